@@ -1,0 +1,92 @@
+#include "core/band.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+static const struct {
+    const char *name, *title;
+} roles[NADIR_ROLE_COUNT] = {
+    [NADIR_ROLE_BLUE] = {"blue", N_("blue")},
+    [NADIR_ROLE_GREEN] = {"green", N_("green")},
+    [NADIR_ROLE_RED] = {"red", N_("red")},
+    [NADIR_ROLE_NIR] = {"nir", N_("near infrared")},
+    [NADIR_ROLE_SWIR1] = {"swir1", N_("short-wave infrared 1")},
+    [NADIR_ROLE_SWIR2] = {"swir2", N_("short-wave infrared 2")},
+    [NADIR_ROLE_THERMAL] = {"thermal", N_("thermal")},
+};
+
+static const struct {
+    const char *name, *unit;
+} quantities[NADIR_QUANTITY_COUNT] = {
+    [NADIR_QUANTITY_UNKNOWN] = {"unknown", ""},
+    [NADIR_QUANTITY_COUNTS] = {"counts", "DN"},
+    [NADIR_QUANTITY_RADIANCE] = {"radiance", "W/(m2 sr um)"},
+    [NADIR_QUANTITY_REFLECTANCE] = {"reflectance", "reflectance"},
+    [NADIR_QUANTITY_KELVIN] = {"temperature", "K"},
+    [NADIR_QUANTITY_INDEX] = {"index", ""},
+    [NADIR_QUANTITY_CLASSES] = {"classes", ""},
+};
+
+NadirAcquisition nadir_acquisition_unknown(void)
+{
+    return (NadirAcquisition){.sun_elevation = NAN, .sun_azimuth = NAN, .earth_sun_distance = NAN};
+}
+
+const char *nadir_role_name(NadirRole role)
+{
+    return roles[role].name;
+}
+
+NadirRole nadir_role_from_name(const char *name)
+{
+    for (NadirRole role = NADIR_ROLE_BLUE; name != NULL && role < NADIR_ROLE_COUNT; role++)
+        if (g_ascii_strcasecmp(name, roles[role].name) == 0)
+            return role;
+    return NADIR_ROLE_NONE;
+}
+
+const char *nadir_role_title(NadirRole role)
+{
+    return role == NADIR_ROLE_NONE ? "" : _(roles[role].title);
+}
+
+const char *nadir_quantity_name(NadirQuantity quantity)
+{
+    return quantities[quantity].name;
+}
+
+NadirQuantity nadir_quantity_from_name(const char *name)
+{
+    for (NadirQuantity quantity = 0; quantity < NADIR_QUANTITY_COUNT; quantity++)
+        if (g_strcmp0(name, quantities[quantity].name) == 0)
+            return quantity;
+    return NADIR_QUANTITY_UNKNOWN;
+}
+
+void nadir_band_set_quantity(NadirBand *band, NadirQuantity quantity)
+{
+    band->quantity = quantity;
+    band->unit = quantities[quantity].unit;
+    band->calibration = (NadirCalibration){0};
+}
+
+NadirBand nadir_band_derived(const char *name, NadirQuantity quantity)
+{
+    NadirBand band = {.name = name, .has_nodata = TRUE, .nodata = NAN};
+    nadir_band_set_quantity(&band, quantity);
+    return band;
+}
+
+gboolean nadir_band_is_thermal(const NadirBand *band)
+{
+    return band->role == NADIR_ROLE_THERMAL || band->wavelength_nm > 8000;
+}
+
+const NadirClass *nadir_legend_find(const NadirLegend *legend, int code)
+{
+    for (int i = 0; i < legend->count; i++)
+        if (legend->classes[i].code == code)
+            return &legend->classes[i];
+    return NULL;
+}

@@ -1,0 +1,93 @@
+/* What a band's values mean. These are plain values; their strings and legends are static, or
+ * borrowed from the scene or graph that made them. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    NADIR_ROLE_NONE,
+    NADIR_ROLE_BLUE,
+    NADIR_ROLE_GREEN,
+    NADIR_ROLE_RED,
+    NADIR_ROLE_NIR,
+    NADIR_ROLE_SWIR1,
+    NADIR_ROLE_SWIR2,
+    NADIR_ROLE_THERMAL,
+    NADIR_ROLE_COUNT
+} NadirRole;
+
+typedef enum {
+    NADIR_QUANTITY_UNKNOWN, /* taken as it is by modules that want reflectance or kelvin */
+    NADIR_QUANTITY_COUNTS,
+    NADIR_QUANTITY_RADIANCE,
+    NADIR_QUANTITY_REFLECTANCE,
+    NADIR_QUANTITY_KELVIN,
+    NADIR_QUANTITY_INDEX,
+    NADIR_QUANTITY_CLASSES,
+    NADIR_QUANTITY_COUNT
+} NadirQuantity;
+
+typedef struct {
+    int code;
+    const char *name; /* in English, as exports carry it; the window translates it */
+    guint32 rgb;
+    gboolean is_background; /* left transparent over imagery */
+} NadirClass;
+
+typedef struct {
+    const NadirClass *classes;
+    int count;
+} NadirLegend;
+
+/* value × gain + offset. A gain of 0 means that the scale is not known. */
+typedef struct {
+    double gain, offset;
+} NadirScale;
+
+/* The ways from a band's present values to physical ones. Zero means not known. */
+typedef struct {
+    NadirScale radiance;
+    NadirScale reflectance;  /* before the sun correction */
+    NadirScale product;      /* Level-2 reflectance or kelvin, or a file's own scale and offset */
+    double solar_irradiance; /* ESUN, W/(m² µm) */
+    double k1, k2;
+} NadirCalibration;
+
+typedef struct {
+    const char *name;
+    const char *unit; /* "" if it has none */
+    NadirRole role;
+    NadirQuantity quantity;
+    double wavelength_nm; /* 0 if not known */
+    NadirCalibration calibration;
+    const NadirLegend *legend; /* of a class map */
+    gboolean has_nodata;       /* whether any pixel can be missing */
+    double nodata;             /* the value that the source stores for it, or NaN */
+} NadirBand;
+
+/* When and by what a scene was taken. Unknown strings are NULL, and unknown numbers NaN. */
+typedef struct {
+    const char *spacecraft, *sensor, *level;
+    const char *date;                  /* YYYY-MM-DD */
+    double sun_elevation, sun_azimuth; /* degrees */
+    double earth_sun_distance;         /* astronomical units */
+    gboolean is_simulated;
+} NadirAcquisition;
+
+NadirAcquisition nadir_acquisition_unknown(void);
+
+/* The words of the command line and of files. A role of NONE has the name NULL. */
+const char *nadir_role_name(NadirRole role);
+NadirRole nadir_role_from_name(const char *name);
+const char *nadir_quantity_name(NadirQuantity quantity);
+NadirQuantity nadir_quantity_from_name(const char *name);
+
+/* Translated, for use inside a sentence. */
+const char *nadir_role_title(NadirRole role);
+
+/* Sets the quantity with its unit, and forgets how the earlier values were calibrated. */
+void nadir_band_set_quantity(NadirBand *band, NadirQuantity quantity);
+NadirBand nadir_band_derived(const char *name, NadirQuantity quantity);
+gboolean nadir_band_is_thermal(const NadirBand *band);
+
+const NadirClass *nadir_legend_find(const NadirLegend *legend, int code);

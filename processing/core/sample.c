@@ -1,0 +1,108 @@
+#include "core/sample.h"
+
+#include <float.h>
+
+const char *nadir_sample_name(NadirSampleType type)
+{
+#define NAME(constant, T, name) name,
+    static const char *const names[] = {NADIR_SAMPLE_TYPES(NAME)};
+    return names[type];
+}
+
+double nadir_sample_minimum(NadirSampleType type)
+{
+    if (nadir_sample_is_float(type))
+        return -nadir_sample_maximum(type);
+    return nadir_sample_is_signed(type) ? -ldexp(1, 8 * nadir_sample_size(type) - 1) : 0;
+}
+
+double nadir_sample_maximum(NadirSampleType type)
+{
+    if (nadir_sample_is_float(type))
+        return type == NADIR_FLOAT32 ? FLT_MAX : DBL_MAX;
+    /* Stepping down keeps the 64-bit limits, which a double would round up, inside the type. */
+    return floor(
+        nextafter(ldexp(1, 8 * nadir_sample_size(type) - nadir_sample_is_signed(type)), 0));
+}
+
+bool nadir_sample_holds(NadirSampleType type, double value)
+{
+    if (nadir_sample_is_float(type) && !isfinite(value))
+        return true;
+    return value >= nadir_sample_minimum(type) && value <= nadir_sample_maximum(type) &&
+           (nadir_sample_is_float(type) || value == floor(value));
+}
+
+static bool contains(NadirSampleType outer, NadirSampleType inner)
+{
+    if (nadir_sample_is_float(inner))
+        return outer >= inner;
+    if (outer == NADIR_FLOAT32)
+        return nadir_sample_size(inner) <= 2;
+    return nadir_sample_holds(outer, nadir_sample_minimum(inner)) &&
+           nadir_sample_holds(outer, nadir_sample_maximum(inner));
+}
+
+NadirSampleType nadir_sample_common(NadirSampleType a, NadirSampleType b)
+{
+    NadirSampleType type = NADIR_UINT8;
+    while (!contains(type, a) || !contains(type, b))
+        type++;
+    return type;
+}
+
+void nadir_samples_replace(NadirSampleType type, void *samples, size_t count, double from,
+                           double to)
+{
+#define REPLACE(constant, T, name)                                                                 \
+    case constant:                                                                                 \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            T sample = ((T *)samples)[i];                                                          \
+            bool matches = isnan(from) ? sample != sample : sample == (T)from;                     \
+            ((T *)samples)[i] = matches ? (T)to : sample;                                          \
+        }                                                                                          \
+        break;
+    switch (type) {
+        NADIR_SAMPLE_TYPES(REPLACE)
+    }
+}
+
+void nadir_samples_fill(NadirSampleType type, void *samples, size_t count, double value)
+{
+#define FILL(constant, T, name)                                                                    \
+    case constant:                                                                                 \
+        for (size_t i = 0; i < count; i++)                                                         \
+            ((T *)samples)[i] = (T)value;                                                          \
+        break;
+    switch (type) {
+        NADIR_SAMPLE_TYPES(FILL)
+    }
+}
+
+void nadir_samples_to_doubles(NadirEncoding encoding, const void *samples, size_t count,
+                              double *values)
+{
+#define TO_DOUBLES(constant, T, name)                                                              \
+    case constant:                                                                                 \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            T sample = ((const T *)samples)[i];                                                    \
+            values[i] = encoding.has_fill && sample == (T)encoding.fill ? NAN : (double)sample;    \
+        }                                                                                          \
+        break;
+    switch (encoding.type) {
+        NADIR_SAMPLE_TYPES(TO_DOUBLES)
+    }
+}
+
+void nadir_samples_from_doubles(NadirSampleType type, void *samples, size_t count,
+                                const double *values)
+{
+#define FROM_DOUBLES(constant, T, name)                                                            \
+    case constant:                                                                                 \
+        for (size_t i = 0; i < count; i++)                                                         \
+            ((T *)samples)[i] = (T)values[i];                                                      \
+        break;
+    switch (type) {
+        NADIR_SAMPLE_TYPES(FROM_DOUBLES)
+    }
+}

@@ -1,0 +1,30 @@
+/* Whole-scene analysis. Blocks are fixed and their partials are merged in a fixed order, so a
+ * result does not depend on threads or strips. Call these on the run's own thread. */
+#pragma once
+
+#include "engine/engine.h"
+
+typedef struct {
+    const char *kernel; /* fills a partial from a block */
+    const void *settings;
+    size_t partial_size; /* of plain data, which can move between memories and processes */
+    int block_size;      /* 0 means NADIR_TILE */
+    void (*merge)(void *total, const void *partial);
+} NadirReduction;
+
+/* For an operation's `analyse`: merges the blocks of `area` of the node's inputs into `total`. */
+gboolean nadir_reduce(NadirRun *run, const NadirNode *node, const NadirReduction *reduction,
+                      NadirRect area, void *total, GError **error);
+
+/* The result of an analysis node, from the cache if possible. It belongs to the run. */
+const void *nadir_run_analyse(NadirRun *run, const NadirNode *analysis, GError **error);
+
+/* Stores a result that was gathered on the way during another pass. */
+void nadir_run_remember(NadirRun *run, const NadirNode *analysis, GBytes *result);
+
+/* Runs every analysis that the signals depend on. */
+gboolean nadir_run_prepare(NadirRun *run, const NadirSignal *signals, int count, GError **error);
+
+/* The result of an analysis that the run has done, or NULL for a NULL node. Any thread may ask
+ * during a sweep. */
+const void *nadir_run_result_of(const NadirRun *run, const NadirNode *analysis);

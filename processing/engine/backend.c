@@ -1,0 +1,131 @@
+#include "engine/backend.h"
+
+#include "core/error.h"
+
+static const size_t idle_pinned_bytes = (size_t)128 << 20;
+
+typedef struct {
+    NadirTask task; /* first, so that a kernel's task leads back here */
+    NadirBackend *backend;
+    GSList *scratch;
+    GError *error;
+} Call;
+
+/* An eighth of the budget is for idle buffers, and the rest for the cache. */
+static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget)
+{
+    NadirBackend *backend = g_new0(NadirBackend, 1);
+    backend->budget = budget;
+    backend->cache = nadir_cache_new(budget - budget / 8);
+    backend->kernels = g_hash_table_new(g_str_hash, g_str_equal);
+    for (; *tables != NULL; tables++)
+        for (const NadirKernel *kernel = *tables; kernel->name != NULL; kernel++)
+            g_hash_table_insert(backend->kernels, (gpointer)kernel->name, (gpointer)kernel);
+    return backend;
+}
+
+NadirBackend *nadir_backend_new_cpu(const NadirKernel *const *kernels, size_t budget)
+{
+    NadirBackend *backend = new_backend(kernels, budget);
+    backend->pool = nadir_pool_new_host(budget / 8);
+    return backend;
+}
+
+NadirBackend *nadir_backend_new_device(const NadirDevice *device, size_t budget)
+{
+    NadirBackend *backend = new_backend(device->kernels, budget);
+    backend->device = device;
+    backend->pool = nadir_pool_new(device->allocate, device->release, budget / 8);
+    backend->pinned =
+        nadir_pool_new(device->allocate_pinned, device->release_pinned, idle_pinned_bytes);
+    return backend;
+}
+
+void nadir_backend_free(NadirBackend *backend)
+{
+    nadir_cache_free(backend->cache);
+    nadir_pool_unref(backend->pool);
+    g_clear_pointer(&backend->pinned, nadir_pool_unref);
+    g_hash_table_unref(backend->kernels);
+    g_free(backend);
+}
+
+NadirBuffer *nadir_backend_allocate(NadirBackend *backend, NadirPool *pool, size_t size,
+                                    GError **error)
+{
+    NadirBuffer *buffer = nadir_pool_take(pool, size);
+    if (buffer == NULL) {
+        nadir_cache_empty(backend->cache);
+        buffer = nadir_pool_take(pool, size);
+    }
+    if (buffer == NULL) {
+        g_autofree char *amount = g_format_size(size);
+        g_set_error(error, NADIR_ERROR,
+                    backend->device != NULL ? NADIR_ERROR_DEVICE : NADIR_ERROR_MEMORY,
+                    _("Out of memory: another %s was needed."), amount);
+    }
+    return buffer;
+}
+
+gboolean nadir_backend_allocate_plane(NadirBackend *backend, NadirPool *pool, NadirPlane *plane,
+                                      GError **error)
+{
+    size_t pitch = nadir_plane_pitch(plane);
+    plane->buffer = nadir_backend_allocate(backend, pool, pitch * plane->area.height, error);
+    if (plane->buffer == NULL)
+        return FALSE;
+    plane->data = nadir_buffer_data(plane->buffer);
+    plane->pitch = (ptrdiff_t)pitch;
+    return TRUE;
+}
+
+void nadir_backend_copy(NadirBackend *backend, const NadirPlane *to, const NadirPlane *from)
+{
+    NadirRect common = nadir_rect_intersect(to->area, from->area);
+    char *target = nadir_plane_at(to, common.x, common.y);
+    const char *source = nadir_plane_at(from, common.x, common.y);
+    size_t row_bytes = (size_t)common.width * nadir_sample_size(to->encoding.type);
+
+    if (backend->device != NULL) {
+        backend->device->copy(target, to->pitch, source, from->pitch, row_bytes, common.height);
+        return;
+    }
+    for (int row = 0; row < common.height; row++)
+        memcpy(target + row * to->pitch, source + row * from->pitch, row_bytes);
+}
+
+gboolean nadir_backend_finish(NadirBackend *backend, GError **error)
+{
+    const char *failure = backend->device != NULL ? backend->device->finish() : NULL;
+    return failure == NULL || nadir_fail(error, NADIR_ERROR_DEVICE, "%s.", failure);
+}
+
+static void *give_scratch(const NadirTask *task, size_t size)
+{
+    Call *call = (Call *)task;
+    if (call->error != NULL)
+        return NULL;
+    NadirBuffer *buffer =
+        nadir_backend_allocate(call->backend, call->backend->pool, size, &call->error);
+    if (buffer == NULL)
+        return NULL;
+    call->scratch = g_slist_prepend(call->scratch, buffer);
+    return nadir_buffer_data(buffer);
+}
+
+gboolean nadir_backend_run(NadirBackend *backend, const char *kernel, const NadirTask *task,
+                           GError **error)
+{
+    const NadirKernel *found = g_hash_table_lookup(backend->kernels, kernel);
+    g_assert(found != NULL);
+
+    Call call = {.task = *task, .backend = backend};
+    call.task.scratch = give_scratch;
+    found->run(&call.task);
+    nadir_backend_finish(backend, call.error == NULL ? &call.error : NULL);
+    g_slist_free_full(call.scratch, (GDestroyNotify)nadir_buffer_unref);
+
+    if (call.error != NULL)
+        g_propagate_error(error, call.error);
+    return call.error == NULL;
+}

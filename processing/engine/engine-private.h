@@ -1,0 +1,22 @@
+/* The inside of the engine, for the files of this folder. */
+#pragma once
+
+#include "engine/backend.h"
+#include "engine/engine.h"
+#include "engine/workers.h"
+
+struct NadirEngine {
+    int thread_count;
+    const NadirInstructionSet *instruction_set;
+    NadirWorkers *workers;
+    NadirBackend *cpu;
+    NadirCache *analyses; /* apart from pixels, so that a pass over a large scene spares them */
+
+    NadirBackend *gpu; /* set once, atomically */
+    char *gpu_failure; /* set once, atomically */
+    GMutex gpu_turn;   /* held while a strip is on the GPU, since each is sized to fill it */
+};
+
+/* The GPU's back end while it is in use, or NULL. */
+NadirBackend *nadir_engine_gpu(NadirEngine *engine);
+void nadir_engine_abandon_gpu(NadirEngine *engine, const GError *cause);

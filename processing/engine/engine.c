@@ -1,0 +1,126 @@
+#include "core/error.h"
+#include "engine/engine-private.h"
+
+static const size_t analysis_budget = (size_t)64 << 20;
+
+NadirEngine *nadir_engine_new(const NadirEngineOptions *options)
+{
+    NadirEngine *engine = g_atomic_rc_box_new0(NadirEngine);
+    engine->thread_count =
+        options->thread_count > 0 ? options->thread_count : (int)g_get_num_processors();
+    engine->instruction_set =
+        options->instruction_set != NULL ? options->instruction_set : nadir_instruction_set_best();
+    engine->workers = nadir_workers_new(engine->thread_count);
+    engine->cpu = nadir_backend_new_cpu(engine->instruction_set->kernels, options->memory);
+    engine->analyses = nadir_cache_new(analysis_budget);
+    g_mutex_init(&engine->gpu_turn);
+    return engine;
+}
+
+NadirEngine *nadir_engine_ref(NadirEngine *engine)
+{
+    return g_atomic_rc_box_acquire(engine);
+}
+
+static void clear_engine(gpointer data)
+{
+    NadirEngine *engine = data;
+    nadir_workers_free(engine->workers);
+    nadir_cache_free(engine->analyses);
+    g_clear_pointer(&engine->gpu, nadir_backend_free);
+    nadir_backend_free(engine->cpu);
+    g_free(engine->gpu_failure);
+    g_mutex_clear(&engine->gpu_turn);
+}
+
+void nadir_engine_unref(NadirEngine *engine)
+{
+    g_atomic_rc_box_release_full(engine, clear_engine);
+}
+
+void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device)
+{
+    /* The rest is for the planes of the strip in hand, and for the display. */
+    size_t budget = device->free_memory / 5 * 3;
+    g_atomic_pointer_set(&engine->gpu, nadir_backend_new_device(device, budget));
+}
+
+NadirBackend *nadir_engine_gpu(NadirEngine *engine)
+{
+    return nadir_engine_device_failure(engine) == NULL ? g_atomic_pointer_get(&engine->gpu) : NULL;
+}
+
+void nadir_engine_abandon_gpu(NadirEngine *engine, const GError *cause)
+{
+    char *message =
+        g_strdup_printf(_("The GPU failed, so the work continues on the CPU: %s"), cause->message);
+    if (!g_atomic_pointer_compare_and_exchange(&engine->gpu_failure, NULL, message))
+        g_free(message);
+    nadir_cache_empty(engine->gpu->cache);
+}
+
+const NadirDevice *nadir_engine_device(NadirEngine *engine)
+{
+    NadirBackend *gpu = nadir_engine_gpu(engine);
+    return gpu != NULL ? gpu->device : NULL;
+}
+
+const char *nadir_engine_device_failure(NadirEngine *engine)
+{
+    return g_atomic_pointer_get(&engine->gpu_failure);
+}
+
+const char *nadir_engine_backend_name(NadirEngine *engine)
+{
+    return nadir_engine_device(engine) != NULL ? "cuda" : "cpu";
+}
+
+char *nadir_engine_describe(NadirEngine *engine)
+{
+    const NadirDevice *device = nadir_engine_device(engine);
+    if (device != NULL)
+        return g_strdup(device->name);
+    g_autofree char *instructions = g_ascii_strup(engine->instruction_set->name, -1);
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "CPU, %d thread, %s", "CPU, %d threads, %s",
+                                       engine->thread_count),
+                           engine->thread_count, instructions);
+}
+
+void nadir_engine_empty_caches(NadirEngine *engine)
+{
+    NadirBackend *gpu = nadir_engine_gpu(engine);
+    if (gpu != NULL)
+        nadir_cache_empty(gpu->cache);
+    nadir_cache_empty(engine->cpu->cache);
+    nadir_cache_empty(engine->analyses);
+}
+
+size_t nadir_engine_cached_bytes(NadirEngine *engine)
+{
+    return nadir_cache_bytes(engine->cpu->cache);
+}
+
+void nadir_engine_load_values(NadirEngine *engine, const NadirPlane *plane, float *values,
+                              int row_length)
+{
+    NadirPlane output = {.data = (char *)values,
+                         .pitch = row_length * (ptrdiff_t)sizeof *values,
+                         .area = plane->area,
+                         .encoding = NADIR_VALUES};
+    NadirTask task = {.area = plane->area,
+                      .inputs = plane,
+                      .input_count = 1,
+                      .outputs = &output,
+                      .output_count = 1};
+    nadir_backend_run(engine->cpu, "resolve", &task, NULL);
+}
+
+void nadir_run_clear(NadirRun *run)
+{
+    g_clear_pointer(&run->analyses, g_hash_table_unref);
+}
+
+double nadir_run_step_milliseconds(const NadirRun *run, int step)
+{
+    return (double)run->step_microseconds[step] / 1e3;
+}

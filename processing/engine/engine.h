@@ -1,0 +1,65 @@
+/* The engine: threads, back ends and caches, shared by everything that a program computes. It is
+ * thread-safe. A run is one piece of work on it, made and used by one thread. */
+#pragma once
+
+#include "engine/device.h"
+#include "engine/instruction-set.h"
+#include "engine/node.h"
+
+#include <gio/gio.h>
+#include <stdatomic.h>
+
+typedef struct NadirEngine NadirEngine;
+
+typedef struct {
+    int thread_count;                           /* 0 means every core */
+    size_t memory;                              /* the budget for cached pixels on the host */
+    const NadirInstructionSet *instruction_set; /* NULL means the best */
+} NadirEngineOptions;
+
+NadirEngine *nadir_engine_new(const NadirEngineOptions *options);
+NadirEngine *nadir_engine_ref(NadirEngine *engine);
+void nadir_engine_unref(NadirEngine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirEngine, nadir_engine_unref)
+
+/* Moves later work to a GPU. Call it at most once; the device must outlive the engine. */
+void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device);
+
+/* The GPU in use: NULL if there is none, or if it failed and the CPU took over. */
+const NadirDevice *nadir_engine_device(NadirEngine *engine);
+/* A message for the user once the CPU has taken over, and NULL before. */
+const char *nadir_engine_device_failure(NadirEngine *engine);
+
+/* "cpu" or "cuda". */
+const char *nadir_engine_backend_name(NadirEngine *engine);
+/* The GPU's name, or the CPU's threads and instruction set. */
+char *nadir_engine_describe(NadirEngine *engine);
+
+void nadir_engine_empty_caches(NadirEngine *engine);
+size_t nadir_engine_cached_bytes(NadirEngine *engine);
+
+/* Applies the transfer of a plane in host memory, writing rows of `row_length` floats. */
+void nadir_engine_load_values(NadirEngine *engine, const NadirPlane *plane, float *values,
+                              int row_length);
+
+/* Called from any of the run's threads, with the finished share of the present pass. */
+typedef void (*NadirProgressFunc)(double fraction, gpointer data);
+
+struct NadirRun {
+    NadirEngine *engine;
+    GCancellable *cancellable;
+    gboolean is_live;  /* results are likely to be asked for again */
+    gboolean cpu_only; /* the work is too small to be worth an upload */
+    NadirProgressFunc progress;
+    gpointer progress_data;
+
+    /* Private */
+    atomic_int_fast64_t step_microseconds[NADIR_MAX_STEPS + 1];
+    GHashTable *analyses; /* results that the run relies on, safe from eviction */
+};
+
+void nadir_run_clear(NadirRun *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirRun, nadir_run_clear)
+
+/* The time in the kernels of a step, counted from 1, with the CPU's shared over its threads. */
+double nadir_run_step_milliseconds(const NadirRun *run, int step);

@@ -1,0 +1,99 @@
+#include "engine/image.h"
+
+#include "core/error.h"
+#include "core/hash.h"
+
+enum {
+    MOST_NAMES_LISTED = 12
+};
+
+NadirImage *nadir_image_new(NadirArena *arena, const NadirImage *like, int band_count)
+{
+    NadirImage *image = nadir_arena_copy(arena, like, sizeof *like);
+    image->band_count = band_count;
+    image->bands = nadir_arena_alloc(arena, NadirBand, band_count);
+    image->signals = nadir_arena_alloc(arena, NadirSignal, band_count);
+    return image;
+}
+
+NadirImage *nadir_image_copy(NadirArena *arena, const NadirImage *image)
+{
+    NadirImage *copy = nadir_image_new(arena, image, image->band_count);
+    for (int i = 0; i < image->band_count; i++) {
+        copy->bands[i] = image->bands[i];
+        copy->signals[i] = image->signals[i];
+    }
+    return copy;
+}
+
+NadirImage *nadir_image_new_single(NadirArena *arena, const NadirImage *like, NadirBand band,
+                                   NadirSignal signal)
+{
+    NadirImage *image = nadir_image_new(arena, like, 1);
+    image->bands[0] = band;
+    image->signals[0] = signal;
+    return image;
+}
+
+static char *list_bands(const NadirImage *image)
+{
+    GString *list = g_string_new(NULL);
+    for (int i = 0; i < MIN(image->band_count, MOST_NAMES_LISTED); i++)
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", image->bands[i].name);
+    if (image->band_count > MOST_NAMES_LISTED)
+        g_string_append_printf(list, " … %s", image->bands[image->band_count - 1].name);
+    return g_string_free(list, FALSE);
+}
+
+int nadir_image_find_role(const NadirImage *image, NadirRole role, GError **error)
+{
+    for (int i = 0; i < image->band_count; i++)
+        if (image->bands[i].role == role)
+            return i;
+
+    g_autofree char *names = list_bands(image);
+    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                _("The %s band is missing. The bands here are %s."), nadir_role_title(role), names);
+    return -1;
+}
+
+int nadir_image_find_band(const NadirImage *image, const char *word, GError **error)
+{
+    for (int i = 0; i < image->band_count; i++)
+        if (g_ascii_strcasecmp(image->bands[i].name, word) == 0)
+            return i;
+
+    NadirRole role = nadir_role_from_name(word);
+    if (role != NADIR_ROLE_NONE)
+        return nadir_image_find_role(image, role, error);
+
+    guint64 number;
+    if (g_ascii_string_to_unsigned(word, 10, 1, image->band_count, &number, NULL))
+        return (int)number - 1;
+
+    g_autofree char *names = list_bands(image);
+    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                _("There is no band “%s”. The bands here are %s."), word, names);
+    return -1;
+}
+
+const NadirImage *nadir_image_find_layer(const NadirImage *image, const char *name)
+{
+    for (int i = 0; i < image->layer_count; i++)
+        if (g_ascii_strcasecmp(image->layers[i]->bands[0].name, name) == 0)
+            return image->layers[i];
+    return NULL;
+}
+
+const NadirLegend *nadir_image_legend(const NadirImage *image)
+{
+    return image->band_count == 1 ? image->bands[0].legend : NULL;
+}
+
+guint64 nadir_image_key(const NadirImage *image)
+{
+    guint64 key = 0;
+    for (int i = 0; i < image->band_count; i++)
+        key = nadir_hash(key, nadir_signal_key(image->signals[i]));
+    return key;
+}

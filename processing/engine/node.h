@@ -1,0 +1,91 @@
+/* The graph that a pipeline becomes. Nodes are immutable, live in an arena, and are connected band
+ * by band, so a request only ever touches the bands that it needs. */
+#pragma once
+
+#include "core/arena.h"
+#include "core/plane.h"
+
+enum {
+    NADIR_TILE = 256, /* side of the CPU's unit of work, of cached blocks and of exported tiles */
+    NADIR_MAX_STEPS = 64,
+};
+
+typedef struct NadirNode NadirNode;
+typedef struct NadirRun NadirRun;
+
+/* One band: an output of a node, and what is still to be applied to it. */
+typedef struct {
+    const NadirNode *node;
+    int output;
+    NadirTransfer transfer;
+} NadirSignal;
+
+typedef enum {
+    NADIR_KEEP_NEVER,  /* cheaper to recompute */
+    NADIR_KEEP_LIVE,   /* cached in the window, not in a single pass to a file */
+    NADIR_KEEP_ALWAYS, /* implied for sources and for nodes with several outputs */
+} NadirKeep;
+
+/* A kind of node. It reads if it has `read`, analyses if it has `analyse`, and otherwise runs the
+ * kernel of its name. The functions are called from several threads at once. */
+typedef struct {
+    const char *name;
+    NadirKeep keep;
+
+    /* The part of an input that `area` needs; it may reach past the input's edges. Without this
+     * function it is `area` grown by the node's halo. */
+    NadirRect (*input_area)(const NadirNode *node, int input, NadirRect area);
+
+    /* Fills one block of every output, in host memory. */
+    gboolean (*read)(const NadirNode *node, const NadirPlane *outputs, GError **error);
+
+    /* Yields a small result for the whole scene, from as many reductions as it needs. */
+    GBytes *(*analyse)(const NadirNode *node, NadirRun *run, GError **error);
+} NadirOperation;
+
+struct NadirNode {
+    const NadirOperation *operation;
+    const NadirSignal *inputs;
+    int input_count;
+    const NadirNode *analysis; /* runs before this node does */
+
+    /* Plain data without pointers or padding, since its bytes go into the key. */
+    const void *settings;
+    size_t settings_size;
+
+    NadirEncoding encoding; /* of every output */
+    int output_count;       /* 0 means 1 */
+    int width, height;      /* 0 means those of the first input */
+    int halo;
+    int shrink; /* about how many input pixels make one output pixel along a side; 0 means 1 */
+
+    void *source;                  /* for `read` */
+    const NadirNode *overview;     /* a coarser version that the source's file holds, or NULL */
+    int block_width, block_height; /* in which a source is read; 0 means NADIR_TILE */
+
+    int step;    /* the pipeline step charged with this node's time, from 1; 0 for none */
+    guint64 key; /* a hash of all that decides the result. A source passes in its own identity. */
+};
+
+#define NADIR_SETTINGS(value) .settings = &(value), .settings_size = sizeof(value)
+
+/* Copies `node` with its inputs and settings, fills in the defaults and computes its key. */
+const NadirNode *nadir_node_new(NadirArena *arena, const NadirNode *node);
+
+/* A number that no other call returns, for the key of a source. */
+guint64 nadir_node_new_identity(void);
+
+NadirRect nadir_node_bounds(const NadirNode *node);
+
+/* The pixels of an input that `area` reads, once positions past its edges are mirrored. */
+NadirRect nadir_node_input_area(const NadirNode *node, int input, NadirRect area);
+
+/* Every node behind the signals once, each after all that it depends on. */
+GPtrArray *nadir_signals_list_nodes(const NadirSignal *signals, int count);
+
+static inline NadirSignal nadir_node_output(const NadirNode *node, int output)
+{
+    return (NadirSignal){.node = node, .output = output};
+}
+
+guint64 nadir_signal_key(NadirSignal signal);

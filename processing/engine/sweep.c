@@ -1,0 +1,205 @@
+#include "engine/sweep.h"
+
+#include "core/error.h"
+#include "engine/analysis.h"
+#include "engine/evaluate.h"
+
+static const size_t download_bytes = (size_t)64 << 20;
+
+typedef struct {
+    NadirRun *run;
+    const NadirSweep *sweep;
+    int first; /* the first tile not yet taken */
+    const NadirPlane *downloaded;
+    atomic_int finished;
+} Pass;
+
+static void report_progress(Pass *pass, int more_tiles)
+{
+    int finished = pass->finished += more_tiles;
+    if (pass->run->progress != NULL)
+        pass->run->progress((double)finished / pass->sweep->tile_count, pass->run->progress_data);
+}
+
+static gboolean deliver_tile(int index, gpointer data, GError **error)
+{
+    Pass *pass = data;
+    const NadirSweep *sweep = pass->sweep;
+    NadirRect tile = sweep->tiles[pass->first + index];
+    g_autofree NadirPlane *planes = g_new0(NadirPlane, sweep->signal_count);
+
+    gboolean done = TRUE;
+    if (pass->downloaded != NULL) {
+        for (int i = 0; i < sweep->signal_count; i++)
+            planes[i] = nadir_plane_view(&pass->downloaded[i], tile);
+    } else {
+        NadirEvaluator evaluator = {.run = pass->run, .backend = pass->run->engine->cpu};
+        done = nadir_evaluate(&evaluator, sweep->signals, sweep->signal_count, tile, planes, error);
+    }
+    done = done && sweep->take_tile(pass->first + index, planes, sweep->data, error);
+    nadir_planes_clear(planes, sweep->signal_count);
+    if (done)
+        report_progress(pass, 1);
+    return done;
+}
+
+/* Chooses the tallest strips whose planes, for the whole graph, fit in half of the budget. Heights
+ * are powers of two, so that most changes to a pipeline keep its uploaded strips. */
+static NadirEvaluator plan_strips(const Pass *pass, NadirBackend *gpu)
+{
+    g_autoptr(GPtrArray) nodes =
+        nadir_signals_list_nodes(pass->sweep->signals, pass->sweep->signal_count);
+    double bytes = 0;
+    int scene_rows = 1;
+    for (guint i = 0; i < nodes->len; i++) {
+        const NadirNode *node = nodes->pdata[i];
+        if (node->operation->analyse != NULL)
+            continue;
+        bytes += (double)node->width * node->height * node->output_count *
+                 nadir_sample_size(node->encoding.type);
+        scene_rows = MAX(scene_rows, node->height);
+    }
+    double fitting_rows = scene_rows * ((double)gpu->budget / 2 / bytes);
+    int rows = fitting_rows >= scene_rows ? scene_rows : 1 << ilogb(MAX(fitting_rows, 1.0));
+    return (NadirEvaluator){pass->run, gpu, scene_rows, rows};
+}
+
+static int rows_at_once(const Pass *pass, const NadirEvaluator *evaluator)
+{
+    const NadirSweep *sweep = pass->sweep;
+    const NadirNode *node = sweep->signals[0].node;
+    size_t rows = (size_t)evaluator->strip_rows * node->height / evaluator->scene_rows;
+    if (sweep->take_strip == NULL)
+        rows = MIN(rows, download_bytes / (sizeof(float) * node->width * sweep->signal_count));
+    return (int)rows;
+}
+
+/* Takes tiles while they add no more rows than allowed, and so always whole rows of tiles. */
+static int group_tiles(const Pass *pass, int rows, NadirRect *area)
+{
+    const NadirSweep *sweep = pass->sweep;
+    *area = sweep->tiles[pass->first];
+    rows = MAX(rows, area->height);
+    int end = pass->first + 1;
+    while (end < sweep->tile_count && nadir_rect_union(*area, sweep->tiles[end]).height <= rows)
+        *area = nadir_rect_union(*area, sweep->tiles[end++]);
+    return end - pass->first;
+}
+
+static gboolean deliver_downloaded(Pass *pass, NadirBackend *gpu, const NadirStrip *strip,
+                                   GError **error)
+{
+    int count = pass->sweep->signal_count;
+    g_autofree NadirPlane *planes = g_new0(NadirPlane, count);
+    gboolean done = TRUE;
+    for (int i = 0; done && i < count; i++) {
+        planes[i] = strip->planes[i];
+        done = nadir_backend_allocate_plane(gpu, gpu->pinned, &planes[i], error);
+        if (done)
+            nadir_backend_copy(gpu, &planes[i], &strip->planes[i]);
+    }
+    done = nadir_backend_finish(gpu, done ? error : NULL) && done;
+
+    pass->downloaded = planes;
+    done = done &&
+           nadir_workers_run(pass->run->engine->workers, strip->count, deliver_tile, pass, error);
+    pass->downloaded = NULL;
+    nadir_planes_clear(planes, count);
+    return done;
+}
+
+static gboolean deliver_strip(Pass *pass, const NadirEvaluator *evaluator, GError **error)
+{
+    const NadirSweep *sweep = pass->sweep;
+    g_autofree NadirPlane *planes = g_new0(NadirPlane, sweep->signal_count);
+    NadirRect area;
+    NadirStrip strip = {pass->first, group_tiles(pass, rows_at_once(pass, evaluator), &area),
+                        evaluator->backend->device, planes};
+
+    g_mutex_lock(&pass->run->engine->gpu_turn);
+    gboolean done =
+        nadir_evaluate(evaluator, sweep->signals, sweep->signal_count, area, planes, error) &&
+        nadir_backend_finish(evaluator->backend, error);
+    g_mutex_unlock(&pass->run->engine->gpu_turn);
+
+    if (done && sweep->take_strip != NULL) {
+        done = sweep->take_strip(&strip, sweep->data, error);
+        report_progress(pass, done ? strip.count : 0);
+    } else if (done) {
+        done = deliver_downloaded(pass, evaluator->backend, &strip, error);
+    }
+    nadir_planes_clear(planes, sweep->signal_count);
+    if (done)
+        pass->first += strip.count;
+    return done;
+}
+
+/* A failure of the device itself is no error: it leaves the remaining tiles to the CPU. */
+static gboolean sweep_on_gpu(Pass *pass, NadirBackend *gpu, GError **error)
+{
+    NadirEvaluator evaluator = plan_strips(pass, gpu);
+    g_autoptr(GError) failure = NULL;
+    while (pass->first < pass->sweep->tile_count && deliver_strip(pass, &evaluator, &failure))
+        continue;
+
+    if (g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE)) {
+        nadir_engine_abandon_gpu(pass->run->engine, failure);
+    } else if (failure != NULL) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean nadir_sweep(NadirRun *run, const NadirSweep *sweep, GError **error)
+{
+    if (!nadir_run_prepare(run, sweep->signals, sweep->signal_count, error))
+        return FALSE;
+
+    Pass pass = {.run = run, .sweep = sweep};
+    NadirBackend *gpu = run->cpu_only ? NULL : nadir_engine_gpu(run->engine);
+    if (gpu != NULL && !sweep_on_gpu(&pass, gpu, error))
+        return FALSE;
+    return nadir_workers_run(run->engine->workers, sweep->tile_count - pass.first, deliver_tile,
+                             &pass, error);
+}
+
+NadirRect *nadir_tiles_new(NadirRect area, int side, int *count)
+{
+    *count = nadir_rect_count_cells(area, side, side);
+    NadirRect *tiles = g_new(NadirRect, *count);
+    for (int i = 0; i < *count; i++)
+        tiles[i] = nadir_rect_cell(area, side, side, i);
+    return tiles;
+}
+
+typedef struct {
+    NadirEngine *engine;
+    NadirRect area;
+    int count;
+    float *values;
+} Reading;
+
+static gboolean store_values(int index, const NadirPlane *planes, gpointer data, GError **error)
+{
+    const Reading *reading = data;
+    NadirRect area = reading->area;
+    for (int i = 0; i < reading->count; i++) {
+        size_t row = (size_t)i * area.height + (planes[i].area.y - area.y);
+        float *corner = reading->values + row * area.width + (planes[i].area.x - area.x);
+        nadir_engine_load_values(reading->engine, &planes[i], corner, area.width);
+    }
+    return TRUE;
+}
+
+float *nadir_read_values(NadirRun *run, const NadirSignal *signals, int count, NadirRect area,
+                         GError **error)
+{
+    g_autofree float *values = g_new(float, (size_t)count *area.width *area.height);
+    Reading reading = {run->engine, area, count, values};
+    NadirSweep sweep = {
+        .signals = signals, .signal_count = count, .take_tile = store_values, .data = &reading};
+    g_autofree NadirRect *tiles = nadir_tiles_new(area, NADIR_TILE, &sweep.tile_count);
+    sweep.tiles = tiles;
+    return nadir_sweep(run, &sweep, error) ? g_steal_pointer(&values) : NULL;
+}

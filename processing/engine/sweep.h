@@ -1,0 +1,37 @@
+/* A pass over a list of tiles: the one way in which the window, exports and analyses get pixels.
+ * The CPU computes the tiles on all cores. A GPU computes strips of them, and if it fails the CPU
+ * takes the rest. */
+#pragma once
+
+#include "engine/engine.h"
+
+/* Tiles that follow each other in the sweep's list, computed together on the GPU. */
+typedef struct {
+    int first, count;
+    const NadirDevice *device;
+    const NadirPlane *planes; /* in device memory; one for each signal, covering all the tiles */
+} NadirStrip;
+
+/* Planes are borrowed: nadir_plane_view keeps one. */
+typedef struct {
+    const NadirSignal *signals; /* all of one size */
+    int signal_count;
+    const NadirRect *tiles; /* begun in this order */
+    int tile_count;
+
+    /* Gets one plane for each signal, in host memory. Called from several threads at once. */
+    gboolean (*take_tile)(int index, const NadirPlane *planes, gpointer data, GError **error);
+    /* Optional: takes the GPU's results where they lie, instead of `take_tile`. */
+    gboolean (*take_strip)(const NadirStrip *strip, gpointer data, GError **error);
+    gpointer data;
+} NadirSweep;
+
+/* Runs the analyses that the signals depend on, and then the pass. */
+gboolean nadir_sweep(NadirRun *run, const NadirSweep *sweep, GError **error);
+
+/* The square tiles of `area`, along rows. */
+NadirRect *nadir_tiles_new(NadirRect area, int side, int *count);
+
+/* Computes an area of each signal, one after the other, as floats. Meant for small areas. */
+float *nadir_read_values(NadirRun *run, const NadirSignal *signals, int count, NadirRect area,
+                         GError **error);

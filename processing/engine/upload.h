@@ -1,0 +1,9 @@
+/* Brings a source's pixels to the GPU. Private to the engine. */
+#pragma once
+
+#include "engine/evaluate.h"
+
+/* Fills a device plane with a source's band in its stored type. Every core decodes into one pinned
+ * buffer while the other is on its way to the device. */
+gboolean nadir_upload(const NadirEvaluator *evaluator, NadirSignal source, const NadirPlane *target,
+                      GError **error);

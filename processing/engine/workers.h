@@ -1,0 +1,15 @@
+/* Parallel loops. The calling thread takes part, so a loop makes progress even while another one
+ * occupies every helper. Any number of threads may run loops at once. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct NadirWorkers NadirWorkers;
+typedef gboolean (*NadirJobFunc)(int index, gpointer data, GError **error);
+
+NadirWorkers *nadir_workers_new(int thread_count);
+void nadir_workers_free(NadirWorkers *workers);
+
+/* Starts jobs 0..count-1 in that order, and starts no more after the first that fails. */
+gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
+                           GError **error);

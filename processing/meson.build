@@ -1,0 +1,127 @@
+processing_include = include_directories('.')
+
+# Debian's libgeotiff has no pkg-config file, and keeps its headers in a folder of their own.
+geotiff = dependency('libgeotiff', required: false, include_type: 'system')
+if not geotiff.found()
+  geotiff = declare_dependency(
+    dependencies: cc.find_library('geotiff'),
+    compile_args: ['-isystem/usr/include/geotiff', '-isystem/usr/include/libgeotiff'],
+  )
+endif
+
+public_dependencies = [
+  dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
+  dependency('json-glib-1.0', include_type: 'system'),
+  dependency('threads'),
+  cc.find_library('m'),
+]
+private_dependencies = [
+  dependency('libtiff-4', version: '>= 4.5'),
+  geotiff,
+  dependency('proj'),
+  dependency('libdeflate'),
+  dependency('libzstd'),
+]
+
+processing_sources = files(
+  'core/arena.c',
+  'core/band.c',
+  'core/error.c',
+  'core/grid.c',
+  'core/locator.c',
+  'core/number.c',
+  'core/sample.c',
+  'engine/analysis.c',
+  'engine/backend.c',
+  'engine/cache.c',
+  'engine/engine.c',
+  'engine/evaluate.c',
+  'engine/image.c',
+  'engine/instruction-set.c',
+  'engine/live.c',
+  'engine/node.c',
+  'engine/pool.c',
+  'engine/sweep.c',
+  'engine/upload.c',
+  'engine/workers.c',
+  'formats/export.c',
+  'formats/gdal-metadata.c',
+  'formats/georeference.c',
+  'formats/geotiff.c',
+  'formats/landsat-files.c',
+  'formats/landsat-product.c',
+  'formats/landsat.c',
+  'formats/mtl.c',
+  'formats/scene-open.c',
+  'formats/scene.c',
+  'formats/staged-file.c',
+  'formats/storage.c',
+  'formats/text.c',
+  'formats/tiff-handle.c',
+  'formats/tiff-pixels.c',
+  'formats/tile-codec.c',
+  'operations/picture.c',
+  'operations/pointwise.c',
+  'operations/pyramid.c',
+  'operations/tally.c',
+  'pipeline/build.c',
+  'pipeline/class-report.c',
+  'pipeline/module.c',
+  'pipeline/parameter.c',
+  'pipeline/plan.c',
+  'pipeline/recipe.c',
+  'pipeline/step.c',
+  'simulate/landscape.c',
+  'simulate/noise.c',
+  'simulate/simulate.c',
+)
+
+kernel_names = ['picture', 'pointwise', 'pyramid', 'tally']
+cpu_kernel_sources = files('operations/row-cpu.c')
+foreach name : kernel_names
+  cpu_kernel_sources += files('operations' / name + '-cpu.c')
+endforeach
+subdir('modules')
+
+table_declarations = []
+table_entries = []
+foreach name : kernel_names
+  table = 'NADIR_TARGETED(nadir_kernels_@0@)'.format(name)
+  table_declarations += 'extern const NadirKernel @0@[];'.format(table)
+  table_entries += table + ','
+endforeach
+kernel_tables = configure_file(
+  input: 'engine/kernel-tables.c.in',
+  output: 'kernel-tables.c',
+  configuration: {'DECLARATIONS': '\n'.join(table_declarations), 'ENTRIES': ' '.join(table_entries)},
+)
+
+# Without contraction every back end rounds alike, so pixels at a class limit fall on the same side.
+maths_arguments = ['-O3', '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
+instruction_sets = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma',
+               '-mprefer-vector-width=512'],
+  }
+endif
+
+cpu_kernels = []
+foreach name, flags : instruction_sets
+  cpu_kernels += static_library(
+    'kernels-' + name, cpu_kernel_sources, kernel_tables,
+    c_args: maths_arguments + flags + ['-DNADIR_TARGET=' + name],
+  )
+endforeach
+
+processing = declare_dependency(
+  link_with: static_library(
+    'processing', processing_sources,
+    c_args: maths_arguments,
+    link_whole: cpu_kernels,
+    dependencies: public_dependencies + private_dependencies,
+  ),
+  include_directories: processing_include,
+  dependencies: public_dependencies,
+)
