@@ -1,0 +1,25 @@
+/* Computes an image into a tiled GeoTIFF. Tiles are compressed on every core and written in a
+ * fixed order, so the file does not depend on the number of threads. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/image.h"
+#include "formats/staged-file.h"
+#include "formats/tile-codec.h"
+
+typedef struct {
+    const NadirImage *image;
+    NadirRect area;              /* inside the image; empty means all of it */
+    const NadirSampleType *type; /* NULL means the type that loses nothing */
+    NadirCompression compression;
+    const char *recipe; /* embedded, unless NULL */
+
+    gint64 misfits; /* set to the number of values that did not fit the type */
+} NadirExport;
+
+/* Gives the complete file under its temporary name, for nadir_export_commit. */
+NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const char *path,
+                                    GError **error);
+
+/* Also removes the statistics and overviews that GDAL kept beside the file that is replaced. */
+gboolean nadir_export_commit(NadirStagedFile *file, GError **error);

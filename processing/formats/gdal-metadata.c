@@ -1,0 +1,235 @@
+#include "formats/gdal-metadata.h"
+
+#include "core/number.h"
+
+enum {
+    WHOLE_FILE = -1
+};
+
+typedef struct {
+    const char *name;
+    size_t offset;
+} Field;
+
+static const Field calibration_numbers[] = {
+    {"NADIR_RADIANCE_GAIN", offsetof(NadirCalibration, radiance.gain)},
+    {"NADIR_RADIANCE_OFFSET", offsetof(NadirCalibration, radiance.offset)},
+    {"NADIR_REFLECTANCE_GAIN", offsetof(NadirCalibration, reflectance.gain)},
+    {"NADIR_REFLECTANCE_OFFSET", offsetof(NadirCalibration, reflectance.offset)},
+    {"NADIR_SOLAR_IRRADIANCE", offsetof(NadirCalibration, solar_irradiance)},
+    {"NADIR_K1", offsetof(NadirCalibration, k1)},
+    {"NADIR_K2", offsetof(NadirCalibration, k2)},
+    {0},
+};
+
+static const Field acquisition_numbers[] = {
+    {"SUN_ELEVATION", offsetof(NadirAcquisition, sun_elevation)},
+    {"SUN_AZIMUTH", offsetof(NadirAcquisition, sun_azimuth)},
+    {"EARTH_SUN_DISTANCE", offsetof(NadirAcquisition, earth_sun_distance)},
+    {0},
+};
+
+static const Field acquisition_texts[] = {
+    {"SPACECRAFT_ID", offsetof(NadirAcquisition, spacecraft)},
+    {"SENSOR_ID", offsetof(NadirAcquisition, sensor)},
+    {"PROCESSING_LEVEL", offsetof(NadirAcquisition, level)},
+    {"DATE_ACQUIRED", offsetof(NadirAcquisition, date)},
+    {0},
+};
+
+#define FIELD(Type, record, field) (*(Type *)((char *)(record) + (field)->offset))
+
+typedef struct {
+    NadirArena *arena;
+    GHashTable *items; /* "band/name", in lower case → value */
+    char *open_item;
+} Reader;
+
+static char *item_key(int band, const char *name)
+{
+    g_autofree char *key = g_strdup_printf("%d/%s", band, name);
+    return g_ascii_strdown(key, -1);
+}
+
+static void open_element(GMarkupParseContext *context, const char *element, const char **names,
+                         const char **values, gpointer data, GError **error)
+{
+    Reader *reader = data;
+    const char *name = NULL;
+    gint64 band = WHOLE_FILE;
+    for (int i = 0; names[i] != NULL; i++) {
+        if (g_str_equal(names[i], "name"))
+            name = values[i];
+        else if (g_str_equal(names[i], "sample"))
+            g_ascii_string_to_signed(values[i], 10, 0, NADIR_MAX_BANDS, &band, NULL);
+    }
+    g_free(reader->open_item);
+    reader->open_item = name != NULL ? item_key((int)band, name) : NULL;
+}
+
+/* GDAL escapes a value once more than XML needs, so it is parsed again as a document. */
+static void append_text(GMarkupParseContext *context, const char *text, gsize length, gpointer data,
+                        GError **error)
+{
+    g_string_append_len(data, text, (gssize)length);
+}
+
+static void keep_text(GMarkupParseContext *context, const char *text, gsize length, gpointer data,
+                      GError **error)
+{
+    Reader *reader = data;
+    if (reader->open_item == NULL || length == 0)
+        return;
+    static const GMarkupParser parser = {.text = append_text};
+    g_autoptr(GString) value = g_string_new(NULL);
+    g_autoptr(GMarkupParseContext) again = g_markup_parse_context_new(&parser, 0, value, NULL);
+    g_autofree char *document = g_strdup_printf("<v>%.*s</v>", (int)length, text);
+    if (!g_markup_parse_context_parse(again, document, -1, NULL))
+        g_string_append_len(g_string_truncate(value, 0), text, (gssize)length);
+    if (*g_strstrip(value->str) != '\0')
+        g_hash_table_insert(reader->items, g_steal_pointer(&reader->open_item),
+                            (gpointer)nadir_arena_string(reader->arena, value->str));
+}
+
+static const char *find_text(const Reader *reader, int band, const char *name, const char *fallback)
+{
+    g_autofree char *key = item_key(band, name);
+    const char *value = g_hash_table_lookup(reader->items, key);
+    return value != NULL ? value : fallback;
+}
+
+static double find_number(const Reader *reader, int band, const char *name, double fallback)
+{
+    double value = nadir_number_parse(find_text(reader, band, name, NULL));
+    return isfinite(value) ? value : fallback;
+}
+
+static void read_band(const Reader *reader, int index, NadirBand *band)
+{
+    const char *quantity = find_text(reader, index, "NADIR_QUANTITY", NULL);
+    if (quantity != NULL)
+        nadir_band_set_quantity(band, nadir_quantity_from_name(quantity));
+    band->name = find_text(reader, index, "DESCRIPTION", band->name);
+    band->unit = find_text(reader, index, "UNITTYPE", band->unit);
+    NadirRole role = nadir_role_from_name(find_text(reader, index, "NADIR_ROLE", band->name));
+    band->role = role != NADIR_ROLE_NONE ? role : band->role;
+
+    /* No imaging sensor sees below 100 nm, so a smaller number is in micrometres. */
+    double wavelength = find_number(reader, index, "wavelength",
+                                    find_number(reader, index, "CENTRAL_WAVELENGTH_UM", 0));
+    band->wavelength_nm = wavelength < 100 ? wavelength * 1000 : wavelength;
+
+    for (const Field *field = calibration_numbers; field->name != NULL; field++)
+        FIELD(double, &band->calibration, field) = find_number(reader, index, field->name, 0);
+    NadirScale scale = {find_number(reader, index, "SCALE", 1),
+                        find_number(reader, index, "OFFSET", 0)};
+    if (scale.gain != 1 || scale.offset != 0)
+        band->calibration.product = scale;
+}
+
+/* If any colour of the palette has a name, the named ones are the classes. */
+static const NadirLegend *name_classes(const Reader *reader, const NadirLegend *palette)
+{
+    NadirClass *classes = nadir_arena_alloc(reader->arena, NadirClass, palette->count);
+    int count = 0;
+    double background = find_number(reader, 0, "NADIR_BACKGROUND_CLASS", -1);
+    for (int i = 0; i < palette->count; i++) {
+        g_autofree char *item = g_strdup_printf("CLASS_%d", palette->classes[i].code);
+        NadirClass class = palette->classes[i];
+        class.name = find_text(reader, 0, item, NULL);
+        class.is_background = class.code == background;
+        if (class.name != NULL)
+            classes[count++] = class;
+    }
+    if (count == 0)
+        return palette;
+    return nadir_arena_copy(reader->arena, &(NadirLegend){classes, count}, sizeof(NadirLegend));
+}
+
+void nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *image)
+{
+    static const GMarkupParser parser = {.start_element = open_element, .text = keep_text};
+    g_autoptr(GHashTable) items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reader reader = {arena, items, NULL};
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
+    g_autofree char *text = g_utf8_make_valid(xml, -1);
+    g_markup_parse_context_parse(context, text, -1, NULL);
+    g_free(reader.open_item);
+
+    NadirAcquisition *acquisition = &image->acquisition;
+    for (const Field *field = acquisition_numbers; field->name != NULL; field++)
+        FIELD(double, acquisition, field) = find_number(&reader, WHOLE_FILE, field->name, NAN);
+    for (const Field *field = acquisition_texts; field->name != NULL; field++)
+        FIELD(const char *, acquisition, field) = find_text(&reader, WHOLE_FILE, field->name, NULL);
+    acquisition->is_simulated = find_text(&reader, WHOLE_FILE, "NADIR_SIMULATED", NULL) != NULL;
+
+    for (int i = 0; i < image->band_count; i++)
+        read_band(&reader, i, &image->bands[i]);
+    if (image->bands[0].legend != NULL)
+        image->bands[0].legend = name_classes(&reader, image->bands[0].legend);
+}
+
+/* `role` makes GDAL take the item as a property of the band. */
+static void write_text(GString *xml, int band, const char *name, const char *role, const char *text)
+{
+    if (text == NULL || *text == '\0')
+        return;
+    g_autofree char *once = g_markup_escape_text(text, -1);
+    g_autofree char *twice = g_markup_escape_text(once, -1);
+    g_string_append_printf(xml, "  <Item name=\"%s\"", name);
+    if (band != WHOLE_FILE)
+        g_string_append_printf(xml, " sample=\"%d\"", band);
+    if (role != NULL)
+        g_string_append_printf(xml, " role=\"%s\"", role);
+    g_string_append_printf(xml, ">%s</Item>\n", twice);
+}
+
+static void write_number(GString *xml, int band, const char *name, const char *role, double value)
+{
+    if (isfinite(value))
+        write_text(xml, band, name, role, nadir_number_text(value).text);
+}
+
+static void write_band(GString *xml, int index, const NadirBand *band)
+{
+    write_text(xml, index, "DESCRIPTION", "description", band->name);
+    write_text(xml, index, "UNITTYPE", "unittype", band->unit);
+    write_text(xml, index, "NADIR_ROLE", NULL, nadir_role_name(band->role));
+    if (band->quantity != NADIR_QUANTITY_UNKNOWN)
+        write_text(xml, index, "NADIR_QUANTITY", NULL, nadir_quantity_name(band->quantity));
+    if (band->wavelength_nm > 0) {
+        write_number(xml, index, "wavelength", NULL, band->wavelength_nm);
+        write_text(xml, index, "wavelength_units", NULL, "Nanometers");
+    }
+    for (const Field *field = calibration_numbers; field->name != NULL; field++)
+        if (FIELD(const double, &band->calibration, field) != 0)
+            write_number(xml, index, field->name, NULL,
+                         FIELD(const double, &band->calibration, field));
+    if (band->calibration.product.gain != 0) {
+        write_number(xml, index, "SCALE", "scale", band->calibration.product.gain);
+        write_number(xml, index, "OFFSET", "offset", band->calibration.product.offset);
+    }
+    for (int i = 0; band->legend != NULL && i < band->legend->count; i++) {
+        const NadirClass *class = &band->legend->classes[i];
+        g_autofree char *item = g_strdup_printf("CLASS_%d", class->code);
+        write_text(xml, index, item, NULL, class->name);
+        if (class->is_background)
+            write_number(xml, index, "NADIR_BACKGROUND_CLASS", NULL, class->code);
+    }
+}
+
+char *nadir_gdal_metadata_write(const NadirImage *image, const char *recipe)
+{
+    GString *xml = g_string_new("<GDALMetadata>\n");
+    const NadirAcquisition *acquisition = &image->acquisition;
+    for (const Field *field = acquisition_texts; field->name != NULL; field++)
+        write_text(xml, WHOLE_FILE, field->name, NULL, FIELD(const char *, acquisition, field));
+    for (const Field *field = acquisition_numbers; field->name != NULL; field++)
+        write_number(xml, WHOLE_FILE, field->name, NULL, FIELD(const double, acquisition, field));
+    write_text(xml, WHOLE_FILE, "NADIR_SIMULATED", NULL, acquisition->is_simulated ? "YES" : NULL);
+    write_text(xml, WHOLE_FILE, "NADIR_RECIPE", NULL, recipe);
+
+    for (int i = 0; i < image->band_count; i++)
+        write_band(xml, i, &image->bands[i]);
+    return g_string_free(g_string_append(xml, "</GDALMetadata>\n"), FALSE);
+}

@@ -1,0 +1,15 @@
+/* Where a TIFF lies: GeoTIFF's tags and keys, and world files. */
+#pragma once
+
+#include "core/arena.h"
+#include "core/grid.h"
+#include "formats/tiff-handle.h"
+
+/* Fills in all of `grid` but its size, from the handle's present directory. */
+void nadir_georeference_read(NadirArena *arena, const NadirTiff *handle, NadirGrid *grid);
+
+/* Writes the position of `area` of the grid. */
+void nadir_georeference_write(TIFF *tiff, const NadirGrid *grid, NadirRect area);
+
+/* A projection in metres. */
+const NadirProjection *nadir_projection_from_epsg(NadirArena *arena, int code);

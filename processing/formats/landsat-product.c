@@ -1,0 +1,272 @@
+#include "formats/landsat-product.h"
+
+#include "core/error.h"
+#include "core/number.h"
+
+#include <math.h>
+
+typedef struct {
+    const char *key; /* as in FILE_NAME_BAND_... */
+    NadirRole role;
+    double wavelength_nm;
+} SensorBand;
+
+static const SensorBand mss_early[] = {{"4", NADIR_ROLE_GREEN, 550},
+                                       {"5", NADIR_ROLE_RED, 650},
+                                       {"6", NADIR_ROLE_NONE, 750},
+                                       {"7", NADIR_ROLE_NIR, 950},
+                                       {0}};
+static const SensorBand mss_late[] = {{"1", NADIR_ROLE_GREEN, 550},
+                                      {"2", NADIR_ROLE_RED, 650},
+                                      {"3", NADIR_ROLE_NONE, 750},
+                                      {"4", NADIR_ROLE_NIR, 950},
+                                      {0}};
+static const SensorBand tm[] = {{"1", NADIR_ROLE_BLUE, 485},   {"2", NADIR_ROLE_GREEN, 560},
+                                {"3", NADIR_ROLE_RED, 660},    {"4", NADIR_ROLE_NIR, 830},
+                                {"5", NADIR_ROLE_SWIR1, 1650}, {"6", NADIR_ROLE_THERMAL, 11450},
+                                {"7", NADIR_ROLE_SWIR2, 2215}, {0}};
+static const SensorBand etm[] = {
+    {"1", NADIR_ROLE_BLUE, 485},          {"2", NADIR_ROLE_GREEN, 560},
+    {"3", NADIR_ROLE_RED, 660},           {"4", NADIR_ROLE_NIR, 835},
+    {"5", NADIR_ROLE_SWIR1, 1650},        {"6_VCID_1", NADIR_ROLE_THERMAL, 11450},
+    {"6_VCID_2", NADIR_ROLE_NONE, 11450}, {"7", NADIR_ROLE_SWIR2, 2220},
+    {"8", NADIR_ROLE_NONE, 710},          {0}};
+static const SensorBand oli[] = {{"1", NADIR_ROLE_NONE, 443},    {"2", NADIR_ROLE_BLUE, 482},
+                                 {"3", NADIR_ROLE_GREEN, 561},   {"4", NADIR_ROLE_RED, 655},
+                                 {"5", NADIR_ROLE_NIR, 865},     {"6", NADIR_ROLE_SWIR1, 1609},
+                                 {"7", NADIR_ROLE_SWIR2, 2201},  {"8", NADIR_ROLE_NONE, 590},
+                                 {"9", NADIR_ROLE_NONE, 1373},   {"10", NADIR_ROLE_THERMAL, 10895},
+                                 {"11", NADIR_ROLE_NONE, 12005}, {0}};
+
+/* The constants are those of Chander, Markham and Helder 2009. OLI's files always carry their own.
+ */
+typedef struct {
+    int spacecraft;
+    gboolean is_mss;
+    const SensorBand *bands;
+    double solar_irradiance[NADIR_LANDSAT_MOST_BANDS];
+    double k1, k2;
+} Sensor;
+
+static const Sensor sensors[] = {
+    {1, TRUE, mss_early, {1823, 1559, 1276, 880.1}, 0, 0},
+    {2, TRUE, mss_early, {1829, 1539, 1268, 886.6}, 0, 0},
+    {3, TRUE, mss_early, {1839, 1555, 1291, 887.9}, 0, 0},
+    {4, TRUE, mss_late, {1827, 1569, 1260, 866.4}, 0, 0},
+    {5, TRUE, mss_late, {1824, 1570, 1249, 853.4}, 0, 0},
+    {4, FALSE, tm, {1983, 1795, 1539, 1028, 219.8, 0, 83.49}, 671.62, 1284.30},
+    {5, FALSE, tm, {1983, 1796, 1536, 1031, 220.0, 0, 83.44}, 607.76, 1260.56},
+    {7, FALSE, etm, {1997, 1812, 1533, 1039, 230.8, 0, 0, 84.90, 1362}, 666.09, 1282.71},
+    {8, FALSE, oli, {0}, 0, 0},
+    {9, FALSE, oli, {0}, 0, 0},
+};
+
+static const Sensor *find_sensor(const NadirMtl *mtl)
+{
+    const char *spacecraft = nadir_mtl_text(mtl, "SPACECRAFT_ID");
+    gboolean is_mss = g_strcmp0(nadir_mtl_text(mtl, "SENSOR_ID"), "MSS") == 0;
+    for (guint i = 0;
+         g_ascii_strncasecmp(spacecraft, "LANDSAT", 7) == 0 && i < G_N_ELEMENTS(sensors); i++)
+        if (spacecraft[strlen(spacecraft) - 1] == '0' + sensors[i].spacecraft &&
+            sensors[i].is_mss == is_mss)
+            return &sensors[i];
+    return NULL;
+}
+
+static double or_else(double value, double fallback)
+{
+    return isnan(value) ? fallback : value;
+}
+
+static NadirScale read_scale(const NadirMtl *mtl, const char *prefix, const char *key)
+{
+    NadirScale scale = {nadir_mtl_number(mtl, "%s_MULT_BAND_%s", prefix, key),
+                        nadir_mtl_number(mtl, "%s_ADD_BAND_%s", prefix, key)};
+    return isnan(scale.gain + scale.offset) ? (NadirScale){0} : scale;
+}
+
+/* Older files round RADIANCE_MULT, by as much as 0.4 K, so the limits come first. */
+static NadirScale read_radiance_scale(const NadirMtl *mtl, const char *key)
+{
+    double lowest = nadir_mtl_number(mtl, "RADIANCE_MINIMUM_BAND_%s", key);
+    double first = nadir_mtl_number(mtl, "QUANTIZE_CAL_MIN_BAND_%s", key);
+    double gain = (nadir_mtl_number(mtl, "RADIANCE_MAXIMUM_BAND_%s", key) - lowest) /
+                  (nadir_mtl_number(mtl, "QUANTIZE_CAL_MAX_BAND_%s", key) - first);
+    if (isfinite(gain) && gain > 0)
+        return (NadirScale){gain, lowest - gain * first};
+    return read_scale(mtl, "RADIANCE", key);
+}
+
+static void describe_level_1(NadirArena *arena, const NadirMtl *mtl, const Sensor *sensor,
+                             int index, NadirLandsatBand *entry)
+{
+    const char *key = sensor->bands[index].key;
+    NadirCalibration *calibration = &entry->band.calibration;
+    entry->file_name = nadir_arena_string(arena, nadir_mtl_text(mtl, "FILE_NAME_BAND_%s", key));
+    calibration->radiance = read_radiance_scale(mtl, key);
+    if (nadir_band_is_thermal(&entry->band)) {
+        calibration->k1 = or_else(nadir_mtl_number(mtl, "K1_CONSTANT_BAND_%s", key), sensor->k1);
+        calibration->k2 = or_else(nadir_mtl_number(mtl, "K2_CONSTANT_BAND_%s", key), sensor->k2);
+    } else {
+        calibration->reflectance = read_scale(mtl, "REFLECTANCE", key);
+        calibration->solar_irradiance = sensor->solar_irradiance[index];
+    }
+
+    /* Before 2012, band 1 was B10, and the two gains of ETM+ band 6 were B61 and B62. */
+    if (g_str_has_prefix(key, "6_VCID"))
+        entry->suffixes = key[7] == '1' ? "B0?6(_VCID_1|_?1|L)?" : "B0?6(_VCID_2|_?2|H)";
+    else
+        entry->suffixes =
+            nadir_arena_printf(arena, "B0?%s%s", key, sensor->bands == oli ? "" : "0?");
+}
+
+/* Gives FALSE for a band that Level-2 products do not have. */
+static gboolean describe_level_2(NadirArena *arena, const NadirMtl *mtl, const SensorBand *known,
+                                 NadirLandsatBand *entry)
+{
+    const char *key = known->key;
+    const char *prefix = "LEVEL2_SURFACE_REFLECTANCE_PARAMETERS/REFLECTANCE";
+    if (known->role == NADIR_ROLE_THERMAL) {
+        entry->band.name = key[0] == '6' ? "B6" : "B10";
+        key = nadir_arena_printf(arena, "ST_%s", entry->band.name);
+        prefix = "LEVEL2_SURFACE_TEMPERATURE_PARAMETERS/TEMPERATURE";
+    }
+    entry->file_name =
+        nadir_arena_string(arena, nadir_mtl_text(mtl, "PRODUCT_CONTENTS/FILE_NAME_BAND_%s", key));
+    entry->suffixes = nadir_arena_printf(arena, "B0?%s", entry->band.name + 1);
+    entry->band.calibration.product = read_scale(mtl, prefix, key);
+    return entry->band.calibration.product.gain != 0;
+}
+
+static NadirLandsatBand describe_quality(NadirArena *arena, const NadirMtl *mtl)
+{
+    const char *collection_2 = nadir_mtl_text(mtl, "FILE_NAME_QUALITY_L1_PIXEL");
+    const char *name = collection_2 != NULL ? "QA_PIXEL" : "BQA";
+    return (NadirLandsatBand){
+        .band = {.name = name, .unit = "", .nodata = NAN},
+        .kind = NADIR_LANDSAT_QUALITY,
+        .file_name = nadir_arena_string(arena, collection_2 != NULL
+                                                   ? collection_2
+                                                   : nadir_mtl_text(mtl, "FILE_NAME_BAND_QUALITY")),
+        .suffixes = name};
+}
+
+static double estimate_sun_distance(const char *date)
+{
+    g_autofree char *moment = g_strconcat(date != NULL ? date : "", "T12:00:00Z", NULL);
+    g_autoptr(GDateTime) day = g_date_time_new_from_iso8601(moment, NULL);
+    if (day == NULL)
+        return NAN;
+    return 1 - 0.01672 * cos(0.9856 * (g_date_time_get_day_of_year(day) - 4) * G_PI / 180);
+}
+
+static NadirAcquisition read_acquisition(NadirArena *arena, const NadirMtl *mtl,
+                                         const Sensor *sensor)
+{
+    const char *date = nadir_mtl_text(mtl, "DATE_ACQUIRED");
+    return (NadirAcquisition){
+        .spacecraft = nadir_arena_printf(arena, "LANDSAT_%d", sensor->spacecraft),
+        .sensor = nadir_arena_string(arena, nadir_mtl_text(mtl, "SENSOR_ID")),
+        .level = nadir_arena_string(arena, nadir_mtl_text(mtl, "PROCESSING_LEVEL")),
+        .date = nadir_arena_string(arena, date),
+        .sun_elevation = nadir_mtl_number(mtl, "SUN_ELEVATION"),
+        .sun_azimuth = nadir_mtl_number(mtl, "SUN_AZIMUTH"),
+        .earth_sun_distance =
+            or_else(nadir_mtl_number(mtl, "EARTH_SUN_DISTANCE"), estimate_sun_distance(date)),
+        .is_simulated = g_strcmp0(nadir_mtl_text(mtl, "DATA_CATEGORY"), "SIMULATED") == 0,
+    };
+}
+
+NadirLandsatProduct *nadir_landsat_product_new(NadirArena *arena, const NadirMtl *mtl,
+                                               const char *path, GError **error)
+{
+    const Sensor *sensor = find_sensor(mtl);
+    if (sensor == NULL) {
+        nadir_set_file_error(error, path, _("The spacecraft “%s” or its sensor is not known."),
+                             nadir_mtl_text(mtl, "SPACECRAFT_ID"));
+        return NULL;
+    }
+
+    NadirLandsatProduct *product = nadir_arena_alloc(arena, NadirLandsatProduct, 1);
+    const char *id = nadir_mtl_text(mtl, "LANDSAT_PRODUCT_ID");
+    product->id =
+        nadir_arena_string(arena, id != NULL ? id : nadir_mtl_text(mtl, "LANDSAT_SCENE_ID"));
+    product->acquisition = read_acquisition(arena, mtl, sensor);
+    product->is_level_2 =
+        product->acquisition.level != NULL && g_str_has_prefix(product->acquisition.level, "L2");
+
+    for (int i = 0; sensor->bands[i].key != NULL; i++) {
+        const SensorBand *known = &sensor->bands[i];
+        NadirLandsatBand entry = {.band = {.name = nadir_arena_printf(arena, "B%s", known->key),
+                                           .role = known->role,
+                                           .wavelength_nm = known->wavelength_nm,
+                                           .has_nodata = TRUE},
+                                  .kind = g_str_equal(known->key, "8") ? NADIR_LANDSAT_PANCHROMATIC
+                                                                       : NADIR_LANDSAT_BAND};
+        nadir_band_set_quantity(&entry.band, NADIR_QUANTITY_COUNTS);
+        if (!product->is_level_2)
+            describe_level_1(arena, mtl, sensor, i, &entry);
+        else if (!describe_level_2(arena, mtl, known, &entry))
+            continue;
+        product->bands[product->band_count++] = entry;
+    }
+    product->bands[product->band_count++] = describe_quality(arena, mtl);
+    return product;
+}
+
+char *nadir_landsat_id(const char *file_name)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^L[COTEM](0\\d_L\\w{3}_\\d{6}_\\d{8}|\\d{14})", G_REGEX_RAW, 0, NULL);
+    g_autofree char *capitals = g_ascii_strup(file_name, -1);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(pattern, capitals, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+}
+
+/* An identifier ends in YYYYMMDD, or before the collections in the year and the day of the year. */
+static void imply_date(NadirMtl *mtl, const char *id)
+{
+    gboolean has_months = strchr(id, '_') != NULL;
+    g_autofree char *moment = g_strconcat(id + strlen(id) - (has_months ? 8 : 7), "T120000Z", NULL);
+    g_autoptr(GDateTime) day = g_date_time_new_from_iso8601(moment, NULL);
+    g_autofree char *date = day != NULL ? g_date_time_format(day, "%F") : g_strdup("");
+    nadir_mtl_add(mtl, "", "DATE_ACQUIRED", date);
+}
+
+static void imply_landsat_5_gains(NadirMtl *mtl)
+{
+    static const NadirScale scales[] = {{0.765827, -2.29}, {1.448189, -4.29}, {1.043976, -2.21},
+                                        {0.876024, -2.39}, {0.120354, -0.49}, {0.055376, 1.18},
+                                        {0.065551, -0.22}};
+    for (guint i = 0; i < G_N_ELEMENTS(scales); i++) {
+        g_autofree char *gain = g_strdup_printf("RADIANCE_MULT_BAND_%u", i + 1);
+        g_autofree char *offset = g_strdup_printf("RADIANCE_ADD_BAND_%u", i + 1);
+        nadir_mtl_add(mtl, "", gain, nadir_number_text(scales[i].gain).text);
+        nadir_mtl_add(mtl, "", offset, nadir_number_text(scales[i].offset).text);
+    }
+}
+
+NadirMtl *nadir_landsat_imply_metadata(const char *file_name)
+{
+    g_autofree char *name = g_ascii_strup(file_name, -1);
+    if (!g_regex_match_simple("^L([COTEM]0?[1-9]|[457]\\d{6}_)", name, G_REGEX_RAW, 0))
+        return NULL;
+    char number = name[strcspn(name, "123456789")];
+    const char *sensor = name[1] == 'M'  ? "MSS"
+                         : number < '7'  ? "TM"
+                         : number == '7' ? "ETM"
+                                         : "OLI_TIRS";
+
+    NadirMtl *mtl = nadir_mtl_new();
+    g_autofree char *spacecraft = g_strdup_printf("LANDSAT_%c", number);
+    nadir_mtl_add(mtl, "", "SPACECRAFT_ID", spacecraft);
+    nadir_mtl_add(mtl, "", "SENSOR_ID", sensor);
+    g_autofree char *id = nadir_landsat_id(name);
+    if (id != NULL) {
+        nadir_mtl_add(mtl, "", "LANDSAT_PRODUCT_ID", id);
+        imply_date(mtl, id);
+    }
+    if (number == '5' && g_str_equal(sensor, "TM") && strstr(name, "_L2S") == NULL)
+        imply_landsat_5_gains(mtl);
+    return mtl;
+}

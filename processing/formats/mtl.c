@@ -1,0 +1,177 @@
+#include "formats/mtl.h"
+
+#include "core/error.h"
+#include "core/number.h"
+#include "formats/text.h"
+
+#include <math.h>
+
+struct NadirMtl {
+    GHashTable *values;
+};
+
+/* Keys from before 2012. A * is a band: one digit, or 61 and 62 for the two gains of ETM+ band 6.
+ */
+static const struct {
+    const char *old, *present;
+} renamed[] = {
+    {"LMAX_BAND*", "RADIANCE_MAXIMUM_BAND_"},    {"LMIN_BAND*", "RADIANCE_MINIMUM_BAND_"},
+    {"QCALMAX_BAND*", "QUANTIZE_CAL_MAX_BAND_"}, {"QCALMIN_BAND*", "QUANTIZE_CAL_MIN_BAND_"},
+    {"BAND*_FILE_NAME", "FILE_NAME_BAND_"},      {"ACQUISITION_DATE", "DATE_ACQUIRED"},
+    {"PRODUCT_TYPE", "PROCESSING_LEVEL"},        {"DATA_TYPE", "PROCESSING_LEVEL"},
+};
+
+static char *present_key(const char *key)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(renamed); i++) {
+        size_t before = strcspn(renamed[i].old, "*");
+        if (strncmp(key, renamed[i].old, before) != 0 ||
+            !g_pattern_match_simple(renamed[i].old, key))
+            continue;
+        const char *band = key + before;
+        if (band[0] == '6' && g_ascii_isdigit(band[1]))
+            return g_strdup_printf("%s6_VCID_%c", renamed[i].present, band[1]);
+        return g_strdup_printf("%s%.1s", renamed[i].present, band);
+    }
+    return g_strdup(key);
+}
+
+gboolean nadir_mtl_is_named(const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    return g_regex_match_simple("^(?!\\.).*MTL([^a-z].*)?\\.(txt|xml|json)$", name,
+                                G_REGEX_CASELESS, 0);
+}
+
+NadirMtl *nadir_mtl_new(void)
+{
+    NadirMtl *mtl = g_new(NadirMtl, 1);
+    mtl->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return mtl;
+}
+
+void nadir_mtl_free(NadirMtl *mtl)
+{
+    g_hash_table_unref(mtl->values);
+    g_free(mtl);
+}
+
+void nadir_mtl_add(NadirMtl *mtl, const char *group, const char *key, const char *value)
+{
+    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(value), "\"", ' '));
+    if (*bare == '\0' || g_str_equal(bare, "NULL"))
+        return;
+    g_autofree char *name = present_key(key);
+    g_hash_table_insert(mtl->values, g_strconcat(group, "/", name, NULL), g_strdup(bare));
+    if (!g_hash_table_contains(mtl->values, name))
+        g_hash_table_insert(mtl->values, g_steal_pointer(&name), g_steal_pointer(&bare));
+}
+
+/* A file that stops inside a group is cut short, and its last number may be too. */
+static gboolean parse_lines(NadirMtl *mtl, const char *text, const char *path, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+    const char *group = "";
+    int depth = 0;
+    for (char **line = lines; *line != NULL; line++) {
+        char *value = strchr(*line, '=');
+        if (value == NULL)
+            continue;
+        *value++ = '\0';
+        const char *key = g_strstrip(*line);
+        depth += g_str_equal(key, "GROUP") - g_str_equal(key, "END_GROUP");
+        if (g_str_equal(key, "GROUP"))
+            group = g_strstrip(value);
+        else
+            nadir_mtl_add(mtl, group, key, value);
+    }
+    return depth <= 0 ||
+           nadir_fail_file(error, path, _("The file is truncated: it ends inside %s."), group);
+}
+
+static void keep_element_text(GMarkupParseContext *context, const char *text, gsize length,
+                              gpointer mtl, GError **error)
+{
+    const GSList *elements = g_markup_parse_context_get_element_stack(context);
+    g_autofree char *value = g_strndup(text, length);
+    if (elements != NULL && elements->next != NULL)
+        nadir_mtl_add(mtl, elements->next->data, elements->data, value);
+}
+
+static gboolean parse_xml(NadirMtl *mtl, const char *text, const char *path, GError **error)
+{
+    static const GMarkupParser parser = {.text = keep_element_text};
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, mtl, NULL);
+    g_autoptr(GError) cause = NULL;
+    return (g_markup_parse_context_parse(context, text, -1, &cause) &&
+            g_markup_parse_context_end_parse(context, &cause)) ||
+           nadir_fail_file(error, path, _("This is not valid XML: %s"), cause->message);
+}
+
+static void add_json(NadirMtl *mtl, const char *group, const char *key, JsonNode *node)
+{
+    if (JSON_NODE_HOLDS_OBJECT(node)) {
+        JsonObjectIter members;
+        json_object_iter_init_ordered(&members, json_node_get_object(node));
+        const char *name;
+        JsonNode *member;
+        while (json_object_iter_next_ordered(&members, &name, &member))
+            add_json(mtl, key, name, member);
+    } else if (JSON_NODE_HOLDS_VALUE(node)) {
+        nadir_mtl_add(mtl, group, key,
+                      json_node_get_value_type(node) == G_TYPE_STRING
+                          ? json_node_get_string(node)
+                          : nadir_number_text(json_node_get_double(node)).text);
+    }
+}
+
+static gboolean parse_json(NadirMtl *mtl, const char *text, const char *path, GError **error)
+{
+    g_autoptr(JsonNode) root = nadir_json_parse(text, path, error);
+    if (root != NULL)
+        add_json(mtl, "", "", root);
+    return root != NULL;
+}
+
+NadirMtl *nadir_mtl_load(const char *path, GError **error)
+{
+    g_autofree char *text = nadir_text_load(path, error);
+    if (text == NULL)
+        return NULL;
+    g_autoptr(NadirMtl) mtl = nadir_mtl_new();
+    char first = *g_strchug(text);
+    if (!(first == '<'   ? parse_xml
+          : first == '{' ? parse_json
+                         : parse_lines)(mtl, text, path, error))
+        return NULL;
+    if (nadir_mtl_text(mtl, "SPACECRAFT_ID") != NULL)
+        return g_steal_pointer(&mtl);
+    nadir_set_file_error(error, path,
+                         _("This is not a Landsat MTL file in UTF-8: it has no SPACECRAFT_ID."));
+    return NULL;
+}
+
+G_GNUC_PRINTF(2, 0)
+static const char *look_up(const NadirMtl *mtl, const char *key_format, va_list arguments)
+{
+    g_autofree char *key = g_strdup_vprintf(key_format, arguments);
+    return g_hash_table_lookup(mtl->values, key);
+}
+
+const char *nadir_mtl_text(const NadirMtl *mtl, const char *key_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, key_format);
+    const char *text = look_up(mtl, key_format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+double nadir_mtl_number(const NadirMtl *mtl, const char *key_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, key_format);
+    double number = nadir_number_parse(look_up(mtl, key_format, arguments));
+    va_end(arguments);
+    return isfinite(number) ? number : NAN;
+}

@@ -1,0 +1,21 @@
+/* Landsat's metadata file, as text, XML or JSON: values by group and key. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct NadirMtl NadirMtl;
+
+/* Whether a file's name is that of an MTL file. */
+gboolean nadir_mtl_is_named(const char *path);
+
+NadirMtl *nadir_mtl_new(void);
+NadirMtl *nadir_mtl_load(const char *path, GError **error);
+void nadir_mtl_free(NadirMtl *mtl);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirMtl, nadir_mtl_free)
+
+void nadir_mtl_add(NadirMtl *mtl, const char *group, const char *key, const char *value);
+
+/* A key is "GROUP/KEY", or "KEY" for the first group that has it. Keys that were renamed in 2012
+ * are found by their present names. A missing value is NULL or NaN. */
+const char *nadir_mtl_text(const NadirMtl *mtl, const char *key_format, ...) G_GNUC_PRINTF(2, 3);
+double nadir_mtl_number(const NadirMtl *mtl, const char *key_format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,320 @@
+/* Works out which scene a user means by some paths. */
+#include "core/error.h"
+#include "formats/geotiff.h"
+#include "formats/landsat-files.h"
+#include "formats/landsat.h"
+#include "formats/scene.h"
+
+#include <errno.h>
+
+/* What was pointed at. All paths are absolute. */
+typedef struct {
+    GPtrArray *named; /* the files that the user gave */
+    const char *folder;
+    GPtrArray *metadata, *rasters; /* in the folder, by name */
+} Request;
+
+static void clear_request(Request *request)
+{
+    g_ptr_array_unref(request->named);
+    g_ptr_array_unref(request->metadata);
+    g_ptr_array_unref(request->rasters);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
+
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static gboolean contains(GPtrArray *paths, const char *path)
+{
+    return g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL);
+}
+
+static void add_once(GPtrArray *paths, const char *path)
+{
+    if (!contains(paths, path))
+        g_ptr_array_add(paths, g_strdup(path));
+}
+
+/* Gives the only subfolder, if there is exactly one. */
+static char *list_folder(Request *request)
+{
+    g_autoptr(GDir) folder = g_dir_open(request->folder, 0, NULL);
+    g_autofree char *subfolder = NULL;
+    int subfolder_count = 0;
+    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
+        char *path = g_build_filename(request->folder, name, NULL);
+        if (nadir_mtl_is_named(path))
+            g_ptr_array_add(request->metadata, path);
+        else if (name[0] != '.' && nadir_tiff_is_named(path))
+            g_ptr_array_add(request->rasters, path);
+        else if (name[0] != '.' && g_file_test(path, G_FILE_TEST_IS_DIR) && ++subfolder_count == 1)
+            subfolder = path;
+        else
+            g_free(path);
+    }
+    g_ptr_array_sort(request->metadata, compare_paths);
+    g_ptr_array_sort(request->rasters, compare_paths);
+    return subfolder_count == 1 ? g_steal_pointer(&subfolder) : NULL;
+}
+
+static gboolean is_text(const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    return g_regex_match_simple("\\.(txt|xml|json)$", name, G_REGEX_CASELESS, 0);
+}
+
+static gboolean read_request(NadirArena *arena, const char *const *paths, Request *request,
+                             GError **error)
+{
+    for (int i = 0; paths[i] != NULL; i++) {
+        const char *path = nadir_arena_keep(arena, g_canonicalize_filename(paths[i], NULL), g_free);
+        if (access(path, R_OK) != 0)
+            return nadir_fail_file(error, path, "%s.", g_strerror(errno));
+        gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+        if (is_folder && (i > 0 || paths[1] != NULL))
+            return nadir_fail_file(error, path, _("Open one folder at a time."));
+        if (!is_folder)
+            add_once(request->named, path);
+        if (i == 0 || nadir_mtl_is_named(path))
+            request->folder =
+                is_folder ? path : nadir_arena_keep(arena, g_path_get_dirname(path), g_free);
+    }
+
+    /* Unpacking a download often leaves the scene one folder down. */
+    const char *inner = nadir_arena_keep(arena, list_folder(request), g_free);
+    if (inner != NULL &&
+        request->named->len + request->metadata->len + request->rasters->len == 0) {
+        request->folder = inner;
+        g_free(list_folder(request));
+    }
+    return TRUE;
+}
+
+/* A product with its files found, and what was noticed on the way. */
+typedef struct {
+    NadirLandsatProduct *product;
+    const char *metadata; /* NULL if it was implied */
+    GPtrArray *notes;
+} Match;
+
+static gboolean match_product(NadirArena *arena, const NadirMtl *mtl, const char *path,
+                              const GPtrArray *rasters, Match *match, GError **error)
+{
+    match->notes = nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
+                                    (GDestroyNotify)g_ptr_array_unref);
+    match->product = nadir_landsat_product_new(arena, mtl, path, error);
+    return match->product != NULL &&
+           nadir_landsat_find_files(arena, match->product, rasters, match->notes, error);
+}
+
+static gboolean match_metadata(NadirArena *arena, const Request *request, const char *path,
+                               Match *match, GError **error)
+{
+    g_autoptr(NadirMtl) mtl = nadir_mtl_load(path, error);
+    match->metadata = nadir_arena_string(arena, path);
+    return mtl != NULL && match_product(arena, mtl, path, request->rasters, match, error);
+}
+
+/* Whether each raster that the user gave is a band of the product, or another of its files. */
+static gboolean covers_request(const Request *request, const NadirLandsatProduct *product)
+{
+    int bands = 0;
+    for (guint i = 0; i < request->named->len; i++) {
+        const char *path = request->named->pdata[i];
+        g_autofree char *name = g_path_get_basename(path);
+        gboolean is_band = nadir_landsat_has_file(product, path);
+        gboolean is_companion = !nadir_tiff_is_named(path) ||
+                                (product->id != NULL && g_str_has_prefix(name, product->id));
+        if (!is_band && !is_companion)
+            return FALSE;
+        bands += is_band || nadir_mtl_is_named(path);
+    }
+    return bands > 0 || request->named->len == 0;
+}
+
+/* The metadata files that the user gave, or else those in the folder. */
+static GPtrArray *list_metadata(const Request *request, gboolean *is_explicit)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    for (guint i = 0; i < request->named->len; i++) {
+        char *path = request->named->pdata[i];
+        if (nadir_mtl_is_named(path) || (request->named->len == 1 && is_text(path)))
+            g_ptr_array_add(paths, path);
+    }
+    *is_explicit = paths->len > 0;
+    if (!*is_explicit)
+        g_ptr_array_extend(paths, request->metadata, NULL, NULL);
+    return paths;
+}
+
+/* A broken MTL file in the folder matters unless the user gave a raster that is no Landsat band. */
+static gboolean may_be_landsat(const Request *request)
+{
+    if (request->named->len == 0)
+        return TRUE;
+    g_autofree char *name = g_filename_display_basename(request->named->pdata[0]);
+    return g_regex_match_simple("(?<![a-z])B\\d\\w*\\.tiff?$", name, G_REGEX_CASELESS, 0);
+}
+
+/* Leaves `found` without a product if no MTL file applies. */
+static gboolean find_described(NadirArena *arena, const Request *request, Match *found,
+                               GError **error)
+{
+    gboolean is_explicit;
+    g_autoptr(GPtrArray) paths = list_metadata(request, &is_explicit);
+    g_autoptr(GError) failure = NULL;
+    for (guint i = 0; i < paths->len; i++) {
+        Match match = {0};
+        if (!match_metadata(arena, request, paths->pdata[i], &match,
+                            failure == NULL ? &failure : NULL))
+            continue;
+        if (nadir_landsat_count_files(match.product) == 0) {
+            if (failure == NULL && (is_explicit || request->named->len == 0))
+                nadir_set_file_error(&failure, match.metadata,
+                                     _("None of its band files is in the folder."));
+            continue;
+        }
+        if (!(is_explicit && request->named->len == 1) && !covers_request(request, match.product))
+            continue;
+        if (found->product != NULL && g_strcmp0(found->product->id, match.product->id) != 0)
+            return nadir_fail_file(
+                error, request->folder,
+                _("It holds more than one scene, such as %s and %s. Open the MTL "
+                  "file of one."),
+                found->product->id, match.product->id);
+        if (found->product == NULL)
+            *found = match;
+    }
+    if (found->product != NULL || failure == NULL || !(is_explicit || may_be_landsat(request)))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
+/* A product without an MTL file is known by its file names alone. */
+static void find_implied(NadirArena *arena, const Request *request, Match *found)
+{
+    const GPtrArray *given = request->named->len > 0 ? request->named : request->rasters;
+    g_autofree char *name = given->len > 0 ? g_path_get_basename(given->pdata[0]) : g_strdup("");
+    g_autoptr(NadirMtl) mtl = nadir_landsat_imply_metadata(name);
+    g_autofree char *id = nadir_landsat_id(name);
+    Match match = {0};
+    if (mtl != NULL &&
+        match_product(arena, mtl, name, id != NULL ? request->rasters : given, &match, NULL) &&
+        nadir_landsat_count_files(match.product) > (id != NULL ? 0 : 1) &&
+        covers_request(request, match.product))
+        *found = match;
+}
+
+static gboolean open_landsat(NadirScene *scene, const Request *request, const Match *match,
+                             GError **error)
+{
+    const NadirLandsatProduct *product = match->product;
+    scene->format = "landsat";
+    scene->name =
+        product->id != NULL
+            ? product->id
+            : nadir_arena_keep(scene->arena, g_filename_display_basename(request->folder), g_free);
+    g_ptr_array_extend(scene->notes, match->notes, (GCopyFunc)(GCallback)g_strdup, NULL);
+    if (match->metadata != NULL)
+        add_once(scene->files, match->metadata);
+    else if (product->bands[0].band.calibration.radiance.gain != 0)
+        g_ptr_array_add(scene->notes, g_strdup(_("No MTL file was found, so the standard gains of "
+                                                 "Landsat 5 TM are used.")));
+    else
+        g_ptr_array_add(scene->notes,
+                        g_strdup(_("No MTL file was found, so the counts cannot be calibrated.")));
+
+    for (guint i = 0; i < request->metadata->len; i++)
+        add_once(scene->files, request->metadata->pdata[i]);
+    for (int i = 0; i < product->band_count; i++)
+        if (product->bands[i].path != NULL)
+            add_once(scene->files, product->bands[i].path);
+    scene->image = nadir_landsat_open(scene->arena, product, scene->notes, error);
+    return scene->image != NULL;
+}
+
+static const char *name_without_extension(NadirArena *arena, const char *path)
+{
+    char *name = nadir_arena_keep(arena, g_filename_display_basename(path), g_free);
+    if (nadir_tiff_is_named(name))
+        *strrchr(name, '.') = '\0';
+    return name;
+}
+
+static const NadirImage *stack(NadirArena *arena, const NadirImage *lower, const NadirImage *upper)
+{
+    NadirImage *both = nadir_image_new(arena, lower, lower->band_count + upper->band_count);
+    for (int i = 0; i < both->band_count; i++) {
+        const NadirImage *from = i < lower->band_count ? lower : upper;
+        int index = i < lower->band_count ? i : i - lower->band_count;
+        both->bands[i] = from->bands[index];
+        both->signals[i] = from->signals[index];
+    }
+    return both;
+}
+
+/* In a stack, a file's only band is called after the file unless it has a name of its own. */
+static gboolean add_raster(NadirScene *scene, const char *path, gboolean in_stack, GError **error)
+{
+    NadirImage *image = nadir_geotiff_open(scene->arena, path, FALSE, error);
+    if (image == NULL)
+        return FALSE;
+    const char *name = name_without_extension(scene->arena, path);
+    if (in_stack && image->band_count == 1 && g_str_equal(image->bands->name, "B1")) {
+        image->bands->name = name;
+        if (image->bands->role == NADIR_ROLE_NONE)
+            image->bands->role = nadir_role_from_name(name);
+    }
+
+    if (scene->image != NULL && !nadir_grid_matches(&scene->image->grid, &image->grid))
+        return nadir_fail_file(
+            error, path, _("It does not lie on the grid of %s, so the two are not one scene."),
+            scene->name);
+    if (scene->image != NULL && scene->image->band_count + image->band_count > NADIR_MAX_BANDS)
+        return nadir_fail_file(error, path, _("It has more than the limit of %d bands."),
+                               NADIR_MAX_BANDS);
+    scene->name = scene->image != NULL ? scene->name : name;
+    scene->image = scene->image != NULL ? stack(scene->arena, scene->image, image) : image;
+    add_once(scene->files, path);
+    return TRUE;
+}
+
+static gboolean open_rasters(NadirScene *scene, const Request *request, GError **error)
+{
+    const GPtrArray *paths = request->named->len > 0 ? request->named : request->rasters;
+    if (paths->len == 0)
+        return nadir_fail_file(error, request->folder,
+                               _("This folder holds no Landsat scene and no GeoTIFF."));
+    for (guint i = 0; i < paths->len; i++)
+        if (!add_raster(scene, paths->pdata[i], paths->len > 1, error))
+            return FALSE;
+    return TRUE;
+}
+
+NadirScene *nadir_scene_open(const char *const *paths, GError **error)
+{
+    g_autoptr(NadirScene) scene = nadir_scene_new("geotiff");
+    g_auto(Request) request = {.named = g_ptr_array_new_with_free_func(g_free),
+                               .metadata = g_ptr_array_new_with_free_func(g_free),
+                               .rasters = g_ptr_array_new_with_free_func(g_free)};
+    Match match = {0};
+    if (!read_request(scene->arena, paths, &request, error) ||
+        !find_described(scene->arena, &request, &match, error))
+        return NULL;
+    if (match.product == NULL)
+        find_implied(scene->arena, &request, &match);
+
+    gboolean opened = match.product != NULL ? open_landsat(scene, &request, &match, error)
+                                            : open_rasters(scene, &request, error);
+    return opened ? g_steal_pointer(&scene) : NULL;
+}
+
+NadirScene *nadir_scene_open_file(const char *path, GError **error)
+{
+    g_autoptr(NadirScene) scene = nadir_scene_new("geotiff");
+    return add_raster(scene, path, FALSE, error) ? g_steal_pointer(&scene) : NULL;
+}

@@ -1,0 +1,45 @@
+#include "formats/scene.h"
+
+#include "formats/staged-file.h"
+#include "operations/pyramid.h"
+
+static GPtrArray *new_string_list(NadirArena *arena)
+{
+    return nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
+                            (GDestroyNotify)g_ptr_array_unref);
+}
+
+NadirScene *nadir_scene_new(const char *format)
+{
+    NadirArena *arena = nadir_arena_new();
+    NadirScene scene = {.arena = arena,
+                        .format = format,
+                        .files = new_string_list(arena),
+                        .notes = new_string_list(arena)};
+    return nadir_arena_copy(arena, &scene, sizeof scene);
+}
+
+NadirScene *nadir_scene_ref(NadirScene *scene)
+{
+    nadir_arena_ref(scene->arena);
+    return scene;
+}
+
+void nadir_scene_unref(NadirScene *scene)
+{
+    nadir_arena_unref(scene->arena);
+}
+
+const NadirImage *nadir_scene_image(NadirScene *scene, NadirArena *arena, int level)
+{
+    nadir_arena_depend_on(arena, scene->arena);
+    return nadir_image_preview(arena, scene->image, level);
+}
+
+gboolean nadir_scene_reads_file(const NadirScene *scene, const char *path)
+{
+    for (guint i = 0; i < scene->files->len; i++)
+        if (nadir_is_same_file(scene->files->pdata[i], path))
+            return TRUE;
+    return FALSE;
+}

@@ -1,0 +1,33 @@
+/* A scene: whatever the user pointed at, opened as one image. It is immutable, and lasts as long as
+ * its arena. */
+#pragma once
+
+#include "engine/image.h"
+
+typedef struct {
+    NadirArena *arena;
+    const char *name;   /* for display */
+    const char *format; /* "landsat" or "geotiff" */
+    const NadirImage *image;
+    GPtrArray *files; /* every path that belongs to it */
+    GPtrArray *notes; /* warnings for the user */
+} NadirScene;
+
+/* Takes paths up to a NULL: a folder, an MTL file, bands of a Landsat product, or GeoTIFFs on one
+ * grid, which are stacked. Reads headers only. */
+NadirScene *nadir_scene_open(const char *const *paths, GError **error);
+
+/* Opens one raster by itself, even if it is a band of a product. */
+NadirScene *nadir_scene_open_file(const char *path, GError **error);
+
+NadirScene *nadir_scene_ref(NadirScene *scene);
+void nadir_scene_unref(NadirScene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirScene, nadir_scene_unref)
+
+/* The scene's image, as a preview above level 0. `arena` keeps the scene open. */
+const NadirImage *nadir_scene_image(NadirScene *scene, NadirArena *arena, int level);
+
+gboolean nadir_scene_reads_file(const NadirScene *scene, const char *path);
+
+/* For the code that opens scenes: one without a name or an image yet. */
+NadirScene *nadir_scene_new(const char *format);

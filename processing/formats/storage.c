@@ -1,0 +1,106 @@
+#include "formats/storage.h"
+
+static NadirSampleType type_of(NadirSignal signal)
+{
+    return signal.transfer.kind == NADIR_TRANSFER_NONE ? signal.node->encoding.type : NADIR_FLOAT32;
+}
+
+/* The source's own value, if every band has the same and no result can collide with it. */
+static double inherited_nodata(const NadirImage *image, NadirSampleType type)
+{
+    for (int i = 0; i < image->band_count; i++) {
+        const NadirBand *band = &image->bands[i];
+        NadirSignal signal = image->signals[i];
+        gboolean as_stored = signal.transfer.kind == NADIR_TRANSFER_NONE &&
+                             (signal.node->encoding.has_fill || signal.node->input_count == 0);
+        gboolean below_counts = band->nodata == 0 && !nadir_sample_is_signed(type);
+        if (band->nodata != image->bands[0].nodata || !(as_stored || below_counts))
+            return NAN;
+    }
+    return image->bands[0].nodata;
+}
+
+NadirStorage nadir_storage_choose(const NadirImage *image, const NadirSampleType *type)
+{
+    NadirStorage storage = {.type = type != NULL ? *type : type_of(image->signals[0])};
+    for (int i = 0; i < image->band_count; i++) {
+        if (type == NULL)
+            storage.type = nadir_sample_common(storage.type, type_of(image->signals[i]));
+        storage.has_nodata = storage.has_nodata || image->bands[i].has_nodata;
+    }
+
+    storage.nodata = inherited_nodata(image, storage.type);
+    if (storage.type == NADIR_FLOAT32 && isinf((float)storage.nodata))
+        storage.nodata = NAN;
+    if (nadir_sample_is_float(storage.type) || nadir_sample_holds(storage.type, storage.nodata))
+        return storage;
+
+    /* Without a wish, a wider type makes room for a value that no band uses. */
+    if (type == NULL && storage.has_nodata) {
+        storage.type = nadir_sample_common(storage.type, NADIR_FLOAT32);
+        storage.nodata = NAN;
+    } else {
+        storage.nodata = nadir_sample_is_signed(storage.type) ? nadir_sample_minimum(storage.type)
+                                                              : nadir_sample_maximum(storage.type);
+    }
+    return storage;
+}
+
+static int fit_integers(const NadirStorage *storage, double *values, int count)
+{
+    double lowest = nadir_sample_minimum(storage->type);
+    double highest = nadir_sample_maximum(storage->type);
+    double taken = storage->has_nodata ? storage->nodata : NAN;
+    int misfits = 0;
+    for (int i = 0; i < count; i++) {
+        double rounded = round(values[i]);
+        double fitted = CLAMP(rounded, lowest, highest);
+        if (fitted == taken)
+            fitted += taken == highest ? -1 : 1;
+        misfits += fitted != rounded && !isnan(rounded);
+        values[i] = isnan(rounded) ? storage->nodata : fitted;
+    }
+    return misfits;
+}
+
+static int convert_row(const NadirStorage *storage, NadirEncoding encoding, const void *from,
+                       int count, void *to)
+{
+    gboolean same_fill =
+        encoding.has_fill ? (double)encoding.fill == storage->nodata : !storage->has_nodata;
+    gboolean is_float = nadir_sample_is_float(storage->type);
+    int misfits = 0;
+    if (encoding.type == storage->type && (is_float || same_fill)) {
+        memcpy(to, from, (size_t)count * nadir_sample_size(storage->type));
+    } else {
+        double values[NADIR_TILE];
+        nadir_samples_to_doubles(encoding, from, count, values);
+        misfits = is_float ? 0 : fit_integers(storage, values, count);
+        nadir_samples_from_doubles(storage->type, to, count, values);
+    }
+    /* NaNs too, since their bits differ between back ends and files should not. */
+    if (is_float)
+        nadir_samples_replace(storage->type, to, count, NAN, storage->nodata);
+    return misfits;
+}
+
+int nadir_storage_convert(const NadirStorage *storage, NadirEngine *engine, const NadirPlane *plane,
+                          void *samples)
+{
+    size_t row_bytes = (size_t)NADIR_TILE * nadir_sample_size(storage->type);
+    int misfits = 0;
+    for (int y = 0; y < plane->area.height; y++) {
+        NadirPlane row = *plane;
+        row.data += y * plane->pitch;
+        row.area = (NadirRect){plane->area.x, plane->area.y + y, plane->area.width, 1};
+
+        float values[NADIR_TILE];
+        gboolean pending = plane->transfer.kind != NADIR_TRANSFER_NONE;
+        if (pending)
+            nadir_engine_load_values(engine, &row, values, NADIR_TILE);
+        misfits += convert_row(storage, pending ? NADIR_VALUES : plane->encoding,
+                               pending ? (const void *)values : row.data, row.area.width,
+                               (char *)samples + y * row_bytes);
+    }
+    return misfits;
+}

@@ -1,0 +1,80 @@
+#include "formats/text.h"
+
+#include "core/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <math.h>
+
+enum {
+    MOST_TEXT_MIB = 4,
+    MOST_JSON_DEPTH = 64, /* json-glib recurses without a limit of its own */
+};
+
+char *nadir_text_load(const char *path, GError **error)
+{
+    GStatBuf status;
+    g_autofree char *bytes = NULL;
+    if (g_stat(path, &status) != 0)
+        nadir_set_file_error(error, path, "%s.", g_strerror(errno));
+    else if (!S_ISREG(status.st_mode) || status.st_size > MOST_TEXT_MIB << 20)
+        nadir_set_file_error(error, path, _("A text file of at most %d MiB was expected."),
+                             MOST_TEXT_MIB);
+    else if (g_file_get_contents(path, &bytes, NULL, error))
+        return g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\uFEFF") ? 3 : 0), -1);
+    return NULL;
+}
+
+static gboolean is_shallow(const char *text)
+{
+    int depth = 0;
+    gboolean quoted = FALSE;
+    for (; *text != '\0' && depth <= MOST_JSON_DEPTH; text++) {
+        if (*text == '\\' && text[1] != '\0')
+            text++;
+        else if (*text == '"')
+            quoted = !quoted;
+        else if (!quoted)
+            depth += (*text == '[' || *text == '{') - (depth > 0 && (*text == ']' || *text == '}'));
+    }
+    return depth <= MOST_JSON_DEPTH;
+}
+
+JsonNode *nadir_json_parse(const char *text, const char *path, GError **error)
+{
+    if (!is_shallow(text)) {
+        nadir_set_file_error(error, path, _("The JSON nests more than %d levels deep."),
+                             MOST_JSON_DEPTH);
+        return NULL;
+    }
+    g_autoptr(GError) cause = NULL;
+    JsonNode *root = json_from_string(text, &cause);
+    if (root == NULL)
+        nadir_set_file_error(error, path, _("This is not valid JSON: %s"),
+                             cause != NULL ? cause->message : _("The file is empty."));
+    return root;
+}
+
+JsonNode *nadir_json_member(JsonNode *object, const char *name, GType type)
+{
+    if (!JSON_NODE_HOLDS_OBJECT(object))
+        return NULL;
+    JsonNode *member = json_object_get_member(json_node_get_object(object), name);
+    return member != NULL && json_node_get_value_type(member) == type ? member : NULL;
+}
+
+void nadir_json_set_number(JsonObject *object, const char *name, double value)
+{
+    if (isfinite(value))
+        json_object_set_double_member(object, name, value);
+    else
+        json_object_set_null_member(object, name);
+}
+
+void nadir_json_set_string(JsonObject *object, const char *name, const char *text)
+{
+    if (text != NULL)
+        json_object_set_string_member(object, name, text);
+    else
+        json_object_set_null_member(object, name);
+}

@@ -1,0 +1,18 @@
+/* Small text files, and JSON. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above 4 MiB
+ * are refused unread. */
+char *nadir_text_load(const char *path, GError **error);
+
+/* `path` names the text in errors. */
+JsonNode *nadir_json_parse(const char *text, const char *path, GError **error);
+
+/* The member of an object if it has the given value type, and otherwise NULL. */
+JsonNode *nadir_json_member(JsonNode *object, const char *name, GType type);
+
+/* These write null for a number that is not finite and for a NULL string. */
+void nadir_json_set_number(JsonObject *object, const char *name, double value);
+void nadir_json_set_string(JsonObject *object, const char *name, const char *text);

@@ -1,0 +1,140 @@
+#include "formats/tiff-handle.h"
+
+#include "core/error.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <xtiffio.h>
+
+static TIFFExtendProc next_extender;
+
+static void add_gdal_tags(TIFF *tiff)
+{
+    static const TIFFFieldInfo fields[] = {
+        {TIFFTAG_GDAL_METADATA, -1, -1, TIFF_ASCII, FIELD_CUSTOM, TRUE, FALSE, "GDALMetadata"},
+        {TIFFTAG_GDAL_NODATA, -1, -1, TIFF_ASCII, FIELD_CUSTOM, TRUE, FALSE, "GDALNoDataValue"},
+    };
+    TIFFMergeFieldInfo(tiff, fields, G_N_ELEMENTS(fields));
+    next_extender(tiff);
+}
+
+static gpointer register_tags(gpointer unused)
+{
+    XTIFFInitialize();
+    next_extender = TIFFSetTagExtender(add_gdal_tags);
+    return NULL;
+}
+
+static tmsize_t transfer_bytes(NadirTiff *handle, char *bytes, tmsize_t size, gboolean writing)
+{
+    tmsize_t done = 0;
+    while (done < size) {
+        ssize_t more = writing
+                           ? pwrite(handle->descriptor, bytes + done, size - done, handle->position)
+                           : pread(handle->descriptor, bytes + done, size - done, handle->position);
+        if (more < 0 && handle->complaint[0] == '\0')
+            g_strlcpy(handle->complaint, g_strerror(errno), sizeof handle->complaint);
+        if (more <= 0)
+            break;
+        done += more;
+        handle->position += more;
+    }
+    return done;
+}
+
+static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t size)
+{
+    return transfer_bytes(handle, bytes, size, FALSE);
+}
+
+static tmsize_t write_bytes(thandle_t handle, void *bytes, tmsize_t size)
+{
+    return transfer_bytes(handle, bytes, size, TRUE);
+}
+
+gint64 nadir_tiff_file_size(const NadirTiff *handle)
+{
+    struct stat status;
+    return fstat(handle->descriptor, &status) == 0 ? status.st_size : 0;
+}
+
+static toff_t measure(thandle_t handle)
+{
+    return nadir_tiff_file_size(handle);
+}
+
+static toff_t seek(thandle_t data, toff_t offset, int whence)
+{
+    NadirTiff *handle = data;
+    toff_t base = whence == SEEK_END   ? measure(handle)
+                  : whence == SEEK_CUR ? (toff_t)handle->position
+                                       : 0;
+    handle->position = (gint64)(base + offset);
+    return handle->position;
+}
+
+static int leave_open(thandle_t handle)
+{
+    return 0;
+}
+
+G_GNUC_PRINTF(4, 0)
+static int keep_complaint(TIFF *tiff, void *data, const char *module, const char *format,
+                          va_list arguments)
+{
+    NadirTiff *handle = data;
+    if (handle != NULL && handle->complaint[0] == '\0')
+        g_vsnprintf(handle->complaint, sizeof handle->complaint, format, arguments);
+    return TRUE;
+}
+
+NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error)
+{
+    static GOnce once = G_ONCE_INIT;
+    g_once(&once, register_tags, NULL);
+
+    g_autoptr(NadirTiff) handle = g_new(NadirTiff, 1);
+    *handle = (NadirTiff){.path = path, .descriptor = descriptor};
+    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    TIFFOpenOptionsSetErrorHandlerExtR(options, keep_complaint, handle);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, keep_complaint, NULL);
+    handle->tiff = TIFFClientOpenExt("", mode, handle, read_bytes, write_bytes, seek, leave_open,
+                                     measure, NULL, NULL, options);
+    TIFFOpenOptionsFree(options);
+
+    if (handle->tiff != NULL)
+        return g_steal_pointer(&handle);
+    nadir_tiff_fail(handle,
+                    mode[0] == 'w' ? _("It cannot be written")
+                                   : _("This is not a TIFF file, or it is damaged or cut short"),
+                    error);
+    return NULL;
+}
+
+void nadir_tiff_close(NadirTiff *handle)
+{
+    g_clear_pointer(&handle->tiff, TIFFClose);
+    g_free(handle);
+}
+
+gboolean nadir_tiff_fail(NadirTiff *handle, const char *what, GError **error)
+{
+    g_autofree char *complaint =
+        g_utf8_make_valid(handle->complaint + strspn(handle->complaint, ": "), -1);
+    handle->complaint[0] = '\0';
+    if (*complaint == '\0')
+        return nadir_fail_file(error, handle->path, "%s.", what);
+    return nadir_fail_file(error, handle->path, "%s (%s).", what, complaint);
+}
+
+int nadir_tiff_short(TIFF *tiff, guint32 tag, int fallback)
+{
+    guint16 value;
+    return TIFFGetFieldDefaulted(tiff, tag, &value) ? value : fallback;
+}
+
+const char *nadir_tiff_text(TIFF *tiff, guint32 tag)
+{
+    const char *text;
+    return TIFFGetField(tiff, tag, &text) ? text : NULL;
+}

@@ -1,0 +1,28 @@
+/* A libtiff handle on a descriptor that other handles share, each with a position of its own. So a
+ * file needs one descriptor however many threads read it. A handle serves one thread at a time. */
+#pragma once
+
+#include <glib.h>
+#include <tiffio.h>
+
+typedef struct {
+    TIFF *tiff;
+    const char *path; /* borrowed, for messages */
+    int descriptor;   /* borrowed */
+    gint64 position;
+    char complaint[200]; /* the first since the handle last failed */
+} NadirTiff;
+
+NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error);
+void nadir_tiff_close(NadirTiff *handle);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirTiff, nadir_tiff_close)
+
+/* Sets an error of the form "FILE: WHAT (libtiff's complaint)." and gives FALSE. */
+gboolean nadir_tiff_fail(NadirTiff *handle, const char *what, GError **error);
+
+gint64 nadir_tiff_file_size(const NadirTiff *handle);
+
+/* A 16-bit tag, or its default, or `fallback`. */
+int nadir_tiff_short(TIFF *tiff, guint32 tag, int fallback);
+/* A text tag, or NULL. */
+const char *nadir_tiff_text(TIFF *tiff, guint32 tag);

@@ -1,0 +1,313 @@
+#include "formats/tiff-pixels.h"
+
+#include "core/error.h"
+#include "core/grid.h"
+
+#include <float.h>
+
+enum {
+    LEAST_BLOCK_ROWS = 64, /* strips are often one row high */
+    MOST_CHUNK_MIB = 2048,
+};
+
+/* A chunk is a tile or a strip. */
+typedef struct {
+    const char *path;
+    int descriptor;
+    guint64 offset;
+    GAsyncQueue *idle_handles;
+
+    int width, height, chunk_width, chunk_height;
+    int bits, format;
+    int interleaved; /* samples side by side in a chunk */
+    NadirEncoding encoding;
+    NadirTiffNodata nodata;
+} Directory;
+
+typedef struct {
+    Directory *directory;
+    int plane; /* in a planar file */
+} Source;
+
+/* Has libtiff turn JPEG's subsampled YCbCr into RGB. */
+static void ask_for_rgb(TIFF *tiff)
+{
+    if (nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_JPEG &&
+        nadir_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, 0) == PHOTOMETRIC_YCBCR)
+        TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+}
+
+static NadirTiff *take_handle(const Directory *directory, GError **error)
+{
+    g_autoptr(NadirTiff) handle = g_async_queue_try_pop(directory->idle_handles);
+    if (handle != NULL)
+        return g_steal_pointer(&handle);
+
+    handle = nadir_tiff_open(directory->path, directory->descriptor, "rm", error);
+    if (handle == NULL)
+        return NULL;
+    if (TIFFCurrentDirOffset(handle->tiff) != directory->offset &&
+        !TIFFSetSubDirectory(handle->tiff, directory->offset)) {
+        nadir_tiff_fail(handle, _("The file has changed since it was opened"), error);
+        return NULL;
+    }
+    ask_for_rgb(handle->tiff);
+    return g_steal_pointer(&handle);
+}
+
+static float half_to_float(guint16 half)
+{
+    int exponent = (half >> 10) & 31, fraction = half & 1023;
+    float size = exponent == 0    ? ldexpf((float)fraction, -24)
+                 : exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
+                                  : ldexpf((float)(fraction + 1024), exponent - 25);
+    return half & 0x8000 ? -size : size;
+}
+
+/* Sample `index` of a row whose samples are no type of C: half floats, or odd numbers of bits. */
+static double read_unusual(const Directory *directory, const guint8 *row, size_t index)
+{
+    int bits = directory->bits;
+    guint64 word = 0;
+    if (bits % 8 == 0) {
+        memcpy(&word, row + index * bits / 8, bits / 8); /* libtiff has made these little-endian */
+    } else {
+        for (size_t bit = index * bits; bit < (index + 1) * bits; bit++)
+            word = word << 1 | ((row[bit / 8] >> (7 - bit % 8)) & 1);
+    }
+    if (directory->format == SAMPLEFORMAT_IEEEFP)
+        return half_to_float((guint16)word);
+    gboolean negative = directory->format == SAMPLEFORMAT_INT && word >> (bits - 1);
+    return (double)word - (negative ? ldexp(1, bits) : 0);
+}
+
+NADIR_INLINE void pick_samples(char *to, const guint8 *from, int count, size_t step, size_t size)
+{
+    for (int i = 0; i < count; i++)
+        memcpy(to + i * size, from + i * step * size, size);
+}
+
+static void unpack_row(const Directory *directory, const guint8 *row, int sample, int count,
+                       char *to)
+{
+    size_t size = nadir_sample_size(directory->encoding.type), step = directory->interleaved;
+    if ((size_t)directory->bits != 8 * size) {
+        for (int i = 0; i < count; i++)
+            nadir_samples_fill(directory->encoding.type, to + i * size, 1,
+                               read_unusual(directory, row, i * step + sample));
+    } else if (step == 1) {
+        memcpy(to, row, count * size);
+    } else if (size == 1) {
+        pick_samples(to, row + sample, count, step, 1);
+    } else if (size == 2) {
+        pick_samples(to, row + sample * size, count, step, 2);
+    } else {
+        pick_samples(to, row + sample * size, count, step, size);
+    }
+}
+
+/* Leaves one way to say "no data": NaN in floats, and the encoding's fill in integers. */
+static void unify_nodata(const Directory *directory, char *samples, int count)
+{
+    NadirSampleType type = directory->encoding.type;
+    double missing = nadir_sample_is_float(type) ? NAN : (double)directory->encoding.fill;
+    if (!isnan(directory->nodata.value) && directory->nodata.value != missing)
+        nadir_samples_replace(type, samples, count, directory->nodata.value, missing);
+    if (directory->nodata.and_zero && missing != 0)
+        nadir_samples_replace(type, samples, count, 0, missing);
+}
+
+static size_t chunk_row_bytes(const Directory *directory)
+{
+    return ((size_t)directory->chunk_width * directory->interleaved * directory->bits + 7) / 8;
+}
+
+static gboolean read_chunk(const Source *source, NadirTiff *handle, NadirRect chunk,
+                           guint8 *decoded, const NadirPlane *outputs, GError **error)
+{
+    const Directory *directory = source->directory;
+    TIFF *tiff = handle->tiff;
+    size_t row_bytes = chunk_row_bytes(directory);
+    gboolean tiled = TIFFIsTiled(tiff);
+    guint32 index = tiled ? TIFFComputeTile(tiff, chunk.x, chunk.y, 0, source->plane)
+                          : TIFFComputeStrip(tiff, chunk.y, source->plane);
+    gboolean sparse = TIFFGetStrileByteCount(tiff, index) == 0;
+    tmsize_t size = (tmsize_t)row_bytes * (tiled ? directory->chunk_height : chunk.height);
+    if (!sparse &&
+        (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, decoded, size) != size) {
+        g_autofree char *what =
+            g_strdup_printf(_("The pixels at column %d, row %d are damaged"), chunk.x, chunk.y);
+        return nadir_tiff_fail(handle, what, error);
+    }
+
+    for (int y = 0; y < chunk.height; y++) {
+        for (int sample = 0; sample < directory->interleaved; sample++) {
+            char *to = nadir_plane_at(&outputs[sample], chunk.x, chunk.y + y);
+            if (sparse)
+                nadir_samples_fill(directory->encoding.type, to, chunk.width,
+                                   isnan(directory->nodata.value) ? 0 : directory->nodata.value);
+            else
+                unpack_row(directory, decoded + y * row_bytes, sample, chunk.width, to);
+            unify_nodata(directory, to, chunk.width);
+        }
+    }
+    return TRUE;
+}
+
+static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GError **error)
+{
+    const Source *source = node->source;
+    Directory *directory = source->directory;
+    g_autofree guint8 *decoded = g_try_malloc(chunk_row_bytes(directory) * directory->chunk_height);
+    if (decoded == NULL)
+        return nadir_fail_file(error, directory->path,
+                               _("One of its tiles does not fit in memory."));
+    g_autoptr(NadirTiff) handle = take_handle(directory, error);
+    if (handle == NULL)
+        return FALSE;
+
+    NadirRect block = outputs->area;
+    int width = directory->chunk_width, height = directory->chunk_height;
+    for (int i = 0; i < nadir_rect_count_cells(block, width, height); i++)
+        if (!read_chunk(source, handle, nadir_rect_cell(block, width, height, i), decoded, outputs,
+                        error))
+            return FALSE;
+    g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
+    return TRUE;
+}
+
+static gboolean read_encoding(Directory *directory, GError **error)
+{
+    int bits = directory->bits, format = directory->format;
+    NadirSampleType type = NADIR_UINT8;
+    if (format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 32 || bits == 64))
+        type = bits == 64 ? NADIR_FLOAT64 : NADIR_FLOAT32;
+    else if (format != SAMPLEFORMAT_IEEEFP && format < SAMPLEFORMAT_COMPLEXINT && bits >= 1 &&
+             (bits <= 32 || bits == 64))
+        while (8 * nadir_sample_size(type) < bits ||
+               nadir_sample_is_signed(type) != (format == SAMPLEFORMAT_INT))
+            type++;
+    else
+        return nadir_fail_file(error, directory->path,
+                               _("Its samples (%d bits, TIFF format %d) are of a kind that cannot "
+                                 "be read, such as complex numbers."),
+                               bits, format);
+
+    /* The limit of float32 is commonly written with too few digits, and so slightly too large. */
+    NadirTiffNodata *nodata = &directory->nodata;
+    if (type == NADIR_FLOAT32 && fabs(fabs(nodata->value) / FLT_MAX - 1) < 1e-5)
+        nodata->value = copysign(FLT_MAX, nodata->value);
+    if (!nadir_sample_holds(type, nodata->value) || (type == NADIR_UINT64 && nodata->value > 9e18))
+        nodata->value = NAN;
+
+    directory->encoding.type = type;
+    if (!nadir_sample_is_float(type) && (nodata->and_zero || !isnan(nodata->value))) {
+        directory->encoding.has_fill = TRUE;
+        directory->encoding.fill = nodata->and_zero ? 0 : (int64_t)nodata->value;
+    }
+    return TRUE;
+}
+
+static gboolean read_layout(Directory *directory, TIFF *tiff, int samples, GError **error)
+{
+    guint32 width = 0, height = 0, chunk_width = 0, chunk_height = 0;
+    TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &width);
+    TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
+    if (TIFFIsTiled(tiff)) {
+        TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &chunk_width);
+        TIFFGetField(tiff, TIFFTAG_TILELENGTH, &chunk_height);
+    } else {
+        TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &chunk_height);
+        chunk_width = width;
+        chunk_height = MIN(chunk_height, height);
+    }
+    if (MIN(MIN(width, height), MIN(chunk_width, chunk_height)) == 0 || samples > NADIR_MAX_BANDS ||
+        MAX(MAX(width, height), MAX(chunk_width, chunk_height)) > NADIR_MAX_SIDE)
+        return nadir_fail_file(error, directory->path,
+                               _("It claims %u × %u pixels in %d bands. The limits are %d pixels a "
+                                 "side and %d bands."),
+                               width, height, samples, NADIR_MAX_SIDE, NADIR_MAX_BANDS);
+
+    directory->width = (int)width;
+    directory->height = (int)height;
+    directory->chunk_width = (int)chunk_width;
+    directory->chunk_height = (int)chunk_height;
+    size_t chunk_bytes = chunk_row_bytes(directory) * chunk_height;
+    if (chunk_bytes >> 20 >= MOST_CHUNK_MIB)
+        return nadir_fail_file(error, directory->path,
+                               _("Its tiles or strips are larger than the limit of %d MiB."),
+                               MOST_CHUNK_MIB);
+    if (chunk_bytes != (TIFFIsTiled(tiff) ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff)))
+        return nadir_fail_file(error, directory->path,
+                               _("Subsampled colour can be read only with JPEG compression."));
+    return TRUE;
+}
+
+static gboolean check_completeness(NadirTiff *handle, GError **error)
+{
+    TIFF *tiff = handle->tiff;
+    int compression = nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+    if (!TIFFIsCODECConfigured(compression))
+        return nadir_fail_file(error, handle->path,
+                               _("Its compression (TIFF code %d) is not supported."), compression);
+
+    guint64 size = nadir_tiff_file_size(handle), end = 0;
+    guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    for (guint32 i = 0; i < count; i++)
+        end = MAX(end, TIFFGetStrileOffset(tiff, i) + TIFFGetStrileByteCount(tiff, i));
+    if (end <= size)
+        return TRUE;
+    g_autofree char *has = g_format_size_full(size, G_FORMAT_SIZE_LONG_FORMAT);
+    g_autofree char *needs = g_format_size_full(end, G_FORMAT_SIZE_LONG_FORMAT);
+    return nadir_fail_file(error, handle->path,
+                           _("The file is truncated: it has %s, and its pixels need %s."), has,
+                           needs);
+}
+
+const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirTiffNodata nodata,
+                                      const NadirSignal *overviews, GError **error)
+{
+    static const NadirOperation operation = {.name = "tiff", .read = read_block};
+    TIFF *tiff = handle->tiff;
+    ask_for_rgb(tiff);
+    int samples = nadir_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+    gboolean planar = nadir_tiff_short(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
+
+    Directory *directory = nadir_arena_alloc(arena, Directory, 1);
+    *directory = (Directory){.path = handle->path,
+                             .descriptor = handle->descriptor,
+                             .offset = TIFFCurrentDirOffset(tiff),
+                             .bits = nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1),
+                             .format = nadir_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT, 1),
+                             .interleaved = planar ? 1 : samples,
+                             .nodata = nodata};
+    if (!read_encoding(directory, error) || !read_layout(directory, tiff, samples, error) ||
+        !check_completeness(handle, error))
+        return NULL;
+    directory->idle_handles =
+        nadir_arena_keep(arena, g_async_queue_new_full((GDestroyNotify)nadir_tiff_close),
+                         (GDestroyNotify)g_async_queue_unref);
+
+    int width = directory->chunk_width, height = directory->chunk_height;
+    NadirNode node = {
+        .operation = &operation,
+        .encoding = directory->encoding,
+        .output_count = directory->interleaved,
+        .width = directory->width,
+        .height = directory->height,
+        .block_width = nadir_divide_up(NADIR_TILE, width) * width,
+        .block_height =
+            nadir_divide_up(TIFFIsTiled(tiff) ? NADIR_TILE : LEAST_BLOCK_ROWS, height) * height,
+    };
+    NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, samples);
+    for (int i = 0; i < samples; i++) {
+        node.source = nadir_arena_copy(arena, &(Source){directory, i}, sizeof(Source));
+        node.key = nadir_node_new_identity();
+        node.overview = overviews != NULL && overviews[i].node->output_count == node.output_count
+                            ? overviews[i].node
+                            : NULL;
+        signals[i] = planar || i == 0 ? nadir_node_output(nadir_node_new(arena, &node), 0)
+                                      : nadir_node_output(signals[0].node, i);
+    }
+    return signals;
+}

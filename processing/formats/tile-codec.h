@@ -1,0 +1,22 @@
+/* TIFF's predictors and compression, outside libtiff so that every core can do them. */
+#pragma once
+
+#include "core/sample.h"
+
+#include <glib.h>
+
+typedef enum {
+    NADIR_COMPRESS_DEFLATE,
+    NADIR_COMPRESS_ZSTD,
+    NADIR_COMPRESS_NONE,
+} NadirCompression;
+
+typedef struct {
+    NadirCompression compression;
+    NadirSampleType type;
+    int interleaved; /* samples of a pixel side by side; more than 1 only for uint8 */
+    int predictor;   /* the value of TIFF's tag */
+} NadirTileCodec;
+
+/* Encodes a tile of NADIR_TILE pixels a side, spoiling `samples`. */
+GBytes *nadir_tile_encode(const NadirTileCodec *codec, void *samples);
