@@ -1,0 +1,10 @@
+/* Calibration, for the modules that need physical values. */
+#pragma once
+
+#include "pipeline/build.h"
+
+/* The bands with the given roles, as reflectance or kelvin. Counts and radiances are calibrated.
+ * A band that says nothing of itself is taken as it is. */
+gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
+                               const NadirRole *roles, int count, NadirSignal *signals,
+                               GError **error);

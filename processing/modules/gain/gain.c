@@ -1,0 +1,50 @@
+/* Absolute calibration. It is a transfer, so it runs inside the kernel that reads the band. */
+#include "operations/pointwise.h"
+#include "pipeline/build.h"
+
+static const NadirParameter parameters[] = {
+    {"gain", N_("Gain"), N_("The factor: one number, or one for each band"),
+     .type = NADIR_PARAMETER_PER_BAND, .fallback = "1", .unit = "×", .range = NADIR_ANY_NUMBER,
+     .slider = {0.1, 10}, .logarithmic = TRUE, .digits = 3},
+    {"offset", N_("Offset"), N_("Added after the gain: one number, or one for each band"),
+     .type = NADIR_PARAMETER_PER_BAND, .fallback = "0", .range = NADIR_ANY_NUMBER,
+     .slider = {-50, 50}, .digits = 2},
+    {"clamp", N_("Saturate at"), N_("Limits the result to the range from 0 to this"),
+     .type = NADIR_PARAMETER_NUMBER, .range = {0, 1e30}},
+    {0},
+};
+
+static const NadirImage *build_gain(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    const NadirValue *gains = nadir_build_per_band(build, "gain", input, error);
+    const NadirValue *offsets =
+        gains != NULL ? nadir_build_per_band(build, "offset", input, error) : NULL;
+    if (offsets == NULL)
+        return NULL;
+    const NadirValue *ceiling = nadir_step_get(build->step, "clamp");
+
+    NadirImage *output = nadir_image_copy(build->arena, input);
+    for (int i = 0; i < input->band_count; i++) {
+        NadirTransfer transfer = {
+            .kind = ceiling != NULL ? NADIR_TRANSFER_CLAMPED : NADIR_TRANSFER_LINEAR,
+            .gain = (float)nadir_value_for_band(gains, i),
+            .offset = (float)nadir_value_for_band(offsets, i),
+            .ceiling = ceiling != NULL ? (float)ceiling->numbers[0] : 0,
+        };
+        output->signals[i] =
+            nadir_signal_transfer(build->arena, input->signals[i], transfer, build->position);
+        if (input->bands[i].legend != NULL)
+            output->bands[i] = nadir_band_derived(input->bands[i].name, NADIR_QUANTITY_UNKNOWN);
+    }
+    return output;
+}
+
+const NadirModule nadir_module_gain = {
+    .name = "gain",
+    .title = N_("Gain and offset"),
+    .help = N_("Computes value × gain + offset. Counts stay counts, and can still be calibrated."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--gain 1.5 --offset -2",
+                                      "--gain 1,2,3,4,5,1,2 --offset -20 --clamp 255", NULL},
+    .build = build_gain,
+};

@@ -1,0 +1,28 @@
+# The registry. A module NAME is NAME/NAME.c, and if it has kernels, NAME/NAME-cpu.c and cuda/NAME.cu.
+modules = [
+  'select',
+  'gain',
+  'calibrate',
+  'index',
+  'clouds',
+  'terrain',
+  'thermal',
+]
+
+module_declarations = []
+module_entries = []
+foreach name : modules
+  processing_sources += files(name / name + '.c')
+  module_declarations += 'extern const NadirModule nadir_module_@0@;'.format(name)
+  module_entries += '&nadir_module_@0@,'.format(name)
+  if fs.exists(name / name + '-cpu.c')
+    kernel_names += name
+    cpu_kernel_sources += files(name / name + '-cpu.c')
+  endif
+endforeach
+
+processing_sources += configure_file(
+  input: 'registry.c.in',
+  output: 'registry.c',
+  configuration: {'DECLARATIONS': '\n'.join(module_declarations), 'ENTRIES': ' '.join(module_entries)},
+)

@@ -1,0 +1,122 @@
+/* The terrain rules, and the smoothing of their classes. */
+#pragma once
+
+#include "modules/clouds/clouds-maths.h"
+
+enum {
+    NADIR_TERRAIN_CLOUD = 1,
+    NADIR_TERRAIN_VEGETATION = 2, /* the first of four, from very sparse to dense */
+    NADIR_TERRAIN_WATER = 6,
+    NADIR_TERRAIN_SNOW = 7,
+    NADIR_TERRAIN_SOIL = 8, /* the first of five, from very dry to slightly moist */
+};
+
+typedef struct {
+    NadirAccaLimits acca; /* used unless the node has cloud codes as a sixth input */
+    float snow_ndsi, snow_nir, snow_green, snow_kelvin;
+    float water_nir, water_ndvi, dark_water_nir, dark_water_ndvi;
+    float vegetation_ndvi[4]; /* where each class begins */
+    float soil_ndwi[4];       /* where each class ends */
+} NadirTerrainLimits;
+
+/* The first rule that holds decides, so they are applied from the last to the first. */
+NADIR_INLINE int nadir_terrain_surface(const NadirTerrainLimits *limits, NadirLandPixel pixel)
+{
+    float ndvi = nadir_normalised_difference(pixel.nir, pixel.red);
+    float ndwi = nadir_normalised_difference(pixel.nir, pixel.swir);
+    float ndsi = nadir_normalised_difference(pixel.green, pixel.swir);
+
+    int code = NADIR_TERRAIN_SOIL + 4;
+    NADIR_UNROLL
+    for (int i = 3; i >= 0; i--)
+        code = ndwi < limits->soil_ndwi[i] ? NADIR_TERRAIN_SOIL + i : code;
+    NADIR_UNROLL
+    for (int i = 0; i < 4; i++)
+        code = ndvi >= limits->vegetation_ndvi[i] ? NADIR_TERRAIN_VEGETATION + i : code;
+
+    bool water = ((pixel.nir < limits->water_nir) & (ndvi < limits->water_ndvi)) |
+                 ((pixel.nir < limits->dark_water_nir) & (ndvi < limits->dark_water_ndvi));
+    bool snow = (ndsi > limits->snow_ndsi) & (pixel.nir > limits->snow_nir) &
+                (pixel.green > limits->snow_green) & (pixel.kelvin < limits->snow_kelvin);
+    code = water ? NADIR_TERRAIN_WATER : code;
+    return snow ? NADIR_TERRAIN_SNOW : code;
+}
+
+NADIR_INLINE uint8_t nadir_terrain_with_acca(const NadirTerrainLimits *limits, NadirLandPixel pixel)
+{
+    int code = nadir_terrain_surface(limits, pixel);
+    bool clear = nadir_acca_is_clear(&limits->acca, pixel);
+    bool ambiguous = nadir_acca_is_ambiguous(&limits->acca, pixel);
+    code = clear | ambiguous ? code : NADIR_TERRAIN_CLOUD;
+    return (uint8_t)(nadir_land_pixel_is_missing(pixel) ? NADIR_NO_CLASS : code);
+}
+
+NADIR_INLINE uint8_t nadir_terrain_with_clouds(const NadirTerrainLimits *limits,
+                                               NadirLandPixel pixel, float cloud_code)
+{
+    int code = nadir_terrain_surface(limits, pixel);
+    code = nadir_is_cloud(cloud_code) ? NADIR_TERRAIN_CLOUD : code;
+    pixel.kelvin += cloud_code;
+    return (uint8_t)(nadir_land_pixel_is_missing(pixel) ? NADIR_NO_CLASS : code);
+}
+
+/* The commonest class of a 3 × 3 window, or its centre in a tie. No data does not vote.
+ *
+ * Each sample counts its equals from itself on, so only the first of a class holds the class's
+ * whole count, and two samples reach the highest count only if two classes do. */
+NADIR_INLINE uint8_t nadir_majority(const uint8_t window[9])
+{
+    uint8_t votes[9], most = 0;
+    NADIR_UNROLL
+    for (int i = 0; i < 9; i++) {
+        uint8_t equals = 1;
+        NADIR_UNROLL
+        for (int j = i + 1; j < 9; j++)
+            equals -= (uint8_t)(window[i] == window[j] ? 255 : 0);
+        votes[i] = window[i] == NADIR_NO_CLASS ? 0 : equals;
+        most = votes[i] > most ? votes[i] : most;
+    }
+
+    uint8_t winner = 0, winners = 0;
+    NADIR_UNROLL
+    for (int i = 0; i < 9; i++) {
+        uint8_t wins = votes[i] == most ? 255 : 0;
+        winner |= window[i] & wins;
+        winners -= wins;
+    }
+    return (winners == 1) & (window[4] != NADIR_NO_CLASS) ? winner : window[4];
+}
+
+NADIR_INLINE uint8_t nadir_lower(uint8_t a, uint8_t b)
+{
+    return a < b ? a : b;
+}
+
+NADIR_INLINE uint8_t nadir_higher(uint8_t a, uint8_t b)
+{
+    return a > b ? a : b;
+}
+
+NADIR_INLINE uint8_t nadir_middle(uint8_t a, uint8_t b, uint8_t c)
+{
+    return nadir_higher(nadir_lower(a, b), nadir_lower(nadir_higher(a, b), c));
+}
+
+/* The median of a 3 × 3 window, in which the centre stands in for neighbours without data. */
+NADIR_INLINE uint8_t nadir_median(const uint8_t window[9])
+{
+    uint8_t highest_low = 0, lowest_high = 255, middles[3];
+    NADIR_UNROLL
+    for (int row = 0; row < 3; row++) {
+        uint8_t v[3];
+        NADIR_UNROLL
+        for (int i = 0; i < 3; i++)
+            v[i] = window[3 * row + i] == NADIR_NO_CLASS ? window[4] : window[3 * row + i];
+        highest_low = nadir_higher(highest_low, nadir_lower(nadir_lower(v[0], v[1]), v[2]));
+        lowest_high = nadir_lower(lowest_high, nadir_higher(nadir_higher(v[0], v[1]), v[2]));
+        middles[row] = nadir_middle(v[0], v[1], v[2]);
+    }
+    uint8_t median =
+        nadir_middle(highest_low, nadir_middle(middles[0], middles[1], middles[2]), lowest_high);
+    return window[4] == NADIR_NO_CLASS ? window[4] : median;
+}

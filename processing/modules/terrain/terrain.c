@@ -1,0 +1,148 @@
+/* Twelve classes of terrain, after Monescillo Álvarez 2009. */
+#include "modules/clouds/clouds.h"
+#include "modules/terrain/terrain-maths.h"
+#include "pipeline/class-report.h"
+
+static const NadirClass classes[] = {
+    {1, N_("cloud"), 0xf4f4f4, FALSE},
+    {2, N_("very sparse vegetation"), 0xd3e288, FALSE},
+    {3, N_("sparse vegetation"), 0x93c95c, FALSE},
+    {4, N_("moderate vegetation"), 0x469c45, FALSE},
+    {5, N_("dense vegetation"), 0x14602e, FALSE},
+    {6, N_("water"), 0x2361c4, FALSE},
+    {7, N_("snow"), 0x7fe6f2, FALSE},
+    {8, N_("very dry soil"), 0xf5dcae, FALSE},
+    {9, N_("quite dry soil"), 0xe3b877, FALSE},
+    {10, N_("dry soil"), 0xc4904f, FALSE},
+    {11, N_("slightly dry soil"), 0x9a683c, FALSE},
+    {12, N_("slightly moist soil"), 0x664630, FALSE},
+};
+static const NadirLegend legend = {classes, G_N_ELEMENTS(classes)};
+
+/* In the order of the choices. */
+static const NadirOperation smoothings[] = {
+    {0}, {.name = "terrain-median"}, {.name = "terrain-majority"}};
+
+#define LIMIT .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER
+#define VEGETATION LIMIT, .slider = {0, 1}, .digits = 2, .section = N_("Vegetation, NDVI from")
+#define SOIL LIMIT, .slider = {-0.6, 0.6}, .digits = 2, .section = N_("Soil, NDWI below")
+#define WATER LIMIT, .digits = 3, .section = N_("Water")
+#define SNOW LIMIT, .section = N_("Snow")
+
+static const NadirParameter parameters[] = {
+    {"smooth", N_("Smoothing"), N_("A 3 × 3 filter of the classes"), .type = NADIR_PARAMETER_CHOICE,
+     .fallback = "majority",
+     .choices =
+         (const NadirChoice[]){
+             {"none", N_("None")}, {"median", N_("Median")}, {"majority", N_("Majority")}, {0}}},
+    {"clouds", N_("Cloud test"), N_("The method that finds clouds"), .type = NADIR_PARAMETER_CHOICE,
+     .fallback = "acca-2000", .choices = (const NadirChoice[]){NADIR_CLOUD_CHOICES, {0}}},
+
+    {"very-sparse-ndvi", N_("Very sparse"), N_("Very sparse vegetation begins at this NDVI"),
+     VEGETATION, .fallback = "0.2"},
+    {"sparse-ndvi", N_("Sparse"), N_("Sparse vegetation begins at this NDVI"), VEGETATION,
+     .fallback = "0.35"},
+    {"moderate-ndvi", N_("Moderate"), N_("Moderate vegetation begins at this NDVI"), VEGETATION,
+     .fallback = "0.5"},
+    {"dense-ndvi", N_("Dense"), N_("Dense vegetation begins at this NDVI"), VEGETATION,
+     .fallback = "0.65"},
+
+    {"very-dry-ndwi", N_("Very dry"), N_("Soil is very dry below this NDWI"), SOIL,
+     .fallback = "-0.2"},
+    {"quite-dry-ndwi", N_("Quite dry"), N_("Soil is quite dry below this NDWI"), SOIL,
+     .fallback = "-0.1"},
+    {"dry-ndwi", N_("Dry"), N_("Soil is dry below this NDWI"), SOIL, .fallback = "0"},
+    {"slightly-dry-ndwi", N_("Slightly dry"),
+     N_("Soil is slightly dry below this NDWI, and slightly moist from it on"), SOIL,
+     .fallback = "0.1"},
+
+    {"water-nir", N_("NIR below"), N_("Water is darker than this in the near infrared"), WATER,
+     .fallback = "0.11", .slider = {0, 0.3}},
+    {"water-ndvi", N_("NDVI below"), N_("Water has a lower NDVI than this"), WATER,
+     .fallback = "0.01", .slider = {-0.5, 0.5}},
+    {"dark-water-nir", N_("Or NIR below"),
+     N_("Dark water is darker than this in the near infrared"), WATER, .fallback = "0.05",
+     .slider = {0, 0.3}},
+    {"dark-water-ndvi", N_("With NDVI below"), N_("Dark water has a lower NDVI than this"), WATER,
+     .fallback = "0.1", .slider = {-0.5, 0.5}},
+
+    {"snow-ndsi", N_("NDSI above"), N_("Snow has a higher snow index than this"), SNOW,
+     .fallback = "0.4", .slider = {0, 1}, .digits = 2},
+    {"snow-nir", N_("NIR above"), N_("Snow is brighter than this in the near infrared"), SNOW,
+     .fallback = "0.11", .slider = {0, 0.5}, .digits = 3},
+    {"snow-green", N_("Green above"), N_("Snow is brighter than this in the green"), SNOW,
+     .fallback = "0.1", .slider = {0, 0.5}, .digits = 3},
+    {"snow-temperature", N_("Temperature below"), N_("Snow is colder than this"), SNOW,
+     .fallback = "283", .unit = "K", .slider = {260, 300}, .digits = 1},
+    {0},
+};
+
+static float limit(const NadirBuild *build, const char *name)
+{
+    return (float)nadir_build_number(build, name);
+}
+
+static NadirTerrainLimits read_limits(const NadirBuild *build)
+{
+    return (NadirTerrainLimits){
+        .acca = nadir_build_acca_limits(build),
+        .snow_ndsi = limit(build, "snow-ndsi"),
+        .snow_nir = limit(build, "snow-nir"),
+        .snow_green = limit(build, "snow-green"),
+        .snow_kelvin = limit(build, "snow-temperature"),
+        .water_nir = limit(build, "water-nir"),
+        .water_ndvi = limit(build, "water-ndvi"),
+        .dark_water_nir = limit(build, "dark-water-nir"),
+        .dark_water_ndvi = limit(build, "dark-water-ndvi"),
+        .vegetation_ndvi = {limit(build, "very-sparse-ndvi"), limit(build, "sparse-ndvi"),
+                            limit(build, "moderate-ndvi"), limit(build, "dense-ndvi")},
+        .soil_ndwi = {limit(build, "very-dry-ndwi"), limit(build, "quite-dry-ndwi"),
+                      limit(build, "dry-ndwi"), limit(build, "slightly-dry-ndwi")},
+    };
+}
+
+static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirOperation with_acca = {.name = "terrain-with-acca"};
+    static const NadirOperation with_clouds = {.name = "terrain-with-clouds"};
+
+    /* The default cloud test reads the same five bands, so one kernel does both. */
+    NadirCloudMethod method = nadir_build_choice(build, "clouds");
+    gboolean fused =
+        method == NADIR_CLOUDS_ACCA_2000 && nadir_step_get(build->step, "mask") == NULL;
+    NadirSignal inputs[NADIR_LAND_BANDS + 1];
+    if (!nadir_build_land_bands(build, input, inputs, error) ||
+        (!fused && !nadir_build_clouds(build, input, method, &inputs[NADIR_LAND_BANDS], error)))
+        return NULL;
+
+    NadirTerrainLimits limits = read_limits(build);
+    NadirSignal codes = nadir_build_node(build, (NadirNode){
+                                                    .operation = fused ? &with_acca : &with_clouds,
+                                                    .inputs = inputs,
+                                                    .input_count = NADIR_LAND_BANDS + !fused,
+                                                    NADIR_SETTINGS(limits),
+                                                    .encoding = NADIR_CLASSES,
+                                                });
+
+    /* A preview's pixels are already wider than the filter. */
+    const NadirOperation *smoothing = &smoothings[nadir_build_choice(build, "smooth")];
+    if (smoothing->name != NULL && build->level == 0)
+        codes = nadir_build_node(build, (NadirNode){.operation = smoothing,
+                                                    .inputs = &codes,
+                                                    .input_count = 1,
+                                                    .halo = 1,
+                                                    .encoding = NADIR_CLASSES});
+    return nadir_class_map_new(build, input, "terrain", &legend, codes);
+}
+
+const NadirModule nadir_module_terrain = {
+    .name = "terrain",
+    .title = N_("Terrain classes"),
+    .help =
+        N_("Sorts pixels into cloud, snow, water, four classes of vegetation and five of soil."),
+    .parameters = (const NadirParameter *const[]){parameters, nadir_cloud_parameters, NULL},
+    .examples = (const char *const[]){"--smooth majority --dense-ndvi 0.7",
+                                      "--smooth median --clouds threshold --thresholds 45", NULL},
+    .build = build_terrain,
+    .report = nadir_report_classes,
+};

@@ -1,0 +1,128 @@
+#include "pipeline/parameter.h"
+
+#include "core/error.h"
+#include "core/number.h"
+
+static const struct {
+    const char *name, *placeholder;
+} types[] = {
+    [NADIR_PARAMETER_NUMBER] = {"number", "NUMBER"},
+    [NADIR_PARAMETER_INTEGER] = {"integer", "N"},
+    [NADIR_PARAMETER_PER_BAND] = {"per-band", "LIST"},
+    [NADIR_PARAMETER_CHOICE] = {"choice", NULL},
+    [NADIR_PARAMETER_BANDS] = {"bands", "BANDS"},
+    [NADIR_PARAMETER_RASTER] = {"raster", "FILE"},
+};
+
+gboolean nadir_parameter_is_numeric(const NadirParameter *parameter)
+{
+    return parameter->type <= NADIR_PARAMETER_PER_BAND;
+}
+
+const char *nadir_parameter_type_name(const NadirParameter *parameter)
+{
+    return types[parameter->type].name;
+}
+
+char *nadir_parameter_placeholder(const NadirParameter *parameter)
+{
+    if (parameter->type != NADIR_PARAMETER_CHOICE)
+        return g_strdup(types[parameter->type].placeholder);
+    GString *words = g_string_new(NULL);
+    for (const NadirChoice *choice = parameter->choices; choice->word != NULL; choice++)
+        g_string_append_printf(words, "%s%s", words->len > 0 ? "|" : "", choice->word);
+    return g_string_free(words, FALSE);
+}
+
+static gboolean parse_list(const NadirParameter *parameter, NadirValue *value, GError **error)
+{
+    value->words = g_strsplit(value->text, ",", -1);
+    value->count = (int)g_strv_length(value->words);
+    gboolean complete = value->count > 0;
+    for (int i = 0; i < value->count; i++)
+        complete = *g_strstrip(value->words[i]) != '\0' && complete;
+    if (!complete)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s: a value is missing in “%s”."),
+                          parameter->name, value->text);
+    return value->count <= NADIR_MAX_BANDS ||
+           nadir_fail(error, NADIR_ERROR_USAGE, _("--%s takes at most %d values."), parameter->name,
+                      NADIR_MAX_BANDS);
+}
+
+static gboolean parse_numbers(const NadirParameter *parameter, NadirValue *value, GError **error)
+{
+    if (value->count > 1 && parameter->type != NADIR_PARAMETER_PER_BAND)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("--%s takes one number, written with a decimal point, not “%s”."),
+                          parameter->name, value->text);
+
+    value->numbers = g_new(double, value->count);
+    for (int i = 0; i < value->count; i++) {
+        double number = value->numbers[i] = nadir_number_parse(value->words[i]);
+        if (isnan(number))
+            return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s: “%s” is not a number."),
+                              parameter->name, value->words[i]);
+        if (parameter->type == NADIR_PARAMETER_INTEGER && number != floor(number))
+            return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s: “%s” is not a whole number."),
+                              parameter->name, value->words[i]);
+        if (number < parameter->range.minimum || number > parameter->range.maximum)
+            return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s must be from %s to %s, not %s."),
+                              parameter->name, nadir_number_text(parameter->range.minimum).text,
+                              nadir_number_text(parameter->range.maximum).text, value->words[i]);
+    }
+    return TRUE;
+}
+
+static gboolean parse_choice(const NadirParameter *parameter, NadirValue *value, GError **error)
+{
+    for (; parameter->choices[value->choice].word != NULL; value->choice++)
+        if (g_ascii_strcasecmp(parameter->choices[value->choice].word, value->text) == 0)
+            return TRUE;
+    g_autofree char *words = nadir_parameter_placeholder(parameter);
+    return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s must be one of %s, not “%s”."),
+                      parameter->name, words, value->text);
+}
+
+static gboolean parse(const NadirParameter *parameter, NadirValue *value, GError **error)
+{
+    if (parameter->type == NADIR_PARAMETER_RASTER) {
+        value->raster = nadir_scene_open_file(value->text, error);
+        return value->raster != NULL;
+    }
+    g_strstrip(value->text);
+    if (parameter->type == NADIR_PARAMETER_CHOICE)
+        return parse_choice(parameter, value, error);
+    return parse_list(parameter, value, error) &&
+           (!nadir_parameter_is_numeric(parameter) || parse_numbers(parameter, value, error));
+}
+
+NadirValue *nadir_value_parse(const NadirParameter *parameter, const char *text, GError **error)
+{
+    g_autoptr(NadirValue) value = g_atomic_rc_box_new0(NadirValue);
+    value->text = g_strdup(text);
+    return parse(parameter, value, error) ? g_steal_pointer(&value) : NULL;
+}
+
+NadirValue *nadir_value_ref(NadirValue *value)
+{
+    return g_atomic_rc_box_acquire(value);
+}
+
+static void clear_value(gpointer data)
+{
+    NadirValue *value = data;
+    g_free(value->text);
+    g_strfreev(value->words);
+    g_free(value->numbers);
+    g_clear_pointer(&value->raster, nadir_scene_unref);
+}
+
+void nadir_value_unref(NadirValue *value)
+{
+    g_atomic_rc_box_release_full(value, clear_value);
+}
+
+double nadir_value_for_band(const NadirValue *value, int band)
+{
+    return value->numbers[value->count > 1 ? band : 0];
+}

@@ -1,0 +1,69 @@
+/* Typed parameters and their values. Flags, recipes, help and the window's controls are all
+ * derived from these declarations. */
+#pragma once
+
+#include "formats/scene.h"
+
+typedef enum {
+    NADIR_PARAMETER_NUMBER,
+    NADIR_PARAMETER_INTEGER,
+    NADIR_PARAMETER_PER_BAND, /* one number for all bands, or one for each */
+    NADIR_PARAMETER_CHOICE,
+    NADIR_PARAMETER_BANDS,  /* a list of names, numbers or roles */
+    NADIR_PARAMETER_RASTER, /* a file, opened when the value is set */
+} NadirParameterType;
+
+typedef struct {
+    const char *word; /* on the command line and in recipes */
+    const char *title;
+} NadirChoice;
+
+typedef struct {
+    double minimum, maximum;
+} NadirRange;
+
+/* Titles, help and sections are marked with N_() and translated where they are shown. */
+typedef struct {
+    const char *name, *title, *help;
+    NadirParameterType type;
+    const char *fallback; /* the default, as it would be typed; NULL leaves the value unset */
+    const char *unit;
+
+    NadirRange range;  /* what is valid */
+    NadirRange slider; /* what is useful */
+    gboolean logarithmic;
+    int digits; /* decimals shown in the window */
+
+    const NadirChoice *choices; /* up to one without a word */
+    const char *only_with;      /* has effect only while a choice of the step has this word */
+    const char *section;        /* the heading under which the window folds it away */
+} NadirParameter;
+
+#define NADIR_ANY_NUMBER                                                                           \
+    {                                                                                              \
+        -1e30, 1e30                                                                                \
+    }
+
+/* Immutable and reference-counted. */
+typedef struct {
+    char *text;
+    char **words; /* the items of a list */
+    int count;
+    double *numbers; /* one for each word of a numeric parameter */
+    int choice;
+    NadirScene *raster;
+} NadirValue;
+
+/* Reads a file only for a RASTER parameter. Other failures are NADIR_ERROR_USAGE. */
+NadirValue *nadir_value_parse(const NadirParameter *parameter, const char *text, GError **error);
+NadirValue *nadir_value_ref(NadirValue *value);
+void nadir_value_unref(NadirValue *value);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirValue, nadir_value_unref)
+
+/* The number of a PER_BAND value for one band. */
+double nadir_value_for_band(const NadirValue *value, int band);
+
+gboolean nadir_parameter_is_numeric(const NadirParameter *parameter);
+const char *nadir_parameter_type_name(const NadirParameter *parameter);
+/* What stands after the flag in help, such as NUMBER or "none|median|majority". */
+char *nadir_parameter_placeholder(const NadirParameter *parameter);

@@ -1,0 +1,144 @@
+#include "pipeline/step.h"
+
+#include "core/error.h"
+
+NadirStep *nadir_step_new(const NadirModule *module)
+{
+    NadirStep *step = g_new(NadirStep, 1);
+    *step = (NadirStep){.module = module, .enabled = TRUE};
+    while (nadir_module_parameter(module, step->value_count) != NULL)
+        step->value_count++;
+    step->values = g_new0(NadirValue *, step->value_count);
+    nadir_step_reset(step);
+    return step;
+}
+
+NadirStep *nadir_step_copy(const NadirStep *step)
+{
+    NadirStep *copy = g_memdup2(step, sizeof *step);
+    copy->values = g_new0(NadirValue *, step->value_count);
+    for (int i = 0; i < step->value_count; i++)
+        nadir_step_set_value(copy, i, step->values[i]);
+    return copy;
+}
+
+void nadir_step_free(NadirStep *step)
+{
+    for (int i = 0; i < step->value_count; i++)
+        nadir_step_set_value(step, i, NULL);
+    g_free(step->values);
+    g_free(step);
+}
+
+void nadir_step_set_value(NadirStep *step, int index, NadirValue *value)
+{
+    NadirValue *old = step->values[index];
+    step->values[index] = value != NULL ? nadir_value_ref(value) : NULL;
+    if (old != NULL)
+        nadir_value_unref(old);
+}
+
+gboolean nadir_step_set(NadirStep *step, const char *name, const char *text, GError **error)
+{
+    int index = nadir_module_find_parameter(step->module, name, error);
+    if (index < 0)
+        return FALSE;
+    const NadirParameter *parameter = nadir_module_parameter(step->module, index);
+    text = text != NULL ? text : parameter->fallback;
+
+    g_autoptr(NadirValue) value = text != NULL ? nadir_value_parse(parameter, text, error) : NULL;
+    if (text != NULL && value == NULL)
+        return FALSE;
+    nadir_step_set_value(step, index, value);
+    return TRUE;
+}
+
+void nadir_step_reset(NadirStep *step)
+{
+    for (int i = 0; i < step->value_count; i++)
+        nadir_step_set(step, nadir_module_parameter(step->module, i)->name, NULL, NULL);
+}
+
+const NadirValue *nadir_step_get(const NadirStep *step, const char *name)
+{
+    int index = nadir_module_find_parameter(step->module, name, NULL);
+    g_assert(index >= 0);
+    return step->values[index];
+}
+
+gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
+{
+    for (int i = 0; parameter->only_with != NULL && i < step->value_count; i++) {
+        const NadirChoice *choices = nadir_module_parameter(step->module, i)->choices;
+        if (choices != NULL &&
+            g_str_equal(choices[step->values[i]->choice].word, parameter->only_with))
+            return TRUE;
+    }
+    return parameter->only_with == NULL;
+}
+
+GPtrArray *nadir_pipeline_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)nadir_step_free);
+}
+
+GPtrArray *nadir_pipeline_copy(const GPtrArray *pipeline)
+{
+    GPtrArray *copy = nadir_pipeline_new();
+    for (guint i = 0; i < pipeline->len; i++)
+        g_ptr_array_add(copy, nadir_step_copy(pipeline->pdata[i]));
+    return copy;
+}
+
+static gboolean ends_step(const char *word)
+{
+    return word == NULL || g_str_equal(word, "!");
+}
+
+/* Reads "--name value" or "--name=value", and moves `words` past it. */
+static gboolean parse_flag(NadirStep *step, const char *const **words, GError **error)
+{
+    const char *flag = *(*words)++;
+    if (!g_str_has_prefix(flag, "--") || flag[2] == '\0')
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("“%s” is not a parameter. Options of the command go before the first "
+                            "“!”, and steps are joined by “!”."),
+                          flag);
+
+    g_auto(GStrv) parts = g_strsplit(flag + 2, "=", 2);
+    if (nadir_module_find_parameter(step->module, parts[0], error) < 0)
+        return FALSE;
+    if (parts[1] == NULL && ends_step(**words))
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("%s needs a value."), flag);
+    return nadir_step_set(step, parts[0], parts[1] != NULL ? parts[1] : *(*words)++, error);
+}
+
+gboolean nadir_pipeline_parse(GPtrArray *pipeline, const char *const *words, GError **error)
+{
+    do {
+        if (ends_step(*words))
+            return nadir_fail(error, NADIR_ERROR_USAGE, _("A module must follow each “!”."));
+        const NadirModule *module = nadir_module_find(*words++, error);
+        if (module == NULL)
+            return FALSE;
+        NadirStep *step = nadir_step_new(module);
+        g_ptr_array_add(pipeline, step);
+        while (!ends_step(*words)) {
+            if (!parse_flag(step, &words, error)) {
+                g_prefix_error(error, "%s: ", module->name);
+                return FALSE;
+            }
+        }
+    } while (*words++ != NULL);
+    return TRUE;
+}
+
+GPtrArray *nadir_pipeline_new_from_text(const char *text, GError **error)
+{
+    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new();
+    g_auto(GStrv) words = NULL;
+    if (!g_shell_parse_argv(text, NULL, &words, error) ||
+        !nadir_pipeline_parse(pipeline, (const char *const *)words, error))
+        return NULL;
+    return g_steal_pointer(&pipeline);
+}

@@ -1,0 +1,37 @@
+/* A module with values for its parameters. A pipeline is a GPtrArray of steps. Both are mutable and
+ * belong to one thread; what other threads get is the plan built from them. */
+#pragma once
+
+#include "pipeline/module.h"
+
+typedef struct {
+    const NadirModule *module;
+    gboolean enabled;
+    int value_count;
+    NadirValue **values; /* in the order of the parameters; NULL where unset */
+} NadirStep;
+
+NadirStep *nadir_step_new(const NadirModule *module);
+NadirStep *nadir_step_copy(const NadirStep *step);
+void nadir_step_free(NadirStep *step);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirStep, nadir_step_free)
+
+/* A NULL `text` restores the default. On failure the value stays as it was. */
+gboolean nadir_step_set(NadirStep *step, const char *name, const char *text, GError **error);
+/* Takes its own reference to `value`, which may be NULL. */
+void nadir_step_set_value(NadirStep *step, int index, NadirValue *value);
+void nadir_step_reset(NadirStep *step);
+
+/* The parameter must exist. */
+const NadirValue *nadir_step_get(const NadirStep *step, const char *name);
+
+/* Whether a parameter has any effect with the step's present choices. */
+gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter);
+
+GPtrArray *nadir_pipeline_new(void);
+GPtrArray *nadir_pipeline_copy(const GPtrArray *pipeline);
+
+/* Appends the steps in "MODULE --parameter VALUE ... ! MODULE ...", given as words up to a NULL. */
+gboolean nadir_pipeline_parse(GPtrArray *pipeline, const char *const *words, GError **error);
+/* The same from one string, split as a shell would. */
+GPtrArray *nadir_pipeline_new_from_text(const char *text, GError **error);

@@ -1,0 +1,74 @@
+#include "simulate/noise.h"
+
+#include "core/hash.h"
+
+#include <glib.h>
+
+enum {
+    FINEST_CELL = 3,
+    ORIGIN = 1 << 12, /* keeps the margins of an area at positive positions */
+};
+
+static uint64_t hash_at(uint64_t seed, int x, int y)
+{
+    return nadir_hash(seed, (uint64_t)(uint32_t)y << 32 | (uint32_t)x);
+}
+
+static float lattice_value(uint64_t seed, int x, int y)
+{
+    return (float)(hash_at(seed, x, y) >> 48) / 32768.0F - 1;
+}
+
+static float ease(int position, int cell)
+{
+    float t = (float)(position % cell) / (float)cell;
+    return t * t * (3 - 2 * t);
+}
+
+/* Interpolates one row of the lattice along the area. */
+static void fill_lattice_row(uint64_t seed, int cell, NadirRect area, int row, float *values)
+{
+    for (int x = 0; x < area.width;) {
+        int column = (area.x + x) / cell;
+        float left = lattice_value(seed, column, row), right = lattice_value(seed, column + 1, row);
+        for (; x < area.width && area.x + x < (column + 1) * cell; x++)
+            values[x] = left + (right - left) * ease(area.x + x, cell);
+    }
+}
+
+static void add_octave(uint64_t seed, int cell, float amplitude, NadirRect area, float *values)
+{
+    /* Each octave has its own origin, or their lattices would line up. */
+    area.x += ORIGIN + (int)(seed % (uint64_t)cell);
+    area.y += ORIGIN + (int)((seed >> 32) % (uint64_t)cell);
+    g_autofree float *above = g_new0(float, 2 * (size_t)area.width);
+    float *below = above + area.width;
+    for (int y = area.y; y < nadir_rect_bottom(area); y++, values += area.width) {
+        if (y == area.y || y % cell == 0) {
+            fill_lattice_row(seed, cell, area, y / cell, above);
+            fill_lattice_row(seed, cell, area, y / cell + 1, below);
+        }
+        float weight = ease(y, cell);
+        for (int x = 0; x < area.width; x++)
+            values[x] += amplitude * (above[x] + (below[x] - above[x]) * weight);
+    }
+}
+
+void nadir_fractal_fill(uint64_t seed, int size, float roughness, NadirRect area, float *values)
+{
+    memset(values, 0, sizeof(float) * area.width * area.height);
+    float amplitude = 0.65F * sqrtf(1 - roughness * roughness);
+    for (int cell = nadir_max(size, FINEST_CELL); cell >= FINEST_CELL; cell = cell * 10 / 21) {
+        add_octave(nadir_hash(seed, cell), cell, amplitude, area, values);
+        amplitude *= roughness;
+    }
+}
+
+float nadir_noise_at(uint64_t seed, int x, int y)
+{
+    /* The sum of four uniform numbers. */
+    uint64_t bits = hash_at(seed, x, y);
+    int sum =
+        (int)((bits & 0xffff) + ((bits >> 16) & 0xffff) + ((bits >> 32) & 0xffff) + (bits >> 48));
+    return (float)(sum - 2 * 65535) / 37837.0F;
+}
