@@ -1,0 +1,8 @@
+/* Stands for the back end in a build without nvcc. */
+#include "open.h"
+
+const NadirDevice *nadir_cuda_open(const char **reason)
+{
+    *reason = "this build has no CUDA support";
+    return NULL;
+}

@@ -1,0 +1,153 @@
+/* How CUDA kernels read and write planes: the counterpart of operations/row.h. A thread handles a
+ * quad, four pixels along a row, with one wide load or store wherever alignment allows. */
+#pragma once
+
+#include "runtime.cuh"
+
+constexpr int quad_size = 4;
+constexpr int threads_across = 32, threads_down = 8;
+
+template <typename T> struct alignas(sizeof(T) * quad_size) Quad {
+    T at[quad_size];
+};
+
+/* One-dimensional, because a scene may have more rows of blocks than a grid's second dimension. */
+inline dim3 nadir_blocks_for(NadirRect area, int pixels_per_thread)
+{
+    return dim3(nadir_rect_count_cells(area, threads_across * pixels_per_thread, threads_down));
+}
+
+inline dim3 nadir_block_threads()
+{
+    return dim3(threads_across, threads_down);
+}
+
+/* The pixels of this block, in a launch of nadir_blocks_for(area, pixels_per_thread). */
+__device__ inline NadirRect nadir_block_area(NadirRect area, int pixels_per_thread)
+{
+    return nadir_rect_cell(area, threads_across * pixels_per_thread, threads_down, (int)blockIdx.x);
+}
+
+/* This thread's first pixel. False if it lies outside the area. */
+__device__ inline bool nadir_thread_pixel(NadirRect area, int pixels_per_thread, int &x, int &y)
+{
+    NadirRect block = nadir_block_area(area, pixels_per_thread);
+    x = block.x + (int)threadIdx.x * pixels_per_thread;
+    y = block.y + (int)threadIdx.y;
+    return x < nadir_rect_right(area) && y < nadir_rect_bottom(area);
+}
+
+/* Mirrors a position at the band's edges. One that is still outside the plane belongs to a pixel
+ * that nobody stores, and any sample will do for it. */
+__device__ inline const void *nadir_sample_address(const NadirPlane &plane, int x, int y)
+{
+    x = nadir_max(nadir_mirror(x, plane.grid_width), plane.area.x);
+    y = nadir_max(nadir_mirror(y, plane.grid_height), plane.area.y);
+    return nadir_plane_at(&plane, nadir_min(x, nadir_rect_right(plane.area) - 1),
+                          nadir_min(y, nadir_rect_bottom(plane.area) - 1));
+}
+
+template <typename T> __device__ inline float nadir_decode(const NadirPlane &plane, T sample)
+{
+    return plane.encoding.has_fill && sample == (T)plane.encoding.fill ? NAN : (float)sample;
+}
+
+/* Out of line: it serves only edges and rare types, and would swell every kernel. */
+static __device__ __noinline__ float nadir_load_stored(NadirPlane plane, int x, int y)
+{
+    const void *sample = nadir_sample_address(plane, x, y);
+#define NADIR_DECODE(constant, T, name)                                                            \
+    case constant:                                                                                 \
+        return nadir_decode(plane, *static_cast<const T *>(sample));
+    switch (plane.encoding.type) {
+        NADIR_SAMPLE_TYPES(NADIR_DECODE)
+    }
+    return NAN;
+}
+
+template <typename T>
+__device__ inline bool nadir_is_whole_quad(const NadirPlane &plane, int x, int y)
+{
+    return x >= plane.area.x && x + quad_size <= nadir_rect_right(plane.area) &&
+           y >= plane.area.y && y < nadir_rect_bottom(plane.area) &&
+           (uintptr_t)nadir_plane_at(&plane, x, y) % sizeof(Quad<T>) == 0;
+}
+
+template <typename T>
+__device__ inline bool nadir_load_wide(const NadirPlane &plane, int x, int y, Quad<float> &values)
+{
+    if (!nadir_is_whole_quad<T>(plane, x, y))
+        return false;
+    Quad<T> samples = *static_cast<const Quad<T> *>(nadir_plane_at(&plane, x, y));
+    for (int i = 0; i < quad_size; i++)
+        values.at[i] = nadir_decode(plane, samples.at[i]);
+    return true;
+}
+
+__device__ inline Quad<float> nadir_load_quad(const NadirPlane &plane, int x, int y)
+{
+    Quad<float> values;
+    NadirSampleType type = plane.encoding.type;
+    bool loaded = (type == NADIR_UINT8 && nadir_load_wide<uint8_t>(plane, x, y, values)) ||
+                  (type == NADIR_UINT16 && nadir_load_wide<uint16_t>(plane, x, y, values)) ||
+                  (type == NADIR_INT16 && nadir_load_wide<int16_t>(plane, x, y, values)) ||
+                  (type == NADIR_FLOAT32 && nadir_load_wide<float>(plane, x, y, values));
+    for (int i = 0; i < quad_size; i++) {
+        float stored = loaded ? values.at[i] : nadir_load_stored(plane, x + i, y);
+        values.at[i] = nadir_transfer_apply(plane.transfer.kind, plane.transfer, stored);
+    }
+    return values;
+}
+
+/* Stores the part of a quad that lies in the plane. */
+template <typename T>
+__device__ inline void nadir_store_quad(const NadirPlane &plane, int x, int y, const Quad<T> &quad)
+{
+    void *target = nadir_plane_at(&plane, x, y);
+    if (nadir_is_whole_quad<T>(plane, x, y)) {
+        *static_cast<Quad<T> *>(target) = quad;
+        return;
+    }
+    for (int i = 0; i < quad_size; i++)
+        if (x + i < nadir_rect_right(plane.area))
+            static_cast<T *>(target)[i] = quad.at[i];
+}
+
+template <int count> struct Planes {
+    NadirPlane at[count];
+};
+
+template <int count> Planes<count> nadir_planes(const NadirPlane *planes)
+{
+    Planes<count> copy;
+    memcpy(copy.at, planes, sizeof copy.at);
+    return copy;
+}
+
+template <int input_count, typename Function>
+__global__ void nadir_map_kernel(Planes<input_count> inputs, NadirPlane output, Function function)
+{
+    int x, y;
+    if (!nadir_thread_pixel(output.area, quad_size, x, y))
+        return;
+    float pixels[quad_size][input_count];
+    NADIR_UNROLL
+    for (int input = 0; input < input_count; input++) {
+        Quad<float> values = nadir_load_quad(inputs.at[input], x, y);
+        for (int i = 0; i < quad_size; i++)
+            pixels[i][input] = values.at[i];
+    }
+    Quad<decltype(function(pixels[0]))> results;
+    for (int i = 0; i < quad_size; i++)
+        results.at[i] = function(pixels[i]);
+    nadir_store_quad(output, x, y, results);
+}
+
+/* A pointwise kernel. `function` takes a pixel's input values and gives its output sample. */
+template <int input_count, typename Function>
+void nadir_map(const NadirTask *task, Function function, int output = 0)
+{
+    nadir_launch(nadir_map_kernel<input_count, Function>, nadir_blocks_for(task->area, quad_size),
+                 nadir_block_threads(), nadir_planes<input_count>(task->inputs),
+                 task->outputs[output], function);
+}
