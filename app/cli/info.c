@@ -1,0 +1,144 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "core/number.h"
+#include "formats/text.h"
+
+static JsonObject *band_to_json(const NadirBand *band, NadirSignal signal)
+{
+    JsonObject *json = json_object_new();
+    json_object_set_string_member(json, "name", band->name);
+    nadir_json_set_number(json, "wavelength_nm",
+                          band->wavelength_nm > 0 ? band->wavelength_nm : NAN);
+    json_object_set_string_member(json, "unit", band->unit);
+    nadir_json_set_string(json, "role", nadir_role_name(band->role));
+    json_object_set_string_member(json, "type", nadir_sample_name(signal.node->encoding.type));
+    nadir_json_set_number(json, "nodata", band->nodata);
+    return json;
+}
+
+static void add_grid(JsonObject *json, const NadirGrid *grid)
+{
+    json_object_set_int_member(json, "width", grid->width);
+    json_object_set_int_member(json, "height", grid->height);
+    nadir_json_set_string(json, "crs", nadir_grid_crs(grid));
+    JsonArray *transform = json_array_new();
+    for (int i = 0; i < 6; i++)
+        json_array_add_double_element(transform, grid->transform[i]);
+    json_object_set_array_member(json, "transform", transform);
+    json_object_set_boolean_member(json, "georeferenced", grid->has_transform);
+}
+
+static JsonObject *scene_to_json(const NadirScene *scene)
+{
+    const NadirImage *image = scene->image;
+    const NadirAcquisition *acquisition = &image->acquisition;
+    JsonObject *json = json_object_new();
+    json_object_set_string_member(json, "name", scene->name);
+    json_object_set_string_member(json, "format", scene->format);
+    add_grid(json, &image->grid);
+    nadir_json_set_string(json, "spacecraft", acquisition->spacecraft);
+    nadir_json_set_string(json, "sensor", acquisition->sensor);
+    nadir_json_set_string(json, "level", acquisition->level);
+    nadir_json_set_string(json, "date", acquisition->date);
+    nadir_json_set_number(json, "sun_elevation", acquisition->sun_elevation);
+    nadir_json_set_number(json, "sun_azimuth", acquisition->sun_azimuth);
+    nadir_json_set_number(json, "earth_sun_distance", acquisition->earth_sun_distance);
+    json_object_set_boolean_member(json, "simulated", acquisition->is_simulated);
+
+    JsonArray *bands = json_array_new(), *layers = json_array_new();
+    for (int i = 0; i < image->band_count; i++)
+        json_array_add_object_element(bands, band_to_json(&image->bands[i], image->signals[i]));
+    for (int i = 0; i < image->layer_count; i++) {
+        JsonObject *layer = band_to_json(image->layers[i]->bands, *image->layers[i]->signals);
+        add_grid(layer, &image->layers[i]->grid);
+        json_array_add_object_element(layers, layer);
+    }
+    json_object_set_array_member(json, "bands", bands);
+    json_object_set_array_member(json, "layers", layers);
+    return json;
+}
+
+G_GNUC_PRINTF(2, 3)
+static void print_fact(const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    printf("%-12s", label);
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+}
+
+static void print_band(const NadirBand *band, NadirSignal signal)
+{
+    g_autofree char *wavelength =
+        band->wavelength_nm > 0 ? g_strdup_printf("%.0f nm", band->wavelength_nm) : g_strdup("");
+    printf("%-12s %-8s %9s  %-8s %s", band->name,
+           band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : "", wavelength,
+           nadir_sample_name(signal.node->encoding.type), band->unit);
+}
+
+static void print_scene(const NadirScene *scene)
+{
+    const NadirImage *image = scene->image;
+    const NadirAcquisition *acquisition = &image->acquisition;
+    const double *transform = image->grid.transform;
+    print_fact(_("Scene"), "%s%s", scene->name, acquisition->is_simulated ? _(" (simulated)") : "");
+    if (acquisition->spacecraft != NULL && acquisition->sensor != NULL)
+        print_fact(_("Sensor"), "%s %s %s", acquisition->spacecraft, acquisition->sensor,
+                   acquisition->level != NULL ? acquisition->level : "");
+    if (acquisition->date != NULL)
+        print_fact(_("Date"), "%s", acquisition->date);
+    if (!isnan(acquisition->sun_elevation))
+        print_fact(_("Sun"), _("elevation %s°"),
+                   nadir_number_text(acquisition->sun_elevation).text);
+    print_fact(_("Size"), "%d × %d", image->grid.width, image->grid.height);
+    if (nadir_grid_crs(&image->grid) != NULL)
+        print_fact(_("Projection"), "%s", nadir_grid_crs(&image->grid));
+    if (image->grid.has_transform) {
+        print_fact(_("Corner"), "%s, %s", nadir_number_text(transform[0]).text,
+                   nadir_number_text(transform[3]).text);
+        print_fact(_("Pixel"), "%s × %s", nadir_number_text(hypot(transform[1], transform[4])).text,
+                   nadir_number_text(hypot(transform[2], transform[5])).text);
+    }
+
+    printf("\n%s\n", _("Bands"));
+    for (int i = 0; i < image->band_count; i++) {
+        printf("%4d  ", i + 1);
+        print_band(&image->bands[i], image->signals[i]);
+        putchar('\n');
+    }
+    for (int i = 0; i < image->layer_count; i++) {
+        const NadirImage *layer = image->layers[i];
+        if (i == 0)
+            printf("\n%s\n", _("Layers, for select --bands NAME"));
+        printf("      ");
+        print_band(layer->bands, *layer->signals);
+        printf("  %d × %d\n", layer->grid.width, layer->grid.height);
+    }
+}
+
+gboolean nadir_command_info(char **arguments, GError **error)
+{
+    gboolean as_json = FALSE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL}, {0}};
+    NadirUsage usage = {"SCENE",
+                        _("Describes a scene: a folder, an MTL file, a band or a GeoTIFF."),
+                        .entries = entries};
+    g_auto(GStrv) paths = nadir_parse_arguments(arguments, &usage, error);
+    if (paths == NULL)
+        return FALSE;
+    if (paths[0] == NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name a scene."));
+
+    g_autoptr(NadirScene) scene = nadir_scene_open((const char *const *)paths, error);
+    if (scene == NULL)
+        return FALSE;
+    nadir_console_warn_all(scene->notes);
+    if (as_json)
+        nadir_console_print_json(nadir_json_wrap(scene_to_json(scene)));
+    else
+        print_scene(scene);
+    return TRUE;
+}

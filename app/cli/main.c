@@ -1,0 +1,110 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "startup.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+static const struct {
+    const char *name, *help;
+    gboolean (*run)(char **arguments, GError **error);
+} commands[] = {
+    {"info", N_("Describe a scene"), nadir_command_info},
+    {"modules", N_("List the modules, or the parameters of one"), nadir_command_modules},
+    {"run", N_("Apply a pipeline to a scene and write a GeoTIFF"), nadir_command_run},
+    {"simulate", N_("Make a scene with known truth"), nadir_command_simulate},
+    {"bench", N_("Time the standard workloads"), nadir_command_bench},
+};
+
+static void print_help(FILE *stream)
+{
+    fprintf(stream, "%s\n\n", _("Usage: nadir-cli COMMAND [ARGUMENT…]"));
+    for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(stream, "  %-10s %s\n", commands[i].name, _(commands[i].help));
+    fprintf(stream, "\n%s\n", _("“nadir-cli COMMAND --help” gives a command's options."));
+}
+
+char **nadir_parse_arguments(char **arguments, const NadirUsage *usage, GError **error)
+{
+    g_autofree char *program = g_strconcat("nadir-cli ", arguments[0], NULL);
+    g_set_prgname(program);
+    char **operands = NULL;
+    const GOptionEntry rest[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &operands, NULL, NULL}, {0}};
+
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, usage->details);
+    g_option_context_add_main_entries(context, usage->entries, GETTEXT_PACKAGE);
+    if (usage->more_entries != NULL)
+        g_option_context_add_main_entries(context, usage->more_entries, GETTEXT_PACKAGE);
+    g_option_context_add_main_entries(context, rest, NULL);
+
+    g_auto(GStrv) words = g_strdupv(arguments);
+    if (!g_option_context_parse_strv(context, &words, error))
+        return NULL;
+    return operands != NULL ? operands : g_new0(char *, 1);
+}
+
+gboolean nadir_parse_integer(const char *option, const char *text, int minimum, int maximum,
+                             int *number, GError **error)
+{
+    gint64 parsed = *number;
+    if (text != NULL && !g_ascii_string_to_signed(text, 10, minimum, maximum, &parsed, NULL))
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("--%s must be a whole number from %d to %d, not “%s”."), option,
+                          minimum, maximum, text);
+    *number = (int)parsed;
+    return TRUE;
+}
+
+gboolean nadir_parse_word(const char *option, const char *text, const char *words, int *index,
+                          GError **error)
+{
+    g_auto(GStrv) list = g_strsplit(words, "|", -1);
+    for (int i = 0; text != NULL && list[i] != NULL; i++) {
+        if (g_ascii_strcasecmp(text, list[i]) == 0) {
+            *index = i;
+            return TRUE;
+        }
+    }
+    return text == NULL || nadir_fail(error, NADIR_ERROR_USAGE,
+                                      _("--%s must be one of %s, not “%s”."), option, words, text);
+}
+
+static gboolean dispatch(char **arguments, GError **error)
+{
+    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, arguments[0])) {
+        print_help(stdout);
+        return TRUE;
+    }
+    if (g_str_equal(arguments[0], "--version")) {
+        puts("nadir-cli " NADIR_VERSION);
+        return TRUE;
+    }
+    for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(arguments[0], commands[i].name))
+            return commands[i].run(arguments, error);
+    return nadir_fail(error, NADIR_ERROR_USAGE,
+                      _("There is no command “%s”. “nadir-cli --help” lists them."), arguments[0]);
+}
+
+int main(int argc, char **argv)
+{
+    nadir_start_locale();
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    nadir_console_start();
+
+    g_autoptr(GError) error = NULL;
+    if (dispatch(argv + 1, &error))
+        return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    gboolean interrupted = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    nadir_console_say(_("error"), interrupted ? _("Interrupted.") : error->message);
+    return error->domain == G_OPTION_ERROR || g_error_matches(error, NADIR_ERROR, NADIR_ERROR_USAGE)
+               ? EXIT_USAGE
+               : EXIT_FAILURE;
+}

@@ -1,0 +1,25 @@
+# Each program is a library first, so that the tests can link it with the host executor as well.
+cuda_headers = cuda.partial_dependency(includes: true)
+
+cli_library = static_library(
+  'cli',
+  'startup.c',
+  'cli/bench.c',
+  'cli/console.c',
+  'cli/engine-options.c',
+  'cli/info.c',
+  'cli/main.c',
+  'cli/modules.c',
+  'cli/run.c',
+  'cli/simulate.c',
+  dependencies: [processing, cuda_headers],
+)
+nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [processing, cuda], install: true)
+
+if has_window
+  application_library = static_library(
+    'application', 'startup.c', 'application.c', 'main.c', resources,
+    dependencies: [ui, cuda_headers],
+  )
+  nadir = executable('nadir', link_whole: application_library, dependencies: [ui, cuda], install: true)
+endif

@@ -1,0 +1,23 @@
+#include "startup.h"
+
+#include "core/error.h"
+
+#include <locale.h>
+
+void nadir_start_locale(void)
+{
+    setlocale(LC_ALL, "");
+    bindtextdomain(GETTEXT_PACKAGE, LOCALEDIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    textdomain(GETTEXT_PACKAGE);
+}
+
+gboolean nadir_backend_choice_parse(const char *word, NadirBackendChoice *choice, GError **error)
+{
+    static const char *const words[] = {"auto", "cpu", "cuda"};
+    for (*choice = 0; *choice < G_N_ELEMENTS(words); ++*choice)
+        if (word == NULL || g_ascii_strcasecmp(word, words[*choice]) == 0)
+            return TRUE;
+    return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s must be one of %s, not “%s”."), "backend",
+                      "auto|cpu|cuda", word);
+}

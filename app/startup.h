@@ -1,0 +1,15 @@
+/* What both programs do first. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    NADIR_BACKEND_AUTO,
+    NADIR_BACKEND_CPU,
+    NADIR_BACKEND_CUDA,
+} NadirBackendChoice;
+
+void nadir_start_locale(void);
+
+/* Reads the value of --backend. NULL means auto. */
+gboolean nadir_backend_choice_parse(const char *word, NadirBackendChoice *choice, GError **error);
