@@ -21,67 +21,20 @@ private_dependencies = [
   dependency('proj'),
   dependency('libdeflate'),
   dependency('libzstd'),
+  dependency('libarchive'),
+  dependency('lapacke'),
 ]
 
-processing_sources = files(
-  'core/arena.c',
-  'core/band.c',
-  'core/error.c',
-  'core/grid.c',
-  'core/locator.c',
-  'core/number.c',
-  'core/sample.c',
-  'engine/analysis.c',
-  'engine/backend.c',
-  'engine/cache.c',
-  'engine/engine.c',
-  'engine/evaluate.c',
-  'engine/image.c',
-  'engine/instruction-set.c',
-  'engine/live.c',
-  'engine/node.c',
-  'engine/pool.c',
-  'engine/sweep.c',
-  'engine/upload.c',
-  'engine/workers.c',
-  'formats/export.c',
-  'formats/gdal-metadata.c',
-  'formats/georeference.c',
-  'formats/geotiff.c',
-  'formats/landsat-files.c',
-  'formats/landsat-product.c',
-  'formats/landsat.c',
-  'formats/mtl.c',
-  'formats/scene-open.c',
-  'formats/scene.c',
-  'formats/staged-file.c',
-  'formats/storage.c',
-  'formats/text.c',
-  'formats/tiff-handle.c',
-  'formats/tiff-pixels.c',
-  'formats/tile-codec.c',
-  'operations/picture.c',
-  'operations/pointwise.c',
-  'operations/pyramid.c',
-  'operations/tally.c',
-  'pipeline/build.c',
-  'pipeline/class-report.c',
-  'pipeline/module.c',
-  'pipeline/parameter.c',
-  'pipeline/plan.c',
-  'pipeline/recipe.c',
-  'pipeline/step.c',
-  'simulate/landscape.c',
-  'simulate/noise.c',
-  'simulate/simulate.c',
-)
-
-kernel_names = ['picture', 'pointwise', 'pyramid', 'tally']
-cpu_kernel_sources = files('operations/row-cpu.c')
-foreach name : kernel_names
-  cpu_kernel_sources += files('operations' / name + '-cpu.c')
+# Each folder adds to these. A kernel name stands for a CPU kernel file and for cuda/NAME.cu.
+processing_sources = []
+cpu_kernel_sources = []
+kernel_names = []
+foreach folder : ['core', 'engine', 'cluster', 'operations', 'formats', 'export', 'pipeline', 'filters',
+                  'geometry', 'spectra', 'measure', 'simulate', 'modules']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
 endforeach
-subdir('modules')
 
 table_declarations = []
 table_entries = []

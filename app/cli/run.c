@@ -2,7 +2,7 @@
 #include "cli/console.h"
 #include "cli/engine-options.h"
 #include "core/number.h"
-#include "formats/export.h"
+#include "export/export.h"
 #include "pipeline/plan.h"
 #include "pipeline/recipe.h"
 

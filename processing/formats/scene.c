@@ -1,6 +1,6 @@
 #include "formats/scene.h"
 
-#include "formats/staged-file.h"
+#include "export/staged-file.h"
 #include "operations/pyramid.h"
 
 static GPtrArray *new_string_list(NadirArena *arena)

@@ -1,23 +1,42 @@
 # The registry. A module NAME is NAME/NAME.c, and if it has kernels, NAME/NAME-cpu.c and cuda/NAME.cu.
+# One with further files lists them in NAME/meson.build.
 modules = [
   'select',
   'gain',
   'calibrate',
+  'destripe',
+  'coregister',
+  'mosaic',
+  'deconvolve',
+  'restore',
+  'denoise',
+  'mask',
   'index',
+  'math',
   'clouds',
   'terrain',
   'thermal',
+  'targets',
+  'unmix',
+  'detect',
+  'pca',
 ]
 
 module_declarations = []
 module_entries = []
 foreach name : modules
+  if not fs.exists(name / name + '.c')
+    continue
+  endif
   processing_sources += files(name / name + '.c')
   module_declarations += 'extern const NadirModule nadir_module_@0@;'.format(name)
   module_entries += '&nadir_module_@0@,'.format(name)
   if fs.exists(name / name + '-cpu.c')
     kernel_names += name
     cpu_kernel_sources += files(name / name + '-cpu.c')
+  endif
+  if fs.exists(name / 'meson.build')
+    subdir(name)
   endif
 endforeach
 

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/number.h"
-#include "formats/export.h"
+#include "export/export.h"
 #include "simulate/landscape.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "formats/staged-file.h"
+#include "export/staged-file.h"
 
 #include "core/error.h"
 

@@ -1,4 +1,4 @@
-#include "formats/storage.h"
+#include "export/storage.h"
 
 static NadirSampleType type_of(NadirSignal signal)
 {

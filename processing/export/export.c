@@ -1,11 +1,11 @@
-#include "formats/export.h"
+#include "export/export.h"
 
 #include "core/error.h"
 #include "core/number.h"
 #include "engine/sweep.h"
+#include "export/storage.h"
 #include "formats/gdal-metadata.h"
 #include "formats/georeference.h"
-#include "formats/storage.h"
 #include "operations/tally.h"
 
 #include <glib/gstdio.h>

@@ -1,4 +1,4 @@
-#include "formats/tile-codec.h"
+#include "export/tile-codec.h"
 
 #include "engine/node.h"
 

@@ -4,8 +4,8 @@
 
 #include "engine/engine.h"
 #include "engine/image.h"
-#include "formats/staged-file.h"
-#include "formats/tile-codec.h"
+#include "export/staged-file.h"
+#include "export/tile-codec.h"
 
 typedef struct {
     const NadirImage *image;

@@ -1,0 +1,15 @@
+processing_sources += files(
+  'analysis.c',
+  'backend.c',
+  'cache.c',
+  'engine.c',
+  'evaluate.c',
+  'image.c',
+  'instruction-set.c',
+  'live.c',
+  'node.c',
+  'pool.c',
+  'sweep.c',
+  'upload.c',
+  'workers.c',
+)

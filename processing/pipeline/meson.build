@@ -1,0 +1,9 @@
+processing_sources += files(
+  'build.c',
+  'class-report.c',
+  'module.c',
+  'parameter.c',
+  'plan.c',
+  'recipe.c',
+  'step.c',
+)

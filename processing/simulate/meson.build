@@ -1,0 +1,5 @@
+processing_sources += files(
+  'landscape.c',
+  'noise.c',
+  'simulate.c',
+)
