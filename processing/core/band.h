@@ -59,6 +59,8 @@ typedef struct {
     NadirRole role;
     NadirQuantity quantity;
     double wavelength_nm; /* 0 if not known */
+    double fwhm_nm;       /* the band's width at half its peak response; 0 if not known */
+    gboolean is_bad;      /* marked as unusable by the producer, as in ENVI's `bbl` */
     NadirCalibration calibration;
     const NadirLegend *legend; /* of a class map */
     gboolean has_nodata;       /* whether any pixel can be missing */

@@ -7,10 +7,11 @@
 typedef struct {
     NadirArena *arena;
     const char *name;   /* for display */
-    const char *format; /* "landsat" or "geotiff" */
+    const char *format; /* "landsat", "geotiff" or "envi" */
     const NadirImage *image;
-    GPtrArray *files; /* every path that belongs to it */
-    GPtrArray *notes; /* warnings for the user */
+    const char *recipe; /* the JSON that an export of Nadir's carries, or NULL */
+    GPtrArray *files;   /* every path that belongs to it */
+    GPtrArray *notes;   /* warnings for the user */
 } NadirScene;
 
 /* Takes paths up to a NULL: a folder, an MTL file, bands of a Landsat product, or GeoTIFFs on one
