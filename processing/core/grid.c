@@ -17,6 +17,15 @@ void nadir_grid_to_map(const NadirGrid *grid, double x, double y, double map[2])
     map[1] = t[3] + x * t[4] + y * t[5];
 }
 
+gboolean nadir_grid_from_map(const NadirGrid *grid, const double map[2], double pixel[2])
+{
+    const double *t = grid->transform;
+    double east = map[0] - t[0], north = map[1] - t[3], determinant = t[1] * t[5] - t[2] * t[4];
+    pixel[0] = (east * t[5] - north * t[2]) / determinant;
+    pixel[1] = (north * t[1] - east * t[4]) / determinant;
+    return isfinite(pixel[0]) && isfinite(pixel[1]);
+}
+
 static double pixel_area(const NadirGrid *grid)
 {
     const double *t = grid->transform;

@@ -38,6 +38,8 @@ const char *nadir_grid_crs(const NadirGrid *grid);
 
 /* (x, y) is in pixels from the raster's outer corner. */
 void nadir_grid_to_map(const NadirGrid *grid, double x, double y, double map[2]);
+/* The way back. FALSE if the transform has no inverse. */
+gboolean nadir_grid_from_map(const NadirGrid *grid, const double map[2], double pixel[2]);
 
 /* NaN unless the grid is projected. */
 double nadir_grid_pixel_km2(const NadirGrid *grid);

@@ -40,3 +40,12 @@ gboolean nadir_locator_find(NadirLocator *locator, const double map[2], double *
     *latitude = degrees.xy.y;
     return isfinite(*latitude) && isfinite(*longitude);
 }
+
+gboolean nadir_locator_to_map(NadirLocator *locator, double latitude, double longitude,
+                              double map[2])
+{
+    PJ_COORD place = proj_trans(locator->to_degrees, PJ_INV, proj_coord(longitude, latitude, 0, 0));
+    map[0] = place.xy.x;
+    map[1] = place.xy.y;
+    return fabs(latitude) <= 90 && isfinite(map[0]) && isfinite(map[1]);
+}
