@@ -45,7 +45,7 @@ static gboolean run_in_memory(const Bench *bench, const char *text, GError **err
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(text, error);
-    NadirPlan *plan = nadir_plan_new(arena, &bench->scene, 1, 0);
+    NadirPlan *plan = nadir_plan_new(arena, &bench->scene, 1);
     if (pipeline == NULL || !nadir_plan_add_steps(plan, pipeline, error))
         return FALSE;
 

@@ -275,7 +275,7 @@ gboolean nadir_command_run(char **arguments, GError **error)
         return FALSE;
     nadir_console_warn_all(scene->notes);
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    NadirPlan *plan = nadir_plan_new(arena, &scene, 1, 0);
+    NadirPlan *plan = nadir_plan_new(arena, &scene, 1);
     if (!nadir_plan_add_steps(plan, job.pipeline, error))
         return FALSE;
     nadir_console_warn_all(plan->notes);

@@ -33,13 +33,3 @@ NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node)
     node.step = build->position;
     return nadir_node_output(nadir_node_new(build->arena, &node), 0);
 }
-
-void nadir_build_note(const NadirBuild *build, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(build->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(build->notes, g_steal_pointer(&note));
-}

@@ -12,14 +12,19 @@ struct NadirBuild {
     /* 0, or for a preview the pyramid level of the input: lengths in pixels shrink by 2^level. */
     int level;
 
-    /* Every scene given, at that level. The first is the input of the first step. */
+    /* In a preview, this step at full resolution, whose analyses the preview can share. Else NULL.
+     */
+    const NadirStage *exact;
+
+    /* The step's input, and for the step that gets every scene, the others after it. */
     const NadirImage *const *scenes;
     int scene_count;
 
     GPtrArray *notes;
+    const void *detail; /* the module may leave something in the arena here, for its stage */
 };
 
-/* The parameter must have a value. */
+/* The parameter must have a value. "auto" gives NaN. */
 double nadir_build_number(const NadirBuild *build, const char *name);
 int nadir_build_choice(const NadirBuild *build, const char *name);
 
@@ -34,4 +39,4 @@ const NadirImage *nadir_build_raster(const NadirBuild *build, const char *name);
 NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node);
 
 /* A warning for the user, which does not stop the work. */
-void nadir_build_note(const NadirBuild *build, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define nadir_build_note(build, ...) nadir_notes_add((build)->notes, __VA_ARGS__)

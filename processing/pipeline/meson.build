@@ -5,5 +5,6 @@ processing_sources += files(
   'parameter.c',
   'plan.c',
   'recipe.c',
+  'rows.c',
   'step.c',
 )

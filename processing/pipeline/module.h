@@ -2,17 +2,28 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "pipeline/insight.h"
 #include "pipeline/parameter.h"
 
 #include <json-glib/json-glib.h>
 
 typedef struct NadirBuild NadirBuild;
+typedef struct NadirStep NadirStep;
 
 /* A step as it was built. */
 typedef struct {
     const NadirImage *input, *output;
     NadirRect area; /* the part of the output that its result describes */
+    const NadirStep *step;
+    const void *detail; /* what the build left in its own `detail` */
+    GPtrArray *notes;   /* the plan's */
 } NadirStage;
+
+/* A warning for the user about something that only the pixels could tell. */
+#define nadir_stage_note(stage, ...) nadir_notes_add((stage)->notes, __VA_ARGS__)
+
+/* Passes over a note that is there already. */
+void nadir_notes_add(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 typedef struct {
     const char *name, *title, *help; /* title and help are marked with N_() */
@@ -31,6 +42,15 @@ typedef struct {
 
     /* Optional: fills the step's `result` in the report. */
     gboolean (*report)(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error);
+
+    /* Optional: tells the window what to show besides pixels. It is called on a worker, with a live
+     * run and a full-resolution stage, after each change to the pipeline up to this step. */
+    gboolean (*explain)(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error);
+
+    /* Whether it works on several scenes. The last such step of a pipeline gets them all, each
+     * after the steps before it. */
+    gboolean takes_scenes;
 } NadirModule;
 
 /* Up to a NULL. The list is in processing/modules/meson.build. */

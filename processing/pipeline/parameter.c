@@ -8,15 +8,23 @@ static const struct {
 } types[] = {
     [NADIR_PARAMETER_NUMBER] = {"number", "NUMBER"},
     [NADIR_PARAMETER_INTEGER] = {"integer", "N"},
+    [NADIR_PARAMETER_NUMBERS] = {"numbers", NULL},
     [NADIR_PARAMETER_PER_BAND] = {"per-band", "LIST"},
     [NADIR_PARAMETER_CHOICE] = {"choice", NULL},
     [NADIR_PARAMETER_BANDS] = {"bands", "BANDS"},
     [NADIR_PARAMETER_RASTER] = {"raster", "FILE"},
+    [NADIR_PARAMETER_TEXT] = {"text", "TEXT"},
+    [NADIR_PARAMETER_FILE] = {"file", "FILE"},
 };
 
 gboolean nadir_parameter_is_numeric(const NadirParameter *parameter)
 {
     return parameter->type <= NADIR_PARAMETER_PER_BAND;
+}
+
+gboolean nadir_parameter_names_file(const NadirParameter *parameter)
+{
+    return parameter->type == NADIR_PARAMETER_RASTER || parameter->type == NADIR_PARAMETER_FILE;
 }
 
 const char *nadir_parameter_type_name(const NadirParameter *parameter)
@@ -26,10 +34,14 @@ const char *nadir_parameter_type_name(const NadirParameter *parameter)
 
 char *nadir_parameter_placeholder(const NadirParameter *parameter)
 {
-    if (parameter->type != NADIR_PARAMETER_CHOICE)
-        return g_strdup(types[parameter->type].placeholder);
+    if (types[parameter->type].placeholder != NULL)
+        return g_strconcat(types[parameter->type].placeholder,
+                           parameter->may_be_automatic ? "|auto" : "", NULL);
     GString *words = g_string_new(NULL);
-    for (const NadirChoice *choice = parameter->choices; choice->word != NULL; choice++)
+    for (const char *const *item = parameter->items; item != NULL && *item != NULL; item++)
+        g_string_append(words, words->len > 0 ? ",N" : "N");
+    for (const NadirChoice *choice = parameter->choices; choice != NULL && choice->word != NULL;
+         choice++)
         g_string_append_printf(words, "%s%s", words->len > 0 ? "|" : "", choice->word);
     return g_string_free(words, FALSE);
 }
@@ -51,7 +63,12 @@ static gboolean parse_list(const NadirParameter *parameter, NadirValue *value, G
 
 static gboolean parse_numbers(const NadirParameter *parameter, NadirValue *value, GError **error)
 {
-    if (value->count > 1 && parameter->type != NADIR_PARAMETER_PER_BAND)
+    int items = parameter->items != NULL ? (int)g_strv_length((char **)parameter->items) : 0;
+    if (items > 0 && value->count != items)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("--%s takes %d numbers with commas between them, not “%s”."),
+                          parameter->name, items, value->text);
+    if (value->count > 1 && parameter->type <= NADIR_PARAMETER_INTEGER)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("--%s takes one number, written with a decimal point, not “%s”."),
                           parameter->name, value->text);
@@ -59,6 +76,8 @@ static gboolean parse_numbers(const NadirParameter *parameter, NadirValue *value
     value->numbers = g_new(double, value->count);
     for (int i = 0; i < value->count; i++) {
         double number = value->numbers[i] = nadir_number_parse(value->words[i]);
+        if (parameter->may_be_automatic && g_ascii_strcasecmp(value->words[i], "auto") == 0)
+            continue;
         if (isnan(number))
             return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s: “%s” is not a number."),
                               parameter->name, value->words[i]);
@@ -89,7 +108,14 @@ static gboolean parse(const NadirParameter *parameter, NadirValue *value, GError
         value->raster = nadir_scene_open_file(value->text, error);
         return value->raster != NULL;
     }
+    if (parameter->load != NULL) {
+        value->contents = parameter->load(value->text, error);
+        value->unload = parameter->unload;
+        return value->contents != NULL;
+    }
     g_strstrip(value->text);
+    if (parameter->type == NADIR_PARAMETER_TEXT)
+        return TRUE;
     if (parameter->type == NADIR_PARAMETER_CHOICE)
         return parse_choice(parameter, value, error);
     return parse_list(parameter, value, error) &&
@@ -115,6 +141,7 @@ static void clear_value(gpointer data)
     g_strfreev(value->words);
     g_free(value->numbers);
     g_clear_pointer(&value->raster, nadir_scene_unref);
+    g_clear_pointer(&value->contents, value->unload);
 }
 
 void nadir_value_unref(NadirValue *value)

@@ -7,10 +7,13 @@
 typedef enum {
     NADIR_PARAMETER_NUMBER,
     NADIR_PARAMETER_INTEGER,
+    NADIR_PARAMETER_NUMBERS,  /* one number for each of `items` */
     NADIR_PARAMETER_PER_BAND, /* one number for all bands, or one for each */
     NADIR_PARAMETER_CHOICE,
     NADIR_PARAMETER_BANDS,  /* a list of names, numbers or roles */
     NADIR_PARAMETER_RASTER, /* a file, opened when the value is set */
+    NADIR_PARAMETER_TEXT,   /* any text that `load`, if there is one, accepts */
+    NADIR_PARAMETER_FILE,   /* a file, read by `load` when the value is set */
 } NadirParameterType;
 
 typedef struct {
@@ -35,8 +38,15 @@ typedef struct {
     int digits; /* decimals shown in the window */
 
     const NadirChoice *choices; /* up to one without a word */
-    const char *only_with;      /* has effect only while a choice of the step has this word */
-    const char *section;        /* the heading under which the window folds it away */
+    const char *const *items;   /* the titles of NUMBERS, up to a NULL */
+    gboolean may_be_automatic;  /* a NUMBER or INTEGER that also takes the word "auto" */
+
+    /* Turns the text, or the file that it names, into the value's `contents`. NULL on failure. */
+    void *(*load)(const char *text, GError **error);
+    GDestroyNotify unload;
+
+    const char *only_with; /* has effect only while a choice of the step has one of "these|words" */
+    const char *section;   /* the heading under which the window folds it away */
 } NadirParameter;
 
 #define NADIR_ANY_NUMBER                                                                           \
@@ -49,12 +59,14 @@ typedef struct {
     char *text;
     char **words; /* the items of a list */
     int count;
-    double *numbers; /* one for each word of a numeric parameter */
+    double *numbers; /* one for each word of a numeric parameter; NaN for "auto" */
     int choice;
     NadirScene *raster;
+    void *contents;
+    GDestroyNotify unload;
 } NadirValue;
 
-/* Reads a file only for a RASTER parameter. Other failures are NADIR_ERROR_USAGE. */
+/* Reads a file only for a parameter that names one. Other failures are NADIR_ERROR_USAGE. */
 NadirValue *nadir_value_parse(const NadirParameter *parameter, const char *text, GError **error);
 NadirValue *nadir_value_ref(NadirValue *value);
 void nadir_value_unref(NadirValue *value);
@@ -64,6 +76,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirValue, nadir_value_unref)
 double nadir_value_for_band(const NadirValue *value, int band);
 
 gboolean nadir_parameter_is_numeric(const NadirParameter *parameter);
+gboolean nadir_parameter_names_file(const NadirParameter *parameter);
 const char *nadir_parameter_type_name(const NadirParameter *parameter);
 /* What stands after the flag in help, such as NUMBER or "none|median|majority". */
 char *nadir_parameter_placeholder(const NadirParameter *parameter);

@@ -4,29 +4,42 @@
 
 #include "pipeline/step.h"
 
-typedef struct {
+typedef struct NadirPlan NadirPlan;
+
+struct NadirPlan {
     NadirArena *arena;
     int level;
-    const NadirImage **scenes;
+    const NadirPlan *exact; /* of which this is a preview, or NULL */
+
+    NadirScene *const *scenes;
     int scene_count;
+    NadirPlan **others; /* of the scenes after the first, once a step has taken them */
 
     const NadirImage *output; /* of the last step, or the first scene if there is none */
     GPtrArray *steps;         /* copies of those that are switched on */
     GArray *stages;           /* a NadirStage for each */
     GPtrArray *notes;         /* warnings for the user */
-} NadirPlan;
+};
 
-/* A plan without steps. Above level 0 it is a preview, made from reduced sources. */
-NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scene_count, int level);
+/* The scenes that `paths`, up to a NULL, mean to a pipeline: one for each path if a step takes
+ * several, and otherwise one for them all. */
+GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
+                                      GError **error);
 
-/* Passes over a step that is switched off. On failure the plan stays as it was. */
-gboolean nadir_plan_add_step(NadirPlan *plan, const NadirStep *step, GError **error);
-/* The error begins with the name of the module that failed. */
+/* A plan without steps, at full resolution. */
+NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scene_count);
+
+/* The steps of a full-resolution plan as a preview, made from reduced sources, in that plan's
+ * arena. */
+NadirPlan *nadir_plan_new_preview(const NadirPlan *exact, int level, GError **error);
+
+/* Passes over steps that are switched off. On failure the plan holds the steps before the one that
+ * failed, and the error begins with its module's name. */
 gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError **error);
 
 /* For each step {"module", "milliseconds", "result"}. Results describe `area` of the output, and
- * may take a pass over it. */
+ * may take a pass over it. Reports may add to the plan's notes. */
 JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error);
 
-/* Whether `path` is one of the files that the steps read besides the scenes. */
+/* Whether `path` is one of the files that the scenes or the steps read. */
 gboolean nadir_plan_reads_file(const NadirPlan *plan, const char *path);

@@ -37,7 +37,7 @@ static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node
         return nadir_fail(error, NADIR_ERROR_FILE,
                           _("“%s” must be a number, a string or a list of them."), name);
 
-    if (nadir_module_parameter(step->module, index)->type != NADIR_PARAMETER_RASTER)
+    if (!nadir_parameter_names_file(nadir_module_parameter(step->module, index)))
         return nadir_step_set(step, name, text->str, error);
     g_autofree char *path = g_canonicalize_filename(text->str, folder);
     return nadir_step_set(step, name, path, error);
@@ -108,7 +108,11 @@ static void write_value(JsonBuilder *json, const NadirParameter *parameter, cons
         json_builder_add_string_value(json, parameter->choices[value->choice].word);
         return;
     }
-    if (parameter->type == NADIR_PARAMETER_RASTER) {
+    if (parameter->type == NADIR_PARAMETER_TEXT) {
+        json_builder_add_string_value(json, value->text);
+        return;
+    }
+    if (nadir_parameter_names_file(parameter)) {
         g_autofree char *path = g_canonicalize_filename(value->text, NULL);
         g_autofree char *name = g_filename_display_name(path);
         json_builder_add_string_value(json, name);
@@ -119,12 +123,12 @@ static void write_value(JsonBuilder *json, const NadirParameter *parameter, cons
     if (is_list)
         json_builder_begin_array(json);
     for (int i = 0; i < value->count; i++) {
-        if (parameter->type == NADIR_PARAMETER_INTEGER)
-            json_builder_add_int_value(json, (gint64)value->numbers[i]);
-        else if (value->numbers != NULL)
-            json_builder_add_double_value(json, value->numbers[i]);
-        else
+        if (value->numbers == NULL || isnan(value->numbers[i]))
             json_builder_add_string_value(json, value->words[i]);
+        else if (parameter->type == NADIR_PARAMETER_INTEGER)
+            json_builder_add_int_value(json, (gint64)value->numbers[i]);
+        else
+            json_builder_add_double_value(json, value->numbers[i]);
     }
     if (is_list)
         json_builder_end_array(json);

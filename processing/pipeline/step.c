@@ -68,13 +68,16 @@ const NadirValue *nadir_step_get(const NadirStep *step, const char *name)
 
 gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
 {
-    for (int i = 0; parameter->only_with != NULL && i < step->value_count; i++) {
+    if (parameter->only_with == NULL)
+        return TRUE;
+    g_auto(GStrv) words = g_strsplit(parameter->only_with, "|", -1);
+    for (int i = 0; i < step->value_count; i++) {
         const NadirChoice *choices = nadir_module_parameter(step->module, i)->choices;
         if (choices != NULL &&
-            g_str_equal(choices[step->values[i]->choice].word, parameter->only_with))
+            g_strv_contains((const char *const *)words, choices[step->values[i]->choice].word))
             return TRUE;
     }
-    return parameter->only_with == NULL;
+    return FALSE;
 }
 
 GPtrArray *nadir_pipeline_new(void)
@@ -88,6 +91,16 @@ GPtrArray *nadir_pipeline_copy(const GPtrArray *pipeline)
     for (guint i = 0; i < pipeline->len; i++)
         g_ptr_array_add(copy, nadir_step_copy(pipeline->pdata[i]));
     return copy;
+}
+
+const NadirStep *nadir_pipeline_find_joining(const GPtrArray *pipeline)
+{
+    for (guint i = pipeline->len; i-- > 0;) {
+        const NadirStep *step = pipeline->pdata[i];
+        if (step->enabled && step->module->takes_scenes)
+            return step;
+    }
+    return NULL;
 }
 
 static gboolean ends_step(const char *word)

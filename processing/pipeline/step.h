@@ -4,12 +4,12 @@
 
 #include "pipeline/module.h"
 
-typedef struct {
+struct NadirStep {
     const NadirModule *module;
     gboolean enabled;
     int value_count;
     NadirValue **values; /* in the order of the parameters; NULL where unset */
-} NadirStep;
+};
 
 NadirStep *nadir_step_new(const NadirModule *module);
 NadirStep *nadir_step_copy(const NadirStep *step);
@@ -30,6 +30,9 @@ gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
 
 GPtrArray *nadir_pipeline_new(void);
 GPtrArray *nadir_pipeline_copy(const GPtrArray *pipeline);
+
+/* The step that gets every scene: the last that takes several. NULL if there is none. */
+const NadirStep *nadir_pipeline_find_joining(const GPtrArray *pipeline);
 
 /* Appends the steps in "MODULE --parameter VALUE ... ! MODULE ...", given as words up to a NULL. */
 gboolean nadir_pipeline_parse(GPtrArray *pipeline, const char *const *words, GError **error);

@@ -1,0 +1,63 @@
+/* What a step has to show besides its pixels. The window draws these without knowing the module.
+ * Texts are translated, and everything lives in the insight's arena. Zero means "none". */
+#pragma once
+
+#include "core/arena.h"
+
+#include <json-glib/json-glib.h>
+
+typedef struct {
+    const char *name;
+    const double *x, *y; /* a NaN in y is a gap */
+    int count;
+} NadirCurve;
+
+typedef struct {
+    const char *x_title, *y_title;
+    const NadirCurve *curves;
+    int curve_count;
+    gboolean is_histogram;  /* x holds the centres of equal bars */
+    const double *marked_x; /* a vertical line, such as a threshold */
+} NadirPlot;
+
+typedef enum {
+    NADIR_MARK_ACCEPTED, /* an arrow */
+    NADIR_MARK_REJECTED, /* an arrow that was not used */
+    NADIR_MARK_NUMBERED, /* a marker with its place in the list, from 1 */
+} NadirMarkKind;
+
+typedef struct {
+    NadirMarkKind kind;
+    double x, y;   /* on the step's output, with pixel centres on whole numbers */
+    double dx, dy; /* of an arrow, in pixels */
+
+    /* Of a numbered marker, for its row in the list. */
+    guint32 rgb;
+    const char *title, *details;
+    NadirPlot plot;
+} NadirMark;
+
+typedef struct {
+    /* Given to the module. */
+    NadirArena *arena;
+    const gboolean *is_shown; /* for each band of the stage's output; NULL means all */
+
+    const char *summary; /* a few short lines */
+    NadirPlot plot;
+
+    /* A slider whose useful range depends on the scene, and what "auto" comes to. */
+    const char *parameter;
+    double slider_minimum, slider_maximum, automatic_value;
+
+    const NadirMark *marks;
+    int mark_count;
+
+    /* Rows for pipeline/rows.h, from nadir_rows_new. Each has "x" and "y" as the marks do. */
+    JsonArray *points;
+} NadirInsight;
+
+/* Bands that are not on screen need not be analysed. */
+static inline gboolean nadir_insight_wants(const NadirInsight *insight, int band)
+{
+    return insight->is_shown == NULL || insight->is_shown[band];
+}
