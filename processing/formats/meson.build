@@ -8,6 +8,8 @@ processing_sources += files(
   'mtl.c',
   'scene-open.c',
   'scene.c',
+  'table-cells.c',
+  'table.c',
   'text.c',
   'tiff-handle.c',
   'tiff-pixels.c',

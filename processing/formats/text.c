@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    MOST_TEXT_MIB = 4,
+    MOST_TEXT_MIB = 16,
     MOST_JSON_DEPTH = 64, /* json-glib recurses without a limit of its own */
 };
 

@@ -3,7 +3,7 @@
 
 #include <json-glib/json-glib.h>
 
-/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above 4 MiB
+/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above 16 MiB
  * are refused unread. */
 char *nadir_text_load(const char *path, GError **error);
 

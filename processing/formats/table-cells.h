@@ -1,0 +1,34 @@
+/* Cuts the text of a table into lines and cells, and tells what a cell holds. */
+#pragma once
+
+#include <glib.h>
+
+/* A place in the text. Begin with {.rest = text}. */
+typedef struct {
+    const char *rest;
+    const char *start, *end; /* of the present line */
+    int number;              /* of the present line, from 1 */
+} NadirLine;
+
+typedef enum {
+    NADIR_CELL_EMPTY,
+    NADIR_CELL_GAP, /* a word for a missing value */
+    NADIR_CELL_NUMBER,
+    NADIR_CELL_TEXT,
+} NadirCellKind;
+
+/* Moves to the next line that is neither a comment nor just separators. */
+gboolean nadir_line_next(NadirLine *line);
+
+/* Whether the line begins like a number, and holds nothing but what a row of numbers can. */
+gboolean nadir_line_looks_numeric(const NadirLine *line);
+
+/* The separator of the text's rows of numbers: ';', '\t', ',' or ' ' for any run of blanks. */
+char nadir_cells_find_separator(const char *text);
+
+/* Reads the cell at `*cursor`, which begins as the line's start, without quotes and outer blanks.
+ * Gives FALSE after the last one. */
+gboolean nadir_cell_next(const NadirLine *line, char separator, const char **cursor, GString *cell);
+
+/* `value` is NaN unless the cell is a number, with a decimal point or comma. */
+NadirCellKind nadir_cell_parse(const char *cell, double *value);
