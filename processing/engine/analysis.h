@@ -1,5 +1,9 @@
 /* Whole-scene analysis. Blocks are fixed and their partials are merged in a fixed order, so a
- * result does not depend on threads or strips. Call these on the run's own thread. */
+ * result does not depend on threads, strips or ranks. Call these on the run's own thread.
+ *
+ * In a shared run every rank runs `analyse`. nadir_reduce and nadir_read_values divide the pixels
+ * among the ranks and give each the whole answer, so a module needs no code for ranks. It must only
+ * make the same calls on all of them: none may depend on a clock, the threads or the back end. */
 #pragma once
 
 #include "engine/engine.h"
@@ -12,7 +16,8 @@ typedef struct {
     void (*merge)(void *total, const void *partial);
 } NadirReduction;
 
-/* For an operation's `analyse`: merges the blocks of `area` of the node's inputs into `total`. */
+/* For an operation's `analyse`: merges the blocks of `area` of the node's inputs into `total`,
+ * along rows and on the calling thread. The kernel may read the node's halo around its block. */
 gboolean nadir_reduce(NadirRun *run, const NadirNode *node, const NadirReduction *reduction,
                       NadirRect area, void *total, GError **error);
 

@@ -5,6 +5,7 @@
 #include "engine/device.h"
 #include "engine/instruction-set.h"
 #include "engine/node.h"
+#include "engine/ranks.h"
 
 #include <gio/gio.h>
 #include <stdatomic.h>
@@ -48,6 +49,7 @@ typedef void (*NadirProgressFunc)(double fraction, gpointer data);
 struct NadirRun {
     NadirEngine *engine;
     GCancellable *cancellable;
+    NadirRanks *ranks; /* that share the run, or NULL */
     gboolean is_live;  /* results are likely to be asked for again */
     gboolean cpu_only; /* the work is too small to be worth an upload */
     NadirProgressFunc progress;

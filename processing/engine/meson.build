@@ -9,6 +9,7 @@ processing_sources += files(
   'live.c',
   'node.c',
   'pool.c',
+  'ranks.c',
   'sweep.c',
   'upload.c',
   'workers.c',

@@ -1,6 +1,7 @@
 #include "engine/sweep.h"
 
 #include "core/error.h"
+#include "core/hash.h"
 #include "engine/analysis.h"
 #include "engine/evaluate.h"
 
@@ -25,6 +26,8 @@ static gboolean deliver_tile(int index, gpointer data, GError **error)
 {
     Pass *pass = data;
     const NadirSweep *sweep = pass->sweep;
+    if (!nadir_ranks_check(pass->run->ranks, error))
+        return FALSE;
     NadirRect tile = sweep->tiles[pass->first + index];
     g_autofree NadirPlane *planes = g_new0(NadirPlane, sweep->signal_count);
 
@@ -79,9 +82,9 @@ static int group_tiles(const Pass *pass, int rows, NadirRect *area)
 {
     const NadirSweep *sweep = pass->sweep;
     *area = sweep->tiles[pass->first];
-    rows = MAX(rows, area->height);
     int end = pass->first + 1;
-    while (end < sweep->tile_count && nadir_rect_union(*area, sweep->tiles[end]).height <= rows)
+    while (end < sweep->tile_count &&
+           nadir_rect_union(*area, sweep->tiles[end]).height <= MAX(rows, area->height))
         *area = nadir_rect_union(*area, sweep->tiles[end++]);
     return end - pass->first;
 }
@@ -139,7 +142,8 @@ static gboolean sweep_on_gpu(Pass *pass, NadirBackend *gpu, GError **error)
 {
     NadirEvaluator evaluator = plan_strips(pass, gpu);
     g_autoptr(GError) failure = NULL;
-    while (pass->first < pass->sweep->tile_count && deliver_strip(pass, &evaluator, &failure))
+    while (pass->first < pass->sweep->tile_count && nadir_ranks_check(pass->run->ranks, &failure) &&
+           deliver_strip(pass, &evaluator, &failure))
         continue;
 
     if (g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE)) {
@@ -173,12 +177,19 @@ NadirRect *nadir_tiles_new(NadirRect area, int side, int *count)
     return tiles;
 }
 
+/* Rows of an area, band after band. */
 typedef struct {
     NadirEngine *engine;
     NadirRect area;
     int count;
     float *values;
+    int rows_taken; /* from the ranks' strips */
 } Reading;
+
+static size_t reading_size(const Reading *reading)
+{
+    return sizeof(float) * reading->count * reading->area.width * reading->area.height;
+}
 
 static gboolean store_values(int index, const NadirPlane *planes, gpointer data, GError **error)
 {
@@ -192,14 +203,33 @@ static gboolean store_values(int index, const NadirPlane *planes, gpointer data,
     return TRUE;
 }
 
+static void store_strip(const void *strip, size_t size, gpointer data)
+{
+    Reading *reading = data;
+    size_t band_size = size / reading->count, width = reading->area.width;
+    for (size_t i = 0; i < (size_t)reading->count; i++)
+        memcpy(reading->values + (i * reading->area.height + reading->rows_taken) * width,
+               (const char *)strip + i * band_size, band_size);
+    reading->rows_taken += (int)(band_size / sizeof(float) / width);
+}
+
 float *nadir_read_values(NadirRun *run, const NadirSignal *signals, int count, NadirRect area,
                          GError **error)
 {
-    g_autofree float *values = g_new(float, (size_t)count *area.width *area.height);
-    Reading reading = {run->engine, area, count, values};
+    Reading mine = {run->engine, nadir_ranks_strip(run->ranks, area, NADIR_TILE), count};
+    g_autofree float *strip = mine.values = g_malloc(reading_size(&mine));
     NadirSweep sweep = {
-        .signals = signals, .signal_count = count, .take_tile = store_values, .data = &reading};
-    g_autofree NadirRect *tiles = nadir_tiles_new(area, NADIR_TILE, &sweep.tile_count);
+        .signals = signals, .signal_count = count, .take_tile = store_values, .data = &mine};
+    g_autofree NadirRect *tiles = nadir_tiles_new(mine.area, NADIR_TILE, &sweep.tile_count);
     sweep.tiles = tiles;
-    return nadir_sweep(run, &sweep, error) ? g_steal_pointer(&values) : NULL;
+    if (!nadir_sweep(run, &sweep, error))
+        return NULL;
+    if (run->ranks == NULL)
+        return g_steal_pointer(&strip);
+
+    Reading whole = {run->engine, area, count};
+    g_autofree float *values = whole.values = g_malloc(reading_size(&whole));
+    NadirSharing sharing = {nadir_hash_bytes(count, &area, sizeof area), strip, reading_size(&mine),
+                            .take = store_strip, .taker = &whole};
+    return nadir_ranks_share(run->ranks, &sharing, error) ? g_steal_pointer(&values) : NULL;
 }

@@ -26,12 +26,14 @@ typedef struct {
     gpointer data;
 } NadirSweep;
 
-/* Runs the analyses that the signals depend on, and then the pass. */
+/* Runs the analyses that the signals depend on, and then the pass. In a shared run every rank must
+ * call it, each with the tiles that it wants, which may be none. */
 gboolean nadir_sweep(NadirRun *run, const NadirSweep *sweep, GError **error);
 
 /* The square tiles of `area`, along rows. */
 NadirRect *nadir_tiles_new(NadirRect area, int side, int *count);
 
-/* Computes an area of each signal, one after the other, as floats. Meant for small areas. */
+/* Computes an area of each signal, one after the other, as floats. Meant for small areas. Ranks
+ * share the work, and each gets all the values. */
 float *nadir_read_values(NadirRun *run, const NadirSignal *signals, int count, NadirRect area,
                          GError **error);
