@@ -62,8 +62,7 @@ static void copy(void *to, size_t to_pitch, const void *from, size_t from_pitch,
 
 static void clear(void *memory, size_t size)
 {
-    if (nadir_cuda_is_sound())
-        nadir_cuda_check(cudaMemsetAsync(memory, 0, size));
+    nadir_clear(static_cast<char *>(memory), size);
 }
 
 static const char *finish()

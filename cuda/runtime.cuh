@@ -10,23 +10,69 @@
 bool nadir_cuda_check(cudaError_t status);
 bool nadir_cuda_is_sound();
 
+/* The least that any supported card gives a block, static shared memory included. */
+constexpr size_t nadir_most_shared_bytes = 64 << 10;
+
+/* A launch whose blocks each get `shared_bytes` at nadir_shared_memory(). A kernel with more than
+ * 256 threads needs __launch_bounds__, or it may take more registers than a block can have. */
 template <typename... Parameters, typename... Arguments>
-void nadir_launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, Arguments... arguments)
+void nadir_launch_shared(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
+                         size_t shared_bytes, Arguments... arguments)
 {
     cudaLaunchConfig_t config = {};
     config.gridDim = blocks;
     config.blockDim = threads;
+    config.dynamicSmemBytes = shared_bytes;
+    if (shared_bytes > 0 && nadir_cuda_is_sound())
+        nadir_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                              (int)shared_bytes));
     if (nadir_cuda_is_sound())
         nadir_cuda_check(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+template <typename... Parameters, typename... Arguments>
+void nadir_launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, Arguments... arguments)
+{
+    nadir_launch_shared(kernel, blocks, threads, 0, arguments...);
+}
+
+/* Aligned to 16 bytes. */
+template <typename T> __device__ inline T *nadir_shared_memory()
+{
+#ifdef __CUDACC__
+    extern __shared__ float4 nadir_shared_quads[];
+    return reinterpret_cast<T *>(nadir_shared_quads);
+#else
+    return static_cast<T *>(host::shared_memory);
+#endif
+}
+
+/* Uninitialised device memory that lasts until the task returns, or NULL. */
+template <typename T> T *nadir_scratch(const NadirTask *task, size_t count)
+{
+    return static_cast<T *>(task->scratch(task, count * sizeof(T)));
+}
+
+template <typename T> void nadir_clear(T *items, size_t count)
+{
+    if (nadir_cuda_is_sound())
+        nadir_cuda_check(cudaMemsetAsync(items, 0, count * sizeof(T)));
+}
+
+/* Between any two memories. Unpinned host memory has been read or filled when this returns. */
+template <typename T> void nadir_copy(T *to, const T *from, size_t count)
+{
+    if (nadir_cuda_is_sound())
+        nadir_cuda_check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault));
 }
 
 /* A device copy of an array that is too long for a kernel's arguments, or NULL. */
 template <typename T> const T *nadir_to_device(const NadirTask *task, const T *items, size_t count)
 {
-    void *copy = task->scratch(task, count * sizeof(T));
+    T *copy = nadir_scratch<T>(task, count);
     if (copy != nullptr)
-        nadir_cuda_check(cudaMemcpyAsync(copy, items, count * sizeof(T), cudaMemcpyHostToDevice));
-    return static_cast<const T *>(copy);
+        nadir_copy(copy, items, count);
+    return copy;
 }
 
 template <typename T> const T &nadir_settings(const NadirTask *task)

@@ -1,0 +1,30 @@
+# `host_cuda` stands in for `cuda`: the same .cu files, compiled as C++ and run on the CPU.
+host_kernels = []
+foreach source : cuda_sources
+  host_kernels += configure_file(input: 'kernel.cpp.in', output: fs.stem(source) + '-cu.cpp',
+                                 configuration: {'NAME': fs.name(source)})
+endforeach
+
+host_arguments = ['-DNADIR_TARGET=cuda', '-ffp-contract=off', '-fno-strict-aliasing', '-fno-exceptions',
+                  '-fno-rtti', '-fno-sanitize=vptr', '-Wno-unknown-pragmas', '-Wno-unused-parameter',
+                  '-Wno-missing-field-initializers']
+host_dependencies = [dependency('threads')]
+if has_window
+  host_arguments += '-DNADIR_HAS_WINDOW'
+  host_dependencies += dependency('epoxy')
+endif
+
+host_cuda = declare_dependency(
+  link_with: static_library(
+    'host-executor', 'fibre.cpp', 'grid.cpp', 'interop.cpp', 'runtime.cpp', host_kernels, kernel_tables,
+    c_args: '-DNADIR_TARGET=cuda',
+    cpp_args: host_arguments,
+    include_directories: [processing_include, cuda_include],
+    dependencies: host_dependencies,
+    override_options: ['optimization=1'],
+  ),
+  include_directories: cuda_include,
+)
+
+executable('test-executor', 'test-executor.cpp', cpp_args: host_arguments,
+           dependencies: [processing, host_cuda])
