@@ -1,0 +1,127 @@
+#include "measure/measure-maths.h"
+#include "operations/pyramid-maths.h"
+#include "pixels.cuh"
+
+namespace
+{
+__global__ void outline_kernel(const NadirVertex *vertices, int count, NadirPlane output)
+{
+    int x, y;
+    if (!nadir_thread_pixel(output.area, quad_size, x, y))
+        return;
+    Quad<uint8_t> inside = {};
+    for (int edge = 0, last = count - 1; edge < count; last = edge++) {
+        int column = nadir_edge_column(vertices[last], vertices[edge], y, x, x + quad_size);
+        for (int i = 0; i < quad_size; i++)
+            inside.at[i] ^= x + i >= column;
+    }
+    nadir_store_quad(output, x, y, inside);
+}
+
+__device__ void add_value(NadirSums &sums, float value)
+{
+    if (sums.count++ == 0)
+        sums.origin = sums.minimum = sums.maximum = value;
+    double distance = (double)value - sums.origin;
+    sums.sum += distance;
+    sums.squares += distance * distance;
+    sums.minimum = value < sums.minimum ? value : sums.minimum;
+    sums.maximum = value > sums.maximum ? value : sums.maximum;
+}
+
+/* One block of threads measures one input over one block of pixels. */
+__global__ void moments_kernel(const NadirPlane *inputs, int input_count, int block_size,
+                               char *partials)
+{
+    constexpr int thread_count = threads_across * threads_down;
+    __shared__ NadirMoments moments[thread_count];
+    const NadirPlane region = inputs[0], band = inputs[blockIdx.y];
+    NadirRect block = nadir_rect_cell(region.area, block_size, block_size, (int)blockIdx.x);
+
+    NadirSums sums = {};
+    for (int y = block.y + (int)threadIdx.y; y < nadir_rect_bottom(block); y += threads_down) {
+        for (int x = block.x + (int)threadIdx.x * quad_size; x < nadir_rect_right(block);
+             x += threads_across * quad_size) {
+            Quad<float> inside = nadir_load_quad(region, x, y);
+            Quad<float> values = nadir_load_quad(band, x, y);
+            for (int i = 0; i < quad_size; i++)
+                if (x + i < nadir_rect_right(block) && inside.at[i] != 0 &&
+                    nadir_is_measurable(values.at[i]))
+                    add_value(sums, values.at[i]);
+        }
+    }
+
+    int thread = (int)(threadIdx.y * threads_across + threadIdx.x);
+    moments[thread] = nadir_sums_moments(sums);
+    for (int half = thread_count / 2; half > 0; half /= 2) {
+        __syncthreads();
+        if (thread < half)
+            moments[thread] = nadir_moments_merge(moments[thread], moments[thread + half]);
+    }
+    if (thread != 0)
+        return;
+    auto *list = reinterpret_cast<NadirMomentsList *>(
+        partials + blockIdx.x * nadir_moments_list_size(input_count));
+    nadir_moments_of(list)[blockIdx.y] = moments[0];
+    if (blockIdx.y == 0)
+        list->input_count = input_count;
+}
+
+template <typename Word>
+__global__ void keep_kernel(NadirPlane input, NadirPlane kept, NadirPlane output, Word missing)
+{
+    int x, y;
+    if (!nadir_thread_pixel(output.area, quad_size, x, y))
+        return;
+    Quad<Word> samples;
+    if (nadir_is_whole_quad<Word>(input, x, y))
+        samples = *static_cast<const Quad<Word> *>(nadir_plane_at(&input, x, y));
+    else
+        for (int i = 0; i < quad_size; i++)
+            samples.at[i] = *static_cast<const Word *>(nadir_sample_address(input, x + i, y));
+    Quad<float> keeps = nadir_load_quad(kept, x, y);
+    for (int i = 0; i < quad_size; i++)
+        samples.at[i] = keeps.at[i] != 0 ? samples.at[i] : missing;
+    nadir_store_quad(output, x, y, samples);
+}
+
+void outline(const NadirTask *task)
+{
+    const auto &polygon = nadir_settings<NadirOutline>(task);
+    int count = (int)polygon.vertex_count;
+    const NadirVertex *vertices =
+        count > 0 ? nadir_to_device(task, nadir_outline_vertices(&polygon), count) : nullptr;
+    if (count == 0 || vertices != nullptr)
+        nadir_launch(outline_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                     vertices, count, task->outputs[0]);
+}
+
+void moments(const NadirTask *task)
+{
+    int side = task->block_size, count = task->input_count;
+    const auto *inputs = nadir_to_device(task, task->inputs, count);
+    if (inputs != nullptr)
+        nadir_launch(moments_kernel, dim3(nadir_rect_count_cells(task->area, side, side), count),
+                     nadir_block_threads(), inputs, count, side,
+                     static_cast<char *>(task->partials));
+}
+
+template <typename Word> void keep_words(const NadirTask *task)
+{
+    if (nadir_sample_size(task->outputs->encoding.type) == sizeof(Word))
+        nadir_launch(keep_kernel<Word>, nadir_blocks_for(task->area, quad_size),
+                     nadir_block_threads(), task->inputs[0], task->inputs[1], task->outputs[0],
+                     (Word)nadir_missing_bits(task->outputs->encoding));
+}
+
+void keep_where(const NadirTask *task)
+{
+    keep_words<uint8_t>(task);
+    keep_words<uint16_t>(task);
+    keep_words<uint32_t>(task);
+    keep_words<uint64_t>(task);
+}
+} // namespace
+
+NADIR_KERNELS(measure, {"region-outline", outline}, {"region-moments", moments},
+              {"keep-where", keep_where});
