@@ -30,7 +30,7 @@ processing_sources = []
 cpu_kernel_sources = []
 kernel_names = []
 foreach folder : ['core', 'engine', 'cluster', 'operations', 'formats', 'export', 'pipeline', 'filters',
-                  'geometry', 'spectra', 'measure', 'simulate', 'modules']
+                  'geometry', 'spectra', 'measure', 'display', 'simulate', 'modules']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

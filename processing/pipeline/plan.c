@@ -38,6 +38,18 @@ NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scen
     return plan;
 }
 
+NadirPlan *nadir_plan_branch(const NadirPlan *trunk)
+{
+    NadirPlan *plan = nadir_plan_new(trunk->arena, trunk->scenes, trunk->scene_count);
+    plan->others = trunk->others;
+    plan->output = trunk->output;
+    g_ptr_array_extend_and_steal(plan->steps, nadir_pipeline_copy(trunk->steps));
+    g_array_append_vals(plan->stages, trunk->stages->data, trunk->stages->len);
+    for (guint i = 0; i < trunk->notes->len; i++)
+        g_ptr_array_add(plan->notes, g_strdup(trunk->notes->pdata[i]));
+    return plan;
+}
+
 static NadirPlan *new_preview(const NadirPlan *exact, int level)
 {
     NadirPlan *plan = nadir_plan_new(exact->arena, exact->scenes, exact->scene_count);

@@ -29,6 +29,9 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
 /* A plan without steps, at full resolution. */
 NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scene_count);
 
+/* A plan in the same arena that begins as `trunk` does, and can take further steps. */
+NadirPlan *nadir_plan_branch(const NadirPlan *trunk);
+
 /* The steps of a full-resolution plan as a preview, made from reduced sources, in that plan's
  * arena. */
 NadirPlan *nadir_plan_new_preview(const NadirPlan *exact, int level, GError **error);

@@ -1,0 +1,80 @@
+#include "display/colour-map.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+enum {
+    STOPS = 5
+};
+
+/* Lightness, chroma and hue in degrees, in Björn Ottosson's Oklab, at even places. */
+static const struct {
+    const char *title;
+    double stops[STOPS][3];
+} maps[NADIR_MAP_COUNT] = {
+    [NADIR_MAP_GREY] = {N_("Grey")},
+    [NADIR_MAP_SEA] = {N_("Indigo to yellow"),
+                       {{0.27, 0.12, 300},
+                        {0.435, 0.11, 255},
+                        {0.60, 0.10, 195},
+                        {0.765, 0.16, 148},
+                        {0.93, 0.18, 105}}},
+    [NADIR_MAP_HEAT] = {N_("Heat"),
+                        {{0.14, 0.05, -70},
+                         {0.35, 0.14, -40},
+                         {0.56, 0.19, 15},
+                         {0.77, 0.16, 65},
+                         {0.98, 0.09, 105}}},
+    [NADIR_MAP_VEGETATION] = {N_("Brown to green"),
+                              {{0.38, 0.08, 55},
+                               {0.67, 0.11, 72},
+                               {0.96, 0.04, 108},
+                               {0.67, 0.14, 140},
+                               {0.38, 0.10, 152}}},
+};
+
+const char *nadir_colour_map_title(NadirColourMap map)
+{
+    return _(maps[map].title);
+}
+
+NadirColourMap nadir_colour_map_for_band(const NadirBand *band)
+{
+    if (band->quantity == NADIR_QUANTITY_KELVIN)
+        return NADIR_MAP_HEAT;
+    if (band->quantity != NADIR_QUANTITY_INDEX)
+        return NADIR_MAP_GREY;
+    return g_regex_match_simple("vi$", band->name, G_REGEX_CASELESS, 0) ? NADIR_MAP_VEGETATION
+                                                                        : NADIR_MAP_SEA;
+}
+
+static void oklab_to_srgb(double lightness, double a, double b, double rgb[3])
+{
+    static const double from_cones[3][3] = {{4.0767416621, -3.3077115913, 0.2309699292},
+                                            {-1.2684380046, 2.6097574011, -0.3413193965},
+                                            {-0.0041960863, -0.7034186147, 1.7076147010}};
+    double cones[3] = {pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3),
+                       pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3),
+                       pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3)};
+    for (int i = 0; i < 3; i++) {
+        double linear =
+            from_cones[i][0] * cones[0] + from_cones[i][1] * cones[1] + from_cones[i][2] * cones[2];
+        linear = CLAMP(linear, 0, 1);
+        rgb[i] = linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
+    }
+}
+
+void nadir_colour_map_sample(NadirColourMap map, double place, double rgb[3])
+{
+    if (map == NADIR_MAP_GREY) {
+        rgb[0] = rgb[1] = rgb[2] = place;
+        return;
+    }
+    int stop = MIN((int)(place * (STOPS - 1)), STOPS - 2);
+    double along = place * (STOPS - 1) - stop, colour[3];
+    for (int i = 0; i < 3; i++)
+        colour[i] = maps[map].stops[stop][i] * (1 - along) + maps[map].stops[stop + 1][i] * along;
+    double hue = colour[2] * G_PI / 180;
+    oklab_to_srgb(colour[0], colour[1] * cos(hue), colour[1] * sin(hue), rgb);
+}

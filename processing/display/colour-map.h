@@ -1,0 +1,20 @@
+/* Colour maps for single bands. Their lightness changes evenly, so that equal steps in value look
+ * equal, in grey too. */
+#pragma once
+
+#include "core/band.h"
+
+typedef enum {
+    NADIR_MAP_GREY,
+    NADIR_MAP_SEA,
+    NADIR_MAP_HEAT,
+    NADIR_MAP_VEGETATION, /* light in the middle */
+    NADIR_MAP_COUNT
+} NadirColourMap;
+
+/* Translated. */
+const char *nadir_colour_map_title(NadirColourMap map);
+NadirColourMap nadir_colour_map_for_band(const NadirBand *band);
+
+/* The sRGB colour at a place from 0 to 1, with channels from 0 to 1. */
+void nadir_colour_map_sample(NadirColourMap map, double place, double rgb[3]);

@@ -1,0 +1,31 @@
+/* How values and classes become colours. */
+#pragma once
+
+#include "display/colour-map.h"
+#include "display/distribution.h"
+#include "operations/picture-maths.h"
+
+typedef enum {
+    NADIR_STRETCH_PERCENTILE, /* 2 to 98 % */
+    NADIR_STRETCH_EXTREMES,
+    NADIR_STRETCH_DEVIATION, /* two standard deviations either side of the mean */
+    NADIR_STRETCH_EQUALISED,
+    NADIR_STRETCH_MANUAL,
+} NadirStretchMethod;
+
+typedef struct {
+    int band_count; /* one or three */
+    NadirStretchMethod method;
+    double gamma;
+    NadirColourMap map; /* of one band */
+
+    NadirDistribution distributions[3]; /* that the stretch is made from */
+    NadirStretch manual;
+} NadirLook;
+
+void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint);
+
+/* Only the class `isolated` is opaque, unless that is -1. Background classes are transparent if
+ * there is imagery to show under them. */
+void nadir_palette_from_legend(NadirPalette *palette, const NadirLegend *legend,
+                               gboolean over_imagery, int isolated);

@@ -1,0 +1,5 @@
+processing_sources += files(
+  'colour-map.c',
+  'distribution.c',
+  'look.c',
+)
