@@ -2,23 +2,8 @@
 
 #include "core/hash.h"
 #include "formats/georeference.h"
+#include "simulate/country.h"
 #include "simulate/noise.h"
-
-enum {
-    WATER,
-    VEGETATION,
-    SOIL,
-    SNOW,
-    CLOUD,
-    MATERIALS
-};
-
-enum {
-    HEIGHT,
-    MOISTURE,
-    VAPOUR,
-    FIELDS
-};
 
 enum {
     THERMAL = 5,
@@ -33,33 +18,34 @@ const NadirSimulatedBand nadir_simulated_bands[NADIR_TM_BANDS] = {
 };
 
 /* Invented top-of-atmosphere reflectances, with kelvin for the thermal band. */
-static const float spectra[MATERIALS][NADIR_TM_BANDS] = {
-    [WATER] = {0.085F, 0.062F, 0.040F, 0.022F, 0.008F, 289, 0.004F},
-    [VEGETATION] = {0.075F, 0.078F, 0.042F, 0.380F, 0.150F, 295, 0.060F},
-    [SOIL] = {0.125F, 0.145F, 0.180F, 0.225F, 0.345F, 308, 0.280F},
-    [SNOW] = {0.620F, 0.620F, 0.600F, 0.550F, 0.045F, 281, 0.030F},
-    [CLOUD] = {0.560F, 0.540F, 0.545F, 0.600F, 0.400F, 268, 0.280F},
+static const float spectra[NADIR_COVERS][NADIR_TM_BANDS] = {
+    [NADIR_COVER_DEEP_WATER] = {0.098F, 0.076F, 0.040F, 0.020F, 0.008F, 289, 0.004F},
+    [NADIR_COVER_SHALLOWS] = {0.118F, 0.112F, 0.058F, 0.030F, 0.010F, 291, 0.005F},
+    [NADIR_COVER_FOREST] = {0.076F, 0.086F, 0.047F, 0.330F, 0.130F, 294, 0.050F},
+    [NADIR_COVER_GRASS] = {0.084F, 0.118F, 0.084F, 0.420F, 0.220F, 297, 0.100F},
+    [NADIR_COVER_SOIL] = {0.122F, 0.152F, 0.172F, 0.225F, 0.345F, 308, 0.280F},
+    [NADIR_COVER_ROCK] = {0.116F, 0.136F, 0.130F, 0.165F, 0.190F, 304, 0.160F},
+    [NADIR_COVER_SNOW] = {0.620F, 0.620F, 0.600F, 0.550F, 0.045F, 286, 0.030F},
+    [NADIR_COVER_CLOUD] = {0.560F, 0.540F, 0.545F, 0.600F, 0.400F, 268, 0.280F},
 };
 
-static const NadirClass truth_classes[MATERIALS] = {
+static const NadirClass truth_classes[] = {
     {1, "water", 0x2361c4, FALSE}, {2, "vegetation", 0x469c45, FALSE}, {3, "soil", 0xc4904f, FALSE},
     {4, "snow", 0x7fe6f2, FALSE},  {5, "cloud", 0xf4f4f4, FALSE},
 };
-static const NadirLegend truth_legend = {truth_classes, MATERIALS};
+static const NadirLegend truth_legend = {truth_classes, G_N_ELEMENTS(truth_classes)};
+static const int class_of_cover[NADIR_COVERS] = {0, 0, 1, 1, 2, 2, 3, 4};
+
+/* Light that the air scatters back, which slopes and shadows do not dim. */
+static const float haze[NADIR_TM_BANDS] = {0.060F, 0.034F, 0.020F, 0.008F, 0.002F, 0, 0.001F};
 
 /* What is being made for one block and its margin. */
 typedef struct {
-    const NadirNode *node;
     guint64 seed;
     NadirRect area;
     size_t pixels;
-    float *fields, *bands; /* a plane for each */
+    float *bands; /* a plane for each */
 } Patch;
-
-static float ramp(float value, float from, float to)
-{
-    return nadir_clamp((value - from) / (to - from), 0, 1);
-}
 
 /* The imaged ground is a leaning strip, with fill on both sides as in a real product. */
 static gboolean is_imaged(const NadirNode *node, int x, int y)
@@ -69,33 +55,24 @@ static gboolean is_imaged(const NadirNode *node, int x, int y)
     return x >= left && x < node->width - lean + left;
 }
 
-/* Mixes the materials of one pixel into every band, and gives the main one. */
-static int mix_pixel(const Patch *patch, size_t at)
+/* Mixes the covers of one pixel into every band, and gives the code of the main class. */
+static int mix_pixel(const Patch *patch, size_t at, const NadirGround *ground)
 {
-    const float *heights = patch->fields + HEIGHT * patch->pixels;
-    float height = heights[at], moisture = patch->fields[MOISTURE * patch->pixels + at];
-    float cloud = ramp(patch->fields[VAPOUR * patch->pixels + at], 0.40F, 0.55F);
-    float water = ramp(height, -0.24F, -0.25F), snow = ramp(height, 0.44F, 0.48F);
-    float green = ramp(moisture - 0.5F * height, -0.45F, 0.25F);
-    float land = (1 - cloud) * (1 - water) * (1 - snow);
-    const float shares[MATERIALS] = {(1 - cloud) * water, land * green, land * (1 - green),
-                                     (1 - cloud) * snow, cloud};
-
-    float slope = height - heights[at - patch->area.width - 1];
-    float relief = (float)MIN(patch->node->width, 2400) / 130;
-    float light = 1 + nadir_clamp(slope * relief, -0.4F, 0.4F) * (1 - cloud) * (1 - water);
-    float chill = 22 * MAX(height, 0) * (1 - cloud);
+    float class_shares[G_N_ELEMENTS(truth_classes)] = {0}, values[NADIR_TM_BANDS] = {0};
+    for (int cover = 0; cover < NADIR_COVERS; cover++) {
+        class_shares[class_of_cover[cover]] += ground->shares[cover];
+        for (int band = 0; band < NADIR_TM_BANDS; band++)
+            values[band] += ground->shares[cover] * spectra[cover][band];
+    }
+    for (int band = 0; band < NADIR_TM_BANDS; band++)
+        patch->bands[band * patch->pixels + at] =
+            band == THERMAL ? values[band] - ground->chill_kelvin
+                            : haze[band] + (values[band] - haze[band]) * ground->light;
 
     int main = 0;
-    for (int material = 1; material < MATERIALS; material++)
-        main = shares[material] > shares[main] ? material : main;
-    for (int band = 0; band < NADIR_TM_BANDS; band++) {
-        float value = 0;
-        for (int material = 0; material < MATERIALS; material++)
-            value += shares[material] * spectra[material][band];
-        patch->bands[band * patch->pixels + at] = band == THERMAL ? value - chill : value * light;
-    }
-    return main;
+    for (int i = 1; i < truth_legend.count; i++)
+        main = class_shares[i] > class_shares[main] ? i : main;
+    return truth_classes[main].code;
 }
 
 /* Blurs and shifts a band by one 3 × 3 filter, then adds noise and rounds to counts. */
@@ -108,7 +85,7 @@ static void observe(const Patch *patch, int band, const NadirPlane *output)
         (float)(sensor->solar_irradiance * sin(NADIR_SIMULATED_SUN_ELEVATION * G_PI / 180) /
                 (G_PI * pow(NADIR_SIMULATED_SUN_DISTANCE, 2)));
     float to_counts = (float)(254 / (sensor->radiance_maximum - sensor->radiance_minimum));
-    guint64 seed = nadir_hash(patch->seed, FIELDS + band);
+    guint64 seed = nadir_hash(~patch->seed, band);
     ptrdiff_t pitch = patch->area.width;
 
     for (int y = output->area.y; y < nadir_rect_bottom(output->area); y++) {
@@ -131,27 +108,21 @@ static void observe(const Patch *patch, int band, const NadirPlane *output)
 static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GError **error)
 {
     NadirRect block = outputs->area;
-    Patch patch = {node, *(const guint64 *)node->settings, .area = nadir_rect_grow(block, MARGIN)};
+    const NadirCountry *country = node->settings;
+    Patch patch = {country->seed, .area = nadir_rect_grow(block, MARGIN)};
     patch.pixels = (size_t)patch.area.width * patch.area.height;
-    g_autofree float *planes = g_new0(float, (FIELDS + NADIR_TM_BANDS) * patch.pixels);
-    patch.fields = planes;
-    patch.bands = planes + FIELDS * patch.pixels;
-
-    /* Features follow the size of a small scene, so that each scene has some of everything. */
-    static const float roughness[FIELDS] = {0.56F, 0.74F, 0.62F};
-    int size = MIN(MIN(node->width, node->height), 2400) / 4;
-    for (int field = 0; field < FIELDS; field++)
-        nadir_fractal_fill(nadir_hash(patch.seed, field), size * 2 / (2 + field), roughness[field],
-                           patch.area, planes + field * patch.pixels);
+    g_autofree float *planes = g_new0(float, patch.pixels *NADIR_TM_BANDS);
+    g_autofree float *fields = nadir_country_fields(country, patch.area);
+    patch.bands = planes;
 
     const NadirPlane *truth = &outputs[NADIR_TM_BANDS];
     for (int y = 1; y < patch.area.height; y++) {
         for (int x = 1; x < patch.area.width; x++) {
-            int main = mix_pixel(&patch, (size_t)y * patch.area.width + x);
+            NadirGround ground = nadir_country_ground(country, fields, patch.area, x, y);
+            int code = mix_pixel(&patch, (size_t)y * patch.area.width + x, &ground);
             NadirRect pixel = {patch.area.x + x, patch.area.y + y, 1, 1};
             if (!nadir_rect_is_empty(nadir_rect_intersect(pixel, block)))
-                *(guint8 *)nadir_plane_at(truth, pixel.x, pixel.y) =
-                    (guint8)truth_classes[main].code;
+                *(guint8 *)nadir_plane_at(truth, pixel.x, pixel.y) = (guint8)code;
         }
     }
     for (int band = 0; band < NADIR_TM_BANDS; band++)
@@ -167,8 +138,9 @@ static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GEr
 const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, guint64 seed)
 {
     static const NadirOperation operation = {.name = "landscape", .read = make_block};
+    NadirCountry country = nadir_country_new(width, height, seed);
     const NadirNode *node = nadir_node_new(arena, &(NadirNode){.operation = &operation,
-                                                               NADIR_SETTINGS(seed),
+                                                               NADIR_SETTINGS(country),
                                                                .encoding = {NADIR_UINT8, TRUE, 0},
                                                                .output_count = NADIR_TM_BANDS + 1,
                                                                .width = width,

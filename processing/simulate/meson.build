@@ -1,4 +1,5 @@
 processing_sources += files(
+  'country.c',
   'landscape.c',
   'noise.c',
   'simulate.c',

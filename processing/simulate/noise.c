@@ -14,9 +14,14 @@ static uint64_t hash_at(uint64_t seed, int x, int y)
     return nadir_hash(seed, (uint64_t)(uint32_t)y << 32 | (uint32_t)x);
 }
 
+float nadir_uniform_at(uint64_t seed, int x, int y)
+{
+    return (float)(hash_at(seed, x, y) >> 48) / 65536.0F;
+}
+
 static float lattice_value(uint64_t seed, int x, int y)
 {
-    return (float)(hash_at(seed, x, y) >> 48) / 32768.0F - 1;
+    return 2 * nadir_uniform_at(seed, x, y) - 1;
 }
 
 static float ease(int position, int cell)
@@ -54,13 +59,39 @@ static void add_octave(uint64_t seed, int cell, float amplitude, NadirRect area,
     }
 }
 
-void nadir_fractal_fill(uint64_t seed, int size, float roughness, NadirRect area, float *values)
+/* Crests would betray an upright lattice, so each octave turns its own. */
+static void add_ridges(uint64_t seed, int cell, float amplitude, NadirRect area, float *values)
+{
+    double angle = nadir_uniform_at(seed, 0, 0) * G_PI;
+    double cosine = cos(angle) / cell, sine = sin(angle) / cell;
+    float corners[4] = {0};
+    int column = -1, row = -1;
+    for (int y = area.y; y < nadir_rect_bottom(area); y++) {
+        for (int x = area.x; x < nadir_rect_right(area); x++) {
+            double u = x * cosine + y * sine + (1 << 21), v = y * cosine - x * sine + (1 << 21);
+            if ((int)u != column || (int)v != row) {
+                column = (int)u;
+                row = (int)v;
+                for (int i = 0; i < 4; i++)
+                    corners[i] = lattice_value(seed, column + i % 2, row + i / 2);
+            }
+            float across = (float)(u - column), down = (float)(v - row);
+            float above = corners[0] + (corners[1] - corners[0]) * across;
+            float below = corners[2] + (corners[3] - corners[2]) * across;
+            *values++ += amplitude * (0.7F - 2 * fabsf(above + (below - above) * down));
+        }
+    }
+}
+
+void nadir_fractal_fill(NadirFractal fractal, NadirRect area, float *values)
 {
     memset(values, 0, sizeof(float) * area.width * area.height);
-    float amplitude = 0.65F * sqrtf(1 - roughness * roughness);
-    for (int cell = nadir_max(size, FINEST_CELL); cell >= FINEST_CELL; cell = cell * 10 / 21) {
-        add_octave(nadir_hash(seed, cell), cell, amplitude, area, values);
-        amplitude *= roughness;
+    float amplitude = 0.65F * sqrtf(1 - fractal.roughness * fractal.roughness);
+    for (int cell = nadir_max(fractal.size, FINEST_CELL); cell >= FINEST_CELL;
+         cell = cell * 10 / 21) {
+        (fractal.has_ridges ? add_ridges : add_octave)(nadir_hash(fractal.seed, cell), cell,
+                                                       amplitude, area, values);
+        amplitude *= fractal.roughness;
     }
 }
 

@@ -1,0 +1,38 @@
+/* The geography of the simulated Landsat scene: a coast, rivers, farms, forests, mountains and a
+ * few clouds. Any part of it can be made by itself. */
+#pragma once
+
+#include "core/rect.h"
+
+typedef enum {
+    NADIR_COVER_DEEP_WATER,
+    NADIR_COVER_SHALLOWS,
+    NADIR_COVER_FOREST,
+    NADIR_COVER_GRASS,
+    NADIR_COVER_SOIL,
+    NADIR_COVER_ROCK,
+    NADIR_COVER_SNOW,
+    NADIR_COVER_CLOUD,
+    NADIR_COVERS
+} NadirCover;
+
+typedef struct {
+    uint64_t seed;
+    int size; /* of the largest features, in pixels */
+    float sea_level, snow_line, cloud_level;
+} NadirCountry;
+
+typedef struct {
+    float shares[NADIR_COVERS]; /* with a sum of 1 */
+    float light;                /* 1 on level ground in the sun */
+    float chill_kelvin;
+} NadirGround;
+
+NadirCountry nadir_country_new(int width, int height, uint64_t seed);
+
+/* What nadir_country_ground needs to know about an area. Free it with g_free. */
+float *nadir_country_fields(const NadirCountry *country, NadirRect area);
+
+/* `column` and `row` count from the area's corner, and are at least 1. */
+NadirGround nadir_country_ground(const NadirCountry *country, const float *fields, NadirRect area,
+                                 int column, int row);
