@@ -20,6 +20,7 @@ struct NadirBuild {
     const NadirImage *const *scenes;
     int scene_count;
 
+    NadirRun *run; /* if not NULL, the module may run an analysis to settle its output's shape */
     GPtrArray *notes;
     const void *detail; /* the module may leave something in the arena here, for its stage */
 };

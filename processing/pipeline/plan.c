@@ -70,6 +70,7 @@ static const NadirImage *const *catch_up(NadirPlan *plan, GError **error)
         NadirPlan *other = plan->exact != NULL
                                ? new_preview(plan->exact->others[i - 1], plan->level)
                                : nadir_plan_new(plan->arena, &plan->scenes[i], 1);
+        other->run = plan->run;
         if (!nadir_plan_add_steps(other, plan->steps, error)) {
             g_prefix_error(error, "%s: ", plan->scenes[i]->name);
             return NULL;
@@ -95,6 +96,7 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
                         .step = copy,
                         .position = (int)plan->steps->len + 1,
                         .level = plan->level,
+                        .run = plan->run,
                         .scenes = joins ? catch_up(plan, error) : &stage.input,
                         .scene_count = joins ? plan->scene_count : 1,
                         .notes = plan->notes};

@@ -1,5 +1,6 @@
 /* A pipeline applied to scenes: the graph, with the image before and after each step. A plan lives
- * in an arena, which keeps its scenes open. Building one is quick and reads no file. */
+ * in an arena, which keeps its scenes open. Unless it is given a run, building one is quick and
+ * reads no file. */
 #pragma once
 
 #include "pipeline/step.h"
@@ -10,6 +11,10 @@ struct NadirPlan {
     NadirArena *arena;
     int level;
     const NadirPlan *exact; /* of which this is a preview, or NULL */
+
+    /* Where waiting does no harm, set this while adding steps: a step whose bands or classes depend
+     * on the pixels can then find them out. Without it such a step assumes the most. */
+    NadirRun *run;
 
     NadirScene *const *scenes;
     int scene_count;

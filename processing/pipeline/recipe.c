@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/number.h"
 #include "formats/text.h"
+#include "formats/tiff-handle.h"
 
 enum {
     RECIPE_VERSION = 1
@@ -74,10 +75,9 @@ static gboolean read_step(GPtrArray *pipeline, JsonNode *node, const char *folde
     return TRUE;
 }
 
-gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error)
+gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load(path, error);
-    g_autoptr(JsonNode) root = text != NULL ? nadir_json_parse(text, path, error) : NULL;
+    g_autoptr(JsonNode) root = nadir_json_parse(text, path, error);
     if (root == NULL)
         return FALSE;
 
@@ -100,6 +100,19 @@ gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error
             return nadir_fail_file(error, path, _("Step %u: %s"), i + 1, cause->message);
     }
     return TRUE;
+}
+
+gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error)
+{
+    if (!nadir_tiff_is_named(path)) {
+        g_autofree char *text = nadir_text_load(path, error);
+        return text != NULL && nadir_recipe_parse(pipeline, text, path, error);
+    }
+    g_autoptr(NadirScene) export = nadir_scene_open_file(path, error);
+    if (export != NULL && export->recipe == NULL)
+        return nadir_fail_file(error, path,
+                               _("It carries no recipe. Only Nadir's own exports do."));
+    return export != NULL && nadir_recipe_parse(pipeline, export->recipe, path, error);
 }
 
 static void write_value(JsonBuilder *json, const NadirParameter *parameter, const NadirValue *value)

@@ -3,8 +3,12 @@
 
 #include "pipeline/step.h"
 
-/* Appends the recipe's steps to `pipeline`. */
+/* Appends the steps of a recipe file, or of the recipe in an exported GeoTIFF, to `pipeline`. */
 gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error);
+
+/* The same for a recipe's text. `path` is where it came from. */
+gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *path,
+                            GError **error);
 
 /* Defaults are written out too, so that the recipe keeps its meaning if one of them changes. */
 char *nadir_recipe_to_text(const GPtrArray *pipeline, gboolean pretty);

@@ -155,3 +155,27 @@ GPtrArray *nadir_pipeline_new_from_text(const char *text, GError **error)
         return NULL;
     return g_steal_pointer(&pipeline);
 }
+
+void nadir_command_append_word(GString *command, const char *word)
+{
+    gboolean is_plain = g_regex_match_simple("^[\\w.,/+-]+\\z", word, G_REGEX_RAW, 0);
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append_printf(command, " %s", is_plain ? word : quoted);
+}
+
+void nadir_pipeline_append_text(const GPtrArray *pipeline, GString *command)
+{
+    for (guint i = 0; i < pipeline->len; i++) {
+        const NadirStep *step = pipeline->pdata[i];
+        if (step->enabled)
+            g_string_append_printf(command, " ! %s", step->module->name);
+        for (int j = 0; step->enabled && j < step->value_count; j++) {
+            const NadirParameter *parameter = nadir_module_parameter(step->module, j);
+            if (step->values[j] == NULL ||
+                g_strcmp0(step->values[j]->text, parameter->fallback) == 0)
+                continue;
+            g_string_append_printf(command, " --%s", parameter->name);
+            nadir_command_append_word(command, step->values[j]->text);
+        }
+    }
+}

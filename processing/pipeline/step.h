@@ -36,5 +36,11 @@ const NadirStep *nadir_pipeline_find_joining(const GPtrArray *pipeline);
 
 /* Appends the steps in "MODULE --parameter VALUE ... ! MODULE ...", given as words up to a NULL. */
 gboolean nadir_pipeline_parse(GPtrArray *pipeline, const char *const *words, GError **error);
-/* The same from one string, split as a shell would. */
+/* Appends " ! MODULE --parameter VALUE ..." for each step that is on, quoted for a shell. Values
+ * that are the default are left out. */
+void nadir_pipeline_append_text(const GPtrArray *pipeline, GString *command);
+/* Appends a space and the word, quoted if a shell needs that. */
+void nadir_command_append_word(GString *command, const char *word);
+
+/* A pipeline from one string, split as a shell would. */
 GPtrArray *nadir_pipeline_new_from_text(const char *text, GError **error);
