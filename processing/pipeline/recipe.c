@@ -2,8 +2,8 @@
 
 #include "core/error.h"
 #include "core/number.h"
+#include "formats/landsat-files.h"
 #include "formats/text.h"
-#include "formats/tiff-handle.h"
 
 enum {
     RECIPE_VERSION = 1
