@@ -5,3 +5,16 @@ executable('nadir-cli-host', link_whole: cli_library, dependencies: [processing,
 if has_window
   executable('nadir-host', link_whole: application_library, dependencies: [ui, host_cuda])
 endif
+
+foreach name, back_end : {'host': host_cuda, 'card': cuda}
+  executable('check-pipeline-' + name, 'check-pipeline.c', dependencies: [processing, back_end],
+             link_args: '-Wl,--wrap=nadir_backend_run')
+endforeach
+
+# test_programs.py runs every program named test-*.
+subdir('engine')
+foreach name : ['test-measure']
+  if fs.exists(name + '.c')
+    executable(name, name + '.c', dependencies: [processing, host_cuda])
+  endif
+endforeach

@@ -90,6 +90,10 @@ class Raster:
         valid = np.stack([band.GetMaskBand().ReadAsArray() for band in self.bands])
         self.values = np.where(valid != 0, self.stored.astype(np.float64), np.nan)
 
+    @property
+    def epsg(self):
+        return int(self.dataset.GetSpatialRef().GetAuthorityCode(None))
+
     def band(self, name):
         return self.values[self.names.index(name)]
 

@@ -1,0 +1,279 @@
+/* check-pipeline STEPS SCENE...: computes a pipeline in every way that must give the same answer,
+ * and prints the kernels that ran. test_examples.py calls it with each module's examples. Without
+ * arguments it prints all the kernels that there are. */
+#include "engine/backend.h"
+#include "engine/sweep.h"
+#include "open.h"
+#include "operations/pyramid.h"
+#include "pipeline/plan.h"
+#include "pipeline/recipe.h"
+
+#include <glib/gstdio.h>
+
+enum {
+    EXIT_REFUSED = 3
+};
+
+static const size_t ample_memory = (size_t)256 << 20, scant_memory = (size_t)1 << 20;
+
+/* Between back ends and instruction sets, as a share of a band's largest value. */
+static const double rounding = 2e-5;
+
+typedef struct {
+    const char *name;
+    NadirEngineOptions options;
+    const NadirDevice *device;
+    gboolean in_pieces; /* asked for as the window does: live, band by band, in odd rectangles */
+} Way;
+
+typedef struct {
+    float *values;
+    char *results;
+} Answer;
+
+static void free_answer(Answer *answer)
+{
+    g_free(answer->values);
+    g_free(answer->results);
+    g_free(answer);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answer, free_answer)
+
+/* The linker's --wrap sends every kernel through here. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+__typeof__(nadir_backend_run) __real_nadir_backend_run, __wrap_nadir_backend_run;
+
+gboolean __wrap_nadir_backend_run(NadirBackend *backend, const char *kernel, const NadirTask *task,
+                                  GError **error)
+{
+    printf("%s %s\n", backend->device != NULL ? "cuda" : "cpu", kernel);
+    return __real_nadir_backend_run(backend, kernel, task, error);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void print_kernels(const char *backend, const NadirKernel *const *tables)
+{
+    for (; *tables != NULL; tables++)
+        for (const NadirKernel *kernel = *tables; kernel->name != NULL; kernel++)
+            printf("%s %s\n", backend, kernel->name);
+}
+
+static void G_GNUC_PRINTF(2, 3) require(gboolean holds, const char *format, ...)
+{
+    if (holds)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    _Exit(EXIT_FAILURE);
+}
+
+static void require_no_error(const char *way, const GError *error)
+{
+    require(error == NULL, "%s: %s", way, error != NULL ? error->message : "");
+}
+
+static NadirEngine *start_engine(const Way *way)
+{
+    NadirEngine *engine = nadir_engine_new(&way->options);
+    if (way->device != NULL)
+        nadir_engine_use_device(engine, way->device);
+    return engine;
+}
+
+static float *read_whole(NadirRun *run, const NadirImage *image, GError **error)
+{
+    return nadir_read_values(run, image->signals, image->band_count,
+                             nadir_grid_bounds(&image->grid), error);
+}
+
+static float *read_in_pieces(NadirRun *run, const NadirImage *image, GError **error)
+{
+    const int width = 131, height = 97;
+    NadirRect all = nadir_grid_bounds(&image->grid);
+    g_autofree float *values = g_new(float, (size_t)all.width *all.height * image->band_count);
+    for (int band = image->band_count - 1; band >= 0; band--) {
+        for (int i = nadir_rect_count_cells(all, width, height) - 1; i >= 0; i--) {
+            NadirRect piece = nadir_rect_cell(all, width, height, i);
+            g_autofree float *part = nadir_read_values(run, &image->signals[band], 1, piece, error);
+            if (part == NULL)
+                return NULL;
+            for (size_t row = 0; row < (size_t)piece.height; row++)
+                memcpy(values + ((size_t)band * all.height + piece.y + row) * all.width + piece.x,
+                       part + row * piece.width, piece.width * sizeof *part);
+        }
+    }
+    return g_steal_pointer(&values);
+}
+
+static char *read_results(NadirRun *run, const NadirPlan *plan, GError **error)
+{
+    g_autoptr(JsonArray) steps =
+        nadir_plan_report(plan, run, nadir_grid_bounds(&plan->output->grid), error);
+    if (steps == NULL)
+        return NULL;
+    for (guint i = 0; i < json_array_get_length(steps); i++)
+        json_object_remove_member(json_array_get_object_element(steps, i), "milliseconds");
+    g_autoptr(JsonNode) root = json_node_init_array(json_node_alloc(), steps);
+    return json_to_string(root, FALSE);
+}
+
+static Answer *compute(const NadirPlan *plan, const Way *way, GError **error)
+{
+    g_autoptr(NadirEngine) engine = start_engine(way);
+    g_auto(NadirRun) run = {.engine = engine, .is_live = way->in_pieces};
+    g_autoptr(Answer) answer = g_new0(Answer, 1);
+    answer->values = (way->in_pieces ? read_in_pieces : read_whole)(&run, plan->output, error);
+    if (answer->values != NULL)
+        answer->results = read_results(&run, plan, error);
+    const char *failure = nadir_engine_device_failure(engine);
+    require(failure == NULL, "%s: %s", way->name, failure != NULL ? failure : "");
+    return answer->results != NULL ? g_steal_pointer(&answer) : NULL;
+}
+
+static void compare_band(const char *way, const NadirImage *image, int band, const float *expected,
+                         const float *found, double tolerance)
+{
+    int width = image->grid.width, count = width * image->grid.height;
+    float largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = fmaxf(largest, isfinite(expected[i]) ? fabsf(expected[i]) : 0);
+    for (int i = 0; i < count; i++) {
+        if (expected[i] != found[i] && !(isnan(expected[i]) && isnan(found[i])))
+            require(fabsf(expected[i] - found[i]) <= tolerance * largest,
+                    "%s: band %d has %.9g instead of %.9g at %d, %d", way, band + 1, found[i],
+                    expected[i], i % width, i / width);
+    }
+}
+
+/* Gives the new answer. With no tolerance the results in the report must be equal too. */
+static Answer *compare(const NadirPlan *plan, const Way *way, const Answer *expected,
+                       double tolerance)
+{
+    g_autoptr(GError) error = NULL;
+    Answer *found = compute(plan, way, &error);
+    require_no_error(way->name, error);
+    const NadirImage *image = plan->output;
+    size_t pixels = (size_t)image->grid.width * image->grid.height;
+    for (int band = 0; band < image->band_count; band++)
+        compare_band(way->name, image, band, expected->values + band * pixels,
+                     found->values + band * pixels, tolerance);
+    require(tolerance > 0 || g_str_equal(expected->results, found->results),
+            "%s: the results are\n%s\ninstead of\n%s", way->name, found->results,
+            expected->results);
+    return found;
+}
+
+static void check_cpu(const NadirPlan *plan, const Answer *expected)
+{
+    Way crowded = {"3 threads, little memory", {3, scant_memory}};
+    Way live = {"live, in pieces", {2, ample_memory}, .in_pieces = TRUE};
+    free_answer(compare(plan, &crowded, expected, 0));
+    free_answer(compare(plan, &live, expected, 0));
+    for (const NadirInstructionSet *set = nadir_instruction_sets;
+         set != nadir_instruction_set_best(); set++)
+        free_answer(compare(plan, &(Way){set->name, {1, ample_memory, set}}, expected, rounding));
+}
+
+static void check_device(const NadirPlan *plan, const NadirDevice *device, const Answer *on_cpu)
+{
+    g_autoptr(Answer) whole =
+        compare(plan, &(Way){"CUDA", {1, ample_memory}, device}, on_cpu, rounding);
+
+    /* A budget that holds only part of the scene makes the engine work in strips. */
+    NadirDevice small = *device;
+    const NadirImage *input = plan->scenes[0]->image;
+    small.free_memory = (size_t)16 * input->grid.width * input->grid.height * input->band_count;
+    Way strips = {"CUDA, live, in strips and pieces", {2, ample_memory}, &small, TRUE};
+    free_answer(compare(plan, &strips, whole, 0));
+}
+
+static void check_zoomed_out(NadirRun *run, const NadirPlan *plan, int level)
+{
+    g_autoptr(GError) error = NULL;
+    const NadirImage *exact = nadir_image_reduce(plan->arena, plan->output, level);
+    const NadirPlan *preview = nadir_plan_new_preview(plan, level, &error);
+    require_no_error("preview", error);
+    const NadirImage *quick = preview->output;
+    require(quick->grid.width == exact->grid.width && quick->grid.height == exact->grid.height &&
+                quick->band_count == exact->band_count,
+            "the preview at level %d has another shape than the exact picture", level);
+    g_free(read_whole(run, quick, &error));
+    require_no_error("preview", error);
+    g_free(nadir_read_values(run, exact->signals, 1, nadir_grid_bounds(&exact->grid), &error));
+    require_no_error("reduced", error);
+}
+
+/* What the window asks for besides full-resolution pixels. */
+static void check_window(const NadirPlan *plan, const NadirDevice *device)
+{
+    g_autoptr(NadirEngine) engine = start_engine(&(Way){"window", {2, ample_memory}, device});
+    g_auto(NadirRun) run = {.engine = engine, .is_live = TRUE};
+    check_zoomed_out(&run, plan, 2);
+    check_zoomed_out(&run, plan, 9);
+
+    for (guint i = 0; i < plan->stages->len; i++) {
+        const NadirStage *stage = &g_array_index(plan->stages, NadirStage, i);
+        g_autoptr(GError) error = NULL;
+        if (stage->step->module->explain != NULL)
+            stage->step->module->explain(stage, &run, &(NadirInsight){plan->arena}, &error);
+        require_no_error("explain", error);
+    }
+    require(nadir_engine_device(engine) == device, "the GPU failed on a zoomed-out view");
+}
+
+static void check_recipe(const NadirPlan *plan, const Answer *expected)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) loaded = nadir_pipeline_new();
+    g_autofree char *text = nadir_recipe_to_text(plan->steps, TRUE);
+    g_autofree char *path = g_strdup_printf("recipe-%d.json", getpid());
+    NadirPlan *again = nadir_plan_new(plan->arena, plan->scenes, plan->scene_count);
+    if (g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) &&
+        nadir_recipe_load(loaded, path, &error))
+        nadir_plan_add_steps(again, loaded, &error);
+    g_unlink(path);
+    require_no_error("recipe", error);
+
+    g_autofree char *saved_again = nadir_recipe_to_text(loaded, TRUE);
+    require(g_str_equal(text, saved_again), "the recipe\n%s\nbecame\n%s", text, saved_again);
+    if (nadir_image_key(again->output) != nadir_image_key(plan->output))
+        free_answer(compare(again, &(Way){"recipe", {1, ample_memory}}, expected, 0));
+}
+
+int main(int argc, char **argv)
+{
+    const char *reason;
+    const NadirDevice *device = nadir_cuda_open(&reason);
+    require(device != NULL, "CUDA is not available: %s", device == NULL ? reason : "");
+    if (argc < 3) {
+        print_kernels("cpu", nadir_instruction_sets->kernels);
+        print_kernels("cuda", device->kernels);
+        return EXIT_SUCCESS;
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(argv[1], &error);
+    require_no_error("steps", error);
+    g_autoptr(GPtrArray) scenes =
+        nadir_pipeline_open_scenes(pipeline, (const char *const *)argv + 2, &error);
+    require_no_error("scenes", error);
+
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirPlan *plan = nadir_plan_new(arena, (NadirScene **)scenes->pdata, (int)scenes->len);
+    g_autoptr(Answer) expected = nadir_plan_add_steps(plan, pipeline, &error)
+                                     ? compute(plan, &(Way){"plain", {1, ample_memory}}, &error)
+                                     : NULL;
+    if (expected == NULL) {
+        fprintf(stderr, "%s\n", error->message);
+        return EXIT_REFUSED;
+    }
+    check_cpu(plan, expected);
+    check_device(plan, device, expected);
+    check_window(plan, NULL);
+    check_window(plan, device);
+    check_recipe(plan, expected);
+    return EXIT_SUCCESS;
+}

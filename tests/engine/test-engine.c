@@ -1,0 +1,241 @@
+/* What the engine promises to modules. Each test runs on the CPU, on a device that holds the whole
+ * scene, and on one that needs strips. */
+#include "rig.h"
+
+#include "core/error.h"
+#include "engine/sweep.h"
+
+enum {
+    WIDTH = 530,
+    HEIGHT = 301,
+    BLOCKS = 6,
+    THREADS = 4,
+    AMPLE = 64 << 20,
+    SCANT = 1 << 20,
+};
+
+static Rig start(gconstpointer device_memory)
+{
+    return rig_start(THREADS, AMPLE, GPOINTER_TO_SIZE(device_memory));
+}
+
+static void test_halo(gconstpointer device_memory)
+{
+    g_auto(Rig) rig = start(device_memory);
+    NadirSignal wide = rig_source(&rig, 1, WIDTH, HEIGHT), tiny = rig_source(&rig, 2, 3, 2);
+    rig_check_cross(&rig, rig_cross(&rig, wide, 1), 1, 1);
+    rig_check_cross(&rig, rig_cross(&rig, wide, NADIR_TILE + 9), 1, NADIR_TILE + 9);
+    rig_check_cross(&rig, rig_cross(&rig, tiny, 11), 2, 11);
+    g_assert_cmpint(rig_state.reads, ==, BLOCKS + 1);
+    g_assert_null(nadir_engine_device_failure(rig.engine));
+    g_assert_true((rig_state.device_kernels > 0) == (device_memory != NULL));
+}
+
+static void test_several_outputs(gconstpointer device_memory)
+{
+    g_auto(Rig) rig = start(device_memory);
+    const NadirNode *split = rig_split(&rig, rig_source(&rig, 1, WIDTH, HEIGHT));
+    g_autofree float *raised = rig_read(&rig, nadir_node_output(split, 0));
+    int splits = rig_state.splits;
+    g_autofree float *negated = rig_read(&rig, nadir_node_output(split, 1));
+
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        g_assert_cmpfloat(raised[i], ==, rig_value(1, i % WIDTH, i / WIDTH) + 1);
+        g_assert_cmpfloat(negated[i], ==, -rig_value(1, i % WIDTH, i / WIDTH));
+    }
+    if (GPOINTER_TO_SIZE(device_memory) != SCANT)
+        g_assert_cmpint(rig_state.splits, ==, splits);
+}
+
+static float find_total(Rig *rig)
+{
+    g_autofree float *values = rig_read(rig, rig_add_total(rig, rig_source(rig, 0, WIDTH, HEIGHT)));
+    return values[0] - rig_value(0, 0, 0);
+}
+
+static void test_analysis(gconstpointer device_memory)
+{
+    Rig plain = rig_start(1, SCANT, 0);
+    float expected = find_total(&plain);
+    rig_clear(&plain);
+    double exact = 0;
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        exact += sqrtf(rig_value(0, i % WIDTH, i / WIDTH));
+    g_assert_cmpfloat_with_epsilon(expected / exact, 1, 1e-5);
+
+    g_auto(Rig) rig = start(device_memory);
+    g_assert_cmpfloat(find_total(&rig), ==, expected);
+    nadir_run_clear(&rig.run);
+    g_assert_cmpfloat(find_total(&rig), ==, expected);
+    g_assert_cmpint(rig_state.sums, ==, 1);
+}
+
+static void test_many_bands(gconstpointer device_memory)
+{
+    enum {
+        BANDS = 224,
+        SIDE = 19
+    };
+    g_auto(Rig) rig = start(device_memory);
+    NadirSignal bands[BANDS];
+    for (int band = 0; band < BANDS; band++)
+        bands[band] = nadir_node_output(rig_split(&rig, rig_source(&rig, band, SIDE, SIDE)), 1);
+    g_free(rig_read(&rig, bands[100]));
+    g_assert_cmpint(rig_state.reads, ==, 1);
+
+    g_autofree float *values =
+        nadir_read_values(&rig.run, bands, BANDS, (NadirRect){5, 7, 1, 1}, NULL);
+    for (int band = 0; band < BANDS; band++)
+        g_assert_cmpfloat(values[band], ==, -rig_value(band, 5, 7));
+}
+
+static GCancellable *cancellable;
+
+static void cancel(const NadirNode *source)
+{
+    g_cancellable_cancel(cancellable);
+}
+
+static void expect_failure(Rig *rig, NadirSignal signal, GQuark domain, int code)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree float *values =
+        nadir_read_values(&rig->run, &signal, 1, nadir_node_bounds(signal.node), &error);
+    g_assert_null(values);
+    g_assert_error(error, domain, code);
+    g_assert_null(nadir_engine_device_failure(rig->engine));
+}
+
+/* The run stops early, and leaves nothing half done in the cache. */
+static void test_cancellation(gconstpointer device_memory)
+{
+    g_auto(Rig) rig = start(device_memory);
+    NadirSignal cross = rig_cross(&rig, rig_source(&rig, 1, 20 * NADIR_TILE, 9), 2);
+    rig.run.is_live = TRUE;
+    rig.run.cancellable = cancellable = g_cancellable_new();
+    rig_state.on_read = cancel;
+    expect_failure(&rig, rig_add_total(&rig, cross), G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    g_assert_cmpint(rig_state.reads, <=, THREADS);
+
+    g_clear_object(&rig.run.cancellable);
+    rig_state.on_read = NULL;
+    rig_check_cross(&rig, cross, 1, 2);
+}
+
+static gboolean is_last_block(NadirRect block)
+{
+    return nadir_rect_right(block) == WIDTH && nadir_rect_bottom(block) == HEIGHT;
+}
+
+static void test_unreadable_block(gconstpointer device_memory)
+{
+    g_auto(Rig) rig = start(device_memory);
+    NadirSignal cross = rig_cross(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), 2);
+    rig_state.is_unreadable = is_last_block;
+    expect_failure(&rig, cross, NADIR_ERROR, NADIR_ERROR_FILE);
+    expect_failure(&rig, cross, NADIR_ERROR, NADIR_ERROR_FILE);
+    rig_state.is_unreadable = NULL;
+    rig_check_cross(&rig, cross, 1, 2);
+}
+
+typedef struct {
+    Rig *shared;
+    NadirSignal cross, with_total;
+} Sharers;
+
+static gpointer run_beside_others(gpointer data)
+{
+    const Sharers *sharers = data;
+    Rig own = {.run = {.engine = sharers->shared->engine, .is_live = TRUE}};
+    g_free(rig_read(&own, sharers->with_total));
+    rig_check_cross(&own, sharers->cross, 1, 3);
+    nadir_run_clear(&own.run);
+    return NULL;
+}
+
+/* As when the window draws, measures and exports at once, with a cache that keeps evicting. */
+static void test_concurrent_runs(gconstpointer device_memory)
+{
+    g_auto(Rig) rig = rig_start(THREADS, SCANT, GPOINTER_TO_SIZE(device_memory));
+    NadirSignal cross = rig_cross(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), 3);
+    Sharers sharers = {&rig, cross, rig_add_total(&rig, cross)};
+    pthread_t threads[3];
+    for (guint i = 0; i < G_N_ELEMENTS(threads); i++)
+        pthread_create(&threads[i], NULL, run_beside_others, &sharers);
+    for (guint i = 0; i < G_N_ELEMENTS(threads); i++)
+        pthread_join(threads[i], NULL);
+    g_assert_cmpint(rig_state.sums, ==, 1);
+}
+
+static void test_cache_budget(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, SCANT, 0);
+    rig.run.is_live = TRUE;
+    for (int seed = 0; seed < 3; seed++) {
+        rig_check_cross(&rig, rig_cross(&rig, rig_source(&rig, seed, WIDTH, HEIGHT), 5), seed, 5);
+        g_assert_cmpuint(nadir_engine_cached_bytes(rig.engine), <=, SCANT);
+        g_assert_cmpuint(nadir_engine_cached_bytes(rig.engine), >, 0);
+    }
+}
+
+static void test_a_change_reruns_only_later_steps(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE, AMPLE);
+    rig.run.is_live = TRUE;
+    for (int reach = 1; reach <= 3; reach++) {
+        NadirSignal first = rig_cross(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), 7);
+        g_free(rig_read(&rig, rig_cross(&rig, first, reach)));
+        g_assert_cmpint(rig_state.device_kernels, ==, 1 + reach);
+    }
+    g_assert_cmpint(rig_state.reads, ==, BLOCKS);
+}
+
+static void check_fall_back(Rig *rig, const char *cause)
+{
+    rig_check_cross(rig, rig_cross(rig, rig_source(rig, 1, WIDTH, HEIGHT), 2), 1, 2);
+    g_assert_cmpstr(nadir_engine_backend_name(rig->engine), ==, "cpu");
+    g_assert_nonnull(strstr(nadir_engine_device_failure(rig->engine), cause));
+}
+
+static void test_device_out_of_memory(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE, AMPLE);
+    rig_state.largest_allocation = 1000;
+    check_fall_back(&rig, "Out of memory");
+}
+
+static void test_device_fails_midway(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE, SCANT);
+    rig_state.kernels_until_failure = 2;
+    check_fall_back(&rig, "the card fell out");
+}
+
+static void add_for_each_device(const char *name, GTestDataFunc test)
+{
+    static const struct {
+        const char *name;
+        size_t memory;
+    } devices[] = {{"cpu", 0}, {"device", AMPLE}, {"strips", SCANT}};
+    for (guint i = 0; i < G_N_ELEMENTS(devices); i++) {
+        g_autofree char *path = g_strdup_printf("/engine/%s/%s", name, devices[i].name);
+        g_test_add_data_func(path, GSIZE_TO_POINTER(devices[i].memory), test);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    add_for_each_device("halo", test_halo);
+    add_for_each_device("several-outputs", test_several_outputs);
+    add_for_each_device("analysis", test_analysis);
+    add_for_each_device("many-bands", test_many_bands);
+    add_for_each_device("cancellation", test_cancellation);
+    add_for_each_device("unreadable-block", test_unreadable_block);
+    add_for_each_device("concurrent-runs", test_concurrent_runs);
+    g_test_add_func("/engine/cache-budget", test_cache_budget);
+    g_test_add_func("/engine/later-steps", test_a_change_reruns_only_later_steps);
+    g_test_add_func("/engine/device-out-of-memory", test_device_out_of_memory);
+    g_test_add_func("/engine/device-fails-midway", test_device_fails_midway);
+    return g_test_run();
+}

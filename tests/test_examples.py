@@ -1,0 +1,129 @@
+"""Every example of every module in the registry, through check-pipeline.c.
+
+An example runs on a simulated Landsat scene or, if its module refuses that, on a cube. It may name
+the files that `folder` makes.
+"""
+
+import functools
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import BUILD, ROOT, Cli, Raster, environment, write_tiff
+
+REFUSED = 3
+MODULES = Cli(ROOT).json("modules")
+EXAMPLES = [f"{module['name']} {flags}" for module in MODULES for flags in module["examples"]]
+FIRST_EXAMPLES = [f"{module['name']} {module['examples'][0]}" for module in MODULES]
+WAVELENGTHS_NM = np.linspace(400, 2500, 224)
+
+# Kernels that belong to no module, and the tests that run them on both back ends.
+TESTED_ELSEWHERE = {
+    "picture": "window/",
+    "mask-out": "test_geotiff.py",
+}
+
+
+def write_spectra(path, spectra):
+    names = ",".join(f"material {i + 1}" for i in range(len(spectra)))
+    rows = np.column_stack([WAVELENGTHS_NM, *spectra])
+    np.savetxt(path, rows, "%.6f", ",", header=f"wavelength_nm,{names}", comments="")
+
+
+def write_cube(folder, random):
+    """An int16 ENVI cube that spans two tiles, mixed from the spectra of library.csv."""
+    width, height = 259, 7
+    phases = random.uniform(0, 6, (6, 1))
+    spectra = 0.4 + 0.25 * np.sin(WAVELENGTHS_NM / random.uniform(60, 400, (6, 1)) + phases)
+    mixtures = random.dirichlet(np.full(6, 0.3), (height, width)) @ spectra
+    cube = np.rint(1e4 * mixtures + random.normal(0, 40, mixtures.shape)).astype("<i2")
+    cube[2:4, 30:37] = -9999
+    cube.tofile(folder / "cube.img")
+    (folder / "cube.hdr").write_text(
+        f"ENVI\nsamples = {width}\nlines = {height}\nbands = {len(WAVELENGTHS_NM)}\n"
+        "data type = 2\ninterleave = bip\nbyte order = 0\ndata ignore value = -9999\n"
+        "reflectance scale factor = 10000\nwavelength units = Nanometers\n"
+        f"wavelength = {{{', '.join(f'{nm:.3f}' for nm in WAVELENGTHS_NM)}}}\n"
+    )
+    write_spectra(folder / "library.csv", spectra)
+    write_spectra(folder / "spectrum.csv", spectra[:1])
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, scene):
+    folder = tmp_path_factory.mktemp("examples")
+    cli, random = Cli(folder), np.random.default_rng(1)
+    (folder / "landsat").symlink_to(scene)
+    cli("simulate", "landsat", "-o", "dot", "--width", 1, "--height", 1)
+    cli("simulate", "landsat", "-o", "sliver", "--width", 3, "--height", 67)
+    cli("run", scene, "-o", "west.tif", "--window", "0,0,230,277")
+    cli("run", scene, "-o", "east.tif", "--window", "90,0,243,277")
+    cli("run", scene, "-o", "old-mask.tif", "!", "clouds", "--method", "acca-2000")
+    write_cube(folder, random)
+
+    clouds = Raster(folder / "old-mask.tif")
+    place = {"transform": clouds.transform, "epsg": clouds.epsg}
+    bands = cli.run(scene)
+    shifted = np.roll(bands.stored, (1, -2), axis=(1, 2))
+    write_tiff(folder / "reference.tif", shifted, nodata=0, names=bands.names, **place)
+    write_tiff(folder / "mask.tif", (random.random(shifted.shape[1:]) < 0.1).astype("u1"), **place)
+    np.savetxt(folder / "kernel.csv", random.dirichlet(np.ones(25)).reshape(5, 5), "%.6f", ",")
+    return folder
+
+
+@pytest.fixture(params=["host", "card"])
+def checker(request):
+    request.getfixturevalue(request.param)
+    return BUILD / "tests" / f"check-pipeline-{request.param}"
+
+
+@functools.cache
+def check(checker: Path, folder: Path, *arguments: str):
+    done = subprocess.run(
+        [checker, *arguments],
+        cwd=folder,
+        env=environment(),
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    assert done.returncode in (0, REFUSED), f"status {done.returncode}\n{done.stderr}"
+    return done
+
+
+def check_example(checker, folder, example):
+    """Gives the kernels that ran."""
+    refusals = []
+    for scenes in (["landsat"], ["west.tif", "east.tif"], ["cube.img"]):
+        if len(scenes) > 1 and not example.startswith("mosaic"):
+            continue
+        done = check(checker, folder, example, *scenes)
+        if done.returncode == 0:
+            return set(done.stdout.splitlines())
+        refusals.append(done.stderr)
+    pytest.fail(f"refused on every scene:\n{''.join(refusals)}")
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_every_way_of_computing_an_example_agrees(checker, folder, example):
+    check_example(checker, folder, example)
+
+
+@pytest.mark.parametrize("name", ["dot", "sliver", "cube.img"])
+@pytest.mark.parametrize("example", FIRST_EXAMPLES)
+def test_an_odd_scene_works_or_is_refused_with_a_message(checker, folder, example, name):
+    done = check(checker, folder, example, name)
+    assert done.returncode == 0 or done.stderr.strip()
+
+
+def test_the_examples_reach_every_kernel_on_both_back_ends(checker, folder):
+    kernels = set(check(checker, folder).stdout.splitlines())
+    for example in EXAMPLES:
+        kernels -= check_example(checker, folder, example)
+    for example in FIRST_EXAMPLES:
+        kernels -= set(check(checker, folder, example, "cube.img").stdout.splitlines())
+
+    assert {kernel for kernel in kernels if kernel.split()[1] not in TESTED_ELSEWHERE} == set()
