@@ -73,3 +73,9 @@ const char *nadir_arena_printf(NadirArena *arena, const char *format, ...)
     va_end(arguments);
     return nadir_arena_keep(arena, text, g_free);
 }
+
+GPtrArray *nadir_arena_string_list(NadirArena *arena)
+{
+    return nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
+                            (GDestroyNotify)g_ptr_array_unref);
+}

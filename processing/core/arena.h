@@ -23,3 +23,6 @@ void nadir_arena_depend_on(NadirArena *arena, NadirArena *other);
 void *nadir_arena_copy(NadirArena *arena, const void *bytes, size_t size);
 const char *nadir_arena_string(NadirArena *arena, const char *text);
 const char *nadir_arena_printf(NadirArena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An empty array that frees the strings that are added to it. */
+GPtrArray *nadir_arena_string_list(NadirArena *arena);

@@ -79,6 +79,29 @@ void nadir_samples_fill(NadirSampleType type, void *samples, size_t count, doubl
     }
 }
 
+NADIR_INLINE void pick(char *restrict to, const char *restrict from, size_t count, size_t step,
+                       size_t size)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * size, from + i * step * size, size);
+}
+
+void nadir_samples_pick(NadirSampleType type, void *to, const void *from, size_t count, size_t step)
+{
+    int size = nadir_sample_size(type);
+    if (step == 1)
+        memcpy(to, from, count * size);
+    else if (size == 1)
+        pick(to, from, count, step, 1);
+    else if (size == 2)
+        pick(to, from, count, step, 2);
+    else if (size == 4)
+        pick(to, from, count, step, 4);
+    else
+        pick(to, from, count, step, 8);
+}
+
 void nadir_samples_to_doubles(NadirEncoding encoding, const void *samples, size_t count,
                               double *values)
 {

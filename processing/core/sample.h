@@ -65,6 +65,9 @@ NADIR_EXTERN void nadir_samples_replace(NadirSampleType type, void *samples, siz
                                         double from, double to);
 NADIR_EXTERN void nadir_samples_fill(NadirSampleType type, void *samples, size_t count,
                                      double value);
+/* Copies every `step`th sample. Neither address need be aligned. */
+NADIR_EXTERN void nadir_samples_pick(NadirSampleType type, void *to, const void *from, size_t count,
+                                     size_t step);
 NADIR_EXTERN void nadir_samples_to_doubles(NadirEncoding encoding, const void *samples,
                                            size_t count, double *values);
 /* The values must fit the type. */

@@ -1,6 +1,7 @@
 #include "formats/gdal-metadata.h"
 
 #include "core/number.h"
+#include "formats/wavelengths.h"
 
 enum {
     WHOLE_FILE = -1
@@ -114,10 +115,17 @@ static void read_band(const Reader *reader, int index, NadirBand *band)
     NadirRole role = nadir_role_from_name(find_text(reader, index, "NADIR_ROLE", band->name));
     band->role = role != NADIR_ROLE_NONE ? role : band->role;
 
-    /* No imaging sensor sees below 100 nm, so a smaller number is in micrometres. */
-    double wavelength = find_number(reader, index, "wavelength",
-                                    find_number(reader, index, "CENTRAL_WAVELENGTH_UM", 0));
-    band->wavelength_nm = wavelength < 100 ? wavelength * 1000 : wavelength;
+    gboolean is_envi = find_text(reader, index, "wavelength", NULL) != NULL;
+    double wavelength =
+        find_number(reader, index, is_envi ? "wavelength" : "CENTRAL_WAVELENGTH_UM", 0);
+    double width = find_number(reader, index, is_envi ? "fwhm" : "FWHM_UM", 0);
+    if (nadir_wavelengths_convert(&wavelength, &width, 1,
+                                  is_envi ? find_text(reader, index, "wavelength_units", NULL)
+                                          : NULL)) {
+        band->wavelength_nm = wavelength;
+        band->fwhm_nm = width;
+    }
+    band->is_bad = find_number(reader, index, "bbl", 1) == 0;
 
     for (const Field *field = calibration_numbers; field->name != NULL; field++)
         FIELD(double, &band->calibration, field) = find_number(reader, index, field->name, 0);
@@ -146,7 +154,7 @@ static const NadirLegend *name_classes(const Reader *reader, const NadirLegend *
     return nadir_arena_copy(reader->arena, &(NadirLegend){classes, count}, sizeof(NadirLegend));
 }
 
-void nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *image)
+const char *nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *image)
 {
     static const GMarkupParser parser = {.start_element = open_element, .text = keep_text};
     g_autoptr(GHashTable) items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -167,6 +175,7 @@ void nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *im
         read_band(&reader, i, &image->bands[i]);
     if (image->bands[0].legend != NULL)
         image->bands[0].legend = name_classes(&reader, image->bands[0].legend);
+    return find_text(&reader, WHOLE_FILE, "NADIR_RECIPE", NULL);
 }
 
 /* `role` makes GDAL take the item as a property of the band. */
@@ -201,6 +210,9 @@ static void write_band(GString *xml, int index, const NadirBand *band)
         write_number(xml, index, "wavelength", NULL, band->wavelength_nm);
         write_text(xml, index, "wavelength_units", NULL, "Nanometers");
     }
+    if (band->fwhm_nm > 0)
+        write_number(xml, index, "fwhm", NULL, band->fwhm_nm);
+    write_text(xml, index, "bbl", NULL, band->is_bad ? "0" : NULL);
     for (const Field *field = calibration_numbers; field->name != NULL; field++)
         if (FIELD(const double, &band->calibration, field) != 0)
             write_number(xml, index, field->name, NULL,

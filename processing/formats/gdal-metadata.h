@@ -5,8 +5,9 @@
 #include "engine/image.h"
 
 /* Overrides what `image` says of its bands and acquisition. Class names go into the legend that
- * the first band already has. XML that is broken is used as far as it goes. */
-void nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *image);
+ * the first band already has. XML that is broken is used as far as it goes. Gives the recipe, or
+ * NULL. */
+const char *nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *image);
 
 /* `recipe` may be NULL. */
 char *nadir_gdal_metadata_write(const NadirImage *image, const char *recipe);

@@ -89,7 +89,7 @@ static void shift_transform(NadirGrid *grid, double x, double y)
     grid->transform[3] = origin[1];
 }
 
-static void set_transform(NadirGrid *grid, const double transform[6])
+void nadir_grid_set_transform(NadirGrid *grid, const double transform[6])
 {
     double determinant = transform[1] * transform[5] - transform[2] * transform[4];
     grid->has_transform = determinant != 0 && isfinite(determinant + transform[0] + transform[3]);
@@ -112,7 +112,7 @@ static void read_world_file(const char *path, NadirGrid *grid)
         double n[6];
         for (guint j = 0; j < 6; j++)
             n[j] = j < g_strv_length(words) ? nadir_number_parse(words[j]) : NAN;
-        set_transform(grid, (double[]){n[4], n[0], n[2], n[5], n[1], n[3]});
+        nadir_grid_set_transform(grid, (double[]){n[4], n[0], n[2], n[5], n[1], n[3]});
         if (grid->has_transform)
             shift_transform(grid, -0.5, -0.5);
     }
@@ -134,10 +134,11 @@ void nadir_georeference_read(NadirArena *arena, const NadirTiff *handle, NadirGr
 
     /* GDAL takes a negative vertical scale for a writer's mistake, not for south-up. */
     if (scale_count >= 2 && tie_count >= 6)
-        set_transform(grid, (double[]){tie[3] - tie[0] * scale[0], scale[0], 0,
-                                       tie[4] + tie[1] * fabs(scale[1]), 0, -fabs(scale[1])});
+        nadir_grid_set_transform(grid,
+                                 (double[]){tie[3] - tie[0] * scale[0], scale[0], 0,
+                                            tie[4] + tie[1] * fabs(scale[1]), 0, -fabs(scale[1])});
     if (!grid->has_transform && matrix_count == 16)
-        set_transform(grid, (double[]){m[3], m[0], m[1], m[7], m[4], m[5]});
+        nadir_grid_set_transform(grid, (double[]){m[3], m[0], m[1], m[7], m[4], m[5]});
     if (grid->has_transform && is_point(grid))
         shift_transform(grid, -0.5, -0.5);
 
@@ -186,20 +187,4 @@ void nadir_georeference_write(TIFF *tiff, const NadirGrid *grid, NadirRect area)
                      projection->key_doubles);
     if (projection->key_text != NULL)
         TIFFSetField(tiff, TIFFTAG_GEOASCIIPARAMS, projection->key_text);
-}
-
-const NadirProjection *nadir_projection_from_epsg(NadirArena *arena, int code)
-{
-    const guint16 keys[][4] = {
-        {1, 1, 0, 4}, /* the version, and the number of keys */
-        {GTModelTypeGeoKey, 0, 1, ModelTypeProjected},
-        {GTRasterTypeGeoKey, 0, 1, RasterPixelIsArea},
-        {ProjectedCSTypeGeoKey, 0, 1, (guint16)code},
-        {ProjLinearUnitsGeoKey, 0, 1, Linear_Meter},
-    };
-    NadirProjection projection = {.crs = nadir_arena_printf(arena, "EPSG:%d", code),
-                                  .metres_per_unit = 1,
-                                  .keys = nadir_arena_copy(arena, keys, sizeof keys),
-                                  .key_count = sizeof keys / sizeof(guint16)};
-    return nadir_arena_copy(arena, &projection, sizeof projection);
 }

@@ -1,8 +1,7 @@
 /* Where a TIFF lies: GeoTIFF's tags and keys, and world files. */
 #pragma once
 
-#include "core/arena.h"
-#include "core/grid.h"
+#include "formats/projection.h"
 #include "formats/tiff-handle.h"
 
 /* Fills in all of `grid` but its size, from the handle's present directory. */
@@ -11,5 +10,5 @@ void nadir_georeference_read(NadirArena *arena, const NadirTiff *handle, NadirGr
 /* Writes the position of `area` of the grid. */
 void nadir_georeference_write(TIFF *tiff, const NadirGrid *grid, NadirRect area);
 
-/* A projection in metres. */
-const NadirProjection *nadir_projection_from_epsg(NadirArena *arena, int code);
+/* Takes a transform unless it is singular or not finite. */
+void nadir_grid_set_transform(NadirGrid *grid, const double transform[6]);

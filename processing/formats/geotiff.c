@@ -5,10 +5,8 @@
 #include "formats/gdal-metadata.h"
 #include "formats/georeference.h"
 #include "formats/tiff-pixels.h"
+#include "formats/wavelengths.h"
 #include "operations/pointwise.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 /* A directory of the file. */
 typedef struct {
@@ -17,23 +15,6 @@ typedef struct {
     guint32 width, height;
     int samples, bits;
 } Page;
-
-static void close_descriptor(gpointer descriptor)
-{
-    close(*(int *)descriptor);
-}
-
-static NadirTiff *open_handle(NadirArena *arena, const char *path, GError **error)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        nadir_set_file_error(error, path, "%s.", g_strerror(errno));
-        return NULL;
-    }
-    nadir_arena_keep(arena, nadir_arena_copy(arena, &descriptor, sizeof descriptor),
-                     close_descriptor);
-    return nadir_tiff_open(nadir_arena_string(arena, path), descriptor, "rm", error);
-}
 
 static GArray *list_pages(TIFF *tiff)
 {
@@ -59,7 +40,7 @@ static gboolean turn_to(NadirTiff *handle, const Page *page, GError **error)
 }
 
 static const NadirSignal *read_page(NadirArena *arena, NadirTiff *handle, const Page *page,
-                                    NadirTiffNodata nodata, const NadirSignal *overviews,
+                                    NadirNodata nodata, const NadirSignal *overviews,
                                     GError **error)
 {
     if (!turn_to(handle, page, error))
@@ -69,7 +50,7 @@ static const NadirSignal *read_page(NadirArena *arena, NadirTiff *handle, const 
 
 /* Chains the overviews of the first page, and gives the finest. One that is broken is left out. */
 static const NadirSignal *read_overviews(NadirArena *arena, NadirTiff *handle, const GArray *pages,
-                                         NadirTiffNodata nodata)
+                                         NadirNodata nodata)
 {
     const Page *first = &g_array_index(pages, Page, 0);
     guint end = 1;
@@ -91,8 +72,7 @@ static const NadirSignal *read_overviews(NadirArena *arena, NadirTiff *handle, c
 
 /* Further pages of the first one's size are further bands, or its mask. */
 static gboolean read_signals(NadirArena *arena, NadirTiff *handle, const GArray *pages,
-                             NadirTiffNodata nodata, GArray *signals, NadirSignal *mask,
-                             GError **error)
+                             NadirNodata nodata, GArray *signals, NadirSignal *mask, GError **error)
 {
     const Page *first = &g_array_index(pages, Page, 0);
     const NadirSignal *overviews = read_overviews(arena, handle, pages, nodata);
@@ -104,7 +84,7 @@ static gboolean read_signals(NadirArena *arena, NadirTiff *handle, const GArray 
             continue;
 
         const NadirSignal *more =
-            read_page(arena, handle, page, is_mask ? (NadirTiffNodata){NAN, FALSE} : nodata,
+            read_page(arena, handle, page, is_mask ? (NadirNodata){NAN, FALSE} : nodata,
                       i == 0 ? overviews : NULL, error);
         if (more == NULL)
             return FALSE;
@@ -130,8 +110,9 @@ static const NadirLegend *read_palette(NadirArena *arena, TIFF *tiff, int bits)
     return nadir_arena_copy(arena, &(NadirLegend){classes, 1 << bits}, sizeof(NadirLegend));
 }
 
-static void describe_bands(NadirArena *arena, TIFF *tiff, NadirTiffNodata nodata, NadirImage *image)
+static void describe_bands(NadirScene *scene, TIFF *tiff, NadirNodata nodata, NadirImage *image)
 {
+    NadirArena *arena = scene->arena;
     int photometric = nadir_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
     gboolean is_rgb = photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR;
     for (int i = 0; i < image->band_count; i++) {
@@ -140,7 +121,6 @@ static void describe_bands(NadirArena *arena, TIFF *tiff, NadirTiffNodata nodata
         image->bands[i] = (NadirBand){
             .name = nadir_arena_printf(arena, "B%d", i + 1),
             .unit = "",
-            .role = is_rgb && i < 3 ? NADIR_ROLE_RED - i : NADIR_ROLE_NONE,
             .has_nodata = is_float || encoding.has_fill,
             .nodata = nodata.and_zero                 ? 0
                       : is_float || encoding.has_fill ? nodata.value
@@ -152,8 +132,15 @@ static void describe_bands(NadirArena *arena, TIFF *tiff, NadirTiffNodata nodata
             read_palette(arena, tiff, nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1));
 
     const char *xml = nadir_tiff_text(tiff, TIFFTAG_GDAL_METADATA);
-    if (xml != NULL)
-        nadir_gdal_metadata_read(arena, xml, image);
+    const char *recipe = xml != NULL ? nadir_gdal_metadata_read(arena, xml, image) : NULL;
+    scene->recipe = scene->recipe != NULL ? scene->recipe : recipe;
+    nadir_bands_infer(image->bands, image->band_count);
+
+    /* GDAL calls any three bands of bytes RGB, so whatever else the file says comes first. */
+    for (int i = 0; i < image->band_count; i++)
+        is_rgb &= image->bands[i].role == NADIR_ROLE_NONE && image->bands[i].wavelength_nm == 0;
+    for (int i = 0; is_rgb && i < MIN(image->band_count, 3); i++)
+        image->bands[i].role = NADIR_ROLE_RED - i;
 }
 
 /* As in GDAL, a mask overrides alpha, and alpha counts only as the last of two or four bands in a
@@ -175,14 +162,18 @@ static void apply_mask(NadirArena *arena, TIFF *tiff, NadirSignal mask, NadirIma
     }
 }
 
-NadirImage *nadir_geotiff_open(NadirArena *arena, const char *path, gboolean zero_is_fill,
+NadirImage *nadir_geotiff_open(NadirScene *scene, const char *path, gboolean zero_is_fill,
                                GError **error)
 {
-    g_autoptr(NadirTiff) handle = open_handle(arena, path, error);
+    NadirArena *arena = scene->arena;
+    const NadirInputFile *file = nadir_input_file_open(arena, path, error);
+    g_autoptr(NadirTiff) handle =
+        file != NULL ? nadir_tiff_open(file->path, file->descriptor, "rm", error) : NULL;
     if (handle == NULL)
         return NULL;
-    NadirTiffNodata nodata = {
-        nadir_number_parse(nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_NODATA)), zero_is_fill};
+    nadir_scene_add_file(scene, path);
+    NadirNodata nodata = {nadir_number_parse(nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_NODATA)),
+                          zero_is_fill};
 
     g_autoptr(GArray) pages = list_pages(handle->tiff);
     g_autoptr(GArray) signals = g_array_new(FALSE, FALSE, sizeof(NadirSignal));
@@ -197,7 +188,7 @@ NadirImage *nadir_geotiff_open(NadirArena *arena, const char *path, gboolean zer
     image->grid.width = image->signals->node->width;
     image->grid.height = image->signals->node->height;
     nadir_georeference_read(arena, handle, &image->grid);
-    describe_bands(arena, handle->tiff, nodata, image);
+    describe_bands(scene, handle->tiff, nodata, image);
     apply_mask(arena, handle->tiff, mask, image);
     return image;
 }

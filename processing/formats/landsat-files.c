@@ -1,6 +1,7 @@
 #include "formats/landsat-files.h"
 
 #include "core/error.h"
+#include "formats/input-file.h"
 
 /* A file whose name ends like a band's. Files of one product share the rest, their stem. */
 typedef struct {
@@ -11,9 +12,7 @@ typedef struct {
 
 gboolean nadir_tiff_is_named(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot != NULL &&
-           (g_ascii_strcasecmp(dot, ".tif") == 0 || g_ascii_strcasecmp(dot, ".tiff") == 0);
+    return nadir_path_has_extension(path, "tif|tiff");
 }
 
 /* Whether a name says that the file is of another scene, or of another level of this one. */

@@ -4,11 +4,11 @@
 #include "formats/geotiff.h"
 #include "operations/pyramid.h"
 
-static NadirImage *open_band(NadirArena *arena, const NadirLandsatProduct *product,
+static NadirImage *open_band(NadirScene *scene, const NadirLandsatProduct *product,
                              const NadirLandsatBand *entry, GError **error)
 {
     gboolean is_quality = entry->kind == NADIR_LANDSAT_QUALITY;
-    NadirImage *image = nadir_geotiff_open(arena, entry->path, !is_quality, error);
+    NadirImage *image = nadir_geotiff_open(scene, entry->path, !is_quality, error);
     if (image == NULL)
         return NULL;
     if (image->band_count != 1) {
@@ -49,19 +49,19 @@ static gboolean find_picking(const NadirGrid *scene, const NadirImage *band, Nad
            picking->offset_y + picking->scale_y * scene->height > 0;
 }
 
-static gboolean add_band(NadirArena *arena, NadirImage *scene, const NadirImage *band,
+static gboolean add_band(NadirArena *arena, NadirImage *whole, const NadirImage *band,
                          const char *path, GError **error)
 {
     NadirSignal signal = band->signals[0];
-    if (!nadir_grid_matches(&scene->grid, &band->grid)) {
+    if (!nadir_grid_matches(&whole->grid, &band->grid)) {
         NadirPicking picking;
-        if (!find_picking(&scene->grid, band, &picking))
+        if (!find_picking(&whole->grid, band, &picking))
             return nadir_fail_file(error, path,
                                    _("It does not cover the same ground as the other bands."));
-        signal = nadir_signal_pick(arena, signal, picking, scene->grid.width, scene->grid.height);
+        signal = nadir_signal_pick(arena, signal, picking, whole->grid.width, whole->grid.height);
     }
-    scene->bands[scene->band_count] = band->bands[0];
-    scene->signals[scene->band_count++] = signal;
+    whole->bands[whole->band_count] = band->bands[0];
+    whole->signals[whole->band_count++] = signal;
     return TRUE;
 }
 
@@ -92,36 +92,37 @@ static int choose_grid(const NadirLandsatProduct *product)
     return best;
 }
 
-const NadirImage *nadir_landsat_open(NadirArena *arena, const NadirLandsatProduct *product,
-                                     GPtrArray *notes, GError **error)
+const NadirImage *nadir_landsat_open(NadirScene *scene, const NadirLandsatProduct *product,
+                                     GError **error)
 {
+    NadirArena *arena = scene->arena;
     int first = choose_grid(product);
-    const NadirImage *reference = open_band(arena, product, &product->bands[first], error);
+    const NadirImage *reference = open_band(scene, product, &product->bands[first], error);
     if (reference == NULL)
         return NULL;
-    NadirImage *scene = nadir_image_new(arena, reference, product->band_count);
+    NadirImage *whole = nadir_image_new(arena, reference, product->band_count);
     const NadirImage **layers = nadir_arena_alloc(arena, const NadirImage *, product->band_count);
-    scene->band_count = 0;
-    scene->layers = layers;
+    whole->band_count = 0;
+    whole->layers = layers;
 
     for (int i = 0; i < product->band_count; i++) {
         const NadirLandsatBand *entry = &product->bands[i];
         if (entry->path == NULL)
             continue;
         g_autoptr(GError) cause = NULL;
-        const NadirImage *band = i == first ? reference : open_band(arena, product, entry, &cause);
+        const NadirImage *band = i == first ? reference : open_band(scene, product, entry, &cause);
         gboolean is_layer = entry->kind != NADIR_LANDSAT_BAND && i != first;
 
         /* A broken layer does not keep the scene from opening. */
         if (is_layer && band == NULL) {
-            g_ptr_array_add(notes, g_strdup(cause->message));
+            g_ptr_array_add(scene->notes, g_strdup(cause->message));
         } else if (is_layer) {
-            layers[scene->layer_count++] = band;
-        } else if (band == NULL || !add_band(arena, scene, band, entry->path, &cause)) {
+            layers[whole->layer_count++] = band;
+        } else if (band == NULL || !add_band(arena, whole, band, entry->path, &cause)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
     }
-    note_missing(product, notes);
-    return scene;
+    note_missing(product, scene->notes);
+    return whole;
 }

@@ -1,9 +1,10 @@
 /* Joins the band files of a Landsat product into one image. */
 #pragma once
 
-#include "engine/image.h"
 #include "formats/landsat-product.h"
+#include "formats/scene.h"
 
-/* At least one band's file must have been found. Bands that are missing add to `notes`. */
-const NadirImage *nadir_landsat_open(NadirArena *arena, const NadirLandsatProduct *product,
-                                     GPtrArray *notes, GError **error);
+/* At least one band's file must have been found. Bands that are missing add to the scene's notes.
+ */
+const NadirImage *nadir_landsat_open(NadirScene *scene, const NadirLandsatProduct *product,
+                                     GError **error);

@@ -1,5 +1,7 @@
 /* Works out which scene a user means by some paths. */
 #include "core/error.h"
+#include "formats/envi-data.h"
+#include "formats/envi.h"
 #include "formats/geotiff.h"
 #include "formats/landsat-files.h"
 #include "formats/landsat.h"
@@ -11,7 +13,7 @@
 typedef struct {
     GPtrArray *named; /* the files that the user gave */
     const char *folder;
-    GPtrArray *metadata, *rasters; /* in the folder, by name */
+    GPtrArray *metadata, *rasters, *headers; /* in the folder, by name */
 } Request;
 
 static void clear_request(Request *request)
@@ -19,13 +21,9 @@ static void clear_request(Request *request)
     g_ptr_array_unref(request->named);
     g_ptr_array_unref(request->metadata);
     g_ptr_array_unref(request->rasters);
+    g_ptr_array_unref(request->headers);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, clear_request)
-
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 static gboolean contains(GPtrArray *paths, const char *path)
 {
@@ -41,29 +39,22 @@ static void add_once(GPtrArray *paths, const char *path)
 /* Gives the only subfolder, if there is exactly one. */
 static char *list_folder(Request *request)
 {
-    g_autoptr(GDir) folder = g_dir_open(request->folder, 0, NULL);
-    g_autofree char *subfolder = NULL;
+    g_autoptr(GPtrArray) paths = nadir_folder_list(request->folder);
+    const char *subfolder = NULL;
     int subfolder_count = 0;
-    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-        char *path = g_build_filename(request->folder, name, NULL);
-        if (nadir_mtl_is_named(path))
-            g_ptr_array_add(request->metadata, path);
-        else if (name[0] != '.' && nadir_tiff_is_named(path))
-            g_ptr_array_add(request->rasters, path);
-        else if (name[0] != '.' && g_file_test(path, G_FILE_TEST_IS_DIR) && ++subfolder_count == 1)
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (nadir_tiff_is_named(path))
+            g_ptr_array_add(request->rasters, g_strdup(path));
+        else if (nadir_path_has_extension(path, "hdr"))
+            g_ptr_array_add(request->headers, g_strdup(path));
+        else if (nadir_path_has_extension(path, "txt|xml|json") && nadir_mtl_is_named(path))
+            g_ptr_array_add(request->metadata, g_strdup(path));
+        else if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_str_has_suffix(path, "/__MACOSX") &&
+                 ++subfolder_count == 1)
             subfolder = path;
-        else
-            g_free(path);
     }
-    g_ptr_array_sort(request->metadata, compare_paths);
-    g_ptr_array_sort(request->rasters, compare_paths);
-    return subfolder_count == 1 ? g_steal_pointer(&subfolder) : NULL;
-}
-
-static gboolean is_text(const char *path)
-{
-    g_autofree char *name = g_filename_display_basename(path);
-    return g_regex_match_simple("\\.(txt|xml|json)$", name, G_REGEX_CASELESS, 0);
+    return subfolder_count == 1 ? g_strdup(subfolder) : NULL;
 }
 
 static gboolean read_request(NadirArena *arena, const char *const *paths, Request *request,
@@ -85,8 +76,9 @@ static gboolean read_request(NadirArena *arena, const char *const *paths, Reques
 
     /* Unpacking a download often leaves the scene one folder down. */
     const char *inner = nadir_arena_keep(arena, list_folder(request), g_free);
-    if (inner != NULL &&
-        request->named->len + request->metadata->len + request->rasters->len == 0) {
+    if (inner != NULL && request->named->len + request->metadata->len + request->rasters->len +
+                                 request->headers->len ==
+                             0) {
         request->folder = inner;
         g_free(list_folder(request));
     }
@@ -103,8 +95,7 @@ typedef struct {
 static gboolean match_product(NadirArena *arena, const NadirMtl *mtl, const char *path,
                               const GPtrArray *rasters, Match *match, GError **error)
 {
-    match->notes = nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
-                                    (GDestroyNotify)g_ptr_array_unref);
+    match->notes = nadir_arena_string_list(arena);
     match->product = nadir_landsat_product_new(arena, mtl, path, error);
     return match->product != NULL &&
            nadir_landsat_find_files(arena, match->product, rasters, match->notes, error);
@@ -141,7 +132,8 @@ static GPtrArray *list_metadata(const Request *request, gboolean *is_explicit)
     GPtrArray *paths = g_ptr_array_new();
     for (guint i = 0; i < request->named->len; i++) {
         char *path = request->named->pdata[i];
-        if (nadir_mtl_is_named(path) || (request->named->len == 1 && is_text(path)))
+        if (nadir_mtl_is_named(path) ||
+            (request->named->len == 1 && nadir_path_has_extension(path, "txt|xml|json")))
             g_ptr_array_add(paths, path);
     }
     *is_explicit = paths->len > 0;
@@ -220,7 +212,7 @@ static gboolean open_landsat(NadirScene *scene, const Request *request, const Ma
             : nadir_arena_keep(scene->arena, g_filename_display_basename(request->folder), g_free);
     g_ptr_array_extend(scene->notes, match->notes, (GCopyFunc)(GCallback)g_strdup, NULL);
     if (match->metadata != NULL)
-        add_once(scene->files, match->metadata);
+        nadir_scene_add_file(scene, match->metadata);
     else if (product->bands[0].band.calibration.radiance.gain != 0)
         g_ptr_array_add(scene->notes, g_strdup(_("No MTL file was found, so the standard gains of "
                                                  "Landsat 5 TM are used.")));
@@ -229,20 +221,12 @@ static gboolean open_landsat(NadirScene *scene, const Request *request, const Ma
                         g_strdup(_("No MTL file was found, so the counts cannot be calibrated.")));
 
     for (guint i = 0; i < request->metadata->len; i++)
-        add_once(scene->files, request->metadata->pdata[i]);
+        nadir_scene_add_file(scene, request->metadata->pdata[i]);
     for (int i = 0; i < product->band_count; i++)
         if (product->bands[i].path != NULL)
-            add_once(scene->files, product->bands[i].path);
-    scene->image = nadir_landsat_open(scene->arena, product, scene->notes, error);
+            nadir_scene_add_file(scene, product->bands[i].path);
+    scene->image = nadir_landsat_open(scene, product, error);
     return scene->image != NULL;
-}
-
-static const char *name_without_extension(NadirArena *arena, const char *path)
-{
-    char *name = nadir_arena_keep(arena, g_filename_display_basename(path), g_free);
-    if (nadir_tiff_is_named(name))
-        *strrchr(name, '.') = '\0';
-    return name;
 }
 
 static const NadirImage *stack(NadirArena *arena, const NadirImage *lower, const NadirImage *upper)
@@ -260,10 +244,12 @@ static const NadirImage *stack(NadirArena *arena, const NadirImage *lower, const
 /* In a stack, a file's only band is called after the file unless it has a name of its own. */
 static gboolean add_raster(NadirScene *scene, const char *path, gboolean in_stack, GError **error)
 {
-    NadirImage *image = nadir_geotiff_open(scene->arena, path, FALSE, error);
+    g_autofree char *header = nadir_tiff_is_named(path) ? NULL : nadir_envi_find_header(path);
+    NadirImage *image = header != NULL ? nadir_envi_open(scene, path, error)
+                                       : nadir_geotiff_open(scene, path, FALSE, error);
     if (image == NULL)
         return FALSE;
-    const char *name = name_without_extension(scene->arena, path);
+    const char *name = nadir_path_title(scene->arena, path);
     if (in_stack && image->band_count == 1 && g_str_equal(image->bands->name, "B1")) {
         image->bands->name = name;
         if (image->bands->role == NADIR_ROLE_NONE)
@@ -277,18 +263,43 @@ static gboolean add_raster(NadirScene *scene, const char *path, gboolean in_stac
     if (scene->image != NULL && scene->image->band_count + image->band_count > NADIR_MAX_BANDS)
         return nadir_fail_file(error, path, _("It has more than the limit of %d bands."),
                                NADIR_MAX_BANDS);
-    scene->name = scene->image != NULL ? scene->name : name;
+    if (scene->image == NULL) {
+        scene->name = name;
+        scene->format = header != NULL ? "envi" : "geotiff";
+    }
     scene->image = scene->image != NULL ? stack(scene->arena, scene->image, image) : image;
-    add_once(scene->files, path);
     return TRUE;
+}
+
+/* A header that is given along with its data file is not a second cube. */
+static void drop_paired_headers(GPtrArray *paths)
+{
+    g_autoptr(GPtrArray) headers = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < paths->len; i++)
+        if (!nadir_path_has_extension(paths->pdata[i], "hdr"))
+            g_ptr_array_add(headers, nadir_envi_find_header(paths->pdata[i]));
+    guint index;
+    for (guint i = 0; i < headers->len; i++)
+        if (headers->pdata[i] != NULL &&
+            g_ptr_array_find_with_equal_func(paths, headers->pdata[i], g_str_equal, &index))
+            g_ptr_array_remove_index(paths, index);
 }
 
 static gboolean open_rasters(NadirScene *scene, const Request *request, GError **error)
 {
-    const GPtrArray *paths = request->named->len > 0 ? request->named : request->rasters;
+    drop_paired_headers(request->named);
+    const GPtrArray *paths = request->named->len > 0     ? request->named
+                             : request->rasters->len > 0 ? request->rasters
+                                                         : request->headers;
     if (paths->len == 0)
         return nadir_fail_file(error, request->folder,
-                               _("This folder holds no Landsat scene and no GeoTIFF."));
+                               _("This folder holds no Landsat scene, GeoTIFF or ENVI cube."));
+    if (paths == request->headers && paths->len > 1)
+        return nadir_fail_file(
+            error, request->folder,
+            _("It holds more than one ENVI file, such as %s and %s. Open one of them."),
+            nadir_path_title(scene->arena, paths->pdata[0]),
+            nadir_path_title(scene->arena, paths->pdata[1]));
     for (guint i = 0; i < paths->len; i++)
         if (!add_raster(scene, paths->pdata[i], paths->len > 1, error))
             return FALSE;
@@ -300,7 +311,8 @@ NadirScene *nadir_scene_open(const char *const *paths, GError **error)
     g_autoptr(NadirScene) scene = nadir_scene_new("geotiff");
     g_auto(Request) request = {.named = g_ptr_array_new_with_free_func(g_free),
                                .metadata = g_ptr_array_new_with_free_func(g_free),
-                               .rasters = g_ptr_array_new_with_free_func(g_free)};
+                               .rasters = g_ptr_array_new_with_free_func(g_free),
+                               .headers = g_ptr_array_new_with_free_func(g_free)};
     Match match = {0};
     if (!read_request(scene->arena, paths, &request, error) ||
         !find_described(scene->arena, &request, &match, error))

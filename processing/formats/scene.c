@@ -3,20 +3,20 @@
 #include "export/staged-file.h"
 #include "operations/pyramid.h"
 
-static GPtrArray *new_string_list(NadirArena *arena)
-{
-    return nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
-                            (GDestroyNotify)g_ptr_array_unref);
-}
-
 NadirScene *nadir_scene_new(const char *format)
 {
     NadirArena *arena = nadir_arena_new();
     NadirScene scene = {.arena = arena,
                         .format = format,
-                        .files = new_string_list(arena),
-                        .notes = new_string_list(arena)};
+                        .files = nadir_arena_string_list(arena),
+                        .notes = nadir_arena_string_list(arena)};
     return nadir_arena_copy(arena, &scene, sizeof scene);
+}
+
+void nadir_scene_add_file(NadirScene *scene, const char *path)
+{
+    if (!g_ptr_array_find_with_equal_func(scene->files, path, g_str_equal, NULL))
+        g_ptr_array_add(scene->files, g_strdup(path));
 }
 
 NadirScene *nadir_scene_ref(NadirScene *scene)

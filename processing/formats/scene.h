@@ -14,8 +14,8 @@ typedef struct {
     GPtrArray *notes;   /* warnings for the user */
 } NadirScene;
 
-/* Takes paths up to a NULL: a folder, an MTL file, bands of a Landsat product, or GeoTIFFs on one
- * grid, which are stacked. Reads headers only. */
+/* Takes paths up to a NULL: a folder, an MTL file, bands of a Landsat product, or GeoTIFFs and ENVI
+ * cubes on one grid, which are stacked. Reads headers only. */
 NadirScene *nadir_scene_open(const char *const *paths, GError **error);
 
 /* Opens one raster by itself, even if it is a band of a product. */
@@ -32,3 +32,4 @@ gboolean nadir_scene_reads_file(const NadirScene *scene, const char *path);
 
 /* For the code that opens scenes: one without a name or an image yet. */
 NadirScene *nadir_scene_new(const char *format);
+void nadir_scene_add_file(NadirScene *scene, const char *path);

@@ -3,8 +3,6 @@
 #include "core/error.h"
 #include "core/grid.h"
 
-#include <float.h>
-
 enum {
     LEAST_BLOCK_ROWS = 64, /* strips are often one row high */
     MOST_CHUNK_MIB = 2048,
@@ -21,7 +19,7 @@ typedef struct {
     int bits, format;
     int interleaved; /* samples side by side in a chunk */
     NadirEncoding encoding;
-    NadirTiffNodata nodata;
+    NadirNodata nodata;
 } Directory;
 
 typedef struct {
@@ -81,12 +79,6 @@ static double read_unusual(const Directory *directory, const guint8 *row, size_t
     return (double)word - (negative ? ldexp(1, bits) : 0);
 }
 
-NADIR_INLINE void pick_samples(char *to, const guint8 *from, int count, size_t step, size_t size)
-{
-    for (int i = 0; i < count; i++)
-        memcpy(to + i * size, from + i * step * size, size);
-}
-
 static void unpack_row(const Directory *directory, const guint8 *row, int sample, int count,
                        char *to)
 {
@@ -95,26 +87,9 @@ static void unpack_row(const Directory *directory, const guint8 *row, int sample
         for (int i = 0; i < count; i++)
             nadir_samples_fill(directory->encoding.type, to + i * size, 1,
                                read_unusual(directory, row, i * step + sample));
-    } else if (step == 1) {
-        memcpy(to, row, count * size);
-    } else if (size == 1) {
-        pick_samples(to, row + sample, count, step, 1);
-    } else if (size == 2) {
-        pick_samples(to, row + sample * size, count, step, 2);
     } else {
-        pick_samples(to, row + sample * size, count, step, size);
+        nadir_samples_pick(directory->encoding.type, to, row + sample * size, count, step);
     }
-}
-
-/* Leaves one way to say "no data": NaN in floats, and the encoding's fill in integers. */
-static void unify_nodata(const Directory *directory, char *samples, int count)
-{
-    NadirSampleType type = directory->encoding.type;
-    double missing = nadir_sample_is_float(type) ? NAN : (double)directory->encoding.fill;
-    if (!isnan(directory->nodata.value) && directory->nodata.value != missing)
-        nadir_samples_replace(type, samples, count, directory->nodata.value, missing);
-    if (directory->nodata.and_zero && missing != 0)
-        nadir_samples_replace(type, samples, count, 0, missing);
 }
 
 static size_t chunk_row_bytes(const Directory *directory)
@@ -148,7 +123,7 @@ static gboolean read_chunk(const Source *source, NadirTiff *handle, NadirRect ch
                                    isnan(directory->nodata.value) ? 0 : directory->nodata.value);
             else
                 unpack_row(directory, decoded + y * row_bytes, sample, chunk.width, to);
-            unify_nodata(directory, to, chunk.width);
+            nadir_nodata_unify(directory->nodata, directory->encoding, to, chunk.width);
         }
     }
     return TRUE;
@@ -193,18 +168,7 @@ static gboolean read_encoding(Directory *directory, GError **error)
                                  "be read, such as complex numbers."),
                                bits, format);
 
-    /* The limit of float32 is commonly written with too few digits, and so slightly too large. */
-    NadirTiffNodata *nodata = &directory->nodata;
-    if (type == NADIR_FLOAT32 && fabs(fabs(nodata->value) / FLT_MAX - 1) < 1e-5)
-        nodata->value = copysign(FLT_MAX, nodata->value);
-    if (!nadir_sample_holds(type, nodata->value) || (type == NADIR_UINT64 && nodata->value > 9e18))
-        nodata->value = NAN;
-
-    directory->encoding.type = type;
-    if (!nadir_sample_is_float(type) && (nodata->and_zero || !isnan(nodata->value))) {
-        directory->encoding.has_fill = TRUE;
-        directory->encoding.fill = nodata->and_zero ? 0 : (int64_t)nodata->value;
-    }
+    directory->encoding = nadir_nodata_settle(&directory->nodata, type);
     return TRUE;
 }
 
@@ -251,20 +215,15 @@ static gboolean check_completeness(NadirTiff *handle, GError **error)
         return nadir_fail_file(error, handle->path,
                                _("Its compression (TIFF code %d) is not supported."), compression);
 
-    guint64 size = nadir_tiff_file_size(handle), end = 0;
+    guint64 end = 0;
     guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     for (guint32 i = 0; i < count; i++)
         end = MAX(end, TIFFGetStrileOffset(tiff, i) + TIFFGetStrileByteCount(tiff, i));
-    if (end <= size)
-        return TRUE;
-    g_autofree char *has = g_format_size_full(size, G_FORMAT_SIZE_LONG_FORMAT);
-    g_autofree char *needs = g_format_size_full(end, G_FORMAT_SIZE_LONG_FORMAT);
-    return nadir_fail_file(error, handle->path,
-                           _("The file is truncated: it has %s, and its pixels need %s."), has,
-                           needs);
+    NadirInputFile file = {handle->path, handle->descriptor, nadir_tiff_file_size(handle)};
+    return nadir_input_file_check_size(&file, end, error);
 }
 
-const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirTiffNodata nodata,
+const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirNodata nodata,
                                       const NadirSignal *overviews, GError **error)
 {
     static const NadirOperation operation = {.name = "tiff", .read = read_block};

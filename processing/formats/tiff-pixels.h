@@ -2,15 +2,12 @@
 #pragma once
 
 #include "engine/node.h"
+#include "formats/input-file.h"
+#include "formats/nodata.h"
 #include "formats/tiff-handle.h"
-
-typedef struct {
-    double value;      /* as the file declares it, or NaN */
-    gboolean and_zero; /* 0 is no data as well */
-} NadirTiffNodata;
 
 /* One signal for each sample of the handle's present directory. `overviews`, which may be NULL,
  * are the signals of the next coarser directory. The handle's path and descriptor must last as long
  * as the arena. */
-const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirTiffNodata nodata,
+const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirNodata nodata,
                                       const NadirSignal *overviews, GError **error);
