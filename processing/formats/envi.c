@@ -32,6 +32,8 @@ static void read_scales(const NadirEnviHeader *header, NadirImage *image, GPtrAr
     for (int i = 0; i < image->band_count; i++) {
         NadirScale scale = {(gains != NULL ? gains[i] : 1) / divisor,
                             (offsets != NULL ? offsets[i] : 0) / divisor};
+        if (divisor != 1)
+            nadir_band_set_quantity(&image->bands[i], NADIR_QUANTITY_COUNTS);
         if (scale.gain != 1 || scale.offset != 0)
             image->bands[i].calibration.product = scale;
     }

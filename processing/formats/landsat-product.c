@@ -8,35 +8,41 @@
 typedef struct {
     const char *key; /* as in FILE_NAME_BAND_... */
     NadirRole role;
-    double wavelength_nm;
+    double wavelength_nm, fwhm_nm;
 } SensorBand;
 
-static const SensorBand mss_early[] = {{"4", NADIR_ROLE_GREEN, 550},
-                                       {"5", NADIR_ROLE_RED, 650},
-                                       {"6", NADIR_ROLE_NONE, 750},
-                                       {"7", NADIR_ROLE_NIR, 950},
+static const SensorBand mss_early[] = {{"4", NADIR_ROLE_GREEN, 550, 100},
+                                       {"5", NADIR_ROLE_RED, 650, 100},
+                                       {"6", NADIR_ROLE_NONE, 750, 100},
+                                       {"7", NADIR_ROLE_NIR, 950, 300},
                                        {0}};
-static const SensorBand mss_late[] = {{"1", NADIR_ROLE_GREEN, 550},
-                                      {"2", NADIR_ROLE_RED, 650},
-                                      {"3", NADIR_ROLE_NONE, 750},
-                                      {"4", NADIR_ROLE_NIR, 950},
+static const SensorBand mss_late[] = {{"1", NADIR_ROLE_GREEN, 550, 100},
+                                      {"2", NADIR_ROLE_RED, 650, 100},
+                                      {"3", NADIR_ROLE_NONE, 750, 100},
+                                      {"4", NADIR_ROLE_NIR, 950, 300},
                                       {0}};
-static const SensorBand tm[] = {{"1", NADIR_ROLE_BLUE, 485},   {"2", NADIR_ROLE_GREEN, 560},
-                                {"3", NADIR_ROLE_RED, 660},    {"4", NADIR_ROLE_NIR, 830},
-                                {"5", NADIR_ROLE_SWIR1, 1650}, {"6", NADIR_ROLE_THERMAL, 11450},
-                                {"7", NADIR_ROLE_SWIR2, 2215}, {0}};
-static const SensorBand etm[] = {
-    {"1", NADIR_ROLE_BLUE, 485},          {"2", NADIR_ROLE_GREEN, 560},
-    {"3", NADIR_ROLE_RED, 660},           {"4", NADIR_ROLE_NIR, 835},
-    {"5", NADIR_ROLE_SWIR1, 1650},        {"6_VCID_1", NADIR_ROLE_THERMAL, 11450},
-    {"6_VCID_2", NADIR_ROLE_NONE, 11450}, {"7", NADIR_ROLE_SWIR2, 2220},
-    {"8", NADIR_ROLE_NONE, 710},          {0}};
-static const SensorBand oli[] = {{"1", NADIR_ROLE_NONE, 443},    {"2", NADIR_ROLE_BLUE, 482},
-                                 {"3", NADIR_ROLE_GREEN, 561},   {"4", NADIR_ROLE_RED, 655},
-                                 {"5", NADIR_ROLE_NIR, 865},     {"6", NADIR_ROLE_SWIR1, 1609},
-                                 {"7", NADIR_ROLE_SWIR2, 2201},  {"8", NADIR_ROLE_NONE, 590},
-                                 {"9", NADIR_ROLE_NONE, 1373},   {"10", NADIR_ROLE_THERMAL, 10895},
-                                 {"11", NADIR_ROLE_NONE, 12005}, {0}};
+static const SensorBand tm[] = {
+    {"1", NADIR_ROLE_BLUE, 485, 70},    {"2", NADIR_ROLE_GREEN, 560, 80},
+    {"3", NADIR_ROLE_RED, 660, 60},     {"4", NADIR_ROLE_NIR, 830, 140},
+    {"5", NADIR_ROLE_SWIR1, 1650, 200}, {"6", NADIR_ROLE_THERMAL, 11450, 2100},
+    {"7", NADIR_ROLE_SWIR2, 2215, 270}, {0}};
+static const SensorBand etm[] = {{"1", NADIR_ROLE_BLUE, 485, 70},
+                                 {"2", NADIR_ROLE_GREEN, 560, 80},
+                                 {"3", NADIR_ROLE_RED, 660, 60},
+                                 {"4", NADIR_ROLE_NIR, 835, 130},
+                                 {"5", NADIR_ROLE_SWIR1, 1650, 200},
+                                 {"6_VCID_1", NADIR_ROLE_THERMAL, 11450, 2100},
+                                 {"6_VCID_2", NADIR_ROLE_NONE, 11450, 2100},
+                                 {"7", NADIR_ROLE_SWIR2, 2220, 260},
+                                 {"8", NADIR_ROLE_NONE, 710, 380},
+                                 {0}};
+static const SensorBand oli[] = {
+    {"1", NADIR_ROLE_NONE, 443, 16},      {"2", NADIR_ROLE_BLUE, 482, 60},
+    {"3", NADIR_ROLE_GREEN, 561, 57},     {"4", NADIR_ROLE_RED, 655, 37},
+    {"5", NADIR_ROLE_NIR, 865, 28},       {"6", NADIR_ROLE_SWIR1, 1609, 85},
+    {"7", NADIR_ROLE_SWIR2, 2201, 187},   {"8", NADIR_ROLE_NONE, 590, 172},
+    {"9", NADIR_ROLE_NONE, 1373, 20},     {"10", NADIR_ROLE_THERMAL, 10895, 590},
+    {"11", NADIR_ROLE_NONE, 12005, 1010}, {0}};
 
 /* The constants are those of Chander, Markham and Helder 2009. OLI's files always carry their own.
  */
@@ -200,6 +206,7 @@ NadirLandsatProduct *nadir_landsat_product_new(NadirArena *arena, const NadirMtl
         NadirLandsatBand entry = {.band = {.name = nadir_arena_printf(arena, "B%s", known->key),
                                            .role = known->role,
                                            .wavelength_nm = known->wavelength_nm,
+                                           .fwhm_nm = known->fwhm_nm,
                                            .has_nodata = TRUE},
                                   .kind = g_str_equal(known->key, "8") ? NADIR_LANDSAT_PANCHROMATIC
                                                                        : NADIR_LANDSAT_BAND};

@@ -16,3 +16,6 @@ JsonNode *nadir_json_member(JsonNode *object, const char *name, GType type);
 /* These write null for a number that is not finite and for a NULL string. */
 void nadir_json_set_number(JsonObject *object, const char *name, double value);
 void nadir_json_set_string(JsonObject *object, const char *name, const char *text);
+
+/* Use this instead of json_to_string, which writes some numbers wrongly. */
+char *nadir_json_to_text(JsonNode *node, gboolean pretty);

@@ -136,6 +136,12 @@ static gboolean to_physical(Subject subject, GError **error)
     return TRUE;
 }
 
+gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index, GError **error)
+{
+    return to_physical(
+        (Subject){build, &image->acquisition, &image->bands[index], &image->signals[index]}, error);
+}
+
 gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
                                const NadirRole *roles, int count, NadirSignal *signals,
                                GError **error)

@@ -8,3 +8,8 @@
 gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
                                const NadirRole *roles, int count, NadirSignal *signals,
                                GError **error);
+
+/* Turns one band of an image that is still being made into reflectance or kelvin. On failure the
+ * band stays as it was. */
+gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index,
+                              GError **error);
