@@ -7,7 +7,12 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import HOST_CLI, Cli  # noqa: E402
+from support import HOST_CLI, Cli, is_sanitized  # noqa: E402
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("unsanitized") and is_sanitized():
+        pytest.skip("needs a build without AddressSanitizer")
 
 
 @pytest.fixture

@@ -18,3 +18,6 @@ foreach name : ['test-measure']
     executable(name, name + '.c', dependencies: [processing, host_cuda])
   endif
 endforeach
+
+# All that the tests marked `unsanitized` run.
+alias_target('unsanitized', nadir_cli, thread_tests)

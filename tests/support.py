@@ -28,6 +28,7 @@ ENVIRONMENT = {
     "G_SLICE": "always-malloc",
     "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1:protect_shadow_gap=0",
     "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
+    "TSAN_OPTIONS": "exitcode=99:ignore_noninstrumented_modules=1:atexit_sleep_ms=0",
 }
 
 

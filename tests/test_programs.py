@@ -16,10 +16,14 @@ def list_cases(program):
     return [word for word in listing.stdout.split() if word.startswith("/")]
 
 
-@pytest.mark.parametrize(
-    ("program", "case"),
-    [pytest.param(program, case, id=case) for program in PROGRAMS for case in list_cases(program)],
-)
+def parameters(program):
+    watches_threads = program.name.endswith("-threads")
+    marks = [pytest.mark.unsanitized] if watches_threads else []
+    suffix = "/threads" if watches_threads else ""
+    return [pytest.param(program, c, id=c + suffix, marks=marks) for c in list_cases(program)]
+
+
+@pytest.mark.parametrize(("program", "case"), [p for each in PROGRAMS for p in parameters(each)])
 def test_case(program, case, tmp_path):
     done = subprocess.run(
         [program, "-p", case],

@@ -124,6 +124,7 @@ Rig rig_start(int thread_count, size_t memory, size_t device_memory)
 {
     static const NadirKernel device_kernels[] = {{"cross", failing_cross_kernel}, {0}};
     rig_state = (RigState){0};
+    nadir_error_quark(); /* GLib caches it without a lock, which ThreadSanitizer would report */
     Rig rig = {nadir_arena_new()};
     NadirInstructionSet *set = nadir_arena_alloc(rig.arena, NadirInstructionSet, 1);
     *set = (NadirInstructionSet){"rig", .kernels = join_tables(rig.arena, NULL)};

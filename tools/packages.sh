@@ -1,0 +1,38 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian and Ubuntu packages that ./run and ./check need, and how they get them.
+
+build_packages=(
+    build-essential meson ninja-build pkg-config gettext python3
+    libglib2.0-dev libjson-glib-dev libtiff-dev libgeotiff-dev libproj-dev libdeflate-dev
+    libzstd-dev libarchive-dev liblapacke-dev libopenblas-dev libopenmpi-dev openmpi-bin
+    libgtk-4-dev libadwaita-1-dev libepoxy-dev libxml2-utils
+    libgl1 libgl1-mesa-dri libglx-mesa0 libegl1 libgles2 adwaita-icon-theme librsvg2-common
+)
+
+test_packages=(
+    git clang-format clang-tidy shellcheck appstream desktop-file-utils man-db locales
+    python3-venv python3-pytest python3-pytest-xdist python3-numpy python3-pil
+    gdal-bin python3-gdal python3-scipy python3-pywt python3-skimage python3-spectral
+    xvfb xauth xdotool openbox dbus-x11 fonts-cantarell
+)
+
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "Nadir needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local installed name missing=() as_root=()
+    installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n')
+    for name; do
+        grep -qxF "installed $name" <<<"$installed" || missing+=("$name")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+        apt-get -qq -o DPkg::Lock::Timeout=120 -o Acquire::Retries=3)
+    # One unreachable source fails the update, though the others may hold all that is needed.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
