@@ -1,5 +1,5 @@
 /* Computes an image into a tiled GeoTIFF. Tiles are compressed on every core and written in a
- * fixed order, so the file does not depend on the number of threads. */
+ * fixed order, so the file does not depend on the number of threads or ranks. */
 #pragma once
 
 #include "engine/engine.h"
@@ -12,14 +12,19 @@ typedef struct {
     NadirRect area;              /* inside the image; empty means all of it */
     const NadirSampleType *type; /* NULL means the type that loses nothing */
     NadirCompression compression;
-    const char *recipe; /* embedded, unless NULL */
+    gboolean is_cloud_optimized; /* a COG, with overviews */
+    const char *recipe;          /* embedded, unless NULL */
 
     gint64 misfits; /* set to the number of values that did not fit the type */
 } NadirExport;
 
-/* Gives the complete file under its temporary name, for nadir_export_commit. */
+/* Gives the complete file, still staged, for nadir_export_commit. */
 NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const char *path,
                                     GError **error);
+
+/* What the other ranks of a shared run call while the first calls nadir_export_write. */
+gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char *path,
+                                 GError **error);
 
 /* Also removes the statistics and overviews that GDAL kept beside the file that is replaced. */
 gboolean nadir_export_commit(NadirStagedFile *file, GError **error);

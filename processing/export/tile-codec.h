@@ -18,5 +18,9 @@ typedef struct {
     int predictor;   /* the value of TIFF's tag */
 } NadirTileCodec;
 
-/* Encodes a tile of NADIR_TILE pixels a side, spoiling `samples`. */
+/* The bytes of a tile of NADIR_TILE pixels a side, before it is encoded. */
+size_t nadir_tile_size(const NadirTileCodec *codec);
+
+/* Spoils `samples`. */
 GBytes *nadir_tile_encode(const NadirTileCodec *codec, void *samples);
+gboolean nadir_tile_decode(const NadirTileCodec *codec, GBytes *encoded, void *samples);

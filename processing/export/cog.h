@@ -1,0 +1,12 @@
+/* Cloud-Optimized GeoTIFF: every directory first, then the tiles from the coarsest overview to the
+ * full image, framed as GDAL frames them. */
+#pragma once
+
+#include "export/spool.h"
+#include "export/staged-file.h"
+#include "export/tile-stream.h"
+
+/* Writes the finished `tiles` of a stream with overviews down to one tile. Each overview is reduced
+ * from the one before, so the image is not computed again. No other rank takes part. */
+gboolean nadir_cog_write(const NadirRun *run, const NadirTileStream *stream, NadirSpool *tiles,
+                         const char *recipe, const NadirStagedFile *file, GError **error);

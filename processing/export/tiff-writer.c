@@ -1,0 +1,89 @@
+#include "export/tiff-writer.h"
+
+#include "core/error.h"
+#include "core/number.h"
+#include "formats/gdal-metadata.h"
+#include "formats/georeference.h"
+
+/* Below 4 GiB by enough for tiles that compression makes larger. */
+static const double bigtiff_bytes = 4.0e9;
+
+NadirTiff *nadir_tiff_create(const NadirStagedFile *file, const NadirTileStream *streams, int count,
+                             GError **error)
+{
+    double bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += (double)nadir_tile_stream_count_tiles(&streams[i]) *
+                 nadir_tile_stream_count_planes(&streams[i]) *
+                 (double)nadir_tile_size(&streams[i].codec);
+    return nadir_tiff_open(file->target, file->descriptor, bytes > bigtiff_bytes ? "w8" : "w",
+                           error);
+}
+
+static void write_palette(TIFF *tiff, const NadirLegend *legend)
+{
+    guint16 colours[3][256] = {{0}};
+    for (int i = 0; i < legend->count; i++)
+        for (int channel = 0; channel < 3; channel++)
+            colours[channel][legend->classes[i].code] =
+                ((legend->classes[i].rgb >> (16 - 8 * channel)) & 255) * 257;
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE);
+    TIFFSetField(tiff, TIFFTAG_COLORMAP, colours[0], colours[1], colours[2]);
+}
+
+void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
+{
+    static const int compressions[] = {COMPRESSION_ADOBE_DEFLATE, COMPRESSION_ZSTD,
+                                       COMPRESSION_NONE};
+    const NadirImage *image = stream->image;
+    NadirSampleType type = stream->storage.type;
+    gboolean rgb = stream->codec.interleaved == 3;
+
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, stream->area.width);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, stream->area.height);
+    TIFFSetField(tiff, TIFFTAG_TILEWIDTH, NADIR_TILE);
+    TIFFSetField(tiff, TIFFTAG_TILELENGTH, NADIR_TILE);
+    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, image->band_count);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * nadir_sample_size(type));
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
+                 nadir_sample_is_float(type)    ? SAMPLEFORMAT_IEEEFP
+                 : nadir_sample_is_signed(type) ? SAMPLEFORMAT_INT
+                                                : SAMPLEFORMAT_UINT);
+    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
+                 rgb || image->band_count == 1 ? PLANARCONFIG_CONTIG : PLANARCONFIG_SEPARATE);
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION, compressions[stream->codec.compression]);
+    if (stream->codec.predictor != PREDICTOR_NONE)
+        TIFFSetField(tiff, TIFFTAG_PREDICTOR, stream->codec.predictor);
+
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    if (nadir_image_legend(image) != NULL && type == NADIR_UINT8)
+        write_palette(tiff, nadir_image_legend(image));
+    if (!rgb && image->band_count > 1) {
+        g_autofree guint16 *unspecified = g_new0(guint16, image->band_count - 1);
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, image->band_count - 1, unspecified);
+    }
+    if (stream->storage.has_nodata)
+        TIFFSetField(tiff, TIFFTAG_GDAL_NODATA, nadir_number_text(stream->storage.nodata).text);
+}
+
+void nadir_tiff_write_description(TIFF *tiff, const NadirTileStream *stream, const char *recipe)
+{
+    nadir_georeference_write(tiff, &stream->image->grid, stream->area);
+    g_autofree char *xml = nadir_gdal_metadata_write(stream->image, recipe);
+    TIFFSetField(tiff, TIFFTAG_GDAL_METADATA, xml);
+    TIFFSetField(tiff, TIFFTAG_SOFTWARE, "Nadir " NADIR_VERSION);
+}
+
+gboolean nadir_tiff_sink_put(gpointer sink, const void *bytes, size_t size, GError **error)
+{
+    NadirTiffSink *self = sink;
+    int planes = nadir_tile_stream_count_planes(self->stream), index = self->written++;
+    guint32 tile = index % planes * nadir_tile_stream_count_tiles(self->stream) + index / planes;
+    tmsize_t written = TIFFWriteRawTile(self->handle->tiff, tile, (void *)bytes, (tmsize_t)size);
+    return nadir_tiff_check_written(self->handle, written == (tmsize_t)size, error);
+}
+
+gboolean nadir_tiff_check_written(NadirTiff *handle, gboolean success, GError **error)
+{
+    return success || nadir_tiff_fail(handle, _("It cannot be written"), error);
+}

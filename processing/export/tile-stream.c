@@ -1,0 +1,225 @@
+#include "export/tile-stream.h"
+
+#include "core/hash.h"
+#include "engine/sweep.h"
+#include "export/spool.h"
+#include "operations/tally.h"
+
+#include <tiff.h>
+
+enum {
+    TILE_PIXELS = NADIR_TILE * NADIR_TILE,
+    PLANES_AT_ONCE = 64, /* that a rank hands in */
+};
+
+typedef struct {
+    gint64 misfits;
+    NadirTally tally; /* of a class map */
+} Counts;
+
+typedef struct {
+    const NadirTileStream *stream;
+    NadirEngine *engine;
+    NadirTileSink sink;
+    int tile_count;
+
+    GMutex lock;         /* of the rest */
+    GPtrArray **waiting; /* the encoded planes of tiles that are ahead of their turn */
+    int next_tile;
+    Counts counts;
+} Encoder;
+
+static gboolean is_rgb(const NadirImage *image, NadirSampleType type)
+{
+    gboolean rgb = image->band_count == 3 && type == NADIR_UINT8;
+    for (int i = 0; rgb && i < 3; i++)
+        rgb = image->bands[i].role == (NadirRole)(NADIR_ROLE_RED - i);
+    return rgb;
+}
+
+NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,
+                                         const NadirSampleType *type, NadirCompression compression)
+{
+    NadirStorage storage = nadir_storage_choose(image, type);
+    NadirTileCodec codec = {compression, storage.type, is_rgb(image, storage.type) ? 3 : 1,
+                            nadir_sample_is_float(storage.type) ? PREDICTOR_FLOATINGPOINT
+                                                                : PREDICTOR_HORIZONTAL};
+    if (compression == NADIR_COMPRESS_NONE || nadir_image_legend(image) != NULL)
+        codec.predictor = PREDICTOR_NONE;
+    return (NadirTileStream){image, area, storage, codec};
+}
+
+int nadir_tile_stream_count_tiles(const NadirTileStream *stream)
+{
+    return nadir_rect_count_cells(stream->area, NADIR_TILE, NADIR_TILE);
+}
+
+int nadir_tile_stream_count_planes(const NadirTileStream *stream)
+{
+    return stream->image->band_count / stream->codec.interleaved;
+}
+
+static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes, gint64 *misfits)
+{
+    const NadirTileStream *stream = encoder->stream;
+    int interleaved = stream->codec.interleaved;
+    size_t size = (size_t)TILE_PIXELS * nadir_sample_size(stream->storage.type);
+    g_autofree guint8 *samples = g_malloc(size);
+    g_autofree guint8 *rgb = interleaved > 1 ? g_malloc(interleaved * size) : NULL;
+    GPtrArray *encoded = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+
+    for (int band = 0; band < stream->image->band_count; band++) {
+        if (planes->area.width < NADIR_TILE || planes->area.height < NADIR_TILE)
+            memset(samples, 0, size);
+        *misfits +=
+            nadir_storage_convert(&stream->storage, encoder->engine, &planes[band], samples);
+        for (int i = 0; rgb != NULL && i < TILE_PIXELS; i++)
+            rgb[i * interleaved + band] = samples[i];
+        if ((band + 1) % interleaved == 0)
+            g_ptr_array_add(encoded,
+                            nadir_tile_encode(&stream->codec, rgb != NULL ? rgb : samples));
+    }
+    return encoded;
+}
+
+static gboolean put_waiting_tiles(Encoder *encoder, GError **error)
+{
+    while (encoder->next_tile < encoder->tile_count &&
+           encoder->waiting[encoder->next_tile] != NULL) {
+        g_autoptr(GPtrArray) planes = g_steal_pointer(&encoder->waiting[encoder->next_tile]);
+        for (guint i = 0; i < planes->len; i++) {
+            gsize size;
+            gconstpointer bytes = g_bytes_get_data(planes->pdata[i], &size);
+            if (!encoder->sink.put(encoder->sink.data, bytes, size, error))
+                return FALSE;
+        }
+        encoder->next_tile++;
+    }
+    return TRUE;
+}
+
+static void add_counts(const void *part, size_t size, gpointer data)
+{
+    const Counts *more = part;
+    Counts *total = data;
+    total->misfits += more->misfits;
+    nadir_tally_merge(&total->tally, &more->tally);
+}
+
+static gboolean take_tile(int index, const NadirPlane *planes, gpointer data, GError **error)
+{
+    Encoder *encoder = data;
+    Counts counts = {0};
+    if (nadir_image_legend(encoder->stream->image) != NULL)
+        nadir_tally_add(&counts.tally, planes);
+    GPtrArray *encoded = encode_planes(encoder, planes, &counts.misfits);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
+    add_counts(&counts, sizeof counts, &encoder->counts);
+    encoder->waiting[index] = encoded;
+    return put_waiting_tiles(encoder, error);
+}
+
+static gboolean encode_strip(Encoder *encoder, NadirRun *run, NadirRect strip, GError **error)
+{
+    const NadirImage *image = encoder->stream->image;
+    g_autofree NadirRect *tiles = nadir_tiles_new(strip, NADIR_TILE, &encoder->tile_count);
+    encoder->waiting = g_new0(GPtrArray *, encoder->tile_count);
+    g_mutex_init(&encoder->lock);
+
+    NadirSweep sweep = {image->signals,      image->band_count,      tiles,
+                        encoder->tile_count, .take_tile = take_tile, .data = encoder};
+    gboolean done = nadir_sweep(run, &sweep, error);
+
+    g_mutex_clear(&encoder->lock);
+    for (int i = 0; i < encoder->tile_count; i++)
+        g_clear_pointer(&encoder->waiting[i], g_ptr_array_unref);
+    g_clear_pointer(&encoder->waiting, g_free);
+    return done;
+}
+
+/* Planes travel between ranks each after its size. */
+static GByteArray *pack_planes(const NadirSpool *spool, int first, GError **error)
+{
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    int end = spool != NULL ? MIN(first + PLANES_AT_ONCE, nadir_spool_count(spool)) : 0;
+    for (int i = MAX(first, 0); i < end; i++) {
+        g_autoptr(GBytes) plane = nadir_spool_read(spool, i, error);
+        if (plane == NULL)
+            return NULL;
+        guint32 size = g_bytes_get_size(plane);
+        g_byte_array_append(packed, (const guint8 *)&size, sizeof size);
+        g_byte_array_append(packed, g_bytes_get_data(plane, NULL), size);
+    }
+    return g_steal_pointer(&packed);
+}
+
+typedef struct {
+    NadirTileSink sink;
+    GError *failure;
+} Unpacking;
+
+static void unpack_planes(const void *part, size_t part_size, gpointer data)
+{
+    Unpacking *unpacking = data;
+    guint32 size = 0;
+    for (size_t at = 0; at < part_size && unpacking->failure == NULL; at += sizeof size + size) {
+        const char *packed = (const char *)part + at;
+        memcpy(&size, packed, sizeof size);
+        unpacking->sink.put(unpacking->sink.data, packed + sizeof size, size, &unpacking->failure);
+    }
+}
+
+/* Brings the other ranks' strips to the first, a few planes at a time. */
+static gboolean hand_in(const NadirTileStream *stream, NadirRanks *ranks, NadirRect strip,
+                        const NadirSpool *spool, NadirTileSink sink, GError **error)
+{
+    int planes = nadir_tile_stream_count_planes(stream);
+    NadirRect above = stream->area;
+    above.height = strip.y - above.y;
+    int planes_above = planes * nadir_rect_count_cells(above, NADIR_TILE, NADIR_TILE);
+
+    for (int i = 0; i < planes * nadir_tile_stream_count_tiles(stream); i += PLANES_AT_ONCE) {
+        g_autoptr(GByteArray) packed = pack_planes(spool, i - planes_above, error);
+        if (packed == NULL)
+            return FALSE;
+        Unpacking unpacking = {sink};
+        NadirSharing sharing = {i, packed->data, packed->len, TRUE, unpack_planes, &unpacking};
+        if (!nadir_ranks_share(ranks, &sharing, error))
+            return FALSE;
+        if (unpacking.failure != NULL) {
+            g_propagate_error(error, unpacking.failure);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+gboolean nadir_tile_stream_run(const NadirTileStream *stream, NadirRun *run, const char *output,
+                               NadirTileSink sink, gint64 *misfits, GError **error)
+{
+    Encoder encoder = {stream, run->engine, sink};
+    g_autoptr(NadirSpool) spool = NULL;
+    if (!nadir_ranks_is_first(run->ranks)) {
+        spool = nadir_spool_new(output, error);
+        if (spool == NULL)
+            return FALSE;
+        encoder.sink = (NadirTileSink){nadir_spool_append, spool};
+    }
+
+    NadirRect strip = nadir_ranks_strip(run->ranks, stream->area, NADIR_TILE);
+    const int shape[] = {stream->image->band_count, stream->storage.type, stream->codec.compression,
+                         stream->area.width, stream->area.height};
+    Counts total = {0};
+    NadirSharing sharing = {nadir_hash_bytes(0, shape, sizeof shape), &encoder.counts, sizeof total,
+                            .take = add_counts, .taker = &total};
+    if (!encode_strip(&encoder, run, strip, error) ||
+        !nadir_ranks_share(run->ranks, &sharing, error) ||
+        (run->ranks != NULL && !hand_in(stream, run->ranks, strip, spool, sink, error)))
+        return FALSE;
+
+    *misfits = total.misfits;
+    if (nadir_image_legend(stream->image) != NULL)
+        nadir_tally_remember(run, stream->image->signals[0], stream->area, &total.tally);
+    return TRUE;
+}

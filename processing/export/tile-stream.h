@@ -1,0 +1,31 @@
+/* Computes an image as a stream of encoded tiles: along rows, and the planes of each tile together.
+ * Every core and every rank compresses its own, and the stream does not depend on their number. */
+#pragma once
+
+#include "export/storage.h"
+#include "export/tile-codec.h"
+
+typedef struct {
+    const NadirImage *image;
+    NadirRect area;
+    NadirStorage storage;
+    NadirTileCodec codec;
+} NadirTileStream;
+
+typedef struct {
+    /* Called for each plane of each tile in turn, on the first rank, by one thread at a time. */
+    gboolean (*put)(gpointer data, const void *bytes, size_t size, GError **error);
+    gpointer data;
+} NadirTileSink;
+
+/* `type` is the user's wish, or NULL. */
+NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,
+                                         const NadirSampleType *type, NadirCompression compression);
+
+int nadir_tile_stream_count_tiles(const NadirTileStream *stream);
+int nadir_tile_stream_count_planes(const NadirTileStream *stream);
+
+/* Other ranks than the first keep their tiles beside `output` until it is their turn. `misfits` is
+ * set to the number of values that did not fit the type. */
+gboolean nadir_tile_stream_run(const NadirTileStream *stream, NadirRun *run, const char *output,
+                               NadirTileSink sink, gint64 *misfits, GError **error);
