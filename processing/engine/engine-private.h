@@ -6,17 +6,23 @@
 #include "engine/workers.h"
 
 struct NadirEngine {
-    int thread_count;
+    int thread_count, gpu_sharers;
     const NadirInstructionSet *instruction_set;
     NadirWorkers *workers;
     NadirBackend *cpu;
     NadirCache *analyses; /* apart from pixels, so that a pass over a large scene spares them */
+
+    NadirOpenFunc open_device;
+    gboolean requires_device;
+    atomic_bool is_opening;
+    GThread *opener;
+    GOnce opened; /* its value is why there is no device, or NULL */
 
     NadirBackend *gpu; /* set once, atomically */
     char *gpu_failure; /* set once, atomically */
     GMutex gpu_turn;   /* held while a strip is on the GPU, since each is sized to fill it */
 };
 
-/* The GPU's back end while it is in use, or NULL. */
+/* The GPU's back end while it is in use, or NULL. It waits for one that is being opened. */
 NadirBackend *nadir_engine_gpu(NadirEngine *engine);
 void nadir_engine_abandon_gpu(NadirEngine *engine, const GError *cause);

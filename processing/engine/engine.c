@@ -1,13 +1,30 @@
 #include "core/error.h"
 #include "engine/engine-private.h"
 
+#include <sched.h>
+
 static const size_t analysis_budget = (size_t)64 << 20;
+
+/* NULL unless LAPACK is OpenBLAS. */
+extern void openblas_set_num_threads(int count) __attribute__((weak));
+
+/* A scheduler or taskset may leave the process only some of the machine's. */
+static int count_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                           : (int)g_get_num_processors();
+}
 
 NadirEngine *nadir_engine_new(const NadirEngineOptions *options)
 {
+    /* Its sums would otherwise be rounded differently for each number of cores. */
+    if (openblas_set_num_threads != NULL)
+        openblas_set_num_threads(1);
+
     NadirEngine *engine = g_atomic_rc_box_new0(NadirEngine);
-    engine->thread_count =
-        options->thread_count > 0 ? options->thread_count : (int)g_get_num_processors();
+    engine->thread_count = options->thread_count > 0 ? options->thread_count : count_cores();
+    engine->gpu_sharers = MAX(options->gpu_sharers, 1);
     engine->instruction_set =
         options->instruction_set != NULL ? options->instruction_set : nadir_instruction_set_best();
     engine->workers = nadir_workers_new(engine->thread_count);
@@ -25,6 +42,7 @@ NadirEngine *nadir_engine_ref(NadirEngine *engine)
 static void clear_engine(gpointer data)
 {
     NadirEngine *engine = data;
+    nadir_engine_wait_for_device(engine, NULL);
     nadir_workers_free(engine->workers);
     nadir_cache_free(engine->analyses);
     g_clear_pointer(&engine->gpu, nadir_backend_free);
@@ -41,12 +59,45 @@ void nadir_engine_unref(NadirEngine *engine)
 void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device)
 {
     /* The rest is for the planes of the strip in hand, and for the display. */
-    size_t budget = device->free_memory / 5 * 3;
+    size_t budget = device->free_memory / engine->gpu_sharers / 5 * 3;
     g_atomic_pointer_set(&engine->gpu, nadir_backend_new_device(device, budget));
+}
+
+static gpointer open_device(gpointer data)
+{
+    NadirEngine *engine = data;
+    const char *reason = NULL;
+    const NadirDevice *device = engine->open_device(&reason);
+    if (device != NULL)
+        nadir_engine_use_device(engine, device);
+    engine->is_opening = FALSE;
+    return device == NULL ? (gpointer)reason : NULL;
+}
+
+void nadir_engine_open_device(NadirEngine *engine, NadirOpenFunc open, gboolean is_required)
+{
+    engine->open_device = open;
+    engine->requires_device = is_required;
+    engine->is_opening = TRUE;
+    engine->opener = g_thread_new("device", open_device, engine);
+}
+
+static gpointer join_opener(gpointer opener)
+{
+    return g_thread_join(opener);
+}
+
+gboolean nadir_engine_wait_for_device(NadirEngine *engine, GError **error)
+{
+    const char *reason =
+        engine->opener != NULL ? g_once(&engine->opened, join_opener, engine->opener) : NULL;
+    return reason == NULL || !engine->requires_device ||
+           nadir_fail(error, NADIR_ERROR_DEVICE, _("CUDA is not available: %s."), reason);
 }
 
 NadirBackend *nadir_engine_gpu(NadirEngine *engine)
 {
+    nadir_engine_wait_for_device(engine, NULL);
     return nadir_engine_device_failure(engine) == NULL ? g_atomic_pointer_get(&engine->gpu) : NULL;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     int thread_count;                           /* 0 means every core */
     size_t memory;                              /* the budget for cached pixels on the host */
     const NadirInstructionSet *instruction_set; /* NULL means the best */
+    int gpu_sharers; /* processes that divide the GPU's memory; 0 means 1 */
 } NadirEngineOptions;
 
 NadirEngine *nadir_engine_new(const NadirEngineOptions *options);
@@ -25,6 +26,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirEngine, nadir_engine_unref)
 
 /* Moves later work to a GPU. Call it at most once; the device must outlive the engine. */
 void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device);
+
+/* Instead of that: opens the GPU in another thread, while the first pass decodes its sources.
+ * Without a GPU the CPU does the work, or if one `is_required` the work fails. */
+typedef const NadirDevice *(*NadirOpenFunc)(const char **reason);
+void nadir_engine_open_device(NadirEngine *engine, NadirOpenFunc open, gboolean is_required);
+gboolean nadir_engine_wait_for_device(NadirEngine *engine, GError **error);
 
 /* The GPU in use: NULL if there is none, or if it failed and the CPU took over. */
 const NadirDevice *nadir_engine_device(NadirEngine *engine);

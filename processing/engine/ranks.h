@@ -17,6 +17,7 @@ typedef struct {
     void (*broadcast)(void *data, size_t size, int sender);
     void (*send)(const void *data, size_t size, int receiver);
     void (*receive)(void *data, size_t size, int sender);
+    int (*find_sender)(void); /* a rank whose message is waiting, or -1 */
 
     /* Asks the other ranks to stop, without waiting for them. */
     void (*raise_alarm)(void);

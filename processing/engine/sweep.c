@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/hash.h"
 #include "engine/analysis.h"
-#include "engine/evaluate.h"
+#include "engine/upload.h"
 
 static const size_t download_bytes = (size_t)64 << 20;
 
@@ -155,9 +155,18 @@ static gboolean sweep_on_gpu(Pass *pass, NadirBackend *gpu, GError **error)
     return TRUE;
 }
 
+static gboolean wait_for_device(NadirRun *run, const NadirSweep *sweep, GError **error)
+{
+    if (run->engine->is_opening && sweep->tile_count > 0)
+        nadir_decode_ahead(run, sweep->signals, sweep->signal_count,
+                           nadir_rect_union(sweep->tiles[0], sweep->tiles[sweep->tile_count - 1]));
+    return nadir_engine_wait_for_device(run->engine, error);
+}
+
 gboolean nadir_sweep(NadirRun *run, const NadirSweep *sweep, GError **error)
 {
-    if (!nadir_run_prepare(run, sweep->signals, sweep->signal_count, error))
+    if (!nadir_run_prepare(run, sweep->signals, sweep->signal_count, error) ||
+        (!run->cpu_only && !wait_for_device(run, sweep, error)))
         return FALSE;
 
     Pass pass = {.run = run, .sweep = sweep};

@@ -55,3 +55,35 @@ gboolean nadir_upload(const NadirEvaluator *evaluator, NadirSignal source, const
     nadir_planes_clear(&in_flight, 1);
     return done;
 }
+
+static gboolean decode_block(int index, gpointer data, GError **error)
+{
+    const Chunk *chunk = data;
+    const NadirNode *node = chunk->source.node;
+    NadirEngine *engine = chunk->host.run->engine;
+    if (!engine->is_opening || nadir_engine_cached_bytes(engine) > engine->cpu->budget / 4 * 3)
+        return TRUE;
+    NadirRect area =
+        nadir_rect_cell(chunk->staging.area, node->block_width, node->block_height, index);
+    NadirPlane plane = {0};
+    gboolean done = nadir_evaluate(&chunk->host, &chunk->source, 1, area, &plane, error);
+    nadir_planes_clear(&plane, 1);
+    return done;
+}
+
+void nadir_decode_ahead(NadirRun *run, const NadirSignal *signals, int count, NadirRect area)
+{
+    g_autoptr(GPtrArray) nodes = nadir_signals_list_nodes(signals, count);
+    for (guint i = 0; i < nodes->len && run->engine->is_opening; i++) {
+        const NadirNode *node = nodes->pdata[i];
+        if (node->operation->read == NULL)
+            continue;
+        Chunk chunk = {.host = {.run = run, .backend = run->engine->cpu},
+                       .source = nadir_node_output(node, 0),
+                       .staging.area = nadir_rect_intersect(area, nadir_node_bounds(node))};
+        int block_count =
+            nadir_rect_count_cells(chunk.staging.area, node->block_width, node->block_height);
+        if (!nadir_workers_run(run->engine->workers, block_count, decode_block, &chunk, NULL))
+            return;
+    }
+}
