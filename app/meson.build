@@ -4,15 +4,21 @@ cuda_headers = cuda.partial_dependency(includes: true)
 cli_library = static_library(
   'cli',
   'startup.c',
+  'cli/batch-items.c',
+  'cli/batch.c',
   'cli/bench.c',
   'cli/console.c',
   'cli/engine-options.c',
   'cli/info.c',
+  'cli/job-options.c',
+  'cli/job.c',
   'cli/main.c',
   'cli/modules.c',
+  'cli/results.c',
   'cli/run.c',
   'cli/simulate.c',
-  dependencies: [processing, cuda_headers],
+  'cli/text-output.c',
+  dependencies: [processing, cluster, cuda_headers],
 )
 nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [processing, cuda], install: true)
 

@@ -7,12 +7,13 @@
 gboolean nadir_command_info(char **arguments, GError **error);
 gboolean nadir_command_modules(char **arguments, GError **error);
 gboolean nadir_command_run(char **arguments, GError **error);
+gboolean nadir_command_batch(char **arguments, GError **error);
 gboolean nadir_command_simulate(char **arguments, GError **error);
 gboolean nadir_command_bench(char **arguments, GError **error);
 
 typedef struct {
-    const char *operands, *summary, *details;   /* for --help; `details` may be NULL */
-    const GOptionEntry *entries, *more_entries; /* the second may be NULL */
+    const char *operands, *summary, *details; /* for --help; `details` may be NULL */
+    const GOptionEntry *entries, *more_entries, *job_entries; /* the last two may be NULL */
 } NadirUsage;
 
 /* Parses the options, and gives the operands. On --help it prints the help and exits. */

@@ -1,39 +1,77 @@
 #include "cli/console.h"
 
 #include "core/error.h"
+#include "export/staged-file.h"
+#include "formats/text.h"
 
+#include <semaphore.h>
 #include <signal.h>
 
 enum {
     BAR_WIDTH = 40
 };
 
+static NadirWorld *mpi_world;
 static GCancellable *interruption;
-static sigset_t stop_signals;
+static sem_t stop_signals;
 
 static GMutex bar_lock;
 static int bar_percent = -1;
 
-/* The first signal cancels the work, which then removes its temporary file. A second one insists.
- */
-static gpointer wait_for_signals(gpointer unused)
+/* A handler, because threads that libraries start as they load cannot be made to block a signal. */
+static void count_signal(int number)
 {
-    int number;
-    sigwait(&stop_signals, &number);
+    sem_post(&stop_signals);
+}
+
+static void wait_for_signal(void)
+{
+    while (sem_wait(&stop_signals) != 0)
+        continue;
+}
+
+/* The first signal cancels the work, and a second one insists. */
+static gpointer obey_signals(gpointer unused)
+{
+    wait_for_signal();
     g_cancellable_cancel(interruption);
-    sigwait(&stop_signals, &number);
+    nadir_staged_files_hide_all();
+    wait_for_signal();
     _exit(EXIT_FAILURE);
 }
 
-void nadir_console_start(void)
+void nadir_console_start(NadirWorld *world)
 {
+    mpi_world = world;
     interruption = g_cancellable_new();
-    sigemptyset(&stop_signals);
-    sigaddset(&stop_signals, SIGINT);
-    sigaddset(&stop_signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
-    g_thread_unref(g_thread_new("signals", wait_for_signals, NULL));
-    signal(SIGXFSZ, SIG_IGN); /* so that a quota is an error like a full disk */
+    sem_init(&stop_signals, 0, 0);
+    g_thread_unref(g_thread_new("signals", obey_signals, NULL));
+    signal(SIGINT, count_signal);
+    signal(SIGTERM, count_signal);
+    if (signal(SIGHUP, count_signal) == SIG_IGN)
+        signal(SIGHUP, SIG_IGN); /* under nohup */
+    signal(SIGXFSZ, SIG_IGN);    /* so that a quota is an error like a full disk */
+}
+
+const NadirWorld *nadir_console_world(void)
+{
+    return mpi_world;
+}
+
+NadirRanks *nadir_console_ranks(void)
+{
+    return mpi_world != NULL ? &mpi_world->ranks : NULL;
+}
+
+gboolean nadir_console_check(GError **error)
+{
+    return !g_cancellable_set_error_if_cancelled(interruption, error);
+}
+
+const char *nadir_console_explain(const GError *error)
+{
+    return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ? _("Interrupted.")
+                                                                    : error->message;
 }
 
 static void draw_progress(double fraction, gpointer unused)
@@ -59,15 +97,16 @@ void nadir_console_clear_progress(void)
 
 NadirRun nadir_console_run(NadirEngine *engine, gboolean quiet)
 {
-    return (NadirRun){.engine = engine,
-                      .cancellable = interruption,
-                      .progress = !quiet && isatty(STDERR_FILENO) ? draw_progress : NULL};
+    gboolean draws = !quiet && nadir_ranks_is_first(nadir_console_ranks()) && isatty(STDERR_FILENO);
+    return (NadirRun){
+        .engine = engine, .cancellable = interruption, .progress = draws ? draw_progress : NULL};
 }
 
 void nadir_console_say(const char *kind, const char *message)
 {
     nadir_console_clear_progress();
-    fprintf(stderr, "nadir-cli: %s: %s\n", kind, message);
+    if (nadir_ranks_is_first(nadir_console_ranks()))
+        fprintf(stderr, "nadir-cli: %s: %s\n", kind, message);
 }
 
 void nadir_console_warn_all(const GPtrArray *notes)
@@ -85,7 +124,7 @@ JsonNode *nadir_json_wrap(JsonObject *object)
 
 void nadir_console_print_json(JsonNode *node)
 {
-    g_autofree char *text = json_to_string(node, TRUE);
+    g_autofree char *text = nadir_json_to_text(node, TRUE);
     puts(text);
     json_node_unref(node);
 }

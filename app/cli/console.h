@@ -2,13 +2,21 @@
  * stderr. */
 #pragma once
 
+#include "cluster/world.h"
 #include "engine/engine.h"
 
 #include <json-glib/json-glib.h>
 #include <stdio.h>
 
-/* Call it before any thread starts. */
-void nadir_console_start(void);
+/* `world` is NULL without --mpi. Of its ranks only the first prints. */
+void nadir_console_start(NadirWorld *world);
+const NadirWorld *nadir_console_world(void);
+NadirRanks *nadir_console_ranks(void);
+
+/* Fails once the user has interrupted. */
+gboolean nadir_console_check(GError **error);
+/* The error's message, or for an interruption a plainer one. */
+const char *nadir_console_explain(const GError *error);
 
 /* A run that Ctrl+C cancels, with a progress bar unless it is quiet or stderr is no terminal. */
 NadirRun nadir_console_run(NadirEngine *engine, gboolean quiet);

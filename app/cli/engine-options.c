@@ -1,6 +1,7 @@
 #include "cli/engine-options.h"
 
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "open.h"
 
 enum {
@@ -17,6 +18,11 @@ void nadir_engine_flags_init(NadirEngineFlags *flags, size_t memory)
                     {"memory", 0, 0, G_OPTION_ARG_STRING, &flags->memory,
                      N_("The budget for cached pixels, such as 256M or 4G"), "SIZE"}},
         .parsed.memory = memory};
+    const NadirWorld *world = nadir_console_world();
+    if (world != NULL) {
+        flags->parsed.thread_count = world->thread_count;
+        flags->parsed.gpu_sharers = world->gpu_sharers;
+    }
 }
 
 void nadir_engine_flags_clear(NadirEngineFlags *flags)
@@ -51,21 +57,25 @@ gboolean nadir_engine_flags_parse(NadirEngineFlags *flags, GError **error)
            (flags->memory == NULL || parse_size(flags->memory, &flags->parsed.memory, error));
 }
 
+NadirEngine *nadir_engine_flags_begin(const NadirEngineFlags *flags)
+{
+    NadirEngine *engine = nadir_engine_new(&flags->parsed);
+    if (flags->choice == NADIR_BACKEND_CUDA)
+        nadir_engine_open_device(engine, nadir_cuda_open, TRUE);
+    return engine;
+}
+
+void nadir_engine_flags_offer_gpu(const NadirEngineFlags *flags, NadirEngine *engine)
+{
+    if (flags->choice == NADIR_BACKEND_AUTO)
+        nadir_engine_open_device(engine, nadir_cuda_open, FALSE);
+}
+
 NadirEngine *nadir_engine_flags_start(const NadirEngineFlags *flags, gboolean worth_a_gpu,
                                       GError **error)
 {
-    const NadirDevice *device = NULL;
-    const char *reason = NULL;
-    if (flags->choice == NADIR_BACKEND_CUDA || (flags->choice == NADIR_BACKEND_AUTO && worth_a_gpu))
-        device = nadir_cuda_open(&reason);
-    if (flags->choice == NADIR_BACKEND_CUDA && device == NULL) {
-        g_set_error(error, NADIR_ERROR, NADIR_ERROR_DEVICE, _("CUDA is not available: %s."),
-                    reason);
-        return NULL;
-    }
-
-    NadirEngine *engine = nadir_engine_new(&flags->parsed);
-    if (device != NULL)
-        nadir_engine_use_device(engine, device);
-    return engine;
+    g_autoptr(NadirEngine) engine = nadir_engine_flags_begin(flags);
+    if (worth_a_gpu)
+        nadir_engine_flags_offer_gpu(flags, engine);
+    return nadir_engine_wait_for_device(engine, error) ? g_steal_pointer(&engine) : NULL;
 }

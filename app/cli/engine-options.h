@@ -19,6 +19,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirEngineFlags, nadir_engine_flags_clear)
 
 gboolean nadir_engine_flags_parse(NadirEngineFlags *flags, GError **error);
 
-/* With --backend auto, CUDA is started only if the work is worth its start-up time. */
+/* With --backend cuda, CUDA starts beside whatever the caller does next. */
+NadirEngine *nadir_engine_flags_begin(const NadirEngineFlags *flags);
+/* Starts it in the same way for --backend auto, once the work is known to be worth that time. */
+void nadir_engine_flags_offer_gpu(const NadirEngineFlags *flags, NadirEngine *engine);
+
+/* Both, and then waits for the GPU. */
 NadirEngine *nadir_engine_flags_start(const NadirEngineFlags *flags, gboolean worth_a_gpu,
                                       GError **error);

@@ -1,6 +1,9 @@
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/job-options.h"
 #include "startup.h"
+
+#include <errno.h>
 
 enum {
     EXIT_USAGE = 2
@@ -13,6 +16,7 @@ static const struct {
     {"info", N_("Describe a scene"), nadir_command_info},
     {"modules", N_("List the modules, or the parameters of one"), nadir_command_modules},
     {"run", N_("Apply a pipeline to a scene and write a GeoTIFF"), nadir_command_run},
+    {"batch", N_("Apply a recipe to many scenes"), nadir_command_batch},
     {"simulate", N_("Make a scene with known truth"), nadir_command_simulate},
     {"bench", N_("Time the standard workloads"), nadir_command_bench},
 };
@@ -36,10 +40,10 @@ char **nadir_parse_arguments(char **arguments, const NadirUsage *usage, GError *
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, usage->details);
-    g_option_context_add_main_entries(context, usage->entries, GETTEXT_PACKAGE);
-    if (usage->more_entries != NULL)
-        g_option_context_add_main_entries(context, usage->more_entries, GETTEXT_PACKAGE);
-    g_option_context_add_main_entries(context, rest, NULL);
+    const GOptionEntry *lists[] = {usage->entries, usage->job_entries, usage->more_entries, rest};
+    for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
+        if (lists[i] != NULL)
+            g_option_context_add_main_entries(context, lists[i], GETTEXT_PACKAGE);
 
     g_auto(GStrv) words = g_strdupv(arguments);
     if (!g_option_context_parse_strv(context, &words, error))
@@ -90,6 +94,23 @@ static gboolean dispatch(char **arguments, GError **error)
                       _("There is no command “%s”. “nadir-cli --help” lists them."), arguments[0]);
 }
 
+/* MPI starts before the options are parsed, so that a mistake in them is told only once. */
+static gboolean wants_mpi(char **arguments)
+{
+    return (g_str_equal(arguments[0], "run") || g_str_equal(arguments[0], "batch")) &&
+           nadir_job_has_option(arguments, "--mpi") && !nadir_job_has_option(arguments, "--help") &&
+           !nadir_job_has_option(arguments, "-h");
+}
+
+static int tell_failure(const GError *error)
+{
+    fflush(stdout); /* mpirun ends every rank as soon as one has failed */
+    nadir_console_say(_("error"), nadir_console_explain(error));
+    return error->domain == G_OPTION_ERROR || g_error_matches(error, NADIR_ERROR, NADIR_ERROR_USAGE)
+               ? EXIT_USAGE
+               : EXIT_FAILURE;
+}
+
 int main(int argc, char **argv)
 {
     nadir_start_locale();
@@ -97,14 +118,15 @@ int main(int argc, char **argv)
         print_help(stderr);
         return EXIT_USAGE;
     }
-    nadir_console_start();
-
     g_autoptr(GError) error = NULL;
-    if (dispatch(argv + 1, &error))
-        return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-    gboolean interrupted = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-    nadir_console_say(_("error"), interrupted ? _("Interrupted.") : error->message);
-    return error->domain == G_OPTION_ERROR || g_error_matches(error, NADIR_ERROR, NADIR_ERROR_USAGE)
-               ? EXIT_USAGE
-               : EXIT_FAILURE;
+    NadirWorld *world = wants_mpi(argv + 1) ? nadir_world_start(&error) : NULL;
+    nadir_console_start(world);
+
+    if (error == NULL && dispatch(argv + 1, &error) && (fflush(stdout) != 0 || ferror(stdout)))
+        nadir_set_file_error(&error, "stdout", _("It cannot be written: %s."), g_strerror(errno));
+    int status =
+        nadir_ranks_agree(nadir_console_ranks(), &error) ? EXIT_SUCCESS : tell_failure(error);
+    if (world != NULL)
+        nadir_world_finish(world);
+    return status;
 }

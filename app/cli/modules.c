@@ -19,7 +19,7 @@ static void print_parameter(const NadirParameter *parameter)
     if (parameter->fallback != NULL)
         printf("  [%s]", parameter->fallback);
     printf("\n      %s", _(parameter->help));
-    if (parameter->unit != NULL && parameter->type == NADIR_PARAMETER_NUMBER)
+    if (parameter->unit != NULL && nadir_parameter_is_numeric(parameter))
         printf(" (%s)", parameter->unit);
     if (parameter->only_with != NULL)
         printf(_("; only with %s"), parameter->only_with);
@@ -34,7 +34,8 @@ void nadir_print_module_help(const NadirModule *module)
         print_parameter(parameter);
     printf("\n%s\n", _("Examples"));
     for (const char *const *example = module->examples; *example != NULL; example++)
-        printf("  nadir-cli run SCENE -o OUT.tif ! %s %s\n", module->name, *example);
+        printf("  nadir-cli run SCENE%s -o OUT.tif ! %s %s\n", module->takes_scenes ? "..." : "",
+               module->name, *example);
 }
 
 static JsonObject *parameter_to_json(const NadirParameter *parameter)
@@ -47,16 +48,27 @@ static JsonObject *parameter_to_json(const NadirParameter *parameter)
     nadir_json_set_string(json, "unit", parameter->unit);
     nadir_json_set_string(json, "only_with", parameter->only_with);
 
+    /* A list or "auto" is given as it would be typed. */
+    double number = nadir_number_parse(parameter->fallback);
+    if (nadir_parameter_is_numeric(parameter) && !isnan(number))
+        nadir_json_set_number(json, "default", number);
+    else
+        nadir_json_set_string(json, "default", parameter->fallback);
+
     if (nadir_parameter_is_numeric(parameter)) {
         gboolean has_slider = parameter->slider.minimum < parameter->slider.maximum;
-        nadir_json_set_number(json, "default", nadir_number_parse(parameter->fallback));
+        json_object_set_boolean_member(json, "may_be_automatic", parameter->may_be_automatic);
         nadir_json_set_number(json, "minimum", parameter->range.minimum);
         nadir_json_set_number(json, "maximum", parameter->range.maximum);
         nadir_json_set_number(json, "slider_minimum", has_slider ? parameter->slider.minimum : NAN);
         nadir_json_set_number(json, "slider_maximum", has_slider ? parameter->slider.maximum : NAN);
         json_object_set_boolean_member(json, "logarithmic", parameter->logarithmic);
-    } else {
-        nadir_json_set_string(json, "default", parameter->fallback);
+    }
+    if (parameter->items != NULL) {
+        JsonArray *titles = json_array_new();
+        for (const char *const *item = parameter->items; *item != NULL; item++)
+            json_array_add_string_element(titles, _(*item));
+        json_object_set_array_member(json, "items", titles);
     }
     if (parameter->choices != NULL) {
         JsonArray *words = json_array_new();
@@ -73,6 +85,7 @@ static JsonObject *module_to_json(const NadirModule *module)
     json_object_set_string_member(json, "name", module->name);
     json_object_set_string_member(json, "title", _(module->title));
     json_object_set_string_member(json, "help", _(module->help));
+    json_object_set_boolean_member(json, "takes_scenes", module->takes_scenes);
 
     JsonArray *parameters = json_array_new(), *examples = json_array_new();
     const NadirParameter *parameter;

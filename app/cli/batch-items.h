@@ -1,0 +1,17 @@
+/* The scenes of a batch, and an output for each that is no other scene's. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *scene;  /* as the user gave it */
+    char *source; /* the same, absolute and without links */
+    char *output;
+} NadirBatchItem;
+
+/* The scenes that `paths`, up to a NULL, mean, each once. A folder that holds only folders and
+ * bundles stands for those. Names do not depend on the order of the paths. */
+GArray *nadir_batch_items_new(char **paths, const char *folder);
+
+/* Marks a finished output as its scene's, so that no later batch takes it for another's. */
+void nadir_batch_item_claim(const NadirBatchItem *item);

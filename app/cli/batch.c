@@ -1,0 +1,245 @@
+/* The first rank lists the scenes, tells of each as it ends, and sums up. A task is a GVariant in
+ * text form, since paths need not be UTF-8, and its outcome is the scene's entry in the report. */
+#include "cli/batch-items.h"
+#include "cli/console.h"
+#include "cli/job.h"
+#include "cli/text-output.h"
+#include "cluster/dispatch.h"
+#include "formats/text.h"
+#include "pipeline/recipe.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+typedef struct {
+    const NadirJobOptions *options;
+
+    /* On the first rank. */
+    GArray *items;
+    guint started;
+    JsonNode **outcomes; /* one for each item that has ended */
+    int written, skipped, failed;
+} Batch;
+
+static void set_text(JsonObject *object, const char *name, const char *bytes)
+{
+    g_autofree char *text = g_utf8_make_valid(bytes, -1);
+    json_object_set_string_member(object, name, text);
+}
+
+/* Outputs appear only when complete, so one that opens and has the recipe is finished. */
+static gboolean check_earlier_output(NadirJob *job, gboolean *is_finished, GError **error)
+{
+    if (job->options->overwrite || !g_file_test(job->output, G_FILE_TEST_IS_REGULAR))
+        return TRUE;
+    g_autoptr(NadirScene) earlier = nadir_scene_open_file(job->output, NULL);
+    if (earlier == NULL) {
+        nadir_notes_add(job->warnings,
+                        _("The earlier output cannot be read, so it is made again."));
+        return TRUE;
+    }
+    g_autofree char *recipe = nadir_job_recipe(job);
+    *is_finished = g_strcmp0(earlier->recipe, recipe) == 0;
+    return *is_finished ||
+           nadir_fail_file(error, job->output,
+                           _("It exists, and was not made by these steps. Add --overwrite to "
+                             "replace it."));
+}
+
+static char *work(const char *task, gpointer data)
+{
+    const Batch *batch = data;
+    g_autoptr(GVariant) parsed = g_variant_parse(NULL, task, NULL, NULL, NULL);
+    const char *scene, *output;
+    int index;
+    g_variant_get(parsed, "(i^&ay^&ay)", &index, &scene, &output);
+
+    g_auto(NadirJob) job = nadir_job_begin(batch->options, output);
+    g_autoptr(GError) error = NULL;
+    gboolean is_finished = FALSE;
+    if (nadir_is_same_file(scene, output))
+        nadir_fail_input(output, &error);
+    else if (check_earlier_output(&job, &is_finished, &error) && !is_finished &&
+             nadir_job_open(&job, (const char *const[]){scene, NULL}, &error) &&
+             nadir_job_compute(&job, &error))
+        nadir_job_commit(&job, &error);
+
+    JsonObject *outcome = json_object_new();
+    json_object_set_int_member(outcome, "index", index);
+    set_text(outcome, "scene", scene);
+    set_text(outcome, "output", output);
+    set_text(outcome, "status", error != NULL ? "failed" : is_finished ? "skipped" : "written");
+    JsonArray *warnings = json_array_new();
+    for (guint i = 0; i < job.warnings->len; i++) {
+        g_autofree char *warning = g_utf8_make_valid(job.warnings->pdata[i], -1);
+        json_array_add_string_element(warnings, warning);
+    }
+    json_object_set_array_member(outcome, "warnings", warnings);
+    if (error != NULL) {
+        set_text(outcome, "error", nadir_console_explain(error));
+    } else if (!is_finished) {
+        set_text(outcome, "backend", job.backend);
+        json_object_set_array_member(outcome, "steps", json_array_ref(job.steps));
+    }
+    g_autoptr(JsonNode) root = nadir_json_wrap(outcome);
+    return nadir_json_to_text(root, FALSE);
+}
+
+static char *next_task(gpointer data)
+{
+    Batch *batch = data;
+    if (batch->started == batch->items->len || !nadir_console_check(NULL))
+        return NULL;
+    const NadirBatchItem *item = &g_array_index(batch->items, NadirBatchItem, batch->started);
+    g_autoptr(GVariant) task =
+        g_variant_ref_sink(g_variant_new("(i^ay^ay)", batch->started++, item->scene, item->output));
+    return g_variant_print(task, TRUE);
+}
+
+/* Most messages about a file begin with its name already. */
+static void tell_about(const char *kind, const char *scene, const char *message)
+{
+    g_autofree char *name = g_strconcat(scene, ": ", NULL);
+    g_autofree char *line = g_strconcat(g_str_has_prefix(message, name) ? "" : name, message, NULL);
+    nadir_console_say(kind, line);
+}
+
+static void conclude(const char *text, gpointer data)
+{
+    Batch *batch = data;
+    JsonNode *node = json_from_string(text, NULL);
+    JsonObject *outcome = json_node_get_object(node);
+    gint64 index = json_object_get_int_member(outcome, "index");
+    json_object_remove_member(outcome, "index");
+    batch->outcomes[index] = node;
+
+    const NadirBatchItem *item = &g_array_index(batch->items, NadirBatchItem, index);
+    JsonArray *warnings = json_object_get_array_member(outcome, "warnings");
+    for (guint i = 0; i < json_array_get_length(warnings); i++)
+        tell_about(_("warning"), item->scene, json_array_get_string_element(warnings, i));
+
+    const char *verdict = item->output;
+    if (json_object_has_member(outcome, "error")) {
+        tell_about(_("error"), item->scene, json_object_get_string_member(outcome, "error"));
+        verdict = _("failed");
+        batch->failed++;
+    } else if (json_object_has_member(outcome, "steps")) {
+        nadir_batch_item_claim(item);
+        batch->written++;
+    } else {
+        verdict = _("skipped, since it is finished");
+        batch->skipped++;
+    }
+    if (!batch->options->quiet) {
+        nadir_console_clear_progress();
+        fprintf(stderr, "[%d/%u] %s: %s\n", batch->written + batch->skipped + batch->failed,
+                batch->items->len, item->scene, verdict);
+    }
+}
+
+/* Takes the outcomes. */
+static gboolean sum_up(const Batch *batch, GError **error)
+{
+    g_autoptr(GString) failures = g_string_new(NULL);
+    const char *backend = "cpu";
+    JsonArray *scenes = json_array_new();
+    for (guint i = 0; i < batch->started; i++) {
+        JsonObject *outcome = json_node_get_object(batch->outcomes[i]);
+        json_array_add_element(scenes, batch->outcomes[i]);
+        backend = json_object_get_string_member_with_default(outcome, "backend", backend);
+        if (json_object_has_member(outcome, "error"))
+            g_string_append_printf(failures, "\n  %s",
+                                   json_object_get_string_member(outcome, "scene"));
+    }
+    JsonObject *report = json_object_new();
+    json_object_set_string_member(report, "backend", backend);
+    json_object_set_array_member(report, "scenes", scenes);
+    g_autoptr(JsonNode) root = nadir_json_wrap(report);
+    g_autofree char *text = nadir_json_to_text(root, TRUE);
+
+    const NadirJobOptions *options = batch->options;
+    if (!options->quiet && !nadir_is_stdout(options->report) &&
+        !nadir_is_stdout(options->saved_recipe)) {
+        printf(_("Written: %d. Skipped: %d. Failed: %d.\n"), batch->written, batch->skipped,
+               batch->failed);
+        fflush(stdout);
+    }
+    return nadir_text_output_write(options->report, text, error) && nadir_console_check(error) &&
+           (batch->failed == 0 ||
+            nadir_fail(error, NADIR_ERROR_SCENE, _("These scenes failed:%s"), failures->str));
+}
+
+/* A report or a recipe is written whatever becomes of the scenes, so this cannot wait for them. */
+static gboolean check_companion(const Batch *batch, const char *path, GError **error)
+{
+    for (guint i = 0;
+         path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR) && i < batch->items->len; i++) {
+        const char *scene = g_array_index(batch->items, NadirBatchItem, i).scene;
+        g_autofree char *folder = g_path_get_dirname(path), *beside = g_path_get_dirname(scene);
+        if (!nadir_is_same_file(folder, beside) && !nadir_is_same_file(folder, scene))
+            continue;
+        g_autoptr(NadirScene) opened = nadir_scene_open((const char *const[]){scene, NULL}, NULL);
+        if (nadir_is_same_file(scene, path) ||
+            (opened != NULL && nadir_scene_reads_file(opened, path)))
+            return nadir_fail_input(path, error);
+    }
+    return nadir_text_output_check(path, error);
+}
+
+static gboolean prepare(Batch *batch, const char *folder, GError **error)
+{
+    const NadirJobOptions *options = batch->options;
+    if (g_mkdir_with_parents(folder, 0777) != 0 || g_access(folder, W_OK) != 0)
+        return nadir_fail_file(error, folder, _("It cannot be written: %s."), g_strerror(errno));
+    if (nadir_is_same_path(options->report, options->recipe))
+        return nadir_fail_input(options->report, error);
+    batch->items = nadir_batch_items_new(options->scenes, folder);
+    batch->outcomes = g_new0(JsonNode *, batch->items->len);
+
+    g_autofree char *recipe = nadir_recipe_to_text(options->pipeline, TRUE);
+    return check_companion(batch, options->report, error) &&
+           check_companion(batch, options->saved_recipe, error) &&
+           nadir_text_output_write(options->saved_recipe, recipe, error);
+}
+
+static gboolean run_batch(Batch *batch, const char *folder, GError **error)
+{
+    /* A back end that is missing is one failure, not one for each scene. */
+    g_autoptr(NadirEngine) trial = nadir_engine_flags_start(&batch->options->engine, FALSE, error);
+    NadirRanks *ranks = nadir_console_ranks();
+    if (trial == NULL || (nadir_ranks_is_first(ranks) && !prepare(batch, folder, error)) ||
+        !nadir_ranks_share(ranks, &(NadirSharing){0}, error))
+        return FALSE;
+    g_clear_pointer(&trial, nadir_engine_unref);
+    nadir_dispatch(ranks, &(NadirDispatch){next_task, work, conclude, batch});
+    return !nadir_ranks_is_first(ranks) || sum_up(batch, error);
+}
+
+gboolean nadir_command_batch(char **arguments, GError **error)
+{
+    if (nadir_job_help_on_step(arguments))
+        return TRUE;
+    g_autofree char *folder = NULL;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, N_("The folder to write into"),
+         "FOLDER"},
+        {0},
+    };
+    NadirUsage usage = {"SCENE... --recipe FILE -o FOLDER",
+                        _("Applies a recipe to each scene. It goes on past a scene that fails, and "
+                          "skips outputs that are finished."),
+                        .entries = entries};
+    g_auto(NadirJobOptions) options = {0};
+    if (!nadir_job_options_parse(&options, arguments, usage, error))
+        return FALSE;
+    if (folder == NULL || *folder == '\0')
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the folder with -o."));
+    if (options.recipe == NULL && options.pipeline->len == 0)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the recipe with --recipe."));
+
+    Batch batch = {&options};
+    gboolean done = run_batch(&batch, folder, error);
+    g_clear_pointer(&batch.items, g_array_unref);
+    g_free(batch.outcomes);
+    return done;
+}

@@ -1,0 +1,30 @@
+/* The options and steps that `run` and `batch` have in common. */
+#pragma once
+
+#include "cli/commands.h"
+#include "cli/engine-options.h"
+#include "export/export.h"
+
+typedef struct {
+    char **scenes;
+    char *recipe, *saved_recipe, *report;
+    gboolean overwrite, quiet;
+    NadirEngineFlags engine;
+
+    GPtrArray *pipeline;
+    NadirExport export; /* without an image */
+    NadirSampleType sample_type;
+} NadirJobOptions;
+
+void nadir_job_options_clear(NadirJobOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirJobOptions, nadir_job_options_clear)
+
+/* Whether an option stands among the arguments before the first step. */
+gboolean nadir_job_has_option(char **arguments, const char *option);
+
+/* Gives TRUE if it has answered a --help among the steps. */
+gboolean nadir_job_help_on_step(char **arguments);
+
+/* Fills zeroed options. `usage` has the command's own entries, and no details. */
+gboolean nadir_job_options_parse(NadirJobOptions *options, char **arguments, NadirUsage usage,
+                                 GError **error);

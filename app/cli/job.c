@@ -1,0 +1,177 @@
+#include "cli/job.h"
+
+#include "cli/console.h"
+#include "cli/text-output.h"
+#include "pipeline/recipe.h"
+#include "pipeline/rows.h"
+
+/* Below this, starting CUDA takes about as long as the CPU needs for the whole job. */
+static const double least_gpu_samples = 128e6;
+
+NadirJob nadir_job_begin(const NadirJobOptions *options, const char *output)
+{
+    return (NadirJob){options, output, .warnings = g_ptr_array_new_with_free_func(g_free)};
+}
+
+void nadir_job_clear(NadirJob *job)
+{
+    g_clear_pointer(&job->file, nadir_staged_file_free);
+    g_free(job->points_text);
+    g_clear_pointer(&job->steps, json_array_unref);
+    g_clear_pointer(&job->warnings, g_ptr_array_unref);
+    g_clear_pointer(&job->arena, nadir_arena_unref);
+    nadir_run_clear(&job->run);
+    g_clear_pointer(&job->run.engine, nadir_engine_unref);
+}
+
+static void add_warnings(NadirJob *job, const GPtrArray *notes, guint first)
+{
+    for (guint i = first; i < notes->len; i++)
+        nadir_notes_add(job->warnings, "%s", (const char *)notes->pdata[i]);
+}
+
+static gboolean check_targets(const NadirJob *job, GError **error)
+{
+    const NadirJobOptions *options = job->options;
+    const char *targets[] = {options->saved_recipe, job->output, options->report, job->points};
+    for (guint i = 0; i < G_N_ELEMENTS(targets); i++) {
+        const char *path = targets[i];
+        if (path == NULL)
+            continue;
+        if (nadir_plan_reads_file(job->plan, path) ||
+            (i > 0 && nadir_is_same_path(path, options->recipe)))
+            return nadir_fail_input(path, error);
+        for (guint earlier = 0; earlier < i; earlier++)
+            if (nadir_is_same_path(path, targets[earlier]))
+                return nadir_fail(error, NADIR_ERROR_USAGE, _("%s is named for two outputs."),
+                                  path);
+    }
+    return TRUE;
+}
+
+static gboolean check_window(NadirRect window, const NadirGrid *grid, GError **error)
+{
+    return (nadir_rect_right(window) <= grid->width && nadir_rect_bottom(window) <= grid->height) ||
+           nadir_fail(error, NADIR_ERROR_SCENE,
+                      _("The window reaches outside the scene, which is %d × %d pixels."),
+                      grid->width, grid->height);
+}
+
+static gboolean is_worth_a_gpu(const NadirJobOptions *options, const GPtrArray *scenes)
+{
+    double samples = 0;
+    for (guint i = 0; i < scenes->len; i++) {
+        const NadirImage *image = ((const NadirScene *)scenes->pdata[i])->image;
+        NadirRect window = options->export.area;
+        NadirRect area = nadir_rect_is_empty(window) ? nadir_grid_bounds(&image->grid) : window;
+        samples += (double)area.width * area.height * image->band_count;
+    }
+    return options->pipeline->len > 0 && samples >= least_gpu_samples;
+}
+
+gboolean nadir_job_open(NadirJob *job, const char *const *paths, GError **error)
+{
+    const NadirJobOptions *options = job->options;
+    const GPtrArray *pipeline = options->pipeline;
+    job->run = nadir_console_run(nadir_engine_flags_begin(&options->engine), options->quiet);
+    job->run.ranks = job->ranks;
+    g_autoptr(GPtrArray) scenes = nadir_pipeline_open_scenes(pipeline, paths, error);
+    if (scenes == NULL)
+        return FALSE;
+    for (guint i = 0; i < scenes->len; i++)
+        add_warnings(job, ((const NadirScene *)scenes->pdata[i])->notes, 0);
+    if (is_worth_a_gpu(options, scenes))
+        nadir_engine_flags_offer_gpu(&options->engine, job->run.engine);
+
+    job->arena = nadir_arena_new();
+    job->plan = nadir_plan_new(job->arena, (NadirScene *const *)scenes->pdata, (int)scenes->len);
+    job->plan->run = &job->run;
+    if (!nadir_plan_add_steps(job->plan, pipeline, error))
+        return FALSE;
+    add_warnings(job, job->plan->notes, 0);
+    return check_targets(job, error) &&
+           check_window(options->export.area, &job->plan->output->grid, error);
+}
+
+static gboolean find_points(NadirJob *job, NadirRun *run, GError **error)
+{
+    for (int i = (int)job->plan->stages->len - 1; i >= 0; i--) {
+        const NadirStage *stage = &g_array_index(job->plan->stages, NadirStage, i);
+        const NadirModule *module = stage->step->module;
+        NadirInsight insight = {.arena = job->arena};
+        if (module->explain != NULL && !module->explain(stage, run, &insight, error)) {
+            g_prefix_error(error, "%s: ", module->name);
+            return FALSE;
+        }
+        if (insight.points != NULL) {
+            job->points_text =
+                nadir_points_to_text(insight.points, &stage->output->grid, job->points);
+            return TRUE;
+        }
+    }
+    return nadir_fail(error, NADIR_ERROR_USAGE,
+                      _("--points needs a step that finds points, such as coregister or targets."));
+}
+
+static void take_warning(const void *text, size_t size, gpointer warnings)
+{
+    nadir_notes_add(warnings, "%s", (const char *)text);
+}
+
+/* The GPU of any rank may have failed. This is also their last meeting before the commit. */
+static gboolean learn_device_failures(NadirJob *job, GError **error)
+{
+    const char *failure = nadir_engine_device_failure(job->run.engine);
+    NadirSharing sharing = {.data = failure,
+                            .size = failure != NULL ? strlen(failure) + 1 : 0,
+                            .take = take_warning,
+                            .taker = job->warnings};
+    return nadir_ranks_share(job->ranks, &sharing, error);
+}
+
+static gboolean write_image(NadirJob *job, NadirRun *run, NadirExport *export, GError **error)
+{
+    if (!nadir_ranks_is_first(job->ranks))
+        return nadir_export_contribute(run, export, job->output, error);
+    job->file = nadir_export_write(run, export, job->output, error);
+    if (job->file != NULL && export->misfits > 0 && export->type != NULL)
+        nadir_notes_add(job->warnings,
+                        _("%lld values did not fit %s beside its nodata value, and became the "
+                          "nearest that does."),
+                        (long long)export->misfits, nadir_sample_name(*export->type));
+    return job->file != NULL;
+}
+
+char *nadir_job_recipe(const NadirJob *job)
+{
+    g_autoptr(GPtrArray) enabled = g_ptr_array_new();
+    for (guint i = 0; i < job->options->pipeline->len; i++) {
+        NadirStep *step = job->options->pipeline->pdata[i];
+        if (step->enabled)
+            g_ptr_array_add(enabled, step);
+    }
+    return nadir_recipe_to_text(enabled, FALSE);
+}
+
+gboolean nadir_job_compute(NadirJob *job, GError **error)
+{
+    NadirRun *run = &job->run;
+    guint known_notes = job->plan->notes->len;
+    g_autofree char *recipe = nadir_job_recipe(job);
+    NadirExport export = job->options->export;
+    export.image = job->plan->output;
+    export.recipe = recipe;
+    if ((job->points == NULL || find_points(job, run, error)) &&
+        write_image(job, run, &export, error))
+        job->steps = nadir_plan_report(job->plan, run, export.area, error);
+
+    nadir_console_clear_progress();
+    add_warnings(job, job->plan->notes, known_notes);
+    job->backend = nadir_engine_backend_name(run->engine);
+    return job->steps != NULL && learn_device_failures(job, error);
+}
+
+gboolean nadir_job_commit(NadirJob *job, GError **error)
+{
+    return nadir_console_check(error) && nadir_export_commit(job->file, error);
+}
