@@ -4,7 +4,7 @@
 #include "formats/wavelengths.h"
 
 enum {
-    WHOLE_FILE = -1
+    MOST_ITEMS = 1 << 18
 };
 
 typedef struct {
@@ -40,11 +40,12 @@ static const Field acquisition_texts[] = {
 
 #define FIELD(Type, record, field) (*(Type *)((char *)(record) + (field)->offset))
 
-typedef struct {
+struct NadirGdalMetadata {
     NadirArena *arena;
     GHashTable *items; /* "band/name", in lower case → value */
     char *open_item;
-} Reader;
+    int open_band, category_count; /* in a sidecar */
+};
 
 static char *item_key(int band, const char *name)
 {
@@ -52,20 +53,37 @@ static char *item_key(int band, const char *name)
     return g_ascii_strdown(key, -1);
 }
 
+/* The tag has items with attributes. A sidecar has them inside an element for each band, some as
+ * elements of their own name. */
 static void open_element(GMarkupParseContext *context, const char *element, const char **names,
                          const char **values, gpointer data, GError **error)
 {
-    Reader *reader = data;
-    const char *name = NULL;
-    gint64 band = WHOLE_FILE;
+    NadirGdalMetadata *metadata = data;
+    const char *name = element;
+    gint64 band = metadata->open_band;
     for (int i = 0; names[i] != NULL; i++) {
-        if (g_str_equal(names[i], "name"))
+        if (g_str_equal(names[i], "name") || g_str_equal(names[i], "key"))
             name = values[i];
         else if (g_str_equal(names[i], "sample"))
             g_ascii_string_to_signed(values[i], 10, 0, NADIR_MAX_BANDS, &band, NULL);
+        else if (g_str_equal(names[i], "band") &&
+                 g_ascii_string_to_signed(values[i], 10, 1, NADIR_MAX_BANDS, &band, NULL))
+            metadata->open_band = (int)band - 1;
     }
-    g_free(reader->open_item);
-    reader->open_item = name != NULL ? item_key((int)band, name) : NULL;
+    g_autofree char *category = g_str_equal(element, "Category")
+                                    ? g_strdup_printf("CLASS_%d", metadata->category_count++)
+                                    : NULL;
+    g_free(metadata->open_item);
+    metadata->open_item = item_key((int)band, category != NULL ? category : name);
+}
+
+static void close_element(GMarkupParseContext *context, const char *element, gpointer data,
+                          GError **error)
+{
+    NadirGdalMetadata *metadata = data;
+    g_clear_pointer(&metadata->open_item, g_free);
+    if (g_str_equal(element, "PAMRasterBand"))
+        metadata->open_band = NADIR_WHOLE_FILE;
 }
 
 /* GDAL escapes a value once more than XML needs, so it is parsed again as a document. */
@@ -78,8 +96,9 @@ static void append_text(GMarkupParseContext *context, const char *text, gsize le
 static void keep_text(GMarkupParseContext *context, const char *text, gsize length, gpointer data,
                       GError **error)
 {
-    Reader *reader = data;
-    if (reader->open_item == NULL || length == 0)
+    NadirGdalMetadata *metadata = data;
+    if (metadata->open_item == NULL || length == 0 ||
+        g_hash_table_size(metadata->items) == MOST_ITEMS)
         return;
     static const GMarkupParser parser = {.text = append_text};
     g_autoptr(GString) value = g_string_new(NULL);
@@ -88,94 +107,118 @@ static void keep_text(GMarkupParseContext *context, const char *text, gsize leng
     if (!g_markup_parse_context_parse(again, document, -1, NULL))
         g_string_append_len(g_string_truncate(value, 0), text, (gssize)length);
     if (*g_strstrip(value->str) != '\0')
-        g_hash_table_insert(reader->items, g_steal_pointer(&reader->open_item),
-                            (gpointer)nadir_arena_string(reader->arena, value->str));
+        g_hash_table_insert(metadata->items, g_steal_pointer(&metadata->open_item),
+                            (gpointer)nadir_arena_string(metadata->arena, value->str));
 }
 
-static const char *find_text(const Reader *reader, int band, const char *name, const char *fallback)
+NadirGdalMetadata *nadir_gdal_metadata_new(NadirArena *arena)
+{
+    NadirGdalMetadata *metadata = nadir_arena_alloc(arena, NadirGdalMetadata, 1);
+    metadata->arena = arena;
+    metadata->items =
+        nadir_arena_keep(arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         (GDestroyNotify)g_hash_table_unref);
+    return metadata;
+}
+
+void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml)
+{
+    static const GMarkupParser parser = {open_element, close_element, keep_text};
+    if (xml == NULL)
+        return;
+    metadata->open_band = NADIR_WHOLE_FILE;
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, metadata, NULL);
+    g_autofree char *text = g_utf8_make_valid(xml, -1);
+    g_markup_parse_context_parse(context, text, -1, NULL);
+    g_clear_pointer(&metadata->open_item, g_free);
+}
+
+const char *nadir_gdal_metadata_text(const NadirGdalMetadata *metadata, int band, const char *name)
 {
     g_autofree char *key = item_key(band, name);
-    const char *value = g_hash_table_lookup(reader->items, key);
+    return g_hash_table_lookup(metadata->items, key);
+}
+
+static const char *find_text(const NadirGdalMetadata *metadata, int band, const char *name,
+                             const char *fallback)
+{
+    const char *value = nadir_gdal_metadata_text(metadata, band, name);
     return value != NULL ? value : fallback;
 }
 
-static double find_number(const Reader *reader, int band, const char *name, double fallback)
+static double find_number(const NadirGdalMetadata *metadata, int band, const char *name,
+                          double fallback)
 {
-    double value = nadir_number_parse(find_text(reader, band, name, NULL));
+    double value = nadir_number_parse(find_text(metadata, band, name, NULL));
     return isfinite(value) ? value : fallback;
 }
 
-static void read_band(const Reader *reader, int index, NadirBand *band)
+static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *band)
 {
-    const char *quantity = find_text(reader, index, "NADIR_QUANTITY", NULL);
+    const char *quantity = find_text(metadata, index, "NADIR_QUANTITY", NULL);
     if (quantity != NULL)
         nadir_band_set_quantity(band, nadir_quantity_from_name(quantity));
-    band->name = find_text(reader, index, "DESCRIPTION", band->name);
-    band->unit = find_text(reader, index, "UNITTYPE", band->unit);
-    NadirRole role = nadir_role_from_name(find_text(reader, index, "NADIR_ROLE", band->name));
+    band->name = find_text(metadata, index, "DESCRIPTION", band->name);
+    band->unit = find_text(metadata, index, "UNITTYPE", band->unit);
+    NadirRole role = nadir_role_from_name(find_text(metadata, index, "NADIR_ROLE", band->name));
     band->role = role != NADIR_ROLE_NONE ? role : band->role;
 
-    gboolean is_envi = find_text(reader, index, "wavelength", NULL) != NULL;
+    gboolean is_envi = find_text(metadata, index, "wavelength", NULL) != NULL;
     double wavelength =
-        find_number(reader, index, is_envi ? "wavelength" : "CENTRAL_WAVELENGTH_UM", 0);
-    double width = find_number(reader, index, is_envi ? "fwhm" : "FWHM_UM", 0);
+        find_number(metadata, index, is_envi ? "wavelength" : "CENTRAL_WAVELENGTH_UM", 0);
+    double width = find_number(metadata, index, is_envi ? "fwhm" : "FWHM_UM", 0);
     if (nadir_wavelengths_convert(&wavelength, &width, 1,
-                                  is_envi ? find_text(reader, index, "wavelength_units", NULL)
+                                  is_envi ? find_text(metadata, index, "wavelength_units", NULL)
                                           : NULL)) {
         band->wavelength_nm = wavelength;
         band->fwhm_nm = width;
     }
-    band->is_bad = find_number(reader, index, "bbl", 1) == 0;
+    band->is_bad = find_number(metadata, index, "bbl", 1) == 0;
 
     for (const Field *field = calibration_numbers; field->name != NULL; field++)
-        FIELD(double, &band->calibration, field) = find_number(reader, index, field->name, 0);
-    NadirScale scale = {find_number(reader, index, "SCALE", 1),
-                        find_number(reader, index, "OFFSET", 0)};
+        FIELD(double, &band->calibration, field) = find_number(metadata, index, field->name, 0);
+    NadirScale scale = {find_number(metadata, index, "SCALE", 1),
+                        find_number(metadata, index, "OFFSET", 0)};
     if (scale.gain != 1 || scale.offset != 0)
         band->calibration.product = scale;
 }
 
 /* If any colour of the palette has a name, the named ones are the classes. */
-static const NadirLegend *name_classes(const Reader *reader, const NadirLegend *palette)
+static const NadirLegend *name_classes(const NadirGdalMetadata *metadata,
+                                       const NadirLegend *palette)
 {
-    NadirClass *classes = nadir_arena_alloc(reader->arena, NadirClass, palette->count);
+    NadirClass *classes = nadir_arena_alloc(metadata->arena, NadirClass, palette->count);
     int count = 0;
-    double background = find_number(reader, 0, "NADIR_BACKGROUND_CLASS", -1);
+    double background = find_number(metadata, 0, "NADIR_BACKGROUND_CLASS", -1);
     for (int i = 0; i < palette->count; i++) {
         g_autofree char *item = g_strdup_printf("CLASS_%d", palette->classes[i].code);
         NadirClass class = palette->classes[i];
-        class.name = find_text(reader, 0, item, NULL);
+        class.name = find_text(metadata, 0, item, NULL);
         class.is_background = class.code == background;
         if (class.name != NULL)
             classes[count++] = class;
     }
     if (count == 0)
         return palette;
-    return nadir_arena_copy(reader->arena, &(NadirLegend){classes, count}, sizeof(NadirLegend));
+    return nadir_arena_copy(metadata->arena, &(NadirLegend){classes, count}, sizeof(NadirLegend));
 }
 
-const char *nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *image)
+void nadir_gdal_metadata_apply(const NadirGdalMetadata *metadata, NadirImage *image)
 {
-    static const GMarkupParser parser = {.start_element = open_element, .text = keep_text};
-    g_autoptr(GHashTable) items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {arena, items, NULL};
-    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
-    g_autofree char *text = g_utf8_make_valid(xml, -1);
-    g_markup_parse_context_parse(context, text, -1, NULL);
-    g_free(reader.open_item);
-
     NadirAcquisition *acquisition = &image->acquisition;
     for (const Field *field = acquisition_numbers; field->name != NULL; field++)
-        FIELD(double, acquisition, field) = find_number(&reader, WHOLE_FILE, field->name, NAN);
+        FIELD(double, acquisition, field) =
+            find_number(metadata, NADIR_WHOLE_FILE, field->name, NAN);
     for (const Field *field = acquisition_texts; field->name != NULL; field++)
-        FIELD(const char *, acquisition, field) = find_text(&reader, WHOLE_FILE, field->name, NULL);
-    acquisition->is_simulated = find_text(&reader, WHOLE_FILE, "NADIR_SIMULATED", NULL) != NULL;
+        FIELD(const char *, acquisition, field) =
+            find_text(metadata, NADIR_WHOLE_FILE, field->name, NULL);
+    acquisition->is_simulated =
+        find_text(metadata, NADIR_WHOLE_FILE, "NADIR_SIMULATED", NULL) != NULL;
 
     for (int i = 0; i < image->band_count; i++)
-        read_band(&reader, i, &image->bands[i]);
+        read_band(metadata, i, &image->bands[i]);
     if (image->bands[0].legend != NULL)
-        image->bands[0].legend = name_classes(&reader, image->bands[0].legend);
-    return find_text(&reader, WHOLE_FILE, "NADIR_RECIPE", NULL);
+        image->bands[0].legend = name_classes(metadata, image->bands[0].legend);
 }
 
 /* `role` makes GDAL take the item as a property of the band. */
@@ -186,7 +229,7 @@ static void write_text(GString *xml, int band, const char *name, const char *rol
     g_autofree char *once = g_markup_escape_text(text, -1);
     g_autofree char *twice = g_markup_escape_text(once, -1);
     g_string_append_printf(xml, "  <Item name=\"%s\"", name);
-    if (band != WHOLE_FILE)
+    if (band != NADIR_WHOLE_FILE)
         g_string_append_printf(xml, " sample=\"%d\"", band);
     if (role != NULL)
         g_string_append_printf(xml, " role=\"%s\"", role);
@@ -235,11 +278,14 @@ char *nadir_gdal_metadata_write(const NadirImage *image, const char *recipe)
     GString *xml = g_string_new("<GDALMetadata>\n");
     const NadirAcquisition *acquisition = &image->acquisition;
     for (const Field *field = acquisition_texts; field->name != NULL; field++)
-        write_text(xml, WHOLE_FILE, field->name, NULL, FIELD(const char *, acquisition, field));
+        write_text(xml, NADIR_WHOLE_FILE, field->name, NULL,
+                   FIELD(const char *, acquisition, field));
     for (const Field *field = acquisition_numbers; field->name != NULL; field++)
-        write_number(xml, WHOLE_FILE, field->name, NULL, FIELD(const double, acquisition, field));
-    write_text(xml, WHOLE_FILE, "NADIR_SIMULATED", NULL, acquisition->is_simulated ? "YES" : NULL);
-    write_text(xml, WHOLE_FILE, "NADIR_RECIPE", NULL, recipe);
+        write_number(xml, NADIR_WHOLE_FILE, field->name, NULL,
+                     FIELD(const double, acquisition, field));
+    write_text(xml, NADIR_WHOLE_FILE, "NADIR_SIMULATED", NULL,
+               acquisition->is_simulated ? "YES" : NULL);
+    write_text(xml, NADIR_WHOLE_FILE, "NADIR_RECIPE", NULL, recipe);
 
     for (int i = 0; i < image->band_count; i++)
         write_band(xml, i, &image->bands[i]);

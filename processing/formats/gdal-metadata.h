@@ -4,10 +4,25 @@
 
 #include "engine/image.h"
 
+typedef struct NadirGdalMetadata NadirGdalMetadata;
+
+enum {
+    NADIR_WHOLE_FILE = -1
+};
+
+/* It and its texts belong to the arena. */
+NadirGdalMetadata *nadir_gdal_metadata_new(NadirArena *arena);
+
+/* Adds the items of the tag or of an .aux.xml file. XML that is broken is used as far as it goes.
+ * `xml` may be NULL. */
+void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml);
+
+/* An item of a band, from 0, or of the whole file; NULL if there is none. */
+const char *nadir_gdal_metadata_text(const NadirGdalMetadata *metadata, int band, const char *name);
+
 /* Overrides what `image` says of its bands and acquisition. Class names go into the legend that
- * the first band already has. XML that is broken is used as far as it goes. Gives the recipe, or
- * NULL. */
-const char *nadir_gdal_metadata_read(NadirArena *arena, const char *xml, NadirImage *image);
+ * the first band already has. */
+void nadir_gdal_metadata_apply(const NadirGdalMetadata *metadata, NadirImage *image);
 
 /* `recipe` may be NULL. */
 char *nadir_gdal_metadata_write(const NadirImage *image, const char *recipe);

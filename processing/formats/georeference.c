@@ -37,13 +37,30 @@ static void derive_system(NadirArena *arena, GTIF *keys, NadirProjection *projec
     if (GTIFGetDefn(keys, &definition)) {
         char *text = GTIFGetProj4Defn(&definition);
         if (projection->crs == NULL && text != NULL && strstr(text, "+proj=") != NULL)
-            projection->crs = nadir_arena_printf(arena, "%s +type=crs", g_strstrip(text));
+            projection->crs = nadir_arena_printf(
+                arena, "%s %s+type=crs", g_strstrip(text),
+                definition.Datum == Datum_North_American_Datum_1927 ? "+datum=NAD27 " : "");
         GTIFFreeMemory(text);
         if (definition.Model == ModelTypeProjected)
             projection->metres_per_unit = definition.UOMLengthInMeters;
     }
     GTIFAttachPROJContext(keys, NULL);
     proj_context_destroy(context);
+}
+
+static void read_citation(NadirArena *arena, NadirProjection *projection)
+{
+    const char *start =
+        projection->key_text != NULL ? strstr(projection->key_text, NADIR_ESRI_CITATION) : NULL;
+    if (start == NULL)
+        return;
+    start += strlen(NADIR_ESRI_CITATION);
+    g_autofree char *wkt = g_strndup(start, strcspn(start, "|"));
+    const NadirProjection *cited = nadir_projection_from_text(arena, wkt);
+    if (cited != NULL) {
+        projection->crs = cited->crs;
+        projection->metres_per_unit = cited->metres_per_unit;
+    }
 }
 
 static void name_system(NadirArena *arena, TIFF *tiff, NadirProjection *projection)
@@ -60,6 +77,8 @@ static void name_system(NadirArena *arena, TIFF *tiff, NadirProjection *projecti
     gboolean wgs84_utm = code > 32600 && code < KvUserDefined;
     if (!geographic && (wgs84_utm || read_key(keys, ProjLinearUnitsGeoKey) == Linear_Meter))
         projection->metres_per_unit = 1;
+    if (projection->crs == NULL)
+        read_citation(arena, projection);
     if (projection->crs == NULL || (!geographic && projection->metres_per_unit == 0))
         derive_system(arena, keys, projection);
     GTIFFree(keys);
@@ -92,9 +111,10 @@ static void shift_transform(NadirGrid *grid, double x, double y)
 void nadir_grid_set_transform(NadirGrid *grid, const double transform[6])
 {
     double determinant = transform[1] * transform[5] - transform[2] * transform[4];
-    grid->has_transform = determinant != 0 && isfinite(determinant + transform[0] + transform[3]);
-    if (grid->has_transform)
-        memcpy(grid->transform, transform, sizeof grid->transform);
+    if (determinant == 0 || !isfinite(determinant + transform[0] + transform[3]))
+        return;
+    grid->has_transform = TRUE;
+    memcpy(grid->transform, transform, sizeof grid->transform);
 }
 
 static void read_world_file(const char *path, NadirGrid *grid)

@@ -22,6 +22,9 @@ processing_sources += files(
   'table.c',
   'text.c',
   'tiff-handle.c',
+  'tiff-pages.c',
   'tiff-pixels.c',
+  'tiff-predictor.c',
+  'validity.c',
   'wavelengths.c',
 )

@@ -83,8 +83,24 @@ static int keep_complaint(TIFF *tiff, void *data, const char *module, const char
                           va_list arguments)
 {
     NadirTiff *handle = data;
-    if (handle != NULL && handle->complaint[0] == '\0')
+    if (handle->complaint[0] == '\0')
         g_vsnprintf(handle->complaint, sizeof handle->complaint, format, arguments);
+    return TRUE;
+}
+
+/* libjpeg only warns of damage, and makes up the rest of the tile. */
+G_GNUC_PRINTF(4, 0)
+static int weigh_warning(TIFF *tiff, void *data, const char *module, const char *format,
+                         va_list arguments)
+{
+    char text[200];
+    g_vsnprintf(text, sizeof text, format, arguments);
+    NadirTiff *handle = data;
+    if ((strstr(text, "Corrupt JPEG") != NULL && strstr(text, "extraneous") == NULL) ||
+        strstr(text, "Premature end") != NULL) {
+        g_strlcpy(handle->complaint, text, sizeof handle->complaint);
+        handle->saw_damage = TRUE;
+    }
     return TRUE;
 }
 
@@ -97,7 +113,7 @@ NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, G
     *handle = (NadirTiff){.path = path, .descriptor = descriptor};
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_complaint, handle);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, keep_complaint, NULL);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, weigh_warning, handle);
     handle->tiff = TIFFClientOpenExt("", mode, handle, read_bytes, write_bytes, seek, leave_open,
                                      measure, NULL, NULL, options);
     TIFFOpenOptionsFree(options);

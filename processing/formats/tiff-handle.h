@@ -11,6 +11,7 @@ typedef struct {
     int descriptor;   /* borrowed */
     gint64 position;
     char complaint[200]; /* the first since the handle last failed */
+    gboolean saw_damage; /* in pixels that libtiff gave all the same */
 } NadirTiff;
 
 NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error);

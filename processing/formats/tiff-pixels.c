@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/grid.h"
+#include "formats/tiff-predictor.h"
 
 enum {
     LEAST_BLOCK_ROWS = 64, /* strips are often one row high */
@@ -18,6 +19,8 @@ typedef struct {
     int width, height, chunk_width, chunk_height;
     int bits, format;
     int interleaved; /* samples side by side in a chunk */
+    int predictor;   /* the one that is undone here and not by libtiff */
+    gboolean is_converted;
     NadirEncoding encoding;
     NadirNodata nodata;
 } Directory;
@@ -35,6 +38,33 @@ static void ask_for_rgb(TIFF *tiff)
         TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 }
 
+gboolean nadir_tiff_is_converted(TIFF *tiff)
+{
+    int photometric = nadir_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, 0);
+    int samples = nadir_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
+    gboolean is_jpeg = nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_JPEG;
+    return nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1) == 8 &&
+           ((photometric == PHOTOMETRIC_YCBCR && samples == 3 && !is_jpeg) ||
+            (photometric == PHOTOMETRIC_SEPARATED && samples == 4));
+}
+
+static int choose_predictor(const Directory *directory, TIFF *tiff)
+{
+    /* Only the codecs that have a predictor know the tag as one number. */
+    const TIFFField *field = TIFFFindField(tiff, TIFFTAG_PREDICTOR, TIFF_ANY);
+    guint16 predictor = PREDICTOR_NONE;
+    if (field == NULL || TIFFFieldPassCount(field) ||
+        !TIFFGetField(tiff, TIFFTAG_PREDICTOR, &predictor) || directory->is_converted ||
+        directory->bits != 8 * nadir_sample_size(directory->encoding.type))
+        return PREDICTOR_NONE;
+    gboolean is_plain_float = directory->encoding.type == NADIR_FLOAT32 &&
+                              directory->interleaved == 1 && !TIFFIsByteSwapped(tiff);
+    return predictor == PREDICTOR_HORIZONTAL ||
+                   (predictor == PREDICTOR_FLOATINGPOINT && is_plain_float)
+               ? predictor
+               : PREDICTOR_NONE;
+}
+
 static NadirTiff *take_handle(const Directory *directory, GError **error)
 {
     g_autoptr(NadirTiff) handle = g_async_queue_try_pop(directory->idle_handles);
@@ -50,19 +80,24 @@ static NadirTiff *take_handle(const Directory *directory, GError **error)
         return NULL;
     }
     ask_for_rgb(handle->tiff);
+    if (directory->predictor != PREDICTOR_NONE)
+        TIFFSetField(handle->tiff, TIFFTAG_PREDICTOR, PREDICTOR_NONE);
     return g_steal_pointer(&handle);
 }
 
-static float half_to_float(guint16 half)
+/* Floats of 16 and 24 bits. */
+static double widen_float(guint64 word, int bits)
 {
-    int exponent = (half >> 10) & 31, fraction = half & 1023;
-    float size = exponent == 0    ? ldexpf((float)fraction, -24)
-                 : exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
-                                  : ldexpf((float)(fraction + 1024), exponent - 25);
-    return half & 0x8000 ? -size : size;
+    int fraction_bits = bits == 16 ? 10 : 16, top = (1 << (bits - 1 - fraction_bits)) - 1;
+    int exponent = (int)(word >> fraction_bits) & top,
+        fraction = (int)word & ((1 << fraction_bits) - 1);
+    double size = exponent == top ? (fraction == 0 ? INFINITY : NAN)
+                                  : ldexp(fraction + ((exponent > 0) << fraction_bits),
+                                          MAX(exponent, 1) - top / 2 - fraction_bits);
+    return word >> (bits - 1) ? -size : size;
 }
 
-/* Sample `index` of a row whose samples are no type of C: half floats, or odd numbers of bits. */
+/* Sample `index` of a row whose samples are no type of C: short floats, or odd numbers of bits. */
 static double read_unusual(const Directory *directory, const guint8 *row, size_t index)
 {
     int bits = directory->bits;
@@ -74,21 +109,28 @@ static double read_unusual(const Directory *directory, const guint8 *row, size_t
             word = word << 1 | ((row[bit / 8] >> (7 - bit % 8)) & 1);
     }
     if (directory->format == SAMPLEFORMAT_IEEEFP)
-        return half_to_float((guint16)word);
+        return widen_float(word, bits);
     gboolean negative = directory->format == SAMPLEFORMAT_INT && word >> (bits - 1);
     return (double)word - (negative ? ldexp(1, bits) : 0);
 }
 
-static void unpack_row(const Directory *directory, const guint8 *row, int sample, int count,
-                       char *to)
+/* May spoil `row`. */
+static void unpack_row(const Directory *directory, guint8 *row, int sample, int count, char *to)
 {
-    size_t size = nadir_sample_size(directory->encoding.type), step = directory->interleaved;
+    NadirSampleType type = directory->encoding.type;
+    size_t size = nadir_sample_size(type), step = directory->interleaved;
     if ((size_t)directory->bits != 8 * size) {
         for (int i = 0; i < count; i++)
-            nadir_samples_fill(directory->encoding.type, to + i * size, 1,
+            nadir_samples_fill(type, to + i * size, 1,
                                read_unusual(directory, row, i * step + sample));
+    } else if (directory->predictor == PREDICTOR_FLOATINGPOINT) {
+        nadir_predictor_undo_floating(to, row, directory->chunk_width, count);
+    } else if (directory->predictor == PREDICTOR_HORIZONTAL && step == 1) {
+        nadir_predictor_undo_horizontal(type, to, row, count);
     } else {
-        nadir_samples_pick(directory->encoding.type, to, row + sample * size, count, step);
+        nadir_samples_pick(type, to, row + sample * size, count, step);
+        if (directory->predictor == PREDICTOR_HORIZONTAL)
+            nadir_predictor_undo_horizontal(type, to, to, count);
     }
 }
 
@@ -97,19 +139,45 @@ static size_t chunk_row_bytes(const Directory *directory)
     return ((size_t)directory->chunk_width * directory->interleaved * directory->bits + 7) / 8;
 }
 
+/* libtiff converts to four bytes a pixel, with the rows from the bottom up. */
+static gboolean convert_chunk(const Directory *directory, TIFF *tiff, NadirRect chunk,
+                              guint8 *decoded)
+{
+    gboolean tiled = TIFFIsTiled(tiff);
+    size_t width = directory->chunk_width, height = tiled ? directory->chunk_height : chunk.height;
+    g_autofree guint32 *pixels = g_try_new(guint32, width * directory->chunk_height);
+    if (pixels == NULL || !(tiled ? TIFFReadRGBATileExt(tiff, chunk.x, chunk.y, pixels, TRUE)
+                                  : TIFFReadRGBAStripExt(tiff, chunk.y, pixels, TRUE)))
+        return FALSE;
+    for (size_t i = 0; i < width * height; i++)
+        for (int sample = 0; sample < directory->interleaved; sample++)
+            *decoded++ =
+                (guint8)(pixels[(height - 1 - i / width) * width + i % width] >> 8 * sample);
+    return TRUE;
+}
+
+static gboolean decode_chunk(const Directory *directory, TIFF *tiff, guint32 index, NadirRect chunk,
+                             guint8 *decoded)
+{
+    if (directory->is_converted)
+        return convert_chunk(directory, tiff, chunk, decoded);
+    gboolean tiled = TIFFIsTiled(tiff);
+    tmsize_t size =
+        (tmsize_t)chunk_row_bytes(directory) * (tiled ? directory->chunk_height : chunk.height);
+    return (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, decoded, size) == size;
+}
+
 static gboolean read_chunk(const Source *source, NadirTiff *handle, NadirRect chunk,
                            guint8 *decoded, const NadirPlane *outputs, GError **error)
 {
     const Directory *directory = source->directory;
     TIFF *tiff = handle->tiff;
     size_t row_bytes = chunk_row_bytes(directory);
-    gboolean tiled = TIFFIsTiled(tiff);
-    guint32 index = tiled ? TIFFComputeTile(tiff, chunk.x, chunk.y, 0, source->plane)
-                          : TIFFComputeStrip(tiff, chunk.y, source->plane);
+    guint32 index = TIFFIsTiled(tiff) ? TIFFComputeTile(tiff, chunk.x, chunk.y, 0, source->plane)
+                                      : TIFFComputeStrip(tiff, chunk.y, source->plane);
     gboolean sparse = TIFFGetStrileByteCount(tiff, index) == 0;
-    tmsize_t size = (tmsize_t)row_bytes * (tiled ? directory->chunk_height : chunk.height);
-    if (!sparse &&
-        (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, decoded, size) != size) {
+    handle->complaint[0] = '\0';
+    if (!sparse && (!decode_chunk(directory, tiff, index, chunk, decoded) || handle->saw_damage)) {
         g_autofree char *what =
             g_strdup_printf(_("The pixels at column %d, row %d are damaged"), chunk.x, chunk.y);
         return nadir_tiff_fail(handle, what, error);
@@ -155,7 +223,7 @@ static gboolean read_encoding(Directory *directory, GError **error)
 {
     int bits = directory->bits, format = directory->format;
     NadirSampleType type = NADIR_UINT8;
-    if (format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 32 || bits == 64))
+    if (format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 24 || bits == 32 || bits == 64))
         type = bits == 64 ? NADIR_FLOAT64 : NADIR_FLOAT32;
     else if (format != SAMPLEFORMAT_IEEEFP && format < SAMPLEFORMAT_COMPLEXINT && bits >= 1 &&
              (bits <= 32 || bits == 64))
@@ -201,9 +269,10 @@ static gboolean read_layout(Directory *directory, TIFF *tiff, int samples, GErro
         return nadir_fail_file(error, directory->path,
                                _("Its tiles or strips are larger than the limit of %d MiB."),
                                MOST_CHUNK_MIB);
-    if (chunk_bytes != (TIFFIsTiled(tiff) ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff)))
+    if (!directory->is_converted &&
+        chunk_bytes != (TIFFIsTiled(tiff) ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff)))
         return nadir_fail_file(error, directory->path,
-                               _("Subsampled colour can be read only with JPEG compression."));
+                               _("Subsampled colour can be read only with 8 bits a sample."));
     return TRUE;
 }
 
@@ -218,7 +287,8 @@ static gboolean check_completeness(NadirTiff *handle, GError **error)
     guint64 end = 0;
     guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     for (guint32 i = 0; i < count; i++)
-        end = MAX(end, TIFFGetStrileOffset(tiff, i) + TIFFGetStrileByteCount(tiff, i));
+        end = MAX(end, MIN(TIFFGetStrileOffset(tiff, i), G_MAXINT64) +
+                           MIN(TIFFGetStrileByteCount(tiff, i), G_MAXINT64));
     NadirInputFile file = {handle->path, handle->descriptor, nadir_tiff_file_size(handle)};
     return nadir_input_file_check_size(&file, end, error);
 }
@@ -230,7 +300,9 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
     TIFF *tiff = handle->tiff;
     ask_for_rgb(tiff);
     int samples = nadir_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
-    gboolean planar = nadir_tiff_short(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
+    gboolean is_converted = nadir_tiff_is_converted(tiff);
+    gboolean planar =
+        !is_converted && nadir_tiff_short(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
 
     Directory *directory = nadir_arena_alloc(arena, Directory, 1);
     *directory = (Directory){.path = handle->path,
@@ -239,10 +311,12 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
                              .bits = nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1),
                              .format = nadir_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT, 1),
                              .interleaved = planar ? 1 : samples,
+                             .is_converted = is_converted,
                              .nodata = nodata};
     if (!read_encoding(directory, error) || !read_layout(directory, tiff, samples, error) ||
         !check_completeness(handle, error))
         return NULL;
+    directory->predictor = choose_predictor(directory, tiff);
     directory->idle_handles =
         nadir_arena_keep(arena, g_async_queue_new_full((GDestroyNotify)nadir_tiff_close),
                          (GDestroyNotify)g_async_queue_unref);
@@ -262,7 +336,8 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
     for (int i = 0; i < samples; i++) {
         node.source = nadir_arena_copy(arena, &(Source){directory, i}, sizeof(Source));
         node.key = nadir_node_new_identity();
-        node.overview = overviews != NULL && overviews[i].node->output_count == node.output_count
+        node.overview = overviews != NULL && overviews[i].node->output_count == node.output_count &&
+                                overviews[i].node->encoding.type == node.encoding.type
                             ? overviews[i].node
                             : NULL;
         signals[i] = planar || i == 0 ? nadir_node_output(nadir_node_new(arena, &node), 0)

@@ -11,3 +11,6 @@
  * as the arena. */
 const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirNodata nodata,
                                       const NadirSignal *overviews, GError **error);
+
+/* Whether the present directory is in a colour model that is read as RGB, as GDAL reads it. */
+gboolean nadir_tiff_is_converted(TIFF *tiff);
