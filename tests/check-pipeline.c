@@ -58,10 +58,10 @@ static void print_kernels(const char *backend, const NadirKernel *const *tables)
             printf("%s %s\n", backend, kernel->name);
 }
 
-static void G_GNUC_PRINTF(2, 3) require(gboolean holds, const char *format, ...)
+#define require(condition, ...) ((condition) ? (void)0 : fail(__VA_ARGS__))
+
+G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) static void fail(const char *format, ...)
 {
-    if (holds)
-        return;
     va_list arguments;
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
@@ -72,7 +72,7 @@ static void G_GNUC_PRINTF(2, 3) require(gboolean holds, const char *format, ...)
 
 static void require_no_error(const char *way, const GError *error)
 {
-    require(error == NULL, "%s: %s", way, error != NULL ? error->message : "");
+    require(error == NULL, "%s: %s", way, error->message);
 }
 
 static NadirEngine *start_engine(const Way *way)
@@ -93,7 +93,7 @@ static float *read_in_pieces(NadirRun *run, const NadirImage *image, GError **er
 {
     const int width = 131, height = 97;
     NadirRect all = nadir_grid_bounds(&image->grid);
-    g_autofree float *values = g_new(float, (size_t)all.width *all.height * image->band_count);
+    g_autofree float *values = g_new0(float, (size_t)all.width *all.height * image->band_count);
     for (int band = image->band_count - 1; band >= 0; band--) {
         for (int i = nadir_rect_count_cells(all, width, height) - 1; i >= 0; i--) {
             NadirRect piece = nadir_rect_cell(all, width, height, i);
@@ -129,7 +129,7 @@ static Answer *compute(const NadirPlan *plan, const Way *way, GError **error)
     if (answer->values != NULL)
         answer->results = read_results(&run, plan, error);
     const char *failure = nadir_engine_device_failure(engine);
-    require(failure == NULL, "%s: %s", way->name, failure != NULL ? failure : "");
+    require(failure == NULL, "%s: %s", way->name, failure);
     return answer->results != NULL ? g_steal_pointer(&answer) : NULL;
 }
 
@@ -154,7 +154,7 @@ static Answer *compare(const NadirPlan *plan, const Way *way, const Answer *expe
 {
     g_autoptr(GError) error = NULL;
     Answer *found = compute(plan, way, &error);
-    require_no_error(way->name, error);
+    require(found != NULL, "%s: %s", way->name, error->message);
     const NadirImage *image = plan->output;
     size_t pixels = (size_t)image->grid.width * image->grid.height;
     for (int band = 0; band < image->band_count; band++)
@@ -247,7 +247,7 @@ int main(int argc, char **argv)
 {
     const char *reason;
     const NadirDevice *device = nadir_cuda_open(&reason);
-    require(device != NULL, "CUDA is not available: %s", device == NULL ? reason : "");
+    require(device != NULL, "CUDA is not available: %s", reason);
     if (argc < 3) {
         print_kernels("cpu", nadir_instruction_sets->kernels);
         print_kernels("cuda", device->kernels);
