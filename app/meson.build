@@ -6,6 +6,7 @@ cli_library = static_library(
   'startup.c',
   'cli/batch-items.c',
   'cli/batch.c',
+  'cli/bench-inputs.c',
   'cli/bench.c',
   'cli/console.c',
   'cli/engine-options.c',

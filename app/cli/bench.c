@@ -1,10 +1,10 @@
 /* Times the standard workloads through the engine that `run` and the window use. */
+#include "cli/bench-inputs.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/engine-options.h"
 #include "core/number.h"
-#include "engine/sweep.h"
-#include "operations/pointwise.h"
+#include "engine/analysis.h"
 #include "pipeline/plan.h"
 #include "simulate/simulate.h"
 
@@ -25,42 +25,73 @@ typedef struct {
     NadirScene *scene;
 } Bench;
 
+typedef enum {
+    EVERY_PIXEL,
+    ANALYSES_ONLY,
+    WHOLE_PROCESS, /* from the scene's files to an exported file */
+} Extent;
+
 typedef struct {
-    const char *name, *pipeline;
-    gboolean (*run_once)(const Bench *bench, const char *pipeline, GError **error);
+    const char *name;
+    const char *preparation; /* steps that make the inputs from the scene, and are not timed */
+    const char *steps;
+    Extent extent;
+    gboolean takes_floats;
+    int side; /* of the square that it takes from the scene; 0 for all of it */
 } Workload;
 
-static gboolean drop_tile(int index, const NadirPlane *planes, gpointer data, GError **error)
+static const Workload workloads[] = {
+    {"gain", NULL, "gain --gain 1.5 --offset -2"},
+    {"terrain", NULL, "terrain"},
+    {"clouds-file", NULL, "clouds", WHOLE_PROCESS},
+};
+
+/* `input` stands in for the scene, unless it is NULL. */
+static const NadirImage *apply_steps(const Bench *bench, NadirArena *arena, const NadirImage *input,
+                                     const char *steps, GError **error)
 {
-    return TRUE;
+    NadirPlan *plan = nadir_plan_new(arena, &bench->scene, 1);
+    if (input != NULL)
+        plan->output = input;
+    if (steps == NULL)
+        return plan->output;
+    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(steps, error);
+    return pipeline != NULL && nadir_plan_add_steps(plan, pipeline, error) ? plan->output : NULL;
 }
 
-static gboolean drop_strip(const NadirStrip *strip, gpointer data, GError **error)
+static const NadirImage *hold_inputs(const Bench *bench, const Workload *workload,
+                                     NadirArena *arena, GError **error)
 {
-    return TRUE;
+    const NadirImage *image = apply_steps(bench, arena, NULL, workload->preparation, error);
+    if (image == NULL)
+        return NULL;
+    NadirRect area = nadir_grid_bounds(&image->grid);
+    if (workload->side > 0)
+        area = nadir_rect_intersect(area, (NadirRect){0, 0, workload->side, workload->side});
+    g_auto(NadirRun) run = nadir_console_run(bench->engine, TRUE);
+    run.cpu_only = TRUE;
+    return nadir_bench_hold(&run, arena, image, area, workload->takes_floats, error);
 }
 
-/* Computes every output pixel. Only sources are cached, since the run is not live. */
-static gboolean run_in_memory(const Bench *bench, const char *text, GError **error)
+/* Leaves the inputs, and nothing else, in the memory of the back end. */
+static gboolean reload_inputs(const Bench *bench, const NadirImage *inputs, GError **error)
+{
+    g_auto(NadirRun) run = nadir_console_run(bench->engine, TRUE);
+    nadir_engine_empty_caches(bench->engine);
+    return nadir_bench_compute(&run, inputs, error);
+}
+
+static gboolean run_in_memory(const Bench *bench, const Workload *workload,
+                              const NadirImage *inputs, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(text, error);
-    NadirPlan *plan = nadir_plan_new(arena, &bench->scene, 1);
-    if (pipeline == NULL || !nadir_plan_add_steps(plan, pipeline, error))
-        return FALSE;
-
-    NadirImage *image = nadir_image_copy(arena, plan->output);
-    for (int i = 0; i < image->band_count; i++)
-        if (image->signals[i].transfer.kind != NADIR_TRANSFER_NONE)
-            image->signals[i] = nadir_signal_resolve(arena, image->signals[i], 0);
-
     g_auto(NadirRun) run = nadir_console_run(bench->engine, TRUE);
-    NadirSweep sweep = {image->signals, image->band_count, .take_tile = drop_tile,
-                        .take_strip = drop_strip};
-    g_autofree NadirRect *tiles =
-        nadir_tiles_new(nadir_grid_bounds(&image->grid), NADIR_TILE, &sweep.tile_count);
-    sweep.tiles = tiles;
-    return nadir_sweep(&run, &sweep, error);
+    const NadirImage *output = apply_steps(bench, arena, inputs, workload->steps, error);
+    if (output == NULL)
+        return FALSE;
+    return workload->extent == ANALYSES_ONLY
+               ? nadir_run_prepare(&run, output->signals, output->band_count, error)
+               : nadir_bench_compute(&run, output, error);
 }
 
 /* Runs this program again, so that its start is part of the time. */
@@ -83,24 +114,28 @@ static gboolean run_as_process(const Bench *bench, const char *module, GError **
     return done;
 }
 
-static const Workload workloads[] = {
-    {"gain", "gain --gain 1.5 --offset -2", run_in_memory},
-    {"terrain", "terrain", run_in_memory},
-    {"clouds-file", "clouds", run_as_process},
-};
-
-/* The best of several runs, after one that brings the inputs into memory. */
+/* The best of several runs, after one that warms up. */
 static gboolean measure(const Bench *bench, const Workload *workload, double *seconds,
                         GError **error)
 {
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    gboolean in_memory = workload->extent != WHOLE_PROCESS;
+    const NadirImage *inputs = in_memory ? hold_inputs(bench, workload, arena, error) : NULL;
+    if (in_memory && inputs == NULL)
+        return FALSE;
+
     *seconds = INFINITY;
     for (int i = 0; i <= REPEATS; i++) {
+        if (in_memory && !reload_inputs(bench, inputs, error))
+            return FALSE;
         gint64 start = g_get_monotonic_time();
-        if (!workload->run_once(bench, workload->pipeline, error))
+        if (in_memory ? !run_in_memory(bench, workload, inputs, error)
+                      : !run_as_process(bench, workload->steps, error))
             return FALSE;
         if (i > 0)
             *seconds = MIN(*seconds, (double)(g_get_monotonic_time() - start) / 1e6);
     }
+    nadir_engine_empty_caches(bench->engine);
     return TRUE;
 }
 

@@ -1,0 +1,97 @@
+#include "cli/bench-inputs.h"
+
+#include "engine/pool.h"
+#include "engine/sweep.h"
+#include "operations/pointwise.h"
+
+/* One band, with a plane for each of its tiles along rows. */
+typedef struct {
+    int count;
+    NadirPlane tiles[];
+} Held;
+
+static void free_held(gpointer data)
+{
+    Held *held = data;
+    nadir_planes_clear(held->tiles, held->count);
+    g_free(held);
+}
+
+static gboolean hold_tile(int index, const NadirPlane *planes, gpointer data, GError **error)
+{
+    Held **bands = data;
+    for (int i = 0; bands[i] != NULL; i++)
+        bands[i]->tiles[index] = nadir_plane_view(&planes[i], planes[i].area);
+    return TRUE;
+}
+
+static gboolean read_tile(const NadirNode *node, const NadirPlane *outputs, GError **error)
+{
+    const Held *held = node->source;
+    NadirRect area = outputs->area;
+    const NadirPlane *tile =
+        &held->tiles[area.y / NADIR_TILE * nadir_divide_up(node->width, NADIR_TILE) +
+                     area.x / NADIR_TILE];
+    for (int y = area.y; y < nadir_rect_bottom(area); y++)
+        memcpy(nadir_plane_at(outputs, area.x, y), nadir_plane_at(tile, area.x, y),
+               (size_t)area.width * nadir_sample_size(node->encoding.type));
+    return TRUE;
+}
+
+const NadirImage *nadir_bench_hold(NadirRun *run, NadirArena *arena, const NadirImage *image,
+                                   NadirRect area, gboolean as_floats, GError **error)
+{
+    static const NadirOperation operation = {.name = "held", .read = read_tile};
+    NadirImage *copy = nadir_image_copy(arena, image);
+    copy->grid.width = area.width;
+    copy->grid.height = area.height;
+    copy->layer_count = 0;
+
+    NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, image->band_count);
+    Held **bands = nadir_arena_alloc(arena, Held *, image->band_count + 1);
+    NadirSweep sweep = {signals, image->band_count, .take_tile = hold_tile, .data = bands};
+    g_autofree NadirRect *tiles = nadir_tiles_new(area, NADIR_TILE, &sweep.tile_count);
+    sweep.tiles = tiles;
+    for (int i = 0; i < image->band_count; i++) {
+        signals[i] =
+            as_floats ? nadir_signal_resolve(arena, image->signals[i], 0) : image->signals[i];
+        bands[i] = nadir_arena_keep(
+            arena, g_malloc0(sizeof(Held) + sweep.tile_count * sizeof(NadirPlane)), free_held);
+        bands[i]->count = sweep.tile_count;
+        NadirNode source = {.operation = &operation,
+                            .encoding = signals[i].node->encoding,
+                            .width = area.width,
+                            .height = area.height,
+                            .source = bands[i],
+                            .key = nadir_node_new_identity()};
+        copy->signals[i] = (NadirSignal){nadir_node_new(arena, &source), 0, signals[i].transfer};
+    }
+    return nadir_sweep(run, &sweep, error) ? copy : NULL;
+}
+
+static gboolean drop_tile(int index, const NadirPlane *planes, gpointer data, GError **error)
+{
+    return TRUE;
+}
+
+static gboolean drop_strip(const NadirStrip *strip, gpointer data, GError **error)
+{
+    return TRUE;
+}
+
+gboolean nadir_bench_compute(NadirRun *run, const NadirImage *image, GError **error)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autofree NadirSignal *signals = g_new(NadirSignal, image->band_count);
+    for (int i = 0; i < image->band_count; i++)
+        signals[i] = image->signals[i].transfer.kind != NADIR_TRANSFER_NONE
+                         ? nadir_signal_resolve(arena, image->signals[i], 0)
+                         : image->signals[i];
+
+    NadirSweep sweep = {signals, image->band_count, .take_tile = drop_tile,
+                        .take_strip = drop_strip};
+    g_autofree NadirRect *tiles =
+        nadir_tiles_new(nadir_grid_bounds(&image->grid), NADIR_TILE, &sweep.tile_count);
+    sweep.tiles = tiles;
+    return nadir_sweep(run, &sweep, error);
+}

@@ -1,0 +1,13 @@
+/* The inputs of a workload, held outside the engine's caches. So the caches can be emptied of every
+ * result before a timed run, and filled with the inputs again without reading a file. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/image.h"
+
+/* The top left `area` of `image` as sources that live in `arena`, as float32 or as stored. */
+const NadirImage *nadir_bench_hold(NadirRun *run, NadirArena *arena, const NadirImage *image,
+                                   NadirRect area, gboolean as_floats, GError **error);
+
+/* Computes every pixel of `image` on the engine's back end, and drops it. */
+gboolean nadir_bench_compute(NadirRun *run, const NadirImage *image, GError **error);
