@@ -1,9 +1,15 @@
 #include "engine/cache.h"
 
+enum {
+    RETENTIONS = 12
+};
+
 typedef struct {
     guint64 key;
     GBytes *value; /* NULL while claimed */
     size_t cost;
+    int retention;
+    guint64 expiry;
     GList link;
 } Entry;
 
@@ -12,7 +18,8 @@ struct NadirCache {
     GMutex lock;
     GCond settled;
     GHashTable *entries;
-    GQueue by_use; /* settled entries, the latest first */
+    GQueue by_use[RETENTIONS]; /* settled entries, the latest first */
+    guint64 clock;             /* the expiry of the last entry to go, as in Young's GreedyDual */
     size_t bytes;
 };
 
@@ -48,6 +55,12 @@ static void claim(NadirCache *cache, guint64 key)
     g_hash_table_insert(cache->entries, &entry->key, entry);
 }
 
+static void renew(NadirCache *cache, Entry *entry)
+{
+    entry->expiry = cache->clock + ((guint64)1 << 2 * entry->retention);
+    g_queue_push_head_link(&cache->by_use[entry->retention], &entry->link);
+}
+
 GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
@@ -59,8 +72,8 @@ GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key)
         claim(cache, key);
         return NULL;
     }
-    g_queue_unlink(&cache->by_use, &entry->link);
-    g_queue_push_head_link(&cache->by_use, &entry->link);
+    g_queue_unlink(&cache->by_use[entry->retention], &entry->link);
+    renew(cache, entry);
     return g_bytes_ref(entry->value);
 }
 
@@ -73,16 +86,34 @@ gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key)
     return TRUE;
 }
 
+static Entry *find_next_to_expire(NadirCache *cache)
+{
+    Entry *next = NULL;
+    for (int i = 0; i < RETENTIONS; i++) {
+        Entry *oldest = g_queue_peek_tail(&cache->by_use[i]);
+        if (oldest != NULL && (next == NULL || oldest->expiry < next->expiry))
+            next = oldest;
+    }
+    return next;
+}
+
 static void evict_down_to(NadirCache *cache, size_t bytes)
 {
-    while (cache->bytes > bytes) {
-        Entry *oldest = g_queue_pop_tail_link(&cache->by_use)->data;
-        cache->bytes -= oldest->cost;
-        g_hash_table_remove(cache->entries, &oldest->key);
+    for (Entry *entry; cache->bytes > bytes && (entry = find_next_to_expire(cache)) != NULL;) {
+        g_queue_unlink(&cache->by_use[entry->retention], &entry->link);
+        cache->clock = entry->expiry;
+        cache->bytes -= entry->cost;
+        g_hash_table_remove(cache->entries, &entry->key);
     }
 }
 
 void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, size_t cost)
+{
+    nadir_cache_settle_retained(cache, key, value, cost, 0);
+}
+
+void nadir_cache_settle_retained(NadirCache *cache, guint64 key, GBytes *value, size_t cost,
+                                 int retention)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     if (value == NULL) {
@@ -93,8 +124,9 @@ void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, size_t co
         Entry *entry = g_hash_table_lookup(cache->entries, &key);
         entry->value = g_bytes_ref(value);
         entry->cost = MAX(cost, 1);
+        entry->retention = MIN(retention, RETENTIONS - 1);
         cache->bytes += entry->cost;
-        g_queue_push_head_link(&cache->by_use, &entry->link);
+        renew(cache, entry);
     }
     g_cond_broadcast(&cache->settled);
 }

@@ -18,6 +18,9 @@ gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key);
 
 /* Stores a reference to `value` as `cost` bytes, or gives the claim up if it is NULL. */
 void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, size_t cost);
+/* The same for an entry that lasts, unused, 4^retention times as long as others. */
+void nadir_cache_settle_retained(NadirCache *cache, guint64 key, GBytes *value, size_t cost,
+                                 int retention);
 
 void nadir_cache_empty(NadirCache *cache);
 size_t nadir_cache_bytes(NadirCache *cache);

@@ -4,6 +4,17 @@
 #include "engine/analysis.h"
 #include "engine/upload.h"
 
+enum {
+    RECENT_PLANES = 16
+};
+
+/* A ring of the planes that one thread made last. */
+struct NadirRecent {
+    NadirSignal signals[RECENT_PLANES];
+    NadirPlane planes[RECENT_PLANES];
+    int next;
+};
+
 /* The planes of one cache entry. */
 typedef struct {
     int count;
@@ -15,19 +26,76 @@ static gboolean evaluate_signal(const NadirEvaluator *evaluator, NadirSignal sig
 static gboolean prefetch(const NadirEvaluator *evaluator, NadirSignal signal, NadirRect area,
                          GError **error);
 
+static void remember(NadirRecent *recent, NadirSignal signal, const NadirPlane *plane)
+{
+    if (recent == NULL)
+        return;
+    nadir_planes_clear(&recent->planes[recent->next], 1);
+    recent->signals[recent->next] = signal;
+    recent->planes[recent->next] = nadir_plane_view(plane, plane->area);
+    recent->next = (recent->next + 1) % RECENT_PLANES;
+}
+
+static gboolean recall(const NadirRecent *recent, NadirSignal signal, NadirRect area,
+                       NadirPlane *plane)
+{
+    for (int i = 0; recent != NULL && i < RECENT_PLANES; i++) {
+        if (recent->signals[i].node != signal.node || recent->signals[i].output != signal.output)
+            continue;
+        NadirRect common = nadir_rect_intersect(recent->planes[i].area, area);
+        if (common.width == area.width && common.height == area.height) {
+            *plane = nadir_plane_view(&recent->planes[i], area);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* Evaluates each signal over its own area. */
+static gboolean evaluate_signals(const NadirEvaluator *evaluator, const NadirSignal *signals,
+                                 const NadirRect *areas, int count, NadirPlane *planes,
+                                 GError **error)
+{
+    gboolean done = !g_cancellable_set_error_if_cancelled(evaluator->run->cancellable, error);
+    for (int i = 0; done && i < count; i++)
+        done = prefetch(evaluator, signals[i], areas[i], error);
+    for (int i = 0; done && i < count; i++)
+        done = evaluate_signal(evaluator, signals[i], areas[i], &planes[i], error);
+    return done;
+}
+
+static gboolean evaluate_together(const NadirEvaluator *evaluator, const NadirSignal *signals,
+                                  const NadirRect *areas, int count, NadirPlane *planes,
+                                  GError **error)
+{
+    if (evaluator->recent != NULL)
+        return evaluate_signals(evaluator, signals, areas, count, planes, error);
+    NadirRecent recent = {0};
+    NadirEvaluator sharing = *evaluator;
+    sharing.recent = &recent;
+    gboolean done = evaluate_signals(&sharing, signals, areas, count, planes, error);
+    nadir_planes_clear(recent.planes, RECENT_PLANES);
+    return done;
+}
+
 static gboolean on_device(const NadirEvaluator *evaluator)
 {
     return evaluator->backend->device != NULL;
 }
 
-static gboolean allocate_plane(const NadirEvaluator *evaluator, const NadirNode *node,
-                               NadirRect area, NadirPlane *plane, GError **error)
+static gboolean allocate_planes(const NadirEvaluator *evaluator, const NadirNode *node,
+                                NadirRect area, NadirPlane *planes, int count, GError **error)
 {
-    *plane = (NadirPlane){.area = area,
-                          .grid_width = node->width,
-                          .grid_height = node->height,
-                          .encoding = node->encoding};
-    return nadir_backend_allocate_plane(evaluator->backend, evaluator->backend->pool, plane, error);
+    NadirBackend *backend = evaluator->backend;
+    for (int i = 0; i < count; i++) {
+        planes[i] = (NadirPlane){.area = area,
+                                 .grid_width = node->width,
+                                 .grid_height = node->height,
+                                 .encoding = node->encoding};
+        if (!nadir_backend_allocate_plane(backend, backend->pool, &planes[i], error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean nadir_evaluator_run_kernel(const NadirEvaluator *evaluator, const char *kernel, int step,
@@ -45,12 +113,11 @@ static gboolean compute_piece(const NadirEvaluator *evaluator, const NadirNode *
                               NadirRect piece, const NadirPlane *outputs, GError **error)
 {
     g_autofree NadirPlane *inputs = g_new0(NadirPlane, node->input_count);
-    gboolean done = !g_cancellable_set_error_if_cancelled(evaluator->run->cancellable, error);
-    for (int i = 0; done && i < node->input_count; i++)
-        done = prefetch(evaluator, node->inputs[i], nadir_node_input_area(node, i, piece), error);
-    for (int i = 0; done && i < node->input_count; i++)
-        done = evaluate_signal(evaluator, node->inputs[i], nadir_node_input_area(node, i, piece),
-                               &inputs[i], error);
+    g_autofree NadirRect *areas = g_new(NadirRect, node->input_count);
+    for (int i = 0; i < node->input_count; i++)
+        areas[i] = nadir_node_input_area(node, i, piece);
+    gboolean done = (node->operation->shares_work ? evaluate_together : evaluate_signals)(
+        evaluator, node->inputs, areas, node->input_count, inputs, error);
     if (done) {
         NadirTask task = {.area = piece,
                           .settings = node->settings,
@@ -90,7 +157,7 @@ static gboolean compute(const NadirEvaluator *evaluator, const NadirNode *node,
 static gboolean is_cached(const NadirEvaluator *evaluator, const NadirNode *node)
 {
     const NadirOperation *operation = node->operation;
-    return operation->read != NULL || node->output_count > 1 ||
+    return operation->read != NULL || (node->output_count > 1 && !operation->shares_work) ||
            operation->keep == NADIR_KEEP_ALWAYS ||
            (operation->keep == NADIR_KEEP_LIVE && evaluator->run->is_live);
 }
@@ -114,9 +181,8 @@ static gboolean fill_block(const NadirEvaluator *evaluator, NadirSignal signal, 
     const NadirNode *node = signal.node;
     if (g_cancellable_set_error_if_cancelled(evaluator->run->cancellable, error))
         return FALSE;
-    for (int i = 0; i < block->count; i++)
-        if (!allocate_plane(evaluator, node, area, &block->planes[i], error))
-            return FALSE;
+    if (!allocate_planes(evaluator, node, area, block->planes, block->count, error))
+        return FALSE;
 
     if (is_upload(evaluator, node))
         return nadir_upload(evaluator, nadir_node_output(node, signal.output), block->planes,
@@ -140,7 +206,8 @@ static GBytes *settle_block(const NadirEvaluator *evaluator, NadirSignal signal,
         cost = count * nadir_buffer_size(block->planes[0].buffer);
     else
         g_clear_pointer(&entry, g_bytes_unref);
-    nadir_cache_settle(evaluator->backend->cache, key, entry, cost);
+    nadir_cache_settle_retained(evaluator->backend->cache, key, entry, cost,
+                                signal.node->retention);
     return entry;
 }
 
@@ -192,7 +259,7 @@ static gboolean gather(const NadirEvaluator *evaluator, NadirSignal signal, Nadi
                        NadirPlane *plane, GError **error)
 {
     Blocks blocks = find_blocks(evaluator, signal.node, area);
-    if (blocks.count > 1 && !allocate_plane(evaluator, signal.node, area, plane, error))
+    if (blocks.count > 1 && !allocate_planes(evaluator, signal.node, area, plane, 1, error))
         return FALSE;
 
     for (int i = 0; i < blocks.count; i++) {
@@ -211,16 +278,36 @@ static gboolean gather(const NadirEvaluator *evaluator, NadirSignal signal, Nadi
         else
             nadir_backend_copy(evaluator->backend, plane, stored);
     }
+    if (blocks.count > 1)
+        remember(evaluator->recent, signal, plane);
     return TRUE;
+}
+
+static gboolean compute_afresh(const NadirEvaluator *evaluator, NadirSignal signal, NadirRect area,
+                               NadirPlane *plane, GError **error)
+{
+    const NadirNode *node = signal.node;
+    g_autofree NadirPlane *outputs = g_new0(NadirPlane, node->output_count);
+    gboolean done = allocate_planes(evaluator, node, area, outputs, node->output_count, error) &&
+                    compute(evaluator, node, outputs, error);
+    for (int i = 0; done && i < node->output_count; i++)
+        remember(evaluator->recent, nadir_node_output(node, i), &outputs[i]);
+    if (done)
+        *plane = nadir_plane_view(&outputs[signal.output], area);
+    nadir_planes_clear(outputs, node->output_count);
+    return done;
 }
 
 static gboolean evaluate_signal(const NadirEvaluator *evaluator, NadirSignal signal, NadirRect area,
                                 NadirPlane *plane, GError **error)
 {
-    gboolean done = is_cached(evaluator, signal.node)
-                        ? gather(evaluator, signal, area, plane, error)
-                        : allocate_plane(evaluator, signal.node, area, plane, error) &&
-                              compute(evaluator, signal.node, plane, error);
+    const NadirNode *node = signal.node;
+    if (node->operation->lends_input)
+        return evaluate_signal(evaluator, node->inputs[0], nadir_node_input_area(node, 0, area),
+                               plane, error);
+    gboolean done = recall(evaluator->recent, signal, area, plane) ||
+                    (is_cached(evaluator, node) ? gather : compute_afresh)(evaluator, signal, area,
+                                                                           plane, error);
     plane->transfer = signal.transfer;
     return done;
 }
@@ -228,13 +315,12 @@ static gboolean evaluate_signal(const NadirEvaluator *evaluator, NadirSignal sig
 gboolean nadir_evaluate(const NadirEvaluator *evaluator, const NadirSignal *signals, int count,
                         NadirRect area, NadirPlane *planes, GError **error)
 {
-    if (g_cancellable_set_error_if_cancelled(evaluator->run->cancellable, error))
-        return FALSE;
-    for (int i = 0; i < count; i++)
-        if (!prefetch(evaluator, signals[i], area, error))
-            return FALSE;
-    for (int i = 0; i < count; i++)
-        if (!evaluate_signal(evaluator, signals[i], area, &planes[i], error))
-            return FALSE;
-    return TRUE;
+    g_autofree NadirRect *areas = g_new(NadirRect, count);
+    gboolean lends = FALSE;
+    for (int i = 0; i < count; i++) {
+        areas[i] = area;
+        lends = lends || signals[i].node->operation->lends_input;
+    }
+    return (lends ? evaluate_together : evaluate_signals)(evaluator, signals, areas, count, planes,
+                                                          error);
 }

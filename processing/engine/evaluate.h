@@ -4,12 +4,15 @@
 
 #include "engine/engine-private.h"
 
+typedef struct NadirRecent NadirRecent;
+
 typedef struct {
     NadirRun *run; /* holds the result of every analysis on the way */
     NadirBackend *backend;
     /* On a GPU, a node as large as `scene_rows` is computed and cached in strips of `strip_rows`.
      * Smaller nodes have as many strips. */
     int scene_rows, strip_rows;
+    NadirRecent *recent; /* private: set below a node that shares work */
 } NadirEvaluator;
 
 /* Fills `planes`, which start zeroed, with references that the caller clears even on failure. */

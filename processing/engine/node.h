@@ -23,7 +23,7 @@ typedef struct {
 typedef enum {
     NADIR_KEEP_NEVER,  /* cheaper to recompute */
     NADIR_KEEP_LIVE,   /* cached in the window, not in a single pass to a file */
-    NADIR_KEEP_ALWAYS, /* implied for sources and for nodes with several outputs */
+    NADIR_KEEP_ALWAYS, /* implied for sources, and for several outputs without `shares_work` */
 } NadirKeep;
 
 /* A kind of node. It reads if it has `read`, analyses if it has `analyse`, and otherwise runs the
@@ -41,6 +41,14 @@ typedef struct {
 
     /* Yields a small result for the whole scene, from as many reductions as it needs. */
     GBytes *(*analyse)(const NadirNode *node, NadirRun *run, GError **error);
+
+    /* The node's inputs depend on the same nodes. While it is evaluated, recent planes are reused
+     * for any area that they contain, so the input that reaches furthest should come first. */
+    gboolean shares_work;
+
+    /* The node has no kernel, and its plane is that of its one input over `input_area`. This lets a
+     * reduction see bands of other sizes. */
+    gboolean lends_input;
 } NadirOperation;
 
 struct NadirNode {
@@ -58,6 +66,9 @@ struct NadirNode {
     int width, height;      /* 0 means those of the first input */
     int halo;
     int shrink; /* about how many input pixels make one output pixel along a side; 0 means 1 */
+
+    /* For blocks that stand for much work: each unit keeps them cached four times as long. */
+    int retention;
 
     void *source;                  /* for `read` */
     const NadirNode *overview;     /* a coarser version that the source's file holds, or NULL */
