@@ -51,16 +51,17 @@ static gboolean recall(const NadirRecent *recent, NadirSignal signal, NadirRect 
     return FALSE;
 }
 
-/* Evaluates each signal over its own area. */
+/* Evaluates each signal over its own area, unless that is empty. */
 static gboolean evaluate_signals(const NadirEvaluator *evaluator, const NadirSignal *signals,
                                  const NadirRect *areas, int count, NadirPlane *planes,
                                  GError **error)
 {
     gboolean done = !g_cancellable_set_error_if_cancelled(evaluator->run->cancellable, error);
     for (int i = 0; done && i < count; i++)
-        done = prefetch(evaluator, signals[i], areas[i], error);
+        done = nadir_rect_is_empty(areas[i]) || prefetch(evaluator, signals[i], areas[i], error);
     for (int i = 0; done && i < count; i++)
-        done = evaluate_signal(evaluator, signals[i], areas[i], &planes[i], error);
+        done = nadir_rect_is_empty(areas[i]) ||
+               evaluate_signal(evaluator, signals[i], areas[i], &planes[i], error);
     return done;
 }
 
@@ -109,13 +110,22 @@ gboolean nadir_evaluator_run_kernel(const NadirEvaluator *evaluator, const char 
     return done;
 }
 
+static NadirRect input_area(const NadirEvaluator *evaluator, const NadirNode *node, int input,
+                            NadirRect piece)
+{
+    if (node->operation->exact_area == NULL)
+        return nadir_node_input_area(node, input, piece);
+    const void *analysis = nadir_run_result_of(evaluator->run, node->analysis);
+    return node->operation->exact_area(node, analysis, input, piece);
+}
+
 static gboolean compute_piece(const NadirEvaluator *evaluator, const NadirNode *node,
                               NadirRect piece, const NadirPlane *outputs, GError **error)
 {
     g_autofree NadirPlane *inputs = g_new0(NadirPlane, node->input_count);
     g_autofree NadirRect *areas = g_new(NadirRect, node->input_count);
     for (int i = 0; i < node->input_count; i++)
-        areas[i] = nadir_node_input_area(node, i, piece);
+        areas[i] = input_area(evaluator, node, i, piece);
     gboolean done = (node->operation->shares_work ? evaluate_together : evaluate_signals)(
         evaluator, node->inputs, areas, node->input_count, inputs, error);
     if (done) {

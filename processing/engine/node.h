@@ -36,6 +36,10 @@ typedef struct {
      * function it is `area` grown by the node's halo. */
     NadirRect (*input_area)(const NadirNode *node, int input, NadirRect area);
 
+    /* Instead of `input_area`, where the result of the node's analysis decides. The part lies
+     * inside the input. If it is empty, the input is not computed and its plane stays zeroed. */
+    NadirRect (*exact_area)(const NadirNode *node, const void *analysis, int input, NadirRect area);
+
     /* Fills one block of every output, in host memory. */
     gboolean (*read)(const NadirNode *node, const NadirPlane *outputs, GError **error);
 

@@ -14,7 +14,7 @@ struct NadirTask {
     /* Read inputs through the back end's loaders, which apply transfers and mirror edges. */
     const NadirPlane *inputs;
     int input_count;
-    const NadirPlane *outputs;
+    const NadirPlane *outputs; /* of a node: rows are padded to a multiple of 64 bytes */
     int output_count;
 
     /* A reduction fills one zeroed partial for each square block of `area`, along rows.
