@@ -1,0 +1,156 @@
+/* The floats that one instruction works on: a register of the CPU that the file is compiled for, or
+ * the single float of a CUDA thread. Maths written with these and with + - * / serves both. */
+#pragma once
+
+#include "core/portable.h"
+
+#ifdef __cplusplus
+
+typedef float NadirVector;
+typedef bool NadirMask;
+
+NADIR_INLINE float nadir_vector_of(float value)
+{
+    return value;
+}
+
+NADIR_INLINE float nadir_vector_fma(float a, float b, float c)
+{
+    return fmaf(a, b, c);
+}
+
+NADIR_INLINE float nadir_vector_select(bool mask, float chosen, float other)
+{
+    return mask ? chosen : other;
+}
+
+NADIR_INLINE float nadir_vector_abs(float value)
+{
+    return fabsf(value);
+}
+
+NADIR_INLINE float nadir_vector_copy_sign(float size, float sign)
+{
+    return copysignf(size, sign);
+}
+
+NADIR_INLINE bool nadir_mask_any(bool mask)
+{
+    return mask;
+}
+
+#else
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define NADIR_LANES 16
+#define NADIR_EACH_LANE(X)                                                                         \
+    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), \
+        X(15)
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define NADIR_LANES 8
+#define NADIR_EACH_LANE(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7)
+#else
+#if defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+#define NADIR_LANES 4
+#define NADIR_EACH_LANE(X) X(0), X(1), X(2), X(3)
+#endif
+
+typedef float NadirVector __attribute__((vector_size(NADIR_LANES * sizeof(float))));
+/* What a comparison gives. */
+typedef int32_t NadirMask __attribute__((vector_size(NADIR_LANES * sizeof(float))));
+
+NADIR_INLINE NadirVector nadir_vector_of(float value)
+{
+#define NADIR_LANE_VALUE(lane) value
+    return (NadirVector){NADIR_EACH_LANE(NADIR_LANE_VALUE)};
+}
+
+/* a × b + c, rounded once except on x86 processors without AVX2. */
+NADIR_INLINE NadirVector nadir_vector_fma(NadirVector a, NadirVector b, NadirVector c)
+{
+#if defined(__AVX512F__)
+    return _mm512_fmadd_ps(a, b, c);
+#elif defined(__AVX2__)
+    return _mm256_fmadd_ps(a, b, c);
+#elif defined(__aarch64__)
+    return vfmaq_f32(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+NADIR_INLINE NadirVector nadir_vector_select(NadirMask mask, NadirVector chosen, NadirVector other)
+{
+    return (NadirVector)((mask & (NadirMask)chosen) | (~mask & (NadirMask)other));
+}
+
+NADIR_INLINE NadirVector nadir_vector_abs(NadirVector values)
+{
+    return (NadirVector)((NadirMask)values & INT32_MAX);
+}
+
+/* `size` must not be negative. */
+NADIR_INLINE NadirVector nadir_vector_copy_sign(NadirVector size, NadirVector sign)
+{
+    return (NadirVector)((NadirMask)size | ((NadirMask)sign & INT32_MIN));
+}
+
+NADIR_INLINE bool nadir_mask_any(NadirMask mask)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi32_mask((__m512i)mask) != 0;
+#elif defined(__AVX2__)
+    return _mm256_movemask_ps((__m256)mask) != 0;
+#else
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
+}
+
+/* Loads and stores need no alignment. */
+NADIR_INLINE NadirVector nadir_vector_load(const float *from)
+{
+    NadirVector values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
+
+NADIR_INLINE void nadir_vector_store(float *to, NadirVector values)
+{
+    memcpy(to, &values, sizeof values);
+}
+
+/* Reads only the first `count` lanes, which may be none or all. The rest are zero. */
+NADIR_INLINE NadirVector nadir_vector_load_first(const float *from, int count)
+{
+#define NADIR_LANE_NUMBER(lane) (lane)
+    NadirMask wanted = (NadirMask){NADIR_EACH_LANE(NADIR_LANE_NUMBER)} < count;
+#if defined(__AVX512F__)
+    return _mm512_maskz_loadu_ps(_mm512_movepi32_mask((__m512i)wanted), from);
+#elif defined(__AVX2__)
+    return _mm256_maskload_ps(from, (__m256i)wanted);
+#else
+    if (count >= NADIR_LANES)
+        return nadir_vector_load(from);
+    return (NadirVector){wanted[0] ? from[0] : 0, wanted[1] ? from[1] : 0, wanted[2] ? from[2] : 0};
+#endif
+}
+
+/* Each of these takes one vector from the lanes of `a` followed by those of `b`. */
+#define NADIR_LANE_EVEN(lane) (2 * (lane))
+#define NADIR_LANE_ODD(lane) (2 * (lane) + 1)
+#define NADIR_LANE_FROM_SECOND(lane) ((lane) + 1)
+#define NADIR_LANE_FROM_LAST(lane) ((lane) + NADIR_LANES - 1)
+#define NADIR_LANE_ZIP_LOW(lane) ((lane) / 2 + (lane) % 2 * NADIR_LANES)
+#define NADIR_LANE_ZIP_HIGH(lane) (NADIR_LANE_ZIP_LOW(lane) + NADIR_LANES / 2)
+#define nadir_vector_shuffle(a, b, order) __builtin_shufflevector(a, b, NADIR_EACH_LANE(order))
+
+NADIR_INLINE int nadir_whole_vectors(int floats)
+{
+    return nadir_divide_up(floats, NADIR_LANES) * NADIR_LANES;
+}
+
+#endif
