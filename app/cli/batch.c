@@ -41,9 +41,44 @@ static gboolean check_earlier_output(NadirJob *job, gboolean *is_finished, GErro
     g_autofree char *recipe = nadir_job_recipe(job);
     *is_finished = g_strcmp0(earlier->recipe, recipe) == 0;
     return *is_finished ||
-           nadir_fail_file(error, job->output,
-                           _("It exists, and was not made by these steps. Add --overwrite to "
-                             "replace it."));
+           nadir_fail(
+               error, NADIR_ERROR_FILE,
+               _("%s exists, and was not made by these steps. Add --overwrite to replace it."),
+               job->output);
+}
+
+static JsonObject *describe_outcome(const NadirJob *job, const char *scene, const GError *error)
+{
+    JsonObject *outcome = json_object_new();
+    set_text(outcome, "scene", scene);
+    set_text(outcome, "output", job->output);
+    set_text(outcome, "status",
+             error != NULL        ? "failed"
+             : job->steps != NULL ? "written"
+                                  : "skipped");
+    JsonArray *warnings = json_array_new();
+    for (guint i = 0; i < job->warnings->len; i++) {
+        g_autofree char *warning = g_utf8_make_valid(job->warnings->pdata[i], -1);
+        json_array_add_string_element(warnings, warning);
+    }
+    json_object_set_array_member(outcome, "warnings", warnings);
+    if (error != NULL) {
+        set_text(outcome, "error", nadir_console_explain(error));
+    } else if (job->steps != NULL) {
+        set_text(outcome, "backend", job->backend);
+        json_object_set_array_member(outcome, "steps", json_array_ref(job->steps));
+    }
+    return outcome;
+}
+
+static gboolean process(NadirJob *job, const char *scene, GError **error)
+{
+    if (nadir_is_same_file(scene, job->output))
+        return nadir_fail_input(job->output, error);
+    gboolean is_finished = FALSE;
+    return check_earlier_output(job, &is_finished, error) &&
+           (is_finished || (nadir_job_open(job, (const char *const[]){scene, NULL}, error) &&
+                            nadir_job_compute(job, error) && nadir_job_commit(job, error)));
 }
 
 static char *work(const char *task, gpointer data)
@@ -56,31 +91,9 @@ static char *work(const char *task, gpointer data)
 
     g_auto(NadirJob) job = nadir_job_begin(batch->options, output);
     g_autoptr(GError) error = NULL;
-    gboolean is_finished = FALSE;
-    if (nadir_is_same_file(scene, output))
-        nadir_fail_input(output, &error);
-    else if (check_earlier_output(&job, &is_finished, &error) && !is_finished &&
-             nadir_job_open(&job, (const char *const[]){scene, NULL}, &error) &&
-             nadir_job_compute(&job, &error))
-        nadir_job_commit(&job, &error);
-
-    JsonObject *outcome = json_object_new();
+    process(&job, scene, &error);
+    JsonObject *outcome = describe_outcome(&job, scene, error);
     json_object_set_int_member(outcome, "index", index);
-    set_text(outcome, "scene", scene);
-    set_text(outcome, "output", output);
-    set_text(outcome, "status", error != NULL ? "failed" : is_finished ? "skipped" : "written");
-    JsonArray *warnings = json_array_new();
-    for (guint i = 0; i < job.warnings->len; i++) {
-        g_autofree char *warning = g_utf8_make_valid(job.warnings->pdata[i], -1);
-        json_array_add_string_element(warnings, warning);
-    }
-    json_object_set_array_member(outcome, "warnings", warnings);
-    if (error != NULL) {
-        set_text(outcome, "error", nadir_console_explain(error));
-    } else if (!is_finished) {
-        set_text(outcome, "backend", job.backend);
-        json_object_set_array_member(outcome, "steps", json_array_ref(job.steps));
-    }
     g_autoptr(JsonNode) root = nadir_json_wrap(outcome);
     return nadir_json_to_text(root, FALSE);
 }
@@ -96,11 +109,13 @@ static char *next_task(gpointer data)
     return g_variant_print(task, TRUE);
 }
 
-/* Most messages about a file begin with its name already. */
+/* A message about the scene's own file begins with its name already. */
 static void tell_about(const char *kind, const char *scene, const char *message)
 {
-    g_autofree char *name = g_strconcat(scene, ": ", NULL);
-    g_autofree char *line = g_strconcat(g_str_has_prefix(message, name) ? "" : name, message, NULL);
+    g_autofree char *name = g_filename_display_basename(scene);
+    g_autofree char *prefix = g_strconcat(name, ": ", NULL);
+    g_autofree char *line = g_strconcat(
+        scene, ": ", message + (g_str_has_prefix(message, prefix) ? strlen(prefix) : 0), NULL);
     nadir_console_say(kind, line);
 }
 

@@ -45,6 +45,8 @@ static JsonObject *parameter_to_json(const NadirParameter *parameter)
     json_object_set_string_member(json, "title", _(parameter->title));
     json_object_set_string_member(json, "help", _(parameter->help));
     json_object_set_string_member(json, "type", nadir_parameter_type_name(parameter));
+    g_autofree char *placeholder = nadir_parameter_placeholder(parameter);
+    json_object_set_string_member(json, "placeholder", placeholder);
     nadir_json_set_string(json, "unit", parameter->unit);
     nadir_json_set_string(json, "only_with", parameter->only_with);
 

@@ -1,10 +1,10 @@
-processing_sources += files('dispatch.c')
+processing_sources += files('dispatch.c', 'placement.c')
 
 # A library of its own, so that only nadir-cli links MPI.
 mpi = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
 cluster = declare_dependency(
   link_with: static_library(
-    'cluster', mpi.found() ? ['world.c', 'placement.c'] : 'absent.c',
+    'cluster', mpi.found() ? 'world.c' : 'absent.c',
     include_directories: processing_include,
     dependencies: public_dependencies + mpi,
   ),

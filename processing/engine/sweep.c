@@ -17,7 +17,7 @@ typedef struct {
 
 static void report_progress(Pass *pass, int more_tiles)
 {
-    int finished = pass->finished += more_tiles;
+    int finished = atomic_fetch_add(&pass->finished, more_tiles) + more_tiles;
     if (pass->run->progress != NULL)
         pass->run->progress((double)finished / pass->sweep->tile_count, pass->run->progress_data);
 }

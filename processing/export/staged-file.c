@@ -42,19 +42,26 @@ static gboolean open_named(NadirStagedFile *file, GError **error)
     return TRUE;
 }
 
+/* `earlier` is NULL if asking for it has just failed. */
+static gboolean check_target(const char *target, const GStatBuf *earlier, GError **error)
+{
+    if (earlier == NULL && errno != ENOENT)
+        return fail_to_write(target, error);
+    if (earlier != NULL ? !S_ISREG(earlier->st_mode) : g_str_has_suffix(target, "/"))
+        return nadir_fail_file(error, target,
+                               _("It is not an ordinary file, so it is not replaced."));
+    g_autofree char *folder = g_path_get_dirname(target), *shown = g_filename_display_name(folder);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+           nadir_fail_file(error, target, _("It cannot be written: there is no folder “%s”."),
+                           shown);
+}
+
 NadirStagedFile *nadir_staged_file_new(const char *target, GError **error)
 {
     GStatBuf earlier;
     gboolean replaces = g_stat(target, &earlier) == 0;
-    if (!replaces && errno != ENOENT) {
-        fail_to_write(target, error);
+    if (!check_target(target, replaces ? &earlier : NULL, error))
         return NULL;
-    }
-    if (replaces ? !S_ISREG(earlier.st_mode) : g_str_has_suffix(target, "/")) {
-        nadir_set_file_error(error, target,
-                             _("It is not an ordinary file, so it is not replaced."));
-        return NULL;
-    }
 
     /* A link keeps pointing at the new contents. */
     char *resolved = realpath(target, NULL);
