@@ -1,7 +1,14 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "core/number.h"
+#include "formats/library.h"
 #include "formats/text.h"
+
+/* NULL for a band whose file is not there. */
+static const char *type_name(NadirSignal signal)
+{
+    return signal.node != NULL ? nadir_sample_name(signal.node->encoding.type) : NULL;
+}
 
 static JsonObject *band_to_json(const NadirBand *band, NadirSignal signal)
 {
@@ -11,7 +18,9 @@ static JsonObject *band_to_json(const NadirBand *band, NadirSignal signal)
                           band->wavelength_nm > 0 ? band->wavelength_nm : NAN);
     json_object_set_string_member(json, "unit", band->unit);
     nadir_json_set_string(json, "role", nadir_role_name(band->role));
-    json_object_set_string_member(json, "type", nadir_sample_name(signal.node->encoding.type));
+    nadir_json_set_number(json, "fwhm_nm", band->fwhm_nm > 0 ? band->fwhm_nm : NAN);
+    json_object_set_boolean_member(json, "bad", band->is_bad);
+    nadir_json_set_string(json, "type", type_name(signal));
     nadir_json_set_number(json, "nodata", band->nodata);
     return json;
 }
@@ -55,6 +64,8 @@ static JsonObject *scene_to_json(const NadirScene *scene)
     }
     json_object_set_array_member(json, "bands", bands);
     json_object_set_array_member(json, "layers", layers);
+    JsonNode *recipe = scene->recipe != NULL ? nadir_json_parse(scene->recipe, "", NULL) : NULL;
+    json_object_set_member(json, "recipe", recipe != NULL ? recipe : json_node_new(JSON_NODE_NULL));
     return json;
 }
 
@@ -75,7 +86,9 @@ static void print_band(const NadirBand *band, NadirSignal signal)
         band->wavelength_nm > 0 ? g_strdup_printf("%.0f nm", band->wavelength_nm) : g_strdup("");
     printf("%-12s %-8s %9s  %-8s %s", band->name,
            band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : "", wavelength,
-           nadir_sample_name(signal.node->encoding.type), band->unit);
+           signal.node != NULL ? type_name(signal) : "", band->unit);
+    if (band->is_bad)
+        printf("  %s", _("(bad band)"));
 }
 
 static void print_scene(const NadirScene *scene)
@@ -87,6 +100,8 @@ static void print_scene(const NadirScene *scene)
     if (acquisition->spacecraft != NULL && acquisition->sensor != NULL)
         print_fact(_("Sensor"), "%s %s %s", acquisition->spacecraft, acquisition->sensor,
                    acquisition->level != NULL ? acquisition->level : "");
+    else if (acquisition->sensor != NULL)
+        print_fact(_("Sensor"), "%s", acquisition->sensor);
     if (acquisition->date != NULL)
         print_fact(_("Date"), "%s", acquisition->date);
     if (!isnan(acquisition->sun_elevation))
@@ -118,13 +133,75 @@ static void print_scene(const NadirScene *scene)
     }
 }
 
+static JsonArray *numbers_to_json(const double *numbers, int count)
+{
+    JsonArray *array = json_array_sized_new(count);
+    for (int i = 0; i < count; i++) {
+        if (isfinite(numbers[i]))
+            json_array_add_double_element(array, numbers[i]);
+        else
+            json_array_add_null_element(array);
+    }
+    return array;
+}
+
+static JsonObject *library_to_json(const NadirLibrary *library)
+{
+    JsonArray *spectra = json_array_new();
+    for (int i = 0; i < library->count; i++) {
+        const NadirSpectrum *spectrum = &library->spectra[i];
+        JsonObject *json = json_object_new();
+        json_object_set_string_member(json, "name", spectrum->name);
+        json_object_set_array_member(
+            json, "wavelengths_nm",
+            spectrum->wavelengths_nm != NULL
+                ? numbers_to_json(spectrum->wavelengths_nm, spectrum->count)
+                : NULL);
+        json_object_set_array_member(json, "values",
+                                     numbers_to_json(spectrum->values, spectrum->count));
+        json_array_add_object_element(spectra, json);
+    }
+    JsonObject *json = json_object_new();
+    json_object_set_string_member(json, "format", "library");
+    json_object_set_array_member(json, "spectra", spectra);
+    return json;
+}
+
+static void print_library(const NadirLibrary *library)
+{
+    printf("%s\n", _("Spectra"));
+    for (int i = 0; i < library->count; i++) {
+        const NadirSpectrum *spectrum = &library->spectra[i];
+        const double *wavelengths = spectrum->wavelengths_nm;
+        printf("%4d  %-40s %5d", i + 1, spectrum->name, spectrum->count);
+        if (wavelengths != NULL)
+            printf("  %.0f–%.0f nm", wavelengths[0], wavelengths[spectrum->count - 1]);
+        putchar('\n');
+    }
+}
+
+static gboolean describe_library(const char *path, gboolean as_json, GError **error)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirLibrary *library = nadir_library_load(arena, path, error);
+    if (library == NULL)
+        return FALSE;
+    nadir_console_warn_all(library->notes);
+    if (as_json)
+        nadir_console_print_json(nadir_json_wrap(library_to_json(library)));
+    else
+        print_library(library);
+    return TRUE;
+}
+
 gboolean nadir_command_info(char **arguments, GError **error)
 {
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL}, {0}};
     NadirUsage usage = {"SCENE",
-                        _("Describes a scene: a folder, an MTL file, a band or a GeoTIFF."),
+                        _("Describes a scene: a folder, a bundle, an MTL file, a band, a GeoTIFF "
+                          "or an ENVI cube. It also lists a spectral library."),
                         .entries = entries};
     g_auto(GStrv) paths = nadir_parse_arguments(arguments, &usage, error);
     if (paths == NULL)
@@ -132,7 +209,10 @@ gboolean nadir_command_info(char **arguments, GError **error)
     if (paths[0] == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name a scene."));
 
-    g_autoptr(NadirScene) scene = nadir_scene_open((const char *const *)paths, error);
+    if (paths[1] == NULL && nadir_library_is_at(paths[0]))
+        return describe_library(paths[0], as_json, error);
+
+    g_autoptr(NadirScene) scene = nadir_scene_describe((const char *const *)paths, error);
     if (scene == NULL)
         return FALSE;
     nadir_console_warn_all(scene->notes);

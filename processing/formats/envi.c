@@ -100,7 +100,7 @@ NadirImage *nadir_envi_open(NadirScene *scene, const char *path, GError **error)
     g_autofree char *header_path = nadir_envi_find_header(path);
     const NadirEnviHeader *header = nadir_envi_header_load(scene->arena, header_path, error);
     if (header != NULL && nadir_envi_is_library(header)) {
-        nadir_set_file_error(error, path, _("This is a spectral library, not a scene."));
+        nadir_set_file_error(error, path, _("This is a spectral library or a table, not a scene."));
         return NULL;
     }
     NadirRawLayout layout;

@@ -1,6 +1,7 @@
 #include "formats/gdal-metadata.h"
 
 #include "core/number.h"
+#include "formats/text.h"
 #include "formats/wavelengths.h"
 
 enum {
@@ -102,9 +103,8 @@ static void keep_text(GMarkupParseContext *context, const char *text, gsize leng
         return;
     static const GMarkupParser parser = {.text = append_text};
     g_autoptr(GString) value = g_string_new(NULL);
-    g_autoptr(GMarkupParseContext) again = g_markup_parse_context_new(&parser, 0, value, NULL);
     g_autofree char *document = g_strdup_printf("<v>%.*s</v>", (int)length, text);
-    if (!g_markup_parse_context_parse(again, document, -1, NULL))
+    if (!nadir_xml_parse(&parser, value, document, NULL))
         g_string_append_len(g_string_truncate(value, 0), text, (gssize)length);
     if (*g_strstrip(value->str) != '\0')
         g_hash_table_insert(metadata->items, g_steal_pointer(&metadata->open_item),
@@ -127,9 +127,8 @@ void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml)
     if (xml == NULL)
         return;
     metadata->open_band = NADIR_WHOLE_FILE;
-    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, metadata, NULL);
     g_autofree char *text = g_utf8_make_valid(xml, -1);
-    g_markup_parse_context_parse(context, text, -1, NULL);
+    nadir_xml_parse(&parser, metadata, text, NULL);
     g_clear_pointer(&metadata->open_item, g_free);
 }
 

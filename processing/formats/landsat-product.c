@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/number.h"
+#include "formats/georeference.h"
 
 #include <math.h>
 
@@ -183,6 +184,39 @@ static NadirAcquisition read_acquisition(NadirArena *arena, const NadirMtl *mtl,
     };
 }
 
+/* USGS uses northern zones everywhere. Other stations give a southern zone as a negative one. */
+static int find_epsg_code(const NadirMtl *mtl)
+{
+    const char *projection = nadir_mtl_text(mtl, "MAP_PROJECTION");
+    double zone = nadir_mtl_number(mtl, "UTM_ZONE");
+    if (g_strcmp0(projection, "PS") == 0 && nadir_mtl_number(mtl, "TRUE_SCALE_LAT") == -71)
+        return 3031;
+    if (g_strcmp0(projection, "UTM") != 0 || !(fabs(zone) >= 1 && fabs(zone) <= 60))
+        return 0;
+    if (zone <= -48 && zone >= -58 && g_strcmp0(nadir_mtl_text(mtl, "DATUM"), "GDA94") == 0)
+        return 28300 - (int)zone;
+    return zone < 0 ? 32700 - (int)zone : 32600 + (int)zone;
+}
+
+/* The metadata's corners are the centres of pixels. */
+static NadirGrid read_grid(NadirArena *arena, const NadirMtl *mtl)
+{
+    const char *kind = nadir_mtl_text(mtl, "REFLECTIVE_SAMPLES") != NULL ? "REFLECTIVE" : "THERMAL";
+    double width = or_else(nadir_mtl_number(mtl, "%s_SAMPLES", kind), 0);
+    double height = or_else(nadir_mtl_number(mtl, "%s_LINES", kind), 0);
+    double cell = nadir_mtl_number(mtl, "GRID_CELL_SIZE_%s", kind);
+    int code = find_epsg_code(mtl);
+    NadirGrid grid = {.width = (int)CLAMP(width, 0, NADIR_MAX_SIDE),
+                      .height = (int)CLAMP(height, 0, NADIR_MAX_SIDE),
+                      .transform = {0, 1, 0, 0, 0, 1},
+                      .projection = code != 0 ? nadir_projection_from_epsg(arena, code) : NULL};
+    nadir_grid_set_transform(
+        &grid,
+        (double[]){nadir_mtl_number(mtl, "CORNER_UL_PROJECTION_X_PRODUCT") - cell / 2, cell, 0,
+                   nadir_mtl_number(mtl, "CORNER_UL_PROJECTION_Y_PRODUCT") + cell / 2, 0, -cell});
+    return grid;
+}
+
 NadirLandsatProduct *nadir_landsat_product_new(NadirArena *arena, const NadirMtl *mtl,
                                                const char *path, GError **error)
 {
@@ -198,6 +232,7 @@ NadirLandsatProduct *nadir_landsat_product_new(NadirArena *arena, const NadirMtl
     product->id =
         nadir_arena_string(arena, id != NULL ? id : nadir_mtl_text(mtl, "LANDSAT_SCENE_ID"));
     product->acquisition = read_acquisition(arena, mtl, sensor);
+    product->grid = read_grid(arena, mtl);
     product->is_level_2 =
         product->acquisition.level != NULL && g_str_has_prefix(product->acquisition.level, "L2");
 

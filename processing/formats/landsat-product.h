@@ -3,6 +3,7 @@
 
 #include "core/arena.h"
 #include "core/band.h"
+#include "core/grid.h"
 #include "formats/mtl.h"
 
 typedef enum {
@@ -27,6 +28,7 @@ typedef struct {
     const char *id; /* or NULL */
     gboolean is_level_2;
     NadirAcquisition acquisition;
+    NadirGrid grid; /* of the whole scene as the metadata gives it; the rasters may be clipped */
     NadirLandsatBand bands[NADIR_LANDSAT_MOST_BANDS];
     int band_count;
 } NadirLandsatProduct;

@@ -8,7 +8,10 @@ static NadirImage *open_band(NadirScene *scene, const NadirLandsatProduct *produ
                              const NadirLandsatBand *entry, GError **error)
 {
     gboolean is_quality = entry->kind == NADIR_LANDSAT_QUALITY;
-    NadirImage *image = nadir_geotiff_open(scene, entry->path, !is_quality, error);
+    /* Where no offset keeps counts above it, as in ESPA's reflectance, 0 is a value. */
+    gboolean zero_is_fill =
+        !is_quality && !(product->is_level_2 && entry->band.calibration.product.offset == 0);
+    NadirImage *image = nadir_geotiff_open(scene, entry->path, zero_is_fill, error);
     if (image == NULL)
         return NULL;
     if (image->band_count != 1) {
@@ -16,10 +19,10 @@ static NadirImage *open_band(NadirScene *scene, const NadirLandsatProduct *produ
                              image->band_count);
         return NULL;
     }
-    if (is_quality)
-        image->bands[0].name = entry->band.name;
-    else
-        image->bands[0] = entry->band;
+    NadirBand stored = image->bands[0];
+    image->bands[0] = entry->band;
+    image->bands[0].has_nodata = stored.has_nodata;
+    image->bands[0].nodata = stored.nodata;
     image->acquisition = product->acquisition;
     return image;
 }
@@ -125,4 +128,15 @@ const NadirImage *nadir_landsat_open(NadirScene *scene, const NadirLandsatProduc
     }
     note_missing(product, scene->notes);
     return whole;
+}
+
+const NadirImage *nadir_landsat_outline(NadirArena *arena, const NadirLandsatProduct *product)
+{
+    NadirImage *image = nadir_image_new(arena, &(NadirImage){product->grid, product->acquisition},
+                                        product->band_count);
+    image->band_count = 0;
+    for (int i = 0; i < product->band_count; i++)
+        if (product->bands[i].file_name != NULL && product->bands[i].kind == NADIR_LANDSAT_BAND)
+            image->bands[image->band_count++] = product->bands[i].band;
+    return image;
 }

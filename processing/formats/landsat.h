@@ -8,3 +8,6 @@
  */
 const NadirImage *nadir_landsat_open(NadirScene *scene, const NadirLandsatProduct *product,
                                      GError **error);
+
+/* What the product would hold if its files were there. The image's signals have no nodes. */
+const NadirImage *nadir_landsat_outline(NadirArena *arena, const NadirLandsatProduct *product);

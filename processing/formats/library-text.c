@@ -230,7 +230,7 @@ static gboolean read_table(NadirLibraryReader *reader, NadirArena *scratch, char
 
 gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load(path, error);
+    g_autofree char *text = nadir_text_load_table(path, error);
     if (text == NULL)
         return FALSE;
     g_ptr_array_add(reader->files, g_strdup(path));

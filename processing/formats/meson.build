@@ -1,8 +1,10 @@
 processing_sources += files(
+  'bundle.c',
   'envi-data.c',
   'envi-header.c',
   'envi-map.c',
   'envi.c',
+  'espa.c',
   'gdal-metadata.c',
   'georeference.c',
   'geotiff.c',

@@ -2,9 +2,14 @@
 
 #include "core/error.h"
 #include "core/number.h"
+#include "formats/espa.h"
 #include "formats/text.h"
 
 #include <math.h>
+
+enum {
+    MOST_NAME = 128 /* of a group, which is copied for each of its keys */
+};
 
 struct NadirMtl {
     GHashTable *values;
@@ -15,10 +20,21 @@ struct NadirMtl {
 static const struct {
     const char *old, *present;
 } renamed[] = {
-    {"LMAX_BAND*", "RADIANCE_MAXIMUM_BAND_"},    {"LMIN_BAND*", "RADIANCE_MINIMUM_BAND_"},
-    {"QCALMAX_BAND*", "QUANTIZE_CAL_MAX_BAND_"}, {"QCALMIN_BAND*", "QUANTIZE_CAL_MIN_BAND_"},
-    {"BAND*_FILE_NAME", "FILE_NAME_BAND_"},      {"ACQUISITION_DATE", "DATE_ACQUIRED"},
-    {"PRODUCT_TYPE", "PROCESSING_LEVEL"},        {"DATA_TYPE", "PROCESSING_LEVEL"},
+    {"LMAX_BAND*", "RADIANCE_MAXIMUM_BAND_"},
+    {"LMIN_BAND*", "RADIANCE_MINIMUM_BAND_"},
+    {"QCALMAX_BAND*", "QUANTIZE_CAL_MAX_BAND_"},
+    {"QCALMIN_BAND*", "QUANTIZE_CAL_MIN_BAND_"},
+    {"BAND*_FILE_NAME", "FILE_NAME_BAND_"},
+    {"ACQUISITION_DATE", "DATE_ACQUIRED"},
+    {"PRODUCT_TYPE", "PROCESSING_LEVEL"},
+    {"DATA_TYPE", "PROCESSING_LEVEL"},
+    {"PRODUCT_SAMPLES_REF", "REFLECTIVE_SAMPLES"},
+    {"PRODUCT_LINES_REF", "REFLECTIVE_LINES"},
+    {"PRODUCT_UL_CORNER_MAPX", "CORNER_UL_PROJECTION_X_PRODUCT"},
+    {"PRODUCT_UL_CORNER_MAPY", "CORNER_UL_PROJECTION_Y_PRODUCT"},
+    {"GRID_CELL_SIZE_REF", "GRID_CELL_SIZE_REFLECTIVE"},
+    {"ZONE_NUMBER", "UTM_ZONE"},
+    {"REFERENCE_DATUM", "DATUM"},
 };
 
 static char *present_key(const char *key)
@@ -39,7 +55,7 @@ static char *present_key(const char *key)
 gboolean nadir_mtl_is_named(const char *path)
 {
     g_autofree char *name = g_filename_display_basename(path);
-    return g_regex_match_simple("^(?!\\.).*MTL([^a-z].*)?\\.(txt|xml|json)$", name,
+    return g_regex_match_simple("^(?!\\.).*MTL([^a-z].*)?\\.(txt|xml|json)$|^L\\w{39}\\.xml$", name,
                                 G_REGEX_CASELESS, 0);
 }
 
@@ -59,7 +75,7 @@ void nadir_mtl_free(NadirMtl *mtl)
 void nadir_mtl_add(NadirMtl *mtl, const char *group, const char *key, const char *value)
 {
     g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(value), "\"", ' '));
-    if (*bare == '\0' || g_str_equal(bare, "NULL"))
+    if (*bare == '\0' || g_str_equal(bare, "NULL") || strnlen(group, MOST_NAME) == MOST_NAME)
         return;
     g_autofree char *name = present_key(key);
     g_hash_table_insert(mtl->values, g_strconcat(group, "/", name, NULL), g_strdup(bare));
@@ -70,15 +86,15 @@ void nadir_mtl_add(NadirMtl *mtl, const char *group, const char *key, const char
 /* A file that stops inside a group is cut short, and its last number may be too. */
 static gboolean parse_lines(NadirMtl *mtl, const char *text, const char *path, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+    g_autofree char *lines = g_strdup(text);
     const char *group = "";
     int depth = 0;
-    for (char **line = lines; *line != NULL; line++) {
-        char *value = strchr(*line, '=');
+    for (char *rest = lines, *line; (line = strsep(&rest, "\r\n")) != NULL;) {
+        char *value = strchr(line, '=');
         if (value == NULL)
             continue;
         *value++ = '\0';
-        const char *key = g_strstrip(*line);
+        const char *key = g_strstrip(line);
         depth += g_str_equal(key, "GROUP") - g_str_equal(key, "END_GROUP");
         if (g_str_equal(key, "GROUP"))
             group = g_strstrip(value);
@@ -101,10 +117,9 @@ static void keep_element_text(GMarkupParseContext *context, const char *text, gs
 static gboolean parse_xml(NadirMtl *mtl, const char *text, const char *path, GError **error)
 {
     static const GMarkupParser parser = {.text = keep_element_text};
-    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, mtl, NULL);
     g_autoptr(GError) cause = NULL;
-    return (g_markup_parse_context_parse(context, text, -1, &cause) &&
-            g_markup_parse_context_end_parse(context, &cause)) ||
+    return (strstr(text, "<espa_metadata") != NULL ? nadir_espa_parse(mtl, text, &cause)
+                                                   : nadir_xml_parse(&parser, mtl, text, &cause)) ||
            nadir_fail_file(error, path, _("This is not valid XML: %s"), cause->message);
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct NadirMtl NadirMtl;
 
-/* Whether a file's name is that of an MTL file. */
+/* Whether a file's name is that of an MTL file, or of ESPA's, which is a product's identifier. */
 gboolean nadir_mtl_is_named(const char *path);
 
 NadirMtl *nadir_mtl_new(void);

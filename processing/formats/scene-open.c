@@ -1,10 +1,12 @@
 /* Works out which scene a user means by some paths. */
 #include "core/error.h"
+#include "formats/bundle.h"
 #include "formats/envi-data.h"
 #include "formats/envi.h"
 #include "formats/geotiff.h"
 #include "formats/landsat-files.h"
 #include "formats/landsat.h"
+#include "formats/library.h"
 #include "formats/scene.h"
 
 #include <errno.h>
@@ -13,6 +15,7 @@
 typedef struct {
     GPtrArray *named; /* the files that the user gave */
     const char *folder;
+    gboolean accepts_outline;                /* of an MTL file without bands */
     GPtrArray *metadata, *rasters, *headers; /* in the folder, by name */
 } Request;
 
@@ -163,7 +166,8 @@ static gboolean find_described(NadirArena *arena, const Request *request, Match 
         if (!match_metadata(arena, request, paths->pdata[i], &match,
                             failure == NULL ? &failure : NULL))
             continue;
-        if (nadir_landsat_count_files(match.product) == 0) {
+        if (nadir_landsat_count_files(match.product) == 0 &&
+            !(is_explicit && request->accepts_outline)) {
             if (failure == NULL && (is_explicit || request->named->len == 0))
                 nadir_set_file_error(&failure, match.metadata,
                                      _("None of its band files is in the folder."));
@@ -225,6 +229,14 @@ static gboolean open_landsat(NadirScene *scene, const Request *request, const Ma
     for (int i = 0; i < product->band_count; i++)
         if (product->bands[i].path != NULL)
             nadir_scene_add_file(scene, product->bands[i].path);
+    if (nadir_landsat_count_files(product) == 0) {
+        g_ptr_array_add(scene->notes, g_strdup(_("None of the band files is in the folder, so this "
+                                                 "is only what the metadata says.")));
+        scene->name =
+            product->id != NULL ? product->id : nadir_path_title(scene->arena, match->metadata);
+        scene->image = nadir_landsat_outline(scene->arena, product);
+        return TRUE;
+    }
     scene->image = nadir_landsat_open(scene, product, error);
     return scene->image != NULL;
 }
@@ -306,10 +318,11 @@ static gboolean open_rasters(NadirScene *scene, const Request *request, GError *
     return TRUE;
 }
 
-NadirScene *nadir_scene_open(const char *const *paths, GError **error)
+static NadirScene *open_unpacked(const char *const *paths, gboolean accepts_outline, GError **error)
 {
     g_autoptr(NadirScene) scene = nadir_scene_new("geotiff");
-    g_auto(Request) request = {.named = g_ptr_array_new_with_free_func(g_free),
+    g_auto(Request) request = {.accepts_outline = accepts_outline,
+                               .named = g_ptr_array_new_with_free_func(g_free),
                                .metadata = g_ptr_array_new_with_free_func(g_free),
                                .rasters = g_ptr_array_new_with_free_func(g_free),
                                .headers = g_ptr_array_new_with_free_func(g_free)};
@@ -323,6 +336,59 @@ NadirScene *nadir_scene_open(const char *const *paths, GError **error)
     gboolean opened = match.product != NULL ? open_landsat(scene, &request, &match, error)
                                             : open_rasters(scene, &request, error);
     return opened ? g_steal_pointer(&scene) : NULL;
+}
+
+static NadirScene *open_bundle(const char *path, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(NadirBundle) bundle = nadir_bundle_unpack(path, cancellable, error);
+    NadirScene *scene =
+        bundle != NULL
+            ? open_unpacked((const char *const[]){nadir_bundle_folder(bundle), NULL}, FALSE, error)
+            : NULL;
+    if (scene != NULL) {
+        g_ptr_array_set_size(scene->files, 0);
+        g_ptr_array_add(scene->files, g_canonicalize_filename(path, NULL));
+    }
+    return scene;
+}
+
+static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline,
+                              GCancellable *cancellable, GError **error)
+{
+    for (int i = 0; paths[i] != NULL; i++) {
+        if (!nadir_bundle_is_named(paths[i]) || g_file_test(paths[i], G_FILE_TEST_IS_DIR))
+            continue;
+        if (paths[1] == NULL)
+            return open_bundle(paths[i], cancellable, error);
+        nadir_set_file_error(error, paths[i], _("Open a bundle by itself."));
+        return NULL;
+    }
+
+    g_autoptr(GError) failure = NULL;
+    NadirScene *scene = open_unpacked(paths, accepts_outline, &failure);
+    if (scene == NULL && paths[1] == NULL && access(paths[0], R_OK) == 0 &&
+        nadir_library_is_at(paths[0]))
+        nadir_set_file_error(error, paths[0],
+                             _("This is a spectral library or a table, not a scene."));
+    else if (scene == NULL)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return scene;
+}
+
+NadirScene *nadir_scene_open(const char *const *paths, GError **error)
+{
+    return open_paths(paths, FALSE, NULL, error);
+}
+
+NadirScene *nadir_scene_open_cancellable(const char *const *paths, GCancellable *cancellable,
+                                         GError **error)
+{
+    return open_paths(paths, FALSE, cancellable, error);
+}
+
+NadirScene *nadir_scene_describe(const char *const *paths, GError **error)
+{
+    return open_paths(paths, TRUE, NULL, error);
 }
 
 NadirScene *nadir_scene_open_file(const char *path, GError **error)

@@ -4,6 +4,8 @@
 
 #include "engine/image.h"
 
+#include <gio/gio.h>
+
 typedef struct {
     NadirArena *arena;
     const char *name;   /* for display */
@@ -14,9 +16,16 @@ typedef struct {
     GPtrArray *notes;   /* warnings for the user */
 } NadirScene;
 
-/* Takes paths up to a NULL: a folder, an MTL file, bands of a Landsat product, or GeoTIFFs and ENVI
- * cubes on one grid, which are stacked. Reads headers only. */
+/* Takes paths up to a NULL: a folder, a bundle, an MTL file, bands of a Landsat product, or
+ * GeoTIFFs and ENVI cubes on one grid, which are stacked. Reads headers only, but unpacks a bundle,
+ * which takes seconds. */
 NadirScene *nadir_scene_open(const char *const *paths, GError **error);
+NadirScene *nadir_scene_open_cancellable(const char *const *paths, GCancellable *cancellable,
+                                         GError **error);
+
+/* As nadir_scene_open, but also takes an MTL file without its bands. The signals of that scene have
+ * no nodes, so it can only be described. */
+NadirScene *nadir_scene_describe(const char *const *paths, GError **error);
 
 /* Opens one raster by itself, even if it is a band of a product. */
 NadirScene *nadir_scene_open_file(const char *path, GError **error);

@@ -312,6 +312,6 @@ const NadirTable *nadir_table_parse(NadirArena *arena, const char *text, const c
 const NadirTable *nadir_table_load(NadirArena *arena, const char *path, NadirTableKind kind,
                                    GError **error)
 {
-    g_autofree char *text = nadir_text_load(path, error);
+    g_autofree char *text = nadir_text_load_table(path, error);
     return text != NULL ? nadir_table_parse(arena, text, path, kind, error) : NULL;
 }

@@ -7,22 +7,41 @@
 #include <math.h>
 
 enum {
-    MOST_TEXT_MIB = 16,
+    MOST_TEXT_MIB = 4,
+    MOST_TABLE_MIB = 32,
     MOST_JSON_DEPTH = 64, /* json-glib recurses without a limit of its own */
 };
 
-char *nadir_text_load(const char *path, GError **error)
+static char *load(const char *path, int most_mib, GError **error)
 {
     GStatBuf status;
     g_autofree char *bytes = NULL;
     if (g_stat(path, &status) != 0)
         nadir_set_file_error(error, path, "%s.", g_strerror(errno));
-    else if (!S_ISREG(status.st_mode) || status.st_size > MOST_TEXT_MIB << 20)
-        nadir_set_file_error(error, path, _("A text file of at most %d MiB was expected."),
-                             MOST_TEXT_MIB);
+    else if (!S_ISREG(status.st_mode) || status.st_size > most_mib << 20)
+        nadir_set_file_error(error, path, _("A text file within the limit of %d MiB was expected."),
+                             most_mib);
     else if (g_file_get_contents(path, &bytes, NULL, error))
         return g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\uFEFF") ? 3 : 0), -1);
     return NULL;
+}
+
+char *nadir_text_load(const char *path, GError **error)
+{
+    return load(path, MOST_TEXT_MIB, error);
+}
+
+char *nadir_text_load_table(const char *path, GError **error)
+{
+    return load(path, MOST_TABLE_MIB, error);
+}
+
+gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char *text,
+                         GError **error)
+{
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(parser, 0, data, NULL);
+    return g_markup_parse_context_parse(context, text, -1, error) &&
+           g_markup_parse_context_end_parse(context, error);
 }
 
 static gboolean is_shallow(const char *text)

@@ -1,11 +1,15 @@
-/* Small text files, and JSON. */
+/* Small text files, XML and JSON. */
 #pragma once
 
 #include <json-glib/json-glib.h>
 
-/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above 16 MiB
+/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above the limit
  * are refused unread. */
-char *nadir_text_load(const char *path, GError **error);
+char *nadir_text_load(const char *path, GError **error);       /* up to 4 MiB */
+char *nadir_text_load_table(const char *path, GError **error); /* up to 32 MiB */
+
+gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char *text,
+                         GError **error);
 
 /* `path` names the text in errors. */
 JsonNode *nadir_json_parse(const char *text, const char *path, GError **error);
