@@ -13,7 +13,7 @@ endforeach
 
 # test_programs.py runs every program named test-*.
 subdir('engine')
-foreach name : ['test-measure']
+foreach name : ['test-table', 'test-measure']
   if fs.exists(name + '.c')
     executable(name, name + '.c', dependencies: [processing, host_cuda])
   endif
