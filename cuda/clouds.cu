@@ -1,9 +1,10 @@
-#include "modules/clouds/clouds-maths.h"
-#include "pixels.cuh"
+#include "modules/clouds/acca-maths.h"
+#include "modules/clouds/fmask-maths.h"
+#include "windows.cuh"
 
 namespace
 {
-struct Acca {
+struct Acca2000 {
     NadirAccaLimits limits;
 
     __device__ uint8_t operator()(const float *v) const
@@ -20,6 +21,154 @@ struct Merge {
         return nadir_clouds_merge(uses_codes, codes[0], codes[1]);
     }
 };
+
+struct Quality {
+    NadirQualityLayout layout;
+
+    __device__ uint8_t operator()(const float *words) const
+    {
+        return nadir_quality_code(&layout, words[0]);
+    }
+};
+
+struct AccaKey {
+    NadirAccaPassOne limits;
+
+    __device__ uint16_t operator()(const float *v) const
+    {
+        return nadir_acca_key(&limits, {v[0], v[1], v[2], v[3], v[4]});
+    }
+};
+
+struct AccaCode {
+    NadirAccaVerdict verdict;
+
+    __device__ uint8_t operator()(const float *keys) const
+    {
+        return nadir_acca_code(verdict, (int)keys[0]);
+    }
+};
+
+struct AccaFill {
+    uint8_t needed;
+
+    __device__ uint8_t operator()(const uint8_t *window) const
+    {
+        return nadir_acca_fill(needed, window);
+    }
+};
+
+struct SurveyKey {
+    NadirFmaskLimits limits;
+
+    __device__ uint16_t operator()(const float *v) const
+    {
+        return nadir_fmask_survey_key(&limits, {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
+    }
+};
+
+struct FmaskKey {
+    NadirFmaskLimits limits;
+    NadirFmaskSurvey survey;
+
+    __device__ uint16_t operator()(const float *v) const
+    {
+        return nadir_fmask_key(&limits, survey, {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
+    }
+};
+
+struct Candidate {
+    NadirFmaskLevels levels;
+
+    __device__ uint8_t operator()(const float *keys) const
+    {
+        return nadir_fmask_candidate(levels, (int)keys[0]);
+    }
+};
+
+struct MarkCore {
+    __device__ uint8_t operator()(const uint8_t *window) const
+    {
+        return nadir_fmask_mark_core(window);
+    }
+};
+
+struct Copy {
+    __device__ uint8_t operator()(const float *flags) const
+    {
+        return (uint8_t)flags[0];
+    }
+};
+
+struct DropSmall {
+    uint8_t needed;
+
+    __device__ uint8_t operator()(const uint8_t *window) const
+    {
+        return nadir_fmask_drop_small(needed, window);
+    }
+};
+
+/* One block of threads counts one kind of key, in one block of pixels. */
+__global__ void count_kernel(NadirPlane keys, int block_size, int key_count, uint32_t *partials)
+{
+    constexpr int thread_count = threads_across * threads_down;
+    __shared__ unsigned counts[NADIR_BINS];
+    int thread = (int)(threadIdx.y * threads_across + threadIdx.x);
+    for (int bin = thread; bin < NADIR_BINS; bin += thread_count)
+        counts[bin] = 0;
+    __syncthreads();
+
+    int first = (int)blockIdx.y * NADIR_BINS, bins = nadir_min(key_count - first, NADIR_BINS);
+    NadirRect block = nadir_rect_cell(keys.area, block_size, block_size, (int)blockIdx.x);
+    for (int y = block.y + (int)threadIdx.y; y < nadir_rect_bottom(block); y += threads_down) {
+        for (int x = block.x + (int)threadIdx.x * quad_size; x < nadir_rect_right(block);
+             x += threads_across * quad_size) {
+            Quad<float> values = nadir_load_quad(keys, x, y);
+            for (int i = 0; i < quad_size; i++) {
+                int bin = (int)values.at[i] - first;
+                if (x + i < nadir_rect_right(block) && bin >= 0 && bin < bins)
+                    atomicAdd(&counts[bin], 1U);
+            }
+        }
+    }
+    __syncthreads();
+    for (int bin = thread; bin < bins; bin += thread_count)
+        partials[(size_t)blockIdx.x * key_count + first + bin] = counts[bin];
+}
+
+/* Marks the pixels that have cloud within the radius above or below them. */
+__global__ void near_kernel(NadirPlane codes, int radius, NadirPlane near)
+{
+    int x, y;
+    if (!nadir_thread_pixel(near.area, quad_size, x, y))
+        return;
+    Quad<uint8_t> found = {};
+    for (int row = y - radius; row <= y + radius; row++) {
+        Quad<float> values = nadir_load_quad(codes, x, row);
+        for (int i = 0; i < quad_size; i++)
+            found.at[i] |= nadir_is_cloud(values.at[i]);
+    }
+    nadir_store_quad(near, x, y, found);
+}
+
+__global__ void buffer_kernel(NadirPlane codes, NadirPlane near, int radius, NadirPlane output)
+{
+    int x, y;
+    if (!nadir_thread_pixel(output.area, quad_size, x, y))
+        return;
+    Quad<uint8_t> found = {};
+    int end = nadir_min(x + quad_size + radius, nadir_rect_right(near.area));
+    for (int column = nadir_max(x - radius, near.area.x); column < end; column++) {
+        bool is_near = *static_cast<const uint8_t *>(nadir_plane_at(&near, column, y)) != 0;
+        for (int i = 0; i < quad_size; i++)
+            found.at[i] |= is_near && column >= x + i - radius && column <= x + i + radius;
+    }
+    for (int i = 0; i < quad_size; i++)
+        found.at[i] = nadir_cloud_over(
+            *static_cast<const uint8_t *>(nadir_sample_address(codes, x + i, y)), found.at[i] != 0);
+    nadir_store_quad(output, x, y, found);
+}
 
 __global__ void threshold_kernel(const NadirPlane *bands, const NadirBandTest *tests,
                                  int band_count, NadirPlane output)
@@ -38,9 +187,9 @@ __global__ void threshold_kernel(const NadirPlane *bands, const NadirBandTest *t
     nadir_store_quad(output, x, y, codes);
 }
 
-void acca(const NadirTask *task)
+void acca_2000(const NadirTask *task)
 {
-    nadir_map<NADIR_LAND_BANDS>(task, Acca{nadir_settings<NadirAccaLimits>(task)});
+    nadir_map<NADIR_LAND_BANDS>(task, Acca2000{nadir_settings<NadirAccaLimits>(task)});
 }
 
 void threshold(const NadirTask *task)
@@ -57,7 +206,75 @@ void merge(const NadirTask *task)
 {
     nadir_map<2>(task, Merge{nadir_settings<int>(task) != 0});
 }
+
+void quality(const NadirTask *task)
+{
+    nadir_map<1>(task, Quality{nadir_settings<NadirQualityLayout>(task)});
+}
+
+void count_keys(const NadirTask *task)
+{
+    int side = task->block_size, key_count = nadir_settings<int>(task);
+    dim3 blocks(nadir_rect_count_cells(task->area, side, side),
+                nadir_divide_up(key_count, NADIR_BINS));
+    nadir_launch(count_kernel, blocks, nadir_block_threads(), task->inputs[0], side, key_count,
+                 static_cast<uint32_t *>(task->partials));
+}
+
+void acca_keys(const NadirTask *task)
+{
+    nadir_map<NADIR_LAND_BANDS>(task, AccaKey{nadir_settings<NadirAccaPassOne>(task)});
+}
+
+void acca_codes(const NadirTask *task)
+{
+    nadir_map_windows<1, NADIR_CLEAR>(task, AccaCode{nadir_acca_verdict(task->analysis)},
+                                      AccaFill{nadir_settings<uint8_t>(task)});
+}
+
+void fmask_survey(const NadirTask *task)
+{
+    nadir_map<NADIR_FMASK_BANDS>(task, SurveyKey{nadir_settings<NadirFmaskLimits>(task)});
+}
+
+void fmask_keys(const NadirTask *task)
+{
+    const auto *survey = static_cast<const NadirFmaskSurvey *>(task->analysis);
+    nadir_map<NADIR_FMASK_BANDS>(task, FmaskKey{nadir_settings<NadirFmaskLimits>(task), *survey});
+}
+
+void fmask_cores(const NadirTask *task)
+{
+    const auto *clear = static_cast<const NadirFmaskLevels *>(task->analysis);
+    nadir_map_windows<1, NADIR_CLEAR>(
+        task, Candidate{nadir_fmask_raise(*clear, nadir_settings<float>(task))}, MarkCore{});
+}
+
+void fmask_codes(const NadirTask *task)
+{
+    nadir_map_windows<1, NADIR_CLEAR>(task, Copy{}, DropSmall{nadir_settings<uint8_t>(task)});
+}
+
+void buffer(const NadirTask *task)
+{
+    int radius = nadir_settings<int>(task);
+    NadirPlane codes = task->inputs[0], near = codes;
+    near.area.y = task->area.y;
+    near.area.height = task->area.height;
+    near.pitch = (ptrdiff_t)nadir_divide_up(near.area.width, quad_size) * quad_size;
+    near.data = nadir_scratch<char>(task, near.pitch * near.area.height);
+    if (near.data == nullptr)
+        return;
+    nadir_launch(near_kernel, nadir_blocks_for(near.area, quad_size), nadir_block_threads(), codes,
+                 radius, near);
+    nadir_launch(buffer_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                 codes, near, radius, task->outputs[0]);
+}
 } // namespace
 
-NADIR_KERNELS(clouds, {"clouds-acca-2000", acca}, {"clouds-threshold", threshold},
-              {"clouds-merge", merge});
+NADIR_KERNELS(clouds, {"clouds-acca-2000", acca_2000}, {"clouds-threshold", threshold},
+              {"clouds-merge", merge}, {"clouds-quality", quality},
+              {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},
+              {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_survey},
+              {"clouds-fmask-keys", fmask_keys}, {"clouds-fmask-cores", fmask_cores},
+              {"clouds-fmask-codes", fmask_codes}, {"clouds-buffer", buffer});

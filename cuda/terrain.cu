@@ -1,5 +1,5 @@
 #include "modules/terrain/terrain-maths.h"
-#include "pixels.cuh"
+#include "windows.cuh"
 
 namespace
 {
@@ -21,46 +21,69 @@ struct WithClouds {
     }
 };
 
-template <bool by_majority> __global__ void smooth_kernel(NadirPlane input, NadirPlane output)
-{
-    constexpr int width = threads_across * quad_size + 2, height = threads_down + 2;
-    __shared__ uint8_t tile[height][width];
-    NadirRect block = nadir_block_area(output.area, quad_size);
-    for (int row = (int)threadIdx.y; row < height; row += threads_down)
-        for (int column = (int)threadIdx.x; column < width; column += threads_across)
-            tile[row][column] = *static_cast<const uint8_t *>(
-                nadir_sample_address(input, block.x + column - 1, block.y + row - 1));
-    __syncthreads();
-
-    int x, y;
-    if (!nadir_thread_pixel(output.area, quad_size, x, y))
-        return;
-    Quad<uint8_t> codes;
-    for (int i = 0; i < quad_size; i++) {
-        uint8_t window[9];
-        for (int j = 0; j < 9; j++)
-            window[j] = tile[y - block.y + j / 3][x - block.x + i + j % 3];
-        codes.at[i] = by_majority ? nadir_majority(window) : nadir_median(window);
+struct Median {
+    __device__ uint8_t operator()(const uint8_t *window) const
+    {
+        return nadir_median(window);
     }
-    nadir_store_quad(output, x, y, codes);
+};
+
+/* Adds three one-bit numbers in each bit of a word. */
+struct BitSum {
+    unsigned low, high;
+
+    __device__ BitSum(unsigned a, unsigned b, unsigned c)
+        : low(a ^ b ^ c), high((a & b) | (c & (a | b)))
+    {
+    }
+};
+
+/* nadir_majority compares every pair, which suits vectors of bytes but not a GPU's words. Here each
+ * class has one bit of a word, and all are counted at once. No data falls on bit 15. */
+struct Majority {
+    static __device__ BitSum count_column(const uint8_t *top)
+    {
+        return {1U << top[0] % 16, 1U << top[3] % 16, 1U << top[6] % 16};
+    }
+
+    static __device__ unsigned narrow(unsigned leaders, unsigned digit)
+    {
+        return (leaders & digit) != 0 ? leaders & digit : leaders;
+    }
+
+    __device__ uint8_t operator()(const uint8_t *window) const
+    {
+        BitSum left = count_column(window), middle = count_column(window + 1),
+               right = count_column(window + 2);
+        BitSum ones(left.low, middle.low, right.low), twos(left.high, middle.high, right.high);
+        unsigned carry = ones.high & twos.low;
+        unsigned leaders = narrow(0x7fff, carry & twos.high);
+        leaders = narrow(leaders, carry ^ twos.high);
+        leaders = narrow(leaders, ones.high ^ twos.low);
+        leaders = narrow(leaders, ones.low);
+        bool is_decided = (leaders & (leaders - 1)) == 0 && window[4] != NADIR_NO_CLASS;
+        return is_decided ? (uint8_t)(31 - __clz(leaders)) : window[4];
+    }
+};
+
+template <int input_count, typename Classify> void classify(const NadirTask *task)
+{
+    const auto &limits = nadir_settings<NadirTerrainLimits>(task);
+    if (limits.smoothing == NADIR_SMOOTH_MAJORITY)
+        nadir_map_windows<input_count, NADIR_MIRRORED>(task, Classify{limits}, Majority{});
+    else if (limits.smoothing == NADIR_SMOOTH_MEDIAN)
+        nadir_map_windows<input_count, NADIR_MIRRORED>(task, Classify{limits}, Median{});
+    else
+        nadir_map<input_count>(task, Classify{limits});
 }
 
-void with_acca(const NadirTask *task)
+void terrain(const NadirTask *task)
 {
-    nadir_map<NADIR_LAND_BANDS>(task, WithAcca{nadir_settings<NadirTerrainLimits>(task)});
-}
-
-void with_clouds(const NadirTask *task)
-{
-    nadir_map<NADIR_LAND_BANDS + 1>(task, WithClouds{nadir_settings<NadirTerrainLimits>(task)});
-}
-
-template <bool by_majority> void smooth(const NadirTask *task)
-{
-    nadir_launch(smooth_kernel<by_majority>, nadir_blocks_for(task->area, quad_size),
-                 nadir_block_threads(), task->inputs[0], task->outputs[0]);
+    if (task->input_count == NADIR_LAND_BANDS)
+        classify<NADIR_LAND_BANDS, WithAcca>(task);
+    else
+        classify<NADIR_LAND_BANDS + 1, WithClouds>(task);
 }
 } // namespace
 
-NADIR_KERNELS(terrain, {"terrain-with-acca", with_acca}, {"terrain-with-clouds", with_clouds},
-              {"terrain-majority", smooth<true>}, {"terrain-median", smooth<false>});
+NADIR_KERNELS(terrain, {"terrain", terrain});

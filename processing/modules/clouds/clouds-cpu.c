@@ -1,22 +1,20 @@
-#include "modules/clouds/clouds-maths.h"
-#include "operations/row.h"
+#include "modules/clouds/acca-maths.h"
+#include "modules/clouds/fmask-maths.h"
+#include "modules/clouds/windows.h"
 
-static void acca_span(const NadirTask *task, const NadirSpan *span)
+static void acca_2000_span(const NadirTask *task, const NadirSpan *span)
 {
     const NadirAccaLimits limits = *(const NadirAccaLimits *)task->settings;
     const NadirSpan in = *span;
     uint8_t *restrict codes = in.output;
 #pragma GCC ivdep
-    for (int i = 0; i < in.count; i++) {
-        NadirLandPixel pixel = {in.inputs[0][i], in.inputs[1][i], in.inputs[2][i], in.inputs[3][i],
-                                in.inputs[4][i]};
-        codes[i] = nadir_acca_2000(&limits, pixel);
-    }
+    for (int i = 0; i < in.count; i++)
+        codes[i] = nadir_acca_2000(&limits, nadir_land_pixel(in.inputs, i));
 }
 
-static void acca(const NadirTask *task)
+static void acca_2000(const NadirTask *task)
 {
-    nadir_map_spans(task, acca_span);
+    nadir_map_spans(task, acca_2000_span);
 }
 
 static void test_band(NadirBandTest test, const float *restrict values, int count,
@@ -55,5 +53,182 @@ static void merge(const NadirTask *task)
     nadir_map_spans(task, merge_span);
 }
 
-NADIR_KERNELS(clouds, {"clouds-acca-2000", acca}, {"clouds-threshold", threshold},
-              {"clouds-merge", merge});
+static void quality_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirQualityLayout layout = *(const NadirQualityLayout *)task->settings;
+    const float *words = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = nadir_quality_code(&layout, words[i]);
+}
+
+static void quality(const NadirTask *task)
+{
+    nadir_map_spans(task, quality_span);
+}
+
+static void count_keys(const NadirTask *task)
+{
+    const int key_count = *(const int *)task->settings;
+    const NadirRect area = task->area;
+    uint32_t *counts = task->partials;
+    for (int y = area.y; y < nadir_rect_bottom(area); y++) {
+        const uint16_t *keys = nadir_plane_at(task->inputs, area.x, y);
+        for (int i = 0; i < area.width; i++)
+            if (keys[i] < key_count)
+                counts[keys[i]]++;
+    }
+}
+
+static void acca_keys_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirAccaPassOne limits = *(const NadirAccaPassOne *)task->settings;
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] = nadir_acca_key(&limits, nadir_land_pixel(in.inputs, i));
+}
+
+static void acca_keys(const NadirTask *task)
+{
+    nadir_map_spans(task, acca_keys_span);
+}
+
+static void acca_codes_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirAccaVerdict verdict = nadir_acca_verdict(task->analysis);
+    const float *keys = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = nadir_acca_code(verdict, (int)keys[i]);
+}
+
+static void acca_codes(const NadirTask *task)
+{
+    nadir_map_windows(task, acca_codes_span, NADIR_CLEAR, nadir_acca_fill,
+                      *(const uint8_t *)task->settings);
+}
+
+NADIR_INLINE NadirFmaskPixel fmask_pixel(const float *const *rows, int i)
+{
+    return (NadirFmaskPixel){rows[0][i], rows[1][i], rows[2][i], rows[3][i],
+                             rows[4][i], rows[5][i], rows[6][i], rows[7][i]};
+}
+
+static void fmask_survey_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirFmaskLimits limits = *(const NadirFmaskLimits *)task->settings;
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] = nadir_fmask_survey_key(&limits, fmask_pixel(in.inputs, i));
+}
+
+static void fmask_survey(const NadirTask *task)
+{
+    nadir_map_spans(task, fmask_survey_span);
+}
+
+static void fmask_keys_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirFmaskLimits limits = *(const NadirFmaskLimits *)task->settings;
+    const NadirFmaskSurvey survey = *(const NadirFmaskSurvey *)task->analysis;
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] = nadir_fmask_key(&limits, survey, fmask_pixel(in.inputs, i));
+}
+
+static void fmask_keys(const NadirTask *task)
+{
+    nadir_map_spans(task, fmask_keys_span);
+}
+
+static void fmask_candidates_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirFmaskLevels levels = nadir_fmask_raise(*(const NadirFmaskLevels *)task->analysis,
+                                                      *(const float *)task->settings);
+    const float *keys = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = nadir_fmask_candidate(levels, (int)keys[i]);
+}
+
+NADIR_INLINE uint8_t mark_core(uint8_t setting, const uint8_t window[9])
+{
+    return nadir_fmask_mark_core(window);
+}
+
+static void fmask_cores(const NadirTask *task)
+{
+    nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, mark_core, 0);
+}
+
+static void copy_span(const NadirTask *task, const NadirSpan *span)
+{
+    const float *flags = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = (uint8_t)(int)flags[i];
+}
+
+static void fmask_codes(const NadirTask *task)
+{
+    nadir_map_windows(task, copy_span, NADIR_CLEAR, nadir_fmask_drop_small,
+                      *(const uint8_t *)task->settings);
+}
+
+static void count_clouds(uint16_t *restrict counts, const uint8_t *restrict codes, int width,
+                         uint16_t sign)
+{
+    for (int i = 0; i < width; i++)
+        counts[i] += nadir_is_cloud_code(codes[i]) ? sign : 0;
+}
+
+/* Spreads `near` leftwards until each byte speaks for `side` of them, doubling its reach. */
+static void widen(uint8_t *near, int width, int side)
+{
+    for (int reach = 1, more; reach < side; reach += more) {
+        more = nadir_min(reach, side - reach);
+#pragma GCC ivdep
+        for (int i = 0; i < width - more; i++)
+            near[i] |= near[i + more];
+    }
+}
+
+/* Each column keeps a running count of the clouds within the radius. */
+static void buffer(const NadirTask *task)
+{
+    const int radius = *(const int *)task->settings;
+    const NadirRect area = task->area, wide = nadir_rect_grow(area, radius);
+    uint16_t *counts = task->scratch(task, wide.width * sizeof *counts);
+    uint8_t *near = task->scratch(task, wide.width), *spare = task->scratch(task, wide.width);
+    if (counts == NULL || near == NULL || spare == NULL)
+        return;
+    memset(counts, 0, wide.width * sizeof *counts);
+    for (int y = area.y - 2 * radius; y < nadir_rect_bottom(area); y++) {
+        count_clouds(counts, nadir_row_classes(task->inputs, wide.x, y + radius, wide.width, spare),
+                     wide.width, 1);
+        if (y < area.y)
+            continue;
+        for (int i = 0; i < wide.width; i++)
+            near[i] = counts[i] != 0;
+        widen(near, wide.width, 2 * radius + 1);
+        const uint8_t *codes = nadir_plane_at(task->inputs, area.x, y);
+        uint8_t *restrict output = nadir_plane_at(task->outputs, area.x, y);
+        for (int i = 0; i < area.width; i++)
+            output[i] = nadir_cloud_over(codes[i], near[i] != 0);
+        count_clouds(counts, nadir_row_classes(task->inputs, wide.x, y - radius, wide.width, spare),
+                     wide.width, UINT16_MAX);
+    }
+}
+
+NADIR_KERNELS(clouds, {"clouds-acca-2000", acca_2000}, {"clouds-threshold", threshold},
+              {"clouds-merge", merge}, {"clouds-quality", quality},
+              {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},
+              {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_survey},
+              {"clouds-fmask-keys", fmask_keys}, {"clouds-fmask-cores", fmask_cores},
+              {"clouds-fmask-codes", fmask_codes}, {"clouds-buffer", buffer});

@@ -12,6 +12,11 @@ enum {
     NADIR_SHADOW,
 };
 
+/* In place of a code for the pixels past a band's edges. */
+enum {
+    NADIR_MIRRORED = -1
+};
+
 /* Four reflectances and a temperature, in the order of a node's inputs. */
 typedef struct {
     float green, red, nir, swir, kelvin;
@@ -21,9 +26,20 @@ enum {
     NADIR_LAND_BANDS = 5
 };
 
+NADIR_INLINE NadirLandPixel nadir_land_pixel(const float *const *rows, int i)
+{
+    NadirLandPixel pixel = {rows[0][i], rows[1][i], rows[2][i], rows[3][i], rows[4][i]};
+    return pixel;
+}
+
+/* Just under the least that a Level-2 product can hold. A dead thermal band reads lower, and would
+ * else pass for the coldest of clouds. */
+#define NADIR_LOWEST_KELVIN 148.0F
+
 NADIR_INLINE bool nadir_land_pixel_is_missing(NadirLandPixel pixel)
 {
-    return nadir_is_missing(pixel.green + pixel.red + pixel.nir + pixel.swir + pixel.kelvin);
+    return nadir_is_missing(pixel.green + pixel.swir) | nadir_is_missing(pixel.red + pixel.nir) |
+           !(pixel.kelvin > NADIR_LOWEST_KELVIN);
 }
 
 NADIR_INLINE float nadir_normalised_difference(float a, float b)
@@ -94,4 +110,46 @@ NADIR_INLINE uint8_t nadir_clouds_merge(bool uses_codes, float found, float exis
                    (nadir_is_cloud(found) & !nadir_is_cloud(code));
     code = replace ? found : code;
     return (uint8_t)(int)(nadir_is_missing(found) ? (float)NADIR_NO_CLASS : code);
+}
+
+NADIR_INLINE bool nadir_is_cloud_code(uint8_t code)
+{
+    return (code | 1) == NADIR_COLD_CLOUD;
+}
+
+/* Cloud that spreads leaves other cloud, and no data, as they are. */
+NADIR_INLINE uint8_t nadir_cloud_over(uint8_t code, bool is_covered)
+{
+    bool changes = is_covered & !nadir_is_cloud_code(code) & (code != NADIR_NO_CLASS);
+    return changes ? (uint8_t)NADIR_WARM_CLOUD : code;
+}
+
+/* For each code, the bits of a quality word that give it when all of them are set. */
+typedef struct {
+    int cloud[4], shadow, snow; /* any of `cloud` will do */
+} NadirQualityBits;
+
+/* Words from before the collections always have a cloud confidence in their top two bits. */
+typedef struct {
+    NadirQualityBits usual, from_16384;
+} NadirQualityLayout;
+
+NADIR_INLINE int nadir_quality_bits_code(const NadirQualityBits *bits, int word)
+{
+    int code = (word & bits->snow) == bits->snow ? NADIR_SNOW : NADIR_CLEAR;
+    code = (word & bits->shadow) == bits->shadow ? NADIR_SHADOW : code;
+    NADIR_UNROLL
+    for (int i = 0; i < 4; i++)
+        code = (word & bits->cloud[i]) == bits->cloud[i] ? NADIR_WARM_CLOUD : code;
+    return code;
+}
+
+/* Bit 0 is fill. No product holds the word 0, but the margin of a clipped one does. */
+NADIR_INLINE uint8_t nadir_quality_code(const NadirQualityLayout *layout, float value)
+{
+    int word = (int)((value > 0) & (value < 65536) ? value : 1);
+    int usual = nadir_quality_bits_code(&layout->usual, word);
+    int high = nadir_quality_bits_code(&layout->from_16384, word);
+    int code = word < 16384 ? usual : high;
+    return (uint8_t)((word & 1) != 0 ? NADIR_NO_CLASS : code);
 }

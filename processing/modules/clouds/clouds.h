@@ -6,18 +6,26 @@
 
 typedef enum {
     NADIR_CLOUDS_ACCA_2000,
+    NADIR_CLOUDS_ACCA,
+    NADIR_CLOUDS_FMASK,
     NADIR_CLOUDS_THRESHOLD,
+    NADIR_CLOUDS_QUALITY,
 } NadirCloudMethod;
 
-/* In the order of NadirCloudMethod. */
-#define NADIR_CLOUD_CHOICES                                                                        \
-    {"acca-2000", N_("ACCA 2000")},                                                                \
-    {                                                                                              \
-        "threshold", N_("Thresholds")                                                              \
-    }
+extern const NadirChoice nadir_cloud_choices[];
+extern const NadirParameter nadir_cloud_method_parameter[];
 
-/* The parameters of every method, without the choice of one. */
-extern const NadirParameter nadir_cloud_parameters[];
+/* The lists of parameters of every method, without the choice of one. */
+#define NADIR_CLOUD_PARAMETERS                                                                     \
+    nadir_fmask_parameters, nadir_acca_parameters, nadir_threshold_parameters,                     \
+        nadir_quality_parameters, nadir_cloud_parameters
+extern const NadirParameter nadir_fmask_parameters[], nadir_acca_parameters[],
+    nadir_threshold_parameters[], nadir_quality_parameters[], nadir_cloud_parameters[];
+
+static inline float nadir_build_limit(const NadirBuild *build, const char *name)
+{
+    return (float)nadir_build_number(build, name);
+}
 
 /* The inputs of a node that reads NadirLandPixel. */
 gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image,
@@ -25,6 +33,20 @@ gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image
 
 NadirAccaLimits nadir_build_acca_limits(const NadirBuild *build);
 
-/* A class map of cloud codes. The step must have nadir_cloud_parameters. */
-gboolean nadir_build_clouds(const NadirBuild *build, const NadirImage *image,
-                            NadirCloudMethod method, NadirSignal *codes, GError **error);
+/* Whether the step adds to the clouds that its method finds. */
+gboolean nadir_build_alters_clouds(const NadirBuild *build);
+
+/* A class map of cloud codes. The step must have NADIR_CLOUD_PARAMETERS. This takes the build's
+ * `detail`, for the functions below. */
+const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
+                                     NadirCloudMethod method, GError **error);
+
+/* Adds the tests that the scene made the method drop to `notes`. */
+gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrArray *notes,
+                                  GError **error);
+
+/* A module's `report`, which gives {"cover"}, and its `explain`. */
+gboolean nadir_report_cover(const NadirStage *stage, NadirRun *run, JsonObject *result,
+                            GError **error);
+gboolean nadir_explain_cover(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                             GError **error);

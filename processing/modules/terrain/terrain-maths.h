@@ -11,12 +11,20 @@ enum {
     NADIR_TERRAIN_SOIL = 8, /* the first of five, from very dry to slightly moist */
 };
 
+/* In the order of the choices. */
+enum {
+    NADIR_SMOOTH_NONE,
+    NADIR_SMOOTH_MEDIAN,
+    NADIR_SMOOTH_MAJORITY,
+};
+
 typedef struct {
     NadirAccaLimits acca; /* used unless the node has cloud codes as a sixth input */
     float snow_ndsi, snow_nir, snow_green, snow_kelvin;
     float water_nir, water_ndvi, dark_water_nir, dark_water_ndvi;
     float vegetation_ndvi[4]; /* where each class begins */
     float soil_ndwi[4];       /* where each class ends */
+    int smoothing;
 } NadirTerrainLimits;
 
 /* The first rule that holds decides, so they are applied from the last to the first. */
@@ -56,8 +64,8 @@ NADIR_INLINE uint8_t nadir_terrain_with_clouds(const NadirTerrainLimits *limits,
 {
     int code = nadir_terrain_surface(limits, pixel);
     code = nadir_is_cloud(cloud_code) ? NADIR_TERRAIN_CLOUD : code;
-    pixel.kelvin += cloud_code;
-    return (uint8_t)(nadir_land_pixel_is_missing(pixel) ? NADIR_NO_CLASS : code);
+    bool is_missing = nadir_land_pixel_is_missing(pixel);
+    return (uint8_t)(is_missing | nadir_is_missing(cloud_code) ? NADIR_NO_CLASS : code);
 }
 
 /* The commonest class of a 3 × 3 window, or its centre in a tie. No data does not vote.

@@ -19,10 +19,6 @@ static const NadirClass classes[] = {
 };
 static const NadirLegend legend = {classes, G_N_ELEMENTS(classes)};
 
-/* In the order of the choices. */
-static const NadirOperation smoothings[] = {
-    {0}, {.name = "terrain-median"}, {.name = "terrain-majority"}};
-
 #define LIMIT .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER
 #define VEGETATION LIMIT, .slider = {0, 1}, .digits = 2, .section = N_("Vegetation, NDVI from")
 #define SOIL LIMIT, .slider = {-0.6, 0.6}, .digits = 2, .section = N_("Soil, NDWI below")
@@ -36,7 +32,7 @@ static const NadirParameter parameters[] = {
          (const NadirChoice[]){
              {"none", N_("None")}, {"median", N_("Median")}, {"majority", N_("Majority")}, {0}}},
     {"clouds", N_("Cloud test"), N_("The method that finds clouds"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "acca-2000", .choices = (const NadirChoice[]){NADIR_CLOUD_CHOICES, {0}}},
+     .fallback = "acca-2000", .choices = nadir_cloud_choices},
 
     {"very-sparse-ndvi", N_("Very sparse"), N_("Very sparse vegetation begins at this NDVI"),
      VEGETATION, .fallback = "0.2"},
@@ -77,62 +73,63 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
-static float limit(const NadirBuild *build, const char *name)
-{
-    return (float)nadir_build_number(build, name);
-}
-
 static NadirTerrainLimits read_limits(const NadirBuild *build)
 {
     return (NadirTerrainLimits){
         .acca = nadir_build_acca_limits(build),
-        .snow_ndsi = limit(build, "snow-ndsi"),
-        .snow_nir = limit(build, "snow-nir"),
-        .snow_green = limit(build, "snow-green"),
-        .snow_kelvin = limit(build, "snow-temperature"),
-        .water_nir = limit(build, "water-nir"),
-        .water_ndvi = limit(build, "water-ndvi"),
-        .dark_water_nir = limit(build, "dark-water-nir"),
-        .dark_water_ndvi = limit(build, "dark-water-ndvi"),
-        .vegetation_ndvi = {limit(build, "very-sparse-ndvi"), limit(build, "sparse-ndvi"),
-                            limit(build, "moderate-ndvi"), limit(build, "dense-ndvi")},
-        .soil_ndwi = {limit(build, "very-dry-ndwi"), limit(build, "quite-dry-ndwi"),
-                      limit(build, "dry-ndwi"), limit(build, "slightly-dry-ndwi")},
+        .snow_ndsi = nadir_build_limit(build, "snow-ndsi"),
+        .snow_nir = nadir_build_limit(build, "snow-nir"),
+        .snow_green = nadir_build_limit(build, "snow-green"),
+        .snow_kelvin = nadir_build_limit(build, "snow-temperature"),
+        .water_nir = nadir_build_limit(build, "water-nir"),
+        .water_ndvi = nadir_build_limit(build, "water-ndvi"),
+        .dark_water_nir = nadir_build_limit(build, "dark-water-nir"),
+        .dark_water_ndvi = nadir_build_limit(build, "dark-water-ndvi"),
+        .vegetation_ndvi = {nadir_build_limit(build, "very-sparse-ndvi"),
+                            nadir_build_limit(build, "sparse-ndvi"),
+                            nadir_build_limit(build, "moderate-ndvi"),
+                            nadir_build_limit(build, "dense-ndvi")},
+        .soil_ndwi = {nadir_build_limit(build, "very-dry-ndwi"),
+                      nadir_build_limit(build, "quite-dry-ndwi"),
+                      nadir_build_limit(build, "dry-ndwi"),
+                      nadir_build_limit(build, "slightly-dry-ndwi")},
     };
 }
 
 static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation with_acca = {.name = "terrain-with-acca"};
-    static const NadirOperation with_clouds = {.name = "terrain-with-clouds"};
+    static const NadirOperation operation = {.name = "terrain"};
 
     /* The default cloud test reads the same five bands, so one kernel does both. */
     NadirCloudMethod method = nadir_build_choice(build, "clouds");
-    gboolean fused =
-        method == NADIR_CLOUDS_ACCA_2000 && nadir_step_get(build->step, "mask") == NULL;
+    gboolean fused = method == NADIR_CLOUDS_ACCA_2000 && !nadir_build_alters_clouds(build);
     NadirSignal inputs[NADIR_LAND_BANDS + 1];
-    if (!nadir_build_land_bands(build, input, inputs, error) ||
-        (!fused && !nadir_build_clouds(build, input, method, &inputs[NADIR_LAND_BANDS], error)))
+    if (!nadir_build_land_bands(build, input, inputs, error))
         return NULL;
-
-    NadirTerrainLimits limits = read_limits(build);
-    NadirSignal codes = nadir_build_node(build, (NadirNode){
-                                                    .operation = fused ? &with_acca : &with_clouds,
-                                                    .inputs = inputs,
-                                                    .input_count = NADIR_LAND_BANDS + !fused,
-                                                    NADIR_SETTINGS(limits),
-                                                    .encoding = NADIR_CLASSES,
-                                                });
+    if (!fused) {
+        const NadirImage *clouds = nadir_build_clouds(build, input, method, error);
+        if (clouds == NULL)
+            return NULL;
+        inputs[NADIR_LAND_BANDS] = clouds->signals[0];
+    }
 
     /* A preview's pixels are already wider than the filter. */
-    const NadirOperation *smoothing = &smoothings[nadir_build_choice(build, "smooth")];
-    if (smoothing->name != NULL && build->level == 0)
-        codes = nadir_build_node(build, (NadirNode){.operation = smoothing,
-                                                    .inputs = &codes,
-                                                    .input_count = 1,
-                                                    .halo = 1,
-                                                    .encoding = NADIR_CLASSES});
-    return nadir_class_map_new(build, input, "terrain", &legend, codes);
+    NadirTerrainLimits limits = read_limits(build);
+    limits.smoothing = build->level == 0 ? nadir_build_choice(build, "smooth") : NADIR_SMOOTH_NONE;
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = NADIR_LAND_BANDS + !fused,
+                      NADIR_SETTINGS(limits),
+                      .encoding = NADIR_CLASSES,
+                      .halo = limits.smoothing != NADIR_SMOOTH_NONE};
+    return nadir_class_map_new(build, input, "terrain", &legend, nadir_build_node(build, node));
+}
+
+static gboolean report_terrain(const NadirStage *stage, NadirRun *run, JsonObject *result,
+                               GError **error)
+{
+    return nadir_report_classes(stage, run, result, error) &&
+           nadir_note_dropped_tests(stage, run, stage->notes, error);
 }
 
 const NadirModule nadir_module_terrain = {
@@ -140,9 +137,11 @@ const NadirModule nadir_module_terrain = {
     .title = N_("Terrain classes"),
     .help =
         N_("Sorts pixels into cloud, snow, water, four classes of vegetation and five of soil."),
-    .parameters = (const NadirParameter *const[]){parameters, nadir_cloud_parameters, NULL},
+    .parameters = (const NadirParameter *const[]){parameters, NADIR_CLOUD_PARAMETERS, NULL},
     .examples = (const char *const[]){"--smooth majority --dense-ndvi 0.7",
-                                      "--smooth median --clouds threshold --thresholds 45", NULL},
+                                      "--smooth median --clouds threshold --thresholds 45",
+                                      "--smooth none --clouds fmask", NULL},
     .build = build_terrain,
-    .report = nadir_report_classes,
+    .report = report_terrain,
+    .explain = nadir_explain_cover,
 };

@@ -1,0 +1,71 @@
+/* What a step that looks for clouds has to tell. */
+#include "engine/analysis.h"
+#include "modules/clouds/fmask-maths.h"
+#include "modules/clouds/methods.h"
+#include "pipeline/class-report.h"
+
+gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrArray *notes,
+                                  GError **error)
+{
+    const NadirClouds *clouds = stage->detail;
+    if (clouds == NULL || clouds->survey == NULL)
+        return TRUE;
+    const NadirFmaskSurvey *survey = nadir_run_analyse(run, clouds->survey, error);
+    if (survey == NULL)
+        return FALSE;
+
+    if (!survey->has_kelvin)
+        nadir_notes_add(notes, _("The thermal data is missing, so Fmask dropped its temperature "
+                                 "tests. Bright ground may pass for cloud."));
+    if (survey->is_overcast)
+        nadir_notes_add(notes, _("Almost nothing is clear, so Fmask dropped its probability tests: "
+                                 "potential cloud is cloud, and the rest is shadow."));
+    else if (survey->lacks_land)
+        nadir_notes_add(notes,
+                        _("There is almost no clear land, so Fmask dropped its statistics of "
+                          "land and took those of all clear pixels."));
+    else if (survey->lacks_water)
+        nadir_notes_add(notes,
+                        _("There is no clear water, so Fmask dropped its statistics of water "
+                          "and took those of clear land."));
+    return TRUE;
+}
+
+static gboolean find_cover(const NadirStage *stage, NadirRun *run, GPtrArray *notes, double *cover,
+                           GError **error)
+{
+    NadirStage of_codes = *stage;
+    of_codes.output = ((const NadirClouds *)stage->detail)->map;
+    const NadirTally *tally = nadir_stage_tally(&of_codes, run, error);
+    if (tally == NULL)
+        return FALSE;
+    double valid =
+        (double)stage->area.width * stage->area.height - (double)tally->pixels[NADIR_NO_CLASS];
+    *cover = (double)(tally->pixels[NADIR_WARM_CLOUD] + tally->pixels[NADIR_COLD_CLOUD]) / valid;
+    return nadir_note_dropped_tests(stage, run, notes, error);
+}
+
+gboolean nadir_report_cover(const NadirStage *stage, NadirRun *run, JsonObject *result,
+                            GError **error)
+{
+    double cover;
+    if (!find_cover(stage, run, stage->notes, &cover, error))
+        return FALSE;
+    json_object_set_double_member(result, "cover", cover);
+    return TRUE;
+}
+
+gboolean nadir_explain_cover(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                             GError **error)
+{
+    if (stage->detail == NULL)
+        return TRUE;
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    double cover;
+    if (!find_cover(stage, run, lines, &cover, error))
+        return FALSE;
+    g_ptr_array_insert(lines, 0, g_strdup_printf(_("Cloud cover: %.1f %%"), 100 * cover));
+    insight->summary =
+        nadir_arena_keep(insight->arena, g_strjoinv("\n", (char **)lines->pdata), g_free);
+    return TRUE;
+}

@@ -1,0 +1,48 @@
+/* Turns cloudy pixels into no data. */
+#include "measure/limit.h"
+#include "modules/clouds/clouds.h"
+
+static const NadirParameter parameters[] = {
+    {"remove", N_("Remove"), N_("Which pixels become no data"), .type = NADIR_PARAMETER_CHOICE,
+     .fallback = "clouds",
+     .choices = (const NadirChoice[]){{"clouds", N_("Clouds")},
+                                      {"shadows", N_("Clouds and shadows")},
+                                      {"all", N_("All that is not clear")},
+                                      {0}}},
+    {0},
+};
+
+enum {
+    CLOUDS = 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD
+};
+
+/* In the order of the choices: a bit for each code. */
+static const int removals[] = {CLOUDS, CLOUDS | 1 << NADIR_SHADOW, ~(1 << NADIR_CLEAR)};
+
+static const NadirImage *build_mask(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirOperation operation = {"mask-kept", NADIR_KEEP_ALWAYS};
+    const NadirImage *clouds =
+        nadir_build_clouds(build, input, nadir_build_choice(build, "method"), error);
+    if (clouds == NULL)
+        return NULL;
+    NadirNode node = {.operation = &operation,
+                      .inputs = clouds->signals,
+                      .input_count = 1,
+                      NADIR_SETTINGS(removals[nadir_build_choice(build, "remove")]),
+                      .encoding = {NADIR_UINT8}};
+    return nadir_image_keep_where(build->arena, input, nadir_build_node(build, node),
+                                  build->position);
+}
+
+const NadirModule nadir_module_mask = {
+    .name = "mask",
+    .title = N_("Mask clouds"),
+    .help = N_("Turns cloudy pixels into no data in every band."),
+    .parameters = (const NadirParameter *const[]){nadir_cloud_method_parameter, parameters,
+                                                  NADIR_CLOUD_PARAMETERS, NULL},
+    .examples = (const char *const[]){"--method fmask --buffer 2", "--remove all", NULL},
+    .build = build_mask,
+    .report = nadir_report_cover,
+    .explain = nadir_explain_cover,
+};
