@@ -128,7 +128,9 @@ def test_temperature_classes(backend, cli, scene, tmp_path):
     assert found.tolist() == [1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 9, NO_DATA]
 
     kelvin = read_scene(cli, scene)["thermal"]
-    expected = np.where(np.isnan(kelvin), NO_DATA, 1 + np.digitize(kelvin - 273.15, range(2, 18, 2)))
+    expected = np.where(
+        np.isnan(kelvin), NO_DATA, 1 + np.digitize(kelvin - 273.15, range(2, 18, 2))
+    )
     assert np.array_equal(backend.run(scene, "thermal --start 2 --step 2").stored[0], expected)
 
 

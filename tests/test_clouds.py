@@ -51,6 +51,7 @@ def copy_with_fill(scene, folder, pattern):
     shutil.copytree(scene, folder)
     for path in folder.glob(pattern):
         band = Raster(path)
+        path.unlink()  # or GDAL deletes the MTL file with it
         write_tiff(path, 0 * band.stored, transform=band.transform, epsg=band.epsg)
     return folder
 
@@ -186,7 +187,9 @@ def test_zero_kelvin_is_not_cloud(cli, tmp_path, method):
 
 
 def test_fmask_does_without_a_thermal_band(backend, cli, scene, tmp_path):
-    dead = backend.run(copy_with_fill(scene, tmp_path / "dead", "*_B6.TIF"), "clouds --method fmask")
+    dead = backend.run(
+        copy_with_fill(scene, tmp_path / "dead", "*_B6.TIF"), "clouds --method fmask"
+    )
     absent = backend.run(scene, "select --bands 1,2,3,4,5,7 ! clouds --method fmask")
     assert "thermal data is missing" in dead.stderr
     assert "thermal data is missing" in absent.stderr
@@ -255,7 +258,9 @@ def test_mask_changes_only_the_cloudy_pixels(backend, cli, scene, first, flags, 
     assert after.result("mask") == clouds.result("clouds")
 
 
-@pytest.mark.parametrize(("name", "cover"), [("tm-montana-2006", 0.086), ("oli-montana-2015", 0.119)])
+@pytest.mark.parametrize(
+    ("name", "cover"), [("tm-montana-2006", 0.086), ("oli-montana-2015", 0.119)]
+)
 def test_known_cover_of_acca_2000(cli, test_data, name, cover):
     result = cli.run(test_data / "landsat" / name, "clouds").result("clouds")
     assert result["cover"] == pytest.approx(cover, abs=5e-4)

@@ -1,6 +1,5 @@
 #include "modules/calibrate/calibrate.h"
 #include "modules/clouds/methods.h"
-#include "pipeline/class-report.h"
 
 static const NadirClass classes[] = {
     {NADIR_CLEAR, N_("clear"), 0x3d5a45, TRUE},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "modules/clouds/clouds-maths.h"
-#include "pipeline/build.h"
+#include "pipeline/class-report.h"
 
 typedef enum {
     NADIR_CLOUDS_ACCA_2000,
@@ -40,6 +40,9 @@ gboolean nadir_build_alters_clouds(const NadirBuild *build);
  * `detail`, for the functions below. */
 const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
                                      NadirCloudMethod method, GError **error);
+
+/* As nadir_stage_tally, for classes that need a possible temperature. */
+const NadirTally *nadir_tally_land(const NadirStage *stage, NadirRun *run, GError **error);
 
 /* Adds the tests that the scene made the method drop to `notes`. */
 gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrArray *notes,

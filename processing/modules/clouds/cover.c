@@ -1,8 +1,9 @@
 /* What a step that looks for clouds has to tell. */
+#include "core/number.h"
 #include "engine/analysis.h"
+#include "measure/statistics.h"
 #include "modules/clouds/fmask-maths.h"
 #include "modules/clouds/methods.h"
-#include "pipeline/class-report.h"
 
 gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrArray *notes,
                                   GError **error)
@@ -31,12 +32,43 @@ gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrAr
     return TRUE;
 }
 
+/* A dead sensor may give one impossible value instead of fill. */
+static void blame_thermal_band(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    const NadirImage *input = stage->input;
+    int band = nadir_image_find_role(input, NADIR_ROLE_THERMAL, NULL);
+    if (band < 0)
+        return;
+    NadirImage thermal = {.grid = input->grid, .band_count = 1, .signals = &input->signals[band]};
+    NadirVertex corners[4];
+    g_autofree NadirStatistics *found =
+        nadir_measure(run, &thermal, nadir_region_from_rect(stage->area, corners), NULL);
+    if (found == NULL || found->bands[0].minimum != found->bands[0].maximum)
+        return;
+    g_clear_error(error);
+    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                _("There are no valid pixels: the thermal data is missing. Band %s holds only the "
+                  "value %s."),
+                input->bands[band].name, nadir_number_text(found->bands[0].minimum).text);
+}
+
+const NadirTally *nadir_tally_land(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    const NadirTally *tally = nadir_stage_tally(stage, run, &cause);
+    if (g_error_matches(cause, NADIR_ERROR, NADIR_ERROR_SCENE))
+        blame_thermal_band(stage, run, &cause);
+    if (tally == NULL)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return tally;
+}
+
 static gboolean find_cover(const NadirStage *stage, NadirRun *run, GPtrArray *notes, double *cover,
                            GError **error)
 {
     NadirStage of_codes = *stage;
     of_codes.output = ((const NadirClouds *)stage->detail)->map;
-    const NadirTally *tally = nadir_stage_tally(&of_codes, run, error);
+    const NadirTally *tally = nadir_tally_land(&of_codes, run, error);
     if (tally == NULL)
         return FALSE;
     double valid =

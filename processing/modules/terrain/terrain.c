@@ -1,7 +1,6 @@
 /* Twelve classes of terrain, after Monescillo Álvarez 2009. */
 #include "modules/clouds/clouds.h"
 #include "modules/terrain/terrain-maths.h"
-#include "pipeline/class-report.h"
 
 static const NadirClass classes[] = {
     {1, N_("cloud"), 0xf4f4f4, FALSE},
@@ -128,7 +127,8 @@ static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *inpu
 static gboolean report_terrain(const NadirStage *stage, NadirRun *run, JsonObject *result,
                                GError **error)
 {
-    return nadir_report_classes(stage, run, result, error) &&
+    return nadir_tally_land(stage, run, error) != NULL &&
+           nadir_report_classes(stage, run, result, error) &&
            nadir_note_dropped_tests(stage, run, stage->notes, error);
 }
 
