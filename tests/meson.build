@@ -1,4 +1,8 @@
 add_languages('cpp', native: false)
+opengl = declare_dependency()
+if has_window
+  opengl = declare_dependency(compile_args: '-DNADIR_HAS_WINDOW', dependencies: dependency('epoxy'))
+endif
 subdir('host')
 
 executable('nadir-cli-host', link_whole: cli_library, dependencies: [processing, host_cuda])
@@ -9,11 +13,12 @@ endif
 foreach name, back_end : {'host': host_cuda, 'card': cuda}
   executable('check-pipeline-' + name, 'check-pipeline.c', dependencies: [processing, back_end],
              link_args: '-Wl,--wrap=nadir_backend_run')
+  executable('test-device-' + name, 'test-device.c', dependencies: [processing, back_end, opengl])
 endforeach
 
 # test_programs.py runs every program named test-*.
 subdir('engine')
-foreach name : ['test-table', 'test-measure']
+foreach name : ['test-measure', 'test-placement', 'test-table']
   if fs.exists(name + '.c')
     executable(name, name + '.c', dependencies: [processing, host_cuda])
   endif

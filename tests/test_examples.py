@@ -17,12 +17,17 @@ REFUSED = 3
 MODULES = Cli(ROOT).json("modules")
 EXAMPLES = [f"{module['name']} {flags}" for module in MODULES for flags in module["examples"]]
 FIRST_EXAMPLES = [f"{module['name']} {module['examples'][0]}" for module in MODULES]
+JOINING = {module["name"] for module in MODULES if module["takes_scenes"]}
 WAVELENGTHS_NM = np.linspace(400, 2500, 224)
 
-# Kernels that belong to no module, and the tests that run them on both back ends.
+# Kernels that no example can reach, and the tests that run them on both back ends.
 TESTED_ELSEWHERE = {
-    "picture": "window/",
+    "picture": "test-device.c",
     "mask-out": "test_geotiff.py",
+    "keep-where": "test-measure.c",
+    "region-moments": "test-measure.c",
+    "region-outline": "test-measure.c",
+    "clouds-quality": "test_clouds.py",
 }
 
 
@@ -97,9 +102,8 @@ def check(checker: Path, folder: Path, *arguments: str):
 def check_example(checker, folder, example):
     """Gives the kernels that ran."""
     refusals = []
-    for scenes in (["landsat"], ["west.tif", "east.tif"], ["cube.img"]):
-        if len(scenes) > 1 and not example.startswith("mosaic"):
-            continue
+    joins = example.split()[0] in JOINING
+    for scenes in [["west.tif", "east.tif"]] if joins else [["landsat"], ["cube.img"]]:
         done = check(checker, folder, example, *scenes)
         if done.returncode == 0:
             return set(done.stdout.splitlines())

@@ -17,10 +17,8 @@ def list_cases(program):
 
 
 def parameters(program):
-    watches_threads = program.name.endswith("-threads")
-    marks = [pytest.mark.unsanitized] if watches_threads else []
-    suffix = "/threads" if watches_threads else ""
-    return [pytest.param(program, c, id=c + suffix, marks=marks) for c in list_cases(program)]
+    marks = [pytest.mark.unsanitized] if program.name.endswith("-threads") else []
+    return [pytest.param(program, c, id=program.name + c, marks=marks) for c in list_cases(program)]
 
 
 @pytest.mark.parametrize(("program", "case"), [p for each in PROGRAMS for p in parameters(each)])

@@ -8,11 +8,6 @@ endforeach
 host_arguments = ['-DNADIR_TARGET=cuda', '-ffp-contract=off', '-fno-strict-aliasing', '-fno-exceptions',
                   '-fno-rtti', '-fno-sanitize=vptr', '-Wno-unknown-pragmas', '-Wno-unused-parameter',
                   '-Wno-missing-field-initializers']
-host_dependencies = [dependency('threads')]
-if has_window
-  host_arguments += '-DNADIR_HAS_WINDOW'
-  host_dependencies += dependency('epoxy')
-endif
 
 host_cuda = declare_dependency(
   link_with: static_library(
@@ -20,7 +15,7 @@ host_cuda = declare_dependency(
     c_args: '-DNADIR_TARGET=cuda',
     cpp_args: host_arguments,
     include_directories: [processing_include, cuda_include],
-    dependencies: host_dependencies,
+    dependencies: [dependency('threads'), opengl],
     override_options: ['optimization=1'],
   ),
   include_directories: cuda_include,

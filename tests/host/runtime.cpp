@@ -53,14 +53,18 @@ struct Card {
 };
 
 /* Never destroyed: threads may use it while the program exits. */
-Card &card = *new Card;
+Card &card()
+{
+    static Card &only = *new Card;
+    return only;
+}
 
 /* Aborts if the range starts in an allocation and ends beyond it. */
 Memory kind_of(const void *address, size_t size)
 {
     const char *start = static_cast<const char *>(address);
-    auto after = card.allocations.upper_bound(start);
-    if (after == card.allocations.begin())
+    auto after = card().allocations.upper_bound(start);
+    if (after == card().allocations.begin())
         return Memory::pageable;
     const auto &[base, allocation] = *std::prev(after);
     if (start > base + allocation.size)
@@ -72,7 +76,7 @@ Memory kind_of(const void *address, size_t size)
 
 void show_device_memory(bool visible)
 {
-    for (const auto &[base, allocation] : card.allocations) {
+    for (const auto &[base, allocation] : card().allocations) {
         if (visible)
             ASAN_UNPOISON_MEMORY_REGION(base, allocation.size);
         else if (allocation.kind == Memory::device)
@@ -82,49 +86,49 @@ void show_device_memory(bool visible)
 
 cudaError_t drain()
 {
-    if (card.stream.empty())
-        return card.failure;
+    if (card().stream.empty())
+        return card().failure;
     show_device_memory(true);
-    for (const auto &call : card.stream)
-        if (card.failure == cudaSuccess)
+    for (const auto &call : card().stream)
+        if (card().failure == cudaSuccess)
             call->run();
-    card.stream.clear();
+    card().stream.clear();
     show_device_memory(false);
-    return card.failure;
+    return card().failure;
 }
 
 template <typename Function> cudaError_t enqueue(Function function)
 {
-    card.stream.emplace_back(new CallOf(std::move(function)));
-    return card.failure;
+    card().stream.emplace_back(new CallOf(std::move(function)));
+    return card().failure;
 }
 
 cudaError_t allocate(void **memory, size_t size, Memory kind)
 {
-    std::lock_guard guard(card.lock);
+    std::lock_guard guard(card().lock);
     size_t charge = kind == Memory::device ? size : 0;
-    bool refused = kind == Memory::device && ++card.allocation_count >= card.failing_allocation;
-    if (card.failure != cudaSuccess)
-        return card.failure;
-    if (refused || charge > card.capacity - card.used ||
+    bool refused = kind == Memory::device && ++card().allocation_count >= card().failing_allocation;
+    if (card().failure != cudaSuccess)
+        return card().failure;
+    if (refused || charge > card().capacity - card().used ||
         posix_memalign(memory, allocation_alignment, size) != 0)
         return cudaErrorMemoryAllocation;
     memset(*memory, 0xFF, size);
     ASAN_POISON_MEMORY_REGION(*memory, charge);
-    card.used += charge;
-    card.allocations[static_cast<char *>(*memory)] = {size, kind};
+    card().used += charge;
+    card().allocations[static_cast<char *>(*memory)] = {size, kind};
     return cudaSuccess;
 }
 
 cudaError_t release(void *memory, Memory kind)
 {
-    std::lock_guard guard(card.lock);
-    auto found = card.allocations.find(static_cast<char *>(memory));
-    if (found == card.allocations.end() || found->second.kind != kind)
+    std::lock_guard guard(card().lock);
+    auto found = card().allocations.find(static_cast<char *>(memory));
+    if (found == card().allocations.end() || found->second.kind != kind)
         fault("memory is freed that was not allocated in that way");
     cudaError_t status = drain();
-    card.used -= kind == Memory::device ? found->second.size : 0;
-    card.allocations.erase(found);
+    card().used -= kind == Memory::device ? found->second.size : 0;
+    card().allocations.erase(found);
     free(memory);
     return status;
 }
@@ -145,33 +149,33 @@ bool fits(dim3 size, dim3 most)
 
 void check_pointer(const void *argument)
 {
-    std::lock_guard guard(card.lock);
+    std::lock_guard guard(card().lock);
     if (argument != nullptr && kind_of(argument, 0) == Memory::pageable)
         fault("a kernel is given a pointer to host memory");
 }
 
 cudaError_t allow_shared_memory(KernelAddress kernel, int bytes)
 {
-    std::lock_guard guard(card.lock);
+    std::lock_guard guard(card().lock);
     if ((size_t)bytes > most_shared_bytes)
         return cudaErrorInvalidValue;
-    card.shared_limits[kernel] = bytes;
-    return card.failure;
+    card().shared_limits[kernel] = bytes;
+    return card().failure;
 }
 
 cudaError_t launch(const cudaLaunchConfig_t &config, KernelAddress kernel, const Call *adopted)
 {
     std::unique_ptr<const Call> call(adopted);
-    std::lock_guard guard(card.lock);
+    std::lock_guard guard(card().lock);
     dim3 block = config.blockDim;
     if (!fits(config.gridDim, {INT32_MAX, 65535, 65535}) || !fits(block, {1024, 1024, 64}) ||
         block.x * block.y * block.z > 1024)
         return cudaErrorInvalidConfiguration;
     if (config.dynamicSmemBytes >
-        card.shared_limits.try_emplace(kernel, default_shared_bytes).first->second)
+        card().shared_limits.try_emplace(kernel, default_shared_bytes).first->second)
         return cudaErrorInvalidValue;
-    if (++card.launch_count == card.failing_launch)
-        return enqueue([] { card.failure = cudaErrorLaunchFailure; });
+    if (++card().launch_count == card().failing_launch)
+        return enqueue([] { card().failure = cudaErrorLaunchFailure; });
     return enqueue([config, call = std::move(call)] { run_grid(config, *call); });
 }
 } // namespace host
@@ -192,8 +196,8 @@ cudaError_t cudaGetDevice(int *device)
 
 cudaError_t cudaGetLastError()
 {
-    std::lock_guard guard(card.lock);
-    return card.failure;
+    std::lock_guard guard(card().lock);
+    return card().failure;
 }
 
 const char *cudaGetErrorString(cudaError_t status)
@@ -210,10 +214,10 @@ const char *cudaGetErrorString(cudaError_t status)
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
-    std::lock_guard guard(card.lock);
-    *free_bytes = card.capacity - card.used;
-    *total_bytes = card.capacity;
-    return card.failure;
+    std::lock_guard guard(card().lock);
+    *free_bytes = card().capacity - card().used;
+    *total_bytes = card().capacity;
+    return card().failure;
 }
 
 cudaError_t cudaMalloc(void **memory, size_t size)
@@ -240,9 +244,9 @@ cudaError_t cudaFreeHost(void *memory)
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                               size_t row_bytes, size_t rows, cudaMemcpyKind kind)
 {
-    std::lock_guard guard(card.lock);
+    std::lock_guard guard(card().lock);
     if (row_bytes == 0 || rows == 0)
-        return card.failure;
+        return card().failure;
     if (row_bytes > to_pitch || row_bytes > from_pitch)
         return cudaErrorInvalidPitchValue;
     Memory target = kind_of(to, (rows - 1) * to_pitch + row_bytes);
@@ -260,7 +264,7 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
     } else {
         enqueue([=] { copy_rows(to, to_pitch, from, from_pitch, row_bytes, rows); });
     }
-    return target == Memory::pageable ? drain() : card.failure;
+    return target == Memory::pageable ? drain() : card().failure;
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind)
@@ -270,7 +274,7 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyK
 
 cudaError_t cudaMemsetAsync(void *memory, int value, size_t size)
 {
-    std::lock_guard guard(card.lock);
+    std::lock_guard guard(card().lock);
     if (size > 0 && kind_of(memory, size) == Memory::pageable)
         return cudaErrorInvalidValue;
     return enqueue([=] { memset(memory, value, size); });
@@ -278,6 +282,6 @@ cudaError_t cudaMemsetAsync(void *memory, int value, size_t size)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t)
 {
-    std::lock_guard guard(card.lock);
+    std::lock_guard guard(card().lock);
     return drain();
 }

@@ -1,0 +1,44 @@
+"""When the GPU fails or runs out of memory, nadir-cli finishes on the CPU and says so."""
+
+import json
+
+import numpy as np
+import pytest
+
+from support import Raster
+
+STEPS = ["gain", "--gain", "1.1", "!", "terrain"]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [{"NADIR_HOST_FAIL_ALLOCATION": n} for n in (1, 4, 7)]
+    + [{"NADIR_HOST_FAIL_LAUNCH": n} for n in (2, 3)],
+    ids=str,
+)
+def test_the_cpu_finishes_the_work(cli, host, scene, tmp_path, fault):
+    flags = ["-o", "out.tif", "--backend", "cuda", "--report", "-"]
+    done = host("run", scene, *flags, "!", *STEPS, env=fault)
+
+    expected = cli.run(scene, STEPS)
+    report = json.loads(done.stdout)
+    assert "continues on the CPU" in done.stderr
+    assert report["backend"] == "cpu"
+    assert report["steps"][-1]["result"] == expected.result("terrain")
+    np.testing.assert_array_equal(Raster(tmp_path / "out.tif").stored, expected.stored)
+
+
+def test_a_scene_larger_than_the_device_is_done_in_strips(cli, host, tmp_path):
+    cli("simulate", "landsat", "-o", "tall", "--width", 130, "--height", 3000)
+    capacity = 130 * 3000 * 3  # bytes; the five bands alone take five for each pixel
+
+    output = host.run(tmp_path / "tall", STEPS, env={"NADIR_HOST_MEMORY": capacity})
+
+    np.testing.assert_array_equal(output.stored, cli.run(tmp_path / "tall", STEPS).stored)
+
+
+def test_without_a_driver_cuda_is_refused_and_auto_uses_the_cpu(cli, scene):
+    no_card = {"CUDA_VISIBLE_DEVICES": ""}
+    run = ["run", scene, "-o", "out.tif", "--report", "-", "--backend"]
+    cli.fails(*run, "cuda", says="CUDA is not available", env=no_card)
+    assert json.loads(cli(*run, "auto", env=no_card).stdout)["backend"] == "cpu"
