@@ -2,49 +2,94 @@
 
 #include "export/cog.h"
 #include "export/tiff-writer.h"
+#include "formats/validity.h"
 
 #include <glib/gstdio.h>
 
-static gboolean write_plain(NadirRun *run, NadirExport *export, const NadirTileStream *stream,
-                            const NadirStagedFile *file, GError **error)
+/* The directories of a file, overviews aside: the image, and its mask if it has one. */
+typedef struct {
+    NadirTileStream streams[2];
+    int count;
+} Contents;
+
+static NadirTileStream choose_mask(NadirArena *arena, const NadirExport *export, NadirSignal mask)
 {
-    g_autoptr(NadirTiff) handle = nadir_tiff_create(file, stream, 1, error);
-    if (handle == NULL)
-        return FALSE;
-    nadir_tiff_write_layout(handle->tiff, stream);
-    nadir_tiff_write_description(handle->tiff, stream, export->recipe);
-    NadirTiffSink tiff = {handle, stream};
-    return nadir_tile_stream_run(stream, run, file->target,
-                                 (NadirTileSink){nadir_tiff_sink_put, &tiff}, &export->misfits,
-                                 error) &&
-           nadir_tiff_check_written(handle, TIFFFlush(handle->tiff), error);
+    static const NadirSampleType bytes = NADIR_UINT8;
+    /* Valid pixels saturate to 255, from 1 as well. */
+    mask.transfer = (NadirTransfer){NADIR_TRANSFER_LINEAR, .gain = 255};
+    const NadirImage *image =
+        nadir_image_new_single(arena, export->image, (NadirBand){.nodata = NAN}, mask);
+    return nadir_tile_stream_choose(image, export->area, &bytes, export->compression);
 }
 
-static gboolean write_cog(NadirRun *run, NadirExport *export, const NadirTileStream *stream,
-                          const NadirStagedFile *file, GError **error)
-{
-    g_autoptr(NadirSpool) tiles = nadir_spool_new(file->target, error);
-    return tiles != NULL &&
-           nadir_tile_stream_run(stream, run, file->target,
-                                 (NadirTileSink){nadir_spool_append, tiles}, &export->misfits,
-                                 error) &&
-           nadir_cog_write(run, stream, tiles, export->recipe, file, error);
-}
-
-static NadirTileStream choose_stream(NadirExport *export)
+/* Stored values under a mask or alpha band keep their type, by keeping that too. */
+static Contents choose_contents(NadirArena *arena, NadirExport *export)
 {
     if (nadir_rect_is_empty(export->area))
         export->area = nadir_grid_bounds(&export->image->grid);
-    return nadir_tile_stream_choose(export->image, export->area, export->type, export->compression);
+    NadirUnmasked unmasked = nadir_image_unmask(arena, export->image);
+    if (export->type != NULL || (export->is_cloud_optimized && unmasked.mask.node != NULL))
+        unmasked = (NadirUnmasked){export->image};
+
+    Contents contents = {.count = 1};
+    contents.streams[0] =
+        nadir_tile_stream_choose(unmasked.image, export->area, export->type, export->compression);
+    contents.streams[0].has_alpha = unmasked.has_alpha;
+    if (unmasked.mask.node != NULL)
+        contents.streams[contents.count++] = choose_mask(arena, export, unmasked.mask);
+    return contents;
+}
+
+static gboolean write_directory(NadirRun *run, NadirTiff *handle, const NadirTileStream *stream,
+                                gint64 *misfits, GError **error)
+{
+    NadirTiffSink tiff = {handle, stream};
+    NadirTileSink sink = {nadir_tiff_sink_put, &tiff};
+    return nadir_tile_stream_run(stream, run, handle->path, sink, misfits, error) &&
+           nadir_tiff_check_written(handle, TIFFWriteDirectory(handle->tiff), error);
+}
+
+static gboolean write_plain(NadirRun *run, NadirExport *export, const Contents *contents,
+                            const NadirStagedFile *file, GError **error)
+{
+    const NadirTileStream *image = &contents->streams[0], *mask = &contents->streams[1];
+    g_autoptr(NadirTiff) handle =
+        nadir_tiff_create(file, contents->streams, contents->count, error);
+    if (handle == NULL)
+        return FALSE;
+    nadir_tiff_write_layout(handle->tiff, image);
+    nadir_tiff_write_description(handle->tiff, image, export->recipe);
+    if (!write_directory(run, handle, image, &export->misfits, error))
+        return FALSE;
+    if (contents->count == 1)
+        return TRUE;
+
+    nadir_tiff_write_layout(handle->tiff, mask);
+    TIFFSetField(handle->tiff, TIFFTAG_SUBFILETYPE, FILETYPE_MASK);
+    TIFFSetField(handle->tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MASK);
+    gint64 saturated;
+    return write_directory(run, handle, mask, &saturated, error);
+}
+
+static gboolean write_cog(NadirRun *run, NadirExport *export, const Contents *contents,
+                          const NadirStagedFile *file, GError **error)
+{
+    g_autoptr(NadirSpool) tiles = nadir_spool_new(file->target, error);
+    NadirTileSink sink = {nadir_spool_append, tiles};
+    return tiles != NULL &&
+           nadir_tile_stream_run(contents->streams, run, file->target, sink, &export->misfits,
+                                 error) &&
+           nadir_cog_write(run, contents->streams, tiles, export->recipe, file, error);
 }
 
 NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const char *path,
                                     GError **error)
 {
-    NadirTileStream stream = choose_stream(export);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    Contents contents = choose_contents(arena, export);
     g_autoptr(NadirStagedFile) file = nadir_staged_file_new(path, error);
-    if (file == NULL ||
-        !(export->is_cloud_optimized ? write_cog : write_plain)(run, export, &stream, file, error))
+    if (file == NULL || !(export->is_cloud_optimized ? write_cog : write_plain)(
+                            run, export, &contents, file, error))
         return NULL;
     return g_steal_pointer(&file);
 }
@@ -52,13 +97,19 @@ NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const ch
 gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char *path,
                                  GError **error)
 {
-    NadirTileStream stream = choose_stream(export);
-    return nadir_tile_stream_run(&stream, run, path, (NadirTileSink){0}, &export->misfits, error);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    Contents contents = choose_contents(arena, export);
+    gint64 misfits;
+    for (int i = 0; i < contents.count; i++)
+        if (!nadir_tile_stream_run(&contents.streams[i], run, path, (NadirTileSink){0}, &misfits,
+                                   error))
+            return FALSE;
+    return TRUE;
 }
 
 gboolean nadir_export_commit(NadirStagedFile *file, GError **error)
 {
-    static const char *const sidecars[] = {".aux.xml", ".ovr"};
+    static const char *const sidecars[] = {".aux.xml", ".ovr", ".msk"};
     gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
     if (!nadir_staged_file_commit(file, error))
         return FALSE;

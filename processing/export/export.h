@@ -26,5 +26,6 @@ NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const ch
 gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char *path,
                                  GError **error);
 
-/* Also removes the statistics and overviews that GDAL kept beside the file that is replaced. */
+/* Also removes the statistics, overviews and mask that GDAL kept beside the file that is replaced.
+ */
 gboolean nadir_export_commit(NadirStagedFile *file, GError **error);

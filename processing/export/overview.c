@@ -1,6 +1,7 @@
 #include "export/overview.h"
 
 #include "core/error.h"
+#include "formats/validity.h"
 #include "operations/pyramid.h"
 
 /* One plane of the spooled stream. */
@@ -70,6 +71,8 @@ static const NadirImage *read_back(NadirArena *arena, const NadirTileStream *str
         for (int i = 0; i < interleaved; i++)
             image->signals[plane * interleaved + i] = nadir_node_output(added, i);
     }
+    for (int i = 0; stream->has_alpha && i < image->band_count - 1; i++)
+        nadir_image_mask_band(arena, image, i, image->signals[image->band_count - 1]);
     return image;
 }
 
@@ -84,5 +87,6 @@ NadirTileStream nadir_overview_new(NadirArena *arena, const NadirTileStream *str
     for (int i = 0; i < half->band_count; i++)
         if (half->bands[i].legend != NULL && stream->storage.type != NADIR_UINT8)
             half->signals[i] = picked->signals[i];
-    return (NadirTileStream){half, nadir_grid_bounds(&half->grid), stream->storage, stream->codec};
+    return (NadirTileStream){half, nadir_grid_bounds(&half->grid), stream->storage, stream->codec,
+                             stream->has_alpha};
 }

@@ -63,6 +63,33 @@ static int fit_integers(const NadirStorage *storage, double *values, int count)
     return misfits;
 }
 
+/* The same from float32 straight to 8 or 16 bits, the common case, in a form that vectorises. */
+static int fit_floats(const NadirStorage *storage, const float *restrict values, int count,
+                      void *restrict to)
+{
+    int lowest = (int)nadir_sample_minimum(storage->type);
+    int highest = (int)nadir_sample_maximum(storage->type);
+    int nodata = (int)storage->nodata, taken = storage->has_nodata ? nodata : G_MAXINT;
+    int aside = nodata + (nodata == highest ? -1 : 1), misfits = 0;
+    guint16 codes[NADIR_TILE];
+    for (int i = 0; i < count; i++) {
+        float near = values[i] > -1e6F ? values[i] : -1e6F;
+        near = near < 1e6F ? near : 1e6F;
+        int rounded = (int)(near + copysignf(0.49999997F, near));
+        int fitted = nadir_min(nadir_max(rounded, lowest), highest);
+        fitted = fitted == taken ? aside : fitted;
+        int missing = isnan(values[i]) != 0;
+        misfits += (fitted != rounded) & (1 - missing);
+        codes[i] = (guint16)(missing ? nodata : fitted);
+    }
+    if (nadir_sample_size(storage->type) == 2)
+        memcpy(to, codes, count * sizeof *codes);
+    else
+        for (int i = 0; i < count; i++)
+            ((guint8 *)to)[i] = (guint8)codes[i];
+    return misfits;
+}
+
 static int convert_row(const NadirStorage *storage, NadirEncoding encoding, const void *from,
                        int count, void *to)
 {
@@ -72,6 +99,8 @@ static int convert_row(const NadirStorage *storage, NadirEncoding encoding, cons
     int misfits = 0;
     if (encoding.type == storage->type && (is_float || same_fill)) {
         memcpy(to, from, (size_t)count * nadir_sample_size(storage->type));
+    } else if (encoding.type == NADIR_FLOAT32 && nadir_sample_size(storage->type) <= 2) {
+        misfits = fit_floats(storage, from, count, to);
     } else {
         double values[NADIR_TILE];
         nadir_samples_to_doubles(encoding, from, count, values);

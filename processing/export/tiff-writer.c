@@ -37,7 +37,7 @@ void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
                                        COMPRESSION_NONE};
     const NadirImage *image = stream->image;
     NadirSampleType type = stream->storage.type;
-    gboolean rgb = stream->codec.interleaved == 3;
+    gboolean rgb = nadir_tile_stream_is_rgb(stream);
 
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, stream->area.width);
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, stream->area.height);
@@ -50,7 +50,8 @@ void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
                  : nadir_sample_is_signed(type) ? SAMPLEFORMAT_INT
                                                 : SAMPLEFORMAT_UINT);
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
-                 rgb || image->band_count == 1 ? PLANARCONFIG_CONTIG : PLANARCONFIG_SEPARATE);
+                 nadir_tile_stream_count_planes(stream) == 1 ? PLANARCONFIG_CONTIG
+                                                             : PLANARCONFIG_SEPARATE);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, compressions[stream->codec.compression]);
     if (stream->codec.predictor != PREDICTOR_NONE)
         TIFFSetField(tiff, TIFFTAG_PREDICTOR, stream->codec.predictor);
@@ -58,9 +59,12 @@ void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
     if (nadir_image_legend(image) != NULL && type == NADIR_UINT8)
         write_palette(tiff, nadir_image_legend(image));
-    if (!rgb && image->band_count > 1) {
-        g_autofree guint16 *unspecified = g_new0(guint16, image->band_count - 1);
-        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, image->band_count - 1, unspecified);
+    int extra_count = image->band_count - (rgb ? 3 : 1);
+    if (extra_count > 0) {
+        g_autofree guint16 *kinds = g_new0(guint16, extra_count);
+        kinds[extra_count - 1] =
+            stream->has_alpha ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED;
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, extra_count, kinds);
     }
     if (stream->storage.has_nodata)
         TIFFSetField(tiff, TIFFTAG_GDAL_NODATA, nadir_number_text(stream->storage.nodata).text);

@@ -29,9 +29,12 @@ typedef struct {
     Counts counts;
 } Encoder;
 
-static gboolean is_rgb(const NadirImage *image, NadirSampleType type)
+gboolean nadir_tile_stream_is_rgb(const NadirTileStream *stream)
 {
-    gboolean rgb = image->band_count == 3 && type == NADIR_UINT8;
+    const NadirImage *image = stream->image;
+    gboolean rgb = stream->has_alpha
+                       ? image->band_count == 4
+                       : image->band_count == 3 && stream->storage.type == NADIR_UINT8;
     for (int i = 0; rgb && i < 3; i++)
         rgb = image->bands[i].role == (NadirRole)(NADIR_ROLE_RED - i);
     return rgb;
@@ -40,13 +43,14 @@ static gboolean is_rgb(const NadirImage *image, NadirSampleType type)
 NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,
                                          const NadirSampleType *type, NadirCompression compression)
 {
-    NadirStorage storage = nadir_storage_choose(image, type);
-    NadirTileCodec codec = {compression, storage.type, is_rgb(image, storage.type) ? 3 : 1,
-                            nadir_sample_is_float(storage.type) ? PREDICTOR_FLOATINGPOINT
-                                                                : PREDICTOR_HORIZONTAL};
+    NadirTileStream stream = {image, area, nadir_storage_choose(image, type)};
+    NadirSampleType stored = stream.storage.type;
+    stream.codec = (NadirTileCodec){compression, stored, nadir_tile_stream_is_rgb(&stream) ? 3 : 1,
+                                    nadir_sample_is_float(stored) ? PREDICTOR_FLOATINGPOINT
+                                                                  : PREDICTOR_HORIZONTAL};
     if (compression == NADIR_COMPRESS_NONE || nadir_image_legend(image) != NULL)
-        codec.predictor = PREDICTOR_NONE;
-    return (NadirTileStream){image, area, storage, codec};
+        stream.codec.predictor = PREDICTOR_NONE;
+    return stream;
 }
 
 int nadir_tile_stream_count_tiles(const NadirTileStream *stream)

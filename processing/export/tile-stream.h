@@ -10,6 +10,7 @@ typedef struct {
     NadirRect area;
     NadirStorage storage;
     NadirTileCodec codec;
+    gboolean has_alpha; /* as the last band */
 } NadirTileStream;
 
 typedef struct {
@@ -17,6 +18,9 @@ typedef struct {
     gboolean (*put)(gpointer data, const void *bytes, size_t size, GError **error);
     gpointer data;
 } NadirTileSink;
+
+/* Whether the bands are red, green and blue: as bytes, or with alpha. */
+gboolean nadir_tile_stream_is_rgb(const NadirTileStream *stream);
 
 /* `type` is the user's wish, or NULL. */
 NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,

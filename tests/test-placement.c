@@ -1,0 +1,46 @@
+/* How the ranks of a node divide its cores and GPUs. */
+#include "cluster/placement.h"
+
+static const char visible_gpus[] = "CUDA_VISIBLE_DEVICES";
+
+static NadirAllowance allow(const char *gpus, int first_core, int core_count)
+{
+    g_setenv(visible_gpus, gpus, TRUE);
+    NadirAllowance allowance = nadir_allowance_get();
+    CPU_ZERO(&allowance.cores);
+    for (int core = first_core; core < first_core + core_count; core++)
+        CPU_SET(core, &allowance.cores);
+    return allowance;
+}
+
+static void test_cores(void)
+{
+    NadirAllowance shared = allow("", 0, 8), own = allow("", 8, 3), single = allow("", 11, 1);
+    const NadirAllowance all[] = {shared, own, shared, single, single};
+    const int threads[] = {4, 3, 4, 1, 1};
+    for (int rank = 0; rank < 5; rank++)
+        g_assert_cmpint(nadir_placement_count_threads(all, 5, rank), ==, threads[rank]);
+}
+
+static void test_gpus(void)
+{
+    const char *const given[] = {"2,5", "7", "2,5", "2,5", ""};
+    const char *const taken[] = {"2", "7", "5", "2", ""};
+    const int sharers[] = {2, 1, 1, 2, 1};
+    NadirAllowance all[5];
+    for (int rank = 0; rank < 5; rank++)
+        all[rank] = allow(given[rank], 0, 1);
+    for (int rank = 0; rank < 5; rank++) {
+        g_setenv(visible_gpus, given[rank], TRUE);
+        g_assert_cmpint(nadir_placement_take_gpu(all, 5, rank), ==, sharers[rank]);
+        g_assert_cmpstr(g_getenv(visible_gpus), ==, taken[rank]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/placement/cores", test_cores);
+    g_test_add_func("/placement/gpus", test_gpus);
+    return g_test_run();
+}
