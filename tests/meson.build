@@ -18,6 +18,7 @@ endforeach
 
 # test_programs.py runs every program named test-*.
 subdir('engine')
+subdir('fuzz')
 foreach name : ['test-measure', 'test-placement', 'test-table']
   if fs.exists(name + '.c')
     executable(name, name + '.c', dependencies: [processing, host_cuda])

@@ -102,8 +102,9 @@ static double read_unusual(const Directory *directory, const guint8 *row, size_t
 {
     int bits = directory->bits;
     guint64 word = 0;
-    if (bits % 8 == 0) {
-        memcpy(&word, row + index * bits / 8, bits / 8); /* libtiff has made these little-endian */
+    /* libtiff has made floats little-endian. GDAL takes even 24-bit integers as a run of bits. */
+    if (directory->format == SAMPLEFORMAT_IEEEFP) {
+        memcpy(&word, row + index * bits / 8, bits / 8);
     } else {
         for (size_t bit = index * bits; bit < (index + 1) * bits; bit++)
             word = word << 1 | ((row[bit / 8] >> (7 - bit % 8)) & 1);

@@ -1,0 +1,137 @@
+#include "targets.h"
+
+#include "formats/library.h"
+#include "formats/scene.h"
+#include "modules/math/expression.h"
+#include "pipeline/recipe.h"
+
+#include <glib/gstdio.h>
+
+enum {
+    MOST_BLOCK_SAMPLES = 1 << 18,
+    CUBE_BYTES = 4096,
+};
+
+static void write_file(const char *path, const void *bytes, size_t size)
+{
+    g_assert_true(
+        g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+static void read_first_block(const NadirNode *node)
+{
+    NadirRect area = {0, 0, MIN(node->width, node->block_width),
+                      MIN(node->height, node->block_height)};
+    if ((double)area.width * area.height * node->output_count > MOST_BLOCK_SAMPLES)
+        return;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirPlane *planes = nadir_arena_alloc(arena, NadirPlane, node->output_count);
+    ptrdiff_t pitch = (ptrdiff_t)area.width * nadir_sample_size(node->encoding.type);
+    for (int i = 0; i < node->output_count; i++)
+        planes[i] = (NadirPlane){nadir_arena_alloc(arena, char, pitch *area.height), pitch, area,
+                                 .encoding = node->encoding};
+    node->operation->read(node, planes, NULL);
+}
+
+static gboolean open_scene(const char *path, GError **error)
+{
+    g_autoptr(NadirScene) scene = nadir_scene_describe((const char *const[]){path, NULL}, error);
+    if (scene == NULL)
+        return FALSE;
+    const NadirImage *image = scene->image;
+    for (int i = 0; i < image->band_count; i++) {
+        g_assert_true(g_utf8_validate(image->bands[i].name, -1, NULL));
+        g_assert_true(isfinite(image->bands[i].wavelength_nm));
+    }
+    for (int i = 0; i < 6; i++)
+        g_assert_true(isfinite(image->grid.transform[i]));
+    const NadirNode *last =
+        image->band_count > 0 ? image->signals[image->band_count - 1].node : NULL;
+    if (last != NULL && last->operation->read != NULL)
+        read_first_block(last);
+    return TRUE;
+}
+
+static gboolean open_library(const char *path, GError **error)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirLibrary *library = nadir_library_load(arena, path, error);
+    for (int i = 0; library != NULL && i < library->count; i++) {
+        const NadirSpectrum *spectrum = &library->spectra[i];
+        g_assert_true(*spectrum->name != '\0' && g_utf8_validate(spectrum->name, -1, NULL));
+        for (int j = 0; j < spectrum->count; j++) {
+            g_assert_false(isinf(spectrum->values[j]));
+            g_assert_true(spectrum->wavelengths_nm == NULL ||
+                          isfinite(spectrum->wavelengths_nm[j]));
+        }
+    }
+    return library != NULL;
+}
+
+static gboolean open_envi(const char *path, GError **error)
+{
+    guint8 cube[CUBE_BYTES];
+    for (int i = 0; i < CUBE_BYTES; i++)
+        cube[i] = (guint8)(i * 37);
+    g_autofree char *data = g_strndup(path, strlen(path) - strlen(".hdr"));
+    write_file(data, cube, sizeof cube);
+    gboolean opened = (nadir_library_is_at(path) ? open_library : open_scene)(path, error);
+    g_unlink(data);
+    return opened;
+}
+
+/* A recipe that loads must load again as Nadir writes it. */
+static gboolean open_recipe(const char *path, GError **error)
+{
+    /* A recipe names files, and none outside the folder is to be opened. */
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    if (strpbrk(text, "/\\") != NULL || strstr(text, "..") != NULL)
+        return TRUE;
+
+    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new();
+    if (!nadir_recipe_load(pipeline, path, error))
+        return FALSE;
+    g_autofree char *saved = nadir_recipe_to_text(pipeline, FALSE);
+    g_autoptr(GPtrArray) again = nadir_pipeline_new();
+    g_autoptr(GError) failure = NULL;
+    nadir_recipe_parse(again, saved, path, &failure);
+    g_assert_no_error(failure);
+    return TRUE;
+}
+
+static gboolean open_expression(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autoptr(NadirExpression) expression = nadir_expression_parse(text, error);
+    return expression != NULL;
+}
+
+const char *const nadir_fuzz_targets[] = {"mtl",    "envi",       "spectra", "tiff",
+                                          "recipe", "expression", NULL};
+
+/* In the order of the names. */
+static const struct {
+    const char *file_name;
+    gboolean (*open)(const char *path, GError **error);
+} readers[] = {{"a_MTL.txt", open_scene}, {"a.hdr", open_envi},    {"a.txt", open_library},
+               {"a.tif", open_scene},     {"a.json", open_recipe}, {"a.math", open_expression}};
+
+gboolean nadir_fuzz(const char *target, const char *folder, const guint8 *bytes, size_t size)
+{
+    guint index = 0;
+    while (index < G_N_ELEMENTS(readers) && g_strcmp0(nadir_fuzz_targets[index], target) != 0)
+        index++;
+    if (index == G_N_ELEMENTS(readers))
+        g_error("There is no fuzz target “%s”.", target);
+
+    g_autofree char *path = g_build_filename(folder, readers[index].file_name, NULL);
+    write_file(path, bytes, size);
+    g_autoptr(GError) error = NULL;
+    gboolean accepted = readers[index].open(path, &error);
+    g_unlink(path);
+    g_assert_true(accepted == (error == NULL));
+    g_assert_true(accepted || g_utf8_validate(error->message, -1, NULL));
+    return accepted;
+}
