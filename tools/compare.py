@@ -16,7 +16,7 @@ CPU_TARGETS = {
     "restore": ("restore", 5.0),
     "coregister": ("coregister", 4.0),
     "targets": ("targets", 1.0),
-    "targets-16": ("targets", 1.6),
+    "targets-16bit": ("targets", 1.6),
     "clouds-file": ("decode", 1 / 1.25),
 }
 
