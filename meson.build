@@ -8,6 +8,7 @@ project(
 
 fs = import('fs')
 cc = meson.get_compiler('c')
+top_include = include_directories('.')
 application_id = 'org.nadir.Nadir'
 
 add_project_arguments(
@@ -29,10 +30,11 @@ add_project_arguments(
 subdir('processing')
 subdir('cuda')
 
+epoxy = dependency('epoxy', required: get_option('window'))
 window_dependencies = [
   dependency('gtk4', version: '>= 4.8', required: get_option('window'), include_type: 'system'),
   dependency('libadwaita-1', version: '>= 1.2', required: get_option('window'), include_type: 'system'),
-  dependency('epoxy', required: get_option('window')),
+  epoxy,
 ]
 has_window = true
 foreach library : window_dependencies
@@ -45,6 +47,9 @@ if has_window
 endif
 
 subdir('app')
+if fs.exists('tools/meson.build')
+  subdir('tools')
+endif
 subdir('po')
 if get_option('tests')
   subdir('tests')

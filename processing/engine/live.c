@@ -43,9 +43,15 @@ void nadir_live_news_clear(NadirLiveNews *news)
     g_clear_error(&news->error);
 }
 
+static void free_unless_taken(gpointer tile)
+{
+    if (tile != NULL)
+        nadir_tile_free(tile);
+}
+
 static GPtrArray *new_tile_list(void)
 {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)nadir_tile_free);
+    return g_ptr_array_new_with_free_func(free_unless_taken);
 }
 
 static void free_request(Request *request)

@@ -34,7 +34,7 @@ void nadir_tile_free(NadirTile *tile);
 
 /* What happened since the last look. */
 typedef struct {
-    GPtrArray *tiles; /* of NadirTile, oldest first */
+    GPtrArray *tiles; /* of NadirTile, oldest first; steal those to keep */
     GError *error;
     gboolean is_busy;
     double progress; /* of the pass in hand */

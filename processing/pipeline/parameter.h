@@ -35,6 +35,7 @@ typedef struct {
     NadirRange range;  /* what is valid */
     NadirRange slider; /* what is useful */
     gboolean logarithmic;
+    int stride; /* between the slider's values, from its minimum; 0 means as fine as `digits` */
     int digits; /* decimals shown in the window */
 
     const NadirChoice *choices; /* up to one without a word */
@@ -46,6 +47,7 @@ typedef struct {
     GDestroyNotify unload;
 
     const char *only_with; /* has effect only while a choice of the step has one of "these|words" */
+    const char *unless;    /* has no effect while the parameter of this name has a value */
     const char *section;   /* the heading under which the window folds it away */
 } NadirParameter;
 

@@ -176,5 +176,5 @@ char *nadir_recipe_to_text(const GPtrArray *pipeline, gboolean pretty)
     json_builder_end_object(json);
 
     g_autoptr(JsonNode) root = json_builder_get_root(json);
-    return json_to_string(root, pretty);
+    return nadir_json_to_text(root, pretty);
 }

@@ -126,5 +126,5 @@ char *nadir_points_to_text(JsonArray *rows, const NadirGrid *grid, const char *p
     json_object_set_array_member(collection, "features", features);
     g_autoptr(JsonNode) root = json_node_new(JSON_NODE_OBJECT);
     json_node_take_object(root, collection);
-    return json_to_string(root, TRUE);
+    return nadir_json_to_text(root, TRUE);
 }

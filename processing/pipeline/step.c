@@ -68,6 +68,8 @@ const NadirValue *nadir_step_get(const NadirStep *step, const char *name)
 
 gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
 {
+    if (parameter->unless != NULL && nadir_step_get(step, parameter->unless) != NULL)
+        return FALSE;
     if (parameter->only_with == NULL)
         return TRUE;
     g_auto(GStrv) words = g_strsplit(parameter->only_with, "|", -1);
