@@ -127,6 +127,12 @@ def test_a_conversion_keeps_the_type_under_alpha_or_a_mask(cli, tmp_path, kind, 
         assert np.abs(overview(output, 0)[:3] - means).max() <= 0.5
 
 
+def test_many_bands_keep_their_order(backend, tmp_path):
+    pixels = noise((19, 259, 300), np.int16)
+    output = backend.run(write_tiff(tmp_path / "in.tif", pixels), "gain --gain 2", "--threads 3")
+    np.testing.assert_array_equal(output.values, pixels * 2)
+
+
 def test_a_single_tile_is_cloud_optimized_without_overviews(cli, scene):
     output = cli.run(scene, flags="--cog --window 100,100,1,1")
     assert_cloud_optimized(output)

@@ -22,28 +22,43 @@ static void report_progress(Pass *pass, int more_tiles)
         pass->run->progress((double)finished / pass->sweep->tile_count, pass->run->progress_data);
 }
 
-static gboolean deliver_tile(int index, gpointer data, GError **error)
+int nadir_sweep_count_parts(const NadirSweep *sweep)
+{
+    return sweep->part_size > 0 ? nadir_divide_up(sweep->signal_count, sweep->part_size) : 1;
+}
+
+static gboolean deliver_part(int index, gpointer data, GError **error)
 {
     Pass *pass = data;
     const NadirSweep *sweep = pass->sweep;
     if (!nadir_ranks_check(pass->run->ranks, error))
         return FALSE;
-    NadirRect tile = sweep->tiles[pass->first + index];
-    g_autofree NadirPlane *planes = g_new0(NadirPlane, sweep->signal_count);
+    int parts = nadir_sweep_count_parts(sweep), first = index % parts * sweep->part_size;
+    gboolean is_last = index % parts == parts - 1;
+    int count = is_last ? sweep->signal_count - first : sweep->part_size;
+    NadirRect tile = sweep->tiles[pass->first + index / parts];
+    g_autofree NadirPlane *planes = g_new0(NadirPlane, count);
 
     gboolean done = TRUE;
     if (pass->downloaded != NULL) {
-        for (int i = 0; i < sweep->signal_count; i++)
-            planes[i] = nadir_plane_view(&pass->downloaded[i], tile);
+        for (int i = 0; i < count; i++)
+            planes[i] = nadir_plane_view(&pass->downloaded[first + i], tile);
     } else {
         NadirEvaluator evaluator = {.run = pass->run, .backend = pass->run->engine->cpu};
-        done = nadir_evaluate(&evaluator, sweep->signals, sweep->signal_count, tile, planes, error);
+        done = nadir_evaluate(&evaluator, sweep->signals + first, count, tile, planes, error);
     }
-    done = done && sweep->take_tile(pass->first + index, planes, sweep->data, error);
-    nadir_planes_clear(planes, sweep->signal_count);
-    if (done)
+    done = done && sweep->take_tile(pass->first * parts + index, planes, sweep->data, error);
+    nadir_planes_clear(planes, count);
+    if (done && is_last)
         report_progress(pass, 1);
     return done;
+}
+
+static gboolean deliver_tiles(Pass *pass, int count, GError **error)
+{
+    return nadir_workers_run(pass->run->engine->workers,
+                             count * nadir_sweep_count_parts(pass->sweep), deliver_part, pass,
+                             error);
 }
 
 /* Chooses the tallest strips whose planes, for the whole graph, fit in half of the budget. Heights
@@ -104,8 +119,7 @@ static gboolean deliver_downloaded(Pass *pass, NadirBackend *gpu, const NadirStr
     done = nadir_backend_finish(gpu, done ? error : NULL) && done;
 
     pass->downloaded = planes;
-    done = done &&
-           nadir_workers_run(pass->run->engine->workers, strip->count, deliver_tile, pass, error);
+    done = done && deliver_tiles(pass, strip->count, error);
     pass->downloaded = NULL;
     nadir_planes_clear(planes, count);
     return done;
@@ -173,8 +187,7 @@ gboolean nadir_sweep(NadirRun *run, const NadirSweep *sweep, GError **error)
     NadirBackend *gpu = run->cpu_only ? NULL : nadir_engine_gpu(run->engine);
     if (gpu != NULL && !sweep_on_gpu(&pass, gpu, error))
         return FALSE;
-    return nadir_workers_run(run->engine->workers, sweep->tile_count - pass.first, deliver_tile,
-                             &pass, error);
+    return deliver_tiles(&pass, sweep->tile_count - pass.first, error);
 }
 
 NadirRect *nadir_tiles_new(NadirRect area, int side, int *count)

@@ -24,7 +24,14 @@ typedef struct {
     /* Optional: takes the GPU's results where they lie, instead of `take_tile`. */
     gboolean (*take_strip)(const NadirStrip *strip, gpointer data, GError **error);
     gpointer data;
+
+    /* Optional: `take_tile` gets each tile in parts of at most this many signals, and its index
+     * counts parts. So a thread need not hold every band of a cube. */
+    int part_size;
 } NadirSweep;
+
+/* Of each tile. */
+int nadir_sweep_count_parts(const NadirSweep *sweep);
 
 /* Runs the analyses that the signals depend on, and then the pass. In a shared run every rank must
  * call it, each with the tiles that it wants, which may be none. */

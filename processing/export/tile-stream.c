@@ -9,6 +9,7 @@
 
 enum {
     TILE_PIXELS = NADIR_TILE * NADIR_TILE,
+    BANDS_AT_ONCE = 8,   /* that a thread computes of a cube */
     PLANES_AT_ONCE = 64, /* that a rank hands in */
 };
 
@@ -21,11 +22,11 @@ typedef struct {
     const NadirTileStream *stream;
     NadirEngine *engine;
     NadirTileSink sink;
-    int tile_count;
+    int part_size, part_count; /* as in NadirSweep; the count is of the whole strip */
 
     GMutex lock;         /* of the rest */
-    GPtrArray **waiting; /* the encoded planes of tiles that are ahead of their turn */
-    int next_tile;
+    GPtrArray **waiting; /* the encoded planes of parts that are ahead of their turn */
+    int next_part;
     Counts counts;
 } Encoder;
 
@@ -63,7 +64,8 @@ int nadir_tile_stream_count_planes(const NadirTileStream *stream)
     return stream->image->band_count / stream->codec.interleaved;
 }
 
-static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes, gint64 *misfits)
+static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes, int count,
+                                gint64 *misfits)
 {
     const NadirTileStream *stream = encoder->stream;
     int interleaved = stream->codec.interleaved;
@@ -72,7 +74,7 @@ static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes
     g_autofree guint8 *rgb = interleaved > 1 ? g_malloc(interleaved * size) : NULL;
     GPtrArray *encoded = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
 
-    for (int band = 0; band < stream->image->band_count; band++) {
+    for (int band = 0; band < count; band++) {
         if (planes->area.width < NADIR_TILE || planes->area.height < NADIR_TILE)
             memset(samples, 0, size);
         *misfits +=
@@ -86,18 +88,18 @@ static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes
     return encoded;
 }
 
-static gboolean put_waiting_tiles(Encoder *encoder, GError **error)
+static gboolean put_waiting_parts(Encoder *encoder, GError **error)
 {
-    while (encoder->next_tile < encoder->tile_count &&
-           encoder->waiting[encoder->next_tile] != NULL) {
-        g_autoptr(GPtrArray) planes = g_steal_pointer(&encoder->waiting[encoder->next_tile]);
+    while (encoder->next_part < encoder->part_count &&
+           encoder->waiting[encoder->next_part] != NULL) {
+        g_autoptr(GPtrArray) planes = g_steal_pointer(&encoder->waiting[encoder->next_part]);
         for (guint i = 0; i < planes->len; i++) {
             gsize size;
             gconstpointer bytes = g_bytes_get_data(planes->pdata[i], &size);
             if (!encoder->sink.put(encoder->sink.data, bytes, size, error))
                 return FALSE;
         }
-        encoder->next_tile++;
+        encoder->next_part++;
     }
     return TRUE;
 }
@@ -116,27 +118,44 @@ static gboolean take_tile(int index, const NadirPlane *planes, gpointer data, GE
     Counts counts = {0};
     if (nadir_image_legend(encoder->stream->image) != NULL)
         nadir_tally_add(&counts.tally, planes);
-    GPtrArray *encoded = encode_planes(encoder, planes, &counts.misfits);
+    int bands = encoder->stream->image->band_count, size = encoder->part_size;
+    int count = MIN(size, bands - index % nadir_divide_up(bands, size) * size);
+    GPtrArray *encoded = encode_planes(encoder, planes, count, &counts.misfits);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
     add_counts(&counts, sizeof counts, &encoder->counts);
     encoder->waiting[index] = encoded;
-    return put_waiting_tiles(encoder, error);
+    return put_waiting_parts(encoder, error);
+}
+
+/* Parts would only queue behind each other at a node that computes many bands together. */
+static int choose_part_size(const NadirImage *image)
+{
+    g_autoptr(GPtrArray) nodes = nadir_signals_list_nodes(image->signals, image->band_count);
+    for (guint i = 0; i < nodes->len; i++) {
+        const NadirNode *node = nodes->pdata[i];
+        if (node->operation->read == NULL && node->output_count > BANDS_AT_ONCE)
+            return image->band_count;
+    }
+    return BANDS_AT_ONCE;
 }
 
 static gboolean encode_strip(Encoder *encoder, NadirRun *run, NadirRect strip, GError **error)
 {
     const NadirImage *image = encoder->stream->image;
-    g_autofree NadirRect *tiles = nadir_tiles_new(strip, NADIR_TILE, &encoder->tile_count);
-    encoder->waiting = g_new0(GPtrArray *, encoder->tile_count);
+    NadirSweep sweep = {image->signals, image->band_count, .take_tile = take_tile, .data = encoder,
+                        .part_size = choose_part_size(image)};
+    g_autofree NadirRect *tiles = nadir_tiles_new(strip, NADIR_TILE, &sweep.tile_count);
+    sweep.tiles = tiles;
+    encoder->part_size = sweep.part_size;
+    encoder->part_count = sweep.tile_count * nadir_sweep_count_parts(&sweep);
+    encoder->waiting = g_new0(GPtrArray *, encoder->part_count);
     g_mutex_init(&encoder->lock);
 
-    NadirSweep sweep = {image->signals,      image->band_count,      tiles,
-                        encoder->tile_count, .take_tile = take_tile, .data = encoder};
     gboolean done = nadir_sweep(run, &sweep, error);
 
     g_mutex_clear(&encoder->lock);
-    for (int i = 0; i < encoder->tile_count; i++)
+    for (int i = 0; i < encoder->part_count; i++)
         g_clear_pointer(&encoder->waiting[i], g_ptr_array_unref);
     g_clear_pointer(&encoder->waiting, g_free);
     return done;
