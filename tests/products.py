@@ -120,10 +120,6 @@ def assert_converts_as_gdal_reads(cli, path):
     np.testing.assert_array_equal(found.values[:count], expected.values)
     valid = ~np.isnan(expected.values)
     assert np.array_equal(found.stored[:count][valid], expected.stored[valid])
-    assert found.stored.dtype == expected.stored.dtype or is_masked(expected)
+    assert found.stored.dtype == expected.stored.dtype
     assert_same_position(found, expected)
     return found
-
-
-def is_masked(raster):
-    return raster.bands[0].GetMaskFlags() & 2 != 0

@@ -110,7 +110,8 @@ def test_the_scale_factor_leads_to_reflectance(cli, tmp_path):
         "map info = {UTM, 1, 1, 5e5, 4e6, 30, 30, 11, North, WGS-84, rotation=180}",
         "map info = {Geographic Lat/Lon, 1, 1, -112, 45, 0.01, 0.01, WGS-84, units=Degrees}",
         "map info = {Albers, 1, 1, 0, 9, 30, 30, North America 1983, units=Meters}\n"
-        "projection info = {9, 6378137, 6356752.3, 23, -96, 0, 0, 29.5, 45.5, North America 1983, A}",
+        "projection info = {9, 6378137, 6356752.3, 23, -96, 0, 0, 29.5, 45.5, "
+        "North America 1983, Albers}",
     ],
 )
 def test_map_info(cli, tmp_path, lines):

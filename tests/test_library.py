@@ -7,8 +7,8 @@ from products import write_envi
 
 ASTER = (
     "Name: Dry  grass\r\nDescription: Cut in\r\n1998, 20 m up\r\nX Units: Wavelength (micrometers)"
-    "\r\nY Units:Reflectance (percent)\r\nNumber of X Values: 3\r\nAdditional Information: \r\n \r\n"
-    "2.5\t25\t\r\n 1.0   50\r\n0.4\t12.5\r\n"
+    "\r\nY Units:Reflectance (percent)\r\nNumber of X Values: 3\r\nAdditional Information: \r\n"
+    " \r\n2.5\t25\t\r\n 1.0   50\r\n0.4\t12.5\r\n"
 )
 
 

@@ -19,7 +19,7 @@ def test_tiffs_and_cubes(cli, test_data):
         dataset = gdal.Open(str(path))
         width, height = dataset.RasterXSize, dataset.RasterYSize
         print(path)
-        if width * height < 5e5:
+        if width * height < 5e5 or dataset.GetGCPCount() > 0:
             assert_converts_as_gdal_reads(cli, path)
             continue
         window = [width // 2 - 200, height // 2 - 200, 400, 400]
