@@ -65,6 +65,14 @@ static __device__ __noinline__ float nadir_load_stored(NadirPlane plane, int x, 
     return NAN;
 }
 
+__device__ inline float nadir_load_value(const NadirPlane &plane, int x, int y)
+{
+    float stored = plane.encoding.type == NADIR_FLOAT32
+                       ? *static_cast<const float *>(nadir_sample_address(plane, x, y))
+                       : nadir_load_stored(plane, x, y);
+    return nadir_transfer_apply(plane.transfer.kind, plane.transfer, stored);
+}
+
 template <typename T>
 __device__ inline bool nadir_is_whole_quad(const NadirPlane &plane, int x, int y)
 {
@@ -99,7 +107,7 @@ __device__ inline Quad<float> nadir_load_quad(const NadirPlane &plane, int x, in
     return values;
 }
 
-/* Stores the part of a quad that lies in the plane. */
+/* Stores the part of a quad that lies in the plane, of which `y` must be a row. */
 template <typename T>
 __device__ inline void nadir_store_quad(const NadirPlane &plane, int x, int y, const Quad<T> &quad)
 {
@@ -109,8 +117,16 @@ __device__ inline void nadir_store_quad(const NadirPlane &plane, int x, int y, c
         return;
     }
     for (int i = 0; i < quad_size; i++)
-        if (x + i < nadir_rect_right(plane.area))
+        if (x + i >= plane.area.x && x + i < nadir_rect_right(plane.area))
             static_cast<T *>(target)[i] = quad.at[i];
+}
+
+/* The sum over a warp, in a fixed order. Only its first lane gets it. */
+template <typename T> __device__ inline T nadir_warp_sum(T value)
+{
+    for (int distance = threads_across / 2; distance > 0; distance /= 2)
+        value += __shfl_down_sync(~0U, value, distance);
+    return value;
 }
 
 template <int count> struct Planes {
