@@ -1,0 +1,160 @@
+/* Wavelet shrinkage, after Monescillo Álvarez 2009. */
+#include "engine/analysis.h"
+#include "filters/filter.h"
+#include "filters/wavelets.h"
+#include "modules/denoise/bayes-shrink.h"
+
+enum {
+    /* The thesis takes a whole scene through ten levels, which is one too many for db4. */
+    WHOLE_SCENE_SIDE = 4096,
+    WHOLE_SCENE_LEVELS = 10,
+    MOST_EXPLAINED_BANDS = 8,
+    SLIDER_DEVIATIONS = 6,
+};
+
+static const NadirParameter parameters[] = {
+    {"wavelet", N_("Wavelet"), N_("The family and order of the wavelet"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "db4", .choices = nadir_wavelet_choices},
+    {"levels", N_("Levels"), N_("How many times the band is halved"),
+     .type = NADIR_PARAMETER_INTEGER, .fallback = "4", .range = {1, 100}, .slider = {1, 10}},
+    {"threshold", N_("Threshold"),
+     N_("Smaller details are taken for noise. It is in the band's units; auto chooses one for each "
+        "level and direction by BayesShrink"),
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE,
+     .range = {0, 1e30}, .slider = {0, 20}, .digits = 4},
+    {"mode", N_("Mode"),
+     N_("Soft also shrinks the larger details by the threshold; hard keeps them"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "soft",
+     .choices = (const NadirChoice[]){{"soft", N_("Soft")}, {"hard", N_("Hard")}, {0}}},
+    {0},
+};
+
+typedef struct {
+    int levels;
+    const NadirNode **analyses; /* for each band; NULL for one that is left as it is */
+} Denoising;
+
+/* As PyWavelets' dwt_max_level: the deepest at which a coefficient is clear of the edges. */
+static int count_possible_levels(const NadirGrid *grid, int taps)
+{
+    int side = MIN(grid->width, grid->height), levels = 0;
+    while (levels < NADIR_MOST_LEVELS && side >> (levels + 1) >= taps - 1)
+        levels++;
+    return side >= WHOLE_SCENE_SIDE ? MAX(levels, WHOLE_SCENE_LEVELS) : levels;
+}
+
+static int choose_levels(const NadirBuild *build, const NadirGrid *grid, int taps)
+{
+    /* A preview has lost the finest levels, and BayesShrink leaves the others almost as they are.
+     */
+    if (build->exact != NULL)
+        return isnan(nadir_build_number(build, "threshold"))
+                   ? 0
+                   : MAX(((const Denoising *)build->exact->detail)->levels - build->level, 0);
+
+    int wanted = (int)nadir_build_number(build, "levels");
+    int possible = count_possible_levels(grid, taps);
+    if (wanted > possible)
+        nadir_build_note(build,
+                         _("The wavelet levels are reduced from %d to %d, the most that %d × %d "
+                           "pixels allow with %s."),
+                         wanted, possible, grid->width, grid->height,
+                         nadir_step_get(build->step, "wavelet")->text);
+    return MIN(wanted, possible);
+}
+
+static const NadirImage *build_denoise(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    NadirImage *output = nadir_filter_begin(build, input, error);
+    if (output == NULL)
+        return NULL;
+
+    /* A preview's details are those of a coarser level, divided by its reduction. */
+    double threshold = ldexp(nadir_build_number(build, "threshold"), -build->level);
+    NadirMerge settings = {nadir_wavelet(nadir_build_choice(build, "wavelet")),
+                           .is_hard = nadir_build_choice(build, "mode") == 1,
+                           .threshold = isnan(threshold) ? 0 : (float)threshold};
+    int count = choose_levels(build, &input->grid, settings.wavelet.taps);
+    const NadirNode **analyses =
+        nadir_arena_alloc(build->arena, const NadirNode *, input->band_count);
+    build->detail =
+        nadir_arena_copy(build->arena, &(Denoising){count, analyses}, sizeof(Denoising));
+
+    for (int i = 0; count > 0 && i < input->band_count; i++) {
+        if (!nadir_filter_takes(input, i))
+            continue;
+        NadirLevel levels[NADIR_MOST_LEVELS];
+        nadir_levels_decompose(build, input->signals[i], settings.wavelet, levels, count);
+        analyses[i] = nadir_bayes_shrink_new(build, settings.wavelet, levels, count);
+        output->signals[i] = nadir_levels_shrink(build, levels, count, settings,
+                                                 isnan(threshold) ? analyses[i] : NULL);
+    }
+    return output;
+}
+
+/* Gives the noise only of bands whose thresholds the run has needed. */
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    const Denoising *denoising = stage->detail;
+    json_object_set_int_member(result, "levels", denoising->levels);
+    for (int i = 0; i < stage->input->band_count; i++) {
+        const NadirBayesShrink *found = nadir_run_result_of(run, denoising->analyses[i]);
+        if (found != NULL)
+            json_object_set_double_member(nadir_result_add_band(result, &stage->input->bands[i]),
+                                          "noise", found->noise);
+    }
+    return TRUE;
+}
+
+static int compare_noise(const void *a, const void *b)
+{
+    double first = ((const NadirBayesShrink *)a)->noise,
+           second = ((const NadirBayesShrink *)b)->noise;
+    return (first > second) - (first < second);
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const Denoising *denoising = stage->detail;
+    NadirBayesShrink found[MOST_EXPLAINED_BANDS];
+    int count = 0;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int i = 0; i < stage->input->band_count && count < MOST_EXPLAINED_BANDS; i++) {
+        if (denoising->analyses[i] == NULL || !nadir_insight_wants(insight, i))
+            continue;
+        const NadirBayesShrink *band = nadir_run_analyse(run, denoising->analyses[i], error);
+        if (band == NULL)
+            return FALSE;
+        g_string_append_printf(list, "%s%s %.3g", count > 0 ? " · " : "",
+                               stage->input->bands[i].name, band->noise);
+        found[count++] = *band;
+    }
+    if (count == 0)
+        return TRUE;
+    insight->summary = nadir_arena_printf(insight->arena, _("Noise: %s"), list->str);
+
+    /* The middle band sets the scale, since one in kelvin would dwarf those in reflectance. */
+    qsort(found, count, sizeof *found, compare_noise);
+    const NadirBayesShrink *middle = &found[count / 2];
+    const float *finest = middle->thresholds[0];
+    if (middle->noise > 0) {
+        insight->parameter = "threshold";
+        insight->slider_maximum = SLIDER_DEVIATIONS * middle->noise;
+        insight->automatic_value =
+            MIN(MIN(finest[0], finest[1]), MIN(finest[2], insight->slider_maximum));
+    }
+    return TRUE;
+}
+
+const NadirModule nadir_module_denoise = {
+    .name = "denoise",
+    .title = N_("Wavelet denoising"),
+    .help = N_("Removes noise by thresholding the details of a wavelet transform."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--wavelet db4 --levels 4",
+                                      "--wavelet sym6 --levels 2 --threshold 5", NULL},
+    .build = build_denoise,
+    .report = report,
+    .explain = explain,
+};

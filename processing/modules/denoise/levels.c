@@ -1,0 +1,80 @@
+#include "modules/denoise/levels.h"
+
+enum {
+    LEAST_BLOCK = 32
+};
+
+static NadirRect split_input(const NadirNode *node, int input, NadirRect area)
+{
+    return nadir_wavelet_samples(area, ((const NadirWavelet *)node->settings)->taps);
+}
+
+static NadirRect merge_input(const NadirNode *node, int input, NadirRect area)
+{
+    const NadirMerge *settings = node->settings;
+    gboolean is_band = input == settings->has_coarser + NADIR_DETAILS;
+    return is_band ? area : nadir_wavelet_coefficients(area, settings->wavelet.taps);
+}
+
+/* Adds a node whose grid is the band's, halved so many times. Small blocks keep a tile from
+ * pulling in parts of the scene that lie far ahead of it. */
+static NadirSignal add_node(const NadirBuild *build, NadirNode node, int halvings)
+{
+    node.encoding = NADIR_VALUES;
+    node.block_width = node.block_height = MAX(NADIR_TILE >> halvings, LEAST_BLOCK);
+    node.retention = MAX(halvings - NADIR_FINE_LEVELS, 0);
+    return nadir_build_node(build, node);
+}
+
+void nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWavelet wavelet,
+                            NadirLevel *levels, int count)
+{
+    static const NadirOperation fine = {"wavelet-split", NADIR_KEEP_LIVE, split_input,
+                                        .shares_work = TRUE};
+    static const NadirOperation coarse = {"wavelet-split", NADIR_KEEP_ALWAYS, split_input};
+    static const NadirOperation kept = {"resolve", NADIR_KEEP_ALWAYS};
+
+    NadirSignal samples = band;
+    for (int level = 0; level < count; level++) {
+        if (level == NADIR_FINE_LEVELS)
+            samples = add_node(build, (NadirNode){&kept, &samples, 1}, level);
+        levels[level].samples = samples;
+        NadirNode split = {level < NADIR_FINE_LEVELS ? &fine : &coarse,
+                           &levels[level].samples,
+                           1,
+                           NADIR_SETTINGS(wavelet),
+                           .output_count = NADIR_SUBBANDS,
+                           .width = nadir_wavelet_length(samples.node->width, wavelet.taps),
+                           .height = nadir_wavelet_length(samples.node->height, wavelet.taps)};
+        samples = add_node(build, split, level + 1);
+        for (int i = 0; i < NADIR_DETAILS; i++)
+            levels[level].details[i] = nadir_node_output(samples.node, NADIR_DETAIL_ACROSS + i);
+    }
+}
+
+NadirSignal nadir_levels_shrink(const NadirBuild *build, const NadirLevel *levels, int count,
+                                NadirMerge settings, const NadirNode *analysis)
+{
+    static const NadirOperation last = {"wavelet-merge", NADIR_KEEP_LIVE, merge_input,
+                                        .shares_work = TRUE};
+    static const NadirOperation fine = {"wavelet-merge", NADIR_KEEP_NEVER, merge_input};
+    static const NadirOperation coarse = {"wavelet-merge", NADIR_KEEP_ALWAYS, merge_input};
+
+    NadirSignal merged = {0};
+    for (int level = count - 1; level >= 0; level--) {
+        settings.level = level;
+        settings.has_coarser = level < count - 1;
+        const NadirSignal *details = levels[level].details, samples = levels[level].samples;
+        NadirSignal inputs[] = {merged, details[0], details[1], details[2], samples};
+        const NadirOperation *inner = level < NADIR_FINE_LEVELS ? &fine : &coarse;
+        NadirNode merge = {level == 0 ? &last : inner,
+                           settings.has_coarser ? inputs : inputs + 1,
+                           settings.has_coarser + NADIR_DETAILS + (level == 0),
+                           analysis,
+                           NADIR_SETTINGS(settings),
+                           .width = samples.node->width,
+                           .height = samples.node->height};
+        merged = add_node(build, merge, level);
+    }
+    return merged;
+}

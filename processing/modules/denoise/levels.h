@@ -1,0 +1,29 @@
+/* A band's wavelet transform as nodes, one for each level, anchored to the scene's corner. */
+#pragma once
+
+#include "modules/denoise/denoise-maths.h"
+#include "pipeline/build.h"
+
+/* In a single pass to a file, this many levels are computed anew for each tile that needs them. The
+ * coarser ones reach too far for that, and are small enough to be cached. */
+enum {
+    NADIR_FINE_LEVELS = 2
+};
+
+/* Consecutive signals, so that levels can be the inputs of a node. */
+typedef struct {
+    NadirSignal samples; /* the band, or the approximation of the finer level */
+    NadirSignal details[NADIR_DETAILS];
+} NadirLevel;
+
+enum {
+    NADIR_LEVEL_SIGNALS = sizeof(NadirLevel) / sizeof(NadirSignal)
+};
+
+/* Fills `count` levels, the finest first. */
+void nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWavelet wavelet,
+                            NadirLevel *levels, int count);
+
+/* The band with its details thresholded, as `analysis` says if it is not NULL. */
+NadirSignal nadir_levels_shrink(const NadirBuild *build, const NadirLevel *levels, int count,
+                                NadirMerge settings, const NadirNode *analysis);
