@@ -43,6 +43,11 @@ typedef struct {
 static const Workload workloads[] = {
     {"gain", NULL, "gain --gain 1.5 --offset -2"},
     {"terrain", NULL, "terrain"},
+    /* The convolution makes no use of the symmetry of a Wiener kernel. */
+    {"deconvolve", "select --bands 1,2,3", "deconvolve --size 11", .takes_floats = TRUE},
+    {"denoise", "select --bands 1,2,3",
+     "denoise --wavelet db4 --levels 4 --threshold 5 --mode soft", .takes_floats = TRUE},
+    {"restore", "select --bands 4", "restore --iterations 10", .takes_floats = TRUE, .side = 4096},
     {"clouds-file", NULL, "clouds", WHOLE_PROCESS},
 };
 
