@@ -10,6 +10,7 @@ processing_sources += files(
   'node.c',
   'pool.c',
   'ranks.c',
+  'rounds.c',
   'sweep.c',
   'upload.c',
   'workers.c',

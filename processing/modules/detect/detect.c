@@ -1,0 +1,182 @@
+/* Scores pixels against known spectra, or against the background. A singular covariance is inverted
+ * within the directions that it has. */
+#include "engine/analysis.h"
+#include "spectra/moments.h"
+#include "spectra/references.h"
+
+/* In the order of the choices. */
+typedef enum {
+    SAM,
+    ACE,
+    CEM,
+    RX
+} Method;
+
+typedef struct {
+    NadirSpectraSource source; /* for RX it has no spectra */
+    const NadirNode *weights;
+} Detail;
+
+static const NadirParameter parameters[] = {
+    {"method", N_("Method"),
+     N_("sam is the angle in degrees, low at a target; the others are high at one, and rx needs "
+        "none"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "ace",
+     .choices = (const NadirChoice[]){{"sam", N_("Spectral angle")},
+                                      {"ace", N_("Adaptive coherence (ACE)")},
+                                      {"cem", N_("Constrained energy (CEM)")},
+                                      {"rx", N_("Anomalies (RX)")},
+                                      {0}}},
+    {"target", N_("Target spectra"), N_("The spectra to look for; each gives a band"),
+     NADIR_LIBRARY_PARAMETER, .only_with = "sam|ace|cem"},
+    {"pixel", N_("Target pixel"), N_("Looks for the spectrum of this pixel instead"),
+     .type = NADIR_PARAMETER_NUMBERS, .range = {0, NADIR_MAX_SIDE},
+     .items = (const char *const[]){N_("Column"), N_("Row"), NULL}, .only_with = "sam|ace|cem"},
+    {0},
+};
+
+/* Writes C⁻¹(t − origin), scaled so that the target itself scores 1. */
+static void match_filter(const NadirAxes *axes, Method method, const float *target, float *row)
+{
+    int bands = axes->band_count;
+    g_autofree double *centred = g_new(double, bands), *filter = g_new0(double, bands);
+    for (int band = 0; band < bands; band++)
+        centred[band] = target[band] - nadir_axes_origin(axes)[band];
+    for (int i = 0; i < axes->rank; i++) {
+        const double *axis = nadir_axes_at(axes, i);
+        double amount = nadir_dot(axis, centred, bands) / nadir_axes_variances(axes)[i];
+        for (int band = 0; band < bands; band++)
+            filter[band] += amount * axis[band];
+    }
+    double response = nadir_dot(filter, centred, bands);
+    for (int band = 0; response > 0 && band < bands; band++)
+        row[band] = (float)(filter[band] / (method == ACE ? sqrt(response) : response));
+}
+
+static GBytes *design_detector(const NadirNode *node, NadirRun *run, GError **error)
+{
+    static const NadirWeighing kinds[] = {NADIR_WEIGH_ANGLES, NADIR_WEIGH_COHERENCE,
+                                          NADIR_WEIGH_SUMS, NADIR_WEIGH_DISTANCE};
+    Method method = *(const Method *)node->settings;
+    const NadirSpectra *targets = nadir_run_result_of(run, node->analysis);
+    if (method == SAM)
+        return nadir_weights_to_bytes(nadir_weights_of_directions(kinds[SAM], targets));
+
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirAxes *axes = nadir_run_analyse(
+        run, nadir_axes_node(arena, node->source, method != CEM, node->step), error);
+    if (axes == NULL)
+        return NULL;
+
+    /* Even a row of zeros carries no data through. */
+    int whitening = method == CEM ? 0 : MAX(axes->rank, 1),
+        count = method == RX ? 0 : targets->count;
+    NadirWeights *weights = nadir_weights_new(kinds[method], axes->band_count, whitening + count);
+    weights->whitening_count = whitening;
+    for (int band = 0; band < axes->band_count; band++) {
+        nadir_weights_origin(weights)[band] = (float)nadir_axes_origin(axes)[band];
+        for (int row = 0; row < MIN(whitening, axes->rank); row++)
+            nadir_weights_row(weights, row)[band] =
+                (float)(nadir_axes_at(axes, row)[band] / sqrt(nadir_axes_variances(axes)[row]));
+    }
+    for (int i = 0; i < count; i++)
+        match_filter(axes, method, nadir_spectra_at(targets, i),
+                     nadir_weights_row(weights, whitening + i));
+    return nadir_weights_to_bytes(weights);
+}
+
+static gboolean choose_targets(const NadirBuild *build, const NadirImage *input, Method method,
+                               NadirSpectraSource *source, GError **error)
+{
+    const NadirValue *place = nadir_step_get(build->step, "pixel");
+    gboolean has_file = nadir_step_get(build->step, "target") != NULL;
+    if (method != RX && place == NULL)
+        return has_file
+                   ? nadir_build_references(build, input, "target", method == SAM, source, error)
+                   : nadir_fail(error, NADIR_ERROR_USAGE,
+                                _("Name a target with --target FILE or --pixel X,Y. Only "
+                                  "--method rx needs none."));
+
+    source->cube = nadir_cube_new(
+        build, input, method == RX ? NADIR_CUBE_AS_IS : NADIR_CUBE_REFLECTANCE, NULL, error);
+    source->count = 1;
+    source->names = nadir_arena_alloc(build->arena, const char *, 1);
+    source->names[0] = "rx";
+    if (source->cube == NULL || method == RX)
+        return source->cube != NULL;
+
+    NadirPixel pixel = {(int)place->numbers[0], (int)place->numbers[1]};
+    if (pixel.x >= input->grid.width || pixel.y >= input->grid.height)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The pixel %d,%d lies outside the scene, which is %d × %d."), pixel.x,
+                          pixel.y, input->grid.width, input->grid.height);
+    if (has_file)
+        nadir_build_note(build, _("--pixel is the target, so --target is not used."));
+    source->spectra = nadir_spectra_of_pixel(build, source->cube, pixel);
+    source->names[0] = nadir_arena_printf(build->arena, "pixel %d %d", pixel.x, pixel.y);
+    return TRUE;
+}
+
+static const Detail *prepare(const NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirOperation detector = {.name = "detector", .analyse = design_detector};
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    Method method = nadir_build_choice(build, "method");
+    if (!choose_targets(build, input, method, &detail->source, error))
+        return NULL;
+    const NadirCube *cube = detail->source.cube;
+    NadirNode node = {.operation = &detector,
+                      .inputs = cube->signals,
+                      .input_count = cube->band_count + 1,
+                      .analysis = detail->source.spectra,
+                      NADIR_SETTINGS(method),
+                      .source = (void *)cube};
+    detail->weights = nadir_build_node(build, node).node;
+    return detail;
+}
+
+static const NadirImage *build_detect(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    const Detail *detail =
+        build->exact != NULL ? build->exact->detail : prepare(build, input, error);
+    if (detail == NULL)
+        return NULL;
+    build->detail = detail;
+    const NadirSpectraSource *source = &detail->source;
+    const NadirNode *scores =
+        nadir_weigh_node(build->arena, nadir_cube_for_build(build, input, source->cube),
+                         detail->weights, source->count, NADIR_VALUES, build->position);
+    NadirImage *output = nadir_outputs_image(build, input, scores, source->names);
+    for (int i = 0; nadir_build_choice(build, "method") == SAM && i < output->band_count; i++)
+        output->bands[i].unit = "degree";
+    return output;
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const NadirSpectraSource *source = &((const Detail *)stage->detail)->source;
+    insight->summary = nadir_step_get(stage->step, "method")->choice == SAM
+                           ? _("Small angles are like the target")
+                       : source->spectra != NULL ? _("High scores are like the target")
+                                                 : _("High scores are unlike the background");
+    if (source->spectra == NULL)
+        return TRUE;
+    const NadirSpectra *targets = nadir_run_analyse(run, source->spectra, error);
+    if (targets != NULL)
+        insight->plot = nadir_spectra_plot(source, targets, insight->arena);
+    return targets != NULL;
+}
+
+const NadirModule nadir_module_detect = {
+    .name = "detect",
+    .title = N_("Detect"),
+    .help =
+        N_("Scores each pixel by its likeness to target spectra, or by how much it stands out."),
+    .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
+    .examples = (const char *const[]){"--method rx", "--method ace --target library.csv",
+                                      "--method sam --pixel 100,3",
+                                      "--method cem --target spectrum.csv", NULL},
+    .build = build_detect,
+    .explain = explain,
+};

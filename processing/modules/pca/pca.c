@@ -1,0 +1,133 @@
+/* Principal components of the covariance. */
+#include "engine/analysis.h"
+#include "formats/text.h"
+#include "pipeline/rows.h"
+#include "spectra/moments.h"
+
+typedef struct {
+    const NadirCube *cube;
+    const NadirNode *axes, *weights;
+    int count;
+} Detail;
+
+static const NadirParameter parameters[] = {
+    {"components", N_("Components"), N_("How many to keep, from that of the largest variance on"),
+     .type = NADIR_PARAMETER_INTEGER, .fallback = "3", .range = {1, NADIR_MAX_BANDS},
+     .slider = {1, 30}},
+    {0},
+};
+
+static GBytes *find_components(const NadirNode *node, NadirRun *run, GError **error)
+{
+    return nadir_weights_to_bytes(nadir_axes_components(nadir_run_result_of(run, node->analysis),
+                                                        *(const int *)node->settings));
+}
+
+static const Detail *prepare(const NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirOperation components = {.name = "components", .analyse = find_components};
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    detail->cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
+    if (detail->cube == NULL)
+        return NULL;
+
+    int wanted = (int)nadir_build_number(build, "components");
+    detail->count = MIN(wanted, detail->cube->band_count);
+    if (detail->count < wanted)
+        nadir_build_note(build, _("There are only %d good bands, and so as many components."),
+                         detail->count);
+    detail->axes = nadir_axes_node(build->arena, detail->cube, TRUE, build->position);
+    detail->weights = nadir_node_new(build->arena, &(NadirNode){.operation = &components,
+                                                                .analysis = detail->axes,
+                                                                NADIR_SETTINGS(detail->count)});
+    return detail;
+}
+
+static const NadirImage *build_pca(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    const Detail *detail =
+        build->exact != NULL ? build->exact->detail : prepare(build, input, error);
+    if (detail == NULL)
+        return NULL;
+    build->detail = detail;
+    g_autofree const char **names = g_new(const char *, detail->count);
+    for (int i = 0; i < detail->count; i++)
+        names[i] = nadir_arena_printf(build->arena, "PC%d", i + 1);
+    const NadirNode *node =
+        nadir_weigh_node(build->arena, nadir_cube_for_build(build, input, detail->cube),
+                         detail->weights, detail->count, NADIR_VALUES, build->position);
+    return nadir_outputs_image(build, input, node, names);
+}
+
+/* Of the variance, in the components from `first` to before `end`. */
+static double share_of(const NadirAxes *axes, int first, int end)
+{
+    double part = 0, total = 0;
+    for (int i = 0; i < axes->band_count; i++) {
+        part += i >= first && i < end ? nadir_axes_variances(axes)[i] : 0;
+        total += nadir_axes_variances(axes)[i];
+    }
+    return total > 0 ? part / total : 0;
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    const Detail *detail = stage->detail;
+    const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
+    const NadirWeights *weights =
+        axes != NULL ? nadir_run_analyse(run, detail->weights, error) : NULL;
+    if (weights == NULL)
+        return FALSE;
+    if (axes->rank < detail->count)
+        nadir_stage_note(stage,
+                         _("The covariance has rank %d, so later components hold only rounding."),
+                         axes->rank);
+
+    JsonArray *components = json_array_new();
+    for (int i = 0; i < detail->count; i++) {
+        JsonObject *entry = nadir_rows_add(components);
+        nadir_json_set_number(entry, "variance", nadir_axes_variances(axes)[i]);
+        nadir_json_set_number(entry, "share", share_of(axes, i, i + 1));
+        json_object_set_array_member(entry, "loadings",
+                                     nadir_cube_json(detail->cube, nadir_weights_row(weights, i)));
+    }
+    json_object_set_array_member(result, "components", components);
+    json_object_set_array_member(result, "mean",
+                                 nadir_cube_json(detail->cube, nadir_weights_origin(weights)));
+    return TRUE;
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const Detail *detail = stage->detail;
+    const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
+    if (axes == NULL)
+        return FALSE;
+
+    int count = MIN(MAX((int)parameters->slider.maximum, detail->count), axes->band_count);
+    double *numbers = nadir_arena_alloc(insight->arena, double, count);
+    double *percentages = nadir_arena_alloc(insight->arena, double, count);
+    for (int i = 0; i < count; i++) {
+        numbers[i] = i + 1;
+        percentages[i] = 100 * share_of(axes, 0, i + 1);
+    }
+    NadirCurve curve = {_("Variance kept"), numbers, percentages, count};
+    insight->plot = (NadirPlot){_("Components"), _("Variance kept (%)"),
+                                nadir_arena_copy(insight->arena, &curve, sizeof curve), 1,
+                                .marked_x = &numbers[detail->count - 1]};
+    insight->summary = nadir_arena_printf(insight->arena, _("%.2f %% of the variance is kept"),
+                                          percentages[detail->count - 1]);
+    return TRUE;
+}
+
+const NadirModule nadir_module_pca = {
+    .name = "pca",
+    .title = N_("Principal components"),
+    .help = N_("Replaces the bands by the uncorrelated mixtures of them that vary most."),
+    .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
+    .examples = (const char *const[]){"--components 3", "--components 5 --exclude 1-2", NULL},
+    .build = build_pca,
+    .report = report,
+    .explain = explain,
+};
