@@ -1,45 +1,114 @@
-#include "simulate/simulate.h"
-
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "core/number.h"
+#include "simulate/materials.h"
 
-/* Holds all bands of a full-size scene, which are made together and written one by one. */
+/* Holds all bands of a full-size Landsat scene, which are made together and written one by one. */
 static const size_t memory = (size_t)640 << 20;
+
+typedef struct {
+    char *output, *width, *height, *seed;
+    char *bands, *materials, *noise, *type, *library;
+    gboolean quiet;
+} Flags;
+
+static void clear_flags(Flags *flags)
+{
+    char *texts[] = {flags->output,    flags->width, flags->height, flags->seed,   flags->bands,
+                     flags->materials, flags->noise, flags->type,   flags->library};
+    for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, clear_flags)
+
+static gboolean parse_scene(const Flags *flags, NadirSimulation *scene, GError **error)
+{
+    int seed = (int)scene->seed;
+    gboolean done =
+        nadir_parse_integer("width", flags->width, 1, NADIR_MAX_SIDE, &scene->width, error) &&
+        nadir_parse_integer("height", flags->height, 1, NADIR_MAX_SIDE, &scene->height, error) &&
+        nadir_parse_integer("seed", flags->seed, 0, G_MAXINT, &seed, error);
+    scene->seed = seed;
+    return done;
+}
+
+static gboolean simulate_landsat(NadirRun *run, const Flags *flags, GError **error)
+{
+    if (flags->bands != NULL || flags->materials != NULL || flags->noise != NULL ||
+        flags->type != NULL || flags->library != NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("--bands, --materials, --noise, --type and --library are for a cube."));
+    NadirSimulation simulation = NADIR_DEFAULT_SIMULATION;
+    return parse_scene(flags, &simulation, error) &&
+           nadir_simulate_landsat(run, simulation, flags->output, error);
+}
+
+static gboolean simulate_cube(NadirRun *run, const Flags *flags, GError **error)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirCubeSimulation cube = NADIR_DEFAULT_CUBE;
+    if (flags->library != NULL) {
+        cube.library = nadir_library_load(arena, flags->library, error);
+        if (cube.library == NULL)
+            return FALSE;
+        nadir_console_warn_all(cube.library->notes);
+        cube.material_count = MIN(cube.material_count, cube.library->count);
+    }
+    if (flags->noise != NULL)
+        cube.noise = nadir_number_parse(flags->noise);
+    if (!(cube.noise >= 0 && cube.noise <= 1))
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("--noise must be from 0 to 1, not “%s”."),
+                          flags->noise);
+    return parse_scene(flags, &cube.scene, error) &&
+           nadir_parse_integer("bands", flags->bands, 1, NADIR_MAX_BANDS, &cube.band_count,
+                               error) &&
+           nadir_parse_integer("materials", flags->materials, 1, NADIR_MAX_MATERIALS,
+                               &cube.material_count, error) &&
+           nadir_parse_word("type", flags->type, "int16|float32", &cube.has_floats, error) &&
+           nadir_simulate_cube(run, &cube, flags->output, error);
+}
 
 gboolean nadir_command_simulate(char **arguments, GError **error)
 {
-    g_autofree char *folder = NULL, *width = NULL, *height = NULL, *seed = NULL;
-    gboolean quiet = FALSE;
+    g_auto(Flags) flags = {0};
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, N_("The folder to write into"), "PATH"},
-        {"width", 0, 0, G_OPTION_ARG_STRING, &width, N_("Columns [2400]"), "N"},
-        {"height", 0, 0, G_OPTION_ARG_STRING, &height, N_("Rows [2000]"), "N"},
-        {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, N_("Chooses the landscape [1]"), "N"},
-        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, N_("Print only warnings and errors"), NULL},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
+         N_("The product's folder, or the cube's file: GeoTIFF for .tif, and else ENVI"), "PATH"},
+        {"width", 0, 0, G_OPTION_ARG_STRING, &flags.width, N_("Columns [2400; for a cube 750]"),
+         "N"},
+        {"height", 0, 0, G_OPTION_ARG_STRING, &flags.height, N_("Rows [2000; for a cube 650]"),
+         "N"},
+        {"seed", 0, 0, G_OPTION_ARG_STRING, &flags.seed, N_("Chooses the landscape [1]"), "N"},
+        {"bands", 0, 0, G_OPTION_ARG_STRING, &flags.bands,
+         N_("A cube's bands, from 400 to 2500 nm [224]"), "N"},
+        {"materials", 0, 0, G_OPTION_ARG_STRING, &flags.materials, N_("A cube's materials [30]"),
+         "N"},
+        {"library", 0, 0, G_OPTION_ARG_FILENAME, &flags.library,
+         N_("Takes the materials from a spectral library instead of inventing them"), "FILE"},
+        {"noise", 0, 0, G_OPTION_ARG_STRING, &flags.noise,
+         N_("The deviation of a cube's noise, in reflectance [0.002]"), "NUMBER"},
+        {"type", 0, 0, G_OPTION_ARG_STRING, &flags.type, N_("How a cube is stored [int16]"),
+         "int16|float32"},
+        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &flags.quiet, N_("Print only warnings and errors"),
+         NULL},
         {0},
     };
-    NadirUsage usage = {"landsat -o PATH",
-                        _("Writes a simulated Landsat 5 product with its true classes."),
+    NadirUsage usage = {"landsat|cube -o PATH",
+                        _("Writes a simulated Landsat 5 product with its true classes, or a "
+                          "hyperspectral cube with its true spectra and abundances."),
                         .entries = entries};
     g_auto(GStrv) kinds = nadir_parse_arguments(arguments, &usage, error);
     if (kinds == NULL)
         return FALSE;
-    if (g_strcmp0(kinds[0], "landsat") != 0 || kinds[1] != NULL)
-        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the kind of scene: landsat."));
-    if (folder == NULL)
-        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the folder with -o."));
-
-    NadirSimulation simulation = NADIR_DEFAULT_SIMULATION;
-    int number = (int)simulation.seed;
-    if (!nadir_parse_integer("width", width, 1, NADIR_MAX_SIDE, &simulation.width, error) ||
-        !nadir_parse_integer("height", height, 1, NADIR_MAX_SIDE, &simulation.height, error) ||
-        !nadir_parse_integer("seed", seed, 0, G_MAXINT, &number, error))
-        return FALSE;
-    simulation.seed = number;
+    gboolean is_cube = g_strcmp0(kinds[0], "cube") == 0;
+    if ((!is_cube && g_strcmp0(kinds[0], "landsat") != 0) || kinds[1] != NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the kind of scene: landsat or cube."));
+    if (flags.output == NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the output with -o."));
 
     g_autoptr(NadirEngine) engine = nadir_engine_new(&(NadirEngineOptions){.memory = memory});
-    g_auto(NadirRun) run = nadir_console_run(engine, quiet);
-    gboolean done = nadir_simulate_landsat(&run, simulation, folder, error);
+    g_auto(NadirRun) run = nadir_console_run(engine, flags.quiet);
+    gboolean done = (is_cube ? simulate_cube : simulate_landsat)(&run, &flags, error);
     nadir_console_clear_progress();
     return done;
 }

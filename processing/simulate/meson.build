@@ -1,6 +1,8 @@
 processing_sources += files(
   'country.c',
   'landscape.c',
+  'materials.c',
   'noise.c',
+  'simulate-cube.c',
   'simulate.c',
 )

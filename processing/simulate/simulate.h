@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "formats/library.h"
 
 typedef struct {
     int width, height;
@@ -14,3 +15,18 @@ typedef struct {
  * classes, and last the MTL file. It replaces only an earlier simulation's files. */
 gboolean nadir_simulate_landsat(NadirRun *run, NadirSimulation simulation, const char *folder,
                                 GError **error);
+
+typedef struct {
+    NadirSimulation scene;
+    int band_count, material_count;
+    double noise;                /* its deviation, in reflectance */
+    gboolean has_floats;         /* instead of int16 with a scale factor */
+    const NadirLibrary *library; /* NULL means invented spectra */
+} NadirCubeSimulation;
+
+#define NADIR_DEFAULT_CUBE ((NadirCubeSimulation){{750, 650, 1}, 224, 30, 0.002})
+
+/* Writes a cube, and beside it NAME_abundances and NAME_endmembers.csv. It is a GeoTIFF if `path`
+ * ends in .tif, and else an ENVI cube. It replaces only an earlier simulation. */
+gboolean nadir_simulate_cube(NadirRun *run, const NadirCubeSimulation *simulation, const char *path,
+                             GError **error);

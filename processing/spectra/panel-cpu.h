@@ -4,6 +4,7 @@
 #pragma once
 
 #include "operations/row.h"
+#include "operations/vector.h"
 
 #define nadir_panel_new NADIR_TARGETED(nadir_panel_new)
 #define nadir_panel_load NADIR_TARGETED(nadir_panel_load)
@@ -12,13 +13,7 @@
 #define nadir_panel_squares NADIR_TARGETED(nadir_panel_squares)
 #define nadir_panel_exact_squares NADIR_TARGETED(nadir_panel_exact_squares)
 
-#if defined(__AVX512F__)
-#define NADIR_VECTOR_BYTES 64
-#elif defined(__AVX2__)
-#define NADIR_VECTOR_BYTES 32
-#else
-#define NADIR_VECTOR_BYTES 16
-#endif
+#define NADIR_VECTOR_BYTES (NADIR_LANES * sizeof(float))
 
 enum {
     NADIR_PANEL = 256,                    /* pixels */
