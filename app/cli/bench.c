@@ -48,6 +48,7 @@ static const Workload workloads[] = {
     {"denoise", "select --bands 1,2,3",
      "denoise --wavelet db4 --levels 4 --threshold 5 --mode soft", .takes_floats = TRUE},
     {"restore", "select --bands 4", "restore --iterations 10", .takes_floats = TRUE, .side = 4096},
+    {"coregister", "select --bands 3,2", "coregister", ANALYSES_ONLY, .takes_floats = TRUE},
     {"clouds-file", NULL, "clouds", WHOLE_PROCESS},
 };
 

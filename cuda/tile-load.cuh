@@ -1,0 +1,24 @@
+/* Brings a rectangle of a band into a block's working memory, with wide loads. */
+#pragma once
+
+#include "pixels.cuh"
+
+/* Pixels outside `valid` become no data; those in it but beyond the band's edges are mirrored.
+ * Each of the block's `threads` calls this, and they synchronise afterwards. */
+__device__ inline void nadir_load_tile(const NadirPlane &plane, NadirRect tile, NadirRect valid,
+                                       float *values, int pitch, int thread, int threads)
+{
+    const int left = tile.x & -quad_size, right = nadir_rect_right(tile);
+    const int quads = nadir_divide_up(right - left, quad_size);
+    for (int i = thread; i < quads * tile.height; i += threads) {
+        int row = i / quads, x = left + i % quads * quad_size, y = tile.y + row;
+        bool has_row = y >= valid.y && y < nadir_rect_bottom(valid);
+        Quad<float> quad = has_row ? nadir_load_quad(plane, x, y) : Quad<float>{};
+        NADIR_UNROLL
+        for (int j = 0; j < quad_size; j++) {
+            bool has_pixel = has_row && x + j >= valid.x && x + j < nadir_rect_right(valid);
+            if (x + j >= tile.x && x + j < right)
+                values[row * pitch + x + j - tile.x] = has_pixel ? quad.at[j] : NAN;
+        }
+    }
+}

@@ -1,0 +1,14 @@
+processing_sources += files(
+  'fit.c',
+  'least-squares.c',
+  'placement.c',
+  'tie-insight.c',
+  'tie-points.c',
+  'warp.c',
+)
+
+cpu_kernel_sources += files('correlation-cpu.c')
+foreach name : ['match', 'warp']
+  kernel_names += name
+  cpu_kernel_sources += files(name + '-cpu.c')
+endforeach
