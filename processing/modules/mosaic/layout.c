@@ -1,0 +1,191 @@
+#include "modules/mosaic/layout.h"
+
+#include "geometry/placement.h"
+#include "modules/mosaic/mosaic-maths.h"
+
+enum {
+    MOST_PIECES = 1024,
+    MOST_EMPTINESS = 100, /* the mosaic's pixels for each of the scenes' */
+};
+
+static const double always_allowed_pixels = 1e8;
+
+static gboolean pair_bands(const NadirBuild *build, int index, NadirPiece *piece, GError **error)
+{
+    const NadirImage *first = build->scenes[0];
+    piece->bands = nadir_arena_alloc(build->arena, int, first->band_count);
+    for (int i = 0; i < first->band_count; i++) {
+        piece->bands[i] = nadir_find_counterpart(first, i, piece->image);
+        if (piece->bands[i] < 0)
+            return nadir_fail(error, NADIR_ERROR_SCENE,
+                              _("Scene %d has no band like %s of scene 1. Put “select” first, with "
+                                "the bands that all scenes have."),
+                              index + 1, first->bands[i].name);
+
+        const NadirBand *own = &piece->image->bands[piece->bands[i]], *model = &first->bands[i];
+        if (own->calibration.radiance.gain != model->calibration.radiance.gain ||
+            own->calibration.product.gain != model->calibration.product.gain ||
+            (own->calibration.radiance.gain != 0 &&
+             fabs(piece->image->acquisition.sun_elevation - first->acquisition.sun_elevation) > 0))
+            nadir_build_note(build, _("The scenes are calibrated differently, and the mosaic keeps "
+                                      "only the first's metadata. Put “calibrate” before it."));
+    }
+    return TRUE;
+}
+
+static gboolean place_side_by_side(NadirLayout *layout, int overlap, GError **error)
+{
+    double left = 0;
+    for (int i = 0; i < layout->piece_count; i++) {
+        int width = layout->pieces[i].image->grid.width;
+        if (overlap > width)
+            return nadir_fail(error, NADIR_ERROR_SCENE,
+                              _("--overlap is %d, but scene %d is only %d pixels wide."), overlap,
+                              i + 1, width);
+        layout->pieces[i].map = nadir_affine_shift(-left, 0);
+        left += width - overlap;
+    }
+    return TRUE;
+}
+
+/* Sets each piece's map from the first scene's pixels. */
+static gboolean place_pieces(const NadirBuild *build, NadirLayout *layout, GError **error)
+{
+    const NadirValue *overlap = nadir_step_get(build->step, "overlap");
+    int unplaced = -1, placed = 0;
+    for (int i = layout->piece_count - 1; i >= 0; i--) {
+        placed += layout->pieces[i].image->grid.has_transform;
+        unplaced = layout->pieces[i].image->grid.has_transform ? unplaced : i;
+    }
+    if (unplaced >= 0 && placed > 0 && overlap == NULL)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Scene %d has no georeferencing, though others have. Give --overlap to "
+                            "put them all side by side."),
+                          unplaced + 1);
+    if (unplaced >= 0) {
+        if (overlap == NULL)
+            nadir_build_note(build,
+                             _("The scenes have no georeferencing, so they lie side by side. "
+                               "Give --overlap if they overlap."));
+        return place_side_by_side(layout, overlap != NULL ? (int)overlap->numbers[0] : 0, error);
+    }
+
+    if (overlap != NULL)
+        nadir_build_note(build, _("The scenes are georeferenced, so --overlap is not used."));
+    layout->pieces[0].map = nadir_affine_shift(0, 0);
+    for (int i = 1; i < layout->piece_count; i++)
+        if (!nadir_place_on_grid(&build->scenes[0]->grid, &layout->pieces[i].image->grid, i + 1,
+                                 &layout->pieces[i].map, error))
+            return FALSE;
+    return TRUE;
+}
+
+/* Extends the first scene's grid over all pieces, and moves their maps to its new corner. */
+static gboolean extend_grid(NadirLayout *layout, GError **error)
+{
+    const NadirGrid *first = &layout->pieces[0].image->grid;
+    NadirRect bounds = nadir_grid_bounds(first);
+    double filled = 0;
+    for (NadirPiece *piece = layout->pieces; piece < layout->pieces + layout->piece_count;
+         piece++) {
+        piece->extent = nadir_map_extent(&piece->map, &piece->image->grid);
+        bounds = nadir_rect_union(bounds, piece->extent);
+        filled += (double)piece->extent.width * piece->extent.height;
+    }
+    gboolean is_sparse =
+        (double)bounds.width * bounds.height > MAX(MOST_EMPTINESS * filled, always_allowed_pixels);
+    if (is_sparse)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The scenes do not overlap, and lie so far apart that their mosaic of "
+                            "%d × %d pixels would be almost empty."),
+                          bounds.width, bounds.height);
+    if (MAX(bounds.width, bounds.height) > NADIR_MAX_SIDE)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The mosaic would be %d × %d pixels, and a side has at most %d."),
+                          bounds.width, bounds.height, NADIR_MAX_SIDE);
+
+    layout->grid = *first;
+    layout->grid.width = bounds.width;
+    layout->grid.height = bounds.height;
+    if (first->has_transform) {
+        double corner[2];
+        nadir_grid_to_map(first, bounds.x, bounds.y, corner);
+        layout->grid.transform[0] = corner[0];
+        layout->grid.transform[3] = corner[1];
+    }
+    for (NadirPiece *piece = layout->pieces; piece < layout->pieces + layout->piece_count;
+         piece++) {
+        piece->map = nadir_affine_chain(nadir_affine_shift(bounds.x, bounds.y), piece->map);
+        piece->extent.x -= bounds.x;
+        piece->extent.y -= bounds.y;
+    }
+    return TRUE;
+}
+
+static void find_overlaps(const NadirBuild *build, NadirLayout *layout)
+{
+    g_autoptr(GArray) overlaps = g_array_new(FALSE, FALSE, sizeof(NadirOverlap));
+    for (int j = 1; j < layout->piece_count; j++) {
+        for (int i = 0; i < j; i++) {
+            NadirOverlap overlap = {
+                {i, j}, nadir_rect_intersect(layout->pieces[i].extent, layout->pieces[j].extent)};
+            if (!nadir_rect_is_empty(overlap.area))
+                g_array_append_val(overlaps, overlap);
+        }
+    }
+    layout->overlap_count = (int)overlaps->len;
+    layout->overlaps = nadir_arena_keep(build->arena, g_array_steal(overlaps, NULL), g_free);
+}
+
+/* Tiles that abut are as they should be, but a scene that touches no other may be a mistake. */
+static void warn_of_islands(const NadirBuild *build, const NadirLayout *layout)
+{
+    for (int i = layout->piece_count == 2; i < layout->piece_count; i++) {
+        gboolean touches = FALSE;
+        for (int j = 0; j < layout->piece_count && !touches; j++)
+            touches = j != i && nadir_rects_touch(nadir_rect_grow(layout->pieces[i].extent, 1),
+                                                  layout->pieces[j].extent);
+        if (!touches)
+            nadir_build_note(build,
+                             _("Scene %d and the rest do not overlap. It lies where its "
+                               "georeferencing puts it, with no data between them."),
+                             i + 1);
+    }
+}
+
+const NadirLayout *nadir_build_layout(const NadirBuild *build, GError **error)
+{
+    if (build->scene_count > MOST_PIECES) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                    _("A mosaic joins at most %d scenes, not %d."), MOST_PIECES,
+                    build->scene_count);
+        return NULL;
+    }
+    NadirLayout *layout = nadir_arena_alloc(build->arena, NadirLayout, 1);
+    layout->piece_count = build->scene_count;
+    layout->pieces = nadir_arena_alloc(build->arena, NadirPiece, layout->piece_count);
+    for (int i = 0; i < layout->piece_count; i++)
+        layout->pieces[i].image = build->scenes[i];
+    if (!place_pieces(build, layout, error) || !extend_grid(layout, error))
+        return NULL;
+    for (int i = 0; i < layout->piece_count; i++)
+        if (!pair_bands(build, i, &layout->pieces[i], error))
+            return NULL;
+    find_overlaps(build, layout);
+    warn_of_islands(build, layout);
+    return layout;
+}
+
+NadirSignal nadir_build_piece(const NadirBuild *build, const NadirLayout *layout, int piece,
+                              int band, NadirRect area, const NadirNode *alignment)
+{
+    gboolean is_classes = layout->pieces[0].image->bands[band].legend != NULL;
+    NadirWarpRequest request = {.area = area,
+                                .map = layout->pieces[piece].map,
+                                .analysis = piece > 0 ? alignment : NULL,
+                                .index = piece,
+                                .method = nadir_build_choice(build, "resample"),
+                                .is_classes = is_classes};
+    NadirSignal signal = build->scenes[piece]->signals[layout->pieces[piece].bands[band]];
+    return nadir_build_warp(build, signal, request);
+}

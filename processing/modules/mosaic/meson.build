@@ -1,0 +1,5 @@
+processing_sources += files(
+  'align.c',
+  'balance.c',
+  'layout.c',
+)
