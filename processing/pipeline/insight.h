@@ -41,6 +41,7 @@ typedef struct {
     /* Given to the module. */
     NadirArena *arena;
     const gboolean *is_shown; /* for each band of the stage's output; NULL means all */
+    gboolean skips_points;    /* the table is not needed now */
 
     const char *summary; /* a few short lines */
     NadirPlot plot;

@@ -6,6 +6,13 @@
 GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
                                       GError **error)
 {
+    return nadir_pipeline_open_scenes_cancellable(pipeline, paths, NULL, error);
+}
+
+GPtrArray *nadir_pipeline_open_scenes_cancellable(const GPtrArray *pipeline,
+                                                  const char *const *paths,
+                                                  GCancellable *cancellable, GError **error)
+{
     g_autoptr(GPtrArray) scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
     gboolean apart = nadir_pipeline_find_joining(pipeline) != NULL;
     for (const char *const *path = paths; *path != NULL && (apart || path == paths); path++) {
@@ -13,8 +20,8 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
         const NadirScene *last = scenes->len > 0 ? scenes->pdata[scenes->len - 1] : NULL;
         if (last != NULL && last->files->len > 1 && nadir_scene_reads_file(last, *path))
             continue;
-        NadirScene *scene =
-            nadir_scene_open(apart ? (const char *const[]){*path, NULL} : paths, error);
+        NadirScene *scene = nadir_scene_open_cancellable(
+            apart ? (const char *const[]){*path, NULL} : paths, cancellable, error);
         if (scene == NULL)
             return NULL;
         g_ptr_array_add(scenes, scene);

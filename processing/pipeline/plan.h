@@ -30,6 +30,9 @@ struct NadirPlan {
  * several, and otherwise one for them all. */
 GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
                                       GError **error);
+GPtrArray *nadir_pipeline_open_scenes_cancellable(const GPtrArray *pipeline,
+                                                  const char *const *paths,
+                                                  GCancellable *cancellable, GError **error);
 
 /* A plan without steps, at full resolution. */
 NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scene_count);
