@@ -6,7 +6,7 @@
 #include "core/number.h"
 #include "engine/analysis.h"
 #include "pipeline/plan.h"
-#include "simulate/simulate.h"
+#include "simulate/materials.h"
 
 #include <glib/gstdio.h>
 
@@ -37,7 +37,8 @@ typedef struct {
     const char *steps;
     Extent extent;
     gboolean takes_floats;
-    int side; /* of the square that it takes from the scene; 0 for all of it */
+    int side;            /* of the square that it takes from the scene; 0 for all of it */
+    gboolean takes_cube; /* the default simulated one, instead of the scene */
 } Workload;
 
 static const Workload workloads[] = {
@@ -49,6 +50,10 @@ static const Workload workloads[] = {
      "denoise --wavelet db4 --levels 4 --threshold 5 --mode soft", .takes_floats = TRUE},
     {"restore", "select --bands 4", "restore --iterations 10", .takes_floats = TRUE, .side = 4096},
     {"coregister", "select --bands 3,2", "coregister", ANALYSES_ONLY, .takes_floats = TRUE},
+    /* The search, without the class map. */
+    {"targets", "calibrate", "targets --count 30", ANALYSES_ONLY, .takes_floats = TRUE,
+     .takes_cube = TRUE},
+    {"targets-16bit", NULL, "targets --count 30", ANALYSES_ONLY, .takes_cube = TRUE},
     {"clouds-file", NULL, "clouds", WHOLE_PROCESS},
 };
 
@@ -163,6 +168,21 @@ static gboolean prepare_scene(Bench *bench, GError **error)
     return bench->scene != NULL;
 }
 
+static gboolean measure_on_cube(const Bench *bench, const Workload *workload, double *seconds,
+                                GError **error)
+{
+    g_autoptr(NadirScene) cube = nadir_scene_new("envi");
+    cube->image = nadir_materials_new(cube->arena, &NADIR_DEFAULT_CUBE, NULL)->cube;
+    return measure(&(Bench){bench->engine, bench->flags, .scene = cube}, workload, seconds, error);
+}
+
+static gboolean measure_on_scene(Bench *bench, const Workload *workload, double *seconds,
+                                 GError **error)
+{
+    return (bench->scene != NULL || prepare_scene(bench, error)) &&
+           measure(bench, workload, seconds, error);
+}
+
 static void clear_bench(Bench *bench)
 {
     g_autoptr(GDir) folder = bench->folder != NULL ? g_dir_open(bench->folder, 0, NULL) : NULL;
@@ -179,14 +199,15 @@ static void clear_bench(Bench *bench)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, clear_bench)
 
-static gboolean run_workloads(const Bench *bench, char **names, gboolean as_json, GError **error)
+static gboolean run_workloads(Bench *bench, char **names, gboolean as_json, GError **error)
 {
     g_autoptr(JsonObject) times = json_object_new();
     for (guint i = 0; i < G_N_ELEMENTS(workloads); i++) {
         double seconds;
         if (names[0] != NULL && !g_strv_contains((const char *const *)names, workloads[i].name))
             continue;
-        if (!measure(bench, &workloads[i], &seconds, error))
+        if (workloads[i].takes_cube ? !measure_on_cube(bench, &workloads[i], &seconds, error)
+                                    : !measure_on_scene(bench, &workloads[i], &seconds, error))
             return FALSE;
         JsonObject *entry = json_object_new();
         json_object_set_double_member(entry, "seconds", seconds);
@@ -240,6 +261,5 @@ gboolean nadir_command_bench(char **arguments, GError **error)
                               details);
 
     bench.engine = nadir_engine_flags_start(&flags, TRUE, error);
-    return bench.engine != NULL && prepare_scene(&bench, error) &&
-           run_workloads(&bench, names, as_json, error);
+    return bench.engine != NULL && run_workloads(&bench, names, as_json, error);
 }
