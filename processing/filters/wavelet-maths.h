@@ -12,9 +12,11 @@ enum {
 /* Kernels are compiled for each length, so that their windows stay in registers. */
 #define NADIR_EACH_TAP_COUNT(X) X(2) X(4) X(6) X(8) X(10) X(12) X(14) X(16) X(18) X(20) X(24) X(30)
 
+/* The high-pass filter is the low-pass one backwards, with every odd tap negated. So the two need
+ * only one set of registers. */
 typedef struct {
     int taps;
-    float low[NADIR_MOST_TAPS], high[NADIR_MOST_TAPS];
+    float low[NADIR_MOST_TAPS];
 } NadirWavelet;
 
 typedef struct {
@@ -48,11 +50,13 @@ NADIR_INLINE NadirRect nadir_wavelet_coefficients(NadirRect area, int taps)
 NADIR_INLINE NadirSubbands nadir_wavelet_analyse(const NadirWavelet *wavelet, int taps,
                                                  const NadirVector *window)
 {
-    NadirSubbands sums = {window[0] * wavelet->low[0], window[0] * wavelet->high[0]};
+    NadirSubbands sums = {window[0] * wavelet->low[0], window[0] * wavelet->low[taps - 1]};
     NADIR_UNROLL
     for (int i = 1; i < taps; i++) {
         sums.low = nadir_vector_fma(window[i], nadir_vector_of(wavelet->low[i]), sums.low);
-        sums.high = nadir_vector_fma(window[i], nadir_vector_of(wavelet->high[i]), sums.high);
+        NadirVector mirrored = nadir_vector_of(wavelet->low[taps - 1 - i]);
+        sums.high = i % 2 == 0 ? nadir_vector_fma(window[i], mirrored, sums.high)
+                               : nadir_vector_fnma(window[i], mirrored, sums.high);
     }
     return sums;
 }
@@ -80,6 +84,6 @@ NADIR_INLINE void nadir_wavelet_synthesise(const NadirWavelet *wavelet, int taps
     int tap = taps - 2 - 2 * index;
     sums->even = nadir_vector_fma(low, nadir_vector_of(wavelet->low[tap]), sums->even);
     sums->odd = nadir_vector_fma(low, nadir_vector_of(wavelet->low[tap + 1]), sums->odd);
-    sums->even = nadir_vector_fma(high, nadir_vector_of(wavelet->high[tap]), sums->even);
-    sums->odd = nadir_vector_fma(high, nadir_vector_of(wavelet->high[tap + 1]), sums->odd);
+    sums->even = nadir_vector_fma(high, nadir_vector_of(wavelet->low[2 * index + 1]), sums->even);
+    sums->odd = nadir_vector_fnma(high, nadir_vector_of(wavelet->low[2 * index]), sums->odd);
 }

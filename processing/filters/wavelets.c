@@ -124,18 +124,16 @@ NadirWavelet nadir_wavelet(int choice)
     NadirWavelet wavelet = {NADIR_MOST_TAPS};
     while (scaling[wavelet.taps - 1] == 0)
         wavelet.taps--;
-    for (int i = 0; i < wavelet.taps; i++) {
+    for (int i = 0; i < wavelet.taps; i++)
         wavelet.low[i] = (float)scaling[i];
-        wavelet.high[i] = (float)(scaling[wavelet.taps - 1 - i] * (i % 2 == 0 ? 1 : -1));
-    }
     return wavelet;
 }
 
 int nadir_wavelet_peak(const NadirWavelet *wavelet)
 {
-    const float *high = wavelet->high;
+    const float *low = wavelet->low;
     int peak = 0;
     for (int i = 1; i + 1 < wavelet->taps; i++)
-        peak = hypotf(high[i], high[i + 1]) > hypotf(high[peak], high[peak + 1]) ? i : peak;
-    return peak;
+        peak = hypotf(low[i], low[i + 1]) > hypotf(low[peak], low[peak + 1]) ? i : peak;
+    return wavelet->taps - 2 - peak;
 }

@@ -19,6 +19,11 @@ NADIR_INLINE float nadir_vector_fma(float a, float b, float c)
     return fmaf(a, b, c);
 }
 
+NADIR_INLINE float nadir_vector_fnma(float a, float b, float c)
+{
+    return fmaf(-a, b, c);
+}
+
 NADIR_INLINE float nadir_vector_select(bool mask, float chosen, float other)
 {
     return mask ? chosen : other;
@@ -83,6 +88,18 @@ NADIR_INLINE NadirVector nadir_vector_fma(NadirVector a, NadirVector b, NadirVec
 #endif
 }
 
+/* c - a × b, likewise. */
+NADIR_INLINE NadirVector nadir_vector_fnma(NadirVector a, NadirVector b, NadirVector c)
+{
+#if defined(__AVX512F__)
+    return _mm512_fnmadd_ps(a, b, c);
+#elif defined(__AVX2__)
+    return _mm256_fnmadd_ps(a, b, c);
+#else
+    return nadir_vector_fma(-a, b, c);
+#endif
+}
+
 NADIR_INLINE NadirVector nadir_vector_select(NadirMask mask, NadirVector chosen, NadirVector other)
 {
     return (NadirVector)((mask & (NadirMask)chosen) | (~mask & (NadirMask)other));
@@ -110,17 +127,18 @@ NADIR_INLINE bool nadir_mask_any(NadirMask mask)
 #endif
 }
 
-/* Loads and stores need no alignment. */
+/* Loads and stores need no alignment. Unlike memcpy, they tell the compiler that only floats
+ * change. */
+typedef NadirVector NadirLooseVector __attribute__((aligned(sizeof(float))));
+
 NADIR_INLINE NadirVector nadir_vector_load(const float *from)
 {
-    NadirVector values;
-    memcpy(&values, from, sizeof values);
-    return values;
+    return *(const NadirLooseVector *)from;
 }
 
 NADIR_INLINE void nadir_vector_store(float *to, NadirVector values)
 {
-    memcpy(to, &values, sizeof values);
+    *(NadirLooseVector *)to = values;
 }
 
 /* Reads only the first `count` lanes, which may be none or all. The rest are zero. */

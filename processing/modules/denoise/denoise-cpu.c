@@ -7,30 +7,38 @@ enum {
     SLACK = 2 * NADIR_LANES + NADIR_MOST_TAPS
 };
 
-/* Out of line and by itself, since few windows meet a gap. */
-static __attribute__((noinline)) NadirSubbands
-analyse_gaps(const NadirWavelet *wavelet, const float *const *rows, int x, int count)
+/* A copy that no store can change, and that can therefore stay in registers. */
+NADIR_INLINE void copy_taps(NadirWavelet *copy, const NadirWavelet *wavelet, int taps)
 {
-    NadirVector window[NADIR_MOST_TAPS] = {0};
+    NADIR_UNROLL
+    for (int i = 0; i < taps; i++)
+        copy->low[i] = wavelet->low[i];
+}
+
+static __attribute__((noinline)) NadirSubbands
+analyse_with_gaps(const NadirWavelet *wavelet, const float *const *rows, int x, int count)
+{
+    NadirVector window[NADIR_MOST_TAPS], sum = window[0] = nadir_vector_of(0);
     for (int i = 0; i < wavelet->taps; i++)
-        window[i] = nadir_vector_load_first(rows[i] + x, count);
-    nadir_wavelet_bridge(window, wavelet->taps);
+        sum += window[i] = nadir_vector_load_first(rows[i] + x, count);
+    if (nadir_mask_any(nadir_find_gaps(sum)))
+        nadir_wavelet_bridge(window, wavelet->taps);
     return nadir_wavelet_analyse(wavelet, wavelet->taps, window);
 }
 
-/* Sample i of each lane's window lies in rows[i], which has `count` samples from column `x` on. */
+/* Sample i of each lane's window lies in rows[i], which has `count` samples from column `x` on.
+ * Here and below, `taps` is 0 for the slower way that bridges gaps, whatever the wavelet. */
 NADIR_INLINE NadirSubbands analyse(const NadirWavelet *wavelet, int taps, const float *const *rows,
                                    int x, int count)
 {
+    if (taps == 0)
+        return analyse_with_gaps(wavelet, rows, x, count);
     NadirVector window[NADIR_MOST_TAPS];
     NADIR_UNROLL
     for (int i = 0; i < taps; i++)
         window[i] = count >= NADIR_LANES ? nadir_vector_load(rows[i] + x)
                                          : nadir_vector_load_first(rows[i] + x, count);
-    NadirSubbands sums = nadir_wavelet_analyse(wavelet, taps, window);
-    if (nadir_mask_any(nadir_find_gaps(sums.low)))
-        return analyse_gaps(wavelet, rows, x, count);
-    return sums;
+    return nadir_wavelet_analyse(wavelet, taps, window);
 }
 
 /* A row after the pass down the columns, with its even and odd samples apart. */
@@ -51,44 +59,63 @@ typedef struct {
     float *outputs[NADIR_SUBBANDS];
 } Split;
 
-NADIR_INLINE void split_across(const NadirWavelet *wavelet, int taps, Phases phases, int count,
-                               float *low, float *high)
+/* Gives the sum of all that it stores in `low`. */
+NADIR_INLINE NadirVector split_across(const NadirWavelet *wavelet, int taps, Phases phases,
+                                      int count, float *low, float *high)
 {
     const float *rows[NADIR_MOST_TAPS];
-    for (int i = 0; i < taps; i++)
+    int length = taps > 0 ? taps : wavelet->taps;
+    NADIR_UNROLL
+    for (int i = 0; i < length; i++)
         rows[i] = (i % 2 == 0 ? phases.even : phases.odd) + i / 2;
+    NadirVector total = nadir_vector_of(0);
     for (int x = 0; x < count; x += NADIR_LANES) {
         NadirSubbands sums = analyse(wavelet, taps, rows, x, NADIR_LANES);
         nadir_vector_store(low + x, sums.low);
         nadir_vector_store(high + x, sums.high);
+        total += sums.low;
     }
+    return total;
 }
 
-NADIR_INLINE void split_row(const NadirWavelet *wavelet, int taps, const Split *split)
+NADIR_INLINE void split_down(const NadirWavelet *wavelet, int taps, const Split *split, int x,
+                             int count)
 {
-    for (int x = 0; x < split->samples; x += 2 * NADIR_LANES) {
-        int left = split->samples - x;
-        NadirSubbands first = analyse(wavelet, taps, split->rows, x, left);
-        NadirSubbands second =
-            analyse(wavelet, taps, split->rows, x + NADIR_LANES, left - NADIR_LANES);
-        store_phases(split->low, x, first.low, second.low);
-        store_phases(split->high, x, first.high, second.high);
-    }
-    split_across(wavelet, taps, split->low, split->coefficients,
-                 split->outputs[NADIR_APPROXIMATION], split->outputs[NADIR_DETAIL_ACROSS]);
-    split_across(wavelet, taps, split->high, split->coefficients, split->outputs[NADIR_DETAIL_DOWN],
-                 split->outputs[NADIR_DETAIL_DIAGONAL]);
+    NadirSubbands first = analyse(wavelet, taps, split->rows, x, count);
+    NadirSubbands second =
+        analyse(wavelet, taps, split->rows, x + NADIR_LANES, count - NADIR_LANES);
+    store_phases(split->low, x, first.low, second.low);
+    store_phases(split->high, x, first.high, second.high);
 }
 
-static void split_any_row(const NadirWavelet *wavelet, const Split *split)
+/* Tells whether the row is free of gaps. */
+NADIR_INLINE bool split_row(const NadirWavelet *wavelet, int taps, const Split *split)
 {
+    int x = 0;
+    for (; x + 2 * NADIR_LANES <= split->samples; x += 2 * NADIR_LANES)
+        split_down(wavelet, taps, split, x, 2 * NADIR_LANES);
+    if (x < split->samples)
+        split_down(wavelet, taps, split, x, split->samples - x);
+
+    NadirVector total = nadir_vector_of(0);
+    for (ptrdiff_t half = 0; half < 2; half++)
+        total +=
+            split_across(wavelet, taps, half == 0 ? split->low : split->high, split->coefficients,
+                         split->outputs[2 * half], split->outputs[2 * half + 1]);
+    return !nadir_mask_any(nadir_find_gaps(total));
+}
+
+static __attribute__((noinline)) bool try_split_row(const NadirWavelet *wavelet, const Split *split)
+{
+    NadirWavelet copy;
 #define SPLIT_ROW(taps)                                                                            \
     case taps:                                                                                     \
-        split_row(wavelet, taps, split);                                                           \
-        break;
+        copy_taps(&copy, wavelet, taps);                                                           \
+        return split_row(&copy, taps, split);
     switch (wavelet->taps) {
         NADIR_EACH_TAP_COUNT(SPLIT_ROW)
     }
+    return false;
 }
 
 /* Both axes in one pass: each row of coefficients is finished before the next is begun. */
@@ -123,7 +150,8 @@ static void split(const NadirTask *task)
         for (int i = 0; i < NADIR_SUBBANDS; i++)
             state.outputs[i] =
                 nadir_plane_at(&task->outputs[i], area.x, area.y + (row + 1 - taps) / 2);
-        split_any_row(wavelet, &state);
+        if (!try_split_row(wavelet, &state))
+            split_row(wavelet, 0, &state);
     }
 }
 
@@ -177,11 +205,13 @@ NADIR_INLINE void merge_row(const NadirWavelet *wavelet, int taps, const Merge *
     }
 }
 
-static void merge_any_row(const NadirWavelet *wavelet, const Merge *merge)
+static __attribute__((noinline)) void merge_any_row(const NadirWavelet *wavelet, const Merge *merge)
 {
+    NadirWavelet copy;
 #define MERGE_ROW(taps)                                                                            \
     case taps:                                                                                     \
-        merge_row(wavelet, taps, merge);                                                           \
+        copy_taps(&copy, wavelet, taps);                                                           \
+        merge_row(&copy, taps, merge);                                                             \
         break;
     switch (wavelet->taps) {
         NADIR_EACH_TAP_COUNT(MERGE_ROW)
@@ -200,10 +230,13 @@ static void load_noise(const NadirTask *task, NadirRect coefficients, int y, con
             nadir_plane_at(&task->inputs[settings->has_coarser + i], coefficients.x, y);
         float threshold = nadir_merge_threshold(task, i);
         float ceiling = settings->is_hard ? 0 : threshold, *noise = merge->noise[1 + i];
-        for (int x = 0; x < count; x += NADIR_LANES)
-            nadir_vector_store(noise + x,
-                               nadir_detail_noise(nadir_vector_load_first(details + x, count - x),
-                                                  threshold, ceiling));
+        int x = 0;
+        for (; x + NADIR_LANES <= count; x += NADIR_LANES)
+            nadir_vector_store(
+                noise + x, nadir_detail_noise(nadir_vector_load(details + x), threshold, ceiling));
+        nadir_vector_store(noise + x,
+                           nadir_detail_noise(nadir_vector_load_first(details + x, count - x),
+                                              threshold, ceiling));
     }
 }
 

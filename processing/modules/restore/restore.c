@@ -11,10 +11,10 @@ static const char *const stencil_items[] = {N_("Centre"), N_("Edge"), N_("Corner
 static const NadirParameter parameters[] = {
     {"a", N_("Numerator A"), N_("The centre, edge and corner of the 3 × 3 stencil of the input"),
      .type = NADIR_PARAMETER_NUMBERS, .items = stencil_items, .fallback = "35.2857,-1.2,0.27",
-     .range = {-1e9, 1e9}, .slider = {-10, 50}, .digits = 4},
+     .range = {-1e9, 1e9}, .slider = {-10, 50}, .digits = 4, .section = N_("Stencils")},
     {"b", N_("Denominator B"), N_("The centre, edge and corner of the 3 × 3 stencil of the output"),
      .type = NADIR_PARAMETER_NUMBERS, .items = stencil_items, .fallback = "1,1.2,0.27",
-     .range = {-1e9, 1e9}, .slider = {-5, 10}, .digits = 4},
+     .range = {-1e9, 1e9}, .slider = {-5, 10}, .digits = 4, .section = N_("Stencils")},
     {"lambda", N_("Step λ"), N_("How far each iteration moves"), .type = NADIR_PARAMETER_NUMBER,
      .fallback = "0.01", .range = {1e-12, 1e6}, .slider = {0.001, 0.25}, .logarithmic = TRUE,
      .digits = 4},
