@@ -66,6 +66,11 @@ def test_an_unknown_codec(cli, tmp_path):
     cli.run_fails("a.tif", says=["a.tif", "34712"])
 
 
+def test_more_pixels_than_the_file_can_hold(cli, tmp_path):
+    (tmp_path / "a.tif").write_bytes(bare_tiff(40000, 40000))
+    cli.run_fails("a.tif", says=["a.tif", "40000 × 40000"])
+
+
 def bomb(size):
     member = tarfile.TarInfo("a.tif")
     member.size = size

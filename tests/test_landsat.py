@@ -97,6 +97,17 @@ def test_landsat_5_without_metadata(cli, tmp_path):
     assert "standard gains" in output.stderr
 
 
+def test_level_2_without_metadata(cli, tmp_path):
+    for suffix, count in [("SR_B4", 20000), ("ST_B10", 44000), ("QA_PIXEL", 1)]:
+        write_tiff(
+            tmp_path / f"{OLI.replace('L1TP', 'L2SP')}_{suffix}.TIF", np.array([[count]], "u2")
+        )
+    assert [layer["name"] for layer in cli.json("info", tmp_path)["layers"]] == ["QA_PIXEL"]
+    output = cli.run(tmp_path, "calibrate")
+    assert output.values.ravel() == pytest.approx([0.35, 299.393], rel=1e-5)
+    assert "standard gains" in output.stderr
+
+
 def test_night_has_temperature_but_no_reflectance(cli, tmp_path):
     mtl = write_product(tmp_path / "scene", groups=oli_groups(sun_elevation=-30))
     cli.run_fails(mtl, "calibrate", says="below the horizon")

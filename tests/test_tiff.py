@@ -47,6 +47,21 @@ def test_layouts_and_codecs(cli, tmp_path, dtype, bands, options):
     assert_converts_as_gdal_reads(cli, path)
 
 
+@pytest.mark.parametrize("interleave", ["BAND", "PIXEL"])
+def test_one_strip_larger_than_the_memory(cli, tmp_path, interleave):
+    pixels = np.arange(2 * 1100 * 1000, dtype="f8").reshape(2, 1100, 1000)
+    options = [
+        "COMPRESS=ZSTD",
+        "ZSTD_LEVEL=1",
+        "PREDICTOR=2",
+        "BLOCKYSIZE=1100",
+        f"INTERLEAVE={interleave}",
+    ]
+    path = write_tiff(tmp_path / "a.tif", pixels, options=options)
+    output = cli.run(path, flags="--memory 16M --window 900,500,50,600")
+    assert np.array_equal(output.stored, pixels[:, 500:, 900:950])
+
+
 @pytest.mark.parametrize("options", ["PHOTOMETRIC=CMYK", f"PHOTOMETRIC=CMYK {TILES}"])
 def test_cmyk_becomes_rgb(cli, tmp_path, options):
     path = write_tiff(tmp_path / "a.tif", random_pixels("u1", (4, 75, 61)), options=options.split())

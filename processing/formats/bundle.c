@@ -5,7 +5,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
@@ -87,16 +86,8 @@ static gboolean fail_damaged(Unpacker *unpacker, GError **error)
         return fail_too_large(unpacker, error);
     const char *cause = unpacker->failure != NULL ? unpacker->failure->message
                                                   : archive_error_string(unpacker->archive);
-    g_autofree char *text = g_utf8_make_valid(cause != NULL ? cause : "?", -1);
     return nadir_fail_file(error, unpacker->path, _("The archive is truncated or damaged (%s)."),
-                           text);
-}
-
-static gboolean fail_to_write(const Unpacker *unpacker, GError **error)
-{
-    return nadir_fail_file(error, unpacker->path,
-                           _("It cannot be unpacked into %s: %s. TMPDIR can name another folder."),
-                           g_get_tmp_dir(), g_strerror(errno));
+                           cause != NULL ? cause : "?");
 }
 
 static la_ssize_t read_stream(struct archive *archive, void *data, const void **bytes)
@@ -152,13 +143,8 @@ static gboolean copy_member(Unpacker *unpacker, int descriptor, GError **error)
         unpacker->unpacked += (gint64)size;
         if (unpacker->unpacked > unpacker->allowance)
             return fail_too_large(unpacker, error);
-        for (size_t done = 0; done < size;) {
-            ssize_t more =
-                pwrite(descriptor, (const char *)bytes + done, size - done, offset + (off_t)done);
-            if (more < 0)
-                return fail_to_write(unpacker, error);
-            done += more;
-        }
+        if (!nadir_temporary_write(descriptor, offset, bytes, size))
+            return nadir_temporary_fail(unpacker->path, error);
     }
     return status == ARCHIVE_EOF || fail_damaged(unpacker, error);
 }
@@ -216,7 +202,7 @@ static gboolean unpack_entry(Unpacker *unpacker, struct archive_entry *entry, GE
     g_autofree char *target = g_strdup_printf("/proc/self/fd/%d", member.descriptor);
     if (member.descriptor < 0 || g_unlink(member.link) != 0 || symlink(target, member.link) != 0 ||
         ftruncate(member.descriptor, size) != 0)
-        return fail_to_write(unpacker, error);
+        return nadir_temporary_fail(unpacker->path, error);
     return copy_member(unpacker, member.descriptor, error);
 }
 
@@ -248,7 +234,8 @@ static gboolean make_folder(Unpacker *unpacker, GError **error)
     bundle->root = g_build_filename(g_get_tmp_dir(), "nadir-XXXXXX", NULL);
     gboolean made = g_mkdtemp(bundle->root) != NULL;
     bundle->folder = g_build_filename(bundle->root, name, NULL);
-    return (made && g_mkdir(bundle->folder, 0700) == 0) || fail_to_write(unpacker, error);
+    return (made && g_mkdir(bundle->folder, 0700) == 0) ||
+           nadir_temporary_fail(unpacker->path, error);
 }
 
 NadirBundle *nadir_bundle_unpack(const char *path, GCancellable *cancellable, GError **error)

@@ -91,12 +91,10 @@ static gboolean read_whole(const NadirEnviHeader *header, const char *key, doubl
     }
     if (nadir_envi_text(header, key) == NULL)
         return nadir_fail_file(error, header->path, _("The header does not give “%s”."), key);
-    g_autofree char *excerpt = g_utf8_make_valid(nadir_envi_text(header, key),
-                                                 (gssize)strnlen(nadir_envi_text(header, key), 40));
     return nadir_fail_file(error, header->path,
-                           _("“%s” is %s, but must be a whole number within the limits of %lld "
+                           _("“%s” is %.40s, but must be a whole number within the limits of %lld "
                              "and %lld."),
-                           key, excerpt, (long long)least, (long long)most);
+                           key, nadir_envi_text(header, key), (long long)least, (long long)most);
 }
 
 static gboolean read_type(const NadirEnviHeader *header, NadirRawLayout *layout, GError **error)

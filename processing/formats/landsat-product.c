@@ -148,7 +148,9 @@ static gboolean describe_level_2(NadirArena *arena, const NadirMtl *mtl, const S
 static NadirLandsatBand describe_quality(NadirArena *arena, const NadirMtl *mtl)
 {
     const char *collection_2 = nadir_mtl_text(mtl, "FILE_NAME_QUALITY_L1_PIXEL");
-    const char *name = collection_2 != NULL ? "QA_PIXEL" : "BQA";
+    gboolean is_collection_2 =
+        collection_2 != NULL || g_strcmp0(nadir_mtl_text(mtl, "COLLECTION_NUMBER"), "02") == 0;
+    const char *name = is_collection_2 ? "QA_PIXEL" : "BQA";
     return (NadirLandsatBand){
         .band = {.name = name, .unit = "", .nodata = NAN},
         .kind = NADIR_LANDSAT_QUALITY,
@@ -288,6 +290,25 @@ static void imply_landsat_5_gains(NadirMtl *mtl)
     }
 }
 
+/* Every Level-2 product of Collection 2 has the same. */
+static void imply_level_2_gains(NadirMtl *mtl, gboolean is_oli)
+{
+    static const char reflectance[] = "LEVEL2_SURFACE_REFLECTANCE_PARAMETERS";
+    static const char temperature[] = "LEVEL2_SURFACE_TEMPERATURE_PARAMETERS";
+    nadir_mtl_add(mtl, "", "PROCESSING_LEVEL", "L2");
+    nadir_mtl_add(mtl, temperature,
+                  is_oli ? "TEMPERATURE_MULT_BAND_ST_B10" : "TEMPERATURE_MULT_BAND_ST_B6",
+                  "0.00341802");
+    nadir_mtl_add(mtl, temperature,
+                  is_oli ? "TEMPERATURE_ADD_BAND_ST_B10" : "TEMPERATURE_ADD_BAND_ST_B6", "149");
+    for (int band = 1; band <= 7; band++) {
+        g_autofree char *gain = g_strdup_printf("REFLECTANCE_MULT_BAND_%d", band);
+        g_autofree char *offset = g_strdup_printf("REFLECTANCE_ADD_BAND_%d", band);
+        nadir_mtl_add(mtl, reflectance, gain, "2.75e-5");
+        nadir_mtl_add(mtl, reflectance, offset, "-0.2");
+    }
+}
+
 NadirMtl *nadir_landsat_imply_metadata(const char *file_name)
 {
     g_autofree char *name = g_ascii_strup(file_name, -1);
@@ -308,7 +329,11 @@ NadirMtl *nadir_landsat_imply_metadata(const char *file_name)
         nadir_mtl_add(mtl, "", "LANDSAT_PRODUCT_ID", id);
         imply_date(mtl, id);
     }
-    if (number == '5' && g_str_equal(sensor, "TM") && strstr(name, "_L2S") == NULL)
+    if (g_regex_match_simple("_\\d{8}_02_", name, G_REGEX_RAW, 0))
+        nadir_mtl_add(mtl, "", "COLLECTION_NUMBER", "02");
+    if (strstr(name, "_L2S") != NULL)
+        imply_level_2_gains(mtl, number > '7');
+    else if (number == '5' && g_str_equal(sensor, "TM"))
         imply_landsat_5_gains(mtl);
     return mtl;
 }

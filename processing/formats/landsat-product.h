@@ -41,5 +41,5 @@ NadirLandsatProduct *nadir_landsat_product_new(NadirArena *arena, const NadirMtl
 char *nadir_landsat_id(const char *file_name);
 
 /* The metadata that a file's name implies, for a product that has lost its MTL file; NULL if the
- * name does not tell the sensor. Landsat 5 TM gets its standard radiance gains. */
+ * name does not tell the sensor. Landsat 5 TM and Level 2 get their standard gains. */
 NadirMtl *nadir_landsat_imply_metadata(const char *file_name);

@@ -27,6 +27,7 @@ processing_sources += files(
   'tiff-pages.c',
   'tiff-pixels.c',
   'tiff-predictor.c',
+  'tiff-spill.c',
   'validity.c',
   'wavelengths.c',
 )

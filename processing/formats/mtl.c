@@ -74,7 +74,7 @@ void nadir_mtl_free(NadirMtl *mtl)
 
 void nadir_mtl_add(NadirMtl *mtl, const char *group, const char *key, const char *value)
 {
-    g_autofree char *bare = g_strstrip(g_strdelimit(g_strdup(value), "\"", ' '));
+    g_autofree char *bare = g_strstrip(g_strdelimit(g_utf8_make_valid(value, -1), "\"", ' '));
     if (*bare == '\0' || g_str_equal(bare, "NULL") || strnlen(group, MOST_NAME) == MOST_NAME)
         return;
     g_autofree char *name = present_key(key);

@@ -217,6 +217,10 @@ static gboolean open_landsat(NadirScene *scene, const Request *request, const Ma
     g_ptr_array_extend(scene->notes, match->notes, (GCopyFunc)(GCallback)g_strdup, NULL);
     if (match->metadata != NULL)
         nadir_scene_add_file(scene, match->metadata);
+    else if (product->is_level_2)
+        g_ptr_array_add(
+            scene->notes,
+            g_strdup(_("No MTL file was found, so the standard gains of Level 2 are used.")));
     else if (product->bands[0].band.calibration.radiance.gain != 0)
         g_ptr_array_add(scene->notes, g_strdup(_("No MTL file was found, so the standard gains of "
                                                  "Landsat 5 TM are used.")));
@@ -338,6 +342,19 @@ static NadirScene *open_unpacked(const char *const *paths, gboolean accepts_outl
     return opened ? g_steal_pointer(&scene) : NULL;
 }
 
+/* Passes `scene` on, which may be NULL. */
+static NadirScene *remember_paths(NadirScene *scene, const char *const *paths)
+{
+    if (scene == NULL)
+        return NULL;
+    GPtrArray *absolute = nadir_arena_string_list(scene->arena);
+    for (; *paths != NULL; paths++)
+        g_ptr_array_add(absolute, g_canonicalize_filename(*paths, NULL));
+    g_ptr_array_add(absolute, NULL);
+    scene->paths = (const char *const *)absolute->pdata;
+    return scene;
+}
+
 static NadirScene *open_bundle(const char *path, GCancellable *cancellable, GError **error)
 {
     g_autoptr(NadirBundle) bundle = nadir_bundle_unpack(path, cancellable, error);
@@ -359,7 +376,7 @@ static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline
         if (!nadir_bundle_is_named(paths[i]) || g_file_test(paths[i], G_FILE_TEST_IS_DIR))
             continue;
         if (paths[1] == NULL)
-            return open_bundle(paths[i], cancellable, error);
+            return remember_paths(open_bundle(paths[i], cancellable, error), paths);
         nadir_set_file_error(error, paths[i], _("Open a bundle by itself."));
         return NULL;
     }
@@ -372,7 +389,7 @@ static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline
                              _("This is a spectral library or a table, not a scene."));
     else if (scene == NULL)
         g_propagate_error(error, g_steal_pointer(&failure));
-    return scene;
+    return remember_paths(scene, paths);
 }
 
 NadirScene *nadir_scene_open(const char *const *paths, GError **error)
@@ -394,5 +411,7 @@ NadirScene *nadir_scene_describe(const char *const *paths, GError **error)
 NadirScene *nadir_scene_open_file(const char *path, GError **error)
 {
     g_autoptr(NadirScene) scene = nadir_scene_new("geotiff");
-    return add_raster(scene, path, FALSE, error) ? g_steal_pointer(&scene) : NULL;
+    if (!add_raster(scene, path, FALSE, error))
+        return NULL;
+    return remember_paths(g_steal_pointer(&scene), (const char *const[]){path, NULL});
 }

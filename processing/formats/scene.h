@@ -11,9 +11,10 @@ typedef struct {
     const char *name;   /* for display */
     const char *format; /* "landsat", "geotiff" or "envi" */
     const NadirImage *image;
-    const char *recipe; /* the JSON that an export of Nadir's carries, or NULL */
-    GPtrArray *files;   /* every path that belongs to it */
-    GPtrArray *notes;   /* warnings for the user */
+    const char *recipe;       /* the JSON that an export of Nadir's carries, or NULL */
+    const char *const *paths; /* those that it was opened by, made absolute, up to a NULL */
+    GPtrArray *files;         /* every path that belongs to it */
+    GPtrArray *notes;         /* warnings for the user */
 } NadirScene;
 
 /* Takes paths up to a NULL: a folder, a bundle, an MTL file, bands of a Landsat product, or

@@ -70,10 +70,8 @@ static gboolean fail_at_text(const Reader *reader, const Row *row, GError **erro
          nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell);)
         if (nadir_cell_parse(reader->cell->str, &value) == NADIR_CELL_TEXT)
             break;
-    g_autofree char *excerpt =
-        g_utf8_substring(reader->cell->str, 0, MIN(g_utf8_strlen(reader->cell->str, -1), 40));
-    return nadir_fail_file(error, reader->path, _("In line %d, “%s” is not a number."),
-                           row->line.number, excerpt);
+    return nadir_fail_file(error, reader->path, _("In line %d, “%.60s” is not a number."),
+                           row->line.number, reader->cell->str);
 }
 
 static gboolean fail_ragged(const Reader *reader, int line, int count, GError **error)

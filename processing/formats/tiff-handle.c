@@ -135,12 +135,17 @@ void nadir_tiff_close(NadirTiff *handle)
 
 gboolean nadir_tiff_fail(NadirTiff *handle, const char *what, GError **error)
 {
-    g_autofree char *complaint =
-        g_utf8_make_valid(handle->complaint + strspn(handle->complaint, ": "), -1);
+    g_autofree char *complaint = g_strdup(handle->complaint + strspn(handle->complaint, ": "));
     handle->complaint[0] = '\0';
     if (*complaint == '\0')
         return nadir_fail_file(error, handle->path, "%s.", what);
     return nadir_fail_file(error, handle->path, "%s (%s).", what, complaint);
+}
+
+gboolean nadir_tiff_fail_at(NadirTiff *handle, int x, int y, GError **error)
+{
+    g_autofree char *what = g_strdup_printf(_("The pixels at column %d, row %d are damaged"), x, y);
+    return nadir_tiff_fail(handle, what, error);
 }
 
 int nadir_tiff_short(TIFF *tiff, guint32 tag, int fallback)

@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirTiff, nadir_tiff_close)
 
 /* Sets an error of the form "FILE: WHAT (libtiff's complaint)." and gives FALSE. */
 gboolean nadir_tiff_fail(NadirTiff *handle, const char *what, GError **error);
+/* The same, for pixels that cannot be decoded. */
+gboolean nadir_tiff_fail_at(NadirTiff *handle, int x, int y, GError **error);
 
 gint64 nadir_tiff_file_size(const NadirTiff *handle);
 

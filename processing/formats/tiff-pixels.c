@@ -3,10 +3,13 @@
 #include "core/error.h"
 #include "core/grid.h"
 #include "formats/tiff-predictor.h"
+#include "formats/tiff-spill.h"
 
 enum {
     LEAST_BLOCK_ROWS = 64, /* strips are often one row high */
     MOST_CHUNK_MIB = 2048,
+    MOST_CACHED_STRIP_MIB = 8,
+    MOST_RATIO = 4096, /* beyond what Deflate, LZW and PackBits can reach */
 };
 
 /* A chunk is a tile or a strip. */
@@ -15,6 +18,7 @@ typedef struct {
     int descriptor;
     guint64 offset;
     GAsyncQueue *idle_handles;
+    NadirTiffSpill *spill; /* if there is one, a chunk is just some of its rows */
 
     int width, height, chunk_width, chunk_height;
     int bits, format;
@@ -157,15 +161,23 @@ static gboolean convert_chunk(const Directory *directory, TIFF *tiff, NadirRect 
     return TRUE;
 }
 
-static gboolean decode_chunk(const Directory *directory, TIFF *tiff, guint32 index, NadirRect chunk,
-                             guint8 *decoded)
+static gboolean decode_chunk(const Source *source, NadirTiff *handle, guint32 index,
+                             NadirRect chunk, guint8 *decoded, GError **error)
 {
-    if (directory->is_converted)
-        return convert_chunk(directory, tiff, chunk, decoded);
+    const Directory *directory = source->directory;
+    handle->complaint[0] = '\0';
+    if (directory->spill != NULL)
+        return nadir_tiff_spill_read(directory->spill, handle, source->plane, chunk.y, chunk.height,
+                                     decoded, error);
+
+    TIFF *tiff = handle->tiff;
     gboolean tiled = TIFFIsTiled(tiff);
     tmsize_t size =
         (tmsize_t)chunk_row_bytes(directory) * (tiled ? directory->chunk_height : chunk.height);
-    return (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, decoded, size) == size;
+    gboolean done = directory->is_converted ? convert_chunk(directory, tiff, chunk, decoded)
+                                            : (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
+                                                  tiff, index, decoded, size) == size;
+    return (done && !handle->saw_damage) || nadir_tiff_fail_at(handle, chunk.x, chunk.y, error);
 }
 
 static gboolean read_chunk(const Source *source, NadirTiff *handle, NadirRect chunk,
@@ -177,12 +189,8 @@ static gboolean read_chunk(const Source *source, NadirTiff *handle, NadirRect ch
     guint32 index = TIFFIsTiled(tiff) ? TIFFComputeTile(tiff, chunk.x, chunk.y, 0, source->plane)
                                       : TIFFComputeStrip(tiff, chunk.y, source->plane);
     gboolean sparse = TIFFGetStrileByteCount(tiff, index) == 0;
-    handle->complaint[0] = '\0';
-    if (!sparse && (!decode_chunk(directory, tiff, index, chunk, decoded) || handle->saw_damage)) {
-        g_autofree char *what =
-            g_strdup_printf(_("The pixels at column %d, row %d are damaged"), chunk.x, chunk.y);
-        return nadir_tiff_fail(handle, what, error);
-    }
+    if (!sparse && !decode_chunk(source, handle, index, chunk, decoded, error))
+        return FALSE;
 
     for (int y = 0; y < chunk.height; y++) {
         for (int sample = 0; sample < directory->interleaved; sample++) {
@@ -216,7 +224,9 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
         if (!read_chunk(source, handle, nadir_rect_cell(block, width, height, i), decoded, outputs,
                         error))
             return FALSE;
-    g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
+    /* A handle that has filled the spill holds a whole compressed strip. */
+    if (directory->spill == NULL)
+        g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
     return TRUE;
 }
 
@@ -277,7 +287,17 @@ static gboolean read_layout(Directory *directory, TIFF *tiff, int samples, GErro
     return TRUE;
 }
 
-static gboolean check_completeness(NadirTiff *handle, GError **error)
+/* One that compresses bytes, whatever picture they make. */
+static gboolean is_stream_codec(int compression)
+{
+    return compression == COMPRESSION_NONE || compression == COMPRESSION_LZW ||
+           compression == COMPRESSION_PACKBITS || compression == COMPRESSION_DEFLATE ||
+           compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_ZSTD ||
+           compression == COMPRESSION_LZMA;
+}
+
+static gboolean check_completeness(const Directory *directory, NadirTiff *handle,
+                                   gboolean *is_sparse, GError **error)
 {
     TIFF *tiff = handle->tiff;
     int compression = nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
@@ -285,13 +305,37 @@ static gboolean check_completeness(NadirTiff *handle, GError **error)
         return nadir_fail_file(error, handle->path,
                                _("Its compression (TIFF code %d) is not supported."), compression);
 
-    guint64 end = 0;
+    guint64 end = 0, largest = 0;
     guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-    for (guint32 i = 0; i < count; i++)
-        end = MAX(end, MIN(TIFFGetStrileOffset(tiff, i), G_MAXINT64) +
-                           MIN(TIFFGetStrileByteCount(tiff, i), G_MAXINT64));
+    for (guint32 i = 0; i < count; i++) {
+        guint64 offset = TIFFGetStrileOffset(tiff, i), size = TIFFGetStrileByteCount(tiff, i);
+        end = MAX(end, MIN(offset, G_MAXINT64) + MIN(size, G_MAXINT64));
+        largest = MAX(largest, size);
+        *is_sparse |= size == 0;
+    }
     NadirInputFile file = {handle->path, handle->descriptor, nadir_tiff_file_size(handle)};
-    return nadir_input_file_check_size(&file, end, error);
+    if (!nadir_input_file_check_size(&file, end, error))
+        return FALSE;
+    if (is_stream_codec(compression) && compression != COMPRESSION_ZSTD &&
+        compression != COMPRESSION_LZMA && !*is_sparse &&
+        chunk_row_bytes(directory) * directory->chunk_height / MOST_RATIO > largest)
+        return nadir_fail_file(
+            error, handle->path,
+            _("The header is damaged: it claims %d × %d pixels, far more than the file can hold."),
+            directory->width, directory->height);
+    return TRUE;
+}
+
+static void spill_large_strips(NadirArena *arena, Directory *directory, TIFF *tiff, int samples)
+{
+    size_t row_bytes = chunk_row_bytes(directory);
+    if (TIFFIsTiled(tiff) || directory->is_converted || directory->chunk_height <= NADIR_TILE ||
+        !is_stream_codec(nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)) ||
+        row_bytes * directory->chunk_height <= (size_t)MOST_CACHED_STRIP_MIB << 20)
+        return;
+    directory->spill =
+        nadir_tiff_spill_new(arena, samples / directory->interleaved, directory->height, row_bytes);
+    directory->chunk_height = LEAST_BLOCK_ROWS;
 }
 
 const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirNodata nodata,
@@ -314,9 +358,12 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
                              .interleaved = planar ? 1 : samples,
                              .is_converted = is_converted,
                              .nodata = nodata};
+    gboolean is_sparse = FALSE;
     if (!read_encoding(directory, error) || !read_layout(directory, tiff, samples, error) ||
-        !check_completeness(handle, error))
+        !check_completeness(directory, handle, &is_sparse, error))
         return NULL;
+    if (!is_sparse)
+        spill_large_strips(arena, directory, tiff, samples);
     directory->predictor = choose_predictor(directory, tiff);
     directory->idle_handles =
         nadir_arena_keep(arena, g_async_queue_new_full((GDestroyNotify)nadir_tiff_close),
