@@ -5,10 +5,10 @@
 
 enum {
     FEWEST_FOR_SHIFT = 3,
-    FEWEST_FOR_AFFINE = 8,
+    FEWEST_FOR_SLOPES = 8,
     JURY_SIZE = 256, /* points that judge each trial */
     SHIFT_TRIALS = 64,
-    AFFINE_TRIALS = 256,
+    SLOPED_TRIALS = 256,
     ROUNDS = 6,
     DISTANCE_BINS = 256,
 };
@@ -21,6 +21,7 @@ static const double least_point_error = 0.05, most_corner_error = 0.5;
 typedef struct {
     const NadirTiePoint **points;
     int count;
+    NadirRect zone;
     double *distances; /* from the latest map */
     double limit;      /* of the distances of those in use */
 } Sample;
@@ -43,27 +44,44 @@ static double count_support(const Sample *sample, const NadirAffine *map)
     return support;
 }
 
-static NadirAffine map_through(const NadirTiePoint *const corners[3])
+/* The term of a polynomial that runs along the zone's longer side. */
+static int lengthwise_term(const Sample *sample)
 {
-    const NadirTiePoint *a = corners[0], *b = corners[1], *c = corners[2];
+    return sample->zone.width > sample->zone.height ? 1 : 2;
+}
+
+static NadirAffine map_through(const NadirTiePoint *a, const NadirTiePoint *b,
+                               const NadirTiePoint *c)
+{
     NadirAffine from = {{a->x, b->x - a->x, c->x - a->x}, {a->y, b->y - a->y, c->y - a->y}};
     NadirAffine to = {{from.x[0] + a->dx, from.x[1] + b->dx - a->dx, from.x[2] + c->dx - a->dx},
                       {from.y[0] + a->dy, from.y[1] + b->dy - a->dy, from.y[2] + c->dy - a->dy}};
     return nadir_affine_chain(nadir_affine_invert(from), to);
 }
 
-/* The best of maps through one point or three, picked by a fixed sequence. */
+/* The map through points that a fixed sequence picks for this trial. */
+static NadirAffine try_points(const Sample *sample, NadirModel model, int trial)
+{
+    NadirTiePoint picks[3];
+    for (int i = 0; i < 3; i++)
+        picks[i] = *sample->points[nadir_hash(trial, i) % sample->count];
+    if (trial < SHIFT_TRIALS)
+        return nadir_affine_shift(picks[0].dx, picks[0].dy);
+    if (model == NADIR_MODEL_DRIFT) {
+        /* The shift is the same across the zone. */
+        picks[2] = picks[0];
+        *(lengthwise_term(sample) == 1 ? &picks[2].y : &picks[2].x) += 1;
+    }
+    return map_through(&picks[0], &picks[1], &picks[2]);
+}
+
 static NadirAffine find_consensus(const Sample *sample, NadirModel model)
 {
+    const int trials = SHIFT_TRIALS + (model != NADIR_MODEL_SHIFT ? SLOPED_TRIALS : 0);
     NadirAffine best = nadir_affine_shift(0, 0);
     double most = 0;
-    for (int trial = 0; trial < SHIFT_TRIALS + (model == NADIR_MODEL_AFFINE) * AFFINE_TRIALS;
-         trial++) {
-        const NadirTiePoint *picks[3];
-        for (int i = 0; i < 3; i++)
-            picks[i] = sample->points[nadir_hash(trial, i) % sample->count];
-        NadirAffine map = trial < SHIFT_TRIALS ? nadir_affine_shift(picks[0]->dx, picks[0]->dy)
-                                               : map_through(picks);
+    for (int trial = 0; trial < trials; trial++) {
+        NadirAffine map = try_points(sample, model, trial);
         double support = count_support(sample, &map);
         if (support > most) {
             most = support;
@@ -117,28 +135,31 @@ static double corner_error(const double *matrix, int rows, NadirRect zone)
     return worst;
 }
 
-/* Fits the `rows` points in use. Gives the corner error, which is infinite if there is no fit. */
-static double solve(const Sample *sample, int rows, NadirRect zone, NadirFit *fit)
+/* Fits the `rows` points in use. Gives an affine map's corner error, or infinity for no fit. */
+static double solve(const Sample *sample, int rows, NadirFit *fit)
 {
-    const int columns = fit->model == NADIR_MODEL_AFFINE ? 3 : 1;
-    g_autofree double *matrix = g_new(double, (size_t)5 * rows + 1);
-    double *xs = matrix + rows, *ys = xs + rows, *dx = ys + rows, *dy = dx + rows;
+    const int columns =
+        fit->model == NADIR_MODEL_AFFINE ? 3 : 1 + (fit->model == NADIR_MODEL_DRIFT);
+    const int terms[] = {0, columns == 2 ? lengthwise_term(sample) : 1, 2};
+    g_autofree double *matrix = g_new(double, (size_t)(columns + 2) * rows + 1);
+    double *dx = matrix + (ptrdiff_t)columns * rows, *dy = dx + rows;
     for (int i = 0, row = 0; i < sample->count; i++) {
-        if (sample->distances[i] < sample->limit) {
-            matrix[row] = 1;
-            xs[row] = sample->points[i]->x;
-            ys[row] = sample->points[i]->y;
-            dx[row] = sample->points[i]->dx;
-            dy[row++] = sample->points[i]->dy;
-        }
+        if (!(sample->distances[i] < sample->limit))
+            continue;
+        const NadirTiePoint *point = sample->points[i];
+        const double factors[] = {1, point->x, point->y};
+        for (int column = 0; column < columns; column++)
+            matrix[column * rows + row] = factors[terms[column]];
+        dx[row] = point->dx;
+        dy[row++] = point->dy;
     }
     if (!nadir_least_squares(matrix, rows, columns, dx, 2))
         return INFINITY;
 
     fit->map = nadir_affine_shift(0, 0);
     for (int i = 0; i < columns; i++) {
-        fit->map.x[i] += nadir_round_to_bits(dx[i], i == 0 ? 20 : 36);
-        fit->map.y[i] += nadir_round_to_bits(dy[i], i == 0 ? 20 : 36);
+        fit->map.x[terms[i]] += nadir_round_to_bits(dx[i], i == 0 ? 20 : 36);
+        fit->map.y[terms[i]] += nadir_round_to_bits(dy[i], i == 0 ? 20 : 36);
     }
     double squares = 0;
     for (int i = 0; i < sample->count; i++)
@@ -147,20 +168,20 @@ static double solve(const Sample *sample, int rows, NadirRect zone, NadirFit *fi
     fit->used = rows;
     fit->rms = sqrt(squares / rows);
     double point_error = MAX(sqrt(squares / MAX(rows - columns, 1)), least_point_error);
-    return columns == 1 ? 0 : point_error * corner_error(matrix, rows, zone);
+    return columns < 3 ? 0 : point_error * corner_error(matrix, rows, sample->zone);
 }
 
-static gboolean try_model(Sample *sample, NadirRect zone, NadirFit *fit)
+static gboolean try_model(Sample *sample, NadirFit *fit)
 {
     int needed =
-        fit->model == NADIR_MODEL_AFFINE ? MAX(fit->needed, FEWEST_FOR_AFFINE) : fit->needed;
+        fit->model != NADIR_MODEL_SHIFT ? MAX(fit->needed, FEWEST_FOR_SLOPES) : fit->needed;
     if (sample->count < needed)
         return FALSE;
     fit->map = find_consensus(sample, fit->model);
     double error = 0;
     for (int round = 0, before = -1; round < ROUNDS && isfinite(error); round++) {
         int used = measure_distances(sample, &fit->map);
-        error = solve(sample, used, zone, fit);
+        error = solve(sample, used, fit);
         if (used == before)
             break;
         before = used;
@@ -173,7 +194,7 @@ NadirFit nadir_fit_points(const NadirTiePoints *ties, double threshold, NadirMod
 {
     g_autofree const NadirTiePoint **points = g_new(const NadirTiePoint *, ties->count + 1);
     g_autofree double *distances = g_new0(double, ties->count + 1);
-    Sample sample = {points, 0, distances};
+    Sample sample = {points, 0, ties->zone, distances};
     for (int i = 0; i < ties->count; i++)
         if (nadir_tie_passes(&ties->points[i], threshold))
             points[sample.count++] = &ties->points[i];
@@ -181,9 +202,11 @@ NadirFit nadir_fit_points(const NadirTiePoints *ties, double threshold, NadirMod
     /* Among many false matches a few agree by chance, but not a quarter. */
     int needed = MAX(CLAMP(ties->laid, 1, FEWEST_FOR_SHIFT), nadir_divide_up(sample.count, 4));
     memset(accepted, 0, ties->count);
-    for (int tried = (int)model; tried >= NADIR_MODEL_SHIFT; tried--) {
-        NadirFit fit = {.model = tried, .passed = sample.count, .needed = needed};
-        if (!try_model(&sample, ties->zone, &fit))
+    for (int tried = 0; tried <= (model != NADIR_MODEL_SHIFT); tried++) {
+        NadirFit fit = {.model = tried == 0 ? model : NADIR_MODEL_SHIFT,
+                        .passed = sample.count,
+                        .needed = needed};
+        if (!try_model(&sample, &fit))
             continue;
         for (int i = 0; i < sample.count; i++)
             accepted[points[i] - ties->points] = distances[i] < sample.limit;

@@ -4,11 +4,12 @@
 #include "geometry/affine.h"
 #include "geometry/tie-points.h"
 
-/* In the order of the choices of --model. */
+/* The first two are in the order of the choices of --model. */
 typedef enum {
     NADIR_MODEL_SHIFT,
     NADIR_MODEL_AFFINE,
     NADIR_MODEL_NONE,
+    NADIR_MODEL_DRIFT, /* a shift that changes steadily along the longer side of the zone */
 } NadirModel;
 
 typedef struct {

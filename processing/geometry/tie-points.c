@@ -22,11 +22,12 @@ const NadirParameter nadir_matching_parameters[] = {
      .choices = (const NadirChoice[]){{"intensity", N_("Intensity")},
                                       {"gradient", N_("Gradient")},
                                       {"auto", N_("Automatic")},
-                                      {0}}},
+                                      {0}},
+     .section = N_("Matching")},
     {"floor", N_("Least contrast"),
      N_("An informative fragment has at least this RMS about its mean, in the band's units"),
      .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .range = {0, 1e30}, .slider = {0, 10},
-     .digits = 3, .section = N_("Windows")},
+     .digits = 3, .section = N_("Matching")},
     {0},
 };
 

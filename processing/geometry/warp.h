@@ -20,9 +20,9 @@ NadirSignal nadir_build_warp(const NadirBuild *build, NadirSignal band, NadirWar
 
 extern const NadirChoice nadir_resampling_choices[];
 
-#define NADIR_RESAMPLE_PARAMETER(method)                                                           \
+#define NADIR_RESAMPLE_PARAMETER(method, heading)                                                  \
     {                                                                                              \
         "resample", N_("Resampling"), N_("How values between pixels are found"),                   \
             .type = NADIR_PARAMETER_CHOICE, .fallback = (method),                                  \
-            .choices = nadir_resampling_choices                                                    \
+            .choices = nadir_resampling_choices, .section = (heading)                              \
     }

@@ -51,7 +51,7 @@ static void observe_seam(Problem *problem, int index, const NadirTiePoints *ties
 {
     const NadirSeam *seam = &problem->seams[index];
     const double threshold = problem->settings->threshold;
-    problem->fits[index] = nadir_fit_points(ties, threshold, NADIR_MODEL_SHIFT, accepted);
+    problem->fits[index] = nadir_fit_points(ties, threshold, NADIR_MODEL_DRIFT, accepted);
     if (problem->fits[index].model == NADIR_MODEL_NONE)
         return;
     for (int i = 0; i < ties->count; i++) {
@@ -146,7 +146,7 @@ static double find_distance(const Problem *problem, const Observation *observati
                  second.y - first.y - observation->point->dy);
 }
 
-/* A drift leads away from the shift that first chose the points, so the limit starts wide, lets
+/* A drift bends away from the line that first chose the points, so the limit starts wide, lets
  * the solution follow the points along the strip, and then closes in. */
 static void judge_observations(Problem *problem, int seam_count, double least_limit)
 {
