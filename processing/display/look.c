@@ -1,5 +1,7 @@
 #include "display/look.h"
 
+static const double darkest_middle = 0.3;
+
 static void find_limits(const NadirLook *look, int band, float *low, float *high)
 {
     const NadirDistribution *distribution = &look->distributions[band];
@@ -23,6 +25,25 @@ static void find_limits(const NadirLook *look, int band, float *low, float *high
         *low -= margin;
         *high += margin;
     }
+}
+
+NadirLook nadir_look_new(const NadirImage *image, const NadirDistribution *distributions)
+{
+    NadirLook look = {image->band_count, .gamma = 1,
+                      .map = nadir_colour_map_for_band(image->bands)};
+    memcpy(look.distributions, distributions, sizeof look.distributions);
+    double middle = 0;
+    for (int band = 0; band < look.band_count; band++) {
+        float low, high;
+        find_limits(&look, band, &low, &high);
+        middle += (double)(distributions[band].quantiles[NADIR_QUANTILES / 2] - low) /
+                  (high - low) / look.band_count;
+    }
+    /* Where clouds take the top of the stretch, gamma lifts the land out of the dark. */
+    if (middle > 0 && middle < darkest_middle &&
+        (look.band_count == 3 || look.map == NADIR_MAP_GREY))
+        look.gamma = round(10 * fmin(log(middle) / log(darkest_middle), 2.2)) / 10;
+    return look;
 }
 
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint)

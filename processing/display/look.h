@@ -23,6 +23,9 @@ typedef struct {
     NadirStretch manual;
 } NadirLook;
 
+/* The look that an image starts with. `distributions` has room for three. */
+NadirLook nadir_look_new(const NadirImage *image, const NadirDistribution *distributions);
+
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint);
 
 /* Only the class `isolated` is opaque, unless that is -1. Background classes are transparent if

@@ -1,0 +1,180 @@
+#include "render/renderer.h"
+
+#include "core/error.h"
+#include "render/texture-feed.h"
+
+#include <epoxy/gl.h>
+
+/* Builds of one shader. Software renderers pay for every branch, even those not taken. */
+typedef enum {
+    SHADE_ONE_BAND,
+    SHADE_THREE_BANDS,
+    SHADE_CLASSES,
+    SHADE_COUNT
+} Shade;
+
+struct NadirRenderer {
+    GLuint programs[SHADE_COUNT];
+    GLuint vertex_array, palette;
+    gboolean filters_floats;
+    NadirTextureFeed feed;
+};
+
+static void attach_shader(GLuint program, GLenum type, const char *resource, Shade shade)
+{
+    static const char *const definitions[] = {"#define ONE_BAND\n", "#define THREE_BANDS\n",
+                                              "#define CLASSES\n"};
+    g_autoptr(GBytes) body = g_resources_lookup_data(resource, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+    const char *parts[] = {
+        epoxy_is_desktop_gl()
+            ? "#version 150\n"
+            : "#version 300 es\nprecision highp float;\nprecision highp sampler2DArray;\n",
+        definitions[shade], g_bytes_get_data(body, NULL)};
+    GLuint shader = glCreateShader(type);
+    glShaderSource(shader, G_N_ELEMENTS(parts), parts, NULL);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+}
+
+static gboolean link_program(GLuint program, Shade shade, GError **error)
+{
+    attach_shader(program, GL_VERTEX_SHADER, "/org/nadir/Nadir/shaders/tile.vert", shade);
+    attach_shader(program, GL_FRAGMENT_SHADER, "/org/nadir/Nadir/shaders/tile.frag", shade);
+    glLinkProgram(program);
+    GLint linked;
+    char log[1024] = "";
+    glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    glGetProgramInfoLog(program, sizeof log, NULL, log);
+    return linked || nadir_fail(error, NADIR_ERROR_DEVICE, "%s", log);
+}
+
+static void set_sampling(GLenum target, GLint filter)
+{
+    glTexParameteri(target, GL_TEXTURE_MIN_FILTER, filter);
+    glTexParameteri(target, GL_TEXTURE_MAG_FILTER, filter);
+    glTexParameteri(target, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(target, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+}
+
+NadirRenderer *nadir_renderer_new(GError **error)
+{
+    g_autofree NadirRenderer *renderer = g_new0(NadirRenderer, 1);
+    for (Shade shade = 0; shade < SHADE_COUNT; shade++) {
+        renderer->programs[shade] = glCreateProgram();
+        if (!link_program(renderer->programs[shade], shade, error))
+            return NULL;
+    }
+    glGenVertexArrays(1, &renderer->vertex_array);
+    glGenTextures(1, &renderer->palette);
+    renderer->filters_floats =
+        epoxy_is_desktop_gl() || epoxy_has_gl_extension("GL_OES_texture_float_linear");
+    return g_steal_pointer(&renderer);
+}
+
+static void delete_spare_textures(NadirTileStore *store)
+{
+    GArray *spare = nadir_tile_store_spare_textures(store);
+    glDeleteTextures((GLsizei)spare->len, (const GLuint *)spare->data);
+    g_array_set_size(spare, 0);
+}
+
+void nadir_renderer_free(NadirRenderer *renderer, NadirTileStore *store)
+{
+    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++)
+        nadir_tile_store_drop_layer(store, layer);
+    delete_spare_textures(store);
+    nadir_texture_feed_clear(&renderer->feed);
+    for (Shade shade = 0; shade < SHADE_COUNT; shade++)
+        glDeleteProgram(renderer->programs[shade]);
+    glDeleteVertexArrays(1, &renderer->vertex_array);
+    glDeleteTextures(1, &renderer->palette);
+    g_free(renderer);
+}
+
+gboolean nadir_renderer_shares(NadirRenderer *renderer, const NadirDevice *device)
+{
+    return nadir_texture_feed_shares(&renderer->feed, device);
+}
+
+void nadir_renderer_begin(NadirRenderer *renderer, NadirTileStore *store)
+{
+    delete_spare_textures(store);
+    glClearColor(0, 0, 0, 0);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glBindVertexArray(renderer->vertex_array);
+}
+
+static void load_palette(const NadirRenderer *renderer, const NadirPalette *palette)
+{
+    glActiveTexture(GL_TEXTURE1);
+    glBindTexture(GL_TEXTURE_2D, renderer->palette);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, NADIR_PALETTE_SIZE, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 palette->rgba);
+    set_sampling(GL_TEXTURE_2D, GL_NEAREST);
+    glActiveTexture(GL_TEXTURE0);
+}
+
+/* Cut to the screen in doubles, since floats are too coarse for a large scene zoomed far in. */
+static void place_patch(GLuint program, const NadirViewport *viewport, const NadirPatch *patch,
+                        int left, int right)
+{
+    NadirRect area = patch->area, texels = patch->tile->area;
+    const NadirPoint corners[2] = {{area.x, area.y},
+                                   {nadir_rect_right(area), nadir_rect_bottom(area)}};
+    GLfloat screen[2][2], source[2][2];
+    for (int i = 0; i < 2; i++) {
+        NadirPoint point = nadir_viewport_to_screen(viewport, corners[i]);
+        point = (NadirPoint){CLAMP(point.x, left, right), CLAMP(point.y, 0, viewport->height)};
+        screen[i][0] = (GLfloat)(2 * point.x / viewport->width - 1);
+        screen[i][1] = (GLfloat)(1 - 2 * point.y / viewport->height);
+        point = nadir_viewport_to_scene(viewport, point);
+        source[i][0] =
+            (GLfloat)((ldexp(point.x, -patch->tile->label.level) - texels.x) / texels.width);
+        source[i][1] =
+            (GLfloat)((ldexp(point.y, -patch->tile->label.level) - texels.y) / texels.height);
+    }
+    glUniform4fv(glGetUniformLocation(program, "screen_corners"), 1, screen[0]);
+    glUniform4fv(glGetUniformLocation(program, "tile_corners"), 1, source[0]);
+}
+
+static GLuint use_program(const NadirRenderer *renderer, const NadirStoredTile *tile,
+                          double opacity)
+{
+    Shade shade = tile->channel_count == 1 ? SHADE_ONE_BAND : SHADE_THREE_BANDS;
+    GLuint program =
+        renderer->programs[tile->label.layer == NADIR_LAYER_CLASSES ? SHADE_CLASSES : shade];
+    glUseProgram(program);
+    glUniform1i(glGetUniformLocation(program, "tile"), 0);
+    glUniform1i(glGetUniformLocation(program, "palette"), 1);
+    glUniform3fv(glGetUniformLocation(program, "low"), 1, tile->label.paint->stretch.low);
+    glUniform3fv(glGetUniformLocation(program, "high"), 1, tile->label.paint->stretch.high);
+    glUniform1f(glGetUniformLocation(program, "opacity"), (GLfloat)opacity);
+    return program;
+}
+
+void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
+                         const NadirViewport *viewport, const NadirTileLabel *wanted,
+                         double opacity, int left, int right)
+{
+    g_autoptr(GArray) patches = nadir_tile_store_cover(store, viewport, wanted);
+    nadir_texture_feed_fill(&renderer->feed, patches);
+
+    gboolean is_classes = wanted->layer == NADIR_LAYER_CLASSES;
+    gboolean smooth = !is_classes && viewport->zoom < 1 && renderer->filters_floats;
+    if (is_classes)
+        glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    const NadirPaint *loaded = NULL;
+    for (guint i = 0; i < patches->len; i++) {
+        const NadirPatch *patch = &g_array_index(patches, NadirPatch, i);
+        if (patch->tile->label.paint != loaded)
+            load_palette(renderer, &patch->tile->label.paint->palette);
+        loaded = patch->tile->label.paint;
+        glBindTexture(GL_TEXTURE_2D_ARRAY, patch->tile->texture);
+        set_sampling(GL_TEXTURE_2D_ARRAY, smooth ? GL_LINEAR : GL_NEAREST);
+        place_patch(use_program(renderer, patch->tile, opacity), viewport, patch, left, right);
+        glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    }
+    glDisable(GL_BLEND);
+}

@@ -1,0 +1,22 @@
+/* Draws stored tiles with OpenGL 3.2 or OpenGL ES 3.0, into the framebuffer that is bound. Every
+ * call needs the context to be current. */
+#pragma once
+
+#include "render/tile-store.h"
+
+typedef struct NadirRenderer NadirRenderer;
+
+NadirRenderer *nadir_renderer_new(GError **error);
+/* Also empties the store, whose textures die with the context. */
+void nadir_renderer_free(NadirRenderer *renderer, NadirTileStore *store);
+
+/* Whether tiles may stay on `device`, which may be NULL. */
+gboolean nadir_renderer_shares(NadirRenderer *renderer, const NadirDevice *device);
+
+/* Makes the whole view transparent. */
+void nadir_renderer_begin(NadirRenderer *renderer, NadirTileStore *store);
+
+/* Draws a layer over what is there, between two columns of the screen. */
+void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
+                         const NadirViewport *viewport, const NadirTileLabel *wanted,
+                         double opacity, int left, int right);

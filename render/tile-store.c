@@ -1,0 +1,228 @@
+#include "render/tile-store.h"
+
+#include "core/grid.h"
+
+enum {
+    LEAST_CAPACITY = 256, /* tiles, of up to 768 KiB */
+    COARSEST_LEVEL = 21,
+    FINER_LEVELS = 2, /* that may stand in for a tile */
+};
+
+struct NadirTileStore {
+    GHashTable *tiles; /* place → NadirStoredTile */
+    GArray *spare_textures;
+    guint64 clock;
+};
+
+typedef struct {
+    int level, column, row;
+} Cell;
+
+static gint64 place_of(NadirLayer layer, Cell cell)
+{
+    return (gint64)layer << 56 | (gint64)cell.level << 48 | (gint64)cell.column << 24 | cell.row;
+}
+
+static NadirStoredTile *find(NadirTileStore *store, NadirLayer layer, Cell cell)
+{
+    gint64 place = place_of(layer, cell);
+    return g_hash_table_lookup(store->tiles, &place);
+}
+
+static void release(NadirStoredTile *tile)
+{
+    g_clear_pointer(&tile->pixels, nadir_tile_free);
+    g_clear_pointer(&tile->label.paint, g_atomic_rc_box_release);
+}
+
+static void drop(NadirTileStore *store, NadirStoredTile *tile)
+{
+    if (tile->texture != 0)
+        g_array_append_val(store->spare_textures, tile->texture);
+    release(tile);
+    g_hash_table_remove(store->tiles, &tile->place);
+}
+
+NadirTileStore *nadir_tile_store_new(void)
+{
+    NadirTileStore *store = g_new0(NadirTileStore, 1);
+    store->tiles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    store->spare_textures = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    return store;
+}
+
+void nadir_tile_store_free(NadirTileStore *store)
+{
+    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++)
+        nadir_tile_store_drop_layer(store, layer);
+    g_hash_table_unref(store->tiles);
+    g_array_unref(store->spare_textures);
+    g_free(store);
+}
+
+void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile)
+{
+    const NadirTileLabel *label = tile->label;
+    NadirRect area = tile->channels[0].area;
+    Cell cell = {label->level, area.x / NADIR_TILE, area.y / NADIR_TILE};
+    NadirStoredTile *stored = find(store, label->layer, cell);
+    if (stored == NULL) {
+        stored = g_new0(NadirStoredTile, 1);
+        stored->place = place_of(label->layer, cell);
+        g_hash_table_insert(store->tiles, &stored->place, stored);
+    } else if (label->is_preview && !stored->label.is_preview &&
+               label->content == stored->label.content) {
+        nadir_tile_free(tile);
+        return;
+    }
+    release(stored);
+    stored->label = *label;
+    stored->label.paint = g_atomic_rc_box_acquire(label->paint);
+    stored->area = area;
+    stored->arrival = stored->last_use = ++store->clock;
+    stored->pixels = tile;
+    stored->channel_count = tile->channel_count;
+}
+
+void nadir_tile_store_drop_layer(NadirTileStore *store, NadirLayer layer)
+{
+    g_autoptr(GList) tiles = g_hash_table_get_values(store->tiles);
+    for (GList *item = tiles; item != NULL; item = item->next)
+        if (((NadirStoredTile *)item->data)->label.layer == layer)
+            drop(store, item->data);
+}
+
+/* The columns and rows of tiles that are on screen. */
+static NadirRect visible_cells(const NadirViewport *viewport, int level)
+{
+    NadirRect seen = nadir_viewport_visible(viewport, level);
+    if (nadir_rect_is_empty(seen))
+        return seen;
+    return nadir_rect_between(seen.x / NADIR_TILE, seen.y / NADIR_TILE,
+                              nadir_divide_up(nadir_rect_right(seen), NADIR_TILE),
+                              nadir_divide_up(nadir_rect_bottom(seen), NADIR_TILE));
+}
+
+static gboolean is_current(const NadirStoredTile *tile, const NadirTileLabel *wanted)
+{
+    return tile != NULL && tile->label.content == wanted->content;
+}
+
+static int nearest_first(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const NadirRect *first = a, *second = b;
+    const NadirPoint *corner = data;
+    double difference = hypot(first->x - corner->x, first->y - corner->y) -
+                        hypot(second->x - corner->x, second->y - corner->y);
+    return (difference > 0) - (difference < 0);
+}
+
+NadirRect *nadir_tile_store_list_missing(NadirTileStore *store, const NadirViewport *viewport,
+                                         const NadirTileLabel *wanted, int *count)
+{
+    int level = wanted->level;
+    NadirRect cells = visible_cells(viewport, level);
+    NadirRect bounds = {0, 0, nadir_level_size(viewport->scene_width, level),
+                        nadir_level_size(viewport->scene_height, level)};
+    GArray *missing = g_array_new(FALSE, FALSE, sizeof(NadirRect));
+    for (int row = cells.y; row < nadir_rect_bottom(cells); row++) {
+        for (int column = cells.x; column < nadir_rect_right(cells); column++) {
+            const NadirStoredTile *tile = find(store, wanted->layer, (Cell){level, column, row});
+            if (is_current(tile, wanted) && (wanted->is_preview || !tile->label.is_preview))
+                continue;
+            NadirRect area = nadir_rect_intersect(
+                bounds, (NadirRect){column * NADIR_TILE, row * NADIR_TILE, NADIR_TILE, NADIR_TILE});
+            g_array_append_val(missing, area);
+        }
+    }
+    NadirPoint central_corner = {ldexp(viewport->centre.x, -level) - NADIR_TILE / 2.0,
+                                 ldexp(viewport->centre.y, -level) - NADIR_TILE / 2.0};
+    g_array_sort_with_data(missing, nearest_first, &central_corner);
+    *count = (int)missing->len;
+    return (NadirRect *)g_array_free(missing, FALSE);
+}
+
+/* The finest current tile that holds a cell, or else the newest. */
+static NadirStoredTile *find_holder(NadirTileStore *store, const NadirTileLabel *wanted, Cell cell)
+{
+    NadirStoredTile *newest = NULL;
+    for (; cell.level <= COARSEST_LEVEL;
+         cell = (Cell){cell.level + 1, cell.column / 2, cell.row / 2}) {
+        NadirStoredTile *tile = find(store, wanted->layer, cell);
+        if (is_current(tile, wanted))
+            return tile;
+        if (tile != NULL && (newest == NULL || tile->arrival > newest->arrival))
+            newest = tile;
+    }
+    return newest;
+}
+
+static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
+                       const NadirTileLabel *wanted, Cell cell, GArray *patches)
+{
+    gint64 side = (gint64)NADIR_TILE << cell.level;
+    NadirRect area = nadir_rect_between((int)(cell.column * side), (int)(cell.row * side),
+                                        (int)MIN((cell.column + 1) * side, viewport->scene_width),
+                                        (int)MIN((cell.row + 1) * side, viewport->scene_height));
+    if (nadir_rect_is_empty(area))
+        return;
+
+    gboolean may_split = cell.level > MAX(wanted->level - FINER_LEVELS, 0) &&
+                         !is_current(find(store, wanted->layer, cell), wanted);
+    NadirPatch patch = {area, find_holder(store, wanted, cell)};
+    guint first = patches->len;
+    for (int i = 0; may_split && i < 4; i++)
+        cover_cell(store, viewport, wanted,
+                   (Cell){cell.level - 1, 2 * cell.column + i % 2, 2 * cell.row + i / 2}, patches);
+
+    gboolean is_whole = patch.tile != NULL;
+    for (guint i = first; i < patches->len; i++)
+        is_whole = is_whole && g_array_index(patches, NadirPatch, i).tile == patch.tile;
+    if (is_whole) {
+        g_array_set_size(patches, first);
+        patch.tile->last_use = ++store->clock;
+        if (is_current(patch.tile, wanted) && patch.tile->label.paint != wanted->paint) {
+            g_atomic_rc_box_release(patch.tile->label.paint);
+            patch.tile->label.paint = g_atomic_rc_box_acquire(wanted->paint);
+        }
+        g_array_append_val(patches, patch);
+    }
+}
+
+GArray *nadir_tile_store_cover(NadirTileStore *store, const NadirViewport *viewport,
+                               const NadirTileLabel *wanted)
+{
+    GArray *patches = g_array_new(FALSE, FALSE, sizeof(NadirPatch));
+    NadirRect cells = visible_cells(viewport, wanted->level);
+    for (int row = cells.y; row < nadir_rect_bottom(cells); row++)
+        for (int column = cells.x; column < nadir_rect_right(cells); column++)
+            cover_cell(store, viewport, wanted, (Cell){wanted->level, column, row}, patches);
+    return patches;
+}
+
+static int oldest_first(gconstpointer a, gconstpointer b)
+{
+    return ((const NadirStoredTile *)a)->last_use < ((const NadirStoredTile *)b)->last_use ? -1 : 1;
+}
+
+void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport)
+{
+    /* Twice what the screen can need. */
+    guint capacity = LEAST_CAPACITY + 2 * NADIR_LAYER_COUNT *
+                                          nadir_rect_count_cells(
+                                              (NadirRect){0, 0, viewport->width, viewport->height},
+                                              NADIR_TILE * 3 / 5, NADIR_TILE * 3 / 5);
+    if (g_hash_table_size(store->tiles) <= capacity)
+        return;
+    int pinned_level = nadir_level_for_zoom(nadir_viewport_fitting_zoom(viewport));
+    g_autoptr(GList) tiles = g_list_sort(g_hash_table_get_values(store->tiles), oldest_first);
+    for (GList *item = tiles; item != NULL && g_hash_table_size(store->tiles) > capacity;
+         item = item->next)
+        if (((NadirStoredTile *)item->data)->label.level < pinned_level)
+            drop(store, item->data);
+}
+
+GArray *nadir_tile_store_spare_textures(NadirTileStore *store)
+{
+    return store->spare_textures;
+}

@@ -1,0 +1,65 @@
+/* The tiles that the window has, and which of them to draw where. Old tiles stay, in their own
+ * colours, until newer ones take their places. It calls no OpenGL, and serves one thread. */
+#pragma once
+
+#include "engine/live.h"
+#include "operations/picture-maths.h"
+#include "render/viewport.h"
+
+typedef enum {
+    NADIR_LAYER_IMAGERY,
+    NADIR_LAYER_CLASSES,
+    NADIR_LAYER_ORIGINAL, /* the imagery before it was corrected or filtered */
+    NADIR_LAYER_COUNT
+} NadirLayer;
+
+/* What a tile shows. The label of a NadirTile is one of these. */
+typedef struct {
+    NadirLayer layer;
+    int level;
+    guint64 content; /* the key of the full-resolution image */
+    gboolean is_preview;
+    NadirPaint *paint; /* a GAtomicRcBox, that never changes */
+} NadirTileLabel;
+
+typedef struct {
+    gint64 place;
+    NadirTileLabel label;
+    NadirRect area; /* at the label's level */
+    guint64 arrival, last_use;
+
+    NadirTile *pixels; /* until they are in the texture */
+    unsigned texture;
+    int channel_count;
+} NadirStoredTile;
+
+/* A part of the scene, in full-resolution pixels, and the tile that it is drawn from. */
+typedef struct {
+    NadirRect area;
+    NadirStoredTile *tile;
+} NadirPatch;
+
+typedef struct NadirTileStore NadirTileStore;
+
+NadirTileStore *nadir_tile_store_new(void);
+void nadir_tile_store_free(NadirTileStore *store);
+
+/* Takes the tile. */
+void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile);
+void nadir_tile_store_drop_layer(NadirTileStore *store, NadirLayer layer);
+
+/* The visible tiles that are not there as `wanted`, from the centre out. An exact tile will do for
+ * a preview. */
+NadirRect *nadir_tile_store_list_missing(NadirTileStore *store, const NadirViewport *viewport,
+                                         const NadirTileLabel *wanted, int *count);
+
+/* Patches that cover the view without overlapping, each from the best tile at hand. They are valid
+ * until the store changes. */
+GArray *nadir_tile_store_cover(NadirTileStore *store, const NadirViewport *viewport,
+                               const NadirTileLabel *wanted);
+
+/* Drops what was drawn longest ago, but never the levels that show the whole scene. */
+void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport);
+
+/* Textures that no tile has any more, for the renderer to delete. */
+GArray *nadir_tile_store_spare_textures(NadirTileStore *store);

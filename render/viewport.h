@@ -1,0 +1,33 @@
+/* The part of a scene that is on screen. Screen positions are in device pixels, and scene positions
+ * in full-resolution pixels, both from the outer corner. */
+#pragma once
+
+#include "core/rect.h"
+
+typedef struct {
+    double x, y;
+} NadirPoint;
+
+typedef struct {
+    int width, height;
+    int scene_width, scene_height;
+    NadirPoint centre; /* in the scene */
+    double zoom;       /* device pixels to a scene pixel */
+} NadirViewport;
+
+NadirPoint nadir_viewport_to_scene(const NadirViewport *viewport, NadirPoint on_screen);
+NadirPoint nadir_viewport_to_screen(const NadirViewport *viewport, NadirPoint in_scene);
+
+double nadir_viewport_fitting_zoom(const NadirViewport *viewport);
+void nadir_viewport_fit(NadirViewport *viewport);
+
+/* These keep the zoom within its limits, and the scene within reach. */
+double nadir_viewport_limit_zoom(const NadirViewport *viewport, double zoom);
+void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPoint fixed_on_screen);
+void nadir_viewport_centre_on(NadirViewport *viewport, NadirPoint in_scene);
+
+/* The pyramid level whose pixels are nearest in size to the screen's at a zoom. */
+int nadir_level_for_zoom(double zoom);
+
+/* The pixels of a pyramid level that are on screen. It may be empty. */
+NadirRect nadir_viewport_visible(const NadirViewport *viewport, int level);

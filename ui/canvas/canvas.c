@@ -1,0 +1,312 @@
+#include "ui/canvas/canvas-private.h"
+
+enum {
+    ZOOM_MILLISECONDS = 160
+};
+
+G_DEFINE_FINAL_TYPE(NadirCanvas, nadir_canvas, GTK_TYPE_GL_AREA)
+
+NadirPoint nadir_canvas_to_scene(NadirCanvas *self, NadirPoint point)
+{
+    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+    return nadir_viewport_to_scene(&self->viewport, (NadirPoint){point.x * scale, point.y * scale});
+}
+
+NadirPoint nadir_canvas_from_scene(NadirCanvas *self, double x, double y)
+{
+    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+    NadirPoint point = nadir_viewport_to_screen(&self->viewport, (NadirPoint){x, y});
+    return (NadirPoint){point.x / scale, point.y / scale};
+}
+
+static NadirPoint middle(NadirCanvas *self)
+{
+    return (NadirPoint){gtk_widget_get_width(GTK_WIDGET(self)) / 2.0,
+                        gtk_widget_get_height(GTK_WIDGET(self)) / 2.0};
+}
+
+NadirPoint nadir_canvas_cursor(NadirCanvas *self)
+{
+    return self->uses_keys ? middle(self) : self->pointer;
+}
+
+static void ask_for_tiles(NadirCanvas *self)
+{
+    gboolean shares = FALSE;
+    const NadirDevice *device =
+        nadir_engine_device(nadir_document_engine(self->workspace->document));
+    if (device != NULL && self->renderer != NULL) {
+        gtk_gl_area_make_current(GTK_GL_AREA(self));
+        shares = nadir_renderer_shares(self->renderer, device);
+    }
+    if (self->viewport.scene_width > 0 && self->renderer != NULL)
+        nadir_presenter_look_at(self->workspace->presenter, &self->viewport, shares);
+}
+
+void nadir_canvas_moved(NadirCanvas *self)
+{
+    ask_for_tiles(self);
+    gtk_gl_area_queue_render(GTK_GL_AREA(self));
+    nadir_model_changed(self);
+}
+
+static void draw_layer(NadirCanvas *self, NadirLayer layer, double opacity, int left, int right)
+{
+    NadirPresenter *presenter = self->workspace->presenter;
+    const NadirTileLabel *label = nadir_presenter_label(presenter, layer);
+    if (label != NULL && left < right)
+        nadir_renderer_draw(self->renderer, nadir_presenter_store(presenter), &self->viewport,
+                            label, opacity, left, right);
+}
+
+static gboolean render(GtkGLArea *area, GdkGLContext *context)
+{
+    NadirCanvas *self = NADIR_CANVAS(area);
+    NadirDisplay *display = self->workspace->display;
+    nadir_renderer_begin(self->renderer, nadir_presenter_store(self->workspace->presenter));
+    if (nadir_workspace_frame(self->workspace) == NULL)
+        return TRUE;
+
+    NadirDisplayOptions options = nadir_display_options(display);
+    int width = self->viewport.width, divider = options.swipes ? (int)(options.divider * width) : 0;
+    divider = options.shows_original ? width : divider;
+    draw_layer(self, NADIR_LAYER_IMAGERY, 1, divider, width);
+    draw_layer(self, NADIR_LAYER_CLASSES, nadir_display_opacity(display), divider, width);
+    draw_layer(self, NADIR_LAYER_ORIGINAL, 1, 0, divider);
+    return TRUE;
+}
+
+static void realize(GtkWidget *widget)
+{
+    GtkGLArea *area = GTK_GL_AREA(widget);
+    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->realize(widget);
+    gtk_gl_area_make_current(area);
+    g_autoptr(GError) cause =
+        gtk_gl_area_get_error(area) != NULL ? g_error_copy(gtk_gl_area_get_error(area)) : NULL;
+    if (cause == NULL)
+        NADIR_CANVAS(widget)->renderer = nadir_renderer_new(&cause);
+    if (cause == NULL)
+        return;
+    g_autoptr(GError) error = g_error_new(
+        NADIR_ERROR, NADIR_ERROR_DEVICE,
+        _("Showing a scene needs OpenGL 3.2 or OpenGL ES 3.0. Install a graphics driver, or Mesa's "
+          "software renderer. Exports and nadir-cli work without it.\n\n%s"),
+        cause->message);
+    gtk_gl_area_set_error(area, error);
+}
+
+static void unrealize(GtkWidget *widget)
+{
+    NadirCanvas *self = NADIR_CANVAS(widget);
+    if (self->renderer != NULL) {
+        gtk_gl_area_make_current(GTK_GL_AREA(self));
+        nadir_renderer_free(g_steal_pointer(&self->renderer),
+                            nadir_presenter_store(self->workspace->presenter));
+    }
+    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->unrealize(widget);
+}
+
+static void size_allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+    NadirCanvas *self = NADIR_CANVAS(widget);
+    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->size_allocate(widget, width, height, baseline);
+    int scale = gtk_widget_get_scale_factor(widget);
+    if (width * scale == self->viewport.width && height * scale == self->viewport.height)
+        return;
+    self->viewport.width = width * scale;
+    self->viewport.height = height * scale;
+    if (self->is_fitted)
+        nadir_viewport_fit(&self->viewport);
+    ask_for_tiles(self);
+    gtk_gl_area_queue_render(GTK_GL_AREA(self));
+}
+
+static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    NadirCanvas *self = NADIR_CANVAS(widget);
+    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->snapshot(widget, snapshot);
+    if (self->renderer != NULL && nadir_workspace_frame(self->workspace) != NULL)
+        nadir_canvas_draw_marks(self, snapshot);
+}
+
+static void dispose(GObject *object)
+{
+    g_clear_object(&NADIR_CANVAS(object)->zooming);
+    g_clear_pointer(&NADIR_CANVAS(object)->outline, g_array_unref);
+    G_OBJECT_CLASS(nadir_canvas_parent_class)->dispose(object);
+}
+
+static void nadir_canvas_class_init(NadirCanvasClass *class)
+{
+    nadir_model_class_init(class, NULL);
+    G_OBJECT_CLASS(class)->dispose = dispose;
+    GTK_WIDGET_CLASS(class)->realize = realize;
+    GTK_WIDGET_CLASS(class)->unrealize = unrealize;
+    GTK_WIDGET_CLASS(class)->size_allocate = size_allocate;
+    GTK_WIDGET_CLASS(class)->snapshot = snapshot;
+    GTK_GL_AREA_CLASS(class)->render = render;
+    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void step_zoom(double octaves, gpointer data)
+{
+    NadirCanvas *self = data;
+    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+    nadir_viewport_zoom_at(&self->viewport, exp2(octaves),
+                           (NadirPoint){self->zoom_anchor.x * scale, self->zoom_anchor.y * scale});
+    nadir_canvas_moved(self);
+}
+
+static void nadir_canvas_init(NadirCanvas *self)
+{
+    self->viewport.zoom = 1;
+    self->outline = g_array_new(FALSE, FALSE, sizeof(NadirVertex));
+    self->zooming =
+        adw_timed_animation_new(GTK_WIDGET(self), 0, 0, ZOOM_MILLISECONDS,
+                                adw_callback_animation_target_new(step_zoom, self, NULL));
+    nadir_name_widget(GTK_WIDGET(self), _("Scene"));
+    nadir_canvas_add_input(self);
+}
+
+static void follow_document(NadirCanvas *self, NadirChange change)
+{
+    if (change != NADIR_CHANGE_SCENE)
+        return;
+    const NadirGrid *grid = &nadir_workspace_frame(self->workspace)->result->output->grid;
+    self->viewport.scene_width = grid->width;
+    self->viewport.scene_height = grid->height;
+    nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
+    nadir_canvas_fit(self);
+}
+
+static void follow_presenter(NadirCanvas *self)
+{
+    ask_for_tiles(self);
+    if (nadir_presenter_presence(self->workspace->presenter)->looks_different)
+        gtk_gl_area_queue_render(GTK_GL_AREA(self));
+}
+
+NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
+{
+    NadirCanvas *self = g_object_new(nadir_canvas_get_type(), "auto-render", FALSE, "focusable",
+                                     TRUE, "hexpand", TRUE, "vexpand", TRUE, NULL);
+    self->workspace = workspace;
+    gtk_widget_add_css_class(GTK_WIDGET(self), "canvas");
+    nadir_connect(workspace->document, "changed", follow_document, self);
+    nadir_connect(workspace->presenter, "changed", follow_presenter, self);
+    nadir_connect(workspace->insights, "changed", gtk_widget_queue_draw, self);
+    nadir_connect(workspace->survey, "changed", gtk_widget_queue_draw, self);
+    return self;
+}
+
+const NadirViewport *nadir_canvas_viewport(NadirCanvas *canvas)
+{
+    return &canvas->viewport;
+}
+
+gboolean nadir_canvas_pointed_pixel(NadirCanvas *canvas, NadirPixel *pixel)
+{
+    NadirPoint point = nadir_canvas_to_scene(canvas, nadir_canvas_cursor(canvas));
+    *pixel = (NadirPixel){(int)floor(point.x), (int)floor(point.y)};
+    return (canvas->has_pointer || canvas->uses_keys) && point.x >= 0 && point.y >= 0 &&
+           point.x < canvas->viewport.scene_width && point.y < canvas->viewport.scene_height;
+}
+
+gboolean nadir_canvas_is_zooming(NadirCanvas *canvas)
+{
+    return adw_animation_get_state(canvas->zooming) == ADW_ANIMATION_PLAYING;
+}
+
+static void stop_zooming(NadirCanvas *self)
+{
+    if (nadir_canvas_is_zooming(self))
+        adw_animation_pause(self->zooming);
+}
+
+void nadir_canvas_fit(NadirCanvas *canvas)
+{
+    stop_zooming(canvas);
+    canvas->is_fitted = TRUE;
+    nadir_viewport_fit(&canvas->viewport);
+    nadir_canvas_moved(canvas);
+}
+
+static void animate_zoom(NadirCanvas *self, double zoom, NadirPoint anchor)
+{
+    self->is_fitted = FALSE;
+    self->zoom_anchor = anchor;
+    g_object_set(self->zooming, "value-from", log2(self->viewport.zoom), "value-to",
+                 log2(nadir_viewport_limit_zoom(&self->viewport, zoom)), NULL);
+    adw_animation_play(self->zooming);
+}
+
+void nadir_canvas_zoom_smoothly(NadirCanvas *self, double factor, NadirPoint anchor)
+{
+    /* Quick steps add up, instead of each starting from where the last one had got to. */
+    double goal = nadir_canvas_is_zooming(self)
+                      ? exp2(adw_timed_animation_get_value_to(ADW_TIMED_ANIMATION(self->zooming)))
+                      : self->viewport.zoom;
+    animate_zoom(self, goal * factor, anchor);
+}
+
+void nadir_canvas_zoom_to(NadirCanvas *canvas, double zoom)
+{
+    animate_zoom(canvas, zoom, middle(canvas));
+}
+
+void nadir_canvas_zoom_by(NadirCanvas *canvas, double factor)
+{
+    nadir_canvas_zoom_smoothly(canvas, factor, middle(canvas));
+}
+
+void nadir_canvas_go_to(NadirCanvas *canvas, NadirPixel pixel)
+{
+    stop_zooming(canvas);
+    canvas->is_fitted = FALSE;
+    canvas->uses_keys = TRUE;
+    canvas->viewport.zoom = fmax(canvas->viewport.zoom, 1);
+    nadir_viewport_centre_on(&canvas->viewport, (NadirPoint){pixel.x + 0.499, pixel.y + 0.499});
+    nadir_canvas_moved(canvas);
+}
+
+NadirTool nadir_canvas_tool(NadirCanvas *canvas)
+{
+    return canvas->tool;
+}
+
+void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool)
+{
+    canvas->tool = tool;
+    g_array_set_size(canvas->outline, 0);
+    gtk_widget_set_cursor_from_name(GTK_WIDGET(canvas),
+                                    tool == NADIR_TOOL_PAN ? NULL : "crosshair");
+    gtk_widget_queue_draw(GTK_WIDGET(canvas));
+    nadir_model_changed(canvas);
+}
+
+cairo_surface_t *nadir_canvas_photograph(NadirCanvas *canvas)
+{
+    GtkWidget *widget = GTK_WIDGET(canvas);
+    if (canvas->renderer == NULL)
+        return NULL;
+    float scale = (float)gtk_widget_get_scale_factor(widget);
+    GtkSnapshot *picture = gtk_snapshot_new();
+    gtk_snapshot_scale(picture, scale, scale);
+    gboolean used_keys = canvas->uses_keys;
+    canvas->uses_keys = FALSE;
+    gtk_gl_area_queue_render(GTK_GL_AREA(canvas));
+    snapshot(widget, picture);
+    canvas->uses_keys = used_keys;
+
+    int width = canvas->viewport.width, height = canvas->viewport.height;
+    g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(picture);
+    g_autoptr(GdkTexture) texture =
+        gsk_renderer_render_texture(gtk_native_get_renderer(gtk_widget_get_native(widget)), node,
+                                    &GRAPHENE_RECT_INIT(0, 0, width, height));
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+    gdk_texture_download(texture, cairo_image_surface_get_data(surface),
+                         cairo_image_surface_get_stride(surface));
+    cairo_surface_mark_dirty(surface);
+    cairo_surface_set_device_scale(surface, scale, scale);
+    return surface;
+}

@@ -1,0 +1,35 @@
+/* The scene on screen: tiles from the presenter, and marks over them.
+ *
+ * Signal: "changed" (), when the viewport, the pointer's place or the tool is another. */
+#pragma once
+
+#include "ui/controls/widgets.h"
+#include "ui/model/workspace.h"
+
+typedef enum {
+    NADIR_TOOL_PAN,
+    NADIR_TOOL_RECTANGLE,
+    NADIR_TOOL_POLYGON,
+} NadirTool;
+
+G_DECLARE_FINAL_TYPE(NadirCanvas, nadir_canvas, NADIR, CANVAS, GtkGLArea)
+
+NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace);
+
+const NadirViewport *nadir_canvas_viewport(NadirCanvas *canvas);
+/* The pixel under the pointer, or at the centre for the keyboard. FALSE if it is off the scene. */
+gboolean nadir_canvas_pointed_pixel(NadirCanvas *canvas, NadirPixel *pixel);
+
+void nadir_canvas_fit(NadirCanvas *canvas);
+/* These keep the centre in place. */
+void nadir_canvas_zoom_to(NadirCanvas *canvas, double zoom);
+void nadir_canvas_zoom_by(NadirCanvas *canvas, double factor);
+gboolean nadir_canvas_is_zooming(NadirCanvas *canvas);
+/* Centres a pixel, and zooms in to one to one if the view is further out. */
+void nadir_canvas_go_to(NadirCanvas *canvas, NadirPixel pixel);
+
+NadirTool nadir_canvas_tool(NadirCanvas *canvas);
+void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool);
+
+/* What is on screen, with its marks and scale bar. NULL if there is no OpenGL. */
+cairo_surface_t *nadir_canvas_photograph(NadirCanvas *canvas);

@@ -1,0 +1,71 @@
+#include "ui/controls/activity.h"
+
+enum {
+    POLL_MILLISECONDS = 100
+};
+
+struct _NadirActivity {
+    GtkBox parent;
+    NadirErrand *errand;
+    GtkWidget *label, *bar;
+    guint poll;
+};
+
+G_DEFINE_FINAL_TYPE(NadirActivity, nadir_activity, GTK_TYPE_BOX)
+
+static void stop_polling(NadirActivity *self)
+{
+    g_clear_handle_id(&self->poll, g_source_remove);
+}
+
+static void nadir_activity_class_init(NadirActivityClass *class)
+{
+}
+
+static void cancel(NadirActivity *self)
+{
+    nadir_errand_cancel(self->errand);
+}
+
+static void nadir_activity_init(NadirActivity *self)
+{
+    GtkWidget *column = nadir_pack_column(self, 6, NULL);
+    gtk_widget_set_size_request(column, 280, -1);
+    self->label = nadir_pack_label(column, NULL, NULL);
+    g_object_set(self->label, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 40, NULL);
+    self->bar = nadir_pack(column, gtk_progress_bar_new(), NULL);
+    GtkWidget *button = nadir_pack(self, gtk_button_new_with_label(_("Cancel")), NULL);
+    nadir_connect(button, "clicked", cancel, self);
+    g_signal_connect(self, "destroy", G_CALLBACK(stop_polling), NULL);
+}
+
+GtkWidget *nadir_activity_new(NadirErrand *errand)
+{
+    NadirActivity *self =
+        g_object_new(nadir_activity_get_type(), "spacing", 12, "visible", FALSE, NULL);
+    self->errand = errand;
+    return nadir_pack(NULL, GTK_WIDGET(self), "floating activity");
+}
+
+static gboolean poll_errand(gpointer data)
+{
+    NadirActivity *self = data;
+    double progress = nadir_errand_progress(self->errand);
+    if (progress > 0)
+        gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar), progress);
+    else
+        gtk_progress_bar_pulse(GTK_PROGRESS_BAR(self->bar));
+    gtk_widget_set_visible(GTK_WIDGET(self), nadir_errand_is_running(self->errand));
+    if (!nadir_errand_is_running(self->errand))
+        stop_polling(self);
+    return G_SOURCE_CONTINUE;
+}
+
+void nadir_activity_begin(GtkWidget *activity, const char *text)
+{
+    NadirActivity *self = NADIR_ACTIVITY(activity);
+    gtk_label_set_text(GTK_LABEL(self->label), text);
+    nadir_name_widget(self->bar, text);
+    if (self->poll == 0)
+        self->poll = g_timeout_add(POLL_MILLISECONDS, poll_errand, self);
+}

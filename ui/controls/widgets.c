@@ -1,0 +1,206 @@
+#include "ui/controls/widgets.h"
+
+#include "core/number.h"
+
+#include <math.h>
+
+GtkWidget *nadir_pack(gpointer box, GtkWidget *widget, const char *classes)
+{
+    g_auto(GStrv) names = g_strsplit(classes != NULL ? classes : "", " ", -1);
+    for (char **name = names; *name != NULL; name++)
+        gtk_widget_add_css_class(widget, *name);
+    if (box != NULL)
+        gtk_box_append(box, widget);
+    return widget;
+}
+
+GtkWidget *nadir_pack_row(gpointer box, int spacing, const char *classes)
+{
+    return nadir_pack(box, gtk_box_new(GTK_ORIENTATION_HORIZONTAL, spacing), classes);
+}
+
+GtkWidget *nadir_pack_column(gpointer box, int spacing, const char *classes)
+{
+    return nadir_pack(box, gtk_box_new(GTK_ORIENTATION_VERTICAL, spacing), classes);
+}
+
+GtkWidget *nadir_pack_label(gpointer box, const char *text, const char *classes)
+{
+    return nadir_pack(box,
+                      g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
+                                   PANGO_ELLIPSIZE_END, NULL),
+                      classes);
+}
+
+GtkWidget *nadir_pack_paragraph(gpointer box, const char *text, const char *classes)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                                    PANGO_WRAP_WORD_CHAR, "max-width-chars", 20, NULL);
+    nadir_show_text(label, text);
+    return nadir_pack(box, label, classes);
+}
+
+GtkWidget *nadir_pack_icon_button(gpointer box, const char *icon, const char *name)
+{
+    GtkWidget *button = gtk_button_new_from_icon_name(icon);
+    gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
+    nadir_name_icon(button, name);
+    return nadir_pack(box, button, "flat");
+}
+
+GtkWidget *nadir_pack_titled(gpointer box, const char *title, GtkWidget *control)
+{
+    GtkWidget *row = nadir_pack_row(box, 8, NULL);
+    gtk_widget_set_hexpand(nadir_pack_paragraph(row, title, NULL), TRUE);
+    gtk_widget_set_valign(control, GTK_ALIGN_CENTER);
+    nadir_name_widget(control, title);
+    return nadir_pack(row, control, NULL);
+}
+
+void nadir_empty_box(gpointer box)
+{
+    while (gtk_widget_get_first_child(box) != NULL)
+        gtk_box_remove(box, gtk_widget_get_first_child(box));
+}
+
+GtkWidget *nadir_scroller_new(GtkWidget *child)
+{
+    GtkWidget *viewport =
+        g_object_new(GTK_TYPE_VIEWPORT, "child", child, "scroll-to-focus", TRUE, NULL);
+    return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", viewport, "hscrollbar-policy",
+                        GTK_POLICY_NEVER, NULL);
+}
+
+GtkWidget *nadir_menu_button_new(const char *icon, const char *name, GMenuModel *menu)
+{
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "valign", GTK_ALIGN_CENTER,
+                     icon != NULL ? "icon-name" : "label", icon != NULL ? icon : name, NULL);
+    (icon != NULL ? nadir_name_icon : nadir_name_widget)(button, name);
+    nadir_name_widget(gtk_widget_get_first_child(button), name);
+    return button;
+}
+
+static void set_up_item(GtkListItemFactory *factory, GtkListItem *item)
+{
+    GtkWidget *label = nadir_pack_label(NULL, NULL, NULL);
+    gtk_label_set_max_width_chars(GTK_LABEL(label), 20);
+    gtk_list_item_set_child(item, label);
+}
+
+static void bind_item(GtkListItemFactory *factory, GtkListItem *item)
+{
+    gtk_label_set_text(GTK_LABEL(gtk_list_item_get_child(item)),
+                       gtk_string_object_get_string(gtk_list_item_get_item(item)));
+}
+
+GtkWidget *nadir_drop_down_new(const char *const *items)
+{
+    GtkDropDown *drop_down =
+        GTK_DROP_DOWN(gtk_drop_down_new(G_LIST_MODEL(gtk_string_list_new(items)), NULL));
+
+    /* The button cuts long items short, so that they never widen the panel. The list does not. */
+    g_autoptr(GtkListItemFactory) factory = gtk_signal_list_item_factory_new();
+    g_signal_connect(factory, "setup", G_CALLBACK(set_up_item), NULL);
+    g_signal_connect(factory, "bind", G_CALLBACK(bind_item), NULL);
+    gtk_drop_down_set_list_factory(drop_down, gtk_drop_down_get_factory(drop_down));
+    gtk_drop_down_set_factory(drop_down, factory);
+    return GTK_WIDGET(drop_down);
+}
+
+void nadir_drop_down_set_items(GtkWidget *drop_down, const char *const *items)
+{
+    GListModel *model = gtk_drop_down_get_model(GTK_DROP_DOWN(drop_down));
+    guint count = g_list_model_get_n_items(model);
+    gboolean same = count == g_strv_length((char **)items);
+    for (guint i = 0; same && i < count; i++)
+        same = g_str_equal(items[i], gtk_string_list_get_string(GTK_STRING_LIST(model), i));
+    if (!same)
+        gtk_string_list_splice(GTK_STRING_LIST(model), 0, count, items);
+}
+
+void nadir_name_widget(GtkWidget *widget, const char *name)
+{
+    gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void nadir_name_icon(GtkWidget *widget, const char *name)
+{
+    nadir_name_widget(widget, name);
+    gtk_widget_set_tooltip_text(widget, name);
+}
+
+void nadir_show_text(GtkWidget *label, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
+    if (!g_str_equal(valid, gtk_label_get_text(GTK_LABEL(label))))
+        gtk_label_set_text(GTK_LABEL(label), valid);
+    gtk_widget_set_visible(label, *valid != '\0');
+}
+
+void nadir_show_lines(GtkWidget *label, const GPtrArray *lines)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(text, "%s%s", i > 0 ? "\n" : "", (const char *)lines->pdata[i]);
+    nadir_show_text(label, text->str);
+}
+
+void nadir_set_class(GtkWidget *widget, const char *class, gboolean has_it)
+{
+    (has_it ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, class);
+}
+
+void nadir_tell(gpointer widget, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *valid = g_utf8_make_valid(text, -1), *markup = g_markup_escape_text(valid, -1);
+    GtkWidget *overlay =
+        adw_application_window_get_content(ADW_APPLICATION_WINDOW(gtk_widget_get_root(widget)));
+    adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), adw_toast_new(markup));
+}
+
+void nadir_complain(gpointer widget, const char *heading, const char *cause)
+{
+    g_autofree char *valid = g_utf8_make_valid(cause, -1);
+    GtkWidget *dialog =
+        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), heading, valid);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
+    adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+char *nadir_band_title(const NadirBand *band)
+{
+    if (band->wavelength_nm <= 0)
+        return g_strdup(band->name);
+    return g_strdup_printf(band->is_bad ? _("%s, %.0f nm, bad") : _("%s, %.0f nm"), band->name,
+                           band->wavelength_nm);
+}
+
+const char *nadir_band_unit(const NadirBand *band)
+{
+    /* Files carry these in plain English. */
+    if (g_str_equal(band->unit, "reflectance"))
+        return _("reflectance");
+    return g_str_equal(band->unit, "W/(m2 sr um)") ? "W/(m² sr µm)" : band->unit;
+}
+
+NadirFigure nadir_figure(double value)
+{
+    NadirFigure figure = {"–"};
+    if (fabs(value) >= 1e5 && fabs(value) < 1e9)
+        g_snprintf(figure.text, sizeof figure.text, "%.0f", value);
+    else if (!isnan(value))
+        g_snprintf(figure.text, sizeof figure.text, "%.*g", fabs(value) < 1 ? 4 : 5, value + 0.0);
+    return figure;
+}
+
+double nadir_figure_parse(const char *text)
+{
+    g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
+    return nadir_number_parse(pointed);
+}

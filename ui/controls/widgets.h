@@ -1,0 +1,59 @@
+/* Small widgets and texts that the whole window uses. `classes` are CSS classes, with spaces
+ * between them, or NULL. */
+#pragma once
+
+#include "core/band.h"
+#include "core/error.h"
+#include "ui/model/model.h"
+
+#include <adwaita.h>
+
+/* Gives a widget its classes, appends it to a GtkBox unless that is NULL, and returns it. */
+GtkWidget *nadir_pack(gpointer box, GtkWidget *widget, const char *classes);
+GtkWidget *nadir_pack_row(gpointer box, int spacing, const char *classes);
+GtkWidget *nadir_pack_column(gpointer box, int spacing, const char *classes);
+/* One line, which gives way when there is no room. */
+GtkWidget *nadir_pack_label(gpointer box, const char *text, const char *classes);
+GtkWidget *nadir_pack_paragraph(gpointer box, const char *text, const char *classes);
+GtkWidget *nadir_pack_icon_button(gpointer box, const char *icon, const char *name);
+/* A row with the title, and `control` named after it. Returns the control. */
+GtkWidget *nadir_pack_titled(gpointer box, const char *title, GtkWidget *control);
+void nadir_empty_box(gpointer box);
+
+/* It scrolls only up and down. */
+GtkWidget *nadir_scroller_new(GtkWidget *child);
+/* Without an `icon` it shows its name. */
+GtkWidget *nadir_menu_button_new(const char *icon, const char *name, GMenuModel *menu);
+
+/* Without `items` it starts empty. Its model is a GtkStringList. */
+GtkWidget *nadir_drop_down_new(const char *const *items);
+/* Keeps the selection if the items are the same as before. */
+void nadir_drop_down_set_items(GtkWidget *drop_down, const char *const *items);
+
+/* The name that assistive technology reads out. */
+void nadir_name_widget(GtkWidget *widget, const char *name);
+/* The same, and as a tooltip, for a widget that shows no text. */
+void nadir_name_icon(GtkWidget *widget, const char *name);
+
+/* Hides the label if there is no text. */
+void nadir_show_text(GtkWidget *label, const char *text);
+void nadir_show_lines(GtkWidget *label, const GPtrArray *lines);
+void nadir_set_class(GtkWidget *widget, const char *class, gboolean has_it);
+
+/* Passing news, in the window that holds the widget. */
+void nadir_tell(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A failure that the user must acknowledge. */
+void nadir_complain(gpointer widget, const char *heading, const char *cause);
+
+/* The band's name, with its wavelength if it has one. */
+char *nadir_band_title(const NadirBand *band);
+const char *nadir_band_unit(const NadirBand *band);
+
+typedef struct {
+    char text[48];
+} NadirFigure;
+
+/* A number for the eye: about five digits, in the user's locale, and a dash for NaN. */
+NadirFigure nadir_figure(double value);
+/* What the user typed, with a decimal point or comma, or NaN. */
+double nadir_figure_parse(const char *text);

@@ -1,0 +1,12 @@
+/* The window's own dialogs. Each is modal, and frees itself when it closes. */
+#pragma once
+
+#include "ui/controls/widgets.h"
+#include "ui/model/settings.h"
+#include "ui/model/workspace.h"
+
+/* Asks for a place, and activates the parent's win.centre with its pixel. */
+void nadir_show_go_to(GtkWindow *parent, const NadirWorkspace *workspace);
+void nadir_show_information(GtkWindow *parent, const GPtrArray *scenes);
+void nadir_show_preferences(GtkWindow *parent, NadirSettings *settings);
+void nadir_show_about(GtkWindow *parent);

@@ -1,0 +1,51 @@
+/* A setup as it works out on its scenes: the plans behind the picture, and what became of each
+ * step. A step that fails is passed over, so that the rest can still be seen. A frame lives in its
+ * arena. Workers may read its plans, but only the main thread may call these functions. */
+#pragma once
+
+#include "pipeline/plan.h"
+#include "render/tile-store.h"
+#include "ui/model/setup.h"
+
+enum {
+    NADIR_LEVEL_COUNT = 24
+};
+
+typedef struct {
+    const NadirStep *step;
+    int stage;         /* in the result's plan; -1 if the step is off or failed */
+    const char *error; /* or NULL */
+} NadirOutcome;
+
+typedef struct {
+    NadirArena *arena;
+    const NadirSetup *setup;
+    NadirView view; /* the setup's, or NADIR_VIEW_BANDS if the scene cannot give that */
+
+    NadirOutcome *outcomes; /* of each step, and last of the view */
+    int outcome_count;
+
+    const NadirPlan *bands;  /* of the steps before the view */
+    const NadirPlan *result; /* and with it */
+    GPtrArray *recipe;       /* the steps that give the result, with those that are off */
+    NadirBandChoice shown;   /* of `bands`, as imagery */
+
+    /* Private */
+    const NadirPlan *layers[NADIR_LAYER_COUNT][NADIR_LEVEL_COUNT];
+} NadirFrame;
+
+/* Takes `setup`. Drop the frame's arena to free it. */
+NadirFrame *nadir_frame_new(NadirSetup *setup);
+
+/* Why the scene cannot give a view, or NULL if it can. */
+char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);
+
+/* A layer at full resolution, or above level 0 as a preview. NULL if the frame has no such layer.
+ */
+const NadirImage *nadir_frame_layer(NadirFrame *frame, NadirLayer layer, int level);
+
+/* NULL if the step did not run. */
+const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position);
+
+/* Whether a stage gives its input's bands, only with other values. */
+gboolean nadir_stage_keeps_bands(const NadirStage *stage);

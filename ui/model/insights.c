@@ -1,0 +1,122 @@
+#include "ui/model/insights.h"
+
+#include "core/hash.h"
+#include "ui/model/errand.h"
+
+enum {
+    POSITIONS = NADIR_MAX_STEPS + 1
+};
+
+struct _NadirInsights {
+    GObject parent;
+    NadirDocument *document;
+    struct {
+        NadirErrand *errand;
+        const NadirModule *module;
+        guint64 key;
+    } slots[POSITIONS];
+};
+
+G_DEFINE_FINAL_TYPE(NadirInsights, nadir_insights, G_TYPE_OBJECT)
+
+static void nadir_insights_class_init(NadirInsightsClass *class)
+{
+    nadir_model_class_init(class, NULL);
+}
+
+static void nadir_insights_init(NadirInsights *self)
+{
+}
+
+static gboolean explain(gpointer job, NadirRun *run, GError **error)
+{
+    NadirExplanation *explanation = job;
+    return explanation->stage.step->module->explain(&explanation->stage, run, &explanation->insight,
+                                                    error);
+}
+
+static void take_explanation(gpointer self, gpointer job, const GError *error)
+{
+    NadirExplanation *explanation = job;
+    if (error != NULL) {
+        explanation->insight = (NadirInsight){0};
+        g_ptr_array_add(explanation->stage.notes, g_strdup(error->message));
+    }
+    nadir_model_changed(self);
+}
+
+static NadirExplanation *new_explanation(NadirArena *arena, const NadirStage *stage,
+                                         GPtrArray *shown_nodes)
+{
+    gboolean *is_shown = nadir_arena_alloc(arena, gboolean, stage->output->band_count);
+    for (int i = 0; i < stage->output->band_count; i++)
+        is_shown[i] = g_ptr_array_find(shown_nodes, stage->output->signals[i].node, NULL);
+    NadirExplanation explanation = {.stage = *stage,
+                                    .insight = {arena, is_shown, .skips_points = TRUE}};
+    explanation.stage.notes = nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
+                                               (GDestroyNotify)g_ptr_array_unref);
+    return nadir_arena_copy(arena, &explanation, sizeof explanation);
+}
+
+static guint64 key_of(const NadirExplanation *explanation)
+{
+    const NadirStage *stage = &explanation->stage;
+    guint64 key = nadir_hash_bytes(nadir_image_key(stage->input), explanation->insight.is_shown,
+                                   stage->output->band_count * sizeof(gboolean));
+    for (int i = 0; i < stage->step->value_count; i++) {
+        const char *text = stage->step->values[i] != NULL ? stage->step->values[i]->text : "";
+        key = nadir_hash_bytes(key, text, strlen(text));
+    }
+    return nadir_hash(key, nadir_image_key(stage->output));
+}
+
+static void follow_document(NadirInsights *self, NadirChange change)
+{
+    const NadirFrame *frame = nadir_document_frame(self->document);
+    g_autoptr(GPtrArray) shown_nodes =
+        nadir_signals_list_nodes(frame->result->output->signals, frame->result->output->band_count);
+    for (int i = 0; i < POSITIONS; i++) {
+        const NadirStage *stage = nadir_frame_stage(frame, i);
+        const NadirModule *module =
+            stage != NULL && stage->step->module->explain != NULL ? stage->step->module : NULL;
+        if (module != self->slots[i].module || change == NADIR_CHANGE_SCENE) {
+            nadir_errand_cancel(self->slots[i].errand);
+            self->slots[i].key = 0;
+        }
+        self->slots[i].module = module;
+        if (module == NULL)
+            continue;
+
+        g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
+        NadirExplanation *explanation = new_explanation(arena, stage, shown_nodes);
+        guint64 key = key_of(explanation);
+        if (key != self->slots[i].key)
+            nadir_errand_start(self->slots[i].errand, g_steal_pointer(&arena), explanation);
+        self->slots[i].key = key;
+    }
+    nadir_model_changed(self);
+}
+
+NadirInsights *nadir_insights_new(NadirDocument *document)
+{
+    NadirInsights *self = g_object_new(nadir_insights_get_type(), NULL);
+    self->document = document;
+    for (int i = 0; i < POSITIONS; i++)
+        self->slots[i].errand =
+            nadir_errand_new(self, nadir_document_engine(document), explain, take_explanation);
+    nadir_connect(document, "changed", follow_document, self);
+    return self;
+}
+
+const NadirExplanation *nadir_insights_get(NadirInsights *insights, int position)
+{
+    return position < POSITIONS ? nadir_errand_last(insights->slots[position].errand) : NULL;
+}
+
+gboolean nadir_insights_are_pending(NadirInsights *insights)
+{
+    for (int i = 0; i < POSITIONS; i++)
+        if (nadir_errand_is_running(insights->slots[i].errand))
+            return TRUE;
+    return FALSE;
+}

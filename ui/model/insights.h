@@ -1,0 +1,20 @@
+/* What the steps have to show besides pixels, kept up to date on workers. An insight stays until
+ * its successor is ready. */
+#pragma once
+
+#include "ui/model/document.h"
+#include "ui/model/model.h"
+
+typedef struct {
+    NadirStage stage; /* its notes are this step's alone, and end with the error if there was one */
+    NadirInsight insight;
+} NadirExplanation;
+
+G_DECLARE_FINAL_TYPE(NadirInsights, nadir_insights, NADIR, INSIGHTS, GObject)
+
+NadirInsights *nadir_insights_new(NadirDocument *document);
+
+/* Of the step at a position of the frame, or NULL. It lasts until the next change. */
+const NadirExplanation *nadir_insights_get(NadirInsights *insights, int position);
+
+gboolean nadir_insights_are_pending(NadirInsights *insights);

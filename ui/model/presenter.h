@@ -1,0 +1,29 @@
+/* Keeps the tile store in step with the document and the viewport: it asks the engine for what is
+ * missing, a preview first and the exact picture after. It changes whenever tiles arrive. */
+#pragma once
+
+#include "ui/model/display.h"
+
+typedef struct {
+    gboolean looks_different; /* since the last change, which else was only one of progress */
+    gboolean is_busy;
+    double progress;
+    gboolean is_complete; /* every visible tile is of the present frame */
+    gboolean is_exact;    /* and none is a preview */
+    const char *error;    /* why a picture is missing, or NULL */
+    gboolean uses_interop;
+    double stage_milliseconds[NADIR_MAX_STEPS]; /* when each last ran for the exact picture */
+} NadirPresence;
+
+G_DECLARE_FINAL_TYPE(NadirPresenter, nadir_presenter, NADIR, PRESENTER, GObject)
+
+NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *display);
+
+/* `shares_device` says whether the renderer takes tiles that lie on the GPU. */
+void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *viewport,
+                             gboolean shares_device);
+
+NadirTileStore *nadir_presenter_store(NadirPresenter *presenter);
+/* What to draw of a layer, or NULL if nothing. */
+const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, NadirLayer layer);
+const NadirPresence *nadir_presenter_presence(NadirPresenter *presenter);

@@ -1,0 +1,46 @@
+#include "ui/model/probe.h"
+
+#include "engine/sweep.h"
+
+static gboolean read_pixel(NadirRun *run, const NadirImage *image, NadirPixel pixel, float *values,
+                           GError **error)
+{
+    gboolean is_inside = pixel.x < image->grid.width && pixel.y < image->grid.height;
+    g_autofree float *read = is_inside
+                                 ? nadir_read_values(run, image->signals, image->band_count,
+                                                     (NadirRect){pixel.x, pixel.y, 1, 1}, error)
+                                 : NULL;
+    for (int i = 0; i < image->band_count; i++)
+        values[i] = read != NULL ? read[i] : NAN;
+    return read != NULL || !is_inside;
+}
+
+static gboolean read_pixels(gpointer job, NadirRun *run, GError **error)
+{
+    NadirProbe *probe = job;
+    size_t count = probe->image->band_count;
+    float *values = nadir_arena_alloc(probe->arena, float, count * probe->pixel_count);
+    if (probe->classes != NULL &&
+        !read_pixel(run, probe->classes, probe->pixels[0], &probe->code, error))
+        return FALSE;
+    for (int i = 0; i < probe->pixel_count; i++)
+        if (!read_pixel(run, probe->image, probe->pixels[i], values + i * count, error))
+            return FALSE;
+    probe->values = values;
+    return TRUE;
+}
+
+NadirErrand *nadir_probe_errand_new(gpointer owner, NadirDocument *document, NadirErrandDone done)
+{
+    return nadir_errand_new(owner, nadir_document_engine(document), read_pixels, done);
+}
+
+void nadir_probe_start(NadirErrand *errand, const NadirFrame *frame, const NadirImage *image,
+                       const NadirImage *classes, const NadirPixel *pixels, int pixel_count)
+{
+    NadirArena *arena = nadir_arena_new_child(frame->arena);
+    NadirProbe probe = {arena,       image,
+                        classes,     nadir_arena_copy(arena, pixels, pixel_count * sizeof *pixels),
+                        pixel_count, .code = NAN};
+    nadir_errand_start(errand, arena, nadir_arena_copy(arena, &probe, sizeof probe));
+}

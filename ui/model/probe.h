@@ -1,0 +1,22 @@
+/* Reads the exact values of single pixels on a worker. */
+#pragma once
+
+#include "ui/model/errand.h"
+#include "ui/model/survey.h"
+
+/* The job of a probing errand. */
+typedef struct {
+    NadirArena *arena;
+    const NadirImage *image, *classes;
+    const NadirPixel *pixels;
+    int pixel_count;
+
+    float *values; /* every band of the first pixel, then of the next; NULL if that failed */
+    float code;    /* of the first pixel in `classes` */
+} NadirProbe;
+
+NadirErrand *nadir_probe_errand_new(gpointer owner, NadirDocument *document, NadirErrandDone done);
+
+/* The images are the frame's. `classes` may be NULL. */
+void nadir_probe_start(NadirErrand *errand, const NadirFrame *frame, const NadirImage *image,
+                       const NadirImage *classes, const NadirPixel *pixels, int pixel_count);

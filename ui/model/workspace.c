@@ -1,0 +1,30 @@
+#include "ui/model/workspace.h"
+
+void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
+{
+    workspace->document = nadir_document_new(engine);
+    workspace->display = nadir_display_new(workspace->document);
+    workspace->presenter = nadir_presenter_new(workspace->document, workspace->display);
+    workspace->insights = nadir_insights_new(workspace->document);
+    workspace->survey = nadir_survey_new(workspace->document);
+}
+
+void nadir_workspace_clear(NadirWorkspace *workspace)
+{
+    g_clear_object(&workspace->survey);
+    g_clear_object(&workspace->insights);
+    g_clear_object(&workspace->presenter);
+    g_clear_object(&workspace->display);
+    g_clear_object(&workspace->document);
+}
+
+const NadirMark *nadir_workspace_focused_mark(const NadirWorkspace *workspace)
+{
+    NadirFocus focus = nadir_survey_focus(workspace->survey);
+    const NadirExplanation *explanation =
+        focus.kind == NADIR_FOCUS_MARK ? nadir_insights_get(workspace->insights, focus.position)
+                                       : NULL;
+    return explanation != NULL && focus.index < explanation->insight.mark_count
+               ? &explanation->insight.marks[focus.index]
+               : NULL;
+}

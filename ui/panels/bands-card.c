@@ -1,0 +1,157 @@
+#include "ui/panels/bands-card.h"
+
+#include "ui/controls/slider.h"
+
+enum {
+    THREE_BANDS = -1, /* in place of a composite's index */
+    ONE_BAND = -2,
+    MOST_MODES = 16,
+};
+
+struct _NadirBandsCard {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    GtkWidget *mode, *channels[3], *single, *scrubber;
+    int modes[MOST_MODES]; /* behind the items of `mode` */
+    gboolean is_refreshing, wants_any_three;
+};
+
+G_DEFINE_FINAL_TYPE(NadirBandsCard, nadir_bands_card, GTK_TYPE_BOX)
+
+static void nadir_bands_card_class_init(NadirBandsCardClass *class)
+{
+}
+
+static void nadir_bands_card_init(NadirBandsCard *self)
+{
+}
+
+static void choose(NadirBandsCard *self, NadirBandChoice choice, guint drag)
+{
+    g_autofree char *text =
+        nadir_bands_to_text(nadir_workspace_frame(self->workspace)->bands->output, choice);
+    NadirSetup *setup = nadir_document_edit(self->workspace->document);
+    nadir_step_set(setup->view_steps->pdata[NADIR_VIEW_BANDS], "bands", text, NULL);
+    nadir_document_commit(self->workspace->document, setup, drag);
+}
+
+static int selected(GtkWidget *drop_down)
+{
+    return (int)gtk_drop_down_get_selected(GTK_DROP_DOWN(drop_down));
+}
+
+static void follow_mode(NadirBandsCard *self)
+{
+    if (self->is_refreshing)
+        return;
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    const NadirImage *image = frame->bands->output;
+    int mode = self->modes[selected(self->mode)];
+    NadirBandChoice choice = frame->shown.count == 3
+                                 ? frame->shown
+                                 : nadir_bands_by_default(image, nadir_composites + 1);
+    choice.count = mode == ONE_BAND ? 1 : 3;
+    self->wants_any_three = mode == THREE_BANDS;
+    choose(self,
+           mode >= 0 ? nadir_bands_of_composite(image, &nadir_composites[mode], NULL) : choice, 0);
+}
+
+static void follow_channel(NadirBandsCard *self, GParamSpec *property, GtkWidget *drop_down)
+{
+    if (self->is_refreshing)
+        return;
+    NadirBandChoice choice = {
+        3, {selected(self->channels[0]), selected(self->channels[1]), selected(self->channels[2])}};
+    choose(self,
+           drop_down == self->single ? (NadirBandChoice){1, {selected(self->single)}} : choice, 0);
+}
+
+static void follow_scrubber(NadirBandsCard *self, double number, guint drag)
+{
+    if (number >= 1 && number <= nadir_workspace_frame(self->workspace)->bands->output->band_count)
+        choose(self, (NadirBandChoice){1, {(int)number - 1}}, drag);
+    else
+        nadir_slider_refuse(self->scrubber);
+}
+
+static void list_modes(NadirBandsCard *self, const NadirImage *image, NadirBandChoice shown)
+{
+    const char *titles[MOST_MODES + 1] = {0};
+    int count = 0, match = -1;
+    for (int i = 1; nadir_composites[i].title != NULL; i++) {
+        NadirBandChoice choice = nadir_bands_of_composite(image, &nadir_composites[i], NULL);
+        if (choice.count == 0)
+            continue;
+        match =
+            memcmp(&choice, &shown, sizeof shown) == 0 && !self->wants_any_three ? count : match;
+        titles[count] = _(nadir_composites[i].title);
+        self->modes[count++] = i;
+    }
+    titles[count] = _("Any three bands");
+    titles[count + 1] = _("One band");
+    self->modes[count] = THREE_BANDS;
+    self->modes[count + 1] = ONE_BAND;
+    nadir_drop_down_set_items(self->mode, titles);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->mode),
+                               match >= 0 ? match : count + (shown.count == 1));
+}
+
+static void show_band(GtkWidget *drop_down, char **titles, int band, gboolean is_used)
+{
+    gtk_widget_set_visible(gtk_widget_get_parent(drop_down), is_used);
+    if (!is_used)
+        return;
+    nadir_drop_down_set_items(drop_down, (const char *const *)titles);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(drop_down), band);
+}
+
+static void refresh(NadirBandsCard *self)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    const NadirImage *image = frame->bands->output;
+    gtk_widget_set_visible(GTK_WIDGET(self),
+                           frame->view == NADIR_VIEW_BANDS && image->band_count > 1);
+    if (!gtk_widget_get_visible(GTK_WIDGET(self)))
+        return;
+
+    g_auto(GStrv) titles = g_new0(char *, image->band_count + 1);
+    for (int i = 0; i < image->band_count; i++)
+        titles[i] = nadir_band_title(&image->bands[i]);
+    self->is_refreshing = TRUE;
+    list_modes(self, image, frame->shown);
+    for (int i = 0; i < 3; i++)
+        show_band(self->channels[i], titles, frame->shown.bands[i], frame->shown.count == 3);
+    show_band(self->single, titles, frame->shown.bands[0], frame->shown.count == 1);
+    nadir_slider_set_range(self->scrubber, 1, image->band_count, FALSE, 0);
+    nadir_slider_show(self->scrubber,
+                      frame->shown.count == 1 ? (double)frame->shown.bands[0] + 1 : NAN, NULL,
+                      frame->shown.bands[0] + 1);
+    self->is_refreshing = FALSE;
+}
+
+static GtkWidget *add_band_list(NadirBandsCard *self, GtkWidget *body, const char *title)
+{
+    GtkWidget *drop_down = nadir_pack_titled(body, title, nadir_drop_down_new(NULL));
+    gtk_widget_set_size_request(drop_down, 190, -1);
+    nadir_connect(drop_down, "notify::selected", follow_channel, self);
+    return drop_down;
+}
+
+GtkWidget *nadir_bands_card_new(const NadirWorkspace *workspace)
+{
+    NadirBandsCard *self =
+        g_object_new(nadir_bands_card_get_type(), "orientation", GTK_ORIENTATION_VERTICAL,
+                     "spacing", 4, "visible", FALSE, NULL);
+    self->workspace = workspace;
+    self->mode = nadir_pack_titled(self, _("Show"), nadir_drop_down_new(NULL));
+    gtk_widget_set_size_request(self->mode, 190, -1);
+    nadir_connect(self->mode, "notify::selected", follow_mode, self);
+    const char *titles[] = {_("Red"), _("Green"), _("Blue")};
+    for (int i = 0; i < 3; i++)
+        self->channels[i] = add_band_list(self, GTK_WIDGET(self), titles[i]);
+    self->single = add_band_list(self, GTK_WIDGET(self), _("Band"));
+    self->scrubber = nadir_pack(self, nadir_slider_new(_("Step through the bands"), NULL), NULL);
+    nadir_connect(self->scrubber, "edited", follow_scrubber, self);
+    nadir_connect(workspace->document, "changed", refresh, self);
+    return nadir_pack(NULL, GTK_WIDGET(self), "card padded");
+}

@@ -1,0 +1,300 @@
+#include "ui/panels/legend.h"
+
+#include "pipeline/class-report.h"
+#include "ui/controls/drawing.h"
+#include "ui/model/errand.h"
+
+enum {
+    BAR_WIDTH = 220,
+};
+
+typedef struct {
+    NadirStage stage;
+    NadirTally tally;
+} Counting;
+
+typedef struct {
+    GtkWidget *button, *name, *share, *area;
+    int code;
+    guint32 rgb;
+} Row;
+
+struct _NadirLegendView {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    GtkWidget *expander, *classes, *list, *error, *opacity, *bar;
+    GArray *rows;
+    NadirErrand *counting;
+    guint64 counted; /* the key of the class map that the errand was last given */
+};
+
+G_DEFINE_FINAL_TYPE(NadirLegendView, nadir_legend_view, GTK_TYPE_BOX)
+
+static void finalize(GObject *object)
+{
+    g_array_unref(NADIR_LEGEND_VIEW(object)->rows);
+    G_OBJECT_CLASS(nadir_legend_view_parent_class)->finalize(object);
+}
+
+static void nadir_legend_view_class_init(NadirLegendViewClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+}
+
+static void nadir_legend_view_init(NadirLegendView *self)
+{
+    self->rows = g_array_new(FALSE, FALSE, sizeof(Row));
+}
+
+static const NadirImage *layer_of(NadirLegendView *self, NadirLayer layer)
+{
+    return nadir_frame_layer(nadir_workspace_frame(self->workspace), layer, 0);
+}
+
+static gboolean count(gpointer job, NadirRun *run, GError **error)
+{
+    Counting *counting = job;
+    const NadirTally *tally = nadir_stage_tally(&counting->stage, run, error);
+    if (tally != NULL)
+        counting->tally = *tally;
+    return tally != NULL;
+}
+
+static void show_counts(gpointer owner, gpointer job, const GError *error)
+{
+    NadirLegendView *self = owner;
+    const Counting *counting = job;
+    nadir_show_text(self->error, error != NULL ? error->message : NULL);
+    NadirEncoding encoding = counting->stage.output->signals->node->encoding;
+    double valid = (double)counting->stage.area.width * counting->stage.area.height -
+                   (double)(encoding.has_fill ? counting->tally.pixels[encoding.fill] : 0);
+    int digits = (int)fmin(
+        fmax(4 - floor(log10(valid * nadir_grid_pixel_km2(&counting->stage.output->grid))), 0), 8);
+    for (guint i = 0; i < self->rows->len; i++) {
+        const Row *row = &g_array_index(self->rows, Row, i);
+        double pixels = (double)counting->tally.pixels[row->code],
+               km2 = pixels * nadir_grid_pixel_km2(&counting->stage.output->grid);
+        g_autofree char *share = g_strdup_printf(_("%.1f %%"), 100 * pixels / valid);
+        g_autofree char *area = isnan(km2) ? g_strdup_printf(_("%s px"), nadir_figure(pixels).text)
+                                           : g_strdup_printf(_("%.*f km²"), digits, km2);
+        nadir_show_text(row->share, error == NULL ? share : NULL);
+        nadir_show_text(row->area, error == NULL ? area : NULL);
+    }
+    nadir_set_class(self->list, "stale",
+                    nadir_image_key(counting->stage.output) !=
+                        nadir_image_key(layer_of(self, NADIR_LAYER_CLASSES)));
+}
+
+/* It takes a pass over the whole scene, so it waits until the picture is done. */
+static void count_when_idle(NadirLegendView *self)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    const NadirImage *classes = frame != NULL ? layer_of(self, NADIR_LAYER_CLASSES) : NULL;
+    if (classes == NULL || !nadir_presenter_presence(self->workspace->presenter)->is_exact ||
+        self->counted == nadir_image_key(classes))
+        return;
+    self->counted = nadir_image_key(classes);
+    NadirArena *arena = nadir_arena_new_child(frame->arena);
+    Counting *counting = nadir_arena_alloc(arena, Counting, 1);
+    counting->stage =
+        (NadirStage){frame->bands->output, classes, nadir_grid_bounds(&classes->grid)};
+    nadir_errand_start(self->counting, arena, counting);
+}
+
+static void isolate(NadirLegendView *self, GtkWidget *button)
+{
+    NadirDisplayOptions options = nadir_display_options(self->workspace->display);
+    for (guint i = 0; i < self->rows->len; i++) {
+        const Row *row = &g_array_index(self->rows, Row, i);
+        if (row->button == button)
+            options.isolated = options.isolated == row->code ? -1 : row->code;
+    }
+    nadir_display_set_options(self->workspace->display, options);
+}
+
+static void add_row(NadirLegendView *self, const NadirClass *class)
+{
+    Row row = {.code = class->code, .rgb = class->rgb};
+    GtkWidget *box = nadir_pack_row(NULL, 6, NULL);
+    nadir_pack(box, nadir_swatch_new(class->rgb), NULL);
+    row.name = nadir_pack_label(box, NULL, NULL);
+    g_object_set(row.name, "hexpand", TRUE, "max-width-chars", 24, NULL);
+    row.share = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 6, NULL),
+                           "numeric figure");
+    row.area = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 10, NULL),
+                          "numeric figure dim-label");
+    row.button = g_object_new(GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE,
+                              "tooltip-text", _("Show only this class"), NULL);
+    nadir_connect(nadir_pack(self->list, row.button, "flat"), "clicked", isolate, self);
+    g_array_append_val(self->rows, row);
+}
+
+static void list_classes(NadirLegendView *self, const NadirLegend *legend)
+{
+    guint kept = 0;
+    while (kept < MIN(self->rows->len, (guint)legend->count) &&
+           g_array_index(self->rows, Row, kept).code == legend->classes[kept].code &&
+           g_array_index(self->rows, Row, kept).rgb == legend->classes[kept].rgb)
+        kept++;
+    for (guint i = kept; i < self->rows->len; i++)
+        gtk_box_remove(GTK_BOX(self->list), g_array_index(self->rows, Row, i).button);
+    g_array_set_size(self->rows, kept);
+    for (int i = (int)kept; i < legend->count; i++)
+        add_row(self, &legend->classes[i]);
+
+    int isolated = nadir_display_options(self->workspace->display).isolated;
+    for (int i = 0; i < legend->count; i++) {
+        const Row *row = &g_array_index(self->rows, Row, i);
+        const char *name = legend->classes[i].name;
+        g_autofree char *title =
+            name != NULL && *name != '\0' ? g_strdup(_(name)) : g_strdup_printf("%d", row->code);
+        nadir_show_text(row->name, title);
+        nadir_name_widget(row->button, title);
+        nadir_set_class(row->button, "dim-label", isolated >= 0 && isolated != row->code);
+    }
+}
+
+static void refresh(NadirLegendView *self)
+{
+    NadirDisplay *display = self->workspace->display;
+    const NadirImage *classes = layer_of(self, NADIR_LAYER_CLASSES),
+                     *imagery = layer_of(self, NADIR_LAYER_IMAGERY);
+    gboolean has_bar = classes == NULL && imagery != NULL && imagery->band_count == 1;
+    gtk_widget_set_visible(GTK_WIDGET(self), classes != NULL || has_bar);
+    gtk_widget_set_visible(self->classes, classes != NULL);
+    gtk_widget_set_visible(self->bar, has_bar);
+    if (classes == NULL || self->counted != nadir_image_key(classes)) {
+        nadir_errand_cancel(self->counting);
+        self->counted = 0;
+        gtk_widget_add_css_class(self->list, "stale");
+    }
+    if (has_bar) {
+        g_autofree char *band = nadir_band_title(imagery->bands);
+        g_autofree char *title = g_strdup_printf(*imagery->bands->unit != '\0' ? "%s (%s)" : "%s",
+                                                 band, nadir_band_unit(imagery->bands));
+        gtk_expander_set_label(GTK_EXPANDER(self->expander), title);
+        gtk_widget_queue_draw(self->bar);
+    } else if (classes != NULL) {
+        gtk_expander_set_label(GTK_EXPANDER(self->expander), _("Legend"));
+        list_classes(self, nadir_image_legend(classes));
+        gtk_widget_set_visible(gtk_widget_get_parent(self->opacity), imagery != NULL);
+        gtk_range_set_value(GTK_RANGE(self->opacity), nadir_display_opacity(display));
+    }
+}
+
+static void follow_opacity(NadirLegendView *self)
+{
+    NadirDisplayOptions options = nadir_display_options(self->workspace->display);
+    double opacity = gtk_range_get_value(GTK_RANGE(self->opacity));
+    options.opacities[nadir_workspace_frame(self->workspace)->view] = opacity;
+    if (opacity != nadir_display_opacity(self->workspace->display))
+        nadir_display_set_options(self->workspace->display, options);
+}
+
+static void draw_bar(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer self)
+{
+    const NadirPaint *paint =
+        nadir_display_paint(((NadirLegendView *)self)->workspace->display, NADIR_LAYER_IMAGERY);
+    nadir_set_ink(cairo, GTK_WIDGET(area), 1);
+    if (paint != NULL)
+        nadir_draw_colour_bar(cairo, GTK_WIDGET(area), paint, width);
+}
+
+GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
+{
+    NadirLegendView *self = g_object_new(nadir_legend_view_get_type(), "visible", FALSE, "halign",
+                                         GTK_ALIGN_START, "valign", GTK_ALIGN_END, NULL);
+    self->workspace = workspace;
+    self->counting =
+        nadir_errand_new(self, nadir_document_engine(workspace->document), count, show_counts);
+    GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
+    self->expander = nadir_pack(
+        self, g_object_new(GTK_TYPE_EXPANDER, "expanded", TRUE, "child", content, NULL), NULL);
+
+    self->bar =
+        nadir_pack(content,
+                   g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", BAR_WIDTH, "content-height",
+                                NADIR_COLOUR_BAR_HEIGHT, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG,
+                                "margin-top", 4, NULL),
+                   NULL);
+    nadir_name_widget(self->bar, _("Colour bar"));
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->bar), draw_bar, self, NULL);
+
+    self->classes = nadir_pack_column(content, 0, NULL);
+    self->list = nadir_pack_column(NULL, 0, "classes");
+    g_object_set(nadir_pack(self->classes, nadir_scroller_new(self->list), NULL),
+                 "propagate-natural-height", TRUE, "propagate-natural-width", TRUE,
+                 "max-content-height", 260, NULL);
+    self->error = nadir_pack_paragraph(self->classes, NULL, "error");
+    self->opacity =
+        nadir_pack_titled(self->classes, _("Opacity"),
+                          gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, 0, 1, 0.05));
+    gtk_widget_set_size_request(self->opacity, 150, -1);
+    nadir_connect(self->opacity, "value-changed", follow_opacity, self);
+
+    nadir_connect(workspace->document, "changed", refresh, self);
+    nadir_connect(workspace->display, "changed", refresh, self);
+    nadir_connect(workspace->presenter, "changed", count_when_idle, self);
+    return nadir_pack(NULL, GTK_WIDGET(self), "floating legend");
+}
+
+static void print_classes(NadirLegendView *self, GtkWidget *font, cairo_t *cairo, double line,
+                          double width)
+{
+    gboolean has_figures = !gtk_widget_has_css_class(self->list, "stale");
+    for (guint i = 0; i < self->rows->len; i++) {
+        const Row *row = &g_array_index(self->rows, Row, i);
+        double y = i * line;
+        cairo_rectangle(cairo, 0.5, y + 0.5, 14, 14);
+        nadir_set_rgb(cairo, row->rgb, 1);
+        cairo_fill_preserve(cairo);
+        nadir_set_rgb(cairo, 0, 1);
+        cairo_set_line_width(cairo, 0.5);
+        cairo_stroke(cairo);
+        nadir_draw_text(cairo, font, gtk_label_get_text(GTK_LABEL(row->name)), 22, y + 7, 0, 0.5);
+        if (has_figures) {
+            nadir_draw_text(cairo, font, gtk_label_get_text(GTK_LABEL(row->share)), width - 80,
+                            y + 7, 1, 0.5);
+            nadir_draw_text(cairo, font, gtk_label_get_text(GTK_LABEL(row->area)), width, y + 7, 1,
+                            0.5);
+        }
+    }
+}
+
+cairo_surface_t *nadir_legend_view_print(GtkWidget *legend, cairo_surface_t *picture)
+{
+    const double margin = 16, line = 20;
+    NadirLegendView *self = NADIR_LEGEND_VIEW(legend);
+    GtkWidget *font = GTK_WIDGET(gtk_widget_get_root(legend));
+    if (!gtk_widget_get_visible(legend))
+        return cairo_surface_reference(picture);
+    guint count = gtk_widget_get_visible(self->classes) ? self->rows->len : 0;
+    double width = BAR_WIDTH, scale;
+    for (guint i = 0; i < count; i++)
+        width =
+            fmax(width, 160 + nadir_text_width(font, gtk_label_get_text(GTK_LABEL(
+                                                         g_array_index(self->rows, Row, i).name))));
+    cairo_surface_get_device_scale(picture, &scale, NULL);
+    cairo_surface_t *page = cairo_image_surface_create(
+        CAIRO_FORMAT_RGB24,
+        cairo_image_surface_get_width(picture) + (int)((width + 2 * margin) * scale),
+        MAX(cairo_image_surface_get_height(picture), (int)(((count + 3) * line + margin) * scale)));
+    cairo_surface_set_device_scale(page, scale, scale);
+    cairo_t *cairo = cairo_create(page);
+    nadir_set_rgb(cairo, 0xffffff, 1);
+    cairo_paint(cairo);
+    cairo_set_source_surface(cairo, picture, 0, 0);
+    cairo_paint(cairo);
+
+    cairo_translate(cairo, cairo_image_surface_get_width(picture) / scale + margin, margin + line);
+    nadir_set_rgb(cairo, 0, 1);
+    nadir_draw_text(cairo, font, gtk_expander_get_label(GTK_EXPANDER(self->expander)), 0, -line, 0,
+                    0);
+    const NadirPaint *paint = nadir_display_paint(self->workspace->display, NADIR_LAYER_IMAGERY);
+    if (count > 0)
+        print_classes(self, font, cairo, line, width);
+    else if (paint != NULL)
+        nadir_draw_colour_bar(cairo, font, paint, width);
+    cairo_destroy(cairo);
+    return page;
+}

@@ -1,0 +1,342 @@
+#include "ui/panels/parameter-row.h"
+
+#include "core/number.h"
+#include "ui/controls/field.h"
+#include "ui/controls/slider.h"
+#include "ui/dialogs/file-dialog.h"
+#include "ui/model/errand.h"
+
+enum {
+    MOST_SLIDERS = 8
+};
+
+struct _NadirParameterRow {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    int position, index;
+    const NadirParameter *parameter;
+    gboolean is_refreshing;
+
+    GtkWidget *sliders[MOST_SLIDERS];
+    int slider_count;
+    GtkWidget *drop_down; /* of choices, or of the band that a slider is for */
+    GtkWidget *field;
+    guint typing;
+    GtkWidget *file_label, *clear_button;
+    NadirErrand *loading;
+    GtkWidget *complaint;
+};
+
+typedef struct {
+    NadirArena *arena;
+    const NadirParameter *parameter;
+    const char *path;
+    NadirValue *value;
+} Loading;
+
+G_DEFINE_FINAL_TYPE(NadirParameterRow, nadir_parameter_row, GTK_TYPE_BOX)
+
+static void nadir_parameter_row_class_init(NadirParameterRowClass *class)
+{
+}
+
+static void nadir_parameter_row_init(NadirParameterRow *self)
+{
+}
+
+static const NadirStep *step_of(NadirParameterRow *self)
+{
+    return nadir_workspace_frame(self->workspace)->outcomes[self->position].step;
+}
+
+static void commit(NadirParameterRow *self, NadirValue *value, guint drag)
+{
+    const NadirValue *old = step_of(self)->values[self->index];
+    nadir_show_text(self->complaint, NULL);
+    gboolean same =
+        value == NULL || old == NULL ? value == old : g_str_equal(value->text, old->text);
+    if (same && !nadir_parameter_names_file(self->parameter))
+        nadir_parameter_row_refresh(GTK_WIDGET(self));
+    else
+        nadir_document_set_value(self->workspace->document, self->position, self->index, value,
+                                 drag);
+}
+
+/* Empty text restores the default. */
+static gboolean commit_text(NadirParameterRow *self, const char *text, guint drag, GError **error)
+{
+    text = *text != '\0' ? text : self->parameter->fallback;
+    g_autoptr(NadirValue) value =
+        text != NULL ? nadir_value_parse(self->parameter, text, error) : NULL;
+    if (text != NULL && value == NULL)
+        return FALSE;
+    commit(self, value, drag);
+    return TRUE;
+}
+
+static void complain(NadirParameterRow *self, const GError *error)
+{
+    /* A message of several lines points at a place in one of them. */
+    nadir_set_class(self->complaint, "monospace", strchr(error->message, '\n') != NULL);
+    nadir_show_text(self->complaint, error->message);
+}
+
+static const NadirImage *input_of(NadirParameterRow *self)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    for (int i = self->position; i-- > 0;)
+        if (nadir_frame_stage(frame, i) != NULL)
+            return nadir_frame_stage(frame, i)->output;
+    return ((const NadirScene *)frame->setup->scenes->pdata[0])->image;
+}
+
+/* The band that the slider of a PER_BAND parameter is for, or -1 for all. */
+static int chosen_band(NadirParameterRow *self)
+{
+    guint selected =
+        self->drop_down != NULL ? gtk_drop_down_get_selected(GTK_DROP_DOWN(self->drop_down)) : 0;
+    return selected != GTK_INVALID_LIST_POSITION ? (int)selected - 1 : -1;
+}
+
+static double number_at(const NadirValue *value, int item)
+{
+    return value != NULL ? value->numbers[item > 0 && item < value->count ? item : 0] : NAN;
+}
+
+static void follow_slider(NadirParameterRow *self, double number, guint drag, GtkWidget *slider)
+{
+    int item = MAX(chosen_band(self), 0),
+        count = chosen_band(self) >= 0 ? input_of(self)->band_count : self->slider_count;
+    while (self->slider_count > 1 && self->sliders[item] != slider)
+        item++;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; !isnan(number) && i < count; i++)
+        g_string_append_printf(
+            text, "%s%s", i > 0 ? "," : "",
+            nadir_number_text(i == item ? number : number_at(step_of(self)->values[self->index], i))
+                .text);
+    g_autoptr(GError) error = NULL;
+    if (!commit_text(self, text->str, drag, &error)) {
+        nadir_slider_refuse(slider);
+        complain(self, error);
+    }
+}
+
+static void add_slider(NadirParameterRow *self, const char *title)
+{
+    const NadirParameter *parameter = self->parameter;
+    GtkWidget *slider = self->sliders[self->slider_count++] =
+        nadir_pack(self, nadir_slider_new(title, parameter->unit), NULL);
+    nadir_slider_set_stride(slider, parameter->stride);
+    nadir_slider_set_range(slider, parameter->slider.minimum, parameter->slider.maximum,
+                           parameter->logarithmic, parameter->digits);
+    nadir_connect(slider, "edited", follow_slider, self);
+}
+
+static void follow_drop_down(NadirParameterRow *self)
+{
+    if (self->is_refreshing)
+        return;
+    if (self->parameter->choices != NULL)
+        commit_text(
+            self,
+            self->parameter->choices[gtk_drop_down_get_selected(GTK_DROP_DOWN(self->drop_down))]
+                .word,
+            0, NULL);
+    else
+        nadir_parameter_row_refresh(GTK_WIDGET(self));
+}
+
+static void add_drop_down(NadirParameterRow *self)
+{
+    const NadirParameter *parameter = self->parameter;
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (const NadirChoice *choice = parameter->choices; choice != NULL && choice->word != NULL;
+         choice++)
+        g_ptr_array_add(titles, (gpointer)_(choice->title));
+    self->drop_down = nadir_drop_down_new((const char *const *)titles->pdata);
+    nadir_connect(self->drop_down, "notify::selected", follow_drop_down, self);
+    if (parameter->choices != NULL) {
+        nadir_pack_titled(self, _(parameter->title), self->drop_down);
+        return;
+    }
+    g_autofree char *name = g_strdup_printf(_("Bands for: %s"), _(parameter->title));
+    nadir_name_widget(self->drop_down, name);
+    nadir_slider_add_control(self->sliders[0], nadir_pack(NULL, self->drop_down, "quiet"));
+}
+
+static void follow_field(NadirParameterRow *self)
+{
+    g_autoptr(GError) error = NULL;
+    if (!commit_text(self, nadir_field_text(self->field), 0, &error)) {
+        nadir_field_refuse(self->field);
+        complain(self, error);
+    }
+    self->typing = nadir_new_drag();
+}
+
+/* Half-typed text is no fault yet. */
+static void follow_typing(NadirParameterRow *self)
+{
+    if (*nadir_field_text(self->field) != '\0')
+        commit_text(self, nadir_field_text(self->field), self->typing, NULL);
+}
+
+static void add_field(NadirParameterRow *self)
+{
+    nadir_pack_paragraph(self, _(self->parameter->title), NULL);
+    self->field = nadir_pack(self, nadir_field_new(_(self->parameter->title), 0), NULL);
+    self->typing = nadir_new_drag();
+    nadir_connect(self->field, "entered", follow_field, self);
+    if (self->parameter->load != NULL)
+        nadir_connect(self->field, "typed", follow_typing, self);
+}
+
+static gboolean load(gpointer job, NadirRun *run, GError **error)
+{
+    Loading *loading = job;
+    loading->value = nadir_arena_keep(loading->arena,
+                                      nadir_value_parse(loading->parameter, loading->path, error),
+                                      (GDestroyNotify)nadir_value_unref);
+    return loading->value != NULL;
+}
+
+static void take_file(gpointer self, gpointer job, const GError *error)
+{
+    if (error != NULL)
+        complain(self, error);
+    else if (gtk_widget_get_root(self) != NULL)
+        commit(self, ((Loading *)job)->value, 0);
+}
+
+static void load_file(gpointer row, const char *const *paths, GtkFileChooser *chooser)
+{
+    NadirParameterRow *self = row;
+    NadirArena *arena = nadir_arena_new();
+    Loading loading = {arena, self->parameter, nadir_arena_string(arena, paths[0])};
+    nadir_errand_start(self->loading, arena, nadir_arena_copy(arena, &loading, sizeof loading));
+}
+
+static void choose_file(NadirParameterRow *self)
+{
+    nadir_file_dialog_show(
+        nadir_file_dialog_new(self, _(self->parameter->title), GTK_FILE_CHOOSER_ACTION_OPEN),
+        load_file, self);
+}
+
+static void clear_file(NadirParameterRow *self)
+{
+    commit(self, NULL, 0);
+}
+
+static void add_file_button(NadirParameterRow *self)
+{
+    self->loading =
+        nadir_errand_new(self, nadir_document_engine(self->workspace->document), load, take_file);
+    self->file_label = nadir_pack_label(NULL, NULL, NULL);
+    g_object_set(self->file_label, "max-width-chars", 16, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
+                 NULL);
+    GtkWidget *button =
+        nadir_pack_titled(self, _(self->parameter->title),
+                          g_object_new(GTK_TYPE_BUTTON, "child", self->file_label, NULL));
+    self->clear_button = nadir_pack_icon_button(gtk_widget_get_parent(button),
+                                                "edit-clear-symbolic", _("Use no file"));
+    nadir_connect(button, "clicked", choose_file, self);
+    nadir_connect(self->clear_button, "clicked", clear_file, self);
+}
+
+GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position, int index)
+{
+    NadirParameterRow *self = g_object_new(nadir_parameter_row_get_type(), "orientation",
+                                           GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
+    self->workspace = workspace;
+    self->position = position;
+    self->index = index;
+    const NadirParameter *parameter = self->parameter =
+        nadir_module_parameter(step_of(self)->module, index);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self), _(parameter->help));
+
+    if (parameter->items != NULL && parameter->fallback != NULL &&
+        parameter->slider.maximum > parameter->slider.minimum) {
+        for (int i = 0; i < MOST_SLIDERS && parameter->items[i] != NULL; i++) {
+            g_autofree char *title =
+                g_strdup_printf("%s: %s", _(parameter->title), _(parameter->items[i]));
+            add_slider(self, title);
+        }
+    } else if (nadir_parameter_is_numeric(parameter) && parameter->items == NULL) {
+        add_slider(self, _(parameter->title));
+    } else if (nadir_parameter_names_file(parameter)) {
+        add_file_button(self);
+    } else if (parameter->choices == NULL) {
+        add_field(self);
+    }
+    if (parameter->choices != NULL || parameter->type == NADIR_PARAMETER_PER_BAND)
+        add_drop_down(self);
+    self->complaint = nadir_pack_paragraph(self, NULL, "error caption");
+    return GTK_WIDGET(self);
+}
+
+static void list_bands(NadirParameterRow *self)
+{
+    const NadirImage *input = input_of(self);
+    g_autofree const char **names = g_new0(const char *, input->band_count + 2);
+    names[0] = _("All bands");
+    for (int i = 0; i < input->band_count; i++)
+        names[i + 1] = input->bands[i].name;
+    nadir_drop_down_set_items(self->drop_down, names);
+    gtk_widget_set_visible(self->drop_down, input->band_count > 1);
+}
+
+static void refresh_sliders(NadirParameterRow *self, const NadirValue *value)
+{
+    const NadirParameter *parameter = self->parameter;
+    const NadirExplanation *explanation =
+        nadir_insights_get(self->workspace->insights, self->position);
+    const NadirInsight *scale =
+        explanation != NULL && g_strcmp0(explanation->insight.parameter, parameter->name) == 0
+            ? &explanation->insight
+            : NULL;
+    if (scale != NULL && scale->slider_maximum > scale->slider_minimum) {
+        int digits = parameter->type == NADIR_PARAMETER_INTEGER
+                         ? 0
+                         : (int)CLAMP(2 - floor(log10(scale->slider_maximum)), 0, 12);
+        nadir_slider_set_range(self->sliders[0], scale->slider_minimum, scale->slider_maximum,
+                               parameter->logarithmic, digits);
+    }
+
+    gboolean varies = parameter->type == NADIR_PARAMETER_PER_BAND && chosen_band(self) < 0 &&
+                      value != NULL && value->count > 1;
+    const char *placeholder = parameter->may_be_automatic ? _("auto") : NULL;
+    for (int i = 0; i < self->slider_count; i++)
+        nadir_slider_show(
+            self->sliders[i], varies ? NAN : number_at(value, MAX(i, chosen_band(self))),
+            varies ? _("varies") : placeholder, scale != NULL ? scale->automatic_value : NAN);
+}
+
+void nadir_parameter_row_refresh(GtkWidget *row)
+{
+    NadirParameterRow *self = NADIR_PARAMETER_ROW(row);
+    const NadirValue *value = step_of(self)->values[self->index];
+    gtk_widget_set_visible(row, nadir_step_uses(step_of(self), self->parameter));
+    self->is_refreshing = TRUE;
+    if (self->parameter->type == NADIR_PARAMETER_PER_BAND)
+        list_bands(self);
+    if (self->slider_count > 0)
+        refresh_sliders(self, value);
+    if (self->parameter->choices != NULL)
+        gtk_drop_down_set_selected(GTK_DROP_DOWN(self->drop_down), value->choice);
+    if (self->field != NULL)
+        nadir_field_show(self->field, value != NULL ? value->text : "");
+    if (self->file_label != NULL) {
+        g_autofree char *name =
+            value != NULL ? g_filename_display_basename(value->text) : g_strdup(_("Choose…"));
+        nadir_show_text(self->file_label, name);
+        gtk_widget_set_visible(self->clear_button, value != NULL);
+    }
+    self->is_refreshing = FALSE;
+}
+
+GtkWidget *nadir_parameter_row_slider(GtkWidget *row)
+{
+    return NADIR_PARAMETER_ROW(row)->sliders[0];
+}

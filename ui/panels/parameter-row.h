@@ -1,0 +1,16 @@
+/* The control for one parameter of a step, made from its declaration. */
+#pragma once
+
+#include "ui/controls/widgets.h"
+#include "ui/model/workspace.h"
+
+G_DECLARE_FINAL_TYPE(NadirParameterRow, nadir_parameter_row, NADIR, PARAMETER_ROW, GtkBox)
+
+/* `position` is the step's in the frame, and `index` the parameter's in its module. */
+GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position, int index);
+
+/* Shows the step's present value, or hides the row if the parameter has no effect. */
+void nadir_parameter_row_refresh(GtkWidget *row);
+
+/* Its first slider, or NULL. */
+GtkWidget *nadir_parameter_row_slider(GtkWidget *row);

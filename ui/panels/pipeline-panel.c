@@ -1,0 +1,149 @@
+#include "ui/panels/pipeline-panel.h"
+
+#include "ui/panels/bands-card.h"
+#include "ui/panels/step-card.h"
+
+struct _NadirPipelinePanel {
+    AdwBin parent;
+    const NadirWorkspace *workspace;
+    GtkWidget *scroller, *column, *notes, *steps, *view, *bands;
+    GPtrArray *cards; /* by position; the colour views have none */
+    NadirView shown_view;
+    GtkWidget *newcomer; /* weak; to scroll to once it has its place */
+};
+
+G_DEFINE_FINAL_TYPE(NadirPipelinePanel, nadir_pipeline_panel, ADW_TYPE_BIN)
+
+static void add_step(GtkWidget *panel, const char *action, GVariant *module)
+{
+    NadirDocument *document = NADIR_PIPELINE_PANEL(panel)->workspace->document;
+    NadirSetup *setup = nadir_document_edit(document);
+    nadir_setup_add_step(setup, nadir_module_find(g_variant_get_string(module, NULL), NULL));
+    nadir_document_commit(document, setup, 0);
+}
+
+static gboolean reveal_newcomer(GtkWidget *panel, GdkFrameClock *clock, gpointer unused)
+{
+    NadirPipelinePanel *self = NADIR_PIPELINE_PANEL(panel);
+    graphene_rect_t bounds;
+    if (self->newcomer == NULL || !gtk_widget_get_visible(self->newcomer))
+        return G_SOURCE_REMOVE;
+    if (gtk_widget_get_height(self->newcomer) == 0 ||
+        !gtk_widget_compute_bounds(self->newcomer, self->column, &bounds))
+        return G_SOURCE_CONTINUE;
+    gtk_adjustment_clamp_page(
+        gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(self->scroller)), bounds.origin.y,
+        bounds.origin.y + bounds.size.height + 20);
+    g_clear_weak_pointer(&self->newcomer);
+    return G_SOURCE_REMOVE;
+}
+
+static void finalize(GObject *object)
+{
+    g_clear_weak_pointer(&NADIR_PIPELINE_PANEL(object)->newcomer);
+    g_ptr_array_unref(NADIR_PIPELINE_PANEL(object)->cards);
+    G_OBJECT_CLASS(nadir_pipeline_panel_parent_class)->finalize(object);
+}
+
+static void nadir_pipeline_panel_class_init(NadirPipelinePanelClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "pipeline.add", "s", add_step);
+}
+
+static void nadir_pipeline_panel_init(NadirPipelinePanel *self)
+{
+    self->cards = g_ptr_array_new();
+}
+
+static void show_notes(NadirPipelinePanel *self, const NadirFrame *frame)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    for (guint i = 0; i < frame->setup->scenes->len; i++)
+        g_ptr_array_extend(notes, ((const NadirScene *)frame->setup->scenes->pdata[i])->notes, NULL,
+                           NULL);
+    g_ptr_array_extend(notes, frame->result->notes, NULL, NULL);
+    nadir_show_lines(self->notes, notes);
+}
+
+static void refresh_cards(NadirPipelinePanel *self)
+{
+    for (guint i = 0; i < self->cards->len; i++)
+        if (nadir_step_card_fits(self->cards->pdata[i]))
+            nadir_step_card_refresh(self->cards->pdata[i]);
+}
+
+static void show_times(NadirPipelinePanel *self)
+{
+    for (guint i = 0; i < self->cards->len; i++)
+        nadir_step_card_show_time(self->cards->pdata[i]);
+}
+
+static void follow_document(NadirPipelinePanel *self, NadirChange change)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    guint kept = 0, count = frame->outcome_count - (frame->view <= NADIR_VIEW_BANDS);
+    while (kept < MIN(self->cards->len, count) && nadir_step_card_fits(self->cards->pdata[kept]))
+        kept++;
+    while (self->cards->len > kept) {
+        GtkWidget *card = g_ptr_array_steal_index(self->cards, self->cards->len - 1);
+        gtk_box_remove(GTK_BOX(gtk_widget_get_parent(card)), card);
+    }
+    for (int i = (int)kept; i < (int)count; i++)
+        g_ptr_array_add(self->cards,
+                        nadir_pack(i < frame->outcome_count - 1 ? self->steps : self->view,
+                                   nadir_step_card_new(self->workspace, i), NULL));
+
+    GtkWidget *newcomer =
+        frame->view == NADIR_VIEW_BANDS && self->shown_view != frame->view ? self->bands : NULL;
+    newcomer = kept < count ? self->cards->pdata[kept] : newcomer;
+    if (newcomer != NULL && g_set_weak_pointer(&self->newcomer, newcomer))
+        gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_newcomer, NULL, NULL);
+    self->shown_view = frame->view;
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "pipeline.add",
+                                  frame->outcome_count < NADIR_MAX_STEPS);
+    refresh_cards(self);
+    show_times(self);
+    show_notes(self, frame);
+}
+
+static GtkWidget *new_add_button(void)
+{
+    g_autoptr(GMenu) menu = g_menu_new();
+    for (const NadirModule *const *module = nadir_modules; *module != NULL; module++) {
+        g_autofree char *action = g_strconcat("pipeline.add::", (*module)->name, NULL);
+        if (nadir_view_of_module(*module) == NADIR_VIEW_BANDS)
+            g_menu_append(menu, _((*module)->title), action);
+    }
+    GtkWidget *button = nadir_menu_button_new(NULL, _("Add Step"), G_MENU_MODEL(menu));
+    gtk_widget_set_halign(button, GTK_ALIGN_CENTER);
+    return button;
+}
+
+GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
+{
+    NadirPipelinePanel *self = g_object_new(nadir_pipeline_panel_get_type(), NULL);
+    self->workspace = workspace;
+    self->column = nadir_pack_column(NULL, 8, "panel");
+    self->scroller = nadir_scroller_new(self->column);
+    adw_bin_set_child(ADW_BIN(self), self->scroller);
+    self->steps = nadir_pack_column(self->column, 8, NULL);
+    nadir_pack(self->column, new_add_button(), "flat");
+    self->bands = nadir_pack(self->column, nadir_bands_card_new(workspace), NULL);
+    self->view = nadir_pack_column(self->column, 0, NULL);
+    self->notes = nadir_pack_paragraph(self->column, NULL, "caption warning");
+    nadir_connect(workspace->document, "changed", follow_document, self);
+    nadir_connect(workspace->insights, "changed", refresh_cards, self);
+    nadir_connect(workspace->presenter, "changed", show_times, self);
+    return GTK_WIDGET(self);
+}
+
+GtkWidget *nadir_pipeline_panel_find_slider(GtkWidget *panel, const char *module,
+                                            const char *parameter)
+{
+    GPtrArray *cards = NADIR_PIPELINE_PANEL(panel)->cards;
+    GtkWidget *slider = NULL;
+    for (guint i = 0; slider == NULL && i < cards->len; i++)
+        slider = nadir_step_card_find_slider(cards->pdata[i], module, parameter);
+    return slider;
+}

@@ -1,0 +1,226 @@
+#include "ui/panels/spectrum-pane.h"
+
+#include "formats/text.h"
+#include "pipeline/rows.h"
+#include "ui/controls/plot-view.h"
+#include "ui/model/probe.h"
+
+struct _NadirSpectrumPane {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    NadirErrand *probing;
+    GtkWidget *plot, *pin_button, *detect_button;
+};
+
+/* Values for every band of one image. */
+typedef struct {
+    const char *name;
+    double *values;
+} Spectrum;
+
+G_DEFINE_FINAL_TYPE(NadirSpectrumPane, nadir_spectrum_pane, GTK_TYPE_BOX)
+
+static void nadir_spectrum_pane_class_init(NadirSpectrumPaneClass *class)
+{
+}
+
+static void nadir_spectrum_pane_init(NadirSpectrumPane *self)
+{
+}
+
+/* The last image of the pipeline that still has a spectrum, as an index or a score has not. */
+static const NadirImage *find_spectral_image(const NadirFrame *frame)
+{
+    const NadirImage *image = frame->bands->output;
+    for (guint i = frame->bands->stages->len; i-- > 0 && image->band_count == 1;)
+        image = g_array_index(frame->bands->stages, NadirStage, i).input;
+    return image;
+}
+
+static gboolean has_wavelengths(const NadirImage *image)
+{
+    gboolean has_them = TRUE;
+    for (int i = 0; i < image->band_count; i++)
+        has_them = has_them && image->bands[i].wavelength_nm > 0;
+    return has_them;
+}
+
+static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const NadirProbe *probe)
+{
+    GArray *spectra = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(Spectrum)),
+                                       (GDestroyNotify)g_array_unref);
+    int count = probe->image->band_count;
+    for (int i = 0; probe->values != NULL && i < probe->pixel_count; i++) {
+        Spectrum spectrum = {
+            nadir_arena_printf(arena, "x %d y %d", probe->pixels[i].x, probe->pixels[i].y),
+            nadir_arena_alloc(arena, double, count)};
+        for (int band = 0; band < count; band++)
+            spectrum.values[band] = probe->values[i * count + band];
+        g_array_append_val(spectra, spectrum);
+    }
+
+    NadirSurvey *survey = self->workspace->survey;
+    NadirFocus focus = nadir_survey_focus(survey);
+    const NadirMeasurements *measurements = nadir_survey_measurements(survey);
+    if (focus.kind == NADIR_FOCUS_REGION && measurements != NULL && measurements->error == NULL &&
+        measurements->image->band_count == count) {
+        Spectrum mean = {
+            ((const NadirDrawnRegion *)nadir_survey_regions(survey)->pdata[focus.index])->name,
+            nadir_arena_alloc(arena, double, count)};
+        for (int band = 0; band < count; band++)
+            mean.values[band] = measurements->statistics[focus.index]->bands[band].mean;
+        g_array_append_val(spectra, mean);
+    }
+    return spectra;
+}
+
+/* Thermal bands lie far from the others, and in another unit. */
+static NadirCurve make_curve(NadirArena *arena, const NadirImage *image, const Spectrum *spectrum)
+{
+    double *x = nadir_arena_alloc(arena, double, image->band_count),
+           *y = nadir_arena_alloc(arena, double, image->band_count);
+    gboolean by_wavelength = has_wavelengths(image),
+             skips_thermal = !nadir_band_is_thermal(image->bands);
+    int count = 0;
+    for (int i = 0; i < image->band_count; i++) {
+        const NadirBand *band = &image->bands[i];
+        if (skips_thermal && nadir_band_is_thermal(band))
+            continue;
+        int place = count++;
+        double position = by_wavelength ? band->wavelength_nm : i + 1;
+        for (; place > 0 && x[place - 1] > position; place--) {
+            x[place] = x[place - 1];
+            y[place] = y[place - 1];
+        }
+        x[place] = position;
+        y[place] = band->is_bad ? NAN : spectrum->values[i];
+    }
+    return (NadirCurve){spectrum->name, x, y, count};
+}
+
+static void draw(gpointer owner, gpointer job, const GError *error)
+{
+    NadirSpectrumPane *self = owner;
+    const NadirProbe *probe = job;
+    const NadirImage *image = probe->image;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirMark *mark = nadir_workspace_focused_mark(self->workspace);
+    if (mark != NULL && mark->plot.curve_count > 0) {
+        nadir_plot_view_show(self->plot, &mark->plot);
+        gtk_widget_show(GTK_WIDGET(self));
+        return;
+    }
+    const GArray *spectra = gather_spectra(self, arena, probe);
+    NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, spectra->len);
+    for (guint i = 0; i < spectra->len; i++)
+        curves[i] = make_curve(arena, image, &g_array_index(spectra, Spectrum, i));
+    NadirPlot plot = {has_wavelengths(image) ? _("Wavelength (nm)") : _("Band"),
+                      *image->bands->unit != '\0' ? nadir_band_unit(image->bands) : _("Value"),
+                      curves, (int)spectra->len};
+    nadir_plot_view_show(self->plot, &plot);
+    gtk_widget_set_visible(GTK_WIDGET(self), spectra->len > 0 && image->band_count > 1);
+}
+
+static gboolean has_pixel(NadirFocus focus)
+{
+    return focus.kind == NADIR_FOCUS_PIXEL || focus.kind == NADIR_FOCUS_MARK;
+}
+
+static void refresh(NadirSpectrumPane *self)
+{
+    NadirSurvey *survey = self->workspace->survey;
+    NadirFocus focus = nadir_survey_focus(survey);
+    g_autoptr(GArray) pixels = g_array_copy((GArray *)nadir_survey_pins(survey));
+    if (focus.kind == NADIR_FOCUS_NONE && pixels->len == 0) {
+        nadir_errand_cancel(self->probing);
+        gtk_widget_hide(GTK_WIDGET(self));
+        return;
+    }
+    gboolean is_pinned = nadir_survey_find_pin(survey, focus.pixel) >= 0;
+    if (has_pixel(focus) && !is_pinned)
+        g_array_append_val(pixels, focus.pixel);
+    gtk_button_set_label(GTK_BUTTON(self->pin_button),
+                         has_pixel(focus) && is_pinned ? _("Unpin") : _("Pin"));
+    gtk_widget_set_sensitive(self->pin_button, has_pixel(focus));
+    gtk_widget_set_sensitive(self->detect_button, has_pixel(focus));
+
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    nadir_probe_start(self->probing, frame, find_spectral_image(frame), NULL,
+                      (const NadirPixel *)pixels->data, (int)pixels->len);
+}
+
+static void toggle_pin(NadirSpectrumPane *self)
+{
+    nadir_survey_toggle_pin(self->workspace->survey,
+                            nadir_survey_focus(self->workspace->survey).pixel);
+}
+
+static void close_pane(NadirSpectrumPane *self)
+{
+    nadir_survey_clear_pins(self->workspace->survey);
+    nadir_survey_set_focus(self->workspace->survey, (NadirFocus){0});
+}
+
+static void detect(NadirSpectrumPane *self)
+{
+    NadirPixel pixel = nadir_survey_focus(self->workspace->survey).pixel;
+    g_autofree char *text = g_strdup_printf("%d,%d", pixel.x, pixel.y);
+    NadirSetup *setup = nadir_document_edit(self->workspace->document);
+    NadirStep *step = nadir_setup_switch_on(setup, "detect");
+    nadir_step_set(step, "target", NULL, NULL);
+    nadir_step_set(step, "pixel", text, NULL);
+    nadir_document_commit(self->workspace->document, setup, 0);
+}
+
+GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)
+{
+    NadirSpectrumPane *self =
+        g_object_new(nadir_spectrum_pane_get_type(), "spacing", 8, "visible", FALSE, NULL);
+    self->workspace = workspace;
+    self->probing = nadir_probe_errand_new(self, workspace->document, draw);
+    self->plot = nadir_pack(self, nadir_plot_view_new(160), NULL);
+    GtkWidget *buttons = nadir_pack_column(self, 4, NULL);
+    GtkWidget *close_button = nadir_pack_icon_button(buttons, "window-close-symbolic",
+                                                     _("Close the plot and forget its spectra"));
+    gtk_widget_set_halign(close_button, GTK_ALIGN_END);
+    self->pin_button = nadir_pack(buttons, gtk_button_new(), NULL);
+    gtk_widget_set_tooltip_text(self->pin_button, _("Keep this spectrum on the plot"));
+    self->detect_button = nadir_pack(buttons, gtk_button_new_with_label(_("Detect")), NULL);
+    gtk_widget_set_tooltip_text(self->detect_button, _("Map the pixels that are like this one"));
+    nadir_pack(buttons,
+               g_object_new(GTK_TYPE_BUTTON, "label", _("Save…"), "action-name",
+                            "win.export-spectra", NULL),
+               NULL);
+
+    nadir_connect(close_button, "clicked", close_pane, self);
+    nadir_connect(self->pin_button, "clicked", toggle_pin, self);
+    nadir_connect(self->detect_button, "clicked", detect, self);
+    nadir_connect(workspace->survey, "changed", refresh, self);
+    /* This follows every change of the document too. */
+    nadir_connect(workspace->insights, "changed", refresh, self);
+    return nadir_pack(NULL, GTK_WIDGET(self), "spectra");
+}
+
+char *nadir_spectrum_pane_to_csv(GtkWidget *pane)
+{
+    NadirSpectrumPane *self = NADIR_SPECTRUM_PANE(pane);
+    const NadirProbe *probe = nadir_errand_last(self->probing);
+    if (probe == NULL)
+        return NULL;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const GArray *spectra = gather_spectra(self, arena, probe);
+    JsonArray *rows = nadir_rows_new(arena);
+    gboolean by_wavelength = has_wavelengths(probe->image);
+    for (int band = 0; band < probe->image->band_count; band++) {
+        JsonObject *row = nadir_rows_add(rows);
+        json_object_set_double_member(row, by_wavelength ? "wavelength_nm" : "band",
+                                      by_wavelength ? probe->image->bands[band].wavelength_nm
+                                                    : band + 1);
+        for (guint i = 0; i < spectra->len; i++) {
+            const Spectrum *spectrum = &g_array_index(spectra, Spectrum, i);
+            nadir_json_set_number(row, spectrum->name,
+                                  probe->image->bands[band].is_bad ? NAN : spectrum->values[band]);
+        }
+    }
+    return nadir_rows_to_csv(rows);
+}

@@ -1,0 +1,155 @@
+#include "ui/panels/status-bar.h"
+
+#include "ui/model/probe.h"
+
+enum {
+    MOST_LISTED_BANDS = 12, /* above which only those on screen are read out */
+    POLL_MILLISECONDS = 100,
+};
+
+static const char gap[] = "     ";
+
+struct _NadirStatusBar {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    NadirCanvas *canvas;
+    NadirErrand *probing;
+    GtkWidget *position, *values, *state, *progress, *zoom, *device;
+    guint poll;
+};
+
+G_DEFINE_FINAL_TYPE(NadirStatusBar, nadir_status_bar, GTK_TYPE_BOX)
+
+static void nadir_status_bar_class_init(NadirStatusBarClass *class)
+{
+}
+
+static void nadir_status_bar_init(NadirStatusBar *self)
+{
+}
+
+static void show_values(gpointer owner, gpointer job, const GError *error)
+{
+    const NadirProbe *probe = job;
+    g_autoptr(GString) text = g_string_new(error != NULL ? error->message : NULL);
+    const NadirClass *class =
+        isnan(probe->code)
+            ? NULL
+            : nadir_legend_find(nadir_image_legend(probe->classes), (int)probe->code);
+    if (class != NULL && class->name != NULL && *class->name != '\0')
+        g_string_append_printf(text, "%s%s", _(class->name), gap);
+    for (int i = 0; error == NULL && i < probe->image->band_count; i++) {
+        /* Neighbours in one unit name it once, after the last of them. */
+        const NadirBand *band = &probe->image->bands[i];
+        gboolean ends_unit =
+            i + 1 == probe->image->band_count || !g_str_equal(band->unit, band[1].unit);
+        g_string_append_printf(text, "%s: %s %s%s", band->name, nadir_figure(probe->values[i]).text,
+                               ends_unit ? nadir_band_unit(band) : "", ends_unit ? gap : "  ");
+    }
+    gtk_label_set_text(GTK_LABEL(((NadirStatusBar *)owner)->values), text->str);
+}
+
+static void append_place(NadirStatusBar *self, GString *text, const NadirGrid *grid,
+                         NadirPixel pixel)
+{
+    double map[2], latitude, longitude;
+    nadir_grid_to_map(grid, pixel.x + 0.5, pixel.y + 0.5, map);
+    int digits = (int)CLAMP(1 - floor(log10(hypot(grid->transform[1], grid->transform[4]))), 0, 8);
+    g_string_append(text, gap);
+    g_string_append_printf(text, _("E %.*f  N %.*f"), digits, map[0], digits, map[1]);
+    NadirLocator *locator = nadir_survey_locator(self->workspace->survey);
+    if (locator != NULL && nadir_locator_find(locator, map, &latitude, &longitude))
+        g_string_append_printf(text, "%s%.5f° %s  %.5f° %s", gap, fabs(latitude),
+                               latitude < 0 ? C_("compass", "S") : C_("compass", "N"),
+                               fabs(longitude),
+                               longitude < 0 ? C_("compass", "W") : C_("compass", "E"));
+}
+
+static void read_out(NadirStatusBar *self)
+{
+    NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    NadirPixel pixel;
+    if (frame == NULL || !nadir_canvas_pointed_pixel(self->canvas, &pixel)) {
+        nadir_errand_cancel(self->probing);
+        gtk_label_set_text(GTK_LABEL(self->position), "");
+        gtk_label_set_text(GTK_LABEL(self->values), "");
+        return;
+    }
+    const NadirImage *image = frame->bands->output,
+                     *shown = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, 0);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "x %d  y %d", pixel.x, pixel.y);
+    if (image->grid.has_transform)
+        append_place(self, text, &image->grid, pixel);
+    nadir_show_text(self->position, text->str);
+    nadir_probe_start(self->probing, frame,
+                      image->band_count > MOST_LISTED_BANDS && shown != NULL ? shown : image,
+                      nadir_frame_layer(frame, NADIR_LAYER_CLASSES, 0), &pixel, 1);
+}
+
+static gboolean show_progress(gpointer data)
+{
+    NadirStatusBar *self = data;
+    const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
+    double measured = nadir_display_progress(self->workspace->display);
+    gboolean is_working = presence->is_busy || measured >= 0;
+    gtk_widget_set_opacity(self->progress, is_working);
+    gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->progress),
+                                  measured >= 0 ? measured : presence->progress);
+    if (!is_working)
+        self->poll = 0;
+    return is_working;
+}
+
+static void show_state(NadirStatusBar *self)
+{
+    const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
+    const char *state = presence->is_complete ? _("Preview") : _("Working…");
+    nadir_show_text(self->state, presence->error != NULL ? _("Incomplete")
+                                 : presence->is_exact    ? _("Exact")
+                                                         : state);
+    nadir_set_class(self->state, "provisional", !presence->is_exact);
+    if (self->poll == 0 && !presence->is_exact)
+        self->poll = g_timeout_add(POLL_MILLISECONDS, show_progress, self);
+
+    double percent = 100 * nadir_canvas_viewport(self->canvas)->zoom;
+    g_autofree char *zoom = g_strdup_printf(_("%.*f %%"), percent < 10, percent);
+    nadir_show_text(self->zoom, zoom);
+    NadirEngine *engine = nadir_document_engine(self->workspace->document);
+    g_autofree char *device = nadir_engine_describe(engine);
+    nadir_show_text(self->device, device);
+}
+
+static void stop_polling(NadirStatusBar *self)
+{
+    g_clear_handle_id(&self->poll, g_source_remove);
+}
+
+GtkWidget *nadir_status_bar_new(const NadirWorkspace *workspace, NadirCanvas *canvas)
+{
+    NadirStatusBar *self =
+        g_object_new(nadir_status_bar_get_type(), "orientation", GTK_ORIENTATION_VERTICAL, NULL);
+    self->workspace = workspace;
+    self->canvas = canvas;
+    self->probing = nadir_probe_errand_new(self, workspace->document, show_values);
+    GtkWidget *row = nadir_pack_row(self, 14, NULL);
+    self->position = nadir_pack_label(row, NULL, NULL);
+    gtk_widget_set_hexpand(self->position, TRUE);
+    self->progress = nadir_pack(
+        row, g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "opacity", 0.0, NULL),
+        NULL);
+    nadir_name_widget(self->progress, _("Progress"));
+    self->state = nadir_pack(row, g_object_new(GTK_TYPE_LABEL, "width-chars", 9, NULL), "state");
+    gtk_widget_set_tooltip_text(self->state, _("A preview is computed from a reduced scene. The "
+                                               "exact picture replaces it when you pause."));
+    self->zoom =
+        nadir_pack(row, g_object_new(GTK_TYPE_LABEL, "width-chars", 6, "xalign", 1.0, NULL), NULL);
+    self->device = nadir_pack_label(row, NULL, NULL);
+    self->values = nadir_pack_label(self, NULL, NULL);
+
+    nadir_connect(canvas, "changed", read_out, self);
+    nadir_connect(workspace->document, "changed", read_out, self);
+    nadir_connect(workspace->presenter, "changed", show_state, self);
+    g_signal_connect(self, "destroy", G_CALLBACK(stop_polling), NULL);
+    return nadir_pack(NULL, GTK_WIDGET(self), "status numeric");
+}

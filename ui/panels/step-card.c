@@ -1,0 +1,236 @@
+#include "ui/panels/step-card.h"
+
+#include "ui/panels/insight-view.h"
+#include "ui/panels/parameter-row.h"
+
+struct _NadirStepCard {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    int position;
+    const NadirModule *module;
+    gboolean is_view, was_enabled, is_refreshing;
+
+    GtkWidget *fold, *arrow, *time, *toggle, *error, *body;
+    GPtrArray *rows, *sections; /* for each parameter; NULL for one outside any section */
+};
+
+G_DEFINE_FINAL_TYPE(NadirStepCard, nadir_step_card, GTK_TYPE_BOX)
+
+static const NadirOutcome *outcome_of(NadirStepCard *self)
+{
+    return &nadir_workspace_frame(self->workspace)->outcomes[self->position];
+}
+
+static void reset(GtkWidget *card, const char *action, GVariant *unused)
+{
+    NadirStepCard *self = NADIR_STEP_CARD(card);
+    NadirSetup *setup = nadir_document_edit(self->workspace->document);
+    nadir_step_reset(nadir_document_step_in(self->workspace->document, setup, self->position));
+    nadir_document_commit(self->workspace->document, setup, 0);
+}
+
+static void rearrange(GtkWidget *card, const char *action, GVariant *unused)
+{
+    NadirStepCard *self = NADIR_STEP_CARD(card);
+    NadirSetup *setup = nadir_document_edit(self->workspace->document);
+    int goal = self->position + (g_str_equal(action, "step.earlier") ? -1 : 1);
+    if (g_str_equal(action, "step.remove"))
+        nadir_setup_remove_step(setup, self->position);
+    else
+        g_ptr_array_insert(setup->steps, goal,
+                           g_ptr_array_steal_index(setup->steps, self->position));
+    nadir_document_commit(self->workspace->document, setup, 0);
+}
+
+static void finalize(GObject *object)
+{
+    g_ptr_array_unref(NADIR_STEP_CARD(object)->rows);
+    g_ptr_array_unref(NADIR_STEP_CARD(object)->sections);
+    G_OBJECT_CLASS(nadir_step_card_parent_class)->finalize(object);
+}
+
+static void nadir_step_card_class_init(NadirStepCardClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "step.reset", NULL, reset);
+    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "step.earlier", NULL, rearrange);
+    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "step.later", NULL, rearrange);
+    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "step.remove", NULL, rearrange);
+}
+
+static void nadir_step_card_init(NadirStepCard *self)
+{
+    self->rows = g_ptr_array_new();
+    self->sections = g_ptr_array_new();
+}
+
+static void follow_toggle(NadirStepCard *self)
+{
+    if (self->is_refreshing)
+        return;
+    NadirSetup *setup = nadir_document_edit(self->workspace->document);
+    nadir_document_step_in(self->workspace->document, setup, self->position)->enabled =
+        gtk_switch_get_active(GTK_SWITCH(self->toggle));
+    nadir_document_commit(self->workspace->document, setup, 0);
+}
+
+static void set_open(NadirStepCard *self, gboolean is_open)
+{
+    gtk_widget_set_visible(self->body, is_open);
+    gtk_image_set_from_icon_name(GTK_IMAGE(self->arrow),
+                                 is_open ? "pan-down-symbolic" : "pan-end-symbolic");
+    gtk_accessible_update_state(GTK_ACCESSIBLE(self->fold), GTK_ACCESSIBLE_STATE_EXPANDED, is_open,
+                                -1);
+}
+
+static void fold(NadirStepCard *self)
+{
+    set_open(self, !gtk_widget_get_visible(self->body));
+}
+
+static void add_menu(NadirStepCard *self, GtkWidget *header)
+{
+    g_autoptr(GMenu) menu = g_menu_new();
+    g_menu_append(menu, _("_Reset"), "step.reset");
+    if (!self->is_view) {
+        g_menu_append(menu, _("Move _Up"), "step.earlier");
+        g_menu_append(menu, _("Move _Down"), "step.later");
+        g_menu_append(menu, _("Re_move"), "step.remove");
+    }
+    g_autofree char *name = g_strdup_printf(_("Options for: %s"), _(self->module->title));
+    nadir_pack(header, nadir_menu_button_new("view-more-symbolic", name, G_MENU_MODEL(menu)),
+               "flat");
+}
+
+static void add_header(NadirStepCard *self)
+{
+    GtkWidget *header = nadir_pack_row(self, 2, "header");
+    GtkWidget *title = nadir_pack_row(NULL, 4, NULL);
+    self->arrow = nadir_pack(title, gtk_image_new(), NULL);
+    nadir_pack_label(title, _(self->module->title), "heading");
+    self->fold = nadir_pack(header,
+                            g_object_new(GTK_TYPE_BUTTON, "child", title, "hexpand", TRUE,
+                                         "tooltip-text", _(self->module->help), NULL),
+                            "flat");
+    nadir_name_widget(self->fold, _(self->module->title));
+    nadir_connect(self->fold, "clicked", fold, self);
+
+    self->time = nadir_pack(header, gtk_label_new(NULL), "caption dim-label numeric");
+    gtk_widget_set_tooltip_text(self->time, _("The step's own time for the last exact picture. "
+                                              "Gains and calibration run inside the next step."));
+    add_menu(self, header);
+    self->toggle = nadir_pack(
+        header,
+        g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, "visible", !self->is_view, NULL),
+        NULL);
+    nadir_name_widget(self->toggle, _(self->module->title));
+    nadir_connect(self->toggle, "notify::active", follow_toggle, self);
+}
+
+static GtkWidget *find_section(NadirStepCard *self, const char *title)
+{
+    for (guint i = 0; i < self->sections->len; i++)
+        if (self->sections->pdata[i] != NULL &&
+            g_str_equal(gtk_expander_get_label(self->sections->pdata[i]), title))
+            return self->sections->pdata[i];
+    GtkWidget *section = nadir_pack(self->body, gtk_expander_new(title), NULL);
+    gtk_expander_set_child(GTK_EXPANDER(section), nadir_pack_column(NULL, 4, "section"));
+    return section;
+}
+
+static void add_body(NadirStepCard *self)
+{
+    self->body = nadir_pack_column(self, 6, "body");
+    GtkWidget *main_rows = nadir_pack_column(self->body, 4, NULL);
+    if (self->module->explain != NULL)
+        nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
+    const NadirParameter *parameter;
+    for (int i = 0; (parameter = nadir_module_parameter(self->module, i)) != NULL; i++) {
+        GtkWidget *section =
+            parameter->section != NULL ? find_section(self, _(parameter->section)) : NULL;
+        GtkWidget *row = nadir_parameter_row_new(self->workspace, self->position, i);
+        g_ptr_array_add(
+            self->rows,
+            nadir_pack(section != NULL ? gtk_expander_get_child(GTK_EXPANDER(section)) : main_rows,
+                       row, NULL));
+        g_ptr_array_add(self->sections, section);
+    }
+}
+
+GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position)
+{
+    NadirStepCard *self =
+        g_object_new(nadir_step_card_get_type(), "orientation", GTK_ORIENTATION_VERTICAL, NULL);
+    self->workspace = workspace;
+    self->position = position;
+    self->module = outcome_of(self)->step->module;
+    self->is_view = position == nadir_workspace_frame(workspace)->outcome_count - 1;
+    self->was_enabled = outcome_of(self)->step->enabled;
+    add_header(self);
+    add_body(self);
+    self->error = nadir_pack_paragraph(self, NULL, "error caption body");
+
+    /* The first card is open to invite a try. Calibration rarely needs a look. */
+    set_open(self,
+             position == 0 || (self->was_enabled && !g_str_equal(self->module->name, "calibrate")));
+    return nadir_pack(NULL, GTK_WIDGET(self), "card step");
+}
+
+gboolean nadir_step_card_fits(GtkWidget *card)
+{
+    NadirStepCard *self = NADIR_STEP_CARD(card);
+    int last = nadir_workspace_frame(self->workspace)->outcome_count - 1;
+    return self->position <= last && self->is_view == (self->position == last) &&
+           outcome_of(self)->step->module == self->module;
+}
+
+void nadir_step_card_refresh(GtkWidget *card)
+{
+    NadirStepCard *self = NADIR_STEP_CARD(card);
+    const NadirOutcome *outcome = outcome_of(self);
+    self->is_refreshing = TRUE;
+    gtk_switch_set_active(GTK_SWITCH(self->toggle), outcome->step->enabled);
+    self->is_refreshing = FALSE;
+    if (outcome->step->enabled && !self->was_enabled)
+        set_open(self, TRUE);
+    self->was_enabled = outcome->step->enabled;
+    nadir_set_class(self->error, "monospace",
+                    outcome->error != NULL && strchr(outcome->error, '\n') != NULL);
+    nadir_show_text(self->error, outcome->error);
+    gtk_widget_action_set_enabled(card, "step.earlier", self->position > 0);
+    gtk_widget_action_set_enabled(card, "step.later",
+                                  self->position <
+                                      nadir_workspace_frame(self->workspace)->outcome_count - 2);
+
+    for (guint i = 0; i < self->rows->len; i++)
+        nadir_parameter_row_refresh(self->rows->pdata[i]);
+    for (guint i = 0; i < self->rows->len; i++) {
+        gboolean is_used = FALSE;
+        for (guint j = 0; j < self->rows->len; j++)
+            is_used = is_used || (self->sections->pdata[j] == self->sections->pdata[i] &&
+                                  gtk_widget_get_visible(self->rows->pdata[j]));
+        if (self->sections->pdata[i] != NULL)
+            gtk_widget_set_visible(self->sections->pdata[i], is_used);
+    }
+}
+
+void nadir_step_card_show_time(GtkWidget *card)
+{
+    NadirStepCard *self = NADIR_STEP_CARD(card);
+    const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
+    int stage = outcome_of(self)->stage;
+    if (stage >= 0 && (!presence->is_exact || presence->is_busy))
+        return;
+    g_autofree char *text =
+        stage >= 0 ? g_strdup_printf(_("%.0f ms"), presence->stage_milliseconds[stage]) : NULL;
+    nadir_show_text(self->time, text);
+}
+
+GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, const char *parameter)
+{
+    NadirStepCard *self = NADIR_STEP_CARD(card);
+    int index = g_str_equal(self->module->name, module)
+                    ? nadir_module_find_parameter(self->module, parameter, NULL)
+                    : -1;
+    return index >= 0 ? nadir_parameter_row_slider(self->rows->pdata[index]) : NULL;
+}

@@ -1,0 +1,19 @@
+/* A step in the pipeline panel: its switch, its controls, its time, and why it failed if it did. */
+#pragma once
+
+#include "ui/controls/widgets.h"
+#include "ui/model/workspace.h"
+
+G_DECLARE_FINAL_TYPE(NadirStepCard, nadir_step_card, NADIR, STEP_CARD, GtkBox)
+
+/* For the step at a position of the frame. The last is the view, which cannot be moved or removed.
+ */
+GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position);
+
+/* Whether the card is still the right one for its position in the present frame. */
+gboolean nadir_step_card_fits(GtkWidget *card);
+void nadir_step_card_refresh(GtkWidget *card);
+void nadir_step_card_show_time(GtkWidget *card);
+
+/* The slider of a parameter, if this is a card of that module. */
+GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, const char *parameter);

@@ -1,0 +1,255 @@
+/* The window's actions that touch no file, and the keys of them all. */
+#include "ui/dialogs/dialogs.h"
+#include "ui/window/window-private.h"
+
+static const char *const tools[] = {"pan", "rectangle", "polygon"};
+
+/* They act only on keys that the widget in focus has no use for, so digits can still be typed. */
+static const struct {
+    const char *keys, *action;
+} shortcuts[] = {
+    {"<Control>o", "win.open"},
+    {"<Control><Shift>o", "win.open-folder"},
+    {"<Control>e", "win.export"},
+    {"<Control><Shift>e", "win.save-view"},
+    {"<Control>s", "win.save-recipe"},
+    {"<Control>r", "win.open-recipe"},
+    {"<Control><Shift>c", "win.copy-command"},
+    {"<Control>z", "win.undo"},
+    {"<Control><Shift>z|<Control>y", "win.redo"},
+    {"plus|equal|KP_Add|<Control>plus", "win.zoom-in"},
+    {"minus|KP_Subtract|<Control>minus", "win.zoom-out"},
+    {"<Control>0|<Control>KP_0", "win.fit"},
+    {"<Control>1|<Control>KP_1", "win.one-to-one"},
+    {"s|<Shift>s", "win.swipe"},
+    {"m", "win.marks"},
+    {"a", "win.stretch"},
+    {"r", "win.tool::rectangle"},
+    {"p", "win.tool::polygon"},
+    {"<Control>g", "win.go-to"},
+    {"<Control>i", "win.information"},
+    {"<Control>comma", "win.preferences"},
+    {"<Control>question", "win.show-help-overlay"},
+    {"<Control>w|<Control>q", "window.close"},
+};
+
+GSimpleAction *nadir_window_action(NadirWindow *self, const char *name)
+{
+    return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));
+}
+
+static void enable(GSimpleAction *action, NadirChange change)
+{
+    if (change == NADIR_CHANGE_SCENE)
+        g_simple_action_set_enabled(action, TRUE);
+}
+
+void nadir_window_add_scene_actions(NadirWindow *self, const GActionEntry *entries, int count)
+{
+    g_action_map_add_action_entries(G_ACTION_MAP(self), entries, count, self);
+    for (int i = 0; i < count; i++) {
+        g_simple_action_set_enabled(nadir_window_action(self, entries[i].name), FALSE);
+        nadir_connect(self->workspace.document, "changed", enable,
+                      nadir_window_action(self, entries[i].name));
+    }
+}
+
+static gboolean is_named(GSimpleAction *action, const char *name)
+{
+    return g_str_equal(g_action_get_name(G_ACTION(action)), name);
+}
+
+static void choose_view(GSimpleAction *action, GVariant *name, gpointer data)
+{
+    NadirWindow *self = data;
+    const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
+    for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
+        if (view == frame->view ||
+            !g_str_equal(nadir_views[view].name, g_variant_get_string(name, NULL)))
+            continue;
+        g_autofree char *obstacle = nadir_frame_find_obstacle(frame, view);
+        if (obstacle != NULL) {
+            nadir_tell(self, "%s", obstacle);
+            return;
+        }
+        NadirSetup *setup = nadir_document_edit(self->workspace.document);
+        setup->view = view;
+        nadir_document_commit(self->workspace.document, setup, 0);
+        return;
+    }
+}
+
+static void travel(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    nadir_document_travel(((NadirWindow *)data)->workspace.document,
+                          is_named(action, "undo") ? -1 : 1);
+}
+
+static void zoom(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirCanvas *canvas = ((NadirWindow *)data)->canvas;
+    if (is_named(action, "fit"))
+        nadir_canvas_fit(canvas);
+    else if (is_named(action, "one-to-one"))
+        nadir_canvas_zoom_to(canvas, 1);
+    else
+        nadir_canvas_zoom_by(canvas, is_named(action, "zoom-in") ? 2 : 0.5);
+}
+
+static void centre(GSimpleAction *action, GVariant *place, gpointer data)
+{
+    NadirPixel pixel;
+    g_variant_get(place, "(ii)", &pixel.x, &pixel.y);
+    nadir_canvas_go_to(((NadirWindow *)data)->canvas, pixel);
+}
+
+static void switch_option(GSimpleAction *action, GVariant *state, gpointer data)
+{
+    NadirDisplay *display = ((NadirWindow *)data)->workspace.display;
+    NadirDisplayOptions options = nadir_display_options(display);
+    if (is_named(action, "swipe"))
+        options.swipes = g_variant_get_boolean(state);
+    else
+        options.hides_marks = !g_variant_get_boolean(state);
+    g_simple_action_set_state(action, state);
+    nadir_display_set_options(display, options);
+}
+
+static void stretch(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirDisplay *display = ((NadirWindow *)data)->workspace.display;
+    if (nadir_display_look(display) == NULL)
+        return;
+    NadirLook look = *nadir_display_look(display);
+    look.method = look.method == NADIR_STRETCH_MANUAL ? NADIR_STRETCH_PERCENTILE : look.method;
+    nadir_display_set_look(display, &look);
+    nadir_display_stretch_again(display);
+}
+
+static void choose_tool(GSimpleAction *action, GVariant *name, gpointer data)
+{
+    NadirWindow *self = data;
+    NadirTool tool = NADIR_TOOL_POLYGON;
+    while (tool > NADIR_TOOL_PAN && !g_str_equal(tools[tool], g_variant_get_string(name, NULL)))
+        tool--;
+    nadir_canvas_set_tool(self->canvas,
+                          tool == nadir_canvas_tool(self->canvas) ? NADIR_TOOL_PAN : tool);
+    gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+    gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
+}
+
+static void open_dialog(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirWindow *self = data;
+    if (is_named(action, "go-to"))
+        nadir_show_go_to(GTK_WINDOW(self), &self->workspace);
+    else if (is_named(action, "information"))
+        nadir_show_information(GTK_WINDOW(self),
+                               nadir_workspace_frame(&self->workspace)->setup->scenes);
+    else if (is_named(action, "preferences"))
+        nadir_show_preferences(GTK_WINDOW(self), self->settings);
+    else
+        nadir_show_about(GTK_WINDOW(self));
+}
+
+static void follow_document(NadirWindow *self)
+{
+    NadirDocument *document = self->workspace.document;
+    g_simple_action_set_enabled(nadir_window_action(self, "undo"),
+                                nadir_document_can_travel(document, -1));
+    g_simple_action_set_enabled(nadir_window_action(self, "redo"),
+                                nadir_document_can_travel(document, 1));
+    g_simple_action_set_state(
+        nadir_window_action(self, "view"),
+        g_variant_new_string(nadir_views[nadir_document_frame(document)->view].name));
+}
+
+static void follow_canvas(NadirWindow *self)
+{
+    g_simple_action_set_state(nadir_window_action(self, "tool"),
+                              g_variant_new_string(tools[nadir_canvas_tool(self->canvas)]));
+}
+
+static void show_original(NadirWindow *self, gboolean shows)
+{
+    NadirDisplayOptions options = nadir_display_options(self->workspace.display);
+    if (options.shows_original == shows)
+        return;
+    options.shows_original = shows;
+    nadir_display_set_options(self->workspace.display, options);
+}
+
+static gboolean press_key(NadirWindow *self, guint key, guint code, GdkModifierType modifiers,
+                          GtkEventController *controller)
+{
+    gboolean is_held_key = gdk_key_event_matches(gtk_event_controller_get_current_event(controller),
+                                                 GDK_KEY_o, 0) != GDK_KEY_MATCH_NONE;
+    if (is_held_key)
+        show_original(self, TRUE);
+    return is_held_key;
+}
+
+static void release_key(NadirWindow *self)
+{
+    show_original(self, FALSE);
+}
+
+static void add_shortcut(GtkEventController *controller, const char *keys,
+                         const char *detailed_action)
+{
+    g_autofree char *name = NULL;
+    g_autoptr(GVariant) target = NULL;
+    g_action_parse_detailed_name(detailed_action, &name, &target, NULL);
+    GtkShortcut *shortcut =
+        gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), gtk_named_action_new(name));
+    gtk_shortcut_set_arguments(shortcut, target);
+    gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(controller), shortcut);
+}
+
+static void add_keys(NadirWindow *self)
+{
+    GtkEventController *controller = gtk_shortcut_controller_new();
+    for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++) {
+        g_auto(GStrv) alternatives = g_strsplit(shortcuts[i].keys, "|", -1);
+        for (guint j = g_strv_length(alternatives); j-- > 0;)
+            add_shortcut(controller, alternatives[j], shortcuts[i].action);
+    }
+    for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
+        g_autofree char *keys = g_strdup_printf("%d|KP_%d", view + 1, view + 1);
+        g_autofree char *action = g_strconcat("win.view::", nadir_views[view].name, NULL);
+        add_shortcut(controller, keys, action);
+    }
+    gtk_widget_add_controller(GTK_WIDGET(self), controller);
+
+    GtkEventController *held = gtk_event_controller_key_new();
+    nadir_connect(held, "key-pressed", press_key, self);
+    nadir_connect(held, "key-released", release_key, self);
+    nadir_connect(self, "notify::is-active", release_key, self);
+    gtk_widget_add_controller(GTK_WIDGET(self), held);
+}
+
+void nadir_window_set_up_actions(NadirWindow *self)
+{
+    static const GActionEntry always[] = {{"preferences", open_dialog}, {"about", open_dialog}};
+    static const GActionEntry with_scene[] = {
+        {"view", choose_view, "s", "'natural'"},
+        {"undo", travel},
+        {"redo", travel},
+        {"zoom-in", zoom},
+        {"zoom-out", zoom},
+        {"fit", zoom},
+        {"one-to-one", zoom},
+        {"centre", centre, "(ii)"},
+        {"swipe", NULL, NULL, "false", switch_option},
+        {"marks", NULL, NULL, "true", switch_option},
+        {"stretch", stretch},
+        {"tool", choose_tool, "s", "'pan'"},
+        {"go-to", open_dialog},
+        {"information", open_dialog},
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(self), always, G_N_ELEMENTS(always), self);
+    nadir_window_add_scene_actions(self, with_scene, G_N_ELEMENTS(with_scene));
+    nadir_connect(self->workspace.document, "changed", follow_document, self);
+    nadir_connect(self->canvas, "changed", follow_canvas, self);
+    add_keys(self);
+}

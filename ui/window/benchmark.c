@@ -1,0 +1,244 @@
+#include "ui/window/benchmark.h"
+
+#include "formats/text.h"
+#include "ui/controls/slider.h"
+#include "ui/panels/pipeline-panel.h"
+
+enum {
+    MOVES = 8
+};
+
+/* A control to work, with only its own step and calibration switched on. */
+typedef struct {
+    const char *name, *module, *parameter;
+    NadirView view;
+    double from, to; /* places on the slider */
+} Trial;
+
+static const Trial trials[] = {
+    {"gain", "gain", "gain", NADIR_VIEW_NATURAL, 0.52, 0.66},
+    {"offset", "gain", "offset", NADIR_VIEW_NATURAL, 0.52, 0.66},
+    {"wavelet-threshold", "denoise", "threshold", NADIR_VIEW_NATURAL, 0.15, 0.8},
+    {"correlation-threshold", "coregister", "threshold", NADIR_VIEW_NATURAL, 0.5, 0.85},
+    {"wavelet-family", "denoise", "wavelet", NADIR_VIEW_TERRAIN},
+    {"one-more-target", "targets", "count", NADIR_VIEW_TARGETS},
+};
+
+typedef struct {
+    NadirWindow *window;
+    const NadirWorkspace *workspace;
+    const NadirErrand *device_search;
+    int *status;
+    gint64 started_at;
+
+    /* The main loop's turns, less the time in which it draws */
+    GPollFunc poll;
+    gint64 woken_at, drawing_since, longest_stall;
+    gint64 complete_at, exact_at;
+} Benchmark;
+
+/* A poll function has no argument to pass it in. */
+static Benchmark benchmark;
+
+static int timed_poll(GPollFD *descriptors, guint count, int timeout)
+{
+    if (benchmark.woken_at > 0)
+        benchmark.longest_stall =
+            MAX(benchmark.longest_stall, g_get_monotonic_time() - benchmark.woken_at);
+    int ready = benchmark.poll(descriptors, count, timeout);
+    benchmark.woken_at = g_get_monotonic_time();
+    return ready;
+}
+
+static void begin_drawing(void)
+{
+    benchmark.drawing_since = g_get_monotonic_time();
+}
+
+static void end_drawing(void)
+{
+    if (benchmark.drawing_since > 0)
+        benchmark.woken_at += g_get_monotonic_time() - benchmark.drawing_since;
+    benchmark.drawing_since = 0;
+}
+
+static void note_tiles(void)
+{
+    const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
+    if (presence->is_complete && benchmark.complete_at == 0)
+        benchmark.complete_at = g_get_monotonic_time();
+    if (presence->is_exact && benchmark.exact_at == 0)
+        benchmark.exact_at = g_get_monotonic_time();
+}
+
+static gboolean keep_waking(gpointer unused)
+{
+    return G_SOURCE_CONTINUE;
+}
+
+/* Runs the main loop until all is computed. */
+static gboolean settle(GError **error)
+{
+    const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
+    guint ticker = g_timeout_add(20, keep_waking, NULL);
+    gboolean is_open = TRUE, is_settled = FALSE;
+    while (is_open && !is_settled && presence->error == NULL) {
+        g_main_context_iteration(NULL, TRUE);
+        is_open = gtk_widget_get_visible(GTK_WIDGET(benchmark.window)) &&
+                  (nadir_window_is_opening(benchmark.window) ||
+                   nadir_workspace_frame(benchmark.workspace) != NULL);
+        is_settled = presence->is_exact && !presence->is_busy &&
+                     !nadir_insights_are_pending(benchmark.workspace->insights) &&
+                     !nadir_errand_is_running(benchmark.device_search) &&
+                     !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
+    }
+    g_source_remove(ticker);
+    return (is_open && presence->error == NULL) ||
+           nadir_fail(error, NADIR_ERROR_SCENE, "%s",
+                      presence->error != NULL ? presence->error : _("There is no scene to time."));
+}
+
+/* Gives the step's position, or -1 if the scene cannot take it. */
+static int prepare(const Trial *trial)
+{
+    NadirDocument *document = benchmark.workspace->document;
+    NadirSetup *setup = nadir_setup_new(nadir_document_frame(document)->setup->scenes->pdata[0]);
+    setup->view = trial->view;
+    if (!g_str_equal(trial->module, nadir_views[trial->view].module))
+        nadir_setup_switch_on(setup, trial->module);
+    nadir_document_commit(document, setup, 0);
+
+    const NadirFrame *frame = nadir_document_frame(document);
+    for (int i = 0; (frame->view == trial->view || trial->view == NADIR_VIEW_NATURAL) &&
+                    i < frame->outcome_count;
+         i++)
+        if (frame->outcomes[i].stage >= 0 &&
+            g_str_equal(frame->outcomes[i].step->module->name, trial->module))
+            return i;
+    return -1;
+}
+
+/* No two moves of a trial give the same value, so none is answered from the cache. */
+static void move(const Trial *trial, int position, int number)
+{
+    GtkWidget *slider = nadir_pipeline_panel_find_slider(
+        nadir_window_pipeline_panel(benchmark.window), trial->module, trial->parameter);
+    const NadirStep *step = nadir_workspace_frame(benchmark.workspace)->outcomes[position].step;
+    int index = nadir_module_find_parameter(step->module, trial->parameter, NULL);
+    const NadirParameter *parameter = nadir_module_parameter(step->module, index);
+    if (slider == NULL) {
+        int choice = number + (number >= 3) + 1;
+        g_autoptr(NadirValue) value =
+            nadir_value_parse(parameter, parameter->choices[choice].word, NULL);
+        nadir_document_set_value(benchmark.workspace->document, position, index, value, 0);
+    } else if (parameter->type == NADIR_PARAMETER_INTEGER) {
+        nadir_slider_drag_to(slider,
+                             (step->values[index]->numbers[0] + 1 - parameter->slider.minimum) /
+                                 (parameter->slider.maximum - parameter->slider.minimum));
+    } else {
+        nadir_slider_drag_to(slider,
+                             trial->from + (trial->to - trial->from) * number / (2 * MOVES));
+    }
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void add_times(JsonObject *parent, const char *name, double milliseconds[MOVES])
+{
+    qsort(milliseconds, MOVES, sizeof *milliseconds, compare_times);
+    JsonObject *times = json_object_new();
+    json_object_set_double_member(times, "median_ms",
+                                  (milliseconds[(MOVES - 1) / 2] + milliseconds[MOVES / 2]) / 2);
+    json_object_set_double_member(times, "p95_ms", milliseconds[(int)ceil(0.95 * MOVES) - 1]);
+    json_object_set_object_member(parent, name, times);
+}
+
+static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one,
+                           JsonObject *result, GError **error)
+{
+    if (one_to_one)
+        nadir_canvas_zoom_to(nadir_window_canvas(benchmark.window), 1);
+    else
+        nadir_canvas_fit(nadir_window_canvas(benchmark.window));
+    if (!settle(error))
+        return FALSE;
+
+    double preview[MOVES], exact[MOVES];
+    for (int i = 0; i < MOVES; i++) {
+        gint64 start = g_get_monotonic_time();
+        benchmark.complete_at = benchmark.exact_at = 0;
+        move(trial, position, one_to_one * MOVES + i);
+        if (!settle(error))
+            return FALSE;
+        preview[i] = (double)(benchmark.complete_at - start) / 1e3;
+        exact[i] = (double)(benchmark.exact_at - start) / 1e3;
+    }
+    JsonObject *zoom = json_object_new();
+    add_times(zoom, "preview", preview);
+    add_times(zoom, "exact", exact);
+    json_object_set_object_member(result, one_to_one ? "one_to_one" : "fit", zoom);
+    return TRUE;
+}
+
+static gboolean run_trials(JsonObject *report, GError **error)
+{
+    if (!settle(error))
+        return FALSE;
+    json_object_set_double_member(report, "first_picture_ms",
+                                  (double)(benchmark.complete_at - benchmark.started_at) / 1e3);
+    JsonObject *sliders = json_object_new();
+    json_object_set_object_member(report, "sliders", sliders);
+    benchmark.longest_stall = 0;
+    for (guint i = 0; i < G_N_ELEMENTS(trials); i++) {
+        int position = prepare(&trials[i]);
+        if (position < 0)
+            continue;
+        JsonObject *result = json_object_new();
+        json_object_set_object_member(sliders, trials[i].name, result);
+        if (!time_moves(&trials[i], position, FALSE, result, error) ||
+            !time_moves(&trials[i], position, TRUE, result, error))
+            return FALSE;
+    }
+    NadirEngine *engine = nadir_document_engine(benchmark.workspace->document);
+    g_autofree char *device = nadir_engine_describe(engine);
+    json_object_set_double_member(report, "longest_stall_ms",
+                                  (double)benchmark.longest_stall / 1e3);
+    json_object_set_string_member(report, "backend", nadir_engine_backend_name(engine));
+    json_object_set_string_member(report, "device", device);
+    json_object_set_boolean_member(
+        report, "interop", nadir_presenter_presence(benchmark.workspace->presenter)->uses_interop);
+    return TRUE;
+}
+
+static void run(gpointer unused)
+{
+    g_autoptr(NadirWindow) window = benchmark.window;
+    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
+    g_signal_connect(clock, "before-paint", begin_drawing, NULL);
+    g_signal_connect_after(clock, "after-paint", end_drawing, NULL);
+    benchmark.poll = g_main_context_get_poll_func(NULL);
+    g_main_context_set_poll_func(NULL, timed_poll);
+
+    g_autoptr(JsonNode) report = json_node_new(JSON_NODE_OBJECT);
+    json_node_take_object(report, json_object_new());
+    g_autoptr(GError) error = NULL;
+    if (run_trials(json_node_get_object(report), &error)) {
+        g_autofree char *text = nadir_json_to_text(report, TRUE);
+        puts(text);
+    } else {
+        g_printerr("nadir: %s\n", error->message);
+        *benchmark.status = EXIT_FAILURE;
+    }
+    gtk_window_destroy(GTK_WINDOW(window));
+}
+
+void nadir_benchmark_start(NadirWindow *window, const NadirErrand *device_search, int *status)
+{
+    benchmark = (Benchmark){g_object_ref(window), nadir_window_workspace(window), device_search,
+                            status, g_get_monotonic_time()};
+    g_signal_connect(benchmark.workspace->presenter, "changed", note_tiles, NULL);
+    g_idle_add_once(run, NULL);
+}

@@ -1,0 +1,9 @@
+/* nadir --benchmark: moves the window's own sliders, and times their answers. */
+#pragma once
+
+#include "ui/model/errand.h"
+#include "ui/window/window.h"
+
+/* Call it just before the scene is opened. It waits for `device_search` to rest, and at the end
+ * prints JSON, or sets `status`, and closes the window. */
+void nadir_benchmark_start(NadirWindow *window, const NadirErrand *device_search, int *status);

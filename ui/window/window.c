@@ -1,0 +1,209 @@
+/* The window's parts, and how it closes. */
+#include "ui/panels/display-panel.h"
+#include "ui/panels/legend.h"
+#include "ui/panels/pipeline-panel.h"
+#include "ui/panels/regions-panel.h"
+#include "ui/panels/spectrum-pane.h"
+#include "ui/panels/status-bar.h"
+#include "ui/window/window-private.h"
+
+G_DEFINE_FINAL_TYPE(NadirWindow, nadir_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static void answer_closing(NadirWindow *self, const char *response)
+{
+    if (g_str_equal(response, "save")) {
+        g_action_group_activate_action(G_ACTION_GROUP(self), "save-recipe", NULL);
+        self->closes_when_saved = TRUE;
+    } else if (!g_str_equal(response, "cancel")) {
+        nadir_errand_cancel(self->exporting);
+        self->may_close = g_str_equal(response, "discard");
+        gtk_window_close(GTK_WINDOW(self));
+    }
+}
+
+static void ask_before_closing(NadirWindow *self, gboolean is_exporting)
+{
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
+        GTK_WINDOW(self), is_exporting ? _("Stop the Export?") : _("Save the Steps?"),
+        is_exporting
+            ? _("An export is running. If you close now, its file is not written.")
+            : _("The steps have changed. They are lost unless you save them as a recipe.")));
+    const char *loss = is_exporting ? "stop" : "discard";
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), loss,
+                                     is_exporting ? _("_Stop and Close") : _("_Discard"), NULL);
+    adw_message_dialog_set_response_appearance(dialog, loss, ADW_RESPONSE_DESTRUCTIVE);
+    if (!is_exporting) {
+        adw_message_dialog_add_response(dialog, "save", _("_Save…"));
+        adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
+    }
+    adw_message_dialog_set_default_response(dialog, is_exporting ? "cancel" : "save");
+    adw_message_dialog_set_close_response(dialog, "cancel");
+    nadir_connect(dialog, "response", answer_closing, self);
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static gboolean close_request(GtkWindow *window)
+{
+    NadirWindow *self = NADIR_WINDOW(window);
+    gboolean is_exporting = nadir_errand_is_running(self->exporting);
+    if (!self->may_close && (is_exporting || !nadir_document_is_saved(self->workspace.document))) {
+        ask_before_closing(self, is_exporting);
+        return TRUE;
+    }
+    gtk_window_get_default_size(window, &self->settings->width, &self->settings->height);
+    self->settings->is_maximized = gtk_window_is_maximized(window);
+    nadir_errand_cancel(self->opening);
+    return GTK_WINDOW_CLASS(nadir_window_parent_class)->close_request(window);
+}
+
+static void finalize(GObject *object)
+{
+    NadirWindow *self = NADIR_WINDOW(object);
+    nadir_workspace_clear(&self->workspace);
+    g_clear_pointer(&self->waiting_recipe, g_ptr_array_unref);
+    g_free(self->folder);
+    G_OBJECT_CLASS(nadir_window_parent_class)->finalize(object);
+}
+
+static void dispose(GObject *object)
+{
+    gtk_widget_dispose_template(GTK_WIDGET(object), nadir_window_get_type());
+    G_OBJECT_CLASS(nadir_window_parent_class)->dispose(object);
+}
+
+static void nadir_window_class_init(NadirWindowClass *window_class)
+{
+    GtkWidgetClass *class = GTK_WIDGET_CLASS(window_class);
+    G_OBJECT_CLASS(class)->dispose = dispose;
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    GTK_WINDOW_CLASS(class)->close_request = close_request;
+    gtk_widget_class_set_template_from_resource(class, "/org/nadir/Nadir/ui/window.ui");
+    gtk_widget_class_bind_template_child(class, NadirWindow, views);
+    gtk_widget_class_bind_template_child(class, NadirWindow, pages);
+    gtk_widget_class_bind_template_child(class, NadirWindow, stage);
+    gtk_widget_class_bind_template_child(class, NadirWindow, overlay);
+    gtk_widget_class_bind_template_child(class, NadirWindow, activities);
+    gtk_widget_class_bind_template_child(class, NadirWindow, problem);
+    gtk_widget_class_bind_template_child(class, NadirWindow, content);
+    gtk_widget_class_bind_template_child(class, NadirWindow, scene_name);
+    gtk_widget_class_bind_template_child(class, NadirWindow, panels);
+    gtk_widget_class_bind_template_child(class, NadirWindow, recent_list);
+    gtk_widget_class_bind_template_child(class, NadirWindow, recent_menu);
+}
+
+static void nadir_window_init(NadirWindow *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+static void show_views(NadirWindow *self, const NadirFrame *frame)
+{
+    for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
+        g_autofree char *obstacle = nadir_frame_find_obstacle(frame, view);
+        g_autofree char *help = g_strdup_printf("%s (%d)", _(nadir_views[view].help), view + 1);
+        gtk_widget_set_sensitive(self->view_buttons[view], obstacle == NULL);
+        gtk_widget_set_tooltip_text(self->view_buttons[view], obstacle != NULL ? obstacle : help);
+    }
+    gtk_button_set_label(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]),
+                         frame->bands->output->band_count == 1
+                             ? _("One band")
+                             : _(nadir_views[NADIR_VIEW_BANDS].title));
+}
+
+static void follow_document(NadirWindow *self, NadirChange change)
+{
+    const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
+    if (change == NADIR_CHANGE_DRAG)
+        return;
+    const char *name = ((const NadirScene *)frame->setup->scenes->pdata[0])->name;
+    int others = (int)frame->setup->scenes->len - 1;
+    g_autofree char *title = others > 0 ? g_strdup_printf("%s + %d", name, others) : g_strdup(name);
+    g_autofree char *window_title = g_strdup_printf("%s – Nadir", title);
+    gtk_window_set_title(GTK_WINDOW(self), window_title);
+    nadir_show_text(self->scene_name, title);
+    show_views(self, frame);
+    gtk_widget_show(self->views);
+    gtk_stack_set_visible_child_name(GTK_STACK(self->pages), "scene");
+    if (change == NADIR_CHANGE_SCENE)
+        gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
+}
+
+static void follow_presenter(NadirWindow *self)
+{
+    nadir_show_text(self->problem, nadir_presenter_presence(self->workspace.presenter)->error);
+    const char *failure =
+        nadir_engine_device_failure(nadir_document_engine(self->workspace.document));
+    if (failure != NULL && !self->has_told_of_device)
+        nadir_complain(self, _("The CPU Has Taken Over"), failure);
+    self->has_told_of_device = failure != NULL;
+}
+
+static void add_view_buttons(NadirWindow *self)
+{
+    for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
+        g_autofree char *action = g_strconcat("win.view::", nadir_views[view].name, NULL);
+        GtkWidget *button = gtk_toggle_button_new_with_label(_(nadir_views[view].title));
+        gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))),
+                                PANGO_ELLIPSIZE_END);
+        gtk_widget_set_focus_on_click(button, FALSE);
+        gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
+        self->view_buttons[view] = nadir_pack(self->views, button, NULL);
+    }
+}
+
+static void add_parts(NadirWindow *self)
+{
+    const NadirWorkspace *workspace = &self->workspace;
+    self->canvas = nadir_canvas_new(workspace);
+    gtk_overlay_set_child(GTK_OVERLAY(self->overlay), GTK_WIDGET(self->canvas));
+    self->legend = nadir_legend_view_new(workspace);
+    gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay), self->legend);
+    self->spectra = nadir_pack(self->stage, nadir_spectrum_pane_new(workspace), NULL);
+    nadir_pack(self->content, nadir_status_bar_new(workspace, self->canvas), NULL);
+
+    self->pipeline_panel = nadir_pipeline_panel_new(workspace);
+    gtk_stack_add_titled(GTK_STACK(self->panels), self->pipeline_panel, "steps", _("Steps"));
+    gtk_stack_add_titled(GTK_STACK(self->panels), nadir_display_panel_new(workspace), "display",
+                         _("Display"));
+    gtk_stack_add_titled(GTK_STACK(self->panels), nadir_regions_panel_new(workspace), "regions",
+                         _("Regions"));
+    add_view_buttons(self);
+}
+
+NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
+                              NadirSettings *settings)
+{
+    NadirWindow *self = g_object_new(nadir_window_get_type(), "application", application,
+                                     "default-width", settings->width, "default-height",
+                                     settings->height, "maximized", settings->is_maximized, NULL);
+    self->settings = settings;
+    nadir_workspace_init(&self->workspace, engine);
+    nadir_connect(self->workspace.document, "changed", follow_document, self);
+    nadir_connect(self->workspace.presenter, "changed", follow_presenter, self);
+    add_parts(self);
+    nadir_window_set_up_actions(self);
+    nadir_window_set_up_opening(self);
+    nadir_window_set_up_exporting(self);
+    nadir_window_set_up_saving(self);
+    return self;
+}
+
+void nadir_window_follow_device(NadirWindow *window)
+{
+    nadir_model_changed(window->workspace.presenter);
+}
+
+const NadirWorkspace *nadir_window_workspace(NadirWindow *window)
+{
+    return &window->workspace;
+}
+
+NadirCanvas *nadir_window_canvas(NadirWindow *window)
+{
+    return window->canvas;
+}
+
+GtkWidget *nadir_window_pipeline_panel(NadirWindow *window)
+{
+    return window->pipeline_panel;
+}
