@@ -62,7 +62,7 @@ static void add_scene(GtkWidget *column, const NadirScene *scene)
              nadir_grid_crs(&image->grid) != NULL ? nadir_grid_crs(&image->grid) : _("not known"));
     add_fact(grid, &row, _("Pixel size"), image->grid.has_transform ? pixel : NULL);
     add_fact(grid, &row, _("First corner"), image->grid.has_transform ? corner : NULL);
-    add_fact(grid, &row, _("Opened from"), scene->files->pdata[0] /*TMP*/);
+    add_fact(grid, &row, _("Opened from"), scene->paths[0]);
 
     g_autoptr(GString) bands = g_string_new(NULL), layers = g_string_new(NULL);
     for (int i = 0; i < image->band_count; i++)

@@ -189,7 +189,7 @@ static void copy_command(GSimpleAction *action, GVariant *unused, gpointer data)
     g_autoptr(GString) command = g_string_new("nadir-cli run");
     for (guint i = 0; i < frame->setup->scenes->len; i++)
         for (gpointer *path =
-                 ((const NadirScene *)frame->setup->scenes->pdata[i])->files->pdata /*TMP*/;
+                 ((const NadirScene *)frame->setup->scenes->pdata[i])->paths;
              *path != NULL; path++)
             nadir_command_append_word(command, *path);
     nadir_pipeline_append_text(frame->recipe, g_string_append(command, " -o output.tif"));
