@@ -53,7 +53,7 @@ __global__ void survey_kernel(Planes<NADIR_SUBBANDS> inputs, NadirSurvey survey,
         (thread == 0 ? partial->counts[level] : partial->squares[level][thread - 1]) +=
             warp_sums[warp][thread];
     for (int bin = thread; has_histogram && bin < NADIR_SURVEY_BINS; bin += block_threads)
-        partial->histogram[bin] = (uint16_t)histogram[bin];
+        partial->histogram[bin] = histogram[bin];
 }
 
 void survey(const NadirTask *task)

@@ -8,7 +8,7 @@ struct WithAcca {
 
     __device__ uint8_t operator()(const float *v) const
     {
-        return nadir_terrain_with_acca(&limits, {v[0], v[1], v[2], v[3], v[4]});
+        return (uint8_t)nadir_terrain_with_acca(&limits, {v[0], v[1], v[2], v[3], v[4]});
     }
 };
 
@@ -17,7 +17,7 @@ struct WithClouds {
 
     __device__ uint8_t operator()(const float *v) const
     {
-        return nadir_terrain_with_clouds(&limits, {v[0], v[1], v[2], v[3], v[4]}, v[5]);
+        return (uint8_t)nadir_terrain_with_clouds(&limits, {v[0], v[1], v[2], v[3], v[4]}, v[5]);
     }
 };
 

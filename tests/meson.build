@@ -25,5 +25,8 @@ foreach name : ['test-measure', 'test-placement', 'test-table']
   endif
 endforeach
 
+executable('test-search', 'test-search.c', dependencies: [processing, host_cuda],
+           link_args: '-Wl,--wrap=nadir_backend_run')
+
 # All that the tests marked `unsanitized` run.
 alias_target('unsanitized', nadir_cli, thread_tests)

@@ -75,7 +75,8 @@ gboolean nadir_job_open(NadirJob *job, const char *const *paths, GError **error)
     const GPtrArray *pipeline = options->pipeline;
     job->run = nadir_console_run(nadir_engine_flags_begin(&options->engine), options->quiet);
     job->run.ranks = job->ranks;
-    g_autoptr(GPtrArray) scenes = nadir_pipeline_open_scenes(pipeline, paths, error);
+    g_autoptr(GPtrArray) scenes =
+        nadir_pipeline_open_scenes_cancellable(pipeline, paths, job->run.cancellable, error);
     if (scenes == NULL)
         return FALSE;
     for (guint i = 0; i < scenes->len; i++)

@@ -5,7 +5,7 @@
 #include "engine/upload.h"
 
 enum {
-    RECENT_PLANES = 16
+    RECENT_PLANES = 20
 };
 
 /* A ring of the planes that one thread made last. */
@@ -311,6 +311,8 @@ static gboolean compute_afresh(const NadirEvaluator *evaluator, NadirSignal sign
 static gboolean evaluate_signal(const NadirEvaluator *evaluator, NadirSignal signal, NadirRect area,
                                 NadirPlane *plane, GError **error)
 {
+    if (signal.node->on_cpu != NULL && !on_device(evaluator))
+        signal.node = signal.node->on_cpu;
     const NadirNode *node = signal.node;
     if (node->operation->lends_input)
         return evaluate_signal(evaluator, node->inputs[0], nadir_node_input_area(node, 0, area),

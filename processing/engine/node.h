@@ -71,6 +71,10 @@ struct NadirNode {
     int halo;
     int shrink; /* about how many input pixels make one output pixel along a side; 0 means 1 */
 
+    /* A node with the same outputs and analyses, which the CPU computes instead, or NULL. What a
+     * GPU does best in one kernel may suit the CPU's tiles in several. */
+    const NadirNode *on_cpu;
+
     /* For blocks that stand for much work: each unit keeps them cached four times as long. */
     int retention;
 

@@ -118,6 +118,20 @@ const uint8_t *nadir_row_classes(const NadirPlane *plane, int x, int y, int coun
     return buffer;
 }
 
+/* Cached planes are mostly cold, and the hardware does not run far enough ahead in several. */
+NADIR_INLINE void prefetch_span(const NadirPlane *plane, int x, int y, int count)
+{
+    enum {
+        ROWS_AHEAD = 3,
+        CACHE_LINE = 64
+    };
+    if (y + ROWS_AHEAD >= nadir_rect_bottom(plane->area))
+        return;
+    const char *samples = nadir_plane_at(plane, x, y + ROWS_AHEAD);
+    for (int i = 0; i < count * nadir_sample_size(plane->encoding.type); i += CACHE_LINE)
+        __builtin_prefetch(samples + i);
+}
+
 void nadir_map_spans(const NadirTask *task,
                      void (*compute)(const NadirTask *task, const NadirSpan *span))
 {
@@ -129,6 +143,8 @@ void nadir_map_spans(const NadirTask *task,
             for (int i = 0; i < task->input_count; i++)
                 span.inputs[i] =
                     nadir_row_values(&task->inputs[i], span.x, span.y, span.count, buffers[i]);
+            for (int i = 0; i < task->input_count; i++)
+                prefetch_span(&task->inputs[i], span.x, span.y, span.count);
             span.output = nadir_plane_at(task->outputs, span.x, span.y);
             compute(task, &span);
         }

@@ -2,7 +2,7 @@
 #include "spectra/panel-cpu.h"
 
 enum {
-    ROWS = 16, /* long enough for the hardware to stream each band */
+    ROWS = 4,  /* whose sums stay in the first cache */
     GROUP = 4, /* bands for each visit to the sums */
 };
 
@@ -17,6 +17,8 @@ NADIR_INLINE void add_bands(const NadirTask *task, int first, int band_count, Na
     const float *rows[GROUP];
     float levels[GROUP];
     for (int i = 0; i < band_count; i++) {
+        if (first + i + GROUP < task->input_count)
+            nadir_prefetch_run(&task->inputs[first + i + GROUP], run);
         rows[i] = nadir_row_values(&task->inputs[first + i], run.x, run.y, run.width, buffers[i]);
         levels[i] = ((const float *)task->settings)[first + i];
     }

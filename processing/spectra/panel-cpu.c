@@ -6,14 +6,6 @@ NadirPanel nadir_panel_new(const NadirTask *task, int first_input, int band_coun
                         task->scratch(task, sizeof(float) * NADIR_PANEL_PITCH * band_count)};
 }
 
-/* The hardware does not follow hundreds of short streams by itself. */
-static void prefetch(const NadirPlane *plane, NadirRect run)
-{
-    const char *samples = nadir_plane_at(plane, run.x, run.y);
-    for (int at = 0; at < run.width * nadir_sample_size(plane->encoding.type); at += 64)
-        __builtin_prefetch(samples + at);
-}
-
 void nadir_panel_load(NadirPanel *panel, NadirRect run)
 {
     enum {
@@ -24,7 +16,7 @@ void nadir_panel_load(NadirPanel *panel, NadirRect run)
     panel->run = run;
     for (int band = 0; band < panel->band_count; band++) {
         if (band + AHEAD < panel->band_count)
-            prefetch(&panel->planes[band + AHEAD], run);
+            nadir_prefetch_run(&panel->planes[band + AHEAD], run);
         float *values = nadir_panel_band(panel, band);
         nadir_row_copy(&panel->planes[band], run.x, run.y, run.width, values);
         for (int i = 0; i < padding; i++)

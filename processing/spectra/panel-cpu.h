@@ -57,3 +57,16 @@ NADIR_INLINE NadirRect nadir_run_at(NadirRect area, int index)
 {
     return nadir_rect_cell(area, NADIR_PANEL, 1, index);
 }
+
+/* The hardware does not follow hundreds of short streams by itself. */
+NADIR_INLINE void nadir_prefetch(const char *bytes, ptrdiff_t size)
+{
+    for (ptrdiff_t at = 0; at < size; at += 64)
+        __builtin_prefetch(bytes + at);
+}
+
+NADIR_INLINE void nadir_prefetch_run(const NadirPlane *plane, NadirRect run)
+{
+    nadir_prefetch(nadir_plane_at(plane, run.x, run.y),
+                   (ptrdiff_t)run.width * nadir_sample_size(plane->encoding.type));
+}

@@ -2,7 +2,9 @@
 #include "spectra/search-maths.h"
 
 enum {
-    GROUP = 8, /* bands that are streamed side by side */
+    GROUP = 8,    /* bands that are streamed side by side */
+    STRETCH = 32, /* pixels between prefetches */
+    BYTES_AHEAD = 2048,
 };
 
 static const float *energies_of(const NadirTask *task, NadirRect run)
@@ -42,72 +44,83 @@ static void score_energy(const NadirTask *task)
     }
 }
 
-/* Whether a group of bands can be read as it is stored. No data needs no care, since the energy
- * rules those pixels out. */
-static bool is_plain(const NadirPlane *planes, NadirSampleType type)
+/* A group of bands that are read as they are stored. No data needs no care, since the energy rules
+ * those pixels out. */
+typedef struct {
+    const char *rows[GROUP];
+    float gains[GROUP], offsets[GROUP], weights[GROUP];
+} Group;
+
+NADIR_INLINE void add_stretch(const Group *group, NadirSampleType type, bool has_offsets, int start,
+                              int end, float *restrict sums)
 {
-    bool plain = true;
-    for (int i = 0; i < GROUP; i++)
-        plain = plain && planes[i].encoding.type == type &&
-                planes[i].transfer.kind <= NADIR_TRANSFER_LINEAR;
-    return plain;
+#pragma GCC ivdep
+    for (int x = start; x < end; x++) {
+        float sum = sums[x];
+        for (int i = 0; i < GROUP; i++) {
+            const void *row = group->rows[i];
+            float value = type == NADIR_FLOAT32 ? ((const float *)row)[x]
+                          : type == NADIR_INT16 ? (float)((const int16_t *)row)[x]
+                                                : (float)((const uint16_t *)row)[x];
+            value *= group->gains[i];
+            sum += group->weights[i] * (has_offsets ? value + group->offsets[i] : value);
+        }
+        sums[x] = sum;
+    }
 }
 
 NADIR_INLINE void add_stored(const NadirPlane *planes, NadirSampleType type, bool has_offsets,
-                             const float *weights, NadirRect area, float *restrict sums)
+                             const float *weights, NadirRect area, float *sums)
 {
-    float gains[GROUP], offsets[GROUP], factors[GROUP];
+    Group group;
     for (int i = 0; i < GROUP; i++) {
         bool is_linear = planes[i].transfer.kind == NADIR_TRANSFER_LINEAR;
-        gains[i] = is_linear ? planes[i].transfer.gain : 1;
-        offsets[i] = is_linear ? planes[i].transfer.offset : 0;
-        factors[i] = weights[i];
+        group.rows[i] = nadir_plane_at(&planes[i], area.x, area.y);
+        group.gains[i] = is_linear ? planes[i].transfer.gain : 1;
+        group.offsets[i] = is_linear ? planes[i].transfer.offset : 0;
+        group.weights[i] = weights[i];
     }
+    ptrdiff_t size = nadir_sample_size(type), pitch = planes->pitch;
     for (int y = 0; y < area.height; y++, sums += area.width) {
-        const void *rows[GROUP];
-        for (int i = 0; i < GROUP; i++)
-            rows[i] = nadir_plane_at(&planes[i], area.x, area.y + y);
-#pragma GCC ivdep
-        for (int x = 0; x < area.width; x++) {
-            float sum = sums[x];
-            for (int i = 0; i < GROUP; i++) {
-                float value = type == NADIR_INT16 ? (float)((const int16_t *)rows[i])[x]
-                                                  : (float)((const uint16_t *)rows[i])[x];
-                sum +=
-                    factors[i] * (has_offsets ? value * gains[i] + offsets[i] : value * gains[i]);
-            }
-            sums[x] = sum;
+        ptrdiff_t ahead =
+            nadir_min(BYTES_AHEAD / NADIR_PANEL / (int)size, area.height - 1 - y) * pitch;
+        int x = 0;
+        for (; x + STRETCH <= area.width; x += STRETCH) {
+            for (int i = 0; i < GROUP; i++)
+                nadir_prefetch(group.rows[i] + ahead + x * size, STRETCH * size);
+            add_stretch(&group, type, has_offsets, x, x + STRETCH, sums);
         }
+        add_stretch(&group, type, has_offsets, x, area.width, sums);
+        for (int i = 0; i < GROUP; i++)
+            group.rows[i] += pitch;
     }
 }
 
-NADIR_INLINE void add_counts(const NadirPlane *planes, NadirSampleType type, const float *weights,
-                             NadirRect area, float *sums)
+/* False if the group is not all of this type, or needs more than a linear transfer. */
+NADIR_INLINE bool add_group(const NadirPlane *planes, NadirSampleType type, const float *weights,
+                            NadirRect area, float *sums)
 {
     bool has_offsets = false;
-    for (int i = 0; i < GROUP; i++)
+    for (int i = 0; i < GROUP; i++) {
+        if (planes[i].encoding.type != type || planes[i].pitch != planes->pitch ||
+            planes[i].transfer.kind > NADIR_TRANSFER_LINEAR)
+            return false;
         has_offsets = has_offsets || planes[i].transfer.offset != 0;
+    }
     if (has_offsets)
         add_stored(planes, type, true, weights, area, sums);
     else
         add_stored(planes, type, false, weights, area, sums);
+    return true;
 }
 
-NADIR_INLINE void add_values(const NadirPlane *planes, int band_count, const float *weights,
-                             NadirRect area, float *restrict sums)
+static void add_band(const NadirPlane *plane, float weight, NadirRect area, float *restrict sums)
 {
-    _Alignas(64) float buffers[GROUP][NADIR_PANEL];
+    _Alignas(64) float buffer[NADIR_PANEL];
     for (int y = 0; y < area.height; y++, sums += area.width) {
-        const float *rows[GROUP];
-        for (int i = 0; i < band_count; i++)
-            rows[i] = nadir_row_values(&planes[i], area.x, area.y + y, area.width, buffers[i]);
-#pragma GCC ivdep
-        for (int x = 0; x < area.width; x++) {
-            float sum = sums[x];
-            for (int i = 0; i < band_count; i++)
-                sum += weights[i] * rows[i][x];
-            sums[x] = sum;
-        }
+        const float *values = nadir_row_values(plane, area.x, area.y + y, area.width, buffer);
+        for (int x = 0; x < area.width; x++)
+            sums[x] += weight * values[x];
     }
 }
 
@@ -121,18 +134,17 @@ static void score_probe(const NadirTask *task, const NadirSearch *search)
         return;
     memset(sums, 0, size);
 
-    int band = 0;
-    for (; band + GROUP <= search->dimension; band += GROUP) {
+    for (int band = 0; band < search->dimension;) {
         const NadirPlane *planes = &task->inputs[band];
-        if (is_plain(planes, NADIR_INT16))
-            add_counts(planes, NADIR_INT16, &search->weights[band], area, sums);
-        else if (is_plain(planes, NADIR_UINT16))
-            add_counts(planes, NADIR_UINT16, &search->weights[band], area, sums);
-        else
-            add_values(planes, GROUP, &search->weights[band], area, sums);
+        const float *weights = &search->weights[band];
+        bool is_group = band + GROUP <= search->dimension &&
+                        (add_group(planes, NADIR_FLOAT32, weights, area, sums) ||
+                         add_group(planes, NADIR_INT16, weights, area, sums) ||
+                         add_group(planes, NADIR_UINT16, weights, area, sums));
+        if (!is_group)
+            add_band(planes, *weights, area, sums);
+        band += is_group ? GROUP : 1;
     }
-    for (; band < search->dimension; band++)
-        add_values(&task->inputs[band], 1, &search->weights[band], area, sums);
     for (int y = 0; y < area.height; y++)
         offer(task, nadir_run_at(area, y), sums + (ptrdiff_t)y * area.width);
 }

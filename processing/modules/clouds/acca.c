@@ -246,7 +246,8 @@ static NadirSignal build_keys(const NadirBuild *build, const NadirSignal *inputs
                       .inputs = inputs,
                       .input_count = NADIR_LAND_BANDS,
                       NADIR_SETTINGS(limits),
-                      .encoding = NADIR_KEYS};
+                      .encoding = NADIR_KEYS,
+                      .retention = NADIR_KEY_RETENTION};
     return nadir_build_node(build, node);
 }
 

@@ -167,17 +167,9 @@ static void fmask_cores(const NadirTask *task)
     nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, mark_core, 0);
 }
 
-static void copy_span(const NadirTask *task, const NadirSpan *span)
-{
-    const float *flags = span->inputs[0];
-    uint8_t *restrict codes = span->output;
-    for (int i = 0, count = span->count; i < count; i++)
-        codes[i] = (uint8_t)(int)flags[i];
-}
-
 static void fmask_codes(const NadirTask *task)
 {
-    nadir_map_windows(task, copy_span, NADIR_CLEAR, nadir_fmask_drop_small,
+    nadir_map_windows(task, NULL, NADIR_CLEAR, nadir_fmask_drop_small,
                       *(const uint8_t *)task->settings);
 }
 

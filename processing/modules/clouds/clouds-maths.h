@@ -42,6 +42,15 @@ NADIR_INLINE bool nadir_land_pixel_is_missing(NadirLandPixel pixel)
            !(pixel.kelvin > NADIR_LOWEST_KELVIN);
 }
 
+/* For a result that is compared later. With ?: gcc moves that comparison into the two branches, and
+ * can then no longer vectorise the loop. */
+NADIR_INLINE float nadir_choose(bool condition, float yes, float no)
+{
+    uint32_t mask = -(uint32_t)condition;
+    return nadir_float_from_bits((nadir_float_to_bits(yes) & mask) |
+                                 (nadir_float_to_bits(no) & ~mask));
+}
+
 NADIR_INLINE float nadir_normalised_difference(float a, float b)
 {
     return (a - b) / (a + b);
@@ -62,12 +71,18 @@ NADIR_INLINE float nadir_acca_composite(NadirLandPixel pixel)
     return (1 - pixel.swir) * pixel.kelvin;
 }
 
+/* Whether a / b is above the limit, without the division, which would set a kernel's pace. */
+NADIR_INLINE bool nadir_ratio_exceeds(float a, float b, float limit)
+{
+    return (a > limit * b) != (b < 0);
+}
+
 NADIR_INLINE bool nadir_acca_is_ambiguous(const NadirAccaLimits *limits, NadirLandPixel pixel)
 {
-    return (nadir_acca_composite(pixel) > limits->composite) |
-           (pixel.nir / pixel.red > limits->nir_red) |
-           (pixel.nir / pixel.green > limits->nir_green) |
-           (pixel.nir / pixel.swir < limits->nir_swir);
+    bool over_red = nadir_ratio_exceeds(pixel.nir, pixel.red, limits->nir_red);
+    bool over_green = nadir_ratio_exceeds(pixel.nir, pixel.green, limits->nir_green);
+    bool under_swir = nadir_ratio_exceeds(-pixel.nir, pixel.swir, -limits->nir_swir);
+    return (nadir_acca_composite(pixel) > limits->composite) | over_red | over_green | under_swir;
 }
 
 /* The first pass of Irish's ACCA of 2000. */
@@ -105,7 +120,7 @@ NADIR_INLINE uint8_t nadir_clouds_merge(bool uses_codes, float found, float exis
 {
     float first_code = uses_codes ? NADIR_AMBIGUOUS : NADIR_WARM_CLOUD;
     bool in_table = (existing == 0) | ((existing >= first_code) & (existing <= NADIR_SHADOW));
-    float code = in_table ? existing : (float)NADIR_WARM_CLOUD;
+    float code = nadir_choose(in_table, existing, NADIR_WARM_CLOUD);
     bool replace = nadir_is_missing(existing) | (code == NADIR_CLEAR) |
                    (nadir_is_cloud(found) & !nadir_is_cloud(code));
     code = replace ? found : code;

@@ -33,7 +33,7 @@ typedef struct {
 NADIR_INLINE float nadir_fmask_index(float a, float b)
 {
     float index = nadir_normalised_difference(a, b);
-    return a + b != 0 ? index : 0.01F;
+    return nadir_choose(a + b != 0, index, 0.01F);
 }
 
 NADIR_INLINE float nadir_larger(float a, float b)
@@ -48,7 +48,7 @@ NADIR_INLINE NadirFmaskTests nadir_fmask_test(const NadirFmaskLimits *limits, Na
     NadirFmaskTests tests;
     float kelvin = pixel.kelvin * limits->kelvin_weight;
     float cirrus = pixel.cirrus * limits->cirrus_weight;
-    tests.kelvin = uses_kelvin & (kelvin > NADIR_LOWEST_KELVIN) ? kelvin : NAN;
+    tests.kelvin = nadir_choose(uses_kelvin & (kelvin > NADIR_LOWEST_KELVIN), kelvin, NAN);
     tests.cirrus = cirrus * 25;
     tests.is_missing = nadir_is_missing(pixel.blue + pixel.green + pixel.red + pixel.nir +
                                         pixel.swir1 + pixel.swir2 + cirrus);
@@ -61,7 +61,7 @@ NADIR_INLINE NadirFmaskTests nadir_fmask_test(const NadirFmaskLimits *limits, Na
     float mean = (pixel.blue + pixel.green + pixel.red) * (1.0F / 3);
     float whiteness =
         (fabsf(pixel.blue - mean) + fabsf(pixel.green - mean) + fabsf(pixel.red - mean)) / mean;
-    whiteness = saturated ? 0 : whiteness;
+    whiteness = nadir_choose(saturated, 0, whiteness);
 
     bool basic = (pixel.swir2 > limits->swir2) & !(tests.kelvin >= limits->kelvin) &
                  (ndsi < limits->ndsi) & (ndvi < limits->ndvi);
@@ -168,7 +168,8 @@ enum {
 NADIR_INLINE uint8_t nadir_fmask_candidate(NadirFmaskLevels levels, int key)
 {
     int bin = key & (NADIR_BINS - 1), surface = key & NADIR_FMASK_SHADOW;
-    int level = surface == NADIR_FMASK_WATER ? levels.water : levels.land;
+    int level =
+        (int)nadir_choose(surface == NADIR_FMASK_WATER, (float)levels.water, (float)levels.land);
     bool is_cloud = ((key >= NADIR_FMASK_POTENTIAL) & (bin > level)) | (bin == NADIR_TOP_BIN);
     int code = surface == NADIR_FMASK_SNOW ? NADIR_SNOW : NADIR_CLEAR;
     code = surface == NADIR_FMASK_SHADOW ? NADIR_SHADOW : code;

@@ -212,7 +212,8 @@ static const NadirNode *build_pass(const NadirBuild *build, const NadirOperation
                                                            .input_count = NADIR_FMASK_BANDS,
                                                            .analysis = first,
                                                            NADIR_SETTINGS(*limits),
-                                                           .encoding = NADIR_KEYS});
+                                                           .encoding = NADIR_KEYS,
+                                                           .retention = NADIR_KEY_RETENTION});
     SurveyLimits shares = {nadir_build_number(build, "fmask-percentile"),
                            nadir_build_number(build, "fmask-least-clear")};
     NadirNode analysis = {.operation = &operations[1],

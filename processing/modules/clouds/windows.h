@@ -5,6 +5,7 @@
 #include "modules/clouds/clouds-maths.h"
 #include "operations/row.h"
 
+typedef void (*NadirSpanFunc)(const NadirTask *task, const NadirSpan *span);
 typedef uint8_t (*NadirWindowFunc)(uint8_t setting, const uint8_t window[9]);
 
 /* Fills the part of `codes` that lies past the band's edges. */
@@ -26,10 +27,10 @@ static inline void nadir_fill_border(const NadirPlane *codes, NadirRect inner, i
     }
 }
 
-/* `outside` is the code past the band's edges, or NADIR_MIRRORED. `filter` is inlined. */
-NADIR_INLINE void nadir_map_windows(const NadirTask *task,
-                                    void (*classify)(const NadirTask *task, const NadirSpan *span),
-                                    int outside, NadirWindowFunc filter, uint8_t setting)
+/* Without `classify`, the one input holds the codes. `outside` is the code past the band's edges,
+ * or NADIR_MIRRORED. `filter` is inlined. */
+NADIR_INLINE void nadir_map_windows(const NadirTask *task, NadirSpanFunc classify, int outside,
+                                    NadirWindowFunc filter, uint8_t setting)
 {
     const NadirRect area = task->area;
     NadirPlane codes = *task->outputs;
@@ -42,7 +43,11 @@ NADIR_INLINE void nadir_map_windows(const NadirTask *task,
     first.area =
         nadir_rect_intersect(codes.area, (NadirRect){0, 0, codes.grid_width, codes.grid_height});
     first.outputs = &codes;
-    nadir_map_spans(&first, classify);
+    if (classify != NULL)
+        nadir_map_spans(&first, classify);
+    for (int y = first.area.y; classify == NULL && y < nadir_rect_bottom(first.area); y++)
+        memcpy(nadir_plane_at(&codes, first.area.x, y),
+               nadir_plane_at(task->inputs, first.area.x, y), first.area.width);
     nadir_fill_border(&codes, first.area, outside);
 
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {

@@ -5,15 +5,17 @@
 #include "modules/denoise/survey-maths.h"
 
 enum {
-    BLOCK = NADIR_TILE >> NADIR_FINE_LEVELS,
     WIDE_BIN_SHIFT = 18, /* the bins hold every float, with 32 to an octave */
     /* With more details than this, the median is interpolated in its wide bin and a pass saved. */
     FEW_DETAILS = 1 << 20,
 };
-G_STATIC_ASSERT((int)NADIR_FINE_LEVELS == (int)NADIR_SURVEY_LEVELS);
 
 /* The median of the size of a standard normal variable. */
 static const double normal_median = 0.6744897501960817;
+
+typedef struct {
+    int peak_offset, fine_count;
+} Settings;
 
 typedef struct {
     NadirSurvey survey;
@@ -68,7 +70,7 @@ static Totals *new_totals(const NadirNode *node, NadirRun *run, int first, Nadir
     const NadirLevel *levels = (const NadirLevel *)node->inputs;
     int end = first + survey.levels;
     const NadirNode *grid = levels[end - 1].details[0].node;
-    survey.peak_offset = *(const int *)node->settings;
+    survey.peak_offset = ((const Settings *)node->settings)->peak_offset;
 
     g_autoptr(NadirArena) arena = nadir_arena_new();
     NadirSignal inputs[1 + NADIR_SURVEY_LEVELS * NADIR_LEVEL_SIGNALS];
@@ -85,7 +87,7 @@ static Totals *new_totals(const NadirNode *node, NadirRun *run, int first, Nadir
 
     NadirNode reader = {node->operation, inputs, count, .step = node->step};
     NadirReduction reduction = {"wavelet-survey", &survey, nadir_survey_partial_size(&survey),
-                                BLOCK, merge_block};
+                                NADIR_COARSE_TILE >> survey.levels, merge_block};
     g_autofree Totals *totals = g_new0(Totals, 1);
     totals->survey = survey;
     if (!nadir_reduce(run, nadir_node_new(arena, &reader), &reduction, nadir_node_bounds(grid),
@@ -147,8 +149,8 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
 {
     int count = node->input_count / NADIR_LEVEL_SIGNALS;
     NadirBayesShrink result = {0};
-    NadirSurvey survey = {MIN(count, NADIR_FINE_LEVELS), .has_histogram = TRUE,
-                          .bin_shift = WIDE_BIN_SHIFT};
+    NadirSurvey survey = {MIN(count, ((const Settings *)node->settings)->fine_count),
+                          .has_histogram = TRUE, .bin_shift = WIDE_BIN_SHIFT};
     for (int first = 0; first < count; first += survey.levels, survey = (NadirSurvey){1}) {
         g_autofree Totals *totals = new_totals(node, run, first, survey, error);
         if (totals == NULL)
@@ -171,8 +173,9 @@ const NadirNode *nadir_bayes_shrink_new(const NadirBuild *build, NadirWavelet wa
                                         const NadirLevel *levels, int count)
 {
     static const NadirOperation operation = {"bayes-shrink", .analyse = analyse};
-    int peak_offset = nadir_wavelet_peak(&wavelet) + 2 - wavelet.taps;
+    Settings settings = {nadir_wavelet_peak(&wavelet) + 2 - wavelet.taps,
+                         nadir_levels_count_fine(levels->samples.node, wavelet.taps)};
     NadirNode node = {&operation, (const NadirSignal *)levels, count * NADIR_LEVEL_SIGNALS,
-                      NADIR_SETTINGS(peak_offset)};
+                      NADIR_SETTINGS(settings)};
     return nadir_build_node(build, node).node;
 }

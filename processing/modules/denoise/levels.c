@@ -1,8 +1,17 @@
 #include "modules/denoise/levels.h"
 
 enum {
-    LEAST_BLOCK = 32
+    LEAST_BLOCK = 32,
+    MANY_PIXELS = 1 << 27,
+    SHORT_WAVELET_TAPS = 12,
 };
+
+/* A third fine level widens each tile's halo, but leaves a quarter as much to cache. That spares a
+ * pass over a very large scene. */
+int nadir_levels_count_fine(const NadirNode *band, int taps)
+{
+    return (gint64)band->width * band->height > MANY_PIXELS && taps <= SHORT_WAVELET_TAPS ? 3 : 2;
+}
 
 static NadirRect split_input(const NadirNode *node, int input, NadirRect area)
 {
@@ -21,8 +30,9 @@ static NadirRect merge_input(const NadirNode *node, int input, NadirRect area)
 static NadirSignal add_node(const NadirBuild *build, NadirNode node, int halvings)
 {
     node.encoding = NADIR_VALUES;
-    node.block_width = node.block_height = MAX(NADIR_TILE >> halvings, LEAST_BLOCK);
-    node.retention = MAX(halvings - NADIR_FINE_LEVELS, 0);
+    if (node.block_width == 0)
+        node.block_width = MAX(NADIR_TILE >> halvings, LEAST_BLOCK);
+    node.block_height = node.block_width;
     return nadir_build_node(build, node);
 }
 
@@ -34,16 +44,22 @@ void nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWave
     static const NadirOperation coarse = {"wavelet-split", NADIR_KEEP_ALWAYS, split_input};
     static const NadirOperation kept = {"resolve", NADIR_KEEP_ALWAYS};
 
+    int fine_count = nadir_levels_count_fine(band.node, wavelet.taps);
     NadirSignal samples = band;
     for (int level = 0; level < count; level++) {
-        if (level == NADIR_FINE_LEVELS)
-            samples = add_node(build, (NadirNode){&kept, &samples, 1}, level);
+        if (level == fine_count)
+            samples =
+                add_node(build,
+                         (NadirNode){&kept, &samples, 1, .block_width = NADIR_COARSE_TILE >> level,
+                                     .retention = level - 1},
+                         level);
         levels[level].samples = samples;
-        NadirNode split = {level < NADIR_FINE_LEVELS ? &fine : &coarse,
+        NadirNode split = {level < fine_count ? &fine : &coarse,
                            &levels[level].samples,
                            1,
                            NADIR_SETTINGS(wavelet),
                            .output_count = NADIR_SUBBANDS,
+                           .retention = level < fine_count ? 0 : level - 2,
                            .width = nadir_wavelet_length(samples.node->width, wavelet.taps),
                            .height = nadir_wavelet_length(samples.node->height, wavelet.taps)};
         samples = add_node(build, split, level + 1);
@@ -60,18 +76,20 @@ NadirSignal nadir_levels_shrink(const NadirBuild *build, const NadirLevel *level
     static const NadirOperation fine = {"wavelet-merge", NADIR_KEEP_NEVER, merge_input};
     static const NadirOperation coarse = {"wavelet-merge", NADIR_KEEP_ALWAYS, merge_input};
 
+    int fine_count = nadir_levels_count_fine(levels->samples.node, settings.wavelet.taps);
     NadirSignal merged = {0};
     for (int level = count - 1; level >= 0; level--) {
         settings.level = level;
         settings.has_coarser = level < count - 1;
         const NadirSignal *details = levels[level].details, samples = levels[level].samples;
         NadirSignal inputs[] = {merged, details[0], details[1], details[2], samples};
-        const NadirOperation *inner = level < NADIR_FINE_LEVELS ? &fine : &coarse;
+        const NadirOperation *inner = level < fine_count ? &fine : &coarse;
         NadirNode merge = {level == 0 ? &last : inner,
                            settings.has_coarser ? inputs : inputs + 1,
                            settings.has_coarser + NADIR_DETAILS + (level == 0),
                            analysis,
                            NADIR_SETTINGS(settings),
+                           .retention = MAX(level - 3, 0),
                            .width = samples.node->width,
                            .height = samples.node->height};
         merged = add_node(build, merge, level);

@@ -4,10 +4,13 @@
 #include "modules/denoise/denoise-maths.h"
 #include "pipeline/build.h"
 
-/* In a single pass to a file, this many levels are computed anew for each tile that needs them. The
- * coarser ones reach too far for that, and are small enough to be cached. */
+/* In a single pass to a file, the finest levels are computed anew for each tile that needs them.
+ * The coarser ones reach too far for that, and are small enough to be cached. This gives 2 or 3. */
+int nadir_levels_count_fine(const NadirNode *band, int taps);
+
+/* The side of the squares of a band from which the blocks of the coarser levels are begun. */
 enum {
-    NADIR_FINE_LEVELS = 2
+    NADIR_COARSE_TILE = 2 * NADIR_TILE
 };
 
 /* Consecutive signals, so that levels can be the inputs of a node. */

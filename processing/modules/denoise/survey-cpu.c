@@ -16,7 +16,7 @@ static void add_details(const float *restrict details, const float *restrict pea
 }
 
 static void add_to_histogram(const NadirSurvey *survey, const float *details, const float *peaks,
-                             int count, uint16_t *histogram)
+                             int count, uint32_t *histogram)
 {
     uint32_t bins[WIDEST];
     for (int i = 0; i < count; i++)

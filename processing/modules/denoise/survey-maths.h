@@ -4,19 +4,19 @@
 #include "modules/denoise/denoise-maths.h"
 
 enum {
-    NADIR_SURVEY_LEVELS = 2,
+    NADIR_SURVEY_LEVELS = 3,
     NADIR_SURVEY_BINS = 8192,
 };
 
-/* The last inputs of a survey are its levels, the coarser first: for each the samples that it was
- * split from, and then its details. Its blocks lie on the coarser level. */
+/* The last inputs of a survey are its levels, the coarsest first: for each the samples that it was
+ * split from, and then its details. Its blocks lie on the coarsest level. */
 typedef struct {
     int levels;
     /* Coefficient k counts if the 2 × 2 samples from 2k + this on, where its wavelet peaks, are
      * data. */
     int peak_offset;
 
-    /* Bins of the size of the finer level's diagonal details, which follow the bits of a float. */
+    /* Bins of the size of the finest level's diagonal details, which follow the bits of a float. */
     int has_histogram;
     uint32_t first_bits;
     int bin_shift;
@@ -24,9 +24,9 @@ typedef struct {
 
 /* A partial ends before `histogram` unless the survey has one. */
 typedef struct {
-    double counts[NADIR_SURVEY_LEVELS]; /* the finer level first */
+    double counts[NADIR_SURVEY_LEVELS]; /* the finest level first */
     double squares[NADIR_SURVEY_LEVELS][NADIR_DETAILS];
-    uint16_t histogram[NADIR_SURVEY_BINS];
+    uint32_t histogram[NADIR_SURVEY_BINS];
 } NadirSurveyBlock;
 
 NADIR_INLINE size_t nadir_survey_partial_size(const NadirSurvey *survey)
@@ -34,7 +34,7 @@ NADIR_INLINE size_t nadir_survey_partial_size(const NadirSurvey *survey)
     return survey->has_histogram ? sizeof(NadirSurveyBlock) : offsetof(NadirSurveyBlock, histogram);
 }
 
-/* The samples and details of a level, counted from the finer. */
+/* The samples and details of a level, counted from the finest. */
 static inline const NadirPlane *nadir_survey_inputs(const NadirTask *task, int level)
 {
     return &task->inputs[task->input_count - (level + 1) * NADIR_SUBBANDS];

@@ -5,13 +5,18 @@ NADIR_INLINE void classify(const NadirTask *task, const NadirSpan *span, bool wi
 {
     const NadirTerrainLimits limits = *(const NadirTerrainLimits *)task->settings;
     const NadirSpan in = *span;
-    uint8_t *restrict codes = in.output;
+
+    /* Written straight to bytes, the compiler would narrow the result of every comparison. */
+    _Alignas(64) int codes[NADIR_SPAN];
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++) {
         NadirLandPixel pixel = nadir_land_pixel(in.inputs, i);
         codes[i] = with_acca ? nadir_terrain_with_acca(&limits, pixel)
                              : nadir_terrain_with_clouds(&limits, pixel, in.inputs[5][i]);
     }
+    uint8_t *restrict output = in.output;
+    for (int i = 0; i < in.count; i++)
+        output[i] = (uint8_t)codes[i];
 }
 
 static void acca_span(const NadirTask *task, const NadirSpan *span)
@@ -37,8 +42,9 @@ NADIR_INLINE uint8_t median(uint8_t setting, const uint8_t window[9])
 static void terrain(const NadirTask *task)
 {
     int smoothing = ((const NadirTerrainLimits *)task->settings)->smoothing;
-    bool with_acca = task->input_count == NADIR_LAND_BANDS;
-    void (*classes)(const NadirTask *, const NadirSpan *) = with_acca ? acca_span : clouds_span;
+    NadirSpanFunc classes = task->input_count == NADIR_LAND_BANDS ? acca_span : clouds_span;
+    if (task->input_count == 1)
+        classes = NULL;
     if (smoothing == NADIR_SMOOTH_MAJORITY)
         nadir_map_windows(task, classes, NADIR_MIRRORED, majority, 0);
     else if (smoothing == NADIR_SMOOTH_MEDIAN)

@@ -22,8 +22,8 @@ typedef struct {
     NadirAccaLimits acca; /* used unless the node has cloud codes as a sixth input */
     float snow_ndsi, snow_nir, snow_green, snow_kelvin;
     float water_nir, water_ndvi, dark_water_nir, dark_water_ndvi;
-    float vegetation_ndvi[4]; /* where each class begins */
-    float soil_ndwi[4];       /* where each class ends */
+    float vegetation_ndvi[4]; /* where each class begins; they never fall */
+    float soil_ndwi[4];       /* where each class ends; they never fall */
     int smoothing;
 } NadirTerrainLimits;
 
@@ -34,13 +34,14 @@ NADIR_INLINE int nadir_terrain_surface(const NadirTerrainLimits *limits, NadirLa
     float ndwi = nadir_normalised_difference(pixel.nir, pixel.swir);
     float ndsi = nadir_normalised_difference(pixel.green, pixel.swir);
 
-    int code = NADIR_TERRAIN_SOIL + 4;
-    NADIR_UNROLL
-    for (int i = 3; i >= 0; i--)
-        code = ndwi < limits->soil_ndwi[i] ? NADIR_TERRAIN_SOIL + i : code;
+    int soil = NADIR_TERRAIN_SOIL + 4, vegetation = NADIR_TERRAIN_VEGETATION;
     NADIR_UNROLL
     for (int i = 0; i < 4; i++)
-        code = ndvi >= limits->vegetation_ndvi[i] ? NADIR_TERRAIN_VEGETATION + i : code;
+        soil -= ndwi < limits->soil_ndwi[i];
+    NADIR_UNROLL
+    for (int i = 1; i < 4; i++)
+        vegetation += ndvi >= limits->vegetation_ndvi[i];
+    int code = ndvi >= limits->vegetation_ndvi[0] ? vegetation : soil;
 
     bool water = ((pixel.nir < limits->water_nir) & (ndvi < limits->water_ndvi)) |
                  ((pixel.nir < limits->dark_water_nir) & (ndvi < limits->dark_water_ndvi));
@@ -50,44 +51,45 @@ NADIR_INLINE int nadir_terrain_surface(const NadirTerrainLimits *limits, NadirLa
     return snow ? NADIR_TERRAIN_SNOW : code;
 }
 
-NADIR_INLINE uint8_t nadir_terrain_with_acca(const NadirTerrainLimits *limits, NadirLandPixel pixel)
+NADIR_INLINE int nadir_terrain_with_acca(const NadirTerrainLimits *limits, NadirLandPixel pixel)
 {
     int code = nadir_terrain_surface(limits, pixel);
     bool clear = nadir_acca_is_clear(&limits->acca, pixel);
     bool ambiguous = nadir_acca_is_ambiguous(&limits->acca, pixel);
     code = clear | ambiguous ? code : NADIR_TERRAIN_CLOUD;
-    return (uint8_t)(nadir_land_pixel_is_missing(pixel) ? NADIR_NO_CLASS : code);
+    return nadir_land_pixel_is_missing(pixel) ? NADIR_NO_CLASS : code;
 }
 
-NADIR_INLINE uint8_t nadir_terrain_with_clouds(const NadirTerrainLimits *limits,
-                                               NadirLandPixel pixel, float cloud_code)
+NADIR_INLINE int nadir_terrain_with_clouds(const NadirTerrainLimits *limits, NadirLandPixel pixel,
+                                           float cloud_code)
 {
     int code = nadir_terrain_surface(limits, pixel);
     code = nadir_is_cloud(cloud_code) ? NADIR_TERRAIN_CLOUD : code;
     bool is_missing = nadir_land_pixel_is_missing(pixel);
-    return (uint8_t)(is_missing | nadir_is_missing(cloud_code) ? NADIR_NO_CLASS : code);
+    return is_missing | nadir_is_missing(cloud_code) ? NADIR_NO_CLASS : code;
 }
 
 /* The commonest class of a 3 × 3 window, or its centre in a tie. No data does not vote.
  *
  * Each sample counts its equals from itself on, so only the first of a class holds the class's
- * whole count, and two samples reach the highest count only if two classes do. */
+ * whole count, and two samples reach the highest count only if two classes do. The last
+ * sample would have one vote at most, which never beats the centre. */
 NADIR_INLINE uint8_t nadir_majority(const uint8_t window[9])
 {
-    uint8_t votes[9], most = 0;
+    uint8_t votes[8], most = 0;
     NADIR_UNROLL
-    for (int i = 0; i < 9; i++) {
+    for (int i = 0; i < 8; i++) {
         uint8_t equals = 1;
         NADIR_UNROLL
         for (int j = i + 1; j < 9; j++)
             equals -= (uint8_t)(window[i] == window[j] ? 255 : 0);
-        votes[i] = window[i] == NADIR_NO_CLASS ? 0 : equals;
+        votes[i] = equals & (window[i] == NADIR_NO_CLASS ? 0 : 255);
         most = votes[i] > most ? votes[i] : most;
     }
 
     uint8_t winner = 0, winners = 0;
     NADIR_UNROLL
-    for (int i = 0; i < 9; i++) {
+    for (int i = 0; i < 8; i++) {
         uint8_t wins = votes[i] == most ? 255 : 0;
         winner |= window[i] & wins;
         winners -= wins;

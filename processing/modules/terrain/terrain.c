@@ -74,7 +74,7 @@ static const NadirParameter parameters[] = {
 
 static NadirTerrainLimits read_limits(const NadirBuild *build)
 {
-    return (NadirTerrainLimits){
+    NadirTerrainLimits limits = {
         .acca = nadir_build_acca_limits(build),
         .snow_ndsi = nadir_build_limit(build, "snow-ndsi"),
         .snow_nir = nadir_build_limit(build, "snow-nir"),
@@ -93,12 +93,47 @@ static NadirTerrainLimits read_limits(const NadirBuild *build)
                       nadir_build_limit(build, "dry-ndwi"),
                       nadir_build_limit(build, "slightly-dry-ndwi")},
     };
+
+    /* A class whose limit has crossed its neighbour's is empty. */
+    for (int i = 1; i < 4; i++) {
+        float *vegetation = &limits.vegetation_ndvi[3 - i];
+        vegetation[0] = MIN(vegetation[0], vegetation[1]);
+        limits.soil_ndwi[i] = MAX(limits.soil_ndwi[i], limits.soil_ndwi[i - 1]);
+    }
+    return limits;
+}
+
+/* A GPU classifies and smooths in one kernel. The CPU keeps the classes in between, so that a tile
+ * takes its halo from one plane and not from every band. */
+static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inputs, int count)
+{
+    static const NadirOperation operation = {"terrain"}, kept = {"terrain", NADIR_KEEP_ALWAYS};
+    NadirTerrainLimits limits = read_limits(build);
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = count,
+                      NADIR_SETTINGS(limits),
+                      .encoding = NADIR_CLASSES};
+
+    /* A preview's pixels are already wider than the filter. */
+    int smoothing = nadir_build_choice(build, "smooth");
+    if (smoothing == NADIR_SMOOTH_NONE || build->level > 0)
+        return nadir_build_node(build, node);
+
+    NadirNode first = node;
+    first.operation = &kept;
+    NadirSignal rough = nadir_build_node(build, first);
+    limits.smoothing = smoothing;
+    node.halo = 1;
+    NadirNode second = node;
+    second.inputs = &rough;
+    second.input_count = 1;
+    node.on_cpu = nadir_build_node(build, second).node;
+    return nadir_build_node(build, node);
 }
 
 static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {.name = "terrain"};
-
     /* The default cloud test reads the same five bands, so one kernel does both. */
     NadirCloudMethod method = nadir_build_choice(build, "clouds");
     gboolean fused = method == NADIR_CLOUDS_ACCA_2000 && !nadir_build_alters_clouds(build);
@@ -112,16 +147,8 @@ static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *inpu
         inputs[NADIR_LAND_BANDS] = clouds->signals[0];
     }
 
-    /* A preview's pixels are already wider than the filter. */
-    NadirTerrainLimits limits = read_limits(build);
-    limits.smoothing = build->level == 0 ? nadir_build_choice(build, "smooth") : NADIR_SMOOTH_NONE;
-    NadirNode node = {.operation = &operation,
-                      .inputs = inputs,
-                      .input_count = NADIR_LAND_BANDS + !fused,
-                      NADIR_SETTINGS(limits),
-                      .encoding = NADIR_CLASSES,
-                      .halo = limits.smoothing != NADIR_SMOOTH_NONE};
-    return nadir_class_map_new(build, input, "terrain", &legend, nadir_build_node(build, node));
+    NadirSignal codes = build_classes(build, inputs, NADIR_LAND_BANDS + !fused);
+    return nadir_class_map_new(build, input, "terrain", &legend, codes);
 }
 
 static gboolean report_terrain(const NadirStage *stage, NadirRun *run, JsonObject *result,
