@@ -188,8 +188,7 @@ static void copy_command(GSimpleAction *action, GVariant *unused, gpointer data)
     const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
     g_autoptr(GString) command = g_string_new("nadir-cli run");
     for (guint i = 0; i < frame->setup->scenes->len; i++)
-        for (gpointer *path =
-                 ((const NadirScene *)frame->setup->scenes->pdata[i])->paths;
+        for (const char *const *path = ((const NadirScene *)frame->setup->scenes->pdata[i])->paths;
              *path != NULL; path++)
             nadir_command_append_word(command, *path);
     nadir_pipeline_append_text(frame->recipe, g_string_append(command, " -o output.tif"));

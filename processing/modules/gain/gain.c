@@ -4,7 +4,7 @@
 
 static const NadirParameter parameters[] = {
     {"gain", N_("Gain"), N_("The factor: one number, or one for each band"),
-     .type = NADIR_PARAMETER_PER_BAND, .fallback = "1", .unit = "×", .range = NADIR_ANY_NUMBER,
+     .type = NADIR_PARAMETER_PER_BAND, .fallback = "1", .range = NADIR_ANY_NUMBER,
      .slider = {0.1, 10}, .logarithmic = TRUE, .digits = 3},
     {"offset", N_("Offset"), N_("Added after the gain: one number, or one for each band"),
      .type = NADIR_PARAMETER_PER_BAND, .fallback = "0", .range = NADIR_ANY_NUMBER,
