@@ -47,9 +47,7 @@ if has_window
 endif
 
 subdir('app')
-if fs.exists('tools/meson.build')
-  subdir('tools')
-endif
+subdir('tools')
 subdir('po')
 if get_option('tests')
   subdir('tests')

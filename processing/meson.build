@@ -31,9 +31,7 @@ cpu_kernel_sources = []
 kernel_names = []
 foreach folder : ['core', 'engine', 'cluster', 'operations', 'formats', 'export', 'pipeline', 'filters',
                   'geometry', 'spectra', 'measure', 'display', 'simulate', 'modules']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 table_declarations = []

@@ -20,9 +20,7 @@ endforeach
 subdir('engine')
 subdir('fuzz')
 foreach name : ['test-measure', 'test-placement', 'test-table']
-  if fs.exists(name + '.c')
-    executable(name, name + '.c', dependencies: [processing, host_cuda])
-  endif
+  executable(name, name + '.c', dependencies: [processing, host_cuda])
 endforeach
 
 executable('test-search', 'test-search.c', dependencies: [processing, host_cuda],

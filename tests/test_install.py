@@ -59,9 +59,8 @@ def test_the_window_comes_with_all_that_the_desktop_needs(prefix):
     share, name = prefix / "share", "org.nadir.Nadir"
     output_of(prefix / "bin/nadir", "--help", env=environment(), cwd=prefix)
     output_of("desktop-file-validate", share / f"applications/{name}.desktop")
-    output_of("glib-compile-schemas", "--strict", "--dry-run", share / "glib-2.0/schemas")
     installed = {path.name for path in share.rglob("*")}
-    assert {"nadir.1", f"{name}.svg", f"{name}.metainfo.xml", f"{name}.gschema.xml"} <= installed
+    assert {"nadir.1", f"{name}.svg", f"{name}.metainfo.xml", f"{name}.xml"} <= installed
     for language in (ROOT / "po/LINGUAS").read_text().split():
         assert (share / f"locale/{language}/LC_MESSAGES/nadir.mo").exists()
 

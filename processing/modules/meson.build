@@ -25,9 +25,6 @@ modules = [
 module_declarations = []
 module_entries = []
 foreach name : modules
-  if not fs.exists(name / name + '.c')
-    continue
-  endif
   processing_sources += files(name / name + '.c')
   module_declarations += 'extern const NadirModule nadir_module_@0@;'.format(name)
   module_entries += '&nadir_module_@0@,'.format(name)
