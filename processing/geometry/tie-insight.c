@@ -70,7 +70,8 @@ void nadir_insight_show_ties(NadirInsight *insight, const NadirTieSet *sets, int
             const NadirTiePoint *point = &set->ties->points[i];
             *mark = (NadirMark){set->accepted[i] ? NADIR_MARK_ACCEPTED : NADIR_MARK_REJECTED,
                                 set->x + point->x, set->y + point->y, point->dx, point->dy};
-            add_row(insight->points, set, point, mark);
+            if (!insight->skips_points)
+                add_row(insight->points, set, point, mark);
         }
     }
 }

@@ -39,12 +39,19 @@ static void stroke(cairo_t *cairo, guint32 rgb, double width)
     cairo_stroke(cairo);
 }
 
+/* On a dark plate, for the same reason. */
 static void caption(Sheet *sheet, const char *text, double x, double y, double across, double down)
 {
-    nadir_text_path(pen(sheet), sheet->widget, text, x, y, across, down);
-    stroke(sheet->cairo, black, 1.5);
+    const double height = 18, width = nadir_text_width(sheet->widget, text);
+    x -= across * width;
+    y += (0.5 - down) * height;
+    cairo_new_sub_path(pen(sheet));
+    cairo_arc(sheet->cairo, x + 2, y, height / 2, G_PI_2, -G_PI_2);
+    cairo_arc(sheet->cairo, x + width - 2, y, height / 2, -G_PI_2, G_PI_2);
+    nadir_set_rgb(sheet->cairo, black, 0.7);
+    cairo_fill(sheet->cairo);
     nadir_set_rgb(sheet->cairo, white, 1);
-    nadir_draw_text(sheet->cairo, sheet->widget, text, x, y, across, down);
+    nadir_draw_text(sheet->cairo, sheet->widget, text, x, y, 0, 0.5);
 }
 
 static void add_arrow(cairo_t *cairo, NadirPoint from, double dx, double dy)
@@ -57,6 +64,16 @@ static void add_arrow(cairo_t *cairo, NadirPoint from, double dx, double dy)
     cairo_move_to(cairo, tip.x - head * cos(angle - 0.5), tip.y - head * sin(angle - 0.5));
     cairo_line_to(cairo, tip.x, tip.y);
     cairo_line_to(cairo, tip.x - head * cos(angle + 0.5), tip.y - head * sin(angle + 0.5));
+}
+
+/* The shapes tell the kinds apart without their colours. */
+static void add_foot(cairo_t *cairo, NadirPoint at, NadirMarkKind kind)
+{
+    cairo_new_sub_path(cairo);
+    if (kind == NADIR_MARK_REJECTED)
+        cairo_rectangle(cairo, at.x - 2.5, at.y - 2.5, 5, 5);
+    else
+        cairo_arc(cairo, at.x, at.y, 1.25, 0, 2 * G_PI);
 }
 
 /* Gives how many there are. */
@@ -75,8 +92,8 @@ static int draw_arrows(Sheet *sheet, const NadirInsight *insight, NadirMarkKind 
         gboolean *cell = &is_taken[(int)(at.y / arrow_cell) * columns + (int)(at.x / arrow_cell)];
         if (!*cell)
             add_arrow(pen(sheet), at, mark->dx * scale, mark->dy * scale);
-        if (!*cell && kind == NADIR_MARK_REJECTED)
-            cairo_rectangle(pen(sheet), at.x - 2, at.y - 2, 4, 4);
+        if (!*cell)
+            add_foot(pen(sheet), at, kind);
         *cell = TRUE;
     }
     if (sheet->cairo != NULL)
@@ -99,8 +116,8 @@ static void draw_tie_points(Sheet *sheet, const NadirInsight *insight)
         return;
     g_autofree char *key = g_strdup_printf(
         _("Shift of %s px. Green: used. Red, with a square: rejected."), nadir_figure(unit).text);
-    double x = sheet->width - 12 - nadir_text_width(sheet->widget, key), y = sheet->height - 52;
-    add_arrow(pen(sheet), (NadirPoint){x - typical_arrow - 6, y}, typical_arrow, 0);
+    double x = sheet->width - 18 - nadir_text_width(sheet->widget, key), y = sheet->height - 52;
+    add_arrow(pen(sheet), (NadirPoint){x - typical_arrow - 12, y}, typical_arrow, 0);
     stroke(sheet->cairo, accepted_colour, 1.25);
     caption(sheet, key, x, y, 0, 0.5);
 }
@@ -117,7 +134,11 @@ static void draw_markers(Sheet *sheet, const NadirInsight *insight)
         nadir_set_rgb(sheet->cairo, mark->rgb, 1);
         cairo_fill_preserve(sheet->cairo);
         stroke(sheet->cairo, white, is_focused ? 3 : 1.5);
-        caption(sheet, nadir_figure(i + 1).text, at.x, at.y, 0.5, 0.5);
+        gboolean is_light =
+            3 * (mark->rgb >> 16) + 6 * (mark->rgb >> 8 & 255) + (mark->rgb & 255) > 1300;
+        nadir_set_rgb(sheet->cairo, is_light ? black : white, 1);
+        nadir_draw_text(sheet->cairo, sheet->widget, nadir_figure(i + 1).text, at.x, at.y, 0.5,
+                        0.5);
     }
 }
 
@@ -197,8 +218,8 @@ static void draw_divider(Sheet *sheet, double x)
     cairo_arc(sheet->cairo, x, sheet->height / 2.0, 8, 0, 2 * G_PI);
     cairo_fill_preserve(sheet->cairo);
     stroke(sheet->cairo, white, 1);
-    caption(sheet, _("Before"), x - 16, sheet->height / 2.0, 1, 0.5);
-    caption(sheet, _("After"), x + 16, sheet->height / 2.0, 0, 0.5);
+    caption(sheet, _("Before"), x - 20, sheet->height / 2.0, 1, 0.5);
+    caption(sheet, _("After"), x + 20, sheet->height / 2.0, 0, 0.5);
 }
 
 static void draw_scale_bar(Sheet sheet, const NadirGrid *grid)

@@ -30,27 +30,13 @@ static PangoLayout *new_layout(GtkWidget *widget, const char *text, int *width, 
     return layout;
 }
 
-static double put_text(cairo_t *cairo, GtkWidget *widget, const char *text, const double place[4],
-                       void (*put)(cairo_t *, PangoLayout *))
-{
-    int width, height;
-    g_autoptr(PangoLayout) layout = new_layout(widget, text, &width, &height);
-    cairo_move_to(cairo, round(place[0] - place[2] * width), round(place[1] - place[3] * height));
-    put(cairo, layout);
-    return width;
-}
-
-double nadir_text_path(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,
-                       double across, double down)
-{
-    return put_text(cairo, widget, text, (double[]){x, y, across, down}, pango_cairo_layout_path);
-}
-
 double nadir_draw_text(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,
                        double across, double down)
 {
-    double width =
-        put_text(cairo, widget, text, (double[]){x, y, across, down}, pango_cairo_show_layout);
+    int width, height;
+    g_autoptr(PangoLayout) layout = new_layout(widget, text, &width, &height);
+    cairo_move_to(cairo, round(x - across * width), round(y - down * height));
+    pango_cairo_show_layout(cairo, layout);
     cairo_new_path(cairo);
     return width;
 }

@@ -13,8 +13,6 @@ guint32 nadir_series_colour(int index);
 
 /* Adds small text to the path. (x, y) is the point at the given share of its width and height.
  * Returns the width. */
-double nadir_text_path(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,
-                       double across, double down);
 double nadir_text_width(GtkWidget *widget, const char *text);
 /* The same, filled with the present source. */
 double nadir_draw_text(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,

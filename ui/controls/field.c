@@ -54,9 +54,11 @@ GtkWidget *nadir_field_new(const char *name, int width)
     return GTK_WIDGET(self);
 }
 
-GtkEntry *nadir_field_entry(GtkWidget *field)
+void nadir_field_hint(GtkWidget *field, const char *hint)
 {
-    return GTK_ENTRY(NADIR_FIELD(field)->entry);
+    GtkEntry *entry = GTK_ENTRY(NADIR_FIELD(field)->entry);
+    if (g_strcmp0(hint, gtk_entry_get_placeholder_text(entry)) != 0)
+        gtk_entry_set_placeholder_text(entry, hint);
 }
 
 const char *nadir_field_text(GtkWidget *field)

@@ -10,7 +10,8 @@ G_DECLARE_FINAL_TYPE(NadirField, nadir_field, NADIR, FIELD, AdwBin)
 
 /* A `width` in characters makes it a number field; with 0 it fills its row. */
 GtkWidget *nadir_field_new(const char *name, int width);
-GtkEntry *nadir_field_entry(GtkWidget *field);
+/* Shown while the field is empty. It may be NULL. */
+void nadir_field_hint(GtkWidget *field, const char *hint);
 const char *nadir_field_text(GtkWidget *field);
 
 /* Shows the model's text, unless the user is in the middle of typing. */

@@ -128,8 +128,7 @@ void nadir_slider_show(GtkWidget *slider, double value, const char *placeholder,
         isnan(value) ? g_strdup("") : g_strdup_printf("%.*f", self->digits, value);
     g_autofree char *full = g_strdup_printf("%.8g", value);
     nadir_field_show(self->field, isnan(value) || nadir_figure_parse(text) == value ? text : full);
-    if (g_strcmp0(placeholder, gtk_entry_get_placeholder_text(nadir_field_entry(self->field))) != 0)
-        gtk_entry_set_placeholder_text(nadir_field_entry(self->field), placeholder);
+    nadir_field_hint(self->field, placeholder);
 
     double place = isnan(value) ? resting : value;
     self->is_showing = TRUE;

@@ -77,7 +77,6 @@ GtkWidget *nadir_menu_button_new(const char *icon, const char *name, GMenuModel 
         g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "valign", GTK_ALIGN_CENTER,
                      icon != NULL ? "icon-name" : "label", icon != NULL ? icon : name, NULL);
     (icon != NULL ? nadir_name_icon : nadir_name_widget)(button, name);
-    nadir_name_widget(gtk_widget_get_first_child(button), name);
     return button;
 }
 
@@ -122,6 +121,11 @@ void nadir_drop_down_set_items(GtkWidget *drop_down, const char *const *items)
 void nadir_name_widget(GtkWidget *widget, const char *name)
 {
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+
+    /* It is the button inside that takes the focus. */
+    if (GTK_IS_DROP_DOWN(widget) || GTK_IS_MENU_BUTTON(widget))
+        gtk_accessible_update_property(GTK_ACCESSIBLE(gtk_widget_get_first_child(widget)),
+                                       GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
 void nadir_name_icon(GtkWidget *widget, const char *name)

@@ -135,7 +135,7 @@ void nadir_document_set_value(NadirDocument *document, int position, int paramet
     NadirSetup *setup = nadir_document_edit(document);
     NadirStep *step = nadir_document_step_in(document, setup, position);
     nadir_step_set_value(step, parameter, value);
-    step->enabled = TRUE;
+    nadir_setup_enable(setup, step);
     nadir_document_commit(document, setup, drag);
 }
 

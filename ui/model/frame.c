@@ -14,11 +14,11 @@ static const char *cause_of(const GError *error, const NadirStep *step)
 
 static void plan_steps(NadirFrame *frame)
 {
-    while (frame->bands == NULL) {
+    while (frame->all_steps == NULL) {
         NadirPlan *plan = new_plan(frame);
         g_autoptr(GError) error = NULL;
         if (nadir_plan_add_steps(plan, frame->recipe, &error))
-            frame->bands = plan;
+            frame->all_steps = plan;
         for (guint i = 0, stage = 0; i < frame->recipe->len; i++) {
             NadirStep *step = frame->recipe->pdata[i];
             if (step->enabled && stage == plan->steps->len && error != NULL) {
@@ -55,20 +55,55 @@ static const NadirPlan *select_shown(const NadirFrame *frame, const NadirPlan *t
     return extend(trunk, step, NULL);
 }
 
-char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
+static char *find_obstacle_after(const NadirFrame *frame, const NadirPlan *trunk, NadirView view)
 {
     g_autoptr(GError) error = NULL;
     if (view == NADIR_VIEW_NATURAL)
-        nadir_bands_of_composite(frame->bands->output, nadir_composites, &error);
+        nadir_bands_of_composite(trunk->output, nadir_composites, &error);
     if (view <= NADIR_VIEW_BANDS)
         return error != NULL ? g_strdup(error->message) : NULL;
 
     /* A view that only its own values spoil stays open, so that they can be mended. */
     const NadirStep *step = frame->setup->view_steps->pdata[view];
     g_autoptr(NadirStep) plain = nadir_step_new(step->module);
-    if (extend(frame->bands, step, NULL) != NULL || extend(frame->bands, plain, &error) != NULL)
+    if (extend(trunk, step, NULL) != NULL || extend(trunk, plain, &error) != NULL)
         return NULL;
     return g_strdup(cause_of(error, step));
+}
+
+char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
+{
+    char *obstacle = find_obstacle_after(frame, frame->all_steps, view);
+    if (obstacle == NULL || frame->underived == NULL)
+        return obstacle;
+    g_free(obstacle);
+    return find_obstacle_after(frame, frame->underived, view);
+}
+
+/* An index has no natural colour and no terrain. Such views end the pipeline before it. */
+static void choose_trunk(NadirFrame *frame)
+{
+    int derivation = nadir_setup_find_derivation(frame->setup);
+    frame->bands = frame->all_steps;
+    if (derivation < 0)
+        return;
+    g_autoptr(GPtrArray) earlier = g_ptr_array_new();
+    for (int i = 0; i < derivation; i++)
+        g_ptr_array_add(earlier, frame->recipe->pdata[i]);
+    NadirPlan *plan = new_plan(frame);
+    if (!nadir_plan_add_steps(plan, earlier, NULL))
+        return;
+    frame->underived = plan;
+
+    g_autofree char *after = find_obstacle_after(frame, frame->all_steps, frame->setup->view);
+    g_autofree char *before = find_obstacle_after(frame, plan, frame->setup->view);
+    if (after == NULL || before != NULL)
+        return;
+    frame->bands = plan;
+    for (guint i = derivation; i < frame->recipe->len; i++) {
+        ((NadirStep *)frame->recipe->pdata[i])->enabled = FALSE;
+        frame->outcomes[i] = (NadirOutcome){frame->outcomes[i].step, -1};
+    }
 }
 
 static gboolean is_class_map(const NadirImage *image)
@@ -128,6 +163,7 @@ NadirFrame *nadir_frame_new(NadirSetup *setup)
         frame->outcomes[i] =
             (NadirOutcome){i < setup->steps->len ? setup->steps->pdata[i] : NULL, -1};
     plan_steps(frame);
+    choose_trunk(frame);
     plan_view(frame, &frame->outcomes[setup->steps->len]);
     return frame;
 }

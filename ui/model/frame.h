@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
     const NadirStep *step;
-    int stage;         /* in the result's plan; -1 if the step is off or failed */
+    int stage;         /* in the result's plan; -1 if the step is off, failed or not reached */
     const char *error; /* or NULL */
 } NadirOutcome;
 
@@ -25,12 +25,14 @@ typedef struct {
     NadirOutcome *outcomes; /* of each step, and last of the view */
     int outcome_count;
 
-    const NadirPlan *bands;  /* of the steps before the view */
-    const NadirPlan *result; /* and with it */
-    GPtrArray *recipe;       /* the steps that give the result, with those that are off */
-    NadirBandChoice shown;   /* of `bands`, as imagery */
+    const NadirPlan *all_steps; /* without the view */
+    const NadirPlan *bands;     /* of those of them that the view follows */
+    const NadirPlan *result;    /* and with it */
+    GPtrArray *recipe;          /* the steps that give the result, with those that are off */
+    NadirBandChoice shown;      /* of `bands`, as imagery */
 
     /* Private */
+    const NadirPlan *underived; /* of the steps before an index or the like; or NULL */
     const NadirPlan *layers[NADIR_LAYER_COUNT][NADIR_LEVEL_COUNT];
 } NadirFrame;
 

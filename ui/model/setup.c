@@ -20,6 +20,29 @@ static gboolean needs_calibration(NadirScene *scene)
            nadir_image_key(plan->output) != nadir_image_key(scene->image);
 }
 
+static gboolean derives_bands(const NadirModule *module)
+{
+    static const char *const names[] = {"index", "math", "unmix", "detect", "pca", NULL};
+    return g_strv_contains(names, module->name);
+}
+
+int nadir_setup_find_derivation(const NadirSetup *setup)
+{
+    for (guint i = 0; i < setup->steps->len; i++) {
+        const NadirStep *step = setup->steps->pdata[i];
+        if (step->enabled && derives_bands(step->module))
+            return (int)i;
+    }
+    return -1;
+}
+
+void nadir_setup_enable(NadirSetup *setup, NadirStep *step)
+{
+    step->enabled = TRUE;
+    if (derives_bands(step->module))
+        setup->view = NADIR_VIEW_BANDS;
+}
+
 NadirSetup *nadir_setup_new(NadirScene *scene)
 {
     NadirSetup *setup = g_new(NadirSetup, 1);
@@ -88,7 +111,7 @@ void nadir_setup_take_recipe(NadirSetup *setup, const GPtrArray *pipeline)
 {
     g_ptr_array_unref(setup->steps);
     setup->steps = nadir_pipeline_copy(pipeline);
-    setup->view = NADIR_VIEW_NATURAL;
+    setup->view = nadir_setup_find_derivation(setup) >= 0 ? NADIR_VIEW_BANDS : NADIR_VIEW_NATURAL;
     const NadirStep *last = pipeline->len > 0 ? pipeline->pdata[pipeline->len - 1] : NULL;
     if (last == NULL || !last->enabled)
         return;
@@ -105,12 +128,6 @@ void nadir_setup_take_recipe(NadirSetup *setup, const GPtrArray *pipeline)
         g_ptr_array_steal_index(setup->steps, pipeline->len - 1);
 }
 
-static gboolean derives_bands(const NadirModule *module)
-{
-    static const char *const names[] = {"index", "math", "unmix", "detect", "pca", NULL};
-    return g_strv_contains(names, module->name);
-}
-
 NadirStep *nadir_setup_add_step(NadirSetup *setup, const NadirModule *module)
 {
     guint position = 0;
@@ -120,8 +137,7 @@ NadirStep *nadir_setup_add_step(NadirSetup *setup, const NadirModule *module)
         position++;
     NadirStep *step = nadir_step_new(module);
     g_ptr_array_insert(setup->steps, (int)position, step);
-    if (derives_bands(module))
-        setup->view = NADIR_VIEW_BANDS;
+    nadir_setup_enable(setup, step);
     return step;
 }
 
@@ -130,7 +146,7 @@ NadirStep *nadir_setup_switch_on(NadirSetup *setup, const char *module)
     for (guint i = 0; i < setup->steps->len; i++) {
         NadirStep *step = setup->steps->pdata[i];
         if (g_str_equal(step->module->name, module)) {
-            step->enabled = TRUE;
+            nadir_setup_enable(setup, step);
             return step;
         }
     }

@@ -26,6 +26,11 @@ void nadir_setup_take_recipe(NadirSetup *setup, const GPtrArray *pipeline);
 /* Adds a step with default values and gives it. A filter goes before the steps that would change
  * what the bands are. */
 NadirStep *nadir_setup_add_step(NadirSetup *setup, const NadirModule *module);
+/* Switches a step on, and turns to a view in which it can be seen. */
+void nadir_setup_enable(NadirSetup *setup, NadirStep *step);
+/* The position of the first step that replaces the scene's bands by others, as an index does, or
+ * -1. */
+int nadir_setup_find_derivation(const NadirSetup *setup);
 /* The first step of a module, switched on. It is added if there is none. */
 NadirStep *nadir_setup_switch_on(NadirSetup *setup, const char *module);
 void nadir_setup_remove_step(NadirSetup *setup, int position);

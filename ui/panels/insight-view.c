@@ -29,9 +29,9 @@ static void choose_mark(NadirInsightView *self, GtkListBoxRow *row)
 
 static void nadir_insight_view_init(NadirInsightView *self)
 {
+    self->plot = nadir_pack(self, nadir_plot_view_new(130), NULL);
     self->summary = nadir_pack_paragraph(self, NULL, "caption numeric");
     self->notes = nadir_pack_paragraph(self, NULL, "caption warning");
-    self->plot = nadir_pack(self, nadir_plot_view_new(130), NULL);
     self->list = nadir_pack(self, gtk_list_box_new(), "marks");
     nadir_name_widget(self->list, _("Targets"));
     nadir_connect(self->list, "row-activated", choose_mark, self);

@@ -313,6 +313,13 @@ static void refresh_sliders(NadirParameterRow *self, const NadirValue *value)
             varies ? _("varies") : placeholder, scale != NULL ? scale->automatic_value : NAN);
 }
 
+static void suggest_band(NadirParameterRow *self)
+{
+    g_autofree char *hint =
+        g_strdup_printf(_("A name such as %s, or a number"), input_of(self)->bands->name);
+    nadir_field_hint(self->field, hint);
+}
+
 void nadir_parameter_row_refresh(GtkWidget *row)
 {
     NadirParameterRow *self = NADIR_PARAMETER_ROW(row);
@@ -327,6 +334,8 @@ void nadir_parameter_row_refresh(GtkWidget *row)
         gtk_drop_down_set_selected(GTK_DROP_DOWN(self->drop_down), value->choice);
     if (self->field != NULL)
         nadir_field_show(self->field, value != NULL ? value->text : "");
+    if (self->parameter->type == NADIR_PARAMETER_BANDS)
+        suggest_band(self);
     if (self->file_label != NULL) {
         g_autofree char *name =
             value != NULL ? g_filename_display_basename(value->text) : g_strdup(_("Choose…"));

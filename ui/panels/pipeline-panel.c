@@ -10,6 +10,7 @@ struct _NadirPipelinePanel {
     GPtrArray *cards; /* by position; the colour views have none */
     NadirView shown_view;
     GtkWidget *newcomer; /* weak; to scroll to once it has its place */
+    int revealing_ticks;
 };
 
 G_DEFINE_FINAL_TYPE(NadirPipelinePanel, nadir_pipeline_panel, ADW_TYPE_BIN)
@@ -28,7 +29,8 @@ static gboolean reveal_newcomer(GtkWidget *panel, GdkFrameClock *clock, gpointer
     graphene_rect_t bounds;
     if (self->newcomer == NULL || !gtk_widget_get_visible(self->newcomer))
         return G_SOURCE_REMOVE;
-    if (gtk_widget_get_height(self->newcomer) == 0 ||
+    /* Ticks come before a frame's layout, so the first one still sees the old sizes. */
+    if (self->revealing_ticks++ == 0 || gtk_widget_get_height(self->newcomer) == 0 ||
         !gtk_widget_compute_bounds(self->newcomer, self->column, &bounds))
         return G_SOURCE_CONTINUE;
     gtk_adjustment_clamp_page(
@@ -96,9 +98,13 @@ static void follow_document(NadirPipelinePanel *self, NadirChange change)
 
     GtkWidget *newcomer =
         frame->view == NADIR_VIEW_BANDS && self->shown_view != frame->view ? self->bands : NULL;
+    for (guint i = 0; change == NADIR_CHANGE_EDIT && i < kept; i++)
+        newcomer = nadir_step_card_is_switching_on(self->cards->pdata[i]) ? self->cards->pdata[i]
+                                                                          : newcomer;
     newcomer = kept < count ? self->cards->pdata[kept] : newcomer;
     if (newcomer != NULL && g_set_weak_pointer(&self->newcomer, newcomer))
         gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_newcomer, NULL, NULL);
+    self->revealing_ticks = 0;
     self->shown_view = frame->view;
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "pipeline.add",
                                   frame->outcome_count < NADIR_MAX_STEPS);

@@ -10,7 +10,7 @@ struct _NadirStepCard {
     const NadirModule *module;
     gboolean is_view, was_enabled, is_refreshing;
 
-    GtkWidget *fold, *arrow, *time, *toggle, *error, *body;
+    GtkWidget *fold, *arrow, *time, *toggle, *error, *absence, *body;
     GPtrArray *rows, *sections; /* for each parameter; NULL for one outside any section */
 };
 
@@ -69,8 +69,11 @@ static void follow_toggle(NadirStepCard *self)
     if (self->is_refreshing)
         return;
     NadirSetup *setup = nadir_document_edit(self->workspace->document);
-    nadir_document_step_in(self->workspace->document, setup, self->position)->enabled =
-        gtk_switch_get_active(GTK_SWITCH(self->toggle));
+    NadirStep *step = nadir_document_step_in(self->workspace->document, setup, self->position);
+    if (gtk_switch_get_active(GTK_SWITCH(self->toggle)))
+        nadir_setup_enable(setup, step);
+    else
+        step->enabled = FALSE;
     nadir_document_commit(self->workspace->document, setup, 0);
 }
 
@@ -127,6 +130,14 @@ static void add_header(NadirStepCard *self)
     nadir_connect(self->toggle, "notify::active", follow_toggle, self);
 }
 
+static gboolean shows_slider(NadirStepCard *self)
+{
+    gboolean shows = FALSE;
+    for (guint i = 0; i < self->rows->len; i++)
+        shows = shows || nadir_parameter_row_slider(self->rows->pdata[i]) != NULL;
+    return shows;
+}
+
 static GtkWidget *find_section(NadirStepCard *self, const char *title)
 {
     for (guint i = 0; i < self->sections->len; i++)
@@ -134,6 +145,9 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
             g_str_equal(gtk_expander_get_label(self->sections->pdata[i]), title))
             return self->sections->pdata[i];
     GtkWidget *section = nadir_pack(self->body, gtk_expander_new(title), NULL);
+
+    /* Sliders are what a card is for, so one that has all of them in sections opens the first. */
+    gtk_expander_set_expanded(GTK_EXPANDER(section), !shows_slider(self));
     gtk_expander_set_child(GTK_EXPANDER(section), nadir_pack_column(NULL, 4, "section"));
     return section;
 }
@@ -169,6 +183,9 @@ GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position)
     add_header(self);
     add_body(self);
     self->error = nadir_pack_paragraph(self, NULL, "error caption body");
+    self->absence = nadir_pack_paragraph(
+        self, _("This view comes before this step. Press 2 to see its result."),
+        "dim-label caption body");
 
     /* The first card is open to invite a try. Calibration rarely needs a look. */
     set_open(self,
@@ -184,6 +201,12 @@ gboolean nadir_step_card_fits(GtkWidget *card)
            outcome_of(self)->step->module == self->module;
 }
 
+gboolean nadir_step_card_is_switching_on(GtkWidget *card)
+{
+    NadirStepCard *self = NADIR_STEP_CARD(card);
+    return outcome_of(self)->step->enabled && !self->was_enabled;
+}
+
 void nadir_step_card_refresh(GtkWidget *card)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
@@ -191,12 +214,14 @@ void nadir_step_card_refresh(GtkWidget *card)
     self->is_refreshing = TRUE;
     gtk_switch_set_active(GTK_SWITCH(self->toggle), outcome->step->enabled);
     self->is_refreshing = FALSE;
-    if (outcome->step->enabled && !self->was_enabled)
+    if (nadir_step_card_is_switching_on(card))
         set_open(self, TRUE);
     self->was_enabled = outcome->step->enabled;
     nadir_set_class(self->error, "monospace",
                     outcome->error != NULL && strchr(outcome->error, '\n') != NULL);
     nadir_show_text(self->error, outcome->error);
+    gtk_widget_set_visible(self->absence,
+                           outcome->step->enabled && outcome->stage < 0 && outcome->error == NULL);
     gtk_widget_action_set_enabled(card, "step.earlier", self->position > 0);
     gtk_widget_action_set_enabled(card, "step.later",
                                   self->position <

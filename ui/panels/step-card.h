@@ -12,6 +12,8 @@ GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position);
 
 /* Whether the card is still the right one for its position in the present frame. */
 gboolean nadir_step_card_fits(GtkWidget *card);
+/* Whether its step has been switched on since the last refresh. */
+gboolean nadir_step_card_is_switching_on(GtkWidget *card);
 void nadir_step_card_refresh(GtkWidget *card);
 void nadir_step_card_show_time(GtkWidget *card);
 

@@ -44,6 +44,9 @@ GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *titl
     g_autofree char *name = g_strdelimit(g_strconcat(scene->name, ending, NULL), "/", '-');
     GtkFileChooser *chooser = nadir_file_dialog_new(self, title, GTK_FILE_CHOOSER_ACTION_SAVE);
     gtk_file_chooser_set_current_name(chooser, name);
+    const char *suffix = strrchr(ending, '.') + 1;
+    g_autofree char *kind = g_strconcat("*.", suffix, NULL);
+    nadir_file_dialog_filter(chooser, kind, suffix);
     g_autoptr(GFile) folder = self->folder != NULL ? g_file_new_for_path(self->folder) : NULL;
     if (folder != NULL)
         gtk_file_chooser_set_current_folder(chooser, folder, NULL);

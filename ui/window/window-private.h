@@ -10,8 +10,8 @@ struct _NadirWindow {
     NadirSettings *settings;
 
     /* From the template */
-    GtkWidget *views, *pages, *stage, *overlay, *activities, *problem, *content, *scene_name,
-        *panels, *recent_list;
+    GtkWidget *open_button, *views, *pages, *stage, *overlay, *activities, *problem, *content,
+        *scene_name, *panels, *recent_list;
     GMenu *recent_menu;
 
     GtkWidget *view_buttons[NADIR_VIEW_COUNT];
@@ -35,7 +35,8 @@ void nadir_window_set_up_saving(NadirWindow *self);
 void nadir_window_add_scene_actions(NadirWindow *self, const GActionEntry *entries, int count);
 GSimpleAction *nadir_window_action(NadirWindow *self, const char *name);
 
-/* A dialog that offers the scene's name with an ending, in the folder last saved to. */
+/* A dialog that offers the scene's name with an ending such as "-ndvi.tif", in the folder last
+ * saved to. */
 GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *title,
                                              const char *ending);
 /* For a worker: fails if `path` is a file that the plan reads. */

@@ -78,6 +78,7 @@ static void nadir_window_class_init(NadirWindowClass *window_class)
     G_OBJECT_CLASS(class)->finalize = finalize;
     GTK_WINDOW_CLASS(class)->close_request = close_request;
     gtk_widget_class_set_template_from_resource(class, "/org/nadir/Nadir/ui/window.ui");
+    gtk_widget_class_bind_template_child(class, NadirWindow, open_button);
     gtk_widget_class_bind_template_child(class, NadirWindow, views);
     gtk_widget_class_bind_template_child(class, NadirWindow, pages);
     gtk_widget_class_bind_template_child(class, NadirWindow, stage);
@@ -94,6 +95,7 @@ static void nadir_window_class_init(NadirWindowClass *window_class)
 static void nadir_window_init(NadirWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    nadir_name_widget(gtk_widget_get_last_child(self->open_button), _("Recent Scenes and More"));
 }
 
 static void show_views(NadirWindow *self, const NadirFrame *frame)
@@ -105,7 +107,7 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
         gtk_widget_set_tooltip_text(self->view_buttons[view], obstacle != NULL ? obstacle : help);
     }
     gtk_button_set_label(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]),
-                         frame->bands->output->band_count == 1
+                         frame->all_steps->output->band_count == 1
                              ? _("One band")
                              : _(nadir_views[NADIR_VIEW_BANDS].title));
 }

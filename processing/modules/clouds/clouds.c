@@ -28,9 +28,9 @@ static NadirCloudBuilder *const builders[] = {nadir_build_acca_2000, nadir_build
 const NadirParameter nadir_cloud_parameters[] = {
     {"buffer", N_("Buffer"), N_("Widens clouds by this much on every side"),
      .type = NADIR_PARAMETER_INTEGER, .fallback = "0", .unit = "px", .range = {0, 200},
-     .slider = {0, 20}},
+     .slider = {0, 20}, .section = N_("Cloud margins")},
     {"mask", N_("Add to mask"), N_("An existing mask of the same size, to which clouds are added"),
-     .type = NADIR_PARAMETER_RASTER},
+     .type = NADIR_PARAMETER_RASTER, .section = N_("Cloud margins")},
     {0},
 };
 

@@ -9,8 +9,9 @@
 static const NadirParameter parameters[] = {
     {"model", N_("Model"), N_("The polynomial that is fitted"), .type = NADIR_PARAMETER_CHOICE,
      .fallback = "affine",
-     .choices = (const NadirChoice[]){{"shift", N_("Shift")}, {"affine", N_("Affine")}, {0}}},
-    NADIR_RESAMPLE_PARAMETER("cubic", NULL),
+     .choices = (const NadirChoice[]){{"shift", N_("Shift")}, {"affine", N_("Affine")}, {0}},
+     .section = N_("Fit")},
+    NADIR_RESAMPLE_PARAMETER("cubic", N_("Fit")),
     {"points", N_("Points"), N_("Match at each grid point, or at the best fragment near it"),
      .type = NADIR_PARAMETER_CHOICE, .fallback = "grid",
      .choices =

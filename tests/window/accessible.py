@@ -1,0 +1,95 @@
+"""The program's widgets as a screen reader sees them, through AT-SPI's D-Bus interfaces."""
+
+import re
+from dataclasses import dataclass, field
+
+import dbus
+
+CHECKED, FOCUSABLE, FOCUSED, PRESSED, SENSITIVE = 4, 11, 12, 20, 24
+ROOT = "/org/a11y/atspi/accessible/root"
+
+
+def applications(bus):
+    return Accessible(bus, "org.a11y.atspi.Registry", ROOT).children
+
+
+@dataclass(frozen=True)
+class Accessible:
+    bus: dbus.bus.BusConnection = field(repr=False)
+    owner: str
+    path: str
+
+    def call(self, interface, method, signature="", *arguments, path=None):
+        interface = interface if "." in interface else f"org.a11y.atspi.{interface}"
+        return self.bus.call_blocking(
+            self.owner, path or self.path, interface, method, signature, arguments, timeout=60
+        )
+
+    def get(self, interface, name):
+        interface = f"org.a11y.atspi.{interface}"
+        return self.call("org.freedesktop.DBus.Properties", "Get", "ss", interface, name)
+
+    @property
+    def name(self):
+        return str(self.get("Accessible", "Name"))
+
+    @property
+    def role(self):
+        return str(self.call("Accessible", "GetRoleName"))
+
+    @property
+    def parent(self):
+        return Accessible(self.bus, *self.get("Accessible", "Parent"))
+
+    @property
+    def children(self):
+        """Hidden widgets are left out."""
+        return [Accessible(self.bus, *child) for child in self.call("Accessible", "GetChildren")]
+
+    @property
+    def text(self):
+        return str(self.call("Text", "GetText", "ii", 0, -1))
+
+    @property
+    def box(self):
+        """x, y, width and height in its window."""
+        return [int(number) for number in self.call("Component", "GetExtents", "u", 1)]
+
+    def has(self, state):
+        return bool(self.call("Accessible", "GetState")[0] >> state & 1)
+
+    def activate(self):
+        assert self.call("Action", "DoAction", "i", 0)
+
+    def lineage(self):
+        """Itself, and the widgets around it up to its window."""
+        return [] if self.path == ROOT else [self, *self.parent.lineage()]
+
+    def walk(self):
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def _search_known(self, role, pattern):
+        """One call lists the widgets that have been asked about before, hidden ones too."""
+        items = self.call("Cache", "GetItems", path="/org/a11y/atspi/cache")
+        parents = {item[0][1]: item[2][1] for item in items}
+
+        def shows(widget):
+            if widget == self or widget.path not in parents:
+                return widget == self
+            parent = Accessible(self.bus, self.owner, parents[widget.path])
+            # The pages of a stack are not among its children.
+            return shows(parent) and (widget in parent.children or widget.role == "tab panel")
+
+        named = [item[0] for item in items if re.fullmatch(pattern, item[6], re.DOTALL)]
+        found = [Accessible(self.bus, *address) for address in named]
+        found = [one for one in found if one.role == role and one.box[2] > 0 and shows(one)]
+        return min(found, key=lambda widget: widget.box[1::-1], default=None)
+
+    def search(self, role, pattern):
+        """The topmost widget in this one whose whole name matches, or None."""
+        found = self._search_known(role, pattern)
+        if found is None:
+            list(self.walk())
+        return found or self._search_known(role, pattern)

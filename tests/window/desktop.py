@@ -1,0 +1,112 @@
+"""A private desktop: Xvfb, a window manager, and the buses that accessibility needs."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import dbus
+import numpy as np
+from PIL import ImageGrab
+
+from support import environment
+
+SCREEN = (1400, 900)
+
+
+def wait_for(probe, what, seconds=60):
+    """Polls until `probe` gives something true, and gives that."""
+    start = time.monotonic()
+    while not (found := probe()):
+        waited = time.monotonic() - start
+        assert waited < seconds, f"waited in vain for {what}"
+        time.sleep(0.05 + waited / 10)
+    return found
+
+
+class Desktop:
+    def __init__(self, folder):
+        self.processes = []
+        self.env = environment(
+            HOME=folder,
+            XDG_RUNTIME_DIR=folder,
+            GDK_BACKEND="x11",
+            GSETTINGS_BACKEND="memory",
+            GIO_USE_VFS="local",
+            MESA_SHADER_CACHE_DIR=folder,
+        )
+        screen = f"{SCREEN[0]}x{SCREEN[1]}x24"
+        number = self.start("Xvfb", "-displayfd", 1, "-screen", 0, screen, "-noreset")
+        self.env["DISPLAY"] = f":{number}"
+        address = self.start("dbus-daemon", "--session", "--print-address")
+        self.env["DBUS_SESSION_BUS_ADDRESS"] = address
+        self.start("openbox", "--startup", "echo ready")
+        launcher = dbus.bus.BusConnection(address).get_object("org.a11y.Bus", "/org/a11y/bus")
+        self.env["AT_SPI_BUS_ADDRESS"] = launcher.GetAddress(dbus_interface="org.a11y.Bus")
+        self.bus = dbus.bus.BusConnection(self.env["AT_SPI_BUS_ADDRESS"])
+
+    def start(self, *command):
+        """Starts a server, and gives the line that it prints when it is ready."""
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+            start_new_session=True,
+        )
+        self.processes.append(process)
+        return process.stdout.readline().strip()
+
+    def stop(self):
+        process = self.processes.pop()
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+    def close(self):
+        while self.processes:
+            self.stop()
+
+    def output(self, *command):
+        words = [str(word) for word in command]
+        done = subprocess.run(words, env=self.env, capture_output=True, text=True, timeout=60)
+        return done.stdout.strip()
+
+    def xdotool(self, *words):
+        return self.output("xdotool", *words)
+
+    def clipboard(self):
+        return self.output("xclip", "-out", "-selection", "clipboard")
+
+    def photograph(self, box=None):
+        """Row, column, RGB of a box of x, y, width, height."""
+        x, y, width, height = box or (0, 0, *SCREEN)
+        area = (x, y, x + width, y + height)
+        return np.asarray(ImageGrab.grab(area, xdisplay=self.env["DISPLAY"]))
+
+    def glide(self, start, end, steps=6):
+        """Moves the pointer in steps, as a hand does."""
+        for x, y in np.linspace(start, end, steps + 1)[1:]:
+            self.xdotool("mousemove", round(x), round(y), "sleep", 0.04)
+
+    def drag(self, start, end):
+        self.xdotool("mousemove", *map(round, start), "sleep", 0.05, "mousedown", 1, "sleep", 0.05)
+        self.glide(start, end)
+        self.xdotool("mouseup", 1)
+
+    def drop(self, paths, place):
+        """Drags files from another program's window, as from a file manager."""
+        self.start(sys.executable, Path(__file__).with_name("drag_source.py"), *paths)
+        said = self.processes[-1].stdout
+        source = self.xdotool("search", "--sync", "--onlyvisible", "--name", "^drag source$")
+        self.xdotool("windowmove", source, 0, SCREEN[1] - 50, "sleep", 0.1)
+        self.xdotool("mousemove", 20, SCREEN[1] - 30, "sleep", 0.1, "mousedown", 1)
+        self.glide((20, SCREEN[1] - 30), (80, SCREEN[1] - 30))
+        assert said.readline() == "dragging\n"
+        self.glide((80, SCREEN[1] - 30), place)
+        assert said.readline() == "accepted\n"
+        self.xdotool("mouseup", 1)
+        assert said.readline() == "ended\n"
+        self.stop()

@@ -1,0 +1,252 @@
+"""Works Nadir's window as a user does: it finds controls by their accessible names, and sends them
+real clicks and keys."""
+
+import re
+import subprocess
+import time
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from dbus import DBusException
+from accessible import SENSITIVE, applications
+from desktop import wait_for
+
+from support import BUILD, Raster
+
+PROGRAM = BUILD / "app" / "nadir"
+HOST_PROGRAM = BUILD / "tests" / "nadir-host"
+GTK_SETTINGS = """[Settings]
+gtk-font-name=Cantarell 11
+gtk-enable-animations=false
+gtk-cursor-blink=false
+"""
+
+
+class Window:
+    """One run of the program. `folder` is its home and working folder."""
+
+    def __init__(self, desktop, folder, arguments=(), program=PROGRAM, env=None):
+        self.desktop, self.folder = desktop, Path(folder)
+        settings = self.folder / ".config/gtk-4.0/settings.ini"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text(GTK_SETTINGS)
+        self.log = self.folder / "stderr.txt"
+        leaks = f"suppressions={Path(__file__).with_name('leaks.supp')}:print_suppressions=0"
+        env = {**desktop.env, "HOME": str(folder), "LSAN_OPTIONS": leaks, **(env or {})}
+        earlier = {application.owner for application in applications(desktop.bus)}
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([program, *arguments], env=env, cwd=folder, stderr=log)
+
+        def arrivals():
+            return [a for a in applications(desktop.bus) if a.owner not in earlier]
+
+        self.application = self.wait(arrivals, "the program")[0]
+        self.main = self.wait(lambda: self.application.children, "the window")[0]
+        self.id = self.wait(lambda: self._active("Nadir$"), "the focus")
+
+    def wait(self, probe, what):
+        def attempt():
+            assert self.process.poll() is None, self.log.read_text()
+            try:
+                return probe()
+            except DBusException:  # a widget went away while it was being read
+                return None
+
+        return wait_for(attempt, what)
+
+    def _active(self, title=""):
+        found = self.desktop.xdotool("getactivewindow")
+        return re.search(title, self.desktop.xdotool("getwindowname", found)) and found
+
+    # Finding
+
+    def look_for(self, role, pattern, within=None):
+        """In the newest window, unless `within` is given. None if there is no such widget."""
+        return (within or self.application.children[-1]).search(role, pattern)
+
+    def find(self, role, pattern, within=None):
+        return self.wait(lambda: self.look_for(role, pattern, within), f"a {role} “{pattern}”")
+
+    def says(self, pattern, within=None):
+        """Waits for a label that holds the pattern, and gives the match."""
+        return re.search(pattern, self.find("label", f".*{pattern}.*", within).name, re.DOTALL)
+
+    def card(self, title):
+        """The card of a step."""
+        return self.find("button", title, self.find("widget", "NadirPipelinePanel")).parent.parent
+
+    def box(self, widget):
+        """x, y, width and height on the screen."""
+        top = widget.lineage()[-1]
+        window = self.id if top == self.main else self._active()
+        geometry = self.desktop.xdotool("getwindowgeometry", "--shell", window)
+        left, upper, outer = (int(line.split("=")[1]) for line in geometry.splitlines()[1:4])
+        border = (outer - top.box[2]) // 2
+        x, y, width, height = widget.box
+        return left + border + x, upper + border + y, width, height
+
+    def place(self, widget, across=0.5, down=0.5):
+        x, y, width, height = self.box(widget)
+        return round(x + across * width), round(y + down * height)
+
+    def reach(self, widget):
+        """Scrolls the side panel until the widget can be clicked."""
+        panel = next((one for one in widget.lineage() if one.name == "NadirPipelinePanel"), None)
+
+        def is_in_sight():
+            middle, (_, top, _, height) = widget.box[1] + widget.box[3] // 2, panel.box
+            if top + 5 < middle < top + height - 5:
+                return True
+            self.point(panel, 0.01)
+            self.desktop.xdotool("click", 4 if middle < top + 9 else 5, "sleep", 0.1)
+            return False
+
+        if panel is not None:
+            self.wait(is_in_sight, "the panel to scroll")
+        return widget
+
+    # Acting
+
+    def keys(self, *keys):
+        self.desktop.xdotool("key", "--delay", 30, *keys)
+
+    def type(self, text):
+        self.desktop.xdotool("type", "--delay", 4, "--", text)
+
+    def point(self, widget, *place):
+        self.desktop.xdotool("mousemove", *self.place(widget, *place), "sleep", 0.03)
+
+    def click(self, widget, *place):
+        self.wait(lambda: widget.has(SENSITIVE), f"“{widget.name}” to be enabled")
+        self.point(self.reach(widget), *place)
+        self.desktop.xdotool("click", 1)
+
+    def press(self, name, within=None):
+        self.click(self.find("button", f"(.*_.* )?{name}", within))
+
+    def drag(self, widget, start, end):
+        """Between two places, each a share of the widget's width and perhaps of its height."""
+        self.reach(widget)
+        self.desktop.drag(*(self.place(widget, *np.atleast_1d(place)) for place in (start, end)))
+
+    def enter(self, name, text, within=None):
+        self.click(self.find("text box", name, within))
+        self.keys("ctrl+a")
+        self.type(f"{text}\n")
+
+    def choose(self, name, item, within=None):
+        """Picks an item of the drop-down list beside a label."""
+        chooser = self.find("label", name, within).parent.search("combo box", ".*")
+        self.click(chooser)
+        items = self.find("list", ".*", chooser)
+        names = [widget.name for widget in items.walk() if widget.role == "label"]
+        self.keys("Home", *["Down"] * names.index(item), "Return")
+        self.wait(lambda: not self.look_for("list", ".*", chooser), "the list to close")
+        self.find("label", re.escape(item), chooser)
+
+    def menu(self, button, item, within=None):
+        opener = self.find("button", button, within)
+        self.click(opener)
+        self.find("menu item", item, opener).activate()
+
+    def drop(self, *paths):
+        self.desktop.drop(paths, self.place(self.main, 0.3, 0.6))
+
+    def dialog(self, title):
+        """Waits until a dialog has the focus."""
+        self.wait(lambda: self._active() not in (self.id, ""), f"the dialog “{title}”")
+        return self.wait(
+            lambda: next((w for w in self.application.children if re.search(title, w.name)), None),
+            f"the dialog “{title}”",
+        )
+
+    def back(self):
+        """Waits until the dialogs are gone."""
+        self.wait(lambda: len(self.application.children) == 1, "the dialog to close")
+        self.wait(lambda: self._active() == self.id, "the focus to return")
+
+    def answer(self, title, button):
+        """Gives all that the dialog said."""
+        dialog = self.dialog(title)
+        text = "\n".join(widget.name for widget in dialog.walk())
+        self.find("button", f"(.*_.* )?{button}", dialog).activate()
+        return text
+
+    def name_file(self, title, path, **choices):
+        """Answers a file dialog. Each of the `choices` is a list's name and its item."""
+        dialog = self.dialog(title)
+        for name, item in choices.items():
+            self.choose(name, item, dialog)
+        self.keys("ctrl+l", "ctrl+a")
+        self.type(str(path))
+
+        def accepts():
+            self.keys("Return")  # which the dialog ignores until it has listed the folder
+            time.sleep(0.3)
+            return dialog not in self.application.children
+
+        self.wait(accepts, "the file dialog to close")
+
+    def save(self, title, name, **choices):
+        path = self.folder / name
+        self.name_file(title, path, **choices)
+        self.wait(path.exists, name)
+        self.back()
+        return path
+
+    def export(self, name, **choices):
+        self.keys("ctrl+e")
+        return Raster(self.save("Export as GeoTIFF", name, **choices))
+
+    def command(self):
+        self.keys("ctrl+shift+c")
+        return self.wait(self.desktop.clipboard, "the clipboard")
+
+    # Seeing
+
+    @cached_property
+    def canvas(self):
+        return self.find("image", "Scene", self.main)
+
+    def picture(self):
+        """The middle of the canvas, which no control covers."""
+        x, y, width, height = self.box(self.canvas)
+        return self.desktop.photograph((x + width // 2 - 60, y + height // 2 - 90, 180, 180))
+
+    def settled(self, unlike=None, like=None):
+        """Waits for an exact picture at rest, that differs from one or equals another."""
+        last = None
+
+        def rests():
+            nonlocal last
+            before, last = last, self.picture()
+            return (
+                np.array_equal(before, last)
+                and (unlike is None or np.any(last != unlike, axis=2).mean() > 0.01)
+                and (like is None or np.array_equal(last, like))
+                and self.look_for("label", "Exact", self.main)
+                and np.array_equal(last, self.picture())
+            )
+
+        self.wait(rests, "the picture")
+        return last
+
+    # Ending
+
+    def close(self):
+        """Closes the window, which must end the program without a fault."""
+        if self.process.poll() is None:
+            self.keys("ctrl+q")
+        wait_for(self._has_ended, "the program to end")
+        log = self.log.read_text()
+        assert self.process.returncode == 0 and "WARNING" not in log, log
+
+    def _has_ended(self):
+        try:
+            discard = self.look_for("button", ".*Discard")
+            if discard:
+                discard.activate()
+        except (DBusException, IndexError):
+            pass
+        return self.process.poll() is not None
