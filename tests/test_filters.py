@@ -360,6 +360,11 @@ def real_bands(test_data):
     return np.stack([Raster(path).values[0, 1:, 1:] for path in paths])
 
 
+def share_of_error(result, before, clean):
+    print(f"{rms(before - clean):.2f} before, {rms(result - clean):.2f} after")
+    return rms(result - clean) / rms(before - clean)
+
+
 @pytest.mark.parametrize(("steps", "share_left"), [("deconvolve", 0.75), ("restore", 0.95)])
 def test_sharpening_lowers_the_error_of_blurred_real_bands(cli, real_bands, steps, share_left):
     blurred = np.rint(ndimage.gaussian_filter(real_bands, (0, 1, 1), mode="reflect"))
@@ -367,7 +372,7 @@ def test_sharpening_lowers_the_error_of_blurred_real_bands(cli, real_bands, step
     output = filtered(cli, blurred, steps)
 
     for result, before, clean in zip(output.values, blurred, real_bands, strict=True):
-        assert rms(result - clean) < share_left * rms(before - clean)
+        assert share_of_error(result, before, clean) < share_left
 
 
 @pytest.mark.parametrize("deviation", [3, 12])
@@ -378,7 +383,7 @@ def test_denoise_is_as_good_as_scikit_image_on_real_bands(cli, real_bands, devia
 
     for result, before, clean in zip(output.values, noisy, real_bands, strict=True):
         peer = denoise_wavelet(before, wavelet="db4", wavelet_levels=4)
-        assert rms(result - clean) < rms(before - clean)
+        assert share_of_error(result, before, clean) < 1
         assert 20 * np.log10(rms(result - clean) / rms(peer - clean)) < 0.1
 
 
@@ -389,4 +394,8 @@ def test_destripe_lowers_the_error_of_striped_real_bands(cli, real_bands, period
     output = filtered(cli, striped, f"destripe --period {period}")
 
     for result, before, clean in zip(output.values, striped, real_bands, strict=True):
-        assert rms(result - clean) < share_left * rms(before - clean)
+        assert share_of_error(result, before, clean) < share_left
+
+
+def test_destripe_hardly_changes_real_bands_without_stripes(cli, real_bands):
+    assert rms(filtered(cli, real_bands, "destripe --period 0").values - real_bands) < 0.3

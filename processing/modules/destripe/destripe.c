@@ -4,10 +4,6 @@
 #include "filters/filter.h"
 #include "modules/destripe/destripe-maths.h"
 
-enum {
-    NEIGHBOURS = 16 /* on each side, when every line is its own detector */
-};
-
 /* A greater ratio of contrasts comes from the scene, or from a dead detector. */
 static const double largest_gain = 4;
 /* A line near the scene's edge has neighbours on one side only, and counts if no other does. */
@@ -60,12 +56,50 @@ static Moments line_moments(NadirLineSums sums)
 }
 
 /* The weights form a triangle, which gives every detector of a period of `reach` the same share. */
-static Moments find_neighbourhood(const Moments *lines, int count, int line, int reach)
+static Moments sum_neighbours(const Moments *lines, int count, int line, int reach)
 {
     Moments sums = {0};
     for (int i = MAX(line - reach + 1, 0); i < MIN(line + reach, count); i++)
-        add_moments(&sums, lines[i], lines[i].weight * (reach - abs(i - line)));
+        if (i != line)
+            add_moments(&sums, lines[i], lines[i].weight * (reach - abs(i - line)));
+    return sums;
+}
+
+static Moments find_neighbourhood(const Moments *lines, int count, int line, int reach)
+{
+    Moments sums = sum_neighbours(lines, count, line, reach);
+    add_moments(&sums, lines[line], lines[line].weight * reach);
     return average(sums);
+}
+
+typedef struct {
+    int mean, deviation;
+} Reaches;
+
+/* A short reach leaves stripes, and a long one flattens the scene. Neighbours cannot foretell a
+ * line's stripe, so the reach from which they best predict the line does the least of both. */
+static Reaches choose_reaches(const Moments *lines, int count)
+{
+    static const int choices[] = {64, 32, 16, 12, 8, 6, 4, 3, 2};
+    Reaches best = {choices[0], choices[0]};
+    Moments least = {.mean = INFINITY, .deviation = INFINITY};
+    for (guint choice = 0; choice < G_N_ELEMENTS(choices); choice++) {
+        Moments errors = {0};
+        for (int i = 0; i < count; i++) {
+            if (sum_neighbours(lines, count, i, 2).weight == 0)
+                continue;
+            Moments guess = average(sum_neighbours(lines, count, i, choices[choice]));
+            add_moments(&errors,
+                        (Moments){.mean = pow(guess.mean - lines[i].mean, 2),
+                                  .deviation = pow(guess.deviation - lines[i].deviation, 2)},
+                        lines[i].weight);
+        }
+        best.mean = errors.mean < least.mean ? choices[choice] : best.mean;
+        best.deviation = errors.deviation < least.deviation ? choices[choice] : best.deviation;
+        least.mean = MIN(least.mean, errors.mean);
+        least.deviation = MIN(least.deviation, errors.deviation);
+    }
+    return best;
 }
 
 static NadirLineCorrection match(Detector detector)
@@ -84,16 +118,19 @@ static NadirLineCorrection *new_corrections(const NadirLineSums *sums, int count
     for (int i = 0; i < count; i++)
         lines[i] = line_moments(sums[i]);
 
-    int detector_count = period > 0 ? period : count, reach = period > 0 ? period : NEIGHBOURS;
+    int detector_count = period > 0 ? period : count;
+    Reaches reaches = period > 0 ? (Reaches){period, period} : choose_reaches(lines, count);
     g_autofree Detector *detectors = g_new0(Detector, detector_count);
     for (int i = 0; i < count; i++) {
         if (lines[i].weight == 0)
             continue;
-        gboolean is_near_edge = i < reach - 1 || i > count - reach;
+        gboolean is_near_edge = i < period - 1 || i > count - period;
         double weight = lines[i].weight * (is_near_edge ? edge_weight : 1);
         Detector *detector = &detectors[i % detector_count];
         add_moments(&detector->own, lines[i], weight);
-        add_moments(&detector->around, find_neighbourhood(lines, count, i, reach), weight);
+        Moments around = find_neighbourhood(lines, count, i, reaches.mean);
+        around.deviation = find_neighbourhood(lines, count, i, reaches.deviation).deviation;
+        add_moments(&detector->around, around, weight);
     }
 
     NadirLineCorrection *corrections = g_new(NadirLineCorrection, count);
