@@ -287,15 +287,22 @@ def test_both_passes_on_real_scenes(cli, test_data, name):
     assert np.array_equal(codes_of(cli, folder, "--method acca"), expected)
 
 
-@pytest.mark.parametrize("name", ["tm-montana-2006", "oli-montana-2015"])
-def test_fmask_agrees_with_usgs(cli, test_data, name):
+@pytest.mark.parametrize(("name", "found"), [("tm-montana-2006", 0.79), ("oli-montana-2015", 0.71)])
+def test_agreement_with_usgs(cli, test_data, name, found):
     folder = test_data / "landsat" / name
     words = Raster(next(folder.glob("*BQA.TIF"))).stored[0].astype(int)
-    usgs, codes = (words & 16) != 0, codes_of(cli, folder, "--method fmask")
-    assert np.array_equal(is_cloud(codes_of(cli, folder, "--method qa")), usgs)
-    valid = (codes != NO_DATA) & ((words & 1) == 0)
-    assert valid.mean() > 0.8
-    assert np.mean((is_cloud(codes) == usgs)[valid]) >= 0.995
+    shares = {}
+    for method in ["qa", "acca --passes 1", *METHODS]:
+        codes = codes_of(cli, folder, f"--method {method}")
+        valid = (codes != NO_DATA) & ((words & 1) == 0)
+        assert valid.mean() > 0.8
+        own, usgs = is_cloud(codes)[valid], (words[valid] & 16) != 0
+        shares[method] = np.mean(own == usgs), own[usgs].mean(), usgs[own].mean()
+        print("{}: agree {:.2%}, found {:.1%}, right {:.1%}".format(method, *shares[method]))
+
+    assert shares["qa"] == (1, 1, 1)
+    assert shares["fmask"][0] >= 0.995
+    assert shares["acca-2000"][1:] == pytest.approx((found, 0.97), abs=0.005)
 
 
 def test_the_quality_band_of_collection_2(cli, test_data):

@@ -53,6 +53,25 @@ def test_known_angles_of_nfindr(backend, test_data, refine, expected):
     assert angles.min(1).mean() == pytest.approx(expected, abs=0.005)
 
 
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        ("gs", [6.17, 6.68, 9.67, 9.16, 5.34]),
+        ("osp", [6.17, 6.40, 9.71, 8.96, 6.02]),
+        ("nfindr", [6.17, 6.32, 9.71, 8.92, 6.02]),
+    ],
+)
+def test_known_angles_to_the_minerals_of_cuprite(cli, test_data, method, expected):
+    """The manual's figures, both from the library matches and by NumPy."""
+    library = test_data / "hyper/cuprite/cuprite_five_minerals.csv"
+    steps = f"targets --method {method} --count 19 --library {library}"
+    output = cli.run(library.with_name("cuprite_crop.hdr"), steps)
+    angles = degrees(read_spectra(library), found_spectra(output))
+    assert angles.min(1) == pytest.approx(expected, abs=0.005)
+    for target, column in zip(output.result("targets")["targets"], angles.T, strict=True):
+        assert [m["degrees"] for m in target["matches"]] == pytest.approx(sorted(column), abs=1e-3)
+
+
 @pytest.mark.parametrize("method", ["gs", "osp"])
 @pytest.mark.parametrize("dtype", ["f4", "i2", "u2", "f8"])
 def test_picks_and_classes_match_numpy(backend, tmp_path, method, dtype):
@@ -272,10 +291,10 @@ def test_every_material_of_a_small_cube_is_found(backend, tmp_path, method):
 @pytest.mark.unsanitized
 def test_every_material_of_the_default_cube_is_found(cli, tmp_path):
     cli("simulate", "cube", "-o", "c.img")
-    found = [count_found(cli, tmp_path / "c.img", method, 30) for method in ("osp", "nfindr")]
+    found = [count_found(cli, tmp_path / "c.img", m, 30) for m in ("gs", "osp", "nfindr")]
     for path in tmp_path.glob("*.img"):
         path.unlink()
-    assert found == [30, 30]
+    assert found == [29, 30, 30]
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -47,14 +47,14 @@ static void add_tap(GArray *taps, int band, Sample sample, double share)
     g_array_append_val(taps, tap);
 }
 
-/* A Gaussian response, cut at a full width from its centre. */
+/* A Gaussian response, cut where it has fallen to 1/512. */
 static void add_response(GArray *taps, int band, const Sample *samples, int count, double centre,
                          double width)
 {
     guint first_tap = taps->len;
     double sum = 0;
-    for (int i = find_sample(samples, count, centre - width);
-         i < count && samples[i].nm <= centre + width; i++) {
+    for (int i = find_sample(samples, count, centre - 1.5 * width);
+         i < count && samples[i].nm <= centre + 1.5 * width; i++) {
         double response = exp2(-4 * pow((samples[i].nm - centre) / width, 2));
         add_tap(taps, band, samples[i], response);
         sum += response;
