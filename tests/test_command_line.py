@@ -112,6 +112,7 @@ def test_wrong_usage_is_status_2_and_writes_nothing(cli, scene, arguments, says)
         ("--report absent/report.json", "no folder “absent”"),
         ("--window 300,0,34,1", "333 × 277"),
         ("! select --bands B9", "B9"),
+        ("! calibrate ! calibrate --to radiance", "already reflectance"),
     ],
 )
 def test_a_failure_is_status_1_with_one_line(cli, scene, flags, says):
@@ -251,3 +252,35 @@ def test_a_step_that_takes_several_scenes_gets_each_after_the_steps_before(cli, 
 def test_a_warning_that_only_the_pixels_could_give_is_told_once(cli, scene):
     output = cli.run(scene, "select --bands 3,4 ! coregister --threshold 1", "--quiet")
     assert output.stderr.count("nadir-cli: warning: ") == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "says"),
+    [
+        ("clouds --thresholds 40", "--thresholds has no effect, since it is only for threshold"),
+        ("deconvolve --sigma 2 --kernel one.csv", "--sigma has no effect beside --kernel"),
+    ],
+)
+def test_a_parameter_without_effect_gets_a_warning_but_a_saved_default_does_not(
+    cli, scene, step, says
+):
+    (cli.folder / "one.csv").write_text("1\n")
+    output = cli.run(scene, step, "--save-recipe r.json")
+    assert says in output.stderr
+    assert output.stderr.count("\n") == 1
+    assert cli.run(scene, flags="--recipe r.json").stderr == output.stderr
+
+
+def test_an_output_named_as_another_format_gets_a_warning(cli, scene):
+    assert "will be a GeoTIFF" in cli("run", scene, "-o", "map.PNG").stderr
+
+
+def test_a_recipe_written_by_hand_on_windows(cli, scene):
+    path = write_recipe(cli.folder / "r.json", "restore", normalize=False, iterations="2")
+    text = path.read_text().replace(",", ",\r\n")
+    path.write_text(text, "utf-8-sig")
+    expected = cli.run(scene, "restore --normalize no --iterations 2")
+    np.testing.assert_array_equal(cli.run(scene, flags="--recipe r.json").stored, expected.stored)
+    for encoding in ("utf-16", "utf-16-le"):
+        path.write_text(text, encoding)
+        cli.run_fails(scene, flags="--recipe r.json", says=["r.json", "UTF-16"])

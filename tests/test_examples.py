@@ -23,7 +23,8 @@ WAVELENGTHS_NM = np.linspace(400, 2500, 224)
 # Kernels that no example can reach, and the tests that run them on both back ends.
 TESTED_ELSEWHERE = {
     "picture": "test-device.c",
-    "mask-out": "test_geotiff.py",
+    "mask-out": "test_tiff.py",
+    "search-round": "test_targets.py",
     "keep-where": "test-measure.c",
     "region-moments": "test-measure.c",
     "region-outline": "test-measure.c",

@@ -7,7 +7,7 @@ import pytest
 
 from support import Raster
 
-STEPS = ["gain", "--gain", "1.1", "!", "terrain"]
+STEPS = ["gain", "--gain", "1.1", "!", "terrain", "--buffer", "1"]
 
 
 @pytest.mark.parametrize(

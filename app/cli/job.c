@@ -57,6 +57,22 @@ static gboolean check_window(NadirRect window, const NadirGrid *grid, GError **e
                       grid->width, grid->height);
 }
 
+/* A flag such as --thresholds does nothing unless its method is chosen too. */
+static void warn_of_idle_parameters(NadirJob *job, const NadirStep *step)
+{
+    for (int i = 0; step->enabled && i < step->value_count; i++) {
+        const NadirParameter *parameter = nadir_module_parameter(step->module, i);
+        if (nadir_step_is_default(step, i) || nadir_step_uses(step, parameter))
+            continue;
+        if (parameter->unless != NULL)
+            nadir_notes_add(job->warnings, _("%s: --%s has no effect beside --%s."),
+                            step->module->name, parameter->name, parameter->unless);
+        else
+            nadir_notes_add(job->warnings, _("%s: --%s has no effect, since it is only for %s."),
+                            step->module->name, parameter->name, parameter->only_with);
+    }
+}
+
 static gboolean is_worth_a_gpu(const NadirJobOptions *options, const GPtrArray *scenes)
 {
     double samples = 0;
@@ -81,6 +97,8 @@ gboolean nadir_job_open(NadirJob *job, const char *const *paths, GError **error)
         return FALSE;
     for (guint i = 0; i < scenes->len; i++)
         add_warnings(job, ((const NadirScene *)scenes->pdata[i])->notes, 0);
+    for (guint i = 0; i < pipeline->len; i++)
+        warn_of_idle_parameters(job, pipeline->pdata[i]);
     if (is_worth_a_gpu(options, scenes))
         nadir_engine_flags_offer_gpu(&options->engine, job->run.engine);
 

@@ -2,6 +2,7 @@
 #include "cli/job.h"
 #include "cli/results.h"
 #include "cli/text-output.h"
+#include "formats/input-file.h"
 #include "formats/text.h"
 #include "pipeline/recipe.h"
 
@@ -79,6 +80,8 @@ gboolean nadir_command_run(char **arguments, GError **error)
     job.ranks = nadir_console_ranks();
     if (!check_names(&job, error))
         return FALSE;
+    if (nadir_path_has_extension(output, "png|jpg|jpeg|jp2|img|hdr|nc|csv"))
+        nadir_notes_add(job.warnings, _("%s will be a GeoTIFF, whatever its name says."), output);
     gboolean is_first = nadir_ranks_is_first(job.ranks);
     gboolean done = nadir_job_open(&job, (const char *const *)options.scenes, error);
     tell_warnings(&job);

@@ -82,16 +82,36 @@ static gboolean fail_ragged(const Reader *reader, int line, int count, GError **
         reader->widest.end - reader->widest.first, reader->widest.line.number, count, line);
 }
 
+static gboolean fail_too_large(const Reader *reader, GError **error)
+{
+    return nadir_fail_file(error, reader->path,
+                           _("The table is beyond the limit of %d columns or %d cells."),
+                           MOST_COLUMNS, MOST_CELLS);
+}
+
+/* Much quicker than reading the numbers, so a huge table is refused at once. */
+static int count_words(const Reader *reader)
+{
+    int count = 0;
+    gboolean is_in_word = FALSE;
+    for (const char *at = reader->text; *at != '\0'; at++) {
+        gboolean is_word = (guchar)*at > ' ' && *at != reader->separator;
+        count += is_word && !is_in_word;
+        is_in_word = is_word;
+    }
+    return count;
+}
+
 static gboolean survey(Reader *reader, GError **error)
 {
+    if (count_words(reader) > MOST_CELLS)
+        return fail_too_large(reader, error);
     gint64 cells = 0;
     for (NadirLine line = {.rest = reader->text}; nadir_line_next(&line);) {
         Row row = survey_row(reader, &line);
         cells += row.end;
         if (row.end > MOST_COLUMNS || cells > MOST_CELLS)
-            return nadir_fail_file(error, reader->path,
-                                   _("The table is beyond the limit of %d columns or %d cells."),
-                                   MOST_COLUMNS, MOST_CELLS);
+            return fail_too_large(reader, error);
         if (reader->row_count == 0 && (is_heading(&row) || row.end == 0)) {
             reader->heading = row;
             continue;

@@ -12,17 +12,32 @@ enum {
     MOST_JSON_DEPTH = 64, /* json-glib recurses without a limit of its own */
 };
 
+/* Zero bytes may pad the end of a text. Within it they mean UTF-16, or no text at all. */
+static char *to_text(const char *bytes, gsize size, const char *path, GError **error)
+{
+    for (gsize i = strlen(bytes); i < size; i++) {
+        if ((guchar)bytes[i] > ' ') {
+            nadir_set_file_error(error, path,
+                                 _("It is not text in UTF-8. If it is UTF-16, which Windows calls "
+                                   "Unicode, save it again as UTF-8."));
+            return NULL;
+        }
+    }
+    return g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\uFEFF") ? 3 : 0), -1);
+}
+
 static char *load(const char *path, int most_mib, GError **error)
 {
     GStatBuf status;
     g_autofree char *bytes = NULL;
+    gsize size;
     if (g_stat(path, &status) != 0)
         nadir_set_file_error(error, path, "%s.", g_strerror(errno));
     else if (!S_ISREG(status.st_mode) || status.st_size > most_mib << 20)
         nadir_set_file_error(error, path, _("A text file within the limit of %d MiB was expected."),
                              most_mib);
-    else if (g_file_get_contents(path, &bytes, NULL, error))
-        return g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\uFEFF") ? 3 : 0), -1);
+    else if (g_file_get_contents(path, &bytes, &size, error))
+        return to_text(bytes, size, path, error);
     return NULL;
 }
 

@@ -11,11 +11,14 @@ enum {
 
 static gboolean append_item(GString *text, JsonNode *item)
 {
-    if (!JSON_NODE_HOLDS_VALUE(item) || json_node_get_value_type(item) == G_TYPE_BOOLEAN)
+    if (!JSON_NODE_HOLDS_VALUE(item))
         return FALSE;
-    g_string_append(text, json_node_get_value_type(item) == G_TYPE_STRING
-                              ? json_node_get_string(item)
-                              : nadir_number_text(json_node_get_double(item)).text);
+    if (json_node_get_value_type(item) == G_TYPE_BOOLEAN)
+        g_string_append(text, json_node_get_boolean(item) ? "yes" : "no");
+    else if (json_node_get_value_type(item) == G_TYPE_STRING)
+        g_string_append(text, json_node_get_string(item));
+    else
+        g_string_append(text, nadir_number_text(json_node_get_double(item)).text);
     return TRUE;
 }
 
@@ -86,8 +89,9 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
     if (version != NULL && json_node_get_int(version) > RECIPE_VERSION)
         return nadir_fail_file(error, path, _("This recipe is from a later version of Nadir."));
     if (version == NULL || list == NULL)
-        return nadir_fail_file(
-            error, path, _("This is not a recipe: it needs a “version” and a list of “steps”."));
+        return nadir_fail_file(error, path,
+                               _("This is not a recipe: it needs a whole number as “version”, and "
+                                 "a list of “steps”."));
 
     JsonArray *steps = json_node_get_array(list);
     if (json_array_get_length(steps) > NADIR_MAX_STEPS)

@@ -66,6 +66,13 @@ const NadirValue *nadir_step_get(const NadirStep *step, const char *name)
     return step->values[index];
 }
 
+gboolean nadir_step_is_default(const NadirStep *step, int index)
+{
+    const NadirValue *value = step->values[index];
+    const char *fallback = nadir_module_parameter(step->module, index)->fallback;
+    return value == NULL || g_strcmp0(value->text, fallback) == 0;
+}
+
 gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
 {
     if (parameter->unless != NULL && nadir_step_get(step, parameter->unless) != NULL)
@@ -173,8 +180,7 @@ void nadir_pipeline_append_text(const GPtrArray *pipeline, GString *command)
             g_string_append_printf(command, " ! %s", step->module->name);
         for (int j = 0; step->enabled && j < step->value_count; j++) {
             const NadirParameter *parameter = nadir_module_parameter(step->module, j);
-            if (step->values[j] == NULL ||
-                g_strcmp0(step->values[j]->text, parameter->fallback) == 0)
+            if (nadir_step_is_default(step, j))
                 continue;
             g_string_append_printf(command, " --%s", parameter->name);
             nadir_command_append_word(command, step->values[j]->text);

@@ -25,6 +25,8 @@ void nadir_step_reset(NadirStep *step);
 /* The parameter must exist. */
 const NadirValue *nadir_step_get(const NadirStep *step, const char *name);
 
+/* Whether a value is unset, or written as its default is. */
+gboolean nadir_step_is_default(const NadirStep *step, int index);
 /* Whether a parameter has any effect with the step's present choices. */
 gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter);
 

@@ -61,6 +61,10 @@ static gboolean to_radiance(Subject subject, GError **error)
     NadirCalibration old = band->calibration;
     if (band->quantity == NADIR_QUANTITY_RADIANCE)
         return TRUE;
+    if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Band %s is already reflectance or kelvin. Radiance needs counts."),
+                          band->name);
     if (old.radiance.gain == 0 && old.product.gain != 0)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Band %s is a finished product, such as Level-2, and has no radiance."),
