@@ -48,7 +48,11 @@ kernel_tables = configure_file(
 )
 
 # Without contraction every back end rounds alike, so pixels at a class limit fall on the same side.
-maths_arguments = ['-O3', '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
+maths_arguments = ['-fno-math-errno', '-fno-trapping-math', '-ffp-contract=off']
+# Sanitizers prevent vectorisation anyway, and make -O3 take five times as long to compile.
+if get_option('b_sanitize') == 'none'
+  maths_arguments = ['-O3'] + maths_arguments
+endif
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   instruction_sets += {
