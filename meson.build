@@ -16,7 +16,6 @@ add_project_arguments(
   '-DNADIR_VERSION="@0@"'.format(meson.project_version()),
   '-DNADIR_APPLICATION_ID="@0@"'.format(application_id),
   '-DGETTEXT_PACKAGE="nadir"',
-  '-DLOCALEDIR="@0@"'.format(get_option('prefix') / get_option('localedir')),
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   '-Wno-unused-parameter',

@@ -13,7 +13,8 @@ test_packages=(
     git clang-format clang-tidy shellcheck appstream desktop-file-utils man-db locales
     python3-venv python3-pytest python3-pytest-xdist python3-numpy python3-pil
     gdal-bin python3-gdal python3-scipy python3-pywt python3-skimage python3-spectral
-    xvfb xauth xdotool openbox dbus-x11 fonts-cantarell
+    xvfb xauth xdotool openbox dbus-x11 fonts-cantarell xclip
+    at-spi2-core python3-dbus python3-gi gir1.2-gtk-4.0
 )
 
 install_packages() {

@@ -27,10 +27,13 @@ static void find_limits(const NadirLook *look, int band, float *low, float *high
     }
 }
 
-NadirLook nadir_look_new(const NadirImage *image, const NadirDistribution *distributions)
+NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
+                         const NadirDistribution *distributions)
 {
     NadirLook look = {image->band_count, .gamma = 1,
                       .map = nadir_colour_map_for_band(image->bands)};
+    if (is_derived && look.map == NADIR_MAP_GREY)
+        look.map = NADIR_MAP_SEA;
     memcpy(look.distributions, distributions, sizeof look.distributions);
     double middle = 0;
     for (int band = 0; band < look.band_count; band++) {

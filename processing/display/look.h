@@ -23,8 +23,10 @@ typedef struct {
     NadirStretch manual;
 } NadirLook;
 
-/* The look that an image starts with. `distributions` has room for three. */
-NadirLook nadir_look_new(const NadirImage *image, const NadirDistribution *distributions);
+/* The look that an image starts with. `distributions` has room for three. Derived bands, such as
+ * abundances, get a colour map in place of grey. */
+NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
+                         const NadirDistribution *distributions);
 
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint);
 

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import dbus
 import numpy as np
+from dbus.mainloop.glib import DBusGMainLoop
 from PIL import ImageGrab
 
 from support import environment
 
 SCREEN = (1400, 900)
+LEAKS = Path(__file__).with_name("leaks.supp")
 
 
 def wait_for(probe, what, seconds=60):
@@ -34,6 +36,7 @@ class Desktop:
             XDG_RUNTIME_DIR=folder,
             GDK_BACKEND="x11",
             GSETTINGS_BACKEND="memory",
+            LSAN_OPTIONS=f"suppressions={LEAKS}:print_suppressions=0",
             GIO_USE_VFS="local",
             MESA_SHADER_CACHE_DIR=folder,
         )
@@ -43,9 +46,10 @@ class Desktop:
         address = self.start("dbus-daemon", "--session", "--print-address")
         self.env["DBUS_SESSION_BUS_ADDRESS"] = address
         self.start("openbox", "--startup", "echo ready")
-        launcher = dbus.bus.BusConnection(address).get_object("org.a11y.Bus", "/org/a11y/bus")
+        self.session = dbus.bus.BusConnection(address)
+        launcher = self.session.get_object("org.a11y.Bus", "/org/a11y/bus")
         self.env["AT_SPI_BUS_ADDRESS"] = launcher.GetAddress(dbus_interface="org.a11y.Bus")
-        self.bus = dbus.bus.BusConnection(self.env["AT_SPI_BUS_ADDRESS"])
+        self.bus = dbus.bus.BusConnection(self.env["AT_SPI_BUS_ADDRESS"], DBusGMainLoop())
 
     def start(self, *command):
         """Starts a server, and gives the line that it prints when it is ready."""
@@ -68,6 +72,12 @@ class Desktop:
     def close(self):
         while self.processes:
             self.stop()
+
+    def owner_of(self, pid):
+        """The name on the session bus of the program with that process number."""
+        daemon = self.session.get_object("org.freedesktop.DBus", "/org/freedesktop/DBus")
+        names = [name for name in self.session.list_names() if name.startswith(":")]
+        return next(name for name in names if daemon.GetConnectionUnixProcessID(name) == pid)
 
     def output(self, *command):
         words = [str(word) for word in command]

@@ -4,6 +4,7 @@ real clicks and keys."""
 import re
 import subprocess
 import time
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import numpy as np
 from dbus import DBusException
 from accessible import SENSITIVE, applications
 from desktop import wait_for
+from gi.repository import GLib
 
 from support import BUILD, Raster
 
@@ -32,8 +34,7 @@ class Window:
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
         self.log = self.folder / "stderr.txt"
-        leaks = f"suppressions={Path(__file__).with_name('leaks.supp')}:print_suppressions=0"
-        env = {**desktop.env, "HOME": str(folder), "LSAN_OPTIONS": leaks, **(env or {})}
+        env = {**desktop.env, "HOME": str(folder), **(env or {})}
         earlier = {application.owner for application in applications(desktop.bus)}
         with self.log.open("w") as log:
             self.process = subprocess.Popen([program, *arguments], env=env, cwd=folder, stderr=log)
@@ -173,6 +174,20 @@ class Window:
         self.find("button", f"(.*_.* )?{button}", dialog).activate()
         return text
 
+    def confirm_file(self):
+        """A file dialog ignores Return until it has listed the folder that was typed."""
+        before = self.application.children
+
+        def is_answered():
+            self.keys("Return")
+            time.sleep(0.3)
+            try:
+                return self.application.children != before
+            except DBusException:  # it was the program's last question
+                return True
+
+        wait_for(is_answered, "the file dialog")
+
     def name_file(self, title, path, **choices):
         """Answers a file dialog. Each of the `choices` is a list's name and its item."""
         dialog = self.dialog(title)
@@ -180,13 +195,7 @@ class Window:
             self.choose(name, item, dialog)
         self.keys("ctrl+l", "ctrl+a")
         self.type(str(path))
-
-        def accepts():
-            self.keys("Return")  # which the dialog ignores until it has listed the folder
-            time.sleep(0.3)
-            return dialog not in self.application.children
-
-        self.wait(accepts, "the file dialog to close")
+        self.confirm_file()
 
     def save(self, title, name, **choices):
         path = self.folder / name
@@ -200,8 +209,21 @@ class Window:
         return Raster(self.save("Export as GeoTIFF", name, **choices))
 
     def command(self):
+        """What “Copy as Command” gives, which must differ from the last time."""
+        before = self.desktop.clipboard()
         self.keys("ctrl+shift+c")
-        return self.wait(self.desktop.clipboard, "the clipboard")
+        return self.wait(lambda: (now := self.desktop.clipboard()) != before and now, "a command")
+
+    def act(self, action, number):
+        """Activates an action of the window, as a desktop's global menu would."""
+        self.desktop.session.call_blocking(
+            self.desktop.owner_of(self.process.pid),
+            "/org/nadir/Nadir/window/1",
+            "org.gtk.Actions",
+            "Activate",
+            "sava{sv}",
+            (action, [number], {}),
+        )
 
     # Seeing
 
@@ -231,6 +253,20 @@ class Window:
 
         self.wait(rests, "the picture")
         return last
+
+    @contextmanager
+    def names_announced(self):
+        """Collects the names that widgets take on, however briefly."""
+        names, bus = [], self.desktop.bus
+        receiver = bus.add_signal_receiver(
+            lambda kind, first, second, value, *rest: names.append(value),
+            "PropertyChange",
+            "org.a11y.atspi.Event.Object",
+        )
+        yield names
+        while GLib.MainContext.default().iteration(False):
+            pass
+        receiver.remove()
 
     # Ending
 

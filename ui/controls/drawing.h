@@ -11,12 +11,12 @@ void nadir_set_ink(cairo_t *cairo, GtkWidget *widget, double alpha);
 /* The colour of the curve, pin or region with that index. */
 guint32 nadir_series_colour(int index);
 
-/* Adds small text to the path. (x, y) is the point at the given share of its width and height.
+/* Small text in the present source. (x, y) is the point at the given share of its width and height.
  * Returns the width. */
-double nadir_text_width(GtkWidget *widget, const char *text);
-/* The same, filled with the present source. */
 double nadir_draw_text(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,
                        double across, double down);
+
+double nadir_text_width(GtkWidget *widget, const char *text);
 
 /* The greatest of 1, 2 and 5 times a power of ten that does not exceed `most`. */
 double nadir_round_step(double most);

@@ -84,6 +84,14 @@ static void draw_axes(GtkWidget *self, cairo_t *cairo, const Axis *across, const
                         along(up, tick(up, i)), 1, 0.5);
 }
 
+/* Cubes often come with their bad bands cut out, and a line must not bridge those either. */
+static gboolean is_after_gap(const NadirCurve *curve, int index)
+{
+    double step = curve->x[index] - curve->x[index - 1];
+    double usual = fabs(curve->x[curve->count - 1] - curve->x[0]) / (curve->count - 1);
+    return step < 0 || (curve->count > MOST_DOTTED && step > 3 * usual);
+}
+
 static void draw_curve(cairo_t *cairo, const NadirPlot *plot, const NadirCurve *curve,
                        const Axis *across, const Axis *up)
 {
@@ -92,7 +100,7 @@ static void draw_curve(cairo_t *cairo, const NadirPlot *plot, const NadirCurve *
         double half = (along(across, curve->x[i] + bar_width(plot)) - x) / 2;
         if (plot->is_histogram)
             cairo_rectangle(cairo, x - half, y, fmax(2 * half - 1, 1), up->start - y);
-        else if (!isfinite(y) || (i > 0 && curve->x[i] < curve->x[i - 1]))
+        else if (!isfinite(y) || (i > 0 && is_after_gap(curve, i)))
             cairo_new_sub_path(cairo);
         if (!plot->is_histogram && isfinite(y))
             cairo_line_to(cairo, x, y);
@@ -114,7 +122,7 @@ static double draw_key(GtkWidget *self, cairo_t *cairo, const NadirPlot *plot)
            y = 0;
     for (int i = 0; i < plot->curve_count; i++) {
         const char *name = plot->curves[i].name;
-        if (name == NULL)
+        if (name == NULL || plot->is_histogram)
             continue;
         if (x > 0 && x + 14 + nadir_text_width(self, name) > gtk_widget_get_width(self)) {
             x = 0;

@@ -26,13 +26,13 @@ typedef struct {
     int outcome_count;
 
     const NadirPlan *all_steps; /* without the view */
+    const NadirPlan *underived; /* of the steps before an index or the like; or NULL */
     const NadirPlan *bands;     /* of those of them that the view follows */
     const NadirPlan *result;    /* and with it */
     GPtrArray *recipe;          /* the steps that give the result, with those that are off */
     NadirBandChoice shown;      /* of `bands`, as imagery */
 
     /* Private */
-    const NadirPlan *underived; /* of the steps before an index or the like; or NULL */
     const NadirPlan *layers[NADIR_LAYER_COUNT][NADIR_LEVEL_COUNT];
 } NadirFrame;
 

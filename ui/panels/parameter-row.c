@@ -186,6 +186,10 @@ static void add_field(NadirParameterRow *self)
 {
     nadir_pack_paragraph(self, _(self->parameter->title), NULL);
     self->field = nadir_pack(self, nadir_field_new(_(self->parameter->title), 0), NULL);
+    g_autoptr(GString) items = g_string_new(NULL);
+    for (const char *const *item = self->parameter->items; item != NULL && *item != NULL; item++)
+        g_string_append_printf(items, "%s%s", items->len > 0 ? ", " : "", _(*item));
+    nadir_field_hint(self->field, items->str);
     self->typing = nadir_new_drag();
     nadir_connect(self->field, "entered", follow_field, self);
     if (self->parameter->load != NULL)

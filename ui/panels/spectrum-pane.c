@@ -28,13 +28,10 @@ static void nadir_spectrum_pane_init(NadirSpectrumPane *self)
 {
 }
 
-/* The last image of the pipeline that still has a spectrum, as an index or a score has not. */
+/* An index, a score or an abundance is no spectrum, so this is what they were made from. */
 static const NadirImage *find_spectral_image(const NadirFrame *frame)
 {
-    const NadirImage *image = frame->bands->output;
-    for (guint i = frame->bands->stages->len; i-- > 0 && image->band_count == 1;)
-        image = g_array_index(frame->bands->stages, NadirStage, i).input;
-    return image;
+    return (frame->underived != NULL ? frame->underived : frame->bands)->output;
 }
 
 static gboolean has_wavelengths(const NadirImage *image)
@@ -166,7 +163,11 @@ static void detect(NadirSpectrumPane *self)
     NadirPixel pixel = nadir_survey_focus(self->workspace->survey).pixel;
     g_autofree char *text = g_strdup_printf("%d,%d", pixel.x, pixel.y);
     NadirSetup *setup = nadir_document_edit(self->workspace->document);
+    guint count = setup->steps->len;
     NadirStep *step = nadir_setup_switch_on(setup, "detect");
+    /* The other methods whiten the scene, and then a single pixel resembles only itself. */
+    if (setup->steps->len > count)
+        nadir_step_set(step, "method", "sam", NULL);
     nadir_step_set(step, "target", NULL, NULL);
     nadir_step_set(step, "pixel", text, NULL);
     nadir_document_commit(self->workspace->document, setup, 0);

@@ -117,7 +117,9 @@ static void show_state(NadirStatusBar *self)
     nadir_show_text(self->zoom, zoom);
     NadirEngine *engine = nadir_document_engine(self->workspace->document);
     g_autofree char *device = nadir_engine_describe(engine);
-    nadir_show_text(self->device, device);
+    g_autofree char *text =
+        g_strdup_printf(presence->uses_interop ? _("%s, interop") : "%s", device);
+    nadir_show_text(self->device, text);
 }
 
 static void stop_polling(NadirStatusBar *self)

@@ -130,14 +130,6 @@ static void add_header(NadirStepCard *self)
     nadir_connect(self->toggle, "notify::active", follow_toggle, self);
 }
 
-static gboolean shows_slider(NadirStepCard *self)
-{
-    gboolean shows = FALSE;
-    for (guint i = 0; i < self->rows->len; i++)
-        shows = shows || nadir_parameter_row_slider(self->rows->pdata[i]) != NULL;
-    return shows;
-}
-
 static GtkWidget *find_section(NadirStepCard *self, const char *title)
 {
     for (guint i = 0; i < self->sections->len; i++)
@@ -145,9 +137,6 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
             g_str_equal(gtk_expander_get_label(self->sections->pdata[i]), title))
             return self->sections->pdata[i];
     GtkWidget *section = nadir_pack(self->body, gtk_expander_new(title), NULL);
-
-    /* Sliders are what a card is for, so one that has all of them in sections opens the first. */
-    gtk_expander_set_expanded(GTK_EXPANDER(section), !shows_slider(self));
     gtk_expander_set_child(GTK_EXPANDER(section), nadir_pack_column(NULL, 4, "section"));
     return section;
 }
@@ -159,6 +148,7 @@ static void add_body(NadirStepCard *self)
     if (self->module->explain != NULL)
         nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
     const NadirParameter *parameter;
+    gboolean shows_slider = FALSE;
     for (int i = 0; (parameter = nadir_module_parameter(self->module, i)) != NULL; i++) {
         GtkWidget *section =
             parameter->section != NULL ? find_section(self, _(parameter->section)) : NULL;
@@ -168,6 +158,12 @@ static void add_body(NadirStepCard *self)
             nadir_pack(section != NULL ? gtk_expander_get_child(GTK_EXPANDER(section)) : main_rows,
                        row, NULL));
         g_ptr_array_add(self->sections, section);
+
+        /* Sliders are what a card is for, so the first is never folded away. */
+        gboolean has_slider = parameter->slider.maximum > parameter->slider.minimum;
+        if (has_slider && !shows_slider && section != NULL)
+            gtk_expander_set_expanded(GTK_EXPANDER(section), TRUE);
+        shows_slider = shows_slider || has_slider;
     }
 }
 

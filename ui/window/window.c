@@ -9,7 +9,7 @@
 
 G_DEFINE_FINAL_TYPE(NadirWindow, nadir_window, ADW_TYPE_APPLICATION_WINDOW)
 
-static void answer_closing(NadirWindow *self, const char *response)
+static void answer_closing(NadirWindow *self, const char *response, GtkWindow *dialog)
 {
     if (g_str_equal(response, "save")) {
         g_action_group_activate_action(G_ACTION_GROUP(self), "save-recipe", NULL);
@@ -17,6 +17,7 @@ static void answer_closing(NadirWindow *self, const char *response)
     } else if (!g_str_equal(response, "cancel")) {
         nadir_errand_cancel(self->exporting);
         self->may_close = g_str_equal(response, "discard");
+        gtk_window_set_transient_for(dialog, NULL); /* it outlives the window */
         gtk_window_close(GTK_WINDOW(self));
     }
 }
@@ -180,7 +181,9 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
                                      settings->height, "maximized", settings->is_maximized, NULL);
     self->settings = settings;
     nadir_workspace_init(&self->workspace, engine);
-    nadir_connect(self->workspace.document, "changed", follow_document, self);
+    /* After the actions, since enabling one makes all its buttons sensitive. */
+    g_signal_connect_object(self->workspace.document, "changed", G_CALLBACK(follow_document), self,
+                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     nadir_connect(self->workspace.presenter, "changed", follow_presenter, self);
     add_parts(self);
     nadir_window_set_up_actions(self);

@@ -1,0 +1,96 @@
+"""The window among others: screen readers, keyboards, languages and OpenGL drivers."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+from accessible import FOCUSABLE, FOCUSED
+from driver import PROGRAM
+
+CONTROLS = {"button", "slider", "switch", "text box", "tab", "spin button", "checkbox"}
+
+
+def test_every_control_has_a_name_and_is_reached_by_keyboard(start, scene):
+    window = start(scene)
+    window.settled()
+    window.keys("r", "Return", "Right", "Down", "Return")
+    window.says(r"\d+ px, .* km²")
+    window.keys("Return", "3")
+    window.find("button", "Pin")
+    window.find("button", "water")
+    unnamed = [
+        [outer.name for outer in widget.lineage()]
+        for widget in window.main.walk()
+        if widget.has(FOCUSABLE)
+        and widget.role in CONTROLS
+        and (not widget.name or widget.name.startswith(("Gtk", "Adw", "Nadir")))
+    ]
+    assert not unnamed
+
+    window.click(window.find("tab", "Steps"))
+    slider = window.find("slider", "Gain")
+    for _ in range(12):
+        if not slider.has(FOCUSED):
+            window.keys("Tab")
+    window.keys("Right")
+    window.wait(lambda: float(window.find("text box", "Gain").text) > 1, "the gain to rise")
+
+    window.keys("ctrl+question")
+    window.says("Natural colour", window.dialog(""))
+    window.keys("Escape")
+    window.back()
+    window.menu("Main Menu", "About Nadir")
+    window.says(r"^\d+\.\d+\.\d+$", window.dialog(""))
+    window.keys("Escape")
+    window.back()
+    window.close()
+
+
+@pytest.mark.parametrize(
+    ("language", "gain", "terrain"),
+    [("es", "Ganancia", "Terreno"), ("ru", "Усиление", "Местность")],
+)
+def test_a_translated_window_writes_decimal_points(start, scene, locales, language, gain, terrain):
+    window = start(scene, env=locales(language))
+    window.find("button", terrain)
+    window.enter(gain, "1,25")
+    window.wait(lambda: window.find("text box", gain).text == "1,250", "the field's own format")
+    assert "--gain 1.25 " in window.command()
+    window.keys("ctrl+s")
+    steps = json.loads(window.save("", "recipe.json").read_text())["steps"]
+    assert np.ravel(steps[0]["parameters"]["gain"]) == [1.25]
+    window.close()
+
+
+def test_opengl_es_draws_the_same_and_no_opengl_is_explained(start, scene):
+    window = start(scene)
+    expected = window.settled()
+    window.close()
+
+    window = start(scene, env={"GDK_DEBUG": "gl-gles"})
+    assert np.abs(window.settled().astype(int) - expected).max() <= 1
+    window.close()
+
+    window = start(scene, env={"GDK_DEBUG": "gl-disable", "GDK_DISABLE": "gl"})
+    window.says("needs OpenGL")
+    assert window.export("values.tif").stored.shape == (3, 277, 333)
+    window.close()
+
+
+def test_the_benchmark_reports_every_slider(desktop, cli):
+    cli("simulate", "landsat", "-o", "small", "--width", 150, "--height", 140)
+    done = subprocess.run(
+        [PROGRAM, cli.folder / "small", "--benchmark", "--backend", "cpu"],
+        env=desktop.env,
+        capture_output=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert report["backend"] == "cpu" and report["interop"] is False
+    assert report["first_picture_ms"] > 0 and len(report["sliders"]) == 6
+    for zooms in report["sliders"].values():
+        for zoom in ("fit", "one_to_one"):
+            preview, exact = zooms[zoom]["preview"], zooms[zoom]["exact"]
+            assert 0 < preview["median_ms"] <= exact["median_ms"] <= exact["p95_ms"]
