@@ -9,7 +9,7 @@ __device__ __noinline__ NadirSubbands analyse_gaps(NadirWavelet wavelet, const f
 {
     float window[taps];
     for (int i = 0; i < taps; i++)
-        window[i] = (i % 2 == 0 ? even : odd)[i / 2 * step];
+        window[i] = i % 2 == 0 ? even[i / 2 * step] : odd[i / 2 * step];
     nadir_wavelet_bridge(window, taps);
     return nadir_wavelet_analyse(&wavelet, taps, window);
 }
@@ -22,7 +22,7 @@ __device__ inline NadirSubbands analyse(const NadirWavelet &wavelet, const float
     float window[taps];
     NADIR_UNROLL
     for (int i = 0; i < taps; i++)
-        window[i] = (i % 2 == 0 ? even : odd)[i / 2 * step];
+        window[i] = i % 2 == 0 ? even[i / 2 * step] : odd[i / 2 * step];
     NadirSubbands sums = nadir_wavelet_analyse(&wavelet, taps, window);
     return nadir_is_gap(sums.low) ? analyse_gaps<taps>(wavelet, even, odd, step) : sums;
 }
