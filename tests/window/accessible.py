@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import dbus
 
@@ -37,7 +38,7 @@ class Accessible:
     def role(self):
         return str(self.call("Accessible", "GetRoleName"))
 
-    @property
+    @cached_property
     def parent(self):
         return Accessible(self.bus, *self.get("Accessible", "Parent"))
 
@@ -48,7 +49,7 @@ class Accessible:
 
     @property
     def text(self):
-        return str(self.call("Text", "GetText", "ii", 0, -1))
+        return str(self.call("Text", "GetText", "ii", 0, self.get("Text", "CharacterCount")))
 
     @property
     def box(self):

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from desktop import Desktop
 from driver import PROGRAM, Window
+from PIL import Image
 
 
 @pytest.fixture(scope="session")
@@ -23,10 +24,12 @@ def start(desktop, tmp_path):
 
     def start_window(*arguments, **options):
         windows.append(Window(desktop, tmp_path, arguments, **options))
-        return windows[-1]
+        return windows[-1].wait_until_shown()
 
     yield start_window
     for window in windows:
+        if window.process.poll() is None:
+            Image.fromarray(desktop.photograph()).save(tmp_path / "failure.png")
         window.process.kill()
         window.process.wait()
 

@@ -37,6 +37,7 @@ class Desktop:
             GDK_BACKEND="x11",
             GSETTINGS_BACKEND="memory",
             LSAN_OPTIONS=f"suppressions={LEAKS}:print_suppressions=0",
+            GSK_RENDERER="cairo",  # much quicker than OpenGL in software
             GIO_USE_VFS="local",
             MESA_SHADER_CACHE_DIR=folder,
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from dbus import DBusException
-from accessible import SENSITIVE, applications
+from accessible import FOCUSED, SENSITIVE, applications
 from desktop import wait_for
 from gi.repository import GLib
 
@@ -35,16 +35,25 @@ class Window:
         settings.write_text(GTK_SETTINGS)
         self.log = self.folder / "stderr.txt"
         env = {**desktop.env, "HOME": str(folder), **(env or {})}
-        earlier = {application.owner for application in applications(desktop.bus)}
+        self.earlier = {application.owner for application in applications(desktop.bus)}
         with self.log.open("w") as log:
             self.process = subprocess.Popen([program, *arguments], env=env, cwd=folder, stderr=log)
 
+    def wait_until_shown(self):
         def arrivals():
-            return [a for a in applications(desktop.bus) if a.owner not in earlier]
+            return [a for a in applications(self.desktop.bus) if a.owner not in self.earlier]
 
         self.application = self.wait(arrivals, "the program")[0]
         self.main = self.wait(lambda: self.application.children, "the window")[0]
-        self.id = self.wait(lambda: self._active("Nadir$"), "the focus")
+        search = ["search", "--onlyvisible", "--all", "--pid", self.process.pid, "--name", "Nadir$"]
+        self.id = self.wait(lambda: self.desktop.xdotool(*search), "the window to be shown")
+
+        def has_focus():
+            self.desktop.xdotool("windowactivate", self.id)
+            return self._active() == self.id or self.application.children[1:]
+
+        self.wait(has_focus, "the focus")
+        return self
 
     def wait(self, probe, what):
         def attempt():
@@ -56,9 +65,8 @@ class Window:
 
         return wait_for(attempt, what)
 
-    def _active(self, title=""):
-        found = self.desktop.xdotool("getactivewindow")
-        return re.search(title, self.desktop.xdotool("getwindowname", found)) and found
+    def _active(self):
+        return self.desktop.xdotool("getactivewindow")
 
     # Finding
 
@@ -77,15 +85,18 @@ class Window:
         """The card of a step."""
         return self.find("button", title, self.find("widget", "NadirPipelinePanel")).parent.parent
 
+    @cached_property
+    def origin(self):
+        """Of the main window's content on the screen."""
+        geometry = self.desktop.xdotool("getwindowgeometry", "--shell", self.id)
+        left, top, width = (int(line.split("=")[1]) for line in geometry.splitlines()[1:4])
+        border = (width - self.main.box[2]) // 2
+        return left + border, top + border
+
     def box(self, widget):
-        """x, y, width and height on the screen."""
-        top = widget.lineage()[-1]
-        window = self.id if top == self.main else self._active()
-        geometry = self.desktop.xdotool("getwindowgeometry", "--shell", window)
-        left, upper, outer = (int(line.split("=")[1]) for line in geometry.splitlines()[1:4])
-        border = (outer - top.box[2]) // 2
+        """x, y, width and height on the screen of a widget in the main window."""
         x, y, width, height = widget.box
-        return left + border + x, upper + border + y, width, height
+        return self.origin[0] + x, self.origin[1] + y, width, height
 
     def place(self, widget, across=0.5, down=0.5):
         x, y, width, height = self.box(widget)
@@ -112,6 +123,14 @@ class Window:
     def keys(self, *keys):
         self.desktop.xdotool("key", "--delay", 30, *keys)
 
+    def tab_to(self, widget):
+        for _ in range(40):
+            if widget.has(FOCUSED):
+                return
+            self.keys("Tab")
+            time.sleep(0.05)
+        raise AssertionError(f"the keyboard does not reach “{widget.name}”")
+
     def type(self, text):
         self.desktop.xdotool("type", "--delay", 4, "--", text)
 
@@ -134,21 +153,22 @@ class Window:
     def enter(self, name, text, within=None):
         self.click(self.find("text box", name, within))
         self.keys("ctrl+a")
-        self.type(f"{text}\n")
+        self.type(str(text))
+        self.keys("Return")
 
     def choose(self, name, item, within=None):
         """Picks an item of the drop-down list beside a label."""
         chooser = self.find("label", name, within).parent.search("combo box", ".*")
-        self.click(chooser)
+        chooser.children[0].activate()
         items = self.find("list", ".*", chooser)
         names = [widget.name for widget in items.walk() if widget.role == "label"]
         self.keys("Home", *["Down"] * names.index(item), "Return")
-        self.wait(lambda: not self.look_for("list", ".*", chooser), "the list to close")
-        self.find("label", re.escape(item), chooser)
+        self.wait(lambda: len(chooser.children) == 1, "the list to close")
+        assert item in [widget.name for widget in chooser.walk()]
 
     def menu(self, button, item, within=None):
         opener = self.find("button", button, within)
-        self.click(opener)
+        opener.children[0].activate()
         self.find("menu item", item, opener).activate()
 
     def drop(self, *paths):
@@ -156,11 +176,13 @@ class Window:
 
     def dialog(self, title):
         """Waits until a dialog has the focus."""
-        self.wait(lambda: self._active() not in (self.id, ""), f"the dialog “{title}”")
-        return self.wait(
-            lambda: next((w for w in self.application.children if re.search(title, w.name)), None),
-            f"the dialog “{title}”",
-        )
+
+        def newest():
+            found = self.application.children[-1]
+            is_active = self._active() not in (self.id, "")
+            return found != self.main and is_active and re.search(title, found.name) and found
+
+        return self.wait(newest, f"the dialog “{title}”")
 
     def back(self):
         """Waits until the dialogs are gone."""
@@ -231,6 +253,10 @@ class Window:
     def canvas(self):
         return self.find("image", "Scene", self.main)
 
+    @cached_property
+    def state(self):
+        return self.find("label", "Exact|Preview|Working…", self.main)
+
     def picture(self):
         """The middle of the canvas, which no control covers."""
         x, y, width, height = self.box(self.canvas)
@@ -238,7 +264,7 @@ class Window:
 
     def settled(self, unlike=None, like=None):
         """Waits for an exact picture at rest, that differs from one or equals another."""
-        last = None
+        last, state = None, self.state
 
         def rests():
             nonlocal last
@@ -247,7 +273,7 @@ class Window:
                 np.array_equal(before, last)
                 and (unlike is None or np.any(last != unlike, axis=2).mean() > 0.01)
                 and (like is None or np.array_equal(last, like))
-                and self.look_for("label", "Exact", self.main)
+                and state.name == "Exact"
                 and np.array_equal(last, self.picture())
             )
 

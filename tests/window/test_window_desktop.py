@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from accessible import FOCUSABLE, FOCUSED
+from accessible import FOCUSABLE
 from driver import PROGRAM
 
 CONTROLS = {"button", "slider", "switch", "text box", "tab", "spin button", "checkbox"}
@@ -29,10 +29,8 @@ def test_every_control_has_a_name_and_is_reached_by_keyboard(start, scene):
     assert not unnamed
 
     window.click(window.find("tab", "Steps"))
-    slider = window.find("slider", "Gain")
-    for _ in range(12):
-        if not slider.has(FOCUSED):
-            window.keys("Tab")
+    window.keys("1", "Escape")
+    window.tab_to(window.find("slider", "Gain"))
     window.keys("Right")
     window.wait(lambda: float(window.find("text box", "Gain").text) > 1, "the gain to rise")
 

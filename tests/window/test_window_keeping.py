@@ -4,6 +4,7 @@ import configparser
 import shutil
 
 import numpy as np
+from osgeo import gdal
 
 from jobs import write_vast
 from support import ROOT
@@ -17,7 +18,7 @@ def test_a_job_is_saved_as_a_recipe_and_repeated_on_a_second_scene(start, scene,
     window.menu("Add Step", "Spectral index")
     window.settled(unlike=natural)
     window.keys("ctrl+e")
-    window.click(window.find("checkbox", "Cloud-Optimized", window.dialog("Export")))
+    window.find("checkbox", "Cloud-Optimized", window.dialog("Export")).activate()
     first = window.save("Export", "first.tif")
     assert b"LAYOUT=IFDS_BEFORE_DATA" in first.read_bytes()[:200]
 
@@ -67,7 +68,7 @@ def test_settings_of_version_1_are_used_and_kept(start, tmp_path):
     window.find("label", "CPU only", window.dialog("Preferences"))
     memory = window.find("spin button", "Memory in MiB")
     assert memory.get("Value", "CurrentValue") == 768
-    window.click(memory, 0.1)
+    window.tab_to(memory)
     window.keys("ctrl+a", "9", "0", "0", "Return", "Escape")
     window.back()
     window.close()
@@ -81,7 +82,9 @@ def test_settings_of_version_1_are_used_and_kept(start, tmp_path):
 
 
 def test_closing_during_an_export_asks_first_and_keeps_no_part(start, tmp_path):
-    window = start(write_vast(tmp_path / "vast.tif", 30_000))
+    vast = write_vast(tmp_path / "vast.tif")
+    gdal.Open(str(vast), gdal.GA_Update).BuildOverviews("NONE", [256])
+    window = start(vast)
     window.find("image", "Scene")
     window.enter("Gain", "2")
     (tmp_path / "out").mkdir()

@@ -56,7 +56,7 @@ def test_legends_give_shares_and_areas_and_isolate_a_class(start, scene, cli):
     window.choose("Method", "Fmask")
     for threshold in (0.225, 0.8):
         window.enter("Threshold", threshold)
-        cover = cli.run(scene, f"clouds --method fmask --fmask-threshold {threshold}")
+        cover = cli.run(scene, f"clouds --method fmask --threshold {threshold}")
         window.says(f"Cloud cover: {100 * cover.result('clouds')['cover']:.1f} %")
 
     window.press("Terrain")
@@ -115,7 +115,7 @@ def test_regions_are_measured_and_limit_an_export(start, scene, cli):
         below = whole.band("B4")[y : y + nir.shape[0], x : x + nir.shape[1]]
         np.testing.assert_array_equal(nir[inside], below[inside])
         row = next(row for row in rows if row["region"].endswith(area) and row["band"] == "B4")
-        figures = [float(row[key]) for key in ("mean", "deviation", "minimum", "maximum")]
+        figures = [float(row[key]) for key in ("mean", "standard_deviation", "minimum", "maximum")]
         expected = [measure(nir[inside]) for measure in (np.mean, np.std, np.min, np.max)]
         assert figures == pytest.approx(expected, rel=1e-3)
     window.close()

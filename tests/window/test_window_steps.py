@@ -64,17 +64,18 @@ def test_denoising_is_a_marked_preview_until_it_is_exact(start, cli, tmp_path):
     window = start(path)
     original = window.settled()
     window.menu("Add Step", "Wavelet denoising")
-    window.choose("Wavelet", "Haar")
-    automatic = window.settled(unlike=original)
+    daubechies = window.settled(unlike=original)
+    with window.names_announced() as names:
+        window.choose("Wavelet", "Haar")
+        automatic = window.settled(unlike=daubechies)
+    assert "Preview" in names
     noise = float(window.says(r"Noise: \S+ (\S+)")[1])
     slider = window.find("slider", "Threshold")
     assert 19 < noise < 22
     assert 3 * noise <= slider.get("Value", "MaximumValue") <= 10 * noise
 
-    with window.names_announced() as names:
-        window.drag(slider, 0.2, 0.9)
-        assert window.settled(unlike=automatic).std() < automatic.std()
-    assert "Preview" in names
+    window.drag(slider, 0.2, 0.9)
+    assert window.settled(unlike=automatic).std() < automatic.std()
 
     threshold = window.find("text box", "Threshold").text
     expected = cli.run(path, f"denoise --wavelet haar --threshold {threshold}")
@@ -101,7 +102,7 @@ def test_a_second_scene_is_registered_joined_or_refused(start, tmp_path):
     window.answer("Already Open", "Register")
     window.back()
     used = int(window.says(r"(\d+) of \d+ points")[1])
-    assert abs(float(window.says(r"x' = (\S+)")[1].replace("−", "-")) + 102) < 0.2
+    assert abs(float(window.says(r"x['′] = (\S+)")[1].replace("−", "-")) + 102) < 0.2
 
     def count(colour):
         picture = window.desktop.photograph(window.box(window.canvas)).astype(int)
@@ -138,9 +139,9 @@ def test_band_maths_is_live_and_points_at_an_error(start, scene, cli, tmp_path):
     window.keys("End")
     window.type(" / red")
     ratio = window.settled(unlike=before)
-    window.type(" + * 2\n")
-    line, pointer = window.says(r"\n( *nir / red \+ \* 2)\n( *)\^").groups()
-    assert line[len(pointer)] == "*"
+    window.type(" + * 2")
+    window.keys("Return")
+    window.says(r"nir / red \+ ▸\* 2")
     window.settled(like=ratio)
 
     window.press("Natural")

@@ -92,10 +92,11 @@ def test_panning_zooming_and_the_readout(start, tmp_path):
 
     window.keys("ctrl+g")
     window.dialog("Go to")
-    window.type("46.94 N, 110.98 W\n")
+    window.type("46.94 N, 110.98 W")
+    window.keys("Return")
     window.back()
-    # From gdaltransform -s_srs EPSG:4326 -t_srs EPSG:32612: 501522, 5198497.
-    window.says(r"x 50  y 50 .*46\.9(399|400)\d° N  110\.9(799|800|801)\d° W")
+    # gdaltransform takes that to 501522, 5198497, and the centre of its pixel back to these.
+    window.says(r"x 50  y 50 .*46\.93989° N  110\.98009° W")
     window.close()
 
 
@@ -148,7 +149,7 @@ def test_cuda_draws_what_the_cpu_draws_through_interop_and_by_upload(start, scen
 
 
 def test_the_cpu_takes_over_from_a_failing_gpu(start, scene):
-    failing = {"NADIR_HOST_FAIL_LAUNCH": "1"}
+    failing = {"NADIR_HOST_FAIL_LAUNCH": "2"}
     window = start(scene, "--backend", "cuda", program=HOST_PROGRAM, env=failing)
     window.find("label", "Exact|Working…", window.main)
     window.keys("3")

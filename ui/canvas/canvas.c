@@ -76,6 +76,18 @@ static gboolean render(GtkGLArea *area, GdkGLContext *context)
     return TRUE;
 }
 
+/* GTK 4.8 would insist on desktop OpenGL, where OpenGL ES does as well. */
+static GdkGLContext *create_context(GtkGLArea *area)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GdkGLContext) context = gdk_surface_create_gl_context(
+        gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(area))), &error);
+    if (context != NULL && gdk_gl_context_realize(context, &error))
+        return g_steal_pointer(&context);
+    gtk_gl_area_set_error(area, error);
+    return NULL;
+}
+
 static void realize(GtkWidget *widget)
 {
     GtkGLArea *area = GTK_GL_AREA(widget);
@@ -124,8 +136,10 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     NadirCanvas *self = NADIR_CANVAS(widget);
+    if (self->renderer == NULL)
+        return;
     GTK_WIDGET_CLASS(nadir_canvas_parent_class)->snapshot(widget, snapshot);
-    if (self->renderer != NULL && nadir_workspace_frame(self->workspace) != NULL)
+    if (nadir_workspace_frame(self->workspace) != NULL)
         nadir_canvas_draw_marks(self, snapshot);
 }
 
@@ -144,6 +158,7 @@ static void nadir_canvas_class_init(NadirCanvasClass *class)
     GTK_WIDGET_CLASS(class)->unrealize = unrealize;
     GTK_WIDGET_CLASS(class)->size_allocate = size_allocate;
     GTK_WIDGET_CLASS(class)->snapshot = snapshot;
+    GTK_GL_AREA_CLASS(class)->create_context = create_context;
     GTK_GL_AREA_CLASS(class)->render = render;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
 }
@@ -197,6 +212,13 @@ NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
     nadir_connect(workspace->insights, "changed", gtk_widget_queue_draw, self);
     nadir_connect(workspace->survey, "changed", gtk_widget_queue_draw, self);
     return self;
+}
+
+const char *nadir_canvas_problem(NadirCanvas *canvas)
+{
+    const GError *error = gtk_gl_area_get_error(GTK_GL_AREA(canvas));
+    return error != NULL ? error->message
+                         : nadir_presenter_presence(canvas->workspace->presenter)->error;
 }
 
 const NadirViewport *nadir_canvas_viewport(NadirCanvas *canvas)

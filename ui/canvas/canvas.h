@@ -16,6 +16,9 @@ G_DECLARE_FINAL_TYPE(NadirCanvas, nadir_canvas, NADIR, CANVAS, GtkGLArea)
 
 NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace);
 
+/* Why the picture is missing or incomplete, or NULL. */
+const char *nadir_canvas_problem(NadirCanvas *canvas);
+
 const NadirViewport *nadir_canvas_viewport(NadirCanvas *canvas);
 /* The pixel under the pointer, or at the centre for the keyboard. FALSE if it is off the scene. */
 gboolean nadir_canvas_pointed_pixel(NadirCanvas *canvas, NadirPixel *pixel);

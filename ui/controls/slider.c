@@ -156,3 +156,8 @@ void nadir_slider_drag_to(GtkWidget *slider, double place)
     gtk_adjustment_set_value(adjustment,
                              lower + place * (gtk_adjustment_get_upper(adjustment) - lower));
 }
+
+void nadir_slider_step_up(GtkWidget *slider)
+{
+    g_signal_emit_by_name(NADIR_SLIDER(slider)->scale, "move-slider", GTK_SCROLL_STEP_FORWARD);
+}

@@ -27,3 +27,5 @@ void nadir_slider_drag_to(GtkWidget *slider, double place);
 
 /* A number for nadir_document_commit that no other call gives. */
 guint nadir_new_drag(void);
+/* As an arrow key would. */
+void nadir_slider_step_up(GtkWidget *slider);

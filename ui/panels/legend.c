@@ -210,6 +210,7 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
     GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
     self->expander = nadir_pack(
         self, g_object_new(GTK_TYPE_EXPANDER, "expanded", TRUE, "child", content, NULL), NULL);
+    nadir_name_widget(self->expander, _("Legend"));
 
     self->bar =
         nadir_pack(content,

@@ -74,13 +74,6 @@ static gboolean commit_text(NadirParameterRow *self, const char *text, guint dra
     return TRUE;
 }
 
-static void complain(NadirParameterRow *self, const GError *error)
-{
-    /* A message of several lines points at a place in one of them. */
-    nadir_set_class(self->complaint, "monospace", strchr(error->message, '\n') != NULL);
-    nadir_show_text(self->complaint, error->message);
-}
-
 static const NadirImage *input_of(NadirParameterRow *self)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
@@ -118,7 +111,7 @@ static void follow_slider(NadirParameterRow *self, double number, guint drag, Gt
     g_autoptr(GError) error = NULL;
     if (!commit_text(self, text->str, drag, &error)) {
         nadir_slider_refuse(slider);
-        complain(self, error);
+        nadir_show_text(self->complaint, error->message);
     }
 }
 
@@ -170,7 +163,7 @@ static void follow_field(NadirParameterRow *self)
     g_autoptr(GError) error = NULL;
     if (!commit_text(self, nadir_field_text(self->field), 0, &error)) {
         nadir_field_refuse(self->field);
-        complain(self, error);
+        nadir_show_text(self->complaint, error->message);
     }
     self->typing = nadir_new_drag();
 }
@@ -205,11 +198,12 @@ static gboolean load(gpointer job, NadirRun *run, GError **error)
     return loading->value != NULL;
 }
 
-static void take_file(gpointer self, gpointer job, const GError *error)
+static void take_file(gpointer row, gpointer job, const GError *error)
 {
+    NadirParameterRow *self = row;
     if (error != NULL)
-        complain(self, error);
-    else if (gtk_widget_get_root(self) != NULL)
+        nadir_show_text(self->complaint, error->message);
+    else if (gtk_widget_get_root(row) != NULL)
         commit(self, ((Loading *)job)->value, 0);
 }
 

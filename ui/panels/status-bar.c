@@ -105,9 +105,9 @@ static void show_state(NadirStatusBar *self)
 {
     const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
     const char *state = presence->is_complete ? _("Preview") : _("Working…");
-    nadir_show_text(self->state, presence->error != NULL ? _("Incomplete")
-                                 : presence->is_exact    ? _("Exact")
-                                                         : state);
+    nadir_show_text(self->state, nadir_canvas_problem(self->canvas) != NULL ? _("Incomplete")
+                                 : presence->is_exact                       ? _("Exact")
+                                                                            : state);
     nadir_set_class(self->state, "provisional", !presence->is_exact);
     if (self->poll == 0 && !presence->is_exact)
         self->poll = g_timeout_add(POLL_MILLISECONDS, show_progress, self);

@@ -137,6 +137,7 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
             g_str_equal(gtk_expander_get_label(self->sections->pdata[i]), title))
             return self->sections->pdata[i];
     GtkWidget *section = nadir_pack(self->body, gtk_expander_new(title), NULL);
+    nadir_name_widget(section, title);
     gtk_expander_set_child(GTK_EXPANDER(section), nadir_pack_column(NULL, 4, "section"));
     return section;
 }
@@ -213,8 +214,6 @@ void nadir_step_card_refresh(GtkWidget *card)
     if (nadir_step_card_is_switching_on(card))
         set_open(self, TRUE);
     self->was_enabled = outcome->step->enabled;
-    nadir_set_class(self->error, "monospace",
-                    outcome->error != NULL && strchr(outcome->error, '\n') != NULL);
     nadir_show_text(self->error, outcome->error);
     gtk_widget_set_visible(self->absence,
                            outcome->step->enabled && outcome->stage < 0 && outcome->error == NULL);

@@ -1,5 +1,6 @@
 #include "ui/window/benchmark.h"
 
+#include "core/number.h"
 #include "formats/text.h"
 #include "ui/controls/slider.h"
 #include "ui/panels/pipeline-panel.h"
@@ -82,20 +83,24 @@ static gboolean settle(GError **error)
     const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
     guint ticker = g_timeout_add(20, keep_waking, NULL);
     gboolean is_open = TRUE, is_settled = FALSE;
-    while (is_open && !is_settled && presence->error == NULL) {
+    const char *problem = NULL;
+    while (is_open && !is_settled && problem == NULL) {
         g_main_context_iteration(NULL, TRUE);
         is_open = gtk_widget_get_visible(GTK_WIDGET(benchmark.window)) &&
                   (nadir_window_is_opening(benchmark.window) ||
                    nadir_workspace_frame(benchmark.workspace) != NULL);
+        if (!is_open)
+            break;
+        problem = nadir_canvas_problem(nadir_window_canvas(benchmark.window));
         is_settled = presence->is_exact && !presence->is_busy &&
                      !nadir_insights_are_pending(benchmark.workspace->insights) &&
                      !nadir_errand_is_running(benchmark.device_search) &&
                      !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
     }
     g_source_remove(ticker);
-    return (is_open && presence->error == NULL) ||
+    return (is_open && problem == NULL) ||
            nadir_fail(error, NADIR_ERROR_SCENE, "%s",
-                      presence->error != NULL ? presence->error : _("There is no scene to time."));
+                      problem != NULL ? problem : _("There is no scene to time."));
 }
 
 /* Gives the step's position, or -1 if the scene cannot take it. */
@@ -132,13 +137,29 @@ static void move(const Trial *trial, int position, int number)
             nadir_value_parse(parameter, parameter->choices[choice].word, NULL);
         nadir_document_set_value(benchmark.workspace->document, position, index, value, 0);
     } else if (parameter->type == NADIR_PARAMETER_INTEGER) {
-        nadir_slider_drag_to(slider,
-                             (step->values[index]->numbers[0] + 1 - parameter->slider.minimum) /
-                                 (parameter->slider.maximum - parameter->slider.minimum));
+        nadir_slider_step_up(slider);
     } else {
         nadir_slider_drag_to(slider,
                              trial->from + (trial->to - trial->from) * number / (2 * MOVES));
     }
+}
+
+/* A scene has no more targets than bands. After the last, the count starts again from one, on
+ * values that the cache has not seen. */
+static gboolean make_room(const Trial *trial, int position, int number, GError **error)
+{
+    NadirDocument *document = benchmark.workspace->document;
+    const NadirFrame *frame = nadir_document_frame(document);
+    if (trial->view != NADIR_VIEW_TARGETS ||
+        nadir_step_get(frame->outcomes[position].step, "count")->numbers[0] + 2 <
+            frame->bands->output->band_count)
+        return TRUE;
+    NadirSetup *setup = nadir_document_edit(document);
+    nadir_step_set(nadir_setup_switch_on(setup, "gain"), "offset",
+                   nadir_number_text(number + 1).text, NULL);
+    nadir_step_set(setup->view_steps->pdata[NADIR_VIEW_TARGETS], "count", "1", NULL);
+    nadir_document_commit(document, setup, 0);
+    return settle(error);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -168,11 +189,16 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
 
     double preview[MOVES], exact[MOVES];
     for (int i = 0; i < MOVES; i++) {
+        if (!make_room(trial, position, one_to_one * MOVES + i, error))
+            return FALSE;
         gint64 start = g_get_monotonic_time();
         benchmark.complete_at = benchmark.exact_at = 0;
         move(trial, position, one_to_one * MOVES + i);
         if (!settle(error))
             return FALSE;
+        if (benchmark.exact_at == 0)
+            return nadir_fail(error, NADIR_ERROR_SCENE, _("The slider for %s did not move."),
+                              trial->name);
         preview[i] = (double)(benchmark.complete_at - start) / 1e3;
         exact[i] = (double)(benchmark.exact_at - start) / 1e3;
     }

@@ -133,7 +133,7 @@ static void follow_document(NadirWindow *self, NadirChange change)
 
 static void follow_presenter(NadirWindow *self)
 {
-    nadir_show_text(self->problem, nadir_presenter_presence(self->workspace.presenter)->error);
+    nadir_show_text(self->problem, nadir_canvas_problem(self->canvas));
     const char *failure =
         nadir_engine_device_failure(nadir_document_engine(self->workspace.document));
     if (failure != NULL && !self->has_told_of_device)
