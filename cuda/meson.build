@@ -26,6 +26,11 @@ foreach number : get_option('gpu_architectures')
   endif
 endforeach
 
+# Builds for testing only need to know that the kernels compile, and this is several times quicker.
+if get_option('b_sanitize') != 'none' and '--Ofast-compile' in run_command(nvcc, '--help', check: true).stdout()
+  code_arguments += '--Ofast-compile=max'
+endif
+
 # nvcc is run directly: meson's own CUDA support hands it flags that it rejects, and links the shared
 # runtime. The static one lets the same program start on a machine without a driver.
 compile_cuda = generator(

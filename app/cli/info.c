@@ -74,7 +74,7 @@ static void print_fact(const char *label, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    printf("%-12s", label);
+    printf("%s%*s", label, (int)MAX(12 - g_utf8_strlen(label, -1), 1), "");
     vprintf(format, arguments);
     putchar('\n');
     va_end(arguments);

@@ -52,7 +52,7 @@ class Window:
             self.desktop.xdotool("windowactivate", self.id)
             return self._active() == self.id or self.application.children[1:]
 
-        self.wait(has_focus, "the focus")
+        self.wait(has_focus, f"the focus on window {self.id}")
         return self
 
     def wait(self, probe, what):

@@ -43,7 +43,7 @@ def test_stretches_follow_their_definitions(start, tmp_path):
     assert limits()[0] == low and limits()[1] < high - 10
 
     window.choose("Stretch", "2 to 98 %")
-    window.choose("Over", "Current view")
+    window.choose("Extent", "Current view")
     window.keys("plus", "plus", "plus")
     window.wait(lambda: limits()[0] > 60, "the stretch of the bright middle")
     window.close()

@@ -145,7 +145,7 @@ def test_band_maths_is_live_and_points_at_an_error(start, scene, cli, tmp_path):
     window.settled(like=ratio)
 
     window.press("Natural")
-    window.says("This view comes before this step")
+    window.says("This view does not use this step")
     window.press("One band")
     expected = cli.run(scene, ["math", "--expr", "nir / red"])
     np.testing.assert_array_equal(window.export("ratio.tif").stored, expected.stored)

@@ -106,7 +106,7 @@ def test_a_failure_says_why_and_leaves_the_scene(start, scene, tmp_path):
     picture = window.settled()
 
     window.drop(write_damaged(tmp_path / "a <b>.tif"))
-    assert "a <b>.tif" in window.answer("It Cannot Be Opened", "Close")
+    assert "a <b>.tif" in window.answer("The File Cannot Be Opened", "Close")
     window.back()
     window.settled(like=picture)
 
@@ -122,7 +122,7 @@ def test_a_failure_says_why_and_leaves_the_scene(start, scene, tmp_path):
     window.type(str(copy))
     window.confirm_file()
     window.answer("", "Replace")
-    assert "one of the inputs" in window.answer("It Was Not Saved", "Close")
+    assert "one of the inputs" in window.answer("The File Was Not Saved", "Close")
     assert copy.read_bytes() == before
     window.back()
     window.close()

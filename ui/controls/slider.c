@@ -81,7 +81,7 @@ GtkWidget *nadir_slider_new(const char *title, const char *unit)
     gtk_widget_set_hexpand(self->title, TRUE);
     self->field = nadir_pack(row, nadir_field_new(title, 7), NULL);
     if (unit != NULL)
-        nadir_pack(row, gtk_label_new(unit), "dim-label");
+        nadir_pack(row, gtk_label_new(g_str_equal(unit, "px") ? _("px") : unit), "dim-label");
 
     self->scale = nadir_pack(self, gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, NULL), NULL);
     gtk_widget_set_visible(self->scale, FALSE);

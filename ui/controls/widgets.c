@@ -167,14 +167,24 @@ void nadir_tell(gpointer widget, const char *format, ...)
     adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), adw_toast_new(markup));
 }
 
-void nadir_complain(gpointer widget, const char *heading, const char *cause)
+/* libadwaita cannot size a dialog until its parent has been laid out. */
+static gboolean present_over(GtkWidget *window, GdkFrameClock *clock, gpointer data)
 {
-    g_autofree char *valid = g_utf8_make_valid(cause, -1);
-    GtkWidget *dialog =
-        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), heading, valid);
+    const char *const *texts = data;
+    if (gtk_widget_get_width(window) == 0)
+        return G_SOURCE_CONTINUE;
+    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(window), texts[0], texts[1]);
     adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
     adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
     gtk_window_present(GTK_WINDOW(dialog));
+    return G_SOURCE_REMOVE;
+}
+
+void nadir_complain(gpointer widget, const char *heading, const char *cause)
+{
+    g_autofree char *valid = g_utf8_make_valid(cause, -1);
+    gtk_widget_add_tick_callback(GTK_WIDGET(gtk_widget_get_root(widget)), present_over,
+                                 g_strdupv((char *[]){(char *)heading, valid, NULL}), (GDestroyNotify)g_strfreev);
 }
 
 char *nadir_band_title(const NadirBand *band)

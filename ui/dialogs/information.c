@@ -33,7 +33,7 @@ static void add_acquisition(GtkGrid *grid, int *row, const NadirAcquisition *acq
     g_autofree char *sun = g_strdup_printf(_("elevation %s°, azimuth %s°"),
                                            nadir_figure(acquisition->sun_elevation).text,
                                            nadir_figure(acquisition->sun_azimuth).text);
-    add_fact(grid, row, _("Origin"), acquisition->is_simulated ? _("Simulated by Nadir") : NULL);
+    add_fact(grid, row, _("Source"), acquisition->is_simulated ? _("Simulated by Nadir") : NULL);
     add_fact(grid, row, _("Spacecraft"), acquisition->spacecraft);
     add_fact(grid, row, _("Sensor"), acquisition->sensor);
     add_fact(grid, row, _("Level"), acquisition->level);

@@ -94,7 +94,7 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
                                                   _("2 standard deviations"), _("Equalised"),
                                                   _("By hand"), NULL});
     self->area =
-        add_list(self, _("Over"), (const char *const[]){_("Whole scene"), _("Current view"), NULL});
+        add_list(self, _("Extent"), (const char *const[]){_("Whole scene"), _("Current view"), NULL});
     self->map = add_list(self, _("Colours"), maps);
     self->gamma = nadir_pack(self->controls, nadir_slider_new(_("Gamma"), NULL), NULL);
     nadir_slider_set_range(self->gamma, 0.25, 4, TRUE, 2);
@@ -107,7 +107,7 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
         self->charts,
         g_object_new(GTK_TYPE_BUTTON, "label", _("Stretch Again"), "action-name", "win.stretch",
                      "tooltip-text",
-                     _("The stretch rests while steps change. This fits it to the present values."),
+                     _("The stretch stays as it is while steps change. This fits it to the present values."),
                      NULL),
         NULL);
     nadir_connect(self->display, "changed", refresh, self);

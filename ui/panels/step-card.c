@@ -181,7 +181,7 @@ GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position)
     add_body(self);
     self->error = nadir_pack_paragraph(self, NULL, "error caption body");
     self->absence = nadir_pack_paragraph(
-        self, _("This view comes before this step. Press 2 to see its result."),
+        self, _("This view does not use this step. Press 2 to see the result."),
         "dim-label caption body");
 
     /* The first card is open to invite a try. Calibration rarely needs a look. */

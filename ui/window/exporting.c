@@ -96,7 +96,7 @@ static void start_export(gpointer owner, const char *const *paths, GtkFileChoose
     if (g_strcmp0(content, "picture") == 0) {
         exporting->export.image = paint_picture(self, arena);
         if (exporting->export.image == NULL) {
-            nadir_complain(self, _("It Was Not Saved"), _("There is no picture on screen yet."));
+            nadir_complain(self, _("The File Was Not Saved"), _("There is no picture on screen yet."));
             return;
         }
     }
@@ -139,7 +139,7 @@ static void choose_export(GSimpleAction *action, GVariant *unused, gpointer data
     if (failure != NULL) {
         g_autofree char *cause =
             g_strdup_printf("%s: %s", _(failure->step->module->title), failure->error);
-        nadir_complain(self, _("Mend or Switch Off This Step First"), cause);
+        nadir_complain(self, _("Fix or Switch Off This Step First"), cause);
         return;
     }
     if (nadir_errand_is_running(self->exporting)) {

@@ -219,7 +219,7 @@ static void take_opened(gpointer owner, gpointer job, const GError *error)
     NadirWindow *self = owner;
     Opening *opening = job;
     if (error != NULL)
-        nadir_complain(self, _("It Cannot Be Opened"), error->message);
+        nadir_complain(self, _("The File Cannot Be Opened"), error->message);
     else if (opening->library != NULL)
         apply_library(self, opening->library);
     else if (opening->scenes == NULL)

@@ -29,7 +29,7 @@ void nadir_window_tell_written(NadirWindow *self, const char *path, const GError
 {
     g_autofree char *name = g_filename_display_basename(path);
     if (error != NULL) {
-        nadir_complain(self, _("It Was Not Saved"), error->message);
+        nadir_complain(self, _("The File Was Not Saved"), error->message);
         return;
     }
     nadir_tell(self, _("Saved %s"), name);
@@ -103,7 +103,7 @@ static void take_saved(gpointer owner, gpointer job, const GError *error)
 static void start_saving(NadirWindow *self, const char *path, Saving saving)
 {
     if (saving.text == NULL && saving.picture == NULL && saving.stage == NULL) {
-        nadir_complain(self, _("It Was Not Saved"), _("There is nothing to save yet."));
+        nadir_complain(self, _("The File Was Not Saved"), _("There is nothing to save yet."));
         return;
     }
     saving.frame = nadir_workspace_frame(&self->workspace);
@@ -127,7 +127,7 @@ static void save_view(gpointer owner, const char *const *paths, GtkFileChooser *
 {
     NadirWindow *self = owner;
     if (!nadir_presenter_presence(self->workspace.presenter)->is_exact) {
-        nadir_complain(self, _("It Was Not Saved"), _("The exact picture is not on screen yet."));
+        nadir_complain(self, _("The File Was Not Saved"), _("The exact picture is not on screen yet."));
         return;
     }
     cairo_surface_t *picture = nadir_canvas_photograph(self->canvas);
