@@ -26,10 +26,12 @@ ENVIRONMENT = {
     "LANGUAGE": "",
     "G_DEBUG": "fatal-criticals",
     "G_SLICE": "always-malloc",
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin for longer than a small run takes
     "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1:protect_shadow_gap=0",
     "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
     "TSAN_OPTIONS": "exitcode=99:ignore_noninstrumented_modules=1:atexit_sleep_ms=0",
 }
+WITHOUT_LEAK_CHECK = {"ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":detect_leaks=0"}
 
 
 def environment(**changes):
@@ -152,7 +154,8 @@ class Cli:
     def run(self, scenes, steps="", flags="", **options):
         """Runs steps such as "calibrate ! index --name ndvi" on one scene or a list of them.
 
-        It fails if the work moved to another back end.
+        It fails if the work moved to another back end. The output is not compressed unless `flags`
+        ask for that, since under sanitizers compression takes most of a small run's time.
         """
         output, arguments = self._run_arguments(scenes, steps, flags)
         done = self(*arguments, **options)
@@ -172,4 +175,5 @@ class Cli:
         scenes = scenes if isinstance(scenes, list | tuple) else [scenes]
         steps = ["!", *words(steps)] if steps else []
         fixed = ["--report", output.with_name("report.json"), "--backend", self.backend]
+        fixed += [] if "--compress" in words(flags) else ["--compress", "none"]
         return output, ["run", *scenes, "-o", output, *fixed, *words(flags), *steps]

@@ -110,4 +110,4 @@ def cap_resources():
 def test_limits_are_refused_within_a_second_and_little_memory(cli, tmp_path, name):
     (tmp_path / name).write_bytes(PAST_THE_LIMITS[name](tmp_path))
     says = [name, "levels deep" if name.endswith("json") else "limit"]
-    cli.fails("info", name, says=says, preexec_fn=cap_resources, env={"OPENBLAS_NUM_THREADS": 1})
+    cli.fails("info", name, says=says, preexec_fn=cap_resources)

@@ -31,7 +31,7 @@ def values_in(folder):
 def test_each_output_is_what_run_writes(cli, batch, scene, tmp_path):
     flat = write_flat(tmp_path / "flat.v2.tif", 5)
     metadata = next(scene.glob("*_MTL.txt"))
-    flags = ["--type", "uint16", "--cog"]
+    flags = ["--type", "uint16", "--cog", "--compress", "zstd"]
 
     done = cli(*batch, flat, metadata, *flags)
 

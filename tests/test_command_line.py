@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from jobs import write_recipe
-from support import CLI, ROOT, Cli, Raster, environment
+from support import CLI, ROOT, WITHOUT_LEAK_CHECK, Cli, Raster, environment
 
 MODULES = Cli(ROOT).json("modules")
 COMMANDS = ["info", "modules", "run", "batch", "simulate", "bench"]
@@ -215,7 +215,8 @@ def test_numbers_keep_their_point_in_a_locale_of_commas(cli, scene, tmp_path_fac
         pytest.skip("there is no localedef")
     locales = tmp_path_factory.mktemp("locales")
     subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", locales / "de_DE"], check=True)
-    german = {"LOCPATH": locales, "LC_ALL": "de_DE"}
+    # With LOCPATH set, glibc's newlocale leaks a copy of it.
+    german = {"LOCPATH": locales, "LC_ALL": "de_DE", **WITHOUT_LEAK_CHECK}
     point = subprocess.check_output(["locale", "decimal_point"], env=environment(**german))
     assert point == b",\n"
 

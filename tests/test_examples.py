@@ -38,36 +38,38 @@ def write_spectra(path, spectra):
     np.savetxt(path, rows, "%.6f", ",", header=f"wavelength_nm,{names}", comments="")
 
 
-def write_cube(folder, random):
-    """An int16 ENVI cube that spans two tiles, mixed from the spectra of library.csv."""
-    width, height = 259, 7
-    phases = random.uniform(0, 6, (6, 1))
-    spectra = 0.4 + 0.25 * np.sin(WAVELENGTHS_NM / random.uniform(60, 400, (6, 1)) + phases)
+def write_cube(path, spectra, width, height, random):
+    """An int16 ENVI cube, mixed from the spectra."""
     mixtures = random.dirichlet(np.full(6, 0.3), (height, width)) @ spectra
     cube = np.rint(1e4 * mixtures + random.normal(0, 40, mixtures.shape)).astype("<i2")
-    cube[2:4, 30:37] = -9999
-    cube.tofile(folder / "cube.img")
-    (folder / "cube.hdr").write_text(
+    cube[1:3, 4:7] = -9999
+    cube.tofile(path)
+    path.with_suffix(".hdr").write_text(
         f"ENVI\nsamples = {width}\nlines = {height}\nbands = {len(WAVELENGTHS_NM)}\n"
         "data type = 2\ninterleave = bip\nbyte order = 0\ndata ignore value = -9999\n"
         "reflectance scale factor = 10000\nwavelength units = Nanometers\n"
         f"wavelength = {{{', '.join(f'{nm:.3f}' for nm in WAVELENGTHS_NM)}}}\n"
     )
-    write_spectra(folder / "library.csv", spectra)
-    write_spectra(folder / "spectrum.csv", spectra[:1])
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, scene):
+def folder(tmp_path_factory):
+    """The Landsat scene spans two tiles down, and the cube two across."""
     folder = tmp_path_factory.mktemp("examples")
     cli, random = Cli(folder), np.random.default_rng(1)
-    (folder / "landsat").symlink_to(scene)
+    scene = folder / "landsat"
+    cli("simulate", "landsat", "-o", scene, "--width", 141, "--height", 263)
     cli("simulate", "landsat", "-o", "dot", "--width", 1, "--height", 1)
     cli("simulate", "landsat", "-o", "sliver", "--width", 3, "--height", 67)
-    cli("run", scene, "-o", "west.tif", "--window", "0,0,230,277")
-    cli("run", scene, "-o", "east.tif", "--window", "90,0,243,277")
+    cli("run", scene, "-o", "west.tif", "--window", "0,0,100,263")
+    cli("run", scene, "-o", "east.tif", "--window", "50,0,91,263")
     cli("run", scene, "-o", "old-mask.tif", "!", "clouds", "--method", "acca-2000")
-    write_cube(folder, random)
+    phases = random.uniform(0, 6, (6, 1))
+    spectra = 0.4 + 0.25 * np.sin(WAVELENGTHS_NM / random.uniform(60, 400, (6, 1)) + phases)
+    write_spectra(folder / "library.csv", spectra)
+    write_spectra(folder / "spectrum.csv", spectra[:1])
+    write_cube(folder / "cube.img", spectra, 259, 4, random)
+    write_cube(folder / "speck.img", spectra, 9, 4, random)
 
     clouds = Raster(folder / "old-mask.tif")
     place = {"transform": clouds.transform, "epsg": clouds.epsg}
@@ -117,7 +119,7 @@ def test_every_way_of_computing_an_example_agrees(checker, folder, example):
     check_example(checker, folder, example)
 
 
-@pytest.mark.parametrize("name", ["dot", "sliver", "cube.img"])
+@pytest.mark.parametrize("name", ["dot", "sliver", "speck.img"])
 @pytest.mark.parametrize("example", FIRST_EXAMPLES)
 def test_an_odd_scene_works_or_is_refused_with_a_message(checker, folder, example, name):
     done = check(checker, folder, example, name)
@@ -129,6 +131,6 @@ def test_the_examples_reach_every_kernel_on_both_back_ends(checker, folder):
     for example in EXAMPLES:
         kernels -= check_example(checker, folder, example)
     for example in FIRST_EXAMPLES:
-        kernels -= set(check(checker, folder, example, "cube.img").stdout.splitlines())
+        kernels -= set(check(checker, folder, example, "speck.img").stdout.splitlines())
 
     assert {kernel for kernel in kernels if kernel.split()[1] not in TESTED_ELSEWHERE} == set()

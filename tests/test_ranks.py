@@ -20,7 +20,7 @@ from jobs import (
     write_recipe,
     write_vast,
 )
-from support import CLI, ENVIRONMENT, HOST_CLI, ROOT, Cli, words, write_tiff
+from support import CLI, HOST_CLI, ROOT, WITHOUT_LEAK_CHECK, Cli, words, write_tiff
 from test_examples import FIRST_EXAMPLES, folder  # noqa: F401
 
 MPIRUN = shutil.which("mpirun")
@@ -35,11 +35,9 @@ VARIABLES = {
     "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
     "OMPI_MCA_odls_base_sigkill_timeout": 0,
     "OMPI_MCA_orte_execute_quiet": 1,
-    # Probing for devices and starting idle threads take most of a small run's time.
+    # Probing for devices takes most of a small run's time.
     "HWLOC_PLUGINS_PATH": "",
-    "OPENBLAS_NUM_THREADS": 1,
-    # Open MPI never frees its own memory.
-    "ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":detect_leaks=0",
+    **WITHOUT_LEAK_CHECK,  # Open MPI never frees its own memory
 }
 WAYS = {1: "--threads 3", 2: "--threads 1 --memory 1M", 3: "--threads 2 --memory 8M"}
 CHAIN = "! calibrate ! destripe ! deconvolve ! denoise ! restore ! terrain --clouds fmask"
@@ -54,7 +52,7 @@ pytestmark = pytest.mark.skipif(
 def scene(tmp_path_factory):
     """Has a row of tiles for each of three ranks, and so has the cube beside it."""
     cli = Cli(tmp_path_factory.mktemp("tall"))
-    cli("simulate", "landsat", "-o", "landsat", "--width", 333, "--height", 530)
+    cli("simulate", "landsat", "-o", "landsat", "--width", 101, "--height", 530)
     cli(*words("simulate cube -o cube.img --width 9 --height 530 --bands 60 --materials 6"))
     return cli.folder / "landsat"
 
@@ -105,20 +103,20 @@ def out(tmp_path):
 
 
 @pytest.mark.parametrize("example", FIRST_EXAMPLES)
-def test_a_module_gives_one_result_for_any_ranks(folder, scene, out, example):  # noqa: F811
+def test_a_module_gives_the_same_on_three_ranks(folder, scene, out, example):  # noqa: F811
     choices = [[scene], [scene.with_name("cube.img")]]
     if example.startswith("mosaic"):
         choices = [["west.tif", "east.tif"]]
     rest = words(f"--backend cpu ! {example}")
-    assert any(compare(folder, out / "o.tif", scenes, rest, WAYS) for scenes in choices)
+    assert any(compare(folder, out / "o.tif", scenes, rest, [3]) for scenes in choices)
 
 
 def test_a_chain_of_analyses_gives_one_result_for_any_ranks(scene, out):
-    assert compare(ROOT, out / "o.tif", [scene], words(f"--backend cpu --cog {CHAIN}"), [3])
+    assert compare(ROOT, out / "o.tif", [scene], words(f"--backend cpu --cog {CHAIN}"), WAYS)
 
 
 def test_a_window_a_type_and_points_are_shared(scene, out):
-    flags = f"--window 5,9,300,515 --type uint8 --points {out}/p.csv ! coregister ! gain --gain 3"
+    flags = f"--window 5,9,90,515 --type uint8 --points {out}/p.csv ! coregister ! gain --gain 3"
     assert compare(ROOT, out / "o.tif", [scene], words(flags), [3])
 
 

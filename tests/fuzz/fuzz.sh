@@ -11,7 +11,7 @@ samples=(tests/fuzz/samples/*)
 [[ -e build-fuzz/build.ninja ]] ||
     CC=clang CXX=clang++ meson setup build-fuzz -Dtests=true -Dwindow=disabled -Dcuda=disabled \
         -Dmpi=disabled -Db_sanitize=address,undefined -Db_lundef=false \
-        -Dc_args=-fsanitize=fuzzer-no-link
+        -Doptimization=1 -Dc_args=-fsanitize=fuzzer-no-link
 ninja -C build-fuzz tests/fuzz/fuzzer
 
 NADIR_FUZZ_FOLDER=$(mktemp -d)
