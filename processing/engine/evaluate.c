@@ -84,6 +84,11 @@ static gboolean on_device(const NadirEvaluator *evaluator)
     return evaluator->backend->device != NULL;
 }
 
+static const NadirNode *variant(const NadirEvaluator *evaluator, const NadirNode *node)
+{
+    return node->on_cpu != NULL && !on_device(evaluator) ? node->on_cpu : node;
+}
+
 static gboolean allocate_planes(const NadirEvaluator *evaluator, const NadirNode *node,
                                 NadirRect area, NadirPlane *planes, int count, GError **error)
 {
@@ -250,6 +255,7 @@ static guint64 block_key(const NadirEvaluator *evaluator, NadirSignal signal, Na
 static gboolean prefetch(const NadirEvaluator *evaluator, NadirSignal signal, NadirRect area,
                          GError **error)
 {
+    signal.node = variant(evaluator, signal.node);
     if (on_device(evaluator) || !is_cached(evaluator, signal.node))
         return TRUE;
     Blocks blocks = find_blocks(evaluator, signal.node, area);
@@ -311,8 +317,7 @@ static gboolean compute_afresh(const NadirEvaluator *evaluator, NadirSignal sign
 static gboolean evaluate_signal(const NadirEvaluator *evaluator, NadirSignal signal, NadirRect area,
                                 NadirPlane *plane, GError **error)
 {
-    if (signal.node->on_cpu != NULL && !on_device(evaluator))
-        signal.node = signal.node->on_cpu;
+    signal.node = variant(evaluator, signal.node);
     const NadirNode *node = signal.node;
     if (node->operation->lends_input)
         return evaluate_signal(evaluator, node->inputs[0], nadir_node_input_area(node, 0, area),

@@ -118,7 +118,55 @@ static __attribute__((noinline)) bool try_split_row(const NadirWavelet *wavelet,
     return false;
 }
 
-/* Both axes in one pass: each row of coefficients is finished before the next is begun. */
+typedef struct {
+    NadirVector first, second;
+} Pair;
+
+/* The low-pass filter alone, over two vectors of which `count` samples exist. It rounds as
+ * nadir_wavelet_analyse does. */
+NADIR_INLINE Pair smooth(const NadirWavelet *wavelet, const float *const *rows, int x, int count)
+{
+    Pair sums = {nadir_vector_load_first(rows[0] + x, count) * wavelet->low[0],
+                 nadir_vector_load_first(rows[0] + x + NADIR_LANES, count - NADIR_LANES) *
+                     wavelet->low[0]};
+    for (int i = 1; i < wavelet->taps; i++) {
+        NadirVector tap = nadir_vector_of(wavelet->low[i]);
+        sums.first = nadir_vector_fma(nadir_vector_load_first(rows[i] + x, count), tap, sums.first);
+        sums.second = nadir_vector_fma(
+            nadir_vector_load_first(rows[i] + x + NADIR_LANES, count - NADIR_LANES), tap,
+            sums.second);
+    }
+    return sums;
+}
+
+/* As try_split_row, for the approximation alone. */
+static bool try_approximate_row(const NadirWavelet *wavelet, const Split *split)
+{
+    int x = 0;
+    for (; x + 2 * NADIR_LANES <= split->samples; x += 2 * NADIR_LANES) {
+        Pair sums = smooth(wavelet, split->rows, x, 2 * NADIR_LANES);
+        store_phases(split->low, x, sums.first, sums.second);
+    }
+    Pair rest = smooth(wavelet, split->rows, x, split->samples - x);
+    store_phases(split->low, x, rest.first, rest.second);
+
+    const float *rows[NADIR_MOST_TAPS] = {split->low.even};
+    for (int i = 1; i < wavelet->taps; i++)
+        rows[i] = (i % 2 == 0 ? split->low.even : split->low.odd) + i / 2;
+    NadirVector total = nadir_vector_of(0);
+    float *output = split->outputs[NADIR_APPROXIMATION];
+    for (x = 0; x < split->coefficients; x += 2 * NADIR_LANES) {
+        Pair sums = smooth(wavelet, rows, x, 2 * NADIR_LANES);
+        nadir_vector_store(output + x, sums.first);
+        if (x + NADIR_LANES < split->coefficients)
+            nadir_vector_store(output + x + NADIR_LANES, sums.second);
+        total += sums.first + sums.second;
+    }
+    return !nadir_mask_any(nadir_find_gaps(total));
+}
+
+/* With one output, it gives only the approximation. Both axes in one pass: each row of coefficients
+ * is finished before the next is begun. */
 static void split(const NadirTask *task)
 {
     const NadirWavelet *wavelet = task->settings;
@@ -128,11 +176,11 @@ static void split(const NadirTask *task)
         return;
     ptrdiff_t pitch = nadir_whole_vectors(samples.width);
     ptrdiff_t half = nadir_whole_vectors(area.width + SLACK);
-    float *phases = task->scratch(task, sizeof(float) * (4 * half + taps * pitch));
+    float *phases = task->scratch(task, sizeof(float) * (5 * half + taps * pitch));
     if (phases == NULL)
         return;
     memset(phases, 0, sizeof(float) * 4 * half);
-    float *ring = phases + 4 * half;
+    float *unwanted = phases + 4 * half, *ring = unwanted + half;
 
     Split state = {.samples = samples.width,
                    .coefficients = area.width,
@@ -149,8 +197,10 @@ static void split(const NadirTask *task)
             state.rows[i] = loaded[slot + i < taps ? slot + i : slot + i - taps];
         for (int i = 0; i < NADIR_SUBBANDS; i++)
             state.outputs[i] =
-                nadir_plane_at(&task->outputs[i], area.x, area.y + (row + 1 - taps) / 2);
-        if (!try_split_row(wavelet, &state))
+                i < task->output_count
+                    ? nadir_plane_at(&task->outputs[i], area.x, area.y + (row + 1 - taps) / 2)
+                    : unwanted;
+        if (!(task->output_count == 1 ? try_approximate_row : try_split_row)(wavelet, &state))
             split_row(wavelet, 0, &state);
     }
 }

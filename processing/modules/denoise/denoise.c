@@ -84,7 +84,8 @@ static const NadirImage *build_denoise(NadirBuild *build, const NadirImage *inpu
         if (!nadir_filter_takes(input, i))
             continue;
         NadirLevel levels[NADIR_MOST_LEVELS];
-        nadir_levels_decompose(build, input->signals[i], settings.wavelet, levels, count);
+        nadir_levels_decompose(build, input->signals[i], settings.wavelet, isnan(threshold), levels,
+                               count);
         analyses[i] = nadir_bayes_shrink_new(build, settings.wavelet, levels, count);
         output->signals[i] = nadir_levels_shrink(build, levels, count, settings,
                                                  isnan(threshold) ? analyses[i] : NULL);

@@ -1,7 +1,7 @@
 #include "modules/denoise/levels.h"
 
 enum {
-    LEAST_BLOCK = 32,
+    LEAST_BLOCK = 64,
     MANY_PIXELS = 1 << 27,
     SHORT_WAVELET_TAPS = 12,
 };
@@ -17,6 +17,8 @@ static NadirRect split_input(const NadirNode *node, int input, NadirRect area)
 {
     return nadir_wavelet_samples(area, ((const NadirWavelet *)node->settings)->taps);
 }
+
+static const NadirOperation coarse_split = {"wavelet-split", NADIR_KEEP_ALWAYS, split_input};
 
 static NadirRect merge_input(const NadirNode *node, int input, NadirRect area)
 {
@@ -36,32 +38,56 @@ static NadirSignal add_node(const NadirBuild *build, NadirNode node, int halving
     return nadir_build_node(build, node);
 }
 
+static NadirNode split_of(const NadirOperation *operation, const NadirSignal *samples,
+                          const NadirWavelet *wavelet)
+{
+    return (NadirNode){operation,
+                       samples,
+                       1,
+                       NADIR_SETTINGS(*wavelet),
+                       .width = nadir_wavelet_length(samples->node->width, wavelet->taps),
+                       .height = nadir_wavelet_length(samples->node->height, wavelet->taps)};
+}
+
+/* The approximation after `count` levels, without computing their details. */
+static const NadirNode *approximate(const NadirBuild *build, NadirSignal samples,
+                                    NadirWavelet wavelet, int count)
+{
+    static const NadirOperation passing = {"wavelet-split", NADIR_KEEP_NEVER, split_input};
+    for (int level = 1; level < count; level++)
+        samples = add_node(build, split_of(&passing, &samples, &wavelet), level);
+    NadirNode last = split_of(&coarse_split, &samples, &wavelet);
+    last.block_width = NADIR_COARSE_TILE >> count;
+    last.shrink = 1 << count;
+    last.retention = count - 1;
+    return add_node(build, last, count).node;
+}
+
 void nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWavelet wavelet,
-                            NadirLevel *levels, int count)
+                            gboolean is_surveyed, NadirLevel *levels, int count)
 {
     static const NadirOperation fine = {"wavelet-split", NADIR_KEEP_LIVE, split_input,
                                         .shares_work = TRUE};
-    static const NadirOperation coarse = {"wavelet-split", NADIR_KEEP_ALWAYS, split_input};
     static const NadirOperation kept = {"resolve", NADIR_KEEP_ALWAYS};
 
     int fine_count = nadir_levels_count_fine(band.node, wavelet.taps);
     NadirSignal samples = band;
     for (int level = 0; level < count; level++) {
-        if (level == fine_count)
-            samples =
-                add_node(build,
-                         (NadirNode){&kept, &samples, 1, .block_width = NADIR_COARSE_TILE >> level,
-                                     .retention = level - 1},
-                         level);
+        if (level == fine_count) {
+            NadirNode start = {&kept,
+                               &samples,
+                               1,
+                               .block_width = NADIR_COARSE_TILE >> level,
+                               .on_cpu =
+                                   is_surveyed ? NULL : approximate(build, band, wavelet, level),
+                               .retention = level - 1};
+            samples = add_node(build, start, level);
+        }
         levels[level].samples = samples;
-        NadirNode split = {level < fine_count ? &fine : &coarse,
-                           &levels[level].samples,
-                           1,
-                           NADIR_SETTINGS(wavelet),
-                           .output_count = NADIR_SUBBANDS,
-                           .retention = level < fine_count ? 0 : level - 2,
-                           .width = nadir_wavelet_length(samples.node->width, wavelet.taps),
-                           .height = nadir_wavelet_length(samples.node->height, wavelet.taps)};
+        NadirNode split =
+            split_of(level < fine_count ? &fine : &coarse_split, &levels[level].samples, &wavelet);
+        split.output_count = NADIR_SUBBANDS;
+        split.retention = level < fine_count ? 0 : level - 2;
         samples = add_node(build, split, level + 1);
         for (int i = 0; i < NADIR_DETAILS; i++)
             levels[level].details[i] = nadir_node_output(samples.node, NADIR_DETAIL_ACROSS + i);

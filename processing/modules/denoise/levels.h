@@ -23,9 +23,10 @@ enum {
     NADIR_LEVEL_SIGNALS = sizeof(NadirLevel) / sizeof(NadirSignal)
 };
 
-/* Fills `count` levels, the finest first. */
+/* Fills `count` levels, the finest first. `is_surveyed` says that a pass over the whole band will
+ * need its fine details anyway. */
 void nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWavelet wavelet,
-                            NadirLevel *levels, int count);
+                            gboolean is_surveyed, NadirLevel *levels, int count);
 
 /* The band with its details thresholded, as `analysis` says if it is not NULL. */
 NadirSignal nadir_levels_shrink(const NadirBuild *build, const NadirLevel *levels, int count,
