@@ -15,7 +15,6 @@ from PIL import ImageGrab
 from support import environment
 
 SCREEN = (1400, 900)
-LEAKS = Path(__file__).with_name("leaks.supp")
 
 
 def wait_for(probe, what, seconds=60):
@@ -36,7 +35,6 @@ class Desktop:
             XDG_RUNTIME_DIR=folder,
             GDK_BACKEND="x11",
             GSETTINGS_BACKEND="memory",
-            LSAN_OPTIONS=f"suppressions={LEAKS}:print_suppressions=0",
             GSK_RENDERER="cairo",  # much quicker than OpenGL in software
             GIO_USE_VFS="local",
             MESA_SHADER_CACHE_DIR=folder,

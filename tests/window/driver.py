@@ -25,6 +25,15 @@ gtk-cursor-blink=false
 """
 
 
+def assert_clean(status, log):
+    """GTK and its libraries leak a little. They have no frame pointers, so the stack of a leaked
+    block reaches the project's sources only if the project allocated it."""
+    messages, _, leaks = log.partition("ERROR: LeakSanitizer")
+    assert status == (99 if leaks else 0) and "WARNING" not in messages, log
+    ours = re.compile(r"\.\./(app|ui|render|processing|cuda|tests)/")
+    assert not [stack for stack in leaks.split("\n\n") if ours.search(stack)]
+
+
 class Window:
     """One run of the program. `folder` is its home and working folder."""
 
@@ -301,8 +310,7 @@ class Window:
         if self.process.poll() is None:
             self.keys("ctrl+q")
         wait_for(self._has_ended, "the program to end")
-        log = self.log.read_text()
-        assert self.process.returncode == 0 and "WARNING" not in log, log
+        assert_clean(self.process.returncode, self.log.read_text())
 
     def _has_ended(self):
         try:

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from accessible import FOCUSABLE
-from driver import PROGRAM
+from driver import PROGRAM, assert_clean
 
 CONTROLS = {"button", "slider", "switch", "text box", "tab", "spin button", "checkbox"}
 
@@ -82,9 +82,10 @@ def test_the_benchmark_reports_every_slider(desktop, cli):
         [PROGRAM, cli.folder / "small", "--benchmark", "--backend", "cpu"],
         env=desktop.env,
         capture_output=True,
+        text=True,
         timeout=300,
     )
-    assert done.returncode == 0, done.stderr
+    assert_clean(done.returncode, done.stderr)
     report = json.loads(done.stdout)
     assert report["backend"] == "cpu" and report["interop"] is False
     assert report["first_picture_ms"] > 0 and len(report["sliders"]) == 6

@@ -253,7 +253,7 @@ static void run(gpointer unused)
     g_autoptr(GError) error = NULL;
     if (run_trials(json_node_get_object(report), &error)) {
         g_autofree char *text = nadir_json_to_text(report, TRUE);
-        puts(text);
+        g_print("%s\n", text);
     } else {
         g_printerr("nadir: %s\n", error->message);
         *benchmark.status = EXIT_FAILURE;
