@@ -195,7 +195,8 @@ def test_a_signal_leaves_the_earlier_file_and_nothing_else(tmp_path, earlier, st
 @pytest.mark.parametrize("flag", ["--quiet", "--cog"])
 def test_a_full_disk_leaves_the_earlier_file(cli, tmp_path, earlier, missing_bytes, flag):
     scene = write_tiff(tmp_path / "in.tif", noise((300, 300)))
-    limit = limit_files_to(cli.run(scene, flags=flag).path.stat().st_size - missing_bytes)
+    whole = cli.run(scene, flags=f"{flag} --compress deflate").path
+    limit = limit_files_to(whole.stat().st_size - missing_bytes)
 
     says = [earlier.name, "cannot be written", "File too large"]
     cli.fails("run", scene, "-o", earlier, "--overwrite", flag, says=says, preexec_fn=limit)
@@ -221,7 +222,8 @@ def test_an_output_is_replaced_only_when_asked(cli, scene, earlier):
     link.symlink_to(earlier)
     cli("run", scene, "-o", link, "--overwrite")
 
-    assert contents(earlier.parent) == {earlier.name: cli.run(scene).path.read_bytes()}
+    expected = cli.run(scene, flags="--compress deflate").path
+    assert contents(earlier.parent) == {earlier.name: expected.read_bytes()}
     assert link.is_symlink()
     assert earlier.stat().st_mode & 0o777 == 0o640
 
