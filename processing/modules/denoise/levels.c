@@ -3,14 +3,21 @@
 enum {
     LEAST_BLOCK = 64,
     MANY_PIXELS = 1 << 27,
+    VERY_MANY_PIXELS = 600000000, /* a sixteenth of them in five bands is most of a gibibyte */
+    SWEEP_RETENTION = 3,          /* outlasts a pass over a scene of many pixels */
     SHORT_WAVELET_TAPS = 12,
 };
+
+static gint64 count_pixels(const NadirNode *band)
+{
+    return (gint64)band->width * band->height;
+}
 
 /* A third fine level widens each tile's halo, but leaves a quarter as much to cache. That spares a
  * pass over a very large scene. */
 int nadir_levels_count_fine(const NadirNode *band, int taps)
 {
-    return (gint64)band->width * band->height > MANY_PIXELS && taps <= SHORT_WAVELET_TAPS ? 3 : 2;
+    return count_pixels(band) > VERY_MANY_PIXELS && taps <= SHORT_WAVELET_TAPS ? 3 : 2;
 }
 
 static NadirRect split_input(const NadirNode *node, int input, NadirRect area)
@@ -71,6 +78,7 @@ void nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWave
     static const NadirOperation kept = {"resolve", NADIR_KEEP_ALWAYS};
 
     int fine_count = nadir_levels_count_fine(band.node, wavelet.taps);
+    int retention = count_pixels(band.node) > MANY_PIXELS ? SWEEP_RETENTION : 1;
     NadirSignal samples = band;
     for (int level = 0; level < count; level++) {
         if (level == fine_count) {
@@ -80,7 +88,7 @@ void nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWave
                                .block_width = NADIR_COARSE_TILE >> level,
                                .on_cpu =
                                    is_surveyed ? NULL : approximate(build, band, wavelet, level),
-                               .retention = level - 1};
+                               .retention = retention};
             samples = add_node(build, start, level);
         }
         levels[level].samples = samples;
