@@ -10,13 +10,15 @@
 
 #ifdef __CUDACC__
 #define NADIR_INLINE static __host__ __device__ __forceinline__
+#elif defined(__SANITIZE_ADDRESS__) /* where inlining and unrolling only slow the compiler */
+#define NADIR_INLINE static inline __attribute__((unused))
 #else
 #define NADIR_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
 #if defined(__CUDA_ARCH__)
 #define NADIR_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
+#elif defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__)
 #define NADIR_UNROLL
 #else
 #define NADIR_UNROLL _Pragma("GCC unroll 32")

@@ -27,11 +27,10 @@ gtk-cursor-blink=false
 
 def assert_clean(status, log):
     """GTK and its libraries leak a little. They have no frame pointers, so the stack of a leaked
-    block reaches the project's sources only if the project allocated it."""
+    block reaches the program itself only if the project allocated it."""
     messages, _, leaks = log.partition("ERROR: LeakSanitizer")
     assert status == (99 if leaks else 0) and "WARNING" not in messages, log
-    ours = re.compile(r"\.\./(app|ui|render|processing|cuda|tests)/")
-    assert not [stack for stack in leaks.split("\n\n") if ours.search(stack)]
+    assert not [stack for stack in leaks.split("\n\n") if f"({BUILD}/" in stack], log
 
 
 class Window:
@@ -45,6 +44,7 @@ class Window:
         self.log = self.folder / "stderr.txt"
         env = {**desktop.env, "HOME": str(folder), **(env or {})}
         self.earlier = {application.owner for application in applications(desktop.bus)}
+        desktop.xdotool("mousemove", 0, 0)  # where no tooltip appears
         with self.log.open("w") as log:
             self.process = subprocess.Popen([program, *arguments], env=env, cwd=folder, stderr=log)
 
