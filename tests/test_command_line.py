@@ -285,3 +285,9 @@ def test_a_recipe_written_by_hand_on_windows(cli, scene):
     for encoding in ("utf-16", "utf-16-le"):
         path.write_text(text, encoding)
         cli.run_fails(scene, flags="--recipe r.json", says=["r.json", "UTF-16"])
+
+
+def test_two_recipes_in_one_file_are_refused(cli, scene):
+    path = write_recipe(cli.folder / "r.json", "gain")
+    path.write_text(2 * path.read_text())
+    cli.run_fails(scene, flags="--recipe r.json", says=["r.json", "not valid JSON"])

@@ -43,14 +43,14 @@ def test_known_picks(backend, test_data, name, method):
     assert places(backend.run(test_data / f"hyper/{name}.hdr", steps)) == expected
 
 
-@pytest.mark.parametrize(("refine", "expected"), [(0, 9.19), (5, 7.74)])
-def test_known_angles_of_nfindr(backend, test_data, refine, expected):
+def test_known_angles_of_nfindr(backend, test_data):
     jasper = test_data / "hyper/jasper"
-    output = backend.run(
-        jasper / "jasper.hdr", f"targets --method nfindr --count 4 --refine {refine}"
-    )
-    angles = degrees(read_spectra(jasper / "jasper_endmembers.csv"), found_spectra(output))
-    assert angles.min(1).mean() == pytest.approx(expected, abs=0.005)
+    output = backend.run(jasper / "jasper.hdr", "targets --method nfindr --count 4 --refine 5")
+    cube = Raster(jasper / "jasper.img").values
+    pixels = [cube[:, y, x] for x, y in places(output)]
+    for spectra, expected in ((pixels, 9.19), (found_spectra(output), 7.74)):
+        angles = degrees(read_spectra(jasper / "jasper_endmembers.csv"), spectra)
+        assert angles.min(1).mean() == pytest.approx(expected, abs=0.005)
 
 
 @pytest.mark.parametrize(

@@ -81,9 +81,9 @@ NADIR_INLINE void nadir_wavelet_bridge(NadirVector *window, int taps)
 NADIR_INLINE void nadir_wavelet_synthesise(const NadirWavelet *wavelet, int taps, int index,
                                            NadirVector low, NadirVector high, NadirSamplePair *sums)
 {
-    int tap = taps - 2 - 2 * index;
+    int mirrored = 2 * index, tap = taps - 2 - mirrored;
     sums->even = nadir_vector_fma(low, nadir_vector_of(wavelet->low[tap]), sums->even);
     sums->odd = nadir_vector_fma(low, nadir_vector_of(wavelet->low[tap + 1]), sums->odd);
-    sums->even = nadir_vector_fma(high, nadir_vector_of(wavelet->low[2 * index + 1]), sums->even);
-    sums->odd = nadir_vector_fnma(high, nadir_vector_of(wavelet->low[2 * index]), sums->odd);
+    sums->even = nadir_vector_fma(high, nadir_vector_of(wavelet->low[mirrored + 1]), sums->even);
+    sums->odd = nadir_vector_fnma(high, nadir_vector_of(wavelet->low[mirrored]), sums->odd);
 }

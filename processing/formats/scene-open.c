@@ -372,6 +372,7 @@ static NadirScene *open_bundle(const char *path, GCancellable *cancellable, GErr
 static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline,
                               GCancellable *cancellable, GError **error)
 {
+    g_assert(paths[0] != NULL);
     for (int i = 0; paths[i] != NULL; i++) {
         if (!nadir_bundle_is_named(paths[i]) || g_file_test(paths[i], G_FILE_TEST_IS_DIR))
             continue;

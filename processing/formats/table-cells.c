@@ -84,7 +84,9 @@ char nadir_cells_find_separator(const char *text)
         return ',';
     if (evidence->tab)
         return '\t';
-    return evidence->inner_space ? ' ' : evidence->comma ? ',' : ';';
+    if (evidence->inner_space)
+        return ' ';
+    return evidence->comma ? ',' : ';';
 }
 
 static const char *read_quoted(const char *at, const char *end, GString *cell)

@@ -59,11 +59,17 @@ gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char 
            g_markup_parse_context_end_parse(context, error);
 }
 
-static gboolean is_shallow(const char *text)
+/* Sets `stray` to what stands beside the first object or list, if anything does. json-glib would
+ * take that for a further document, and drop one of them unnoticed. */
+static gboolean is_shallow(const char *text, const char **stray)
 {
     int depth = 0;
-    gboolean quoted = FALSE;
-    for (; *text != '\0' && depth <= MOST_JSON_DEPTH; text++) {
+    gboolean quoted = FALSE, has_begun = FALSE;
+    for (; *text != '\0' && depth <= MOST_JSON_DEPTH && *stray == NULL; text++) {
+        if (depth == 0 && !g_ascii_isspace(*text)) {
+            *stray = has_begun || (*text != '{' && *text != '[') ? text : NULL;
+            has_begun = TRUE;
+        }
         if (*text == '\\' && text[1] != '\0')
             text++;
         else if (*text == '"')
@@ -76,9 +82,15 @@ static gboolean is_shallow(const char *text)
 
 JsonNode *nadir_json_parse(const char *text, const char *path, GError **error)
 {
-    if (!is_shallow(text)) {
+    const char *stray = NULL;
+    if (!is_shallow(text, &stray)) {
         nadir_set_file_error(error, path, _("The JSON nests more than %d levels deep."),
                              MOST_JSON_DEPTH);
+        return NULL;
+    }
+    if (stray != NULL) {
+        g_autofree char *excerpt = g_utf8_make_valid(stray, MIN(strcspn(stray, "\r\n"), 40));
+        nadir_set_file_error(error, path, _("This is not valid JSON: %s"), excerpt);
         return NULL;
     }
     g_autoptr(GError) cause = NULL;

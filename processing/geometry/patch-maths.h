@@ -12,11 +12,13 @@ enum {
 };
 
 /* The first column of each group of lanes that falls to this member. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define NADIR_EACH_COLUMN(x, count)                                                                \
     for (int x = nadir_team_member() * NADIR_LANES; (x) < (count);                                 \
          (x) += NADIR_TEAM_SIZE * NADIR_LANES)
 #define NADIR_EACH_ITEM(i, count)                                                                  \
     for (int i = nadir_team_member(); (i) < (count); (i) += NADIR_TEAM_SIZE)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A square with a margin around it. No data is NaN. */
 typedef struct {

@@ -71,7 +71,7 @@ NADIR_INLINE void resample_as(NadirResampling method, const Source *source, cons
     const ptrdiff_t pitch = source->area.width;
     for (int start = 0, end; start < places->count; start = end) {
         end = end_of_run(places, start);
-        if (places->offsets[start] == OUTSIDE) {
+        if (source->values == NULL || places->offsets[start] == OUTSIDE) {
             for (int i = start; i < end; i++)
                 values[i] = NAN;
             continue;

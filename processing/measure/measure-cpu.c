@@ -63,7 +63,7 @@ static void start_columns(Columns *columns, int width, float origin)
 
 static NadirMoments measure_band(const NadirPlane *region, const NadirPlane *band, NadirRect area)
 {
-    _Alignas(64) Columns columns;
+    _Alignas(64) Columns columns = {0};
     _Alignas(64) float buffer[NADIR_SPAN];
     float origin = NAN;
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {

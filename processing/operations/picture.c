@@ -5,6 +5,7 @@ const NadirImage *nadir_picture_new(NadirArena *arena, const NadirImage *imagery
                                     const NadirPalette *palette, double opacity)
 {
     static const NadirOperation operation = {.name = "picture"};
+    g_assert(imagery != NULL || classes != NULL);
     const NadirImage *under = imagery != NULL ? imagery : classes;
     const NadirImage *over = classes != NULL ? classes : imagery;
     NadirPictureSettings settings = {

@@ -34,6 +34,11 @@ NADIR_INLINE void add_bands(const NadirTask *task, int first, int band_count, Na
     }
 }
 
+static NadirRect row_of(NadirRect part, int y)
+{
+    return (NadirRect){part.x, part.y + y, part.width, 1};
+}
+
 static void measure_part(const NadirTask *task, NadirRect part, Sums *sums)
 {
     for (int y = 0; y < part.height; y++) {
@@ -46,10 +51,10 @@ static void measure_part(const NadirTask *task, NadirRect part, Sums *sums)
     int band = 0;
     for (; band + GROUP <= task->input_count; band += GROUP)
         for (int y = 0; y < part.height; y++)
-            add_bands(task, band, GROUP, nadir_run_at(part, y), &sums[y]);
+            add_bands(task, band, GROUP, row_of(part, y), &sums[y]);
     for (; band < task->input_count; band++)
         for (int y = 0; y < part.height; y++)
-            add_bands(task, band, 1, nadir_run_at(part, y), &sums[y]);
+            add_bands(task, band, 1, row_of(part, y), &sums[y]);
 
     for (int y = 0; y < part.height; y++, sums++) {
         float *restrict energies = nadir_plane_at(task->outputs, part.x, part.y + y);

@@ -114,8 +114,8 @@ const NadirModule nadir_module_clouds = {
         (const NadirParameter *const[]){nadir_cloud_method_parameter, NADIR_CLOUD_PARAMETERS, NULL},
     .examples = (const char *const[]){"--method acca-2000", "--method acca",
                                       "--method fmask --threshold 0.1 --buffer 3",
-                                      "--method threshold --thresholds 80,40,40,40,40,130,20 "
-                                      "--below thermal",
+                                      ("--method threshold --thresholds 80,40,40,40,40,130,20 "
+                                       "--below thermal"),
                                       "--mask old-mask.tif", NULL},
     .build = build_module,
     .report = nadir_report_cover,
