@@ -154,7 +154,8 @@ static Answer *compare(const NadirPlan *plan, const Way *way, const Answer *expe
 {
     g_autoptr(GError) error = NULL;
     Answer *found = compute(plan, way, &error);
-    require(found != NULL, "%s: %s", way->name, error->message);
+    require_no_error(way->name, error);
+    require(found != NULL, "%s: there is no answer", way->name);
     const NadirImage *image = plan->output;
     size_t pixels = (size_t)image->grid.width * image->grid.height;
     for (int band = 0; band < image->band_count; band++)

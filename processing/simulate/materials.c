@@ -56,7 +56,7 @@ static float *make_abundances(const NadirNode *node, NadirRect area)
 {
     const Settings *settings = node->settings;
     size_t pixels = (size_t)area.width * area.height, end = pixels * settings->material_count;
-    float *planes = g_new(float, end);
+    float *planes = g_new0(float, end);
     for (int i = 0; i < settings->material_count; i++) {
         NadirFractal fractal = {nadir_hash(settings->seed, i),
                                 MIN(MAX(node->width, node->height) / 4, 200), 0.55F};
@@ -104,7 +104,7 @@ static gboolean read_cube(const NadirNode *node, const NadirPlane *outputs, GErr
     const Settings *settings = node->settings;
     NadirRect area = outputs->area;
     g_autofree float *planes = make_abundances(node, area);
-    float values[BLOCK_WIDTH];
+    float values[BLOCK_WIDTH] = {0};
     for (int y = 0; y < area.height; y++) {
         for (int band = 0; band < node->output_count; band++) {
             guint64 seed = nadir_hash(~settings->seed, band);
