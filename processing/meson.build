@@ -54,13 +54,16 @@ if get_option('b_sanitize') == 'none'
   maths_arguments = ['-O3'] + maths_arguments
 endif
 instruction_sets = {'baseline': []}
-if host_machine.cpu_family() == 'x86_64'
-  instruction_sets += {
-    'avx2': ['-mavx2', '-mfma'],
-    'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma',
-               '-mprefer-vector-width=512'],
-  }
-endif
+x86_flags = {
+  'avx2': ['-mavx2', '-mfma'],
+  'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma', '-mprefer-vector-width=512'],
+}
+built = configuration_data()
+foreach name : host_machine.cpu_family() == 'x86_64' ? get_option('instruction_sets') : []
+  instruction_sets += {name: x86_flags[name]}
+  built.set('NADIR_HAS_' + name.to_upper(), true)
+endforeach
+configure_file(output: 'built-instruction-sets.h', configuration: built)
 
 cpu_kernels = []
 foreach name, flags : instruction_sets

@@ -20,7 +20,7 @@ typedef struct {
 
 static gint64 place_of(NadirLayer layer, Cell cell)
 {
-    return (gint64)layer << 56 | (gint64)cell.level << 48 | (gint64)cell.column << 24 | cell.row;
+    return (((gint64)layer * 0x100 + cell.level) * 0x1000000 + cell.column) * 0x1000000 + cell.row;
 }
 
 static NadirStoredTile *find(NadirTileStore *store, NadirLayer layer, Cell cell)

@@ -11,6 +11,13 @@ static NadirPoint scene_corner(const NadirViewport *viewport)
                         round(viewport->height / 2.0 - viewport->centre.y * viewport->zoom)};
 }
 
+bool nadir_viewport_equal(const NadirViewport *a, const NadirViewport *b)
+{
+    return a->width == b->width && a->height == b->height && a->scene_width == b->scene_width &&
+           a->scene_height == b->scene_height && a->centre.x == b->centre.x &&
+           a->centre.y == b->centre.y && a->zoom == b->zoom;
+}
+
 NadirPoint nadir_viewport_to_scene(const NadirViewport *viewport, NadirPoint on_screen)
 {
     NadirPoint corner = scene_corner(viewport);

@@ -15,6 +15,8 @@ typedef struct {
     double zoom;       /* device pixels to a scene pixel */
 } NadirViewport;
 
+bool nadir_viewport_equal(const NadirViewport *a, const NadirViewport *b);
+
 NadirPoint nadir_viewport_to_scene(const NadirViewport *viewport, NadirPoint on_screen);
 NadirPoint nadir_viewport_to_screen(const NadirViewport *viewport, NadirPoint in_scene);
 

@@ -1,5 +1,7 @@
 #include "engine/instruction-set.h"
 
+#include "built-instruction-sets.h"
+
 #include <glib.h>
 
 extern const NadirKernel *const nadir_kernel_tables_baseline[];
@@ -9,27 +11,33 @@ static bool always(void)
     return true;
 }
 
-#ifdef __x86_64__
+#ifdef NADIR_HAS_AVX2
 extern const NadirKernel *const nadir_kernel_tables_avx2[];
-extern const NadirKernel *const nadir_kernel_tables_avx512[];
 
 static bool has_avx2(void)
 {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
+#endif
+
+#ifdef NADIR_HAS_AVX512
+extern const NadirKernel *const nadir_kernel_tables_avx512[];
 
 static bool has_avx512(void)
 {
-    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return __builtin_cpu_supports("fma") && __builtin_cpu_supports("avx512f") &&
+           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl");
 }
 #endif
 
 /* On 64-bit Arm the baseline is NEON. */
 const NadirInstructionSet nadir_instruction_sets[] = {
     {"baseline", always, nadir_kernel_tables_baseline},
-#ifdef __x86_64__
+#ifdef NADIR_HAS_AVX2
     {"avx2", has_avx2, nadir_kernel_tables_avx2},
+#endif
+#ifdef NADIR_HAS_AVX512
     {"avx512", has_avx512, nadir_kernel_tables_avx512},
 #endif
     {0},

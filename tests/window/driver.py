@@ -168,7 +168,7 @@ class Window:
     def choose(self, name, item, within=None):
         """Picks an item of the drop-down list beside a label."""
         chooser = self.find("label", name, within).parent.search("combo box", ".*")
-        chooser.children[0].activate()
+        self.reach(chooser).children[0].activate()
         items = self.find("list", ".*", chooser)
         names = [widget.name for widget in items.walk() if widget.role == "label"]
         self.keys("Home", *["Down"] * names.index(item), "Return")
@@ -177,7 +177,7 @@ class Window:
 
     def menu(self, button, item, within=None):
         opener = self.find("button", button, within)
-        opener.children[0].activate()
+        self.reach(opener).children[0].activate()
         self.find("menu item", item, opener).activate()
 
     def drop(self, *paths):

@@ -42,7 +42,7 @@ static const char *locate(GoTo *self, const char *text)
         N_("Type decimal degrees, such as 45.68, -111.04.")};
     const NadirGrid *grid = &nadir_workspace_frame(self->workspace)->result->output->grid;
     Kind kind = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->kind));
-    double pair[2], map[2], place[2];
+    double pair[2] = {0}, map[2], place[2];
     if (!parse_pair(text, pair) || (kind != BY_DEGREES && strpbrk(text, "NSEWnsew") != NULL))
         return _(examples[kind]);
     memcpy(map, pair, sizeof map);

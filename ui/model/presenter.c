@@ -259,7 +259,7 @@ NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *displ
 void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *viewport,
                              gboolean shares_device)
 {
-    gboolean same = memcmp(viewport, &presenter->viewport, sizeof *viewport) == 0 &&
+    gboolean same = nadir_viewport_equal(viewport, &presenter->viewport) &&
                     shares_device == presenter->presence.uses_interop;
     presenter->viewport = *viewport;
     presenter->presence.uses_interop = shares_device;

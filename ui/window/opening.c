@@ -82,7 +82,7 @@ static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
 {
     Opening *opening = job;
     gboolean is_single = opening->paths != NULL && opening->paths[1] == NULL;
-    if (opening->simulates &&
+    if (is_single && opening->simulates &&
         !nadir_simulate_landsat(run, NADIR_DEFAULT_SIMULATION, opening->paths[0], error))
         return FALSE;
     if (is_single && opening->recipe_path == NULL && is_recipe(opening->paths[0])) {
