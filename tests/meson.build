@@ -5,7 +5,7 @@ if has_window
 endif
 subdir('host')
 
-executable('nadir-cli-host', link_whole: cli_library, dependencies: [processing, host_cuda])
+cli_on_host = executable('nadir-cli-host', link_whole: cli_library, dependencies: [processing, host_cuda])
 if has_window
   executable('nadir-host', link_whole: application_library, dependencies: [ui, host_cuda])
 endif
@@ -26,5 +26,5 @@ endforeach
 executable('test-search', 'test-search.c', dependencies: [processing, host_cuda],
            link_args: '-Wl,--wrap=nadir_backend_run')
 
-# All that the tests marked `unsanitized` run.
-alias_target('unsanitized', nadir_cli, thread_tests)
+# All that the tests marked `unsanitized` or `numerical` run.
+alias_target('optimised', nadir_cli, cli_on_host, thread_tests)

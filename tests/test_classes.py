@@ -17,6 +17,8 @@ from cloud_rules import (
 )
 from support import write_tiff
 
+pytestmark = pytest.mark.numerical
+
 INDICES = {
     "ndvi": lambda blue, green, red, nir, swir1, swir2: difference(nir, red),
     "ndwi": lambda blue, green, red, nir, swir1, swir2: difference(nir, swir1),

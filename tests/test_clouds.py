@@ -23,6 +23,8 @@ from cloud_rules import (
 )
 from support import Raster, write_tiff
 
+pytestmark = pytest.mark.numerical
+
 METHODS = ["acca-2000", "acca", "fmask"]
 
 # In the order of ROLES.

@@ -19,6 +19,8 @@ from geometry_support import (
 )
 from support import TRANSFORM, write_tiff
 
+pytestmark = pytest.mark.numerical
+
 AFFINE = np.array([[1.7, 1.004, -0.006], [-2.2, 0.005, 0.997]])
 WARPS = [shift(0.25, 0.25), shift(2.3, -1.7), AFFINE]
 INSIDE = np.s_[20:-20, 20:-20]

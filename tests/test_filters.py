@@ -10,6 +10,8 @@ from skimage.restoration import denoise_wavelet
 
 from support import Raster, write_tiff
 
+pytestmark = pytest.mark.numerical
+
 WAVELETS = (
     ["haar"]
     + [f"db{order}" for order in range(2, 11)]

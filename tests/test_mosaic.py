@@ -7,6 +7,8 @@ from scipy import ndimage
 from geometry_support import cut_strip, moved_transform, real_band, rms, texture
 from support import TRANSFORM, write_tiff
 
+pytestmark = pytest.mark.numerical
+
 INSIDE = np.s_[4:-4, 4:-4]
 DRIFTS = {
     "steady": [

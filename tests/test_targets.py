@@ -18,6 +18,8 @@ from cubes import (
 )
 from support import Raster, words
 
+pytestmark = pytest.mark.numerical
+
 PICKS = {
     ("jasper/jasper", "gs"): "52,45 67,68 2,34 75,26 0,82 83,44 53,51 77,30",
     ("jasper/jasper", "osp"): "52,45 89,31 68,64 54,52 0,82 82,3 4,71 12,13",

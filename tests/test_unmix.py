@@ -17,6 +17,8 @@ from cubes import (
 )
 from support import Raster
 
+pytestmark = pytest.mark.numerical
+
 
 def fcls(spectra, pixel):
     count = len(spectra)

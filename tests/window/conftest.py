@@ -3,9 +3,10 @@
 import subprocess
 
 import pytest
+from PIL import Image
+
 from desktop import Desktop
 from driver import PROGRAM, Window
-from PIL import Image
 
 
 @pytest.fixture(scope="session")

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 from dbus import DBusException
-from accessible import FOCUSED, SENSITIVE, applications
-from desktop import wait_for
 from gi.repository import GLib
 
+from accessible import FOCUSED, SENSITIVE, applications
+from desktop import wait_for
 from support import BUILD, Raster
 
 PROGRAM = BUILD / "app" / "nadir"
@@ -314,9 +314,9 @@ class Window:
 
     def _has_ended(self):
         try:
-            discard = self.look_for("button", ".*Discard")
+            discard = self.application.children[1:] and self.look_for("button", ".*Discard")
             if discard:
                 discard.activate()
-        except (DBusException, IndexError):
+        except DBusException:
             pass
         return self.process.poll() is not None

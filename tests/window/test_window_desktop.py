@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+
 from accessible import FOCUSABLE
 from driver import PROGRAM, assert_clean
 

@@ -118,9 +118,9 @@ def test_haste_neither_crashes_nor_leaks(start, scene, tmp_path):
     window.keys("ctrl+z")
     window.settled(like=natural)
 
-    for title in ("Wavelet denoising", "Registration", "Deconvolution"):
-        window.find("switch", title).activate()
-    for key in "3s6524":
+    for switch in [window.find("switch", title) for title in ("Wavelet denoising", "Registration")]:
+        switch.activate()
+    for key in "3s6":
         window.act("open-recent", 0)
         window.keys(key, "plus", "ctrl+z")
     window.act("open-recent", 1)

@@ -4,9 +4,9 @@ import shlex
 import shutil
 
 import numpy as np
+
 from accessible import SENSITIVE
 from driver import HOST_PROGRAM
-
 from jobs import write_damaged
 from support import Raster, write_tiff
 
