@@ -25,7 +25,6 @@ ENVIRONMENT = {
     "LC_ALL": "C.UTF-8",
     "LANGUAGE": "",
     "G_DEBUG": "fatal-criticals",
-    "OPENBLAS_NUM_THREADS": "1",
     "G_SLICE": "always-malloc",
     "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin for longer than a small run takes
     "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1:protect_shadow_gap=0",

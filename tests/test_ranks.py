@@ -42,10 +42,13 @@ VARIABLES = {
 WAYS = {1: "--threads 3", 2: "--threads 1 --memory 1M", 3: "--threads 2 --memory 8M"}
 CHAIN = "! calibrate ! destripe ! deconvolve ! denoise ! restore ! terrain --clouds fmask"
 
-pytestmark = [pytest.mark.numerical, pytest.mark.skipif(]
-    MPIRUN is None or "libmpi" not in subprocess.check_output(["ldd", CLI], text=True),
-    reason="this build has no MPI",
-)
+pytestmark = [
+    pytest.mark.numerical,
+    pytest.mark.skipif(
+        MPIRUN is None or "libmpi" not in subprocess.check_output(["ldd", CLI], text=True),
+        reason="this build has no MPI",
+    ),
+]
 
 
 @pytest.fixture(scope="module")

@@ -40,7 +40,7 @@ class Desktop:
             GIO_USE_VFS="local",
             MESA_SHADER_CACHE_DIR=folder,
         )
-        # Naming the frames of each exit's leak report would take seconds. addr2line can do it later.
+        # Naming the frames of a leak report would add seconds to every exit.
         self.env["ASAN_OPTIONS"] += ":symbolize=0:malloc_context_size=4:quarantine_size_mb=32"
         screen = f"{SCREEN[0]}x{SCREEN[1]}x24"
         number = self.start("Xvfb", "-displayfd", 1, "-screen", 0, screen, "-noreset")

@@ -184,7 +184,8 @@ void nadir_complain(gpointer widget, const char *heading, const char *cause)
 {
     g_autofree char *valid = g_utf8_make_valid(cause, -1);
     gtk_widget_add_tick_callback(GTK_WIDGET(gtk_widget_get_root(widget)), present_over,
-                                 g_strdupv((char *[]){(char *)heading, valid, NULL}), (GDestroyNotify)g_strfreev);
+                                 g_strdupv((char *[]){(char *)heading, valid, NULL}),
+                                 (GDestroyNotify)g_strfreev);
 }
 
 char *nadir_band_title(const NadirBand *band)

@@ -93,8 +93,8 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
                             (const char *const[]){_("2 to 98 %"), _("Minimum to maximum"),
                                                   _("2 standard deviations"), _("Equalised"),
                                                   _("By hand"), NULL});
-    self->area =
-        add_list(self, _("Extent"), (const char *const[]){_("Whole scene"), _("Current view"), NULL});
+    self->area = add_list(self, _("Extent"),
+                          (const char *const[]){_("Whole scene"), _("Current view"), NULL});
     self->map = add_list(self, _("Colours"), maps);
     self->gamma = nadir_pack(self->controls, nadir_slider_new(_("Gamma"), NULL), NULL);
     nadir_slider_set_range(self->gamma, 0.25, 4, TRUE, 2);
@@ -105,10 +105,11 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
         nadir_pack(self->charts, nadir_histogram_new(workspace, channel), NULL);
     nadir_pack(
         self->charts,
-        g_object_new(GTK_TYPE_BUTTON, "label", _("Stretch Again"), "action-name", "win.stretch",
-                     "tooltip-text",
-                     _("The stretch stays as it is while steps change. This fits it to the present values."),
-                     NULL),
+        g_object_new(
+            GTK_TYPE_BUTTON, "label", _("Stretch Again"), "action-name", "win.stretch",
+            "tooltip-text",
+            _("The stretch stays as it is while steps change. This fits it to the present values."),
+            NULL),
         NULL);
     nadir_connect(self->display, "changed", refresh, self);
     return GTK_WIDGET(self);

@@ -96,7 +96,8 @@ static void start_export(gpointer owner, const char *const *paths, GtkFileChoose
     if (g_strcmp0(content, "picture") == 0) {
         exporting->export.image = paint_picture(self, arena);
         if (exporting->export.image == NULL) {
-            nadir_complain(self, _("The File Was Not Saved"), _("There is no picture on screen yet."));
+            nadir_complain(self, _("The File Was Not Saved"),
+                           _("There is no picture on screen yet."));
             return;
         }
     }

@@ -127,7 +127,8 @@ static void save_view(gpointer owner, const char *const *paths, GtkFileChooser *
 {
     NadirWindow *self = owner;
     if (!nadir_presenter_presence(self->workspace.presenter)->is_exact) {
-        nadir_complain(self, _("The File Was Not Saved"), _("The exact picture is not on screen yet."));
+        nadir_complain(self, _("The File Was Not Saved"),
+                       _("The exact picture is not on screen yet."));
         return;
     }
     cairo_surface_t *picture = nadir_canvas_photograph(self->canvas);
