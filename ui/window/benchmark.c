@@ -30,7 +30,7 @@ typedef struct {
     const NadirWorkspace *workspace;
     const NadirErrand *device_search;
     int *status;
-    gint64 started_at;
+    gint64 started_at; /* the program, or the move in hand */
 
     /* The main loop's turns, less the time in which it draws */
     GPollFunc poll;
@@ -63,13 +63,16 @@ static void end_drawing(void)
     benchmark.drawing_since = 0;
 }
 
+/* Tiles may be ready long before the main loop, busy with drawing, hears of them. */
 static void note_tiles(void)
 {
     const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
+    gint64 ready_at = presence->last_tile_at > benchmark.started_at ? presence->last_tile_at
+                                                                    : g_get_monotonic_time();
     if (presence->is_complete && benchmark.complete_at == 0)
-        benchmark.complete_at = g_get_monotonic_time();
+        benchmark.complete_at = ready_at;
     if (presence->is_exact && benchmark.exact_at == 0)
-        benchmark.exact_at = g_get_monotonic_time();
+        benchmark.exact_at = ready_at;
 }
 
 static gboolean keep_waking(gpointer unused)
@@ -191,7 +194,7 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
     for (int i = 0; i < MOVES; i++) {
         if (!make_room(trial, position, one_to_one * MOVES + i, error))
             return FALSE;
-        gint64 start = g_get_monotonic_time();
+        gint64 start = benchmark.started_at = g_get_monotonic_time();
         benchmark.complete_at = benchmark.exact_at = 0;
         move(trial, position, one_to_one * MOVES + i);
         if (!settle(error))
