@@ -93,7 +93,7 @@ static void deliver(const Request *request, int index, const NadirPlane *planes,
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&request->live->lock);
     g_ptr_array_add(request->live->news.tiles, tile);
-    request->live->news.last_tile_at = g_get_monotonic_time();
+    request->live->news.last_tile_at[pass->is_preview] = g_get_monotonic_time();
     announce(request->live);
 }
 

@@ -40,7 +40,7 @@ typedef struct {
     double progress; /* of the pass in hand */
 
     /* Of the last request that was finished without a newer one: */
-    gint64 last_tile_at; /* on the monotonic clock */
+    gint64 last_tile_at[2]; /* exact and preview, on the monotonic clock */
     gboolean has_times;
     double step_milliseconds[NADIR_MAX_STEPS + 1];
     double exact_milliseconds; /* all its passes that are no preview */

@@ -167,7 +167,8 @@ static void take_news(NadirPresenter *self)
             self->presence.stage_milliseconds[i] = news.step_milliseconds[i + 1];
     if (news.has_times && self->is_timing)
         self->is_instant = news.exact_milliseconds < instant_milliseconds;
-    self->presence.last_tile_at = MAX(self->presence.last_tile_at, news.last_tile_at);
+    for (int i = 0; i < 2; i++)
+        self->presence.last_tile_at[i] = MAX(self->presence.last_tile_at[i], news.last_tile_at[i]);
     self->presence.looks_different = news.tiles->len > 0 || self->has_new_colours;
     self->has_new_colours = FALSE;
     self->presence.is_busy = news.is_busy;

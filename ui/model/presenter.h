@@ -8,10 +8,10 @@ typedef struct {
     gboolean looks_different; /* since the last change, which else was only one of progress */
     gboolean is_busy;
     double progress;
-    gboolean is_complete; /* every visible tile is of the present frame */
-    gboolean is_exact;    /* and none is a preview */
-    gint64 last_tile_at;  /* when it was ready, on the monotonic clock */
-    const char *error;    /* why a picture is missing, or NULL */
+    gboolean is_complete;   /* every visible tile is of the present frame */
+    gboolean is_exact;      /* and none is a preview */
+    gint64 last_tile_at[2]; /* as in NadirLiveNews */
+    const char *error;      /* why a picture is missing, or NULL */
     gboolean uses_interop;
     double stage_milliseconds[NADIR_MAX_STEPS]; /* when each last ran for the exact picture */
 } NadirPresence;

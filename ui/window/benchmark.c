@@ -67,12 +67,12 @@ static void end_drawing(void)
 static void note_tiles(void)
 {
     const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
-    gint64 ready_at = presence->last_tile_at > benchmark.started_at ? presence->last_tile_at
-                                                                    : g_get_monotonic_time();
+    const gint64 *last = presence->last_tile_at;
+    gint64 exact_at = last[0] > benchmark.started_at ? last[0] : g_get_monotonic_time();
     if (presence->is_complete && benchmark.complete_at == 0)
-        benchmark.complete_at = ready_at;
+        benchmark.complete_at = last[1] > benchmark.started_at ? last[1] : exact_at;
     if (presence->is_exact && benchmark.exact_at == 0)
-        benchmark.exact_at = ready_at;
+        benchmark.exact_at = exact_at;
 }
 
 static gboolean keep_waking(gpointer unused)
