@@ -102,8 +102,7 @@ static void take_measurement(gpointer owner, gpointer job, const GError *error)
         nadir_model_changed(self);
         return;
     }
-    const NadirFrame *frame = nadir_document_frame(self->document);
-    gboolean is_derived = frame->underived != NULL && frame->bands != frame->underived;
+    gboolean is_derived = nadir_frame_is_derived(nadir_document_frame(self->document));
     NadirLook look =
         old != NULL ? *old : nadir_look_new(measuring->image, is_derived, measuring->distributions);
     memcpy(look.distributions, measuring->distributions, sizeof look.distributions);

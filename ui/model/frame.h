@@ -46,6 +46,12 @@ char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);
  */
 const NadirImage *nadir_frame_layer(NadirFrame *frame, NadirLayer layer, int level);
 
+/* Whether the view is of an index or the like, and not of the scene's own bands. */
+static inline gboolean nadir_frame_is_derived(const NadirFrame *frame)
+{
+    return frame->underived != NULL && frame->bands != frame->underived;
+}
+
 /* NULL if the step did not run. */
 const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position);
 

@@ -8,8 +8,10 @@ enum {
 
 struct _NadirRegionsPanel {
     AdwBin parent;
+    const NadirWorkspace *workspace;
     NadirSurvey *survey;
-    GtkWidget *hint, *card, *chooser, *name, *size, *columns[COLUMNS], *error, *export_button;
+    GtkWidget *hint, *card, *chooser, *name, *size, *columns[COLUMNS], *error, *plot_button,
+        *export_button;
     int shown; /* the region's index */
     gboolean is_refreshing;
 };
@@ -63,6 +65,9 @@ static void refresh(NadirRegionsPanel *self)
     if (regions->len == 0)
         return;
 
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    gtk_widget_set_visible(self->plot_button,
+                           !nadir_frame_is_derived(frame) && frame->bands->output->band_count > 1);
     NadirFocus focus = nadir_survey_focus(self->survey);
     self->shown =
         focus.kind == NADIR_FOCUS_REGION ? focus.index : MIN(self->shown, (int)regions->len - 1);
@@ -112,9 +117,9 @@ static void add_card(NadirRegionsPanel *self, GtkWidget *column)
     self->chooser = nadir_pack_titled(self->card, _("Region"), nadir_drop_down_new(NULL));
     nadir_connect(self->chooser, "notify::selected", choose_region, self);
     GtkWidget *row = gtk_widget_get_parent(self->chooser);
-    nadir_connect(
-        nadir_pack_icon_button(row, "nadir-spectrum-symbolic", _("Plot the mean spectrum")),
-        "clicked", choose_region, self);
+    self->plot_button =
+        nadir_pack_icon_button(row, "nadir-spectrum-symbolic", _("Plot the mean spectrum"));
+    nadir_connect(self->plot_button, "clicked", choose_region, self);
     nadir_connect(nadir_pack_icon_button(row, "user-trash-symbolic", _("Remove the region")),
                   "clicked", remove_region, self);
     self->name = nadir_pack_titled(self->card, _("Name"), nadir_field_new(_("Name"), 0));
@@ -133,6 +138,7 @@ static void add_card(NadirRegionsPanel *self, GtkWidget *column)
 GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
 {
     NadirRegionsPanel *self = g_object_new(nadir_regions_panel_get_type(), NULL);
+    self->workspace = workspace;
     self->survey = workspace->survey;
     GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
     adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));

@@ -60,7 +60,8 @@ static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const 
     NadirFocus focus = nadir_survey_focus(survey);
     const NadirMeasurements *measurements = nadir_survey_measurements(survey);
     if (focus.kind == NADIR_FOCUS_REGION && measurements != NULL && measurements->error == NULL &&
-        measurements->image->band_count == count) {
+        measurements->image->band_count == count &&
+        !nadir_frame_is_derived(nadir_workspace_frame(self->workspace))) {
         Spectrum mean = {
             ((const NadirDrawnRegion *)nadir_survey_regions(survey)->pdata[focus.index])->name,
             nadir_arena_alloc(arena, double, count)};
