@@ -11,6 +11,9 @@ typedef struct {
     GError *error;
 } Call;
 
+/* A limit on idle host buffers, which leaves room for what the heap loses to fragments. */
+static const size_t most_idle_bytes = (size_t)48 << 20;
+
 /* An eighth of the budget is for idle buffers, and the rest for the cache. */
 static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget)
 {
@@ -27,7 +30,7 @@ static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget
 NadirBackend *nadir_backend_new_cpu(const NadirKernel *const *kernels, size_t budget)
 {
     NadirBackend *backend = new_backend(kernels, budget);
-    backend->pool = nadir_pool_new_host(budget / 8);
+    backend->pool = nadir_pool_new_host(MIN(budget / 8, most_idle_bytes));
     return backend;
 }
 

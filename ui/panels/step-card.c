@@ -11,7 +11,11 @@ struct _NadirStepCard {
     gboolean is_view, was_enabled, is_refreshing;
 
     GtkWidget *fold, *arrow, *time, *toggle, *error, *absence, *body;
-    GPtrArray *rows, *sections; /* for each parameter; NULL for one outside any section */
+    GtkWidget *main_rows;
+
+    /* For each parameter. A row is NULL until it is first seen, since a card may have sixty. A
+     * section is NULL for a parameter outside any. */
+    GPtrArray *rows, *sections;
 };
 
 G_DEFINE_FINAL_TYPE(NadirStepCard, nadir_step_card, GTK_TYPE_BOX)
@@ -77,6 +81,43 @@ static void follow_toggle(NadirStepCard *self)
     nadir_document_commit(self->workspace->document, setup, 0);
 }
 
+static void add_row(NadirStepCard *self, guint index)
+{
+    GtkExpander *section = self->sections->pdata[index];
+    GtkWidget *before = NULL;
+    for (guint i = 0; i < index; i++)
+        if (self->sections->pdata[i] == section && self->rows->pdata[i] != NULL)
+            before = self->rows->pdata[i];
+    self->rows->pdata[index] = nadir_parameter_row_new(self->workspace, self->position, (int)index);
+    gtk_box_insert_child_after(
+        GTK_BOX(section != NULL ? gtk_expander_get_child(section) : self->main_rows),
+        self->rows->pdata[index], before);
+}
+
+static gboolean uses(NadirStepCard *self, guint index)
+{
+    return nadir_step_uses(outcome_of(self)->step,
+                           nadir_module_parameter(self->module, (int)index));
+}
+
+static void refresh_rows(NadirStepCard *self)
+{
+    for (guint i = 0; i < self->rows->len; i++) {
+        GtkExpander *section = self->sections->pdata[i];
+        if (self->rows->pdata[i] == NULL && uses(self, i) && gtk_widget_get_visible(self->body) &&
+            (section == NULL || gtk_expander_get_expanded(section)))
+            add_row(self, i);
+        if (self->rows->pdata[i] != NULL)
+            nadir_parameter_row_refresh(self->rows->pdata[i]);
+
+        gboolean is_used = FALSE;
+        for (guint j = 0; section != NULL && !is_used && j < self->rows->len; j++)
+            is_used = self->sections->pdata[j] == section && uses(self, j);
+        if (section != NULL)
+            gtk_widget_set_visible(GTK_WIDGET(section), is_used);
+    }
+}
+
 static void set_open(NadirStepCard *self, gboolean is_open)
 {
     gtk_widget_set_visible(self->body, is_open);
@@ -89,6 +130,7 @@ static void set_open(NadirStepCard *self, gboolean is_open)
 static void fold(NadirStepCard *self)
 {
     set_open(self, !gtk_widget_get_visible(self->body));
+    refresh_rows(self);
 }
 
 static void add_menu(NadirStepCard *self, GtkWidget *header)
@@ -138,6 +180,7 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
             return self->sections->pdata[i];
     GtkWidget *section = nadir_pack(self->body, gtk_expander_new(title), NULL);
     nadir_name_widget(section, title);
+    nadir_connect(section, "notify::expanded", refresh_rows, self);
     gtk_expander_set_child(GTK_EXPANDER(section), nadir_pack_column(NULL, 4, "section"));
     return section;
 }
@@ -145,7 +188,7 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
 static void add_body(NadirStepCard *self)
 {
     self->body = nadir_pack_column(self, 6, "body");
-    GtkWidget *main_rows = nadir_pack_column(self->body, 4, NULL);
+    self->main_rows = nadir_pack_column(self->body, 4, NULL);
     if (self->module->explain != NULL)
         nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
     const NadirParameter *parameter;
@@ -153,11 +196,7 @@ static void add_body(NadirStepCard *self)
     for (int i = 0; (parameter = nadir_module_parameter(self->module, i)) != NULL; i++) {
         GtkWidget *section =
             parameter->section != NULL ? find_section(self, _(parameter->section)) : NULL;
-        GtkWidget *row = nadir_parameter_row_new(self->workspace, self->position, i);
-        g_ptr_array_add(
-            self->rows,
-            nadir_pack(section != NULL ? gtk_expander_get_child(GTK_EXPANDER(section)) : main_rows,
-                       row, NULL));
+        g_ptr_array_add(self->rows, NULL);
         g_ptr_array_add(self->sections, section);
 
         /* Sliders are what a card is for, so the first is never folded away. */
@@ -221,17 +260,7 @@ void nadir_step_card_refresh(GtkWidget *card)
     gtk_widget_action_set_enabled(card, "step.later",
                                   self->position <
                                       nadir_workspace_frame(self->workspace)->outcome_count - 2);
-
-    for (guint i = 0; i < self->rows->len; i++)
-        nadir_parameter_row_refresh(self->rows->pdata[i]);
-    for (guint i = 0; i < self->rows->len; i++) {
-        gboolean is_used = FALSE;
-        for (guint j = 0; j < self->rows->len; j++)
-            is_used = is_used || (self->sections->pdata[j] == self->sections->pdata[i] &&
-                                  gtk_widget_get_visible(self->rows->pdata[j]));
-        if (self->sections->pdata[i] != NULL)
-            gtk_widget_set_visible(self->sections->pdata[i], is_used);
-    }
+    refresh_rows(self);
 }
 
 void nadir_step_card_show_time(GtkWidget *card)
@@ -252,5 +281,7 @@ GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, cons
     int index = g_str_equal(self->module->name, module)
                     ? nadir_module_find_parameter(self->module, parameter, NULL)
                     : -1;
-    return index >= 0 ? nadir_parameter_row_slider(self->rows->pdata[index]) : NULL;
+    return index >= 0 && self->rows->pdata[index] != NULL
+               ? nadir_parameter_row_slider(self->rows->pdata[index])
+               : NULL;
 }

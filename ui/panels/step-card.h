@@ -17,5 +17,5 @@ gboolean nadir_step_card_is_switching_on(GtkWidget *card);
 void nadir_step_card_refresh(GtkWidget *card);
 void nadir_step_card_show_time(GtkWidget *card);
 
-/* The slider of a parameter, if this is a card of that module. */
+/* The slider of a parameter, if this is a card of that module and shows it. */
 GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, const char *parameter);
