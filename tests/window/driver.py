@@ -132,11 +132,11 @@ class Window:
     def keys(self, *keys):
         self.desktop.xdotool("key", "--delay", 30, *keys)
 
-    def tab_to(self, widget):
+    def tab_to(self, widget, key="Tab"):
         for _ in range(40):
             if widget.has(FOCUSED):
                 return
-            self.keys("Tab")
+            self.keys(key)
             time.sleep(0.05)
         raise AssertionError(f"the keyboard does not reach “{widget.name}”")
 

@@ -18,7 +18,8 @@ def test_a_job_is_saved_as_a_recipe_and_repeated_on_a_second_scene(start, scene,
     window.menu("Add Step", "Spectral index")
     window.settled(unlike=natural)
     window.keys("ctrl+e")
-    window.tab_to(window.find("checkbox", "Cloud-Optimized", window.dialog("Export")))
+    option = window.find("checkbox", "Cloud-Optimized", window.dialog("Export"))
+    window.tab_to(option, "ctrl+Tab")  # in GTK's field for the name, Tab completes it
     window.keys("space")
     first = window.save("Export", "first.tif")
     assert b"LAYOUT=IFDS_BEFORE_DATA" in first.read_bytes()[:200]
