@@ -60,6 +60,7 @@ NADIR_INLINE void add_stretch(const Group *group, NadirSampleType type, bool has
         for (int i = 0; i < GROUP; i++) {
             const void *row = group->rows[i];
             float value = type == NADIR_FLOAT32 ? ((const float *)row)[x]
+                          : type == NADIR_UINT8 ? (float)((const uint8_t *)row)[x]
                           : type == NADIR_INT16 ? (float)((const int16_t *)row)[x]
                                                 : (float)((const uint16_t *)row)[x];
             value *= group->gains[i];
@@ -69,16 +70,18 @@ NADIR_INLINE void add_stretch(const Group *group, NadirSampleType type, bool has
     }
 }
 
-NADIR_INLINE void add_stored(const NadirPlane *planes, NadirSampleType type, bool has_offsets,
-                             const float *weights, NadirRect area, float *sums)
+/* Fewer bands than a group are made up by the last one, without weight. */
+NADIR_INLINE void add_stored(const NadirPlane *planes, int count, NadirSampleType type,
+                             bool has_offsets, const float *weights, NadirRect area, float *sums)
 {
     Group group;
     for (int i = 0; i < GROUP; i++) {
-        bool is_linear = planes[i].transfer.kind == NADIR_TRANSFER_LINEAR;
-        group.rows[i] = nadir_plane_at(&planes[i], area.x, area.y);
-        group.gains[i] = is_linear ? planes[i].transfer.gain : 1;
-        group.offsets[i] = is_linear ? planes[i].transfer.offset : 0;
-        group.weights[i] = weights[i];
+        const NadirPlane *plane = &planes[nadir_min(i, count - 1)];
+        bool is_linear = plane->transfer.kind == NADIR_TRANSFER_LINEAR;
+        group.rows[i] = nadir_plane_at(plane, area.x, area.y);
+        group.gains[i] = is_linear ? plane->transfer.gain : 1;
+        group.offsets[i] = is_linear ? plane->transfer.offset : 0;
+        group.weights[i] = i < count ? weights[i] : 0;
     }
     ptrdiff_t size = nadir_sample_size(type), pitch = planes->pitch;
     for (int y = 0; y < area.height; y++, sums += area.width) {
@@ -97,20 +100,20 @@ NADIR_INLINE void add_stored(const NadirPlane *planes, NadirSampleType type, boo
 }
 
 /* False if the group is not all of this type, or needs more than a linear transfer. */
-NADIR_INLINE bool add_group(const NadirPlane *planes, NadirSampleType type, const float *weights,
-                            NadirRect area, float *sums)
+NADIR_INLINE bool add_group(const NadirPlane *planes, int count, NadirSampleType type,
+                            const float *weights, NadirRect area, float *sums)
 {
     bool has_offsets = false;
-    for (int i = 0; i < GROUP; i++) {
+    for (int i = 0; i < count; i++) {
         if (planes[i].encoding.type != type || planes[i].pitch != planes->pitch ||
             planes[i].transfer.kind > NADIR_TRANSFER_LINEAR)
             return false;
         has_offsets = has_offsets || planes[i].transfer.offset != 0;
     }
     if (has_offsets)
-        add_stored(planes, type, true, weights, area, sums);
+        add_stored(planes, count, type, true, weights, area, sums);
     else
-        add_stored(planes, type, false, weights, area, sums);
+        add_stored(planes, count, type, false, weights, area, sums);
     return true;
 }
 
@@ -137,13 +140,14 @@ static void score_probe(const NadirTask *task, const NadirSearch *search)
     for (int band = 0; band < search->dimension;) {
         const NadirPlane *planes = &task->inputs[band];
         const float *weights = &search->weights[band];
-        bool is_group = band + GROUP <= search->dimension &&
-                        (add_group(planes, NADIR_FLOAT32, weights, area, sums) ||
-                         add_group(planes, NADIR_INT16, weights, area, sums) ||
-                         add_group(planes, NADIR_UINT16, weights, area, sums));
+        int count = nadir_min(GROUP, search->dimension - band);
+        bool is_group = add_group(planes, count, NADIR_FLOAT32, weights, area, sums) ||
+                        add_group(planes, count, NADIR_UINT8, weights, area, sums) ||
+                        add_group(planes, count, NADIR_INT16, weights, area, sums) ||
+                        add_group(planes, count, NADIR_UINT16, weights, area, sums);
         if (!is_group)
             add_band(planes, *weights, area, sums);
-        band += is_group ? GROUP : 1;
+        band += is_group ? count : 1;
     }
     for (int y = 0; y < area.height; y++)
         offer(task, nadir_run_at(area, y), sums + (ptrdiff_t)y * area.width);
