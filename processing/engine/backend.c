@@ -12,6 +12,12 @@ typedef struct {
 } Call;
 
 /* A limit on idle host buffers, which leaves room for what the heap loses to fragments. */
+enum {
+    CACHE_LINE = 64,
+    BYTES_AHEAD = 4096,
+    MOST_ROWS_AHEAD = 16,
+};
+
 static const size_t most_idle_bytes = (size_t)48 << 20;
 
 /* An eighth of the budget is for idle buffers, and the rest for the cache. */
@@ -82,6 +88,12 @@ gboolean nadir_backend_allocate_plane(NadirBackend *backend, NadirPool *pool, Na
     return TRUE;
 }
 
+static void prefetch_row(const char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch(bytes + at);
+}
+
 void nadir_backend_copy(NadirBackend *backend, const NadirPlane *to, const NadirPlane *from)
 {
     NadirRect common = nadir_rect_intersect(to->area, from->area);
@@ -93,8 +105,14 @@ void nadir_backend_copy(NadirBackend *backend, const NadirPlane *to, const Nadir
         backend->device->copy(target, to->pitch, source, from->pitch, row_bytes, common.height);
         return;
     }
-    for (int row = 0; row < common.height; row++)
-        memcpy(target + row * to->pitch, source + row * from->pitch, row_bytes);
+    /* Cached blocks are cold, and the hardware does not foresee the short rows of a halo. */
+    int ahead = (int)CLAMP(BYTES_AHEAD / (row_bytes + CACHE_LINE), 1, MOST_ROWS_AHEAD);
+    for (int row = -ahead; row < common.height; row++) {
+        if (row + ahead < common.height)
+            prefetch_row(source + (row + ahead) * from->pitch, MIN(row_bytes, BYTES_AHEAD));
+        if (row >= 0)
+            memcpy(target + row * to->pitch, source + row * from->pitch, row_bytes);
+    }
 }
 
 gboolean nadir_backend_finish(NadirBackend *backend, GError **error)

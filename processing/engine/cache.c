@@ -17,6 +17,7 @@ struct NadirCache {
     size_t budget;
     GMutex lock;
     GCond settled;
+    int waiting; /* threads; a broadcast is a system call even if there are none */
     GHashTable *entries;
     GQueue by_use[RETENTIONS]; /* settled entries, the latest first */
     guint64 clock;             /* the expiry of the last entry to go, as in Young's GreedyDual */
@@ -65,8 +66,11 @@ GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     Entry *entry;
-    while ((entry = g_hash_table_lookup(cache->entries, &key)) != NULL && entry->value == NULL)
+    while ((entry = g_hash_table_lookup(cache->entries, &key)) != NULL && entry->value == NULL) {
+        cache->waiting++;
         g_cond_wait(&cache->settled, &cache->lock);
+        cache->waiting--;
+    }
 
     if (entry == NULL) {
         claim(cache, key);
@@ -128,7 +132,8 @@ void nadir_cache_settle_retained(NadirCache *cache, guint64 key, GBytes *value, 
         cache->bytes += entry->cost;
         renew(cache, entry);
     }
-    g_cond_broadcast(&cache->settled);
+    if (cache->waiting > 0)
+        g_cond_broadcast(&cache->settled);
 }
 
 void nadir_cache_empty(NadirCache *cache)

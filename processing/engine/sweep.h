@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const NadirSignal *signals; /* all of one size */
     int signal_count;
-    const NadirRect *tiles; /* begun in this order */
+    const NadirRect *tiles; /* handed out in this order */
     int tile_count;
 
     /* Gets one plane for each signal, in host memory. Called from several threads at once. */

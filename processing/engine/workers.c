@@ -1,5 +1,10 @@
 #include "engine/workers.h"
 
+enum {
+    MOST_JOBS_CLAIMED = 32, /* by all threads together: an export holds what is ahead of its turn */
+    RUNS_LEFT = 4,          /* for each thread */
+};
+
 struct NadirWorkers {
     GThreadPool *helpers;
     int helper_count;
@@ -9,11 +14,12 @@ struct NadirWorkers {
 typedef struct {
     NadirJobFunc job;
     gpointer data;
-    int count;
+    int count, thread_count;
 
     GMutex lock;
     GCond idle;
     int next, running;
+    gboolean has_failed;
     GError *error;
 } Loop;
 
@@ -24,11 +30,26 @@ static void clear_loop(gpointer data)
     g_mutex_clear(&loop->lock);
 }
 
+/* Neighbouring tiles share blocks, for which their threads would wait on each other. So a thread
+ * takes a run of jobs. Runs shrink towards the end, so that all threads finish together. */
+static int claim_run(Loop *loop)
+{
+    int length =
+        MIN((loop->count - loop->next) / RUNS_LEFT, MOST_JOBS_CLAIMED) / loop->thread_count;
+    loop->next += MAX(length, 1);
+    return loop->next;
+}
+
 static void run_jobs(Loop *loop)
 {
     g_mutex_lock(&loop->lock);
-    while (loop->next < loop->count) {
-        int index = loop->next++;
+    for (int index = 0, end = 0; !loop->has_failed; index++) {
+        if (index == end) {
+            if (loop->next == loop->count)
+                break;
+            index = loop->next;
+            end = claim_run(loop);
+        }
         loop->running++;
         g_mutex_unlock(&loop->lock);
 
@@ -37,10 +58,9 @@ static void run_jobs(Loop *loop)
 
         g_mutex_lock(&loop->lock);
         loop->running--;
-        if (!done && loop->error == NULL) {
+        if (!done && loop->error == NULL)
             loop->error = g_steal_pointer(&error);
-            loop->next = loop->count;
-        }
+        loop->has_failed |= !done;
     }
     g_cond_signal(&loop->idle);
     g_mutex_unlock(&loop->lock);
@@ -70,7 +90,8 @@ gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, g
                            GError **error)
 {
     Loop *loop = g_atomic_rc_box_new(Loop);
-    *loop = (Loop){.job = job, .data = data, .count = count};
+    *loop =
+        (Loop){.job = job, .data = data, .count = count, .thread_count = workers->helper_count + 1};
     g_mutex_init(&loop->lock);
     g_cond_init(&loop->idle);
 

@@ -10,6 +10,7 @@ typedef gboolean (*NadirJobFunc)(int index, gpointer data, GError **error);
 NadirWorkers *nadir_workers_new(int thread_count);
 void nadir_workers_free(NadirWorkers *workers);
 
-/* Starts jobs 0..count-1 in that order, and starts no more after the first that fails. */
+/* Hands out jobs 0..count-1 in that order, in short runs, and starts no more after the first that
+ * fails. */
 gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
                            GError **error);
