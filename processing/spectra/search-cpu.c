@@ -127,6 +127,16 @@ static void add_band(const NadirPlane *plane, float weight, NadirRect area, floa
     }
 }
 
+/* Spares most rows the reading of their energies. A score of no data counts as the highest. */
+static bool may_lead(const NadirTask *task, const float *scores, int count)
+{
+    int32_t highest = 0;
+    for (int i = 0; i < count; i++)
+        highest = nadir_max(highest, (int32_t)(nadir_float_to_bits(scores[i]) & INT32_MAX));
+    const NadirCandidate *best = task->partials;
+    return best->rank == 0 || !(nadir_float_from_bits(highest) < nadir_rank_score(best->rank));
+}
+
 /* One product for each sample leaves this bound by memory, so it reads whole planes in turn. */
 static void score_probe(const NadirTask *task, const NadirSearch *search)
 {
@@ -149,8 +159,9 @@ static void score_probe(const NadirTask *task, const NadirSearch *search)
             add_band(planes, *weights, area, sums);
         band += is_group ? count : 1;
     }
-    for (int y = 0; y < area.height; y++)
-        offer(task, nadir_run_at(area, y), sums + (ptrdiff_t)y * area.width);
+    for (int y = 0; y < area.height; y++, sums += area.width)
+        if (may_lead(task, sums, area.width))
+            offer(task, nadir_run_at(area, y), sums);
 }
 
 /* For OSP the residuals, and for N-FINDR the factors by which the simplex would grow. */
