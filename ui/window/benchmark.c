@@ -13,7 +13,8 @@ enum {
 typedef struct {
     const char *name, *module, *parameter;
     NadirView view;
-    double from, to; /* places on the slider */
+    double from, to;       /* places on the slider */
+    const char *threshold; /* instead of the automatic one, which takes a pass over the scene */
 } Trial;
 
 static const Trial trials[] = {
@@ -22,6 +23,7 @@ static const Trial trials[] = {
     {"wavelet-threshold", "denoise", "threshold", NADIR_VIEW_NATURAL, 0.15, 0.8},
     {"correlation-threshold", "coregister", "threshold", NADIR_VIEW_NATURAL, 0.5, 0.85},
     {"wavelet-family", "denoise", "wavelet", NADIR_VIEW_TERRAIN},
+    {"wavelet-family-set-threshold", "denoise", "wavelet", NADIR_VIEW_TERRAIN, .threshold = "0.01"},
     {"one-more-target", "targets", "count", NADIR_VIEW_TARGETS},
 };
 
@@ -114,6 +116,9 @@ static int prepare(const Trial *trial)
     setup->view = trial->view;
     if (!g_str_equal(trial->module, nadir_views[trial->view].module))
         nadir_setup_switch_on(setup, trial->module);
+    if (trial->threshold != NULL)
+        nadir_step_set(nadir_setup_switch_on(setup, trial->module), "threshold", trial->threshold,
+                       NULL);
     nadir_document_commit(document, setup, 0);
 
     const NadirFrame *frame = nadir_document_frame(document);
