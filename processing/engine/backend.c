@@ -11,7 +11,6 @@ typedef struct {
     GError *error;
 } Call;
 
-/* A limit on idle host buffers, which leaves room for what the heap loses to fragments. */
 enum {
     CACHE_LINE = 64,
     BYTES_AHEAD = 4096,
@@ -20,12 +19,12 @@ enum {
 
 static const size_t most_idle_bytes = (size_t)48 << 20;
 
-/* An eighth of the budget is for idle buffers, and the rest for the cache. */
-static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget)
+/* The cache gets the budget, less what is reserved. */
+static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget, size_t reserved)
 {
     NadirBackend *backend = g_new0(NadirBackend, 1);
     backend->budget = budget;
-    backend->cache = nadir_cache_new(budget - budget / 8);
+    backend->cache = nadir_cache_new(budget - reserved);
     backend->kernels = g_hash_table_new(g_str_hash, g_str_equal);
     for (; *tables != NULL; tables++)
         for (const NadirKernel *kernel = *tables; kernel->name != NULL; kernel++)
@@ -35,14 +34,16 @@ static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget
 
 NadirBackend *nadir_backend_new_cpu(const NadirKernel *const *kernels, size_t budget)
 {
-    NadirBackend *backend = new_backend(kernels, budget);
-    backend->pool = nadir_pool_new_host(MIN(budget / 8, most_idle_bytes));
+    /* Of a large budget, the heap loses more to fragments than idle buffers take. */
+    size_t idle = MIN(budget / 8, most_idle_bytes);
+    NadirBackend *backend = new_backend(kernels, budget, MAX(idle, budget / 20));
+    backend->pool = nadir_pool_new_host(idle);
     return backend;
 }
 
 NadirBackend *nadir_backend_new_device(const NadirDevice *device, size_t budget)
 {
-    NadirBackend *backend = new_backend(device->kernels, budget);
+    NadirBackend *backend = new_backend(device->kernels, budget, budget / 8);
     backend->device = device;
     backend->pool = nadir_pool_new(device->allocate, device->release, budget / 8);
     backend->pinned =

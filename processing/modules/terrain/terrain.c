@@ -122,6 +122,7 @@ static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inp
 
     NadirNode first = node;
     first.operation = &kept;
+    first.retention = 1; /* a byte a pixel, which holds the work of every earlier step */
     NadirSignal rough = nadir_build_node(build, first);
     limits.smoothing = smoothing;
     node.halo = 1;
