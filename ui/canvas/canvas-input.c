@@ -113,8 +113,11 @@ static void lose_pointer(NadirCanvas *self)
     nadir_model_changed(self);
 }
 
-static void begin_drag(NadirCanvas *self, double x, double y)
+/* GTK repeats the last motion after a layout. If that overtakes the release, it cancels the
+ * gesture, which ends without its button. */
+static void begin_drag(NadirCanvas *self, double x, double y, GtkGestureSingle *gesture)
 {
+    self->drag_is_primary = gtk_gesture_single_get_current_button(gesture) == GDK_BUTTON_PRIMARY;
     gtk_widget_grab_focus(GTK_WIDGET(self));
     self->has_pointer = FALSE;
     follow_pointer(self, x, y);
@@ -128,9 +131,8 @@ static void continue_drag(NadirCanvas *self, double across, double down, GtkGest
     NadirPoint start;
     gtk_gesture_drag_get_start_point(gesture, &start.x, &start.y);
     if (self->drag == DRAG_UNDECIDED && hypot(across, down) > drag_threshold) {
-        gboolean draws = self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0 &&
-                         gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
-                             GDK_BUTTON_PRIMARY;
+        gboolean draws =
+            self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0 && self->drag_is_primary;
         self->drag = draws ? DRAG_RECTANGLE : DRAG_VIEW;
         if (draws)
             add_vertex(self, start);
@@ -151,8 +153,7 @@ static void continue_drag(NadirCanvas *self, double across, double down, GtkGest
 static void end_drag(NadirCanvas *self, double across, double down, GtkGestureDrag *gesture)
 {
     continue_drag(self, across, down, gesture);
-    if (gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) == GDK_BUTTON_PRIMARY &&
-        (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE))
+    if (self->drag_is_primary && (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE))
         click(self);
     self->drag = DRAG_UNDECIDED;
 }

@@ -26,6 +26,7 @@ struct _NadirCanvas {
         DRAG_DIVIDER,
         DRAG_RECTANGLE,
     } drag;
+    gboolean drag_is_primary;
     NadirPoint centre_before_drag;
     double zoom_before_pinch;
 };
