@@ -314,7 +314,8 @@ class Window:
 
     def _has_ended(self):
         try:
-            discard = self.application.children[1:] and self.look_for("button", ".*Discard")
+            dialogs = self.application.children[1:]
+            discard = dialogs and dialogs[-1].search("button", ".*Discard")
             if discard:
                 discard.activate()
         except DBusException:
