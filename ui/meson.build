@@ -9,6 +9,7 @@ ui = declare_dependency(
     'controls/drawing.c',
     'controls/field.c',
     'controls/plot-view.c',
+    'controls/presses.c',
     'controls/slider.c',
     'controls/widgets.c',
     'dialogs/file-dialog.c',

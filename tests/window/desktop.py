@@ -42,6 +42,8 @@ class Desktop:
         )
         # Naming the frames of a leak report would add seconds to every exit.
         self.env["ASAN_OPTIONS"] += ":symbolize=0:malloc_context_size=4:quarantine_size_mb=32"
+        # The leak check can crash on its guess at the thread-local storage of loaded libraries.
+        self.env["ASAN_OPTIONS"] += ":intercept_tls_get_addr=0"
         screen = f"{SCREEN[0]}x{SCREEN[1]}x24"
         number = self.start("Xvfb", "-displayfd", 1, "-screen", 0, screen, "-noreset")
         self.env["DISPLAY"] = f":{number}"

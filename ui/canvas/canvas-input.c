@@ -113,11 +113,8 @@ static void lose_pointer(NadirCanvas *self)
     nadir_model_changed(self);
 }
 
-/* GTK repeats the last motion after a layout. If that overtakes the release, it cancels the
- * gesture, which ends without its button. */
-static void begin_drag(NadirCanvas *self, double x, double y, GtkGestureSingle *gesture)
+static void begin_drag(NadirCanvas *self, double x, double y)
 {
-    self->drag_is_primary = gtk_gesture_single_get_current_button(gesture) == GDK_BUTTON_PRIMARY;
     gtk_widget_grab_focus(GTK_WIDGET(self));
     self->has_pointer = FALSE;
     follow_pointer(self, x, y);
@@ -129,10 +126,12 @@ static void begin_drag(NadirCanvas *self, double x, double y, GtkGestureSingle *
 static void continue_drag(NadirCanvas *self, double across, double down, GtkGestureDrag *gesture)
 {
     NadirPoint start;
-    gtk_gesture_drag_get_start_point(gesture, &start.x, &start.y);
+    if (!gtk_gesture_drag_get_start_point(gesture, &start.x, &start.y))
+        return; /* cancelled */
     if (self->drag == DRAG_UNDECIDED && hypot(across, down) > drag_threshold) {
-        gboolean draws =
-            self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0 && self->drag_is_primary;
+        gboolean draws = self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0 &&
+                         gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
+                             GDK_BUTTON_PRIMARY;
         self->drag = draws ? DRAG_RECTANGLE : DRAG_VIEW;
         if (draws)
             add_vertex(self, start);
@@ -153,7 +152,8 @@ static void continue_drag(NadirCanvas *self, double across, double down, GtkGest
 static void end_drag(NadirCanvas *self, double across, double down, GtkGestureDrag *gesture)
 {
     continue_drag(self, across, down, gesture);
-    if (self->drag_is_primary && (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE))
+    if (gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) == GDK_BUTTON_PRIMARY &&
+        (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE))
         click(self);
     self->drag = DRAG_UNDECIDED;
 }

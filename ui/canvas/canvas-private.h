@@ -26,7 +26,6 @@ struct _NadirCanvas {
         DRAG_DIVIDER,
         DRAG_RECTANGLE,
     } drag;
-    gboolean drag_is_primary;
     NadirPoint centre_before_drag;
     double zoom_before_pinch;
 };

@@ -113,8 +113,7 @@ static void refresh(NadirHistogram *self)
 static void continue_drag(NadirHistogram *self, double across, double down, GtkGestureDrag *gesture)
 {
     double x, y;
-    gtk_gesture_drag_get_start_point(gesture, &x, &y);
-    if (paint_of(self) == NULL)
+    if (!gtk_gesture_drag_get_start_point(gesture, &x, &y) || paint_of(self) == NULL)
         return;
     if (self->dragged < 0)
         self->dragged =

@@ -1,4 +1,5 @@
 /* The window's parts, and how it closes. */
+#include "ui/controls/presses.h"
 #include "ui/panels/display-panel.h"
 #include "ui/panels/legend.h"
 #include "ui/panels/pipeline-panel.h"
@@ -186,6 +187,7 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     nadir_connect(self->workspace.presenter, "changed", follow_presenter, self);
     add_parts(self);
+    nadir_guard_presses(GTK_WINDOW(self));
     nadir_window_set_up_actions(self);
     nadir_window_set_up_opening(self);
     nadir_window_set_up_exporting(self);
