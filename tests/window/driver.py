@@ -167,7 +167,7 @@ class Window:
 
     def choose(self, name, item, within=None):
         """Picks an item of the drop-down list beside a label."""
-        chooser = self.find("label", name, within).parent.search("combo box", ".*")
+        chooser = self.find("combo box", ".*", self.find("label", name, within).parent)
         self.reach(chooser).children[0].activate()
         items = self.find("list", ".*", chooser)
         names = [widget.name for widget in items.walk() if widget.role == "label"]
