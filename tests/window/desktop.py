@@ -105,8 +105,13 @@ class Desktop:
         for x, y in np.linspace(start, end, steps + 1)[1:]:
             self.xdotool("mousemove", round(x), round(y), "sleep", 0.04)
 
+    def arrive(self, x, y):
+        """In two motions: after one jump to where a list has just closed, a press may be lost."""
+        self.xdotool("mousemove", x - 1, y, "sleep", 0.08, "mousemove", x, y, "sleep", 0.03)
+
     def drag(self, start, end):
-        self.xdotool("mousemove", *map(round, start), "sleep", 0.05, "mousedown", 1, "sleep", 0.05)
+        self.arrive(*map(round, start))
+        self.xdotool("mousedown", 1, "sleep", 0.05)
         self.glide(start, end)
         self.xdotool("mouseup", 1)
 

@@ -144,7 +144,7 @@ class Window:
         self.desktop.xdotool("type", "--delay", 4, "--", text)
 
     def point(self, widget, *place):
-        self.desktop.xdotool("mousemove", *self.place(widget, *place), "sleep", 0.03)
+        self.desktop.arrive(*self.place(widget, *place))
 
     def click(self, widget, *place):
         self.wait(lambda: widget.has(SENSITIVE), f"“{widget.name}” to be enabled")
