@@ -206,16 +206,20 @@ class Window:
         return text
 
     def confirm_file(self):
-        """A file dialog ignores Return until it has listed the folder that was typed."""
+        """A file dialog ignores Return until it has listed the folder that was typed. A Return
+        repeated too soon would reach the button that opened the dialog."""
         before = self.application.children
 
-        def is_answered():
-            self.keys("Return")
+        def has_changed():
             time.sleep(0.3)
             try:
                 return self.application.children != before
             except DBusException:  # it was the program's last question
                 return True
+
+        def is_answered():
+            self.keys("Return")
+            return any(has_changed() for _ in range(10))
 
         wait_for(is_answered, "the file dialog")
 
