@@ -60,7 +60,21 @@ void nadir_tile_store_free(NadirTileStore *store)
     g_free(store);
 }
 
-void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile)
+static gboolean is_current(const NadirStoredTile *tile, const NadirTileLabel *wanted)
+{
+    return tile != NULL && tile->label.content == wanted->content;
+}
+
+/* A tile that was on its way when the user went back to an earlier picture must not replace it. */
+static gboolean is_better(const NadirStoredTile *stored, const NadirTileLabel *arriving,
+                          const NadirTileLabel *wanted)
+{
+    if (arriving->content == stored->label.content)
+        return arriving->is_preview && !stored->label.is_preview;
+    return is_current(stored, wanted);
+}
+
+void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTileLabel *wanted)
 {
     const NadirTileLabel *label = tile->label;
     NadirRect area = tile->channels[0].area;
@@ -70,8 +84,7 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile)
         stored = g_new0(NadirStoredTile, 1);
         stored->place = place_of(label->layer, cell);
         g_hash_table_insert(store->tiles, &stored->place, stored);
-    } else if (label->is_preview && !stored->label.is_preview &&
-               label->content == stored->label.content) {
+    } else if (is_better(stored, label, wanted)) {
         nadir_tile_free(tile);
         return;
     }
@@ -101,11 +114,6 @@ static NadirRect visible_cells(const NadirViewport *viewport, int level)
     return nadir_rect_between(seen.x / NADIR_TILE, seen.y / NADIR_TILE,
                               nadir_divide_up(nadir_rect_right(seen), NADIR_TILE),
                               nadir_divide_up(nadir_rect_bottom(seen), NADIR_TILE));
-}
-
-static gboolean is_current(const NadirStoredTile *tile, const NadirTileLabel *wanted)
-{
-    return tile != NULL && tile->label.content == wanted->content;
 }
 
 static int nearest_first(gconstpointer a, gconstpointer b, gpointer data)

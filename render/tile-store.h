@@ -44,8 +44,8 @@ typedef struct NadirTileStore NadirTileStore;
 NadirTileStore *nadir_tile_store_new(void);
 void nadir_tile_store_free(NadirTileStore *store);
 
-/* Takes the tile. */
-void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile);
+/* Takes the tile, and keeps it unless the one in its place is nearer to what is `wanted`. */
+void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTileLabel *wanted);
 void nadir_tile_store_drop_layer(NadirTileStore *store, NadirLayer layer);
 
 /* The visible tiles that are not there as `wanted`, from the centre out. An exact tile will do for

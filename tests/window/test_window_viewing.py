@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import time
 
 import numpy as np
 
@@ -39,6 +40,35 @@ def test_a_dropped_scene_is_tuned_and_exported_as_the_command_line_does_it(start
 
     cli(*shlex.split(window.command())[1:])
     np.testing.assert_array_equal(Raster(cli.folder / "output.tif").stored, expected.stored)
+    window.close()
+
+
+def test_a_redraw_for_any_reason_shows_the_present_picture(start, scene):
+    window = start(scene)
+    natural = window.settled()
+    window.keys("3")
+    terrain = window.settled(unlike=natural)
+
+    def stays(reason):
+        for _ in range(3):
+            assert np.array_equal(window.picture(), terrain), reason
+            time.sleep(0.05)
+
+    window.keys("r")
+    stays("a tool")
+    window.point(window.canvas, 0.15, 0.15)
+    window.desktop.xdotool("mousedown", 1)
+    for step in range(1, 6):
+        window.point(window.canvas, 0.15 + step / 50, 0.15 + step / 50)
+        stays("a region being drawn")
+    window.desktop.xdotool("mouseup", 1)
+    terrain = window.settled(unlike=terrain)  # the plot has taken some of the canvas
+    assert len(np.unique(terrain.reshape(-1, 3), axis=0)) <= 12
+    window.keys("ctrl+c")
+    stays("a copy")
+    for _ in range(3):
+        window.keys("Tab")
+        stays("the focus")
     window.close()
 
 

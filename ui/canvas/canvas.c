@@ -203,7 +203,8 @@ static void follow_presenter(NadirCanvas *self)
 
 NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
 {
-    NadirCanvas *self = g_object_new(nadir_canvas_get_type(), "auto-render", FALSE, "focusable",
+    /* GtkGLArea takes a recycled texture for each redraw, so every one must render. */
+    NadirCanvas *self = g_object_new(nadir_canvas_get_type(), "auto-render", TRUE, "focusable",
                                      TRUE, "hexpand", TRUE, "vexpand", TRUE, NULL);
     self->workspace = workspace;
     gtk_widget_add_css_class(GTK_WIDGET(self), "canvas");
@@ -316,7 +317,6 @@ cairo_surface_t *nadir_canvas_photograph(NadirCanvas *canvas)
     gtk_snapshot_scale(picture, scale, scale);
     gboolean used_keys = canvas->uses_keys;
     canvas->uses_keys = FALSE;
-    gtk_gl_area_queue_render(GTK_GL_AREA(canvas));
     snapshot(widget, picture);
     canvas->uses_keys = used_keys;
 

@@ -157,8 +157,9 @@ static void take_news(NadirPresenter *self)
     g_auto(NadirLiveNews) news = nadir_live_take_news(self->live);
     for (guint i = 0; i < news.tiles->len; i++) {
         const Label *label = ((const NadirTile *)news.tiles->pdata[i])->label;
-        if (label->epoch == self->epoch && self->labels[label->label.layer].paint != NULL)
-            nadir_tile_store_add(self->store, g_steal_pointer(&news.tiles->pdata[i]));
+        const NadirTileLabel *wanted = &self->labels[label->label.layer];
+        if (label->epoch == self->epoch && wanted->paint != NULL)
+            nadir_tile_store_add(self->store, g_steal_pointer(&news.tiles->pdata[i]), wanted);
     }
     if (news.error != NULL && self->error == NULL && !news.is_busy)
         self->error = g_strdup(news.error->message);
