@@ -58,14 +58,15 @@ static void activate(GApplication *application)
     NadirApplication *self = NADIR_APPLICATION(application);
     if (self->engine != NULL)
         return;
-    self->engine =
-        nadir_engine_new(&(NadirEngineOptions){.memory = (size_t)self->settings->memory_mib << 20});
+    self->engine = nadir_engine_new(&(NadirEngineOptions){
+        .memory = (size_t)self->settings->memory_mib << 20, .is_interactive = TRUE});
     NadirErrand *search = nadir_errand_new(self, self->engine, open_device, take_device);
     if (self->choice != NADIR_BACKEND_CPU) {
         NadirArena *arena = nadir_arena_new();
         nadir_errand_start(search, arena, nadir_arena_alloc(arena, DeviceSearch, 1));
     }
 
+    nadir_canvas_prepare_display(gdk_display_get_default());
     gtk_window_set_default_icon_name(NADIR_APPLICATION_ID);
     g_set_weak_pointer(&self->window,
                        nadir_window_new(GTK_APPLICATION(self), self->engine, self->settings));

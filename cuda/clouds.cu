@@ -110,7 +110,7 @@ struct DropSmall {
 };
 
 /* One block of threads counts one kind of key, in one block of pixels. */
-__global__ void count_kernel(NadirPlane keys, int block_size, int key_count, uint32_t *partials)
+__global__ void count_kernel(NadirPlane keys, int block_size, int key_count, uint64_t *counters)
 {
     constexpr int thread_count = threads_across * threads_down;
     __shared__ unsigned counts[NADIR_BINS];
@@ -134,7 +134,7 @@ __global__ void count_kernel(NadirPlane keys, int block_size, int key_count, uin
     }
     __syncthreads();
     for (int bin = thread; bin < bins; bin += thread_count)
-        partials[(size_t)blockIdx.x * key_count + first + bin] = counts[bin];
+        nadir_count(&counters[first + bin], counts[bin]);
 }
 
 /* Marks the pixels that have cloud within the radius above or below them. */
@@ -214,11 +214,11 @@ void quality(const NadirTask *task)
 
 void count_keys(const NadirTask *task)
 {
-    int side = task->block_size, key_count = nadir_settings<int>(task);
+    int side = 512, key_count = nadir_settings<int>(task);
     dim3 blocks(nadir_rect_count_cells(task->area, side, side),
                 nadir_divide_up(key_count, NADIR_BINS));
     nadir_launch(count_kernel, blocks, nadir_block_threads(), task->inputs[0], side, key_count,
-                 static_cast<uint32_t *>(task->partials));
+                 task->counters);
 }
 
 void acca_keys(const NadirTask *task)

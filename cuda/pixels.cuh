@@ -129,6 +129,13 @@ template <typename T> __device__ inline T nadir_warp_sum(T value)
     return value;
 }
 
+/* Adds to one of a reduction's counters. */
+__device__ inline void nadir_count(uint64_t *counter, unsigned more)
+{
+    if (more > 0)
+        atomicAdd(reinterpret_cast<unsigned long long *>(counter), (unsigned long long)more);
+}
+
 template <int count> struct Planes {
     NadirPlane at[count];
 };

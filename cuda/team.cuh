@@ -27,11 +27,6 @@ NADIR_INLINE int nadir_team_pitch(int columns)
     return columns > 64 ? nadir_divide_up(columns - 1, 32) * 32 + 1 : columns | 1;
 }
 
-NADIR_TEAM_INLINE float nadir_vector_load(const float *values)
-{
-    return *values;
-}
-
 NADIR_TEAM_INLINE void nadir_vector_store(float *values, float lanes)
 {
     *values = lanes;

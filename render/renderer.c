@@ -57,6 +57,12 @@ static void set_sampling(GLenum target, GLint filter)
     glTexParameteri(target, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
+gboolean nadir_opengl_is_software(void)
+{
+    const char *name = (const char *)glGetString(GL_RENDERER);
+    return name != NULL && g_str_has_prefix(name, "llvmpipe");
+}
+
 NadirRenderer *nadir_renderer_new(GError **error)
 {
     g_autofree NadirRenderer *renderer = g_new0(NadirRenderer, 1);

@@ -6,6 +6,9 @@
 
 typedef struct NadirRenderer NadirRenderer;
 
+/* Whether the present context draws on the CPU. */
+gboolean nadir_opengl_is_software(void);
+
 NadirRenderer *nadir_renderer_new(GError **error);
 /* Also empties the store, whose textures die with the context. */
 void nadir_renderer_free(NadirRenderer *renderer, NadirTileStore *store);

@@ -11,7 +11,8 @@ typedef enum {
     NADIR_ERROR_FILE,   /* a file cannot be read or written */
     NADIR_ERROR_SCENE,  /* the scene cannot give what was asked */
     NADIR_ERROR_MEMORY, /* the host is out of memory */
-    NADIR_ERROR_DEVICE, /* the GPU failed or is out of memory */
+    NADIR_ERROR_DEVICE, /* the GPU failed */
+    NADIR_ERROR_DEVICE_MEMORY,
 } NadirError;
 
 GQuark nadir_error_quark(void);

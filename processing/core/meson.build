@@ -6,4 +6,5 @@ processing_sources += files(
   'locator.c',
   'number.c',
   'sample.c',
+  'temporary-file.c',
 )

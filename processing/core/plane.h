@@ -6,6 +6,7 @@
 #include "core/transfer.h"
 
 typedef struct NadirBuffer NadirBuffer;
+typedef struct NadirQuilt NadirQuilt;
 
 typedef struct {
     char *data;      /* the sample at the corner of `area` */
@@ -15,7 +16,15 @@ typedef struct {
     NadirEncoding encoding;
     NadirTransfer transfer; /* still to be applied to the samples */
     NadirBuffer *buffer;    /* owns `data`; kernels ignore it */
+    NadirQuilt *quilt;      /* instead of `data`, for an operation that takes quilts */
 } NadirPlane;
+
+/* The cached blocks under an area, along rows. Reading them where they lie saves a copy, during
+ * which the CPU would only wait for memory. */
+struct NadirQuilt {
+    int columns, count;
+    NadirPlane *blocks;
+};
 
 /* The address of the sample at (x, y) of the band, which must lie in the plane's area. */
 NADIR_INLINE void *nadir_plane_at(const NadirPlane *plane, int x, int y)

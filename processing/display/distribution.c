@@ -43,6 +43,13 @@ static void measure_band(float *values, size_t pixels, NadirDistribution *distri
     for (size_t i = 0; i <= NADIR_QUANTILES; i++)
         distribution->quantiles[i] =
             values[(i * (count - 1) + NADIR_QUANTILES / 2) / NADIR_QUANTILES];
+    size_t at_top = 1, below_top = 0;
+    while (at_top < count && values[count - 1 - at_top] == values[count - 1])
+        at_top++;
+    while (at_top + below_top < count &&
+           values[count - 1 - at_top - below_top] == values[count - 1 - at_top])
+        below_top++;
+    distribution->saturated = at_top > 2 * below_top + 1 ? (float)at_top / (float)count : 0;
     double mean = sum / (double)count;
     for (size_t i = 0; i < count; i++)
         squares += (values[i] - mean) * (values[i] - mean);

@@ -13,6 +13,7 @@ enum {
 typedef struct {
     float quantiles[NADIR_QUANTILES + 1]; /* from the minimum to the maximum */
     float mean, deviation;
+    float saturated; /* the share that has the largest value, if that is more than chance */
     float first_edge, last_edge; /* of the bins, which leave out far outliers */
     int bins[NADIR_HISTOGRAM_BINS];
 } NadirDistribution;

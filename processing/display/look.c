@@ -2,29 +2,62 @@
 
 static const double darkest_middle = 0.3;
 
-static void find_limits(const NadirLook *look, int band, float *low, float *high)
+static void find_limits(const NadirDistribution *distribution, NadirStretchMethod method,
+                        float *low, float *high)
 {
-    const NadirDistribution *distribution = &look->distributions[band];
-    const float *quantiles = distribution->quantiles;
-    int tail = look->method == NADIR_STRETCH_PERCENTILE ? NADIR_QUANTILES / 50
-                                                        : look->method == NADIR_STRETCH_EQUALISED;
-    *low = quantiles[tail];
-    *high = quantiles[NADIR_QUANTILES - tail];
-    if (look->method == NADIR_STRETCH_DEVIATION) {
+    int tail = NADIR_QUANTILES / 50;
+    if (method == NADIR_STRETCH_EXTREMES || method == NADIR_STRETCH_EQUALISED)
+        tail = method == NADIR_STRETCH_EQUALISED;
+    *low = distribution->quantiles[tail];
+    *high = distribution->quantiles[NADIR_QUANTILES - tail];
+    if (method == NADIR_STRETCH_DEVIATION) {
         *low = distribution->mean - 2 * distribution->deviation;
         *high = distribution->mean + 2 * distribution->deviation;
-    } else if (look->method == NADIR_STRETCH_MANUAL) {
-        *low = look->manual.low[band];
-        *high = look->manual.high[band];
-    } else if (*low == *high) {
-        *low = quantiles[0];
-        *high = quantiles[NADIR_QUANTILES];
+    }
+}
+
+static void widen_if_empty(const NadirDistribution *distribution, float *low, float *high)
+{
+    if (*low == *high) {
+        *low = distribution->quantiles[0];
+        *high = distribution->quantiles[NADIR_QUANTILES];
     }
     if (*low == *high) {
         float margin = MAX(fabsf(*low) / 2, 0.5F);
         *low -= margin;
         *high += margin;
     }
+}
+
+/* Where clouds take the top of a grey band's stretch, a curve lifts the land out of the dark. */
+static double lift_grey(const NadirDistribution *distribution, NadirStretch stretch)
+{
+    double middle = (distribution->quantiles[NADIR_QUANTILES / 2] - stretch.low[0]) /
+                    (stretch.high[0] - stretch.low[0]);
+    return middle > 0 ? nadir_tone_find_lift(middle, darkest_middle) : 0;
+}
+
+NadirTone nadir_look_tone(const NadirLook *look)
+{
+    NadirTone tone = {0};
+    gboolean is_automatic = look->method == NADIR_STRETCH_AUTOMATIC;
+    for (int i = 0; i < 3; i++)
+        find_limits(&look->distributions[i % look->band_count], look->method, &tone.stretch.low[i],
+                    &tone.stretch.high[i]);
+    if (look->method == NADIR_STRETCH_MANUAL)
+        tone = look->manual;
+    else if (is_automatic && look->band_count == 3)
+        tone = nadir_tone_choose(look->colours, look->distributions);
+
+    for (int i = 0; i < 3; i++) {
+        int band = i % look->band_count;
+        tone.stretch.low[i] = tone.stretch.low[band];
+        tone.stretch.high[i] = tone.stretch.high[band];
+        widen_if_empty(&look->distributions[band], &tone.stretch.low[i], &tone.stretch.high[i]);
+    }
+    if (is_automatic && look->band_count == 1 && look->map == NADIR_MAP_GREY)
+        tone.lift = lift_grey(look->distributions, tone.stretch);
+    return tone;
 }
 
 NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
@@ -34,37 +67,31 @@ NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
                       .map = nadir_colour_map_for_band(image->bands)};
     if (is_derived && look.map == NADIR_MAP_GREY)
         look.map = NADIR_MAP_SEA;
+    if (image->band_count == 3)
+        look.colours = nadir_colours_of(image, distributions);
     memcpy(look.distributions, distributions, sizeof look.distributions);
-    double middle = 0;
-    for (int band = 0; band < look.band_count; band++) {
-        float low, high;
-        find_limits(&look, band, &low, &high);
-        middle += (double)(distributions[band].quantiles[NADIR_QUANTILES / 2] - low) /
-                  (high - low) / look.band_count;
-    }
-    /* Where clouds take the top of the stretch, gamma lifts the land out of the dark. */
-    if (middle > 0 && middle < darkest_middle &&
-        (look.band_count == 3 || look.map == NADIR_MAP_GREY))
-        look.gamma = round(10 * fmin(log(middle) / log(darkest_middle), 2.2)) / 10;
     return look;
 }
 
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint)
 {
-    NadirColourMap map = look->band_count == 1 ? look->map : NADIR_MAP_GREY;
-    for (int channel = 0; channel < 3; channel++) {
-        int band = channel % look->band_count;
-        float *low = &paint->stretch.low[channel], *high = &paint->stretch.high[channel];
-        find_limits(look, band, low, high);
-        for (int i = 0; i < NADIR_PALETTE_SIZE; i++) {
-            double place = (double)i / (NADIR_PALETTE_SIZE - 1), rgb[3];
-            if (look->method == NADIR_STRETCH_EQUALISED)
-                place = nadir_distribution_share_below(&look->distributions[band],
-                                                       (float)(*low + place * (*high - *low)));
-            nadir_colour_map_sample(map, pow(place, 1 / look->gamma), rgb);
-            paint->palette.rgba[i][channel] = (uint8_t)lround(rgb[channel] * UINT8_MAX);
-            paint->palette.rgba[i][3] = NADIR_OPAQUE;
+    NadirTone tone = nadir_look_tone(look);
+    paint->stretch = tone.stretch;
+    for (int i = 0; i < NADIR_PALETTE_SIZE; i++) {
+        double place = (double)i / (NADIR_PALETTE_SIZE - 1), rgb[3];
+        for (int band = 0; band < look->band_count; band++) {
+            float low = tone.stretch.low[band], high = tone.stretch.high[band];
+            rgb[band] = look->method == NADIR_STRETCH_EQUALISED
+                            ? nadir_distribution_share_below(&look->distributions[band],
+                                                             (float)(low + place * (high - low)))
+                            : nadir_tone_apply(tone.lift, place);
+            rgb[band] = pow(rgb[band], 1 / look->gamma);
         }
+        if (look->band_count == 1)
+            nadir_colour_map_sample(look->map, rgb[0], rgb);
+        for (int channel = 0; channel < 3; channel++)
+            paint->palette.rgba[i][channel] = (uint8_t)lround(rgb[channel] * UINT8_MAX);
+        paint->palette.rgba[i][3] = NADIR_OPAQUE;
     }
 }
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "display/colour-map.h"
-#include "display/distribution.h"
-#include "operations/picture-maths.h"
+#include "display/tone.h"
 
 typedef enum {
+    NADIR_STRETCH_AUTOMATIC,  /* as display/tone.h says; of one band, as the next */
     NADIR_STRETCH_PERCENTILE, /* 2 to 98 % */
     NADIR_STRETCH_EXTREMES,
     NADIR_STRETCH_DEVIATION, /* two standard deviations either side of the mean */
@@ -17,10 +17,11 @@ typedef struct {
     int band_count; /* one or three */
     NadirStretchMethod method;
     double gamma;
-    NadirColourMap map; /* of one band */
+    NadirColourMap map;   /* of one band */
+    NadirColours colours; /* of three */
 
     NadirDistribution distributions[3]; /* that the stretch is made from */
-    NadirStretch manual;
+    NadirTone manual;
 } NadirLook;
 
 /* The look that an image starts with. `distributions` has room for three. Derived bands, such as
@@ -28,6 +29,7 @@ typedef struct {
 NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
                          const NadirDistribution *distributions);
 
+NadirTone nadir_look_tone(const NadirLook *look);
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint);
 
 /* Only the class `isolated` is opaque, unless that is -1. Background classes are transparent if

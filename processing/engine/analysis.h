@@ -14,10 +14,16 @@ typedef struct {
     size_t partial_size; /* of plain data, which can move between memories and processes */
     int block_size;      /* 0 means NADIR_TILE */
     void (*merge)(void *total, const void *partial);
+
+    /* Optional: counts that the kernel raises, such as a histogram. Whole numbers add up in any
+     * order, so blocks share them, and they need not be in every partial. */
+    guint64 *counters;
+    int counter_count;
 } NadirReduction;
 
 /* For an operation's `analyse`: merges the blocks of `area` of the node's inputs into `total`,
- * along rows and on the calling thread. The kernel may read the node's halo around its block. */
+ * along rows and on the calling thread. The kernel may read the node's halo around its block, or
+ * what the operation's `input_area` gives. */
 gboolean nadir_reduce(NadirRun *run, const NadirNode *node, const NadirReduction *reduction,
                       NadirRect area, void *total, GError **error);
 
@@ -29,6 +35,10 @@ void nadir_run_remember(NadirRun *run, const NadirNode *analysis, GBytes *result
 
 /* Runs every analysis that the signals depend on. */
 gboolean nadir_run_prepare(NadirRun *run, const NadirSignal *signals, int count, GError **error);
+
+/* A key for the node that rests on the results of the analyses behind it, and not on how they came
+ * about. So what follows an unchanged fit is found in the cache. The node must be prepared. */
+guint64 nadir_run_key(const NadirRun *run, const NadirNode *node);
 
 /* The result of an analysis that the run has done, or NULL for a NULL node. Any thread may ask
  * during a sweep. */

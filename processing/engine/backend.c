@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 
-static const size_t idle_pinned_bytes = (size_t)128 << 20;
+static const size_t idle_pinned_bytes = (size_t)128 << 20, least_slab = (size_t)64 << 20;
 
 typedef struct {
     NadirTask task; /* first, so that a kernel's task leads back here */
@@ -25,6 +25,9 @@ static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget
     NadirBackend *backend = g_new0(NadirBackend, 1);
     backend->budget = budget;
     backend->cache = nadir_cache_new(budget - reserved);
+    backend->ledger = nadir_ledger_new();
+    backend->spill = nadir_spill_new();
+    backend->spilled = nadir_cache_new(0);
     backend->kernels = g_hash_table_new(g_str_hash, g_str_equal);
     for (; *tables != NULL; tables++)
         for (const NadirKernel *kernel = *tables; kernel->name != NULL; kernel++)
@@ -41,37 +44,54 @@ NadirBackend *nadir_backend_new_cpu(const NadirKernel *const *kernels, size_t bu
     return backend;
 }
 
-NadirBackend *nadir_backend_new_device(const NadirDevice *device, size_t budget)
+NadirBackend *nadir_backend_new_device(const NadirDevice *device, size_t memory,
+                                       gboolean uses_slabs)
 {
-    NadirBackend *backend = new_backend(device->kernels, budget, budget / 8);
+    NadirAllocator on_device = {device->allocate, device->release};
+    NadirAllocator pinned = {device->allocate_pinned, device->release_pinned};
+    NadirBackend *backend = new_backend(device->kernels, memory / 5 * 3, 0);
     backend->device = device;
-    backend->pool = nadir_pool_new(device->allocate, device->release, budget / 8);
-    backend->pinned =
-        nadir_pool_new(device->allocate_pinned, device->release_pinned, idle_pinned_bytes);
+    backend->strip_bytes = memory / 10 * 3;
+    if (uses_slabs) {
+        backend->pool = nadir_pool_new_on_heap(nadir_heap_new(on_device, least_slab, memory), 0);
+        backend->pinned = nadir_pool_new_on_heap(nadir_heap_new(pinned, least_slab, SIZE_MAX), 0);
+    } else {
+        backend->pool = nadir_pool_new(on_device, backend->strip_bytes);
+        backend->pinned = nadir_pool_new(pinned, idle_pinned_bytes);
+    }
     return backend;
 }
 
 void nadir_backend_free(NadirBackend *backend)
 {
     nadir_cache_free(backend->cache);
+    nadir_cache_free(backend->spilled);
+    nadir_spill_free(backend->spill);
+    nadir_ledger_free(backend->ledger);
     nadir_pool_unref(backend->pool);
     g_clear_pointer(&backend->pinned, nadir_pool_unref);
     g_hash_table_unref(backend->kernels);
     g_free(backend);
 }
 
+void nadir_backend_empty(NadirBackend *backend)
+{
+    nadir_cache_empty(backend->cache);
+    nadir_cache_empty(backend->spilled);
+    nadir_ledger_forget(backend->ledger);
+}
+
 NadirBuffer *nadir_backend_allocate(NadirBackend *backend, NadirPool *pool, size_t size,
                                     GError **error)
 {
-    NadirBuffer *buffer = nadir_pool_take(pool, size);
-    if (buffer == NULL) {
-        nadir_cache_empty(backend->cache);
-        buffer = nadir_pool_take(pool, size);
-    }
+    NadirBuffer *buffer;
+    while ((buffer = nadir_pool_take(pool, size)) == NULL &&
+           nadir_cache_make_room(backend->cache, MAX(size, backend->budget / 16)))
+        continue;
     if (buffer == NULL) {
         g_autofree char *amount = g_format_size(size);
         g_set_error(error, NADIR_ERROR,
-                    backend->device != NULL ? NADIR_ERROR_DEVICE : NADIR_ERROR_MEMORY,
+                    backend->device != NULL ? NADIR_ERROR_DEVICE_MEMORY : NADIR_ERROR_MEMORY,
                     _("Out of memory: another %s was needed."), amount);
     }
     return buffer;
@@ -120,6 +140,16 @@ gboolean nadir_backend_finish(NadirBackend *backend, GError **error)
 {
     const char *failure = backend->device != NULL ? backend->device->finish() : NULL;
     return failure == NULL || nadir_fail(error, NADIR_ERROR_DEVICE, "%s.", failure);
+}
+
+NadirBuffer *nadir_backend_download(NadirBackend *backend, const void *bytes, size_t size,
+                                    GError **error)
+{
+    g_autoptr(NadirBuffer) buffer = nadir_backend_allocate(backend, backend->pinned, size, error);
+    if (buffer == NULL)
+        return NULL;
+    backend->device->copy(nadir_buffer_data(buffer), size, bytes, size, size, 1);
+    return nadir_backend_finish(backend, error) ? g_steal_pointer(&buffer) : NULL;
 }
 
 static void *give_scratch(const NadirTask *task, size_t size)

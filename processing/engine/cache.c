@@ -1,15 +1,21 @@
 #include "engine/cache.h"
 
+#include <math.h>
+
+/* Each rank is worth twice the one before it, and lasts twice as long. */
 enum {
-    RETENTIONS = 12
+    RANKS = 20
 };
+
+static const double lowest_worth = 0.25;
 
 typedef struct {
     guint64 key;
     GBytes *value; /* NULL while claimed */
-    size_t cost;
-    int retention;
-    guint64 expiry;
+    size_t bytes;
+    int rank;
+    gboolean is_passing;
+    guint64 owner, expiry;
     GList link;
 } Entry;
 
@@ -19,8 +25,8 @@ struct NadirCache {
     GCond settled;
     int waiting; /* threads; a broadcast is a system call even if there are none */
     GHashTable *entries;
-    GQueue by_use[RETENTIONS]; /* settled entries, the latest first */
-    guint64 clock;             /* the expiry of the last entry to go, as in Young's GreedyDual */
+    GQueue by_use[RANKS]; /* settled entries, the latest first */
+    guint64 clock;        /* the expiry of the last entry to go, as in Young's GreedyDual */
     size_t bytes;
 };
 
@@ -58,8 +64,15 @@ static void claim(NadirCache *cache, guint64 key)
 
 static void renew(NadirCache *cache, Entry *entry)
 {
-    entry->expiry = cache->clock + ((guint64)1 << 2 * entry->retention);
-    g_queue_push_head_link(&cache->by_use[entry->retention], &entry->link);
+    entry->expiry = cache->clock + ((guint64)1 << entry->rank);
+    g_queue_push_head_link(&cache->by_use[entry->rank], &entry->link);
+}
+
+static GBytes *use(NadirCache *cache, Entry *entry)
+{
+    g_queue_unlink(&cache->by_use[entry->rank], &entry->link);
+    renew(cache, entry);
+    return g_bytes_ref(entry->value);
 }
 
 GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key)
@@ -76,9 +89,14 @@ GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key)
         claim(cache, key);
         return NULL;
     }
-    g_queue_unlink(&cache->by_use[entry->retention], &entry->link);
-    renew(cache, entry);
-    return g_bytes_ref(entry->value);
+    return use(cache, entry);
+}
+
+GBytes *nadir_cache_peek(NadirCache *cache, guint64 key)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    Entry *entry = g_hash_table_lookup(cache->entries, &key);
+    return entry != NULL && entry->value != NULL ? use(cache, entry) : NULL;
 }
 
 gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key)
@@ -93,7 +111,7 @@ gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key)
 static Entry *find_next_to_expire(NadirCache *cache)
 {
     Entry *next = NULL;
-    for (int i = 0; i < RETENTIONS; i++) {
+    for (int i = 0; i < RANKS; i++) {
         Entry *oldest = g_queue_peek_tail(&cache->by_use[i]);
         if (oldest != NULL && (next == NULL || oldest->expiry < next->expiry))
             next = oldest;
@@ -101,45 +119,80 @@ static Entry *find_next_to_expire(NadirCache *cache)
     return next;
 }
 
+static void drop(NadirCache *cache, Entry *entry)
+{
+    g_queue_unlink(&cache->by_use[entry->rank], &entry->link);
+    cache->bytes -= entry->bytes;
+    g_hash_table_remove(cache->entries, &entry->key);
+}
+
 static void evict_down_to(NadirCache *cache, size_t bytes)
 {
     for (Entry *entry; cache->bytes > bytes && (entry = find_next_to_expire(cache)) != NULL;) {
-        g_queue_unlink(&cache->by_use[entry->retention], &entry->link);
         cache->clock = entry->expiry;
-        cache->bytes -= entry->cost;
-        g_hash_table_remove(cache->entries, &entry->key);
+        drop(cache, entry);
     }
 }
 
-void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, size_t cost)
-{
-    nadir_cache_settle_retained(cache, key, value, cost, 0);
-}
-
-void nadir_cache_settle_retained(NadirCache *cache, guint64 key, GBytes *value, size_t cost,
-                                 int retention)
+void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, NadirCacheTerms terms)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     if (value == NULL) {
         g_hash_table_remove(cache->entries, &key);
     } else {
         /* An entry beyond the budget stays alone: whoever waits for it needs it all the same. */
-        evict_down_to(cache, cache->budget - MIN(cost, cache->budget));
+        evict_down_to(cache, cache->budget - MIN(terms.bytes, cache->budget));
         Entry *entry = g_hash_table_lookup(cache->entries, &key);
         entry->value = g_bytes_ref(value);
-        entry->cost = MAX(cost, 1);
-        entry->retention = MIN(retention, RETENTIONS - 1);
-        cache->bytes += entry->cost;
+        entry->bytes = MAX(terms.bytes, 1);
+        entry->rank = MIN(ilogb(fmax(terms.worth / lowest_worth, 1)), RANKS - 1);
+        entry->owner = terms.owner;
+        entry->is_passing = terms.is_passing;
+        cache->bytes += entry->bytes;
         renew(cache, entry);
     }
     if (cache->waiting > 0)
         g_cond_broadcast(&cache->settled);
 }
 
-void nadir_cache_empty(NadirCache *cache)
+/* The clock stands still while there is room, so age is the place in the queue. */
+void nadir_cache_retire(NadirCache *cache, GHashTable *owners, size_t spare_bytes)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
-    evict_down_to(cache, 0);
+    size_t spared = 0;
+    for (int rank = RANKS - 1; rank >= 0; rank--) {
+        /* No rank takes more than half of what is left, or the dearest would stay for ever. */
+        size_t limit = spared + (spare_bytes - spared) / 2;
+        for (GList *link = cache->by_use[rank].head, *older; link != NULL; link = older) {
+            Entry *entry = link->data;
+            older = link->next;
+            if (entry->owner == 0 || g_hash_table_contains(owners, &entry->owner))
+                continue;
+            if (!entry->is_passing && spared + entry->bytes <= limit)
+                spared += entry->bytes;
+            else
+                drop(cache, entry);
+        }
+    }
+}
+
+gboolean nadir_cache_make_room(NadirCache *cache, size_t bytes)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    size_t before = cache->bytes;
+    evict_down_to(cache, before - MIN(bytes, before));
+    return before > 0;
+}
+
+void nadir_cache_empty(NadirCache *cache)
+{
+    nadir_cache_make_room(cache, G_MAXSIZE);
+}
+
+void nadir_cache_raise_budget(NadirCache *cache, size_t budget)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    cache->budget = MAX(cache->budget, budget);
 }
 
 size_t nadir_cache_bytes(NadirCache *cache)

@@ -1,5 +1,5 @@
-/* A thread-safe cache under a byte budget, which drops what was used longest ago. A missing entry
- * is claimed by one thread, so nothing is computed twice at once. */
+/* A thread-safe cache under a byte budget. What costs more to make again, for its size, lasts
+ * longer unused. A missing entry is claimed by one thread, so nothing is computed twice at once. */
 #pragma once
 
 #include <glib.h>
@@ -16,11 +16,25 @@ GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key);
 /* Claims the entry if it is neither there nor claimed. Never waits. */
 gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key);
 
-/* Stores a reference to `value` as `cost` bytes, or gives the claim up if it is NULL. */
-void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, size_t cost);
-/* The same for an entry that lasts, unused, 4^retention times as long as others. */
-void nadir_cache_settle_retained(NadirCache *cache, guint64 key, GBytes *value, size_t cost,
-                                 int retention);
+/* A new reference to the entry, or NULL. Never waits. */
+GBytes *nadir_cache_peek(NadirCache *cache, guint64 key);
 
+typedef struct {
+    size_t bytes;
+    double worth;        /* the cost of a byte, in nanoseconds */
+    guint64 owner;       /* for nadir_cache_retire, which leaves entries without one alone */
+    gboolean is_passing; /* of no use without its owner, so that retiring never spares it */
+} NadirCacheTerms;
+
+/* Stores a reference to `value`, or gives the claim up if it is NULL. */
+void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, NadirCacheTerms terms);
+
+/* Of the entries whose owner is not in the set `owners`, keeps only the best `spare_bytes`. */
+void nadir_cache_retire(NadirCache *cache, GHashTable *owners, size_t spare_bytes);
+
+/* Drops entries of at least so many bytes. FALSE if it was empty. */
+gboolean nadir_cache_make_room(NadirCache *cache, size_t bytes);
 void nadir_cache_empty(NadirCache *cache);
+
+void nadir_cache_raise_budget(NadirCache *cache, size_t budget);
 size_t nadir_cache_bytes(NadirCache *cache);

@@ -7,6 +7,7 @@
 
 struct NadirEngine {
     int thread_count, gpu_sharers;
+    gboolean is_interactive;
     const NadirInstructionSet *instruction_set;
     NadirWorkers *workers;
     NadirBackend *cpu;
@@ -22,6 +23,9 @@ struct NadirEngine {
     char *gpu_failure; /* set once, atomically */
     GMutex gpu_turn;   /* held while a strip is on the GPU, since each is sized to fill it */
 };
+
+/* What nadir_engine_retire_others leaves of a cache. */
+size_t nadir_spare_bytes(const NadirBackend *backend);
 
 /* The GPU's back end while it is in use, or NULL. It waits for one that is being opened. */
 NadirBackend *nadir_engine_gpu(NadirEngine *engine);

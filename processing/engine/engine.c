@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-static const size_t analysis_budget = (size_t)64 << 20;
+static const size_t analysis_budget = (size_t)64 << 20, most_spare_bytes = (size_t)256 << 20;
 
 /* NULL unless LAPACK is OpenBLAS. */
 extern void openblas_set_num_threads(int count) __attribute__((weak));
@@ -25,6 +25,7 @@ NadirEngine *nadir_engine_new(const NadirEngineOptions *options)
     NadirEngine *engine = g_atomic_rc_box_new0(NadirEngine);
     engine->thread_count = options->thread_count > 0 ? options->thread_count : count_cores();
     engine->gpu_sharers = MAX(options->gpu_sharers, 1);
+    engine->is_interactive = options->is_interactive;
     engine->instruction_set =
         options->instruction_set != NULL ? options->instruction_set : nadir_instruction_set_best();
     engine->workers = nadir_workers_new(engine->thread_count);
@@ -58,9 +59,10 @@ void nadir_engine_unref(NadirEngine *engine)
 
 void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device)
 {
-    /* The rest is for the planes of the strip in hand, and for the display. */
-    size_t budget = device->free_memory / engine->gpu_sharers / 5 * 3;
-    g_atomic_pointer_set(&engine->gpu, nadir_backend_new_device(device, budget));
+    /* The rest is for the display, and for other programs. */
+    size_t memory = device->free_memory / engine->gpu_sharers / 20 * 17;
+    g_atomic_pointer_set(&engine->gpu,
+                         nadir_backend_new_device(device, memory, engine->is_interactive));
 }
 
 static gpointer open_device(gpointer data)
@@ -137,12 +139,38 @@ char *nadir_engine_describe(NadirEngine *engine)
                            engine->thread_count, instructions);
 }
 
+size_t nadir_spare_bytes(const NadirBackend *backend)
+{
+    return MIN(backend->budget / 8, most_spare_bytes);
+}
+
+static void add_owners(GHashTable *owners, const NadirNode *node)
+{
+    if (node == NULL || !g_hash_table_add(owners, (gpointer)&node->key))
+        return;
+    for (int i = 0; i < node->input_count; i++)
+        add_owners(owners, node->inputs[i].node);
+    add_owners(owners, node->analysis);
+    add_owners(owners, node->on_cpu);
+}
+
+void nadir_engine_retire_others(NadirEngine *engine, const NadirSignal *signals, int count)
+{
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (int i = 0; i < count; i++)
+        add_owners(owners, signals[i].node);
+    NadirBackend *gpu = nadir_engine_gpu(engine);
+    if (gpu != NULL)
+        nadir_cache_retire(gpu->cache, owners, nadir_spare_bytes(gpu));
+    nadir_cache_retire(engine->cpu->cache, owners, nadir_spare_bytes(engine->cpu));
+}
+
 void nadir_engine_empty_caches(NadirEngine *engine)
 {
     NadirBackend *gpu = nadir_engine_gpu(engine);
     if (gpu != NULL)
-        nadir_cache_empty(gpu->cache);
-    nadir_cache_empty(engine->cpu->cache);
+        nadir_backend_empty(gpu);
+    nadir_backend_empty(engine->cpu);
     nadir_cache_empty(engine->analyses);
 }
 
@@ -169,6 +197,7 @@ void nadir_engine_load_values(NadirEngine *engine, const NadirPlane *plane, floa
 void nadir_run_clear(NadirRun *run)
 {
     g_clear_pointer(&run->analyses, g_hash_table_unref);
+    g_clear_pointer(&run->keys, g_hash_table_unref);
 }
 
 double nadir_run_step_milliseconds(const NadirRun *run, int step)

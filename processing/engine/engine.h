@@ -16,7 +16,8 @@ typedef struct {
     int thread_count;                           /* 0 means every core */
     size_t memory;                              /* the budget for cached pixels on the host */
     const NadirInstructionSet *instruction_set; /* NULL means the best */
-    int gpu_sharers; /* processes that divide the GPU's memory; 0 means 1 */
+    int gpu_sharers;         /* processes that divide the GPU's memory; 0 means 1 */
+    gboolean is_interactive; /* the GPU's memory is taken ahead of need, so that no move waits */
 } NadirEngineOptions;
 
 NadirEngine *nadir_engine_new(const NadirEngineOptions *options);
@@ -43,6 +44,8 @@ const char *nadir_engine_backend_name(NadirEngine *engine);
 /* The GPU's name, or the CPU's threads and instruction set. */
 char *nadir_engine_describe(NadirEngine *engine);
 
+/* Drops most of what was computed for other signals than these, short of their sources. */
+void nadir_engine_retire_others(NadirEngine *engine, const NadirSignal *signals, int count);
 void nadir_engine_empty_caches(NadirEngine *engine);
 size_t nadir_engine_cached_bytes(NadirEngine *engine);
 
@@ -56,15 +59,18 @@ typedef void (*NadirProgressFunc)(double fraction, gpointer data);
 struct NadirRun {
     NadirEngine *engine;
     GCancellable *cancellable;
-    NadirRanks *ranks; /* that share the run, or NULL */
-    gboolean is_live;  /* results are likely to be asked for again */
-    gboolean cpu_only; /* the work is too small to be worth an upload */
+    NadirRanks *ranks;  /* that share the run, or NULL */
+    gboolean is_live;   /* results are likely to be asked for again */
+    gboolean cpu_only;  /* the work is too small to be worth an upload */
+    gboolean is_urgent; /* the threads of other runs take its tiles before their own */
+    gboolean is_hasty;  /* it fails with G_IO_ERROR_WOULD_BLOCK sooner than wait for an analysis */
     NadirProgressFunc progress;
     gpointer progress_data;
 
     /* Private */
     atomic_int_fast64_t step_microseconds[NADIR_MAX_STEPS + 1];
     GHashTable *analyses; /* results that the run relies on, safe from eviction */
+    GHashTable *keys;     /* of the nodes whose analyses are done */
 };
 
 void nadir_run_clear(NadirRun *run);

@@ -1,9 +1,13 @@
 #include "engine/live.h"
 
+#include "engine/analysis.h"
 #include "engine/pool.h"
 #include "engine/sweep.h"
 
-static const gint64 pause_microseconds = 120 * G_TIME_SPAN_MILLISECOND;
+/* Each showing costs the window a redraw, so tiles are shown together when their pass ends, or else
+ * this often. Behind a preview there is less hurry. */
+static const gint64 showing_microseconds = 100 * G_TIME_SPAN_MILLISECOND;
+static const gint64 replacing_microseconds = 600 * G_TIME_SPAN_MILLISECOND;
 static const gint64 grace_microseconds = 250 * G_TIME_SPAN_MILLISECOND;
 
 typedef struct {
@@ -11,9 +15,11 @@ typedef struct {
     NadirArena *arena;
     GArray *passes;
     GCancellable *cancellable;
-    gint64 made_at;
+    gint64 shown_at;        /* when tiles were last handed on, or the request made */
     gint64 protected_until; /* from being cancelled by a newer request */
     const NadirPass *pass;  /* in hand */
+    gboolean lacks_preview; /* since it was left out */
+    GPtrArray *held;        /* tiles that are not shown yet */
 } Request;
 
 struct NadirLive {
@@ -59,12 +65,13 @@ static void free_request(Request *request)
     for (guint i = 0; i < request->passes->len; i++)
         g_free(g_array_index(request->passes, NadirPass, i).tiles);
     g_array_unref(request->passes);
+    g_ptr_array_unref(request->held);
     g_object_unref(request->cancellable);
     nadir_arena_unref(request->arena);
     g_free(request);
 }
 
-/* The lock is held for this and the next. */
+/* The lock is held for this and the next two. */
 static void announce(NadirLive *live)
 {
     if (!live->has_woken && !live->is_closing)
@@ -81,7 +88,24 @@ static void cancel_if_stale(NadirLive *live)
         g_cancellable_cancel(request->cancellable);
 }
 
-static void deliver(const Request *request, int index, const NadirPlane *planes,
+static void show_held_tiles(Request *request)
+{
+    NadirLiveNews *news = &request->live->news;
+    for (guint i = 0; i < request->held->len; i++)
+        g_ptr_array_add(news->tiles, g_steal_pointer(&request->held->pdata[i]));
+    if (request->held->len > 0)
+        news->last_tile_at[request->pass->is_preview] = g_get_monotonic_time();
+    g_ptr_array_set_size(request->held, 0);
+    request->shown_at = g_get_monotonic_time();
+    announce(request->live);
+}
+
+static gboolean is_behind_preview(const Request *request)
+{
+    return request->pass->follows_preview && !request->lacks_preview;
+}
+
+static void deliver(Request *request, int index, const NadirPlane *planes,
                     const NadirDevice *device)
 {
     const NadirPass *pass = request->pass;
@@ -92,9 +116,10 @@ static void deliver(const Request *request, int index, const NadirPlane *planes,
         tile->channels[i] = nadir_plane_view(&planes[i], pass->tiles[index]);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&request->live->lock);
-    g_ptr_array_add(request->live->news.tiles, tile);
-    request->live->news.last_tile_at[pass->is_preview] = g_get_monotonic_time();
-    announce(request->live);
+    g_ptr_array_add(request->held, tile);
+    if (g_get_monotonic_time() - request->shown_at >=
+        (is_behind_preview(request) ? replacing_microseconds : showing_microseconds))
+        show_held_tiles(request);
 }
 
 static gboolean take_tile(int index, const NadirPlane *planes, gpointer request, GError **error)
@@ -120,18 +145,21 @@ static void note_progress(double fraction, gpointer data)
 }
 
 /* Gives FALSE if a newer request has made the pass pointless. */
-static gboolean wait_for_turn(Request *request, const NadirPass *pass)
+static gboolean begin_pass(Request *request, const NadirPass *pass)
 {
     NadirLive *live = request->live;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
-    if (!pass->after_pause)
+    request->pass = pass;
+    if (!is_behind_preview(request))
         return TRUE;
     request->protected_until = 0;
-    while (live->waiting == NULL && !live->is_closing &&
-           g_cond_wait_until(&live->changed, &live->lock, request->made_at + pause_microseconds))
-        continue;
     live->news.progress = 0;
     return live->waiting == NULL && !live->is_closing;
+}
+
+static int compare_rows(gconstpointer a, gconstpointer b, gpointer unused)
+{
+    return ((const NadirRect *)a)->y - ((const NadirRect *)b)->y;
 }
 
 static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews *times,
@@ -141,8 +169,20 @@ static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews 
                             .cancellable = request->cancellable,
                             .is_live = TRUE,
                             .cpu_only = pass->is_preview,
+                            .is_urgent = !is_behind_preview(request),
+                            .is_hasty = pass->stands_in_for != NULL,
                             .progress = note_progress,
                             .progress_data = request->live};
+    const NadirImage *exact = pass->stands_in_for;
+    if (exact != NULL &&
+        (nadir_run_prepare(&run, exact->signals, exact->band_count, NULL) ||
+         !nadir_run_prepare(&run, pass->image->signals, pass->image->band_count, NULL))) {
+        request->lacks_preview = TRUE;
+        return TRUE;
+    }
+    if (!pass->is_preview && nadir_engine_device(run.engine) != NULL)
+        g_qsort_with_data(pass->tiles, pass->tile_count, sizeof(NadirRect), compare_rows, NULL);
+
     NadirSweep sweep = {pass->image->signals,
                         pass->image->band_count,
                         pass->tiles,
@@ -150,9 +190,13 @@ static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews 
                         take_tile,
                         pass->stay_on_device ? take_strip : NULL,
                         request};
-    request->pass = pass;
     gint64 start = g_get_monotonic_time();
     gboolean done = nadir_sweep(&run, &sweep, error);
+
+    g_mutex_lock(&request->live->lock);
+    if (!is_behind_preview(request) || !g_cancellable_is_cancelled(request->cancellable))
+        show_held_tiles(request);
+    g_mutex_unlock(&request->live->lock);
 
     if (!pass->is_preview) {
         times->has_times = TRUE;
@@ -163,15 +207,29 @@ static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews 
     return done;
 }
 
+/* A drag would else fill the cache with pictures that nobody will ask for again. */
+static void retire_earlier_requests(const Request *request)
+{
+    g_autoptr(GArray) signals = g_array_new(FALSE, FALSE, sizeof(NadirSignal));
+    for (guint i = 0; i < request->passes->len; i++) {
+        const NadirImage *image = g_array_index(request->passes, NadirPass, i).image;
+        g_array_append_vals(signals, image->signals, image->band_count);
+    }
+    if (signals->len > 0)
+        nadir_engine_retire_others(request->live->engine, (const NadirSignal *)signals->data,
+                                   (int)signals->len);
+}
+
 static void serve(Request *request)
 {
     NadirLive *live = request->live;
     NadirLiveNews times = {0};
     g_autoptr(GError) error = NULL;
     gboolean done = TRUE;
+    retire_earlier_requests(request);
     for (guint i = 0; done && i < request->passes->len; i++) {
         const NadirPass *pass = &g_array_index(request->passes, NadirPass, i);
-        done = wait_for_turn(request, pass) && run_pass(request, pass, &times, &error);
+        done = begin_pass(request, pass) && run_pass(request, pass, &times, &error);
     }
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
@@ -237,8 +295,12 @@ void nadir_live_free(NadirLive *live)
 void nadir_live_request(NadirLive *live, NadirArena *arena, GArray *passes)
 {
     Request *request = g_new(Request, 1);
-    *request = (Request){live, nadir_arena_ref(arena), passes, g_cancellable_new(),
-                         g_get_monotonic_time()};
+    *request = (Request){live,
+                         nadir_arena_ref(arena),
+                         passes,
+                         g_cancellable_new(),
+                         g_get_monotonic_time(),
+                         .held = new_tile_list()};
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     g_clear_pointer(&live->waiting, free_request);

@@ -16,10 +16,14 @@ typedef struct {
     const NadirImage *image; /* of one band or three, at the level of the tiles */
     NadirRect *tiles;        /* begun in this order; the request owns the list */
     int tile_count;
-    gboolean is_preview;     /* computed on the CPU, from reduced sources */
-    gboolean after_pause;    /* begun only once no newer request has come for a moment */
-    gboolean stay_on_device; /* the receiver can take device memory */
-    const void *label;       /* for the receiver; lives in the request's arena */
+    gboolean is_preview;      /* computed on the CPU, from reduced sources */
+    gboolean follows_preview; /* it follows a preview, and gives way to any newer request */
+    gboolean stay_on_device;  /* the receiver can take device memory */
+    const void *label;        /* for the receiver; lives in the request's arena */
+
+    /* Of a preview at full resolution: the exact image. The pass is left out unless that must wait
+     * for an analysis, and the preview need not. */
+    const NadirImage *stands_in_for;
 } NadirPass;
 
 typedef struct {
@@ -53,9 +57,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirLiveNews, nadir_live_news_clear)
 NadirLive *nadir_live_new(NadirEngine *engine, void (*wake)(gpointer data), gpointer data);
 void nadir_live_free(NadirLive *live);
 
-/* Replaces any request that is waiting, and cancels the one in hand, except that passes which do
- * not wait for a pause may finish if they are young: a continuous drag would else show nothing.
- * Takes `passes`, an array of NadirPass. */
+/* Replaces any request that is waiting, and cancels the one in hand, except that passes which
+ * follow no preview may finish if they are young: a continuous drag would else show nothing. Takes
+ * `passes`, an array of NadirPass. */
 void nadir_live_request(NadirLive *live, NadirArena *arena, GArray *passes);
 
 NadirLiveNews nadir_live_take_news(NadirLive *live);

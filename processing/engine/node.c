@@ -10,17 +10,20 @@ guint64 nadir_signal_key(NadirSignal signal)
                             sizeof signal.transfer);
 }
 
-static guint64 compute_key(const NadirNode *node)
+static void compute_keys(NadirNode *node)
 {
     const char *name = node->operation->name;
     const gint64 shape[] = {node->width,         node->height,        node->output_count,
                             node->encoding.type, node->encoding.fill, node->halo};
     guint64 key = nadir_hash_bytes(node->key, name, strlen(name));
     key = nadir_hash_bytes(key, shape, sizeof shape);
-    key = nadir_hash_bytes(key, node->settings, node->settings_size);
-    for (int i = 0; i < node->input_count; i++)
+    node->own_key = key = nadir_hash_bytes(key, node->settings, node->settings_size);
+    node->awaits_analysis = node->analysis != NULL || node->operation->analyse != NULL;
+    for (int i = 0; i < node->input_count; i++) {
         key = nadir_hash(key, nadir_signal_key(node->inputs[i]));
-    return nadir_hash(key, node->analysis != NULL ? node->analysis->key : 0);
+        node->awaits_analysis |= node->inputs[i].node->awaits_analysis;
+    }
+    node->key = nadir_hash(key, node->analysis != NULL ? node->analysis->key : 0);
 }
 
 static int or_default(int value, int fallback)
@@ -41,7 +44,7 @@ const NadirNode *nadir_node_new(NadirArena *arena, const NadirNode *node)
     copy->shrink = or_default(node->shrink, 1);
     copy->block_width = or_default(node->block_width, NADIR_TILE);
     copy->block_height = or_default(node->block_height, NADIR_TILE);
-    copy->key = compute_key(copy);
+    compute_keys(copy);
     return copy;
 }
 
@@ -65,8 +68,11 @@ static void fold(int *start, int *end, int size)
     *end = CLAMP(last, *start + 1, size);
 }
 
-NadirRect nadir_node_input_area(const NadirNode *node, int input, NadirRect area)
+NadirRect nadir_node_input_area(const NadirNode *node, const void *analysis, int input,
+                                NadirRect area)
 {
+    if (node->operation->exact_area != NULL)
+        return node->operation->exact_area(node, analysis, input, area);
     NadirRect wanted = node->operation->input_area != NULL
                            ? node->operation->input_area(node, input, area)
                            : nadir_rect_grow(area, node->halo);

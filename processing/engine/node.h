@@ -20,17 +20,10 @@ typedef struct {
     NadirTransfer transfer;
 } NadirSignal;
 
-typedef enum {
-    NADIR_KEEP_NEVER,  /* cheaper to recompute */
-    NADIR_KEEP_LIVE,   /* cached in the window, not in a single pass to a file */
-    NADIR_KEEP_ALWAYS, /* implied for sources, and for several outputs without `shares_work` */
-} NadirKeep;
-
 /* A kind of node. It reads if it has `read`, analyses if it has `analyse`, and otherwise runs the
  * kernel of its name. The functions are called from several threads at once. */
 typedef struct {
     const char *name;
-    NadirKeep keep;
 
     /* The part of an input that `area` needs; it may reach past the input's edges. Without this
      * function it is `area` grown by the node's halo. */
@@ -46,13 +39,11 @@ typedef struct {
     /* Yields a small result for the whole scene, from as many reductions as it needs. */
     GBytes *(*analyse)(const NadirNode *node, NadirRun *run, GError **error);
 
-    /* The node's inputs depend on the same nodes. While it is evaluated, recent planes are reused
-     * for any area that they contain, so the input that reaches furthest should come first. */
-    gboolean shares_work;
+    /* The CPU kernel reads its inputs only through nadir_row_copy and nadir_row_values. */
+    gboolean takes_quilts;
 
-    /* The node has no kernel, and its plane is that of its one input over `input_area`. This lets a
-     * reduction see bands of other sizes. */
-    gboolean lends_input;
+    /* The analysis looks at a small sample of the scene, to stand in for a slow one. */
+    gboolean is_estimate;
 } NadirOperation;
 
 struct NadirNode {
@@ -75,15 +66,17 @@ struct NadirNode {
      * GPU does best in one kernel may suit the CPU's tiles in several. */
     const NadirNode *on_cpu;
 
-    /* For blocks that stand for much work: each unit keeps them cached four times as long. */
-    int retention;
-
     void *source;                  /* for `read` */
     const NadirNode *overview;     /* a coarser version that the source's file holds, or NULL */
-    int block_width, block_height; /* in which a source is read; 0 means NADIR_TILE */
+    int block_width, block_height; /* in which it is read or kept; 0 means NADIR_TILE */
+    int row_step; /* a source that can be read in lower blocks: their least height */
 
     int step;    /* the pipeline step charged with this node's time, from 1; 0 for none */
     guint64 key; /* a hash of all that decides the result. A source passes in its own identity. */
+
+    /* Private */
+    guint64 own_key;          /* without the inputs and the analysis */
+    gboolean awaits_analysis; /* it is one, or one lies behind it */
 };
 
 #define NADIR_SETTINGS(value) .settings = &(value), .settings_size = sizeof(value)
@@ -96,8 +89,10 @@ guint64 nadir_node_new_identity(void);
 
 NadirRect nadir_node_bounds(const NadirNode *node);
 
-/* The pixels of an input that `area` reads, once positions past its edges are mirrored. */
-NadirRect nadir_node_input_area(const NadirNode *node, int input, NadirRect area);
+/* The pixels of an input that `area` reads, once positions past its edges are mirrored. `analysis`
+ * is the result of the node's. */
+NadirRect nadir_node_input_area(const NadirNode *node, const void *analysis, int input,
+                                NadirRect area);
 
 /* Every node behind the signals once, each after all that it depends on. */
 GPtrArray *nadir_signals_list_nodes(const NadirSignal *signals, int count);

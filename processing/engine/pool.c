@@ -1,9 +1,12 @@
 #include "engine/pool.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum {
-    ALIGNMENT = 64
+    ALIGNMENT = 64,
+    HUGE_PAGE = 2 << 20,
+    LEAST_HOST_SLAB = 32 << 20,
 };
 
 struct NadirBuffer {
@@ -15,8 +18,8 @@ struct NadirBuffer {
 };
 
 struct NadirPool {
-    void *(*allocate)(size_t);
-    void (*release)(void *);
+    NadirAllocator allocator; /* unless there is a heap */
+    NadirHeap *heap;
     size_t idle_limit;
 
     GMutex lock;
@@ -25,38 +28,58 @@ struct NadirPool {
     GHashTable *shelves; /* size → GQueue, newest first: those are still in the CPU's caches */
 };
 
-NadirPool *nadir_pool_new(void *(*allocate)(size_t), void (*release)(void *), size_t idle_limit)
+NadirPool *nadir_pool_new(NadirAllocator allocator, size_t idle_limit)
 {
     NadirPool *pool = g_atomic_rc_box_new0(NadirPool);
-    pool->allocate = allocate;
-    pool->release = release;
+    pool->allocator = allocator;
     pool->idle_limit = idle_limit;
     g_mutex_init(&pool->lock);
     pool->shelves = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return pool;
 }
 
-/* glibc's aligned_alloc cannot reuse the hole that a block of the same size has left, and so loses
- * a fifth of a busy heap. The byte before the buffer says how far it was moved. */
-static void *allocate_host(size_t size)
+NadirPool *nadir_pool_new_on_heap(NadirHeap *heap, size_t idle_limit)
 {
-    guint8 *block = malloc(size + ALIGNMENT);
-    if (block == NULL)
-        return NULL;
-    guint8 shift = ALIGNMENT - (uintptr_t)block % ALIGNMENT;
-    block[shift - 1] = shift;
-    return block + shift;
+    NadirPool *pool = nadir_pool_new((NadirAllocator){0}, idle_limit);
+    pool->heap = heap;
+    return pool;
 }
 
-static void release_host(void *data)
+#ifdef __SANITIZE_ADDRESS__
+
+static void *allocate_host(size_t size)
 {
-    guint8 *bytes = data;
-    free(bytes - bytes[-1]);
+    return aligned_alloc(ALIGNMENT, size);
 }
 
 NadirPool *nadir_pool_new_host(size_t idle_limit)
 {
-    return nadir_pool_new(allocate_host, release_host, idle_limit);
+    return nadir_pool_new((NadirAllocator){allocate_host, free}, idle_limit);
+}
+
+#else
+
+/* Touching small pages for the first time takes several times as long. */
+static void *allocate_host(size_t size)
+{
+    void *slab = NULL;
+    if (posix_memalign(&slab, HUGE_PAGE, size) == 0)
+        madvise(slab, size, MADV_HUGEPAGE);
+    return slab;
+}
+
+NadirPool *nadir_pool_new_host(size_t idle_limit)
+{
+    NadirAllocator allocator = {allocate_host, free};
+    return nadir_pool_new_on_heap(nadir_heap_new(allocator, LEAST_HOST_SLAB, SIZE_MAX), idle_limit);
+}
+
+#endif
+
+void nadir_pool_reserve(NadirPool *pool, size_t size)
+{
+    if (pool->heap != NULL)
+        nadir_heap_reserve(pool->heap, size);
 }
 
 static GQueue *find_shelf(NadirPool *pool, size_t size)
@@ -79,13 +102,19 @@ static NadirBuffer *take_idle(NadirPool *pool, NadirBuffer *buffer)
     return buffer;
 }
 
-static void trim(NadirPool *pool, size_t limit)
+static NadirBuffer *take_excess(NadirPool *pool, size_t limit)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pool->lock);
-    while (pool->idle_bytes > limit) {
-        NadirBuffer *oldest = take_idle(pool, g_queue_peek_tail(&pool->idle));
-        pool->release(oldest->data);
-        g_free(oldest);
+    return pool->idle_bytes > limit ? take_idle(pool, g_queue_peek_tail(&pool->idle)) : NULL;
+}
+
+static void trim(NadirPool *pool, size_t limit)
+{
+    for (NadirBuffer *oldest; (oldest = take_excess(pool, limit)) != NULL; g_free(oldest)) {
+        if (pool->heap != NULL)
+            nadir_heap_give_back(pool->heap, oldest->data, oldest->size);
+        else
+            pool->allocator.release(oldest->data);
     }
 }
 
@@ -93,6 +122,7 @@ static void clear_pool(gpointer data)
 {
     NadirPool *pool = data;
     trim(pool, 0);
+    g_clear_pointer(&pool->heap, nadir_heap_free);
     g_hash_table_unref(pool->shelves);
     g_mutex_clear(&pool->lock);
 }
@@ -109,12 +139,17 @@ static size_t round_size(size_t size)
     return (MAX(size, 1) + step - 1) / step * step;
 }
 
+static void *allocate(NadirPool *pool, size_t size)
+{
+    return pool->heap != NULL ? nadir_heap_take(pool->heap, size) : pool->allocator.allocate(size);
+}
+
 static NadirBuffer *allocate_buffer(NadirPool *pool, size_t size)
 {
-    void *data = pool->allocate(size);
+    void *data = allocate(pool, size);
     if (data == NULL) {
         trim(pool, 0);
-        data = pool->allocate(size);
+        data = allocate(pool, size);
     }
     if (data == NULL)
         return NULL;
@@ -180,8 +215,19 @@ NadirPlane nadir_plane_view(const NadirPlane *plane, NadirRect area)
     return view;
 }
 
+NadirQuilt *nadir_quilt_new(int columns, int count)
+{
+    NadirQuilt *quilt = g_malloc0(sizeof *quilt + count * sizeof(NadirPlane));
+    *quilt = (NadirQuilt){columns, count, (NadirPlane *)(quilt + 1)};
+    return quilt;
+}
+
 void nadir_planes_clear(NadirPlane *planes, int count)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         g_clear_pointer(&planes[i].buffer, nadir_buffer_unref);
+        if (planes[i].quilt != NULL)
+            nadir_planes_clear(planes[i].quilt->blocks, planes[i].quilt->count);
+        g_clear_pointer(&planes[i].quilt, g_free);
+    }
 }

@@ -43,8 +43,10 @@ static gboolean run_on_strip(const NadirStrip *strip, gpointer data, GError **er
     if (!nadir_evaluator_run_kernel(&evaluator, attempt->reduction->kernel, attempt->node->step,
                                     &task, error))
         return FALSE;
-    gpu->device->copy(attempt->result, size, task.partials, size, size, 1);
-    return nadir_backend_finish(gpu, error);
+    g_autoptr(NadirBuffer) result = nadir_backend_download(gpu, task.partials, size, error);
+    if (result != NULL)
+        memcpy(attempt->result, nadir_buffer_data(result), size);
+    return result != NULL;
 }
 
 gboolean nadir_run_resident(NadirRun *run, const NadirNode *node, const NadirReduction *reduction,
@@ -63,7 +65,8 @@ gboolean nadir_run_resident(NadirRun *run, const NadirNode *node, const NadirRed
                         .tile_count = attempt.tile_count,
                         .take_tile = refuse_tile,
                         .take_strip = run_on_strip,
-                        .data = &attempt};
+                        .data = &attempt,
+                        .is_analysis = TRUE};
     g_autoptr(GError) failure = NULL;
     *has_run = nadir_sweep(run, &sweep, &failure);
     if (*has_run || g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
@@ -81,16 +84,11 @@ void nadir_run_keep(NadirRun *run, guint64 key, const void *data, size_t size)
 {
     if (may_keep(run) && nadir_cache_try_claim(run->engine->analyses, key)) {
         g_autoptr(GBytes) bytes = g_bytes_new(data, size);
-        nadir_cache_settle(run->engine->analyses, key, bytes, size);
+        nadir_cache_settle(run->engine->analyses, key, bytes, (NadirCacheTerms){size});
     }
 }
 
 GBytes *nadir_run_recall(NadirRun *run, guint64 key)
 {
-    if (!may_keep(run))
-        return NULL;
-    GBytes *bytes = nadir_cache_get_or_claim(run->engine->analyses, key);
-    if (bytes == NULL)
-        nadir_cache_settle(run->engine->analyses, key, NULL, 0);
-    return bytes;
+    return may_keep(run) ? nadir_cache_peek(run->engine->analyses, key) : NULL;
 }

@@ -7,13 +7,36 @@
 
 static const size_t download_bytes = (size_t)64 << 20;
 
+enum {
+    LEAST_STRIP_ROWS = 16 /* below which a shortage of memory leaves the work to the CPU */
+};
+
 typedef struct {
     NadirRun *run;
     const NadirSweep *sweep;
     int first; /* the first tile not yet taken */
+    NadirEvaluator evaluator;
     const NadirPlane *downloaded;
     atomic_int finished;
 } Pass;
+
+static NadirRect *list_areas(const NadirSweep *sweep, NadirRect tiles, int first, int count)
+{
+    NadirRect *areas = g_new(NadirRect, count);
+    for (int i = 0; i < count; i++)
+        areas[i] = sweep->area_of != NULL ? sweep->area_of(first + i, tiles, sweep->data) : tiles;
+    return areas;
+}
+
+static NadirDemand find_demand(const NadirSweep *sweep)
+{
+    const NadirNode *node = sweep->signals[0].node;
+    double pixels = 0;
+    for (int i = 0; i < sweep->tile_count; i++)
+        pixels += (double)sweep->tiles[i].width * sweep->tiles[i].height;
+    return (NadirDemand){sweep->signals, sweep->signal_count, pixels / node->width / node->height,
+                         sweep->is_analysis};
+}
 
 static void report_progress(Pass *pass, int more_tiles)
 {
@@ -37,15 +60,16 @@ static gboolean deliver_part(int index, gpointer data, GError **error)
     gboolean is_last = index % parts == parts - 1;
     int count = is_last ? sweep->signal_count - first : sweep->part_size;
     NadirRect tile = sweep->tiles[pass->first + index / parts];
+    g_autofree NadirRect *areas = list_areas(sweep, tile, first, count);
     g_autofree NadirPlane *planes = g_new0(NadirPlane, count);
 
     gboolean done = TRUE;
     if (pass->downloaded != NULL) {
         for (int i = 0; i < count; i++)
-            planes[i] = nadir_plane_view(&pass->downloaded[first + i], tile);
+            planes[i] = nadir_plane_view(&pass->downloaded[first + i], areas[i]);
     } else {
-        NadirEvaluator evaluator = {.run = pass->run, .backend = pass->run->engine->cpu};
-        done = nadir_evaluate(&evaluator, sweep->signals + first, count, tile, planes, error);
+        done =
+            nadir_evaluate(&pass->evaluator, sweep->signals + first, areas, count, planes, error);
     }
     done = done && sweep->take_tile(pass->first * parts + index, planes, sweep->data, error);
     nadir_planes_clear(planes, count);
@@ -56,37 +80,47 @@ static gboolean deliver_part(int index, gpointer data, GError **error)
 
 static gboolean deliver_tiles(Pass *pass, int count, GError **error)
 {
-    return nadir_workers_run(pass->run->engine->workers,
-                             count * nadir_sweep_count_parts(pass->sweep), deliver_part, pass,
-                             error);
+    NadirWorkers *workers = pass->run->engine->workers;
+    count *= nadir_sweep_count_parts(pass->sweep);
+    if (pass->run->is_urgent)
+        return nadir_workers_run_first(workers, count, deliver_part, pass, error);
+    return nadir_workers_run(workers, count, deliver_part, pass, error);
 }
 
-/* Chooses the tallest strips whose planes, for the whole graph, fit in half of the budget. Heights
- * are powers of two, so that most changes to a pipeline keep its uploaded strips. */
-static NadirEvaluator plan_strips(const Pass *pass, NadirBackend *gpu)
+/* Chooses the tallest strips whose planes fit. Heights are powers of two, so that most changes to a
+ * pipeline keep the strips that it has cached. */
+static NadirDemand plan_strips(const Pass *pass, NadirBackend *gpu)
 {
-    g_autoptr(GPtrArray) nodes =
-        nadir_signals_list_nodes(pass->sweep->signals, pass->sweep->signal_count);
-    double bytes = 0;
-    int scene_rows = 1;
+    NadirDemand demand = find_demand(pass->sweep);
+    g_autoptr(GPtrArray) nodes = nadir_signals_list_nodes(demand.signals, demand.signal_count);
+    double source_bytes = 0, computed_bytes = 1;
     for (guint i = 0; i < nodes->len; i++) {
         const NadirNode *node = nodes->pdata[i];
         if (node->operation->analyse != NULL)
             continue;
-        bytes += (double)node->width * node->height * node->output_count *
-                 nadir_sample_size(node->encoding.type);
-        scene_rows = MAX(scene_rows, node->height);
+        *(node->operation->read != NULL ? &source_bytes : &computed_bytes) +=
+            (double)node->width * node->height * node->output_count *
+            nadir_sample_size(node->encoding.type);
+        demand.scene_rows = MAX(demand.scene_rows, node->height);
     }
-    double fitting_rows = scene_rows * ((double)gpu->budget / 2 / bytes);
-    int rows = fitting_rows >= scene_rows ? scene_rows : 1 << ilogb(MAX(fitting_rows, 1.0));
-    return (NadirEvaluator){pass->run, gpu, scene_rows, rows};
+    double room = (double)gpu->strip_bytes;
+    demand.has_whole_sources = source_bytes <= room;
+    double fitting_rows =
+        demand.scene_rows * room / (computed_bytes + (demand.has_whole_sources ? 0 : source_bytes));
+    demand.strip_rows =
+        fitting_rows >= demand.scene_rows ? demand.scene_rows : 1 << ilogb(MAX(fitting_rows, 1.0));
+
+    /* A drag holds two pictures' planes at a time, and what the cache spares of earlier ones. */
+    double needed = source_bytes + 2 * computed_bytes;
+    if (pass->run->is_live)
+        nadir_pool_reserve(gpu->pool, (size_t)(needed + MIN(8 * needed, nadir_spare_bytes(gpu))));
+    return demand;
 }
 
-static int rows_at_once(const Pass *pass, const NadirEvaluator *evaluator)
+static int rows_at_once(const NadirSweep *sweep, const NadirDemand *demand)
 {
-    const NadirSweep *sweep = pass->sweep;
     const NadirNode *node = sweep->signals[0].node;
-    size_t rows = (size_t)evaluator->strip_rows * node->height / evaluator->scene_rows;
+    size_t rows = (size_t)demand->strip_rows * node->height / demand->scene_rows;
     if (sweep->take_strip == NULL)
         rows = MIN(rows, download_bytes / (sizeof(float) * node->width * sweep->signal_count));
     return (int)rows;
@@ -125,25 +159,26 @@ static gboolean deliver_downloaded(Pass *pass, NadirBackend *gpu, const NadirStr
     return done;
 }
 
-static gboolean deliver_strip(Pass *pass, const NadirEvaluator *evaluator, GError **error)
+static gboolean deliver_strip(Pass *pass, int rows, GError **error)
 {
     const NadirSweep *sweep = pass->sweep;
+    NadirBackend *gpu = pass->evaluator.backend;
     g_autofree NadirPlane *planes = g_new0(NadirPlane, sweep->signal_count);
     NadirRect area;
-    NadirStrip strip = {pass->first, group_tiles(pass, rows_at_once(pass, evaluator), &area),
-                        evaluator->backend->device, planes};
+    NadirStrip strip = {pass->first, group_tiles(pass, rows, &area), gpu->device, planes};
+    g_autofree NadirRect *areas = list_areas(sweep, area, 0, sweep->signal_count);
 
     g_mutex_lock(&pass->run->engine->gpu_turn);
-    gboolean done =
-        nadir_evaluate(evaluator, sweep->signals, sweep->signal_count, area, planes, error) &&
-        nadir_backend_finish(evaluator->backend, error);
+    gboolean done = nadir_evaluate(&pass->evaluator, sweep->signals, areas, sweep->signal_count,
+                                   planes, error) &&
+                    nadir_backend_finish(gpu, error);
     g_mutex_unlock(&pass->run->engine->gpu_turn);
 
     if (done && sweep->take_strip != NULL) {
         done = sweep->take_strip(&strip, sweep->data, error);
         report_progress(pass, done ? strip.count : 0);
     } else if (done) {
-        done = deliver_downloaded(pass, evaluator->backend, &strip, error);
+        done = deliver_downloaded(pass, gpu, &strip, error);
     }
     nadir_planes_clear(planes, sweep->signal_count);
     if (done)
@@ -151,22 +186,49 @@ static gboolean deliver_strip(Pass *pass, const NadirEvaluator *evaluator, GErro
     return done;
 }
 
+static gboolean deliver_strips(Pass *pass, NadirBackend *gpu, const NadirDemand *demand,
+                               GError **error)
+{
+    g_autoptr(NadirSchedule) schedule = nadir_schedule_new(pass->run, gpu, demand);
+    pass->evaluator = (NadirEvaluator){pass->run, gpu, schedule};
+    while (pass->first < pass->sweep->tile_count)
+        if (!nadir_ranks_check(pass->run->ranks, error) ||
+            !deliver_strip(pass, rows_at_once(pass->sweep, demand), error))
+            return FALSE;
+    return TRUE;
+}
+
 /* A failure of the device itself is no error: it leaves the remaining tiles to the CPU. */
 static gboolean sweep_on_gpu(Pass *pass, NadirBackend *gpu, GError **error)
 {
-    NadirEvaluator evaluator = plan_strips(pass, gpu);
     g_autoptr(GError) failure = NULL;
-    while (pass->first < pass->sweep->tile_count && nadir_ranks_check(pass->run->ranks, &failure) &&
-           deliver_strip(pass, &evaluator, &failure))
-        continue;
-
-    if (g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE)) {
-        nadir_engine_abandon_gpu(pass->run->engine, failure);
-    } else if (failure != NULL) {
+    for (NadirDemand demand;; gpu->strip_bytes = gpu->strip_bytes / 2) {
+        demand = plan_strips(pass, gpu);
+        g_clear_error(&failure);
+        if (deliver_strips(pass, gpu, &demand, &failure))
+            return TRUE;
+        if (!g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE_MEMORY))
+            break;
+        if (demand.strip_rows <= LEAST_STRIP_ROWS) {
+            failure->code = NADIR_ERROR_DEVICE;
+            break;
+        }
+    }
+    if (!g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return FALSE;
     }
+    nadir_engine_abandon_gpu(pass->run->engine, failure);
     return TRUE;
+}
+
+static gboolean sweep_on_cpu(Pass *pass, GError **error)
+{
+    NadirBackend *cpu = pass->run->engine->cpu;
+    NadirDemand demand = find_demand(pass->sweep);
+    g_autoptr(NadirSchedule) schedule = nadir_schedule_new(pass->run, cpu, &demand);
+    pass->evaluator = (NadirEvaluator){pass->run, cpu, schedule, pass->sweep->takes_quilts};
+    return deliver_tiles(pass, pass->sweep->tile_count - pass->first, error);
 }
 
 static gboolean wait_for_device(NadirRun *run, const NadirSweep *sweep, GError **error)
@@ -185,9 +247,9 @@ gboolean nadir_sweep(NadirRun *run, const NadirSweep *sweep, GError **error)
 
     Pass pass = {.run = run, .sweep = sweep};
     NadirBackend *gpu = run->cpu_only ? NULL : nadir_engine_gpu(run->engine);
-    if (gpu != NULL && !sweep_on_gpu(&pass, gpu, error))
+    if (gpu != NULL && sweep->tile_count > 0 && !sweep_on_gpu(&pass, gpu, error))
         return FALSE;
-    return deliver_tiles(&pass, sweep->tile_count - pass.first, error);
+    return pass.first == sweep->tile_count || sweep_on_cpu(&pass, error);
 }
 
 NadirRect *nadir_tiles_new(NadirRect area, int side, int *count)

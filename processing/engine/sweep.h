@@ -14,9 +14,9 @@ typedef struct {
 
 /* Planes are borrowed: nadir_plane_view keeps one. */
 typedef struct {
-    const NadirSignal *signals; /* all of one size */
+    const NadirSignal *signals; /* all of one size, unless there is `area_of` */
     int signal_count;
-    const NadirRect *tiles; /* handed out in this order */
+    const NadirRect *tiles; /* handed out in this order; a GPU wants them along rows */
     int tile_count;
 
     /* Gets one plane for each signal, in host memory. Called from several threads at once. */
@@ -28,6 +28,11 @@ typedef struct {
     /* Optional: `take_tile` gets each tile in parts of at most this many signals, and its index
      * counts parts. So a thread need not hold every band of a cube. */
     int part_size;
+
+    /* Optional: the area of a signal that goes with some tiles, if that is not their own. */
+    NadirRect (*area_of)(int signal, NadirRect tiles, gpointer data);
+    gboolean takes_quilts; /* as an operation does */
+    gboolean is_analysis;  /* other passes are likely to follow over the same signals */
 } NadirSweep;
 
 /* Of each tile. */

@@ -5,7 +5,8 @@
 
 typedef struct NadirTask NadirTask;
 
-/* Planes, partials and scratch lie in the back end's memory. All else is in host memory. */
+/* Planes, partials, counters and scratch lie in the back end's memory. All else is in host memory.
+ */
 struct NadirTask {
     NadirRect area; /* to compute */
     const void *settings;
@@ -21,6 +22,7 @@ struct NadirTask {
      * On the CPU the area is always a single block. */
     void *partials;
     int block_size;
+    uint64_t *counters; /* of a reduction that has some: every block adds to the same ones */
 
     /* Memory that lasts until the kernel returns. On NULL just return: the engine reports it. */
     void *(*scratch)(const NadirTask *task, size_t size);

@@ -8,6 +8,11 @@ typedef struct {
     NadirPlane staging;
 } Chunk;
 
+static NadirSchedule *schedule_decoding(NadirRun *run, const NadirSignal *source)
+{
+    return nadir_schedule_new(run, run->engine->cpu, &(NadirDemand){source, 1, .share = 1});
+}
+
 static gboolean stage_block(int index, gpointer data, GError **error)
 {
     const Chunk *chunk = data;
@@ -15,7 +20,7 @@ static gboolean stage_block(int index, gpointer data, GError **error)
     NadirRect area =
         nadir_rect_cell(chunk->staging.area, node->block_width, node->block_height, index);
     NadirPlane plane = {0};
-    gboolean done = nadir_evaluate(&chunk->host, &chunk->source, 1, area, &plane, error);
+    gboolean done = nadir_evaluate(&chunk->host, &chunk->source, &area, 1, &plane, error);
     if (done)
         nadir_backend_copy(chunk->host.backend, &chunk->staging, &plane);
     nadir_planes_clear(&plane, 1);
@@ -30,11 +35,12 @@ gboolean nadir_upload(const NadirEvaluator *evaluator, NadirSignal source, const
     const NadirNode *node = source.node;
     int rows = MAX((int)(chunk_bytes / target->pitch) / node->block_height, 1) * node->block_height;
 
+    g_autoptr(NadirSchedule) schedule = schedule_decoding(evaluator->run, &source);
     NadirPlane in_flight = {0};
     gboolean done = TRUE;
     for (int i = 0; done && i < nadir_divide_up(target->area.height, rows); i++) {
         Chunk chunk = {
-            .host = {.run = evaluator->run, .backend = engine->cpu},
+            .host = {evaluator->run, engine->cpu, schedule},
             .source = source,
             .staging = {.area = nadir_rect_cell(target->area, target->area.width, rows, i),
                         .encoding = target->encoding},
@@ -66,7 +72,7 @@ static gboolean decode_block(int index, gpointer data, GError **error)
     NadirRect area =
         nadir_rect_cell(chunk->staging.area, node->block_width, node->block_height, index);
     NadirPlane plane = {0};
-    gboolean done = nadir_evaluate(&chunk->host, &chunk->source, 1, area, &plane, error);
+    gboolean done = nadir_evaluate(&chunk->host, &chunk->source, &area, 1, &plane, error);
     nadir_planes_clear(&plane, 1);
     return done;
 }
@@ -78,8 +84,10 @@ void nadir_decode_ahead(NadirRun *run, const NadirSignal *signals, int count, Na
         const NadirNode *node = nodes->pdata[i];
         if (node->operation->read == NULL)
             continue;
-        Chunk chunk = {.host = {.run = run, .backend = run->engine->cpu},
-                       .source = nadir_node_output(node, 0),
+        NadirSignal source = nadir_node_output(node, 0);
+        g_autoptr(NadirSchedule) schedule = schedule_decoding(run, &source);
+        Chunk chunk = {.host = {run, run->engine->cpu, schedule},
+                       .source = source,
                        .staging.area = nadir_rect_intersect(area, nadir_node_bounds(node))};
         int block_count =
             nadir_rect_count_cells(chunk.staging.area, node->block_width, node->block_height);

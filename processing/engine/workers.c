@@ -5,13 +5,20 @@ enum {
     RUNS_LEFT = 4,          /* for each thread */
 };
 
+typedef struct Loop Loop;
+
 struct NadirWorkers {
     GThreadPool *helpers;
     int helper_count;
+
+    GMutex lock;
+    Loop *first; /* that all threads help with, or NULL */
 };
 
 /* Reference-counted, because a busy helper may only get to it after the loop has ended. */
-typedef struct {
+struct Loop {
+    NadirWorkers *workers;
+    gboolean is_first;
     NadirJobFunc job;
     gpointer data;
     int count, thread_count;
@@ -21,7 +28,7 @@ typedef struct {
     int next, running;
     gboolean has_failed;
     GError *error;
-} Loop;
+};
 
 static void clear_loop(gpointer data)
 {
@@ -40,6 +47,17 @@ static int claim_run(Loop *loop)
     return loop->next;
 }
 
+static void help(gpointer loop, gpointer unused);
+
+static void help_the_first(NadirWorkers *workers)
+{
+    g_mutex_lock(&workers->lock);
+    Loop *first = workers->first != NULL ? g_atomic_rc_box_acquire(workers->first) : NULL;
+    g_mutex_unlock(&workers->lock);
+    if (first != NULL)
+        help(first, NULL);
+}
+
 static void run_jobs(Loop *loop)
 {
     g_mutex_lock(&loop->lock);
@@ -53,6 +71,8 @@ static void run_jobs(Loop *loop)
         loop->running++;
         g_mutex_unlock(&loop->lock);
 
+        if (!loop->is_first)
+            help_the_first(loop->workers);
         g_autoptr(GError) error = NULL;
         gboolean done = loop->job(index, loop->data, &error);
 
@@ -76,6 +96,7 @@ NadirWorkers *nadir_workers_new(int thread_count)
 {
     NadirWorkers *workers = g_new0(NadirWorkers, 1);
     workers->helper_count = thread_count - 1;
+    g_mutex_init(&workers->lock);
     workers->helpers = g_thread_pool_new(help, NULL, workers->helper_count, TRUE, NULL);
     return workers;
 }
@@ -83,21 +104,31 @@ NadirWorkers *nadir_workers_new(int thread_count)
 void nadir_workers_free(NadirWorkers *workers)
 {
     g_thread_pool_free(workers->helpers, FALSE, TRUE);
+    g_mutex_clear(&workers->lock);
     g_free(workers);
 }
 
-gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
-                           GError **error)
+static void replace_first(NadirWorkers *workers, const Loop *old, Loop *new)
 {
-    Loop *loop = g_atomic_rc_box_new(Loop);
-    *loop =
-        (Loop){.job = job, .data = data, .count = count, .thread_count = workers->helper_count + 1};
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&workers->lock);
+    if (workers->first == old)
+        workers->first = new;
+}
+
+static gboolean run_loop(Loop wanted, GError **error)
+{
+    NadirWorkers *workers = wanted.workers;
+    Loop *loop = g_atomic_rc_box_dup(sizeof wanted, &wanted);
+    loop->thread_count = workers->helper_count + 1;
     g_mutex_init(&loop->lock);
     g_cond_init(&loop->idle);
 
-    for (int i = 0; i < MIN(workers->helper_count, count - 1); i++)
+    if (loop->is_first)
+        replace_first(workers, NULL, loop);
+    for (int i = 0; i < MIN(workers->helper_count, loop->count - 1); i++)
         g_thread_pool_push(workers->helpers, g_atomic_rc_box_acquire(loop), NULL);
     run_jobs(loop);
+    replace_first(workers, loop, NULL);
 
     g_mutex_lock(&loop->lock);
     while (loop->running > 0)
@@ -109,4 +140,17 @@ gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, g
     if (failure != NULL)
         g_propagate_error(error, failure);
     return failure == NULL;
+}
+
+gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
+                           GError **error)
+{
+    return run_loop((Loop){workers, .job = job, .data = data, .count = count}, error);
+}
+
+gboolean nadir_workers_run_first(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
+                                 GError **error)
+{
+    return run_loop((Loop){workers, .is_first = TRUE, .job = job, .data = data, .count = count},
+                    error);
 }

@@ -14,3 +14,8 @@ void nadir_workers_free(NadirWorkers *workers);
  * fails. */
 gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
                            GError **error);
+
+/* The same, and the threads of other loops join in between their own jobs. So these jobs must not
+ * wait for anything that another loop's caller may hold. */
+gboolean nadir_workers_run_first(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
+                                 GError **error);

@@ -3,4 +3,4 @@ processing_sources += files(
   'wavelets.c',
 )
 
-cpu_kernel_sources += files('patch-cpu.c')
+cpu_kernel_sources += files('analyser-cpu.c', 'patch-cpu.c')

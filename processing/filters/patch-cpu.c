@@ -2,7 +2,7 @@
 
 #include "operations/row.h"
 
-bool nadir_pass_on_if_empty(const NadirTask *task, const NadirPlane *input, NadirRect area)
+bool nadir_area_is_empty(const NadirPlane *input, NadirRect area)
 {
     float buffer[NADIR_SPAN];
     for (int i = 0; i < nadir_rect_count_cells(area, NADIR_SPAN, 1); i++) {
@@ -14,14 +14,16 @@ bool nadir_pass_on_if_empty(const NadirTask *task, const NadirPlane *input, Nadi
         if (present > 0)
             return false;
     }
-    for (int i = 0; i < task->output_count; i++) {
-        for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
-            float *row = nadir_plane_at(&task->outputs[i], task->area.x, y);
-            for (int x = 0; x < task->area.width; x++)
-                row[x] = NAN;
-        }
-    }
     return true;
+}
+
+void nadir_fill_output(const NadirTask *task, float value)
+{
+    for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
+        float *row = nadir_plane_at(task->outputs, task->area.x, y);
+        for (int x = 0; x < task->area.width; x++)
+            row[x] = value;
+    }
 }
 
 static float *new_floats(const NadirTask *task, ptrdiff_t count)
@@ -125,15 +127,21 @@ void nadir_patch_filter(const NadirTask *task, NadirReach reach,
                         void (*filter)(const NadirTask *task, const NadirPatch *patch))
 {
     NadirRect area = task->area;
-    if (nadir_pass_on_if_empty(task, task->inputs, area))
+    if (nadir_area_is_empty(task->inputs, area)) {
+        nadir_fill_output(task, NAN);
         return;
+    }
     int columns = nadir_whole_vectors(area.width);
     int rows = nadir_divide_up(area.height, NADIR_PATCH_ROWS) * NADIR_PATCH_ROWS + 2 * reach.pixels;
     NadirPatch patch = {.pitch = nadir_whole_vectors(columns + 2 * reach.pixels),
                         .area = nadir_rect_grow(area, reach.pixels)};
-    patch.values = new_floats(task, rows * patch.pitch);
-    if (patch.values == NULL)
+    const ptrdiff_t slack = 3 * (ptrdiff_t)NADIR_LANES;
+    float *memory = new_floats(task, slack + rows * patch.pitch + slack);
+    if (memory == NULL)
         return;
+    patch.values = memory + slack;
+    memset(memory, 0, slack * sizeof(float));
+    memset(patch.values + rows * patch.pitch, 0, slack * sizeof(float));
 
     bool has_gaps = load(task->inputs, &patch, rows);
     if (has_gaps && !fill_gaps(task, &patch, reach.into_gaps))

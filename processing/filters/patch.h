@@ -6,9 +6,11 @@
 #include "filters/gaps-maths.h"
 
 #define nadir_patch_filter NADIR_TARGETED(nadir_patch_filter)
-#define nadir_pass_on_if_empty NADIR_TARGETED(nadir_pass_on_if_empty)
+#define nadir_area_is_empty NADIR_TARGETED(nadir_area_is_empty)
+#define nadir_fill_output NADIR_TARGETED(nadir_fill_output)
 
-/* Zeros pad the patch as if the area had whole vectors across, and a multiple of these rows. */
+/* Zeros pad the patch as if the area had whole vectors across, and a multiple of these rows.
+ * A few vectors of zeros lie before and after it. */
 enum {
     NADIR_PATCH_ROWS = 4
 };
@@ -23,5 +25,6 @@ typedef struct {
 void nadir_patch_filter(const NadirTask *task, NadirReach reach,
                         void (*filter)(const NadirTask *task, const NadirPatch *patch));
 
-/* If `area` of `input` holds no data, fills every output with no data and gives true. */
-bool nadir_pass_on_if_empty(const NadirTask *task, const NadirPlane *input, NadirRect area);
+/* Whether `area` of `input` holds no data. */
+bool nadir_area_is_empty(const NadirPlane *input, NadirRect area);
+void nadir_fill_output(const NadirTask *task, float value);

@@ -9,7 +9,7 @@ enum {
     NADIR_MOST_TAPS = 30
 };
 
-/* Kernels are compiled for each length, so that their windows stay in registers. */
+/* CUDA kernels are compiled for each length, so that their windows stay in registers. */
 #define NADIR_EACH_TAP_COUNT(X) X(2) X(4) X(6) X(8) X(10) X(12) X(14) X(16) X(18) X(20) X(24) X(30)
 
 /* The high-pass filter is the low-pass one backwards, with every odd tap negated. So the two need

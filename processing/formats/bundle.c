@@ -1,6 +1,7 @@
 #include "formats/bundle.h"
 
 #include "core/error.h"
+#include "core/temporary-file.h"
 #include "formats/input-file.h"
 
 #include <archive.h>
@@ -143,8 +144,8 @@ static gboolean copy_member(Unpacker *unpacker, int descriptor, GError **error)
         unpacker->unpacked += (gint64)size;
         if (unpacker->unpacked > unpacker->allowance)
             return fail_too_large(unpacker, error);
-        if (!nadir_temporary_write(descriptor, offset, bytes, size))
-            return nadir_temporary_fail(unpacker->path, error);
+        if (!nadir_temporary_write(descriptor, offset, bytes, size, error))
+            return FALSE;
     }
     return status == ARCHIVE_EOF || fail_damaged(unpacker, error);
 }
@@ -202,7 +203,7 @@ static gboolean unpack_entry(Unpacker *unpacker, struct archive_entry *entry, GE
     g_autofree char *target = g_strdup_printf("/proc/self/fd/%d", member.descriptor);
     if (member.descriptor < 0 || g_unlink(member.link) != 0 || symlink(target, member.link) != 0 ||
         ftruncate(member.descriptor, size) != 0)
-        return nadir_temporary_fail(unpacker->path, error);
+        return nadir_temporary_fail(error);
     return copy_member(unpacker, member.descriptor, error);
 }
 
@@ -234,8 +235,7 @@ static gboolean make_folder(Unpacker *unpacker, GError **error)
     bundle->root = g_build_filename(g_get_tmp_dir(), "nadir-XXXXXX", NULL);
     gboolean made = g_mkdtemp(bundle->root) != NULL;
     bundle->folder = g_build_filename(bundle->root, name, NULL);
-    return (made && g_mkdir(bundle->folder, 0700) == 0) ||
-           nadir_temporary_fail(unpacker->path, error);
+    return (made && g_mkdir(bundle->folder, 0700) == 0) || nadir_temporary_fail(error);
 }
 
 NadirBundle *nadir_bundle_unpack(const char *path, GCancellable *cancellable, GError **error)

@@ -72,26 +72,6 @@ gboolean nadir_input_file_read(const NadirInputFile *file, gint64 offset, void *
     return nadir_input_file_read_rows(file, offset, (char *[]){bytes}, 1, size, error);
 }
 
-gboolean nadir_temporary_write(int descriptor, gint64 offset, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t more =
-            pwrite(descriptor, (const char *)bytes + done, size - done, offset + (gint64)done);
-        if (more < 0)
-            return FALSE;
-        done += more;
-    }
-    return TRUE;
-}
-
-gboolean nadir_temporary_fail(const char *input_path, GError **error)
-{
-    const char *cause = g_strerror(errno);
-    return nadir_fail_file(error, input_path,
-                           _("It cannot be unpacked into %s: %s. TMPDIR can name another folder."),
-                           g_get_tmp_dir(), cause);
-}
-
 gboolean nadir_path_has_extension(const char *path, const char *extensions)
 {
     size_t path_length = strlen(path);

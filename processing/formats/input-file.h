@@ -21,11 +21,6 @@ gboolean nadir_input_file_read_rows(const NadirInputFile *file, gint64 offset, c
 gboolean nadir_input_file_read(const NadirInputFile *file, gint64 offset, void *bytes, size_t size,
                                GError **error);
 
-/* For inputs that are unpacked into temporary files. Writing sets errno if it fails, and from that
- * the error is made. */
-gboolean nadir_temporary_write(int descriptor, gint64 offset, const void *bytes, size_t size);
-gboolean nadir_temporary_fail(const char *input_path, GError **error);
-
 /* Whether a path ends in a dot and one of the `extensions`, such as "tif|tiff", in any case. */
 gboolean nadir_path_has_extension(const char *path, const char *extensions);
 

@@ -95,8 +95,7 @@ static void choose_block(const NadirRawLayout *layout, gboolean is_by_pixel, Nad
     int tiles = is_by_pixel ? 1 : CLAMP(pixels / (NADIR_TILE * NADIR_TILE), 1, MOST_BLOCK_TILES);
     node->block_width = tiles * NADIR_TILE;
     node->block_height = NADIR_TILE;
-    while (is_by_pixel && node->block_height * NADIR_TILE > pixels)
-        node->block_height /= 2;
+    node->row_step = 1;
 }
 
 const NadirSignal *nadir_raw_signals(NadirArena *arena, const NadirRawLayout *layout)

@@ -3,6 +3,7 @@
 #include "core/error.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <xtiffio.h>
 
@@ -78,6 +79,20 @@ static int leave_open(thandle_t handle)
     return 0;
 }
 
+static int map_file(thandle_t data, void **base, toff_t *size)
+{
+    NadirTiff *handle = data;
+    *size = handle->map_size = measure(handle);
+    *base = mmap(NULL, *size, PROT_READ, MAP_SHARED, handle->descriptor, 0);
+    handle->map = *base != MAP_FAILED ? *base : NULL;
+    return handle->map != NULL;
+}
+
+static void unmap_file(thandle_t handle, void *base, toff_t size)
+{
+    munmap(base, size);
+}
+
 G_GNUC_PRINTF(4, 0)
 static int keep_complaint(TIFF *tiff, void *data, const char *module, const char *format,
                           va_list arguments)
@@ -114,8 +129,9 @@ NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, G
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_complaint, handle);
     TIFFOpenOptionsSetWarningHandlerExtR(options, weigh_warning, handle);
-    handle->tiff = TIFFClientOpenExt("", mode, handle, read_bytes, write_bytes, seek, leave_open,
-                                     measure, NULL, NULL, options);
+    handle->tiff =
+        TIFFClientOpenExt("", mode, handle, read_bytes, write_bytes, seek, leave_open, measure,
+                          strchr(mode, 'M') != NULL ? map_file : NULL, unmap_file, options);
     TIFFOpenOptionsFree(options);
 
     if (handle->tiff != NULL)
@@ -152,6 +168,16 @@ int nadir_tiff_short(TIFF *tiff, guint32 tag, int fallback)
 {
     guint16 value;
     return TIFFGetFieldDefaulted(tiff, tag, &value) ? value : fallback;
+}
+
+int nadir_tiff_predictor(TIFF *tiff)
+{
+    /* Only the codecs that have a predictor know the tag as one number. */
+    const TIFFField *field = TIFFFindField(tiff, TIFFTAG_PREDICTOR, TIFF_ANY);
+    guint16 predictor = PREDICTOR_NONE;
+    if (field != NULL && !TIFFFieldPassCount(field))
+        TIFFGetField(tiff, TIFFTAG_PREDICTOR, &predictor);
+    return predictor;
 }
 
 const char *nadir_tiff_text(TIFF *tiff, guint32 tag)

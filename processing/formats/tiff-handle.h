@@ -12,6 +12,8 @@ typedef struct {
     gint64 position;
     char complaint[200]; /* the first since the handle last failed */
     gboolean saw_damage; /* in pixels that libtiff gave all the same */
+    void *map;           /* of the whole file, if the mode has an M */
+    size_t map_size;
 } NadirTiff;
 
 NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error);
@@ -27,5 +29,7 @@ gint64 nadir_tiff_file_size(const NadirTiff *handle);
 
 /* A 16-bit tag, or its default, or `fallback`. */
 int nadir_tiff_short(TIFF *tiff, guint32 tag, int fallback);
+/* PREDICTOR_NONE also for a codec that has none. */
+int nadir_tiff_predictor(TIFF *tiff);
 /* A text tag, or NULL. */
 const char *nadir_tiff_text(TIFF *tiff, guint32 tag);

@@ -8,7 +8,8 @@
 enum {
     LEAST_BLOCK_ROWS = 64, /* strips are often one row high */
     MOST_CHUNK_MIB = 2048,
-    MOST_CACHED_STRIP_MIB = 8,
+    MOST_HELD_CHUNK_MIB = 16,
+    MOST_TALL_STRIP_MIB = 8,
     MOST_RATIO = 4096, /* beyond what Deflate, LZW and PackBits can reach */
 };
 
@@ -18,7 +19,7 @@ typedef struct {
     int descriptor;
     guint64 offset;
     GAsyncQueue *idle_handles;
-    NadirTiffSpill *spill; /* if there is one, a chunk is just some of its rows */
+    NadirTiffSpill *spill; /* if there is one, a chunk is just one of its rows */
 
     int width, height, chunk_width, chunk_height;
     int bits, format;
@@ -54,11 +55,8 @@ gboolean nadir_tiff_is_converted(TIFF *tiff)
 
 static int choose_predictor(const Directory *directory, TIFF *tiff)
 {
-    /* Only the codecs that have a predictor know the tag as one number. */
-    const TIFFField *field = TIFFFindField(tiff, TIFFTAG_PREDICTOR, TIFF_ANY);
-    guint16 predictor = PREDICTOR_NONE;
-    if (field == NULL || TIFFFieldPassCount(field) ||
-        !TIFFGetField(tiff, TIFFTAG_PREDICTOR, &predictor) || directory->is_converted ||
+    int predictor = nadir_tiff_predictor(tiff);
+    if (directory->is_converted ||
         directory->bits != 8 * nadir_sample_size(directory->encoding.type))
         return PREDICTOR_NONE;
     gboolean is_plain_float = directory->encoding.type == NADIR_FLOAT32 &&
@@ -167,8 +165,8 @@ static gboolean decode_chunk(const Source *source, NadirTiff *handle, guint32 in
     const Directory *directory = source->directory;
     handle->complaint[0] = '\0';
     if (directory->spill != NULL)
-        return nadir_tiff_spill_read(directory->spill, handle, source->plane, chunk.y, chunk.height,
-                                     decoded, error);
+        return nadir_tiff_spill_read(directory->spill, handle, index, chunk.x, chunk.y, decoded,
+                                     error);
 
     TIFF *tiff = handle->tiff;
     gboolean tiled = TIFFIsTiled(tiff);
@@ -224,9 +222,7 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
         if (!read_chunk(source, handle, nadir_rect_cell(block, width, height, i), decoded, outputs,
                         error))
             return FALSE;
-    /* A handle that has filled the spill holds a whole compressed strip. */
-    if (directory->spill == NULL)
-        g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
+    g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
     return TRUE;
 }
 
@@ -296,8 +292,7 @@ static gboolean is_stream_codec(int compression)
            compression == COMPRESSION_LZMA;
 }
 
-static gboolean check_completeness(const Directory *directory, NadirTiff *handle,
-                                   gboolean *is_sparse, GError **error)
+static gboolean check_completeness(const Directory *directory, NadirTiff *handle, GError **error)
 {
     TIFF *tiff = handle->tiff;
     int compression = nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
@@ -306,18 +301,19 @@ static gboolean check_completeness(const Directory *directory, NadirTiff *handle
                                _("Its compression (TIFF code %d) is not supported."), compression);
 
     guint64 end = 0, largest = 0;
+    gboolean is_sparse = FALSE;
     guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     for (guint32 i = 0; i < count; i++) {
         guint64 offset = TIFFGetStrileOffset(tiff, i), size = TIFFGetStrileByteCount(tiff, i);
         end = MAX(end, MIN(offset, G_MAXINT64) + MIN(size, G_MAXINT64));
         largest = MAX(largest, size);
-        *is_sparse |= size == 0;
+        is_sparse |= size == 0;
     }
     NadirInputFile file = {handle->path, handle->descriptor, nadir_tiff_file_size(handle)};
     if (!nadir_input_file_check_size(&file, end, error))
         return FALSE;
     if (is_stream_codec(compression) && compression != COMPRESSION_ZSTD &&
-        compression != COMPRESSION_LZMA && !*is_sparse &&
+        compression != COMPRESSION_LZMA && !is_sparse &&
         chunk_row_bytes(directory) * directory->chunk_height / MOST_RATIO > largest)
         return nadir_fail_file(
             error, handle->path,
@@ -326,16 +322,18 @@ static gboolean check_completeness(const Directory *directory, NadirTiff *handle
     return TRUE;
 }
 
-static void spill_large_strips(NadirArena *arena, Directory *directory, TIFF *tiff, int samples)
+static void spill_large_chunks(NadirArena *arena, Directory *directory, TIFF *tiff)
 {
     size_t row_bytes = chunk_row_bytes(directory);
-    if (TIFFIsTiled(tiff) || directory->is_converted || directory->chunk_height <= NADIR_TILE ||
+    gboolean is_tall_strip = !TIFFIsTiled(tiff) && directory->chunk_height > NADIR_TILE;
+    size_t limit = (size_t)(is_tall_strip ? MOST_TALL_STRIP_MIB : MOST_HELD_CHUNK_MIB) << 20;
+    if (directory->is_converted || directory->chunk_height == 1 ||
         !is_stream_codec(nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)) ||
-        row_bytes * directory->chunk_height <= (size_t)MOST_CACHED_STRIP_MIB << 20)
+        row_bytes * directory->chunk_height <= limit)
         return;
-    directory->spill =
-        nadir_tiff_spill_new(arena, samples / directory->interleaved, directory->height, row_bytes);
-    directory->chunk_height = LEAST_BLOCK_ROWS;
+    NadirRect chunk = {0, 0, directory->chunk_width, directory->chunk_height};
+    directory->spill = nadir_tiff_spill_new(arena, tiff, chunk, row_bytes);
+    directory->chunk_height = 1;
 }
 
 const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirNodata nodata,
@@ -358,12 +356,10 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
                              .interleaved = planar ? 1 : samples,
                              .is_converted = is_converted,
                              .nodata = nodata};
-    gboolean is_sparse = FALSE;
     if (!read_encoding(directory, error) || !read_layout(directory, tiff, samples, error) ||
-        !check_completeness(directory, handle, &is_sparse, error))
+        !check_completeness(directory, handle, error))
         return NULL;
-    if (!is_sparse)
-        spill_large_strips(arena, directory, tiff, samples);
+    spill_large_chunks(arena, directory, tiff);
     directory->predictor = choose_predictor(directory, tiff);
     directory->idle_handles =
         nadir_arena_keep(arena, g_async_queue_new_full((GDestroyNotify)nadir_tiff_close),
@@ -379,6 +375,7 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
         .block_width = nadir_divide_up(NADIR_TILE, width) * width,
         .block_height =
             nadir_divide_up(TIFFIsTiled(tiff) ? NADIR_TILE : LEAST_BLOCK_ROWS, height) * height,
+        .row_step = height,
     };
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, samples);
     for (int i = 0; i < samples; i++) {

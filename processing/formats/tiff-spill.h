@@ -1,16 +1,19 @@
-/* The decoded rows of a TIFF whose strips are too large to cache, such as one strip for the whole
- * image. A strip decodes only from its start, so each plane is decoded once into a temporary file
- * without a name, from which any thread can then read any rows. */
+/* The rows of a TIFF whose tiles or strips are too large to hold, such as one strip for the whole
+ * image, or tiles of hundreds of bands. Such a chunk decodes only from its start. So each is
+ * decoded once, row by row, into a temporary file, from which any thread can then read any row. */
 #pragma once
 
 #include "core/arena.h"
+#include "core/rect.h"
 #include "formats/tiff-handle.h"
 
 typedef struct NadirTiffSpill NadirTiffSpill;
 
-NadirTiffSpill *nadir_tiff_spill_new(NadirArena *arena, int plane_count, int height,
+/* For the handle's present directory. `chunk` is the first tile or strip. */
+NadirTiffSpill *nadir_tiff_spill_new(NadirArena *arena, TIFF *tiff, NadirRect chunk,
                                      size_t row_bytes);
 
-/* `handle` is at the image's directory, and decodes the plane if no other has. */
-gboolean nadir_tiff_spill_read(NadirTiffSpill *spill, NadirTiff *handle, int plane, int y,
-                               int row_count, void *rows, GError **error);
+/* Reads the row of tile or strip `index` that begins at (x, y) of the image. `handle` is at the
+ * image's directory, and decodes the chunk if no other has. */
+gboolean nadir_tiff_spill_read(NadirTiffSpill *spill, NadirTiff *handle, guint32 index, int x,
+                               int y, void *row, GError **error);

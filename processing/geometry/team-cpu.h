@@ -27,11 +27,6 @@ NADIR_INLINE int nadir_team_pitch(int columns)
     return nadir_whole_vectors(columns);
 }
 
-NADIR_INLINE NadirVector nadir_vector_columns(int first)
-{
-    return (NadirVector){NADIR_EACH_LANE(NADIR_LANE_NUMBER)} + (float)first;
-}
-
 NADIR_INLINE NadirVector nadir_vector_sqrt(NadirVector lanes)
 {
     float values[NADIR_LANES];

@@ -1,107 +1,82 @@
 #include "geometry/warp-maths.h"
 #include "operations/row.h"
 
-/* The source as floats, with its edges mirrored. */
+/* The source as floats, with its edges mirrored. A vector may be loaded around any of them. */
 typedef struct {
     const float *values;
     NadirRect area;
     int grid_width, grid_height;
 } Source;
 
-/* Where the pixels of a span lie in the source. */
-typedef struct {
-    int count;
-    int offsets[NADIR_SPAN]; /* into the source's values, less the place in the span */
-    float fx[NADIR_SPAN], fy[NADIR_SPAN];
-} Places;
-
-enum {
-    OUTSIDE = INT32_MIN
-};
-
-NADIR_INLINE void place(const Source *source, NadirPosition at, int i, Places *restrict places)
+/* Lanes whose pixels lie side by side in the source are interpolated together. Unless the warp
+ * turns or scales much, that is all of them at once. */
+NADIR_INLINE NadirVector resample(NadirResampling method, const Source *source,
+                                  const NadirWarpSquare *square, NadirPlace x, NadirPlace y,
+                                  NadirMask is_wanted)
 {
-    float fx, fy;
-    int x = nadir_split_position(at.x, &fx), y = nadir_split_position(at.y, &fy);
-    bool inside = nadir_falls_within(x, fx, source->grid_width) &
-                  nadir_falls_within(y, fy, source->grid_height);
-    unsigned offset = (unsigned)(y - source->area.y) * source->area.width + x - source->area.x - i;
-    places->offsets[i] = inside ? (int)offset : OUTSIDE;
-    places->fx[i] = fx;
-    places->fy[i] = fy;
-}
-
-static void find_places(const NadirWarp *warp, Source source, int x, int y, int count,
-                        Places *restrict places)
-{
-    const NadirAffine map = warp->map;
-    NadirPosition drift = nadir_drift_at(&warp->drift, x, y);
-    places->count = count;
-    if (warp->drift.along_x) {
-        for (int i = 0; i < count; i++) {
-            drift = nadir_drift_at(&warp->drift, x + i, y);
-            place(&source, nadir_affine_apply(&map, x + i + drift.x, y + drift.y), i, places);
-        }
-    } else {
-        for (int i = 0; i < count; i++)
-            place(&source, nadir_affine_apply(&map, x + i + drift.x, y + drift.y), i, places);
-    }
-}
-
-/* Where the run of pixels that lie side by side in the source ends. Most reach the span's end. */
-static int end_of_run(const Places *places, int start)
-{
-    const int stride = 32, offset = places->offsets[start];
-    int end = start + 1;
-    for (; end + stride <= places->count; end += stride) {
-        int differences = 0;
-        for (int i = 0; i < stride; i++)
-            differences |= places->offsets[end + i] ^ offset;
-        if (differences != 0)
-            break;
-    }
-    while (end < places->count && places->offsets[end] == offset)
-        end++;
-    return end;
-}
-
-NADIR_INLINE void resample_as(NadirResampling method, const Source *source, const Places *places,
-                              float *restrict values)
-{
+    const NadirTapWeights across = nadir_tap_weights(method, x.fraction);
+    const NadirTapWeights down = nadir_tap_weights(method, y.fraction);
+    const NadirVector first_x = x.pixel - nadir_vector_columns(0);
     const ptrdiff_t pitch = source->area.width;
-    for (int start = 0, end; start < places->count; start = end) {
-        end = end_of_run(places, start);
-        if (source->values == NULL || places->offsets[start] == OUTSIDE) {
-            for (int i = start; i < end; i++)
-                values[i] = NAN;
-            continue;
+    NadirVector values = nadir_vector_of(NAN);
+    is_wanted &= x.is_inside & y.is_inside;
+    for (unsigned lanes; (lanes = nadir_mask_bits(is_wanted)) != 0;) {
+        float left = first_x[__builtin_ctz(lanes)], top = y.pixel[__builtin_ctz(lanes)];
+        ptrdiff_t row = square->origin[1] - source->area.y + (int)top;
+        const float *pixels =
+            source->values + row * pitch + (square->origin[0] - source->area.x + (int)left);
+        NadirMask is_served = is_wanted & (first_x == left) & (y.pixel == top);
+        values = nadir_vector_select(
+            is_served, nadir_interpolate(method, pixels, pitch, &across, &down), values);
+        is_wanted &= ~is_served;
+    }
+    return values;
+}
+
+/* `part` is what the task wants of the square whose corner is (x, y). */
+NADIR_INLINE void warp_square(NadirResampling method, const NadirWarp *warp, const Source *source,
+                              int x, int y, NadirRect part, const NadirPlane *output)
+{
+    NadirWarpSquare square = {0};
+    nadir_square_place(&square, warp, x, y);
+    for (int line = 0; warp->drift.knot_count > 0 && line < NADIR_WARP_SQUARE; line++)
+        nadir_square_drift(&square, warp, x, y, line);
+
+    const int left = part.x - x, right = left + part.width;
+    for (int row = part.y - y; row < nadir_rect_bottom(part) - y; row++) {
+        float values[NADIR_WARP_SQUARE];
+        for (int column = left / NADIR_LANES * NADIR_LANES; column < right; column += NADIR_LANES) {
+            NadirVector columns = nadir_vector_columns(column);
+            NadirPlace places[2];
+            NADIR_UNROLL
+            for (int axis = 0; axis < 2; axis++) {
+                NadirVector drift = warp->drift.along_x
+                                        ? nadir_vector_load(&square.drift[axis][column])
+                                        : nadir_vector_of(square.drift[axis][row]);
+                places[axis] =
+                    nadir_square_find(&square, axis, columns, row, drift,
+                                      axis == 0 ? source->grid_width : source->grid_height);
+            }
+            NadirMask is_wanted = (columns >= (float)left) & (columns < (float)right);
+            nadir_vector_store(values + column,
+                               resample(method, source, &square, places[0], places[1], is_wanted));
         }
-        const float *pixels = source->values + (places->offsets[start] + start);
-        const float *fx = places->fx + start, *fy = places->fy + start;
-        int gaps = 0;
-        for (int i = 0; i < end - start; i++) {
-            float value = nadir_interpolate(method, pixels + i, pitch, fx[i], fy[i]);
-            gaps |= !(fabsf(value) < INFINITY);
-            values[start + i] = value;
-        }
-        for (int i = 0; gaps && method != NADIR_RESAMPLE_NEAREST && i < end - start; i++)
-            if (!(fabsf(values[start + i]) < INFINITY))
-                values[start + i] =
-                    nadir_interpolate_by_gaps(method, pixels + i, pitch, fx[i], fy[i]);
+        if (part.width == NADIR_WARP_SQUARE) /* a constant length makes the copy a few stores */
+            nadir_plane_store_row(output, x, y + row, NADIR_WARP_SQUARE, values);
+        else
+            nadir_plane_store_row(output, part.x, y + row, part.width, values + left);
     }
 }
 
-static void resample(NadirResampling method, const Source *source, const Places *places,
-                     float *restrict values)
+NADIR_INLINE void warp_squares(NadirResampling method, const NadirTask *task, const NadirWarp *warp,
+                               const Source *source)
 {
-    if (method == NADIR_RESAMPLE_NEAREST)
-        resample_as(NADIR_RESAMPLE_NEAREST, source, places, values);
-    else if (method == NADIR_RESAMPLE_BILINEAR)
-        resample_as(NADIR_RESAMPLE_BILINEAR, source, places, values);
-    else if (method == NADIR_RESAMPLE_CUBIC)
-        resample_as(NADIR_RESAMPLE_CUBIC, source, places, values);
-    else
-        resample_as(NADIR_RESAMPLE_LANCZOS, source, places, values);
+    const int side = NADIR_WARP_SQUARE;
+    for (int y = task->area.y / side * side; y < nadir_rect_bottom(task->area); y += side)
+        for (int x = task->area.x / side * side; x < nadir_rect_right(task->area); x += side)
+            warp_square(method, warp, source, x, y,
+                        nadir_rect_intersect((NadirRect){x, y, side, side}, task->area),
+                        task->outputs);
 }
 
 /* A source of no size stands for an input that the area does not touch. */
@@ -109,15 +84,21 @@ static bool load_source(const NadirTask *task, Source *source)
 {
     const NadirPlane *input = task->inputs;
     *source = (Source){0};
-    if (input->data == NULL)
+    if (nadir_rect_is_empty(input->area))
         return true;
     NadirRect area = nadir_warp_unfold(input->area, input->grid_width, input->grid_height);
-    float *values = task->scratch(task, sizeof(float) * area.width * area.height);
-    for (int row = 0; values != NULL && row < area.height; row++)
+    ptrdiff_t count = (ptrdiff_t)area.width * area.height;
+    float *values = task->scratch(task, sizeof(float) * (NADIR_LANES + count + NADIR_LANES));
+    if (values == NULL)
+        return false;
+    nadir_vector_store(values, nadir_vector_of(0));
+    values += NADIR_LANES;
+    nadir_vector_store(values + count, nadir_vector_of(0));
+    for (int row = 0; row < area.height; row++)
         nadir_row_copy(input, area.x, area.y + row, area.width,
                        values + (ptrdiff_t)row * area.width);
     *source = (Source){values, area, input->grid_width, input->grid_height};
-    return values != NULL;
+    return true;
 }
 
 static void warp(const NadirTask *task)
@@ -128,17 +109,14 @@ static void warp(const NadirTask *task)
     Source source;
     if (!load_source(task, &source))
         return;
-
-    Places places;
-    float values[NADIR_SPAN];
-    for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
-        for (int x = task->area.x; x < nadir_rect_right(task->area); x += NADIR_SPAN) {
-            int count = nadir_min(NADIR_SPAN, nadir_rect_right(task->area) - x);
-            find_places(&own, source, x, y, count, &places);
-            resample(method, &source, &places, values);
-            nadir_plane_store_row(task->outputs, x, y, count, values);
-        }
-    }
+    if (method == NADIR_RESAMPLE_NEAREST)
+        warp_squares(NADIR_RESAMPLE_NEAREST, task, &own, &source);
+    else if (method == NADIR_RESAMPLE_BILINEAR)
+        warp_squares(NADIR_RESAMPLE_BILINEAR, task, &own, &source);
+    else if (method == NADIR_RESAMPLE_CUBIC)
+        warp_squares(NADIR_RESAMPLE_CUBIC, task, &own, &source);
+    else
+        warp_squares(NADIR_RESAMPLE_LANCZOS, task, &own, &source);
 }
 
 NADIR_KERNELS(warp, {"warp", warp});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/plane.h"
+#include "filters/gaps-maths.h"
 #include "geometry/affine.h"
 
 /* In the order of the choices of --resample. */
@@ -16,6 +17,7 @@ enum {
     NADIR_MOST_TAPS = 6,
     NADIR_WARP_MARGIN = NADIR_MOST_TAPS / 2 + 1, /* source pixels around a footprint */
     NADIR_MOST_KNOTS = 64,
+    NADIR_WARP_SQUARE = 32,
 };
 
 /* An offset that changes from line to line: linear between even knots, and level beyond them. */
@@ -141,29 +143,54 @@ NADIR_INLINE NadirRect nadir_warp_unfold(NadirRect footprint, int width, int hei
         right == width ? right + beyond : right, bottom == height ? bottom + beyond : bottom);
 }
 
-/* The pixel at or before a position, with the fraction beyond it. Positions well outside any
- * raster all give pixels outside it. */
-NADIR_INLINE int nadir_split_position(double position, float *fraction)
+/* Where the pixels of a square lie in the source. Only its corners are found in doubles. Within it,
+ * floats are exact enough, since they count from a source pixel nearby. Squares are anchored to the
+ * node's corner, so a pixel's place does not depend on who asks for it. */
+typedef struct {
+    int origin[2];                       /* that source pixel, as x and y */
+    float corner[2], across[2], down[2]; /* from there, and for each pixel of the square */
+    float drift[2][NADIR_WARP_SQUARE];   /* of each line */
+} NadirWarpSquare;
+
+NADIR_INLINE void nadir_square_place(NadirWarpSquare *square, const NadirWarp *warp, int x, int y)
 {
-    const double bias = 16, limit = 1e8;
+    NadirPosition at = nadir_affine_apply(&warp->map, x, y);
+    const double corner[2] = {at.x, at.y}, *terms[2] = {warp->map.x, warp->map.y};
+    for (int axis = 0; axis < 2; axis++) {
+        square->origin[axis] = nadir_whole_pixel(floor(corner[axis]));
+        square->corner[axis] = (float)(corner[axis] - square->origin[axis]);
+        square->across[axis] = (float)terms[axis][1];
+        square->down[axis] = (float)terms[axis][2];
+    }
+}
+
+NADIR_INLINE void nadir_square_drift(NadirWarpSquare *square, const NadirWarp *warp, int x, int y,
+                                     int line)
+{
+    NadirPosition drift = nadir_drift_at(&warp->drift, x + line, y + line);
+    square->drift[0][line] = (float)(warp->map.x[1] * drift.x + warp->map.x[2] * drift.y);
+    square->drift[1][line] = (float)(warp->map.y[1] * drift.x + warp->map.y[2] * drift.y);
+}
+
+/* A position along one axis of the source, from the square's origin. */
+typedef struct {
+    NadirVector pixel, fraction; /* the one at or before it, and the way beyond that */
+    NadirMask is_inside;
+} NadirPlace;
+
+/* For some columns of a row of the square. The source has `size` pixels along the axis. */
+NADIR_INLINE NadirPlace nadir_square_find(const NadirWarpSquare *square, int axis,
+                                          NadirVector columns, int row, NadirVector drift, int size)
+{
     const float nearly_one = 0.99999994F;
-    double raised = position + bias;
-    raised = raised > 0 ? raised : 0;
-    raised = raised < limit ? raised : limit;
-    int whole = (int)raised;
-    float rest = (float)(raised - whole);
-    *fraction = rest < nearly_one ? rest : nearly_one;
-    return whole - (int)bias;
-}
-
-NADIR_INLINE int nadir_nearest(float fraction)
-{
-    return fraction >= 0.5F;
-}
-
-NADIR_INLINE bool nadir_falls_within(int pixel, float fraction, int size)
-{
-    return (unsigned)(pixel + nadir_nearest(fraction)) < (unsigned)size;
+    float start = square->corner[axis] + square->down[axis] * (float)row;
+    NadirVector position = start + square->across[axis] * columns + drift;
+    NadirVector pixel = nadir_vector_floor(position), fraction = position - pixel;
+    float first = (float)-square->origin[axis] - 0.5F;
+    NadirPlace place = {
+        pixel, nadir_vector_select(fraction < nearly_one, fraction, nadir_vector_of(nearly_one)),
+        (NadirMask)((position >= first) & (position < first + (float)size))};
+    return place;
 }
 
 NADIR_INLINE int nadir_tap_count(NadirResampling method)
@@ -173,85 +200,94 @@ NADIR_INLINE int nadir_tap_count(NadirResampling method)
 
 /* sin(πu)/(πu) for |u| ≤ 1: two factors of Euler's product, and the series of the others. Unlike
  * sinf it vectorises, and gives the same bits on every back end. */
-NADIR_INLINE float nadir_sinc(float u)
+NADIR_INLINE NadirVector nadir_sinc(NadirVector u)
 {
-    float s = u * u;
-    float rest = 1 + s * (-0.39493407F + s * (0.06807472F + s * (-0.0069248F + s * 0.00045087F)));
-    return (1 - s) * (1 - 0.25F * s) * rest;
+    NadirVector s = u * u;
+    NadirVector rest =
+        1.0F + s * (-0.39493407F + s * (0.06807472F + s * (-0.0069248F + s * 0.00045087F)));
+    return (1.0F - s) * (1.0F - 0.25F * s) * rest;
 }
 
-NADIR_INLINE void nadir_tap_weights(NadirResampling method, float f, float *weights)
+typedef struct {
+    NadirVector fraction, of[NADIR_MOST_TAPS];
+} NadirTapWeights;
+
+NADIR_INLINE NadirTapWeights nadir_tap_weights(NadirResampling method, NadirVector f)
 {
+    NadirTapWeights weights = {f, {1.0F - f, f}};
     if (method == NADIR_RESAMPLE_LANCZOS) {
         /* sin(π(f − k)) differs between the taps only in sign, so it cancels in the quotient. */
-        float sum = 0;
+        NadirVector sum = nadir_vector_of(0);
         NADIR_UNROLL
         for (int i = 0; i < 6; i++) {
-            float distance = f - (float)(i - 2);
-            float ratio = i == 2 ? 1 : (i % 2 == 0 ? f : -f) / distance;
-            weights[i] = ratio * nadir_sinc(distance * (1.0F / 3));
-            sum += weights[i];
+            NadirVector distance = f - (float)(i - 2);
+            NadirVector ratio = i == 2 ? nadir_vector_of(1) : (i % 2 == 0 ? f : -f) / distance;
+            weights.of[i] = ratio * nadir_sinc(distance * (1.0F / 3));
+            sum += weights.of[i];
         }
-        float scale = 1 / sum;
+        NadirVector scale = 1.0F / sum;
         NADIR_UNROLL
         for (int i = 0; i < 6; i++)
-            weights[i] *= scale;
+            weights.of[i] *= scale;
     } else if (method == NADIR_RESAMPLE_CUBIC) {
         /* Keys' cubic convolution with a = −0.5, as in GDAL. */
-        weights[0] = f * (-0.5F + f * (1 - 0.5F * f));
-        weights[1] = 1 + f * f * (1.5F * f - 2.5F);
-        weights[2] = f * (0.5F + f * (2 - 1.5F * f));
-        weights[3] = f * f * (0.5F * f - 0.5F);
-    } else {
-        weights[0] = 1 - f;
-        weights[1] = f;
+        NadirVector rest = 1.0F - f, lobe = -0.5F * f * rest;
+        weights.of[0] = lobe * rest;
+        weights.of[3] = lobe * f;
+        weights.of[1] = nadir_vector_fnma(nadir_vector_of(2), weights.of[0], rest) + weights.of[3];
+        weights.of[2] = nadir_vector_fnma(nadir_vector_of(2), weights.of[3], f) + weights.of[0];
     }
+    return weights;
 }
 
-/* The value at a fraction beyond `pixel`, among rows that are `pitch` floats apart. */
-NADIR_INLINE float nadir_interpolate(NadirResampling method, const float *pixel, ptrdiff_t pitch,
-                                     float fx, float fy)
+NADIR_INLINE NadirVector nadir_nearest_value(const float *pixel, ptrdiff_t pitch, NadirVector fx,
+                                             NadirVector fy)
 {
-    if (method == NADIR_RESAMPLE_NEAREST) {
-        float above = nadir_nearest(fx) ? pixel[1] : pixel[0];
-        float below = nadir_nearest(fx) ? pixel[pitch + 1] : pixel[pitch];
-        return nadir_nearest(fy) ? below : above;
-    }
-    const int taps = nadir_tap_count(method);
+    NadirVector above =
+        nadir_vector_select(fx >= 0.5F, nadir_vector_load(pixel + 1), nadir_vector_load(pixel));
+    NadirVector below = nadir_vector_select(fx >= 0.5F, nadir_vector_load(pixel + pitch + 1),
+                                            nadir_vector_load(pixel + pitch));
+    return nadir_vector_select(fy >= 0.5F, below, above);
+}
+
+/* With `nearest`, that stands in for the pixels without data. */
+NADIR_INLINE NadirVector nadir_weigh_taps(int taps, const float *pixel, ptrdiff_t pitch,
+                                          const NadirTapWeights *across,
+                                          const NadirTapWeights *down, const NadirVector *nearest)
+{
     const float *corner = pixel - (taps / 2 - 1) * (pitch + 1);
-    float across[NADIR_MOST_TAPS], down[NADIR_MOST_TAPS], value = 0;
-    nadir_tap_weights(method, fx, across);
-    nadir_tap_weights(method, fy, down);
+    NadirVector value = nadir_vector_of(0);
     NADIR_UNROLL
     for (int j = 0; j < taps; j++) {
-        float row = across[0] * corner[j * pitch];
+        NadirVector row = nadir_vector_of(0);
         NADIR_UNROLL
-        for (int i = 1; i < taps; i++)
-            row += across[i] * corner[j * pitch + i];
-        value += down[j] * row;
+        for (int i = 0; i < taps; i++) {
+            NadirVector sample = nadir_vector_load(corner + j * pitch + i);
+            if (nearest != NULL)
+                sample = nadir_vector_select(nadir_find_gaps(sample), *nearest, sample);
+            row = nadir_vector_fma(across->of[i], sample, row);
+        }
+        value = nadir_vector_fma(down->of[j], row, value);
     }
     return value;
 }
 
-/* For where nadir_interpolate finds no data: the nearest pixel stands in for the missing ones, so
- * that gaps move with the picture and do not grow. */
-NADIR_INLINE float nadir_interpolate_by_gaps(NadirResampling method, const float *pixel,
-                                             ptrdiff_t pitch, float fx, float fy)
+/* The values at fractions beyond pixels that lie side by side, among rows that are `pitch` floats
+ * apart. Beside a gap the nearest pixel stands in for the missing ones, so that gaps move with the
+ * picture and do not grow. */
+NADIR_INLINE NadirVector nadir_interpolate(NadirResampling method, const float *pixel,
+                                           ptrdiff_t pitch, const NadirTapWeights *across,
+                                           const NadirTapWeights *down)
 {
-    float nearest = nadir_interpolate(NADIR_RESAMPLE_NEAREST, pixel, pitch, fx, fy);
-    if (!(fabsf(nearest) < INFINITY))
-        return nearest;
-    const int taps = nadir_tap_count(method), before = taps / 2 - 1;
-    float filled[NADIR_MOST_TAPS * NADIR_MOST_TAPS];
-    NADIR_UNROLL
-    for (int j = 0; j < taps; j++) {
-        NADIR_UNROLL
-        for (int i = 0; i < taps; i++) {
-            float value = pixel[(j - before) * pitch + i - before];
-            filled[j * taps + i] = fabsf(value) < INFINITY ? value : nearest;
-        }
-    }
-    return nadir_interpolate(method, &filled[before * taps + before], taps, fx, fy);
+    if (method == NADIR_RESAMPLE_NEAREST)
+        return nadir_nearest_value(pixel, pitch, across->fraction, down->fraction);
+    const int taps = nadir_tap_count(method);
+    NadirVector value = nadir_weigh_taps(taps, pixel, pitch, across, down, NULL);
+    if (!nadir_mask_any(nadir_find_gaps(value)))
+        return value;
+    NadirVector nearest = nadir_nearest_value(pixel, pitch, across->fraction, down->fraction);
+    return nadir_vector_select(nadir_find_gaps(nearest), nearest,
+                               nadir_weigh_taps(taps, pixel, pitch, across, down, &nearest));
 }
 
 NADIR_INLINE uint8_t nadir_class_of(float value)

@@ -23,7 +23,7 @@ static gboolean changes_nothing(const NadirNode *source, const NadirWarpRequest 
 
 NadirSignal nadir_build_warp(const NadirBuild *build, NadirSignal band, NadirWarpRequest request)
 {
-    static const NadirOperation warp = {"warp", NADIR_KEEP_LIVE, .exact_area = footprint};
+    static const NadirOperation warp = {"warp", .exact_area = footprint, .takes_quilts = TRUE};
     if (build->level == 0 && changes_nothing(band.node, &request))
         return band;
 

@@ -25,7 +25,7 @@ NadirRect nadir_region_bounds(NadirRegion region, const NadirGrid *grid)
 NadirSignal nadir_region_signal(NadirArena *arena, NadirRegion region, const NadirGrid *grid)
 {
     /* Kept, because every band of a limited image asks for it. */
-    static const NadirOperation operation = {"region-outline", NADIR_KEEP_ALWAYS};
+    static const NadirOperation operation = {"region-outline"};
     NadirOutline outline = {region.count};
     g_autoptr(GByteArray) settings = g_byte_array_new();
     g_byte_array_append(settings, (const guint8 *)&outline, sizeof outline);

@@ -5,7 +5,7 @@
 
 enum {
     NADIR_OPAQUE = 255,
-    NADIR_PALETTE_SIZE = 1024,
+    NADIR_PALETTE_SIZE = 2048,
 };
 
 /* The values shown as black and as full brightness, for each of red, green and blue. */

@@ -1,43 +1,92 @@
 #include "operations/pyramid-maths.h"
 #include "operations/row.h"
 
-static void add_row(const float *restrict values, int count, float *restrict sums,
-                    float *restrict valid)
+enum {
+    MOST_COMPARED_CLASSES = 32,
+    MOST_COMPARED_FACTOR = 128, /* a byte counts a cell's column, and two bytes the cell */
+};
+
+/* Sums down the columns, which vectorises. Without `valid`, no data spoils its column's sum. */
+static void sum_columns(const NadirPlane *input, NadirRect rows, float *buffer,
+                        float *restrict sums, float *restrict valid)
 {
-    for (int i = 0; i < count; i++) {
-        bool missing = nadir_is_missing(values[i]);
-        sums[i] += missing ? 0.0F : values[i];
-        valid[i] += missing ? 0.0F : 1.0F;
+    const int width = input->area.width;
+    memset(sums, 0, width * sizeof(float));
+    if (valid != NULL)
+        memset(valid, 0, width * sizeof(float));
+    for (int y = rows.y; y < nadir_rect_bottom(rows); y++) {
+        const float *restrict values = nadir_row_values(input, rows.x, y, width, buffer);
+        for (int i = 0; valid == NULL && i < width; i++)
+            sums[i] += values[i];
+        for (int i = 0; valid != NULL && i < width; i++) {
+            bool missing = nadir_is_missing(values[i]);
+            sums[i] += missing ? 0.0F : values[i];
+            valid[i] += missing ? 0.0F : 1.0F;
+        }
     }
 }
 
-/* Sums down the columns first, which vectorises, and then across each cell. */
+NADIR_INLINE void sum_whole_cells(const float *restrict columns, int count, int factor,
+                                  float *restrict cells)
+{
+    for (ptrdiff_t x = 0; x < count; x++) {
+        float sum = 0;
+        for (int i = 0; i < factor; i++)
+            sum += columns[x * factor + i];
+        cells[x] = sum;
+    }
+}
+
+/* A constant factor lets the compiler take several cells at once. */
+static void sum_cells(const float *columns, int width, int factor, float *cells)
+{
+    int count = width / factor;
+    if (factor == 2)
+        sum_whole_cells(columns, count, 2, cells);
+    else if (factor == 4)
+        sum_whole_cells(columns, count, 4, cells);
+    else if (factor == 8)
+        sum_whole_cells(columns, count, 8, cells);
+    else
+        sum_whole_cells(columns, count, factor, cells);
+    if (width % factor != 0)
+        sum_whole_cells(columns + (ptrdiff_t)count * factor, 1, width % factor, cells + count);
+}
+
+static bool has_missing(const float *values, int count)
+{
+    int missing = 0;
+    for (int i = 0; i < count; i++)
+        missing |= nadir_is_missing(values[i]);
+    return missing != 0;
+}
+
 static void reduce_mean(const NadirTask *task)
 {
     const NadirPlane *input = task->inputs;
-    int factor = *(const int *)task->settings;
-    size_t width = input->area.width;
-    float *buffer = task->scratch(task, 3 * width * sizeof(float));
+    const int factor = *(const int *)task->settings, width = input->area.width;
+    float *buffer = task->scratch(task, sizeof(float) * 3 * width);
     if (buffer == NULL)
         return;
     float *sums = buffer + width, *valid = sums + width;
 
+    bool had_gaps = false; /* then the next row is likely to have some too */
     for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
         NadirRect rows = nadir_reduction_cell(input, task->area.x, y, factor);
-        memset(sums, 0, 2 * width * sizeof(float));
-        for (int row = rows.y; row < nadir_rect_bottom(rows); row++)
-            add_row(nadir_row_values(input, rows.x, row, (int)width, buffer), (int)width, sums,
-                    valid);
-
-        float *means = nadir_plane_at(task->outputs, task->area.x, y);
-        for (int x = 0; x < task->area.width; x++) {
-            float sum = 0, count = 0;
-            for (int i = x * factor; i < nadir_min((x + 1) * factor, (int)width); i++) {
-                sum += sums[i];
-                count += valid[i];
-            }
-            means[x] = sum / count;
+        float *restrict means = nadir_plane_at(task->outputs, task->area.x, y);
+        if (!had_gaps) {
+            sum_columns(input, rows, buffer, sums, NULL);
+            had_gaps = has_missing(sums, width);
         }
+        if (had_gaps) {
+            sum_columns(input, rows, buffer, sums, valid);
+            sum_cells(valid, width, factor, buffer);
+        }
+        sum_cells(sums, width, factor, means);
+        for (int x = 0; x < task->area.width; x++)
+            means[x] /= had_gaps
+                            ? buffer[x]
+                            : (float)rows.height * (float)nadir_min(factor, width - x * factor);
     }
 }
 
@@ -68,9 +117,83 @@ static uint8_t find_mode(const NadirPlane *input, NadirRect cell, uint32_t count
     return mode;
 }
 
+typedef struct {
+    int lowest, highest;
+} Codes;
+
+static Codes find_codes(const NadirPlane *input)
+{
+    const uint8_t fill = (uint8_t)input->encoding.fill;
+    const bool has_fill = input->encoding.has_fill;
+    uint8_t lowest = UINT8_MAX, highest = 0;
+    for (int y = 0; y < input->area.height; y++) {
+        const uint8_t *row = (const uint8_t *)input->data + y * input->pitch;
+        for (int x = 0; x < input->area.width; x++) {
+            uint8_t blank = has_fill & (row[x] == fill) ? UINT8_MAX : 0;
+            uint8_t raised = row[x] | blank, lowered = row[x] & ~blank;
+            lowest = raised < lowest ? raised : lowest;
+            highest = lowered > highest ? lowered : highest;
+        }
+    }
+    return (Codes){lowest, highest};
+}
+
+/* Counts one code in each cell of a row of them. `rows` is as wide as the row. */
+static void count_code(const NadirPlane *input, NadirRect rows, int factor, uint8_t code,
+                       uint16_t counts[static NADIR_SPAN])
+{
+    uint8_t columns[NADIR_SPAN];
+    int length = nadir_divide_up(rows.width, factor) * factor;
+    memset(columns, 0, length);
+    const uint8_t *row = nadir_plane_at(input, rows.x, rows.y);
+    for (int y = 0; y < rows.height; y++, row += input->pitch)
+        for (int x = 0; x < rows.width; x++)
+            columns[x] += row[x] == code;
+    length /= 2;
+    for (ptrdiff_t i = 0; i < length; i++)
+        counts[i] = columns[2 * i] + columns[2 * i + 1];
+    for (; factor > 2; factor /= 2) {
+        uint16_t pairs[NADIR_SPAN / 4];
+        length /= 2;
+        for (ptrdiff_t i = 0; i < length; i++)
+            pairs[i] = counts[2 * i] + counts[2 * i + 1];
+        memcpy(counts, pairs, length * sizeof *pairs);
+    }
+}
+
+/* Comparing whole rows with each of a few codes is quicker than counting pixel by pixel. */
+static void compare_codes(const NadirTask *task, int factor, Codes codes)
+{
+    const NadirPlane *input = task->inputs;
+    const int width = task->area.width;
+    for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
+        NadirRect rows = nadir_reduction_cell(input, task->area.x, y, factor);
+        rows.width = input->area.width;
+        uint16_t counts[NADIR_SPAN], most[NADIR_SPAN / 2];
+        uint8_t *restrict modes = nadir_plane_at(task->outputs, task->area.x, y);
+        memset(most, 0, width * sizeof *most);
+        memset(modes, (uint8_t)input->encoding.fill, width);
+        for (int code = codes.lowest; code <= codes.highest; code++) {
+            if (input->encoding.has_fill && code == input->encoding.fill)
+                continue;
+            count_code(input, rows, factor, (uint8_t)code, counts);
+            for (int x = 0; x < width; x++) {
+                modes[x] = counts[x] > most[x] ? (uint8_t)code : modes[x];
+                most[x] = counts[x] > most[x] ? counts[x] : most[x];
+            }
+        }
+    }
+}
+
 static void reduce_mode(const NadirTask *task)
 {
     int factor = *(const int *)task->settings;
+    Codes codes = find_codes(task->inputs);
+    if (codes.highest - codes.lowest < MOST_COMPARED_CLASSES && factor <= MOST_COMPARED_FACTOR &&
+        task->area.width * factor <= NADIR_SPAN) {
+        compare_codes(task, factor, codes);
+        return;
+    }
     uint32_t counts[256] = {0};
     for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++)
         for (int x = task->area.x; x < nadir_rect_right(task->area); x++)

@@ -8,10 +8,8 @@ static NadirRect reduction_input(const NadirNode *node, int input, NadirRect are
     return nadir_rect_intersect(wanted, nadir_node_bounds(node->inputs[input].node));
 }
 
-static const NadirOperation mean = {"reduce-mean", NADIR_KEEP_ALWAYS,
-                                    .input_area = reduction_input};
-static const NadirOperation mode = {"reduce-mode", NADIR_KEEP_ALWAYS,
-                                    .input_area = reduction_input};
+static const NadirOperation mean = {"reduce-mean", .input_area = reduction_input};
+static const NadirOperation mode = {"reduce-mode", .input_area = reduction_input};
 
 const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image, int level)
 {
@@ -24,15 +22,22 @@ const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image,
     int factor = 1 << level;
     for (int i = 0; i < image->band_count; i++) {
         gboolean is_classes = image->bands[i].legend != NULL;
+        /* A linear transfer commutes with the mean, so a new gain reduces nothing again. */
+        NadirSignal input = image->signals[i];
+        NadirTransfer later = {0};
+        if (!is_classes && input.transfer.kind == NADIR_TRANSFER_LINEAR) {
+            later = input.transfer;
+            input.transfer = (NadirTransfer){0};
+        }
         NadirNode node = {.operation = is_classes ? &mode : &mean,
-                          .inputs = &image->signals[i],
+                          .inputs = &input,
                           .input_count = 1,
                           NADIR_SETTINGS(factor),
                           .encoding = is_classes ? image->signals[i].node->encoding : NADIR_VALUES,
                           .width = reduced->grid.width,
                           .height = reduced->grid.height,
                           .shrink = factor};
-        reduced->signals[i] = nadir_node_output(nadir_node_new(arena, &node), 0);
+        reduced->signals[i] = (NadirSignal){nadir_node_new(arena, &node), 0, later};
     }
     return reduced;
 }
@@ -49,7 +54,7 @@ static NadirRect picking_input(const NadirNode *node, int input, NadirRect area)
     return nadir_rect_is_empty(wanted) ? (NadirRect){0, 0, 1, 1} : wanted;
 }
 
-static const NadirOperation pick = {"pick", NADIR_KEEP_LIVE, .input_area = picking_input};
+static const NadirOperation pick = {"pick", .input_area = picking_input};
 
 NadirSignal nadir_signal_pick(NadirArena *arena, NadirSignal signal, NadirPicking picking,
                               int width, int height)

@@ -39,6 +39,16 @@ NADIR_INLINE float nadir_vector_copy_sign(float size, float sign)
     return copysignf(size, sign);
 }
 
+NADIR_INLINE float nadir_vector_floor(float value)
+{
+    return floorf(value);
+}
+
+NADIR_INLINE float nadir_vector_load(const float *from)
+{
+    return *from;
+}
+
 NADIR_INLINE bool nadir_mask_any(bool mask)
 {
     return mask;
@@ -116,15 +126,41 @@ NADIR_INLINE NadirVector nadir_vector_copy_sign(NadirVector size, NadirVector si
     return (NadirVector)((NadirMask)size | ((NadirMask)sign & INT32_MIN));
 }
 
-NADIR_INLINE bool nadir_mask_any(NadirMask mask)
+NADIR_INLINE NadirVector nadir_vector_floor(NadirVector values)
 {
 #if defined(__AVX512F__)
-    return _mm512_movepi32_mask((__m512i)mask) != 0;
+    return _mm512_floor_ps(values);
 #elif defined(__AVX2__)
-    return _mm256_movemask_ps((__m256)mask) != 0;
+    return _mm256_floor_ps(values);
 #else
-    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+    return (NadirVector){floorf(values[0]), floorf(values[1]), floorf(values[2]),
+                         floorf(values[3])};
 #endif
+}
+
+/* A bit for each lane, the first lowest. */
+NADIR_INLINE unsigned nadir_mask_bits(NadirMask mask)
+{
+#if defined(__AVX512F__)
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(__AVX2__)
+    return _mm256_movemask_ps((__m256)mask);
+#else
+    return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
+#endif
+}
+
+NADIR_INLINE bool nadir_mask_any(NadirMask mask)
+{
+    return nadir_mask_bits(mask) != 0;
+}
+
+#define NADIR_LANE_NUMBER(lane) (lane)
+
+/* first, first + 1, and so on. */
+NADIR_INLINE NadirVector nadir_vector_columns(int first)
+{
+    return (NadirVector){NADIR_EACH_LANE(NADIR_LANE_NUMBER)} + (float)first;
 }
 
 /* Loads and stores need no alignment. Unlike memcpy, they tell the compiler that only floats
@@ -136,6 +172,38 @@ NADIR_INLINE NadirVector nadir_vector_load(const float *from)
     return *(const NadirLooseVector *)from;
 }
 
+NADIR_INLINE NadirVector nadir_vector_from_bytes(const uint8_t *from)
+{
+#if defined(__AVX512F__)
+    return _mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from)));
+#elif defined(__AVX2__)
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from)));
+#else
+    return __builtin_convertvector((NadirMask){from[0], from[1], from[2], from[3]}, NadirVector);
+#endif
+}
+
+NADIR_INLINE NadirVector nadir_vector_from_words(const uint16_t *from)
+{
+#if defined(__AVX512F__)
+    return _mm512_cvtepi32_ps(_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from)));
+#elif defined(__AVX2__)
+    return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)from)));
+#else
+    return __builtin_convertvector((NadirMask){from[0], from[1], from[2], from[3]}, NadirVector);
+#endif
+}
+
+/* For a vector that is used several times. gcc would else load it again in each instruction. */
+NADIR_INLINE NadirVector nadir_vector_load_once(const float *from)
+{
+    NadirVector values = nadir_vector_load(from);
+#if defined(__AVX2__)
+    __asm__("" : "+v"(values));
+#endif
+    return values;
+}
+
 NADIR_INLINE void nadir_vector_store(float *to, NadirVector values)
 {
     *(NadirLooseVector *)to = values;
@@ -144,7 +212,6 @@ NADIR_INLINE void nadir_vector_store(float *to, NadirVector values)
 /* Reads only the first `count` lanes, which may be none or all. The rest are zero. */
 NADIR_INLINE NadirVector nadir_vector_load_first(const float *from, int count)
 {
-#define NADIR_LANE_NUMBER(lane) (lane)
     NadirMask wanted = (NadirMask){NADIR_EACH_LANE(NADIR_LANE_NUMBER)} < count;
 #if defined(__AVX512F__)
     return _mm512_maskz_loadu_ps(_mm512_movepi32_mask((__m512i)wanted), from);
@@ -165,6 +232,23 @@ NADIR_INLINE NadirVector nadir_vector_load_first(const float *from, int count)
 #define NADIR_LANE_ZIP_LOW(lane) ((lane) / 2 + (lane) % 2 * NADIR_LANES)
 #define NADIR_LANE_ZIP_HIGH(lane) (NADIR_LANE_ZIP_LOW(lane) + NADIR_LANES / 2)
 #define nadir_vector_shuffle(a, b, order) __builtin_shufflevector(a, b, NADIR_EACH_LANE(order))
+
+typedef struct {
+    NadirVector even, odd;
+} NadirVectorPhases;
+
+/* The even and the odd lanes of `a` followed by `b`. */
+NADIR_INLINE NadirVectorPhases nadir_vector_unzip(NadirVector a, NadirVector b)
+{
+#if defined(__AVX2__) && !defined(__AVX512F__) /* where gcc takes the slow way across halves */
+    NadirVector low = _mm256_permute2f128_ps(a, b, 0x20), high = _mm256_permute2f128_ps(a, b, 0x31);
+    return (NadirVectorPhases){_mm256_shuffle_ps(low, high, 0x88),
+                               _mm256_shuffle_ps(low, high, 0xdd)};
+#else
+    return (NadirVectorPhases){nadir_vector_shuffle(a, b, NADIR_LANE_EVEN),
+                               nadir_vector_shuffle(a, b, NADIR_LANE_ODD)};
+#endif
+}
 
 NADIR_INLINE int nadir_whole_vectors(int floats)
 {

@@ -36,13 +36,16 @@ const NadirParameter *nadir_module_parameter(const NadirModule *module, int inde
 
 int nadir_module_find_parameter(const NadirModule *module, const char *name, GError **error)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
     const NadirParameter *parameter;
-    for (int i = 0; (parameter = nadir_module_parameter(module, i)) != NULL; i++) {
-        if (g_str_equal(parameter->name, name))
-            return i;
+    int index = 0;
+    for (const NadirParameter *const *list = module->parameters; *list != NULL; list++)
+        for (parameter = *list; parameter->name != NULL; parameter++, index++)
+            if (g_str_equal(parameter->name, name))
+                return index;
+
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int i = 0; (parameter = nadir_module_parameter(module, i)) != NULL; i++)
         g_string_append_printf(names, "%s--%s", i > 0 ? ", " : "", parameter->name);
-    }
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                 _("There is no parameter --%s. The parameters are %s."), name, names->str);
     return -1;

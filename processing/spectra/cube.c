@@ -110,7 +110,7 @@ static float saturation_level(const NadirBuild *build, NadirSignal signal)
 
 static const NadirCube *connect_bands(const NadirBuild *build, NadirCube *cube)
 {
-    static const NadirOperation energy = {.name = "cube-energy", .keep = NADIR_KEEP_ALWAYS};
+    static const NadirOperation energy = {.name = "cube-energy"};
     g_autofree float *levels = g_new(float, cube->band_count);
     cube->signals = nadir_arena_alloc(build->arena, NadirSignal, cube->band_count + 1);
     for (int i = 0; i < cube->band_count; i++) {

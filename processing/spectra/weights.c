@@ -35,7 +35,7 @@ const NadirNode *nadir_weigh_node(NadirArena *arena, const NadirCube *cube,
                                   const NadirNode *weights, int output_count,
                                   NadirEncoding encoding, int step)
 {
-    static const NadirOperation operation = {.name = "weigh", .keep = NADIR_KEEP_LIVE};
+    static const NadirOperation operation = {.name = "weigh"};
     return nadir_node_new(arena, &(NadirNode){.operation = &operation,
                                               .inputs = cube->signals,
                                               .input_count = cube->band_count,

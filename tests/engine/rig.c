@@ -186,7 +186,7 @@ NadirSignal rig_source(Rig *rig, int seed, int width, int height)
 
 NadirSignal rig_cross(Rig *rig, NadirSignal input, int reach)
 {
-    static const NadirOperation cross = {"cross", NADIR_KEEP_LIVE};
+    static const NadirOperation cross = {"cross"};
     return add_node(rig, (NadirNode){&cross, &input, 1, NADIR_SETTINGS(reach), .halo = reach});
 }
 

@@ -85,7 +85,7 @@ static void test_latest_wins(void)
     g_auto(Rig) rig = rig_start(2, MEMORY, 0);
     NadirLive *live = start_live(&rig);
     rig_state.on_read = wait_at_gate;
-    request(live, GATED_SEED, (NadirPass){.after_pause = TRUE});
+    request(live, GATED_SEED, (NadirPass){.follows_preview = TRUE});
     sem_wait(&at_gate);
     for (int seed = 1; seed <= 3; seed++)
         request(live, seed, (NadirPass){0});

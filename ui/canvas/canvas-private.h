@@ -18,6 +18,7 @@ struct _NadirCanvas {
     NadirPoint pointer;
     gboolean has_pointer, uses_keys;
 
+    gboolean has_marks; /* of the steps */
     NadirTool tool;
     GArray *outline; /* the NadirVertex of a region that is being drawn */
     enum {

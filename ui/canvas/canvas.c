@@ -201,6 +201,31 @@ static void follow_presenter(NadirCanvas *self)
         gtk_gl_area_queue_render(GTK_GL_AREA(self));
 }
 
+/* A redraw is dear where OpenGL runs in software, and most steps have no marks. */
+static void follow_insights(NadirCanvas *self)
+{
+    gboolean had_marks = self->has_marks;
+    self->has_marks = FALSE;
+    for (int i = 0; i <= NADIR_MAX_STEPS; i++) {
+        const NadirExplanation *explanation = nadir_insights_get(self->workspace->insights, i);
+        self->has_marks |= explanation != NULL && explanation->insight.mark_count > 0;
+    }
+    if (had_marks || self->has_marks)
+        gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+void nadir_canvas_prepare_display(GdkDisplay *display)
+{
+    g_autoptr(GdkGLContext) context =
+        g_getenv("GSK_RENDERER") == NULL ? gdk_display_create_gl_context(display, NULL) : NULL;
+    if (context == NULL || !gdk_gl_context_realize(context, NULL))
+        return;
+    gdk_gl_context_make_current(context);
+    if (nadir_opengl_is_software())
+        g_object_set_data(G_OBJECT(display), "gsk-renderer", "cairo");
+    gdk_gl_context_clear_current();
+}
+
 NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
 {
     /* GtkGLArea takes a recycled texture for each redraw, so every one must render. */
@@ -210,7 +235,7 @@ NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
     gtk_widget_add_css_class(GTK_WIDGET(self), "canvas");
     nadir_connect(workspace->document, "changed", follow_document, self);
     nadir_connect(workspace->presenter, "changed", follow_presenter, self);
-    nadir_connect(workspace->insights, "changed", gtk_widget_queue_draw, self);
+    nadir_connect(workspace->insights, "changed", follow_insights, self);
     nadir_connect(workspace->survey, "changed", gtk_widget_queue_draw, self);
     return self;
 }

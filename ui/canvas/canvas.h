@@ -14,6 +14,10 @@ typedef enum {
 
 G_DECLARE_FINAL_TYPE(NadirCanvas, nadir_canvas, NADIR, CANVAS, GtkGLArea)
 
+/* Call it before the first window. Where OpenGL runs in software, GTK would paint the whole window
+ * with it at every change, on the cores that the picture needs. It then gets cairo instead. */
+void nadir_canvas_prepare_display(GdkDisplay *display);
+
 NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace);
 
 /* Why the picture is missing or incomplete, or NULL. */

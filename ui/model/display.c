@@ -123,10 +123,12 @@ static gboolean start_measuring(gpointer data)
     int level = 0;
     while ((gint64)(area.width >> level) * (area.height >> level) > MOST_SAMPLES)
         level++;
-    while (nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, level) == NULL)
+    while (level > 0 && nadir_frame_preview(frame, NADIR_LAYER_IMAGERY, level) == NULL)
         level--;
 
-    Measuring measuring = {self->subject, nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, level),
+    Measuring measuring = {self->subject,
+                           level > 0 ? nadir_frame_preview(frame, NADIR_LAYER_IMAGERY, level)
+                                     : nadir_frame_layer(frame, NADIR_LAYER_IMAGERY),
                            nadir_rect_between(area.x >> level, area.y >> level,
                                               nadir_level_size(nadir_rect_right(area), level),
                                               nadir_level_size(nadir_rect_bottom(area), level)),
@@ -150,7 +152,7 @@ static guint64 hash_text(guint64 seed, const char *text)
 /* The bands' names and quantities, and whatever no slider sets in the steps that made them. */
 static guint64 find_subject(NadirFrame *frame)
 {
-    const NadirImage *imagery = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, 0);
+    const NadirImage *imagery = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY);
     guint64 subject = 0;
     for (int i = 0; i < imagery->band_count; i++)
         subject =
@@ -179,8 +181,8 @@ static gboolean classes_hide_imagery(NadirDisplay *self, const NadirLegend *lege
 static gboolean repaint(NadirDisplay *self)
 {
     NadirFrame *frame = nadir_document_frame(self->document);
-    const NadirImage *classes = nadir_frame_layer(frame, NADIR_LAYER_CLASSES, 0);
-    gboolean has_imagery = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, 0) != NULL;
+    const NadirImage *classes = nadir_frame_layer(frame, NADIR_LAYER_CLASSES);
+    gboolean has_imagery = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY) != NULL;
     g_clear_pointer(&self->classes, g_atomic_rc_box_release);
     if (classes != NULL) {
         self->classes = g_atomic_rc_box_new0(NadirPaint);
@@ -285,7 +287,7 @@ void nadir_display_set_visible(NadirDisplay *display, NadirRect area)
 double nadir_display_opacity(NadirDisplay *display)
 {
     NadirFrame *frame = nadir_document_frame(display->document);
-    return nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, 0) != NULL
+    return nadir_frame_layer(frame, NADIR_LAYER_IMAGERY) != NULL
                ? display->options.opacities[frame->view]
                : 1;
 }

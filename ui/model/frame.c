@@ -144,9 +144,9 @@ static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
                         nadir_step_copy(frame->result->steps->pdata[frame->bands->steps->len]));
     }
     if (is_class_map(frame->result->output))
-        frame->layers[NADIR_LAYER_CLASSES][0] = frame->result;
+        frame->layers[NADIR_LAYER_CLASSES] = frame->result;
     if (imagery != NULL && !is_class_map(imagery->output))
-        frame->layers[NADIR_LAYER_IMAGERY][0] = imagery;
+        frame->layers[NADIR_LAYER_IMAGERY] = imagery;
 }
 
 NadirFrame *nadir_frame_new(NadirSetup *setup)
@@ -196,15 +196,21 @@ static const NadirPlan *plan_original(const NadirFrame *frame)
     return fits ? select_shown(frame, plan) : NULL;
 }
 
-const NadirImage *nadir_frame_layer(NadirFrame *frame, NadirLayer layer, int level)
+const NadirImage *nadir_frame_layer(NadirFrame *frame, NadirLayer layer)
 {
-    const NadirPlan **plans = frame->layers[layer];
-    if (layer == NADIR_LAYER_ORIGINAL && plans[0] == NULL &&
-        frame->layers[NADIR_LAYER_IMAGERY][0] != NULL)
-        plans[0] = plan_original(frame);
-    if (plans[level] == NULL && plans[0] != NULL)
-        plans[level] = nadir_plan_new_preview(plans[0], level, NULL);
-    return plans[level] != NULL ? plans[level]->output : NULL;
+    const NadirPlan **plan = &frame->layers[layer];
+    if (layer == NADIR_LAYER_ORIGINAL && *plan == NULL &&
+        frame->layers[NADIR_LAYER_IMAGERY] != NULL)
+        *plan = plan_original(frame);
+    return *plan != NULL ? (*plan)->output : NULL;
+}
+
+const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirLayer layer, int level)
+{
+    const NadirPlan **plan = &frame->previews[layer][level];
+    if (*plan == NULL && nadir_frame_layer(frame, layer) != NULL)
+        *plan = nadir_plan_new_preview(frame->layers[layer], level, NULL);
+    return *plan != NULL ? (*plan)->output : NULL;
 }
 
 const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position)

@@ -33,7 +33,7 @@ typedef struct {
     NadirBandChoice shown;      /* of `bands`, as imagery */
 
     /* Private */
-    const NadirPlan *layers[NADIR_LAYER_COUNT][NADIR_LEVEL_COUNT];
+    const NadirPlan *layers[NADIR_LAYER_COUNT], *previews[NADIR_LAYER_COUNT][NADIR_LEVEL_COUNT];
 } NadirFrame;
 
 /* Takes `setup`. Drop the frame's arena to free it. */
@@ -42,9 +42,9 @@ NadirFrame *nadir_frame_new(NadirSetup *setup);
 /* Why the scene cannot give a view, or NULL if it can. */
 char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);
 
-/* A layer at full resolution, or above level 0 as a preview. NULL if the frame has no such layer.
- */
-const NadirImage *nadir_frame_layer(NadirFrame *frame, NadirLayer layer, int level);
+/* These give NULL if the frame has no such layer. */
+const NadirImage *nadir_frame_layer(NadirFrame *frame, NadirLayer layer);
+const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirLayer layer, int level);
 
 /* Whether the view is of an index or the like, and not of the scene's own bands. */
 static inline gboolean nadir_frame_is_derived(const NadirFrame *frame)

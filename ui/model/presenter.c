@@ -28,7 +28,7 @@ struct _NadirPresenter {
     guint64 requested;
 
     gboolean is_dragging, is_timing, is_instant;
-    gboolean has_new_colours;
+    guint64 colours; /* a hash of how the tiles were last to be drawn */
     NadirPresence presence;
     char *error;
 };
@@ -83,14 +83,14 @@ static guint64 choose_labels(NadirPresenter *self, NadirFrame *frame)
     for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++) {
         NadirTileLabel *label = &self->labels[layer];
         NadirPaint *paint = nadir_display_paint(self->display, layer);
-        const NadirImage *image = paint != NULL ? nadir_frame_layer(frame, layer, 0) : NULL;
+        const NadirImage *image = paint != NULL ? nadir_frame_layer(frame, layer) : NULL;
         self->is_wanted[layer] = image != NULL;
         label->level = level;
         if (image != NULL) {
             g_clear_pointer(&label->paint, g_atomic_rc_box_release);
             *label = (NadirTileLabel){layer, level, nadir_image_key(image),
                                       .paint = g_atomic_rc_box_acquire(paint)};
-        } else if (layer != NADIR_LAYER_IMAGERY || nadir_frame_layer(frame, layer, 0) == NULL) {
+        } else if (layer != NADIR_LAYER_IMAGERY || nadir_frame_layer(frame, layer) == NULL) {
             forget_layer(self, layer);
         }
         key = nadir_hash(key, image != NULL ? label->content : 0);
@@ -101,29 +101,34 @@ static guint64 choose_labels(NadirPresenter *self, NadirFrame *frame)
 static const NadirImage *drawable(NadirArena *arena, const NadirImage *image, NadirLayer layer,
                                   int reduction)
 {
-    NadirImage *copy = nadir_image_copy(arena, image);
-    for (int i = 0; layer != NADIR_LAYER_CLASSES && i < copy->band_count; i++) {
-        copy->bands[i].legend = NULL;
-        if (reduction == 0)
-            copy->signals[i] = nadir_signal_resolve(arena, copy->signals[i], 0);
-    }
-    return nadir_image_reduce(arena, copy, reduction);
+    if (layer == NADIR_LAYER_CLASSES)
+        return nadir_image_reduce(arena, image, reduction);
+    NadirImage *values = nadir_image_copy(arena, image);
+    for (int i = 0; i < values->band_count; i++)
+        values->bands[i].legend = NULL;
+    values = nadir_image_copy(arena, nadir_image_reduce(arena, values, reduction));
+    for (int i = 0; i < values->band_count; i++)
+        values->signals[i] = nadir_signal_resolve(arena, values->signals[i], 0);
+    return values;
 }
 
 static void add_pass(NadirPresenter *self, NadirArena *arena, NadirTileLabel wanted,
-                     gboolean after_pause, GArray *passes)
+                     gboolean follows_preview, GArray *passes)
 {
-    const NadirImage *image = nadir_frame_layer(nadir_document_frame(self->document), wanted.layer,
-                                                wanted.is_preview ? wanted.level : 0);
-    if (image == NULL)
+    NadirFrame *frame = nadir_document_frame(self->document);
+    const NadirImage *exact = nadir_frame_layer(frame, wanted.layer);
+    const NadirImage *image =
+        wanted.is_preview ? nadir_frame_preview(frame, wanted.layer, wanted.level) : exact;
+    if (image == NULL || (wanted.is_preview && nadir_image_key(image) == wanted.content))
         return;
     nadir_arena_keep(arena, g_atomic_rc_box_acquire(wanted.paint), g_atomic_rc_box_release);
     NadirPass pass = {
         .image = drawable(arena, image, wanted.layer, wanted.is_preview ? 0 : wanted.level),
         .is_preview = wanted.is_preview,
-        .after_pause = after_pause,
+        .follows_preview = follows_preview,
         .stay_on_device = self->presence.uses_interop,
-        .label = nadir_arena_copy(arena, &(Label){wanted, self->epoch}, sizeof(Label))};
+        .label = nadir_arena_copy(arena, &(Label){wanted, self->epoch}, sizeof(Label)),
+        .stands_in_for = wanted.is_preview && wanted.level == 0 ? exact : NULL};
     pass.tiles =
         nadir_tile_store_list_missing(self->store, &self->viewport, &wanted, &pass.tile_count);
     if (pass.tile_count > 0)
@@ -136,13 +141,17 @@ static void request(NadirPresenter *self, NadirFrame *frame)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
     GArray *passes = g_array_new(FALSE, FALSE, sizeof(NadirPass));
-    gboolean previews = self->labels[0].level > 0 && !(self->is_dragging && self->is_instant);
+    gboolean has_device = nadir_engine_device(nadir_document_engine(self->document)) != NULL;
+    gboolean previews =
+        self->labels[0].level > 0 ? !(self->is_dragging && self->is_instant) : !has_device;
     for (int is_preview = previews; is_preview >= 0; is_preview--) {
+        gboolean follows_preview =
+            passes->len > 0 || (!is_preview && previews && self->labels[0].level > 0);
         for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++) {
             NadirTileLabel wanted = self->labels[layer];
             wanted.is_preview = is_preview;
             if (self->is_wanted[layer])
-                add_pass(self, arena, wanted, previews && !is_preview, passes);
+                add_pass(self, arena, wanted, follows_preview, passes);
         }
     }
     self->is_timing = self->is_dragging && self->labels[0].level > 0;
@@ -170,8 +179,7 @@ static void take_news(NadirPresenter *self)
         self->is_instant = news.exact_milliseconds < instant_milliseconds;
     for (int i = 0; i < 2; i++)
         self->presence.last_tile_at[i] = MAX(self->presence.last_tile_at[i], news.last_tile_at[i]);
-    self->presence.looks_different = news.tiles->len > 0 || self->has_new_colours;
-    self->has_new_colours = FALSE;
+    self->presence.looks_different = news.tiles->len > 0;
     self->presence.is_busy = news.is_busy;
     self->presence.progress = news.progress;
 }
@@ -188,6 +196,20 @@ static gboolean has_all(NadirPresenter *self, gboolean previews_count)
     return missing == 0;
 }
 
+static guint64 hash_colours(NadirPresenter *self)
+{
+    NadirDisplayOptions options = nadir_display_options(self->display);
+    guint64 key = nadir_hash_bytes(self->epoch, options.opacities, sizeof options.opacities);
+    key = nadir_hash_bytes(key, &options.divider, sizeof options.divider);
+    key = nadir_hash(nadir_hash(key, options.swipes), options.shows_original);
+    key = nadir_hash(key, options.hides_marks);
+    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++) {
+        const NadirTileLabel *label = nadir_presenter_label(self, layer);
+        key = label != NULL ? nadir_hash_bytes(key, label->paint, sizeof *label->paint) : ~key;
+    }
+    return key;
+}
+
 static gboolean update(GSource *alarm, GSourceFunc unused, gpointer data)
 {
     NadirPresenter *self = data;
@@ -202,12 +224,18 @@ static gboolean update(GSource *alarm, GSourceFunc unused, gpointer data)
     NadirFrame *frame = nadir_document_frame(self->document);
     if (frame != NULL && self->viewport.width > 0) {
         guint64 key = choose_labels(self, frame);
-        if (key != self->requested)
+        gboolean is_new = key != self->requested;
+        if (is_new)
             request(self, frame);
         self->requested = key;
         nadir_tile_store_trim(self->store, &self->viewport);
         self->presence.is_complete = has_all(self, TRUE);
         self->presence.is_exact = has_all(self, FALSE);
+        guint64 colours = hash_colours(self);
+        /* Tiles of this picture may be in the store already, under others that were drawn. */
+        self->presence.looks_different |=
+            colours != self->colours || (is_new && self->presence.is_complete);
+        self->colours = colours;
     }
     self->presence.error = nadir_display_error(self->display) != NULL
                                ? nadir_display_error(self->display)
@@ -220,12 +248,6 @@ static gboolean update(GSource *alarm, GSourceFunc unused, gpointer data)
 static void wake(gpointer self)
 {
     g_source_set_ready_time(((NadirPresenter *)self)->alarm, 0);
-}
-
-static void follow_display(NadirPresenter *self)
-{
-    self->has_new_colours = TRUE;
-    wake(self);
 }
 
 static void follow_document(NadirPresenter *self, NadirChange change)
@@ -255,7 +277,7 @@ NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *displ
     g_source_attach(self->alarm, NULL);
     self->live = nadir_live_new(nadir_document_engine(document), wake, self);
     nadir_connect(document, "changed", follow_document, self);
-    nadir_connect(display, "changed", follow_display, self);
+    nadir_connect(display, "changed", wake, self);
     return self;
 }
 

@@ -28,9 +28,9 @@ static void follow_lists(NadirDisplayPanel *self)
     NadirDisplayOptions options = nadir_display_options(self->display);
     options.stretches_view = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->area)) == 1;
     NadirLook look = *nadir_display_look(self->display);
+    look.manual = nadir_look_tone(&look);
     look.method = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->method));
     look.map = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->map));
-    look.manual = nadir_display_paint(self->display, NADIR_LAYER_IMAGERY)->stretch;
     nadir_display_set_look(self->display, &look);
     nadir_display_set_options(self->display, options);
 }
@@ -89,10 +89,10 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
         maps[map] = nadir_colour_map_title(map);
     self->controls = nadir_pack_column(column, 4, "card padded");
     /* xgettext:no-c-format */
-    self->method = add_list(self, _("Stretch"),
-                            (const char *const[]){_("2 to 98 %"), _("Minimum to maximum"),
-                                                  _("2 standard deviations"), _("Equalised"),
-                                                  _("By hand"), NULL});
+    self->method = add_list(
+        self, _("Stretch"),
+        (const char *const[]){_("Automatic"), _("2 to 98 %"), _("Minimum to maximum"),
+                              _("2 standard deviations"), _("Equalised"), _("By hand"), NULL});
     self->area = add_list(self, _("Extent"),
                           (const char *const[]){_("Whole scene"), _("Current view"), NULL});
     self->map = add_list(self, _("Colours"), maps);

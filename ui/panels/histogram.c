@@ -38,9 +38,9 @@ static gboolean set_limit(NadirHistogram *self, int end, double value)
     if (paint_of(self) == NULL || !isfinite((float)value) || (float)value == limit(self, !end))
         return FALSE;
     NadirLook look = *nadir_display_look(self->workspace->display);
+    look.manual = nadir_look_tone(&look);
     look.method = NADIR_STRETCH_MANUAL;
-    look.manual = paint_of(self)->stretch;
-    (end == 0 ? look.manual.low : look.manual.high)[self->channel] = (float)value;
+    (end == 0 ? look.manual.stretch.low : look.manual.stretch.high)[self->channel] = (float)value;
     nadir_display_set_look(self->workspace->display, &look);
     return TRUE;
 }
@@ -92,7 +92,7 @@ static void refresh(NadirHistogram *self)
     if (!gtk_widget_get_visible(GTK_WIDGET(self)))
         return;
     const NadirImage *imagery =
-        nadir_frame_layer(nadir_workspace_frame(self->workspace), NADIR_LAYER_IMAGERY, 0);
+        nadir_frame_layer(nadir_workspace_frame(self->workspace), NADIR_LAYER_IMAGERY);
     g_autofree char *title = nadir_band_title(&imagery->bands[self->channel]);
     nadir_show_text(self->title, title);
     for (int end = 0; end < 2; end++)

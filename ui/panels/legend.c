@@ -48,7 +48,7 @@ static void nadir_legend_view_init(NadirLegendView *self)
 
 static const NadirImage *layer_of(NadirLegendView *self, NadirLayer layer)
 {
-    return nadir_frame_layer(nadir_workspace_frame(self->workspace), layer, 0);
+    return nadir_frame_layer(nadir_workspace_frame(self->workspace), layer);
 }
 
 static gboolean count(gpointer job, NadirRun *run, GError **error)

@@ -76,7 +76,7 @@ static void read_out(NadirStatusBar *self)
         return;
     }
     const NadirImage *image = frame->bands->output,
-                     *shown = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, 0);
+                     *shown = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "x %d  y %d", pixel.x, pixel.y);
     if (image->grid.has_transform)
@@ -84,7 +84,7 @@ static void read_out(NadirStatusBar *self)
     nadir_show_text(self->position, text->str);
     nadir_probe_start(self->probing, frame,
                       image->band_count > MOST_LISTED_BANDS && shown != NULL ? shown : image,
-                      nadir_frame_layer(frame, NADIR_LAYER_CLASSES, 0), &pixel, 1);
+                      nadir_frame_layer(frame, NADIR_LAYER_CLASSES), &pixel, 1);
 }
 
 static gboolean show_progress(gpointer data)

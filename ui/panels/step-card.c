@@ -16,6 +16,7 @@ struct _NadirStepCard {
     /* For each parameter. A row is NULL until it is first seen, since a card may have sixty. A
      * section is NULL for a parameter outside any. */
     GPtrArray *rows, *sections;
+    guint resuming; /* the source that makes the next row */
 };
 
 G_DEFINE_FINAL_TYPE(NadirStepCard, nadir_step_card, GTK_TYPE_BOX)
@@ -48,6 +49,7 @@ static void rearrange(GtkWidget *card, const char *action, GVariant *unused)
 
 static void finalize(GObject *object)
 {
+    g_clear_handle_id(&NADIR_STEP_CARD(object)->resuming, g_source_remove);
     g_ptr_array_unref(NADIR_STEP_CARD(object)->rows);
     g_ptr_array_unref(NADIR_STEP_CARD(object)->sections);
     G_OBJECT_CLASS(nadir_step_card_parent_class)->finalize(object);
@@ -94,28 +96,40 @@ static void add_row(NadirStepCard *self, guint index)
         self->rows->pdata[index], before);
 }
 
-static gboolean uses(NadirStepCard *self, guint index)
+static void refresh_rows(NadirStepCard *self);
+
+static gboolean resume_rows(gpointer card)
 {
-    return nadir_step_uses(outcome_of(self)->step,
-                           nadir_module_parameter(self->module, (int)index));
+    NADIR_STEP_CARD(card)->resuming = 0;
+    if (nadir_step_card_fits(card))
+        refresh_rows(card);
+    return G_SOURCE_REMOVE;
 }
 
+/* A row takes a millisecond or two to make, so each turn of the main loop makes one. These turns
+ * come before the next frame. */
 static void refresh_rows(NadirStepCard *self)
 {
+    g_autoptr(GHashTable) used_sections = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < self->rows->len; i++) {
         GtkExpander *section = self->sections->pdata[i];
-        if (self->rows->pdata[i] == NULL && uses(self, i) && gtk_widget_get_visible(self->body) &&
-            (section == NULL || gtk_expander_get_expanded(section)))
+        gboolean is_used =
+            nadir_step_uses(outcome_of(self)->step, nadir_module_parameter(self->module, (int)i));
+        if (is_used)
+            g_hash_table_add(used_sections, section);
+        if (self->rows->pdata[i] == NULL && is_used && self->resuming == 0 &&
+            gtk_widget_get_visible(self->body) &&
+            (section == NULL || gtk_expander_get_expanded(section))) {
             add_row(self, i);
+            self->resuming = g_idle_add_full(G_PRIORITY_HIGH_IDLE, resume_rows, self, NULL);
+        }
         if (self->rows->pdata[i] != NULL)
             nadir_parameter_row_refresh(self->rows->pdata[i]);
-
-        gboolean is_used = FALSE;
-        for (guint j = 0; section != NULL && !is_used && j < self->rows->len; j++)
-            is_used = self->sections->pdata[j] == section && uses(self, j);
-        if (section != NULL)
-            gtk_widget_set_visible(GTK_WIDGET(section), is_used);
     }
+    for (guint i = 0; i < self->sections->len; i++)
+        if (self->sections->pdata[i] != NULL)
+            gtk_widget_set_visible(self->sections->pdata[i],
+                                   g_hash_table_contains(used_sections, self->sections->pdata[i]));
 }
 
 static void set_open(NadirStepCard *self, gboolean is_open)

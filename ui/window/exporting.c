@@ -58,9 +58,9 @@ static const NadirImage *paint_picture(NadirWindow *self, NadirArena *arena)
     if (nadir_display_progress(display) >= 0 || (imagery == NULL && classes == NULL))
         return NULL;
     return nadir_picture_new(
-        arena, imagery != NULL ? nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, 0) : NULL, imagery,
-        nadir_frame_layer(frame, NADIR_LAYER_CLASSES, 0),
-        classes != NULL ? &classes->palette : NULL, nadir_display_opacity(display));
+        arena, imagery != NULL ? nadir_frame_layer(frame, NADIR_LAYER_IMAGERY) : NULL, imagery,
+        nadir_frame_layer(frame, NADIR_LAYER_CLASSES), classes != NULL ? &classes->palette : NULL,
+        nadir_display_opacity(display));
 }
 
 static void choose_area(NadirWindow *self, const char *choice, Exporting *exporting)

@@ -37,7 +37,7 @@ static gboolean try_pixels(NadirScene *scene, NadirRun *run, GError **error)
     int level = 0;
     while (MAX(scene->image->grid.width, scene->image->grid.height) >> level > MOST_TRIAL_SIDE)
         level++;
-    const NadirImage *image = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY, level);
+    const NadirImage *image = nadir_frame_preview(frame, NADIR_LAYER_IMAGERY, level);
     image = image != NULL ? image : nadir_scene_image(scene, arena, level);
     run->cpu_only = TRUE;
     g_autofree float *values = nadir_read_values(run, image->signals, MIN(image->band_count, 3),

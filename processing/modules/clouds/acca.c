@@ -227,7 +227,7 @@ static const NadirNode *build_verdict(const NadirBuild *build, NadirSignal keys)
 
 static NadirSignal build_keys(const NadirBuild *build, const NadirSignal *inputs)
 {
-    static const NadirOperation operation = {"clouds-acca-keys", NADIR_KEEP_ALWAYS};
+    static const NadirOperation operation = {"clouds-acca-keys"};
     NadirAccaPassOne limits = {
         .red = nadir_build_limit(build, "acca-red"),
         .dark_red = nadir_build_limit(build, "acca-dark-red"),
@@ -246,8 +246,7 @@ static NadirSignal build_keys(const NadirBuild *build, const NadirSignal *inputs
                       .inputs = inputs,
                       .input_count = NADIR_LAND_BANDS,
                       NADIR_SETTINGS(limits),
-                      .encoding = NADIR_KEYS,
-                      .retention = NADIR_KEY_RETENTION};
+                      .encoding = NADIR_KEYS};
     return nadir_build_node(build, node);
 }
 

@@ -71,7 +71,7 @@ static void count_keys(const NadirTask *task)
 {
     const int key_count = *(const int *)task->settings;
     const NadirRect area = task->area;
-    uint32_t *counts = task->partials;
+    uint64_t *counts = task->counters;
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
         const uint16_t *keys = nadir_plane_at(task->inputs, area.x, y);
         for (int i = 0; i < area.width; i++)

@@ -212,8 +212,7 @@ static const NadirNode *build_pass(const NadirBuild *build, const NadirOperation
                                                            .input_count = NADIR_FMASK_BANDS,
                                                            .analysis = first,
                                                            NADIR_SETTINGS(*limits),
-                                                           .encoding = NADIR_KEYS,
-                                                           .retention = NADIR_KEY_RETENTION});
+                                                           .encoding = NADIR_KEYS});
     SurveyLimits shares = {nadir_build_number(build, "fmask-percentile"),
                            nadir_build_number(build, "fmask-least-clear")};
     NadirNode analysis = {.operation = &operations[1],
@@ -229,7 +228,7 @@ gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, Nad
 {
     static const NadirOperation first_pass[] = {
         {"clouds-fmask-survey"}, {"clouds-fmask-temperatures", .analyse = survey_scene}};
-    static const NadirOperation second_pass[] = {{"clouds-fmask-keys", NADIR_KEEP_ALWAYS},
+    static const NadirOperation second_pass[] = {{"clouds-fmask-keys"},
                                                  {"clouds-fmask-levels", .analyse = find_levels}};
     static const NadirOperation cores = {"clouds-fmask-cores"}, codes = {"clouds-fmask-codes"};
 

@@ -1,31 +1,11 @@
 #include "modules/clouds/keys.h"
 
-/* A partial is a whole histogram, so a large scene takes large blocks. */
-static const double large_scene_pixels = 16e6;
-
-typedef struct {
-    int key_count;
-    guint64 *counts;
-} Total;
-
-static void merge(void *total, const void *partial)
-{
-    const Total sums = *(const Total *)total;
-    for (int key = 0; key < sums.key_count; key++)
-        sums.counts[key] += ((const uint32_t *)partial)[key];
-}
-
 guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, GError **error)
 {
-    gboolean is_large = (double)node->width * node->height > large_scene_pixels;
-    NadirReduction reduction = {.kernel = "clouds-count-keys",
-                                .settings = &key_count,
-                                .partial_size = key_count * sizeof(uint32_t),
-                                .block_size = is_large ? 4 * NADIR_TILE : NADIR_TILE,
-                                .merge = merge};
     g_autofree guint64 *counts = g_new0(guint64, key_count);
-    Total total = {key_count, counts};
-    if (!nadir_reduce(run, node, &reduction, nadir_node_bounds(node), &total, error))
+    NadirReduction reduction = {"clouds-count-keys", &key_count, .counters = counts,
+                                .counter_count = key_count};
+    if (!nadir_reduce(run, node, &reduction, nadir_node_bounds(node), NULL, error))
         return NULL;
     return g_steal_pointer(&counts);
 }

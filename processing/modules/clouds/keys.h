@@ -6,11 +6,6 @@
 
 #define NADIR_KEYS ((NadirEncoding){NADIR_UINT16, 0, 0})
 
-/* Keys spare the bands another pass, so they should outlast them in the cache. */
-enum {
-    NADIR_KEY_RETENTION = 3
-};
-
 /* For an operation's `analyse`: how often the node's input holds each key below `key_count`. Free
  * the counts with g_free. */
 guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, GError **error);

@@ -65,6 +65,13 @@ static GBytes *fit_points(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new_take(registration, size);
 }
 
+/* Other thresholds often leave the map as it is, though not the rest of the registration. */
+static GBytes *take_warp(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const Registration *registration = nadir_run_result_of(run, node->analysis);
+    return g_bytes_new(&registration->warp, sizeof registration->warp);
+}
+
 static gboolean read_fitting(const NadirBuild *build, const NadirGrid *frame,
                              const NadirGrid *other, Fitting *fitting, GError **error)
 {
@@ -170,9 +177,11 @@ static const NadirImage *build_coregister(NadirBuild *build, const NadirImage *i
     for (int i = 0; i < output->band_count; i++) {
         if (detail->fits[i] == NULL)
             continue;
+        static const NadirOperation taking = {"coregister-warp", .analyse = take_warp};
+        NadirNode warp = {.operation = &taking, .analysis = detail->fits[i]};
         NadirWarpRequest request = {.area = nadir_grid_bounds(&input->grid),
                                     .map = detail->fitting.predicted,
-                                    .analysis = detail->fits[i],
+                                    .analysis = nadir_build_node(build, warp).node,
                                     .method = nadir_build_choice(build, "resample"),
                                     .is_classes = output->bands[i].legend != NULL};
         output->signals[i] = nadir_build_warp(build, output->signals[i], request);

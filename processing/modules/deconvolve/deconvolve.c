@@ -192,7 +192,7 @@ static const Kernel *choose_kernel(const NadirBuild *build, GError **error)
 static const NadirImage *build_deconvolve(NadirBuild *build, const NadirImage *input,
                                           GError **error)
 {
-    static const NadirOperation operation = {"convolve", NADIR_KEEP_LIVE};
+    static const NadirOperation operation = {"convolve", .takes_quilts = TRUE};
     const Kernel *kernel = build->detail = choose_kernel(build, error);
     if (kernel == NULL)
         return NULL;

@@ -8,91 +8,73 @@ enum {
     WIDE_BIN_SHIFT = 18, /* the bins hold every float, with 32 to an octave */
     /* With more details than this, the median is interpolated in its wide bin and a pass saved. */
     FEW_DETAILS = 1 << 20,
+    SAMPLE_SIDE = 2 * NADIR_TILE,
+    SAMPLES_ACROSS = 2,
+    FEWEST_SAMPLED_PIXELS = 1 << 23,
 };
 
 /* The median of the size of a standard normal variable. */
 static const double normal_median = 0.6744897501960817;
 
 typedef struct {
-    int peak_offset, fine_count;
-} Settings;
-
-typedef struct {
+    NadirSurveyBlock sums;
     NadirSurvey survey;
-    double counts[NADIR_SURVEY_LEVELS], squares[NADIR_SURVEY_LEVELS][NADIR_DETAILS];
-    guint64 histogram[NADIR_SURVEY_BINS];
+    guint64 histogram[NADIR_SURVEY_BINS + 1];
 } Totals;
 
 static void merge_block(void *total, const void *partial)
 {
-    Totals *totals = total;
-    const NadirSurveyBlock *block = partial;
-    for (int level = 0; level < NADIR_SURVEY_LEVELS; level++) {
-        totals->counts[level] += block->counts[level];
-        for (int i = 0; i < NADIR_DETAILS; i++)
-            totals->squares[level][i] += block->squares[level][i];
-    }
-    if (totals->survey.has_histogram)
-        for (int bin = 0; bin < NADIR_SURVEY_BINS; bin++)
-            totals->histogram[bin] += block->histogram[bin];
+    NadirSurveyBlock *sums = total;
+    for (int level = 0; level < NADIR_SURVEY_LEVELS; level++)
+        for (int i = 0; i < NADIR_SUBBANDS; i++)
+            sums->squares[level][i] += ((const NadirSurveyBlock *)partial)->squares[level][i];
 }
 
-/* How an input of a survey lies under its blocks. */
-typedef struct {
-    int steps; /* levels finer than the blocks */
-    int is_samples, peak_offset;
-} Loan;
-
-static NadirRect lent_area(const NadirNode *node, int input, NadirRect area)
+static NadirRect surveyed_samples(const NadirNode *node, int input, NadirRect block)
 {
-    const Loan *loan = node->settings;
-    area = nadir_survey_area(area, loan->steps, G_MAXINT, G_MAXINT);
-    if (!loan->is_samples)
-        return nadir_rect_intersect(area, nadir_node_bounds(node->inputs[0].node));
-    return (NadirRect){2 * area.x + loan->peak_offset, 2 * area.y + loan->peak_offset,
-                       2 * area.width, 2 * area.height};
+    int taps = ((const NadirWavelet *)node->settings)->taps;
+    return nadir_wavelet_samples(nadir_survey_area(block, input, node->width, node->height, taps),
+                                 taps);
 }
 
-static NadirSignal lend(NadirArena *arena, NadirSignal signal, Loan loan, const NadirNode *grid)
+/* One of the squares of an estimate. They lie well inside the scene, whose corners are empty. */
+static NadirRect find_sample(const NadirNode *node, int index)
 {
-    static const NadirOperation operation = {"survey-input", .input_area = lent_area,
-                                             .lends_input = TRUE};
-    NadirNode node = {
-        &operation, &signal, 1, NADIR_SETTINGS(loan), .width = grid->width, .height = grid->height};
-    return nadir_node_output(nadir_node_new(arena, &node), 0);
+    int x = node->width / (SAMPLES_ACROSS + 1) * (1 + index % SAMPLES_ACROSS);
+    int y = node->height / (SAMPLES_ACROSS + 1) * (1 + index / SAMPLES_ACROSS);
+    return nadir_rect_intersect(nadir_node_bounds(node), (NadirRect){x / SAMPLE_SIDE * SAMPLE_SIDE,
+                                                                     y / SAMPLE_SIDE * SAMPLE_SIDE,
+                                                                     SAMPLE_SIDE, SAMPLE_SIDE});
 }
 
-/* Surveys levels from `first` on, in one pass. The approximation that they leave is computed on
- * the way, so that the next survey finds it in the cache. */
-static Totals *new_totals(const NadirNode *node, NadirRun *run, int first, NadirSurvey survey,
-                          GError **error)
+/* Surveys `count` levels from `first` on, in one pass. */
+static Totals *new_totals(const NadirNode *node, NadirRun *run, int first, int count,
+                          NadirSurvey survey, GError **error)
 {
-    const NadirLevel *levels = (const NadirLevel *)node->inputs;
-    int end = first + survey.levels;
-    const NadirNode *grid = levels[end - 1].details[0].node;
-    survey.peak_offset = ((const Settings *)node->settings)->peak_offset;
-
+    static const NadirOperation operation = {"wavelet-survey", surveyed_samples,
+                                             .takes_quilts = TRUE};
+    survey.wavelet = *(const NadirWavelet *)node->settings;
+    survey.peak = nadir_wavelet_peak(&survey.wavelet);
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    NadirSignal inputs[1 + NADIR_SURVEY_LEVELS * NADIR_LEVEL_SIGNALS];
-    int count = 0;
-    inputs[count++] = end * NADIR_LEVEL_SIGNALS < node->input_count ? levels[end].samples
-                                                                    : levels[end - 1].details[0];
-    for (int level = end - 1; level >= first; level--) {
-        int steps = end - 1 - level;
-        inputs[count++] =
-            lend(arena, levels[level].samples, (Loan){steps, TRUE, survey.peak_offset}, grid);
-        for (int i = 0; i < NADIR_DETAILS; i++)
-            inputs[count++] = lend(arena, levels[level].details[i], (Loan){steps}, grid);
-    }
+    const NadirNode *reader =
+        nadir_node_new(arena, &(NadirNode){&operation, node->inputs + first, count,
+                                           NADIR_SETTINGS(survey.wavelet), .step = node->step});
 
-    NadirNode reader = {node->operation, inputs, count, .step = node->step};
-    NadirReduction reduction = {"wavelet-survey", &survey, nadir_survey_partial_size(&survey),
-                                NADIR_COARSE_TILE >> survey.levels, merge_block};
     g_autofree Totals *totals = g_new0(Totals, 1);
     totals->survey = survey;
-    if (!nadir_reduce(run, nadir_node_new(arena, &reader), &reduction, nadir_node_bounds(grid),
-                      totals, error))
-        return NULL;
+    NadirReduction reduction = {.kernel = operation.name,
+                                .settings = &survey,
+                                .partial_size = sizeof(NadirSurveyBlock),
+                                .block_size = NADIR_SURVEY_BLOCK,
+                                .merge = merge_block,
+                                .counters = totals->histogram,
+                                .counter_count = survey.has_histogram ? NADIR_SURVEY_BINS + 1 : 0};
+    gboolean is_estimate = node->operation->is_estimate;
+    for (int i = 0; i < (is_estimate ? SAMPLES_ACROSS * SAMPLES_ACROSS : 1); i++) {
+        NadirRect area = is_estimate ? find_sample(reader, i) : nadir_node_bounds(reader);
+        if (!nadir_reduce(run, reader, &reduction, area, &totals->sums, error))
+            return NULL;
+    }
     return g_steal_pointer(&totals);
 }
 
@@ -119,17 +101,17 @@ static gboolean find_median(const NadirNode *node, NadirRun *run, const Totals *
     guint64 count = 0;
     for (int bin = 0; bin < NADIR_SURVEY_BINS; bin++)
         count += wide->histogram[bin];
-    if (count == 0 || count > FEW_DETAILS) {
+    if (count == 0 || count > FEW_DETAILS || node->operation->is_estimate) {
         *median = count > 0 ? find_size(wide, count / 2) : 0;
         return TRUE;
     }
 
     guint64 lower = (count - 1) / 2, upper = count / 2;
     guint32 first = find_bin(wide, &lower), last = find_bin(wide, &upper);
-    NadirSurvey survey = {1, .has_histogram = TRUE, .first_bits = first << WIDE_BIN_SHIFT};
+    NadirSurvey survey = {.has_histogram = TRUE, .first_bits = first << WIDE_BIN_SHIFT};
     while ((last + 1 - first) << WIDE_BIN_SHIFT > (guint32)NADIR_SURVEY_BINS << survey.bin_shift)
         survey.bin_shift++;
-    g_autofree Totals *narrow = new_totals(node, run, 0, survey, error);
+    g_autofree Totals *narrow = new_totals(node, run, 0, 1, survey, error);
     if (narrow == NULL)
         return FALSE;
     *median = (find_size(narrow, lower) + find_size(narrow, lower + 1 - count % 2)) / 2;
@@ -147,12 +129,14 @@ static float choose_threshold(double noise, double mean_square)
 
 static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
 {
-    int count = node->input_count / NADIR_LEVEL_SIGNALS;
+    /* The coarser levels reach over the whole scene. An estimate leaves them as they are. */
+    int levels = node->operation->is_estimate ? MIN(node->input_count, NADIR_SURVEY_LEVELS)
+                                              : node->input_count;
     NadirBayesShrink result = {0};
-    NadirSurvey survey = {MIN(count, ((const Settings *)node->settings)->fine_count),
-                          .has_histogram = TRUE, .bin_shift = WIDE_BIN_SHIFT};
-    for (int first = 0; first < count; first += survey.levels, survey = (NadirSurvey){1}) {
-        g_autofree Totals *totals = new_totals(node, run, first, survey, error);
+    for (int first = 0; first < levels; first += NADIR_SURVEY_LEVELS) {
+        int count = MIN(levels - first, NADIR_SURVEY_LEVELS);
+        NadirSurvey survey = {.has_histogram = first == 0, .bin_shift = WIDE_BIN_SHIFT};
+        g_autofree Totals *totals = new_totals(node, run, first, count, survey, error);
         if (totals == NULL)
             return NULL;
         if (first == 0) {
@@ -160,22 +144,26 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
                 return NULL;
             result.noise /= normal_median;
         }
-        for (int level = 0; level < survey.levels; level++)
+        for (int level = 0; level < count; level++) {
+            const double *squares = totals->sums.squares[level];
+            double taken = squares[NADIR_APPROXIMATION];
             for (int i = 0; i < NADIR_DETAILS; i++)
                 result.thresholds[first + level][i] =
-                    choose_threshold(totals->counts[level] > 0 ? result.noise : 0,
-                                     totals->squares[level][i] / totals->counts[level]);
+                    choose_threshold(taken > 0 ? result.noise : 0, squares[1 + i] / taken);
+        }
     }
     return g_bytes_new(&result, sizeof result);
 }
 
-const NadirNode *nadir_bayes_shrink_new(const NadirBuild *build, NadirWavelet wavelet,
-                                        const NadirLevel *levels, int count)
+const NadirNode *nadir_bayes_shrink_new(const NadirBuild *build, const NadirLevels *levels)
 {
-    static const NadirOperation operation = {"bayes-shrink", .analyse = analyse};
-    Settings settings = {nadir_wavelet_peak(&wavelet) + 2 - wavelet.taps,
-                         nadir_levels_count_fine(levels->samples.node, wavelet.taps)};
-    NadirNode node = {&operation, (const NadirSignal *)levels, count * NADIR_LEVEL_SIGNALS,
-                      NADIR_SETTINGS(settings)};
+    static const NadirOperation exact = {"bayes-shrink", .analyse = analyse};
+    static const NadirOperation estimate = {"bayes-shrink-estimate", .analyse = analyse,
+                                            .is_estimate = TRUE};
+    const NadirNode *band = levels->samples->node;
+    gboolean samples =
+        build->exact != NULL && (gint64)band->width * band->height >= FEWEST_SAMPLED_PIXELS;
+    NadirNode node = {samples ? &estimate : &exact, levels->samples, levels->count,
+                      NADIR_SETTINGS(levels->wavelet)};
     return nadir_build_node(build, node).node;
 }

@@ -3,6 +3,6 @@
 
 #include "modules/denoise/levels.h"
 
-/* An analysis whose result is a NadirBayesShrink. */
-const NadirNode *nadir_bayes_shrink_new(const NadirBuild *build, NadirWavelet wavelet,
-                                        const NadirLevel *levels, int count);
+/* An analysis whose result is a NadirBayesShrink. For a preview, a large scene's comes from a few
+ * squares of it. */
+const NadirNode *nadir_bayes_shrink_new(const NadirBuild *build, const NadirLevels *levels);

@@ -48,7 +48,7 @@ static int choose_levels(const NadirBuild *build, const NadirGrid *grid, int tap
     /* A preview has lost the finest levels, and BayesShrink leaves the others almost as they are.
      */
     if (build->exact != NULL)
-        return isnan(nadir_build_number(build, "threshold"))
+        return isnan(nadir_build_number(build, "threshold")) && build->level > 0
                    ? 0
                    : MAX(((const Denoising *)build->exact->detail)->levels - build->level, 0);
 
@@ -71,9 +71,9 @@ static const NadirImage *build_denoise(NadirBuild *build, const NadirImage *inpu
 
     /* A preview's details are those of a coarser level, divided by its reduction. */
     double threshold = ldexp(nadir_build_number(build, "threshold"), -build->level);
-    NadirMerge settings = {nadir_wavelet(nadir_build_choice(build, "wavelet")),
-                           .is_hard = nadir_build_choice(build, "mode") == 1,
-                           .threshold = isnan(threshold) ? 0 : (float)threshold};
+    NadirShrinkage settings = {nadir_wavelet(nadir_build_choice(build, "wavelet")),
+                               .is_hard = nadir_build_choice(build, "mode") == 1,
+                               .threshold = isnan(threshold) ? 0 : (float)threshold};
     int count = choose_levels(build, &input->grid, settings.wavelet.taps);
     const NadirNode **analyses =
         nadir_arena_alloc(build->arena, const NadirNode *, input->band_count);
@@ -83,12 +83,11 @@ static const NadirImage *build_denoise(NadirBuild *build, const NadirImage *inpu
     for (int i = 0; count > 0 && i < input->band_count; i++) {
         if (!nadir_filter_takes(input, i))
             continue;
-        NadirLevel levels[NADIR_MOST_LEVELS];
-        nadir_levels_decompose(build, input->signals[i], settings.wavelet, isnan(threshold), levels,
-                               count);
-        analyses[i] = nadir_bayes_shrink_new(build, settings.wavelet, levels, count);
-        output->signals[i] = nadir_levels_shrink(build, levels, count, settings,
-                                                 isnan(threshold) ? analyses[i] : NULL);
+        NadirLevels levels =
+            nadir_levels_decompose(build, input->signals[i], settings.wavelet, count);
+        analyses[i] = nadir_bayes_shrink_new(build, &levels);
+        output->signals[i] =
+            nadir_levels_shrink(build, &levels, settings, isnan(threshold) ? analyses[i] : NULL);
     }
     return output;
 }

@@ -1,68 +1,85 @@
+#include "filters/analyser.h"
+#include "filters/patch.h"
 #include "modules/denoise/survey-maths.h"
-#include "operations/row.h"
 
-enum {
-    WIDEST = NADIR_SPAN / 2 /* no block has longer rows of coefficients */
-};
+/* Each is a row. The sums run down the columns. */
+typedef struct {
+    float *details[NADIR_DETAILS], *peaks;
+    float *sums[NADIR_SUBBANDS];
+} Rows;
 
-/* Copies the details that count, and zeros for the others. Squares are summed by column. */
-static void add_details(const float *restrict details, const float *restrict peaks, int count,
-                        float *restrict taken, double *restrict squares)
+/* Leaves the sizes in place of the details. */
+static void add_row(const NadirAnalyser *analyser, int peak, int count, Rows rows)
 {
-    for (int i = 0; i < count; i++) {
-        taken[i] = nadir_survey_take(details[i], peaks[i]);
-        squares[i] += (double)taken[i] * taken[i];
+    const float *upper = analyser->window[peak] + peak, *lower = analyser->window[peak + 1] + peak;
+    for (ptrdiff_t x = 0; x < count; x += NADIR_LANES) {
+        NadirVector left = nadir_vector_load(upper + 2 * x) + nadir_vector_load(lower + 2 * x);
+        NadirVector right = nadir_vector_load(upper + 2 * x + NADIR_LANES) +
+                            nadir_vector_load(lower + 2 * x + NADIR_LANES);
+        NadirVectorPhases columns = nadir_vector_unzip(left, right);
+        NadirVector peaks = columns.even + columns.odd;
+        nadir_vector_store(rows.peaks + x, peaks);
+        NadirVector taken =
+            nadir_vector_select(nadir_find_gaps(peaks), nadir_vector_of(0), nadir_vector_of(1));
+        nadir_vector_store(rows.sums[0] + x, nadir_vector_load(rows.sums[0] + x) + taken);
+        NADIR_UNROLL
+        for (int i = 0; i < NADIR_DETAILS; i++) {
+            NadirVector size = nadir_survey_size(nadir_vector_load(rows.details[i] + x), peaks);
+            float *sums = rows.sums[1 + i] + x;
+            nadir_vector_store(sums, nadir_vector_fma(size, size, nadir_vector_load(sums)));
+            nadir_vector_store(rows.details[i] + x, size);
+        }
     }
 }
 
-static void add_to_histogram(const NadirSurvey *survey, const float *details, const float *peaks,
-                             int count, uint32_t *histogram)
+static void add_to_histogram(const NadirSurvey *survey, const float *restrict sizes,
+                             const float *restrict peaks, int count, uint64_t *restrict histogram)
 {
-    uint32_t bins[WIDEST];
+    uint32_t bins[NADIR_SURVEY_BLOCK / 2 + NADIR_MOST_TAPS];
+    const uint32_t first_bits = survey->first_bits;
+    const int bin_shift = survey->bin_shift;
     for (int i = 0; i < count; i++)
-        bins[i] = nadir_survey_bin(survey, details[i], peaks[i]);
+        bins[i] = nadir_survey_bin(first_bits, bin_shift, sizes[i], peaks[i]);
+#pragma GCC unroll 4
     for (int i = 0; i < count; i++)
-        if (bins[i] < NADIR_SURVEY_BINS)
-            histogram[bins[i]]++;
+        histogram[bins[i]]++;
 }
 
 static void survey_level(const NadirTask *task, int level)
 {
-    const NadirSurvey survey = *(const NadirSurvey *)task->settings;
-    NadirSurveyBlock *partial = task->partials;
-    const NadirPlane *samples = nadir_survey_inputs(task, level);
-    const NadirPlane *details = samples + 1;
-    NadirRect area = nadir_survey_area(task->area, survey.levels - 1 - level, details->grid_width,
-                                       details->grid_height);
+    const NadirSurvey *survey = task->settings;
+    const NadirPlane *samples = &task->inputs[level];
+    NadirRect area = nadir_survey_area(task->area, level, task->inputs->grid_width,
+                                       task->inputs->grid_height, survey->wavelet.taps);
+    if (nadir_area_is_empty(samples, samples->area))
+        return;
+    ptrdiff_t pitch = nadir_whole_vectors(area.width);
+    size_t size = sizeof(float) * 2 * NADIR_SUBBANDS * pitch;
+    float *memory = task->scratch(task, size);
+    NadirAnalyser analyser;
+    if (memory == NULL || !nadir_analyser_start(&analyser, task, samples, &survey->wavelet, area))
+        return;
+    memset(memory, 0, size);
+    Rows rows = {{memory, memory + pitch, memory + 2 * pitch}, memory + 3 * pitch};
+    for (int i = 0; i < NADIR_SUBBANDS; i++)
+        rows.sums[i] = memory + (NADIR_SUBBANDS + i) * pitch;
 
-    float buffers[2][NADIR_SPAN], peaks[WIDEST], taken[WIDEST], counts[WIDEST] = {0};
-    double squares[NADIR_DETAILS][WIDEST] = {0};
-    for (int y = area.y; area.width > 0 && y < nadir_rect_bottom(area); y++) {
-        const float *rows[2];
-        for (int i = 0; i < 2; i++)
-            rows[i] = nadir_row_values(samples, 2 * area.x + survey.peak_offset,
-                                       2 * y + survey.peak_offset + i, 2 * area.width, buffers[i]);
-        for (ptrdiff_t x = 0; x < area.width; x++) {
-            peaks[x] =
-                (rows[0][2 * x] + rows[1][2 * x]) + (rows[0][2 * x + 1] + rows[1][2 * x + 1]);
-            counts[x] += nadir_is_gap(peaks[x]) ? 0.0F : 1.0F;
-        }
-        for (int i = 0; i < NADIR_DETAILS; i++)
-            add_details(nadir_plane_at(&details[i], area.x, y), peaks, area.width, taken,
-                        squares[i]);
-        if (level == 0 && survey.has_histogram)
-            add_to_histogram(&survey, taken, peaks, area.width, partial->histogram);
+    for (int y = 0; y < area.height; y++) {
+        nadir_analyser_detail(&analyser, rows.details);
+        add_row(&analyser, survey->peak, area.width, rows);
+        if (level == 0 && survey->has_histogram)
+            add_to_histogram(survey, rows.details[NADIR_DETAILS - 1], rows.peaks, area.width,
+                             task->counters);
     }
-    for (int x = 0; x < area.width; x++) {
-        partial->counts[level] += counts[x];
-        for (int i = 0; i < NADIR_DETAILS; i++)
-            partial->squares[level][i] += squares[i][x];
-    }
+    NadirSurveyBlock *partial = task->partials;
+    for (int i = 0; i < NADIR_SUBBANDS; i++)
+        for (int x = 0; x < area.width; x++)
+            partial->squares[level][i] += rows.sums[i][x];
 }
 
 static void survey(const NadirTask *task)
 {
-    for (int level = 0; level < ((const NadirSurvey *)task->settings)->levels; level++)
+    for (int level = 0; level < task->input_count; level++)
         survey_level(task, level);
 }
 

@@ -4,61 +4,59 @@
 #include "modules/denoise/denoise-maths.h"
 
 enum {
-    NADIR_SURVEY_LEVELS = 3,
-    NADIR_SURVEY_BINS = 8192,
+    NADIR_SURVEY_LEVELS = 4,
+    NADIR_SURVEY_BLOCK = 256,
+    NADIR_SURVEY_BINS = 8192, /* and one more counter, for what lies in none */
 };
 
-/* The last inputs of a survey are its levels, the coarsest first: for each the samples that it was
- * split from, and then its details. Its blocks lie on the coarsest level. */
+/* The inputs of a survey are the samples of consecutive levels, and its blocks lie on the first. */
 typedef struct {
-    int levels;
-    /* Coefficient k counts if the 2 × 2 samples from 2k + this on, where its wavelet peaks, are
-     * data. */
-    int peak_offset;
+    NadirWavelet wavelet;
+    /* Coefficient k counts if the 2 × 2 samples from this place in its window on, where its
+     * wavelet peaks, are data. */
+    int peak;
 
-    /* Bins of the size of the finest level's diagonal details, which follow the bits of a float. */
+    /* The counters are bins of the size of the first level's diagonal details, which follow the
+     * bits of a float. */
     int has_histogram;
     uint32_t first_bits;
     int bin_shift;
 } NadirSurvey;
 
-/* A partial ends before `histogram` unless the survey has one. */
+/* For each level, the number of coefficients in place of the approximation's squares. */
 typedef struct {
-    double counts[NADIR_SURVEY_LEVELS]; /* the finest level first */
-    double squares[NADIR_SURVEY_LEVELS][NADIR_DETAILS];
-    uint32_t histogram[NADIR_SURVEY_BINS];
+    double squares[NADIR_SURVEY_LEVELS][NADIR_SUBBANDS];
 } NadirSurveyBlock;
 
-NADIR_INLINE size_t nadir_survey_partial_size(const NadirSurvey *survey)
+/* The coefficients of input `level` that belong to a block of the first, which has that size. Each
+ * level is a little longer than half of the one before, and the last blocks take the rest. */
+NADIR_INLINE NadirRect nadir_survey_area(NadirRect block, int level, int width, int height,
+                                         int taps)
 {
-    return survey->has_histogram ? sizeof(NadirSurveyBlock) : offsetof(NadirSurveyBlock, histogram);
+    int right = nadir_rect_right(block), bottom = nadir_rect_bottom(block);
+    bool is_last_across = right == width, is_last_down = bottom == height;
+    for (int i = 0; i <= level; i++) {
+        right = is_last_across ? nadir_wavelet_length(right, taps) : right / 2;
+        bottom = is_last_down ? nadir_wavelet_length(bottom, taps) : bottom / 2;
+    }
+    return nadir_rect_between(block.x >> (level + 1), block.y >> (level + 1), right, bottom);
 }
 
-/* The samples and details of a level, counted from the finest. */
-static inline const NadirPlane *nadir_survey_inputs(const NadirTask *task, int level)
+/* The size of a detail that counts, and else 0. `peak` is the sum of those four samples. The limit
+ * lets floats sum the squares of a block's column. */
+NADIR_INLINE NadirVector nadir_survey_size(NadirVector detail, NadirVector peak)
 {
-    return &task->inputs[task->input_count - (level + 1) * NADIR_SUBBANDS];
-}
-
-/* `peak` is the sum of those four samples. */
-NADIR_INLINE float nadir_survey_take(float detail, float peak)
-{
-    return !nadir_is_gap(peak) & !nadir_is_gap(detail) ? detail : 0.0F;
-}
-
-/* The coefficients of a level of that size which belong to a block of the one `steps` coarser. */
-NADIR_INLINE NadirRect nadir_survey_area(NadirRect block, int steps, int width, int height)
-{
-    return nadir_rect_between(block.x << steps, block.y << steps,
-                              nadir_min(nadir_rect_right(block) << steps, width),
-                              nadir_min(nadir_rect_bottom(block) << steps, height));
+    const float limit = 1e18F;
+    NadirVector size = nadir_vector_abs(detail);
+    NadirVector held = nadir_vector_select(size < limit, size, nadir_vector_of(limit));
+    return nadir_vector_select(nadir_find_gaps(peak + detail), nadir_vector_of(0), held);
 }
 
 /* NADIR_SURVEY_BINS for a detail that is in no bin. One that is zero but for rounding comes from a
  * saturated or filled area, and says nothing about noise. */
-NADIR_INLINE uint32_t nadir_survey_bin(const NadirSurvey *survey, float detail, float peak)
+NADIR_INLINE uint32_t nadir_survey_bin(uint32_t first_bits, int bin_shift, float size, float peak)
 {
-    uint32_t bin = (nadir_float_to_bits(fabsf(detail)) - survey->first_bits) >> survey->bin_shift;
-    bool is_noise = fabsf(detail) > 2 * FLT_EPSILON * fabsf(peak);
+    uint32_t bin = (nadir_float_to_bits(size) - first_bits) >> bin_shift;
+    bool is_noise = size > 2 * FLT_EPSILON * fabsf(peak);
     return is_noise & (bin < NADIR_SURVEY_BINS) ? bin : (uint32_t)NADIR_SURVEY_BINS;
 }

@@ -21,7 +21,7 @@ static const int removals[] = {CLOUDS, CLOUDS | 1 << NADIR_SHADOW, ~(1 << NADIR_
 
 static const NadirImage *build_mask(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"mask-kept", NADIR_KEEP_ALWAYS};
+    static const NadirOperation operation = {"mask-kept"};
     const NadirImage *clouds =
         nadir_build_clouds(build, input, nadir_build_choice(build, "method"), error);
     if (clouds == NULL)

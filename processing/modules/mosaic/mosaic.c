@@ -65,8 +65,7 @@ static NadirRect find_place(const NadirBuild *build, const Detail *detail, int p
 static NadirSignal build_band(const NadirBuild *build, const Detail *detail,
                               const NadirImage *output, int band)
 {
-    static const NadirOperation blend = {"mosaic-blend", NADIR_KEEP_LIVE,
-                                         .exact_area = blend_input};
+    static const NadirOperation blend = {"mosaic-blend", .exact_area = blend_input};
     const int count = detail->layout->piece_count;
     const gboolean is_classes = output->bands[band].legend != NULL;
     size_t size = sizeof(NadirBlending) + count * sizeof(NadirRect);

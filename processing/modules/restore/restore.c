@@ -117,7 +117,7 @@ static NadirStencil scale_stencil(const double stencil[3], double factor, double
 
 static const NadirImage *build_restore(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"restore", NADIR_KEEP_LIVE};
+    static const NadirOperation operation = {"restore", .takes_quilts = TRUE};
     Filter *filter = nadir_arena_alloc(build->arena, Filter, 1);
     if (!design_filter(build, filter, error))
         return NULL;

@@ -107,7 +107,7 @@ static NadirTerrainLimits read_limits(const NadirBuild *build)
  * takes its halo from one plane and not from every band. */
 static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inputs, int count)
 {
-    static const NadirOperation operation = {"terrain"}, kept = {"terrain", NADIR_KEEP_ALWAYS};
+    static const NadirOperation operation = {"terrain"};
     NadirTerrainLimits limits = read_limits(build);
     NadirNode node = {.operation = &operation,
                       .inputs = inputs,
@@ -120,10 +120,7 @@ static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inp
     if (smoothing == NADIR_SMOOTH_NONE || build->level > 0)
         return nadir_build_node(build, node);
 
-    NadirNode first = node;
-    first.operation = &kept;
-    first.retention = 1; /* a byte a pixel, which holds the work of every earlier step */
-    NadirSignal rough = nadir_build_node(build, first);
+    NadirSignal rough = nadir_build_node(build, node);
     limits.smoothing = smoothing;
     node.halo = 1;
     NadirNode second = node;

@@ -1,0 +1,16 @@
+/* Files without a name in the temporary folder, which vanish however the program ends. Any number
+ * of threads may read and write one. */
+#pragma once
+
+#include <glib.h>
+
+/* A descriptor, or -1. */
+int nadir_temporary_open(GError **error);
+
+gboolean nadir_temporary_write(int descriptor, gint64 offset, const void *bytes, size_t size,
+                               GError **error);
+gboolean nadir_temporary_read(int descriptor, gint64 offset, void *bytes, size_t size,
+                              GError **error);
+
+/* Gives FALSE, with an error made from errno. */
+gboolean nadir_temporary_fail(GError **error);

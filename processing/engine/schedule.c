@@ -1,0 +1,288 @@
+#include "engine/schedule.h"
+
+#include "core/grid.h"
+#include "engine/analysis.h"
+
+enum {
+    LEAST_SIDE = NADIR_TILE / 2, /* of the pieces that kernels are quick on */
+    CONDENSING = 3,              /* bytes of input for each of output */
+    MOST_SPILLED_BLOCK_BYTES = 8 << 20,
+    UNKNOWN_MARGIN = 8, /* of an input whose area an analysis decides */
+};
+
+/* How many times over a node may be computed before it is kept: in memory, and on disk. */
+static const double tolerance_in_memory = 1.5, tolerance_on_disk = 4;
+/* Nanoseconds a byte. Anything cheaper is computed as quickly as it is fetched. */
+static const double least_worth = 0.25;
+
+/* How the pass asks for a node. */
+typedef struct {
+    double side, margin; /* of a piece, and what halos add to that */
+    double times;        /* that each pixel is asked for, halos aside */
+    gboolean has_new_reader;
+} Use;
+
+typedef struct {
+    NadirSlot slot; /* first, for nadir_schedule_find */
+    NadirAccount account;
+    Use use;
+} Entry;
+
+struct NadirSchedule {
+    NadirBackend *backend;
+    GPtrArray *entries;  /* each after its inputs */
+    GHashTable *by_node; /* variants are there under both nodes */
+};
+
+typedef struct {
+    NadirSchedule *schedule;
+    const NadirRun *run;
+    const NadirDemand *demand;
+    gboolean is_cramped; /* what lies under halos does not fit in memory */
+    double allowance;    /* bytes left for the inputs of changing steps */
+    double memory_bytes, disk_bytes;
+} Planner;
+
+static Entry *enter(NadirSchedule *schedule, NadirRun *run, const NadirNode *node)
+{
+    Entry *entry = g_hash_table_lookup(schedule->by_node, node);
+    if (entry != NULL)
+        return entry;
+    if (node->on_cpu != NULL && schedule->backend->device == NULL) {
+        entry = enter(schedule, run, node->on_cpu);
+    } else {
+        for (int i = 0; i < node->input_count; i++)
+            enter(schedule, run, node->inputs[i].node);
+        entry = g_new0(Entry, 1);
+        entry->slot.node = node;
+        entry->slot.key = nadir_run_key(run, node);
+        entry->account = nadir_ledger_look_up(schedule->backend->ledger, entry->slot.key);
+        g_ptr_array_add(schedule->entries, entry);
+    }
+    g_hash_table_insert(schedule->by_node, (gpointer)node, entry);
+    return entry;
+}
+
+static double count_pixels(const NadirNode *node)
+{
+    return (double)node->width * node->height;
+}
+
+static double pixel_bytes(const NadirNode *node)
+{
+    return (double)node->output_count * nadir_sample_size(node->encoding.type);
+}
+
+static gboolean condenses(const NadirNode *node)
+{
+    double read = 0;
+    for (int i = 0; i < node->input_count; i++)
+        read += count_pixels(node->inputs[i].node) *
+                nadir_sample_size(node->inputs[i].node->encoding.type);
+    return node->shrink > 1 || read >= CONDENSING * count_pixels(node) * pixel_bytes(node);
+}
+
+/* A run to a file often needs a node twice, for an analysis and the export, but seldom thrice. */
+static gboolean is_worn(const Planner *planner, const Entry *entry)
+{
+    double passes = planner->run->is_live ? planner->demand->share / 2 : 1.9;
+    return entry->account.pixels >= passes * count_pixels(entry->slot.node);
+}
+
+static gboolean awaits_changes(Planner *planner, const Entry *entry)
+{
+    const NadirNode *node = entry->slot.node;
+    const NadirAccount *account = &entry->account;
+    gboolean is_on_device = planner->schedule->backend->device != NULL;
+    gboolean is_dear =
+        is_on_device || account->nanoseconds >= least_worth * account->pixels * pixel_bytes(node);
+    gboolean is_frontier = entry->use.has_new_reader && is_worn(planner, entry) && is_dear;
+    /* A GPU writes every plane to memory anyway. */
+    gboolean is_free = is_on_device && planner->demand->strip_rows == planner->demand->scene_rows;
+    gboolean stays = planner->run->is_live && (is_free || account->store == NADIR_STORE_IN_MEMORY);
+    double bytes =
+        (is_on_device ? 1 : planner->demand->share) * count_pixels(node) * pixel_bytes(node);
+    if (bytes > planner->allowance || !(is_frontier || stays))
+        return FALSE;
+    planner->allowance -= bytes;
+    return TRUE;
+}
+
+/* The bytes that must stay at hand while the pass moves down the scene. */
+static double count_working_bytes(const Planner *planner, const Entry *entry)
+{
+    const NadirNode *node = entry->slot.node;
+    int rows = MAX(node->block_height, (int)entry->use.side);
+    double pixels = entry->use.margin > 0 ? 3.0 * rows * node->width
+                                          : (double)planner->run->engine->thread_count * rows *
+                                                MIN(node->block_width, node->width);
+    return MIN(pixels, count_pixels(node)) * pixel_bytes(node);
+}
+
+/* Bands that come together, but are wanted apart, would push each other out of the cache. */
+static NadirStore store_together(Planner *planner, const Entry *entry)
+{
+    const NadirNode *node = entry->slot.node;
+    double room = (double)planner->schedule->backend->budget / 2;
+    double bytes = count_pixels(node) * pixel_bytes(node);
+    gboolean is_taken_apart =
+        4 * entry->use.times <= node->output_count && entry->account.pixels >= count_pixels(node);
+    gboolean is_wide = pixel_bytes(node) * NADIR_TILE * NADIR_TILE > MOST_SPILLED_BLOCK_BYTES / 4.0;
+    gboolean is_crowded = is_wide && count_working_bytes(planner, entry) > room;
+    if (planner->schedule->backend->device != NULL || bytes <= room ||
+        !(is_taken_apart || is_crowded || entry->account.store == NADIR_STORE_ON_DISK))
+        return NADIR_STORE_IN_MEMORY;
+    planner->disk_bytes += bytes;
+    return NADIR_STORE_ON_DISK;
+}
+
+static NadirStore choose_store(Planner *planner, Entry *entry)
+{
+    const NadirNode *node = entry->slot.node;
+    const Use *use = &entry->use;
+    if (node->output_count > 1)
+        return store_together(planner, entry);
+    gboolean may_recur =
+        planner->run->is_live || planner->demand->is_analysis || use->times > 1 || use->margin > 0;
+    if (node->operation->read != NULL || (condenses(node) && may_recur) ||
+        awaits_changes(planner, entry))
+        return NADIR_STORE_IN_MEMORY;
+
+    entry->slot.is_passing = TRUE;
+    if (planner->schedule->backend->device == NULL && use->side < LEAST_SIDE)
+        return NADIR_STORE_IN_MEMORY;
+    double repeats = use->times * pow(1 + use->margin / use->side, 2);
+    if (!planner->is_cramped || use->margin == 0)
+        return repeats > tolerance_in_memory ? NADIR_STORE_IN_MEMORY : NADIR_STORE_NOWHERE;
+    if (repeats <= tolerance_on_disk)
+        return NADIR_STORE_NOWHERE;
+    planner->disk_bytes += 3 * count_working_bytes(planner, entry);
+    return NADIR_STORE_ON_DISK;
+}
+
+static int count_strip_rows(const NadirDemand *demand, const NadirNode *node)
+{
+    gint64 rows = (gint64)demand->strip_rows * node->height;
+    return (int)MIN((rows + demand->scene_rows - 1) / demand->scene_rows, node->height);
+}
+
+static void choose_blocks(const Planner *planner, NadirSlot *slot)
+{
+    const NadirNode *node = slot->node;
+    slot->block_width = node->block_width;
+    slot->block_height = node->block_height;
+    if (planner->schedule->backend->device != NULL) {
+        gboolean is_whole = node->operation->read != NULL && planner->demand->has_whole_sources;
+        slot->block_width = node->width;
+        slot->block_height = is_whole ? node->height : count_strip_rows(planner->demand, node);
+    } else if (slot->store == NADIR_STORE_ON_DISK && node->row_step > 0) {
+        double row_bytes = MIN(node->block_width, node->width) * pixel_bytes(node);
+        int steps = (int)(MOST_SPILLED_BLOCK_BYTES / row_bytes / node->row_step);
+        slot->block_height = MIN(node->row_step << ilogb(MAX(steps, 1)), node->block_height);
+    }
+}
+
+/* The piece in which the back end computes a node, if nothing else decides. */
+static double natural_side(const Planner *planner, const NadirSlot *slot)
+{
+    if (planner->schedule->backend->device == NULL)
+        return MIN(slot->node->block_height, NADIR_TILE);
+    int rows = count_strip_rows(planner->demand, slot->node);
+    return rows < slot->node->height ? rows : NADIR_MAX_SIDE;
+}
+
+static void ask(Entry *entry, Use use)
+{
+    Use *all = &entry->use;
+    all->side = all->times > 0 ? MIN(all->side, use.side) : use.side;
+    all->margin = MAX(all->margin, use.margin);
+    all->times += use.times;
+    all->has_new_reader = all->has_new_reader || use.has_new_reader;
+}
+
+static void ask_inputs(const Planner *planner, const Entry *entry)
+{
+    const NadirNode *node = entry->slot.node;
+    Use own = entry->slot.store == NADIR_STORE_NOWHERE
+                  ? entry->use
+                  : (Use){natural_side(planner, &entry->slot), 0, 1};
+    if (node->shrink > 1 && planner->schedule->backend->device == NULL)
+        own.side = MIN(own.side, (double)NADIR_TILE / node->shrink);
+
+    for (int i = 0; i < node->input_count; i++) {
+        const NadirNode *input = node->inputs[i].node;
+        double scale = node->shrink, margin = 2.0 * node->halo;
+        if (node->operation->exact_area != NULL) {
+            margin = UNKNOWN_MARGIN;
+        } else if (node->operation->input_area != NULL) {
+            /* The ratio of the sizes is only nearly a power of two. */
+            scale =
+                node->shrink > 1 ? scale : exp2(round(log2((double)input->width / node->width)));
+            NadirRect pixel = node->operation->input_area(node, i, (NadirRect){0, 0, 2, 2});
+            margin = MAX(pixel.width - ceil(2 * scale), 0);
+        }
+        ask((Entry *)nadir_schedule_find(planner->schedule, input),
+            (Use){own.side * scale, own.margin * scale + margin, own.times,
+                  !is_worn(planner, entry)});
+    }
+}
+
+static void plan(Planner *planner)
+{
+    GPtrArray *entries = planner->schedule->entries;
+    planner->allowance = (double)planner->schedule->backend->budget / 2;
+    for (guint i = 0; i < entries->len; i++)
+        ((Entry *)entries->pdata[i])->use = (Use){0};
+    for (int i = 0; i < planner->demand->signal_count; i++) {
+        NadirSlot *root = nadir_schedule_find(planner->schedule, planner->demand->signals[i].node);
+        double side =
+            planner->schedule->backend->device == NULL ? NADIR_TILE : natural_side(planner, root);
+        ask((Entry *)root, (Use){side, 0, 1, TRUE});
+    }
+    for (guint i = entries->len; i-- > 0;) {
+        Entry *entry = entries->pdata[i];
+        entry->slot.store = choose_store(planner, entry);
+        choose_blocks(planner, &entry->slot);
+        if (entry->slot.store == NADIR_STORE_IN_MEMORY)
+            planner->memory_bytes += count_working_bytes(planner, entry);
+        ask_inputs(planner, entry);
+    }
+}
+
+NadirSchedule *nadir_schedule_new(NadirRun *run, NadirBackend *backend, const NadirDemand *demand)
+{
+    NadirSchedule *schedule = g_new(NadirSchedule, 1);
+    *schedule = (NadirSchedule){backend, g_ptr_array_new_with_free_func(g_free),
+                                g_hash_table_new(NULL, NULL)};
+    for (int i = 0; i < demand->signal_count; i++)
+        enter(schedule, run, demand->signals[i].node);
+
+    Planner planner = {schedule, run, demand};
+    plan(&planner);
+    if (backend->device == NULL && planner.memory_bytes > (double)backend->budget) {
+        planner = (Planner){schedule, run, demand, .is_cramped = TRUE};
+        plan(&planner);
+    }
+    if (planner.disk_bytes > 0)
+        nadir_cache_raise_budget(backend->spilled, (size_t)(1.25 * planner.disk_bytes));
+    return schedule;
+}
+
+void nadir_schedule_free(NadirSchedule *schedule)
+{
+    for (guint i = 0; i < schedule->entries->len; i++) {
+        const NadirSlot *slot = schedule->entries->pdata[i];
+        if (slot->pixels > 0)
+            nadir_ledger_add(
+                schedule->backend->ledger, slot->key,
+                (NadirAccount){(double)slot->pixels, (double)slot->nanoseconds, slot->store});
+    }
+    g_ptr_array_unref(schedule->entries);
+    g_hash_table_unref(schedule->by_node);
+    g_free(schedule);
+}
+
+NadirSlot *nadir_schedule_find(const NadirSchedule *schedule, const NadirNode *node)
+{
+    return g_hash_table_lookup(schedule->by_node, node);
+}
