@@ -43,6 +43,10 @@ struct AnyBands {
     }
 };
 
+/* For a kernel that calls nadir_each_band. Without it ptxas saves registers by loading one band at
+ * a time. */
+#define NADIR_BAND_KERNEL __global__ void __launch_bounds__(threads_across *threads_down, 2)
+
 /* Calls `use(band, quad)` for each band in order. */
 template <typename Bands, typename Use>
 __device__ inline void nadir_each_band(const Bands &bands, int count, int x, int y, Use use)

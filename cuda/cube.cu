@@ -4,8 +4,8 @@
 namespace
 {
 template <typename Bands>
-__global__ void energy_kernel(Bands bands, int band_count, const float *levels, NadirRect area,
-                              NadirPlane output)
+NADIR_BAND_KERNEL energy_kernel(Bands bands, int band_count, const float *levels, NadirRect area,
+                                NadirPlane output)
 {
     int x, y;
     if (!nadir_thread_pixel(area, quad_size, x, y))

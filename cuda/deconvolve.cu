@@ -1,5 +1,5 @@
+#include "gaps.cuh"
 #include "modules/deconvolve/deconvolve-maths.h"
-#include "patch.cuh"
 
 namespace
 {
@@ -13,21 +13,22 @@ constexpr int small_side = 5, large_side = 11;
 template <int side> struct Square {
     float weights[side][side];
     int left, top; /* from the kernel's centre */
-    int reach_into_gaps;
-    bool is_part, adds_to_output;
+    bool adds_to_output;
 };
 
 template <int side>
 __global__ void __launch_bounds__(block_threads)
-    convolve_kernel(NadirPlane input, NadirPlane samples, NadirPlane output, Square<side> square)
+    convolve_kernel(NadirPlane input, NadirPlane samples, NadirPlane output, Square<side> square,
+                    GapPass pass)
 {
     constexpr int window = (side - 1 + 2 * quad_size - 1) / quad_size * quad_size;
     constexpr int pitch = block_width + window - quad_size, height = block_height + side - 1;
     __shared__ __align__(16) float patch[height][pitch];
     NadirRect block = nadir_rect_cell(output.area, block_width, block_height, (int)blockIdx.x);
-    bool has_gaps = nadir_load_filled<pitch, height, pitch>(samples, block.x + square.left,
-                                                            block.y + square.top,
-                                                            square.reach_into_gaps, true, patch[0]);
+    bool has_gaps;
+    if (!nadir_load_for_pass<pitch, height, pitch>(samples, pass, block.x + square.left,
+                                                   block.y + square.top, patch[0], has_gaps))
+        return;
 
     int left = (int)threadIdx.x * quad_size, top = (int)threadIdx.y * thread_rows;
     if (left >= block.width || top >= block.height)
@@ -60,33 +61,43 @@ __global__ void __launch_bounds__(block_threads)
         for (int i = 0; square.adds_to_output && i < quad_size; i++)
             if (left + i < block.width)
                 sums[r].at[i] += *static_cast<const float *>(nadir_plane_at(&output, x + i, y));
-        if (has_gaps || square.is_part)
+        if (has_gaps)
             nadir_put_gaps_back(input, x, y, sums[r]);
         nadir_store_quad(output, x, y, sums[r]);
     }
+}
+
+template <int side>
+void convolve_square(const NadirTask *task, const NadirPlane &samples, GapPass pass, int index)
+{
+    const NadirConvolution &kernel = nadir_settings<NadirConvolution>(task);
+    NadirRect part = nadir_rect_cell({0, 0, kernel.columns, kernel.rows}, side, side, index);
+    Square<side> square = {{}, part.x - kernel.columns / 2, part.y - kernel.rows / 2, index > 0};
+    for (int y = 0; y < part.height; y++)
+        memcpy(square.weights[y],
+               nadir_convolution_weights(&kernel) + (part.y + y) * kernel.columns + part.x,
+               part.width * sizeof(float));
+    nadir_launch(convolve_kernel<side>,
+                 dim3(nadir_rect_count_cells(task->area, block_width, block_height)),
+                 nadir_block_threads(), task->inputs[0], samples, task->outputs[0], square, pass);
 }
 
 template <int side> void convolve_squares(const NadirTask *task)
 {
     const NadirConvolution &kernel = nadir_settings<NadirConvolution>(task);
     NadirReach reach = nadir_convolution_reach(&kernel);
-    NadirRect whole = {0, 0, kernel.columns, kernel.rows};
-    int count = nadir_rect_count_cells(whole, side, side);
-    NadirPlane samples = count > 1 ? nadir_filled_plane(task, reach) : task->inputs[0];
-
-    for (int i = 0; samples.data != nullptr && i < count; i++) {
-        NadirRect part = nadir_rect_cell(whole, side, side, i);
-        Square<side> square = {
-            {},   part.x - kernel.columns / 2, part.y - kernel.rows / 2, reach.into_gaps, count > 1,
-            i > 0};
-        for (int y = 0; y < part.height; y++)
-            memcpy(square.weights[y],
-                   nadir_convolution_weights(&kernel) + (part.y + y) * kernel.columns + part.x,
-                   part.width * sizeof(float));
-        nadir_launch(convolve_kernel<side>,
-                     dim3(nadir_rect_count_cells(task->area, block_width, block_height)),
-                     nadir_block_threads(), task->inputs[0], samples, task->outputs[0], square);
+    int count = nadir_rect_count_cells({0, 0, kernel.columns, kernel.rows}, side, side);
+    if (count == 1) {
+        nadir_filter_around_gaps(task, reach,
+                                 nadir_rect_count_cells(task->area, block_width, block_height),
+                                 [&](const NadirPlane &samples, GapPass pass) {
+                                     convolve_square<side>(task, samples, pass, 0);
+                                 });
+        return;
     }
+    NadirPlane filled = nadir_filled_plane(task, reach, nullptr);
+    for (int i = 0; filled.data != nullptr && i < count; i++)
+        convolve_square<side>(task, filled, {GapPass::filled}, i);
 }
 
 void convolve(const NadirTask *task)

@@ -1,153 +1,39 @@
-/* One launch matches every tie point of a strip, with a block for each. The correlation is direct:
- * at these sizes multiply-adds on registers cost less than a transform's trips through memory. */
-#include "team.cuh"
-
-#include "geometry/patch-maths.h"
+/* Tie points, with a block of threads for each. Windows of the usual size are matched from start to
+ * end in shared memory. Larger ones lie in global memory, and each step is a launch, since a single
+ * point can take longer than a display's watchdog allows. */
+#include "correlation.cuh"
 
 namespace
 {
-/* A thread correlates a tile of offsets: 55 of these cover the usual 33 × 33. */
-constexpr int tile_width = 7, tile_height = 3, chunk = 8;
-constexpr int most_blocks_in_global_memory = 1024;
+/* About 50 ms of a small card. */
+constexpr double most_products_per_launch = 5e10;
 constexpr size_t most_global_bytes = size_t{256} << 20;
+constexpr int warps = NADIR_TEAM_SIZE / threads_across;
 
-struct Candidate {
-    float score;
-    int offset; /* along rows */
-};
-
-struct Tile {
-    float products[tile_height][tile_width];
-    float sums[tile_height][tile_width], squares[tile_height][tile_width];
-};
-
-/* The fragment is kept a second time, with zeros for no data and in rows of whole chunks. */
-NADIR_INLINE int weights_pitch(int window)
+/* The weights, the column sums and the warps' peaks take turns in the memory of the work's sums. */
+__device__ inline NadirPeak nadir_find_peak(const NadirWork *work, bool either_sign)
 {
-    return nadir_divide_up(window, chunk) * chunk;
-}
-
-NADIR_INLINE int own_floats(int window)
-{
-    return window * weights_pitch(window) + 2 * NADIR_TEAM_SIZE;
-}
-
-/* Reads may run over a row's end, into anything, where the weights are 0. */
-__device__ inline float or_zero(float value)
-{
-    return fabsf(value) < INFINITY ? value : 0.0F;
-}
-
-/* Adds a chunk of a row of the search window to the rows of the tile that it lies under. */
-__device__ __forceinline__ void correlate_chunk(const float (&samples)[chunk + tile_width - 1],
-                                                const float *weights, int row, int window,
-                                                Tile &tile)
-{
-    NADIR_UNROLL
-    for (int j = 0; j < tile_height; j++) {
-        if (row - j < 0 || row - j >= window)
-            continue;
-        const auto *quads =
-            reinterpret_cast<const Quad<float> *>(&weights[(row - j) * weights_pitch(window)]);
-        const Quad<float> near[2] = {quads[0], quads[1]};
-        NADIR_UNROLL
-        for (int k = 0; k < chunk; k++) {
-            NADIR_UNROLL
-            for (int i = 0; i < tile_width; i++)
-                tile.products[j][i] = fmaf(near[k / quad_size].at[k % quad_size], samples[k + i],
-                                           tile.products[j][i]);
-        }
+    const NadirRect offsets = nadir_offsets_of(work);
+    PackedPeak best = 0;
+    const bool has_gaps = nadir_has_gaps(work->search);
+    if (has_gaps)
+        nadir_hide_gaps(work->search, true);
+    for (int i = 0; i < nadir_rect_count_cells(offsets, offset_square, offset_square); i++) {
+        nadir_copy_weights(work->fragment, work->sums);
+        __syncthreads();
+        PackedPeak found = nadir_search_square(work, work->sums, work->sums, i, either_sign);
+        best = found > best ? found : best;
     }
-}
-
-/* Slides the sums of a row, which start as those under the first offset, across the tile. */
-__device__ __forceinline__ void add_boxes(const float *values, float sum, float squares, int row,
-                                          int window, Tile &tile)
-{
-    NADIR_UNROLL
-    for (int i = 0; i < tile_width; i++) {
-        if (i > 0) {
-            float leaving = or_zero(values[i - 1]), entering = or_zero(values[window + i - 1]);
-            sum += entering - leaving;
-            squares = fmaf(entering - leaving, entering + leaving, squares);
-        }
-        NADIR_UNROLL
-        for (int j = 0; j < tile_height; j++) {
-            if (row - j >= 0 && row - j < window) {
-                tile.sums[j][i] += sum;
-                tile.squares[j][i] += squares;
-            }
-        }
-    }
-}
-
-__device__ __forceinline__ Tile correlate_tile(NadirPatch search, const float *weights, int window,
-                                               int x, int y)
-{
-    Tile tile = {};
-    for (int row = 0; row < window + tile_height - 1; row++) {
-        const float *values = nadir_patch_at(search, x, y + row);
-        float sum = 0, squares = 0, samples[chunk + tile_width - 1];
-        NADIR_UNROLL
-        for (int i = 0; i < tile_width - 1; i++)
-            samples[chunk + i] = or_zero(values[i]);
-        for (int first = 0; first < window; first += chunk) {
-            NADIR_UNROLL
-            for (int i = 0; i < chunk + tile_width - 1; i++)
-                samples[i] = i < tile_width - 1 ? samples[chunk + i] : or_zero(values[first + i]);
-            correlate_chunk(samples, weights + first, row, window, tile);
-            NADIR_UNROLL
-            for (int k = 0; k < chunk; k++) {
-                if (first + k < window) {
-                    sum += samples[k];
-                    squares = fmaf(samples[k], samples[k], squares);
-                }
-            }
-        }
-        add_boxes(values, sum, squares, row, window, tile);
-    }
-    return tile;
-}
-
-__device__ inline Candidate better(Candidate a, Candidate b)
-{
-    return b.score > a.score || (b.score == a.score && b.offset < a.offset) ? b : a;
-}
-
-__device__ __forceinline__ NadirPeak nadir_find_peak(const NadirWork *work, bool either_sign)
-{
-    const int window = work->fragment.side, pitch = weights_pitch(window);
-    auto *weights = static_cast<float *>(work->own);
-    NADIR_EACH_ITEM(i, window * pitch)
-    {
-        int x = i % pitch;
-        weights[i] = x < window ? or_zero(*nadir_patch_at(work->fragment, x, i / pitch)) : 0.0F;
-    }
+    auto *peaks = reinterpret_cast<PackedPeak *>(work->sums);
+    if (threadIdx.x % threads_across == 0)
+        peaks[threadIdx.x / threads_across] = best;
     __syncthreads();
-
-    const int range = work->search.side - window + 1;
-    const NadirRect offsets = {0, 0, range, range};
-    Candidate best = {0, 0};
-    NADIR_EACH_ITEM(index, nadir_rect_count_cells(offsets, tile_width, tile_height))
-    {
-        NadirRect part = nadir_rect_cell(offsets, tile_width, tile_height, index);
-        Tile tile = correlate_tile(work->search, weights, window, part.x, part.y);
-        NADIR_UNROLL
-        for (int k = 0; k < tile_width * tile_height; k++) {
-            int i = k % tile_width, j = k / tile_width;
-            float score = nadir_peak_score(tile.products[j][i], tile.sums[j][i], tile.squares[j][i],
-                                           (float)(window * window), either_sign);
-            if (i < part.width && j < part.height)
-                best = better(best, {score, (part.y + j) * range + part.x + i});
-        }
-    }
-
-    auto *candidates = reinterpret_cast<Candidate *>(&weights[window * pitch]);
-    candidates[threadIdx.x] = best;
+    for (int warp = 0; warp < warps; warp++)
+        best = peaks[warp] > best ? peaks[warp] : best;
+    if (has_gaps)
+        nadir_hide_gaps(work->search, false);
     __syncthreads();
-    for (int i = 0; i < NADIR_TEAM_SIZE; i++)
-        best = better(best, candidates[i]);
-    return {best.offset % range, best.offset / range};
+    return nadir_unpack_peak(best, offsets.width);
 }
 } // namespace
 
@@ -155,49 +41,163 @@ __device__ __forceinline__ NadirPeak nadir_find_peak(const NadirWork *work, bool
 
 namespace
 {
-/* A multiple of four, which keeps every block's weights aligned. */
+struct Matching {
+    NadirTieGrid grid;
+    NadirPlane reference, other;
+    NadirRect area;
+    NadirTiePoint *points;
+    int first; /* the point of the first block */
+};
+
+/* A multiple of four, which keeps every block's memory aligned. */
 NADIR_INLINE int block_floats(const NadirTieGrid *grid)
 {
-    return nadir_divide_up(own_floats(grid->window) + nadir_work_floats(grid), quad_size) *
-           quad_size;
+    int sums = nadir_sums_floats(grid), window = grid->window;
+    int own = nadir_max(nadir_weights_rows(window) * nadir_weights_pitch(window),
+                        nadir_column_sum_floats(window));
+    int floats = nadir_work_floats(grid) - sums + nadir_max(sums, own);
+    return nadir_divide_up(floats, quad_size) * quad_size;
 }
 
-/* Windows too large for shared memory lie in `memory`, and the blocks take points in turn. */
-template <bool is_shared>
-__global__ void __launch_bounds__(NADIR_TEAM_SIZE, 4)
-    match_kernel(NadirTieGrid grid, NadirPlane reference, NadirPlane other, NadirRect area,
-                 float *memory, NadirTiePoint *points, int count)
+/* With the default sizes as constants, most addresses and loop counts are too. */
+constexpr int usual_window = 32, usual_reach = 16;
+
+template <bool is_usual>
+__global__ void __launch_bounds__(NADIR_TEAM_SIZE, 4) match_kernel(Matching matching)
 {
-    float *own = is_shared ? nadir_shared_memory<float>()
-                           : memory + (size_t)blockIdx.x * block_floats(&grid);
-    const NadirWork work = nadir_work_new(&grid, own + own_floats(grid.window), own);
-    for (int i = (int)blockIdx.x; i < count; i += (int)gridDim.x) {
-        NadirTiePoint point = nadir_match_point(&grid, &work, &reference, &other, area, i);
-        if (threadIdx.x == 0)
-            points[i] = point;
+    if (is_usual) {
+        matching.grid.window = usual_window;
+        matching.grid.reach = usual_reach;
+    }
+    const NadirWork work = nadir_work_new(&matching.grid, nadir_shared_memory<float>(), nullptr);
+    /* What lies between the window's rows must not look like a gap. */
+    NADIR_EACH_ITEM(i, nadir_patch_floats(work.search.side, NADIR_SEARCH_MARGIN) / quad_size)
+    {
+        reinterpret_cast<Quad<float> *>(work.search.values)[i] = {};
+    }
+    const int index = matching.first + (int)blockIdx.x;
+    NadirTiePoint point = nadir_match_point(&matching.grid, &work, &matching.reference,
+                                            &matching.other, matching.area, index);
+    if (threadIdx.x == 0)
+        matching.points[index] = point;
+}
+
+/* What a large point keeps between launches. */
+struct Progress {
+    NadirWork work;
+    NadirTiePoint best;
+    PackedPeak peak;
+    int x, y;
+    bool is_open; /* it takes part in the present pass */
+};
+
+/* Ends the pass before `pass`, if there was one, and prepares this one, if the point needs it. */
+__global__ void __launch_bounds__(NADIR_TEAM_SIZE)
+    step_kernel(Matching matching, float *memory, Progress *all, int pass)
+{
+    const NadirTieGrid *grid = &matching.grid;
+    const int index = matching.first + (int)blockIdx.x;
+    const NadirWork work =
+        nadir_work_new(grid, memory + (size_t)blockIdx.x * block_floats(grid), nullptr);
+    Progress own = pass > nadir_first_pass(grid) ? all[blockIdx.x] : Progress{};
+    if (pass == nadir_first_pass(grid))
+        own.is_open = nadir_locate_fragment(grid, &work, &matching.reference, matching.area, index,
+                                            &own.x, &own.y);
+    if (!own.is_open) {
+        if (threadIdx.x == 0 && pass == nadir_first_pass(grid))
+            all[blockIdx.x] = own;
+        return;
+    }
+    if (pass > nadir_first_pass(grid)) {
+        nadir_hide_gaps(own.work.search, false);
+        NadirPeak peak = nadir_unpack_peak(own.peak, nadir_offsets_of(&work).width);
+        own.best = nadir_finish_pass(grid, &own.work, (NadirPass)(pass - 1), peak, own.best);
+    }
+    own.work = work;
+    own.peak = 0;
+    own.is_open = nadir_needs_pass(grid, pass, own.best) &&
+                  nadir_prepare_pass(grid, &own.work, &matching.reference, &matching.other, own.x,
+                                     own.y, (NadirPass)pass);
+    if (own.is_open) {
+        nadir_hide_gaps(own.work.search, true);
+        nadir_copy_weights(own.work.fragment, own.work.sums);
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        all[blockIdx.x] = own;
+        own.best.x += own.x;
+        own.best.y += own.y;
+        matching.points[index] = own.best;
+    }
+}
+
+/* A block for each point, and for each square of offsets from `first` on. */
+__global__ void __launch_bounds__(NADIR_TEAM_SIZE)
+    search_kernel(Progress *all, int first, bool either_sign)
+{
+    Progress &own = all[blockIdx.x];
+    if (!own.is_open)
+        return;
+    const NadirWork work = own.work;
+    PackedPeak found = nadir_search_square(&work, work.sums, nadir_shared_memory<float>(),
+                                           first + (int)blockIdx.y, either_sign);
+    if (threadIdx.x % threads_across == 0)
+        atomicMax(&own.peak, found);
+}
+
+int count_squares(const NadirTieGrid &grid)
+{
+    return nadir_rect_count_cells({0, 0, 2 * grid.reach + 1, 2 * grid.reach + 1}, offset_square,
+                                  offset_square);
+}
+
+/* How many squares of offsets one launch may correlate. */
+int squares_per_launch(const NadirTieGrid &grid)
+{
+    return (int)(most_products_per_launch / (offset_square * offset_square) /
+                 (grid.window * grid.window));
+}
+
+void match_in_steps(Matching matching, int count, float *memory, Progress *progress)
+{
+    const NadirTieGrid &grid = matching.grid;
+    const int squares = count_squares(grid),
+              at_once = nadir_max(squares_per_launch(grid) / count, 1);
+    for (int pass = nadir_first_pass(&grid);; pass++) {
+        nadir_launch(step_kernel, dim3(count), dim3(NADIR_TEAM_SIZE), matching, memory, progress,
+                     pass);
+        if (!nadir_needs_pass(&grid, pass, NadirTiePoint{}))
+            return;
+        for (int first = 0; first < squares; first += at_once)
+            nadir_launch_shared(search_kernel, dim3(count, nadir_min(at_once, squares - first)),
+                                dim3(NADIR_TEAM_SIZE),
+                                sizeof(float) * nadir_column_sum_floats(grid.window), progress,
+                                first, nadir_takes_either_sign(&grid, (NadirPass)pass));
     }
 }
 
 void tie_points(const NadirTask *task)
 {
     const NadirTieGrid &grid = nadir_settings<NadirTieGrid>(task);
-    int count = nadir_rect_count_cells(task->area, task->block_size, task->block_size) *
-                grid.block_side * grid.block_side;
-    size_t bytes = block_floats(&grid) * sizeof(float);
-    bool is_shared = bytes <= nadir_most_shared_bytes;
-    int blocks = count;
-    float *memory = nullptr;
-    if (!is_shared) {
-        blocks = nadir_min(nadir_min(count, most_blocks_in_global_memory),
-                           (int)(most_global_bytes / bytes));
-        memory = nadir_scratch<float>(task, (size_t)blocks * block_floats(&grid));
-        if (memory == nullptr)
-            return;
+    const int count = nadir_rect_count_cells(task->area, task->block_size, task->block_size) *
+                      grid.block_side * grid.block_side;
+    const size_t bytes = block_floats(&grid) * sizeof(float);
+    Matching matching = {grid, task->inputs[0], task->inputs[1], task->area,
+                         static_cast<NadirTiePoint *>(task->partials)};
+    if (bytes <= nadir_most_shared_bytes) {
+        const int batch = squares_per_launch(grid) / count_squares(grid) / (NADIR_PASS_TEXTURE + 1);
+        const bool is_usual = grid.window == usual_window && grid.reach == usual_reach;
+        for (; matching.first < count; matching.first += batch)
+            nadir_launch_shared(is_usual ? match_kernel<true> : match_kernel<false>,
+                                dim3(nadir_min(batch, count - matching.first)),
+                                dim3(NADIR_TEAM_SIZE), bytes, matching);
+        return;
     }
-    nadir_launch_shared(is_shared ? match_kernel<true> : match_kernel<false>, dim3(blocks),
-                        dim3(NADIR_TEAM_SIZE), is_shared ? bytes : 0, grid, task->inputs[0],
-                        task->inputs[1], task->area, memory,
-                        static_cast<NadirTiePoint *>(task->partials), count);
+    const int batch = nadir_min(count, (int)(most_global_bytes / bytes));
+    auto *memory = nadir_scratch<float>(task, (size_t)batch * block_floats(&grid));
+    auto *progress = nadir_scratch<Progress>(task, batch);
+    for (; progress != nullptr && matching.first < count; matching.first += batch)
+        match_in_steps(matching, nadir_min(batch, count - matching.first), memory, progress);
 }
 } // namespace
 

@@ -1,5 +1,5 @@
 cuda_include = include_directories('.')
-cuda_sources = files('device.cu', 'interop.cu')
+cuda_sources = files('device.cu', 'gaps.cu', 'interop.cu')
 foreach name : kernel_names
   cuda_sources += files(name + '.cu')
 endforeach

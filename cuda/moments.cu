@@ -1,3 +1,7 @@
+/* A GeForce multiplies doubles 32 to 64 times more slowly than floats, and a covariance needs more
+ * digits than floats have. So within a block of pixels each plane is scaled to whole numbers, whose
+ * products are summed exactly. Only values under a sixteenth of the plane's largest lose any bits,
+ * and the sums are still those of some spectra, so no false variance appears. */
 #include "pixels.cuh"
 #include "spectra/moments-maths.h"
 
@@ -6,31 +10,97 @@ namespace
 /* A block of threads sums one tile of the matrix over one block of pixels, a batch at a time. Each
  * thread has four entries. */
 constexpr int tile_side = 32, half = tile_side / 2, thread_count = half * half;
-constexpr int batch = 64;
+constexpr int batch = 64, value_bits = 28; /* a batch of products fits in 63 bits */
 
 /* The odd length keeps a column out of one bank. */
-using Tile = double[tile_side][batch + 1];
+using Tile = int[tile_side][batch + 1];
 
-/* Pixels that do not count are zeros. */
-__device__ void load_tile(const NadirPlane *planes, int side, int first_plane, NadirRect run,
-                          Tile &tile)
+struct Inputs {
+    const NadirPlane *planes;
+    int side; /* the last plane is the energy, and stands for ones */
+    NadirRect area;
+    int block_size;
+    unsigned *largest; /* the bits of each plane's largest size, block by block */
+
+    __device__ NadirRect block() const
+    {
+        return nadir_rect_cell(area, block_size, block_size, (int)blockIdx.x);
+    }
+
+    /* Zeros for the pixels that do not count. */
+    __device__ Quad<float> load(int plane, const Quad<float> &energies, int x, int y) const
+    {
+        Quad<float> values = {{1, 1, 1, 1}};
+        if (plane < side - 1)
+            values = nadir_load_quad(planes[plane], x, y);
+        for (int i = 0; i < quad_size; i++)
+            if (!nadir_is_usable(energies.at[i]) || x + i >= nadir_rect_right(area))
+                values.at[i] = 0;
+        return values;
+    }
+
+    /* The power of two that a plane's values are multiplied by. */
+    __device__ int scale(int plane) const
+    {
+        int exponent = (int)(largest[blockIdx.x * side + nadir_min(plane, side - 1)] >> 23) - 126;
+        return nadir_min(value_bits - exponent, 127);
+    }
+};
+
+__global__ void largest_kernel(Inputs inputs)
+{
+    const NadirRect block = inputs.block();
+    const int plane = (int)blockIdx.y;
+    float largest = 0;
+    for (int y = block.y + (int)threadIdx.y; y < nadir_rect_bottom(block); y += threads_down) {
+        for (int x = block.x + (int)threadIdx.x * quad_size; x < nadir_rect_right(block);
+             x += threads_across * quad_size) {
+            Quad<float> energies = nadir_load_quad(inputs.planes[inputs.side - 1], x, y);
+            for (float value : inputs.load(plane, energies, x, y).at)
+                largest = fmaxf(largest, fabsf(value));
+        }
+    }
+    for (int distance = threads_across / 2; distance > 0; distance /= 2)
+        largest = fmaxf(largest, __shfl_down_sync(~0U, largest, distance));
+    if (threadIdx.x == 0)
+        atomicMax(&inputs.largest[blockIdx.x * inputs.side + plane], nadir_float_to_bits(largest));
+}
+
+__device__ void load_tile(const Inputs &inputs, int first_plane, NadirRect run, Tile &tile)
 {
     constexpr int quads = batch / quad_size;
     int column = (int)threadIdx.x % quads * quad_size;
     if (column >= run.width)
         return;
-    Quad<float> energies = nadir_load_quad(planes[side - 1], run.x + column, run.y);
+    Quad<float> energies = nadir_load_quad(inputs.planes[inputs.side - 1], run.x + column, run.y);
     for (int row = (int)threadIdx.x / quads; row < tile_side; row += thread_count / quads) {
-        Quad<float> values = {{1, 1, 1, 1}};
-        if (first_plane + row < side - 1)
-            values = nadir_load_quad(planes[first_plane + row], run.x + column, run.y);
+        Quad<float> values = inputs.load(first_plane + row, energies, run.x + column, run.y);
+        float factor = nadir_float_from_bits((127U + inputs.scale(first_plane + row)) << 23);
         for (int i = 0; i < quad_size; i++)
-            tile[row][column + i] = nadir_is_usable(energies.at[i]) ? values.at[i] : 0;
+            tile[row][column + i] = (int)rintf(values.at[i] * factor);
     }
 }
 
-__global__ void moments_kernel(const NadirPlane *planes, NadirMomentShape shape, NadirRect area,
-                               int block_size, double *partials)
+/* More digits than one word holds. */
+struct Total {
+    int64_t high, low;
+
+    __device__ void add(int64_t sum)
+    {
+        high += sum >> 32;
+        low += sum & 0xffffffff;
+    }
+
+    __device__ double scaled(int exponent) const
+    {
+        uint64_t bits = (uint64_t)(1023 + exponent) << 52;
+        double factor;
+        memcpy(&factor, &bits, sizeof factor);
+        return ((double)high * 4294967296.0 + (double)low) * factor;
+    }
+};
+
+__global__ void moments_kernel(Inputs inputs, NadirMomentShape shape, double *partials)
 {
     __shared__ Tile down, across;
     int top = shape.first_row + (int)blockIdx.y * tile_side, left = (int)blockIdx.z * tile_side;
@@ -39,18 +109,21 @@ __global__ void moments_kernel(const NadirPlane *planes, NadirMomentShape shape,
 
     int row = (int)threadIdx.x / half, column = (int)threadIdx.x % half;
     bool has_work = top + row < shape.side && left + column < shape.side;
-    double sums[2][2] = {};
-    NadirRect block = nadir_rect_cell(area, block_size, block_size, (int)blockIdx.x);
+    Total totals[2][2] = {};
+    NadirRect block = inputs.block();
     for (int index = 0; index < nadir_rect_count_cells(block, batch, 1); index++) {
         NadirRect run = nadir_rect_cell(block, batch, 1, index);
-        load_tile(planes, shape.side, top, run, down);
-        load_tile(planes, shape.side, left, run, across);
+        load_tile(inputs, top, run, down);
+        load_tile(inputs, left, run, across);
         __syncthreads();
+        int64_t sums[2][2] = {};
         for (int pixel = 0; has_work && pixel < run.width; pixel++)
             for (int i = 0; i < 2; i++)
                 for (int j = 0; j < 2; j++)
-                    sums[i][j] = fma(down[row + i * half][pixel], across[column + j * half][pixel],
-                                     sums[i][j]);
+                    sums[i][j] +=
+                        (int64_t)down[row + i * half][pixel] * across[column + j * half][pixel];
+        for (int i = 0; i < 4; i++)
+            totals[i / 2][i % 2].add(sums[i / 2][i % 2]);
         __syncthreads();
     }
 
@@ -59,7 +132,8 @@ __global__ void moments_kernel(const NadirPlane *planes, NadirMomentShape shape,
         for (int j = 0; j < 2; j++) {
             int y = top + row + i * half, x = left + column + j * half;
             if (y < shape.side && x <= y)
-                partials[nadir_moment_index(shape, y, x)] = sums[i][j];
+                partials[nadir_moment_index(shape, y, x)] =
+                    totals[i][j].scaled(-inputs.scale(y) - inputs.scale(x));
         }
     }
 }
@@ -67,13 +141,18 @@ __global__ void moments_kernel(const NadirPlane *planes, NadirMomentShape shape,
 void moments(const NadirTask *task)
 {
     NadirMomentShape shape = nadir_settings<NadirMomentShape>(task);
-    const NadirPlane *planes = nadir_to_device(task, task->inputs, shape.side);
-    dim3 blocks(nadir_rect_count_cells(task->area, task->block_size, task->block_size),
-                nadir_divide_up(shape.side - shape.first_row, tile_side),
+    int block_count = nadir_rect_count_cells(task->area, task->block_size, task->block_size);
+    size_t largest_count = (size_t)block_count * shape.side;
+    Inputs inputs = {nadir_to_device(task, task->inputs, shape.side), shape.side, task->area,
+                     task->block_size, nadir_scratch<unsigned>(task, largest_count)};
+    if (inputs.largest == nullptr)
+        return;
+    nadir_clear(inputs.largest, largest_count);
+    nadir_launch(largest_kernel, dim3(block_count, shape.side), nadir_block_threads(), inputs);
+    dim3 blocks(block_count, nadir_divide_up(shape.side - shape.first_row, tile_side),
                 nadir_divide_up(shape.side, tile_side));
-    if (planes != nullptr)
-        nadir_launch(moments_kernel, blocks, dim3(thread_count), planes, shape, task->area,
-                     task->block_size, static_cast<double *>(task->partials));
+    nadir_launch(moments_kernel, blocks, dim3(thread_count), inputs, shape,
+                 static_cast<double *>(task->partials));
 }
 } // namespace
 

@@ -92,6 +92,22 @@ __device__ inline bool nadir_load_wide(const NadirPlane &plane, int x, int y, Qu
     return true;
 }
 
+/* It branches on the kind once, and not for each pixel. */
+__device__ inline Quad<float> nadir_transfer_quad(const NadirTransfer &transfer, Quad<float> values)
+{
+    auto apply = [&](NadirTransferKind kind) {
+        for (float &value : values.at)
+            value = nadir_transfer_apply(kind, transfer, value);
+    };
+    if (transfer.kind == NADIR_TRANSFER_LINEAR)
+        apply(NADIR_TRANSFER_LINEAR);
+    else if (transfer.kind == NADIR_TRANSFER_CLAMPED)
+        apply(NADIR_TRANSFER_CLAMPED);
+    else if (transfer.kind == NADIR_TRANSFER_PLANCK)
+        apply(NADIR_TRANSFER_PLANCK);
+    return values;
+}
+
 __device__ inline Quad<float> nadir_load_quad(const NadirPlane &plane, int x, int y)
 {
     Quad<float> values;
@@ -100,11 +116,9 @@ __device__ inline Quad<float> nadir_load_quad(const NadirPlane &plane, int x, in
                   (type == NADIR_UINT16 && nadir_load_wide<uint16_t>(plane, x, y, values)) ||
                   (type == NADIR_INT16 && nadir_load_wide<int16_t>(plane, x, y, values)) ||
                   (type == NADIR_FLOAT32 && nadir_load_wide<float>(plane, x, y, values));
-    for (int i = 0; i < quad_size; i++) {
-        float stored = loaded ? values.at[i] : nadir_load_stored(plane, x + i, y);
-        values.at[i] = nadir_transfer_apply(plane.transfer.kind, plane.transfer, stored);
-    }
-    return values;
+    for (int i = 0; !loaded && i < quad_size; i++)
+        values.at[i] = nadir_load_stored(plane, x + i, y);
+    return nadir_transfer_quad(plane.transfer, values);
 }
 
 /* Stores the part of a quad that lies in the plane, of which `y` must be a row. */

@@ -1,5 +1,5 @@
+#include "gaps.cuh"
 #include "modules/restore/restore-maths.h"
-#include "patch.cuh"
 
 namespace
 {
@@ -15,7 +15,8 @@ struct Launch {
     NadirRestoration settings;
     int iterations;
     NadirPlane earlier; /* the result of the launch before; without data in the first */
-    bool puts_gaps_back;
+    bool is_last;
+    GapPass pass;
 };
 
 /* The rim is whole quads wide, so that the stores are aligned. */
@@ -75,8 +76,10 @@ __global__ void __launch_bounds__(block_threads, 2)
     NadirRect kept = kept_part(launch.iterations);
     NadirRect block = nadir_rect_cell(output.area, kept.width, kept.height, (int)blockIdx.x);
     int left = block.x - kept.x, top = block.y - kept.y;
-    bool has_gaps = nadir_load_filled<patch_width, patch_height, patch_width>(
-        samples, left, top, launch.settings.reach.into_gaps, true, patch[0]);
+    bool has_gaps;
+    if (!nadir_load_for_pass<patch_width, patch_height, patch_width>(samples, launch.pass, left,
+                                                                     top, patch[0], has_gaps))
+        return;
 
     int rows = block.height + 2 * kept.y;
     Cell drive, cell;
@@ -105,7 +108,7 @@ __global__ void __launch_bounds__(block_threads, 2)
         if (x < block.x || x >= nadir_rect_right(block) || y < block.y ||
             y >= nadir_rect_bottom(block))
             continue;
-        if (has_gaps || launch.puts_gaps_back)
+        if (has_gaps && launch.is_last)
             nadir_put_gaps_back(input, x, y, cell[row]);
         nadir_store_quad(output, x, y, cell[row]);
     }
@@ -123,11 +126,16 @@ void restore(const NadirTask *task)
     const NadirRestoration &settings = nadir_settings<NadirRestoration>(task);
     int remaining = settings.reach.pixels;
     if (remaining <= most_iterations) {
-        start(task, task->inputs[0], task->outputs[0], {settings, remaining, {}, false});
+        NadirRect kept = kept_part(remaining);
+        nadir_filter_around_gaps(
+            task, settings.reach, nadir_rect_count_cells(task->area, kept.width, kept.height),
+            [&](const NadirPlane &samples, GapPass pass) {
+                start(task, samples, task->outputs[0], {settings, remaining, {}, true, pass});
+            });
         return;
     }
 
-    NadirPlane filled = nadir_filled_plane(task, settings.reach), earlier = {};
+    NadirPlane filled = nadir_filled_plane(task, settings.reach, nullptr), earlier = {};
     NadirPlane spare[2] = {nadir_scratch_plane(task, remaining),
                            nadir_scratch_plane(task, remaining)};
     if (spare[1].data == nullptr)
@@ -136,10 +144,10 @@ void restore(const NadirTask *task)
         remaining -= most_iterations;
         NadirPlane output = spare[turn % 2];
         output.area = nadir_rect_intersect(output.area, nadir_rect_grow(task->area, remaining));
-        start(task, filled, output, {settings, most_iterations, earlier, false});
+        start(task, filled, output, {settings, most_iterations, earlier, false, {GapPass::filled}});
         earlier = output;
     }
-    start(task, filled, task->outputs[0], {settings, remaining, earlier, true});
+    start(task, filled, task->outputs[0], {settings, remaining, earlier, true, {GapPass::filled}});
 }
 } // namespace
 

@@ -13,8 +13,9 @@ bool nadir_cuda_is_sound();
 /* The least that any supported card gives a block, static shared memory included. */
 constexpr size_t nadir_most_shared_bytes = 64 << 10;
 
-/* A launch whose blocks each get `shared_bytes` at nadir_shared_memory(). A kernel with more than
- * 256 threads needs __launch_bounds__, or it may take more registers than a block can have. */
+/* A launch whose blocks each get `shared_bytes` at nadir_shared_memory(), and then have no static
+ * shared memory. A kernel with more than 256 threads needs __launch_bounds__, or it may take more
+ * registers than a block can have. */
 template <typename... Parameters, typename... Arguments>
 void nadir_launch_shared(void (*kernel)(Parameters...), dim3 blocks, dim3 threads,
                          size_t shared_bytes, Arguments... arguments)
@@ -23,9 +24,10 @@ void nadir_launch_shared(void (*kernel)(Parameters...), dim3 blocks, dim3 thread
     config.gridDim = blocks;
     config.blockDim = threads;
     config.dynamicSmemBytes = shared_bytes;
+    /* The limit belongs to the kernel, so every thread must ask for the same. */
     if (shared_bytes > 0 && nadir_cuda_is_sound())
         nadir_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              (int)shared_bytes));
+                                              (int)nadir_most_shared_bytes));
     if (nadir_cuda_is_sound())
         nadir_cuda_check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }

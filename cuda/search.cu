@@ -98,7 +98,7 @@ template <typename Bands, int group> struct Exact {
 };
 
 /* A warp's pixels lie in one row of one block. */
-template <typename Score> __global__ void score_kernel(Round round, Score score)
+template <typename Score> NADIR_BAND_KERNEL score_kernel(Round round, Score score)
 {
     int x, y, block = 0;
     unsigned long long best = 0;

@@ -8,7 +8,7 @@
 #define NADIR_TEAM_INLINE static __device__ __forceinline__
 #define NADIR_LANES 1
 
-constexpr int NADIR_TEAM_SIZE = 64;
+constexpr int NADIR_TEAM_SIZE = 128;
 
 NADIR_TEAM_INLINE int nadir_team_member()
 {
@@ -21,10 +21,10 @@ NADIR_TEAM_INLINE void nadir_team_wait()
 }
 
 /* Odd, so that threads on different rows use different banks of shared memory. The wide rows of a
- * search window are one more than a multiple of the banks, which its correlation relies on. */
+ * search window suit the eleven threads that correlate side by side, three rows apart. */
 NADIR_INLINE int nadir_team_pitch(int columns)
 {
-    return columns > 64 ? nadir_divide_up(columns - 1, 32) * 32 + 1 : columns | 1;
+    return columns > 64 ? nadir_divide_up(columns - 11, 32) * 32 + 11 : columns | 1;
 }
 
 NADIR_TEAM_INLINE void nadir_vector_store(float *values, float lanes)

@@ -33,17 +33,23 @@ struct BitSum {
     unsigned low, high;
 
     __device__ BitSum(unsigned a, unsigned b, unsigned c)
-        : low(a ^ b ^ c), high((a & b) | (c & (a | b)))
     {
+#ifdef __CUDA_ARCH__ /* the tables of a ^ b ^ c and of the majority, one instruction each */
+        asm("lop3.b32 %0, %1, %2, %3, 0x96;" : "=r"(low) : "r"(a), "r"(b), "r"(c));
+        asm("lop3.b32 %0, %1, %2, %3, 0xe8;" : "=r"(high) : "r"(a), "r"(b), "r"(c));
+#else
+        low = a ^ b ^ c;
+        high = (a & b) | (c & (a | b));
+#endif
     }
 };
 
 /* nadir_majority compares every pair, which suits vectors of bytes but not a GPU's words. Here each
  * class has one bit of a word, and all are counted at once. No data falls on bit 15. */
 struct Majority {
-    static __device__ BitSum count_column(const uint8_t *top)
+    static __device__ BitSum count_row(const uint8_t *left)
     {
-        return {1U << top[0] % 16, 1U << top[3] % 16, 1U << top[6] % 16};
+        return {1U << left[0] % 16, 1U << left[1] % 16, 1U << left[2] % 16};
     }
 
     static __device__ unsigned narrow(unsigned leaders, unsigned digit)
@@ -53,12 +59,12 @@ struct Majority {
 
     __device__ uint8_t operator()(const uint8_t *window) const
     {
-        BitSum left = count_column(window), middle = count_column(window + 1),
-               right = count_column(window + 2);
-        BitSum ones(left.low, middle.low, right.low), twos(left.high, middle.high, right.high);
+        BitSum top = count_row(window), middle = count_row(window + 3),
+               bottom = count_row(window + 6);
+        BitSum ones(top.low, middle.low, bottom.low), twos(top.high, middle.high, bottom.high);
         unsigned carry = ones.high & twos.low;
-        unsigned leaders = narrow(0x7fff, carry & twos.high);
-        leaders = narrow(leaders, carry ^ twos.high);
+        /* A class with eight votes is alone in having four or more. */
+        unsigned leaders = narrow(0x7fff, carry | twos.high);
         leaders = narrow(leaders, ones.high ^ twos.low);
         leaders = narrow(leaders, ones.low);
         bool is_decided = (leaders & (leaders - 1)) == 0 && window[4] != NADIR_NO_CLASS;

@@ -34,9 +34,9 @@ __device__ inline void take_row(const NadirWeights &weights, int row, Quad<float
 }
 
 template <int group, typename Bands>
-__global__ void weigh_kernel(Bands bands, NadirWeights weights, const float *origin,
-                             const Column<group> *columns, NadirRect area,
-                             const NadirPlane *outputs)
+NADIR_BAND_KERNEL weigh_kernel(Bands bands, NadirWeights weights, const float *origin,
+                               const Column<group> *columns, NadirRect area,
+                               const NadirPlane *outputs)
 {
     int x, y;
     if (!nadir_thread_pixel(area, quad_size, x, y))

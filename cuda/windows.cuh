@@ -6,7 +6,7 @@
 #include "pixels.cuh"
 
 /* A tile has a row of halo above and below, and a whole quad at each side to keep loads aligned. */
-constexpr int window_tile_rows = 8 * threads_down;
+constexpr int window_tile_rows = 16 * threads_down;
 constexpr int window_block_width = (threads_across - 2) * quad_size;
 constexpr int window_block_height = window_tile_rows - 2;
 
@@ -23,36 +23,117 @@ struct ByteTable {
                                                 nadir_decode(plane, byte));
     }
 
-    __device__ Quad<float> load(const NadirPlane &plane, int x, int y) const
+    __device__ Quad<float> look_up(unsigned bytes) const
     {
-        if (plane.encoding.type != NADIR_UINT8 || !nadir_is_whole_quad<uint8_t>(plane, x, y))
-            return nadir_load_quad(plane, x, y);
-        Quad<uint8_t> bytes = *static_cast<const Quad<uint8_t> *>(nadir_plane_at(&plane, x, y));
-        return {
-            {values[bytes.at[0]], values[bytes.at[1]], values[bytes.at[2]], values[bytes.at[3]]}};
+        auto at = [&](unsigned offset) {
+            return *reinterpret_cast<const float *>(reinterpret_cast<const char *>(values) +
+                                                    (offset & 255 * sizeof(float)));
+        };
+        return {{at(bytes << 2), at(bytes >> 6), at(bytes >> 14), at(bytes >> 22)}};
     }
 };
 
-template <int input_count, int outside, typename Classify>
-__device__ inline Quad<uint8_t> nadir_classify_quad(const Planes<input_count> &inputs,
-                                                    const ByteTable *tables, int x, int y,
-                                                    const Classify &classify)
+/* Whether a tile lies inside the plane, in aligned quads of a common type. */
+__device__ inline bool nadir_holds_plainly(const NadirPlane &plane, NadirRect tile)
+{
+    NadirRect common = nadir_rect_intersect(tile, plane.area);
+    NadirSampleType type = plane.encoding.type;
+    uintptr_t quad_bytes = quad_size * nadir_sample_size(type);
+    return common.width == tile.width && common.height == tile.height &&
+           (type == NADIR_UINT8 || type == NADIR_UINT16 || type == NADIR_FLOAT32) &&
+           ((uintptr_t)nadir_plane_at(&plane, tile.x, tile.y) & (quad_bytes - 1)) == 0;
+}
+
+__device__ inline Quad<float> nadir_load_plainly(const NadirPlane &plane, const ByteTable &table,
+                                                 const char *samples)
+{
+    if (plane.encoding.type == NADIR_UINT8)
+        return table.look_up(*reinterpret_cast<const unsigned *>(samples));
+    Quad<float> values;
+    if (plane.encoding.type == NADIR_UINT16) {
+        Quad<uint16_t> words = *reinterpret_cast<const Quad<uint16_t> *>(samples);
+        for (int i = 0; i < quad_size; i++)
+            values.at[i] = nadir_decode(plane, words.at[i]);
+    } else {
+        values = *reinterpret_cast<const Quad<float> *>(samples);
+    }
+    return nadir_transfer_quad(plane.transfer, values);
+}
+
+template <int input_count, typename Load, typename Classify>
+__device__ inline unsigned nadir_classify_quad(Load load, const Classify &classify)
 {
     float pixels[quad_size][input_count];
     NADIR_UNROLL
     for (int input = 0; input < input_count; input++) {
-        Quad<float> values = tables[input].load(inputs.at[input], x, y);
+        Quad<float> values = load(input);
         for (int i = 0; i < quad_size; i++)
             pixels[i][input] = values.at[i];
     }
-    Quad<uint8_t> codes;
+    unsigned codes = 0;
     NADIR_UNROLL
-    for (int i = 0; i < quad_size; i++) {
-        bool is_inside =
-            x + i >= 0 && x + i < inputs.at[0].grid_width && y >= 0 && y < inputs.at[0].grid_height;
-        codes.at[i] = outside == NADIR_MIRRORED || is_inside ? classify(pixels[i]) : outside;
-    }
+    for (int i = 0; i < quad_size; i++)
+        codes |= (unsigned)classify(pixels[i]) << 8 * i;
     return codes;
+}
+
+/* Each word holds the codes of a quad, the first lowest. */
+using CodeTile = unsigned[window_tile_rows][threads_across];
+
+template <int input_count, int outside, typename Classify>
+__device__ inline void nadir_classify_tile(const Planes<input_count> &inputs,
+                                           const ByteTable *tables, NadirRect area,
+                                           const Classify &classify, CodeTile &tile)
+{
+    const int x = area.x + (int)threadIdx.x * quad_size;
+    const NadirRect held = inputs.at[0].area;
+    const NadirRect inner = nadir_rect_intersect(area, {area.x, held.y, area.width, held.height});
+    bool is_plain = true, are_bytes = true;
+    NADIR_UNROLL
+    for (int input = 0; input < input_count; input++) {
+        is_plain = is_plain && nadir_holds_plainly(inputs.at[input], inner);
+        are_bytes = are_bytes && inputs.at[input].encoding.type == NADIR_UINT8;
+    }
+
+    if (is_plain) {
+        const char *samples[input_count];
+        NADIR_UNROLL
+        for (int input = 0; input < input_count; input++)
+            samples[input] = static_cast<const char *>(
+                nadir_plane_at(&inputs.at[input], x, inner.y + (int)threadIdx.y));
+        auto classify_rows = [&](auto load) {
+            for (int row = inner.y - area.y + (int)threadIdx.y;
+                 row < nadir_rect_bottom(inner) - area.y; row += threads_down) {
+                tile[row][threadIdx.x] = nadir_classify_quad<input_count>(load, classify);
+                NADIR_UNROLL
+                for (int input = 0; input < input_count; input++)
+                    samples[input] += threads_down * inputs.at[input].pitch;
+            }
+        };
+        if (are_bytes)
+            classify_rows([&](int input) {
+                return tables[input].look_up(*reinterpret_cast<const unsigned *>(samples[input]));
+            });
+        else
+            classify_rows([&](int input) {
+                return nadir_load_plainly(inputs.at[input], tables[input], samples[input]);
+            });
+        if (inner.height == area.height)
+            return;
+    }
+    /* The rest lies at an edge, or is of a rare kind. */
+    for (int row = (int)threadIdx.y; row < area.height; row += threads_down) {
+        const int y = area.y + row;
+        if (is_plain && y >= inner.y && y < nadir_rect_bottom(inner))
+            continue;
+        unsigned codes = nadir_classify_quad<input_count>(
+            [&](int input) { return nadir_load_quad(inputs.at[input], x, y); }, classify);
+        for (int i = 0; outside != NADIR_MIRRORED && i < quad_size; i++)
+            if (x + i < 0 || x + i >= inputs.at[0].grid_width || y < 0 ||
+                y >= inputs.at[0].grid_height)
+                codes = (codes & ~(255U << 8 * i)) | (unsigned)(uint8_t)outside << 8 * i;
+        tile[row][threadIdx.x] = codes;
+    }
 }
 
 template <int input_count, int outside, typename Classify, typename Filter>
@@ -60,7 +141,7 @@ __global__ void nadir_window_kernel(Planes<input_count> inputs, NadirPlane outpu
                                     Classify classify, Filter filter)
 {
     __shared__ ByteTable tables[input_count];
-    __shared__ Quad<uint8_t> tile[window_tile_rows][threads_across];
+    __shared__ CodeTile tile;
     NADIR_UNROLL
     for (int input = 0; input < input_count; input++)
         tables[input].fill(inputs.at[input]);
@@ -69,35 +150,44 @@ __global__ void nadir_window_kernel(Planes<input_count> inputs, NadirPlane outpu
     NadirRect block =
         nadir_rect_cell(output.area, window_block_width, window_block_height, (int)blockIdx.x);
     int column = (int)threadIdx.x, x = block.x + (column - 1) * quad_size;
-    for (int row = (int)threadIdx.y; row < block.height + 2; row += threads_down)
-        tile[row][column] = x <= nadir_rect_right(block)
-                                ? nadir_classify_quad<input_count, outside>(
-                                      inputs, tables, x, block.y + row - 1, classify)
-                                : Quad<uint8_t>{};
+    NadirRect area = {block.x - quad_size, block.y - 1, threads_across * quad_size,
+                      block.height + 2};
+    nadir_classify_tile<input_count, outside>(inputs, tables, area, classify, tile);
     __syncthreads();
-
     if (column == 0 || x >= nadir_rect_right(block))
         return;
-    for (int row = (int)threadIdx.y; row < block.height; row += threads_down) {
-        uint8_t around[3][quad_size + 2];
-        NADIR_UNROLL
-        for (int j = 0; j < 3; j++) {
-            Quad<uint8_t> middle = tile[row + j][column];
-            around[j][0] = tile[row + j][column - 1].at[quad_size - 1];
-            around[j][quad_size + 1] = tile[row + j][column + 1].at[0];
-            for (int i = 0; i < quad_size; i++)
-                around[j][i + 1] = middle.at[i];
-        }
-        Quad<uint8_t> codes;
+
+    /* A thread goes down its rows, so that what it has found of one row serves three. */
+    constexpr int rows = window_tile_rows / threads_down;
+    const int top = (int)threadIdx.y * rows;
+    const bool is_whole = nadir_is_whole_quad<uint8_t>(output, x, block.y);
+    char *target = static_cast<char *>(nadir_plane_at(&output, x, block.y + top));
+    uint8_t around[rows + 2][quad_size + 2];
+    NADIR_UNROLL
+    for (int row = 0; row < rows + 2; row++) {
+        if (top + row >= area.height)
+            return;
+        const unsigned *codes = &tile[top + row][column];
+        around[row][0] = (uint8_t)(codes[-1] >> 24);
+        around[row][quad_size + 1] = (uint8_t)codes[1];
+        for (int i = 0; i < quad_size; i++)
+            around[row][i + 1] = (uint8_t)(codes[0] >> 8 * i);
+        if (row < 2)
+            continue;
+        Quad<uint8_t> results;
         NADIR_UNROLL
         for (int i = 0; i < quad_size; i++) {
             uint8_t window[9];
             NADIR_UNROLL
             for (int j = 0; j < 9; j++)
-                window[j] = around[j / 3][i + j % 3];
-            codes.at[i] = filter(window);
+                window[j] = around[row - 2 + j / 3][i + j % 3];
+            results.at[i] = filter(window);
         }
-        nadir_store_quad(output, x, block.y + row, codes);
+        if (is_whole)
+            *reinterpret_cast<Quad<uint8_t> *>(target) = results;
+        else
+            nadir_store_quad(output, x, block.y + top + row - 2, results);
+        target += output.pitch;
     }
 }
 

@@ -95,3 +95,29 @@ gboolean nadir_bench_compute(NadirRun *run, const NadirImage *image, GError **er
     sweep.tiles = tiles;
     return nadir_sweep(run, &sweep, error);
 }
+
+static gboolean draw_gaps(const NadirNode *node, const NadirPlane *outputs, GError **error)
+{
+    const int period = 32, widest = 14, columns_per_row = 7, middle = node->width / 2;
+    NadirRect area = outputs->area;
+    for (int y = area.y; y < nadir_rect_bottom(area); y++)
+        for (int x = area.x; x < nadir_rect_right(area); x++)
+            *(guint8 *)nadir_plane_at(outputs, x, y) =
+                (y + x / columns_per_row) % period * 2 + 1 >=
+                2 * widest * abs(x - middle) / MAX(middle, 1);
+    return TRUE;
+}
+
+const NadirImage *nadir_bench_cut_gaps(NadirArena *arena, const NadirImage *image)
+{
+    static const NadirOperation operation = {.name = "gaps", .read = draw_gaps};
+    NadirNode validity = {.operation = &operation,
+                          .encoding = {NADIR_UINT8},
+                          .width = image->grid.width,
+                          .height = image->grid.height};
+    NadirSignal is_valid = nadir_node_output(nadir_node_new(arena, &validity), 0);
+    NadirImage *cut = nadir_image_copy(arena, image);
+    for (int i = 0; i < image->band_count; i++)
+        cut->signals[i] = nadir_signal_mask(arena, image->signals[i], is_valid);
+    return cut;
+}

@@ -11,3 +11,7 @@ const NadirImage *nadir_bench_hold(NadirRun *run, NadirArena *arena, const Nadir
 
 /* Computes every pixel of `image` on the engine's back end, and drops it. */
 gboolean nadir_bench_compute(NadirRun *run, const NadirImage *image, GError **error);
+
+/* `image` with the gaps of Landsat 7's broken scan line corrector: tilted wedges 32 rows apart,
+ * which widen to 14 rows at either side and take 22 % of the pixels. */
+const NadirImage *nadir_bench_cut_gaps(NadirArena *arena, const NadirImage *image);

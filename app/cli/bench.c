@@ -39,6 +39,7 @@ typedef struct {
     gboolean takes_floats;
     int side;            /* of the square that it takes from the scene; 0 for all of it */
     gboolean takes_cube; /* the default simulated one, instead of the scene */
+    gboolean has_gaps;   /* as Landsat 7 has had since 2003 */
 } Workload;
 
 static const Workload workloads[] = {
@@ -49,6 +50,10 @@ static const Workload workloads[] = {
     {"denoise", "select --bands 1,2,3",
      "denoise --wavelet db4 --levels 4 --threshold 5 --mode soft", .takes_floats = TRUE},
     {"restore", "select --bands 4", "restore --iterations 10", .takes_floats = TRUE, .side = 4096},
+    {"deconvolve-gaps", "select --bands 1,2,3", "deconvolve --size 11", .takes_floats = TRUE,
+     .has_gaps = TRUE},
+    {"restore-gaps", "select --bands 4", "restore --iterations 10", .takes_floats = TRUE,
+     .side = 4096, .has_gaps = TRUE},
     {"coregister", "select --bands 3,2", "coregister", ANALYSES_ONLY, .takes_floats = TRUE},
     /* The search, without the class map. */
     {"targets", "calibrate", "targets --count 30", ANALYSES_ONLY, .takes_floats = TRUE,
@@ -76,6 +81,8 @@ static const NadirImage *hold_inputs(const Bench *bench, const Workload *workloa
     const NadirImage *image = apply_steps(bench, arena, NULL, workload->preparation, error);
     if (image == NULL)
         return NULL;
+    if (workload->has_gaps)
+        image = nadir_bench_cut_gaps(arena, image);
     NadirRect area = nadir_grid_bounds(&image->grid);
     if (workload->side > 0)
         area = nadir_rect_intersect(area, (NadirRect){0, 0, workload->side, workload->side});

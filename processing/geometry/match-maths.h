@@ -1,8 +1,8 @@
-/* The matching of one tie point by a team. The file that includes this one has declared
+/* The matching of one tie point by a team, in steps. Between nadir_prepare_pass and
+ * nadir_finish_pass the back end finds the first offset with the highest nadir_peak_score, taking
+ * no data as 0. For nadir_match_point, the file that includes this one has declared that as
  *
- *     NadirPeak nadir_find_peak(const NadirWork *work, bool either_sign);
- *
- * which gives the first offset with the highest nadir_peak_score, taking no data as 0. */
+ *     NadirPeak nadir_find_peak(const NadirWork *work, bool either_sign); */
 #pragma once
 
 #include "geometry/fragment-maths.h"
@@ -37,11 +37,16 @@ NADIR_TEAM_INLINE bool nadir_prepare_pass(const NadirTieGrid *grid, NadirWork *w
     return true;
 }
 
-NADIR_TEAM_INLINE NadirTiePoint nadir_correlate(const NadirTieGrid *grid, const NadirWork *work,
-                                                NadirPass pass)
+NADIR_INLINE bool nadir_takes_either_sign(const NadirTieGrid *grid, NadirPass pass)
 {
-    const bool either_sign = grid->method == NADIR_MATCH_AUTO && pass != NADIR_PASS_GRADIENT;
-    NadirTiePoint point = nadir_climb_summit(grid, work, nadir_find_peak(work, either_sign));
+    return grid->method == NADIR_MATCH_AUTO && pass != NADIR_PASS_GRADIENT;
+}
+
+NADIR_TEAM_INLINE NadirTiePoint nadir_refine_peak(const NadirTieGrid *grid, const NadirWork *work,
+                                                  NadirPass pass, NadirPeak peak)
+{
+    const bool either_sign = nadir_takes_either_sign(grid, pass);
+    NadirTiePoint point = nadir_climb_summit(grid, work, peak);
     if (!either_sign && point.kind == NADIR_TIE_INVERTED)
         point.kind = NADIR_TIE_UNRESOLVED;
     if (pass == NADIR_PASS_GRADIENT && point.kind == NADIR_TIE_INTENSITY)
@@ -74,46 +79,63 @@ NADIR_INLINE NadirTiePoint nadir_correct_by_texture(const NadirTieGrid *grid, Na
     return texture;
 }
 
-/* `auto` goes on to the next pass until the match is convincing. */
-NADIR_TEAM_INLINE NadirTiePoint nadir_match_fragment(const NadirTieGrid *grid,
-                                                     const NadirWork *work,
-                                                     const NadirPlane *reference,
-                                                     const NadirPlane *other, int x, int y)
+/* Gives the best match so far, from the fragment's corner. */
+NADIR_TEAM_INLINE NadirTiePoint nadir_finish_pass(const NadirTieGrid *grid, const NadirWork *work,
+                                                  NadirPass pass, NadirPeak peak,
+                                                  NadirTiePoint best)
 {
-    const int first = grid->method == NADIR_MATCH_GRADIENT;
-    const int last = grid->method == NADIR_MATCH_AUTO ? NADIR_PASS_TEXTURE : first;
-    NadirTiePoint best = {0, 0, 0, 0, 0, NADIR_TIE_NONE};
-    for (int pass = first; pass <= last && nadir_tie_merit(best) < 1 + NADIR_CONVINCING; pass++) {
-        NadirWork own = *work;
-        if (!nadir_prepare_pass(grid, &own, reference, other, x, y, (NadirPass)pass))
-            break;
-        NadirTiePoint point = nadir_correlate(grid, &own, (NadirPass)pass);
-        if (pass == NADIR_PASS_TEXTURE)
-            best = nadir_correct_by_texture(grid, best, point);
-        else if (nadir_tie_merit(point) > nadir_tie_merit(best))
-            best = point;
-    }
-    return best;
+    NadirTiePoint point = nadir_refine_peak(grid, work, pass, peak);
+    if (pass == NADIR_PASS_TEXTURE)
+        return nadir_correct_by_texture(grid, best, point);
+    return nadir_tie_merit(point) > nadir_tie_merit(best) ? point : best;
 }
 
-/* Point `index` of the reduction's blocks in `area`: block by block, and along rows in each. */
-NADIR_TEAM_INLINE NadirTiePoint nadir_match_point(const NadirTieGrid *grid, const NadirWork *work,
-                                                  const NadirPlane *reference,
-                                                  const NadirPlane *other, NadirRect area,
-                                                  int index)
+NADIR_INLINE int nadir_first_pass(const NadirTieGrid *grid)
+{
+    return grid->method == NADIR_MATCH_GRADIENT ? NADIR_PASS_GRADIENT : NADIR_PASS_INTENSITY;
+}
+
+/* `auto` goes on to the next pass until the match is convincing. */
+NADIR_INLINE bool nadir_needs_pass(const NadirTieGrid *grid, int pass, NadirTiePoint best)
+{
+    int last = grid->method == NADIR_MATCH_AUTO ? NADIR_PASS_TEXTURE : nadir_first_pass(grid);
+    return pass <= last && nadir_tie_merit(best) < 1 + NADIR_CONVINCING;
+}
+
+/* Finds the corner of the fragment of point `index` of the reduction's blocks in `area`: block by
+ * block, and along rows in each. False if there is no such point, or no good fragment. */
+NADIR_TEAM_INLINE bool nadir_locate_fragment(const NadirTieGrid *grid, const NadirWork *work,
+                                             const NadirPlane *reference, NadirRect area, int index,
+                                             int *x, int *y)
 {
     const int side = grid->block_side, pixels = side * grid->spacing;
     NadirRect block = nadir_rect_cell(area, pixels, pixels, index / (side * side));
     int column = (block.x - grid->cells.x) / grid->spacing + index % side;
     int row = (block.y - grid->cells.y) / grid->spacing + index / side % side;
-    int x = grid->first_x + column * grid->spacing, y = grid->first_y + row * grid->spacing;
+    *x = grid->first_x + column * grid->spacing;
+    *y = grid->first_y + row * grid->spacing;
+    return column < grid->columns && row < grid->rows &&
+           (grid->leeway == 0 || nadir_choose_fragment(grid, work, reference, x, y));
+}
 
-    NadirTiePoint point = {0, 0, 0, 0, 0, NADIR_TIE_NONE};
-    if (column >= grid->columns || row >= grid->rows ||
-        (grid->leeway > 0 && !nadir_choose_fragment(grid, work, reference, &x, &y)))
-        return point;
-    point = nadir_match_fragment(grid, work, reference, other, x, y);
-    point.x += x;
-    point.y += y;
-    return point;
+NADIR_TEAM_INLINE NadirTiePoint nadir_match_point(const NadirTieGrid *grid, const NadirWork *work,
+                                                  const NadirPlane *reference,
+                                                  const NadirPlane *other, NadirRect area,
+                                                  int index)
+{
+    NadirTiePoint best = {0, 0, 0, 0, 0, NADIR_TIE_NONE};
+    int x, y;
+    if (!nadir_locate_fragment(grid, work, reference, area, index, &x, &y))
+        return best;
+    for (int number = nadir_first_pass(grid); nadir_needs_pass(grid, number, best); number++) {
+        const NadirPass pass = (NadirPass)number;
+        NadirWork own = *work;
+        if (!nadir_prepare_pass(grid, &own, reference, other, x, y, pass))
+            break;
+        NadirPeak peak = nadir_find_peak(&own, nadir_takes_either_sign(grid, pass));
+        best = nadir_finish_pass(grid, &own, pass, peak, best);
+    }
+    best.x += x;
+    best.y += y;
+    return best;
 }

@@ -43,8 +43,11 @@ NADIR_INLINE NadirCubic nadir_cubic_at(float offset)
 
 NADIR_TEAM_INLINE NadirVector nadir_weigh(const float weights[4], const NadirVector samples[4])
 {
-    return (weights[0] * samples[0] + weights[1] * samples[1]) +
-           (weights[2] * samples[2] + weights[3] * samples[3]);
+    NadirVector sum = weights[0] * samples[0];
+    NADIR_UNROLL
+    for (int i = 1; i < 4; i++)
+        sum = nadir_vector_fma(nadir_vector_of(weights[i]), samples[i], sum);
+    return sum;
 }
 
 /* Moves the last four interpolated rows on by one. */
@@ -68,9 +71,9 @@ NADIR_TEAM_INLINE void nadir_add_products(NadirVector *sums, NadirVector value, 
                                           NadirVector gx, NadirVector gy)
 {
     sums[0] += value;
-    sums[1] += value * t;
-    sums[2] += value * gx;
-    sums[3] += value * gy;
+    sums[1] = nadir_vector_fma(value, t, sums[1]);
+    sums[2] = nadir_vector_fma(value, gx, sums[2]);
+    sums[3] = nadir_vector_fma(value, gy, sums[3]);
 }
 
 NADIR_TEAM_INLINE void nadir_summit_columns(const NadirWork *work, const NadirCubic *across,
@@ -119,9 +122,9 @@ NADIR_TEAM_INLINE void nadir_summit_columns(const NadirWork *work, const NadirCu
 
 NADIR_TEAM_INLINE void nadir_summit_sum(const NadirWork *work, float offset_x, float offset_y)
 {
-    const NadirCubic across = nadir_cubic_at(offset_x), down = nadir_cubic_at(offset_y);
     NADIR_EACH_COLUMN(x, work->fragment.side)
     {
+        const NadirCubic across = nadir_cubic_at(offset_x), down = nadir_cubic_at(offset_y);
         NadirVector lanes[NADIR_SUMMIT_SUMS];
         NADIR_UNROLL
         for (int i = 0; i < NADIR_SUMMIT_SUMS; i++)
@@ -136,15 +139,16 @@ NADIR_TEAM_INLINE void nadir_summit_sum(const NadirWork *work, float offset_x, f
 NADIR_INLINE float nadir_covariance(const float *sums, int quantity, int with)
 {
     float other = with == 1 ? sums[NADIR_SUM_FRAGMENT] : sums[NADIR_SUM_GX + with - 2];
-    return sums[quantity + with] - sums[quantity] * other / sums[NADIR_SUM_COUNT];
+    return sums[quantity + with] - sums[quantity] * (other / sums[NADIR_SUM_COUNT]);
 }
 
 /* The same with a slope, once the part that goes with T is taken out. */
 NADIR_INLINE float nadir_unexplained(const float *sums, int quantity, int slope)
 {
     return nadir_covariance(sums, quantity, slope) -
-           nadir_covariance(sums, quantity, 1) * nadir_covariance(sums, NADIR_SUM_FRAGMENT, slope) /
-               nadir_covariance(sums, NADIR_SUM_FRAGMENT, 1);
+           nadir_covariance(sums, quantity, 1) *
+               (nadir_covariance(sums, NADIR_SUM_FRAGMENT, slope) /
+                nadir_covariance(sums, NADIR_SUM_FRAGMENT, 1));
 }
 
 NADIR_INLINE float nadir_summit_correlation(const float *sums)

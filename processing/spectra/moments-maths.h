@@ -1,8 +1,8 @@
 /* Sums of products of planes, over the usable pixels. The last input is the energy, and its place
  * in the matrix is taken by a plane of ones, so the last row holds the plain sums and the count.
  *
- * The product of two floats is exact in a double, and every back end adds a block's pixels in
- * order, so all give the same bits. */
+ * The product of two floats is exact in a double, and the CPU adds a block's pixels in order, so
+ * all instruction sets give the same bits. */
 #pragma once
 
 #include "spectra/cube-maths.h"

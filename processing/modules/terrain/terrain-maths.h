@@ -34,14 +34,13 @@ NADIR_INLINE int nadir_terrain_surface(const NadirTerrainLimits *limits, NadirLa
     float ndwi = nadir_normalised_difference(pixel.nir, pixel.swir);
     float ndsi = nadir_normalised_difference(pixel.green, pixel.swir);
 
-    int soil = NADIR_TERRAIN_SOIL + 4, vegetation = NADIR_TERRAIN_VEGETATION;
+    int code = NADIR_TERRAIN_SOIL + 4;
+    NADIR_UNROLL
+    for (int i = 3; i >= 0; i--)
+        code = ndwi < limits->soil_ndwi[i] ? NADIR_TERRAIN_SOIL + i : code;
     NADIR_UNROLL
     for (int i = 0; i < 4; i++)
-        soil -= ndwi < limits->soil_ndwi[i];
-    NADIR_UNROLL
-    for (int i = 1; i < 4; i++)
-        vegetation += ndvi >= limits->vegetation_ndvi[i];
-    int code = ndvi >= limits->vegetation_ndvi[0] ? vegetation : soil;
+        code = ndvi >= limits->vegetation_ndvi[i] ? NADIR_TERRAIN_VEGETATION + i : code;
 
     bool water = ((pixel.nir < limits->water_nir) & (ndvi < limits->water_ndvi)) |
                  ((pixel.nir < limits->dark_water_nir) & (ndvi < limits->dark_water_ndvi));

@@ -1,0 +1,171 @@
+/* The weighted mean of the data around each gap, across and then down, in the CPU's order. */
+#include "gaps.cuh"
+
+#include <vector>
+
+namespace
+{
+constexpr int lane_pixels = gap_cell_width / threads_across;
+/* The sums across are made for this many rows at a time, which bounds their memory. */
+constexpr int band_rows = 32 * gap_cell_height;
+
+struct Filling {
+    NadirRect band;       /* the part of the filled plane that is in hand */
+    const uint8_t *cells; /* the marks of the whole plane, or NULL */
+    const float *weights;
+    int reach;
+    float2 *sums; /* values and weights, for the band's rows and `reach` more on either side */
+    int columns;  /* of cells */
+};
+
+/* Whether a column of cells is marked anywhere from row `top` to `bottom` of the plane. */
+__device__ inline bool is_marked(const Filling &filling, NadirRect area, int column, int top,
+                                 int bottom)
+{
+    bool marked = filling.cells == nullptr;
+    int last = (nadir_min(bottom, nadir_rect_bottom(area) - 1) - area.y) / gap_cell_height;
+    for (int row = nadir_max(top - area.y, 0) / gap_cell_height; !marked && row <= last; row++)
+        marked = filling.cells[row * filling.columns + column] != 0;
+    return marked;
+}
+
+/* A warp takes one row of a cell. */
+__global__ void across_kernel(NadirPlane input, NadirRect area, Filling filling)
+{
+    const int reach = filling.reach, column = (int)blockIdx.x, lane = (int)threadIdx.x;
+    const int row = (int)(blockIdx.y * threads_down + threadIdx.y),
+              y = filling.band.y - reach + row;
+    if (row >= filling.band.height + 2 * reach ||
+        !is_marked(filling, area, column, y - reach, y + reach))
+        return;
+
+    const int left = area.x + column * gap_cell_width - reach, lead = left & (quad_size - 1);
+    const int length = gap_cell_width + 2 * reach + 2 * quad_size;
+    float2 *line = nadir_shared_memory<float2>() + threadIdx.y * length;
+    for (int at = lane * quad_size; at + quad_size <= length; at += threads_across * quad_size) {
+        Quad<float> values = nadir_load_quad(input, left - lead + at, y);
+        for (int i = 0; i < quad_size; i++)
+            line[at + i] = nadir_is_gap(values.at[i]) ? float2{0, 0} : float2{values.at[i], 1};
+    }
+    __syncwarp();
+
+    float2 sums[lane_pixels] = {};
+    const float2 *samples = line + lead + lane;
+    for (int tap = 0; tap <= 2 * reach; tap++) {
+        const float weight = filling.weights[tap];
+        NADIR_UNROLL
+        for (int i = 0; i < lane_pixels; i++) {
+            float2 sample = samples[tap + i * threads_across];
+            sums[i] = {fmaf(weight, sample.x, sums[i].x), fmaf(weight, sample.y, sums[i].y)};
+        }
+    }
+    float2 *stored =
+        filling.sums + ((size_t)row * filling.columns + column) * gap_cell_width + lane;
+    for (int i = 0; i < lane_pixels; i++)
+        stored[i * threads_across] = sums[i];
+}
+
+/* A block takes a cell, and a thread a quad at a time. */
+__global__ void down_kernel(NadirPlane input, NadirPlane output, Filling filling)
+{
+    constexpr int quads = gap_cell_width / quad_size;
+    const int column = (int)blockIdx.x, top = (int)blockIdx.y * gap_cell_height;
+    const int offset = column * gap_cell_width + nadir_thread_number() % quads * quad_size;
+    if (offset >= output.area.width ||
+        !is_marked(filling, output.area, column, filling.band.y + top, filling.band.y + top))
+        return;
+    const size_t pitch = (size_t)filling.columns * gap_cell_width;
+    for (int row = top + nadir_thread_number() / quads;
+         row < nadir_min(top + gap_cell_height, filling.band.height);
+         row += block_threads / quads) {
+        const int x = output.area.x + offset, y = filling.band.y + row;
+        Quad<float> values = nadir_load_quad(input, x, y);
+        bool has_gaps = false;
+        for (float value : values.at)
+            has_gaps |= nadir_is_gap(value);
+        float sums[2 * quad_size] = {};
+        const float2 *source = filling.sums + row * pitch + offset;
+        for (int tap = 0; has_gaps && tap <= 2 * filling.reach; tap++, source += pitch) {
+            const auto *pairs = reinterpret_cast<const Quad<float> *>(source);
+            const Quad<float> halves[2] = {pairs[0], pairs[1]};
+            const float weight = filling.weights[tap];
+            for (int i = 0; i < 2 * quad_size; i++)
+                sums[i] = fmaf(weight, halves[i / quad_size].at[i % quad_size], sums[i]);
+        }
+        for (int i = 0; has_gaps && i < quad_size; i++)
+            if (nadir_is_gap(values.at[i]))
+                values.at[i] = nadir_fill_value(sums[2 * i], sums[2 * i + 1]);
+        nadir_store_quad(output, x, y, values);
+    }
+}
+
+/* It begins on a quad of the band, so that loads and stores are aligned. */
+NadirRect grow_within_band(const NadirTask *task, int margin)
+{
+    NadirRect area =
+        nadir_rect_intersect(nadir_rect_grow(task->area, margin),
+                             {0, 0, task->outputs->grid_width, task->outputs->grid_height});
+    return nadir_rect_between(area.x / quad_size * quad_size, area.y, nadir_rect_right(area),
+                              nadir_rect_bottom(area));
+}
+} // namespace
+
+NadirPlane nadir_scratch_plane(const NadirTask *task, int margin)
+{
+    NadirPlane plane = task->outputs[0];
+    plane.area = grow_within_band(task, margin);
+    plane.pitch = nadir_divide_up(plane.area.width, 16) * (ptrdiff_t)64;
+    plane.data = nadir_scratch<char>(task, plane.pitch * plane.area.height);
+    return plane;
+}
+
+NadirPlane nadir_filled_plane(const NadirTask *task, NadirReach reach, const GapMarks *marks)
+{
+    NadirPlane filled = nadir_scratch_plane(task, reach.pixels);
+    const NadirRect area = filled.area;
+    std::vector<float> weights;
+    for (int offset = -reach.into_gaps; offset <= reach.into_gaps; offset++)
+        weights.push_back(nadir_fill_weight(offset));
+    Filling filling = {};
+    filling.cells = marks != nullptr ? marks->cells : nullptr;
+    filling.weights = nadir_to_device(task, weights.data(), weights.size());
+    filling.reach = reach.into_gaps;
+    filling.columns = nadir_divide_up(area.width, gap_cell_width);
+    size_t rows = nadir_min(area.height, band_rows) + 2 * filling.reach;
+    filling.sums = nadir_scratch<float2>(task, rows * filling.columns * gap_cell_width);
+    if (filling.sums == nullptr)
+        return {};
+
+    size_t line_bytes = sizeof(float2) * (gap_cell_width + 2 * filling.reach + 2 * quad_size);
+    for (int i = 0; i < nadir_divide_up(area.height, band_rows); i++) {
+        filling.band = nadir_rect_cell(area, area.width, band_rows, i);
+        int height = filling.band.height;
+        nadir_launch_shared(
+            across_kernel,
+            dim3(filling.columns, nadir_divide_up(height + 2 * filling.reach, threads_down)),
+            nadir_block_threads(), threads_down * line_bytes, task->inputs[0], area, filling);
+        nadir_launch(down_kernel, dim3(filling.columns, nadir_divide_up(height, gap_cell_height)),
+                     nadir_block_threads(), task->inputs[0], filled, filling);
+    }
+    return filled;
+}
+
+GapMarks nadir_gap_marks_new(const NadirTask *task, NadirReach reach, int block_count)
+{
+    GapMarks marks = {grow_within_band(task, reach.pixels)};
+    size_t cell_count = nadir_rect_count_cells(marks.area, gap_cell_width, gap_cell_height);
+    size_t size = sizeof(int) + cell_count + block_count;
+    auto *memory = nadir_scratch<uint8_t>(task, size);
+    if (memory == nullptr)
+        return marks;
+    nadir_clear(memory, size);
+    return {marks.area, reinterpret_cast<int *>(memory), memory + sizeof(int),
+            memory + sizeof(int) + cell_count};
+}
+
+bool nadir_gap_marks_any(const GapMarks &marks)
+{
+    int has_any = 0;
+    nadir_copy(&has_any, marks.has_any, 1);
+    return has_any != 0;
+}
