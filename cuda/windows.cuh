@@ -33,15 +33,15 @@ struct ByteTable {
     }
 };
 
-/* Whether a tile lies inside the plane, in aligned quads of a common type. */
-__device__ inline bool nadir_holds_plainly(const NadirPlane &plane, NadirRect tile)
+/* Whether a part of a tile lies inside the plane, in aligned quads of a common type. */
+__device__ inline bool nadir_holds_plainly(const NadirPlane &plane, NadirRect part)
 {
-    NadirRect common = nadir_rect_intersect(tile, plane.area);
+    NadirRect common = nadir_rect_intersect(part, plane.area);
     NadirSampleType type = plane.encoding.type;
     uintptr_t quad_bytes = quad_size * nadir_sample_size(type);
-    return common.width == tile.width && common.height == tile.height &&
+    return common.width == part.width && common.height == part.height &&
            (type == NADIR_UINT8 || type == NADIR_UINT16 || type == NADIR_FLOAT32) &&
-           ((uintptr_t)nadir_plane_at(&plane, tile.x, tile.y) & (quad_bytes - 1)) == 0;
+           ((uintptr_t)nadir_plane_at(&plane, part.x, part.y) & (quad_bytes - 1)) == 0;
 }
 
 __device__ inline Quad<float> nadir_load_plainly(const NadirPlane &plane, const ByteTable &table,
@@ -80,59 +80,80 @@ __device__ inline unsigned nadir_classify_quad(Load load, const Classify &classi
 /* Each word holds the codes of a quad, the first lowest. */
 using CodeTile = unsigned[window_tile_rows][threads_across];
 
-template <int input_count, int outside, typename Classify>
-__device__ inline void nadir_classify_tile(const Planes<input_count> &inputs,
-                                           const ByteTable *tables, NadirRect area,
-                                           const Classify &classify, CodeTile &tile)
+/* Classifies the quads of the tile that the planes hold plainly, and says which those are. */
+template <int input_count, typename Classify>
+__device__ inline NadirRect nadir_classify_inside(const Planes<input_count> &inputs,
+                                                  const ByteTable *tables, NadirRect area,
+                                                  const Classify &classify, CodeTile &tile)
 {
-    const int x = area.x + (int)threadIdx.x * quad_size;
-    const NadirRect held = inputs.at[0].area;
-    const NadirRect inner = nadir_rect_intersect(area, {area.x, held.y, area.width, held.height});
-    bool is_plain = true, are_bytes = true;
+    const NadirRect held = nadir_rect_intersect(area, inputs.at[0].area);
+    const int first = nadir_divide_up(held.x - area.x, quad_size);
+    const NadirRect quads = {first, held.y - area.y,
+                             (nadir_rect_right(held) - area.x) / quad_size - first, held.height};
+    const NadirRect pixels = {area.x + first * quad_size, held.y, quads.width * quad_size,
+                              held.height};
+    bool is_plain = quads.width > 0, are_bytes = true;
     NADIR_UNROLL
     for (int input = 0; input < input_count; input++) {
-        is_plain = is_plain && nadir_holds_plainly(inputs.at[input], inner);
+        is_plain = is_plain && nadir_holds_plainly(inputs.at[input], pixels);
         are_bytes = are_bytes && inputs.at[input].encoding.type == NADIR_UINT8;
     }
+    if (!is_plain)
+        return {0, 0, area.width / quad_size, 0};
+    if ((int)threadIdx.x >= quads.width)
+        return quads;
 
-    if (is_plain) {
-        const char *samples[input_count];
-        NADIR_UNROLL
-        for (int input = 0; input < input_count; input++)
-            samples[input] = static_cast<const char *>(
-                nadir_plane_at(&inputs.at[input], x, inner.y + (int)threadIdx.y));
-        auto classify_rows = [&](auto load) {
-            for (int row = inner.y - area.y + (int)threadIdx.y;
-                 row < nadir_rect_bottom(inner) - area.y; row += threads_down) {
-                tile[row][threadIdx.x] = nadir_classify_quad<input_count>(load, classify);
-                NADIR_UNROLL
-                for (int input = 0; input < input_count; input++)
-                    samples[input] += threads_down * inputs.at[input].pitch;
-            }
-        };
-        if (are_bytes)
-            classify_rows([&](int input) {
-                return tables[input].look_up(*reinterpret_cast<const unsigned *>(samples[input]));
-            });
-        else
-            classify_rows([&](int input) {
-                return nadir_load_plainly(inputs.at[input], tables[input], samples[input]);
-            });
-        if (inner.height == area.height)
-            return;
-    }
-    /* The rest lies at an edge, or is of a rare kind. */
-    for (int row = (int)threadIdx.y; row < area.height; row += threads_down) {
-        const int y = area.y + row;
-        if (is_plain && y >= inner.y && y < nadir_rect_bottom(inner))
-            continue;
+    const char *samples[input_count];
+    NADIR_UNROLL
+    for (int input = 0; input < input_count; input++)
+        samples[input] = static_cast<const char *>(
+            nadir_plane_at(&inputs.at[input], pixels.x + (int)threadIdx.x * quad_size,
+                           pixels.y + (int)threadIdx.y));
+    auto classify_rows = [&](auto load) {
+        for (int row = quads.y + (int)threadIdx.y; row < nadir_rect_bottom(quads);
+             row += threads_down) {
+            tile[row][first + threadIdx.x] = nadir_classify_quad<input_count>(load, classify);
+            NADIR_UNROLL
+            for (int input = 0; input < input_count; input++)
+                samples[input] += threads_down * inputs.at[input].pitch;
+        }
+    };
+    if (are_bytes)
+        classify_rows([&](int input) {
+            return tables[input].look_up(*reinterpret_cast<const unsigned *>(samples[input]));
+        });
+    else
+        classify_rows([&](int input) {
+            return nadir_load_plainly(inputs.at[input], tables[input], samples[input]);
+        });
+    return quads;
+}
+
+/* The quads beside those that are `done`, and then the ones above and below them. */
+template <int input_count, int outside, typename Classify>
+__device__ inline void nadir_classify_edges(const Planes<input_count> &inputs, NadirRect area,
+                                            NadirRect done, const Classify &classify,
+                                            CodeTile &tile)
+{
+    const int beside = (area.width / quad_size - done.width) * area.height;
+    for (int item = (int)(threadIdx.y * threads_across + threadIdx.x);
+         item < beside + (area.height - done.height) * done.width;
+         item += threads_across * threads_down) {
+        int column = item / area.height, row = item % area.height;
+        column += column >= done.x ? done.width : 0;
+        if (item >= beside) {
+            column = done.x + (item - beside) % done.width;
+            row = (item - beside) / done.width;
+            row += row >= done.y ? done.height : 0;
+        }
+        const int x = area.x + column * quad_size, y = area.y + row;
         unsigned codes = nadir_classify_quad<input_count>(
             [&](int input) { return nadir_load_quad(inputs.at[input], x, y); }, classify);
         for (int i = 0; outside != NADIR_MIRRORED && i < quad_size; i++)
             if (x + i < 0 || x + i >= inputs.at[0].grid_width || y < 0 ||
                 y >= inputs.at[0].grid_height)
                 codes = (codes & ~(255U << 8 * i)) | (unsigned)(uint8_t)outside << 8 * i;
-        tile[row][threadIdx.x] = codes;
+        tile[row][column] = codes;
     }
 }
 
@@ -150,9 +171,10 @@ __global__ void nadir_window_kernel(Planes<input_count> inputs, NadirPlane outpu
     NadirRect block =
         nadir_rect_cell(output.area, window_block_width, window_block_height, (int)blockIdx.x);
     int column = (int)threadIdx.x, x = block.x + (column - 1) * quad_size;
-    NadirRect area = {block.x - quad_size, block.y - 1, threads_across * quad_size,
-                      block.height + 2};
-    nadir_classify_tile<input_count, outside>(inputs, tables, area, classify, tile);
+    NadirRect area = {block.x - quad_size, block.y - 1,
+                      (nadir_divide_up(block.width, quad_size) + 2) * quad_size, block.height + 2};
+    NadirRect done = nadir_classify_inside(inputs, tables, area, classify, tile);
+    nadir_classify_edges<input_count, outside>(inputs, area, done, classify, tile);
     __syncthreads();
     if (column == 0 || x >= nadir_rect_right(block))
         return;
