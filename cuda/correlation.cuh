@@ -82,35 +82,50 @@ __device__ inline void nadir_hide_gaps(NadirPatch search, bool hides)
     __syncthreads();
 }
 
+using RecentWeights = Quad<float>[offsets_per_thread][weight_chunk / quad_size];
+
+/* A row of samples meets the rows of weights that came from `first` to `last` turns before. */
+template <int turn, int first, int last>
+__device__ __forceinline__ void nadir_add_row(const float *samples, const float *weights,
+                                              RecentWeights &recent, OffsetSums &products)
+{
+    constexpr int side = offsets_per_thread;
+    for (int i = 0; first == 0 && i < weight_chunk / quad_size; i++)
+        recent[turn][i] = reinterpret_cast<const Quad<float> *>(weights)[i];
+    float values[weight_chunk + side - 1];
+    NADIR_UNROLL
+    for (int i = 0; i < weight_chunk + side - 1; i++)
+        values[i] = samples[i];
+    NADIR_UNROLL
+    for (int k = first * weight_chunk; k < (last + 1) * weight_chunk; k++) {
+        const int j = k / weight_chunk, at = k % weight_chunk;
+        const float weight = recent[(turn + side - j) % side][at / quad_size].at[at % quad_size];
+        for (int i = 0; i < side; i++)
+            products[j][i] = fmaf(weight, values[at + i], products[j][i]);
+    }
+}
+
 /* Goes down a strip of the fragment. Each row of samples meets the last three rows of weights. */
 __device__ __forceinline__ void nadir_add_strip(const float *samples, int pitch,
                                                 const float *weights, int window,
                                                 OffsetSums &products)
 {
-    constexpr int side = offsets_per_thread;
-    Quad<float> recent[side][weight_chunk / quad_size] = {};
-    for (int first = 0; first < window + side - 1; first += side) {
-        NADIR_UNROLL
-        for (int turn = 0; turn < side; turn++, samples += pitch) {
-            if (first + turn >= window + side - 1)
-                break;
-            for (int i = 0; i < weight_chunk / quad_size; i++)
-                recent[turn][i] = reinterpret_cast<const Quad<float> *>(weights)[i];
-            weights += nadir_weights_pitch(window);
-            float values[weight_chunk + side - 1];
-            NADIR_UNROLL
-            for (int i = 0; i < weight_chunk + side - 1; i++)
-                values[i] = samples[i];
-            NADIR_UNROLL
-            for (int k = 0; k < side * weight_chunk; k++) {
-                const int j = k / weight_chunk, at = k % weight_chunk;
-                const float weight =
-                    recent[(turn + side - j) % side][at / quad_size].at[at % quad_size];
-                for (int i = 0; i < side; i++)
-                    products[j][i] = fmaf(weight, values[at + i], products[j][i]);
-            }
-        }
+    const int weights_pitch = nadir_weights_pitch(window);
+    RecentWeights recent;
+    nadir_add_row<0, 0, 0>(samples, weights, recent, products);
+    nadir_add_row<1, 0, 1>(samples + pitch, weights + weights_pitch, recent, products);
+    int row = 2;
+    for (; row < window; row += 3) {
+        samples += 3 * pitch;
+        weights += 3 * weights_pitch;
+        nadir_add_row<2, 0, 2>(samples - pitch, weights - weights_pitch, recent, products);
+        nadir_add_row<0, 0, 2>(samples, weights, recent, products);
+        nadir_add_row<1, 0, 2>(samples + pitch, weights + weights_pitch, recent, products);
     }
+    if (row < window + 2)
+        nadir_add_row<2, 1, 2>(samples + 2 * pitch, nullptr, recent, products);
+    if (row < window + 1)
+        nadir_add_row<0, 2, 2>(samples + 3 * pitch, nullptr, recent, products);
 }
 
 /* The sums of the samples, or of their squares, under each of the thread's offsets. The block
@@ -143,12 +158,15 @@ __device__ inline void nadir_sum_boxes(NadirPatch search, int window, NadirRect 
         __syncthreads();
         const float *own = columns + threadIdx.x / threads_per_side * pitch +
                            threadIdx.x % threads_per_side * side;
-        float sum = 0;
-        for (int x = 0; has_work && x < window; x++)
-            sum += own[x];
-        for (int i = 0; has_work && i < side; i++) {
-            sum += i > 0 ? own[window + i - 1] - own[i - 1] : 0;
-            sums[j][i] = sum;
+        if (has_work) {
+            float sum = 0;
+#pragma unroll 32
+            for (int x = 0; x < window; x++)
+                sum += own[x];
+            for (int i = 0; i < side; i++) {
+                sum += i > 0 ? own[window + i - 1] - own[i - 1] : 0;
+                sums[j][i] = sum;
+            }
         }
         __syncthreads();
     }

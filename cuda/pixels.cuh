@@ -82,13 +82,21 @@ __device__ inline bool nadir_is_whole_quad(const NadirPlane &plane, int x, int y
 }
 
 template <typename T>
+__device__ inline Quad<float> nadir_decode_quad(const NadirPlane &plane, const void *address)
+{
+    Quad<T> samples = *static_cast<const Quad<T> *>(address);
+    Quad<float> values;
+    for (int i = 0; i < quad_size; i++)
+        values.at[i] = nadir_decode(plane, samples.at[i]);
+    return values;
+}
+
+template <typename T>
 __device__ inline bool nadir_load_wide(const NadirPlane &plane, int x, int y, Quad<float> &values)
 {
     if (!nadir_is_whole_quad<T>(plane, x, y))
         return false;
-    Quad<T> samples = *static_cast<const Quad<T> *>(nadir_plane_at(&plane, x, y));
-    for (int i = 0; i < quad_size; i++)
-        values.at[i] = nadir_decode(plane, samples.at[i]);
+    values = nadir_decode_quad<T>(plane, nadir_plane_at(&plane, x, y));
     return true;
 }
 
@@ -118,6 +126,30 @@ __device__ inline Quad<float> nadir_load_quad(const NadirPlane &plane, int x, in
                   (type == NADIR_FLOAT32 && nadir_load_wide<float>(plane, x, y, values));
     for (int i = 0; !loaded && i < quad_size; i++)
         values.at[i] = nadir_load_stored(plane, x + i, y);
+    return nadir_transfer_quad(plane.transfer, values);
+}
+
+/* Whether a rectangle lies inside the plane, in aligned quads of a common type. */
+__device__ inline bool nadir_holds_plainly(const NadirPlane &plane, NadirRect part)
+{
+    NadirRect common = nadir_rect_intersect(part, plane.area);
+    NadirSampleType type = plane.encoding.type;
+    uintptr_t quad_bytes = quad_size * nadir_sample_size(type);
+    return common.width == part.width && common.height == part.height &&
+           (type == NADIR_UINT8 || type == NADIR_UINT16 || type == NADIR_FLOAT32) &&
+           ((uintptr_t)nadir_plane_at(&plane, part.x, part.y) & (quad_bytes - 1)) == 0;
+}
+
+/* A quad of such a rectangle. */
+__device__ inline Quad<float> nadir_load_plainly(const NadirPlane &plane, const void *address)
+{
+    Quad<float> values;
+    if (plane.encoding.type == NADIR_UINT8)
+        values = nadir_decode_quad<uint8_t>(plane, address);
+    else if (plane.encoding.type == NADIR_UINT16)
+        values = nadir_decode_quad<uint16_t>(plane, address);
+    else
+        values = nadir_decode_quad<float>(plane, address);
     return nadir_transfer_quad(plane.transfer, values);
 }
 

@@ -1,6 +1,8 @@
 #include "bands.cuh"
 #include "spectra/search-maths.h"
 
+#include <type_traits>
+
 namespace
 {
 constexpr int team_size = 256;
@@ -31,11 +33,8 @@ struct Round {
     }
 };
 
+/* The score is the energy itself. */
 struct Energy {
-    __device__ Quad<float> operator()(const Round &round, int x, int y) const
-    {
-        return nadir_load_quad(round.energies, x, y);
-    }
 };
 
 template <typename Bands> struct Probe {
@@ -106,11 +105,16 @@ template <typename Score> NADIR_BAND_KERNEL score_kernel(Round round, Score scor
         block = (y - round.area.y) / round.block_size *
                     nadir_divide_up(round.area.width, round.block_size) +
                 (x - round.area.x) / round.block_size;
-        Quad<float> energies = nadir_load_quad(round.energies, x, y), scores = score(round, x, y);
+        const auto *stored = static_cast<const float *>(nadir_plane_at(&round.energies, x, y));
+        Quad<float> energies;
+        for (int i = 0; i < quad_size; i++)
+            energies.at[i] = x + i < nadir_rect_right(round.area) ? stored[i] : NAN;
+        Quad<float> scores = energies;
+        if constexpr (!std::is_same_v<Score, Energy>)
+            scores = score(round, x, y);
         for (int i = 0; i < quad_size; i++) {
             uint64_t rank = nadir_rank(scores.at[i], round.block(block), x + i, y);
-            if (x + i < nadir_rect_right(round.area) && nadir_is_usable(energies.at[i]) &&
-                rank > best)
+            if (nadir_is_usable(energies.at[i]) && rank > best)
                 best = rank;
         }
     }

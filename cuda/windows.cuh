@@ -33,33 +33,6 @@ struct ByteTable {
     }
 };
 
-/* Whether a part of a tile lies inside the plane, in aligned quads of a common type. */
-__device__ inline bool nadir_holds_plainly(const NadirPlane &plane, NadirRect part)
-{
-    NadirRect common = nadir_rect_intersect(part, plane.area);
-    NadirSampleType type = plane.encoding.type;
-    uintptr_t quad_bytes = quad_size * nadir_sample_size(type);
-    return common.width == part.width && common.height == part.height &&
-           (type == NADIR_UINT8 || type == NADIR_UINT16 || type == NADIR_FLOAT32) &&
-           ((uintptr_t)nadir_plane_at(&plane, part.x, part.y) & (quad_bytes - 1)) == 0;
-}
-
-__device__ inline Quad<float> nadir_load_plainly(const NadirPlane &plane, const ByteTable &table,
-                                                 const char *samples)
-{
-    if (plane.encoding.type == NADIR_UINT8)
-        return table.look_up(*reinterpret_cast<const unsigned *>(samples));
-    Quad<float> values;
-    if (plane.encoding.type == NADIR_UINT16) {
-        Quad<uint16_t> words = *reinterpret_cast<const Quad<uint16_t> *>(samples);
-        for (int i = 0; i < quad_size; i++)
-            values.at[i] = nadir_decode(plane, words.at[i]);
-    } else {
-        values = *reinterpret_cast<const Quad<float> *>(samples);
-    }
-    return nadir_transfer_quad(plane.transfer, values);
-}
-
 template <int input_count, typename Load, typename Classify>
 __device__ inline unsigned nadir_classify_quad(Load load, const Classify &classify)
 {
@@ -118,13 +91,16 @@ __device__ inline NadirRect nadir_classify_inside(const Planes<input_count> &inp
                 samples[input] += threads_down * inputs.at[input].pitch;
         }
     };
+    auto look_up = [&](int input) {
+        return tables[input].look_up(*reinterpret_cast<const unsigned *>(samples[input]));
+    };
     if (are_bytes)
-        classify_rows([&](int input) {
-            return tables[input].look_up(*reinterpret_cast<const unsigned *>(samples[input]));
-        });
+        classify_rows(look_up);
     else
         classify_rows([&](int input) {
-            return nadir_load_plainly(inputs.at[input], tables[input], samples[input]);
+            return inputs.at[input].encoding.type == NADIR_UINT8
+                       ? look_up(input)
+                       : nadir_load_plainly(inputs.at[input], samples[input]);
         });
     return quads;
 }

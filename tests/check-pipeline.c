@@ -4,6 +4,7 @@
 #include "engine/backend.h"
 #include "engine/sweep.h"
 #include "open.h"
+#include "operations/pointwise.h"
 #include "operations/pyramid.h"
 #include "pipeline/plan.h"
 #include "pipeline/recipe.h"
@@ -191,20 +192,52 @@ static void check_device(const NadirPlan *plan, const NadirDevice *device, const
     free_answer(compare(plan, &strips, whole, 0));
 }
 
-static void check_zoomed_out(NadirRun *run, const NadirPlan *plan, int level)
+typedef struct {
+    const NadirImage *image;
+    float *preview, *exact;
+} Zoomed;
+
+static Zoomed zoom_out(NadirRun *run, const NadirPlan *plan, int level)
 {
     g_autoptr(GError) error = NULL;
-    const NadirImage *exact = nadir_image_reduce(plan->arena, plan->output, level);
+    NadirImage *exact =
+        nadir_image_copy(plan->arena, nadir_image_reduce(plan->arena, plan->output, level));
+    for (int i = 0; i < exact->band_count; i++)
+        exact->signals[i] = nadir_signal_resolve(plan->arena, exact->signals[i], 0);
     const NadirPlan *preview = nadir_plan_new_preview(plan, level, &error);
     require_no_error("preview", error);
     const NadirImage *quick = preview->output;
     require(quick->grid.width == exact->grid.width && quick->grid.height == exact->grid.height &&
                 quick->band_count == exact->band_count,
             "the preview at level %d has another shape than the exact picture", level);
-    g_free(read_whole(run, quick, &error));
+    Zoomed zoomed = {exact};
+    zoomed.preview = read_whole(run, quick, &error);
     require_no_error("preview", error);
-    g_free(nadir_read_values(run, exact->signals, 1, nadir_grid_bounds(&exact->grid), &error));
+    zoomed.exact = read_whole(run, exact, &error);
     require_no_error("reduced", error);
+    return zoomed;
+}
+
+/* A preview may differ from the exact picture, but not from a plain computation of itself. */
+static void check_zoomed_out(NadirRun *run, const NadirPlan *plan, int level)
+{
+    g_autoptr(NadirEngine) engine = start_engine(&(Way){"plain", {1, ample_memory}});
+    g_auto(NadirRun) plain = {.engine = engine};
+    Zoomed expected = zoom_out(&plain, plan, level), found = zoom_out(run, plan, level);
+    const NadirImage *image = expected.image;
+    size_t pixels = (size_t)image->grid.width * image->grid.height;
+    double tolerance = nadir_engine_device(run->engine) != NULL ? rounding : 0;
+    for (int band = 0; band < image->band_count; band++) {
+        size_t first = band * pixels;
+        compare_band("preview", image, band, expected.preview + first, found.preview + first,
+                     tolerance);
+        compare_band("reduced", image, band, expected.exact + first, found.exact + first,
+                     tolerance);
+    }
+    g_free(expected.preview);
+    g_free(expected.exact);
+    g_free(found.preview);
+    g_free(found.exact);
 }
 
 /* What the window asks for besides full-resolution pixels. */

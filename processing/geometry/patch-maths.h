@@ -213,12 +213,14 @@ NADIR_TEAM_INLINE NadirPatch nadir_patch_filter(NadirPatch patch, bool to_textur
     for (int y = 0; y < outer; y++) {
         for (int first = 0; first < outer; first += NADIR_TEAM_SIZE * NADIR_LANES) {
             int x = first + nadir_team_member() * NADIR_LANES;
-            float *corner = &patch.values[y * patch.pitch + (x < outer ? x : first)];
-            NadirVector v[9];
-            NADIR_UNROLL
-            for (int i = 0; i < 9; i++)
-                v[i] = nadir_vector_load(&corner[i / 3 * patch.pitch + i % 3]);
-            NadirVector filtered = to_texture ? nadir_texture(v) : nadir_steepness(v);
+            float *corner = &patch.values[y * patch.pitch + x];
+            NadirVector v[9], filtered = nadir_vector_of(0);
+            if (x < outer) {
+                NADIR_UNROLL
+                for (int i = 0; i < 9; i++)
+                    v[i] = nadir_vector_load(&corner[i / 3 * patch.pitch + i % 3]);
+                filtered = to_texture ? nadir_texture(v) : nadir_steepness(v);
+            }
             nadir_team_wait();
             if (x < outer)
                 nadir_vector_store(corner, filtered);

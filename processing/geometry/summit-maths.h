@@ -176,6 +176,33 @@ NADIR_INLINE bool nadir_summit_step(const float *sums, float correlation, float 
     return trace * correlation > 0 && determinant > least_roundness * trace * trace;
 }
 
+/* What the sums come to. */
+enum {
+    NADIR_SUMMIT_CORRELATION, /* NaN if there is too little to correlate */
+    NADIR_SUMMIT_X,
+    NADIR_SUMMIT_Y,
+    NADIR_SUMMIT_STEP_X, /* NaN if there is no step to take */
+    NADIR_SUMMIT_STEP_Y,
+};
+
+/* One member replaces the totals by these, and spares the others the divisions. */
+NADIR_TEAM_INLINE void nadir_summit_conclude(const NadirTieGrid *grid, float *sums)
+{
+    if (nadir_team_member() == 0) {
+        float correlation = nadir_summit_correlation(sums), step[2];
+        float energy = sums[NADIR_SUM_ENERGY];
+        float x = sums[NADIR_SUM_ENERGY_X] / energy, y = sums[NADIR_SUM_ENERGY_Y] / energy;
+        bool has_step = nadir_summit_step(sums, correlation, step);
+        bool is_enough = sums[NADIR_SUM_COUNT] >= nadir_least_pixels(grid) && energy > 0;
+        sums[NADIR_SUMMIT_CORRELATION] = is_enough ? correlation : NAN;
+        sums[NADIR_SUMMIT_X] = x;
+        sums[NADIR_SUMMIT_Y] = y;
+        sums[NADIR_SUMMIT_STEP_X] = has_step ? step[0] : NAN;
+        sums[NADIR_SUMMIT_STEP_Y] = step[1];
+    }
+    nadir_team_wait();
+}
+
 /* Rounding errors of the sums are smaller than this grain, so whole shifts come out whole. */
 NADIR_INLINE float nadir_round_shift(float shift)
 {
@@ -195,15 +222,16 @@ NADIR_TEAM_INLINE NadirTiePoint nadir_climb_summit(const NadirTieGrid *grid, con
 
     for (int i = 0; i < most_steps && fabsf(dx) <= most_shift && fabsf(dy) <= most_shift; i++) {
         nadir_summit_sum(work, dx + (float)grid->reach, dy + (float)grid->reach);
-        float correlation = nadir_summit_correlation(sums), step[2];
-        if (sums[NADIR_SUM_COUNT] < nadir_least_pixels(grid) || !(fabsf(correlation) < 2) ||
-            !(sums[NADIR_SUM_ENERGY] > 0))
+        nadir_summit_conclude(grid, work->sums);
+        const float correlation = sums[NADIR_SUMMIT_CORRELATION],
+                    *step = sums + NADIR_SUMMIT_STEP_X;
+        if (!(fabsf(correlation) < 2))
             break;
-        point.x = sums[NADIR_SUM_ENERGY_X] / sums[NADIR_SUM_ENERGY];
-        point.y = sums[NADIR_SUM_ENERGY_Y] / sums[NADIR_SUM_ENERGY];
+        point.x = sums[NADIR_SUMMIT_X];
+        point.y = sums[NADIR_SUMMIT_Y];
         point.correlation = nadir_clamp(correlation, -1, 1);
         point.kind = NADIR_TIE_UNRESOLVED;
-        if (!nadir_summit_step(sums, correlation, step))
+        if (!(fabsf(step[0]) < 1))
             break;
         dx += step[0];
         dy += step[1];
