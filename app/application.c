@@ -21,6 +21,7 @@ struct _NadirApplication {
 typedef struct {
     const NadirDevice *device;
     const char *reason;
+    gboolean has_driver;
 } DeviceSearch;
 
 G_DEFINE_FINAL_TYPE(NadirApplication, nadir_application, ADW_TYPE_APPLICATION)
@@ -29,6 +30,7 @@ static gboolean open_device(gpointer job, NadirRun *run, GError **error)
 {
     DeviceSearch *search = job;
     search->device = nadir_cuda_open(&search->reason);
+    search->has_driver = nadir_cuda_has_driver();
     return TRUE;
 }
 
@@ -39,17 +41,23 @@ static void take_device(gpointer owner, gpointer job, const GError *error)
     const DeviceSearch *search = job;
     if (self->window == NULL)
         return;
-    if (search->device != NULL) {
+    if (search->device != NULL)
         nadir_engine_use_device(self->engine, search->device);
-        nadir_window_follow_device(self->window);
-    } else if (self->choice == NADIR_BACKEND_CUDA) {
-        g_autofree char *cause = g_strdup_printf(_("CUDA is not available: %s."), search->reason);
+    else
+        nadir_engine_forgo_device(self->engine, _(search->reason));
+    nadir_window_follow_device(self->window);
+    if (search->device != NULL)
+        return;
+    g_autofree char *cause = g_strdup_printf(_("CUDA is not available: %s."), _(search->reason));
+    if (self->choice == NADIR_BACKEND_CUDA) {
         g_printerr("nadir: %s\n", cause);
         self->status = EXIT_FAILURE;
         if (self->benchmarks)
             gtk_window_destroy(GTK_WINDOW(self->window));
         else
             nadir_complain(self->window, _("The CPU Has Taken Over"), cause);
+    } else if (search->has_driver) {
+        nadir_tell(self->window, "%s", cause);
     }
 }
 
@@ -64,6 +72,8 @@ static void activate(GApplication *application)
     if (self->choice != NADIR_BACKEND_CPU) {
         NadirArena *arena = nadir_arena_new();
         nadir_errand_start(search, arena, nadir_arena_alloc(arena, DeviceSearch, 1));
+    } else {
+        nadir_engine_forgo_device(self->engine, _("the CPU was chosen"));
     }
 
     nadir_canvas_prepare_display(gdk_display_get_default());

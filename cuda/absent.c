@@ -1,8 +1,9 @@
 /* Stands for the back end in a build without nvcc. */
+#include "core/error.h"
 #include "open.h"
 
 const NadirDevice *nadir_cuda_open(const char **reason)
 {
-    *reason = "this build has no CUDA support";
+    *reason = N_("this build has no CUDA support");
     return NULL;
 }

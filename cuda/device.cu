@@ -3,6 +3,9 @@
 #include "open.h"
 #include "runtime.cuh"
 
+/* As in GLib, which nvcc does not get to see. */
+#define N_(text) (text)
+
 NADIR_EXTERN const NadirKernel *const nadir_kernel_tables_cuda[];
 
 static thread_local cudaError_t first_failure = cudaSuccess;
@@ -85,8 +88,14 @@ static const char *start(NadirDevice &device)
     cudaError_t status = cudaGetDeviceProperties(&properties, 0);
     if (status == cudaSuccess)
         status = cudaMemGetInfo(&device.free_memory, &total);
+    if (status == cudaErrorInsufficientDriver && !nadir_cuda_has_driver())
+        return N_("no NVIDIA driver is installed");
     if (status == cudaErrorInsufficientDriver)
-        return "no NVIDIA driver that is new enough was found";
+        return CUDART_VERSION >= 13000
+                   ? N_("the NVIDIA driver is older than 580, which this build needs")
+                   : N_("the NVIDIA driver is older than 525, which this build needs");
+    if (status == cudaErrorNoDevice)
+        return N_("the NVIDIA driver shows no GPU");
     if (status != cudaSuccess)
         return cudaGetErrorString(status);
 

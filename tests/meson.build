@@ -19,7 +19,7 @@ endforeach
 # test_programs.py runs every program named test-*.
 subdir('engine')
 subdir('fuzz')
-foreach name : ['test-measure', 'test-placement', 'test-table']
+foreach name : ['test-heap', 'test-measure', 'test-placement', 'test-table']
   executable(name, name + '.c', dependencies: [processing, host_cuda])
 endforeach
 

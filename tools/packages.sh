@@ -10,7 +10,7 @@ build_packages=(
 )
 
 test_packages=(
-    git clang-format clang-tidy shellcheck appstream desktop-file-utils man-db locales
+    git time clang-format clang-tidy shellcheck appstream desktop-file-utils man-db locales
     python3-venv python3-pytest python3-pytest-xdist python3-numpy python3-pil
     gdal-bin python3-gdal python3-scipy python3-pywt python3-skimage python3-spectral
     xvfb xauth xdotool openbox dbus-x11 fonts-cantarell xclip

@@ -227,13 +227,17 @@ static gboolean run_workloads(Bench *bench, char **names, gboolean as_json, GErr
                           nadir_engine_device_failure(bench->engine));
 
     g_autofree char *device = nadir_engine_describe(bench->engine);
+    g_autofree char *cpu_reason = nadir_engine_explain_cpu(bench->engine);
     if (!as_json) {
         printf(_("on %s\n"), device);
+        if (cpu_reason != NULL)
+            puts(cpu_reason);
         return TRUE;
     }
     JsonObject *json = json_object_new();
     json_object_set_string_member(json, "backend", nadir_engine_backend_name(bench->engine));
     json_object_set_string_member(json, "device", device);
+    json_object_set_string_member(json, "cpu_reason", cpu_reason);
     json_object_set_object_member(json, "workloads", g_steal_pointer(&times));
     nadir_console_print_json(nadir_json_wrap(json));
     return TRUE;

@@ -62,13 +62,27 @@ NadirEngine *nadir_engine_flags_begin(const NadirEngineFlags *flags)
     NadirEngine *engine = nadir_engine_new(&flags->parsed);
     if (flags->choice == NADIR_BACKEND_CUDA)
         nadir_engine_open_device(engine, nadir_cuda_open, TRUE);
+    else
+        nadir_engine_forgo_device(engine, flags->choice == NADIR_BACKEND_CPU
+                                              ? _("the CPU was chosen")
+                                              : _("the work is too light to gain from a GPU"));
     return engine;
+}
+
+static const NadirDevice *open_or_warn(const char **reason)
+{
+    const NadirDevice *device = nadir_cuda_open(reason);
+    if (device == NULL && g_getenv("CUDA_VISIBLE_DEVICES") == NULL && nadir_cuda_has_driver()) {
+        g_autofree char *warning = g_strdup_printf(_("CUDA is off: %s."), _(*reason));
+        nadir_console_say(_("warning"), warning);
+    }
+    return device;
 }
 
 void nadir_engine_flags_offer_gpu(const NadirEngineFlags *flags, NadirEngine *engine)
 {
     if (flags->choice == NADIR_BACKEND_AUTO)
-        nadir_engine_open_device(engine, nadir_cuda_open, FALSE);
+        nadir_engine_open_device(engine, open_or_warn, FALSE);
 }
 
 NadirEngine *nadir_engine_flags_start(const NadirEngineFlags *flags, gboolean worth_a_gpu,

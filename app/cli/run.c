@@ -40,6 +40,8 @@ static gboolean deliver(NadirJob *job, GError **error)
     const NadirJobOptions *options = job->options;
     JsonObject *report = json_object_new();
     json_object_set_string_member(report, "backend", job->backend);
+    g_autofree char *cpu_reason = nadir_engine_explain_cpu(job->run.engine);
+    json_object_set_string_member(report, "cpu_reason", cpu_reason);
     json_object_set_array_member(report, "steps", json_array_ref(job->steps));
     g_autoptr(JsonNode) root = nadir_json_wrap(report);
     g_autofree char *report_text = nadir_json_to_text(root, TRUE);

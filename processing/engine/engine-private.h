@@ -19,9 +19,10 @@ struct NadirEngine {
     GThread *opener;
     GOnce opened; /* its value is why there is no device, or NULL */
 
-    NadirBackend *gpu; /* set once, atomically */
-    char *gpu_failure; /* set once, atomically */
-    GMutex gpu_turn;   /* held while a strip is on the GPU, since each is sized to fill it */
+    NadirBackend *gpu;      /* set once, atomically */
+    char *gpu_failure;      /* set once, atomically */
+    const char *cpu_reason; /* set atomically */
+    GMutex gpu_turn;        /* held while a strip is on the GPU, since each is sized to fill it */
 };
 
 /* What nadir_engine_retire_others leaves of a cache. */

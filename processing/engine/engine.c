@@ -65,6 +65,11 @@ void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device)
                          nadir_backend_new_device(device, memory, engine->is_interactive));
 }
 
+void nadir_engine_forgo_device(NadirEngine *engine, const char *reason)
+{
+    g_atomic_pointer_set(&engine->cpu_reason, reason);
+}
+
 static gpointer open_device(gpointer data)
 {
     NadirEngine *engine = data;
@@ -72,8 +77,10 @@ static gpointer open_device(gpointer data)
     const NadirDevice *device = engine->open_device(&reason);
     if (device != NULL)
         nadir_engine_use_device(engine, device);
+    else
+        nadir_engine_forgo_device(engine, _(reason));
     engine->is_opening = FALSE;
-    return device == NULL ? (gpointer)reason : NULL;
+    return device == NULL ? (gpointer)_(reason) : NULL;
 }
 
 void nadir_engine_open_device(NadirEngine *engine, NadirOpenFunc open, gboolean is_required)
@@ -121,6 +128,16 @@ const NadirDevice *nadir_engine_device(NadirEngine *engine)
 const char *nadir_engine_device_failure(NadirEngine *engine)
 {
     return g_atomic_pointer_get(&engine->gpu_failure);
+}
+
+char *nadir_engine_explain_cpu(NadirEngine *engine)
+{
+    if (nadir_engine_device(engine) != NULL)
+        return NULL;
+    const char *failure = nadir_engine_device_failure(engine);
+    const char *reason = g_atomic_pointer_get(&engine->cpu_reason);
+    return failure != NULL || reason == NULL ? g_strdup(failure)
+                                             : g_strdup_printf(_("CUDA is off: %s."), reason);
 }
 
 const char *nadir_engine_backend_name(NadirEngine *engine)

@@ -28,7 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirEngine, nadir_engine_unref)
 /* Moves later work to a GPU. Call it at most once; the device must outlive the engine. */
 void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device);
 
-/* Instead of that: opens the GPU in another thread, while the first pass decodes its sources.
+/* Notes why there is none, in words that outlive the engine. */
+void nadir_engine_forgo_device(NadirEngine *engine, const char *reason);
+
+/* Instead of those: opens the GPU in another thread, while the first pass decodes its sources.
  * Without a GPU the CPU does the work, or if one `is_required` the work fails. */
 typedef const NadirDevice *(*NadirOpenFunc)(const char **reason);
 void nadir_engine_open_device(NadirEngine *engine, NadirOpenFunc open, gboolean is_required);
@@ -38,6 +41,9 @@ gboolean nadir_engine_wait_for_device(NadirEngine *engine, GError **error);
 const NadirDevice *nadir_engine_device(NadirEngine *engine);
 /* A message for the user once the CPU has taken over, and NULL before. */
 const char *nadir_engine_device_failure(NadirEngine *engine);
+
+/* A sentence on why the CPU does the work, or NULL if it does not. */
+char *nadir_engine_explain_cpu(NadirEngine *engine);
 
 /* "cpu" or "cuda". */
 const char *nadir_engine_backend_name(NadirEngine *engine);

@@ -209,7 +209,7 @@ static gboolean sweep_on_gpu(Pass *pass, NadirBackend *gpu, GError **error)
             return TRUE;
         if (!g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE_MEMORY))
             break;
-        if (demand.strip_rows <= LEAST_STRIP_ROWS) {
+        if (demand.strip_rows <= LEAST_STRIP_ROWS && !demand.has_whole_sources) {
             failure->code = NADIR_ERROR_DEVICE;
             break;
         }

@@ -28,6 +28,7 @@ static void store(const NadirPlane *plane, int x, int y, float value)
 static void cross_kernel(const NadirTask *task)
 {
     int reach = *(const int *)task->settings;
+    rig_state.crossed_pixels += (long)task->area.width * task->area.height;
     FOR_PIXELS (task->area)
         store(task->outputs, x, y,
               load(task->inputs, x - reach, y) + load(task->inputs, x + reach, y) +
@@ -213,8 +214,14 @@ static GBytes *find_total(const NadirNode *node, NadirRun *run, GError **error)
 
 NadirSignal rig_add_total(Rig *rig, NadirSignal input)
 {
+    return rig_add_total_as(rig, input, 0);
+}
+
+NadirSignal rig_add_total_as(Rig *rig, NadirSignal input, int setting)
+{
     static const NadirOperation total = {"total", .analyse = find_total}, add = {"add-total"};
-    const NadirNode *analysis = add_node(rig, (NadirNode){&total, &input, 1}).node;
+    const NadirNode *analysis =
+        add_node(rig, (NadirNode){&total, &input, 1, NADIR_SETTINGS(setting)}).node;
     return add_node(rig, (NadirNode){&add, &input, 1, analysis});
 }
 

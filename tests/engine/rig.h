@@ -14,6 +14,7 @@ typedef struct {
 /* What happened since rig_start, and faults to inject. */
 typedef struct {
     atomic_int reads, splits, sums, device_kernels, device_allocations;
+    atomic_long crossed_pixels;
     atomic_int kernels_until_failure;   /* of the device; 0 means never */
     atomic_size_t largest_allocation;   /* that the device grants; 0 means any */
     void (*on_read)(const NadirNode *); /* set it while no work runs */
@@ -37,6 +38,8 @@ NadirSignal rig_cross(Rig *rig, NadirSignal input, int reach);
 const NadirNode *rig_split(Rig *rig, NadirSignal input);
 /* The input plus the sum of its pixels' square roots, which an analysis finds. */
 NadirSignal rig_add_total(Rig *rig, NadirSignal input);
+/* The same, from an analysis with a setting that makes no difference. */
+NadirSignal rig_add_total_as(Rig *rig, NadirSignal input, int setting);
 
 /* The whole signal. The computation must succeed. */
 float *rig_read(Rig *rig, NadirSignal signal);

@@ -190,6 +190,46 @@ static void test_a_change_reruns_only_later_steps(void)
     g_assert_cmpint(rig_state.reads, ==, BLOCKS);
 }
 
+static void test_an_unchanged_fit_is_free(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE, 0);
+    rig.run.is_live = TRUE;
+    for (int setting = 1; setting <= 3; setting++) {
+        NadirSignal fitted = rig_add_total_as(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), setting);
+        g_free(rig_read(&rig, nadir_node_output(rig_split(&rig, fitted), 0)));
+        g_assert_cmpint(rig_state.sums, ==, setting);
+        g_assert_cmpint(rig_state.splits, ==, BLOCKS);
+    }
+}
+
+/* With so little memory the links go to disk. Recomputed under each halo they would cost 7 times.
+ */
+static void test_a_chain_of_filters_costs_its_length(void)
+{
+    const int links = 12, side = 4 * NADIR_TILE;
+    float *values[2];
+    for (int is_cramped = 0; is_cramped < 2; is_cramped++) {
+        g_auto(Rig) rig = rig_start(THREADS, is_cramped ? SCANT : AMPLE, 0);
+        NadirSignal chain = rig_source(&rig, 1, side, side);
+        for (int i = 0; i < links; i++)
+            chain = rig_cross(&rig, chain, 40);
+        values[is_cramped] = rig_read(&rig, chain);
+        g_assert_cmpint(rig_state.crossed_pixels, <=, 2L * links * side * side);
+    }
+    g_assert_cmpmem(values[0], sizeof(float) * side * side, values[1], sizeof(float) * side * side);
+    g_free(values[0]);
+    g_free(values[1]);
+}
+
+static void test_a_failed_allocation_retries_in_smaller_strips(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE, AMPLE);
+    rig_state.largest_allocation = sizeof(float) * WIDTH * 2 * HEIGHT;
+    rig_check_cross(&rig, rig_cross(&rig, rig_source(&rig, 1, WIDTH, 6 * HEIGHT), 2), 1, 2);
+    g_assert_cmpstr(nadir_engine_backend_name(rig.engine), ==, "cuda");
+    g_assert_cmpint(rig_state.device_kernels, >, 2);
+}
+
 static void check_fall_back(Rig *rig, const char *cause)
 {
     rig_check_cross(rig, rig_cross(rig, rig_source(rig, 1, WIDTH, HEIGHT), 2), 1, 2);
@@ -235,6 +275,9 @@ int main(int argc, char **argv)
     add_for_each_device("concurrent-runs", test_concurrent_runs);
     g_test_add_func("/engine/cache-budget", test_cache_budget);
     g_test_add_func("/engine/later-steps", test_a_change_reruns_only_later_steps);
+    g_test_add_func("/engine/unchanged-fit", test_an_unchanged_fit_is_free);
+    g_test_add_func("/engine/chain-of-filters", test_a_chain_of_filters_costs_its_length);
+    g_test_add_func("/engine/smaller-strips", test_a_failed_allocation_retries_in_smaller_strips);
     g_test_add_func("/engine/device-out-of-memory", test_device_out_of_memory);
     g_test_add_func("/engine/device-fails-midway", test_device_fails_midway);
     return g_test_run();

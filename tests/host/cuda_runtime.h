@@ -2,6 +2,8 @@
  * on the CPU. It checks their logic, and says nothing of how they behave on a GPU. */
 #pragma once
 
+#define CUDART_VERSION 13000
+
 #include "device-functions.h"
 
 #include <cstddef>
@@ -14,6 +16,7 @@ enum cudaError_t {
     cudaErrorInvalidConfiguration,
     cudaErrorInvalidPitchValue,
     cudaErrorInsufficientDriver,
+    cudaErrorNoDevice,
     cudaErrorLaunchFailure,
 };
 

@@ -208,6 +208,7 @@ const char *cudaGetErrorString(cudaError_t status)
                                          "invalid configuration argument",
                                          "invalid pitch argument",
                                          "insufficient driver",
+                                         "no device",
                                          "unspecified launch failure"};
     return causes[status];
 }

@@ -5,6 +5,7 @@ import shutil
 import time
 
 import numpy as np
+import pytest
 
 from accessible import SENSITIVE
 from driver import HOST_PROGRAM
@@ -69,6 +70,20 @@ def test_a_redraw_for_any_reason_shows_the_present_picture(start, scene):
     for _ in range(3):
         window.keys("Tab")
         stays("the focus")
+    window.close()
+
+
+@pytest.mark.parametrize("name", ["oli-montana-2015", "oli-c2l2-colombia-2019", "etm-montana-2007"])
+def test_the_first_picture_has_white_clouds_and_visible_land(start, test_data, name):
+    window = start(test_data / "landsat" / name)
+    colours = window.settled().reshape(-1, 3).astype(float)
+    colours = colours[np.argsort(colours.sum(axis=1))]
+    count = len(colours)
+
+    clouds, land = colours[-count // 50 :].mean(axis=0), colours[count // 20 : count // 5].mean()
+    assert clouds.min() > 200
+    assert np.ptp(clouds) < 15
+    assert 25 < land < 140
     window.close()
 
 

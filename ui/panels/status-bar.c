@@ -120,6 +120,9 @@ static void show_state(NadirStatusBar *self)
     g_autofree char *text =
         g_strdup_printf(presence->uses_interop ? _("%s, interop") : "%s", device);
     nadir_show_text(self->device, text);
+    g_autofree char *cpu_reason = nadir_engine_explain_cpu(engine);
+    if (g_strcmp0(cpu_reason, gtk_widget_get_tooltip_text(self->device)) != 0)
+        gtk_widget_set_tooltip_text(self->device, cpu_reason);
 }
 
 static void stop_polling(NadirStatusBar *self)

@@ -242,6 +242,8 @@ static gboolean run_trials(JsonObject *report, GError **error)
                                   (double)benchmark.longest_stall / 1e3);
     json_object_set_string_member(report, "backend", nadir_engine_backend_name(engine));
     json_object_set_string_member(report, "device", device);
+    g_autofree char *cpu_reason = nadir_engine_explain_cpu(engine);
+    json_object_set_string_member(report, "cpu_reason", cpu_reason);
     json_object_set_boolean_member(
         report, "interop", nadir_presenter_presence(benchmark.workspace->presenter)->uses_interop);
     return TRUE;
