@@ -42,8 +42,9 @@ __global__ void across_kernel(NadirPlane input, NadirRect area, Filling filling)
     const int left = area.x + column * gap_cell_width - reach, lead = left & (quad_size - 1);
     const int length = gap_cell_width + 2 * reach + 2 * quad_size;
     float2 *line = nadir_shared_memory<float2>() + threadIdx.y * length;
+    const RowReader reader(input, {left - lead, y, length / quad_size * quad_size, 1});
     for (int at = lane * quad_size; at + quad_size <= length; at += threads_across * quad_size) {
-        Quad<float> values = nadir_load_quad(input, left - lead + at, y);
+        Quad<float> values = reader.load(at, 0);
         for (int i = 0; i < quad_size; i++)
             line[at + i] = nadir_is_gap(values.at[i]) ? float2{0, 0} : float2{values.at[i], 1};
     }
@@ -51,6 +52,7 @@ __global__ void across_kernel(NadirPlane input, NadirRect area, Filling filling)
 
     float2 sums[lane_pixels] = {};
     const float2 *samples = line + lead + lane;
+#pragma unroll 4
     for (int tap = 0; tap <= 2 * reach; tap++) {
         const float weight = filling.weights[tap];
         NADIR_UNROLL
@@ -65,37 +67,47 @@ __global__ void across_kernel(NadirPlane input, NadirRect area, Filling filling)
         stored[i * threads_across] = sums[i];
 }
 
-/* A block takes a cell, and a thread a quad at a time. */
+__device__ inline void fill_quad(const Filling &filling, const float2 *source, int pitch,
+                                 Quad<float> &values)
+{
+    float sums[2 * quad_size] = {};
+#pragma unroll 4
+    for (int tap = 0; tap <= 2 * filling.reach; tap++, source += pitch) {
+        const auto *pairs = reinterpret_cast<const Quad<float> *>(source);
+        const Quad<float> halves[2] = {pairs[0], pairs[1]};
+        const float weight = filling.weights[tap];
+        for (int i = 0; i < 2 * quad_size; i++)
+            sums[i] = fmaf(weight, halves[i / quad_size].at[i % quad_size], sums[i]);
+    }
+    for (int i = 0; i < quad_size; i++)
+        if (nadir_is_gap(values.at[i]))
+            values.at[i] = nadir_fill_value(sums[2 * i], sums[2 * i + 1]);
+}
+
+/* A block takes a cell, and a thread a quad at a time. A warp's quads lie four rows high, so that
+ * more warps fall between two slanting gaps. */
 __global__ void down_kernel(NadirPlane input, NadirPlane output, Filling filling)
 {
-    constexpr int quads = gap_cell_width / quad_size;
+    constexpr int warp_rows = 4, warp_quads = threads_across / warp_rows;
+    static_assert(threads_down * warp_quads * quad_size == gap_cell_width);
     const int column = (int)blockIdx.x, top = (int)blockIdx.y * gap_cell_height;
-    const int offset = column * gap_cell_width + nadir_thread_number() % quads * quad_size;
+    const int offset = column * gap_cell_width +
+                       (int)(threadIdx.y * warp_quads + threadIdx.x % warp_quads) * quad_size;
     if (offset >= output.area.width ||
         !is_marked(filling, output.area, column, filling.band.y + top, filling.band.y + top))
         return;
-    const size_t pitch = (size_t)filling.columns * gap_cell_width;
-    for (int row = top + nadir_thread_number() / quads;
-         row < nadir_min(top + gap_cell_height, filling.band.height);
-         row += block_threads / quads) {
-        const int x = output.area.x + offset, y = filling.band.y + row;
-        Quad<float> values = nadir_load_quad(input, x, y);
+    const int pitch = filling.columns * gap_cell_width, x = output.area.x + offset;
+    const int rows = nadir_min(gap_cell_height, filling.band.height - top);
+    const RowReader reader(input, {x, filling.band.y + top, quad_size, rows});
+    for (int row = (int)threadIdx.x / warp_quads; row < rows; row += warp_rows) {
+        Quad<float> values = reader.load(0, row);
         bool has_gaps = false;
         for (float value : values.at)
             has_gaps |= nadir_is_gap(value);
-        float sums[2 * quad_size] = {};
-        const float2 *source = filling.sums + row * pitch + offset;
-        for (int tap = 0; has_gaps && tap <= 2 * filling.reach; tap++, source += pitch) {
-            const auto *pairs = reinterpret_cast<const Quad<float> *>(source);
-            const Quad<float> halves[2] = {pairs[0], pairs[1]};
-            const float weight = filling.weights[tap];
-            for (int i = 0; i < 2 * quad_size; i++)
-                sums[i] = fmaf(weight, halves[i / quad_size].at[i % quad_size], sums[i]);
-        }
-        for (int i = 0; has_gaps && i < quad_size; i++)
-            if (nadir_is_gap(values.at[i]))
-                values.at[i] = nadir_fill_value(sums[2 * i], sums[2 * i + 1]);
-        nadir_store_quad(output, x, y, values);
+        if (has_gaps)
+            fill_quad(filling, filling.sums + (size_t)(top + row) * pitch + offset, pitch, values);
+        *static_cast<Quad<float> *>(nadir_plane_at(&output, x, filling.band.y + top + row)) =
+            values;
     }
 }
 

@@ -25,6 +25,17 @@ struct GapPass {
     GapMarks marks;
 };
 
+/* Whether a sample for each thread already shows both gaps and data in a patch. */
+template <int width, int height>
+__device__ inline bool nadir_glimpse_gaps(const NadirPlane &samples, int x, int y)
+{
+    constexpr int side = 16;
+    const int thread = nadir_thread_number();
+    bool is_gap = nadir_is_gap(nadir_load_value(samples, x + thread % side * width / side,
+                                                y + thread / side * height / side));
+    return __syncthreads_or(is_gap) && __syncthreads_or(!is_gap);
+}
+
 /* Loads a block's patch and waits for it. False if the block has nothing to do in this launch. A
  * patch without any data gives no data as it is. */
 template <int width, int height, int pitch>
@@ -34,10 +45,12 @@ __device__ inline bool nadir_load_for_pass(const NadirPlane &samples, const GapP
     const GapMarks &marks = pass.marks;
     if (pass.turn == GapPass::second && marks.blocks[blockIdx.x] == 0)
         return false;
-    PatchContents contents = nadir_load_patch<width, height, pitch>(samples, x, y, patch);
-    has_gaps = __syncthreads_or(contents.has_gaps) || pass.turn != GapPass::first;
-    if (pass.turn != GapPass::first || !has_gaps || !__syncthreads_or(contents.has_data))
-        return true;
+    if (pass.turn != GapPass::first || !nadir_glimpse_gaps<width, height>(samples, x, y)) {
+        PatchContents contents = nadir_load_patch<width, height, pitch>(samples, x, y, patch);
+        has_gaps = __syncthreads_or(contents.has_gaps) || pass.turn != GapPass::first;
+        if (pass.turn != GapPass::first || !has_gaps || !__syncthreads_or(contents.has_data))
+            return true;
+    }
 
     NadirRect read = nadir_rect_intersect({x, y, width, height}, marks.area);
     int column = (read.x - marks.area.x) / gap_cell_width + (int)threadIdx.x;

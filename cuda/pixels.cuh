@@ -153,6 +153,29 @@ __device__ inline Quad<float> nadir_load_plainly(const NadirPlane &plane, const 
     return nadir_transfer_quad(plane.transfer, values);
 }
 
+/* Loads the quads of one rectangle, having looked only once at how the plane holds it. */
+struct RowReader {
+    const NadirPlane &plane;
+    int x, y;
+    const char *corner; /* NULL unless the plane holds it plainly */
+
+    __device__ RowReader(const NadirPlane &source, NadirRect part)
+        : plane(source), x(part.x), y(part.y),
+          corner(nadir_holds_plainly(source, part)
+                     ? static_cast<const char *>(nadir_plane_at(&source, x, y))
+                     : nullptr)
+    {
+    }
+
+    __device__ Quad<float> load(int column, int row) const
+    {
+        if (corner == nullptr)
+            return nadir_load_quad(plane, x + column, y + row);
+        return nadir_load_plainly(plane, corner + row * plane.pitch +
+                                             column * nadir_sample_size(plane.encoding.type));
+    }
+};
+
 /* Stores the part of a quad that lies in the plane, of which `y` must be a row. */
 template <typename T>
 __device__ inline void nadir_store_quad(const NadirPlane &plane, int x, int y, const Quad<T> &quad)

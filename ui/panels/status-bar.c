@@ -145,8 +145,8 @@ GtkWidget *nadir_status_bar_new(const NadirWorkspace *workspace, NadirCanvas *ca
         NULL);
     nadir_name_widget(self->progress, _("Progress"));
     self->state = nadir_pack(row, g_object_new(GTK_TYPE_LABEL, "width-chars", 9, NULL), "state");
-    gtk_widget_set_tooltip_text(self->state, _("A preview is computed from a reduced scene. The "
-                                               "exact picture replaces it when you pause."));
+    gtk_widget_set_tooltip_text(self->state,
+                                _("A preview is a quick estimate. The exact picture replaces it."));
     self->zoom =
         nadir_pack(row, g_object_new(GTK_TYPE_LABEL, "width-chars", 6, "xalign", 1.0, NULL), NULL);
     self->device = nadir_pack_label(row, NULL, NULL);
