@@ -1,5 +1,4 @@
 /* Stands for the back end in a build without nvcc. */
-#include "core/error.h"
 #include "open.h"
 
 const NadirDevice *nadir_cuda_open(const char **reason)

@@ -3,9 +3,6 @@
 #include "open.h"
 #include "runtime.cuh"
 
-/* As in GLib, which nvcc does not get to see. */
-#define N_(text) (text)
-
 NADIR_EXTERN const NadirKernel *const nadir_kernel_tables_cuda[];
 
 static thread_local cudaError_t first_failure = cudaSuccess;

@@ -5,6 +5,11 @@
 
 #include <dlfcn.h>
 
+/* As in GLib, which this folder does not include. */
+#ifndef N_
+#define N_(String) (String)
+#endif
+
 /* Starts CUDA on the first call, which can take a second. Gives NULL, and in `reason` why, still to
  * be translated, if this build or this machine cannot use it. Any thread may call it. */
 NADIR_EXTERN const NadirDevice *nadir_cuda_open(const char **reason);

@@ -29,16 +29,16 @@ NadirLevels nadir_levels_decompose(const NadirBuild *build, NadirSignal band, Na
 {
     static const NadirOperation smooth = {"wavelet-smooth", smoothing_input, .takes_quilts = TRUE};
     NadirLevels levels = {wavelet, count, {band}};
+    NadirSignal finer = band;
     for (int level = 1; level < count; level++) {
-        const NadirSignal *finer = &levels.samples[level - 1];
         NadirNode node = {.operation = &smooth,
-                          .inputs = finer,
+                          .inputs = &finer,
                           .input_count = 1,
                           NADIR_SETTINGS(wavelet),
-                          .width = nadir_wavelet_length(finer->node->width, wavelet.taps),
-                          .height = nadir_wavelet_length(finer->node->height, wavelet.taps),
+                          .width = nadir_wavelet_length(finer.node->width, wavelet.taps),
+                          .height = nadir_wavelet_length(finer.node->height, wavelet.taps),
                           .shrink = 2};
-        levels.samples[level] = add_node(build, node, level);
+        finer = levels.samples[level] = add_node(build, node, level);
     }
     return levels;
 }
