@@ -1,17 +1,23 @@
 """What users' recipes and scripts rely on keeps working.
 
-`PYTHONPATH=tools python3 tests/test_released.py` adds today's flags and fields to the list.
+`PYTHONPATH=tools python3 tests/test_released.py` adds today's flags and fields to the list, and
+the results of new lines in commands.txt. It changes none that are there.
 """
 
+import json
+import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import reference
-from support import CLI, ROOT, Cli, write_tiff
+from imitations import write_oli
+from support import CLI, ROOT, Cli, Raster, words, write_tiff
 
 RELEASED = ROOT / "tests" / "released"
+COMMANDS = (RELEASED / "commands.txt").read_text().splitlines()
 REPORTING_STEPS = [
     "destripe",
     "coregister",
@@ -50,6 +56,46 @@ def interface(cli, scene):
         yield from fields(cli.run(scene, step).report, f"{step.split()[0]} report ")
 
 
+def make_inputs(cli):
+    """What the lines of commands.txt name."""
+    cli("simulate", "landsat", "-o", "scene", "--width", 333, "--height", 277)
+    cli("run", "scene", "-o", "west.tif", "--window", "0,0,230,277")
+    cli("run", "scene", "-o", "east.tif", "--window", "100,0,233,277")
+    write_oli(cli.folder / "oli")
+    for name in ("export-1.tif", "recipe-1-every-module.json"):
+        shutil.copy(RELEASED / name, cli.folder)
+
+
+def summarise(cli, line):
+    cli("run", "-o", "out.tif", "--overwrite", "--compress", "none", *words(line))
+    output = Raster(cli.folder / "out.tif")
+    return {
+        "form": [output.names, str(output.stored.dtype), str(output.nodata), output.transform],
+        "valid": np.isfinite(output.values).sum(axis=(1, 2)).tolist(),
+        "means": np.nanmean(output.values, axis=(1, 2)).tolist(),
+        "deviations": np.nanstd(output.values, axis=(1, 2)).tolist(),
+    }
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    cli = Cli(tmp_path_factory.mktemp("released"))
+    make_inputs(cli)
+    return cli
+
+
+@pytest.mark.numerical
+@pytest.mark.parametrize("line", COMMANDS)
+def test_a_released_command_gives_what_it_gave(prepared, line):
+    expected = json.loads((RELEASED / "results.json").read_text())[line]
+    found = json.loads(json.dumps(summarise(prepared, line)))
+
+    assert (found["form"], found["valid"]) == (expected["form"], expected["valid"])
+    for figure in ("means", "deviations"):
+        scale = 1e-4 * max(expected["deviations"])
+        np.testing.assert_allclose(found[figure], expected[figure], rtol=1e-5, atol=scale)
+
+
 def released_interface():
     return set((RELEASED / "interface.txt").read_text().splitlines())
 
@@ -71,6 +117,12 @@ def test_a_version_1_recipe_keeps_its_meaning(cli, tmp_path):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         program = Cli(Path(folder))
-        program("simulate", "landsat", "-o", "scene", "--width", 333, "--height", 277)
+        make_inputs(program)
         lines = released_interface() | set(interface(program, "scene"))
+        results = json.loads((RELEASED / "results.json").read_text())
+        rows = [
+            f"{json.dumps(line)}: {json.dumps(results.get(line) or summarise(program, line))}"
+            for line in COMMANDS
+        ]
+    (RELEASED / "results.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
     (RELEASED / "interface.txt").write_text("".join(f"{line}\n" for line in sorted(lines)))

@@ -78,7 +78,7 @@ void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint)
     NadirTone tone = nadir_look_tone(look);
     paint->stretch = tone.stretch;
     for (int i = 0; i < NADIR_PALETTE_SIZE; i++) {
-        double place = (double)i / (NADIR_PALETTE_SIZE - 1), rgb[3];
+        double place = (double)i / (NADIR_PALETTE_SIZE - 1), rgb[3] = {0};
         for (int band = 0; band < look->band_count; band++) {
             float low = tone.stretch.low[band], high = tone.stretch.high[band];
             rgb[band] = look->method == NADIR_STRETCH_EQUALISED
