@@ -87,6 +87,8 @@ static void activate(GApplication *application)
     else
         nadir_window_open(self->window, (const char *const *)self->paths, self->recipe);
     gtk_window_present(GTK_WINDOW(self->window));
+    if (!self->benchmarks)
+        nadir_window_start_recovery(self->window);
 }
 
 static void finalize(GObject *object)
@@ -124,7 +126,8 @@ static gboolean parse_options(NadirApplication *self, int argc, char **argv, GEr
         {"benchmark", 0, 0, G_OPTION_ARG_NONE, &self->benchmarks,
          N_("Move the sliders, print the times as JSON and quit"), NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &self->shows_version, N_("Print the version"), NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->paths, NULL, "[SCENE...]"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->paths, NULL,
+         "[SCENE...|PROJECT]"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);

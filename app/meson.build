@@ -12,6 +12,7 @@ cli_library = static_library(
   'cli/engine-options.c',
   'cli/info.c',
   'cli/job-options.c',
+  'cli/job-project.c',
   'cli/job.c',
   'cli/main.c',
   'cli/modules.c',

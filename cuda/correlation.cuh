@@ -5,7 +5,7 @@
 
 #include "team.cuh"
 
-#include "geometry/patch-maths.h"
+#include "geometry/square-maths.h"
 
 /* A block takes a square of offsets at a time, and each of its threads a small one of those. */
 constexpr int offsets_per_thread = 3, threads_per_side = 11;
@@ -37,23 +37,23 @@ NADIR_INLINE NadirRect nadir_offsets_of(const NadirWork *work)
     return {0, 0, range, range};
 }
 
-__device__ inline void nadir_copy_weights(NadirPatch fragment, float *weights)
+__device__ inline void nadir_copy_weights(NadirSquare fragment, float *weights)
 {
     const int pitch = nadir_weights_pitch(fragment.side);
     for (int y = (int)threadIdx.x / threads_across; y < nadir_weights_rows(fragment.side);
          y += NADIR_TEAM_SIZE / threads_across) {
         for (int x = (int)threadIdx.x % threads_across; x < pitch; x += threads_across) {
             float value =
-                x < fragment.side && y < fragment.side ? *nadir_patch_at(fragment, x, y) : 0;
+                x < fragment.side && y < fragment.side ? *nadir_square_at(fragment, x, y) : 0;
             weights[y * pitch + x] = fabsf(value) < INFINITY ? value : 0;
         }
     }
 }
 
-__device__ inline bool nadir_has_gaps(NadirPatch search)
+__device__ inline bool nadir_has_gaps(NadirSquare search)
 {
     float sum = 0;
-    NADIR_EACH_ITEM(i, nadir_patch_floats(search.side, NADIR_SEARCH_MARGIN) / quad_size)
+    NADIR_EACH_ITEM(i, nadir_square_floats(search.side, NADIR_SEARCH_MARGIN) / quad_size)
     {
         Quad<float> quad = reinterpret_cast<const Quad<float> *>(search.values)[i];
         for (float value : quad.at)
@@ -64,11 +64,11 @@ __device__ inline bool nadir_has_gaps(NadirPatch search)
 
 /* While it is correlated, the window's memory has −0 in place of no data, so that the inner loop
  * need not look. Reads may run over a row's end, where the weights are 0. */
-__device__ inline void nadir_hide_gaps(NadirPatch search, bool hides)
+__device__ inline void nadir_hide_gaps(NadirSquare search, bool hides)
 {
     const uint32_t minus_zero = 0x80000000;
     auto *quads = reinterpret_cast<Quad<float> *>(search.values);
-    NADIR_EACH_ITEM(i, nadir_patch_floats(search.side, NADIR_SEARCH_MARGIN) / quad_size)
+    NADIR_EACH_ITEM(i, nadir_square_floats(search.side, NADIR_SEARCH_MARGIN) / quad_size)
     {
         Quad<float> quad = quads[i];
         for (float &value : quad.at) {
@@ -131,7 +131,7 @@ __device__ __forceinline__ void nadir_add_strip(const float *samples, int pitch,
 /* The sums of the samples, or of their squares, under each of the thread's offsets. The block
  * shares the sums down the columns, which slide from one row of offsets to the next. */
 template <bool squares>
-__device__ inline void nadir_sum_boxes(NadirPatch search, int window, NadirRect square,
+__device__ inline void nadir_sum_boxes(NadirSquare search, int window, NadirRect square,
                                        bool has_work, float *columns, OffsetSums &sums)
 {
     constexpr int side = offsets_per_thread;
@@ -142,7 +142,7 @@ __device__ inline void nadir_sum_boxes(NadirPatch search, int window, NadirRect 
     for (int j = 0; j < side; j++) {
         NADIR_EACH_ITEM(x, width)
         {
-            const float *top = nadir_patch_at(search, square.x + x, square.y + j);
+            const float *top = nadir_square_at(search, square.x + x, square.y + j);
             float sum = 0;
             for (int y = 0; j == 0 && y < window; y++)
                 sum += term(top[y * search.pitch]);
@@ -197,7 +197,7 @@ __device__ inline PackedPeak nadir_search_square(const NadirWork *work, const fl
 
     OffsetSums products = {}, sums = {}, squares = {};
     for (int first = 0; has_work && first < window; first += weight_chunk)
-        nadir_add_strip(nadir_patch_at(work->search, x + first, y), work->search.pitch,
+        nadir_add_strip(nadir_square_at(work->search, x + first, y), work->search.pitch,
                         weights + first, window, products);
     __syncthreads();
     nadir_sum_boxes<false>(work->search, window, square, has_work, columns, sums);

@@ -71,7 +71,7 @@ __global__ void __launch_bounds__(NADIR_TEAM_SIZE, 4) match_kernel(Matching matc
     }
     const NadirWork work = nadir_work_new(&matching.grid, nadir_shared_memory<float>(), nullptr);
     /* What lies between the window's rows must not look like a gap. */
-    NADIR_EACH_ITEM(i, nadir_patch_floats(work.search.side, NADIR_SEARCH_MARGIN) / quad_size)
+    NADIR_EACH_ITEM(i, nadir_square_floats(work.search.side, NADIR_SEARCH_MARGIN) / quad_size)
     {
         reinterpret_cast<Quad<float> *>(work.search.values)[i] = {};
     }

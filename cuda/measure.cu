@@ -4,19 +4,55 @@
 
 namespace
 {
-__global__ void outline_kernel(const NadirVertex *vertices, int count, NadirPlane output)
+/* A thread walks down a column, and adds each run of one counter at once. */
+constexpr int column_rows = 32;
+
+template <typename Find> __global__ void count_kernel(NadirRect area, uint64_t *counters, Find find)
 {
-    int x, y;
-    if (!nadir_thread_pixel(output.area, quad_size, x, y))
-        return;
-    Quad<uint8_t> inside = {};
-    for (int edge = 0, last = count - 1; edge < count; last = edge++) {
-        int column = nadir_edge_column(vertices[last], vertices[edge], y, x, x + quad_size);
-        for (int i = 0; i < quad_size; i++)
-            inside.at[i] ^= x + i >= column;
+    NadirRect block =
+        nadir_rect_cell(area, threads_across * threads_down, column_rows, (int)blockIdx.x);
+    int x = block.x + (int)threadIdx.x, counter = -1;
+    unsigned sum = 0;
+    for (int y = block.y; x < nadir_rect_right(block) && y < nadir_rect_bottom(block); y++) {
+        unsigned weight = 1;
+        int next = find(x, y, weight);
+        if (next != counter && counter >= 0)
+            nadir_count(&counters[counter], sum);
+        sum = (next == counter ? sum : 0) + weight;
+        counter = next;
     }
-    nadir_store_quad(output, x, y, inside);
+    if (counter >= 0)
+        nadir_count(&counters[counter], sum);
 }
+
+template <typename Find> void count(const NadirTask *task, Find find)
+{
+    constexpr int threads = threads_across * threads_down;
+    nadir_launch(count_kernel<Find>, dim3(nadir_rect_count_cells(task->area, threads, column_rows)),
+                 dim3(threads), task->area, task->counters, find);
+}
+
+struct FindRank {
+    NadirRanking ranking;
+    NadirPlane values, inside;
+
+    __device__ int operator()(int x, int y, unsigned &) const
+    {
+        bool counts = inside.data == nullptr ||
+                      *static_cast<const uint8_t *>(nadir_plane_at(&inside, x, y)) != 0;
+        return counts ? nadir_rank_counter(&ranking, nadir_load_value(values, x, y)) : -1;
+    }
+};
+
+struct FindClass {
+    NadirPlane codes, areas;
+
+    __device__ int operator()(int x, int y, unsigned &weight) const
+    {
+        weight = (unsigned)*static_cast<const float *>(nadir_plane_at(&areas, x, y));
+        return *static_cast<const uint8_t *>(nadir_plane_at(&codes, x, y));
+    }
+};
 
 __device__ void add_value(NadirSums &sums, float value)
 {
@@ -85,15 +121,15 @@ __global__ void keep_kernel(NadirPlane input, NadirPlane kept, NadirPlane output
     nadir_store_quad(output, x, y, samples);
 }
 
-void outline(const NadirTask *task)
+void count_ranks(const NadirTask *task)
 {
-    const auto &polygon = nadir_settings<NadirOutline>(task);
-    int count = (int)polygon.vertex_count;
-    const NadirVertex *vertices =
-        count > 0 ? nadir_to_device(task, nadir_outline_vertices(&polygon), count) : nullptr;
-    if (count == 0 || vertices != nullptr)
-        nadir_launch(outline_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
-                     vertices, count, task->outputs[0]);
+    count(task, FindRank{nadir_settings<NadirRanking>(task), task->inputs[0],
+                         task->input_count > 1 ? task->inputs[1] : NadirPlane{}});
+}
+
+void weigh_classes(const NadirTask *task)
+{
+    count(task, FindClass{task->inputs[0], task->inputs[1]});
 }
 
 void moments(const NadirTask *task)
@@ -123,5 +159,5 @@ void keep_where(const NadirTask *task)
 }
 } // namespace
 
-NADIR_KERNELS(measure, {"region-outline", outline}, {"region-moments", moments},
-              {"keep-where", keep_where});
+NADIR_KERNELS(measure, {"count-ranks", count_ranks}, {"weigh-classes", weigh_classes},
+              {"region-moments", moments}, {"keep-where", keep_where});

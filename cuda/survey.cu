@@ -16,7 +16,7 @@ static_assert((NADIR_SURVEY_BLOCK + NADIR_MOST_TAPS) * (NADIR_SURVEY_BLOCK + NAD
               "a bin holds all of a block's coefficients in half a word");
 
 struct Surveying {
-    NadirSurvey survey;
+    NadirDetailSums survey;
     NadirRect area;
     int level, width, height; /* the last two are those of the first level's samples */
     bool has_histogram;
@@ -26,7 +26,7 @@ template <int taps>
 __device__ inline void add_coefficient(const Surveying &surveying, int x, int y,
                                        SurveyMemory<taps> &memory, float (&sums)[NADIR_SUBBANDS])
 {
-    const NadirSurvey &survey = surveying.survey;
+    const NadirDetailSums &survey = surveying.survey;
     const float *upper = &memory.analyser.samples[2 * y + survey.peak][2 * x + survey.peak];
     const float *lower = &memory.analyser.samples[2 * y + survey.peak + 1][2 * x + survey.peak];
     float peak = (upper[0] + lower[0]) + (upper[1] + lower[1]);
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(block_threads)
 
 void survey(const NadirTask *task)
 {
-    const NadirSurvey &settings = nadir_settings<NadirSurvey>(task);
+    const NadirDetailSums &settings = nadir_settings<NadirDetailSums>(task);
     dim3 blocks(nadir_rect_count_cells(task->area, NADIR_SURVEY_BLOCK, NADIR_SURVEY_BLOCK));
     for (int level = 0; level < task->input_count; level++) {
         Surveying surveying = {settings,

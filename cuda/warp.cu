@@ -1,4 +1,4 @@
-#include "geometry/warp-maths.h"
+#include "resample/averaging-maths.h"
 #include "tile-load.cuh"
 
 namespace
@@ -13,7 +13,7 @@ __device__ __noinline__ float interpolate_unaided(NadirPlane input, int x, int y
                                                   float fy)
 {
     const int taps = nadir_tap_count(method), before = taps / 2 - 1;
-    float near[NADIR_MOST_TAPS * NADIR_MOST_TAPS];
+    float near[NADIR_MOST_WARP_TAPS * NADIR_MOST_WARP_TAPS];
     for (int i = 0; i < taps * taps; i++) {
         float stored = nadir_load_stored(input, x - before + i % taps, y - before + i / taps);
         near[i] = nadir_transfer_apply(input.transfer.kind, input.transfer, stored);
@@ -44,58 +44,142 @@ __global__ void place_kernel(const NadirWarp *warp, NadirRect area, int width, i
     NadirRect cell =
         nadir_rect_cell(cover_with_squares(area), NADIR_WARP_SQUARE, NADIR_WARP_SQUARE, index);
     Placed &placed = squares[index];
-    nadir_square_place(&placed.square, warp, cell.x, cell.y);
+    nadir_warp_square_place(&placed.square, warp, cell.x, cell.y);
     for (int line = 0; warp->drift.knot_count > 0 && line < NADIR_WARP_SQUARE; line++)
-        nadir_square_drift(&placed.square, warp, cell.x, cell.y, line);
-    placed.footprint = nadir_warp_footprint(warp, nadir_rect_intersect(cell, area), width, height);
+        nadir_warp_square_drift(&placed.square, warp, cell.x, cell.y, line);
+    placed.footprint =
+        nadir_warp_footprint(warp, nadir_rect_intersect(cell, area), 0, width, height);
 }
 
 enum class Drift {
     none,
     along_x,
-    along_y
+    along_y,
+    planes,
 };
 
-template <NadirResampling method>
-__global__ void warp_kernel(NadirPlane input, NadirPlane output, NadirRect area,
-                            const Placed *__restrict__ squares, Drift drift)
+struct Warping {
+    NadirPlane input, offsets[2], output;
+    NadirRect area;
+    const Placed *squares;
+    Drift drift;
+    int sizes[2]; /* of the source; 0 if the area does not touch it */
+
+    __device__ NadirRect cell() const
+    {
+        return nadir_rect_cell(cover_with_squares(area), NADIR_WARP_SQUARE, NADIR_WARP_SQUARE,
+                               (int)blockIdx.x);
+    }
+
+    __device__ bool wants(NadirRect cell, int row) const
+    {
+        return cell.x + (int)threadIdx.x >= area.x && (int)threadIdx.x < cell.width &&
+               cell.y + row >= area.y && row < cell.height;
+    }
+
+    /* Of this thread's column. */
+    __device__ NadirPlace find(NadirRect cell, int axis, int row) const
+    {
+        const NadirWarpSquare &square = squares[blockIdx.x].square;
+        const int column = (int)threadIdx.x;
+        float more = 0;
+        if (drift == Drift::planes)
+            more = *static_cast<const float *>(
+                nadir_plane_at(&offsets[axis], cell.x + column, cell.y + row));
+        else if (drift != Drift::none)
+            more = square.drift[axis][drift == Drift::along_x ? column : row];
+        return nadir_warp_square_find(&square, axis, (float)column, row, more, sizes[axis]);
+    }
+};
+
+constexpr int thread_rows = NADIR_WARP_SQUARE / threads_down;
+
+/* Where offsets decide, the block finds what it reads from its own positions. */
+__device__ inline NadirRect enclose(const Warping &warping,
+                                    const NadirPlace (&places)[thread_rows][2])
+{
+    __shared__ int limits[4];
+    const int *origin = warping.squares[blockIdx.x].square.origin;
+    if (threadIdx.y == 0 && threadIdx.x < 4)
+        limits[threadIdx.x] = INT32_MAX;
+    __syncthreads();
+    int own[4] = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
+    for (const auto &place : places) {
+        for (int i = 0; place[0].is_inside && place[1].is_inside && i < 4; i++)
+            own[i] =
+                nadir_min(own[i], (i < 2 ? 1 : -1) * (origin[i % 2] + (int)place[i % 2].pixel));
+    }
+    for (int i = 0; i < 4 && own[0] != INT32_MAX; i++)
+        atomicMin(&limits[i], own[i]);
+    __syncthreads();
+    if (limits[0] == INT32_MAX)
+        return {};
+    NadirRect under = nadir_rect_between(limits[0], limits[1], 1 - limits[2], 1 - limits[3]);
+    return nadir_rect_intersect(nadir_rect_grow(under, NADIR_WARP_MARGIN),
+                                {0, 0, warping.sizes[0], warping.sizes[1]});
+}
+
+template <NadirResampling method> __global__ void warp_kernel(Warping warping)
 {
     __shared__ float tile[tile_floats];
-    const int thread = (int)(threadIdx.y * threads_across + threadIdx.x);
-    const NadirRect cell = nadir_rect_cell(cover_with_squares(area), NADIR_WARP_SQUARE,
-                                           NADIR_WARP_SQUARE, (int)blockIdx.x);
-    const NadirWarpSquare &square = squares[blockIdx.x].square;
-    const NadirRect footprint = squares[blockIdx.x].footprint;
-    const NadirRect part = nadir_warp_unfold(footprint, input.grid_width, input.grid_height);
+    const NadirRect cell = warping.cell();
+    NadirPlace places[thread_rows][2] = {};
+    NADIR_UNROLL
+    for (int i = 0; i < thread_rows; i++) {
+        const int row = (int)threadIdx.y + i * threads_down;
+        for (int axis = 0; axis < 2 && warping.wants(cell, row); axis++)
+            places[i][axis] = warping.find(cell, axis, row);
+    }
+    const Placed &placed = warping.squares[blockIdx.x];
+    const NadirRect footprint =
+        warping.drift == Drift::planes ? enclose(warping, places) : placed.footprint;
+    const NadirRect part = nadir_warp_unfold(footprint, warping.sizes[0], warping.sizes[1]);
     const bool fits = (int64_t)part.width * part.height <= tile_floats;
     if (fits && !nadir_rect_is_empty(footprint))
-        nadir_load_tile(input, part, part, tile, part.width, thread, threads_across * threads_down);
+        nadir_load_tile(warping.input, part, part, tile, part.width,
+                        (int)(threadIdx.y * threads_across + threadIdx.x),
+                        threads_across * threads_down);
     __syncthreads();
 
-    const int column = (int)threadIdx.x;
-    if (cell.x + column < area.x || column >= cell.width)
-        return;
-    for (int row = (int)threadIdx.y; row < cell.height; row += threads_down) {
-        if (cell.y + row < area.y)
-            continue;
-        int line = drift == Drift::along_x ? column : row;
-        NadirPlace x =
-            nadir_square_find(&square, 0, (float)column, row,
-                              drift != Drift::none ? square.drift[0][line] : 0, input.grid_width);
-        NadirPlace y =
-            nadir_square_find(&square, 1, (float)column, row,
-                              drift != Drift::none ? square.drift[1][line] : 0, input.grid_height);
+    NADIR_UNROLL
+    for (int i = 0; i < thread_rows; i++) {
+        const int row = (int)threadIdx.y + i * threads_down;
+        const NadirPlace x = places[i][0], y = places[i][1];
         float value = NAN;
         if (x.is_inside && y.is_inside) {
-            int left = square.origin[0] + (int)x.pixel, top = square.origin[1] + (int)y.pixel;
+            int left = placed.square.origin[0] + (int)x.pixel,
+                top = placed.square.origin[1] + (int)y.pixel;
             NadirTapWeights across = nadir_tap_weights(method, x.fraction);
             NadirTapWeights down = nadir_tap_weights(method, y.fraction);
             value =
-                fits ? nadir_interpolate(method, &tile[(top - part.y) * part.width + left - part.x],
-                                         part.width, &across, &down)
-                     : interpolate_unaided<method>(input, left, top, x.fraction, y.fraction);
+                fits
+                    ? nadir_interpolate(method, &tile[(top - part.y) * part.width + left - part.x],
+                                        part.width, &across, &down)
+                    : interpolate_unaided<method>(warping.input, left, top, x.fraction, y.fraction);
         }
-        nadir_plane_store(&output, cell.x + column, cell.y + row, value);
+        if (warping.wants(cell, row))
+            nadir_plane_store(&warping.output, cell.x + (int)threadIdx.x, cell.y + row, value);
+    }
+}
+
+/* The input holds plain floats. */
+__global__ void average_kernel(Warping warping, NadirWarping settings)
+{
+    const NadirRect cell = warping.cell();
+    const int *origin = warping.squares[blockIdx.x].square.origin;
+    const NadirWideSource source = {reinterpret_cast<const float *>(warping.input.data),
+                                    warping.input.pitch / (ptrdiff_t)sizeof(float),
+                                    warping.input.area};
+    for (int row = (int)threadIdx.y; row < cell.height; row += threads_down) {
+        if (!warping.wants(cell, row))
+            continue;
+        const NadirPlace x = warping.find(cell, 0, row), y = warping.find(cell, 1, row);
+        const float fractions[2] = {x.fraction, y.fraction};
+        float value = NAN;
+        if (fabsf(x.pixel) < 1e8F && fabsf(y.pixel) < 1e8F)
+            value = nadir_resample_widely(&settings, &source, origin[0] + (int)x.pixel,
+                                          origin[1] + (int)y.pixel, fractions);
+        nadir_plane_store(&warping.output, cell.x + (int)threadIdx.x, cell.y + row, value);
     }
 }
 
@@ -104,8 +188,8 @@ void warp(const NadirTask *task)
     static const decltype(&warp_kernel<NADIR_RESAMPLE_NEAREST>) kernels[] = {
         warp_kernel<NADIR_RESAMPLE_NEAREST>, warp_kernel<NADIR_RESAMPLE_BILINEAR>,
         warp_kernel<NADIR_RESAMPLE_CUBIC>, warp_kernel<NADIR_RESAMPLE_LANCZOS>};
-    const NadirWarping &warping = nadir_settings<NadirWarping>(task);
-    const NadirWarp own = nadir_warp_of(&warping, task->analysis);
+    const NadirWarping &settings = nadir_settings<NadirWarping>(task);
+    const NadirWarp own = nadir_warp_of(&settings, task->analysis);
     const NadirPlane &input = task->inputs[0];
     const int count = nadir_rect_count_cells(cover_with_squares(task->area), NADIR_WARP_SQUARE,
                                              NADIR_WARP_SQUARE);
@@ -116,10 +200,25 @@ void warp(const NadirTask *task)
     constexpr int placers = 128;
     nadir_launch(place_kernel, dim3(nadir_divide_up(count, placers)), dim3(placers), on_device,
                  task->area, input.grid_width, input.grid_height, squares, count);
-    Drift drift = own.drift.along_x ? Drift::along_x : Drift::along_y;
-    nadir_launch(kernels[nadir_warp_method(&own, warping.method)], dim3(count),
-                 nadir_block_threads(), input, task->outputs[0], task->area, squares,
-                 own.drift.knot_count > 0 ? drift : Drift::none);
+
+    Warping warping = {input,
+                       {},
+                       task->outputs[0],
+                       task->area,
+                       squares,
+                       Drift::none,
+                       {input.grid_width, input.grid_height}};
+    if (own.drift.knot_count > 0)
+        warping.drift = own.drift.along_x ? Drift::along_x : Drift::along_y;
+    for (int axis = 0; settings.has_offsets && axis < 2; axis++) {
+        warping.drift = Drift::planes;
+        warping.offsets[axis] = task->inputs[1 + axis];
+    }
+    if (settings.widths[0] > 0)
+        nadir_launch(average_kernel, dim3(count), nadir_block_threads(), warping, settings);
+    else
+        nadir_launch(kernels[nadir_warp_method(&own, &settings)], dim3(count),
+                     nadir_block_threads(), warping);
 }
 } // namespace
 

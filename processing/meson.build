@@ -9,6 +9,12 @@ if not geotiff.found()
   )
 endif
 
+# GDAL is loaded when it is first needed, by the name of the library that these headers belong to.
+gdal = dependency('gdal', version: '>= 3.6', include_type: 'system')
+gdal_library = run_command(cc.cmd_array(), '-print-file-name=libgdal.so', check: true).stdout().strip()
+gdal_headers = run_command('objdump', '-p', gdal_library, check: true).stdout()
+gdal_name = gdal_headers.split('SONAME')[1].split()[0]
+
 public_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('json-glib-1.0', include_type: 'system'),
@@ -18,6 +24,8 @@ public_dependencies = [
 private_dependencies = [
   dependency('libtiff-4', version: '>= 4.5'),
   geotiff,
+  gdal.partial_dependency(compile_args: true),
+  cc.find_library('dl'),
   dependency('proj'),
   dependency('libdeflate'),
   dependency('libzstd'),
@@ -29,8 +37,9 @@ private_dependencies = [
 processing_sources = []
 cpu_kernel_sources = []
 kernel_names = []
-foreach folder : ['core', 'engine', 'cluster', 'operations', 'formats', 'export', 'pipeline', 'filters',
-                  'geometry', 'spectra', 'measure', 'display', 'simulate', 'modules']
+foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'features', 'export',
+                  'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra', 'measure', 'display',
+                  'simulate', 'modules']
   subdir(folder)
 endforeach
 
@@ -76,7 +85,7 @@ endforeach
 processing = declare_dependency(
   link_with: static_library(
     'processing', processing_sources,
-    c_args: maths_arguments,
+    c_args: maths_arguments + ['-DNADIR_GDAL_LIBRARY="@0@"'.format(gdal_name)],
     link_whole: cpu_kernels,
     dependencies: public_dependencies + private_dependencies,
   ),

@@ -17,6 +17,7 @@ struct NadirRenderer {
     GLuint programs[SHADE_COUNT];
     GLuint vertex_array, palette;
     gboolean filters_floats;
+    gboolean is_blank; /* nothing is under what is drawn next, so it needs no blending */
     NadirTextureFeed feed;
 };
 
@@ -78,18 +79,15 @@ NadirRenderer *nadir_renderer_new(GError **error)
     return g_steal_pointer(&renderer);
 }
 
-static void delete_spare_textures(NadirTileStore *store)
+static void delete_spare_textures(GArray *spare)
 {
-    GArray *spare = nadir_tile_store_spare_textures(store);
     glDeleteTextures((GLsizei)spare->len, (const GLuint *)spare->data);
     g_array_set_size(spare, 0);
 }
 
-void nadir_renderer_free(NadirRenderer *renderer, NadirTileStore *store)
+void nadir_renderer_free(NadirRenderer *renderer, GArray *spare_textures)
 {
-    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++)
-        nadir_tile_store_drop_layer(store, layer);
-    delete_spare_textures(store);
+    delete_spare_textures(spare_textures);
     nadir_texture_feed_clear(&renderer->feed);
     for (Shade shade = 0; shade < SHADE_COUNT; shade++)
         glDeleteProgram(renderer->programs[shade]);
@@ -103,9 +101,10 @@ gboolean nadir_renderer_shares(NadirRenderer *renderer, const NadirDevice *devic
     return nadir_texture_feed_shares(&renderer->feed, device);
 }
 
-void nadir_renderer_begin(NadirRenderer *renderer, NadirTileStore *store)
+void nadir_renderer_begin(NadirRenderer *renderer, GArray *spare_textures)
 {
-    delete_spare_textures(store);
+    delete_spare_textures(spare_textures);
+    renderer->is_blank = TRUE;
     glClearColor(0, 0, 0, 0);
     glClear(GL_COLOR_BUFFER_BIT);
     glBindVertexArray(renderer->vertex_array);
@@ -122,16 +121,16 @@ static void load_palette(const NadirRenderer *renderer, const NadirPalette *pale
 }
 
 /* Cut to the screen in doubles, since floats are too coarse for a large scene zoomed far in. */
-static void place_patch(GLuint program, const NadirViewport *viewport, const NadirPatch *patch,
+static void place_patch(GLuint program, const NadirViewport *viewport, const NadirCover *patch,
                         int left, int right)
 {
     NadirRect area = patch->area, texels = patch->tile->area;
-    const NadirPoint corners[2] = {{area.x, area.y},
-                                   {nadir_rect_right(area), nadir_rect_bottom(area)}};
+    const NadirPosition corners[2] = {{area.x, area.y},
+                                      {nadir_rect_right(area), nadir_rect_bottom(area)}};
     GLfloat screen[2][2], source[2][2];
     for (int i = 0; i < 2; i++) {
-        NadirPoint point = nadir_viewport_to_screen(viewport, corners[i]);
-        point = (NadirPoint){CLAMP(point.x, left, right), CLAMP(point.y, 0, viewport->height)};
+        NadirPosition point = nadir_viewport_to_screen(viewport, corners[i]);
+        point = (NadirPosition){CLAMP(point.x, left, right), CLAMP(point.y, 0, viewport->height)};
         screen[i][0] = (GLfloat)(2 * point.x / viewport->width - 1);
         screen[i][1] = (GLfloat)(1 - 2 * point.y / viewport->height);
         point = nadir_viewport_to_scene(viewport, point);
@@ -149,7 +148,7 @@ static GLuint use_program(const NadirRenderer *renderer, const NadirStoredTile *
 {
     Shade shade = tile->channel_count == 1 ? SHADE_ONE_BAND : SHADE_THREE_BANDS;
     GLuint program =
-        renderer->programs[tile->label.layer == NADIR_LAYER_CLASSES ? SHADE_CLASSES : shade];
+        renderer->programs[tile->label.coat == NADIR_COAT_CLASSES ? SHADE_CLASSES : shade];
     glUseProgram(program);
     glUniform1i(glGetUniformLocation(program, "tile"), 0);
     glUniform1i(glGetUniformLocation(program, "palette"), 1);
@@ -166,14 +165,15 @@ void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
     g_autoptr(GArray) patches = nadir_tile_store_cover(store, viewport, wanted);
     nadir_texture_feed_fill(&renderer->feed, patches);
 
-    gboolean is_classes = wanted->layer == NADIR_LAYER_CLASSES;
+    gboolean is_classes = wanted->coat == NADIR_COAT_CLASSES;
     gboolean smooth = !is_classes && viewport->zoom < 1 && renderer->filters_floats;
-    if (is_classes)
+    if (!renderer->is_blank)
         glEnable(GL_BLEND);
+    renderer->is_blank = FALSE;
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     const NadirPaint *loaded = NULL;
     for (guint i = 0; i < patches->len; i++) {
-        const NadirPatch *patch = &g_array_index(patches, NadirPatch, i);
+        const NadirCover *patch = &g_array_index(patches, NadirCover, i);
         if (patch->tile->label.paint != loaded)
             load_palette(renderer, &patch->tile->label.paint->palette);
         loaded = patch->tile->label.paint;

@@ -10,16 +10,16 @@ typedef struct NadirRenderer NadirRenderer;
 gboolean nadir_opengl_is_software(void);
 
 NadirRenderer *nadir_renderer_new(GError **error);
-/* Also empties the store, whose textures die with the context. */
-void nadir_renderer_free(NadirRenderer *renderer, NadirTileStore *store);
+/* Empty the stores first, since their textures die with the context. */
+void nadir_renderer_free(NadirRenderer *renderer, GArray *spare_textures);
 
 /* Whether tiles may stay on `device`, which may be NULL. */
 gboolean nadir_renderer_shares(NadirRenderer *renderer, const NadirDevice *device);
 
 /* Makes the whole view transparent. */
-void nadir_renderer_begin(NadirRenderer *renderer, NadirTileStore *store);
+void nadir_renderer_begin(NadirRenderer *renderer, GArray *spare_textures);
 
-/* Draws a layer over what is there, between two columns of the screen. */
+/* Draws a coat over what is there, between two columns of the screen. */
 void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
                          const NadirViewport *viewport, const NadirTileLabel *wanted,
                          double opacity, int left, int right);

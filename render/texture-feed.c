@@ -36,7 +36,7 @@ void nadir_texture_feed_clear(NadirTextureFeed *feed)
 static void fill_texture(NadirStoredTile *tile, const char *const *channels,
                          const ptrdiff_t *pitches)
 {
-    gboolean is_bytes = tile->label.layer == NADIR_LAYER_CLASSES;
+    gboolean is_bytes = tile->label.coat == NADIR_COAT_CLASSES;
     GLenum type = is_bytes ? GL_UNSIGNED_BYTE : GL_FLOAT;
     GLint unpack_buffer;
     glGetIntegerv(GL_PIXEL_UNPACK_BUFFER_BINDING, &unpack_buffer);
@@ -113,7 +113,7 @@ void nadir_texture_feed_fill(NadirTextureFeed *feed, const GArray *patches)
 {
     g_autoptr(GPtrArray) on_device = g_ptr_array_new();
     for (guint i = 0; i < patches->len; i++) {
-        NadirStoredTile *tile = g_array_index(patches, NadirPatch, i).tile;
+        NadirStoredTile *tile = g_array_index(patches, NadirCover, i).tile;
         if (tile->pixels != NULL && tile->pixels->device == NULL)
             fill_from_host(tile);
         else if (tile->pixels != NULL && !g_ptr_array_find(on_device, tile, NULL))

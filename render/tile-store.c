@@ -18,14 +18,14 @@ typedef struct {
     int level, column, row;
 } Cell;
 
-static gint64 place_of(NadirLayer layer, Cell cell)
+static gint64 place_of(NadirCoat coat, Cell cell)
 {
-    return (((gint64)layer * 0x100 + cell.level) * 0x1000000 + cell.column) * 0x1000000 + cell.row;
+    return (((gint64)coat * 0x100 + cell.level) * 0x1000000 + cell.column) * 0x1000000 + cell.row;
 }
 
-static NadirStoredTile *find(NadirTileStore *store, NadirLayer layer, Cell cell)
+static NadirStoredTile *find(NadirTileStore *store, NadirCoat coat, Cell cell)
 {
-    gint64 place = place_of(layer, cell);
+    gint64 place = place_of(coat, cell);
     return g_hash_table_lookup(store->tiles, &place);
 }
 
@@ -43,18 +43,18 @@ static void drop(NadirTileStore *store, NadirStoredTile *tile)
     g_hash_table_remove(store->tiles, &tile->place);
 }
 
-NadirTileStore *nadir_tile_store_new(void)
+NadirTileStore *nadir_tile_store_new(GArray *spare_textures)
 {
     NadirTileStore *store = g_new0(NadirTileStore, 1);
     store->tiles = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-    store->spare_textures = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    store->spare_textures = g_array_ref(spare_textures);
     return store;
 }
 
 void nadir_tile_store_free(NadirTileStore *store)
 {
-    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++)
-        nadir_tile_store_drop_layer(store, layer);
+    for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++)
+        nadir_tile_store_drop_coat(store, coat);
     g_hash_table_unref(store->tiles);
     g_array_unref(store->spare_textures);
     g_free(store);
@@ -79,10 +79,10 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTil
     const NadirTileLabel *label = tile->label;
     NadirRect area = tile->channels[0].area;
     Cell cell = {label->level, area.x / NADIR_TILE, area.y / NADIR_TILE};
-    NadirStoredTile *stored = find(store, label->layer, cell);
+    NadirStoredTile *stored = find(store, label->coat, cell);
     if (stored == NULL) {
         stored = g_new0(NadirStoredTile, 1);
-        stored->place = place_of(label->layer, cell);
+        stored->place = place_of(label->coat, cell);
         g_hash_table_insert(store->tiles, &stored->place, stored);
     } else if (is_better(stored, label, wanted)) {
         nadir_tile_free(tile);
@@ -97,11 +97,11 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTil
     stored->channel_count = tile->channel_count;
 }
 
-void nadir_tile_store_drop_layer(NadirTileStore *store, NadirLayer layer)
+void nadir_tile_store_drop_coat(NadirTileStore *store, NadirCoat coat)
 {
     g_autoptr(GList) tiles = g_hash_table_get_values(store->tiles);
     for (GList *item = tiles; item != NULL; item = item->next)
-        if (((NadirStoredTile *)item->data)->label.layer == layer)
+        if (((NadirStoredTile *)item->data)->label.coat == coat)
             drop(store, item->data);
 }
 
@@ -119,7 +119,7 @@ static NadirRect visible_cells(const NadirViewport *viewport, int level)
 static int nearest_first(gconstpointer a, gconstpointer b, gpointer data)
 {
     const NadirRect *first = a, *second = b;
-    const NadirPoint *corner = data;
+    const NadirPosition *corner = data;
     double difference = hypot(first->x - corner->x, first->y - corner->y) -
                         hypot(second->x - corner->x, second->y - corner->y);
     return (difference > 0) - (difference < 0);
@@ -135,7 +135,7 @@ NadirRect *nadir_tile_store_list_missing(NadirTileStore *store, const NadirViewp
     GArray *missing = g_array_new(FALSE, FALSE, sizeof(NadirRect));
     for (int row = cells.y; row < nadir_rect_bottom(cells); row++) {
         for (int column = cells.x; column < nadir_rect_right(cells); column++) {
-            const NadirStoredTile *tile = find(store, wanted->layer, (Cell){level, column, row});
+            const NadirStoredTile *tile = find(store, wanted->coat, (Cell){level, column, row});
             if (is_current(tile, wanted) && (wanted->is_preview || !tile->label.is_preview))
                 continue;
             NadirRect area = nadir_rect_intersect(
@@ -143,8 +143,8 @@ NadirRect *nadir_tile_store_list_missing(NadirTileStore *store, const NadirViewp
             g_array_append_val(missing, area);
         }
     }
-    NadirPoint central_corner = {ldexp(viewport->centre.x, -level) - NADIR_TILE / 2.0,
-                                 ldexp(viewport->centre.y, -level) - NADIR_TILE / 2.0};
+    NadirPosition central_corner = {ldexp(viewport->centre.x, -level) - NADIR_TILE / 2.0,
+                                    ldexp(viewport->centre.y, -level) - NADIR_TILE / 2.0};
     g_array_sort_with_data(missing, nearest_first, &central_corner);
     *count = (int)missing->len;
     return (NadirRect *)g_array_free(missing, FALSE);
@@ -156,7 +156,7 @@ static NadirStoredTile *find_holder(NadirTileStore *store, const NadirTileLabel 
     NadirStoredTile *newest = NULL;
     for (; cell.level <= COARSEST_LEVEL;
          cell = (Cell){cell.level + 1, cell.column / 2, cell.row / 2}) {
-        NadirStoredTile *tile = find(store, wanted->layer, cell);
+        NadirStoredTile *tile = find(store, wanted->coat, cell);
         if (is_current(tile, wanted))
             return tile;
         if (tile != NULL && (newest == NULL || tile->arrival > newest->arrival))
@@ -176,8 +176,8 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
         return;
 
     gboolean may_split = cell.level > MAX(wanted->level - FINER_LEVELS, 0) &&
-                         !is_current(find(store, wanted->layer, cell), wanted);
-    NadirPatch patch = {area, find_holder(store, wanted, cell)};
+                         !is_current(find(store, wanted->coat, cell), wanted);
+    NadirCover patch = {area, find_holder(store, wanted, cell)};
     guint first = patches->len;
     for (int i = 0; may_split && i < 4; i++)
         cover_cell(store, viewport, wanted,
@@ -185,7 +185,7 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
 
     gboolean is_whole = patch.tile != NULL;
     for (guint i = first; i < patches->len; i++)
-        is_whole = is_whole && g_array_index(patches, NadirPatch, i).tile == patch.tile;
+        is_whole = is_whole && g_array_index(patches, NadirCover, i).tile == patch.tile;
     if (is_whole) {
         g_array_set_size(patches, first);
         patch.tile->last_use = ++store->clock;
@@ -200,7 +200,7 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
 GArray *nadir_tile_store_cover(NadirTileStore *store, const NadirViewport *viewport,
                                const NadirTileLabel *wanted)
 {
-    GArray *patches = g_array_new(FALSE, FALSE, sizeof(NadirPatch));
+    GArray *patches = g_array_new(FALSE, FALSE, sizeof(NadirCover));
     NadirRect cells = visible_cells(viewport, wanted->level);
     for (int row = cells.y; row < nadir_rect_bottom(cells); row++)
         for (int column = cells.x; column < nadir_rect_right(cells); column++)
@@ -216,7 +216,7 @@ static int oldest_first(gconstpointer a, gconstpointer b)
 void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport)
 {
     /* Twice what the screen can need. */
-    guint capacity = LEAST_CAPACITY + 2 * NADIR_LAYER_COUNT *
+    guint capacity = LEAST_CAPACITY + 2 * NADIR_COAT_COUNT *
                                           nadir_rect_count_cells(
                                               (NadirRect){0, 0, viewport->width, viewport->height},
                                               NADIR_TILE * 3 / 5, NADIR_TILE * 3 / 5);
@@ -228,9 +228,4 @@ void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport)
          item = item->next)
         if (((NadirStoredTile *)item->data)->label.level < pinned_level)
             drop(store, item->data);
-}
-
-GArray *nadir_tile_store_spare_textures(NadirTileStore *store)
-{
-    return store->spare_textures;
 }

@@ -4,18 +4,12 @@
 
 #include "engine/live.h"
 #include "operations/picture-maths.h"
+#include "project/coat.h"
 #include "render/viewport.h"
-
-typedef enum {
-    NADIR_LAYER_IMAGERY,
-    NADIR_LAYER_CLASSES,
-    NADIR_LAYER_ORIGINAL, /* the imagery before it was corrected or filtered */
-    NADIR_LAYER_COUNT
-} NadirLayer;
 
 /* What a tile shows. The label of a NadirTile is one of these. */
 typedef struct {
-    NadirLayer layer;
+    NadirCoat coat;
     int level;
     guint64 content; /* the key of the full-resolution image */
     gboolean is_preview;
@@ -37,16 +31,17 @@ typedef struct {
 typedef struct {
     NadirRect area;
     NadirStoredTile *tile;
-} NadirPatch;
+} NadirCover;
 
 typedef struct NadirTileStore NadirTileStore;
 
-NadirTileStore *nadir_tile_store_new(void);
+/* Textures that no tile has any more go into `spare_textures`, for the renderer to delete. */
+NadirTileStore *nadir_tile_store_new(GArray *spare_textures);
 void nadir_tile_store_free(NadirTileStore *store);
 
 /* Takes the tile, and keeps it unless the one in its place is nearer to what is `wanted`. */
 void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTileLabel *wanted);
-void nadir_tile_store_drop_layer(NadirTileStore *store, NadirLayer layer);
+void nadir_tile_store_drop_coat(NadirTileStore *store, NadirCoat coat);
 
 /* The visible tiles that are not there as `wanted`, from the centre out. An exact tile will do for
  * a preview. */
@@ -60,6 +55,3 @@ GArray *nadir_tile_store_cover(NadirTileStore *store, const NadirViewport *viewp
 
 /* Drops what was drawn longest ago, but never the levels that show the whole scene. */
 void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport);
-
-/* Textures that no tile has any more, for the renderer to delete. */
-GArray *nadir_tile_store_spare_textures(NadirTileStore *store);

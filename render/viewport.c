@@ -1,14 +1,15 @@
 #include "render/viewport.h"
 
 #include "core/grid.h"
+#include "resample/affine.h"
 
 static const double greatest_zoom = 128;
 
 /* Whole, so that at one to one the scene's pixels fall on the screen's. */
-static NadirPoint scene_corner(const NadirViewport *viewport)
+static NadirPosition scene_corner(const NadirViewport *viewport)
 {
-    return (NadirPoint){round(viewport->width / 2.0 - viewport->centre.x * viewport->zoom),
-                        round(viewport->height / 2.0 - viewport->centre.y * viewport->zoom)};
+    return (NadirPosition){round(viewport->width / 2.0 - viewport->centre.x * viewport->zoom),
+                           round(viewport->height / 2.0 - viewport->centre.y * viewport->zoom)};
 }
 
 bool nadir_viewport_equal(const NadirViewport *a, const NadirViewport *b)
@@ -18,18 +19,18 @@ bool nadir_viewport_equal(const NadirViewport *a, const NadirViewport *b)
            a->centre.y == b->centre.y && a->zoom == b->zoom;
 }
 
-NadirPoint nadir_viewport_to_scene(const NadirViewport *viewport, NadirPoint on_screen)
+NadirPosition nadir_viewport_to_scene(const NadirViewport *viewport, NadirPosition on_screen)
 {
-    NadirPoint corner = scene_corner(viewport);
-    return (NadirPoint){(on_screen.x - corner.x) / viewport->zoom,
-                        (on_screen.y - corner.y) / viewport->zoom};
+    NadirPosition corner = scene_corner(viewport);
+    return (NadirPosition){(on_screen.x - corner.x) / viewport->zoom,
+                           (on_screen.y - corner.y) / viewport->zoom};
 }
 
-NadirPoint nadir_viewport_to_screen(const NadirViewport *viewport, NadirPoint in_scene)
+NadirPosition nadir_viewport_to_screen(const NadirViewport *viewport, NadirPosition in_scene)
 {
-    NadirPoint corner = scene_corner(viewport);
-    return (NadirPoint){corner.x + in_scene.x * viewport->zoom,
-                        corner.y + in_scene.y * viewport->zoom};
+    NadirPosition corner = scene_corner(viewport);
+    return (NadirPosition){corner.x + in_scene.x * viewport->zoom,
+                           corner.y + in_scene.y * viewport->zoom};
 }
 
 double nadir_viewport_fitting_zoom(const NadirViewport *viewport)
@@ -42,30 +43,39 @@ double nadir_viewport_fitting_zoom(const NadirViewport *viewport)
 void nadir_viewport_fit(NadirViewport *viewport)
 {
     viewport->zoom = nadir_viewport_fitting_zoom(viewport);
-    viewport->centre = (NadirPoint){viewport->scene_width / 2.0, viewport->scene_height / 2.0};
+    viewport->centre = (NadirPosition){viewport->scene_width / 2.0, viewport->scene_height / 2.0};
+}
+
+static NadirRect whole_reach(const NadirViewport *viewport)
+{
+    NadirRect scene = {0, 0, viewport->scene_width, viewport->scene_height};
+    return nadir_rect_is_empty(viewport->reach) ? scene : nadir_rect_union(scene, viewport->reach);
 }
 
 double nadir_viewport_limit_zoom(const NadirViewport *viewport, double zoom)
 {
-    return CLAMP(zoom, fmin(nadir_viewport_fitting_zoom(viewport) / 2, 1), greatest_zoom);
+    NadirRect reach = whole_reach(viewport);
+    NadirViewport all = {viewport->width, viewport->height, reach.width, reach.height};
+    return CLAMP(zoom, fmin(nadir_viewport_fitting_zoom(&all) / 2, 1), greatest_zoom);
 }
 
-void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPoint fixed_on_screen)
+void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPosition fixed_on_screen)
 {
     zoom = nadir_viewport_limit_zoom(viewport, zoom);
     double shrinkage = 1 / viewport->zoom - 1 / zoom;
     viewport->zoom = zoom;
     nadir_viewport_centre_on(
         viewport,
-        (NadirPoint){viewport->centre.x + (fixed_on_screen.x - viewport->width / 2.0) * shrinkage,
-                     viewport->centre.y +
-                         (fixed_on_screen.y - viewport->height / 2.0) * shrinkage});
+        (NadirPosition){
+            viewport->centre.x + (fixed_on_screen.x - viewport->width / 2.0) * shrinkage,
+            viewport->centre.y + (fixed_on_screen.y - viewport->height / 2.0) * shrinkage});
 }
 
-void nadir_viewport_centre_on(NadirViewport *viewport, NadirPoint in_scene)
+void nadir_viewport_centre_on(NadirViewport *viewport, NadirPosition in_scene)
 {
-    viewport->centre = (NadirPoint){CLAMP(in_scene.x, 0, viewport->scene_width),
-                                    CLAMP(in_scene.y, 0, viewport->scene_height)};
+    NadirRect reach = whole_reach(viewport);
+    viewport->centre = (NadirPosition){CLAMP(in_scene.x, reach.x, nadir_rect_right(reach)),
+                                       CLAMP(in_scene.y, reach.y, nadir_rect_bottom(reach))};
 }
 
 int nadir_level_for_zoom(double zoom)
@@ -76,12 +86,13 @@ int nadir_level_for_zoom(double zoom)
 
 NadirRect nadir_viewport_visible(const NadirViewport *viewport, int level)
 {
-    NadirPoint first = nadir_viewport_to_scene(viewport, (NadirPoint){0, 0});
-    NadirPoint last =
-        nadir_viewport_to_scene(viewport, (NadirPoint){viewport->width, viewport->height});
-    NadirRect seen =
-        nadir_rect_between((int)floor(ldexp(first.x, -level)), (int)floor(ldexp(first.y, -level)),
-                           (int)ceil(ldexp(last.x, -level)), (int)ceil(ldexp(last.y, -level)));
+    NadirPosition first = nadir_viewport_to_scene(viewport, (NadirPosition){0, 0});
+    NadirPosition last =
+        nadir_viewport_to_scene(viewport, (NadirPosition){viewport->width, viewport->height});
+    NadirRect seen = nadir_rect_between(nadir_whole_pixel(floor(ldexp(first.x, -level))),
+                                        nadir_whole_pixel(floor(ldexp(first.y, -level))),
+                                        nadir_whole_pixel(ceil(ldexp(last.x, -level))),
+                                        nadir_whole_pixel(ceil(ldexp(last.y, -level))));
     return nadir_rect_intersect(seen,
                                 (NadirRect){0, 0, nadir_level_size(viewport->scene_width, level),
                                             nadir_level_size(viewport->scene_height, level)});

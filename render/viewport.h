@@ -5,28 +5,25 @@
 #include "core/rect.h"
 
 typedef struct {
-    double x, y;
-} NadirPoint;
-
-typedef struct {
     int width, height;
     int scene_width, scene_height;
-    NadirPoint centre; /* in the scene */
-    double zoom;       /* device pixels to a scene pixel */
+    NadirPosition centre; /* in the scene */
+    double zoom;          /* device pixels to a scene pixel */
+    NadirRect reach;      /* what else there is to see, around the scene; it may be empty */
 } NadirViewport;
 
 bool nadir_viewport_equal(const NadirViewport *a, const NadirViewport *b);
 
-NadirPoint nadir_viewport_to_scene(const NadirViewport *viewport, NadirPoint on_screen);
-NadirPoint nadir_viewport_to_screen(const NadirViewport *viewport, NadirPoint in_scene);
+NadirPosition nadir_viewport_to_scene(const NadirViewport *viewport, NadirPosition on_screen);
+NadirPosition nadir_viewport_to_screen(const NadirViewport *viewport, NadirPosition in_scene);
 
 double nadir_viewport_fitting_zoom(const NadirViewport *viewport);
 void nadir_viewport_fit(NadirViewport *viewport);
 
 /* These keep the zoom within its limits, and the scene within reach. */
 double nadir_viewport_limit_zoom(const NadirViewport *viewport, double zoom);
-void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPoint fixed_on_screen);
-void nadir_viewport_centre_on(NadirViewport *viewport, NadirPoint in_scene);
+void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPosition fixed_on_screen);
+void nadir_viewport_centre_on(NadirViewport *viewport, NadirPosition in_scene);
 
 /* The pyramid level whose pixels are nearest in size to the screen's at a zoom. */
 int nadir_level_for_zoom(double zoom);

@@ -6,8 +6,8 @@
 #include "open.h"
 #include "operations/pointwise.h"
 #include "operations/pyramid.h"
-#include "pipeline/plan.h"
 #include "pipeline/recipe.h"
+#include "pipeline/report.h"
 
 #include <glib/gstdio.h>
 
@@ -292,7 +292,7 @@ int main(int argc, char **argv)
     g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(argv[1], &error);
     require_no_error("steps", error);
     g_autoptr(GPtrArray) scenes =
-        nadir_pipeline_open_scenes(pipeline, (const char *const *)argv + 2, &error);
+        nadir_pipeline_open_scenes(pipeline, (const char *const *)argv + 2, NULL, &error);
     require_no_error("scenes", error);
 
     g_autoptr(NadirArena) arena = nadir_arena_new();

@@ -1,7 +1,7 @@
 /* Statistics and limited images, against a test of every pixel's centre. */
 #include "engine/sweep.h"
 #include "measure/limit.h"
-#include "measure/statistics.h"
+#include "measure/zones.h"
 #include "open.h"
 
 typedef struct {
@@ -9,6 +9,11 @@ typedef struct {
     NadirEncoding encoding;
     double base;
 } Kind;
+
+typedef struct {
+    const NadirPosition *vertices;
+    int count;
+} Region;
 
 /* The host executor, unless the test is linked with the real back end. */
 static const NadirDevice *device;
@@ -66,12 +71,46 @@ static NadirEngine *new_engine(int thread_count, gboolean on_device)
     return engine;
 }
 
+static Region region_of_rect(NadirRect rect, NadirPosition corners[4])
+{
+    for (int i = 0; i < 4; i++)
+        corners[i] = (NadirPosition){rect.x + (i == 1 || i == 2 ? rect.width : 0),
+                                     rect.y + (i >= 2 ? rect.height : 0)};
+    return (Region){corners, 4};
+}
+
+static const NadirShapes *place(NadirArena *arena, const NadirImage *image, Region region)
+{
+    g_autoptr(NadirFeatures) features = nadir_features_new(NULL, (const char *const[]){NULL});
+    g_autofree NadirPosition *vertices =
+        g_memdup2(region.vertices, region.count * sizeof *vertices);
+    g_assert_true(
+        nadir_features_take_positions(features, &image->grid, vertices, region.count, NULL));
+    g_ptr_array_add(features->items, nadir_feature_new(&(NadirFeature){
+                                         vertices, region.count, &(NadirRing){region.count},
+                                         region.count > 0, (char *[]){NULL}}));
+    return nadir_features_place(features, arena, &image->grid, NULL);
+}
+
+static const NadirZone *measure(NadirRun *run, NadirArena *arena, const NadirImage *image,
+                                Region region)
+{
+    return nadir_zones_at(nadir_zones_measure(run, image, place(arena, image, region), -1, NULL),
+                          0);
+}
+
+static const NadirImage *limit(NadirArena *arena, const NadirImage *image, Region region)
+{
+    return nadir_image_keep_where(arena, image,
+                                  nadir_shapes_signal(arena, place(arena, image, region), -1), 0);
+}
+
 /* By the turns of the angle at the pixel's centre, which shares nothing with counting crossings. */
-static gboolean holds(NadirRegion region, int x, int y)
+static gboolean holds(Region region, int x, int y)
 {
     double angle = 0;
     for (int i = 0; i < region.count; i++) {
-        NadirVertex a = region.vertices[i], b = region.vertices[(i + 1) % region.count];
+        NadirPosition a = region.vertices[i], b = region.vertices[(i + 1) % region.count];
         double ax = a.x - x - 0.5, ay = a.y - y - 0.5, bx = b.x - x - 0.5, by = b.y - y - 0.5;
         angle += atan2(ax * by - ay * bx, ax * bx + ay * by);
     }
@@ -91,8 +130,7 @@ static void check_band(const Kind *kind, const guint8 *inside, int band, NadirBa
         minimum = MIN(minimum, value);
         maximum = MAX(maximum, value);
     }
-    g_assert_cmpfloat((double)found.count, ==, count);
-    g_assert_cmpfloat_with_epsilon(found.km2, count * 0.0009, 1e-9);
+    g_assert_cmpfloat(found.count, ==, count);
     if (count == 0) {
         g_assert_true(isnan(found.minimum) && isnan(found.mean) && isnan(found.deviation));
         return;
@@ -104,10 +142,10 @@ static void check_band(const Kind *kind, const guint8 *inside, int band, NadirBa
                                    1e-7);
 }
 
-static void check_limit(NadirRun *run, const Kind *kind, NadirRegion region, const guint8 *inside)
+static void check_limit(NadirRun *run, const Kind *kind, Region region, const guint8 *inside)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirImage *limited = nadir_image_limit(arena, new_image(arena, kind), region);
+    const NadirImage *limited = limit(arena, new_image(arena, kind), region);
     g_autofree float *values =
         nadir_read_values(run, limited->signals, 1, nadir_grid_bounds(&limited->grid), NULL);
     for (int i = 0; i < kind->width * kind->height; i++) {
@@ -116,7 +154,7 @@ static void check_limit(NadirRun *run, const Kind *kind, NadirRegion region, con
     }
 }
 
-static void check_region(const Kind *kind, NadirRegion region)
+static void check_region(const Kind *kind, Region region)
 {
     g_autofree guint8 *inside = g_malloc((size_t)kind->width * kind->height);
     guint64 pixels = 0;
@@ -127,12 +165,11 @@ static void check_region(const Kind *kind, NadirRegion region)
         g_autoptr(NadirArena) arena = nadir_arena_new();
         g_autoptr(NadirEngine) engine = new_engine(3, on_device);
         g_auto(NadirRun) run = {.engine = engine};
-        g_autofree NadirStatistics *found =
-            nadir_measure(&run, new_image(arena, kind), region, NULL);
-        g_assert_cmpuint(found->pixels, ==, pixels);
-        g_assert_cmpint(found->band_count, ==, kind->band_count);
+        const NadirZone *found = measure(&run, arena, new_image(arena, kind), region);
+        g_assert_cmpfloat(found->total.pixels, ==, (double)pixels);
+        g_assert_cmpfloat_with_epsilon(found->total.km2, (double)pixels * 0.0009, 1e-9);
         for (int band = 0; band < kind->band_count; band++)
-            check_band(kind, inside, band, found->bands[band]);
+            check_band(kind, inside, band, nadir_zone_bands(found)[band]);
         check_limit(&run, kind, region, inside);
         g_assert_null(nadir_engine_device_failure(engine));
     }
@@ -148,11 +185,11 @@ static void test_polygons(void)
         {45, 31, 1, {NADIR_UINT16}, 1000},     {71, 9, 230, {NADIR_UINT16, 1, 0}, 1}};
     g_autoptr(GRand) random = g_rand_new_with_seed(6);
     for (guint i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        NadirVertex vertices[9];
+        NadirPosition vertices[9];
         for (guint j = 0; j < G_N_ELEMENTS(vertices); j++)
-            vertices[j] = (NadirVertex){g_rand_double_range(random, -0.2, 1.2) * kinds[i].width,
-                                        g_rand_double_range(random, -0.2, 1.2) * kinds[i].height};
-        check_region(&kinds[i], (NadirRegion){vertices, G_N_ELEMENTS(vertices)});
+            vertices[j] = (NadirPosition){g_rand_double_range(random, -0.2, 1.2) * kinds[i].width,
+                                          g_rand_double_range(random, -0.2, 1.2) * kinds[i].height};
+        check_region(&kinds[i], (Region){vertices, G_N_ELEMENTS(vertices)});
     }
 }
 
@@ -162,26 +199,25 @@ static void test_rectangles(void)
     static const NadirRect rects[] = {{3, 5, 20, 7}, {-9, -9, 99, 99}, {59, 39, 1, 1},
                                       {0, 0, 1, 1},  {70, 0, 5, 5},    {4, 4, 0, 0}};
     for (guint i = 0; i < G_N_ELEMENTS(rects); i++) {
-        NadirVertex corners[4];
-        check_region(&kind, nadir_region_from_rect(rects[i], corners));
+        NadirPosition corners[4];
+        check_region(&kind, region_of_rect(rects[i], corners));
     }
-    check_region(&kind, (NadirRegion){0});
+    check_region(&kind, (Region){0});
 }
 
 /* The shared edge runs through pixel centres. */
 static void test_neighbours_share_no_pixel(void)
 {
     static const Kind kind = {20, 20, 1, {NADIR_UINT8}, 0};
-    static const NadirVertex halves[2][3] = {{{0, 0}, {20, 20}, {0, 20}},
-                                             {{0, 0}, {20, 0}, {20, 20}}};
+    static const NadirPosition halves[2][3] = {{{0, 0}, {20, 20}, {0, 20}},
+                                               {{0, 0}, {20, 0}, {20, 20}}};
     g_autoptr(NadirArena) arena = nadir_arena_new();
     g_autoptr(NadirEngine) engine = new_engine(1, FALSE);
     g_auto(NadirRun) run = {.engine = engine};
     guint64 pixels = 0;
     for (int i = 0; i < 2; i++) {
-        g_autofree NadirStatistics *found =
-            nadir_measure(&run, new_image(arena, &kind), (NadirRegion){halves[i], 3}, NULL);
-        pixels += found->pixels;
+        pixels += (guint64)measure(&run, arena, new_image(arena, &kind), (Region){halves[i], 3})
+                      ->total.pixels;
     }
     g_assert_cmpuint(pixels, ==, 400);
 }
@@ -194,9 +230,9 @@ static void test_class_maps_stay_bytes(void)
     g_autoptr(NadirArena) arena = nadir_arena_new();
     NadirImage *image = new_image(arena, &kind);
     image->bands[0].legend = &legend;
-    NadirVertex corners[4];
+    NadirPosition corners[4];
     const NadirImage *limited =
-        nadir_image_limit(arena, image, nadir_region_from_rect((NadirRect){2, 2, 5, 5}, corners));
+        limit(arena, image, region_of_rect((NadirRect){2, 2, 5, 5}, corners));
     g_assert_true(nadir_image_legend(limited) == &legend);
     g_assert_cmpint(limited->signals[0].node->encoding.type, ==, NADIR_UINT8);
     g_assert_cmpint(limited->signals[0].node->encoding.fill, ==, NADIR_NO_CLASS);

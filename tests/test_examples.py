@@ -12,11 +12,18 @@ import numpy as np
 import pytest
 
 from support import BUILD, ROOT, Cli, Raster, environment, write_tiff
+from vectors import box, on_map, polygon, write_features
 
 REFUSED = 3
 MODULES = Cli(ROOT).json("modules")
-EXAMPLES = [f"{module['name']} {flags}" for module in MODULES for flags in module["examples"]]
-FIRST_EXAMPLES = [f"{module['name']} {module['examples'][0]}" for module in MODULES]
+
+
+def steps_of(module, flags):
+    return " ! ".join(filter(None, [module["example_input"], f"{module['name']} {flags}"]))
+
+
+EXAMPLES = [steps_of(module, flags) for module in MODULES for flags in module["examples"]]
+FIRST_EXAMPLES = [steps_of(module, module["examples"][0]) for module in MODULES]
 JOINING = {module["name"] for module in MODULES if module["takes_scenes"]}
 WAVELENGTHS_NM = np.linspace(400, 2500, 224)
 
@@ -25,9 +32,6 @@ TESTED_ELSEWHERE = {
     "picture": "test-device.c",
     "mask-out": "test_tiff.py",
     "search-round": "test_targets.py",
-    "keep-where": "test-measure.c",
-    "region-moments": "test-measure.c",
-    "region-outline": "test-measure.c",
     "clouds-quality": "test_clouds.py",
 }
 
@@ -78,6 +82,9 @@ def folder(tmp_path_factory):
     write_tiff(folder / "reference.tif", shifted, nodata=0, names=bands.names, **place)
     write_tiff(folder / "mask.tif", (random.random(shifted.shape[1:]) < 0.1).astype("u1"), **place)
     np.savetxt(folder / "kernel.csv", random.dirichlet(np.ones(25)).reshape(5, 5), "%.6f", ",")
+    fields = [[(-9.3, 20.1), (120.2, 3.3), (135.7, 259.9), (60.1, 130.2)], box(30, 250, 40, 260)]
+    write_features(folder / "fields.geojson", [polygon(on_map(f, clouds.transform)) for f in fields],
+                   epsg=clouds.epsg, name=["large", "small"])
     return folder
 
 

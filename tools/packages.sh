@@ -4,7 +4,7 @@
 build_packages=(
     build-essential meson ninja-build pkg-config gettext python3
     libglib2.0-dev libjson-glib-dev libtiff-dev libgeotiff-dev libproj-dev libdeflate-dev
-    libzstd-dev libarchive-dev liblapacke-dev libopenblas-dev libopenmpi-dev openmpi-bin
+    libgdal-dev libzstd-dev libarchive-dev liblapacke-dev libopenblas-dev libopenmpi-dev openmpi-bin
     libgtk-4-dev libadwaita-1-dev libepoxy-dev libxml2-utils
     libgl1 libgl1-mesa-dri libglx-mesa0 libegl1 libgles2 adwaita-icon-theme librsvg2-common
 )

@@ -5,7 +5,8 @@
 #include "cli/job.h"
 #include "cli/text-output.h"
 #include "cluster/dispatch.h"
-#include "formats/text.h"
+#include "files/json.h"
+#include "files/rows.h"
 #include "pipeline/recipe.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 
 typedef struct {
     const NadirJobOptions *options;
+    const char *folder; /* or NULL if only the table is wanted */
 
     /* On the first rank. */
     GArray *items;
@@ -30,10 +32,12 @@ static void set_text(JsonObject *object, const char *name, const char *bytes)
 /* Outputs appear only when complete, so one that opens and has the recipe is finished. */
 static gboolean check_earlier_output(NadirJob *job, gboolean *is_finished, GError **error)
 {
-    if (job->options->overwrite || !g_file_test(job->output, G_FILE_TEST_IS_REGULAR))
+    if (job->output == NULL || job->options->overwrite ||
+        !g_file_test(job->output, G_FILE_TEST_IS_REGULAR))
         return TRUE;
     g_autoptr(NadirScene) earlier = nadir_scene_open_file(job->output, NULL);
     if (earlier == NULL) {
+        job->replaces_broken = TRUE;
         nadir_notes_add(job->warnings,
                         _("The earlier output cannot be read, so it is made again."));
         return TRUE;
@@ -47,11 +51,33 @@ static gboolean check_earlier_output(NadirJob *job, gboolean *is_finished, GErro
                job->output);
 }
 
+static void copy_cell(JsonObject *row, const char *name, JsonNode *cell, gpointer copy)
+{
+    json_object_set_member(copy, name, json_node_copy(cell));
+}
+
+/* The job's table, with the scene and its date before each row. */
+static JsonArray *label_rows(const NadirJob *job)
+{
+    g_autoptr(JsonArray) rows = job->table.grid != NULL
+                                    ? nadir_points_locate(job->table.rows, job->table.grid)
+                                    : json_array_ref(job->table.rows);
+    JsonArray *labelled = json_array_new();
+    for (guint i = 0; i < json_array_get_length(rows); i++) {
+        JsonObject *row = nadir_rows_add(labelled);
+        set_text(row, "scene", job->plan->scenes[0]->name);
+        nadir_json_set_string(row, "date", job->plan->output->acquisition.date);
+        json_object_foreach_member(json_array_get_object_element(rows, i), copy_cell, row);
+    }
+    return labelled;
+}
+
 static JsonObject *describe_outcome(const NadirJob *job, const char *scene, const GError *error)
 {
     JsonObject *outcome = json_object_new();
     set_text(outcome, "scene", scene);
-    set_text(outcome, "output", job->output);
+    if (job->output != NULL)
+        set_text(outcome, "output", job->output);
     set_text(outcome, "status",
              error != NULL        ? "failed"
              : job->steps != NULL ? "written"
@@ -68,17 +94,23 @@ static JsonObject *describe_outcome(const NadirJob *job, const char *scene, cons
         set_text(outcome, "backend", job->backend);
         json_object_set_array_member(outcome, "steps", json_array_ref(job->steps));
     }
+    if (error == NULL && job->table.rows != NULL)
+        json_object_set_array_member(outcome, "table", label_rows(job));
     return outcome;
 }
 
 static gboolean process(NadirJob *job, const char *scene, GError **error)
 {
-    if (nadir_is_same_file(scene, job->output))
+    if (job->output != NULL && nadir_is_same_file(scene, job->output))
         return nadir_fail_input(job->output, error);
     gboolean is_finished = FALSE;
-    return check_earlier_output(job, &is_finished, error) &&
-           (is_finished || (nadir_job_open(job, (const char *const[]){scene, NULL}, error) &&
-                            nadir_job_compute(job, error) && nadir_job_commit(job, error)));
+    if (!check_earlier_output(job, &is_finished, error))
+        return FALSE;
+    if (is_finished && !job->tabulates)
+        return TRUE;
+    return nadir_job_open(job, (const char *const[]){scene, NULL}, error) &&
+           (is_finished ? nadir_job_tabulate(job, error)
+                        : nadir_job_compute(job, error) && nadir_job_commit(job, error));
 }
 
 static char *work(const char *task, gpointer data)
@@ -89,7 +121,7 @@ static char *work(const char *task, gpointer data)
     int index;
     g_variant_get(parsed, "(i^&ay^&ay)", &index, &scene, &output);
 
-    g_auto(NadirJob) job = nadir_job_begin(batch->options, output);
+    g_auto(NadirJob) job = nadir_job_begin(batch->options, batch->folder != NULL ? output : NULL);
     g_autoptr(GError) error = NULL;
     process(&job, scene, &error);
     JsonObject *outcome = describe_outcome(&job, scene, error);
@@ -133,13 +165,14 @@ static void conclude(const char *text, gpointer data)
     for (guint i = 0; i < json_array_get_length(warnings); i++)
         tell_about(_("warning"), item->scene, json_array_get_string_element(warnings, i));
 
-    const char *verdict = item->output;
+    const char *verdict = batch->folder != NULL ? item->output : _("measured");
     if (json_object_has_member(outcome, "error")) {
         tell_about(_("error"), item->scene, json_object_get_string_member(outcome, "error"));
         verdict = _("failed");
         batch->failed++;
     } else if (json_object_has_member(outcome, "steps")) {
-        nadir_batch_item_claim(item);
+        if (batch->folder != NULL)
+            nadir_batch_item_claim(item);
         batch->written++;
     } else {
         verdict = _("skipped, since it is finished");
@@ -152,9 +185,23 @@ static void conclude(const char *text, gpointer data)
     }
 }
 
+/* One table for all the scenes, in their order. It takes their own out of the outcomes. */
+static char *join_tables(const Batch *batch)
+{
+    g_autoptr(JsonArray) rows = json_array_new();
+    for (guint i = 0; i < batch->started; i++) {
+        JsonNode *table = nadir_json_member(batch->outcomes[i], "table", JSON_TYPE_ARRAY);
+        for (guint j = 0; j < nadir_json_length(table); j++)
+            json_array_add_element(rows, json_node_copy(nadir_json_item(table, j)));
+        json_object_remove_member(json_node_get_object(batch->outcomes[i]), "table");
+    }
+    return nadir_rows_to_csv(rows);
+}
+
 /* Takes the outcomes. */
 static gboolean sum_up(const Batch *batch, GError **error)
 {
+    g_autofree char *table = join_tables(batch);
     g_autoptr(GString) failures = g_string_new(NULL);
     const char *backend = "cpu";
     JsonArray *scenes = json_array_new();
@@ -174,12 +221,14 @@ static gboolean sum_up(const Batch *batch, GError **error)
 
     const NadirJobOptions *options = batch->options;
     if (!options->quiet && !nadir_is_stdout(options->report) &&
-        !nadir_is_stdout(options->saved_recipe)) {
+        !nadir_is_stdout(options->saved_recipe) && !nadir_is_stdout(options->table)) {
         printf(_("Written: %d. Skipped: %d. Failed: %d.\n"), batch->written, batch->skipped,
                batch->failed);
         fflush(stdout);
     }
     return nadir_text_output_write(options->report, text, error) && nadir_console_check(error) &&
+           (batch->written + batch->skipped == 0 ||
+            nadir_text_output_write(options->table, table, error)) &&
            (batch->failed == 0 ||
             nadir_fail(error, NADIR_ERROR_SCENE, _("These scenes failed:%s"), failures->str));
 }
@@ -201,28 +250,30 @@ static gboolean check_companion(const Batch *batch, const char *path, GError **e
     return nadir_text_output_check(path, error);
 }
 
-static gboolean prepare(Batch *batch, const char *folder, GError **error)
+static gboolean prepare(Batch *batch, GError **error)
 {
+    const char *folder = batch->folder;
     const NadirJobOptions *options = batch->options;
-    if (g_mkdir_with_parents(folder, 0777) != 0 || g_access(folder, W_OK) != 0)
+    if (folder != NULL && (g_mkdir_with_parents(folder, 0777) != 0 || g_access(folder, W_OK) != 0))
         return nadir_fail_file(error, folder, _("It cannot be written: %s."), g_strerror(errno));
     if (nadir_is_same_path(options->report, options->recipe))
         return nadir_fail_input(options->report, error);
-    batch->items = nadir_batch_items_new(options->scenes, folder);
+    batch->items = nadir_batch_items_new(options->scenes, folder != NULL ? folder : "");
     batch->outcomes = g_new0(JsonNode *, batch->items->len);
 
     g_autofree char *recipe = nadir_recipe_to_text(options->pipeline, TRUE);
     return check_companion(batch, options->report, error) &&
+           check_companion(batch, options->table, error) &&
            check_companion(batch, options->saved_recipe, error) &&
            nadir_text_output_write(options->saved_recipe, recipe, error);
 }
 
-static gboolean run_batch(Batch *batch, const char *folder, GError **error)
+static gboolean run_batch(Batch *batch, GError **error)
 {
     /* A back end that is missing is one failure, not one for each scene. */
     g_autoptr(NadirEngine) trial = nadir_engine_flags_start(&batch->options->engine, FALSE, error);
     NadirRanks *ranks = nadir_console_ranks();
-    if (trial == NULL || (nadir_ranks_is_first(ranks) && !prepare(batch, folder, error)) ||
+    if (trial == NULL || (nadir_ranks_is_first(ranks) && !prepare(batch, error)) ||
         !nadir_ranks_share(ranks, &(NadirSharing){0}, error))
         return FALSE;
     g_clear_pointer(&trial, nadir_engine_unref);
@@ -247,13 +298,16 @@ gboolean nadir_command_batch(char **arguments, GError **error)
     g_auto(NadirJobOptions) options = {0};
     if (!nadir_job_options_parse(&options, arguments, usage, error))
         return FALSE;
-    if (folder == NULL || *folder == '\0')
+    if (options.table != NULL && !nadir_is_stdout(options.table) &&
+        !nadir_path_has_extension(options.table, "csv"))
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("The table of a batch must end in .csv."));
+    if (folder != NULL ? *folder == '\0' : options.table == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the folder with -o."));
     if (options.recipe == NULL && options.pipeline->len == 0)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the recipe with --recipe."));
 
-    Batch batch = {&options};
-    gboolean done = run_batch(&batch, folder, error);
+    Batch batch = {&options, folder};
+    gboolean done = run_batch(&batch, error);
     g_clear_pointer(&batch.items, g_array_unref);
     g_free(batch.outcomes);
     return done;

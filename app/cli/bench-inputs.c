@@ -45,7 +45,7 @@ const NadirImage *nadir_bench_hold(NadirRun *run, NadirArena *arena, const Nadir
     NadirImage *copy = nadir_image_copy(arena, image);
     copy->grid.width = area.width;
     copy->grid.height = area.height;
-    copy->layer_count = 0;
+    copy->side_band_count = 0;
 
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, image->band_count);
     Held **bands = nadir_arena_alloc(arena, Held *, image->band_count + 1);

@@ -1,8 +1,8 @@
 #include "cli/console.h"
 
 #include "core/error.h"
-#include "export/staged-file.h"
-#include "formats/text.h"
+#include "files/json.h"
+#include "files/staged-file.h"
 
 #include <semaphore.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "core/number.h"
+#include "files/json.h"
 #include "formats/library.h"
-#include "formats/text.h"
 
 /* NULL for a band whose file is not there. */
 static const char *type_name(NadirSignal signal)
@@ -54,16 +54,17 @@ static JsonObject *scene_to_json(const NadirScene *scene)
     nadir_json_set_number(json, "earth_sun_distance", acquisition->earth_sun_distance);
     json_object_set_boolean_member(json, "simulated", acquisition->is_simulated);
 
-    JsonArray *bands = json_array_new(), *layers = json_array_new();
+    JsonArray *bands = json_array_new(), *side_bands = json_array_new();
     for (int i = 0; i < image->band_count; i++)
         json_array_add_object_element(bands, band_to_json(&image->bands[i], image->signals[i]));
-    for (int i = 0; i < image->layer_count; i++) {
-        JsonObject *layer = band_to_json(image->layers[i]->bands, *image->layers[i]->signals);
-        add_grid(layer, &image->layers[i]->grid);
-        json_array_add_object_element(layers, layer);
+    for (int i = 0; i < image->side_band_count; i++) {
+        JsonObject *layer =
+            band_to_json(image->side_bands[i]->bands, *image->side_bands[i]->signals);
+        add_grid(layer, &image->side_bands[i]->grid);
+        json_array_add_object_element(side_bands, layer);
     }
     json_object_set_array_member(json, "bands", bands);
-    json_object_set_array_member(json, "layers", layers);
+    json_object_set_array_member(json, "layers", side_bands);
     JsonNode *recipe = scene->recipe != NULL ? nadir_json_parse(scene->recipe, "", NULL) : NULL;
     json_object_set_member(json, "recipe", recipe != NULL ? recipe : json_node_new(JSON_NODE_NULL));
     return json;
@@ -123,10 +124,10 @@ static void print_scene(const NadirScene *scene)
         print_band(&image->bands[i], image->signals[i]);
         putchar('\n');
     }
-    for (int i = 0; i < image->layer_count; i++) {
-        const NadirImage *layer = image->layers[i];
+    for (int i = 0; i < image->side_band_count; i++) {
+        const NadirImage *layer = image->side_bands[i];
         if (i == 0)
-            printf("\n%s\n", _("Layers, for select --bands NAME"));
+            printf("\n%s\n", _("Side bands, for select --bands NAME"));
         printf("      ");
         print_band(layer->bands, *layer->signals);
         printf("  %d × %d\n", layer->grid.width, layer->grid.height);

@@ -1,5 +1,6 @@
 #include "cli/job-options.h"
 
+#include "cli/job-project.h"
 #include "pipeline/recipe.h"
 
 static const size_t default_memory = (size_t)256 << 20;
@@ -12,6 +13,12 @@ void nadir_job_options_clear(NadirJobOptions *options)
     g_free(options->recipe);
     g_free(options->saved_recipe);
     g_free(options->report);
+    g_free(options->table);
+    g_strfreev(options->inputs);
+    g_free(options->layer_name);
+    g_free(options->saved_project);
+    g_clear_pointer(&options->project, nadir_project_unref);
+    g_clear_pointer(&options->outlook, nadir_outlook_free);
     nadir_engine_flags_clear(&options->engine);
     g_clear_pointer(&options->pipeline, g_ptr_array_unref);
 }
@@ -86,6 +93,10 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
          N_("Save all the steps as a recipe"), "FILE"},
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &options->report,
          N_("Save times and results as JSON; - prints them"), "FILE"},
+        {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
+         N_("Save the zones, points or classes as .csv; - prints them"), "FILE"},
+        {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs,
+         N_("A raster or a vector file that the steps know by name"), "NAME=FILE"},
         {"window", 0, 0, G_OPTION_ARG_STRING, &window,
          N_("Write only this rectangle of the result"), "X,Y,W,H"},
         {"type", 0, 0, G_OPTION_ARG_STRING, &type, N_("The type of the output's values"),
@@ -128,7 +139,8 @@ gboolean nadir_job_options_parse(NadirJobOptions *options, char **arguments, Nad
         return FALSE;
     if (options->scenes[0] == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name a scene."));
-    return (options->recipe == NULL ||
+    return nadir_job_project_open(options, error) &&
+           (options->recipe == NULL ||
             nadir_recipe_load(options->pipeline, options->recipe, error)) &&
            (*steps == NULL ||
             nadir_pipeline_parse(options->pipeline, (const char *const *)steps + 1, error));

@@ -4,12 +4,23 @@
 #include "cli/commands.h"
 #include "cli/engine-options.h"
 #include "export/export.h"
+#include "project/project-file.h"
 
 typedef struct {
     char **scenes;
-    char *recipe, *saved_recipe, *report;
+    char *recipe, *saved_recipe, *report, *table;
+    char **inputs; /* of --with */
     gboolean overwrite, quiet;
     NadirEngineFlags engine;
+
+    /* Set by `run` alone */
+    gboolean takes_project;
+    char *layer_name, *saved_project;
+
+    NadirProject *project;   /* what the names in the steps lead to, or NULL */
+    NadirOutlook *outlook;   /* of a project that was opened */
+    const NadirLayer *layer; /* of that, whose scenes are the job's; or NULL */
+    guint layer_step_count;
 
     GPtrArray *pipeline;
     NadirExport export; /* without an image */
@@ -25,6 +36,7 @@ gboolean nadir_job_has_option(char **arguments, const char *option);
 /* Gives TRUE if it has answered a --help among the steps. */
 gboolean nadir_job_help_on_step(char **arguments);
 
-/* Fills zeroed options. `usage` has the command's own entries, and no details. */
+/* Fills options that are zero but for `takes_project`. `usage` has the command's own entries, and
+ * no details. */
 gboolean nadir_job_options_parse(NadirJobOptions *options, char **arguments, NadirUsage usage,
                                  GError **error);

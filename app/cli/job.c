@@ -2,21 +2,25 @@
 
 #include "cli/console.h"
 #include "cli/text-output.h"
+#include "export/polygons.h"
+#include "features/vector-file.h"
 #include "pipeline/recipe.h"
-#include "pipeline/rows.h"
+#include "project/resolver.h"
 
 /* Below this, starting CUDA takes about as long as the CPU needs for the whole job. */
 static const double least_gpu_samples = 128e6;
 
 NadirJob nadir_job_begin(const NadirJobOptions *options, const char *output)
 {
-    return (NadirJob){options, output, .warnings = g_ptr_array_new_with_free_func(g_free)};
+    return (NadirJob){options, output, options->table != NULL,
+                      .warnings = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void nadir_job_clear(NadirJob *job)
 {
     g_clear_pointer(&job->file, nadir_staged_file_free);
-    g_free(job->points_text);
+    nadir_result_table_clear(&job->table);
+    g_clear_pointer(&job->scenes, g_ptr_array_unref);
     g_clear_pointer(&job->steps, json_array_unref);
     g_clear_pointer(&job->warnings, g_ptr_array_unref);
     g_clear_pointer(&job->arena, nadir_arena_unref);
@@ -33,12 +37,16 @@ static void add_warnings(NadirJob *job, const GPtrArray *notes, guint first)
 static gboolean check_targets(const NadirJob *job, GError **error)
 {
     const NadirJobOptions *options = job->options;
-    const char *targets[] = {options->saved_recipe, job->output, options->report, job->points};
+    const char *targets[] = {options->saved_recipe, job->output, options->report, options->table,
+                             options->saved_project};
     for (guint i = 0; i < G_N_ELEMENTS(targets); i++) {
         const char *path = targets[i];
         if (path == NULL)
             continue;
         if (nadir_plan_reads_file(job->plan, path) ||
+            (options->project != NULL && nadir_project_reads_file(options->project, path)) ||
+            (options->layer != NULL && path != options->saved_project &&
+             nadir_is_same_path(path, options->scenes[0])) ||
             (i > 0 && nadir_is_same_path(path, options->recipe)))
             return nadir_fail_input(path, error);
         for (guint earlier = 0; earlier < i; earlier++)
@@ -78,6 +86,8 @@ static gboolean is_worth_a_gpu(const NadirJobOptions *options, const GPtrArray *
     double samples = 0;
     for (guint i = 0; i < scenes->len; i++) {
         const NadirImage *image = ((const NadirScene *)scenes->pdata[i])->image;
+        if (image == NULL)
+            continue;
         NadirRect window = options->export.area;
         NadirRect area = nadir_rect_is_empty(window) ? nadir_grid_bounds(&image->grid) : window;
         samples += (double)area.width * area.height * image->band_count;
@@ -91,8 +101,10 @@ gboolean nadir_job_open(NadirJob *job, const char *const *paths, GError **error)
     const GPtrArray *pipeline = options->pipeline;
     job->run = nadir_console_run(nadir_engine_flags_begin(&options->engine), options->quiet);
     job->run.ranks = job->ranks;
-    g_autoptr(GPtrArray) scenes =
-        nadir_pipeline_open_scenes_cancellable(pipeline, paths, job->run.cancellable, error);
+    const GPtrArray *scenes = job->scenes =
+        options->layer != NULL
+            ? g_ptr_array_ref(options->layer->scenes)
+            : nadir_pipeline_open_scenes(pipeline, paths, job->run.cancellable, error);
     if (scenes == NULL)
         return FALSE;
     for (guint i = 0; i < scenes->len; i++)
@@ -103,33 +115,32 @@ gboolean nadir_job_open(NadirJob *job, const char *const *paths, GError **error)
         nadir_engine_flags_offer_gpu(&options->engine, job->run.engine);
 
     job->arena = nadir_arena_new();
-    job->plan = nadir_plan_new(job->arena, (NadirScene *const *)scenes->pdata, (int)scenes->len);
-    job->plan->run = &job->run;
-    if (!nadir_plan_add_steps(job->plan, pipeline, error))
+    NadirNames *names =
+        options->project != NULL
+            ? nadir_resolver_new(job->arena, options->project,
+                                 options->layer != NULL ? options->layer->name : NULL)
+            : NULL;
+    job->plan = nadir_plan_begin(job->arena, scenes, names, &job->run, error);
+    if (job->plan == NULL || !nadir_plan_add_steps(job->plan, pipeline, error))
         return FALSE;
     add_warnings(job, job->plan->notes, 0);
+    if (names != NULL)
+        nadir_resolver_add_notes(names, job->warnings);
     return check_targets(job, error) &&
            check_window(options->export.area, &job->plan->output->grid, error);
 }
 
-static gboolean find_points(NadirJob *job, NadirRun *run, GError **error)
+gboolean nadir_job_tabulate(NadirJob *job, GError **error)
 {
-    for (int i = (int)job->plan->stages->len - 1; i >= 0; i--) {
-        const NadirStage *stage = &g_array_index(job->plan->stages, NadirStage, i);
-        const NadirModule *module = stage->step->module;
-        NadirInsight insight = {.arena = job->arena};
-        if (module->explain != NULL && !module->explain(stage, run, &insight, error)) {
-            g_prefix_error(error, "%s: ", module->name);
-            return FALSE;
-        }
-        if (insight.points != NULL) {
-            job->points_text =
-                nadir_points_to_text(insight.points, &stage->output->grid, job->points);
-            return TRUE;
-        }
-    }
-    return nadir_fail(error, NADIR_ERROR_USAGE,
-                      _("--points needs a step that finds points, such as coregister or targets."));
+    NadirRect area = job->options->export.area;
+    return nadir_plan_tabulate(
+               job->plan, &job->run,
+               nadir_rect_is_empty(area) ? nadir_grid_bounds(&job->plan->output->grid) : area,
+               &job->table, error) &&
+           (job->table.rows != NULL ||
+            nadir_fail(error, NADIR_ERROR_USAGE,
+                       _("A table needs a class map, or a step that measures or finds points, such "
+                         "as zonal, coregister or targets.")));
 }
 
 static void take_warning(const void *text, size_t size, gpointer warnings)
@@ -150,6 +161,8 @@ static gboolean learn_device_failures(NadirJob *job, GError **error)
 
 static gboolean write_image(NadirJob *job, NadirRun *run, NadirExport *export, GError **error)
 {
+    if (nadir_vector_is_writable(job->output))
+        return nadir_export_polygons(run, export, job->output, &job->file, error);
     if (!nadir_ranks_is_first(job->ranks))
         return nadir_export_contribute(run, export, job->output, error);
     job->file = nadir_export_write(run, export, job->output, error);
@@ -180,8 +193,10 @@ gboolean nadir_job_compute(NadirJob *job, GError **error)
     NadirExport export = job->options->export;
     export.image = job->plan->output;
     export.recipe = recipe;
-    if ((job->points == NULL || find_points(job, run, error)) &&
-        write_image(job, run, &export, error))
+    if (nadir_rect_is_empty(export.area))
+        export.area = nadir_grid_bounds(&export.image->grid);
+    if ((!job->tabulates || nadir_job_tabulate(job, error)) &&
+        (job->output == NULL || write_image(job, run, &export, error)))
         job->steps = nadir_plan_report(job->plan, run, export.area, error);
 
     nadir_console_clear_progress();
@@ -192,5 +207,8 @@ gboolean nadir_job_compute(NadirJob *job, GError **error)
 
 gboolean nadir_job_commit(NadirJob *job, GError **error)
 {
-    return nadir_console_check(error) && nadir_export_commit(job->file, error);
+    if (job->file != NULL)
+        job->file->spares_target = !job->options->overwrite && !job->replaces_broken;
+    return nadir_console_check(error) &&
+           (job->file == NULL || nadir_export_commit(job->file, error));
 }

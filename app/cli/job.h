@@ -1,23 +1,25 @@
-/* One pipeline from scenes to a GeoTIFF: all of `run`, and each item of `batch`. */
+/* One pipeline from scenes to a GeoTIFF or polygons: all of `run`, and each item of `batch`. */
 #pragma once
 
 #include "cli/job-options.h"
-#include "pipeline/plan.h"
+#include "pipeline/report.h"
 
 typedef struct {
     const NadirJobOptions *options;
-    const char *output;
-    const char *points; /* the file for the table of --points, or NULL */
-    NadirRanks *ranks;  /* that share this job, or NULL */
+    const char *output; /* or NULL if only tables are wanted */
+    gboolean tabulates;
+    gboolean replaces_broken; /* an earlier output that cannot be read may go without --overwrite */
+    NadirRanks *ranks;        /* that share this job, or NULL */
 
     /* Filled in on the way. */
     NadirRun run; /* owns its engine */
     NadirArena *arena;
+    GPtrArray *scenes;
     NadirPlan *plan;
     GPtrArray *warnings; /* not yet told */
     const char *backend;
     JsonArray *steps; /* for the report */
-    char *points_text;
+    NadirResultTable table;
     NadirStagedFile *file; /* on the first rank */
 } NadirJob;
 
@@ -25,11 +27,15 @@ NadirJob nadir_job_begin(const NadirJobOptions *options, const char *output);
 void nadir_job_clear(NadirJob *job);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirJob, nadir_job_clear)
 
-/* Opens the scenes, up to a NULL, and plans the steps. Refuses to write over an input. */
+/* Opens the scenes, up to a NULL, unless a project has them, and plans the steps. Refuses to write
+ * over an input. */
 gboolean nadir_job_open(NadirJob *job, const char *const *paths, GError **error);
 
 /* What the output carries: the steps that are switched on. */
 char *nadir_job_recipe(const NadirJob *job);
+
+/* Computes only the table. */
+gboolean nadir_job_tabulate(NadirJob *job, GError **error);
 
 /* Computes everything, and leaves the output staged. */
 gboolean nadir_job_compute(NadirJob *job, GError **error);

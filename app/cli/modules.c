@@ -2,7 +2,10 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "core/number.h"
-#include "formats/text.h"
+#include "files/json.h"
+
+static const char *const effect_words[NADIR_EFFECT_COUNT] = {"corrects", "derives", "classifies",
+                                                             "joins", "measures"};
 
 char *nadir_describe_modules(void)
 {
@@ -34,8 +37,10 @@ void nadir_print_module_help(const NadirModule *module)
         print_parameter(parameter);
     printf("\n%s\n", _("Examples"));
     for (const char *const *example = module->examples; *example != NULL; example++)
-        printf("  nadir-cli run SCENE%s -o OUT.tif ! %s %s\n", module->takes_scenes ? "..." : "",
-               module->name, *example);
+        printf("  nadir-cli run SCENE%s -o OUT.tif ! %s%s%s %s\n",
+               module->takes_scenes ? "..." : "",
+               module->example_input != NULL ? module->example_input : "",
+               module->example_input != NULL ? " ! " : "", module->name, *example);
 }
 
 static JsonObject *parameter_to_json(const NadirParameter *parameter)
@@ -88,6 +93,8 @@ static JsonObject *module_to_json(const NadirModule *module)
     json_object_set_string_member(json, "title", _(module->title));
     json_object_set_string_member(json, "help", _(module->help));
     json_object_set_boolean_member(json, "takes_scenes", module->takes_scenes);
+    json_object_set_string_member(json, "effect", effect_words[module->effect]);
+    nadir_json_set_string(json, "example_input", module->example_input);
 
     JsonArray *parameters = json_array_new(), *examples = json_array_new();
     const NadirParameter *parameter;

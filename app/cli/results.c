@@ -1,10 +1,13 @@
 #include "cli/results.h"
 
+#include "core/error.h"
+
 #include <stdio.h>
 
 /* Longer lists, such as spectra, are left to --report. */
 enum {
-    MOST_ITEMS = 8
+    MOST_ITEMS = 8,
+    MOST_ROWS = 300,
 };
 
 static void print_value(JsonNode *node);
@@ -46,7 +49,7 @@ static void print_member(JsonObject *result, const char *name, JsonNode *node, g
     JsonArray *list = JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
     guint length = list != NULL ? json_array_get_length(list) : 0;
     gboolean is_table = length > 0 && JSON_NODE_HOLDS_OBJECT(json_array_get_element(list, 0));
-    for (guint i = 0; i < (is_table ? length : 1); i++) {
+    for (guint i = 0; i < (is_table ? MIN(length, MOST_ROWS) : 1); i++) {
         printf("%s:", (const char *)module);
         if (is_table)
             print_value(json_array_get_element(list, i));
@@ -54,6 +57,9 @@ static void print_member(JsonObject *result, const char *name, JsonNode *node, g
             print_field(result, name, node, NULL);
         putchar('\n');
     }
+    if (is_table && length > MOST_ROWS)
+        printf(_("%s:  and %u more, which --table or --report gives\n"), (const char *)module,
+               length - MOST_ROWS);
 }
 
 void nadir_results_print(JsonArray *steps)

@@ -108,7 +108,8 @@ gboolean nadir_command_simulate(char **arguments, GError **error)
 
     g_autoptr(NadirEngine) engine = nadir_engine_new(&(NadirEngineOptions){.memory = memory});
     g_auto(NadirRun) run = nadir_console_run(engine, flags.quiet);
-    gboolean done = (is_cube ? simulate_cube : simulate_landsat)(&run, &flags, error);
+    gboolean done =
+        is_cube ? simulate_cube(&run, &flags, error) : simulate_landsat(&run, &flags, error);
     nadir_console_clear_progress();
     return done;
 }

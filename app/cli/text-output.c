@@ -1,7 +1,7 @@
 #include "cli/text-output.h"
 
 #include "core/error.h"
-#include "export/staged-file.h"
+#include "files/staged-file.h"
 
 #include <stdio.h>
 

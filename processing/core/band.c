@@ -14,6 +14,11 @@ static const struct {
     [NADIR_ROLE_SWIR1] = {"swir1", N_("short-wave infrared 1")},
     [NADIR_ROLE_SWIR2] = {"swir2", N_("short-wave infrared 2")},
     [NADIR_ROLE_THERMAL] = {"thermal", N_("thermal")},
+    [NADIR_ROLE_COASTAL] = {"coastal", N_("coastal")},
+    [NADIR_ROLE_RED_EDGE] = {"rededge", N_("red edge")},
+    [NADIR_ROLE_CIRRUS] = {"cirrus", N_("cirrus")},
+    [NADIR_ROLE_PAN] = {"pan", N_("panchromatic")},
+    [NADIR_ROLE_QUALITY] = {"quality", N_("quality")},
 };
 
 static const struct {
@@ -89,4 +94,24 @@ const NadirClass *nadir_legend_find(const NadirLegend *legend, int code)
         if (legend->classes[i].code == code)
             return &legend->classes[i];
     return NULL;
+}
+
+static GDateTime *noon_of(const char *date)
+{
+    g_autofree char *moment = g_strdup_printf("%.10sT12:00:00Z", date != NULL ? date : "");
+    return date != NULL && strlen(date) >= 10 ? g_date_time_new_from_iso8601(moment, NULL) : NULL;
+}
+
+double nadir_date_to_days(const char *date)
+{
+    g_autoptr(GDateTime) noon = noon_of(date);
+    return noon != NULL ? floor((double)g_date_time_to_unix(noon) / (24 * 3600)) : NAN;
+}
+
+double nadir_sun_distance_on(const char *date)
+{
+    g_autoptr(GDateTime) noon = noon_of(date);
+    return noon != NULL
+               ? 1 - 0.01672 * cos(0.9856 * (g_date_time_get_day_of_year(noon) - 4) * G_PI / 180)
+               : NAN;
 }

@@ -2,7 +2,7 @@
  * borrowed from the scene or graph that made them. */
 #pragma once
 
-#include <glib.h>
+#include "core/grid.h"
 
 typedef enum {
     NADIR_ROLE_NONE,
@@ -13,6 +13,11 @@ typedef enum {
     NADIR_ROLE_SWIR1,
     NADIR_ROLE_SWIR2,
     NADIR_ROLE_THERMAL,
+    NADIR_ROLE_COASTAL,
+    NADIR_ROLE_RED_EDGE,
+    NADIR_ROLE_CIRRUS,
+    NADIR_ROLE_PAN,
+    NADIR_ROLE_QUALITY,
     NADIR_ROLE_COUNT
 } NadirRole;
 
@@ -53,6 +58,15 @@ typedef struct {
     double k1, k2;
 } NadirCalibration;
 
+/* When and by what a scene was taken. Unknown strings are NULL, and unknown numbers NaN. */
+typedef struct {
+    const char *spacecraft, *sensor, *level;
+    const char *date;                  /* YYYY-MM-DD */
+    double sun_elevation, sun_azimuth; /* degrees */
+    double earth_sun_distance;         /* astronomical units */
+    gboolean is_simulated;
+} NadirAcquisition;
+
 typedef struct {
     const char *name;
     const char *unit; /* "" if it has none */
@@ -65,16 +79,9 @@ typedef struct {
     const NadirLegend *legend; /* of a class map */
     gboolean has_nodata;       /* whether any pixel can be missing */
     double nodata;             /* the value that the source stores for it, or NaN */
+    const NadirGrid *grid;     /* if its pixels are coarser than the image's, and repeated to fit */
+    const NadirAcquisition *acquisition; /* if that is not the image's */
 } NadirBand;
-
-/* When and by what a scene was taken. Unknown strings are NULL, and unknown numbers NaN. */
-typedef struct {
-    const char *spacecraft, *sensor, *level;
-    const char *date;                  /* YYYY-MM-DD */
-    double sun_elevation, sun_azimuth; /* degrees */
-    double earth_sun_distance;         /* astronomical units */
-    gboolean is_simulated;
-} NadirAcquisition;
 
 NadirAcquisition nadir_acquisition_unknown(void);
 
@@ -93,3 +100,8 @@ NadirBand nadir_band_derived(const char *name, NadirQuantity quantity);
 gboolean nadir_band_is_thermal(const NadirBand *band);
 
 const NadirClass *nadir_legend_find(const NadirLegend *legend, int code);
+
+/* The day of a date that begins YYYY-MM-DD, counted from 1970, or NaN. `date` may be NULL. */
+double nadir_date_to_days(const char *date);
+/* In astronomical units, or NaN. */
+double nadir_sun_distance_on(const char *date);

@@ -1,5 +1,8 @@
 #include "core/grid.h"
 
+#include "core/hash.h"
+#include "core/transformer.h"
+
 NadirRect nadir_grid_bounds(const NadirGrid *grid)
 {
     return (NadirRect){0, 0, grid->width, grid->height};
@@ -26,17 +29,72 @@ gboolean nadir_grid_from_map(const NadirGrid *grid, const double map[2], double 
     return isfinite(pixel[0]) && isfinite(pixel[1]);
 }
 
-static double pixel_area(const NadirGrid *grid)
+const char *nadir_grid_definition(const NadirGrid *grid)
 {
-    const double *t = grid->transform;
-    return fabs(t[1] * t[5] - t[2] * t[4]);
+    return grid->projection != NULL ? grid->projection->definition : NULL;
 }
 
-double nadir_grid_pixel_km2(const NadirGrid *grid)
+void nadir_grid_set_transform(NadirGrid *grid, const double transform[6])
 {
-    if (!grid->has_transform || grid->projection == NULL || grid->projection->metres_per_unit == 0)
-        return NAN;
-    return pixel_area(grid) * pow(grid->projection->metres_per_unit, 2) / 1e6;
+    double determinant = transform[1] * transform[5] - transform[2] * transform[4];
+    if (determinant == 0 || !isfinite(determinant + transform[0] + transform[3]))
+        return;
+    grid->has_transform = TRUE;
+    memcpy(grid->transform, transform, sizeof grid->transform);
+}
+
+NadirGrid nadir_grid_crop(NadirArena *arena, const NadirGrid *grid, NadirRect area)
+{
+    NadirGrid part = *grid;
+    part.width = area.width;
+    part.height = area.height;
+    double corner[2];
+    nadir_grid_to_map(grid, area.x, area.y, corner);
+    part.transform[0] = corner[0];
+    part.transform[3] = corner[1];
+
+    size_t count = (size_t)6 * grid->control_point_count;
+    double *points =
+        count > 0 ? nadir_arena_copy(arena, grid->control_points, count * sizeof(double)) : NULL;
+    for (size_t i = 0; i < count; i += 6) {
+        points[i] -= area.x;
+        points[i + 1] -= area.y;
+    }
+    part.control_points = points;
+    if (grid->rpc != NULL) {
+        double *rpc = nadir_arena_copy(arena, grid->rpc, NADIR_RPC_SIZE * sizeof(double));
+        rpc[NADIR_RPC_SAMPLE_OFFSET] -= area.x;
+        rpc[NADIR_RPC_LINE_OFFSET] -= area.y;
+        part.rpc = rpc;
+    }
+    return part;
+}
+
+NadirGrid nadir_grid_scale(const NadirGrid *grid, double factor)
+{
+    NadirGrid scaled = {.width = (int)fmin(ceil(grid->width / factor - 1e-6), G_MAXINT / 4),
+                        .height = (int)fmin(ceil(grid->height / factor - 1e-6), G_MAXINT / 4),
+                        .has_transform = grid->has_transform,
+                        .projection = grid->projection};
+    scaled.width = MAX(scaled.width, 1);
+    scaled.height = MAX(scaled.height, 1);
+    for (int i = 0; i < 6; i++)
+        scaled.transform[i] = grid->transform[i] * (i % 3 != 0 ? factor : 1);
+    return scaled;
+}
+
+double nadir_grid_pixel_size(const NadirGrid *grid)
+{
+    const double *t = grid->transform;
+    return sqrt(fabs(t[1] * t[5] - t[2] * t[4]));
+}
+
+guint64 nadir_grid_key(const NadirGrid *grid)
+{
+    const char *system = nadir_grid_definition(grid) != NULL ? nadir_grid_definition(grid) : "";
+    guint64 key = nadir_hash(nadir_hash(grid->width, grid->height), grid->has_transform);
+    key = nadir_hash_bytes(key, grid->transform, sizeof grid->transform);
+    return nadir_hash_bytes(key, system, strlen(system));
 }
 
 int nadir_level_size(int size, int level)
@@ -46,12 +104,11 @@ int nadir_level_size(int size, int level)
 
 NadirGrid nadir_grid_at_level(const NadirGrid *grid, int level)
 {
-    NadirGrid reduced = *grid;
+    if (level == 0)
+        return *grid;
+    NadirGrid reduced = nadir_grid_scale(grid, ldexp(1, level));
     reduced.width = nadir_level_size(grid->width, level);
     reduced.height = nadir_level_size(grid->height, level);
-    for (int i = 0; i < 6; i++)
-        if (i % 3 != 0)
-            reduced.transform[i] = ldexp(grid->transform[i], level);
     return reduced;
 }
 
@@ -61,14 +118,14 @@ gboolean nadir_grid_matches(const NadirGrid *a, const NadirGrid *b)
         return FALSE;
     if (!a->has_transform || !b->has_transform)
         return TRUE;
-    if (g_strcmp0(nadir_grid_crs(a), nadir_grid_crs(b)) != 0)
+    if (!nadir_systems_agree(nadir_grid_definition(a), nadir_grid_definition(b)))
         return FALSE;
 
-    for (int corner = 0; corner < 2; corner++) {
-        double in_a[2], in_b[2];
-        nadir_grid_to_map(a, corner * a->width, corner * a->height, in_a);
-        nadir_grid_to_map(b, corner * a->width, corner * a->height, in_b);
-        if (hypot(in_a[0] - in_b[0], in_a[1] - in_b[1]) > 0.01 * sqrt(pixel_area(a)))
+    for (int corner = 0; corner < 3; corner++) {
+        double in_a[2], in_b[2], x = corner == 1 ? a->width : 0, y = corner == 2 ? a->height : 0;
+        nadir_grid_to_map(a, x, y, in_a);
+        nadir_grid_to_map(b, x, y, in_b);
+        if (hypot(in_a[0] - in_b[0], in_a[1] - in_b[1]) > 0.01 * nadir_grid_pixel_size(a))
             return FALSE;
     }
     return TRUE;

@@ -3,8 +3,8 @@ processing_sources += files(
   'band.c',
   'error.c',
   'grid.c',
-  'locator.c',
+  'ground.c',
   'number.c',
   'sample.c',
-  'temporary-file.c',
+  'transformer.c',
 )

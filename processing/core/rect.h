@@ -7,6 +7,10 @@ typedef struct {
     int x, y, width, height;
 } NadirRect;
 
+typedef struct {
+    double x, y;
+} NadirPosition;
+
 NADIR_INLINE NadirRect nadir_rect_between(int left, int top, int right, int bottom)
 {
     NadirRect rect = {left, top, nadir_max(right - left, 0), nadir_max(bottom - top, 0)};

@@ -78,3 +78,21 @@ void nadir_colour_map_sample(NadirColourMap map, double place, double rgb[3])
     double hue = colour[2] * G_PI / 180;
     oklab_to_srgb(colour[0], colour[1] * cos(hue), colour[1] * sin(hue), rgb);
 }
+
+guint32 nadir_colour_map_rgb(NadirColourMap map, double place)
+{
+    double rgb[3];
+    nadir_colour_map_sample(map, place, rgb);
+    return (guint32)(lround(rgb[0] * 255) << 16 | lround(rgb[1] * 255) << 8 | lround(rgb[2] * 255));
+}
+
+guint32 nadir_colour_of_class(int code)
+{
+    static const guint32 colours[] = {0x55595e, 0x3f9b4f, 0x3b7dd8, 0xe8b93c, 0xd9503f,
+                                      0x9567c9, 0x4cc3c7, 0xe8873a, 0xa9cf5a, 0xe67fb4,
+                                      0x8c6a4a, 0x27497f, 0xd8d2b0};
+    const int count = G_N_ELEMENTS(colours) - 1;
+    /* Each further round is shaded differently. */
+    return code == 0 ? colours[0]
+                     : colours[1 + (code - 1) % count] ^ ((code - 1) / count * 0x2b1d35 & 0x3f3f3f);
+}

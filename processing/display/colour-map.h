@@ -18,3 +18,7 @@ NadirColourMap nadir_colour_map_for_band(const NadirBand *band);
 
 /* The sRGB colour at a place from 0 to 1, with channels from 0 to 1. */
 void nadir_colour_map_sample(NadirColourMap map, double place, double rgb[3]);
+guint32 nadir_colour_map_rgb(NadirColourMap map, double place);
+
+/* Colours that differ well from their neighbours, for classes without an order. */
+guint32 nadir_colour_of_class(int code);

@@ -44,7 +44,7 @@ NadirTone nadir_look_tone(const NadirLook *look)
     for (int i = 0; i < 3; i++)
         find_limits(&look->distributions[i % look->band_count], look->method, &tone.stretch.low[i],
                     &tone.stretch.high[i]);
-    if (look->method == NADIR_STRETCH_MANUAL)
+    if (look->method == NADIR_STRETCH_MANUAL || look->is_held)
         tone = look->manual;
     else if (is_automatic && look->band_count == 3)
         tone = nadir_tone_choose(look->colours, look->distributions);
@@ -55,7 +55,7 @@ NadirTone nadir_look_tone(const NadirLook *look)
         tone.stretch.high[i] = tone.stretch.high[band];
         widen_if_empty(&look->distributions[band], &tone.stretch.low[i], &tone.stretch.high[i]);
     }
-    if (is_automatic && look->band_count == 1 && look->map == NADIR_MAP_GREY)
+    if (is_automatic && !look->is_held && look->band_count == 1 && look->map == NADIR_MAP_GREY)
         tone.lift = lift_grey(look->distributions, tone.stretch);
     return tone;
 }

@@ -22,6 +22,8 @@ typedef struct {
 
     NadirDistribution distributions[3]; /* that the stretch is made from */
     NadirTone manual;
+    gboolean
+        is_held; /* `manual` stands for the method's limits, as a project was saved with them */
 } NadirLook;
 
 /* The look that an image starts with. `distributions` has room for three. Derived bands, such as

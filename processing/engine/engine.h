@@ -82,5 +82,9 @@ struct NadirRun {
 void nadir_run_clear(NadirRun *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirRun, nadir_run_clear)
 
+/* Calls `job` for 0..count-1 on the engine's threads, until one fails or the run is cancelled. */
+gboolean nadir_run_each(NadirRun *run, int count, void (*job)(int index, gpointer data),
+                        gpointer data, GError **error);
+
 /* The time in the kernels of a step, counted from 1, with the CPU's shared over its threads. */
 double nadir_run_step_milliseconds(const NadirRun *run, int step);

@@ -42,6 +42,8 @@ static char *list_bands(const NadirImage *image)
         g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", image->bands[i].name);
     if (image->band_count > MOST_NAMES_LISTED)
         g_string_append_printf(list, " … %s", image->bands[image->band_count - 1].name);
+    for (int i = 0; i < image->side_band_count; i++)
+        g_string_append_printf(list, ", %s", image->side_bands[i]->bands->name);
     return g_string_free(list, FALSE);
 }
 
@@ -77,12 +79,55 @@ int nadir_image_find_band(const NadirImage *image, const char *word, GError **er
     return -1;
 }
 
-const NadirImage *nadir_image_find_layer(const NadirImage *image, const char *name)
+const NadirImage *nadir_image_find_side_band(const NadirImage *image, const char *word)
 {
-    for (int i = 0; i < image->layer_count; i++)
-        if (g_ascii_strcasecmp(image->layers[i]->bands[0].name, name) == 0)
-            return image->layers[i];
+    NadirRole role = nadir_role_from_name(word);
+    for (int i = 0; i < image->side_band_count; i++) {
+        const NadirBand *band = image->side_bands[i]->bands;
+        gboolean fits = g_ascii_strcasecmp(band->name, word) == 0 ||
+                        (role != NADIR_ROLE_NONE && band->role == role);
+        if (fits && nadir_image_find_band(image, word, NULL) < 0)
+            return image->side_bands[i];
+    }
     return NULL;
+}
+
+const NadirImage *nadir_image_take_band(NadirArena *arena, const NadirImage *image,
+                                        const char *word, GError **error)
+{
+    const NadirImage *side = nadir_image_find_side_band(image, word);
+    if (side != NULL && side->refusal != NULL) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("Band %s could not go through an earlier step. %s"), side->bands->name,
+                    side->refusal);
+        return NULL;
+    }
+    int band = side == NULL ? nadir_image_find_band(image, word, error) : -1;
+    return band >= 0
+               ? nadir_image_new_single(arena, image, image->bands[band], image->signals[band])
+               : side;
+}
+
+const NadirImage **nadir_image_edit_side_bands(NadirArena *arena, NadirImage *image)
+{
+    const NadirImage **list = nadir_arena_alloc(arena, const NadirImage *, image->side_band_count);
+    for (int i = 0; i < image->side_band_count; i++)
+        list[i] = image->side_bands[i];
+    image->side_bands = list;
+    return list;
+}
+
+const NadirAcquisition *nadir_image_acquisition(const NadirImage *image, int band)
+{
+    return image->bands[band].acquisition != NULL ? image->bands[band].acquisition
+                                                  : &image->acquisition;
+}
+
+gboolean nadir_image_is_class_map(const NadirImage *image)
+{
+    return nadir_image_legend(image) != NULL &&
+           image->signals->node->encoding.type == NADIR_UINT8 &&
+           image->signals->transfer.kind == NADIR_TRANSFER_NONE;
 }
 
 const NadirLegend *nadir_image_legend(const NadirImage *image)

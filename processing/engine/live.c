@@ -201,7 +201,7 @@ static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews 
     if (!pass->is_preview) {
         times->has_times = TRUE;
         times->exact_milliseconds += (double)(g_get_monotonic_time() - start) / 1e3;
-        for (int step = 0; step <= NADIR_MAX_STEPS; step++)
+        for (int step = 0; !pass->is_untimed && step <= NADIR_MAX_STEPS; step++)
             times->step_milliseconds[step] += nadir_run_step_milliseconds(&run, step);
     }
     return done;

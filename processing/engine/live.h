@@ -19,6 +19,7 @@ typedef struct {
     gboolean is_preview;      /* computed on the CPU, from reduced sources */
     gboolean follows_preview; /* it follows a preview, and gives way to any newer request */
     gboolean stay_on_device;  /* the receiver can take device memory */
+    gboolean is_untimed;      /* its steps are not those whose times are told */
     const void *label;        /* for the receiver; lives in the request's arena */
 
     /* Of a preview at full resolution: the exact image. The pass is left out unless that must wait

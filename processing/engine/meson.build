@@ -4,6 +4,7 @@ processing_sources += files(
   'cache.c',
   'engine.c',
   'evaluate.c',
+  'gather.c',
   'heap.c',
   'image.c',
   'instruction-set.c',

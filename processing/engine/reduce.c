@@ -119,7 +119,8 @@ static gboolean accumulate_strip(const NadirStrip *strip, gpointer data, GError 
 static void merge_partials(const void *partials, size_t size, gpointer data)
 {
     const Batch *batch = data;
-    for (size_t at = 0; at < size; at += batch->reduction->partial_size)
+    for (size_t at = 0; batch->reduction->merge != NULL && at < size;
+         at += batch->reduction->partial_size)
         batch->reduction->merge(batch->total, (const char *)partials + at);
 }
 

@@ -1,6 +1,6 @@
 #include "engine/spill.h"
 
-#include "core/temporary-file.h"
+#include "files/temporary-file.h"
 
 #include <unistd.h>
 

@@ -45,8 +45,9 @@ static gboolean add_overviews(Cog *cog, NadirArena *arena, GError **error)
 /* Behind libtiff's back, which also adds at the end of the file. */
 static gboolean append(const Cog *cog, const void *bytes, size_t size, GError **error)
 {
-    return nadir_staged_file_write(cog->file, nadir_tiff_file_size(cog->handle), bytes, size,
-                                   error);
+    TIFF *tiff = cog->handle->tiff;
+    return nadir_staged_file_write(cog->file, (gint64)TIFFGetSizeProc(tiff)(TIFFClientdata(tiff)),
+                                   bytes, size, error);
 }
 
 /* The tables of tile offsets follow all the directories, and are filled in later. */

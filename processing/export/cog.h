@@ -3,8 +3,8 @@
 #pragma once
 
 #include "export/spool.h"
-#include "export/staged-file.h"
 #include "export/tile-stream.h"
+#include "files/staged-file.h"
 
 /* Writes the finished `tiles` of a stream with overviews down to one tile. Each overview is reduced
  * from the one before, so the image is not computed again. No other rank takes part. */

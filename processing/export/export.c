@@ -88,10 +88,12 @@ NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const ch
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Contents contents = choose_contents(arena, export);
     g_autoptr(NadirStagedFile) file = nadir_staged_file_new(path, error);
-    if (file == NULL || !(export->is_cloud_optimized ? write_cog : write_plain)(
-                            run, export, &contents, file, error))
+    if (file == NULL)
         return NULL;
-    return g_steal_pointer(&file);
+    gboolean written = export->is_cloud_optimized
+                           ? write_cog(run, export, &contents, file, error)
+                           : write_plain(run, export, &contents, file, error);
+    return written ? g_steal_pointer(&file) : NULL;
 }
 
 gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char *path,

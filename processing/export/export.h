@@ -4,8 +4,8 @@
 
 #include "engine/engine.h"
 #include "engine/image.h"
-#include "export/staged-file.h"
 #include "export/tile-codec.h"
+#include "files/staged-file.h"
 
 typedef struct {
     const NadirImage *image;

@@ -54,7 +54,7 @@ static const NadirImage *read_back(NadirArena *arena, const NadirTileStream *str
     gboolean has_fill = storage->has_nodata && !nadir_sample_is_float(storage->type);
     NadirImage *image = nadir_image_copy(arena, stream->image);
     image->grid = (NadirGrid){.width = stream->area.width, .height = stream->area.height};
-    image->layer_count = 0;
+    image->side_band_count = 0;
 
     int interleaved = stream->codec.interleaved;
     for (int plane = 0; plane < nadir_tile_stream_count_planes(stream); plane++) {

@@ -1,6 +1,6 @@
 #include "export/spool.h"
 
-#include "export/staged-file.h"
+#include "files/staged-file.h"
 
 struct NadirSpool {
     NadirStagedFile *file;

@@ -1,8 +1,8 @@
 /* The TIFF side of an export: its tags, and the place of each encoded tile. */
 #pragma once
 
-#include "export/staged-file.h"
 #include "export/tile-stream.h"
+#include "files/staged-file.h"
 #include "formats/tiff-handle.h"
 
 /* A handle on the file for the tiles of the streams: a BigTIFF if they may pass 4 GiB. */

@@ -1,6 +1,7 @@
 #include "export/tile-codec.h"
 
 #include "engine/node.h"
+#include "files/tiff-predictor.h"
 
 #include <libdeflate.h>
 #include <tiff.h>
@@ -12,76 +13,30 @@ enum {
     MOST_ROW_BYTES = NADIR_TILE * 8,
 };
 
-/* A predictor and its inverse, for one size of sample. */
-#define DEFINE_DIFFERENCES(bits)                                                                   \
-    static void subtract_##bits(void *row, const void *original, int count, int step)              \
-    {                                                                                              \
-        const guint##bits *from = original;                                                        \
-        for (int i = step; i < count; i++)                                                         \
-            ((guint##bits *)row)[i] = (guint##bits)(from[i] - from[i - step]);                     \
-    }                                                                                              \
-    static void accumulate_##bits(void *row, int count, int step)                                  \
-    {                                                                                              \
-        for (int first = 0; first < step; first++) {                                               \
-            guint##bits sum = 0;                                                                   \
-            for (int i = first; i < count; i += step)                                              \
-                ((guint##bits *)row)[i] = sum += ((guint##bits *)row)[i];                          \
-        }                                                                                          \
-    }
-DEFINE_DIFFERENCES(8)
-DEFINE_DIFFERENCES(16)
-DEFINE_DIFFERENCES(32)
-DEFINE_DIFFERENCES(64)
-
-#define FOR_SIZE(name, size)                                                                       \
-    ((size) == 1 ? name##_8 : (size) == 2 ? name##_16 : (size) == 4 ? name##_32 : name##_64)
-
-/* The floating-point predictor groups a row's bytes by significance, the highest first. */
-NADIR_INLINE void group_bytes(guint8 *restrict grouped, const guint8 *restrict row, int size)
-{
-    for (int i = 0; i < NADIR_TILE; i++)
-        for (int byte = 0; byte < size; byte++)
-            grouped[(size - 1 - byte) * NADIR_TILE + i] = row[i * size + byte];
-}
-
 static void predict_row(const NadirTileCodec *codec, guint8 *row)
 {
     _Alignas(8) guint8 original[MOST_ROW_BYTES];
-    int size = nadir_sample_size(codec->type), count = NADIR_TILE * codec->interleaved;
-    if (codec->predictor == PREDICTOR_FLOATINGPOINT) {
-        if (size == 4)
-            group_bytes(original, row, 4);
-        else
-            group_bytes(original, row, 8);
-        row[0] = original[0];
-        subtract_8(row, original, count * size, 1);
-        return;
-    }
-    memcpy(original, row, (size_t)count * size);
-    FOR_SIZE(subtract, size)(row, original, count, codec->interleaved);
-}
-
-NADIR_INLINE void ungroup_bytes(guint8 *restrict row, const guint8 *restrict grouped, int size)
-{
-    for (int i = 0; i < NADIR_TILE; i++)
-        for (int byte = 0; byte < size; byte++)
-            row[i * size + byte] = grouped[(size - 1 - byte) * NADIR_TILE + i];
+    int count = NADIR_TILE * codec->interleaved;
+    memcpy(original, row, (size_t)count * nadir_sample_size(codec->type));
+    if (codec->predictor == PREDICTOR_FLOATINGPOINT)
+        nadir_predictor_apply_floating(codec->type, row, original, count);
+    else
+        nadir_predictor_apply_horizontal(codec->type, row, original, count, codec->interleaved);
 }
 
 static void restore_row(const NadirTileCodec *codec, guint8 *row)
 {
-    int size = nadir_sample_size(codec->type), count = NADIR_TILE * codec->interleaved;
-    if (codec->predictor != PREDICTOR_FLOATINGPOINT) {
-        FOR_SIZE(accumulate, size)(row, count, codec->interleaved);
-        return;
+    _Alignas(8) guint8 stored[MOST_ROW_BYTES];
+    size_t size = nadir_sample_size(codec->type), step = codec->interleaved;
+    if (codec->predictor == PREDICTOR_FLOATINGPOINT) {
+        memcpy(stored, row, NADIR_TILE * size);
+        nadir_predictor_undo_floating(codec->type, row, stored, NADIR_TILE, NADIR_TILE);
+    } else if (step == 1) {
+        nadir_predictor_undo_horizontal(codec->type, row, row, NADIR_TILE);
+    } else { /* only bytes are interleaved */
+        for (size_t i = step; i < NADIR_TILE * step; i++)
+            row[i] += row[i - step];
     }
-    guint8 grouped[MOST_ROW_BYTES];
-    memcpy(grouped, row, (size_t)count * size);
-    accumulate_8(grouped, count * size, 1);
-    if (size == 4)
-        ungroup_bytes(row, grouped, 4);
-    else
-        ungroup_bytes(row, grouped, 8);
 }
 
 static GBytes *deflate(const void *samples, size_t size)
@@ -127,7 +82,8 @@ GBytes *nadir_tile_encode(const NadirTileCodec *codec, void *samples)
         predict_row(codec, (guint8 *)samples + at);
     if (codec->compression == NADIR_COMPRESS_NONE)
         return g_bytes_new(samples, size);
-    return (codec->compression == NADIR_COMPRESS_ZSTD ? compress_zstd : deflate)(samples, size);
+    return codec->compression == NADIR_COMPRESS_ZSTD ? compress_zstd(samples, size)
+                                                     : deflate(samples, size);
 }
 
 static gboolean expand(NadirCompression compression, GBytes *encoded, void *samples, size_t size)

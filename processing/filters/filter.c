@@ -1,6 +1,6 @@
 #include "filters/filter.h"
 
-#include "pipeline/rows.h"
+#include "files/rows.h"
 
 enum {
     RESPONSE_POINTS = 65

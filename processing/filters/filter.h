@@ -7,10 +7,10 @@
 /* A copy of `input` whose signals are still to be filtered, or NULL if it has only class maps. */
 NadirImage *nadir_filter_begin(const NadirBuild *build, const NadirImage *input, GError **error);
 
-/* Class maps pass through a filter as they are. */
+/* Class maps and quality bands pass through a filter as they are. */
 static inline gboolean nadir_filter_takes(const NadirImage *image, int band)
 {
-    return image->bands[band].legend == NULL;
+    return image->bands[band].legend == NULL && image->bands[band].role != NADIR_ROLE_QUALITY;
 }
 
 /* Gives each band a node like `like`, whose kernel reads a patch of that reach. */

@@ -1,8 +1,8 @@
 #include "formats/bundle.h"
 
 #include "core/error.h"
-#include "core/temporary-file.h"
-#include "formats/input-file.h"
+#include "files/input-file.h"
+#include "files/temporary-file.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -116,7 +116,7 @@ static gboolean open_archive(Unpacker *unpacker, const NadirInputFile *file, GEr
     char magic[2] = "";
     nadir_input_file_read(file, 0, magic, sizeof magic, NULL);
     if (memcmp(magic, "\x1f\x8b", 2) != 0)
-        return archive_read_open_fd(archive, file->descriptor, BUFFER_SIZE) == ARCHIVE_OK ||
+        return archive_read_open_filename(archive, file->path, BUFFER_SIZE) == ARCHIVE_OK ||
                fail_damaged(unpacker, error);
 
     g_autoptr(GFile) location = g_file_new_for_path(file->path);

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/number.h"
-#include "formats/text.h"
+#include "files/text.h"
 
 #include <math.h>
 

@@ -5,4 +5,5 @@
 #include "formats/envi-header.h"
 
 /* Fills in all of `grid` but its size. What cannot be understood adds to `notes`. */
-void nadir_envi_read_map(const NadirEnviHeader *header, NadirGrid *grid, GPtrArray *notes);
+gboolean nadir_envi_read_map(const NadirEnviHeader *header, NadirGrid *grid, GPtrArray *notes,
+                             GError **error);

@@ -114,7 +114,8 @@ NadirImage *nadir_envi_open(NadirScene *scene, const char *path, GError **error)
     NadirImage *image = nadir_image_new(scene->arena, &like, layout.band_count);
     memcpy(image->signals, nadir_raw_signals(scene->arena, &layout),
            layout.band_count * sizeof(NadirSignal));
-    nadir_envi_read_map(header, &image->grid, scene->notes);
+    if (!nadir_envi_read_map(header, &image->grid, scene->notes, error))
+        return NULL;
     describe_bands(header, &layout, image, scene->notes);
     return image;
 }

@@ -1,7 +1,7 @@
 #include "formats/espa.h"
 
 #include "core/number.h"
-#include "formats/text.h"
+#include "files/text.h"
 
 #include <math.h>
 

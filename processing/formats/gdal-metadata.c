@@ -1,7 +1,8 @@
 #include "formats/gdal-metadata.h"
 
 #include "core/number.h"
-#include "formats/text.h"
+#include "files/text.h"
+#include "formats/gdal.h"
 #include "formats/wavelengths.h"
 
 enum {
@@ -45,7 +46,6 @@ struct NadirGdalMetadata {
     NadirArena *arena;
     GHashTable *items; /* "band/name", in lower case → value */
     char *open_item;
-    int open_band, category_count; /* in a sidecar */
 };
 
 static char *item_key(int band, const char *name)
@@ -54,37 +54,35 @@ static char *item_key(int band, const char *name)
     return g_ascii_strdown(key, -1);
 }
 
-/* The tag has items with attributes. A sidecar has them inside an element for each band, some as
- * elements of their own name. */
+/* A property of a band, such as its scale, is an item with a role. It goes by that role after an @,
+ * so that no ordinary item can pass for it. */
 static void open_element(GMarkupParseContext *context, const char *element, const char **names,
                          const char **values, gpointer data, GError **error)
 {
     NadirGdalMetadata *metadata = data;
-    const char *name = element;
-    gint64 band = metadata->open_band;
+    g_autofree char *role = NULL;
+    const char *name = NULL;
+    gint64 band = NADIR_WHOLE_FILE;
+    gboolean is_wanted = TRUE;
     for (int i = 0; names[i] != NULL; i++) {
-        if (g_str_equal(names[i], "name") || g_str_equal(names[i], "key"))
+        if (g_str_equal(names[i], "name"))
             name = values[i];
+        else if (g_str_equal(names[i], "role") && role == NULL)
+            role = g_strconcat("@", values[i], NULL);
         else if (g_str_equal(names[i], "sample"))
             g_ascii_string_to_signed(values[i], 10, 0, NADIR_MAX_BANDS, &band, NULL);
-        else if (g_str_equal(names[i], "band") &&
-                 g_ascii_string_to_signed(values[i], 10, 1, NADIR_MAX_BANDS, &band, NULL))
-            metadata->open_band = (int)band - 1;
+        else if (g_str_equal(names[i], "domain"))
+            is_wanted = *values[i] == '\0' || g_str_equal(values[i], "IMAGERY");
     }
-    g_autofree char *category = g_str_equal(element, "Category")
-                                    ? g_strdup_printf("CLASS_%d", metadata->category_count++)
-                                    : NULL;
-    g_free(metadata->open_item);
-    metadata->open_item = item_key((int)band, category != NULL ? category : name);
+    g_clear_pointer(&metadata->open_item, g_free);
+    if (is_wanted && name != NULL && *name != '@')
+        metadata->open_item = item_key((int)band, role != NULL ? role : name);
 }
 
 static void close_element(GMarkupParseContext *context, const char *element, gpointer data,
                           GError **error)
 {
-    NadirGdalMetadata *metadata = data;
-    g_clear_pointer(&metadata->open_item, g_free);
-    if (g_str_equal(element, "PAMRasterBand"))
-        metadata->open_band = NADIR_WHOLE_FILE;
+    g_clear_pointer(&((NadirGdalMetadata *)data)->open_item, g_free);
 }
 
 /* GDAL escapes a value once more than XML needs, so it is parsed again as a document. */
@@ -126,10 +124,56 @@ void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml)
     static const GMarkupParser parser = {open_element, close_element, keep_text};
     if (xml == NULL)
         return;
-    metadata->open_band = NADIR_WHOLE_FILE;
     g_autofree char *text = g_utf8_make_valid(xml, -1);
     nadir_xml_parse(&parser, metadata, text, NULL);
     g_clear_pointer(&metadata->open_item, g_free);
+}
+
+static void set_text(NadirGdalMetadata *metadata, int band, const char *name, const char *text)
+{
+    if (text != NULL && *text != '\0' && g_hash_table_size(metadata->items) < MOST_ITEMS)
+        g_hash_table_insert(
+            metadata->items, item_key(band, name),
+            g_strstrip(nadir_arena_keep(metadata->arena, g_utf8_make_valid(text, -1), g_free)));
+}
+
+static void take_items(NadirGdalMetadata *metadata, int band, GDALMajorObjectH object,
+                       const char *domain)
+{
+    for (char **item = gdal.GDALGetMetadata(object, domain); item != NULL && *item != NULL;
+         item++) {
+        g_auto(GStrv) parts = g_strsplit(*item, "=", 2);
+        if (parts[0] != NULL && *parts[0] != '@')
+            set_text(metadata, band, parts[0], parts[1]);
+    }
+}
+
+static void take_band(NadirGdalMetadata *metadata, int index, GDALRasterBandH band)
+{
+    take_items(metadata, index, band, NULL);
+    take_items(metadata, index, band, "IMAGERY");
+    set_text(metadata, index, "@description", gdal.GDALGetDescription(band));
+    set_text(metadata, index, "@unittype", gdal.GDALGetRasterUnitType(band));
+    set_text(metadata, index, "@scale",
+             nadir_number_text(gdal.GDALGetRasterScale(band, NULL)).text);
+    set_text(metadata, index, "@offset",
+             nadir_number_text(gdal.GDALGetRasterOffset(band, NULL)).text);
+    set_text(metadata, index, "@colorinterp",
+             gdal.GDALGetColorInterpretationName(gdal.GDALGetRasterColorInterpretation(band)));
+    int has_nodata = FALSE;
+    double nodata = gdal.GDALGetRasterNoDataValue(band, &has_nodata);
+    set_text(metadata, index, "@nodata", has_nodata ? nadir_number_text(nodata).text : "none");
+    char **names = gdal.GDALGetRasterCategoryNames(band);
+    for (int code = 0; names != NULL && names[code] != NULL; code++)
+        set_text(metadata, index, nadir_arena_printf(metadata->arena, "CLASS_%d", code),
+                 names[code]);
+}
+
+void nadir_gdal_metadata_take(NadirGdalMetadata *metadata, void *dataset)
+{
+    take_items(metadata, NADIR_WHOLE_FILE, dataset, NULL);
+    for (int i = 0; i < MIN(gdal.GDALGetRasterCount(dataset), NADIR_MAX_BANDS); i++)
+        take_band(metadata, i, gdal.GDALGetRasterBand(dataset, i + 1));
 }
 
 const char *nadir_gdal_metadata_text(const NadirGdalMetadata *metadata, int band, const char *name)
@@ -157,8 +201,8 @@ static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *b
     const char *quantity = find_text(metadata, index, "NADIR_QUANTITY", NULL);
     if (quantity != NULL)
         nadir_band_set_quantity(band, nadir_quantity_from_name(quantity));
-    band->name = find_text(metadata, index, "DESCRIPTION", band->name);
-    band->unit = find_text(metadata, index, "UNITTYPE", band->unit);
+    band->name = find_text(metadata, index, "@description", band->name);
+    band->unit = find_text(metadata, index, "@unittype", band->unit);
     NadirRole role = nadir_role_from_name(find_text(metadata, index, "NADIR_ROLE", band->name));
     band->role = role != NADIR_ROLE_NONE ? role : band->role;
 
@@ -176,8 +220,8 @@ static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *b
 
     for (const Field *field = calibration_numbers; field->name != NULL; field++)
         FIELD(double, &band->calibration, field) = find_number(metadata, index, field->name, 0);
-    NadirScale scale = {find_number(metadata, index, "SCALE", 1),
-                        find_number(metadata, index, "OFFSET", 0)};
+    NadirScale scale = {find_number(metadata, index, "@scale", 1),
+                        find_number(metadata, index, "@offset", 0)};
     if (scale.gain != 1 || scale.offset != 0)
         band->calibration.product = scale;
 }

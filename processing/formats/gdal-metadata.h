@@ -13,11 +13,13 @@ enum {
 /* It and its texts belong to the arena. */
 NadirGdalMetadata *nadir_gdal_metadata_new(NadirArena *arena);
 
-/* Adds the items of the tag or of an .aux.xml file. XML that is broken is used as far as it goes.
- * `xml` may be NULL. */
+/* Adds all that GDAL knows of a GDALDatasetH. */
+void nadir_gdal_metadata_take(NadirGdalMetadata *metadata, void *dataset);
+/* Adds the items of the tag. XML that is broken is used as far as it goes. `xml` may be NULL. */
 void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml);
 
-/* An item of a band, from 0, or of the whole file; NULL if there is none. */
+/* An item of a band, from 0, or of the whole file; NULL if there is none. A band's properties are
+ * "@description", "@unittype", "@scale", "@offset", "@colorinterp" and "@nodata". */
 const char *nadir_gdal_metadata_text(const NadirGdalMetadata *metadata, int band, const char *name);
 
 /* Overrides what `image` says of its bands and acquisition. Class names go into the legend that

@@ -1,9 +1,10 @@
 #include "formats/geotiff.h"
 
 #include "core/number.h"
+#include "files/text.h"
 #include "formats/gdal-metadata.h"
+#include "formats/gdal.h"
 #include "formats/georeference.h"
-#include "formats/text.h"
 #include "formats/tiff-pages.h"
 #include "formats/validity.h"
 #include "formats/wavelengths.h"
@@ -74,32 +75,60 @@ static void apply_masks(NadirArena *arena, TIFF *tiff, const NadirTiffSignals *s
         nadir_image_mask_band(arena, image, i, image->signals[count - 1]);
 }
 
-/* GDAL keeps what it could not write into a file in a sidecar, which overrides the file. */
-static const NadirGdalMetadata *read_metadata(NadirScene *scene, const NadirTiff *handle)
+/* The files beside a TIFF from which GDAL takes its position or its description. */
+static gboolean has_sidecar(NadirScene *scene, const char *path)
+{
+    static const char *const endings[] = {".tfw", ".tifw", ".tiffw",   ".wld", ".tab",
+                                          ".aux", ".rpb",  "_rpc.txt", ".rpc"};
+    const char *dot = strrchr(path, '.');
+    g_autofree char *stem = g_strndup(
+        path, dot != NULL && strchr(dot, '/') == NULL ? (size_t)(dot - path) : strlen(path));
+    gboolean has_one = FALSE;
+    for (guint i = 0; i < 2 * G_N_ELEMENTS(endings); i++) {
+        g_autofree char *ending =
+            i % 2 == 0 ? g_strdup(endings[i / 2]) : g_ascii_strup(endings[i / 2], -1);
+        g_autofree char *name = g_strconcat(stem, ending, NULL);
+        has_one |= nadir_scene_add_if_there(scene, name);
+    }
+    return has_one;
+}
+
+/* Those that only hold statistics, as QGIS leaves beside every file, change nothing. */
+static gboolean read_auxiliary(NadirScene *scene, const char *path, gboolean *has_system)
+{
+    g_autofree char *name = g_strconcat(path, ".aux.xml", NULL);
+    g_autofree char *xml =
+        nadir_scene_add_if_there(scene, name) ? nadir_text_load_table(name, NULL) : NULL;
+    *has_system = xml != NULL && g_regex_match_simple("<(SRS|GCPList|WKT)\\b", xml, 0, 0);
+    return xml != NULL &&
+           g_regex_match_simple(
+               "<(?!/|PAM(Dataset|RasterBand)|Metadata>|Hist|Bucket|IncludeOut|Approximate|MDI "
+               "key=\"STATISTICS_)",
+               xml, 0, 0);
+}
+
+/* Fills in the position too. What a sidecar says overrides the file. */
+static const NadirGdalMetadata *read_description(NadirScene *scene, const NadirTiff *handle,
+                                                 NadirGrid *grid, GError **error)
 {
     NadirGdalMetadata *metadata = nadir_gdal_metadata_new(scene->arena);
     nadir_gdal_metadata_parse(metadata, nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_METADATA));
-    g_autofree char *sidecar = g_strconcat(handle->path, ".aux.xml", NULL);
-    g_autofree char *xml = nadir_text_load(sidecar, NULL);
-    nadir_gdal_metadata_parse(metadata, xml);
+    gboolean has_other_system, is_plain = nadir_georeference_read(scene->arena, handle->tiff, grid);
+    is_plain = !read_auxiliary(scene, handle->path, &has_other_system) && is_plain;
+    if (!has_sidecar(scene, handle->path) && is_plain)
+        return metadata;
+    if (!nadir_gdal_load(error))
+        return NULL;
+    g_autofree char *absolute = g_canonicalize_filename(handle->path, NULL);
+    g_autoptr(NadirDataset) dataset =
+        gdal.GDALOpenEx(absolute, GDAL_OF_RASTER, (const char *[]){"GTiff", NULL}, NULL, NULL);
+    if (dataset == NULL)
+        return metadata;
+    if (has_other_system)
+        grid->projection = NULL;
+    nadir_georeference_take(scene->arena, dataset, grid);
+    nadir_gdal_metadata_take(metadata, dataset);
     return metadata;
-}
-
-static void override_position(NadirArena *arena, const NadirGdalMetadata *metadata, NadirGrid *grid)
-{
-    const char *system = nadir_gdal_metadata_text(metadata, NADIR_WHOLE_FILE, "SRS");
-    const NadirProjection *projection =
-        system != NULL ? nadir_projection_from_text(arena, system) : NULL;
-    grid->projection = projection != NULL ? projection : grid->projection;
-
-    const char *text = nadir_gdal_metadata_text(metadata, NADIR_WHOLE_FILE, "GeoTransform");
-    g_auto(GStrv) words = g_strsplit(text != NULL ? text : "", ",", 7);
-    if (g_strv_length(words) != 6)
-        return;
-    double transform[6];
-    for (int i = 0; i < 6; i++)
-        transform[i] = nadir_number_parse(words[i]);
-    nadir_grid_set_transform(grid, transform);
 }
 
 NadirImage *nadir_geotiff_open(NadirScene *scene, const char *path, gboolean zero_is_fill,
@@ -108,8 +137,11 @@ NadirImage *nadir_geotiff_open(NadirScene *scene, const char *path, gboolean zer
     g_autoptr(NadirTiff) handle = nadir_tiff_open_input(scene, path, error);
     if (handle == NULL)
         return NULL;
-    const NadirGdalMetadata *metadata = read_metadata(scene, handle);
-    const char *declared = nadir_gdal_metadata_text(metadata, 0, "NoDataValue");
+    NadirGrid grid = {0};
+    const NadirGdalMetadata *metadata = read_description(scene, handle, &grid, error);
+    if (metadata == NULL)
+        return NULL;
+    const char *declared = nadir_gdal_metadata_text(metadata, 0, "@nodata");
     NadirNodata nodata = {
         nadir_number_parse(declared != NULL ? declared
                                             : nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_NODATA)),
@@ -120,12 +152,11 @@ NadirImage *nadir_geotiff_open(NadirScene *scene, const char *path, gboolean zer
 
     NadirArena *arena = scene->arena;
     NadirImage *image = nadir_image_new(
-        arena, &(NadirImage){.acquisition = nadir_acquisition_unknown()}, (int)signals.bands->len);
+        arena, &(NadirImage){.grid = grid, .acquisition = nadir_acquisition_unknown()},
+        (int)signals.bands->len);
     memcpy(image->signals, signals.bands->data, image->band_count * sizeof(NadirSignal));
     image->grid.width = image->signals->node->width;
     image->grid.height = image->signals->node->height;
-    nadir_georeference_read(arena, handle, &image->grid);
-    override_position(arena, metadata, &image->grid);
     describe_bands(arena, handle->tiff, metadata, nodata, image);
     apply_masks(arena, handle->tiff, &signals, image);
     if (scene->recipe == NULL)

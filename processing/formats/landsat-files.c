@@ -1,7 +1,7 @@
 #include "formats/landsat-files.h"
 
 #include "core/error.h"
-#include "formats/input-file.h"
+#include "files/input-file.h"
 
 /* A file whose name ends like a band's. Files of one product share the rest, their stem. */
 typedef struct {
@@ -9,11 +9,6 @@ typedef struct {
     int band;
     gboolean is_exact;
 } Candidate;
-
-gboolean nadir_tiff_is_named(const char *path)
-{
-    return nadir_path_has_extension(path, "tif|tiff");
-}
 
 /* Whether a name says that the file is of another scene, or of another level of this one. */
 static gboolean is_foreign(const NadirLandsatProduct *product, const NadirLandsatBand *band,

@@ -3,8 +3,6 @@
 
 #include "formats/landsat-product.h"
 
-gboolean nadir_tiff_is_named(const char *path);
-
 /* Sets the `path` of each band that is among `paths`: by the metadata's name for it, and otherwise
  * by its suffix, in any letter case. Fails if that leaves two equal candidates. Doubtful choices
  * add to `notes`. */

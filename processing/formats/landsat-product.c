@@ -2,81 +2,21 @@
 
 #include "core/error.h"
 #include "core/number.h"
-#include "formats/georeference.h"
+#include "formats/projection.h"
+#include "formats/sensors.h"
 
 #include <math.h>
 
-typedef struct {
-    const char *key; /* as in FILE_NAME_BAND_... */
-    NadirRole role;
-    double wavelength_nm, fwhm_nm;
-} SensorBand;
-
-static const SensorBand mss_early[] = {{"4", NADIR_ROLE_GREEN, 550, 100},
-                                       {"5", NADIR_ROLE_RED, 650, 100},
-                                       {"6", NADIR_ROLE_NONE, 750, 100},
-                                       {"7", NADIR_ROLE_NIR, 950, 300},
-                                       {0}};
-static const SensorBand mss_late[] = {{"1", NADIR_ROLE_GREEN, 550, 100},
-                                      {"2", NADIR_ROLE_RED, 650, 100},
-                                      {"3", NADIR_ROLE_NONE, 750, 100},
-                                      {"4", NADIR_ROLE_NIR, 950, 300},
-                                      {0}};
-static const SensorBand tm[] = {
-    {"1", NADIR_ROLE_BLUE, 485, 70},    {"2", NADIR_ROLE_GREEN, 560, 80},
-    {"3", NADIR_ROLE_RED, 660, 60},     {"4", NADIR_ROLE_NIR, 830, 140},
-    {"5", NADIR_ROLE_SWIR1, 1650, 200}, {"6", NADIR_ROLE_THERMAL, 11450, 2100},
-    {"7", NADIR_ROLE_SWIR2, 2215, 270}, {0}};
-static const SensorBand etm[] = {{"1", NADIR_ROLE_BLUE, 485, 70},
-                                 {"2", NADIR_ROLE_GREEN, 560, 80},
-                                 {"3", NADIR_ROLE_RED, 660, 60},
-                                 {"4", NADIR_ROLE_NIR, 835, 130},
-                                 {"5", NADIR_ROLE_SWIR1, 1650, 200},
-                                 {"6_VCID_1", NADIR_ROLE_THERMAL, 11450, 2100},
-                                 {"6_VCID_2", NADIR_ROLE_NONE, 11450, 2100},
-                                 {"7", NADIR_ROLE_SWIR2, 2220, 260},
-                                 {"8", NADIR_ROLE_NONE, 710, 380},
-                                 {0}};
-static const SensorBand oli[] = {
-    {"1", NADIR_ROLE_NONE, 443, 16},      {"2", NADIR_ROLE_BLUE, 482, 60},
-    {"3", NADIR_ROLE_GREEN, 561, 57},     {"4", NADIR_ROLE_RED, 655, 37},
-    {"5", NADIR_ROLE_NIR, 865, 28},       {"6", NADIR_ROLE_SWIR1, 1609, 85},
-    {"7", NADIR_ROLE_SWIR2, 2201, 187},   {"8", NADIR_ROLE_NONE, 590, 172},
-    {"9", NADIR_ROLE_NONE, 1373, 20},     {"10", NADIR_ROLE_THERMAL, 10895, 590},
-    {"11", NADIR_ROLE_NONE, 12005, 1010}, {0}};
-
-/* The constants are those of Chander, Markham and Helder 2009. OLI's files always carry their own.
- */
-typedef struct {
-    int spacecraft;
-    gboolean is_mss;
-    const SensorBand *bands;
-    double solar_irradiance[NADIR_LANDSAT_MOST_BANDS];
-    double k1, k2;
-} Sensor;
-
-static const Sensor sensors[] = {
-    {1, TRUE, mss_early, {1823, 1559, 1276, 880.1}, 0, 0},
-    {2, TRUE, mss_early, {1829, 1539, 1268, 886.6}, 0, 0},
-    {3, TRUE, mss_early, {1839, 1555, 1291, 887.9}, 0, 0},
-    {4, TRUE, mss_late, {1827, 1569, 1260, 866.4}, 0, 0},
-    {5, TRUE, mss_late, {1824, 1570, 1249, 853.4}, 0, 0},
-    {4, FALSE, tm, {1983, 1795, 1539, 1028, 219.8, 0, 83.49}, 671.62, 1284.30},
-    {5, FALSE, tm, {1983, 1796, 1536, 1031, 220.0, 0, 83.44}, 607.76, 1260.56},
-    {7, FALSE, etm, {1997, 1812, 1533, 1039, 230.8, 0, 0, 84.90, 1362}, 666.09, 1282.71},
-    {8, FALSE, oli, {0}, 0, 0},
-    {9, FALSE, oli, {0}, 0, 0},
-};
-
-static const Sensor *find_sensor(const NadirMtl *mtl)
+static const NadirSensor *find_sensor(const NadirMtl *mtl)
 {
     const char *spacecraft = nadir_mtl_text(mtl, "SPACECRAFT_ID");
     gboolean is_mss = g_strcmp0(nadir_mtl_text(mtl, "SENSOR_ID"), "MSS") == 0;
-    for (guint i = 0;
-         g_ascii_strncasecmp(spacecraft, "LANDSAT", 7) == 0 && i < G_N_ELEMENTS(sensors); i++)
-        if (spacecraft[strlen(spacecraft) - 1] == '0' + sensors[i].spacecraft &&
-            sensors[i].is_mss == is_mss)
-            return &sensors[i];
+    for (const NadirSensor *sensor = nadir_sensors;
+         g_ascii_strncasecmp(spacecraft, "LANDSAT", 7) == 0 && sensor->words != NULL; sensor++)
+        if (sensor->spacecraft != NULL && g_str_has_prefix(sensor->spacecraft, "LANDSAT") &&
+            spacecraft[strlen(spacecraft) - 1] == sensor->spacecraft[strlen("LANDSAT_")] &&
+            g_str_equal(sensor->name, "MSS") == is_mss)
+            return sensor;
     return NULL;
 }
 
@@ -104,10 +44,10 @@ static NadirScale read_radiance_scale(const NadirMtl *mtl, const char *key)
     return read_scale(mtl, "RADIANCE", key);
 }
 
-static void describe_level_1(NadirArena *arena, const NadirMtl *mtl, const Sensor *sensor,
+static void describe_level_1(NadirArena *arena, const NadirMtl *mtl, const NadirSensor *sensor,
                              int index, NadirLandsatBand *entry)
 {
-    const char *key = sensor->bands[index].key;
+    const char *key = sensor->bands[index].name + 1;
     NadirCalibration *calibration = &entry->band.calibration;
     entry->file_name = nadir_arena_string(arena, nadir_mtl_text(mtl, "FILE_NAME_BAND_%s", key));
     calibration->radiance = read_radiance_scale(mtl, key);
@@ -123,15 +63,15 @@ static void describe_level_1(NadirArena *arena, const NadirMtl *mtl, const Senso
     if (g_str_has_prefix(key, "6_VCID"))
         entry->suffixes = key[7] == '1' ? "B0?6(_VCID_1|_?1|L)?" : "B0?6(_VCID_2|_?2|H)";
     else
-        entry->suffixes =
-            nadir_arena_printf(arena, "B0?%s%s", key, sensor->bands == oli ? "" : "0?");
+        entry->suffixes = nadir_arena_printf(arena, "B0?%s%s", key,
+                                             g_str_has_prefix(sensor->name, "OLI") ? "" : "0?");
 }
 
 /* Gives FALSE for a band that Level-2 products do not have. */
-static gboolean describe_level_2(NadirArena *arena, const NadirMtl *mtl, const SensorBand *known,
-                                 NadirLandsatBand *entry)
+static gboolean describe_level_2(NadirArena *arena, const NadirMtl *mtl,
+                                 const NadirSensorBand *known, NadirLandsatBand *entry)
 {
-    const char *key = known->key;
+    const char *key = known->name + 1;
     const char *prefix = "LEVEL2_SURFACE_REFLECTANCE_PARAMETERS/REFLECTANCE";
     if (known->role == NADIR_ROLE_THERMAL) {
         entry->band.name = key[0] == '6' ? "B6" : "B10";
@@ -152,7 +92,7 @@ static NadirLandsatBand describe_quality(NadirArena *arena, const NadirMtl *mtl)
         collection_2 != NULL || g_strcmp0(nadir_mtl_text(mtl, "COLLECTION_NUMBER"), "02") == 0;
     const char *name = is_collection_2 ? "QA_PIXEL" : "BQA";
     return (NadirLandsatBand){
-        .band = {.name = name, .unit = "", .nodata = NAN},
+        .band = {.name = name, .unit = "", .role = NADIR_ROLE_QUALITY, .nodata = NAN},
         .kind = NADIR_LANDSAT_QUALITY,
         .file_name = nadir_arena_string(arena, collection_2 != NULL
                                                    ? collection_2
@@ -160,28 +100,19 @@ static NadirLandsatBand describe_quality(NadirArena *arena, const NadirMtl *mtl)
         .suffixes = name};
 }
 
-static double estimate_sun_distance(const char *date)
-{
-    g_autofree char *moment = g_strconcat(date != NULL ? date : "", "T12:00:00Z", NULL);
-    g_autoptr(GDateTime) day = g_date_time_new_from_iso8601(moment, NULL);
-    if (day == NULL)
-        return NAN;
-    return 1 - 0.01672 * cos(0.9856 * (g_date_time_get_day_of_year(day) - 4) * G_PI / 180);
-}
-
 static NadirAcquisition read_acquisition(NadirArena *arena, const NadirMtl *mtl,
-                                         const Sensor *sensor)
+                                         const NadirSensor *sensor)
 {
     const char *date = nadir_mtl_text(mtl, "DATE_ACQUIRED");
     return (NadirAcquisition){
-        .spacecraft = nadir_arena_printf(arena, "LANDSAT_%d", sensor->spacecraft),
+        .spacecraft = sensor->spacecraft,
         .sensor = nadir_arena_string(arena, nadir_mtl_text(mtl, "SENSOR_ID")),
         .level = nadir_arena_string(arena, nadir_mtl_text(mtl, "PROCESSING_LEVEL")),
         .date = nadir_arena_string(arena, date),
         .sun_elevation = nadir_mtl_number(mtl, "SUN_ELEVATION"),
         .sun_azimuth = nadir_mtl_number(mtl, "SUN_AZIMUTH"),
         .earth_sun_distance =
-            or_else(nadir_mtl_number(mtl, "EARTH_SUN_DISTANCE"), estimate_sun_distance(date)),
+            or_else(nadir_mtl_number(mtl, "EARTH_SUN_DISTANCE"), nadir_sun_distance_on(date)),
         .is_simulated = g_strcmp0(nadir_mtl_text(mtl, "DATA_CATEGORY"), "SIMULATED") == 0,
     };
 }
@@ -208,10 +139,12 @@ static NadirGrid read_grid(NadirArena *arena, const NadirMtl *mtl)
     double height = or_else(nadir_mtl_number(mtl, "%s_LINES", kind), 0);
     double cell = nadir_mtl_number(mtl, "GRID_CELL_SIZE_%s", kind);
     int code = find_epsg_code(mtl);
-    NadirGrid grid = {.width = (int)CLAMP(width, 0, NADIR_MAX_SIDE),
-                      .height = (int)CLAMP(height, 0, NADIR_MAX_SIDE),
-                      .transform = {0, 1, 0, 0, 0, 1},
-                      .projection = code != 0 ? nadir_projection_from_epsg(arena, code) : NULL};
+    NadirGrid grid = {
+        .width = (int)CLAMP(width, 0, NADIR_MAX_SIDE),
+        .height = (int)CLAMP(height, 0, NADIR_MAX_SIDE),
+        .transform = {0, 1, 0, 0, 0, 1},
+        .projection =
+            code != 0 ? nadir_projection_from_text(arena, nadir_number_text(code).text) : NULL};
     nadir_grid_set_transform(
         &grid,
         (double[]){nadir_mtl_number(mtl, "CORNER_UL_PROJECTION_X_PRODUCT") - cell / 2, cell, 0,
@@ -222,7 +155,7 @@ static NadirGrid read_grid(NadirArena *arena, const NadirMtl *mtl)
 NadirLandsatProduct *nadir_landsat_product_new(NadirArena *arena, const NadirMtl *mtl,
                                                const char *path, GError **error)
 {
-    const Sensor *sensor = find_sensor(mtl);
+    const NadirSensor *sensor = find_sensor(mtl);
     if (sensor == NULL) {
         nadir_set_file_error(error, path, _("The spacecraft “%s” or its sensor is not known."),
                              nadir_mtl_text(mtl, "SPACECRAFT_ID"));
@@ -238,15 +171,15 @@ NadirLandsatProduct *nadir_landsat_product_new(NadirArena *arena, const NadirMtl
     product->is_level_2 =
         product->acquisition.level != NULL && g_str_has_prefix(product->acquisition.level, "L2");
 
-    for (int i = 0; sensor->bands[i].key != NULL; i++) {
-        const SensorBand *known = &sensor->bands[i];
-        NadirLandsatBand entry = {.band = {.name = nadir_arena_printf(arena, "B%s", known->key),
+    for (int i = 0; sensor->bands[i].name != NULL; i++) {
+        const NadirSensorBand *known = &sensor->bands[i];
+        NadirLandsatBand entry = {.band = {.name = known->name,
                                            .role = known->role,
                                            .wavelength_nm = known->wavelength_nm,
                                            .fwhm_nm = known->fwhm_nm,
                                            .has_nodata = TRUE},
-                                  .kind = g_str_equal(known->key, "8") ? NADIR_LANDSAT_PANCHROMATIC
-                                                                       : NADIR_LANDSAT_BAND};
+                                  .kind = known->role == NADIR_ROLE_PAN ? NADIR_LANDSAT_PANCHROMATIC
+                                                                        : NADIR_LANDSAT_BAND};
         nadir_band_set_quantity(&entry.band, NADIR_QUANTITY_COUNTS);
         if (!product->is_level_2)
             describe_level_1(arena, mtl, sensor, i, &entry);

@@ -104,9 +104,10 @@ const NadirImage *nadir_landsat_open(NadirScene *scene, const NadirLandsatProduc
     if (reference == NULL)
         return NULL;
     NadirImage *whole = nadir_image_new(arena, reference, product->band_count);
-    const NadirImage **layers = nadir_arena_alloc(arena, const NadirImage *, product->band_count);
+    const NadirImage **side_bands =
+        nadir_arena_alloc(arena, const NadirImage *, product->band_count);
     whole->band_count = 0;
-    whole->layers = layers;
+    whole->side_bands = side_bands;
 
     for (int i = 0; i < product->band_count; i++) {
         const NadirLandsatBand *entry = &product->bands[i];
@@ -114,13 +115,13 @@ const NadirImage *nadir_landsat_open(NadirScene *scene, const NadirLandsatProduc
             continue;
         g_autoptr(GError) cause = NULL;
         const NadirImage *band = i == first ? reference : open_band(scene, product, entry, &cause);
-        gboolean is_layer = entry->kind != NADIR_LANDSAT_BAND && i != first;
+        gboolean is_beside = entry->kind != NADIR_LANDSAT_BAND && i != first;
 
-        /* A broken layer does not keep the scene from opening. */
-        if (is_layer && band == NULL) {
+        /* A broken side band does not keep the scene from opening. */
+        if (is_beside && band == NULL) {
             g_ptr_array_add(scene->notes, g_strdup(cause->message));
-        } else if (is_layer) {
-            layers[whole->layer_count++] = band;
+        } else if (is_beside) {
+            side_bands[whole->side_band_count++] = band;
         } else if (band == NULL || !add_band(arena, whole, band, entry->path, &cause)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;

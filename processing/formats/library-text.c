@@ -1,11 +1,11 @@
 /* Spectra in text files: those of USGS, of ASTER and ECOSTRESS, and plain tables. */
 #include "core/error.h"
 #include "core/number.h"
-#include "formats/input-file.h"
+#include "files/input-file.h"
+#include "files/text.h"
 #include "formats/library-private.h"
 #include "formats/table-cells.h"
 #include "formats/table.h"
-#include "formats/text.h"
 #include "formats/wavelengths.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "core/error.h"
+#include "files/text.h"
 #include "formats/envi-data.h"
 #include "formats/library-private.h"
 #include "formats/mtl.h"
 #include "formats/table-cells.h"
-#include "formats/text.h"
 #include "formats/wavelengths.h"
 
 enum {
@@ -151,7 +151,8 @@ const NadirLibrary *nadir_library_load(NadirArena *arena, const char *path, GErr
         nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSpectrum)),
                          (GDestroyNotify)g_array_unref),
         nadir_arena_string_list(arena), nadir_arena_string_list(arena), channels};
-    if (!(g_file_test(path, G_FILE_TEST_IS_DIR) ? read_folder : read_file)(&reader, path, error))
+    gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (is_folder ? !read_folder(&reader, path, error) : !read_file(&reader, path, error))
         return NULL;
     if (reader.spectra->len == 0) {
         nadir_set_file_error(error, path, _("It holds no spectra."));

@@ -2,8 +2,9 @@
 
 #include "core/error.h"
 #include "core/number.h"
+#include "files/json.h"
+#include "files/text.h"
 #include "formats/espa.h"
-#include "formats/text.h"
 
 #include <math.h>
 

@@ -1,124 +1,188 @@
 #include "formats/projection.h"
 
+#include "files/temporary-file.h"
+#include "formats/gdal.h"
+
 #include <geotiff.h>
 #include <geovalues.h>
-#include <proj.h>
+#include <sys/mman.h>
+#include <xtiffio.h>
 
 enum {
-    LEAST_CONFIDENCE = 70, /* PROJ's figure for a system that is the same under another name */
-    MOST_TEXT = 30000,     /* a key's length has 16 bits */
+    DEGREES = 4326,
+    WEB_MERCATOR = 3857,
+    ANTARCTIC = 3031,
+    MOST_TEXT = 30000, /* a key's length has 16 bits */
 };
 
 typedef guint16 Key[4]; /* the key, the tag that holds its value or 0, a count, and the value */
 
-static NadirProjection *with_keys(NadirArena *arena, const Key *keys, size_t size)
+static gboolean name_common_code(NadirArena *arena, int code, NadirProjection *projection)
 {
-    NadirProjection *projection = nadir_arena_alloc(arena, NadirProjection, 1);
-    projection->keys = nadir_arena_copy(arena, keys, size);
-    projection->key_count = (int)(size / sizeof(guint16));
-    return projection;
+    gboolean is_utm =
+        (code / 100 == 326 || code / 100 == 327) && code % 100 >= 1 && code % 100 <= 60;
+    if (!is_utm && code != DEGREES && code != WEB_MERCATOR && code != ANTARCTIC)
+        return FALSE;
+    projection->definition = projection->crs = nadir_arena_printf(arena, "EPSG:%d", code);
+    projection->metres_per_unit = code != DEGREES;
+    projection->full_turn = code == DEGREES ? 360 : code == WEB_MERCATOR ? 2 * G_PI * 6378137 : 0;
+    return TRUE;
 }
 
-static const NadirProjection *from_code(NadirArena *arena, int code, double metres_per_unit)
+const NadirProjection *nadir_projection_from_common_code(NadirArena *arena, int code)
 {
-    gboolean is_projected = metres_per_unit != 0, in_metres = metres_per_unit == 1;
+    NadirProjection projection = {0};
+    if (!name_common_code(arena, code, &projection))
+        return NULL;
+    gboolean is_projected = code != DEGREES;
     const Key keys[] = {
-        {1, 1, 0, 3 + in_metres}, /* the version, and the number of keys */
+        {1, 1, 0, 3 + is_projected}, /* the version, and the number of keys */
         {GTModelTypeGeoKey, 0, 1, is_projected ? ModelTypeProjected : ModelTypeGeographic},
         {GTRasterTypeGeoKey, 0, 1, RasterPixelIsArea},
         {is_projected ? ProjectedCSTypeGeoKey : GeographicTypeGeoKey, 0, 1, (guint16)code},
         {ProjLinearUnitsGeoKey, 0, 1, Linear_Meter},
     };
-    NadirProjection *projection = with_keys(arena, keys, (4 + in_metres) * sizeof(Key));
-    projection->crs = nadir_arena_printf(arena, "EPSG:%d", code);
-    projection->metres_per_unit = metres_per_unit;
-    return projection;
+    projection.keys = nadir_arena_copy(arena, keys, sizeof keys);
+    projection.key_count = 4 * (4 + is_projected);
+    return nadir_arena_copy(arena, &projection, sizeof projection);
 }
 
-const NadirProjection *nadir_projection_from_epsg(NadirArena *arena, int code)
+/* Whether a key leaves a system of WGS 84 as its code defines it. */
+static gboolean is_harmless(const Key key)
 {
-    return from_code(arena, code, 1);
-}
-
-const NadirProjection *nadir_projection_from_geographic_epsg(NadirArena *arena, int code)
-{
-    return from_code(arena, code, 0);
-}
-
-static const NadirProjection *from_definition(NadirArena *arena, PJ_CONTEXT *context, PJ *system,
-                                              double metres_per_unit)
-{
-    const char *wkt = proj_as_wkt(context, system, PJ_WKT1_ESRI, NULL);
-    if (wkt == NULL || strlen(wkt) > MOST_TEXT)
-        return NULL;
-    const char *citation = nadir_arena_printf(arena, NADIR_ESRI_CITATION "%s|", wkt);
-    const Key keys[] = {
-        {1, 1, 0, 3},
-        {GTModelTypeGeoKey, 0, 1, KvUserDefined},
-        {GTRasterTypeGeoKey, 0, 1, RasterPixelIsArea},
-        {PCSCitationGeoKey, 34737 /* GeoAsciiParams */, (guint16)strlen(citation), 0},
-    };
-    NadirProjection *projection = with_keys(arena, keys, sizeof keys);
-    const char *brief = proj_as_proj_string(context, system, PJ_PROJ_4, NULL);
-    projection->crs = nadir_arena_string(arena, brief != NULL ? brief : wkt);
-    projection->key_text = citation;
-    projection->metres_per_unit = metres_per_unit;
-    return projection;
-}
-
-/* 0 if EPSG has no code for it that GeoTIFF can hold. */
-static int identify(PJ_CONTEXT *context, PJ *system)
-{
-    int *confidences = NULL;
-    PJ_OBJ_LIST *matches = proj_identify(context, system, "EPSG", NULL, &confidences);
-    guint64 code = 0;
-    if (matches != NULL && proj_list_get_count(matches) > 0 && confidences[0] >= LEAST_CONFIDENCE) {
-        PJ *match = proj_list_get(context, matches, 0);
-        g_ascii_string_to_unsigned(proj_get_id_code(match, 0), 10, 1, KvUserDefined - 1, &code,
-                                   NULL);
-        proj_destroy(match);
+    switch (key[0]) {
+    case GeographicTypeGeoKey:
+        return key[3] == DEGREES;
+    case ProjLinearUnitsGeoKey:
+    case GeogLinearUnitsGeoKey:
+        return key[3] == Linear_Meter;
+    case GeogAngularUnitsGeoKey:
+        return key[3] == Angular_Degree;
+    case GTModelTypeGeoKey:
+    case GTRasterTypeGeoKey:
+    case GTCitationGeoKey:
+    case GeogCitationGeoKey:
+    case GeogSemiMajorAxisGeoKey:
+    case GeogInvFlatteningGeoKey:
+    case ProjectedCSTypeGeoKey:
+    case PCSCitationGeoKey:
+        return TRUE;
+    default:
+        return key[0] >= VerticalCSTypeGeoKey;
     }
-    proj_int_list_destroy(confidences);
-    proj_list_destroy(matches);
-    return (int)code;
 }
 
-static double measure_unit(PJ_CONTEXT *context, PJ *system)
+static void name_if_common(NadirArena *arena, NadirProjection *projection)
 {
-    double metres = 0;
-    PJ *axes = proj_crs_get_coordinate_system(context, system);
-    proj_cs_get_axis_info(context, axes, 0, NULL, NULL, NULL, &metres, NULL, NULL, NULL);
-    proj_destroy(axes);
-    return metres;
+    int model = 0, codes[2] = {0};
+    gboolean is_plain = TRUE;
+    for (int i = 4; i + 4 <= MIN(projection->key_count, 4 + 4 * projection->keys[3]); i += 4) {
+        const guint16 *key = projection->keys + i;
+        is_plain = is_plain && is_harmless(key);
+        if (key[0] == GTRasterTypeGeoKey)
+            projection->pixel_is_point = key[3] == RasterPixelIsPoint;
+        else if (key[0] == GTModelTypeGeoKey)
+            model = key[3];
+        else if (key[0] == ProjectedCSTypeGeoKey || key[0] == GeographicTypeGeoKey)
+            codes[key[0] == GeographicTypeGeoKey] = key[3];
+    }
+    if (is_plain && (model == ModelTypeProjected || model == ModelTypeGeographic))
+        name_common_code(arena, codes[model == ModelTypeGeographic], projection);
+}
+
+const NadirProjection *nadir_projection_from_keys(NadirArena *arena, TIFF *tiff)
+{
+    NadirProjection *projection = nadir_arena_alloc(arena, NadirProjection, 1);
+    const void *keys = nadir_tiff_array(tiff, TIFFTAG_GEOKEYDIRECTORY, &projection->key_count);
+    const void *doubles =
+        nadir_tiff_array(tiff, TIFFTAG_GEODOUBLEPARAMS, &projection->key_double_count);
+    if (projection->key_count < 4)
+        return NULL;
+    projection->keys = nadir_arena_copy(arena, keys, projection->key_count * sizeof(guint16));
+    projection->key_doubles =
+        nadir_arena_copy(arena, doubles, projection->key_double_count * sizeof(double));
+    projection->key_text = nadir_arena_string(arena, nadir_tiff_text(tiff, TIFFTAG_GEOASCIIPARAMS));
+    name_if_common(arena, projection);
+    return projection;
+}
+
+/* GDAL writes a GeoTIFF of one pixel, and its keys are taken from that. */
+static const NadirProjection *make_keys(NadirArena *arena, NadirSystem *system)
+{
+    g_autofree char *name = nadir_gdal_memory_name(".tif");
+    g_autofree char *sidecar = g_strconcat(name, ".aux.xml", NULL);
+    NadirDataset *dataset =
+        gdal.GDALCreate(gdal.GDALGetDriverByName("GTiff"), name, 1, 1, 1, GDT_Byte, NULL);
+    gdal.GDALSetGeoTransform(dataset, (double[]){0, 2, 0, 0, 0, -2});
+    gdal.GDALSetSpatialRef(dataset, system);
+    nadir_dataset_close(dataset);
+    gdal.VSIUnlink(sidecar);
+
+    vsi_l_offset size = 0;
+    void *bytes = gdal.VSIGetMemFileBuffer(name, &size, TRUE);
+    int descriptor = memfd_create("keys", MFD_CLOEXEC);
+    g_autoptr(NadirTiff) handle = nadir_temporary_write(descriptor, 0, bytes, size, NULL)
+                                      ? nadir_tiff_open(name, descriptor, "rm", NULL)
+                                      : NULL;
+    gdal.VSIFree(bytes);
+    close(descriptor);
+    return handle != NULL ? nadir_projection_from_keys(arena, handle->tiff) : NULL;
+}
+
+static const char *name_for_people(NadirArena *arena, NadirSystem *system, const char *definition)
+{
+    const char *code = gdal.OSRGetAuthorityCode(system, NULL);
+    if (code != NULL && g_strcmp0(gdal.OSRGetAuthorityName(system, NULL), "EPSG") == 0)
+        return nadir_arena_printf(arena, "EPSG:%s", code);
+    char *brief = NULL;
+    if (!g_str_has_prefix(definition, "EPSG:"))
+        gdal.OSRExportToProj4(system, &brief);
+    const char *name = brief != NULL && *brief != '\0'
+                           ? nadir_arena_printf(arena, "%s +type=crs", g_strstrip(brief))
+                           : definition;
+    gdal.VSIFree(brief);
+    return name;
+}
+
+const NadirProjection *nadir_projection_from_system(NadirArena *arena, void *system,
+                                                    const NadirProjection *keyed)
+{
+    if (system == NULL)
+        return keyed;
+    g_autofree char *definition = nadir_system_define(system);
+    const NadirProjection *common = g_str_has_prefix(definition, "EPSG:")
+                                        ? nadir_projection_from_common_code(
+                                              arena, (int)g_ascii_strtoll(definition + 5, NULL, 10))
+                                        : NULL;
+    keyed = keyed != NULL ? keyed : common != NULL ? common : make_keys(arena, system);
+    NadirProjection *projection = nadir_arena_alloc(arena, NadirProjection, 1);
+    if (keyed != NULL)
+        *projection = *keyed;
+    gboolean is_geographic = gdal.OSRIsGeographic(system);
+    projection->metres_per_unit = is_geographic ? 0 : gdal.OSRGetLinearUnits(system, NULL);
+    if (!is_geographic && !gdal.OSRIsProjected(system))
+        return projection;
+    projection->definition = nadir_arena_string(arena, definition);
+    projection->crs = name_for_people(arena, system, projection->definition);
+    projection->full_turn = common != NULL ? common->full_turn
+                            : is_geographic
+                                ? round(2 * G_PI / gdal.OSRGetAngularUnits(system, NULL))
+                                : 0;
+    return projection;
 }
 
 const NadirProjection *nadir_projection_from_text(NadirArena *arena, const char *text)
 {
-    /* PROJ would take any other text for a name, and search its database for something like it. */
-    if (strlen(text) > MOST_TEXT || (!g_str_has_prefix(text, "+proj=") && !strchr(text, '[')))
-        return NULL;
-    PJ_CONTEXT *context = proj_context_create();
-    proj_log_level(context, PJ_LOG_NONE);
-    PJ *system = *text == '+' ? proj_create(context, text)
-                              : proj_create_from_wkt(context, text, NULL, NULL, NULL);
-    while (system != NULL && (proj_get_type(system) == PJ_TYPE_BOUND_CRS ||
-                              proj_get_type(system) == PJ_TYPE_COMPOUND_CRS)) {
-        PJ *whole = system;
-        system = proj_get_type(whole) == PJ_TYPE_BOUND_CRS
-                     ? proj_get_source_crs(context, whole)
-                     : proj_crs_get_sub_crs(context, whole, 0);
-        proj_destroy(whole);
-    }
-
-    const NadirProjection *projection = NULL;
-    PJ_TYPE type = system != NULL ? proj_get_type(system) : PJ_TYPE_UNKNOWN;
-    if (type == PJ_TYPE_PROJECTED_CRS || type == PJ_TYPE_GEOGRAPHIC_2D_CRS) {
-        double metres = type == PJ_TYPE_PROJECTED_CRS ? measure_unit(context, system) : 0;
-        int code = identify(context, system);
-        projection = code != 0 ? from_code(arena, code, metres)
-                               : from_definition(arena, context, system, metres);
-    }
-    proj_destroy(system);
-    proj_context_destroy(context);
-    return projection;
+    guint64 code = 0;
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    const char *digits = trimmed + (g_ascii_strncasecmp(trimmed, "EPSG:", 5) == 0 ? 5 : 0);
+    g_autofree char *coded = g_ascii_string_to_unsigned(digits, 10, 1, G_MAXINT, &code, NULL)
+                                 ? g_strconcat("EPSG:", digits, NULL)
+                                 : NULL;
+    const NadirProjection *projection = nadir_projection_from_common_code(arena, (int)code);
+    if (projection != NULL || strlen(text) > MOST_TEXT)
+        return projection;
+    g_autoptr(NadirSystem) system = nadir_system_new(coded != NULL ? coded : trimmed);
+    projection = nadir_projection_from_system(arena, system, NULL);
+    return projection != NULL && projection->definition != NULL ? projection : NULL;
 }

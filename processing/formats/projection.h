@@ -1,17 +1,20 @@
-/* Coordinate systems from codes and texts, with the GeoTIFF keys that an export needs. */
+/* Coordinate systems from codes, texts and GDAL, with the GeoTIFF keys that an export needs. */
 #pragma once
 
-#include "core/arena.h"
 #include "core/grid.h"
+#include "formats/tiff-handle.h"
 
-/* GDAL and ArcGIS keep a system that GeoTIFF's keys cannot express in a citation, after this. */
-#define NADIR_ESRI_CITATION "ESRI PE String = "
+/* One of the few that need no look-up: WGS 84's degrees, its UTM zones, Web Mercator and Antarctic
+ * polar stereographic. Else NULL. */
+const NadirProjection *nadir_projection_from_common_code(NadirArena *arena, int code);
 
-/* A projection in metres. */
-const NadirProjection *nadir_projection_from_epsg(NadirArena *arena, int code);
-
-/* A system of latitude and longitude. */
-const NadirProjection *nadir_projection_from_geographic_epsg(NadirArena *arena, int code);
-
-/* From WKT or a PROJ string; NULL if it is neither. This opens PROJ's database, which is slow. */
+/* From a code, with or without "EPSG:", a PROJ string or WKT. NULL if it is none of these. */
 const NadirProjection *nadir_projection_from_text(NadirArena *arena, const char *text);
+
+/* From an OGRSpatialReferenceH, which may be NULL. `keyed` has the file's own keys for it, or is
+ * NULL. */
+const NadirProjection *nadir_projection_from_system(NadirArena *arena, void *system,
+                                                    const NadirProjection *keyed);
+
+/* The keys of the present directory, or NULL. The system is named only if it is a common one. */
+const NadirProjection *nadir_projection_from_keys(NadirArena *arena, TIFF *tiff);

@@ -373,6 +373,8 @@ static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline
                               GCancellable *cancellable, GError **error)
 {
     g_assert(paths[0] != NULL);
+    if (paths[1] == NULL && nadir_is_reference(paths[0]))
+        return nadir_scene_new_reference(paths[0] + 1);
     for (int i = 0; paths[i] != NULL; i++) {
         if (!nadir_bundle_is_named(paths[i]) || g_file_test(paths[i], G_FILE_TEST_IS_DIR))
             continue;
@@ -415,4 +417,12 @@ NadirScene *nadir_scene_open_file(const char *path, GError **error)
     if (!add_raster(scene, path, FALSE, error))
         return NULL;
     return remember_paths(g_steal_pointer(&scene), (const char *const[]){path, NULL});
+}
+
+NadirScene *nadir_scene_open_port(const char *path, GError **error)
+{
+    gboolean is_whole = nadir_is_reference(path) || g_file_test(path, G_FILE_TEST_IS_DIR) ||
+                        nadir_bundle_is_named(path) || nadir_mtl_is_named(path);
+    return is_whole ? nadir_scene_open((const char *const[]){path, NULL}, error)
+                    : nadir_scene_open_file(path, error);
 }

@@ -1,6 +1,6 @@
 #include "formats/scene.h"
 
-#include "export/staged-file.h"
+#include "files/path.h"
 #include "operations/pyramid.h"
 
 NadirScene *nadir_scene_new(const char *format)
@@ -13,10 +13,32 @@ NadirScene *nadir_scene_new(const char *format)
     return nadir_arena_copy(arena, &scene, sizeof scene);
 }
 
+gboolean nadir_is_reference(const char *word)
+{
+    return word[0] == '@' && !g_file_test(word, G_FILE_TEST_EXISTS);
+}
+
+NadirScene *nadir_scene_new_reference(const char *name)
+{
+    NadirScene *scene = nadir_scene_new("layer");
+    const char *paths[] = {nadir_arena_printf(scene->arena, "@%s", name), NULL};
+    scene->name = scene->reference = paths[0] + 1;
+    scene->paths = nadir_arena_copy(scene->arena, paths, sizeof paths);
+    return scene;
+}
+
 void nadir_scene_add_file(NadirScene *scene, const char *path)
 {
     if (!g_ptr_array_find_with_equal_func(scene->files, path, g_str_equal, NULL))
         g_ptr_array_add(scene->files, g_strdup(path));
+}
+
+gboolean nadir_scene_add_if_there(NadirScene *scene, const char *path)
+{
+    gboolean is_there = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (is_there)
+        nadir_scene_add_file(scene, path);
+    return is_there;
 }
 
 NadirScene *nadir_scene_ref(NadirScene *scene)

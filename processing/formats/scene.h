@@ -11,6 +11,7 @@ typedef struct {
     const char *name;   /* for display */
     const char *format; /* "landsat", "geotiff" or "envi" */
     const NadirImage *image;
+    const char *reference;    /* instead of an image: the layer of a project that it stands for */
     const char *recipe;       /* the JSON that an export of Nadir's carries, or NULL */
     const char *const *paths; /* those that it was opened by, made absolute, up to a NULL */
     GPtrArray *files;         /* every path that belongs to it */
@@ -31,6 +32,13 @@ NadirScene *nadir_scene_describe(const char *const *paths, GError **error);
 /* Opens one raster by itself, even if it is a band of a product. */
 NadirScene *nadir_scene_open_file(const char *path, GError **error);
 
+/* Whether a word is @ and a name, and not a file. Every way of opening takes that for a layer. */
+gboolean nadir_is_reference(const char *word);
+NadirScene *nadir_scene_new_reference(const char *name);
+
+/* As nadir_scene_open_file, but also takes a whole product by its folder, bundle or metadata. */
+NadirScene *nadir_scene_open_port(const char *path, GError **error);
+
 NadirScene *nadir_scene_ref(NadirScene *scene);
 void nadir_scene_unref(NadirScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirScene, nadir_scene_unref)
@@ -43,3 +51,4 @@ gboolean nadir_scene_reads_file(const NadirScene *scene, const char *path);
 /* For the code that opens scenes: one without a name or an image yet. */
 NadirScene *nadir_scene_new(const char *format);
 void nadir_scene_add_file(NadirScene *scene, const char *path);
+gboolean nadir_scene_add_if_there(NadirScene *scene, const char *path);

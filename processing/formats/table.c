@@ -1,8 +1,8 @@
 #include "formats/table.h"
 
 #include "core/error.h"
+#include "files/text.h"
 #include "formats/table-cells.h"
-#include "formats/text.h"
 
 #include <math.h>
 

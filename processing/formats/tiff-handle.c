@@ -14,6 +14,7 @@ static void add_gdal_tags(TIFF *tiff)
     static const TIFFFieldInfo fields[] = {
         {TIFFTAG_GDAL_METADATA, -1, -1, TIFF_ASCII, FIELD_CUSTOM, TRUE, FALSE, "GDALMetadata"},
         {TIFFTAG_GDAL_NODATA, -1, -1, TIFF_ASCII, FIELD_CUSTOM, TRUE, FALSE, "GDALNoDataValue"},
+        {TIFFTAG_RPCCOEFFICIENT, -1, -1, TIFF_DOUBLE, FIELD_CUSTOM, TRUE, TRUE, "RPCCoefficient"},
     };
     TIFFMergeFieldInfo(tiff, fields, G_N_ELEMENTS(fields));
     next_extender(tiff);
@@ -43,9 +44,17 @@ static tmsize_t transfer_bytes(NadirTiff *handle, char *bytes, tmsize_t size, gb
     return done;
 }
 
-static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t size)
+static tmsize_t read_bytes(thandle_t data, void *bytes, tmsize_t size)
 {
-    return transfer_bytes(handle, bytes, size, FALSE);
+    NadirTiff *handle = data;
+    if (handle->file == NULL)
+        return transfer_bytes(handle, bytes, size, FALSE);
+    size = handle->position >= 0 ? CLAMP(handle->file->size - handle->position, 0, size) : 0;
+    if (size == 0 || handle->failure != NULL ||
+        !nadir_input_file_read(handle->file, handle->position, bytes, size, &handle->failure))
+        return 0;
+    handle->position += size;
+    return size;
 }
 
 static tmsize_t write_bytes(thandle_t handle, void *bytes, tmsize_t size)
@@ -53,15 +62,13 @@ static tmsize_t write_bytes(thandle_t handle, void *bytes, tmsize_t size)
     return transfer_bytes(handle, bytes, size, TRUE);
 }
 
-gint64 nadir_tiff_file_size(const NadirTiff *handle)
+static toff_t measure(thandle_t data)
 {
+    const NadirTiff *handle = data;
     struct stat status;
+    if (handle->file != NULL)
+        return handle->file->size;
     return fstat(handle->descriptor, &status) == 0 ? status.st_size : 0;
-}
-
-static toff_t measure(thandle_t handle)
-{
-    return nadir_tiff_file_size(handle);
 }
 
 static toff_t seek(thandle_t data, toff_t offset, int whence)
@@ -119,13 +126,12 @@ static int weigh_warning(TIFF *tiff, void *data, const char *module, const char 
     return TRUE;
 }
 
-NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error)
+static NadirTiff *open_handle(NadirTiff like, const char *mode, GError **error)
 {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, register_tags, NULL);
 
-    g_autoptr(NadirTiff) handle = g_new(NadirTiff, 1);
-    *handle = (NadirTiff){.path = path, .descriptor = descriptor};
+    g_autoptr(NadirTiff) handle = g_memdup2(&like, sizeof like);
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, keep_complaint, handle);
     TIFFOpenOptionsSetWarningHandlerExtR(options, weigh_warning, handle);
@@ -143,14 +149,29 @@ NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, G
     return NULL;
 }
 
+NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error)
+{
+    return open_handle((NadirTiff){.path = path, .descriptor = descriptor}, mode, error);
+}
+
+NadirTiff *nadir_tiff_open_file(const NadirInputFile *file, GError **error)
+{
+    return open_handle((NadirTiff){.path = file->path, .file = file}, "rm", error);
+}
+
 void nadir_tiff_close(NadirTiff *handle)
 {
+    g_clear_error(&handle->failure);
     g_clear_pointer(&handle->tiff, TIFFClose);
     g_free(handle);
 }
 
 gboolean nadir_tiff_fail(NadirTiff *handle, const char *what, GError **error)
 {
+    if (handle->failure != NULL) {
+        g_propagate_error(error, g_steal_pointer(&handle->failure));
+        return FALSE;
+    }
     g_autofree char *complaint = g_strdup(handle->complaint + strspn(handle->complaint, ": "));
     handle->complaint[0] = '\0';
     if (*complaint == '\0')
@@ -184,4 +205,12 @@ const char *nadir_tiff_text(TIFF *tiff, guint32 tag)
 {
     const char *text;
     return TIFFGetField(tiff, tag, &text) ? text : NULL;
+}
+
+const void *nadir_tiff_array(TIFF *tiff, guint32 tag, int *count)
+{
+    guint16 length = 0;
+    void *items = NULL;
+    *count = TIFFGetField(tiff, tag, &length, &items) ? length : 0;
+    return items;
 }

@@ -23,7 +23,7 @@ NadirTiff *nadir_tiff_open_input(NadirScene *scene, const char *path, GError **e
     if (file == NULL)
         return NULL;
     nadir_scene_add_file(scene, path);
-    return nadir_tiff_open(file->path, file->descriptor, "rm", error);
+    return nadir_tiff_open_file(file, error);
 }
 
 /* Every page gets the bits of `kind`. Gives FALSE if a directory cannot be read. */

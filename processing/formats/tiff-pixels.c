@@ -2,12 +2,13 @@
 
 #include "core/error.h"
 #include "core/grid.h"
-#include "formats/tiff-predictor.h"
+#include "files/tiff-predictor.h"
 #include "formats/tiff-spill.h"
 
 enum {
     LEAST_BLOCK_ROWS = 64, /* strips are often one row high */
     MOST_CHUNK_MIB = 2048,
+    MOST_IDLE_HANDLES = 256, /* each holds a buffer and its codec */
     MOST_HELD_CHUNK_MIB = 16,
     MOST_TALL_STRIP_MIB = 8,
     MOST_RATIO = 4096, /* beyond what Deflate, LZW and PackBits can reach */
@@ -16,7 +17,7 @@ enum {
 /* A chunk is a tile or a strip. */
 typedef struct {
     const char *path;
-    int descriptor;
+    const NadirInputFile *file;
     guint64 offset;
     GAsyncQueue *idle_handles;
     NadirTiffSpill *spill; /* if there is one, a chunk is just one of its rows */
@@ -67,13 +68,22 @@ static int choose_predictor(const Directory *directory, TIFF *tiff)
                : PREDICTOR_NONE;
 }
 
+static int idle_handle_count; /* of all files */
+
+static void close_idle_handle(gpointer handle)
+{
+    g_atomic_int_add(&idle_handle_count, -1);
+    nadir_tiff_close(handle);
+}
+
 static NadirTiff *take_handle(const Directory *directory, GError **error)
 {
     g_autoptr(NadirTiff) handle = g_async_queue_try_pop(directory->idle_handles);
-    if (handle != NULL)
+    if (handle != NULL) {
+        g_atomic_int_add(&idle_handle_count, -1);
         return g_steal_pointer(&handle);
-
-    handle = nadir_tiff_open(directory->path, directory->descriptor, "rm", error);
+    }
+    handle = nadir_tiff_open_file(directory->file, error);
     if (handle == NULL)
         return NULL;
     if (TIFFCurrentDirOffset(handle->tiff) != directory->offset &&
@@ -127,7 +137,7 @@ static void unpack_row(const Directory *directory, guint8 *row, int sample, int 
             nadir_samples_fill(type, to + i * size, 1,
                                read_unusual(directory, row, i * step + sample));
     } else if (directory->predictor == PREDICTOR_FLOATINGPOINT) {
-        nadir_predictor_undo_floating(to, row, directory->chunk_width, count);
+        nadir_predictor_undo_floating(type, to, row, directory->chunk_width, count);
     } else if (directory->predictor == PREDICTOR_HORIZONTAL && step == 1) {
         nadir_predictor_undo_horizontal(type, to, row, count);
     } else {
@@ -172,9 +182,13 @@ static gboolean decode_chunk(const Source *source, NadirTiff *handle, guint32 in
     gboolean tiled = TIFFIsTiled(tiff);
     tmsize_t size =
         (tmsize_t)chunk_row_bytes(directory) * (tiled ? directory->chunk_height : chunk.height);
-    gboolean done = directory->is_converted ? convert_chunk(directory, tiff, chunk, decoded)
-                                            : (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-                                                  tiff, index, decoded, size) == size;
+    gboolean done;
+    if (directory->is_converted)
+        done = convert_chunk(directory, tiff, chunk, decoded);
+    else if (tiled)
+        done = TIFFReadEncodedTile(tiff, index, decoded, size) == size;
+    else
+        done = TIFFReadEncodedStrip(tiff, index, decoded, size) == size;
     return (done && !handle->saw_damage) || nadir_tiff_fail_at(handle, chunk.x, chunk.y, error);
 }
 
@@ -222,7 +236,10 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
         if (!read_chunk(source, handle, nadir_rect_cell(block, width, height, i), decoded, outputs,
                         error))
             return FALSE;
-    g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
+    if (g_atomic_int_get(&idle_handle_count) < MOST_IDLE_HANDLES) {
+        g_atomic_int_inc(&idle_handle_count);
+        g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
+    }
     return TRUE;
 }
 
@@ -309,8 +326,7 @@ static gboolean check_completeness(const Directory *directory, NadirTiff *handle
         largest = MAX(largest, size);
         is_sparse |= size == 0;
     }
-    NadirInputFile file = {handle->path, handle->descriptor, nadir_tiff_file_size(handle)};
-    if (!nadir_input_file_check_size(&file, end, error))
+    if (!nadir_input_file_check_size(handle->file, end, error))
         return FALSE;
     if (is_stream_codec(compression) && compression != COMPRESSION_ZSTD &&
         compression != COMPRESSION_LZMA && !is_sparse &&
@@ -349,7 +365,7 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
 
     Directory *directory = nadir_arena_alloc(arena, Directory, 1);
     *directory = (Directory){.path = handle->path,
-                             .descriptor = handle->descriptor,
+                             .file = handle->file,
                              .offset = TIFFCurrentDirOffset(tiff),
                              .bits = nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1),
                              .format = nadir_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT, 1),
@@ -361,9 +377,8 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
         return NULL;
     spill_large_chunks(arena, directory, tiff);
     directory->predictor = choose_predictor(directory, tiff);
-    directory->idle_handles =
-        nadir_arena_keep(arena, g_async_queue_new_full((GDestroyNotify)nadir_tiff_close),
-                         (GDestroyNotify)g_async_queue_unref);
+    directory->idle_handles = nadir_arena_keep(arena, g_async_queue_new_full(close_idle_handle),
+                                               (GDestroyNotify)g_async_queue_unref);
 
     int width = directory->chunk_width, height = directory->chunk_height;
     NadirNode node = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/node.h"
-#include "formats/input-file.h"
+#include "files/input-file.h"
 #include "formats/nodata.h"
 #include "formats/tiff-handle.h"
 

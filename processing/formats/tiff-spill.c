@@ -1,8 +1,8 @@
 #include "formats/tiff-spill.h"
 
 #include "core/error.h"
-#include "core/temporary-file.h"
-#include "formats/input-file.h"
+#include "files/input-file.h"
+#include "files/temporary-file.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,15 +25,14 @@ struct NadirTiffSpill {
 
     GMutex lock; /* of the rest */
     GCond changed;
-    int descriptor;
+    NadirTemporaryPart rows;
     State *states;
 };
 
 static void free_spill(gpointer data)
 {
     NadirTiffSpill *spill = data;
-    if (spill->descriptor >= 0)
-        close(spill->descriptor);
+    nadir_temporary_release(&spill->rows);
     g_cond_clear(&spill->changed);
     g_mutex_clear(&spill->lock);
     g_free(spill->states);
@@ -56,7 +55,6 @@ NadirTiffSpill *nadir_tiff_spill_new(NadirArena *arena, TIFF *tiff, NadirRect ch
         .is_plain = nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, 0) == COMPRESSION_NONE &&
                     nadir_tiff_short(tiff, TIFFTAG_FILLORDER, 0) == FILLORDER_MSB2LSB &&
                     !TIFFIsByteSwapped(tiff),
-        .descriptor = -1,
         .states = g_new0(State, count)};
     g_mutex_init(&spill->lock);
     g_cond_init(&spill->changed);
@@ -106,13 +104,12 @@ static gboolean copy_chunk(const NadirTiffSpill *spill, NadirTiff *handle, guint
         return FALSE;
     describe_chunk(spill, image, count_rows(spill, image, index), copy->tiff);
 
-    NadirInputFile file = {handle->path, handle->descriptor};
     gint64 start = (gint64)TIFFGetStrileOffset(image, index);
     gint64 size = (gint64)TIFFGetStrileByteCount(image, index);
     g_autofree char *piece = g_malloc(PIECE_BYTES);
     for (gint64 done = 0; done < size; done += PIECE_BYTES) {
         tmsize_t more = MIN(size - done, PIECE_BYTES);
-        if (!nadir_input_file_read(&file, start + done, piece, more, error))
+        if (!nadir_input_file_read(handle->file, start + done, piece, more, error))
             return FALSE;
         if (TIFFWriteRawStrip(copy->tiff, 0, piece, more) != more)
             return nadir_temporary_fail(error);
@@ -131,7 +128,8 @@ static gboolean decode_copy(const NadirTiffSpill *spill, NadirTiff *handle, guin
     for (int y = 0; y < rows; y++) {
         if (TIFFReadScanline(copy->tiff, row, y, 0) < 0)
             return nadir_tiff_fail(copy, _("Some of its pixels are damaged"), error);
-        if (!nadir_temporary_write(spill->descriptor, locate(spill, index, y), row,
+        if (!nadir_temporary_write(spill->rows.descriptor,
+                                   spill->rows.start + locate(spill, index, y), row,
                                    spill->row_bytes, error))
             return FALSE;
         if (y % rows_at_once == 0 && copy->map != NULL)
@@ -162,9 +160,8 @@ static gboolean await_chunk(NadirTiffSpill *spill, NadirTiff *handle, guint32 in
                             GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spill->lock);
-    if (spill->descriptor < 0)
-        spill->descriptor = nadir_temporary_open(error);
-    if (spill->descriptor < 0)
+    if (spill->rows.size == 0 &&
+        !nadir_temporary_reserve(&spill->rows, locate(spill, spill->chunk_count, 0), error))
         return FALSE;
     if (spill->states[index] == IN_HAND && index + 1 < spill->chunk_count &&
         spill->states[index + 1] == UNTOUCHED)
@@ -180,11 +177,11 @@ gboolean nadir_tiff_spill_read(NadirTiffSpill *spill, NadirTiff *handle, guint32
     int number = y % spill->chunk_height;
     if (!spill->is_plain)
         return await_chunk(spill, handle, index, row, error) &&
-               nadir_temporary_read(spill->descriptor, locate(spill, index, number), row,
+               nadir_temporary_read(spill->rows.descriptor,
+                                    spill->rows.start + locate(spill, index, number), row,
                                     spill->row_bytes, error);
     if ((number + 1) * spill->row_bytes > TIFFGetStrileByteCount(handle->tiff, index))
         return nadir_tiff_fail_at(handle, x, y, error);
     gint64 offset = (gint64)TIFFGetStrileOffset(handle->tiff, index) + locate(spill, 0, number);
-    return nadir_input_file_read(&(NadirInputFile){handle->path, handle->descriptor}, offset, row,
-                                 spill->row_bytes, error);
+    return nadir_input_file_read(handle->file, offset, row, spill->row_bytes, error);
 }

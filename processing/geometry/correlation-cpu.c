@@ -208,20 +208,20 @@ NADIR_INLINE NadirVector finite_or_zero(NadirMask wanted, NadirVector lanes)
 
 static void load_strip(const NadirWork *work, int size, int x, Complex *restrict strip)
 {
-    const NadirPatch search = work->search, fragment = work->fragment;
+    const NadirSquare search = work->search, fragment = work->fragment;
     const NadirVector zero = nadir_vector_of(0);
     int y = 0;
     NadirMask wanted = nadir_vector_columns(x) < (float)search.side;
     for (; x < search.side && y < search.side; y++)
         strip[y] = (Complex){
-            finite_or_zero(wanted, nadir_vector_load(nadir_patch_at(search, x, y))), zero};
+            finite_or_zero(wanted, nadir_vector_load(nadir_square_at(search, x, y))), zero};
     for (; y < size; y++)
         strip[y] = (Complex){zero, zero};
 
     wanted = nadir_vector_columns(x) < (float)fragment.side;
     for (y = 0; x < fragment.side && y < fragment.side; y++) {
         NadirVector row = nadir_vector_load(
-            nadir_patch_at(fragment, fragment.side - x - NADIR_LANES, fragment.side - 1 - y));
+            nadir_square_at(fragment, fragment.side - x - NADIR_LANES, fragment.side - 1 - y));
         strip[y].imaginary = finite_or_zero(wanted, nadir_vector_shuffle(row, row, REVERSED));
     }
 }

@@ -3,7 +3,7 @@
 
 #include "geometry/team-cpu.h"
 
-#include "geometry/patch-maths.h"
+#include "geometry/square-maths.h"
 
 #define nadir_correlator_new NADIR_TARGETED(nadir_correlator_new)
 #define nadir_find_peak NADIR_TARGETED(nadir_find_peak)

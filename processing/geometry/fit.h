@@ -1,8 +1,8 @@
 /* A shift or an affine map through tie points, many of which may be wrong. */
 #pragma once
 
-#include "geometry/affine.h"
 #include "geometry/tie-points.h"
+#include "resample/affine.h"
 
 /* The first two are in the order of the choices of --model. */
 typedef enum {

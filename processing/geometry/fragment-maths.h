@@ -2,7 +2,7 @@
  * alike in some direction can slide along it, and so gives no sharp peak of correlation. */
 #pragma once
 
-#include "geometry/patch-maths.h"
+#include "geometry/square-maths.h"
 
 enum {
     NADIR_CANDIDATES = 9, /* three by three, around the grid point */
@@ -21,7 +21,7 @@ NADIR_INLINE int nadir_line_offset(int direction, int line, int k, int side, int
 
 /* Puts the lines, less the mean and scaled to length 1, into the columns of `lines`. */
 NADIR_TEAM_INLINE void nadir_lines_gather(const float *corner, int pitch, NadirMoments moments,
-                                          int direction, NadirPatch lines)
+                                          int direction, NadirSquare lines)
 {
     const float scale = 1 / moments.deviation;
     for (int k = 0; k < lines.side; k++) {
@@ -51,7 +51,7 @@ NADIR_TEAM_INLINE void nadir_lines_gather(const float *corner, int pitch, NadirM
 }
 
 /* Φ = N² / (N + Σ r²), over the cosines r between different lines: from 1 to N. */
-NADIR_TEAM_INLINE float nadir_lines_variety(NadirPatch lines, float *sums)
+NADIR_TEAM_INLINE float nadir_lines_variety(NadirSquare lines, float *sums)
 {
     const int side = lines.side;
     NADIR_EACH_COLUMN(x, side)
@@ -95,11 +95,11 @@ NADIR_TEAM_INLINE float nadir_fragment_score(const NadirWork *work, const float 
     return least;
 }
 
-NADIR_INLINE const float *nadir_candidate_corner(const NadirTieGrid *grid, NadirPatch around,
+NADIR_INLINE const float *nadir_candidate_corner(const NadirTieGrid *grid, NadirSquare around,
                                                  int candidate)
 {
-    return nadir_patch_at(around, grid->reach + (candidate % 3 - 1) * grid->leeway,
-                          grid->reach + (candidate / 3 - 1) * grid->leeway);
+    return nadir_square_at(around, grid->reach + (candidate % 3 - 1) * grid->leeway,
+                           grid->reach + (candidate / 3 - 1) * grid->leeway);
 }
 
 /* Moves the corner (x, y) to the best fragment near it. Noise scores well, so fragments below the
@@ -107,7 +107,7 @@ NADIR_INLINE const float *nadir_candidate_corner(const NadirTieGrid *grid, Nadir
 NADIR_TEAM_INLINE bool nadir_choose_fragment(const NadirTieGrid *grid, const NadirWork *work,
                                              const NadirPlane *reference, int *x, int *y)
 {
-    nadir_patch_load(work->search, reference, *x - grid->reach, *y - grid->reach);
+    nadir_square_load(work->search, reference, *x - grid->reach, *y - grid->reach);
     NadirMoments moments[NADIR_CANDIDATES];
     float floor = grid->floor;
     for (int i = 0; i < NADIR_CANDIDATES; i++) {

@@ -23,15 +23,15 @@ NADIR_TEAM_INLINE bool nadir_prepare_pass(const NadirTieGrid *grid, NadirWork *w
                                           const NadirPlane *reference, const NadirPlane *other,
                                           int x, int y, NadirPass pass)
 {
-    nadir_patch_load(work->fragment, reference, x, y);
-    nadir_patch_load(work->search, other, x - grid->reach, y - grid->reach);
+    nadir_square_load(work->fragment, reference, x, y);
+    nadir_square_load(work->search, other, x - grid->reach, y - grid->reach);
     for (int filters = 0; filters <= (pass != NADIR_PASS_INTENSITY); filters++) {
         if (filters) {
-            work->fragment = nadir_patch_filter(work->fragment, pass == NADIR_PASS_TEXTURE);
-            work->search = nadir_patch_filter(work->search, pass == NADIR_PASS_TEXTURE);
+            work->fragment = nadir_square_filter(work->fragment, pass == NADIR_PASS_TEXTURE);
+            work->search = nadir_square_filter(work->search, pass == NADIR_PASS_TEXTURE);
         }
-        if (!nadir_patch_standardise(work->fragment, nadir_least_pixels(grid), work->sums) ||
-            !nadir_patch_standardise(work->search, nadir_least_pixels(grid), work->sums))
+        if (!nadir_square_standardise(work->fragment, nadir_least_pixels(grid), work->sums) ||
+            !nadir_square_standardise(work->search, nadir_least_pixels(grid), work->sums))
             return false;
     }
     return true;

@@ -6,9 +6,5 @@ processing_sources += files(
   'tie-points.c',
   'warp.c',
 )
-
-cpu_kernel_sources += files('correlation-cpu.c')
-foreach name : ['match', 'warp']
-  kernel_names += name
-  cpu_kernel_sources += files(name + '-cpu.c')
-endforeach
+cpu_kernel_sources += files('correlation-cpu.c', 'match-cpu.c')
+kernel_names += 'match'

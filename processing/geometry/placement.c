@@ -1,51 +1,11 @@
 #include "geometry/placement.h"
 
 #include "core/error.h"
+#include "resample/align.h"
 
 enum {
-    MOST_SCALE = 64,
-    UTM_NORTH = 32600, /* EPSG codes on WGS 84, before the zone is added */
-    UTM_SOUTH = 32700,
-    UTM_ZONES = 60,
+    MOST_SCALE = 64
 };
-
-static const double southern_false_northing = 1e7;
-
-/* The UTM zone on WGS 84, negative in the south, or 0. */
-static int utm_zone(const char *crs)
-{
-    guint64 code;
-    if (!g_str_has_prefix(crs, "EPSG:") ||
-        !g_ascii_string_to_unsigned(crs + strlen("EPSG:"), 10, UTM_NORTH, UTM_SOUTH + UTM_ZONES,
-                                    &code, NULL) ||
-        code % 100 > UTM_ZONES)
-        return 0;
-    return code < UTM_SOUTH ? (int)code - UTM_NORTH : UTM_SOUTH - (int)code;
-}
-
-/* What to add to a northing in `from` to have it in `to`. USGS gives southern scenes in northern
- * zones, and others give the same ground in southern ones. */
-static gboolean find_northing_offset(const char *from, const char *to, double *offset)
-{
-    *offset = 0;
-    if (from == NULL || to == NULL || g_str_equal(from, to))
-        return TRUE;
-    *offset = copysign(southern_false_northing, utm_zone(from));
-    return utm_zone(from) != 0 && utm_zone(from) == -utm_zone(to);
-}
-
-/* From pixel centres to the map, less `east` and `north`, whose size would cost precision. */
-static NadirAffine to_map(const NadirGrid *grid, double east, double north)
-{
-    const double *t = grid->transform;
-    NadirAffine from_corners = {{t[0] - east, t[1], t[2]}, {t[3] - north, t[4], t[5]}};
-    return nadir_affine_chain(nadir_affine_shift(0.5, 0.5), from_corners);
-}
-
-static double snap(double value, double tolerance)
-{
-    return fabs(value - round(value)) < tolerance ? round(value) + 0.0 : value;
-}
 
 gboolean nadir_map_is_usable(const NadirAffine *map)
 {
@@ -58,22 +18,26 @@ gboolean nadir_map_is_usable(const NadirAffine *map)
 }
 
 gboolean nadir_place_on_grid(const NadirGrid *frame, const NadirGrid *other, int number,
-                             NadirAffine *map, GError **error)
+                             NadirAffine *map, NadirGrid *lattice, GError **error)
 {
-    double offset, east = frame->transform[0], north = frame->transform[3];
-    if (!find_northing_offset(nadir_grid_crs(frame), nadir_grid_crs(other), &offset))
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("The projections differ: scene 1 is in %s, and scene %d in %s. "
-                            "Reproject one of them first, for example with gdalwarp."),
-                          nadir_grid_crs(frame), number, nadir_grid_crs(other));
-
-    *map = nadir_affine_chain(to_map(frame, east, north),
-                              nadir_affine_invert(to_map(other, east, north + offset)));
-    /* Decimal origins and pixel sizes are inexact, and must not open seams. */
-    for (int i = 0; i < 3; i++) {
-        map->x[i] = snap(map->x[i], i == 0 ? 1e-4 : 1e-9);
-        map->y[i] = snap(map->y[i], i == 0 ? 1e-4 : 1e-9);
+    NadirRect extent;
+    *lattice = *other;
+    if (!nadir_grid_find_extent(frame, other, &extent, error)) {
+        g_prefix_error(error, _("Scenes 1 and %d: "), number);
+        return FALSE;
     }
+    if (nadir_rect_is_empty(extent) || MAX(extent.width, extent.height) > NADIR_MAX_SIDE)
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("The scenes do not overlap: scene %d lies too far away for the first one's grid."),
+            number);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirGrid plain = nadir_grid_scale(frame, 1), around = nadir_grid_crop(arena, &plain, extent);
+    if (!nadir_grids_find_affine(&around, other, map)) {
+        *lattice = around;
+        *map = nadir_affine_shift(0, 0);
+    }
+    *map = nadir_affine_chain(nadir_affine_shift(-extent.x, -extent.y), *map);
     return nadir_map_is_usable(map) ||
            nadir_fail(error, NADIR_ERROR_SCENE,
                       _("The pixels of scenes 1 and %d differ in size by more than %d times."),

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "engine/image.h"
-#include "geometry/affine.h"
+#include "resample/affine.h"
 
 /* The map from the pixels of `frame` to those of `other`, which is scene number `number`. Both must
- * have a transform. Refuses different projections, and pixels of very different sizes. */
+ * have a transform. Refuses pixels of very different sizes. If no affine map relates the two, as
+ * between projections, the map is to `lattice`, onto which the scene must be aligned first. Else
+ * that is the other's own grid. */
 gboolean nadir_place_on_grid(const NadirGrid *frame, const NadirGrid *other, int number,
-                             NadirAffine *map, GError **error);
+                             NadirAffine *map, NadirGrid *lattice, GError **error);
 
 /* Whether a map keeps lengths within the range that can be resampled. */
 gboolean nadir_map_is_usable(const NadirAffine *map);

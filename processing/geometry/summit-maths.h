@@ -6,7 +6,7 @@
  * count. */
 #pragma once
 
-#include "geometry/patch-maths.h"
+#include "geometry/square-maths.h"
 
 /* Sums over the fragment T, its slopes Gx and Gy, and the interpolated window. */
 enum {
@@ -79,20 +79,20 @@ NADIR_TEAM_INLINE void nadir_add_products(NadirVector *sums, NadirVector value, 
 NADIR_TEAM_INLINE void nadir_summit_columns(const NadirWork *work, const NadirCubic *across,
                                             const NadirCubic *down, int x, NadirVector *sums)
 {
-    const NadirPatch fragment = work->fragment, search = work->search;
+    const NadirSquare fragment = work->fragment, search = work->search;
     NadirVector values[4], slopes[4];
     NADIR_UNROLL
     for (int i = 0; i < 4; i++)
         values[i] = slopes[i] = nadir_vector_of(0);
     NADIR_UNROLL
     for (int i = 0; i < 3; i++)
-        nadir_roll_rows(across, nadir_patch_at(search, x + across->first, down->first + i), values,
+        nadir_roll_rows(across, nadir_square_at(search, x + across->first, down->first + i), values,
                         slopes);
 
     for (int y = 0; y < fragment.side; y++) {
-        nadir_roll_rows(across, nadir_patch_at(search, x + across->first, down->first + y + 3),
+        nadir_roll_rows(across, nadir_square_at(search, x + across->first, down->first + y + 3),
                         values, slopes);
-        const float *centre = nadir_patch_at(fragment, x, y);
+        const float *centre = nadir_square_at(fragment, x, y);
         NadirVector t = nadir_vector_load(centre), value = nadir_weigh(down->value, values);
         NadirVector gx = nadir_vector_load(centre + 1) - nadir_vector_load(centre - 1);
         NadirVector gy =

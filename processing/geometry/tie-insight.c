@@ -1,6 +1,6 @@
 #include "geometry/tie-insight.h"
 
-#include "pipeline/rows.h"
+#include "files/rows.h"
 
 enum {
     BARS = 50

@@ -1,8 +1,8 @@
 /* Shows tie points in the window: as arrows, as a table, and as a histogram of their peaks. */
 #pragma once
 
-#include "geometry/affine.h"
 #include "geometry/tie-points.h"
+#include "resample/affine.h"
 
 typedef struct {
     const char *column, *name; /* in the table, to tell it from other sets */

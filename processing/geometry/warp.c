@@ -6,13 +6,6 @@ const NadirChoice nadir_resampling_choices[] = {{"nearest", N_("Nearest")},
                                                 {"lanczos", N_("Lanczos")},
                                                 {0}};
 
-static NadirRect footprint(const NadirNode *node, const void *analysis, int input, NadirRect area)
-{
-    const NadirNode *source = node->inputs[input].node;
-    NadirWarp warp = nadir_warp_of(node->settings, analysis);
-    return nadir_warp_footprint(&warp, area, source->width, source->height);
-}
-
 static gboolean changes_nothing(const NadirNode *source, const NadirWarpRequest *request)
 {
     const NadirAffine *map = &request->map;
@@ -23,7 +16,8 @@ static gboolean changes_nothing(const NadirNode *source, const NadirWarpRequest 
 
 NadirSignal nadir_build_warp(const NadirBuild *build, NadirSignal band, NadirWarpRequest request)
 {
-    static const NadirOperation warp = {"warp", .exact_area = footprint, .takes_quilts = TRUE};
+    static const NadirOperation warp = {"warp", .exact_area = nadir_warp_input_area,
+                                        .takes_quilts = TRUE};
     if (build->level == 0 && changes_nothing(band.node, &request))
         return band;
 

@@ -1,8 +1,8 @@
 /* Nodes that resample a band onto a rectangle of another grid, the frame. */
 #pragma once
 
-#include "geometry/warp-maths.h"
 #include "pipeline/build.h"
+#include "resample/align.h"
 
 typedef struct {
     NadirRect area;  /* of the frame, at the build's level */

@@ -1,6 +1,7 @@
 #include "measure/limit.h"
 
 #include "operations/pointwise.h"
+#include "resample/align.h"
 
 /* Whether the encoding can mark no data, once a class map has been given its free code. */
 static gboolean make_room(NadirEncoding *encoding, NadirBand *band)
@@ -13,6 +14,25 @@ static gboolean make_room(NadirEncoding *encoding, NadirBand *band)
     *encoding = NADIR_CLASSES;
     band->nodata = NADIR_NO_CLASS;
     return TRUE;
+}
+
+static const NadirImage *keep_side_band(NadirArena *arena, const NadirImage *side,
+                                        const NadirGrid *grid, NadirSignal kept, int step)
+{
+    g_autoptr(GError) cause = NULL;
+    const NadirImage *mask =
+        nadir_image_new_single(arena, &(NadirImage){*grid}, (NadirBand){.name = ""}, kept);
+    mask = nadir_image_align(arena, mask, &side->grid, NADIR_RESAMPLE_NEAREST, step, &cause);
+    NadirImage *output = nadir_image_copy(arena, side);
+    if (mask == NULL) {
+        output->refusal = nadir_arena_string(arena, cause->message);
+        return output;
+    }
+    if (mask->signals->node->encoding.type == NADIR_UINT8)
+        return nadir_image_keep_where(arena, side, *mask->signals, step);
+    output->signals[0] = nadir_signal_mask(arena, *side->signals, *mask->signals);
+    output->bands->has_nodata = TRUE;
+    return output;
 }
 
 NadirImage *nadir_image_keep_where(NadirArena *arena, const NadirImage *image, NadirSignal kept,
@@ -38,11 +58,9 @@ NadirImage *nadir_image_keep_where(NadirArena *arena, const NadirImage *image, N
             band->nodata = NAN;
         }
     }
+    const NadirImage **sides = nadir_image_edit_side_bands(arena, output);
+    for (int i = 0; i < output->side_band_count; i++)
+        if (sides[i]->bands->role != NADIR_ROLE_QUALITY && sides[i]->refusal == NULL)
+            sides[i] = keep_side_band(arena, sides[i], &image->grid, kept, step);
     return output;
-}
-
-const NadirImage *nadir_image_limit(NadirArena *arena, const NadirImage *image, NadirRegion region)
-{
-    return nadir_image_keep_where(arena, image, nadir_region_signal(arena, region, &image->grid),
-                                  0);
 }

@@ -2,12 +2,9 @@
  * can mark no data, so counts stay counts and class maps stay class maps. */
 #pragma once
 
-#include "measure/region.h"
+#include "engine/image.h"
 
-/* No data wherever the bytes of `kept` are 0. Every band reads `kept`, so its node should be a
- * cached one. The nodes are charged to `step`. Layers stay as they are. */
+/* No data wherever the bytes of `kept` are 0, in the side bands too, but for the quality band. The
+ * nodes are charged to `step`. */
 NadirImage *nadir_image_keep_where(NadirArena *arena, const NadirImage *image, NadirSignal kept,
                                    int step);
-
-/* No data outside the region. The grid stays: export nadir_region_bounds of it. */
-const NadirImage *nadir_image_limit(NadirArena *arena, const NadirImage *image, NadirRegion region);

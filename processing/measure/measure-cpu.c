@@ -2,22 +2,34 @@
 #include "operations/pyramid-maths.h"
 #include "operations/row.h"
 
-static void outline(const NadirTask *task)
+/* Input 1, if there is one, says which pixels count. */
+static void count_ranks(const NadirTask *task)
 {
-    const NadirOutline *polygon = task->settings;
-    const NadirVertex *vertices = nadir_outline_vertices(polygon);
-    int count = (int)polygon->vertex_count;
+    const NadirRanking ranking = *(const NadirRanking *)task->settings;
+    NadirRect area = task->area;
+    float buffer[NADIR_SPAN];
+    int counters[NADIR_SPAN];
+    for (int y = area.y; y < nadir_rect_bottom(area); y++) {
+        const float *values = nadir_row_values(task->inputs, area.x, y, area.width, buffer);
+        const uint8_t *inside =
+            task->input_count > 1 ? nadir_plane_at(&task->inputs[1], area.x, y) : NULL;
+        for (int i = 0; i < area.width; i++)
+            counters[i] = nadir_rank_counter(&ranking, values[i]);
+        for (int i = 0; i < area.width; i++)
+            if (counters[i] >= 0 && (inside == NULL || inside[i] != 0))
+                task->counters[counters[i]]++;
+    }
+}
+
+/* Input 1 holds each pixel's area, in whole units. */
+static void weigh_classes(const NadirTask *task)
+{
     NadirRect area = task->area;
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
-        uint8_t *row = nadir_plane_at(task->outputs, area.x, y);
-        memset(row, 0, area.width);
-        for (int i = 0, last = count - 1; i < count; last = i++) {
-            int x = nadir_edge_column(vertices[last], vertices[i], y, area.x, area.x + area.width);
-            if (x < nadir_rect_right(area))
-                row[x - area.x] ^= 1;
-        }
-        for (int i = 1; i < area.width; i++)
-            row[i] ^= row[i - 1];
+        const uint8_t *codes = nadir_plane_at(task->inputs, area.x, y);
+        const float *areas = nadir_plane_at(&task->inputs[1], area.x, y);
+        for (int i = 0; i < area.width; i++)
+            task->counters[codes[i]] += (uint32_t)areas[i];
     }
 }
 
@@ -123,5 +135,5 @@ static void keep_where(const NadirTask *task)
     }
 }
 
-NADIR_KERNELS(measure, {"region-outline", outline}, {"region-moments", moments},
-              {"keep-where", keep_where});
+NADIR_KERNELS(measure, {"count-ranks", count_ranks}, {"weigh-classes", weigh_classes},
+              {"region-moments", moments}, {"keep-where", keep_where});

@@ -1,40 +1,38 @@
-/* Which pixels lie in a polygon, and the moments from which statistics come. */
+/* The moments and counts from which statistics come. */
 #pragma once
 
 #include "core/portable.h"
 
-/* In pixels from the raster's outer corner, so the first pixel's centre is (0.5, 0.5). */
-typedef struct {
-    double x, y;
-} NadirVertex;
+enum {
+    NADIR_RANK_BINS = 1 << 16
+};
 
-/* The settings of an outline node. Its vertices follow it in memory. */
+/* Quantiles are found in two passes: by the upper half of each value's order, and then by the lower
+ * half within the two bins that hold the wanted ranks. */
 typedef struct {
-    int64_t vertex_count;
-} NadirOutline;
+    int is_fine;
+    uint32_t bins[2];
+} NadirRanking;
 
-NADIR_INLINE const NadirVertex *nadir_outline_vertices(const NadirOutline *outline)
+/* A number that sorts as the float does. */
+NADIR_INLINE uint32_t nadir_float_order(float value)
 {
-    return (const NadirVertex *)(outline + 1);
+    uint32_t bits = nadir_float_to_bits(value + 0.0F);
+    return bits ^ ((uint32_t)((int32_t)bits >> 31) | 0x80000000U);
 }
 
-/* The first pixel whose centre is not before `position`, kept within first..end. */
-NADIR_INLINE int nadir_first_centre(double position, int first, int end)
+NADIR_INLINE float nadir_float_from_order(uint32_t order)
 {
-    double pixel = ceil(position - 0.5);
-    return pixel > first ? (pixel < end ? (int)pixel : end) : first;
+    return nadir_float_from_bits(order >> 31 ? order ^ 0x80000000U : ~order);
 }
 
-/* The column of row `y` from which an edge turns inside to outside or back, or `end` if it does not
- * cross the row. Two polygons that share the edge never share a pixel. */
-NADIR_INLINE int nadir_edge_column(NadirVertex a, NadirVertex b, int y, int first, int end)
+/* The counter of a value, or -1. */
+NADIR_INLINE int nadir_rank_counter(const NadirRanking *ranking, float value)
 {
-    NadirVertex top = a.y < b.y ? a : b, bottom = a.y < b.y ? b : a;
-    double centre = y + 0.5;
-    if (centre < top.y || centre >= bottom.y)
-        return end;
-    return nadir_first_centre(top.x + (centre - top.y) * (bottom.x - top.x) / (bottom.y - top.y),
-                              first, end);
+    uint32_t order = nadir_float_order(value), bin = order >> 16;
+    int fine = (int)(order & 0xffff) + (bin == ranking->bins[0] ? 0 : NADIR_RANK_BINS);
+    fine = (bin == ranking->bins[0]) | (bin == ranking->bins[1]) ? fine : -1;
+    return fabsf(value) < INFINITY ? (ranking->is_fine ? fine : (int)bin) : -1;
 }
 
 NADIR_INLINE bool nadir_is_measurable(float value)

@@ -1,7 +1,11 @@
 processing_sources += files(
+  'areas.c',
   'limit.c',
-  'region.c',
+  'patches.c',
+  'quantile.c',
   'statistics.c',
+  'zones-table.c',
+  'zones.c',
 )
 
 kernel_names += 'measure'

@@ -29,44 +29,17 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new_take(g_steal_pointer(&total), reduction.partial_size);
 }
 
-static NadirBandStatistics describe(NadirMoments moments, double pixel_km2)
-{
-    if (moments.count == 0)
-        return (NadirBandStatistics){0, NAN, NAN, NAN, NAN, 0 * pixel_km2};
-    return (NadirBandStatistics){.count = (guint64)moments.count,
-                                 .minimum = moments.minimum,
-                                 .maximum = moments.maximum,
-                                 .mean = moments.mean,
-                                 .deviation = sqrt(MAX(moments.squares, 0) / moments.count),
-                                 .km2 = moments.count * pixel_km2};
-}
-
-NadirStatistics *nadir_measure(NadirRun *run, const NadirImage *image, NadirRegion region,
-                               GError **error)
+const NadirMoments *nadir_measure_moments(NadirRun *run, NadirSignal inside,
+                                          const NadirSignal *signals, int count, NadirRect area,
+                                          GError **error)
 {
     static const NadirOperation operation = {.name = "region-moments", .analyse = analyse};
     g_autoptr(NadirArena) arena = nadir_arena_new();
-
-    /* The first input says which pixels count. Measured like a band, it gives their number. */
-    NadirSignal *inputs = nadir_arena_alloc(arena, NadirSignal, image->band_count + 1);
-    inputs[0] = nadir_region_signal(arena, region, &image->grid);
-    memcpy(inputs + 1, image->signals, image->band_count * sizeof(NadirSignal));
-    NadirRect area = nadir_region_bounds(region, &image->grid);
-    NadirNode node = {.operation = &operation,
-                      .inputs = inputs,
-                      .input_count = image->band_count + 1,
-                      NADIR_SETTINGS(area)};
+    NadirSignal *inputs = nadir_arena_alloc(arena, NadirSignal, count + 1);
+    inputs[0] = inside;
+    memcpy(inputs + 1, signals, count * sizeof(NadirSignal));
+    NadirNode node = {
+        .operation = &operation, .inputs = inputs, .input_count = count + 1, NADIR_SETTINGS(area)};
     const NadirMomentsList *list = nadir_run_analyse(run, nadir_node_new(arena, &node), error);
-    if (list == NULL)
-        return NULL;
-
-    const NadirMoments *moments = nadir_moments_of(list);
-    double pixel_km2 = nadir_grid_pixel_km2(&image->grid);
-    NadirStatistics *statistics =
-        g_malloc(sizeof *statistics + image->band_count * sizeof(NadirBandStatistics));
-    *statistics = (NadirStatistics){(guint64)moments[0].count, moments[0].count * pixel_km2,
-                                    image->band_count};
-    for (int i = 0; i < image->band_count; i++)
-        statistics->bands[i] = describe(moments[i + 1], pixel_km2);
-    return statistics;
+    return list != NULL ? nadir_moments_of(list) : NULL;
 }

@@ -1,12 +1,15 @@
 # The registry. A module NAME is NAME/NAME.c, and if it has kernels, NAME/NAME-cpu.c and cuda/NAME.cu.
 # One with further files lists them in NAME/meson.build.
 modules = [
+  'describe',
   'select',
   'gain',
   'calibrate',
   'destripe',
   'coregister',
   'mosaic',
+  'reproject',
+  'clip',
   'deconvolve',
   'restore',
   'denoise',
@@ -16,10 +19,13 @@ modules = [
   'clouds',
   'terrain',
   'thermal',
+  'slice',
+  'sieve',
   'targets',
   'unmix',
   'detect',
   'pca',
+  'zonal',
 ]
 
 module_declarations = []

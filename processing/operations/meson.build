@@ -1,12 +1,9 @@
-processing_sources += files(
-  'picture.c',
-  'pointwise.c',
-  'pyramid.c',
-  'tally.c',
+processing_sources += files('picture.c', 'pointwise.c', 'pyramid.c', 'tally.c')
+cpu_kernel_sources += files(
+  'picture-cpu.c',
+  'pointwise-cpu.c',
+  'pyramid-cpu.c',
+  'row-cpu.c',
+  'tally-cpu.c',
 )
-
-cpu_kernel_sources += files('row-cpu.c')
-foreach name : ['picture', 'pointwise', 'pyramid', 'tally']
-  kernel_names += name
-  cpu_kernel_sources += files(name + '-cpu.c')
-endforeach
+kernel_names += ['picture', 'pointwise', 'pyramid', 'tally']

@@ -17,7 +17,7 @@ const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image,
         return image;
     NadirImage *reduced = nadir_image_copy(arena, image);
     reduced->grid = nadir_grid_at_level(&image->grid, level);
-    reduced->layer_count = 0;
+    reduced->side_band_count = 0;
 
     int factor = 1 << level;
     for (int i = 0; i < image->band_count; i++) {
@@ -71,6 +71,15 @@ NadirSignal nadir_signal_pick(NadirArena *arena, NadirSignal signal, NadirPickin
     return (NadirSignal){nadir_node_new(arena, &node), 0, signal.transfer};
 }
 
+NadirSignal nadir_signal_unpick(NadirSignal signal, const NadirGrid *grid)
+{
+    const NadirSignal *picked = signal.node->operation == &pick ? signal.node->inputs : NULL;
+    if (picked == NULL || picked->node->width != grid->width ||
+        picked->node->height != grid->height)
+        return (NadirSignal){0};
+    return (NadirSignal){picked->node, picked->output, signal.transfer};
+}
+
 static NadirSignal preview_signal(NadirArena *arena, NadirSignal signal, const NadirGrid *grid)
 {
     /* Writers round the size of an overview either way. */
@@ -92,9 +101,10 @@ const NadirImage *nadir_image_preview(NadirArena *arena, const NadirImage *image
     for (int i = 0; i < image->band_count; i++)
         preview->signals[i] = preview_signal(arena, image->signals[i], &preview->grid);
 
-    const NadirImage **layers = nadir_arena_alloc(arena, const NadirImage *, image->layer_count);
-    for (int i = 0; i < image->layer_count; i++)
-        layers[i] = nadir_image_preview(arena, image->layers[i], level);
-    preview->layers = layers;
+    const NadirImage **side_bands =
+        nadir_arena_alloc(arena, const NadirImage *, image->side_band_count);
+    for (int i = 0; i < image->side_band_count; i++)
+        side_bands[i] = nadir_image_preview(arena, image->side_bands[i], level);
+    preview->side_bands = side_bands;
     return preview;
 }

@@ -23,9 +23,105 @@ const NadirValue *nadir_build_per_band(const NadirBuild *build, const char *name
     return NULL;
 }
 
-const NadirImage *nadir_build_raster(const NadirBuild *build, const char *name)
+const NadirValue *nadir_build_require(const NadirBuild *build, const char *name, GError **error)
 {
-    return nadir_scene_image(nadir_step_get(build->step, name)->raster, build->arena, build->level);
+    const NadirValue *value = nadir_step_get(build->step, name);
+    const NadirModule *module = build->step->module;
+    if (value == NULL)
+        g_set_error(
+            error, NADIR_ERROR, NADIR_ERROR_USAGE, _("It needs --%s: %s."), name,
+            _(nadir_module_parameter(module, nadir_module_find_parameter(module, name, NULL))
+                  ->help));
+    return value;
+}
+
+const char *nadir_build_text(const NadirBuild *build, const char *name)
+{
+    const NadirValue *value = nadir_step_get(build->step, name);
+    return value != NULL && *value->text != '\0' ? value->text : NULL;
+}
+
+char **nadir_build_words(const NadirBuild *build, const char *name)
+{
+    const char *text = nadir_build_text(build, name);
+    char **words = text != NULL ? g_strsplit(text, ",", -1) : NULL;
+    for (char **word = words; word != NULL && *word != NULL; word++)
+        g_strstrip(*word);
+    return nadir_arena_keep(build->arena, words, (GDestroyNotify)g_strfreev);
+}
+
+const NadirImage *nadir_build_one_band(const NadirBuild *build, const char *name,
+                                       const NadirImage *image, GError **error)
+{
+    const char *word = nadir_build_text(build, name);
+    if (word != NULL)
+        return nadir_image_take_band(build->arena, image, word, error);
+    if (image->band_count == 1)
+        return image;
+    g_set_error(
+        error, NADIR_ERROR, NADIR_ERROR_SCENE,
+        _("It takes one band, but here are %d. Choose one with --%s, or compute an index first."),
+        image->band_count, name);
+    return NULL;
+}
+
+const NadirImage *nadir_build_raster(const NadirBuild *build, const char *name, GError **error)
+{
+    const NadirValue *value = nadir_build_require(build, name, error);
+    return value != NULL ? nadir_names_resolve(build->names, value->raster, build->arena,
+                                               build->level, build->run, error)
+                         : NULL;
+}
+
+const NadirImage *nadir_build_align(const NadirBuild *build, const NadirImage *image,
+                                    const char *what, const NadirGrid *grid, NadirResampling method,
+                                    GError **error)
+{
+    if (build->level == 0 && !nadir_grids_check_overlap(grid, &image->grid, what, error))
+        return NULL;
+    return nadir_image_align(build->arena, image, grid, method, build->position, error);
+}
+
+const NadirImage *nadir_build_aligned(const NadirBuild *build, const char *name,
+                                      const NadirGrid *grid, NadirResampling method, GError **error)
+{
+    const NadirImage *image = nadir_build_raster(build, name, error);
+    return image != NULL
+               ? nadir_build_align(build, image, nadir_step_get(build->step, name)->raster->name,
+                                   grid, method, error)
+               : NULL;
+}
+
+NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
+                                    const NadirGrid *grid, const NadirShapes **shapes,
+                                    GError **error)
+{
+    const NadirValue *value = nadir_build_require(build, name, error);
+    if (value == NULL || (value->features == NULL && build->names == NULL &&
+                          !nadir_names_fail(value->reference, error)))
+        return NULL;
+    NadirFeatures *features =
+        value->features != NULL
+            ? value->features
+            : build->names->find_features(build->names, value->reference, error);
+    if (features == NULL)
+        return NULL;
+    *shapes = build->level == 0 ? nadir_features_place_within(features, build->arena, grid, error)
+                                : nadir_features_place(features, build->arena, grid, error);
+    if (*shapes != NULL)
+        return features;
+    g_autofree char *title = g_filename_display_basename(value->text);
+    g_prefix_error(error, "%s: ", title);
+    return NULL;
+}
+
+gboolean nadir_build_field(const NadirBuild *build, const char *name, const NadirFeatures *features,
+                           int *field, GError **error)
+{
+    const char *word = nadir_build_text(build, name);
+    *field = word != NULL ? nadir_features_find_field(features, word, error)
+                          : nadir_features_name_field(features);
+    return word == NULL || *field >= 0;
 }
 
 NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node)

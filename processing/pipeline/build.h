@@ -2,7 +2,10 @@
 #pragma once
 
 #include "core/error.h"
+#include "features/shapes.h"
+#include "pipeline/names.h"
 #include "pipeline/step.h"
+#include "resample/align.h"
 
 struct NadirBuild {
     NadirArena *arena; /* for images, nodes, legends and names */
@@ -19,8 +22,10 @@ struct NadirBuild {
     /* The step's input, and for the step that gets every scene, the others after it. */
     const NadirImage *const *scenes;
     int scene_count;
+    NadirScene *const *sources; /* that those came from, for their names; NULL in other steps */
 
     NadirRun *run; /* if not NULL, the module may run an analysis to settle its output's shape */
+    NadirNames *names; /* or NULL */
     GPtrArray *notes;
     const void *detail; /* the module may leave something in the arena here, for its stage */
 };
@@ -33,8 +38,38 @@ int nadir_build_choice(const NadirBuild *build, const char *name);
 const NadirValue *nadir_build_per_band(const NadirBuild *build, const char *name,
                                        const NadirImage *image, GError **error);
 
-/* The image of a RASTER parameter that has a value, at the build's level. */
-const NadirImage *nadir_build_raster(const NadirBuild *build, const char *name);
+/* A value that the step cannot do without. NULL, with an error, if it is unset. */
+const NadirValue *nadir_build_require(const NadirBuild *build, const char *name, GError **error);
+/* The text of a value, or NULL if it is unset or empty. */
+const char *nadir_build_text(const NadirBuild *build, const char *name);
+
+/* The items of a TEXT between commas, in the arena and up to a NULL. NULL if there is no text. */
+char **nadir_build_words(const NadirBuild *build, const char *name);
+
+/* The band that a TEXT names, or without one the image's only band, as an image. */
+const NadirImage *nadir_build_one_band(const NadirBuild *build, const char *name,
+                                       const NadirImage *image, GError **error);
+
+/* The image in a RASTER port, at the build's level: on its own grid, or brought onto `grid`, which
+ * it must overlap. */
+const NadirImage *nadir_build_raster(const NadirBuild *build, const char *name, GError **error);
+const NadirImage *nadir_build_aligned(const NadirBuild *build, const char *name,
+                                      const NadirGrid *grid, NadirResampling method,
+                                      GError **error);
+/* The same for any image, which errors call `what`. */
+const NadirImage *nadir_build_align(const NadirBuild *build, const NadirImage *image,
+                                    const char *what, const NadirGrid *grid, NadirResampling method,
+                                    GError **error);
+
+/* The features in a port, and in `shapes` their places on a grid, which some must lie on. */
+NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
+                                    const NadirGrid *grid, const NadirShapes **shapes,
+                                    GError **error);
+
+/* The field of the features that a TEXT names. Without one it is the field that is called like a
+ * name, or -1. */
+gboolean nadir_build_field(const NadirBuild *build, const char *name, const NadirFeatures *features,
+                           int *field, GError **error);
 
 /* Adds a node that is charged to this step, and gives its first output. */
 NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node);

@@ -1,6 +1,8 @@
 #include "pipeline/class-report.h"
 
-#include "formats/text.h"
+#include "files/json.h"
+#include "files/rows.h"
+#include "measure/areas.h"
 
 const NadirImage *nadir_class_map_new(const NadirBuild *build, const NadirImage *like,
                                       const char *name, const NadirLegend *legend,
@@ -58,26 +60,39 @@ const NadirTally *nadir_stage_tally(const NadirStage *stage, NadirRun *run, GErr
     return NULL;
 }
 
+JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect area, GError **error)
+{
+    NadirClassAreas areas;
+    if (!nadir_measure_classes(run, map, area, &areas, error))
+        return NULL;
+    const NadirLegend *legend = nadir_image_legend(map);
+    JsonArray *classes = json_array_new();
+    for (const NadirClass *class = legend->classes; class < legend->classes + legend->count;
+         class ++) {
+        if (class->name == NULL && areas.pixels[class->code] == 0)
+            continue;
+        JsonObject *entry = nadir_rows_add(classes);
+        json_object_set_int_member(entry, "code", class->code);
+        nadir_json_set_string(entry, "name", class->name);
+        json_object_set_int_member(entry, "pixels", (gint64)areas.pixels[class->code]);
+        nadir_json_set_number(entry, "km2", areas.km2[class->code]);
+        nadir_json_set_number(entry, "hectares", nadir_hectares(areas.km2[class->code]));
+    }
+    return classes;
+}
+
 gboolean nadir_report_classes(const NadirStage *stage, NadirRun *run, JsonObject *result,
                               GError **error)
 {
-    const NadirTally *tally = nadir_stage_tally(stage, run, error);
-    if (tally == NULL)
-        return FALSE;
+    JsonArray *classes = nadir_stage_tally(stage, run, error) != NULL
+                             ? nadir_list_classes(stage->output, run, stage->area, error)
+                             : NULL;
+    if (classes != NULL)
+        json_object_set_array_member(result, "classes", classes);
+    return classes != NULL;
+}
 
-    const NadirLegend *legend = nadir_image_legend(stage->output);
-    JsonArray *classes = json_array_new();
-    for (int i = 0; i < legend->count; i++) {
-        const NadirClass *class = &legend->classes[i];
-        guint64 pixels = tally->pixels[class->code];
-        JsonObject *entry = json_object_new();
-        json_object_set_int_member(entry, "code", class->code);
-        json_object_set_string_member(entry, "name", class->name);
-        json_object_set_int_member(entry, "pixels", (gint64)pixels);
-        nadir_json_set_number(entry, "km2",
-                              (double)pixels * nadir_grid_pixel_km2(&stage->output->grid));
-        json_array_add_object_element(classes, entry);
-    }
-    json_object_set_array_member(result, "classes", classes);
-    return TRUE;
+const NadirLegend *nadir_legend_keep(NadirArena *arena, const NadirClass *classes, int count)
+{
+    return nadir_arena_copy(arena, &(NadirLegend){classes, count}, sizeof(NadirLegend));
 }

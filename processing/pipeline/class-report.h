@@ -13,6 +13,11 @@ const NadirImage *nadir_class_map_new(const NadirBuild *build, const NadirImage 
  * that is to blame if there is one. */
 const NadirTally *nadir_stage_tally(const NadirStage *stage, NadirRun *run, GError **error);
 
-/* A module's `report`: {"classes": [{"code", "name", "pixels", "km2"}]}. */
+/* The classes must last as long as the arena. */
+const NadirLegend *nadir_legend_keep(NadirArena *arena, const NadirClass *classes, int count);
+
+/* Rows of {"code", "name", "pixels", "km2", "hectares"}. */
+JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect area, GError **error);
+/* A module's `report`: those as "classes". It fails as nadir_stage_tally does. */
 gboolean nadir_report_classes(const NadirStage *stage, NadirRun *run, JsonObject *result,
                               GError **error);

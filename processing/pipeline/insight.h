@@ -17,7 +17,8 @@ typedef struct {
     const NadirCurve *curves;
     int curve_count;
     gboolean is_histogram;  /* x holds the centres of equal bars */
-    const double *marked_x; /* a vertical line, such as a threshold */
+    const double *marked_x; /* vertical lines, such as a threshold */
+    int marked_count;       /* 0 means 1 */
 } NadirPlot;
 
 typedef enum {
@@ -53,7 +54,7 @@ typedef struct {
     const NadirMark *marks;
     int mark_count;
 
-    /* Rows for pipeline/rows.h, from nadir_rows_new. Each has "x" and "y" as the marks do. */
+    /* Rows for files/rows.h, from nadir_rows_new. Each has "x" and "y" as the marks do. */
     JsonArray *points;
 } NadirInsight;
 

@@ -1,10 +1,13 @@
 processing_sources += files(
+  'band-by-band.c',
   'build.c',
   'class-report.c',
   'module.c',
+  'names.c',
   'parameter.c',
   'plan.c',
   'recipe.c',
-  'rows.c',
+  'report.c',
   'step.c',
+  'system-value.c',
 )

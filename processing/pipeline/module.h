@@ -25,6 +25,16 @@ typedef struct {
 /* Passes over a note that is there already. */
 void nadir_notes_add(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Where the window puts a step, and what it shows of it. */
+typedef enum {
+    NADIR_EFFECT_CORRECTS,   /* the bands stay what they are */
+    NADIR_EFFECT_DERIVES,    /* other bands take their place */
+    NADIR_EFFECT_CLASSIFIES, /* a class map does */
+    NADIR_EFFECT_JOINS,      /* several scenes become one */
+    NADIR_EFFECT_MEASURES,   /* the input passes on */
+    NADIR_EFFECT_COUNT
+} NadirEffect;
+
 typedef struct {
     const char *name, *title, *help; /* title and help are marked with N_() */
 
@@ -35,6 +45,7 @@ typedef struct {
     /* Flags with which the generic tests and the help run it, up to a NULL. Together they should
      * reach every kernel. */
     const char *const *examples;
+    const char *example_input; /* the steps that a scene needs before those, or NULL */
 
     /* Describes the output, and adds the nodes that compute it. It must be quick, and read no file.
      * Refuses what cannot work with an error that names the cause. */
@@ -47,6 +58,17 @@ typedef struct {
      * run and a full-resolution stage, after each change to the pipeline up to this step. */
     gboolean (*explain)(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error);
+
+    /* Optional: the step's table, as rows for files/rows.h. */
+    JsonArray *(*tabulate)(const NadirStage *stage, NadirRun *run, GError **error);
+
+    NadirEffect effect;
+
+    /* Whether it treats each band by itself. It then gets each at its own resolution, whatever the
+     * image's grid says, and is built again for each side band. */
+    gboolean is_per_band;
+
+    gboolean takes_classes; /* its input must be a class map */
 
     /* Whether it works on several scenes. The last such step of a pipeline gets them all, each
      * after the steps before it. */

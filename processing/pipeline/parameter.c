@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/number.h"
+#include "features/vector-file.h"
 
 static const struct {
     const char *name, *placeholder;
@@ -15,16 +16,19 @@ static const struct {
     [NADIR_PARAMETER_RASTER] = {"raster", "FILE"},
     [NADIR_PARAMETER_TEXT] = {"text", "TEXT"},
     [NADIR_PARAMETER_FILE] = {"file", "FILE"},
+    [NADIR_PARAMETER_FEATURES] = {"features", "FILE"},
+    [NADIR_PARAMETER_LIST] = {"list", "LIST"},
 };
 
 gboolean nadir_parameter_is_numeric(const NadirParameter *parameter)
 {
-    return parameter->type <= NADIR_PARAMETER_PER_BAND;
+    return parameter->type <= NADIR_PARAMETER_PER_BAND || parameter->type == NADIR_PARAMETER_LIST;
 }
 
 gboolean nadir_parameter_names_file(const NadirParameter *parameter)
 {
-    return parameter->type == NADIR_PARAMETER_RASTER || parameter->type == NADIR_PARAMETER_FILE;
+    return parameter->type == NADIR_PARAMETER_RASTER || parameter->type == NADIR_PARAMETER_FILE ||
+           parameter->type == NADIR_PARAMETER_FEATURES;
 }
 
 const char *nadir_parameter_type_name(const NadirParameter *parameter)
@@ -105,8 +109,14 @@ static gboolean parse_choice(const NadirParameter *parameter, NadirValue *value,
 static gboolean parse(const NadirParameter *parameter, NadirValue *value, GError **error)
 {
     if (parameter->type == NADIR_PARAMETER_RASTER) {
-        value->raster = nadir_scene_open_file(value->text, error);
+        value->raster = nadir_scene_open_port(value->text, error);
+        value->reference = value->raster != NULL ? value->raster->reference : NULL;
         return value->raster != NULL;
+    }
+    if (parameter->type == NADIR_PARAMETER_FEATURES) {
+        value->reference = nadir_is_reference(value->text) ? value->text + 1 : NULL;
+        value->features = value->reference == NULL ? nadir_features_load(value->text, error) : NULL;
+        return value->reference != NULL || value->features != NULL;
     }
     if (parameter->load != NULL) {
         value->contents = parameter->load(value->text, error);
@@ -141,6 +151,7 @@ static void clear_value(gpointer data)
     g_strfreev(value->words);
     g_free(value->numbers);
     g_clear_pointer(&value->raster, nadir_scene_unref);
+    g_clear_pointer(&value->features, nadir_features_unref);
     g_clear_pointer(&value->contents, value->unload);
 }
 

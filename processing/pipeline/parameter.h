@@ -2,6 +2,7 @@
  * derived from these declarations. */
 #pragma once
 
+#include "features/features.h"
 #include "formats/scene.h"
 
 typedef enum {
@@ -10,10 +11,12 @@ typedef enum {
     NADIR_PARAMETER_NUMBERS,  /* one number for each of `items` */
     NADIR_PARAMETER_PER_BAND, /* one number for all bands, or one for each */
     NADIR_PARAMETER_CHOICE,
-    NADIR_PARAMETER_BANDS,  /* a list of names, numbers or roles */
-    NADIR_PARAMETER_RASTER, /* a file, opened when the value is set */
-    NADIR_PARAMETER_TEXT,   /* any text that `load`, if there is one, accepts */
-    NADIR_PARAMETER_FILE,   /* a file, read by `load` when the value is set */
+    NADIR_PARAMETER_BANDS,    /* a list of names, numbers or roles */
+    NADIR_PARAMETER_RASTER,   /* a port: a file, opened when the value is set, or @layer */
+    NADIR_PARAMETER_TEXT,     /* any text that `load`, if there is one, accepts */
+    NADIR_PARAMETER_FILE,     /* a file, read by `load` when the value is set */
+    NADIR_PARAMETER_FEATURES, /* a port: a vector file, or @set */
+    NADIR_PARAMETER_LIST,     /* any count of numbers */
 } NadirParameterType;
 
 typedef struct {
@@ -46,6 +49,10 @@ typedef struct {
     void *(*load)(const char *text, GError **error);
     GDestroyNotify unload;
 
+    const char *field_of;  /* a TEXT that names a field of the features in this port */
+    gboolean names_layers; /* a TEXT in which LAYER.BAND may stand */
+    gboolean is_output;    /* a TEXT that names a file to be written */
+
     const char *only_with; /* has effect only while a choice of the step has one of "these|words" */
     const char *unless;    /* has no effect while the parameter of this name has a value */
     const char *section;   /* the heading under which the window folds it away */
@@ -63,7 +70,9 @@ typedef struct {
     int count;
     double *numbers; /* one for each word of a numeric parameter; NaN for "auto" */
     int choice;
-    NadirScene *raster;
+    NadirScene *raster; /* which may stand for a layer */
+    NadirFeatures *features;
+    const char *reference; /* of a port: the name after the @, or NULL */
     void *contents;
     GDestroyNotify unload;
 } NadirValue;

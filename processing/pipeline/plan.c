@@ -1,22 +1,13 @@
 #include "pipeline/plan.h"
 
-#include "export/staged-file.h"
-#include "pipeline/build.h"
+#include "files/path.h"
+#include "pipeline/band-by-band.h"
 
-GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
-                                      GError **error)
-{
-    return nadir_pipeline_open_scenes_cancellable(pipeline, paths, NULL, error);
-}
-
-GPtrArray *nadir_pipeline_open_scenes_cancellable(const GPtrArray *pipeline,
-                                                  const char *const *paths,
-                                                  GCancellable *cancellable, GError **error)
+static GPtrArray *open_scenes(const char *const *paths, gboolean apart, GCancellable *cancellable,
+                              GError **error)
 {
     g_autoptr(GPtrArray) scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
-    gboolean apart = nadir_pipeline_find_joining(pipeline) != NULL;
     for (const char *const *path = paths; *path != NULL && (apart || path == paths); path++) {
-        /* Bands of one product name it only once. */
         const NadirScene *last = scenes->len > 0 ? scenes->pdata[scenes->len - 1] : NULL;
         if (last != NULL && last->files->len > 1 && nadir_scene_reads_file(last, *path))
             continue;
@@ -29,27 +20,68 @@ GPtrArray *nadir_pipeline_open_scenes_cancellable(const GPtrArray *pipeline,
     return g_steal_pointer(&scenes);
 }
 
-NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scene_count)
+GPtrArray *nadir_scenes_open_apart(const char *const *paths, GCancellable *cancellable,
+                                   GError **error)
 {
-    NadirPlan *plan = nadir_arena_alloc(arena, NadirPlan, 1);
-    *plan = (NadirPlan){.arena = arena, .scene_count = scene_count};
-    plan->scenes = nadir_arena_copy(arena, scenes, scene_count * sizeof *scenes);
-    for (int i = 1; i < scene_count; i++)
-        nadir_arena_depend_on(arena, scenes[i]->arena);
-    plan->output = nadir_scene_image(scenes[0], arena, 0);
+    return open_scenes(paths, TRUE, cancellable, error);
+}
+
+GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
+                                      GCancellable *cancellable, GError **error)
+{
+    return open_scenes(paths, nadir_pipeline_find_joining(pipeline) != NULL, cancellable, error);
+}
+
+static NadirPlan *new_plan(NadirPlan like)
+{
+    NadirArena *arena = like.arena;
+    NadirPlan *plan = nadir_arena_copy(arena, &like, sizeof like);
     plan->steps = nadir_arena_keep(arena, nadir_pipeline_new(), (GDestroyNotify)g_ptr_array_unref);
     plan->stages = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirStage)),
                                     (GDestroyNotify)g_array_unref);
-    plan->notes = nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
-                                   (GDestroyNotify)g_ptr_array_unref);
+    plan->notes = nadir_arena_string_list(arena);
     return plan;
+}
+
+/* Of `like` only what says where a plan begins counts. */
+static NadirPlan *begin(NadirPlan like, GError **error)
+{
+    like.others = NULL;
+    like.output = like.source =
+        nadir_names_resolve(like.names, like.scenes[0], like.arena, like.level, like.run, error);
+    return like.source != NULL ? new_plan(like) : NULL;
+}
+
+static NadirScene *const *keep_scenes(NadirArena *arena, NadirScene *const *scenes, int count)
+{
+    for (int i = 1; i < count; i++)
+        nadir_arena_depend_on(arena, scenes[i]->arena);
+    return nadir_arena_copy(arena, scenes, count * sizeof *scenes);
+}
+
+NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scene_count)
+{
+    return begin((NadirPlan){.arena = arena,
+                             .scenes = keep_scenes(arena, scenes, scene_count),
+                             .scene_count = scene_count},
+                 NULL);
+}
+
+NadirPlan *nadir_plan_begin(NadirArena *arena, const GPtrArray *scenes, NadirNames *names,
+                            NadirRun *run, GError **error)
+{
+    return begin((NadirPlan){.arena = arena,
+                             .run = run,
+                             .names = names,
+                             .scenes = keep_scenes(arena, (NadirScene *const *)scenes->pdata,
+                                                   (int)scenes->len),
+                             .scene_count = (int)scenes->len},
+                 error);
 }
 
 NadirPlan *nadir_plan_branch(const NadirPlan *trunk)
 {
-    NadirPlan *plan = nadir_plan_new(trunk->arena, trunk->scenes, trunk->scene_count);
-    plan->others = trunk->others;
-    plan->output = trunk->output;
+    NadirPlan *plan = new_plan(*trunk);
     g_ptr_array_extend_and_steal(plan->steps, nadir_pipeline_copy(trunk->steps));
     g_array_append_vals(plan->stages, trunk->stages->data, trunk->stages->len);
     for (guint i = 0; i < trunk->notes->len; i++)
@@ -57,13 +89,22 @@ NadirPlan *nadir_plan_branch(const NadirPlan *trunk)
     return plan;
 }
 
-static NadirPlan *new_preview(const NadirPlan *exact, int level)
+static NadirPlan *begin_preview(const NadirPlan *exact, int level, GError **error)
 {
-    NadirPlan *plan = nadir_plan_new(exact->arena, exact->scenes, exact->scene_count);
-    plan->exact = exact;
-    plan->level = level;
-    plan->output = nadir_scene_image(plan->scenes[0], plan->arena, level);
-    return plan;
+    NadirPlan like = *exact;
+    like.exact = exact;
+    like.level = level;
+    like.run = NULL;
+    return begin(like, error);
+}
+
+static NadirPlan *begin_other(const NadirPlan *plan, int scene, GError **error)
+{
+    NadirPlan like = *plan;
+    like.scenes += scene;
+    like.scene_count = 1;
+    return plan->exact != NULL ? begin_preview(plan->exact->others[scene - 1], plan->level, error)
+                               : begin(like, error);
 }
 
 /* Takes the other scenes through the steps so far. */
@@ -74,15 +115,13 @@ static const NadirImage *const *catch_up(NadirPlan *plan, GError **error)
     plan->others = nadir_arena_alloc(plan->arena, NadirPlan *, plan->scene_count);
     images[0] = plan->output;
     for (int i = 1; i < plan->scene_count; i++) {
-        NadirPlan *other = plan->exact != NULL
-                               ? new_preview(plan->exact->others[i - 1], plan->level)
-                               : nadir_plan_new(plan->arena, &plan->scenes[i], 1);
-        other->run = plan->run;
-        if (!nadir_plan_add_steps(other, plan->steps, error)) {
+        NadirPlan *other = plan->others[i - 1] = begin_other(plan, i, error);
+        if (other == NULL || !nadir_plan_add_steps(other, plan->steps, error)) {
             g_prefix_error(error, "%s: ", plan->scenes[i]->name);
             return NULL;
         }
-        plan->others[i - 1] = other;
+        for (guint j = 0; j < other->notes->len; j++)
+            nadir_notes_add(plan->notes, "%s", (const char *)other->notes->pdata[j]);
         images[i] = other->output;
     }
     return images;
@@ -101,16 +140,21 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
     NadirStage stage = {.input = plan->output, .step = copy, .notes = plan->notes};
     NadirBuild build = {.arena = plan->arena,
                         .step = copy,
-                        .position = (int)plan->steps->len + 1,
+                        .position = plan->is_uncharged ? 0 : (int)plan->steps->len + 1,
                         .level = plan->level,
                         .run = plan->run,
+                        .names = plan->names,
+                        .sources = joins ? plan->scenes : NULL,
                         .scenes = joins ? catch_up(plan, error) : &stage.input,
                         .scene_count = joins ? plan->scene_count : 1,
                         .notes = plan->notes};
     if (plan->exact != NULL)
         build.exact = &g_array_index(plan->exact->stages, NadirStage, plan->steps->len);
     guint note_count = plan->notes->len;
-    stage.output = build.scenes != NULL ? step->module->build(&build, stage.input, error) : NULL;
+    if (build.scenes != NULL)
+        stage.output = step->module->is_per_band
+                           ? nadir_build_band_by_band(&build, stage.input, error)
+                           : step->module->build(&build, stage.input, error);
     if (stage.output == NULL) {
         g_ptr_array_set_size(plan->notes, (int)note_count);
         return FALSE;
@@ -138,42 +182,29 @@ gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError
 
 NadirPlan *nadir_plan_new_preview(const NadirPlan *exact, int level, GError **error)
 {
-    NadirPlan *plan = new_preview(exact, level);
-    return nadir_plan_add_steps(plan, exact->steps, error) ? plan : NULL;
-}
-
-JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error)
-{
-    g_autoptr(JsonArray) report = json_array_new();
-    for (guint i = 0; i < plan->steps->len; i++) {
-        const NadirModule *module = ((const NadirStep *)plan->steps->pdata[i])->module;
-        JsonObject *entry = json_object_new(), *result = json_object_new();
-        json_array_add_object_element(report, entry);
-        json_object_set_string_member(entry, "module", module->name);
-        json_object_set_double_member(entry, "milliseconds",
-                                      nadir_run_step_milliseconds(run, (int)i + 1));
-        json_object_set_object_member(entry, "result", result);
-
-        NadirStage stage = g_array_index(plan->stages, NadirStage, i);
-        if (nadir_grid_matches(&stage.output->grid, &plan->output->grid))
-            stage.area = area;
-        if (module->report != NULL && !module->report(&stage, run, result, error)) {
-            g_prefix_error(error, "%s: ", module->name);
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&report);
+    NadirPlan *plan = begin_preview(exact, level, error);
+    return plan != NULL && nadir_plan_add_steps(plan, exact->steps, error) ? plan : NULL;
 }
 
 static gboolean step_reads_file(const NadirStep *step, const char *path)
 {
     for (int i = 0; i < step->value_count; i++) {
         const NadirValue *value = step->values[i];
-        if (value != NULL && nadir_parameter_names_file(nadir_module_parameter(step->module, i)) &&
-            (value->raster != NULL ? nadir_scene_reads_file(value->raster, path)
-                                   : nadir_is_same_file(value->text, path)))
+        if (value == NULL || !nadir_parameter_names_file(nadir_module_parameter(step->module, i)))
+            continue;
+        g_autofree char *file = nadir_location_file(value->text, NULL);
+        if (value->raster != NULL ? nadir_scene_reads_file(value->raster, path)
+                                  : nadir_is_same_file(file, path))
             return TRUE;
     }
+    return FALSE;
+}
+
+gboolean nadir_pipeline_reads_file(const GPtrArray *pipeline, const char *path)
+{
+    for (guint i = 0; i < pipeline->len; i++)
+        if (step_reads_file(pipeline->pdata[i], path))
+            return TRUE;
     return FALSE;
 }
 
@@ -182,8 +213,5 @@ gboolean nadir_plan_reads_file(const NadirPlan *plan, const char *path)
     for (int i = 0; i < plan->scene_count; i++)
         if (nadir_scene_reads_file(plan->scenes[i], path))
             return TRUE;
-    for (guint i = 0; i < plan->steps->len; i++)
-        if (step_reads_file(plan->steps->pdata[i], path))
-            return TRUE;
-    return FALSE;
+    return nadir_pipeline_reads_file(plan->steps, path);
 }

@@ -3,6 +3,7 @@
  * reads no file. */
 #pragma once
 
+#include "pipeline/names.h"
 #include "pipeline/step.h"
 
 typedef struct NadirPlan NadirPlan;
@@ -15,27 +16,33 @@ struct NadirPlan {
     /* Where waiting does no harm, set this while adding steps: a step whose bands or classes depend
      * on the pixels can then find them out. Without it such a step assumes the most. */
     NadirRun *run;
+    NadirNames *names;     /* or NULL */
+    gboolean is_uncharged; /* its steps' times are not kept, since they are another layer's */
 
     NadirScene *const *scenes;
     int scene_count;
     NadirPlan **others; /* of the scenes after the first, once a step has taken them */
 
-    const NadirImage *output; /* of the last step, or the first scene if there is none */
+    const NadirImage *source; /* of the first scene */
+    const NadirImage *output; /* of the last step, or the source if there is none */
     GPtrArray *steps;         /* copies of those that are switched on */
     GArray *stages;           /* a NadirStage for each */
     GPtrArray *notes;         /* warnings for the user */
 };
 
+/* One for each of the `paths`, up to a NULL, except that bands of one product name it only once. */
+GPtrArray *nadir_scenes_open_apart(const char *const *paths, GCancellable *cancellable,
+                                   GError **error);
 /* The scenes that `paths`, up to a NULL, mean to a pipeline: one for each path if a step takes
  * several, and otherwise one for them all. */
 GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
-                                      GError **error);
-GPtrArray *nadir_pipeline_open_scenes_cancellable(const GPtrArray *pipeline,
-                                                  const char *const *paths,
-                                                  GCancellable *cancellable, GError **error);
+                                      GCancellable *cancellable, GError **error);
 
-/* A plan without steps, at full resolution. */
+/* A plan without steps, at full resolution, of scenes that are no references. */
 NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scene_count);
+/* The same within a project. `run` may be NULL. */
+NadirPlan *nadir_plan_begin(NadirArena *arena, const GPtrArray *scenes, NadirNames *names,
+                            NadirRun *run, GError **error);
 
 /* A plan in the same arena that begins as `trunk` does, and can take further steps. */
 NadirPlan *nadir_plan_branch(const NadirPlan *trunk);
@@ -48,9 +55,11 @@ NadirPlan *nadir_plan_new_preview(const NadirPlan *exact, int level, GError **er
  * failed, and the error begins with its module's name. */
 gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError **error);
 
-/* For each step {"module", "milliseconds", "result"}. Results describe `area` of the output, and
- * may take a pass over it. Reports may add to the plan's notes. */
-JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error);
+static inline const NadirStage *nadir_plan_stage(const NadirPlan *plan, guint index)
+{
+    return &g_array_index(plan->stages, NadirStage, index);
+}
 
 /* Whether `path` is one of the files that the scenes or the steps read. */
+gboolean nadir_pipeline_reads_file(const GPtrArray *pipeline, const char *path);
 gboolean nadir_plan_reads_file(const NadirPlan *plan, const char *path);

@@ -2,11 +2,14 @@
 
 #include "core/error.h"
 #include "core/number.h"
-#include "formats/landsat-files.h"
-#include "formats/text.h"
+#include "files/json.h"
+#include "files/path.h"
+#include "files/rows.h"
+#include "files/text.h"
 
 enum {
-    RECIPE_VERSION = 1
+    PLAIN_VERSION = 1,
+    RECIPE_VERSION = 2, /* of one that refers to layers or feature sets */
 };
 
 static gboolean append_item(GString *text, JsonNode *item)
@@ -23,12 +26,12 @@ static gboolean append_item(GString *text, JsonNode *item)
 }
 
 static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node,
-                               const char *folder, GError **error)
+                               NadirWhereabouts *where, GError **error)
 {
     int index = nadir_module_find_parameter(step->module, name, error);
     if (index < 0)
         return FALSE;
-    if (JSON_NODE_HOLDS_NULL(node))
+    if (JSON_NODE_HOLDS_NULL(node) || nadir_module_parameter(step->module, index)->is_output)
         return TRUE;
 
     g_autoptr(GString) text = g_string_new(NULL);
@@ -43,11 +46,12 @@ static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node
 
     if (!nadir_parameter_names_file(nadir_module_parameter(step->module, index)))
         return nadir_step_set(step, name, text->str, error);
-    g_autofree char *path = g_canonicalize_filename(text->str, folder);
+    g_autofree char *path = nadir_whereabouts_find(where, text->str);
     return nadir_step_set(step, name, path, error);
 }
 
-static gboolean read_step(GPtrArray *pipeline, JsonNode *node, const char *folder, GError **error)
+static gboolean read_step(GPtrArray *pipeline, JsonNode *node, NadirWhereabouts *where,
+                          GError **error)
 {
     JsonNode *name = nadir_json_member(node, "module", G_TYPE_STRING);
     if (name == NULL)
@@ -73,8 +77,22 @@ static gboolean read_step(GPtrArray *pipeline, JsonNode *node, const char *folde
     const char *parameter;
     JsonNode *value;
     while (json_object_iter_next_ordered(&members, &parameter, &value))
-        if (!read_parameter(step, parameter, value, folder, error))
+        if (!read_parameter(step, parameter, value, where, error))
             return FALSE;
+    return TRUE;
+}
+
+gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, NadirWhereabouts *where,
+                               GError **error)
+{
+    if (nadir_json_length(list) > NADIR_MAX_STEPS)
+        return nadir_fail(error, NADIR_ERROR_FILE, _("A pipeline has at most %d steps."),
+                          NADIR_MAX_STEPS);
+    for (guint i = 0; i < nadir_json_length(list); i++) {
+        g_autoptr(GError) cause = NULL;
+        if (!read_step(pipeline, nadir_json_item(list, i), where, &cause))
+            return nadir_fail(error, NADIR_ERROR_FILE, _("Step %u: %s"), i + 1, cause->message);
+    }
     return TRUE;
 }
 
@@ -93,17 +111,10 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
                                _("This is not a recipe: it needs a whole number as “version”, and "
                                  "a list of “steps”."));
 
-    JsonArray *steps = json_node_get_array(list);
-    if (json_array_get_length(steps) > NADIR_MAX_STEPS)
-        return nadir_fail_file(error, path, _("A pipeline has at most %d steps."), NADIR_MAX_STEPS);
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(absolute);
-    for (guint i = 0; i < json_array_get_length(steps); i++) {
-        g_autoptr(GError) cause = NULL;
-        if (!read_step(pipeline, json_array_get_element(steps, i), folder, &cause))
-            return nadir_fail_file(error, path, _("Step %u: %s"), i + 1, cause->message);
-    }
-    return TRUE;
+    g_auto(NadirWhereabouts) where = nadir_whereabouts_of(path);
+    g_autoptr(GError) cause = NULL;
+    return nadir_steps_from_json(pipeline, list, &where, &cause) ||
+           nadir_fail_file(error, path, "%s", cause->message);
 }
 
 gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error)
@@ -119,66 +130,72 @@ gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error
     return export != NULL && nadir_recipe_parse(pipeline, export->recipe, path, error);
 }
 
-static void write_value(JsonBuilder *json, const NadirParameter *parameter, const NadirValue *value)
+static JsonNode *write_item(const NadirParameter *parameter, const NadirValue *value, int index)
 {
-    if (parameter->type == NADIR_PARAMETER_CHOICE) {
-        json_builder_add_string_value(json, parameter->choices[value->choice].word);
-        return;
-    }
-    if (parameter->type == NADIR_PARAMETER_TEXT) {
-        json_builder_add_string_value(json, value->text);
-        return;
-    }
-    if (nadir_parameter_names_file(parameter)) {
-        g_autofree char *path = g_canonicalize_filename(value->text, NULL);
-        g_autofree char *name = g_filename_display_name(path);
-        json_builder_add_string_value(json, name);
-        return;
-    }
-
-    gboolean is_list = value->count > 1 || parameter->type == NADIR_PARAMETER_BANDS;
-    if (is_list)
-        json_builder_begin_array(json);
-    for (int i = 0; i < value->count; i++) {
-        if (value->numbers == NULL || isnan(value->numbers[i]))
-            json_builder_add_string_value(json, value->words[i]);
-        else if (parameter->type == NADIR_PARAMETER_INTEGER)
-            json_builder_add_int_value(json, (gint64)value->numbers[i]);
-        else
-            json_builder_add_double_value(json, value->numbers[i]);
-    }
-    if (is_list)
-        json_builder_end_array(json);
+    JsonNode *node = json_node_alloc();
+    if (value->numbers == NULL || isnan(value->numbers[index]))
+        return json_node_init_string(node, value->words[index]);
+    if (parameter->type == NADIR_PARAMETER_INTEGER)
+        return json_node_init_int(node, (gint64)value->numbers[index]);
+    return json_node_init_double(node, value->numbers[index]);
 }
 
-static void write_step(JsonBuilder *json, const NadirStep *step)
+static void write_value(JsonObject *object, const NadirParameter *parameter,
+                        const NadirValue *value, const char *folder)
 {
-    json_builder_begin_object(json);
-    json_builder_add_string_value(json_builder_set_member_name(json, "module"), step->module->name);
-    if (!step->enabled)
-        json_builder_add_boolean_value(json_builder_set_member_name(json, "enabled"), FALSE);
-    json_builder_begin_object(json_builder_set_member_name(json, "parameters"));
-    for (int i = 0; i < step->value_count; i++) {
-        const NadirParameter *parameter = nadir_module_parameter(step->module, i);
-        if (step->values[i] != NULL)
-            write_value(json_builder_set_member_name(json, parameter->name), parameter,
-                        step->values[i]);
+    if (parameter->type == NADIR_PARAMETER_CHOICE) {
+        json_object_set_string_member(object, parameter->name,
+                                      parameter->choices[value->choice].word);
+    } else if (parameter->type == NADIR_PARAMETER_TEXT) {
+        json_object_set_string_member(object, parameter->name, value->text);
+    } else if (nadir_parameter_names_file(parameter)) {
+        g_autofree char *location = nadir_location_to_text(value->text, folder);
+        json_object_set_string_member(object, parameter->name, location);
+    } else if (value->count > 1 || parameter->type == NADIR_PARAMETER_BANDS) {
+        JsonArray *list = nadir_json_add_list(object, parameter->name);
+        for (int i = 0; i < value->count; i++)
+            json_array_add_element(list, write_item(parameter, value, i));
+    } else {
+        json_object_set_member(object, parameter->name, write_item(parameter, value, 0));
     }
-    json_builder_end_object(json);
-    json_builder_end_object(json);
+}
+
+/* A file that a step writes belongs to one run, and a recipe from elsewhere must not name one. */
+JsonArray *nadir_steps_to_json(const GPtrArray *pipeline, const char *folder)
+{
+    JsonArray *list = json_array_new();
+    for (guint i = 0; i < pipeline->len; i++) {
+        const NadirStep *step = pipeline->pdata[i];
+        JsonObject *entry = nadir_rows_add(list);
+        json_object_set_string_member(entry, "module", step->module->name);
+        if (!step->enabled)
+            json_object_set_boolean_member(entry, "enabled", FALSE);
+        JsonObject *parameters = nadir_json_add_object(entry, "parameters");
+        for (int j = 0; j < step->value_count; j++) {
+            const NadirParameter *parameter = nadir_module_parameter(step->module, j);
+            if (step->values[j] != NULL && !parameter->is_output)
+                write_value(parameters, parameter, step->values[j], folder);
+        }
+    }
+    return list;
+}
+
+static gboolean has_references(const GPtrArray *pipeline)
+{
+    for (guint i = 0; i < pipeline->len; i++) {
+        const NadirStep *step = pipeline->pdata[i];
+        for (int j = 0; j < step->value_count; j++)
+            if (step->values[j] != NULL && step->values[j]->reference != NULL)
+                return TRUE;
+    }
+    return FALSE;
 }
 
 char *nadir_recipe_to_text(const GPtrArray *pipeline, gboolean pretty)
 {
-    g_autoptr(JsonBuilder) json = json_builder_new();
-    json_builder_begin_object(json);
-    json_builder_add_int_value(json_builder_set_member_name(json, "version"), RECIPE_VERSION);
-    json_builder_begin_array(json_builder_set_member_name(json, "steps"));
-    for (guint i = 0; i < pipeline->len; i++)
-        write_step(json, pipeline->pdata[i]);
-    json_builder_end_array(json);
-    json_builder_end_object(json);
-
-    g_autoptr(JsonNode) root = json_builder_get_root(json);
-    return nadir_json_to_text(root, pretty);
+    g_autoptr(JsonObject) recipe = json_object_new();
+    json_object_set_int_member(recipe, "version",
+                               has_references(pipeline) ? RECIPE_VERSION : PLAIN_VERSION);
+    json_object_set_array_member(recipe, "steps", nadir_steps_to_json(pipeline, NULL));
+    return nadir_json_object_to_text(recipe, pretty);
 }

@@ -1,6 +1,7 @@
 /* Pipelines as JSON. docs/files.md describes the format, which every later release must read. */
 #pragma once
 
+#include "files/whereabouts.h"
 #include "pipeline/step.h"
 
 /* Appends the steps of a recipe file, or of the recipe in an exported GeoTIFF, to `pipeline`. */
@@ -12,3 +13,8 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
 
 /* Defaults are written out too, so that the recipe keeps its meaning if one of them changes. */
 char *nadir_recipe_to_text(const GPtrArray *pipeline, gboolean pretty);
+
+/* A recipe's list of steps, for a project. Files are named from `folder`, unless that is NULL. */
+JsonArray *nadir_steps_to_json(const GPtrArray *pipeline, const char *folder);
+gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, NadirWhereabouts *where,
+                               GError **error);

@@ -151,7 +151,7 @@ const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, 
                                 height,
                                 TRUE,
                                 {400000, 30, 0, 5600000, 0, -30},
-                                .projection = nadir_projection_from_epsg(arena, 32710)},
+                                .projection = nadir_projection_from_common_code(arena, 32710)},
                        .acquisition = nadir_acquisition_unknown()};
     like.acquisition.is_simulated = TRUE;
     NadirImage *image = nadir_image_new(arena, &like, node->output_count);

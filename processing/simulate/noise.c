@@ -89,8 +89,11 @@ void nadir_fractal_fill(NadirFractal fractal, NadirRect area, float *values)
     float amplitude = 0.65F * sqrtf(1 - fractal.roughness * fractal.roughness);
     for (int cell = nadir_max(fractal.size, FINEST_CELL); cell >= FINEST_CELL;
          cell = cell * 10 / 21) {
-        (fractal.has_ridges ? add_ridges : add_octave)(nadir_hash(fractal.seed, cell), cell,
-                                                       amplitude, area, values);
+        guint64 seed = nadir_hash(fractal.seed, cell);
+        if (fractal.has_ridges)
+            add_ridges(seed, cell, amplitude, area, values);
+        else
+            add_octave(seed, cell, amplitude, area, values);
         amplitude *= fractal.roughness;
     }
 }

@@ -2,8 +2,8 @@
 #include "core/number.h"
 #include "engine/sweep.h"
 #include "export/export.h"
+#include "files/rows.h"
 #include "formats/scene.h"
-#include "pipeline/rows.h"
 #include "simulate/materials.h"
 
 static void append_list(GString *header, const char *key, const NadirImage *image, size_t offset)

@@ -1,8 +1,8 @@
 #include "spectra/cube.h"
 
 #include "core/number.h"
-#include "modules/calibrate/calibrate.h"
 #include "operations/tally.h"
+#include "radiometry/calibration.h"
 
 /* Whether a word is two band numbers with a dash between them. */
 static gboolean parse_range(const char *word, double *first, double *last)

@@ -8,8 +8,11 @@ processing_sources += files(
   'spectra.c',
   'weights.c',
 )
-cpu_kernel_sources += files('panel-cpu.c')
-foreach name : ['cube', 'moments', 'search', 'weights']
-  kernel_names += name
-  cpu_kernel_sources += files(name + '-cpu.c')
-endforeach
+cpu_kernel_sources += files(
+  'cube-cpu.c',
+  'moments-cpu.c',
+  'panel-cpu.c',
+  'search-cpu.c',
+  'weights-cpu.c',
+)
+kernel_names += ['cube', 'moments', 'search', 'weights']

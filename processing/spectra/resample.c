@@ -110,8 +110,10 @@ static void plan_taps(GArray *taps, const NadirSpectrum *spectrum, const NadirIm
         double centre = image->bands[indices[i]].wavelength_nm, width = width_of(image, indices[i]);
         int inside = find_sample(samples, length, centre + width / 2) -
                      find_sample(samples, length, centre - width / 2);
-        (inside >= FEWEST_TO_AVERAGE ? add_response : add_interpolation)(taps, i, samples, length,
-                                                                         centre, width);
+        if (inside >= FEWEST_TO_AVERAGE)
+            add_response(taps, i, samples, length, centre, width);
+        else
+            add_interpolation(taps, i, samples, length, centre, width);
     }
 }
 

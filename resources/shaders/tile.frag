@@ -22,7 +22,7 @@ void main()
     float last = float(textureSize(palette, 0).x - 1);
 #if defined(CLASSES)
     vec4 paint = entry(channel(0.0) * 255.0);
-    colour = vec4(paint.rgb, 1.0) * paint.a * opacity;
+    colour = vec4(paint.rgb, 1.0) * paint.a;
 #elif defined(ONE_BAND)
     float value = channel(0.0);
     colour = isnan(value) ? vec4(0.0) : entry(clamp((value - low.r) / (high.r - low.r), 0.0, 1.0) * last);
@@ -32,4 +32,5 @@ void main()
     colour = any(isnan(values)) ? vec4(0.0)
                                 : vec4(entry(index.r).r, entry(index.g).g, entry(index.b).b, 1.0);
 #endif
+    colour *= opacity;
 }

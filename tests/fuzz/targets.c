@@ -4,6 +4,8 @@
 #include "formats/scene.h"
 #include "modules/math/expression.h"
 #include "pipeline/recipe.h"
+#include "project/frame.h"
+#include "project/project-file.h"
 
 #include <glib/gstdio.h>
 
@@ -80,13 +82,18 @@ static gboolean open_envi(const char *path, GError **error)
     return opened;
 }
 
+/* Recipes and projects name files, and none outside the folder is to be opened. */
+static gboolean may_leave_folder(const char *path)
+{
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return strpbrk(text, "/\\") != NULL || strstr(text, "..") != NULL;
+}
+
 /* A recipe that loads must load again as Nadir writes it. */
 static gboolean open_recipe(const char *path, GError **error)
 {
-    /* A recipe names files, and none outside the folder is to be opened. */
-    g_autofree char *text = NULL;
-    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
-    if (strpbrk(text, "/\\") != NULL || strstr(text, "..") != NULL)
+    if (may_leave_folder(path))
         return TRUE;
 
     g_autoptr(GPtrArray) pipeline = nadir_pipeline_new();
@@ -100,6 +107,45 @@ static gboolean open_recipe(const char *path, GError **error)
     return TRUE;
 }
 
+static void check_project(const NadirProjectReading *reading, const char *path)
+{
+    for (guint i = 0; i < reading->project->layers->len; i++) {
+        NadirFrame *frame =
+            nadir_frame_new(reading->project, nadir_project_layer_at(reading->project, i)->id);
+        nadir_frame_preview(frame, NADIR_COAT_IMAGERY, 1);
+        nadir_arena_unref(frame->arena);
+    }
+    g_autofree char *saved = nadir_project_to_text(reading->project, reading->outlook, path, NULL);
+    g_auto(NadirProjectReading) again = {0};
+    g_autoptr(GError) failure = NULL;
+    nadir_project_parse(&again, saved, path, &failure);
+    g_assert_no_error(failure);
+    g_autofree char *saved_again = nadir_project_to_text(again.project, again.outlook, path, NULL);
+    g_assert_cmpstr(saved, ==, saved_again);
+}
+
+/* Its scene may be the cube c.img. Each layer must give a frame, and the project must survive
+ * saving. */
+static gboolean open_project(const char *path, GError **error)
+{
+    static const char header[] =
+        "ENVI\nsamples = 4\nlines = 4\nbands = 3\ndata type = 1\ninterleave = bsq\nbyte order = 0\n"
+        "map info = {UTM, 1, 1, 500000, 5200000, 30, 30, 12, North, WGS-84}\n";
+    if (may_leave_folder(path))
+        return TRUE;
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *cube = g_build_filename(folder, "c.img", NULL),
+                    *beside = g_build_filename(folder, "c.hdr", NULL);
+    write_file(cube, header, (size_t)4 * 4 * 3);
+    write_file(beside, header, strlen(header));
+    g_auto(NadirProjectReading) reading = {0};
+    if (nadir_project_load(&reading, path, error))
+        check_project(&reading, path);
+    g_unlink(cube);
+    g_unlink(beside);
+    return reading.project != NULL;
+}
+
 static gboolean open_expression(const char *path, GError **error)
 {
     g_autofree char *text = NULL;
@@ -109,14 +155,15 @@ static gboolean open_expression(const char *path, GError **error)
 }
 
 const char *const nadir_fuzz_targets[] = {"mtl",    "envi",       "spectra", "tiff",
-                                          "recipe", "expression", NULL};
+                                          "recipe", "expression", "project", NULL};
 
 /* In the order of the names. */
 static const struct {
     const char *file_name;
     gboolean (*open)(const char *path, GError **error);
 } readers[] = {{"a_MTL.txt", open_scene}, {"a.hdr", open_envi},    {"a.txt", open_library},
-               {"a.tif", open_scene},     {"a.json", open_recipe}, {"a.math", open_expression}};
+               {"a.tif", open_scene},     {"a.json", open_recipe}, {"a.math", open_expression},
+               {"a.nadir", open_project}};
 
 gboolean nadir_fuzz(const char *target, const char *folder, const guint8 *bytes, size_t size)
 {

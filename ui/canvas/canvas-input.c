@@ -3,18 +3,18 @@
 #include "ui/canvas/canvas-private.h"
 
 /* In the widget's pixels. */
-static const double drag_threshold = 4, reach = 12, key_step = 60;
+static const double drag_threshold = 4, key_step = 60;
 
-static gboolean is_near(NadirPoint a, NadirPoint b)
+static gboolean is_near(NadirPosition a, NadirPosition b)
 {
-    return hypot(a.x - b.x, a.y - b.y) <= reach;
+    return hypot(a.x - b.x, a.y - b.y) <= NADIR_POINTER_REACH;
 }
 
 static gboolean is_on_divider(NadirCanvas *self, double x)
 {
     NadirDisplayOptions options = nadir_display_options(self->workspace->display);
-    return options.swipes &&
-           fabs(x - options.divider * gtk_widget_get_width(GTK_WIDGET(self))) <= reach;
+    return options.swipes && fabs(x - options.divider * gtk_widget_get_width(GTK_WIDGET(self))) <=
+                                 NADIR_POINTER_REACH;
 }
 
 static void move_divider(NadirCanvas *self, double divider)
@@ -24,46 +24,7 @@ static void move_divider(NadirCanvas *self, double divider)
     nadir_display_set_options(self->workspace->display, options);
 }
 
-static void finish_region(NadirCanvas *self)
-{
-    NadirRegion region = {(const NadirVertex *)self->outline->data, (int)self->outline->len};
-    NadirVertex corners[4];
-    if (self->tool == NADIR_TOOL_RECTANGLE) {
-        NadirVertex a = region.vertices[0], b = region.vertices[1];
-        region = nadir_region_from_rect(
-            nadir_rect_between((int)floor(fmin(a.x, b.x)), (int)floor(fmin(a.y, b.y)),
-                               (int)floor(fmax(a.x, b.x)) + 1, (int)floor(fmax(a.y, b.y)) + 1),
-            corners);
-    }
-    if (nadir_rect_is_empty(nadir_region_bounds(
-            region, &nadir_workspace_frame(self->workspace)->bands->output->grid)))
-        nadir_tell(self, _("The region holds no pixel of the scene."));
-    else
-        nadir_survey_add_region(self->workspace->survey, region);
-    nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
-}
-
-static gboolean is_at_vertex(NadirCanvas *self, NadirPoint point, guint index)
-{
-    NadirVertex vertex = g_array_index(self->outline, NadirVertex, index);
-    return is_near(point, nadir_canvas_from_scene(self, vertex.x, vertex.y));
-}
-
-/* A polygon ends with a click on its first or its last corner, as in a double click. */
-static void add_vertex(NadirCanvas *self, NadirPoint point)
-{
-    guint count = self->outline->len;
-    gboolean closes =
-        count >= 3 && (is_at_vertex(self, point, 0) || is_at_vertex(self, point, count - 1));
-    NadirPoint place = nadir_canvas_to_scene(self, point);
-    if (!closes)
-        g_array_append_val(self->outline, ((NadirVertex){place.x, place.y}));
-    if (closes || (self->tool == NADIR_TOOL_RECTANGLE && count == 1))
-        finish_region(self);
-    gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-static NadirFocus find_focus(NadirCanvas *self, NadirPoint point)
+static NadirFocus find_focus(NadirCanvas *self, NadirPosition point)
 {
     for (int position = 0; position < nadir_workspace_frame(self->workspace)->outcome_count;
          position++) {
@@ -88,7 +49,7 @@ static void click(NadirCanvas *self)
         nadir_survey_set_focus(self->workspace->survey,
                                find_focus(self, nadir_canvas_cursor(self)));
     else
-        add_vertex(self, nadir_canvas_cursor(self));
+        nadir_canvas_use_tool(self, nadir_canvas_cursor(self));
 }
 
 static void follow_pointer(NadirCanvas *self, double x, double y)
@@ -96,9 +57,9 @@ static void follow_pointer(NadirCanvas *self, double x, double y)
     /* A change of layout repeats the last motion, which must not take over from the keys. */
     if (self->has_pointer && self->pointer.x == x && self->pointer.y == y)
         return;
-    if (self->uses_keys || self->outline->len > 0)
+    if (self->uses_keys || self->outline->len > 0 || self->drag == DRAG_CORNER)
         gtk_widget_queue_draw(GTK_WIDGET(self));
-    self->pointer = (NadirPoint){x, y};
+    self->pointer = (NadirPosition){x, y};
     self->has_pointer = TRUE;
     self->uses_keys = FALSE;
     if (self->tool == NADIR_TOOL_PAN && self->drag == DRAG_UNDECIDED)
@@ -125,16 +86,18 @@ static void begin_drag(NadirCanvas *self, double x, double y)
 
 static void continue_drag(NadirCanvas *self, double across, double down, GtkGestureDrag *gesture)
 {
-    NadirPoint start;
+    NadirPosition start;
     if (!gtk_gesture_drag_get_start_point(gesture, &start.x, &start.y))
         return; /* cancelled */
     if (self->drag == DRAG_UNDECIDED && hypot(across, down) > drag_threshold) {
-        gboolean draws = self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0 &&
-                         gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
-                             GDK_BUTTON_PRIMARY;
-        self->drag = draws ? DRAG_RECTANGLE : DRAG_VIEW;
-        if (draws)
-            add_vertex(self, start);
+        gboolean is_primary = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
+                              GDK_BUTTON_PRIMARY;
+        self->drag = is_primary && nadir_canvas_find_grip(self, start, &self->grip) ? DRAG_CORNER
+                                                                                    : DRAG_VIEW;
+        if (is_primary && self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0) {
+            self->drag = DRAG_RECTANGLE;
+            nadir_canvas_use_tool(self, start);
+        }
     }
     follow_pointer(self, start.x + across, start.y + down);
     if (self->drag == DRAG_DIVIDER)
@@ -144,16 +107,19 @@ static void continue_drag(NadirCanvas *self, double across, double down, GtkGest
     double scale = gtk_widget_get_scale_factor(GTK_WIDGET(self)) / self->viewport.zoom;
     self->is_fitted = FALSE;
     nadir_viewport_centre_on(&self->viewport,
-                             (NadirPoint){self->centre_before_drag.x - across * scale,
-                                          self->centre_before_drag.y - down * scale});
+                             (NadirPosition){self->centre_before_drag.x - across * scale,
+                                             self->centre_before_drag.y - down * scale});
     nadir_canvas_moved(self);
 }
 
 static void end_drag(NadirCanvas *self, double across, double down, GtkGestureDrag *gesture)
 {
     continue_drag(self, across, down, gesture);
-    if (gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) == GDK_BUTTON_PRIMARY &&
-        (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE))
+    if (self->drag == DRAG_CORNER)
+        nadir_canvas_drop_grip(self, self->pointer);
+    else if (gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
+                 GDK_BUTTON_PRIMARY &&
+             (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE))
         click(self);
     self->drag = DRAG_UNDECIDED;
 }
@@ -173,12 +139,12 @@ static void begin_pinch(NadirCanvas *self)
 
 static void pinch(NadirCanvas *self, double factor, GtkGesture *gesture)
 {
-    NadirPoint anchor;
+    NadirPosition anchor;
     int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
     gtk_gesture_get_bounding_box_center(gesture, &anchor.x, &anchor.y);
     self->is_fitted = FALSE;
     nadir_viewport_zoom_at(&self->viewport, self->zoom_before_pinch * factor,
-                           (NadirPoint){anchor.x * scale, anchor.y * scale});
+                           (NadirPosition){anchor.x * scale, anchor.y * scale});
     nadir_canvas_moved(self);
 }
 
@@ -193,11 +159,11 @@ static void press_arrow(NadirCanvas *self, int across, int down, GdkModifierType
         modifiers & GDK_SHIFT_MASK
             ? 1
             : key_step * gtk_widget_get_scale_factor(GTK_WIDGET(self)) / self->viewport.zoom;
-    NadirPoint centre = self->viewport.centre;
+    NadirPosition centre = self->viewport.centre;
     self->is_fitted = FALSE;
     self->uses_keys = TRUE;
     nadir_viewport_centre_on(&self->viewport,
-                             (NadirPoint){centre.x + across * step, centre.y + down * step});
+                             (NadirPosition){centre.x + across * step, centre.y + down * step});
     nadir_canvas_moved(self);
 }
 
@@ -210,6 +176,8 @@ static gboolean press_key(NadirCanvas *self, guint key, guint code, GdkModifierT
     } else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) {
         self->uses_keys = self->uses_keys || !self->has_pointer;
         click(self);
+    } else if (key == GDK_KEY_Delete || key == GDK_KEY_KP_Delete || key == GDK_KEY_BackSpace) {
+        return nadir_canvas_erase(self);
     } else if (key == GDK_KEY_Escape) {
         nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
         nadir_survey_set_focus(self->workspace->survey, (NadirFocus){0});

@@ -11,34 +11,50 @@ struct _NadirCanvas {
     NadirRenderer *renderer;
 
     NadirViewport viewport;
-    gboolean is_fitted; /* and stays so when the window is resized */
+    const NadirFrame *frame; /* whose pixels that is in; its arena is kept */
+    gboolean is_fitted;      /* and stays so when the window is resized */
     AdwAnimation *zooming;
-    NadirPoint zoom_anchor;
+    NadirPosition zoom_anchor;
 
-    NadirPoint pointer;
+    NadirPosition pointer;
     gboolean has_pointer, uses_keys;
 
     gboolean has_marks; /* of the steps */
     NadirTool tool;
-    GArray *outline; /* the NadirVertex of a region that is being drawn */
+    GArray *outline; /* the NadirPosition of a region that is being drawn */
     enum {
         DRAG_UNDECIDED,
         DRAG_VIEW,
         DRAG_DIVIDER,
         DRAG_RECTANGLE,
+        DRAG_CORNER,
     } drag;
-    NadirPoint centre_before_drag;
+    NadirReshaping grip; /* the corner that is being dragged */
+
+    GPtrArray *crowds; /* pictures of the feature sets that are too large to draw each time */
+    NadirPosition centre_before_drag;
     double zoom_before_pinch;
 };
 
-NadirPoint nadir_canvas_to_scene(NadirCanvas *self, NadirPoint point);
-NadirPoint nadir_canvas_from_scene(NadirCanvas *self, double x, double y);
+NadirPosition nadir_canvas_to_scene(NadirCanvas *self, NadirPosition point);
+NadirPosition nadir_canvas_from_scene(NadirCanvas *self, double x, double y);
 /* The pointer, or the centre while the keyboard is in use. */
-NadirPoint nadir_canvas_cursor(NadirCanvas *self);
+NadirPosition nadir_canvas_cursor(NadirCanvas *self);
 
 /* Call it after changing the viewport by hand. */
 void nadir_canvas_moved(NadirCanvas *self);
-void nadir_canvas_zoom_smoothly(NadirCanvas *self, double factor, NadirPoint anchor);
+void nadir_canvas_zoom_smoothly(NadirCanvas *self, double factor, NadirPosition anchor);
 
 void nadir_canvas_add_input(NadirCanvas *self);
 void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot);
+
+enum {
+    NADIR_POINTER_REACH = 12
+};
+
+/* What the tools do with a click, and with Backspace or Delete. */
+void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point);
+gboolean nadir_canvas_erase(NadirCanvas *self);
+/* The corner of the chosen region at a point, or the middle of an edge, which would become one. */
+gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *grip);
+void nadir_canvas_drop_grip(NadirCanvas *self, NadirPosition point);

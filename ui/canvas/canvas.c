@@ -1,3 +1,4 @@
+#include "core/transformer.h"
 #include "ui/canvas/canvas-private.h"
 
 enum {
@@ -6,26 +7,27 @@ enum {
 
 G_DEFINE_FINAL_TYPE(NadirCanvas, nadir_canvas, GTK_TYPE_GL_AREA)
 
-NadirPoint nadir_canvas_to_scene(NadirCanvas *self, NadirPoint point)
+NadirPosition nadir_canvas_to_scene(NadirCanvas *self, NadirPosition point)
 {
     int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-    return nadir_viewport_to_scene(&self->viewport, (NadirPoint){point.x * scale, point.y * scale});
+    return nadir_viewport_to_scene(&self->viewport,
+                                   (NadirPosition){point.x * scale, point.y * scale});
 }
 
-NadirPoint nadir_canvas_from_scene(NadirCanvas *self, double x, double y)
+NadirPosition nadir_canvas_from_scene(NadirCanvas *self, double x, double y)
 {
     int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-    NadirPoint point = nadir_viewport_to_screen(&self->viewport, (NadirPoint){x, y});
-    return (NadirPoint){point.x / scale, point.y / scale};
+    NadirPosition point = nadir_viewport_to_screen(&self->viewport, (NadirPosition){x, y});
+    return (NadirPosition){point.x / scale, point.y / scale};
 }
 
-static NadirPoint middle(NadirCanvas *self)
+static NadirPosition middle(NadirCanvas *self)
 {
-    return (NadirPoint){gtk_widget_get_width(GTK_WIDGET(self)) / 2.0,
-                        gtk_widget_get_height(GTK_WIDGET(self)) / 2.0};
+    return (NadirPosition){gtk_widget_get_width(GTK_WIDGET(self)) / 2.0,
+                           gtk_widget_get_height(GTK_WIDGET(self)) / 2.0};
 }
 
-NadirPoint nadir_canvas_cursor(NadirCanvas *self)
+NadirPosition nadir_canvas_cursor(NadirCanvas *self)
 {
     return self->uses_keys ? middle(self) : self->pointer;
 }
@@ -50,29 +52,44 @@ void nadir_canvas_moved(NadirCanvas *self)
     nadir_model_changed(self);
 }
 
-static void draw_layer(NadirCanvas *self, NadirLayer layer, double opacity, int left, int right)
+static void draw_coat(NadirCanvas *self, const NadirTiling *tiling, NadirCoat coat, double opacity,
+                      int left, int right)
 {
-    NadirPresenter *presenter = self->workspace->presenter;
-    const NadirTileLabel *label = nadir_presenter_label(presenter, layer);
-    if (label != NULL && left < right)
-        nadir_renderer_draw(self->renderer, nadir_presenter_store(presenter), &self->viewport,
-                            label, opacity, left, right);
+    const NadirTileLabel *label = nadir_presenter_label(self->workspace->presenter, tiling, coat);
+    if (label == NULL || left >= right)
+        return;
+    NadirViewport viewport = nadir_tiling_viewport(tiling, &self->viewport);
+    nadir_renderer_draw(self->renderer, tiling->store, &viewport, label, opacity, left, right);
+}
+
+static void draw_layer(NadirCanvas *self, const NadirTiling *tiling)
+{
+    NadirDisplay *display = self->workspace->display;
+    const NadirLayer *layer =
+        nadir_project_layer(nadir_document_project(self->workspace->document), tiling->layer);
+    const NadirColouring *colouring = nadir_display_colouring(display, tiling->layer);
+    if (layer == NULL || colouring == NULL)
+        return;
+    NadirDisplayOptions options = nadir_display_options(display);
+    int width = self->viewport.width, divider = options.swipes ? (int)(options.divider * width) : 0;
+    divider = options.shows_original ? width : divider;
+    gboolean are_halves = nadir_display_swipes_layers(display) && !options.shows_original;
+    int left = are_halves && layer->id == options.halves[0] ? 0 : divider;
+    int right = are_halves && layer->id != options.halves[1] ? divider : width;
+    double opacity = are_halves ? 1 : layer->opacity;
+    draw_coat(self, tiling, NADIR_COAT_IMAGERY, opacity, left, right);
+    draw_coat(self, tiling, NADIR_COAT_CLASSES, opacity * colouring->class_opacity, left, right);
+    draw_coat(self, tiling, NADIR_COAT_ORIGINAL, 1, 0, divider);
 }
 
 static gboolean render(GtkGLArea *area, GdkGLContext *context)
 {
     NadirCanvas *self = NADIR_CANVAS(area);
-    NadirDisplay *display = self->workspace->display;
-    nadir_renderer_begin(self->renderer, nadir_presenter_store(self->workspace->presenter));
-    if (nadir_workspace_frame(self->workspace) == NULL)
-        return TRUE;
-
-    NadirDisplayOptions options = nadir_display_options(display);
-    int width = self->viewport.width, divider = options.swipes ? (int)(options.divider * width) : 0;
-    divider = options.shows_original ? width : divider;
-    draw_layer(self, NADIR_LAYER_IMAGERY, 1, divider, width);
-    draw_layer(self, NADIR_LAYER_CLASSES, nadir_display_opacity(display), divider, width);
-    draw_layer(self, NADIR_LAYER_ORIGINAL, 1, 0, divider);
+    const GPtrArray *tilings = nadir_presenter_tilings(self->workspace->presenter);
+    nadir_renderer_begin(self->renderer,
+                         nadir_presenter_spare_textures(self->workspace->presenter));
+    for (guint i = 0; i < tilings->len; i++)
+        draw_layer(self, tilings->pdata[i]);
     return TRUE;
 }
 
@@ -112,8 +129,9 @@ static void unrealize(GtkWidget *widget)
     NadirCanvas *self = NADIR_CANVAS(widget);
     if (self->renderer != NULL) {
         gtk_gl_area_make_current(GTK_GL_AREA(self));
+        nadir_presenter_drop_tiles(self->workspace->presenter);
         nadir_renderer_free(g_steal_pointer(&self->renderer),
-                            nadir_presenter_store(self->workspace->presenter));
+                            nadir_presenter_spare_textures(self->workspace->presenter));
     }
     GTK_WIDGET_CLASS(nadir_canvas_parent_class)->unrealize(widget);
 }
@@ -145,8 +163,12 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 
 static void dispose(GObject *object)
 {
-    g_clear_object(&NADIR_CANVAS(object)->zooming);
-    g_clear_pointer(&NADIR_CANVAS(object)->outline, g_array_unref);
+    NadirCanvas *self = NADIR_CANVAS(object);
+    g_clear_object(&self->zooming);
+    g_clear_pointer(&self->outline, g_array_unref);
+    g_clear_pointer(&self->crowds, g_ptr_array_unref);
+    if (self->frame != NULL)
+        nadir_arena_unref(g_steal_pointer(&self->frame)->arena);
     G_OBJECT_CLASS(nadir_canvas_parent_class)->dispose(object);
 }
 
@@ -167,15 +189,16 @@ static void step_zoom(double octaves, gpointer data)
 {
     NadirCanvas *self = data;
     int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-    nadir_viewport_zoom_at(&self->viewport, exp2(octaves),
-                           (NadirPoint){self->zoom_anchor.x * scale, self->zoom_anchor.y * scale});
+    nadir_viewport_zoom_at(
+        &self->viewport, exp2(octaves),
+        (NadirPosition){self->zoom_anchor.x * scale, self->zoom_anchor.y * scale});
     nadir_canvas_moved(self);
 }
 
 static void nadir_canvas_init(NadirCanvas *self)
 {
     self->viewport.zoom = 1;
-    self->outline = g_array_new(FALSE, FALSE, sizeof(NadirVertex));
+    self->outline = g_array_new(FALSE, FALSE, sizeof(NadirPosition));
     self->zooming =
         adw_timed_animation_new(GTK_WIDGET(self), 0, 0, ZOOM_MILLISECONDS,
                                 adw_callback_animation_target_new(step_zoom, self, NULL));
@@ -183,19 +206,58 @@ static void nadir_canvas_init(NadirCanvas *self)
     nadir_canvas_add_input(self);
 }
 
+static void stop_zooming(NadirCanvas *self)
+{
+    if (nadir_canvas_is_zooming(self))
+        adw_animation_pause(self->zooming);
+}
+
+/* Takes the viewport to the same ground on another grid, if that has it. */
+static gboolean keep_ground(NadirViewport *viewport, const NadirGrid *from, const NadirGrid *to)
+{
+    NadirGridMap map;
+    NadirPosition at[] = {viewport->centre, {viewport->centre.x + 1, viewport->centre.y}};
+    if (nadir_grid_matches(from, to))
+        return TRUE;
+    if (!nadir_grid_map_init(&map, from, to, NULL))
+        return FALSE;
+    nadir_grid_map_apply(&map, at, 2);
+    double zoom = viewport->zoom / hypot(at[1].x - at[0].x, at[1].y - at[0].y);
+    if (!(zoom > 0) || !isfinite(zoom + at[0].x + at[0].y))
+        return FALSE;
+    viewport->centre = at[0];
+    viewport->zoom = zoom;
+    return !nadir_rect_is_empty(nadir_viewport_visible(viewport, 0));
+}
+
+/* The view stays where it is when another layer is selected, and fits a layer that has changed. */
 static void follow_document(NadirCanvas *self, NadirChange change)
 {
+    const NadirFrame *old = self->frame,
+                     *frame = self->frame = nadir_workspace_frame(self->workspace);
+    g_autoptr(NadirArena) old_arena = old != NULL ? old->arena : NULL;
+    nadir_arena_ref(frame->arena);
+    self->drag = self->drag == DRAG_CORNER ? DRAG_VIEW : self->drag;
     if (change != NADIR_CHANGE_SCENE)
         return;
-    const NadirGrid *grid = &nadir_workspace_frame(self->workspace)->result->output->grid;
+    const NadirGrid *grid = &frame->result->output->grid;
     self->viewport.scene_width = grid->width;
     self->viewport.scene_height = grid->height;
+    self->viewport.reach = (NadirRect){0};
     nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
-    nadir_canvas_fit(self);
+    if (old == NULL || old->layer->id == frame->layer->id ||
+        !keep_ground(&self->viewport, &old->result->output->grid, grid)) {
+        nadir_canvas_fit(self);
+        return;
+    }
+    stop_zooming(self);
+    self->is_fitted = self->is_fitted && nadir_grid_matches(&old->result->output->grid, grid);
+    nadir_canvas_moved(self);
 }
 
 static void follow_presenter(NadirCanvas *self)
 {
+    self->viewport.reach = nadir_presenter_reach(self->workspace->presenter);
     ask_for_tiles(self);
     if (nadir_presenter_presence(self->workspace->presenter)->looks_different)
         gtk_gl_area_queue_render(GTK_GL_AREA(self));
@@ -254,7 +316,7 @@ const NadirViewport *nadir_canvas_viewport(NadirCanvas *canvas)
 
 gboolean nadir_canvas_pointed_pixel(NadirCanvas *canvas, NadirPixel *pixel)
 {
-    NadirPoint point = nadir_canvas_to_scene(canvas, nadir_canvas_cursor(canvas));
+    NadirPosition point = nadir_canvas_to_scene(canvas, nadir_canvas_cursor(canvas));
     *pixel = (NadirPixel){(int)floor(point.x), (int)floor(point.y)};
     return (canvas->has_pointer || canvas->uses_keys) && point.x >= 0 && point.y >= 0 &&
            point.x < canvas->viewport.scene_width && point.y < canvas->viewport.scene_height;
@@ -265,12 +327,6 @@ gboolean nadir_canvas_is_zooming(NadirCanvas *canvas)
     return adw_animation_get_state(canvas->zooming) == ADW_ANIMATION_PLAYING;
 }
 
-static void stop_zooming(NadirCanvas *self)
-{
-    if (nadir_canvas_is_zooming(self))
-        adw_animation_pause(self->zooming);
-}
-
 void nadir_canvas_fit(NadirCanvas *canvas)
 {
     stop_zooming(canvas);
@@ -279,7 +335,46 @@ void nadir_canvas_fit(NadirCanvas *canvas)
     nadir_canvas_moved(canvas);
 }
 
-static void animate_zoom(NadirCanvas *self, double zoom, NadirPoint anchor)
+static void look_at(NadirCanvas *self, NadirPosition centre, double zoom)
+{
+    stop_zooming(self);
+    self->is_fitted = FALSE;
+    self->viewport.centre = centre;
+    self->viewport.zoom = zoom;
+    nadir_canvas_moved(self);
+}
+
+void nadir_canvas_reveal(NadirCanvas *canvas, NadirRect area)
+{
+    const NadirViewport *viewport = &canvas->viewport;
+    NadirRect seen = nadir_rect_intersect(nadir_viewport_visible(viewport, 0), area);
+    gboolean is_whole = seen.width == area.width && seen.height == area.height;
+    if (nadir_rect_is_empty(area) ||
+        (is_whole && (viewport->zoom >= 1 ||
+                      MAX(area.width, area.height) * viewport->zoom > NADIR_POINTER_REACH)))
+        return;
+    double fitting =
+        0.8 * fmin((double)viewport->width / area.width, (double)viewport->height / area.height);
+    look_at(canvas, (NadirPosition){area.x + area.width / 2.0, area.y + area.height / 2.0},
+            fmin(fitting, fmax(viewport->zoom, 2)));
+}
+
+void nadir_canvas_save(NadirCanvas *canvas, NadirOutlook *outlook)
+{
+    outlook->centre = canvas->viewport.centre;
+    outlook->zoom = canvas->is_fitted ? 0 : canvas->viewport.zoom;
+}
+
+void nadir_canvas_restore(NadirCanvas *canvas, const NadirOutlook *outlook)
+{
+    if (outlook->zoom > 0)
+        look_at(canvas, outlook->centre,
+                fmin(outlook->zoom, nadir_viewport_limit_zoom(&canvas->viewport, outlook->zoom)));
+    else
+        nadir_canvas_fit(canvas);
+}
+
+static void animate_zoom(NadirCanvas *self, double zoom, NadirPosition anchor)
 {
     self->is_fitted = FALSE;
     self->zoom_anchor = anchor;
@@ -288,7 +383,7 @@ static void animate_zoom(NadirCanvas *self, double zoom, NadirPoint anchor)
     adw_animation_play(self->zooming);
 }
 
-void nadir_canvas_zoom_smoothly(NadirCanvas *self, double factor, NadirPoint anchor)
+void nadir_canvas_zoom_smoothly(NadirCanvas *self, double factor, NadirPosition anchor)
 {
     /* Quick steps add up, instead of each starting from where the last one had got to. */
     double goal = nadir_canvas_is_zooming(self)
@@ -313,7 +408,7 @@ void nadir_canvas_go_to(NadirCanvas *canvas, NadirPixel pixel)
     canvas->is_fitted = FALSE;
     canvas->uses_keys = TRUE;
     canvas->viewport.zoom = fmax(canvas->viewport.zoom, 1);
-    nadir_viewport_centre_on(&canvas->viewport, (NadirPoint){pixel.x + 0.499, pixel.y + 0.499});
+    nadir_viewport_centre_on(&canvas->viewport, (NadirPosition){pixel.x + 0.499, pixel.y + 0.499});
     nadir_canvas_moved(canvas);
 }
 

@@ -10,6 +10,9 @@ typedef enum {
     NADIR_TOOL_PAN,
     NADIR_TOOL_RECTANGLE,
     NADIR_TOOL_POLYGON,
+    NADIR_TOOL_POINT,
+    NADIR_TOOL_EDIT,
+    NADIR_TOOL_COUNT
 } NadirTool;
 
 G_DECLARE_FINAL_TYPE(NadirCanvas, nadir_canvas, NADIR, CANVAS, GtkGLArea)
@@ -28,6 +31,11 @@ const NadirViewport *nadir_canvas_viewport(NadirCanvas *canvas);
 gboolean nadir_canvas_pointed_pixel(NadirCanvas *canvas, NadirPixel *pixel);
 
 void nadir_canvas_fit(NadirCanvas *canvas);
+/* Brings a part of the scene into view, unless it is there and large enough to be seen. */
+void nadir_canvas_reveal(NadirCanvas *canvas, NadirRect area);
+/* Where it looks, for a project. */
+void nadir_canvas_save(NadirCanvas *canvas, NadirOutlook *outlook);
+void nadir_canvas_restore(NadirCanvas *canvas, const NadirOutlook *outlook);
 /* These keep the centre in place. */
 void nadir_canvas_zoom_to(NadirCanvas *canvas, double zoom);
 void nadir_canvas_zoom_by(NadirCanvas *canvas, double factor);

@@ -13,6 +13,12 @@ void nadir_set_ink(cairo_t *cairo, GtkWidget *widget, double alpha)
     cairo_set_source_rgba(cairo, ink.red, ink.green, ink.blue, ink.alpha * alpha);
 }
 
+guint32 nadir_set_colour(guint index)
+{
+    static const guint32 colours[] = {0xffe14d, 0x4de1ff, 0xff7ad9, 0xff9f40, 0xb4ff5c};
+    return colours[index % G_N_ELEMENTS(colours)];
+}
+
 guint32 nadir_series_colour(int index)
 {
     static const guint32 colours[] = {0x3d8ef0, 0xf08a24, 0x2fb872, 0xe5484d,

@@ -11,6 +11,9 @@ void nadir_set_ink(cairo_t *cairo, GtkWidget *widget, double alpha);
 /* The colour of the curve, pin or region with that index. */
 guint32 nadir_series_colour(int index);
 
+/* That of the outlines of the feature set with that index. */
+guint32 nadir_set_colour(guint index);
+
 /* Small text in the present source. (x, y) is the point at the given share of its width and height.
  * Returns the width. */
 double nadir_draw_text(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,

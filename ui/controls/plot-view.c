@@ -105,7 +105,10 @@ static void draw_curve(cairo_t *cairo, const NadirPlot *plot, const NadirCurve *
         if (!plot->is_histogram && isfinite(y))
             cairo_line_to(cairo, x, y);
     }
-    (plot->is_histogram ? cairo_fill : cairo_stroke)(cairo);
+    if (plot->is_histogram)
+        cairo_fill(cairo);
+    else
+        cairo_stroke(cairo);
     for (int i = 0; !plot->is_histogram && curve->count <= MOST_DOTTED && i < curve->count; i++) {
         if (isfinite(curve->y[i]))
             cairo_arc(cairo, along(across, curve->x[i]), along(up, curve->y[i]), 2.5, 0, 2 * G_PI);
@@ -160,9 +163,9 @@ static void snapshot(GtkWidget *self, GtkSnapshot *snapshot)
         nadir_set_rgb(cairo, nadir_series_colour(i), 1);
         draw_curve(cairo, plot, &plot->curves[i], &across, &up);
     }
-    if (plot->marked_x != NULL) {
+    for (int i = 0; plot->marked_x != NULL && i < MAX(plot->marked_count, 1); i++) {
         nadir_set_ink(cairo, self, 1);
-        cairo_rectangle(cairo, round(along(&across, *plot->marked_x)) - 1, up.end, 2,
+        cairo_rectangle(cairo, round(along(&across, plot->marked_x[i])) - 1, up.end, 2,
                         up.start - up.end);
         cairo_fill(cairo);
     }
@@ -214,7 +217,10 @@ void nadir_plot_view_show(GtkWidget *view, const NadirPlot *plot)
         curves,
         plot->curve_count,
         plot->is_histogram,
-        plot->marked_x != NULL ? nadir_arena_copy(arena, plot->marked_x, sizeof(double)) : NULL};
+        plot->marked_x != NULL
+            ? nadir_arena_copy(arena, plot->marked_x, MAX(plot->marked_count, 1) * sizeof(double))
+            : NULL,
+        plot->marked_count};
     nadir_name_widget(view, name->str);
     gtk_widget_queue_draw(view);
 }

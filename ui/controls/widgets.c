@@ -76,8 +76,18 @@ GtkWidget *nadir_menu_button_new(const char *icon, const char *name, GMenuModel 
     GtkWidget *button =
         g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "valign", GTK_ALIGN_CENTER,
                      icon != NULL ? "icon-name" : "label", icon != NULL ? icon : name, NULL);
-    (icon != NULL ? nadir_name_icon : nadir_name_widget)(button, name);
+    if (icon != NULL)
+        nadir_name_icon(button, name);
+    else
+        nadir_name_widget(button, name);
     return button;
+}
+
+char *nadir_menu_label(const char *name)
+{
+    GString *label = g_string_new(name);
+    g_string_replace(label, "_", "__", 0);
+    return g_string_free(label, FALSE);
 }
 
 static void set_up_item(GtkListItemFactory *factory, GtkListItem *item)
@@ -152,7 +162,10 @@ void nadir_show_lines(GtkWidget *label, const GPtrArray *lines)
 
 void nadir_set_class(GtkWidget *widget, const char *class, gboolean has_it)
 {
-    (has_it ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, class);
+    if (has_it)
+        gtk_widget_add_css_class(widget, class);
+    else
+        gtk_widget_remove_css_class(widget, class);
 }
 
 void nadir_tell(gpointer widget, const char *format, ...)
@@ -168,24 +181,29 @@ void nadir_tell(gpointer widget, const char *format, ...)
 }
 
 /* libadwaita cannot size a dialog until its parent has been laid out. */
-static gboolean present_over(GtkWidget *window, GdkFrameClock *clock, gpointer data)
+static gboolean present_over(GtkWidget *window, GdkFrameClock *clock, gpointer dialog)
 {
-    const char *const *texts = data;
     if (gtk_widget_get_width(window) == 0)
         return G_SOURCE_CONTINUE;
-    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(window), texts[0], texts[1]);
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
-    adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
-    gtk_window_present(GTK_WINDOW(dialog));
+    gtk_window_present(dialog);
     return G_SOURCE_REMOVE;
+}
+
+void nadir_ask(GtkWidget *dialog)
+{
+    adw_message_dialog_set_close_response(ADW_MESSAGE_DIALOG(dialog), "cancel");
+    gtk_widget_add_tick_callback(GTK_WIDGET(gtk_window_get_transient_for(GTK_WINDOW(dialog))),
+                                 present_over, g_object_ref(dialog), g_object_unref);
 }
 
 void nadir_complain(gpointer widget, const char *heading, const char *cause)
 {
     g_autofree char *valid = g_utf8_make_valid(cause, -1);
-    gtk_widget_add_tick_callback(GTK_WIDGET(gtk_widget_get_root(widget)), present_over,
-                                 g_strdupv((char *[]){(char *)heading, valid, NULL}),
-                                 (GDestroyNotify)g_strfreev);
+    GtkWidget *dialog =
+        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), heading, valid);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "cancel", _("_Close"));
+    adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "cancel");
+    nadir_ask(dialog);
 }
 
 char *nadir_band_title(const NadirBand *band)

@@ -25,6 +25,9 @@ GtkWidget *nadir_scroller_new(GtkWidget *child);
 /* Without an `icon` it shows its name. */
 GtkWidget *nadir_menu_button_new(const char *icon, const char *name, GMenuModel *menu);
 
+/* A name as it must be given to a menu, which would take an underscore for a key. */
+char *nadir_menu_label(const char *name);
+
 /* Without `items` it starts empty. Its model is a GtkStringList. */
 GtkWidget *nadir_drop_down_new(const char *const *items);
 /* Keeps the selection if the items are the same as before. */
@@ -44,6 +47,9 @@ void nadir_set_class(GtkWidget *widget, const char *class, gboolean has_it);
 void nadir_tell(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A failure that the user must acknowledge. */
 void nadir_complain(gpointer widget, const char *heading, const char *cause);
+
+/* Shows a dialog once the window can take one. It closes with the response "cancel". */
+void nadir_ask(GtkWidget *dialog);
 
 /* The band's name, with its wavelength if it has one. */
 char *nadir_band_title(const NadirBand *band);

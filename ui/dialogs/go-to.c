@@ -1,3 +1,4 @@
+#include "core/transformer.h"
 #include "ui/dialogs/dialogs.h"
 
 typedef enum {
@@ -42,15 +43,13 @@ static const char *locate(GoTo *self, const char *text)
         N_("Type decimal degrees, such as 45.68, -111.04.")};
     const NadirGrid *grid = &nadir_workspace_frame(self->workspace)->result->output->grid;
     Kind kind = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->kind));
-    double pair[2] = {0}, map[2], place[2];
+    double pair[2] = {0}, place[2];
     if (!parse_pair(text, pair) || (kind != BY_DEGREES && strpbrk(text, "NSEWnsew") != NULL))
         return _(examples[kind]);
-    memcpy(map, pair, sizeof map);
-    memcpy(place, pair, sizeof place);
-    NadirLocator *locator = nadir_survey_locator(self->workspace->survey);
-    gboolean found = (kind != BY_DEGREES ||
-                      (locator != NULL && nadir_locator_to_map(locator, pair[0], pair[1], map))) &&
-                     (kind == BY_PIXEL || nadir_grid_from_map(grid, map, place));
+    NadirPosition at = {pair[1], pair[0]};
+    gboolean found = kind != BY_DEGREES || nadir_grid_from_degrees(grid, &at, 1);
+    memcpy(place, kind == BY_DEGREES ? (double[]){at.x, at.y} : pair, sizeof place);
+    found = found && (kind != BY_MAP || nadir_grid_from_map(grid, pair, place));
     if (!found ||
         !(place[0] >= 0 && place[0] < grid->width && place[1] >= 0 && place[1] < grid->height))
         return _("That place lies outside the scene.");
@@ -84,9 +83,8 @@ void nadir_show_go_to(GtkWindow *parent, const NadirWorkspace *workspace)
     adw_message_dialog_set_close_response(self->dialog, "cancel");
 
     const char *kinds[] = {_("Pixel"), _("Map coordinates"), _("Latitude and longitude"), NULL};
-    int count = nadir_survey_locator(workspace->survey) != NULL
-                    ? 3
-                    : 1 + nadir_workspace_frame(workspace)->result->output->grid.has_transform;
+    const NadirGrid *grid = &nadir_workspace_frame(workspace)->result->output->grid;
+    int count = nadir_grid_to_degrees(grid, &(NadirPosition){0}, 1) ? 3 : 1 + grid->has_transform;
     kinds[count] = NULL;
     GtkWidget *column = nadir_pack_column(NULL, 8, NULL);
     self->kind = nadir_pack(column, gtk_drop_down_new_from_strings(kinds), NULL);

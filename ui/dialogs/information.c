@@ -44,8 +44,12 @@ static void add_acquisition(GtkGrid *grid, int *row, const NadirAcquisition *acq
 static void add_scene(GtkWidget *column, const NadirScene *scene)
 {
     const NadirImage *image = scene->image;
-    const double *transform = image->grid.transform;
     nadir_pack_paragraph(column, scene->name, "heading");
+    if (image == NULL) {
+        nadir_pack_paragraph(column, _("This is the result of another layer."), "card padded");
+        return;
+    }
+    const double *transform = image->grid.transform;
     GtkGrid *grid = GTK_GRID(nadir_pack(
         column, g_object_new(GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 12, NULL),
         "card padded"));
@@ -64,13 +68,13 @@ static void add_scene(GtkWidget *column, const NadirScene *scene)
     add_fact(grid, &row, _("First corner"), image->grid.has_transform ? corner : NULL);
     add_fact(grid, &row, _("Opened from"), scene->paths[0]);
 
-    g_autoptr(GString) bands = g_string_new(NULL), layers = g_string_new(NULL);
+    g_autoptr(GString) bands = g_string_new(NULL), side_bands = g_string_new(NULL);
     for (int i = 0; i < image->band_count; i++)
         append_band(bands, image, i);
-    for (int i = 0; i < image->layer_count; i++)
-        append_band(layers, image->layers[i], 0);
+    for (int i = 0; i < image->side_band_count; i++)
+        append_band(side_bands, image->side_bands[i], 0);
     add_fact(grid, &row, _("Bands"), bands->str);
-    add_fact(grid, &row, _("Layers"), layers->str);
+    add_fact(grid, &row, _("Side bands"), side_bands->str);
 }
 
 void nadir_show_information(GtkWindow *parent, const GPtrArray *scenes)

@@ -1,20 +1,11 @@
 #include "ui/model/display.h"
 
-#include "core/hash.h"
 #include "ui/model/errand.h"
+#include "ui/model/sampling.h"
 
 enum {
-    MOST_SAMPLES = 1 << 17,
-    SETTLING_MILLISECONDS = 200,
+    SETTLING_MILLISECONDS = 200
 };
-
-typedef struct {
-    guint64 subject;
-    const NadirImage *image;
-    NadirRect area;
-    gboolean restretches;
-    NadirDistribution distributions[3];
-} Measuring;
 
 struct _NadirDisplay {
     GObject parent;
@@ -22,15 +13,15 @@ struct _NadirDisplay {
     NadirDisplayOptions options;
     NadirView view; /* whose class is isolated */
     NadirRect visible;
+    gboolean is_restored; /* for the project that is about to be opened */
 
-    GHashTable *looks; /* subject → NadirLook */
-    guint64 subject;   /* what the imagery is of; 0 while none is on screen */
-    NadirPaint *imagery, *classes;
+    GHashTable *looks;   /* subject → NadirLook */
+    GHashTable *waiting; /* a layer's id → the look that it gets when it is next measured */
+    GArray *colourings;
 
     NadirErrand *errand;
     guint settling;
     gboolean must_restretch;
-    char *error;
 };
 
 G_DEFINE_FINAL_TYPE(NadirDisplay, nadir_display, G_TYPE_OBJECT)
@@ -40,9 +31,8 @@ static void finalize(GObject *object)
     NadirDisplay *self = NADIR_DISPLAY(object);
     g_clear_handle_id(&self->settling, g_source_remove);
     g_hash_table_unref(self->looks);
-    g_clear_pointer(&self->imagery, g_atomic_rc_box_release);
-    g_clear_pointer(&self->classes, g_atomic_rc_box_release);
-    g_free(self->error);
+    g_hash_table_unref(self->waiting);
+    g_array_unref(self->colourings);
     G_OBJECT_CLASS(nadir_display_parent_class)->finalize(object);
 }
 
@@ -51,90 +41,201 @@ static void nadir_display_class_init(NadirDisplayClass *class)
     nadir_model_class_init(class, finalize);
 }
 
+static void clear_colouring(gpointer data)
+{
+    NadirColouring *colouring = data;
+    for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++)
+        g_clear_pointer(&colouring->paints[coat], g_atomic_rc_box_release);
+    g_free(colouring->error);
+}
+
+static GArray *new_colourings(void)
+{
+    GArray *colourings = g_array_new(FALSE, FALSE, sizeof(NadirColouring));
+    g_array_set_clear_func(colourings, clear_colouring);
+    return colourings;
+}
+
 static void nadir_display_init(NadirDisplay *self)
 {
     self->looks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-    self->options = (NadirDisplayOptions){.isolated = -1, .divider = 0.5};
-    for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++)
-        self->options.opacities[view] = nadir_views[view].opacity;
+    self->waiting = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->colourings = new_colourings();
+    self->options = nadir_display_options_new();
 }
 
-const NadirLook *nadir_display_look(NadirDisplay *display)
+static NadirColouring *find_colouring(const GArray *colourings, guint layer)
 {
-    return g_hash_table_lookup(display->looks, &display->subject);
+    for (guint i = 0; i < colourings->len; i++)
+        if (g_array_index(colourings, NadirColouring, i).layer == layer)
+            return &g_array_index(colourings, NadirColouring, i);
+    return NULL;
 }
 
-static void repaint_imagery(NadirDisplay *self)
+static const NadirColouring *selected_colouring(NadirDisplay *self)
 {
-    g_clear_pointer(&self->imagery, g_atomic_rc_box_release);
-    if (nadir_display_look(self) == NULL)
-        return;
-    self->imagery = g_atomic_rc_box_new(NadirPaint);
-    nadir_look_to_paint(nadir_display_look(self), self->imagery);
+    static const NadirColouring none = {0};
+    const NadirColouring *found =
+        find_colouring(self->colourings, nadir_document_project(self->document)->selected);
+    return found != NULL ? found : &none;
 }
 
-void nadir_display_set_look(NadirDisplay *display, const NadirLook *look)
+static const NadirLook *look_of(NadirDisplay *self, const NadirColouring *colouring)
 {
-    g_hash_table_insert(display->looks, g_memdup2(&display->subject, sizeof display->subject),
+    return colouring->subject != 0 ? g_hash_table_lookup(self->looks, &colouring->subject) : NULL;
+}
+
+static void keep_look(NadirDisplay *self, guint64 subject, const NadirLook *look)
+{
+    g_hash_table_insert(self->looks, g_memdup2(&subject, sizeof subject),
                         g_memdup2(look, sizeof *look));
-    repaint_imagery(display);
-    nadir_model_changed(display);
 }
 
-static gboolean measure(gpointer job, NadirRun *run, GError **error)
+gboolean nadir_display_swipes_layers(NadirDisplay *display)
 {
-    Measuring *measuring = job;
-    run->cpu_only = TRUE;
-    return nadir_distributions_measure(run, measuring->image, measuring->area,
-                                       measuring->distributions, error);
+    const NadirProject *project = nadir_document_project(display->document);
+    return display->options.swipes &&
+           nadir_project_layer(project, display->options.halves[0]) != NULL &&
+           nadir_project_layer(project, display->options.halves[1]) != NULL;
 }
 
-static void take_measurement(gpointer owner, gpointer job, const GError *error)
+static gboolean shows_original_of(NadirDisplay *self, guint layer)
 {
-    NadirDisplay *self = owner;
-    const Measuring *measuring = job;
-    if (measuring->subject != self->subject)
-        return;
-    g_free(self->error);
-    self->error = error != NULL ? g_strdup(error->message) : NULL;
-    const NadirLook *old = nadir_display_look(self);
-    if (error != NULL || (old != NULL && !measuring->restretches)) {
-        nadir_model_changed(self);
-        return;
+    return layer == nadir_document_project(self->document)->selected &&
+           (self->options.shows_original ||
+            (self->options.swipes && !nadir_display_swipes_layers(self)));
+}
+
+/* Gives whether imagery shows under them. */
+static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColouring *colouring)
+{
+    const NadirImage *classes = nadir_frame_coat(frame, NADIR_COAT_CLASSES);
+    gboolean has_imagery = nadir_frame_coat(frame, NADIR_COAT_IMAGERY) != NULL;
+    colouring->class_opacity = has_imagery ? self->options.opacities[frame->view] : 1;
+    if (classes == NULL)
+        return has_imagery;
+    const NadirLegend *legend = nadir_image_legend(classes);
+    int isolated = frame->layer->id == frame->project->selected ? self->options.isolated : -1;
+    NadirPaint *paint = colouring->paints[NADIR_COAT_CLASSES] = g_atomic_rc_box_new0(NadirPaint);
+    nadir_palette_from_legend(&paint->palette, legend, has_imagery, isolated);
+    NadirEncoding encoding = classes->signals->node->encoding;
+    if (encoding.has_fill)
+        paint->palette.rgba[encoding.fill][3] = 0;
+
+    gboolean has_gaps =
+        colouring->class_opacity < 1 || isolated >= 0 || shows_original_of(self, frame->layer->id);
+    for (int i = 0; i < legend->count; i++)
+        has_gaps = has_gaps || legend->classes[i].is_background;
+    return has_imagery && has_gaps;
+}
+
+/* `old` is the layer's colouring until now, or NULL. Its paint is kept unless `looks_changed`. */
+static void paint_imagery(NadirDisplay *self, NadirColouring *colouring, NadirColouring *old,
+                          gboolean looks_changed)
+{
+    NadirPaint **paint = &colouring->paints[NADIR_COAT_IMAGERY];
+    if (old != NULL && old->subject == colouring->subject) {
+        colouring->error = g_steal_pointer(&old->error);
+        *paint = looks_changed ? NULL : g_steal_pointer(&old->paints[NADIR_COAT_IMAGERY]);
     }
-    gboolean is_derived = nadir_frame_is_derived(nadir_document_frame(self->document));
-    NadirLook look =
-        old != NULL ? *old : nadir_look_new(measuring->image, is_derived, measuring->distributions);
-    memcpy(look.distributions, measuring->distributions, sizeof look.distributions);
-    self->must_restretch = FALSE;
-    nadir_display_set_look(self, &look);
+    if (*paint == NULL && look_of(self, colouring) != NULL) {
+        *paint = g_atomic_rc_box_new(NadirPaint);
+        nadir_look_to_paint(look_of(self, colouring), *paint);
+    }
+    if (*paint != NULL && shows_original_of(self, colouring->layer))
+        colouring->paints[NADIR_COAT_ORIGINAL] = g_atomic_rc_box_acquire(*paint);
 }
 
+/* Gives whether some imagery is of something else than before. */
+static gboolean repaint(NadirDisplay *self, gboolean looks_changed)
+{
+    const NadirProject *project = nadir_document_project(self->document);
+    g_autoptr(GArray) before = self->colourings;
+    self->colourings = new_colourings();
+    gboolean has_news = FALSE;
+    for (guint i = 0; i < project->layers->len; i++) {
+        const NadirLayer *layer = nadir_project_layer_at(project, i);
+        NadirColouring colouring = {layer->id, layer->is_visible},
+                       *old = find_colouring(before, layer->id);
+        if (nadir_display_swipes_layers(self))
+            colouring.is_drawn =
+                layer->id == self->options.halves[0] || layer->id == self->options.halves[1];
+        colouring.is_drawn = colouring.is_drawn || shows_original_of(self, layer->id);
+        if (!colouring.is_drawn && layer->id != project->selected)
+            continue;
+        NadirFrame *frame = nadir_document_frame_of(self->document, layer->id);
+        if (paint_classes(self, frame, &colouring))
+            colouring.subject = nadir_imagery_subject(frame, self->options.shares_stretch);
+        has_news = has_news || old == NULL || old->subject != colouring.subject;
+        if (layer->id == project->selected && (old == NULL || old->subject != colouring.subject))
+            self->must_restretch =
+                self->options.stretches_view &&
+                !g_hash_table_contains(self->waiting, GUINT_TO_POINTER(layer->id));
+        paint_imagery(self, &colouring, old, looks_changed);
+        g_array_append_val(self->colourings, colouring);
+    }
+    return has_news;
+}
+
+static void take_sample(NadirDisplay *self, const NadirSample *sample)
+{
+    NadirColouring *colouring = find_colouring(self->colourings, sample->layer);
+    if (colouring == NULL || colouring->subject != sample->subject)
+        return;
+    g_free(colouring->error);
+    colouring->error = g_strdup(sample->error);
+    const NadirLook *old = look_of(self, colouring);
+    if (sample->error != NULL || (old != NULL && !sample->restretches))
+        return;
+
+    NadirLook look = old != NULL
+                         ? *old
+                         : nadir_look_new(sample->image, sample->is_derived, sample->distributions);
+    const NadirLook *stored = g_hash_table_lookup(self->waiting, GUINT_TO_POINTER(sample->layer));
+    look.is_held = FALSE;
+    if (old == NULL && stored != NULL && stored->band_count == look.band_count) {
+        NadirColours colours = look.colours;
+        look = *stored;
+        look.colours = colours;
+    }
+    g_hash_table_remove(self->waiting, GUINT_TO_POINTER(sample->layer));
+    memcpy(look.distributions, sample->distributions, sizeof look.distributions);
+    self->must_restretch = self->must_restretch && !sample->restretches;
+    keep_look(self, sample->subject, &look);
+}
+
+static void take_samples(gpointer self, gpointer job, const GError *error)
+{
+    const GArray *samples = ((const NadirSampling *)job)->samples;
+    for (guint i = 0; i < samples->len; i++)
+        take_sample(self, &g_array_index(samples, NadirSample, i));
+    repaint(self, TRUE);
+    nadir_model_changed(self);
+}
+
+/* The selected layer comes first, so that a shared stretch is made from it. Its histograms follow
+ * every change. */
 static gboolean start_measuring(gpointer data)
 {
     NadirDisplay *self = data;
     g_clear_handle_id(&self->settling, g_source_remove);
-    if (self->subject == 0)
-        return G_SOURCE_REMOVE;
-    NadirFrame *frame = nadir_document_frame(self->document);
-    NadirRect bounds = nadir_grid_bounds(&frame->bands->output->grid);
-    NadirRect area = nadir_rect_intersect(bounds, self->visible);
-    area = self->options.stretches_view && !nadir_rect_is_empty(area) ? area : bounds;
-    int level = 0;
-    while ((gint64)(area.width >> level) * (area.height >> level) > MOST_SAMPLES)
-        level++;
-    while (level > 0 && nadir_frame_preview(frame, NADIR_LAYER_IMAGERY, level) == NULL)
-        level--;
-
-    Measuring measuring = {self->subject,
-                           level > 0 ? nadir_frame_preview(frame, NADIR_LAYER_IMAGERY, level)
-                                     : nadir_frame_layer(frame, NADIR_LAYER_IMAGERY),
-                           nadir_rect_between(area.x >> level, area.y >> level,
-                                              nadir_level_size(nadir_rect_right(area), level),
-                                              nadir_level_size(nadir_rect_bottom(area), level)),
-                           self->must_restretch};
-    NadirArena *arena = nadir_arena_new_child(frame->arena);
-    nadir_errand_start(self->errand, arena, nadir_arena_copy(arena, &measuring, sizeof measuring));
+    NadirSampling *sampling = nadir_sampling_new();
+    const NadirColouring *selected = selected_colouring(self);
+    if (selected->subject != 0) {
+        NadirSample *sample =
+            nadir_sampling_add(sampling, nadir_document_frame(self->document),
+                               self->options.stretches_view ? self->visible : (NadirRect){0});
+        sample->subject = selected->subject;
+        sample->restretches = self->must_restretch;
+    }
+    for (guint i = 0; i < self->colourings->len; i++) {
+        const NadirColouring *other = &g_array_index(self->colourings, NadirColouring, i);
+        if (other != selected && other->subject != 0 && look_of(self, other) == NULL)
+            nadir_sampling_add(sampling, nadir_document_frame_of(self->document, other->layer),
+                               (NadirRect){0})
+                ->subject = other->subject;
+    }
+    nadir_errand_start(self->errand, sampling->arena, sampling);
     return G_SOURCE_REMOVE;
 }
 
@@ -144,81 +245,23 @@ static void measure_when_settled(NadirDisplay *self)
     self->settling = g_timeout_add(SETTLING_MILLISECONDS, start_measuring, self);
 }
 
-static guint64 hash_text(guint64 seed, const char *text)
+static void measure_afresh(NadirDisplay *self)
 {
-    return nadir_hash_bytes(seed, text, strlen(text));
-}
-
-/* The bands' names and quantities, and whatever no slider sets in the steps that made them. */
-static guint64 find_subject(NadirFrame *frame)
-{
-    const NadirImage *imagery = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY);
-    guint64 subject = 0;
-    for (int i = 0; i < imagery->band_count; i++)
-        subject =
-            hash_text(nadir_hash(subject, imagery->bands[i].quantity), imagery->bands[i].name);
-    for (guint i = 0; i < frame->bands->stages->len; i++) {
-        const NadirStage *stage = &g_array_index(frame->bands->stages, NadirStage, i);
-        for (int j = 0; j < stage->step->value_count; j++) {
-            const NadirValue *value = stage->step->values[j];
-            if (value != NULL && value->numbers == NULL && !nadir_stage_keeps_bands(stage))
-                subject = hash_text(subject, value->text);
-        }
-    }
-    return subject;
-}
-
-static gboolean classes_hide_imagery(NadirDisplay *self, const NadirLegend *legend)
-{
-    gboolean hide = nadir_display_opacity(self) == 1 && self->options.isolated < 0 &&
-                    !self->options.swipes && !self->options.shows_original;
-    for (int i = 0; i < legend->count; i++)
-        hide = hide && !legend->classes[i].is_background;
-    return hide;
-}
-
-/* Gives whether the imagery is of something else than before. */
-static gboolean repaint(NadirDisplay *self)
-{
-    NadirFrame *frame = nadir_document_frame(self->document);
-    const NadirImage *classes = nadir_frame_layer(frame, NADIR_LAYER_CLASSES);
-    gboolean has_imagery = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY) != NULL;
-    g_clear_pointer(&self->classes, g_atomic_rc_box_release);
-    if (classes != NULL) {
-        self->classes = g_atomic_rc_box_new0(NadirPaint);
-        nadir_palette_from_legend(&self->classes->palette, nadir_image_legend(classes), has_imagery,
-                                  self->options.isolated);
-        NadirEncoding encoding = classes->signals->node->encoding;
-        if (encoding.has_fill)
-            self->classes->palette.rgba[encoding.fill][3] = 0;
-        has_imagery = has_imagery && !classes_hide_imagery(self, nadir_image_legend(classes));
-    }
-
-    guint64 before = self->subject;
-    self->subject = has_imagery ? find_subject(frame) : 0;
-    if (self->subject != before) {
-        g_clear_pointer(&self->error, g_free);
-        self->must_restretch = self->options.stretches_view;
-        nadir_errand_cancel(self->errand);
-        repaint_imagery(self);
-    }
-    return self->subject != before;
+    nadir_errand_cancel(self->errand);
+    start_measuring(self);
 }
 
 static void follow_document(NadirDisplay *self, NadirChange change)
 {
     NadirView view = nadir_document_frame(self->document)->view;
-    if (change == NADIR_CHANGE_SCENE || view != self->view)
+    if ((change == NADIR_CHANGE_SCENE || view != self->view) && !self->is_restored)
         self->options.isolated = -1;
     self->view = view;
-    if (change == NADIR_CHANGE_SCENE) {
-        g_hash_table_remove_all(self->looks);
-        self->subject = 0;
+    self->is_restored = FALSE;
+    if (change == NADIR_CHANGE_SCENE)
         self->visible = (NadirRect){0};
-        repaint_imagery(self);
-    }
-    if (repaint(self))
-        start_measuring(self);
+    if (repaint(self, FALSE) || change == NADIR_CHANGE_SCENE)
+        measure_afresh(self);
     else
         measure_when_settled(self);
     if (change != NADIR_CHANGE_DRAG)
@@ -230,7 +273,7 @@ NadirDisplay *nadir_display_new(NadirDocument *document)
     NadirDisplay *self = g_object_new(nadir_display_get_type(), NULL);
     self->document = document;
     self->errand =
-        nadir_errand_new(self, nadir_document_engine(document), measure, take_measurement);
+        nadir_errand_new(self, nadir_document_engine(document), nadir_sampling_run, take_samples);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }
@@ -243,29 +286,97 @@ NadirDisplayOptions nadir_display_options(NadirDisplay *display)
 void nadir_display_set_options(NadirDisplay *display, NadirDisplayOptions options)
 {
     gboolean other_area = options.stretches_view != display->options.stretches_view;
+    if (options.shares_stretch != display->options.shares_stretch &&
+        nadir_display_look(display) != NULL)
+        keep_look(
+            display,
+            nadir_imagery_subject(nadir_document_frame(display->document), options.shares_stretch),
+            nadir_display_look(display));
     display->options = options;
+    gboolean has_news = repaint(display, FALSE);
     display->must_restretch = display->must_restretch || other_area;
-    if (nadir_document_frame(display->document) != NULL && (repaint(display) || other_area))
-        start_measuring(display);
+    if (has_news || other_area)
+        measure_afresh(display);
+    nadir_model_changed(display);
+}
+
+NadirOutlook *nadir_display_save(NadirDisplay *display)
+{
+    NadirOutlook *outlook = nadir_outlook_new();
+    outlook->options = display->options;
+    const NadirProject *project = nadir_document_project(display->document);
+    for (guint i = 0; i < project->layers->len; i++) {
+        guint id = nadir_project_layer_at(project, i)->id;
+        const NadirLook *look = g_hash_table_lookup(display->waiting, GUINT_TO_POINTER(id));
+        NadirFrame *frame = look == NULL ? nadir_document_frame_of(display->document, id) : NULL;
+        if (frame != NULL && nadir_frame_coat(frame, NADIR_COAT_IMAGERY) != NULL)
+            look = look_of(display, &(NadirColouring){.subject = nadir_imagery_subject(
+                                                          frame, display->options.shares_stretch)});
+        if (look == NULL)
+            continue;
+        NadirLook *copy = g_memdup2(look, sizeof *look);
+        copy->manual = nadir_look_tone(look);
+        g_hash_table_insert(outlook->looks, GUINT_TO_POINTER(id), copy);
+    }
+    return outlook;
+}
+
+static void await_look(gpointer layer, gpointer look, gpointer waiting)
+{
+    g_hash_table_insert(waiting, layer, g_memdup2(look, sizeof(NadirLook)));
+}
+
+void nadir_display_restore(NadirDisplay *display, const NadirOutlook *outlook)
+{
+    display->options = outlook->options;
+    display->is_restored = TRUE;
+    g_array_set_size(display->colourings, 0);
+    g_hash_table_remove_all(display->looks);
+    g_hash_table_remove_all(display->waiting);
+    g_hash_table_foreach(outlook->looks, await_look, display->waiting);
+}
+
+const GArray *nadir_display_colourings(NadirDisplay *display)
+{
+    return display->colourings;
+}
+
+const NadirColouring *nadir_display_colouring(NadirDisplay *display, guint layer)
+{
+    return find_colouring(display->colourings, layer);
+}
+
+const NadirLook *nadir_display_look(NadirDisplay *display)
+{
+    return look_of(display, selected_colouring(display));
+}
+
+void nadir_display_set_look(NadirDisplay *display, const NadirLook *look)
+{
+    NadirLook copy = *look;
+    copy.is_held = copy.is_held && copy.method == nadir_display_look(display)->method;
+    keep_look(display, selected_colouring(display)->subject, &copy);
+    repaint(display, TRUE);
     nadir_model_changed(display);
 }
 
 const NadirDistribution *nadir_display_present_distributions(NadirDisplay *display)
 {
-    const Measuring *last = nadir_errand_last(display->errand);
+    const NadirSampling *last = nadir_errand_last(display->errand);
+    const NadirSample *sample = last != NULL && last->samples->len > 0
+                                    ? &g_array_index(last->samples, NadirSample, 0)
+                                    : NULL;
     const NadirLook *look = nadir_display_look(display);
     if (look == NULL)
         return NULL;
-    return last != NULL && last->subject == display->subject ? last->distributions
-                                                             : look->distributions;
+    return sample != NULL && sample->subject == selected_colouring(display)->subject
+               ? sample->distributions
+               : look->distributions;
 }
 
-NadirPaint *nadir_display_paint(NadirDisplay *display, NadirLayer layer)
+NadirPaint *nadir_display_paint(NadirDisplay *display, NadirCoat coat)
 {
-    if (layer == NADIR_LAYER_ORIGINAL && !display->options.swipes &&
-        !display->options.shows_original)
-        return NULL;
-    return layer == NADIR_LAYER_CLASSES ? display->classes : display->imagery;
+    return selected_colouring(display)->paints[coat];
 }
 
 void nadir_display_stretch_again(NadirDisplay *display)
@@ -286,19 +397,26 @@ void nadir_display_set_visible(NadirDisplay *display, NadirRect area)
 
 double nadir_display_opacity(NadirDisplay *display)
 {
-    NadirFrame *frame = nadir_document_frame(display->document);
-    return nadir_frame_layer(frame, NADIR_LAYER_IMAGERY) != NULL
-               ? display->options.opacities[frame->view]
-               : 1;
+    return selected_colouring(display)->class_opacity;
 }
 
 double nadir_display_progress(NadirDisplay *display)
 {
-    gboolean waits = display->subject != 0 && display->imagery == NULL && display->error == NULL;
-    return waits ? nadir_errand_progress(display->errand) : -1;
+    for (guint i = 0; i < display->colourings->len; i++) {
+        const NadirColouring *colouring = &g_array_index(display->colourings, NadirColouring, i);
+        if (colouring->subject != 0 && colouring->paints[NADIR_COAT_IMAGERY] == NULL &&
+            colouring->error == NULL)
+            return nadir_errand_progress(display->errand);
+    }
+    return -1;
 }
 
 const char *nadir_display_error(NadirDisplay *display)
 {
-    return display->error;
+    const char *error = nadir_document_frame(display->document) != NULL
+                            ? nadir_document_frame(display->document)->error
+                            : NULL;
+    for (guint i = 0; error == NULL && i < display->colourings->len; i++)
+        error = g_array_index(display->colourings, NadirColouring, i).error;
+    return error;
 }

@@ -1,23 +1,12 @@
-/* How the document's values are coloured and compared. None of it recomputes a pixel.
+/* How the layers' values are coloured and compared. None of it recomputes a pixel.
  *
  * Each choice of bands has a look of its own. Its stretch is measured once and then held, so that a
  * slider's effect can be seen. */
 #pragma once
 
-#include "display/look.h"
+#include "project/outlook.h"
 #include "ui/model/document.h"
 #include "ui/model/model.h"
-
-typedef struct {
-    gboolean stretches_view; /* the stretch follows what is on screen */
-    double opacities[NADIR_VIEW_COUNT];
-    int isolated; /* the only class that is drawn, or -1 */
-
-    gboolean swipes;
-    double divider; /* across the canvas, from 0 to 1 */
-    gboolean shows_original;
-    gboolean hides_marks; /* of the steps: tie points and targets */
-} NadirDisplayOptions;
 
 G_DECLARE_FINAL_TYPE(NadirDisplay, nadir_display, NADIR, DISPLAY, GObject)
 
@@ -26,11 +15,36 @@ NadirDisplay *nadir_display_new(NadirDocument *document);
 NadirDisplayOptions nadir_display_options(NadirDisplay *display);
 void nadir_display_set_options(NadirDisplay *display, NadirDisplayOptions options);
 
-/* These give NULL until the imagery has been measured, and if it is not on screen. */
+/* The options and the looks. Restore them just before their project is opened. */
+NadirOutlook *nadir_display_save(NadirDisplay *display);
+void nadir_display_restore(NadirDisplay *display, const NadirOutlook *outlook);
+
+/* The colours of one layer. A paint is a GAtomicRcBox that never changes. It is NULL for a coat
+ * that is not on screen, and for imagery until that has been measured. */
+typedef struct {
+    guint layer;
+    gboolean is_drawn;
+    NadirPaint *paints[NADIR_COAT_COUNT];
+    double class_opacity; /* over the imagery */
+
+    /* Private */
+    guint64 subject; /* what the imagery is of; 0 while none is on screen */
+    char *error;
+} NadirColouring;
+
+/* Of the selected layer and those that are drawn, from the bottom up. They last until the next
+ * change. */
+const GArray *nadir_display_colourings(NadirDisplay *display);
+const NadirColouring *nadir_display_colouring(NadirDisplay *display, guint layer);
+
+/* Whether the swipe is on, and between two layers. */
+gboolean nadir_display_swipes_layers(NadirDisplay *display);
+
+/* The rest is of the selected layer. These give NULL until its imagery has been measured, and if it
+ * is not on screen. */
 const NadirLook *nadir_display_look(NadirDisplay *display);
 const NadirDistribution *nadir_display_present_distributions(NadirDisplay *display);
-/* A GAtomicRcBox that never changes. NULL also for a layer that is not on screen. */
-NadirPaint *nadir_display_paint(NadirDisplay *display, NadirLayer layer);
+NadirPaint *nadir_display_paint(NadirDisplay *display, NadirCoat coat);
 
 void nadir_display_set_look(NadirDisplay *display, const NadirLook *look);
 void nadir_display_stretch_again(NadirDisplay *display);
@@ -40,7 +54,7 @@ void nadir_display_set_visible(NadirDisplay *display, NadirRect area);
 /* Of the classes over the imagery. */
 double nadir_display_opacity(NadirDisplay *display);
 
-/* The errand's, while the imagery waits for its stretch, and else -1. */
+/* The errand's, while any imagery waits for its stretch, and else -1. */
 double nadir_display_progress(NadirDisplay *display);
-/* Why the imagery could not be measured, or NULL. */
+/* Why some imagery could not be measured, or NULL. */
 const char *nadir_display_error(NadirDisplay *display);

@@ -1,5 +1,7 @@
 #include "ui/model/document.h"
 
+#include "project/presets.h"
+
 enum {
     MOST_UNDO_STEPS = 500
 };
@@ -7,12 +9,16 @@ enum {
 struct _NadirDocument {
     GObject parent;
     NadirEngine *engine;
-    NadirFrame *frame;
+    NadirFrame *frame;  /* of the selected layer */
+    GHashTable *frames; /* of all that were asked for, by their ids */
 
-    GPtrArray *history; /* of setups */
+    GPtrArray *history; /* of projects */
     int present;
-    guint drag;  /* that made the present setup */
-    char *saved; /* a fingerprint */
+    guint drag; /* that made the present one */
+
+    char *path;
+    NadirProject *saved;
+    NadirLayer *saved_steps;
 };
 
 G_DEFINE_FINAL_TYPE(NadirDocument, nadir_document, G_TYPE_OBJECT)
@@ -20,11 +26,12 @@ G_DEFINE_FINAL_TYPE(NadirDocument, nadir_document, G_TYPE_OBJECT)
 static void finalize(GObject *object)
 {
     NadirDocument *self = NADIR_DOCUMENT(object);
-    if (self->frame != NULL)
-        nadir_arena_unref(self->frame->arena);
+    g_hash_table_unref(self->frames);
     g_ptr_array_unref(self->history);
+    g_clear_pointer(&self->saved, nadir_project_unref);
+    g_clear_pointer(&self->saved_steps, nadir_layer_unref);
     nadir_engine_unref(self->engine);
-    g_free(self->saved);
+    g_free(self->path);
     G_OBJECT_CLASS(nadir_document_parent_class)->finalize(object);
 }
 
@@ -35,9 +42,16 @@ static void nadir_document_class_init(NadirDocumentClass *class)
                  G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
+static void free_frame(gpointer frame)
+{
+    nadir_arena_unref(((NadirFrame *)frame)->arena);
+}
+
 static void nadir_document_init(NadirDocument *self)
 {
-    self->history = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_setup_free);
+    self->frames = g_hash_table_new_full(NULL, NULL, NULL, free_frame);
+    self->history = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_project_unref);
+    g_ptr_array_add(self->history, nadir_project_new());
 }
 
 NadirDocument *nadir_document_new(NadirEngine *engine)
@@ -52,91 +66,154 @@ NadirEngine *nadir_document_engine(NadirDocument *document)
     return document->engine;
 }
 
+NadirProject *nadir_document_project(NadirDocument *document)
+{
+    return document->history->pdata[document->present];
+}
+
 NadirFrame *nadir_document_frame(NadirDocument *document)
 {
     return document->frame;
 }
 
+NadirFrame *nadir_document_frame_of(NadirDocument *document, guint layer)
+{
+    NadirProject *project = nadir_document_project(document);
+    NadirFrame *frame = g_hash_table_lookup(document->frames, GUINT_TO_POINTER(layer));
+    if (frame == NULL && nadir_project_layer(project, layer) != NULL) {
+        frame = nadir_frame_new(project, layer);
+        g_hash_table_insert(document->frames, GUINT_TO_POINTER(layer), frame);
+    }
+    return frame;
+}
+
+static gboolean is_same_place(const NadirFrame *a, const NadirFrame *b)
+{
+    return a->layer->id == b->layer->id &&
+           nadir_layer_scene(a->layer)->image == nadir_layer_scene(b->layer)->image &&
+           nadir_grid_matches(&a->result->output->grid, &b->result->output->grid);
+}
+
+/* The old frames last until all have heard of the new. */
 static void show_present(NadirDocument *self, guint drag)
 {
-    NadirFrame *old = self->frame;
-    self->frame = nadir_frame_new(nadir_document_edit(self));
+    const NadirFrame *old = self->frame;
+    g_autoptr(GHashTable) old_frames = self->frames;
+    self->frames = g_hash_table_new_full(NULL, NULL, NULL, free_frame);
+    self->frame = nadir_document_frame_of(self, nadir_document_project(self)->selected);
     self->drag = drag;
-    gboolean same_place =
-        old != NULL && old->setup->scenes->pdata[0] == self->frame->setup->scenes->pdata[0] &&
-        nadir_grid_matches(&old->result->output->grid, &self->frame->result->output->grid);
     NadirChange change = drag != 0 ? NADIR_CHANGE_DRAG : NADIR_CHANGE_EDIT;
-    g_signal_emit_by_name(self, "changed", same_place ? change : NADIR_CHANGE_SCENE);
-    if (old != NULL)
-        nadir_arena_unref(old->arena);
+    if (self->frame != NULL)
+        g_signal_emit_by_name(self, "changed",
+                              old != NULL && is_same_place(old, self->frame) ? change
+                                                                             : NADIR_CHANGE_SCENE);
 }
 
-static gboolean is_untouched(const NadirSetup *setup)
+void nadir_document_open(NadirDocument *document, NadirProject *project, const char *path,
+                         gboolean is_saved)
 {
-    g_autoptr(NadirSetup) fresh = nadir_setup_new(setup->scenes->pdata[0]);
-    g_autofree char *before = nadir_setup_fingerprint(fresh), *now = nadir_setup_fingerprint(setup);
-    return g_str_equal(before, now);
-}
-
-gboolean nadir_document_open(NadirDocument *document, const GPtrArray *scenes,
-                             const GPtrArray *recipe)
-{
-    NadirScene *scene = scenes->pdata[0];
-    NadirSetup *setup = document->frame != NULL ? nadir_document_edit(document) : NULL;
-    if (setup != NULL)
-        nadir_setup_part_scenes(setup);
-    gboolean keeps_steps = setup != NULL && recipe == NULL && !is_untouched(setup);
-    if (keeps_steps) {
-        g_ptr_array_remove_index(setup->scenes, 0);
-        g_ptr_array_add(setup->scenes, nadir_scene_ref(scene));
-    } else {
-        g_clear_pointer(&setup, nadir_setup_free);
-        setup = nadir_setup_new(scene);
-    }
-    if (recipe != NULL)
-        nadir_setup_take_recipe(setup, recipe);
-    for (guint i = 1; i < scenes->len; i++)
-        g_ptr_array_add(setup->scenes, nadir_scene_ref(scenes->pdata[i]));
-    if (!keeps_steps)
-        nadir_document_mark_saved(document, setup);
-
+    g_clear_pointer(&document->saved_steps, nadir_layer_unref);
+    nadir_document_mark_saved(document, is_saved ? project : NULL, path);
     g_ptr_array_set_size(document->history, 0);
-    g_ptr_array_add(document->history, setup);
+    g_ptr_array_add(document->history, nadir_project_ref(project));
     document->present = 0;
+    document->frame = NULL;
     show_present(document, 0);
+}
+
+gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray *scenes,
+                                       const GPtrArray *recipe)
+{
+    const NadirLayer *old = document->frame != NULL ? document->frame->layer : NULL;
+    NadirLayer *layer = nadir_preset_layer(scenes->pdata[0]);
+    g_autoptr(NadirLayer) alone = old != NULL ? nadir_layer_copy(old) : NULL;
+    if (alone != NULL && nadir_layer_find_joining(alone) >= 0)
+        nadir_layer_remove_step(alone, nadir_layer_find_joining(alone));
+    gboolean keeps_steps = alone != NULL && recipe == NULL && !nadir_preset_is_untouched(alone);
+    if (keeps_steps)
+        nadir_layer_take_steps(layer, alone);
+    if (recipe != NULL)
+        nadir_layer_take_recipe(layer, recipe);
+    for (guint i = 1; i < scenes->len; i++)
+        g_ptr_array_add(layer->scenes, nadir_scene_ref(scenes->pdata[i]));
+    if (!keeps_steps)
+        nadir_document_mark_steps_saved(document, layer);
+
+    NadirProject *project = nadir_document_edit_project(document);
+    if (old == NULL) {
+        nadir_project_add_layer(project, layer);
+    } else {
+        /* A name that the user gave stays. Another would now tell of the wrong scene. */
+        g_autoptr(NadirLayer) unnamed = nadir_layer_new((NadirScene *const *)old->scenes->pdata, 1);
+        g_autofree char *name = layer->name;
+        layer->id = old->id;
+        layer->name = g_strdup(old->name);
+        layer->opacity = old->opacity;
+        nadir_project_put_layer(project, layer);
+        if (g_str_has_prefix(old->name, unnamed->name))
+            nadir_project_rename(project, old->id, name);
+    }
+    nadir_document_commit_project(document, project, 0);
     return keeps_steps;
 }
 
-NadirSetup *nadir_document_edit(NadirDocument *document)
+NadirProject *nadir_document_edit_project(NadirDocument *document)
 {
-    return nadir_setup_copy(document->history->pdata[document->present]);
+    return nadir_project_copy(nadir_document_project(document));
 }
 
-void nadir_document_commit(NadirDocument *document, NadirSetup *setup, guint drag)
+/* There is no way back to before the first layer. */
+void nadir_document_commit_project(NadirDocument *document, NadirProject *project, guint drag)
 {
-    gboolean continues = drag != 0 && drag == document->drag;
+    gboolean continues = (drag != 0 && drag == document->drag) || document->frame == NULL;
     g_ptr_array_set_size(document->history, document->present + !continues);
     if (document->history->len > MOST_UNDO_STEPS)
         g_ptr_array_remove_index(document->history, 0);
     document->present = (int)document->history->len;
-    g_ptr_array_add(document->history, setup);
+    g_ptr_array_add(document->history, project);
     show_present(document, drag);
 }
 
-NadirStep *nadir_document_step_in(NadirDocument *document, NadirSetup *setup, int position)
+NadirLayer *nadir_document_edit(NadirDocument *document)
 {
-    return position < (int)setup->steps->len ? setup->steps->pdata[position]
-                                             : setup->view_steps->pdata[document->frame->view];
+    return nadir_layer_copy(document->frame->layer);
+}
+
+void nadir_document_commit(NadirDocument *document, NadirLayer *layer, guint drag)
+{
+    NadirProject *project = nadir_document_edit_project(document);
+    nadir_project_put_layer(project, layer);
+    nadir_document_commit_project(document, project, drag);
+}
+
+void nadir_document_select(NadirDocument *document, guint id)
+{
+    NadirProject *old = nadir_document_project(document);
+    if (id == old->selected || id == old->measured)
+        return;
+    NadirProject *project = document->history->pdata[document->present] = nadir_project_copy(old);
+    if (nadir_project_layer(project, id) != NULL)
+        project->selected = id;
+    else if (nadir_project_set(project, id) != NULL)
+        project->measured = id;
+    nadir_project_unref(old);
+    show_present(document, 0);
+}
+
+NadirStep *nadir_document_step_in(NadirDocument *document, NadirLayer *layer, int position)
+{
+    return position < (int)layer->steps->len ? layer->steps->pdata[position]
+                                             : layer->view_steps->pdata[document->frame->view];
 }
 
 void nadir_document_set_value(NadirDocument *document, int position, int parameter,
                               NadirValue *value, guint drag)
 {
-    NadirSetup *setup = nadir_document_edit(document);
-    NadirStep *step = nadir_document_step_in(document, setup, position);
+    NadirLayer *layer = nadir_document_edit(document);
+    NadirStep *step = nadir_document_step_in(document, layer, position);
     nadir_step_set_value(step, parameter, value);
-    nadir_setup_enable(setup, step);
-    nadir_document_commit(document, setup, drag);
+    nadir_layer_enable(layer, step);
+    nadir_document_commit(document, layer, drag);
 }
 
 gboolean nadir_document_can_travel(NadirDocument *document, int direction)
@@ -153,15 +230,32 @@ void nadir_document_travel(NadirDocument *document, int direction)
     show_present(document, 0);
 }
 
-gboolean nadir_document_is_saved(NadirDocument *document)
+const char *nadir_document_path(NadirDocument *document)
 {
-    g_autofree char *now =
-        document->frame != NULL ? nadir_setup_fingerprint(document->frame->setup) : NULL;
-    return g_strcmp0(now, document->saved) == 0;
+    return document->path;
 }
 
-void nadir_document_mark_saved(NadirDocument *document, const NadirSetup *setup)
+gboolean nadir_document_is_saved(NadirDocument *document)
 {
-    g_free(document->saved);
-    document->saved = nadir_setup_fingerprint(setup);
+    const NadirProject *project = nadir_document_project(document);
+    if (document->frame == NULL)
+        return TRUE;
+    if (document->path == NULL && nadir_project_is_plain(project))
+        return document->saved_steps != NULL &&
+               nadir_layer_has_same_steps(document->saved_steps, document->frame->layer);
+    return document->saved != NULL && nadir_project_equal(document->saved, project);
+}
+
+void nadir_document_mark_steps_saved(NadirDocument *document, const NadirLayer *layer)
+{
+    g_clear_pointer(&document->saved_steps, nadir_layer_unref);
+    document->saved_steps = nadir_layer_copy(layer);
+}
+
+void nadir_document_mark_saved(NadirDocument *document, NadirProject *project, const char *path)
+{
+    g_autofree char *old_path = document->path;
+    g_autoptr(NadirProject) old = document->saved;
+    document->path = g_strdup(path);
+    document->saved = project != NULL ? nadir_project_ref(project) : NULL;
 }

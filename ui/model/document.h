@@ -1,14 +1,14 @@
-/* What a window works on: the present frame, and the history of setups behind it.
+/* What a window works on: the present project, the frames of its layers, and the history behind it.
  *
- * Signal: "changed" (NadirChange change). */
+ * Signal: "changed" (NadirChange change), whenever there is a layer. */
 #pragma once
 
-#include "ui/model/frame.h"
+#include "project/frame.h"
 
 typedef enum {
     NADIR_CHANGE_DRAG, /* one value of a slider */
     NADIR_CHANGE_EDIT,
-    NADIR_CHANGE_SCENE, /* pixel positions now mean other places */
+    NADIR_CHANGE_SCENE, /* another layer is selected, or its pixel positions mean other places */
 } NadirChange;
 
 G_DECLARE_FINAL_TYPE(NadirDocument, nadir_document, NADIR, DOCUMENT, GObject)
@@ -16,28 +16,44 @@ G_DECLARE_FINAL_TYPE(NadirDocument, nadir_document, NADIR, DOCUMENT, GObject)
 NadirDocument *nadir_document_new(NadirEngine *engine);
 NadirEngine *nadir_document_engine(NadirDocument *document);
 
-/* NULL until a scene is open. It lasts until the next change, unless its arena is kept. */
+/* These last until the next change, unless they are kept. A frame is NULL if there is no such
+ * layer. */
+NadirProject *nadir_document_project(NadirDocument *document);
 NadirFrame *nadir_document_frame(NadirDocument *document);
+NadirFrame *nadir_document_frame_of(NadirDocument *document, guint layer);
 
-/* `recipe` gives the steps. If it is NULL and the user has changed them they are kept, and the
- * result is TRUE. */
-gboolean nadir_document_open(NadirDocument *document, const GPtrArray *scenes,
-                             const GPtrArray *recipe);
+/* Starts a new history. `path` is the project's file, or NULL. */
+void nadir_document_open(NadirDocument *document, NadirProject *project, const char *path,
+                         gboolean is_saved);
+/* Puts scenes in place of the selected layer's, or into a first layer. `recipe` gives the steps. If
+ * it is NULL and the user has changed them they are kept, and the result is TRUE. */
+gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray *scenes,
+                                       const GPtrArray *recipe);
 
-/* A copy of the setup, to change and commit. */
-NadirSetup *nadir_document_edit(NadirDocument *document);
-/* Takes `setup`. Commits with the same `drag` other than 0 are undone together. */
-void nadir_document_commit(NadirDocument *document, NadirSetup *setup, guint drag);
+/* A copy to change and commit, which takes it. Commits with the same `drag` other than 0 are undone
+ * together. */
+NadirProject *nadir_document_edit_project(NadirDocument *document);
+void nadir_document_commit_project(NadirDocument *document, NadirProject *project, guint drag);
+/* The same for the selected layer. */
+NadirLayer *nadir_document_edit(NadirDocument *document);
+void nadir_document_commit(NadirDocument *document, NadirLayer *layer, guint drag);
+
+/* Turns to a layer or a feature set. That is nothing to undo. */
+void nadir_document_select(NadirDocument *document, guint id);
 
 /* Sets a value of the step at a position of the frame, and switches the step on. */
 void nadir_document_set_value(NadirDocument *document, int position, int parameter,
                               NadirValue *value, guint drag);
-/* The step of a copied setup that stands at a position of the frame. */
-NadirStep *nadir_document_step_in(NadirDocument *document, NadirSetup *setup, int position);
+/* The step of a copied layer that stands at a position of the frame. */
+NadirStep *nadir_document_step_in(NadirDocument *document, NadirLayer *layer, int position);
 
 /* `direction` is -1 to undo and 1 to redo. */
 gboolean nadir_document_can_travel(NadirDocument *document, int direction);
 void nadir_document_travel(NadirDocument *document, int direction);
 
+/* The project's file, or NULL. */
+const char *nadir_document_path(NadirDocument *document);
+/* One scene without a project file is saved when its steps are, as a recipe. */
 gboolean nadir_document_is_saved(NadirDocument *document);
-void nadir_document_mark_saved(NadirDocument *document, const NadirSetup *setup);
+void nadir_document_mark_steps_saved(NadirDocument *document, const NadirLayer *layer);
+void nadir_document_mark_saved(NadirDocument *document, NadirProject *project, const char *path);

@@ -1,16 +1,9 @@
 #include "ui/model/presenter.h"
 
 #include "core/hash.h"
-#include "operations/pointwise.h"
-#include "operations/pyramid.h"
 
 /* An exact picture that comes as fast as this needs no preview. */
 static const double instant_milliseconds = 33;
-
-typedef struct {
-    NadirTileLabel label; /* first, so that the store can read it */
-    guint epoch;
-} Label;
 
 struct _NadirPresenter {
     GObject parent;
@@ -18,13 +11,11 @@ struct _NadirPresenter {
     NadirDisplay *display;
     NadirLive *live;
     GSource *alarm; /* wakes the main thread */
-    NadirTileStore *store;
-    guint epoch; /* tiles of an earlier one are of another place, or of a GPU that failed */
+    GPtrArray *tilings;
+    GArray *spare_textures;
     gboolean has_lost_device;
 
     NadirViewport viewport;
-    NadirTileLabel labels[NADIR_LAYER_COUNT]; /* without a paint if there is nothing to draw */
-    gboolean is_wanted[NADIR_LAYER_COUNT];    /* else its old tiles are only drawn */
     guint64 requested;
 
     gboolean is_dragging, is_timing, is_instant;
@@ -35,28 +26,14 @@ struct _NadirPresenter {
 
 G_DEFINE_FINAL_TYPE(NadirPresenter, nadir_presenter, G_TYPE_OBJECT)
 
-static void forget_layer(NadirPresenter *self, NadirLayer layer)
-{
-    if (self->labels[layer].paint != NULL)
-        nadir_tile_store_drop_layer(self->store, layer);
-    g_clear_pointer(&self->labels[layer].paint, g_atomic_rc_box_release);
-}
-
-static void begin_epoch(NadirPresenter *self)
-{
-    self->epoch++;
-    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++)
-        forget_layer(self, layer);
-}
-
 static void finalize(GObject *object)
 {
     NadirPresenter *self = NADIR_PRESENTER(object);
     nadir_live_free(self->live);
     g_source_destroy(self->alarm);
     g_source_unref(self->alarm);
-    begin_epoch(self);
-    nadir_tile_store_free(self->store);
+    g_ptr_array_unref(self->tilings);
+    g_array_unref(self->spare_textures);
     g_free(self->error);
     G_OBJECT_CLASS(nadir_presenter_parent_class)->finalize(object);
 }
@@ -68,95 +45,83 @@ static void nadir_presenter_class_init(NadirPresenterClass *class)
 
 static void nadir_presenter_init(NadirPresenter *self)
 {
-    self->store = nadir_tile_store_new();
+    self->tilings = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_tiling_free);
+    self->spare_textures = g_array_new(FALSE, FALSE, sizeof(unsigned));
+}
+
+static NadirFrame *frame_of(NadirPresenter *self, const NadirTiling *tiling)
+{
+    return nadir_document_frame_of(self->document, tiling->layer);
+}
+
+static const NadirGrid *selected_grid(NadirPresenter *self)
+{
+    return &nadir_document_frame(self->document)->result->output->grid;
+}
+
+static gboolean is_of_layer(gconstpointer tiling, gconstpointer layer)
+{
+    return ((const NadirTiling *)tiling)->layer == GPOINTER_TO_UINT(layer);
+}
+
+/* One for each layer that is drawn. Those that stay keep their tiles. */
+static void list_tilings(NadirPresenter *self)
+{
+    const GArray *colourings = nadir_display_colourings(self->display);
+    g_autoptr(GPtrArray) before = self->tilings;
+    self->tilings = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_tiling_free);
+    for (guint i = 0, index; i < colourings->len; i++) {
+        const NadirColouring *colouring = &g_array_index(colourings, NadirColouring, i);
+        if (!colouring->is_drawn)
+            continue;
+        NadirTiling *tiling = g_ptr_array_find_with_equal_func(
+                                  before, GUINT_TO_POINTER(colouring->layer), is_of_layer, &index)
+                                  ? g_ptr_array_steal_index(before, index)
+                                  : nadir_tiling_new(colouring->layer, self->spare_textures);
+        nadir_tiling_place(tiling, frame_of(self, tiling), selected_grid(self));
+        g_ptr_array_add(self->tilings, tiling);
+    }
 }
 
 /* Gives a hash of all that decides which tiles are wanted. */
-static guint64 choose_labels(NadirPresenter *self, NadirFrame *frame)
+static guint64 choose_tiles(NadirPresenter *self)
 {
-    int level = MIN(nadir_level_for_zoom(self->viewport.zoom), NADIR_LEVEL_COUNT - 1);
-    NadirRect seen = nadir_viewport_visible(&self->viewport, level);
-    const int cells[] = {level, seen.x / NADIR_TILE, seen.y / NADIR_TILE,
-                         nadir_divide_up(nadir_rect_right(seen), NADIR_TILE),
-                         nadir_divide_up(nadir_rect_bottom(seen), NADIR_TILE)};
-    guint64 key = nadir_hash_bytes(self->epoch, cells, sizeof cells);
-    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++) {
-        NadirTileLabel *label = &self->labels[layer];
-        NadirPaint *paint = nadir_display_paint(self->display, layer);
-        const NadirImage *image = paint != NULL ? nadir_frame_layer(frame, layer) : NULL;
-        self->is_wanted[layer] = image != NULL;
-        label->level = level;
-        if (image != NULL) {
-            g_clear_pointer(&label->paint, g_atomic_rc_box_release);
-            *label = (NadirTileLabel){layer, level, nadir_image_key(image),
-                                      .paint = g_atomic_rc_box_acquire(paint)};
-        } else if (layer != NADIR_LAYER_IMAGERY || nadir_frame_layer(frame, layer) == NULL) {
-            forget_layer(self, layer);
-        }
-        key = nadir_hash(key, image != NULL ? label->content : 0);
+    guint64 key = 1;
+    for (guint i = 0; i < self->tilings->len; i++) {
+        NadirTiling *tiling = self->tilings->pdata[i];
+        key = nadir_hash(key,
+                         nadir_tiling_choose(tiling, frame_of(self, tiling),
+                                             nadir_display_colouring(self->display, tiling->layer),
+                                             &self->viewport));
     }
     return key;
 }
 
-static const NadirImage *drawable(NadirArena *arena, const NadirImage *image, NadirLayer layer,
-                                  int reduction)
-{
-    if (layer == NADIR_LAYER_CLASSES)
-        return nadir_image_reduce(arena, image, reduction);
-    NadirImage *values = nadir_image_copy(arena, image);
-    for (int i = 0; i < values->band_count; i++)
-        values->bands[i].legend = NULL;
-    values = nadir_image_copy(arena, nadir_image_reduce(arena, values, reduction));
-    for (int i = 0; i < values->band_count; i++)
-        values->signals[i] = nadir_signal_resolve(arena, values->signals[i], 0);
-    return values;
-}
-
-static void add_pass(NadirPresenter *self, NadirArena *arena, NadirTileLabel wanted,
-                     gboolean follows_preview, GArray *passes)
-{
-    NadirFrame *frame = nadir_document_frame(self->document);
-    const NadirImage *exact = nadir_frame_layer(frame, wanted.layer);
-    const NadirImage *image =
-        wanted.is_preview ? nadir_frame_preview(frame, wanted.layer, wanted.level) : exact;
-    if (image == NULL || (wanted.is_preview && nadir_image_key(image) == wanted.content))
-        return;
-    nadir_arena_keep(arena, g_atomic_rc_box_acquire(wanted.paint), g_atomic_rc_box_release);
-    NadirPass pass = {
-        .image = drawable(arena, image, wanted.layer, wanted.is_preview ? 0 : wanted.level),
-        .is_preview = wanted.is_preview,
-        .follows_preview = follows_preview,
-        .stay_on_device = self->presence.uses_interop,
-        .label = nadir_arena_copy(arena, &(Label){wanted, self->epoch}, sizeof(Label)),
-        .stands_in_for = wanted.is_preview && wanted.level == 0 ? exact : NULL};
-    pass.tiles =
-        nadir_tile_store_list_missing(self->store, &self->viewport, &wanted, &pass.tile_count);
-    if (pass.tile_count > 0)
-        g_array_append_val(passes, pass);
-    else
-        g_free(pass.tiles);
-}
-
+/* The top layer comes first, and all previews before the exact pictures. */
 static void request(NadirPresenter *self, NadirFrame *frame)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
+    g_autoptr(GError) error = NULL;
     GArray *passes = g_array_new(FALSE, FALSE, sizeof(NadirPass));
     gboolean has_device = nadir_engine_device(nadir_document_engine(self->document)) != NULL;
-    gboolean previews =
-        self->labels[0].level > 0 ? !(self->is_dragging && self->is_instant) : !has_device;
+    gboolean is_reduced = nadir_level_for_zoom(self->viewport.zoom) > 0;
+    gboolean previews = is_reduced ? !(self->is_dragging && self->is_instant) : !has_device;
     for (int is_preview = previews; is_preview >= 0; is_preview--) {
-        gboolean follows_preview =
-            passes->len > 0 || (!is_preview && previews && self->labels[0].level > 0);
-        for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++) {
-            NadirTileLabel wanted = self->labels[layer];
-            wanted.is_preview = is_preview;
-            if (self->is_wanted[layer])
-                add_pass(self, arena, wanted, follows_preview, passes);
+        NadirPass model = {.is_preview = is_preview,
+                           .follows_preview =
+                               passes->len > 0 || (!is_preview && previews && is_reduced),
+                           .stay_on_device = self->presence.uses_interop};
+        for (guint i = self->tilings->len; i-- > 0;) {
+            NadirTiling *tiling = self->tilings->pdata[i];
+            model.is_untimed = tiling->layer != frame->layer->id;
+            nadir_tiling_add_passes(tiling, frame_of(self, tiling), selected_grid(self), model,
+                                    arena, passes, error == NULL ? &error : NULL);
         }
     }
-    self->is_timing = self->is_dragging && self->labels[0].level > 0;
+    self->is_timing = self->is_dragging && is_reduced;
     self->is_dragging = FALSE;
-    g_clear_pointer(&self->error, g_free);
+    g_free(self->error);
+    self->error = error != NULL ? g_strdup(error->message) : NULL;
     nadir_live_request(self->live, arena, passes);
     self->presence.is_busy = TRUE;
 }
@@ -164,12 +129,10 @@ static void request(NadirPresenter *self, NadirFrame *frame)
 static void take_news(NadirPresenter *self)
 {
     g_auto(NadirLiveNews) news = nadir_live_take_news(self->live);
-    for (guint i = 0; i < news.tiles->len; i++) {
-        const Label *label = ((const NadirTile *)news.tiles->pdata[i])->label;
-        const NadirTileLabel *wanted = &self->labels[label->label.layer];
-        if (label->epoch == self->epoch && wanted->paint != NULL)
-            nadir_tile_store_add(self->store, g_steal_pointer(&news.tiles->pdata[i]), wanted);
-    }
+    for (guint i = 0; i < news.tiles->len; i++)
+        for (guint j = 0; news.tiles->pdata[i] != NULL && j < self->tilings->len; j++)
+            if (nadir_tiling_take(self->tilings->pdata[j], news.tiles->pdata[i]))
+                news.tiles->pdata[i] = NULL;
     if (news.error != NULL && self->error == NULL && !news.is_busy)
         self->error = g_strdup(news.error->message);
     for (int i = 0; news.has_times && i < NADIR_MAX_STEPS; i++)
@@ -186,26 +149,28 @@ static void take_news(NadirPresenter *self)
 
 static gboolean has_all(NadirPresenter *self, gboolean previews_count)
 {
-    int missing = nadir_display_progress(self->display) >= 0;
-    for (NadirLayer layer = 0; missing == 0 && layer < NADIR_LAYER_COUNT; layer++) {
-        NadirTileLabel wanted = self->labels[layer];
-        wanted.is_preview = previews_count;
-        if (self->is_wanted[layer])
-            g_free(nadir_tile_store_list_missing(self->store, &self->viewport, &wanted, &missing));
-    }
-    return missing == 0;
+    gboolean has_them = nadir_display_progress(self->display) < 0;
+    for (guint i = 0; has_them && i < self->tilings->len; i++)
+        has_them = nadir_tiling_has_all(self->tilings->pdata[i], previews_count);
+    return has_them;
 }
 
 static guint64 hash_colours(NadirPresenter *self)
 {
     NadirDisplayOptions options = nadir_display_options(self->display);
-    guint64 key = nadir_hash_bytes(self->epoch, options.opacities, sizeof options.opacities);
+    guint64 key = nadir_hash_bytes(0, options.opacities, sizeof options.opacities);
     key = nadir_hash_bytes(key, &options.divider, sizeof options.divider);
+    key = nadir_hash_bytes(key, options.halves, sizeof options.halves);
     key = nadir_hash(nadir_hash(key, options.swipes), options.shows_original);
     key = nadir_hash(key, options.hides_marks);
-    for (NadirLayer layer = 0; layer < NADIR_LAYER_COUNT; layer++) {
-        const NadirTileLabel *label = nadir_presenter_label(self, layer);
-        key = label != NULL ? nadir_hash_bytes(key, label->paint, sizeof *label->paint) : ~key;
+    for (guint i = 0; i < self->tilings->len; i++) {
+        const NadirTiling *tiling = self->tilings->pdata[i];
+        key = nadir_hash_bytes(nadir_hash(key, tiling->epoch),
+                               &frame_of(self, tiling)->layer->opacity, sizeof(double));
+        for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++) {
+            const NadirTileLabel *label = nadir_presenter_label(self, tiling, coat);
+            key = label != NULL ? nadir_hash_bytes(key, label->paint, sizeof *label->paint) : ~key;
+        }
     }
     return key;
 }
@@ -217,18 +182,23 @@ static gboolean update(GSource *alarm, GSourceFunc unused, gpointer data)
     if (!self->has_lost_device &&
         nadir_engine_device_failure(nadir_document_engine(self->document)) != NULL) {
         self->has_lost_device = TRUE;
-        begin_epoch(self);
+        nadir_presenter_drop_tiles(self);
     }
+    NadirFrame *frame = nadir_document_frame(self->document);
+    if (frame != NULL)
+        list_tilings(self);
     take_news(self);
 
-    NadirFrame *frame = nadir_document_frame(self->document);
     if (frame != NULL && self->viewport.width > 0) {
-        guint64 key = choose_labels(self, frame);
+        guint64 key = choose_tiles(self);
         gboolean is_new = key != self->requested;
         if (is_new)
             request(self, frame);
         self->requested = key;
-        nadir_tile_store_trim(self->store, &self->viewport);
+        for (guint i = 0; i < self->tilings->len; i++) {
+            NadirTiling *tiling = self->tilings->pdata[i];
+            nadir_tile_store_trim(tiling->store, &tiling->viewport);
+        }
         self->presence.is_complete = has_all(self, TRUE);
         self->presence.is_exact = has_all(self, FALSE);
         guint64 colours = hash_colours(self);
@@ -254,10 +224,8 @@ static void follow_document(NadirPresenter *self, NadirChange change)
 {
     self->is_dragging = change == NADIR_CHANGE_DRAG;
     self->presence.is_complete = self->presence.is_exact = FALSE;
-    if (change == NADIR_CHANGE_SCENE) {
-        begin_epoch(self);
+    if (change == NADIR_CHANGE_SCENE)
         self->viewport.width = 0;
-    }
     if (change != NADIR_CHANGE_DRAG) {
         self->is_instant = nadir_engine_device(nadir_document_engine(self->document)) != NULL;
         memset(self->presence.stage_milliseconds, 0, sizeof self->presence.stage_milliseconds);
@@ -295,16 +263,37 @@ void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *vie
     wake(presenter);
 }
 
-NadirTileStore *nadir_presenter_store(NadirPresenter *presenter)
+const GPtrArray *nadir_presenter_tilings(NadirPresenter *presenter)
 {
-    return presenter->store;
+    return presenter->tilings;
 }
 
-const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, NadirLayer layer)
+const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const NadirTiling *tiling,
+                                            NadirCoat coat)
 {
     /* Imagery that classes will hide is drawn only until they have all come. */
-    gboolean is_drawn = presenter->is_wanted[layer] || !presenter->presence.is_complete;
-    return is_drawn && presenter->labels[layer].paint != NULL ? &presenter->labels[layer] : NULL;
+    gboolean is_drawn = tiling->is_wanted[coat] || !presenter->presence.is_complete;
+    return is_drawn && tiling->labels[coat].paint != NULL ? &tiling->labels[coat] : NULL;
+}
+
+NadirRect nadir_presenter_reach(NadirPresenter *presenter)
+{
+    NadirRect reach = {0};
+    for (guint i = 0; i < presenter->tilings->len; i++)
+        reach = nadir_rect_union(
+            reach,
+            nadir_siting_bounds(&((const NadirTiling *)presenter->tilings->pdata[i])->siting));
+    return reach;
+}
+
+GArray *nadir_presenter_spare_textures(NadirPresenter *presenter)
+{
+    return presenter->spare_textures;
+}
+
+void nadir_presenter_drop_tiles(NadirPresenter *presenter)
+{
+    g_ptr_array_set_size(presenter->tilings, 0);
 }
 
 const NadirPresence *nadir_presenter_presence(NadirPresenter *presenter)

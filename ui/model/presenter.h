@@ -1,8 +1,9 @@
-/* Keeps the tile store in step with the document and the viewport: it asks the engine for what is
- * missing, a preview first and the exact picture after. It changes whenever tiles arrive. */
+/* Keeps the tiles of the layers in step with the document and the viewport: it asks the engine for
+ * what is missing, a preview first and the exact picture after. It changes whenever tiles arrive.
+ */
 #pragma once
 
-#include "ui/model/display.h"
+#include "ui/model/tiling.h"
 
 typedef struct {
     gboolean looks_different; /* since the last change, which else was only one of progress */
@@ -24,7 +25,16 @@ NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *displ
 void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *viewport,
                              gboolean shares_device);
 
-NadirTileStore *nadir_presenter_store(NadirPresenter *presenter);
-/* What to draw of a layer, or NULL if nothing. */
-const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, NadirLayer layer);
+/* Of the layers that are drawn, from the bottom up. */
+const GPtrArray *nadir_presenter_tilings(NadirPresenter *presenter);
+/* What to draw of a coat, or NULL if nothing. */
+const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const NadirTiling *tiling,
+                                            NadirCoat coat);
+/* All that those layers cover, in the selected one's pixels. */
+NadirRect nadir_presenter_reach(NadirPresenter *presenter);
+
+/* For the renderer to delete. Before it loses its context, all tiles must be dropped. */
+GArray *nadir_presenter_spare_textures(NadirPresenter *presenter);
+void nadir_presenter_drop_tiles(NadirPresenter *presenter);
+
 const NadirPresence *nadir_presenter_presence(NadirPresenter *presenter);

@@ -1,47 +1,33 @@
 #include "ui/model/survey.h"
 
-#include "core/error.h"
-#include "formats/text.h"
-#include "pipeline/rows.h"
+#include "core/hash.h"
 #include "ui/model/errand.h"
+
+enum {
+    MOST_LIVE_REGIONS = 200 /* that all follow the sliders */
+};
 
 typedef struct {
     NadirMeasurements measurements;
     NadirArena *arena;
-    NadirRegion *outlines;
 } Measuring;
-
-typedef struct {
-    NadirArena *arena;
-    const NadirGrid *grid;
-    NadirLocator *locator;
-} Locating;
 
 struct _NadirSurvey {
     GObject parent;
     NadirDocument *document;
-    GPtrArray *regions;
-    int regions_drawn;
     GArray *pins;
     NadirFocus focus;
+    guint set;
+    int region;
 
-    NadirErrand *measuring, *locating;
-    guint64 measured; /* the key of the bands */
+    NadirErrand *measuring;
+    guint64 places, key; /* of the regions, and of those with the values, that it was last given */
 };
 
 G_DEFINE_FINAL_TYPE(NadirSurvey, nadir_survey, G_TYPE_OBJECT)
 
-static void free_region(gpointer data)
-{
-    NadirDrawnRegion *region = data;
-    g_free(region->name);
-    g_array_unref(region->vertices);
-    g_free(region);
-}
-
 static void finalize(GObject *object)
 {
-    g_ptr_array_unref(NADIR_SURVEY(object)->regions);
     g_array_unref(NADIR_SURVEY(object)->pins);
     G_OBJECT_CLASS(nadir_survey_parent_class)->finalize(object);
 }
@@ -53,32 +39,37 @@ static void nadir_survey_class_init(NadirSurveyClass *class)
 
 static void nadir_survey_init(NadirSurvey *self)
 {
-    self->regions = g_ptr_array_new_with_free_func(free_region);
     self->pins = g_array_new(FALSE, FALSE, sizeof(NadirPixel));
+    self->region = -1;
+}
+
+static const NadirZones *measure_zones(Measuring *measuring, NadirRun *run, const NadirImage *image,
+                                       int only, GError **error)
+{
+    const NadirZones *zones =
+        nadir_zones_measure(run, image, measuring->measurements.shapes, only, error);
+    if (zones == NULL)
+        measuring->measurements.error = nadir_arena_string(measuring->arena, (*error)->message);
+    return zones != NULL ? nadir_arena_copy(measuring->arena, zones, nadir_zones_size(zones))
+                         : NULL;
 }
 
 static gboolean measure(gpointer job, NadirRun *run, GError **error)
 {
-    Measuring *measuring = job;
-    NadirMeasurements *measurements = &measuring->measurements;
-    for (int i = 0; i < measurements->region_count; i++) {
-        NadirStatistics *statistics =
-            nadir_measure(run, measurements->image, measuring->outlines[i], error);
-        if (statistics == NULL) {
-            measurements->error = nadir_arena_string(measuring->arena, (*error)->message);
-            return FALSE;
-        }
-        measurements->statistics[i] = nadir_arena_keep(measuring->arena, statistics, g_free);
-    }
-    return TRUE;
-}
-
-static gboolean locate(gpointer job, NadirRun *run, GError **error)
-{
-    Locating *locating = job;
-    locating->locator = nadir_arena_keep(locating->arena, nadir_locator_new(locating->grid),
-                                         (GDestroyNotify)nadir_locator_free);
-    return TRUE;
+    NadirMeasurements *found = job;
+    if (found->error != NULL)
+        return TRUE;
+    gboolean takes_all = found->shapes->count <= MOST_LIVE_REGIONS;
+    found->zones = measure_zones(job, run, found->image, takes_all ? -1 : found->region, error);
+    if (found->zones == NULL)
+        return FALSE;
+    found->zone = found->zone_of_bands =
+        nadir_zones_at(found->zones, takes_all ? found->region : 0);
+    if (found->bands == found->image)
+        return TRUE;
+    const NadirZones *of_bands = measure_zones(job, run, found->bands, found->region, error);
+    found->zone_of_bands = of_bands != NULL ? nadir_zones_at(of_bands, 0) : NULL;
+    return of_bands != NULL;
 }
 
 static void announce(gpointer self, gpointer job, const GError *error)
@@ -86,69 +77,78 @@ static void announce(gpointer self, gpointer job, const GError *error)
     nadir_model_changed(self);
 }
 
-static void start_measuring(NadirSurvey *self)
+/* Figures of other places must not stay on screen, as those of earlier values may. */
+static void keep_measuring(NadirSurvey *self)
 {
     const NadirFrame *frame = nadir_document_frame(self->document);
-    self->measured = nadir_image_key(frame->bands->output);
-    int count = (int)self->regions->len;
-    if (count == 0)
+    if (self->region < 0) {
+        nadir_errand_cancel(self->measuring);
+        self->key = 0;
         return;
-    NadirArena *arena = nadir_arena_new_child(frame->arena);
-    Measuring measuring = {
-        {frame->bands->output, count, nadir_arena_alloc(arena, const NadirStatistics *, count)},
-        arena,
-        nadir_arena_alloc(arena, NadirRegion, count)};
-    for (int i = 0; i < count; i++) {
-        const NadirDrawnRegion *region = self->regions->pdata[i];
-        NadirRegion outline = nadir_drawn_region_outline(region);
-        outline.vertices =
-            nadir_arena_copy(arena, outline.vertices, outline.count * sizeof(NadirVertex));
-        measuring.outlines[i] = outline;
     }
-    nadir_errand_start(self->measuring, arena,
-                       nadir_arena_copy(arena, &measuring, sizeof measuring));
+    g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
+    g_autoptr(GError) error = NULL;
+    NadirMeasurements wanted = {.features = nadir_regions_set(self->document)->features,
+                                .region = self->region,
+                                .image = nadir_frame_values(frame)->output,
+                                .bands = frame->bands->output};
+    wanted.shapes = nadir_frame_check(frame, &error)
+                        ? nadir_regions_place(self->document, wanted.features, arena, &error)
+                        : NULL;
+    wanted.error = error != NULL ? nadir_arena_string(arena, error->message) : NULL;
+    guint64 places =
+        nadir_hash(nadir_hash(wanted.shapes != NULL ? wanted.shapes->key : g_str_hash(wanted.error),
+                              self->region),
+                   frame->layer->id);
+    wanted.key = nadir_hash(nadir_hash(places, nadir_image_key(wanted.image)),
+                            nadir_image_key(wanted.bands));
+    const NadirLegend *legend = nadir_image_legend(wanted.image);
+    for (int i = 0; i < (legend != NULL ? legend->count : wanted.image->band_count); i++) {
+        const char *name = legend != NULL ? legend->classes[i].name : wanted.image->bands[i].name;
+        wanted.key = nadir_hash(wanted.key, name != NULL ? g_str_hash(name) : 0);
+    }
+
+    if (places != self->places)
+        nadir_errand_cancel(self->measuring);
+    if (wanted.key != self->key) {
+        Measuring *measuring =
+            nadir_arena_copy(arena, &(Measuring){wanted, arena}, sizeof *measuring);
+        nadir_errand_start(self->measuring, g_steal_pointer(&arena), measuring);
+    }
+    self->places = places;
+    self->key = wanted.key;
 }
 
-/* Regions stay where they are on the ground, if the new scene has that ground. */
-static void move_regions(NadirSurvey *self, const NadirGrid *grid)
+static void place_pins(NadirSurvey *self)
 {
-    const Locating *last = nadir_errand_last(self->locating);
-    const NadirGrid *old = last != NULL ? last->grid : NULL;
-    gboolean comparable = old != NULL && old->has_transform && grid->has_transform &&
-                          g_strcmp0(nadir_grid_crs(old), nadir_grid_crs(grid)) == 0;
-    for (guint i = self->regions->len; i-- > 0;) {
-        const NadirDrawnRegion *region = self->regions->pdata[i];
-        gboolean stays = comparable;
-        for (guint j = 0; stays && j < region->vertices->len; j++) {
-            NadirVertex *vertex = &g_array_index(region->vertices, NadirVertex, j);
-            double map[2], pixel[2] = {0};
-            nadir_grid_to_map(old, vertex->x, vertex->y, map);
-            stays = nadir_grid_from_map(grid, map, pixel);
-            *vertex = (NadirVertex){pixel[0], pixel[1]};
-        }
-        if (!stays ||
-            nadir_rect_is_empty(nadir_region_bounds(nadir_drawn_region_outline(region), grid)))
-            g_ptr_array_remove_index(self->regions, i);
-    }
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirFeatures *pins = nadir_document_project(self->document)->pins;
+    const NadirShapes *shapes =
+        pins != NULL ? nadir_regions_place(self->document, pins, arena, NULL) : NULL;
+    g_array_set_size(self->pins, 0);
+    for (int i = 0; shapes != NULL && i < shapes->count; i++)
+        if (!nadir_rect_is_empty(shapes->at[i].bounds))
+            g_array_append_val(self->pins,
+                               ((NadirPixel){shapes->at[i].bounds.x, shapes->at[i].bounds.y}));
 }
 
 static void follow_document(NadirSurvey *self, NadirChange change)
 {
-    const NadirFrame *frame = nadir_document_frame(self->document);
-    if (change == NADIR_CHANGE_SCENE) {
-        move_regions(self, &frame->bands->output->grid);
-        g_array_set_size(self->pins, 0);
+    const NadirFeatureSet *set = nadir_regions_set(self->document);
+    guint id = set != NULL ? set->id : 0;
+    int count = set != NULL ? (int)set->features->items->len : 0;
+    gboolean is_lost = self->focus.kind == NADIR_FOCUS_REGION
+                           ? id != self->set || self->focus.index >= count
+                           : change == NADIR_CHANGE_SCENE;
+    if (is_lost)
         self->focus = (NadirFocus){0};
-        nadir_errand_cancel(self->measuring);
-        nadir_errand_cancel(self->locating);
-        NadirArena *arena = nadir_arena_new_child(frame->arena);
-        nadir_errand_start(self->locating, arena,
-                           nadir_arena_copy(arena, &(Locating){arena, &frame->bands->output->grid},
-                                            sizeof(Locating)));
+    self->region = MIN(id == self->set ? MAX(self->region, 0) : 0, count - 1);
+    self->set = id;
+    place_pins(self);
+    guint64 key = self->key;
+    keep_measuring(self);
+    if (change != NADIR_CHANGE_DRAG || key != self->key)
         nadir_model_changed(self);
-    }
-    if (change == NADIR_CHANGE_SCENE || self->measured != nadir_image_key(frame->bands->output))
-        start_measuring(self);
 }
 
 NadirSurvey *nadir_survey_new(NadirDocument *document)
@@ -156,46 +156,13 @@ NadirSurvey *nadir_survey_new(NadirDocument *document)
     NadirSurvey *self = g_object_new(nadir_survey_get_type(), NULL);
     self->document = document;
     self->measuring = nadir_errand_new(self, nadir_document_engine(document), measure, announce);
-    self->locating = nadir_errand_new(self, nadir_document_engine(document), locate, announce);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }
 
-const GPtrArray *nadir_survey_regions(NadirSurvey *survey)
+int nadir_survey_region(NadirSurvey *survey)
 {
-    return survey->regions;
-}
-
-static void follow_regions(NadirSurvey *self, int focused)
-{
-    nadir_errand_cancel(self->measuring);
-    start_measuring(self);
-    nadir_survey_set_focus(
-        self, (NadirFocus){focused >= 0 ? NADIR_FOCUS_REGION : NADIR_FOCUS_NONE, .index = focused});
-}
-
-void nadir_survey_add_region(NadirSurvey *survey, NadirRegion outline)
-{
-    NadirDrawnRegion *region = g_new(NadirDrawnRegion, 1);
-    region->name = g_strdup_printf(_("Region %d"), ++survey->regions_drawn);
-    region->vertices = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(NadirVertex)),
-                                           outline.vertices, outline.count);
-    g_ptr_array_add(survey->regions, region);
-    follow_regions(survey, (int)survey->regions->len - 1);
-}
-
-void nadir_survey_remove_region(NadirSurvey *survey, int index)
-{
-    g_ptr_array_remove_index(survey->regions, index);
-    follow_regions(survey, -1);
-}
-
-void nadir_survey_rename_region(NadirSurvey *survey, int index, const char *name)
-{
-    NadirDrawnRegion *region = survey->regions->pdata[index];
-    g_free(region->name);
-    region->name = g_strdup(name);
-    nadir_model_changed(survey);
+    return survey->region;
 }
 
 const NadirMeasurements *nadir_survey_measurements(NadirSurvey *survey)
@@ -203,33 +170,10 @@ const NadirMeasurements *nadir_survey_measurements(NadirSurvey *survey)
     return nadir_errand_last(survey->measuring);
 }
 
-char *nadir_survey_to_csv(NadirSurvey *survey)
+gboolean nadir_survey_is_current(NadirSurvey *survey)
 {
-    const NadirMeasurements *measurements = nadir_survey_measurements(survey);
-    if (measurements == NULL || measurements->error != NULL ||
-        nadir_errand_is_running(survey->measuring))
-        return NULL;
-    g_autoptr(JsonArray) rows = json_array_new();
-    for (int i = 0; i < measurements->region_count; i++) {
-        for (int j = 0; j < measurements->image->band_count; j++) {
-            const NadirBand *band = &measurements->image->bands[j];
-            const NadirBandStatistics *figures = &measurements->statistics[i]->bands[j];
-            JsonObject *row = nadir_rows_add(rows);
-            nadir_json_set_string(row, "region",
-                                  ((const NadirDrawnRegion *)survey->regions->pdata[i])->name);
-            nadir_json_set_string(row, "band", band->name);
-            nadir_json_set_number(row, "wavelength_nm",
-                                  band->wavelength_nm > 0 ? band->wavelength_nm : NAN);
-            nadir_json_set_string(row, "unit", band->unit);
-            nadir_json_set_number(row, "pixels", (double)figures->count);
-            nadir_json_set_number(row, "km2", figures->km2);
-            nadir_json_set_number(row, "mean", figures->mean);
-            nadir_json_set_number(row, "standard_deviation", figures->deviation);
-            nadir_json_set_number(row, "minimum", figures->minimum);
-            nadir_json_set_number(row, "maximum", figures->maximum);
-        }
-    }
-    return nadir_rows_to_csv(rows);
+    const NadirMeasurements *last = nadir_survey_measurements(survey);
+    return last != NULL && last->key == survey->key;
 }
 
 NadirFocus nadir_survey_focus(NadirSurvey *survey)
@@ -240,6 +184,14 @@ NadirFocus nadir_survey_focus(NadirSurvey *survey)
 void nadir_survey_set_focus(NadirSurvey *survey, NadirFocus focus)
 {
     survey->focus = focus;
+    int region = focus.kind == NADIR_FOCUS_REGION ? focus.index : -1;
+    if (focus.kind == NADIR_FOCUS_PIXEL)
+        region = nadir_regions_find(survey->document,
+                                    (NadirPosition){focus.pixel.x + 0.5, focus.pixel.y + 0.5}, 1);
+    if (region >= 0) {
+        survey->region = region;
+        keep_measuring(survey);
+    }
     nadir_model_changed(survey);
 }
 
@@ -254,26 +206,4 @@ int nadir_survey_find_pin(NadirSurvey *survey, NadirPixel pixel)
         if (memcmp(&g_array_index(survey->pins, NadirPixel, i), &pixel, sizeof pixel) == 0)
             return (int)i;
     return -1;
-}
-
-void nadir_survey_toggle_pin(NadirSurvey *survey, NadirPixel pixel)
-{
-    int index = nadir_survey_find_pin(survey, pixel);
-    if (index >= 0)
-        g_array_remove_index(survey->pins, index);
-    else
-        g_array_append_val(survey->pins, pixel);
-    nadir_model_changed(survey);
-}
-
-void nadir_survey_clear_pins(NadirSurvey *survey)
-{
-    g_array_set_size(survey->pins, 0);
-    nadir_model_changed(survey);
-}
-
-NadirLocator *nadir_survey_locator(NadirSurvey *survey)
-{
-    const Locating *last = nadir_errand_last(survey->locating);
-    return last != NULL ? last->locator : NULL;
 }

@@ -1,20 +1,9 @@
-/* The places that the user has marked on the scene, and what was measured in the regions. */
+/* What has the user's attention on the scene, and what was measured in the regions. */
 #pragma once
 
-#include "core/locator.h"
-#include "measure/statistics.h"
-#include "ui/model/document.h"
+#include "measure/zones.h"
 #include "ui/model/model.h"
-
-typedef struct {
-    char *name;
-    GArray *vertices; /* of NadirVertex */
-} NadirDrawnRegion;
-
-static inline NadirRegion nadir_drawn_region_outline(const NadirDrawnRegion *region)
-{
-    return (NadirRegion){(const NadirVertex *)region->vertices->data, (int)region->vertices->len};
-}
+#include "ui/model/regions.h"
 
 typedef struct {
     int x, y;
@@ -34,34 +23,33 @@ typedef struct {
 } NadirFocus;
 
 typedef struct {
-    const NadirImage *image; /* the bands before the view */
-    int region_count;
-    const NadirStatistics **statistics;
-    const char *error; /* if it is set, the statistics are not */
+    guint64 key;
+    NadirFeatures *features;
+    const NadirShapes *shapes;
+    int region; /* the chosen one */
+
+    const NadirImage *image; /* the layer's values */
+    const NadirZones *zones; /* of all the regions, or of the chosen one if there are many */
+    const NadirImage *bands; /* before a class view, and else the same */
+    const NadirZone *zone, *zone_of_bands; /* of the chosen region in both */
+    const char *error;                     /* if it is set, the zones are not */
 } NadirMeasurements;
 
 G_DECLARE_FINAL_TYPE(NadirSurvey, nadir_survey, NADIR, SURVEY, GObject)
 
 NadirSurvey *nadir_survey_new(NadirDocument *document);
 
-const GPtrArray *nadir_survey_regions(NadirSurvey *survey);
-void nadir_survey_add_region(NadirSurvey *survey, NadirRegion outline);
-void nadir_survey_remove_region(NadirSurvey *survey, int index);
-void nadir_survey_rename_region(NadirSurvey *survey, int index, const char *name);
-/* NULL until the present regions have been measured once. */
+/* The region of the measured set that last had the focus or was clicked, or -1 if there is none. */
+int nadir_survey_region(NadirSurvey *survey);
+/* NULL until that region has been measured once. After a change of the steps they stay until the
+ * next are ready. */
 const NadirMeasurements *nadir_survey_measurements(NadirSurvey *survey);
-
-/* A row for each region and band. NULL if there are no measurements. */
-char *nadir_survey_to_csv(NadirSurvey *survey);
+gboolean nadir_survey_is_current(NadirSurvey *survey);
 
 NadirFocus nadir_survey_focus(NadirSurvey *survey);
 void nadir_survey_set_focus(NadirSurvey *survey, NadirFocus focus);
 
+/* The NadirPixel of each pin that lies on the selected layer. */
 const GArray *nadir_survey_pins(NadirSurvey *survey);
-/* The place of a pixel among the pins, or -1. */
+/* The place of a pixel among them, or -1. */
 int nadir_survey_find_pin(NadirSurvey *survey, NadirPixel pixel);
-void nadir_survey_toggle_pin(NadirSurvey *survey, NadirPixel pixel);
-void nadir_survey_clear_pins(NadirSurvey *survey);
-
-/* NULL while it is being made, and for a scene that lies nowhere. */
-NadirLocator *nadir_survey_locator(NadirSurvey *survey);

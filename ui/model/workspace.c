@@ -5,8 +5,8 @@ void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
     workspace->document = nadir_document_new(engine);
     workspace->display = nadir_display_new(workspace->document);
     workspace->presenter = nadir_presenter_new(workspace->document, workspace->display);
-    workspace->insights = nadir_insights_new(workspace->document);
     workspace->survey = nadir_survey_new(workspace->document);
+    workspace->insights = nadir_insights_new(workspace->document);
 }
 
 void nadir_workspace_clear(NadirWorkspace *workspace)

@@ -30,9 +30,9 @@ static void choose(NadirBandsCard *self, NadirBandChoice choice, guint drag)
 {
     g_autofree char *text =
         nadir_bands_to_text(nadir_workspace_frame(self->workspace)->bands->output, choice);
-    NadirSetup *setup = nadir_document_edit(self->workspace->document);
-    nadir_step_set(setup->view_steps->pdata[NADIR_VIEW_BANDS], "bands", text, NULL);
-    nadir_document_commit(self->workspace->document, setup, drag);
+    NadirLayer *layer = nadir_document_edit(self->workspace->document);
+    nadir_step_set(layer->view_steps->pdata[NADIR_VIEW_BANDS], "bands", text, NULL);
+    nadir_document_commit(self->workspace->document, layer, drag);
 }
 
 static int selected(GtkWidget *drop_down)

@@ -5,9 +5,10 @@
 
 struct _NadirDisplayPanel {
     AdwBin parent;
+    NadirDocument *document;
     NadirDisplay *display;
     GtkWidget *controls, *charts, *absence;
-    GtkWidget *method, *area, *map, *gamma;
+    GtkWidget *method, *area, *sharing, *map, *gamma;
     gboolean is_refreshing;
 };
 
@@ -27,6 +28,7 @@ static void follow_lists(NadirDisplayPanel *self)
         return;
     NadirDisplayOptions options = nadir_display_options(self->display);
     options.stretches_view = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->area)) == 1;
+    options.shares_stretch = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->sharing)) == 1;
     NadirLook look = *nadir_display_look(self->display);
     look.manual = nadir_look_tone(&look);
     look.method = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->method));
@@ -59,6 +61,10 @@ static void refresh(NadirDisplayPanel *self)
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->method), look->method);
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->area),
                                nadir_display_options(self->display).stretches_view);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->sharing),
+                               nadir_display_options(self->display).shares_stretch);
+    gtk_widget_set_visible(gtk_widget_get_parent(self->sharing),
+                           nadir_document_project(self->document)->layers->len > 1);
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->map), look->map);
     gtk_widget_set_visible(gtk_widget_get_parent(self->map), look->band_count == 1);
     nadir_slider_show(self->gamma, look->gamma, NULL, NAN);
@@ -76,6 +82,7 @@ static GtkWidget *add_list(NadirDisplayPanel *self, const char *title, const cha
 GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
 {
     NadirDisplayPanel *self = g_object_new(nadir_display_panel_get_type(), NULL);
+    self->document = workspace->document;
     self->display = workspace->display;
     GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
     adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));
@@ -95,6 +102,9 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
                               _("2 standard deviations"), _("Equalised"), _("By hand"), NULL});
     self->area = add_list(self, _("Extent"),
                           (const char *const[]){_("Whole scene"), _("Current view"), NULL});
+    self->sharing =
+        add_list(self, _("Layers"),
+                 (const char *const[]){_("Each its own stretch"), _("One for like bands"), NULL});
     self->map = add_list(self, _("Colours"), maps);
     self->gamma = nadir_pack(self->controls, nadir_slider_new(_("Gamma"), NULL), NULL);
     nadir_slider_set_range(self->gamma, 0.25, 4, TRUE, 2);

@@ -1,5 +1,6 @@
 #include "ui/panels/legend.h"
 
+#include "measure/areas.h"
 #include "pipeline/class-report.h"
 #include "ui/controls/drawing.h"
 #include "ui/model/errand.h"
@@ -10,7 +11,7 @@ enum {
 
 typedef struct {
     NadirStage stage;
-    NadirTally tally;
+    NadirClassAreas areas;
 } Counting;
 
 typedef struct {
@@ -46,18 +47,17 @@ static void nadir_legend_view_init(NadirLegendView *self)
     self->rows = g_array_new(FALSE, FALSE, sizeof(Row));
 }
 
-static const NadirImage *layer_of(NadirLegendView *self, NadirLayer layer)
+static const NadirImage *coat_of(NadirLegendView *self, NadirCoat coat)
 {
-    return nadir_frame_layer(nadir_workspace_frame(self->workspace), layer);
+    return nadir_frame_coat(nadir_workspace_frame(self->workspace), coat);
 }
 
 static gboolean count(gpointer job, NadirRun *run, GError **error)
 {
     Counting *counting = job;
-    const NadirTally *tally = nadir_stage_tally(&counting->stage, run, error);
-    if (tally != NULL)
-        counting->tally = *tally;
-    return tally != NULL;
+    return nadir_stage_tally(&counting->stage, run, error) != NULL &&
+           nadir_measure_classes(run, counting->stage.output, counting->stage.area,
+                                 &counting->areas, error);
 }
 
 static void show_counts(gpointer owner, gpointer job, const GError *error)
@@ -66,15 +66,18 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
     const Counting *counting = job;
     nadir_show_text(self->error, error != NULL ? error->message : NULL);
     NadirEncoding encoding = counting->stage.output->signals->node->encoding;
-    double valid = (double)counting->stage.area.width * counting->stage.area.height -
-                   (double)(encoding.has_fill ? counting->tally.pixels[encoding.fill] : 0);
-    int digits = (int)fmin(
-        fmax(4 - floor(log10(valid * nadir_grid_pixel_km2(&counting->stage.output->grid))), 0), 8);
+    const NadirClassAreas *areas = &counting->areas;
+    NadirExtent valid = {0};
+    for (int code = 0; code <= G_MAXUINT8; code++)
+        if (!encoding.has_fill || code != encoding.fill)
+            valid = (NadirExtent){valid.pixels + (double)areas->pixels[code],
+                                  valid.km2 + areas->km2[code]};
+    int digits = (int)fmin(fmax(4 - floor(log10(valid.km2)), 0), 8);
     for (guint i = 0; i < self->rows->len; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
-        double pixels = (double)counting->tally.pixels[row->code],
-               km2 = pixels * nadir_grid_pixel_km2(&counting->stage.output->grid);
-        g_autofree char *share = g_strdup_printf(_("%.1f %%"), 100 * pixels / valid);
+        double pixels = (double)areas->pixels[row->code], km2 = areas->km2[row->code];
+        g_autofree char *share = g_strdup_printf(
+            _("%.1f %%"), 100 * (isnan(km2) ? pixels / valid.pixels : km2 / valid.km2));
         g_autofree char *area = isnan(km2) ? g_strdup_printf(_("%s px"), nadir_figure(pixels).text)
                                            : g_strdup_printf(_("%.*f km²"), digits, km2);
         nadir_show_text(row->share, error == NULL ? share : NULL);
@@ -82,14 +85,14 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
     }
     nadir_set_class(self->list, "stale",
                     nadir_image_key(counting->stage.output) !=
-                        nadir_image_key(layer_of(self, NADIR_LAYER_CLASSES)));
+                        nadir_image_key(coat_of(self, NADIR_COAT_CLASSES)));
 }
 
 /* It takes a pass over the whole scene, so it waits until the picture is done. */
 static void count_when_idle(NadirLegendView *self)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    const NadirImage *classes = frame != NULL ? layer_of(self, NADIR_LAYER_CLASSES) : NULL;
+    const NadirImage *classes = frame != NULL ? coat_of(self, NADIR_COAT_CLASSES) : NULL;
     if (classes == NULL || !nadir_presenter_presence(self->workspace->presenter)->is_exact ||
         self->counted == nadir_image_key(classes))
         return;
@@ -157,10 +160,14 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
 static void refresh(NadirLegendView *self)
 {
     NadirDisplay *display = self->workspace->display;
-    const NadirImage *classes = layer_of(self, NADIR_LAYER_CLASSES),
-                     *imagery = layer_of(self, NADIR_LAYER_IMAGERY);
+    const NadirImage *classes = coat_of(self, NADIR_COAT_CLASSES),
+                     *imagery = coat_of(self, NADIR_COAT_IMAGERY);
     gboolean has_bar = classes == NULL && imagery != NULL && imagery->band_count == 1;
-    gtk_widget_set_visible(GTK_WIDGET(self), classes != NULL || has_bar);
+    const NadirColouring *colouring =
+        nadir_display_colouring(display, nadir_workspace_frame(self->workspace)->layer->id);
+    gtk_widget_set_visible(GTK_WIDGET(self),
+                           (classes != NULL || has_bar) && colouring->is_drawn &&
+                               nadir_workspace_frame(self->workspace)->error == NULL);
     gtk_widget_set_visible(self->classes, classes != NULL);
     gtk_widget_set_visible(self->bar, has_bar);
     if (classes == NULL || self->counted != nadir_image_key(classes)) {
@@ -194,7 +201,7 @@ static void follow_opacity(NadirLegendView *self)
 static void draw_bar(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer self)
 {
     const NadirPaint *paint =
-        nadir_display_paint(((NadirLegendView *)self)->workspace->display, NADIR_LAYER_IMAGERY);
+        nadir_display_paint(((NadirLegendView *)self)->workspace->display, NADIR_COAT_IMAGERY);
     nadir_set_ink(cairo, GTK_WIDGET(area), 1);
     if (paint != NULL)
         nadir_draw_colour_bar(cairo, GTK_WIDGET(area), paint, width);
@@ -291,7 +298,7 @@ cairo_surface_t *nadir_legend_view_print(GtkWidget *legend, cairo_surface_t *pic
     nadir_set_rgb(cairo, 0, 1);
     nadir_draw_text(cairo, font, gtk_expander_get_label(GTK_EXPANDER(self->expander)), 0, -line, 0,
                     0);
-    const NadirPaint *paint = nadir_display_paint(self->workspace->display, NADIR_LAYER_IMAGERY);
+    const NadirPaint *paint = nadir_display_paint(self->workspace->display, NADIR_COAT_IMAGERY);
     if (count > 0)
         print_classes(self, font, cairo, line, width);
     else if (paint != NULL)

@@ -3,8 +3,7 @@
 #include "core/number.h"
 #include "ui/controls/field.h"
 #include "ui/controls/slider.h"
-#include "ui/dialogs/file-dialog.h"
-#include "ui/model/errand.h"
+#include "ui/panels/port-button.h"
 
 enum {
     MOST_SLIDERS = 8
@@ -22,17 +21,9 @@ struct _NadirParameterRow {
     GtkWidget *drop_down; /* of choices, or of the band that a slider is for */
     GtkWidget *field;
     guint typing;
-    GtkWidget *file_label, *clear_button;
-    NadirErrand *loading;
+    GtkWidget *port;
     GtkWidget *complaint;
 };
-
-typedef struct {
-    NadirArena *arena;
-    const NadirParameter *parameter;
-    const char *path;
-    NadirValue *value;
-} Loading;
 
 G_DEFINE_FINAL_TYPE(NadirParameterRow, nadir_parameter_row, GTK_TYPE_BOX)
 
@@ -80,7 +71,7 @@ static const NadirImage *input_of(NadirParameterRow *self)
     for (int i = self->position; i-- > 0;)
         if (nadir_frame_stage(frame, i) != NULL)
             return nadir_frame_stage(frame, i)->output;
-    return ((const NadirScene *)frame->setup->scenes->pdata[0])->image;
+    return frame->result->source;
 }
 
 /* The band that the slider of a PER_BAND parameter is for, or -1 for all. */
@@ -100,6 +91,8 @@ static void follow_slider(NadirParameterRow *self, double number, guint drag, Gt
 {
     int item = MAX(chosen_band(self), 0),
         count = chosen_band(self) >= 0 ? input_of(self)->band_count : self->slider_count;
+    if (self->parameter->type == NADIR_PARAMETER_LIST)
+        count = step_of(self)->values[self->index]->count;
     while (self->slider_count > 1 && self->sliders[item] != slider)
         item++;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -189,58 +182,33 @@ static void add_field(NadirParameterRow *self)
         nadir_connect(self->field, "typed", follow_typing, self);
 }
 
-static gboolean load(gpointer job, NadirRun *run, GError **error)
+static void take_file(NadirParameterRow *self, NadirValue *value)
 {
-    Loading *loading = job;
-    loading->value = nadir_arena_keep(loading->arena,
-                                      nadir_value_parse(loading->parameter, loading->path, error),
-                                      (GDestroyNotify)nadir_value_unref);
-    return loading->value != NULL;
+    commit(self, value, 0);
 }
 
-static void take_file(gpointer row, gpointer job, const GError *error)
+static void refuse_file(NadirParameterRow *self, const char *cause)
 {
-    NadirParameterRow *self = row;
-    if (error != NULL)
-        nadir_show_text(self->complaint, error->message);
-    else if (gtk_widget_get_root(row) != NULL)
-        commit(self, ((Loading *)job)->value, 0);
+    nadir_show_text(self->complaint, cause);
 }
 
-static void load_file(gpointer row, const char *const *paths, GtkFileChooser *chooser)
+static void add_port(NadirParameterRow *self)
 {
-    NadirParameterRow *self = row;
-    NadirArena *arena = nadir_arena_new();
-    Loading loading = {arena, self->parameter, nadir_arena_string(arena, paths[0])};
-    nadir_errand_start(self->loading, arena, nadir_arena_copy(arena, &loading, sizeof loading));
-}
-
-static void choose_file(NadirParameterRow *self)
-{
-    nadir_file_dialog_show(
-        nadir_file_dialog_new(self, _(self->parameter->title), GTK_FILE_CHOOSER_ACTION_OPEN),
-        load_file, self);
-}
-
-static void clear_file(NadirParameterRow *self)
-{
-    commit(self, NULL, 0);
-}
-
-static void add_file_button(NadirParameterRow *self)
-{
-    self->loading =
-        nadir_errand_new(self, nadir_document_engine(self->workspace->document), load, take_file);
-    self->file_label = nadir_pack_label(NULL, NULL, NULL);
-    g_object_set(self->file_label, "max-width-chars", 16, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                 NULL);
-    GtkWidget *button =
+    self->port =
         nadir_pack_titled(self, _(self->parameter->title),
-                          g_object_new(GTK_TYPE_BUTTON, "child", self->file_label, NULL));
-    self->clear_button = nadir_pack_icon_button(gtk_widget_get_parent(button),
-                                                "edit-clear-symbolic", _("Use no file"));
-    nadir_connect(button, "clicked", choose_file, self);
-    nadir_connect(self->clear_button, "clicked", clear_file, self);
+                          nadir_port_button_new(self->workspace->document, self->parameter));
+    nadir_connect(self->port, "chosen", take_file, self);
+    nadir_connect(self->port, "failed", refuse_file, self);
+}
+
+/* A field for all the numbers, and a slider for each of the first few. */
+static void add_list(NadirParameterRow *self)
+{
+    add_field(self);
+    for (int i = 0; i < MOST_SLIDERS; i++) {
+        g_autofree char *title = g_strdup_printf("%s: %d", _(self->parameter->title), i + 1);
+        add_slider(self, title);
+    }
 }
 
 GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position, int index)
@@ -254,8 +222,10 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
         nadir_module_parameter(step_of(self)->module, index);
     gtk_widget_set_tooltip_text(GTK_WIDGET(self), _(parameter->help));
 
-    if (parameter->items != NULL && parameter->fallback != NULL &&
-        parameter->slider.maximum > parameter->slider.minimum) {
+    if (parameter->type == NADIR_PARAMETER_LIST) {
+        add_list(self);
+    } else if (parameter->items != NULL && parameter->fallback != NULL &&
+               parameter->slider.maximum > parameter->slider.minimum) {
         for (int i = 0; i < MOST_SLIDERS && parameter->items[i] != NULL; i++) {
             g_autofree char *title =
                 g_strdup_printf("%s: %s", _(parameter->title), _(parameter->items[i]));
@@ -264,7 +234,7 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
     } else if (nadir_parameter_is_numeric(parameter) && parameter->items == NULL) {
         add_slider(self, _(parameter->title));
     } else if (nadir_parameter_names_file(parameter)) {
-        add_file_button(self);
+        add_port(self);
     } else if (parameter->choices == NULL) {
         add_field(self);
     }
@@ -298,9 +268,13 @@ static void refresh_sliders(NadirParameterRow *self, const NadirValue *value)
         int digits = parameter->type == NADIR_PARAMETER_INTEGER
                          ? 0
                          : (int)CLAMP(2 - floor(log10(scale->slider_maximum)), 0, 12);
-        nadir_slider_set_range(self->sliders[0], scale->slider_minimum, scale->slider_maximum,
-                               parameter->logarithmic, digits);
+        for (int i = 0; i < (parameter->type == NADIR_PARAMETER_LIST ? self->slider_count : 1); i++)
+            nadir_slider_set_range(self->sliders[i], scale->slider_minimum, scale->slider_maximum,
+                                   parameter->logarithmic, digits);
     }
+
+    for (int i = 0; parameter->type == NADIR_PARAMETER_LIST && i < self->slider_count; i++)
+        gtk_widget_set_visible(self->sliders[i], i < value->count);
 
     gboolean varies = parameter->type == NADIR_PARAMETER_PER_BAND && chosen_band(self) < 0 &&
                       value != NULL && value->count > 1;
@@ -315,6 +289,20 @@ static void suggest_band(NadirParameterRow *self)
 {
     g_autofree char *hint =
         g_strdup_printf(_("A name such as %s, or a number"), input_of(self)->bands->name);
+    nadir_field_hint(self->field, hint);
+}
+
+static void suggest_fields(NadirParameterRow *self)
+{
+    const NadirValue *port = nadir_step_get(step_of(self), self->parameter->field_of);
+    const NadirFeatureSet *set =
+        port != NULL && port->reference != NULL
+            ? nadir_project_find_set(nadir_document_project(self->workspace->document),
+                                     port->reference, NULL)
+            : NULL;
+    const NadirFeatures *features = port != NULL && set == NULL ? port->features : NULL;
+    features = set != NULL ? set->features : features;
+    g_autofree char *hint = features != NULL ? g_strjoinv(", ", features->fields) : NULL;
     nadir_field_hint(self->field, hint);
 }
 
@@ -334,12 +322,10 @@ void nadir_parameter_row_refresh(GtkWidget *row)
         nadir_field_show(self->field, value != NULL ? value->text : "");
     if (self->parameter->type == NADIR_PARAMETER_BANDS)
         suggest_band(self);
-    if (self->file_label != NULL) {
-        g_autofree char *name =
-            value != NULL ? g_filename_display_basename(value->text) : g_strdup(_("Choose…"));
-        nadir_show_text(self->file_label, name);
-        gtk_widget_set_visible(self->clear_button, value != NULL);
-    }
+    if (self->parameter->field_of != NULL)
+        suggest_fields(self);
+    if (self->port != NULL)
+        nadir_port_button_show(self->port, value);
     self->is_refreshing = FALSE;
 }
 

@@ -18,9 +18,17 @@ G_DEFINE_FINAL_TYPE(NadirPipelinePanel, nadir_pipeline_panel, ADW_TYPE_BIN)
 static void add_step(GtkWidget *panel, const char *action, GVariant *module)
 {
     NadirDocument *document = NADIR_PIPELINE_PANEL(panel)->workspace->document;
-    NadirSetup *setup = nadir_document_edit(document);
-    nadir_setup_add_step(setup, nadir_module_find(g_variant_get_string(module, NULL), NULL));
-    nadir_document_commit(document, setup, 0);
+    NadirLayer *layer = nadir_document_edit(document);
+    NadirStep *step =
+        nadir_layer_add_step(layer, nadir_module_find(g_variant_get_string(module, NULL), NULL));
+
+    /* A step that wants features starts with those that are being measured. */
+    const NadirFeatureSet *set = nadir_regions_set(document);
+    g_autofree char *reference = set != NULL ? g_strconcat("@", set->name, NULL) : NULL;
+    for (int i = 0; reference != NULL && i < step->value_count; i++)
+        if (nadir_module_parameter(step->module, i)->type == NADIR_PARAMETER_FEATURES)
+            nadir_step_set(step, nadir_module_parameter(step->module, i)->name, reference, NULL);
+    nadir_document_commit(document, layer, 0);
 }
 
 static gboolean reveal_newcomer(GtkWidget *panel, GdkFrameClock *clock, gpointer unused)
@@ -60,11 +68,7 @@ static void nadir_pipeline_panel_init(NadirPipelinePanel *self)
 
 static void show_notes(NadirPipelinePanel *self, const NadirFrame *frame)
 {
-    g_autoptr(GPtrArray) notes = g_ptr_array_new();
-    for (guint i = 0; i < frame->setup->scenes->len; i++)
-        g_ptr_array_extend(notes, ((const NadirScene *)frame->setup->scenes->pdata[i])->notes, NULL,
-                           NULL);
-    g_ptr_array_extend(notes, frame->result->notes, NULL, NULL);
+    g_autoptr(GPtrArray) notes = nadir_frame_list_notes(frame);
     nadir_show_lines(self->notes, notes);
 }
 
@@ -107,7 +111,7 @@ static void follow_document(NadirPipelinePanel *self, NadirChange change)
     self->revealing_ticks = 0;
     self->shown_view = frame->view;
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "pipeline.add",
-                                  frame->outcome_count < NADIR_MAX_STEPS);
+                                  frame->outcome_count < NADIR_MAX_STEPS - 1);
     refresh_cards(self);
     show_times(self);
     show_notes(self, frame);
@@ -115,11 +119,17 @@ static void follow_document(NadirPipelinePanel *self, NadirChange change)
 
 static GtkWidget *new_add_button(void)
 {
+    static const char *const titles[NADIR_EFFECT_COUNT] = {
+        N_("Correct"), N_("Compute Bands"), N_("Classify"), N_("Join"), N_("Measure")};
     g_autoptr(GMenu) menu = g_menu_new();
-    for (const NadirModule *const *module = nadir_modules; *module != NULL; module++) {
-        g_autofree char *action = g_strconcat("pipeline.add::", (*module)->name, NULL);
-        if (nadir_view_of_module(*module) == NADIR_VIEW_BANDS)
-            g_menu_append(menu, _((*module)->title), action);
+    for (NadirEffect effect = 0; effect < NADIR_EFFECT_COUNT; effect++) {
+        g_autoptr(GMenu) section = g_menu_new();
+        for (const NadirModule *const *module = nadir_modules; *module != NULL; module++) {
+            g_autofree char *action = g_strconcat("pipeline.add::", (*module)->name, NULL);
+            if ((*module)->effect == effect && nadir_view_of_module(*module) == NADIR_VIEW_BANDS)
+                g_menu_append(section, _((*module)->title), action);
+        }
+        g_menu_append_section(menu, _(titles[effect]), G_MENU_MODEL(section));
     }
     GtkWidget *button = nadir_menu_button_new(NULL, _("Add Step"), G_MENU_MODEL(menu));
     gtk_widget_set_halign(button, GTK_ALIGN_CENTER);

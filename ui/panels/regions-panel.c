@@ -1,121 +1,209 @@
 #include "ui/panels/regions-panel.h"
 
+#include "measure/areas.h"
 #include "ui/controls/field.h"
-
-enum {
-    COLUMNS = 5
-};
+#include "ui/panels/zone-table.h"
 
 struct _NadirRegionsPanel {
     AdwBin parent;
     const NadirWorkspace *workspace;
     NadirSurvey *survey;
-    GtkWidget *hint, *card, *chooser, *name, *size, *columns[COLUMNS], *error, *plot_button,
-        *export_button;
-    int shown; /* the region's index */
+    GtkWidget *hint, *sets, *label, *card, *chooser, *name, *size, *table, *overview, *error,
+        *plot_button, *exports;
+    NadirFeatures *listed; /* in the chooser, by this field */
+    int listed_field;
     gboolean is_refreshing;
 };
 
 G_DEFINE_FINAL_TYPE(NadirRegionsPanel, nadir_regions_panel, ADW_TYPE_BIN)
 
+static void finalize(GObject *object)
+{
+    g_clear_pointer(&NADIR_REGIONS_PANEL(object)->listed, nadir_features_unref);
+    G_OBJECT_CLASS(nadir_regions_panel_parent_class)->finalize(object);
+}
+
 static void nadir_regions_panel_class_init(NadirRegionsPanelClass *class)
 {
+    G_OBJECT_CLASS(class)->finalize = finalize;
 }
 
 static void nadir_regions_panel_init(NadirRegionsPanel *self)
 {
 }
 
-/* One label for each column, since a cube would need a thousand for its cells. */
-static void show_statistics(NadirRegionsPanel *self, const NadirImage *image,
-                            const NadirStatistics *statistics)
+static char *describe_size(const NadirMeasurements *measurements)
 {
-    const char *headings[COLUMNS] = {_("Band"), _("Mean"), _("Std. dev."), _("Min."), _("Max.")};
-    for (int column = 0; column < COLUMNS; column++) {
-        g_autoptr(GString) text = g_string_new(headings[column]);
-        for (int i = 0; statistics != NULL && i < statistics->band_count; i++) {
-            const NadirBandStatistics *band = &statistics->bands[i];
-            const double figures[COLUMNS] = {0, band->mean, band->deviation, band->minimum,
-                                             band->maximum};
-            g_string_append_printf(text, "\n%s",
-                                   column == 0 ? image->bands[i].name
-                                               : nadir_figure(figures[column]).text);
-        }
-        nadir_show_text(self->columns[column], statistics != NULL ? text->str : NULL);
+    const NadirZone *zone = measurements->zone;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, _("%s px"), nadir_figure(zone->total.pixels).text);
+    if (!isnan(zone->total.km2))
+        g_string_append_printf(g_string_append(text, ", "), _("%s ha"),
+                               nadir_figure(nadir_hectares(zone->total.km2)).text);
+    if (zone->valid.pixels < zone->total.pixels) {
+        g_string_append_c(text, '\n');
+        if (isnan(zone->valid.km2))
+            g_string_append_printf(text, _("%s px have data."),
+                                   nadir_figure(zone->valid.pixels).text);
+        else
+            g_string_append_printf(text, _("%s ha have data."),
+                                   nadir_figure(nadir_hectares(zone->valid.km2)).text);
     }
+    if (nadir_shape_is_cut(&measurements->shapes->at[measurements->region], measurements->shapes))
+        g_string_append_printf(text, "\n%s",
+                               zone->total.pixels > 0
+                                   ? _("Only its part within the layer is measured.")
+                                   : _("It lies outside the layer."));
+    return g_string_free(text, FALSE);
+}
 
-    g_autoptr(GString) size = g_string_new(statistics == NULL ? _("Measuring…") : NULL);
-    if (statistics != NULL)
-        g_string_printf(size, _("%s px"), nadir_figure((double)statistics->pixels).text);
-    if (statistics != NULL && !isnan(statistics->km2))
-        g_string_append_printf(g_string_append(size, ", "), _("%s km²"),
-                               nadir_figure(statistics->km2).text);
-    nadir_show_text(self->size, size->str);
+static void list_sets(NadirRegionsPanel *self, const NadirProject *project,
+                      const NadirFeatureSet *set)
+{
+    g_autofree const char **names = g_new0(const char *, project->sets->len + 1);
+    guint index = 0;
+    for (guint i = 0; i < project->sets->len; i++)
+        names[i] = nadir_project_set_at(project, i)->name;
+    g_ptr_array_find(project->sets, set, &index);
+    nadir_drop_down_set_items(self->sets, names);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->sets), index);
+    gtk_widget_set_visible(gtk_widget_get_parent(self->sets), project->sets->len > 1);
+
+    int field = set != NULL ? nadir_feature_set_name_field(set) : -1;
+    gboolean has_choice = set != NULL && g_strv_length(set->features->fields) > (field >= 0);
+    gtk_widget_set_visible(gtk_widget_get_parent(self->label), has_choice);
+    if (!has_choice)
+        return;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)set->features->fields);
+    if (field < 0)
+        g_strv_builder_add(builder, _("Their numbers"));
+    g_auto(GStrv) fields = g_strv_builder_end(builder);
+    nadir_drop_down_set_items(self->label, (const char *const *)fields);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->label),
+                               field >= 0 ? (guint)field : g_strv_length(fields) - 1);
+}
+
+static void list_regions(NadirRegionsPanel *self, const NadirFeatureSet *set, int region)
+{
+    int field = nadir_feature_set_name_field(set);
+    if (set->features != self->listed || field != self->listed_field) {
+        g_auto(GStrv) names = g_new0(char *, set->features->items->len + 1);
+        for (guint i = 0; i < set->features->items->len; i++)
+            names[i] = nadir_features_name(set->features, i, field);
+        nadir_drop_down_set_items(self->chooser, (const char *const *)names);
+        g_clear_pointer(&self->listed, nadir_features_unref);
+        self->listed = nadir_features_ref(set->features);
+        self->listed_field = field;
+    }
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->chooser), region);
+    g_autofree char *name = nadir_features_name(set->features, region, field);
+    nadir_field_show(self->name, name);
+}
+
+static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *set)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    const NadirMeasurements *last = nadir_survey_measurements(self->survey);
+    const NadirMeasurements *figures = last != NULL && last->error == NULL ? last : NULL;
+    g_autofree char *size =
+        figures != NULL ? describe_size(figures) : g_strdup(last == NULL ? _("Measuring…") : NULL);
+    nadir_show_text(self->size, size);
+    nadir_show_text(self->error, last != NULL ? last->error : NULL);
+    nadir_zone_table_show_chosen(self->table, figures);
+    nadir_zone_table_show_all(self->overview, figures, set, frame->shown.bands[0]);
+    nadir_set_class(GTK_WIDGET(self), "stale", !nadir_survey_is_current(self->survey));
+    gtk_widget_set_visible(self->plot_button,
+                           !nadir_frame_is_derived(frame) && frame->bands->output->band_count > 1);
 }
 
 static void refresh(NadirRegionsPanel *self)
 {
-    const GPtrArray *regions = nadir_survey_regions(self->survey);
-    const NadirMeasurements *measurements = nadir_survey_measurements(self->survey);
-    gboolean has_figures = measurements != NULL && measurements->error == NULL;
-    gtk_widget_set_visible(self->hint, regions->len == 0);
-    gtk_widget_set_visible(self->card, regions->len > 0);
-    gtk_widget_set_visible(self->export_button, regions->len > 0);
-    gtk_widget_set_sensitive(self->export_button, has_figures);
-    if (regions->len == 0)
-        return;
-
-    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    gtk_widget_set_visible(self->plot_button,
-                           !nadir_frame_is_derived(frame) && frame->bands->output->band_count > 1);
-    NadirFocus focus = nadir_survey_focus(self->survey);
-    self->shown =
-        focus.kind == NADIR_FOCUS_REGION ? focus.index : MIN(self->shown, (int)regions->len - 1);
-    g_autofree const char **names = g_new0(const char *, regions->len + 1);
-    for (guint i = 0; i < regions->len; i++)
-        names[i] = ((const NadirDrawnRegion *)regions->pdata[i])->name;
+    const NadirFeatureSet *set = nadir_regions_set(self->workspace->document);
+    int region = nadir_survey_region(self->survey);
+    gtk_widget_set_visible(self->hint, region < 0);
+    gtk_widget_set_visible(self->card, region >= 0);
+    gtk_widget_set_visible(self->exports, region >= 0);
     self->is_refreshing = TRUE;
-    nadir_drop_down_set_items(self->chooser, names);
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->chooser), self->shown);
+    list_sets(self, nadir_document_project(self->workspace->document), set);
+    if (region >= 0)
+        list_regions(self, set, region);
     self->is_refreshing = FALSE;
-    nadir_field_show(self->name, names[self->shown]);
-    nadir_show_text(self->error, measurements != NULL ? measurements->error : NULL);
-    show_statistics(self, has_figures ? measurements->image : NULL,
-                    has_figures ? measurements->statistics[self->shown] : NULL);
+    if (region >= 0)
+        show_measurements(self, set);
+    else
+        gtk_widget_hide(self->overview);
+}
+
+static guint selected(GtkWidget *drop_down)
+{
+    return gtk_drop_down_get_selected(GTK_DROP_DOWN(drop_down));
+}
+
+static void choose_set(NadirRegionsPanel *self)
+{
+    NadirDocument *document = self->workspace->document;
+    if (!self->is_refreshing)
+        nadir_document_select(
+            document,
+            nadir_project_set_at(nadir_document_project(document), selected(self->sets))->id);
+}
+
+static void choose_label(NadirRegionsPanel *self)
+{
+    if (self->is_refreshing)
+        return;
+    NadirProject *project = nadir_document_edit_project(self->workspace->document);
+    NadirFeatureSet *set = nadir_project_set(project, project->measured);
+    g_free(set->label);
+    set->label = g_strdup(set->features->fields[selected(self->label)]);
+    nadir_document_commit_project(self->workspace->document, project, 0);
 }
 
 static void choose_region(NadirRegionsPanel *self)
 {
-    if (!self->is_refreshing)
-        nadir_survey_set_focus(
-            self->survey, (NadirFocus){NADIR_FOCUS_REGION, .index = (int)gtk_drop_down_get_selected(
-                                                               GTK_DROP_DOWN(self->chooser))});
+    if (self->is_refreshing)
+        return;
+    nadir_survey_set_focus(self->survey,
+                           (NadirFocus){NADIR_FOCUS_REGION, .index = (int)selected(self->chooser)});
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.reveal-region", NULL);
 }
 
 static void rename_region(NadirRegionsPanel *self)
 {
-    if (*nadir_field_text(self->name) != '\0')
-        nadir_survey_rename_region(self->survey, self->shown, nadir_field_text(self->name));
+    if (*nadir_field_text(self->name) != '\0' && nadir_survey_region(self->survey) >= 0)
+        nadir_regions_rename(self->workspace->document, nadir_survey_region(self->survey),
+                             nadir_field_text(self->name));
     refresh(self);
 }
 
 static void remove_region(NadirRegionsPanel *self)
 {
-    nadir_survey_remove_region(self->survey, self->shown);
+    nadir_regions_remove(self->workspace->document, nadir_survey_region(self->survey));
 }
 
-static void add_tool(GtkWidget *row, const char *title, const char *action)
+static void add_button(GtkWidget *row, GType type, const char *title, const char *action)
 {
-    GtkWidget *button = nadir_pack(row, gtk_toggle_button_new_with_label(title), NULL);
-    gtk_widget_set_hexpand(button, TRUE);
+    GtkWidget *button =
+        nadir_pack(row, g_object_new(type, "label", title, "hexpand", TRUE, NULL), NULL);
+    gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))),
+                            PANGO_ELLIPSIZE_END);
     gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
+}
+
+static GtkWidget *add_list(NadirRegionsPanel *self, GtkWidget *box, const char *title,
+                           void (*choose)(NadirRegionsPanel *))
+{
+    GtkWidget *drop_down = nadir_pack_titled(box, title, nadir_drop_down_new(NULL));
+    nadir_connect(drop_down, "notify::selected", choose, self);
+    return drop_down;
 }
 
 static void add_card(NadirRegionsPanel *self, GtkWidget *column)
 {
     self->card = nadir_pack_column(column, 6, "card padded");
-    self->chooser = nadir_pack_titled(self->card, _("Region"), nadir_drop_down_new(NULL));
-    nadir_connect(self->chooser, "notify::selected", choose_region, self);
+    self->label = add_list(self, self->card, _("Named by"), choose_label);
+    self->chooser = add_list(self, self->card, _("Region"), choose_region);
     GtkWidget *row = gtk_widget_get_parent(self->chooser);
     self->plot_button =
         nadir_pack_icon_button(row, "nadir-spectrum-symbolic", _("Plot the mean spectrum"));
@@ -124,15 +212,9 @@ static void add_card(NadirRegionsPanel *self, GtkWidget *column)
                   "clicked", remove_region, self);
     self->name = nadir_pack_titled(self->card, _("Name"), nadir_field_new(_("Name"), 0));
     nadir_connect(self->name, "entered", rename_region, self);
-    self->size = nadir_pack_label(self->card, NULL, "numeric");
+    self->size = nadir_pack_paragraph(self->card, NULL, "numeric figure");
     self->error = nadir_pack_paragraph(self->card, NULL, "caption error");
-
-    GtkWidget *table = nadir_pack_row(self->card, 6, "caption numeric");
-    for (int i = 0; i < COLUMNS; i++) {
-        self->columns[i] = nadir_pack_label(table, NULL, NULL);
-        g_object_set(self->columns[i], "hexpand", TRUE, "xalign", i > 0 ? 1.0 : 0.0, "justify",
-                     i > 0 ? GTK_JUSTIFY_RIGHT : GTK_JUSTIFY_LEFT, NULL);
-    }
+    self->table = nadir_pack(self->card, nadir_zone_table_new(), "figure");
 }
 
 GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
@@ -142,18 +224,21 @@ GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
     self->survey = workspace->survey;
     GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
     adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));
-    GtkWidget *tools = nadir_pack_row(column, 0, "linked");
-    add_tool(tools, _("Rectangle"), "win.tool::rectangle");
-    add_tool(tools, _("Polygon"), "win.tool::polygon");
-    self->hint = nadir_pack_paragraph(
-        column,
-        _("Draw a region on the scene to measure every band in it, or to export only that part."),
-        "dim-label padded");
-    self->export_button = nadir_pack(column,
-                                     g_object_new(GTK_TYPE_BUTTON, "label", _("Export Statistics…"),
-                                                  "action-name", "win.export-statistics", NULL),
-                                     NULL);
+    GtkWidget *tools = nadir_pack_row(column, 0, "linked snug");
+    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Rectangle"), "win.tool::rectangle");
+    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Polygon"), "win.tool::polygon");
+    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Point"), "win.tool::point");
+    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Reshape"), "win.tool::edit");
+    self->sets = add_list(self, column, _("Feature set"), choose_set);
+    self->hint = nadir_pack_paragraph(column,
+                                      _("Draw a region on the scene, or drop a vector file, to "
+                                        "measure every band in it or to export only that part."),
+                                      "dim-label padded");
+    self->exports = nadir_pack_row(column, 6, "snug");
+    add_button(self->exports, GTK_TYPE_BUTTON, _("Export Statistics…"), "win.export-statistics");
+    add_button(self->exports, GTK_TYPE_BUTTON, _("Export Regions…"), "win.export-regions");
     add_card(self, column);
+    self->overview = nadir_pack(column, nadir_zone_table_new(), "card padded figure");
     nadir_connect(self->survey, "changed", refresh, self);
     refresh(self);
     return GTK_WIDGET(self);

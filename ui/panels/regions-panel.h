@@ -1,4 +1,4 @@
-/* The drawn regions, and the statistics of each band in them. */
+/* The tools that draw regions, and what was measured in those of one feature set. */
 #pragma once
 
 #include "ui/controls/widgets.h"

@@ -1,7 +1,8 @@
 #include "ui/panels/spectrum-pane.h"
 
-#include "formats/text.h"
-#include "pipeline/rows.h"
+#include "files/json.h"
+#include "files/rows.h"
+#include "project/presets.h"
 #include "ui/controls/plot-view.h"
 #include "ui/model/probe.h"
 
@@ -31,7 +32,11 @@ static void nadir_spectrum_pane_init(NadirSpectrumPane *self)
 /* An index, a score or an abundance is no spectrum, so this is what they were made from. */
 static const NadirImage *find_spectral_image(const NadirFrame *frame)
 {
-    return (frame->underived != NULL ? frame->underived : frame->bands)->output;
+    const NadirImage *bands = frame->bands->output;
+    return frame->underived != NULL &&
+                   nadir_grid_matches(&frame->underived->output->grid, &bands->grid)
+               ? frame->underived->output
+               : bands;
 }
 
 static gboolean has_wavelengths(const NadirImage *image)
@@ -60,13 +65,17 @@ static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const 
     NadirFocus focus = nadir_survey_focus(survey);
     const NadirMeasurements *measurements = nadir_survey_measurements(survey);
     if (focus.kind == NADIR_FOCUS_REGION && measurements != NULL && measurements->error == NULL &&
-        measurements->image->band_count == count &&
+        measurements->bands->band_count == count &&
+        !nadir_image_is_class_map(measurements->bands) &&
         !nadir_frame_is_derived(nadir_workspace_frame(self->workspace))) {
-        Spectrum mean = {
-            ((const NadirDrawnRegion *)nadir_survey_regions(survey)->pdata[focus.index])->name,
-            nadir_arena_alloc(arena, double, count)};
+        const NadirFeatureSet *set = nadir_regions_set(self->workspace->document);
+        Spectrum mean = {nadir_arena_keep(arena,
+                                          nadir_features_name(set->features, focus.index,
+                                                              nadir_feature_set_name_field(set)),
+                                          g_free),
+                         nadir_arena_alloc(arena, double, count)};
         for (int band = 0; band < count; band++)
-            mean.values[band] = measurements->statistics[focus.index]->bands[band].mean;
+            mean.values[band] = nadir_zone_bands(measurements->zone_of_bands)[band].mean;
         g_array_append_val(spectra, mean);
     }
     return spectra;
@@ -149,29 +158,22 @@ static void refresh(NadirSpectrumPane *self)
 
 static void toggle_pin(NadirSpectrumPane *self)
 {
-    nadir_survey_toggle_pin(self->workspace->survey,
-                            nadir_survey_focus(self->workspace->survey).pixel);
+    NadirPixel pixel = nadir_survey_focus(self->workspace->survey).pixel;
+    nadir_pins_toggle(self->workspace->document, pixel.x, pixel.y);
 }
 
 static void close_pane(NadirSpectrumPane *self)
 {
-    nadir_survey_clear_pins(self->workspace->survey);
+    nadir_pins_clear(self->workspace->document);
     nadir_survey_set_focus(self->workspace->survey, (NadirFocus){0});
 }
 
 static void detect(NadirSpectrumPane *self)
 {
     NadirPixel pixel = nadir_survey_focus(self->workspace->survey).pixel;
-    g_autofree char *text = g_strdup_printf("%d,%d", pixel.x, pixel.y);
-    NadirSetup *setup = nadir_document_edit(self->workspace->document);
-    guint count = setup->steps->len;
-    NadirStep *step = nadir_setup_switch_on(setup, "detect");
-    /* The other methods whiten the scene, and then a single pixel resembles only itself. */
-    if (setup->steps->len > count)
-        nadir_step_set(step, "method", "sam", NULL);
-    nadir_step_set(step, "target", NULL, NULL);
-    nadir_step_set(step, "pixel", text, NULL);
-    nadir_document_commit(self->workspace->document, setup, 0);
+    NadirLayer *layer = nadir_document_edit(self->workspace->document);
+    nadir_preset_detect(layer, pixel.x, pixel.y);
+    nadir_document_commit(self->workspace->document, layer, 0);
 }
 
 GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)

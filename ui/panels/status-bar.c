@@ -1,5 +1,6 @@
 #include "ui/panels/status-bar.h"
 
+#include "core/transformer.h"
 #include "ui/model/probe.h"
 
 enum {
@@ -49,20 +50,18 @@ static void show_values(gpointer owner, gpointer job, const GError *error)
     gtk_label_set_text(GTK_LABEL(((NadirStatusBar *)owner)->values), text->str);
 }
 
-static void append_place(NadirStatusBar *self, GString *text, const NadirGrid *grid,
-                         NadirPixel pixel)
+static void append_place(GString *text, const NadirGrid *grid, NadirPixel pixel)
 {
-    double map[2], latitude, longitude;
+    double map[2];
     nadir_grid_to_map(grid, pixel.x + 0.5, pixel.y + 0.5, map);
     int digits = (int)CLAMP(1 - floor(log10(hypot(grid->transform[1], grid->transform[4]))), 0, 8);
     g_string_append(text, gap);
     g_string_append_printf(text, _("E %.*f  N %.*f"), digits, map[0], digits, map[1]);
-    NadirLocator *locator = nadir_survey_locator(self->workspace->survey);
-    if (locator != NULL && nadir_locator_find(locator, map, &latitude, &longitude))
-        g_string_append_printf(text, "%s%.5f° %s  %.5f° %s", gap, fabs(latitude),
-                               latitude < 0 ? C_("compass", "S") : C_("compass", "N"),
-                               fabs(longitude),
-                               longitude < 0 ? C_("compass", "W") : C_("compass", "E"));
+    NadirPosition at = {pixel.x + 0.5, pixel.y + 0.5};
+    if (nadir_grid_to_degrees(grid, &at, 1) && isfinite(at.x))
+        g_string_append_printf(text, "%s%.5f° %s  %.5f° %s", gap, fabs(at.y),
+                               at.y < 0 ? C_("compass", "S") : C_("compass", "N"), fabs(at.x),
+                               at.x < 0 ? C_("compass", "W") : C_("compass", "E"));
 }
 
 static void read_out(NadirStatusBar *self)
@@ -76,15 +75,15 @@ static void read_out(NadirStatusBar *self)
         return;
     }
     const NadirImage *image = frame->bands->output,
-                     *shown = nadir_frame_layer(frame, NADIR_LAYER_IMAGERY);
+                     *shown = nadir_frame_coat(frame, NADIR_COAT_IMAGERY);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "x %d  y %d", pixel.x, pixel.y);
     if (image->grid.has_transform)
-        append_place(self, text, &image->grid, pixel);
+        append_place(text, &image->grid, pixel);
     nadir_show_text(self->position, text->str);
     nadir_probe_start(self->probing, frame,
                       image->band_count > MOST_LISTED_BANDS && shown != NULL ? shown : image,
-                      nadir_frame_layer(frame, NADIR_LAYER_CLASSES), &pixel, 1);
+                      nadir_frame_coat(frame, NADIR_COAT_CLASSES), &pixel, 1);
 }
 
 static gboolean show_progress(gpointer data)

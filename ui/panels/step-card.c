@@ -1,5 +1,6 @@
 #include "ui/panels/step-card.h"
 
+#include "project/presets.h"
 #include "ui/panels/insight-view.h"
 #include "ui/panels/parameter-row.h"
 
@@ -29,22 +30,22 @@ static const NadirOutcome *outcome_of(NadirStepCard *self)
 static void reset(GtkWidget *card, const char *action, GVariant *unused)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
-    NadirSetup *setup = nadir_document_edit(self->workspace->document);
-    nadir_step_reset(nadir_document_step_in(self->workspace->document, setup, self->position));
-    nadir_document_commit(self->workspace->document, setup, 0);
+    NadirLayer *layer = nadir_document_edit(self->workspace->document);
+    nadir_step_reset(nadir_document_step_in(self->workspace->document, layer, self->position));
+    nadir_document_commit(self->workspace->document, layer, 0);
 }
 
 static void rearrange(GtkWidget *card, const char *action, GVariant *unused)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
-    NadirSetup *setup = nadir_document_edit(self->workspace->document);
+    NadirLayer *layer = nadir_document_edit(self->workspace->document);
     int goal = self->position + (g_str_equal(action, "step.earlier") ? -1 : 1);
     if (g_str_equal(action, "step.remove"))
-        nadir_setup_remove_step(setup, self->position);
+        nadir_layer_remove_step(layer, self->position);
     else
-        g_ptr_array_insert(setup->steps, goal,
-                           g_ptr_array_steal_index(setup->steps, self->position));
-    nadir_document_commit(self->workspace->document, setup, 0);
+        g_ptr_array_insert(layer->steps, goal,
+                           g_ptr_array_steal_index(layer->steps, self->position));
+    nadir_document_commit(self->workspace->document, layer, 0);
 }
 
 static void finalize(GObject *object)
@@ -74,13 +75,13 @@ static void follow_toggle(NadirStepCard *self)
 {
     if (self->is_refreshing)
         return;
-    NadirSetup *setup = nadir_document_edit(self->workspace->document);
-    NadirStep *step = nadir_document_step_in(self->workspace->document, setup, self->position);
+    NadirLayer *layer = nadir_document_edit(self->workspace->document);
+    NadirStep *step = nadir_document_step_in(self->workspace->document, layer, self->position);
     if (gtk_switch_get_active(GTK_SWITCH(self->toggle)))
-        nadir_setup_enable(setup, step);
+        nadir_layer_enable(layer, step);
     else
         step->enabled = FALSE;
-    nadir_document_commit(self->workspace->document, setup, 0);
+    nadir_document_commit(self->workspace->document, layer, 0);
 }
 
 static void add_row(NadirStepCard *self, guint index)
@@ -205,6 +206,12 @@ static void add_body(NadirStepCard *self)
     self->main_rows = nadir_pack_column(self->body, 4, NULL);
     if (self->module->explain != NULL)
         nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
+    if (self->module->tabulate != NULL) {
+        GtkWidget *button =
+            nadir_pack(self->body, gtk_button_new_with_label(_("Export Table…")), NULL);
+        gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", self->position);
+        gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.export-table");
+    }
     const NadirParameter *parameter;
     gboolean shows_slider = FALSE;
     for (int i = 0; (parameter = nadir_module_parameter(self->module, i)) != NULL; i++) {
@@ -237,9 +244,8 @@ GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position)
         self, _("This view does not use this step. Press 2 to see the result."),
         "dim-label caption body");
 
-    /* The first card is open to invite a try. Calibration rarely needs a look. */
-    set_open(self,
-             position == 0 || (self->was_enabled && !g_str_equal(self->module->name, "calibrate")));
+    /* The first card is open to invite a try. */
+    set_open(self, position == 0 || (self->was_enabled && !nadir_preset_is_routine(self->module)));
     return nadir_pack(NULL, GTK_WIDGET(self), "card step");
 }
 

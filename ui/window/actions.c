@@ -2,7 +2,7 @@
 #include "ui/dialogs/dialogs.h"
 #include "ui/window/window-private.h"
 
-static const char *const tools[] = {"pan", "rectangle", "polygon"};
+static const char *const tools[NADIR_TOOL_COUNT] = {"pan", "rectangle", "polygon", "point", "edit"};
 
 /* They act only on keys that the widget in focus has no use for, so digits can still be typed. */
 static const struct {
@@ -12,7 +12,9 @@ static const struct {
     {"<Control><Shift>o", "win.open-folder"},
     {"<Control>e", "win.export"},
     {"<Control><Shift>e", "win.save-view"},
-    {"<Control>s", "win.save-recipe"},
+    {"<Control>s", "win.save"},
+    {"<Control><Shift>s", "win.save-as"},
+    {"<Control><Shift>r", "win.save-recipe"},
     {"<Control>r", "win.open-recipe"},
     {"<Control><Shift>c", "win.copy-command"},
     {"<Control>z", "win.undo"},
@@ -26,6 +28,8 @@ static const struct {
     {"a", "win.stretch"},
     {"r", "win.tool::rectangle"},
     {"p", "win.tool::polygon"},
+    {"t", "win.tool::point"},
+    {"e", "win.tool::edit"},
     {"<Control>g", "win.go-to"},
     {"<Control>i", "win.information"},
     {"<Control>comma", "win.preferences"},
@@ -72,9 +76,9 @@ static void choose_view(GSimpleAction *action, GVariant *name, gpointer data)
             nadir_tell(self, "%s", obstacle);
             return;
         }
-        NadirSetup *setup = nadir_document_edit(self->workspace.document);
-        setup->view = view;
-        nadir_document_commit(self->workspace.document, setup, 0);
+        NadirLayer *layer = nadir_document_edit(self->workspace.document);
+        layer->view = view;
+        nadir_document_commit(self->workspace.document, layer, 0);
         return;
     }
 }
@@ -103,6 +107,20 @@ static void centre(GSimpleAction *action, GVariant *place, gpointer data)
     nadir_canvas_go_to(((NadirWindow *)data)->canvas, pixel);
 }
 
+static void reveal_region(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirWindow *self = data;
+    NadirDocument *document = self->workspace.document;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    int region = nadir_survey_region(self->workspace.survey);
+    const NadirShapes *shapes =
+        region >= 0
+            ? nadir_regions_place(document, nadir_regions_set(document)->features, arena, NULL)
+            : NULL;
+    if (shapes != NULL)
+        nadir_canvas_reveal(self->canvas, shapes->at[region].bounds);
+}
+
 static void switch_option(GSimpleAction *action, GVariant *state, gpointer data)
 {
     NadirDisplay *display = ((NadirWindow *)data)->workspace.display;
@@ -111,7 +129,6 @@ static void switch_option(GSimpleAction *action, GVariant *state, gpointer data)
         options.swipes = g_variant_get_boolean(state);
     else
         options.hides_marks = !g_variant_get_boolean(state);
-    g_simple_action_set_state(action, state);
     nadir_display_set_options(display, options);
 }
 
@@ -129,7 +146,7 @@ static void stretch(GSimpleAction *action, GVariant *unused, gpointer data)
 static void choose_tool(GSimpleAction *action, GVariant *name, gpointer data)
 {
     NadirWindow *self = data;
-    NadirTool tool = NADIR_TOOL_POLYGON;
+    NadirTool tool = NADIR_TOOL_COUNT - 1;
     while (tool > NADIR_TOOL_PAN && !g_str_equal(tools[tool], g_variant_get_string(name, NULL)))
         tool--;
     nadir_canvas_set_tool(self->canvas,
@@ -145,7 +162,7 @@ static void open_dialog(GSimpleAction *action, GVariant *unused, gpointer data)
         nadir_show_go_to(GTK_WINDOW(self), &self->workspace);
     else if (is_named(action, "information"))
         nadir_show_information(GTK_WINDOW(self),
-                               nadir_workspace_frame(&self->workspace)->setup->scenes);
+                               nadir_workspace_frame(&self->workspace)->layer->scenes);
     else if (is_named(action, "preferences"))
         nadir_show_preferences(GTK_WINDOW(self), self->settings);
     else
@@ -162,6 +179,15 @@ static void follow_document(NadirWindow *self)
     g_simple_action_set_state(
         nadir_window_action(self, "view"),
         g_variant_new_string(nadir_views[nadir_document_frame(document)->view].name));
+}
+
+static void follow_display(NadirWindow *self)
+{
+    NadirDisplayOptions options = nadir_display_options(self->workspace.display);
+    g_simple_action_set_state(nadir_window_action(self, "swipe"),
+                              g_variant_new_boolean(options.swipes));
+    g_simple_action_set_state(nadir_window_action(self, "marks"),
+                              g_variant_new_boolean(!options.hides_marks));
 }
 
 static void follow_canvas(NadirWindow *self)
@@ -240,6 +266,7 @@ void nadir_window_set_up_actions(NadirWindow *self)
         {"fit", zoom},
         {"one-to-one", zoom},
         {"centre", centre, "(ii)"},
+        {"reveal-region", reveal_region},
         {"swipe", NULL, NULL, "false", switch_option},
         {"marks", NULL, NULL, "true", switch_option},
         {"stretch", stretch},
@@ -250,6 +277,7 @@ void nadir_window_set_up_actions(NadirWindow *self)
     g_action_map_add_action_entries(G_ACTION_MAP(self), always, G_N_ELEMENTS(always), self);
     nadir_window_add_scene_actions(self, with_scene, G_N_ELEMENTS(with_scene));
     nadir_connect(self->workspace.document, "changed", follow_document, self);
+    nadir_connect(self->workspace.display, "changed", follow_display, self);
     nadir_connect(self->canvas, "changed", follow_canvas, self);
     add_keys(self);
 }

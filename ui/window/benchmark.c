@@ -1,7 +1,8 @@
 #include "ui/window/benchmark.h"
 
 #include "core/number.h"
-#include "formats/text.h"
+#include "files/json.h"
+#include "project/presets.h"
 #include "ui/controls/slider.h"
 #include "ui/panels/pipeline-panel.h"
 
@@ -112,14 +113,16 @@ static gboolean settle(GError **error)
 static int prepare(const Trial *trial)
 {
     NadirDocument *document = benchmark.workspace->document;
-    NadirSetup *setup = nadir_setup_new(nadir_document_frame(document)->setup->scenes->pdata[0]);
-    setup->view = trial->view;
+    NadirLayer *layer = nadir_document_edit(document);
+    g_autoptr(NadirLayer) fresh = nadir_preset_layer(nadir_layer_scene(layer));
+    nadir_layer_take_steps(layer, fresh);
+    layer->view = trial->view;
     if (!g_str_equal(trial->module, nadir_views[trial->view].module))
-        nadir_setup_switch_on(setup, trial->module);
+        nadir_layer_switch_on(layer, trial->module);
     if (trial->threshold != NULL)
-        nadir_step_set(nadir_setup_switch_on(setup, trial->module), "threshold", trial->threshold,
+        nadir_step_set(nadir_layer_switch_on(layer, trial->module), "threshold", trial->threshold,
                        NULL);
-    nadir_document_commit(document, setup, 0);
+    nadir_document_commit(document, layer, 0);
 
     const NadirFrame *frame = nadir_document_frame(document);
     for (int i = 0; (frame->view == trial->view || trial->view == NADIR_VIEW_NATURAL) &&
@@ -162,11 +165,11 @@ static gboolean make_room(const Trial *trial, int position, int number, GError *
         nadir_step_get(frame->outcomes[position].step, "count")->numbers[0] + 2 <
             frame->bands->output->band_count)
         return TRUE;
-    NadirSetup *setup = nadir_document_edit(document);
-    nadir_step_set(nadir_setup_switch_on(setup, "gain"), "offset",
+    NadirLayer *layer = nadir_document_edit(document);
+    nadir_step_set(nadir_layer_switch_on(layer, "gain"), "offset",
                    nadir_number_text(number + 1).text, NULL);
-    nadir_step_set(setup->view_steps->pdata[NADIR_VIEW_TARGETS], "count", "1", NULL);
-    nadir_document_commit(document, setup, 0);
+    nadir_step_set(layer->view_steps->pdata[NADIR_VIEW_TARGETS], "count", "1", NULL);
+    nadir_document_commit(document, layer, 0);
     return settle(error);
 }
 

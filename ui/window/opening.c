@@ -1,14 +1,20 @@
-/* Opening scenes, recipes and spectral libraries: by drop, by dialog, or from the recent ones. */
+/* Opening scenes, features, recipes and spectral libraries: by drop, by dialog, or from the recent
+ * ones. */
+#include "core/transformer.h"
 #include "engine/sweep.h"
+#include "features/vector-file.h"
 #include "formats/library.h"
 #include "pipeline/recipe.h"
+#include "project/presets.h"
+#include "project/project-file.h"
 #include "simulate/simulate.h"
 #include "ui/controls/activity.h"
 #include "ui/dialogs/file-dialog.h"
 #include "ui/window/window-private.h"
 
 enum {
-    MOST_TRIAL_SIDE = 1024 /* pixels */
+    MOST_TRIAL_SIDE = 1024, /* pixels */
+    MOST_TRIALS = 4,        /* scenes */
 };
 
 typedef struct {
@@ -19,7 +25,7 @@ typedef struct {
     gboolean asks;            /* whether the scene is to replace an open one, or join it */
 
     /* Those that were found */
-    GPtrArray *scenes, *recipe, *carried_recipe;
+    GPtrArray *scenes, *sets, *recipe, *carried_recipe;
     NadirValue *library;
 } Opening;
 
@@ -32,12 +38,12 @@ static GPtrArray *keep_list(NadirArena *arena, GPtrArray *list)
  * the open scene. The pixels stay in the cache. */
 static gboolean try_pixels(NadirScene *scene, NadirRun *run, GError **error)
 {
-    NadirFrame *frame = nadir_frame_new(nadir_setup_new(scene));
+    NadirFrame *frame = nadir_frame_new_alone(nadir_preset_layer(scene));
     g_autoptr(NadirArena) arena = frame->arena;
     int level = 0;
     while (MAX(scene->image->grid.width, scene->image->grid.height) >> level > MOST_TRIAL_SIDE)
         level++;
-    const NadirImage *image = nadir_frame_preview(frame, NADIR_LAYER_IMAGERY, level);
+    const NadirImage *image = nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level);
     image = image != NULL ? image : nadir_scene_image(scene, arena, level);
     run->cpu_only = TRUE;
     g_autofree float *values = nadir_read_values(run, image->signals, MIN(image->band_count, 3),
@@ -45,31 +51,47 @@ static gboolean try_pixels(NadirScene *scene, NadirRun *run, GError **error)
     return values != NULL;
 }
 
-static gboolean open_scenes(Opening *opening, NadirRun *run, GError **error)
+/* Files of one band each are the bands of a scene if they fit together. Others are scenes. */
+static GPtrArray *open_together_or_apart(const char *const *paths, gboolean prefers_apart,
+                                         GCancellable *cancellable, GError **error)
 {
-    g_autoptr(GPtrArray) no_steps = nadir_pipeline_new();
-    const GPtrArray *steps = opening->recipe != NULL ? opening->recipe : no_steps;
+    g_autoptr(NadirScene) whole =
+        nadir_scene_open_cancellable(paths, cancellable, paths[1] == NULL ? error : NULL);
+    if (whole == NULL && paths[1] == NULL)
+        return NULL;
+    gboolean is_stack_of_scenes = whole != NULL && paths[1] != NULL &&
+                                  !g_str_equal(whole->format, "landsat") &&
+                                  whole->image->band_count > (int)g_strv_length((char **)paths);
+    if (whole == NULL || (prefers_apart && is_stack_of_scenes))
+        return nadir_scenes_open_apart(paths, cancellable, error);
+    GPtrArray *scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
+    g_ptr_array_add(scenes, g_steal_pointer(&whole));
+    return scenes;
+}
+
+static gboolean open_scenes(Opening *opening, const char *const *paths, NadirRun *run,
+                            GError **error)
+{
     opening->scenes =
-        keep_list(opening->arena, nadir_pipeline_open_scenes_cancellable(steps, opening->paths,
-                                                                         run->cancellable, error));
+        keep_list(opening->arena,
+                  opening->recipe != NULL
+                      ? nadir_pipeline_open_scenes(opening->recipe, paths, run->cancellable, error)
+                      : open_together_or_apart(paths, opening->asks, run->cancellable, error));
     if (opening->scenes == NULL)
         return FALSE;
     NadirScene *scene = opening->scenes->pdata[0];
-    if (scene->recipe != NULL &&
-        nadir_recipe_parse(no_steps, scene->recipe, opening->paths[0], NULL) && no_steps->len > 0)
-        opening->carried_recipe = keep_list(opening->arena, g_steal_pointer(&no_steps));
-    return try_pixels(scene, run, error);
-}
-
-static gboolean open_library(Opening *opening, GError **error)
-{
-    const NadirModule *targets = nadir_module_find("targets", NULL);
-    const NadirParameter *parameter =
-        nadir_module_parameter(targets, nadir_module_find_parameter(targets, "library", NULL));
-    opening->library =
-        nadir_arena_keep(opening->arena, nadir_value_parse(parameter, opening->paths[0], error),
-                         (GDestroyNotify)nadir_value_unref);
-    return opening->library != NULL;
+    if (scene->image == NULL)
+        return nadir_names_fail(scene->reference, error);
+    g_autoptr(GPtrArray) carried = nadir_pipeline_new();
+    if (scene->recipe != NULL && nadir_recipe_parse(carried, scene->recipe, paths[0], NULL) &&
+        carried->len > 0)
+        opening->carried_recipe = keep_list(opening->arena, g_steal_pointer(&carried));
+    for (guint i = 0; i < MIN(opening->scenes->len, MOST_TRIALS); i++)
+        if (!try_pixels(opening->scenes->pdata[i], run, error))
+            return FALSE;
+    /* PROJ reads its database now, and not when the pointer first moves. */
+    nadir_grid_to_degrees(&scene->image->grid, &(NadirPosition){0}, 1);
+    return TRUE;
 }
 
 static gboolean is_recipe(const char *path)
@@ -78,26 +100,55 @@ static gboolean is_recipe(const char *path)
     return g_regex_match_simple("(?<!mtl)\\.json$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+/* Opens the vector files, and gives the other paths. */
+static const char *const *open_features(Opening *opening, GError **error)
+{
+    const char **others = nadir_arena_alloc(opening->arena, const char *,
+                                            g_strv_length((char **)opening->paths) + 1),
+               **next = others;
+    opening->sets = keep_list(opening->arena,
+                              g_ptr_array_new_with_free_func((GDestroyNotify)nadir_features_unref));
+    for (const char *const *path = opening->paths; *path != NULL; path++) {
+        if (opening->paths[1] != NULL &&
+            nadir_path_has_extension(*path, "shx|dbf|prj|cpg|qix|qmd|sbn|sbx"))
+            continue;
+        if (!nadir_vector_is_at(*path)) {
+            *next++ = *path;
+            continue;
+        }
+        NadirFeatures *features = nadir_features_load(*path, error);
+        if (features == NULL)
+            return NULL;
+        g_ptr_array_add(opening->sets, features);
+    }
+    return others;
+}
+
 static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
 {
     Opening *opening = job;
-    gboolean is_single = opening->paths != NULL && opening->paths[1] == NULL;
-    if (is_single && opening->simulates &&
+    if (opening->simulates &&
         !nadir_simulate_landsat(run, NADIR_DEFAULT_SIMULATION, opening->paths[0], error))
         return FALSE;
-    if (is_single && opening->recipe_path == NULL && is_recipe(opening->paths[0])) {
-        opening->recipe_path = opening->paths[0];
-        opening->paths = NULL;
-    }
+    const char *const *paths =
+        opening->paths != NULL ? open_features(opening, error) : (const char *const[]){NULL};
+    if (paths == NULL)
+        return FALSE;
+    gboolean is_single = paths[0] != NULL && paths[1] == NULL;
+    if (is_single && opening->recipe_path == NULL && is_recipe(paths[0]))
+        opening->recipe_path = *paths++;
     if (opening->recipe_path != NULL) {
         opening->recipe = keep_list(opening->arena, nadir_pipeline_new());
         if (!nadir_recipe_load(opening->recipe, opening->recipe_path, error))
             return FALSE;
     }
-    if (opening->paths == NULL)
+    if (paths[0] == NULL)
         return TRUE;
-    return is_single && nadir_library_is_at(opening->paths[0]) ? open_library(opening, error)
-                                                               : open_scenes(opening, run, error);
+    if (!is_single || !nadir_library_is_at(paths[0]))
+        return open_scenes(opening, paths, run, error);
+    opening->library = nadir_arena_keep(opening->arena, nadir_preset_load_library(paths[0], error),
+                                        (GDestroyNotify)nadir_value_unref);
+    return opening->library != NULL;
 }
 
 static void list_recent(NadirWindow *self)
@@ -108,9 +159,8 @@ static void list_recent(NadirWindow *self)
         const char *const *paths = self->settings->recent->pdata[i];
         g_autofree char *name = g_filename_display_basename(paths[0]);
         g_autofree char *action = g_strdup_printf("win.open-recent(%u)", i);
-        g_autoptr(GString) label = g_string_new(name);
-        g_string_replace(label, "_", "__", 0);
-        g_menu_append(self->recent_menu, label->str, action);
+        g_autofree char *label = nadir_menu_label(name);
+        g_menu_append(self->recent_menu, label, action);
         if (i >= 3)
             continue;
         GtkWidget *button =
@@ -122,7 +172,13 @@ static void list_recent(NadirWindow *self)
     }
 }
 
-static void apply_recipe(NadirWindow *self, GPtrArray *recipe)
+void nadir_window_add_recent(NadirWindow *self, const char *const *paths)
+{
+    nadir_settings_add_recent(self->settings, paths);
+    list_recent(self);
+}
+
+void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe)
 {
     NadirDocument *document = self->workspace.document;
     if (nadir_document_frame(document) == NULL) {
@@ -131,10 +187,10 @@ static void apply_recipe(NadirWindow *self, GPtrArray *recipe)
         nadir_tell(self, _("The recipe will be applied to the scene that you open."));
         return;
     }
-    NadirSetup *setup = nadir_document_edit(document);
-    nadir_setup_take_recipe(setup, recipe);
-    nadir_document_mark_saved(document, setup);
-    nadir_document_commit(document, setup, 0);
+    NadirLayer *layer = nadir_document_edit(document);
+    nadir_layer_take_recipe(layer, recipe);
+    nadir_document_mark_steps_saved(document, layer);
+    nadir_document_commit(document, layer, 0);
 }
 
 static void apply_library(NadirWindow *self, NadirValue *library)
@@ -144,94 +200,60 @@ static void apply_library(NadirWindow *self, NadirValue *library)
                        _("Open a scene first. The library then names the materials in it."));
         return;
     }
-    NadirSetup *setup = nadir_document_edit(self->workspace.document);
-    NadirStep *targets = setup->view_steps->pdata[NADIR_VIEW_TARGETS];
-    nadir_step_set_value(targets, nadir_module_find_parameter(targets->module, "library", NULL),
-                         library);
-    setup->view = NADIR_VIEW_TARGETS;
-    nadir_document_commit(self->workspace.document, setup, 0);
+    NadirLayer *layer = nadir_document_edit(self->workspace.document);
+    nadir_preset_use_library(layer, library);
+    nadir_document_commit(self->workspace.document, layer, 0);
 }
 
-static void replace_scene(NadirWindow *self, const Opening *opening)
+void nadir_window_replace_scenes(NadirWindow *self, const GPtrArray *scenes,
+                                 const GPtrArray *recipe)
 {
     g_autoptr(GPtrArray) waiting = g_steal_pointer(&self->waiting_recipe);
-    if (nadir_document_open(self->workspace.document, opening->scenes,
-                            opening->recipe != NULL ? opening->recipe : waiting))
+    if (nadir_document_replace_scenes(self->workspace.document, scenes,
+                                      recipe != NULL ? recipe : waiting))
         nadir_tell(self, _("Your steps were kept. “Reset Steps” in the menu starts afresh."));
-    if (opening->simulates)
-        return;
-    nadir_settings_add_recent(self->settings, opening->paths);
-    list_recent(self);
 }
 
-/* Scenes that cannot be joined leave the setup as it was. */
-static void join_scene(NadirWindow *self, NadirScene *scene, const char *module)
+static void take_scenes(NadirWindow *self, Opening *opening)
 {
-    g_autoptr(NadirSetup) setup = nadir_document_edit(self->workspace.document);
-    nadir_setup_join_scene(setup, scene, module);
-    const NadirFrame *trial = nadir_frame_new(nadir_setup_copy(setup));
-    g_autoptr(NadirArena) arena = trial->arena;
-    const NadirStep *joining = nadir_pipeline_find_joining(trial->setup->steps);
-    for (int i = 0; i < trial->outcome_count; i++) {
-        if (trial->outcomes[i].step == joining && trial->outcomes[i].error != NULL) {
-            nadir_complain(self, _("The Scenes Cannot Be Joined"), trial->outcomes[i].error);
-            return;
-        }
-    }
-    nadir_document_commit(self->workspace.document, g_steal_pointer(&setup), 0);
-}
-
-static void take_answer(NadirWindow *self, const char *response, GObject *dialog)
-{
-    const Opening *opening = g_object_get_data(dialog, "opening");
-    if (g_str_equal(response, "replace"))
-        replace_scene(self, opening);
-    else if (g_str_equal(response, "recipe"))
-        apply_recipe(self, opening->carried_recipe);
-    else if (!g_str_equal(response, "cancel"))
-        join_scene(self, opening->scenes->pdata[0], response);
-}
-
-static void ask_what_to_do(NadirWindow *self, Opening *opening)
-{
-    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
-        adw_message_dialog_new(GTK_WINDOW(self), _("A Scene Is Already Open"), NULL));
-    adw_message_dialog_format_body(
-        dialog, _("%s can replace it, be registered to it, or form a mosaic with it."),
-        ((const NadirScene *)opening->scenes->pdata[0])->name);
-    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "mosaic", _("_Mosaic"),
-                                     "coregister", _("Re_gister"), NULL);
-    if (opening->carried_recipe != NULL)
-        adw_message_dialog_add_response(dialog, "recipe", _("_Apply Its Recipe"));
-    adw_message_dialog_add_response(dialog, "replace", _("_Replace"));
-    adw_message_dialog_set_response_appearance(dialog, "replace", ADW_RESPONSE_SUGGESTED);
-    adw_message_dialog_set_default_response(dialog, "replace");
-    adw_message_dialog_set_close_response(dialog, "cancel");
-    g_object_set_data(G_OBJECT(dialog), "opening", opening);
-    g_object_set_data_full(G_OBJECT(dialog), "arena", nadir_arena_ref(opening->arena),
-                           (GDestroyNotify)nadir_arena_unref);
-    nadir_connect(dialog, "response", take_answer, self);
-    gtk_window_present(GTK_WINDOW(dialog));
+    NadirDocument *document = self->workspace.document;
+    GPtrArray *scenes = opening->scenes;
+    gboolean has_scene = nadir_document_frame(document) != NULL;
+    gboolean has_project =
+        nadir_document_path(document) != NULL || nadir_document_project(document)->layers->len > 1;
+    if (!opening->simulates)
+        nadir_window_add_recent(self, ((const NadirScene *)scenes->pdata[0])->paths);
+    if (opening->recipe == NULL &&
+        (scenes->len > 1 || (has_scene && (opening->asks || has_project))))
+        nadir_window_offer_scenes(self, opening->arena, scenes, opening->carried_recipe);
+    else
+        nadir_window_replace_scenes(self, scenes, opening->recipe);
 }
 
 static void take_opened(gpointer owner, gpointer job, const GError *error)
 {
     NadirWindow *self = owner;
     Opening *opening = job;
-    if (error != NULL)
+    if (error != NULL) {
         nadir_complain(self, _("The File Cannot Be Opened"), error->message);
-    else if (opening->library != NULL)
+        return;
+    }
+    if (opening->library != NULL)
         apply_library(self, opening->library);
-    else if (opening->scenes == NULL)
-        apply_recipe(self, opening->recipe);
-    else if (opening->asks && nadir_workspace_frame(&self->workspace) != NULL)
-        ask_what_to_do(self, opening);
-    else
-        replace_scene(self, opening);
+    else if (opening->scenes != NULL)
+        take_scenes(self, opening);
+    else if (opening->recipe != NULL)
+        nadir_window_apply_recipe(self, opening->recipe);
+    if (opening->sets != NULL && opening->sets->len > 0)
+        nadir_window_add_features(self, opening->sets);
 }
 
 static void start_opening(NadirWindow *self, Opening opening)
 {
+    if (opening.paths != NULL && nadir_project_is_named(opening.paths[0])) {
+        nadir_window_open_project(self, opening.paths[0], NULL, FALSE);
+        return;
+    }
     g_autofree char *name =
         g_filename_display_basename(opening.paths != NULL ? opening.paths[0] : opening.recipe_path);
     g_autofree char *text = opening.simulates ? g_strdup(_("Simulating a Landsat scene…"))
@@ -261,7 +283,7 @@ void nadir_window_open_simulated(NadirWindow *window, const char *recipe)
 
 gboolean nadir_window_is_opening(NadirWindow *window)
 {
-    return nadir_errand_is_running(window->opening);
+    return nadir_errand_is_running(window->opening) || nadir_errand_is_running(window->keeping);
 }
 
 static gboolean take_drop(NadirWindow *self, const GValue *value)
@@ -298,9 +320,9 @@ static void choose_files(GSimpleAction *action, GVariant *unused, gpointer self)
     GtkFileChooser *chooser = nadir_file_dialog_new(
         self, adds ? _("Add a Scene") : _("Open a Scene"), GTK_FILE_CHOOSER_ACTION_OPEN);
     gtk_file_chooser_set_select_multiple(chooser, TRUE);
-    nadir_file_dialog_filter(
-        chooser, _("Scenes and spectra"),
-        "tif tiff txt xml json tar gz tgz zip hdr img dat bsq bil bip sli csv");
+    nadir_file_dialog_filter(chooser, _("Scenes, features, spectra and projects"),
+                             "tif tiff txt xml json tar gz tgz zip hdr img dat bsq bil bip sli csv "
+                             "nadir geojson shp gpkg kml kmz");
     nadir_file_dialog_show(chooser, adds ? add_chosen : open_chosen, self);
 }
 
@@ -334,9 +356,12 @@ static void open_simulated(GSimpleAction *action, GVariant *unused, gpointer sel
 static void reset_steps(GSimpleAction *action, GVariant *unused, gpointer data)
 {
     NadirDocument *document = ((NadirWindow *)data)->workspace.document;
-    NadirSetup *setup = nadir_setup_new(nadir_document_frame(document)->setup->scenes->pdata[0]);
-    nadir_document_mark_saved(document, setup);
-    nadir_document_commit(document, setup, 0);
+    NadirLayer *layer = nadir_document_edit(document);
+    g_autoptr(NadirLayer) fresh = nadir_preset_layer(nadir_layer_scene(layer));
+    g_ptr_array_set_size(layer->scenes, 1);
+    nadir_layer_take_steps(layer, fresh);
+    nadir_document_mark_steps_saved(document, layer);
+    nadir_document_commit(document, layer, 0);
 }
 
 void nadir_window_set_up_opening(NadirWindow *self)

@@ -4,6 +4,15 @@
 #include "ui/model/errand.h"
 #include "ui/window/window.h"
 
+/* What is to happen once the work is safe. */
+typedef struct {
+    void (*call)(NadirWindow *self, gpointer data);
+    gpointer data;
+    NadirArena *arena; /* that holds the data, or NULL */
+} NadirSequel;
+
+typedef struct NadirRecovery NadirRecovery;
+
 struct _NadirWindow {
     AdwApplicationWindow parent;
     NadirWorkspace workspace;
@@ -11,18 +20,20 @@ struct _NadirWindow {
 
     /* From the template */
     GtkWidget *open_button, *views, *pages, *stage, *overlay, *activities, *problem, *content,
-        *scene_name, *panels, *recent_list;
+        *columns, *scene_name, *panels, *recent_list;
     GMenu *recent_menu;
 
     GtkWidget *view_buttons[NADIR_VIEW_COUNT];
     NadirCanvas *canvas;
     GtkWidget *pipeline_panel, *legend, *spectra;
 
-    NadirErrand *opening, *exporting, *saving;
-    GtkWidget *opening_bar, *exporting_bar;
+    NadirErrand *opening, *exporting, *saving, *keeping;
+    NadirSequel sequel; /* of the project's saving */
+    NadirRecovery *recovery;
+    GtkWidget *opening_bar, *exporting_bar, *keeping_bar;
     GPtrArray *waiting_recipe; /* for the first scene, or NULL */
     char *folder;              /* last saved to, or NULL */
-    gboolean has_told_of_device, may_close, closes_when_saved;
+    gboolean has_told_of_device, may_close;
 };
 
 /* Each of these adds its errands and actions to a new window. */
@@ -30,6 +41,34 @@ void nadir_window_set_up_actions(NadirWindow *self);
 void nadir_window_set_up_opening(NadirWindow *self);
 void nadir_window_set_up_exporting(NadirWindow *self);
 void nadir_window_set_up_saving(NadirWindow *self);
+void nadir_window_set_up_layers(NadirWindow *self);
+void nadir_window_set_up_project(NadirWindow *self);
+
+/* Asks what to do with scenes beside those that are open. `recipe` is the one that the first
+ * carries, or NULL. The arena holds both. */
+void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *scenes,
+                               GPtrArray *recipe);
+void nadir_window_replace_scenes(NadirWindow *self, const GPtrArray *scenes,
+                                 const GPtrArray *recipe);
+void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe);
+/* Of NadirFeatures from files. */
+void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets);
+void nadir_window_add_recent(NadirWindow *self, const char *const *paths);
+
+/* `moves` is as in NadirWhereabouts, or NULL. */
+void nadir_window_open_project(NadirWindow *self, const char *path, const char *const *moves,
+                               gboolean recovers);
+/* Goes on with the sequel, whose arena it takes, once unsaved work has been saved or given up. */
+void nadir_window_guard_work(NadirWindow *self, NadirSequel sequel);
+void nadir_window_show_title(NadirWindow *self);
+/* The display and the canvas, as a project saves them. */
+NadirOutlook *nadir_window_outlook(NadirWindow *self);
+
+/* Keeps a copy of unsaved work. Ending it removes that. */
+void nadir_window_follow_with_recovery(NadirWindow *self);
+void nadir_window_end_recovery(NadirWindow *self);
+/* Makes the copy that was offered, and has been opened, this window's own. */
+void nadir_window_adopt_recovery(NadirWindow *self);
 
 /* Adds actions that need a scene: they are disabled until there is one. */
 void nadir_window_add_scene_actions(NadirWindow *self, const GActionEntry *entries, int count);
@@ -39,6 +78,8 @@ GSimpleAction *nadir_window_action(NadirWindow *self, const char *name);
  * saved to. */
 GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *title,
                                              const char *ending);
-/* For a worker: fails if `path` is a file that the plan reads. */
-gboolean nadir_check_target(const NadirPlan *plan, const char *path, GError **error);
+/* Complains, and gives FALSE, if a step of the selected layer has failed. */
+gboolean nadir_window_check_steps(NadirWindow *self);
+/* For a worker: fails if `path` is a file that the project reads. */
+gboolean nadir_check_target(const NadirProject *project, const char *path, GError **error);
 void nadir_window_tell_written(NadirWindow *self, const char *path, const GError *error);

@@ -1,6 +1,8 @@
 /* The window's parts, and how it closes. */
+#include "files/path.h"
 #include "ui/controls/presses.h"
 #include "ui/panels/display-panel.h"
+#include "ui/panels/layers-panel.h"
 #include "ui/panels/legend.h"
 #include "ui/panels/pipeline-panel.h"
 #include "ui/panels/regions-panel.h"
@@ -10,51 +12,50 @@
 
 G_DEFINE_FINAL_TYPE(NadirWindow, nadir_window, ADW_TYPE_APPLICATION_WINDOW)
 
-static void answer_closing(NadirWindow *self, const char *response, GtkWindow *dialog)
+static void close_anyway(NadirWindow *self, gpointer unused)
 {
-    if (g_str_equal(response, "save")) {
-        g_action_group_activate_action(G_ACTION_GROUP(self), "save-recipe", NULL);
-        self->closes_when_saved = TRUE;
-    } else if (!g_str_equal(response, "cancel")) {
-        nadir_errand_cancel(self->exporting);
-        self->may_close = g_str_equal(response, "discard");
-        gtk_window_set_transient_for(dialog, NULL); /* it outlives the window */
-        gtk_window_close(GTK_WINDOW(self));
-    }
+    self->may_close = TRUE;
+    gtk_window_close(GTK_WINDOW(self));
 }
 
-static void ask_before_closing(NadirWindow *self, gboolean is_exporting)
+static void stop_export(NadirWindow *self, const char *response, GtkWindow *dialog)
 {
-    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
-        GTK_WINDOW(self), is_exporting ? _("Stop the Export?") : _("Save the Steps?"),
-        is_exporting
-            ? _("An export is running. If you close now, its file is not written.")
-            : _("The steps have changed. They are lost unless you save them as a recipe.")));
-    const char *loss = is_exporting ? "stop" : "discard";
-    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), loss,
-                                     is_exporting ? _("_Stop and Close") : _("_Discard"), NULL);
-    adw_message_dialog_set_response_appearance(dialog, loss, ADW_RESPONSE_DESTRUCTIVE);
-    if (!is_exporting) {
-        adw_message_dialog_add_response(dialog, "save", _("_Save…"));
-        adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
-    }
-    adw_message_dialog_set_default_response(dialog, is_exporting ? "cancel" : "save");
-    adw_message_dialog_set_close_response(dialog, "cancel");
-    nadir_connect(dialog, "response", answer_closing, self);
-    gtk_window_present(GTK_WINDOW(dialog));
+    nadir_errand_cancel(self->exporting);
+    nadir_errand_cancel(self->saving);
+    gtk_window_set_transient_for(dialog, NULL); /* it outlives the window */
+    gtk_window_close(GTK_WINDOW(self));
+}
+
+static void ask_about_export(NadirWindow *self)
+{
+    GtkWidget *widget = adw_message_dialog_new(
+        GTK_WINDOW(self), _("Stop the Export?"),
+        _("An export is running. If you close now, its file is not written."));
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "stop", _("_Stop and Close"),
+                                     NULL);
+    adw_message_dialog_set_response_appearance(dialog, "stop", ADW_RESPONSE_DESTRUCTIVE);
+    adw_message_dialog_set_default_response(dialog, "cancel");
+    nadir_connect(dialog, "response::stop", stop_export, self);
+    nadir_ask(widget);
 }
 
 static gboolean close_request(GtkWindow *window)
 {
     NadirWindow *self = NADIR_WINDOW(window);
-    gboolean is_exporting = nadir_errand_is_running(self->exporting);
-    if (!self->may_close && (is_exporting || !nadir_document_is_saved(self->workspace.document))) {
-        ask_before_closing(self, is_exporting);
+    if (nadir_errand_is_running(self->exporting) || nadir_errand_is_running(self->saving)) {
+        ask_about_export(self);
         return TRUE;
     }
+    if (!self->may_close && !nadir_document_is_saved(self->workspace.document)) {
+        nadir_window_guard_work(self, (NadirSequel){close_anyway});
+        return TRUE;
+    }
+    nadir_window_end_recovery(self);
     gtk_window_get_default_size(window, &self->settings->width, &self->settings->height);
     self->settings->is_maximized = gtk_window_is_maximized(window);
     nadir_errand_cancel(self->opening);
+    nadir_errand_cancel(self->keeping);
     return GTK_WINDOW_CLASS(nadir_window_parent_class)->close_request(window);
 }
 
@@ -63,6 +64,7 @@ static void finalize(GObject *object)
     NadirWindow *self = NADIR_WINDOW(object);
     nadir_workspace_clear(&self->workspace);
     g_clear_pointer(&self->waiting_recipe, g_ptr_array_unref);
+    g_clear_pointer(&self->sequel.arena, nadir_arena_unref);
     g_free(self->folder);
     G_OBJECT_CLASS(nadir_window_parent_class)->finalize(object);
 }
@@ -88,6 +90,7 @@ static void nadir_window_class_init(NadirWindowClass *window_class)
     gtk_widget_class_bind_template_child(class, NadirWindow, activities);
     gtk_widget_class_bind_template_child(class, NadirWindow, problem);
     gtk_widget_class_bind_template_child(class, NadirWindow, content);
+    gtk_widget_class_bind_template_child(class, NadirWindow, columns);
     gtk_widget_class_bind_template_child(class, NadirWindow, scene_name);
     gtk_widget_class_bind_template_child(class, NadirWindow, panels);
     gtk_widget_class_bind_template_child(class, NadirWindow, recent_list);
@@ -114,21 +117,37 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
                              : _(nadir_views[NADIR_VIEW_BANDS].title));
 }
 
+void nadir_window_show_title(NadirWindow *self)
+{
+    NadirDocument *document = self->workspace.document;
+    const NadirLayer *layer = nadir_document_frame(document)->layer;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const char *name = nadir_layer_scene(layer)->name, *path = nadir_document_path(document);
+    name = layer->scenes->len > 1
+               ? nadir_arena_printf(arena, "%s + %u", name, layer->scenes->len - 1)
+               : name;
+    name = nadir_document_project(document)->layers->len > 1 ? layer->name : name;
+    nadir_show_text(self->scene_name, name);
+    gtk_window_set_title(
+        GTK_WINDOW(self),
+        nadir_arena_printf(arena, "%s%s – Nadir",
+                           path != NULL && !nadir_document_is_saved(document) ? "• " : "",
+                           path != NULL ? nadir_path_title(arena, path) : name));
+}
+
 static void follow_document(NadirWindow *self, NadirChange change)
 {
     const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
+    if (change != NADIR_CHANGE_DRAG || nadir_document_path(self->workspace.document) != NULL)
+        nadir_window_show_title(self);
     if (change == NADIR_CHANGE_DRAG)
         return;
-    const char *name = ((const NadirScene *)frame->setup->scenes->pdata[0])->name;
-    int others = (int)frame->setup->scenes->len - 1;
-    g_autofree char *title = others > 0 ? g_strdup_printf("%s + %d", name, others) : g_strdup(name);
-    g_autofree char *window_title = g_strdup_printf("%s – Nadir", title);
-    gtk_window_set_title(GTK_WINDOW(self), window_title);
-    nadir_show_text(self->scene_name, title);
     show_views(self, frame);
     gtk_widget_show(self->views);
     gtk_stack_set_visible_child_name(GTK_STACK(self->pages), "scene");
-    if (change == NADIR_CHANGE_SCENE)
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(self));
+    if (change == NADIR_CHANGE_SCENE &&
+        (focus == NULL || !gtk_widget_is_ancestor(focus, self->columns)))
         gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
 }
 
@@ -160,6 +179,7 @@ static void add_parts(NadirWindow *self)
     const NadirWorkspace *workspace = &self->workspace;
     self->canvas = nadir_canvas_new(workspace);
     gtk_overlay_set_child(GTK_OVERLAY(self->overlay), GTK_WIDGET(self->canvas));
+    gtk_box_prepend(GTK_BOX(self->columns), nadir_layers_panel_new(workspace));
     self->legend = nadir_legend_view_new(workspace);
     gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay), self->legend);
     self->spectra = nadir_pack(self->stage, nadir_spectrum_pane_new(workspace), NULL);
@@ -192,6 +212,8 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
     nadir_window_set_up_opening(self);
     nadir_window_set_up_exporting(self);
     nadir_window_set_up_saving(self);
+    nadir_window_set_up_layers(self);
+    nadir_window_set_up_project(self);
     return self;
 }
 

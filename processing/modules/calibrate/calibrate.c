@@ -1,9 +1,5 @@
-/* Counts to radiance, top-of-atmosphere reflectance and brightness temperature, after Chander,
- * Markham and Helder 2009. Each is a transfer, so it runs inside the kernel that reads the band. */
-#include "modules/calibrate/calibrate.h"
-
-#include "core/number.h"
-#include "operations/pointwise.h"
+/* Counts to radiance, or to reflectance and kelvin. */
+#include "radiometry/calibration.h"
 
 enum {
     TO_RADIANCE,
@@ -21,178 +17,28 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
-/* A band of an image that is still being made. */
-typedef struct {
-    const NadirBuild *build;
-    const NadirAcquisition *acquisition;
-    NadirBand *band;
-    NadirSignal *signal;
-} Subject;
-
-static gboolean convert(Subject subject, NadirScale scale, NadirTransferKind kind,
-                        NadirQuantity quantity)
+static gboolean calibrate(const NadirBuild *build, NadirImage *image, int band, GError **error)
 {
-    NadirTransfer transfer = {
-        .kind = kind, .gain = (float)scale.gain, .offset = (float)scale.offset};
-    if (kind == NADIR_TRANSFER_PLANCK) {
-        transfer.k1 = (float)subject.band->calibration.k1;
-        transfer.k2 = (float)subject.band->calibration.k2;
-        subject.band->has_nodata = TRUE;
-    }
-    *subject.signal = nadir_signal_transfer(subject.build->arena, *subject.signal, transfer,
-                                            subject.build->position);
-    nadir_band_set_quantity(subject.band, quantity);
-    subject.band->nodata = NAN;
-    return TRUE;
-}
-
-static gboolean fail_uncalibrated(const NadirBand *band, GError **error)
-{
-    return nadir_fail(error, NADIR_ERROR_SCENE,
-                      nadir_band_is_thermal(band)
-                          ? _("The thermal data is missing: band %s has no calibration.")
-                          : _("Band %s has no calibration. A Landsat scene needs its MTL file."),
-                      band->name);
-}
-
-static gboolean to_radiance(Subject subject, GError **error)
-{
-    NadirBand *band = subject.band;
-    NadirCalibration old = band->calibration;
-    if (band->quantity == NADIR_QUANTITY_RADIANCE)
+    if (image->bands[band].role == NADIR_ROLE_QUALITY)
         return TRUE;
-    if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("Band %s is already reflectance or kelvin. Radiance needs counts."),
-                          band->name);
-    if (old.radiance.gain == 0 && old.product.gain != 0)
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("Band %s is a finished product, such as Level-2, and has no radiance."),
-                          band->name);
-    if (old.radiance.gain == 0)
-        return fail_uncalibrated(band, error);
-
-    convert(subject, old.radiance, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_RADIANCE);
-    double per_radiance = old.reflectance.gain / old.radiance.gain;
-    band->calibration = old;
-    band->calibration.radiance = (NadirScale){1, 0};
-    band->calibration.reflectance =
-        (NadirScale){per_radiance, old.reflectance.offset - old.radiance.offset * per_radiance};
-    return TRUE;
-}
-
-static gboolean to_kelvin(Subject subject, GError **error)
-{
-    const NadirCalibration *calibration = &subject.band->calibration;
-    if (calibration->radiance.gain == 0 || calibration->k1 <= 0 || calibration->k2 <= 0)
-        return fail_uncalibrated(subject.band, error);
-    return convert(subject, calibration->radiance, NADIR_TRANSFER_PLANCK, NADIR_QUANTITY_KELVIN);
-}
-
-static gboolean to_reflectance(Subject subject, GError **error)
-{
-    const NadirCalibration *calibration = &subject.band->calibration;
-    NadirScale scale = calibration->reflectance;
-    if (scale.gain == 0 && calibration->solar_irradiance > 0) {
-        double factor =
-            G_PI * pow(subject.acquisition->earth_sun_distance, 2) / calibration->solar_irradiance;
-        scale = (NadirScale){calibration->radiance.gain * factor,
-                             calibration->radiance.offset * factor};
+    if (nadir_step_get(build->step, "sun-elevation") != NULL) {
+        image->acquisition.sun_elevation = nadir_build_number(build, "sun-elevation");
+        NadirAcquisition *own =
+            nadir_arena_copy(build->arena, nadir_image_acquisition(image, band), sizeof *own);
+        own->sun_elevation = image->acquisition.sun_elevation;
+        image->bands[band].acquisition = image->bands[band].acquisition != NULL ? own : NULL;
     }
-    if (scale.gain == 0)
-        return fail_uncalibrated(subject.band, error);
-
-    double elevation = subject.acquisition->sun_elevation;
-    if (isnan(elevation))
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("Reflectance needs the sun's elevation, which this scene does not "
-                            "give. Add its MTL file, or calibrate with --sun-elevation."));
-    if (elevation <= 0)
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("This is a night scene: the sun is below the horizon (elevation %s°), "
-                            "so there is no reflectance. Temperature still works."),
-                          nadir_number_text(round(elevation * 10) / 10).text);
-    if (isnan(scale.gain))
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("Reflectance needs the date of the scene, which is not known."));
-
-    double sine = sin(elevation * G_PI / 180);
-    return convert(subject, (NadirScale){scale.gain / sine, scale.offset / sine},
-                   NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_REFLECTANCE);
-}
-
-static gboolean to_physical(Subject subject, GError **error)
-{
-    NadirBand *band = subject.band;
-    gboolean is_thermal = nadir_band_is_thermal(band);
-    if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
-        return TRUE;
-    if (band->calibration.product.gain == 0)
-        return is_thermal ? to_kelvin(subject, error) : to_reflectance(subject, error);
-    if (band->quantity == NADIR_QUANTITY_COUNTS)
-        return convert(subject, band->calibration.product, NADIR_TRANSFER_LINEAR,
-                       is_thermal ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_REFLECTANCE);
-
-    /* A file's own scale and offset lead to the unit that it names. */
-    const char *unit = band->unit;
-    convert(subject, band->calibration.product, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_UNKNOWN);
-    band->unit = unit;
-    return TRUE;
-}
-
-gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index, GError **error)
-{
-    return to_physical(
-        (Subject){build, &image->acquisition, &image->bands[index], &image->signals[index]}, error);
-}
-
-gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
-                               const NadirRole *roles, int count, NadirSignal *signals,
-                               GError **error)
-{
-    for (int i = 0; i < count; i++) {
-        int index = nadir_image_find_role(image, roles[i], error);
-        if (index < 0)
-            return FALSE;
-        NadirBand band = image->bands[index];
-        signals[i] = image->signals[index];
-
-        if (band.quantity != NADIR_QUANTITY_UNKNOWN || band.calibration.product.gain != 0) {
-            if (!to_physical((Subject){build, &image->acquisition, &band, &signals[i]}, error))
-                return FALSE;
-        } else if (!nadir_sample_is_float(signals[i].node->encoding.type) &&
-                   signals[i].transfer.kind == NADIR_TRANSFER_NONE) {
-            nadir_build_note(build,
-                             _("The scene holds whole numbers without a calibration, so they "
-                               "are taken as reflectance or kelvin as they are."));
-        }
-    }
-    return TRUE;
+    if (nadir_build_choice(build, "to") == TO_RADIANCE)
+        return nadir_calibrate_to_radiance(build, image, band, error);
+    return nadir_calibrate_band(build, image, band, error);
 }
 
 static const NadirImage *build_calibrate(NadirBuild *build, const NadirImage *input, GError **error)
 {
     NadirImage *output = nadir_image_copy(build->arena, input);
-    if (nadir_step_get(build->step, "sun-elevation") != NULL)
-        output->acquisition.sun_elevation = nadir_build_number(build, "sun-elevation");
-    gboolean radiance = nadir_build_choice(build, "to") == TO_RADIANCE;
-
-    for (int i = 0; i < input->band_count; i++) {
-        Subject subject = {build, &output->acquisition, &output->bands[i], &output->signals[i]};
-        if (!(radiance ? to_radiance(subject, error) : to_physical(subject, error)))
+    for (int i = 0; i < input->band_count; i++)
+        if (!calibrate(build, output, i, error))
             return NULL;
-    }
-
-    const NadirImage **layers =
-        nadir_arena_alloc(build->arena, const NadirImage *, input->layer_count);
-    for (int i = 0; i < input->layer_count; i++) {
-        /* A layer that has no calibration, such as the quality band, stays as it is. */
-        NadirImage *layer = nadir_image_copy(build->arena, input->layers[i]);
-        Subject subject = {build, &output->acquisition, layer->bands, layer->signals};
-        (radiance ? to_radiance : to_physical)(subject, NULL);
-        layers[i] = layer;
-    }
-    output->layers = layers;
     return output;
 }
 
@@ -203,5 +49,6 @@ const NadirModule nadir_module_calibrate = {
                "metadata."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--to reflectance", "--to radiance", NULL},
+    .is_per_band = TRUE,
     .build = build_calibrate,
 };

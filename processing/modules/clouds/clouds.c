@@ -1,5 +1,5 @@
-#include "modules/calibrate/calibrate.h"
 #include "modules/clouds/methods.h"
+#include "radiometry/calibration.h"
 
 static const NadirClass classes[] = {
     {NADIR_CLEAR, N_("clear"), 0x3d5a45, TRUE},
@@ -29,7 +29,7 @@ const NadirParameter nadir_cloud_parameters[] = {
     {"buffer", N_("Buffer"), N_("Widens clouds by this much on every side"),
      .type = NADIR_PARAMETER_INTEGER, .fallback = "0", .unit = "px", .range = {0, 200},
      .slider = {0, 20}, .section = N_("Cloud margins")},
-    {"mask", N_("Add to mask"), N_("An existing mask of the same size, to which clouds are added"),
+    {"mask", N_("Add to mask"), N_("An existing mask, to which clouds are added"),
      .type = NADIR_PARAMETER_RASTER, .section = N_("Cloud margins")},
     {0},
 };
@@ -46,11 +46,10 @@ static gboolean add_to_mask(const NadirBuild *build, const NadirImage *image, Na
                             GError **error)
 {
     static const NadirOperation operation = {.name = "clouds-merge"};
-    const NadirImage *mask = nadir_build_raster(build, "mask");
-    if (mask->grid.width != image->grid.width || mask->grid.height != image->grid.height)
-        return nadir_fail(
-            error, NADIR_ERROR_SCENE, _("The mask is %d × %d pixels, but the scene is %d × %d."),
-            mask->grid.width, mask->grid.height, image->grid.width, image->grid.height);
+    const NadirImage *mask =
+        nadir_build_aligned(build, "mask", &image->grid, NADIR_RESAMPLE_NEAREST, error);
+    if (mask == NULL)
+        return FALSE;
     if (mask->band_count != 1)
         return nadir_fail(error, NADIR_ERROR_SCENE, _("A mask has one band, but this one has %d."),
                           mask->band_count);
@@ -117,6 +116,7 @@ const NadirModule nadir_module_clouds = {
                                       ("--method threshold --thresholds 80,40,40,40,40,130,20 "
                                        "--below thermal"),
                                       "--mask old-mask.tif", NULL},
+    .effect = NADIR_EFFECT_CLASSIFIES,
     .build = build_module,
     .report = nadir_report_cover,
     .explain = nadir_explain_cover,

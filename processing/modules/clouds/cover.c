@@ -1,7 +1,7 @@
 /* What a step that looks for clouds has to tell. */
 #include "core/number.h"
 #include "engine/analysis.h"
-#include "measure/statistics.h"
+#include "measure/quantile.h"
 #include "modules/clouds/fmask-maths.h"
 #include "modules/clouds/methods.h"
 
@@ -39,17 +39,21 @@ static void blame_thermal_band(const NadirStage *stage, NadirRun *run, GError **
     int band = nadir_image_find_role(input, NADIR_ROLE_THERMAL, NULL);
     if (band < 0)
         return;
-    NadirImage thermal = {.grid = input->grid, .band_count = 1, .signals = &input->signals[band]};
-    NadirVertex corners[4];
-    g_autofree NadirStatistics *found =
-        nadir_measure(run, &thermal, nadir_region_from_rect(stage->area, corners), NULL);
-    if (found == NULL || found->bands[0].minimum != found->bands[0].maximum)
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    double ends[2];
+    for (int i = 0; i < 2; i++) {
+        const NadirQuantile *end = nadir_run_analyse(
+            run, nadir_quantile_node(arena, input->signals[band], (NadirSignal){0}, stage->area, i),
+            NULL);
+        ends[i] = end != NULL ? end->value : NAN;
+    }
+    if (ends[0] != ends[1])
         return;
     g_clear_error(error);
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                 _("There are no valid pixels: the thermal data is missing. Band %s holds only the "
                   "value %s."),
-                input->bands[band].name, nadir_number_text(found->bands[0].minimum).text);
+                input->bands[band].name, nadir_number_text(ends[0]).text);
 }
 
 const NadirTally *nadir_tally_land(const NadirStage *stage, NadirRun *run, GError **error)

@@ -1,9 +1,9 @@
 /* Zhu and Woodcock's Fmask 3.3. One pass over the bands finds the temperature of clear ground, and
  * a second stores each pixel's cloud probability in a key. The threshold only rereads the keys. */
-#include "modules/calibrate/calibrate.h"
 #include "modules/clouds/fmask-maths.h"
 #include "modules/clouds/keys.h"
 #include "modules/clouds/methods.h"
+#include "radiometry/calibration.h"
 
 static const float zero_celsius = 273.15F;
 

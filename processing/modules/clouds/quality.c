@@ -24,9 +24,9 @@ static const NadirQualityBits collection_2 = {
 
 static gboolean find_words(const NadirImage *image, const char *name, NadirSignal *words)
 {
-    const NadirImage *layer = nadir_image_find_layer(image, name);
-    if (layer != NULL && nadir_grid_matches(&layer->grid, &image->grid))
-        image = layer;
+    const NadirImage *side = nadir_image_find_side_band(image, name);
+    if (side != NULL && nadir_grid_matches(&side->grid, &image->grid))
+        image = side;
     int band = nadir_image_find_band(image, name, NULL);
     if (band >= 0)
         *words = image->signals[band];

@@ -1,6 +1,6 @@
 /* Registers the bands of a scene to one of them, or a second scene to the first. */
 #include "engine/analysis.h"
-#include "formats/text.h"
+#include "files/json.h"
 #include "geometry/fit.h"
 #include "geometry/placement.h"
 #include "geometry/tie-insight.h"
@@ -72,16 +72,27 @@ static GBytes *take_warp(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new(&registration->warp, sizeof registration->warp);
 }
 
+/* A second scene in another projection is brought to the first one's. */
+static gboolean place_moving(const NadirBuild *build, const NadirGrid *frame, Detail *detail,
+                             GError **error)
+{
+    const NadirGrid *other = &detail->moving->grid;
+    NadirGrid lattice = *other;
+    detail->fitting.placed = nadir_affine_shift(0, 0);
+    if (other != frame && frame->has_transform && other->has_transform &&
+        !nadir_place_on_grid(frame, other, 2, &detail->fitting.placed, &lattice, error))
+        return FALSE;
+    detail->moving =
+        nadir_image_align(build->arena, detail->moving, &lattice,
+                          nadir_build_choice(build, "resample"), build->position, error);
+    return detail->moving != NULL;
+}
+
 static gboolean read_fitting(const NadirBuild *build, const NadirGrid *frame,
                              const NadirGrid *other, Fitting *fitting, GError **error)
 {
-    *fitting = (Fitting){.placed = nadir_affine_shift(0, 0),
-                         .threshold = nadir_build_number(build, "threshold"),
-                         .model = nadir_build_choice(build, "model")};
-    if (other != frame && frame->has_transform && other->has_transform &&
-        !nadir_place_on_grid(frame, other, 2, &fitting->placed, error))
-        return FALSE;
-
+    fitting->threshold = nadir_build_number(build, "threshold");
+    fitting->model = nadir_build_choice(build, "model");
     const NadirValue *prior = nadir_step_get(build->step, "prior");
     NadirAffine *predicted = &fitting->predicted;
     *predicted = fitting->placed;
@@ -141,7 +152,8 @@ static const Detail *build_detail(const NadirBuild *build, const NadirImage *inp
     int reference = nadir_build_reference(build, input, 0, error);
     NadirMatching matching;
     if (reference < 0 || !nadir_build_matching(build, &matching, error) ||
-        !read_fitting(build, &input->grid, &moving->grid, &detail->fitting, error))
+        !place_moving(build, &input->grid, detail, error) ||
+        !read_fitting(build, &input->grid, &detail->moving->grid, &detail->fitting, error))
         return NULL;
     matching.spacing = (int)nadir_build_number(build, "spacing");
     matching.is_informative = nadir_build_choice(build, "points") != 0;
@@ -161,6 +173,34 @@ static const Detail *build_detail(const NadirBuild *build, const NadirImage *inp
     return detail;
 }
 
+static const NadirNode *build_warp_of(const NadirBuild *build, const NadirNode *fit)
+{
+    static const NadirOperation taking = {"coregister-warp", .analyse = take_warp};
+    return nadir_build_node(build, (NadirNode){.operation = &taking, .analysis = fit}).node;
+}
+
+/* The quality band moves with its scene. Others lie on grids that the fit says nothing of. */
+static void move_side_bands(const NadirBuild *build, const Detail *detail, const NadirImage *moving,
+                            NadirImage *output)
+{
+    const NadirImage **sides = nadir_image_edit_side_bands(build->arena, output);
+    for (int i = 0; i < output->side_band_count; i++) {
+        NadirImage *side = nadir_image_copy(build->arena, sides[i]);
+        sides[i] = side;
+        if (!nadir_grid_matches(&side->grid, &moving->grid)) {
+            side->refusal = _("Registration moves only the bands on the scene's own grid.");
+            continue;
+        }
+        NadirWarpRequest request = {.area = nadir_grid_bounds(&output->grid),
+                                    .map = detail->fitting.predicted,
+                                    .analysis = build_warp_of(build, detail->fits[0]),
+                                    .method = NADIR_RESAMPLE_NEAREST};
+        side->signals[0] = nadir_build_warp(build, side->signals[0], request);
+        side->bands->has_nodata = TRUE;
+        side->grid = output->grid;
+    }
+}
+
 static const NadirImage *build_coregister(NadirBuild *build, const NadirImage *input,
                                           GError **error)
 {
@@ -170,23 +210,30 @@ static const NadirImage *build_coregister(NadirBuild *build, const NadirImage *i
         return NULL;
     build->detail = detail;
 
-    NadirImage *output = nadir_image_copy(build->arena, build->scenes[build->scene_count - 1]);
+    NadirGrid lattice = nadir_grid_at_level(&detail->moving->grid, build->level);
+    const NadirImage *moving =
+        build->level == 0
+            ? detail->moving
+            : nadir_image_align(build->arena, build->scenes[build->scene_count - 1], &lattice,
+                                NADIR_RESAMPLE_BILINEAR, build->position, error);
+    if (moving == NULL)
+        return NULL;
+    NadirImage *output = nadir_image_copy(build->arena, moving);
     output->grid = input->grid;
-    if (build->scene_count > 1)
-        output->layer_count = 0;
     for (int i = 0; i < output->band_count; i++) {
         if (detail->fits[i] == NULL)
             continue;
-        static const NadirOperation taking = {"coregister-warp", .analyse = take_warp};
-        NadirNode warp = {.operation = &taking, .analysis = detail->fits[i]};
         NadirWarpRequest request = {.area = nadir_grid_bounds(&input->grid),
                                     .map = detail->fitting.predicted,
-                                    .analysis = nadir_build_node(build, warp).node,
+                                    .analysis = build_warp_of(build, detail->fits[i]),
                                     .method = nadir_build_choice(build, "resample"),
                                     .is_classes = output->bands[i].legend != NULL};
         output->signals[i] = nadir_build_warp(build, output->signals[i], request);
         output->bands[i].has_nodata = TRUE;
+        output->bands[i].grid = NULL;
     }
+    if (build->scene_count > 1)
+        move_side_bands(build, detail, moving, output);
     return output;
 }
 

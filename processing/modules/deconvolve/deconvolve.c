@@ -257,6 +257,7 @@ const NadirModule nadir_module_deconvolve = {
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples =
         (const char *const[]){"--sigma 0.8 --nsr 0.02", "--kernel kernel.csv --clamp 255", NULL},
+    .is_per_band = TRUE,
     .build = build_deconvolve,
     .report = report,
     .explain = explain,

@@ -18,7 +18,7 @@ static const double normal_median = 0.6744897501960817;
 
 typedef struct {
     NadirSurveyBlock sums;
-    NadirSurvey survey;
+    NadirDetailSums survey;
     guint64 histogram[NADIR_SURVEY_BINS + 1];
 } Totals;
 
@@ -49,7 +49,7 @@ static NadirRect find_sample(const NadirNode *node, int index)
 
 /* Surveys `count` levels from `first` on, in one pass. */
 static Totals *new_totals(const NadirNode *node, NadirRun *run, int first, int count,
-                          NadirSurvey survey, GError **error)
+                          NadirDetailSums survey, GError **error)
 {
     static const NadirOperation operation = {"wavelet-survey", surveyed_samples,
                                              .takes_quilts = TRUE};
@@ -108,7 +108,7 @@ static gboolean find_median(const NadirNode *node, NadirRun *run, const Totals *
 
     guint64 lower = (count - 1) / 2, upper = count / 2;
     guint32 first = find_bin(wide, &lower), last = find_bin(wide, &upper);
-    NadirSurvey survey = {.has_histogram = TRUE, .first_bits = first << WIDE_BIN_SHIFT};
+    NadirDetailSums survey = {.has_histogram = TRUE, .first_bits = first << WIDE_BIN_SHIFT};
     while ((last + 1 - first) << WIDE_BIN_SHIFT > (guint32)NADIR_SURVEY_BINS << survey.bin_shift)
         survey.bin_shift++;
     g_autofree Totals *narrow = new_totals(node, run, 0, 1, survey, error);
@@ -135,7 +135,7 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
     NadirBayesShrink result = {0};
     for (int first = 0; first < levels; first += NADIR_SURVEY_LEVELS) {
         int count = MIN(levels - first, NADIR_SURVEY_LEVELS);
-        NadirSurvey survey = {.has_histogram = first == 0, .bin_shift = WIDE_BIN_SHIFT};
+        NadirDetailSums survey = {.has_histogram = first == 0, .bin_shift = WIDE_BIN_SHIFT};
         g_autofree Totals *totals = new_totals(node, run, first, count, survey, error);
         if (totals == NULL)
             return NULL;

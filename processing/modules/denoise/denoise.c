@@ -154,6 +154,7 @@ const NadirModule nadir_module_denoise = {
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--wavelet db4 --levels 4",
                                       "--wavelet sym6 --levels 2 --threshold 5", NULL},
+    .is_per_band = TRUE,
     .build = build_denoise,
     .report = report,
     .explain = explain,

@@ -32,7 +32,7 @@ static void add_row(const NadirAnalyser *analyser, int peak, int count, Rows row
     }
 }
 
-static void add_to_histogram(const NadirSurvey *survey, const float *restrict sizes,
+static void add_to_histogram(const NadirDetailSums *survey, const float *restrict sizes,
                              const float *restrict peaks, int count, uint64_t *restrict histogram)
 {
     uint32_t bins[NADIR_SURVEY_BLOCK / 2 + NADIR_MOST_TAPS];
@@ -47,7 +47,7 @@ static void add_to_histogram(const NadirSurvey *survey, const float *restrict si
 
 static void survey_level(const NadirTask *task, int level)
 {
-    const NadirSurvey *survey = task->settings;
+    const NadirDetailSums *survey = task->settings;
     const NadirPlane *samples = &task->inputs[level];
     NadirRect area = nadir_survey_area(task->area, level, task->inputs->grid_width,
                                        task->inputs->grid_height, survey->wavelet.taps);

@@ -21,7 +21,7 @@ typedef struct {
     int has_histogram;
     uint32_t first_bits;
     int bin_shift;
-} NadirSurvey;
+} NadirDetailSums;
 
 /* For each level, the number of coefficients in place of the approximation's squares. */
 typedef struct {

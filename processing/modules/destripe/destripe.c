@@ -239,6 +239,7 @@ const NadirModule nadir_module_destripe = {
     .help = N_("Matches the mean and standard deviation of each detector to its neighbours'."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--period 16", "--period 0 --direction columns", NULL},
+    .is_per_band = TRUE,
     .build = build_destripe,
     .report = report,
 };

@@ -177,6 +177,7 @@ const NadirModule nadir_module_detect = {
     .examples = (const char *const[]){"--method rx", "--method ace --target library.csv",
                                       "--method sam --pixel 100,3",
                                       "--method cem --target spectrum.csv", NULL},
+    .effect = NADIR_EFFECT_DERIVES,
     .build = build_detect,
     .explain = explain,
 };

@@ -46,5 +46,6 @@ const NadirModule nadir_module_gain = {
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--gain 1.5 --offset -2",
                                       "--gain 1,2,3,4,5,1,2 --offset -20 --clamp 255", NULL},
+    .is_per_band = TRUE,
     .build = build_gain,
 };

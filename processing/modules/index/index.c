@@ -1,6 +1,6 @@
 /* Spectral indices of reflectance. */
-#include "modules/calibrate/calibrate.h"
 #include "modules/index/index-maths.h"
+#include "radiometry/calibration.h"
 
 #define NORMALISED_DIFFERENCE                                                                      \
     {                                                                                              \
@@ -62,5 +62,6 @@ const NadirModule nadir_module_index = {
                "reflectance."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--name ndvi", "--name evi", NULL},
+    .effect = NADIR_EFFECT_DERIVES,
     .build = build_index,
 };

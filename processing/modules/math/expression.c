@@ -175,6 +175,22 @@ static gboolean emit_number(Parser *parser, float number)
     return emit(parser, (NadirMathInstruction){NADIR_MATH_NUMBER, .number = number});
 }
 
+/* Takes `first`, which ends at `end`. If a dot and a band follow, it is a layer. */
+static char *complete_name(Parser *parser, char *first, const char *end)
+{
+    const char *last = end;
+    g_autofree char *name = first;
+    if (*end == '.' && end[1] == '[' && strchr(end, ']') != NULL)
+        last = strchr(end, ']') + 1;
+    else if (*end == '.' && end_of_name(end + 1) > end + 1)
+        last = end_of_name(end + 1);
+    move_to(parser, last);
+    int marks = last > end && end[1] == '[';
+    return last > end ? g_strdup_printf("%s.%.*s", name, (int)(last - end) - 1 - 2 * marks,
+                                        end + 1 + marks)
+                      : g_steal_pointer(&name);
+}
+
 static gboolean emit_band(Parser *parser, const char *name, const char *place)
 {
     GArray *bands = parser->expression->bands;
@@ -205,8 +221,7 @@ static gboolean parse_quoted_band(Parser *parser)
     const char *place = parser->next, *end = strchr(place + 1, *place == '[' ? ']' : *place);
     if (end == NULL)
         return fail_at(parser, place, _("This band's name is not closed."));
-    g_autofree char *name = g_strndup(place + 1, end - place - 1);
-    move_to(parser, end + 1);
+    g_autofree char *name = complete_name(parser, g_strndup(place + 1, end - place - 1), end + 1);
     return emit_band(parser, name, place);
 }
 
@@ -242,11 +257,10 @@ static gboolean parse_call(Parser *parser, const char *name, const char *place)
 
 static gboolean parse_name(Parser *parser)
 {
-    const char *place = parser->next, *end = end_of_name(place);
+    const char *place = parser->next, *end = end_of_name(place + (*place == '@'));
     if (end == place)
         return fail_at(parser, place, _("A number, a band or a bracket is missing."));
-    g_autofree char *name = g_strndup(place, end - place);
-    move_to(parser, end);
+    g_autofree char *name = complete_name(parser, g_strndup(place, end - place), end);
     return accept(parser, "(") ? parse_call(parser, name, place) : emit_band(parser, name, place);
 }
 

@@ -8,27 +8,67 @@ static void *load_expression(const char *text, GError **error)
 }
 
 static const NadirParameter parameters[] = {
-    {"expr", N_("Expression"), N_("Over band names and roles, such as (nir - red) / (nir + red)"),
-     .type = NADIR_PARAMETER_TEXT, .load = load_expression,
+    {"expr", N_("Expression"),
+     N_("Over band names and roles, such as (nir - red) / (nir + red), or other layers, as in "
+        "after.nir - before.nir"),
+     .names_layers = TRUE, .type = NADIR_PARAMETER_TEXT, .load = load_expression,
      .unload = (GDestroyNotify)nadir_expression_free},
     {"name", N_("Band name"), N_("The name of the result"), .type = NADIR_PARAMETER_TEXT,
      .fallback = "math"},
     {0},
 };
 
-static gboolean find_input(const NadirImage *image, const char *word, NadirSignal *signal,
-                           GError **error)
+/* The band of a layer, or NULL without an error if the word names none. The step's own layer is
+ * its input. */
+static const NadirImage *take_from_layer(const NadirBuild *build, const NadirImage *input,
+                                         const char *word, GError **error)
 {
-    const NadirImage *layer = nadir_image_find_layer(image, word);
-    if (layer != NULL && !nadir_grid_matches(&layer->grid, &image->grid))
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("%s lies on another grid. Select it first, by itself."), word);
-    if (layer != NULL)
-        image = layer;
-    int band = nadir_image_find_band(image, word, error);
-    if (band >= 0)
-        *signal = image->signals[band];
-    return band >= 0;
+    const char *band;
+    g_autofree char *name = nadir_names_split(build->names, word, &band);
+    if (name == NULL)
+        return NULL;
+    const NadirImage *image =
+        g_strcmp0(name, build->names->own) == 0
+            ? input
+            : build->names->find_layer(build->names, name, build->level, build->run, error);
+    if (image != NULL && band == NULL && image->band_count > 1) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("The layer “%s” has %d bands. Name one, as in %s.%s."), name,
+                    image->band_count, name, image->bands->name);
+        return NULL;
+    }
+    image = image != NULL
+                ? nadir_image_take_band(build->arena, image, band != NULL ? band : "1", error)
+                : NULL;
+    if (image != NULL && image->bands->quantity == NADIR_QUANTITY_COUNTS)
+        nadir_build_note(
+            build, _("“%s” holds counts, which do not compare between scenes. Calibrate it first."),
+            name);
+    return image;
+}
+
+static gboolean find_input(const NadirBuild *build, const NadirImage *image, const char *word,
+                           NadirSignal *signal, GError **error)
+{
+    g_autoptr(GError) missing = NULL, cause = NULL;
+    const NadirImage *band = nadir_image_take_band(build->arena, image, word, &missing);
+    if (band == NULL)
+        band = take_from_layer(build, image, word, &cause);
+    if (band == NULL && cause == NULL && strchr(word, '.') != NULL) {
+        g_autofree char *name = g_strndup(word, strrchr(word, '.') - word);
+        if (build->names != NULL)
+            build->names->find_layer(build->names, name, build->level, NULL, &cause);
+        else
+            nadir_names_fail(name, &cause);
+    }
+    if (band == NULL) {
+        g_propagate_error(error, g_error_copy(cause != NULL ? cause : missing));
+        return FALSE;
+    }
+    band = nadir_build_align(build, band, word, &image->grid, NADIR_RESAMPLE_BILINEAR, error);
+    if (band != NULL)
+        *signal = *band->signals;
+    return band != NULL;
 }
 
 static const NadirImage *build_math(NadirBuild *build, const NadirImage *input, GError **error)
@@ -44,7 +84,7 @@ static const NadirImage *build_math(NadirBuild *build, const NadirImage *input, 
     NadirSignal *inputs = nadir_arena_alloc(build->arena, NadirSignal, expression->bands->len);
     for (guint i = 0; i < expression->bands->len; i++) {
         const NadirExpressionBand *band = &g_array_index(expression->bands, NadirExpressionBand, i);
-        if (!find_input(input, band->name, &inputs[i], error)) {
+        if (!find_input(build, input, band->name, &inputs[i], error)) {
             nadir_expression_locate_error(expression, band->offset, error);
             return NULL;
         }
@@ -72,5 +112,6 @@ const NadirModule nadir_module_math = {
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--expr '(nir - red) / (nir + red)'",
                                       "--expr 'B5 > 40 ? sqrt(B4^2 + B3^2) : nodata'", NULL},
+    .effect = NADIR_EFFECT_DERIVES,
     .build = build_math,
 };

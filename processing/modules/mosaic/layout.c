@@ -73,10 +73,18 @@ static gboolean place_pieces(const NadirBuild *build, NadirLayout *layout, GErro
     if (overlap != NULL)
         nadir_build_note(build, _("The scenes are georeferenced, so --overlap is not used."));
     layout->pieces[0].map = nadir_affine_shift(0, 0);
-    for (int i = 1; i < layout->piece_count; i++)
-        if (!nadir_place_on_grid(&build->scenes[0]->grid, &layout->pieces[i].image->grid, i + 1,
-                                 &layout->pieces[i].map, error))
+    for (int i = 1; i < layout->piece_count; i++) {
+        NadirPiece *piece = &layout->pieces[i];
+        NadirGrid lattice;
+        if (!nadir_place_on_grid(&build->scenes[0]->grid, &piece->image->grid, i + 1, &piece->map,
+                                 &lattice, error))
             return FALSE;
+        piece->image =
+            nadir_image_align(build->arena, piece->image, &lattice,
+                              nadir_build_choice(build, "resample"), build->position, error);
+        if (piece->image == NULL)
+            return FALSE;
+    }
     return TRUE;
 }
 
@@ -176,6 +184,22 @@ const NadirLayout *nadir_build_layout(const NadirBuild *build, GError **error)
     return layout;
 }
 
+const NadirLayout *nadir_build_preview_layout(const NadirBuild *build, const NadirLayout *exact,
+                                              GError **error)
+{
+    NadirLayout *layout = nadir_arena_copy(build->arena, exact, sizeof *exact);
+    layout->pieces =
+        nadir_arena_copy(build->arena, exact->pieces, exact->piece_count * sizeof(NadirPiece));
+    for (int i = 0; i < layout->piece_count; i++) {
+        NadirGrid grid = nadir_grid_at_level(&exact->pieces[i].image->grid, build->level);
+        layout->pieces[i].image = nadir_image_align(
+            build->arena, build->scenes[i], &grid, NADIR_RESAMPLE_BILINEAR, build->position, error);
+        if (layout->pieces[i].image == NULL)
+            return NULL;
+    }
+    return layout;
+}
+
 NadirSignal nadir_build_piece(const NadirBuild *build, const NadirLayout *layout, int piece,
                               int band, NadirRect area, const NadirNode *alignment)
 {
@@ -186,6 +210,6 @@ NadirSignal nadir_build_piece(const NadirBuild *build, const NadirLayout *layout
                                 .index = piece,
                                 .method = nadir_build_choice(build, "resample"),
                                 .is_classes = is_classes};
-    NadirSignal signal = build->scenes[piece]->signals[layout->pieces[piece].bands[band]];
+    NadirSignal signal = layout->pieces[piece].image->signals[layout->pieces[piece].bands[band]];
     return nadir_build_warp(build, signal, request);
 }

@@ -26,6 +26,10 @@ typedef struct {
 /* For the scenes of a build at level 0. It lives in the build's arena. */
 const NadirLayout *nadir_build_layout(const NadirBuild *build, GError **error);
 
+/* The same places, with the reduced scenes of a preview. */
+const NadirLayout *nadir_build_preview_layout(const NadirBuild *build, const NadirLayout *exact,
+                                              GError **error);
+
 /* A band of a piece, on a rectangle of the mosaic. `alignment` may be NULL. */
 NadirSignal nadir_build_piece(const NadirBuild *build, const NadirLayout *layout, int piece,
                               int band, NadirRect area, const NadirNode *alignment);

@@ -1,6 +1,6 @@
 /* Joins scenes on the first one's grid, after Popov, Soifer, Tarakanov and Fursov. */
 #include "engine/analysis.h"
-#include "formats/text.h"
+#include "files/json.h"
 #include "geometry/tie-insight.h"
 #include "modules/mosaic/align.h"
 #include "modules/mosaic/balance.h"
@@ -118,6 +118,13 @@ static const Detail *build_detail(const NadirBuild *build, const NadirImage *inp
     return detail;
 }
 
+static const Detail *preview_detail(const NadirBuild *build, GError **error)
+{
+    Detail *detail = nadir_arena_copy(build->arena, build->exact->detail, sizeof *detail);
+    detail->layout = nadir_build_preview_layout(build, detail->layout, error);
+    return detail->layout != NULL ? detail : NULL;
+}
+
 static const NadirImage *build_mosaic(NadirBuild *build, const NadirImage *input, GError **error)
 {
     if (build->scene_count == 1) {
@@ -125,17 +132,18 @@ static const NadirImage *build_mosaic(NadirBuild *build, const NadirImage *input
         return input;
     }
     const Detail *detail =
-        build->exact != NULL ? build->exact->detail : build_detail(build, input, error);
+        build->exact != NULL ? preview_detail(build, error) : build_detail(build, input, error);
     if (detail == NULL)
         return NULL;
     build->detail = detail;
 
     NadirImage *output = nadir_image_copy(build->arena, input);
     output->grid = nadir_grid_at_level(&detail->layout->grid, build->level);
-    output->layer_count = 0;
+    output->side_band_count = 0;
     for (int i = 0; i < output->band_count; i++) {
         output->signals[i] = build_band(build, detail, output, i);
         output->bands[i].has_nodata = TRUE;
+        output->bands[i].grid = NULL;
     }
     return output;
 }
@@ -289,6 +297,7 @@ const NadirModule nadir_module_mosaic = {
                "pixel."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_matching_parameters, NULL},
     .examples = (const char *const[]){"--balance yes", "--align no --blend mean", NULL},
+    .effect = NADIR_EFFECT_JOINS,
     .build = build_mosaic,
     .report = report,
     .explain = explain,

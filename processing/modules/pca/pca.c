@@ -1,7 +1,7 @@
 /* Principal components of the covariance. */
 #include "engine/analysis.h"
-#include "formats/text.h"
-#include "pipeline/rows.h"
+#include "files/json.h"
+#include "files/rows.h"
 #include "spectra/moments.h"
 
 typedef struct {
@@ -127,6 +127,7 @@ const NadirModule nadir_module_pca = {
     .help = N_("Replaces the bands by the uncorrelated mixtures of them that vary most."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--components 3", "--components 5 --exclude 1-2", NULL},
+    .effect = NADIR_EFFECT_DERIVES,
     .build = build_pca,
     .report = report,
     .explain = explain,

@@ -170,6 +170,7 @@ const NadirModule nadir_module_restore = {
         (const char *const[]){"--iterations 2",
                               "--a 1,0,0 --b 0.6,0.1,0 --lambda 1 --iterations 6 --normalize no",
                               NULL},
+    .is_per_band = TRUE,
     .build = build_restore,
     .report = report,
     .explain = explain,

@@ -15,22 +15,16 @@ static const NadirImage *build_select(NadirBuild *build, const NadirImage *input
 
     NadirImage *output = nadir_image_new(build->arena, input, list->count);
     for (int i = 0; i < list->count; i++) {
-        const NadirImage *layer = nadir_image_find_layer(input, list->words[i]);
-        const NadirImage *source = layer != NULL ? layer : input;
-        int band = layer != NULL ? 0 : nadir_image_find_band(input, list->words[i], error);
-        if (band < 0)
+        const NadirImage *band = nadir_image_take_band(build->arena, input, list->words[i], error);
+        if (band != NULL && i == 0)
+            output->grid = band->grid;
+        if (band != NULL)
+            band = nadir_image_align(build->arena, band, &output->grid, NADIR_RESAMPLE_BILINEAR,
+                                     build->position, error);
+        if (band == NULL)
             return NULL;
-
-        if (i == 0)
-            output->grid = source->grid;
-        if (!nadir_grid_matches(&output->grid, &source->grid)) {
-            g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
-                        _("%s and %s lie on different grids, so they cannot be in one image."),
-                        output->bands[0].name, source->bands[band].name);
-            return NULL;
-        }
-        output->bands[i] = source->bands[band];
-        output->signals[i] = source->signals[band];
+        output->bands[i] = *band->bands;
+        output->signals[i] = *band->signals;
     }
     return output;
 }
@@ -38,7 +32,8 @@ static const NadirImage *build_select(NadirBuild *build, const NadirImage *input
 const NadirModule nadir_module_select = {
     .name = "select",
     .title = N_("Select bands"),
-    .help = N_("Keeps and orders bands. A layer such as B8 or QA is chosen by its name."),
+    .help = N_("Keeps and orders bands. A side band such as B8 or QA is chosen by its name. All "
+               "get the grid of the first."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--bands nir,red,green", NULL},
     .build = build_select,

@@ -1,9 +1,9 @@
 /* Finds the purest pixels of a cube, names them from a library, and maps the nearest of them. The
  * default search is ATDCA-GS, after Jiménez Corta 2019. */
 #include "engine/analysis.h"
-#include "formats/text.h"
+#include "files/json.h"
+#include "files/rows.h"
 #include "pipeline/class-report.h"
-#include "pipeline/rows.h"
 #include "spectra/endmembers.h"
 #include "spectra/references.h"
 #include "spectra/weights.h"
@@ -216,6 +216,7 @@ const NadirModule nadir_module_targets = {
                                                   library_parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--count 4", "--count 3 --method osp --library library.csv",
                                       "--count 3 --method nfindr --refine 5", NULL},
+    .effect = NADIR_EFFECT_CLASSIFIES,
     .build = build_targets,
     .report = report,
     .explain = explain,

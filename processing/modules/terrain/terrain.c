@@ -166,6 +166,7 @@ const NadirModule nadir_module_terrain = {
     .examples = (const char *const[]){"--smooth majority --dense-ndvi 0.7",
                                       "--smooth median --clouds threshold --thresholds 45",
                                       "--smooth none --clouds fmask", NULL},
+    .effect = NADIR_EFFECT_CLASSIFIES,
     .build = build_terrain,
     .report = report_terrain,
     .explain = nadir_explain_cover,

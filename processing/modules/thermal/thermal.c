@@ -1,8 +1,8 @@
 /* Classes of brightness temperature. */
 #include "core/number.h"
-#include "modules/calibrate/calibrate.h"
 #include "modules/thermal/thermal-maths.h"
 #include "pipeline/class-report.h"
+#include "radiometry/calibration.h"
 
 static const double zero_celsius = 273.15;
 
@@ -68,6 +68,7 @@ const NadirModule nadir_module_thermal = {
     .help = N_("Sorts the thermal band into nine classes, from cold to warm."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--start 0 --step 4", NULL},
+    .effect = NADIR_EFFECT_CLASSIFIES,
     .build = build_thermal,
     .report = nadir_report_classes,
 };

@@ -172,6 +172,7 @@ const NadirModule nadir_module_unmix = {
                                                   nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--count 3", "--method scaled --endmembers library.csv",
                                       "--method ls --search osp --count 2", NULL},
+    .effect = NADIR_EFFECT_DERIVES,
     .build = build_unmix,
     .report = report,
     .explain = explain,

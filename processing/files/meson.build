@@ -1,0 +1,11 @@
+processing_sources += files(
+  'input-file.c',
+  'json.c',
+  'path.c',
+  'rows.c',
+  'staged-file.c',
+  'temporary-file.c',
+  'text.c',
+  'tiff-predictor.c',
+  'whereabouts.c',
+)

@@ -1,0 +1,13 @@
+/* Small text files, and XML. */
+#pragma once
+
+#include <glib.h>
+
+/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above the limit
+ * are refused unread. */
+char *nadir_text_load(const char *path, GError **error);       /* up to 4 MiB */
+char *nadir_text_load_table(const char *path, GError **error); /* up to 32 MiB */
+char *nadir_text_load_up_to(const char *path, int most_mib, GError **error);
+
+gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char *text,
+                         GError **error);

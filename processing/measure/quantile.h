@@ -1,0 +1,17 @@
+/* Exact quantiles of a band, in bounded memory. */
+#pragma once
+
+#include "engine/node.h"
+
+/* Between the two nearest values, as in NumPy. NaN if no pixel counts. */
+typedef struct {
+    double value;
+} NadirQuantile;
+
+/* An analysis of the finite values within `area`, and where the bytes of `inside` are not 0 if that
+ * has a node. */
+const NadirNode *nadir_quantile_node(NadirArena *arena, NadirSignal values, NadirSignal inside,
+                                     NadirRect area, double share);
+
+/* The same of values at hand, all finite, which it reorders. */
+double nadir_quantile_of(float *values, size_t count, double share);

@@ -1,0 +1,258 @@
+/* Says what a file's bands are. It changes no pixel, so it has no kernel. */
+#include "formats/sensors.h"
+#include "modules/slice/codes.h"
+#include "pipeline/system-value.h"
+
+/* In the order of the choices. */
+static const NadirQuantity quantities[] = {NADIR_QUANTITY_UNKNOWN,  NADIR_QUANTITY_COUNTS,
+                                           NADIR_QUANTITY_RADIANCE, NADIR_QUANTITY_REFLECTANCE,
+                                           NADIR_QUANTITY_KELVIN,   NADIR_QUANTITY_INDEX,
+                                           NADIR_QUANTITY_CLASSES};
+
+static const NadirParameter parameters[] = {
+    {"roles", N_("Roles"),
+     N_("One for each band, such as blue,green,red,nir. A - is a band without a role"),
+     .type = NADIR_PARAMETER_TEXT},
+    {"sensor", N_("Sensor"),
+     N_("Such as landsat5, landsat8 or sentinel2. It gives roles and wavelengths"),
+     .type = NADIR_PARAMETER_TEXT},
+    {"date", N_("Date"), N_("As YYYY-MM-DD: one date, or one for each band"),
+     .type = NADIR_PARAMETER_TEXT},
+    {"quantity", N_("Quantity"), N_("What the values are, after the scale and the offset"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "same",
+     .choices = (const NadirChoice[]){{"same", N_("As the file says")},
+                                      {"counts", N_("Counts")},
+                                      {"radiance", N_("Radiance")},
+                                      {"reflectance", N_("Reflectance")},
+                                      {"kelvin", N_("Kelvin")},
+                                      {"index", N_("Index")},
+                                      {"classes", N_("Classes")},
+                                      {0}}},
+    {"scale", N_("Scale"),
+     N_("The quantity is value × scale + offset: one number, or one for each band"),
+     .type = NADIR_PARAMETER_PER_BAND, .range = NADIR_ANY_NUMBER, .digits = 7},
+    {"offset", N_("Offset"), N_("Added after the scale: one number, or one for each band"),
+     .type = NADIR_PARAMETER_PER_BAND, .range = NADIR_ANY_NUMBER, .digits = 4},
+    {"sun-elevation", N_("Sun elevation"), N_("Above the horizon"), .type = NADIR_PARAMETER_NUMBER,
+     .unit = "°", .range = {-90, 90}, .digits = 2, .section = N_("More")},
+    {"sun-azimuth", N_("Sun azimuth"), N_("Clockwise from north"), .type = NADIR_PARAMETER_NUMBER,
+     .unit = "°", .range = {-180, 360}, .digits = 2, .section = N_("More")},
+    {"names", N_("Band names"), N_("One for each band"), .type = NADIR_PARAMETER_TEXT,
+     .section = N_("More")},
+    {"wavelengths", N_("Wavelengths"), N_("One for each band, in nanometres"),
+     .type = NADIR_PARAMETER_LIST, .unit = "nm", .range = {100, 1e5}, .section = N_("More")},
+    {"crs", N_("Coordinate system"), N_("That of the file's coordinates. No pixel moves"),
+     NADIR_SYSTEM_VALUE, .section = N_("More")},
+    {0},
+};
+
+static gboolean check_count(const char *name, int count, const NadirImage *image, GError **error)
+{
+    return count == image->band_count ||
+           nadir_fail(error, NADIR_ERROR_SCENE,
+                      _("--%s has %d items, but the number of bands is %d."), name, count,
+                      image->band_count);
+}
+
+static gboolean set_names(const NadirBuild *build, NadirImage *image, GError **error)
+{
+    char **names = nadir_build_words(build, "names");
+    const NadirValue *wavelengths = nadir_step_get(build->step, "wavelengths");
+    if ((names != NULL && !check_count("names", (int)g_strv_length(names), image, error)) ||
+        (wavelengths != NULL && !check_count("wavelengths", wavelengths->count, image, error)))
+        return FALSE;
+    for (int i = 0; i < image->band_count; i++) {
+        if (names != NULL && *names[i] != '\0')
+            image->bands[i].name = names[i];
+        if (wavelengths != NULL)
+            image->bands[i].wavelength_nm = wavelengths->numbers[i];
+    }
+    return TRUE;
+}
+
+static gboolean fail_role(const char *word, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (NadirRole role = NADIR_ROLE_NONE + 1; role < NADIR_ROLE_COUNT; role++)
+        g_string_append_printf(known, "%s, ", nadir_role_name(role));
+    return nadir_fail(error, NADIR_ERROR_USAGE,
+                      _("There is no role “%s”. The roles are %sand - for none."), word,
+                      known->str);
+}
+
+static gboolean set_roles(char **words, NadirImage *image, GError **error)
+{
+    if (!check_count("roles", (int)g_strv_length(words), image, error))
+        return FALSE;
+    for (int i = 0; i < image->band_count; i++) {
+        NadirRole role = image->bands[i].role = nadir_role_from_name(words[i]);
+        if (role == NADIR_ROLE_NONE && !g_str_equal(words[i], "-"))
+            return fail_role(words[i], error);
+        if (role != NADIR_ROLE_NONE && nadir_image_find_role(image, role, NULL) < i)
+            return nadir_fail(error, NADIR_ERROR_USAGE,
+                              _("Two bands have the role %s. Write - for one of them."), words[i]);
+    }
+    return TRUE;
+}
+
+/* Bands without names are called B1, B2 and so on, which says nothing of the sensor's. */
+static gboolean are_merely_numbered(const NadirImage *image)
+{
+    for (int i = 0; i < image->band_count; i++) {
+        g_autofree char *plain = g_strdup_printf("B%d", i + 1);
+        if (!g_str_equal(image->bands[i].name, plain))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void apply_sensor(const NadirBuild *build, const NadirSensor *sensor, NadirImage *image)
+{
+    gboolean has_roles = nadir_build_text(build, "roles") != NULL;
+    gboolean has_names = nadir_build_text(build, "names") != NULL || !are_merely_numbered(image),
+             has_any = FALSE;
+    int count = nadir_sensor_count_bands(sensor);
+    for (int i = 0; i < image->band_count; i++) {
+        NadirBand *band = &image->bands[i];
+        int own = has_names ? nadir_sensor_find_band(sensor, band->name) : -1;
+        own = own < 0 && count == image->band_count ? i : own;
+        if (has_roles && own >= 0 && sensor->bands[own].role != band->role)
+            own = -1;
+        for (int j = 0; own < 0 && band->role != NADIR_ROLE_NONE && j < count; j++)
+            own = sensor->bands[j].role == band->role ? j : -1;
+        if (own >= 0)
+            nadir_sensor_describe(sensor, own, band);
+        has_any |= own >= 0;
+    }
+    if (!has_any)
+        nadir_build_note(build,
+                         _("%s has %d bands, and nothing says which %d these are. Give their roles "
+                           "or their names."),
+                         sensor->name, count, image->band_count);
+    image->acquisition.spacecraft = sensor->spacecraft;
+    image->acquisition.sensor = sensor->name;
+}
+
+static void set_quantity(NadirBand *band, NadirQuantity quantity, NadirScale scale,
+                         gboolean is_scaled)
+{
+    gboolean is_physical =
+        quantity == NADIR_QUANTITY_REFLECTANCE || quantity == NADIR_QUANTITY_KELVIN;
+    if (quantity == NADIR_QUANTITY_KELVIN && !nadir_band_is_thermal(band))
+        band->role = NADIR_ROLE_THERMAL;
+    if (quantity == NADIR_QUANTITY_REFLECTANCE && nadir_band_is_thermal(band))
+        quantity = NADIR_QUANTITY_KELVIN;
+    NadirCalibration calibration = band->calibration;
+    nadir_band_set_quantity(band, is_scaled && (is_physical || quantity == NADIR_QUANTITY_RADIANCE)
+                                      ? NADIR_QUANTITY_COUNTS
+                                      : quantity);
+    if (quantity == NADIR_QUANTITY_RADIANCE)
+        band->calibration =
+            (NadirCalibration){scale, .solar_irradiance = calibration.solar_irradiance,
+                               .k1 = calibration.k1, .k2 = calibration.k2};
+    else if (is_scaled)
+        band->calibration.product = scale;
+    else if (quantity == NADIR_QUANTITY_COUNTS)
+        band->calibration = calibration;
+    band->legend = NULL;
+}
+
+static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **error)
+{
+    const NadirValue *scales = nadir_step_get(build->step, "scale"),
+                     *offsets = nadir_step_get(build->step, "offset");
+    if ((scales != NULL && nadir_build_per_band(build, "scale", image, error) == NULL) ||
+        (offsets != NULL && nadir_build_per_band(build, "offset", image, error) == NULL))
+        return FALSE;
+    NadirQuantity stated = quantities[nadir_build_choice(build, "quantity")];
+    for (int i = 0; i < image->band_count &&
+                    (stated != NADIR_QUANTITY_UNKNOWN || scales != NULL || offsets != NULL);
+         i++) {
+        NadirBand *band = &image->bands[i];
+        /* The file's own scale holds unless it is replaced. */
+        NadirScale scale =
+            band->calibration.product.gain != 0 ? band->calibration.product : (NadirScale){1, 0};
+        scale.gain = scales != NULL ? nadir_value_for_band(scales, i) : scale.gain;
+        scale.offset = offsets != NULL ? nadir_value_for_band(offsets, i) : scale.offset;
+        if (scale.gain == 0)
+            return nadir_fail(error, NADIR_ERROR_USAGE,
+                              _("A scale cannot be 0. Write it with a decimal point."));
+        if (band->role != NADIR_ROLE_QUALITY && stated != NADIR_QUANTITY_CLASSES)
+            set_quantity(band, stated != NADIR_QUANTITY_UNKNOWN ? stated : band->quantity, scale,
+                         scale.gain != 1 || scale.offset != 0);
+    }
+    return TRUE;
+}
+
+static void amend(const NadirBuild *build, NadirAcquisition *acquisition, const char *date)
+{
+    if (date != NULL) {
+        acquisition->date = date;
+        acquisition->earth_sun_distance = nadir_sun_distance_on(date);
+    }
+    if (nadir_step_get(build->step, "sun-elevation") != NULL)
+        acquisition->sun_elevation = nadir_build_number(build, "sun-elevation");
+    if (nadir_step_get(build->step, "sun-azimuth") != NULL)
+        acquisition->sun_azimuth = nadir_build_number(build, "sun-azimuth");
+}
+
+static gboolean set_acquisition(const NadirBuild *build, NadirImage *image, GError **error)
+{
+    char **dates = nadir_build_words(build, "date");
+    int count = dates != NULL ? (int)g_strv_length(dates) : 0;
+    for (int i = 0; i < count; i++)
+        if (strlen(dates[i]) != strlen("YYYY-MM-DD") || isnan(nadir_date_to_days(dates[i])))
+            return nadir_fail(error, NADIR_ERROR_USAGE,
+                              _("“%s” is no date of the form YYYY-MM-DD."), dates[i]);
+    if (count > 1 && !check_count("date", count, image, error))
+        return FALSE;
+    amend(build, &image->acquisition, count > 0 ? dates[0] : NULL);
+    for (int i = 0; i < image->band_count; i++) {
+        if (count <= 1 && image->bands[i].acquisition == NULL)
+            continue;
+        NadirAcquisition *own =
+            nadir_arena_copy(build->arena, nadir_image_acquisition(image, i), sizeof *own);
+        amend(build, own, count > 0 ? dates[count > 1 ? i : 0] : NULL);
+        image->bands[i].acquisition = own;
+    }
+    const NadirProjection *system = nadir_build_system(build, "crs");
+    image->grid.projection = system != NULL ? system : image->grid.projection;
+    const NadirImage **sides = nadir_image_edit_side_bands(build->arena, image);
+    for (int i = 0; i < image->side_band_count; i++) {
+        NadirImage *side = nadir_image_copy(build->arena, sides[i]);
+        side->acquisition = image->acquisition;
+        side->grid.projection = system != NULL ? system : side->grid.projection;
+        sides[i] = side;
+    }
+    return TRUE;
+}
+
+static const NadirImage *build_describe(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    NadirImage *output = nadir_image_copy(build->arena, input);
+    char **roles = nadir_build_words(build, "roles");
+    const char *word = nadir_build_text(build, "sensor");
+    const NadirSensor *sensor = word != NULL ? nadir_sensor_find(word, error) : NULL;
+    if ((word != NULL && sensor == NULL) || !set_names(build, output, error) ||
+        (roles != NULL && !set_roles(roles, output, error)))
+        return NULL;
+    if (sensor != NULL)
+        apply_sensor(build, sensor, output);
+    if (!set_values(build, output, error) || !set_acquisition(build, output, error))
+        return NULL;
+    return quantities[nadir_build_choice(build, "quantity")] == NADIR_QUANTITY_CLASSES
+               ? nadir_build_codes(build, output, error)
+               : output;
+}
+
+const NadirModule nadir_module_describe = {
+    .name = "describe",
+    .title = N_("Describe bands"),
+    .help = N_("Says what a file's bands are, where the file does not. The stored values stay as "
+               "they are."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--roles blue,green,red,nir,swir1,-,swir2 --date 2015-07-04 "
+                                      "--quantity reflectance --scale 0.004",
+                                      NULL},
+    .build = build_describe,
+};

@@ -1,0 +1,159 @@
+/* Merges small patches into their neighbours, by the rule of gdal_sieve. */
+#include "engine/analysis.h"
+#include "measure/patches.h"
+#include "modules/sieve/sieve-maths.h"
+#include "modules/slice/codes.h"
+#include "pipeline/class-report.h"
+
+static const NadirParameter parameters[] = {
+    {"pixels", N_("Smallest patch"),
+     N_("Patches of fewer pixels are merged into their largest neighbour"),
+     .type = NADIR_PARAMETER_INTEGER, .fallback = "9", .unit = "px", .range = {1, 1e9},
+     .slider = {1, 1000}, .logarithmic = TRUE},
+    {"touching", N_("Pixels touch by"), N_("What joins two pixels into one patch"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "sides",
+     .choices =
+         (const NadirChoice[]){{"sides", N_("Sides")}, {"corners", N_("Sides or corners")}, {0}}},
+    {0},
+};
+
+typedef struct {
+    int least, joins_corners;
+} Settings;
+
+typedef struct {
+    guint32 size;      /* 0 for no data */
+    guint32 neighbour; /* the largest; itself if there is none */
+    guint8 code;
+} Patch;
+
+static void meet(Patch *all, guint32 a, guint32 b)
+{
+    if (a == b || all[a].size == 0 || all[b].size == 0)
+        return;
+    if (all[a].neighbour == a || all[all[a].neighbour].size < all[b].size)
+        all[a].neighbour = b;
+    if (all[b].neighbour == b || all[all[b].neighbour].size < all[a].size)
+        all[b].neighbour = a;
+}
+
+static Patch *describe_patches(const NadirPatches *patches, NadirEncoding encoding)
+{
+    Patch *all = g_new0(Patch, patches->count + 1);
+    const NadirPatchRun *runs = nadir_patches_run(patches, 0);
+    for (int y = 0; y < patches->height; y++) {
+        for (guint32 i = patches->rows[y]; i < patches->rows[y + 1]; i++) {
+            Patch *patch = &all[runs[i].patch];
+            guint8 code = patches->codes->data[i];
+            guint64 size = (guint64)patch->size + nadir_patches_end(patches, i, y) - runs[i].x;
+            *patch = (Patch){
+                encoding.has_fill && code == encoding.fill ? 0 : (guint32)MIN(size, G_MAXUINT32),
+                runs[i].patch, code};
+        }
+    }
+    /* Of equal neighbours the first that a scan of the pixels meets wins. */
+    for (int y = 0; y < patches->height; y++) {
+        for (guint32 i = patches->rows[y], above = patches->rows[MAX(y - 1, 0)];
+             i < patches->rows[y + 1]; i++) {
+            guint32 end = nadir_patches_above(patches, i, y, &above), other = above;
+            if (other < end)
+                meet(all, runs[i].patch, runs[other++].patch);
+            if (runs[i].x > 0)
+                meet(all, runs[i].patch, runs[i - 1].patch);
+            for (; other < end; other++)
+                meet(all, runs[i].patch, runs[other].patch);
+        }
+    }
+    return all;
+}
+
+/* A small patch follows the largest neighbours up to a large patch, and stays if they lead in a
+ * circle. */
+static int find_heir(const Patch *all, guint32 index, guint32 least)
+{
+    const Patch *patch = &all[index];
+    for (guint32 steps = 0, mark = index; patch->size < least; steps++) {
+        guint32 next = patch->neighbour;
+        if (next == mark)
+            return all[index].code;
+        mark = (steps & (steps + 1)) == 0 ? next : mark;
+        patch = &all[next];
+    }
+    return patch->code;
+}
+
+static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const Settings *settings = node->settings;
+    g_auto(NadirPatches) patches = {.joins_corners = settings->joins_corners};
+    if (!nadir_patches_find(&patches, run, *node->inputs, error))
+        return NULL;
+    g_autofree Patch *all = describe_patches(&patches, node->inputs->node->encoding);
+    g_autofree guint8 *heirs = g_malloc(patches.count + 1);
+    NadirSieving sieving = {0};
+    for (guint32 i = 0; i < patches.count; i++) {
+        heirs[i] = (guint8)find_heir(all, i, settings->least);
+        sieving.merged_patches += heirs[i] != all[i].code;
+    }
+    for (guint32 i = 0; i < patches.runs->len; i++)
+        sieving.count += heirs[nadir_patches_run(&patches, i)->patch] != patches.codes->data[i];
+
+    size_t size = sizeof sieving + sieving.count * sizeof(NadirRepaint);
+    NadirSieving *result = g_malloc(size);
+    NadirRepaint *next = (NadirRepaint *)(result + 1);
+    for (int y = 0; y < patches.height; y++) {
+        for (guint32 i = patches.rows[y]; i < patches.rows[y + 1]; i++) {
+            const NadirPatchRun *own = nadir_patches_run(&patches, i);
+            if (heirs[own->patch] == patches.codes->data[i])
+                continue;
+            *next = (NadirRepaint){own->x, y, nadir_patches_end(&patches, i, y) - own->x,
+                                   heirs[own->patch]};
+            sieving.pixels += next++->length;
+        }
+    }
+    *result = sieving;
+    return g_bytes_new_take(result, size);
+}
+
+static const NadirImage *build_sieve(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirOperation survey = {"sieve", .analyse = analyse}, operation = {"repaint"};
+    const NadirImage *map = nadir_build_codes(build, input, error);
+    if (map == NULL)
+        return NULL;
+    Settings settings = {(int)ceil(ldexp(nadir_build_number(build, "pixels"), -2 * build->level)),
+                         nadir_build_choice(build, "touching")};
+    if (settings.least == 1)
+        return map;
+    NadirNode node = {
+        &operation, map->signals, 1,
+        nadir_build_node(build, (NadirNode){&survey, map->signals, 1, NADIR_SETTINGS(settings)})
+            .node,
+        .encoding = map->signals->node->encoding};
+    build->detail = node.analysis;
+    return nadir_image_new_single(build->arena, map, *map->bands, nadir_build_node(build, node));
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    const NadirSieving *sieving =
+        stage->detail != NULL ? nadir_run_analyse(run, stage->detail, error) : &(NadirSieving){0};
+    if (sieving == NULL)
+        return FALSE;
+    json_object_set_int_member(result, "merged_patches", sieving->merged_patches);
+    json_object_set_int_member(result, "changed_pixels", sieving->pixels);
+    return nadir_report_classes(stage, run, result, error);
+}
+
+const NadirModule nadir_module_sieve = {
+    .name = "sieve",
+    .title = N_("Sieve"),
+    .help = N_("Merges the small patches of a class map into their largest neighbours."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--pixels 20", "--pixels 5 --touching corners", NULL},
+    .example_input = "math --expr 'floor(nir / 20)'",
+    .effect = NADIR_EFFECT_CLASSIFIES,
+    .takes_classes = TRUE,
+    .build = build_sieve,
+    .report = report,
+};

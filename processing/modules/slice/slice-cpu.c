@@ -1,0 +1,38 @@
+#include "modules/slice/slice-maths.h"
+#include "operations/row.h"
+
+static void slice_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirLimits *limits = task->settings;
+    const float *values = span->inputs[0];
+    const int count = span->count;
+    int codes[NADIR_SPAN];
+    for (int i = 0; i < count; i++)
+        codes[i] = nadir_is_missing(values[i]) ? NADIR_NO_CLASS : 1;
+    for (int limit = 0; limit < limits->count; limit++)
+        for (int i = 0; i < count; i++)
+            codes[i] += values[i] >= limits->at[limit];
+    for (int i = 0; i < count; i++)
+        ((uint8_t *restrict)span->output)[i] = (uint8_t)codes[i];
+}
+
+static void slice(const NadirTask *task)
+{
+    nadir_map_spans(task, slice_span);
+}
+
+static void code_span(const NadirTask *task, const NadirSpan *span)
+{
+    const int marks_misfits = *(const int *)task->settings;
+    const float *values = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = marks_misfits ? nadir_code_misfits(values[i]) : nadir_code_of(values[i]);
+}
+
+static void code(const NadirTask *task)
+{
+    nadir_map_spans(task, code_span);
+}
+
+NADIR_KERNELS(slice, {"slice", slice}, {"codes", code});

@@ -1,0 +1,151 @@
+/* One band to classes between limits. */
+#include "core/number.h"
+#include "display/colour-map.h"
+#include "display/distribution.h"
+#include "modules/slice/slice-maths.h"
+#include "operations/pyramid.h"
+#include "pipeline/class-report.h"
+
+enum {
+    SAMPLE_SIDE = 256
+};
+
+static const NadirParameter parameters[] = {
+    {"limits", N_("Limits"),
+     N_("Between the classes, rising. A value equal to a limit goes to the upper class"),
+     .type = NADIR_PARAMETER_LIST, .fallback = "0", .range = NADIR_ANY_NUMBER, .slider = {-1, 1},
+     .digits = 3},
+    {"names", N_("Names"), N_("One for each class, so one more than there are limits"),
+     .type = NADIR_PARAMETER_TEXT},
+    {"colours", N_("Colours"), N_("One for each class, such as #d9503f"),
+     .type = NADIR_PARAMETER_TEXT, .section = N_("More")},
+    {"band", N_("Band"), N_("The band to take, if there are several"), .type = NADIR_PARAMETER_TEXT,
+     .section = N_("More")},
+    {0},
+};
+
+static gboolean read_limits(const NadirValue *value, NadirLimits *limits, GError **error)
+{
+    if (value->count > NADIR_MOST_LIMITS)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("There can be at most %d limits."),
+                          NADIR_MOST_LIMITS);
+    for (int i = 0; i < value->count; i++) {
+        limits->at[limits->count++] = (float)value->numbers[i];
+        if (i > 0 && limits->at[i] <= limits->at[i - 1])
+            return nadir_fail(
+                error, NADIR_ERROR_USAGE,
+                _("The limits must rise, but %s follows %s. Write numbers with a decimal point."),
+                value->words[i], value->words[i - 1]);
+    }
+    return TRUE;
+}
+
+/* It holds no words, so it needs no translation. */
+static const char *name_range(NadirArena *arena, const NadirValue *limits, int index)
+{
+    NadirNumberText from = nadir_number_text(limits->numbers[MAX(index - 1, 0)]),
+                    to = nadir_number_text(limits->numbers[MIN(index, limits->count - 1)]);
+    if (index == 0)
+        return nadir_arena_printf(arena, "< %s", to.text);
+    return index == limits->count ? nadir_arena_printf(arena, "≥ %s", from.text)
+                                  : nadir_arena_printf(arena, "%s … %s", from.text, to.text);
+}
+
+static gboolean check_count(const char *name, char **words, int count, GError **error)
+{
+    return words == NULL || (int)g_strv_length(words) == count ||
+           nadir_fail(error, NADIR_ERROR_USAGE,
+                      _("--%s has %d items, but the limits make %d classes."), name,
+                      (int)g_strv_length(words), count);
+}
+
+static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *limits,
+                                     const NadirBand *band, GError **error)
+{
+    int count = limits->count + 1;
+    char **names = nadir_build_words(build, "names"),
+         **colours = nadir_build_words(build, "colours");
+    if (!check_count("names", names, count, error) ||
+        !check_count("colours", colours, count, error))
+        return NULL;
+    NadirColourMap map = nadir_band_is_thermal(band) ? NADIR_MAP_HEAT : NADIR_MAP_VEGETATION;
+    NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count);
+    for (int i = 0; i < count; i++) {
+        guint64 rgb = nadir_colour_map_rgb(map, 0.1 + 0.8 * i / (count - 1));
+        const char *digits = colours != NULL ? colours[i] + (*colours[i] == '#') : NULL;
+        if (digits != NULL && (strlen(digits) != 6 ||
+                               !g_ascii_string_to_unsigned(digits, 16, 0, 0xffffff, &rgb, NULL))) {
+            g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                        _("“%s” is no colour of the form #d9503f."), colours[i]);
+            return NULL;
+        }
+        classes[i] = (NadirClass){
+            i + 1,
+            names != NULL && *names[i] != '\0' ? names[i] : name_range(build->arena, limits, i),
+            (guint32)rgb};
+    }
+    return nadir_legend_keep(build->arena, classes, count);
+}
+
+static const NadirImage *build_slice(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirOperation operation = {"slice"};
+    const NadirValue *value = nadir_step_get(build->step, "limits");
+    NadirLimits limits = {0};
+    const NadirImage *band = read_limits(value, &limits, error)
+                                 ? nadir_build_one_band(build, "band", input, error)
+                                 : NULL;
+    const NadirLegend *legend = band != NULL ? new_legend(build, value, band->bands, error) : NULL;
+    if (legend == NULL)
+        return NULL;
+    build->detail = band;
+    NadirNode node = {&operation, band->signals, 1, NADIR_SETTINGS(limits),
+                      .encoding = NADIR_CLASSES};
+    return nadir_class_map_new(build, band, "classes", legend, nadir_build_node(build, node));
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const NadirImage *band = stage->detail;
+    int level = 0;
+    while (nadir_level_size(MAX(band->grid.width, band->grid.height), level) > SAMPLE_SIDE)
+        level++;
+    const NadirImage *sample = nadir_image_preview(insight->arena, band, level);
+    NadirDistribution spread;
+    if (!nadir_distributions_measure(run, sample, nadir_grid_bounds(&sample->grid), &spread, error))
+        return FALSE;
+    double *x = nadir_arena_alloc(insight->arena, double, NADIR_HISTOGRAM_BINS),
+           *y = nadir_arena_alloc(insight->arena, double, NADIR_HISTOGRAM_BINS);
+    for (int i = 0; i < NADIR_HISTOGRAM_BINS; i++) {
+        x[i] = spread.first_edge +
+               (i + 0.5) * (spread.last_edge - spread.first_edge) / NADIR_HISTOGRAM_BINS;
+        y[i] = spread.bins[i];
+    }
+    const NadirValue *limits = nadir_step_get(stage->step, "limits");
+    insight->plot = (NadirPlot){band->bands->name,
+                                _("Pixels"),
+                                nadir_arena_copy(insight->arena,
+                                                 &(NadirCurve){NULL, x, y, NADIR_HISTOGRAM_BINS},
+                                                 sizeof(NadirCurve)),
+                                1,
+                                TRUE,
+                                limits->numbers,
+                                limits->count};
+    insight->parameter = "limits";
+    insight->slider_minimum = spread.quantiles[1];
+    insight->slider_maximum = spread.quantiles[NADIR_QUANTILES - 1];
+    return TRUE;
+}
+
+const NadirModule nadir_module_slice = {
+    .name = "slice",
+    .title = N_("Slice into classes"),
+    .help = N_("Sorts the values of one band into classes 1, 2 and so on, by limits."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--band nir --limits 40,70 --names low,middle,high", NULL},
+    .effect = NADIR_EFFECT_CLASSIFIES,
+    .build = build_slice,
+    .report = nadir_report_classes,
+    .explain = explain,
+};

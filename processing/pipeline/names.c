@@ -1,0 +1,44 @@
+#include "pipeline/names.h"
+
+#include "core/error.h"
+
+gboolean nadir_names_fail(const char *name, GError **error)
+{
+    return nadir_fail(
+        error, NADIR_ERROR_SCENE,
+        _("There is no “%s” here. Run the project that has it, or add --with %s=FILE."), name,
+        name);
+}
+
+const NadirImage *nadir_names_resolve(NadirNames *names, NadirScene *scene, NadirArena *arena,
+                                      int level, NadirRun *run, GError **error)
+{
+    if (scene->reference == NULL)
+        return nadir_scene_image(scene, arena, level);
+    nadir_arena_depend_on(arena, scene->arena);
+    if (names != NULL)
+        return names->find_layer(names, scene->reference, level, run, error);
+    nadir_names_fail(scene->reference, error);
+    return NULL;
+}
+
+char *nadir_names_split(NadirNames *names, const char *word, const char **band)
+{
+    g_autofree char *name = g_strdup(word + (*word == '@'));
+    *band = NULL;
+    while (names != NULL && !names->has_layer(names, name)) {
+        char *dot = strrchr(name, '.');
+        if (dot == NULL)
+            return NULL;
+        *dot = '\0';
+        *band = word + (*word == '@') + (dot - name) + 1;
+    }
+    return names != NULL ? g_steal_pointer(&name) : NULL;
+}
+
+char *nadir_names_quote(const char *name)
+{
+    return g_regex_match_simple("^[\\pL_][\\pL\\d_]*\\z", name, 0, 0)
+               ? g_strdup(name)
+               : g_strdup_printf("[%s]", name);
+}

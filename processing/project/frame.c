@@ -1,0 +1,292 @@
+#include "project/frame.h"
+
+#include "core/error.h"
+#include "features/shapes.h"
+#include "measure/limit.h"
+#include "project/resolver.h"
+
+static NadirPlan *new_plan(const NadirFrame *frame)
+{
+    return nadir_plan_branch(frame->source);
+}
+
+static const NadirPlan *plan_nothing(NadirArena *arena)
+{
+    static const NadirShapes none = {.width = 1, .height = 1};
+    NadirImage like = {.grid = {1, 1}, .acquisition = nadir_acquisition_unknown()};
+    NadirSignal zero = nadir_shapes_signal(arena, &none, -1);
+    g_autoptr(NadirScene) scene = nadir_scene_new("none");
+    scene->name = "";
+    scene->image = nadir_image_keep_where(
+        arena,
+        nadir_image_new_single(arena, &like, nadir_band_derived("–", NADIR_QUANTITY_UNKNOWN), zero),
+        zero, 0);
+    return nadir_plan_new(arena, &scene, 1);
+}
+
+static void plan_source(NadirFrame *frame)
+{
+    g_autoptr(GError) error = NULL;
+    frame->names = nadir_resolver_new(frame->arena, frame->project, frame->layer->name);
+    frame->source =
+        nadir_plan_begin(frame->arena, frame->layer->scenes, frame->names, NULL, &error);
+    if (frame->source != NULL)
+        return;
+    frame->error = nadir_arena_string(frame->arena, error->message);
+    frame->source = plan_nothing(frame->arena);
+    for (guint i = 0; i < frame->recipe->len; i++)
+        ((NadirStep *)frame->recipe->pdata[i])->enabled = FALSE;
+}
+
+/* The message without the module's name, which the step's card shows anyway. */
+static const char *cause_of(const GError *error, const NadirStep *step)
+{
+    return error->message + strlen(step->module->name) + strlen(": ");
+}
+
+static void plan_steps(NadirFrame *frame)
+{
+    while (frame->all_steps == NULL) {
+        NadirPlan *plan = new_plan(frame);
+        g_autoptr(GError) error = NULL;
+        if (nadir_plan_add_steps(plan, frame->recipe, &error))
+            frame->all_steps = plan;
+        for (guint i = 0, stage = 0; i < frame->recipe->len; i++) {
+            NadirStep *step = frame->recipe->pdata[i];
+            if (step->enabled && stage == plan->steps->len && error != NULL) {
+                frame->outcomes[i].error = nadir_arena_string(frame->arena, cause_of(error, step));
+                step->enabled = FALSE;
+                break;
+            }
+            frame->outcomes[i].stage = step->enabled ? (int)stage++ : -1;
+        }
+    }
+}
+
+static const NadirPlan *extend(const NadirPlan *trunk, const NadirStep *step, GError **error)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    g_ptr_array_add(steps, (gpointer)step);
+    NadirPlan *plan = nadir_plan_branch(trunk);
+    return nadir_plan_add_steps(plan, steps, error) ? plan : NULL;
+}
+
+static const NadirPlan *select_shown(const NadirFrame *frame, const NadirPlan *trunk)
+{
+    const NadirImage *image = frame->bands->output;
+    NadirBandChoice natural = nadir_bands_of_composite(image, nadir_composites, NULL);
+    if (frame->shown.count == 1 && image->band_count == 1)
+        return trunk;
+
+    /* Roles make a recipe that fits other sensors too. */
+    g_autofree char *bands = natural.count > 0 && frame->view != NADIR_VIEW_BANDS
+                                 ? g_strdup("red,green,blue")
+                                 : nadir_bands_to_text(image, frame->shown);
+    g_autoptr(NadirStep) step = nadir_step_new(nadir_module_find("select", NULL));
+    nadir_step_set(step, "bands", bands, NULL);
+    return extend(trunk, step, NULL);
+}
+
+static char *find_obstacle_after(const NadirFrame *frame, const NadirPlan *trunk, NadirView view)
+{
+    g_autoptr(GError) error = NULL;
+    if (view == NADIR_VIEW_NATURAL)
+        nadir_bands_of_composite(trunk->output, nadir_composites, &error);
+    if (view <= NADIR_VIEW_BANDS)
+        return error != NULL ? g_strdup(error->message) : NULL;
+
+    /* A view that only its own values spoil stays open, so that they can be mended. */
+    const NadirStep *step = frame->layer->view_steps->pdata[view];
+    g_autoptr(NadirStep) plain = nadir_step_new(step->module);
+    if (extend(trunk, step, NULL) != NULL || extend(trunk, plain, &error) != NULL)
+        return NULL;
+    return g_strdup(cause_of(error, step));
+}
+
+char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
+{
+    char *obstacle = find_obstacle_after(frame, frame->all_steps, view);
+    if (obstacle == NULL || frame->underived == NULL)
+        return obstacle;
+    g_free(obstacle);
+    return find_obstacle_after(frame, frame->underived, view);
+}
+
+/* An index has no natural colour and no terrain. Such views end the pipeline before it. */
+static void choose_trunk(NadirFrame *frame)
+{
+    int derivation = nadir_layer_find_derivation(frame->layer);
+    frame->bands = frame->all_steps;
+    if (derivation < 0)
+        return;
+    g_autoptr(GPtrArray) earlier = g_ptr_array_new();
+    for (int i = 0; i < derivation; i++)
+        g_ptr_array_add(earlier, frame->recipe->pdata[i]);
+    NadirPlan *plan = new_plan(frame);
+    if (!nadir_plan_add_steps(plan, earlier, NULL))
+        return;
+    frame->underived = plan;
+
+    g_autofree char *after = find_obstacle_after(frame, frame->all_steps, frame->layer->view);
+    g_autofree char *before = find_obstacle_after(frame, plan, frame->layer->view);
+    if (after == NULL || before != NULL)
+        return;
+    frame->bands = plan;
+    for (guint i = derivation; i < frame->recipe->len; i++) {
+        ((NadirStep *)frame->recipe->pdata[i])->enabled = FALSE;
+        frame->outcomes[i] = (NadirOutcome){frame->outcomes[i].step, -1};
+    }
+}
+
+static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
+{
+    const GPtrArray *view_steps = frame->layer->view_steps;
+    g_autoptr(GError) error = NULL;
+    frame->view = frame->layer->view;
+    if (frame->view > NADIR_VIEW_BANDS)
+        frame->result = extend(frame->bands, view_steps->pdata[frame->view], &error);
+    g_autofree char *obstacle =
+        frame->result == NULL ? nadir_frame_find_obstacle(frame, frame->view) : NULL;
+    if (obstacle != NULL)
+        frame->view = NADIR_VIEW_BANDS;
+    outcome->step = view_steps->pdata[frame->view];
+    if (obstacle == NULL && error != NULL)
+        outcome->error = nadir_arena_string(frame->arena, cause_of(error, outcome->step));
+
+    const NadirImage *image = frame->bands->output;
+    if (frame->view == NADIR_VIEW_BANDS)
+        frame->shown = nadir_bands_of_step(image, outcome->step);
+    if (frame->shown.count == 0)
+        frame->shown =
+            nadir_bands_by_default(image, nadir_composites + (frame->view == NADIR_VIEW_BANDS));
+    const NadirPlan *imagery = select_shown(frame, frame->bands);
+    if (frame->result == NULL)
+        frame->result = imagery != NULL ? imagery : frame->bands;
+
+    if (frame->result->steps->len > frame->bands->steps->len) {
+        outcome->stage = outcome->error == NULL ? (int)frame->bands->steps->len : -1;
+        g_ptr_array_add(frame->recipe,
+                        nadir_step_copy(frame->result->steps->pdata[frame->bands->steps->len]));
+    }
+    if (nadir_image_is_class_map(frame->result->output))
+        frame->coats[NADIR_COAT_CLASSES] = frame->result;
+    if (imagery != NULL && !nadir_image_is_class_map(imagery->output))
+        frame->coats[NADIR_COAT_IMAGERY] = imagery;
+}
+
+NadirFrame *nadir_frame_new(NadirProject *project, guint id)
+{
+    NadirArena *arena = nadir_arena_new();
+    NadirFrame *frame = nadir_arena_alloc(arena, NadirFrame, 1);
+    frame->arena = arena;
+    frame->project = project;
+    const NadirLayer *layer = frame->layer = nadir_project_layer(project, id);
+    frame->recipe = nadir_arena_keep(arena, nadir_pipeline_copy(layer->steps),
+                                     (GDestroyNotify)g_ptr_array_unref);
+    frame->outcome_count = (int)layer->steps->len + 1;
+    frame->outcomes = nadir_arena_alloc(arena, NadirOutcome, frame->outcome_count);
+    for (guint i = 0; i <= layer->steps->len; i++)
+        frame->outcomes[i] =
+            (NadirOutcome){i < layer->steps->len ? layer->steps->pdata[i] : NULL, -1};
+    plan_source(frame);
+    plan_steps(frame);
+    choose_trunk(frame);
+    plan_view(frame, &frame->outcomes[layer->steps->len]);
+    return frame;
+}
+
+NadirFrame *nadir_frame_new_alone(NadirLayer *layer)
+{
+    g_autoptr(NadirProject) project = nadir_project_new();
+    nadir_project_add_layer(project, layer);
+    return nadir_frame_new(project, layer->id);
+}
+
+gboolean nadir_frame_check(const NadirFrame *frame, GError **error)
+{
+    if (frame->error != NULL)
+        return nadir_fail(error, NADIR_ERROR_SCENE, "%s", frame->error);
+    for (int i = 0; i < frame->outcome_count; i++)
+        if (frame->outcomes[i].error != NULL)
+            return nadir_fail(error, NADIR_ERROR_SCENE, "%s: %s",
+                              _(frame->outcomes[i].step->module->title), frame->outcomes[i].error);
+    return TRUE;
+}
+
+const NadirImage *nadir_frame_replan(const NadirFrame *frame, const NadirPlan *plan,
+                                     NadirArena *arena, NadirRun *run, GError **error)
+{
+    NadirPlan *again =
+        nadir_plan_begin(arena, frame->layer->scenes,
+                         nadir_resolver_new(arena, frame->project, frame->layer->name), run, error);
+    return again != NULL && nadir_plan_add_steps(again, plan->steps, error) ? again->output : NULL;
+}
+
+gboolean nadir_frame_needs_project(const NadirFrame *frame)
+{
+    return nadir_resolver_was_used(frame->names);
+}
+
+GPtrArray *nadir_frame_list_notes(const NadirFrame *frame)
+{
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i <= frame->layer->scenes->len; i++) {
+        const GPtrArray *some = i < frame->layer->scenes->len
+                                    ? ((const NadirScene *)frame->layer->scenes->pdata[i])->notes
+                                    : frame->result->notes;
+        for (guint j = 0; j < some->len; j++)
+            nadir_notes_add(notes, "%s", (const char *)some->pdata[j]);
+    }
+    nadir_resolver_add_notes(frame->names, notes);
+    return notes;
+}
+
+gboolean nadir_stage_keeps_bands(const NadirStage *stage)
+{
+    const NadirImage *input = stage->input, *output = stage->output;
+    gboolean keeps =
+        input->band_count == output->band_count && nadir_grid_matches(&input->grid, &output->grid);
+    for (int i = 0; keeps && i < input->band_count; i++)
+        keeps = input->bands[i].quantity == output->bands[i].quantity &&
+                g_str_equal(input->bands[i].name, output->bands[i].name);
+    return keeps;
+}
+
+/* The same bands in the same units, without the steps that only change their values. */
+static const NadirPlan *plan_original(const NadirFrame *frame)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    for (guint i = 0; i < frame->bands->stages->len; i++) {
+        const NadirStage *stage = &g_array_index(frame->bands->stages, NadirStage, i);
+        if (!nadir_stage_keeps_bands(stage))
+            g_ptr_array_add(steps, (gpointer)stage->step);
+    }
+    NadirPlan *plan = new_plan(frame);
+    const NadirGrid *grid = &frame->bands->output->grid;
+    gboolean fits = nadir_plan_add_steps(plan, steps, NULL) &&
+                    plan->output->grid.width == grid->width &&
+                    plan->output->grid.height == grid->height;
+    return fits ? select_shown(frame, plan) : NULL;
+}
+
+const NadirImage *nadir_frame_coat(NadirFrame *frame, NadirCoat coat)
+{
+    const NadirPlan **plan = &frame->coats[coat];
+    if (coat == NADIR_COAT_ORIGINAL && *plan == NULL && frame->coats[NADIR_COAT_IMAGERY] != NULL)
+        *plan = plan_original(frame);
+    return *plan != NULL ? (*plan)->output : NULL;
+}
+
+const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirCoat coat, int level)
+{
+    const NadirPlan **plan = &frame->previews[coat][level];
+    if (*plan == NULL && nadir_frame_coat(frame, coat) != NULL)
+        *plan = nadir_plan_new_preview(frame->coats[coat], level, NULL);
+    return *plan != NULL ? (*plan)->output : NULL;
+}
+
+const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position)
+{
+    int stage = position < frame->outcome_count ? frame->outcomes[position].stage : -1;
+    return stage >= 0 ? &g_array_index(frame->result->stages, NadirStage, stage) : NULL;
+}

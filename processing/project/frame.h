@@ -1,0 +1,85 @@
+/* A layer as it works out on its scenes: the plans behind the picture, and what became of each
+ * step. A step that fails is passed over, so that the rest can still be seen. A frame lives in its
+ * arena. Workers may read its plans, but only the main thread may call these functions. */
+#pragma once
+
+#include "pipeline/plan.h"
+#include "project/coat.h"
+#include "project/project.h"
+
+enum {
+    NADIR_LEVEL_COUNT = 24
+};
+
+typedef struct {
+    const NadirStep *step;
+    int stage;         /* in the result's plan; -1 if the step is off, failed or not reached */
+    const char *error; /* or NULL */
+} NadirOutcome;
+
+typedef struct {
+    NadirArena *arena;
+    NadirProject *project;
+    const NadirLayer *layer;
+    const char *error; /* why the layer that it is made from gives nothing, or NULL. It is then one
+                          empty pixel */
+    NadirView view;    /* the layer's, or NADIR_VIEW_BANDS if the scene cannot give that */
+
+    NadirOutcome *outcomes; /* of each step, and last of the view */
+    int outcome_count;
+
+    const NadirPlan *all_steps; /* without the view */
+    const NadirPlan *underived; /* of the steps before an index or the like; or NULL */
+    const NadirPlan *bands;     /* of those of them that the view follows */
+    const NadirPlan *result;    /* and with it */
+    GPtrArray *recipe;          /* the steps that give the result, with those that are off */
+    NadirBandChoice shown;      /* of `bands`, as imagery */
+
+    /* Private */
+    NadirNames *names;
+    const NadirPlan *source;
+    const NadirPlan *coats[NADIR_COAT_COUNT], *previews[NADIR_COAT_COUNT][NADIR_LEVEL_COUNT];
+} NadirFrame;
+
+/* Drop the frame's arena to free it. */
+NadirFrame *nadir_frame_new(NadirProject *project, guint id);
+/* Of a layer in no project, which it takes. */
+NadirFrame *nadir_frame_new_alone(NadirLayer *layer);
+
+/* Fails with the first thing that keeps the frame from being what its layer says. A step that is
+ * passed over may be looked past, but no file or number must hide it. */
+gboolean nadir_frame_check(const NadirFrame *frame, GError **error);
+/* Whether it needs other layers or feature sets. */
+gboolean nadir_frame_needs_project(const NadirFrame *frame);
+/* The warnings of its scenes, its steps and the layers that it is made from. */
+GPtrArray *nadir_frame_list_notes(const NadirFrame *frame);
+
+/* What is measured, and what nadir-cli gives: the classes of a class view, and else all the bands.
+ */
+static inline const NadirPlan *nadir_frame_values(const NadirFrame *frame)
+{
+    return frame->view > NADIR_VIEW_BANDS ? frame->result : frame->bands;
+}
+
+/* One of its plans again, with a run, exactly as nadir-cli builds it. A worker may call this. */
+const NadirImage *nadir_frame_replan(const NadirFrame *frame, const NadirPlan *plan,
+                                     NadirArena *arena, NadirRun *run, GError **error);
+
+/* Why the scene cannot give a view, or NULL if it can. */
+char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);
+
+/* These give NULL if the frame has no such coat. */
+const NadirImage *nadir_frame_coat(NadirFrame *frame, NadirCoat coat);
+const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirCoat coat, int level);
+
+/* Whether the view is of an index or the like, and not of the scene's own bands. */
+static inline gboolean nadir_frame_is_derived(const NadirFrame *frame)
+{
+    return frame->underived != NULL && frame->bands != frame->underived;
+}
+
+/* NULL if the step did not run. */
+const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position);
+
+/* Whether a stage gives its input's bands, only with other values. */
+gboolean nadir_stage_keeps_bands(const NadirStage *stage);

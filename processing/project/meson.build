@@ -1,0 +1,15 @@
+processing_sources += files(
+  'features-json.c',
+  'frame.c',
+  'layer.c',
+  'outlook-json.c',
+  'outlook.c',
+  'presets.c',
+  'project-read.c',
+  'project-write.c',
+  'project.c',
+  'renaming.c',
+  'resolver.c',
+  'siting.c',
+  'views.c',
+)

@@ -1,0 +1,120 @@
+#include "project/presets.h"
+
+#include "core/error.h"
+#include "pipeline/plan.h"
+
+static const char calibration[] = "calibrate";
+
+static NadirStep *append_step(NadirLayer *layer, const char *module, gboolean enabled)
+{
+    NadirStep *step = nadir_step_new(nadir_module_find(module, NULL));
+    step->enabled = enabled;
+    g_ptr_array_add(layer->steps, step);
+    return step;
+}
+
+static gboolean needs_calibration(NadirScene *scene)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(GPtrArray) steps = nadir_pipeline_new_from_text(calibration, NULL);
+    NadirPlan *plan = nadir_plan_new(arena, &scene, 1);
+    return nadir_plan_add_steps(plan, steps, NULL) &&
+           nadir_image_key(plan->output) != nadir_image_key(scene->image);
+}
+
+NadirLayer *nadir_preset_layer(NadirScene *scene)
+{
+    static const char *const landsat_steps[] = {"gain", "coregister", "deconvolve", "denoise"};
+    NadirLayer *layer = nadir_layer_new(&scene, 1);
+    if (scene->reference != NULL)
+        return layer;
+    guint count = g_str_equal(scene->format, "landsat") ? G_N_ELEMENTS(landsat_steps) : 1;
+    for (guint i = 0; i < count; i++)
+        append_step(layer, landsat_steps[i], FALSE);
+    if (needs_calibration(scene))
+        append_step(layer, calibration, TRUE);
+    return layer;
+}
+
+gboolean nadir_preset_is_untouched(const NadirLayer *layer)
+{
+    g_autoptr(NadirLayer) fresh = nadir_preset_layer(nadir_layer_scene(layer));
+    return nadir_layer_has_same_steps(fresh, layer);
+}
+
+gboolean nadir_preset_is_routine(const NadirModule *module)
+{
+    return g_str_equal(module->name, calibration);
+}
+
+void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join)
+{
+    const NadirModule *module =
+        nadir_module_find(join == NADIR_JOIN_MOSAIC ? "mosaic" : "coregister", NULL);
+    int joining = nadir_layer_find_joining(layer);
+    gboolean grows = joining >= 0 && join == NADIR_JOIN_MOSAIC &&
+                     ((const NadirStep *)layer->steps->pdata[joining])->module == module;
+    if (!grows && joining >= 0)
+        nadir_layer_remove_step(layer, joining);
+    if (!grows) {
+        g_ptr_array_set_size(layer->scenes, 1);
+        nadir_layer_add_step(layer, module);
+    }
+    g_ptr_array_add(layer->scenes, nadir_scene_ref(scene));
+}
+
+NadirValue *nadir_preset_load_library(const char *path, GError **error)
+{
+    const NadirModule *module = nadir_module_find(nadir_views[NADIR_VIEW_TARGETS].module, NULL);
+    return nadir_value_parse(
+        nadir_module_parameter(module, nadir_module_find_parameter(module, "library", NULL)), path,
+        error);
+}
+
+void nadir_preset_use_library(NadirLayer *layer, NadirValue *library)
+{
+    NadirStep *step = layer->view_steps->pdata[NADIR_VIEW_TARGETS];
+    nadir_step_set_value(step, nadir_module_find_parameter(step->module, "library", NULL), library);
+    layer->view = NADIR_VIEW_TARGETS;
+}
+
+void nadir_preset_detect(NadirLayer *layer, int x, int y)
+{
+    g_autofree char *text = g_strdup_printf("%d,%d", x, y);
+    guint count = layer->steps->len;
+    NadirStep *step = nadir_layer_switch_on(layer, "detect");
+    /* The other methods whiten the scene, and then a single pixel resembles only itself. */
+    if (layer->steps->len > count)
+        nadir_step_set(step, "method", "sam", NULL);
+    nadir_step_set(step, "target", NULL, NULL);
+    nadir_step_set(step, "pixel", text, NULL);
+}
+
+NadirLayer *nadir_preset_difference(const char *layer, const char *other, const char *band,
+                                    const char *other_band)
+{
+    g_autoptr(NadirScene) source = nadir_scene_new_reference(layer);
+    g_autofree char *first = nadir_names_quote(layer), *first_band = nadir_names_quote(band);
+    g_autofree char *second = nadir_names_quote(other),
+                    *second_band = nadir_names_quote(other_band);
+    g_autofree char *expression =
+        g_strdup_printf("%s.%s - %s.%s", first, first_band, second, second_band);
+    g_autofree char *name = g_strconcat("Δ", band, NULL);
+
+    NadirLayer *difference = nadir_layer_new(&source, 1);
+    g_free(difference->name);
+    difference->name = g_strdup(_("Difference"));
+    NadirStep *step = nadir_layer_switch_on(difference, "math");
+    nadir_step_set(step, "expr", expression, NULL);
+    nadir_step_set(step, "name", name, NULL);
+    return difference;
+}
+
+NadirStep *nadir_preset_statistics(const char *set, const char *label)
+{
+    g_autofree char *reference = g_strconcat("@", set, NULL);
+    NadirStep *step = nadir_step_new(nadir_module_find("zonal", NULL));
+    nadir_step_set(step, "zones", reference, NULL);
+    nadir_step_set(step, "label", label, NULL);
+    return step;
+}

@@ -1,0 +1,33 @@
+/* The steps that the window sets up by itself. With the views, these are all the modules that it
+ * knows by name. */
+#pragma once
+
+#include "project/layer.h"
+
+/* A layer with the steps that such a scene starts with. */
+NadirLayer *nadir_preset_layer(NadirScene *scene);
+/* Whether a layer's steps are still those. */
+gboolean nadir_preset_is_untouched(const NadirLayer *layer);
+/* Whether a module is one that is on from the start, and rarely needs a look. */
+gboolean nadir_preset_is_routine(const NadirModule *module);
+
+typedef enum {
+    NADIR_JOIN_MOSAIC,
+    NADIR_JOIN_REGISTER,
+} NadirJoin;
+
+/* Adds a scene, and a step to take it unless that is there and can take more. */
+void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join);
+
+/* A spectral library, and the view that names materials by it. */
+NadirValue *nadir_preset_load_library(const char *path, GError **error);
+void nadir_preset_use_library(NadirLayer *layer, NadirValue *library);
+
+/* Maps the pixels that are like one. */
+void nadir_preset_detect(NadirLayer *layer, int x, int y);
+
+/* A layer of one band, less the same band of another layer. */
+NadirLayer *nadir_preset_difference(const char *layer, const char *other, const char *band,
+                                    const char *other_band);
+/* The step that measures the polygons of a feature set. `label` may be NULL. */
+NadirStep *nadir_preset_statistics(const char *set, const char *label);

@@ -1,0 +1,35 @@
+/* Projects as JSON. docs/projects.md describes the format, which every later release must read. */
+#pragma once
+
+#include "files/whereabouts.h"
+#include "project/outlook.h"
+#include "project/project.h"
+
+enum {
+    NADIR_MOST_PROJECT_MIB = 256
+};
+
+gboolean nadir_project_is_named(const char *path);
+
+typedef struct {
+    const char *const *moves;  /* as in NadirWhereabouts, or NULL */
+    GCancellable *cancellable; /* or NULL */
+
+    /* What was read */
+    NadirProject *project;
+    NadirOutlook *outlook;
+    char *home;    /* of a copy for recovery: the file that it belongs in, or NULL */
+    char *missing; /* after a failure: the file that was nowhere, or NULL */
+} NadirProjectReading;
+
+void nadir_project_reading_clear(NadirProjectReading *reading);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirProjectReading, nadir_project_reading_clear)
+
+/* These open every scene and file that it names. `path` is where the text came from. */
+gboolean nadir_project_load(NadirProjectReading *reading, const char *path, GError **error);
+gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, const char *path,
+                             GError **error);
+
+/* Names its files from the folder of `path`. `outlook` and `home` may be NULL. */
+char *nadir_project_to_text(const NadirProject *project, const NadirOutlook *outlook,
+                            const char *path, const char *home);

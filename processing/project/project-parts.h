@@ -1,0 +1,18 @@
+/* The parts of a project file that stand by themselves, for the files of this folder. */
+#pragma once
+
+#include "files/json.h"
+#include "project/project-file.h"
+
+enum {
+    NADIR_PROJECT_VERSION = 1
+};
+
+/* Fills `object` with the name of the features' file, or if they have none with themselves. */
+void nadir_features_to_json(const NadirFeatures *features, const char *folder, JsonObject *object);
+NadirFeatures *nadir_features_from_json(JsonNode *object, NadirWhereabouts *where, GError **error);
+
+/* Layers are named in it. What is missing or makes no sense keeps its default. */
+void nadir_outlook_to_json(const NadirOutlook *outlook, const NadirProject *project,
+                           JsonObject *object);
+void nadir_outlook_from_json(NadirOutlook *outlook, const NadirProject *project, JsonNode *object);

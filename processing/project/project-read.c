@@ -1,0 +1,228 @@
+/* Reads a project file. */
+#include "core/error.h"
+#include "files/text.h"
+#include "pipeline/recipe.h"
+#include "project/project-parts.h"
+
+typedef struct {
+    NadirProject *project;
+    NadirWhereabouts where;
+    GCancellable *cancellable;
+    GHashTable *scenes; /* by their paths, so that layers share them */
+} Reader;
+
+gboolean nadir_project_is_named(const char *path)
+{
+    return nadir_path_has_extension(path, "nadir");
+}
+
+void nadir_project_reading_clear(NadirProjectReading *reading)
+{
+    g_clear_pointer(&reading->project, nadir_project_unref);
+    g_clear_pointer(&reading->outlook, nadir_outlook_free);
+    g_clear_pointer(&reading->home, g_free);
+    g_clear_pointer(&reading->missing, g_free);
+}
+
+/* The scene belongs to the reader. */
+static NadirScene *read_scene(Reader *reader, JsonNode *list, GError **error)
+{
+    guint count = nadir_json_length(list);
+    g_auto(GStrv) paths = g_new0(char *, count + 1);
+    for (guint i = 0;
+         i < count && json_node_get_value_type(nadir_json_item(list, i)) == G_TYPE_STRING; i++)
+        paths[i] =
+            nadir_whereabouts_find(&reader->where, json_node_get_string(nadir_json_item(list, i)));
+    if (count == 0 || count > NADIR_MAX_BANDS || paths[count - 1] == NULL) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_FILE,
+                    _("Each of its “scenes” must be a list of paths."));
+        return NULL;
+    }
+    g_autofree char *key = g_strjoinv("\n", paths);
+    NadirScene *scene = g_hash_table_lookup(reader->scenes, key);
+    if (scene != NULL)
+        return scene;
+    scene = paths[0][0] == '@' ? nadir_scene_new_reference(paths[0] + 1)
+                               : nadir_scene_open_cancellable((const char *const *)paths,
+                                                              reader->cancellable, error);
+    if (scene != NULL)
+        g_hash_table_insert(reader->scenes, g_steal_pointer(&key), scene);
+    return scene;
+}
+
+static gboolean read_views(Reader *reader, NadirLayer *layer, JsonNode *object, GError **error)
+{
+    JsonNode *views = nadir_json_member(object, "views", JSON_TYPE_OBJECT);
+    const char *shown = nadir_json_text(object, "view");
+    gboolean is_known = shown == NULL;
+    for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
+        if (g_strcmp0(shown, nadir_views[view].name) == 0) {
+            layer->view = view;
+            is_known = TRUE;
+        }
+        JsonNode *list = views != NULL
+                             ? nadir_json_member(views, nadir_views[view].name, JSON_TYPE_ARRAY)
+                             : NULL;
+        g_autoptr(GPtrArray) steps = nadir_pipeline_new();
+        if (list == NULL)
+            continue;
+        if (!nadir_steps_from_json(steps, list, &reader->where, error))
+            return FALSE;
+        NadirStep *step = steps->len == 1 ? steps->pdata[0] : NULL;
+        if (step == NULL || !step->enabled ||
+            !g_str_equal(step->module->name, nadir_views[view].module))
+            return nadir_fail(error, NADIR_ERROR_FILE, _("The view “%s” must be one step of “%s”."),
+                              nadir_views[view].name, nadir_views[view].module);
+        steps->pdata[0] = layer->view_steps->pdata[view];
+        layer->view_steps->pdata[view] = step;
+    }
+    return is_known || nadir_fail(error, NADIR_ERROR_FILE, _("There is no view “%s”."), shown);
+}
+
+/* A name that the project changed would lead the steps elsewhere. */
+static gboolean check_name(const char *given, const char *taken, GError **error)
+{
+    return g_str_equal(given, taken) ||
+           nadir_fail(error, NADIR_ERROR_FILE,
+                      _("Its name is empty, has square brackets, or is used twice."));
+}
+
+static gboolean read_layer(Reader *reader, JsonNode *object, const char *name, GError **error)
+{
+    JsonNode *list = nadir_json_member(object, "scenes", JSON_TYPE_ARRAY),
+             *steps = nadir_json_member(object, "steps", JSON_TYPE_ARRAY);
+    guint count = nadir_json_length(list);
+    if (count == 0 || steps == NULL)
+        return nadir_fail(error, NADIR_ERROR_FILE, _("It needs lists of “scenes” and of “steps”."));
+    g_autofree NadirScene **scenes = g_new(NadirScene *, count);
+    for (guint i = 0; i < count; i++) {
+        scenes[i] = read_scene(reader, nadir_json_item(list, i), error);
+        if (scenes[i] == NULL)
+            return FALSE;
+    }
+    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new();
+    if (!nadir_steps_from_json(pipeline, steps, &reader->where, error))
+        return FALSE;
+
+    NadirLayer *layer = nadir_layer_new(scenes, count);
+    g_free(layer->name);
+    layer->name = g_strdup(name);
+    layer->is_visible = nadir_json_flag(object, "visible", TRUE);
+    layer->opacity = fmin(fmax(nadir_json_number_in(object, "opacity", 1), 0), 1);
+    nadir_layer_set_steps(layer, pipeline);
+    nadir_project_add_layer(reader->project, layer);
+    return check_name(name, layer->name, error) && read_views(reader, layer, object, error);
+}
+
+static gboolean read_set(Reader *reader, JsonNode *object, const char *name, GError **error)
+{
+    g_autoptr(NadirFeatures) features = nadir_features_from_json(object, &reader->where, error);
+    if (features == NULL)
+        return FALSE;
+    NadirFeatureSet *set = nadir_project_add_set(reader->project, name, features);
+    set->is_visible = nadir_json_flag(object, "visible", TRUE);
+    set->is_sketch = nadir_json_flag(object, "sketch", FALSE);
+    set->label = g_strdup(nadir_json_text(object, "label"));
+    return check_name(name, set->name, error);
+}
+
+static gboolean read_each(Reader *reader, JsonNode *list,
+                          gboolean (*read)(Reader *, JsonNode *, const char *, GError **),
+                          GError **error)
+{
+    if (nadir_json_length(list) > NADIR_MOST_LAYERS)
+        return nadir_fail(error, NADIR_ERROR_FILE, _("A project has at most %d layers."),
+                          NADIR_MOST_LAYERS);
+    for (guint i = 0; i < nadir_json_length(list); i++) {
+        const char *name = nadir_json_text(nadir_json_item(list, i), "name");
+        if (name == NULL)
+            return nadir_fail(error, NADIR_ERROR_FILE, _("A layer has no “name”."));
+        if (!read(reader, nadir_json_item(list, i), name, error)) {
+            g_prefix_error(error, _("Layer “%s”: "), name);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static gboolean read_choices(NadirProject *project, JsonNode *root, GError **error)
+{
+    const char *selected = nadir_json_text(root, "selected"),
+               *measured = nadir_json_text(root, "measured");
+    const NadirLayer *layer =
+        selected != NULL ? nadir_project_find_layer(project, selected, error) : NULL;
+    if (selected != NULL && layer == NULL)
+        return FALSE;
+    const NadirFeatureSet *set =
+        measured != NULL ? nadir_project_find_set(project, measured, error) : NULL;
+    project->selected = layer != NULL ? layer->id : project->selected;
+    project->measured = set != NULL ? set->id : project->measured;
+    return measured == NULL || set != NULL;
+}
+
+static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
+{
+    JsonNode *version = nadir_json_member(root, "version", G_TYPE_INT64),
+             *layers = nadir_json_member(root, "layers", JSON_TYPE_ARRAY);
+    if (version != NULL && json_node_get_int(version) > NADIR_PROJECT_VERSION)
+        return nadir_fail(error, NADIR_ERROR_FILE,
+                          _("This project is from a later version of Nadir."));
+    if (version == NULL || nadir_json_length(layers) == 0)
+        return nadir_fail(error, NADIR_ERROR_FILE,
+                          _("This is not a project: it needs a whole number as “version”, and a "
+                            "list of “layers”."));
+    if (!read_each(reader, layers, read_layer, error) ||
+        !read_each(reader, nadir_json_member(root, "feature_sets", JSON_TYPE_ARRAY), read_set,
+                   error))
+        return FALSE;
+    JsonNode *pins = nadir_json_member(root, "pins", JSON_TYPE_OBJECT);
+    reader->project->pins =
+        pins != NULL ? nadir_features_from_json(pins, &reader->where, error) : NULL;
+    return (pins == NULL || reader->project->pins != NULL) &&
+           read_choices(reader->project, root, error);
+}
+
+static char *read_location(JsonNode *root, const char *name, const char *path)
+{
+    g_auto(NadirWhereabouts) where = nadir_whereabouts_of(path);
+    return nadir_json_text(root, name) != NULL
+               ? nadir_whereabouts_find(&where, nadir_json_text(root, name))
+               : NULL;
+}
+
+gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, const char *path,
+                             GError **error)
+{
+    g_autoptr(JsonNode) root = nadir_json_parse(text, path, error);
+    if (root == NULL)
+        return FALSE;
+    g_autoptr(NadirProject) project = nadir_project_new();
+    g_autoptr(GHashTable) scenes =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)nadir_scene_unref);
+    Reader reader = {project, nadir_whereabouts_of(path), reading->cancellable, scenes};
+    reader.where.moves = reading->moves;
+    g_autofree char *former = read_location(root, "saved_in", path);
+    reader.where.former_folder = former != NULL ? g_canonicalize_filename(former, NULL) : NULL;
+
+    g_autoptr(GError) cause = NULL;
+    gboolean done = read_project(&reader, root, &cause);
+    reading->missing = done ? NULL : g_steal_pointer(&reader.where.missing);
+    nadir_whereabouts_clear(&reader.where);
+    if (!done)
+        return !g_cancellable_set_error_if_cancelled(reading->cancellable, error) &&
+               nadir_fail_file(error, path, "%s", cause->message);
+
+    JsonNode *display = nadir_json_member(root, "display", JSON_TYPE_OBJECT);
+    reading->outlook = nadir_outlook_new();
+    if (display != NULL)
+        nadir_outlook_from_json(reading->outlook, project, display);
+    reading->home = read_location(root, "home", path);
+    reading->project = g_steal_pointer(&project);
+    return TRUE;
+}
+
+gboolean nadir_project_load(NadirProjectReading *reading, const char *path, GError **error)
+{
+    g_autofree char *text = nadir_text_load_up_to(path, NADIR_MOST_PROJECT_MIB, error);
+    return text != NULL && nadir_project_parse(reading, text, path, error);
+}

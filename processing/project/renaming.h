@@ -1,0 +1,6 @@
+/* Carries the new name of a layer or a feature set into the steps that use it. */
+#pragma once
+
+#include "project/layer.h"
+
+void nadir_layer_follow_renaming(NadirLayer *layer, const char *old_name, const char *new_name);

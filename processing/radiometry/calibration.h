@@ -1,0 +1,18 @@
+/* Calibration, for the modules that need physical values. */
+#pragma once
+
+#include "pipeline/build.h"
+
+/* The bands with the given roles, as reflectance or kelvin. Counts and radiances are calibrated.
+ * A band that says nothing of itself is taken as it is. */
+gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
+                               const NadirRole *roles, int count, NadirSignal *signals,
+                               GError **error);
+
+/* Turns one band of an image that is still being made into reflectance or kelvin. On failure the
+ * band stays as it was. */
+gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index,
+                              GError **error);
+/* The same, into radiance. */
+gboolean nadir_calibrate_to_radiance(const NadirBuild *build, NadirImage *image, int index,
+                                     GError **error);

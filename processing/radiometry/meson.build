@@ -1,0 +1,3 @@
+processing_sources += files(
+  'calibration.c',
+)

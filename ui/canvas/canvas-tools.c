@@ -1,0 +1,153 @@
+/* The tools that draw and reshape regions. */
+#include "ui/canvas/canvas-private.h"
+
+static double distance_to(NadirCanvas *self, NadirPosition point, NadirPosition vertex)
+{
+    NadirPosition at = nadir_canvas_from_scene(self, vertex.x, vertex.y);
+    return hypot(at.x - point.x, at.y - point.y);
+}
+
+static gboolean touches_scene(NadirCanvas *self, const NadirPosition *vertices, int count)
+{
+    NadirPosition low = vertices[0], high = vertices[0];
+    for (int i = 1; i < count; i++) {
+        low = (NadirPosition){fmin(low.x, vertices[i].x), fmin(low.y, vertices[i].y)};
+        high = (NadirPosition){fmax(high.x, vertices[i].x), fmax(high.y, vertices[i].y)};
+    }
+    NadirRect reach =
+        nadir_rect_union(self->viewport.reach, (NadirRect){0, 0, self->viewport.scene_width,
+                                                           self->viewport.scene_height});
+    return high.x > reach.x && high.y > reach.y && low.x < nadir_rect_right(reach) &&
+           low.y < nadir_rect_bottom(reach);
+}
+
+static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int count)
+{
+    NadirDocument *document = self->workspace->document;
+    g_autoptr(GError) error = NULL;
+    if (!touches_scene(self, vertices, count)) {
+        nadir_tell(self, _("The region holds no pixel of the scene."));
+        g_array_set_size(self->outline, 0);
+        return FALSE;
+    }
+    if (!nadir_regions_add(document, vertices, count, &error)) {
+        nadir_tell(self, _("%s Backspace takes back the last corner."), error->message);
+        return FALSE;
+    }
+    nadir_survey_set_focus(
+        self->workspace->survey,
+        (NadirFocus){NADIR_FOCUS_REGION,
+                     .index = (int)nadir_regions_set(document)->features->items->len - 1});
+    return TRUE;
+}
+
+/* It takes in whole pixels. */
+static void finish_rectangle(NadirCanvas *self, NadirPosition a, NadirPosition b)
+{
+    double left = floor(fmin(a.x, b.x)), top = floor(fmin(a.y, b.y));
+    double right = floor(fmax(a.x, b.x)) + 1, bottom = floor(fmax(a.y, b.y)) + 1;
+    add_region(self, (NadirPosition[]){{left, top}, {right, top}, {right, bottom}, {left, bottom}},
+               4);
+    nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
+}
+
+/* A polygon ends with a click on its first or its last corner, as in a double click. */
+static void add_corner(NadirCanvas *self, NadirPosition point)
+{
+    const NadirPosition *corners = (const NadirPosition *)self->outline->data;
+    int count = (int)self->outline->len;
+    NadirPosition place = nadir_canvas_to_scene(self, point);
+    if (self->tool == NADIR_TOOL_RECTANGLE && count == 1) {
+        finish_rectangle(self, corners[0], place);
+    } else if (count < 3 ||
+               fmin(distance_to(self, point, corners[0]),
+                    distance_to(self, point, corners[count - 1])) > NADIR_POINTER_REACH) {
+        g_array_append_val(self->outline, place);
+    } else if (add_region(self, corners, count)) {
+        nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
+    }
+}
+
+void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
+{
+    NadirPosition place = nadir_canvas_to_scene(self, point);
+    if (self->tool == NADIR_TOOL_POINT) {
+        add_region(self, &place, 1);
+    } else if (self->tool == NADIR_TOOL_EDIT) {
+        int region = nadir_regions_find(self->workspace->document, place,
+                                        NADIR_POINTER_REACH / self->viewport.zoom);
+        if (region >= 0)
+            nadir_survey_set_focus(self->workspace->survey,
+                                   (NadirFocus){NADIR_FOCUS_REGION, .index = region});
+    } else {
+        add_corner(self, point);
+    }
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *grip)
+{
+    NadirDocument *document = self->workspace->document;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    int region = self->tool == NADIR_TOOL_EDIT ? nadir_survey_region(self->workspace->survey) : -1;
+    const NadirShapes *shapes =
+        region >= 0 && nadir_regions_set(document)->is_visible
+            ? nadir_regions_place(document, nadir_regions_set(document)->features, arena, NULL)
+            : NULL;
+    if (shapes == NULL)
+        return FALSE;
+    const NadirShape *shape = &shapes->at[region];
+    double nearest = NADIR_POINTER_REACH;
+    for (int kind = NADIR_RESHAPE_MOVE;
+         kind <= NADIR_RESHAPE_INSERT && nearest == NADIR_POINTER_REACH; kind++) {
+        for (int i = 0; i < shape->vertex_count; i++) {
+            NadirPosition at = shape->vertices[i],
+                          next = kind == NADIR_RESHAPE_INSERT
+                                     ? shape->vertices[nadir_shape_next_vertex(shape, i)]
+                                     : at;
+            double distance =
+                distance_to(self, point, (NadirPosition){(at.x + next.x) / 2, (at.y + next.y) / 2});
+            if (distance < nearest)
+                *grip = (NadirReshaping){kind, i, at};
+            nearest = fmin(nearest, distance);
+        }
+    }
+    return nearest < NADIR_POINTER_REACH;
+}
+
+static void reshape(NadirCanvas *self, NadirReshaping change)
+{
+    g_autoptr(GError) error = NULL;
+    int region = nadir_survey_region(self->workspace->survey);
+    if (region >= 0 && !nadir_regions_reshape(self->workspace->document, region, change, &error))
+        nadir_tell(self, "%s", error->message);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+void nadir_canvas_drop_grip(NadirCanvas *self, NadirPosition point)
+{
+    self->grip.to = nadir_canvas_to_scene(self, point);
+    self->drag = DRAG_UNDECIDED;
+    reshape(self, self->grip);
+}
+
+gboolean nadir_canvas_erase(NadirCanvas *self)
+{
+    NadirDocument *document = self->workspace->document;
+    NadirReshaping grip;
+    int region = nadir_survey_region(self->workspace->survey);
+    if (self->outline->len > 0) {
+        g_array_set_size(self->outline, self->outline->len - 1);
+        gtk_widget_queue_draw(GTK_WIDGET(self));
+    } else if (self->tool != NADIR_TOOL_EDIT || region < 0) {
+        return FALSE;
+    } else if (nadir_canvas_find_grip(self, nadir_canvas_cursor(self), &grip) &&
+               grip.kind == NADIR_RESHAPE_MOVE &&
+               nadir_features_at(nadir_regions_set(document)->features, region)->vertex_count > 1) {
+        grip.kind = NADIR_RESHAPE_REMOVE;
+        reshape(self, grip);
+    } else {
+        nadir_regions_remove(document, region);
+    }
+    return TRUE;
+}

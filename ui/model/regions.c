@@ -1,0 +1,248 @@
+#include "ui/model/regions.h"
+
+#include "core/error.h"
+#include "features/vector-file.h"
+
+static const char *const own_fields[] = {"name", NULL};
+
+static const NadirGrid *grid_of(NadirDocument *document)
+{
+    return &nadir_document_frame(document)->result->output->grid;
+}
+
+static NadirFeatures *new_features(NadirDocument *document)
+{
+    return nadir_features_new(
+        grid_of(document)->has_transform ? nadir_grid_definition(grid_of(document)) : NULL,
+        own_fields);
+}
+
+const NadirFeatureSet *nadir_regions_set(NadirDocument *document)
+{
+    const NadirProject *project = nadir_document_project(document);
+    return nadir_project_set(project, project->measured);
+}
+
+const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *features,
+                                       NadirArena *arena, GError **error)
+{
+    return nadir_features_place(features, arena, grid_of(document), error);
+}
+
+int nadir_regions_find(NadirDocument *document, NadirPosition at, double reach)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirFeatureSet *set = nadir_regions_set(document);
+    const NadirShapes *shapes = set != NULL && set->is_visible
+                                    ? nadir_regions_place(document, set->features, arena, NULL)
+                                    : NULL;
+    for (int i = shapes != NULL ? shapes->count : 0; i-- > 0;) {
+        const NadirShape *shape = &shapes->at[i];
+        gboolean is_hit = nadir_shape_holds(shape, at);
+        for (int j = 0; shape->ring_count == 0 && j < shape->vertex_count; j++)
+            is_hit =
+                is_hit || hypot(shape->vertices[j].x - at.x, shape->vertices[j].y - at.y) <= reach;
+        if (is_hit)
+            return i;
+    }
+    return -1;
+}
+
+static void add_set(NadirDocument *document, NadirProject *project)
+{
+    g_autoptr(NadirFeatures) features = new_features(document);
+    nadir_project_add_set(project, _("Regions"), features)->is_sketch = TRUE;
+}
+
+void nadir_regions_begin_set(NadirDocument *document)
+{
+    NadirProject *project = nadir_document_edit_project(document);
+    add_set(document, project);
+    nadir_document_commit_project(document, project, 0);
+}
+
+/* Gives the measured set of a copied project features that may be changed. */
+static NadirFeatureSet *edit_set(NadirProject *project)
+{
+    NadirFeatureSet *set = nadir_project_set(project, project->measured);
+    g_autoptr(NadirFeatures) old = set->features;
+    set->features = nadir_features_copy(old);
+    set->is_visible = TRUE;
+    return set;
+}
+
+static void replace(NadirFeatures *features, guint index, NadirFeature *feature)
+{
+    nadir_feature_unref(features->items->pdata[index]);
+    features->items->pdata[index] = feature;
+}
+
+static void append_text(char ***texts, const char *text)
+{
+    guint count = g_strv_length(*texts);
+    *texts = g_renew(char *, *texts, count + 2);
+    (*texts)[count] = g_strdup(text);
+    (*texts)[count + 1] = NULL;
+}
+
+/* A set without a field for names gets one. */
+static void give_name(NadirFeatureSet *set, guint index, const char *name)
+{
+    NadirFeatures *features = set->features;
+    if (nadir_feature_set_name_field(set) < 0) {
+        append_text(&features->fields, own_fields[0]);
+        for (guint i = 0; i < features->items->len; i++) {
+            replace(features, i, nadir_feature_new(nadir_features_at(features, i)));
+            append_text(&nadir_features_at(features, i)->values, "");
+        }
+    }
+    replace(features, index,
+            nadir_feature_with_value(nadir_features_at(features, index),
+                                     nadir_feature_set_name_field(set), name));
+}
+
+static char *find_free_name(const NadirFeatureSet *set, gboolean is_point)
+{
+    int field = nadir_feature_set_name_field(set);
+    for (guint number = set->features->items->len;; number++) {
+        g_autofree char *name = is_point ? g_strdup_printf(_("Point %u"), number)
+                                         : g_strdup_printf(_("Region %u"), number);
+        gboolean is_free = TRUE;
+        for (guint i = 0; is_free && field >= 0 && i < set->features->items->len; i++)
+            is_free = !g_str_equal(nadir_features_at(set->features, i)->values[field], name);
+        if (is_free)
+            return g_steal_pointer(&name);
+    }
+}
+
+/* With empty values. Fewer than three vertices are points. */
+static NadirFeature *make_feature(NadirDocument *document, const NadirFeatures *features,
+                                  const NadirPosition *vertices, int count, GError **error)
+{
+    g_autofree NadirPosition *placed = g_memdup2(vertices, count * sizeof *vertices);
+    guint field_count = g_strv_length(features->fields);
+    g_autofree char **values = g_new0(char *, field_count + 1);
+    for (guint i = 0; i < field_count; i++)
+        values[i] = "";
+    return nadir_features_take_positions(features, grid_of(document), placed, count, error)
+               ? nadir_feature_new(
+                     &(NadirFeature){placed, count, &(NadirRing){count}, count >= 3, values})
+               : NULL;
+}
+
+gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertices, int count,
+                           GError **error)
+{
+    g_autoptr(NadirProject) project = nadir_document_edit_project(document);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirFeatureSet *present = nadir_regions_set(document);
+    if (present == NULL || nadir_regions_place(document, present->features, arena, NULL) == NULL)
+        add_set(document, project);
+    NadirFeatureSet *set = edit_set(project);
+    if (set->features->items->len == 0 && set->is_sketch) {
+        nadir_features_unref(set->features);
+        set->features = new_features(document);
+    }
+    NadirFeature *feature = make_feature(document, set->features, vertices, count, error);
+    if (feature == NULL)
+        return FALSE;
+    g_ptr_array_add(set->features->items, feature);
+    if (count > 3 && !nadir_feature_check(feature, error))
+        return FALSE;
+    g_autofree char *name = find_free_name(set, count < 3);
+    give_name(set, set->features->items->len - 1, name);
+    nadir_document_commit_project(document, g_steal_pointer(&project), 0);
+    return TRUE;
+}
+
+void nadir_regions_remove(NadirDocument *document, guint index)
+{
+    NadirProject *project = nadir_document_edit_project(document);
+    g_ptr_array_remove_index(edit_set(project)->features->items, index);
+    nadir_document_commit_project(document, project, 0);
+}
+
+void nadir_regions_rename(NadirDocument *document, guint index, const char *name)
+{
+    NadirProject *project = nadir_document_edit_project(document);
+    give_name(edit_set(project), index, name);
+    nadir_document_commit_project(document, project, 0);
+}
+
+/* `change.to` is in the features' own system. NULL if too few vertices would be left. */
+static NadirFeature *reshape(const NadirFeature *old, NadirReshaping change)
+{
+    g_autoptr(GArray) vertices = g_array_append_vals(
+        g_array_new(FALSE, FALSE, sizeof(NadirPosition)), old->vertices, old->vertex_count);
+    g_autofree NadirRing *rings = g_memdup2(old->rings, old->ring_count * sizeof *rings);
+    if (change.kind == NADIR_RESHAPE_MOVE)
+        g_array_index(vertices, NadirPosition, change.vertex) = change.to;
+    else if (change.kind == NADIR_RESHAPE_INSERT)
+        g_array_insert_val(vertices, change.vertex + 1, change.to);
+    else
+        g_array_remove_index(vertices, change.vertex);
+    gboolean has_enough = vertices->len > 0;
+    for (int i = 0, first = 0; i < old->ring_count; first = rings[i++].end) {
+        rings[i].end += rings[i].end > change.vertex ? (int)vertices->len - old->vertex_count : 0;
+        has_enough = has_enough && rings[i].end - first >= 3;
+    }
+    return has_enough ? nadir_feature_new(&(NadirFeature){(NadirPosition *)vertices->data,
+                                                          (int)vertices->len, rings,
+                                                          old->ring_count, old->values})
+                      : NULL;
+}
+
+gboolean nadir_regions_reshape(NadirDocument *document, guint index, NadirReshaping change,
+                               GError **error)
+{
+    const NadirFeatures *features = nadir_regions_set(document)->features;
+    if (!nadir_features_take_positions(features, grid_of(document), &change.to, 1, error))
+        return FALSE;
+    g_autoptr(NadirFeature) feature = reshape(nadir_features_at(features, index), change);
+    if (feature == NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("A polygon needs three corners."));
+    if (!nadir_feature_check(feature, error))
+        return FALSE;
+    NadirProject *project = nadir_document_edit_project(document);
+    replace(edit_set(project)->features, index, g_steal_pointer(&feature));
+    nadir_document_commit_project(document, project, 0);
+    return TRUE;
+}
+
+/* Takes `pins`. */
+static void commit_pins(NadirDocument *document, NadirFeatures *pins)
+{
+    NadirProject *project = nadir_document_edit_project(document);
+    g_clear_pointer(&project->pins, nadir_features_unref);
+    project->pins = pins;
+    if (pins != NULL && pins->items->len == 0)
+        g_clear_pointer(&project->pins, nadir_features_unref);
+    nadir_document_commit_project(document, project, 0);
+}
+
+void nadir_pins_toggle(NadirDocument *document, int x, int y)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirFeatures *old = nadir_document_project(document)->pins;
+    const NadirShapes *shapes =
+        old != NULL ? nadir_regions_place(document, old, arena, NULL) : NULL;
+    NadirFeatures *pins = shapes != NULL ? nadir_features_copy(old) : new_features(document);
+    guint count = pins->items->len;
+    for (guint i = count; i-- > 0;)
+        if (!nadir_rect_is_empty(
+                nadir_rect_intersect(shapes->at[i].bounds, (NadirRect){x, y, 1, 1})))
+            g_ptr_array_remove_index(pins->items, i);
+    NadirFeature *pin =
+        pins->items->len == count
+            ? make_feature(document, pins, &(NadirPosition){x + 0.5, y + 0.5}, 1, NULL)
+            : NULL;
+    if (pin != NULL)
+        g_ptr_array_add(pins->items, pin);
+    commit_pins(document, pins);
+}
+
+void nadir_pins_clear(NadirDocument *document)
+{
+    if (nadir_document_project(document)->pins != NULL)
+        commit_pins(document, NULL);
+}

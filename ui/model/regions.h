@@ -1,0 +1,41 @@
+/* Changes to the project's features and pins, each of which can be undone. Positions are in the
+ * selected layer's pixels, from its outer corner. Features are those of the measured set. */
+#pragma once
+
+#include "features/shapes.h"
+#include "ui/model/document.h"
+
+/* NULL if there is none. */
+const NadirFeatureSet *nadir_regions_set(NadirDocument *document);
+/* Features on the selected layer. They last as long as the arena. */
+const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *features,
+                                       NadirArena *arena, GError **error);
+
+/* The last region that holds a position, or has a point within `reach` of it, or -1. */
+int nadir_regions_find(NadirDocument *document, NadirPosition at, double reach);
+
+/* Adds an empty set, and turns to it. */
+void nadir_regions_begin_set(NadirDocument *document);
+/* A point or a polygon, which becomes the last feature. It begins a set if there is none. */
+gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertices, int count,
+                           GError **error);
+void nadir_regions_remove(NadirDocument *document, guint index);
+void nadir_regions_rename(NadirDocument *document, guint index, const char *name);
+
+typedef struct {
+    enum {
+        NADIR_RESHAPE_MOVE,
+        NADIR_RESHAPE_INSERT, /* after the vertex */
+        NADIR_RESHAPE_REMOVE,
+    } kind;
+    int vertex;
+    NadirPosition to;
+} NadirReshaping;
+
+/* Refuses what would leave an invalid polygon. */
+gboolean nadir_regions_reshape(NadirDocument *document, guint index, NadirReshaping change,
+                               GError **error);
+
+/* Takes away the pins in a pixel, or if there is none sets one at its centre. */
+void nadir_pins_toggle(NadirDocument *document, int x, int y);
+void nadir_pins_clear(NadirDocument *document);

@@ -1,0 +1,81 @@
+#include "ui/model/sampling.h"
+
+#include "core/hash.h"
+
+enum {
+    MOST_SAMPLES = 1 << 17
+};
+
+NadirSampling *nadir_sampling_new(void)
+{
+    NadirArena *arena = nadir_arena_new();
+    NadirSampling sampling = {
+        arena, nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSample)),
+                                (GDestroyNotify)g_array_unref)};
+    return nadir_arena_copy(arena, &sampling, sizeof sampling);
+}
+
+NadirSample *nadir_sampling_add(NadirSampling *sampling, NadirFrame *frame, NadirRect area)
+{
+    NadirRect bounds = nadir_grid_bounds(&frame->bands->output->grid);
+    area = nadir_rect_intersect(bounds, area);
+    area = nadir_rect_is_empty(area) ? bounds : area;
+    int level = 0;
+    while ((gint64)(area.width >> level) * (area.height >> level) > MOST_SAMPLES)
+        level++;
+    while (level > 0 && nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level) == NULL)
+        level--;
+
+    NadirSample sample = {.layer = frame->layer->id,
+                          .is_derived = nadir_frame_is_derived(frame),
+                          .image = level > 0 ? nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level)
+                                             : nadir_frame_coat(frame, NADIR_COAT_IMAGERY),
+                          .area =
+                              nadir_rect_between(area.x >> level, area.y >> level,
+                                                 nadir_level_size(nadir_rect_right(area), level),
+                                                 nadir_level_size(nadir_rect_bottom(area), level))};
+    nadir_arena_depend_on(sampling->arena, frame->arena);
+    g_array_append_val(sampling->samples, sample);
+    return &g_array_index(sampling->samples, NadirSample, sampling->samples->len - 1);
+}
+
+gboolean nadir_sampling_run(gpointer job, NadirRun *run, GError **error)
+{
+    const NadirSampling *sampling = job;
+    run->cpu_only = TRUE;
+    for (guint i = 0; i < sampling->samples->len; i++) {
+        NadirSample *sample = &g_array_index(sampling->samples, NadirSample, i);
+        g_autoptr(GError) cause = NULL;
+        if (!nadir_distributions_measure(run, sample->image, sample->area, sample->distributions,
+                                         &cause))
+            sample->error = nadir_arena_string(sampling->arena, cause->message);
+    }
+    return TRUE;
+}
+
+static guint64 hash_text(guint64 seed, const char *text)
+{
+    return nadir_hash_bytes(seed, text, strlen(text));
+}
+
+guint64 nadir_imagery_subject(NadirFrame *frame, gboolean is_shared)
+{
+    const NadirImage *imagery = nadir_frame_coat(frame, NADIR_COAT_IMAGERY),
+                     *source = nadir_layer_scene(frame->layer)->image;
+    guint64 subject =
+        is_shared ? 0 : nadir_hash(frame->layer->id, source != NULL ? nadir_image_key(source) : 0);
+    for (const NadirBand *band = imagery->bands; band < imagery->bands + imagery->band_count;
+         band++)
+        subject = hash_text(nadir_hash(subject, band->quantity),
+                            is_shared && band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role)
+                                                                       : band->name);
+    for (guint i = 0; !is_shared && i < frame->bands->stages->len; i++) {
+        const NadirStage *stage = nadir_plan_stage(frame->bands, i);
+        for (int j = 0; j < stage->step->value_count; j++) {
+            const NadirValue *value = stage->step->values[j];
+            if (value != NULL && value->numbers == NULL && !nadir_stage_keeps_bands(stage))
+                subject = hash_text(subject, value->text);
+        }
+    }
+    return subject;
+}

@@ -1,0 +1,39 @@
+/* The tiles of one layer: which are wanted, and which are there. */
+#pragma once
+
+#include "project/siting.h"
+#include "render/tile-store.h"
+#include "ui/model/display.h"
+
+typedef struct {
+    guint layer;
+    NadirTileStore *store;
+    NadirSiting siting;
+    NadirViewport viewport;                  /* in the pixels of the siting */
+    NadirTileLabel labels[NADIR_COAT_COUNT]; /* without a paint if there is nothing to draw */
+    gboolean is_wanted[NADIR_COAT_COUNT];    /* else its old tiles are only drawn */
+
+    /* Private */
+    guint epoch; /* tiles of another are of another place, or of a GPU that failed */
+    guint64 grids, place;
+} NadirTiling;
+
+NadirTiling *nadir_tiling_new(guint layer, GArray *spare_textures);
+void nadir_tiling_free(NadirTiling *tiling);
+
+/* Finds where the layer lies on the selected one's grid, and drops tiles that lie elsewhere. */
+void nadir_tiling_place(NadirTiling *tiling, const NadirFrame *frame, const NadirGrid *selected);
+/* The same view in the pixels of the siting. */
+NadirViewport nadir_tiling_viewport(const NadirTiling *tiling, const NadirViewport *viewport);
+/* Gives a hash of all that decides which tiles are wanted. */
+guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirColouring *colouring,
+                            const NadirViewport *viewport);
+
+/* Appends a pass like `model` for each coat that lacks tiles. */
+gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const NadirGrid *selected,
+                                 NadirPass model, NadirArena *arena, GArray *passes,
+                                 GError **error);
+/* Takes a tile, and gives TRUE, if it is one that this tiling still waits for. */
+gboolean nadir_tiling_take(NadirTiling *tiling, NadirTile *tile);
+
+gboolean nadir_tiling_has_all(NadirTiling *tiling, gboolean previews_count);

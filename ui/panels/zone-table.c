@@ -1,0 +1,147 @@
+#include "ui/panels/zone-table.h"
+
+#include "measure/areas.h"
+
+enum {
+    COLUMNS = 6
+};
+
+/* One label for each column, since a cube would need a thousand for its cells. */
+GtkWidget *nadir_zone_table_new(void)
+{
+    GtkWidget *table = nadir_pack_row(NULL, 6, "caption numeric");
+    for (int i = 0; i < COLUMNS; i++) {
+        GtkWidget *column = nadir_pack_label(table, NULL, NULL);
+        g_object_set(column, "hexpand", TRUE, "xalign", i > 0 ? 1.0 : 0.0, "justify",
+                     i > 0 ? GTK_JUSTIFY_RIGHT : GTK_JUSTIFY_LEFT, "max-width-chars", 12,
+                     "selectable", TRUE, "focusable", FALSE, NULL);
+    }
+    return table;
+}
+
+/* `cells` go along rows. */
+static void show_cells(GtkWidget *table, const GPtrArray *cells, guint width)
+{
+    GtkWidget *label = gtk_widget_get_first_child(table);
+    for (guint column = 0; column < COLUMNS; column++, label = gtk_widget_get_next_sibling(label)) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (guint i = column; column < width && i < cells->len; i += width)
+            g_string_append_printf(text, "%s%s", i > column ? "\n" : "",
+                                   (const char *)cells->pdata[i]);
+        nadir_show_text(label, text->str);
+    }
+    gtk_widget_set_visible(table, cells->len > width);
+}
+
+static void add_text(GPtrArray *cells, const char *text)
+{
+    g_ptr_array_add(cells, g_strdelimit(g_strdup(text), "\r\n", ' '));
+}
+
+static void add_figure(GPtrArray *cells, double value)
+{
+    add_text(cells, nadir_figure(value).text);
+}
+
+static const char *area_heading(const NadirZone *zone)
+{
+    return isnan(zone->total.km2) ? _("Pixels") : _("Hectares");
+}
+
+static double area_of(NadirExtent extent)
+{
+    return isnan(extent.km2) ? extent.pixels : nadir_hectares(extent.km2);
+}
+
+static void add_class(GPtrArray *cells, const NadirClass *class)
+{
+    add_text(cells, class->name != NULL && *class->name != '\0' ? _(class->name)
+                                                                : nadir_figure(class->code).text);
+}
+
+static guint list_classes(GPtrArray *cells, const NadirLegend *legend, const NadirZone *zone)
+{
+    const char *headings[] = {_("Class"), area_heading(zone), _("Share")};
+    for (guint i = 0; i < G_N_ELEMENTS(headings); i++)
+        add_text(cells, headings[i]);
+    for (int i = 0; i < legend->count; i++) {
+        NadirExtent extent = nadir_zone_classes(zone)[i];
+        if (extent.pixels == 0)
+            continue;
+        add_class(cells, &legend->classes[i]);
+        add_figure(cells, area_of(extent));
+        g_ptr_array_add(
+            cells, g_strdup_printf(_("%.1f %%"), 100 * area_of(extent) / area_of(zone->valid)));
+    }
+    return G_N_ELEMENTS(headings);
+}
+
+static guint list_bands(GPtrArray *cells, const NadirImage *image, const NadirZone *zone)
+{
+    const char *headings[COLUMNS] = {_("Band"), _("Mean"),   _("Std. dev."),
+                                     _("Min."), _("Median"), _("Max.")};
+    for (guint i = 0; i < COLUMNS; i++)
+        add_text(cells, headings[i]);
+    for (int i = 0; i < image->band_count; i++) {
+        const NadirBandStatistics *band = &nadir_zone_bands(zone)[i];
+        const double figures[] = {band->mean, band->deviation, band->minimum, band->median,
+                                  band->maximum};
+        add_text(cells, image->bands[i].name);
+        for (guint j = 0; j < G_N_ELEMENTS(figures); j++)
+            add_figure(cells, figures[j]);
+    }
+    return COLUMNS;
+}
+
+void nadir_zone_table_show_chosen(GtkWidget *table, const NadirMeasurements *measurements)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    guint width = 0;
+    if (measurements != NULL && measurements->zones->has_classes)
+        width = list_classes(cells, nadir_image_legend(measurements->image), measurements->zone);
+    else if (measurements != NULL)
+        width = list_bands(cells, measurements->image, measurements->zone);
+    show_cells(table, cells, width);
+}
+
+static void add_largest_class(GPtrArray *cells, const NadirLegend *legend, const NadirZone *zone)
+{
+    int largest = 0;
+    for (int i = 1; i < legend->count; i++)
+        largest = nadir_zone_classes(zone)[i].pixels > nadir_zone_classes(zone)[largest].pixels
+                      ? i
+                      : largest;
+    if (zone->valid.pixels > 0)
+        add_class(cells, &legend->classes[largest]);
+    else
+        add_figure(cells, NAN);
+}
+
+void nadir_zone_table_show_all(GtkWidget *table, const NadirMeasurements *measurements,
+                               const NadirFeatureSet *set, int band)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    const NadirZones *zones =
+        measurements != NULL && measurements->zones->count > 1 ? measurements->zones : NULL;
+    if (zones != NULL) {
+        band = MIN(band, measurements->image->band_count - 1);
+        add_text(cells, _("Region"));
+        add_text(cells, area_heading(measurements->zone));
+        g_ptr_array_add(cells,
+                        zones->has_classes
+                            ? g_strdup(_("Mostly"))
+                            : g_strdup_printf(_("Mean %s"), measurements->image->bands[band].name));
+    }
+    for (guint i = 0; zones != NULL && i < zones->count; i++) {
+        const NadirZone *zone = nadir_zones_at(zones, i);
+        g_autofree char *name =
+            nadir_features_name(set->features, i, nadir_feature_set_name_field(set));
+        add_text(cells, name);
+        add_figure(cells, area_of(zone->total));
+        if (zones->has_classes)
+            add_largest_class(cells, nadir_image_legend(measurements->image), zone);
+        else
+            add_figure(cells, nadir_zone_bands(zone)[band].mean);
+    }
+    show_cells(table, cells, 3);
+}

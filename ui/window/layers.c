@@ -1,0 +1,268 @@
+/* The ways in which a project gets more layers and feature sets. */
+#include "files/path.h"
+#include "project/presets.h"
+#include "ui/window/window-private.h"
+
+enum {
+    MOST_SHOWN = 8 /* of the layers that are added at once */
+};
+
+static NadirProject *edit(NadirWindow *self)
+{
+    return nadir_document_edit_project(self->workspace.document);
+}
+
+static gboolean has_room(NadirWindow *self, const GPtrArray *list, guint count)
+{
+    g_autofree char *limit =
+        g_strdup_printf(_("A project has at most %d layers."), NADIR_MOST_LAYERS);
+    if (list->len + count > NADIR_MOST_LAYERS)
+        nadir_complain(self, _("There Are Too Many Layers"), limit);
+    return list->len + count <= NADIR_MOST_LAYERS;
+}
+
+/* Takes the project. The swipe would be between the layer that was selected and the one that is. */
+static void commit_layers(NadirWindow *self, NadirProject *project, gboolean compares)
+{
+    NadirDisplayOptions options = nadir_display_options(self->workspace.display);
+    options.halves[0] = nadir_document_project(self->workspace.document)->selected;
+    options.halves[1] = project->selected;
+    options.swipes = compares;
+    options.shares_stretch = options.shares_stretch || compares;
+    nadir_display_set_options(self->workspace.display, options);
+    nadir_document_commit_project(self->workspace.document, project, 0);
+}
+
+static void add_layer(NadirWindow *self, NadirLayer *layer)
+{
+    g_autoptr(NadirProject) project = edit(self);
+    gboolean fits = has_room(self, project->layers, 1);
+    nadir_project_add_layer(project, layer);
+    if (fits)
+        commit_layers(self, g_steal_pointer(&project), FALSE);
+}
+
+/* Scenes that are compared go through the same steps. */
+static void add_scenes(NadirWindow *self, const GPtrArray *scenes, gboolean compares)
+{
+    const NadirLayer *model = nadir_workspace_frame(&self->workspace)->layer;
+    g_autoptr(NadirProject) project = edit(self);
+    if (!has_room(self, project->layers, scenes->len))
+        return;
+    for (guint i = 0; i < scenes->len; i++) {
+        NadirLayer *layer = nadir_preset_layer(scenes->pdata[i]);
+        if (compares && nadir_layer_scene(model)->image != NULL &&
+            !nadir_preset_is_untouched(model))
+            nadir_layer_take_steps(layer, model);
+        layer->is_visible = i + MOST_SHOWN >= scenes->len;
+        nadir_project_add_layer(project, layer);
+    }
+    commit_layers(self, g_steal_pointer(&project), compares);
+}
+
+/* Scenes that cannot be joined leave the layer as it was. */
+static void join_scenes(NadirWindow *self, const GPtrArray *scenes, NadirJoin join)
+{
+    g_autoptr(NadirProject) project = edit(self);
+    NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
+    for (guint i = 0; i < scenes->len; i++)
+        nadir_preset_join(layer, scenes->pdata[i], join);
+    const NadirFrame *trial = nadir_frame_new(project, layer->id);
+    g_autoptr(NadirArena) arena = trial->arena;
+    const char *error = trial->outcomes[nadir_layer_find_joining(layer)].error;
+    if (error != NULL)
+        nadir_complain(self, _("The Scenes Cannot Be Joined"), error);
+    else
+        nadir_document_commit_project(self->workspace.document, g_steal_pointer(&project), 0);
+}
+
+static void take_answer(NadirWindow *self, const char *response, GObject *dialog)
+{
+    const GPtrArray *scenes = g_object_get_data(dialog, "scenes");
+    if (g_str_equal(response, "replace"))
+        nadir_window_replace_scenes(self, scenes, NULL);
+    else if (g_str_equal(response, "recipe"))
+        nadir_window_apply_recipe(self, g_object_get_data(dialog, "recipe"));
+    else if (g_str_equal(response, "add") || g_str_equal(response, "compare"))
+        add_scenes(self, scenes, g_str_equal(response, "compare"));
+    else if (!g_str_equal(response, "cancel"))
+        join_scenes(self, scenes,
+                    g_str_equal(response, "join") ? NADIR_JOIN_MOSAIC : NADIR_JOIN_REGISTER);
+}
+
+static void open_first(NadirWindow *self, GPtrArray *scenes)
+{
+    g_autoptr(GPtrArray) first = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
+    g_ptr_array_add(first, g_ptr_array_steal_index(scenes, 0));
+    nadir_window_replace_scenes(self, first, NULL);
+}
+
+static int earlier_first(gconstpointer a, gconstpointer b)
+{
+    return g_strcmp0((*(NadirScene *const *)a)->image->acquisition.date,
+                     (*(NadirScene *const *)b)->image->acquisition.date);
+}
+
+void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *scenes,
+                               GPtrArray *recipe)
+{
+    gboolean had_scene = nadir_workspace_frame(&self->workspace) != NULL;
+    g_ptr_array_sort(scenes, earlier_first);
+    if (!had_scene)
+        open_first(self, scenes);
+    gboolean is_single = scenes->len == 1, may_replace = had_scene && is_single;
+    GtkWidget *widget = adw_message_dialog_new(
+        GTK_WINDOW(self), had_scene ? _("A Scene Is Already Open") : _("There Are Several Scenes"),
+        NULL);
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
+    const char *name = nadir_workspace_frame(&self->workspace)->layer->name;
+    g_autofree char *scene = g_utf8_make_valid(((const NadirScene *)scenes->pdata[0])->name, -1);
+    if (is_single)
+        adw_message_dialog_format_body(dialog, _("How is %s to go with “%s”?"), scene, name);
+    else
+        adw_message_dialog_format_body(
+            dialog,
+            g_dngettext(GETTEXT_PACKAGE, "How is %u more scene to go with “%s”?",
+                        "How are %u more scenes to go with “%s”?", scenes->len),
+            scenes->len, name);
+
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "join", _("_Mosaic"), NULL);
+    if (is_single)
+        adw_message_dialog_add_responses(dialog, "register", _("Re_gister"), "compare",
+                                         _("C_ompare"), NULL);
+    if (may_replace && recipe != NULL)
+        adw_message_dialog_add_response(dialog, "recipe", _("_Apply Its Recipe"));
+    adw_message_dialog_add_response(dialog, "add",
+                                    is_single ? _("Add as a _Layer") : _("Add as _Layers"));
+    if (may_replace)
+        adw_message_dialog_add_response(dialog, "replace", _("_Replace"));
+    const char *usual =
+        may_replace && nadir_document_project(self->workspace.document)->layers->len == 1
+            ? "replace"
+            : "add";
+    adw_message_dialog_set_response_appearance(dialog, usual, ADW_RESPONSE_SUGGESTED);
+    adw_message_dialog_set_default_response(dialog, usual);
+    g_object_set_data(G_OBJECT(dialog), "scenes", scenes);
+    g_object_set_data(G_OBJECT(dialog), "recipe", recipe);
+    g_object_set_data_full(G_OBJECT(dialog), "arena", nadir_arena_ref(arena),
+                           (GDestroyNotify)nadir_arena_unref);
+    nadir_connect(dialog, "response", take_answer, self);
+    nadir_ask(widget);
+}
+
+/* They must lie on some layer. The error is the selected one's. */
+static gboolean check_place(NadirDocument *document, NadirFeatures *features, GError **error)
+{
+    const NadirProject *project = nadir_document_project(document);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    for (guint i = 0; i < project->layers->len; i++) {
+        const NadirImage *image = nadir_layer_scene(nadir_project_layer_at(project, i))->image;
+        if (image != NULL &&
+            nadir_features_place_within(features, arena, &image->grid, NULL) != NULL)
+            return TRUE;
+    }
+    return project->layers->len == 0 ||
+           nadir_features_place_within(features, arena,
+                                       &nadir_document_frame(document)->result->output->grid,
+                                       error) != NULL;
+}
+
+void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
+{
+    NadirDocument *document = self->workspace.document;
+    g_autoptr(NadirProject) project = edit(self);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    guint before = project->sets->len;
+    for (guint i = 0; i < sets->len && has_room(self, project->sets, 1); i++) {
+        NadirFeatures *features = sets->pdata[i];
+        const char *name = nadir_path_title(arena, features->path);
+        g_autoptr(GError) error = NULL;
+        if (check_place(document, features, &error))
+            nadir_project_add_set(project, name, features);
+        else
+            nadir_complain(self, _("The Features Cannot Be Used"),
+                           nadir_arena_printf(arena, "%s: %s", name, error->message));
+    }
+    if (project->sets->len == before)
+        return;
+    nadir_document_commit_project(document, g_steal_pointer(&project), 0);
+    if (nadir_document_frame(document) == NULL)
+        nadir_tell(self, _("The features will be shown on the scene that you open."));
+    else
+        gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+}
+
+static void duplicate(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirWindow *self = data;
+    add_layer(self, nadir_document_edit(self->workspace.document));
+}
+
+static void derive(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirWindow *self = data;
+    g_autoptr(NadirScene) source =
+        nadir_scene_new_reference(nadir_workspace_frame(&self->workspace)->layer->name);
+    NadirLayer *layer = nadir_preset_layer(source);
+    g_free(layer->name);
+    layer->name = g_strdup(source->reference);
+    add_layer(self, layer);
+}
+
+/* The band on screen, and the other layer's only one or that of the same role or name. */
+static void subtract(GSimpleAction *action, GVariant *id, gpointer data)
+{
+    NadirWindow *self = data;
+    const NadirFrame *frame = nadir_workspace_frame(&self->workspace),
+                     *other =
+                         nadir_document_frame_of(self->workspace.document, g_variant_get_int32(id));
+    if (other == NULL || !nadir_window_check_steps(self))
+        return;
+    const NadirImage *image = frame->all_steps->output, *theirs = other->all_steps->output;
+    const NadirBand *band = &image->bands[image->band_count > 1 && frame->bands == frame->all_steps
+                                              ? frame->shown.bands[0]
+                                              : 0];
+    const char *word = band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : band->name;
+    g_autoptr(GError) error = NULL;
+    if (image->band_count > 1 && (frame->shown.count != 1 || frame->bands != frame->all_steps))
+        nadir_complain(self, _("The Layers Cannot Be Subtracted"),
+                       _("Give both layers an index first, or show one band."));
+    else if ((theirs->band_count > 1 || band->quantity == NADIR_QUANTITY_INDEX) &&
+             nadir_image_find_band(theirs, word, &error) < 0)
+        nadir_complain(self, _("The Layers Cannot Be Subtracted"), error->message);
+    else
+        add_layer(self,
+                  nadir_preset_difference(frame->layer->name, other->layer->name, word,
+                                          theirs->band_count > 1 ? word : theirs->bands->name));
+}
+
+static void share_steps(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirWindow *self = data;
+    const NadirLayer *model = nadir_workspace_frame(&self->workspace)->layer;
+    NadirProject *project = edit(self);
+    for (guint i = 0; i < project->layers->len; i++) {
+        const NadirLayer *layer = nadir_project_layer_at(project, i);
+        if (layer->id != model->id && layer->scenes->len == 1 &&
+            nadir_layer_scene(layer)->image != NULL)
+            nadir_layer_take_steps(nadir_project_edit_layer(project, layer->id), model);
+    }
+    nadir_document_commit_project(self->workspace.document, project, 0);
+}
+
+static void begin_set(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirWindow *self = data;
+    if (has_room(self, nadir_document_project(self->workspace.document)->sets, 1))
+        nadir_regions_begin_set(self->workspace.document);
+    gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+}
+
+void nadir_window_set_up_layers(NadirWindow *self)
+{
+    static const GActionEntry entries[] = {
+        {"duplicate-layer", duplicate}, {"derive-layer", derive}, {"subtract", subtract, "i"},
+        {"share-steps", share_steps},   {"new-set", begin_set},
+    };
+    nadir_window_add_scene_actions(self, entries, G_N_ELEMENTS(entries));
+}

@@ -1,0 +1,257 @@
+/* Saving and opening projects, and the questions that keep work from being lost. */
+#include "files/staged-file.h"
+#include "project/project-file.h"
+#include "ui/controls/activity.h"
+#include "ui/dialogs/file-dialog.h"
+#include "ui/window/window-private.h"
+
+/* The job of the errand, which either saves a project or reads one. */
+typedef struct {
+    NadirArena *arena;
+    const char *path;
+
+    NadirProject *project;
+    const NadirOutlook *outlook;
+
+    NadirProjectReading *reading;
+    gboolean recovers;
+} Keeping;
+
+static void clear_sequel(NadirSequel *sequel)
+{
+    g_clear_pointer(&sequel->arena, nadir_arena_unref);
+    sequel->call = NULL;
+}
+
+static void go_on(NadirWindow *self)
+{
+    NadirSequel sequel = self->sequel;
+    self->sequel = (NadirSequel){0};
+    if (sequel.call != NULL)
+        sequel.call(self, sequel.data);
+    clear_sequel(&sequel);
+}
+
+NadirOutlook *nadir_window_outlook(NadirWindow *self)
+{
+    NadirOutlook *outlook = nadir_display_save(self->workspace.display);
+    nadir_canvas_save(self->canvas, outlook);
+    return outlook;
+}
+
+static gboolean keep_on_worker(gpointer job, NadirRun *run, GError **error)
+{
+    const Keeping *keeping = job;
+    if (keeping->reading != NULL) {
+        keeping->reading->cancellable = run->cancellable;
+        return nadir_project_load(keeping->reading, keeping->path, error);
+    }
+    g_autofree char *text =
+        nadir_project_to_text(keeping->project, keeping->outlook, keeping->path, NULL);
+    if (strlen(text) >> 20 >= NADIR_MOST_PROJECT_MIB)
+        return nadir_fail_file(error, keeping->path,
+                               _("It would pass the limit of %d MiB. Export the edited features, "
+                                 "and add that file in their place."),
+                               NADIR_MOST_PROJECT_MIB);
+    return nadir_check_target(keeping->project, keeping->path, error) &&
+           nadir_file_replace(keeping->path, text, strlen(text), error);
+}
+
+static void start_saving(NadirWindow *self, const char *path)
+{
+    NadirArena *arena = nadir_arena_new();
+    Keeping keeping = {
+        arena, nadir_arena_string(arena, path),
+        nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(self->workspace.document)),
+                         (GDestroyNotify)nadir_project_unref),
+        nadir_arena_keep(arena, nadir_window_outlook(self), (GDestroyNotify)nadir_outlook_free)};
+    nadir_errand_start(self->keeping, arena, nadir_arena_copy(arena, &keeping, sizeof keeping));
+}
+
+/* The dialog has not asked about a file whose name had no ending. */
+static void save_chosen(gpointer self, const char *const *paths, GtkFileChooser *chooser)
+{
+    gboolean has_ending = nadir_project_is_named(paths[0]);
+    g_autofree char *path = g_strconcat(paths[0], has_ending ? "" : ".nadir", NULL);
+    if (has_ending || !g_file_test(path, G_FILE_TEST_EXISTS))
+        start_saving(self, path);
+    else
+        nadir_complain(self, _("The File Was Not Saved"),
+                       _("A project of that name exists. Type its whole name to replace it."));
+}
+
+static void save(NadirWindow *self, gboolean asks)
+{
+    const char *path = nadir_document_path(self->workspace.document);
+    if (path != NULL && !asks)
+        start_saving(self, path);
+    else
+        nadir_file_dialog_show(nadir_window_new_save_dialog(self, _("Save the Project"), ".nadir"),
+                               save_chosen, self);
+}
+
+static void choose_saving(GSimpleAction *action, GVariant *unused, gpointer data)
+{
+    NadirWindow *self = data;
+    clear_sequel(&self->sequel);
+    save(self, g_str_equal(g_action_get_name(G_ACTION(action)), "save-as"));
+}
+
+static void answer_guard(NadirWindow *self, const char *response, GtkWindow *dialog)
+{
+    if (g_str_equal(response, "save")) {
+        save(self, FALSE);
+    } else if (g_str_equal(response, "discard")) {
+        gtk_window_set_transient_for(dialog, NULL); /* it may outlive the window */
+        go_on(self);
+    } else {
+        clear_sequel(&self->sequel);
+    }
+}
+
+void nadir_window_guard_work(NadirWindow *self, NadirSequel sequel)
+{
+    clear_sequel(&self->sequel);
+    self->sequel = sequel;
+    if (nadir_document_is_saved(self->workspace.document)) {
+        go_on(self);
+        return;
+    }
+    GtkWidget *widget = adw_message_dialog_new(
+        GTK_WINDOW(self), _("Save the Project?"),
+        _("Its layers, steps or regions have changed. They are lost unless you save them."));
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "discard", _("_Discard"),
+                                     "save", _("_Save"), NULL);
+    adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+    adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
+    adw_message_dialog_set_default_response(dialog, "save");
+    nadir_connect(dialog, "response", answer_guard, self);
+    nadir_ask(widget);
+}
+
+static void free_reading(gpointer reading)
+{
+    nadir_project_reading_clear(reading);
+    g_free(reading);
+}
+
+void nadir_window_open_project(NadirWindow *self, const char *path, const char *const *moves,
+                               gboolean recovers)
+{
+    NadirArena *arena = nadir_arena_new();
+    Keeping keeping = {arena, nadir_arena_string(arena, path),
+                       .reading =
+                           nadir_arena_keep(arena, g_new0(NadirProjectReading, 1), free_reading),
+                       .recovers = recovers};
+    keeping.reading->moves =
+        nadir_arena_keep(arena, g_strdupv((char **)moves), (GDestroyNotify)g_strfreev);
+    g_autofree char *name = g_filename_display_basename(path),
+                    *text = g_strdup_printf(_("Opening %s…"), name);
+    nadir_errand_cancel(self->opening);
+    nadir_errand_start(self->keeping, arena, nadir_arena_copy(arena, &keeping, sizeof keeping));
+    nadir_activity_begin(self->keeping_bar, text);
+}
+
+static void show_project(NadirWindow *self, gpointer job)
+{
+    const Keeping *keeping = job;
+    const NadirProjectReading *reading = keeping->reading;
+    if (keeping->recovers)
+        nadir_window_adopt_recovery(self);
+    else
+        nadir_window_add_recent(self, (const char *const[]){keeping->path, NULL});
+    nadir_display_restore(self->workspace.display, reading->outlook);
+    nadir_document_open(self->workspace.document, reading->project,
+                        keeping->recovers ? reading->home : keeping->path,
+                        !keeping->recovers && reading->moves == NULL);
+    nadir_canvas_restore(self->canvas, reading->outlook);
+}
+
+static void take_new_place(gpointer self, const char *const *paths, GtkFileChooser *chooser)
+{
+    const Keeping *keeping = g_object_get_data(G_OBJECT(chooser), "keeping");
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *name = g_path_get_basename(keeping->reading->missing),
+                    *within = g_build_filename(paths[0], name, NULL);
+    g_strv_builder_add_many(builder, keeping->reading->missing,
+                            g_file_test(within, G_FILE_TEST_EXISTS) ? within : paths[0], NULL);
+    if (keeping->reading->moves != NULL)
+        g_strv_builder_addv(builder, (const char **)keeping->reading->moves);
+    g_auto(GStrv) moves = g_strv_builder_end(builder);
+    nadir_window_open_project(self, keeping->path, (const char *const *)moves, keeping->recovers);
+}
+
+static void attach(gpointer object, const Keeping *keeping)
+{
+    g_object_set_data(object, "keeping", (gpointer)keeping);
+    g_object_set_data_full(object, "arena", nadir_arena_ref(keeping->arena),
+                           (GDestroyNotify)nadir_arena_unref);
+}
+
+static void answer_missing(NadirWindow *self, const char *response, GObject *dialog)
+{
+    if (g_str_equal(response, "cancel"))
+        return;
+    GtkFileChooser *chooser = nadir_file_dialog_new(self, _("Find the Missing File"),
+                                                    g_str_equal(response, "file")
+                                                        ? GTK_FILE_CHOOSER_ACTION_OPEN
+                                                        : GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+    attach(chooser, g_object_get_data(dialog, "keeping"));
+    nadir_file_dialog_show(chooser, take_new_place, self);
+}
+
+static void ask_for_missing(NadirWindow *self, const Keeping *keeping)
+{
+    g_autofree char *name = g_filename_display_basename(keeping->reading->missing),
+                    *path = g_filename_display_name(keeping->reading->missing);
+    GtkWidget *widget = adw_message_dialog_new(GTK_WINDOW(self), NULL, NULL);
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
+    adw_message_dialog_format_heading(dialog, _("Where Is %s?"), name);
+    adw_message_dialog_format_body(dialog,
+                                   _("The project needs %s, which is not there. Files that have "
+                                     "moved with it are found by themselves."),
+                                   path);
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "folder",
+                                     _("Choose a F_older…"), "file", _("Choose a _File…"), NULL);
+    attach(dialog, keeping);
+    nadir_connect(dialog, "response", answer_missing, self);
+    nadir_ask(widget);
+}
+
+static void take_saved(NadirWindow *self, const Keeping *keeping, const GError *error)
+{
+    nadir_window_tell_written(self, keeping->path, error);
+    if (error != NULL) {
+        clear_sequel(&self->sequel);
+        return;
+    }
+    nadir_document_mark_saved(self->workspace.document, keeping->project, keeping->path);
+    nadir_window_add_recent(self, (const char *const[]){keeping->path, NULL});
+    nadir_window_show_title(self);
+    nadir_window_follow_with_recovery(self);
+    go_on(self);
+}
+
+static void take_kept(gpointer self, gpointer job, const GError *error)
+{
+    const Keeping *keeping = job;
+    if (keeping->reading == NULL)
+        take_saved(self, keeping, error);
+    else if (error == NULL)
+        nadir_window_guard_work(self,
+                                (NadirSequel){show_project, job, nadir_arena_ref(keeping->arena)});
+    else if (keeping->reading->missing != NULL)
+        ask_for_missing(self, keeping);
+    else
+        nadir_complain(self, _("The File Cannot Be Opened"), error->message);
+}
+
+void nadir_window_set_up_project(NadirWindow *self)
+{
+    static const GActionEntry entries[] = {{"save", choose_saving}, {"save-as", choose_saving}};
+    nadir_window_add_scene_actions(self, entries, G_N_ELEMENTS(entries));
+    self->keeping = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
+                                     keep_on_worker, take_kept);
+    self->keeping_bar = nadir_pack(self->activities, nadir_activity_new(self->keeping), NULL);
+}
