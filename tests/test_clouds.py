@@ -64,7 +64,9 @@ def test_acca_2000_follows_its_rules(backend, cli, scene):
     assert set(np.unique(expected)) == {CLEAR, AMBIGUOUS, WARM, COLD, NO_DATA}
     assert np.array_equal(output.stored[0], expected)
     cover = is_cloud(expected).sum() / np.sum(expected != NO_DATA)
-    assert output.result("clouds") == {"cover": pytest.approx(cover)}
+    assert output.result("clouds")["cover"] == pytest.approx(cover)
+    for entry in output.result("clouds")["classes"]:
+        assert entry["pixels"] == (output.stored == entry["code"]).sum()
 
 
 def test_each_exit_of_the_first_pass(backend, tmp_path):
@@ -150,7 +152,7 @@ def test_fmask_knows_saturated_counts_through_a_filter(cli, scene):
 @pytest.mark.parametrize(("spectrum", "cover"), [(CLOUD, 1), (WARM_CLOUD, 1), (WATER, 0)])
 def test_a_scene_of_one_thing(cli, tmp_path, method, spectrum, cover):
     path = write_scene(tmp_path / "scene.tif", uniform(spectrum))
-    assert cli.run(path, f"clouds --method {method}").result("clouds") == {"cover": cover}
+    assert cli.run(path, f"clouds --method {method}").result("clouds")["cover"] == cover
 
 
 @pytest.mark.parametrize(
@@ -212,7 +214,7 @@ def test_thresholds(backend, tmp_path):
     write_tiff(tmp_path / "old.tif", old.astype("u1"))
     expected[(old == 1) & (expected != NO_DATA)] = WARM
     assert np.array_equal(codes_of(backend, path, f"{flags} --mask old.tif"), expected)
-    write_tiff(tmp_path / "small.tif", old[1:].astype("u1"))
+    write_tiff(tmp_path / "small.tif", old[1:].astype("u1"), transform=None, epsg=None)
     backend.run_fails(path, f"clouds {flags} --mask small.tif", says=["37 × 20", "37 × 21"])
 
 
@@ -257,7 +259,7 @@ def test_mask_changes_only_the_cloudy_pixels(backend, cli, scene, first, flags, 
     expected = np.where(np.isin(clouds.stored, removed), np.nan, before.values)
     assert np.array_equal(after.values, expected, equal_nan=True)
     assert (after.names, after.stored.dtype) == (before.names, before.stored.dtype)
-    assert after.result("mask") == clouds.result("clouds")
+    assert after.result("mask") == {"cover": clouds.result("clouds")["cover"]}
 
 
 @pytest.mark.parametrize(

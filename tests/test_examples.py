@@ -32,6 +32,9 @@ TESTED_ELSEWHERE = {
     "picture": "test-device.c",
     "mask-out": "test_tiff.py",
     "search-round": "test_targets.py",
+    "region-moments": "test_zones.py",
+    "count-ranks": "test_zones.py",
+    "weigh-classes": "test_zones.py",
     "clouds-quality": "test_clouds.py",
 }
 

@@ -138,7 +138,7 @@ def test_nothing_is_written_beside_an_input(cli, tmp_path):
     assert folder.stat().st_mtime_ns == before
 
 
-def test_select_by_name_number_role_and_layer(cli, tmp_path):
+def test_select_by_name_number_role_and_side_band(cli, tmp_path):
     mtl = write_product(tmp_path / "scene", {"B4": [3], "B10": [9], "QA_PIXEL": [0]})
     pan = (500007.5, 15, 0, 5199992.5, 0, -15)
     write_tiff(mtl.with_name(f"{OLI}_B8.TIF"), np.ones((1, 3), "u2"), transform=pan)
@@ -146,7 +146,8 @@ def test_select_by_name_number_role_and_layer(cli, tmp_path):
     assert (output.names, output.stored.ravel().tolist()) == (["B10", "B4", "B10"], [9, 3, 9])
     assert cli.run(mtl, "select --bands B8").transform == pan
     assert cli.run(mtl, "select --bands QA_PIXEL").values.item() == 0
-    cli.run_fails(mtl, "select --bands B8,B4", says="different grids")
+    both = cli.run(mtl, "select --bands B8,B4")
+    assert (both.transform, both.names, both.values[1, 0, 0]) == (pan, ["B8", "B4"], 3)
     cli.run_fails(mtl, "select --bands B99", says=["B99", "B4, B10"])
 
 

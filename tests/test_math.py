@@ -108,11 +108,12 @@ def test_only_the_named_bands_are_read(cli, scene, tmp_path):
     )
 
 
-def test_the_quality_layer(cli, test_data):
+def test_side_bands(cli, test_data):
     folder = test_data / "landsat" / "oli-montana-2015"
     cloud = cli.run(folder, math("BQA & 16 != 0")).values == 1
     assert np.array_equal(cloud, cli.run(folder, "clouds --method qa").values == 2)
-    cli.run_fails(folder, math("B8 + B4"), says="another grid")
+    pan = cli.run(folder, "select --bands B8").values[0, ::2, ::2]
+    assert np.corrcoef(cli.run(folder, math("B8")).values.ravel(), pan.ravel())[0, 1] > 0.99
 
 
 @pytest.mark.parametrize(

@@ -40,11 +40,13 @@ static NadirRect find_bounds(const NadirShape *shape, int width, int height)
  */
 static void unwind(NadirPosition *vertices, int count, double turn, double middle)
 {
-    double low = vertices->x, high = vertices->x;
+    double low = vertices->x, high = vertices->x, before = vertices->x, shift = 0;
     for (int i = 1; i < count; i++) {
-        double step = vertices[i].x - vertices[i - 1].x;
+        double step = vertices[i].x - before;
+        before = vertices[i].x;
         if (fabs(step) > 0.85 * turn && fabs(fabs(step) - turn) > 1e-9 * turn)
-            vertices[i].x -= copysign(turn, step);
+            shift -= copysign(turn, step);
+        vertices[i].x += shift;
         low = fmin(low, vertices[i].x);
         high = fmax(high, vertices[i].x);
     }

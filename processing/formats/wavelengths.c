@@ -7,7 +7,7 @@
 /* The centres are near those of Landsat's bands, and the limits take in other sensors'. */
 static const struct {
     double lowest_nm, centre_nm, highest_nm;
-} windows[NADIR_ROLE_COUNT] = {
+} windows[NADIR_ROLE_THERMAL + 1] = {
     [NADIR_ROLE_BLUE] = {430, 480, 515},          [NADIR_ROLE_GREEN] = {520, 560, 600},
     [NADIR_ROLE_RED] = {620, 660, 700},           [NADIR_ROLE_NIR] = {760, 850, 960},
     [NADIR_ROLE_SWIR1] = {1520, 1630, 1760},      [NADIR_ROLE_SWIR2] = {2050, 2210, 2360},
@@ -90,6 +90,6 @@ static void assign_role(NadirBand *bands, int count, NadirRole role)
 void nadir_bands_infer(NadirBand *bands, int count)
 {
     read_names(bands, count);
-    for (NadirRole role = NADIR_ROLE_BLUE; role < NADIR_ROLE_COUNT; role++)
+    for (NadirRole role = NADIR_ROLE_BLUE; role <= NADIR_ROLE_THERMAL; role++)
         assign_role(bands, count, role);
 }

@@ -19,6 +19,24 @@ static NadirRect reduce_area(const NadirBuild *build, const NadirGrid *grid)
                        width, height};
 }
 
+/* Every pixel that the polygons' box touches, but for a rounding error. */
+static NadirRect enclose(const NadirShapes *shapes)
+{
+    const double slack = 1e-3;
+    NadirRect area = shapes->bounds;
+    for (const NadirShape *shape = shapes->at; shape < shapes->at + shapes->count; shape++) {
+        for (int i = 0; !nadir_rect_is_empty(shape->bounds) && i < shape->vertex_count; i++) {
+            NadirPosition at = shape->vertices[i];
+            area = nadir_rect_between(
+                MIN(area.x, nadir_whole_pixel(floor(at.x + slack))),
+                MIN(area.y, nadir_whole_pixel(floor(at.y + slack))),
+                MAX(nadir_rect_right(area), nadir_whole_pixel(ceil(at.x - slack))),
+                MAX(nadir_rect_bottom(area), nadir_whole_pixel(ceil(at.y - slack))));
+        }
+    }
+    return nadir_rect_intersect(area, (NadirRect){0, 0, shapes->width, shapes->height});
+}
+
 static const NadirImage *build_clip(NadirBuild *build, const NadirImage *input, GError **error)
 {
     const NadirShapes *shapes;
@@ -32,7 +50,7 @@ static const NadirImage *build_clip(NadirBuild *build, const NadirImage *input, 
                     _("An area needs polygons, but here are only points."));
         return NULL;
     }
-    NadirRect area = build->exact != NULL ? reduce_area(build, &input->grid) : shapes->bounds;
+    NadirRect area = build->exact != NULL ? reduce_area(build, &input->grid) : enclose(shapes);
     build->detail = nadir_arena_copy(build->arena, &area, sizeof area);
     NadirSignal inside = nadir_shapes_signal(build->arena, shapes, -1);
     return nadir_image_crop(

@@ -68,6 +68,9 @@ gboolean nadir_build_target(const NadirBuild *build, const NadirGrid *ground, Na
         *target = nadir_grid_at_level(&build->exact->output->grid, build->level);
         return TRUE;
     }
+    if (!ground->has_transform)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The scene has no position in a coordinate system."));
     const NadirProjection *system = nadir_build_system(build, "crs");
     const NadirValue *size = nadir_step_get(build->step, "resolution"),
                      *like = nadir_step_get(build->step, "like");
