@@ -4,6 +4,7 @@ cuda_headers = cuda.partial_dependency(includes: true)
 cli_library = static_library(
   'cli',
   'startup.c',
+  'cli/arguments.c',
   'cli/batch-items.c',
   'cli/batch.c',
   'cli/bench-inputs.c',

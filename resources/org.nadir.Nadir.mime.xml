@@ -13,4 +13,9 @@
     <glob pattern="*.hdr"/>
     <magic><match type="string" offset="0" value="ENVI"/></magic>
   </mime-type>
+  <mime-type type="application/x-nadir-project">
+    <comment>Nadir project</comment>
+    <sub-class-of type="application/json"/>
+    <glob pattern="*.nadir"/>
+  </mime-type>
 </mime-info>

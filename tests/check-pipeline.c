@@ -126,7 +126,8 @@ static Answer *compute(const NadirPlan *plan, const Way *way, GError **error)
     g_autoptr(NadirEngine) engine = start_engine(way);
     g_auto(NadirRun) run = {.engine = engine, .is_live = way->in_pieces};
     g_autoptr(Answer) answer = g_new0(Answer, 1);
-    answer->values = (way->in_pieces ? read_in_pieces : read_whole)(&run, plan->output, error);
+    answer->values = way->in_pieces ? read_in_pieces(&run, plan->output, error)
+                                    : read_whole(&run, plan->output, error);
     if (answer->values != NULL)
         answer->results = read_results(&run, plan, error);
     const char *failure = nadir_engine_device_failure(engine);

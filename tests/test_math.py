@@ -113,7 +113,8 @@ def test_side_bands(cli, test_data):
     cloud = cli.run(folder, math("BQA & 16 != 0")).values == 1
     assert np.array_equal(cloud, cli.run(folder, "clouds --method qa").values == 2)
     pan = cli.run(folder, "select --bands B8").values[0, ::2, ::2]
-    assert np.corrcoef(cli.run(folder, math("B8")).values.ravel(), pan.ravel())[0, 1] > 0.99
+    averaged = cli.run(folder, math("B8")).values[0, : pan.shape[0], : pan.shape[1]]
+    assert np.corrcoef(averaged.ravel(), pan.ravel())[0, 1] > 0.99
 
 
 @pytest.mark.parametrize(

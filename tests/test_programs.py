@@ -1,15 +1,30 @@
 """Runs each case of the test programs in C, which are the build's tests/**/test-*."""
 
+import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from support import BUILD, environment
+from support import BUILD, ROOT, environment
 
-PROGRAMS = sorted(p for p in BUILD.glob("tests/**/test-*") if p.is_file() and not p.suffix)
+TARGETS = [
+    target
+    for target in json.loads((BUILD / "meson-info/intro-targets.json").read_text())
+    if target["type"] == "executable" and target["name"].startswith("test-")
+]
+PROGRAMS = sorted(Path(target["filename"][0]) for target in TARGETS)
+
+
+def test_the_build_knows_every_test_in_c():
+    groups = [group for target in TARGETS for group in target["target_sources"]]
+    built = {Path(source).resolve() for group in groups for source in group.get("sources", [])}
+    assert set(ROOT.glob("tests/**/test-*.c")) <= built
 
 
 def list_cases(program):
+    if not program.exists():
+        return ["/not-built"]  # which fails
     listing = subprocess.run(
         [program, "-l"], env=environment(), capture_output=True, text=True, check=True
     )

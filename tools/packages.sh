@@ -17,6 +17,20 @@ test_packages=(
     at-spi2-core python3-dbus python3-gi gir1.2-gtk-4.0
 )
 
+# Fails unless the distribution offers each of these, so that nothing is installed in vain.
+least_versions=(meson=1.0 libgtk-4-dev=4.8 libadwaita-1-dev=1.2 libgdal-dev=3.6 libtiff-dev=4.5)
+
+check_versions() {
+    local least offered status=0
+    for least in "${least_versions[@]}"; do
+        offered=$(LC_ALL=C apt-cache policy "${least%=*}" | sed -n 's/^ *Candidate: //p')
+        dpkg --compare-versions "${offered:-0}" ge "${least#*=}" 2>/dev/null && continue
+        echo "Nadir needs ${least%=*} ${least#*=} or later; this system offers ${offered:-none}." >&2
+        status=1
+    done
+    return $status
+}
+
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "Nadir needs your system's equivalents of these Debian packages: $*" >&2
@@ -29,11 +43,12 @@ install_packages() {
     done
     ((${#missing[@]} > 0)) || return 0
 
-    echo "Installing ${missing[*]}" >&2
     ((EUID == 0)) || as_root=(sudo)
     local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
         apt-get -qq -o DPkg::Lock::Timeout=120 -o Acquire::Retries=3)
     # One unreachable source fails the update, though the others may hold all that is needed.
     "${apt[@]}" update >&2 || true
+    check_versions || return
+    echo "Installing ${missing[*]}" >&2
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
 }

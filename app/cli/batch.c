@@ -1,6 +1,7 @@
 /* The first rank lists the scenes, tells of each as it ends, and sums up. A task is a GVariant in
  * text form, since paths need not be UTF-8, and its outcome is the scene's entry in the report. */
 #include "cli/batch-items.h"
+#include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/job.h"
 #include "cli/text-output.h"

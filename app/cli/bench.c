@@ -1,4 +1,5 @@
 /* Times the standard workloads through the engine that `run` and the window use. */
+#include "cli/arguments.h"
 #include "cli/bench-inputs.h"
 #include "cli/commands.h"
 #include "cli/console.h"

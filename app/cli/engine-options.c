@@ -1,6 +1,6 @@
 #include "cli/engine-options.h"
 
-#include "cli/commands.h"
+#include "cli/arguments.h"
 #include "cli/console.h"
 #include "open.h"
 

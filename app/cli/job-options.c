@@ -1,5 +1,6 @@
 #include "cli/job-options.h"
 
+#include "cli/commands.h"
 #include "cli/job-project.h"
 #include "pipeline/recipe.h"
 

@@ -1,7 +1,7 @@
 /* The options and steps that `run` and `batch` have in common. */
 #pragma once
 
-#include "cli/commands.h"
+#include "cli/arguments.h"
 #include "cli/engine-options.h"
 #include "export/export.h"
 #include "project/project-file.h"

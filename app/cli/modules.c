@@ -1,4 +1,5 @@
 /* Help on the modules, all of it from their descriptors. */
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "core/number.h"

@@ -1,3 +1,4 @@
+#include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/job-project.h"
 #include "cli/job.h"

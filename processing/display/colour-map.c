@@ -32,6 +32,12 @@ static const struct {
                                {0.96, 0.04, 108},
                                {0.67, 0.14, 140},
                                {0.38, 0.10, 152}}},
+    [NADIR_MAP_CHANGE] = {N_("Red to blue"),
+                          {{0.42, 0.15, 25},
+                           {0.70, 0.13, 38},
+                           {0.98, 0.0, 150},
+                           {0.70, 0.10, 240},
+                           {0.42, 0.13, 258}}},
 };
 
 const char *nadir_colour_map_title(NadirColourMap map)
@@ -41,6 +47,8 @@ const char *nadir_colour_map_title(NadirColourMap map)
 
 NadirColourMap nadir_colour_map_for_band(const NadirBand *band)
 {
+    if (g_str_has_prefix(band->name, "Δ"))
+        return NADIR_MAP_CHANGE;
     if (band->quantity == NADIR_QUANTITY_KELVIN)
         return NADIR_MAP_HEAT;
     if (band->quantity != NADIR_QUANTITY_INDEX)

@@ -29,6 +29,12 @@ static void widen_if_empty(const NadirDistribution *distribution, float *low, fl
     }
 }
 
+static void centre_on_zero(float *low, float *high)
+{
+    *high = MAX(fabsf(*low), fabsf(*high));
+    *low = -*high;
+}
+
 /* Where clouds take the top of a grey band's stretch, a curve lifts the land out of the dark. */
 static double lift_grey(const NadirDistribution *distribution, NadirStretch stretch)
 {
@@ -48,6 +54,8 @@ NadirTone nadir_look_tone(const NadirLook *look)
         tone = look->manual;
     else if (is_automatic && look->band_count == 3)
         tone = nadir_tone_choose(look->colours, look->distributions);
+    else if (is_automatic && look->map == NADIR_MAP_CHANGE)
+        centre_on_zero(tone.stretch.low, tone.stretch.high);
 
     for (int i = 0; i < 3; i++) {
         int band = i % look->band_count;

@@ -77,7 +77,8 @@ static gboolean open_envi(const char *path, GError **error)
         cube[i] = (guint8)(i * 37);
     g_autofree char *data = g_strndup(path, strlen(path) - strlen(".hdr"));
     write_file(data, cube, sizeof cube);
-    gboolean opened = (nadir_library_is_at(path) ? open_library : open_scene)(path, error);
+    gboolean opened =
+        nadir_library_is_at(path) ? open_library(path, error) : open_scene(path, error);
     g_unlink(data);
     return opened;
 }

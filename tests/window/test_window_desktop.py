@@ -16,7 +16,7 @@ def test_every_control_has_a_name_and_is_reached_by_keyboard(start, scene):
     window = start(scene)
     window.settled()
     window.keys("r", "Return", "Right", "Down", "Return")
-    window.says(r"\d+ px, .* km²")
+    window.says(r"\d+ px, .* ha")
     window.keys("Return", "3")
     window.find("button", "Pin")
     window.find("button", "water")
@@ -56,7 +56,7 @@ def test_a_translated_window_writes_decimal_points(start, scene, locales, langua
     window.enter(gain, "1,25")
     window.wait(lambda: window.find("text box", gain).text == "1,250", "the field's own format")
     assert "--gain 1.25 " in window.command()
-    window.keys("ctrl+s")
+    window.keys("ctrl+shift+r")
     steps = json.loads(window.save("", "recipe.json").read_text())["steps"]
     assert np.ravel(steps[0]["parameters"]["gain"]) == [1.25]
     window.close()

@@ -25,11 +25,10 @@ def test_a_job_is_saved_as_a_recipe_and_repeated_on_a_second_scene(start, scene,
     assert b"LAYOUT=IFDS_BEFORE_DATA" in first.read_bytes()[:200]
 
     window.keys("ctrl+q")
-    window.answer("Save the Steps", "Cancel")
+    window.answer("Save the Project", "Cancel")
     window.back()
-    window.keys("ctrl+q")
-    window.answer("Save the Steps", "Save…")
-    window.name_file("Save the Recipe", tmp_path / "ndvi.json")
+    window.keys("ctrl+shift+r")
+    window.save("Save the Recipe", "ndvi.json")
     window.close()
 
     expected = cli.run(tmp_path / "second", "mask ! index --name ndvi").stored
@@ -98,7 +97,7 @@ def test_closing_during_an_export_asks_first_and_keeps_no_part(start, tmp_path):
 
     window.keys("ctrl+q")
     window.answer("Stop the Export", "Stop and Close")
-    window.dialog("Save the Steps")
+    window.dialog("Save the Project")
     window.close()
     assert not list((tmp_path / "out").iterdir())
 

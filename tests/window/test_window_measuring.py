@@ -107,6 +107,7 @@ def test_regions_are_measured_and_limit_an_export(start, scene, cli):
 
     whole = cli.run(scene, "calibrate")
     for area, share in [("=field, north", 1), ("Region 2", 0.5)]:
+        window.choose("Region", area)
         part = window.export(f"{share}.tif", Content="Values of all bands", Area=area)
         x, y = (round(abs(part.transform[i] - whole.transform[i]) / 30) for i in (0, 3))
         nir = part.band("B4")
@@ -114,8 +115,8 @@ def test_regions_are_measured_and_limit_an_export(start, scene, cli):
         assert inside.mean() == pytest.approx(share, abs=0.02)
         below = whole.band("B4")[y : y + nir.shape[0], x : x + nir.shape[1]]
         np.testing.assert_array_equal(nir[inside], below[inside])
-        row = next(row for row in rows if row["region"].endswith(area) and row["band"] == "B4")
-        figures = [float(row[key]) for key in ("mean", "standard_deviation", "minimum", "maximum")]
+        row = next(row for row in rows if row["name"].endswith(area) and row["band"] == "B4")
+        figures = [float(row[key]) for key in ("mean", "deviation", "minimum", "maximum")]
         expected = [measure(nir[inside]) for measure in (np.mean, np.std, np.min, np.max)]
         assert figures == pytest.approx(expected, rel=1e-3)
     window.close()

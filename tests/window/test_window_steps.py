@@ -94,8 +94,8 @@ def test_a_second_scene_is_registered_joined_or_refused(start, tmp_path):
     window.settled()
 
     window.drop(write_tiff(tmp_path / "far.tif", ground, epsg=32613))
-    window.answer("Already Open", "Mosaic")
-    assert "projection" in window.answer("Cannot Be Joined", "Close")
+    window.answer("Already Open", "Register")
+    assert "overlap" in window.answer("Cannot Be Joined", "Close")
     window.back()
 
     window.drop(second)

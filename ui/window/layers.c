@@ -33,9 +33,15 @@ static void commit_layers(NadirWindow *self, NadirProject *project, gboolean com
     nadir_document_commit_project(self->workspace.document, project, 0);
 }
 
-static void add_layer(NadirWindow *self, NadirLayer *layer)
+/* Layers that it is made from are hidden, since they would show through its gaps as if they were
+ * its values. They are given by id, or 0. */
+static void add_layer(NadirWindow *self, NadirLayer *layer, guint source, guint other_source)
 {
     g_autoptr(NadirProject) project = edit(self);
+    if (source != 0)
+        nadir_project_edit_layer(project, source)->is_visible = FALSE;
+    if (other_source != 0)
+        nadir_project_edit_layer(project, other_source)->is_visible = FALSE;
     gboolean fits = has_room(self, project->layers, 1);
     nadir_project_add_layer(project, layer);
     if (fits)
@@ -195,7 +201,7 @@ void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
 static void duplicate(GSimpleAction *action, GVariant *unused, gpointer data)
 {
     NadirWindow *self = data;
-    add_layer(self, nadir_document_edit(self->workspace.document));
+    add_layer(self, nadir_document_edit(self->workspace.document), 0, 0);
 }
 
 static void derive(GSimpleAction *action, GVariant *unused, gpointer data)
@@ -206,7 +212,7 @@ static void derive(GSimpleAction *action, GVariant *unused, gpointer data)
     NadirLayer *layer = nadir_preset_layer(source);
     g_free(layer->name);
     layer->name = g_strdup(source->reference);
-    add_layer(self, layer);
+    add_layer(self, layer, nadir_document_project(self->workspace.document)->selected, 0);
 }
 
 /* The band on screen, and the other layer's only one or that of the same role or name. */
@@ -233,7 +239,8 @@ static void subtract(GSimpleAction *action, GVariant *id, gpointer data)
     else
         add_layer(self,
                   nadir_preset_difference(frame->layer->name, other->layer->name, word,
-                                          theirs->band_count > 1 ? word : theirs->bands->name));
+                                          theirs->band_count > 1 ? word : theirs->bands->name),
+                  frame->layer->id, other->layer->id);
 }
 
 static void share_steps(GSimpleAction *action, GVariant *unused, gpointer data)
