@@ -41,7 +41,9 @@ def write_oli_metadata(folder, name=OLI, elevation=30):
         for group, keys in groups.items()
     )
     path = folder / f"{name}_MTL.txt"
-    path.write_text(f"GROUP = LANDSAT_METADATA_FILE\n{text}END_GROUP = LANDSAT_METADATA_FILE\nEND\n")
+    path.write_text(
+        f"GROUP = LANDSAT_METADATA_FILE\n{text}END_GROUP = LANDSAT_METADATA_FILE\nEND\n"
+    )
     return path
 
 

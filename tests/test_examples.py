@@ -86,8 +86,12 @@ def folder(tmp_path_factory):
     write_tiff(folder / "mask.tif", (random.random(shifted.shape[1:]) < 0.1).astype("u1"), **place)
     np.savetxt(folder / "kernel.csv", random.dirichlet(np.ones(25)).reshape(5, 5), "%.6f", ",")
     fields = [[(-9.3, 20.1), (120.2, 3.3), (135.7, 259.9), (60.1, 130.2)], box(30, 250, 40, 260)]
-    write_features(folder / "fields.geojson", [polygon(on_map(f, clouds.transform)) for f in fields],
-                   epsg=clouds.epsg, name=["large", "small"])
+    write_features(
+        folder / "fields.geojson",
+        [polygon(on_map(f, clouds.transform)) for f in fields],
+        epsg=clouds.epsg,
+        name=["large", "small"],
+    )
     return folder
 
 

@@ -22,10 +22,17 @@ def warp_like(source, output, method):
     west, size, _, north, _, down = output.transform
     path = output.path.with_name(f"gdal-{method}.tif")
     gdal.Warp(
-        str(path), str(source), dstSRS=output.dataset.GetProjection(), width=width, height=height,
+        str(path),
+        str(source),
+        dstSRS=output.dataset.GetProjection(),
+        width=width,
+        height=height,
         outputBounds=(west, north + height * down, west + width * size, north),
-        resampleAlg=GDAL_NAMES.get(method, method), errorThreshold=0,
-        outputType=gdal.GDT_Float32, dstNodata=np.nan, warpOptions=["XSCALE=1", "YSCALE=1"],
+        resampleAlg=GDAL_NAMES.get(method, method),
+        errorThreshold=0,
+        outputType=gdal.GDT_Float32,
+        dstNodata=np.nan,
+        warpOptions=["XSCALE=1", "YSCALE=1"],
     )
     return Raster(path).values
 
@@ -84,7 +91,9 @@ def test_a_class_map_is_never_interpolated_and_like_takes_a_whole_grid(backend, 
     assert output.stored.dtype == np.uint8
     assert np.mean(output.stored == Raster(like).stored) > 0.998
     assert sum(entry["hectares"] for entry in output.result("reproject")["classes"]) == (
-        pytest.approx(sum(entry["hectares"] for entry in classes.result("terrain")["classes"]), 0.005)
+        pytest.approx(
+            sum(entry["hectares"] for entry in classes.result("terrain")["classes"]), 0.005
+        )
     )
 
 
@@ -112,7 +121,9 @@ def test_describe_makes_plain_bands_usable(cli):
     pixels = noise((3, 20, 30), np.uint16) % 5000 + 1100
     source = write_tiff(cli.folder / "a.tif", pixels)
     cli.run_fails(source, "index --name ndvi", says="missing")
-    flags = "--roles=-,red,nir --quantity reflectance --scale 0.0001 --offset -0.1 --date 2021-03-04"
+    flags = (
+        "--roles=-,red,nir --quantity reflectance --scale 0.0001 --offset -0.1 --date 2021-03-04"
+    )
     output = cli.run(source, f"describe {flags} ! index --name ndvi")
     red, nir = pixels[1:] * 1e-4 - 0.1
     np.testing.assert_allclose(output.values[0], (nir - red) / (nir + red), atol=1e-5)

@@ -81,14 +81,22 @@ def test_layers_get_the_results_of_each_other(cli, dates):
 
 def test_a_broken_project_names_the_cause(cli, dates):
     path, good = cli.folder / "p.nadir", layer("a", "before.tif")
-    circle = [layer("a", "@c"), layer("b", "after.tif", ("math", {"expr": "a.nir"})), layer("c", "@b")]
+    circle = [
+        layer("a", "@c"),
+        layer("b", "after.tif", ("math", {"expr": "a.nir"})),
+        layer("c", "@b"),
+    ]
     chain = [good, layer("0", "@a"), *(layer(str(i + 1), f"@{i}") for i in range(30))]
     for layers, members, says in [
         (circle, {}, "circle: c → b → a → c"),
         ([layer("a", "@a")], {}, "circle: a → a"),
         (chain, {}, "At most 16 layers"),
         ([good, layer("b", "@c")], {}, "no layer “c”"),
-        ([layer("a", "after.tif", ("index", {})), layer("b", "@a")], {}, ["“a”", "index", "missing"]),
+        (
+            [layer("a", "after.tif", ("index", {})), layer("b", "@a")],
+            {},
+            ["“a”", "index", "missing"],
+        ),
         ([layer("a", "after.tif", ("clip", {"area": "@f"}))], {}, "no features called “f”"),
         ([{**good, "view": "terrain"}], {}, "missing"),
         ([good, good], {}, "used twice"),
@@ -106,11 +114,23 @@ def test_the_first_format_opens_whole(cli):
     """Its cube is 4 by 4 pixels, of which 4 lie in the hole."""
     shutil.copy(ROOT / "tests/released/project-1.nadir", cli.folder)
     write_tiff(cli.folder / "c.tif", np.arange(16, dtype=np.uint8).reshape(4, 4))
-    cli("run", "project-1.nadir", "--table", "t.csv", "--save-project", "again.nadir", "--layer", "before")
-    assert [(row["name"], row["pixels"], row["mean"]) for row in read_table(cli.folder / "t.csv")] == [
-        ("a", "12", "15"), ("b", "1", "0")]
+    cli(
+        "run",
+        "project-1.nadir",
+        "--table",
+        "t.csv",
+        "--save-project",
+        "again.nadir",
+        "--layer",
+        "before",
+    )
+    assert [
+        (row["name"], row["pixels"], row["mean"]) for row in read_table(cli.folder / "t.csv")
+    ] == [("a", "12", "15"), ("b", "1", "0")]
     cli("run", "project-1.nadir", "--save-project", "same.nadir")
-    stored, saved = (json.loads((cli.folder / name).read_text()) for name in ["project-1.nadir", "same.nadir"])
+    stored, saved = (
+        json.loads((cli.folder / name).read_text()) for name in ["project-1.nadir", "same.nadir"]
+    )
     assert_holds(saved, stored)
 
 

@@ -89,8 +89,11 @@ def test_100_000_polygons(cli):
 def test_500_scenes_with_256_open_files(cli):
     pixels = noise((20 * 8, 25 * 8)) | 1
     tiles = [
-        write_tiff(cli.folder / f"{y}-{x}.tif", pixels[y : y + 8, x : x + 8],
-                   transform=(*on_map([(x, y)])[0][:1], 30, 0, on_map([(x, y)])[0][1], 0, -30))
+        write_tiff(
+            cli.folder / f"{y}-{x}.tif",
+            pixels[y : y + 8, x : x + 8],
+            transform=(*on_map([(x, y)])[0][:1], 30, 0, on_map([(x, y)])[0][1], 0, -30),
+        )
         for y in range(0, 160, 8)
         for x in range(0, 200, 8)
     ]

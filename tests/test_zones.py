@@ -14,7 +14,7 @@ pytestmark = pytest.mark.numerical
 FIELDS = {
     "wedge": polygon(on_map([(-20.2, 7.7), (250.4, 31.3), (90.6, 283.1)])),
     "ring": polygon(on_map(box(60.2, 40.3, 200.7, 150.9)), on_map(box(99.1, 70.2, 150.3, 99.9))),
-    "=sliver, \"two\"": polygon(on_map(box(262.2, 3.3, 264.4, 4.4))),
+    '=sliver, "two"': polygon(on_map(box(262.2, 3.3, 264.4, 4.4))),
 }
 
 
@@ -55,7 +55,9 @@ def test_a_zone_too_large_to_gather(backend):
     zones = write_features(backend.folder / "zone.geojson", [shape])
     output = backend.run(source, f"zonal --zones {zones}")
     inside = burn(zones, output)
-    for band, values in zip(output.result("zonal")["zones"][0]["bands"], output.values, strict=True):
+    for band, values in zip(
+        output.result("zonal")["zones"][0]["bands"], output.values, strict=True
+    ):
         assert_statistics(band, values[inside])
 
 
@@ -92,7 +94,9 @@ def test_slice_gives_a_limit_to_the_upper_class(backend):
 
 def patchwork(folder, **place):
     ground = texture(280, 300, sigma=2)
-    source = write_tiff(folder / "a.tif", ((ground - ground.mean()) / ground.std()).astype("f4"), **place)
+    source = write_tiff(
+        folder / "a.tif", ((ground - ground.mean()) / ground.std()).astype("f4"), **place
+    )
     return source, "slice --limits -0.7,0,0.7"
 
 
@@ -143,7 +147,10 @@ def test_a_class_map_as_polygons(cli, name):
     assert np.array_equal(burn(cli.folder / name, classes, attribute="code"), classes.stored[0])
     patches = read_features(cli.folder / name)
     assert all(patch["shape"].IsValid() for patch in patches)
-    assert {patch["shape"].GetGeometryType() for patch in patches} <= {ogr.wkbPolygon, ogr.wkbMultiPolygon}
+    assert {patch["shape"].GetGeometryType() for patch in patches} <= {
+        ogr.wkbPolygon,
+        ogr.wkbMultiPolygon,
+    }
     for entry in classes.result("slice")["classes"]:
         total = sum(patch["hectares"] for patch in patches if patch["name"] == entry["name"])
         assert total == pytest.approx(entry["hectares"])
@@ -165,7 +172,9 @@ def test_tables_from_run_and_batch(cli, scene):
     for _ in "first", "skipping":
         cli("batch", scene, "later.tif", "-o", "out", "--table", "all.csv", *steps)
         rows = read_table(cli.folder / "all.csv")
-        assert [row.pop("date") for row in rows] == [cli.json("info", scene)["date"]] * 2 + ["2020-02-03"] * 2
+        assert [row.pop("date") for row in rows] == [cli.json("info", scene)["date"]] * 2 + [
+            "2020-02-03"
+        ] * 2
         assert [row.pop("scene") for row in rows][2:] == ["later"] * 2
         assert rows[:2] == one
 

@@ -24,7 +24,18 @@ def dates(cli, tmp_path):
     if not real.exists():
         products = [tmp_path / "first", tmp_path / "second"]
         for seed, product in enumerate(products, 1):
-            cli("simulate", "landsat", "-o", product, "--width", 330, "--height", 280, "--seed", seed)
+            cli(
+                "simulate",
+                "landsat",
+                "-o",
+                product,
+                "--width",
+                330,
+                "--height",
+                280,
+                "--seed",
+                seed,
+            )
     before, after = tmp_path / "job/before", tmp_path / "job/after"
     shutil.copytree(products[0], before, copy_function=shutil.copyfile)
     before.chmod(0o755)
@@ -56,7 +67,9 @@ def export_table(window, name):
 
 def test_change_between_two_zones_in_a_polygon(start, dates, cli, tmp_path):
     like = Raster(next(dates[0].glob("*_B1.TIF")))
-    corners = np.array([(0.2, 0.15), (0.85, 0.2), (0.8, 0.8), (0.15, 0.7)]) * like.stored.shape[:0:-1]
+    corners = (
+        np.array([(0.2, 0.15), (0.85, 0.2), (0.8, 0.8), (0.15, 0.7)]) * like.stored.shape[:0:-1]
+    )
     shape = polygon(on_map(corners, like.transform))
     area = tmp_path / "job/valley.geojson"
     write_features(area, [shape], epsg=like.epsg, stored_as=4326, name=["Valley"])
