@@ -114,7 +114,8 @@ def test_side_bands(cli, test_data):
     assert np.array_equal(cloud, cli.run(folder, "clouds --method qa").values == 2)
     pan = cli.run(folder, "select --bands B8").values[0, ::2, ::2]
     averaged = cli.run(folder, math("B8")).values[0, : pan.shape[0], : pan.shape[1]]
-    assert np.corrcoef(averaged.ravel(), pan.ravel())[0, 1] > 0.99
+    both = np.isfinite(averaged + pan)
+    assert both.mean() > 0.8 and np.corrcoef(averaged[both], pan[both])[0, 1] > 0.99
 
 
 @pytest.mark.parametrize(

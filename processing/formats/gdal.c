@@ -5,6 +5,10 @@
 
 NadirGdal gdal;
 
+/* Only programs with LeakSanitizer have these. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__attribute__((weak)) void __lsan_disable(void), __lsan_enable(void);
+
 static _Thread_local struct {
     CPLErr gravity;
     char text[400];
@@ -40,6 +44,7 @@ static int refuse_to_stat(void *data, const char *name, VSIStatBufL *status, int
     return -1;
 }
 
+/* GDAL drops the handlers that these replace, and has no way to free them. */
 static void close_remote_file_systems(void)
 {
     static const char *const local[] = {"/vsimem/", "/vsizip/",     "/vsigzip/",
@@ -49,7 +54,11 @@ static void close_remote_file_systems(void)
     refusal = gdal.VSIAllocFilesystemPluginCallbacksStruct();
     refusal->open = refuse_to_open;
     refusal->stat = refuse_to_stat;
-    prefixes = gdal.VSIGetFileSystemsPrefixes();
+    if (__lsan_disable != NULL)
+        __lsan_disable();
+    prefixes = gdal.VSIGetFileSystemsPrefixes(); /* which makes them */
+    if (__lsan_enable != NULL)
+        __lsan_enable();
     for (char **prefix = prefixes; *prefix != NULL; prefix++)
         if (!g_strv_contains(local, *prefix))
             gdal.VSIInstallPluginHandler(*prefix, refusal);
@@ -89,9 +98,9 @@ static void set_up(void)
     gdal.CPLHTTPSetFetchCallback(refuse_to_fetch, NULL);
     gdal.OSRSetPROJEnableNetwork(FALSE);
     gdal.GDALSetCacheMax64(32 << 20);
+    close_remote_file_systems();
     gdal.GDALAllRegister();
     remove_remote_drivers();
-    close_remote_file_systems();
 }
 
 /* Gives NULL, or why it failed. */

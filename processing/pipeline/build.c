@@ -97,13 +97,13 @@ NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
                                     GError **error)
 {
     const NadirValue *value = nadir_build_require(build, name, error);
-    if (value == NULL || (value->features == NULL && build->names == NULL &&
-                          !nadir_names_fail(value->reference, error)))
+    if (value == NULL)
         return NULL;
-    NadirFeatures *features =
-        value->features != NULL
-            ? value->features
-            : build->names->find_features(build->names, value->reference, error);
+    NadirFeatures *features = value->features;
+    if (features == NULL && build->names == NULL)
+        nadir_names_fail(value->reference, error);
+    else if (features == NULL)
+        features = build->names->find_features(build->names, value->reference, error);
     if (features == NULL)
         return NULL;
     *shapes = build->level == 0 ? nadir_features_place_within(features, build->arena, grid, error)

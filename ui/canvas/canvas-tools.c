@@ -134,7 +134,7 @@ void nadir_canvas_drop_grip(NadirCanvas *self, NadirPosition point)
 gboolean nadir_canvas_erase(NadirCanvas *self)
 {
     NadirDocument *document = self->workspace->document;
-    NadirReshaping grip;
+    NadirReshaping grip = {0};
     int region = nadir_survey_region(self->workspace->survey);
     if (self->outline->len > 0) {
         g_array_set_size(self->outline, self->outline->len - 1);

@@ -124,7 +124,8 @@ void nadir_document_open(NadirDocument *document, NadirProject *project, const c
 gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray *scenes,
                                        const GPtrArray *recipe)
 {
-    const NadirLayer *old = document->frame != NULL ? document->frame->layer : NULL;
+    const NadirProject *before = nadir_document_project(document);
+    const NadirLayer *old = nadir_project_layer(before, before->selected);
     NadirLayer *layer = nadir_preset_layer(scenes->pdata[0]);
     g_autoptr(NadirLayer) alone = old != NULL ? nadir_layer_copy(old) : NULL;
     if (alone != NULL && nadir_layer_find_joining(alone) >= 0)

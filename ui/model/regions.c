@@ -228,7 +228,7 @@ void nadir_pins_toggle(NadirDocument *document, int x, int y)
         old != NULL ? nadir_regions_place(document, old, arena, NULL) : NULL;
     NadirFeatures *pins = shapes != NULL ? nadir_features_copy(old) : new_features(document);
     guint count = pins->items->len;
-    for (guint i = count; i-- > 0;)
+    for (guint i = count; shapes != NULL && i-- > 0;)
         if (!nadir_rect_is_empty(
                 nadir_rect_intersect(shapes->at[i].bounds, (NadirRect){x, y, 1, 1})))
             g_ptr_array_remove_index(pins->items, i);

@@ -111,7 +111,7 @@ static gboolean save_on_worker(gpointer job, NadirRun *run, GError **error)
         return file != NULL && nadir_staged_file_commit(file, error);
     }
     g_autofree char *table = saving->stage != NULL ? tabulate(saving, run, error) : NULL;
-    if (saving->measures)
+    if (saving->set != NULL)
         table = measure(saving, run, error);
     if (*error != NULL)
         return FALSE;
