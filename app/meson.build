@@ -20,6 +20,7 @@ cli_library = static_library(
   'cli/results.c',
   'cli/run.c',
   'cli/simulate.c',
+  'cli/stamp.c',
   'cli/text-output.c',
   dependencies: [processing, cluster, cuda_headers],
 )

@@ -37,9 +37,9 @@ private_dependencies = [
 processing_sources = []
 cpu_kernel_sources = []
 kernel_names = []
-foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'features', 'export',
-                  'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra', 'measure', 'display',
-                  'simulate', 'modules']
+foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'products', 'features',
+                  'export', 'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra',
+                  'measure', 'display', 'simulate', 'modules']
   subdir(folder)
 endforeach
 
@@ -89,6 +89,7 @@ processing = declare_dependency(
     link_whole: cpu_kernels,
     dependencies: public_dependencies + private_dependencies,
   ),
+  link_args: '-Wl,--export-dynamic-symbol=curl_*', # see formats/gdal.c
   include_directories: processing_include,
   dependencies: public_dependencies,
 )

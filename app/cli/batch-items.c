@@ -40,8 +40,9 @@ static GPtrArray *expand(const char *path, const char *output_folder)
         g_autofree char *entry = g_build_filename(path, name, NULL);
         if (name[0] == '.' || nadir_is_same_file(entry, output_folder))
             continue;
-        is_scene = matches("(MTL\\.\\w+|\\.tiff?|\\.hdr)$", name);
-        if (g_file_test(entry, G_FILE_TEST_IS_DIR) || matches("\\.(tar|tar\\.gz|tgz|zip)$", name))
+        is_scene = matches("(MTL\\.\\w+|\\.tiff?|\\.hdr|\\.jp2|^GRANULE)$", name);
+        if (g_file_test(entry, G_FILE_TEST_IS_DIR) ||
+            matches("\\.(tar|tar\\.gz|tgz|zip|hdf|nc)$", name))
             g_ptr_array_add(scenes, g_steal_pointer(&entry));
     }
     if (is_scene || scenes->len == 0) {

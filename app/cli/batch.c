@@ -4,11 +4,13 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/job.h"
+#include "cli/stamp.h"
 #include "cli/text-output.h"
 #include "cluster/dispatch.h"
 #include "files/json.h"
 #include "files/rows.h"
 #include "pipeline/recipe.h"
+#include "products/scene-open.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -31,21 +33,28 @@ static void set_text(JsonObject *object, const char *name, const char *bytes)
 }
 
 /* Outputs appear only when complete, so one that opens and has the recipe is finished. */
-static gboolean check_earlier_output(NadirJob *job, gboolean *is_finished, GError **error)
+static gboolean check_earlier_output(NadirJob *job, const char *stamp, gboolean *is_finished,
+                                     GError **error)
 {
     if (job->output == NULL || job->options->overwrite ||
         !g_file_test(job->output, G_FILE_TEST_IS_REGULAR))
         return TRUE;
     g_autoptr(NadirScene) earlier = nadir_scene_open_file(job->output, NULL);
     if (earlier == NULL) {
-        job->replaces_broken = TRUE;
+        job->replaces_earlier = TRUE;
         nadir_notes_add(job->warnings,
                         _("The earlier output cannot be read, so it is made again."));
         return TRUE;
     }
     g_autofree char *recipe = nadir_job_recipe(job);
-    *is_finished = g_strcmp0(earlier->recipe, recipe) == 0;
-    return *is_finished ||
+    gboolean has_same_steps = g_strcmp0(earlier->recipe, recipe) == 0;
+    job->replaces_earlier = has_same_steps && nadir_stamp_differs(job->output, stamp);
+    if (job->replaces_earlier)
+        nadir_notes_add(
+            job->warnings,
+            _("Its files have changed since the earlier output, so that is made again."));
+    *is_finished = has_same_steps && !job->replaces_earlier;
+    return has_same_steps ||
            nadir_fail(
                error, NADIR_ERROR_FILE,
                _("%s exists, and was not made by these steps. Add --overwrite to replace it."),
@@ -105,13 +114,20 @@ static gboolean process(NadirJob *job, const char *scene, GError **error)
     if (job->output != NULL && nadir_is_same_file(scene, job->output))
         return nadir_fail_input(job->output, error);
     gboolean is_finished = FALSE;
-    if (!check_earlier_output(job, &is_finished, error))
+    g_autofree char *stamp =
+        job->output != NULL ? nadir_stamp_new(scene, job->options->pipeline) : NULL;
+    if (!check_earlier_output(job, stamp, &is_finished, error))
         return FALSE;
     if (is_finished && !job->tabulates)
         return TRUE;
-    return nadir_job_open(job, (const char *const[]){scene, NULL}, error) &&
-           (is_finished ? nadir_job_tabulate(job, error)
-                        : nadir_job_compute(job, error) && nadir_job_commit(job, error));
+    if (!nadir_job_open(job, (const char *const[]){scene, NULL}, error))
+        return FALSE;
+    if (is_finished)
+        return nadir_job_tabulate(job, error);
+    if (!nadir_job_compute(job, error) || !nadir_job_commit(job, error))
+        return FALSE;
+    nadir_stamp_put(job->output, stamp);
+    return TRUE;
 }
 
 static char *work(const char *task, gpointer data)

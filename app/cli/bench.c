@@ -7,6 +7,7 @@
 #include "core/number.h"
 #include "engine/analysis.h"
 #include "pipeline/plan.h"
+#include "products/scene-open.h"
 #include "simulate/materials.h"
 
 #include <glib/gstdio.h>

@@ -3,7 +3,11 @@
 #include "cli/console.h"
 #include "core/number.h"
 #include "files/json.h"
+#include "files/rows.h"
+#include "formats/bundle.h"
 #include "formats/library.h"
+#include "formats/variables.h"
+#include "products/scene-open.h"
 
 /* NULL for a band whose file is not there. */
 static const char *type_name(NadirSignal signal)
@@ -11,8 +15,10 @@ static const char *type_name(NadirSignal signal)
     return signal.node != NULL ? nadir_sample_name(signal.node->encoding.type) : NULL;
 }
 
-static JsonObject *band_to_json(const NadirBand *band, NadirSignal signal)
+static JsonObject *band_to_json(const NadirImage *image, int index)
 {
+    const NadirBand *band = &image->bands[index];
+    const NadirAcquisition *acquisition = nadir_image_acquisition(image, index);
     JsonObject *json = json_object_new();
     json_object_set_string_member(json, "name", band->name);
     nadir_json_set_number(json, "wavelength_nm",
@@ -21,8 +27,20 @@ static JsonObject *band_to_json(const NadirBand *band, NadirSignal signal)
     nadir_json_set_string(json, "role", nadir_role_name(band->role));
     nadir_json_set_number(json, "fwhm_nm", band->fwhm_nm > 0 ? band->fwhm_nm : NAN);
     json_object_set_boolean_member(json, "bad", band->is_bad);
-    nadir_json_set_string(json, "type", type_name(signal));
+    nadir_json_set_string(json, "type", type_name(image->signals[index]));
     nadir_json_set_number(json, "nodata", band->nodata);
+
+    NadirQuantity end;
+    NadirScale scale = nadir_band_scale(band, &end);
+    json_object_set_string_member(json, "quantity", nadir_quantity_name(band->quantity));
+    nadir_json_set_number(json, "scale", scale.gain != 0 ? scale.gain : NAN);
+    nadir_json_set_number(json, "offset", scale.gain != 0 ? scale.offset : NAN);
+    nadir_json_set_string(json, "scaled_quantity",
+                          scale.gain != 0 ? nadir_quantity_name(end) : NULL);
+    nadir_json_set_number(json, "saturation", band->saturation != 0 ? band->saturation : NAN);
+    nadir_json_set_string(json, "date", acquisition->date);
+    nadir_json_set_string(json, "role_from", nadir_evidence_name(band->role_evidence));
+    nadir_json_set_string(json, "values_from", nadir_evidence_name(band->value_evidence));
     return json;
 }
 
@@ -50,6 +68,9 @@ static JsonObject *scene_to_json(const NadirScene *scene)
     nadir_json_set_string(json, "sensor", acquisition->sensor);
     nadir_json_set_string(json, "level", acquisition->level);
     nadir_json_set_string(json, "date", acquisition->date);
+    nadir_json_set_string(json, "date_from",
+                          nadir_evidence_name(acquisition->date != NULL ? acquisition->evidence
+                                                                        : NADIR_EVIDENCE_NONE));
     nadir_json_set_number(json, "sun_elevation", acquisition->sun_elevation);
     nadir_json_set_number(json, "sun_azimuth", acquisition->sun_azimuth);
     nadir_json_set_number(json, "earth_sun_distance", acquisition->earth_sun_distance);
@@ -57,10 +78,9 @@ static JsonObject *scene_to_json(const NadirScene *scene)
 
     JsonArray *bands = json_array_new(), *side_bands = json_array_new();
     for (int i = 0; i < image->band_count; i++)
-        json_array_add_object_element(bands, band_to_json(&image->bands[i], image->signals[i]));
+        json_array_add_object_element(bands, band_to_json(image, i));
     for (int i = 0; i < image->side_band_count; i++) {
-        JsonObject *layer =
-            band_to_json(image->side_bands[i]->bands, *image->side_bands[i]->signals);
+        JsonObject *layer = band_to_json(image->side_bands[i], 0);
         add_grid(layer, &image->side_bands[i]->grid);
         json_array_add_object_element(side_bands, layer);
     }
@@ -82,6 +102,29 @@ static void print_fact(const char *label, const char *format, ...)
     va_end(arguments);
 }
 
+static double shorten(double value)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", value), NULL);
+}
+
+static void print_evidence(const char *label, const NadirImage *image, gboolean of_values)
+{
+    g_autoptr(GString) sources = g_string_new(NULL);
+    for (NadirEvidence evidence = NADIR_EVIDENCE_COUNT - 1; evidence > NADIR_EVIDENCE_NONE;
+         evidence--) {
+        gboolean is_used = FALSE;
+        for (int i = 0; i < image->band_count; i++)
+            is_used |= (of_values ? image->bands[i].value_evidence
+                                  : image->bands[i].role_evidence) == evidence;
+        if (is_used)
+            g_string_append_printf(sources, "%s%s", sources->len > 0 ? ", " : "",
+                                   nadir_evidence_title(evidence));
+    }
+    print_fact(label, _("known from %s"),
+               sources->len > 0 ? sources->str : nadir_evidence_title(NADIR_EVIDENCE_NONE));
+}
+
 static void print_band(const NadirBand *band, NadirSignal signal)
 {
     g_autofree char *wavelength =
@@ -89,6 +132,15 @@ static void print_band(const NadirBand *band, NadirSignal signal)
     printf("%-12s %-8s %9s  %-8s %s", band->name,
            band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : "", wavelength,
            signal.node != NULL ? type_name(signal) : "", band->unit);
+    NadirQuantity end;
+    NadirScale scale = nadir_band_scale(band, &end);
+    if (scale.gain != 0)
+        printf(" × %s + %s", nadir_number_text(shorten(scale.gain)).text,
+               nadir_number_text(shorten(scale.offset)).text);
+    if (scale.gain != 0 && end != NADIR_QUANTITY_UNKNOWN)
+        printf(" → %s", nadir_quantity_name(end));
+    if (band->acquisition != NULL && band->acquisition->date != NULL)
+        printf("  %s", band->acquisition->date);
     if (band->is_bad)
         printf("  %s", _("(bad band)"));
 }
@@ -105,7 +157,8 @@ static void print_scene(const NadirScene *scene)
     else if (acquisition->sensor != NULL)
         print_fact(_("Sensor"), "%s", acquisition->sensor);
     if (acquisition->date != NULL)
-        print_fact(_("Date"), "%s", acquisition->date);
+        print_fact(_("Date"), _("%s, known from %s"), acquisition->date,
+                   nadir_evidence_title(acquisition->evidence));
     if (!isnan(acquisition->sun_elevation))
         print_fact(_("Sun"), _("elevation %s°"),
                    nadir_number_text(acquisition->sun_elevation).text);
@@ -118,6 +171,9 @@ static void print_scene(const NadirScene *scene)
         print_fact(_("Pixel"), "%s × %s", nadir_number_text(hypot(transform[1], transform[4])).text,
                    nadir_number_text(hypot(transform[2], transform[5])).text);
     }
+
+    print_evidence(_("Roles"), image, FALSE);
+    print_evidence(_("Values"), image, TRUE);
 
     printf("\n%s\n", _("Bands"));
     for (int i = 0; i < image->band_count; i++) {
@@ -196,14 +252,34 @@ static gboolean describe_library(const char *path, gboolean as_json, GError **er
     return TRUE;
 }
 
+static void describe_variables(const char *path, gboolean as_json)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(JsonObject) json = json_object_new();
+    json_object_set_string_member(json, "format", "variables");
+    JsonArray *list = nadir_json_add_list(json, "variables");
+    if (!as_json)
+        printf("%s\n", _("Variables, for FILE:NAME or FILE:NAME,NAME"));
+    for (const NadirVariable *variable = nadir_variables_list(arena, path); variable->name != NULL;
+         variable++) {
+        JsonObject *row = nadir_rows_add(list);
+        json_object_set_string_member(row, "name", variable->name);
+        json_object_set_string_member(row, "description", variable->description);
+        if (!as_json)
+            printf("  %-24s %s\n", variable->name, variable->description);
+    }
+    if (as_json)
+        nadir_console_print_json(nadir_json_wrap(g_steal_pointer(&json)));
+}
+
 gboolean nadir_command_info(char **arguments, GError **error)
 {
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL}, {0}};
     NadirUsage usage = {"SCENE",
-                        _("Describes a scene: a folder, a bundle, an MTL file, a band, a GeoTIFF "
-                          "or an ENVI cube. It also lists a spectral library."),
+                        _("Describes a scene: a folder, a bundle, a product's metadata or any "
+                          "raster. It also lists a spectral library, or a file's variables."),
                         .entries = entries};
     g_auto(GStrv) paths = nadir_parse_arguments(arguments, &usage, error);
     if (paths == NULL)
@@ -215,6 +291,12 @@ gboolean nadir_command_info(char **arguments, GError **error)
         return describe_library(paths[0], as_json, error);
 
     g_autoptr(NadirScene) scene = nadir_scene_describe((const char *const *)paths, error);
+    if (paths[1] == NULL && g_error_matches(*error, NADIR_ERROR, NADIR_ERROR_CHOICE) &&
+        g_file_test(paths[0], G_FILE_TEST_IS_REGULAR) && !nadir_bundle_is_named(paths[0])) {
+        g_clear_error(error);
+        describe_variables(paths[0], as_json);
+        return TRUE;
+    }
     if (scene == NULL)
         return FALSE;
     nadir_console_warn_all(scene->notes);

@@ -1,6 +1,7 @@
 #include "cli/job-project.h"
 
 #include "features/vector-file.h"
+#include "products/scene-open.h"
 #include "project/frame.h"
 #include "project/presets.h"
 

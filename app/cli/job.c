@@ -81,6 +81,17 @@ static void warn_of_idle_parameters(NadirJob *job, const NadirStep *step)
     }
 }
 
+static void warn_of_side_bands(NadirJob *job, const NadirImage *image)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int i = 0; i < image->side_band_count; i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", image->side_bands[i]->bands->name);
+    if (names->len > 0)
+        nadir_notes_add(job->warnings,
+                        _("The side bands %s are left out. “select --bands NAME” writes one."),
+                        names->str);
+}
+
 static gboolean is_worth_a_gpu(const NadirJobOptions *options, const GPtrArray *scenes)
 {
     double samples = 0;
@@ -124,6 +135,8 @@ gboolean nadir_job_open(NadirJob *job, const char *const *paths, GError **error)
     if (job->plan == NULL || !nadir_plan_add_steps(job->plan, pipeline, error))
         return FALSE;
     add_warnings(job, job->plan->notes, 0);
+    if (pipeline->len == 0 && job->output != NULL)
+        warn_of_side_bands(job, job->plan->output);
     if (names != NULL)
         nadir_resolver_add_notes(names, job->warnings);
     return check_targets(job, error) &&
@@ -201,6 +214,8 @@ gboolean nadir_job_compute(NadirJob *job, GError **error)
 
     nadir_console_clear_progress();
     add_warnings(job, job->plan->notes, known_notes);
+    for (guint i = 0; job->options->pipeline->len > 0 && i < job->scenes->len; i++)
+        nadir_scene_add_late_notes(job->scenes->pdata[i], job->warnings);
     job->backend = nadir_engine_backend_name(run->engine);
     return job->steps != NULL && learn_device_failures(job, error);
 }
@@ -208,7 +223,7 @@ gboolean nadir_job_compute(NadirJob *job, GError **error)
 gboolean nadir_job_commit(NadirJob *job, GError **error)
 {
     if (job->file != NULL)
-        job->file->spares_target = !job->options->overwrite && !job->replaces_broken;
+        job->file->spares_target = !job->options->overwrite && !job->replaces_earlier;
     return nadir_console_check(error) &&
            (job->file == NULL || nadir_export_commit(job->file, error));
 }

@@ -8,8 +8,9 @@ typedef struct {
     const NadirJobOptions *options;
     const char *output; /* or NULL if only tables are wanted */
     gboolean tabulates;
-    gboolean replaces_broken; /* an earlier output that cannot be read may go without --overwrite */
-    NadirRanks *ranks;        /* that share this job, or NULL */
+    gboolean
+        replaces_earlier; /* an output that is broken or out of date may go without --overwrite */
+    NadirRanks *ranks;    /* that share this job, or NULL */
 
     /* Filled in on the way. */
     NadirRun run; /* owns its engine */

@@ -33,6 +33,17 @@ static const struct {
     [NADIR_QUANTITY_CLASSES] = {"classes", ""},
 };
 
+static const struct {
+    const char *name, *title;
+} evidences[NADIR_EVIDENCE_COUNT] = {
+    [NADIR_EVIDENCE_NONE] = {NULL, N_("nothing")},
+    [NADIR_EVIDENCE_NAME] = {"name", N_("its name")},
+    [NADIR_EVIDENCE_PIXELS] = {"pixels", N_("its pixels")},
+    [NADIR_EVIDENCE_PRODUCT] = {"product", N_("the product")},
+    [NADIR_EVIDENCE_FILE] = {"file", N_("the file")},
+    [NADIR_EVIDENCE_USER] = {"user", N_("your description")},
+};
+
 NadirAcquisition nadir_acquisition_unknown(void)
 {
     return (NadirAcquisition){.sun_elevation = NAN, .sun_azimuth = NAN, .earth_sun_distance = NAN};
@@ -54,6 +65,43 @@ NadirRole nadir_role_from_name(const char *name)
 const char *nadir_role_title(NadirRole role)
 {
     return role == NADIR_ROLE_NONE ? "" : _(roles[role].title);
+}
+
+const char *nadir_evidence_name(NadirEvidence evidence)
+{
+    return evidences[evidence].name;
+}
+
+const char *nadir_evidence_title(NadirEvidence evidence)
+{
+    return _(evidences[evidence].title);
+}
+
+gboolean nadir_band_is_called(const NadirBand *band, const char *word)
+{
+    return g_ascii_strcasecmp(band->name, word) == 0 ||
+           (band->alias != NULL && g_ascii_strcasecmp(band->alias, word) == 0);
+}
+
+NadirScale nadir_band_scale(const NadirBand *band, NadirQuantity *leads_to)
+{
+    const NadirCalibration *ways = &band->calibration;
+    NadirQuantity physical =
+        nadir_band_is_thermal(band) ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_REFLECTANCE;
+    if (ways->product.gain != 0) {
+        *leads_to = band->quantity == NADIR_QUANTITY_COUNTS ? physical : band->quantity;
+        return ways->product;
+    }
+    *leads_to = ways->reflectance.gain != 0 ? NADIR_QUANTITY_REFLECTANCE
+                : ways->radiance.gain != 0  ? NADIR_QUANTITY_RADIANCE
+                                            : band->quantity;
+    return ways->reflectance.gain != 0 ? ways->reflectance : ways->radiance;
+}
+
+void nadir_band_rescale_saturation(NadirBand *band, NadirScale scale)
+{
+    band->saturation =
+        band->saturation != 0 && scale.gain > 0 ? band->saturation * scale.gain + scale.offset : 0;
 }
 
 const char *nadir_quantity_name(NadirQuantity quantity)
@@ -96,22 +144,10 @@ const NadirClass *nadir_legend_find(const NadirLegend *legend, int code)
     return NULL;
 }
 
-static GDateTime *noon_of(const char *date)
-{
-    g_autofree char *moment = g_strdup_printf("%.10sT12:00:00Z", date != NULL ? date : "");
-    return date != NULL && strlen(date) >= 10 ? g_date_time_new_from_iso8601(moment, NULL) : NULL;
-}
-
 double nadir_date_to_days(const char *date)
 {
-    g_autoptr(GDateTime) noon = noon_of(date);
+    g_autofree char *moment = g_strdup_printf("%.10sT12:00:00Z", date != NULL ? date : "");
+    g_autoptr(GDateTime) noon =
+        date != NULL && strlen(date) >= 10 ? g_date_time_new_from_iso8601(moment, NULL) : NULL;
     return noon != NULL ? floor((double)g_date_time_to_unix(noon) / (24 * 3600)) : NAN;
-}
-
-double nadir_sun_distance_on(const char *date)
-{
-    g_autoptr(GDateTime) noon = noon_of(date);
-    return noon != NULL
-               ? 1 - 0.01672 * cos(0.9856 * (g_date_time_get_day_of_year(noon) - 4) * G_PI / 180)
-               : NAN;
 }

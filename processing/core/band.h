@@ -32,6 +32,17 @@ typedef enum {
     NADIR_QUANTITY_COUNT
 } NadirQuantity;
 
+/* What a conclusion about a band rests on, from the weakest to the strongest. */
+typedef enum {
+    NADIR_EVIDENCE_NONE,
+    NADIR_EVIDENCE_NAME,    /* of its file, or its own */
+    NADIR_EVIDENCE_PIXELS,  /* a sample of them, where they do not fit the product */
+    NADIR_EVIDENCE_PRODUCT, /* the metadata beside it */
+    NADIR_EVIDENCE_FILE,    /* its own metadata */
+    NADIR_EVIDENCE_USER,
+    NADIR_EVIDENCE_COUNT
+} NadirEvidence;
+
 typedef struct {
     int code;
     const char *name; /* in English, as exports carry it; the window translates it */
@@ -65,6 +76,7 @@ typedef struct {
     double sun_elevation, sun_azimuth; /* degrees */
     double earth_sun_distance;         /* astronomical units */
     gboolean is_simulated;
+    NadirEvidence evidence; /* for the date, or without one for the sensor */
 } NadirAcquisition;
 
 typedef struct {
@@ -81,6 +93,10 @@ typedef struct {
     double nodata;             /* the value that the source stores for it, or NaN */
     const NadirGrid *grid;     /* if its pixels are coarser than the image's, and repeated to fit */
     const NadirAcquisition *acquisition; /* if that is not the image's */
+    const char *alias;                   /* another name that it answers to, or NULL */
+    const char *colour; /* GDAL's colour interpretation, such as "Red"; NULL for grey */
+    double saturation;  /* the value from which the sensor was full; 0 if not known */
+    NadirEvidence role_evidence, value_evidence;
 } NadirBand;
 
 NadirAcquisition nadir_acquisition_unknown(void);
@@ -91,8 +107,18 @@ NadirRole nadir_role_from_name(const char *name);
 const char *nadir_quantity_name(NadirQuantity quantity);
 NadirQuantity nadir_quantity_from_name(const char *name);
 
+const char *nadir_evidence_name(NadirEvidence evidence); /* NULL for NONE */
+
 /* Translated, for use inside a sentence. */
 const char *nadir_role_title(NadirRole role);
+const char *nadir_evidence_title(NadirEvidence evidence);
+
+/* By its name or its alias, in any letter case. */
+gboolean nadir_band_is_called(const NadirBand *band, const char *word);
+/* The first of its ways to physical values, or one with a gain of 0. `leads_to` is its end. */
+NadirScale nadir_band_scale(const NadirBand *band, NadirQuantity *leads_to);
+/* Moves the level of saturation along with the values. */
+void nadir_band_rescale_saturation(NadirBand *band, NadirScale scale);
 
 /* Sets the quantity with its unit, and forgets how the earlier values were calibrated. */
 void nadir_band_set_quantity(NadirBand *band, NadirQuantity quantity);
@@ -103,5 +129,3 @@ const NadirClass *nadir_legend_find(const NadirLegend *legend, int code);
 
 /* The day of a date that begins YYYY-MM-DD, counted from 1970, or NaN. `date` may be NULL. */
 double nadir_date_to_days(const char *date);
-/* In astronomical units, or NaN. */
-double nadir_sun_distance_on(const char *date);

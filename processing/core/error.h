@@ -13,6 +13,7 @@ typedef enum {
     NADIR_ERROR_MEMORY, /* the host is out of memory */
     NADIR_ERROR_DEVICE, /* the GPU failed */
     NADIR_ERROR_DEVICE_MEMORY,
+    NADIR_ERROR_CHOICE, /* a file has several variables, and none was named */
 } NadirError;
 
 GQuark nadir_error_quark(void);

@@ -6,5 +6,6 @@ processing_sources += files(
   'ground.c',
   'number.c',
   'sample.c',
+  'sun.c',
   'transformer.c',
 )

@@ -65,6 +65,10 @@ int nadir_image_find_band(const NadirImage *image, const char *word, GError **er
         if (g_ascii_strcasecmp(image->bands[i].name, word) == 0)
             return i;
 
+    for (int i = 0; i < image->band_count; i++)
+        if (nadir_band_is_called(&image->bands[i], word))
+            return i;
+
     NadirRole role = nadir_role_from_name(word);
     if (role != NADIR_ROLE_NONE)
         return nadir_image_find_role(image, role, error);
@@ -84,8 +88,8 @@ const NadirImage *nadir_image_find_side_band(const NadirImage *image, const char
     NadirRole role = nadir_role_from_name(word);
     for (int i = 0; i < image->side_band_count; i++) {
         const NadirBand *band = image->side_bands[i]->bands;
-        gboolean fits = g_ascii_strcasecmp(band->name, word) == 0 ||
-                        (role != NADIR_ROLE_NONE && band->role == role);
+        gboolean fits =
+            nadir_band_is_called(band, word) || (role != NADIR_ROLE_NONE && band->role == role);
         if (fits && nadir_image_find_band(image, word, NULL) < 0)
             return image->side_bands[i];
     }

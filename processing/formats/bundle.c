@@ -35,7 +35,9 @@ typedef struct {
     NadirBundle *bundle;
     const char *path;
     GCancellable *cancellable;
-    GInputStream *stream;
+    GBufferedInputStream *stream; /* of a gzip file, with these two */
+    GConverter *gzip;
+    gboolean is_between_members;
     struct archive *archive;
     gint64 allowance, declared, unpacked, streamed; /* bytes */
     GError *failure;                                /* of the stream */
@@ -91,14 +93,39 @@ static gboolean fail_damaged(Unpacker *unpacker, GError **error)
                            cause != NULL ? cause : "?");
 }
 
+/* Tools such as bgzip write a gzip file as several members, and tape pads it with zeros. */
+static gssize inflate_some(Unpacker *unpacker)
+{
+    gsize taken = 0, given = 0;
+    while (given == 0) {
+        gsize size;
+        if (g_buffered_input_stream_get_available(unpacker->stream) == 0 &&
+            g_buffered_input_stream_fill(unpacker->stream, -1, unpacker->cancellable,
+                                         &unpacker->failure) < 0)
+            return -1;
+        const char *packed = g_buffered_input_stream_peek_buffer(unpacker->stream, &size);
+        if (unpacker->is_between_members && (size == 0 || *packed != '\x1f'))
+            return 0;
+        GConverterResult result =
+            g_converter_convert(unpacker->gzip, packed, size, unpacker->buffer, BUFFER_SIZE,
+                                G_CONVERTER_NO_FLAGS, &taken, &given, &unpacker->failure);
+        if (result == G_CONVERTER_ERROR)
+            return -1;
+        g_input_stream_skip(G_INPUT_STREAM(unpacker->stream), taken, NULL, NULL);
+        unpacker->is_between_members = result == G_CONVERTER_FINISHED;
+        if (unpacker->is_between_members)
+            g_converter_reset(unpacker->gzip);
+    }
+    return (gssize)given;
+}
+
 static la_ssize_t read_stream(struct archive *archive, void *data, const void **bytes)
 {
     Unpacker *unpacker = data;
     *bytes = unpacker->buffer;
     if (unpacker->failure != NULL || unpacker->streamed > unpacker->allowance)
         return -1;
-    gssize size = g_input_stream_read(unpacker->stream, unpacker->buffer, BUFFER_SIZE,
-                                      unpacker->cancellable, &unpacker->failure);
+    gssize size = inflate_some(unpacker);
     unpacker->streamed += size;
     return size;
 }
@@ -123,10 +150,9 @@ static gboolean open_archive(Unpacker *unpacker, const NadirInputFile *file, GEr
     g_autoptr(GFileInputStream) packed = g_file_read(location, unpacker->cancellable, error);
     if (packed == NULL)
         return FALSE;
-    g_autoptr(GZlibDecompressor) gzip = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-    g_autoptr(GInputStream) buffered =
-        g_buffered_input_stream_new_sized(G_INPUT_STREAM(packed), BUFFER_SIZE);
-    unpacker->stream = g_converter_input_stream_new(buffered, G_CONVERTER(gzip));
+    unpacker->gzip = G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP));
+    unpacker->stream = G_BUFFERED_INPUT_STREAM(
+        g_buffered_input_stream_new_sized(G_INPUT_STREAM(packed), BUFFER_SIZE));
     return archive_read_open(archive, unpacker, NULL, read_stream, NULL) == ARCHIVE_OK ||
            fail_damaged(unpacker, error);
 }
@@ -160,7 +186,7 @@ static gboolean make_room(const Unpacker *unpacker, const Member *member, gboole
         if (!g_str_equal(earlier->link, member->link))
             continue;
         g_autofree char *name = g_filename_display_basename(member->link);
-        if (earlier->depth == member->depth && nadir_path_has_extension(name, "tif|tiff|hdr"))
+        if (earlier->depth == member->depth && nadir_path_has_extension(name, "tif|tiff|hdr|jp2"))
             return nadir_fail_file(error, unpacker->path,
                                    _("It holds more than one %s. Unpack it and open one scene."),
                                    name);
@@ -260,6 +286,7 @@ NadirBundle *nadir_bundle_unpack(const char *path, GCancellable *cancellable, GE
                     unpack_entries(&unpacker, error);
     archive_read_free(unpacker.archive);
     g_clear_object(&unpacker.stream);
+    g_clear_object(&unpacker.gzip);
     g_clear_error(&unpacker.failure);
     return done ? g_steal_pointer(&bundle) : NULL;
 }

@@ -196,6 +196,42 @@ static double find_number(const NadirGdalMetadata *metadata, int band, const cha
     return isfinite(value) ? value : fallback;
 }
 
+static const char *find_first(const NadirGdalMetadata *metadata, int band, const char *const *names)
+{
+    const char *text = NULL;
+    for (; text == NULL && *names != NULL; names++)
+        text = find_text(metadata, band, *names, NULL);
+    return text;
+}
+
+/* Gives whether the items say anything. Other producers' items count where Nadir's are missing. */
+static gboolean read_acquisition(const NadirGdalMetadata *metadata, int band,
+                                 NadirAcquisition *acquisition)
+{
+    static const char *const times[] = {"SENSING_TIME",       "PRODUCT_START_TIME",
+                                        "RANGEBEGINNINGDATE", "ACQUISITIONDATETIME",
+                                        "start_time",         NULL};
+    static const char *const zeniths[] = {"MEAN_SUN_ZENITH_ANGLE", "MEAN_SUN_ZENITH_ANGLE(B01)",
+                                          "MEAN_SOLAR_ZENITH_ANGLE", NULL};
+    static const char *const azimuths[] = {"MEAN_SUN_AZIMUTH_ANGLE", "MEAN_SUN_AZIMUTH_ANGLE(B01)",
+                                           "MEAN_SOLAR_AZIMUTH_ANGLE", NULL};
+    const char *time = find_first(metadata, band, times);
+    *acquisition = nadir_acquisition_unknown();
+    if (!isnan(nadir_date_to_days(time)))
+        acquisition->date = nadir_arena_printf(metadata->arena, "%.10s", time);
+    acquisition->sun_elevation = 90 - nadir_number_parse(find_first(metadata, band, zeniths));
+    acquisition->sun_azimuth = nadir_number_parse(find_first(metadata, band, azimuths));
+
+    for (const Field *field = acquisition_numbers; field->name != NULL; field++)
+        FIELD(double, acquisition, field) =
+            find_number(metadata, band, field->name, FIELD(double, acquisition, field));
+    for (const Field *field = acquisition_texts; field->name != NULL; field++)
+        FIELD(const char *, acquisition, field) =
+            find_text(metadata, band, field->name, FIELD(const char *, acquisition, field));
+    acquisition->is_simulated = find_text(metadata, band, "NADIR_SIMULATED", NULL) != NULL;
+    return acquisition->date != NULL || !isnan(acquisition->sun_elevation);
+}
+
 static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *band)
 {
     const char *quantity = find_text(metadata, index, "NADIR_QUANTITY", NULL);
@@ -209,7 +245,8 @@ static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *b
     gboolean is_envi = find_text(metadata, index, "wavelength", NULL) != NULL;
     double wavelength =
         find_number(metadata, index, is_envi ? "wavelength" : "CENTRAL_WAVELENGTH_UM", 0);
-    double width = find_number(metadata, index, is_envi ? "fwhm" : "FWHM_UM", 0);
+    double width = find_number(metadata, index, is_envi ? "fwhm" : "FWHM_UM",
+                               find_number(metadata, index, "BANDWIDTH", 0));
     if (nadir_wavelengths_convert(&wavelength, &width, 1,
                                   is_envi ? find_text(metadata, index, "wavelength_units", NULL)
                                           : NULL)) {
@@ -217,6 +254,17 @@ static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *b
         band->fwhm_nm = width;
     }
     band->is_bad = find_number(metadata, index, "bbl", 1) == 0;
+    band->saturation = find_number(metadata, index, "NADIR_SATURATION", 0);
+    const char *colour = find_text(metadata, index, "@colorinterp", band->colour);
+    band->colour =
+        colour != NULL &&
+                !g_strv_contains(
+                    (const char *const[]){"Gray", "Undefined", "Palette", "Alpha", NULL}, colour)
+            ? colour
+            : NULL;
+    NadirAcquisition own;
+    if (read_acquisition(metadata, index, &own))
+        band->acquisition = nadir_arena_copy(metadata->arena, &own, sizeof own);
 
     for (const Field *field = calibration_numbers; field->name != NULL; field++)
         FIELD(double, &band->calibration, field) = find_number(metadata, index, field->name, 0);
@@ -248,16 +296,7 @@ static const NadirLegend *name_classes(const NadirGdalMetadata *metadata,
 
 void nadir_gdal_metadata_apply(const NadirGdalMetadata *metadata, NadirImage *image)
 {
-    NadirAcquisition *acquisition = &image->acquisition;
-    for (const Field *field = acquisition_numbers; field->name != NULL; field++)
-        FIELD(double, acquisition, field) =
-            find_number(metadata, NADIR_WHOLE_FILE, field->name, NAN);
-    for (const Field *field = acquisition_texts; field->name != NULL; field++)
-        FIELD(const char *, acquisition, field) =
-            find_text(metadata, NADIR_WHOLE_FILE, field->name, NULL);
-    acquisition->is_simulated =
-        find_text(metadata, NADIR_WHOLE_FILE, "NADIR_SIMULATED", NULL) != NULL;
-
+    read_acquisition(metadata, NADIR_WHOLE_FILE, &image->acquisition);
     for (int i = 0; i < image->band_count; i++)
         read_band(metadata, i, &image->bands[i]);
     if (image->bands[0].legend != NULL)
@@ -285,6 +324,15 @@ static void write_number(GString *xml, int band, const char *name, const char *r
         write_text(xml, band, name, role, nadir_number_text(value).text);
 }
 
+static void write_acquisition(GString *xml, int band, const NadirAcquisition *acquisition)
+{
+    for (const Field *field = acquisition_texts; field->name != NULL; field++)
+        write_text(xml, band, field->name, NULL, FIELD(const char *, acquisition, field));
+    for (const Field *field = acquisition_numbers; field->name != NULL; field++)
+        write_number(xml, band, field->name, NULL, FIELD(const double, acquisition, field));
+    write_text(xml, band, "NADIR_SIMULATED", NULL, acquisition->is_simulated ? "YES" : NULL);
+}
+
 static void write_band(GString *xml, int index, const NadirBand *band)
 {
     write_text(xml, index, "DESCRIPTION", "description", band->name);
@@ -299,6 +347,11 @@ static void write_band(GString *xml, int index, const NadirBand *band)
     if (band->fwhm_nm > 0)
         write_number(xml, index, "fwhm", NULL, band->fwhm_nm);
     write_text(xml, index, "bbl", NULL, band->is_bad ? "0" : NULL);
+    write_text(xml, index, "COLORINTERP", "colorinterp", band->colour);
+    write_number(xml, index, "NADIR_SATURATION", NULL,
+                 band->saturation != 0 ? band->saturation : NAN);
+    if (band->acquisition != NULL)
+        write_acquisition(xml, index, band->acquisition);
     for (const Field *field = calibration_numbers; field->name != NULL; field++)
         if (FIELD(const double, &band->calibration, field) != 0)
             write_number(xml, index, field->name, NULL,
@@ -319,15 +372,7 @@ static void write_band(GString *xml, int index, const NadirBand *band)
 char *nadir_gdal_metadata_write(const NadirImage *image, const char *recipe)
 {
     GString *xml = g_string_new("<GDALMetadata>\n");
-    const NadirAcquisition *acquisition = &image->acquisition;
-    for (const Field *field = acquisition_texts; field->name != NULL; field++)
-        write_text(xml, NADIR_WHOLE_FILE, field->name, NULL,
-                   FIELD(const char *, acquisition, field));
-    for (const Field *field = acquisition_numbers; field->name != NULL; field++)
-        write_number(xml, NADIR_WHOLE_FILE, field->name, NULL,
-                     FIELD(const double, acquisition, field));
-    write_text(xml, NADIR_WHOLE_FILE, "NADIR_SIMULATED", NULL,
-               acquisition->is_simulated ? "YES" : NULL);
+    write_acquisition(xml, NADIR_WHOLE_FILE, &image->acquisition);
     write_text(xml, NADIR_WHOLE_FILE, "NADIR_RECIPE", NULL, recipe);
 
     for (int i = 0; i < image->band_count; i++)

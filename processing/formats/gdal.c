@@ -32,6 +32,21 @@ static CPLHTTPResult *refuse_to_fetch(const char *url, CSLConstList options,
     return result;
 }
 
+/* A file can name a URL to libraries under GDAL, such as netCDF, that fetch it themselves. The
+ * programs export these in place of libcurl's, so nothing in the process can start a transfer. */
+int curl_easy_perform(void *transfer), curl_multi_perform(void *transfers, int *running);
+
+int curl_easy_perform(void *transfer)
+{
+    return 1; /* "unsupported protocol" */
+}
+
+int curl_multi_perform(void *transfers, int *running)
+{
+    *running = 0;
+    return 1;
+}
+
 static void *refuse_to_open(void *data, const char *name, const char *access)
 {
     errno = EACCES;

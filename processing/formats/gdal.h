@@ -44,7 +44,11 @@
     X(OSRNewSpatialReference) X(OSRSetAxisMappingStrategy) X(OSRSetFromUserInput) \
     X(OSRSetPROJEnableNetwork) X(OSRStripVertical) X(VSIAllocFilesystemPluginCallbacksStruct) \
     X(VSICalloc) X(VSIFCloseL) X(VSIFileFromMemBuffer) X(VSIFree) X(VSIGetFileSystemsPrefixes) \
-    X(VSIGetMemFileBuffer) X(VSIInstallPluginHandler) X(VSIReadDirRecursive) X(VSIStrdup) X(VSIUnlink)
+    X(VSIGetMemFileBuffer) X(VSIInstallPluginHandler) X(VSIReadDirRecursive) X(VSIStrdup) X(VSIUnlink) \
+    X(GDALDatasetGetRootGroup) X(GDALDimensionGetSize) X(GDALExtendedDataTypeCreate) \
+    X(GDALExtendedDataTypeCreateString) X(GDALExtendedDataTypeRelease) X(GDALGetDataTypeName) \
+    X(GDALGroupOpenMDArrayFromFullname) X(GDALGroupRelease) X(GDALMDArrayGetDimensions) \
+    X(GDALMDArrayRead) X(GDALMDArrayRelease) X(GDALReleaseDimensions)
 // clang-format on
 
 typedef struct {

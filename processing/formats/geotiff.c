@@ -2,12 +2,10 @@
 
 #include "core/number.h"
 #include "files/text.h"
-#include "formats/gdal-metadata.h"
 #include "formats/gdal.h"
 #include "formats/georeference.h"
 #include "formats/tiff-pages.h"
 #include "formats/validity.h"
-#include "formats/wavelengths.h"
 
 static const NadirLegend *read_palette(NadirArena *arena, TIFF *tiff, int bits)
 {
@@ -21,36 +19,19 @@ static const NadirLegend *read_palette(NadirArena *arena, TIFF *tiff, int bits)
     return nadir_arena_copy(arena, &(NadirLegend){classes, 1 << bits}, sizeof(NadirLegend));
 }
 
-static void describe_bands(NadirArena *arena, TIFF *tiff, const NadirGdalMetadata *metadata,
-                           NadirNodata nodata, NadirImage *image)
+static void describe_bands(NadirArena *arena, TIFF *tiff, NadirNodata nodata, NadirImage *image)
 {
+    static const char *const colours[] = {"Red", "Green", "Blue"};
     int photometric = nadir_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
     gboolean is_rgb = photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR ||
                       nadir_tiff_is_converted(tiff);
     for (int i = 0; i < image->band_count; i++) {
-        NadirEncoding encoding = image->signals[i].node->encoding;
-        gboolean is_float = nadir_sample_is_float(encoding.type);
-        image->bands[i] = (NadirBand){
-            .name = nadir_arena_printf(arena, "B%d", i + 1),
-            .unit = "",
-            .has_nodata = is_float || encoding.has_fill,
-            .nodata = nodata.and_zero                 ? 0
-                      : is_float || encoding.has_fill ? nodata.value
-                                                      : NAN,
-        };
+        image->bands[i].nodata = image->bands[i].has_nodata ? nodata.value : NAN;
+        image->bands[i].colour = is_rgb && i < 3 ? colours[i] : NULL;
     }
     if (photometric == PHOTOMETRIC_PALETTE && image->signals->node->encoding.type == NADIR_UINT8)
         image->bands[0].legend =
             read_palette(arena, tiff, nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1));
-
-    nadir_gdal_metadata_apply(metadata, image);
-    nadir_bands_infer(image->bands, image->band_count);
-
-    /* GDAL calls any three bands of bytes RGB, so whatever else the file says comes first. */
-    for (int i = 0; i < image->band_count; i++)
-        is_rgb &= image->bands[i].role == NADIR_ROLE_NONE && image->bands[i].wavelength_nm == 0;
-    for (int i = 0; is_rgb && i < MIN(image->band_count, 3); i++)
-        image->bands[i].role = NADIR_ROLE_RED - i;
 }
 
 /* As in GDAL, a mask overrides alpha, and alpha counts only as the last of two or four bands of up
@@ -108,58 +89,64 @@ static gboolean read_auxiliary(NadirScene *scene, const char *path, gboolean *ha
 }
 
 /* Fills in the position too. What a sidecar says overrides the file. */
-static const NadirGdalMetadata *read_description(NadirScene *scene, const NadirTiff *handle,
-                                                 NadirGrid *grid, GError **error)
+static gboolean read_description(NadirScene *scene, const NadirTiff *handle,
+                                 NadirGdalMetadata *metadata, NadirGrid *grid, GError **error)
 {
-    NadirGdalMetadata *metadata = nadir_gdal_metadata_new(scene->arena);
     nadir_gdal_metadata_parse(metadata, nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_METADATA));
     gboolean has_other_system, is_plain = nadir_georeference_read(scene->arena, handle->tiff, grid);
     is_plain = !read_auxiliary(scene, handle->path, &has_other_system) && is_plain;
     if (!has_sidecar(scene, handle->path) && is_plain)
-        return metadata;
+        return TRUE;
     if (!nadir_gdal_load(error))
-        return NULL;
-    g_autofree char *absolute = g_canonicalize_filename(handle->path, NULL);
+        return FALSE;
     g_autoptr(NadirDataset) dataset =
-        gdal.GDALOpenEx(absolute, GDAL_OF_RASTER, (const char *[]){"GTiff", NULL}, NULL, NULL);
+        gdal.GDALOpenEx(handle->path, GDAL_OF_RASTER, (const char *[]){"GTiff", NULL}, NULL, NULL);
     if (dataset == NULL)
-        return metadata;
+        return TRUE;
     if (has_other_system)
         grid->projection = NULL;
     nadir_georeference_take(scene->arena, dataset, grid);
     nadir_gdal_metadata_take(metadata, dataset);
-    return metadata;
+    return TRUE;
 }
 
-NadirImage *nadir_geotiff_open(NadirScene *scene, const char *path, gboolean zero_is_fill,
-                               GError **error)
+/* A file that is only named so gets libtiff's complaint, unless it is of another kind. */
+gboolean nadir_geotiff_probe(const NadirRaster *raster)
 {
-    g_autoptr(NadirTiff) handle = nadir_tiff_open_input(scene, path, error);
-    if (handle == NULL)
-        return NULL;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirInputFile *file = nadir_input_file_open(arena, raster->path, NULL);
+    char start[5] = "";
+    if (raster->variable != NULL)
+        return FALSE;
+    if (file != NULL && nadir_input_file_read(file, 0, start, 4, NULL) &&
+        (g_str_equal(start, "II*") || g_str_equal(start, "II+") ||
+         (g_str_equal(start, "MM") && (start[3] == '*' || start[3] == '+'))))
+        return TRUE;
+    return nadir_tiff_is_named(raster->path) &&
+           (file == NULL || !nadir_gdal_load(NULL) ||
+            gdal.GDALIdentifyDriverEx(raster->path, GDAL_OF_RASTER, NULL, (const char *[]){NULL}) ==
+                NULL);
+}
+
+gboolean nadir_geotiff_open(NadirScene *scene, NadirRaster *raster, GError **error)
+{
+    g_autoptr(NadirTiff) handle = nadir_tiff_open_input(scene, raster->path, error);
     NadirGrid grid = {0};
-    const NadirGdalMetadata *metadata = read_description(scene, handle, &grid, error);
-    if (metadata == NULL)
-        return NULL;
-    const char *declared = nadir_gdal_metadata_text(metadata, 0, "@nodata");
+    if (handle == NULL || !read_description(scene, handle, raster->metadata, &grid, error))
+        return FALSE;
+    const char *declared = nadir_gdal_metadata_text(raster->metadata, 0, "@nodata");
     NadirNodata nodata = {
-        nadir_number_parse(declared != NULL ? declared
-                                            : nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_NODATA)),
-        zero_is_fill};
+        .value = nadir_number_parse(
+            declared != NULL ? declared : nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_NODATA)),
+        .oddities = scene->oddities};
     NadirTiffSignals signals;
     if (!nadir_tiff_read_pages(scene, handle, nodata, &signals, error))
-        return NULL;
+        return FALSE;
 
-    NadirArena *arena = scene->arena;
-    NadirImage *image = nadir_image_new(
-        arena, &(NadirImage){.grid = grid, .acquisition = nadir_acquisition_unknown()},
-        (int)signals.bands->len);
-    memcpy(image->signals, signals.bands->data, image->band_count * sizeof(NadirSignal));
-    image->grid.width = image->signals->node->width;
-    image->grid.height = image->signals->node->height;
-    describe_bands(arena, handle->tiff, metadata, nodata, image);
-    apply_masks(arena, handle->tiff, &signals, image);
-    if (scene->recipe == NULL)
-        scene->recipe = nadir_gdal_metadata_text(metadata, NADIR_WHOLE_FILE, "NADIR_RECIPE");
-    return image;
+    nadir_raster_begin(scene->arena, raster, grid, (const NadirSignal *)signals.bands->data,
+                       (int)signals.bands->len);
+    describe_bands(scene->arena, handle->tiff, nodata, raster->image);
+    nadir_gdal_metadata_apply(raster->metadata, raster->image);
+    apply_masks(scene->arena, handle->tiff, &signals, raster->image);
+    return TRUE;
 }

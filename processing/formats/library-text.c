@@ -206,7 +206,8 @@ static gboolean read_table(NadirLibraryReader *reader, NadirArena *scratch, char
         matches("wave.?(len|num)|lambda|λ|^\\W*(wl|wvl|nm|[uµμ]m|microns?)($|[^a-z])", axis);
     const double *wavelengths = NULL;
     if (first + 1 < table->column_count && (is_named || runs_like_wavelengths(table, first))) {
-        wavelengths = read_wavelengths(reader, table, first++, axis, path, error);
+        const char *unit = *table->units[first] != '\0' ? table->units[first] : axis;
+        wavelengths = read_wavelengths(reader, table, first++, unit, path, error);
         if (wavelengths == NULL)
             return FALSE;
         if (!is_named && *axis != '\0')
@@ -222,8 +223,11 @@ static gboolean read_table(NadirLibraryReader *reader, NadirArena *scratch, char
                        : nadir_arena_printf(scratch, "%s %d", nadir_path_title(scratch, path),
                                             column - first + 1);
         if (g_ascii_strncasecmp(name, "fwhm", 4) != 0)
-            nadir_library_add(reader, name, wavelengths, copy_column(reader->arena, table, column),
-                              table->row_count, strstr(name, "(%)") != NULL ? 100 : 1);
+            nadir_library_add(
+                reader, name, wavelengths, copy_column(reader->arena, table, column),
+                table->row_count,
+                strstr(name, "(%)") != NULL || matches("%|percent", table->units[column]) ? 100
+                                                                                          : 1);
     }
     return TRUE;
 }

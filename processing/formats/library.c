@@ -3,6 +3,7 @@
 #include "formats/envi-data.h"
 #include "formats/library-private.h"
 #include "formats/mtl.h"
+#include "formats/raster.h"
 #include "formats/table-cells.h"
 #include "formats/wavelengths.h"
 
@@ -174,7 +175,7 @@ static Verdict judge_file(const char *path)
     g_autofree char *header_path = nadir_envi_find_header(path);
     if (nadir_path_has_extension(path, "sli"))
         return LIBRARY;
-    if (nadir_mtl_is_named(path) || nadir_path_has_extension(path, "tif|tiff"))
+    if (nadir_mtl_is_named(path) || (nadir_raster_is_named(path) && header_path == NULL))
         return SCENE;
     if (header_path != NULL) {
         g_autoptr(NadirArena) arena = nadir_arena_new();
@@ -185,7 +186,8 @@ static Verdict judge_file(const char *path)
         return LIBRARY;
     g_autofree char *text =
         nadir_path_has_extension(path, text_extensions) ? nadir_text_load(path, NULL) : NULL;
-    if (text == NULL || strstr(text, "END_GROUP") != NULL)
+    if (text == NULL || strstr(text, "END_GROUP") != NULL ||
+        g_ascii_strncasecmp(text, "ncols", 5) == 0)
         return UNRELATED;
     for (NadirLine line = {.rest = text}; nadir_line_next(&line);)
         if (nadir_line_looks_numeric(&line))
@@ -201,8 +203,10 @@ gboolean nadir_library_is_at(const char *path)
     /* A scene's folder may hold tables too. */
     g_autoptr(GPtrArray) entries = nadir_folder_list(path);
     for (guint i = 0; i < entries->len; i++)
-        if (nadir_path_has_extension(entries->pdata[i], "tif|tiff|hdr") &&
-            judge_file(entries->pdata[i]) == SCENE)
+        if (g_str_has_suffix(entries->pdata[i], "/GRANULE") ||
+            ((nadir_raster_is_named(entries->pdata[i]) ||
+              nadir_path_has_extension(entries->pdata[i], "hdr")) &&
+             judge_file(entries->pdata[i]) == SCENE))
             return FALSE;
 
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);

@@ -56,8 +56,9 @@ static char *present_key(const char *key)
 gboolean nadir_mtl_is_named(const char *path)
 {
     g_autofree char *name = g_filename_display_basename(path);
-    return g_regex_match_simple("^(?!\\.).*MTL([^a-z].*)?\\.(txt|xml|json)$|^L\\w{39}\\.xml$", name,
-                                G_REGEX_CASELESS, 0);
+    return g_regex_match_simple(
+        "^(?!\\.).*MTL([^a-z].*)?\\.(txt|xml|json)$|^L\\w{3}_L\\w{34}\\.xml$", name,
+        G_REGEX_CASELESS, 0);
 }
 
 NadirMtl *nadir_mtl_new(void)
@@ -80,7 +81,8 @@ void nadir_mtl_add(NadirMtl *mtl, const char *group, const char *key, const char
         return;
     g_autofree char *name = present_key(key);
     g_hash_table_insert(mtl->values, g_strconcat(group, "/", name, NULL), g_strdup(bare));
-    if (!g_hash_table_contains(mtl->values, name))
+    /* Level 2 repeats these keys for the product that it was made from, and JSON may be sorted. */
+    if (!g_hash_table_contains(mtl->values, name) || g_str_equal(group, "PRODUCT_CONTENTS"))
         g_hash_table_insert(mtl->values, g_steal_pointer(&name), g_steal_pointer(&bare));
 }
 
@@ -106,22 +108,53 @@ static gboolean parse_lines(NadirMtl *mtl, const char *text, const char *path, G
            nadir_fail_file(error, path, _("The file is truncated: it ends inside %s."), group);
 }
 
-static void keep_element_text(GMarkupParseContext *context, const char *text, gsize length,
-                              gpointer mtl, GError **error)
+typedef struct {
+    NadirMtl *mtl;
+    GPtrArray *names; /* of the open elements */
+} XmlReader;
+
+static void open_element(GMarkupParseContext *context, const char *element, const char **names,
+                         const char **values, gpointer data, GError **error)
 {
-    const GSList *elements = g_markup_parse_context_get_element_stack(context);
+    static const char *const numbers[] = {"band_id", "number", "resolution", NULL};
+    gboolean is_numbered = names[0] != NULL && g_strv_contains(numbers, names[0]);
+    g_ptr_array_add(((XmlReader *)data)->names,
+                    g_strconcat(element, is_numbered ? "_" : NULL, values[0], NULL));
+}
+
+static void close_element(GMarkupParseContext *context, const char *element, gpointer data,
+                          GError **error)
+{
+    GPtrArray *names = ((XmlReader *)data)->names;
+    g_ptr_array_remove_index(names, names->len - 1);
+}
+
+static void keep_element_text(GMarkupParseContext *context, const char *text, gsize length,
+                              gpointer data, GError **error)
+{
+    const XmlReader *reader = data;
+    guint depth = reader->names->len;
     g_autofree char *value = g_strndup(text, length);
-    if (elements != NULL && elements->next != NULL)
-        nadir_mtl_add(mtl, elements->next->data, elements->data, value);
+    if (depth >= 2 && strnlen(reader->names->pdata[depth - 1], MOST_NAME) < MOST_NAME)
+        nadir_mtl_add(reader->mtl, reader->names->pdata[depth - 2], reader->names->pdata[depth - 1],
+                      value);
 }
 
 static gboolean parse_xml(NadirMtl *mtl, const char *text, const char *path, GError **error)
 {
-    static const GMarkupParser parser = {.text = keep_element_text};
+    static const GMarkupParser parser = {open_element, close_element, keep_element_text};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;
-    return (strstr(text, "<espa_metadata") != NULL ? nadir_espa_parse(mtl, text, &cause)
-                                                   : nadir_xml_parse(&parser, mtl, text, &cause)) ||
+    return (strstr(text, "<espa_metadata") != NULL
+                ? nadir_espa_parse(mtl, text, &cause)
+                : nadir_xml_parse(&parser, &(XmlReader){mtl, names}, text, &cause)) ||
            nadir_fail_file(error, path, _("This is not valid XML: %s"), cause->message);
+}
+
+gboolean nadir_mtl_add_xml(NadirMtl *mtl, const char *path, GError **error)
+{
+    g_autofree char *text = nadir_text_load_table(path, error);
+    return text != NULL && parse_xml(mtl, text, path, error);
 }
 
 static void add_json(NadirMtl *mtl, const char *group, const char *key, JsonNode *node)
@@ -156,9 +189,9 @@ NadirMtl *nadir_mtl_load(const char *path, GError **error)
         return NULL;
     g_autoptr(NadirMtl) mtl = nadir_mtl_new();
     char first = *g_strchug(text);
-    if (!(first == '<'   ? parse_xml
-          : first == '{' ? parse_json
-                         : parse_lines)(mtl, text, path, error))
+    if (!(first == '<'   ? parse_xml(mtl, text, path, error)
+          : first == '{' ? parse_json(mtl, text, path, error)
+                         : parse_lines(mtl, text, path, error)))
         return NULL;
     if (nadir_mtl_text(mtl, "SPACECRAFT_ID") != NULL)
         return g_steal_pointer(&mtl);

@@ -1,4 +1,5 @@
-/* Landsat's metadata file, as text, XML or JSON: values by group and key. */
+/* A product's metadata as values by group and key: Landsat's MTL file as text, XML or JSON, or any
+ * XML. */
 #pragma once
 
 #include <glib.h>
@@ -14,6 +15,9 @@ void nadir_mtl_free(NadirMtl *mtl);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirMtl, nadir_mtl_free)
 
 void nadir_mtl_add(NadirMtl *mtl, const char *group, const char *key, const char *value);
+/* An element is a key, and its parent the group. One that is numbered, as by band_id="3", gets _3
+ * after its name. */
+gboolean nadir_mtl_add_xml(NadirMtl *mtl, const char *path, GError **error);
 
 /* A key is "GROUP/KEY", or "KEY" for the first group that has it. Keys that were renamed in 2012
  * are found by their present names. A missing value is NULL or NaN. */

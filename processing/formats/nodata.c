@@ -1,6 +1,11 @@
 #include "formats/nodata.h"
 
 #include <float.h>
+#include <glib.h>
+
+enum {
+    PIECE = 256
+};
 
 NadirEncoding nadir_nodata_settle(NadirNodata *nodata, NadirSampleType type)
 {
@@ -11,18 +16,38 @@ NadirEncoding nadir_nodata_settle(NadirNodata *nodata, NadirSampleType type)
         nodata->value = NAN;
 
     NadirEncoding encoding = {.type = type};
-    if (!nadir_sample_is_float(type) && (nodata->and_zero || !isnan(nodata->value))) {
+    if (!nadir_sample_is_float(type) && !isnan(nodata->value)) {
         encoding.has_fill = true;
-        encoding.fill = nodata->and_zero ? 0 : (int64_t)nodata->value;
+        encoding.fill = (int64_t)nodata->value;
     }
     return encoding;
 }
 
+static unsigned find_oddities(NadirEncoding encoding, const void *samples, size_t count)
+{
+    int is_odd = 0;
+    for (size_t i = 0; encoding.type == NADIR_FLOAT32 && i < count; i++) {
+        float value = ((const float *)samples)[i];
+        is_odd |= (value < -1e38F) & (value >= -FLT_MAX);
+    }
+    int size = nadir_sample_size(encoding.type);
+    for (size_t done = 0; encoding.type != NADIR_FLOAT32 && size >= 4 && done < count;
+         done += PIECE) {
+        double values[PIECE];
+        size_t length = MIN(count - done, PIECE);
+        nadir_samples_to_doubles(encoding, (const char *)samples + done * size, length, values);
+        for (size_t i = 0; i < length; i++)
+            is_odd |= encoding.type == NADIR_FLOAT64 ? values[i] < -1e38 && isfinite(values[i])
+                                                     : fabs((float)values[i] - values[i]) > 0;
+    }
+    return is_odd * (nadir_sample_is_float(encoding.type) ? NADIR_ODD_FILL : NADIR_ODD_INTEGER);
+}
+
 void nadir_nodata_unify(NadirNodata nodata, NadirEncoding encoding, void *samples, size_t count)
 {
-    double missing = nadir_sample_is_float(encoding.type) ? NAN : (double)encoding.fill;
-    if (!isnan(nodata.value) && nodata.value != missing)
-        nadir_samples_replace(encoding.type, samples, count, nodata.value, missing);
-    if (nodata.and_zero && missing != 0)
-        nadir_samples_replace(encoding.type, samples, count, 0, missing);
+    if (!isnan(nodata.value) && nadir_sample_is_float(encoding.type))
+        nadir_samples_replace(encoding.type, samples, count, nodata.value, NAN);
+    unsigned found = nodata.oddities != NULL ? find_oddities(encoding, samples, count) : 0;
+    if (found != 0)
+        g_atomic_int_or(nodata.oddities, found);
 }

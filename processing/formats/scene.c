@@ -1,6 +1,8 @@
 #include "formats/scene.h"
 
+#include "core/error.h"
 #include "files/path.h"
+#include "formats/nodata.h"
 #include "operations/pyramid.h"
 
 NadirScene *nadir_scene_new(const char *format)
@@ -9,7 +11,8 @@ NadirScene *nadir_scene_new(const char *format)
     NadirScene scene = {.arena = arena,
                         .format = format,
                         .files = nadir_arena_string_list(arena),
-                        .notes = nadir_arena_string_list(arena)};
+                        .notes = nadir_arena_string_list(arena),
+                        .oddities = nadir_arena_alloc(arena, unsigned, 1)};
     return nadir_arena_copy(arena, &scene, sizeof scene);
 }
 
@@ -31,6 +34,31 @@ void nadir_scene_add_file(NadirScene *scene, const char *path)
 {
     if (!g_ptr_array_find_with_equal_func(scene->files, path, g_str_equal, NULL))
         g_ptr_array_add(scene->files, g_strdup(path));
+}
+
+void nadir_scene_note(NadirScene *scene, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(scene->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(scene->notes, g_steal_pointer(&note));
+}
+
+void nadir_scene_add_late_notes(const NadirScene *scene, GPtrArray *notes)
+{
+    unsigned oddities = g_atomic_int_get(scene->oddities);
+    if (oddities & NADIR_ODD_FILL)
+        g_ptr_array_add(
+            notes,
+            g_strdup_printf(_("%s holds values near −3.4e38 that it does not mark as no data, so "
+                              "they count as values. Give the file that nodata value."),
+                            scene->name));
+    if (oddities & NADIR_ODD_INTEGER)
+        g_ptr_array_add(notes, g_strdup_printf(_("%s holds whole numbers above 16,777,216. Steps "
+                                                 "compute in float32, which rounds them."),
+                                               scene->name));
 }
 
 gboolean nadir_scene_add_if_there(NadirScene *scene, const char *path)

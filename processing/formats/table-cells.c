@@ -25,6 +25,17 @@ static const char *find_line_end(const char *start)
     return at;
 }
 
+/* The length of a spreadsheet's error at the start of a text, or 0. */
+static size_t measure_error(const char *text)
+{
+    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                         "#NUM!", "#NAME?",  "#NULL!"};
+    for (guint i = 0; i < G_N_ELEMENTS(errors); i++)
+        if (g_str_has_prefix(text, errors[i]))
+            return strlen(errors[i]);
+    return 0;
+}
+
 gboolean nadir_line_next(NadirLine *line)
 {
     while (*line->rest != '\0') {
@@ -33,7 +44,7 @@ gboolean nadir_line_next(NadirLine *line)
         line->rest = line->end + (g_str_has_prefix(line->end, "\r\n") ? 2 : *line->end != '\0');
         line->number++;
         const char *content = line->start + strspn(line->start, PADDING);
-        if (content < line->end && (*content != '#' || g_str_has_prefix(content, "#N/A")))
+        if (content < line->end && (*content != '#' || measure_error(content) > 0))
             return TRUE;
     }
     return FALSE;
@@ -138,5 +149,5 @@ NadirCellKind nadir_cell_parse(const char *cell, double *value)
     for (guint i = 0; i < G_N_ELEMENTS(gaps); i++)
         if (g_ascii_strcasecmp(cell, gaps[i]) == 0)
             return NADIR_CELL_GAP;
-    return NADIR_CELL_TEXT;
+    return measure_error(cell) == strlen(cell) ? NADIR_CELL_GAP : NADIR_CELL_TEXT;
 }

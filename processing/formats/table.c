@@ -26,6 +26,7 @@ typedef struct {
     GString *cell;
 
     Row heading;  /* the last line before the numbers; it has no cells if there is none */
+    Row units;    /* or that, if it only has units; the heading is then the one before */
     Row top;      /* the first row of numbers */
     Row widest;   /* the first of those that reach furthest */
     Row shortest; /* the first of those with the fewest cells */
@@ -61,6 +62,17 @@ static gboolean is_heading(const Row *row)
 {
     return row->texts > 0 && !nadir_line_looks_numeric(&row->line) &&
            (row->begins_with_text || row->numbers <= row->texts);
+}
+
+static gboolean is_units(const Reader *reader, const Row *row)
+{
+    const char *cursor = row->line.start;
+    gboolean fits = row->texts > 0 && row->cells == reader->heading.cells;
+    while (fits && nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell))
+        fits = g_regex_match_simple("^[[(]?(nm|[uµμ]m|nanomet[er]+s?|micro(met[er]+|n)s?|cm\\W?-1|%"
+                                    "|percent|-|fraction|unitless|reflectance)?[])]?$",
+                                    reader->cell->str, G_REGEX_CASELESS, 0);
+    return fits;
 }
 
 static gboolean fail_at_text(const Reader *reader, const Row *row, GError **error)
@@ -113,7 +125,9 @@ static gboolean survey(Reader *reader, GError **error)
         if (row.end > MOST_COLUMNS || cells > MOST_CELLS)
             return fail_too_large(reader, error);
         if (reader->row_count == 0 && (is_heading(&row) || row.end == 0)) {
-            reader->heading = row;
+            gboolean has_units = reader->heading.end > 1 && is_units(reader, &row);
+            reader->units = has_units ? row : (Row){0};
+            reader->heading = has_units ? reader->heading : row;
             continue;
         }
         if (row.texts > 0)
@@ -169,7 +183,7 @@ typedef struct {
     double *values;
     int *lines;
     gboolean *is_used; /* by column */
-    const char **names;
+    const char **names, **units;
 } Draft;
 
 static void read_values(NadirArena *arena, Reader *reader, Draft *draft)
@@ -179,6 +193,7 @@ static void read_values(NadirArena *arena, Reader *reader, Draft *draft)
     draft->values = nadir_arena_alloc(arena, double, (size_t)draft->rows * draft->columns);
     draft->lines = nadir_arena_alloc(arena, int, draft->rows);
     draft->is_used = nadir_arena_alloc(arena, gboolean, draft->columns);
+    draft->units = nadir_arena_alloc(arena, const char *, draft->columns);
 
     NadirLine line = reader->top.line;
     double *value = draft->values;
@@ -229,6 +244,11 @@ static void read_names(NadirArena *arena, const Reader *reader, Draft *draft)
         nadir_cell_next(&heading->line, reader->separator, &cursor, reader->cell);
         draft->names[column] = nadir_arena_string(arena, reader->cell->str);
     }
+    cursor = reader->units.line.start;
+    for (int column = skipped; reader->units.cells > 0 && column < columns; column++) {
+        nadir_cell_next(&reader->units.line, reader->separator, &cursor, reader->cell);
+        draft->units[column] = nadir_arena_string(arena, reader->cell->str);
+    }
     if (is_numbered && *draft->names[0] == '\0')
         draft->is_used[0] = FALSE;
 }
@@ -247,7 +267,10 @@ static gboolean check_gaps(const Reader *reader, const Draft *draft, GError **er
 
 static const NadirTable *keep_used_columns(NadirArena *arena, const Draft *draft)
 {
-    NadirTable table = {.row_count = draft->rows, .values = draft->values, .names = draft->names};
+    NadirTable table = {.row_count = draft->rows,
+                        .values = draft->values,
+                        .names = draft->names,
+                        .units = draft->units};
     size_t kept = 0;
     for (size_t i = 0; i < (size_t)draft->rows * draft->columns; i++)
         if (draft->is_used[i % draft->columns])
@@ -255,6 +278,7 @@ static const NadirTable *keep_used_columns(NadirArena *arena, const Draft *draft
     for (int column = 0; column < draft->columns; column++) {
         if (draft->names != NULL)
             draft->names[table.column_count] = draft->names[column];
+        draft->units[table.column_count] = draft->units[column] != NULL ? draft->units[column] : "";
         table.column_count += draft->is_used[column];
     }
     return nadir_arena_copy(arena, &table, sizeof table);

@@ -9,6 +9,7 @@ typedef struct {
     int row_count, column_count; /* both at least 1 */
     const double *values;        /* row after row */
     const char *const *names;    /* one for each column, some perhaps ""; or NULL */
+    const char *const *units;    /* from a row under the names; empty without one */
 } NadirTable;
 
 typedef enum {

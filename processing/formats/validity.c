@@ -22,6 +22,78 @@ void nadir_image_mask_band(NadirArena *arena, NadirImage *image, int band, Nadir
     image->bands[band].legend = NULL;
 }
 
+typedef struct {
+    const NadirNode *stored;
+    const double *values;
+    int count;
+} Gaps;
+
+static gboolean read_with_gaps(const NadirNode *node, const NadirPlane *outputs, GError **error)
+{
+    const Gaps *gaps = node->source;
+    if (!gaps->stored->operation->read(gaps->stored, outputs, error))
+        return FALSE;
+    NadirSampleType type = node->encoding.type;
+    double missing = nadir_sample_is_float(type) ? NAN : (double)node->encoding.fill;
+    NadirEncoding before = gaps->stored->encoding;
+    for (int i = before.has_fill ? -1 : 0; i < gaps->count; i++) {
+        double value = i < 0 ? (double)before.fill : gaps->values[i];
+        if (value == missing || !nadir_sample_holds(type, value))
+            continue;
+        for (const NadirPlane *plane = outputs; plane < outputs + node->output_count; plane++)
+            for (int y = 0; y < plane->area.height; y++)
+                nadir_samples_replace(type, plane->data + y * plane->pitch, plane->area.width,
+                                      value, missing);
+    }
+    return TRUE;
+}
+
+/* `node` reads, or masks one that does. */
+static const NadirNode *add_gaps(NadirArena *arena, const NadirNode *node, Gaps gaps)
+{
+    static const NadirOperation operation = {.name = "gaps", .read = read_with_gaps};
+    NadirNode copy = *node;
+    copy.overview = node->overview != NULL ? add_gaps(arena, node->overview, gaps) : NULL;
+    NadirSignal inputs[2];
+    if (node->operation->read == NULL) {
+        copy.inputs = memcpy(inputs, node->inputs, sizeof inputs);
+        inputs[0].node = add_gaps(arena, inputs[0].node, gaps);
+        copy.key = 0;
+    } else {
+        gaps.stored = node;
+        copy.operation = &operation;
+        copy.source = nadir_arena_copy(arena, &gaps, sizeof gaps);
+        copy.key = nadir_node_new_identity();
+        if (!nadir_sample_is_float(node->encoding.type))
+            copy.encoding = (NadirEncoding){node->encoding.type, TRUE, (int64_t)*gaps.values};
+    }
+    return nadir_node_new(arena, &copy);
+}
+
+void nadir_image_add_gaps(NadirArena *arena, NadirImage *image, const gboolean *is_chosen,
+                          const double *values, int count)
+{
+    Gaps gaps = {.values = nadir_arena_copy(arena, values, count * sizeof *values), .count = count};
+    const NadirNode *before = NULL, *after = NULL;
+    for (int i = 0; count > 0 && i < image->band_count; i++) {
+        const NadirNode *node = image->signals[i].node;
+        if ((is_chosen != NULL && !is_chosen[i]) ||
+            !nadir_sample_holds(nadir_signal_stored(image->signals[i]).node->encoding.type,
+                                *values))
+            continue;
+        after = node == before ? after : add_gaps(arena, node, gaps);
+        before = node;
+        image->signals[i].node = after;
+        image->bands[i].has_nodata = TRUE;
+        image->bands[i].nodata = *values;
+    }
+}
+
+NadirSignal nadir_signal_stored(NadirSignal signal)
+{
+    return signal.node->operation->read != NULL ? signal : signal.node->inputs[0];
+}
+
 static gboolean is_stored(NadirSignal signal)
 {
     return signal.node->operation->read != NULL && signal.transfer.kind == NADIR_TRANSFER_NONE;

@@ -1,10 +1,18 @@
-/* Bands whose no data comes from a mask or an alpha band, not from a value. */
+/* No data that a file's own value does not mark: masks, alpha bands and a product's codes. */
 #pragma once
 
 #include "engine/image.h"
 
 /* Masks a band of an image that is still being made, and its overviews where the mask has them. */
 void nadir_image_mask_band(NadirArena *arena, NadirImage *image, int band, NadirSignal mask);
+
+/* Makes more stored values no data, in some bands of an image that is still being made. Integers
+ * then mark no data with the first of them. `is_chosen` has an item for each band, or is NULL. */
+void nadir_image_add_gaps(NadirArena *arena, NadirImage *image, const gboolean *is_chosen,
+                          const double *values, int count);
+
+/* A band of a file without its mask. */
+NadirSignal nadir_signal_stored(NadirSignal signal);
 
 typedef struct {
     const NadirImage *image;

@@ -52,7 +52,7 @@ gboolean nadir_wavelengths_convert(double *values, double *widths, int count, co
     return TRUE;
 }
 
-static void read_names(NadirBand *bands, int count)
+void nadir_bands_read_names(NadirBand *bands, int count)
 {
     g_autoptr(GRegex) pattern = g_regex_new(
         "(?<![\\d.,-])(\\d+\\.?\\d*) ?(nm|nanomet[er]+s|[uµμ]m|micromet[er]+s|microns)\\)?$",
@@ -87,9 +87,8 @@ static void assign_role(NadirBand *bands, int count, NadirRole role)
         nearest->role = role;
 }
 
-void nadir_bands_infer(NadirBand *bands, int count)
+void nadir_bands_assign_roles(NadirBand *bands, int count)
 {
-    read_names(bands, count);
     for (NadirRole role = NADIR_ROLE_BLUE; role <= NADIR_ROLE_THERMAL; role++)
         assign_role(bands, count, role);
 }

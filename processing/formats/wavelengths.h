@@ -9,6 +9,7 @@
  */
 gboolean nadir_wavelengths_convert(double *values, double *widths, int count, const char *unit);
 
-/* Takes missing wavelengths from names such as "550 nm", and gives each role that no band has to
- * the good band nearest to its wavelength. */
-void nadir_bands_infer(NadirBand *bands, int count);
+/* Takes missing wavelengths from names such as "550 nm". */
+void nadir_bands_read_names(NadirBand *bands, int count);
+/* Gives each role that no band has to the good band nearest to its wavelength. */
+void nadir_bands_assign_roles(NadirBand *bands, int count);

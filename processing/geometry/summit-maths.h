@@ -193,7 +193,12 @@ NADIR_TEAM_INLINE void nadir_summit_conclude(const NadirTieGrid *grid, float *su
         float energy = sums[NADIR_SUM_ENERGY];
         float x = sums[NADIR_SUM_ENERGY_X] / energy, y = sums[NADIR_SUM_ENERGY_Y] / energy;
         bool has_step = nadir_summit_step(sums, correlation, step);
-        bool is_enough = sums[NADIR_SUM_COUNT] >= nadir_least_pixels(grid) && energy > 0;
+        /* Where the gaps of two scenes alternate, they share few pixels. Chance then gives higher
+         * correlations, so the shortfall from 1 counts for more. */
+        float scarcity = nadir_least_pixels(grid) / sums[NADIR_SUM_COUNT];
+        float sure = 1 - (1 - fabsf(correlation)) * scarcity;
+        bool is_enough = energy > 0 && (scarcity <= 1 || (scarcity <= 4 && sure > 0.5F));
+        correlation = scarcity <= 1 ? correlation : copysignf(sure, correlation);
         sums[NADIR_SUMMIT_CORRELATION] = is_enough ? correlation : NAN;
         sums[NADIR_SUMMIT_X] = x;
         sums[NADIR_SUMMIT_Y] = y;

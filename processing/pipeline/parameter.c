@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/number.h"
 #include "features/vector-file.h"
+#include "products/scene-open.h"
 
 static const struct {
     const char *name, *placeholder;

@@ -2,6 +2,7 @@
 
 #include "files/path.h"
 #include "pipeline/band-by-band.h"
+#include "products/scene-open.h"
 
 static GPtrArray *open_scenes(const char *const *paths, gboolean apart, GCancellable *cancellable,
                               GError **error)

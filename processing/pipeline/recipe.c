@@ -6,6 +6,7 @@
 #include "files/path.h"
 #include "files/rows.h"
 #include "files/text.h"
+#include "products/scene-open.h"
 
 enum {
     PLAIN_VERSION = 1,

@@ -237,6 +237,8 @@ GPtrArray *nadir_frame_list_notes(const NadirFrame *frame)
         for (guint j = 0; j < some->len; j++)
             nadir_notes_add(notes, "%s", (const char *)some->pdata[j]);
     }
+    for (guint i = 0; i < frame->layer->scenes->len; i++)
+        nadir_scene_add_late_notes(frame->layer->scenes->pdata[i], notes);
     nadir_resolver_add_notes(frame->names, notes);
     return notes;
 }

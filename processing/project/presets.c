@@ -63,6 +63,16 @@ void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join)
     g_ptr_array_add(layer->scenes, nadir_scene_ref(scene));
 }
 
+NadirStep *nadir_preset_description(NadirLayer *layer)
+{
+    const NadirModule *module = nadir_module_find("describe", NULL);
+    if (layer->steps->len == 0 || ((const NadirStep *)layer->steps->pdata[0])->module != module)
+        g_ptr_array_insert(layer->steps, 0, nadir_step_new(module));
+    NadirStep *step = layer->steps->pdata[0];
+    step->enabled = TRUE;
+    return step;
+}
+
 NadirValue *nadir_preset_load_library(const char *path, GError **error)
 {
     const NadirModule *module = nadir_module_find(nadir_views[NADIR_VIEW_TARGETS].module, NULL);

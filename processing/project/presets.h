@@ -31,3 +31,6 @@ NadirLayer *nadir_preset_difference(const char *layer, const char *other, const 
                                     const char *other_band);
 /* The step that measures the polygons of a feature set. `label` may be NULL. */
 NadirStep *nadir_preset_statistics(const char *set, const char *label);
+
+/* The layer's first step, which says what its bands are. It is added if that is another. */
+NadirStep *nadir_preset_description(NadirLayer *layer);

@@ -2,6 +2,7 @@
 #include "core/error.h"
 #include "files/text.h"
 #include "pipeline/recipe.h"
+#include "products/scene-open.h"
 #include "project/project-parts.h"
 
 typedef struct {

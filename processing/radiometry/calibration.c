@@ -25,6 +25,8 @@ static gboolean convert(Subject subject, NadirScale scale, NadirTransferKind kin
     }
     *subject.signal = nadir_signal_transfer(subject.build->arena, *subject.signal, transfer,
                                             subject.build->position);
+    nadir_band_rescale_saturation(subject.band,
+                                  kind == NADIR_TRANSFER_LINEAR ? scale : (NadirScale){0});
     nadir_band_set_quantity(subject.band, quantity);
     subject.band->nodata = NAN;
     return TRUE;
@@ -35,7 +37,8 @@ static gboolean fail_uncalibrated(const NadirBand *band, GError **error)
     return nadir_fail(error, NADIR_ERROR_SCENE,
                       nadir_band_is_thermal(band)
                           ? _("The thermal data is missing: band %s has no calibration.")
-                          : _("Band %s has no calibration. A Landsat scene needs its MTL file."),
+                          : _("Band %s has no calibration. A Landsat scene needs its MTL file, and "
+                              "“describe” gives any scene a scale."),
                       band->name);
 }
 

@@ -4,6 +4,7 @@
 #include "export/export.h"
 #include "files/rows.h"
 #include "formats/scene.h"
+#include "products/scene-open.h"
 #include "simulate/materials.h"
 
 static void append_list(GString *header, const char *key, const NadirImage *image, size_t offset)

@@ -72,15 +72,10 @@ static void mark_thermal(const NadirImage *image, gboolean *is_out)
         is_out[i] = is_out[i] || nadir_band_is_thermal(&image->bands[i]);
 }
 
-/* Counts stay counts through `gain`. But a gain that is nearer to the file's own scale than to 1,
- * such as 0.0002 for a scale factor of 10000, was meant to replace it. */
 static gboolean needs_calibration(const NadirImage *image, int index)
 {
-    NadirTransfer transfer = image->signals[index].transfer;
-    double scale = image->bands[index].calibration.product.gain;
-    gboolean is_scaled = transfer.kind != NADIR_TRANSFER_NONE && scale > 0 && scale < 0.01 &&
-                         fabsf(transfer.gain) < sqrt(scale);
-    return image->bands[index].quantity == NADIR_QUANTITY_COUNTS && !is_scaled;
+    return image->bands[index].quantity == NADIR_QUANTITY_COUNTS ||
+           image->bands[index].calibration.product.gain != 0;
 }
 
 /* Calibrates all of the good bands, or none. */
@@ -133,6 +128,7 @@ const NadirCube *nadir_cube_new(const NadirBuild *build, const NadirImage *image
     g_autofree gboolean *is_out = g_new0(gboolean, image->band_count);
     for (int i = 0; i < image->band_count; i++)
         is_out[i] = image->bands[i].is_bad || image->bands[i].legend != NULL ||
+                    image->bands[i].role == NADIR_ROLE_QUALITY ||
                     (is_unwanted != NULL && is_unwanted[i]);
     if (!mark_excluded(build, image, is_out, error))
         return NULL;

@@ -4,6 +4,7 @@
 #include "formats/scene.h"
 #include "modules/math/expression.h"
 #include "pipeline/recipe.h"
+#include "products/scene-open.h"
 #include "project/frame.h"
 #include "project/project-file.h"
 

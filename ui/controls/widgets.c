@@ -206,6 +206,26 @@ void nadir_complain(gpointer widget, const char *heading, const char *cause)
     nadir_ask(dialog);
 }
 
+GtkWidget *nadir_page_dialog_new(GtkWindow *parent, const char *title, GtkWidget *page,
+                                 GtkWidget *button, int width)
+{
+    GtkWidget *content = nadir_pack_column(NULL, 0, NULL),
+              *bar = nadir_pack(content, adw_header_bar_new(), NULL);
+    gtk_widget_set_vexpand(nadir_pack(content, nadir_scroller_new(page), NULL), TRUE);
+    if (button != NULL)
+        adw_header_bar_pack_end(ADW_HEADER_BAR(bar), button);
+    GtkWidget *window =
+        g_object_new(ADW_TYPE_WINDOW, "title", title, "transient-for", parent, "modal", TRUE,
+                     "destroy-with-parent", TRUE, "default-width", width, "default-height", 560,
+                     "content", content, "default-widget", button, NULL);
+    GtkEventController *keys = gtk_shortcut_controller_new();
+    gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
+                                         gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
+                                                          gtk_named_action_new("window.close")));
+    gtk_widget_add_controller(window, keys);
+    return window;
+}
+
 char *nadir_band_title(const NadirBand *band)
 {
     if (band->wavelength_nm <= 0)

@@ -51,6 +51,10 @@ void nadir_complain(gpointer widget, const char *heading, const char *cause);
 /* Shows a dialog once the window can take one. It closes with the response "cancel". */
 void nadir_ask(GtkWidget *dialog);
 
+/* A modal window around a page that scrolls. Escape closes it. `button` is its default, or NULL. */
+GtkWidget *nadir_page_dialog_new(GtkWindow *parent, const char *title, GtkWidget *page,
+                                 GtkWidget *button, int width);
+
 /* The band's name, with its wavelength if it has one. */
 char *nadir_band_title(const NadirBand *band);
 const char *nadir_band_unit(const NadirBand *band);

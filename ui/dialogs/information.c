@@ -37,7 +37,11 @@ static void add_acquisition(GtkGrid *grid, int *row, const NadirAcquisition *acq
     add_fact(grid, row, _("Spacecraft"), acquisition->spacecraft);
     add_fact(grid, row, _("Sensor"), acquisition->sensor);
     add_fact(grid, row, _("Level"), acquisition->level);
-    add_fact(grid, row, _("Date"), acquisition->date);
+    g_autofree char *date = acquisition->date != NULL
+                                ? g_strdup_printf(_("%s, known from %s"), acquisition->date,
+                                                  nadir_evidence_title(acquisition->evidence))
+                                : NULL;
+    add_fact(grid, row, _("Date"), date);
     add_fact(grid, row, _("Sun"), isnan(acquisition->sun_elevation) ? NULL : sun);
 }
 
@@ -79,21 +83,9 @@ static void add_scene(GtkWidget *column, const NadirScene *scene)
 
 void nadir_show_information(GtkWindow *parent, const GPtrArray *scenes)
 {
-    GtkWidget *content = nadir_pack_column(NULL, 0, NULL),
-              *column = nadir_pack_column(NULL, 8, "padded");
-    nadir_pack(content, adw_header_bar_new(), NULL);
-    gtk_widget_set_vexpand(nadir_pack(content, nadir_scroller_new(column), NULL), TRUE);
+    GtkWidget *column = nadir_pack_column(NULL, 8, "padded");
     for (guint i = 0; i < scenes->len; i++)
         add_scene(column, scenes->pdata[i]);
-
-    GtkWidget *window =
-        g_object_new(ADW_TYPE_WINDOW, "title", _("Scene Information"), "transient-for", parent,
-                     "modal", TRUE, "destroy-with-parent", TRUE, "default-width", 520,
-                     "default-height", 560, "content", content, NULL);
-    GtkEventController *keys = gtk_shortcut_controller_new();
-    gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys),
-                                         gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_Escape, 0),
-                                                          gtk_named_action_new("window.close")));
-    gtk_widget_add_controller(window, keys);
-    gtk_window_present(GTK_WINDOW(window));
+    gtk_window_present(
+        GTK_WINDOW(nadir_page_dialog_new(parent, _("Scene Information"), column, NULL, 520)));
 }

@@ -6,7 +6,7 @@
 struct _NadirPipelinePanel {
     AdwBin parent;
     const NadirWorkspace *workspace;
-    GtkWidget *scroller, *column, *notes, *steps, *view, *bands;
+    GtkWidget *scroller, *column, *notes, *describe, *steps, *view, *bands;
     GPtrArray *cards; /* by position; the colour views have none */
     NadirView shown_view;
     GtkWidget *newcomer; /* weak; to scroll to once it has its place */
@@ -70,6 +70,13 @@ static void show_notes(NadirPipelinePanel *self, const NadirFrame *frame)
 {
     g_autoptr(GPtrArray) notes = nadir_frame_list_notes(frame);
     nadir_show_lines(self->notes, notes);
+    const NadirScene *scene = nadir_layer_scene(frame->layer);
+    gboolean has_roles = FALSE;
+    for (int i = 0; scene->image != NULL && i < scene->image->band_count; i++)
+        has_roles |= scene->image->bands[i].role != NADIR_ROLE_NONE;
+    gtk_widget_set_visible(self->describe,
+                           scene->image != NULL && (scene->notes->len > 0 ||
+                                                    (!has_roles && scene->image->band_count > 1)));
 }
 
 static void refresh_cards(NadirPipelinePanel *self)
@@ -148,6 +155,11 @@ GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
     self->bands = nadir_pack(self->column, nadir_bands_card_new(workspace), NULL);
     self->view = nadir_pack_column(self->column, 0, NULL);
     self->notes = nadir_pack_paragraph(self->column, NULL, "caption warning");
+    self->describe =
+        nadir_pack(self->column,
+                   g_object_new(GTK_TYPE_BUTTON, "label", _("Describe the Bands…"), "action-name",
+                                "win.describe", "halign", GTK_ALIGN_CENTER, NULL),
+                   NULL);
     nadir_connect(workspace->document, "changed", follow_document, self);
     nadir_connect(workspace->insights, "changed", refresh_cards, self);
     nadir_connect(workspace->presenter, "changed", show_times, self);

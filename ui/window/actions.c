@@ -163,6 +163,11 @@ static void open_dialog(GSimpleAction *action, GVariant *unused, gpointer data)
     else if (is_named(action, "information"))
         nadir_show_information(GTK_WINDOW(self),
                                nadir_workspace_frame(&self->workspace)->layer->scenes);
+    else if (is_named(action, "describe") &&
+             nadir_layer_scene(nadir_workspace_frame(&self->workspace)->layer)->image == NULL)
+        nadir_tell(self, _("This is the result of another layer."));
+    else if (is_named(action, "describe"))
+        nadir_show_band_table(GTK_WINDOW(self), self->workspace.document);
     else if (is_named(action, "preferences"))
         nadir_show_preferences(GTK_WINDOW(self), self->settings);
     else
@@ -273,6 +278,7 @@ void nadir_window_set_up_actions(NadirWindow *self)
         {"tool", choose_tool, "s", "'pan'"},
         {"go-to", open_dialog},
         {"information", open_dialog},
+        {"describe", open_dialog},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(self), always, G_N_ELEMENTS(always), self);
     nadir_window_add_scene_actions(self, with_scene, G_N_ELEMENTS(with_scene));

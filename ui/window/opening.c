@@ -5,10 +5,12 @@
 #include "features/vector-file.h"
 #include "formats/library.h"
 #include "pipeline/recipe.h"
+#include "products/scene-open.h"
 #include "project/presets.h"
 #include "project/project-file.h"
 #include "simulate/simulate.h"
 #include "ui/controls/activity.h"
+#include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/file-dialog.h"
 #include "ui/window/window-private.h"
 
@@ -27,6 +29,7 @@ typedef struct {
     /* Those that were found */
     GPtrArray *scenes, *sets, *recipe, *carried_recipe;
     NadirValue *library;
+    const NadirVariable *variables; /* of which users must choose */
 } Opening;
 
 static GPtrArray *keep_list(NadirArena *arena, GPtrArray *list)
@@ -144,8 +147,12 @@ static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
     }
     if (paths[0] == NULL)
         return TRUE;
-    if (!is_single || !nadir_library_is_at(paths[0]))
-        return open_scenes(opening, paths, run, error);
+    if (!is_single || !nadir_library_is_at(paths[0])) {
+        gboolean is_open = open_scenes(opening, paths, run, error);
+        if (opening->paths[1] == NULL && g_error_matches(*error, NADIR_ERROR, NADIR_ERROR_CHOICE))
+            opening->variables = nadir_variables_list(opening->arena, paths[0]);
+        return is_open;
+    }
     opening->library = nadir_arena_keep(opening->arena, nadir_preset_load_library(paths[0], error),
                                         (GDestroyNotify)nadir_value_unref);
     return opening->library != NULL;
@@ -234,6 +241,10 @@ static void take_opened(gpointer owner, gpointer job, const GError *error)
 {
     NadirWindow *self = owner;
     Opening *opening = job;
+    if (opening->variables != NULL && opening->variables->name != NULL) {
+        nadir_show_variables(GTK_WINDOW(self), opening->paths[0], opening->variables);
+        return;
+    }
     if (error != NULL) {
         nadir_complain(self, _("The File Cannot Be Opened"), error->message);
         return;
@@ -314,6 +325,13 @@ static void open_chosen_recipe(gpointer self, const char *const *paths, GtkFileC
     nadir_window_open(self, NULL, paths[0]);
 }
 
+static void open_location(GSimpleAction *action, GVariant *location, gpointer self)
+{
+    start_opening(
+        self, (Opening){.paths = (const char *const[]){g_variant_get_bytestring(location), NULL},
+                        .asks = TRUE});
+}
+
 static void choose_files(GSimpleAction *action, GVariant *unused, gpointer self)
 {
     gboolean adds = g_str_equal(g_action_get_name(G_ACTION(action)), "add-scene");
@@ -322,6 +340,7 @@ static void choose_files(GSimpleAction *action, GVariant *unused, gpointer self)
     gtk_file_chooser_set_select_multiple(chooser, TRUE);
     nadir_file_dialog_filter(chooser, _("Scenes, features, spectra and projects"),
                              "tif tiff txt xml json tar gz tgz zip hdr img dat bsq bil bip sli csv "
+                             "jp2 nc hdf h5 he5 vrt safe "
                              "nadir geojson shp gpkg kml kmz");
     nadir_file_dialog_show(chooser, adds ? add_chosen : open_chosen, self);
 }
@@ -371,6 +390,7 @@ void nadir_window_set_up_opening(NadirWindow *self)
         {"open-folder", choose_folder},
         {"open-recipe", choose_recipe},
         {"simulate", open_simulated},
+        {"open-location", open_location, "ay"},
         {"open-recent", open_recent, "i"},
     };
     static const GActionEntry with_scene[] = {{"add-scene", choose_files},

@@ -17,9 +17,26 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
+static gboolean is_spectral(const NadirBand *band)
+{
+    return band->role != NADIR_ROLE_QUALITY &&
+           (band->wavelength_nm > 0 || band->role != NADIR_ROLE_NONE ||
+            band->quantity != NADIR_QUANTITY_UNKNOWN || band->calibration.product.gain != 0);
+}
+
+/* A product's stack may also hold flags, angles and the like, which stay as they are. */
+static gboolean is_passed_over(const NadirImage *image, int band)
+{
+    gboolean has_counts = FALSE;
+    for (int i = 0; !is_spectral(&image->bands[band]) && i < image->band_count; i++)
+        has_counts |= image->bands[i].quantity != NADIR_QUANTITY_UNKNOWN;
+    return image->bands[band].role == NADIR_ROLE_QUALITY ||
+           (has_counts && (image->acquisition.level != NULL || image->acquisition.sensor != NULL));
+}
+
 static gboolean calibrate(const NadirBuild *build, NadirImage *image, int band, GError **error)
 {
-    if (image->bands[band].role == NADIR_ROLE_QUALITY)
+    if (is_passed_over(image, band))
         return TRUE;
     if (nadir_step_get(build->step, "sun-elevation") != NULL) {
         image->acquisition.sun_elevation = nadir_build_number(build, "sun-elevation");

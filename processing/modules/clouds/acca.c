@@ -110,7 +110,7 @@ gboolean nadir_build_acca_2000(const NadirBuild *build, const NadirImage *image,
 {
     static const NadirOperation operation = {.name = "clouds-acca-2000"};
     NadirSignal inputs[NADIR_LAND_BANDS];
-    if (!nadir_build_land_bands(build, image, inputs, error))
+    if (!nadir_build_land_bands(build, image, TRUE, inputs, error))
         return FALSE;
     NadirAccaLimits limits = nadir_build_acca_limits(build);
     NadirNode node = {.operation = &operation,
@@ -255,7 +255,7 @@ gboolean nadir_build_acca(const NadirBuild *build, const NadirImage *image, Nadi
 {
     static const NadirOperation operation = {.name = "clouds-acca-codes"};
     NadirSignal inputs[NADIR_LAND_BANDS];
-    if (!nadir_build_land_bands(build, image, inputs, error))
+    if (!nadir_build_land_bands(build, image, TRUE, inputs, error))
         return FALSE;
     NadirSignal keys = build_keys(build, inputs);
 

@@ -139,32 +139,42 @@ NADIR_INLINE uint8_t nadir_cloud_over(uint8_t code, bool is_covered)
     return changes ? (uint8_t)NADIR_WARM_CLOUD : code;
 }
 
-/* For each code, the bits of a quality word that give it when all of them are set. */
+/* It holds for a quality word whose bits under the mask are the value. */
 typedef struct {
-    int cloud[4], shadow, snow; /* any of `cloud` will do */
+    int mask, value;
+} NadirQualityTest;
+
+typedef struct {
+    NadirQualityTest cloud[4], shadow, snow, fill[2]; /* any of a list will do */
 } NadirQualityBits;
 
-/* Words from before the collections always have a cloud confidence in their top two bits. */
+/* Landsat's words from before the collections always have a cloud confidence in their top bits. */
 typedef struct {
     NadirQualityBits usual, from_16384;
 } NadirQualityLayout;
 
-NADIR_INLINE int nadir_quality_bits_code(const NadirQualityBits *bits, int word)
+NADIR_INLINE bool nadir_quality_holds(NadirQualityTest test, int word)
 {
-    int code = (word & bits->snow) == bits->snow ? NADIR_SNOW : NADIR_CLEAR;
-    code = (word & bits->shadow) == bits->shadow ? NADIR_SHADOW : code;
-    NADIR_UNROLL
-    for (int i = 0; i < 4; i++)
-        code = (word & bits->cloud[i]) == bits->cloud[i] ? NADIR_WARM_CLOUD : code;
-    return code;
+    return (word & test.mask) == test.value;
 }
 
-/* Bit 0 is fill. No product holds the word 0, but the margin of a clipped one does. */
+NADIR_INLINE int nadir_quality_bits_code(const NadirQualityBits *bits, int word)
+{
+    int code = nadir_quality_holds(bits->snow, word) ? NADIR_SNOW : NADIR_CLEAR;
+    code = nadir_quality_holds(bits->shadow, word) ? NADIR_SHADOW : code;
+    NADIR_UNROLL
+    for (int i = 0; i < 4; i++)
+        code = nadir_quality_holds(bits->cloud[i], word) ? NADIR_WARM_CLOUD : code;
+    code = nadir_quality_holds(bits->fill[0], word) ? NADIR_NO_CLASS : code;
+    return nadir_quality_holds(bits->fill[1], word) ? NADIR_NO_CLASS : code;
+}
+
 NADIR_INLINE uint8_t nadir_quality_code(const NadirQualityLayout *layout, float value)
 {
-    int word = (int)((value > 0) & (value < 65536) ? value : 1);
+    bool is_word = (value >= 0) & (value < 65536);
+    int word = (int)(is_word ? value : 0);
     int usual = nadir_quality_bits_code(&layout->usual, word);
     int high = nadir_quality_bits_code(&layout->from_16384, word);
     int code = word < 16384 ? usual : high;
-    return (uint8_t)((word & 1) != 0 ? NADIR_NO_CLASS : code);
+    return (uint8_t)(is_word ? code : NADIR_NO_CLASS);
 }

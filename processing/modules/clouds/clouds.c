@@ -1,4 +1,5 @@
 #include "modules/clouds/methods.h"
+#include "products/sensors.h"
 #include "radiometry/calibration.h"
 
 static const NadirClass classes[] = {
@@ -20,7 +21,7 @@ const NadirParameter nadir_cloud_method_parameter[] = {
 /* In the order of NadirCloudMethod. */
 const NadirChoice nadir_cloud_choices[] = {
     {"acca-2000", N_("ACCA 2000")},  {"acca", N_("ACCA, two passes")}, {"fmask", N_("Fmask")},
-    {"threshold", N_("Thresholds")}, {"qa", N_("USGS quality band")},  {0}};
+    {"threshold", N_("Thresholds")}, {"qa", N_("Quality band")},       {0}};
 static NadirCloudBuilder *const builders[] = {nadir_build_acca_2000, nadir_build_acca,
                                               nadir_build_fmask, nadir_build_threshold,
                                               nadir_build_quality};
@@ -35,11 +36,30 @@ const NadirParameter nadir_cloud_parameters[] = {
 };
 
 gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image,
-                                NadirSignal signals[NADIR_LAND_BANDS], GError **error)
+                                gboolean needs_thermal, NadirSignal signals[NADIR_LAND_BANDS],
+                                GError **error)
 {
     static const NadirRole roles[NADIR_LAND_BANDS] = {
         NADIR_ROLE_GREEN, NADIR_ROLE_RED, NADIR_ROLE_NIR, NADIR_ROLE_SWIR1, NADIR_ROLE_THERMAL};
-    return nadir_calibrate_roles(build, image, roles, NADIR_LAND_BANDS, signals, error);
+    gboolean has_thermal =
+        needs_thermal || nadir_image_find_role(image, NADIR_ROLE_THERMAL, NULL) >= 0;
+    if (!nadir_calibrate_roles(build, image, roles, NADIR_LAND_BANDS - !has_thermal, signals,
+                               error))
+        return FALSE;
+    signals[NADIR_LAND_BANDS - 1] = signals[has_thermal ? NADIR_LAND_BANDS - 1 : 0];
+    return TRUE;
+}
+
+NadirCloudMethod nadir_build_cloud_method(const NadirBuild *build, const NadirImage *image,
+                                          const char *parameter)
+{
+    NadirCloudMethod method = nadir_build_choice(build, parameter);
+    if (method > NADIR_CLOUDS_ACCA || !nadir_sensor_lacks_thermal(image->acquisition.sensor) ||
+        nadir_image_find_role(image, NADIR_ROLE_THERMAL, NULL) >= 0)
+        return method;
+    nadir_build_note(build,
+                     _("ACCA needs a thermal band, which this sensor lacks, so Fmask is used."));
+    return NADIR_CLOUDS_FMASK;
 }
 
 static gboolean add_to_mask(const NadirBuild *build, const NadirImage *image, NadirSignal *codes,
@@ -100,7 +120,8 @@ const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
 
 static const NadirImage *build_module(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    return nadir_build_clouds(build, input, nadir_build_choice(build, "method"), error);
+    return nadir_build_clouds(build, input, nadir_build_cloud_method(build, input, "method"),
+                              error);
 }
 
 const NadirModule nadir_module_clouds = {

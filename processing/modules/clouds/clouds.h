@@ -27,9 +27,11 @@ static inline float nadir_build_limit(const NadirBuild *build, const char *name)
     return (float)nadir_build_number(build, name);
 }
 
-/* The inputs of a node that reads NadirLandPixel. */
+/* The inputs of a node that reads NadirLandPixel. Without a thermal band, green stands in as a
+ * temperature that is below every limit. */
 gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image,
-                                NadirSignal signals[NADIR_LAND_BANDS], GError **error);
+                                gboolean needs_thermal, NadirSignal signals[NADIR_LAND_BANDS],
+                                GError **error);
 
 NadirAccaLimits nadir_build_acca_limits(const NadirBuild *build);
 
@@ -53,3 +55,7 @@ gboolean nadir_report_cover(const NadirStage *stage, NadirRun *run, JsonObject *
                             GError **error);
 gboolean nadir_explain_cover(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                              GError **error);
+
+/* That of a parameter, unless the sensor cannot give what it needs. */
+NadirCloudMethod nadir_build_cloud_method(const NadirBuild *build, const NadirImage *image,
+                                          const char *parameter);

@@ -124,22 +124,18 @@ static GBytes *find_levels(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new(&levels, sizeof levels);
 }
 
-/* The reflectance of the highest count, less half a count for rounding. The calibration may lie
- * before a filter. */
-static float find_saturation(const NadirImage *image, NadirSignal reflectance)
+/* The reflectance of the highest count, less a little for rounding. */
+static float find_saturation(const NadirBuild *build, const NadirImage *image, NadirRole role)
 {
-    while (reflectance.transfer.kind == NADIR_TRANSFER_NONE && reflectance.node->input_count > 0)
-        reflectance = reflectance.node->inputs[0];
-    const NadirAcquisition *acquisition = &image->acquisition;
-    if (acquisition->sensor == NULL || reflectance.transfer.kind == NADIR_TRANSFER_NONE)
-        return INFINITY;
-    gboolean is_level_2 = acquisition->level != NULL && g_str_has_prefix(acquisition->level, "L2");
-    gboolean has_bytes = !is_level_2 && strstr(acquisition->sensor, "TM") != NULL;
-    return nadir_transfer_apply(NADIR_TRANSFER_LINEAR, reflectance.transfer,
-                                has_bytes ? 254.5F : 65534.5F);
+    int index = nadir_image_find_role(image, role, NULL);
+    NadirImage *alone =
+        nadir_image_new_single(build->arena, image, image->bands[index], image->signals[index]);
+    nadir_calibrate_band(build, alone, 0, NULL);
+    return alone->bands->saturation > 0 ? (float)(alone->bands->saturation * (1 - 0.5 / G_MAXUINT8))
+                                        : INFINITY;
 }
 
-/* The cirrus band has no role, so it borrows one to be calibrated. */
+/* A cube's cirrus band has no role, so it borrows one to be calibrated. */
 static gboolean find_cirrus(const NadirBuild *build, const NadirImage *image, NadirSignal *signal)
 {
     for (int i = 0; i < image->band_count; i++) {
@@ -188,7 +184,7 @@ static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
     if (!nadir_calibrate_roles(build, image, roles, thermal, inputs, error))
         return FALSE;
     for (int i = 0; i < 3; i++)
-        limits->saturation[i] = find_saturation(image, inputs[i]);
+        limits->saturation[i] = find_saturation(build, image, roles[i]);
 
     gboolean has_thermal =
         nadir_calibrate_roles(build, image, &roles[thermal], 1, &inputs[thermal], NULL);

@@ -1,57 +1,111 @@
-/* Clouds as the USGS quality band gives them. */
+/* Clouds as a product's quality band gives them. */
 #include "modules/clouds/methods.h"
 
 const NadirParameter nadir_quality_parameters[] = {
     {"confidence", N_("Confidence"),
-     N_("Medium also takes likely cloud, cirrus and the margin that USGS gives clouds"),
+     N_("Medium also takes likely cloud, cirrus and the margin that the producer gives clouds"),
      .type = NADIR_PARAMETER_CHOICE, .fallback = "high", .only_with = "qa",
      .choices = (const NadirChoice[]){{"high", N_("High")}, {"medium", N_("Medium")}, {0}}},
     {0},
 };
 
-enum {
-    NEVER = 1 << 16
+#define BITS(mask)                                                                                 \
+    {                                                                                              \
+        mask, mask                                                                                 \
+    }
+#define CODE(value)                                                                                \
+    {                                                                                              \
+        0xffff, value                                                                              \
+    }
+#define NEVER                                                                                      \
+    {                                                                                              \
+        0, 1                                                                                       \
+    }
+/* No product of Landsat holds the word 0, but the margin of a clipped one does. */
+#define LANDSAT_FILL                                                                               \
+    {                                                                                              \
+        BITS(1), CODE(0)                                                                           \
+    }
+
+/* A confidence takes two bits: 2 is medium and 3 is high. */
+static const NadirQualityBits before_collections = {
+    {BITS(3 << 14), BITS(2 << 14), BITS(3 << 12), NEVER}, NEVER, BITS(3 << 10), LANDSAT_FILL};
+
+/* Each has the tests for cloud, shadow, snow and fill. The first of cloud find certain cloud; then
+ * come medium confidence, cirrus and margins. */
+static const struct {
+    const char *band;
+    int certain_count;
+    NadirQualityBits bits;
+    const NadirQualityBits *from_16384;
+} layouts[] = {
+    {"QA_PIXEL",
+     1,
+     {{BITS(1 << 3), BITS(2 << 8), BITS(1 << 2), BITS(1 << 1)},
+      BITS(1 << 4),
+      BITS(1 << 5),
+      LANDSAT_FILL}},
+    {"BQA",
+     1,
+     {{BITS(1 << 4), BITS(2 << 5), BITS(3 << 11), NEVER}, BITS(3 << 7), BITS(3 << 9), LANDSAT_FILL},
+     &before_collections},
+    {"pixel_qa",
+     1,
+     {{BITS(1 << 5), BITS(2 << 6), BITS(3 << 8), NEVER}, BITS(1 << 3), BITS(1 << 4), LANDSAT_FILL}},
+    {"Fmask",
+     1,
+     {{BITS(1 << 1), BITS(1 << 0), BITS(1 << 2), NEVER},
+      BITS(1 << 3),
+      BITS(1 << 4),
+      {CODE(255), NEVER}}},
+    {"SCL", 2, {{CODE(9), CODE(8), CODE(10), NEVER}, CODE(3), CODE(11), {CODE(0), CODE(1)}}},
+    {"QA60", 1, {{BITS(1 << 10), BITS(1 << 11), NEVER, NEVER}, NEVER, NEVER, {NEVER, NEVER}}},
+    {"state",
+     1,
+     {{{3, 1}, {3, 2}, BITS(3 << 8), BITS(1 << 13)},
+      BITS(1 << 2),
+      BITS(1 << 12),
+      {CODE(0xffff), NEVER}}},
+    {"CLOUD", 1, {{CODE(1), NEVER, NEVER, NEVER}, NEVER, NEVER, {CODE(255), NEVER}}},
 };
 
-/* A confidence takes two bits: 2 is medium and 3 is high. The first entry of `cloud` is certain
- * cloud; then come medium confidence, cirrus and dilated cloud. */
-static const NadirQualityBits before_collections = {
-    {3 << 14, 2 << 14, 3 << 12, NEVER}, .shadow = NEVER, .snow = 3 << 10};
-static const NadirQualityBits collection_1 = {
-    {1 << 4, 2 << 5, 3 << 11, NEVER}, .shadow = 3 << 7, .snow = 3 << 9};
-static const NadirQualityBits collection_2 = {
-    {1 << 3, 2 << 8, 1 << 2, 1 << 1}, .shadow = 1 << 4, .snow = 1 << 5};
-
-static gboolean find_words(const NadirImage *image, const char *name, NadirSignal *words)
+/* Other names than Landsat's are ordinary words, so the band must be known to be of quality. */
+static const NadirImage *find_words(const NadirBuild *build, const NadirImage *image, guint layout)
 {
-    const NadirImage *side = nadir_image_find_side_band(image, name);
-    if (side != NULL && nadir_grid_matches(&side->grid, &image->grid))
-        image = side;
-    int band = nadir_image_find_band(image, name, NULL);
-    if (band >= 0)
-        *words = image->signals[band];
-    return band >= 0;
+    const NadirImage *words =
+        nadir_image_take_band(build->arena, image, layouts[layout].band, NULL);
+    return words != NULL && (strstr(layouts[layout].band, "QA") != NULL ||
+                             words->bands->role == NADIR_ROLE_QUALITY ||
+                             g_strcmp0(words->bands->alias, layouts[layout].band) == 0)
+               ? words
+               : NULL;
 }
 
 gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
                              GError **error)
 {
     static const NadirOperation operation = {.name = "clouds-quality"};
-    NadirSignal words;
-    NadirQualityLayout layout;
-    if (find_words(image, "QA_PIXEL", &words))
-        layout = (NadirQualityLayout){collection_2, collection_2};
-    else if (find_words(image, "BQA", &words))
-        layout = (NadirQualityLayout){collection_1, before_collections};
-    else
+    const NadirImage *words = NULL;
+    guint kind = 0;
+    while (kind < G_N_ELEMENTS(layouts) && (words = find_words(build, image, kind)) == NULL)
+        kind++;
+    if (words == NULL)
         return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("There is no quality band (QA_PIXEL or BQA) on this image's grid. Put "
+                          _("There is no quality band, such as QA_PIXEL, BQA, SCL or Fmask. Put "
                             "its file beside the other bands, or choose another method."));
+    words = nadir_build_align(build, words, words->bands->name, &image->grid,
+                              NADIR_RESAMPLE_NEAREST, error);
+    if (words == NULL)
+        return FALSE;
 
-    for (guint i = 1; nadir_build_choice(build, "confidence") == 0 && i < 4; i++)
-        layout.usual.cloud[i] = layout.from_16384.cloud[i] = NEVER;
+    NadirQualityLayout layout = {layouts[kind].bits, layouts[kind].from_16384 != NULL
+                                                         ? *layouts[kind].from_16384
+                                                         : layouts[kind].bits};
+    for (int i = layouts[kind].certain_count; nadir_build_choice(build, "confidence") == 0 && i < 4;
+         i++)
+        layout.usual.cloud[i] = layout.from_16384.cloud[i] = (NadirQualityTest)NEVER;
     NadirNode node = {.operation = &operation,
-                      .inputs = &words,
+                      .inputs = words->signals,
                       .input_count = 1,
                       NADIR_SETTINGS(layout),
                       .encoding = NADIR_CLASSES};

@@ -1,7 +1,9 @@
 /* Says what a file's bands are. It changes no pixel, so it has no kernel. */
-#include "formats/sensors.h"
+#include "core/sun.h"
+#include "formats/wavelengths.h"
 #include "modules/slice/codes.h"
 #include "pipeline/system-value.h"
+#include "products/sensors.h"
 
 /* In the order of the choices. */
 static const NadirQuantity quantities[] = {NADIR_QUANTITY_UNKNOWN,  NADIR_QUANTITY_COUNTS,
@@ -33,6 +35,9 @@ static const NadirParameter parameters[] = {
      .type = NADIR_PARAMETER_PER_BAND, .range = NADIR_ANY_NUMBER, .digits = 7},
     {"offset", N_("Offset"), N_("Added after the scale: one number, or one for each band"),
      .type = NADIR_PARAMETER_PER_BAND, .range = NADIR_ANY_NUMBER, .digits = 4},
+    {"only", N_("Only for"),
+     N_("The bands that get the quantity, the scale and the offset, if not all do"),
+     .type = NADIR_PARAMETER_TEXT, .section = N_("More")},
     {"sun-elevation", N_("Sun elevation"), N_("Above the horizon"), .type = NADIR_PARAMETER_NUMBER,
      .unit = "°", .range = {-90, 90}, .digits = 2, .section = N_("More")},
     {"sun-azimuth", N_("Sun azimuth"), N_("Clockwise from north"), .type = NADIR_PARAMETER_NUMBER,
@@ -40,7 +45,7 @@ static const NadirParameter parameters[] = {
     {"names", N_("Band names"), N_("One for each band"), .type = NADIR_PARAMETER_TEXT,
      .section = N_("More")},
     {"wavelengths", N_("Wavelengths"), N_("One for each band, in nanometres"),
-     .type = NADIR_PARAMETER_LIST, .unit = "nm", .range = {100, 1e5}, .section = N_("More")},
+     .type = NADIR_PARAMETER_LIST, .unit = "nm", .range = {0, 1e5}, .section = N_("More")},
     {"crs", N_("Coordinate system"), N_("That of the file's coordinates. No pixel moves"),
      NADIR_SYSTEM_VALUE, .section = N_("More")},
     {0},
@@ -64,8 +69,10 @@ static gboolean set_names(const NadirBuild *build, NadirImage *image, GError **e
     for (int i = 0; i < image->band_count; i++) {
         if (names != NULL && *names[i] != '\0')
             image->bands[i].name = names[i];
-        if (wavelengths != NULL)
+        if (wavelengths != NULL && image->bands[i].wavelength_nm != wavelengths->numbers[i]) {
             image->bands[i].wavelength_nm = wavelengths->numbers[i];
+            image->bands[i].role_evidence = NADIR_EVIDENCE_USER;
+        }
     }
     return TRUE;
 }
@@ -85,7 +92,10 @@ static gboolean set_roles(char **words, NadirImage *image, GError **error)
     if (!check_count("roles", (int)g_strv_length(words), image, error))
         return FALSE;
     for (int i = 0; i < image->band_count; i++) {
-        NadirRole role = image->bands[i].role = nadir_role_from_name(words[i]);
+        NadirRole role = nadir_role_from_name(words[i]);
+        if (role != image->bands[i].role)
+            image->bands[i].role_evidence = NADIR_EVIDENCE_USER;
+        image->bands[i].role = role;
         if (role == NADIR_ROLE_NONE && !g_str_equal(words[i], "-"))
             return fail_role(words[i], error);
         if (role != NADIR_ROLE_NONE && nadir_image_find_role(image, role, NULL) < i)
@@ -120,11 +130,13 @@ static void apply_sensor(const NadirBuild *build, const NadirSensor *sensor, Nad
             own = -1;
         for (int j = 0; own < 0 && band->role != NADIR_ROLE_NONE && j < count; j++)
             own = sensor->bands[j].role == band->role ? j : -1;
-        if (own >= 0)
+        if (own >= 0) {
             nadir_sensor_describe(sensor, own, band);
+            band->role_evidence = NADIR_EVIDENCE_USER;
+        }
         has_any |= own >= 0;
     }
-    if (!has_any)
+    if (!has_any && count > 0)
         nadir_build_note(build,
                          _("%s has %d bands, and nothing says which %d these are. Give their roles "
                            "or their names."),
@@ -155,6 +167,24 @@ static void set_quantity(NadirBand *band, NadirQuantity quantity, NadirScale sca
     else if (quantity == NADIR_QUANTITY_COUNTS)
         band->calibration = calibration;
     band->legend = NULL;
+    band->value_evidence = NADIR_EVIDENCE_USER;
+}
+
+/* An item for each band, in the arena. */
+static const gboolean *choose_bands(const NadirBuild *build, const NadirImage *image,
+                                    GError **error)
+{
+    char **words = nadir_build_words(build, "only");
+    gboolean *is_chosen = nadir_arena_alloc(build->arena, gboolean, image->band_count);
+    for (int i = 0; words == NULL && i < image->band_count; i++)
+        is_chosen[i] = TRUE;
+    for (; words != NULL && *words != NULL; words++) {
+        int band = nadir_image_find_band(image, *words, error);
+        if (band < 0)
+            return NULL;
+        is_chosen[band] = TRUE;
+    }
+    return is_chosen;
 }
 
 static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **error)
@@ -164,12 +194,20 @@ static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **
     if ((scales != NULL && nadir_build_per_band(build, "scale", image, error) == NULL) ||
         (offsets != NULL && nadir_build_per_band(build, "offset", image, error) == NULL))
         return FALSE;
+    const gboolean *is_chosen = choose_bands(build, image, error);
+    if (is_chosen == NULL)
+        return FALSE;
     NadirQuantity stated = quantities[nadir_build_choice(build, "quantity")];
     for (int i = 0; i < image->band_count &&
                     (stated != NADIR_QUANTITY_UNKNOWN || scales != NULL || offsets != NULL);
          i++) {
         NadirBand *band = &image->bands[i];
         /* The file's own scale holds unless it is replaced. */
+        if (scales == NULL && offsets != NULL && is_chosen[i] &&
+            band->quantity == NADIR_QUANTITY_COUNTS && band->calibration.product.gain == 0)
+            return nadir_fail(error, NADIR_ERROR_SCENE,
+                              _("Band %s has no scale of its own, so an offset needs --scale too."),
+                              band->name);
         NadirScale scale =
             band->calibration.product.gain != 0 ? band->calibration.product : (NadirScale){1, 0};
         scale.gain = scales != NULL ? nadir_value_for_band(scales, i) : scale.gain;
@@ -177,7 +215,7 @@ static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **
         if (scale.gain == 0)
             return nadir_fail(error, NADIR_ERROR_USAGE,
                               _("A scale cannot be 0. Write it with a decimal point."));
-        if (band->role != NADIR_ROLE_QUALITY && stated != NADIR_QUANTITY_CLASSES)
+        if (is_chosen[i] && band->role != NADIR_ROLE_QUALITY && stated != NADIR_QUANTITY_CLASSES)
             set_quantity(band, stated != NADIR_QUANTITY_UNKNOWN ? stated : band->quantity, scale,
                          scale.gain != 1 || scale.offset != 0);
     }
@@ -188,6 +226,7 @@ static void amend(const NadirBuild *build, NadirAcquisition *acquisition, const 
 {
     if (date != NULL) {
         acquisition->date = date;
+        acquisition->evidence = NADIR_EVIDENCE_USER;
         acquisition->earth_sun_distance = nadir_sun_distance_on(date);
     }
     if (nadir_step_get(build->step, "sun-elevation") != NULL)
@@ -238,6 +277,8 @@ static const NadirImage *build_describe(NadirBuild *build, const NadirImage *inp
         return NULL;
     if (sensor != NULL)
         apply_sensor(build, sensor, output);
+    if (roles == NULL && nadir_step_get(build->step, "wavelengths") != NULL)
+        nadir_bands_assign_roles(output->bands, output->band_count);
     if (!set_values(build, output, error) || !set_acquisition(build, output, error))
         return NULL;
     return quantities[nadir_build_choice(build, "quantity")] == NADIR_QUANTITY_CLASSES

@@ -14,6 +14,27 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
+/* A gain that is nearer to the file's own scale than to 1, such as 0.0002 for a scale of 0.0001,
+ * was meant to replace it. */
+static void describe_result(NadirBand *band, NadirScale applied)
+{
+    double scale = band->calibration.product.gain;
+    nadir_band_rescale_saturation(band, applied);
+    if (band->legend != NULL)
+        *band = nadir_band_derived(band->name, NADIR_QUANTITY_UNKNOWN);
+    if (scale > 0 && scale < 0.01 && applied.gain > 0 && applied.gain < sqrt(scale))
+        nadir_band_set_quantity(band, NADIR_QUANTITY_UNKNOWN);
+}
+
+static void warn_of_thermal(const NadirBuild *build, const NadirImage *image,
+                            const NadirValue *gains)
+{
+    int thermal = nadir_image_find_role(image, NADIR_ROLE_THERMAL, NULL);
+    if (thermal >= 0 && image->band_count > 1 && gains->count == 1 && gains->numbers[0] != 1)
+        nadir_build_note(build, _("The gain also scales the thermal band, and so its temperatures. "
+                                  "A list gives each band its own."));
+}
+
 static const NadirImage *build_gain(NadirBuild *build, const NadirImage *input, GError **error)
 {
     const NadirValue *gains = nadir_build_per_band(build, "gain", input, error);
@@ -33,9 +54,9 @@ static const NadirImage *build_gain(NadirBuild *build, const NadirImage *input, 
         };
         output->signals[i] =
             nadir_signal_transfer(build->arena, input->signals[i], transfer, build->position);
-        if (input->bands[i].legend != NULL)
-            output->bands[i] = nadir_band_derived(input->bands[i].name, NADIR_QUANTITY_UNKNOWN);
+        describe_result(&output->bands[i], (NadirScale){transfer.gain, transfer.offset});
     }
+    warn_of_thermal(build, input, gains);
     return output;
 }
 

@@ -23,7 +23,7 @@ static const NadirImage *build_mask(NadirBuild *build, const NadirImage *input, 
 {
     static const NadirOperation operation = {"mask-kept"};
     const NadirImage *clouds =
-        nadir_build_clouds(build, input, nadir_build_choice(build, "method"), error);
+        nadir_build_clouds(build, input, nadir_build_cloud_method(build, input, "method"), error);
     if (clouds == NULL)
         return NULL;
     NadirNode node = {.operation = &operation,

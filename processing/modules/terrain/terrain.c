@@ -133,10 +133,10 @@ static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inp
 static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *input, GError **error)
 {
     /* The default cloud test reads the same five bands, so one kernel does both. */
-    NadirCloudMethod method = nadir_build_choice(build, "clouds");
+    NadirCloudMethod method = nadir_build_cloud_method(build, input, "clouds");
     gboolean fused = method == NADIR_CLOUDS_ACCA_2000 && !nadir_build_alters_clouds(build);
     NadirSignal inputs[NADIR_LAND_BANDS + 1];
-    if (!nadir_build_land_bands(build, input, inputs, error))
+    if (!nadir_build_land_bands(build, input, method <= NADIR_CLOUDS_ACCA, inputs, error))
         return NULL;
     if (!fused) {
         const NadirImage *clouds = nadir_build_clouds(build, input, method, error);

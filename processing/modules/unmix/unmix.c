@@ -1,5 +1,6 @@
 /* Abundances by the linear mixing model. */
 #include "engine/analysis.h"
+#include "engine/sweep.h"
 #include "modules/unmix/unmix-maths.h"
 #include "spectra/endmembers.h"
 #include "spectra/moments.h"
@@ -139,11 +140,46 @@ static const NadirImage *build_unmix(NadirBuild *build, const NadirImage *input,
     return nadir_outputs_image(build, input, nadir_build_node(build, node).node, names);
 }
 
+/* Judged on three squares along the diagonal. */
+static gboolean check_fit(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    const int side = 48;
+    const double poorest = 0.2; /* of the spectra's own RMS */
+    const NadirCube *cube = ((const Detail *)stage->detail)->source.cube;
+    const NadirGrid *grid = &stage->output->grid;
+    g_autofree NadirSignal *signals =
+        g_memdup2(cube->signals, (cube->band_count + 1) * sizeof *signals);
+    signals[cube->band_count] = stage->output->signals[stage->output->band_count - 1];
+    double errors = 0, squares = 0;
+    for (int i = 1; i <= 3; i++) {
+        NadirRect area =
+            nadir_rect_intersect((NadirRect){grid->width * i / 4 - side / 2,
+                                             grid->height * i / 4 - side / 2, side, side},
+                                 nadir_grid_bounds(grid));
+        g_autofree float *values =
+            nadir_read_values(run, signals, cube->band_count + 1, area, error);
+        size_t pixels = (size_t)area.width * area.height;
+        if (values == NULL)
+            return FALSE;
+        for (size_t at = 0; at < pixels * cube->band_count; at++) {
+            double rmse = values[pixels * cube->band_count + at % pixels];
+            errors += isfinite(rmse) ? rmse * rmse : 0;
+            squares += isfinite(rmse) ? (double)values[at] * values[at] : 0;
+        }
+    }
+    if (errors > poorest * poorest * squares)
+        nadir_notes_add(stage->notes,
+                        _("The fit is poor: its error is %.0f %% of the spectra. A material may be "
+                          "missing, or the endmembers may be on another scale than the scene."),
+                        100 * sqrt(errors / squares));
+    return TRUE;
+}
+
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
     const NadirSpectraSource *source = &((const Detail *)stage->detail)->source;
     if (!searches(stage->step))
-        return TRUE;
+        return check_fit(stage, run, error);
     const NadirSpectra *targets = nadir_source_spectra(source, run, stage->notes, error);
     if (targets != NULL)
         json_object_set_array_member(result, "targets", nadir_targets_json(source->cube, targets));

@@ -1,4 +1,4 @@
-#include "formats/sensors.h"
+#include "products/sensors.h"
 
 #include "core/error.h"
 
@@ -61,6 +61,12 @@ static const NadirSensorBand modis[] = {
     {"B05", NADIR_ROLE_NONE, 1240, 20},  {"B06", NADIR_ROLE_SWIR1, 1640, 24},
     {"B07", NADIR_ROLE_SWIR2, 2130, 50}, {0}};
 
+/* One of Landsat's that is not known: the numbers mean other colours on each. */
+static const NadirSensorBand numbered[] = {{"B1"}, {"B2"}, {"B3"}, {"B4"}, {"B5"}, {"B7"}, {0}};
+
+/* Those of a spectrometer come with each product. */
+static const NadirSensorBand many[] = {{0}};
+
 /* The constants are those of Chander, Markham and Helder 2009. Later sensors' files carry their
  * own. */
 const NadirSensor nadir_sensors[] = {
@@ -95,6 +101,10 @@ const NadirSensor nadir_sensors[] = {
     {"sentinel2|sentinel2a|sentinel2b|sentinel2c|s2|msi", "SENTINEL_2", "MSI", msi},
     {"hlss30|s30", "SENTINEL_2", "MSI", harmonised_msi},
     {"modis", NULL, "MODIS", modis},
+    {"hyperion", "EO1", "HYPERION", many},
+    {"enmap", "EnMAP", "HSI", many},
+    {"emit", "ISS", "EMIT", many},
+    {"landsat", NULL, NULL, numbered},
     {0},
 };
 
@@ -113,6 +123,33 @@ const NadirSensor *nadir_sensor_find(const char *word, GError **error)
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                 _("There is no sensor “%s”. The sensors are %s."), word, known->str);
     return NULL;
+}
+
+const NadirSensor *nadir_sensor_of_landsat(char number, gboolean is_mss)
+{
+    g_autofree char *spacecraft = g_strdup_printf("LANDSAT_%c", number);
+    for (const NadirSensor *sensor = nadir_sensors; sensor->words != NULL; sensor++)
+        if (g_strcmp0(sensor->spacecraft, spacecraft) == 0 &&
+            g_str_equal(sensor->name, "MSS") == is_mss)
+            return sensor;
+    return NULL;
+}
+
+gboolean nadir_sensor_lacks_thermal(const char *name)
+{
+    for (const NadirSensor *sensor = nadir_sensors; name != NULL && sensor->words != NULL;
+         sensor++) {
+        if (g_strcmp0(sensor->name, name) != 0)
+            continue;
+        gboolean has_swir = sensor->bands == many;
+        for (const NadirSensorBand *band = sensor->bands; band->name != NULL; band++) {
+            if (band->role == NADIR_ROLE_THERMAL)
+                return FALSE;
+            has_swir |= band->role == NADIR_ROLE_SWIR1;
+        }
+        return has_swir;
+    }
+    return FALSE;
 }
 
 /* What follows the B, without zeros. NULL if the name is no band's. */

@@ -27,6 +27,10 @@ extern const NadirSensor nadir_sensors[];
 
 /* By one of its words, in any case and with or without spaces and dashes. */
 const NadirSensor *nadir_sensor_find(const char *word, GError **error);
+/* By the digit of its spacecraft, or NULL. */
+const NadirSensor *nadir_sensor_of_landsat(char number, gboolean is_mss);
+/* Whether a name is that of a sensor that reaches the short-wave infrared, and no further. */
+gboolean nadir_sensor_lacks_thermal(const char *name);
 /* By a name such as B4, B04 or SR_B4, or -1. */
 int nadir_sensor_find_band(const NadirSensor *sensor, const char *name);
 int nadir_sensor_count_bands(const NadirSensor *sensor);

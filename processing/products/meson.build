@@ -1,0 +1,15 @@
+processing_sources += files(
+  'assembly.c',
+  'band-files.c',
+  'enmap.c',
+  'evidence.c',
+  'families.c',
+  'hyperion.c',
+  'landsat.c',
+  'product.c',
+  'recognition.c',
+  'request.c',
+  'scene-open.c',
+  'sensors.c',
+  'sentinel.c',
+)
