@@ -36,7 +36,7 @@ def test_each_output_is_what_run_writes(cli, batch, scene, tmp_path):
     done = cli(*batch, flat, metadata, *flags)
 
     assert done.stdout == "Written: 2. Skipped: 0. Failed: 0.\n"
-    assert f"[1/2] {flat}: out/flat.v2.tif\n[2/2] " in done.stderr
+    assert f"[1/2] {flat}: out/flat.v2.tif\n" in done.stderr and "\n[2/2] " in done.stderr
     names = {"flat.v2.tif": flat, metadata.name.replace("_MTL.txt", ".tif"): scene}
     assert contents(tmp_path / "out") == {
         name: cli.run(path, "gain --gain 2", flags).path.read_bytes()
@@ -147,3 +147,20 @@ def test_an_interruption_keeps_what_is_finished_and_starts_no_more(batch, tmp_pa
     assert process.returncode == 1
     assert message.endswith("nadir-cli: error: Interrupted.\n")
     assert values_in(out) == {"a.tif": 10}
+
+
+def test_an_output_is_made_again_once_its_files_have_changed(cli, tmp_path):
+    source, mask = tmp_path / "a.tif", tmp_path / "grid.tif"
+    line = ["batch", source, "-o", "out", "!", "reproject", "--like", mask]
+    write_tiff(mask, np.ones((4, 4), np.uint8))
+    write_tiff(source, np.full((8, 8), 5, np.float32))
+    cli(*line)
+    assert "Skipped: 1" in cli(*line).stdout
+
+    write_tiff(source, np.full((8, 8), 7, np.float32))
+    os.utime(source, (1, 1))  # as from an archive
+    assert "changed" in cli(*line).stderr
+    assert Raster(tmp_path / "out/a.tif").stored.tolist() == [[[7] * 4] * 4]
+    write_tiff(mask, np.ones((2, 2), np.uint8))
+    cli(*line)
+    assert Raster(tmp_path / "out/a.tif").stored.shape == (1, 2, 2)

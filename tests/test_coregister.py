@@ -284,3 +284,16 @@ def test_scenes_that_cannot_be_registered_say_why(cli):
     cli.run_fails(first, "coregister --window 64", says="--search", status=2)
     cli.run_fails(first, "coregister --prior 5,0,0,3,0,0", says="5,1,0", status=2)
     assert "nothing to register" in cli.run(first, "coregister").stderr
+
+
+def test_scenes_whose_gaps_alternate(backend):
+    """Each lacks 11 lines in 32, as Landsat 7 does near the edge of its swath."""
+    ground = texture(320, 320).astype(np.float32)
+    y, x = np.mgrid[:300, :300]
+    first = np.where((y + 0.2 * x + 16) % 32 < 11, np.nan, ground[10:310, 10:310])
+    second = np.where((y + 0.2 * x) % 32 < 11, np.nan, ground[9:309, 12:312])
+    scenes = [
+        write_tiff(backend.folder / f"{i}.tif", band) for i, band in enumerate([first, second])
+    ]
+    (fit,) = backend.run(scenes, "coregister --model shift").result("coregister")["bands"]
+    assert (fit["x"][0], fit["y"][0]) == pytest.approx((-2, 1), abs=0.05)

@@ -39,8 +39,6 @@ static JsonObject *band_to_json(const NadirImage *image, int index)
                           scale.gain != 0 ? nadir_quantity_name(end) : NULL);
     nadir_json_set_number(json, "saturation", band->saturation != 0 ? band->saturation : NAN);
     nadir_json_set_string(json, "date", acquisition->date);
-    nadir_json_set_string(json, "role_from", nadir_evidence_name(band->role_evidence));
-    nadir_json_set_string(json, "values_from", nadir_evidence_name(band->value_evidence));
     return json;
 }
 
@@ -56,6 +54,20 @@ static void add_grid(JsonObject *json, const NadirGrid *grid)
     json_object_set_boolean_member(json, "georeferenced", grid->has_transform);
 }
 
+static void add_evidence(JsonObject *json, const NadirImage *image)
+{
+    const NadirAcquisition *acquisition = &image->acquisition;
+    nadir_json_set_string(json, "date",
+                          acquisition->date != NULL ? nadir_evidence_name(acquisition->evidence)
+                                                    : NULL);
+    JsonArray *bands = nadir_json_add_list(json, "bands");
+    for (int i = 0; i < image->band_count; i++) {
+        JsonObject *band = nadir_rows_add(bands);
+        nadir_json_set_string(band, "role", nadir_evidence_name(image->bands[i].role_evidence));
+        nadir_json_set_string(band, "values", nadir_evidence_name(image->bands[i].value_evidence));
+    }
+}
+
 static JsonObject *scene_to_json(const NadirScene *scene)
 {
     const NadirImage *image = scene->image;
@@ -68,9 +80,7 @@ static JsonObject *scene_to_json(const NadirScene *scene)
     nadir_json_set_string(json, "sensor", acquisition->sensor);
     nadir_json_set_string(json, "level", acquisition->level);
     nadir_json_set_string(json, "date", acquisition->date);
-    nadir_json_set_string(json, "date_from",
-                          nadir_evidence_name(acquisition->date != NULL ? acquisition->evidence
-                                                                        : NADIR_EVIDENCE_NONE));
+
     nadir_json_set_number(json, "sun_elevation", acquisition->sun_elevation);
     nadir_json_set_number(json, "sun_azimuth", acquisition->sun_azimuth);
     nadir_json_set_number(json, "earth_sun_distance", acquisition->earth_sun_distance);
@@ -86,6 +96,7 @@ static JsonObject *scene_to_json(const NadirScene *scene)
     }
     json_object_set_array_member(json, "bands", bands);
     json_object_set_array_member(json, "layers", side_bands);
+    add_evidence(nadir_json_add_object(json, "evidence"), image);
     JsonNode *recipe = scene->recipe != NULL ? nadir_json_parse(scene->recipe, "", NULL) : NULL;
     json_object_set_member(json, "recipe", recipe != NULL ? recipe : json_node_new(JSON_NODE_NULL));
     return json;
@@ -135,8 +146,8 @@ static void print_band(const NadirBand *band, NadirSignal signal)
     NadirQuantity end;
     NadirScale scale = nadir_band_scale(band, &end);
     if (scale.gain != 0)
-        printf(" × %s + %s", nadir_number_text(shorten(scale.gain)).text,
-               nadir_number_text(shorten(scale.offset)).text);
+        printf(" × %s %s %s", nadir_number_text(shorten(scale.gain)).text,
+               scale.offset < 0 ? "−" : "+", nadir_number_text(shorten(fabs(scale.offset))).text);
     if (scale.gain != 0 && end != NADIR_QUANTITY_UNKNOWN)
         printf(" → %s", nadir_quantity_name(end));
     if (band->acquisition != NULL && band->acquisition->date != NULL)

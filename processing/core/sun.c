@@ -35,6 +35,11 @@ double nadir_sun_distance_on(const char *date)
                : NAN;
 }
 
+static double to_degrees(double angle)
+{
+    return round(angle / radians * 100) / 100;
+}
+
 /* The Astronomical Almanac's formulae of low precision. */
 void nadir_sun_place(NadirAcquisition *acquisition, GDateTime *time, double longitude,
                      double latitude)
@@ -47,9 +52,9 @@ void nadir_sun_place(NadirAcquisition *acquisition, GDateTime *time, double long
     double hour = (280.46061837 + 360.98564736629 * days + longitude) * radians -
                   atan2(cos(tilt) * sin(along), cos(along));
     acquisition->sun_elevation =
-        asin(sin(north) * sin(declination) + cos(north) * cos(declination) * cos(hour)) / radians;
+        to_degrees(asin(sin(north) * sin(declination) + cos(north) * cos(declination) * cos(hour)));
     acquisition->sun_azimuth =
-        180 + atan2(sin(hour), cos(hour) * sin(north) - tan(declination) * cos(north)) / radians;
+        to_degrees(G_PI + atan2(sin(hour), cos(hour) * sin(north) - tan(declination) * cos(north)));
 }
 
 double nadir_sun_irradiance(double wavelength_nm)

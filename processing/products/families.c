@@ -225,7 +225,10 @@ static NadirProduct *new_product(NadirArena *arena, const Family *family, const 
                                 ? nadir_hyperion_new(arena, nothing)
                                 : nadir_product_new(arena, family->format, NADIR_MOST_SENSOR_BANDS);
     product->evidence = NADIR_EVIDENCE_NAME;
-    product->name = product->id = nadir_arena_keep(arena, fetch(match, "id"), g_free);
+    product->id = nadir_arena_keep(arena, fetch(match, "id"), g_free);
+    product->name = product->id != NULL
+                        ? nadir_arena_keep(arena, g_match_info_fetch_named(match, "id"), g_free)
+                        : NULL;
     gboolean is_landsat = g_str_equal(family->format, "landsat");
     const char *date = read_date(arena, match);
     product->acquisition.date = date;
@@ -233,7 +236,9 @@ static NadirProduct *new_product(NadirArena *arena, const Family *family, const 
     product->acquisition.level = family->level;
     product->acquisition.sensor = sensor->name;
     /* Two spacecraft have the same bands. */
-    product->acquisition.spacecraft = is_landsat && match == NULL ? NULL : sensor->spacecraft;
+    product->acquisition.spacecraft =
+        (is_landsat && match == NULL) || g_strcmp0(family->level, "L30") == 0 ? NULL
+                                                                              : sensor->spacecraft;
 
     if (is_landsat && match != NULL && family->prefix == NULL)
         product->note =

@@ -286,6 +286,11 @@ static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline
     g_assert(paths[0] != NULL);
     if (paths[1] == NULL && nadir_is_reference(paths[0]))
         return nadir_scene_new_reference(paths[0] + 1);
+    g_autoptr(GPtrArray) inside = nadir_folder_list(paths[0]);
+    if (paths[1] == NULL && inside->len == 1 && nadir_bundle_is_named(inside->pdata[0]) &&
+        g_file_test(inside->pdata[0], G_FILE_TEST_IS_REGULAR))
+        return remember_paths(open_bundle(inside->pdata[0], accepts_outline, cancellable, error),
+                              paths);
     for (int i = 0; paths[i] != NULL; i++) {
         if (!nadir_bundle_is_named(paths[i]) || g_file_test(paths[i], G_FILE_TEST_IS_DIR))
             continue;

@@ -1,4 +1,5 @@
 #include "modules/clouds/methods.h"
+#include "operations/pointwise.h"
 #include "products/sensors.h"
 #include "radiometry/calibration.h"
 
@@ -46,7 +47,10 @@ gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image
     if (!nadir_calibrate_roles(build, image, roles, NADIR_LAND_BANDS - !has_thermal, signals,
                                error))
         return FALSE;
-    signals[NADIR_LAND_BANDS - 1] = signals[has_thermal ? NADIR_LAND_BANDS - 1 : 0];
+    const NadirTransfer cold = {.kind = NADIR_TRANSFER_LINEAR, .offset = NADIR_LOWEST_KELVIN + 1};
+    if (!has_thermal)
+        signals[NADIR_LAND_BANDS - 1] =
+            nadir_signal_transfer(build->arena, signals[0], cold, build->position);
     return TRUE;
 }
 

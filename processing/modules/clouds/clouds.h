@@ -27,8 +27,8 @@ static inline float nadir_build_limit(const NadirBuild *build, const char *name)
     return (float)nadir_build_number(build, name);
 }
 
-/* The inputs of a node that reads NadirLandPixel. Without a thermal band, green stands in as a
- * temperature that is below every limit. */
+/* The inputs of a node that reads NadirLandPixel. Without a thermal band, the
+ * temperature is below every limit. */
 gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image,
                                 gboolean needs_thermal, NadirSignal signals[NADIR_LAND_BANDS],
                                 GError **error);
