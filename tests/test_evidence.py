@@ -149,7 +149,8 @@ def test_a_scale_reaches_spectral_steps_and_a_gain_can_replace_it(cli):
         output = cli.run(cube, f"{steps} unmix --endmembers e.csv")
         assert output.values[:3, 0] == pytest.approx(np.eye(3), abs=1e-3)
         assert "poor" not in output.stderr
-    assert cli.run(cube, "gain --gain 0.0001").bands[0].GetScale() in (None, 1)
+    scaled = cli.run(cube, "gain --gain 0.0001")
+    assert scaled.bands[0].GetScale() in (None, 1)
     assert "fit is poor" in cli.run(cube, "gain --gain 3 ! unmix --endmembers e.csv").stderr
 
 
