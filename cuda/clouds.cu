@@ -1,5 +1,6 @@
 #include "modules/clouds/acca-maths.h"
 #include "modules/clouds/fmask-maths.h"
+#include "modules/clouds/shadow-maths.h"
 #include "windows.cuh"
 
 namespace
@@ -90,6 +91,22 @@ struct MarkCore {
     __device__ uint8_t operator()(const uint8_t *window) const
     {
         return nadir_fmask_mark_core(window);
+    }
+};
+
+struct RoundEdges {
+    __device__ uint8_t operator()(const uint8_t *window) const
+    {
+        return nadir_fmask_round_edges(window);
+    }
+};
+
+struct Light {
+    NadirGroundLight usual;
+
+    __device__ uint8_t operator()(const float *v) const
+    {
+        return (uint8_t)nadir_light_level(usual, v[0], v[1], v[2]);
     }
 };
 
@@ -187,6 +204,60 @@ __global__ void threshold_kernel(const NadirPlane *bands, const NadirBandTest *t
     nadir_store_quad(output, x, y, codes);
 }
 
+__global__ void ground_keys_kernel(Planes<3> inputs, NadirPlane output)
+{
+    int x, y;
+    if (!nadir_thread_pixel(output.area, quad_size, x, y))
+        return;
+    Quad<float> codes = nadir_load_quad(inputs.at[0], x, y),
+                nir = nadir_load_quad(inputs.at[1], x, y),
+                swir = nadir_load_quad(inputs.at[2], x, y);
+    Quad<uint16_t> keys;
+    for (int i = 0; i < quad_size; i++)
+        keys.at[i] = nadir_ground_key(x + i + y, codes.at[i], nir.at[i], swir.at[i]);
+    nadir_store_quad(output, x, y, keys);
+}
+
+/* `words` begin with the output's first row. */
+__global__ void shadows_kernel(Planes<2> inputs, const uint64_t *words, int pitch, int limit,
+                               NadirPlane output)
+{
+    int x, y;
+    if (!nadir_thread_pixel(output.area, quad_size, x, y))
+        return;
+    Quad<float> codes = nadir_load_quad(inputs.at[0], x, y),
+                levels = nadir_load_quad(inputs.at[1], x, y);
+    const uint64_t *row = words + (ptrdiff_t)(y - output.area.y) * pitch;
+    Quad<uint8_t> shaded;
+    for (int i = 0; i < quad_size; i++)
+        shaded.at[i] = nadir_shade(
+            (uint8_t)(nadir_is_missing(codes.at[i]) ? NADIR_NO_CLASS : (int)codes.at[i]),
+            levels.at[i] < (float)limit, row[nadir_min((x + i) / 64, pitch - 1)], x + i);
+    nadir_store_quad(output, x, y, shaded);
+}
+
+void ground_keys(const NadirTask *task)
+{
+    nadir_launch(ground_keys_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                 nadir_planes<3>(task->inputs), task->outputs[0]);
+}
+
+void light(const NadirTask *task)
+{
+    nadir_map<3>(task, Light{*static_cast<const NadirGroundLight *>(task->analysis)});
+}
+
+void shadows(const NadirTask *task)
+{
+    const auto *footprints = static_cast<const NadirFootprints *>(task->analysis);
+    const uint64_t *words = nadir_to_device(task, nadir_footprints_row(footprints, task->area.y),
+                                            (size_t)footprints->pitch * task->area.height);
+    if (words != nullptr)
+        nadir_launch(shadows_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                     nadir_planes<2>(task->inputs), words, footprints->pitch,
+                     nadir_settings<int>(task), task->outputs[0]);
+}
+
 void acca_2000(const NadirTask *task)
 {
     nadir_map<NADIR_LAND_BANDS>(task, Acca2000{nadir_settings<NadirAccaLimits>(task)});
@@ -246,8 +317,12 @@ void fmask_keys(const NadirTask *task)
 void fmask_cores(const NadirTask *task)
 {
     const auto *clear = static_cast<const NadirFmaskLevels *>(task->analysis);
-    nadir_map_windows<1, NADIR_CLEAR>(
-        task, Candidate{nadir_fmask_raise(*clear, nadir_settings<float>(task))}, MarkCore{});
+    const auto &choice = nadir_settings<NadirFmaskChoice>(task);
+    Candidate candidate{nadir_fmask_raise(*clear, choice.threshold)};
+    if (!clear->has_kelvin && !choice.is_coarse)
+        nadir_map_windows<1, NADIR_CLEAR>(task, candidate, RoundEdges{});
+    else
+        nadir_map_windows<1, NADIR_CLEAR>(task, candidate, MarkCore{});
 }
 
 void fmask_codes(const NadirTask *task)
@@ -272,8 +347,9 @@ void buffer(const NadirTask *task)
 }
 } // namespace
 
-NADIR_KERNELS(clouds, {"clouds-acca-2000", acca_2000}, {"clouds-threshold", threshold},
-              {"clouds-merge", merge}, {"clouds-quality", quality},
+NADIR_KERNELS(clouds, {"clouds-ground-keys", ground_keys}, {"clouds-light", light},
+              {"clouds-shadows", shadows}, {"clouds-acca-2000", acca_2000},
+              {"clouds-threshold", threshold}, {"clouds-merge", merge}, {"clouds-quality", quality},
               {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},
               {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_survey},
               {"clouds-fmask-keys", fmask_keys}, {"clouds-fmask-cores", fmask_cores},

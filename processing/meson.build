@@ -46,7 +46,7 @@ endforeach
 table_declarations = []
 table_entries = []
 foreach name : kernel_names
-  table = 'NADIR_TARGETED(nadir_kernels_@0@)'.format(name)
+  table = 'NADIR_TARGETED(nadir_kernels_@0@)'.format(name.underscorify())
   table_declarations += 'extern const NadirKernel @0@[];'.format(table)
   table_entries += table + ','
 endforeach

@@ -1,9 +1,10 @@
 """Scenes with known warps, for the tests of coregister and mosaic. SciPy does the warping."""
 
 import numpy as np
+from osgeo import gdal, osr
 from scipy import ndimage
 
-from support import TRANSFORM, Raster
+from support import TRANSFORM, Raster, write_tiff
 
 IDENTITY = np.array([[0.0, 1, 0], [0, 0, 1]])
 SCENES = {
@@ -63,3 +64,28 @@ def cut_strip(pixels, left, right, offset):
 
 def rms(differences):
     return np.sqrt(np.mean(np.square(differences)))
+
+
+def write_raw(path, pixels, transform, epsg):
+    """A scene without a position, whose RPCs look at about that ground from the side."""
+    height, width = pixels.shape[-2:]
+    systems = [osr.SpatialReference() for _ in range(2)]
+    for system, code in zip(systems, (epsg, 4326), strict=True):
+        system.ImportFromEPSG(code)
+        system.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    corners = [gdal.ApplyGeoTransform(transform, *at) for at in [(0, 0), (width, height)]]
+    degrees = np.array(osr.CoordinateTransformation(*systems).TransformPoints(corners))[:, :2]
+    middle, reach = degrees.mean(axis=0), 0.45 * np.ptp(degrees, axis=0)
+
+    def terms(*first):
+        return " ".join(map(str, [*first, *[0] * (20 - len(first))]))
+
+    numbers = {"LINE": (height / 2,) * 2, "SAMP": (width / 2,) * 2, "HEIGHT": (300, 500)}
+    numbers |= {"LONG": (middle[0], reach[0]), "LAT": (middle[1], reach[1])}
+    rpc = {f"{name}_OFF": str(pair[0]) for name, pair in numbers.items()}
+    rpc |= {f"{name}_SCALE": str(pair[1]) for name, pair in numbers.items()}
+    rpc |= {"LINE_NUM_COEFF": terms(0, 0.03, -1, 0.04, 0.01), "LINE_DEN_COEFF": terms(1, 0.01)}
+    rpc |= {"SAMP_NUM_COEFF": terms(0, 1, 0.05, 0.1), "SAMP_DEN_COEFF": terms(1, 0, 0.02, 0.01)}
+    write_tiff(path, pixels, transform=None, epsg=None)
+    gdal.Open(str(path), gdal.GA_Update).SetMetadata(rpc, "RPC")
+    return path

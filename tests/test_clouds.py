@@ -122,7 +122,7 @@ def test_each_outcome_of_the_second_pass(backend, tmp_path, shares, outcome):
 def test_fmask_follows_its_rules(backend, cli, scene, threshold):
     saturated = cli.run(scene, "select --bands blue,green,red").stored == 255
     expected = rules.fmask(read_scene(cli, scene), threshold, saturated)
-    found = codes_of(backend, scene, f"--method fmask --threshold {threshold}")
+    found = codes_of(backend, scene, f"--method fmask --shadows skip --threshold {threshold}")
     assert saturated.any()
     assert set(np.unique(expected)) == {CLEAR, WARM, SNOW, NO_DATA}
     assert np.mean(found != expected) < 3e-4
@@ -139,7 +139,9 @@ def test_fmask_drops_small_clouds_and_then_widens_the_rest(backend, tmp_path, ra
     expected[near & (expected != NO_DATA)] = WARM
     assert 0.02 < is_cloud(expected).mean() < 0.7
     path = write_scene(tmp_path / "scene.tif", scene)
-    assert np.array_equal(codes_of(backend, path, f"--method fmask --buffer {radius}"), expected)
+    assert np.array_equal(
+        codes_of(backend, path, f"--method fmask --shadows skip --buffer {radius}"), expected
+    )
 
 
 def test_fmask_knows_saturated_counts_through_a_filter(cli, scene):

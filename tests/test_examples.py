@@ -1,7 +1,7 @@
 """Every example of every module in the registry, through check-pipeline.c.
 
-An example runs on a simulated Landsat scene or, if its module refuses that, on a cube. It may name
-the files that `folder` makes.
+An example runs on a simulated Landsat scene or, if its module refuses that, on a cube or a raw
+scene. It may name the files that `folder` makes.
 """
 
 import functools
@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from geometry_support import write_raw
 from support import BUILD, ROOT, Cli, Raster, environment, write_tiff
 from vectors import box, on_map, polygon, write_features
 
@@ -84,6 +85,20 @@ def folder(tmp_path_factory):
     shifted = np.roll(bands.stored, (1, -2), axis=(1, 2))
     write_tiff(folder / "reference.tif", shifted, nodata=0, names=bands.names, **place)
     write_tiff(folder / "mask.tif", (random.random(shifted.shape[1:]) < 0.1).astype("u1"), **place)
+    hills = 300 + 90 * np.sin(np.indices((150, 90)) / 7).sum(axis=0)
+    hills[40:43, 20:30] = np.nan
+    left, _, _, top, _, _ = clouds.transform
+    coarse, fine = ((left - 150, 60, 0, top + 150, 0, -60), (left + 7.5, 15, 0, top - 7.5, 0, -15))
+    write_tiff(
+        folder / "heights.tif",
+        hills.astype("f4"),
+        nodata=np.nan,
+        transform=coarse,
+        epsg=clouds.epsg,
+    )
+    pan = np.kron(bands.stored[2], np.ones((2, 2), "u1"))[1:, 1:]
+    write_tiff(folder / "pan.tif", pan, nodata=0, transform=fine, epsg=clouds.epsg)
+    write_raw(folder / "raw.tif", bands.stored[:2], clouds.transform, clouds.epsg)
     np.savetxt(folder / "kernel.csv", random.dirichlet(np.ones(25)).reshape(5, 5), "%.6f", ",")
     fields = [[(-9.3, 20.1), (120.2, 3.3), (135.7, 259.9), (60.1, 130.2)], box(30, 250, 40, 260)]
     write_features(
@@ -120,7 +135,7 @@ def check_example(checker, folder, example):
     """Gives the kernels that ran."""
     refusals = []
     joins = example.split()[0] in JOINING
-    for scenes in [["west.tif", "east.tif"]] if joins else [["landsat"], ["cube.img"]]:
+    for scenes in [["west.tif", "east.tif"]] if joins else [["landsat"], ["cube.img"], ["raw.tif"]]:
         done = check(checker, folder, example, *scenes)
         if done.returncode == 0:
             return set(done.stdout.splitlines())

@@ -54,7 +54,7 @@ def test_sentinel_2_as_a_folder_a_zip_and_some_bands(cli, level, offset):
 def test_clouds_and_terrain_do_without_a_thermal_band(backend):
     safe = write_safe(backend.folder)
     output = backend.run(safe, "mask ! terrain")
-    assert "Fmask is used" in output.stderr
+    assert "the method is “auto”" in output.stderr
     (found,) = [entry["name"] for entry in output.result("terrain")["classes"] if entry["pixels"]]
     assert "vegetation" in found
     assert clouds(backend, safe)[0, ::2].tolist() == [CLOUD, SHADOW, SNOW, -1, CLEAR, CLEAR]

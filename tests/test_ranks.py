@@ -107,7 +107,7 @@ def out(tmp_path):
 
 @pytest.mark.parametrize("example", FIRST_EXAMPLES)
 def test_a_module_gives_the_same_on_three_ranks(folder, scene, out, example):  # noqa: F811
-    choices = [[scene], [scene.with_name("cube.img")]]
+    choices = [[scene], [scene.with_name("cube.img")], ["raw.tif"]]
     if example.startswith("mosaic"):
         choices = [["west.tif", "east.tif"]]
     rest = words(f"--backend cpu ! {example}")

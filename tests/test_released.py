@@ -66,6 +66,10 @@ def make_inputs(cli):
         shutil.copy(RELEASED / name, cli.folder)
 
 
+# Results that were wrong, and the flags that take the correction back. Shadows passed for clear.
+CORRECTED = {"scene ! clouds --method fmask": "--shadows skip"}
+
+
 def summarise(cli, line):
     cli("run", "-o", "out.tif", "--overwrite", "--compress", "none", *words(line))
     output = Raster(cli.folder / "out.tif")
@@ -88,7 +92,7 @@ def prepared(tmp_path_factory):
 @pytest.mark.parametrize("line", COMMANDS)
 def test_a_released_command_gives_what_it_gave(prepared, line):
     expected = json.loads((RELEASED / "results.json").read_text())[line]
-    found = json.loads(json.dumps(summarise(prepared, line)))
+    found = json.loads(json.dumps(summarise(prepared, f"{line} {CORRECTED.get(line, '')}")))
 
     assert (found["form"], found["valid"]) == (expected["form"], expected["valid"])
     for figure in ("means", "deviations"):

@@ -151,3 +151,16 @@ double nadir_date_to_days(const char *date)
         date != NULL && strlen(date) >= 10 ? g_date_time_new_from_iso8601(moment, NULL) : NULL;
     return noon != NULL ? floor((double)g_date_time_to_unix(noon) / (24 * 3600)) : NAN;
 }
+
+gboolean nadir_acquisition_is_of_surface(const NadirAcquisition *acquisition)
+{
+    return acquisition->is_dehazed ||
+           (acquisition->level != NULL &&
+            g_regex_match_simple("^L(2|30)|^S30", acquisition->level, 0, 0));
+}
+
+gboolean nadir_band_is_sunlit(const NadirBand *band)
+{
+    return !nadir_band_is_thermal(band) && band->legend == NULL &&
+           band->role != NADIR_ROLE_QUALITY && band->role != NADIR_ROLE_CIRRUS;
+}

@@ -48,6 +48,7 @@ typedef struct {
     const char *name; /* in English, as exports carry it; the window translates it */
     guint32 rgb;
     gboolean is_background; /* left transparent over imagery */
+    gboolean is_untested;   /* it was not looked for, so that none of it proves nothing */
 } NadirClass;
 
 typedef struct {
@@ -75,7 +76,7 @@ typedef struct {
     const char *date;                  /* YYYY-MM-DD */
     double sun_elevation, sun_azimuth; /* degrees */
     double earth_sun_distance;         /* astronomical units */
-    gboolean is_simulated;
+    gboolean is_simulated, is_dehazed;
     NadirEvidence evidence; /* for the date, or without one for the sensor */
 } NadirAcquisition;
 
@@ -100,6 +101,8 @@ typedef struct {
 } NadirBand;
 
 NadirAcquisition nadir_acquisition_unknown(void);
+/* Whether the air has been taken out of its reflectances, as at Level 2. */
+gboolean nadir_acquisition_is_of_surface(const NadirAcquisition *acquisition);
 
 /* The words of the command line and of files. A role of NONE has the name NULL. */
 const char *nadir_role_name(NadirRole role);
@@ -124,6 +127,8 @@ void nadir_band_rescale_saturation(NadirBand *band, NadirScale scale);
 void nadir_band_set_quantity(NadirBand *band, NadirQuantity quantity);
 NadirBand nadir_band_derived(const char *name, NadirQuantity quantity);
 gboolean nadir_band_is_thermal(const NadirBand *band);
+/* Whether it shows sunlight on the ground, and not heat, cirrus or codes. */
+gboolean nadir_band_is_sunlit(const NadirBand *band);
 
 const NadirClass *nadir_legend_find(const NadirLegend *legend, int code);
 

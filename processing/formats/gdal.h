@@ -48,6 +48,7 @@
     X(GDALDatasetGetRootGroup) X(GDALDimensionGetSize) X(GDALExtendedDataTypeCreate) \
     X(GDALExtendedDataTypeCreateString) X(GDALExtendedDataTypeRelease) X(GDALGetDataTypeName) \
     X(GDALGroupOpenMDArrayFromFullname) X(GDALGroupRelease) X(GDALMDArrayGetDimensions) \
+    X(GDALCreateRPCTransformerV2) X(GDALDestroyRPCTransformer) X(GDALRPCTransform) \
     X(GDALMDArrayRead) X(GDALMDArrayRelease) X(GDALReleaseDimensions)
 // clang-format on
 

@@ -3,6 +3,7 @@ processing_sources += files(
   'limit.c',
   'patches.c',
   'quantile.c',
+  'regression.c',
   'statistics.c',
   'zones-table.c',
   'zones.c',

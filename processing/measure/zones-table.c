@@ -28,7 +28,8 @@ static void set_statistics(JsonObject *entry, const NadirBandStatistics *band)
 static gboolean is_listed(const NadirZones *zones, const NadirZone *zone, const NadirImage *image,
                           int part)
 {
-    return !zones->has_classes || image->bands->legend->classes[part].name != NULL ||
+    const NadirClass *class = zones->has_classes ? &image->bands->legend->classes[part] : NULL;
+    return class == NULL || (class->name != NULL && !class->is_untested) ||
            nadir_zone_classes(zone)[part].pixels > 0;
 }
 

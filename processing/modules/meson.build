@@ -5,10 +5,14 @@ modules = [
   'select',
   'gain',
   'calibrate',
+  'dehaze',
+  'illumination',
   'destripe',
+  'pansharpen',
   'coregister',
   'mosaic',
   'reproject',
+  'ortho',
   'clip',
   'deconvolve',
   'restore',
@@ -16,6 +20,8 @@ modules = [
   'mask',
   'index',
   'math',
+  'surface-temperature',
+  'hillshade',
   'clouds',
   'terrain',
   'thermal',
@@ -32,8 +38,8 @@ module_declarations = []
 module_entries = []
 foreach name : modules
   processing_sources += files(name / name + '.c')
-  module_declarations += 'extern const NadirModule nadir_module_@0@;'.format(name)
-  module_entries += '&nadir_module_@0@,'.format(name)
+  module_declarations += 'extern const NadirModule nadir_module_@0@;'.format(name.underscorify())
+  module_entries += '&nadir_module_@0@,'.format(name.underscorify())
   if fs.exists(name / name + '-cpu.c')
     kernel_names += name
     cpu_kernel_sources += files(name / name + '-cpu.c')

@@ -27,7 +27,8 @@ struct NadirBuild {
     NadirRun *run; /* if not NULL, the module may run an analysis to settle its output's shape */
     NadirNames *names; /* or NULL */
     GPtrArray *notes;
-    const void *detail; /* the module may leave something in the arena here, for its stage */
+    const void *detail;    /* the module may leave something in the arena here, for its stage */
+    const char *in_effect; /* likewise */
 };
 
 /* The parameter must have a value. "auto" gives NaN. */

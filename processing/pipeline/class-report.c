@@ -66,6 +66,9 @@ JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect ar
     if (!nadir_measure_classes(run, map, area, &areas, error))
         return NULL;
     const NadirLegend *legend = nadir_image_legend(map);
+    gboolean lacks_tests = FALSE;
+    for (int i = 0; i < legend->count; i++)
+        lacks_tests |= legend->classes[i].is_untested;
     JsonArray *classes = json_array_new();
     for (const NadirClass *class = legend->classes; class < legend->classes + legend->count;
          class ++) {
@@ -77,6 +80,9 @@ JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect ar
         json_object_set_int_member(entry, "pixels", (gint64)areas.pixels[class->code]);
         nadir_json_set_number(entry, "km2", areas.km2[class->code]);
         nadir_json_set_number(entry, "hectares", nadir_hectares(areas.km2[class->code]));
+        if (lacks_tests)
+            json_object_set_boolean_member(entry, "tested",
+                                           !class->is_untested || areas.pixels[class->code] > 0);
     }
     return classes;
 }

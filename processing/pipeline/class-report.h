@@ -16,7 +16,7 @@ const NadirTally *nadir_stage_tally(const NadirStage *stage, NadirRun *run, GErr
 /* The classes must last as long as the arena. */
 const NadirLegend *nadir_legend_keep(NadirArena *arena, const NadirClass *classes, int count);
 
-/* Rows of {"code", "name", "pixels", "km2", "hectares"}. */
+/* Rows of {"code", "name", "pixels", "km2", "hectares"}, and "tested" if some class was not. */
 JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect area, GError **error);
 /* A module's `report`: those as "classes". It fails as nadir_stage_tally does. */
 gboolean nadir_report_classes(const NadirStage *stage, NadirRun *run, JsonObject *result,

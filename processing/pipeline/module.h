@@ -17,6 +17,9 @@ typedef struct {
     const NadirStep *step;
     const void *detail; /* what the build left in its own `detail` */
     GPtrArray *notes;   /* the plan's */
+
+    /* If the scene has settled what the choices mean, the "words|that" count for `only_with`. */
+    const char *in_effect;
 } NadirStage;
 
 /* A warning for the user about something that only the pixels could tell. */
@@ -63,6 +66,10 @@ typedef struct {
     JsonArray *(*tabulate)(const NadirStage *stage, NadirRun *run, GError **error);
 
     NadirEffect effect;
+
+    /* In the window, a layer's steps of one family share the parameters that they have in common.
+     */
+    const char *family;
 
     /* Whether it treats each band by itself. It then gets each at its own resolution, whatever the
      * image's grid says, and is built again for each side band. */

@@ -41,7 +41,8 @@ char *nadir_parameter_placeholder(const NadirParameter *parameter)
 {
     if (types[parameter->type].placeholder != NULL)
         return g_strconcat(types[parameter->type].placeholder,
-                           parameter->may_be_automatic ? "|auto" : "", NULL);
+                           parameter->may_be_automatic ? "|" : NULL,
+                           parameter->automatic != NULL ? parameter->automatic : "auto", NULL);
     GString *words = g_string_new(NULL);
     for (const char *const *item = parameter->items; item != NULL && *item != NULL; item++)
         g_string_append(words, words->len > 0 ? ",N" : "N");
@@ -81,7 +82,8 @@ static gboolean parse_numbers(const NadirParameter *parameter, NadirValue *value
     value->numbers = g_new(double, value->count);
     for (int i = 0; i < value->count; i++) {
         double number = value->numbers[i] = nadir_number_parse(value->words[i]);
-        if (parameter->may_be_automatic && g_ascii_strcasecmp(value->words[i], "auto") == 0)
+        if (parameter->may_be_automatic && (g_ascii_strcasecmp(value->words[i], "auto") == 0 ||
+                                            g_strcmp0(value->words[i], parameter->automatic) == 0))
             continue;
         if (isnan(number))
             return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s: “%s” is not a number."),

@@ -33,6 +33,7 @@ typedef struct {
     const char *name, *title, *help;
     NadirParameterType type;
     const char *fallback; /* the default, as it would be typed; NULL leaves the value unset */
+    const char *preset;   /* what the window starts from, if not from that */
     const char *unit;
 
     NadirRange range;  /* what is valid */
@@ -44,6 +45,7 @@ typedef struct {
     const NadirChoice *choices; /* up to one without a word */
     const char *const *items;   /* the titles of NUMBERS, up to a NULL */
     gboolean may_be_automatic;  /* a NUMBER or INTEGER that also takes the word "auto" */
+    const char *automatic;      /* a word that says what that means, and is taken too; or NULL */
 
     /* Turns the text, or the file that it names, into the value's `contents`. NULL on failure. */
     void *(*load)(const char *text, GError **error);

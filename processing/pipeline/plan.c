@@ -162,6 +162,7 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
     }
     stage.area = nadir_grid_bounds(&stage.output->grid);
     stage.detail = build.detail;
+    stage.in_effect = build.in_effect;
     g_array_append_val(plan->stages, stage);
     g_ptr_array_add(plan->steps, g_steal_pointer(&copy));
     plan->output = stage.output;

@@ -89,6 +89,15 @@ gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
     return FALSE;
 }
 
+gboolean nadir_stage_uses(const NadirStage *stage, const NadirStep *step,
+                          const NadirParameter *parameter)
+{
+    if (stage == NULL || stage->in_effect == NULL || parameter->only_with == NULL)
+        return nadir_step_uses(step, parameter);
+    g_autofree char *pattern = g_strdup_printf("(^|\\|)(%s)($|\\|)", stage->in_effect);
+    return g_regex_match_simple(pattern, parameter->only_with, 0, 0);
+}
+
 GPtrArray *nadir_pipeline_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)nadir_step_free);

@@ -96,8 +96,9 @@ const NadirSensor nadir_sensors[] = {
      {1997, 1812, 1533, 1039, 230.8, 0, 0, 84.90, 1362},
      666.09,
      1282.71},
-    {"landsat8|oli|olitirs|l30|hlsl30", "LANDSAT_8", "OLI_TIRS", oli},
-    {"landsat9|oli2", "LANDSAT_9", "OLI_TIRS", oli},
+    {"landsat8|oli|olitirs|l30|hlsl30", "LANDSAT_8", "OLI_TIRS", oli, .k1 = 774.8853,
+     .k2 = 1321.0789},
+    {"landsat9|oli2", "LANDSAT_9", "OLI_TIRS", oli, .k1 = 799.0284, .k2 = 1329.2405},
     {"sentinel2|sentinel2a|sentinel2b|sentinel2c|s2|msi", "SENTINEL_2", "MSI", msi},
     {"hlss30|s30", "SENTINEL_2", "MSI", harmonised_msi},
     {"modis", NULL, "MODIS", modis},
@@ -196,7 +197,12 @@ void nadir_sensor_describe(const NadirSensor *sensor, int index, NadirBand *band
     if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
         return;
     band->calibration.solar_irradiance = sensor->solar_irradiance[index];
-    if (nadir_band_is_thermal(band) && band->calibration.k1 == 0) {
+    /* The constants do not hold for a second thermal band at another wavelength. */
+    gboolean has_constants = FALSE;
+    for (const NadirSensorBand *own = sensor->bands; own->name != NULL; own++)
+        has_constants |=
+            own->role == NADIR_ROLE_THERMAL && own->wavelength_nm == band->wavelength_nm;
+    if (has_constants && band->calibration.k1 == 0) {
         band->calibration.k1 = sensor->k1;
         band->calibration.k2 = sensor->k2;
     }

@@ -9,6 +9,51 @@ static char *name_after(const NadirScene *scene)
     return date != NULL && is_product ? g_strdup(date) : g_utf8_make_valid(scene->name, -1);
 }
 
+static NadirStep *start_step(const NadirModule *module)
+{
+    NadirStep *step = nadir_step_new(module);
+    const NadirParameter *parameter;
+    for (int i = 0; (parameter = nadir_module_parameter(module, i)) != NULL; i++)
+        if (parameter->preset != NULL)
+            nadir_step_set(step, parameter->name, parameter->preset, NULL);
+    return step;
+}
+
+gboolean nadir_layer_value_is_fresh(const NadirStep *step, int index)
+{
+    const char *preset = nadir_module_parameter(step->module, index)->preset;
+    return preset != NULL ? g_str_equal(step->values[index]->text, preset)
+                          : nadir_step_is_default(step, index);
+}
+
+static void share_value(const NadirStep *from, int index, NadirStep *to)
+{
+    const NadirParameter *shared = nadir_module_parameter(from->module, index), *own;
+    if (to == from || from->module->family == NULL ||
+        g_strcmp0(to->module->family, from->module->family) != 0)
+        return;
+    for (int i = 0; (own = nadir_module_parameter(to->module, i)) != NULL; i++)
+        if (own == shared || (own->choices != NULL && own->choices == shared->choices))
+            nadir_step_set_value(to, i, from->values[index]);
+}
+
+void nadir_layer_share_value(NadirLayer *layer, const NadirStep *step, int index)
+{
+    for (guint i = 0; i < layer->steps->len; i++)
+        share_value(step, index, layer->steps->pdata[i]);
+    for (guint i = 0; i < layer->view_steps->len; i++)
+        share_value(step, index, layer->view_steps->pdata[i]);
+}
+
+void nadir_layer_reset_step(NadirLayer *layer, NadirStep *step)
+{
+    g_autoptr(NadirStep) fresh = start_step(step->module);
+    for (int i = 0; i < step->value_count; i++) {
+        nadir_step_set_value(step, i, fresh->values[i]);
+        nadir_layer_share_value(layer, step, i);
+    }
+}
+
 NadirLayer *nadir_layer_new(NadirScene *const *scenes, guint count)
 {
     NadirLayer *layer = g_atomic_rc_box_new(NadirLayer);
@@ -23,7 +68,7 @@ NadirLayer *nadir_layer_new(NadirScene *const *scenes, guint count)
         g_ptr_array_add(layer->scenes, nadir_scene_ref(scenes[i]));
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++)
         g_ptr_array_add(layer->view_steps,
-                        nadir_step_new(nadir_module_find(nadir_views[view].module, NULL)));
+                        start_step(nadir_module_find(nadir_views[view].module, NULL)));
     return layer;
 }
 
@@ -163,7 +208,10 @@ NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module)
     while (position < layer->steps->len &&
            rank_of(step_at(layer, position)->module) <= rank_of(module))
         position++;
-    NadirStep *step = nadir_step_new(module);
+    NadirStep *step = start_step(module);
+    const NadirStep *clouds = layer->view_steps->pdata[NADIR_VIEW_CLOUDS];
+    for (int i = 0; i < clouds->value_count; i++)
+        share_value(clouds, i, step);
     g_ptr_array_insert(layer->steps, (int)position, step);
     nadir_layer_enable(layer, step);
     return step;

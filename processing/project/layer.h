@@ -36,7 +36,14 @@ void nadir_layer_set_steps(NadirLayer *layer, const GPtrArray *pipeline);
 /* The same, but the last becomes the view if it is one. */
 void nadir_layer_take_recipe(NadirLayer *layer, const GPtrArray *pipeline);
 
-/* Adds a step with default values where its effect belongs, and gives it. */
+/* Hands one value of a step to the layer's other steps and views of its family. */
+void nadir_layer_share_value(NadirLayer *layer, const NadirStep *step, int index);
+/* Whether a value is the one that the window starts from. */
+gboolean nadir_layer_value_is_fresh(const NadirStep *step, int index);
+/* Gives one of its steps those values, and shares them. */
+void nadir_layer_reset_step(NadirLayer *layer, NadirStep *step);
+
+/* Adds a step with those values, or its family's, where its effect belongs, and gives it. */
 NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module);
 /* Switches a step on, and turns to a view in which it can be seen. */
 void nadir_layer_enable(NadirLayer *layer, NadirStep *step);

@@ -22,6 +22,13 @@ static gboolean needs_calibration(NadirScene *scene)
            nadir_image_key(plan->output) != nadir_image_key(scene->image);
 }
 
+static gboolean can_be_sharpened(NadirScene *scene)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(GPtrArray) steps = nadir_pipeline_new_from_text("pansharpen", NULL);
+    return nadir_plan_add_steps(nadir_plan_new(arena, &scene, 1), steps, NULL);
+}
+
 NadirLayer *nadir_preset_layer(NadirScene *scene)
 {
     static const char *const landsat_steps[] = {"gain", "coregister", "deconvolve", "denoise"};
@@ -31,6 +38,8 @@ NadirLayer *nadir_preset_layer(NadirScene *scene)
     guint count = g_str_equal(scene->format, "landsat") ? G_N_ELEMENTS(landsat_steps) : 1;
     for (guint i = 0; i < count; i++)
         append_step(layer, landsat_steps[i], FALSE);
+    if (can_be_sharpened(scene))
+        append_step(layer, "pansharpen", FALSE);
     if (needs_calibration(scene))
         append_step(layer, calibration, TRUE);
     return layer;
@@ -61,6 +70,29 @@ void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join)
         nadir_layer_add_step(layer, module);
     }
     g_ptr_array_add(layer->scenes, nadir_scene_ref(scene));
+}
+
+gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *layer)
+{
+    const NadirImage *image = scene->image, *other = nadir_layer_scene(layer)->image;
+    return image->band_count == 1 && image->grid.has_transform &&
+           image->bands->role == NADIR_ROLE_NONE &&
+           image->bands->quantity == NADIR_QUANTITY_UNKNOWN && other != NULL &&
+           (other->band_count > 1 || other->grid.rpc != NULL);
+}
+
+void nadir_preset_use_heights(NadirLayer *layer, const char *heights)
+{
+    g_autofree char *reference = g_strconcat("@", heights, NULL);
+    const NadirGrid *grid = &nadir_layer_scene(layer)->image->grid;
+    nadir_step_set(nadir_layer_switch_on(
+                       layer, grid->rpc != NULL && !grid->has_transform ? "ortho" : "illumination"),
+                   "dem", reference, NULL);
+}
+
+void nadir_preset_shade_heights(NadirLayer *layer)
+{
+    nadir_layer_switch_on(layer, "hillshade");
 }
 
 NadirStep *nadir_preset_description(NadirLayer *layer)

@@ -34,3 +34,9 @@ NadirStep *nadir_preset_statistics(const char *set, const char *label);
 
 /* The layer's first step, which says what its bands are. It is added if that is another. */
 NadirStep *nadir_preset_description(NadirLayer *layer);
+
+/* Whether a scene that is added to a layer's looks like a model of heights for it. */
+gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *layer);
+/* Corrects a layer by the one of that name: the position of a raw scene, and else the light. */
+void nadir_preset_use_heights(NadirLayer *layer, const char *heights);
+void nadir_preset_shade_heights(NadirLayer *layer);

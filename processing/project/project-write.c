@@ -37,7 +37,7 @@ static void write_layer(const NadirLayer *layer, const char *folder, JsonObject 
         const NadirStep *step = layer->view_steps->pdata[view];
         gboolean matters = view == layer->view && view > NADIR_VIEW_BANDS;
         for (int i = 0; i < step->value_count; i++)
-            matters = matters || !nadir_step_is_default(step, i);
+            matters = matters || !nadir_layer_value_is_fresh(step, i);
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
         g_ptr_array_add(alone, (gpointer)step);
         if (matters)

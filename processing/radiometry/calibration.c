@@ -134,6 +134,17 @@ gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int in
                        error);
 }
 
+gboolean nadir_calibrate_if_known(const NadirBuild *build, NadirImage *image, int index,
+                                  GError **error)
+{
+    const NadirBand *band = &image->bands[index];
+    gboolean is_measured = band->quantity == NADIR_QUANTITY_COUNTS ||
+                           band->quantity == NADIR_QUANTITY_RADIANCE ||
+                           band->calibration.product.gain != 0;
+    return !is_measured || band->role == NADIR_ROLE_QUALITY ||
+           nadir_calibrate_band(build, image, index, error);
+}
+
 gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
                                const NadirRole *roles, int count, NadirSignal *signals,
                                GError **error)

@@ -13,6 +13,9 @@ gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
  * band stays as it was. */
 gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index,
                               GError **error);
-/* The same, into radiance. */
+/* The same, unless the band says nothing of itself, and is taken as it is. */
+gboolean nadir_calibrate_if_known(const NadirBuild *build, NadirImage *image, int index,
+                                  GError **error);
+/* Into radiance. */
 gboolean nadir_calibrate_to_radiance(const NadirBuild *build, NadirImage *image, int index,
                                      GError **error);

@@ -59,9 +59,11 @@ def test_legends_give_shares_and_areas_and_isolate_a_class(start, scene, cli):
         cover = cli.run(scene, f"clouds --method fmask --threshold {threshold}")
         window.says(f"Cloud cover: {100 * cover.result('clouds')['cover']:.1f} %")
 
+    window.says("not tested", window.find("button", "cold cloud"))
+
     window.press("Terrain")
     classes = window.settled(unlike=natural)
-    codes = cli.run(scene, "terrain").values
+    codes = cli.run(scene, "terrain --clouds fmask --threshold 0.8 --shadows class").values
     water, row = (codes == 6).sum(), window.find("button", "water")
     window.says(f"^{100 * water / np.isfinite(codes).sum():.1f} %", row)
     assert float(window.says(r"(\S+) km²", row)[1]) == pytest.approx(water * 9e-4, abs=1e-3)
@@ -83,7 +85,13 @@ def test_legends_give_shares_and_areas_and_isolate_a_class(start, scene, cli):
     window.keys("ctrl+i")
     facts = [widget.name for widget in window.dialog("Scene Information").walk()]
     info = cli.json("info", scene)
-    assert {info["crs"], info["date"], "333 × 277 pixels", "TM", "Sun"} <= set(facts)
+    assert {
+        info["crs"],
+        f"{info['date']}, known from the product",
+        "333 × 277 pixels",
+        "TM",
+        "Sun",
+    } <= set(facts)
     window.keys("Escape")
     window.back()
     window.close()

@@ -13,7 +13,7 @@ from geometry_support import texture
 from support import Raster, write_tiff
 from vectors import box, burn, on_map, polygon, read_features, read_table, write_features
 
-NDVI = "mask ! index --name ndvi"
+NDVI = "mask --method auto --remove shadows ! index --name ndvi"
 
 
 @pytest.fixture

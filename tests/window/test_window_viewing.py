@@ -34,7 +34,8 @@ def test_a_dropped_scene_is_tuned_and_exported_as_the_command_line_does_it(start
     limit = window.find("text box", "Dense.*").text
 
     exported = window.export("terrain.tif")
-    expected = cli.run(scene, f"gain --gain {gain} ! calibrate ! terrain --dense-ndvi {limit}")
+    terrain = f"terrain --clouds auto --shadows class --dense-ndvi {limit}"
+    expected = cli.run(scene, f"gain --gain {gain} ! calibrate ! {terrain}")
     np.testing.assert_array_equal(exported.stored, expected.stored)
     assert exported.transform == expected.transform
     assert exported.bands[0].GetCategoryNames() == expected.bands[0].GetCategoryNames()
@@ -64,7 +65,7 @@ def test_a_redraw_for_any_reason_shows_the_present_picture(start, scene):
         stays("a region being drawn")
     window.desktop.xdotool("mouseup", 1)
     terrain = window.settled(unlike=terrain)  # the plot has taken some of the canvas
-    assert len(np.unique(terrain.reshape(-1, 3), axis=0)) <= 12
+    assert len(np.unique(terrain.reshape(-1, 3), axis=0)) <= 13
     window.keys("ctrl+c")
     stays("a copy")
     for _ in range(3):

@@ -213,6 +213,7 @@ void nadir_document_set_value(NadirDocument *document, int position, int paramet
     NadirLayer *layer = nadir_document_edit(document);
     NadirStep *step = nadir_document_step_in(document, layer, position);
     nadir_step_set_value(step, parameter, value);
+    nadir_layer_share_value(layer, step, parameter);
     nadir_layer_enable(layer, step);
     nadir_document_commit(document, layer, drag);
 }

@@ -80,8 +80,11 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
             _("%.1f %%"), 100 * (isnan(km2) ? pixels / valid.pixels : km2 / valid.km2));
         g_autofree char *area = isnan(km2) ? g_strdup_printf(_("%s px"), nadir_figure(pixels).text)
                                            : g_strdup_printf(_("%.*f km²"), digits, km2);
-        nadir_show_text(row->share, error == NULL ? share : NULL);
-        nadir_show_text(row->area, error == NULL ? area : NULL);
+        const NadirClass *class =
+            nadir_legend_find(nadir_image_legend(counting->stage.output), row->code);
+        gboolean is_untested = class != NULL && class->is_untested && pixels == 0;
+        nadir_show_text(row->share, error == NULL && !is_untested ? share : NULL);
+        nadir_show_text(row->area, error != NULL ? NULL : is_untested ? _("not tested") : area);
     }
     nadir_set_class(self->list, "stale",
                     nadir_image_key(counting->stage.output) !=

@@ -278,7 +278,9 @@ static void refresh_sliders(NadirParameterRow *self, const NadirValue *value)
 
     gboolean varies = parameter->type == NADIR_PARAMETER_PER_BAND && chosen_band(self) < 0 &&
                       value != NULL && value->count > 1;
-    const char *placeholder = parameter->may_be_automatic ? _("auto") : NULL;
+    const char *placeholder = parameter->may_be_automatic && parameter->automatic == NULL
+                                  ? _("auto")
+                                  : parameter->automatic;
     for (int i = 0; i < self->slider_count; i++)
         nadir_slider_show(
             self->sliders[i], varies ? NAN : number_at(value, MAX(i, chosen_band(self))),
@@ -310,7 +312,10 @@ void nadir_parameter_row_refresh(GtkWidget *row)
 {
     NadirParameterRow *self = NADIR_PARAMETER_ROW(row);
     const NadirValue *value = step_of(self)->values[self->index];
-    gtk_widget_set_visible(row, nadir_step_uses(step_of(self), self->parameter));
+    gtk_widget_set_visible(
+        row,
+        nadir_stage_uses(nadir_frame_stage(nadir_workspace_frame(self->workspace), self->position),
+                         step_of(self), self->parameter));
     self->is_refreshing = TRUE;
     if (self->parameter->type == NADIR_PARAMETER_PER_BAND)
         list_bands(self);

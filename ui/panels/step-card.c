@@ -31,7 +31,8 @@ static void reset(GtkWidget *card, const char *action, GVariant *unused)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
     NadirLayer *layer = nadir_document_edit(self->workspace->document);
-    nadir_step_reset(nadir_document_step_in(self->workspace->document, layer, self->position));
+    nadir_layer_reset_step(
+        layer, nadir_document_step_in(self->workspace->document, layer, self->position));
     nadir_document_commit(self->workspace->document, layer, 0);
 }
 
@@ -114,8 +115,9 @@ static void refresh_rows(NadirStepCard *self)
     g_autoptr(GHashTable) used_sections = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < self->rows->len; i++) {
         GtkExpander *section = self->sections->pdata[i];
-        gboolean is_used =
-            nadir_step_uses(outcome_of(self)->step, nadir_module_parameter(self->module, (int)i));
+        gboolean is_used = nadir_stage_uses(
+            nadir_frame_stage(nadir_workspace_frame(self->workspace), self->position),
+            outcome_of(self)->step, nadir_module_parameter(self->module, (int)i));
         if (is_used)
             g_hash_table_add(used_sections, section);
         if (self->rows->pdata[i] == NULL && is_used && self->resuming == 0 &&

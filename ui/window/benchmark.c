@@ -16,6 +16,7 @@ typedef struct {
     NadirView view;
     double from, to;       /* places on the slider */
     const char *threshold; /* instead of the automatic one, which takes a pass over the scene */
+    const char *clouds;    /* the terrain view's method, instead of the one it starts from */
 } Trial;
 
 static const Trial trials[] = {
@@ -23,8 +24,11 @@ static const Trial trials[] = {
     {"offset", "gain", "offset", NADIR_VIEW_NATURAL, 0.52, 0.66},
     {"wavelet-threshold", "denoise", "threshold", NADIR_VIEW_NATURAL, 0.15, 0.8},
     {"correlation-threshold", "coregister", "threshold", NADIR_VIEW_NATURAL, 0.5, 0.85},
-    {"wavelet-family", "denoise", "wavelet", NADIR_VIEW_TERRAIN},
-    {"wavelet-family-set-threshold", "denoise", "wavelet", NADIR_VIEW_TERRAIN, .threshold = "0.01"},
+    {"wavelet-family", "denoise", "wavelet", NADIR_VIEW_TERRAIN, .clouds = "acca-2000"},
+    {"wavelet-family-set-threshold", "denoise", "wavelet", NADIR_VIEW_TERRAIN, .threshold = "0.01",
+     .clouds = "acca-2000"},
+    {"wavelet-family-with-shadows", "denoise", "wavelet", NADIR_VIEW_TERRAIN, .threshold = "0.01"},
+    {"shadow", "clouds", "shadow", NADIR_VIEW_CLOUDS, 0.3, 0.6},
     {"one-more-target", "targets", "count", NADIR_VIEW_TARGETS},
 };
 
@@ -122,6 +126,10 @@ static int prepare(const Trial *trial)
     if (trial->threshold != NULL)
         nadir_step_set(nadir_layer_switch_on(layer, trial->module), "threshold", trial->threshold,
                        NULL);
+    if (trial->clouds != NULL) {
+        nadir_step_set(layer->view_steps->pdata[trial->view], "clouds", trial->clouds, NULL);
+        nadir_step_set(layer->view_steps->pdata[trial->view], "shadows", "ignore", NULL);
+    }
     nadir_document_commit(document, layer, 0);
 
     const NadirFrame *frame = nadir_document_frame(document);

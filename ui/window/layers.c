@@ -82,6 +82,25 @@ static void join_scenes(NadirWindow *self, const GPtrArray *scenes, NadirJoin jo
         nadir_document_commit_project(self->workspace.document, g_steal_pointer(&project), 0);
 }
 
+/* They become a layer: one to look at, or a hidden one that corrects the selected layer. */
+static void add_heights(NadirWindow *self, NadirScene *scene, gboolean corrects)
+{
+    g_autoptr(NadirProject) project = edit(self);
+    if (!has_room(self, project->layers, 1))
+        return;
+    guint selected = project->selected;
+    NadirLayer *heights = nadir_preset_layer(scene);
+    heights->is_visible = !corrects;
+    if (!corrects)
+        nadir_preset_shade_heights(heights);
+    nadir_project_add_layer(project, heights);
+    if (corrects) {
+        nadir_preset_use_heights(nadir_project_edit_layer(project, selected), heights->name);
+        project->selected = selected;
+    }
+    commit_layers(self, g_steal_pointer(&project), FALSE);
+}
+
 static void take_answer(NadirWindow *self, const char *response, GObject *dialog)
 {
     const GPtrArray *scenes = g_object_get_data(dialog, "scenes");
@@ -91,6 +110,8 @@ static void take_answer(NadirWindow *self, const char *response, GObject *dialog
         nadir_window_apply_recipe(self, g_object_get_data(dialog, "recipe"));
     else if (g_str_equal(response, "add") || g_str_equal(response, "compare"))
         add_scenes(self, scenes, g_str_equal(response, "compare"));
+    else if (g_str_equal(response, "heights") || g_str_equal(response, "hillshade"))
+        add_heights(self, scenes->pdata[0], g_str_equal(response, "heights"));
     else if (!g_str_equal(response, "cancel"))
         join_scenes(self, scenes,
                     g_str_equal(response, "join") ? NADIR_JOIN_MOSAIC : NADIR_JOIN_REGISTER);
@@ -132,7 +153,13 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
                         "How are %u more scenes to go with “%s”?", scenes->len),
             scenes->len, name);
 
-    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "join", _("_Mosaic"), NULL);
+    adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
+    if (is_single && nadir_preset_may_be_heights(scenes->pdata[0],
+                                                 nadir_workspace_frame(&self->workspace)->layer))
+        adw_message_dialog_add_responses(dialog, "heights", _("Correct by These _Heights"),
+                                         "hillshade", _("_Show as Hillshade"), NULL);
+    else
+        adw_message_dialog_add_response(dialog, "join", _("_Mosaic"));
     if (is_single)
         adw_message_dialog_add_responses(dialog, "register", _("Re_gister"), "compare",
                                          _("C_ompare"), NULL);

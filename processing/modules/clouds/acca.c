@@ -118,6 +118,7 @@ gboolean nadir_build_acca_2000(const NadirBuild *build, const NadirImage *image,
                       .input_count = NADIR_LAND_BANDS,
                       NADIR_SETTINGS(limits),
                       .encoding = NADIR_CLASSES};
+    clouds->tested = 1 << NADIR_AMBIGUOUS | 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD;
     clouds->codes = nadir_build_node(build, node);
     return TRUE;
 }
@@ -271,6 +272,8 @@ gboolean nadir_build_acca(const NadirBuild *build, const NadirImage *image, Nadi
                       NADIR_SETTINGS(neighbours),
                       .encoding = NADIR_CLASSES,
                       .halo = 1};
+    clouds->tested =
+        1 << NADIR_AMBIGUOUS | 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD | 1 << NADIR_SNOW;
     clouds->codes = nadir_build_node(build, node);
     return TRUE;
 }

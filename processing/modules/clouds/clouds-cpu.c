@@ -1,5 +1,6 @@
 #include "modules/clouds/acca-maths.h"
 #include "modules/clouds/fmask-maths.h"
+#include "modules/clouds/shadow-maths.h"
 #include "modules/clouds/windows.h"
 
 static void acca_2000_span(const NadirTask *task, const NadirSpan *span)
@@ -149,8 +150,9 @@ static void fmask_keys(const NadirTask *task)
 
 static void fmask_candidates_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirFmaskLevels levels = nadir_fmask_raise(*(const NadirFmaskLevels *)task->analysis,
-                                                      *(const float *)task->settings);
+    const NadirFmaskLevels levels =
+        nadir_fmask_raise(*(const NadirFmaskLevels *)task->analysis,
+                          ((const NadirFmaskChoice *)task->settings)->threshold);
     const float *keys = span->inputs[0];
     uint8_t *restrict codes = span->output;
     for (int i = 0, count = span->count; i < count; i++)
@@ -162,9 +164,19 @@ NADIR_INLINE uint8_t mark_core(uint8_t setting, const uint8_t window[9])
     return nadir_fmask_mark_core(window);
 }
 
+NADIR_INLINE uint8_t round_edges(uint8_t setting, const uint8_t window[9])
+{
+    return nadir_fmask_round_edges(window);
+}
+
 static void fmask_cores(const NadirTask *task)
 {
-    nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, mark_core, 0);
+    const NadirFmaskLevels *levels = task->analysis;
+    const NadirFmaskChoice *choice = task->settings;
+    if (!levels->has_kelvin && !choice->is_coarse)
+        nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, round_edges, 0);
+    else
+        nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, mark_core, 0);
 }
 
 static void fmask_codes(const NadirTask *task)
@@ -218,8 +230,60 @@ static void buffer(const NadirTask *task)
     }
 }
 
-NADIR_KERNELS(clouds, {"clouds-acca-2000", acca_2000}, {"clouds-threshold", threshold},
-              {"clouds-merge", merge}, {"clouds-quality", quality},
+static void ground_keys_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] =
+            nadir_ground_key(in.x + i + in.y, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
+}
+
+static void ground_keys(const NadirTask *task)
+{
+    nadir_map_spans(task, ground_keys_span);
+}
+
+static void light_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirGroundLight usual = *(const NadirGroundLight *)task->analysis;
+    const NadirSpan in = *span;
+    _Alignas(64) int levels[NADIR_SPAN];
+    for (int i = 0; i < in.count; i++)
+        levels[i] = nadir_light_level(usual, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
+    uint8_t *restrict output = in.output;
+    for (int i = 0; i < in.count; i++)
+        output[i] = (uint8_t)levels[i];
+}
+
+static void light(const NadirTask *task)
+{
+    nadir_map_spans(task, light_span);
+}
+
+static void shadows(const NadirTask *task)
+{
+    const NadirFootprints *footprints = task->analysis;
+    const int limit = *(const int *)task->settings, left = task->area.x,
+              right = nadir_rect_right(task->area);
+    for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
+        const uint64_t *words = nadir_footprints_row(footprints, y);
+        const uint8_t *levels = nadir_plane_at(&task->inputs[1], left, y);
+        uint8_t *codes = nadir_plane_at(task->outputs, left, y);
+        memcpy(codes, nadir_plane_at(task->inputs, left, y), task->area.width);
+        for (int x = left / 64 * 64; x < right; x += 64) {
+            const uint64_t word = words[x / 64];
+            for (int i = nadir_max(x, left), end = nadir_min(x + 64, right); word != 0 && i < end;
+                 i++)
+                codes[i - left] = nadir_shade(codes[i - left], levels[i - left] < limit, word, i);
+        }
+    }
+}
+
+NADIR_KERNELS(clouds, {"clouds-ground-keys", ground_keys}, {"clouds-light", light},
+              {"clouds-shadows", shadows}, {"clouds-acca-2000", acca_2000},
+              {"clouds-threshold", threshold}, {"clouds-merge", merge}, {"clouds-quality", quality},
               {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},
               {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_survey},
               {"clouds-fmask-keys", fmask_keys}, {"clouds-fmask-cores", fmask_cores},

@@ -11,23 +11,43 @@ static const NadirClass classes[] = {
     {NADIR_SNOW, N_("snow"), 0x7fe6f2, FALSE},
     {NADIR_SHADOW, N_("shadow"), 0x27204d, FALSE},
 };
-static const NadirLegend legend = {classes, G_N_ELEMENTS(classes)};
 
 const NadirParameter nadir_cloud_method_parameter[] = {
     {"method", N_("Method"), N_("The cloud test"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "acca-2000", .choices = nadir_cloud_choices},
+     .fallback = "acca-2000", .preset = "auto", .choices = nadir_cloud_choices},
+    {0},
+};
+
+const NadirParameter nadir_shadow_wish_parameter[] = {
+    {"shadows", N_("Shadows"),
+     N_("Whether shadows are searched for where no quality band gives them. Usually they are with "
+        "Fmask and auto, and for a mask that removes them"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "usual",
+     .choices = (const NadirChoice[]){{"usual", N_("As usual for the method")},
+                                      {"search", N_("Search")},
+                                      {"skip", N_("Do not search")},
+                                      {0}},
+     .section = N_("Cloud margins")},
     {0},
 };
 
 /* In the order of NadirCloudMethod. */
-const NadirChoice nadir_cloud_choices[] = {
-    {"acca-2000", N_("ACCA 2000")},  {"acca", N_("ACCA, two passes")}, {"fmask", N_("Fmask")},
-    {"threshold", N_("Thresholds")}, {"qa", N_("Quality band")},       {0}};
+const NadirChoice nadir_cloud_choices[] = {{"acca-2000", N_("ACCA 2000")},
+                                           {"acca", N_("ACCA, two passes")},
+                                           {"fmask", N_("Fmask")},
+                                           {"threshold", N_("Thresholds")},
+                                           {"qa", N_("Quality band")},
+                                           {"auto", N_("Automatic")},
+                                           {0}};
 static NadirCloudBuilder *const builders[] = {nadir_build_acca_2000, nadir_build_acca,
                                               nadir_build_fmask, nadir_build_threshold,
                                               nadir_build_quality};
 
 const NadirParameter nadir_cloud_parameters[] = {
+    {"shadow", N_("Shadow darkness"),
+     N_("A shadow has less than this share of the light of usual ground; higher finds more"),
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "0.7", .range = {0, 1.25}, .slider = {0.3, 1.25},
+     .digits = 2, .only_with = "auto|search|shadows|class|fmask"},
     {"buffer", N_("Buffer"), N_("Widens clouds by this much on every side"),
      .type = NADIR_PARAMETER_INTEGER, .fallback = "0", .unit = "px", .range = {0, 200},
      .slider = {0, 20}, .section = N_("Cloud margins")},
@@ -61,9 +81,9 @@ NadirCloudMethod nadir_build_cloud_method(const NadirBuild *build, const NadirIm
     if (method > NADIR_CLOUDS_ACCA || !nadir_sensor_lacks_thermal(image->acquisition.sensor) ||
         nadir_image_find_role(image, NADIR_ROLE_THERMAL, NULL) >= 0)
         return method;
-    nadir_build_note(build,
-                     _("ACCA needs a thermal band, which this sensor lacks, so Fmask is used."));
-    return NADIR_CLOUDS_FMASK;
+    nadir_build_note(
+        build, _("ACCA needs a thermal band, which this sensor lacks, so the method is “auto”."));
+    return NADIR_CLOUDS_AUTO;
 }
 
 static gboolean add_to_mask(const NadirBuild *build, const NadirImage *image, NadirSignal *codes,
@@ -107,25 +127,53 @@ gboolean nadir_build_alters_clouds(const NadirBuild *build)
     return nadir_build_number(build, "buffer") > 0 || nadir_step_get(build->step, "mask") != NULL;
 }
 
+static const NadirLegend *make_legend(NadirArena *arena, guint tested)
+{
+    NadirClass *own = nadir_arena_copy(arena, classes, sizeof classes);
+    for (guint code = NADIR_AMBIGUOUS; code < G_N_ELEMENTS(classes); code++)
+        own[code].is_untested = (tested >> code & 1) == 0;
+    return nadir_legend_keep(arena, own, G_N_ELEMENTS(classes));
+}
+
 const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
-                                     NadirCloudMethod method, GError **error)
+                                     NadirCloudMethod method, NadirShadowWish shadows,
+                                     GError **error)
 {
     NadirClouds *clouds = nadir_arena_alloc(build->arena, NadirClouds, 1);
-    if (!builders[method](build, image, clouds, error))
+    clouds->method = method;
+    clouds->is_automatic = method == NADIR_CLOUDS_AUTO;
+    if (clouds->is_automatic)
+        clouds->method = nadir_has_cloud_quality(build->arena, image) ? NADIR_CLOUDS_QUALITY
+                                                                      : NADIR_CLOUDS_FMASK;
+    if (!builders[clouds->method](build, image, clouds, error))
         return NULL;
+
+    gboolean lacks_shadows = (clouds->tested >> NADIR_SHADOW & 1) == 0;
+    if (lacks_shadows && shadows == NADIR_SHADOWS_SEARCH &&
+        !nadir_build_shadows(build, image, clouds, error))
+        return NULL;
+    if (lacks_shadows && shadows == NADIR_SHADOWS_USUAL &&
+        (method == NADIR_CLOUDS_AUTO || method == NADIR_CLOUDS_FMASK))
+        nadir_build_shadows(build, image, clouds, NULL);
+
     clouds->codes = add_buffer(build, clouds->codes);
     if (nadir_step_get(build->step, "mask") != NULL &&
         !add_to_mask(build, image, &clouds->codes, error))
         return NULL;
-    clouds->map = nadir_class_map_new(build, image, "clouds", &legend, clouds->codes);
+    clouds->map = nadir_class_map_new(build, image, "clouds",
+                                      make_legend(build->arena, clouds->tested), clouds->codes);
     build->detail = clouds;
+    build->in_effect = clouds->footprints != NULL
+                           ? nadir_arena_printf(build->arena, "%s|search",
+                                                nadir_cloud_choices[clouds->method].word)
+                           : nadir_cloud_choices[clouds->method].word;
     return clouds->map;
 }
 
 static const NadirImage *build_module(NadirBuild *build, const NadirImage *input, GError **error)
 {
     return nadir_build_clouds(build, input, nadir_build_cloud_method(build, input, "method"),
-                              error);
+                              nadir_build_choice(build, "shadows"), error);
 }
 
 const NadirModule nadir_module_clouds = {
@@ -135,13 +183,16 @@ const NadirModule nadir_module_clouds = {
         N_("Makes a cloud mask: 0 clear, 1 ambiguous, 2 warm cloud or just cloud, 3 cold cloud, "
            "4 snow, 5 shadow."),
     .parameters =
-        (const NadirParameter *const[]){nadir_cloud_method_parameter, NADIR_CLOUD_PARAMETERS, NULL},
+        (const NadirParameter *const[]){nadir_cloud_method_parameter, NADIR_CLOUD_PARAMETERS,
+                                        nadir_shadow_wish_parameter, NULL},
     .examples = (const char *const[]){"--method acca-2000", "--method acca",
                                       "--method fmask --threshold 0.1 --buffer 3",
                                       ("--method threshold --thresholds 80,40,40,40,40,130,20 "
                                        "--below thermal"),
-                                      "--mask old-mask.tif", NULL},
+                                      "--mask old-mask.tif",
+                                      "--method auto --least-cloud 20000 --shadow 0.9", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
+    .family = "clouds",
     .build = build_module,
     .report = nadir_report_cover,
     .explain = nadir_explain_cover,

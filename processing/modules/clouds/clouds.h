@@ -10,10 +10,18 @@ typedef enum {
     NADIR_CLOUDS_FMASK,
     NADIR_CLOUDS_THRESHOLD,
     NADIR_CLOUDS_QUALITY,
+    NADIR_CLOUDS_AUTO,
 } NadirCloudMethod;
 
+/* For a method that gives no shadows of itself. */
+typedef enum {
+    NADIR_SHADOWS_USUAL, /* they are searched for with fmask and auto, if the bands are there */
+    NADIR_SHADOWS_SEARCH,
+    NADIR_SHADOWS_NONE,
+} NadirShadowWish;
+
 extern const NadirChoice nadir_cloud_choices[];
-extern const NadirParameter nadir_cloud_method_parameter[];
+extern const NadirParameter nadir_cloud_method_parameter[], nadir_shadow_wish_parameter[];
 
 /* The lists of parameters of every method, without the choice of one. */
 #define NADIR_CLOUD_PARAMETERS                                                                     \
@@ -41,7 +49,8 @@ gboolean nadir_build_alters_clouds(const NadirBuild *build);
 /* A class map of cloud codes. The step must have NADIR_CLOUD_PARAMETERS. This takes the build's
  * `detail`, for the functions below. */
 const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
-                                     NadirCloudMethod method, GError **error);
+                                     NadirCloudMethod method, NadirShadowWish shadows,
+                                     GError **error);
 
 /* As nadir_stage_tally, for classes that need a possible temperature. */
 const NadirTally *nadir_tally_land(const NadirStage *stage, NadirRun *run, GError **error);

@@ -1,23 +1,48 @@
 /* What a step that looks for clouds has to tell. */
+#include "core/ground.h"
 #include "core/number.h"
 #include "engine/analysis.h"
 #include "measure/quantile.h"
 #include "modules/clouds/fmask-maths.h"
 #include "modules/clouds/methods.h"
+#include "modules/clouds/shadow-maths.h"
+#include "products/sensors.h"
+
+static gboolean note_direction(const NadirStage *stage, NadirRun *run, GPtrArray *notes,
+                               GError **error)
+{
+    const NadirClouds *clouds = stage->detail;
+    if (clouds->footprints == NULL || !isnan(stage->input->acquisition.sun_azimuth))
+        return TRUE;
+    const NadirFootprints *footprints = nadir_run_analyse(run, clouds->footprints, error);
+    if (footprints == NULL)
+        return FALSE;
+    int handedness;
+    double north = nadir_ground_north(&stage->input->grid, &handedness);
+    if (!isnan(footprints->direction))
+        nadir_notes_add(notes,
+                        _("The sun's azimuth is not known. The shadows suggest %.0f°; “describe "
+                          "--sun-azimuth” gives the true one."),
+                        fmod(handedness * (footprints->direction - north) + 540, 360));
+    return TRUE;
+}
 
 gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrArray *notes,
                                   GError **error)
 {
     const NadirClouds *clouds = stage->detail;
+    if (clouds != NULL && !note_direction(stage, run, notes, error))
+        return FALSE;
     if (clouds == NULL || clouds->survey == NULL)
         return TRUE;
     const NadirFmaskSurvey *survey = nadir_run_analyse(run, clouds->survey, error);
     if (survey == NULL)
         return FALSE;
 
-    if (!survey->has_kelvin)
-        nadir_notes_add(notes, _("The thermal data is missing, so Fmask dropped its temperature "
-                                 "tests. Bright ground may pass for cloud."));
+    if (!survey->has_kelvin && !nadir_sensor_lacks_thermal(stage->input->acquisition.sensor))
+        nadir_notes_add(
+            notes, _("The thermal data is missing, so Fmask goes by haze in place of temperature. "
+                     "Bright ground may pass for cloud."));
     if (survey->is_overcast)
         nadir_notes_add(notes, _("Almost nothing is clear, so Fmask dropped its probability tests: "
                                  "potential cloud is cloud, and the rest is shadow."));
@@ -88,6 +113,9 @@ gboolean nadir_report_cover(const NadirStage *stage, NadirRun *run, JsonObject *
     if (!find_cover(stage, run, stage->notes, &cover, error))
         return FALSE;
     json_object_set_double_member(result, "cover", cover);
+    const NadirClouds *clouds = stage->detail;
+    if (clouds->is_automatic)
+        json_object_set_string_member(result, "method", nadir_cloud_choices[clouds->method].word);
     return TRUE;
 }
 
@@ -100,7 +128,10 @@ gboolean nadir_explain_cover(const NadirStage *stage, NadirRun *run, NadirInsigh
     double cover;
     if (!find_cover(stage, run, lines, &cover, error))
         return FALSE;
-    g_ptr_array_insert(lines, 0, g_strdup_printf(_("Cloud cover: %.1f %%"), 100 * cover));
+    NadirCloudMethod method = ((const NadirClouds *)stage->detail)->method;
+    g_ptr_array_insert(lines, 0,
+                       g_strdup_printf(_("Cloud cover: %.1f %% (%s)"), 100 * cover,
+                                       _(nadir_cloud_choices[method].title)));
     insight->summary =
         nadir_arena_keep(insight->arena, g_strjoinv("\n", (char **)lines->pdata), g_free);
     return TRUE;

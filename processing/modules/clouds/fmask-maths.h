@@ -1,4 +1,4 @@
-/* The per-pixel part of Zhu and Woodcock's Fmask 3.3, without its shadow matching. */
+/* The per-pixel part of Zhu and Woodcock's Fmask 3.3. */
 #pragma once
 
 #include "modules/clouds/keys-maths.h"
@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     float kelvin;      /* NaN if there is none */
+    float haze_kelvin; /* what stands in for it then: hazier is colder, by 1 K for 0.01 */
     float cirrus;      /* the term K */
     float variability; /* max(|NDSI|, |NDVI|, whiteness) */
     bool is_missing, is_potential, is_water, is_snow;
@@ -65,7 +66,9 @@ NADIR_INLINE NadirFmaskTests nadir_fmask_test(const NadirFmaskLimits *limits, Na
 
     bool basic = (pixel.swir2 > limits->swir2) & !(tests.kelvin >= limits->kelvin) &
                  (ndsi < limits->ndsi) & (ndvi < limits->ndvi);
-    bool hazy = (pixel.blue - 0.5F * pixel.red > limits->haze) | saturated;
+    float haze = pixel.blue - 0.5F * pixel.red;
+    bool hazy = (haze > limits->haze) | saturated;
+    tests.haze_kelvin = 300 - 100 * haze;
     tests.is_potential = (basic & (whiteness < limits->whiteness) & hazy &
                           (pixel.nir / pixel.swir1 > limits->nir_swir)) |
                          (cirrus > limits->cirrus);
@@ -81,25 +84,28 @@ NADIR_INLINE NadirFmaskTests nadir_fmask_test(const NadirFmaskLimits *limits, Na
     return tests;
 }
 
-/* The keys of the first pass. Clear pixels are followed by the bins of their temperature, and
- * NADIR_SURVEY_UNHEATED by the same three kinds for pixels that have none. */
+/* The keys of the first pass. Clear land and water are followed by the bins of their temperature.
+ * Of the pixels that have none, land is followed by those of its haze. */
 enum {
-    NADIR_SURVEY_LAND,
-    NADIR_SURVEY_WATER,
-    NADIR_SURVEY_POTENTIAL,
-    NADIR_SURVEY_KINDS,
-    NADIR_SURVEY_UNHEATED = NADIR_SURVEY_POTENTIAL * NADIR_BINS + 1,
-    NADIR_SURVEY_KEYS = NADIR_SURVEY_UNHEATED + NADIR_SURVEY_KINDS,
+    NADIR_SURVEY_LAND = 0,
+    NADIR_SURVEY_WATER = NADIR_BINS,
+    NADIR_SURVEY_POTENTIAL = 2 * NADIR_BINS - 1,
+    NADIR_SURVEY_UNHEATED_LAND = 2 * NADIR_BINS,
+    NADIR_SURVEY_UNHEATED_WATER = 3 * NADIR_BINS,
+    NADIR_SURVEY_UNHEATED_POTENTIAL,
+    NADIR_SURVEY_KEYS,
 };
 
 NADIR_INLINE uint16_t nadir_fmask_survey_key(const NadirFmaskLimits *limits, NadirFmaskPixel pixel)
 {
     NadirFmaskTests tests = nadir_fmask_test(limits, pixel, true);
-    int kind = tests.is_water ? NADIR_SURVEY_WATER : NADIR_SURVEY_LAND;
-    kind = tests.is_potential ? NADIR_SURVEY_POTENTIAL : kind;
-    int bin = nadir_kelvin_bin(tests.kelvin);
-    int key = kind * NADIR_BINS + (tests.is_potential ? 0 : bin);
-    key = nadir_is_missing(tests.kelvin) ? NADIR_SURVEY_UNHEATED + kind : key;
+    bool is_unheated = nadir_is_missing(tests.kelvin);
+    int bin = nadir_kelvin_bin(nadir_choose(is_unheated, tests.haze_kelvin, tests.kelvin));
+    int heated = bin + (tests.is_water ? NADIR_SURVEY_WATER : NADIR_SURVEY_LAND);
+    int unheated = tests.is_water ? NADIR_SURVEY_UNHEATED_WATER : NADIR_SURVEY_UNHEATED_LAND + bin;
+    heated = tests.is_potential ? NADIR_SURVEY_POTENTIAL : heated;
+    unheated = tests.is_potential ? NADIR_SURVEY_UNHEATED_POTENTIAL : unheated;
+    int key = is_unheated ? unheated : heated;
     return (uint16_t)(tests.is_missing ? NADIR_NO_KEY : key);
 }
 
@@ -125,14 +131,14 @@ NADIR_INLINE uint16_t nadir_fmask_key(const NadirFmaskLimits *limits, NadirFmask
 {
     bool has_kelvin = survey.has_kelvin != 0, is_overcast = survey.is_overcast != 0;
     NadirFmaskTests tests = nadir_fmask_test(limits, pixel, has_kelvin);
+    float warmth = nadir_choose(has_kelvin, tests.kelvin, tests.haze_kelvin);
     float over_land =
-        (survey.land_high + 4 - tests.kelvin) * (1 / (survey.land_high - survey.land_low + 8));
-    float over_water = (survey.water - tests.kelvin) * 0.25F;
+        (survey.land_high + 4 - warmth) * (1 / (survey.land_high - survey.land_low + 8));
+    float over_water = nadir_choose(has_kelvin, (survey.water - tests.kelvin) * 0.25F, 1);
     float coldness = nadir_larger(tests.is_water ? over_water : over_land, 0);
     float brightness = nadir_clamp(pixel.swir1 * (1 / 0.11F), 0, 1);
     float probability =
-        (has_kelvin ? coldness : 1) * (tests.is_water ? brightness : 1 - tests.variability) +
-        tests.cirrus;
+        coldness * (tests.is_water ? brightness : 1 - tests.variability) + tests.cirrus;
 
     int bin = nadir_nearest_bin((probability + 1) * NADIR_BINS_PER_PROBABILITY, NADIR_TOP_BIN - 1);
     bool too_cold = tests.kelvin < survey.land_low - limits->cold_margin;
@@ -148,12 +154,20 @@ NADIR_INLINE uint16_t nadir_fmask_key(const NadirFmaskLimits *limits, NadirFmask
 /* Bins of probability. */
 typedef struct {
     int land, water;
+    int clear_land; /* which the threshold does not raise */
+    int has_kelvin;
 } NadirFmaskLevels;
+
+typedef struct {
+    float threshold;
+    int is_coarse; /* a single pixel is a large enough cloud */
+} NadirFmaskChoice;
 
 NADIR_INLINE NadirFmaskLevels nadir_fmask_raise(NadirFmaskLevels clear, float threshold)
 {
     int rise = (int)roundf(threshold * NADIR_BINS_PER_PROBABILITY);
-    NadirFmaskLevels raised = {clear.land + rise, clear.water + rise};
+    NadirFmaskLevels raised = {clear.land + rise, clear.water + rise, clear.clear_land,
+                               clear.has_kelvin};
     return raised;
 }
 
@@ -163,6 +177,7 @@ enum {
     NADIR_FMASK_CANDIDATE = 8,
     NADIR_FMASK_CORE = 16, /* a candidate with two more beside it */
     NADIR_FMASK_MISSING = 32,
+    NADIR_FMASK_FAINT = 64, /* potential cloud over land, more probable than clear land */
 };
 
 NADIR_INLINE uint8_t nadir_fmask_candidate(NadirFmaskLevels levels, int key)
@@ -174,6 +189,9 @@ NADIR_INLINE uint8_t nadir_fmask_candidate(NadirFmaskLevels levels, int key)
     int code = surface == NADIR_FMASK_SNOW ? NADIR_SNOW : NADIR_CLEAR;
     code = surface == NADIR_FMASK_SHADOW ? NADIR_SHADOW : code;
     code += is_cloud ? NADIR_FMASK_CANDIDATE : 0;
+    bool is_faint =
+        (key >= NADIR_FMASK_POTENTIAL) & (surface != NADIR_FMASK_WATER) & (bin > levels.clear_land);
+    code += is_faint ? NADIR_FMASK_FAINT : 0;
     return (uint8_t)(key == NADIR_NO_KEY ? NADIR_FMASK_MISSING : code);
 }
 
@@ -187,6 +205,20 @@ NADIR_INLINE uint8_t nadir_fmask_mark_core(const uint8_t window[9])
         sum += window[i] & NADIR_FMASK_CANDIDATE;
     bool is_core = ((window[4] & NADIR_FMASK_CANDIDATE) != 0) & (sum >= 3 * NADIR_FMASK_CANDIDATE);
     return is_core ? window[4] | NADIR_FMASK_CORE : window[4];
+}
+
+/* In its place without a temperature, where the haze of single pixels is noisy at thin edges:
+ * cloud is what has four candidates in its window, or three if it is at least faint itself. */
+NADIR_INLINE uint8_t nadir_fmask_round_edges(const uint8_t window[9])
+{
+    const uint8_t own = window[4], both = NADIR_FMASK_CANDIDATE | NADIR_FMASK_CORE;
+    uint8_t sum =
+        (own & (NADIR_FMASK_CANDIDATE | NADIR_FMASK_FAINT)) != 0 ? NADIR_FMASK_CANDIDATE : 0;
+    NADIR_UNROLL
+    for (int i = 0; i < 9; i++)
+        sum += window[i] & NADIR_FMASK_CANDIDATE;
+    bool is_cloud = (sum >= 4 * NADIR_FMASK_CANDIDATE) & (own != NADIR_FMASK_MISSING);
+    return is_cloud ? own | both : own & ~both;
 }
 
 /* A candidate stays if its window holds the flag `needed`. */

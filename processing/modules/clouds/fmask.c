@@ -1,23 +1,28 @@
 /* Zhu and Woodcock's Fmask 3.3. One pass over the bands finds the temperature of clear ground, and
  * a second stores each pixel's cloud probability in a key. The threshold only rereads the keys. */
+#include "core/ground.h"
 #include "modules/clouds/fmask-maths.h"
 #include "modules/clouds/keys.h"
 #include "modules/clouds/methods.h"
+#include "modules/sieve/sieve.h"
 #include "radiometry/calibration.h"
 
 static const float zero_celsius = 273.15F;
 
-#define POTENTIAL NADIR_CLOUD_LIMIT("fmask", N_("Potential cloud"))
-#define SURFACE NADIR_CLOUD_LIMIT("fmask", N_("Snow and water for Fmask"))
+#define POTENTIAL NADIR_CLOUD_LIMIT("fmask|auto", N_("Potential cloud"))
+#define SURFACE NADIR_CLOUD_LIMIT("fmask|auto", N_("Snow and water for Fmask"))
 #define CLEAR_SKY                                                                                  \
-    .type = NADIR_PARAMETER_NUMBER, .only_with = "fmask", .section = N_("Clear ground"), .digits = 1
+    .type = NADIR_PARAMETER_NUMBER, .only_with = "fmask|auto", .section = N_("Clear ground"),      \
+    .digits = 1
 
 const NadirParameter nadir_fmask_parameters[] = {
     {"threshold", N_("Threshold"),
      N_("How far a cloud's probability lies above that of clear ground; lower finds more"),
      .type = NADIR_PARAMETER_NUMBER, .fallback = "0.225", .range = {-5, 5}, .slider = {0, 1},
-     .digits = 3, .only_with = "fmask"},
+     .digits = 3, .only_with = "fmask|auto"},
 
+    {"least-cloud", N_("Smallest cloud"), N_("Clouds that cover less ground are dropped"),
+     POTENTIAL, .fallback = "2700", .unit = "m²", .slider = {0, 100000}, .stride = 900},
     {"fmask-swir2", N_("SWIR 2 above"), N_("Darker pixels are clear"), POTENTIAL,
      .fallback = "0.03", .slider = {0, 0.2}, .digits = 3},
     {"fmask-temperature", N_("Temperature below"), N_("Warmer pixels are clear"), POTENTIAL,
@@ -82,14 +87,14 @@ static GBytes *survey_scene(const NadirNode *node, NadirRun *run, GError **error
     g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_SURVEY_KEYS, error);
     if (counts == NULL)
         return NULL;
-    guint64 *land = counts, *water = counts + NADIR_BINS;
-    const guint64 *unheated = counts + NADIR_SURVEY_UNHEATED;
-    double valid = nadir_histogram_count(counts, NADIR_SURVEY_UNHEATED);
+    double valid = nadir_histogram_count(counts, NADIR_SURVEY_UNHEATED_LAND);
     NadirFmaskSurvey survey = {.has_kelvin = valid > 0};
+    guint64 *land = counts + NADIR_SURVEY_LAND, *water = counts + NADIR_SURVEY_WATER;
+    counts[NADIR_SURVEY_POTENTIAL] = 0;
     if (!survey.has_kelvin) {
-        valid = nadir_histogram_count(unheated, NADIR_SURVEY_KINDS);
-        land[0] = unheated[NADIR_SURVEY_LAND];
-        water[0] = unheated[NADIR_SURVEY_WATER];
+        valid = nadir_histogram_count(counts, NADIR_SURVEY_KEYS);
+        land = counts + NADIR_SURVEY_UNHEATED_LAND;
+        water[0] = counts[NADIR_SURVEY_UNHEATED_WATER];
     }
 
     double least = valid * limits->least_clear / 100;
@@ -99,7 +104,9 @@ static GBytes *survey_scene(const NadirNode *node, NadirRun *run, GError **error
     survey.lacks_land = clear_land < MAX(least, 1);
     survey.lacks_water = clear_water == 0;
     survey.water = percentile_kelvin(survey.lacks_water ? land : water, limits->percentile);
-    if (survey.lacks_land)
+    if (survey.lacks_land && !survey.has_kelvin) /* the haze of typical clear land stands in */
+        land[nadir_kelvin_bin(300 - 100 * 0.06F)] += water[0];
+    else if (survey.lacks_land)
         nadir_histogram_add(land, water);
     survey.land_low = percentile_kelvin(land, 100 - limits->percentile);
     survey.land_high = percentile_kelvin(land, limits->percentile);
@@ -120,7 +127,8 @@ static GBytes *find_levels(const NadirNode *node, NadirRun *run, GError **error)
                                    survey->lacks_water ? land : water, limits->percentile)};
     if (survey->lacks_land)
         nadir_histogram_add(land, water);
-    levels.land = nadir_histogram_percentile(land, limits->percentile);
+    levels.land = levels.clear_land = nadir_histogram_percentile(land, limits->percentile);
+    levels.has_kelvin = survey->has_kelvin;
     return g_bytes_new(&levels, sizeof levels);
 }
 
@@ -219,14 +227,63 @@ static const NadirNode *build_pass(const NadirBuild *build, const NadirOperation
     return nadir_build_node(build, analysis).node;
 }
 
+static GBytes *find_small_clouds(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const double least = *(const double *)node->settings;
+    g_auto(NadirPatches) patches = {.joins_corners = TRUE};
+    if (!nadir_patches_find(&patches, run, *node->inputs, error))
+        return NULL;
+    g_autofree guint64 *sizes = g_new0(guint64, patches.count);
+    g_autofree guint8 *heirs = g_malloc(patches.count);
+    for (int y = 0; y < patches.height; y++) {
+        for (guint32 i = patches.rows[y]; i < patches.rows[y + 1]; i++) {
+            const NadirPatchRun *own = nadir_patches_run(&patches, i);
+            guint8 code = patches.codes->data[i];
+            sizes[own->patch] += nadir_patches_end(&patches, i, y) - own->x;
+            heirs[own->patch] =
+                nadir_is_cloud_code(code) && (double)sizes[own->patch] < least ? NADIR_CLEAR : code;
+        }
+    }
+    return nadir_list_repaints(&patches, heirs, 0);
+}
+
+/* Windows drop the clouds of under three pixels. Any other size takes a search for patches. */
+static NadirSignal build_codes(const NadirBuild *build, const NadirImage *image,
+                               const NadirNode *levels)
+{
+    static const NadirOperation cores = {"clouds-fmask-cores"}, decoding = {"clouds-fmask-codes"},
+                                sieve = {"clouds-fmask-sieve", .analyse = find_small_clouds};
+    double side =
+        nadir_ground_pixel_metres(&image->grid, ldexp(NADIR_USUAL_PIXEL_METRES, build->level));
+    double least = round(nadir_build_number(build, "least-cloud") / (side * side));
+    NadirFmaskChoice choice = {nadir_build_limit(build, "threshold"), least <= 1};
+    NadirSignal flags = nadir_build_node(build, (NadirNode){&cores, levels->inputs, 1, levels,
+                                                            NADIR_SETTINGS(choice),
+                                                            .encoding = {NADIR_UINT8}, .halo = 1});
+    uint8_t needed = least >= 3 ? NADIR_FMASK_CORE : NADIR_FMASK_CANDIDATE;
+    NadirSignal codes =
+        nadir_build_node(build, (NadirNode){&decoding, &flags, 1, NADIR_SETTINGS(needed),
+                                            .encoding = NADIR_CLASSES, .halo = 1});
+    if (least <= 1 || least == 3 || nadir_build_is_hasty(build, image))
+        return codes;
+    return nadir_build_repainting(
+        build, nadir_build_node(build, (NadirNode){&sieve, &codes, 1, NADIR_SETTINGS(least)}).node);
+}
+
 gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
                            GError **error)
 {
-    static const NadirOperation first_pass[] = {
-        {"clouds-fmask-survey"}, {"clouds-fmask-temperatures", .analyse = survey_scene}};
-    static const NadirOperation second_pass[] = {{"clouds-fmask-keys"},
-                                                 {"clouds-fmask-levels", .analyse = find_levels}};
-    static const NadirOperation cores = {"clouds-fmask-cores"}, codes = {"clouds-fmask-codes"};
+    static const NadirOperation passes[2][4] = {
+        {{"clouds-fmask-survey"},
+         {"clouds-fmask-temperatures", .analyse = survey_scene},
+         {"clouds-fmask-keys"},
+         {"clouds-fmask-levels", .analyse = find_levels}},
+        {{"clouds-fmask-survey"},
+         {"clouds-fmask-temperatures-estimate", .analyse = survey_scene, .is_estimate = TRUE},
+         {"clouds-fmask-keys"},
+         {"clouds-fmask-levels-estimate", .analyse = find_levels, .is_estimate = TRUE}}};
+    const NadirOperation *first_pass = passes[nadir_build_is_hasty(build, image)],
+                         *second_pass = first_pass + 2;
 
     NadirSignal inputs[NADIR_FMASK_BANDS];
     NadirFmaskLimits limits = read_limits(build);
@@ -235,22 +292,11 @@ gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, Nad
     clouds->survey = build_pass(build, first_pass, inputs, &limits, NULL);
     const NadirNode *levels = build_pass(build, second_pass, inputs, &limits, clouds->survey);
 
-    float threshold = nadir_build_limit(build, "threshold");
-    NadirSignal flags = nadir_build_node(build, (NadirNode){.operation = &cores,
-                                                            .inputs = levels->inputs,
-                                                            .input_count = 1,
-                                                            .analysis = levels,
-                                                            NADIR_SETTINGS(threshold),
-                                                            .encoding = {NADIR_UINT8},
-                                                            .halo = 1});
-
-    /* One pixel of a preview is already a large enough cloud. */
-    uint8_t needed = build->level == 0 ? NADIR_FMASK_CORE : NADIR_FMASK_CANDIDATE;
-    clouds->codes = nadir_build_node(build, (NadirNode){.operation = &codes,
-                                                        .inputs = &flags,
-                                                        .input_count = 1,
-                                                        NADIR_SETTINGS(needed),
-                                                        .encoding = NADIR_CLASSES,
-                                                        .halo = 1});
+    clouds->codes = build_codes(build, image, levels);
+    clouds->tested = 1 << NADIR_WARM_CLOUD | 1 << NADIR_SNOW;
+    if (nadir_acquisition_is_of_surface(&image->acquisition))
+        nadir_build_note(
+            build, _("Fmask is made for Level 1, and misses thin cloud in surface reflectance. "
+                     "A product's quality band is better there."));
     return TRUE;
 }

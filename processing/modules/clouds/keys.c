@@ -1,12 +1,24 @@
 #include "modules/clouds/keys.h"
 
+enum {
+    SAMPLES_ACROSS = 4
+};
+
 guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, GError **error)
 {
     g_autofree guint64 *counts = g_new0(guint64, key_count);
     NadirReduction reduction = {"clouds-count-keys", &key_count, .counters = counts,
                                 .counter_count = key_count};
-    if (!nadir_reduce(run, node, &reduction, nadir_node_bounds(node), NULL, error))
-        return NULL;
+    const NadirRect all = nadir_node_bounds(node);
+    const int across = node->operation->is_estimate ? SAMPLES_ACROSS : 1;
+    for (int i = 0; i < across * across; i++) {
+        NadirRect part = {all.width * (1 + i % across) / (across + 1) / NADIR_TILE * NADIR_TILE,
+                          all.height * (1 + i / across) / (across + 1) / NADIR_TILE * NADIR_TILE,
+                          NADIR_TILE / 2, NADIR_TILE / 2};
+        if (!nadir_reduce(run, node, &reduction, across > 1 ? nadir_rect_intersect(part, all) : all,
+                          NULL, error))
+            return NULL;
+    }
     return g_steal_pointer(&counts);
 }
 

@@ -6,8 +6,8 @@
 
 #define NADIR_KEYS ((NadirEncoding){NADIR_UINT16, 0, 0})
 
-/* For an operation's `analyse`: how often the node's input holds each key below `key_count`. Free
- * the counts with g_free. */
+/* For an operation's `analyse`: how often the node's input holds each key below `key_count`. An
+ * estimate counts only a few squares. Free the counts with g_free. */
 guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, GError **error);
 
 /* The count in the bins below `end`, and their mean bin, which is NaN if they are empty. */

@@ -4,7 +4,7 @@
 const NadirParameter nadir_quality_parameters[] = {
     {"confidence", N_("Confidence"),
      N_("Medium also takes likely cloud, cirrus and the margin that the producer gives clouds"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "high", .only_with = "qa",
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "high", .only_with = "qa|auto",
      .choices = (const NadirChoice[]){{"high", N_("High")}, {"medium", N_("Medium")}, {0}}},
     {0},
 };
@@ -70,10 +70,9 @@ static const struct {
 };
 
 /* Other names than Landsat's are ordinary words, so the band must be known to be of quality. */
-static const NadirImage *find_words(const NadirBuild *build, const NadirImage *image, guint layout)
+static const NadirImage *find_words(NadirArena *arena, const NadirImage *image, guint layout)
 {
-    const NadirImage *words =
-        nadir_image_take_band(build->arena, image, layouts[layout].band, NULL);
+    const NadirImage *words = nadir_image_take_band(arena, image, layouts[layout].band, NULL);
     return words != NULL && (strstr(layouts[layout].band, "QA") != NULL ||
                              words->bands->role == NADIR_ROLE_QUALITY ||
                              g_strcmp0(words->bands->alias, layouts[layout].band) == 0)
@@ -81,14 +80,26 @@ static const NadirImage *find_words(const NadirBuild *build, const NadirImage *i
                : NULL;
 }
 
+static const NadirImage *find_any_words(NadirArena *arena, const NadirImage *image, guint *layout)
+{
+    const NadirImage *words = NULL;
+    for (*layout = 0;
+         *layout < G_N_ELEMENTS(layouts) && (words = find_words(arena, image, *layout)) == NULL;)
+        ++*layout;
+    return words;
+}
+
+gboolean nadir_has_cloud_quality(NadirArena *arena, const NadirImage *image)
+{
+    return find_any_words(arena, image, &(guint){0}) != NULL;
+}
+
 gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
                              GError **error)
 {
     static const NadirOperation operation = {.name = "clouds-quality"};
-    const NadirImage *words = NULL;
-    guint kind = 0;
-    while (kind < G_N_ELEMENTS(layouts) && (words = find_words(build, image, kind)) == NULL)
-        kind++;
+    guint kind;
+    const NadirImage *words = find_any_words(build->arena, image, &kind);
     if (words == NULL)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("There is no quality band, such as QA_PIXEL, BQA, SCL or Fmask. Put "
@@ -110,5 +121,12 @@ gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, N
                       NADIR_SETTINGS(layout),
                       .encoding = NADIR_CLASSES};
     clouds->codes = nadir_build_node(build, node);
+    /* Only the levels' names tell Collection 1 from what came before, which marks no shadows. */
+    const char *level = image->acquisition.level;
+    gboolean has_shadows = layout.usual.shadow.mask != 0 &&
+                           (layouts[kind].from_16384 == NULL || g_strcmp0(level, "L1TP") == 0 ||
+                            g_strcmp0(level, "L1GS") == 0);
+    clouds->tested = 1 << NADIR_WARM_CLOUD | (layout.usual.snow.mask != 0) << NADIR_SNOW |
+                     has_shadows << NADIR_SHADOW;
     return TRUE;
 }

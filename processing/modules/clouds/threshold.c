@@ -43,6 +43,7 @@ gboolean nadir_build_threshold(const NadirBuild *build, const NadirImage *image,
             return FALSE;
         tests[band].below = TRUE;
     }
+    clouds->tested = 1 << NADIR_WARM_CLOUD;
     clouds->codes =
         nadir_build_node(build, (NadirNode){.operation = &operation,
                                             .inputs = image->signals,

@@ -4,7 +4,7 @@
 
 static const NadirParameter parameters[] = {
     {"remove", N_("Remove"), N_("Which pixels become no data"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "clouds",
+     .fallback = "clouds", .preset = "shadows",
      .choices = (const NadirChoice[]){{"clouds", N_("Clouds")},
                                       {"shadows", N_("Clouds and shadows")},
                                       {"all", N_("All that is not clear")},
@@ -22,14 +22,20 @@ static const int removals[] = {CLOUDS, CLOUDS | 1 << NADIR_SHADOW, ~(1 << NADIR_
 static const NadirImage *build_mask(NadirBuild *build, const NadirImage *input, GError **error)
 {
     static const NadirOperation operation = {"mask-kept"};
-    const NadirImage *clouds =
-        nadir_build_clouds(build, input, nadir_build_cloud_method(build, input, "method"), error);
+    NadirCloudMethod method = nadir_build_cloud_method(build, input, "method");
+    NadirShadowWish shadows = nadir_build_choice(build, "shadows");
+    int removed = removals[nadir_build_choice(build, "remove")];
+    if (removed == CLOUDS)
+        shadows = NADIR_SHADOWS_NONE;
+    else if (removed > 0 && shadows == NADIR_SHADOWS_USUAL)
+        shadows = NADIR_SHADOWS_SEARCH;
+    const NadirImage *clouds = nadir_build_clouds(build, input, method, shadows, error);
     if (clouds == NULL)
         return NULL;
     NadirNode node = {.operation = &operation,
                       .inputs = clouds->signals,
                       .input_count = 1,
-                      NADIR_SETTINGS(removals[nadir_build_choice(build, "remove")]),
+                      NADIR_SETTINGS(removed),
                       .encoding = {NADIR_UINT8}};
     return nadir_image_keep_where(build->arena, input, nadir_build_node(build, node),
                                   build->position);
@@ -39,9 +45,12 @@ const NadirModule nadir_module_mask = {
     .name = "mask",
     .title = N_("Mask clouds"),
     .help = N_("Turns cloudy pixels into no data in every band."),
-    .parameters = (const NadirParameter *const[]){nadir_cloud_method_parameter, parameters,
-                                                  NADIR_CLOUD_PARAMETERS, NULL},
-    .examples = (const char *const[]){"--method fmask --buffer 2", "--remove all", NULL},
+    .parameters =
+        (const NadirParameter *const[]){nadir_cloud_method_parameter, parameters,
+                                        NADIR_CLOUD_PARAMETERS, nadir_shadow_wish_parameter, NULL},
+    .examples = (const char *const[]){"--method fmask --buffer 2", "--remove all",
+                                      "--remove shadows", NULL},
+    .family = "clouds",
     .build = build_mask,
     .report = nadir_report_cover,
     .explain = nadir_explain_cover,

@@ -1,6 +1,7 @@
 /* Merges small patches into their neighbours, by the rule of gdal_sieve. */
+#include "modules/sieve/sieve.h"
+
 #include "engine/analysis.h"
-#include "measure/patches.h"
 #include "modules/sieve/sieve-maths.h"
 #include "modules/slice/codes.h"
 #include "pipeline/class-report.h"
@@ -82,31 +83,21 @@ static int find_heir(const Patch *all, guint32 index, guint32 least)
     return patch->code;
 }
 
-static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
+GBytes *nadir_list_repaints(const NadirPatches *patches, const guint8 *heirs, gint64 merged_patches)
 {
-    const Settings *settings = node->settings;
-    g_auto(NadirPatches) patches = {.joins_corners = settings->joins_corners};
-    if (!nadir_patches_find(&patches, run, *node->inputs, error))
-        return NULL;
-    g_autofree Patch *all = describe_patches(&patches, node->inputs->node->encoding);
-    g_autofree guint8 *heirs = g_malloc(patches.count + 1);
-    NadirSieving sieving = {0};
-    for (guint32 i = 0; i < patches.count; i++) {
-        heirs[i] = (guint8)find_heir(all, i, settings->least);
-        sieving.merged_patches += heirs[i] != all[i].code;
-    }
-    for (guint32 i = 0; i < patches.runs->len; i++)
-        sieving.count += heirs[nadir_patches_run(&patches, i)->patch] != patches.codes->data[i];
+    NadirSieving sieving = {.merged_patches = merged_patches};
+    for (guint32 i = 0; i < patches->runs->len; i++)
+        sieving.count += heirs[nadir_patches_run(patches, i)->patch] != patches->codes->data[i];
 
     size_t size = sizeof sieving + sieving.count * sizeof(NadirRepaint);
     NadirSieving *result = g_malloc(size);
     NadirRepaint *next = (NadirRepaint *)(result + 1);
-    for (int y = 0; y < patches.height; y++) {
-        for (guint32 i = patches.rows[y]; i < patches.rows[y + 1]; i++) {
-            const NadirPatchRun *own = nadir_patches_run(&patches, i);
-            if (heirs[own->patch] == patches.codes->data[i])
+    for (int y = 0; y < patches->height; y++) {
+        for (guint32 i = patches->rows[y]; i < patches->rows[y + 1]; i++) {
+            const NadirPatchRun *own = nadir_patches_run(patches, i);
+            if (heirs[own->patch] == patches->codes->data[i])
                 continue;
-            *next = (NadirRepaint){own->x, y, nadir_patches_end(&patches, i, y) - own->x,
+            *next = (NadirRepaint){own->x, y, nadir_patches_end(patches, i, y) - own->x,
                                    heirs[own->patch]};
             sieving.pixels += next++->length;
         }
@@ -115,9 +106,32 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new_take(result, size);
 }
 
+NadirSignal nadir_build_repainting(const NadirBuild *build, const NadirNode *analysis)
+{
+    static const NadirOperation operation = {"repaint"};
+    return nadir_build_node(build, (NadirNode){&operation, analysis->inputs, 1, analysis,
+                                               .encoding = analysis->inputs->node->encoding});
+}
+
+static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const Settings *settings = node->settings;
+    g_auto(NadirPatches) patches = {.joins_corners = settings->joins_corners};
+    if (!nadir_patches_find(&patches, run, *node->inputs, error))
+        return NULL;
+    g_autofree Patch *all = describe_patches(&patches, node->inputs->node->encoding);
+    g_autofree guint8 *heirs = g_malloc(patches.count + 1);
+    gint64 merged = 0;
+    for (guint32 i = 0; i < patches.count; i++) {
+        heirs[i] = (guint8)find_heir(all, i, settings->least);
+        merged += heirs[i] != all[i].code;
+    }
+    return nadir_list_repaints(&patches, heirs, merged);
+}
+
 static const NadirImage *build_sieve(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation survey = {"sieve", .analyse = analyse}, operation = {"repaint"};
+    static const NadirOperation survey = {"sieve", .analyse = analyse};
     const NadirImage *map = nadir_build_codes(build, input, error);
     if (map == NULL)
         return NULL;
@@ -125,13 +139,12 @@ static const NadirImage *build_sieve(NadirBuild *build, const NadirImage *input,
                          nadir_build_choice(build, "touching")};
     if (settings.least == 1)
         return map;
-    NadirNode node = {
-        &operation, map->signals, 1,
+    const NadirNode *analysis =
         nadir_build_node(build, (NadirNode){&survey, map->signals, 1, NADIR_SETTINGS(settings)})
-            .node,
-        .encoding = map->signals->node->encoding};
-    build->detail = node.analysis;
-    return nadir_image_new_single(build->arena, map, *map->bands, nadir_build_node(build, node));
+            .node;
+    build->detail = analysis;
+    return nadir_image_new_single(build->arena, map, *map->bands,
+                                  nadir_build_repainting(build, analysis));
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)

@@ -9,6 +9,7 @@ enum {
     NADIR_TERRAIN_WATER = 6,
     NADIR_TERRAIN_SNOW = 7,
     NADIR_TERRAIN_SOIL = 8, /* the first of five, from very dry to slightly moist */
+    NADIR_TERRAIN_SHADOW = 13,
 };
 
 /* In the order of the choices. */
@@ -24,6 +25,7 @@ typedef struct {
     float water_nir, water_ndvi, dark_water_nir, dark_water_ndvi;
     float vegetation_ndvi[4]; /* where each class begins; they never fall */
     float soil_ndwi[4];       /* where each class ends; they never fall */
+    float shadow_code;        /* the cloud code that becomes shadow, or one that never occurs */
     int smoothing;
 } NadirTerrainLimits;
 
@@ -63,6 +65,7 @@ NADIR_INLINE int nadir_terrain_with_clouds(const NadirTerrainLimits *limits, Nad
                                            float cloud_code)
 {
     int code = nadir_terrain_surface(limits, pixel);
+    code = cloud_code == limits->shadow_code ? NADIR_TERRAIN_SHADOW : code;
     code = nadir_is_cloud(cloud_code) ? NADIR_TERRAIN_CLOUD : code;
     bool is_missing = nadir_land_pixel_is_missing(pixel);
     return is_missing | nadir_is_missing(cloud_code) ? NADIR_NO_CLASS : code;

@@ -15,8 +15,11 @@ static const NadirClass classes[] = {
     {10, N_("dry soil"), 0xc4904f, FALSE},
     {11, N_("slightly dry soil"), 0x9a683c, FALSE},
     {12, N_("slightly moist soil"), 0x664630, FALSE},
+    {NADIR_TERRAIN_SHADOW, N_("shadow"), 0x27204d, FALSE},
 };
-static const NadirLegend legend = {classes, G_N_ELEMENTS(classes)};
+/* Without the shadow, and with it. */
+static const NadirLegend legends[] = {{classes, G_N_ELEMENTS(classes) - 1},
+                                      {classes, G_N_ELEMENTS(classes)}};
 
 #define LIMIT .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER
 #define VEGETATION LIMIT, .slider = {0, 1}, .digits = 2, .section = N_("Vegetation, NDVI from")
@@ -31,7 +34,11 @@ static const NadirParameter parameters[] = {
          (const NadirChoice[]){
              {"none", N_("None")}, {"median", N_("Median")}, {"majority", N_("Majority")}, {0}}},
     {"clouds", N_("Cloud test"), N_("The method that finds clouds"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "acca-2000", .choices = nadir_cloud_choices},
+     .fallback = "acca-2000", .preset = "auto", .choices = nadir_cloud_choices},
+    {"shadows", N_("Cloud shadows"),
+     N_("Shadows look like water, unless they are a class of their own"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "ignore", .preset = "class",
+     .choices = (const NadirChoice[]){{"ignore", N_("Ignored")}, {"class", N_("A class")}, {0}}},
 
     {"very-sparse-ndvi", N_("Very sparse"), N_("Very sparse vegetation begins at this NDVI"),
      VEGETATION, .fallback = "0.2"},
@@ -76,6 +83,7 @@ static NadirTerrainLimits read_limits(const NadirBuild *build)
 {
     NadirTerrainLimits limits = {
         .acca = nadir_build_acca_limits(build),
+        .shadow_code = nadir_build_choice(build, "shadows") ? NADIR_SHADOW : -1,
         .snow_ndsi = nadir_build_limit(build, "snow-ndsi"),
         .snow_nir = nadir_build_limit(build, "snow-nir"),
         .snow_green = nadir_build_limit(build, "snow-green"),
@@ -134,19 +142,22 @@ static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *inpu
 {
     /* The default cloud test reads the same five bands, so one kernel does both. */
     NadirCloudMethod method = nadir_build_cloud_method(build, input, "clouds");
-    gboolean fused = method == NADIR_CLOUDS_ACCA_2000 && !nadir_build_alters_clouds(build);
+    gboolean has_shadows = nadir_build_choice(build, "shadows");
+    gboolean fused =
+        method == NADIR_CLOUDS_ACCA_2000 && !has_shadows && !nadir_build_alters_clouds(build);
     NadirSignal inputs[NADIR_LAND_BANDS + 1];
     if (!nadir_build_land_bands(build, input, method <= NADIR_CLOUDS_ACCA, inputs, error))
         return NULL;
     if (!fused) {
-        const NadirImage *clouds = nadir_build_clouds(build, input, method, error);
+        const NadirImage *clouds = nadir_build_clouds(
+            build, input, method, has_shadows ? NADIR_SHADOWS_SEARCH : NADIR_SHADOWS_NONE, error);
         if (clouds == NULL)
             return NULL;
         inputs[NADIR_LAND_BANDS] = clouds->signals[0];
     }
 
     NadirSignal codes = build_classes(build, inputs, NADIR_LAND_BANDS + !fused);
-    return nadir_class_map_new(build, input, "terrain", &legend, codes);
+    return nadir_class_map_new(build, input, "terrain", &legends[has_shadows], codes);
 }
 
 static gboolean report_terrain(const NadirStage *stage, NadirRun *run, JsonObject *result,
@@ -165,8 +176,10 @@ const NadirModule nadir_module_terrain = {
     .parameters = (const NadirParameter *const[]){parameters, NADIR_CLOUD_PARAMETERS, NULL},
     .examples = (const char *const[]){"--smooth majority --dense-ndvi 0.7",
                                       "--smooth median --clouds threshold --thresholds 45",
-                                      "--smooth none --clouds fmask", NULL},
+                                      "--smooth none --clouds fmask",
+                                      "--clouds auto --shadows class", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
+    .family = "clouds",
     .build = build_terrain,
     .report = report_terrain,
     .explain = nadir_explain_cover,

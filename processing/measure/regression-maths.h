@@ -1,0 +1,7 @@
+#pragma once
+
+/* Over the pixels where both bands have data. The spreads are means, as variances are. */
+typedef struct {
+    double count, mean_x, mean_y, xx, xy, yy;
+    double sampled; /* with and without data */
+} NadirRegression;

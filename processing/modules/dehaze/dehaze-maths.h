@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/portable.h"
+
+/* The darkest ground is taken to reflect 1 %, and the air never to darken it. */
+NADIR_INLINE float nadir_haze(double darkest)
+{
+    return darkest > 0.01 ? (float)(darkest - 0.01) : 0;
+}

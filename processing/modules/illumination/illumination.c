@@ -1,0 +1,131 @@
+/* Evens out the light on slopes that face towards the sun and away from it. */
+#include "engine/analysis.h"
+#include "files/json.h"
+#include "files/rows.h"
+#include "measure/regression.h"
+#include "modules/hillshade/hillshade.h"
+#include "modules/illumination/illumination-maths.h"
+#include "radiometry/calibration.h"
+
+static const NadirParameter parameters[] = {
+    {NADIR_DEM_PARAMETER},
+    {0},
+};
+
+enum {
+    MOST_SAMPLES = 1 << 20
+};
+
+static const NadirImage *build_illumination(NadirBuild *build, const NadirImage *input,
+                                            GError **error)
+{
+    static const NadirOperation operation = {"illumination"};
+    NadirSun sun = {input->acquisition.sun_elevation, input->acquisition.sun_azimuth};
+    const NadirImage *heights = nadir_build_heights(build, &input->grid, error);
+    if (heights == NULL)
+        return NULL;
+    if (!(sun.elevation > 0) || isnan(sun.azimuth)) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("The scene gives no sun above the horizon. Add its MTL file, or begin with "
+                      "“describe --sun-elevation X --sun-azimuth X”."));
+        return NULL;
+    }
+    NadirSignal cosines;
+    if (!nadir_build_incidence(build, heights, sun, 1, -1, &cosines, error))
+        return NULL;
+
+    float flat = (float)sin(sun.elevation * G_PI / 180);
+    NadirSampling sampling = {nadir_grid_bounds(&input->grid), MOST_SAMPLES};
+    NadirImage *output = nadir_image_copy(build->arena, input);
+    for (int i = 0; i < input->band_count; i++) {
+        if (!nadir_calibrate_if_known(build, output, i, error))
+            return NULL;
+        if (!nadir_band_is_sunlit(&input->bands[i]))
+            continue;
+        NadirSignal inputs[] = {output->signals[i], cosines};
+        output->signals[i] = nadir_build_node(
+            build, (NadirNode){&operation, inputs, 2,
+                               nadir_regression_node(build->arena, cosines, inputs[0], sampling,
+                                                     build->position),
+                               NADIR_SETTINGS(flat), .encoding = NADIR_VALUES});
+        output->bands[i].has_nodata = TRUE;
+        output->bands[i].saturation = 0;
+        output->bands[i].grid = NULL;
+        if (build->detail == NULL)
+            build->detail = nadir_regression_node(build->arena, inputs[0], inputs[0], sampling,
+                                                  build->position);
+    }
+    return output;
+}
+
+/* `line` is that of the first band, whose own pixels the stage's detail counts. */
+static gboolean check_cover(const NadirStage *stage, NadirRun *run, const NadirRegression *line,
+                            GPtrArray *notes, GError **error)
+{
+    const NadirRegression *all = nadir_run_analyse(run, stage->detail, error);
+    if (all == NULL)
+        return FALSE;
+    if (line->count == 0 && all->count > 0)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The model has no heights under the scene. Give one that covers it."));
+    if (line->count < 0.995 * all->count)
+        nadir_notes_add(notes,
+                        _("The heights cover only %.0f %% of the scene, and the rest becomes no "
+                          "data. Give a model that covers all of it."),
+                        floor(100 * line->count / all->count));
+    return TRUE;
+}
+
+static gboolean list_bands(const NadirStage *stage, NadirRun *run, JsonArray *bands,
+                           GPtrArray *notes, GError **error)
+{
+    for (int i = 0; i < stage->output->band_count; i++) {
+        const NadirBand *band = &stage->input->bands[i];
+        if (!nadir_band_is_sunlit(band))
+            continue;
+        const NadirRegression *line =
+            nadir_run_analyse(run, stage->output->signals[i].node->analysis, error);
+        if (line == NULL ||
+            (json_array_get_length(bands) == 0 && !check_cover(stage, run, line, notes, error)))
+            return FALSE;
+        if (isnan(nadir_illumination_c(line)))
+            nadir_notes_add(notes,
+                            _("Band %s is no brighter on sunny slopes, so it stays as it is. Mask "
+                              "the clouds first."),
+                            band->name);
+        JsonObject *entry = nadir_rows_add(bands);
+        nadir_json_set_string(entry, "name", band->name);
+        nadir_json_set_number(entry, "c", nadir_illumination_c(line));
+        nadir_json_set_number(entry, "correlation", line->xy / sqrt(line->xx * line->yy));
+    }
+    return TRUE;
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    return list_bands(stage, run, nadir_json_add_list(result, "bands"), stage->notes, error);
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    g_autoptr(JsonArray) bands = json_array_new();
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    if (!list_bands(stage, run, bands, lines, error))
+        return FALSE;
+    if (lines->len > 0)
+        insight->summary =
+            nadir_arena_keep(insight->arena, g_strjoinv("\n", (char **)lines->pdata), g_free);
+    return TRUE;
+}
+
+const NadirModule nadir_module_illumination = {
+    .name = "illumination",
+    .title = N_("Even out slopes"),
+    .help = N_("Corrects reflectance for how the sun falls on the terrain."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--dem heights.tif", NULL},
+    .build = build_illumination,
+    .report = report,
+    .explain = explain,
+};

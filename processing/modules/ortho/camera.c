@@ -1,0 +1,105 @@
+#include "modules/ortho/camera.h"
+
+#include "core/hash.h"
+#include "core/transformer.h"
+#include "formats/gdal.h"
+
+static void take_rpc(NadirCamera *camera, NadirArena *arena, const double *rpc)
+{
+    GDALRPCInfoV2 info = {.dfLINE_OFF = rpc[2],
+                          .dfSAMP_OFF = rpc[3],
+                          .dfLAT_OFF = rpc[4],
+                          .dfLONG_OFF = rpc[5],
+                          .dfHEIGHT_OFF = rpc[6],
+                          .dfLINE_SCALE = rpc[7],
+                          .dfSAMP_SCALE = rpc[8],
+                          .dfLAT_SCALE = rpc[9],
+                          .dfLONG_SCALE = rpc[10],
+                          .dfHEIGHT_SCALE = rpc[11],
+                          .dfMIN_LONG = -180,
+                          .dfMIN_LAT = -90,
+                          .dfMAX_LONG = 180,
+                          .dfMAX_LAT = 90};
+    double *terms[] = {info.adfLINE_NUM_COEFF, info.adfLINE_DEN_COEFF, info.adfSAMP_NUM_COEFF,
+                       info.adfSAMP_DEN_COEFF};
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
+        memcpy(terms[i], rpc + 12 + 20 * i, sizeof info.adfLINE_NUM_COEFF);
+    *camera = (NadirCamera){NADIR_DEGREES,
+                            TRUE,
+                            info.dfHEIGHT_OFF,
+                            fmax(fabs(info.dfHEIGHT_SCALE), 1),
+                            nadir_hash_bytes(0, rpc, NADIR_RPC_SIZE * sizeof *rpc),
+                            gdal.GDALCreateRPCTransformerV2(&info, FALSE, 0.1, NULL)};
+    if (camera->transformer != NULL)
+        nadir_arena_keep(arena, camera->transformer, gdal.GDALDestroyRPCTransformer);
+}
+
+/* The polynomial is gdalwarp's: of the second order from six points on, and else of the first. */
+static void take_control_points(NadirCamera *camera, NadirArena *arena, const NadirGrid *grid)
+{
+    static char nothing[] = "";
+    const int count = grid->control_point_count;
+    g_autofree GDAL_GCP *points = g_new(GDAL_GCP, count);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const double *own = grid->control_points + 6 * i;
+        points[i] = (GDAL_GCP){nothing, nothing, own[0], own[1], own[3], own[4], own[5]};
+    }
+    *camera = (NadirCamera){
+        grid->projection->definition,
+        .key = nadir_hash_bytes(0, grid->control_points, (size_t)6 * count * sizeof(double)),
+        .transformer = count >= 3 ? gdal.GDALCreateGCPTransformer(count, points, 0, FALSE) : NULL};
+    if (camera->transformer != NULL)
+        nadir_arena_keep(arena, camera->transformer, gdal.GDALDestroyGCPTransformer);
+}
+
+const NadirCamera *nadir_camera_new(NadirArena *arena, const NadirGrid *grid, GError **error)
+{
+    NadirCamera *camera = nadir_arena_alloc(arena, NadirCamera, 1);
+    const char *complaint = NULL;
+    if (grid->rpc == NULL && grid->control_point_count == 0)
+        complaint = _("The scene has neither RPCs nor control points. Put its RPB or _RPC.TXT file "
+                      "beside it. One that is on a map already needs “reproject”.");
+    else if (grid->rpc == NULL &&
+             (grid->projection == NULL || grid->projection->definition == NULL))
+        complaint =
+            _("The control points name no coordinate system. “describe --crs” gives them one.");
+    else if (!nadir_gdal_load(error))
+        return NULL;
+    else if (grid->rpc != NULL)
+        take_rpc(camera, arena, grid->rpc);
+    else
+        take_control_points(camera, arena, grid);
+    if (camera->transformer != NULL)
+        return camera;
+    if (complaint == NULL)
+        complaint = grid->rpc != NULL ? _("The RPCs describe no camera.")
+                                      : _("It takes three control points that are not in a line.");
+    g_set_error_literal(error, NADIR_ERROR, NADIR_ERROR_SCENE, complaint);
+    return NULL;
+}
+
+static void convert(const NadirCamera *camera, gboolean to_pixels, double height,
+                    NadirPosition *positions, int count)
+{
+    GDALTransformerFunc transform = camera->has_rpc ? gdal.GDALRPCTransform : gdal.GDALGCPTransform;
+    for (NadirPosition *at = positions; at < positions + count; at++) {
+        int is_found = FALSE;
+        if (isfinite(at->x + at->y))
+            transform(camera->transformer, to_pixels, 1, &at->x, &at->y, &(double){height},
+                      &is_found);
+        if (!is_found || !isfinite(at->x + at->y))
+            *at = (NadirPosition){NAN, NAN};
+    }
+}
+
+void nadir_camera_to_ground(const NadirCamera *camera, double height, NadirPosition *positions,
+                            int count)
+{
+    convert(camera, FALSE, height, positions, count);
+}
+
+void nadir_camera_to_pixels(const NadirCamera *camera, double height, NadirPosition *positions,
+                            int count)
+{
+    convert(camera, TRUE, height, positions, count);
+}

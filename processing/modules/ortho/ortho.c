@@ -1,0 +1,259 @@
+/* Puts a raw scene on a map. Where each pixel of the map lies in the scene is found at three
+ * heights, and the ground's own height chooses between them. The kernel is then the usual warp. */
+#include "core/hash.h"
+#include "core/transformer.h"
+#include "engine/analysis.h"
+#include "formats/projection.h"
+#include "measure/regression.h"
+#include "modules/hillshade/hillshade.h"
+#include "modules/ortho/camera.h"
+#include "modules/ortho/ortho-maths.h"
+#include "modules/reproject/target.h"
+#include "resample/bounds-maths.h"
+
+static const NadirParameter parameters[] = {
+    {NADIR_DEM_PARAMETER},
+    {"height", N_("Height of flat ground"), N_("In place of a model of heights"),
+     .type = NADIR_PARAMETER_NUMBER, .unit = "m", .range = {-1000, 10000}, .digits = 1,
+     .unless = "dem"},
+    {"geoid", N_("Geoid"),
+     N_("Is added to the heights: how far sea level lies above the ellipsoid there"),
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .unit = "m", .range = {-1000, 1000},
+     .slider = {-110, 90}, .digits = 1},
+    {0},
+};
+
+enum {
+    EDGE_POINTS = 17, /* along each side of the scene */
+    MOST_SAMPLES = 1 << 18,
+};
+
+static const NadirProjection *choose_zone(NadirArena *arena, const NadirCamera *camera,
+                                          const NadirGrid *raw, GError **error)
+{
+    NadirPosition middle = {raw->width / 2.0, raw->height / 2.0};
+    const NadirTransformer *to_degrees = nadir_transformer_find(camera->system, NADIR_DEGREES);
+    nadir_camera_to_ground(camera, camera->middle_height, &middle, 1);
+    if (to_degrees != NULL)
+        nadir_transformer_apply(to_degrees, &middle, 1);
+    if (to_degrees == NULL || !(fabs(middle.y) <= 90 && fabs(middle.x) <= 360)) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("The RPCs or control points lead to no place on the earth."));
+        return NULL;
+    }
+    int zone = (int)floor((middle.x + 540) / 6) % 60 + 1;
+    const char *code = nadir_arena_printf(arena, "EPSG:%d", (middle.y >= 0 ? 32600 : 32700) + zone);
+    const NadirProjection *system = nadir_projection_from_text(arena, code);
+    if (system == NULL)
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("%s cannot show the ground of this scene."), code);
+    return system;
+}
+
+/* A grid that holds the scene at any height, with pixels as large as its own. It is in the system
+ * of the control points if that is projected, and else in the scene's UTM zone. */
+static gboolean find_ground(NadirArena *arena, const NadirCamera *camera, const NadirGrid *raw,
+                            NadirGrid *ground, GError **error)
+{
+    const NadirProjection *system = !camera->has_rpc && raw->projection->metres_per_unit > 0
+                                        ? raw->projection
+                                        : choose_zone(arena, camera, raw, error);
+    if (system == NULL)
+        return FALSE;
+    const NadirTransformer *to_map = nadir_transformer_find(camera->system, system->definition);
+    NadirPosition low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY}, ring[4 * EDGE_POINTS];
+    double area = 0;
+    for (int side = -1; to_map != NULL && side <= 1; side += 2) {
+        for (int i = 0; i < 4 * EDGE_POINTS; i++) {
+            double turn = (double)i / EDGE_POINTS;
+            ring[i] = (NadirPosition){raw->width * CLAMP(MIN(turn, 3 - turn), 0, 1),
+                                      raw->height * CLAMP(MIN(turn - 1, 4 - turn), 0, 1)};
+        }
+        nadir_camera_to_ground(camera, camera->middle_height + side * camera->height_range, ring,
+                               4 * EDGE_POINTS);
+        nadir_transformer_apply(to_map, ring, G_N_ELEMENTS(ring));
+        for (int i = 0; i < 4 * EDGE_POINTS; i++) {
+            NadirPosition next = ring[(i + 1) % (4 * EDGE_POINTS)];
+            area += (ring[i].x - next.x) * (ring[i].y + next.y - 2 * ring->y) / 4;
+            low = (NadirPosition){fmin(low.x, ring[i].x), fmin(low.y, ring[i].y)};
+            high = (NadirPosition){fmax(high.x, ring[i].x), fmax(high.y, ring[i].y)};
+        }
+    }
+    double size = sqrt(fabs(area) / raw->width / raw->height),
+           width = ceil((high.x - low.x) / size), height = ceil((high.y - low.y) / size);
+    if (!(width >= 1 && height >= 1 && width <= NADIR_MAX_SIDE && height <= NADIR_MAX_SIDE))
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The RPCs or control points lead to no place on the earth."));
+    *ground =
+        (NadirGrid){(int)width, (int)height, TRUE, {low.x, size, 0, high.y, 0, -size}, system};
+    return TRUE;
+}
+
+typedef struct {
+    const NadirCamera *camera;
+    const NadirTransformer *to_camera;
+    NadirGrid target;
+    double height, scale; /* of the scene's pixels, in a preview */
+} Sight;
+
+static void follow_sight(const void *data, NadirPosition *positions, int count)
+{
+    const Sight *sight = data;
+    for (int i = 0; i < count; i++) {
+        double map[2];
+        nadir_grid_to_map(&sight->target, positions[i].x + 0.5, positions[i].y + 0.5, map);
+        positions[i] = (NadirPosition){map[0], map[1]};
+    }
+    nadir_transformer_apply(sight->to_camera, positions, count);
+    nadir_camera_to_pixels(sight->camera, sight->height, positions, count);
+    for (int i = 0; i < count; i++)
+        positions[i] = (NadirPosition){positions[i].x * sight->scale - 0.5,
+                                       positions[i].y * sight->scale - 0.5};
+}
+
+static NadirWay way_at(NadirArena *arena, Sight sight, double height)
+{
+    sight.height = height;
+    guint64 key = nadir_hash_bytes(nadir_hash(sight.camera->key, nadir_grid_key(&sight.target)),
+                                   (double[]){height, sight.scale}, 2 * sizeof(double));
+    key = nadir_hash_bytes(key, sight.camera->system, strlen(sight.camera->system));
+    return (NadirWay){follow_sight, nadir_arena_copy(arena, &sight, sizeof sight), key,
+                      sight.target.width, sight.target.height};
+}
+
+static void append_range(void *total, const void *partial)
+{
+    g_byte_array_append(total, partial, sizeof(NadirOffsetRange));
+}
+
+static GBytes *find_bounds(const NadirNode *node, NadirRun *run, GError **error)
+{
+    g_autoptr(GByteArray) ranges = g_byte_array_new();
+    NadirReduction reduction = {"ortho-bounds", NULL, sizeof(NadirOffsetRange), NADIR_BOUNDS_CELL,
+                                append_range};
+    return nadir_reduce(run, node, &reduction, nadir_node_bounds(node), ranges, error)
+               ? g_byte_array_free_to_bytes(g_steal_pointer(&ranges))
+               : NULL;
+}
+
+static NadirOffsets follow_terrain(const NadirBuild *build, Sight sight, NadirAffine map,
+                                   NadirSignal heights)
+{
+    static const NadirOperation choosing = {"ortho-offsets"},
+                                bounding = {"ortho-bounds", .analyse = find_bounds};
+    const NadirCamera *camera = sight.camera;
+    NadirSignal inputs[2][4] = {{heights}, {heights}};
+    for (int i = 1; i <= 3; i++) {
+        NadirWay way =
+            way_at(build->arena, sight, camera->middle_height + (i - 2) * camera->height_range);
+        way.map = map;
+        NadirOffsets level = nadir_offsets_new(build->arena, &way);
+        inputs[0][i] = level.planes[0];
+        inputs[1][i] = level.planes[1];
+    }
+    NadirLevels levels = {(float)(camera->middle_height - nadir_build_number(build, "geoid")),
+                          (float)(1 / camera->height_range)};
+    NadirOffsets offsets;
+    for (int axis = 0; axis < 2; axis++)
+        offsets.planes[axis] =
+            nadir_build_node(build, (NadirNode){&choosing, inputs[axis], 4, NADIR_SETTINGS(levels),
+                                                .encoding = NADIR_VALUES});
+    offsets.bounds = nadir_build_node(build, (NadirNode){&bounding, offsets.planes, 2}).node;
+    return offsets;
+}
+
+static gboolean align(NadirBuild *build, Sight sight, NadirAlignment *alignment, GError **error)
+{
+    const NadirValue *flat = nadir_step_get(build->step, "height");
+    gboolean has_dem = nadir_step_get(build->step, "dem") != NULL,
+             is_flat = !sight.camera->has_rpc || (flat != NULL && !has_dem);
+    if (!sight.camera->has_rpc && (has_dem || flat != NULL))
+        nadir_build_note(build, _("The scene has no RPCs, so it is placed by its control points, "
+                                  "and heights have no effect."));
+    double height = is_flat && flat != NULL ? flat->numbers[0] + nadir_build_number(build, "geoid")
+                                            : sight.camera->middle_height;
+    if (sight.to_camera == NULL ||
+        !nadir_alignment_follow(alignment, build->arena, way_at(build->arena, sight, height)))
+        return nadir_fail(error, NADIR_ERROR_SCENE, _("%s cannot show the ground of this scene."),
+                          nadir_grid_crs(&sight.target));
+    if (is_flat)
+        return TRUE;
+    const NadirImage *heights = nadir_build_heights(build, &sight.target, error);
+    if (heights == NULL)
+        return FALSE;
+    alignment->offsets = follow_terrain(build, sight, alignment->map, *heights->signals);
+    build->detail = nadir_regression_node(
+        build->arena, *heights->signals, *heights->signals,
+        (NadirSampling){nadir_grid_bounds(&sight.target), MOST_SAMPLES}, build->position);
+    return TRUE;
+}
+
+static const NadirImage *build_ortho(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    const NadirGrid *raw = build->exact != NULL ? &build->exact->input->grid : &input->grid;
+    Sight sight = {nadir_camera_new(build->arena, raw, error), .scale = ldexp(1, -build->level)};
+    NadirGrid ground;
+    if (sight.camera == NULL || !find_ground(build->arena, sight.camera, raw, &ground, error) ||
+        !nadir_build_target(build, &ground, &sight.target, error))
+        return NULL;
+    const char *system = nadir_grid_definition(&sight.target);
+    sight.to_camera = nadir_transformer_find(
+        system != NULL ? system : ground.projection->definition, sight.camera->system);
+    NadirAlignment alignment = {.step = build->position};
+    if (!align(build, sight, &alignment, error))
+        return NULL;
+    NadirImage *output = nadir_image_copy(build->arena, input);
+    output->grid = sight.target;
+    output->side_band_count = 0;
+    for (int i = 0; i < input->band_count; i++)
+        output->signals[i] =
+            nadir_alignment_apply(&alignment, build->arena, &output->bands[i], input->signals[i],
+                                  nadir_build_choice(build, "resample"));
+    return output;
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    if (stage->detail == NULL)
+        return TRUE;
+    const NadirRegression *heights = nadir_run_analyse(run, stage->detail, error);
+    if (heights == NULL)
+        return FALSE;
+    if (heights->count == 0)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The model has no heights under the scene. Give one that covers it."));
+    if (heights->count < 0.995 * heights->sampled)
+        insight->summary =
+            nadir_arena_printf(insight->arena,
+                               _("The heights cover only %.0f %% of the scene, and the rest "
+                                 "becomes no data. Give a model that covers all of it."),
+                               floor(100 * heights->count / heights->sampled));
+    return TRUE;
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirInsight insight = {arena};
+    if (!explain(stage, run, &insight, error))
+        return FALSE;
+    if (insight.summary != NULL)
+        nadir_stage_note(stage, "%s", insight.summary);
+    json_object_set_string_member(result, "model",
+                                  stage->input->grid.rpc != NULL ? "rpc" : "control points");
+    return TRUE;
+}
+
+const NadirModule nadir_module_ortho = {
+    .name = "ortho",
+    .title = N_("Orthorectify"),
+    .help = N_(
+        "Puts a raw scene on a map, by its RPCs and a model of heights, or by its control points."),
+    .parameters = (const NadirParameter *const[]){parameters, nadir_target_parameters, NULL},
+    .examples =
+        (const char *const[]){"--dem heights.tif --geoid 20", "--height 300 --crs EPSG:4326", NULL},
+    .build = build_ortho,
+    .report = report,
+    .explain = explain,
+};

@@ -1,0 +1,157 @@
+/* The temperature of the ground, by the equation of radiative transfer. */
+#include "modules/surface-temperature/surface-temperature-maths.h"
+#include "operations/pointwise.h"
+#include "products/sensors.h"
+#include "radiometry/calibration.h"
+
+#define RADIANCE                                                                                   \
+    .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .unit = "W/(m² sr µm)", .range = {0, 20},     \
+    .slider = {0, 8}, .digits = 2
+#define MAP                                                                                        \
+    N_("A raster in place of the number"), .type = NADIR_PARAMETER_RASTER,                         \
+                                           .section = N_("For each pixel")
+
+/* Numbers and then rasters, each in the order of the node's inputs. */
+static const NadirParameter parameters[] = {
+    {"transmittance", N_("Transmittance"),
+     N_("The share of the ground's radiance that passes the air"), .type = NADIR_PARAMETER_NUMBER,
+     .fallback = "1", .range = {0.01, 1}, .slider = {0.3, 1}, .digits = 3,
+     .unless = "transmittance-map"},
+    {"upwelling", N_("Upwelling"), N_("The radiance that the air sends to the sensor"), RADIANCE,
+     .unless = "upwelling-map"},
+    {"downwelling", N_("Downwelling"), N_("The radiance that the air sends to the ground"),
+     RADIANCE, .unless = "downwelling-map"},
+    {"emissivity", N_("Emissivity"), N_("One for all the ground, or estimated from the NDVI"),
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "ndvi", .may_be_automatic = TRUE,
+     .automatic = "ndvi", .range = {0.1, 1}, .slider = {0.9, 1}, .digits = 3,
+     .unless = "emissivity-map"},
+    {"transmittance-map", N_("Transmittance"), MAP},
+    {"upwelling-map", N_("Upwelling"), MAP},
+    {"downwelling-map", N_("Downwelling"), MAP},
+    {"emissivity-map", N_("Emissivity"), MAP},
+    {0},
+};
+
+/* Of the whole numbers in USGS's ST_ATRAN, ST_URAD, ST_DRAD and ST_EMIS. */
+static const double usgs_scales[] = {1e-4, 1e-3, 1e-3, 1e-4};
+
+static gboolean find_constants(const NadirImage *image, int band, NadirHeat *heat, GError **error)
+{
+    const NadirAcquisition *taken = nadir_image_acquisition(image, band);
+    const NadirCalibration *own = &image->bands[band].calibration;
+    const NadirTransfer *transfer = &image->signals[band].transfer;
+    *heat = own->k1 > 0 ? (NadirHeat){(float)own->k1, (float)own->k2}
+                        : (NadirHeat){transfer->k1, transfer->k2};
+    for (const NadirSensor *sensor = nadir_sensors; heat->k1 <= 0 && sensor->words != NULL;
+         sensor++)
+        if (g_strcmp0(sensor->name, taken->sensor) == 0 &&
+            (taken->spacecraft == NULL || g_strcmp0(sensor->spacecraft, taken->spacecraft) == 0))
+            *heat = (NadirHeat){(float)sensor->k1, (float)sensor->k2};
+    return heat->k1 > 0 || nadir_fail(error, NADIR_ERROR_SCENE,
+                                      _("The constants of the thermal band are not known. "
+                                        "“describe --sensor” gives them."));
+}
+
+static gboolean take_thermal_band(const NadirBuild *build, const NadirImage *input, NadirHeat *heat,
+                                  NadirSignal *seen, GError **error)
+{
+    int band = nadir_image_find_role(input, NADIR_ROLE_THERMAL, error);
+    if (band < 0)
+        return FALSE;
+    gboolean is_radiance = input->bands[band].quantity == NADIR_QUANTITY_RADIANCE;
+    const char *alias = input->bands[band].alias;
+    if (!is_radiance && (g_str_has_prefix(alias != NULL ? alias : input->bands[band].name, "ST") ||
+                         g_strcmp0(input->acquisition.level, "L2SP") == 0))
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Band %s is the temperature of the surface already."),
+                          input->bands[band].name);
+    *seen = input->signals[band];
+    if (!find_constants(input, band, heat, error) ||
+        (!is_radiance &&
+         !nadir_calibrate_roles(build, input, &(NadirRole){NADIR_ROLE_THERMAL}, 1, seen, error)))
+        return FALSE;
+    /* Planck's law is undone by leaving it out, as long as it has not been applied. */
+    if (seen->transfer.kind == NADIR_TRANSFER_PLANCK)
+        seen->transfer =
+            (NadirTransfer){NADIR_TRANSFER_LINEAR, seen->transfer.gain, seen->transfer.offset};
+    else
+        heat->sees_kelvin = !is_radiance;
+    return TRUE;
+}
+
+/* A number is the thermal band with a gain of zero, so that one kernel serves for both kinds. */
+static gboolean take_term(const NadirBuild *build, const NadirImage *input, int term,
+                          NadirSignal seen, NadirSignal *signal, GError **error)
+{
+    const char *port = parameters[term].unless;
+    if (nadir_step_get(build->step, port) == NULL) {
+        *signal = (NadirSignal){
+            seen.node,
+            seen.output,
+            {NADIR_TRANSFER_LINEAR, 0, (float)nadir_build_number(build, parameters[term].name)}};
+        return TRUE;
+    }
+    const NadirImage *map = nadir_build_raster(build, port, error);
+    if (map == NULL)
+        return FALSE;
+    if (map->band_count != 1)
+        return nadir_fail(error, NADIR_ERROR_SCENE, _("--%s needs a raster of one band."), port);
+    NadirScale scale = map->bands->calibration.product;
+    gboolean is_whole = !nadir_sample_is_float(map->signals->node->encoding.type) &&
+                        map->signals->transfer.kind == NADIR_TRANSFER_NONE;
+    if (scale.gain == 0)
+        scale.gain = is_whole ? usgs_scales[term] : 1;
+    map = nadir_build_aligned(build, port, &input->grid, NADIR_RESAMPLE_BILINEAR, error);
+    if (map != NULL)
+        *signal = nadir_signal_transfer(
+            build->arena, *map->signals,
+            (NadirTransfer){NADIR_TRANSFER_LINEAR, (float)scale.gain, (float)scale.offset},
+            build->position);
+    return map != NULL;
+}
+
+static const NadirImage *build_surface(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirOperation operation = {"surface-temperature"};
+    static const NadirRole roles[] = {NADIR_ROLE_RED, NADIR_ROLE_NIR};
+    NadirHeat heat;
+    NadirSignal inputs[NADIR_HEAT_INPUTS];
+    if (!take_thermal_band(build, input, &heat, inputs, error))
+        return NULL;
+    heat.uses_ndvi = isnan(nadir_build_number(build, "emissivity")) &&
+                     nadir_step_get(build->step, "emissivity-map") == NULL;
+    for (int term = 0; term < 4 - heat.uses_ndvi; term++)
+        if (!take_term(build, input, term, inputs[NADIR_HEAT_SEEN],
+                       &inputs[NADIR_HEAT_TRANSMITTANCE + term], error))
+            return NULL;
+    inputs[NADIR_HEAT_NIR] = inputs[NADIR_HEAT_SEEN];
+    if (heat.uses_ndvi &&
+        !nadir_calibrate_roles(build, input, roles, 2, &inputs[NADIR_HEAT_EMISSIVITY], error)) {
+        g_prefix_error(error, "%s ", _("Without an NDVI, give the emissivity as a number."));
+        return NULL;
+    }
+    if (nadir_build_number(build, "transmittance") == 1 &&
+        nadir_step_get(build->step, "transmittance-map") == NULL)
+        nadir_build_note(build, _("The transmittance is 1, so the air is not corrected for, which "
+                                  "can be several kelvin."));
+
+    NadirBand band = nadir_band_derived("ST", NADIR_QUANTITY_KELVIN);
+    band.role = NADIR_ROLE_THERMAL;
+    return nadir_image_new_single(
+        build->arena, input, band,
+        nadir_build_node(build, (NadirNode){&operation, inputs, NADIR_HEAT_INPUTS,
+                                            NADIR_SETTINGS(heat), .encoding = NADIR_VALUES}));
+}
+
+const NadirModule nadir_module_surface_temperature = {
+    .name = "surface-temperature",
+    .title = N_("Surface temperature"),
+    .help = N_(
+        "Gives the temperature of the ground in kelvin, corrected for the air and for emissivity."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples =
+        (const char *const[]){"--transmittance 0.8 --upwelling 1.5 --downwelling 2.5",
+                              "--transmittance 0.9 --upwelling 0.7 --emissivity 0.98", NULL},
+    .effect = NADIR_EFFECT_DERIVES,
+    .build = build_surface,
+};
