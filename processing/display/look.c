@@ -73,7 +73,7 @@ NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
 {
     NadirLook look = {image->band_count, .gamma = 1,
                       .map = nadir_colour_map_for_band(image->bands)};
-    if (is_derived && look.map == NADIR_MAP_GREY)
+    if (is_derived && look.map == NADIR_MAP_GREY && !g_str_equal(image->bands->name, "hillshade"))
         look.map = NADIR_MAP_SEA;
     if (image->band_count == 3)
         look.colours = nadir_colours_of(image, distributions);

@@ -62,6 +62,7 @@ class Window:
             return self._active() == self.id or self.application.children[1:]
 
         self.wait(has_focus, f"the focus on window {self.id}")
+        self.may_have_taken_focus = True  # from a dialog that opens at the start
         return self
 
     def wait(self, probe, what):
@@ -189,6 +190,9 @@ class Window:
         def newest():
             found = self.application.children[-1]
             is_active = self._active() not in (self.id, "")
+            if found != self.main and not is_active and self.may_have_taken_focus:
+                search = ["--onlyvisible", "--all", "--pid", self.process.pid, "--name", title]
+                self.desktop.xdotool("search", *search, "windowactivate")
             return found != self.main and is_active and re.search(title, found.name) and found
 
         return self.wait(newest, f"the dialog “{title}”")
@@ -277,6 +281,8 @@ class Window:
 
     def settled(self, unlike=None, like=None):
         """Waits for an exact picture at rest, that differs from one or equals another."""
+        self.may_have_taken_focus = False
+
         last, state = None, self.state
 
         def rests():

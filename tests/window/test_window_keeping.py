@@ -31,7 +31,9 @@ def test_a_job_is_saved_as_a_recipe_and_repeated_on_a_second_scene(start, scene,
     window.save("Save the Recipe", "ndvi.json")
     window.close()
 
-    expected = cli.run(tmp_path / "second", "mask ! index --name ndvi").stored
+    expected = cli.run(
+        tmp_path / "second", "mask --method auto --remove shadows ! index --name ndvi"
+    ).stored
     from_recipe = cli.run(tmp_path / "second", flags=["--recipe", "ndvi.json"])
     np.testing.assert_array_equal(from_recipe.stored, expected)
 

@@ -230,7 +230,8 @@ static gboolean keep_ground(NadirViewport *viewport, const NadirGrid *from, cons
     return !nadir_rect_is_empty(nadir_viewport_visible(viewport, 0));
 }
 
-/* The view stays where it is when another layer is selected, and fits a layer that has changed. */
+/* The view stays where it is when another layer is selected, or a step changes the grid under a
+ * close view. It fits a new scene. */
 static void follow_document(NadirCanvas *self, NadirChange change)
 {
     const NadirFrame *old = self->frame,
@@ -245,7 +246,9 @@ static void follow_document(NadirCanvas *self, NadirChange change)
     self->viewport.scene_height = grid->height;
     self->viewport.reach = (NadirRect){0};
     nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
-    if (old == NULL || old->layer->id == frame->layer->id ||
+    if (old == NULL ||
+        (old->layer->id == frame->layer->id &&
+         (self->is_fitted || nadir_layer_scene(old->layer) != nadir_layer_scene(frame->layer))) ||
         !keep_ground(&self->viewport, &old->result->output->grid, grid)) {
         nadir_canvas_fit(self);
         return;
