@@ -108,6 +108,11 @@ def test_released_flags_choices_and_fields_are_still_there(cli, scene):
     assert released_interface() - set(interface(cli, scene)) == set()
 
 
+def test_a_version_1_model_keeps_its_meaning(cli, scene):
+    output = cli.run(scene, f"classify --model {RELEASED / 'model-1.json'}")
+    assert [entry["pixels"] for entry in output.result("classify")["classes"]] == [63427, 21335]
+
+
 def test_a_version_1_recipe_keeps_its_meaning(cli, tmp_path):
     a, b = counts = np.arange(120, dtype=np.uint8).reshape(2, 6, 10)[::-1]
     scene = write_tiff(tmp_path / "in.tif", counts, names=["a", "b"])

@@ -19,6 +19,7 @@ NadirJob nadir_job_begin(const NadirJobOptions *options, const char *output)
 void nadir_job_clear(NadirJob *job)
 {
     g_clear_pointer(&job->file, nadir_staged_file_free);
+    g_clear_pointer(&job->stores, g_ptr_array_unref);
     nadir_result_table_clear(&job->table);
     g_clear_pointer(&job->scenes, g_ptr_array_unref);
     g_clear_pointer(&job->steps, json_array_unref);
@@ -34,11 +35,26 @@ static void add_warnings(NadirJob *job, const GPtrArray *notes, guint first)
         nadir_notes_add(job->warnings, "%s", (const char *)notes->pdata[i]);
 }
 
+/* The file in which a stage is to store what it has learnt, or NULL. */
+static const char *find_store(const NadirStage *stage)
+{
+    for (int i = 0; i < stage->step->value_count; i++)
+        if (nadir_module_parameter(stage->step->module, i)->is_output &&
+            stage->step->values[i] != NULL)
+            return stage->step->values[i]->text;
+    return NULL;
+}
+
 static gboolean check_targets(const NadirJob *job, GError **error)
 {
     const NadirJobOptions *options = job->options;
-    const char *targets[] = {options->saved_recipe, job->output, options->report, options->table,
-                             options->saved_project};
+    const char *targets[5 + NADIR_MAX_STEPS] = {options->saved_recipe, job->output, options->report,
+                                                options->table, options->saved_project};
+    for (guint i = 0; i < job->plan->stages->len; i++) {
+        const char *store = targets[5 + i] = find_store(nadir_plan_stage(job->plan, i));
+        if (store != NULL && !options->overwrite && g_file_test(store, G_FILE_TEST_EXISTS))
+            return nadir_fail_file(error, store, _("It exists. Add --overwrite to replace it."));
+    }
     for (guint i = 0; i < G_N_ELEMENTS(targets); i++) {
         const char *path = targets[i];
         if (path == NULL)
@@ -198,6 +214,29 @@ char *nadir_job_recipe(const NadirJob *job)
     return nadir_recipe_to_text(enabled, FALSE);
 }
 
+/* Every rank trains, and the first writes. */
+static gboolean stage_stores(NadirJob *job, GError **error)
+{
+    job->stores = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_staged_file_free);
+    for (guint i = 0; i < job->plan->stages->len; i++) {
+        const NadirStage *stage = nadir_plan_stage(job->plan, i);
+        if (find_store(stage) == NULL)
+            continue;
+        g_autofree char *text = stage->step->module->store(stage, &job->run, error);
+        if (text == NULL)
+            return FALSE;
+        if (!nadir_ranks_is_first(job->ranks))
+            continue;
+        NadirStagedFile *file = nadir_staged_file_new(find_store(stage), error);
+        if (file == NULL)
+            return FALSE;
+        g_ptr_array_add(job->stores, file);
+        if (!nadir_staged_file_write(file, 0, text, strlen(text), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean nadir_job_compute(NadirJob *job, GError **error)
 {
     NadirRun *run = &job->run;
@@ -208,7 +247,7 @@ gboolean nadir_job_compute(NadirJob *job, GError **error)
     export.recipe = recipe;
     if (nadir_rect_is_empty(export.area))
         export.area = nadir_grid_bounds(&export.image->grid);
-    if ((!job->tabulates || nadir_job_tabulate(job, error)) &&
+    if (stage_stores(job, error) && (!job->tabulates || nadir_job_tabulate(job, error)) &&
         (job->output == NULL || write_image(job, run, &export, error)))
         job->steps = nadir_plan_report(job->plan, run, export.area, error);
 
@@ -224,6 +263,9 @@ gboolean nadir_job_commit(NadirJob *job, GError **error)
 {
     if (job->file != NULL)
         job->file->spares_target = !job->options->overwrite && !job->replaces_earlier;
-    return nadir_console_check(error) &&
-           (job->file == NULL || nadir_export_commit(job->file, error));
+    gboolean is_done =
+        nadir_console_check(error) && (job->file == NULL || nadir_export_commit(job->file, error));
+    for (guint i = 0; is_done && job->stores != NULL && i < job->stores->len; i++)
+        is_done = nadir_staged_file_commit(job->stores->pdata[i], error);
+    return is_done;
 }

@@ -22,6 +22,7 @@ typedef struct {
     JsonArray *steps; /* for the report */
     NadirResultTable table;
     NadirStagedFile *file; /* on the first rank */
+    GPtrArray *stores;     /* the staged files of trained models */
 } NadirJob;
 
 NadirJob nadir_job_begin(const NadirJobOptions *options, const char *output);

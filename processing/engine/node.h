@@ -42,7 +42,7 @@ typedef struct {
     /* The CPU kernel reads its inputs only through nadir_row_copy and nadir_row_values. */
     gboolean takes_quilts;
 
-    /* The analysis looks at a small sample of the scene, to stand in for a slow one. */
+    /* The analysis looks at only a small part of the scene, so a stand-in may wait for it. */
     gboolean is_estimate;
 } NadirOperation;
 

@@ -82,6 +82,34 @@ void nadir_features_unref(NadirFeatures *features)
     g_atomic_rc_box_release_full(features, clear_features);
 }
 
+static void append_text(char ***texts, const char *text)
+{
+    guint count = g_strv_length(*texts);
+    *texts = g_renew(char *, *texts, count + 2);
+    (*texts)[count] = g_strdup(text);
+    (*texts)[count + 1] = NULL;
+}
+
+int nadir_features_need_field(NadirFeatures *features, const char *name)
+{
+    int field = nadir_features_find_field(features, name, NULL);
+    if (field >= 0)
+        return field;
+    append_text(&features->fields, name);
+    for (guint i = 0; i < features->items->len; i++) {
+        g_autoptr(NadirFeature) old = nadir_features_at(features, i);
+        features->items->pdata[i] = nadir_feature_new(old);
+        append_text(&nadir_features_at(features, i)->values, "");
+    }
+    return (int)g_strv_length(features->fields) - 1;
+}
+
+void nadir_features_set_value(NadirFeatures *features, guint index, int field, const char *value)
+{
+    g_autoptr(NadirFeature) old = nadir_features_at(features, index);
+    features->items->pdata[index] = nadir_feature_with_value(old, field, value);
+}
+
 int nadir_features_find_field(const NadirFeatures *features, const char *name, GError **error)
 {
     int found = -1;

@@ -53,6 +53,11 @@ static inline NadirFeature *nadir_features_at(const NadirFeatures *features, gui
     return features->items->pdata[index];
 }
 
+/* These change a set that is not shared yet. The first gives the field, which is added if need be.
+ */
+int nadir_features_need_field(NadirFeatures *features, const char *name);
+void nadir_features_set_value(NadirFeatures *features, guint index, int field, const char *value);
+
 /* An index, or -1 with an error that lists the fields. */
 int nadir_features_find_field(const NadirFeatures *features, const char *name, GError **error);
 /* The field that is called like a name, or -1. */

@@ -1,6 +1,7 @@
 processing_sources += files(
   'features.c',
   'geometry.c',
+  'painting.c',
   'shapes.c',
   'vector-read.c',
   'vector-writer.c',

@@ -49,7 +49,7 @@
     X(GDALExtendedDataTypeCreateString) X(GDALExtendedDataTypeRelease) X(GDALGetDataTypeName) \
     X(GDALGroupOpenMDArrayFromFullname) X(GDALGroupRelease) X(GDALMDArrayGetDimensions) \
     X(GDALCreateRPCTransformerV2) X(GDALDestroyRPCTransformer) X(GDALRPCTransform) \
-    X(GDALMDArrayRead) X(GDALMDArrayRelease) X(GDALReleaseDimensions)
+    X(OGR_G_Intersects) X(GDALMDArrayRead) X(GDALMDArrayRelease) X(GDALReleaseDimensions)
 // clang-format on
 
 typedef struct {

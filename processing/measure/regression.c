@@ -1,20 +1,17 @@
 #include "measure/regression.h"
 
-enum {
-    SQUARE = 64
-};
-
 float *nadir_sample_evenly(NadirRun *run, const NadirSignal *signals, int count,
                            NadirSampling sampling, size_t *length, GError **error)
 {
     const NadirRect area = sampling.area;
+    const int square = sampling.side > 0 ? sampling.side : 64;
     const int side =
-        (int)ceil(SQUARE * sqrt(fmax((double)area.width * area.height / sampling.most, 1)));
+        (int)ceil(square * sqrt(fmax((double)area.width * area.height / sampling.most, 1)));
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
     *length = 0;
     for (int i = 0; i < nadir_rect_count_cells(area, side, side); i++) {
         NadirRect cell = nadir_rect_cell(area, side, side, i);
-        int width = MIN(cell.width, SQUARE), height = MIN(cell.height, SQUARE);
+        int width = MIN(cell.width, square), height = MIN(cell.height, square);
         for (int row = 0; row < height; row++) {
             NadirRunOfPixels pixels = {cell.x + (cell.width - width) / 2,
                                        cell.y + (cell.height - height) / 2 + row, width};

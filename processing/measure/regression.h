@@ -9,6 +9,7 @@
 typedef struct {
     NadirRect area;
     int most;
+    int side; /* of the squares; 0 means 64 */
 } NadirSampling;
 
 /* As nadir_gather, with `*length` values for each signal. */

@@ -25,6 +25,9 @@ modules = [
   'clouds',
   'terrain',
   'thermal',
+  'classify',
+  'cluster',
+  'lasso',
   'slice',
   'sieve',
   'targets',
@@ -32,6 +35,8 @@ modules = [
   'detect',
   'pca',
   'zonal',
+  'sample',
+  'accuracy',
 ]
 
 module_declarations = []

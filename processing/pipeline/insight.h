@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     const double *x, *y; /* a NaN in y is a gap */
     int count;
+    guint32 rgb; /* 0 for the usual colour of its place */
 } NadirCurve;
 
 typedef struct {
@@ -20,6 +21,13 @@ typedef struct {
     const double *marked_x; /* vertical lines, such as a threshold */
     int marked_count;       /* 0 means 1 */
 } NadirPlot;
+
+/* Texts along rows, or NULL. The first row and the first column are headings. */
+typedef struct {
+    const char *title;
+    int rows, columns;
+    const char **cells;
+} NadirCells;
 
 typedef enum {
     NADIR_MARK_ACCEPTED, /* an arrow */
@@ -46,6 +54,7 @@ typedef struct {
 
     const char *summary; /* a few short lines */
     NadirPlot plot;
+    NadirCells tables[3];
 
     /* A slider whose useful range depends on the scene, and what "auto" comes to. */
     const char *parameter;

@@ -65,7 +65,11 @@ typedef struct {
     /* Optional: the step's table, as rows for files/rows.h. */
     JsonArray *(*tabulate)(const NadirStage *stage, NadirRun *run, GError **error);
 
+    /* Optional: what the step has learnt, for the file of its parameter that `is_output`. */
+    char *(*store)(const NadirStage *stage, NadirRun *run, GError **error);
+
     NadirEffect effect;
+    gboolean lies_over_imagery; /* the window shows its classes over the bands before it */
 
     /* In the window, a layer's steps of one family share the parameters that they have in common.
      */

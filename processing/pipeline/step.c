@@ -92,6 +92,8 @@ gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
 gboolean nadir_stage_uses(const NadirStage *stage, const NadirStep *step,
                           const NadirParameter *parameter)
 {
+    if (parameter->is_output)
+        return FALSE;
     if (stage == NULL || stage->in_effect == NULL || parameter->only_with == NULL)
         return nadir_step_uses(step, parameter);
     g_autofree char *pattern = g_strdup_printf("(^|\\|)(%s)($|\\|)", stage->in_effect);

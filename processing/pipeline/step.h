@@ -29,7 +29,7 @@ const NadirValue *nadir_step_get(const NadirStep *step, const char *name);
 gboolean nadir_step_is_default(const NadirStep *step, int index);
 /* Whether a parameter has any effect with the step's present choices. */
 gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter);
-/* The same, by how the step has worked out on a scene. `stage` may be NULL. */
+/* The same in the window, by how the step has worked out on a scene. `stage` may be NULL. */
 gboolean nadir_stage_uses(const NadirStage *stage, const NadirStep *step,
                           const NadirParameter *parameter);
 

@@ -138,6 +138,22 @@ static void choose_trunk(NadirFrame *frame)
     }
 }
 
+/* The bands from which the classes on screen were learnt, or NULL. */
+static const NadirPlan *plan_underlay(const NadirFrame *frame)
+{
+    int derivation = nadir_layer_find_derivation(frame->layer);
+    if (frame->underived == NULL || frame->outcomes[derivation].stage < 0 ||
+        !frame->outcomes[derivation].step->module->lies_over_imagery ||
+        !nadir_grid_matches(&frame->underived->output->grid, &frame->result->output->grid))
+        return NULL;
+    const NadirImage *image = frame->underived->output;
+    g_autofree char *bands =
+        nadir_bands_to_text(image, nadir_bands_by_default(image, nadir_composites));
+    g_autoptr(NadirStep) step = nadir_step_new(nadir_module_find("select", NULL));
+    nadir_step_set(step, "bands", bands, NULL);
+    return nadir_image_is_class_map(image) ? NULL : extend(frame->underived, step, NULL);
+}
+
 static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
 {
     const GPtrArray *view_steps = frame->layer->view_steps;
@@ -172,6 +188,8 @@ static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
         frame->coats[NADIR_COAT_CLASSES] = frame->result;
     if (imagery != NULL && !nadir_image_is_class_map(imagery->output))
         frame->coats[NADIR_COAT_IMAGERY] = imagery;
+    else if (frame->coats[NADIR_COAT_CLASSES] != NULL)
+        frame->coats[NADIR_COAT_IMAGERY] = plan_underlay(frame);
 }
 
 NadirFrame *nadir_frame_new(NadirProject *project, guint id)
@@ -275,7 +293,8 @@ const NadirImage *nadir_frame_coat(NadirFrame *frame, NadirCoat coat)
 {
     const NadirPlan **plan = &frame->coats[coat];
     if (coat == NADIR_COAT_ORIGINAL && *plan == NULL && frame->coats[NADIR_COAT_IMAGERY] != NULL)
-        *plan = plan_original(frame);
+        *plan = nadir_image_is_class_map(frame->bands->output) ? frame->coats[NADIR_COAT_IMAGERY]
+                                                               : plan_original(frame);
     return *plan != NULL ? (*plan)->output : NULL;
 }
 

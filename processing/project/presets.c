@@ -160,3 +160,53 @@ NadirStep *nadir_preset_statistics(const char *set, const char *label)
     nadir_step_set(step, "label", label, NULL);
     return step;
 }
+
+static const char *const land_cover_modules[NADIR_LAND_COVER_STEPS] = {"classify", "cluster",
+                                                                       "accuracy"};
+
+static int find_step(const NadirLayer *layer, const char *module)
+{
+    for (guint i = 0; i < layer->steps->len; i++)
+        if (g_str_equal(((const NadirStep *)layer->steps->pdata[i])->module->name, module))
+            return (int)i;
+    return -1;
+}
+
+int nadir_preset_find_land_cover(const NadirLayer *layer, NadirLandCoverStep kind)
+{
+    return find_step(layer, land_cover_modules[kind]);
+}
+
+NadirStep *nadir_preset_use_set(NadirLayer *layer, NadirLandCoverStep kind, const char *set)
+{
+    g_autofree char *reference = g_strconcat("@", set, NULL);
+    NadirStep *step = nadir_layer_switch_on(layer, land_cover_modules[kind]);
+    nadir_step_set(step, nadir_module_parameter(step->module, 0)->name, reference, NULL);
+    nadir_step_set(step, "label", NULL, NULL);
+    return step;
+}
+
+const NadirValue *nadir_preset_features_of(const NadirStep *step)
+{
+    return step->values[0];
+}
+
+NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const char *outline)
+{
+    NadirLayer *lasso = nadir_layer_copy(layer);
+    if (nadir_layer_find_derivation(layer) >= 0)
+        g_ptr_array_set_size(lasso->steps, nadir_layer_find_derivation(layer));
+    g_free(lasso->name);
+    lasso->name = g_strdup(_("Lasso"));
+    lasso->opacity = 1;
+    lasso->is_visible = TRUE;
+    NadirStep *step = nadir_layer_switch_on(lasso, "lasso");
+    nadir_step_set(step, "bands", bands, NULL);
+    nadir_step_set(step, "outline", outline, NULL);
+    return lasso;
+}
+
+gboolean nadir_preset_is_lasso(const NadirLayer *layer)
+{
+    return find_step(layer, "lasso") >= 0;
+}

@@ -40,3 +40,21 @@ gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *
 /* Corrects a layer by the one of that name: the position of a raw scene, and else the light. */
 void nadir_preset_use_heights(NadirLayer *layer, const char *heights);
 void nadir_preset_shade_heights(NadirLayer *layer);
+
+typedef enum {
+    NADIR_LAND_COVER_TRAINING,
+    NADIR_LAND_COVER_CLUSTERS,
+    NADIR_LAND_COVER_ACCURACY,
+    NADIR_LAND_COVER_STEPS
+} NadirLandCoverStep;
+
+/* The position of a layer's first step of that kind, or -1. */
+int nadir_preset_find_land_cover(const NadirLayer *layer, NadirLandCoverStep kind);
+/* That step, which is added if need be, with a set in its port for features and the usual field. */
+NadirStep *nadir_preset_use_set(NadirLayer *layer, NadirLandCoverStep kind, const char *set);
+/* The value in that port, or NULL. */
+const NadirValue *nadir_preset_features_of(const NadirStep *step);
+
+/* The layer up to its classes or its index, with only what lies within an outline of two bands. */
+NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const char *outline);
+gboolean nadir_preset_is_lasso(const NadirLayer *layer);

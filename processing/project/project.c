@@ -275,3 +275,12 @@ gboolean nadir_project_reads_file(const NadirProject *project, const char *path)
     }
     return reads;
 }
+
+NadirFeatureSet *nadir_project_edit_set(NadirProject *project, guint id)
+{
+    NadirFeatureSet *set = nadir_project_set(project, id);
+    g_autoptr(NadirFeatures) old = set->features;
+    set->features = nadir_features_copy(old);
+    set->is_visible = TRUE;
+    return set;
+}

@@ -60,6 +60,9 @@ void nadir_project_put_layer(NadirProject *project, NadirLayer *layer);
 /* Puts a copy in the layer's place, and gives that to be changed. */
 NadirLayer *nadir_project_edit_layer(NadirProject *project, guint id);
 
+/* Gives a set features that may be changed, and shows it. */
+NadirFeatureSet *nadir_project_edit_set(NadirProject *project, guint id);
+
 /* These take the id of a layer or of a set. A new name is carried into the steps that use the old
  * one. `direction` is 1 for up and -1 for down. */
 void nadir_project_rename(NadirProject *project, guint id, const char *name);

@@ -4,7 +4,7 @@
 
 const NadirViewKind nadir_views[NADIR_VIEW_COUNT] = {
     {"natural", N_("Natural"), N_("Natural colour"), "select", 1},
-    {"bands", N_("False colour"), N_("False colour, or a single band"), "select", 1},
+    {"bands", N_("False colour"), N_("False colour, or a single band"), "select", 0.6},
     {"terrain", N_("Terrain"), N_("Terrain classes"), "terrain", 1},
     {"temperature", N_("Temperature"), N_("Temperature classes"), "thermal", 1},
     {"clouds", N_("Clouds"), N_("Cloud mask"), "clouds", 0.7},

@@ -2,6 +2,7 @@
 
 #include "formats/library.h"
 #include "formats/scene.h"
+#include "learning/model-file.h"
 #include "modules/math/expression.h"
 #include "pipeline/recipe.h"
 #include "products/scene-open.h"
@@ -156,8 +157,22 @@ static gboolean open_expression(const char *path, GError **error)
     return expression != NULL;
 }
 
-const char *const nadir_fuzz_targets[] = {"mtl",    "envi",       "spectra", "tiff",
-                                          "recipe", "expression", "project", NULL};
+/* A model that loads must give a class of its legend. */
+static gboolean open_model(const char *path, GError **error)
+{
+    NadirModelFile *file = nadir_model_file_load(path, error);
+    if (file == NULL)
+        return FALSE;
+    float values[NADIR_MOST_MODEL_BANDS];
+    for (int i = 0; i < NADIR_MOST_MODEL_BANDS; i++)
+        values[i] = (float)(i * 37 % 101);
+    g_assert_cmpint(nadir_model_predict(file->model, values), <, file->legend.count);
+    nadir_model_file_unload(file);
+    return TRUE;
+}
+
+const char *const nadir_fuzz_targets[] = {"mtl",        "envi",    "spectra", "tiff", "recipe",
+                                          "expression", "project", "model",   NULL};
 
 /* In the order of the names. */
 static const struct {
@@ -165,7 +180,7 @@ static const struct {
     gboolean (*open)(const char *path, GError **error);
 } readers[] = {{"a_MTL.txt", open_scene}, {"a.hdr", open_envi},    {"a.txt", open_library},
                {"a.tif", open_scene},     {"a.json", open_recipe}, {"a.math", open_expression},
-               {"a.nadir", open_project}};
+               {"a.nadir", open_project}, {"a.model", open_model}};
 
 gboolean nadir_fuzz(const char *target, const char *folder, const guint8 *bytes, size_t size)
 {

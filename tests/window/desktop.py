@@ -1,5 +1,6 @@
 """A private desktop: Xvfb, a window manager, and the buses that accessibility needs."""
 
+import itertools
 import os
 import signal
 import subprocess
@@ -109,10 +110,11 @@ class Desktop:
         """In two motions: after one jump to where a list has just closed, a press may be lost."""
         self.xdotool("mousemove", x - 1, y, "sleep", 0.08, "mousemove", x, y, "sleep", 0.03)
 
-    def drag(self, start, end):
-        self.arrive(*map(round, start))
+    def drag(self, *places):
+        self.arrive(*map(round, places[0]))
         self.xdotool("mousedown", 1, "sleep", 0.05)
-        self.glide(start, end)
+        for start, end in itertools.pairwise(places):
+            self.glide(start, end)
         self.xdotool("mouseup", 1)
 
     def drop(self, paths, place):

@@ -114,7 +114,10 @@ class Window:
 
     def reach(self, widget):
         """Scrolls the side panel until the widget can be clicked."""
-        panel = next((one for one in widget.lineage() if one.name == "NadirPipelinePanel"), None)
+        pages = [one for one in widget.lineage() if one.role == "tab panel"]
+        panel = next(
+            (page.children[0] for page in pages if page.name in ("Steps", "Classes")), None
+        )
 
         def is_in_sight():
             middle, (_, top, _, height) = widget.box[1] + widget.box[3] // 2, panel.box

@@ -89,7 +89,7 @@ def test_the_benchmark_reports_every_slider(desktop, cli):
     assert_clean(done.returncode, done.stderr)
     report = json.loads(done.stdout)
     assert report["backend"] == "cpu" and report["interop"] is False
-    assert report["first_picture_ms"] > 0 and len(report["sliders"]) == 9
+    assert report["first_picture_ms"] > 0 and len(report["sliders"]) == 10
     for zooms in report["sliders"].values():
         for zoom in ("fit", "one_to_one"):
             preview, exact = zooms[zoom]["preview"], zooms[zoom]["exact"]

@@ -1,9 +1,10 @@
 /* Draws the feature sets, and what the tool in hand is doing to them. */
 #include "core/hash.h"
+#include "learning/labels.h"
 #include "ui/canvas/sheet.h"
 
 enum {
-    MOST_STROKED_VERTICES = 4000, /* on screen; more are drawn thinly, and kept as a picture */
+    MOST_STROKED_VERTICES = 8000, /* on screen; more are drawn thinly, and kept as a picture */
     MOST_NAMED = 60,
     MOST_GRIPS = 400,
     VERTICES_PER_STROKE = 200,
@@ -160,11 +161,24 @@ static void draw_set(NadirSheet *sheet, const NadirFeatureSet *set, const NadirS
         cairo_set_source_surface(nadir_sheet_pen(sheet), crowd->picture, 0, 0);
         cairo_paint(sheet->cairo);
     }
+    const int colours = nadir_features_find_field(set->features, NADIR_COLOUR_FIELD, NULL);
     for (guint i = 0; seen != NULL && i < seen->len; i++) {
+        guint32 own = rgb;
+        nadir_feature_colour(nadir_features_at(set->features, g_array_index(seen, int, i)), colours,
+                             &own);
         trace(sheet, nadir_sheet_pen(sheet), &shapes->at[g_array_index(seen, int, i)],
               point_radius);
-        nadir_stroke(sheet->cairo, rgb, 1.25);
+        /* A class's own colour would vanish on its map. */
+        if (colours >= 0) {
+            nadir_set_rgb(sheet->cairo, own, 0.7);
+            cairo_set_fill_rule(sheet->cairo, CAIRO_FILL_RULE_EVEN_ODD);
+            cairo_fill_preserve(sheet->cairo);
+        }
+        nadir_stroke(sheet->cairo, colours >= 0 ? NADIR_WHITE : rgb, colours >= 0 ? 0.75 : 1.25);
     }
+    /* Colours tell painted classes apart, and names would hide the map. */
+    if (colours >= 0 && sheet->canvas->tool != NADIR_TOOL_EDIT)
+        return;
     if (chosen >= 0 && shapes->at[chosen].vertex_count <= MOST_STROKED_VERTICES) {
         trace(sheet, nadir_sheet_pen(sheet), &shapes->at[chosen], point_radius);
         nadir_stroke(sheet->cairo, rgb, 2.5);
@@ -223,6 +237,11 @@ static void draw_tool(NadirSheet *sheet)
         [NADIR_TOOL_POINT] = N_("Click each point. Esc ends."),
         [NADIR_TOOL_EDIT] =
             N_("Click a region, and drag its corners. Delete removes one. Esc ends."),
+        [NADIR_TOOL_BRUSH] =
+            N_("Paint over ground of the chosen class. The right button pans. Esc ends."),
+        [NADIR_TOOL_ERASER] = N_("Paint over what is to be forgotten. Esc ends."),
+        [NADIR_TOOL_FIELD] = N_("Click each corner, and the last one twice. Esc cancels."),
+        [NADIR_TOOL_GROW] = N_("Click in a field of the chosen class. Esc ends."),
     };
     NadirCanvas *canvas = sheet->canvas;
     nadir_sheet_caption(sheet, _(hints[canvas->tool]), sheet->width / 2.0, sheet->height - 14, 0.5,
@@ -233,6 +252,20 @@ static void draw_tool(NadirSheet *sheet)
     for (guint i = 0; i < canvas->outline->len; i++) {
         at = on_sheet(sheet, g_array_index(canvas->outline, NadirPosition, i));
         cairo_line_to(sheet->cairo, at.x, at.y);
+    }
+    if (nadir_canvas_has_brush(canvas)) {
+        NadirTrainer *trainer = canvas->workspace->trainer;
+        nadir_set_rgb(
+            sheet->cairo,
+            canvas->tool == NADIR_TOOL_ERASER
+                ? NADIR_WHITE
+                : nadir_trainer_classes(trainer)->classes[nadir_trainer_chosen(trainer)].rgb,
+            0.8);
+        cairo_set_line_width(sheet->cairo, nadir_trainer_brush(trainer)->width);
+        cairo_set_line_cap(sheet->cairo, CAIRO_LINE_CAP_ROUND);
+        cairo_set_line_join(sheet->cairo, CAIRO_LINE_JOIN_ROUND);
+        cairo_stroke(sheet->cairo);
+        return;
     }
     if (canvas->tool == NADIR_TOOL_RECTANGLE)
         cairo_rectangle(sheet->cairo, at.x, at.y, cursor.x - at.x, cursor.y - at.y);

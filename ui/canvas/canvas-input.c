@@ -97,9 +97,14 @@ static void continue_drag(NadirCanvas *self, double across, double down, GtkGest
         if (is_primary && self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0) {
             self->drag = DRAG_RECTANGLE;
             nadir_canvas_use_tool(self, start);
+        } else if (is_primary && nadir_canvas_has_brush(self)) {
+            self->drag = DRAG_STROKE;
+            nadir_canvas_extend_stroke(self, start);
         }
     }
     follow_pointer(self, start.x + across, start.y + down);
+    if (self->drag == DRAG_STROKE)
+        nadir_canvas_extend_stroke(self, self->pointer);
     if (self->drag == DRAG_DIVIDER)
         move_divider(self, self->pointer.x / gtk_widget_get_width(GTK_WIDGET(self)));
     if (self->drag != DRAG_VIEW)
@@ -119,7 +124,8 @@ static void end_drag(NadirCanvas *self, double across, double down, GtkGestureDr
         nadir_canvas_drop_grip(self, self->pointer);
     else if (gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
                  GDK_BUTTON_PRIMARY &&
-             (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE))
+             (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE ||
+              self->drag == DRAG_STROKE))
         click(self);
     self->drag = DRAG_UNDECIDED;
 }

@@ -28,6 +28,7 @@ struct _NadirCanvas {
         DRAG_DIVIDER,
         DRAG_RECTANGLE,
         DRAG_CORNER,
+        DRAG_STROKE,
     } drag;
     NadirReshaping grip; /* the corner that is being dragged */
 
@@ -51,6 +52,14 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot);
 enum {
     NADIR_POINTER_REACH = 12
 };
+
+static inline gboolean nadir_canvas_has_brush(NadirCanvas *self)
+{
+    return self->tool == NADIR_TOOL_BRUSH || self->tool == NADIR_TOOL_ERASER;
+}
+
+/* Takes the stroke in hand on to a point. A click ends it. */
+void nadir_canvas_extend_stroke(NadirCanvas *self, NadirPosition point);
 
 /* What the tools do with a click, and with Backspace or Delete. */
 void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point);

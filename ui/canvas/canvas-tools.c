@@ -1,4 +1,4 @@
-/* The tools that draw and reshape regions. */
+/* The tools that draw and reshape regions, and paint classes. */
 #include "ui/canvas/canvas-private.h"
 
 static double distance_to(NadirCanvas *self, NadirPosition point, NadirPosition vertex)
@@ -30,14 +30,17 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
         g_array_set_size(self->outline, 0);
         return FALSE;
     }
-    if (!nadir_regions_add(document, vertices, count, &error)) {
+    gboolean trains = self->tool == NADIR_TOOL_FIELD;
+    if (!(trains ? nadir_trainer_fill(self->workspace->trainer, vertices, count, &error)
+                 : nadir_regions_add(document, vertices, count, &error))) {
         nadir_tell(self, _("%s Backspace takes back the last corner."), error->message);
         return FALSE;
     }
-    nadir_survey_set_focus(
-        self->workspace->survey,
-        (NadirFocus){NADIR_FOCUS_REGION,
-                     .index = (int)nadir_regions_set(document)->features->items->len - 1});
+    if (!trains)
+        nadir_survey_set_focus(
+            self->workspace->survey,
+            (NadirFocus){NADIR_FOCUS_REGION,
+                         .index = (int)nadir_regions_set(document)->features->items->len - 1});
     return TRUE;
 }
 
@@ -64,14 +67,44 @@ static void add_corner(NadirCanvas *self, NadirPosition point)
                     distance_to(self, point, corners[count - 1])) > NADIR_POINTER_REACH) {
         g_array_append_val(self->outline, place);
     } else if (add_region(self, corners, count)) {
-        nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
+        nadir_canvas_set_tool(self,
+                              self->tool == NADIR_TOOL_FIELD ? NADIR_TOOL_FIELD : NADIR_TOOL_PAN);
     }
+}
+
+void nadir_canvas_extend_stroke(NadirCanvas *self, NadirPosition point)
+{
+    NadirPosition place = nadir_canvas_to_scene(self, point);
+    if (self->outline->len == 0 ||
+        distance_to(self, point,
+                    g_array_index(self->outline, NadirPosition, self->outline->len - 1)) > 3)
+        g_array_append_val(self->outline, place);
+}
+
+/* The brush is never too thin to take the pixel under it. */
+static void finish_stroke(NadirCanvas *self, NadirPosition point)
+{
+    NadirTrainer *trainer = self->workspace->trainer;
+    nadir_canvas_extend_stroke(self, point);
+    g_autoptr(GArray) path = g_array_copy(self->outline);
+    g_array_set_size(self->outline, 0);
+    double radius = nadir_trainer_brush(trainer)->width / 2 *
+                    gtk_widget_get_scale_factor(GTK_WIDGET(self)) / self->viewport.zoom;
+    if (touches_scene(self, (const NadirPosition *)path->data, (int)path->len))
+        nadir_trainer_stroke(trainer, (const NadirPosition *)path->data, (int)path->len,
+                             fmax(radius, 0.75), self->tool == NADIR_TOOL_ERASER);
 }
 
 void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
 {
     NadirPosition place = nadir_canvas_to_scene(self, point);
-    if (self->tool == NADIR_TOOL_POINT) {
+    NadirPixel pixel;
+    if (nadir_canvas_has_brush(self)) {
+        finish_stroke(self, point);
+    } else if (self->tool == NADIR_TOOL_GROW) {
+        if (nadir_canvas_pointed_pixel(self, &pixel))
+            nadir_trainer_grow(self->workspace->trainer, pixel.x, pixel.y);
+    } else if (self->tool == NADIR_TOOL_POINT) {
         add_region(self, &place, 1);
     } else if (self->tool == NADIR_TOOL_EDIT) {
         int region = nadir_regions_find(self->workspace->document, place,

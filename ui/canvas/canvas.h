@@ -12,6 +12,10 @@ typedef enum {
     NADIR_TOOL_POLYGON,
     NADIR_TOOL_POINT,
     NADIR_TOOL_EDIT,
+    NADIR_TOOL_BRUSH, /* this and those after it train classes */
+    NADIR_TOOL_ERASER,
+    NADIR_TOOL_FIELD,
+    NADIR_TOOL_GROW,
     NADIR_TOOL_COUNT
 } NadirTool;
 

@@ -131,7 +131,7 @@ static double draw_key(GtkWidget *self, cairo_t *cairo, const NadirPlot *plot)
             x = 0;
             y += LINE;
         }
-        nadir_set_rgb(cairo, nadir_series_colour(i), 1);
+        nadir_set_rgb(cairo, plot->curves[i].rgb, 1);
         cairo_rectangle(cairo, x, y + 6, 10, 3);
         cairo_fill(cairo);
         nadir_set_ink(cairo, self, 1);
@@ -160,7 +160,7 @@ static void snapshot(GtkWidget *self, GtkSnapshot *snapshot)
     cairo_set_line_width(cairo, 1.5);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
     for (int i = 0; i < plot->curve_count; i++) {
-        nadir_set_rgb(cairo, nadir_series_colour(i), 1);
+        nadir_set_rgb(cairo, plot->curves[i].rgb, 1);
         draw_curve(cairo, plot, &plot->curves[i], &across, &up);
     }
     for (int i = 0; plot->marked_x != NULL && i < MAX(plot->marked_count, 1); i++) {
@@ -207,7 +207,8 @@ void nadir_plot_view_show(GtkWidget *view, const NadirPlot *plot)
         size_t size = curve->count * sizeof(double);
         curves[i] = (NadirCurve){nadir_arena_string(arena, curve->name),
                                  nadir_arena_copy(arena, curve->x, size),
-                                 nadir_arena_copy(arena, curve->y, size), curve->count};
+                                 nadir_arena_copy(arena, curve->y, size), curve->count,
+                                 curve->rgb != 0 ? curve->rgb : nadir_series_colour(i)};
         if (curve->name != NULL)
             g_string_append_printf(name, "; %s", curve->name);
     }

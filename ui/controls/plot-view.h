@@ -8,5 +8,5 @@ G_DECLARE_FINAL_TYPE(NadirPlotView, nadir_plot_view, NADIR, PLOT_VIEW, GtkWidget
 
 GtkWidget *nadir_plot_view_new(int height);
 
-/* Copies the plot. Its curves take the series colours in order. */
+/* Copies the plot. Curves without a colour take those of the series in order. */
 void nadir_plot_view_show(GtkWidget *view, const NadirPlot *plot);

@@ -257,3 +257,14 @@ double nadir_figure_parse(const char *text)
     g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
     return nadir_number_parse(pointed);
 }
+
+GtkWidget *nadir_pack_button(gpointer box, GType type, const char *title, const char *action)
+{
+    GtkWidget *button =
+        nadir_pack(box, g_object_new(type, "label", title, "hexpand", TRUE, NULL), NULL);
+    gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))),
+                            PANGO_ELLIPSIZE_END);
+    if (action != NULL)
+        gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
+    return button;
+}

@@ -16,6 +16,8 @@ GtkWidget *nadir_pack_column(gpointer box, int spacing, const char *classes);
 GtkWidget *nadir_pack_label(gpointer box, const char *text, const char *classes);
 GtkWidget *nadir_pack_paragraph(gpointer box, const char *text, const char *classes);
 GtkWidget *nadir_pack_icon_button(gpointer box, const char *icon, const char *name);
+/* It shares its row, and runs a detailed action unless that is NULL. */
+GtkWidget *nadir_pack_button(gpointer box, GType type, const char *title, const char *action);
 /* A row with the title, and `control` named after it. Returns the control. */
 GtkWidget *nadir_pack_titled(gpointer box, const char *title, GtkWidget *control);
 void nadir_empty_box(gpointer box);

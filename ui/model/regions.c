@@ -10,11 +10,10 @@ static const NadirGrid *grid_of(NadirDocument *document)
     return &nadir_document_frame(document)->result->output->grid;
 }
 
-static NadirFeatures *new_features(NadirDocument *document)
+NadirFeatures *nadir_regions_new_features(NadirDocument *document, const char *const *fields)
 {
     return nadir_features_new(
-        grid_of(document)->has_transform ? nadir_grid_definition(grid_of(document)) : NULL,
-        own_fields);
+        grid_of(document)->has_transform ? nadir_grid_definition(grid_of(document)) : NULL, fields);
 }
 
 const NadirFeatureSet *nadir_regions_set(NadirDocument *document)
@@ -50,7 +49,7 @@ int nadir_regions_find(NadirDocument *document, NadirPosition at, double reach)
 
 static void add_set(NadirDocument *document, NadirProject *project)
 {
-    g_autoptr(NadirFeatures) features = new_features(document);
+    g_autoptr(NadirFeatures) features = nadir_regions_new_features(document, own_fields);
     nadir_project_add_set(project, _("Regions"), features)->is_sketch = TRUE;
 }
 
@@ -64,11 +63,7 @@ void nadir_regions_begin_set(NadirDocument *document)
 /* Gives the measured set of a copied project features that may be changed. */
 static NadirFeatureSet *edit_set(NadirProject *project)
 {
-    NadirFeatureSet *set = nadir_project_set(project, project->measured);
-    g_autoptr(NadirFeatures) old = set->features;
-    set->features = nadir_features_copy(old);
-    set->is_visible = TRUE;
-    return set;
+    return nadir_project_edit_set(project, project->measured);
 }
 
 static void replace(NadirFeatures *features, guint index, NadirFeature *feature)
@@ -77,28 +72,12 @@ static void replace(NadirFeatures *features, guint index, NadirFeature *feature)
     features->items->pdata[index] = feature;
 }
 
-static void append_text(char ***texts, const char *text)
-{
-    guint count = g_strv_length(*texts);
-    *texts = g_renew(char *, *texts, count + 2);
-    (*texts)[count] = g_strdup(text);
-    (*texts)[count + 1] = NULL;
-}
-
 /* A set without a field for names gets one. */
 static void give_name(NadirFeatureSet *set, guint index, const char *name)
 {
-    NadirFeatures *features = set->features;
-    if (nadir_feature_set_name_field(set) < 0) {
-        append_text(&features->fields, own_fields[0]);
-        for (guint i = 0; i < features->items->len; i++) {
-            replace(features, i, nadir_feature_new(nadir_features_at(features, i)));
-            append_text(&nadir_features_at(features, i)->values, "");
-        }
-    }
-    replace(features, index,
-            nadir_feature_with_value(nadir_features_at(features, index),
-                                     nadir_feature_set_name_field(set), name));
+    if (nadir_feature_set_name_field(set) < 0)
+        nadir_features_need_field(set->features, own_fields[0]);
+    nadir_features_set_value(set->features, index, nadir_feature_set_name_field(set), name);
 }
 
 static char *find_free_name(const NadirFeatureSet *set, gboolean is_point)
@@ -141,7 +120,7 @@ gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertice
     NadirFeatureSet *set = edit_set(project);
     if (set->features->items->len == 0 && set->is_sketch) {
         nadir_features_unref(set->features);
-        set->features = new_features(document);
+        set->features = nadir_regions_new_features(document, own_fields);
     }
     NadirFeature *feature = make_feature(document, set->features, vertices, count, error);
     if (feature == NULL)
@@ -226,7 +205,8 @@ void nadir_pins_toggle(NadirDocument *document, int x, int y)
     NadirFeatures *old = nadir_document_project(document)->pins;
     const NadirShapes *shapes =
         old != NULL ? nadir_regions_place(document, old, arena, NULL) : NULL;
-    NadirFeatures *pins = shapes != NULL ? nadir_features_copy(old) : new_features(document);
+    NadirFeatures *pins = shapes != NULL ? nadir_features_copy(old)
+                                         : nadir_regions_new_features(document, own_fields);
     guint count = pins->items->len;
     for (guint i = count; shapes != NULL && i-- > 0;)
         if (!nadir_rect_is_empty(

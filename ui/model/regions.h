@@ -7,6 +7,8 @@
 
 /* NULL if there is none. */
 const NadirFeatureSet *nadir_regions_set(NadirDocument *document);
+/* An empty set in the selected layer's coordinate system. */
+NadirFeatures *nadir_regions_new_features(NadirDocument *document, const char *const *fields);
 /* Features on the selected layer. They last as long as the arena. */
 const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *features,
                                        NadirArena *arena, GError **error);

@@ -181,6 +181,13 @@ NadirFocus nadir_survey_focus(NadirSurvey *survey)
     return survey->focus;
 }
 
+void nadir_survey_set_region(NadirSurvey *survey, int region)
+{
+    survey->region = region;
+    keep_measuring(survey);
+    nadir_model_changed(survey);
+}
+
 void nadir_survey_set_focus(NadirSurvey *survey, NadirFocus focus)
 {
     survey->focus = focus;

@@ -6,11 +6,13 @@ void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
     workspace->display = nadir_display_new(workspace->document);
     workspace->presenter = nadir_presenter_new(workspace->document, workspace->display);
     workspace->survey = nadir_survey_new(workspace->document);
+    workspace->trainer = nadir_trainer_new(workspace->document);
     workspace->insights = nadir_insights_new(workspace->document);
 }
 
 void nadir_workspace_clear(NadirWorkspace *workspace)
 {
+    g_clear_object(&workspace->trainer);
     g_clear_object(&workspace->survey);
     g_clear_object(&workspace->insights);
     g_clear_object(&workspace->presenter);

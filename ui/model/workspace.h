@@ -4,6 +4,7 @@
 #include "ui/model/insights.h"
 #include "ui/model/presenter.h"
 #include "ui/model/survey.h"
+#include "ui/model/trainer.h"
 
 typedef struct {
     NadirDocument *document;
@@ -11,6 +12,7 @@ typedef struct {
     NadirPresenter *presenter;
     NadirInsights *insights;
     NadirSurvey *survey;
+    NadirTrainer *trainer;
 } NadirWorkspace;
 
 void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine);

@@ -3,11 +3,15 @@
 #include "ui/controls/drawing.h"
 #include "ui/controls/plot-view.h"
 
+enum {
+    MOST_COLUMNS = 21
+};
+
 struct _NadirInsightView {
     GtkBox parent;
     const NadirWorkspace *workspace;
     int position;
-    GtkWidget *summary, *notes, *plot, *list, *save_button;
+    GtkWidget *summary, *notes, *plot, *tables, *list, *save_button;
 };
 
 G_DEFINE_FINAL_TYPE(NadirInsightView, nadir_insight_view, GTK_TYPE_BOX)
@@ -32,6 +36,7 @@ static void nadir_insight_view_init(NadirInsightView *self)
     self->plot = nadir_pack(self, nadir_plot_view_new(130), NULL);
     self->summary = nadir_pack_paragraph(self, NULL, "caption numeric");
     self->notes = nadir_pack_paragraph(self, NULL, "caption warning");
+    self->tables = nadir_pack_column(self, 4, NULL);
     self->list = nadir_pack(self, gtk_list_box_new(), "marks");
     nadir_name_widget(self->list, _("Targets"));
     nadir_connect(self->list, "row-activated", choose_mark, self);
@@ -79,6 +84,31 @@ static void list_marks(NadirInsightView *self, const NadirInsight *insight)
     gtk_widget_set_visible(self->list, count > 0);
 }
 
+/* One that is too large to read here is in the exported table. */
+static void add_table(NadirInsightView *self, const NadirCells *table)
+{
+    if (table->rows == 0 || table->columns > MOST_COLUMNS)
+        return;
+    nadir_pack_paragraph(self->tables, table->title, "caption-heading");
+    GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 6, NULL);
+    for (int i = 0; i < table->rows * table->columns; i++) {
+        if (table->cells[i] == NULL)
+            continue;
+        gboolean is_heading = i < table->columns || i % table->columns == 0;
+        GtkWidget *cell = nadir_pack_label(NULL, table->cells[i],
+                                           is_heading ? "caption dim-label" : "caption numeric");
+        g_object_set(cell, "xalign", i % table->columns > 0 ? 1.0 : 0.0, "hexpand", TRUE,
+                     "tooltip-text", is_heading ? table->cells[i] : NULL, "ellipsize",
+                     is_heading ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "max-width-chars",
+                     i < table->columns ? 4 : 20, NULL);
+        gtk_grid_attach(grid, cell, i % table->columns, i / table->columns, 1, 1);
+    }
+    nadir_pack(self->tables,
+               g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", grid, "vscrollbar-policy",
+                            GTK_POLICY_NEVER, NULL),
+               NULL);
+}
+
 static void follow_focus(NadirInsightView *self)
 {
     NadirFocus focus = nadir_survey_focus(self->workspace->survey);
@@ -100,6 +130,10 @@ static void refresh(NadirInsightView *self)
     nadir_show_lines(self->notes, explanation->stage.notes);
     gtk_widget_set_visible(self->plot, insight->plot.curve_count > 0);
     nadir_plot_view_show(self->plot, &insight->plot);
+    nadir_empty_box(self->tables);
+    for (guint i = 0; i < G_N_ELEMENTS(insight->tables); i++)
+        add_table(self, &insight->tables[i]);
+    gtk_widget_set_visible(self->tables, insight->tables->rows > 0);
     list_marks(self, insight);
     gtk_widget_set_visible(self->save_button, insight->mark_count > 0);
 }

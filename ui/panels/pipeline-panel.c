@@ -24,6 +24,9 @@ static void add_step(GtkWidget *panel, const char *action, GVariant *module)
 
     /* A step that wants features starts with those that are being measured. */
     const NadirFeatureSet *set = nadir_regions_set(document);
+    if (set != NULL && step->module->lies_over_imagery &&
+        (set->is_sketch || set->features->items->len < 2))
+        set = NULL; /* that is a study area, and holds no classes */
     g_autofree char *reference = set != NULL ? g_strconcat("@", set->name, NULL) : NULL;
     for (int i = 0; reference != NULL && i < step->value_count; i++)
         if (nadir_module_parameter(step->module, i)->type == NADIR_PARAMETER_FEATURES)

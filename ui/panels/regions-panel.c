@@ -182,15 +182,6 @@ static void remove_region(NadirRegionsPanel *self)
     nadir_regions_remove(self->workspace->document, nadir_survey_region(self->survey));
 }
 
-static void add_button(GtkWidget *row, GType type, const char *title, const char *action)
-{
-    GtkWidget *button =
-        nadir_pack(row, g_object_new(type, "label", title, "hexpand", TRUE, NULL), NULL);
-    gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))),
-                            PANGO_ELLIPSIZE_END);
-    gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
-}
-
 static GtkWidget *add_list(NadirRegionsPanel *self, GtkWidget *box, const char *title,
                            void (*choose)(NadirRegionsPanel *))
 {
@@ -225,18 +216,19 @@ GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
     GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
     adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));
     GtkWidget *tools = nadir_pack_row(column, 0, "linked snug");
-    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Rectangle"), "win.tool::rectangle");
-    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Polygon"), "win.tool::polygon");
-    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Point"), "win.tool::point");
-    add_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Reshape"), "win.tool::edit");
+    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Rectangle"), "win.tool::rectangle");
+    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Polygon"), "win.tool::polygon");
+    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Point"), "win.tool::point");
+    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Reshape"), "win.tool::edit");
     self->sets = add_list(self, column, _("Feature set"), choose_set);
     self->hint = nadir_pack_paragraph(column,
                                       _("Draw a region on the scene, or drop a vector file, to "
                                         "measure every band in it or to export only that part."),
                                       "dim-label padded");
     self->exports = nadir_pack_row(column, 6, "snug");
-    add_button(self->exports, GTK_TYPE_BUTTON, _("Export Statistics…"), "win.export-statistics");
-    add_button(self->exports, GTK_TYPE_BUTTON, _("Export Regions…"), "win.export-regions");
+    nadir_pack_button(self->exports, GTK_TYPE_BUTTON, _("Export Statistics…"),
+                      "win.export-statistics");
+    nadir_pack_button(self->exports, GTK_TYPE_BUTTON, _("Export Regions…"), "win.export-regions");
     add_card(self, column);
     self->overview = nadir_pack(column, nadir_zone_table_new(), "card padded figure");
     nadir_connect(self->survey, "changed", refresh, self);

@@ -202,18 +202,23 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
     return section;
 }
 
+static void add_saving(NadirStepCard *self, const char *title, const char *action)
+{
+    GtkWidget *button = nadir_pack(self->body, gtk_button_new_with_label(title), NULL);
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", self->position);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
+}
+
 static void add_body(NadirStepCard *self)
 {
     self->body = nadir_pack_column(self, 6, "body");
     self->main_rows = nadir_pack_column(self->body, 4, NULL);
     if (self->module->explain != NULL)
         nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
-    if (self->module->tabulate != NULL) {
-        GtkWidget *button =
-            nadir_pack(self->body, gtk_button_new_with_label(_("Export Table…")), NULL);
-        gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", self->position);
-        gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.export-table");
-    }
+    if (self->module->tabulate != NULL)
+        add_saving(self, _("Export Table…"), "win.export-table");
+    if (self->module->store != NULL)
+        add_saving(self, _("Save the Model…"), "win.save-model");
     const NadirParameter *parameter;
     gboolean shows_slider = FALSE;
     for (int i = 0; (parameter = nadir_module_parameter(self->module, i)) != NULL; i++) {

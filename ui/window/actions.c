@@ -2,7 +2,8 @@
 #include "ui/dialogs/dialogs.h"
 #include "ui/window/window-private.h"
 
-static const char *const tools[NADIR_TOOL_COUNT] = {"pan", "rectangle", "polygon", "point", "edit"};
+static const char *const tools[NADIR_TOOL_COUNT] = {
+    "pan", "rectangle", "polygon", "point", "edit", "brush", "eraser", "field", "grow"};
 
 /* They act only on keys that the widget in focus has no use for, so digits can still be typed. */
 static const struct {
@@ -151,7 +152,9 @@ static void choose_tool(GSimpleAction *action, GVariant *name, gpointer data)
         tool--;
     nadir_canvas_set_tool(self->canvas,
                           tool == nadir_canvas_tool(self->canvas) ? NADIR_TOOL_PAN : tool);
-    gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+    if (tool != NADIR_TOOL_PAN)
+        gtk_stack_set_visible_child_name(GTK_STACK(self->panels),
+                                         tool >= NADIR_TOOL_BRUSH ? "classes" : "regions");
     gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
 }
 

@@ -30,6 +30,13 @@ static const Trial trials[] = {
     {"wavelet-family-with-shadows", "denoise", "wavelet", NADIR_VIEW_TERRAIN, .threshold = "0.01"},
     {"shadow", "clouds", "shadow", NADIR_VIEW_CLOUDS, 0.3, 0.6},
     {"one-more-target", "targets", "count", NADIR_VIEW_TARGETS},
+    {"stroke", "classify", NULL, NADIR_VIEW_BANDS},
+};
+
+enum {
+    FIRST_STROKES = 20, /* of 250 pixels each */
+    STROKES = FIRST_STROKES + 2 * MOVES,
+    PAINTED_CLASSES = 5,
 };
 
 typedef struct {
@@ -43,6 +50,8 @@ typedef struct {
     GPollFunc poll;
     gint64 woken_at, drawing_since, longest_stall;
     gint64 complete_at, exact_at;
+    int classes[STROKES];
+    gboolean hurries; /* on, as soon as there is a picture */
 } Benchmark;
 
 /* A poll function has no argument to pass it in. */
@@ -102,15 +111,55 @@ static gboolean settle(GError **error)
         if (!is_open)
             break;
         problem = nadir_canvas_problem(nadir_window_canvas(benchmark.window));
-        is_settled = presence->is_exact && !presence->is_busy &&
-                     !nadir_insights_are_pending(benchmark.workspace->insights) &&
-                     !nadir_errand_is_running(benchmark.device_search) &&
-                     !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
+        is_settled = benchmark.hurries
+                         ? benchmark.complete_at > 0
+                         : presence->is_exact && !presence->is_busy &&
+                               !nadir_insights_are_pending(benchmark.workspace->insights) &&
+                               !nadir_errand_is_running(benchmark.device_search) &&
+                               !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
     }
     g_source_remove(ticker);
     return (is_open && problem == NULL) ||
            nadir_fail(error, NADIR_ERROR_SCENE, "%s",
                       problem != NULL ? problem : _("There is no scene to time."));
+}
+
+static NadirPosition place_stroke(const NadirGrid *grid, int number)
+{
+    return (NadirPosition){grid->width * (0.25 + 0.5 * fmod(number * 0.7549, 1)),
+                           grid->height * (0.25 + 0.5 * fmod(number * 0.5698, 1))};
+}
+
+/* Strokes lie all over the scene. Each gets its class from how bright the middle band is under it.
+ */
+static gboolean plan_strokes(GError **error)
+{
+    const NadirImage *image = nadir_trainer_bands(nadir_workspace_frame(benchmark.workspace));
+    g_auto(NadirRun) run = {.engine = nadir_document_engine(benchmark.workspace->document)};
+    NadirRunOfPixels pixels[STROKES];
+    for (int i = 0; i < STROKES; i++)
+        pixels[i] = (NadirRunOfPixels){(int)place_stroke(&image->grid, i).x,
+                                       (int)place_stroke(&image->grid, i).y, 1};
+    g_autofree float *values =
+        nadir_gather(&run, &image->signals[image->band_count / 2], 1, pixels, STROKES, error);
+    for (int i = 0; values != NULL && i < STROKES; i++) {
+        int darker = 0;
+        for (int j = 0; j < STROKES; j++)
+            darker += values[j] < values[i];
+        benchmark.classes[i] = darker * PAINTED_CLASSES / STROKES + 1;
+    }
+    return values != NULL;
+}
+
+static void paint(int number)
+{
+    NadirTrainer *trainer = benchmark.workspace->trainer;
+    NadirPosition at = place_stroke(
+        &nadir_trainer_bands(nadir_workspace_frame(benchmark.workspace))->grid, number);
+    nadir_trainer_begin_class(trainer);
+    nadir_trainer_restyle(trainer, nadir_number_text(benchmark.classes[number]).text, 0);
+    nadir_trainer_stroke(trainer, (NadirPosition[]){{at.x - 5, at.y}, {at.x + 5, at.y}}, 2, 6.5,
+                         FALSE);
 }
 
 /* Gives the step's position, or -1 if the scene cannot take it. */
@@ -131,6 +180,10 @@ static int prepare(const Trial *trial)
         nadir_step_set(layer->view_steps->pdata[trial->view], "shadows", "ignore", NULL);
     }
     nadir_document_commit(document, layer, 0);
+    for (int i = 0; trial->parameter == NULL && i < FIRST_STROKES; i++) {
+        paint(i);
+        benchmark.woken_at = g_get_monotonic_time();
+    }
 
     const NadirFrame *frame = nadir_document_frame(document);
     for (int i = 0; (frame->view == trial->view || trial->view == NADIR_VIEW_NATURAL) &&
@@ -212,14 +265,21 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
             return FALSE;
         gint64 start = benchmark.started_at = g_get_monotonic_time();
         benchmark.complete_at = benchmark.exact_at = 0;
-        move(trial, position, one_to_one * MOVES + i);
+        /* A painter does not wait for the whole scene, so only the last stroke's is timed. */
+        gboolean hurries = benchmark.hurries =
+            trial->parameter == NULL && !one_to_one && i + 1 < MOVES;
+        if (trial->parameter != NULL)
+            move(trial, position, one_to_one * MOVES + i);
+        else
+            paint(FIRST_STROKES + one_to_one * MOVES + i);
         if (!settle(error))
             return FALSE;
-        if (benchmark.exact_at == 0)
+        if (benchmark.exact_at == 0 && !hurries)
             return nadir_fail(error, NADIR_ERROR_SCENE, _("The slider for %s did not move."),
                               trial->name);
         preview[i] = (double)(benchmark.complete_at - start) / 1e3;
-        exact[i] = (double)(benchmark.exact_at - start) / 1e3;
+        for (int j = trial->parameter == NULL && !one_to_one ? 0 : i; j <= i; j++)
+            exact[j] = fmax((double)(benchmark.exact_at - start) / 1e3, preview[j]);
     }
     JsonObject *zoom = json_object_new();
     add_times(zoom, "preview", preview);
@@ -236,7 +296,9 @@ static gboolean run_trials(JsonObject *report, GError **error)
                                   (double)(benchmark.complete_at - benchmark.started_at) / 1e3);
     JsonObject *sliders = json_object_new();
     json_object_set_object_member(report, "sliders", sliders);
-    benchmark.longest_stall = 0;
+    if (!plan_strokes(error))
+        return FALSE;
+    benchmark.woken_at = benchmark.longest_stall = 0;
     for (guint i = 0; i < G_N_ELEMENTS(trials); i++) {
         int position = prepare(&trials[i]);
         if (position < 0)

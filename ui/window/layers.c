@@ -218,11 +218,22 @@ void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
     }
     if (project->sets->len == before)
         return;
+    /* A step that waits for its training takes them. */
+    const NadirLayer *layer = nadir_project_layer(project, project->selected);
+    int position =
+        layer != NULL ? nadir_preset_find_land_cover(layer, NADIR_LAND_COVER_TRAINING) : -1;
+    const NadirStep *step = position >= 0 ? layer->steps->pdata[position] : NULL;
+    gboolean trains = step != NULL && nadir_preset_features_of(step) == NULL &&
+                      nadir_step_get(step, "model") == NULL;
+    if (trains)
+        nadir_preset_use_set(nadir_project_edit_layer(project, layer->id),
+                             NADIR_LAND_COVER_TRAINING,
+                             nadir_project_set(project, project->measured)->name);
     nadir_document_commit_project(document, g_steal_pointer(&project), 0);
     if (nadir_document_frame(document) == NULL)
         nadir_tell(self, _("The features will be shown on the scene that you open."));
     else
-        gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+        gtk_stack_set_visible_child_name(GTK_STACK(self->panels), trains ? "classes" : "regions");
 }
 
 static void duplicate(GSimpleAction *action, GVariant *unused, gpointer data)

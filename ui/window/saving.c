@@ -19,6 +19,7 @@ typedef struct {
     const NadirStage *stage; /* whose table is to be saved */
     const NadirFeatureSet *set;
     gboolean measures; /* the set, and does not save it */
+    gboolean stores;   /* what the stage has learnt, and not its table */
 } Saving;
 
 gboolean nadir_check_target(const NadirProject *project, const char *path, GError **error)
@@ -75,6 +76,8 @@ static char *tabulate(const Saving *saving, NadirRun *run, GError **error)
 {
     NadirStage stage = *saving->stage;
     stage.notes = nadir_arena_string_list(saving->arena);
+    if (saving->stores)
+        return stage.step->module->store(&stage, run, error);
     g_auto(NadirResultTable) table = {0};
     if (!nadir_stage_tabulate(&stage, run, &table, error))
         return NULL;
@@ -202,7 +205,15 @@ static void save_table(gpointer owner, const char *const *paths, GtkFileChooser 
         nadir_frame_stage(nadir_workspace_frame(&self->workspace),
                           GPOINTER_TO_INT(g_object_get_data(G_OBJECT(chooser), "position")));
     if (nadir_window_check_steps(self))
-        start_saving(self, paths[0], (Saving){.stage = stage});
+        start_saving(self, paths[0],
+                     (Saving){.stage = stage,
+                              .stores = g_object_get_data(G_OBJECT(chooser), "stores") != NULL});
+}
+
+static void save_model(gpointer self, const char *const *paths, GtkFileChooser *chooser)
+{
+    g_object_set_data(G_OBJECT(chooser), "stores", self);
+    save_table(self, paths, chooser);
 }
 
 static const struct {
@@ -217,6 +228,7 @@ static const struct {
      save_regions},
     {"export-table", N_("Export the Table as CSV"), "-table.csv", save_table},
     {"export-points", N_("Export the Points as .csv or .geojson"), "-points.csv", save_table},
+    {"save-model", N_("Save the Model"), "-model.json", save_model},
 };
 
 static void choose_file(GSimpleAction *action, GVariant *position, gpointer data)
@@ -270,7 +282,9 @@ void nadir_window_set_up_saving(NadirWindow *self)
     for (guint i = 0; i < G_N_ELEMENTS(kinds); i++)
         nadir_window_add_scene_actions(
             self,
-            &(GActionEntry){kinds[i].action, choose_file, kinds[i].save == save_table ? "i" : NULL},
+            &(GActionEntry){kinds[i].action, choose_file,
+                            kinds[i].save == save_table || kinds[i].save == save_model ? "i"
+                                                                                       : NULL},
             1);
     nadir_window_add_scene_actions(self, &(GActionEntry){"copy-command", copy_command}, 1);
     self->saving = nadir_errand_new(self, nadir_document_engine(self->workspace.document),

@@ -1,6 +1,7 @@
 /* The window's parts, and how it closes. */
 #include "files/path.h"
 #include "ui/controls/presses.h"
+#include "ui/panels/classes-panel.h"
 #include "ui/panels/display-panel.h"
 #include "ui/panels/layers-panel.h"
 #include "ui/panels/legend.h"
@@ -111,10 +112,15 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
         gtk_widget_set_sensitive(self->view_buttons[view], obstacle == NULL);
         gtk_widget_set_tooltip_text(self->view_buttons[view], obstacle != NULL ? obstacle : help);
     }
-    gtk_button_set_label(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]),
-                         frame->all_steps->output->band_count == 1
-                             ? _("One band")
-                             : _(nadir_views[NADIR_VIEW_BANDS].title));
+    const NadirImage *image = frame->all_steps->output;
+    const char *title = image->band_count > 1             ? _(nadir_views[NADIR_VIEW_BANDS].title)
+                        : nadir_image_is_class_map(image) ? _("Map")
+                        : image->bands->quantity == NADIR_QUANTITY_INDEX ? image->bands->name
+                                                                         : _("One band");
+    gtk_button_set_label(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]), title);
+    gtk_label_set_ellipsize(
+        GTK_LABEL(gtk_button_get_child(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]))),
+        PANGO_ELLIPSIZE_END);
 }
 
 void nadir_window_show_title(NadirWindow *self)
@@ -174,6 +180,15 @@ static void add_view_buttons(NadirWindow *self)
     }
 }
 
+/* Their panel comes to the front with its first step, and takes its tools away with the last. */
+static void follow_classes(NadirWindow *self, GParamSpec *unused, GtkWidget *panel)
+{
+    if (gtk_widget_get_visible(panel))
+        gtk_stack_set_visible_child(GTK_STACK(self->panels), panel);
+    else if (nadir_canvas_tool(self->canvas) >= NADIR_TOOL_BRUSH)
+        nadir_canvas_set_tool(self->canvas, NADIR_TOOL_PAN);
+}
+
 static void add_parts(NadirWindow *self)
 {
     const NadirWorkspace *workspace = &self->workspace;
@@ -191,6 +206,10 @@ static void add_parts(NadirWindow *self)
                          _("Display"));
     gtk_stack_add_titled(GTK_STACK(self->panels), nadir_regions_panel_new(workspace), "regions",
                          _("Regions"));
+    GtkWidget *classes = nadir_classes_panel_new(workspace);
+    gtk_stack_add_titled(GTK_STACK(self->panels), classes, "classes", _("Classes"));
+    g_signal_connect_object(classes, "notify::visible", G_CALLBACK(follow_classes), self,
+                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     add_view_buttons(self);
 }
 

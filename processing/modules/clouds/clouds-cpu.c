@@ -249,7 +249,7 @@ static void light_span(const NadirTask *task, const NadirSpan *span)
 {
     const NadirGroundLight usual = *(const NadirGroundLight *)task->analysis;
     const NadirSpan in = *span;
-    _Alignas(64) int levels[NADIR_SPAN];
+    _Alignas(64) int levels[NADIR_SPAN] = {0};
     for (int i = 0; i < in.count; i++)
         levels[i] = nadir_light_level(usual, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
     uint8_t *restrict output = in.output;

@@ -24,7 +24,7 @@ static void reduce(const NadirTask *task)
     const NadirRect area = task->area, source = nadir_foot_source(foot, area);
     const ptrdiff_t width = source.width, sums_size = 2 * (width + area.width);
     float *columns = task->scratch(task, (sums_size + width * foot->count) * sizeof(float));
-    if (columns == NULL)
+    if (columns == NULL || foot->count < 1)
         return;
     float *totals = columns + 2 * width, *ring = columns + sums_size;
     for (int y = 0, loaded = 0; y < area.height; y++) {

@@ -7,7 +7,7 @@ static void surface_span(const NadirTask *task, const NadirSpan *span)
     const NadirSpan in = *span;
     const float *radiances = in.inputs[NADIR_HEAT_SEEN],
                 *emissivities = in.inputs[NADIR_HEAT_EMISSIVITY];
-    _Alignas(64) float converted[NADIR_SPAN], estimated[NADIR_SPAN];
+    _Alignas(64) float converted[NADIR_SPAN] = {0}, estimated[NADIR_SPAN] = {0};
     if (heat.sees_kelvin) {
         for (int i = 0; i < in.count; i++)
             converted[i] = nadir_radiance_of_kelvin(heat, radiances[i]);

@@ -1,0 +1,110 @@
+#include "learning/model-maths.h"
+#include "pixels.cuh"
+
+namespace
+{
+/* Tree levels that one launch may walk, about, so that none holds a display up. */
+constexpr double most_steps = 4e9;
+
+struct Bin {
+    const NadirBinning *binning;
+
+    __device__ uint8_t operator()(const float *values) const
+    {
+        return nadir_bin_of(binning, values[0]);
+    }
+};
+
+struct Job {
+    const NadirPlane *bands;
+    const NadirModel *model;
+    const NadirVerdict *verdict;
+    NadirPlane output;
+    NadirRect area;
+
+    /* A negative class is no data. */
+    __device__ void store(int x, int y, int winner, float confidence) const
+    {
+        void *at = nadir_plane_at(&output, x, y);
+        if (verdict->gives_confidence)
+            *static_cast<float *>(at) = winner < 0 ? NAN : confidence;
+        else
+            *static_cast<uint8_t *>(at) =
+                winner < 0 ? (uint8_t)NADIR_NO_CLASS : verdict->codes[model->labels[winner]];
+    }
+};
+
+__global__ void forest_kernel(Job job)
+{
+    int x, y;
+    if (!nadir_thread_pixel(job.area, 1, x, y))
+        return;
+    uint8_t bins[NADIR_MOST_MODEL_BANDS];
+    bool has_data = true;
+    for (int band = 0; band < job.model->band_count; band++) {
+        bins[band] = *static_cast<const uint8_t *>(nadir_plane_at(&job.bands[band], x, y));
+        has_data = has_data && bins[band] != NADIR_NO_CLASS;
+    }
+    float confidence = 0;
+    int winner = has_data ? nadir_forest_vote(job.model, bins, 1, &confidence) : -1;
+    job.store(x, y, winner, confidence);
+}
+
+__global__ void nearest_kernel(Job job)
+{
+    int x, y;
+    if (!nadir_thread_pixel(job.area, 1, x, y))
+        return;
+    float values[NADIR_MOST_MODEL_BANDS];
+    for (int band = 0; band < job.model->band_count; band++)
+        values[band] = nadir_load_value(job.bands[band], x, y);
+    NadirRanking ranking = nadir_rank_classes(job.model, values, 1);
+    job.store(x, y, nadir_is_missing(ranking.winner) ? -1 : (int)ranking.winner,
+              job.verdict->gives_confidence
+                  ? nadir_ranking_confidence(job.model, values, 1, ranking.least, ranking.next)
+                  : 0);
+}
+
+void apply(const NadirTask *task, void (*kernel)(Job), double steps)
+{
+    const auto *model = static_cast<const NadirModel *>(task->analysis);
+    const char *bytes =
+        nadir_to_device(task, reinterpret_cast<const char *>(model), nadir_model_size(model));
+    Job job = {nadir_to_device(task, task->inputs, task->input_count),
+               reinterpret_cast<const NadirModel *>(bytes),
+               nadir_to_device(task, &nadir_settings<NadirVerdict>(task), 1), task->outputs[0],
+               task->area};
+    if (job.bands == nullptr || job.model == nullptr || job.verdict == nullptr)
+        return;
+    int rows =
+        (int)fmin(fmax(most_steps / steps / task->area.width, threads_down), task->area.height);
+    for (int i = 0; i < nadir_divide_up(task->area.height, rows); i++) {
+        job.area = nadir_rect_cell(task->area, task->area.width, rows, i);
+        nadir_launch(kernel, nadir_blocks_for(job.area, 1), nadir_block_threads(), job);
+    }
+}
+
+void bins(const NadirTask *task)
+{
+    const NadirBinning *binning =
+        nadir_to_device(task,
+                        nadir_model_binnings(static_cast<const NadirModel *>(task->analysis)) +
+                            nadir_settings<int>(task),
+                        1);
+    if (binning != nullptr)
+        nadir_map<1>(task, Bin{binning});
+}
+
+void forest(const NadirTask *task)
+{
+    apply(task, forest_kernel, 16.0 * static_cast<const NadirModel *>(task->analysis)->tree_count);
+}
+
+void nearest(const NadirTask *task)
+{
+    const auto *model = static_cast<const NadirModel *>(task->analysis);
+    apply(task, nearest_kernel, (double)model->class_count * (double)nadir_model_term_count(model));
+}
+} // namespace
+
+NADIR_KERNELS(model, {"model-bins", bins}, {"model-forest", forest}, {"model-nearest", nearest});

@@ -1,0 +1,16 @@
+processing_sources += files(
+  'assessment.c',
+  'bands.c',
+  'confusion.c',
+  'forest.c',
+  'growing.c',
+  'k-means.c',
+  'labels.c',
+  'model-file.c',
+  'model.c',
+  'samples.c',
+  'strata.c',
+)
+
+kernel_names += 'model'
+cpu_kernel_sources += files('model-cpu.c')

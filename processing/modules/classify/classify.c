@@ -1,0 +1,292 @@
+/* Trains a model on labelled features, or takes a saved one, and maps its classes. */
+#include "core/hash.h"
+#include "engine/analysis.h"
+#include "files/json.h"
+#include "files/rows.h"
+#include "learning/assessment.h"
+#include "learning/bands.h"
+#include "learning/model-file.h"
+#include "learning/random.h"
+#include "pipeline/class-report.h"
+
+static const NadirParameter parameters[] = {
+    {"training", N_("Training"), N_("Polygons or points whose classes are known"),
+     .type = NADIR_PARAMETER_FEATURES, .unless = "model"},
+    {"label", N_("Classes in"), N_("The field that holds each feature's class"),
+     .type = NADIR_PARAMETER_TEXT, .field_of = "training", .unless = "model"},
+    {"method", N_("Method"), N_("What is learnt of the classes"), .type = NADIR_PARAMETER_CHOICE,
+     .fallback = "forest", .choices = nadir_model_choices, .unless = "model"},
+    {"output", N_("Show"), N_("The classes, or how sure the model is of each pixel, up to 1"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "classes",
+     .choices =
+         (const NadirChoice[]){{"classes", N_("Classes")}, {"confidence", N_("Confidence")}, {0}}},
+    {"trees", N_("Trees"), N_("More are steadier, and slower"), .type = NADIR_PARAMETER_INTEGER,
+     .fallback = "100", .range = {1, NADIR_MOST_TREES}, .slider = {10, 300}, .only_with = "forest",
+     .unless = "model"},
+    {NADIR_SEED_PARAMETER, .unless = "model", .section = N_("Model")},
+    {"model", N_("Saved model"), N_("A file that takes the place of the training"),
+     .type = NADIR_PARAMETER_FILE, .load = nadir_model_file_load, .unload = nadir_model_file_unload,
+     .section = N_("Model")},
+    {"save-model", N_("Save the model"), N_("A file to write it to"), .type = NADIR_PARAMETER_TEXT,
+     .is_output = TRUE, .section = N_("Model")},
+    {0},
+};
+
+enum {
+    MOST_LISTED_BANDS = 5,
+    PREVIEW_TREES = 12,
+};
+
+typedef struct {
+    const NadirImage *bands;
+    const NadirLegend *legend;
+    NadirModelKind kind;
+    const NadirNode *model;
+    const NadirNode *samples, *assessment; /* NULL for a saved model */
+} Detail;
+
+static GBytes *train(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const NadirLabels *labels = node->analysis->source;
+    NadirModel *model =
+        nadir_model_train(run, nadir_run_result_of(run, node->analysis), &labels->legend,
+                          *(const NadirTraining *)node->settings, NULL, error);
+    return model != NULL ? g_bytes_new_take(model, nadir_model_size(model)) : NULL;
+}
+
+static gboolean plan_training(const NadirBuild *build, Detail *detail, GError **error)
+{
+    static const NadirOperation operation = {"training", .analyse = train};
+    const NadirShapes *shapes;
+    if (nadir_step_get(build->step, "training") == NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("Paint two classes, or give --training or --model."));
+    const NadirFeatures *features =
+        nadir_build_features(build, "training", &detail->bands->grid, &shapes, error);
+    int field = features != NULL
+                    ? nadir_labels_find_field(features, nadir_build_text(build, "label"), error)
+                    : -1;
+    NadirLabels *labels =
+        field >= 0 ? nadir_labels_new(build->arena, features, field, error) : NULL;
+    if (labels == NULL)
+        return FALSE;
+    if (labels->legend.count < 2)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("It takes two classes to tell apart. Add features of another."));
+    if (labels->unlabelled > 0)
+        nadir_build_note(build, _("Features without a label are left out: %d."),
+                         labels->unlabelled);
+    labels->shapes = shapes;
+    NadirTraining training = {nadir_build_choice(build, "method"),
+                              (int)nadir_build_number(build, "trees"),
+                              (int)nadir_build_number(build, "seed")};
+    detail->legend = &labels->legend;
+    detail->kind = training.kind;
+    detail->samples = nadir_samples_node(build->arena, labels, detail->bands->signals,
+                                         detail->bands->band_count, training.seed, build->position);
+    detail->model = nadir_build_node(build, (NadirNode){&operation, detail->bands->signals, 1,
+                                                        detail->samples, NADIR_SETTINGS(training)})
+                        .node;
+    detail->assessment = nadir_assessment_node(build->arena, detail->samples, training, 0);
+    return TRUE;
+}
+
+static GBytes *recall(const NadirNode *node, NadirRun *run, GError **error)
+{
+    return g_bytes_new(node->source, nadir_model_size(node->source));
+}
+
+static void plan_recall(const NadirBuild *build, const NadirModelFile *file, Detail *detail)
+{
+    static const NadirOperation operation = {"saved-model", .analyse = recall};
+    detail->legend = &file->legend;
+    detail->kind = file->model->kind;
+    detail->model =
+        nadir_build_node(
+            build,
+            (NadirNode){&operation, .width = 1, .height = 1, .source = (void *)file->model,
+                        .key = nadir_hash_bytes(1, file->model, nadir_model_size(file->model))})
+            .node;
+}
+
+/* A forest's first few trees. */
+static const NadirNode *plan_sketch(const NadirBuild *build, const NadirNode *model)
+{
+    static const NadirOperation operation = {"training-estimate", .analyse = train,
+                                             .is_estimate = TRUE};
+    NadirTraining training = *(const NadirTraining *)model->settings;
+    training.trees = MIN(training.trees, PREVIEW_TREES);
+    return nadir_build_node(build, (NadirNode){&operation, model->inputs, 1, model->analysis,
+                                               NADIR_SETTINGS(training)})
+        .node;
+}
+
+/* A preview takes the samples of the exact picture, since it lacks the pixels to train on. */
+static const NadirImage *build_classify(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    const NadirValue *saved = nadir_step_get(build->step, "model");
+    const NadirImage *bands = nadir_build_learning_bands(build, input, error);
+    if (bands != NULL && saved != NULL)
+        bands = nadir_model_file_match(saved->contents, build->arena, bands, error);
+    if (bands == NULL)
+        return NULL;
+    Detail *detail = nadir_arena_copy(
+        build->arena, build->exact != NULL ? build->exact->detail : &(Detail){bands},
+        sizeof(Detail));
+    build->detail = detail;
+    if (build->exact == NULL && saved != NULL)
+        plan_recall(build, saved->contents, detail);
+    else if (build->exact == NULL && !plan_training(build, detail, error))
+        return NULL;
+
+    if (build->exact != NULL && saved == NULL && detail->kind == NADIR_MODEL_FOREST)
+        detail->model = plan_sketch(build, detail->model);
+
+    NadirVerdict verdict = {nadir_build_choice(build, "output")};
+    for (int i = 0; i < detail->legend->count; i++)
+        verdict.codes[i] = (guint8)detail->legend->classes[i].code;
+    NadirSignal signal = nadir_build_verdict(build, detail->model, detail->kind, bands->signals,
+                                             bands->band_count, verdict);
+    return verdict.gives_confidence
+               ? nadir_image_new_single(build->arena, input,
+                                        nadir_band_derived("confidence", NADIR_QUANTITY_UNKNOWN),
+                                        signal)
+               : nadir_class_map_new(build, input, "classes", detail->legend, signal);
+}
+
+/* Adds what the user should know of the samples to the stage's notes. */
+static const NadirAssessment *assess(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    const Detail *detail = stage->detail;
+    const NadirAssessment *assessment = nadir_run_analyse(run, detail->model, error) != NULL
+                                            ? nadir_run_analyse(run, detail->assessment, error)
+                                            : NULL;
+    if (assessment == NULL)
+        return NULL;
+    const NadirSamples *samples = nadir_run_result_of(run, detail->samples);
+    nadir_note_disputed(stage->notes, samples->disputed);
+    if (samples->is_thinned)
+        nadir_stage_note(stage, _("Of %.0f training pixels, a random sample of %d is used."),
+                         (double)samples->offered, samples->count);
+    for (int i = 0; i < detail->legend->count; i++) {
+        if (samples->of_label[i] == 0)
+            nadir_stage_note(
+                stage,
+                _("“%s” has no pixel with data, as under a masked cloud, so it is not mapped."),
+                detail->legend->classes[i].name);
+        else if (assessment->is_alone[i])
+            nadir_stage_note(stage,
+                             _("“%s” has one feature, so its accuracy is not tested. Add another."),
+                             detail->legend->classes[i].name);
+    }
+    return assessment;
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    const Detail *detail = stage->detail;
+    json_object_set_string_member(result, "method", nadir_model_choices[detail->kind].word);
+    if (detail->samples == NULL)
+        return TRUE;
+    const NadirAssessment *assessment = assess(stage, run, error);
+    if (assessment == NULL)
+        return FALSE;
+    json_object_set_int_member(
+        result, "training_pixels",
+        ((const NadirSamples *)nadir_run_result_of(run, detail->samples))->count);
+    JsonObject *held_out = nadir_json_add_object(result, "held_out");
+    nadir_confusion_report((NadirConfusion){detail->legend, assessment->counts}, held_out);
+    JsonObject *methods = nadir_json_add_object(held_out, "methods");
+    for (int kind = 0; kind < NADIR_MODEL_DISTANCE; kind++)
+        nadir_json_set_number(methods, nadir_model_choices[kind].word, assessment->overall[kind]);
+    JsonArray *bands = nadir_json_add_list(result, "bands");
+    for (int i = 0; i < detail->bands->band_count; i++) {
+        JsonObject *entry = nadir_rows_add(bands);
+        nadir_json_set_string(entry, "name", detail->bands->bands[i].name);
+        nadir_json_set_number(entry, "importance", assessment->importances[i]);
+    }
+    return TRUE;
+}
+
+static const char *percent(NadirArena *arena, double share)
+{
+    return isnan(share) ? "–" : nadir_arena_printf(arena, _("%.1f %%"), 100 * share);
+}
+
+static NadirCells list_importances(NadirArena *arena, const NadirImage *bands,
+                                   const NadirAssessment *assessment)
+{
+    NadirCells table = {_("Bands that matter most"), MIN(bands->band_count, MOST_LISTED_BANDS) + 1,
+                        2, nadir_arena_alloc(arena, const char *, 2 * MOST_LISTED_BANDS + 2)};
+    double *left = nadir_arena_copy(arena, assessment->importances, sizeof assessment->importances);
+    for (ptrdiff_t row = 1; row < table.rows; row++) {
+        int best = 0;
+        for (int band = 1; band < bands->band_count; band++)
+            best = left[band] > left[best] ? band : best;
+        table.cells[2 * row] = bands->bands[best].name;
+        table.cells[2 * row + 1] = percent(arena, left[best]);
+        left[best] = -1;
+    }
+    return table;
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const Detail *detail = stage->detail;
+    if (detail->samples == NULL)
+        return TRUE;
+    const NadirAssessment *assessment = assess(stage, run, error);
+    if (assessment == NULL)
+        return FALSE;
+    const NadirSamples *samples = nadir_run_result_of(run, detail->samples);
+    const int bands = samples->band_count;
+    g_autofree double *means = g_new0(double, (size_t)detail->legend->count *bands);
+    for (int i = 0; i < samples->count; i++)
+        for (int band = 0; band < bands; band++)
+            means[nadir_samples_at(samples, i)->label * bands + band] +=
+                nadir_samples_at(samples, i)->values[band];
+    for (int i = 0; i < detail->legend->count * bands; i++)
+        means[i] /= samples->of_label[i / bands];
+    insight->plot = nadir_plot_class_means(insight->arena, detail->bands, detail->legend, means);
+    insight->summary = nadir_arena_printf(insight->arena, _("Training pixels: %d"), samples->count);
+
+    NadirCells methods = {
+        _("Right on features that were held out"), NADIR_MODEL_DISTANCE + 1, 2,
+        nadir_arena_alloc(insight->arena, const char *, 2 * NADIR_MODEL_DISTANCE + 2)};
+    for (int kind = 0; kind < NADIR_MODEL_DISTANCE; kind++) {
+        methods.cells[2 * kind + 2] = _(nadir_model_choices[kind].title);
+        methods.cells[2 * kind + 3] = percent(insight->arena, assessment->overall[kind]);
+    }
+    insight->tables[0] = methods;
+    if (!isnan(assessment->overall[detail->kind]))
+        insight->tables[1] = nadir_confusion_table(
+            (NadirConfusion){detail->legend, assessment->counts}, insight->arena);
+    insight->tables[2] = list_importances(insight->arena, detail->bands, assessment);
+    return TRUE;
+}
+
+static char *store(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    const Detail *detail = stage->detail;
+    const NadirModel *model = nadir_run_analyse(run, detail->model, error);
+    return model != NULL ? nadir_model_to_text(model, detail->legend, detail->bands) : NULL;
+}
+
+const NadirModule nadir_module_classify = {
+    .name = "classify",
+    .title = N_("Trained classes"),
+    .help = N_("Learns classes from polygons or points, and maps them over the whole scene."),
+    .parameters = (const NadirParameter *const[]){parameters, nadir_learning_parameters, NULL},
+    .examples = (const char *const[]){"--training fields.geojson --label name --trees 7",
+                                      "--training fields.geojson --trees 3 --output confidence "
+                                      "--indices ndvi --with heights.tif",
+                                      "--training fields.geojson --method likelihood --bands 1,3,4",
+                                      "--training fields.geojson --method angle", NULL},
+    .effect = NADIR_EFFECT_CLASSIFIES,
+    .lies_over_imagery = TRUE,
+    .build = build_classify,
+    .report = report,
+    .explain = explain,
+    .store = store,
+};

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/sample.h"
+
+enum {
+    NADIR_MOST_LASSO_CORNERS = 100
+};
+
+/* An edge from (x, y) that ends at the height `end`. */
+typedef struct {
+    float x, y, end, slant;
+} NadirLassoEdge;
+
+typedef struct {
+    int count;
+    NadirLassoEdge edges[NADIR_MOST_LASSO_CORNERS];
+} NadirLasso;
+
+/* Whether a ray from the point to the right crosses the edge. None from NaN does. */
+NADIR_INLINE int nadir_lasso_crosses(NadirLassoEdge edge, float x, float y)
+{
+    return ((edge.y > y) != (edge.end > y)) & (x < edge.x + (y - edge.y) * edge.slant);
+}

@@ -1,0 +1,58 @@
+/* Random points in each class, to be labelled for `accuracy`. */
+#include "files/json.h"
+#include "files/rows.h"
+#include "learning/random.h"
+#include "learning/strata.h"
+#include "modules/slice/codes.h"
+
+static const NadirParameter parameters[] = {
+    {"count", N_("Points"), N_("About how many are drawn"), .type = NADIR_PARAMETER_INTEGER,
+     .fallback = "200", .range = {2, 20000}, .slider = {20, 1000}},
+    {NADIR_SEED_PARAMETER},
+    {0},
+};
+
+static const NadirImage *build_sample(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    build->detail = nadir_build_codes(build, input, error);
+    return build->detail != NULL ? input : NULL;
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const NadirImage *map = stage->detail;
+    g_autoptr(GArray) points = nadir_draw_stratified(
+        run, *map->signals, (int)nadir_step_get(stage->step, "count")->numbers[0],
+        (int)nadir_step_get(stage->step, "seed")->numbers[0], error);
+    if (points == NULL)
+        return FALSE;
+    NadirMark *marks = nadir_arena_alloc(insight->arena, NadirMark, points->len + 1);
+    insight->marks = marks;
+    insight->mark_count = (int)points->len;
+    insight->points = nadir_rows_new(insight->arena);
+    for (guint i = 0; i < points->len; i++) {
+        const NadirStratifiedPoint *point = &g_array_index(points, NadirStratifiedPoint, i);
+        marks[i] = (NadirMark){NADIR_MARK_ACCEPTED, point->x, point->y};
+        JsonObject *row = nadir_rows_add(insight->points);
+        json_object_set_int_member(row, "x", point->x);
+        json_object_set_int_member(row, "y", point->y);
+        json_object_set_int_member(row, "stratum", point->code);
+        nadir_json_set_string(row, "class", "");
+    }
+    return TRUE;
+}
+
+const NadirModule nadir_module_sample = {
+    .name = "sample",
+    .title = N_("Stratified sample"),
+    .help =
+        N_("Draws random points in each class of a map, as a table. The map passes on unchanged."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--count 30", NULL},
+    .example_input = "math --expr 'floor(nir / 60)'",
+    .effect = NADIR_EFFECT_MEASURES,
+    .takes_classes = TRUE,
+    .build = build_sample,
+    .explain = explain,
+};

@@ -1,0 +1,327 @@
+#include "ui/model/trainer.h"
+
+#include "core/error.h"
+#include "display/colour-map.h"
+#include "features/painting.h"
+#include "features/vector-file.h"
+#include "learning/growing.h"
+#include "learning/labels.h"
+#include "project/presets.h"
+#include "ui/model/errand.h"
+
+struct _NadirTrainer {
+    GObject parent;
+    NadirDocument *document;
+    NadirErrand *growing, *loading;
+    NadirBrush brush;
+    char *name; /* of the chosen class; NULL until there is one */
+    guint32 rgb;
+
+    NadirArena *arena; /* of the following */
+    NadirFeatures *features;
+    int field, chosen;
+    const NadirLabels *labels;
+    NadirLegend classes;
+};
+
+G_DEFINE_FINAL_TYPE(NadirTrainer, nadir_trainer, G_TYPE_OBJECT)
+
+static void finalize(GObject *object)
+{
+    g_clear_pointer(&NADIR_TRAINER(object)->arena, nadir_arena_unref);
+    g_free(NADIR_TRAINER(object)->name);
+    G_OBJECT_CLASS(nadir_trainer_parent_class)->finalize(object);
+}
+
+static void nadir_trainer_class_init(NadirTrainerClass *class)
+{
+    nadir_model_class_init(class, finalize);
+    g_signal_new("refused", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 1, G_TYPE_STRING);
+}
+
+static void nadir_trainer_init(NadirTrainer *self)
+{
+    self->brush = (NadirBrush){12, 0.4};
+}
+
+static const NadirStep *step_of(const NadirLayer *layer)
+{
+    int position = nadir_preset_find_land_cover(layer, NADIR_LAND_COVER_TRAINING);
+    return position >= 0 ? layer->steps->pdata[position] : NULL;
+}
+
+static NadirFeatureSet *set_of(const NadirProject *project, const NadirValue *port)
+{
+    return port != NULL && port->reference != NULL
+               ? nadir_project_find_set(project, port->reference, NULL)
+               : NULL;
+}
+
+static int find_class(const NadirLegend *legend, const char *name)
+{
+    int index = legend->count - 1;
+    while (index >= 0 && g_strcmp0(legend->classes[index].name, name) != 0)
+        index--;
+    return index;
+}
+
+/* Takes the name. */
+static void set_chosen(NadirTrainer *self, char *name, guint32 rgb)
+{
+    g_free(self->name);
+    self->name = name;
+    self->rgb = rgb;
+}
+
+static void invent_class(NadirTrainer *self, const NadirLegend *legend)
+{
+    for (int number = legend->count + 1;
+         number == legend->count + 1 || find_class(legend, self->name) >= 0; number++)
+        set_chosen(self, g_strdup_printf(_("Class %d"), number), nadir_colour_of_class(number));
+}
+
+static void list_classes(NadirTrainer *self)
+{
+    const NadirLegend *known = self->labels != NULL ? &self->labels->legend : &(NadirLegend){0};
+    if (self->name == NULL && known->count > 0)
+        set_chosen(self, g_strdup(known->classes->name), 0);
+    else if (self->name == NULL)
+        invent_class(self, known);
+    NadirClass *classes = nadir_arena_alloc(self->arena, NadirClass, known->count + 1);
+    for (int i = 0; i < known->count; i++)
+        classes[i] = known->classes[i];
+    classes[known->count] = (NadirClass){0, nadir_arena_string(self->arena, self->name), self->rgb};
+    self->classes = (NadirLegend){classes, known->count + (find_class(known, self->name) < 0)};
+    self->chosen = find_class(&self->classes, self->name);
+    self->rgb = classes[self->chosen].rgb;
+    nadir_model_changed(self);
+}
+
+/* Or else the first stroke would wait for GDAL. */
+static gboolean load(gpointer job, NadirRun *run, GError **error)
+{
+    g_autoptr(NadirFeature) dot = nadir_area_of_stroke(&(NadirPosition){0, 0}, 1, 1, error);
+    return dot != NULL;
+}
+
+static void take_loaded(gpointer owner, gpointer job, const GError *error)
+{
+    if (error != NULL)
+        g_signal_emit_by_name(owner, "refused", error->message);
+}
+
+static void follow_document(NadirTrainer *self)
+{
+    const NadirStep *step = step_of(nadir_document_frame(self->document)->layer);
+    if (step != NULL && nadir_errand_last(self->loading) == NULL &&
+        !nadir_errand_is_running(self->loading))
+        nadir_errand_start(self->loading, nadir_arena_new(), self);
+    const NadirValue *port = step != NULL ? nadir_preset_features_of(step) : NULL,
+                     *label = step != NULL ? nadir_step_get(step, "label") : NULL;
+    const NadirFeatureSet *set = set_of(nadir_document_project(self->document), port);
+    NadirFeatures *features = set != NULL ? set->features : port != NULL ? port->features : NULL;
+    int field = features != NULL
+                    ? nadir_labels_find_field(features, label != NULL ? label->text : NULL, NULL)
+                    : -1;
+    if (self->arena != NULL && features == self->features && field == self->field)
+        return;
+    if (self->features == NULL || (features != NULL && field != self->field))
+        set_chosen(self,
+                   self->features == NULL && features != NULL && features->path == NULL
+                       ? g_strdup(self->name)
+                       : NULL,
+                   self->rgb);
+    g_clear_pointer(&self->arena, nadir_arena_unref);
+    self->arena = nadir_arena_new();
+    self->features = features != NULL ? nadir_arena_keep(self->arena, nadir_features_ref(features),
+                                                         (GDestroyNotify)nadir_features_unref)
+                                      : NULL;
+    self->field = field;
+    self->labels = field >= 0 ? nadir_labels_new(self->arena, features, field, NULL) : NULL;
+    list_classes(self);
+}
+
+/* The features of a copied project that may be changed, and in `fields` those of the class and its
+ * colour. They become a set if they are none yet. */
+static NadirFeatures *edit_features(NadirTrainer *self, NadirProject *project, int fields[2])
+{
+    const NadirStep *step = step_of(nadir_project_layer(project, project->selected));
+    const NadirFeatureSet *set =
+        set_of(project, step != NULL ? nadir_preset_features_of(step) : NULL);
+    if (set == NULL) {
+        g_autoptr(NadirFeatures) first =
+            self->features != NULL
+                ? nadir_features_ref(self->features)
+                : nadir_regions_new_features(self->document, (const char *[]){NULL});
+        set = nadir_project_add_set(project, _("Training"), first);
+        NadirStep *own = nadir_preset_use_set(nadir_project_edit_layer(project, project->selected),
+                                              NADIR_LAND_COVER_TRAINING, set->name);
+        nadir_step_set(own, "label", self->field >= 0 ? first->fields[self->field] : NULL, NULL);
+    }
+    NadirFeatures *features = nadir_project_edit_set(project, set->id)->features;
+    fields[0] = self->field >= 0 ? self->field : nadir_features_need_field(features, "class");
+    fields[1] = nadir_features_need_field(features, NADIR_COLOUR_FIELD);
+    return features;
+}
+
+/* Takes the area, which is NULL if `cause` is set. */
+static void paint(NadirTrainer *self, NadirFeature *taken, gboolean erases, GError *cause)
+{
+    g_autoptr(NadirFeature) area = taken;
+    g_autoptr(GError) error = cause;
+    g_autoptr(NadirProject) project = nadir_document_edit_project(self->document);
+    if (area != NULL && (!erases || self->features != NULL)) {
+        int fields[2];
+        NadirFeatures *features = edit_features(self, project, fields);
+        g_auto(GStrv) values = g_strdupv(features->fields);
+        for (int i = 0; values[i] != NULL; i++) {
+            g_free(values[i]);
+            values[i] = i == fields[1] ? g_strdup_printf("#%06x", self->rgb)
+                                       : g_strdup(i == fields[0] ? self->name : "");
+        }
+        if (nadir_features_paint(features,
+                                 &nadir_trainer_bands(nadir_document_frame(self->document))->grid,
+                                 area, erases ? NULL : values, &error))
+            nadir_document_commit_project(self->document, g_steal_pointer(&project), 0);
+    }
+    if (error != NULL)
+        g_signal_emit_by_name(self, "refused", error->message);
+}
+
+void nadir_trainer_stroke(NadirTrainer *trainer, const NadirPosition *path, int count,
+                          double radius, gboolean erases)
+{
+    GError *error = NULL;
+    NadirFeature *area = nadir_area_of_stroke(path, count, radius, &error);
+    paint(trainer, area, erases, error);
+}
+
+gboolean nadir_trainer_fill(NadirTrainer *trainer, const NadirPosition *corners, int count,
+                            GError **error)
+{
+    g_autoptr(NadirFeature) area =
+        nadir_feature_new(&(NadirFeature){(NadirPosition *)corners, count, &(NadirRing){count}, 1});
+    if (!nadir_feature_check(area, error))
+        return FALSE;
+    paint(trainer, g_steal_pointer(&area), FALSE, NULL);
+    return TRUE;
+}
+
+typedef struct {
+    NadirArena *arena;
+    const NadirImage *bands;
+    int x, y;
+    double tolerance;
+    NadirFeature *area;
+} Growing;
+
+static gboolean grow(gpointer job, NadirRun *run, GError **error)
+{
+    Growing *growing = job;
+    g_autoptr(GArray) runs =
+        nadir_grow_region(run, growing->bands, growing->x, growing->y, growing->tolerance, error);
+    growing->area = runs != NULL ? nadir_area_of_runs((const NadirRunOfPixels *)runs->data,
+                                                      (int)runs->len, error)
+                                 : NULL;
+    return growing->area != NULL && nadir_arena_keep(growing->arena, growing->area,
+                                                     (GDestroyNotify)nadir_feature_unref) != NULL;
+}
+
+static void take_grown(gpointer owner, gpointer job, const GError *error)
+{
+    NadirTrainer *self = owner;
+    const Growing *growing = job;
+    if (error != NULL)
+        g_signal_emit_by_name(self, "refused", error->message);
+    else if (nadir_grid_matches(&growing->bands->grid,
+                                &nadir_trainer_bands(nadir_document_frame(self->document))->grid))
+        paint(self, nadir_feature_ref(growing->area), FALSE, NULL);
+}
+
+void nadir_trainer_grow(NadirTrainer *trainer, int x, int y)
+{
+    const NadirFrame *frame = nadir_document_frame(trainer->document);
+    NadirArena *arena = nadir_arena_new_child(frame->arena);
+    Growing growing = {arena, nadir_trainer_bands(frame), x, y, trainer->brush.tolerance};
+    nadir_errand_start(trainer->growing, arena, nadir_arena_copy(arena, &growing, sizeof growing));
+}
+
+/* Without a `name` the features of the chosen class are removed. */
+static void relabel(NadirTrainer *self, const char *name, guint32 rgb)
+{
+    const int old = self->chosen;
+    set_chosen(self, g_strdup(name), rgb);
+    if (self->labels == NULL || old >= self->labels->legend.count) {
+        list_classes(self);
+        return;
+    }
+    NadirProject *project = nadir_document_edit_project(self->document);
+    int fields[2];
+    NadirFeatures *features = edit_features(self, project, fields);
+    g_autofree char *colour = g_strdup_printf("#%06x", rgb);
+    for (guint i = features->items->len; i-- > 0;) {
+        if (self->labels->places[i] == old && name == NULL) {
+            g_ptr_array_remove_index(features->items, i);
+        } else if (self->labels->places[i] == old) {
+            nadir_features_set_value(features, i, fields[0], name);
+            nadir_features_set_value(features, i, fields[1], colour);
+        }
+    }
+    nadir_document_commit_project(self->document, project, 0);
+}
+
+void nadir_trainer_restyle(NadirTrainer *trainer, const char *name, guint32 rgb)
+{
+    g_autofree char *own = g_strstrip(g_strdup(name));
+    if (*own != '\0' && (rgb != trainer->rgb || !g_str_equal(own, trainer->name)))
+        relabel(trainer, own, rgb);
+}
+
+void nadir_trainer_remove_class(NadirTrainer *trainer)
+{
+    relabel(trainer, NULL, 0);
+}
+
+void nadir_trainer_choose(NadirTrainer *trainer, int index)
+{
+    set_chosen(trainer, g_strdup(trainer->classes.classes[index].name),
+               trainer->classes.classes[index].rgb);
+    list_classes(trainer);
+}
+
+void nadir_trainer_begin_class(NadirTrainer *trainer)
+{
+    invent_class(trainer, trainer->labels != NULL ? &trainer->labels->legend : &(NadirLegend){0});
+    list_classes(trainer);
+}
+
+NadirTrainer *nadir_trainer_new(NadirDocument *document)
+{
+    NadirTrainer *self = g_object_new(nadir_trainer_get_type(), NULL);
+    self->document = document;
+    self->growing = nadir_errand_new(self, nadir_document_engine(document), grow, take_grown);
+    self->loading = nadir_errand_new(self, nadir_document_engine(document), load, take_loaded);
+    nadir_connect(document, "changed", follow_document, self);
+    return self;
+}
+
+const NadirLegend *nadir_trainer_classes(NadirTrainer *trainer)
+{
+    return &trainer->classes;
+}
+
+int nadir_trainer_chosen(NadirTrainer *trainer)
+{
+    return trainer->chosen;
+}
+
+NadirBrush *nadir_trainer_brush(NadirTrainer *trainer)
+{
+    return &trainer->brush;
+}
+
+const NadirImage *nadir_trainer_bands(const NadirFrame *frame)
+{
+    return (frame->underived != NULL ? frame->underived : frame->all_steps)->output;
+}

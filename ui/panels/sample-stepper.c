@@ -1,0 +1,230 @@
+#include "ui/panels/sample-stepper.h"
+
+#include "learning/labels.h"
+#include "learning/strata.h"
+#include "project/presets.h"
+#include "ui/controls/field.h"
+#include "ui/model/errand.h"
+
+struct _NadirSampleStepper {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    NadirErrand *drawing;
+    GtkWidget *count, *stepping, *place, *answers;
+    guint index;
+    guint64 listed; /* a hash of the answers' names */
+};
+
+G_DEFINE_FINAL_TYPE(NadirSampleStepper, nadir_sample_stepper, GTK_TYPE_BOX)
+
+static void nadir_sample_stepper_class_init(NadirSampleStepperClass *class)
+{
+}
+
+static void nadir_sample_stepper_init(NadirSampleStepper *self)
+{
+    g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
+}
+
+static const NadirImage *map_of(NadirSampleStepper *self)
+{
+    const NadirImage *image = nadir_workspace_frame(self->workspace)->all_steps->output;
+    return nadir_image_is_class_map(image) ? image : NULL;
+}
+
+/* The points that the layer is judged by, or NULL. */
+static const NadirFeatureSet *find_sample(NadirSampleStepper *self, int *field)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    int position = nadir_preset_find_land_cover(frame->layer, NADIR_LAND_COVER_ACCURACY);
+    const NadirStep *step = position >= 0 ? frame->layer->steps->pdata[position] : NULL;
+    const NadirValue *port = step != NULL ? nadir_preset_features_of(step) : NULL;
+    const NadirFeatureSet *set = port != NULL && port->reference != NULL
+                                     ? nadir_project_find_set(frame->project, port->reference, NULL)
+                                     : NULL;
+    if (set == NULL || set->features->items->len == 0 ||
+        nadir_features_at(set->features, 0)->ring_count > 0)
+        return NULL;
+    const NadirValue *label = nadir_step_get(step, "label");
+    *field = nadir_labels_find_field(set->features, label != NULL ? label->text : NULL, NULL);
+    return *field >= 0 ? set : NULL;
+}
+
+static void answer(NadirSampleStepper *self, GtkButton *button);
+
+static void list_answers(NadirSampleStepper *self, const NadirLegend *legend)
+{
+    guint64 key = 1;
+    for (int i = 0; i < legend->count; i++)
+        key =
+            key * 31 + (legend->classes[i].name != NULL ? g_str_hash(legend->classes[i].name) : 0);
+    if (key != self->listed)
+        nadir_empty_box(self->answers);
+    for (int i = 0; key != self->listed && i < legend->count; i++) {
+        const char *name = legend->classes[i].name;
+        if (name == NULL || legend->classes[i].is_untested)
+            continue;
+        GtkWidget *button = nadir_pack_button(self->answers, GTK_TYPE_BUTTON, _(name), NULL);
+        g_object_set_data_full(G_OBJECT(button), "label", g_strdup(name), g_free);
+        nadir_connect(button, "clicked", answer, self);
+    }
+    self->listed = key;
+}
+
+static void refresh(NadirSampleStepper *self)
+{
+    int field = -1;
+    const NadirFeatureSet *set = map_of(self) != NULL ? find_sample(self, &field) : NULL;
+    gtk_widget_set_visible(GTK_WIDGET(self), map_of(self) != NULL);
+    gtk_widget_set_visible(self->stepping, set != NULL);
+    if (set == NULL)
+        return;
+    self->index = MIN(self->index, set->features->items->len - 1);
+    const char *label = nadir_features_at(set->features, self->index)->values[field];
+    g_autofree char *text =
+        g_strdup_printf(_("Point %u of %u: %s"), self->index + 1, set->features->items->len,
+                        *label != '\0' ? _(label) : _("what is there?"));
+    nadir_show_text(self->place, text);
+    list_answers(self, nadir_image_legend(map_of(self)));
+}
+
+static void go_to(NadirSampleStepper *self, guint index)
+{
+    int field;
+    const NadirFeatureSet *set = find_sample(self, &field);
+    if (set == NULL)
+        return;
+    self->index = index % set->features->items->len;
+    nadir_document_select(self->workspace->document, set->id);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirShapes *shapes = nadir_regions_place(
+        self->workspace->document, find_sample(self, &field)->features, arena, NULL);
+    if (shapes != NULL && !nadir_rect_is_empty(shapes->at[self->index].bounds))
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.centre", "(ii)",
+                                   shapes->at[self->index].bounds.x,
+                                   shapes->at[self->index].bounds.y);
+    nadir_survey_set_region(self->workspace->survey, (int)self->index);
+    refresh(self);
+}
+
+static void go_back(NadirSampleStepper *self)
+{
+    int field;
+    const NadirFeatureSet *set = find_sample(self, &field);
+    if (set != NULL)
+        go_to(self, self->index + set->features->items->len - 1);
+}
+
+static void go_on(NadirSampleStepper *self)
+{
+    go_to(self, self->index + 1);
+}
+
+/* After the last answer the map comes back, with its accuracy. */
+static void answer(NadirSampleStepper *self, GtkButton *button)
+{
+    int field;
+    const NadirFeatureSet *set = find_sample(self, &field);
+    if (set == NULL)
+        return;
+    NadirProject *project = nadir_document_edit_project(self->workspace->document);
+    NadirFeatures *features = nadir_project_edit_set(project, set->id)->features;
+    nadir_features_set_value(features, self->index, field,
+                             g_object_get_data(G_OBJECT(button), "label"));
+    guint ahead = 1, count = features->items->len;
+    while (ahead < count &&
+           *nadir_features_at(features, (self->index + ahead) % count)->values[field] != '\0')
+        ahead++;
+    if (ahead == count)
+        nadir_project_edit_layer(project, project->selected)->view = NADIR_VIEW_BANDS;
+    nadir_document_commit_project(self->workspace->document, project, 0);
+    if (ahead < count)
+        go_to(self, self->index + ahead);
+}
+
+typedef struct {
+    NadirArena *arena;
+    const NadirImage *map;
+    int count, seed;
+    GArray *points;
+} Drawing;
+
+static gboolean draw(gpointer job, NadirRun *run, GError **error)
+{
+    Drawing *drawing = job;
+    drawing->points =
+        nadir_draw_stratified(run, *drawing->map->signals, drawing->count, drawing->seed, error);
+    return drawing->points != NULL &&
+           nadir_arena_keep(drawing->arena, drawing->points, (GDestroyNotify)g_array_unref) != NULL;
+}
+
+static void take_drawn(gpointer owner, gpointer job, const GError *error)
+{
+    NadirSampleStepper *self = owner;
+    NadirDocument *document = self->workspace->document;
+    const Drawing *drawing = job;
+    if (error != NULL)
+        nadir_tell(self, "%s", error->message);
+    if (error != NULL || map_of(self) == NULL ||
+        nadir_image_key(map_of(self)) != nadir_image_key(drawing->map))
+        return;
+    g_autoptr(NadirFeatures) features =
+        nadir_regions_new_features(document, (const char *[]){"class", "stratum", NULL});
+    for (guint i = 0; i < drawing->points->len; i++) {
+        const NadirStratifiedPoint *point =
+            &g_array_index(drawing->points, NadirStratifiedPoint, i);
+        NadirPosition at = {point->x + 0.5, point->y + 0.5};
+        g_autofree char *stratum = g_strdup_printf("%d", point->code);
+        if (nadir_features_take_positions(features, &drawing->map->grid, &at, 1, NULL))
+            g_ptr_array_add(features->items, nadir_feature_new(&(NadirFeature){
+                                                 &at, 1, .values = (char *[]){"", stratum, NULL}}));
+    }
+    NadirProject *project = nadir_document_edit_project(document);
+    NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
+    nadir_preset_use_set(layer, NADIR_LAND_COVER_ACCURACY,
+                         nadir_project_add_set(project, _("Sample"), features)->name);
+    layer->view = NADIR_VIEW_NATURAL;
+    nadir_document_commit_project(document, project, 0);
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.tool", "s", "pan");
+    go_to(self, 0);
+}
+
+/* Each new sample of a project has another seed. */
+static void start_drawing(NadirSampleStepper *self)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    double count = nadir_figure_parse(nadir_field_text(self->count));
+    if (!(count >= 2 && count <= 20000)) {
+        nadir_field_refuse(self->count);
+        return;
+    }
+    NadirArena *arena = nadir_arena_new_child(frame->arena);
+    Drawing drawing = {arena, map_of(self), (int)count, (int)frame->project->last_id};
+    nadir_errand_start(self->drawing, arena, nadir_arena_copy(arena, &drawing, sizeof drawing));
+}
+
+GtkWidget *nadir_sample_stepper_new(const NadirWorkspace *workspace)
+{
+    NadirSampleStepper *self = g_object_new(nadir_sample_stepper_get_type(), NULL);
+    self->workspace = workspace;
+    self->drawing =
+        nadir_errand_new(self, nadir_document_engine(workspace->document), draw, take_drawn);
+    nadir_pack_label(self, _("Accuracy for a report"), "heading");
+    GtkWidget *row = nadir_pack_row(self, 6, NULL);
+    self->count = nadir_pack(row, nadir_field_new(_("Points"), 5), NULL);
+    nadir_field_show(self->count, "200");
+    nadir_connect(nadir_pack_button(row, GTK_TYPE_BUTTON, _("Draw a Sample"), NULL), "clicked",
+                  start_drawing, self);
+
+    self->stepping = nadir_pack_column(self, 4, NULL);
+    row = nadir_pack_row(self->stepping, 2, NULL);
+    self->place = nadir_pack_paragraph(row, NULL, "numeric");
+    gtk_widget_set_hexpand(self->place, TRUE);
+    nadir_connect(nadir_pack_icon_button(row, "go-previous-symbolic", _("Previous point")),
+                  "clicked", go_back, self);
+    nadir_connect(nadir_pack_icon_button(row, "go-next-symbolic", _("Next point")), "clicked",
+                  go_on, self);
+    self->answers = nadir_pack_column(self->stepping, 0, "linked");
+    nadir_connect(workspace->document, "changed", refresh, self);
+    return nadir_pack(NULL, GTK_WIDGET(self), "card padded");
+}

@@ -1,0 +1,287 @@
+#include "ui/panels/scatter.h"
+
+#include "core/hash.h"
+#include "core/number.h"
+#include "measure/quantile.h"
+#include "measure/regression.h"
+#include "modules/lasso/lasso-maths.h"
+#include "project/presets.h"
+#include "ui/controls/drawing.h"
+#include "ui/model/errand.h"
+
+enum {
+    CELLS = 128, /* along a side */
+    MOST_SAMPLES = 1 << 18,
+    MARGIN = 16, /* for the figures under the plot and above it */
+};
+
+typedef struct {
+    NadirSignal signals[3]; /* across, up, and the classes or again up */
+    const NadirLegend *legend;
+    double low[2], high[2];
+    guint32 pixels[CELLS][CELLS]; /* as cairo has them */
+} Density;
+
+struct _NadirScatterView {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    NadirErrand *counting;
+    GtkWidget *axes[2], *plot;
+    guint64 key;
+    gboolean is_listing;
+    NadirPosition outline[NADIR_MOST_LASSO_CORNERS]; /* as shares of the plot, from its top left */
+    int corner_count;
+};
+
+G_DEFINE_FINAL_TYPE(NadirScatterView, nadir_scatter_view, GTK_TYPE_BOX)
+
+static void nadir_scatter_view_class_init(NadirScatterViewClass *class)
+{
+}
+
+static void nadir_scatter_view_init(NadirScatterView *self)
+{
+    g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
+}
+
+static void find_range(const float *values, size_t length, double *low, double *high)
+{
+    g_autofree float *valid = g_new(float, length + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        if (isfinite(values[i]))
+            valid[count++] = values[i];
+    double first = count > 0 ? nadir_quantile_of(valid, count, 0.001) : 0,
+           last = count > 0 ? nadir_quantile_of(valid, count, 0.99) : 0;
+    double margin = last > first ? 0.05 * (last - first) : 1;
+    *low = first - margin;
+    *high = last + margin;
+}
+
+/* A cell has the mean colour of its pixels' classes, and is as opaque as the logarithm of their
+ * number. */
+static gboolean count_cells(gpointer job, NadirRun *run, GError **error)
+{
+    Density *density = job;
+    size_t length;
+    g_autofree float *values = nadir_sample_evenly(
+        run, density->signals, 3,
+        (NadirSampling){nadir_node_bounds(density->signals->node), MOST_SAMPLES, 16}, &length,
+        error);
+    if (values == NULL)
+        return FALSE;
+    for (int axis = 0; axis < 2; axis++)
+        find_range(values + axis * length, length, &density->low[axis], &density->high[axis]);
+    g_autofree double *sums = g_new0(double, (size_t)4 * CELLS * CELLS);
+    double most = 1;
+    for (size_t i = 0; i < length; i++) {
+        double x = (values[i] - density->low[0]) / (density->high[0] - density->low[0]),
+               y = (density->high[1] - values[length + i]) / (density->high[1] - density->low[1]);
+        if (!(x >= 0 && x < 1 && y >= 0 && y < 1))
+            continue;
+        float code = values[2 * length + i];
+        const NadirClass *class = density->legend != NULL && !isnan(code)
+                                      ? nadir_legend_find(density->legend, (int)code)
+                                      : NULL;
+        double *cell = sums + 4 * ((ptrdiff_t)(y * CELLS) * CELLS + (ptrdiff_t)(x * CELLS));
+        for (int channel = 0; channel < 3; channel++)
+            cell[channel] += (class != NULL ? class->rgb : 0x607080) >> 8 * channel & 255;
+        most = fmax(most, ++cell[3]);
+    }
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)CELLS * CELLS; i++) {
+        const double *cell = sums + 4 * i,
+                     alpha = cell[3] > 0 ? 0.2 + 0.8 * log(cell[3]) / log(most + 1) : 0;
+        for (int channel = 0; cell[3] > 0 && channel < 4; channel++)
+            density->pixels[i / CELLS][i % CELLS] |=
+                (guint32)(alpha * (channel < 3 ? cell[channel] / cell[3] : 255)) << 8 * channel;
+    }
+    return TRUE;
+}
+
+static void show_cells(gpointer self, gpointer job, const GError *error)
+{
+    gtk_widget_queue_draw(((NadirScatterView *)self)->plot);
+}
+
+static int band_of(NadirScatterView *self, int axis)
+{
+    return (int)MIN(gtk_drop_down_get_selected(GTK_DROP_DOWN(self->axes[axis])),
+                    (guint)nadir_trainer_bands(nadir_workspace_frame(self->workspace))->band_count -
+                        1);
+}
+
+static void list_bands(NadirScatterView *self, const NadirImage *image)
+{
+    g_auto(GStrv) titles = g_new0(char *, image->band_count + 1);
+    for (int i = 0; i < image->band_count; i++)
+        titles[i] = nadir_band_title(&image->bands[i]);
+    self->is_listing = TRUE;
+    for (int axis = 0; axis < 2; axis++) {
+        GtkDropDown *list = GTK_DROP_DOWN(self->axes[axis]);
+        gboolean is_new =
+            g_list_model_get_n_items(gtk_drop_down_get_model(list)) != (guint)image->band_count;
+        int usual = nadir_image_find_role(image, axis == 0 ? NADIR_ROLE_RED : NADIR_ROLE_NIR, NULL);
+        nadir_drop_down_set_items(self->axes[axis], (const char *const *)titles);
+        if (is_new)
+            gtk_drop_down_set_selected(list, usual >= 0 ? usual : axis * (image->band_count - 1));
+    }
+    self->is_listing = FALSE;
+}
+
+/* It waits for the picture, which comes first. */
+static void refresh(NadirScatterView *self)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    if (self->is_listing || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
+        !nadir_presenter_presence(self->workspace->presenter)->is_exact)
+        return;
+    const NadirImage *image = nadir_trainer_bands(frame), *map = frame->all_steps->output;
+    gboolean has_classes =
+        nadir_image_is_class_map(map) && nadir_grid_matches(&map->grid, &image->grid);
+    list_bands(self, image);
+    NadirSignal up = image->signals[band_of(self, 1)],
+                signals[3] = {image->signals[band_of(self, 0)], up,
+                              has_classes ? *map->signals : up};
+    guint64 key = nadir_hash(nadir_hash(nadir_signal_key(signals[0]), nadir_signal_key(up)),
+                             nadir_signal_key(signals[2]));
+    for (int i = 0; has_classes && i < nadir_image_legend(map)->count; i++)
+        key = nadir_hash(key, nadir_image_legend(map)->classes[i].rgb);
+    if (key == self->key)
+        return;
+    self->key = key;
+    NadirArena *arena = nadir_arena_new_child(frame->arena);
+    Density *density = nadir_arena_alloc(arena, Density, 1);
+    memcpy(density->signals, signals, sizeof signals);
+    density->legend = has_classes ? nadir_image_legend(map) : NULL;
+    nadir_errand_start(self->counting, arena, density);
+}
+
+static void choose_axis(NadirScatterView *self)
+{
+    self->corner_count = self->is_listing ? self->corner_count : 0;
+    refresh(self);
+}
+
+static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer data)
+{
+    NadirScatterView *self = data;
+    Density *density = nadir_errand_last(self->counting);
+    if (density == NULL)
+        return;
+    const double tall = height - 2 * MARGIN;
+    cairo_surface_t *cells = cairo_image_surface_create_for_data(
+        (guint8 *)density->pixels, CAIRO_FORMAT_ARGB32, CELLS, CELLS, sizeof *density->pixels);
+    cairo_save(cairo);
+    cairo_translate(cairo, 0, MARGIN);
+    cairo_scale(cairo, (double)width / CELLS, tall / CELLS);
+    cairo_set_source_surface(cairo, cells, 0, 0);
+    cairo_paint(cairo);
+    cairo_restore(cairo);
+    cairo_surface_finish(cells);
+    cairo_surface_destroy(cells);
+
+    nadir_set_ink(cairo, self->plot, 0.7);
+    g_autofree char *corner = g_strdup_printf("%.3g; %.3g", density->low[0], density->low[1]),
+                    *right = g_strdup_printf("%.3g", density->high[0]),
+                    *top = g_strdup_printf("%.3g", density->high[1]);
+    nadir_draw_text(cairo, self->plot, corner, 0, height, 0, 1);
+    nadir_draw_text(cairo, self->plot, right, width, height, 1, 1);
+    nadir_draw_text(cairo, self->plot, top, 0, 0, 0, 0);
+    cairo_new_path(cairo);
+    cairo_rectangle(cairo, 0.5, MARGIN + 0.5, width - 1, tall - 1);
+    cairo_set_line_width(cairo, 1);
+    cairo_stroke(cairo);
+    for (int i = 0; i < self->corner_count; i++)
+        cairo_line_to(cairo, self->outline[i].x * width, MARGIN + self->outline[i].y * tall);
+    cairo_close_path(cairo);
+    nadir_set_rgb(cairo, 0xff2bd6, 1);
+    cairo_stroke(cairo);
+}
+
+/* A long outline drops every other corner. */
+static void extend_lasso(NadirScatterView *self, double across, double down,
+                         GtkGestureDrag *gesture)
+{
+    double x, y;
+    if (!gtk_gesture_drag_get_start_point(gesture, &x, &y))
+        return;
+    if (self->corner_count == NADIR_MOST_LASSO_CORNERS) {
+        self->corner_count /= 2;
+        for (ptrdiff_t i = 0; i < self->corner_count; i++)
+            self->outline[i] = self->outline[2 * i];
+    }
+    NadirPosition at = {(x + across) / gtk_widget_get_width(self->plot),
+                        (y + down - MARGIN) / (gtk_widget_get_height(self->plot) - 2 * MARGIN)};
+    if (self->corner_count == 0 || hypot(at.x - self->outline[self->corner_count - 1].x,
+                                         at.y - self->outline[self->corner_count - 1].y) > 0.015)
+        self->outline[self->corner_count++] = at;
+    gtk_widget_queue_draw(self->plot);
+}
+
+static void begin_lasso(NadirScatterView *self, double x, double y, GtkGestureDrag *gesture)
+{
+    gtk_gesture_set_state(GTK_GESTURE(gesture), GTK_EVENT_SEQUENCE_CLAIMED);
+    self->corner_count = 0;
+    extend_lasso(self, 0, 0, gesture);
+}
+
+/* It takes the place of the last one, which a mere click removes. */
+static void end_lasso(NadirScatterView *self)
+{
+    const Density *density = nadir_errand_last(self->counting);
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    g_autoptr(NadirProject) project = nadir_document_edit_project(self->workspace->document);
+    for (guint i = project->layers->len; i-- > 0;)
+        if (nadir_preset_is_lasso(nadir_project_layer_at(project, i)) &&
+            nadir_project_layer_at(project, i)->id != frame->layer->id)
+            nadir_project_remove(project, nadir_project_layer_at(project, i)->id);
+    if (density != NULL && self->corner_count >= 3 && project->layers->len < NADIR_MOST_LAYERS) {
+        g_autofree char *bands = nadir_bands_to_text(
+            nadir_trainer_bands(frame), (NadirBandChoice){2, {band_of(self, 0), band_of(self, 1)}});
+        g_autoptr(GString) outline = g_string_new(NULL);
+        for (int i = 0; i < self->corner_count; i++)
+            g_string_append_printf(
+                outline, "%s%s,%s", i > 0 ? "," : "",
+                nadir_number_text((float)(density->low[0] + self->outline[i].x * (density->high[0] -
+                                                                                  density->low[0])))
+                    .text,
+                nadir_number_text(
+                    (float)(density->high[1] -
+                            self->outline[i].y * (density->high[1] - density->low[1])))
+                    .text);
+        nadir_project_add_layer(project, nadir_preset_lasso(frame->layer, bands, outline->str));
+        project->selected = frame->layer->id;
+    }
+    if (!nadir_project_equal(project, frame->project))
+        nadir_document_commit_project(self->workspace->document, g_steal_pointer(&project), 0);
+}
+
+GtkWidget *nadir_scatter_view_new(const NadirWorkspace *workspace)
+{
+    NadirScatterView *self = g_object_new(nadir_scatter_view_get_type(), NULL);
+    self->workspace = workspace;
+    self->counting =
+        nadir_errand_new(self, nadir_document_engine(workspace->document), count_cells, show_cells);
+    self->axes[1] = nadir_pack_titled(self, _("Up"), nadir_drop_down_new(NULL));
+    self->axes[0] = nadir_pack_titled(self, _("Across"), nadir_drop_down_new(NULL));
+    self->plot = nadir_pack(self,
+                            g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", 240,
+                                         "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, NULL),
+                            NULL);
+    nadir_name_widget(self->plot, _("Density of the pixels"));
+    gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->plot), draw, self, NULL);
+    nadir_pack_paragraph(self,
+                         _("Draw a loop to light its pixels on the map. A click puts them out."),
+                         "caption dim-label");
+
+    GtkGesture *drag = gtk_gesture_drag_new();
+    gtk_widget_add_controller(self->plot, GTK_EVENT_CONTROLLER(drag));
+    nadir_connect(drag, "drag-begin", begin_lasso, self);
+    nadir_connect(drag, "drag-update", extend_lasso, self);
+    nadir_connect(drag, "drag-end", end_lasso, self);
+    for (int axis = 0; axis < 2; axis++)
+        nadir_connect(self->axes[axis], "notify::selected", choose_axis, self);
+    g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
+    nadir_connect(workspace->presenter, "changed", refresh, self);
+    return GTK_WIDGET(self);
+}
