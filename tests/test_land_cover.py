@@ -1,4 +1,4 @@
-"""`classify`, `cluster`, `lasso`, `sample` and `accuracy`, against NumPy, SciPy and published figures."""
+"""`classify`, `cluster`, `lasso`, `sample` and `accuracy`, against outside answers."""
 
 import base64
 import csv
@@ -208,7 +208,8 @@ def test_statlog(cli, test_data, tmp_path):
     write_points(tmp_path / "first.geojson", places[:4435], labels[:4435])
     write_points(tmp_path / "last.geojson", places[4435:], labels[4435:])
     for method, theirs in ("forest", 0.912), ("likelihood", 0.857):
-        steps = f"classify --training first.geojson --method {method} ! accuracy --reference last.geojson"
+        steps = f"classify --training first.geojson --method {method}"
+        steps += " ! accuracy --reference last.geojson"
         overall = cli.run(scene, steps).result("accuracy")["overall"]
         print(f"statlog, {method}: {overall:.1%}")
         assert overall >= theirs - 0.01
