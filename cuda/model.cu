@@ -17,7 +17,7 @@ struct Bin {
 
 struct Job {
     const NadirPlane *bands;
-    const NadirModel *model;
+    const NadirClassifier *model;
     const NadirVerdict *verdict;
     NadirPlane output;
     NadirRect area;
@@ -58,7 +58,7 @@ __global__ void nearest_kernel(Job job)
     float values[NADIR_MOST_MODEL_BANDS];
     for (int band = 0; band < job.model->band_count; band++)
         values[band] = nadir_load_value(job.bands[band], x, y);
-    NadirRanking ranking = nadir_rank_classes(job.model, values, 1);
+    NadirStanding ranking = nadir_rank_classes(job.model, values, 1);
     job.store(x, y, nadir_is_missing(ranking.winner) ? -1 : (int)ranking.winner,
               job.verdict->gives_confidence
                   ? nadir_ranking_confidence(job.model, values, 1, ranking.least, ranking.next)
@@ -67,11 +67,11 @@ __global__ void nearest_kernel(Job job)
 
 void apply(const NadirTask *task, void (*kernel)(Job), double steps)
 {
-    const auto *model = static_cast<const NadirModel *>(task->analysis);
+    const auto *model = static_cast<const NadirClassifier *>(task->analysis);
     const char *bytes =
         nadir_to_device(task, reinterpret_cast<const char *>(model), nadir_model_size(model));
     Job job = {nadir_to_device(task, task->inputs, task->input_count),
-               reinterpret_cast<const NadirModel *>(bytes),
+               reinterpret_cast<const NadirClassifier *>(bytes),
                nadir_to_device(task, &nadir_settings<NadirVerdict>(task), 1), task->outputs[0],
                task->area};
     if (job.bands == nullptr || job.model == nullptr || job.verdict == nullptr)
@@ -88,7 +88,7 @@ void bins(const NadirTask *task)
 {
     const NadirBinning *binning =
         nadir_to_device(task,
-                        nadir_model_binnings(static_cast<const NadirModel *>(task->analysis)) +
+                        nadir_model_binnings(static_cast<const NadirClassifier *>(task->analysis)) +
                             nadir_settings<int>(task),
                         1);
     if (binning != nullptr)
@@ -97,12 +97,13 @@ void bins(const NadirTask *task)
 
 void forest(const NadirTask *task)
 {
-    apply(task, forest_kernel, 16.0 * static_cast<const NadirModel *>(task->analysis)->tree_count);
+    apply(task, forest_kernel,
+          16.0 * static_cast<const NadirClassifier *>(task->analysis)->tree_count);
 }
 
 void nearest(const NadirTask *task)
 {
-    const auto *model = static_cast<const NadirModel *>(task->analysis);
+    const auto *model = static_cast<const NadirClassifier *>(task->analysis);
     apply(task, nearest_kernel, (double)model->class_count * (double)nadir_model_term_count(model));
 }
 } // namespace

@@ -34,7 +34,7 @@ static gboolean test_fold(NadirRun *run, const NadirSamples *samples, const Nadi
     }
     if (rest->count == samples->count && fold > 0)
         return TRUE;
-    g_autofree NadirModel *model =
+    g_autofree NadirClassifier *model =
         nadir_model_train(run, rest, legend, training, importances, NULL);
     for (int i = 0; model != NULL && i < samples->count; i++) {
         const NadirSample *sample = nadir_samples_at(samples, i);

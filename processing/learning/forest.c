@@ -6,7 +6,7 @@
 
 typedef struct {
     const NadirSamples *samples;
-    NadirModel header;
+    NadirClassifier header;
     int seed;
     NadirBinning *binnings;
     guint8 *bins, *classes; /* of each sample, and the first band by band */
@@ -124,7 +124,7 @@ static gboolean try_band(const Tree *tree, const Crowd *crowd, int band, Split *
 static void grow_branch(Tree *tree, Draw *draws, int count,
                         int depth) // NOLINT(misc-no-recursion): its depth is bounded
 {
-    const NadirModel *header = &tree->forest->header;
+    const NadirClassifier *header = &tree->forest->header;
     Crowd crowd;
     crowd.draws = draws;
     crowd.count = count;
@@ -191,12 +191,12 @@ static void grow_tree(int index, gpointer data)
     forest->trees[index] = tree.nodes;
 }
 
-static NadirModel *join_trees(const Forest *forest, double *importances)
+static NadirClassifier *join_trees(const Forest *forest, double *importances)
 {
-    NadirModel header = forest->header;
+    NadirClassifier header = forest->header;
     for (int i = 0; i < header.tree_count; i++)
         header.node_count += (int)forest->trees[i]->len;
-    NadirModel *model = nadir_model_new(&header);
+    NadirClassifier *model = nadir_model_new(&header);
     memcpy(model + 1, forest->binnings, header.band_count * sizeof(NadirBinning));
     NadirTreeNode *nodes = (NadirTreeNode *)nadir_model_nodes(model);
     for (int i = 0, first = 0; i < header.tree_count; first += (int)forest->trees[i++]->len) {
@@ -210,8 +210,9 @@ static NadirModel *join_trees(const Forest *forest, double *importances)
     return model;
 }
 
-NadirModel *nadir_forest_grow(NadirRun *run, const NadirSamples *samples, NadirModel header,
-                              int seed, double *importances, GError **error)
+NadirClassifier *nadir_forest_grow(NadirRun *run, const NadirSamples *samples,
+                                   NadirClassifier header, int seed, double *importances,
+                                   GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Forest forest = {
@@ -228,10 +229,11 @@ NadirModel *nadir_forest_grow(NadirRun *run, const NadirSamples *samples, NadirM
         class_of[header.labels[i]] = (guint8)i;
     for (int i = 0; i < samples->count; i++)
         forest.classes[i] = class_of[nadir_samples_at(samples, i)->label];
-    NadirModel *model = nadir_run_each(run, header.band_count, bin_band, &forest, error) &&
-                                nadir_run_each(run, header.tree_count, grow_tree, &forest, error)
-                            ? join_trees(&forest, importances)
-                            : NULL;
+    NadirClassifier *model =
+        nadir_run_each(run, header.band_count, bin_band, &forest, error) &&
+                nadir_run_each(run, header.tree_count, grow_tree, &forest, error)
+            ? join_trees(&forest, importances)
+            : NULL;
     for (int i = 0; i < header.tree_count; i++)
         g_clear_pointer(&forest.trees[i], g_array_unref);
     return model;

@@ -94,8 +94,8 @@ static int compare_brightness(gconstpointer a, gconstpointer b, gpointer bands)
     return (first > second) - (first < second);
 }
 
-NadirModel *nadir_k_means(NadirRun *run, const NadirSamples *samples, const float *weights,
-                          int count, int seed, GError **error)
+NadirClassifier *nadir_k_means(NadirRun *run, const NadirSamples *samples, const float *weights,
+                               int count, int seed, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Clustering job = {
@@ -115,8 +115,8 @@ NadirModel *nadir_k_means(NadirRun *run, const NadirSamples *samples, const floa
     g_qsort_with_data(best->centres, best->count, job.bands * sizeof(float), compare_brightness,
                       &job.bands);
 
-    NadirModel *model =
-        nadir_model_new(&(NadirModel){NADIR_MODEL_DISTANCE, job.bands, best->count});
+    NadirClassifier *model =
+        nadir_model_new(&(NadirClassifier){NADIR_MODEL_DISTANCE, job.bands, best->count});
     for (int i = 0; i < best->count; i++) {
         float *terms = (float *)nadir_model_terms(model, i);
         model->labels[i] = (guint8)i;

@@ -119,7 +119,7 @@ static void elect(Bits *counts, int class_count, Bits winner[8])
 static void store_block(const NadirTask *task, NadirRect block, const Bits *valid,
                         const Bits *digits, int digit_count)
 {
-    const NadirModel *model = task->analysis;
+    const NadirClassifier *model = task->analysis;
     const NadirVerdict *verdict = task->settings;
     for (int row = 0; row < block.height; row++) {
         uint64_t numbers[BLOCK_WIDTH] = {0};
@@ -146,7 +146,7 @@ static int count_digits(int number)
 
 static void forest(const NadirTask *task)
 {
-    const NadirModel *model = task->analysis;
+    const NadirClassifier *model = task->analysis;
     const NadirTreeNode *nodes = nadir_model_nodes(model);
     const ptrdiff_t classes = model->class_count, vote_size = classes * (1 + COUNT_DIGITS),
                     cut_size = (ptrdiff_t)model->band_count * 256;
@@ -180,7 +180,7 @@ static void forest(const NadirTask *task)
 
 static void nearest(const NadirTask *task)
 {
-    const NadirModel *model = task->analysis;
+    const NadirClassifier *model = task->analysis;
     const NadirVerdict *verdict = task->settings;
     const NadirRect area = task->area;
     const ptrdiff_t stride = nadir_whole_vectors(area.width);
@@ -193,7 +193,7 @@ static void nearest(const NadirTask *task)
             nadir_row_copy(&task->inputs[band], area.x, y, area.width, values + band * stride);
         void *output = nadir_plane_at(task->outputs, area.x, y);
         for (int x = 0; x < area.width; x += NADIR_LANES) {
-            const NadirRanking ranking = nadir_rank_classes(model, values + x, stride);
+            const NadirStanding ranking = nadir_rank_classes(model, values + x, stride);
             for (int lane = 0, i = x; lane < NADIR_LANES && i < area.width; lane++, i++) {
                 bool is_missing = nadir_is_missing(ranking.winner[lane]);
                 if (verdict->gives_confidence)

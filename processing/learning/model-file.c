@@ -43,7 +43,7 @@ static void write_binning(JsonObject *entry, const NadirBinning *binning)
             json_array_add_int_element(cuts, level);
 }
 
-static void write_trees(JsonObject *root, const NadirModel *model)
+static void write_trees(JsonObject *root, const NadirClassifier *model)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     for (const NadirTreeNode *node = nadir_model_nodes(model);
@@ -54,7 +54,7 @@ static void write_trees(JsonObject *root, const NadirModel *model)
     json_object_set_string_member(root, "trees", text);
 }
 
-char *nadir_model_to_text(const NadirModel *model, const NadirLegend *legend,
+char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legend,
                           const NadirImage *bands)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
@@ -121,7 +121,7 @@ static gboolean read_binning(JsonNode *entry, NadirBinning *binning)
            read_float(nadir_json_number_in(entry, "scale", NAN), &binning->scale);
 }
 
-static gboolean read_trees(NadirModel *model, const guint8 *bytes)
+static gboolean read_trees(NadirClassifier *model, const guint8 *bytes)
 {
     NadirTreeNode *nodes = (NadirTreeNode *)nadir_model_nodes(model);
     int open[NADIR_MOST_DEPTH],
@@ -146,7 +146,7 @@ static gboolean read_trees(NadirModel *model, const guint8 *bytes)
     return depth == 0 && model->tree_count >= 1 && model->tree_count <= NADIR_MOST_TREES;
 }
 
-static gboolean read_bands(NadirModelFile *file, NadirModel *model, JsonNode *list)
+static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNode *list)
 {
     NadirModelBand *bands = nadir_arena_alloc(file->arena, NadirModelBand, model->band_count);
     file->bands = bands;
@@ -165,7 +165,7 @@ static gboolean read_bands(NadirModelFile *file, NadirModel *model, JsonNode *li
     return TRUE;
 }
 
-static gboolean read_classes(NadirModelFile *file, NadirModel *model, JsonNode *list)
+static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonNode *list)
 {
     NadirClass *classes = nadir_arena_alloc(file->arena, NadirClass, model->class_count);
     file->legend = (NadirLegend){classes, model->class_count};
@@ -194,7 +194,7 @@ static gboolean read_classes(NadirModelFile *file, NadirModel *model, JsonNode *
 static gboolean read_model(NadirModelFile *file, JsonNode *root)
 {
     JsonNode *bands = list_in(root, "bands"), *classes = list_in(root, "classes");
-    NadirModel header = {0, (int)nadir_json_length(bands), (int)nadir_json_length(classes)};
+    NadirClassifier header = {0, (int)nadir_json_length(bands), (int)nadir_json_length(classes)};
     while (header.kind < NADIR_MODEL_DISTANCE &&
            g_strcmp0(nadir_model_choices[header.kind].word, nadir_json_text(root, "method")) != 0)
         header.kind++;
@@ -206,7 +206,7 @@ static gboolean read_model(NadirModelFile *file, JsonNode *root)
     const char *trees = header.kind == NADIR_MODEL_FOREST ? nadir_json_text(root, "trees") : NULL;
     g_autofree guint8 *bytes = g_base64_decode(trees != NULL ? trees : "", &size);
     header.node_count = (int)(size / NODE_BYTES);
-    NadirModel *model = nadir_arena_keep(file->arena, nadir_model_new(&header), g_free);
+    NadirClassifier *model = nadir_arena_keep(file->arena, nadir_model_new(&header), g_free);
     file->model = model;
     return read_bands(file, model, bands) && read_classes(file, model, classes) &&
            (model->kind != NADIR_MODEL_FOREST || read_trees(model, bytes));

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     NadirArena *arena;
-    const NadirModel *model;
+    const NadirClassifier *model;
     NadirLegend legend;
     const NadirModelBand *bands;
 } NadirModelFile;
@@ -21,7 +21,7 @@ typedef struct {
 void *nadir_model_file_load(const char *path, GError **error);
 void nadir_model_file_unload(void *file);
 
-char *nadir_model_to_text(const NadirModel *model, const NadirLegend *legend,
+char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legend,
                           const NadirImage *bands);
 
 /* The bands that it was trained on, by role and else by name. They must be in the same units. */

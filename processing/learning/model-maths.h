@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     int kind, band_count, class_count, tree_count, node_count;
     uint8_t labels[256]; /* each class's place in the legend */
-} NadirModel;
+} NadirClassifier;
 
 /* The settings of a node that applies a model. */
 typedef struct {
@@ -50,17 +50,17 @@ typedef struct {
     uint8_t codes[256]; /* of each place in the legend */
 } NadirVerdict;
 
-NADIR_INLINE const NadirBinning *nadir_model_binnings(const NadirModel *model)
+NADIR_INLINE const NadirBinning *nadir_model_binnings(const NadirClassifier *model)
 {
     return (const NadirBinning *)(model + 1);
 }
 
-NADIR_INLINE const NadirTreeNode *nadir_model_nodes(const NadirModel *model)
+NADIR_INLINE const NadirTreeNode *nadir_model_nodes(const NadirClassifier *model)
 {
     return (const NadirTreeNode *)(nadir_model_binnings(model) + model->band_count);
 }
 
-NADIR_INLINE ptrdiff_t nadir_model_term_count(const NadirModel *model)
+NADIR_INLINE ptrdiff_t nadir_model_term_count(const NadirClassifier *model)
 {
     const ptrdiff_t bands = model->band_count;
     return bands + (model->kind == NADIR_MODEL_LIKELIHOOD ? bands * (bands + 1) / 2 + 1
@@ -68,12 +68,12 @@ NADIR_INLINE ptrdiff_t nadir_model_term_count(const NadirModel *model)
                                                           : 0);
 }
 
-NADIR_INLINE const float *nadir_model_terms(const NadirModel *model, int index)
+NADIR_INLINE const float *nadir_model_terms(const NadirClassifier *model, int index)
 {
     return (const float *)(model + 1) + index * nadir_model_term_count(model);
 }
 
-NADIR_INLINE size_t nadir_model_size(const NadirModel *model)
+NADIR_INLINE size_t nadir_model_size(const NadirClassifier *model)
 {
     return sizeof *model +
            (model->kind == NADIR_MODEL_FOREST
@@ -98,8 +98,8 @@ NADIR_INLINE uint8_t nadir_bin_of(const NadirBinning *binning, float value)
 }
 
 /* The class of one pixel's bins. Ties go to the first. */
-NADIR_INLINE int nadir_forest_vote(const NadirModel *model, const uint8_t *bins, ptrdiff_t stride,
-                                   float *confidence)
+NADIR_INLINE int nadir_forest_vote(const NadirClassifier *model, const uint8_t *bins,
+                                   ptrdiff_t stride, float *confidence)
 {
     const NadirTreeNode *nodes = nadir_model_nodes(model);
     uint16_t votes[NADIR_MOST_CLASSES];
@@ -121,8 +121,8 @@ NADIR_INLINE int nadir_forest_vote(const NadirModel *model, const uint8_t *bins,
 }
 
 /* How badly pixels fit a class, whose bands lie `stride` floats apart. */
-NADIR_INLINE NadirVector nadir_class_misfit(const NadirModel *model, int index, const float *values,
-                                            ptrdiff_t stride)
+NADIR_INLINE NadirVector nadir_class_misfit(const NadirClassifier *model, int index,
+                                            const float *values, ptrdiff_t stride)
 {
     const float *mean = nadir_model_terms(model, index), *weights = mean + model->band_count;
     NadirVector sum = nadir_vector_of(0);
@@ -140,13 +140,13 @@ NADIR_INLINE NadirVector nadir_class_misfit(const NadirModel *model, int index, 
 /* The class that fits best, NaN without data, and the two least misfits. */
 typedef struct {
     NadirVector winner, least, next;
-} NadirRanking;
+} NadirStanding;
 
-NADIR_INLINE NadirRanking nadir_rank_classes(const NadirModel *model, const float *values,
-                                             ptrdiff_t stride)
+NADIR_INLINE NadirStanding nadir_rank_classes(const NadirClassifier *model, const float *values,
+                                              ptrdiff_t stride)
 {
-    NadirRanking ranking = {nadir_vector_of(NAN), nadir_vector_of(INFINITY),
-                            nadir_vector_of(INFINITY)};
+    NadirStanding ranking = {nadir_vector_of(NAN), nadir_vector_of(INFINITY),
+                             nadir_vector_of(INFINITY)};
     for (int i = 0; i < model->class_count; i++) {
         NadirVector misfit = nadir_class_misfit(model, i, values, stride);
         NadirMask wins = misfit < ranking.least;
@@ -159,7 +159,7 @@ NADIR_INLINE NadirRanking nadir_rank_classes(const NadirModel *model, const floa
 }
 
 /* From 0.5 for a tie of the best two to 1: by their likelihoods, or by their squared angles. */
-NADIR_INLINE float nadir_ranking_confidence(const NadirModel *model, const float *values,
+NADIR_INLINE float nadir_ranking_confidence(const NadirClassifier *model, const float *values,
                                             ptrdiff_t stride, float least, float next)
 {
     if (model->kind == NADIR_MODEL_LIKELIHOOD)

@@ -5,9 +5,9 @@ const NadirChoice nadir_model_choices[] = {{"forest", N_("Random forest")},
                                            {"angle", N_("Spectral angle")},
                                            {0}};
 
-NadirModel *nadir_model_new(const NadirModel *header)
+NadirClassifier *nadir_model_new(const NadirClassifier *header)
 {
-    NadirModel *model = g_malloc0(nadir_model_size(header));
+    NadirClassifier *model = g_malloc0(nadir_model_size(header));
     *model = *header;
     return model;
 }
@@ -60,7 +60,7 @@ static gboolean whiten(const NadirSamples *samples, int label, const double *mea
     return TRUE;
 }
 
-static gboolean describe_class(NadirModel *model, int index, const NadirSamples *samples,
+static gboolean describe_class(NadirClassifier *model, int index, const NadirSamples *samples,
                                const char *name, GError **error)
 {
     const int label = model->labels[index], bands = model->band_count;
@@ -89,10 +89,11 @@ static gboolean describe_class(NadirModel *model, int index, const NadirSamples 
                       name);
 }
 
-NadirModel *nadir_model_train(NadirRun *run, const NadirSamples *samples, const NadirLegend *legend,
-                              NadirTraining training, double *importances, GError **error)
+NadirClassifier *nadir_model_train(NadirRun *run, const NadirSamples *samples,
+                                   const NadirLegend *legend, NadirTraining training,
+                                   double *importances, GError **error)
 {
-    NadirModel header = {training.kind, samples->band_count};
+    NadirClassifier header = {training.kind, samples->band_count};
     const char *lacking = "";
     for (int label = 0; label < legend->count; label++) {
         if (samples->of_label[label] > 0)
@@ -111,14 +112,14 @@ NadirModel *nadir_model_train(NadirRun *run, const NadirSamples *samples, const 
         header.tree_count = training.trees;
         return nadir_forest_grow(run, samples, header, training.seed, importances, error);
     }
-    g_autofree NadirModel *model = nadir_model_new(&header);
+    g_autofree NadirClassifier *model = nadir_model_new(&header);
     for (int i = 0; i < model->class_count; i++)
         if (!describe_class(model, i, samples, legend->classes[model->labels[i]].name, error))
             return NULL;
     return g_steal_pointer(&model);
 }
 
-int nadir_model_predict(const NadirModel *model, const float *values)
+int nadir_model_predict(const NadirClassifier *model, const float *values)
 {
     if (model->kind == NADIR_MODEL_FOREST) {
         guint8 bins[NADIR_MOST_MODEL_BANDS] = {0};

@@ -13,22 +13,24 @@ typedef struct {
 extern const NadirChoice nadir_model_choices[];
 
 /* A copy of the header, with room for the rest. */
-NadirModel *nadir_model_new(const NadirModel *header);
+NadirClassifier *nadir_model_new(const NadirClassifier *header);
 
 /* Of the labels that have samples, of which it takes two. The legend is for messages. A forest adds
  * how much each band has served to `importances`, unless that is NULL. */
-NadirModel *nadir_model_train(NadirRun *run, const NadirSamples *samples, const NadirLegend *legend,
-                              NadirTraining training, double *importances, GError **error);
-NadirModel *nadir_forest_grow(NadirRun *run, const NadirSamples *samples, NadirModel header,
-                              int seed, double *importances, GError **error);
+NadirClassifier *nadir_model_train(NadirRun *run, const NadirSamples *samples,
+                                   const NadirLegend *legend, NadirTraining training,
+                                   double *importances, GError **error);
+NadirClassifier *nadir_forest_grow(NadirRun *run, const NadirSamples *samples,
+                                   NadirClassifier header, int seed, double *importances,
+                                   GError **error);
 
 /* Lloyd's k-means from the best of several k-means++ starts, with each band multiplied by its
  * weight. The clusters go from dark to bright. There are fewer if fewer samples differ. */
-NadirModel *nadir_k_means(NadirRun *run, const NadirSamples *samples, const float *weights,
-                          int count, int seed, GError **error);
+NadirClassifier *nadir_k_means(NadirRun *run, const NadirSamples *samples, const float *weights,
+                               int count, int seed, GError **error);
 
 /* The label of one pixel. */
-int nadir_model_predict(const NadirModel *model, const float *values);
+int nadir_model_predict(const NadirClassifier *model, const float *values);
 
 /* `model` is an analysis that yields one of that kind, for these bands. */
 NadirSignal nadir_build_verdict(const NadirBuild *build, const NadirNode *model,

@@ -48,7 +48,7 @@ typedef struct {
 static GBytes *train(const NadirNode *node, NadirRun *run, GError **error)
 {
     const NadirLabels *labels = node->analysis->source;
-    NadirModel *model =
+    NadirClassifier *model =
         nadir_model_train(run, nadir_run_result_of(run, node->analysis), &labels->legend,
                           *(const NadirTraining *)node->settings, NULL, error);
     return model != NULL ? g_bytes_new_take(model, nadir_model_size(model)) : NULL;
@@ -269,7 +269,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 static char *store(const NadirStage *stage, NadirRun *run, GError **error)
 {
     const Detail *detail = stage->detail;
-    const NadirModel *model = nadir_run_analyse(run, detail->model, error);
+    const NadirClassifier *model = nadir_run_analyse(run, detail->model, error);
     return model != NULL ? nadir_model_to_text(model, detail->legend, detail->bands) : NULL;
 }
 

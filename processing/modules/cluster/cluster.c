@@ -57,7 +57,7 @@ static GBytes *find_clusters(const NadirNode *node, NadirRun *run, GError **erro
         double variance = nadir_regress(values + band * length, values + band * length, length).xx;
         weights[band] = settings->mixes_units && variance > 0 ? (float)(1 / sqrt(variance)) : 1;
     }
-    NadirModel *model =
+    NadirClassifier *model =
         nadir_k_means(run, samples, weights, settings->count, settings->seed, error);
     return model != NULL ? g_bytes_new_take(model, nadir_model_size(model)) : NULL;
 }
@@ -121,7 +121,7 @@ static double *list_centres(const NadirStage *stage, NadirRun *run, NadirLegend 
                             GError **error)
 {
     const Detail *detail = stage->detail;
-    const NadirModel *model = nadir_run_analyse(run, detail->model, error);
+    const NadirClassifier *model = nadir_run_analyse(run, detail->model, error);
     if (model == NULL)
         return NULL;
     *found = (NadirLegend){detail->clusters.classes, model->class_count};
