@@ -39,7 +39,7 @@ cpu_kernel_sources = []
 kernel_names = []
 foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'products', 'features',
                   'export', 'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra',
-                  'measure', 'learning', 'display', 'simulate', 'modules']
+                  'measure', 'learning', 'time', 'display', 'simulate', 'modules']
   subdir(folder)
 endforeach
 

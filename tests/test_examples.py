@@ -26,6 +26,12 @@ def steps_of(module, flags):
 EXAMPLES = [steps_of(module, flags) for module in MODULES for flags in module["examples"]]
 FIRST_EXAMPLES = [steps_of(module, module["examples"][0]) for module in MODULES]
 JOINING = {module["name"] for module in MODULES if module["takes_scenes"]}
+DATES = [f"{year}-06-30.tif" for year in (2001, 2004, 2002, 2009)]
+SEVERAL = {name: [["west.tif", "east.tif"]] for name in JOINING} | {
+    "change": [DATES[:2]],
+    "composite": [DATES],
+    "trend": [DATES],
+}
 WAVELENGTHS_NM = np.linspace(400, 2500, 224)
 
 # Kernels that no example can reach, and the tests that run them on both back ends.
@@ -37,6 +43,7 @@ TESTED_ELSEWHERE = {
     "count-ranks": "test_zones.py",
     "weigh-classes": "test_zones.py",
     "clouds-quality": "test_clouds.py",
+    "change-transitions": "test_time.py",
 }
 
 
@@ -85,6 +92,10 @@ def folder(tmp_path_factory):
     shifted = np.roll(bands.stored, (1, -2), axis=(1, 2))
     write_tiff(folder / "reference.tif", shifted, nodata=0, names=bands.names, **place)
     write_tiff(folder / "mask.tif", (random.random(shifted.shape[1:]) < 0.1).astype("u1"), **place)
+    for i, name in enumerate(DATES):
+        noisy = random.normal(50 + 3 * i + bands.values[:4] / 2, 9).astype("f4")
+        noisy[:, random.random(noisy.shape[1:]) < 0.2] = np.nan
+        write_tiff(folder / name, noisy, nodata=np.nan, **place)
     hills = 300 + 90 * np.sin(np.indices((150, 90)) / 7).sum(axis=0)
     hills[40:43, 20:30] = np.nan
     left, _, _, top, _, _ = clouds.transform
@@ -135,7 +146,9 @@ def check_example(checker, folder, example):
     """Gives the kernels that ran."""
     refusals = []
     joins = example.split()[0] in JOINING
-    for scenes in [["west.tif", "east.tif"]] if joins else [["landsat"], ["cube.img"], ["raw.tif"]]:
+    for scenes in (
+        SEVERAL[example.split()[0]] if joins else [["landsat"], ["cube.img"], ["raw.tif"]]
+    ):
         done = check(checker, folder, example, *scenes)
         if done.returncode == 0:
             return set(done.stdout.splitlines())

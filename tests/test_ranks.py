@@ -21,7 +21,7 @@ from jobs import (
     write_vast,
 )
 from support import CLI, HOST_CLI, ROOT, WITHOUT_LEAK_CHECK, Cli, words, write_tiff
-from test_examples import FIRST_EXAMPLES, folder  # noqa: F401
+from test_examples import FIRST_EXAMPLES, SEVERAL, folder  # noqa: F401
 
 MPIRUN = shutil.which("mpirun")
 VARIABLES = {
@@ -108,8 +108,7 @@ def out(tmp_path):
 @pytest.mark.parametrize("example", FIRST_EXAMPLES)
 def test_a_module_gives_the_same_on_three_ranks(folder, scene, out, example):  # noqa: F811
     choices = [[scene], [scene.with_name("cube.img")], ["raw.tif"]]
-    if example.startswith("mosaic"):
-        choices = [["west.tif", "east.tif"]]
+    choices = SEVERAL.get(example.split()[0], choices)
     rest = words(f"--backend cpu ! {example}")
     assert any(compare(folder, out / "o.tif", scenes, rest, [3]) for scenes in choices)
 

@@ -1,6 +1,8 @@
 /* Where the sun is, and what light it gives. */
 #pragma once
 
+#include "core/arena.h"
+
 #include "core/band.h"
 
 /* In astronomical units, or NaN. */
@@ -12,3 +14,6 @@ void nadir_sun_place(NadirAcquisition *acquisition, GDateTime *time, double long
 
 /* Above the atmosphere, in W/(m² µm), for a band about 10 nm wide. */
 double nadir_sun_irradiance(double wavelength_nm);
+
+/* The first date in the name of a file or a band, as YYYY-MM-DD, or NULL. */
+const char *nadir_date_in_name(NadirArena *arena, const char *name);

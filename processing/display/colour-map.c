@@ -47,7 +47,7 @@ const char *nadir_colour_map_title(NadirColourMap map)
 
 NadirColourMap nadir_colour_map_for_band(const NadirBand *band)
 {
-    if (g_str_has_prefix(band->name, "Δ"))
+    if (g_str_has_prefix(band->name, "Δ") || g_str_has_suffix(band->name, "slope"))
         return NADIR_MAP_CHANGE;
     if (band->quantity == NADIR_QUANTITY_KELVIN)
         return NADIR_MAP_HEAT;

@@ -28,6 +28,7 @@ GArray *nadir_grow_region(NadirRun *run, const NadirImage *image, int x, int y, 
 {
     const NadirRect area = nadir_rect_intersect(nadir_rect_grow((NadirRect){x, y, 1, 1}, REACH),
                                                 nadir_grid_bounds(&image->grid));
+    g_return_val_if_fail(area.width > 0, NULL);
     size_t count;
     g_autofree float *values =
         nadir_sample_evenly(run, image->signals, image->band_count,

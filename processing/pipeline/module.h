@@ -84,6 +84,7 @@ typedef struct {
     /* Whether it works on several scenes. The last such step of a pipeline gets them all, each
      * after the steps before it. */
     gboolean takes_scenes;
+    gboolean takes_series; /* besides: it has the parameters and the detail of time/series.h */
 } NadirModule;
 
 /* Up to a NULL. The list is in processing/modules/meson.build. */

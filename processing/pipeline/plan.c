@@ -1,5 +1,6 @@
 #include "pipeline/plan.h"
 
+#include "core/sun.h"
 #include "files/path.h"
 #include "pipeline/band-by-band.h"
 #include "products/scene-open.h"
@@ -27,10 +28,88 @@ GPtrArray *nadir_scenes_open_apart(const char *const *paths, GCancellable *cance
     return open_scenes(paths, TRUE, cancellable, error);
 }
 
+static int compare_paths(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static GPtrArray *open_entries(const char *folder, GPtrArray *failures, GCancellable *cancellable,
+                               GError **error)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (*name != '.' &&
+            (g_file_test(path, G_FILE_TEST_IS_DIR) ||
+             nadir_path_has_extension(path, "tif|tiff|jp2|img|vrt|hdr|hdf|nc|tar|gz|tgz|zip")))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    g_autoptr(GPtrArray) scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
+    for (guint i = 0; i < paths->len; i++) {
+        if (scenes->len > 0 &&
+            nadir_scene_reads_file(scenes->pdata[scenes->len - 1], paths->pdata[i]))
+            continue;
+        g_autoptr(GError) cause = NULL;
+        NadirScene *scene = nadir_scene_open_cancellable(
+            (const char *const[]){paths->pdata[i], NULL}, cancellable, &cause);
+        if (scene != NULL) {
+            g_ptr_array_add(scenes, scene);
+        } else if (failures != NULL && !g_cancellable_is_cancelled(cancellable)) {
+            nadir_notes_add(failures, "%s", cause->message);
+        } else {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&scenes);
+}
+
+static gboolean has_several_dates(const GPtrArray *scenes)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const char *first = NULL;
+    for (guint i = 0; i < scenes->len; i++) {
+        const NadirScene *scene = scenes->pdata[i];
+        const char *date = scene->image->acquisition.date;
+        date = date != NULL ? date : nadir_date_in_name(arena, scene->name);
+        if (first != NULL && date != NULL && !g_str_equal(first, date))
+            return TRUE;
+        first = first != NULL ? first : date;
+    }
+    return FALSE;
+}
+
+GPtrArray *nadir_scenes_open_folder(const char *folder, const NadirScene *whole,
+                                    GPtrArray *failures, GCancellable *cancellable, GError **error)
+{
+    if (whole != NULL && !g_str_equal(whole->format, "geotiff") && whole->notes->len == 0)
+        return NULL;
+    g_autoptr(GPtrArray) scenes = open_entries(folder, failures, cancellable, error);
+    return scenes != NULL && scenes->len > 1 && (whole == NULL || has_several_dates(scenes))
+               ? g_steal_pointer(&scenes)
+               : NULL;
+}
+
 GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
                                       GCancellable *cancellable, GError **error)
 {
-    return open_scenes(paths, nadir_pipeline_find_joining(pipeline) != NULL, cancellable, error);
+    const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
+    if (joining != NULL && joining->module->takes_series && paths[0] != NULL && paths[1] == NULL &&
+        g_file_test(paths[0], G_FILE_TEST_IS_DIR)) {
+        /* Plain rasters that would make one stack are dates here, even if they do not say which. */
+        g_autoptr(NadirScene) whole = nadir_scene_open_cancellable(paths, cancellable, NULL);
+        g_autoptr(GError) cause = NULL;
+        GPtrArray *several = nadir_scenes_open_folder(
+            paths[0], whole != NULL && g_str_equal(whole->format, "geotiff") ? NULL : whole, NULL,
+            cancellable, &cause);
+        if (cause != NULL)
+            g_propagate_error(error, g_error_copy(cause));
+        if (several != NULL || cause != NULL)
+            return several;
+    }
+    return open_scenes(paths, joining != NULL, cancellable, error);
 }
 
 static NadirPlan *new_plan(NadirPlan like)

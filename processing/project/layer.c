@@ -204,9 +204,15 @@ NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module)
         for (int i = 0; i < view->value_count; i++)
             nadir_step_set_value(step, i, view->values[i]);
     }
+    /* A step that takes a series takes the place of another, after the index if there is one. */
+    for (guint i = layer->steps->len; module->takes_series && i-- > 0;)
+        if (step_at(layer, i)->module->takes_series)
+            g_ptr_array_remove_index(layer->steps, i);
     guint position = 0;
     while (position < layer->steps->len &&
-           rank_of(step_at(layer, position)->module) <= rank_of(module))
+           rank_of(step_at(layer, position)->module) <=
+               rank_of(module) + (module->takes_series &&
+                                  step_at(layer, position)->module->effect == NADIR_EFFECT_DERIVES))
         position++;
     NadirStep *step = start_step(module);
     const NadirStep *clouds = layer->view_steps->pdata[NADIR_VIEW_CLOUDS];

@@ -1,7 +1,7 @@
 #include "project/presets.h"
 
 #include "core/error.h"
-#include "pipeline/plan.h"
+#include "project/frame.h"
 
 static const char calibration[] = "calibrate";
 
@@ -22,11 +22,12 @@ static gboolean needs_calibration(NadirScene *scene)
            nadir_image_key(plan->output) != nadir_image_key(scene->image);
 }
 
-static gboolean can_be_sharpened(NadirScene *scene)
+static gboolean can_take(NadirScene *scene, const char *text)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autoptr(GPtrArray) steps = nadir_pipeline_new_from_text("pansharpen", NULL);
-    return nadir_plan_add_steps(nadir_plan_new(arena, &scene, 1), steps, NULL);
+    g_autoptr(GPtrArray) steps = nadir_pipeline_new_from_text(text, NULL);
+    return scene->image != NULL &&
+           nadir_plan_add_steps(nadir_plan_new(arena, &scene, 1), steps, NULL);
 }
 
 NadirLayer *nadir_preset_layer(NadirScene *scene)
@@ -38,7 +39,7 @@ NadirLayer *nadir_preset_layer(NadirScene *scene)
     guint count = g_str_equal(scene->format, "landsat") ? G_N_ELEMENTS(landsat_steps) : 1;
     for (guint i = 0; i < count; i++)
         append_step(layer, landsat_steps[i], FALSE);
-    if (can_be_sharpened(scene))
+    if (can_take(scene, "pansharpen"))
         append_step(layer, "pansharpen", FALSE);
     if (needs_calibration(scene))
         append_step(layer, calibration, TRUE);
@@ -209,4 +210,66 @@ NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const
 gboolean nadir_preset_is_lasso(const NadirLayer *layer)
 {
     return find_step(layer, "lasso") >= 0;
+}
+
+/* Plain numbers could be anything, so only known bands are searched for clouds. */
+static gboolean can_be_masked(NadirScene *scene, const char *remove)
+{
+    g_autofree char *step = g_strconcat("mask --method auto --remove ", remove, NULL);
+    return can_take(scene, step) && scene->image->bands->quantity != NADIR_QUANTITY_UNKNOWN;
+}
+
+NadirLayer *nadir_preset_series(const GPtrArray *scenes)
+{
+    gboolean calibrates = TRUE, needs_it = FALSE, masks = TRUE, masks_shadows = TRUE;
+    for (guint i = 0; i < scenes->len; i++) {
+        calibrates = calibrates && can_take(scenes->pdata[i], calibration);
+        needs_it = needs_it || needs_calibration(scenes->pdata[i]);
+        masks = masks && can_be_masked(scenes->pdata[i], "clouds");
+        masks_shadows = masks_shadows && can_be_masked(scenes->pdata[i], "shadows");
+    }
+    NadirLayer *layer = nadir_layer_new((NadirScene *const *)scenes->pdata, scenes->len);
+    g_free(layer->name);
+    layer->name = g_strdup(_("Series"));
+    if (masks)
+        nadir_step_set(nadir_layer_switch_on(layer, "mask"), "remove",
+                       masks_shadows ? "shadows" : "clouds", NULL);
+    if (calibrates && needs_it)
+        append_step(layer, calibration, TRUE);
+    nadir_step_set(append_step(layer, "composite", TRUE), "extent", "union", NULL);
+    return layer;
+}
+
+gboolean nadir_preset_compare(NadirProject *project, guint first, guint second, GError **error)
+{
+    const guint ids[2] = {first, second};
+    g_autoptr(GPtrArray) sources =
+        g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
+    gboolean are_maps = TRUE, are_scenes = TRUE;
+    double days[2];
+    for (int i = 0; i < 2; i++) {
+        const NadirFrame *frame = nadir_frame_new(project, ids[i]);
+        g_autoptr(NadirArena) arena = frame->arena;
+        const NadirImage *image = frame->all_steps->output;
+        are_maps = are_maps && nadir_image_is_class_map(image);
+        are_scenes = are_scenes && image->band_count > 1 && image->bands->role != NADIR_ROLE_NONE;
+        days[i] = nadir_date_to_days(frame->source->output->acquisition.date);
+        g_ptr_array_insert(sources, i > 0 && days[1] < days[0] ? 0 : i,
+                           nadir_scene_new_reference(frame->layer->name));
+    }
+    if (!are_maps && !are_scenes)
+        return FALSE;
+    for (int i = 0; are_scenes && i < 2; i++)
+        if (can_be_masked(nadir_layer_scene(nadir_project_layer(project, ids[i])), "shadows"))
+            nadir_layer_switch_on(nadir_project_edit_layer(project, ids[i]), "mask");
+    NadirLayer *change = nadir_layer_new((NadirScene *const *)sources->pdata, 2);
+    g_free(change->name);
+    change->name = g_strdup(_("Change"));
+    change->opacity = 0.7;
+    nadir_step_set(append_step(change, "change", TRUE), "method", are_maps ? "classes" : "irmad",
+                   NULL);
+    nadir_project_add_layer(project, change);
+    const NadirFrame *trial = nadir_frame_new(project, change->id);
+    g_autoptr(NadirArena) arena = trial->arena;
+    return nadir_frame_check(trial, error);
 }

@@ -2,7 +2,7 @@
  * knows by name. */
 #pragma once
 
-#include "project/layer.h"
+#include "project/project.h"
 
 /* A layer with the steps that such a scene starts with. */
 NadirLayer *nadir_preset_layer(NadirScene *scene);
@@ -58,3 +58,9 @@ const NadirValue *nadir_preset_features_of(const NadirStep *step);
 /* The layer up to its classes or its index, with only what lies within an outline of two bands. */
 NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const char *outline);
 gboolean nadir_preset_is_lasso(const NadirLayer *layer);
+
+/* The cloud-free composite of some scenes, as far as they can be masked and calibrated. */
+NadirLayer *nadir_preset_series(const GPtrArray *scenes);
+/* Adds the layer of the change between two, the earlier first, and masks the clouds of both. It
+ * gives FALSE without an error unless they are class maps, or scenes whose bands are known. */
+gboolean nadir_preset_compare(NadirProject *project, guint first, guint second, GError **error);

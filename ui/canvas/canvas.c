@@ -74,9 +74,11 @@ static void draw_layer(NadirCanvas *self, const NadirTiling *tiling)
     int width = self->viewport.width, divider = options.swipes ? (int)(options.divider * width) : 0;
     divider = options.shows_original ? width : divider;
     gboolean are_halves = nadir_display_swipes_layers(display) && !options.shows_original;
-    int left = are_halves && layer->id == options.halves[0] ? 0 : divider;
-    int right = are_halves && layer->id != options.halves[1] ? divider : width;
-    double opacity = are_halves ? 1 : layer->opacity;
+    gboolean is_left = layer->id == options.halves[0], is_right = layer->id == options.halves[1];
+    /* The change between the halves lies over both. */
+    int left = are_halves && (is_left || !is_right) ? 0 : divider;
+    int right = are_halves && is_left && !is_right ? divider : width;
+    double opacity = are_halves && (is_left || is_right) ? 1 : layer->opacity;
     draw_coat(self, tiling, NADIR_COAT_IMAGERY, opacity, left, right);
     draw_coat(self, tiling, NADIR_COAT_CLASSES, opacity * colouring->class_opacity, left, right);
     draw_coat(self, tiling, NADIR_COAT_ORIGINAL, 1, 0, divider);

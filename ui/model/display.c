@@ -117,7 +117,8 @@ static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColour
     const NadirLegend *legend = nadir_image_legend(classes);
     int isolated = frame->layer->id == frame->project->selected ? self->options.isolated : -1;
     NadirPaint *paint = colouring->paints[NADIR_COAT_CLASSES] = g_atomic_rc_box_new0(NadirPaint);
-    nadir_palette_from_legend(&paint->palette, legend, has_imagery, isolated);
+    nadir_palette_from_legend(&paint->palette, legend,
+                              has_imagery || frame->project->layers->len > 1, isolated);
     NadirEncoding encoding = classes->signals->node->encoding;
     if (encoding.has_fill)
         paint->palette.rgba[encoding.fill][3] = 0;
@@ -159,7 +160,9 @@ static gboolean repaint(NadirDisplay *self, gboolean looks_changed)
                        *old = find_colouring(before, layer->id);
         if (nadir_display_swipes_layers(self))
             colouring.is_drawn =
-                layer->id == self->options.halves[0] || layer->id == self->options.halves[1];
+                layer->id == self->options.halves[0] || layer->id == self->options.halves[1] ||
+                (layer->id == project->selected && layer->is_visible && layer->scenes->len == 2 &&
+                 nadir_layer_scene(layer)->reference != NULL);
         colouring.is_drawn = colouring.is_drawn || shows_original_of(self, layer->id);
         if (!colouring.is_drawn && layer->id != project->selected)
             continue;

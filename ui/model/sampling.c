@@ -73,7 +73,11 @@ guint64 nadir_imagery_subject(NadirFrame *frame, gboolean is_shared)
         const NadirStage *stage = nadir_plan_stage(frame->bands, i);
         for (int j = 0; j < stage->step->value_count; j++) {
             const NadirValue *value = stage->step->values[j];
-            if (value != NULL && value->numbers == NULL && !nadir_stage_keeps_bands(stage))
+            /* The dates of a series have one stretch, so that they can be compared. */
+            gboolean names_dates = stage->step->module->takes_series &&
+                                   nadir_module_parameter(stage->step->module, j)->choices == NULL;
+            if (value != NULL && value->numbers == NULL && !names_dates &&
+                !nadir_stage_keeps_bands(stage))
                 subject = hash_text(subject, value->text);
         }
     }

@@ -7,6 +7,7 @@
 
 enum {
     BAR_WIDTH = 220,
+    MOST_EMPTY_ROWS = 15, /* a longer legend lists only the classes that occur */
 };
 
 typedef struct {
@@ -78,11 +79,15 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
         double pixels = (double)areas->pixels[row->code], km2 = areas->km2[row->code];
         g_autofree char *share = g_strdup_printf(
             _("%.1f %%"), 100 * (isnan(km2) ? pixels / valid.pixels : km2 / valid.km2));
-        g_autofree char *area = isnan(km2) ? g_strdup_printf(_("%s px"), nadir_figure(pixels).text)
-                                           : g_strdup_printf(_("%.*f km²"), digits, km2);
+        g_autofree char *area =
+            isnan(km2) ? g_strdup_printf(_("%s px"), nadir_figure(pixels).text)
+            : g_str_equal(counting->stage.output->bands->name, "change")
+                ? g_strdup_printf(_("%s ha"), nadir_figure(nadir_hectares(km2)).text)
+                : g_strdup_printf(_("%.*f km²"), digits, km2);
         const NadirClass *class =
             nadir_legend_find(nadir_image_legend(counting->stage.output), row->code);
         gboolean is_untested = class != NULL && class->is_untested && pixels == 0;
+        gtk_widget_set_visible(row->button, pixels > 0 || self->rows->len <= MOST_EMPTY_ROWS);
         nadir_show_text(row->share, error == NULL && !is_untested ? share : NULL);
         nadir_show_text(row->area, error != NULL ? NULL : is_untested ? _("not tested") : area);
     }

@@ -4,6 +4,7 @@
 #include "files/json.h"
 #include "project/presets.h"
 #include "ui/controls/slider.h"
+#include "ui/model/timeline.h"
 #include "ui/panels/pipeline-panel.h"
 
 enum {
@@ -288,14 +289,32 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
     return TRUE;
 }
 
-static gboolean run_trials(JsonObject *report, GError **error)
+/* From each date to the next, after a look of half a second. */
+static gboolean time_scrubbing(JsonObject *sliders, GError **error)
 {
-    if (!settle(error))
-        return FALSE;
-    json_object_set_double_member(report, "first_picture_ms",
-                                  (double)(benchmark.complete_at - benchmark.started_at) / 1e3);
-    JsonObject *sliders = json_object_new();
-    json_object_set_object_member(report, "sliders", sliders);
+    const int count = nadir_timeline_series(nadir_workspace_frame(benchmark.workspace))->count;
+    double preview[MOVES] = {0};
+    for (int i = -1; i < MOVES; i++) {
+        gint64 start = benchmark.started_at = g_get_monotonic_time();
+        benchmark.complete_at = benchmark.exact_at = 0;
+        nadir_timeline_show(benchmark.workspace->document, (i + 1) % count, 1);
+        if (!settle(error))
+            return FALSE;
+        preview[MAX(i, 0)] = (double)(benchmark.complete_at - start) / 1e3;
+        guint ticker = g_timeout_add(20, keep_waking, NULL);
+        while (g_get_monotonic_time() < benchmark.complete_at + G_USEC_PER_SEC / 2)
+            g_main_context_iteration(NULL, TRUE);
+        g_source_remove(ticker);
+    }
+    JsonObject *scrub = json_object_new(), *zoom = json_object_new();
+    add_times(zoom, "preview", preview);
+    json_object_set_object_member(scrub, "fit", zoom);
+    json_object_set_object_member(sliders, "scrub", scrub);
+    return TRUE;
+}
+
+static gboolean time_sliders(JsonObject *sliders, GError **error)
+{
     if (!plan_strokes(error))
         return FALSE;
     benchmark.woken_at = benchmark.longest_stall = 0;
@@ -309,6 +328,25 @@ static gboolean run_trials(JsonObject *report, GError **error)
             !time_moves(&trials[i], position, TRUE, result, error))
             return FALSE;
     }
+    return TRUE;
+}
+
+/* The exact composite of a series is not waited for. */
+static gboolean run_trials(JsonObject *report, GError **error)
+{
+    benchmark.hurries = TRUE;
+    if (!settle(error))
+        return FALSE;
+    const gboolean is_series = benchmark.hurries =
+        nadir_timeline_series(nadir_workspace_frame(benchmark.workspace)) != NULL;
+    if (!settle(error))
+        return FALSE;
+    json_object_set_double_member(report, "first_picture_ms",
+                                  (double)(benchmark.complete_at - benchmark.started_at) / 1e3);
+    JsonObject *sliders = json_object_new();
+    json_object_set_object_member(report, "sliders", sliders);
+    if (is_series ? !time_scrubbing(sliders, error) : !time_sliders(sliders, error))
+        return FALSE;
     NadirEngine *engine = nadir_document_engine(benchmark.workspace->document);
     g_autofree char *device = nadir_engine_describe(engine);
     json_object_set_double_member(report, "longest_stall_ms",

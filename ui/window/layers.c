@@ -48,6 +48,29 @@ static void add_layer(NadirWindow *self, NadirLayer *layer, guint source, guint 
         commit_layers(self, g_steal_pointer(&project), FALSE);
 }
 
+/* With the change between the selected layer and `other` on top, if there can be one. */
+static void commit_comparison(NadirWindow *self, NadirProject *project, guint other)
+{
+    g_autoptr(NadirProject) with_change = nadir_project_copy(project);
+    g_autoptr(GError) error = NULL;
+    if (project->layers->len >= NADIR_MOST_LAYERS ||
+        !nadir_preset_compare(with_change, other, project->selected, &error)) {
+        commit_layers(self, nadir_project_ref(project), TRUE);
+        if (error != NULL)
+            nadir_complain(self, _("There Is No Change Map"), error->message);
+        return;
+    }
+    const GPtrArray *pair = nadir_project_layer(with_change, with_change->selected)->scenes;
+    NadirDisplayOptions options = nadir_display_options(self->workspace.display);
+    for (int i = 0; i < 2; i++) {
+        const NadirScene *date = pair->pdata[i];
+        options.halves[i] = nadir_project_find_layer(with_change, date->reference, NULL)->id;
+    }
+    options.swipes = options.shares_stretch = TRUE;
+    nadir_display_set_options(self->workspace.display, options);
+    nadir_document_commit_project(self->workspace.document, g_steal_pointer(&with_change), 0);
+}
+
 /* Scenes that are compared go through the same steps. */
 static void add_scenes(NadirWindow *self, const GPtrArray *scenes, gboolean compares)
 {
@@ -63,7 +86,39 @@ static void add_scenes(NadirWindow *self, const GPtrArray *scenes, gboolean comp
         layer->is_visible = i + MOST_SHOWN >= scenes->len;
         nadir_project_add_layer(project, layer);
     }
-    commit_layers(self, g_steal_pointer(&project), compares);
+    if (compares)
+        commit_comparison(self, project, model->id);
+    else
+        commit_layers(self, g_steal_pointer(&project), FALSE);
+}
+
+/* It takes the place of the selected layer, and has its scenes too. */
+static void make_series(NadirWindow *self, const GPtrArray *scenes)
+{
+    const NadirLayer *old = nadir_workspace_frame(&self->workspace)->layer;
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    g_ptr_array_extend(all, old->scenes, NULL, NULL);
+    g_ptr_array_extend(all, (GPtrArray *)scenes, NULL, NULL);
+    g_autoptr(NadirProject) project = edit(self);
+    gboolean was_series =
+        old->scenes->len > 1 && nadir_layer_find_joining(old) >= 0 &&
+        ((const NadirStep *)old->steps->pdata[nadir_layer_find_joining(old)])->module->takes_series;
+    NadirLayer *layer = nadir_preset_series(all);
+    layer->id = old->id;
+    if (was_series)
+        nadir_layer_take_steps(layer, old);
+    g_autofree char *name = g_strdup(was_series ? old->name : layer->name);
+    g_free(layer->name);
+    layer->name = g_strdup(old->name);
+    nadir_project_put_layer(project, layer);
+    nadir_project_rename(project, old->id, name);
+    const NadirFrame *trial = nadir_frame_new(project, layer->id);
+    g_autoptr(NadirArena) arena = trial->arena;
+    g_autoptr(GError) error = NULL;
+    if (nadir_frame_check(trial, &error))
+        nadir_document_commit_project(self->workspace.document, g_steal_pointer(&project), 0);
+    else
+        nadir_complain(self, _("The Scenes Cannot Be Joined"), error->message);
 }
 
 /* Scenes that cannot be joined leave the layer as it was. */
@@ -110,6 +165,8 @@ static void take_answer(NadirWindow *self, const char *response, GObject *dialog
         nadir_window_apply_recipe(self, g_object_get_data(dialog, "recipe"));
     else if (g_str_equal(response, "add") || g_str_equal(response, "compare"))
         add_scenes(self, scenes, g_str_equal(response, "compare"));
+    else if (g_str_equal(response, "series"))
+        make_series(self, scenes);
     else if (g_str_equal(response, "heights") || g_str_equal(response, "hillshade"))
         add_heights(self, scenes->pdata[0], g_str_equal(response, "heights"));
     else if (!g_str_equal(response, "cancel"))
@@ -128,6 +185,13 @@ static int earlier_first(gconstpointer a, gconstpointer b)
 {
     return g_strcmp0((*(NadirScene *const *)a)->image->acquisition.date,
                      (*(NadirScene *const *)b)->image->acquisition.date);
+}
+
+void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes)
+{
+    g_ptr_array_sort(scenes, earlier_first);
+    open_first(self, scenes);
+    make_series(self, scenes);
 }
 
 void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *scenes,
@@ -160,6 +224,9 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
                                          "hillshade", _("_Show as Hillshade"), NULL);
     else
         adw_message_dialog_add_response(dialog, "join", _("_Mosaic"));
+    if (nadir_layer_scene(nadir_workspace_frame(&self->workspace)->layer)->image != NULL &&
+        ((const NadirScene *)scenes->pdata[0])->image->acquisition.date != NULL)
+        adw_message_dialog_add_response(dialog, "series", _("Make a _Series"));
     if (is_single)
         adw_message_dialog_add_responses(dialog, "register", _("Re_gister"), "compare",
                                          _("C_ompare"), NULL);

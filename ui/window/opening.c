@@ -28,6 +28,7 @@ typedef struct {
 
     /* Those that were found */
     GPtrArray *scenes, *sets, *recipe, *carried_recipe;
+    GPtrArray *failures; /* of the scenes in a folder of them; else NULL */
     NadirValue *library;
     const NadirVariable *variables; /* of which users must choose */
 } Opening;
@@ -72,6 +73,20 @@ static GPtrArray *open_together_or_apart(const char *const *paths, gboolean pref
     return scenes;
 }
 
+/* A folder may hold several scenes. What it gave by itself stands if it does not. */
+static void open_folder(Opening *opening, const char *folder, NadirRun *run, GError **error)
+{
+    GPtrArray *failures = nadir_arena_string_list(opening->arena);
+    g_autoptr(GPtrArray) scenes =
+        nadir_scenes_open_folder(folder, opening->scenes != NULL ? opening->scenes->pdata[0] : NULL,
+                                 failures, run->cancellable, NULL);
+    if (scenes == NULL)
+        return;
+    g_clear_error(error);
+    opening->failures = failures;
+    opening->scenes = keep_list(opening->arena, g_steal_pointer(&scenes));
+}
+
 static gboolean open_scenes(Opening *opening, const char *const *paths, NadirRun *run,
                             GError **error)
 {
@@ -80,6 +95,8 @@ static gboolean open_scenes(Opening *opening, const char *const *paths, NadirRun
                   opening->recipe != NULL
                       ? nadir_pipeline_open_scenes(opening->recipe, paths, run->cancellable, error)
                       : open_together_or_apart(paths, opening->asks, run->cancellable, error));
+    if (opening->recipe == NULL && paths[1] == NULL)
+        open_folder(opening, paths[0], run, error);
     if (opening->scenes == NULL)
         return FALSE;
     NadirScene *scene = opening->scenes->pdata[0];
@@ -230,8 +247,16 @@ static void take_scenes(NadirWindow *self, Opening *opening)
         nadir_document_path(document) != NULL || nadir_document_project(document)->layers->len > 1;
     if (!opening->simulates)
         nadir_window_add_recent(self, ((const NadirScene *)scenes->pdata[0])->paths);
-    if (opening->recipe == NULL &&
-        (scenes->len > 1 || (has_scene && (opening->asks || has_project))))
+    if (opening->failures != NULL && opening->failures->len > 0) {
+        g_autoptr(GString) causes = g_string_new(NULL);
+        for (guint i = 0; i < MIN(opening->failures->len, 10); i++)
+            g_string_append_printf(causes, "%s\n", (const char *)opening->failures->pdata[i]);
+        nadir_complain(self, _("Some Scenes Were Left Out"), causes->str);
+    }
+    if (opening->failures != NULL && !has_scene)
+        nadir_window_open_series(self, scenes);
+    else if (opening->recipe == NULL &&
+             (scenes->len > 1 || (has_scene && (opening->asks || has_project))))
         nadir_window_offer_scenes(self, opening->arena, scenes, opening->carried_recipe);
     else
         nadir_window_replace_scenes(self, scenes, opening->recipe);

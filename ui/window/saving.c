@@ -6,6 +6,7 @@
 #include "ui/dialogs/file-dialog.h"
 #include "ui/panels/legend.h"
 #include "ui/panels/spectrum-pane.h"
+#include "ui/panels/time-plot.h"
 #include "ui/window/window-private.h"
 
 /* One of `text`, `picture`, `stage` and `set` is set. */
@@ -180,6 +181,12 @@ static void save_spectra(gpointer self, const char *const *paths, GtkFileChooser
                  (Saving){.text = nadir_spectrum_pane_to_csv(((NadirWindow *)self)->spectra)});
 }
 
+static void save_series(gpointer self, const char *const *paths, GtkFileChooser *chooser)
+{
+    start_saving(self, paths[0],
+                 (Saving){.text = nadir_time_plot_to_csv(((NadirWindow *)self)->time_plot)});
+}
+
 static void save_statistics(gpointer self, const char *const *paths, GtkFileChooser *chooser)
 {
     if (nadir_window_check_steps(self))
@@ -223,6 +230,7 @@ static const struct {
     {"save-recipe", N_("Save the Recipe"), "-recipe.json", save_recipe},
     {"save-view", N_("Save the View as PNG"), ".png", save_view},
     {"export-spectra", N_("Save the Spectra as CSV"), "-spectra.csv", save_spectra},
+    {"export-series", N_("Save the Values as CSV"), "-dates.csv", save_series},
     {"export-statistics", N_("Export the Statistics as CSV"), "-regions.csv", save_statistics},
     {"export-regions", N_("Export the Regions as .geojson, .gpkg or .kml"), "-regions.geojson",
      save_regions},

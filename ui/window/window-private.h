@@ -25,7 +25,7 @@ struct _NadirWindow {
 
     GtkWidget *view_buttons[NADIR_VIEW_COUNT];
     NadirCanvas *canvas;
-    GtkWidget *pipeline_panel, *legend, *spectra;
+    GtkWidget *pipeline_panel, *legend, *spectra, *time_plot;
 
     NadirErrand *opening, *exporting, *saving, *keeping;
     NadirSequel sequel; /* of the project's saving */
@@ -48,6 +48,8 @@ void nadir_window_set_up_project(NadirWindow *self);
  * carries, or NULL. The arena holds both. */
 void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *scenes,
                                GPtrArray *recipe);
+/* In a window that has no scene yet. */
+void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes);
 void nadir_window_replace_scenes(NadirWindow *self, const GPtrArray *scenes,
                                  const GPtrArray *recipe);
 void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe);

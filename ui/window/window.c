@@ -9,6 +9,8 @@
 #include "ui/panels/regions-panel.h"
 #include "ui/panels/spectrum-pane.h"
 #include "ui/panels/status-bar.h"
+#include "ui/panels/time-bar.h"
+#include "ui/panels/time-plot.h"
 #include "ui/window/window-private.h"
 
 G_DEFINE_FINAL_TYPE(NadirWindow, nadir_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -197,7 +199,12 @@ static void add_parts(NadirWindow *self)
     gtk_box_prepend(GTK_BOX(self->columns), nadir_layers_panel_new(workspace));
     self->legend = nadir_legend_view_new(workspace);
     gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay), self->legend);
-    self->spectra = nadir_pack(self->stage, nadir_spectrum_pane_new(workspace), NULL);
+    /* In a series the plot is through time, and not through the bands. */
+    GtkWidget *time_bar = nadir_pack(self->stage, nadir_time_bar_new(workspace), NULL);
+    self->time_plot = nadir_pack(time_bar, nadir_time_plot_new(workspace), NULL);
+    GtkWidget *holder = nadir_pack_column(self->stage, 0, NULL);
+    self->spectra = nadir_pack(holder, nadir_spectrum_pane_new(workspace), NULL);
+    g_object_bind_property(time_bar, "visible", holder, "visible", G_BINDING_INVERT_BOOLEAN);
     nadir_pack(self->content, nadir_status_bar_new(workspace, self->canvas), NULL);
 
     self->pipeline_panel = nadir_pipeline_panel_new(workspace);

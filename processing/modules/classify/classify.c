@@ -246,8 +246,9 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
         for (int band = 0; band < bands; band++)
             means[nadir_samples_at(samples, i)->label * bands + band] +=
                 nadir_samples_at(samples, i)->values[band];
-    for (int i = 0; i < detail->legend->count * bands; i++)
-        means[i] /= samples->of_label[i / bands];
+    for (int label = 0; label < detail->legend->count; label++)
+        for (int band = 0; band < bands; band++)
+            means[label * bands + band] /= samples->of_label[label];
     insight->plot = nadir_plot_class_means(insight->arena, detail->bands, detail->legend, means);
     insight->summary = nadir_arena_printf(insight->arena, _("Training pixels: %d"), samples->count);
 
@@ -279,8 +280,8 @@ const NadirModule nadir_module_classify = {
     .help = N_("Learns classes from polygons or points, and maps them over the whole scene."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_learning_parameters, NULL},
     .examples = (const char *const[]){"--training fields.geojson --label name --trees 7",
-                                      "--training fields.geojson --trees 3 --output confidence "
-                                      "--indices ndvi --with heights.tif",
+                                      ("--training fields.geojson --trees 3 --output confidence "
+                                       "--indices ndvi --with heights.tif"),
                                       "--training fields.geojson --method likelihood --bands 1,3,4",
                                       "--training fields.geojson --method angle", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,

@@ -3,6 +3,8 @@
 #include "engine/analysis.h"
 #include "geometry/least-squares.h"
 #include "modules/mosaic/mosaic-maths.h"
+#include "operations/pointwise.h"
+#include "time/mad.h"
 
 /* Weights are numbers of pixels. This one keeps a piece that no overlap ties down as it is. */
 static const double inertia = 1e-6;
@@ -74,6 +76,26 @@ static GBytes *balance(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new_take(balances, count * sizeof *balances);
 }
 
+/* Bytes that are 1 where IR-MAD finds no change in an overlap, and so neither cloud nor shadow. */
+static NadirSignal find_unchanged(const NadirBuild *build, const NadirLayout *layout,
+                                  const NadirOverlap *overlap, const NadirNode *alignment)
+{
+    const NadirImage *first = layout->pieces->image;
+    int bands[NADIR_MOST_MAD_BANDS] = {0}, count = 0;
+    for (int i = 0; i < first->band_count && count < NADIR_MOST_MAD_BANDS;
+         i += nadir_divide_up(first->band_count, NADIR_MOST_MAD_BANDS))
+        if (nadir_band_is_sunlit(&first->bands[i]) && !first->bands[i].is_bad)
+            bands[count++] = i;
+    count = MAX(count, 1);
+    NadirSignal signals[2 * NADIR_MOST_MAD_BANDS];
+    for (int i = 0; i < 2 * count; i++)
+        signals[i] = nadir_build_piece(build, layout, overlap->pieces[i / count], bands[i % count],
+                                       overlap->area, alignment);
+    NadirSignal changes = nadir_build_mad(build, signals, count, NADIR_USUAL_MAD_ROUNDS, TRUE);
+    return nadir_build_change_codes(build, nadir_build_change_histogram(build, changes, 0),
+                                    (NadirChangeCoding){(float)sqrt(4.0 * count + 5), 1});
+}
+
 const NadirNode *nadir_build_balance(const NadirBuild *build, const NadirLayout *layout, int band,
                                      const NadirNode *alignment)
 {
@@ -90,6 +112,8 @@ const NadirNode *nadir_build_balance(const NadirBuild *build, const NadirLayout 
             int piece = settings[1 + 2 * i + side] = overlap->pieces[side];
             sides[side] = nadir_build_piece(build, layout, piece, band, overlap->area, alignment);
         }
+        sides[0] = nadir_signal_mask(build->arena, sides[0],
+                                     find_unchanged(build, layout, overlap, alignment));
         overlaps[i] = nadir_build_node(
             build, (NadirNode){.operation = &measuring, .inputs = sides, .input_count = 2});
     }

@@ -1,5 +1,6 @@
 /* Matches the brightness of a mosaic's pieces: a gain and an offset for each, such that the means
- * and deviations in all overlaps agree as well as they can. The first piece stays as it is. */
+ * and deviations of the unchanged ground in all overlaps agree as well as they can. The first piece
+ * stays as it is. */
 #pragma once
 
 #include "modules/mosaic/layout.h"

@@ -1,0 +1,221 @@
+/* What differs between two dates. The threshold belongs to the last node, and reruns no analysis.
+ */
+#include "engine/analysis.h"
+#include "files/json.h"
+#include "modules/change/transitions.h"
+#include "pipeline/class-report.h"
+#include "time/mad.h"
+#include "time/pairing.h"
+
+enum {
+    BY_MAD,
+    BY_DIFFERENCE,
+    BY_CLASSES
+};
+
+static const NadirParameter parameters[] = {
+    {"method", N_("Method"),
+     N_("All bands at once, the later value less the earlier, or from one class to another"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "irmad",
+     .choices = (const NadirChoice[]){{"irmad", N_("IR-MAD")},
+                                      {"difference", N_("Difference")},
+                                      {"classes", N_("From class to class")},
+                                      {0}}},
+    {"threshold", N_("Threshold"), N_("A larger difference is change"),
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE,
+     .range = {0, 1e30}, .slider = {0, 30}, .digits = 3, .only_with = "irmad|difference"},
+    {"band", N_("Band"), N_("The one that is compared, if there are several"),
+     .type = NADIR_PARAMETER_TEXT, .only_with = "difference"},
+    {"output", N_("Show"), N_("Where there is change, or how large it is"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "map",
+     .choices = (const NadirChoice[]){{"map", N_("Map")}, {"magnitude", N_("Magnitude")}, {0}},
+     .only_with = "irmad|difference"},
+    {"iterations", N_("Iterations"),
+     N_("The most rounds of reweighting; they end sooner once nothing moves"),
+     .type = NADIR_PARAMETER_INTEGER, .fallback = "30", .range = {1, 1000}, .only_with = "irmad",
+     .section = N_("Model")},
+    {0},
+};
+
+static const NadirClass changed[] = {{0, N_("unchanged"), 0x55595e, TRUE},
+                                     {1, N_("changed"), 0xff3b30}};
+static const NadirClass signed_changes[] = {
+    {0, N_("unchanged"), 0x55595e, TRUE}, {1, N_("loss"), 0xe8433a}, {2, N_("gain"), 0x2f9df4}};
+
+/* Two dates can tell nothing from the heat of the day, unless there is nothing else. */
+static gboolean measure_by_mad(const NadirBuild *build, const NadirImage *const *pair,
+                               NadirSignal *changes, GError **error)
+{
+    g_autofree NadirSignal *bands = g_new(NadirSignal, (size_t)2 * pair[0]->band_count);
+    int count = 0;
+    for (int takes_all = 0; takes_all < 2 && count == 0; takes_all++) {
+        for (int side = 0; side < 2; side++)
+            for (int i = 0; i < pair[0]->band_count; i++)
+                if (takes_all ||
+                    (nadir_band_is_sunlit(&pair[0]->bands[i]) && !pair[0]->bands[i].is_bad))
+                    bands[count++] = pair[side]->signals[i];
+    }
+    if (count / 2 > NADIR_MOST_MAD_BANDS)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("IR-MAD takes at most %d bands. Choose some with “select”."),
+                          NADIR_MOST_MAD_BANDS);
+    *changes = nadir_build_mad(build, bands, count / 2,
+                               (int)nadir_build_number(build, "iterations"), build->level > 0);
+    return TRUE;
+}
+
+static gboolean subtract(const NadirBuild *build, const NadirImage *const *pair,
+                         NadirSignal *changes, NadirBand *band, GError **error)
+{
+    static const NadirOperation operation = {"change-difference"};
+    const char *word = nadir_build_text(build, "band");
+    if (word == NULL && pair[0]->band_count > 1)
+        return nadir_fail(
+            error, NADIR_ERROR_USAGE,
+            _("A difference is of one band. Put an index before this step, or give --band."));
+    int index = word != NULL ? nadir_image_find_band(pair[0], word, error) : 0;
+    if (index < 0)
+        return FALSE;
+    if (pair[0]->bands[index].quantity == NADIR_QUANTITY_COUNTS)
+        nadir_build_note(build, _("These are counts, which change with the height of the sun. Put "
+                                  "“calibrate” before this step."));
+    *band = nadir_band_derived(nadir_arena_printf(build->arena, "Δ%s", pair[0]->bands[index].name),
+                               NADIR_QUANTITY_UNKNOWN);
+    *changes = nadir_build_node(
+        build,
+        (NadirNode){&operation, (NadirSignal[]){pair[0]->signals[index], pair[1]->signals[index]},
+                    2, .encoding = NADIR_VALUES});
+    return TRUE;
+}
+
+static const NadirImage *build_change(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    static const NadirLegend legends[] = {{changed, G_N_ELEMENTS(changed)},
+                                          {signed_changes, G_N_ELEMENTS(signed_changes)}};
+    const int method = nadir_build_choice(build, "method");
+    if (build->scene_count != 2) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                    _("Give two scenes, the earlier first."));
+        return NULL;
+    }
+    if (nadir_date_to_days(input->acquisition.date) >
+        nadir_date_to_days(build->scenes[1]->acquisition.date))
+        nadir_build_note(build,
+                         _("The first scene is the later one, so the change runs back in time."));
+    if (method == BY_CLASSES)
+        return nadir_build_transitions(build, build->scenes, error);
+    if (nadir_image_is_class_map(input)) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                    _("Class maps are compared with --method classes."));
+        return NULL;
+    }
+    const NadirImage **pair = nadir_build_pairing(
+        build, build->scenes, (const char *[]){build->sources[0]->name, build->sources[1]->name}, 2,
+        &input->grid, error);
+    NadirSignal changes;
+    NadirBand band = nadir_band_derived("magnitude", NADIR_QUANTITY_UNKNOWN);
+    if (pair == NULL || !(method == BY_MAD ? measure_by_mad(build, pair, &changes, error)
+                                           : subtract(build, pair, &changes, &band, error)))
+        return NULL;
+
+    /* Under one deviation nothing is change, even between equal scenes. */
+    const NadirNode *histogram =
+        nadir_build_change_histogram(build, changes, method == BY_MAD ? 1 : 0);
+    build->detail = histogram;
+    NadirImage like = *pair[0];
+    like.acquisition = nadir_acquisition_unknown();
+    if (nadir_build_choice(build, "output"))
+        return nadir_image_new_single(build->arena, &like, band, changes);
+    NadirChangeCoding coding = {(float)nadir_build_number(build, "threshold"), 0, 1,
+                                method == BY_MAD ? 1 : 2};
+    return nadir_class_map_new(build, &like, "change", &legends[method],
+                               nadir_build_change_codes(build, histogram, coding));
+}
+
+static int method_of(const NadirStage *stage)
+{
+    return nadir_step_get(stage->step, "method")->choice;
+}
+
+static double threshold_of(const NadirStage *stage, const NadirChangeHistogram *histogram)
+{
+    double given = nadir_step_get(stage->step, "threshold")->numbers[0];
+    return isnan(given) ? histogram->threshold : given;
+}
+
+static JsonArray *tabulate(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    if (method_of(stage) == BY_CLASSES)
+        return nadir_list_transitions(stage, run, error);
+    if (nadir_image_is_class_map(stage->output))
+        return nadir_list_classes(stage->output, run, stage->area, error);
+    g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                _("The table is of the map, not of the magnitude."));
+    return NULL;
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    if (method_of(stage) == BY_CLASSES) {
+        JsonArray *rows = nadir_list_transitions(stage, run, error);
+        if (rows != NULL)
+            json_object_set_array_member(result, "transitions", rows);
+        return rows != NULL && nadir_report_classes(stage, run, result, error);
+    }
+    const NadirNode *node = stage->detail;
+    const NadirChangeHistogram *histogram = nadir_run_analyse(run, node, error);
+    if (histogram == NULL)
+        return FALSE;
+    nadir_json_set_number(result, "threshold", threshold_of(stage, histogram));
+    const NadirMad *mad = nadir_run_result_of(run, node->inputs->node->analysis);
+    if (mad != NULL) {
+        json_object_set_int_member(result, "iterations", mad->rounds);
+        nadir_json_add_numbers(result, "correlations", mad->correlations, mad->variate_count);
+    }
+    return !nadir_image_is_class_map(stage->output) ||
+           nadir_report_classes(stage, run, result, error);
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    if (method_of(stage) == BY_CLASSES)
+        return nadir_explain_transitions(stage, run, insight, error);
+    const NadirChangeHistogram *histogram = nadir_run_analyse(run, stage->detail, error);
+    if (histogram == NULL)
+        return FALSE;
+    double *x = nadir_arena_alloc(insight->arena, double, 2 * NADIR_CHANGE_BINS + 1),
+           *y = x + NADIR_CHANGE_BINS;
+    for (int bin = 0; bin < NADIR_CHANGE_BINS; bin++) {
+        x[bin] = (bin + 0.5) * histogram->top / NADIR_CHANGE_BINS;
+        y[bin] = log10(1 + histogram->counts[bin]);
+    }
+    y[NADIR_CHANGE_BINS] = threshold_of(stage, histogram);
+    insight->plot =
+        (NadirPlot){_("Magnitude"),
+                    _("Pixels, as a logarithm"),
+                    nadir_arena_copy(insight->arena, &(NadirCurve){NULL, x, y, NADIR_CHANGE_BINS},
+                                     sizeof(NadirCurve)),
+                    1,
+                    TRUE,
+                    y + NADIR_CHANGE_BINS};
+    insight->parameter = "threshold";
+    insight->slider_maximum = fmax(histogram->top, 1.5 * histogram->threshold);
+    insight->automatic_value = histogram->threshold;
+    return TRUE;
+}
+
+const NadirModule nadir_module_change = {
+    .name = "change",
+    .title = N_("Change"),
+    .help = N_("Maps what has changed from the first scene given to the second."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples = (const char *const[]){"--method difference --band 4 --threshold 5.5",
+                                      "--iterations 2 --threshold 3", NULL},
+    .effect = NADIR_EFFECT_JOINS,
+    .build = build_change,
+    .report = report,
+    .explain = explain,
+    .tabulate = tabulate,
+    .takes_scenes = TRUE,
+};

@@ -1,0 +1,126 @@
+#include "modules/change/transitions.h"
+
+#include "display/colour-map.h"
+#include "files/json.h"
+#include "files/rows.h"
+#include "measure/areas.h"
+#include "modules/change/change-maths.h"
+#include "modules/slice/codes.h"
+#include "pipeline/class-report.h"
+
+typedef struct {
+    NadirTransitions table;
+    NadirClass classes[NADIR_MOST_CHANGING_CLASSES];
+} Pairs;
+
+/* A map that names no classes has those that occur, which only a run can tell. */
+static gboolean add_classes(const NadirBuild *build, const NadirImage *map, int side, Pairs *pairs,
+                            GError **error)
+{
+    const NadirLegend *legend = nadir_image_legend(map);
+    const NadirEncoding encoding = map->signals->node->encoding;
+    const NadirTally *tally = NULL;
+    if (legend->count > NADIR_MOST_CHANGING_CLASSES && build->run != NULL) {
+        tally = nadir_tally(build->run, *map->signals, nadir_grid_bounds(&map->grid), error);
+        if (tally == NULL)
+            return FALSE;
+    }
+    memset(pairs->table.places[side], NADIR_NO_CLASS, sizeof pairs->table.places[side]);
+    for (const NadirClass *class = legend->classes; class < legend->classes + legend->count;
+         class ++) {
+        if ((tally != NULL && tally->pixels[class->code] == 0) ||
+            (encoding.has_fill && class->code == encoding.fill))
+            continue;
+        const char *name = class->name != NULL && *class->name != '\0'
+                               ? class->name
+                               : nadir_arena_printf(build->arena, "%d", class->code);
+        int place = 0;
+        while (place < pairs->table.count && !g_str_equal(pairs->classes[place].name, name))
+            place++;
+        if (place == NADIR_MOST_CHANGING_CLASSES)
+            return nadir_fail(error, NADIR_ERROR_SCENE,
+                              _("The two maps may have at most %d classes between them. “slice” "
+                                "gives a map fewer, with names."),
+                              NADIR_MOST_CHANGING_CLASSES);
+        pairs->classes[place] = (NadirClass){class->code, name, class->rgb};
+        pairs->table.count = MAX(pairs->table.count, place + 1);
+        pairs->table.places[side][class->code] = (guint8)place;
+    }
+    return TRUE;
+}
+
+const NadirImage *nadir_build_transitions(NadirBuild *build, const NadirImage *const maps[2],
+                                          GError **error)
+{
+    static const NadirOperation operation = {"change-transitions"};
+    Pairs *pairs = nadir_arena_alloc(build->arena, Pairs, 1);
+    NadirSignal inputs[2];
+    for (int side = 0; side < 2; side++) {
+        const NadirImage *map = nadir_build_codes(build, maps[side], error);
+        map = map != NULL ? nadir_build_align(build, map, map->bands->name, &maps[0]->grid,
+                                              NADIR_RESAMPLE_NEAREST, error)
+                          : NULL;
+        if (map == NULL || !add_classes(build, map, side, pairs, error))
+            return NULL;
+        inputs[side] = *map->signals;
+    }
+    const int count = pairs->table.count;
+    NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count * count + 1);
+    for (int i = 0; i < count * count; i++)
+        classes[i] = (NadirClass){
+            i,
+            nadir_arena_printf(build->arena, "%s → %s", pairs->classes[i / count].name,
+                               pairs->classes[i % count].name),
+            i / count == i % count ? nadir_colour_of_class(0) : nadir_colour_of_class(i),
+            i / count == i % count};
+    build->detail = pairs;
+    return nadir_class_map_new(
+        build, maps[0], "change", nadir_legend_keep(build->arena, classes, count * count),
+        nadir_build_node(build, (NadirNode){&operation, inputs, 2, NADIR_SETTINGS(pairs->table),
+                                            .encoding = NADIR_CLASSES}));
+}
+
+JsonArray *nadir_list_transitions(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    const Pairs *pairs = stage->detail;
+    NadirClassAreas areas;
+    if (!nadir_measure_classes(run, stage->output, stage->area, &areas, error))
+        return NULL;
+    JsonArray *rows = json_array_new();
+    for (int count = pairs->table.count, code = 0; code < count * count; code++) {
+        if (areas.pixels[code] == 0)
+            continue;
+        JsonObject *row = nadir_rows_add(rows);
+        nadir_json_set_string(row, "from", pairs->classes[code / count].name);
+        nadir_json_set_string(row, "to", pairs->classes[code % count].name);
+        json_object_set_int_member(row, "code", code);
+        json_object_set_int_member(row, "pixels", (gint64)areas.pixels[code]);
+        nadir_json_set_number(row, "km2", areas.km2[code]);
+        nadir_json_set_number(row, "hectares", nadir_hectares(areas.km2[code]));
+    }
+    return rows;
+}
+
+gboolean nadir_explain_transitions(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                                   GError **error)
+{
+    const Pairs *pairs = stage->detail;
+    const ptrdiff_t count = pairs->table.count, side = count + 1;
+    NadirClassAreas areas;
+    if (!nadir_measure_classes(run, stage->output, stage->area, &areas, error))
+        return FALSE;
+    const gboolean has_area = !isnan(areas.km2[0]);
+    NadirCells table = {has_area ? _("Hectares, from (rows) and to (columns)")
+                                 : _("Pixels, from (rows) and to (columns)"),
+                        (int)side, (int)side,
+                        nadir_arena_alloc(insight->arena, const char *, side *side)};
+    for (ptrdiff_t from = 0; from < count; from++) {
+        table.cells[from + 1] = table.cells[(from + 1) * side] = _(pairs->classes[from].name);
+        for (ptrdiff_t to = 0, code = from * count; to < count; to++, code++)
+            table.cells[(from + 1) * side + to + 1] =
+                nadir_arena_printf(insight->arena, "%.0f",
+                                   has_area ? 100 * areas.km2[code] : (double)areas.pixels[code]);
+    }
+    insight->tables[0] = table;
+    return TRUE;
+}

@@ -1,0 +1,34 @@
+#include "modules/trend/trend-maths.h"
+#include "time/sorting.h"
+
+static void fit(const NadirTask *task, NadirSortedRow *values, float *output)
+{
+    const NadirTrending *job = task->settings;
+    for (int i = 0; i < NADIR_SORTED_PIXELS; i++)
+        output[i] = nadir_trend(*job, (const float *)values + i, NADIR_SORTED_PIXELS,
+                                (const float *)(job + 1), task->input_count);
+}
+
+static void median_slope(const NadirTask *task, NadirSortedRow *values, float *output)
+{
+    const float *years = (const float *)((const NadirTrending *)task->settings + 1);
+    NadirSortedRow *restrict slopes = values + task->input_count;
+    int count = 0;
+    for (int later = 1; later < task->input_count; later++)
+        for (int earlier = 0; earlier < later; earlier++, count++)
+            for (int i = 0; i < NADIR_SORTED_PIXELS; i++)
+                slopes[count].at[i] = nadir_pair_slope(values[earlier].at[i], values[later].at[i],
+                                                       years[later] - years[earlier]);
+    nadir_rows_median(slopes, count, output);
+}
+
+static void trend(const NadirTask *task)
+{
+    const NadirTrending *job = task->settings;
+    if (job->method == NADIR_TREND_THEIL_SEN && !job->gives_significance)
+        nadir_map_rows(task, (size_t)task->input_count * (task->input_count - 1) / 2, median_slope);
+    else
+        nadir_map_rows(task, 0, fit);
+}
+
+NADIR_KERNELS(trend, {"trend", trend});

@@ -1,0 +1,6 @@
+processing_sources += files(
+  'mad.c',
+  'pairing.c',
+  'profile.c',
+  'series.c',
+)

@@ -1,0 +1,115 @@
+#include "ui/model/timeline.h"
+
+int nadir_timeline_position(const NadirFrame *frame)
+{
+    const NadirStep *step = nadir_pipeline_find_joining(frame->layer->steps);
+    guint position;
+    return step != NULL && step->module->takes_series &&
+                   g_ptr_array_find(frame->layer->steps, step, &position)
+               ? (int)position
+               : -1;
+}
+
+const NadirSeries *nadir_timeline_series(const NadirFrame *frame)
+{
+    const NadirStage *stage = nadir_timeline_position(frame) >= 0
+                                  ? nadir_frame_stage(frame, nadir_timeline_position(frame))
+                                  : NULL;
+    return stage != NULL ? stage->detail : NULL;
+}
+
+int nadir_timeline_shown(const NadirFrame *frame)
+{
+    const NadirSeries *series = nadir_timeline_series(frame);
+    return series != NULL &&
+                   nadir_step_get(frame->layer->steps->pdata[nadir_timeline_position(frame)],
+                                  "date") != NULL
+               ? (int)(series->used[0] - series->dates)
+               : -1;
+}
+
+/* A date, unless two scenes have it. */
+static const char *word_for(const NadirSeries *series, int index)
+{
+    const NadirDate *date = &series->dates[index];
+    gboolean is_shared = (index > 0 && date[-1].days == date->days) ||
+                         (index + 1 < series->count && date[1].days == date->days);
+    return date->date == NULL || is_shared ? date->name : date->date;
+}
+
+/* `changes` are pairs of a parameter and its text, up to a NULL name. */
+static gboolean commit(NadirDocument *document, const char *const *changes, gboolean may_fail,
+                       guint drag)
+{
+    const int position = nadir_timeline_position(nadir_document_frame(document));
+    g_autoptr(NadirProject) project = nadir_document_edit_project(document);
+    NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
+    for (; *changes != NULL; changes += 2)
+        nadir_step_set(layer->steps->pdata[position], changes[0], changes[1], NULL);
+    const NadirFrame *trial = may_fail ? nadir_frame_new(project, layer->id) : NULL;
+    g_autoptr(NadirArena) arena = trial != NULL ? trial->arena : NULL;
+    if (trial != NULL && trial->outcomes[position].error != NULL)
+        return FALSE;
+    nadir_document_commit_project(document, g_steal_pointer(&project), drag);
+    return TRUE;
+}
+
+void nadir_timeline_show(NadirDocument *document, int index, guint drag)
+{
+    const NadirFrame *frame = nadir_document_frame(document);
+    if (index != nadir_timeline_shown(frame))
+        commit(document,
+               (const char *[]){
+                   "date", index >= 0 ? word_for(nadir_timeline_series(frame), index) : NULL, NULL},
+               index < 0, drag);
+}
+
+gboolean nadir_timeline_switch(NadirDocument *document, int index)
+{
+    const NadirSeries *series = nadir_timeline_series(nadir_document_frame(document));
+    g_autoptr(GString) skipped = g_string_new(NULL);
+    int left = 0;
+    for (int i = 0; i < series->count; i++) {
+        if (series->dates[i].is_skipped != (i == index))
+            g_string_append_printf(skipped, "%s%s", skipped->len > 0 ? "," : "",
+                                   word_for(series, i));
+        left += i == index ? series->dates[i].is_skipped : series->dates[i].is_used;
+    }
+    return left > 0 &&
+           commit(document, (const char *[]){"skip", skipped->len > 0 ? skipped->str : NULL, NULL},
+                  TRUE, 0);
+}
+
+gboolean nadir_timeline_limit(NadirDocument *document, int first, int last, guint drag)
+{
+    const NadirSeries *series = nadir_timeline_series(nadir_document_frame(document));
+    return commit(
+        document,
+        (const char *[]){"date", NULL, "from", first > 0 ? series->dates[first].date : NULL, "to",
+                         last + 1 < series->count ? series->dates[last].date : NULL, NULL},
+        TRUE, drag);
+}
+
+gboolean nadir_timeline_choose_months(NadirDocument *document, const char *months)
+{
+    return commit(document, (const char *[]){"date", NULL, "months", months, NULL}, TRUE, 0);
+}
+
+const NadirImage **nadir_timeline_images(const NadirFrame *frame)
+{
+    const NadirSeries *series = nadir_timeline_series(frame);
+    const NadirImage **images = nadir_arena_alloc(frame->arena, const NadirImage *, series->count);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    for (guint i = nadir_timeline_position(frame) + 1; i < frame->layer->steps->len; i++)
+        if (frame->outcomes[i].stage >= 0 &&
+            frame->outcomes[i].step->module->effect == NADIR_EFFECT_DERIVES)
+            g_ptr_array_add(steps, (gpointer)frame->outcomes[i].step);
+    for (int i = 0; i < series->count; i++) {
+        NadirPlan *plan = nadir_plan_branch(frame->source);
+        plan->output = series->dates[i].image;
+        if (!nadir_plan_add_steps(plan, steps, NULL))
+            return NULL;
+        images[i] = plan->output;
+    }
+    return images;
+}

@@ -1,0 +1,163 @@
+#include "ui/panels/time-plot.h"
+
+#include "core/hash.h"
+#include "files/json.h"
+#include "files/rows.h"
+#include "time/profile.h"
+#include "ui/controls/plot-view.h"
+#include "ui/model/errand.h"
+#include "ui/model/timeline.h"
+
+typedef struct {
+    NadirArena *arena;
+    const NadirSeries *series;
+    const NadirImage **images;
+    NadirBandChoice bands;
+    const NadirShapes *shapes;
+    NadirFocus focus;
+    double *means;
+} Profile;
+
+struct _NadirTimePlot {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    NadirErrand *measuring;
+    GtkWidget *plot;
+    guint64 key;
+};
+
+G_DEFINE_FINAL_TYPE(NadirTimePlot, nadir_time_plot, GTK_TYPE_BOX)
+
+static void nadir_time_plot_class_init(NadirTimePlotClass *class)
+{
+}
+
+static void nadir_time_plot_init(NadirTimePlot *self)
+{
+}
+
+static gboolean measure(gpointer job, NadirRun *run, GError **error)
+{
+    Profile *profile = job;
+    profile->means = nadir_profile_measure(
+        run, profile->images, profile->series->count, profile->bands.bands, profile->bands.count,
+        profile->shapes, profile->focus.index,
+        (NadirRect){profile->focus.pixel.x, profile->focus.pixel.y, 1, 1}, error);
+    return nadir_arena_keep(profile->arena, profile->means, g_free) != NULL;
+}
+
+/* The curves join the dates that have data and are not switched off. */
+static void show(gpointer owner, gpointer job, const GError *error)
+{
+    NadirTimePlot *self = owner;
+    const Profile *profile = job;
+    gtk_widget_set_visible(GTK_WIDGET(self), error == NULL);
+    if (error != NULL) {
+        nadir_tell(self, "%s", error->message);
+        return;
+    }
+    const int count = profile->series->count;
+    const gboolean has_dates = !isnan(profile->series->dates->days);
+    NadirCurve curves[3];
+    for (int band = 0; band < profile->bands.count; band++) {
+        double *x = nadir_arena_alloc(profile->arena, double, count),
+               *y = nadir_arena_alloc(profile->arena, double, count);
+        curves[band] =
+            (NadirCurve){profile->images[0]->bands[profile->bands.bands[band]].name, x, y};
+        for (int i = 0; i < count; i++) {
+            x[curves[band].count] =
+                has_dates ? 1970 + profile->series->dates[i].days / 365.2425 : i + 1;
+            y[curves[band].count] = profile->means[band * count + i];
+            curves[band].count +=
+                !isnan(profile->means[band * count + i]) && !profile->series->dates[i].is_skipped;
+        }
+    }
+    nadir_plot_view_show(self->plot, &(NadirPlot){has_dates ? _("Year") : _("Scene"),
+                                                  _("Through time"), curves, profile->bands.count});
+}
+
+static gboolean plan(NadirTimePlot *self, const NadirFrame *frame, Profile *profile)
+{
+    const NadirFeatureSet *set = nadir_regions_set(self->workspace->document);
+    const NadirFocus *focus = &profile->focus;
+    if (focus->kind == NADIR_FOCUS_REGION && set != NULL)
+        profile->shapes =
+            nadir_regions_place(self->workspace->document, set->features, profile->arena, NULL);
+    gboolean has_place = focus->kind == NADIR_FOCUS_PIXEL ||
+                         (profile->shapes != NULL && focus->index < profile->shapes->count &&
+                          !nadir_rect_is_empty(profile->shapes->at[focus->index].bounds));
+    if (profile->series == NULL || !has_place ||
+        !nadir_grid_matches(&profile->series->grid, &frame->result->output->grid))
+        return FALSE;
+    profile->images = nadir_timeline_images(frame);
+    if (profile->images == NULL)
+        return FALSE;
+    profile->bands = profile->images[0]->band_count == frame->bands->output->band_count
+                         ? frame->shown
+                         : nadir_bands_by_default(profile->images[0], nadir_composites);
+    return TRUE;
+}
+
+static void refresh(NadirTimePlot *self)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    if (frame == NULL)
+        return;
+    g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
+    Profile *profile =
+        nadir_arena_copy(arena,
+                         &(Profile){arena, nadir_timeline_series(frame),
+                                    .focus = nadir_survey_focus(self->workspace->survey)},
+                         sizeof(Profile));
+    if (!plan(self, frame, profile)) {
+        nadir_errand_cancel(self->measuring);
+        gtk_widget_hide(GTK_WIDGET(self));
+        self->key = 0;
+        return;
+    }
+    guint64 key = nadir_hash_bytes(profile->shapes != NULL ? profile->shapes->key : 1,
+                                   &profile->focus, sizeof profile->focus);
+    key = nadir_hash_bytes(key, &profile->bands, sizeof profile->bands);
+    for (int i = 0; i < profile->series->count; i++)
+        key = nadir_hash(nadir_hash(key, nadir_image_key(profile->images[i])),
+                         profile->series->dates[i].is_skipped);
+    if (key != self->key)
+        nadir_errand_start(self->measuring, g_steal_pointer(&arena), profile);
+    self->key = key;
+}
+
+char *nadir_time_plot_to_csv(GtkWidget *plot)
+{
+    const Profile *profile = nadir_errand_last(NADIR_TIME_PLOT(plot)->measuring);
+    if (profile == NULL || profile->means == NULL ||
+        nadir_errand_is_running(NADIR_TIME_PLOT(plot)->measuring))
+        return NULL;
+    g_autoptr(JsonArray) rows = json_array_new();
+    for (int count = profile->series->count, i = 0; i < count; i++) {
+        if (profile->series->dates[i].is_skipped)
+            continue;
+        JsonObject *row = nadir_rows_add(rows);
+        nadir_json_set_string(row, "date", profile->series->dates[i].date);
+        nadir_json_set_string(row, "scene", profile->series->dates[i].name);
+        for (int band = 0; band < profile->bands.count; band++)
+            nadir_json_set_number(row, profile->images[0]->bands[profile->bands.bands[band]].name,
+                                  profile->means[band * count + i]);
+    }
+    return nadir_rows_to_csv(rows);
+}
+
+GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
+{
+    NadirTimePlot *self = g_object_new(nadir_time_plot_get_type(), "visible", FALSE, NULL);
+    self->workspace = workspace;
+    self->measuring =
+        nadir_errand_new(self, nadir_document_engine(workspace->document), measure, show);
+    self->plot = nadir_pack(self, nadir_plot_view_new(140), NULL);
+    gtk_widget_set_hexpand(self->plot, TRUE);
+    GtkWidget *save =
+        nadir_pack_icon_button(self, "document-save-symbolic", _("Save the values as CSV"));
+    g_object_set(save, "valign", GTK_ALIGN_START, "action-name", "win.export-series", NULL);
+    nadir_connect(workspace->survey, "changed", refresh, self);
+    nadir_connect(workspace->document, "changed", refresh, self);
+    return GTK_WIDGET(self);
+}
