@@ -34,7 +34,7 @@ def write(path, pixels, names=NAMES, **options):
 
 @pytest.fixture
 def series(tmp_path):
-    """Files out of order, of which one has its bands turned. The arrays are in the order of dates."""
+    """Files out of order, one with its bands turned. The arrays are in the order of dates."""
     random = np.random.default_rng(1)
     values = random.integers(1, 40, (len(DATES), 2, 20, 270)).astype("f4")
     values[np.broadcast_to(random.random((len(DATES), 1, 20, 270)) < 0.45, values.shape)] = np.nan
@@ -296,7 +296,8 @@ def test_a_lake_does_not_make_all_the_land_change(cli, tmp_path):
 def test_two_cloudy_dates_are_balanced_on_the_ground(cli, montana):
     output = cli.run(
         montana,
-        "calibrate ! select --bands blue,green,red,nir,swir1,swir2 ! mosaic --balance yes --align no",
+        "calibrate ! select --bands blue,green,red,nir,swir1,swir2 "
+        "! mosaic --balance yes --align no",
     )
     assert output.result("mosaic")["scenes"][1]["gains"] == pytest.approx([1] * 6, abs=0.35)
     assert np.nanmean(output.values < 0) < 0.002

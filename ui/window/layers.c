@@ -112,7 +112,7 @@ static void make_series(NadirWindow *self, const GPtrArray *scenes)
     layer->name = g_strdup(old->name);
     nadir_project_put_layer(project, layer);
     nadir_project_rename(project, old->id, name);
-    const NadirFrame *trial = nadir_frame_new(project, layer->id);
+    const NadirFrame *trial = nadir_frame_new(project, old->id);
     g_autoptr(NadirArena) arena = trial->arena;
     g_autoptr(GError) error = NULL;
     if (nadir_frame_check(trial, &error))
