@@ -11,6 +11,7 @@ cli_library = static_library(
   'cli/bench.c',
   'cli/console.c',
   'cli/engine-options.c',
+  'cli/figure.c',
   'cli/info.c',
   'cli/job-options.c',
   'cli/job-project.c',
@@ -22,9 +23,9 @@ cli_library = static_library(
   'cli/simulate.c',
   'cli/stamp.c',
   'cli/text-output.c',
-  dependencies: [processing, cluster, cuda_headers],
+  dependencies: [figure, cluster, cuda_headers],
 )
-nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [processing, cuda], install: true)
+nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [figure, cuda], install: true)
 
 if has_window
   application_library = static_library(

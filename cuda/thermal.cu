@@ -14,7 +14,8 @@ struct Classify {
 
 void classify(const NadirTask *task)
 {
-    nadir_map<1>(task, Classify{nadir_settings<NadirThermalLimits>(task)});
+    const void *limits = task->analysis != nullptr ? task->analysis : task->settings;
+    nadir_map<1>(task, Classify{*static_cast<const NadirThermalLimits *>(limits)});
 }
 } // namespace
 

@@ -35,7 +35,7 @@ __device__ inline void take_row(const NadirWeights &weights, int row, Quad<float
 
 template <int group, typename Bands>
 NADIR_BAND_KERNEL weigh_kernel(Bands bands, NadirWeights weights, const float *origin,
-                               const Column<group> *columns, NadirRect area,
+                               const float *numbers, const Column<group> *columns, NadirRect area,
                                const NadirPlane *outputs)
 {
     int x, y;
@@ -63,10 +63,16 @@ NADIR_BAND_KERNEL weigh_kernel(Bands bands, NadirWeights weights, const float *o
                 take_row(weights, first + row, dots[row], pixels, outputs, x, y);
     }
 
+    Quad<float> rows;
     Quad<uint8_t> classes;
-    for (int i = 0; i < quad_size; i++)
-        classes.at[i] = nadir_nearest_class(pixels.nearest[i], pixels.squares.at[i]);
-    if (weights.kind == NADIR_WEIGH_NEAREST)
+    for (int i = 0; i < quad_size; i++) {
+        rows.at[i] = nadir_nearest_row(numbers[pixels.nearest[i]], pixels.best.at[i],
+                                       pixels.squares.at[i], weights.least_cosine);
+        classes.at[i] = nadir_nearest_class(rows.at[i]);
+    }
+    if (weights.kind == NADIR_WEIGH_NEAREST && outputs->encoding.type == NADIR_FLOAT32)
+        nadir_store_quad(outputs[0], x, y, rows);
+    else if (weights.kind == NADIR_WEIGH_NEAREST)
         nadir_store_quad(outputs[0], x, y, classes);
     if (weights.kind == NADIR_WEIGH_DISTANCE)
         nadir_store_quad(outputs[0], x, y, pixels.squares);
@@ -84,11 +90,13 @@ template <int group> void weigh_in_groups(const NadirTask *task, const NadirWeig
 
     const Column<group> *device_columns = nadir_to_device(task, columns.data(), columns.size());
     const float *origin = nadir_to_device(task, nadir_weights_origin(weights), band_count);
+    const float *numbers =
+        nadir_to_device(task, nadir_weights_numbers(weights), weights->row_count);
     const NadirPlane *outputs = nadir_to_device(task, task->outputs, task->output_count);
     nadir_with_bands(task, 0, task->input_count, [&](auto bands) {
         nadir_launch(weigh_kernel<group, decltype(bands)>, nadir_blocks_for(task->area, quad_size),
-                     nadir_block_threads(), bands, *weights, origin, device_columns, task->area,
-                     outputs);
+                     nadir_block_threads(), bands, *weights, origin, numbers, device_columns,
+                     task->area, outputs);
     });
 }
 

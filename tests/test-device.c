@@ -36,7 +36,8 @@ static NadirEngine *start_engine(const NadirDevice *device)
 static GBytes *paint(NadirEngine *engine)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    NadirImage *bands = nadir_image_copy(arena, nadir_landscape_new(arena, WIDTH, HEIGHT, 1));
+    NadirImage *bands =
+        nadir_image_copy(arena, nadir_landscape_new(arena, WIDTH, HEIGHT, 1, FALSE));
     int last = bands->band_count - 1;
     const NadirImage *classes =
         nadir_image_new_single(arena, bands, bands->bands[last], bands->signals[last]);

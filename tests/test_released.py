@@ -46,7 +46,7 @@ def interface(cli, scene):
     modules = reference.read_modules(str(CLI))
     for topic in reference.read_commands(str(CLI)) + list(map(reference.module_topic, modules)):
         for option in topic.options:
-            for choice in reference.choices(option) or [""]:
+            for choice in ["", *reference.choices(option)]:
                 yield f"{topic.name} {option.flag} {choice}".strip()
 
     yield from fields(modules, "modules --json ")

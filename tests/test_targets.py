@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+import spectral
 
 from cubes import (
     degrees,
@@ -23,8 +24,8 @@ pytestmark = pytest.mark.numerical
 PICKS = {
     ("jasper/jasper", "gs"): "52,45 67,68 2,34 75,26 0,82 83,44 53,51 77,30",
     ("jasper/jasper", "osp"): "52,45 89,31 68,64 54,52 0,82 82,3 4,71 12,13",
-    ("cuprite/cuprite_crop", "gs"): "2,5 77,19 7,34",
-    ("cuprite/cuprite_crop", "osp"): "2,5 88,49 4,37",
+    ("cuprite/cuprite_1997", "gs"): "2,5 77,19 7,34",
+    ("cuprite/cuprite_1997", "osp"): "2,5 88,49 4,37",
 }
 
 
@@ -55,23 +56,24 @@ def test_known_angles_of_nfindr(backend, test_data):
         assert angles.min(1).mean() == pytest.approx(expected, abs=0.005)
 
 
-@pytest.mark.parametrize(
-    ("method", "expected"),
-    [
-        ("gs", [6.17, 6.68, 9.67, 9.16, 5.34]),
-        ("osp", [6.17, 6.40, 9.71, 8.96, 6.02]),
-        ("nfindr", [6.17, 6.32, 9.71, 8.92, 6.02]),
-    ],
-)
-def test_known_angles_to_the_minerals_of_cuprite(cli, test_data, method, expected):
-    """The manual's figures, both from the library matches and by NumPy."""
-    library = test_data / "hyper/cuprite/cuprite_five_minerals.csv"
-    steps = f"targets --method {method} --count 19 --library {library}"
-    output = cli.run(library.with_name("cuprite_crop.hdr"), steps)
-    angles = degrees(read_spectra(library), found_spectra(output))
-    assert angles.min(1) == pytest.approx(expected, abs=0.005)
-    for target, column in zip(output.result("targets")["targets"], angles.T, strict=True):
-        assert [m["degrees"] for m in target["matches"]] == pytest.approx(sorted(column), abs=1e-3)
+def test_angles_to_the_minerals_of_cuprite_are_numpys(cli, test_data):
+    cube, path = (
+        test_data / "hyper/cuprite/cuprite_1997.hdr",
+        test_data / "hyper/usgs1995/usgs1995_224.hdr",
+    )
+    library, wavelengths = (
+        spectral.open_image(str(path)),
+        spectral.open_image(str(cube)).bands.centers,
+    )
+    wavelengths, known = (
+        np.array(w) * (1000 if w[0] < 9 else 1) for w in (wavelengths, library.bands.centers)
+    )
+    inside = (wavelengths >= 2000) & (wavelengths <= 2400)
+    spectra = [np.interp(wavelengths[inside], known[-55:], one[-55:]) for one in library.spectra]
+    output = cli.run(cube, f"targets --count 9 --library {path} --range 2000,2400")
+    angles = degrees(found_spectra(output)[:, inside], spectra)
+    for target, row in zip(output.result("targets")["targets"], angles, strict=True):
+        assert [m["degrees"] for m in target["matches"]] == pytest.approx(sorted(row)[:5], abs=1e-3)
 
 
 @pytest.mark.parametrize("method", ["gs", "osp"])

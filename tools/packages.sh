@@ -5,14 +5,14 @@ build_packages=(
     build-essential meson ninja-build pkg-config gettext python3
     libglib2.0-dev libjson-glib-dev libtiff-dev libgeotiff-dev libproj-dev libdeflate-dev
     libgdal-dev libzstd-dev libarchive-dev liblapacke-dev libopenblas-dev libopenmpi-dev openmpi-bin
-    libgtk-4-dev libadwaita-1-dev libepoxy-dev libxml2-utils
+    libpango1.0-dev fonts-liberation libgtk-4-dev libadwaita-1-dev libepoxy-dev libxml2-utils
     libgl1 libgl1-mesa-dri libglx-mesa0 libegl1 libgles2 adwaita-icon-theme librsvg2-common
 )
 
 test_packages=(
     git time clang-format clang-tidy shellcheck appstream desktop-file-utils man-db locales
     python3-venv python3-pytest python3-pytest-xdist python3-numpy python3-pil
-    gdal-bin python3-gdal python3-scipy python3-pywt python3-skimage python3-spectral
+    poppler-utils gdal-bin python3-gdal python3-scipy python3-pywt python3-skimage python3-spectral
     xvfb xauth xdotool openbox dbus-x11 fonts-cantarell xclip
     at-spi2-core python3-dbus python3-gi gir1.2-gtk-4.0
 )

@@ -1,4 +1,4 @@
-ui_dependencies = [render] + window_dependencies
+ui_dependencies = [render, figure] + window_dependencies
 ui = declare_dependency(
   link_with: static_library(
     'ui',
@@ -11,6 +11,7 @@ ui = declare_dependency(
     'controls/activity.c',
     'controls/drawing.c',
     'controls/field.c',
+    'controls/finder.c',
     'controls/plot-view.c',
     'controls/presses.c',
     'controls/slider.c',
@@ -19,6 +20,7 @@ ui = declare_dependency(
     'dialogs/file-dialog.c',
     'dialogs/go-to.c',
     'dialogs/information.c',
+    'dialogs/library.c',
     'dialogs/preferences.c',
     'dialogs/variables.c',
     'model/display.c',
@@ -35,6 +37,7 @@ ui = declare_dependency(
     'model/timeline.c',
     'model/trainer.c',
     'model/workspace.c',
+    'panels/add-step.c',
     'panels/bands-card.c',
     'panels/classes-panel.c',
     'panels/cluster-names.c',
@@ -43,6 +46,7 @@ ui = declare_dependency(
     'panels/insight-view.c',
     'panels/layers-panel.c',
     'panels/legend.c',
+    'panels/material-list.c',
     'panels/palette.c',
     'panels/parameter-row.c',
     'panels/pipeline-panel.c',
@@ -60,11 +64,13 @@ ui = declare_dependency(
     'window/actions.c',
     'window/benchmark.c',
     'window/exporting.c',
+    'window/figure.c',
     'window/layers.c',
     'window/opening.c',
     'window/project.c',
     'window/recovery.c',
     'window/saving.c',
+    'window/welcome.c',
     'window/window.c',
     c_args: [
       '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',

@@ -17,6 +17,7 @@ void nadir_job_options_clear(NadirJobOptions *options)
     g_free(options->table);
     g_strfreev(options->inputs);
     g_free(options->layer_name);
+    g_strfreev(options->layer_names);
     g_free(options->saved_project);
     g_clear_pointer(&options->project, nadir_project_unref);
     g_clear_pointer(&options->outlook, nadir_outlook_free);
@@ -87,7 +88,7 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
 {
     g_autofree char *window = NULL, *type = NULL, *compression = NULL;
     gboolean mpi = FALSE; /* main has acted on it */
-    const GOptionEntry entries[] = {
+    GOptionEntry entries[] = {
         {"recipe", 0, 0, G_OPTION_ARG_FILENAME, &options->recipe,
          N_("Steps to run before those given here"), "FILE"},
         {"save-recipe", 0, 0, G_OPTION_ARG_FILENAME, &options->saved_recipe,
@@ -114,6 +115,11 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
          NULL},
         {0},
     };
+    static const char *const of_figures[] = {"recipe",    "with",  "window",
+                                             "overwrite", "quiet", NULL};
+    for (guint i = 0, kept = 0; options->draws && i < G_N_ELEMENTS(entries); i++)
+        if (entries[i].long_name == NULL || g_strv_contains(of_figures, entries[i].long_name))
+            entries[kept++] = entries[i];
     g_autofree char *modules = nadir_describe_modules();
     g_autofree char *details =
         g_strdup_printf("%s\n%s\n%s", _("Modules:"), modules,

@@ -1,4 +1,4 @@
-/* The options and steps that `run` and `batch` have in common. */
+/* The options and steps that `run`, `batch` and `figure` have in common. */
 #pragma once
 
 #include "cli/arguments.h"
@@ -13,9 +13,11 @@ typedef struct {
     gboolean overwrite, quiet;
     NadirEngineFlags engine;
 
-    /* Set by `run` alone */
+    /* Set by `run` and `figure` */
     gboolean takes_project;
+    gboolean draws; /* so it has none of the options of a GeoTIFF */
     char *layer_name, *saved_project;
+    char **layer_names;
 
     NadirProject *project;   /* what the names in the steps lead to, or NULL */
     NadirOutlook *outlook;   /* of a project that was opened */

@@ -60,11 +60,7 @@ static gboolean take_steps(NadirJobOptions *options, GError **error)
     options->project->selected = layer->id;
     const NadirFrame *frame = nadir_frame_new(options->project, layer->id);
     g_autoptr(NadirArena) arena = frame->arena;
-    g_autofree char *obstacle = layer->view > NADIR_VIEW_BANDS && frame->view != layer->view
-                                    ? nadir_frame_find_obstacle(frame, layer->view)
-                                    : NULL;
-    if (!nadir_frame_check(frame, error) ||
-        (obstacle != NULL && !nadir_fail(error, NADIR_ERROR_SCENE, "%s", obstacle))) {
+    if (!nadir_frame_check(frame, error) || !nadir_frame_check_view(frame, error)) {
         g_prefix_error(error, _("Layer “%s”: "), layer->name);
         return FALSE;
     }
@@ -78,6 +74,8 @@ static gboolean take_steps(NadirJobOptions *options, GError **error)
 gboolean nadir_job_project_open(NadirJobOptions *options, GError **error)
 {
     g_auto(NadirProjectReading) reading = {0};
+    if (options->layer_names != NULL)
+        options->layer_name = g_strdup(*options->layer_names);
     const char *path = options->takes_project && nadir_project_is_named(options->scenes[0])
                            ? options->scenes[0]
                            : NULL;
@@ -86,7 +84,8 @@ gboolean nadir_job_project_open(NadirJobOptions *options, GError **error)
                           _("--layer needs a project in place of the scene."));
     for (char **scene = options->scenes; *scene != NULL; scene++)
         if (nadir_project_is_named(*scene) && (path == NULL || options->scenes[1] != NULL))
-            return nadir_fail(error, NADIR_ERROR_USAGE, _("A project goes with “run”, by itself."));
+            return nadir_fail(error, NADIR_ERROR_USAGE,
+                              _("A project goes with “run” or “figure”, by itself."));
     if (path != NULL && !nadir_project_load(&reading, path, error))
         return FALSE;
     options->outlook = g_steal_pointer(&reading.outlook);

@@ -17,6 +17,7 @@ static const struct {
     {"modules", N_("List the modules, or the parameters of one"), nadir_command_modules},
     {"run", N_("Apply a pipeline to a scene and write a GeoTIFF"), nadir_command_run},
     {"batch", N_("Apply a recipe to many scenes"), nadir_command_batch},
+    {"figure", N_("Draw a map or a plot as PDF, SVG or PNG"), nadir_command_figure},
     {"simulate", N_("Make a scene with known truth"), nadir_command_simulate},
     {"bench", N_("Time the standard workloads"), nadir_command_bench},
 };

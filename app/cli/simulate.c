@@ -10,7 +10,7 @@ static const size_t memory = (size_t)640 << 20;
 typedef struct {
     char *output, *width, *height, *seed;
     char *bands, *materials, *noise, *type, *library;
-    gboolean quiet;
+    gboolean quiet, is_later;
 } Flags;
 
 static void clear_flags(Flags *flags)
@@ -40,6 +40,7 @@ static gboolean simulate_landsat(NadirRun *run, const Flags *flags, GError **err
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("--bands, --materials, --noise, --type and --library are for a cube."));
     NadirSimulation simulation = NADIR_DEFAULT_SIMULATION;
+    simulation.is_later = flags->is_later;
     return parse_scene(flags, &simulation, error) &&
            nadir_simulate_landsat(run, simulation, flags->output, error);
 }
@@ -80,6 +81,8 @@ gboolean nadir_command_simulate(char **arguments, GError **error)
         {"height", 0, 0, G_OPTION_ARG_STRING, &flags.height, N_("Rows [2000; for a cube 650]"),
          "N"},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &flags.seed, N_("Chooses the landscape [1]"), "N"},
+        {"later", 0, 0, G_OPTION_ARG_NONE, &flags.is_later,
+         N_("The same landscape ten years on, with more farms"), NULL},
         {"bands", 0, 0, G_OPTION_ARG_STRING, &flags.bands,
          N_("A cube's bands, from 400 to 2500 nm [224]"), "N"},
         {"materials", 0, 0, G_OPTION_ARG_STRING, &flags.materials, N_("A cube's materials [30]"),

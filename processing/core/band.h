@@ -85,9 +85,10 @@ typedef struct {
     const char *unit; /* "" if it has none */
     NadirRole role;
     NadirQuantity quantity;
-    double wavelength_nm; /* 0 if not known */
-    double fwhm_nm;       /* the band's width at half its peak response; 0 if not known */
-    gboolean is_bad;      /* marked as unusable by the producer, as in ENVI's `bbl` */
+    double wavelength_nm;  /* 0 if not known */
+    double fwhm_nm;        /* the band's width at half its peak response; 0 if not known */
+    gboolean is_bad;       /* marked as unusable by the producer, as in ENVI's `bbl` */
+    gboolean stands_alone; /* it makes no colour picture with its neighbours */
     NadirCalibration calibration;
     const NadirLegend *legend; /* of a class map */
     gboolean has_nodata;       /* whether any pixel can be missing */

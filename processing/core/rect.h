@@ -4,6 +4,10 @@
 #include "core/portable.h"
 
 typedef struct {
+    int x, y;
+} NadirPixel;
+
+typedef struct {
     int x, y, width, height;
 } NadirRect;
 

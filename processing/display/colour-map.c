@@ -38,6 +38,12 @@ static const struct {
                            {0.98, 0.0, 150},
                            {0.70, 0.10, 240},
                            {0.42, 0.13, 258}}},
+    [NADIR_MAP_NEARNESS] = {N_("Yellow to indigo"),
+                            {{0.93, 0.18, 105},
+                             {0.765, 0.16, 148},
+                             {0.60, 0.10, 195},
+                             {0.435, 0.11, 255},
+                             {0.27, 0.12, 300}}},
 };
 
 const char *nadir_colour_map_title(NadirColourMap map)
@@ -49,6 +55,8 @@ NadirColourMap nadir_colour_map_for_band(const NadirBand *band)
 {
     if (g_str_has_prefix(band->name, "Δ") || g_str_has_suffix(band->name, "slope"))
         return NADIR_MAP_CHANGE;
+    if (g_str_equal(band->unit, "degree"))
+        return NADIR_MAP_NEARNESS;
     if (band->quantity == NADIR_QUANTITY_KELVIN)
         return NADIR_MAP_HEAT;
     if (band->quantity != NADIR_QUANTITY_INDEX)

@@ -10,6 +10,7 @@ typedef enum {
     NADIR_MAP_HEAT,
     NADIR_MAP_VEGETATION, /* light in the middle */
     NADIR_MAP_CHANGE,     /* likewise, and its automatic stretch puts zero there */
+    NADIR_MAP_NEARNESS,   /* bright where it is low */
     NADIR_MAP_COUNT
 } NadirColourMap;
 

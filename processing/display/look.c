@@ -81,6 +81,17 @@ NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
     return look;
 }
 
+void nadir_look_restore(NadirLook *look, const NadirLook *stored)
+{
+    if (stored == NULL || stored->band_count != look->band_count)
+        return;
+    look->method = stored->method;
+    look->gamma = stored->gamma;
+    look->map = stored->map;
+    look->manual = stored->manual;
+    look->is_held = stored->is_held;
+}
+
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint)
 {
     NadirTone tone = nadir_look_tone(look);

@@ -31,6 +31,9 @@ typedef struct {
 NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
                          const NadirDistribution *distributions);
 
+/* Takes over the choices of a look that a project has kept, if that is not NULL and fits. */
+void nadir_look_restore(NadirLook *look, const NadirLook *stored);
+
 NadirTone nadir_look_tone(const NadirLook *look);
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint);
 

@@ -72,7 +72,7 @@ JsonArray *nadir_points_locate(JsonArray *rows, const NadirGrid *grid)
     for (guint i = 0; i < json_array_get_length(rows); i++) {
         JsonObject *row = nadir_rows_add(located);
         json_object_foreach_member(json_array_get_object_element(rows, i), copy_cell, row);
-        if (!grid->has_transform)
+        if (!grid->has_transform || json_object_get_null_member(row, "x"))
             continue;
         double map[2];
         NadirPosition place = {json_object_get_double_member(row, "x") + 0.5,

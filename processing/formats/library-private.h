@@ -19,3 +19,7 @@ void nadir_library_add(NadirLibraryReader *reader, const char *name, const doubl
 gboolean nadir_library_is_auxiliary(const char *title);
 
 gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, GError **error);
+
+gboolean nadir_library_is_of_targets(const char *text);
+gboolean nadir_library_read_targets(NadirLibraryReader *reader, const char *text, const char *path,
+                                    GError **error);

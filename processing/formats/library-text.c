@@ -239,9 +239,11 @@ gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, G
         return FALSE;
     g_ptr_array_add(reader->files, g_strdup(path));
     g_autoptr(NadirArena) scratch = nadir_arena_new();
-    gboolean is_aster =
-        find_field(scratch, text, "Name:") != NULL && find_field(scratch, text, "X Units:") != NULL;
-    return (find_usgs_title(scratch, text) != NULL ? read_usgs
-            : is_aster                             ? read_aster
-                       : read_table)(reader, scratch, text, path, error);
+    if (nadir_library_is_of_targets(text))
+        return nadir_library_read_targets(reader, text, path, error);
+    if (find_usgs_title(scratch, text) != NULL)
+        return read_usgs(reader, scratch, text, path, error);
+    if (find_field(scratch, text, "Name:") != NULL && find_field(scratch, text, "X Units:") != NULL)
+        return read_aster(reader, scratch, text, path, error);
+    return read_table(reader, scratch, text, path, error);
 }

@@ -10,7 +10,9 @@ typedef struct {
     /* In the file's order, so they may fall or overlap. NULL if the file gives one value for each
      * band of a scene instead. Spectra on the same channels share one array. */
     const double *wavelengths_nm;
-    const double *values; /* NaN at gaps; percentages and scale factors are divided out */
+    const double *values;  /* NaN at gaps; percentages and scale factors are divided out */
+    gboolean is_by_number; /* without wavelengths: the values are of the bands from 1 on, and may
+                              end early */
 } NadirSpectrum;
 
 typedef struct {

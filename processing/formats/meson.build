@@ -13,6 +13,7 @@ processing_sources += files(
   'gdal.c',
   'georeference.c',
   'geotiff.c',
+  'library-targets.c',
   'library-text.c',
   'library.c',
   'mtl.c',

@@ -1,5 +1,6 @@
 #include "pipeline/build.h"
 
+#include "engine/analysis.h"
 double nadir_build_number(const NadirBuild *build, const char *name)
 {
     return nadir_step_get(build->step, name)->numbers[0];
@@ -128,4 +129,17 @@ NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node)
 {
     node.step = build->position;
     return nadir_node_output(nadir_node_new(build->arena, &node), 0);
+}
+
+gboolean nadir_build_recall(const NadirBuild *build, const NadirNode *analysis, const void **result,
+                            GError **error)
+{
+    if (build->run != NULL) {
+        *result = nadir_run_analyse(build->run, analysis, error);
+        return *result != NULL;
+    }
+    GBytes *finding =
+        build->names != NULL ? g_hash_table_lookup(build->names->findings, &analysis->key) : NULL;
+    *result = finding != NULL ? g_bytes_get_data(finding, NULL) : NULL;
+    return TRUE;
 }

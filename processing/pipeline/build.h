@@ -72,6 +72,12 @@ NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
 gboolean nadir_build_field(const NadirBuild *build, const char *name, const NadirFeatures *features,
                            int *field, GError **error);
 
+/* The result of an analysis that names the step's classes or bands. With a run it is worked out.
+ * In the window it is NULL until the step's insight has offered it as its `finding`, and the step
+ * is then built again. */
+gboolean nadir_build_recall(const NadirBuild *build, const NadirNode *analysis, const void **result,
+                            GError **error);
+
 /* Adds a node that is charged to this step, and gives its first output. */
 NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node);
 

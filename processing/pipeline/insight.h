@@ -17,9 +17,12 @@ typedef struct {
     const char *x_title, *y_title;
     const NadirCurve *curves;
     int curve_count;
-    gboolean is_histogram;  /* x holds the centres of equal bars */
-    const double *marked_x; /* vertical lines, such as a threshold */
-    int marked_count;       /* 0 means 1 */
+    gboolean is_histogram;         /* x holds the centres of equal bars */
+    const double *marked_x;        /* vertical lines, such as a threshold */
+    int marked_count;              /* 0 means 1 */
+    gboolean is_by_date;           /* x is in days from 1970 */
+    double from, to;               /* the part of x that is shown; all if they are equal */
+    double shaded_from, shaded_to; /* a part of x that stands out */
 } NadirPlot;
 
 /* Texts along rows, or NULL. The first row and the first column are headings. */
@@ -37,13 +40,16 @@ typedef enum {
 
 typedef struct {
     NadirMarkKind kind;
-    double x, y;   /* on the step's output, with pixel centres on whole numbers */
+    double x,
+        y; /* on the step's output, with pixel centres on whole numbers; −1 if it is nowhere */
     double dx, dy; /* of an arrow, in pixels */
 
     /* Of a numbered marker, for its row in the list. */
     guint32 rgb;
     const char *title, *details;
     NadirPlot plot;
+    const char *handle;             /* by which the step's parameters know it */
+    const char *const *other_names; /* that it could have, up to a NULL */
 } NadirMark;
 
 typedef struct {
@@ -63,6 +69,13 @@ typedef struct {
     const NadirMark *marks;
     int mark_count;
 
+    /* What nadir_build_recall is to give for the analysis with that key. */
+    struct {
+        guint64 key;
+        const void *data;
+        size_t size;
+    } finding;
+
     /* Rows for files/rows.h, from nadir_rows_new. Each has "x" and "y" as the marks do. */
     JsonArray *points;
 } NadirInsight;
@@ -71,4 +84,12 @@ typedef struct {
 static inline gboolean nadir_insight_wants(const NadirInsight *insight, int band)
 {
     return insight->is_shown == NULL || insight->is_shown[band];
+}
+
+static inline void nadir_insight_offer(NadirInsight *insight, guint64 key, const void *result,
+                                       size_t size)
+{
+    insight->finding.key = key;
+    insight->finding.size = size;
+    insight->finding.data = nadir_arena_copy(insight->arena, result, size);
 }

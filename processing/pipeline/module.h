@@ -79,6 +79,10 @@ typedef struct {
      * image's grid says, and is built again for each side band. */
     gboolean is_per_band;
 
+    /* It gives scores or classes for spectra. In the window one such step is on at a time, and the
+     * search for targets comes before it. */
+    gboolean ends_spectra;
+
     gboolean takes_classes; /* its input must be a class map */
 
     /* Whether it works on several scenes. The last such step of a pipeline gets them all, each

@@ -53,6 +53,7 @@ typedef struct {
 
     const char *field_of;  /* a TEXT that names a field of the features in this port */
     gboolean names_layers; /* a TEXT in which LAYER.BAND may stand */
+    gboolean is_offered;   /* a CHOICE whose choices users look for as if they were steps */
     gboolean is_output;    /* a TEXT that names a file to be written */
 
     const char *only_with; /* has effect only while a choice of the step has one of "these|words" */

@@ -327,23 +327,37 @@ void nadir_claims_settle(NadirScene *scene, const NadirClaim *claims, int count)
     }
 }
 
-/* One band without data would leave no pixel with a whole spectrum. */
+/* Besides no data, cubes fill their dead bands with zeros or with a number such as −9999. */
+static gboolean is_fill(const NadirBand *band, NadirPeek peek)
+{
+    return peek.count == 0 || (band->wavelength_nm > 0 && peek.low == peek.high &&
+                               (peek.low == 0 || peek.low <= -999));
+}
+
+static int count_empty_bands(const NadirImage *image, const NadirPeek *peeks)
+{
+    int count = 0;
+    for (int i = 0; i < image->band_count; i++)
+        count += !image->bands[i].is_bad && is_fill(&image->bands[i], peeks[i]);
+    return count;
+}
+
+/* One band without data would leave no pixel with a whole spectrum. Suspects get a wider look. */
 static void mark_empty_bands(NadirScene *scene, NadirImage *image)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    for (int i = 0; i < image->band_count; i++)
-        if (!image->bands[i].has_nodata || image->bands[i].wavelength_nm == 0 ||
-            image->bands[i].is_bad)
-            return;
-    const NadirPeek *peeks = nadir_peek(arena, image->signals, image->band_count, 1);
+    if ((!image->bands->has_nodata && image->bands->wavelength_nm == 0) ||
+        count_empty_bands(image, nadir_peek(arena, image->signals, image->band_count, 1)) == 0)
+        return;
+    const NadirPeek *peeks = nadir_peek(arena, image->signals, image->band_count, G_MAXINT);
+    if (2 * count_empty_bands(image, peeks) >= image->band_count)
+        return;
     g_autoptr(GString) numbers = g_string_new(NULL);
-    int count = 0;
-    for (int i = 0; i < image->band_count; i++)
-        count += peeks[i].count == 0;
-    for (int i = 0; 2 * count < image->band_count && i < image->band_count; i++) {
-        image->bands[i].is_bad = peeks[i].count == 0;
-        if (image->bands[i].is_bad)
-            g_string_append_printf(numbers, "%s%d", numbers->len > 0 ? ", " : "", i + 1);
+    for (int i = 0; i < image->band_count; i++) {
+        if (image->bands[i].is_bad || !is_fill(&image->bands[i], peeks[i]))
+            continue;
+        image->bands[i].is_bad = TRUE;
+        g_string_append_printf(numbers, "%s%d", numbers->len > 0 ? ", " : "", i + 1);
     }
     if (numbers->len > 0)
         nadir_scene_note(scene,

@@ -24,12 +24,11 @@ static const NadirPlan *plan_nothing(NadirArena *arena)
     return nadir_plan_new(arena, &scene, 1);
 }
 
-static void plan_source(NadirFrame *frame)
+static void plan_source(NadirFrame *frame, NadirRun *run)
 {
     g_autoptr(GError) error = NULL;
     frame->names = nadir_resolver_new(frame->arena, frame->project, frame->layer->name);
-    frame->source =
-        nadir_plan_begin(frame->arena, frame->layer->scenes, frame->names, NULL, &error);
+    frame->source = nadir_plan_begin(frame->arena, frame->layer->scenes, frame->names, run, &error);
     if (frame->source != NULL)
         return;
     frame->error = nadir_arena_string(frame->arena, error->message);
@@ -112,10 +111,14 @@ char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
     return find_obstacle_after(frame, frame->underived, view);
 }
 
-/* An index has no natural colour and no terrain. Such views end the pipeline before it. */
+/* An index has no natural colour and no terrain, and abundances have no targets. Such views end the
+ * pipeline before it. */
 static void choose_trunk(NadirFrame *frame)
 {
-    int derivation = nadir_layer_find_derivation(frame->layer);
+    const int scores = frame->layer->view == NADIR_VIEW_TARGETS
+                           ? nadir_layer_find_end_of_spectra(frame->layer)
+                           : -1;
+    const int derivation = scores >= 0 ? scores : nadir_layer_find_derivation(frame->layer);
     frame->bands = frame->all_steps;
     if (derivation < 0)
         return;
@@ -129,7 +132,7 @@ static void choose_trunk(NadirFrame *frame)
 
     g_autofree char *after = find_obstacle_after(frame, frame->all_steps, frame->layer->view);
     g_autofree char *before = find_obstacle_after(frame, plan, frame->layer->view);
-    if (after == NULL || before != NULL)
+    if ((after == NULL && scores < 0) || before != NULL)
         return;
     frame->bands = plan;
     for (guint i = derivation; i < frame->recipe->len; i++) {
@@ -194,6 +197,11 @@ static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
 
 NadirFrame *nadir_frame_new(NadirProject *project, guint id)
 {
+    return nadir_frame_new_exact(project, id, NULL);
+}
+
+NadirFrame *nadir_frame_new_exact(NadirProject *project, guint id, NadirRun *run)
+{
     NadirArena *arena = nadir_arena_new();
     NadirFrame *frame = nadir_arena_alloc(arena, NadirFrame, 1);
     frame->arena = arena;
@@ -206,7 +214,7 @@ NadirFrame *nadir_frame_new(NadirProject *project, guint id)
     for (guint i = 0; i <= layer->steps->len; i++)
         frame->outcomes[i] =
             (NadirOutcome){i < layer->steps->len ? layer->steps->pdata[i] : NULL, -1};
-    plan_source(frame);
+    plan_source(frame, run);
     plan_steps(frame);
     choose_trunk(frame);
     plan_view(frame, &frame->outcomes[layer->steps->len]);
@@ -229,6 +237,15 @@ gboolean nadir_frame_check(const NadirFrame *frame, GError **error)
             return nadir_fail(error, NADIR_ERROR_SCENE, "%s: %s",
                               _(frame->outcomes[i].step->module->title), frame->outcomes[i].error);
     return TRUE;
+}
+
+gboolean nadir_frame_check_view(const NadirFrame *frame, GError **error)
+{
+    const NadirView view = frame->layer->view;
+    g_autofree char *obstacle = view > NADIR_VIEW_BANDS && frame->view != view
+                                    ? nadir_frame_find_obstacle(frame, view)
+                                    : NULL;
+    return obstacle == NULL || nadir_fail(error, NADIR_ERROR_SCENE, "%s", obstacle);
 }
 
 const NadirImage *nadir_frame_replan(const NadirFrame *frame, const NadirPlan *plan,
@@ -304,6 +321,24 @@ const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirCoat coat, int lev
     if (*plan == NULL && nadir_frame_coat(frame, coat) != NULL)
         *plan = nadir_plan_new_preview(frame->coats[coat], level, NULL);
     return *plan != NULL ? (*plan)->output : NULL;
+}
+
+const NadirImage *nadir_frame_sample(NadirFrame *frame, NadirRect *area)
+{
+    const int most_samples = 1 << 17;
+    const NadirRect bounds = nadir_grid_bounds(&frame->bands->output->grid);
+    NadirRect part = nadir_rect_intersect(bounds, *area);
+    part = nadir_rect_is_empty(part) ? bounds : part;
+    int level = 0;
+    while ((gint64)(part.width >> level) * (part.height >> level) > most_samples)
+        level++;
+    while (level > 0 && nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level) == NULL)
+        level--;
+    *area = nadir_rect_between(part.x >> level, part.y >> level,
+                               nadir_level_size(nadir_rect_right(part), level),
+                               nadir_level_size(nadir_rect_bottom(part), level));
+    return level > 0 ? nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level)
+                     : nadir_frame_coat(frame, NADIR_COAT_IMAGERY);
 }
 
 const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position)

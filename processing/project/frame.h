@@ -43,12 +43,16 @@ typedef struct {
 
 /* Drop the frame's arena to free it. */
 NadirFrame *nadir_frame_new(NadirProject *project, guint id);
+/* For a worker, which alone may use it: with a run, exactly as nadir-cli builds the steps. */
+NadirFrame *nadir_frame_new_exact(NadirProject *project, guint id, NadirRun *run);
 /* Of a layer in no project, which it takes. */
 NadirFrame *nadir_frame_new_alone(NadirLayer *layer);
 
 /* Fails with the first thing that keeps the frame from being what its layer says. A step that is
  * passed over may be looked past, but no file or number must hide it. */
 gboolean nadir_frame_check(const NadirFrame *frame, GError **error);
+/* Fails if the scene cannot give the layer's class view. */
+gboolean nadir_frame_check_view(const NadirFrame *frame, GError **error);
 /* Whether it needs other layers or feature sets. */
 gboolean nadir_frame_needs_project(const NadirFrame *frame);
 /* The warnings of its scenes, its steps and the layers that it is made from. */
@@ -71,6 +75,10 @@ char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);
 /* These give NULL if the frame has no such coat. */
 const NadirImage *nadir_frame_coat(NadirFrame *frame, NadirCoat coat);
 const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirCoat coat, int level);
+
+/* The imagery at a level that is small enough to measure a stretch on. `area`, which is all if it
+ * is empty, is taken to that level. */
+const NadirImage *nadir_frame_sample(NadirFrame *frame, NadirRect *area);
 
 /* Whether the view is of an index or the like, and not of the scene's own bands. */
 static inline gboolean nadir_frame_is_derived(const NadirFrame *frame)

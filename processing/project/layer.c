@@ -33,7 +33,9 @@ static void share_value(const NadirStep *from, int index, NadirStep *to)
         g_strcmp0(to->module->family, from->module->family) != 0)
         return;
     for (int i = 0; (own = nadir_module_parameter(to->module, i)) != NULL; i++)
-        if (own == shared || (own->choices != NULL && own->choices == shared->choices))
+        if (own == shared || (own->choices != NULL && own->choices == shared->choices) ||
+            (own->type == NADIR_PARAMETER_FILE && own->load == shared->load &&
+             g_str_equal(own->name, shared->name)))
             nadir_step_set_value(to, i, from->values[index]);
 }
 
@@ -124,6 +126,14 @@ int nadir_layer_find_derivation(const NadirLayer *layer)
     return -1;
 }
 
+int nadir_layer_find_end_of_spectra(const NadirLayer *layer)
+{
+    for (guint i = 0; i < layer->steps->len; i++)
+        if (step_at(layer, i)->enabled && step_at(layer, i)->module->ends_spectra)
+            return (int)i;
+    return -1;
+}
+
 int nadir_layer_find_joining(const NadirLayer *layer)
 {
     guint position;
@@ -136,6 +146,10 @@ int nadir_layer_find_joining(const NadirLayer *layer)
 
 void nadir_layer_enable(NadirLayer *layer, NadirStep *step)
 {
+    for (guint i = 0; step->module->ends_spectra && i < layer->steps->len; i++) {
+        NadirStep *other = layer->steps->pdata[i];
+        other->enabled = other->enabled && !other->module->ends_spectra;
+    }
     step->enabled = TRUE;
     if (derives_bands(step->module) && g_ptr_array_find(layer->steps, step, NULL))
         layer->view = NADIR_VIEW_BANDS;
@@ -209,15 +223,24 @@ NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module)
         if (step_at(layer, i)->module->takes_series)
             g_ptr_array_remove_index(layer->steps, i);
     guint position = 0;
-    while (position < layer->steps->len &&
+    /* What still gives spectra, such as a transform, comes before their scores. */
+    const int end = module->takes_classes || module->ends_spectra ||
+                            nadir_module_find_parameter(module, "exclude", NULL) < 0
+                        ? -1
+                        : nadir_layer_find_end_of_spectra(layer);
+    while (position < layer->steps->len && (int)position != end &&
            rank_of(step_at(layer, position)->module) <=
                rank_of(module) + (module->takes_series &&
                                   step_at(layer, position)->module->effect == NADIR_EFFECT_DERIVES))
         position++;
     NadirStep *step = start_step(module);
-    const NadirStep *clouds = layer->view_steps->pdata[NADIR_VIEW_CLOUDS];
+    const NadirStep *clouds = layer->view_steps->pdata[NADIR_VIEW_CLOUDS],
+                    *targets = layer->view_steps->pdata[NADIR_VIEW_TARGETS];
     for (int i = 0; i < clouds->value_count; i++)
         share_value(clouds, i, step);
+    for (int i = 0; i < targets->value_count; i++)
+        if (!nadir_step_is_default(targets, i))
+            share_value(targets, i, step);
     g_ptr_array_insert(layer->steps, (int)position, step);
     nadir_layer_enable(layer, step);
     return step;

@@ -1,6 +1,7 @@
 processing_sources += files(
   'features-json.c',
   'frame.c',
+  'jobs.c',
   'layer.c',
   'outlook-json.c',
   'outlook.c',
@@ -11,5 +12,6 @@ processing_sources += files(
   'renaming.c',
   'resolver.c',
   'siting.c',
+  'spectral-presets.c',
   'views.c',
 )

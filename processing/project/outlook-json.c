@@ -3,8 +3,8 @@
 
 static const char *const method_words[] = {"automatic", "percentile", "extremes", "deviation",
                                            "equalised", "manual",     NULL};
-static const char *const map_words[NADIR_MAP_COUNT + 1] = {"grey", "sea", "heat", "vegetation",
-                                                           "change"};
+static const char *const map_words[NADIR_MAP_COUNT + 1] = {"grey",       "sea",    "heat",
+                                                           "vegetation", "change", "nearness"};
 static const char *const half_words[] = {"left", "right"};
 
 static void write_look(const NadirLook *look, JsonObject *object)

@@ -106,33 +106,6 @@ NadirStep *nadir_preset_description(NadirLayer *layer)
     return step;
 }
 
-NadirValue *nadir_preset_load_library(const char *path, GError **error)
-{
-    const NadirModule *module = nadir_module_find(nadir_views[NADIR_VIEW_TARGETS].module, NULL);
-    return nadir_value_parse(
-        nadir_module_parameter(module, nadir_module_find_parameter(module, "library", NULL)), path,
-        error);
-}
-
-void nadir_preset_use_library(NadirLayer *layer, NadirValue *library)
-{
-    NadirStep *step = layer->view_steps->pdata[NADIR_VIEW_TARGETS];
-    nadir_step_set_value(step, nadir_module_find_parameter(step->module, "library", NULL), library);
-    layer->view = NADIR_VIEW_TARGETS;
-}
-
-void nadir_preset_detect(NadirLayer *layer, int x, int y)
-{
-    g_autofree char *text = g_strdup_printf("%d,%d", x, y);
-    guint count = layer->steps->len;
-    NadirStep *step = nadir_layer_switch_on(layer, "detect");
-    /* The other methods whiten the scene, and then a single pixel resembles only itself. */
-    if (layer->steps->len > count)
-        nadir_step_set(step, "method", "sam", NULL);
-    nadir_step_set(step, "target", NULL, NULL);
-    nadir_step_set(step, "pixel", text, NULL);
-}
-
 NadirLayer *nadir_preset_difference(const char *layer, const char *other, const char *band,
                                     const char *other_band)
 {
@@ -219,6 +192,12 @@ static gboolean can_be_masked(NadirScene *scene, const char *remove)
     return can_take(scene, step) && scene->image->bands->quantity != NADIR_QUANTITY_UNKNOWN;
 }
 
+void nadir_preset_mask_clouds(NadirLayer *layer)
+{
+    if (can_be_masked(nadir_layer_scene(layer), "shadows"))
+        nadir_layer_switch_on(layer, "mask");
+}
+
 NadirLayer *nadir_preset_series(const GPtrArray *scenes)
 {
     gboolean calibrates = TRUE, needs_it = FALSE, masks = TRUE, masks_shadows = TRUE;
@@ -240,7 +219,8 @@ NadirLayer *nadir_preset_series(const GPtrArray *scenes)
     return layer;
 }
 
-gboolean nadir_preset_compare(NadirProject *project, guint first, guint second, GError **error)
+gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
+                              NadirDisplayOptions *options, GError **error)
 {
     const guint ids[2] = {first, second};
     g_autoptr(GPtrArray) sources =
@@ -260,8 +240,7 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second, 
     if (!are_maps && !are_scenes)
         return FALSE;
     for (int i = 0; are_scenes && i < 2; i++)
-        if (can_be_masked(nadir_layer_scene(nadir_project_layer(project, ids[i])), "shadows"))
-            nadir_layer_switch_on(nadir_project_edit_layer(project, ids[i]), "mask");
+        nadir_preset_mask_clouds(nadir_project_edit_layer(project, ids[i]));
     NadirLayer *change = nadir_layer_new((NadirScene *const *)sources->pdata, 2);
     g_free(change->name);
     change->name = g_strdup(_("Change"));
@@ -271,5 +250,10 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second, 
     nadir_project_add_layer(project, change);
     const NadirFrame *trial = nadir_frame_new(project, change->id);
     g_autoptr(NadirArena) arena = trial->arena;
-    return nadir_frame_check(trial, error);
+    if (!nadir_frame_check(trial, error))
+        return FALSE;
+    options->halves[0] = ids[days[1] < days[0]];
+    options->halves[1] = ids[!(days[1] < days[0])];
+    options->swipes = options->shares_stretch = TRUE;
+    return TRUE;
 }

@@ -1,7 +1,8 @@
-/* The steps that the window sets up by itself. With the views, these are all the modules that it
- * knows by name. */
+/* The steps that the window sets up by itself. With the views, the spectral presets and the jobs,
+ * these are all the modules that it knows by name. */
 #pragma once
 
+#include "project/outlook.h"
 #include "project/project.h"
 
 /* A layer with the steps that such a scene starts with. */
@@ -18,13 +19,6 @@ typedef enum {
 
 /* Adds a scene, and a step to take it unless that is there and can take more. */
 void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join);
-
-/* A spectral library, and the view that names materials by it. */
-NadirValue *nadir_preset_load_library(const char *path, GError **error);
-void nadir_preset_use_library(NadirLayer *layer, NadirValue *library);
-
-/* Maps the pixels that are like one. */
-void nadir_preset_detect(NadirLayer *layer, int x, int y);
 
 /* A layer of one band, less the same band of another layer. */
 NadirLayer *nadir_preset_difference(const char *layer, const char *other, const char *band,
@@ -59,8 +53,13 @@ const NadirValue *nadir_preset_features_of(const NadirStep *step);
 NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const char *outline);
 gboolean nadir_preset_is_lasso(const NadirLayer *layer);
 
+/* Masks clouds and their shadows, if the scene allows. */
+void nadir_preset_mask_clouds(NadirLayer *layer);
+
 /* The cloud-free composite of some scenes, as far as they can be masked and calibrated. */
 NadirLayer *nadir_preset_series(const GPtrArray *scenes);
-/* Adds the layer of the change between two, the earlier first, and masks the clouds of both. It
- * gives FALSE without an error unless they are class maps, or scenes whose bands are known. */
-gboolean nadir_preset_compare(NadirProject *project, guint first, guint second, GError **error);
+/* Adds the layer of the change between two, the earlier first, masks the clouds of both, and sets a
+ * swipe between them. It gives FALSE without an error unless they are class maps, or scenes whose
+ * bands are known. */
+gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
+                              NadirDisplayOptions *options, GError **error);

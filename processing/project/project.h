@@ -25,6 +25,10 @@ typedef struct {
     guint selected;      /* the layer that is worked on; 0 while there is none */
     guint measured;      /* the set that is drawn in and measured, or 0 */
     guint last_id;
+
+    /* An analysis's key → the GBytes that it gave. All copies share it, and it is not saved. Only
+     * the window's main thread uses it. */
+    GHashTable *findings;
 } NadirProject;
 
 NadirProject *nadir_project_new(void);

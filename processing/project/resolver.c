@@ -101,7 +101,8 @@ static NadirFeatures *find_features(NadirNames *names, const char *name, GError 
 
 static NadirNames *new_names(Shared *shared, const char *own)
 {
-    Resolver resolver = {{own, has_layer, find_layer, find_features}, shared};
+    Resolver resolver = {{own, shared->project->findings, has_layer, find_layer, find_features},
+                         shared};
     return nadir_arena_copy(shared->arena, &resolver, sizeof resolver);
 }
 
@@ -135,4 +136,13 @@ void nadir_resolver_add_notes(const NadirNames *names, GPtrArray *notes)
                 nadir_notes_add(notes, "%s: %s", planned->layer->name,
                                 (const char *)lists[list]->pdata[j]);
     }
+}
+
+gboolean nadir_resolver_has_planned(const NadirNames *names, const NadirLayer *layer)
+{
+    const GPtrArray *all = ((const Resolver *)names)->shared->planned;
+    for (guint i = 0; i < all->len; i++)
+        if (((const Planned *)all->pdata[i])->layer == layer)
+            return TRUE;
+    return FALSE;
 }

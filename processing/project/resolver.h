@@ -13,3 +13,5 @@ NadirNames *nadir_resolver_new(NadirArena *arena, NadirProject *project, const c
 gboolean nadir_resolver_was_used(const NadirNames *names);
 /* Adds the warnings of the layers that it has planned, each after its layer's name. */
 void nadir_resolver_add_notes(const NadirNames *names, GPtrArray *notes);
+/* Whether a layer has been asked for, by the plan or by another such layer. */
+gboolean nadir_resolver_has_planned(const NadirNames *names, const NadirLayer *layer);

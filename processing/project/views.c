@@ -63,7 +63,7 @@ NadirBandChoice nadir_bands_by_default(const NadirImage *image, const NadirCompo
             return choice;
     }
     int count = image->band_count;
-    if (count < 3 || g_str_has_suffix(image->bands->name, "slope"))
+    if (count < 3 || image->bands->stands_alone)
         return (NadirBandChoice){1};
     /* Neighbouring bands of a cube are so alike that they would give grey. */
     gboolean is_cube = count > 32;

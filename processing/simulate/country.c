@@ -46,9 +46,9 @@ float *nadir_country_fields(const NadirCountry *country, NadirRect area)
     float *fields = g_new(float, pixels *FIELDS);
     for (int field = 0; field < FIELDS; field++) {
         int source = MIN(field, VAPOUR), shift = field == SHADOW ? 2 + country->size / 80 : 0;
-        NadirFractal fractal = {nadir_hash(country->seed, source),
-                                country->size / shapes[source].divisor, shapes[source].roughness,
-                                field == RIDGES};
+        NadirFractal fractal = {
+            nadir_hash(country->seed, source + (source == VAPOUR && country->is_later)),
+            country->size / shapes[source].divisor, shapes[source].roughness, field == RIDGES};
         nadir_fractal_fill(fractal,
                            (NadirRect){area.x - shift, area.y - shift, area.width, area.height},
                            fields + field * pixels);
@@ -83,12 +83,13 @@ static float find_level(const NadirCountry *country, int width, int height, int 
     return samples[(int)((1 - share) * (SURVEY * SURVEY - 1))];
 }
 
-NadirCountry nadir_country_new(int width, int height, uint64_t seed)
+NadirCountry nadir_country_new(int width, int height, uint64_t seed, bool is_later)
 {
     /* Features follow the size of a small scene, and levels come from a survey, so that each scene
      * has some of everything. Under a sea that covers all, heights are those of the plain field. */
     const float flood = 4;
-    NadirCountry country = {seed, MIN(MIN(width, height) * 2 / 5, LARGEST_FEATURE), flood};
+    NadirCountry country = {seed, MIN(MIN(width, height) * 2 / 5, LARGEST_FEATURE), flood,
+                            .is_later = is_later, .clearing = is_later ? 0.12F : 0};
     country.sea_level += find_level(&country, width, height, HEIGHT, 1 - sea_share);
     country.snow_line = find_level(&country, width, height, HEIGHT, snow_share);
     country.cloud_level = find_level(&country, width, height, VAPOUR, cloud_share);
@@ -129,7 +130,8 @@ NadirGround nadir_country_ground(const NadirCountry *country, const float *field
     cover(&ground, NADIR_COVER_FOREST, ramp(wetness + 0.8F * MIN(altitude, 0.3F), 0, 0.35F));
 
     float parcel = find_parcel(country->seed, area.x + column, area.y + row);
-    if (here[FARMING * pixels] + 0.15F * parcel > 0.3F * wetness + 1.5F * altitude - 0.1F &&
+    if (here[FARMING * pixels] + country->clearing + 0.15F * parcel >
+            0.3F * wetness + 1.5F * altitude - 0.1F &&
         river > 0.015F) {
         float crop = parcel * 64 - floorf(parcel * 64);
         cover(&ground, NADIR_COVER_GRASS, 0.85F);

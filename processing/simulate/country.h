@@ -20,6 +20,8 @@ typedef struct {
     uint64_t seed;
     int size; /* of the largest features, in pixels */
     float sea_level, snow_line, cloud_level;
+    int is_later;
+    float clearing; /* how far the farms have spread */
 } NadirCountry;
 
 typedef struct {
@@ -28,7 +30,7 @@ typedef struct {
     float chill_kelvin;
 } NadirGround;
 
-NadirCountry nadir_country_new(int width, int height, uint64_t seed);
+NadirCountry nadir_country_new(int width, int height, uint64_t seed, bool is_later);
 
 /* What nadir_country_ground needs to know about an area. Free it with g_free. */
 float *nadir_country_fields(const NadirCountry *country, NadirRect area);

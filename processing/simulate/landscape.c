@@ -109,7 +109,7 @@ static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GEr
 {
     NadirRect block = outputs->area;
     const NadirCountry *country = node->settings;
-    Patch patch = {country->seed, .area = nadir_rect_grow(block, MARGIN)};
+    Patch patch = {country->seed + country->is_later, .area = nadir_rect_grow(block, MARGIN)};
     patch.pixels = (size_t)patch.area.width * patch.area.height;
     g_autofree float *planes = g_new0(float, patch.pixels *NADIR_TM_BANDS);
     g_autofree float *fields = nadir_country_fields(country, patch.area);
@@ -135,10 +135,11 @@ static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GEr
     return TRUE;
 }
 
-const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, guint64 seed)
+const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, guint64 seed,
+                                      gboolean is_later)
 {
     static const NadirOperation operation = {.name = "landscape", .read = make_block};
-    NadirCountry country = nadir_country_new(width, height, seed);
+    NadirCountry country = nadir_country_new(width, height, seed, is_later);
     const NadirNode *node = nadir_node_new(arena, &(NadirNode){.operation = &operation,
                                                                NADIR_SETTINGS(country),
                                                                .encoding = {NADIR_UINT8, TRUE, 0},

@@ -19,4 +19,5 @@ extern const NadirSimulatedBand nadir_simulated_bands[NADIR_TM_BANDS];
 #define NADIR_SIMULATED_SUN_DISTANCE 1.0145
 
 /* The seven bands as counts, and an eighth with the class of each pixel's main ingredient. */
-const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, guint64 seed);
+const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, guint64 seed,
+                                      gboolean is_later);

@@ -34,7 +34,8 @@ static char *describe(NadirSimulation simulation)
     g_string_append(mtl, "    DATA_TYPE = \"L1T\"\n"
                          "    SPACECRAFT_ID = \"LANDSAT_5\"\n"
                          "    SENSOR_ID = \"TM\"\n"
-                         "    DATE_ACQUIRED = 2000-08-04\n");
+                         "    DATE_ACQUIRED = ");
+    g_string_append(mtl, simulation.is_later ? "2010-08-04\n" : "2000-08-04\n");
     add_number(mtl, "REFLECTIVE_LINES", 0, simulation.height);
     add_number(mtl, "REFLECTIVE_SAMPLES", 0, simulation.width);
     for (int band = 1; band <= NADIR_TM_BANDS; band++)
@@ -72,8 +73,8 @@ gboolean nadir_simulate_landsat(NadirRun *run, NadirSimulation simulation, const
         return nadir_fail_file(error, folder, _("It cannot be written: %s."), g_strerror(errno));
 
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirImage *scene =
-        nadir_landscape_new(arena, simulation.width, simulation.height, simulation.seed);
+    const NadirImage *scene = nadir_landscape_new(arena, simulation.width, simulation.height,
+                                                  simulation.seed, simulation.is_later);
     for (int i = 0; i < scene->band_count; i++) {
         g_autofree char *path =
             g_strdup_printf("%s/" PRODUCT "_%s.TIF", folder, scene->bands[i].name);

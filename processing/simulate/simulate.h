@@ -7,6 +7,7 @@
 typedef struct {
     int width, height;
     guint64 seed;
+    gboolean is_later; /* of Landsat: ten years on, with more farms and other clouds */
 } NadirSimulation;
 
 #define NADIR_DEFAULT_SIMULATION ((NadirSimulation){2400, 2000, 1})

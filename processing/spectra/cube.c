@@ -166,8 +166,8 @@ const NadirCube *nadir_cube_for_build(const NadirBuild *build, const NadirImage 
     return connect_bands(build, cube);
 }
 
-const NadirSignal *nadir_cube_with_outputs(const NadirCube *cube, NadirArena *arena,
-                                           const NadirNode *node)
+NadirSignal *nadir_cube_with_outputs(const NadirCube *cube, NadirArena *arena,
+                                     const NadirNode *node)
 {
     int bands = cube->band_count;
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, bands + node->output_count + 1);

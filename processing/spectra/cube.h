@@ -35,8 +35,8 @@ static inline const NadirBand *nadir_cube_band(const NadirCube *cube, int band)
 }
 
 /* The cube's signals with every output of a node before the energy. */
-const NadirSignal *nadir_cube_with_outputs(const NadirCube *cube, NadirArena *arena,
-                                           const NadirNode *node);
+NadirSignal *nadir_cube_with_outputs(const NadirCube *cube, NadirArena *arena,
+                                     const NadirNode *node);
 
 /* The RMS worth of one count, or 0 unless every band is stored in whole numbers. */
 float nadir_cube_count_step(const NadirCube *cube);

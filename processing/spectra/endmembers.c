@@ -66,7 +66,8 @@ static GBytes *refine(const NadirNode *node, NadirRun *run, GError **error)
     NadirWeights *weights = nadir_weights_of_directions(NADIR_WEIGH_WITHIN, targets);
     weights->least_cosine = (float)cos(degrees * G_PI / 180);
     const NadirNode *members =
-        nadir_weigh_node(arena, cube, nadir_known_analysis(arena, nadir_weights_to_bytes(weights)),
+        nadir_weigh_node(arena, cube->signals, cube->band_count,
+                         nadir_known_analysis(arena, nadir_weights_to_bytes(weights)),
                          targets->count, NADIR_VALUES, node->step);
 
     int bands = cube->band_count, ones = bands + targets->count;
@@ -104,8 +105,8 @@ static GBytes *search(const NadirNode *node, NadirRun *run, GError **error)
     return nadir_spectra_to_bytes(g_steal_pointer(&targets));
 }
 
-gboolean nadir_build_targets(const NadirBuild *build, const NadirCube *cube,
-                             NadirSearchMethod method, NadirSpectraSource *source, GError **error)
+void nadir_build_search(const NadirBuild *build, const NadirCube *cube, NadirSearchMethod method,
+                        NadirSpectraSource *source)
 {
     static const NadirOperation searching = {.name = "targets", .analyse = search};
     static const NadirOperation refining = {.name = "refine", .analyse = refine};
@@ -128,16 +129,6 @@ gboolean nadir_build_targets(const NadirBuild *build, const NadirCube *cube,
                                                               NADIR_SETTINGS(degrees),
                                                               .source = (void *)cube})
                               .node;
-    if (build->run != NULL) {
-        const NadirSpectra *found = nadir_source_spectra(source, build->run, build->notes, error);
-        if (found == NULL)
-            return FALSE;
-        source->count = found->count;
-    }
-    source->names = nadir_arena_alloc(build->arena, const char *, source->count);
-    for (int i = 0; i < source->count; i++)
-        source->names[i] = nadir_arena_printf(build->arena, "target %d", i + 1);
-    return TRUE;
 }
 
 static char *describe_shortfall(const NadirSpectra *targets)
@@ -175,18 +166,4 @@ void nadir_explain_count(const NadirSpectraSource *source, const NadirSpectra *t
     insight->slider_minimum = 1;
     insight->slider_maximum = MIN(source->cube->band_count, MOST_AUTOMATIC);
     insight->automatic_value = targets->wanted;
-}
-
-JsonArray *nadir_targets_json(const NadirCube *cube, const NadirSpectra *targets)
-{
-    JsonArray *list = json_array_new();
-    for (int i = 0; i < targets->count; i++) {
-        JsonObject *entry = json_object_new();
-        json_object_set_int_member(entry, "x", nadir_spectra_pixels(targets)[i].x);
-        json_object_set_int_member(entry, "y", nadir_spectra_pixels(targets)[i].y);
-        json_object_set_array_member(entry, "spectrum",
-                                     nadir_cube_json(cube, nadir_spectra_at(targets, i)));
-        json_array_add_object_element(list, entry);
-    }
-    return list;
 }

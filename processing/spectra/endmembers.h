@@ -7,10 +7,9 @@
 extern const NadirParameter nadir_search_parameters[];
 extern const NadirChoice nadir_search_choices[];
 
-/* If the build has a run, the source's count is the number of targets that were found. Otherwise it
- * is the most that can be. The names are "target 1" and so on. */
-gboolean nadir_build_targets(const NadirBuild *build, const NadirCube *cube,
-                             NadirSearchMethod method, NadirSpectraSource *source, GError **error);
+/* The source's count is the most that can be found. It has no names yet. */
+void nadir_build_search(const NadirBuild *build, const NadirCube *cube, NadirSearchMethod method,
+                        NadirSpectraSource *source);
 
 /* The source's spectra, with a note if the search stopped early. They belong to the run. */
 const NadirSpectra *nadir_source_spectra(const NadirSpectraSource *source, NadirRun *run,
@@ -19,6 +18,3 @@ const NadirSpectra *nadir_source_spectra(const NadirSpectraSource *source, Nadir
 /* Fills in the summary and the slider of the count. */
 void nadir_explain_count(const NadirSpectraSource *source, const NadirSpectra *targets,
                          NadirInsight *insight);
-
-/* [{"x", "y", "spectrum"}] */
-JsonArray *nadir_targets_json(const NadirCube *cube, const NadirSpectra *targets);

@@ -10,13 +10,11 @@ typedef struct {
     const NadirLibrary *library;
 } LibraryFile;
 
-/* A library on a cube's bands. */
-struct NadirMatcher {
-    const NadirLibrary *library;
-    const char *path;
-    const NadirCube *cube;
-    float *values;
-    int fewest_bands; /* that a spectrum must cover to be a match */
+const NadirParameter nadir_only_parameters[] = {
+    {"only", N_("Only these spectra"),
+     N_("Those whose names begin so, such as Alunite|Kaolinite CM9"), .type = NADIR_PARAMETER_TEXT,
+     .section = N_("Fine tuning")},
+    {0},
 };
 
 void *nadir_library_file_load(const char *path, GError **error)
@@ -35,27 +33,66 @@ void nadir_library_file_free(void *file)
     nadir_arena_unref(((LibraryFile *)file)->arena);
 }
 
-static NadirMatcher resample(const NadirBuild *build, const NadirCube *cube, const char *parameter)
+const NadirLibrary *nadir_value_library(const NadirValue *value)
+{
+    return ((const LibraryFile *)value->contents)->library;
+}
+
+/* The spectra that --only chooses, in its order. */
+static const NadirLibrary *choose(const NadirBuild *build, const NadirLibrary *library,
+                                  GError **error)
+{
+    if (nadir_build_text(build, "only") == NULL)
+        return library;
+    g_auto(GStrv) starts = g_strsplit(nadir_build_text(build, "only"), "|", -1);
+    g_autofree gboolean *is_taken = g_new0(gboolean, library->count);
+    NadirSpectrum *spectra = nadir_arena_alloc(build->arena, NadirSpectrum, library->count);
+    NadirLibrary chosen = {spectra, 0, library->files, library->notes};
+    for (char **start = starts; *start != NULL; start++) {
+        gboolean is_known = FALSE;
+        g_strstrip(*start);
+        for (int i = 0; **start != '\0' && i < library->count; i++) {
+            if (g_ascii_strncasecmp(library->spectra[i].name, *start, strlen(*start)) != 0)
+                continue;
+            if (!is_taken[i])
+                spectra[chosen.count++] = library->spectra[i];
+            is_known = is_taken[i] = TRUE;
+        }
+        if (!is_known) {
+            g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                        _("The library has no spectrum “%s”."), *start);
+            return NULL;
+        }
+    }
+    return nadir_arena_copy(build->arena, &chosen, sizeof chosen);
+}
+
+gboolean nadir_build_fitted_library(const NadirBuild *build, const NadirCube *cube,
+                                    const char *parameter, NadirFittedLibrary *fitted,
+                                    GError **error)
 {
     const NadirValue *value = nadir_step_get(build->step, parameter);
-    const NadirLibrary *library = ((const LibraryFile *)value->contents)->library;
+    const NadirLibrary *library = choose(build, nadir_value_library(value), error);
+    if (library == NULL)
+        return FALSE;
     for (guint i = 0; i < library->notes->len; i++)
         nadir_build_note(build, "%s", (const char *)library->notes->pdata[i]);
     float *values = nadir_library_resample(library, cube->image, cube->indices, cube->band_count);
-    return (NadirMatcher){library, value->text, cube,
-                          nadir_arena_keep(build->arena, values, g_free)};
+    *fitted = (NadirFittedLibrary){library, value->text, cube,
+                                   nadir_arena_keep(build->arena, values, g_free)};
+    return TRUE;
 }
 
-static float *values_of(const NadirMatcher *fitted, int spectrum)
+float *nadir_fitted_values(const NadirFittedLibrary *fitted, int spectrum)
 {
     return fitted->values + (ptrdiff_t)spectrum * fitted->cube->band_count;
 }
 
-static int count_covered(const NadirMatcher *fitted, int spectrum)
+int nadir_fitted_count_covered(const NadirFittedLibrary *fitted, int spectrum)
 {
     int count = 0;
     for (int band = 0; band < fitted->cube->band_count; band++)
-        count += !isnan(values_of(fitted, spectrum)[band]);
+        count += !isnan(nadir_fitted_values(fitted, spectrum)[band]);
     return count;
 }
 
@@ -64,10 +101,11 @@ static void widen(NadirRange *range, double value)
     *range = (NadirRange){MIN(range->minimum, value), MAX(range->maximum, value)};
 }
 
-/* Says why a spectrum reaches too few bands. `advice` is a whole sentence. */
-static gboolean fail_coverage(const NadirMatcher *fitted, int index, int covered, int wanted,
-                              const char *advice, GError **error)
+gboolean nadir_fitted_check_coverage(const NadirFittedLibrary *fitted, int index, int covered,
+                                     int wanted, const char *advice, GError **error)
 {
+    if (covered >= 2 && 2 * covered >= wanted)
+        return TRUE;
     const NadirSpectrum *spectrum = &fitted->library->spectra[index];
     NadirRange scene = {INFINITY, 0}, library = scene;
     for (int band = 0; band < fitted->cube->band_count; band++)
@@ -95,36 +133,34 @@ static gboolean fail_coverage(const NadirMatcher *fitted, int index, int covered
                       library.minimum, library.maximum, advice);
 }
 
-static gboolean is_enough(int covered, int wanted)
-{
-    return covered >= 2 && 2 * covered >= wanted;
-}
-
 /* Marks the bands at which any spectrum has a gap. */
-static gboolean find_gaps(const NadirBuild *build, const NadirMatcher *fitted, gboolean *is_gap,
-                          GError **error)
+static gboolean find_gaps(const NadirBuild *build, const NadirFittedLibrary *fitted,
+                          gboolean *is_gap, GError **error)
 {
     const NadirCube *cube = fitted->cube;
     int covered = cube->band_count, worst = 0;
     for (int i = 0; i < fitted->library->count; i++) {
-        worst = count_covered(fitted, i) < count_covered(fitted, worst) ? i : worst;
+        worst = nadir_fitted_count_covered(fitted, i) < nadir_fitted_count_covered(fitted, worst)
+                    ? i
+                    : worst;
         for (int band = 0; band < cube->band_count; band++) {
-            gboolean is_new = isnan(values_of(fitted, i)[band]) && !is_gap[cube->indices[band]];
+            gboolean is_new =
+                isnan(nadir_fitted_values(fitted, i)[band]) && !is_gap[cube->indices[band]];
             is_gap[cube->indices[band]] |= is_new;
             covered -= is_new;
         }
     }
-    if (!is_enough(covered, cube->band_count))
-        return fail_coverage(fitted, worst, covered, cube->band_count,
-                             _("Leave the other bands out with --exclude, or use other spectra."),
-                             error);
+    if (!nadir_fitted_check_coverage(
+            fitted, worst, covered, cube->band_count,
+            _("Leave the other bands out with --exclude, or use other spectra."), error))
+        return FALSE;
     if (covered < cube->band_count)
         nadir_build_note(build, _("The spectra cover %d of the %d bands, and only those are used."),
                          covered, cube->band_count);
     return TRUE;
 }
 
-static NadirSpectra *gather(const NadirMatcher *fitted, const gboolean *is_gap, float *peak)
+static NadirSpectra *gather(const NadirFittedLibrary *fitted, const gboolean *is_gap, float *peak)
 {
     const NadirCube *cube = fitted->cube;
     int band_count = 0;
@@ -135,7 +171,7 @@ static NadirSpectra *gather(const NadirMatcher *fitted, const gboolean *is_gap, 
         float *values = nadir_spectra_at(spectra, i);
         for (int band = 0; band < cube->band_count; band++) {
             if (!is_gap[cube->indices[band]]) {
-                *values++ = values_of(fitted, i)[band];
+                *values++ = nadir_fitted_values(fitted, i)[band];
                 *peak = MAX(*peak, values[-1]);
             }
         }
@@ -148,9 +184,9 @@ gboolean nadir_build_references(const NadirBuild *build, const NadirImage *input
                                 NadirSpectraSource *source, GError **error)
 {
     const NadirCube *cube = nadir_cube_new(build, input, NADIR_CUBE_REFLECTANCE, NULL, error);
-    if (cube == NULL)
+    NadirFittedLibrary fitted;
+    if (cube == NULL || !nadir_build_fitted_library(build, cube, parameter, &fitted, error))
         return FALSE;
-    NadirMatcher fitted = resample(build, cube, parameter);
     int count = fitted.library->count;
     if (count > NADIR_MAX_SPECTRA)
         return nadir_fail_file(error, fitted.path,
@@ -178,82 +214,4 @@ gboolean nadir_build_references(const NadirBuild *build, const NadirImage *input
     for (int i = 0; i < count; i++)
         source->names[i] = fitted.library->spectra[i].name;
     return source->cube != NULL;
-}
-
-const NadirMatcher *nadir_matcher_new(const NadirBuild *build, const NadirCube *cube,
-                                      const char *parameter, const double *range_nm, GError **error)
-{
-    NadirMatcher fitted = resample(build, cube, parameter);
-    int wanted = cube->band_count;
-    for (int band = 0; range_nm != NULL && band < cube->band_count; band++) {
-        double nm = nadir_cube_band(cube, band)->wavelength_nm;
-        if (nm >= MIN(range_nm[0], range_nm[1]) && nm <= MAX(range_nm[0], range_nm[1]))
-            continue;
-        wanted--;
-        for (int i = 0; i < fitted.library->count; i++)
-            values_of(&fitted, i)[band] = NAN;
-    }
-    if (wanted < 2) {
-        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
-                    _("Fewer than 2 of the scene's good bands have wavelengths within --range, "
-                      "which is in nanometres."));
-        return NULL;
-    }
-
-    int best = 0, most = 0;
-    for (int i = 0; i < fitted.library->count; i++) {
-        int covered = count_covered(&fitted, i);
-        best = covered > most ? i : best;
-        most = MAX(most, covered);
-    }
-    if (!is_enough(most, wanted)) {
-        fail_coverage(&fitted, best, most, wanted,
-                      _("Compare a part of them with --range, or use another library."), error);
-        return NULL;
-    }
-    if (10 * most < 9 * wanted)
-        nadir_build_note(build,
-                         _("The library covers only %d of the %d bands, so the matches rest "
-                           "on those."),
-                         most, wanted);
-
-    /* An angle over few bands is small by chance. */
-    fitted.fewest_bands = MAX(3 * most / 4, 2);
-    return nadir_arena_copy(build->arena, &fitted, sizeof fitted);
-}
-
-/* The angle is NaN if the two cannot be compared. */
-static NadirMatch compare(const NadirMatcher *matcher, int index, const float *spectrum)
-{
-    const float *values = values_of(matcher, index);
-    double dot = 0, own = 0, other = 0;
-    int covered = 0;
-    for (int band = 0; band < matcher->cube->band_count; band++) {
-        if (isnan(values[band]))
-            continue;
-        dot += (double)values[band] * spectrum[band];
-        own += (double)spectrum[band] * spectrum[band];
-        other += (double)values[band] * values[band];
-        covered++;
-    }
-    double cosine = covered >= matcher->fewest_bands ? dot / sqrt(own * other) : NAN;
-    return (NadirMatch){matcher->library->spectra[index].name,
-                        acos(CLAMP(cosine, -1, 1)) * 180 / G_PI, values, dot / other};
-}
-
-int nadir_matcher_find(const NadirMatcher *matcher, const float *spectrum,
-                       NadirMatch matches[NADIR_MATCHES])
-{
-    int count = 0;
-    for (int i = 0; matcher != NULL && i < matcher->library->count; i++) {
-        NadirMatch match = compare(matcher, i, spectrum);
-        if (isnan(match.degrees) ||
-            (count == NADIR_MATCHES && match.degrees >= matches[count - 1].degrees))
-            continue;
-        int place = count < NADIR_MATCHES ? count++ : count - 1;
-        for (; place > 0 && match.degrees < matches[place - 1].degrees; place--)
-            matches[place] = matches[place - 1];
-        matches[place] = match;
-    }
-    return count;
 }

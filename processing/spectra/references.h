@@ -10,6 +10,10 @@
 
 void *nadir_library_file_load(const char *path, GError **error);
 void nadir_library_file_free(void *file);
+const NadirLibrary *nadir_value_library(const NadirValue *value);
+
+/* --only, which every step with a library has */
+extern const NadirParameter nadir_only_parameters[];
 
 /* The spectra of a parameter that has a value, on a cube of the bands that all of them cover and in
  * their units. `is_scale_free` says that the step does not depend on their brightness. */
@@ -17,25 +21,21 @@ gboolean nadir_build_references(const NadirBuild *build, const NadirImage *input
                                 const char *parameter, gboolean is_scale_free,
                                 NadirSpectraSource *source, GError **error);
 
-enum {
-    NADIR_MATCHES = 5
-};
-
+/* A library on a cube's good bands. */
 typedef struct {
-    const char *name;
-    double degrees;
-    const float *values; /* on the cube's bands, with NaN at gaps and outside the range */
-    double factor;       /* that brings them closest to the target */
-} NadirMatch;
+    const NadirLibrary *library;
+    const char *path;
+    const NadirCube *cube;
+    float *values;
+} NadirFittedLibrary;
 
-typedef struct NadirMatcher NadirMatcher;
-
-/* For the library of a parameter that has a value. `range_nm` is two numbers, or NULL. The matcher
- * lives in the build's arena. */
-const NadirMatcher *nadir_matcher_new(const NadirBuild *build, const NadirCube *cube,
-                                      const char *parameter, const double *range_nm,
-                                      GError **error);
-
-/* Gives the number of matches, smallest angle first. A NULL matcher has none. */
-int nadir_matcher_find(const NadirMatcher *matcher, const float *spectrum,
-                       NadirMatch matches[NADIR_MATCHES]);
+/* Of a parameter that has a value. It lives in the build's arena. */
+gboolean nadir_build_fitted_library(const NadirBuild *build, const NadirCube *cube,
+                                    const char *parameter, NadirFittedLibrary *fitted,
+                                    GError **error);
+/* With NaN at gaps. */
+float *nadir_fitted_values(const NadirFittedLibrary *fitted, int spectrum);
+int nadir_fitted_count_covered(const NadirFittedLibrary *fitted, int spectrum);
+/* Fails, and says why, if a spectrum reaches too few bands. `advice` is a whole sentence. */
+gboolean nadir_fitted_check_coverage(const NadirFittedLibrary *fitted, int index, int covered,
+                                     int wanted, const char *advice, GError **error);

@@ -96,6 +96,11 @@ static void plan_taps(GArray *taps, const NadirSpectrum *spectrum, const NadirIm
 {
     int length = spectrum->count;
     g_array_set_size(taps, 0);
+    if (spectrum->is_by_number) {
+        for (int i = 0; length <= image->band_count && i < count && indices[i] < length; i++)
+            add_tap(taps, i, (Sample){.index = indices[i]}, 1);
+        return;
+    }
     if (spectrum->wavelengths_nm == NULL || image->bands[indices[0]].wavelength_nm <= 0) {
         for (int i = 0; (length == count || length == image->band_count) && i < count; i++)
             add_tap(taps, i, (Sample){.index = length == count ? i : indices[i]}, 1);
@@ -146,7 +151,8 @@ float *nadir_library_resample(const NadirLibrary *library, const NadirImage *ima
     for (int i = 0; i < library->count; i++) {
         const NadirSpectrum *spectrum = &library->spectra[i];
         if (i == 0 || spectrum->wavelengths_nm != spectrum[-1].wavelengths_nm ||
-            spectrum->count != spectrum[-1].count)
+            spectrum->count != spectrum[-1].count ||
+            spectrum->is_by_number != spectrum[-1].is_by_number)
             plan_taps(taps, spectrum, image, indices, count);
         apply_taps(taps, spectrum->values, values + (size_t)i * count);
     }

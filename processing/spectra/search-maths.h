@@ -26,10 +26,6 @@ enum {
 };
 
 typedef struct {
-    int x, y;
-} NadirPixel;
-
-typedef struct {
     int found;
     int has_stopped;
     double first_squares; /* of the first target */

@@ -199,8 +199,8 @@ gboolean nadir_enlarge_simplex(NadirRun *run, const NadirCube *cube, NadirSpectr
         return FALSE;
     const NadirNode *weights =
         nadir_known_analysis(arena, nadir_weights_to_bytes(nadir_axes_components(axes, count - 1)));
-    const NadirNode *components =
-        nadir_weigh_node(arena, cube, weights, count - 1, NADIR_VALUES, step);
+    const NadirNode *components = nadir_weigh_node(arena, cube->signals, cube->band_count, weights,
+                                                   count - 1, NADIR_VALUES, step);
 
     Rounds rounds = start_rounds(run, arena, nadir_cube_with_outputs(cube, arena, components),
                                  (NadirSearch){.method = NADIR_SEARCH_NFINDR,

@@ -1,5 +1,6 @@
 #include "spectra/spectra.h"
 
+#include "display/colour-map.h"
 #include "engine/sweep.h"
 
 static size_t size_of(int count, int band_count)
@@ -14,9 +15,19 @@ NadirSpectra *nadir_spectra_new(int count, int band_count)
     return spectra;
 }
 
+size_t nadir_spectra_size(const NadirSpectra *spectra)
+{
+    return size_of(spectra->count, spectra->band_count);
+}
+
+NadirSpectra *nadir_spectra_copy(const NadirSpectra *spectra)
+{
+    return g_memdup2(spectra, nadir_spectra_size(spectra));
+}
+
 GBytes *nadir_spectra_to_bytes(NadirSpectra *spectra)
 {
-    return g_bytes_new_take(spectra, size_of(spectra->count, spectra->band_count));
+    return g_bytes_new_take(spectra, nadir_spectra_size(spectra));
 }
 
 static GBytes *give_settings(const NadirNode *node, NadirRun *run, GError **error)
@@ -56,9 +67,16 @@ static GBytes *read_pixel(const NadirNode *node, NadirRun *run, GError **error)
 }
 
 const NadirNode *nadir_spectra_of_pixel(const NadirBuild *build, const NadirCube *cube,
-                                        NadirPixel pixel)
+                                        NadirPixel pixel, GError **error)
 {
     static const NadirOperation operation = {.name = "pixel-spectrum", .analyse = read_pixel};
+    const NadirGrid *grid = &cube->image->grid;
+    if (pixel.x >= grid->width || pixel.y >= grid->height) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("The pixel %d,%d lies outside the scene, which is %d × %d."), pixel.x,
+                    pixel.y, grid->width, grid->height);
+        return NULL;
+    }
     NadirNode node = {.operation = &operation,
                       .inputs = cube->signals,
                       .input_count = cube->band_count,
@@ -66,17 +84,24 @@ const NadirNode *nadir_spectra_of_pixel(const NadirBuild *build, const NadirCube
     return nadir_build_node(build, node).node;
 }
 
+guint32 nadir_material_colour(int index)
+{
+    return nadir_colour_of_class(index + 1);
+}
+
 NadirPlot nadir_spectra_plot(const NadirSpectraSource *source, const NadirSpectra *spectra,
                              NadirArena *arena)
 {
     enum {
-        MOST_CURVES = 12
+        MOST_CURVES = 50
     };
     int count = MIN(spectra->count, MOST_CURVES);
     NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, count);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         curves[i] =
             nadir_cube_curve(source->cube, arena, nadir_arena_string(arena, source->names[i]),
                              nadir_spectra_at(spectra, i), 1);
+        curves[i].rgb = nadir_material_colour(i);
+    }
     return nadir_cube_plot(source->cube, curves, count);
 }

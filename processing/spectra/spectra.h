@@ -9,7 +9,8 @@ enum {
     NADIR_MAX_SPECTRA = 512
 };
 
-/* In memory it is followed by the pixels at which they were found, and then the values. */
+/* In memory it is followed by the pixels at which they were found, and then the values. One from a
+ * library has the pixel −1, −1. */
 typedef struct {
     int count, band_count;
     int wanted; /* more than `count` if a search ran out of directions */
@@ -28,6 +29,8 @@ static inline float *nadir_spectra_at(const NadirSpectra *spectra, int index)
 
 /* Zeroed. Free it with g_free, or hand it to nadir_spectra_to_bytes. */
 NadirSpectra *nadir_spectra_new(int count, int band_count);
+NadirSpectra *nadir_spectra_copy(const NadirSpectra *spectra);
+size_t nadir_spectra_size(const NadirSpectra *spectra);
 GBytes *nadir_spectra_to_bytes(NadirSpectra *spectra);
 
 /* An analysis whose result is known already. It takes over `result`. */
@@ -35,7 +38,7 @@ const NadirNode *nadir_known_analysis(NadirArena *arena, GBytes *result);
 
 /* An analysis that gives the spectrum of one pixel. */
 const NadirNode *nadir_spectra_of_pixel(const NadirBuild *build, const NadirCube *cube,
-                                        NadirPixel pixel);
+                                        NadirPixel pixel, GError **error);
 
 /* What a step that works with spectra leaves in its build's `detail`. */
 typedef struct {
@@ -43,8 +46,13 @@ typedef struct {
     const NadirNode *spectra; /* an analysis */
     int count;                /* the most that it gives */
     const char **names;
+    const NadirNode *named; /* of a search: the same before purifying, which weakens absorptions */
+    const struct NadirMatcher *matcher; /* or NULL */
 } NadirSpectraSource;
 
-/* All of them in one plot. */
+/* The colour of the spectrum with that index, wherever it is shown. */
+guint32 nadir_material_colour(int index);
+
+/* The first fifty in one plot. */
 NadirPlot nadir_spectra_plot(const NadirSpectraSource *source, const NadirSpectra *spectra,
                              NadirArena *arena);

@@ -62,8 +62,14 @@ static void weigh_run(const NadirTask *task, const NadirPanel *panel)
     void *output = nadir_plane_at(task->outputs, pixels.x, pixels.y);
     if (weights->kind == NADIR_WEIGH_DISTANCE)
         memcpy(output, run.squares, sizeof(float) * pixels.width);
-    for (int i = 0; weights->kind == NADIR_WEIGH_NEAREST && i < pixels.width; i++)
-        ((uint8_t *)output)[i] = nadir_nearest_class(run.nearest[i], run.squares[i]);
+    for (int i = 0; weights->kind == NADIR_WEIGH_NEAREST && i < pixels.width; i++) {
+        float row = nadir_nearest_row(nadir_weights_numbers(weights)[run.nearest[i]], run.best[i],
+                                      run.squares[i], weights->least_cosine);
+        if (task->outputs->encoding.type == NADIR_FLOAT32)
+            ((float *)output)[i] = row;
+        else
+            ((uint8_t *)output)[i] = nadir_nearest_class(row);
+    }
 }
 
 static void weigh(const NadirTask *task)

@@ -2,13 +2,16 @@
 
 static size_t size_of(int band_count, int row_count)
 {
-    return sizeof(NadirWeights) + sizeof(float) * band_count * (row_count + 1);
+    return sizeof(NadirWeights) +
+           sizeof(float) * ((size_t)band_count * (row_count + 1) + row_count);
 }
 
 NadirWeights *nadir_weights_new(NadirWeighing kind, int band_count, int row_count)
 {
     NadirWeights *weights = g_malloc0(size_of(band_count, row_count));
-    *weights = (NadirWeights){kind, band_count, row_count};
+    *weights = (NadirWeights){kind, band_count, row_count, .least_cosine = -2};
+    for (int row = 0; row < row_count; row++)
+        nadir_weights_numbers(weights)[row] = (float)(row + 1);
     return weights;
 }
 
@@ -31,14 +34,14 @@ NadirWeights *nadir_weights_of_directions(NadirWeighing kind, const NadirSpectra
     return weights;
 }
 
-const NadirNode *nadir_weigh_node(NadirArena *arena, const NadirCube *cube,
+const NadirNode *nadir_weigh_node(NadirArena *arena, const NadirSignal *bands, int band_count,
                                   const NadirNode *weights, int output_count,
                                   NadirEncoding encoding, int step)
 {
     static const NadirOperation operation = {.name = "weigh"};
     return nadir_node_new(arena, &(NadirNode){.operation = &operation,
-                                              .inputs = cube->signals,
-                                              .input_count = cube->band_count,
+                                              .inputs = bands,
+                                              .input_count = band_count,
                                               .analysis = weights,
                                               .encoding = encoding,
                                               .output_count = output_count,
@@ -46,11 +49,13 @@ const NadirNode *nadir_weigh_node(NadirArena *arena, const NadirCube *cube,
 }
 
 NadirImage *nadir_outputs_image(const NadirBuild *build, const NadirImage *like,
-                                const NadirNode *node, const char *const *names)
+                                const NadirNode *node, const char *const *names,
+                                gboolean stand_alone)
 {
     NadirImage *image = nadir_image_new(build->arena, like, node->output_count);
     for (int i = 0; i < node->output_count; i++) {
         image->bands[i] = nadir_band_derived(names[i], NADIR_QUANTITY_UNKNOWN);
+        image->bands[i].stands_alone = stand_alone;
         image->signals[i] = nadir_node_output(node, i);
     }
     return image;

@@ -12,10 +12,11 @@ GBytes *nadir_weights_to_bytes(NadirWeights *weights);
 NadirWeights *nadir_weights_of_directions(NadirWeighing kind, const NadirSpectra *spectra);
 
 /* `weights` is an analysis that gives NadirWeights. */
-const NadirNode *nadir_weigh_node(NadirArena *arena, const NadirCube *cube,
+const NadirNode *nadir_weigh_node(NadirArena *arena, const NadirSignal *bands, int band_count,
                                   const NadirNode *weights, int output_count,
                                   NadirEncoding encoding, int step);
 
 /* An image with a band for each output of a node. */
 NadirImage *nadir_outputs_image(const NadirBuild *build, const NadirImage *like,
-                                const NadirNode *node, const char *const *names);
+                                const NadirNode *node, const char *const *names,
+                                gboolean stand_alone);

@@ -170,8 +170,10 @@ class Window:
         self.keys("Return")
 
     def choose(self, name, item, within=None):
-        """Picks an item of the drop-down list beside a label."""
-        chooser = self.find("combo box", ".*", self.find("label", name, within).parent)
+        """Picks an item of the drop-down list beside a label, or of the one that shows it."""
+        label = self.find("label", name, within)
+        around = [widget for widget in label.lineage() if widget.role == "combo box"]
+        chooser = around[0] if around else self.find("combo box", ".*", label.parent)
         self.reach(chooser).children[0].activate()
         items = self.find("list", ".*", chooser)
         names = [widget.name for widget in items.walk() if widget.role == "label"]
@@ -183,6 +185,11 @@ class Window:
         opener = self.find("button", button, within)
         self.reach(opener).children[0].activate()
         self.find("menu item", item, opener).activate()
+
+        def is_closed():
+            return self.look_for("menu item", ".*", self.main) is None
+
+        self.wait(is_closed, "the menu to close")
 
     def drop(self, *paths):
         self.desktop.drop(paths, self.place(self.main, 0.3, 0.6))
@@ -237,6 +244,7 @@ class Window:
             self.choose(name, item, dialog)
         self.keys("ctrl+l", "ctrl+a")
         self.type(str(path))
+        self.keys("shift+End", "Delete")  # the dialog may have selected less than its own name
         self.confirm_file()
 
     def save(self, title, name, **choices):
@@ -249,6 +257,14 @@ class Window:
     def export(self, name, **choices):
         self.keys("ctrl+e")
         return Raster(self.save("Export as GeoTIFF", name, **choices))
+
+    def figure(self, name, title=""):
+        """Goes through the figure's dialog, which must be opening."""
+        dialog = self.dialog("^Figure")
+        self.type(title)
+        self.says(r"\d+ × \d+ mm", dialog)
+        self.find("button", ".*Save…", dialog).activate()
+        return self.save("Save the Figure", name)
 
     def command(self):
         """What “Copy as Command” gives, which must differ from the last time."""

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -37,16 +38,15 @@ def test_targets_are_found_named_plotted_and_exported(start, cube, cli, tmp_path
     window.enter("Targets", "3")
     window.says("^3 targets")
     three = window.settled(unlike=natural)
-    window.keys("Tab", "Right")
+    window.keys("Right")
     window.says("^4 targets")
     window.settled(unlike=three)
 
     window.drop(library)
     place = f"x {expected[1]['x']},? +y {expected[1]['y']}"
-    window.click(window.find("list item", rf"2\. slate <i>\. {place}\n0\.00°.*"))
-    window.find("image", ".*; Target 2; slate <i>.*")
-    window.point(window.canvas)
-    window.says(f"^{place}\\b")
+    window.click(window.find("list item", rf"2\. target 2: slate <i>\. {place}\n0\.00°.*"))
+    window.find("image", r".*; target 2: slate <i>; slate <i> \(scaled\)")
+    window.find("button", "target 2: slate <i>")
 
     window.press("Export Points…")
     points = json.loads(window.save("Export the Points", "targets.geojson").read_text())
@@ -62,7 +62,7 @@ def test_spectra_are_pinned_saved_detected_and_unmixed(start, cube, cli):
     window.press("Pin")
     window.click(window.canvas, 0.6, 0.5)
     window.find("image", r".*; x \d+ y \d+; x \d+ y \d+")
-    window.press("Save…")
+    window.press("Save the values as CSV")
     titles, *rows = read_table(window.save("Save the Spectra", "spectra.csv"))
 
     values = cli.run(cube, "calibrate").values
@@ -87,10 +87,79 @@ def test_spectra_are_pinned_saved_detected_and_unmixed(start, cube, cli):
     window.settled(unlike=single)
 
     window.menu("Add Step", "Unmix")
-    composite = window.settled(unlike=single)
-    window.choose("Show", "One band")
-    window.settled(unlike=composite)
+    window.settled(unlike=single)
     window.find("image", "Colour bar")
     abundances = window.export("abundances.tif", Content="Values of all bands")
-    np.testing.assert_array_equal(abundances.stored, cli.run(cube, "calibrate ! unmix").stored)
+    np.testing.assert_array_equal(
+        abundances.stored,
+        cli.run(cube, "calibrate ! unmix --method scaled --search nfindr --purify yes").stored,
+    )
+    window.close()
+
+
+def test_materials_are_renamed_added_left_out_and_unmixed(start, cube, cli, tmp_path):
+    library = cube.with_name("cube_endmembers.csv")
+    found = cli.run(cube, f"targets --count 4 --library {library}").result("targets")["targets"]
+    window = start(cube)
+    window.settled()
+    window.click(window.canvas, 0.4, 0.3)
+    x, y = window.says(r"^x (\d+)\s+y (\d+)").groups()
+    window.press("Pin")
+    window.press("Detect")
+    window.drop(library)
+    window.enter("Targets", "4")
+    runner_up = found[0]["matches"][1]["name"]
+    window.menu(f"Options for: {found[0]['name']}", runner_up)
+    window.find("button", runner_up, window.find("button", "Legend"))
+    window.menu(f"Options for: {found[3]['name']}", "Leave Out")
+    window.says("^3 targets")
+    window.press("Add the Pins")
+    window.says("^4 targets")
+    window.press("Search the Library…")
+    dialog = window.dialog("Library")
+    window.type("material 5")
+    window.keys("Return")
+    window.find("image", "Value; material_5", dialog)
+    window.find("button", "Add to the Targets", dialog).activate()
+    window.back()
+    window.says("^5 targets")
+    window.press("Unmix These")
+    window.says("The error is")
+    window.settled()
+    shares = window.export("shares.tif", Content="Values of all bands")
+    first, last = (f"{found[i]['x']},{found[i]['y']}" for i in (0, 3))
+    choices = f"--names '{first}={runner_up}' --without {last} --add '{x},{y}|material_5'"
+    expected = cli.run(
+        cube, f"calibrate ! unmix --method scaled --count 4 --library {library} {choices}"
+    )
+    assert shares.names == expected.names and shares.names[0] == runner_up
+    np.testing.assert_array_equal(shares.stored, expected.stored)
+    window.close()
+
+
+def test_the_plot_compares_leaves_out_and_becomes_a_figure(start, cube):
+    window = start(cube)
+    window.keys("6")
+    window.settled()
+    x, y, width, _ = window.box(window.canvas)
+    top = (x + width // 2 - 90, y + 20, 180, 90)
+    before = window.desktop.photograph(top)
+    window.click(window.canvas, 0.5, 0.5)
+    plot = window.find("image", r".*; x \d+ y \d+")
+    window.settled()
+    np.testing.assert_array_equal(window.desktop.photograph(top), before)
+
+    window.choose("Drag to zoom", "Drag to compare", plot.parent)
+    window.drag(plot, 0.6, 0.9)
+    window.choose("Drag to compare", "Drag to leave out", plot.parent)
+    window.drag(plot, 0.2, 0.3)
+    command = window.command()
+    low, high = map(int, re.search(r"--range (\d+),(\d+)", command).groups())
+    assert 1550 < low < 1750 and 2250 < high < 2400 and re.search(r"--exclude \d+-1\d", command)
+
+    window.press("Continuum")
+    window.find("image", "Continuum removed.*")
+    window.press("Make a figure of the plot", plot.parent)
+    svg = window.figure("plot.svg", "A <clay>").read_text()
+    assert "A &lt;clay&gt;" in svg and "Continuum removed" in svg
     window.close()

@@ -70,8 +70,9 @@ static void draw_tie_points(NadirSheet *sheet, const NadirInsight *insight)
             draw_arrows(sheet, insight, NADIR_MARK_ACCEPTED, typical_arrow / unit) ==
         0)
         return;
-    g_autofree char *key = g_strdup_printf(
-        _("Shift of %s px. Green: used. Red, with a square: rejected."), nadir_figure(unit).text);
+    g_autofree char *key =
+        g_strdup_printf(_("Scale of the arrows: %s px. Green: used. Red, with a square: rejected."),
+                        nadir_readable(unit).text);
     double x = sheet->width - 18 - nadir_text_width(sheet->widget, key), y = sheet->height - 52;
     add_arrow(nadir_sheet_pen(sheet), (NadirPosition){x - typical_arrow - 12, y}, typical_arrow, 0);
     nadir_stroke(sheet->cairo, accepted_colour, 1.25);
@@ -82,7 +83,7 @@ static void draw_markers(NadirSheet *sheet, const NadirInsight *insight)
 {
     for (int i = insight->mark_count; i-- > 0;) {
         const NadirMark *mark = &insight->marks[i];
-        if (mark->kind != NADIR_MARK_NUMBERED)
+        if (mark->kind != NADIR_MARK_NUMBERED || mark->x < 0)
             continue;
         NadirPosition at = nadir_canvas_from_scene(sheet->canvas, mark->x + 0.5, mark->y + 0.5);
         gboolean is_focused = mark == nadir_workspace_focused_mark(sheet->canvas->workspace);
@@ -93,7 +94,7 @@ static void draw_markers(NadirSheet *sheet, const NadirInsight *insight)
         gboolean is_light =
             3 * (mark->rgb >> 16) + 6 * (mark->rgb >> 8 & 255) + (mark->rgb & 255) > 1300;
         nadir_set_rgb(sheet->cairo, is_light ? NADIR_BLACK : NADIR_WHITE, 1);
-        nadir_draw_text(sheet->cairo, sheet->widget, nadir_figure(i + 1).text, at.x, at.y, 0.5,
+        nadir_draw_text(sheet->cairo, sheet->widget, nadir_readable(i + 1).text, at.x, at.y, 0.5,
                         0.5);
     }
 }
@@ -149,10 +150,10 @@ static void draw_scale_bar(NadirSheet sheet, const NadirGrid *grid)
     double per_point = (isnan(metres) ? 1 : metres) * gtk_widget_get_scale_factor(sheet.widget) /
                        sheet.canvas->viewport.zoom;
     double length = nadir_round_step(widest * per_point), left = right - length / per_point;
-    g_autofree char *text = isnan(metres) ? g_strdup_printf(_("%s px"), nadir_figure(length).text)
+    g_autofree char *text = isnan(metres) ? g_strdup_printf(_("%s px"), nadir_readable(length).text)
                             : length >= 1000
-                                ? g_strdup_printf(_("%s km"), nadir_figure(length / 1000).text)
-                                : g_strdup_printf(_("%s m"), nadir_figure(length).text);
+                                ? g_strdup_printf(_("%s km"), nadir_readable(length / 1000).text)
+                                : g_strdup_printf(_("%s m"), nadir_readable(length).text);
     cairo_t *cairo = sheet.cairo = gtk_snapshot_append_cairo(
         sheet.snapshot, &GRAPHENE_RECT_INIT(right - widest - 4, bottom - 24, widest + 8, 28));
     cairo_move_to(cairo, left, bottom - 5);

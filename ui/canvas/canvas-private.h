@@ -11,8 +11,8 @@ struct _NadirCanvas {
     NadirRenderer *renderer;
 
     NadirViewport viewport;
-    const NadirFrame *frame; /* whose pixels that is in; its arena is kept */
-    gboolean is_fitted;      /* and stays so when the window is resized */
+    const NadirFrame *frame;     /* whose pixels that is in; its arena is kept */
+    gboolean is_fitted, is_held; /* and stays so when the window is resized */
     AdwAnimation *zooming;
     NadirPosition zoom_anchor;
 

@@ -145,10 +145,14 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
     int scale = gtk_widget_get_scale_factor(widget);
     if (width * scale == self->viewport.width && height * scale == self->viewport.height)
         return;
+    if (self->is_held)
+        self->viewport.centre.y +=
+            (height * scale - self->viewport.height) / (2 * self->viewport.zoom);
     self->viewport.width = width * scale;
     self->viewport.height = height * scale;
-    if (self->is_fitted)
+    if (self->is_fitted && !self->is_held)
         nadir_viewport_fit(&self->viewport);
+    self->is_held = FALSE;
     ask_for_tiles(self);
     gtk_gl_area_queue_render(GTK_GL_AREA(self));
 }
@@ -336,6 +340,7 @@ void nadir_canvas_fit(NadirCanvas *canvas)
 {
     stop_zooming(canvas);
     canvas->is_fitted = TRUE;
+    canvas->is_held = FALSE;
     nadir_viewport_fit(&canvas->viewport);
     nadir_canvas_moved(canvas);
 }
@@ -432,28 +437,17 @@ void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool)
     nadir_model_changed(canvas);
 }
 
-cairo_surface_t *nadir_canvas_photograph(NadirCanvas *canvas)
+void nadir_canvas_hold(NadirCanvas *canvas)
 {
-    GtkWidget *widget = GTK_WIDGET(canvas);
-    if (canvas->renderer == NULL)
-        return NULL;
-    float scale = (float)gtk_widget_get_scale_factor(widget);
-    GtkSnapshot *picture = gtk_snapshot_new();
-    gtk_snapshot_scale(picture, scale, scale);
-    gboolean used_keys = canvas->uses_keys;
-    canvas->uses_keys = FALSE;
-    snapshot(widget, picture);
-    canvas->uses_keys = used_keys;
+    canvas->is_held = canvas->viewport.height > 0;
+}
 
-    int width = canvas->viewport.width, height = canvas->viewport.height;
-    g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(picture);
-    g_autoptr(GdkTexture) texture =
-        gsk_renderer_render_texture(gtk_native_get_renderer(gtk_widget_get_native(widget)), node,
-                                    &GRAPHENE_RECT_INIT(0, 0, width, height));
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
-    gdk_texture_download(texture, cairo_image_surface_get_data(surface),
-                         cairo_image_surface_get_stride(surface));
-    cairo_surface_mark_dirty(surface);
-    cairo_surface_set_device_scale(surface, scale, scale);
-    return surface;
+void nadir_canvas_bring_in(NadirCanvas *canvas, NadirPixel pixel)
+{
+    if (nadir_rect_is_empty(nadir_rect_intersect(nadir_viewport_visible(&canvas->viewport, 0),
+                                                 (NadirRect){pixel.x, pixel.y, 1, 1})) &&
+        !canvas->is_fitted)
+        look_at(canvas, (NadirPosition){pixel.x + 0.5, pixel.y + 0.5}, canvas->viewport.zoom);
+    else if (canvas->is_fitted)
+        nadir_canvas_fit(canvas);
 }

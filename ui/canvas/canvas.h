@@ -50,5 +50,7 @@ void nadir_canvas_go_to(NadirCanvas *canvas, NadirPixel pixel);
 NadirTool nadir_canvas_tool(NadirCanvas *canvas);
 void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool);
 
-/* What is on screen, with its marks and scale bar. NULL if there is no OpenGL. */
-cairo_surface_t *nadir_canvas_photograph(NadirCanvas *canvas);
+/* At the next change of its height, the scene stays where it is on the screen. */
+void nadir_canvas_hold(NadirCanvas *canvas);
+/* Moves only if the pixel is out of sight. A fitted scene stays fitted. */
+void nadir_canvas_bring_in(NadirCanvas *canvas, NadirPixel pixel);

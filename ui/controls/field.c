@@ -32,6 +32,16 @@ static void finish_edit(NadirField *self)
     g_signal_emit_by_name(self, "entered");
 }
 
+/* Keys after a number are no longer part of it. */
+static void activate(NadirField *self)
+{
+    g_autoptr(NadirField) kept = g_object_ref(self);
+    finish_edit(kept);
+    if (gtk_widget_has_css_class(self->entry, "numeric") &&
+        !gtk_widget_has_css_class(self->entry, "error") && gtk_widget_get_mapped(self->entry))
+        gtk_widget_child_focus(GTK_WIDGET(gtk_widget_get_root(self->entry)), GTK_DIR_TAB_FORWARD);
+}
+
 static void nadir_field_init(NadirField *self)
 {
     self->entry = gtk_entry_new();
@@ -39,7 +49,7 @@ static void nadir_field_init(NadirField *self)
     GtkEventController *focus = gtk_event_controller_focus_new();
     gtk_widget_add_controller(self->entry, focus);
     nadir_connect(focus, "leave", finish_edit, self);
-    nadir_connect(self->entry, "activate", finish_edit, self);
+    nadir_connect(self->entry, "activate", activate, self);
     nadir_connect(self->entry, "changed", note_edit, self);
 }
 

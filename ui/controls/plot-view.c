@@ -1,175 +1,37 @@
 #include "ui/controls/plot-view.h"
 
+#include "figure/plot.h"
 #include "ui/controls/drawing.h"
-
-enum {
-    LINE = 15,        /* the height of a line of text */
-    MOST_DOTTED = 24, /* points, above which a curve is only a line */
-};
-
-typedef struct {
-    double low, high, step;
-    double start, end; /* on screen */
-} Axis;
 
 struct _NadirPlotView {
     GtkWidget parent;
+    guint number;
     NadirArena *arena;
     NadirPlot plot;
+    NadirAxis across;       /* as last drawn */
+    double whole_span;      /* of that without a zoom */
+    double pointed, anchor; /* values of x, or NaN; the second is where a drag began */
 };
 
 G_DEFINE_FINAL_TYPE(NadirPlotView, nadir_plot_view, GTK_TYPE_WIDGET)
 
-static double along(const Axis *axis, double value)
+static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
-    return axis->start + (value - axis->low) / (axis->high - axis->low) * (axis->end - axis->start);
-}
-
-static double bar_width(const NadirPlot *plot)
-{
-    const NadirCurve *curve = plot->curves;
-    return plot->is_histogram && curve->count > 1 ? curve->x[1] - curve->x[0] : 0;
-}
-
-static Axis find_axis(const NadirPlot *plot, gboolean is_vertical, double length)
-{
-    Axis axis = {is_vertical && plot->is_histogram ? 0 : INFINITY, -INFINITY};
-    for (int i = 0; i < plot->curve_count; i++) {
-        const NadirCurve *curve = &plot->curves[i];
-        for (int j = 0; j < curve->count; j++) {
-            double value = is_vertical ? curve->y[j] : curve->x[j];
-            axis.low = isfinite(value) ? fmin(axis.low, value) : axis.low;
-            axis.high = isfinite(value) ? fmax(axis.high, value) : axis.high;
-        }
-    }
-    if (axis.low > axis.high)
-        axis = (Axis){0, 1};
-    double span = axis.high - axis.low > 1e-9 * fabs(axis.high) ? axis.high - axis.low
-                                                                : fmax(fabs(axis.high), 1e-6) * 10;
-    double margin = !is_vertical && plot->is_histogram ? bar_width(plot) / 2 : span * 0.03;
-    axis.low -= is_vertical && plot->is_histogram ? 0 : margin;
-    axis.high += margin;
-    axis.step =
-        nadir_round_step((axis.high - axis.low) / fmax(length / (is_vertical ? 45 : 110), 1.5));
-    return axis;
-}
-
-static int count_ticks(const Axis *axis)
-{
-    return (int)CLAMP(floor(axis->high / axis->step) - ceil(axis->low / axis->step) + 1, 0, 40);
-}
-
-static double tick(const Axis *axis, int index)
-{
-    return (ceil(axis->low / axis->step) + index) * axis->step;
-}
-
-static void draw_axes(GtkWidget *self, cairo_t *cairo, const Axis *across, const Axis *up)
-{
-    for (int i = 0; i < count_ticks(across); i++)
-        cairo_rectangle(cairo, round(along(across, tick(across, i))), up->end, 1,
-                        up->start - up->end);
-    for (int i = 0; i < count_ticks(up); i++)
-        cairo_rectangle(cairo, across->start, round(along(up, tick(up, i))),
-                        across->end - across->start, 1);
-    nadir_set_ink(cairo, self, 0.12);
-    cairo_fill(cairo);
-
-    nadir_set_ink(cairo, self, 0.75);
-    for (int i = 0; i < count_ticks(across); i++)
-        nadir_draw_text(cairo, self, nadir_figure(tick(across, i)).text,
-                        along(across, tick(across, i)), up->start + 1, 0.5, 0);
-    for (int i = 0; i < count_ticks(up); i++)
-        nadir_draw_text(cairo, self, nadir_figure(tick(up, i)).text, across->start - 4,
-                        along(up, tick(up, i)), 1, 0.5);
-}
-
-/* Cubes often come with their bad bands cut out, and a line must not bridge those either. */
-static gboolean is_after_gap(const NadirCurve *curve, int index)
-{
-    double step = curve->x[index] - curve->x[index - 1];
-    double usual = fabs(curve->x[curve->count - 1] - curve->x[0]) / (curve->count - 1);
-    return step < 0 || (curve->count > MOST_DOTTED && step > 3 * usual);
-}
-
-static void draw_curve(cairo_t *cairo, const NadirPlot *plot, const NadirCurve *curve,
-                       const Axis *across, const Axis *up)
-{
-    for (int i = 0; i < curve->count; i++) {
-        double x = along(across, curve->x[i]), y = along(up, curve->y[i]);
-        double half = (along(across, curve->x[i] + bar_width(plot)) - x) / 2;
-        if (plot->is_histogram)
-            cairo_rectangle(cairo, x - half, y, fmax(2 * half - 1, 1), up->start - y);
-        else if (!isfinite(y) || (i > 0 && is_after_gap(curve, i)))
-            cairo_new_sub_path(cairo);
-        if (!plot->is_histogram && isfinite(y))
-            cairo_line_to(cairo, x, y);
-    }
-    if (plot->is_histogram)
-        cairo_fill(cairo);
-    else
-        cairo_stroke(cairo);
-    for (int i = 0; !plot->is_histogram && curve->count <= MOST_DOTTED && i < curve->count; i++) {
-        if (isfinite(curve->y[i]))
-            cairo_arc(cairo, along(across, curve->x[i]), along(up, curve->y[i]), 2.5, 0, 2 * G_PI);
-        cairo_fill(cairo);
-    }
-}
-
-/* The title of the vertical axis, and then each curve's name in its colour. Gives its height. */
-static double draw_key(GtkWidget *self, cairo_t *cairo, const NadirPlot *plot)
-{
-    nadir_set_ink(cairo, self, 0.75);
-    double x = plot->y_title != NULL ? nadir_draw_text(cairo, self, plot->y_title, 0, 0, 0, 0) + 16
-                                     : 0,
-           y = 0;
-    for (int i = 0; i < plot->curve_count; i++) {
-        const char *name = plot->curves[i].name;
-        if (name == NULL || plot->is_histogram)
-            continue;
-        if (x > 0 && x + 14 + nadir_text_width(self, name) > gtk_widget_get_width(self)) {
-            x = 0;
-            y += LINE;
-        }
-        nadir_set_rgb(cairo, plot->curves[i].rgb, 1);
-        cairo_rectangle(cairo, x, y + 6, 10, 3);
-        cairo_fill(cairo);
-        nadir_set_ink(cairo, self, 1);
-        x += nadir_draw_text(cairo, self, name, x + 14, y, 0, 0) + 26;
-    }
-    return y + LINE + 6;
-}
-
-static void snapshot(GtkWidget *self, GtkSnapshot *snapshot)
-{
-    const NadirPlot *plot = &NADIR_PLOT_VIEW(self)->plot;
-    int width = gtk_widget_get_width(self), height = gtk_widget_get_height(self);
-    if (plot->curve_count == 0)
+    NadirPlotView *self = NADIR_PLOT_VIEW(widget);
+    const int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
+    if (self->plot.curve_count == 0)
         return;
-    cairo_t *cairo = gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width, height));
-    Axis across = find_axis(plot, FALSE, width), up = find_axis(plot, TRUE, height - 3 * LINE);
-    up.end = draw_key(self, cairo, plot);
-    up.start = height - 2 * LINE;
-    across.end = width - 10;
-    for (int i = 0; i < count_ticks(&up); i++)
-        across.start =
-            fmax(across.start, nadir_text_width(self, nadir_figure(tick(&up, i)).text) + 6);
-
-    draw_axes(self, cairo, &across, &up);
-    nadir_draw_text(cairo, self, plot->x_title, (across.start + across.end) / 2, height, 0.5, 1);
-    cairo_set_line_width(cairo, 1.5);
-    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
-    for (int i = 0; i < plot->curve_count; i++) {
-        nadir_set_rgb(cairo, plot->curves[i].rgb, 1);
-        draw_curve(cairo, plot, &plot->curves[i], &across, &up);
+    NadirPlot plot = self->plot;
+    if (!isnan(self->anchor + self->pointed)) {
+        plot.shaded_from = fmin(self->anchor, self->pointed);
+        plot.shaded_to = fmax(self->anchor, self->pointed);
     }
-    for (int i = 0; plot->marked_x != NULL && i < MAX(plot->marked_count, 1); i++) {
-        nadir_set_ink(cairo, self, 1);
-        cairo_rectangle(cairo, round(along(&across, plot->marked_x[i])) - 1, up.end, 2,
-                        up.start - up.end);
-        cairo_fill(cairo);
-    }
-    cairo_destroy(cairo);
+    g_auto(NadirPen) pen = nadir_pen_for_widget(
+        gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width, height)), widget);
+    self->across = nadir_plot_draw(&pen, &plot, (NadirPlotFrame){width, height, self->pointed});
+    if (!(plot.to > plot.from))
+        self->whole_span = self->across.high - self->across.low;
+    cairo_destroy(pen.cairo);
 }
 
 static void finalize(GObject *object)
@@ -183,10 +45,47 @@ static void nadir_plot_view_class_init(NadirPlotViewClass *class)
     G_OBJECT_CLASS(class)->finalize = finalize;
     GTK_WIDGET_CLASS(class)->snapshot = snapshot;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
+    g_signal_new("dragged", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_BOOLEAN, 2, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+}
+
+static void point_at(NadirPlotView *self, double value)
+{
+    self->pointed = value;
+    g_autofree char *reading = !isnan(value) && self->plot.curve_count > 0
+                                   ? nadir_plot_read(&self->plot, value)
+                                   : g_strdup("");
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   reading, -1);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static double value_at(NadirPlotView *self, double x)
+{
+    const NadirAxis *axis = &self->across;
+    return axis->low +
+           CLAMP((x - axis->start) / (axis->end - axis->start), 0, 1) * (axis->high - axis->low);
+}
+
+static void follow_pointer(NadirPlotView *self, double x, double y)
+{
+    point_at(self, value_at(self, x));
+}
+
+static void lose_pointer(NadirPlotView *self)
+{
+    point_at(self, NAN);
 }
 
 static void nadir_plot_view_init(NadirPlotView *self)
 {
+    static guint last_number;
+    self->number = ++last_number;
+    self->pointed = self->anchor = NAN;
+    GtkEventController *motion = gtk_event_controller_motion_new();
+    gtk_widget_add_controller(GTK_WIDGET(self), motion);
+    nadir_connect(motion, "motion", follow_pointer, self);
+    nadir_connect(motion, "leave", lose_pointer, self);
 }
 
 GtkWidget *nadir_plot_view_new(int height)
@@ -195,33 +94,120 @@ GtkWidget *nadir_plot_view_new(int height)
                         NULL);
 }
 
+static void zoom_to(NadirPlotView *self, double from, double to)
+{
+    const gboolean is_whole = !(to - from < self->whole_span);
+    if (!is_whole && to - from < self->whole_span / 200)
+        return;
+    self->plot.from = is_whole ? 0 : from;
+    self->plot.to = is_whole ? 0 : to;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static gboolean scroll(NadirPlotView *self, double across, double down)
+{
+    const double factor = pow(1.3, down), fixed = isnan(self->pointed)
+                                                      ? (self->across.low + self->across.high) / 2
+                                                      : self->pointed;
+    zoom_to(self, fixed + (self->across.low - fixed) * factor,
+            fixed + (self->across.high - fixed) * factor);
+    return GDK_EVENT_STOP;
+}
+
+static void begin_drag(NadirPlotView *self, double x)
+{
+    self->anchor = value_at(self, x);
+}
+
+static void end_drag(NadirPlotView *self, double across, double down, GtkGestureDrag *drag)
+{
+    double x, y;
+    gtk_gesture_drag_get_start_point(drag, &x, &y);
+    const double from = fmin(self->anchor, value_at(self, x + across)),
+                 to = fmax(self->anchor, value_at(self, x + across));
+    gboolean is_taken = fabs(across) < 4;
+    self->anchor = NAN;
+    if (!is_taken)
+        g_signal_emit_by_name(self, "dragged", from, to, &is_taken);
+    if (!is_taken)
+        zoom_to(self, from, to);
+}
+
+static void click(NadirPlotView *self, int count)
+{
+    if (count == 2)
+        zoom_to(self, 0, INFINITY);
+}
+
+static gboolean press_key(NadirPlotView *self, guint key)
+{
+    const double span = self->across.high - self->across.low,
+                 now = isnan(self->pointed) ? self->across.low + span / 2 : self->pointed;
+    if (key == GDK_KEY_Left || key == GDK_KEY_Right)
+        point_at(self, CLAMP(now + (key == GDK_KEY_Left ? -span : span) / 100, self->across.low,
+                             self->across.high));
+    else if (key == GDK_KEY_plus || key == GDK_KEY_minus)
+        scroll(self, 0, key == GDK_KEY_plus ? -2 : 2);
+    else if (key == GDK_KEY_0)
+        zoom_to(self, 0, INFINITY);
+    else
+        return GDK_EVENT_PROPAGATE;
+    return GDK_EVENT_STOP;
+}
+
+void nadir_plot_view_allow_exploring(GtkWidget *view)
+{
+    GtkEventController *wheel =
+                           gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
+                       *keys = gtk_event_controller_key_new(),
+                       *drag = GTK_EVENT_CONTROLLER(gtk_gesture_drag_new()),
+                       *clicks = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
+    nadir_connect(wheel, "scroll", scroll, view);
+    nadir_connect(keys, "key-pressed", press_key, view);
+    nadir_connect(drag, "drag-begin", begin_drag, view);
+    nadir_connect(drag, "drag-end", end_drag, view);
+    nadir_connect(clicks, "pressed", click, view);
+    GtkEventController *all[] = {wheel, keys, drag, clicks};
+    for (guint i = 0; i < G_N_ELEMENTS(all); i++)
+        gtk_widget_add_controller(view, all[i]);
+    g_object_set(view, "vexpand", TRUE, "focusable", TRUE, NULL);
+}
+
 void nadir_plot_view_show(GtkWidget *view, const NadirPlot *plot)
 {
     NadirPlotView *self = NADIR_PLOT_VIEW(view);
-    g_clear_pointer(&self->arena, nadir_arena_unref);
-    NadirArena *arena = self->arena = nadir_arena_new();
-    NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, plot->curve_count);
-    g_autoptr(GString) name = g_string_new(plot->y_title);
-    for (int i = 0; i < plot->curve_count; i++) {
-        const NadirCurve *curve = &plot->curves[i];
-        size_t size = curve->count * sizeof(double);
-        curves[i] = (NadirCurve){nadir_arena_string(arena, curve->name),
-                                 nadir_arena_copy(arena, curve->x, size),
-                                 nadir_arena_copy(arena, curve->y, size), curve->count,
-                                 curve->rgb != 0 ? curve->rgb : nadir_series_colour(i)};
-        if (curve->name != NULL)
-            g_string_append_printf(name, "; %s", curve->name);
+    g_autoptr(NadirArena) old_arena = self->arena;
+    const NadirPlot old = self->plot;
+    self->arena = nadir_arena_new();
+    self->plot = nadir_plot_copy(self->arena, plot);
+    if (g_strcmp0(old.x_title, plot->x_title) == 0) {
+        self->plot.from = old.from;
+        self->plot.to = old.to;
     }
-    self->plot = (NadirPlot){
-        nadir_arena_string(arena, plot->x_title),
-        nadir_arena_string(arena, plot->y_title),
-        curves,
-        plot->curve_count,
-        plot->is_histogram,
-        plot->marked_x != NULL
-            ? nadir_arena_copy(arena, plot->marked_x, MAX(plot->marked_count, 1) * sizeof(double))
-            : NULL,
-        plot->marked_count};
+    g_autoptr(GString) name = g_string_new(plot->y_title);
+    for (int i = 0; i < plot->curve_count; i++)
+        if (plot->curves[i].name != NULL)
+            g_string_append_printf(name, "; %s", plot->curves[i].name);
     nadir_name_widget(view, name->str);
     gtk_widget_queue_draw(view);
+}
+
+GtkWidget *nadir_plot_view_pack_button(GtkWidget *view, gpointer box)
+{
+    GtkWidget *button =
+        nadir_pack_icon_button(box, "image-x-generic-symbolic", _("Make a figure of the plot"));
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "u", NADIR_PLOT_VIEW(view)->number);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.plot-figure");
+    return button;
+}
+
+const NadirPlot *nadir_plot_view_find(GtkWidget *root, guint number)
+{
+    const NadirPlot *plot = NADIR_IS_PLOT_VIEW(root) && NADIR_PLOT_VIEW(root)->number == number
+                                ? &NADIR_PLOT_VIEW(root)->plot
+                                : NULL;
+    for (GtkWidget *child = gtk_widget_get_first_child(root); plot == NULL && child != NULL;
+         child = gtk_widget_get_next_sibling(child))
+        plot = nadir_plot_view_find(child, number);
+    return plot;
 }

@@ -1,4 +1,7 @@
-/* Draws curves or a histogram, with axes and a key. */
+/* A plot that can be read under the pointer.
+ *
+ * Signal: "dragged" (double from, double to), over one that can be explored. A handler that gives
+ * TRUE keeps the drag from zooming. */
 #pragma once
 
 #include "pipeline/insight.h"
@@ -7,6 +10,15 @@
 G_DECLARE_FINAL_TYPE(NadirPlotView, nadir_plot_view, NADIR, PLOT_VIEW, GtkWidget)
 
 GtkWidget *nadir_plot_view_new(int height);
+/* Lets it grow, and zoom by the wheel, by a drag and by + and −. The arrows read it. A double click
+ * or 0 shows all. */
+void nadir_plot_view_allow_exploring(GtkWidget *view);
 
-/* Copies the plot. Curves without a colour take those of the series in order. */
+/* Copies the plot. The zoom stays while the axis across has the same title. */
 void nadir_plot_view_show(GtkWidget *view, const NadirPlot *plot);
+
+/* A button that makes a figure of the view by the action win.plot-figure. */
+GtkWidget *nadir_plot_view_pack_button(GtkWidget *view, gpointer box);
+/* For that action: what the view with that number shows within `root`, until it changes. Or NULL.
+ */
+const NadirPlot *nadir_plot_view_find(GtkWidget *root, guint number);

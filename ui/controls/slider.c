@@ -46,7 +46,7 @@ static void follow_handle(NadirSlider *self)
 static void follow_field(NadirSlider *self)
 {
     g_autofree char *text = g_strstrip(g_strdup(nadir_field_text(self->field)));
-    double value = nadir_figure_parse(text);
+    double value = nadir_readable_parse(text);
     if (isnan(value) && *text != '\0' && g_ascii_strcasecmp(text, "auto") != 0)
         nadir_field_refuse(self->field);
     else
@@ -127,7 +127,8 @@ void nadir_slider_show(GtkWidget *slider, double value, const char *placeholder,
     g_autofree char *text =
         isnan(value) ? g_strdup("") : g_strdup_printf("%.*f", self->digits, value);
     g_autofree char *full = g_strdup_printf("%.8g", value);
-    nadir_field_show(self->field, isnan(value) || nadir_figure_parse(text) == value ? text : full);
+    nadir_field_show(self->field,
+                     isnan(value) || nadir_readable_parse(text) == value ? text : full);
     nadir_field_hint(self->field, placeholder);
 
     double place = isnan(value) ? resting : value;

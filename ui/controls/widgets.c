@@ -1,9 +1,5 @@
 #include "ui/controls/widgets.h"
 
-#include "core/number.h"
-
-#include <math.h>
-
 GtkWidget *nadir_pack(gpointer box, GtkWidget *widget, const char *classes)
 {
     g_auto(GStrv) names = g_strsplit(classes != NULL ? classes : "", " ", -1);
@@ -175,8 +171,10 @@ void nadir_tell(gpointer widget, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *valid = g_utf8_make_valid(text, -1), *markup = g_markup_escape_text(valid, -1);
-    GtkWidget *overlay =
-        adw_application_window_get_content(ADW_APPLICATION_WINDOW(gtk_widget_get_root(widget)));
+    GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(widget));
+    while (!ADW_IS_APPLICATION_WINDOW(window))
+        window = gtk_window_get_transient_for(window);
+    GtkWidget *overlay = adw_application_window_get_content(ADW_APPLICATION_WINDOW(window));
     adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), adw_toast_new(markup));
 }
 
@@ -224,38 +222,6 @@ GtkWidget *nadir_page_dialog_new(GtkWindow *parent, const char *title, GtkWidget
                                                           gtk_named_action_new("window.close")));
     gtk_widget_add_controller(window, keys);
     return window;
-}
-
-char *nadir_band_title(const NadirBand *band)
-{
-    if (band->wavelength_nm <= 0)
-        return g_strdup(band->name);
-    return g_strdup_printf(band->is_bad ? _("%s, %.0f nm, bad") : _("%s, %.0f nm"), band->name,
-                           band->wavelength_nm);
-}
-
-const char *nadir_band_unit(const NadirBand *band)
-{
-    /* Files carry these in plain English. */
-    if (g_str_equal(band->unit, "reflectance"))
-        return _("reflectance");
-    return g_str_equal(band->unit, "W/(m2 sr um)") ? "W/(m² sr µm)" : band->unit;
-}
-
-NadirFigure nadir_figure(double value)
-{
-    NadirFigure figure = {"–"};
-    if (fabs(value) >= 1e5 && fabs(value) < 1e9)
-        g_snprintf(figure.text, sizeof figure.text, "%.0f", value);
-    else if (!isnan(value))
-        g_snprintf(figure.text, sizeof figure.text, "%.*g", fabs(value) < 1 ? 4 : 5, value + 0.0);
-    return figure;
-}
-
-double nadir_figure_parse(const char *text)
-{
-    g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
-    return nadir_number_parse(pointed);
 }
 
 GtkWidget *nadir_pack_button(gpointer box, GType type, const char *title, const char *action)

@@ -2,8 +2,8 @@
  * between them, or NULL. */
 #pragma once
 
-#include "core/band.h"
 #include "core/error.h"
+#include "figure/wording.h"
 #include "ui/model/model.h"
 
 #include <adwaita.h>
@@ -56,16 +56,3 @@ void nadir_ask(GtkWidget *dialog);
 /* A modal window around a page that scrolls. Escape closes it. `button` is its default, or NULL. */
 GtkWidget *nadir_page_dialog_new(GtkWindow *parent, const char *title, GtkWidget *page,
                                  GtkWidget *button, int width);
-
-/* The band's name, with its wavelength if it has one. */
-char *nadir_band_title(const NadirBand *band);
-const char *nadir_band_unit(const NadirBand *band);
-
-typedef struct {
-    char text[48];
-} NadirFigure;
-
-/* A number for the eye: about five digits, in the user's locale, and a dash for NaN. */
-NadirFigure nadir_figure(double value);
-/* What the user typed, with a decimal point or comma, or NaN. */
-double nadir_figure_parse(const char *text);

@@ -51,7 +51,7 @@ static int quantity_parameter(const Table *self)
 /* With a decimal point. What is no number stays, so that the step refuses it. */
 static const char *number_in(Table *self, GtkWidget *entry, double fallback)
 {
-    double value = *text_of(entry) != '\0' ? nadir_figure_parse(text_of(entry)) : fallback;
+    double value = *text_of(entry) != '\0' ? nadir_readable_parse(text_of(entry)) : fallback;
     return isnan(value) ? text_of(entry)
                         : nadir_arena_string(self->arena, nadir_number_text(value).text);
 }

@@ -13,5 +13,8 @@ void nadir_show_information(GtkWindow *parent, const GPtrArray *scenes);
 void nadir_show_band_table(GtkWindow *parent, NadirDocument *document);
 /* Activates the parent's win.open-location with those that are chosen. */
 void nadir_show_variables(GtkWindow *parent, const char *path, const NadirVariable *variables);
+/* Searches and plots the library of the step at a position, which must have one, and adds from it.
+ */
+void nadir_show_library(GtkWindow *parent, const NadirWorkspace *workspace, int position);
 void nadir_show_preferences(GtkWindow *parent, NadirSettings *settings);
 void nadir_show_about(GtkWindow *parent);

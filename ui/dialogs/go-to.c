@@ -28,7 +28,7 @@ static gboolean parse_pair(const char *text, double pair[2])
         g_autofree char *number = g_match_info_fetch(match, 2 * i + 1),
                         *letter = g_match_info_fetch(match, 2 * i + 2);
         pair[i ^ (strpbrk(first_letter, "EWew") != NULL)] =
-            nadir_figure_parse(number) *
+            nadir_readable_parse(number) *
             (letter != NULL && strpbrk(letter, "SWsw") != NULL ? -1 : 1);
     }
     return TRUE;

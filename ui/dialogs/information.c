@@ -31,8 +31,8 @@ static void append_band(GString *text, const NadirImage *image, int index)
 static void add_acquisition(GtkGrid *grid, int *row, const NadirAcquisition *acquisition)
 {
     g_autofree char *sun = g_strdup_printf(_("elevation %s°, azimuth %s°"),
-                                           nadir_figure(acquisition->sun_elevation).text,
-                                           nadir_figure(acquisition->sun_azimuth).text);
+                                           nadir_readable(acquisition->sun_elevation).text,
+                                           nadir_readable(acquisition->sun_azimuth).text);
     add_fact(grid, row, _("Source"), acquisition->is_simulated ? _("Simulated by Nadir") : NULL);
     add_fact(grid, row, _("Spacecraft"), acquisition->spacecraft);
     add_fact(grid, row, _("Sensor"), acquisition->sensor);

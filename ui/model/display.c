@@ -196,11 +196,7 @@ static void take_sample(NadirDisplay *self, const NadirSample *sample)
                          : nadir_look_new(sample->image, sample->is_derived, sample->distributions);
     const NadirLook *stored = g_hash_table_lookup(self->waiting, GUINT_TO_POINTER(sample->layer));
     look.is_held = FALSE;
-    if (old == NULL && stored != NULL && stored->band_count == look.band_count) {
-        NadirColours colours = look.colours;
-        look = *stored;
-        look.colours = colours;
-    }
+    nadir_look_restore(&look, old == NULL ? stored : NULL);
     g_hash_table_remove(self->waiting, GUINT_TO_POINTER(sample->layer));
     memcpy(look.distributions, sample->distributions, sizeof look.distributions);
     self->must_restretch = self->must_restretch && !sample->restretches;
@@ -319,6 +315,7 @@ NadirOutlook *nadir_display_save(NadirDisplay *display)
             continue;
         NadirLook *copy = g_memdup2(look, sizeof *look);
         copy->manual = nadir_look_tone(look);
+        copy->is_held = TRUE;
         g_hash_table_insert(outlook->looks, GUINT_TO_POINTER(id), copy);
     }
     return outlook;

@@ -109,6 +109,18 @@ static void show_present(NadirDocument *self, guint drag)
                                                                              : NADIR_CHANGE_SCENE);
 }
 
+void nadir_document_learn(NadirDocument *document, guint64 key, const void *data, size_t size)
+{
+    const guint most_findings = 500;
+    GHashTable *findings = nadir_document_project(document)->findings;
+    if (g_hash_table_contains(findings, &key))
+        return;
+    if (g_hash_table_size(findings) == most_findings)
+        g_hash_table_remove_all(findings);
+    g_hash_table_insert(findings, g_memdup2(&key, sizeof key), g_bytes_new(data, size));
+    show_present(document, document->drag);
+}
+
 void nadir_document_open(NadirDocument *document, NadirProject *project, const char *path,
                          gboolean is_saved)
 {

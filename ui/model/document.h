@@ -38,6 +38,9 @@ void nadir_document_commit_project(NadirDocument *document, NadirProject *projec
 NadirLayer *nadir_document_edit(NadirDocument *document);
 void nadir_document_commit(NadirDocument *document, NadirLayer *layer, guint drag);
 
+/* Keeps a finding for nadir_build_recall, and plans the layers again if it is new. */
+void nadir_document_learn(NadirDocument *document, guint64 key, const void *data, size_t size);
+
 /* Turns to a layer or a feature set. That is nothing to undo. */
 void nadir_document_select(NadirDocument *document, guint id);
 

@@ -43,6 +43,10 @@ static void take_explanation(gpointer self, gpointer job, const GError *error)
         g_ptr_array_add(explanation->stage.notes, g_strdup(error->message));
     }
     nadir_model_changed(self);
+    const NadirInsight *insight = &explanation->insight;
+    if (insight->finding.data != NULL)
+        nadir_document_learn(NADIR_INSIGHTS(self)->document, insight->finding.key,
+                             insight->finding.data, insight->finding.size);
 }
 
 static NadirExplanation *new_explanation(NadirArena *arena, const NadirStage *stage,

@@ -2,10 +2,6 @@
 
 #include "core/hash.h"
 
-enum {
-    MOST_SAMPLES = 1 << 17
-};
-
 NadirSampling *nadir_sampling_new(void)
 {
     NadirArena *arena = nadir_arena_new();
@@ -17,23 +13,9 @@ NadirSampling *nadir_sampling_new(void)
 
 NadirSample *nadir_sampling_add(NadirSampling *sampling, NadirFrame *frame, NadirRect area)
 {
-    NadirRect bounds = nadir_grid_bounds(&frame->bands->output->grid);
-    area = nadir_rect_intersect(bounds, area);
-    area = nadir_rect_is_empty(area) ? bounds : area;
-    int level = 0;
-    while ((gint64)(area.width >> level) * (area.height >> level) > MOST_SAMPLES)
-        level++;
-    while (level > 0 && nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level) == NULL)
-        level--;
-
-    NadirSample sample = {.layer = frame->layer->id,
-                          .is_derived = nadir_frame_is_derived(frame),
-                          .image = level > 0 ? nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level)
-                                             : nadir_frame_coat(frame, NADIR_COAT_IMAGERY),
-                          .area =
-                              nadir_rect_between(area.x >> level, area.y >> level,
-                                                 nadir_level_size(nadir_rect_right(area), level),
-                                                 nadir_level_size(nadir_rect_bottom(area), level))};
+    NadirSample sample = {
+        .layer = frame->layer->id, .is_derived = nadir_frame_is_derived(frame), .area = area};
+    sample.image = nadir_frame_sample(frame, &sample.area);
     nadir_arena_depend_on(sampling->arena, frame->arena);
     g_array_append_val(sampling->samples, sample);
     return &g_array_index(sampling->samples, NadirSample, sampling->samples->len - 1);

@@ -5,10 +5,6 @@
 #include "ui/model/model.h"
 #include "ui/model/regions.h"
 
-typedef struct {
-    int x, y;
-} NadirPixel;
-
 /* The one thing whose spectrum is plotted beside the pinned ones. */
 typedef struct {
     enum {

@@ -96,7 +96,7 @@ static void refresh(NadirHistogram *self)
     g_autofree char *title = nadir_band_title(&imagery->bands[self->channel]);
     nadir_show_text(self->title, title);
     for (int end = 0; end < 2; end++)
-        nadir_field_show(self->fields[end], nadir_figure(limit(self, end)).text);
+        nadir_field_show(self->fields[end], nadir_readable(limit(self, end)).text);
 
     const NadirDistribution *distribution =
         nadir_display_present_distributions(self->workspace->display) + self->channel;
@@ -132,7 +132,7 @@ static void end_drag(NadirHistogram *self, double across, double down, GtkGestur
 
 static void follow_field(NadirHistogram *self, GtkWidget *field)
 {
-    if (!set_limit(self, field == self->fields[1], nadir_figure_parse(nadir_field_text(field))))
+    if (!set_limit(self, field == self->fields[1], nadir_readable_parse(nadir_field_text(field))))
         nadir_field_refuse(field);
 }
 

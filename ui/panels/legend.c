@@ -1,12 +1,13 @@
 #include "ui/panels/legend.h"
 
+#include "figure/keys.h"
 #include "measure/areas.h"
 #include "pipeline/class-report.h"
 #include "ui/controls/drawing.h"
 #include "ui/model/errand.h"
 
 enum {
-    BAR_WIDTH = 220,
+    BAR_HEIGHT = 36,
     MOST_EMPTY_ROWS = 15, /* a longer legend lists only the classes that occur */
 };
 
@@ -80,9 +81,9 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
         g_autofree char *share = g_strdup_printf(
             _("%.1f %%"), 100 * (isnan(km2) ? pixels / valid.pixels : km2 / valid.km2));
         g_autofree char *area =
-            isnan(km2) ? g_strdup_printf(_("%s px"), nadir_figure(pixels).text)
+            isnan(km2) ? g_strdup_printf(_("%s px"), nadir_readable(pixels).text)
             : g_str_equal(counting->stage.output->bands->name, "change")
-                ? g_strdup_printf(_("%s ha"), nadir_figure(nadir_hectares(km2)).text)
+                ? g_strdup_printf(_("%s ha"), nadir_readable(nadir_hectares(km2)).text)
                 : g_strdup_printf(_("%.*f km²"), digits, km2);
         const NadirClass *class =
             nadir_legend_find(nadir_image_legend(counting->stage.output), row->code);
@@ -156,9 +157,7 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
     int isolated = nadir_display_options(self->workspace->display).isolated;
     for (int i = 0; i < legend->count; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
-        const char *name = legend->classes[i].name;
-        g_autofree char *title =
-            name != NULL && *name != '\0' ? g_strdup(_(name)) : g_strdup_printf("%d", row->code);
+        g_autofree char *title = nadir_class_title(&legend->classes[i]);
         nadir_show_text(row->name, title);
         nadir_name_widget(row->button, title);
         nadir_set_class(row->button, "dim-label", isolated >= 0 && isolated != row->code);
@@ -184,9 +183,7 @@ static void refresh(NadirLegendView *self)
         gtk_widget_add_css_class(self->list, "stale");
     }
     if (has_bar) {
-        g_autofree char *band = nadir_band_title(imagery->bands);
-        g_autofree char *title = g_strdup_printf(*imagery->bands->unit != '\0' ? "%s (%s)" : "%s",
-                                                 band, nadir_band_unit(imagery->bands));
+        g_autofree char *title = nadir_band_heading(imagery->bands);
         gtk_expander_set_label(GTK_EXPANDER(self->expander), title);
         gtk_widget_queue_draw(self->bar);
     } else if (classes != NULL) {
@@ -210,15 +207,15 @@ static void draw_bar(GtkDrawingArea *area, cairo_t *cairo, int width, int height
 {
     const NadirPaint *paint =
         nadir_display_paint(((NadirLegendView *)self)->workspace->display, NADIR_COAT_IMAGERY);
-    nadir_set_ink(cairo, GTK_WIDGET(area), 1);
+    g_auto(NadirPen) pen = nadir_pen_for_widget(cairo, GTK_WIDGET(area));
     if (paint != NULL)
-        nadir_draw_colour_bar(cairo, GTK_WIDGET(area), paint, width);
+        nadir_draw_colour_bar(&pen, paint, width);
 }
 
 GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
 {
-    NadirLegendView *self = g_object_new(nadir_legend_view_get_type(), "visible", FALSE, "halign",
-                                         GTK_ALIGN_START, "valign", GTK_ALIGN_END, NULL);
+    NadirLegendView *self = g_object_new(nadir_legend_view_get_type(), "visible", FALSE,
+                                         "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->workspace = workspace;
     self->counting =
         nadir_errand_new(self, nadir_document_engine(workspace->document), count, show_counts);
@@ -229,9 +226,8 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
 
     self->bar =
         nadir_pack(content,
-                   g_object_new(GTK_TYPE_DRAWING_AREA, "content-width", BAR_WIDTH, "content-height",
-                                NADIR_COLOUR_BAR_HEIGHT, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG,
-                                "margin-top", 4, NULL),
+                   g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", BAR_HEIGHT,
+                                "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, "margin-top", 4, NULL),
                    NULL);
     nadir_name_widget(self->bar, _("Colour bar"));
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->bar), draw_bar, self, NULL);
@@ -239,8 +235,7 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
     self->classes = nadir_pack_column(content, 0, NULL);
     self->list = nadir_pack_column(NULL, 0, "classes");
     g_object_set(nadir_pack(self->classes, nadir_scroller_new(self->list), NULL),
-                 "propagate-natural-height", TRUE, "propagate-natural-width", TRUE,
-                 "max-content-height", 260, NULL);
+                 "propagate-natural-height", TRUE, "max-content-height", 150, NULL);
     self->error = nadir_pack_paragraph(self->classes, NULL, "error");
     self->opacity =
         nadir_pack_titled(self->classes, _("Opacity"),
@@ -251,66 +246,5 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
     nadir_connect(workspace->document, "changed", refresh, self);
     nadir_connect(workspace->display, "changed", refresh, self);
     nadir_connect(workspace->presenter, "changed", count_when_idle, self);
-    return nadir_pack(NULL, GTK_WIDGET(self), "floating legend");
-}
-
-static void print_classes(NadirLegendView *self, GtkWidget *font, cairo_t *cairo, double line,
-                          double width)
-{
-    gboolean has_figures = !gtk_widget_has_css_class(self->list, "stale");
-    for (guint i = 0; i < self->rows->len; i++) {
-        const Row *row = &g_array_index(self->rows, Row, i);
-        double y = i * line;
-        cairo_rectangle(cairo, 0.5, y + 0.5, 14, 14);
-        nadir_set_rgb(cairo, row->rgb, 1);
-        cairo_fill_preserve(cairo);
-        nadir_set_rgb(cairo, 0, 1);
-        cairo_set_line_width(cairo, 0.5);
-        cairo_stroke(cairo);
-        nadir_draw_text(cairo, font, gtk_label_get_text(GTK_LABEL(row->name)), 22, y + 7, 0, 0.5);
-        if (has_figures) {
-            nadir_draw_text(cairo, font, gtk_label_get_text(GTK_LABEL(row->share)), width - 80,
-                            y + 7, 1, 0.5);
-            nadir_draw_text(cairo, font, gtk_label_get_text(GTK_LABEL(row->area)), width, y + 7, 1,
-                            0.5);
-        }
-    }
-}
-
-cairo_surface_t *nadir_legend_view_print(GtkWidget *legend, cairo_surface_t *picture)
-{
-    const double margin = 16, line = 20;
-    NadirLegendView *self = NADIR_LEGEND_VIEW(legend);
-    GtkWidget *font = GTK_WIDGET(gtk_widget_get_root(legend));
-    if (!gtk_widget_get_visible(legend))
-        return cairo_surface_reference(picture);
-    guint count = gtk_widget_get_visible(self->classes) ? self->rows->len : 0;
-    double width = BAR_WIDTH, scale;
-    for (guint i = 0; i < count; i++)
-        width =
-            fmax(width, 160 + nadir_text_width(font, gtk_label_get_text(GTK_LABEL(
-                                                         g_array_index(self->rows, Row, i).name))));
-    cairo_surface_get_device_scale(picture, &scale, NULL);
-    cairo_surface_t *page = cairo_image_surface_create(
-        CAIRO_FORMAT_RGB24,
-        cairo_image_surface_get_width(picture) + (int)((width + 2 * margin) * scale),
-        MAX(cairo_image_surface_get_height(picture), (int)(((count + 3) * line + margin) * scale)));
-    cairo_surface_set_device_scale(page, scale, scale);
-    cairo_t *cairo = cairo_create(page);
-    nadir_set_rgb(cairo, 0xffffff, 1);
-    cairo_paint(cairo);
-    cairo_set_source_surface(cairo, picture, 0, 0);
-    cairo_paint(cairo);
-
-    cairo_translate(cairo, cairo_image_surface_get_width(picture) / scale + margin, margin + line);
-    nadir_set_rgb(cairo, 0, 1);
-    nadir_draw_text(cairo, font, gtk_expander_get_label(GTK_EXPANDER(self->expander)), 0, -line, 0,
-                    0);
-    const NadirPaint *paint = nadir_display_paint(self->workspace->display, NADIR_COAT_IMAGERY);
-    if (count > 0)
-        print_classes(self, font, cairo, line, width);
-    else if (paint != NULL)
-        nadir_draw_colour_bar(cairo, font, paint, width);
-    cairo_destroy(cairo);
-    return page;
+    return nadir_pack(NULL, GTK_WIDGET(self), "legend");
 }

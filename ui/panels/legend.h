@@ -8,6 +8,3 @@ G_DECLARE_FINAL_TYPE(NadirLegendView, nadir_legend_view, NADIR, LEGEND_VIEW, Gtk
 
 /* It shows itself only when there is something to explain. */
 GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace);
-
-/* A new surface with `picture` and, beside it, the legend in black on white. */
-cairo_surface_t *nadir_legend_view_print(GtkWidget *legend, cairo_surface_t *picture);

@@ -338,3 +338,39 @@ GtkWidget *nadir_parameter_row_slider(GtkWidget *row)
 {
     return NADIR_PARAMETER_ROW(row)->sliders[0];
 }
+
+static gboolean reword_flag(const GMatchInfo *match, GString *text, gpointer data)
+{
+    const GPtrArray *steps = data;
+    g_autofree char *whole = g_match_info_fetch(match, 0), *name = g_match_info_fetch(match, 1),
+                    *rest = g_match_info_fetch(match, 2);
+    const NadirParameter *parameter = NULL;
+    for (guint i = 0; i < steps->len; i++) {
+        const NadirStep *step = steps->pdata[i];
+        const int index = nadir_module_find_parameter(step->module, name, NULL);
+        parameter = index >= 0 && (step->enabled || parameter == NULL)
+                        ? nadir_module_parameter(step->module, index)
+                        : parameter;
+    }
+    if (parameter == NULL) {
+        g_string_append(text, whole);
+        return FALSE;
+    }
+    const NadirChoice *choice = *rest != '\0' ? parameter->choices : NULL;
+    while (choice != NULL && choice->word != NULL && !g_str_equal(choice->word, rest + 1))
+        choice++;
+    if (choice != NULL && choice->word != NULL)
+        g_string_append_printf(text, _("“%s: %s”"), _(parameter->title), _(choice->title));
+    else
+        g_string_append_printf(text, _("“%s”%s"), _(parameter->title),
+                               g_regex_match_simple("^ [A-Z,]+$", rest, 0, 0) ? "" : rest);
+    return FALSE;
+}
+
+char *nadir_reword_flags(const char *message, const GPtrArray *steps)
+{
+    g_autoptr(GRegex) flag =
+        g_regex_new("(?<![\\w-])--([a-z][a-z0-9-]*)((?: [A-Z]+(?:,[A-Z])?| [a-z0-9-]+)?)",
+                    G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(flag, message, -1, 0, 0, reword_flag, (gpointer)steps, NULL);
+}

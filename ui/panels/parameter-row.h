@@ -14,3 +14,6 @@ void nadir_parameter_row_refresh(GtkWidget *row);
 
 /* Its first slider, or NULL. */
 GtkWidget *nadir_parameter_row_slider(GtkWidget *row);
+
+/* A message with the titles of the steps' parameters, and of their choices, in place of flags. */
+char *nadir_reword_flags(const char *message, const GPtrArray *steps);

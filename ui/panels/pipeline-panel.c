@@ -1,12 +1,14 @@
 #include "ui/panels/pipeline-panel.h"
 
+#include "ui/panels/add-step.h"
 #include "ui/panels/bands-card.h"
+#include "ui/panels/parameter-row.h"
 #include "ui/panels/step-card.h"
 
 struct _NadirPipelinePanel {
     AdwBin parent;
     const NadirWorkspace *workspace;
-    GtkWidget *scroller, *column, *notes, *describe, *steps, *view, *bands;
+    GtkWidget *scroller, *column, *notes, *describe, *steps, *add, *view, *bands;
     GPtrArray *cards; /* by position; the colour views have none */
     NadirView shown_view;
     GtkWidget *newcomer; /* weak; to scroll to once it has its place */
@@ -14,25 +16,6 @@ struct _NadirPipelinePanel {
 };
 
 G_DEFINE_FINAL_TYPE(NadirPipelinePanel, nadir_pipeline_panel, ADW_TYPE_BIN)
-
-static void add_step(GtkWidget *panel, const char *action, GVariant *module)
-{
-    NadirDocument *document = NADIR_PIPELINE_PANEL(panel)->workspace->document;
-    NadirLayer *layer = nadir_document_edit(document);
-    NadirStep *step =
-        nadir_layer_add_step(layer, nadir_module_find(g_variant_get_string(module, NULL), NULL));
-
-    /* A step that wants features starts with those that are being measured. */
-    const NadirFeatureSet *set = nadir_regions_set(document);
-    if (set != NULL && step->module->lies_over_imagery &&
-        (set->is_sketch || set->features->items->len < 2))
-        set = NULL; /* that is a study area, and holds no classes */
-    g_autofree char *reference = set != NULL ? g_strconcat("@", set->name, NULL) : NULL;
-    for (int i = 0; reference != NULL && i < step->value_count; i++)
-        if (nadir_module_parameter(step->module, i)->type == NADIR_PARAMETER_FEATURES)
-            nadir_step_set(step, nadir_module_parameter(step->module, i)->name, reference, NULL);
-    nadir_document_commit(document, layer, 0);
-}
 
 static gboolean reveal_newcomer(GtkWidget *panel, GdkFrameClock *clock, gpointer unused)
 {
@@ -61,7 +44,6 @@ static void finalize(GObject *object)
 static void nadir_pipeline_panel_class_init(NadirPipelinePanelClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = finalize;
-    gtk_widget_class_install_action(GTK_WIDGET_CLASS(class), "pipeline.add", "s", add_step);
 }
 
 static void nadir_pipeline_panel_init(NadirPipelinePanel *self)
@@ -72,6 +54,10 @@ static void nadir_pipeline_panel_init(NadirPipelinePanel *self)
 static void show_notes(NadirPipelinePanel *self, const NadirFrame *frame)
 {
     g_autoptr(GPtrArray) notes = nadir_frame_list_notes(frame);
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *note = notes->pdata[i];
+        notes->pdata[i] = nadir_reword_flags(note, frame->recipe);
+    }
     nadir_show_lines(self->notes, notes);
     const NadirScene *scene = nadir_layer_scene(frame->layer);
     gboolean has_roles = FALSE;
@@ -120,30 +106,10 @@ static void follow_document(NadirPipelinePanel *self, NadirChange change)
         gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_newcomer, NULL, NULL);
     self->revealing_ticks = 0;
     self->shown_view = frame->view;
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "pipeline.add",
-                                  frame->outcome_count < NADIR_MAX_STEPS - 1);
+    gtk_widget_set_sensitive(self->add, frame->outcome_count < NADIR_MAX_STEPS - 1);
     refresh_cards(self);
     show_times(self);
     show_notes(self, frame);
-}
-
-static GtkWidget *new_add_button(void)
-{
-    static const char *const titles[NADIR_EFFECT_COUNT] = {
-        N_("Correct"), N_("Compute Bands"), N_("Classify"), N_("Join"), N_("Measure")};
-    g_autoptr(GMenu) menu = g_menu_new();
-    for (NadirEffect effect = 0; effect < NADIR_EFFECT_COUNT; effect++) {
-        g_autoptr(GMenu) section = g_menu_new();
-        for (const NadirModule *const *module = nadir_modules; *module != NULL; module++) {
-            g_autofree char *action = g_strconcat("pipeline.add::", (*module)->name, NULL);
-            if ((*module)->effect == effect && nadir_view_of_module(*module) == NADIR_VIEW_BANDS)
-                g_menu_append(section, _((*module)->title), action);
-        }
-        g_menu_append_section(menu, _(titles[effect]), G_MENU_MODEL(section));
-    }
-    GtkWidget *button = nadir_menu_button_new(NULL, _("Add Step"), G_MENU_MODEL(menu));
-    gtk_widget_set_halign(button, GTK_ALIGN_CENTER);
-    return button;
 }
 
 GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
@@ -154,7 +120,7 @@ GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
     self->scroller = nadir_scroller_new(self->column);
     adw_bin_set_child(ADW_BIN(self), self->scroller);
     self->steps = nadir_pack_column(self->column, 8, NULL);
-    nadir_pack(self->column, new_add_button(), "flat");
+    self->add = nadir_pack(self->column, nadir_add_step_button_new(workspace), "flat");
     self->bands = nadir_pack(self->column, nadir_bands_card_new(workspace), NULL);
     self->view = nadir_pack_column(self->column, 0, NULL);
     self->notes = nadir_pack_paragraph(self->column, NULL, "caption warning");

@@ -36,18 +36,18 @@ static char *describe_size(const NadirMeasurements *measurements)
 {
     const NadirZone *zone = measurements->zone;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, _("%s px"), nadir_figure(zone->total.pixels).text);
+    g_string_printf(text, _("%s px"), nadir_readable(zone->total.pixels).text);
     if (!isnan(zone->total.km2))
         g_string_append_printf(g_string_append(text, ", "), _("%s ha"),
-                               nadir_figure(nadir_hectares(zone->total.km2)).text);
+                               nadir_readable(nadir_hectares(zone->total.km2)).text);
     if (zone->valid.pixels < zone->total.pixels) {
         g_string_append_c(text, '\n');
         if (isnan(zone->valid.km2))
             g_string_append_printf(text, _("%s px have data."),
-                                   nadir_figure(zone->valid.pixels).text);
+                                   nadir_readable(zone->valid.pixels).text);
         else
             g_string_append_printf(text, _("%s ha have data."),
-                                   nadir_figure(nadir_hectares(zone->valid.km2)).text);
+                                   nadir_readable(nadir_hectares(zone->valid.km2)).text);
     }
     if (nadir_shape_is_cut(&measurements->shapes->at[measurements->region], measurements->shapes))
         g_string_append_printf(text, "\n%s",

@@ -193,7 +193,7 @@ static void take_drawn(gpointer owner, gpointer job, const GError *error)
 static void start_drawing(NadirSampleStepper *self)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    double count = nadir_figure_parse(nadir_field_text(self->count));
+    double count = nadir_readable_parse(nadir_field_text(self->count));
     if (!(count >= 2 && count <= 20000)) {
         nadir_field_refuse(self->count);
         return;

@@ -2,7 +2,8 @@
 
 #include "files/json.h"
 #include "files/rows.h"
-#include "project/presets.h"
+#include "project/spectral-presets.h"
+#include "spectra/hull.h"
 #include "ui/controls/plot-view.h"
 #include "ui/model/probe.h"
 
@@ -10,7 +11,14 @@ struct _NadirSpectrumPane {
     GtkBox parent;
     const NadirWorkspace *workspace;
     NadirErrand *probing;
-    GtkWidget *plot, *pin_button, *detect_button;
+    GtkWidget *plot, *pin_button, *detect_button, *continuum, *drag;
+};
+
+enum {
+    DRAG_ZOOMS,
+    DRAG_COMPARES,
+    DRAG_EXCLUDES,
+    LEAST_CUBE_BANDS = 16,
 };
 
 /* Values for every band of one image. */
@@ -105,6 +113,28 @@ static NadirCurve make_curve(NadirArena *arena, const NadirImage *image, const S
     return (NadirCurve){spectrum->name, x, y, count};
 }
 
+/* The compared range is shaded, and the continuum is removed within it. */
+static void show_plot(NadirSpectrumPane *self, NadirArena *arena, NadirPlot plot,
+                      const NadirImage *image)
+{
+    const gboolean is_cube = image->band_count >= LEAST_CUBE_BANDS;
+    double range[2] = {-INFINITY, INFINITY};
+    if (has_wavelengths(image) &&
+        nadir_preset_get_range(nadir_workspace_frame(self->workspace)->layer, range)) {
+        plot.shaded_from = range[0];
+        plot.shaded_to = range[1];
+    }
+    if (is_cube && gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(self->continuum))) {
+        NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, plot.curve_count);
+        for (int i = 0; i < plot.curve_count; i++)
+            curves[i] = nadir_curve_remove_continuum(arena, plot.curves[i], range[0], range[1]);
+        plot = (NadirPlot){plot.x_title, _("Continuum removed"), curves, plot.curve_count};
+    }
+    gtk_widget_set_visible(self->continuum, is_cube);
+    gtk_widget_set_visible(self->drag, is_cube);
+    nadir_plot_view_show(self->plot, &plot);
+}
+
 static void draw(gpointer owner, gpointer job, const GError *error)
 {
     NadirSpectrumPane *self = owner;
@@ -113,7 +143,7 @@ static void draw(gpointer owner, gpointer job, const GError *error)
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const NadirMark *mark = nadir_workspace_focused_mark(self->workspace);
     if (mark != NULL && mark->plot.curve_count > 0) {
-        nadir_plot_view_show(self->plot, &mark->plot);
+        show_plot(self, arena, mark->plot, image);
         gtk_widget_show(GTK_WIDGET(self));
         return;
     }
@@ -124,13 +154,14 @@ static void draw(gpointer owner, gpointer job, const GError *error)
     NadirPlot plot = {has_wavelengths(image) ? _("Wavelength (nm)") : _("Band"),
                       *image->bands->unit != '\0' ? nadir_band_unit(image->bands) : _("Value"),
                       curves, (int)spectra->len};
-    nadir_plot_view_show(self->plot, &plot);
+    show_plot(self, arena, plot, image);
     gtk_widget_set_visible(GTK_WIDGET(self), spectra->len > 0 && image->band_count > 1);
 }
 
 static gboolean has_pixel(NadirFocus focus)
 {
-    return focus.kind == NADIR_FOCUS_PIXEL || focus.kind == NADIR_FOCUS_MARK;
+    return focus.kind == NADIR_FOCUS_PIXEL ||
+           (focus.kind == NADIR_FOCUS_MARK && focus.pixel.x >= 0);
 }
 
 static void refresh(NadirSpectrumPane *self)
@@ -176,33 +207,78 @@ static void detect(NadirSpectrumPane *self)
     nadir_document_commit(self->workspace->document, layer, 0);
 }
 
+static void exclude_bands(NadirLayer *layer, const NadirImage *image, double from, double to)
+{
+    for (int i = 0, first = -1; i <= image->band_count; i++) {
+        const double position = i == image->band_count   ? NAN
+                                : has_wavelengths(image) ? image->bands[i].wavelength_nm
+                                                         : i + 1;
+        const gboolean is_within = position >= from && position <= to;
+        if (!is_within && first >= 0)
+            nadir_preset_exclude_bands(layer, first + 1, i);
+        first = !is_within ? -1 : first < 0 ? i : first;
+    }
+}
+
+static gboolean take_drag(NadirSpectrumPane *self, double from, double to)
+{
+    const guint kind = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->drag));
+    const NadirImage *image = find_spectral_image(nadir_workspace_frame(self->workspace));
+    if (kind == DRAG_ZOOMS || !gtk_widget_get_visible(self->drag) ||
+        (kind == DRAG_COMPARES && !has_wavelengths(image)))
+        return FALSE;
+    NadirLayer *layer = nadir_document_edit(self->workspace->document);
+    if (kind == DRAG_COMPARES)
+        nadir_preset_set_range(layer, from, to);
+    else
+        exclude_bands(layer, image, from, to);
+    nadir_document_commit(self->workspace->document, layer, 0);
+    return TRUE;
+}
+
+static void add_controls(NadirSpectrumPane *self, GtkWidget *row)
+{
+    self->pin_button = nadir_pack(row, gtk_button_new(), NULL);
+    gtk_widget_set_tooltip_text(self->pin_button, _("Keep this spectrum on the plot"));
+    self->detect_button = nadir_pack(row, gtk_button_new_with_label(_("Detect")), NULL);
+    gtk_widget_set_tooltip_text(self->detect_button, _("Map the pixels that are like this one"));
+    self->continuum = nadir_pack(row, gtk_toggle_button_new_with_label(_("Continuum")), NULL);
+    gtk_widget_set_tooltip_text(self->continuum, _("Remove the continuum"));
+    self->drag =
+        nadir_pack(row,
+                   nadir_drop_down_new((const char *const[]){
+                       _("Drag to zoom"), _("Drag to compare"), _("Drag to leave out"), NULL}),
+                   NULL);
+    nadir_name_widget(self->drag, _("Dragging"));
+    gtk_widget_set_hexpand(nadir_pack_label(row, NULL, NULL), TRUE);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(nadir_pack_icon_button(
+                                       row, "document-save-symbolic", _("Save the values as CSV"))),
+                                   "win.export-spectra");
+    nadir_plot_view_pack_button(self->plot, row);
+    nadir_connect(nadir_pack_icon_button(row, "window-close-symbolic",
+                                         _("Close the plot and forget its spectra")),
+                  "clicked", close_pane, self);
+    nadir_connect(self->pin_button, "clicked", toggle_pin, self);
+    nadir_connect(self->detect_button, "clicked", detect, self);
+    nadir_connect(self->continuum, "toggled", refresh, self);
+}
+
 GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)
 {
     NadirSpectrumPane *self =
-        g_object_new(nadir_spectrum_pane_get_type(), "spacing", 8, "visible", FALSE, NULL);
+        g_object_new(nadir_spectrum_pane_get_type(), "orientation", GTK_ORIENTATION_VERTICAL,
+                     "spacing", 4, "visible", FALSE, NULL);
     self->workspace = workspace;
     self->probing = nadir_probe_errand_new(self, workspace->document, draw);
-    self->plot = nadir_pack(self, nadir_plot_view_new(160), NULL);
-    GtkWidget *buttons = nadir_pack_column(self, 4, NULL);
-    GtkWidget *close_button = nadir_pack_icon_button(buttons, "window-close-symbolic",
-                                                     _("Close the plot and forget its spectra"));
-    gtk_widget_set_halign(close_button, GTK_ALIGN_END);
-    self->pin_button = nadir_pack(buttons, gtk_button_new(), NULL);
-    gtk_widget_set_tooltip_text(self->pin_button, _("Keep this spectrum on the plot"));
-    self->detect_button = nadir_pack(buttons, gtk_button_new_with_label(_("Detect")), NULL);
-    gtk_widget_set_tooltip_text(self->detect_button, _("Map the pixels that are like this one"));
-    nadir_pack(buttons,
-               g_object_new(GTK_TYPE_BUTTON, "label", _("Save…"), "action-name",
-                            "win.export-spectra", NULL),
-               NULL);
-
-    nadir_connect(close_button, "clicked", close_pane, self);
-    nadir_connect(self->pin_button, "clicked", toggle_pin, self);
-    nadir_connect(self->detect_button, "clicked", detect, self);
+    GtkWidget *row = nadir_pack_row(self, 4, NULL);
+    self->plot = nadir_pack(self, nadir_plot_view_new(190), NULL);
+    nadir_plot_view_allow_exploring(self->plot);
+    add_controls(self, row);
+    nadir_connect(self->plot, "dragged", take_drag, self);
     nadir_connect(workspace->survey, "changed", refresh, self);
     /* This follows every change of the document too. */
     nadir_connect(workspace->insights, "changed", refresh, self);
-    return nadir_pack(NULL, GTK_WIDGET(self), "spectra");
+    return GTK_WIDGET(self);
 }
 
 char *nadir_spectrum_pane_to_csv(GtkWidget *pane)

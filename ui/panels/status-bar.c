@@ -44,7 +44,8 @@ static void show_values(gpointer owner, gpointer job, const GError *error)
         const NadirBand *band = &probe->image->bands[i];
         gboolean ends_unit =
             i + 1 == probe->image->band_count || !g_str_equal(band->unit, band[1].unit);
-        g_string_append_printf(text, "%s: %s %s%s", band->name, nadir_figure(probe->values[i]).text,
+        g_string_append_printf(text, "%s: %s %s%s", band->name,
+                               nadir_readable(probe->values[i]).text,
                                ends_unit ? nadir_band_unit(band) : "", ends_unit ? gap : "  ");
     }
     gtk_label_set_text(GTK_LABEL(((NadirStatusBar *)owner)->values), text->str);

@@ -280,7 +280,11 @@ void nadir_step_card_refresh(GtkWidget *card)
     if (nadir_step_card_is_switching_on(card))
         set_open(self, TRUE);
     self->was_enabled = outcome->step->enabled;
-    nadir_show_text(self->error, outcome->error);
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (gpointer)outcome->step);
+    g_autofree char *error =
+        outcome->error != NULL ? nadir_reword_flags(outcome->error, alone) : NULL;
+    nadir_show_text(self->error, error);
     gtk_widget_set_visible(self->absence,
                            outcome->step->enabled && outcome->stage < 0 && outcome->error == NULL);
     gtk_widget_action_set_enabled(card, "step.earlier", self->position > 0);

@@ -58,22 +58,23 @@ static void show(gpointer owner, gpointer job, const GError *error)
     }
     const int count = profile->series->count;
     const gboolean has_dates = !isnan(profile->series->dates->days);
+    static const guint32 channels[] = {0xe5484d, 0x2fb872, 0x3d8ef0};
     NadirCurve curves[3];
     for (int band = 0; band < profile->bands.count; band++) {
         double *x = nadir_arena_alloc(profile->arena, double, count),
                *y = nadir_arena_alloc(profile->arena, double, count);
-        curves[band] =
-            (NadirCurve){profile->images[0]->bands[profile->bands.bands[band]].name, x, y};
+        curves[band] = (NadirCurve){profile->images[0]->bands[profile->bands.bands[band]].name, x,
+                                    y, .rgb = profile->bands.count == 3 ? channels[band] : 0};
         for (int i = 0; i < count; i++) {
-            x[curves[band].count] =
-                has_dates ? 1970 + profile->series->dates[i].days / 365.2425 : i + 1;
+            x[curves[band].count] = has_dates ? profile->series->dates[i].days : i + 1;
             y[curves[band].count] = profile->means[band * count + i];
             curves[band].count +=
                 !isnan(profile->means[band * count + i]) && !profile->series->dates[i].is_skipped;
         }
     }
-    nadir_plot_view_show(self->plot, &(NadirPlot){has_dates ? _("Year") : _("Scene"),
-                                                  _("Through time"), curves, profile->bands.count});
+    nadir_plot_view_show(self->plot,
+                         &(NadirPlot){has_dates ? _("Date") : _("Scene"), _("Through time"), curves,
+                                      profile->bands.count, .is_by_date = has_dates});
 }
 
 static gboolean plan(NadirTimePlot *self, const NadirFrame *frame, Profile *profile)
@@ -146,6 +147,11 @@ char *nadir_time_plot_to_csv(GtkWidget *plot)
     return nadir_rows_to_csv(rows);
 }
 
+static void close_plot(NadirTimePlot *self)
+{
+    nadir_survey_set_focus(self->workspace->survey, (NadirFocus){0});
+}
+
 GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
 {
     NadirTimePlot *self = g_object_new(nadir_time_plot_get_type(), "visible", FALSE, NULL);
@@ -153,10 +159,15 @@ GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
     self->measuring =
         nadir_errand_new(self, nadir_document_engine(workspace->document), measure, show);
     self->plot = nadir_pack(self, nadir_plot_view_new(140), NULL);
-    gtk_widget_set_hexpand(self->plot, TRUE);
-    GtkWidget *save =
-        nadir_pack_icon_button(self, "document-save-symbolic", _("Save the values as CSV"));
-    g_object_set(save, "valign", GTK_ALIGN_START, "action-name", "win.export-series", NULL);
+    nadir_plot_view_allow_exploring(self->plot);
+    GtkWidget *buttons = nadir_pack_column(self, 2, NULL);
+    nadir_connect(nadir_pack_icon_button(buttons, "window-close-symbolic", _("Close the plot")),
+                  "clicked", close_plot, self);
+    gtk_actionable_set_action_name(
+        GTK_ACTIONABLE(
+            nadir_pack_icon_button(buttons, "document-save-symbolic", _("Save the values as CSV"))),
+        "win.export-series");
+    nadir_plot_view_pack_button(self->plot, buttons);
     nadir_connect(workspace->survey, "changed", refresh, self);
     nadir_connect(workspace->document, "changed", refresh, self);
     return GTK_WIDGET(self);

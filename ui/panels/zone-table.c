@@ -40,7 +40,7 @@ static void add_text(GPtrArray *cells, const char *text)
 
 static void add_figure(GPtrArray *cells, double value)
 {
-    add_text(cells, nadir_figure(value).text);
+    add_text(cells, nadir_readable(value).text);
 }
 
 static const char *area_heading(const NadirZone *zone)
@@ -56,7 +56,7 @@ static double area_of(NadirExtent extent)
 static void add_class(GPtrArray *cells, const NadirClass *class)
 {
     add_text(cells, class->name != NULL && *class->name != '\0' ? _(class->name)
-                                                                : nadir_figure(class->code).text);
+                                                                : nadir_readable(class->code).text);
 }
 
 static guint list_classes(GPtrArray *cells, const NadirLegend *legend, const NadirZone *zone)

@@ -1,4 +1,5 @@
 /* The window's actions that touch no file, and the keys of them all. */
+#include "ui/controls/plot-view.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/window/window-private.h"
 
@@ -12,7 +13,7 @@ static const struct {
     {"<Control>o", "win.open"},
     {"<Control><Shift>o", "win.open-folder"},
     {"<Control>e", "win.export"},
-    {"<Control><Shift>e", "win.save-view"},
+    {"<Control><Shift>e", "win.figure"},
     {"<Control>s", "win.save"},
     {"<Control><Shift>s", "win.save-as"},
     {"<Control><Shift>r", "win.save-recipe"},
@@ -105,7 +106,24 @@ static void centre(GSimpleAction *action, GVariant *place, gpointer data)
 {
     NadirPixel pixel;
     g_variant_get(place, "(ii)", &pixel.x, &pixel.y);
-    nadir_canvas_go_to(((NadirWindow *)data)->canvas, pixel);
+    if (g_str_equal(g_action_get_name(G_ACTION(action)), "centre"))
+        nadir_canvas_go_to(((NadirWindow *)data)->canvas, pixel);
+    else
+        nadir_canvas_bring_in(((NadirWindow *)data)->canvas, pixel);
+}
+
+static void make_figure(GSimpleAction *action, GVariant *unused, gpointer self)
+{
+    if (nadir_window_check_steps(self))
+        nadir_window_show_figure(self, NULL);
+}
+
+/* Its target is the view's number, since a plot has no other name. */
+static void make_plot_figure(GSimpleAction *action, GVariant *number, gpointer self)
+{
+    const NadirPlot *plot = nadir_plot_view_find(self, g_variant_get_uint32(number));
+    if (plot != NULL && plot->curve_count > 0)
+        nadir_window_show_figure(self, plot);
 }
 
 static void reveal_region(GSimpleAction *action, GVariant *unused, gpointer data)
@@ -274,6 +292,9 @@ void nadir_window_set_up_actions(NadirWindow *self)
         {"fit", zoom},
         {"one-to-one", zoom},
         {"centre", centre, "(ii)"},
+        {"bring-in", centre, "(ii)"},
+        {"figure", make_figure},
+        {"plot-figure", make_plot_figure, "u"},
         {"reveal-region", reveal_region},
         {"swipe", NULL, NULL, "false", switch_option},
         {"marks", NULL, NULL, "true", switch_option},

@@ -51,22 +51,16 @@ static void add_layer(NadirWindow *self, NadirLayer *layer, guint source, guint 
 /* With the change between the selected layer and `other` on top, if there can be one. */
 static void commit_comparison(NadirWindow *self, NadirProject *project, guint other)
 {
+    NadirDisplayOptions options = nadir_display_options(self->workspace.display);
     g_autoptr(NadirProject) with_change = nadir_project_copy(project);
     g_autoptr(GError) error = NULL;
     if (project->layers->len >= NADIR_MOST_LAYERS ||
-        !nadir_preset_compare(with_change, other, project->selected, &error)) {
+        !nadir_preset_compare(with_change, other, project->selected, &options, &error)) {
         commit_layers(self, nadir_project_ref(project), TRUE);
         if (error != NULL)
             nadir_complain(self, _("There Is No Change Map"), error->message);
         return;
     }
-    const GPtrArray *pair = nadir_project_layer(with_change, with_change->selected)->scenes;
-    NadirDisplayOptions options = nadir_display_options(self->workspace.display);
-    for (int i = 0; i < 2; i++) {
-        const NadirScene *date = pair->pdata[i];
-        options.halves[i] = nadir_project_find_layer(with_change, date->reference, NULL)->id;
-    }
-    options.swipes = options.shares_stretch = TRUE;
     nadir_display_set_options(self->workspace.display, options);
     nadir_document_commit_project(self->workspace.document, g_steal_pointer(&with_change), 0);
 }

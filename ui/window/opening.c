@@ -8,6 +8,7 @@
 #include "products/scene-open.h"
 #include "project/presets.h"
 #include "project/project-file.h"
+#include "project/spectral-presets.h"
 #include "simulate/simulate.h"
 #include "ui/controls/activity.h"
 #include "ui/dialogs/dialogs.h"
@@ -253,6 +254,9 @@ static void take_scenes(NadirWindow *self, Opening *opening)
             g_string_append_printf(causes, "%s\n", (const char *)opening->failures->pdata[i]);
         nadir_complain(self, _("Some Scenes Were Left Out"), causes->str);
     }
+    if (opening->failures == NULL && opening->recipe == NULL &&
+        nadir_window_continue_job(self, scenes))
+        return;
     if (opening->failures != NULL && !has_scene)
         nadir_window_open_series(self, scenes);
     else if (opening->recipe == NULL &&

@@ -1,22 +1,20 @@
-/* The small files that the window writes: recipes, tables, regions and the view as a PNG. */
+/* The small files that the window writes: recipes, tables and regions. */
 #include "features/vector-file.h"
 #include "files/rows.h"
 #include "pipeline/recipe.h"
 #include "pipeline/report.h"
 #include "ui/dialogs/file-dialog.h"
-#include "ui/panels/legend.h"
 #include "ui/panels/spectrum-pane.h"
 #include "ui/panels/time-plot.h"
 #include "ui/window/window-private.h"
 
-/* One of `text`, `picture`, `stage` and `set` is set. */
+/* One of `text`, `stage` and `set` is set. */
 typedef struct {
     NadirArena *arena;
     const char *path;
     const NadirFrame *frame;
     const char *text;
     gboolean is_recipe;
-    cairo_surface_t *picture;
     const NadirStage *stage; /* whose table is to be saved */
     const NadirFeatureSet *set;
     gboolean measures; /* the set, and does not save it */
@@ -67,12 +65,6 @@ GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *titl
     return chooser;
 }
 
-static cairo_status_t append_bytes(void *bytes, const unsigned char *data, unsigned length)
-{
-    g_string_append_len(bytes, (const char *)data, length);
-    return CAIRO_STATUS_SUCCESS;
-}
-
 static char *tabulate(const Saving *saving, NadirRun *run, GError **error)
 {
     NadirStage stage = *saving->stage;
@@ -119,10 +111,8 @@ static gboolean save_on_worker(gpointer job, NadirRun *run, GError **error)
         table = measure(saving, run, error);
     if (*error != NULL)
         return FALSE;
-    g_autoptr(GString) bytes = g_string_new(table != NULL ? table : saving->text);
-    if (saving->picture != NULL)
-        cairo_surface_write_to_png_stream(saving->picture, append_bytes, bytes);
-    return nadir_file_replace(saving->path, bytes->str, bytes->len, error);
+    const char *text = table != NULL ? table : saving->text;
+    return nadir_file_replace(saving->path, text, strlen(text), error);
 }
 
 static void take_saved(gpointer owner, gpointer job, const GError *error)
@@ -136,11 +126,10 @@ static void take_saved(gpointer owner, gpointer job, const GError *error)
     nadir_window_follow_with_recovery(self);
 }
 
-/* Takes the text or the picture. */
+/* Takes the text. */
 static void start_saving(NadirWindow *self, const char *path, Saving saving)
 {
-    if (saving.text == NULL && saving.picture == NULL && saving.stage == NULL &&
-        saving.set == NULL) {
+    if (saving.text == NULL && saving.stage == NULL && saving.set == NULL) {
         nadir_complain(self, _("The File Was Not Saved"), _("There is nothing to save yet."));
         return;
     }
@@ -148,7 +137,6 @@ static void start_saving(NadirWindow *self, const char *path, Saving saving)
     NadirArena *arena = saving.arena = nadir_arena_new_child(saving.frame->arena);
     saving.path = nadir_arena_string(arena, path);
     nadir_arena_keep(arena, (char *)saving.text, g_free);
-    nadir_arena_keep(arena, saving.picture, (GDestroyNotify)cairo_surface_destroy);
     nadir_errand_start(self->saving, arena, nadir_arena_copy(arena, &saving, sizeof saving));
 }
 
@@ -159,20 +147,6 @@ static void save_recipe(gpointer owner, const char *const *paths, GtkFileChooser
         nadir_recipe_to_text(nadir_workspace_frame(&self->workspace)->recipe, TRUE);
     start_saving(self, paths[0],
                  (Saving){.text = g_strconcat(text, "\n", NULL), .is_recipe = TRUE});
-}
-
-static void save_view(gpointer owner, const char *const *paths, GtkFileChooser *chooser)
-{
-    NadirWindow *self = owner;
-    if (!nadir_presenter_presence(self->workspace.presenter)->is_exact) {
-        nadir_complain(self, _("The File Was Not Saved"),
-                       _("The exact picture is not on screen yet."));
-        return;
-    }
-    cairo_surface_t *picture = nadir_canvas_photograph(self->canvas);
-    start_saving(self, paths[0],
-                 (Saving){.picture = nadir_legend_view_print(self->legend, picture)});
-    cairo_surface_destroy(picture);
 }
 
 static void save_spectra(gpointer self, const char *const *paths, GtkFileChooser *chooser)
@@ -228,7 +202,6 @@ static const struct {
     NadirFilesChosen save;
 } kinds[] = {
     {"save-recipe", N_("Save the Recipe"), "-recipe.json", save_recipe},
-    {"save-view", N_("Save the View as PNG"), ".png", save_view},
     {"export-spectra", N_("Save the Spectra as CSV"), "-spectra.csv", save_spectra},
     {"export-series", N_("Save the Values as CSV"), "-dates.csv", save_series},
     {"export-statistics", N_("Export the Statistics as CSV"), "-regions.csv", save_statistics},

@@ -1,6 +1,7 @@
 /* The inside of the window, for the files of this folder. */
 #pragma once
 
+#include "project/jobs.h"
 #include "ui/model/errand.h"
 #include "ui/window/window.h"
 
@@ -20,17 +21,17 @@ struct _NadirWindow {
 
     /* From the template */
     GtkWidget *open_button, *views, *pages, *stage, *overlay, *activities, *problem, *content,
-        *columns, *scene_name, *panels, *recent_list;
+        *columns, *scene_name, *panels, *recent_list, *jobs, *sidebar, *plots;
     GMenu *recent_menu;
 
     GtkWidget *view_buttons[NADIR_VIEW_COUNT];
     NadirCanvas *canvas;
-    GtkWidget *pipeline_panel, *legend, *spectra, *time_plot;
+    GtkWidget *pipeline_panel, *spectra, *time_bar, *time_plot;
 
-    NadirErrand *opening, *exporting, *saving, *keeping;
+    NadirErrand *opening, *exporting, *saving, *keeping, *simulating;
     NadirSequel sequel; /* of the project's saving */
     NadirRecovery *recovery;
-    GtkWidget *opening_bar, *exporting_bar, *keeping_bar;
+    GtkWidget *opening_bar, *exporting_bar, *keeping_bar, *simulating_bar;
     GPtrArray *waiting_recipe; /* for the first scene, or NULL */
     char *folder;              /* last saved to, or NULL */
     gboolean has_told_of_device, may_close;
@@ -43,6 +44,10 @@ void nadir_window_set_up_exporting(NadirWindow *self);
 void nadir_window_set_up_saving(NadirWindow *self);
 void nadir_window_set_up_layers(NadirWindow *self);
 void nadir_window_set_up_project(NadirWindow *self);
+void nadir_window_set_up_welcome(NadirWindow *self);
+
+/* If an untouched example is open, it does that job on the scenes instead and gives TRUE. */
+gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes);
 
 /* Asks what to do with scenes beside those that are open. `recipe` is the one that the first
  * carries, or NULL. The arena holds both. */
@@ -75,6 +80,9 @@ void nadir_window_adopt_recovery(NadirWindow *self);
 /* Adds actions that need a scene: they are disabled until there is one. */
 void nadir_window_add_scene_actions(NadirWindow *self, const GActionEntry *entries, int count);
 GSimpleAction *nadir_window_action(NadirWindow *self, const char *name);
+
+/* Previews a figure of the project, or of a plot unless that is NULL, and then saves it. */
+void nadir_window_show_figure(NadirWindow *self, const NadirPlot *plot);
 
 /* A dialog that offers the scene's name with an ending such as "-ndvi.tif", in the folder last
  * saved to. */

@@ -58,6 +58,7 @@ static gboolean close_request(GtkWindow *window)
     gtk_window_get_default_size(window, &self->settings->width, &self->settings->height);
     self->settings->is_maximized = gtk_window_is_maximized(window);
     nadir_errand_cancel(self->opening);
+    nadir_errand_cancel(self->simulating);
     nadir_errand_cancel(self->keeping);
     return GTK_WINDOW_CLASS(nadir_window_parent_class)->close_request(window);
 }
@@ -97,6 +98,9 @@ static void nadir_window_class_init(NadirWindowClass *window_class)
     gtk_widget_class_bind_template_child(class, NadirWindow, scene_name);
     gtk_widget_class_bind_template_child(class, NadirWindow, panels);
     gtk_widget_class_bind_template_child(class, NadirWindow, recent_list);
+    gtk_widget_class_bind_template_child(class, NadirWindow, jobs);
+    gtk_widget_class_bind_template_child(class, NadirWindow, sidebar);
+    gtk_widget_class_bind_template_child(class, NadirWindow, plots);
     gtk_widget_class_bind_template_child(class, NadirWindow, recent_menu);
 }
 
@@ -115,10 +119,13 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
         gtk_widget_set_tooltip_text(self->view_buttons[view], obstacle != NULL ? obstacle : help);
     }
     const NadirImage *image = frame->all_steps->output;
-    const char *title = image->band_count > 1             ? _(nadir_views[NADIR_VIEW_BANDS].title)
-                        : nadir_image_is_class_map(image) ? _("Map")
-                        : image->bands->quantity == NADIR_QUANTITY_INDEX ? image->bands->name
-                                                                         : _("One band");
+    const char *title = _(nadir_views[NADIR_VIEW_BANDS].title);
+    if (nadir_image_is_class_map(image))
+        title = _("Map");
+    else if (image->bands->stands_alone)
+        title = _("Result");
+    else if (image->band_count == 1)
+        title = image->bands->quantity == NADIR_QUANTITY_INDEX ? image->bands->name : _("One band");
     gtk_button_set_label(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]), title);
     gtk_label_set_ellipsize(
         GTK_LABEL(gtk_button_get_child(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]))),
@@ -191,20 +198,32 @@ static void follow_classes(NadirWindow *self, GParamSpec *unused, GtkWidget *pan
         nadir_canvas_set_tool(self->canvas, NADIR_TOOL_PAN);
 }
 
+/* In a series the plot is through time, and not through the bands. The map keeps still as it opens.
+ */
+static void follow_plots(NadirWindow *self)
+{
+    const gboolean is_series = gtk_widget_get_visible(self->time_bar);
+    const gboolean has_plot = gtk_widget_get_visible(is_series ? self->time_plot : self->spectra);
+    gtk_widget_set_visible(gtk_widget_get_parent(self->spectra), !is_series);
+    if (has_plot != gtk_widget_get_visible(self->plots))
+        nadir_canvas_hold(self->canvas);
+    gtk_widget_set_visible(self->plots, has_plot);
+}
+
 static void add_parts(NadirWindow *self)
 {
     const NadirWorkspace *workspace = &self->workspace;
     self->canvas = nadir_canvas_new(workspace);
     gtk_overlay_set_child(GTK_OVERLAY(self->overlay), GTK_WIDGET(self->canvas));
     gtk_box_prepend(GTK_BOX(self->columns), nadir_layers_panel_new(workspace));
-    self->legend = nadir_legend_view_new(workspace);
-    gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay), self->legend);
-    /* In a series the plot is through time, and not through the bands. */
-    GtkWidget *time_bar = nadir_pack(self->stage, nadir_time_bar_new(workspace), NULL);
-    self->time_plot = nadir_pack(time_bar, nadir_time_plot_new(workspace), NULL);
-    GtkWidget *holder = nadir_pack_column(self->stage, 0, NULL);
-    self->spectra = nadir_pack(holder, nadir_spectrum_pane_new(workspace), NULL);
-    g_object_bind_property(time_bar, "visible", holder, "visible", G_BINDING_INVERT_BOOLEAN);
+    nadir_pack(self->sidebar, nadir_legend_view_new(workspace), NULL);
+    self->time_bar = nadir_pack(self->stage, nadir_time_bar_new(workspace), NULL);
+    self->time_plot = nadir_pack(self->plots, nadir_time_plot_new(workspace), NULL);
+    self->spectra = nadir_pack(nadir_pack_column(self->plots, 0, NULL),
+                               nadir_spectrum_pane_new(workspace), NULL);
+    nadir_connect(self->time_bar, "notify::visible", follow_plots, self);
+    nadir_connect(self->time_plot, "notify::visible", follow_plots, self);
+    nadir_connect(self->spectra, "notify::visible", follow_plots, self);
     nadir_pack(self->content, nadir_status_bar_new(workspace, self->canvas), NULL);
 
     self->pipeline_panel = nadir_pipeline_panel_new(workspace);
@@ -240,6 +259,7 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
     nadir_window_set_up_saving(self);
     nadir_window_set_up_layers(self);
     nadir_window_set_up_project(self);
+    nadir_window_set_up_welcome(self);
     return self;
 }
 

@@ -3,13 +3,16 @@
 #include "engine/analysis.h"
 #include "spectra/moments.h"
 #include "spectra/references.h"
+#include "spectra/strongest.h"
 
 /* In the order of the choices. */
 typedef enum {
     SAM,
     ACE,
     CEM,
-    RX
+    RX,
+    MF,
+    SIGNED_ACE
 } Method;
 
 typedef struct {
@@ -26,12 +29,18 @@ static const NadirParameter parameters[] = {
                                       {"ace", N_("Adaptive coherence (ACE)")},
                                       {"cem", N_("Constrained energy (CEM)")},
                                       {"rx", N_("Anomalies (RX)")},
+                                      {"mf", N_("Matched filter")},
+                                      {"signed-ace", N_("Signed ACE")},
                                       {0}}},
     {"target", N_("Target spectra"), N_("The spectra to look for; each gives a band"),
-     NADIR_LIBRARY_PARAMETER, .only_with = "sam|ace|cem"},
+     NADIR_LIBRARY_PARAMETER, .only_with = "sam|ace|cem|mf|signed-ace"},
     {"pixel", N_("Target pixel"), N_("Looks for the spectrum of this pixel instead"),
      .type = NADIR_PARAMETER_NUMBERS, .range = {0, NADIR_MAX_SIDE},
-     .items = (const char *const[]){N_("Column"), N_("Row"), NULL}, .only_with = "sam|ace|cem"},
+     .items = (const char *const[]){N_("Column"), N_("Row"), NULL},
+     .only_with = "sam|ace|cem|mf|signed-ace"},
+    {"threshold", N_("Threshold"),
+     N_("Gives a map of the pixels that reach this score, or are within this angle"),
+     .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER, .slider = {0, 1}, .digits = 3},
     {0},
 };
 
@@ -50,13 +59,15 @@ static void match_filter(const NadirAxes *axes, Method method, const float *targ
     }
     double response = nadir_dot(filter, centred, bands);
     for (int band = 0; response > 0 && band < bands; band++)
-        row[band] = (float)(filter[band] / (method == ACE ? sqrt(response) : response));
+        row[band] = (float)(filter[band] /
+                            (method == ACE || method == SIGNED_ACE ? sqrt(response) : response));
 }
 
 static GBytes *design_detector(const NadirNode *node, NadirRun *run, GError **error)
 {
     static const NadirWeighing kinds[] = {NADIR_WEIGH_ANGLES, NADIR_WEIGH_COHERENCE,
-                                          NADIR_WEIGH_SUMS, NADIR_WEIGH_DISTANCE};
+                                          NADIR_WEIGH_SUMS,   NADIR_WEIGH_DISTANCE,
+                                          NADIR_WEIGH_SUMS,   NADIR_WEIGH_SIGNED_COHERENCE};
     Method method = *(const Method *)node->settings;
     const NadirSpectra *targets = nadir_run_result_of(run, node->analysis);
     if (method == SAM)
@@ -69,7 +80,7 @@ static GBytes *design_detector(const NadirNode *node, NadirRun *run, GError **er
         return NULL;
 
     /* Even a row of zeros carries no data through. */
-    int whitening = method == CEM ? 0 : MAX(axes->rank, 1),
+    int whitening = method == CEM || method == MF ? 0 : MAX(axes->rank, 1),
         count = method == RX ? 0 : targets->count;
     NadirWeights *weights = nadir_weights_new(kinds[method], axes->band_count, whitening + count);
     weights->whitening_count = whitening;
@@ -106,15 +117,11 @@ static gboolean choose_targets(const NadirBuild *build, const NadirImage *input,
         return source->cube != NULL;
 
     NadirPixel pixel = {(int)place->numbers[0], (int)place->numbers[1]};
-    if (pixel.x >= input->grid.width || pixel.y >= input->grid.height)
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("The pixel %d,%d lies outside the scene, which is %d × %d."), pixel.x,
-                          pixel.y, input->grid.width, input->grid.height);
     if (has_file)
         nadir_build_note(build, _("--pixel is the target, so --target is not used."));
-    source->spectra = nadir_spectra_of_pixel(build, source->cube, pixel);
+    source->spectra = nadir_spectra_of_pixel(build, source->cube, pixel, error);
     source->names[0] = nadir_arena_printf(build->arena, "pixel %d %d", pixel.x, pixel.y);
-    return TRUE;
+    return source->spectra != NULL;
 }
 
 static const Detail *prepare(const NadirBuild *build, const NadirImage *input, GError **error)
@@ -143,21 +150,30 @@ static const NadirImage *build_detect(NadirBuild *build, const NadirImage *input
         return NULL;
     build->detail = detail;
     const NadirSpectraSource *source = &detail->source;
+    const NadirCube *cube = nadir_cube_for_build(build, input, source->cube);
     const NadirNode *scores =
-        nadir_weigh_node(build->arena, nadir_cube_for_build(build, input, source->cube),
-                         detail->weights, source->count, NADIR_VALUES, build->position);
-    NadirImage *output = nadir_outputs_image(build, input, scores, source->names);
+        nadir_weigh_node(build->arena, cube->signals, cube->band_count, detail->weights,
+                         source->count, NADIR_VALUES, build->position);
+    NadirImage *output = nadir_outputs_image(build, input, scores, source->names, TRUE);
     for (int i = 0; nadir_build_choice(build, "method") == SAM && i < output->band_count; i++)
         output->bands[i].unit = "degree";
-    return output;
+    if (nadir_step_get(build->step, "threshold") == NULL)
+        return output;
+    const float sign = nadir_build_choice(build, "method") == SAM ? -1 : 1;
+    return nadir_build_strongest(
+        build, output, source->count,
+        (NadirRanking){sign, sign * (float)nadir_build_number(build, "threshold")}, error);
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
     const NadirSpectraSource *source = &((const Detail *)stage->detail)->source;
-    insight->summary = nadir_step_get(stage->step, "method")->choice == SAM
-                           ? _("Small angles are like the target")
+    const Method method = nadir_step_get(stage->step, "method")->choice;
+    insight->parameter = "threshold";
+    insight->automatic_value = NAN;
+    insight->slider_maximum = method == SAM ? 20 : method == RX ? 10 * source->cube->band_count : 1;
+    insight->summary = method == SAM             ? _("Small angles are like the target")
                        : source->spectra != NULL ? _("High scores are like the target")
                                                  : _("High scores are unlike the background");
     if (source->spectra == NULL)
@@ -173,11 +189,16 @@ const NadirModule nadir_module_detect = {
     .title = N_("Detect"),
     .help =
         N_("Scores each pixel by its likeness to target spectra, or by how much it stands out."),
-    .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
-    .examples = (const char *const[]){"--method rx", "--method ace --target library.csv",
-                                      "--method sam --pixel 100,3",
-                                      "--method cem --target spectrum.csv", NULL},
+    .parameters = (const NadirParameter *const[]){parameters, nadir_only_parameters,
+                                                  nadir_cube_parameters, NULL},
+    .examples =
+        (const char *const[]){"--method rx", "--method ace --target library.csv",
+                              "--method sam --pixel 100,3", "--method cem --target spectrum.csv",
+                              "--method signed-ace --target library.csv",
+                              "--method mf --target library.csv --threshold 0.5", NULL},
     .effect = NADIR_EFFECT_DERIVES,
+    .ends_spectra = TRUE,
+    .lies_over_imagery = TRUE,
     .build = build_detect,
     .explain = explain,
 };

@@ -17,46 +17,20 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
-static GBytes *find_components(const NadirNode *node, NadirRun *run, GError **error)
-{
-    return nadir_weights_to_bytes(nadir_axes_components(nadir_run_result_of(run, node->analysis),
-                                                        *(const int *)node->settings));
-}
-
-static const Detail *prepare(const NadirBuild *build, const NadirImage *input, GError **error)
-{
-    static const NadirOperation components = {.name = "components", .analyse = find_components};
-    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
-    detail->cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
-    if (detail->cube == NULL)
-        return NULL;
-
-    int wanted = (int)nadir_build_number(build, "components");
-    detail->count = MIN(wanted, detail->cube->band_count);
-    if (detail->count < wanted)
-        nadir_build_note(build, _("There are only %d good bands, and so as many components."),
-                         detail->count);
-    detail->axes = nadir_axes_node(build->arena, detail->cube, TRUE, build->position);
-    detail->weights = nadir_node_new(build->arena, &(NadirNode){.operation = &components,
-                                                                .analysis = detail->axes,
-                                                                NADIR_SETTINGS(detail->count)});
-    return detail;
-}
-
 static const NadirImage *build_pca(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    const Detail *detail =
-        build->exact != NULL ? build->exact->detail : prepare(build, input, error);
-    if (detail == NULL)
-        return NULL;
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    if (build->exact != NULL) {
+        *detail = *(const Detail *)build->exact->detail;
+    } else {
+        detail->cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
+        if (detail->cube == NULL)
+            return NULL;
+        detail->axes = nadir_axes_node(build->arena, detail->cube, TRUE, build->position);
+        detail->weights = nadir_build_components(build, detail->cube, detail->axes, &detail->count);
+    }
     build->detail = detail;
-    g_autofree const char **names = g_new(const char *, detail->count);
-    for (int i = 0; i < detail->count; i++)
-        names[i] = nadir_arena_printf(build->arena, "PC%d", i + 1);
-    const NadirNode *node =
-        nadir_weigh_node(build->arena, nadir_cube_for_build(build, input, detail->cube),
-                         detail->weights, detail->count, NADIR_VALUES, build->position);
-    return nadir_outputs_image(build, input, node, names);
+    return nadir_components_image(build, input, detail->cube, detail->weights, detail->count, "PC");
 }
 
 /* Of the variance, in the components from `first` to before `end`. */

@@ -3,7 +3,8 @@
 
 static void classify_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirThermalLimits limits = *(const NadirThermalLimits *)task->settings;
+    const NadirThermalLimits limits =
+        *(const NadirThermalLimits *)(task->analysis != NULL ? task->analysis : task->settings);
     const float *kelvin = span->inputs[0];
     uint8_t *restrict codes = span->output;
     for (int i = 0, count = span->count; i < count; i++)

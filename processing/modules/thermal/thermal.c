@@ -1,5 +1,8 @@
 /* Classes of brightness temperature. */
 #include "core/number.h"
+#include "engine/analysis.h"
+#include "measure/quantile.h"
+#include "measure/regression.h"
 #include "modules/thermal/thermal-maths.h"
 #include "pipeline/class-report.h"
 #include "radiometry/calibration.h"
@@ -8,12 +11,59 @@ static const double zero_celsius = 273.15;
 
 static const NadirParameter parameters[] = {
     {"start", N_("Coldest class below"), N_("The limit between classes 1 and 2"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "-5", .unit = "°C", .range = {-273, 1000},
-     .slider = {-50, 40}, .digits = 1},
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "-5", .preset = "auto", .may_be_automatic = TRUE,
+     .unit = "°C", .range = {-273, 1000}, .slider = {-50, 40}, .digits = 1},
     {"step", N_("Class width"), N_("The width of classes 2 to 8"), .type = NADIR_PARAMETER_NUMBER,
-     .fallback = "5", .unit = "°C", .range = {0.01, 200}, .slider = {0.5, 15}, .digits = 1},
+     .fallback = "5", .preset = "auto", .may_be_automatic = TRUE, .unit = "°C",
+     .range = {0.01, 200}, .slider = {0.5, 15}, .digits = 1},
     {0},
 };
+
+/* In °C; NaN where it is to follow the scene. */
+typedef struct {
+    double start, step;
+} Scale;
+
+typedef struct {
+    NadirThermalLimits limits; /* first, for the kernel */
+    Scale scale;
+} Fitted;
+
+static Fitted place_limits(Scale scale)
+{
+    Fitted fitted = {.scale = scale};
+    for (int i = 0; i < NADIR_THERMAL_CLASSES - 1; i++)
+        fitted.limits.kelvin[i] = (float)(zero_celsius + scale.start + i * scale.step);
+    return fitted;
+}
+
+/* Round limits that span the middle nine tenths of a sample. */
+static GBytes *fit_scale(const NadirNode *node, NadirRun *run, GError **error)
+{
+    static const double steps[] = {0.2, 0.5, 1, 2, 3, 4, 5, 10, 20};
+    size_t length, count = 0;
+    g_autofree float *kelvin =
+        nadir_sample_evenly(run, node->inputs, 1,
+                            (NadirSampling){nadir_node_bounds(node), 1 << 16, 32}, &length, error);
+    if (kelvin == NULL)
+        return NULL;
+    for (size_t i = 0; i < length; i++)
+        if (isfinite(kelvin[i]))
+            kelvin[count++] = kelvin[i];
+    const double low = count > 0 ? nadir_quantile_of(kelvin, count, 0.05) - zero_celsius : 0,
+                 high = count > 0 ? nadir_quantile_of(kelvin, count, 0.95) - zero_celsius : 0,
+                 bounded = NADIR_THERMAL_CLASSES - 2;
+    guint size = 0;
+    while (size + 1 < G_N_ELEMENTS(steps) && steps[size] * (bounded + 1) < high - low)
+        size++;
+    Scale scale = *(const Scale *)node->settings;
+    scale.step = isnan(scale.step) ? steps[size] : scale.step;
+    scale.start = isnan(scale.start)
+                      ? round((low + high) / 2 / scale.step - bounded / 2) * scale.step
+                      : scale.start;
+    const Fitted fitted = place_limits(scale);
+    return g_bytes_new(&fitted, sizeof fitted);
+}
 
 static NadirNumberText limit_text(double celsius)
 {
@@ -30,7 +80,9 @@ static const NadirLegend *new_legend(NadirArena *arena, double start, double ste
         NadirNumberText from = limit_text(start + (i - 1) * step),
                         to = limit_text(start + i * step);
         classes[i] = (NadirClass){.code = i + 1, .rgb = cold_to_warm[i]};
-        if (i == 0)
+        if (isnan(start + step))
+            classes[i].name = "…";
+        else if (i == 0)
             classes[i].name = nadir_arena_printf(arena, "< %s °C", to.text);
         else if (i == NADIR_THERMAL_CLASSES - 1)
             classes[i].name = nadir_arena_printf(arena, "≥ %s °C", from.text);
@@ -43,23 +95,42 @@ static const NadirLegend *new_legend(NadirArena *arena, double start, double ste
 
 static const NadirImage *build_thermal(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {.name = "thermal"};
+    static const NadirOperation operation = {"thermal"},
+                                fitting = {"thermal-scale", .analyse = fit_scale};
     NadirSignal kelvin;
     if (!nadir_calibrate_roles(build, input, (NadirRole[]){NADIR_ROLE_THERMAL}, 1, &kelvin, error))
         return NULL;
 
-    double start = nadir_build_number(build, "start"), step = nadir_build_number(build, "step");
-    NadirThermalLimits limits;
-    for (int i = 0; i < NADIR_THERMAL_CLASSES - 1; i++)
-        limits.kelvin[i] = (float)(zero_celsius + start + i * step);
+    const Scale given = {nadir_build_number(build, "start"), nadir_build_number(build, "step")};
+    const Fitted set = place_limits(given);
+    const void *known = &set;
+    const NadirNode *analysis = build->exact != NULL ? build->exact->detail : NULL;
+    if (isnan(given.start + given.step) && analysis == NULL) {
+        analysis =
+            nadir_build_node(build, (NadirNode){&fitting, &kelvin, 1, NADIR_SETTINGS(given)}).node;
+        if (!nadir_build_recall(build, analysis, &known, error))
+            return NULL;
+    }
+    build->detail = analysis;
+    const Scale scale = known != NULL ? ((const Fitted *)known)->scale : given;
+    return nadir_class_map_new(build, input, "thermal",
+                               new_legend(build->arena, scale.start, scale.step),
+                               nadir_build_node(build, (NadirNode){&operation, &kelvin, 1, analysis,
+                                                                   NADIR_SETTINGS(set.limits),
+                                                                   .encoding = NADIR_CLASSES}));
+}
 
-    NadirNode node = {.operation = &operation,
-                      .inputs = &kelvin,
-                      .input_count = 1,
-                      NADIR_SETTINGS(limits),
-                      .encoding = NADIR_CLASSES};
-    return nadir_class_map_new(build, input, "thermal", new_legend(build->arena, start, step),
-                               nadir_build_node(build, node));
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const NadirNode *analysis = stage->detail;
+    const Fitted *fitted = analysis != NULL ? nadir_run_analyse(run, analysis, error) : NULL;
+    if (fitted == NULL)
+        return analysis == NULL;
+    nadir_insight_offer(insight, analysis->key, fitted, sizeof *fitted);
+    insight->parameter = "start";
+    insight->automatic_value = fitted->scale.start;
+    return TRUE;
 }
 
 const NadirModule nadir_module_thermal = {
@@ -67,8 +138,9 @@ const NadirModule nadir_module_thermal = {
     .title = N_("Temperature classes"),
     .help = N_("Sorts the thermal band into nine classes, from cold to warm."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
-    .examples = (const char *const[]){"--start 0 --step 4", NULL},
+    .examples = (const char *const[]){"--start 0 --step 4", "--start auto --step auto", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
     .build = build_thermal,
     .report = nadir_report_classes,
+    .explain = explain,
 };

@@ -46,6 +46,7 @@ static void build_band(const NadirBuild *build, const NadirSeries *series, int b
                 : parts[i],
             NADIR_QUANTITY_UNKNOWN);
     bands->unit = "1/year";
+    bands->stands_alone = TRUE;
 }
 
 static const NadirImage *build_trend(NadirBuild *build, const NadirImage *input, GError **error)

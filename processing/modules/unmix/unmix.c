@@ -1,84 +1,41 @@
 /* Abundances by the linear mixing model. */
 #include "engine/analysis.h"
-#include "engine/sweep.h"
-#include "modules/unmix/unmix-maths.h"
-#include "spectra/endmembers.h"
-#include "spectra/moments.h"
-#include "spectra/references.h"
+#include "files/json.h"
+#include "measure/regression.h"
+#include "spectra/materials.h"
+#include "spectra/mixture.h"
+#include "spectra/strongest.h"
+#include "spectra/weights.h"
 
 typedef struct {
     NadirSpectraSource source;
-    const NadirNode *mixture;
+    NadirSignal rmse;
 } Detail;
 
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("ls is free, nnls is never negative, fcls also sums to 1, and scaled ignores shading"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "fcls",
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "fcls", .preset = "scaled",
      .choices = (const NadirChoice[]){{"ls", N_("Least squares")},
                                       {"nnls", N_("Non-negative")},
                                       {"fcls", N_("Fully constrained")},
                                       {"scaled", N_("Scaled")},
                                       {0}}},
+    {"output", N_("Show"), N_("Every abundance, or a map of the largest"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "abundances",
+     .choices = (const NadirChoice[]){{"abundances", N_("Abundances")},
+                                      {"largest", N_("Largest share")},
+                                      {0}}},
     {"endmembers", N_("Endmembers"),
-     N_("The spectra to mix; without them, targets are searched for"), NADIR_LIBRARY_PARAMETER},
+     N_("The spectra to mix, from a library or a table of targets; without them, targets are "
+        "searched for"),
+     NADIR_LIBRARY_PARAMETER},
     {"search", N_("Search"), N_("The method of the search for targets"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "gs", .choices = nadir_search_choices},
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "gs", .preset = "nfindr",
+     .choices = nadir_search_choices, .unless = "endmembers"},
+    {NADIR_PURIFY_PARAMETER, .preset = "yes", .unless = "endmembers"},
     {0},
 };
-
-static void copy_spectra(NadirMixture *mixture, const NadirSpectra *spectra)
-{
-    for (int i = 0; i < mixture->count; i++) {
-        const float *values = nadir_spectra_at(spectra, i);
-        double peak = 0;
-        for (int band = 0; mixture->method == NADIR_UNMIX_SCALED && band < mixture->band_count;
-             band++)
-            peak = MAX(peak, values[band]);
-        for (int band = 0; band < mixture->band_count; band++)
-            nadir_mixture_spectrum(mixture, i)[band] = values[band] / (peak > 0 ? peak : 1);
-    }
-}
-
-/* Of spectra that depend on each other, `ls` then gives the smallest abundances that fit. */
-static gboolean invert_gram(NadirMixture *mixture, GError **error)
-{
-    int count = mixture->count;
-    g_autofree double *vectors =
-        g_memdup2(nadir_mixture_gram(mixture, 0), sizeof(double) * count * count);
-    g_autofree double *values = g_new(double, count);
-    if (!nadir_decompose(vectors, count, values, error))
-        return FALSE;
-    for (int i = 0; i < count && values[i] > 1e-13 * values[0]; i++) {
-        const double *vector = vectors + (ptrdiff_t)i * count;
-        for (int row = 0; row < count; row++)
-            for (int column = 0; column < count; column++)
-                nadir_mixture_inverse(mixture, row)[column] +=
-                    vector[row] / values[i] * vector[column];
-    }
-    return TRUE;
-}
-
-static GBytes *make_mixture(const NadirNode *node, NadirRun *run, GError **error)
-{
-    const NadirSpectra *spectra = nadir_run_result_of(run, node->analysis);
-    int count = spectra->count, bands = spectra->band_count;
-    NadirMixture shape = {*(const NadirUnmixMethod *)node->settings, count, bands,
-                          MIN(count, bands + 1)};
-    g_autofree NadirMixture *mixture = g_malloc0(nadir_mixture_size(&shape));
-    *mixture = shape;
-    copy_spectra(mixture, spectra);
-    for (int row = 0; row < count; row++) {
-        for (int column = 0; column < count; column++)
-            nadir_mixture_gram(mixture, row)[column] =
-                nadir_dot(nadir_mixture_spectrum(mixture, row),
-                          nadir_mixture_spectrum(mixture, column), bands);
-        mixture->mean_squares += nadir_mixture_gram(mixture, row)[row] / count;
-    }
-    if (shape.method == NADIR_UNMIX_LS && !invert_gram(mixture, error))
-        return NULL;
-    return g_bytes_new_take(g_steal_pointer(&mixture), nadir_mixture_size(&shape));
-}
 
 static gboolean searches(const NadirStep *step)
 {
@@ -88,114 +45,113 @@ static gboolean searches(const NadirStep *step)
 static gboolean choose_spectra(const NadirBuild *build, const NadirImage *input,
                                NadirSpectraSource *source, GError **error)
 {
-    if (!searches(build->step))
-        return nadir_build_references(build, input, "endmembers",
-                                      nadir_build_choice(build, "method") == NADIR_UNMIX_SCALED,
-                                      source, error);
-    const NadirCube *cube = nadir_cube_new(build, input, NADIR_CUBE_REFLECTANCE, NULL, error);
-    return cube != NULL &&
-           nadir_build_targets(build, cube, nadir_build_choice(build, "search"), source, error);
-}
-
-static const Detail *prepare(const NadirBuild *build, const NadirImage *input, GError **error)
-{
-    static const NadirOperation mixture = {.name = "mixture", .analyse = make_mixture};
-    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
-    if (!choose_spectra(build, input, &detail->source, error))
-        return NULL;
-
-    NadirUnmixMethod method = nadir_build_choice(build, "method");
-    int count = detail->source.count, bands = detail->source.cube->band_count;
-    if (count > bands + (method == NADIR_UNMIX_FCLS))
+    const NadirUnmixMethod method = nadir_build_choice(build, "method");
+    if (searches(build->step)
+            ? !nadir_build_materials(build, input, nadir_build_choice(build, "search"), source,
+                                     error)
+            : !nadir_build_references(build, input, "endmembers", method == NADIR_UNMIX_SCALED,
+                                      source, error))
+        return FALSE;
+    if (source->count > source->cube->band_count + (method == NADIR_UNMIX_FCLS))
         nadir_build_note(build,
                          _("%d spectra in %d bands can give a pixel in several ways, so the "
                            "abundances are not unique."),
-                         count, bands);
-    detail->mixture = nadir_node_new(build->arena, &(NadirNode){.operation = &mixture,
-                                                                .analysis = detail->source.spectra,
-                                                                NADIR_SETTINGS(method)});
-    return detail;
+                         source->count, source->cube->band_count);
+    return TRUE;
 }
 
 static const NadirImage *build_unmix(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation unmix = {.name = "unmix"};
-    const Detail *detail =
-        build->exact != NULL ? build->exact->detail : prepare(build, input, error);
-    if (detail == NULL)
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    if (build->exact != NULL)
+        *detail = *(const Detail *)build->exact->detail;
+    else if (!choose_spectra(build, input, &detail->source, error))
         return NULL;
     build->detail = detail;
 
-    int count = detail->source.count;
+    const int count = detail->source.count;
     g_autofree const char **names = g_new(const char *, count + 1);
     memcpy(names, detail->source.names, sizeof *names * count);
     names[count] = "rmse";
-    const NadirCube *cube = nadir_cube_for_build(build, input, detail->source.cube);
-    NadirNode node = {.operation = &unmix,
-                      .inputs = cube->signals,
-                      .input_count = cube->band_count,
-                      .analysis = detail->mixture,
-                      .encoding = NADIR_VALUES,
-                      .output_count = count + 1};
-    return nadir_outputs_image(build, input, nadir_build_node(build, node).node, names);
+    const NadirNode *node = nadir_unmix_node(
+        build->arena, nadir_cube_for_build(build, input, detail->source.cube),
+        detail->source.spectra, count, nadir_build_choice(build, "method"), build->position);
+    detail->rmse = nadir_node_output(node, count);
+    const NadirImage *shares = nadir_outputs_image(build, input, node, names, TRUE);
+    return nadir_build_choice(build, "output")
+               ? nadir_build_strongest(build, shares, count, (NadirRanking){1, -INFINITY}, error)
+               : shares;
 }
 
-/* Judged on three squares along the diagonal. */
-static gboolean check_fit(const NadirStage *stage, NadirRun *run, GError **error)
+/* Over an even sample: the RMS error as a share of the spectra's, and the share of the pixels whose
+ * own error is large. */
+typedef struct {
+    double error, misfits;
+} Fit;
+
+static const double poorest_error = 0.2, most_misfits = 0.1;
+
+static gboolean measure_fit(const NadirStage *stage, NadirRun *run, Fit *fit, GError **error)
 {
-    const int side = 48;
-    const double poorest = 0.2; /* of the spectra's own RMS */
-    const NadirCube *cube = ((const Detail *)stage->detail)->source.cube;
-    const NadirGrid *grid = &stage->output->grid;
-    g_autofree NadirSignal *signals =
-        g_memdup2(cube->signals, (cube->band_count + 1) * sizeof *signals);
-    signals[cube->band_count] = stage->output->signals[stage->output->band_count - 1];
-    double errors = 0, squares = 0;
-    for (int i = 1; i <= 3; i++) {
-        NadirRect area =
-            nadir_rect_intersect((NadirRect){grid->width * i / 4 - side / 2,
-                                             grid->height * i / 4 - side / 2, side, side},
-                                 nadir_grid_bounds(grid));
-        g_autofree float *values =
-            nadir_read_values(run, signals, cube->band_count + 1, area, error);
-        size_t pixels = (size_t)area.width * area.height;
-        if (values == NULL)
-            return FALSE;
-        for (size_t at = 0; at < pixels * cube->band_count; at++) {
-            double rmse = values[pixels * cube->band_count + at % pixels];
-            errors += isfinite(rmse) ? rmse * rmse : 0;
-            squares += isfinite(rmse) ? (double)values[at] * values[at] : 0;
-        }
+    const Detail *detail = stage->detail;
+    const NadirCube *cube = detail->source.cube;
+    size_t length;
+    g_autofree float *values = nadir_sample_evenly(
+        run, (NadirSignal[]){detail->rmse, cube->signals[cube->band_count]}, 2,
+        (NadirSampling){nadir_grid_bounds(&stage->output->grid), 1 << 14, 32}, &length, error);
+    double errors = 0, squares = 0, misfits = 0, count = 0;
+    for (size_t i = 0; values != NULL && i < length; i++) {
+        const double own = pow(values[i], 2) * cube->band_count, energy = values[length + i];
+        if (!(energy > 0 && isfinite(own)))
+            continue;
+        errors += own;
+        squares += energy;
+        misfits += own > poorest_error * poorest_error * energy;
+        count++;
     }
-    if (errors > poorest * poorest * squares)
-        nadir_notes_add(stage->notes,
-                        _("The fit is poor: its error is %.0f %% of the spectra. A material may be "
-                          "missing, or the endmembers may be on another scale than the scene."),
-                        100 * sqrt(errors / squares));
-    return TRUE;
+    *fit = (Fit){sqrt(errors / squares), misfits / count};
+    if (fit->error > poorest_error)
+        nadir_stage_note(
+            stage,
+            _("The fit is poor: its error is %.0f %% of the spectra. A material may be "
+              "missing, or the endmembers may be on another scale than the scene."),
+            100 * fit->error);
+    else if (fit->misfits > most_misfits)
+        nadir_stage_note(stage,
+                         _("The fit is poor in %.0f %% of the pixels. A material may be missing: "
+                           "the band “rmse” shows where."),
+                         100 * fit->misfits);
+    return values != NULL;
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
-    const NadirSpectraSource *source = &((const Detail *)stage->detail)->source;
-    if (!searches(stage->step))
-        return check_fit(stage, run, error);
-    const NadirSpectra *targets = nadir_source_spectra(source, run, stage->notes, error);
-    if (targets != NULL)
-        json_object_set_array_member(result, "targets", nadir_targets_json(source->cube, targets));
-    return targets != NULL;
+    Fit fit;
+
+    if (!measure_fit(stage, run, &fit, error))
+        return FALSE;
+    nadir_json_set_number(result, "relative_error", fit.error);
+    return !searches(stage->step) ||
+           nadir_report_materials(stage, &((const Detail *)stage->detail)->source, run, result,
+                                  error);
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
-    const NadirSpectraSource *source = &((const Detail *)stage->detail)->source;
-    const NadirSpectra *spectra = nadir_run_analyse(run, source->spectra, error);
-    if (spectra == NULL)
+    NadirSpectraSource source = ((const Detail *)stage->detail)->source;
+    const NadirSpectra *spectra = nadir_run_analyse(run, source.spectra, error);
+    Fit fit;
+    if (spectra == NULL || !measure_fit(stage, run, &fit, error) ||
+        (searches(stage->step) && !nadir_explain_materials(stage, &source, run, insight, error)))
         return FALSE;
-    if (searches(stage->step))
-        nadir_explain_count(source, spectra, insight);
-    insight->plot = nadir_spectra_plot(source, spectra, insight->arena);
+    const char *misfit = nadir_arena_printf(
+        insight->arena, _("The error is %.1f %% of the spectra"), 100 * fit.error);
+    insight->summary = insight->summary != NULL
+                           ? nadir_arena_printf(insight->arena, "%s\n%s", insight->summary, misfit)
+                           : misfit;
+    if (!searches(stage->step))
+        insight->plot = nadir_spectra_plot(&source, spectra, insight->arena);
     return TRUE;
 }
 
@@ -204,11 +160,17 @@ const NadirModule nadir_module_unmix = {
     .title = N_("Unmix"),
     .help =
         N_("Gives the abundance of each material in every pixel, and then the error of the fit."),
-    .parameters = (const NadirParameter *const[]){parameters, nadir_search_parameters,
-                                                  nadir_cube_parameters, NULL},
-    .examples = (const char *const[]){"--count 3", "--method scaled --endmembers library.csv",
-                                      "--method ls --search osp --count 2", NULL},
+    .parameters =
+        (const NadirParameter *const[]){parameters, nadir_search_parameters,
+                                        nadir_material_parameters, nadir_range_parameters,
+                                        nadir_only_parameters, nadir_cube_parameters, NULL},
+    .examples = (const char *const[]){"--count 3",
+                                      "--method scaled --endmembers library.csv --output largest",
+                                      "--method ls --search osp --count 2 --purify yes", NULL},
     .effect = NADIR_EFFECT_DERIVES,
+    .family = "materials",
+    .ends_spectra = TRUE,
+    .lies_over_imagery = TRUE,
     .build = build_unmix,
     .report = report,
     .explain = explain,

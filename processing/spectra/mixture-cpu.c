@@ -1,4 +1,4 @@
-#include "modules/unmix/unmix-maths.h"
+#include "spectra/mixture-maths.h"
 #include "spectra/panel-cpu.h"
 
 typedef struct {
@@ -50,4 +50,4 @@ static void unmix(const NadirTask *task)
     }
 }
 
-NADIR_KERNELS(unmix, {"unmix", unmix});
+NADIR_KERNELS(mixture, {"unmix", unmix});

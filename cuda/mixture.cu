@@ -1,5 +1,5 @@
 #include "bands.cuh"
-#include "modules/unmix/unmix-maths.h"
+#include "spectra/mixture-maths.h"
 
 #include <algorithm>
 
@@ -69,4 +69,4 @@ void unmix(const NadirTask *task)
 }
 } // namespace
 
-NADIR_KERNELS(unmix, {"unmix", unmix});
+NADIR_KERNELS(mixture, {"unmix", unmix});

@@ -1,0 +1,112 @@
+/* One map: its pixels and its polygons. */
+#include "figure/page-private.h"
+
+static NadirPosition on_paper(const NadirPage *page, NadirPosition pixel)
+{
+    const double farthest = 1e5; /* cairo's coordinates are of fixed point */
+    return (NadirPosition){
+        CLAMP((pixel.x - page->area.x) * page->map_width / page->area.width, -farthest, farthest),
+        CLAMP((pixel.y - page->area.y) * page->map_height / page->area.height, -farthest,
+              farthest)};
+}
+
+/* Only imagery that is finer than the dots is smoothed. */
+static void draw_pixels(cairo_t *cairo, const NadirPage *page, const NadirMapLayer *layer,
+                        double opacity)
+{
+    const NadirPosition corner = on_paper(page, layer->corner);
+    const double side = layer->pixel_side * page->map_width / page->area.width;
+    cairo_save(cairo);
+    cairo_translate(cairo, corner.x, corner.y);
+    cairo_scale(cairo, side, layer->pixel_side * page->map_height / page->area.height);
+    cairo_set_source_surface(cairo, layer->pixels, 0, 0);
+    cairo_pattern_set_filter(cairo_get_source(cairo),
+                             layer->classes == NULL && side * page->request->dpi < 72
+                                 ? CAIRO_FILTER_GOOD
+                                 : CAIRO_FILTER_NEAREST);
+    cairo_paint_with_alpha(cairo, opacity);
+    cairo_restore(cairo);
+}
+
+void nadir_stroke_outline(cairo_t *cairo, guint index)
+{
+    static const double dashes[][2] = {{0}, {3, 1.5}, {0.8, 1.2}};
+    const guint kind = index % G_N_ELEMENTS(dashes);
+    cairo_save(cairo);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_set_line_width(cairo, 1.8);
+    nadir_set_rgb(cairo, 0xffffff, 1);
+    cairo_stroke_preserve(cairo);
+    cairo_set_line_width(cairo, 0.8);
+    cairo_set_dash(cairo, dashes[kind], kind > 0 ? 2 : 0, 0);
+    nadir_set_rgb(cairo, 0, 1);
+    cairo_stroke(cairo);
+    cairo_restore(cairo);
+}
+
+static void trace(cairo_t *cairo, const NadirPage *page, const NadirShape *shape)
+{
+    for (int vertex = 0, ring = 0; vertex < shape->vertex_count; vertex++) {
+        const NadirPosition at = on_paper(page, shape->vertices[vertex]);
+        if (shape->ring_count == 0)
+            cairo_arc(cairo, at.x, at.y, 1.5, 0, 2 * G_PI);
+        else
+            cairo_line_to(cairo, at.x, at.y);
+        if (shape->ring_count == 0 || vertex + 1 == shape->rings[ring].end) {
+            cairo_close_path(cairo);
+            cairo_new_sub_path(cairo);
+            ring++;
+        }
+    }
+}
+
+/* Over the shape, and within the map. */
+static void label(const NadirPen *pen, const NadirPage *page, NadirRect bounds, const char *text)
+{
+    const NadirPosition top =
+        on_paper(page, (NadirPosition){bounds.x + bounds.width / 2.0, bounds.y});
+    const double half = nadir_pen_measure(pen, text) / 2 + 1.5;
+    if (2 * half > page->map_width)
+        return;
+    const double x = CLAMP(top.x, half, page->map_width - half), y = fmax(top.y - pen->line - 2, 2);
+    cairo_rectangle(pen->cairo, x - half, y, 2 * half, pen->line);
+    nadir_set_rgb(pen->cairo, 0xffffff, 0.85);
+    cairo_fill(pen->cairo);
+    nadir_set_rgb(pen->cairo, pen->ink, 1);
+    nadir_pen_write(pen, text, x, y, 0.5, 0);
+}
+
+static void draw_outlines(const NadirPen *pen, const NadirPage *page, guint index)
+{
+    const NadirOutlines *outlines = &g_array_index(page->outlines, NadirOutlines, index);
+    for (int i = 0; i < outlines->shapes->count; i++)
+        trace(pen->cairo, page, &outlines->shapes->at[i]);
+    nadir_stroke_outline(pen->cairo, index);
+    for (int i = 0; outlines->label >= 0 && i < outlines->shapes->count; i++) {
+        const NadirRect bounds = nadir_rect_intersect(outlines->shapes->at[i].bounds, page->area);
+        const char *name = nadir_features_at(outlines->features, i)->values[outlines->label];
+        if (!nadir_rect_is_empty(bounds) && *name != '\0')
+            label(pen, page, bounds, name);
+    }
+}
+
+void nadir_draw_map(const NadirPen *pen, const NadirPage *page, const NadirMap *map,
+                    gboolean labels_left, gboolean labels_below)
+{
+    cairo_t *cairo = pen->cairo;
+    cairo_save(cairo);
+    cairo_rectangle(cairo, 0, 0, page->map_width, page->map_height);
+    cairo_clip(cairo);
+    nadir_set_rgb(cairo, NADIR_NO_DATA_RGB, 1);
+    cairo_paint(cairo);
+    for (int i = 0; i < map->layer_count; i++) {
+        const NadirMapLayer *layer = map->layers[i];
+        if (layer->pixels != NULL)
+            draw_pixels(cairo, page, layer,
+                        i > 0 && layer->classes == NULL ? layer->frame->layer->opacity : 1);
+    }
+    for (guint i = 0; i < page->outlines->len; i++)
+        draw_outlines(pen, page, i);
+    cairo_restore(cairo);
+    nadir_draw_coordinates(pen, page, labels_left, labels_below);
+}

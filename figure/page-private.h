@@ -1,0 +1,83 @@
+/* What the files of a page share. Lengths are in points. */
+#pragma once
+
+#include "features/shapes.h"
+#include "figure/page.h"
+#include "figure/pen.h"
+#include "project/siting.h"
+
+/* One layer on a map. */
+typedef struct {
+    NadirFrame *frame;
+    const NadirImage *imagery, *classes; /* either may be NULL */
+    NadirPaint paint;
+    NadirPalette palette;
+    const NadirLegend *legend; /* of the classes that are seen, or NULL */
+    gboolean has_key, has_gaps;
+
+    cairo_surface_t *pixels; /* or NULL if it lies elsewhere */
+    NadirPosition corner;    /* of those, in the page's grid */
+    double pixel_side;
+} NadirMapLayer;
+
+typedef struct {
+    NadirMapLayer **layers; /* from the bottom up */
+    int layer_count;
+    const NadirMapLayer *subject;
+} NadirMap;
+
+typedef struct {
+    const char *name;
+    const NadirFeatures *features;
+    const NadirShapes *shapes;
+    int label; /* the field that is written on the map, or -1 */
+} NadirOutlines;
+
+struct NadirPage {
+    NadirArena *arena;
+    const NadirPageRequest *request;
+    GPtrArray *notes;
+
+    const NadirGrid *grid;
+    NadirRect area;
+    int columns;
+    double map_width, map_height;
+    double metres_across; /* of a map; NaN if it lies nowhere */
+
+    NadirMap maps[NADIR_MOST_MAPS];
+    int map_count;
+    GPtrArray *layers; /* each once */
+    GArray *outlines;
+};
+
+#define NADIR_POINTS_PER_MM (72 / 25.4)
+#define NADIR_LONGEST_SCALE_BAR 130.0
+#define NADIR_NO_DATA_RGB 0xd0d0d0
+
+/* Chooses the columns and the size of the maps. */
+void nadir_page_lay_out(NadirPage *page);
+/* Gives the height. `svg` is as in NadirPen. */
+double nadir_page_draw(const NadirPage *page, cairo_t *cairo, GString *svg);
+
+/* Plans a layer and finds its colours. */
+NadirMapLayer *nadir_map_layer_new(NadirPage *page, guint id, NadirRun *run, GError **error);
+gboolean nadir_map_layer_paint(NadirMapLayer *layer, const NadirPage *page, NadirRun *run,
+                               GError **error);
+/* Whether two show the same bands in the same units. */
+gboolean nadir_map_layers_are_alike(const NadirMapLayer *a, const NadirMapLayer *b);
+
+/* A map with its corner at (0, 0), and the coordinates left of it and under it. */
+void nadir_draw_map(const NadirPen *pen, const NadirPage *page, const NadirMap *map,
+                    gboolean labels_left, gboolean labels_below);
+void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean labels_left,
+                            gboolean labels_below);
+/* The line of the outlines with that index, along the present path. */
+void nadir_stroke_outline(cairo_t *cairo, guint index);
+
+/* These draw from (0, 0) within a width, and give their height. */
+double nadir_draw_bearings(const NadirPen *pen, const NadirPage *page, double width);
+double nadir_draw_classes(const NadirPen *pen, const NadirLegend *legend, double width);
+
+/* In the page's arena, and empty if nothing is known. */
+const char *nadir_describe_source(const NadirPage *page, const NadirFrame *frame);
+const char *nadir_describe_credit(const NadirPage *page);

@@ -1,0 +1,56 @@
+/* A figure for a paper: maps of a project's layers, or a plot. Composing it computes the exact
+ * pixels, so it belongs on a worker. The page lives in its arena. */
+#pragma once
+
+#include "files/staged-file.h"
+#include "project/frame.h"
+#include "project/outlook.h"
+
+#include <cairo.h>
+
+enum {
+    NADIR_MOST_MAPS = 9,
+    NADIR_USUAL_WIDTH_MM = 170,
+    NADIR_LEAST_WIDTH_MM = 50,
+    NADIR_MOST_WIDTH_MM = 1200,
+    NADIR_USUAL_DPI = 300,
+    NADIR_LEAST_DPI = 30,
+    NADIR_MOST_DPI = 2400,
+};
+
+typedef struct {
+    double width_mm;
+    int dpi;
+    const char *title;  /* or NULL */
+    const char *credit; /* NULL for that of the data's sensors */
+
+    const NadirPlot *plot; /* instead of all that follows */
+
+    NadirProject *project;
+    const NadirOutlook *outlook; /* or NULL */
+    /* The layers that stand side by side. Without any, there is one map of those that are visible.
+     */
+    guint layers[NADIR_MOST_MAPS];
+    int layer_count;
+    NadirRect area; /* in the selected layer's pixels; empty for all of it */
+    gboolean hides_features;
+} NadirPageRequest;
+
+typedef struct NadirPage NadirPage;
+
+/* Sets the layers to the halves of the outlook's swipe, if it has one, and the change between them.
+ */
+void nadir_page_follow_swipe(NadirPageRequest *request);
+
+/* The request must last as long as the arena. */
+const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *request,
+                                    NadirRun *run, GError **error);
+/* The warnings of its layers. */
+const GPtrArray *nadir_page_notes(const NadirPage *page);
+
+/* An image at the request's resolution. */
+cairo_surface_t *nadir_page_render(const NadirPage *page, GError **error);
+
+/* Fails unless it ends in .pdf, .svg or .png. */
+gboolean nadir_page_check_path(const char *path, GError **error);
+NadirStagedFile *nadir_page_stage(const NadirPage *page, const char *path, GError **error);

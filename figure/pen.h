@@ -1,0 +1,37 @@
+/* Plain text and colours on any cairo surface. Text is never taken for markup. */
+#pragma once
+
+#include <pango/pangocairo.h>
+
+typedef struct {
+    cairo_t *cairo;
+    PangoLayout *layout;
+    guint32 ink;
+    double line; /* the height of a line of text */
+    GString
+        *svg; /* if not NULL, text goes here as SVG's own elements, and not to cairo as outlines */
+} NadirPen;
+
+/* It takes the layout, which has the font. */
+NadirPen nadir_pen_new(cairo_t *cairo, PangoLayout *layout, guint32 ink);
+/* For paper: text of that size in points, laid out alike at any resolution. */
+NadirPen nadir_pen_for_paper(cairo_t *cairo, double size, gboolean is_bold, GString *svg);
+void nadir_pen_clear(NadirPen *pen);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirPen, nadir_pen_clear)
+
+void nadir_set_rgb(cairo_t *cairo, guint32 rgb, double alpha);
+
+/* In the present source. (x, y) is the point at the given share of the text's width and height.
+ * Gives the width. */
+double nadir_pen_write(const NadirPen *pen, const char *text, double x, double y, double across,
+                       double down);
+/* Wrapped to a width. Gives the height. */
+double nadir_pen_write_wrapped(const NadirPen *pen, const char *text, double x, double y,
+                               double width);
+double nadir_pen_measure(const NadirPen *pen, const char *text);
+
+/* The greatest of 1, 2 and 5 times a power of ten that does not exceed `most`. */
+double nadir_round_step(double most);
+
+/* The colour of the curve, pin or region with that index. */
+guint32 nadir_series_colour(int index);

@@ -1,0 +1,267 @@
+/* Gives each pixel the spectrum of a library that it is most like. */
+#include "core/hash.h"
+#include "engine/analysis.h"
+#include "measure/regression.h"
+#include "pipeline/class-report.h"
+#include "spectra/matcher.h"
+#include "spectra/strongest.h"
+#include "spectra/weights.h"
+
+enum {
+    MOST_CLASSES = NADIR_NO_CLASS - 1,
+    MOST_SAMPLES = 100000,
+};
+
+/* The spectra that become classes, by their places in the library. */
+typedef struct {
+    int count, is_cut;
+    int spectra[MOST_CLASSES];
+} Shortlist;
+
+typedef struct {
+    guint64 by_word, key; /* of the library's names */
+} Naming;
+
+typedef struct {
+    const NadirCube *cube;
+    const NadirMatcher *matcher;
+    const NadirNode *shortlist, *weights;
+    const NadirLegend *legend;
+} Detail;
+
+static const NadirParameter parameters[] = {
+    {"library", N_("Library"), N_("The spectra to look for"), NADIR_LIBRARY_PARAMETER},
+    {"method", N_("Method"),
+     N_("The whole shape of a spectrum, or its absorptions, which tell minerals apart"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "angle", .choices = nadir_matching_choices},
+    {"threshold", N_("Threshold"),
+     N_("The largest angle in degrees, or the least correlation; auto is 10 or 0.8"),
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE,
+     .range = {0, 180}, .slider = {0, 20}, .digits = 2},
+    {"classes", N_("A class for each"),
+     N_("Spectra whose names begin with the same word, such as all alunites, can be one class"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "spectrum",
+     .choices =
+         (const NadirChoice[]){{"spectrum", N_("Spectrum")}, {"word", N_("First word")}, {0}}},
+    {0},
+};
+
+/* Gives each listed spectrum its class's code, and returns the classes' names, up to a NULL. */
+static const char **name_classes(NadirArena *arena, const NadirLibrary *library,
+                                 const Shortlist *list, gboolean by_word, float *codes)
+{
+    const char **names = nadir_arena_alloc(arena, const char *, list->count + 1);
+    for (int i = 0; i < list->count; i++) {
+        const char *name = library->spectra[list->spectra[i]].name;
+        name =
+            by_word ? nadir_arena_keep(arena, g_strndup(name, strcspn(name, " _")), g_free) : name;
+        int place = 0;
+        while (names[place] != NULL && !(by_word && g_str_equal(names[place], name)))
+            place++;
+        names[place] = name;
+        codes[i] = (float)(place + 1);
+    }
+    return names;
+}
+
+static double usual_threshold(const NadirMatcher *matcher)
+{
+    return matcher->by_features ? NADIR_LEAST_CORRELATION : 10;
+}
+
+/* A spectrum that cannot be compared gets a row of zeros. */
+static const NadirNode *list_directions(const NadirBuild *build, const NadirMatcher *matcher,
+                                        float least_cosine)
+{
+    NadirSpectra *spectra =
+        nadir_spectra_new(matcher->fitted.library->count, matcher->range->count);
+    int unfit = 0;
+    for (int i = 0; i < spectra->count; i++) {
+        float *values = nadir_spectra_at(spectra, i);
+        const gboolean covers =
+            nadir_matcher_fill(matcher, i, matcher->range, values) >= matcher->fewest_bands;
+        if (!covers || (matcher->by_features && !nadir_matcher_find_features(matcher, values)))
+            memset(values, 0, spectra->band_count * sizeof *values);
+        unfit += !covers;
+    }
+    if (unfit > 0)
+        nadir_build_note(build, _("Spectra that reach too few bands are left out: %d."), unfit);
+    NadirWeights *weights = nadir_weights_of_directions(NADIR_WEIGH_NEAREST, spectra);
+    g_free(spectra);
+    weights->least_cosine = least_cosine;
+    return nadir_known_analysis(build->arena, nadir_weights_to_bytes(weights));
+}
+
+/* All of a small library, and of a large one those that win most often in an even sample. */
+static GBytes *make_shortlist(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const int count = *(const int *)node->settings;
+    g_autofree int *wins = g_new0(int, count + 1);
+    size_t length = 0;
+    g_autofree float *winners =
+        count > MOST_CLASSES
+            ? nadir_sample_evenly(run, node->inputs, 1,
+                                  (NadirSampling){nadir_node_bounds(node), MOST_SAMPLES, 16},
+                                  &length, error)
+            : NULL;
+    if (count > MOST_CLASSES && winners == NULL)
+        return NULL;
+    for (size_t i = 0; i < length; i++)
+        wins[winners[i] > 0 ? (int)winners[i] : 0]++;
+    Shortlist list = {0};
+    for (int i = 1; i <= count; i++) {
+        int rank = 0;
+        for (int j = 1; j <= count; j++)
+            rank += wins[j] > wins[i] || (wins[j] == wins[i] && j < i);
+        if (rank < MOST_CLASSES && (count <= MOST_CLASSES || wins[i] > 0 || rank == 0))
+            list.spectra[list.count++] = i - 1;
+        list.is_cut |=
+            rank >= MOST_CLASSES && (wins[i] > 0 || length < (size_t)node->width * node->height);
+    }
+    return g_bytes_new(&list, sizeof list);
+}
+
+static GBytes *pick_directions(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const Shortlist *list = nadir_run_result_of(run, node->analysis);
+    const NadirWeights *all = nadir_run_analyse(run, node->inputs->node, error);
+    if (all == NULL)
+        return NULL;
+    NadirWeights *weights = nadir_weights_new(all->kind, all->band_count, list->count);
+    weights->least_cosine = all->least_cosine;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    name_classes(arena, node->source, list, ((const Naming *)node->settings)->by_word,
+                 nadir_weights_numbers(weights));
+    for (int i = 0; i < list->count; i++)
+        memcpy(nadir_weights_row(weights, i), nadir_weights_row(all, list->spectra[i]),
+               all->band_count * sizeof(float));
+    return nadir_weights_to_bytes(weights);
+}
+
+static const NadirNode *weigh(const NadirBuild *build, const Detail *detail, const NadirCube *cube,
+                              const NadirNode *weights, NadirEncoding encoding)
+{
+    const NadirSpectralRange *range = detail->matcher->range;
+    const NadirSignal *bands = detail->matcher->by_features
+                                   ? nadir_build_continuum(build, cube, range, TRUE)
+                                   : nadir_range_signals(range, cube, build->arena);
+    return nadir_weigh_node(build->arena, bands, range->count, weights, 1, encoding,
+                            build->position);
+}
+
+/* Until the shortlist is known, that of a large library has no names. */
+static const NadirLegend *make_legend(NadirArena *arena, const NadirLibrary *library,
+                                      const Shortlist *list, gboolean by_word)
+{
+    Shortlist first = {MIN(library->count, MOST_CLASSES)};
+    for (int i = 0; i < first.count; i++)
+        first.spectra[i] = i;
+    const gboolean is_known = list != NULL || library->count <= MOST_CLASSES;
+    float codes[MOST_CLASSES];
+    const char **names =
+        name_classes(arena, library, list != NULL ? list : &first, by_word && is_known, codes);
+    for (int i = 0; !is_known && i < first.count; i++)
+        names[i] = "…";
+    return nadir_materials_legend(arena, N_("unclassified"), names,
+                                  (int)g_strv_length((char **)names));
+}
+
+static gboolean prepare(const NadirBuild *build, const NadirImage *input, Detail *detail,
+                        GError **error)
+{
+    static const NadirOperation listing = {"shortlist", .analyse = make_shortlist},
+                                picking = {"shortlisted", .analyse = pick_directions};
+    if (nadir_build_require(build, "library", error) == NULL)
+        return FALSE;
+    detail->cube = nadir_cube_new(build, input, NADIR_CUBE_REFLECTANCE, NULL, error);
+    const NadirMatcher *matcher = detail->matcher =
+        detail->cube != NULL
+            ? nadir_matcher_new(build, detail->cube, nadir_build_choice(build, "method"), error)
+            : NULL;
+    if (matcher == NULL)
+        return FALSE;
+    const double given = nadir_build_number(build, "threshold"),
+                 threshold = isnan(given) ? usual_threshold(matcher) : given;
+    if (matcher->by_features && threshold > 1)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("For features the threshold is a correlation, which is at most 1."));
+    /* What cannot be compared has the cosine 0, but for rounding. */
+    const NadirNode *all = list_directions(
+        build, matcher,
+        (float)fmax(matcher->by_features ? threshold : cos(threshold * G_PI / 180), 1e-3));
+    const NadirLibrary *library = matcher->fitted.library;
+    const int count = library->count;
+    const NadirSignal winners =
+        count > MOST_CLASSES
+            ? nadir_node_output(weigh(build, detail, detail->cube, all, NADIR_VALUES), 0)
+            : *detail->cube->signals;
+    detail->shortlist =
+        nadir_build_node(build, (NadirNode){&listing, &winners, 1, NADIR_SETTINGS(count)}).node;
+    Naming naming = {nadir_build_choice(build, "classes")};
+    for (const NadirSpectrum *spectrum = library->spectra; spectrum < library->spectra + count;
+         spectrum++)
+        naming.key = nadir_hash_bytes(naming.key, spectrum->name, strlen(spectrum->name));
+    detail->weights =
+        nadir_build_node(build, (NadirNode){&picking, &(NadirSignal){all}, 1, detail->shortlist,
+                                            NADIR_SETTINGS(naming), .source = (void *)library})
+            .node;
+    const void *list;
+    if (!nadir_build_recall(build, detail->shortlist, &list, error))
+        return FALSE;
+    if (list != NULL && ((const Shortlist *)list)->is_cut)
+        nadir_build_note(build,
+                         _("A map has at most %d classes, so only the spectra that are most common "
+                           "in a sample of the scene take part."),
+                         MOST_CLASSES);
+    detail->legend = make_legend(build->arena, library, list, naming.by_word != 0);
+    return TRUE;
+}
+
+static const NadirImage *build_match(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    if (build->exact != NULL)
+        *detail = *(const Detail *)build->exact->detail;
+    else if (!prepare(build, input, detail, error))
+        return NULL;
+    build->detail = detail;
+    const NadirNode *classes =
+        weigh(build, detail, nadir_cube_for_build(build, input, detail->cube), detail->weights,
+              NADIR_CLASSES);
+    return nadir_class_map_new(build, input, "match", detail->legend,
+                               nadir_node_output(classes, 0));
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const Detail *detail = stage->detail;
+    const Shortlist *list = nadir_run_analyse(run, detail->shortlist, error);
+    if (list == NULL)
+        return FALSE;
+    nadir_insight_offer(insight, detail->shortlist->key, list, sizeof *list);
+    insight->parameter = "threshold";
+    insight->slider_maximum = detail->matcher->by_features ? 1 : 20;
+    insight->automatic_value = usual_threshold(detail->matcher);
+    return TRUE;
+}
+
+const NadirModule nadir_module_match = {
+    .name = "match",
+    .title = N_("Match a library"),
+    .help = N_("Gives each pixel the spectrum of a library that it is most like, or 0 if it is "
+               "like none."),
+    .parameters =
+        (const NadirParameter *const[]){parameters, nadir_range_parameters, nadir_only_parameters,
+                                        nadir_cube_parameters, NULL},
+    .examples =
+        (const char *const[]){
+            "--library library.csv --threshold 15",
+            "--library library.csv --method features --range 1000,2400 --classes word", NULL},
+    .effect = NADIR_EFFECT_CLASSIFIES,
+    .family = "materials",
+    .ends_spectra = TRUE,
+    .lies_over_imagery = TRUE,
+    .build = build_match,
+    .explain = explain,
+};

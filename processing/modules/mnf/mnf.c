@@ -1,0 +1,186 @@
+/* The minimum noise fraction of Green and others 1988: principal components after the noise has
+ * been made white. The noise is half the covariance of the differences between diagonal neighbours.
+ */
+#include "engine/analysis.h"
+#include "files/json.h"
+#include "files/rows.h"
+#include "operations/pyramid.h"
+#include "spectra/moments.h"
+
+typedef struct {
+    const NadirCube *cube;
+    const NadirNode *axes, *weights;
+    int count;
+} Detail;
+
+static const NadirParameter parameters[] = {
+    {"components", N_("Components"), N_("How many to keep, from that with the least noise on"),
+     .type = NADIR_PARAMETER_INTEGER, .fallback = "3", .range = {1, NADIR_MAX_BANDS},
+     .slider = {1, 30}},
+    {0},
+};
+
+static const NadirCube *build_differences(const NadirBuild *build, const NadirCube *cube)
+{
+    static const NadirOperation operation = {"pair-neighbours"};
+    const NadirGrid *grid = &cube->image->grid;
+    NadirCube *differences = nadir_arena_copy(build->arena, cube, sizeof *cube);
+    differences->signals = nadir_arena_alloc(build->arena, NadirSignal, cube->band_count + 1);
+    for (int band = 0; band <= cube->band_count; band++) {
+        NadirSignal pair[2];
+        for (int shift = 0; shift < 2; shift++)
+            pair[shift] = nadir_signal_pick(build->arena, cube->signals[band],
+                                            (NadirPicking){1, shift, 1, shift}, grid->width - 1,
+                                            grid->height - 1);
+        const int are_energies = band == cube->band_count;
+        differences->signals[band] =
+            nadir_build_node(build, (NadirNode){&operation, pair, 2, NADIR_SETTINGS(are_energies),
+                                                .encoding = NADIR_VALUES});
+    }
+    return differences;
+}
+
+/* The scene's covariance along the noise's axes, each of which is scaled to a noise of 1. */
+static double *whiten_covariance(const NadirAxes *scene, const NadirAxes *noise)
+{
+    const ptrdiff_t side = noise->rank;
+    double *matrix = g_new0(double, side *side);
+    g_autofree double *along = g_new(double, side);
+    for (int axis = 0; axis < scene->rank; axis++) {
+        for (int i = 0; i < side; i++)
+            along[i] =
+                nadir_dot(nadir_axes_at(scene, axis), nadir_axes_at(noise, i), scene->band_count) *
+                sqrt(2 * nadir_axes_variances(scene)[axis] / nadir_axes_variances(noise)[i]);
+        for (ptrdiff_t row = 0; row < side; row++)
+            for (ptrdiff_t column = 0; column <= row; column++)
+                matrix[row * side + column] += along[row] * along[column];
+    }
+    return matrix;
+}
+
+/* Gives NadirAxes whose variances are in units of the noise. Each has its largest loading positive.
+ */
+static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const NadirAxes *scene = nadir_run_result_of(run, node->analysis),
+                    *noise = nadir_run_analyse(run, node->inputs->node, error);
+    if (noise == NULL)
+        return NULL;
+    if (noise->rank == 0) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("Neighbouring pixels do not differ, so the noise cannot be told."));
+        return NULL;
+    }
+    const int bands = scene->band_count;
+    const size_t size = sizeof(NadirAxes) + sizeof(double) * bands * (bands + 2);
+    g_autofree NadirAxes *axes = g_malloc0(size);
+    memcpy(axes, scene, sizeof *axes + sizeof(double) * bands);
+    axes->rank = noise->rank;
+    g_autofree double *vectors = whiten_covariance(scene, noise);
+    if (!nadir_decompose(vectors, axes->rank, nadir_axes_variances(axes), error))
+        return NULL;
+    for (int component = 0; component < axes->rank; component++) {
+        double *axis = nadir_axes_at(axes, component), largest = 0;
+        for (int i = 0; i < axes->rank; i++) {
+            const double weight =
+                vectors[component * axes->rank + i] * sqrt(2 / nadir_axes_variances(noise)[i]);
+            for (int band = 0; band < bands; band++)
+                axis[band] += weight * nadir_axes_at(noise, i)[band];
+        }
+        for (int band = 0; band < bands; band++)
+            largest = fabs(axis[band]) > fabs(largest) ? axis[band] : largest;
+        for (int band = 0; largest < 0 && band < bands; band++)
+            axis[band] = -axis[band];
+    }
+    return g_bytes_new_take(g_steal_pointer(&axes), size);
+}
+
+static gboolean prepare(const NadirBuild *build, const NadirImage *input, Detail *detail,
+                        GError **error)
+{
+    static const NadirOperation operation = {"mnf", .analyse = find_axes};
+    if (MIN(input->grid.width, input->grid.height) < 2)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Neighbouring pixels do not differ, so the noise cannot be told."));
+    detail->cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
+    if (detail->cube == NULL)
+        return FALSE;
+    const NadirSignal noise = {nadir_axes_node(build->arena, build_differences(build, detail->cube),
+                                               TRUE, build->position)};
+    detail->axes = nadir_build_node(build, (NadirNode){&operation, &noise, 1,
+                                                       nadir_axes_node(build->arena, detail->cube,
+                                                                       TRUE, build->position)})
+                       .node;
+    detail->weights = nadir_build_components(build, detail->cube, detail->axes, &detail->count);
+    return TRUE;
+}
+
+static const NadirImage *build_mnf(NadirBuild *build, const NadirImage *input, GError **error)
+{
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    if (build->exact != NULL)
+        *detail = *(const Detail *)build->exact->detail;
+    else if (!prepare(build, input, detail, error))
+        return NULL;
+    build->detail = detail;
+    return nadir_components_image(build, input, detail->cube, detail->weights, detail->count,
+                                  "MNF");
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    const Detail *detail = stage->detail;
+    const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
+    const NadirWeights *weights =
+        axes != NULL ? nadir_run_analyse(run, detail->weights, error) : NULL;
+    if (weights == NULL)
+        return FALSE;
+    if (axes->rank < detail->count)
+        nadir_stage_note(stage,
+                         _("The covariance has rank %d, so later components hold only rounding."),
+                         axes->rank);
+    JsonArray *components = nadir_json_add_list(result, "components");
+    for (int i = 0; i < detail->count; i++) {
+        JsonObject *entry = nadir_rows_add(components);
+        nadir_json_set_number(entry, "variance", nadir_axes_variances(axes)[i]);
+        json_object_set_array_member(entry, "loadings",
+                                     nadir_cube_json(detail->cube, nadir_weights_row(weights, i)));
+    }
+    json_object_set_array_member(result, "mean",
+                                 nadir_cube_json(detail->cube, nadir_weights_origin(weights)));
+    return TRUE;
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const Detail *detail = stage->detail;
+    const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
+    if (axes == NULL)
+        return FALSE;
+    const int count = MIN(MAX((int)parameters->slider.maximum, detail->count), axes->band_count);
+    double *numbers = nadir_arena_alloc(insight->arena, double, count);
+    for (int i = 0; i < count; i++)
+        numbers[i] = i + 1;
+    const NadirCurve curve = {
+        NULL, numbers,
+        nadir_arena_copy(insight->arena, nadir_axes_variances(axes), count * sizeof(double)),
+        count};
+    insight->plot = (NadirPlot){_("Components"), _("Variance, where the noise has 1"),
+                                nadir_arena_copy(insight->arena, &curve, sizeof curve), 1,
+                                .marked_x = &numbers[detail->count - 1]};
+    return TRUE;
+}
+
+const NadirModule nadir_module_mnf = {
+    .name = "mnf",
+    .title = N_("Minimum noise fraction"),
+    .help =
+        N_("Replaces the bands by the uncorrelated mixtures of them that have the least noise."),
+    .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
+    .examples = (const char *const[]){"--components 3", NULL},
+    .effect = NADIR_EFFECT_DERIVES,
+    .build = build_mnf,
+    .report = report,
+    .explain = explain,
+};

@@ -1,0 +1,171 @@
+"""`nadir-cli figure`, read back by Pillow, poppler and an XML parser, and held against GDAL."""
+
+import re
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from osgeo import osr
+from PIL import Image
+from scipy import ndimage
+
+from support import EPSG, TRANSFORM, write_tiff
+from vectors import box, on_map, polygon, system, write_features
+
+TITLE = '<b>Лес & "río"</b> 100 %s'
+POINTS_PER_MM = 72 / 25.4
+
+
+def read_texts(path):
+    """Each text of an SVG, with its place in points."""
+    found = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
+    return {
+        text.text: [float(n) for n in text.get("transform")[7:-1].split()[4:]] for text in found
+    }
+
+
+@pytest.fixture
+def halves(tmp_path):
+    """12 km across: 0 on the left and 1 on the right."""
+    return write_tiff(tmp_path / "halves.tif", (np.indices((200, 400))[1] >= 200).astype("f4"))
+
+
+def find_colour(picture, colour):
+    """The largest patch of it, as slices of rows and columns."""
+    patches = ndimage.label((picture == colour).all(2))[0]
+    return ndimage.find_objects(patches)[np.bincount(patches[patches > 0]).argmax() - 1]
+
+
+def test_pixels_coordinates_and_the_scale_bar_are_in_their_places(cli, tmp_path, halves):
+    steps = ["!", "slice", "--limits", "0.5", "--names", f"west,{TITLE}"]
+    for name in ("f.png", "f.svg"):
+        cli("figure", halves, "-o", name, "--width-mm", 127, "--dpi", 288, *steps)
+    classes = cli.run(halves, steps[1:])
+    table = classes.bands[0].GetColorTable()
+    image = Image.open(tmp_path / "f.png")
+    assert image.width == 1440 and image.info["dpi"][0] == pytest.approx(288, abs=0.1)
+    picture = np.asarray(image.convert("RGB"))
+    (rows, west), (_, east) = (
+        find_colour(picture, table.GetColorEntry(code)[:3]) for code in (1, 2)
+    )
+    assert west.stop == east.start == pytest.approx((west.start + east.stop) / 2, abs=1)
+    left, top, pixel = (
+        (west.start - 1) / 4,
+        (rows.start - 1) / 4,
+        (east.stop - west.start + 2) / 1600,
+    )
+    assert (rows.stop - rows.start + 2) / 4 == pytest.approx(200 * pixel, abs=0.5)
+
+    texts = read_texts(tmp_path / "f.svg")
+    assert {"west", TITLE, "N", "EPSG:32612"} <= set(texts)
+    to_degrees = osr.CoordinateTransformation(system(EPSG), system(4326))
+    ticks = [(re.fullmatch(r"(\d+)°(\d\d)′([NW])", text), place) for text, place in texts.items()]
+    assert {match[3] for match, _ in ticks if match} == {"N", "W"}
+    for match, (x, y) in (tick for tick in ticks if tick[0]):
+        at = ((x - left) / pixel, 200) if match[3] == "W" else (0, (y - top) / pixel)
+        degrees = to_degrees.TransformPoint(*on_map([at])[0])[match[3] == "N"]
+        assert abs(degrees) == pytest.approx(int(match[1]) + int(match[2]) / 60, abs=3e-4)
+    (length,) = (text for text in texts if text.endswith(" km"))
+    metres = (texts[length][0] - texts["0"][0]) / pixel * TRANSFORM[1]
+    assert metres == pytest.approx(1000 * float(length[:-3]), rel=0.003)
+
+
+def test_a_pdf_has_its_size_and_its_words_as_text(cli, tmp_path, scene):
+    area = write_features(
+        tmp_path / "farms.geojson",
+        [polygon(on_map(box(50, 50, 200, 150), cli.run(scene).transform))],
+        epsg=32710,
+        name=["<i>Ada's"],
+    )
+    cli(
+        "figure",
+        scene,
+        "-o",
+        "f.pdf",
+        "--title",
+        TITLE,
+        "--width-mm",
+        90,
+        "!",
+        "index",
+        "!",
+        "zonal",
+        "--zones",
+        area,
+    )
+    info, text = (
+        subprocess.check_output([*tool], cwd=tmp_path, text=True)
+        for tool in (["pdfinfo", "f.pdf"], ["pdftotext", "f.pdf", "-"])
+    )
+    assert float(re.search(r"Page size: +(\S+)", info)[1]) == pytest.approx(
+        90 * POINTS_PER_MM, abs=0.01
+    )
+    for words in (TITLE, "Landsat 5 TM, 2000-08-04", "NDVI", "Simulated data", "farms", "<i>Ada's"):
+        assert words in text
+
+
+def test_layers_side_by_side_share_one_colour_scale(cli, tmp_path, halves):
+    write_tiff(tmp_path / "more.tif", 1 + (np.indices((200, 400))[1] >= 200).astype("f4"))
+    cli("run", halves, "--with", "more=more.tif", "--save-project", "p.nadir")
+    for name in ("f.png", "f.svg"):
+        cli("figure", "p.nadir", "-o", name, "--layer", "halves", "--layer", "more", "--dpi", 72)
+    texts = read_texts(tmp_path / "f.svg")
+    assert {"(a) halves", "(b) more", "(a, b) B1", "2"} <= set(texts)
+    row = np.asarray(Image.open(tmp_path / "f.png").convert("L"))[60].astype(int)
+    darkest, right, left, brightest = row[[70, 190, 300, 420]]
+    assert darkest < right == left < brightest
+
+
+def test_a_plot_is_a_figure_too(cli, tmp_path, scene):
+    cli(
+        "figure",
+        scene,
+        "-o",
+        "f.svg",
+        "--plot",
+        "!",
+        "targets",
+        "--count",
+        2,
+        "--add",
+        "99,99",
+        "--names",
+        "99,99=<a&b>",
+    )
+    assert {"Wavelength (nm)", "Reflectance", "target 1", "<a&b>"} <= set(
+        read_texts(tmp_path / "f.svg")
+    )
+
+
+@pytest.mark.parametrize(
+    ("size", "transform", "epsg"),
+    [
+        ((1, 1), TRANSFORM, EPSG),
+        ((900, 2), None, None),
+        ((40, 60), (179, 0.05, 0, 1, 0, -0.05), 4326),
+        ((50, 50), (-5e5, 2e4, 0, 5e5, 0, -2e4), 3031),
+    ],
+)
+def test_odd_scenes_are_drawn(cli, tmp_path, size, transform, epsg):
+    scene = write_tiff(tmp_path / "s.tif", np.ones(size, "f4"), transform=transform, epsg=epsg)
+    cli("figure", scene, "-o", "f.svg")
+    texts = read_texts(tmp_path / "f.svg")
+    assert ("N" in texts) == (epsg is not None)
+    assert epsg != 4326 or {"180°00′", "179°00′W"} <= set(texts) or {"180°", "179°W"} <= set(texts)
+
+
+def test_refusals_name_the_cause_and_write_nothing(cli, tmp_path, halves):
+    for flags, says, status in [
+        ("-o f.jpg", ".pdf, .svg or .png", 2),
+        ("-o f.png --width-mm 5", "--width-mm", 2),
+        ("-o f.png --width-mm 1200 --dpi 2400", "too many pixels", 2),
+        ("-o f.png --plot", "has a plot", 2),
+        ("-o f.png --window 900,0,5,5", "in view", 1),
+        ("-o f.png ! index", "band", 1),
+        ("-o f.png ! terrain", "band", 1),
+    ]:
+        cli.fails("figure", halves, *flags.split(), says=says, status=status)
+    assert not list(tmp_path.glob("f.*"))
+    (tmp_path / "f.png").write_text("precious")
+    cli.fails("figure", halves, "-o", "f.png", says="--overwrite")

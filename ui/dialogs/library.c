@@ -1,0 +1,77 @@
+#include "project/spectral-presets.h"
+#include "spectra/references.h"
+#include "ui/controls/finder.h"
+#include "ui/controls/plot-view.h"
+#include "ui/dialogs/dialogs.h"
+
+typedef struct {
+    const NadirWorkspace *workspace;
+    int position;
+    NadirValue *value;
+    const NadirSpectrum *chosen;
+    GtkWidget *plot, *button;
+} Browser;
+
+static void free_browser(gpointer browser)
+{
+    nadir_value_unref(((Browser *)browser)->value);
+    g_free(browser);
+}
+
+/* Beside the target that is chosen in the window. */
+static void show_spectrum(GObject *dialog, int index)
+{
+    Browser *browser = g_object_get_data(dialog, "browser");
+    const NadirSpectrum *spectrum = browser->chosen =
+        &nadir_value_library(browser->value)->spectra[index];
+    g_autofree double *numbers = g_new(double, spectrum->count);
+    for (int i = 0; i < spectrum->count; i++)
+        numbers[i] = i + 1;
+    const gboolean by_wavelength = spectrum->wavelengths_nm != NULL;
+    const NadirMark *mark = by_wavelength ? nadir_workspace_focused_mark(browser->workspace) : NULL;
+    const NadirCurve curves[2] = {{spectrum->name,
+                                   by_wavelength ? spectrum->wavelengths_nm : numbers,
+                                   spectrum->values, spectrum->count, 0x808080},
+                                  mark != NULL ? *mark->plot.curves : (NadirCurve){0}};
+    nadir_plot_view_show(browser->plot,
+                         &(NadirPlot){by_wavelength ? _("Wavelength (nm)") : _("Band"), _("Value"),
+                                      curves, mark != NULL ? 2 : 1});
+    gtk_widget_set_sensitive(browser->button, TRUE);
+}
+
+static void add_spectrum(GtkWindow *dialog)
+{
+    const Browser *browser = g_object_get_data(G_OBJECT(dialog), "browser");
+    NadirDocument *document = browser->workspace->document;
+    NadirLayer *layer = nadir_document_edit(document);
+    nadir_preset_add_material(layer, nadir_document_step_in(document, layer, browser->position),
+                              browser->chosen->name);
+    nadir_document_commit(document, layer, 0);
+    gtk_window_close(dialog);
+}
+
+void nadir_show_library(GtkWindow *parent, const NadirWorkspace *workspace, int position)
+{
+    const NadirValue *value =
+        nadir_preset_library_of(nadir_workspace_frame(workspace)->outcomes[position].step);
+    if (value == NULL)
+        return;
+    Browser *browser = g_new(Browser, 1);
+    *browser = (Browser){workspace, position, nadir_value_ref((NadirValue *)value)};
+    const NadirLibrary *library = nadir_value_library(value);
+    GtkWidget *page = nadir_pack_row(NULL, 12, "padded"),
+              *finder = nadir_pack(page, nadir_finder_new(_("Search the library"), 300), NULL);
+    for (int i = 0; i < library->count; i++)
+        nadir_finder_add(finder, library->spectra[i].name, NULL, NULL);
+    browser->plot = nadir_pack(page, nadir_plot_view_new(300), NULL);
+    nadir_plot_view_allow_exploring(browser->plot);
+    browser->button =
+        nadir_pack(NULL, gtk_button_new_with_label(_("Add to the Targets")), "suggested-action");
+    GtkWidget *dialog = nadir_page_dialog_new(parent, _("Library"), page, browser->button, 900);
+    g_object_set_data_full(G_OBJECT(dialog), "browser", browser, free_browser);
+    nadir_connect(finder, "chosen", show_spectrum, dialog);
+    nadir_connect(browser->button, "clicked", add_spectrum, dialog);
+    show_spectrum(G_OBJECT(dialog), 0);
+    gtk_window_present(GTK_WINDOW(dialog));
+    gtk_widget_grab_focus(gtk_widget_get_first_child(finder));
+}

@@ -1,0 +1,303 @@
+/* The dialog that previews a figure and saves it. It works on the project as that was at its start.
+ */
+#include "figure/page.h"
+#include "figure/plot.h"
+#include "ui/controls/field.h"
+#include "ui/dialogs/file-dialog.h"
+#include "ui/window/window-private.h"
+
+enum {
+    PREVIEW_WIDTH = 900, /* pixels */
+    MOST_OFFERED = 30,   /* layers */
+    AREA_ALL = 0,
+    AREA_VIEW,
+    AREA_REGIONS,
+};
+
+typedef struct {
+    NadirArena *arena;
+    NadirWindow *window;
+    NadirPageRequest start;
+    NadirRect areas[3];
+    NadirErrand *previewing, *saving;
+    GtkWidget *dialog, *picture, *status, *button, *title, *credit, *width, *dpi, *area, *polygons;
+    GtkWidget *layers[MOST_OFFERED];
+} Designer;
+
+typedef struct {
+    NadirArena *arena;
+    NadirPageRequest request;
+    const char *path; /* NULL for the preview */
+    GdkTexture *texture;
+} Drawing;
+
+static Designer *designer_of(gpointer dialog)
+{
+    return g_object_get_data(dialog, "designer");
+}
+
+static gboolean draw(gpointer job, NadirRun *run, GError **error)
+{
+    Drawing *drawing = job;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirPage *page = nadir_page_compose(arena, &drawing->request, run, error);
+    if (page == NULL)
+        return FALSE;
+    if (drawing->path != NULL) {
+        g_autoptr(NadirStagedFile) file =
+            nadir_check_target(drawing->request.project, drawing->path, error)
+                ? nadir_page_stage(page, drawing->path, error)
+                : NULL;
+        return file != NULL && !g_cancellable_set_error_if_cancelled(run->cancellable, error) &&
+               nadir_staged_file_commit(file, error);
+    }
+    cairo_surface_t *surface = nadir_page_render(page, error);
+    if (surface == NULL)
+        return FALSE;
+    const int stride = cairo_image_surface_get_stride(surface),
+              height = cairo_image_surface_get_height(surface);
+    g_autoptr(GBytes) bytes =
+        g_bytes_new_with_free_func(cairo_image_surface_get_data(surface), (gsize)stride * height,
+                                   (GDestroyNotify)cairo_surface_destroy, surface);
+    drawing->texture =
+        nadir_arena_keep(drawing->arena,
+                         gdk_memory_texture_new(cairo_image_surface_get_width(surface), height,
+                                                GDK_MEMORY_DEFAULT, bytes, stride),
+                         g_object_unref);
+    return TRUE;
+}
+
+static void show_status(Designer *self, const char *text, gboolean is_error)
+{
+    gtk_label_set_text(GTK_LABEL(self->status), text);
+    nadir_set_class(self->status, "error", is_error);
+}
+
+static void take_drawn(gpointer dialog, gpointer job, const GError *error)
+{
+    Designer *self = designer_of(dialog);
+    const Drawing *drawing = job;
+    if (drawing->path == NULL)
+        gtk_picture_set_paintable(GTK_PICTURE(self->picture), GDK_PAINTABLE(drawing->texture));
+    gtk_widget_set_sensitive(self->button, error == NULL || drawing->path != NULL);
+    if (error != NULL) {
+        g_autofree char *message = g_utf8_make_valid(error->message, -1);
+        show_status(self, message, TRUE);
+    } else if (drawing->path == NULL) {
+        const double width = drawing->request.width_mm;
+        g_autofree char *size = g_strdup_printf(
+            _("%.0f × %.0f mm"), width,
+            width / gdk_paintable_get_intrinsic_aspect_ratio(GDK_PAINTABLE(drawing->texture)));
+        show_status(self, size, FALSE);
+    } else {
+        nadir_window_tell_written(self->window, drawing->path, NULL);
+        gtk_window_close(dialog);
+    }
+}
+
+static gboolean read_number(Designer *self, GtkWidget *field, int least, int most, double *number)
+{
+    *number = nadir_readable_parse(nadir_field_text(field));
+    if (*number >= least && *number <= most)
+        return TRUE;
+    g_autofree char *limits = g_strdup_printf(_("Give a number from %d to %d."), least, most);
+    nadir_field_refuse(field);
+    show_status(self, limits, TRUE);
+    return FALSE;
+}
+
+static void read_maps(Designer *self, NadirPageRequest *request)
+{
+    request->area = self->areas[gtk_drop_down_get_selected(GTK_DROP_DOWN(self->area))];
+    request->hides_features = !gtk_check_button_get_active(GTK_CHECK_BUTTON(self->polygons));
+    request->layer_count = 0;
+    for (int i = 0;
+         i < MOST_OFFERED && self->layers[i] != NULL && request->layer_count < NADIR_MOST_MAPS; i++)
+        if (gtk_check_button_get_active(GTK_CHECK_BUTTON(self->layers[i])))
+            request->layers[request->layer_count++] =
+                GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(self->layers[i]), "layer"));
+}
+
+static void start_drawing(Designer *self, const char *path)
+{
+    NadirPageRequest request = self->start;
+    double dpi;
+    gtk_widget_set_sensitive(self->button, FALSE);
+    if (!read_number(self, self->width, NADIR_LEAST_WIDTH_MM, NADIR_MOST_WIDTH_MM,
+                     &request.width_mm) ||
+        !read_number(self, self->dpi, NADIR_LEAST_DPI, NADIR_MOST_DPI, &dpi)) {
+        nadir_errand_cancel(self->previewing);
+        return;
+    }
+    NadirArena *arena = nadir_arena_new_child(self->arena);
+    request.dpi = (int)(path != NULL ? dpi : fmin(dpi, PREVIEW_WIDTH * 25.4 / request.width_mm));
+    request.title = nadir_arena_string(arena, nadir_field_text(self->title));
+    request.credit = *nadir_field_text(self->credit) != '\0'
+                         ? nadir_arena_string(arena, nadir_field_text(self->credit))
+                         : NULL;
+    if (request.plot == NULL)
+        read_maps(self, &request);
+    const Drawing drawing = {arena, request, nadir_arena_string(arena, path)};
+    nadir_errand_start(path != NULL ? self->saving : self->previewing, arena,
+                       nadir_arena_copy(arena, &drawing, sizeof drawing));
+    gtk_widget_set_sensitive(self->button, path == NULL);
+    show_status(self, _("Working…"), FALSE);
+}
+
+static void preview(GtkWidget *dialog)
+{
+    if (!nadir_errand_is_running(designer_of(dialog)->saving))
+        start_drawing(designer_of(dialog), NULL);
+}
+
+static void save(gpointer dialog, const char *const *paths, GtkFileChooser *chooser)
+{
+    g_autoptr(GError) error = NULL;
+    if (nadir_page_check_path(paths[0], &error))
+        start_drawing(designer_of(dialog), paths[0]);
+    else
+        show_status(designer_of(dialog), error->message, TRUE);
+}
+
+static void choose_file(GtkWidget *dialog)
+{
+    Designer *self = designer_of(dialog);
+    GtkFileChooser *chooser =
+        nadir_window_new_save_dialog(self->window, _("Save the Figure as .pdf, .svg or .png"),
+                                     self->start.plot != NULL ? "-plot.pdf" : "-map.pdf");
+    gtk_native_dialog_set_transient_for(GTK_NATIVE_DIALOG(chooser), GTK_WINDOW(dialog));
+    nadir_file_dialog_show(chooser, save, dialog);
+}
+
+static GtkWidget *add_field(Designer *self, GtkWidget *column, const char *title, int number)
+{
+    GtkWidget *field = nadir_field_new(title, number > 0 ? 6 : 0);
+    if (number > 0) {
+        nadir_field_show(nadir_pack_titled(column, title, field), nadir_readable(number).text);
+    } else {
+        nadir_pack_label(column, title, NULL);
+        nadir_pack(column, field, NULL);
+    }
+    nadir_connect(field, "typed", preview, self->dialog);
+    return field;
+}
+
+static GtkWidget *add_check(Designer *self, GtkWidget *column, const char *title,
+                            gboolean is_active)
+{
+    GtkWidget *check =
+        nadir_pack(column,
+                   g_object_new(GTK_TYPE_CHECK_BUTTON, "child", nadir_pack_label(NULL, title, NULL),
+                                "active", is_active, NULL),
+                   NULL);
+    nadir_name_widget(check, title);
+    nadir_connect(check, "toggled", preview, self->dialog);
+    return check;
+}
+
+/* With a margin, so that their outlines are clear of the frame. */
+static NadirRect find_regions(Designer *self)
+{
+    NadirDocument *document = self->window->workspace.document;
+    const NadirFeatureSet *set = nadir_regions_set(document);
+    const NadirShapes *shapes =
+        set != NULL ? nadir_regions_place(document, set->features, self->arena, NULL) : NULL;
+    if (shapes == NULL || nadir_rect_is_empty(shapes->bounds))
+        return (NadirRect){0};
+    return nadir_rect_intersect(
+        nadir_rect_grow(shapes->bounds, MAX(shapes->bounds.width, shapes->bounds.height) / 10 + 1),
+        (NadirRect){0, 0, shapes->width, shapes->height});
+}
+
+static void offer_layer(Designer *self, GtkWidget *column, int *count, const NadirLayer *layer,
+                        gboolean is_active)
+{
+    self->layers[*count] = add_check(self, column, layer->name, is_active);
+    g_object_set_data(G_OBJECT(self->layers[(*count)++]), "layer", GUINT_TO_POINTER(layer->id));
+}
+
+static void add_map_controls(Designer *self, GtkWidget *column)
+{
+    const NadirProject *project = self->start.project;
+    self->areas[AREA_VIEW] = nadir_viewport_visible(nadir_canvas_viewport(self->window->canvas), 0);
+    self->areas[AREA_REGIONS] = find_regions(self);
+    self->area = nadir_pack_titled(
+        column, _("Area"),
+        nadir_drop_down_new((const char *const[]){
+            _("Whole scene"), _("Current view"),
+            nadir_rect_is_empty(self->areas[AREA_REGIONS]) ? NULL : _("Regions"), NULL}));
+    nadir_connect(self->area, "notify::selected", preview, self->dialog);
+    self->polygons = add_check(self, column, _("Polygons and points"), TRUE);
+    gtk_widget_set_visible(self->polygons, project->sets->len > 0);
+    if (project->layers->len == 1)
+        return;
+    gtk_widget_set_margin_top(nadir_pack_label(column, _("Side by side"), "heading"), 6);
+    int count = 0;
+    for (int i = 0; i < self->start.layer_count; i++)
+        offer_layer(self, column, &count, nadir_project_layer(project, self->start.layers[i]),
+                    TRUE);
+    for (guint i = 0; i < project->layers->len && count < MOST_OFFERED; i++) {
+        gboolean is_offered = FALSE;
+        for (int j = 0; j < self->start.layer_count; j++)
+            is_offered |= self->start.layers[j] == nadir_project_layer_at(project, i)->id;
+        if (!is_offered)
+            offer_layer(self, column, &count, nadir_project_layer_at(project, i), FALSE);
+    }
+}
+
+static void stop(GtkWidget *dialog)
+{
+    nadir_errand_cancel(designer_of(dialog)->previewing);
+}
+
+void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
+{
+    NadirDocument *document = window->workspace.document;
+    NadirArena *arena = nadir_arena_new();
+    Designer *self = nadir_arena_copy(arena, &(Designer){arena, window}, sizeof *self);
+    self->start.project =
+        nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(document)),
+                         (GDestroyNotify)nadir_project_unref);
+    self->start.outlook =
+        nadir_arena_keep(arena, nadir_window_outlook(window), (GDestroyNotify)nadir_outlook_free);
+    nadir_page_follow_swipe(&self->start);
+    if (plot != NULL) {
+        const NadirPlot copy = nadir_plot_copy(arena, plot);
+        self->start.plot = nadir_arena_copy(arena, &copy, sizeof copy);
+    }
+
+    GtkWidget *page = nadir_pack_row(NULL, 12, "padded");
+    self->button = nadir_pack(NULL, gtk_button_new_with_mnemonic(_("_Save…")), "suggested-action");
+    self->dialog = nadir_page_dialog_new(GTK_WINDOW(window), _("Figure"), page, self->button, 980);
+    g_object_set_data(G_OBJECT(self->dialog), "designer", self);
+    g_object_set_data_full(G_OBJECT(self->dialog), "arena", arena,
+                           (GDestroyNotify)nadir_arena_unref);
+    self->previewing =
+        nadir_errand_new(self->dialog, nadir_document_engine(document), draw, take_drawn);
+    self->saving =
+        nadir_errand_new(self->dialog, nadir_document_engine(document), draw, take_drawn);
+
+    /* Over an empty box, so that the page fits the dialog and not the other way round. */
+    GtkWidget *frame =
+        nadir_pack(page,
+                   g_object_new(GTK_TYPE_OVERLAY, "child", nadir_pack_row(NULL, 0, NULL), "hexpand",
+                                TRUE, NULL),
+                   "canvas");
+    self->picture = g_object_new(GTK_TYPE_PICTURE, "alternative-text", _("Preview"), NULL);
+    gtk_overlay_add_overlay(GTK_OVERLAY(frame), self->picture);
+    GtkWidget *column = nadir_pack_column(page, 6, NULL);
+    g_object_set(column, "width-request", 270, "hexpand", FALSE, NULL);
+    self->title = add_field(self, column, _("Title"), 0);
+    self->credit = add_field(self, column, _("Credit"), 0);
+    nadir_field_hint(self->credit, plot == NULL ? _("That of the sensor") : NULL);
+    self->width = add_field(self, column, _("Width in mm"), NADIR_USUAL_WIDTH_MM);
+    self->dpi = add_field(self, column, _("Dots to an inch"), NADIR_USUAL_DPI);
+    self->status = nadir_pack_paragraph(column, _("Working…"), "caption");
+    if (plot == NULL)
+        add_map_controls(self, column);
+    nadir_connect(self->button, "clicked", choose_file, self->dialog);
+    g_signal_connect(self->dialog, "unrealize", G_CALLBACK(stop), NULL);
+    preview(self->dialog);
+    gtk_window_present(GTK_WINDOW(self->dialog));
+    gtk_widget_grab_focus(gtk_widget_get_first_child(self->title));
+}

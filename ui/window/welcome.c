@@ -1,0 +1,92 @@
+/* The jobs of the welcome page. Scenes that are dropped on an untouched example take its place. */
+#include "ui/controls/activity.h"
+#include "ui/window/window-private.h"
+
+typedef struct {
+    NadirArena *arena;
+    NadirJobKind kind;
+    NadirProject *project;
+    NadirDisplayOptions options;
+} Example;
+
+static void show_job(NadirWindow *self, NadirJobKind kind, NadirProject *project,
+                     NadirDisplayOptions options, gboolean is_saved)
+{
+    g_autoptr(NadirOutlook) outlook = nadir_outlook_new();
+    outlook->options = options;
+    nadir_display_restore(self->workspace.display, outlook);
+    nadir_document_open(self->workspace.document, project, NULL, is_saved);
+    nadir_canvas_fit(self->canvas);
+    if (kind == NADIR_JOB_VEGETATION)
+        gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+}
+
+static gboolean make_example(gpointer job, NadirRun *run, GError **error)
+{
+    Example *example = job;
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "nadir", "examples", NULL);
+    example->project = nadir_arena_keep(
+        example->arena, nadir_job_example_new(example->kind, folder, run, &example->options, error),
+        (GDestroyNotify)nadir_project_unref);
+    return example->project != NULL;
+}
+
+static void take_example(gpointer owner, gpointer job, const GError *error)
+{
+    NadirWindow *self = owner;
+    const Example *example = job;
+    if (error != NULL) {
+        nadir_complain(self, _("The File Cannot Be Opened"), error->message);
+    } else if (nadir_workspace_frame(&self->workspace) == NULL) {
+        show_job(self, example->kind, example->project, example->options, TRUE);
+        nadir_tell(self, _("This is simulated. Drop your own scenes to do the same with them."));
+    }
+}
+
+gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes)
+{
+    const Example *example = nadir_errand_last(self->simulating);
+    if (example == NULL || example->project == NULL ||
+        !nadir_project_equal(example->project, nadir_document_project(self->workspace.document)))
+        return FALSE;
+    NadirDisplayOptions options;
+    g_autoptr(NadirProject) project = nadir_job_project_new(example->kind, scenes, &options);
+    show_job(self, example->kind, project, options, TRUE);
+    if (!options.swipes)
+        nadir_tell(self, "%s", _(nadir_job_texts[example->kind].advice));
+    nadir_errand_cancel(self->simulating);
+    return TRUE;
+}
+
+static void start_job(GSimpleAction *action, GVariant *kind, gpointer data)
+{
+    NadirWindow *self = data;
+    NadirArena *arena = nadir_arena_new();
+    const Example example = {arena, (guint)g_variant_get_int32(kind) % NADIR_JOB_COUNT};
+    nadir_errand_start(self->simulating, arena, nadir_arena_copy(arena, &example, sizeof example));
+    nadir_activity_begin(self->simulating_bar, _("Simulating a scene…"));
+}
+
+void nadir_window_set_up_welcome(NadirWindow *self)
+{
+    g_action_map_add_action_entries(G_ACTION_MAP(self),
+                                    &(GActionEntry){"start-job", start_job, "i"}, 1, self);
+    self->simulating = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
+                                        make_example, take_example);
+    self->simulating_bar = nadir_pack(self->activities, nadir_activity_new(self->simulating), NULL);
+    for (NadirJobKind kind = 0; kind < NADIR_JOB_COUNT; kind++) {
+        const NadirJobText *text = &nadir_job_texts[kind];
+        GtkWidget *lines = nadir_pack_column(NULL, 2, "padded");
+        nadir_pack(lines,
+                   g_object_new(GTK_TYPE_LABEL, "label", _(text->title), "xalign", 0.0, NULL),
+                   "heading");
+        nadir_pack(lines, g_object_new(GTK_TYPE_LABEL, "label", _(text->help), "xalign", 0.0, NULL),
+                   "caption dim-label");
+        GtkWidget *button =
+            nadir_pack(NULL, g_object_new(GTK_TYPE_BUTTON, "child", lines, NULL), "card");
+        nadir_name_widget(button, _(text->title));
+        gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", kind);
+        gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.start-job");
+        gtk_grid_attach(GTK_GRID(self->jobs), button, (int)kind % 2, (int)kind / 2, 1, 1);
+    }
+}
