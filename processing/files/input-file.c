@@ -9,9 +9,10 @@
 #include <sys/uio.h>
 
 enum {
-    ROWS_AT_ONCE = 256,
-    MOST_IDLE = 64,     /* descriptors that nobody is reading from */
-    MOST_NAMELESS = 48, /* that must stay open; further ones move into a shared file */
+    PARTS_AT_ONCE = 512,
+    MOST_BRIDGED_BYTES = 4096, /* between rows: copying these costs less than another call */
+    MOST_IDLE = 64,            /* descriptors that nobody is reading from */
+    MOST_NAMELESS = 48,        /* that must stay open; further ones move into a shared file */
 };
 
 typedef struct {
@@ -177,18 +178,30 @@ gboolean nadir_input_file_check_unchanged(const NadirInputFile *file, GError **e
     return is_same;
 }
 
-static gboolean read_rows(const File *file, int descriptor, gint64 offset, char *const *rows,
-                          int count, size_t row_bytes, GError **error)
+static size_t count_bytes(NadirFileRows rows)
 {
-    for (size_t done = 0; done < count * row_bytes;) {
-        struct iovec parts[ROWS_AT_ONCE];
-        int first = (int)(done / row_bytes), part_count = MIN(count - first, ROWS_AT_ONCE);
-        for (int i = 0; i < part_count; i++) {
-            size_t skipped = i == 0 ? done % row_bytes : 0;
-            parts[i] = (struct iovec){rows[first + i] + skipped, row_bytes - skipped};
+    return rows.count > 0 ? (rows.count - 1) * rows.pitch + rows.row_bytes : 0;
+}
+
+static gboolean read_rows(const File *file, int descriptor, NadirFileRows from, char *const *rows,
+                          GError **error)
+{
+    char gap[MOST_BRIDGED_BYTES];
+    const gboolean is_bridged = from.pitch - from.row_bytes <= sizeof gap;
+    for (size_t done = 0, size = from.pitch > 0 ? count_bytes(from) : 0; done < size;) {
+        if (done % from.pitch >= from.row_bytes)
+            done += from.pitch - done % from.pitch;
+        struct iovec parts[PARTS_AT_ONCE];
+        int count = 0;
+        for (size_t at = done; at < size && count < (is_bridged ? PARTS_AT_ONCE : 1);) {
+            const size_t column = at % from.pitch;
+            parts[count] = column < from.row_bytes ? (struct iovec){rows[at / from.pitch] + column,
+                                                                    from.row_bytes - column}
+                                                   : (struct iovec){gap, from.pitch - column};
+            at += parts[count++].iov_len;
         }
         ssize_t more =
-            preadv(descriptor, parts, part_count, file->copy.start + offset + (gint64)done);
+            preadv(descriptor, parts, count, file->copy.start + from.offset + (gint64)done);
         if (more < 0 && errno != EINTR)
             return nadir_fail_file(error, file->public.path, "%s.", g_strerror(errno));
         if (more == 0)
@@ -198,16 +211,17 @@ static gboolean read_rows(const File *file, int descriptor, gint64 offset, char 
     return check_identity(file, descriptor, error);
 }
 
-gboolean nadir_input_file_read_rows(const NadirInputFile *file, gint64 offset, char *const *rows,
-                                    int count, size_t row_bytes, GError **error)
+gboolean nadir_input_file_read_rows(const NadirInputFile *file, NadirFileRows from,
+                                    char *const *rows, GError **error)
 {
     File *self = (File *)file;
-    int descriptor = nadir_input_file_check_size(file, (guint64)offset + count * row_bytes, error)
-                         ? take(self, error)
-                         : -1;
+    int descriptor =
+        nadir_input_file_check_size(file, (guint64)from.offset + count_bytes(from), error)
+            ? take(self, error)
+            : -1;
     if (descriptor < 0)
         return FALSE;
-    gboolean done = read_rows(self, descriptor, offset, rows, count, row_bytes, error);
+    gboolean done = read_rows(self, descriptor, from, rows, error);
     let_go(self);
     return done;
 }
@@ -215,7 +229,9 @@ gboolean nadir_input_file_read_rows(const NadirInputFile *file, gint64 offset, c
 gboolean nadir_input_file_read(const NadirInputFile *file, gint64 offset, void *bytes, size_t size,
                                GError **error)
 {
-    return nadir_input_file_read_rows(file, offset, (char *[]){bytes}, 1, size, error);
+    return nadir_input_file_read_rows(
+        file, (NadirFileRows){.offset = offset, .row_bytes = size, .pitch = size, .count = 1},
+        (char *[]){bytes}, error);
 }
 
 char *nadir_input_file_locate(const NadirInputFile *file)

@@ -17,9 +17,15 @@ const NadirInputFile *nadir_input_file_open(NadirArena *arena, const char *path,
 gboolean nadir_input_file_check_size(const NadirInputFile *file, guint64 needed, GError **error);
 gboolean nadir_input_file_check_unchanged(const NadirInputFile *file, GError **error);
 
-/* Fills `count` rows of `row_bytes` each from consecutive bytes of the file. */
-gboolean nadir_input_file_read_rows(const NadirInputFile *file, gint64 offset, char *const *rows,
-                                    int count, size_t row_bytes, GError **error);
+/* Rows that begin `pitch` bytes apart, and do not overlap. */
+typedef struct {
+    gint64 offset;
+    size_t row_bytes, pitch;
+    int count;
+} NadirFileRows;
+
+gboolean nadir_input_file_read_rows(const NadirInputFile *file, NadirFileRows from,
+                                    char *const *rows, GError **error);
 gboolean nadir_input_file_read(const NadirInputFile *file, gint64 offset, void *bytes, size_t size,
                                GError **error);
 

@@ -43,7 +43,7 @@ static gboolean read_rows(const NadirNode *node, const NadirPlane *outputs, GErr
     const Source *source = node->source;
     const NadirRawLayout *layout = source->layout;
     NadirRect area = outputs->area;
-    gint64 row_bytes = (gint64)area.width * nadir_sample_size(layout->encoding.type);
+    const gint64 size = nadir_sample_size(layout->encoding.type), pitch = layout->width * size;
     int bands = node->output_count, total = area.height * bands;
 
     char *rows[NADIR_TILE];
@@ -52,11 +52,13 @@ static gboolean read_rows(const NadirNode *node, const NadirPlane *outputs, GErr
             locate(layout, area.x, area.y + done / bands, source->first_band + done % bands);
         for (count = 0; count < MIN(total - done, NADIR_TILE); count++) {
             int y = area.y + (done + count) / bands, band = (done + count) % bands;
-            if (locate(layout, area.x, y, source->first_band + band) != start + count * row_bytes)
+            if (locate(layout, area.x, y, source->first_band + band) != start + count * pitch)
                 break;
             rows[count] = nadir_plane_at(&outputs[band], area.x, y);
         }
-        if (!nadir_input_file_read_rows(layout->file, start, rows, count, row_bytes, error))
+        const NadirFileRows from = {
+            .offset = start, .row_bytes = area.width * size, .pitch = pitch, .count = count};
+        if (!nadir_input_file_read_rows(layout->file, from, rows, error))
             return FALSE;
         for (int i = 0; i < count; i++)
             finish_row(layout, rows[i], area.width);
