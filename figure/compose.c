@@ -44,6 +44,15 @@ static NadirMap *add_map(NadirPage *page, const NadirMapLayer *subject)
     return map;
 }
 
+static gboolean has_background(const NadirMapLayer *layer)
+{
+    const NadirLegend *legend = layer->imagery == NULL ? nadir_image_legend(layer->classes) : NULL;
+    gboolean has_one = FALSE;
+    for (int i = 0; legend != NULL && i < legend->count; i++)
+        has_one |= legend->classes[i].is_background;
+    return has_one;
+}
+
 /* As on the canvas. The selected layer has a key, and so have those over it. */
 static gboolean stack_layers(NadirPage *page, const NadirMapLayer *selected, NadirRun *run,
                              GError **error)
@@ -62,18 +71,10 @@ static gboolean stack_layers(NadirPage *page, const NadirMapLayer *selected, Nad
             find_layer(page, own->id, run, error);
         if (layer == NULL)
             return FALSE;
+        layer->covers_gaps = layer == selected && map->layer_count > 1 && has_background(layer);
         layer->has_key = has_key = has_key || layer == selected;
     }
     return TRUE;
-}
-
-static gboolean has_background(const NadirMapLayer *layer)
-{
-    const NadirLegend *legend = layer->imagery == NULL ? nadir_image_legend(layer->classes) : NULL;
-    gboolean has_one = FALSE;
-    for (int i = 0; legend != NULL && i < legend->count; i++)
-        has_one |= legend->classes[i].is_background;
-    return has_one;
 }
 
 /* The first of those that are alike gives the colours, over the range of them all. */
@@ -110,7 +111,8 @@ static gboolean spread_layers(NadirPage *page, NadirRun *run, GError **error)
         if (layer == NULL)
             return FALSE;
         NadirMap *map = add_map(page, layer);
-        if (picture != NULL && has_background(layer))
+        layer->covers_gaps = picture != NULL && has_background(layer);
+        if (layer->covers_gaps)
             map->layers[map->layer_count++] = picture;
         map->layers[map->layer_count++] = layer;
         layer->has_key = TRUE;

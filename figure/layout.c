@@ -157,7 +157,8 @@ static void add_keys(Sheet *sheet)
             add_key(sheet, layer, width);
     }
     for (int i = 0; i < page->map_count; i++)
-        has_gaps |= page->maps[i].layers[0]->has_gaps;
+        has_gaps |= page->maps[i].layers[0]->has_gaps ||
+                    (page->maps[i].subject->covers_gaps && page->maps[i].subject->has_gaps);
     if (has_gaps)
         advance(sheet,
                 nadir_draw_classes(

@@ -100,28 +100,54 @@ static gboolean list_classes(NadirMapLayer *layer, const NadirPage *page, const 
     return TRUE;
 }
 
-static gboolean read_picture(NadirMapLayer *layer, const NadirImage *picture, NadirRect area,
-                             NadirRun *run, GError **error)
+/* Viewers blend a masked pixel's colour into its neighbours, so that is not left black. */
+static void store_row(NadirMapLayer *layer, int y, int width, const float *levels, size_t pitch)
 {
-    cairo_surface_t *surface = layer->pixels;
+    guint32 *pixels = (guint32 *)cairo_image_surface_get_data(layer->pixels) + (ptrdiff_t)y * width;
+    guint8 *mask = cairo_image_surface_get_data(layer->mask) +
+                   (ptrdiff_t)y * cairo_image_surface_get_stride(layer->mask);
+    const guint32 hidden =
+        layer->legend != NULL && layer->legend->count == 1 && layer->imagery == NULL
+            ? layer->legend->classes->rgb
+            : NADIR_NO_DATA_RGB;
+    for (int x = 0; x < width; x++, levels++) {
+        const gboolean is_seen = !isnan(*levels),
+                       is_gap = layer->covers_gaps ? isnan(levels[3 * pitch]) : !is_seen;
+        pixels[x] = is_gap     ? NADIR_NO_DATA_RGB
+                    : !is_seen ? hidden
+                               : (guint32)*levels << 16 | (guint32)levels[pitch] << 8 |
+                                     (guint32)levels[2 * pitch];
+        mask[x] = is_seen || (is_gap && layer->covers_gaps) ? NADIR_OPAQUE : 0;
+        layer->has_gaps |= is_gap;
+    }
+}
+
+static gboolean read_picture(NadirMapLayer *layer, const NadirImage *picture,
+                             const NadirImage *classes, NadirRect area, NadirRun *run,
+                             GError **error)
+{
+    const NadirSignal signals[] = {picture->signals[0], picture->signals[1], picture->signals[2],
+                                   *(classes != NULL ? classes : picture)->signals};
     for (int i = 0; i < nadir_rect_count_cells(area, area.width, NADIR_TILE); i++) {
         const NadirRect strip = nadir_rect_cell(area, area.width, NADIR_TILE, i);
-        const size_t count = (size_t)strip.width * strip.height;
-        g_autofree float *levels = nadir_read_values(run, picture->signals, 3, strip, error);
+        g_autofree float *levels =
+            nadir_read_values(run, signals, layer->covers_gaps ? 4 : 3, strip, error);
         if (levels == NULL)
             return FALSE;
-        guint32 *pixels = (guint32 *)cairo_image_surface_get_data(surface) +
-                          (size_t)(strip.y - area.y) * area.width;
-        for (size_t at = 0; at < count; at++)
-            pixels[at] = isnan(levels[at]) ? 0
-                                           : 0xff000000 | (guint32)levels[at] << 16 |
-                                                 (guint32)levels[count + at] << 8 |
-                                                 (guint32)levels[2 * count + at];
-        for (size_t at = 0; !layer->has_gaps && at < count; at++)
-            layer->has_gaps = pixels[at] == 0;
+        for (int row = 0; row < strip.height; row++)
+            store_row(layer, strip.y - area.y + row, area.width,
+                      levels + (ptrdiff_t)row * area.width, (size_t)strip.width * strip.height);
     }
-    cairo_surface_mark_dirty(surface);
+    cairo_surface_mark_dirty(layer->pixels);
+    cairo_surface_mark_dirty(layer->mask);
     return TRUE;
+}
+
+static cairo_surface_t *new_surface(const NadirPage *page, cairo_format_t format, NadirRect area)
+{
+    return nadir_arena_keep(page->arena,
+                            cairo_image_surface_create(format, area.width, area.height),
+                            (GDestroyNotify)cairo_surface_destroy);
 }
 
 /* The coarsest that still has a pixel for each dot. */
@@ -173,13 +199,13 @@ gboolean nadir_map_layer_paint(NadirMapLayer *layer, const NadirPage *page, Nadi
         return FALSE;
     layer->corner =
         (NadirPosition){siting.corner.x + area.x * side, siting.corner.y + area.y * side};
-    layer->pixels = nadir_arena_keep(
-        page->arena, cairo_image_surface_create(CAIRO_FORMAT_ARGB32, area.width, area.height),
-        (GDestroyNotify)cairo_surface_destroy);
-    if (cairo_surface_status(layer->pixels) != CAIRO_STATUS_SUCCESS)
+    layer->pixels = new_surface(page, CAIRO_FORMAT_RGB24, area);
+    layer->mask = new_surface(page, CAIRO_FORMAT_A8, area);
+    if (cairo_surface_status(layer->pixels) != CAIRO_STATUS_SUCCESS ||
+        cairo_surface_status(layer->mask) != CAIRO_STATUS_SUCCESS)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("The figure has too many pixels. Lower its width or its resolution."));
     return read_picture(
         layer, nadir_picture_new(page->arena, imagery, &layer->paint, classes, &layer->palette, 1),
-        area, run, error);
+        classes, area, run, error);
 }

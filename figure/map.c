@@ -12,19 +12,32 @@ static NadirPosition on_paper(const NadirPage *page, NadirPosition pixel)
 
 /* Only imagery that is finer than the dots is smoothed. */
 static void draw_pixels(cairo_t *cairo, const NadirPage *page, const NadirMapLayer *layer,
-                        double opacity)
+                        gboolean is_lowest)
 {
     const NadirPosition corner = on_paper(page, layer->corner);
     const double side = layer->pixel_side * page->map_width / page->area.width;
+    const double opacity = is_lowest || layer->classes != NULL ? 1 : layer->frame->layer->opacity;
+    const cairo_filter_t filter = layer->classes == NULL && side * page->request->dpi < 72
+                                      ? CAIRO_FILTER_GOOD
+                                      : CAIRO_FILTER_NEAREST;
     cairo_save(cairo);
     cairo_translate(cairo, corner.x, corner.y);
     cairo_scale(cairo, side, layer->pixel_side * page->map_height / page->area.height);
+    if (opacity < 1)
+        cairo_push_group(cairo);
     cairo_set_source_surface(cairo, layer->pixels, 0, 0);
-    cairo_pattern_set_filter(cairo_get_source(cairo),
-                             layer->classes == NULL && side * page->request->dpi < 72
-                                 ? CAIRO_FILTER_GOOD
-                                 : CAIRO_FILTER_NEAREST);
-    cairo_paint_with_alpha(cairo, opacity);
+    cairo_pattern_set_filter(cairo_get_source(cairo), filter);
+    cairo_pattern_t *mask = cairo_pattern_create_for_surface(layer->mask);
+    cairo_pattern_set_filter(mask, filter);
+    if (is_lowest && layer->legend == NULL)
+        cairo_paint(cairo);
+    else
+        cairo_mask(cairo, mask);
+    cairo_pattern_destroy(mask);
+    if (opacity < 1) {
+        cairo_pop_group_to_source(cairo);
+        cairo_paint_with_alpha(cairo, opacity);
+    }
     cairo_restore(cairo);
 }
 
@@ -102,8 +115,7 @@ void nadir_draw_map(const NadirPen *pen, const NadirPage *page, const NadirMap *
     for (int i = 0; i < map->layer_count; i++) {
         const NadirMapLayer *layer = map->layers[i];
         if (layer->pixels != NULL)
-            draw_pixels(cairo, page, layer,
-                        i > 0 && layer->classes == NULL ? layer->frame->layer->opacity : 1);
+            draw_pixels(cairo, page, layer, i == 0);
     }
     for (guint i = 0; i < page->outlines->len; i++)
         draw_outlines(pen, page, i);

@@ -14,9 +14,10 @@ typedef struct {
     NadirPalette palette;
     const NadirLegend *legend; /* of the classes that are seen, or NULL */
     gboolean has_key, has_gaps;
+    gboolean covers_gaps; /* lest the picture under its classes pass for their background */
 
-    cairo_surface_t *pixels; /* or NULL if it lies elsewhere */
-    NadirPosition corner;    /* of those, in the page's grid */
+    cairo_surface_t *pixels, *mask; /* or NULL if it lies elsewhere */
+    NadirPosition corner;           /* of those, in the page's grid */
     double pixel_side;
 } NadirMapLayer;
 

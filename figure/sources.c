@@ -83,7 +83,9 @@ const char *nadir_describe_source(const NadirPage *page, const NadirFrame *frame
     for (guint i = 0; i < acquisitions->len; i++) {
         const NadirAcquisition *acquisition = acquisitions->pdata[i];
         g_autofree char *sensor = name_sensor(acquisition);
-        if (*sensor != '\0')
+        /* Beside other maps, what is made from them need not repeat their sensors. */
+        if (*sensor != '\0' &&
+            (page->map_count == 1 || nadir_layer_scene(frame->layer)->reference == NULL))
             nadir_notes_add(parts, "%s", sensor);
         if (acquisition->date != NULL)
             nadir_notes_add(dates, "%.10s", acquisition->date);

@@ -192,7 +192,8 @@ def test_targets_are_chosen_named_saved_and_unmixed(cli, tmp_path):
     pixels, spectra = mixtures((6, 9), 4, 12)
     cube = write_cube(tmp_path / "c.img", pixels, wavelengths_of(12))
     write_spectra(tmp_path / "library.csv", spectra, wavelengths_of(12))
-    choices = "--count 4 --library library.csv --exclude 12 --without 3,0 --add s3 --names '0,0==wet, <b>|1,0=s3'"
+    choices = "--count 4 --library library.csv --exclude 12 --without 3,0 --add s3"
+    choices += " --names '0,0==wet, <b>|1,0=s3'"
     targets = cli.run(cube, f"targets --method nfindr {choices}", "--table t.csv")
     names = [target["name"] for target in targets.result("targets")["targets"]]
     assert {"=wet, <b>", "s3", "s3 (4)"} < set(names) and places(targets)[3] == (None, None)

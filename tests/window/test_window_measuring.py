@@ -63,7 +63,8 @@ def test_legends_give_shares_and_areas_and_isolate_a_class(start, scene, cli):
 
     window.press("Terrain")
     classes = window.settled(unlike=natural)
-    codes = cli.run(scene, "terrain --clouds fmask --threshold 0.8 --shadows class").values
+    terrain = cli.run(scene, "terrain --clouds fmask --threshold 0.8 --shadows class")
+    codes, colours = terrain.values, terrain.bands[0].GetColorTable()
     water, row = (codes == 6).sum(), window.find("button", "water")
     window.says(f"^{100 * water / np.isfinite(codes).sum():.1f} %", row)
     assert float(window.says(r"(\S+) km²", row)[1]) == pytest.approx(water * 9e-4, abs=1e-3)
@@ -71,9 +72,8 @@ def test_legends_give_shares_and_areas_and_isolate_a_class(start, scene, cli):
     window.keys("ctrl+shift+e")
     png = np.asarray(Image.open(window.figure("map.png")).convert("RGB"))
     assert png.shape[1] == 2008
-    assert {tuple(colour) for colour in classes[::9, ::9].reshape(-1, 3)} <= {
-        tuple(colour) for colour in png[::5, ::5].reshape(-1, 3)
-    }
+    drawn = {code: (png == colours.GetColorEntry(code)[:3]).all(2).sum() for code in (5, 6)}
+    assert drawn[5] / drawn[6] == pytest.approx((codes == 5).sum() / water, rel=0.02)
 
     window.click(window.find("button", "dense vegetation"))
     isolated = window.settled(unlike=classes)

@@ -44,7 +44,7 @@ static void list_items(NadirFinder *self)
     self->best = -1;
     int count = 0;
     for (guint turn = 0; turn < 2 * self->items->len; turn++) {
-        const int index = (int)(turn % self->items->len);
+        const int index = (int)(turn < self->items->len ? turn : turn - self->items->len);
         const Item *item = &g_array_index(self->items, Item, index);
         const gboolean by_title = g_str_match_string(words, item->title, TRUE);
         if (turn < self->items->len

@@ -82,7 +82,7 @@ void nadir_window_add_scene_actions(NadirWindow *self, const GActionEntry *entri
 GSimpleAction *nadir_window_action(NadirWindow *self, const char *name);
 
 /* Previews a figure of the project, or of a plot unless that is NULL, and then saves it. */
-void nadir_window_show_figure(NadirWindow *self, const NadirPlot *plot);
+void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot);
 
 /* A dialog that offers the scene's name with an ending such as "-ndvi.tif", in the folder last
  * saved to. */

@@ -130,7 +130,7 @@ static GBytes *pick_directions(const NadirNode *node, NadirRun *run, GError **er
     NadirWeights *weights = nadir_weights_new(all->kind, all->band_count, list->count);
     weights->least_cosine = all->least_cosine;
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    name_classes(arena, node->source, list, ((const Naming *)node->settings)->by_word,
+    name_classes(arena, node->source, list, ((const Naming *)node->settings)->by_word != 0,
                  nadir_weights_numbers(weights));
     for (int i = 0; i < list->count; i++)
         memcpy(nadir_weights_row(weights, i), nadir_weights_row(all, list->spectra[i]),
