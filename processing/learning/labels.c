@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "core/number.h"
-#include "display/colour-map.h"
+#include "learning/class-colours.h"
 #include "learning/model-maths.h"
 #include "pipeline/module.h"
 
@@ -74,12 +74,13 @@ NadirLabels *nadir_labels_new(NadirArena *arena, const NadirFeatures *features, 
          node = g_tree_node_next(node), place++) {
         int *first = g_tree_node_value(node),
             code = are_codes ? nadir_label_code(g_tree_node_key(node)) : place + 1;
-        classes[place] = (NadirClass){code, nadir_arena_string(arena, g_tree_node_key(node)),
-                                      nadir_colour_of_class(code)};
+        classes[place] =
+            (NadirClass){code, nadir_arena_string(arena, g_tree_node_key(node)), NADIR_UNCOLOURED};
         nadir_feature_colour(nadir_features_at(features, first - labels->places), colours,
                              &classes[place].rgb);
         *first = place;
     }
+    nadir_colour_classes(classes, place);
     labels->legend = (NadirLegend){classes, place};
     for (guint i = 0; i < count; i++) {
         labels->places[i] = *texts[i] != '\0' ? *(const int *)g_tree_lookup(firsts, texts[i]) : -1;

@@ -1,6 +1,7 @@
 processing_sources += files(
   'assessment.c',
   'bands.c',
+  'class-colours.c',
   'confusion.c',
   'forest.c',
   'growing.c',

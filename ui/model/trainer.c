@@ -1,9 +1,9 @@
 #include "ui/model/trainer.h"
 
 #include "core/error.h"
-#include "display/colour-map.h"
 #include "features/painting.h"
 #include "features/vector-file.h"
+#include "learning/class-colours.h"
 #include "learning/growing.h"
 #include "learning/labels.h"
 #include "project/presets.h"
@@ -16,6 +16,7 @@ struct _NadirTrainer {
     NadirBrush brush;
     char *name; /* of the chosen class; NULL until there is one */
     guint32 rgb;
+    gboolean is_invented; /* both of those, so the colour follows its first name */
 
     NadirArena *arena; /* of the following */
     NadirFeatures *features;
@@ -72,13 +73,27 @@ static void set_chosen(NadirTrainer *self, char *name, guint32 rgb)
     g_free(self->name);
     self->name = name;
     self->rgb = rgb;
+    self->is_invented = FALSE;
+}
+
+/* For a class that takes the place `index` in the legend, or comes after its last. */
+static guint32 choose_colour(const NadirLegend *legend, int index, const char *name)
+{
+    g_autofree NadirClass *classes = g_new0(NadirClass, legend->count + 1);
+    for (int i = 0; i < legend->count; i++)
+        classes[i] = legend->classes[i];
+    classes[index] = (NadirClass){index + 1, name, NADIR_UNCOLOURED};
+    nadir_colour_classes(classes, MAX(legend->count, index + 1));
+    return classes[index].rgb;
 }
 
 static void invent_class(NadirTrainer *self, const NadirLegend *legend)
 {
     for (int number = legend->count + 1;
          number == legend->count + 1 || find_class(legend, self->name) >= 0; number++)
-        set_chosen(self, g_strdup_printf(_("Class %d"), number), nadir_colour_of_class(number));
+        set_chosen(self, g_strdup_printf(_("Class %d"), number), 0);
+    self->rgb = choose_colour(legend, legend->count, self->name);
+    self->is_invented = TRUE;
 }
 
 static void list_classes(NadirTrainer *self)
@@ -275,7 +290,10 @@ void nadir_trainer_restyle(NadirTrainer *trainer, const char *name, guint32 rgb)
 {
     g_autofree char *own = g_strstrip(g_strdup(name));
     if (*own != '\0' && (rgb != trainer->rgb || !g_str_equal(own, trainer->name)))
-        relabel(trainer, own, rgb);
+        relabel(trainer, own,
+                trainer->is_invented && rgb == trainer->rgb
+                    ? choose_colour(&trainer->classes, trainer->chosen, own)
+                    : rgb);
 }
 
 void nadir_trainer_remove_class(NadirTrainer *trainer)

@@ -1,6 +1,6 @@
 #include "ui/panels/cluster-names.h"
 
-#include "display/colour-map.h"
+#include "learning/class-colours.h"
 #include "project/presets.h"
 #include "ui/controls/drawing.h"
 #include "ui/controls/field.h"
@@ -49,7 +49,7 @@ static GtkWidget *add_row(NadirClusterNames *self, int number)
 {
     GtkWidget *row = nadir_pack_row(self->rows, 8, NULL);
     g_autofree char *title = g_strdup_printf(_("Name of cluster %d"), number);
-    nadir_pack(row, nadir_swatch_new(nadir_colour_of_class(number)), NULL);
+    nadir_pack(row, nadir_swatch_new(0), NULL);
     GtkWidget *field = nadir_pack(row, nadir_field_new(title, 0), NULL);
     nadir_field_hint(field, title);
     nadir_connect(field, "entered", rename_clusters, self);
@@ -65,11 +65,16 @@ static void refresh(NadirClusterNames *self)
         nadir_document_frame(self->document)->layer->steps->pdata[position_of(self)];
     const NadirValue *text = nadir_step_get(step, "names");
     g_auto(GStrv) names = g_strsplit(text != NULL ? text->text : "", ",", -1);
+    const int count = (int)nadir_step_get(step, "count")->numbers[0],
+              named = (int)g_strv_length(names);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirClass *clusters = nadir_colour_clusters(arena, names, count);
     GtkWidget *row = gtk_widget_get_first_child(self->rows);
-    for (guint i = 0; i < (guint)nadir_step_get(step, "count")->numbers[0];
-         i++, row = gtk_widget_get_next_sibling(row)) {
-        row = row != NULL ? row : add_row(self, (int)i + 1);
-        nadir_field_show(gtk_widget_get_last_child(row), i < g_strv_length(names) ? names[i] : "");
+    for (int i = 0; i < count; i++, row = gtk_widget_get_next_sibling(row)) {
+        row = row != NULL ? row : add_row(self, i + 1);
+        gtk_box_remove(GTK_BOX(row), gtk_widget_get_first_child(row));
+        gtk_box_prepend(GTK_BOX(row), nadir_swatch_new(clusters[i].rgb));
+        nadir_field_show(gtk_widget_get_last_child(row), i < named ? names[i] : "");
     }
     for (GtkWidget *next; row != NULL; row = next) {
         next = gtk_widget_get_next_sibling(row);

@@ -1,9 +1,9 @@
 /* Seeded k-means on a sample of the scene. Names merge its clusters into classes. */
-#include "display/colour-map.h"
 #include "engine/analysis.h"
 #include "files/json.h"
 #include "files/rows.h"
 #include "learning/bands.h"
+#include "learning/class-colours.h"
 #include "learning/model.h"
 #include "learning/random.h"
 #include "measure/regression.h"
@@ -67,20 +67,17 @@ static const NadirLegend *name_clusters(const NadirBuild *build, int count, Deta
 {
     char **names = nadir_build_words(build, "names");
     const int named = names != NULL ? (int)g_strv_length(names) : 0;
-    NadirClass *clusters = nadir_arena_alloc(build->arena, NadirClass, count),
+    NadirClass *clusters = nadir_colour_clusters(build->arena, names, count),
                *classes = nadir_arena_alloc(build->arena, NadirClass, count);
     int class_count = 0;
     if (named > count)
         nadir_build_note(build, _("There are more names than clusters."));
     for (int i = 0; i < count; i++) {
-        const char *name = i < named && *names[i] != '\0'
-                               ? names[i]
-                               : nadir_arena_printf(build->arena, "cluster %d", i + 1);
         int same = 0;
-        while (same < class_count && !g_str_equal(classes[same].name, name))
+        while (same < class_count && !g_str_equal(classes[same].name, clusters[i].name))
             same++;
         if (same == class_count)
-            classes[class_count++] = (NadirClass){i + 1, name, nadir_colour_of_class(i + 1)};
+            classes[class_count++] = clusters[i];
         clusters[i] = classes[same];
     }
     detail->clusters = (NadirLegend){clusters, count};
