@@ -301,3 +301,9 @@ def test_two_cloudy_dates_are_balanced_on_the_ground(cli, montana):
     )
     assert output.result("mosaic")["scenes"][1]["gains"] == pytest.approx([1] * 6, abs=0.35)
     assert np.nanmean(output.values < 0) < 0.002
+
+
+def test_the_scene_on_which_a_step_fails_is_named(cli, tmp_path, scene):
+    plain = write_tiff(tmp_path / "plain.tif", np.ones((3, 4), "f4"))
+    for scenes in [plain, scene], [scene, plain]:
+        cli.run_fails(scenes, "index ! composite", says="plain")

@@ -251,10 +251,14 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
 gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError **error)
 {
     const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
+    gboolean is_one_of_many = joining != NULL && plan->scene_count > 1;
     for (guint i = 0; i < pipeline->len; i++) {
         const NadirStep *step = pipeline->pdata[i];
+        is_one_of_many = is_one_of_many && step != joining;
         if (!add_step(plan, step, step == joining, error)) {
             g_prefix_error(error, "%s: ", step->module->name);
+            if (is_one_of_many)
+                g_prefix_error(error, "%s: ", plan->scenes[0]->name);
             return FALSE;
         }
     }
