@@ -1,5 +1,6 @@
 """What `meson install` gives works outside the checkout, and the reference is current."""
 
+import re
 import subprocess
 
 import pytest
@@ -63,6 +64,22 @@ def test_the_window_comes_with_all_that_the_desktop_needs(prefix):
     assert {"nadir.1", f"{name}.svg", f"{name}.metainfo.xml", f"{name}.xml"} <= installed
     for language in (ROOT / "po/LINGUAS").read_text().split():
         assert (share / f"locale/{language}/LC_MESSAGES/nadir.mo").exists()
+
+
+def test_the_installed_manual_has_every_page_and_heading_that_it_links_to(prefix):
+    manual, reached = prefix / "share/doc/nadir", set()
+    for page in manual.rglob("*.md"):
+        for name, anchor in re.findall(r"\]\(([^#)]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = (page.parent / name).resolve() if name else page
+            assert target.is_file(), f"{page.name}: {name}"
+            reached.add(target)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                anchors = [
+                    re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles
+                ]
+                assert anchor in anchors, f"{page.name}: {name}#{anchor}"
+    assert set(manual.glob("docs/**/*.*")) <= reached
 
 
 def test_the_module_reference_is_current():

@@ -326,7 +326,10 @@ def test_classes_get_the_colours_that_their_names_promise(cli, tmp_path):
     scene = write_tiff(tmp_path / "a.tif", np.indices((4, 8), "f4")[1])
     cells = [polygon(on_map(box(x, 0, x + 1, 4))) for x in range(8)]
     training = write_features(tmp_path / "t.geojson", cells, **{"class": names})
-    for steps in f"classify --training {training}", f"cluster --count 8 --names '{','.join(names)}'":
+    for steps in (
+        f"classify --training {training}",
+        f"cluster --count 8 --names '{','.join(names)}'",
+    ):
         output = cli.run(scene, steps)
         table = output.bands[0].GetColorTable()
         colours = [table.GetColorEntry(int(code))[:3] for code in output.stored[0, 0]]

@@ -23,4 +23,6 @@ custom_target(
 
 documents = meson.project_source_root() / 'docs'
 run_target('update-docs', command: [reference, 'modules', nadir_cli, documents / 'modules.md'])
-install_subdir(documents, install_dir: get_option('datadir') / 'doc' / 'nadir', strip_directory: true)
+manual = get_option('datadir') / 'doc' / 'nadir'
+install_subdir(documents, install_dir: manual)
+install_data(meson.project_source_root() / 'README.md', install_dir: manual)

@@ -5,7 +5,7 @@
 #include "modules/denoise/bayes-shrink.h"
 
 enum {
-    /* The thesis takes a whole scene through ten levels, which is one too many for db4. */
+    /* That source takes a whole scene through ten levels, which is one too many for db4. */
     WHOLE_SCENE_SIDE = 4096,
     WHOLE_SCENE_LEVELS = 10,
     MOST_EXPLAINED_BANDS = 8,
