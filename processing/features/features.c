@@ -34,7 +34,7 @@ void nadir_feature_unref(NadirFeature *feature)
     g_atomic_rc_box_release_full(feature, clear_feature);
 }
 
-NadirFeature *nadir_feature_with_value(const NadirFeature *feature, int field, const char *value)
+static NadirFeature *with_value(const NadirFeature *feature, int field, const char *value)
 {
     NadirFeature *copy = nadir_feature_new(feature);
     g_free(copy->values[field]);
@@ -107,7 +107,7 @@ int nadir_features_need_field(NadirFeatures *features, const char *name)
 void nadir_features_set_value(NadirFeatures *features, guint index, int field, const char *value)
 {
     g_autoptr(NadirFeature) old = nadir_features_at(features, index);
-    features->items->pdata[index] = nadir_feature_with_value(old, field, value);
+    features->items->pdata[index] = with_value(old, field, value);
 }
 
 int nadir_features_find_field(const NadirFeatures *features, const char *name, GError **error)

@@ -28,7 +28,6 @@ NadirFeature *nadir_feature_new(const NadirFeature *like);
 NadirFeature *nadir_feature_ref(NadirFeature *feature);
 void nadir_feature_unref(NadirFeature *feature);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirFeature, nadir_feature_unref)
-NadirFeature *nadir_feature_with_value(const NadirFeature *feature, int field, const char *value);
 
 typedef struct {
     char *system; /* a definition; NULL for the map of a scene that has none */

@@ -22,7 +22,7 @@ double nadir_confusion_overall(NadirConfusion confusion)
     return right / nadir_confusion_sum(confusion, -1, -1);
 }
 
-double nadir_confusion_kappa(NadirConfusion confusion)
+static double kappa_of(NadirConfusion confusion)
 {
     double chance = 0, all = nadir_confusion_sum(confusion, -1, -1);
     for (int i = 0; i < confusion.legend->count; i++)
@@ -34,7 +34,7 @@ double nadir_confusion_kappa(NadirConfusion confusion)
 JsonArray *nadir_confusion_report(NadirConfusion confusion, JsonObject *result)
 {
     nadir_json_set_number(result, "overall", nadir_confusion_overall(confusion));
-    nadir_json_set_number(result, "kappa", nadir_confusion_kappa(confusion));
+    nadir_json_set_number(result, "kappa", kappa_of(confusion));
     JsonArray *matrix = nadir_json_add_list(result, "matrix"),
               *classes = nadir_json_add_list(result, "classes");
     for (int i = 0; i < confusion.legend->count; i++) {

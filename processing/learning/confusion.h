@@ -18,7 +18,6 @@ static inline double nadir_confusion_at(NadirConfusion confusion, int mapped, in
 double nadir_confusion_sum(NadirConfusion confusion, int mapped, int actual);
 /* NaN if there is nothing to judge by. */
 double nadir_confusion_overall(NadirConfusion confusion);
-double nadir_confusion_kappa(NadirConfusion confusion);
 
 /* Sets "overall", "kappa", "matrix" and "classes", and gives the last. */
 JsonArray *nadir_confusion_report(NadirConfusion confusion, JsonObject *result);

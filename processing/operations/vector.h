@@ -209,21 +209,6 @@ NADIR_INLINE void nadir_vector_store(float *to, NadirVector values)
     *(NadirLooseVector *)to = values;
 }
 
-/* Reads only the first `count` lanes, which may be none or all. The rest are zero. */
-NADIR_INLINE NadirVector nadir_vector_load_first(const float *from, int count)
-{
-    NadirMask wanted = (NadirMask){NADIR_EACH_LANE(NADIR_LANE_NUMBER)} < count;
-#if defined(__AVX512F__)
-    return _mm512_maskz_loadu_ps(_mm512_movepi32_mask((__m512i)wanted), from);
-#elif defined(__AVX2__)
-    return _mm256_maskload_ps(from, (__m256i)wanted);
-#else
-    if (count >= NADIR_LANES)
-        return nadir_vector_load(from);
-    return (NadirVector){wanted[0] ? from[0] : 0, wanted[1] ? from[1] : 0, wanted[2] ? from[2] : 0};
-#endif
-}
-
 /* Each of these takes one vector from the lanes of `a` followed by those of `b`. */
 #define NADIR_LANE_EVEN(lane) (2 * (lane))
 #define NADIR_LANE_ODD(lane) (2 * (lane) + 1)

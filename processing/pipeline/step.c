@@ -9,7 +9,8 @@ NadirStep *nadir_step_new(const NadirModule *module)
     while (nadir_module_parameter(module, step->value_count) != NULL)
         step->value_count++;
     step->values = g_new0(NadirValue *, step->value_count);
-    nadir_step_reset(step);
+    for (int i = 0; i < step->value_count; i++)
+        nadir_step_set(step, nadir_module_parameter(module, i)->name, NULL, NULL);
     return step;
 }
 
@@ -51,12 +52,6 @@ gboolean nadir_step_set(NadirStep *step, const char *name, const char *text, GEr
         return FALSE;
     nadir_step_set_value(step, index, value);
     return TRUE;
-}
-
-void nadir_step_reset(NadirStep *step)
-{
-    for (int i = 0; i < step->value_count; i++)
-        nadir_step_set(step, nadir_module_parameter(step->module, i)->name, NULL, NULL);
 }
 
 const NadirValue *nadir_step_get(const NadirStep *step, const char *name)

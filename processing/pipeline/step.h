@@ -20,7 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirStep, nadir_step_free)
 gboolean nadir_step_set(NadirStep *step, const char *name, const char *text, GError **error);
 /* Takes its own reference to `value`, which may be NULL. */
 void nadir_step_set_value(NadirStep *step, int index, NadirValue *value);
-void nadir_step_reset(NadirStep *step);
 
 /* The parameter must exist. */
 const NadirValue *nadir_step_get(const NadirStep *step, const char *name);

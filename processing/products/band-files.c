@@ -13,7 +13,8 @@ typedef struct {
     gboolean is_plain; /* nothing follows the token that the producer did not put there */
 } Candidate;
 
-const char *nadir_location_title(NadirArena *arena, const char *location)
+/* The part of a location that names a band: the variable, or the file without its extension. */
+static const char *title_of(NadirArena *arena, const char *location)
 {
     const char *variable;
     g_free(nadir_location_file(location, &variable));
@@ -95,8 +96,7 @@ gboolean nadir_product_delivers(const NadirProduct *product, const NadirProductB
         return TRUE;
     int band = product->is_cube ? 0 : (int)(entry - product->bands);
     return product->id != NULL && g_str_has_prefix(name, product->id) &&
-           consider(arena, product, band, location, nadir_location_title(arena, location), name)
-               .is_plain;
+           consider(arena, product, band, location, title_of(arena, location), name).is_plain;
 }
 
 /* Positive if the first is the better. */
@@ -149,7 +149,7 @@ gboolean nadir_product_find_files(NadirProduct *product, const GPtrArray *locati
     g_autoptr(NadirArena) arena = nadir_arena_new();
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (guint i = 0; i < locations->len; i++) {
-        const char *title = nadir_location_title(arena, locations->pdata[i]);
+        const char *title = title_of(arena, locations->pdata[i]);
         const char *name =
             nadir_arena_keep(arena, g_filename_display_basename(locations->pdata[i]), g_free);
         for (int band = 0; band < product->band_count; band++) {

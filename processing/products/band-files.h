@@ -4,9 +4,6 @@
 
 #include "products/product.h"
 
-/* The part of a location that names a band: the variable, or the file without its extension. */
-const char *nadir_location_title(NadirArena *arena, const char *location);
-
 /* The band that such a title means, or NULL. */
 const NadirProductBand *nadir_product_find_band(NadirProduct *product, const char *title);
 /* Whether a name says that it is of another scene, or of another level of this one. */

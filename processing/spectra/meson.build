@@ -1,4 +1,5 @@
 processing_sources += files(
+  'components.c',
   'cube.c',
   'endmembers.c',
   'hull.c',

@@ -121,36 +121,3 @@ NadirWeights *nadir_axes_components(const NadirAxes *axes, int count)
     }
     return weights;
 }
-
-static GBytes *find_components(const NadirNode *node, NadirRun *run, GError **error)
-{
-    return nadir_weights_to_bytes(nadir_axes_components(nadir_run_result_of(run, node->analysis),
-                                                        *(const int *)node->settings));
-}
-
-const NadirNode *nadir_build_components(const NadirBuild *build, const NadirCube *cube,
-                                        const NadirNode *axes, int *count)
-{
-    static const NadirOperation operation = {"components", .analyse = find_components};
-    const int wanted = (int)nadir_build_number(build, "components");
-    *count = MIN(wanted, cube->band_count);
-    if (*count < wanted)
-        nadir_build_note(build, _("There are only %d good bands, and so as many components."),
-                         *count);
-    return nadir_node_new(build->arena,
-                          &(NadirNode){&operation, .analysis = axes, NADIR_SETTINGS(*count)});
-}
-
-const NadirImage *nadir_components_image(const NadirBuild *build, const NadirImage *input,
-                                         const NadirCube *cube, const NadirNode *weights, int count,
-                                         const char *prefix)
-{
-    g_autofree const char **names = g_new(const char *, count);
-    for (int i = 0; i < count; i++)
-        names[i] = nadir_arena_printf(build->arena, "%s%d", prefix, i + 1);
-    cube = nadir_cube_for_build(build, input, cube);
-    return nadir_outputs_image(build, input,
-                               nadir_weigh_node(build->arena, cube->signals, cube->band_count,
-                                                weights, count, NADIR_VALUES, build->position),
-                               names, FALSE);
-}

@@ -46,15 +46,6 @@ const NadirNode *nadir_axes_node(NadirArena *arena, const NadirCube *cube, gbool
 /* Weights for the first `count` principal components. */
 NadirWeights *nadir_axes_components(const NadirAxes *axes, int count);
 
-/* An analysis that gives those weights, for as many as the step's --components says or there are.
- */
-const NadirNode *nadir_build_components(const NadirBuild *build, const NadirCube *cube,
-                                        const NadirNode *axes, int *count);
-/* Their bands, which are called `prefix` and a number. `cube` is of the exact build. */
-const NadirImage *nadir_components_image(const NadirBuild *build, const NadirImage *input,
-                                         const NadirCube *cube, const NadirNode *weights, int count,
-                                         const char *prefix);
-
 /* Replaces a symmetric matrix, of which the lower triangle is read, by its eigenvectors as rows:
  * that of the largest value first, and each with its largest element positive. */
 gboolean nadir_decompose(double *matrix, int side, double *values, GError **error);

@@ -88,7 +88,7 @@ float *nadir_fitted_values(const NadirFittedLibrary *fitted, int spectrum)
     return fitted->values + (ptrdiff_t)spectrum * fitted->cube->band_count;
 }
 
-int nadir_fitted_count_covered(const NadirFittedLibrary *fitted, int spectrum)
+static int count_covered(const NadirFittedLibrary *fitted, int spectrum)
 {
     int count = 0;
     for (int band = 0; band < fitted->cube->band_count; band++)
@@ -140,9 +140,7 @@ static gboolean find_gaps(const NadirBuild *build, const NadirFittedLibrary *fit
     const NadirCube *cube = fitted->cube;
     int covered = cube->band_count, worst = 0;
     for (int i = 0; i < fitted->library->count; i++) {
-        worst = nadir_fitted_count_covered(fitted, i) < nadir_fitted_count_covered(fitted, worst)
-                    ? i
-                    : worst;
+        worst = count_covered(fitted, i) < count_covered(fitted, worst) ? i : worst;
         for (int band = 0; band < cube->band_count; band++) {
             gboolean is_new =
                 isnan(nadir_fitted_values(fitted, i)[band]) && !is_gap[cube->indices[band]];

@@ -35,7 +35,6 @@ gboolean nadir_build_fitted_library(const NadirBuild *build, const NadirCube *cu
                                     GError **error);
 /* With NaN at gaps. */
 float *nadir_fitted_values(const NadirFittedLibrary *fitted, int spectrum);
-int nadir_fitted_count_covered(const NadirFittedLibrary *fitted, int spectrum);
 /* Fails, and says why, if a spectrum reaches too few bands. `advice` is a whole sentence. */
 gboolean nadir_fitted_check_coverage(const NadirFittedLibrary *fitted, int index, int covered,
                                      int wanted, const char *advice, GError **error);

@@ -2,16 +2,8 @@
  * been made white. The noise is half the covariance of the differences between diagonal neighbours.
  */
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "files/rows.h"
 #include "operations/pyramid.h"
-#include "spectra/moments.h"
-
-typedef struct {
-    const NadirCube *cube;
-    const NadirNode *axes, *weights;
-    int count;
-} Detail;
+#include "spectra/components.h"
 
 static const NadirParameter parameters[] = {
     {"components", N_("Components"), N_("How many to keep, from that with the least noise on"),
@@ -95,66 +87,39 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new_take(g_steal_pointer(&axes), size);
 }
 
-static gboolean prepare(const NadirBuild *build, const NadirImage *input, Detail *detail,
+static gboolean prepare(const NadirBuild *build, const NadirImage *input, NadirComponents *detail,
                         GError **error)
 {
     static const NadirOperation operation = {"mnf", .analyse = find_axes};
     if (MIN(input->grid.width, input->grid.height) < 2)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Neighbouring pixels do not differ, so the noise cannot be told."));
-    detail->cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
-    if (detail->cube == NULL)
+    const NadirCube *cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
+    if (cube == NULL)
         return FALSE;
-    const NadirSignal noise = {nadir_axes_node(build->arena, build_differences(build, detail->cube),
-                                               TRUE, build->position)};
-    detail->axes = nadir_build_node(build, (NadirNode){&operation, &noise, 1,
-                                                       nadir_axes_node(build->arena, detail->cube,
-                                                                       TRUE, build->position)})
-                       .node;
-    detail->weights = nadir_build_components(build, detail->cube, detail->axes, &detail->count);
+    const NadirSignal noise = {
+        nadir_axes_node(build->arena, build_differences(build, cube), TRUE, build->position)};
+    const NadirNode *total = nadir_axes_node(build->arena, cube, TRUE, build->position);
+    *detail = nadir_build_components(
+        build, cube, nadir_build_node(build, (NadirNode){&operation, &noise, 1, total}).node);
     return TRUE;
 }
 
 static const NadirImage *build_mnf(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    NadirComponents *detail = nadir_arena_alloc(build->arena, NadirComponents, 1);
     if (build->exact != NULL)
-        *detail = *(const Detail *)build->exact->detail;
+        *detail = *(const NadirComponents *)build->exact->detail;
     else if (!prepare(build, input, detail, error))
         return NULL;
     build->detail = detail;
-    return nadir_components_image(build, input, detail->cube, detail->weights, detail->count,
-                                  "MNF");
-}
-
-static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
-{
-    const Detail *detail = stage->detail;
-    const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
-    const NadirWeights *weights =
-        axes != NULL ? nadir_run_analyse(run, detail->weights, error) : NULL;
-    if (weights == NULL)
-        return FALSE;
-    if (axes->rank < detail->count)
-        nadir_stage_note(stage,
-                         _("The covariance has rank %d, so later components hold only rounding."),
-                         axes->rank);
-    JsonArray *components = nadir_json_add_list(result, "components");
-    for (int i = 0; i < detail->count; i++) {
-        JsonObject *entry = nadir_rows_add(components);
-        nadir_json_set_number(entry, "variance", nadir_axes_variances(axes)[i]);
-        json_object_set_array_member(entry, "loadings",
-                                     nadir_cube_json(detail->cube, nadir_weights_row(weights, i)));
-    }
-    json_object_set_array_member(result, "mean",
-                                 nadir_cube_json(detail->cube, nadir_weights_origin(weights)));
-    return TRUE;
+    return nadir_components_image(build, input, detail, "MNF");
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
-    const Detail *detail = stage->detail;
+    const NadirComponents *detail = stage->detail;
     const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
     if (axes == NULL)
         return FALSE;
@@ -181,6 +146,6 @@ const NadirModule nadir_module_mnf = {
     .examples = (const char *const[]){"--components 3", NULL},
     .effect = NADIR_EFFECT_DERIVES,
     .build = build_mnf,
-    .report = report,
+    .report = nadir_components_report,
     .explain = explain,
 };

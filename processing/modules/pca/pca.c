@@ -1,14 +1,7 @@
 /* Principal components of the covariance. */
 #include "engine/analysis.h"
 #include "files/json.h"
-#include "files/rows.h"
-#include "spectra/moments.h"
-
-typedef struct {
-    const NadirCube *cube;
-    const NadirNode *axes, *weights;
-    int count;
-} Detail;
+#include "spectra/components.h"
 
 static const NadirParameter parameters[] = {
     {"components", N_("Components"), N_("How many to keep, from that of the largest variance on"),
@@ -19,18 +12,18 @@ static const NadirParameter parameters[] = {
 
 static const NadirImage *build_pca(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    NadirComponents *detail = nadir_arena_alloc(build->arena, NadirComponents, 1);
     if (build->exact != NULL) {
-        *detail = *(const Detail *)build->exact->detail;
+        *detail = *(const NadirComponents *)build->exact->detail;
     } else {
-        detail->cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
-        if (detail->cube == NULL)
+        const NadirCube *cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
+        if (cube == NULL)
             return NULL;
-        detail->axes = nadir_axes_node(build->arena, detail->cube, TRUE, build->position);
-        detail->weights = nadir_build_components(build, detail->cube, detail->axes, &detail->count);
+        *detail = nadir_build_components(
+            build, cube, nadir_axes_node(build->arena, cube, TRUE, build->position));
     }
     build->detail = detail;
-    return nadir_components_image(build, input, detail->cube, detail->weights, detail->count, "PC");
+    return nadir_components_image(build, input, detail, "PC");
 }
 
 /* Of the variance, in the components from `first` to before `end`. */
@@ -46,35 +39,21 @@ static double share_of(const NadirAxes *axes, int first, int end)
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
-    const Detail *detail = stage->detail;
+    const NadirComponents *detail = stage->detail;
     const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
-    const NadirWeights *weights =
-        axes != NULL ? nadir_run_analyse(run, detail->weights, error) : NULL;
-    if (weights == NULL)
+    if (axes == NULL || !nadir_components_report(stage, run, result, error))
         return FALSE;
-    if (axes->rank < detail->count)
-        nadir_stage_note(stage,
-                         _("The covariance has rank %d, so later components hold only rounding."),
-                         axes->rank);
-
-    JsonArray *components = json_array_new();
-    for (int i = 0; i < detail->count; i++) {
-        JsonObject *entry = nadir_rows_add(components);
-        nadir_json_set_number(entry, "variance", nadir_axes_variances(axes)[i]);
-        nadir_json_set_number(entry, "share", share_of(axes, i, i + 1));
-        json_object_set_array_member(entry, "loadings",
-                                     nadir_cube_json(detail->cube, nadir_weights_row(weights, i)));
-    }
-    json_object_set_array_member(result, "components", components);
-    json_object_set_array_member(result, "mean",
-                                 nadir_cube_json(detail->cube, nadir_weights_origin(weights)));
+    JsonArray *components = json_object_get_array_member(result, "components");
+    for (int i = 0; i < detail->count; i++)
+        nadir_json_set_number(json_array_get_object_element(components, i), "share",
+                              share_of(axes, i, i + 1));
     return TRUE;
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
-    const Detail *detail = stage->detail;
+    const NadirComponents *detail = stage->detail;
     const NadirAxes *axes = nadir_run_analyse(run, detail->axes, error);
     if (axes == NULL)
         return FALSE;
