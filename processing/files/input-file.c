@@ -10,9 +10,8 @@
 
 enum {
     PARTS_AT_ONCE = 512,
-    MOST_BRIDGED_BYTES = 4096, /* between rows: copying these costs less than another call */
-    MOST_IDLE = 64,            /* descriptors that nobody is reading from */
-    MOST_NAMELESS = 48,        /* that must stay open; further ones move into a shared file */
+    MOST_IDLE = 64,     /* descriptors that nobody is reading from */
+    MOST_NAMELESS = 48, /* that must stay open; further ones move into a shared file */
 };
 
 typedef struct {
@@ -186,18 +185,15 @@ static size_t count_bytes(NadirFileRows rows)
 static gboolean read_rows(const File *file, int descriptor, NadirFileRows from, char *const *rows,
                           GError **error)
 {
-    char gap[MOST_BRIDGED_BYTES];
-    const gboolean is_bridged = from.pitch - from.row_bytes <= sizeof gap;
+    const int most_parts = from.pitch == from.row_bytes ? PARTS_AT_ONCE : 1;
     for (size_t done = 0, size = from.pitch > 0 ? count_bytes(from) : 0; done < size;) {
         if (done % from.pitch >= from.row_bytes)
             done += from.pitch - done % from.pitch;
         struct iovec parts[PARTS_AT_ONCE];
         int count = 0;
-        for (size_t at = done; at < size && count < (is_bridged ? PARTS_AT_ONCE : 1);) {
+        for (size_t at = done; at < size && count < most_parts;) {
             const size_t column = at % from.pitch;
-            parts[count] = column < from.row_bytes ? (struct iovec){rows[at / from.pitch] + column,
-                                                                    from.row_bytes - column}
-                                                   : (struct iovec){gap, from.pitch - column};
+            parts[count] = (struct iovec){rows[at / from.pitch] + column, from.row_bytes - column};
             at += parts[count++].iov_len;
         }
         ssize_t more =

@@ -254,8 +254,9 @@ gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError
     gboolean is_one_of_many = joining != NULL && plan->scene_count > 1;
     for (guint i = 0; i < pipeline->len; i++) {
         const NadirStep *step = pipeline->pdata[i];
-        is_one_of_many = is_one_of_many && step != joining;
-        if (!add_step(plan, step, step == joining, error)) {
+        gboolean joins = joining != NULL && step == joining;
+        is_one_of_many = is_one_of_many && !joins;
+        if (!add_step(plan, step, joins, error)) {
             g_prefix_error(error, "%s: ", step->module->name);
             if (is_one_of_many)
                 g_prefix_error(error, "%s: ", plan->scenes[0]->name);
