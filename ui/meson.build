@@ -9,6 +9,7 @@ ui = declare_dependency(
     'canvas/canvas.c',
     'canvas/sheet.c',
     'controls/activity.c',
+    'controls/cells-view.c',
     'controls/drawing.c',
     'controls/field.c',
     'controls/finder.c',

@@ -26,9 +26,10 @@ static void choose(GtkWidget *self, const char *action, GVariant *index)
 static void add_button(NadirFinder *self, int index)
 {
     const Item *item = &g_array_index(self->items, Item, index);
-    GtkWidget *button = g_object_new(
-        GTK_TYPE_BUTTON, "child", nadir_pack_label(NULL, item->title, NULL), "tooltip-text",
-        item->help, "accessible-role", GTK_ACCESSIBLE_ROLE_MENU_ITEM, NULL);
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_BUTTON, "child", nadir_pack_label(NULL, item->title, NULL),
+                     "accessible-role", GTK_ACCESSIBLE_ROLE_MENU_ITEM, NULL);
+    nadir_set_tooltip(button, item->help);
     nadir_name_widget(button, item->title);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", index);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(nadir_pack(self->list, button, "flat")),

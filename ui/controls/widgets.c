@@ -134,10 +134,21 @@ void nadir_name_widget(GtkWidget *widget, const char *name)
                                        GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+/* For each tooltip of a visible widget, GTK asks the display where the pointer is, and waits. */
+void nadir_set_tooltip(GtkWidget *widget, const char *text)
+{
+    if (g_strcmp0(text, gtk_widget_get_tooltip_text(widget)) == 0)
+        return;
+    gboolean is_visible = gtk_widget_get_visible(widget);
+    gtk_widget_set_visible(widget, is_visible && gtk_widget_get_mapped(widget));
+    gtk_widget_set_tooltip_text(widget, text);
+    gtk_widget_set_visible(widget, is_visible);
+}
+
 void nadir_name_icon(GtkWidget *widget, const char *name)
 {
     nadir_name_widget(widget, name);
-    gtk_widget_set_tooltip_text(widget, name);
+    nadir_set_tooltip(widget, name);
 }
 
 void nadir_show_text(GtkWidget *label, const char *text)

@@ -39,6 +39,7 @@ void nadir_drop_down_set_items(GtkWidget *drop_down, const char *const *items);
 void nadir_name_widget(GtkWidget *widget, const char *name);
 /* The same, and as a tooltip, for a widget that shows no text. */
 void nadir_name_icon(GtkWidget *widget, const char *name);
+void nadir_set_tooltip(GtkWidget *widget, const char *text);
 
 /* Hides the label if there is no text. */
 void nadir_show_text(GtkWidget *label, const char *text);

@@ -41,7 +41,7 @@ void nadir_show_variables(GtkWindow *parent, const char *path, const NadirVariab
     for (const NadirVariable *variable = variables; variable->name != NULL; variable++) {
         GtkWidget *check =
             nadir_pack(column, gtk_check_button_new_with_label(variable->name), NULL);
-        gtk_widget_set_tooltip_text(check, variable->description);
+        nadir_set_tooltip(check, variable->description);
         nadir_connect(check, "toggled", follow_check, dialog);
     }
     GtkWidget *scroller = nadir_scroller_new(column);

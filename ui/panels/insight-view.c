@@ -1,11 +1,8 @@
 #include "ui/panels/insight-view.h"
 
+#include "ui/controls/cells-view.h"
 #include "ui/controls/plot-view.h"
 #include "ui/panels/material-list.h"
-
-enum {
-    MOST_COLUMNS = 21
-};
 
 struct _NadirInsightView {
     GtkBox parent;
@@ -36,31 +33,6 @@ static void nadir_insight_view_init(NadirInsightView *self)
     self->save_button = nadir_pack(self, gtk_button_new_with_label(_("Export Points…")), NULL);
 }
 
-/* One that is too large to read here is in the exported table. */
-static void add_table(NadirInsightView *self, const NadirCells *table)
-{
-    if (table->rows == 0 || table->columns > MOST_COLUMNS)
-        return;
-    nadir_pack_paragraph(self->tables, table->title, "caption-heading");
-    GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 6, NULL);
-    for (int i = 0; i < table->rows * table->columns; i++) {
-        if (table->cells[i] == NULL)
-            continue;
-        gboolean is_heading = i < table->columns || i % table->columns == 0;
-        GtkWidget *cell = nadir_pack_label(NULL, table->cells[i],
-                                           is_heading ? "caption dim-label" : "caption numeric");
-        g_object_set(cell, "xalign", i % table->columns > 0 ? 1.0 : 0.0, "hexpand", TRUE,
-                     "tooltip-text", is_heading ? table->cells[i] : NULL, "ellipsize",
-                     is_heading ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "max-width-chars",
-                     i < table->columns ? 4 : 20, NULL);
-        gtk_grid_attach(grid, cell, i % table->columns, i / table->columns, 1, 1);
-    }
-    nadir_pack(self->tables,
-               g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", grid, "vscrollbar-policy",
-                            GTK_POLICY_NEVER, NULL),
-               NULL);
-}
-
 static void refresh(NadirInsightView *self)
 {
     const NadirExplanation *explanation =
@@ -73,9 +45,17 @@ static void refresh(NadirInsightView *self)
     nadir_show_lines(self->notes, explanation->stage.notes);
     gtk_widget_set_visible(self->plot, insight->plot.curve_count > 0);
     nadir_plot_view_show(self->plot, &insight->plot);
-    nadir_empty_box(self->tables);
-    for (guint i = 0; i < G_N_ELEMENTS(insight->tables); i++)
-        add_table(self, &insight->tables[i]);
+    GtkWidget *view = gtk_widget_get_first_child(self->tables);
+    for (guint i = 0; i < G_N_ELEMENTS(insight->tables); i++) {
+        if (insight->tables[i].rows == 0)
+            continue;
+        if (view == NULL)
+            view = nadir_pack(self->tables, nadir_cells_view_new(), NULL);
+        nadir_cells_view_show(view, &insight->tables[i]);
+        view = gtk_widget_get_next_sibling(view);
+    }
+    for (; view != NULL; view = gtk_widget_get_next_sibling(view))
+        gtk_widget_set_visible(view, FALSE);
     gtk_widget_set_visible(self->tables, insight->tables->rows > 0);
     gtk_widget_set_visible(self->save_button, insight->mark_count > 0);
 }

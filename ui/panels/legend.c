@@ -135,8 +135,8 @@ static void add_row(NadirLegendView *self, const NadirClass *class)
                            "numeric figure");
     row.area = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 10, NULL),
                           "numeric figure dim-label");
-    row.button = g_object_new(GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE,
-                              "tooltip-text", _("Show only this class"), NULL);
+    row.button = g_object_new(GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, NULL);
+    nadir_set_tooltip(row.button, _("Show only this class"));
     nadir_connect(nadir_pack(self->list, row.button, "flat"), "clicked", isolate, self);
     g_array_append_val(self->rows, row);
 }

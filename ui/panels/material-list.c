@@ -206,8 +206,8 @@ GtkWidget *nadir_material_list_new(const NadirWorkspace *workspace, int position
     self->position = position;
     GtkWidget *row = nadir_pack_row(self, 6, NULL);
     self->pins = nadir_pack_button(row, GTK_TYPE_BUTTON, _("Add the Pins"), NULL);
-    gtk_widget_set_tooltip_text(self->pins,
-                                _("Click a pixel and pin its spectrum, and it can be added here"));
+    nadir_set_tooltip(self->pins,
+                      _("Click a pixel and pin its spectrum, and it can be added here"));
     self->library = nadir_pack_button(row, GTK_TYPE_BUTTON, _("Search the Library…"), NULL);
     self->unmix = nadir_pack(NULL, nadir_pack_button(self, GTK_TYPE_BUTTON, _("Unmix These"), NULL),
                              "suggested-action");

@@ -220,7 +220,7 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
     self->index = index;
     const NadirParameter *parameter = self->parameter =
         nadir_module_parameter(step_of(self)->module, index);
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self), _(parameter->help));
+    nadir_set_tooltip(GTK_WIDGET(self), _(parameter->help));
 
     if (parameter->type == NADIR_PARAMETER_LIST) {
         add_list(self);

@@ -239,11 +239,11 @@ static gboolean take_drag(NadirSpectrumPane *self, double from, double to)
 static void add_controls(NadirSpectrumPane *self, GtkWidget *row)
 {
     self->pin_button = nadir_pack(row, gtk_button_new(), NULL);
-    gtk_widget_set_tooltip_text(self->pin_button, _("Keep this spectrum on the plot"));
+    nadir_set_tooltip(self->pin_button, _("Keep this spectrum on the plot"));
     self->detect_button = nadir_pack(row, gtk_button_new_with_label(_("Detect")), NULL);
-    gtk_widget_set_tooltip_text(self->detect_button, _("Map the pixels that are like this one"));
+    nadir_set_tooltip(self->detect_button, _("Map the pixels that are like this one"));
     self->continuum = nadir_pack(row, gtk_toggle_button_new_with_label(_("Continuum")), NULL);
-    gtk_widget_set_tooltip_text(self->continuum, _("Remove the continuum"));
+    nadir_set_tooltip(self->continuum, _("Remove the continuum"));
     self->drag =
         nadir_pack(row,
                    nadir_drop_down_new((const char *const[]){

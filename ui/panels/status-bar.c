@@ -122,7 +122,7 @@ static void show_state(NadirStatusBar *self)
     nadir_show_text(self->device, text);
     g_autofree char *cpu_reason = nadir_engine_explain_cpu(engine);
     if (g_strcmp0(cpu_reason, gtk_widget_get_tooltip_text(self->device)) != 0)
-        gtk_widget_set_tooltip_text(self->device, cpu_reason);
+        nadir_set_tooltip(self->device, cpu_reason);
 }
 
 static void stop_polling(NadirStatusBar *self)
@@ -145,8 +145,8 @@ GtkWidget *nadir_status_bar_new(const NadirWorkspace *workspace, NadirCanvas *ca
         NULL);
     nadir_name_widget(self->progress, _("Progress"));
     self->state = nadir_pack(row, g_object_new(GTK_TYPE_LABEL, "width-chars", 9, NULL), "state");
-    gtk_widget_set_tooltip_text(self->state,
-                                _("A preview is a quick estimate. The exact picture replaces it."));
+    nadir_set_tooltip(self->state,
+                      _("A preview is a quick estimate. The exact picture replaces it."));
     self->zoom =
         nadir_pack(row, g_object_new(GTK_TYPE_LABEL, "width-chars", 6, "xalign", 1.0, NULL), NULL);
     self->device = nadir_pack_label(row, NULL, NULL);

@@ -170,16 +170,15 @@ static void add_header(NadirStepCard *self)
     GtkWidget *title = nadir_pack_row(NULL, 4, NULL);
     self->arrow = nadir_pack(title, gtk_image_new(), NULL);
     nadir_pack_label(title, _(self->module->title), "heading");
-    self->fold = nadir_pack(header,
-                            g_object_new(GTK_TYPE_BUTTON, "child", title, "hexpand", TRUE,
-                                         "tooltip-text", _(self->module->help), NULL),
-                            "flat");
+    self->fold = nadir_pack(
+        header, g_object_new(GTK_TYPE_BUTTON, "child", title, "hexpand", TRUE, NULL), "flat");
+    nadir_set_tooltip(self->fold, _(self->module->help));
     nadir_name_widget(self->fold, _(self->module->title));
     nadir_connect(self->fold, "clicked", fold, self);
 
     self->time = nadir_pack(header, gtk_label_new(NULL), "caption dim-label numeric");
-    gtk_widget_set_tooltip_text(self->time, _("The step's own time for the last exact picture. "
-                                              "Gains and calibration run inside the next step."));
+    nadir_set_tooltip(self->time, _("The step's own time for the last exact picture. "
+                                    "Gains and calibration run inside the next step."));
     add_menu(self, header);
     self->toggle = nadir_pack(
         header,

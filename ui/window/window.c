@@ -116,7 +116,7 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
         g_autofree char *obstacle = nadir_frame_find_obstacle(frame, view);
         g_autofree char *help = g_strdup_printf("%s (%d)", _(nadir_views[view].help), view + 1);
         gtk_widget_set_sensitive(self->view_buttons[view], obstacle == NULL);
-        gtk_widget_set_tooltip_text(self->view_buttons[view], obstacle != NULL ? obstacle : help);
+        nadir_set_tooltip(self->view_buttons[view], obstacle != NULL ? obstacle : help);
     }
     const NadirImage *image = frame->all_steps->output;
     const char *title = _(nadir_views[NADIR_VIEW_BANDS].title);
