@@ -63,12 +63,15 @@ static GBytes *analyse_once(NadirRun *run, const NadirNode *analysis, guint64 ke
             g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "not analysed yet");
         return result;
     }
-    result = nadir_cache_get_or_claim(cache, key);
-    if (result == NULL) {
-        result = analysis->operation->analyse(analysis, run, error);
-        nadir_cache_settle(cache, key, result,
-                           (NadirCacheTerms){result != NULL ? g_bytes_get_size(result) : 0});
+    /* Another run may hold the claim for seconds, and go on after this one is cancelled. */
+    while (!nadir_cache_try_claim(cache, key)) {
+        result = nadir_cache_peek(cache, key);
+        if (result != NULL || !nadir_cache_wait(cache, key, run->cancellable, error))
+            return result;
     }
+    result = analysis->operation->analyse(analysis, run, error);
+    nadir_cache_settle(cache, key, result,
+                       (NadirCacheTerms){result != NULL ? g_bytes_get_size(result) : 0});
     return result;
 }
 

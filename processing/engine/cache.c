@@ -75,16 +75,40 @@ static GBytes *use(NadirCache *cache, Entry *entry)
     return g_bytes_ref(entry->value);
 }
 
-GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key)
+static Entry *wait_locked(NadirCache *cache, guint64 key, GCancellable *cancellable)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
     Entry *entry;
-    while ((entry = g_hash_table_lookup(cache->entries, &key)) != NULL && entry->value == NULL) {
+    while ((entry = g_hash_table_lookup(cache->entries, &key)) != NULL && entry->value == NULL &&
+           !g_cancellable_is_cancelled(cancellable)) {
         cache->waiting++;
         g_cond_wait(&cache->settled, &cache->lock);
         cache->waiting--;
     }
+    return entry;
+}
 
+static void wake_waiting(GCancellable *cancellable, NadirCache *cache)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    g_cond_broadcast(&cache->settled);
+}
+
+gboolean nadir_cache_wait(NadirCache *cache, guint64 key, GCancellable *cancellable, GError **error)
+{
+    gulong handler = cancellable != NULL
+                         ? g_cancellable_connect(cancellable, G_CALLBACK(wake_waiting), cache, NULL)
+                         : 0;
+    g_mutex_lock(&cache->lock);
+    wait_locked(cache, key, cancellable);
+    g_mutex_unlock(&cache->lock);
+    g_cancellable_disconnect(cancellable, handler);
+    return !g_cancellable_set_error_if_cancelled(cancellable, error);
+}
+
+GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    Entry *entry = wait_locked(cache, key, NULL);
     if (entry == NULL) {
         claim(cache, key);
         return NULL;

@@ -2,7 +2,7 @@
  * longer unused. A missing entry is claimed by one thread, so nothing is computed twice at once. */
 #pragma once
 
-#include <glib.h>
+#include <gio/gio.h>
 
 typedef struct NadirCache NadirCache;
 
@@ -15,6 +15,10 @@ GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key);
 
 /* Claims the entry if it is neither there nor claimed. Never waits. */
 gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key);
+
+/* Waits until no thread claims the entry. It fails only by being cancelled. */
+gboolean nadir_cache_wait(NadirCache *cache, guint64 key, GCancellable *cancellable,
+                          GError **error);
 
 /* A new reference to the entry, or NULL. Never waits. */
 GBytes *nadir_cache_peek(NadirCache *cache, guint64 key);

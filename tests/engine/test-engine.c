@@ -122,6 +122,41 @@ static void test_cancellation(gconstpointer device_memory)
     rig_check_cross(&rig, cross, 1, 2);
 }
 
+static struct {
+    Rig rig;
+    NadirSignal signal;
+    gboolean has_left;
+} latecomer;
+
+static gpointer come_late(gpointer unused)
+{
+    expect_failure(&latecomer.rig, latecomer.signal, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    latecomer.has_left = TRUE;
+    return NULL;
+}
+
+/* In the middle of the first run's analysis, which cannot end before the latecomer has left. */
+static void cancel_latecomer(const NadirNode *node)
+{
+    GThread *thread = g_thread_new(NULL, come_late, NULL);
+    g_usleep(G_USEC_PER_SEC / 50);
+    g_cancellable_cancel(latecomer.rig.run.cancellable);
+    g_thread_join(thread);
+}
+
+static void test_a_cancelled_run_does_not_wait_for_another(void)
+{
+    g_auto(Rig) rig = rig_start(1, AMPLE, 0);
+    g_autoptr(GCancellable) own = g_cancellable_new();
+    latecomer.rig = (Rig){rig.arena, rig.engine, {.engine = rig.engine, .cancellable = own}};
+    latecomer.signal = rig_add_total(&rig, rig_source(&rig, 1, 9, 9));
+    rig_state.on_read = cancel_latecomer;
+    g_free(rig_read(&rig, latecomer.signal));
+    g_assert_true(latecomer.has_left);
+    g_assert_cmpint(rig_state.sums, ==, 1);
+    nadir_run_clear(&latecomer.rig.run);
+}
+
 static gboolean is_last_block(NadirRect block)
 {
     return nadir_rect_right(block) == WIDTH && nadir_rect_bottom(block) == HEIGHT;
@@ -273,6 +308,7 @@ int main(int argc, char **argv)
     add_for_each_device("cancellation", test_cancellation);
     add_for_each_device("unreadable-block", test_unreadable_block);
     add_for_each_device("concurrent-runs", test_concurrent_runs);
+    g_test_add_func("/engine/cancelled-wait", test_a_cancelled_run_does_not_wait_for_another);
     g_test_add_func("/engine/cache-budget", test_cache_budget);
     g_test_add_func("/engine/later-steps", test_a_change_reruns_only_later_steps);
     g_test_add_func("/engine/unchanged-fit", test_an_unchanged_fit_is_free);
