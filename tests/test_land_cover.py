@@ -322,7 +322,7 @@ def test_a_sample_is_stratified_and_belongs_to_its_map(cli, tmp_path):
 
 
 def test_classes_get_the_colours_that_their_names_promise(cli, tmp_path):
-    names = ["Deep_Water", "non-forest", "Лес", "seasonal", "agua", "urban", "zz", "non forest"]
+    names = ["Deep_Water", "non-forest", "Лес", "seasonal", "agua", "urban", "Cloud", "non forest"]
     scene = write_tiff(tmp_path / "a.tif", np.indices((4, 8), "f4")[1])
     cells = [polygon(on_map(box(x, 0, x + 1, 4))) for x in range(8)]
     training = write_features(tmp_path / "t.geojson", cells, **{"class": names})
@@ -336,3 +336,4 @@ def test_classes_get_the_colours_that_their_names_promise(cli, tmp_path):
         assert len(set(colours)) == 8
         assert [np.argmax(colours[i]) for i in (0, 2, 4, 5)] == [2, 1, 2, 0]
         assert colours[2] == (0x3F, 0x9B, 0x4F)
+        assert min(colours[6]) == max(colours[6]) > 200

@@ -24,6 +24,8 @@ static const struct {
     {"forest|tree|wood|conifer|deciduous|veget|bosque|лес|растит", {0x3f9b4f, 0x1f5f34, 0x74c48a}},
     {"soil|bare|barren|sand|rock|sediment|desert|suelo|arena|roca|почв|грунт|пес[ок]",
      {0xc4904f, 0x8c6a4a, 0xd8d2b0}},
+    {"shadow|sombra|тен[ьи]", {0x27204d, 0x4a4560, 0x15151f}},
+    {"cloud|nube|облак", {0xdcdcdc, 0xb4b4b4, 0x909090}},
 };
 
 static gboolean take(NadirClass *classes, int count, NadirClass *class, guint32 rgb)
