@@ -92,8 +92,8 @@ class Desktop:
     def xdotool(self, *words):
         return self.output("xdotool", *words)
 
-    def clipboard(self):
-        return self.output("xclip", "-out", "-selection", "clipboard")
+    def clipboard(self, selection="clipboard"):
+        return self.output("xclip", "-out", "-selection", selection)
 
     def photograph(self, box=None):
         """Row, column, RGB of a box of x, y, width, height."""

@@ -242,9 +242,19 @@ class Window:
         dialog = self.dialog(title)
         for name, item in choices.items():
             self.choose(name, item, dialog)
-        self.keys("ctrl+l", "ctrl+a")
-        self.type(str(path))
-        self.keys("shift+End", "Delete")  # the dialog may have selected less than its own name
+
+        def is_selected():
+            time.sleep(0.05)
+            return self.desktop.clipboard("primary") == str(path)
+
+        def is_typed():
+            """A dialog that is still opening may select its own name again, in mid-word."""
+            self.keys("ctrl+l", "ctrl+a")
+            self.type(str(path))
+            self.keys("shift+End", "Delete", "ctrl+a")
+            return any(is_selected() for _ in range(40))
+
+        self.wait(is_typed, "the file's name")
         self.confirm_file()
 
     def save(self, title, name, **choices):

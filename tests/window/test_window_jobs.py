@@ -27,7 +27,7 @@ def test_an_own_scene_takes_the_place_of_the_example(start, scene, cli):
     example = window.settled()
     window.drop(scene)
     window.settled(unlike=example)
-    assert window.look_for("label", "Study area") is None
+    window.wait(lambda: window.look_for("label", "Study area") is None, "the example to go")
     expected = cli.run(scene, "calibrate ! mask --method auto --remove shadows ! index")
     assert window.export("ndvi.tif").stored.tobytes() == expected.stored.tobytes()
     window.close()
