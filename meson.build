@@ -28,7 +28,6 @@ add_project_arguments(
 
 subdir('processing')
 subdir('cuda')
-subdir('figure')
 
 epoxy = dependency('epoxy', required: get_option('window'))
 window_dependencies = [

@@ -23,9 +23,9 @@ cli_library = static_library(
   'cli/simulate.c',
   'cli/stamp.c',
   'cli/text-output.c',
-  dependencies: [figure, cluster, cuda_headers],
+  dependencies: [processing, cluster, cuda_headers],
 )
-nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [figure, cuda], install: true)
+nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [processing, cuda], install: true)
 
 if has_window
   application_library = static_library(

@@ -18,6 +18,7 @@ gdal_name = gdal_headers.split('SONAME')[1].split()[0]
 public_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('json-glib-1.0', include_type: 'system'),
+  dependency('pangocairo', include_type: 'system'),
   dependency('threads'),
   cc.find_library('m'),
 ]
@@ -39,7 +40,7 @@ cpu_kernel_sources = []
 kernel_names = []
 foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'products', 'features',
                   'export', 'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra',
-                  'measure', 'learning', 'time', 'display', 'simulate', 'modules']
+                  'measure', 'learning', 'time', 'display', 'figure', 'simulate', 'modules']
   subdir(folder)
 endforeach
 

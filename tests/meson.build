@@ -5,7 +5,7 @@ if has_window
 endif
 subdir('host')
 
-cli_on_host = executable('nadir-cli-host', link_whole: cli_library, dependencies: [figure, host_cuda])
+cli_on_host = executable('nadir-cli-host', link_whole: cli_library, dependencies: [processing, host_cuda])
 if has_window
   executable('nadir-host', link_whole: application_library, dependencies: [ui, host_cuda])
 endif

@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, environment
 
 LANGUAGES = (ROOT / "po/LINGUAS").read_text().split()
-FOLDERS = ["app", "cuda", "figure", "processing", "render", "resources", "ui"]
+FOLDERS = ["app", "cuda", "processing", "render", "resources", "ui"]
 ENDINGS = (".c", ".h", ".cu", ".ui", ".desktop.in", ".metainfo.xml.in")
 
 # From Meson's `glib` preset: the options that decide which strings are taken, and which of them

@@ -1,4 +1,4 @@
-ui_dependencies = [render, figure] + window_dependencies
+ui_dependencies = [render, processing] + window_dependencies
 ui = declare_dependency(
   link_with: static_library(
     'ui',
