@@ -8,4 +8,5 @@ processing_sources += files(
   'tiff-writer.c',
   'tile-codec.c',
   'tile-stream.c',
+  'vector-writer.c',
 )

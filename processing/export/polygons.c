@@ -3,7 +3,7 @@
 #include "core/ground.h"
 #include "core/number.h"
 #include "features/shapes.h"
-#include "features/vector-writer.h"
+#include "export/vector-writer.h"
 
 /* The codes, and which of them are classes, in GDAL's memory. */
 typedef struct {

@@ -4,5 +4,4 @@ processing_sources += files(
   'painting.c',
   'shapes.c',
   'vector-read.c',
-  'vector-writer.c',
 )

@@ -1,4 +1,4 @@
-#include "features/vector-writer.h"
+#include "export/vector-writer.h"
 
 #include "core/number.h"
 #include "features/vector-file.h"
