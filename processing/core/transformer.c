@@ -6,7 +6,7 @@
 
 struct NadirTransformer {
     PJ *operation; /* NULL if there is no way */
-    gboolean is_identity;
+    gboolean is_identity, takes_degrees, gives_degrees;
 };
 
 typedef struct {
@@ -43,6 +43,16 @@ static PJ *new_operation(PJ *from, PJ *to)
     return by_authority != NULL ? proj_normalize_for_visualization(context, by_authority) : NULL;
 }
 
+static gboolean is_geographic(PJ *system)
+{
+    PJ_TYPE type = system != NULL ? proj_get_type(system) : PJ_TYPE_UNKNOWN;
+    if (type == PJ_TYPE_BOUND_CRS) {
+        g_autoptr(PJ) base = proj_get_source_crs(context, system);
+        return is_geographic(base);
+    }
+    return type == PJ_TYPE_GEOGRAPHIC_2D_CRS || type == PJ_TYPE_GEOGRAPHIC_3D_CRS;
+}
+
 const NadirTransformer *nadir_transformer_find(const char *from, const char *to)
 {
     g_autoptr(GMutexLocker) locker = enter();
@@ -52,6 +62,8 @@ const NadirTransformer *nadir_transformer_find(const char *from, const char *to)
         g_autoptr(PJ) source = proj_create(context, from), target = proj_create(context, to);
         transformer = g_new(NadirTransformer, 1);
         transformer->operation = new_operation(source, target);
+        transformer->takes_degrees = is_geographic(source);
+        transformer->gives_degrees = is_geographic(target);
         transformer->is_identity =
             transformer->operation != NULL &&
             proj_is_equivalent_to_with_ctx(context, source, target,
@@ -74,6 +86,16 @@ void nadir_transformer_apply(const NadirTransformer *transformer, NadirPosition 
     g_autoptr(GMutexLocker) locker = enter();
     for (size_t i = 0; !transformer->is_identity && i < count; i++)
         positions[i] = transform(transformer->operation, positions[i]);
+}
+
+gboolean nadir_transformer_takes_degrees(const NadirTransformer *transformer)
+{
+    return transformer->takes_degrees;
+}
+
+gboolean nadir_transformer_gives_degrees(const NadirTransformer *transformer)
+{
+    return transformer->gives_degrees;
 }
 
 gboolean nadir_systems_agree(const char *a, const char *b)

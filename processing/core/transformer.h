@@ -5,6 +5,7 @@
 #include "core/grid.h"
 
 #define NADIR_DEGREES "EPSG:4326"
+#define NADIR_METRES_PER_DEGREE 111320.0 /* along the equator */
 
 typedef struct NadirTransformer NadirTransformer;
 
@@ -13,6 +14,10 @@ const NadirTransformer *nadir_transformer_find(const char *from, const char *to)
 /* In place. A position that the other system cannot show becomes NaN. */
 void nadir_transformer_apply(const NadirTransformer *transformer, NadirPosition *positions,
                              size_t count);
+
+/* Whether the positions that it takes, and those that it gives, are longitudes and latitudes. */
+gboolean nadir_transformer_takes_degrees(const NadirTransformer *transformer);
+gboolean nadir_transformer_gives_degrees(const NadirTransformer *transformer);
 
 /* Whether two definitions, either of which may be NULL, mean the same. */
 gboolean nadir_systems_agree(const char *a, const char *b);

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/hash.h"
+#include "features/shapes.h"
 
 NadirFeature *nadir_feature_new(const NadirFeature *like)
 {
@@ -42,6 +43,35 @@ static NadirFeature *with_value(const NadirFeature *feature, int field, const ch
     return copy;
 }
 
+int nadir_feature_next_vertex(const NadirFeature *feature, int vertex)
+{
+    int first = 0;
+    for (int ring = 0; ring < feature->ring_count; ring++) {
+        int end = feature->rings[ring].end;
+        if (vertex < end)
+            return vertex + 1 < end ? vertex + 1 : first;
+        first = end;
+    }
+    return vertex;
+}
+
+NadirBox nadir_box_around(const NadirPosition *positions, int count)
+{
+    NadirBox box = {.low = {INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY}};
+    for (int i = 0; i < count; i++) {
+        box.low.x = MIN(box.low.x, positions[i].x);
+        box.low.y = MIN(box.low.y, positions[i].y);
+        box.high.x = MAX(box.high.x, positions[i].x);
+        box.high.y = MAX(box.high.y, positions[i].y);
+    }
+    return box;
+}
+
+gboolean nadir_boxes_overlap(NadirBox a, NadirBox b)
+{
+    return a.low.x <= b.high.x && a.low.y <= b.high.y && b.low.x <= a.high.x && b.low.y <= a.high.y;
+}
+
 NadirFeatures *nadir_features_new(const char *system, const char *const *fields)
 {
     NadirFeatures *features = g_atomic_rc_box_new0(NadirFeatures);
@@ -73,7 +103,7 @@ static void clear_features(gpointer data)
     g_strfreev(features->fields);
     g_ptr_array_unref(features->items);
     g_free(features->path);
-    g_queue_clear_full(&features->placements, g_atomic_rc_box_release);
+    g_queue_clear_full(&features->placements, (GDestroyNotify)nadir_shapes_unref);
     g_mutex_clear(&features->lock);
 }
 

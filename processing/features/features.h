@@ -29,6 +29,17 @@ NadirFeature *nadir_feature_ref(NadirFeature *feature);
 void nadir_feature_unref(NadirFeature *feature);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirFeature, nadir_feature_unref)
 
+/* The vertex that follows one in its ring. A point follows itself. */
+int nadir_feature_next_vertex(const NadirFeature *feature, int vertex);
+
+typedef struct {
+    NadirPosition low, high;
+} NadirBox;
+
+/* Without positions, `low` is infinite and `high` is minus that. */
+NadirBox nadir_box_around(const NadirPosition *positions, int count);
+gboolean nadir_boxes_overlap(NadirBox a, NadirBox b);
+
 typedef struct {
     char *system; /* a definition; NULL for the map of a scene that has none */
     char **fields;

@@ -38,37 +38,20 @@ NadirFeature *nadir_area_of_runs(const NadirRunOfPixels *runs, int count, GError
     return buffer(all, 0.01, 1);
 }
 
-typedef struct {
-    NadirPosition low, high;
-} Box;
-
-static Box enclose(const NadirFeature *feature)
-{
-    Box box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-    for (const NadirPosition *at = feature->vertices;
-         at < feature->vertices + feature->vertex_count; at++)
-        box = (Box){{MIN(box.low.x, at->x), MIN(box.low.y, at->y)},
-                    {MAX(box.high.x, at->x), MAX(box.high.y, at->y)}};
-    return box;
-}
-
 gboolean nadir_features_paint(NadirFeatures *features, const NadirGrid *grid,
                               const NadirFeature *area, char **values, GError **error)
 {
-    g_autofree NadirPosition *vertices =
-        g_memdup2(area->vertices, area->vertex_count * sizeof *vertices);
-    const NadirFeature placed = {vertices, area->vertex_count, area->rings, area->ring_count,
-                                 values};
-    if (!nadir_gdal_load(error) ||
-        !nadir_features_take_positions(features, grid, vertices, area->vertex_count, error))
+    NadirFeature labelled = *area;
+    labelled.values = values;
+    g_autoptr(NadirFeature) placed =
+        nadir_features_take_from_pixels(features, grid, &labelled, error);
+    if (placed == NULL || !nadir_gdal_load(error))
         return FALSE;
-    g_autoptr(NadirGeometry) paint = nadir_feature_to_geometry(&placed);
-    const Box box = enclose(&placed);
+    g_autoptr(NadirGeometry) paint = nadir_feature_to_geometry(placed);
+    const NadirBox box = nadir_box_around(placed->vertices, placed->vertex_count);
     for (guint i = features->items->len; i-- > 0;) {
         NadirFeature *old = nadir_features_at(features, i);
-        const Box own = enclose(old);
-        if (own.low.x > box.high.x || own.low.y > box.high.y || own.high.x < box.low.x ||
-            own.high.y < box.low.y)
+        if (!nadir_boxes_overlap(box, nadir_box_around(old->vertices, old->vertex_count)))
             continue;
         g_autoptr(NadirGeometry) whole = nadir_feature_to_geometry(old);
         g_autoptr(NadirGeometry) rest =
@@ -81,6 +64,6 @@ gboolean nadir_features_paint(NadirFeatures *features, const NadirGrid *grid,
             g_ptr_array_remove_index(features->items, i);
     }
     if (values != NULL)
-        g_ptr_array_add(features->items, nadir_feature_new(&placed));
+        g_ptr_array_add(features->items, g_steal_pointer(&placed));
     return TRUE;
 }

@@ -1,11 +1,7 @@
 #include "features/shapes.h"
 
-#include "core/error.h"
-#include "core/hash.h"
-#include "core/transformer.h"
-
 enum {
-    MOST_PLACEMENTS = 4
+    LABEL_ROWS = 9 /* that are tried */
 };
 
 /* The first pixel whose centre lies beyond a position. */
@@ -20,171 +16,17 @@ static int row_from(double y, int first, int end)
     return (int)CLAMP(ceil(y - 0.5), first, end);
 }
 
-static NadirRect find_bounds(const NadirShape *shape, int width, int height)
+NadirRect nadir_shape_find_bounds(const NadirShape *shape, NadirRect area)
 {
-    NadirPosition low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
-    for (const NadirPosition *at = shape->vertices; at < shape->vertices + shape->vertex_count;
-         at++) {
-        low = (NadirPosition){fmin(low.x, at->x), fmin(low.y, at->y)};
-        high = (NadirPosition){fmax(high.x, at->x), fmax(high.y, at->y)};
-    }
+    NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
     if (shape->ring_count == 0) {
-        low = (NadirPosition){floor(low.x), floor(low.y)};
-        high = (NadirPosition){floor(high.x) + 1, floor(high.y) + 1};
+        box.low = (NadirPosition){floor(box.low.x), floor(box.low.y)};
+        box.high = (NadirPosition){floor(box.high.x) + 1, floor(box.high.y) + 1};
     }
-    return nadir_rect_between(column_after(low.x, 0, width), row_from(low.y, 0, height),
-                              column_after(high.x, 0, width), row_from(high.y, 0, height));
-}
-
-/* A ring is kept whole across the antimeridian, and then moved by whole turns to where the grid is.
- */
-static void unwind(NadirPosition *vertices, int count, double turn, double middle)
-{
-    double low = vertices->x, high = vertices->x, before = vertices->x, shift = 0;
-    for (int i = 1; i < count; i++) {
-        double step = vertices[i].x - before;
-        before = vertices[i].x;
-        if (fabs(step) > 0.85 * turn && fabs(fabs(step) - turn) > 1e-9 * turn)
-            shift -= copysign(turn, step);
-        vertices[i].x += shift;
-        low = fmin(low, vertices[i].x);
-        high = fmax(high, vertices[i].x);
-    }
-    double turns = high - low < 0.99 * turn ? round(((low + high) / 2 - middle) / turn) : 0;
-    for (int i = 0; i < count; i++)
-        vertices[i].x -= turns * turn;
-}
-
-static void place_feature(const NadirFeature *feature, const NadirTransformer *transformer,
-                          const NadirGrid *grid, NadirPosition *vertices, NadirShape *shape)
-{
-    int count = feature->vertex_count;
-    *shape =
-        (NadirShape){vertices, count, feature->rings, feature->ring_count, .key = feature->key};
-    if (count > 0)
-        memcpy(vertices, feature->vertices, count * sizeof *vertices);
-    if (transformer != NULL)
-        nadir_transformer_apply(transformer, vertices, count);
-    double turn = grid->projection != NULL ? grid->projection->full_turn : 0, middle[2], pixel[2];
-    nadir_grid_to_map(grid, grid->width / 2.0, grid->height / 2.0, middle);
-    for (int first = 0, ring = 0, end; turn > 0 && first < count; first = end) {
-        end = feature->ring_count > 0 ? feature->rings[ring++].end : first + 1;
-        unwind(vertices + first, end - first, turn, middle[0]);
-    }
-    for (int i = 0; i < count; i++) {
-        if (!nadir_grid_from_map(grid, (double[]){vertices[i].x, vertices[i].y}, pixel) ||
-            fmax(fabs(pixel[0]), fabs(pixel[1])) > 1e15)
-            *shape = (NadirShape){.key = feature->key};
-        vertices[i] = (NadirPosition){pixel[0], pixel[1]};
-    }
-    shape->bounds = find_bounds(shape, grid->width, grid->height);
-}
-
-static gboolean find_way(const char *from, const char *to, gboolean is_from_features,
-                         const NadirTransformer **transformer, GError **error)
-{
-    *transformer = NULL;
-    if (nadir_systems_agree(from, to))
-        return TRUE;
-    if ((is_from_features ? from : to) == NULL)
-        return nadir_fail(
-            error, NADIR_ERROR_SCENE,
-            _("The features have no coordinate system. A shapefile needs its .prj file."));
-    if (from == NULL || to == NULL)
-        return nadir_fail(
-            error, NADIR_ERROR_SCENE,
-            _("The scene has no coordinate system, so the features cannot be placed on it."));
-    *transformer = nadir_transformer_find(from, to);
-    return *transformer != NULL || nadir_fail(error, NADIR_ERROR_SCENE,
-                                              _("There is no known way between the coordinate "
-                                                "systems of the features and the scene."));
-}
-
-static const char *system_of(const NadirGrid *grid)
-{
-    return grid->has_transform ? nadir_grid_definition(grid) : NULL;
-}
-
-/* The shapes and their vertices are one block of memory. */
-static NadirShapes *place_all(const NadirFeatures *features, const NadirGrid *grid, GError **error)
-{
-    const NadirTransformer *transformer = NULL;
-    if (features->items->len > 0 &&
-        !find_way(features->system, system_of(grid), TRUE, &transformer, error))
-        return NULL;
-    size_t count = features->items->len, vertex_count = 0;
-    for (guint i = 0; i < count; i++)
-        vertex_count += nadir_features_at(features, i)->vertex_count;
-    NadirShapes *shapes = g_atomic_rc_box_alloc(sizeof *shapes + count * sizeof(NadirShape) +
-                                                vertex_count * sizeof(NadirPosition));
-    *shapes = (NadirShapes){grid->width, grid->height, nadir_grid_key(grid), .count = (int)count};
-    guint64 system_key =
-        nadir_hash(shapes->grid_key, features->system != NULL ? g_str_hash(features->system) : 0);
-    NadirPosition *vertices = (NadirPosition *)&shapes->at[count];
-    for (guint i = 0; i < count; i++) {
-        NadirShape *shape = &shapes->at[i];
-        place_feature(nadir_features_at(features, i), transformer, grid, vertices, shape);
-        vertices += nadir_features_at(features, i)->vertex_count;
-        shape->key = nadir_hash(shape->key, system_key);
-        shapes->key = nadir_hash(shapes->key, shape->key);
-        if (!nadir_rect_is_empty(shape->bounds))
-            shapes->bounds = nadir_rect_is_empty(shapes->bounds)
-                                 ? shape->bounds
-                                 : nadir_rect_union(shapes->bounds, shape->bounds);
-    }
-    return shapes;
-}
-
-const NadirShapes *nadir_features_place(NadirFeatures *features, NadirArena *arena,
-                                        const NadirGrid *grid, GError **error)
-{
-    nadir_arena_keep(arena, nadir_features_ref(features), (GDestroyNotify)nadir_features_unref);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&features->lock);
-    guint64 key = nadir_grid_key(grid);
-    for (const GList *link = features->placements.head; link != NULL; link = link->next)
-        if (((const NadirShapes *)link->data)->grid_key == key)
-            return nadir_arena_keep(arena, g_atomic_rc_box_acquire(link->data),
-                                    g_atomic_rc_box_release);
-    NadirShapes *shapes = place_all(features, grid, error);
-    if (shapes == NULL)
-        return NULL;
-    g_queue_push_head(&features->placements, g_atomic_rc_box_acquire(shapes));
-    if (features->placements.length > MOST_PLACEMENTS)
-        g_atomic_rc_box_release(g_queue_pop_tail(&features->placements));
-    return nadir_arena_keep(arena, shapes, g_atomic_rc_box_release);
-}
-
-const NadirShapes *nadir_features_place_within(NadirFeatures *features, NadirArena *arena,
-                                               const NadirGrid *grid, GError **error)
-{
-    const NadirShapes *shapes = nadir_features_place(features, arena, grid, error);
-    if (shapes == NULL || !nadir_rect_is_empty(shapes->bounds))
-        return shapes;
-    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, "%s",
-                shapes->count == 0
-                    ? _("There are no features yet.")
-                    : _("The features lie outside the scene, or hold no pixel's centre: they do "
-                        "not overlap it. Check their coordinate system."));
-    return NULL;
-}
-
-gboolean nadir_features_take_positions(const NadirFeatures *features, const NadirGrid *grid,
-                                       NadirPosition *positions, int count, GError **error)
-{
-    const NadirTransformer *transformer;
-    if (!find_way(system_of(grid), features->system, FALSE, &transformer, error))
-        return FALSE;
-    for (int i = 0; i < count; i++) {
-        double map[2];
-        nadir_grid_to_map(grid, positions[i].x, positions[i].y, map);
-        positions[i] = (NadirPosition){map[0], map[1]};
-        if (transformer != NULL)
-            nadir_transformer_apply(transformer, &positions[i], 1);
-        if (!isfinite(positions[i].x))
-            return nadir_fail(error, NADIR_ERROR_SCENE,
-                              _("That place lies outside the features' coordinate system."));
-    }
-    return TRUE;
+    int right = nadir_rect_right(area), bottom = nadir_rect_bottom(area);
+    return nadir_rect_between(
+        column_after(box.low.x, area.x, right), row_from(box.low.y, area.y, bottom),
+        column_after(box.high.x, area.x, right), row_from(box.high.y, area.y, bottom));
 }
 
 /* A row above a column. */
@@ -247,26 +89,62 @@ gboolean nadir_shape_is_cut(const NadirShape *shape, const NadirShapes *shapes)
     return FALSE;
 }
 
+static int compare_doubles(gconstpointer a, gconstpointer b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Where the outline crosses a horizontal line, from left to right. */
+static GArray *list_crossings(const NadirShape *shape, double y)
+{
+    GArray *crossings = g_array_new(FALSE, FALSE, sizeof(double));
+    int first = 0;
+    for (int ring = 0; ring < shape->ring_count; ring++) {
+        int end = shape->rings[ring].end;
+        for (int i = first; i < end; i++) {
+            NadirPosition a = shape->vertices[i > first ? i - 1 : end - 1];
+            NadirPosition b = shape->vertices[i];
+            if ((a.y > y) == (b.y > y))
+                continue;
+            double x = a.x + (y - a.y) * (b.x - a.x) / (b.y - a.y);
+            g_array_append_val(crossings, x);
+        }
+        first = end;
+    }
+    g_array_sort(crossings, compare_doubles);
+    return crossings;
+}
+
 gboolean nadir_shape_holds(const NadirShape *shape, NadirPosition position)
 {
+    g_autoptr(GArray) crossings = list_crossings(shape, position.y);
     gboolean is_inside = FALSE;
-    for (int ring = 0, first = 0; ring < shape->ring_count; first = shape->rings[ring++].end) {
-        for (int i = first, last = shape->rings[ring].end - 1; i < shape->rings[ring].end;
-             last = i++) {
-            NadirPosition a = shape->vertices[last], b = shape->vertices[i];
-            is_inside ^= (a.y > position.y) != (b.y > position.y) &&
-                         position.x < a.x + (position.y - a.y) * (b.x - a.x) / (b.y - a.y);
-        }
-    }
+    for (guint i = 0; i < crossings->len; i++)
+        is_inside ^= position.x < g_array_index(crossings, double, i);
     return is_inside;
 }
 
-int nadir_shape_next_vertex(const NadirShape *shape, int vertex)
+gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
+                                         NadirPosition *position)
 {
-    for (int ring = 0, first = 0; ring < shape->ring_count; first = shape->rings[ring++].end)
-        if (vertex < shape->rings[ring].end)
-            return vertex + 1 < shape->rings[ring].end ? vertex + 1 : first;
-    return vertex;
+    NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
+    double top = fmax(box.low.y, view.low.y);
+    double bottom = fmin(box.high.y, view.high.y);
+    double best = 0;
+    for (int row = 1; row <= LABEL_ROWS; row++) {
+        double y = top + (bottom - top) * row / (LABEL_ROWS + 1);
+        g_autoptr(GArray) crossings = list_crossings(shape, y);
+        for (guint i = 0; i + 1 < crossings->len; i += 2) {
+            double left = fmax(g_array_index(crossings, double, i), view.low.x);
+            double right = fmin(g_array_index(crossings, double, i + 1), view.high.x);
+            double room = fmax(right - left, 0) * fmin(y - top, bottom - y);
+            if (room > best) {
+                best = room;
+                *position = (NadirPosition){(left + right) / 2, y};
+            }
+        }
+    }
+    return best > 0;
 }
 
 typedef struct {

@@ -73,15 +73,22 @@ static void trace(cairo_t *cairo, const NadirPage *page, const NadirShape *shape
     }
 }
 
-/* Over the shape, and within the map. */
-static void label(const NadirPen *pen, const NadirPage *page, NadirRect bounds, const char *text)
+/* Inside a polygon, or above a point. */
+static void label(const NadirPen *pen, const NadirPage *page, const NadirShape *shape,
+                  const char *text)
 {
-    const NadirPosition top =
-        on_paper(page, (NadirPosition){bounds.x + bounds.width / 2.0, bounds.y});
+    const NadirRect area = page->area;
+    const NadirBox view = {.low = {area.x, area.y},
+                           .high = {nadir_rect_right(area), nadir_rect_bottom(area)}};
+    const gboolean is_point = shape->ring_count == 0;
     const double half = nadir_pen_measure(pen, text) / 2 + 1.5;
-    if (2 * half > page->map_width)
+    NadirPosition place = shape->vertices[0];
+    if (2 * half > page->map_width ||
+        (!is_point && !nadir_shape_find_label_position(shape, view, &place)))
         return;
-    const double x = CLAMP(top.x, half, page->map_width - half), y = fmax(top.y - pen->line - 2, 2);
+    const NadirPosition anchor = on_paper(page, place);
+    const double x = CLAMP(anchor.x, half, page->map_width - half);
+    const double y = fmax(anchor.y - (is_point ? pen->line + 3 : pen->line / 2), 2);
     cairo_rectangle(pen->cairo, x - half, y, 2 * half, pen->line);
     nadir_set_rgb(pen->cairo, 0xffffff, 0.85);
     cairo_fill(pen->cairo);
@@ -99,7 +106,7 @@ static void draw_outlines(const NadirPen *pen, const NadirPage *page, guint inde
         const NadirRect bounds = nadir_rect_intersect(outlines->shapes->at[i].bounds, page->area);
         const char *name = nadir_features_at(outlines->features, i)->values[outlines->label];
         if (!nadir_rect_is_empty(bounds) && *name != '\0')
-            label(pen, page, bounds, name);
+            label(pen, page, &outlines->shapes->at[i], name);
     }
 }
 

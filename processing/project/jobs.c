@@ -54,10 +54,13 @@ NadirProject *nadir_job_project_new(NadirJobKind kind, const GPtrArray *scenes,
 static void add_polygon(NadirFeatures *features, const NadirGrid *grid, NadirPosition *corners,
                         int count, const char *const *values)
 {
-    if (nadir_features_take_positions(features, grid, corners, count, NULL))
-        g_ptr_array_add(features->items,
-                        nadir_feature_new(&(NadirFeature){corners, count, &(NadirRing){count}, 1,
-                                                          (char **)values}));
+    NadirFeature polygon = {.vertices = corners,
+                            .vertex_count = count,
+                            .rings = &(NadirRing){.end = count},
+                            .ring_count = 1,
+                            .values = (char **)values};
+    g_ptr_array_add(features->items,
+                    nadir_features_take_from_pixels(features, grid, &polygon, NULL));
 }
 
 static void add_area(NadirProject *project, const NadirGrid *grid)

@@ -18,27 +18,19 @@ typedef struct {
     cairo_surface_t *picture;
 } Crowd;
 
-typedef struct {
-    NadirPosition low, high;
-} Box;
-
 static NadirPosition on_sheet(const NadirSheet *sheet, NadirPosition vertex)
 {
     NadirPosition at = nadir_canvas_from_scene(sheet->canvas, vertex.x, vertex.y);
     return (NadirPosition){CLAMP(at.x, -farthest, farthest), CLAMP(at.y, -farthest, farthest)};
 }
 
-static Box enclose(const NadirSheet *sheet, const NadirShape *shape)
+static NadirBox enclose(const NadirSheet *sheet, const NadirShape *shape)
 {
-    Box box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-    for (const NadirPosition *at = shape->vertices; at < shape->vertices + shape->vertex_count;
-         at++)
-        box = (Box){{MIN(box.low.x, at->x), MIN(box.low.y, at->y)},
-                    {MAX(box.high.x, at->x), MAX(box.high.y, at->y)}};
-    return (Box){on_sheet(sheet, box.low), on_sheet(sheet, box.high)};
+    NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
+    return (NadirBox){on_sheet(sheet, box.low), on_sheet(sheet, box.high)};
 }
 
-static gboolean is_seen(const NadirSheet *sheet, Box box)
+static gboolean is_seen(const NadirSheet *sheet, NadirBox box)
 {
     return box.high.x > -point_radius && box.high.y > -point_radius &&
            box.low.x < sheet->width + point_radius && box.low.y < sheet->height + point_radius;
@@ -79,7 +71,7 @@ static cairo_surface_t *draw_crowd(const NadirSheet *sheet, const NadirShapes *s
     cairo_set_antialias(cairo, CAIRO_ANTIALIAS_FAST);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_BEVEL);
     for (int i = 0, pending = 0; i < shapes->count; i++) {
-        Box box = enclose(sheet, &shapes->at[i]);
+        NadirBox box = enclose(sheet, &shapes->at[i]);
         if (!is_seen(sheet, box))
             continue;
         if (MAX(box.high.x - box.low.x, box.high.y - box.low.y) < point_radius) {
@@ -134,14 +126,24 @@ static GArray *list_seen(const NadirSheet *sheet, const NadirShapes *shapes)
 static void name_shape(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
                        int index, gboolean always)
 {
-    Box box = enclose(sheet, &shapes->at[index]);
+    NadirBox box = enclose(sheet, &shapes->at[index]);
     gboolean is_point = shapes->at[index].ring_count == 0;
     if (!is_seen(sheet, box) || !(always || is_point || box.high.x - box.low.x >= least_named_side))
         return;
     g_autofree char *name =
         nadir_features_name(set->features, index, nadir_feature_set_name_field(set));
-    nadir_sheet_caption(sheet, name, (box.low.x + box.high.x) / 2, box.low.y - (is_point ? 8 : 4),
-                        0.5, 1);
+    if (is_point) {
+        nadir_sheet_caption(sheet, name, (box.low.x + box.high.x) / 2, box.low.y - 8, 0.5, 1);
+        return;
+    }
+    NadirBox view = {
+        .low = nadir_canvas_to_scene(sheet->canvas, (NadirPosition){0, 0}),
+        .high = nadir_canvas_to_scene(sheet->canvas, (NadirPosition){sheet->width, sheet->height})};
+    NadirPosition inside;
+    if (!nadir_shape_find_label_position(&shapes->at[index], view, &inside))
+        return;
+    NadirPosition at = on_sheet(sheet, inside);
+    nadir_sheet_caption(sheet, name, at.x, at.y, 0.5, 0.5);
 }
 
 /* `chosen` is the region that stands out, or -1. */
@@ -206,24 +208,24 @@ static void draw_band(NadirSheet *sheet, NadirPosition from)
     nadir_stroke(sheet->cairo, NADIR_WHITE, 1.25);
 }
 
-static void draw_grips(NadirSheet *sheet, const NadirShape *shape)
+static void draw_grips(NadirSheet *sheet, const NadirFeature *feature, const NadirPosition *corners)
 {
     const NadirReshaping *grip = sheet->canvas->drag == DRAG_CORNER ? &sheet->canvas->grip : NULL;
-    for (int i = 0, drawn = 0; i < shape->vertex_count && drawn < MOST_GRIPS; i++) {
-        int next = nadir_shape_next_vertex(shape, i);
-        NadirPosition at = on_sheet(sheet, shape->vertices[i]),
-                      after = on_sheet(sheet, shape->vertices[next]);
+    for (int i = 0, drawn = 0; i < feature->vertex_count && drawn < MOST_GRIPS; i++) {
+        int next = nadir_feature_next_vertex(feature, i);
+        NadirPosition at = on_sheet(sheet, corners[i]);
+        NadirPosition after = on_sheet(sheet, corners[next]);
         NadirPosition middle = {(at.x + after.x) / 2, (at.y + after.y) / 2};
         if (grip != NULL &&
             (grip->kind == NADIR_RESHAPE_INSERT ? grip->vertex == i : grip->vertex == next))
             draw_band(sheet, at);
         if (grip != NULL && grip->vertex == i)
             draw_band(sheet, after);
-        if (is_seen(sheet, (Box){at, at})) {
+        if (is_seen(sheet, (NadirBox){at, at})) {
             draw_grip(sheet, at, 3.5);
             drawn++;
         }
-        if (next != i && is_seen(sheet, (Box){middle, middle}) &&
+        if (next != i && is_seen(sheet, (NadirBox){middle, middle}) &&
             hypot(after.x - at.x, after.y - at.y) > 3 * NADIR_POINTER_REACH)
             draw_grip(sheet, middle, 2);
     }
@@ -292,8 +294,9 @@ void nadir_sheet_draw_features(NadirSheet *sheet)
             set->id == project->measured ? nadir_survey_region(canvas->workspace->survey) : -1;
         if (shapes != NULL)
             draw_set(sheet, set, shapes, nadir_set_colour(i), chosen, old_crowds);
-        if (shapes != NULL && chosen >= 0 && canvas->tool == NADIR_TOOL_EDIT)
-            draw_grips(sheet, &shapes->at[chosen]);
+        if (shapes != NULL && chosen >= 0 && canvas->tool == NADIR_TOOL_EDIT &&
+            shapes->at[chosen].corners != NULL)
+            draw_grips(sheet, nadir_features_at(set->features, chosen), shapes->at[chosen].corners);
     }
     if (canvas->tool != NADIR_TOOL_PAN)
         draw_tool(sheet);

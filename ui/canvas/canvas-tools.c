@@ -9,16 +9,12 @@ static double distance_to(NadirCanvas *self, NadirPosition point, NadirPosition 
 
 static gboolean touches_scene(NadirCanvas *self, const NadirPosition *vertices, int count)
 {
-    NadirPosition low = vertices[0], high = vertices[0];
-    for (int i = 1; i < count; i++) {
-        low = (NadirPosition){fmin(low.x, vertices[i].x), fmin(low.y, vertices[i].y)};
-        high = (NadirPosition){fmax(high.x, vertices[i].x), fmax(high.y, vertices[i].y)};
-    }
+    NadirBox box = nadir_box_around(vertices, count);
     NadirRect reach =
         nadir_rect_union(self->viewport.reach, (NadirRect){0, 0, self->viewport.scene_width,
                                                            self->viewport.scene_height});
-    return high.x > reach.x && high.y > reach.y && low.x < nadir_rect_right(reach) &&
-           low.y < nadir_rect_bottom(reach);
+    return box.high.x > reach.x && box.high.y > reach.y && box.low.x < nadir_rect_right(reach) &&
+           box.low.y < nadir_rect_bottom(reach);
 }
 
 static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int count)
@@ -127,17 +123,17 @@ gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirRes
         region >= 0 && nadir_regions_set(document)->is_visible
             ? nadir_regions_place(document, nadir_regions_set(document)->features, arena, NULL)
             : NULL;
-    if (shapes == NULL)
+    if (shapes == NULL || shapes->at[region].corners == NULL)
         return FALSE;
-    const NadirShape *shape = &shapes->at[region];
+    const NadirPosition *corners = shapes->at[region].corners;
+    const NadirFeature *feature = nadir_features_at(nadir_regions_set(document)->features, region);
     double nearest = NADIR_POINTER_REACH;
     for (int kind = NADIR_RESHAPE_MOVE;
          kind <= NADIR_RESHAPE_INSERT && nearest == NADIR_POINTER_REACH; kind++) {
-        for (int i = 0; i < shape->vertex_count; i++) {
-            NadirPosition at = shape->vertices[i],
-                          next = kind == NADIR_RESHAPE_INSERT
-                                     ? shape->vertices[nadir_shape_next_vertex(shape, i)]
-                                     : at;
+        for (int i = 0; i < feature->vertex_count; i++) {
+            NadirPosition at = corners[i];
+            NadirPosition next =
+                kind == NADIR_RESHAPE_INSERT ? corners[nadir_feature_next_vertex(feature, i)] : at;
             double distance =
                 distance_to(self, point, (NadirPosition){(at.x + next.x) / 2, (at.y + next.y) / 2});
             if (distance < nearest)

@@ -98,15 +98,16 @@ static char *find_free_name(const NadirFeatureSet *set, gboolean is_point)
 static NadirFeature *make_feature(NadirDocument *document, const NadirFeatures *features,
                                   const NadirPosition *vertices, int count, GError **error)
 {
-    g_autofree NadirPosition *placed = g_memdup2(vertices, count * sizeof *vertices);
     guint field_count = g_strv_length(features->fields);
     g_autofree char **values = g_new0(char *, field_count + 1);
     for (guint i = 0; i < field_count; i++)
         values[i] = "";
-    return nadir_features_take_positions(features, grid_of(document), placed, count, error)
-               ? nadir_feature_new(
-                     &(NadirFeature){placed, count, &(NadirRing){count}, count >= 3, values})
-               : NULL;
+    NadirFeature drawn = {.vertices = (NadirPosition *)vertices,
+                          .vertex_count = count,
+                          .rings = &(NadirRing){.end = count},
+                          .ring_count = count >= 3,
+                          .values = values};
+    return nadir_features_take_from_pixels(features, grid_of(document), &drawn, error);
 }
 
 gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertices, int count,
@@ -175,8 +176,10 @@ gboolean nadir_regions_reshape(NadirDocument *document, guint index, NadirReshap
                                GError **error)
 {
     const NadirFeatures *features = nadir_regions_set(document)->features;
-    if (!nadir_features_take_positions(features, grid_of(document), &change.to, 1, error))
+    g_autoptr(NadirFeature) point = make_feature(document, features, &change.to, 1, error);
+    if (point == NULL)
         return FALSE;
+    change.to = point->vertices[0];
     g_autoptr(NadirFeature) feature = reshape(nadir_features_at(features, index), change);
     if (feature == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("A polygon needs three corners."));

@@ -175,9 +175,10 @@ static void take_drawn(gpointer owner, gpointer job, const GError *error)
             &g_array_index(drawing->points, NadirStratifiedPoint, i);
         NadirPosition at = {point->x + 0.5, point->y + 0.5};
         g_autofree char *stratum = g_strdup_printf("%d", point->code);
-        if (nadir_features_take_positions(features, &drawing->map->grid, &at, 1, NULL))
-            g_ptr_array_add(features->items, nadir_feature_new(&(NadirFeature){
-                                                 &at, 1, .values = (char *[]){"", stratum, NULL}}));
+        NadirFeature drawn = {
+            .vertices = &at, .vertex_count = 1, .values = (char *[]){"", stratum, NULL}};
+        g_ptr_array_add(features->items, nadir_features_take_from_pixels(
+                                             features, &drawing->map->grid, &drawn, NULL));
     }
     NadirProject *project = nadir_document_edit_project(document);
     NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
