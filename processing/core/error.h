@@ -14,6 +14,7 @@ typedef enum {
     NADIR_ERROR_DEVICE, /* the GPU failed */
     NADIR_ERROR_DEVICE_MEMORY,
     NADIR_ERROR_CHOICE, /* a file has several variables, and none was named */
+    NADIR_ERROR_EXISTS, /* an output exists, and may not be replaced */
 } NadirError;
 
 GQuark nadir_error_quark(void);

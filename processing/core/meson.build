@@ -4,6 +4,7 @@ processing_sources += files(
   'error.c',
   'grid.c',
   'ground.c',
+  'notes.c',
   'number.c',
   'sample.c',
   'sun.c',

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -29,6 +30,18 @@ typedef struct {
 static GMutex lock;
 static GQueue idle; /* the longest unused first */
 static int nameless_count;
+
+guint nadir_descriptor_allowance(guint wanted)
+{
+    const rlim_t ample = 256;
+    static gsize available;
+    if (g_once_init_enter(&available)) {
+        struct rlimit limit = {.rlim_cur = ample};
+        getrlimit(RLIMIT_NOFILE, &limit);
+        g_once_init_leave(&available, CLAMP(limit.rlim_cur, 1, ample));
+    }
+    return (guint)MAX(wanted * available / ample, 1);
+}
 
 static gint64 time_of(const struct stat *status)
 {
@@ -82,7 +95,7 @@ static void let_go(File *file)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (--file->readers == 0)
         g_queue_push_tail_link(&idle, &file->idle_link);
-    if (idle.length > MOST_IDLE) {
+    if (idle.length > nadir_descriptor_allowance(MOST_IDLE)) {
         File *oldest = g_queue_pop_head_link(&idle)->data;
         close(oldest->descriptor);
         oldest->descriptor = -1;
@@ -129,7 +142,7 @@ static gboolean hold_nameless(File *file, GError **error)
 {
     g_mutex_lock(&lock);
     file->is_nameless = TRUE;
-    gboolean is_crowded = ++nameless_count > MOST_NAMELESS;
+    gboolean is_crowded = (guint)++nameless_count > nadir_descriptor_allowance(MOST_NAMELESS);
     g_mutex_unlock(&lock);
     return !is_crowded || move_to_shared_file(file, error);
 }

@@ -31,3 +31,6 @@ gboolean nadir_input_file_read(const NadirInputFile *file, gint64 offset, void *
 
 /* A name by which GDAL finds it, now and later. */
 char *nadir_input_file_locate(const NadirInputFile *file);
+
+/* How many descriptors may be kept open, of those wanted: fewer if the process has a low limit. */
+guint nadir_descriptor_allowance(guint wanted);

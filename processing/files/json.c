@@ -74,13 +74,19 @@ void nadir_json_set_string(JsonObject *object, const char *name, const char *tex
         json_object_set_null_member(object, name);
 }
 
+static gpointer compile_exponents(gpointer unused)
+{
+    return g_regex_new("\"(?:[^\"\\\\]++|\\\\.)*+\"(*SKIP)(*FAIL)|(e[-+]\\d+)\\.0", G_REGEX_RAW, 0,
+                       NULL);
+}
+
 /* json-glib 1.6 ends a number that has no point with ".0", even after an exponent: 1e-08.0. */
 char *nadir_json_to_text(JsonNode *node, gboolean pretty)
 {
+    static GOnce once = G_ONCE_INIT;
+    const GRegex *exponents_outside_strings = g_once(&once, compile_exponents, NULL);
     g_autofree char *text = json_to_string(node, pretty);
-    g_autoptr(GRegex) outside_strings = g_regex_new(
-        "\"(?:[^\"\\\\]++|\\\\.)*+\"(*SKIP)(*FAIL)|(e[-+]\\d+)\\.0", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace(outside_strings, text, -1, 0, "\\1", 0, NULL);
+    return g_regex_replace(exponents_outside_strings, text, -1, 0, "\\1", 0, NULL);
 }
 
 const char *nadir_json_text(JsonNode *object, const char *name)

@@ -1,6 +1,7 @@
 processing_sources += files(
   'input-file.c',
   'json.c',
+  'lazy-json.c',
   'path.c',
   'rows.c',
   'staged-file.c',

@@ -52,6 +52,21 @@ gboolean nadir_is_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+gboolean nadir_is_same_path(const char *a, const char *b)
+{
+    g_autofree char *first_name = g_path_get_basename(a);
+    g_autofree char *second_name = g_path_get_basename(b);
+    g_autofree char *first_folder = g_path_get_dirname(a);
+    g_autofree char *second_folder = g_path_get_dirname(b);
+    return nadir_is_same_file(a, b) || (g_str_equal(first_name, second_name) &&
+                                        nadir_is_same_file(first_folder, second_folder));
+}
+
+char *nadir_path_with_extension(const char *path, const char *extension)
+{
+    return g_strdup_printf("%.*s.%s", (int)(strrchr(path, '.') - path), path, extension);
+}
+
 char *nadir_path_relative_to(const char *path, const char *folder)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);

@@ -22,3 +22,8 @@ gboolean nadir_is_same_file(const char *a, const char *b);
 
 /* The paths in a folder that are not hidden, sorted. Empty if it cannot be listed. */
 GPtrArray *nadir_folder_list(const char *folder);
+
+/* The same for paths that need not exist yet. */
+gboolean nadir_is_same_path(const char *a, const char *b);
+/* With another extension, such as "dbf", in place of the last. */
+char *nadir_path_with_extension(const char *path, const char *extension);

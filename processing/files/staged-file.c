@@ -76,6 +76,42 @@ NadirStagedFile *nadir_staged_file_new(const char *target, GError **error)
     return g_steal_pointer(&file);
 }
 
+gboolean nadir_path_is_stdout(const char *path)
+{
+    return g_strcmp0(path, "-") == 0 || g_strcmp0(path, "/dev/stdout") == 0;
+}
+
+gboolean nadir_path_is_stream(const char *path)
+{
+    return nadir_path_is_stdout(path) ||
+           (g_file_test(path, G_FILE_TEST_EXISTS) &&
+            !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
+}
+
+NadirStagedFile *nadir_staged_file_new_or_stream(const char *target, GError **error)
+{
+    if (!nadir_path_is_stream(target))
+        return nadir_staged_file_new(target, error);
+    gboolean is_stdout = nadir_path_is_stdout(target);
+    int descriptor = is_stdout ? dup(STDOUT_FILENO) : g_open(target, O_WRONLY | O_CLOEXEC, 0);
+    if (descriptor < 0) {
+        fail_to_write(target, error);
+        return NULL;
+    }
+    NadirStagedFile *file = g_new(NadirStagedFile, 1);
+    *file = (NadirStagedFile){.target = g_strdup(is_stdout ? "stdout" : target),
+                              .descriptor = descriptor,
+                              .is_stream = TRUE};
+    return file;
+}
+
+void nadir_staged_file_add_obsolete(NadirStagedFile *file, char *path)
+{
+    if (file->obsolete == NULL)
+        file->obsolete = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(file->obsolete, path);
+}
+
 static gboolean fail_taken(const NadirStagedFile *file, GError **error)
 {
     return nadir_fail_file(
@@ -102,20 +138,41 @@ static gboolean give_name(const NadirStagedFile *file, GError **error)
     return FALSE;
 }
 
-gboolean nadir_staged_file_commit(NadirStagedFile *file, GError **error)
+static gboolean rename_temporary(const NadirStagedFile *file, GError **error)
 {
-    /* Waiting for the disk matters when an earlier file is at stake, and on network file systems,
-     * which have no nameless files and report a full disk only now. */
-    gboolean waits = file->temporary != NULL || g_file_test(file->target, G_FILE_TEST_EXISTS);
-    if (waits && g_fsync(file->descriptor) != 0)
-        return fail_to_write(file->target, error);
-    if (file->temporary == NULL)
-        return give_name(file, error);
     if (file->spares_target && link(file->temporary, file->target) == 0)
         return TRUE;
     if (file->spares_target && g_file_test(file->target, G_FILE_TEST_EXISTS))
         return fail_taken(file, error);
     return g_rename(file->temporary, file->target) == 0 || fail_to_write(file->target, error);
+}
+
+/* Waiting for the disk matters when an earlier file is at stake, and on network file systems, which
+ * have no nameless files and report a full disk only now. */
+gboolean nadir_staged_file_flush(NadirStagedFile *file, GError **error)
+{
+    if (file->is_stream)
+        return TRUE;
+    gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
+    if (replaces && file->spares_target)
+        return fail_taken(file, error);
+    if (!replaces && file->temporary == NULL)
+        return TRUE;
+    return g_fsync(file->descriptor) == 0 || fail_to_write(file->target, error);
+}
+
+gboolean nadir_staged_file_commit(NadirStagedFile *file, GError **error)
+{
+    if (file->is_stream)
+        return TRUE;
+    gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
+    if (!nadir_staged_file_flush(file, error))
+        return FALSE;
+    if (file->temporary != NULL ? !rename_temporary(file, error) : !give_name(file, error))
+        return FALSE;
+    for (guint i = 0; replaces && file->obsolete != NULL && i < file->obsolete->len; i++)
+        g_unlink(file->obsolete->pdata[i]);
+    return TRUE;
 }
 
 void nadir_staged_file_hide(NadirStagedFile *file)
@@ -138,6 +195,7 @@ void nadir_staged_file_free(NadirStagedFile *file)
     if (file->descriptor >= 0)
         g_close(file->descriptor, NULL);
     nadir_staged_file_hide(file);
+    g_clear_pointer(&file->obsolete, g_ptr_array_unref);
     g_free(file->temporary);
     g_free(file->target);
     g_free(file);
@@ -169,6 +227,28 @@ gboolean nadir_staged_file_read(const NadirStagedFile *file, gint64 offset, void
                                 size_t size, GError **error)
 {
     return move_bytes(file, offset, bytes, size, FALSE, error);
+}
+
+gboolean nadir_staged_file_append(const NadirStagedFile *file, const void *bytes, size_t size,
+                                  GError **error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(file->descriptor, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return fail_to_write(file->target, error);
+        done += MAX(written, 0);
+    }
+    return TRUE;
+}
+
+gboolean nadir_staged_file_drain(const NadirStagedFile *file, GString *text, GError **error)
+{
+    const size_t long_text = 1 << 16;
+    if (text->len < long_text)
+        return TRUE;
+    gboolean is_written = nadir_staged_file_append(file, text->str, text->len, error);
+    g_string_truncate(text, 0);
+    return is_written;
 }
 
 gboolean nadir_file_replace(const char *path, const void *bytes, size_t size, GError **error)
