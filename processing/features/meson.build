@@ -4,6 +4,7 @@ processing_sources += files(
   'geometry.c',
   'painting.c',
   'placing.c',
+  'result-table.c',
   'shapes.c',
   'vector-read.c',
 )

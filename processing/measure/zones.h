@@ -2,9 +2,9 @@
 #pragma once
 
 #include "engine/image.h"
+#include "features/result-table.h"
 #include "features/shapes.h"
-
-#include <json-glib/json-glib.h>
+#include "files/lazy-json.h"
 
 /* Of the pixels that hold a finite value. Without any, the count is 0 and the rest NaN. */
 typedef struct {
@@ -44,9 +44,14 @@ static inline NadirExtent *nadir_zone_classes(const NadirZone *zone)
     return (NadirExtent *)(zone + 1);
 }
 
-/* The zones are named by a field of the features, or numbered if that is -1. The first gives a
- * step's result, and the second a table with a row for each zone and band or class. */
-JsonArray *nadir_zones_to_json(const NadirZones *zones, const NadirImage *image,
-                               const NadirFeatures *features, int field);
-JsonArray *nadir_zones_to_rows(const NadirZones *zones, const NadirImage *image,
-                               const NadirFeatures *features, int field);
+typedef struct {
+    const NadirZones *zones;
+    const NadirImage *image;
+    const NadirFeatures *features;
+    int field; /* that names the zones; with -1 they are numbered */
+} NadirNamedZones;
+
+/* For a step's result: an object for each zone. The list's data is `named`. */
+NadirLazyList nadir_zones_to_list(const NadirNamedZones *named);
+/* A row for each zone and band, or each zone and class. */
+const NadirResultTable *nadir_zones_to_table(const NadirNamedZones *named, NadirArena *arena);

@@ -1,6 +1,7 @@
 #include "core/error.h"
 #include "core/number.h"
 #include "engine/sweep.h"
+#include "export/csv.h"
 #include "export/export.h"
 #include "files/rows.h"
 #include "formats/scene.h"
@@ -122,8 +123,12 @@ static gboolean write_spectra(const NadirMaterials *materials, const char *stem,
         }
     }
     g_autofree char *path = g_strconcat(stem, "_endmembers.csv", NULL);
-    g_autofree char *text = nadir_rows_to_csv(rows);
-    return g_file_set_contents(path, text, -1, error);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(NadirStagedFile) file = nadir_staged_file_new(path, error);
+    return file != NULL &&
+           nadir_csv_write(nadir_result_table_from_rows(arena, json_array_ref(rows)), file,
+                           error) &&
+           nadir_staged_file_commit(file, error);
 }
 
 static gboolean check_replaceable(const char *stem, const char *extension, GError **error)

@@ -55,24 +55,31 @@ static const NadirZones *measure(const NadirStage *stage, NadirRun *run, GError 
     return zones;
 }
 
-static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+static gboolean name_zones(const NadirStage *stage, NadirRun *run, NadirNamedZones *named,
+                           GError **error)
 {
     const Detail *detail = stage->detail;
-    const NadirZones *zones = measure(stage, run, error);
-    if (zones != NULL)
-        json_object_set_array_member(
-            result, "zones",
-            nadir_zones_to_json(zones, stage->output, detail->features, detail->field));
-    return zones != NULL;
+    *named = (NadirNamedZones){.zones = measure(stage, run, error),
+                               .image = stage->output,
+                               .features = detail->features,
+                               .field = detail->field};
+    return named->zones != NULL;
 }
 
-static JsonArray *tabulate(const NadirStage *stage, NadirRun *run, GError **error)
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
-    const Detail *detail = stage->detail;
-    const NadirZones *zones = measure(stage, run, error);
-    return zones != NULL
-               ? nadir_zones_to_rows(zones, stage->output, detail->features, detail->field)
-               : NULL;
+    NadirNamedZones named;
+    if (!name_zones(stage, run, &named, error))
+        return FALSE;
+    nadir_lazy_json_add(stage->report, result, "zones", nadir_zones_to_list(&named), sizeof named);
+    return TRUE;
+}
+
+static const NadirResultTable *tabulate(const NadirStage *stage, NadirRun *run, NadirArena *arena,
+                                        GError **error)
+{
+    NadirNamedZones named;
+    return name_zones(stage, run, &named, error) ? nadir_zones_to_table(&named, arena) : NULL;
 }
 
 const NadirModule nadir_module_zonal = {
