@@ -1,141 +1,283 @@
 #include "export/vector-writer.h"
 
-#include "core/number.h"
-#include "features/vector-file.h"
-#include "files/input-file.h"
+#include "core/notes.h"
+#include "export/gdal-draft.h"
+#include "features/densify.h"
+#include "features/geometry.h"
 
-#include <glib/gstdio.h>
+typedef struct {
+    const char *extensions, *driver;
+    gboolean is_in_degrees;
+    const char *layer_options[4];
+    const char *companions[5]; /* the extensions of its other files */
+    const char *obsolete[5];   /* of files that other programs keep beside it */
+} Format;
 
-gboolean nadir_vector_is_writable(const char *path)
+static const Format formats[] = {
+    {.extensions = "gpkg", .driver = "GPKG", .obsolete = {"gpkg-wal", "gpkg-shm", "gpkg-journal"}},
+    {.extensions = "shp",
+     .driver = "ESRI Shapefile",
+     .layer_options = {"ENCODING=UTF-8", "2GB_LIMIT=YES"},
+     .companions = {"shx", "dbf", "prj", "cpg"},
+     .obsolete = {"qix", "sbn", "sbx", "qpj"}},
+    {.extensions = "geojson|json",
+     .driver = "GeoJSON",
+     .is_in_degrees = TRUE,
+     .layer_options = {"RFC7946=YES", "COORDINATE_PRECISION=9"}},
+    {.extensions = "kml", .driver = "KML", .is_in_degrees = TRUE},
+};
+
+struct NadirVectorWriter {
+    const char *path;
+    const Format *format;
+    const NadirTransformer *to_degrees; /* if GDAL is to transform the features */
+    gboolean lacks_place;               /* the format needs degrees, and there are none */
+    GPtrArray *notes;
+
+    NadirGdalDraft *draft;
+    NadirDataset *dataset;
+    OGRLayerH layer;
+    int *field_indices;
+    int field_count;
+};
+
+static const Format *find_format(const char *path)
 {
-    return nadir_path_has_extension(path, "geojson|gpkg|kml");
+    const Format *format = formats;
+    while (!nadir_path_has_extension(path, format->extensions))
+        format++;
+    return format;
 }
 
-gboolean nadir_vector_writer_begin(NadirVectorWriter *writer, const char *path, const char *system,
-                                   GError **error)
+char **nadir_vector_list_files(const char *path)
 {
-    const char *driver = nadir_path_has_extension(path, "gpkg")  ? "GPKG"
-                         : nadir_path_has_extension(path, "kml") ? "KML"
-                                                                 : "GeoJSON";
-    *writer = (NadirVectorWriter){path};
-    if (!nadir_vector_is_writable(path))
-        return nadir_fail_file(error, path, _("The name must end in .gpkg, .geojson or .kml."));
-    if (system == NULL && !g_str_equal(driver, "GPKG"))
-        return nadir_fail_file(error, path,
-                               _("This format needs latitude and longitude, and the scene has no "
-                                 "coordinate system. Use .gpkg."));
-    if (!nadir_gdal_load(error))
-        return FALSE;
-    writer->folder = g_dir_make_tmp("nadir-XXXXXX", error);
-    if (writer->folder == NULL)
-        return FALSE;
-    writer->draft = g_strconcat(writer->folder, "/draft", strrchr(path, '.'), NULL);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_strv_builder_add(paths, path);
+    for (const char *const *other = find_format(path)->companions; *other != NULL; other++) {
+        g_autofree char *companion = nadir_path_with_extension(path, *other);
+        g_strv_builder_add(paths, companion);
+    }
+    return g_strv_builder_end(paths);
+}
+
+gboolean nadir_vector_check_system(const char *path, const char *system, GError **error)
+{
+    if (system != NULL || !find_format(path)->is_in_degrees)
+        return TRUE;
+    return nadir_fail_file(error, path,
+                           _("This format needs latitude and longitude, and the scene has no "
+                             "coordinate system. Use .gpkg."));
+}
+
+/* The cause is the file system's, if that has one. */
+static gboolean fail(const NadirVectorWriter *writer, GError **error)
+{
+    return nadir_gdal_draft_check(writer->draft, error) &&
+           nadir_gdal_fail(writer->path, _("It cannot be written"), error);
+}
+
+/* GDAL warns when it shortens a value, say. */
+static gboolean check_progress(const NadirVectorWriter *writer, GError **error)
+{
+    const guint most_notes = 20;
+    if (nadir_gdal_has_failed())
+        return fail(writer, error);
+    const char *warning = nadir_gdal_take_complaint();
+    if (*warning != '\0' && writer->notes->len < most_notes) {
+        g_autofree char *name = g_filename_display_basename(writer->path);
+        g_autofree char *valid = g_utf8_make_valid(warning, -1);
+        nadir_notes_add(writer->notes, "%s: %s", name, valid);
+    }
+    return nadir_gdal_draft_check(writer->draft, error);
+}
+
+/* A GeoPackage has columns of its own, whose names must give way to the fields'. */
+static void add_column_option(GStrvBuilder *options, const char *option, const char *usual,
+                              NadirVectorFields fields)
+{
+    g_autoptr(GString) name = g_string_new(usual);
+    for (int i = 0; i < fields.count; i++) {
+        if (g_ascii_strcasecmp(fields.names[i], name->str) == 0) {
+            g_string_append_c(name, '_');
+            i = -1;
+        }
+    }
+    g_autofree char *setting = g_strconcat(option, "=", name->str, NULL);
+    g_strv_builder_add(options, setting);
+}
+
+static gboolean is_geopackage(const NadirVectorWriter *writer)
+{
+    return g_str_equal(writer->format->driver, "GPKG");
+}
+
+static gboolean create_layer(NadirVectorWriter *writer, const char *system,
+                             NadirVectorFields fields, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)writer->format->layer_options);
+    if (is_geopackage(writer)) {
+        add_column_option(builder, "FID", "fid", fields);
+        add_column_option(builder, "GEOMETRY_NAME", "geom", fields);
+    }
+    g_auto(GStrv) options = g_strv_builder_end(builder);
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autoptr(NadirSystem) own = system != NULL ? nadir_system_new(system) : NULL;
-    char *options[] = {g_str_equal(driver, "GeoJSON") ? "RFC7946=YES" : NULL,
-                       "COORDINATE_PRECISION=9", NULL};
-    writer->dataset = gdal.GDALCreate(gdal.GDALGetDriverByName(driver), writer->draft, 0, 0, 0,
-                                      GDT_Unknown, NULL);
+    g_autoptr(NadirSystem) own = NULL;
+    if (system != NULL || writer->lacks_place)
+        own = nadir_system_new(system != NULL ? system : NADIR_DEGREES);
+
+    writer->dataset =
+        gdal.GDALCreate(gdal.GDALGetDriverByName(writer->format->driver),
+                        nadir_gdal_draft_name(writer->draft), 0, 0, 0, GDT_Unknown, NULL);
     if (writer->dataset != NULL)
-        writer->layer = gdal.GDALDatasetCreateLayer(writer->dataset, nadir_path_title(arena, path),
-                                                    own, wkbUnknown, options);
-    if (writer->layer == NULL)
-        return nadir_gdal_fail(path, _("It cannot be written"), error);
-    if (g_str_equal(driver, "GPKG"))
+        writer->layer = gdal.GDALDatasetCreateLayer(
+            writer->dataset, nadir_path_title(arena, writer->path), own, wkbUnknown, options);
+    return writer->layer != NULL || fail(writer, error);
+}
+
+static gboolean has_field(OGRLayerH layer, const char *name)
+{
+    return gdal.OGR_FD_GetFieldIndex(gdal.OGR_L_GetLayerDefn(layer), name) >= 0;
+}
+
+/* Gives its index, or -1. A database takes no two names that differ only in letter case. */
+static int create_field(NadirVectorWriter *writer, const char *name, NadirCellType type)
+{
+    static const OGRFieldType types[] = {[NADIR_CELL_EMPTY] = OFTString,
+                                         [NADIR_CELL_BOOLEAN] = OFTInteger,
+                                         [NADIR_CELL_INTEGER] = OFTInteger64,
+                                         [NADIR_CELL_REAL] = OFTReal,
+                                         [NADIR_CELL_TEXT] = OFTString};
+    g_autoptr(GString) free_name = g_string_new(name);
+    for (int number = 2; is_geopackage(writer) && has_field(writer->layer, free_name->str);
+         number++)
+        g_string_printf(free_name, "%s_%d", name, number);
+    OGRFieldDefnH field = gdal.OGR_Fld_Create(free_name->str, types[type]);
+    if (type == NADIR_CELL_BOOLEAN)
+        gdal.OGR_Fld_SetSubType(field, OFSTBoolean);
+    OGRErr status = gdal.OGR_L_CreateField(writer->layer, field, TRUE);
+    gdal.OGR_Fld_Destroy(field);
+    if (status != OGRERR_NONE)
+        return -1;
+
+    OGRFeatureDefnH definition = gdal.OGR_L_GetLayerDefn(writer->layer);
+    int index = gdal.OGR_FD_GetFieldCount(definition) - 1;
+    const char *taken = gdal.OGR_Fld_GetNameRef(gdal.OGR_FD_GetFieldDefn(definition, index));
+    nadir_gdal_take_complaint();
+    if (!g_str_equal(taken, name)) {
+        g_autofree char *file = g_filename_display_basename(writer->path);
+        g_autofree char *valid = g_utf8_make_valid(taken, -1);
+        nadir_notes_add(writer->notes, _("In %s the field “%s” has to be called “%s”."), file, name,
+                        valid);
+    }
+    return index;
+}
+
+NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *system,
+                                           NadirVectorFields fields, GPtrArray *notes,
+                                           GError **error)
+{
+    if (!nadir_gdal_load(error))
+        return NULL;
+    g_autoptr(NadirVectorWriter) writer = g_new(NadirVectorWriter, 1);
+    *writer = (NadirVectorWriter){.path = path,
+                                  .format = find_format(path),
+                                  .notes = notes,
+                                  .draft = nadir_gdal_draft_new(path),
+                                  .field_indices = g_new(int, fields.count + 1),
+                                  .field_count = fields.count};
+    writer->lacks_place = writer->format->is_in_degrees && system == NULL;
+    if (writer->format->is_in_degrees && system != NULL &&
+        !nadir_systems_agree(system, NADIR_DEGREES))
+        writer->to_degrees = nadir_transformer_find(system, NADIR_DEGREES);
+    if (!create_layer(writer, system, fields, error))
+        return NULL;
+    for (int i = 0; i < fields.count; i++) {
+        writer->field_indices[i] = create_field(writer, fields.names[i], fields.types[i]);
+        if (writer->field_indices[i] < 0) {
+            fail(writer, error);
+            return NULL;
+        }
+    }
+    if (is_geopackage(writer))
         gdal.GDALDatasetStartTransaction(writer->dataset, FALSE);
+    return g_steal_pointer(&writer);
+}
+
+void nadir_vector_writer_free(NadirVectorWriter *writer)
+{
+    g_clear_pointer(&writer->dataset, nadir_dataset_close);
+    nadir_gdal_draft_free(writer->draft);
+    g_free(writer->field_indices);
+    g_free(writer);
+}
+
+gboolean nadir_vector_writer_add(NadirVectorWriter *writer, NadirFeature *feature,
+                                 const NadirCell *cells, GError **error)
+{
+    OGRFeatureH row = gdal.OGR_F_Create(gdal.OGR_L_GetLayerDefn(writer->layer));
+    for (int i = 0; i < writer->field_count; i++) {
+        if (cells[i].type == NADIR_CELL_TEXT)
+            gdal.OGR_F_SetFieldString(row, writer->field_indices[i], cells[i].text);
+        else if (cells[i].type != NADIR_CELL_EMPTY)
+            gdal.OGR_F_SetFieldDouble(row, writer->field_indices[i], cells[i].number);
+        else
+            gdal.OGR_F_SetFieldNull(row, writer->field_indices[i]);
+    }
+    if (feature->vertex_count > 0 && !writer->lacks_place) {
+        g_autoptr(NadirFeature) dense =
+            writer->to_degrees != NULL
+                ? nadir_feature_densify(feature, writer->to_degrees, NADIR_STORED_TOLERANCE_METRES)
+                : nadir_feature_ref(feature);
+        gdal.OGR_F_SetGeometryDirectly(row, nadir_feature_to_geometry(dense));
+    }
+    OGRErr status = gdal.OGR_L_CreateFeature(writer->layer, row);
+    gdal.OGR_F_Destroy(row);
+    return status == OGRERR_NONE ? check_progress(writer, error) : fail(writer, error);
+}
+
+gboolean nadir_vector_writer_finish(NadirVectorWriter *writer, GPtrArray *files, GError **error)
+{
+    if (is_geopackage(writer))
+        gdal.GDALDatasetCommitTransaction(writer->dataset);
+    g_clear_pointer(&writer->dataset, nadir_dataset_close);
+    if (!check_progress(writer, error))
+        return FALSE;
+
+    g_autofree char *extension = g_ascii_strdown(strrchr(writer->path, '.') + 1, -1);
+    NadirStagedFile *main_file = nadir_gdal_draft_take(writer->draft, extension);
+    if (main_file == NULL)
+        return fail(writer, error);
+    for (const char *const *other = writer->format->obsolete; *other != NULL; other++)
+        nadir_staged_file_add_obsolete(main_file, nadir_path_with_extension(writer->path, *other));
+    for (const char *const *other = writer->format->companions; *other != NULL; other++) {
+        NadirStagedFile *companion = nadir_gdal_draft_take(writer->draft, *other);
+        if (companion != NULL)
+            g_ptr_array_add(files, companion);
+        else
+            nadir_staged_file_add_obsolete(main_file,
+                                           nadir_path_with_extension(writer->path, *other));
+    }
+    g_ptr_array_add(files, main_file);
     return TRUE;
 }
 
-void nadir_vector_writer_add_field(NadirVectorWriter *writer, const char *name, OGRFieldType type)
+gboolean nadir_vector_write_table(const NadirResultTable *table, const char *path, GPtrArray *files,
+                                  GPtrArray *notes, GError **error)
 {
-    OGRFieldDefnH field = gdal.OGR_Fld_Create(name, type);
-    gdal.OGR_L_CreateField(writer->layer, field, TRUE);
-    gdal.OGR_Fld_Destroy(field);
-}
-
-gboolean nadir_vector_writer_add(NadirVectorWriter *writer, NadirGeometry *geometry,
-                                 const char *const *values, GError **error)
-{
-    OGRFeatureDefnH kind = gdal.OGR_L_GetLayerDefn(writer->layer);
-    OGRFeatureH row = gdal.OGR_F_Create(kind);
-    int first = gdal.OGR_FD_GetFieldCount(kind) - (int)g_strv_length((char **)values);
-    for (int i = 0; first >= 0 && values[i] != NULL; i++)
-        if (*values[i] != '\0')
-            gdal.OGR_F_SetFieldString(row, first + i, values[i]);
-    gdal.OGR_F_SetGeometry(row, geometry);
-    gboolean done = first >= 0 && gdal.OGR_L_CreateFeature(writer->layer, row) == OGRERR_NONE;
-    gdal.OGR_F_Destroy(row);
-    return done || nadir_gdal_fail(writer->path, _("It cannot be written"), error);
-}
-
-NadirStagedFile *nadir_vector_writer_finish(NadirVectorWriter *writer, GError **error)
-{
-    const gint64 piece = 1 << 20;
-    if (nadir_path_has_extension(writer->path, "gpkg"))
-        gdal.GDALDatasetCommitTransaction(writer->dataset);
-    g_clear_pointer(&writer->dataset, nadir_dataset_close);
-    if (nadir_gdal_has_failed()) {
-        nadir_gdal_fail(writer->path, _("It cannot be written"), error);
-        return NULL;
-    }
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirInputFile *draft = nadir_input_file_open(arena, writer->draft, error);
-    g_autoptr(NadirStagedFile) file =
-        draft != NULL ? nadir_staged_file_new(writer->path, error) : NULL;
-    char *bytes = nadir_arena_alloc(arena, char, piece);
-    for (gint64 at = 0; file != NULL && at < draft->size; at += piece) {
-        size_t size = MIN(piece, draft->size - at);
-        if (!nadir_input_file_read(draft, at, bytes, size, error) ||
-            !nadir_staged_file_write(file, at, bytes, size, error))
-            return NULL;
-    }
-    return g_steal_pointer(&file);
-}
-
-void nadir_vector_writer_clear(NadirVectorWriter *writer)
-{
-    g_clear_pointer(&writer->dataset, nadir_dataset_close);
-    g_autoptr(GPtrArray) files = writer->folder != NULL ? nadir_folder_list(writer->folder) : NULL;
-    for (guint i = 0; files != NULL && i < files->len; i++)
-        g_unlink(files->pdata[i]);
-    if (writer->folder != NULL)
-        g_rmdir(writer->folder);
-    g_free(writer->folder);
-    g_free(writer->draft);
-}
-
-/* A field is numeric only if no value would read back as other text. */
-static OGRFieldType type_of(const NadirFeatures *features, int field)
-{
-    OGRFieldType type = OFTInteger;
-    gboolean has_value = FALSE;
-    for (guint i = 0; i < features->items->len; i++) {
-        const char *text = nadir_features_at(features, i)->values[field];
-        double number = nadir_number_parse(text);
-        if (*text != '\0' &&
-            (!isfinite(number) || !g_str_equal(nadir_number_text(number).text, text)))
-            return OFTString;
-        has_value |= *text != '\0';
-        type =
-            *text != '\0' && (number != floor(number) || fabs(number) > G_MAXINT) ? OFTReal : type;
-    }
-    return has_value ? type : OFTString;
-}
-
-NadirStagedFile *nadir_features_write(const NadirFeatures *features, const char *path,
-                                      GError **error)
-{
-    g_auto(NadirVectorWriter) writer = {0};
-    if (!nadir_vector_writer_begin(&writer, path, features->system, error))
-        return NULL;
-    for (int i = 0; features->fields[i] != NULL; i++)
-        nadir_vector_writer_add_field(&writer, features->fields[i], type_of(features, i));
-    for (guint i = 0; i < features->items->len; i++) {
-        const NadirFeature *feature = nadir_features_at(features, i);
-        g_autoptr(NadirGeometry) geometry = nadir_feature_to_geometry(feature);
-        if (!nadir_vector_writer_add(&writer, geometry, (const char *const *)feature->values,
+    g_autofree NadirCellType *types = nadir_result_table_list_types(table);
+    NadirVectorFields fields = {
+        .names = table->columns, .types = types, .count = table->column_count};
+    g_autoptr(NadirVectorWriter) writer =
+        nadir_vector_writer_new(path, table->features->system, fields, notes, error);
+    if (writer == NULL)
+        return FALSE;
+    g_autofree NadirCell *cells = g_new(NadirCell, table->column_count + 1);
+    for (gint64 row = 0; row < table->row_count; row++) {
+        if (table->read_row(table, row, cells) &&
+            !nadir_vector_writer_add(writer, nadir_features_at(table->features, (guint)row), cells,
                                      error))
-            return NULL;
+            return FALSE;
     }
-    return nadir_vector_writer_finish(&writer, error);
+    return nadir_vector_writer_finish(writer, files, error);
 }

@@ -1,24 +1,38 @@
-/* A vector file while it is written. GDAL needs a name, so it works in the temporary folder. */
+/* Writes features as GeoPackage, shapefile, GeoJSON or KML, through GDAL. The last two get degrees,
+ * cut at the antimeridian. */
 #pragma once
 
-#include "features/geometry.h"
+#include "features/result-table.h"
 #include "files/staged-file.h"
 
+#define NADIR_VECTOR_EXTENSIONS "gpkg|shp|geojson|json|kml"
+
+/* The files that make up the dataset at `path`, which is the first of them. */
+char **nadir_vector_list_files(const char *path);
+/* Fails if the format cannot hold positions in `system`, which is a definition or NULL. */
+gboolean nadir_vector_check_system(const char *path, const char *system, GError **error);
+
 typedef struct {
-    const char *path;
-    char *folder, *draft;
-    NadirDataset *dataset;
-    OGRLayerH layer;
-} NadirVectorWriter;
+    const char *const *names;
+    const NadirCellType *types;
+    int count;
+} NadirVectorFields;
 
-/* `system` is a definition, or NULL. GeoJSON and KML get degrees, cut at the antimeridian. */
-gboolean nadir_vector_writer_begin(NadirVectorWriter *writer, const char *path, const char *system,
-                                   GError **error);
-void nadir_vector_writer_add_field(NadirVectorWriter *writer, const char *name, OGRFieldType type);
-/* An empty value stays unset. */
-gboolean nadir_vector_writer_add(NadirVectorWriter *writer, NadirGeometry *geometry,
-                                 const char *const *values, GError **error);
-NadirStagedFile *nadir_vector_writer_finish(NadirVectorWriter *writer, GError **error);
+typedef struct NadirVectorWriter NadirVectorWriter;
 
-void nadir_vector_writer_clear(NadirVectorWriter *writer);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirVectorWriter, nadir_vector_writer_clear)
+/* Names and values that the format forces it to change are told of in `notes`. */
+NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *system,
+                                           NadirVectorFields fields, GPtrArray *notes,
+                                           GError **error);
+void nadir_vector_writer_free(NadirVectorWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirVectorWriter, nadir_vector_writer_free)
+
+/* With a cell for each field. The feature gives only the geometry. */
+gboolean nadir_vector_writer_add(NadirVectorWriter *writer, NadirFeature *feature,
+                                 const NadirCell *cells, GError **error);
+/* Appends the complete files, still staged, to `files`. */
+gboolean nadir_vector_writer_finish(NadirVectorWriter *writer, GPtrArray *files, GError **error);
+
+/* All of that for a table that has features. */
+gboolean nadir_vector_write_table(const NadirResultTable *table, const char *path, GPtrArray *files,
+                                  GPtrArray *notes, GError **error);

@@ -40,7 +40,7 @@ typedef struct {
 NadirBox nadir_box_around(const NadirPosition *positions, int count);
 gboolean nadir_boxes_overlap(NadirBox a, NadirBox b);
 
-typedef struct {
+typedef struct NadirFeatures {
     char *system; /* a definition; NULL for the map of a scene that has none */
     char **fields;
     GPtrArray *items; /* of NadirFeature; fill it before the set is shared */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "features/features.h"
-#include "files/staged-file.h"
+#include "files/path.h"
 
 /* Whether a file is for nadir_features_load, by its name and if need be by a look inside. */
 gboolean nadir_vector_is_at(const char *path);
@@ -11,9 +11,3 @@ gboolean nadir_vector_is_at(const char *path);
 NadirFeatures *nadir_features_load(const char *location, GError **error);
 /* Fails with the place at which a polygon crosses itself or the like. */
 gboolean nadir_feature_check(const NadirFeature *feature, GError **error);
-
-/* Whether the name ends in one of the kinds that can be written: .geojson, .gpkg or .kml. */
-gboolean nadir_vector_is_writable(const char *path);
-/* Gives the complete file, still staged. */
-NadirStagedFile *nadir_features_write(const NadirFeatures *features, const char *path,
-                                      GError **error);
