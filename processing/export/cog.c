@@ -51,7 +51,7 @@ static gboolean append(const Cog *cog, const void *bytes, size_t size, GError **
 }
 
 /* The tables of tile offsets follow all the directories, and are filled in later. */
-static gboolean write_directories(const Cog *cog, const char *recipe, GError **error)
+static gboolean write_directories(const Cog *cog, NadirProvenance provenance, GError **error)
 {
     g_autofree char *ghost = g_strdup_printf("GDAL_STRUCTURAL_METADATA_SIZE=%06zu bytes\n%s",
                                              strlen(promises), promises);
@@ -63,7 +63,7 @@ static gboolean write_directories(const Cog *cog, const char *recipe, GError **e
     for (int level = 0; done && level < cog->level_count; level++) {
         nadir_tiff_write_layout(tiff, &cog->streams[level]);
         if (level == 0)
-            nadir_tiff_write_description(tiff, cog->streams, recipe);
+            nadir_tiff_write_description(tiff, cog->streams, provenance);
         else
             TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
         done = TIFFDeferStrileArrayWriting(tiff) && TIFFWriteCheck(tiff, TRUE, "") &&
@@ -104,7 +104,7 @@ static gboolean copy_level(const Cog *cog, int level, GError **error)
 }
 
 gboolean nadir_cog_write(const NadirRun *run, const NadirTileStream *stream, NadirSpool *tiles,
-                         const char *recipe, const NadirStagedFile *file, GError **error)
+                         NadirProvenance provenance, const NadirStagedFile *file, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     g_auto(NadirRun) alone = {.engine = run->engine,
@@ -118,7 +118,7 @@ gboolean nadir_cog_write(const NadirRun *run, const NadirTileStream *stream, Nad
 
     g_autoptr(NadirTiff) handle = nadir_tiff_create(file, cog.streams, cog.level_count, error);
     cog.handle = handle;
-    gboolean done = handle != NULL && write_directories(&cog, recipe, error);
+    gboolean done = handle != NULL && write_directories(&cog, provenance, error);
     for (int level = cog.level_count - 1; done && level >= 0; level--)
         done = copy_level(&cog, level, error);
     return done;

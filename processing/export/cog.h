@@ -5,8 +5,9 @@
 #include "export/spool.h"
 #include "export/tile-stream.h"
 #include "files/staged-file.h"
+#include "formats/gdal-metadata.h"
 
 /* Writes the finished `tiles` of a stream with overviews down to one tile. Each overview is reduced
  * from the one before, so the image is not computed again. No other rank takes part. */
 gboolean nadir_cog_write(const NadirRun *run, const NadirTileStream *stream, NadirSpool *tiles,
-                         const char *recipe, const NadirStagedFile *file, GError **error);
+                         NadirProvenance provenance, const NadirStagedFile *file, GError **error);

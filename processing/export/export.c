@@ -4,7 +4,8 @@
 #include "export/tiff-writer.h"
 #include "formats/validity.h"
 
-#include <glib/gstdio.h>
+/* The statistics, overviews and mask that GDAL keeps beside a file. */
+static const char *const sidecars[] = {".aux.xml", ".ovr", ".msk"};
 
 /* The directories of a file, overviews aside: the image, and its mask if it has one. */
 typedef struct {
@@ -58,7 +59,7 @@ static gboolean write_plain(NadirRun *run, NadirExport *export, const Contents *
     if (handle == NULL)
         return FALSE;
     nadir_tiff_write_layout(handle->tiff, image);
-    nadir_tiff_write_description(handle->tiff, image, export->recipe);
+    nadir_tiff_write_description(handle->tiff, image, export->provenance);
     if (!write_directory(run, handle, image, &export->misfits, error))
         return FALSE;
     if (contents->count == 1)
@@ -79,7 +80,7 @@ static gboolean write_cog(NadirRun *run, NadirExport *export, const Contents *co
     return tiles != NULL &&
            nadir_tile_stream_run(contents->streams, run, file->target, sink, &export->misfits,
                                  error) &&
-           nadir_cog_write(run, contents->streams, tiles, export->recipe, file, error);
+           nadir_cog_write(run, contents->streams, tiles, export->provenance, file, error);
 }
 
 NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const char *path,
@@ -90,6 +91,8 @@ NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const ch
     g_autoptr(NadirStagedFile) file = nadir_staged_file_new(path, error);
     if (file == NULL)
         return NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(sidecars); i++)
+        nadir_staged_file_add_obsolete(file, g_strconcat(file->target, sidecars[i], NULL));
     gboolean written = export->is_cloud_optimized
                            ? write_cog(run, export, &contents, file, error)
                            : write_plain(run, export, &contents, file, error);
@@ -111,13 +114,5 @@ gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char 
 
 gboolean nadir_export_commit(NadirStagedFile *file, GError **error)
 {
-    static const char *const sidecars[] = {".aux.xml", ".ovr", ".msk"};
-    gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
-    if (!nadir_staged_file_commit(file, error))
-        return FALSE;
-    for (guint i = 0; replaces && i < G_N_ELEMENTS(sidecars); i++) {
-        g_autofree char *stale = g_strconcat(file->target, sidecars[i], NULL);
-        g_unlink(stale);
-    }
-    return TRUE;
+    return nadir_staged_file_commit(file, error);
 }

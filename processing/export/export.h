@@ -6,6 +6,7 @@
 #include "engine/image.h"
 #include "export/tile-codec.h"
 #include "files/staged-file.h"
+#include "formats/gdal-metadata.h"
 
 typedef struct {
     const NadirImage *image;
@@ -13,7 +14,7 @@ typedef struct {
     const NadirSampleType *type; /* NULL means the type that loses nothing */
     NadirCompression compression;
     gboolean is_cloud_optimized; /* a COG, with overviews */
-    const char *recipe;          /* embedded, unless NULL */
+    NadirProvenance provenance;
 
     gint64 misfits; /* set to the number of values that did not fit the type */
 } NadirExport;

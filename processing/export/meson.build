@@ -1,6 +1,9 @@
 processing_sources += files(
   'cog.c',
+  'csv.c',
   'export.c',
+  'gdal-draft.c',
+  'outlines.c',
   'overview.c',
   'polygons.c',
   'spool.c',

@@ -3,7 +3,10 @@
 
 #include "export/export.h"
 
-/* With the fields `code`, `name` and `hectares`. Every rank calls it, and the first gets the file,
- * still staged, in `file`. Only the export's image and area count. */
+/* Fails unless the image can be written to that vector file. */
+gboolean nadir_export_check_polygons(const NadirImage *image, const char *path, GError **error);
+
+/* With the fields `code`, `name` and `hectares`. Every rank calls it, and on the first it appends
+ * the staged files to `files`. Only the export's image and area count. */
 gboolean nadir_export_polygons(NadirRun *run, const NadirExport *export, const char *path,
-                               NadirStagedFile **file, GError **error);
+                               GPtrArray *files, GPtrArray *notes, GError **error);

@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "core/number.h"
-#include "formats/gdal-metadata.h"
 #include "formats/georeference.h"
 
 /* Below 4 GiB by enough for tiles that compression makes larger. */
@@ -70,10 +69,11 @@ void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
         TIFFSetField(tiff, TIFFTAG_GDAL_NODATA, nadir_number_text(stream->storage.nodata).text);
 }
 
-void nadir_tiff_write_description(TIFF *tiff, const NadirTileStream *stream, const char *recipe)
+void nadir_tiff_write_description(TIFF *tiff, const NadirTileStream *stream,
+                                  NadirProvenance provenance)
 {
     nadir_georeference_write(tiff, &stream->image->grid, stream->area);
-    g_autofree char *xml = nadir_gdal_metadata_write(stream->image, recipe);
+    g_autofree char *xml = nadir_gdal_metadata_write(stream->image, provenance);
     TIFFSetField(tiff, TIFFTAG_GDAL_METADATA, xml);
     TIFFSetField(tiff, TIFFTAG_SOFTWARE, "Nadir " NADIR_VERSION);
 }

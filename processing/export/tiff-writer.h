@@ -3,6 +3,7 @@
 
 #include "export/tile-stream.h"
 #include "files/staged-file.h"
+#include "formats/gdal-metadata.h"
 #include "formats/tiff-handle.h"
 
 /* A handle on the file for the tiles of the streams: a BigTIFF if they may pass 4 GiB. */
@@ -11,8 +12,9 @@ NadirTiff *nadir_tiff_create(const NadirStagedFile *file, const NadirTileStream 
 
 /* The tags that an image and its overviews have alike. */
 void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream);
-/* Those of the full image alone. `recipe` may be NULL. */
-void nadir_tiff_write_description(TIFF *tiff, const NadirTileStream *stream, const char *recipe);
+/* Those of the full image alone. */
+void nadir_tiff_write_description(TIFF *tiff, const NadirTileStream *stream,
+                                  NadirProvenance provenance);
 
 /* The `data` of a sink that writes a stream into the handle's present directory. */
 typedef struct {

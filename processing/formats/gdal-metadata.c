@@ -369,11 +369,12 @@ static void write_band(GString *xml, int index, const NadirBand *band)
     }
 }
 
-char *nadir_gdal_metadata_write(const NadirImage *image, const char *recipe)
+char *nadir_gdal_metadata_write(const NadirImage *image, NadirProvenance provenance)
 {
     GString *xml = g_string_new("<GDALMetadata>\n");
     write_acquisition(xml, NADIR_WHOLE_FILE, &image->acquisition);
-    write_text(xml, NADIR_WHOLE_FILE, "NADIR_RECIPE", NULL, recipe);
+    write_text(xml, NADIR_WHOLE_FILE, "NADIR_RECIPE", NULL, provenance.recipe);
+    write_text(xml, NADIR_WHOLE_FILE, "NADIR_OPTIONS", NULL, provenance.options);
 
     for (int i = 0; i < image->band_count; i++)
         write_band(xml, i, &image->bands[i]);

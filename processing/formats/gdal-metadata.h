@@ -26,5 +26,10 @@ const char *nadir_gdal_metadata_text(const NadirGdalMetadata *metadata, int band
  * the first band already has. */
 void nadir_gdal_metadata_apply(const NadirGdalMetadata *metadata, NadirImage *image);
 
-/* `recipe` may be NULL. */
-char *nadir_gdal_metadata_write(const NadirImage *image, const char *recipe);
+/* How an export was made. Either may be NULL. */
+typedef struct {
+    const char *recipe;
+    const char *options; /* those of the command line that cut or round its values */
+} NadirProvenance;
+
+char *nadir_gdal_metadata_write(const NadirImage *image, NadirProvenance provenance);

@@ -74,9 +74,19 @@ NadirRaster *nadir_raster_open(NadirScene *scene, const char *location, GError *
     if (!formats[kind].open(scene, raster, error) ||
         (formats[kind].takes_header && !nadir_envi_describe_other(scene, raster, error)))
         return NULL;
+    if (nadir_grid_lies_off_earth(&raster->image->grid)) {
+        raster->image->grid.projection = NULL;
+        nadir_scene_note(scene,
+                         _("%s claims to be in degrees, but its positions are no longitudes and "
+                           "latitudes. “describe --crs” gives its true system."),
+                         raster->title);
+    }
     raster->has_names |= nadir_gdal_metadata_text(raster->metadata, 0, "@description") != NULL;
-    if (scene->recipe == NULL)
+    if (scene->recipe == NULL) {
         scene->recipe =
             nadir_gdal_metadata_text(raster->metadata, NADIR_WHOLE_FILE, "NADIR_RECIPE");
+        scene->export_options =
+            nadir_gdal_metadata_text(raster->metadata, NADIR_WHOLE_FILE, "NADIR_OPTIONS");
+    }
     return raster;
 }

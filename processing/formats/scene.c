@@ -36,16 +36,6 @@ void nadir_scene_add_file(NadirScene *scene, const char *path)
         g_ptr_array_add(scene->files, g_strdup(path));
 }
 
-void nadir_scene_note(NadirScene *scene, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(scene->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(scene->notes, g_steal_pointer(&note));
-}
-
 void nadir_scene_add_late_notes(const NadirScene *scene, GPtrArray *notes)
 {
     unsigned oddities = g_atomic_int_get(scene->oddities);

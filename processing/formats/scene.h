@@ -2,6 +2,7 @@
  * its arena. */
 #pragma once
 
+#include "core/notes.h"
 #include "engine/image.h"
 
 #include <gio/gio.h>
@@ -11,12 +12,13 @@ typedef struct {
     const char *name;   /* for display */
     const char *format; /* the kind of product, such as "landsat", or else of file */
     const NadirImage *image;
-    const char *reference;    /* instead of an image: the layer of a project that it stands for */
-    const char *recipe;       /* the JSON that an export of Nadir's carries, or NULL */
-    const char *const *paths; /* those that it was opened by, made absolute, up to a NULL */
-    GPtrArray *files;         /* every path that belongs to it */
-    GPtrArray *notes;         /* warnings for the user */
-    unsigned *oddities;       /* that reading has met so far: see formats/nodata.h */
+    const char *reference;      /* instead of an image: the layer of a project that it stands for */
+    const char *recipe;         /* the JSON that an export of Nadir's carries, or NULL */
+    const char *export_options; /* that cut or rounded such an export, or NULL */
+    const char *const *paths;   /* those that it was opened by, made absolute, up to a NULL */
+    GPtrArray *files;           /* every path that belongs to it */
+    GPtrArray *notes;           /* warnings for the user */
+    unsigned *oddities;         /* that reading has met so far: see formats/nodata.h */
 } NadirScene;
 
 /* Whether a word is @ and a name, and not a file. Every way of opening takes that for a layer. */
@@ -38,6 +40,5 @@ void nadir_scene_add_late_notes(const NadirScene *scene, GPtrArray *notes);
 /* For the code that opens scenes: one without a name or an image yet. */
 NadirScene *nadir_scene_new(const char *format);
 void nadir_scene_add_file(NadirScene *scene, const char *path);
-/* Unless it has that note already. */
-void nadir_scene_note(NadirScene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define nadir_scene_note(scene, ...) nadir_notes_add((scene)->notes, __VA_ARGS__)
 gboolean nadir_scene_add_if_there(NadirScene *scene, const char *path);
