@@ -117,7 +117,8 @@ gboolean nadir_dataset_pool_give_back(NadirDatasetPool *pool, NadirDataset *data
     }
     g_mutex_lock(&lock);
     g_queue_push_head(&idle, g_memdup2(&(Idle){pool, dataset}, sizeof(Idle)));
-    g_autofree Idle *oldest = idle.length > MOST_IDLE ? g_queue_pop_tail(&idle) : NULL;
+    g_autofree Idle *oldest =
+        idle.length > nadir_descriptor_allowance(MOST_IDLE) ? g_queue_pop_tail(&idle) : NULL;
     g_mutex_unlock(&lock);
     if (oldest != NULL)
         nadir_dataset_close(oldest->dataset);

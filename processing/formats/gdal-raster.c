@@ -7,18 +7,27 @@
 #include "formats/validity.h"
 #include "formats/variables.h"
 
+/* Some vector drivers write an index beside a file when they open it, so theirs are not opened. */
+static gboolean holds_features(const char *path, GDALDriverH driver)
+{
+    if (gdal.GDALGetMetadataItem(driver, GDAL_DCAP_RASTER, NULL) == NULL)
+        return TRUE;
+    const char *const only[] = {gdal.GDALGetDescription(driver), NULL};
+    g_autoptr(NadirDataset) features = gdal.GDALOpenEx(path, GDAL_OF_VECTOR, only, NULL, NULL);
+    return features != NULL;
+}
+
 /* Says what the file is instead. */
 static gboolean fail_unreadable(const char *path, GError **error)
 {
     g_autofree char *complaint = g_utf8_make_valid(nadir_gdal_take_complaint(), -1);
     GDALDriverH driver =
         gdal.GDALIdentifyDriverEx(path, GDAL_OF_RASTER | GDAL_OF_VECTOR, NULL, NULL);
-    g_autoptr(NadirDataset) features = gdal.GDALOpenEx(path, GDAL_OF_VECTOR, NULL, NULL, NULL);
-    if (features != NULL)
+    if (driver != NULL && holds_features(path, driver))
         return nadir_fail_file(error, path,
                                _("This is a vector file (%s), not a scene. Its polygons serve "
                                  "steps such as clip and zonal."),
-                               gdal.GDALGetDescription(gdal.GDALGetDatasetDriver(features)));
+                               gdal.GDALGetDescription(driver));
     if (driver != NULL)
         return nadir_fail_file(error, path, _("It seems to be %s, but cannot be read (%s)."),
                                gdal.GDALGetDescription(driver), complaint);

@@ -101,8 +101,12 @@ static void remove_remote_drivers(void)
 
 static void set_up(void)
 {
+    /* No folder can lie under /dev/null. A view in a database could fetch through SpatiaLite. */
     static const char *const options[][2] = {{"GDAL_VRT_ENABLE_PYTHON", "NO"},
-                                             {"GDAL_PYTHON_DRIVER_PATH", "disable"},
+                                             {"GDAL_PYTHON_DRIVER_PATH", "/dev/null"},
+                                             {"SPATIALITE_LOAD", "NO"},
+                                             {"OGR_SQLITE_JOURNAL", "MEMORY"},
+                                             {"OGR_GPKG_ALLOW_THREADED_RTREE", "NO"},
                                              {"GDAL_NUM_THREADS", "1"},
                                              {"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES"},
                                              {"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"},

@@ -72,6 +72,15 @@ static gboolean is_harmless(const Key key)
     }
 }
 
+/* GeoTIFF 1.0 has codes of its own for heights above each ellipsoid, and 1.1 names a 3D system. */
+static int decode_vertical(int code)
+{
+    const int wgs84_3d = 4979;
+    if ((code >= VertCS_Airy_1830_ellipsoid && code <= VertCS_OSU91A_ellipsoid) || code == wgs84_3d)
+        return NADIR_ELLIPSOIDAL;
+    return code != KvUserDefined ? code : 0;
+}
+
 static void name_if_common(NadirArena *arena, NadirProjection *projection)
 {
     int model = 0, codes[2] = {0};
@@ -81,6 +90,8 @@ static void name_if_common(NadirArena *arena, NadirProjection *projection)
         is_plain = is_plain && is_harmless(key);
         if (key[0] == GTRasterTypeGeoKey)
             projection->pixel_is_point = key[3] == RasterPixelIsPoint;
+        else if (key[0] == VerticalCSTypeGeoKey)
+            projection->vertical_code = decode_vertical(key[3]);
         else if (key[0] == GTModelTypeGeoKey)
             model = key[3];
         else if (key[0] == ProjectedCSTypeGeoKey || key[0] == GeographicTypeGeoKey)
@@ -162,6 +173,11 @@ const NadirProjection *nadir_projection_from_system(NadirArena *arena, void *sys
     projection->metres_per_unit = is_geographic ? 0 : gdal.OSRGetLinearUnits(system, NULL);
     if (!is_geographic && !gdal.OSRIsProjected(system))
         return projection;
+    const char *vertical = gdal.OSRGetAuthorityCode(system, "VERT_CS");
+    if (vertical != NULL)
+        projection->vertical_code = (int)g_ascii_strtoll(vertical, NULL, 10);
+    else if (gdal.OSRGetAxesCount(system) == 3 && !gdal.OSRIsCompound(system))
+        projection->vertical_code = NADIR_ELLIPSOIDAL;
     projection->definition = nadir_arena_string(arena, definition);
     projection->crs = name_for_people(arena, system, projection->definition);
     projection->full_turn = common != NULL ? common->full_turn
