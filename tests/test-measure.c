@@ -82,13 +82,14 @@ static Region region_of_rect(NadirRect rect, NadirPosition corners[4])
 static const NadirShapes *place(NadirArena *arena, const NadirImage *image, Region region)
 {
     g_autoptr(NadirFeatures) features = nadir_features_new(NULL, (const char *const[]){NULL});
-    g_autofree NadirPosition *vertices =
-        g_memdup2(region.vertices, region.count * sizeof *vertices);
-    g_assert_true(
-        nadir_features_take_positions(features, &image->grid, vertices, region.count, NULL));
-    g_ptr_array_add(features->items, nadir_feature_new(&(NadirFeature){
-                                         vertices, region.count, &(NadirRing){region.count},
-                                         region.count > 0, (char *[]){NULL}}));
+    NadirFeature drawn = {.vertices = (NadirPosition *)region.vertices,
+                          .vertex_count = region.count,
+                          .rings = &(NadirRing){region.count},
+                          .ring_count = region.count > 0,
+                          .values = (char *[]){NULL}};
+    NadirFeature *feature = nadir_features_take_from_pixels(features, &image->grid, &drawn, NULL);
+    g_assert_nonnull(feature);
+    g_ptr_array_add(features->items, feature);
     return nadir_features_place(features, arena, &image->grid, NULL);
 }
 

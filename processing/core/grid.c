@@ -34,6 +34,24 @@ const char *nadir_grid_definition(const NadirGrid *grid)
     return grid->projection != NULL ? grid->projection->definition : NULL;
 }
 
+gboolean nadir_grid_lies_off_earth(const NadirGrid *grid)
+{
+    const NadirProjection *system = grid->projection;
+    if (!grid->has_transform || system == NULL || system->metres_per_unit > 0 ||
+        system->full_turn == 0)
+        return FALSE;
+    /* Global grids often have the centres of their outer pixels on the poles. */
+    const double overhang = system->full_turn / 360;
+    for (int corner = 0; corner < 4; corner++) {
+        double map[2];
+        nadir_grid_to_map(grid, corner % 2 == 0 ? 0.5 : grid->width - 0.5,
+                          corner < 2 ? 0.5 : grid->height - 0.5, map);
+        if (fabs(map[0]) > 2 * system->full_turn || fabs(map[1]) > system->full_turn / 4 + overhang)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void nadir_grid_set_transform(NadirGrid *grid, const double transform[6])
 {
     double determinant = transform[1] * transform[5] - transform[2] * transform[4];

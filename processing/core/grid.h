@@ -17,6 +17,10 @@ enum {
     NADIR_RPC_SIZE = 92,
 };
 
+enum {
+    NADIR_ELLIPSOIDAL = -1
+};
+
 /* A coordinate system. The GeoTIFF keys are kept as they were read, so that an export carries even
  * a user-defined projection unchanged. */
 typedef struct {
@@ -24,6 +28,7 @@ typedef struct {
     const char *definition; /* for PROJ, with nothing lost: the code, or WKT */
     double metres_per_unit; /* 0 unless projected */
     double full_turn;       /* the way round the earth in x, where x is a longitude; else 0 */
+    int vertical_code;      /* EPSG's for the system of its heights, NADIR_ELLIPSOIDAL, or 0 */
     gboolean pixel_is_point;
     const guint16 *keys;
     int key_count;
@@ -51,6 +56,9 @@ const char *nadir_grid_definition(const NadirGrid *grid);
 void nadir_grid_to_map(const NadirGrid *grid, double x, double y, double map[2]);
 /* The way back. FALSE if the transform has no inverse. */
 gboolean nadir_grid_from_map(const NadirGrid *grid, const double map[2], double pixel[2]);
+
+/* Whether it claims to be in degrees, at positions that no place has. */
+gboolean nadir_grid_lies_off_earth(const NadirGrid *grid);
 
 /* Takes a transform unless it is singular or not finite. */
 void nadir_grid_set_transform(NadirGrid *grid, const double transform[6]);

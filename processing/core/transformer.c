@@ -159,6 +159,28 @@ gboolean nadir_system_place_in_space(const char *definition, const NadirPosition
     return system->to_geodetic != NULL;
 }
 
+double nadir_geoid_height(int vertical_code, NadirPosition degrees)
+{
+    static const char *const only_real[] = {"ALLOW_BALLPARK=NO", NULL};
+    g_autoptr(GMutexLocker) locker = enter();
+    g_autofree char *compound = g_strdup_printf("EPSG:4326+%d", vertical_code);
+    NadirTransformer *transformer = g_hash_table_lookup(transformers, compound);
+    if (transformer == NULL) {
+        g_autoptr(PJ) source = proj_create(context, compound);
+        g_autoptr(PJ) target = proj_create(context, "EPSG:4979");
+        transformer = g_new0(NadirTransformer, 1);
+        if (source != NULL && target != NULL)
+            transformer->operation =
+                proj_create_crs_to_crs_from_pj(context, source, target, NULL, only_real);
+        g_hash_table_insert(transformers, g_steal_pointer(&compound), transformer);
+    }
+    if (transformer->operation == NULL)
+        return NAN;
+    PJ_COORD zero = proj_coord(degrees.y, degrees.x, 0, HUGE_VAL);
+    double height = proj_trans(transformer->operation, PJ_FWD, zero).xyz.z;
+    return isfinite(height) ? height : NAN;
+}
+
 gboolean nadir_grid_map_init(NadirGridMap *map, const NadirGrid *from, const NadirGrid *to,
                              GError **error)
 {

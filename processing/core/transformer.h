@@ -27,6 +27,10 @@ gboolean nadir_system_place_in_space(const char *definition, const NadirPosition
                                      size_t count, double (*points)[3]);
 gboolean nadir_system_is_utm(const char *definition);
 
+/* How far the zero of a vertical system, given by its EPSG code, lies above the ellipsoid at a
+ * longitude and latitude. NaN if PROJ lacks its grid. */
+double nadir_geoid_height(int vertical_code, NadirPosition degrees);
+
 /* From the pixels of one grid to those of another, both from the outer corner. */
 typedef struct {
     NadirGrid from, to;

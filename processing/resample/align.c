@@ -317,6 +317,29 @@ const NadirImage *nadir_image_align(NadirArena *arena, const NadirImage *image,
     return aligned;
 }
 
+/* A grid around a pole has every longitude, and the pole is on none of its edges. */
+static void enclose_poles(const NadirGrid *frame, const NadirGrid *other, NadirPosition *low,
+                          NadirPosition *high)
+{
+    const NadirProjection *system = frame->projection;
+    if (system == NULL || system->full_turn == 0 || system->metres_per_unit > 0 ||
+        other->projection->full_turn > 0)
+        return;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        NadirPosition pole = {0, sign * 90};
+        if (!nadir_grid_from_degrees(other, &pole, 1) ||
+            !(pole.x > 0 && pole.x < other->width && pole.y > 0 && pole.y < other->height))
+            continue;
+        double west[2], east[2];
+        nadir_grid_from_map(frame, (double[]){-system->full_turn / 2, sign * system->full_turn / 4},
+                            west);
+        nadir_grid_from_map(frame, (double[]){system->full_turn / 2, sign * system->full_turn / 4},
+                            east);
+        *low = (NadirPosition){fmin(west[0], east[0]), fmin(low->y, west[1])};
+        *high = (NadirPosition){fmax(west[0], east[0]), fmax(high->y, west[1])};
+    }
+}
+
 gboolean nadir_grid_enclose(const NadirGrid *frame, const NadirGrid *other, NadirPosition *low,
                             NadirPosition *high, GError **error)
 {
@@ -348,6 +371,8 @@ gboolean nadir_grid_enclose(const NadirGrid *frame, const NadirGrid *other, Nadi
             *high = (NadirPosition){fmax(high->x, at.x + shift.x), fmax(high->y, at.y + shift.y)};
         }
     }
+    if (map.transformer != NULL)
+        enclose_poles(frame, other, low, high);
     return TRUE;
 }
 

@@ -26,5 +26,6 @@ const NadirModule nadir_module_reproject = {
                                       "--resolution 70 --resample average",
                                       "--crs EPSG:3857 --resolution 90 --resample mode",
                                       "--crs EPSG:4326 --resample nearest", NULL},
+    .follows_join = TRUE,
     .build = build_reproject,
 };
