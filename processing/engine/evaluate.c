@@ -22,8 +22,15 @@ typedef struct {
     NadirPlane planes[];
 } Block;
 
+/* How planes of cached blocks are handed over. */
+typedef enum {
+    AS_VIEWS, /* of the one block that holds the area, or else as copies */
+    AS_QUILTS,
+    AS_COPIES,
+} Delivery;
+
 static gboolean evaluate_signals(Walk *walk, const NadirSignal *signals, const NadirRect *areas,
-                                 int count, gboolean as_quilts, NadirPlane *planes);
+                                 int count, Delivery delivery, NadirPlane *planes);
 
 static gboolean on_device(const Walk *walk)
 {
@@ -76,7 +83,7 @@ gboolean nadir_evaluator_run_kernel(const NadirEvaluator *evaluator, const char 
     return done;
 }
 
-static gboolean compute_piece(Walk *walk, const NadirNode *node, NadirRect piece,
+static gboolean compute_piece(Walk *walk, const NadirNode *node, NadirRect piece, Delivery delivery,
                               const NadirPlane *outputs)
 {
     const void *analysis = nadir_run_result_of(walk->evaluator->run, node->analysis);
@@ -84,8 +91,8 @@ static gboolean compute_piece(Walk *walk, const NadirNode *node, NadirRect piece
     g_autofree NadirRect *areas = g_new(NadirRect, node->input_count);
     for (int i = 0; i < node->input_count; i++)
         areas[i] = nadir_node_input_area(node, analysis, i, piece);
-    gboolean done = evaluate_signals(walk, node->inputs, areas, node->input_count,
-                                     node->operation->takes_quilts, inputs);
+    gboolean done =
+        evaluate_signals(walk, node->inputs, areas, node->input_count, delivery, inputs);
     if (done) {
         NadirTask task = {.area = piece,
                           .settings = node->settings,
@@ -103,16 +110,22 @@ static gboolean compute_piece(Walk *walk, const NadirNode *node, NadirRect piece
     return done;
 }
 
-/* A node that shrinks its inputs works in pieces, so that they stay the size of a tile. */
-static gboolean compute(Walk *walk, const NadirNode *node, const NadirPlane *outputs)
+/* A node that shrinks its inputs works in pieces, so that they stay the size of a tile. So does one
+ * that has very many. */
+static gboolean compute(Walk *walk, const NadirSlot *slot, const NadirPlane *outputs)
 {
+    const NadirNode *node = slot->node;
     NadirRect area = outputs[0].area;
-    if (node->shrink == 1 || on_device(walk))
-        return compute_piece(walk, node, area, outputs);
-
-    int side = nadir_divide_up(NADIR_TILE, node->shrink);
-    for (int i = 0; i < nadir_rect_count_cells(area, side, side); i++)
-        if (!compute_piece(walk, node, nadir_rect_cell(area, side, side, i), outputs))
+    Delivery delivery = node->operation->takes_quilts ? AS_QUILTS : AS_VIEWS;
+    int width = area.width, height = area.height;
+    if (slot->piece_rows > 0) {
+        height = slot->piece_rows;
+        delivery = AS_COPIES;
+    } else if (node->shrink > 1 && !on_device(walk)) {
+        width = height = nadir_divide_up(NADIR_TILE, node->shrink);
+    }
+    for (int i = 0; i < nadir_rect_count_cells(area, width, height); i++)
+        if (!compute_piece(walk, node, nadir_rect_cell(area, width, height, i), delivery, outputs))
             return FALSE;
     return TRUE;
 }
@@ -140,7 +153,7 @@ static gboolean make_planes(Walk *walk, NadirSlot *slot, int output, NadirRect a
     double before = walk->nanoseconds;
     if (!allocate_planes(walk, node, area, planes, count) ||
         !(node->operation->read != NULL ? read_source(walk, node, output, planes)
-                                        : compute(walk, node, planes)))
+                                        : compute(walk, slot, planes)))
         return FALSE;
     slot->pixels += (gint64)area.width * area.height;
     slot->nanoseconds += (gint64)MIN(walk->nanoseconds - before, 1e12);
@@ -254,12 +267,14 @@ static gboolean copy_from_disk(const Walk *walk, const NadirNode *node, const Bl
     return done;
 }
 
-static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, gboolean as_quilt,
+static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, Delivery delivery,
                        NadirPlane *plane)
 {
     Blocks blocks = find_blocks(slot, area);
-    gboolean is_view = blocks.count == 1 && slot->store == NADIR_STORE_IN_MEMORY;
-    if (!is_view && as_quilt && slot->store == NADIR_STORE_IN_MEMORY && !on_device(walk)) {
+    gboolean is_view =
+        blocks.count == 1 && slot->store == NADIR_STORE_IN_MEMORY && delivery != AS_COPIES;
+    if (!is_view && delivery == AS_QUILTS && slot->store == NADIR_STORE_IN_MEMORY &&
+        !on_device(walk)) {
         *plane = describe_plane(slot->node, area);
         plane->quilt =
             nadir_quilt_new(nadir_divide_up(blocks.cover.width, blocks.width), blocks.count);
@@ -293,7 +308,7 @@ static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, 
 }
 
 static gboolean evaluate_signals(Walk *walk, const NadirSignal *signals, const NadirRect *areas,
-                                 int count, gboolean as_quilts, NadirPlane *planes)
+                                 int count, Delivery delivery, NadirPlane *planes)
 {
     const NadirSchedule *schedule = walk->evaluator->schedule;
     gboolean done = !is_cancelled(walk);
@@ -307,7 +322,7 @@ static gboolean evaluate_signals(Walk *walk, const NadirSignal *signals, const N
         NadirSlot *slot = nadir_schedule_find(schedule, signals[i].node);
         done = slot->store == NADIR_STORE_NOWHERE
                    ? make_planes(walk, slot, 0, areas[i], &planes[i], 1)
-                   : gather(walk, slot, signals[i].output, areas[i], as_quilts, &planes[i]);
+                   : gather(walk, slot, signals[i].output, areas[i], delivery, &planes[i]);
         planes[i].transfer = signals[i].transfer;
     }
     return done;
@@ -317,5 +332,5 @@ gboolean nadir_evaluate(const NadirEvaluator *evaluator, const NadirSignal *sign
                         const NadirRect *areas, int count, NadirPlane *planes, GError **error)
 {
     return evaluate_signals(&(Walk){evaluator, 0, error}, signals, areas, count,
-                            evaluator->gives_quilts, planes);
+                            evaluator->gives_quilts ? AS_QUILTS : AS_VIEWS, planes);
 }

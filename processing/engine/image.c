@@ -59,19 +59,57 @@ int nadir_image_find_role(const NadirImage *image, NadirRole role, GError **erro
     return -1;
 }
 
+static gboolean has_name(const NadirBand *band, const char *word)
+{
+    return g_str_equal(band->name, word);
+}
+
+static gboolean has_name_in_any_case(const NadirBand *band, const char *word)
+{
+    return g_ascii_strcasecmp(band->name, word) == 0;
+}
+
+static int fail_ambiguous(const char *word, int first, int second, GError **error)
+{
+    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                _("“%s” could mean band %d or band %d. Give the band's number, or rename it with "
+                  "“describe --names”."),
+                word, first + 1, second + 1);
+    return -1;
+}
+
+/* Within one date, the first band of a role is the usual one. */
+static int find_only_role(const NadirImage *image, NadirRole role, GError **error)
+{
+    int first = nadir_image_find_role(image, role, error);
+    for (int i = first + 1; first >= 0 && i < image->band_count; i++)
+        if (image->bands[i].role == role &&
+            g_strcmp0(nadir_image_acquisition(image, i)->date,
+                      nadir_image_acquisition(image, first)->date) != 0)
+            return fail_ambiguous(nadir_role_name(role), first, i, error);
+    return first;
+}
+
 int nadir_image_find_band(const NadirImage *image, const char *word, GError **error)
 {
-    for (int i = 0; i < image->band_count; i++)
-        if (g_ascii_strcasecmp(image->bands[i].name, word) == 0)
-            return i;
-
-    for (int i = 0; i < image->band_count; i++)
-        if (nadir_band_is_called(&image->bands[i], word))
-            return i;
+    static gboolean (*const tests[])(const NadirBand *, const char *) = {
+        has_name, has_name_in_any_case, nadir_band_is_called};
+    for (guint test = 0; test < G_N_ELEMENTS(tests); test++) {
+        int found = -1;
+        for (int i = 0; i < image->band_count; i++) {
+            if (!tests[test](&image->bands[i], word))
+                continue;
+            if (found >= 0)
+                return fail_ambiguous(word, found, i, error);
+            found = i;
+        }
+        if (found >= 0)
+            return found;
+    }
 
     NadirRole role = nadir_role_from_name(word);
     if (role != NADIR_ROLE_NONE)
-        return nadir_image_find_role(image, role, error);
+        return find_only_role(image, role, error);
 
     guint64 number;
     if (g_ascii_string_to_unsigned(word, 10, 1, image->band_count, &number, NULL))

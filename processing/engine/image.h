@@ -19,7 +19,8 @@ struct NadirImage {
      * role. They go through the steps with the others. */
     const NadirImage *const *side_bands;
     int side_band_count;
-    const char *refusal; /* of a side band that a step could not take along: why */
+    struct NadirFeatures *training; /* from which its classes were learnt, or NULL */
+    const char *refusal;            /* of a side band that a step could not take along: why */
 };
 
 /* An image with the grid, acquisition and side bands of `like`, and bands still to be filled in. */
@@ -29,7 +30,7 @@ NadirImage *nadir_image_new_single(NadirArena *arena, const NadirImage *like, Na
                                    NadirSignal signal);
 
 /* These give a band's index, or -1 with an error that lists what the image has. A `word` is a
- * band's name, its role, or its number from 1. */
+ * band's name, its role, or its number from 1. One that several bands answer to is refused. */
 int nadir_image_find_band(const NadirImage *image, const char *word, GError **error);
 int nadir_image_find_role(const NadirImage *image, NadirRole role, GError **error);
 

@@ -7,6 +7,7 @@ enum {
     LEAST_SIDE = NADIR_TILE / 2, /* of the pieces that kernels are quick on */
     CONDENSING = 3,              /* bytes of input for each of output */
     MOST_SPILLED_BLOCK_BYTES = 8 << 20,
+    MANY_INPUTS = 16,
     UNKNOWN_MARGIN = 8, /* of an input whose area an analysis decides */
 };
 
@@ -15,11 +16,15 @@ static const double tolerance_in_memory = 1.5, tolerance_on_disk = 4;
 /* Nanoseconds a byte. Anything cheaper is computed as quickly as it is fetched. */
 static const double least_worth = 0.25;
 
+/* What the inputs of all threads' kernels may take, beside the cache. */
+static const double most_input_bytes = 64 << 20;
+
 /* How the pass asks for a node. */
 typedef struct {
     double side, margin; /* of a piece, and what halos add to that */
     double times;        /* that each pixel is asked for, halos aside */
     gboolean has_new_reader;
+    gboolean is_piecewise; /* each tile is asked for in several pieces */
 } Use;
 
 typedef struct {
@@ -140,12 +145,16 @@ static NadirStore choose_store(Planner *planner, Entry *entry)
 {
     const NadirNode *node = entry->slot.node;
     const Use *use = &entry->use;
+    gboolean is_source = node->operation->read != NULL;
+    if (planner->is_cramped && use->is_piecewise && is_source) {
+        planner->disk_bytes += 2 * count_working_bytes(planner, entry);
+        return NADIR_STORE_ON_DISK;
+    }
     if (node->output_count > 1)
         return store_together(planner, entry);
     gboolean may_recur =
         planner->run->is_live || planner->demand->is_analysis || use->times > 1 || use->margin > 0;
-    if (node->operation->read != NULL || (condenses(node) && may_recur) ||
-        awaits_changes(planner, entry))
+    if (is_source || (condenses(node) && may_recur) || awaits_changes(planner, entry))
         return NADIR_STORE_IN_MEMORY;
 
     entry->slot.is_passing = TRUE;
@@ -198,6 +207,7 @@ static void ask(Entry *entry, Use use)
     all->margin = MAX(all->margin, use.margin);
     all->times += use.times;
     all->has_new_reader = all->has_new_reader || use.has_new_reader;
+    all->is_piecewise = all->is_piecewise || use.is_piecewise;
 }
 
 static void ask_inputs(const Planner *planner, const Entry *entry)
@@ -223,8 +233,35 @@ static void ask_inputs(const Planner *planner, const Entry *entry)
         }
         ask((Entry *)nadir_schedule_find(planner->schedule, input),
             (Use){own.side * scale, own.margin * scale + margin, own.times,
-                  !is_worn(planner, entry)});
+                  !is_worn(planner, entry), own.is_piecewise || entry->slot.piece_rows > 0});
     }
+}
+
+/* A node such as the composite of a long series. */
+static int count_piece_rows(const Planner *planner, const NadirNode *node)
+{
+    const NadirOperation *operation = node->operation;
+    if (planner->schedule->backend->device != NULL || node->input_count < MANY_INPUTS ||
+        node->shrink > 1 || operation->input_area != NULL || operation->exact_area != NULL)
+        return 0;
+    const double threads = planner->run->engine->thread_count;
+    double as_copies = 0, computed = 0, held_in_cache = 0;
+    for (int i = 0; i < node->input_count; i++) {
+        const NadirSlot *input = nadir_schedule_find(planner->schedule, node->inputs[i].node);
+        const double sample_bytes = threads * nadir_sample_size(input->node->encoding.type);
+        const double tile_bytes =
+            sample_bytes * MIN(NADIR_TILE, node->width) * MIN(NADIR_TILE, node->height);
+        as_copies += tile_bytes;
+        if (input->store == NADIR_STORE_IN_MEMORY)
+            held_in_cache += sample_bytes * MIN(input->block_width, input->node->width) *
+                             MIN(input->block_height, input->node->height);
+        else
+            computed += tile_bytes;
+    }
+    double budget = (double)planner->schedule->backend->budget;
+    if (computed + MAX(held_in_cache - budget, 0) <= most_input_bytes)
+        return 0;
+    return 1 << ilogb(CLAMP(NADIR_TILE * most_input_bytes / as_copies, 1, NADIR_TILE));
 }
 
 static void plan(Planner *planner)
@@ -246,6 +283,10 @@ static void plan(Planner *planner)
         if (entry->slot.store == NADIR_STORE_IN_MEMORY)
             planner->memory_bytes += count_working_bytes(planner, entry);
         ask_inputs(planner, entry);
+    }
+    for (guint i = 0; i < entries->len; i++) {
+        NadirSlot *slot = entries->pdata[i];
+        slot->piece_rows = count_piece_rows(planner, slot->node);
     }
 }
 

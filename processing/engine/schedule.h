@@ -25,6 +25,10 @@ typedef struct {
     gboolean is_passing; /* kept only to spare this pass some work */
     int block_width, block_height;
 
+    /* If its inputs would take too much memory: the rows that it computes at a time, from copies of
+     * them that hold no cached block in place. Otherwise 0. */
+    int piece_rows;
+
     /* What the pass has computed, and what that cost with all the work behind it. */
     atomic_int_fast64_t pixels, nanoseconds;
 } NadirSlot;

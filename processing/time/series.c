@@ -4,6 +4,10 @@
 #include "files/json.h"
 #include "time/pairing.h"
 
+/* A grid for all scenes may have this many pixels for each that they cover, and some in any case.
+ */
+static const double most_emptiness = 16, always_allowed_pixels = 1 << 24;
+
 static void *check_date(const char *text, GError **error)
 {
     if (*text == '\0' || !isnan(nadir_date_to_days(text)))
@@ -97,22 +101,85 @@ static gboolean list_dates(const NadirBuild *build, NadirSeries *series, GError 
                       NADIR_MOST_DATES);
 }
 
-static gboolean choose_grid(const NadirBuild *build, NadirSeries *series, GError **error)
+static double count_pixels(NadirRect area)
+{
+    return (double)area.width * area.height;
+}
+
+static gboolean holds_middle_of(NadirRect area, NadirRect other)
+{
+    NadirRect middle = {other.x + other.width / 2, other.y + other.height / 2, 1, 1};
+    return !nadir_rect_is_empty(nadir_rect_intersect(area, middle));
+}
+
+/* Scenes of the same ground count once. */
+static double count_covered_pixels(const NadirRect *extents, int count)
+{
+    double pixels = 0;
+    for (int i = 0; i < count; i++) {
+        gboolean is_new = TRUE;
+        for (int j = 0; is_new && j < i; j++)
+            is_new = !holds_middle_of(extents[j], extents[i]) ||
+                     count_pixels(extents[i]) > 2 * count_pixels(extents[j]);
+        pixels += is_new ? count_pixels(extents[i]) : 0;
+    }
+    return pixels;
+}
+
+/* The scene that is furthest from all the others. */
+static int find_stray(const NadirRect *extents, int count)
+{
+    int stray = 0;
+    double furthest = 0;
+    for (int i = 0; i < count; i++) {
+        double distance = 0;
+        for (int j = 0; j < count; j++)
+            distance +=
+                hypot((double)extents[i].x - extents[j].x, (double)extents[i].y - extents[j].y);
+        if (distance >= furthest) {
+            furthest = distance;
+            stray = i;
+        }
+    }
+    return stray;
+}
+
+static gboolean find_union(const NadirBuild *build, NadirRect *all, GError **error)
 {
     const NadirGrid *first = &build->scenes[0]->grid;
-    NadirRect all = nadir_grid_bounds(first), extent;
-    for (int i = 1; build->exact == NULL && nadir_build_choice(build, "extent") &&
-                    first->has_transform && i < build->scene_count;
-         i++) {
-        if (!nadir_grid_find_extent(first, &build->scenes[i]->grid, &extent, error))
+    g_autofree NadirRect *extents = g_new(NadirRect, build->scene_count);
+    extents[0] = *all;
+    for (int i = 1; i < build->scene_count; i++) {
+        if (!nadir_grid_find_extent(first, &build->scenes[i]->grid, &extents[i], error))
             return FALSE;
-        all = nadir_rect_is_empty(extent) ? all : nadir_rect_union(all, extent);
+        if (!nadir_rect_is_empty(extents[i]))
+            *all = nadir_rect_union(*all, extents[i]);
     }
-    series->grid = build->exact != NULL
-                       ? nadir_grid_at_level(&build->exact->output->grid, build->level)
-                       : nadir_grid_crop(build->arena, first, all);
-    return MAX(all.width, all.height) <= NADIR_MAX_SIDE ||
-           nadir_fail(error, NADIR_ERROR_SCENE, _("The scenes lie too far apart for one grid."));
+    double allowed = MAX(most_emptiness * count_covered_pixels(extents, build->scene_count),
+                         always_allowed_pixels);
+    if (count_pixels(*all) <= allowed && MAX(all->width, all->height) <= NADIR_MAX_SIDE)
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_SCENE,
+                      _("%s lies so far apart from the other scenes that one grid for all, of %d × "
+                        "%d pixels, would be almost empty. Leave it out."),
+                      build->sources[find_stray(extents, build->scene_count)]->name, all->width,
+                      all->height);
+}
+
+static gboolean choose_grid(const NadirBuild *build, NadirSeries *series, GError **error)
+{
+    if (build->exact != NULL) {
+        series->grid = nadir_grid_at_level(&build->exact->output->grid, build->level);
+        return TRUE;
+    }
+    const NadirGrid *first = &build->scenes[0]->grid;
+    NadirRect all = nadir_grid_bounds(first);
+    gboolean takes_union =
+        nadir_build_choice(build, "extent") && first->has_transform && build->scene_count > 1;
+    if (takes_union && !find_union(build, &all, error))
+        return FALSE;
+    series->grid = nadir_grid_crop(build->arena, first, all);
+    return TRUE;
 }
 
 static gboolean pair_dates(const NadirBuild *build, NadirSeries *series, GError **error)

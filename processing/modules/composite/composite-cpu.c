@@ -1,7 +1,4 @@
-#include "modules/composite/composite-maths.h"
-#include "time/sorting.h"
-
-#define EACH_PIXEL for (int i = 0; i < NADIR_SORTED_PIXELS; i++)
+#include "modules/composite/medoid-cpu.h"
 
 NADIR_INLINE void accumulate(int method, const NadirSortedRow *values, int count,
                              float *restrict output)
@@ -51,6 +48,10 @@ static void pick(const NadirCompositing *job, NadirSortedRow *values, float *res
         EACH_PIXEL demerits[date].at[i] = nadir_date_demerit(job, bands + i, NADIR_SORTED_PIXELS) +
                                           nadir_date_gap(job, bands + i, NADIR_SORTED_PIXELS);
     }
+    if (job->method == NADIR_COMPOSITE_MEDOID && job->date_count >= NADIR_MEDOID_LEAST_DATES) {
+        nadir_find_medoids(job, values, demerits, output);
+        return;
+    }
     if (job->method == NADIR_COMPOSITE_MEDOID)
         add_distances(job, values, demerits);
     float least[NADIR_SORTED_PIXELS];
@@ -98,7 +99,7 @@ static void combine(const NadirTask *task, NadirSortedRow *values, float *output
 
 static void composite(const NadirTask *task)
 {
-    nadir_map_rows(task, ((const NadirCompositing *)task->settings)->date_count, combine);
+    nadir_map_rows(task, nadir_medoid_spare_rows(task->settings), combine);
 }
 
 NADIR_KERNELS(composite, {"composite", composite});

@@ -165,6 +165,7 @@ const NadirModule nadir_module_composite = {
     .examples = (const char *const[]){"--method median --extent union",
                                       "--method medoid --output all", "--method mean", NULL},
     .effect = NADIR_EFFECT_JOINS,
+    .family = "series",
     .build = build_composite,
     .report = nadir_report_series,
     .takes_scenes = TRUE,

@@ -301,5 +301,6 @@ const NadirModule nadir_module_mosaic = {
     .build = build_mosaic,
     .report = report,
     .explain = explain,
+    .has_points = TRUE,
     .takes_scenes = TRUE,
 };

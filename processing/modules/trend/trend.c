@@ -82,6 +82,7 @@ const NadirModule nadir_module_trend = {
     .parameters = (const NadirParameter *const[]){parameters, nadir_series_parameters, NULL},
     .examples = (const char *const[]){"--method ols", "--method theil-sen", NULL},
     .effect = NADIR_EFFECT_JOINS,
+    .family = "series",
     .build = build_trend,
     .report = nadir_report_series,
     .takes_scenes = TRUE,
