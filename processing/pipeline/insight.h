@@ -35,6 +35,7 @@ typedef struct {
 typedef enum {
     NADIR_MARK_ACCEPTED, /* an arrow */
     NADIR_MARK_REJECTED, /* an arrow that was not used */
+    NADIR_MARK_POINT,    /* a plain dot */
     NADIR_MARK_NUMBERED, /* a marker with its place in the list, from 1 */
 } NadirMarkKind;
 

@@ -2,16 +2,6 @@
 
 #include "core/error.h"
 
-void nadir_notes_add(GPtrArray *notes, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
-        g_ptr_array_add(notes, g_steal_pointer(&note));
-}
-
 const NadirModule *nadir_module_find(const char *name, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);

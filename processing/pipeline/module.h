@@ -1,7 +1,10 @@
 /* The descriptor of a module, and the registry of them. */
 #pragma once
 
+#include "core/notes.h"
 #include "engine/engine.h"
+#include "features/result-table.h"
+#include "files/lazy-json.h"
 #include "pipeline/insight.h"
 #include "pipeline/parameter.h"
 
@@ -15,8 +18,10 @@ typedef struct {
     const NadirImage *input, *output;
     NadirRect area; /* the part of the output that its result describes */
     const NadirStep *step;
-    const void *detail; /* what the build left in its own `detail` */
-    GPtrArray *notes;   /* the plan's */
+    const void *detail;    /* what the build left in its own `detail` */
+    GPtrArray *notes;      /* the plan's */
+    guint note_count;      /* how many of those there were once it was built */
+    NadirLazyJson *report; /* for the long lists of its result, or NULL */
 
     /* If the scene has settled what the choices mean, the "words|that" count for `only_with`. */
     const char *in_effect;
@@ -24,9 +29,6 @@ typedef struct {
 
 /* A warning for the user about something that only the pixels could tell. */
 #define nadir_stage_note(stage, ...) nadir_notes_add((stage)->notes, __VA_ARGS__)
-
-/* Passes over a note that is there already. */
-void nadir_notes_add(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Where the window puts a step, and what it shows of it. */
 typedef enum {
@@ -54,6 +56,10 @@ typedef struct {
      * Refuses what cannot work with an error that names the cause. */
     const NadirImage *(*build)(NadirBuild *build, const NadirImage *input, GError **error);
 
+    /* Optional: fails for inputs that only their pixels show to be impossible. It is called before
+     * anything is written, and by the window. */
+    gboolean (*check)(const NadirStage *stage, NadirRun *run, GError **error);
+
     /* Optional: fills the step's `result` in the report. */
     gboolean (*report)(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error);
 
@@ -62,8 +68,10 @@ typedef struct {
     gboolean (*explain)(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error);
 
-    /* Optional: the step's table, as rows for files/rows.h. */
-    JsonArray *(*tabulate)(const NadirStage *stage, NadirRun *run, GError **error);
+    /* Optional: the step's table. It lasts as long as the arena and the run. */
+    const NadirResultTable *(*tabulate)(const NadirStage *stage, NadirRun *run, NadirArena *arena,
+                                        GError **error);
+    gboolean has_points; /* instead of that: the `points` of its insight are its table */
 
     /* Optional: what the step has learnt, for the file of its parameter that `is_output`. */
     char *(*store)(const NadirStage *stage, NadirRun *run, GError **error);
@@ -82,6 +90,10 @@ typedef struct {
     /* It gives scores or classes for spectra. In the window one such step is on at a time, and the
      * search for targets comes before it. */
     gboolean ends_spectra;
+
+    /* In the window it goes after the step that joins several scenes, unlike others of its effect:
+     * its results would not compare between dates, or it is cheaper once. */
+    gboolean follows_join;
 
     gboolean takes_classes; /* its input must be a class map */
 

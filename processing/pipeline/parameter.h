@@ -33,7 +33,6 @@ typedef struct {
     const char *name, *title, *help;
     NadirParameterType type;
     const char *fallback; /* the default, as it would be typed; NULL leaves the value unset */
-    const char *preset;   /* what the window starts from, if not from that */
     const char *unit;
 
     NadirRange range;  /* what is valid */
@@ -54,6 +53,7 @@ typedef struct {
     const char *field_of;  /* a TEXT that names a field of the features in this port */
     gboolean names_layers; /* a TEXT in which LAYER.BAND may stand */
     gboolean is_offered;   /* a CHOICE whose choices users look for as if they were steps */
+    gboolean is_threshold; /* its meaning depends on the step's method and on its input's unit */
     gboolean is_output;    /* a TEXT that names a file to be written */
 
     const char *only_with; /* has effect only while a choice of the step has one of "these|words" */

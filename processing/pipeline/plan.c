@@ -240,6 +240,7 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
         return FALSE;
     }
     stage.area = nadir_grid_bounds(&stage.output->grid);
+    stage.note_count = plan->notes->len;
     stage.detail = build.detail;
     stage.in_effect = build.in_effect;
     g_array_append_val(plan->stages, stage);
@@ -256,12 +257,14 @@ gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError
         const NadirStep *step = pipeline->pdata[i];
         gboolean joins = joining != NULL && step == joining;
         is_one_of_many = is_one_of_many && !joins;
-        if (!add_step(plan, step, joins, error)) {
-            g_prefix_error(error, "%s: ", step->module->name);
-            if (is_one_of_many)
-                g_prefix_error(error, "%s: ", plan->scenes[0]->name);
-            return FALSE;
-        }
+        GError *cause = NULL;
+        if (add_step(plan, step, joins, &cause))
+            continue;
+        const char *scene =
+            is_one_of_many ? nadir_arena_printf(plan->arena, "%s: ", plan->scenes[0]->name) : "";
+        plan->failure = nadir_arena_printf(plan->arena, "%s%s", scene, cause->message);
+        g_propagate_prefixed_error(error, cause, "%s%s: ", scene, step->module->name);
+        return FALSE;
     }
     return TRUE;
 }

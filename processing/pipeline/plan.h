@@ -28,6 +28,7 @@ struct NadirPlan {
     GPtrArray *steps;         /* copies of those that are switched on */
     GArray *stages;           /* a NadirStage for each */
     GPtrArray *notes;         /* warnings for the user */
+    const char *failure;      /* why a step could not be added, without its module's name */
 };
 
 /* One for each of the `paths`, up to a NULL, except that bands of one product name it only once. */

@@ -6,12 +6,8 @@
 #include "files/path.h"
 #include "files/rows.h"
 #include "files/text.h"
+#include "pipeline/migration.h"
 #include "products/scene-open.h"
-
-enum {
-    PLAIN_VERSION = 1,
-    RECIPE_VERSION = 2, /* of one that refers to layers or feature sets */
-};
 
 static gboolean append_item(GString *text, JsonNode *item)
 {
@@ -51,7 +47,7 @@ static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node
     return nadir_step_set(step, name, path, error);
 }
 
-static gboolean read_step(GPtrArray *pipeline, JsonNode *node, NadirWhereabouts *where,
+static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version, NadirWhereabouts *where,
                           GError **error)
 {
     JsonNode *name = nadir_json_member(node, "module", G_TYPE_STRING);
@@ -61,7 +57,7 @@ static gboolean read_step(GPtrArray *pipeline, JsonNode *node, NadirWhereabouts 
     if (module == NULL)
         return FALSE;
 
-    NadirStep *step = nadir_step_new(module);
+    NadirStep *step = nadir_step_new_of_version(module, version);
     g_ptr_array_add(pipeline, step);
     JsonNode *enabled = nadir_json_member(node, "enabled", G_TYPE_BOOLEAN);
     JsonNode *parameters = nadir_json_member(node, "parameters", JSON_TYPE_OBJECT);
@@ -83,15 +79,15 @@ static gboolean read_step(GPtrArray *pipeline, JsonNode *node, NadirWhereabouts 
     return TRUE;
 }
 
-gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, NadirWhereabouts *where,
-                               GError **error)
+gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, int version,
+                               NadirWhereabouts *where, GError **error)
 {
     if (nadir_json_length(list) > NADIR_MAX_STEPS)
         return nadir_fail(error, NADIR_ERROR_FILE, _("A pipeline has at most %d steps."),
                           NADIR_MAX_STEPS);
     for (guint i = 0; i < nadir_json_length(list); i++) {
         g_autoptr(GError) cause = NULL;
-        if (!read_step(pipeline, nadir_json_item(list, i), where, &cause))
+        if (!read_step(pipeline, nadir_json_item(list, i), version, where, &cause))
             return nadir_fail(error, NADIR_ERROR_FILE, _("Step %u: %s"), i + 1, cause->message);
     }
     return TRUE;
@@ -105,7 +101,7 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
 
     JsonNode *version = nadir_json_member(root, "version", G_TYPE_INT64);
     JsonNode *list = nadir_json_member(root, "steps", JSON_TYPE_ARRAY);
-    if (version != NULL && json_node_get_int(version) > RECIPE_VERSION)
+    if (version != NULL && json_node_get_int(version) > NADIR_RECIPE_VERSION)
         return nadir_fail_file(error, path, _("This recipe is from a later version of Nadir."));
     if (version == NULL || list == NULL)
         return nadir_fail_file(error, path,
@@ -114,7 +110,7 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
 
     g_auto(NadirWhereabouts) where = nadir_whereabouts_of(path);
     g_autoptr(GError) cause = NULL;
-    return nadir_steps_from_json(pipeline, list, &where, &cause) ||
+    return nadir_steps_from_json(pipeline, list, (int)json_node_get_int(version), &where, &cause) ||
            nadir_fail_file(error, path, "%s", cause->message);
 }
 
@@ -181,22 +177,10 @@ JsonArray *nadir_steps_to_json(const GPtrArray *pipeline, const char *folder)
     return list;
 }
 
-static gboolean has_references(const GPtrArray *pipeline)
-{
-    for (guint i = 0; i < pipeline->len; i++) {
-        const NadirStep *step = pipeline->pdata[i];
-        for (int j = 0; j < step->value_count; j++)
-            if (step->values[j] != NULL && step->values[j]->reference != NULL)
-                return TRUE;
-    }
-    return FALSE;
-}
-
 char *nadir_recipe_to_text(const GPtrArray *pipeline, gboolean pretty)
 {
     g_autoptr(JsonObject) recipe = json_object_new();
-    json_object_set_int_member(recipe, "version",
-                               has_references(pipeline) ? RECIPE_VERSION : PLAIN_VERSION);
+    json_object_set_int_member(recipe, "version", NADIR_RECIPE_VERSION);
     json_object_set_array_member(recipe, "steps", nadir_steps_to_json(pipeline, NULL));
     return nadir_json_object_to_text(recipe, pretty);
 }

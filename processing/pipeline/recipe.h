@@ -16,5 +16,6 @@ char *nadir_recipe_to_text(const GPtrArray *pipeline, gboolean pretty);
 
 /* A recipe's list of steps, for a project. Files are named from `folder`, unless that is NULL. */
 JsonArray *nadir_steps_to_json(const GPtrArray *pipeline, const char *folder);
-gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, NadirWhereabouts *where,
-                               GError **error);
+/* `version` is that of recipes when the list was written. */
+gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, int version,
+                               NadirWhereabouts *where, GError **error);

@@ -1,6 +1,5 @@
 #include "pipeline/report.h"
 
-#include "files/path.h"
 #include "files/rows.h"
 #include "pipeline/class-report.h"
 
@@ -10,6 +9,25 @@ static NadirStage stage_within(const NadirPlan *plan, guint index, NadirRect are
     if (nadir_grid_matches(&stage.output->grid, &plan->output->grid))
         stage.area = area;
     return stage;
+}
+
+gboolean nadir_plan_check(const NadirPlan *plan, NadirRun *run, GError **error)
+{
+    for (guint i = 0; i < plan->stages->len; i++) {
+        const NadirStage *stage = nadir_plan_stage(plan, i);
+        const NadirModule *module = stage->step->module;
+        if (module->check != NULL && !module->check(stage, run, error)) {
+            g_prefix_error(error, "%s: ", module->name);
+            return FALSE;
+        }
+    }
+    for (int i = 1; plan->others != NULL && i < plan->scene_count; i++) {
+        if (!nadir_plan_check(plan->others[i - 1], run, error)) {
+            g_prefix_error(error, "%s: ", plan->scenes[i]->name);
+            return FALSE;
+        }
+    }
+    return TRUE;
 }
 
 static gboolean report_stage(const NadirStage *stage, gboolean is_last, NadirRun *run,
@@ -31,9 +49,16 @@ static gboolean report_stage(const NadirStage *stage, gboolean is_last, NadirRun
 
 JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error)
 {
+    return nadir_plan_report_lazily(plan, run, area, NULL, error);
+}
+
+JsonArray *nadir_plan_report_lazily(const NadirPlan *plan, NadirRun *run, NadirRect area,
+                                    NadirLazyJson *document, GError **error)
+{
     g_autoptr(JsonArray) report = json_array_new();
     for (guint i = 0; i < plan->stages->len; i++) {
         NadirStage stage = stage_within(plan, i, area);
+        stage.report = document;
         JsonObject *entry = nadir_rows_add(report), *result = json_object_new();
         json_object_set_string_member(entry, "module", stage.step->module->name);
         json_object_set_double_member(entry, "milliseconds",
@@ -47,51 +72,64 @@ JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect are
     return g_steal_pointer(&report);
 }
 
-void nadir_result_table_clear(NadirResultTable *table)
-{
-    g_clear_pointer(&table->rows, json_array_unref);
-}
-
-gboolean nadir_stage_tabulate(const NadirStage *stage, NadirRun *run, NadirResultTable *table,
-                              GError **error)
+/* Leaves `table` alone if the step has none. */
+static gboolean tabulate_stage(const NadirStage *stage, NadirRun *run, NadirArena *arena,
+                               const NadirResultTable **table, GError **error)
 {
     const NadirModule *module = stage->step->module;
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    NadirInsight insight = {.arena = arena};
-    if (module->tabulate != NULL)
-        table->rows = module->tabulate(stage, run, error);
-    if (module->tabulate != NULL
-            ? table->rows == NULL
-            : module->explain != NULL && !module->explain(stage, run, &insight, error)) {
-        g_prefix_error(error, "%s: ", module->name);
-        return FALSE;
+    if (module->tabulate != NULL) {
+        *table = module->tabulate(stage, run, arena, error);
+        return *table != NULL;
     }
+    NadirInsight insight = {.arena = arena};
+    if (module->has_points && !module->explain(stage, run, &insight, error))
+        return FALSE;
     if (insight.points != NULL)
-        *table = (NadirResultTable){json_array_ref(insight.points), &stage->output->grid};
+        *table = nadir_result_table_from_points(arena, json_array_ref(insight.points),
+                                                &stage->output->grid);
     return TRUE;
 }
 
-gboolean nadir_plan_tabulate(const NadirPlan *plan, NadirRun *run, NadirRect area,
-                             NadirResultTable *table, GError **error)
+static gboolean fail_without_table(GError **error)
 {
-    for (guint i = plan->stages->len; table->rows == NULL && i-- > 0;) {
-        NadirStage stage = stage_within(plan, i, area);
-        if (!nadir_stage_tabulate(&stage, run, table, error))
-            return FALSE;
-    }
-    if (table->rows != NULL || !nadir_image_is_class_map(plan->output))
-        return TRUE;
-    table->rows = nadir_list_classes(plan->output, run, area, error);
-    return table->rows != NULL;
+    return nadir_fail(error, NADIR_ERROR_USAGE,
+                      _("A table needs a class map, or a step that measures or finds points, such "
+                        "as zonal, coregister or targets."));
 }
 
-char *nadir_result_table_to_text(const NadirResultTable *table, const char *path, GError **error)
+const NadirResultTable *nadir_plan_tabulate(const NadirPlan *plan, int step, NadirRun *run,
+                                            NadirRect area, GError **error)
 {
-    if (table->grid != NULL)
-        return nadir_points_to_text(table->rows, table->grid, path);
-    if (!nadir_path_has_extension(path, "geojson|json"))
-        return nadir_rows_to_csv(table->rows);
-    nadir_set_file_error(error, path,
-                         _("This table has no points, so it can only be a .csv file."));
-    return NULL;
+    for (int position = (int)plan->stages->len; position > 0; position--) {
+        if (step != 0 && position != step)
+            continue;
+        NadirStage stage = stage_within(plan, position - 1, area);
+        const NadirResultTable *table = NULL;
+        if (!tabulate_stage(&stage, run, plan->arena, &table, error)) {
+            g_prefix_error(error, "%s: ", stage.step->module->name);
+            return NULL;
+        }
+        if (table != NULL)
+            return table;
+    }
+    if (step != 0 || !nadir_image_is_class_map(plan->output)) {
+        fail_without_table(error);
+        return NULL;
+    }
+    JsonArray *classes = nadir_list_classes(plan->output, run, area, error);
+    return classes != NULL ? nadir_result_table_from_rows(plan->arena, classes) : NULL;
+}
+
+gboolean nadir_plan_check_table(const NadirPlan *plan, int step, gboolean *may_have_geometry,
+                                GError **error)
+{
+    *may_have_geometry = FALSE;
+    for (int position = (int)plan->stages->len; position > 0; position--) {
+        const NadirModule *module = nadir_plan_stage(plan, position - 1)->step->module;
+        if ((step == 0 || position == step) && (module->tabulate != NULL || module->has_points)) {
+            *may_have_geometry = module->has_points;
+            return TRUE;
+        }
+    }
+    return (step == 0 && nadir_image_is_class_map(plan->output)) || fail_without_table(error);
 }

@@ -4,24 +4,21 @@
 
 #include "pipeline/plan.h"
 
+/* Calls the `check` of each step, for every scene. */
+gboolean nadir_plan_check(const NadirPlan *plan, NadirRun *run, GError **error);
+
 /* For each step {"module", "milliseconds", "result"}. Results describe `area` of the output. */
 JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error);
 
-/* Rows for files/rows.h. Those of points have pixel positions on `grid`, which is else NULL. */
-typedef struct {
-    JsonArray *rows;
-    const NadirGrid *grid;
-} NadirResultTable;
+/* The same, with long lists left to `document`. They last as long as the run. */
+JsonArray *nadir_plan_report_lazily(const NadirPlan *plan, NadirRun *run, NadirRect area,
+                                    NadirLazyJson *document, GError **error);
 
-void nadir_result_table_clear(NadirResultTable *table);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirResultTable, nadir_result_table_clear)
-
-/* A step's own table, or its points. It stays without rows if there is neither. */
-gboolean nadir_stage_tabulate(const NadirStage *stage, NadirRun *run, NadirResultTable *table,
-                              GError **error);
-/* That of the last step that has one, or else the classes of the output. */
-gboolean nadir_plan_tabulate(const NadirPlan *plan, NadirRun *run, NadirRect area,
-                             NadirResultTable *table, GError **error);
-
-/* GeoJSON for points if `path` ends in .geojson or .json, and else CSV. */
-char *nadir_result_table_to_text(const NadirResultTable *table, const char *path, GError **error);
+/* The table of a step, counted from 1. With 0, it is that of the last step that has one, or else
+ * the output's classes. It lasts as long as the plan and the run. */
+const NadirResultTable *nadir_plan_tabulate(const NadirPlan *plan, int step, NadirRun *run,
+                                            NadirRect area, GError **error);
+/* Fails, without computing anything, if there can be no such table. `may_have_geometry` is set to
+ * whether it can be written as features. */
+gboolean nadir_plan_check_table(const NadirPlan *plan, int step, gboolean *may_have_geometry,
+                                GError **error);

@@ -68,6 +68,17 @@ gboolean nadir_step_is_default(const NadirStep *step, int index)
     return value == NULL || g_strcmp0(value->text, fallback) == 0;
 }
 
+gboolean nadir_steps_have_same_values(const NadirStep *a, const NadirStep *b)
+{
+    for (int i = 0; i < a->value_count; i++) {
+        const char *first = a->values[i] != NULL ? a->values[i]->text : NULL;
+        const char *second = b->values[i] != NULL ? b->values[i]->text : NULL;
+        if (g_strcmp0(first, second) != 0)
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter)
 {
     if (parameter->unless != NULL && nadir_step_get(step, parameter->unless) != NULL)

@@ -26,6 +26,8 @@ const NadirValue *nadir_step_get(const NadirStep *step, const char *name);
 
 /* Whether a value is unset, or written as its default is. */
 gboolean nadir_step_is_default(const NadirStep *step, int index);
+/* Of two steps of one module. */
+gboolean nadir_steps_have_same_values(const NadirStep *a, const NadirStep *b);
 /* Whether a parameter has any effect with the step's present choices. */
 gboolean nadir_step_uses(const NadirStep *step, const NadirParameter *parameter);
 /* The same in the window, by how the step has worked out on a scene. `stage` may be NULL. */

@@ -5,7 +5,7 @@
 #include "project/project-file.h"
 
 enum {
-    NADIR_PROJECT_VERSION = 1
+    NADIR_PROJECT_VERSION = 2 /* its steps are those of a recipe whose version is one higher */
 };
 
 /* Fills `object` with the name of the features' file, or if they have none with themselves. */

@@ -1,6 +1,7 @@
 /* Reads a project file. */
 #include "core/error.h"
 #include "files/text.h"
+#include "pipeline/migration.h"
 #include "pipeline/recipe.h"
 #include "products/scene-open.h"
 #include "project/project-parts.h"
@@ -10,6 +11,7 @@ typedef struct {
     NadirWhereabouts where;
     GCancellable *cancellable;
     GHashTable *scenes; /* by their paths, so that layers share them */
+    int recipe_version;
 } Reader;
 
 gboolean nadir_project_is_named(const char *path)
@@ -65,9 +67,11 @@ static gboolean read_views(Reader *reader, NadirLayer *layer, JsonNode *object, 
                              ? nadir_json_member(views, nadir_views[view].name, JSON_TYPE_ARRAY)
                              : NULL;
         g_autoptr(GPtrArray) steps = nadir_pipeline_new();
-        if (list == NULL)
+        if (list == NULL) {
+            nadir_step_set_lacking(layer->view_steps->pdata[view], reader->recipe_version);
             continue;
-        if (!nadir_steps_from_json(steps, list, &reader->where, error))
+        }
+        if (!nadir_steps_from_json(steps, list, reader->recipe_version, &reader->where, error))
             return FALSE;
         NadirStep *step = steps->len == 1 ? steps->pdata[0] : NULL;
         if (step == NULL || !step->enabled ||
@@ -102,7 +106,7 @@ static gboolean read_layer(Reader *reader, JsonNode *object, const char *name, G
             return FALSE;
     }
     g_autoptr(GPtrArray) pipeline = nadir_pipeline_new();
-    if (!nadir_steps_from_json(pipeline, steps, &reader->where, error))
+    if (!nadir_steps_from_json(pipeline, steps, reader->recipe_version, &reader->where, error))
         return FALSE;
 
     NadirLayer *layer = nadir_layer_new(scenes, count);
@@ -172,6 +176,7 @@ static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
         return nadir_fail(error, NADIR_ERROR_FILE,
                           _("This is not a project: it needs a whole number as “version”, and a "
                             "list of “layers”."));
+    reader->recipe_version = (int)json_node_get_int(version) + 1;
     if (!read_each(reader, layers, read_layer, error) ||
         !read_each(reader, nadir_json_member(root, "feature_sets", JSON_TYPE_ARRAY), read_set,
                    error))

@@ -35,9 +35,9 @@ static void write_layer(const NadirLayer *layer, const char *folder, JsonObject 
     JsonObject *views = nadir_json_add_object(object, "views");
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
         const NadirStep *step = layer->view_steps->pdata[view];
-        gboolean matters = view == layer->view && view > NADIR_VIEW_BANDS;
-        for (int i = 0; i < step->value_count; i++)
-            matters = matters || !nadir_layer_value_is_fresh(step, i);
+        g_autoptr(NadirStep) fresh = nadir_view_step_new(view);
+        gboolean is_shown = view == layer->view && view > NADIR_VIEW_BANDS;
+        gboolean matters = is_shown || !nadir_steps_have_same_values(step, fresh);
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
         g_ptr_array_add(alone, (gpointer)step);
         if (matters)

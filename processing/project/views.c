@@ -3,12 +3,13 @@
 #include "core/error.h"
 
 const NadirViewKind nadir_views[NADIR_VIEW_COUNT] = {
-    {"natural", N_("Natural"), N_("Natural colour"), "select", 1},
-    {"bands", N_("False colour"), N_("False colour, or a single band"), "select", 0.6},
-    {"terrain", N_("Terrain"), N_("Terrain classes"), "terrain", 1},
-    {"temperature", N_("Temperature"), N_("Temperature classes"), "thermal", 1},
-    {"clouds", N_("Clouds"), N_("Cloud mask"), "clouds", 0.7},
-    {"targets", N_("Targets"), N_("The materials in the scene"), "targets", 1},
+    {"natural", N_("Natural"), N_("Natural colour"), "select", "", 1},
+    {"bands", N_("False colour"), N_("False colour, or a single band"), "select", "", 0.6},
+    {"terrain", N_("Terrain"), N_("Terrain classes"), "terrain", "", 1},
+    {"temperature", N_("Temperature"), N_("Temperature classes"), "thermal",
+     "--start auto --step auto", 1},
+    {"clouds", N_("Clouds"), N_("Cloud mask"), "clouds", "", 0.7},
+    {"targets", N_("Targets"), N_("The materials in the scene"), "targets", "--threshold 10", 1},
 };
 
 const NadirComposite nadir_composites[] = {
@@ -21,6 +22,13 @@ const NadirComposite nadir_composites[] = {
     {N_("Geology"), {NADIR_ROLE_SWIR2, NADIR_ROLE_SWIR1, NADIR_ROLE_BLUE}},
     {0},
 };
+
+NadirStep *nadir_view_step_new(NadirView view)
+{
+    g_autofree char *text = g_strjoin(" ", nadir_views[view].module, nadir_views[view].flags, NULL);
+    g_autoptr(GPtrArray) steps = nadir_pipeline_new_from_text(text, NULL);
+    return g_ptr_array_steal_index(steps, 0);
+}
 
 NadirView nadir_view_of_module(const NadirModule *module)
 {

@@ -17,10 +17,13 @@ typedef struct {
     const char *name;         /* the target of the action win.view */
     const char *title, *help; /* marked with N_() */
     const char *module;
-    double opacity; /* of its classes at first */
+    const char *flags; /* that its step starts with */
+    double opacity;    /* of its classes at first */
 } NadirViewKind;
 
 extern const NadirViewKind nadir_views[NADIR_VIEW_COUNT];
+
+NadirStep *nadir_view_step_new(NadirView view);
 
 /* The class view that a module makes, or NADIR_VIEW_BANDS if it makes none. */
 NadirView nadir_view_of_module(const NadirModule *module);

@@ -13,7 +13,7 @@ extern const NadirChoice nadir_purify_choices[];
 #define NADIR_PURIFY_PARAMETER                                                                     \
     "purify", N_("Purify"),                                                                        \
         N_("Replaces each spectrum by the mean of the pixels that are mostly of it"),              \
-        .type = NADIR_PARAMETER_CHOICE, .fallback = "no", .choices = nadir_purify_choices
+        .type = NADIR_PARAMETER_CHOICE, .choices = nadir_purify_choices
 
 /* Until the build can recall the search, the count is the most that can be, and the names are
  * "target 1" and so on. */

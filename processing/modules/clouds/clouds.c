@@ -14,7 +14,7 @@ static const NadirClass classes[] = {
 
 const NadirParameter nadir_cloud_method_parameter[] = {
     {"method", N_("Method"), N_("The cloud test"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "acca-2000", .preset = "auto", .choices = nadir_cloud_choices},
+     .fallback = "auto", .choices = nadir_cloud_choices},
     {0},
 };
 
@@ -135,6 +135,21 @@ static const NadirLegend *make_legend(NadirArena *arena, guint tested)
     return nadir_legend_keep(arena, own, G_N_ELEMENTS(classes));
 }
 
+static gboolean has_role(const NadirImage *image, NadirRole role)
+{
+    return nadir_image_find_role(image, role, NULL) >= 0;
+}
+
+/* ACCA does without the blue and SWIR 2 bands that Fmask needs. */
+static NadirCloudMethod choose_method(NadirArena *arena, const NadirImage *image)
+{
+    if (nadir_has_cloud_quality(arena, image))
+        return NADIR_CLOUDS_QUALITY;
+    gboolean suits_fmask = has_role(image, NADIR_ROLE_BLUE) && has_role(image, NADIR_ROLE_SWIR2);
+    return suits_fmask || !has_role(image, NADIR_ROLE_THERMAL) ? NADIR_CLOUDS_FMASK
+                                                               : NADIR_CLOUDS_ACCA_2000;
+}
+
 const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
                                      NadirCloudMethod method, NadirShadowWish shadows,
                                      GError **error)
@@ -143,8 +158,7 @@ const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
     clouds->method = method;
     clouds->is_automatic = method == NADIR_CLOUDS_AUTO;
     if (clouds->is_automatic)
-        clouds->method = nadir_has_cloud_quality(build->arena, image) ? NADIR_CLOUDS_QUALITY
-                                                                      : NADIR_CLOUDS_FMASK;
+        clouds->method = choose_method(build->arena, image);
     if (!builders[clouds->method](build, image, clouds, error))
         return NULL;
 

@@ -5,6 +5,7 @@
 #include "modules/clouds/keys.h"
 #include "modules/clouds/methods.h"
 #include "modules/sieve/sieve.h"
+#include "operations/pointwise.h"
 #include "radiometry/calibration.h"
 
 static const float zero_celsius = 273.15F;
@@ -181,6 +182,19 @@ static NadirFmaskLimits read_limits(const NadirBuild *build)
     };
 }
 
+/* Fmask's thresholds are for the top of the atmosphere, where scattering brightens the blue most.
+ * Surface reflectance is taken back there through a typical clear sky: single Rayleigh scattering
+ * and thin aerosol, under a sun at 45°. */
+static NadirSignal add_atmosphere(const NadirBuild *build, NadirSignal surface, double micrometres)
+{
+    const double rayleigh_depth = 0.0088 * pow(micrometres, -4.05);
+    const double aerosol_depth = 0.1 * pow(micrometres / 0.55, -1.1);
+    const NadirTransfer transfer = {.kind = NADIR_TRANSFER_LINEAR,
+                                    .gain = (float)exp(-1.2 * rayleigh_depth - 0.4 * aerosol_depth),
+                                    .offset = (float)(0.4 * rayleigh_depth + 0.06 * aerosol_depth)};
+    return nadir_signal_transfer(build->arena, surface, transfer, build->position);
+}
+
 static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
                             NadirSignal inputs[NADIR_FMASK_BANDS], NadirFmaskLimits *limits,
                             GError **error)
@@ -193,6 +207,9 @@ static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
         return FALSE;
     for (int i = 0; i < 3; i++)
         limits->saturation[i] = find_saturation(build, image, roles[i]);
+    static const double micrometres[] = {0.48, 0.56, 0.66, 0.85, 1.62, 2.2};
+    for (int i = 0; nadir_acquisition_is_of_surface(&image->acquisition) && i < thermal; i++)
+        inputs[i] = add_atmosphere(build, inputs[i], micrometres[i]);
 
     gboolean has_thermal =
         nadir_calibrate_roles(build, image, &roles[thermal], 1, &inputs[thermal], NULL);
@@ -294,9 +311,5 @@ gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, Nad
 
     clouds->codes = build_codes(build, image, levels);
     clouds->tested = 1 << NADIR_WARM_CLOUD | 1 << NADIR_SNOW;
-    if (nadir_acquisition_is_of_surface(&image->acquisition))
-        nadir_build_note(
-            build, _("Fmask is made for Level 1, and misses thin cloud in surface reflectance. "
-                     "A product's quality band is better there."));
     return TRUE;
 }

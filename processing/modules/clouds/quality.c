@@ -3,9 +3,12 @@
 
 const NadirParameter nadir_quality_parameters[] = {
     {"confidence", N_("Confidence"),
-     N_("Medium also takes likely cloud, cirrus and the margin that the producer gives clouds"),
+     N_("Medium also takes likely cloud, all cirrus and the margin that the producer gives clouds"),
      .type = NADIR_PARAMETER_CHOICE, .fallback = "high", .only_with = "qa|auto",
      .choices = (const NadirChoice[]){{"high", N_("High")}, {"medium", N_("Medium")}, {0}}},
+    {"cirrus", N_("Cirrus"), N_("What the cirrus of a quality band counts as"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "cloud", .only_with = "qa|auto",
+     .choices = (const NadirChoice[]){{"cloud", N_("Cloud")}, {"clear", N_("Clear")}, {0}}},
     {0},
 };
 
@@ -35,38 +38,43 @@ static const NadirQualityBits before_collections = {
  * come medium confidence, cirrus and margins. */
 static const struct {
     const char *band;
-    int certain_count;
+    int certain_count, cirrus_test;
     NadirQualityBits bits;
     const NadirQualityBits *from_16384;
 } layouts[] = {
     {"QA_PIXEL",
      1,
+     2,
      {{BITS(1 << 3), BITS(2 << 8), BITS(1 << 2), BITS(1 << 1)},
       BITS(1 << 4),
       BITS(1 << 5),
       LANDSAT_FILL}},
     {"BQA",
      1,
+     2,
      {{BITS(1 << 4), BITS(2 << 5), BITS(3 << 11), NEVER}, BITS(3 << 7), BITS(3 << 9), LANDSAT_FILL},
      &before_collections},
     {"pixel_qa",
      1,
+     2,
      {{BITS(1 << 5), BITS(2 << 6), BITS(3 << 8), NEVER}, BITS(1 << 3), BITS(1 << 4), LANDSAT_FILL}},
     {"Fmask",
+     1,
      1,
      {{BITS(1 << 1), BITS(1 << 0), BITS(1 << 2), NEVER},
       BITS(1 << 3),
       BITS(1 << 4),
       {CODE(255), NEVER}}},
-    {"SCL", 2, {{CODE(9), CODE(8), CODE(10), NEVER}, CODE(3), CODE(11), {CODE(0), CODE(1)}}},
-    {"QA60", 1, {{BITS(1 << 10), BITS(1 << 11), NEVER, NEVER}, NEVER, NEVER, {NEVER, NEVER}}},
+    {"SCL", 2, 2, {{CODE(9), CODE(8), CODE(10), NEVER}, CODE(3), CODE(11), {CODE(0), CODE(1)}}},
+    {"QA60", 1, 1, {{BITS(1 << 10), BITS(1 << 11), NEVER, NEVER}, NEVER, NEVER, {NEVER, NEVER}}},
     {"state",
      1,
+     2,
      {{{3, 1}, {3, 2}, BITS(3 << 8), BITS(1 << 13)},
       BITS(1 << 2),
       BITS(1 << 12),
       {CODE(0xffff), NEVER}}},
-    {"CLOUD", 1, {{CODE(1), NEVER, NEVER, NEVER}, NEVER, NEVER, {CODE(255), NEVER}}},
+    {"CLOUD", 1, 1, {{CODE(1), NEVER, NEVER, NEVER}, NEVER, NEVER, {CODE(255), NEVER}}},
 };
 
 /* Other names than Landsat's are ordinary words, so the band must be known to be of quality. */
@@ -112,9 +120,11 @@ gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, N
     NadirQualityLayout layout = {layouts[kind].bits, layouts[kind].from_16384 != NULL
                                                          ? *layouts[kind].from_16384
                                                          : layouts[kind].bits};
-    for (int i = layouts[kind].certain_count; nadir_build_choice(build, "confidence") == 0 && i < 4;
-         i++)
-        layout.usual.cloud[i] = layout.from_16384.cloud[i] = (NadirQualityTest)NEVER;
+    const gboolean takes_medium = nadir_build_choice(build, "confidence") == 1;
+    const gboolean takes_cirrus = nadir_build_choice(build, "cirrus") == 0;
+    for (int i = layouts[kind].certain_count; i < (int)G_N_ELEMENTS(layout.usual.cloud); i++)
+        if (!takes_medium && !(takes_cirrus && i == layouts[kind].cirrus_test))
+            layout.usual.cloud[i] = layout.from_16384.cloud[i] = (NadirQualityTest)NEVER;
     NadirNode node = {.operation = &operation,
                       .inputs = words->signals,
                       .input_count = 1,

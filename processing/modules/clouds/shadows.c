@@ -50,7 +50,7 @@ gboolean nadir_build_shadows(const NadirBuild *build, const NadirImage *image, N
                                 survey = {"clouds-usual-light", .analyse = find_usual_light},
                                 search = {"clouds-footprints", .analyse = nadir_find_footprints};
     NadirSignal inputs[3] = {clouds->codes};
-    if (!nadir_calibrate_roles(build, image, roles, 2, inputs + 1, error)) {
+    if (!nadir_calibrate_roles_for_ratio(build, image, roles, 2, inputs + 1, error)) {
         g_prefix_error(error, "%s ", _("Shadows are found in the near infrared and SWIR 1."));
         return FALSE;
     }

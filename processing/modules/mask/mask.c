@@ -3,11 +3,12 @@
 #include "modules/clouds/clouds.h"
 
 static const NadirParameter parameters[] = {
-    {"remove", N_("Remove"), N_("Which pixels become no data"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "clouds", .preset = "shadows",
+    {"remove", N_("Remove"),
+     N_("Which pixels become no data. “all” also takes those that ACCA finds ambiguous"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "shadows",
      .choices = (const NadirChoice[]){{"clouds", N_("Clouds")},
                                       {"shadows", N_("Clouds and shadows")},
-                                      {"all", N_("All that is not clear")},
+                                      {"all", N_("Clouds, shadows and snow")},
                                       {0}}},
     {0},
 };
@@ -44,12 +45,12 @@ static const NadirImage *build_mask(NadirBuild *build, const NadirImage *input, 
 const NadirModule nadir_module_mask = {
     .name = "mask",
     .title = N_("Mask clouds"),
-    .help = N_("Turns cloudy pixels into no data in every band."),
+    .help = N_("Turns clouds and their shadows into no data in every band."),
     .parameters =
         (const NadirParameter *const[]){nadir_cloud_method_parameter, parameters,
                                         NADIR_CLOUD_PARAMETERS, nadir_shadow_wish_parameter, NULL},
-    .examples = (const char *const[]){"--method fmask --buffer 2", "--remove all",
-                                      "--remove shadows", NULL},
+    .examples = (const char *const[]){"--method fmask --remove clouds --buffer 2",
+                                      "--method acca-2000 --remove all", "--remove shadows", NULL},
     .family = "clouds",
     .build = build_mask,
     .report = nadir_report_cover,

@@ -3,6 +3,7 @@
 #include "core/hash.h"
 #include "core/transformer.h"
 #include "engine/analysis.h"
+#include "files/json.h"
 #include "formats/projection.h"
 #include "measure/regression.h"
 #include "modules/hillshade/hillshade.h"
@@ -17,16 +18,24 @@ static const NadirParameter parameters[] = {
      .type = NADIR_PARAMETER_NUMBER, .unit = "m", .range = {-1000, 10000}, .digits = 1,
      .unless = "dem"},
     {"geoid", N_("Geoid"),
-     N_("Is added to the heights: how far sea level lies above the ellipsoid there"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .unit = "m", .range = {-1000, 1000},
-     .slider = {-110, 90}, .digits = 1},
+     N_("Is added to the heights: how far sea level lies above the ellipsoid there. auto takes it "
+        "from "
+        "the DEM's vertical datum, or else from EGM96"),
+     .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE, .unit = "m",
+     .range = {-1000, 1000}, .slider = {-110, 90}, .digits = 1},
     {0},
 };
 
 enum {
     EDGE_POINTS = 17, /* along each side of the scene */
     MOST_SAMPLES = 1 << 18,
+    EGM96_HEIGHT = 5773, /* its EPSG code */
 };
+
+typedef struct {
+    double geoid;              /* NaN if heights have no effect */
+    const NadirNode *coverage; /* a regression over the DEM, or NULL */
+} Detail;
 
 static const NadirProjection *choose_zone(NadirArena *arena, const NadirCamera *camera,
                                           const NadirGrid *raw, GError **error)
@@ -137,7 +146,7 @@ static GBytes *find_bounds(const NadirNode *node, NadirRun *run, GError **error)
 }
 
 static NadirOffsets follow_terrain(const NadirBuild *build, Sight sight, NadirAffine map,
-                                   NadirSignal heights)
+                                   NadirSignal heights, double geoid)
 {
     static const NadirOperation choosing = {"ortho-offsets"},
                                 bounding = {"ortho-bounds", .analyse = find_bounds};
@@ -151,7 +160,7 @@ static NadirOffsets follow_terrain(const NadirBuild *build, Sight sight, NadirAf
         inputs[0][i] = level.planes[0];
         inputs[1][i] = level.planes[1];
     }
-    NadirLevels levels = {(float)(camera->middle_height - nadir_build_number(build, "geoid")),
+    NadirLevels levels = {(float)(camera->middle_height - geoid),
                           (float)(1 / camera->height_range)};
     NadirOffsets offsets;
     for (int axis = 0; axis < 2; axis++)
@@ -162,6 +171,35 @@ static NadirOffsets follow_terrain(const NadirBuild *build, Sight sight, NadirAf
     return offsets;
 }
 
+/* At the scene's middle. A geoid whose grid is not installed is within a few metres of EGM96. */
+static gboolean find_geoid(const NadirBuild *build, const Sight *sight, double *geoid,
+                           GError **error)
+{
+    *geoid = nadir_build_number(build, "geoid");
+    if (!isnan(*geoid))
+        return TRUE;
+    int code = 0;
+    if (nadir_step_get(build->step, "dem") != NULL) {
+        const NadirImage *dem = nadir_build_raster(build, "dem", error);
+        if (dem == NULL)
+            return FALSE;
+        code = dem->grid.projection != NULL ? dem->grid.projection->vertical_code : 0;
+    }
+    const NadirGrid *raw =
+        build->exact != NULL ? &build->exact->input->grid : &build->scenes[0]->grid;
+    NadirPosition middle = {raw->width / 2.0, raw->height / 2.0};
+    nadir_camera_to_ground(sight->camera, sight->camera->middle_height, &middle, 1);
+    if (code != 0)
+        *geoid = code == NADIR_ELLIPSOIDAL ? 0 : nadir_geoid_height(code, middle);
+    if (isnan(*geoid))
+        *geoid = nadir_geoid_height(EGM96_HEIGHT, middle);
+    return !isnan(*geoid) ||
+           nadir_fail(
+               error, NADIR_ERROR_SCENE,
+               _("PROJ has no grid of the EGM96 geoid here. Install its data, or give --geoid "
+                 "in metres."));
+}
+
 static gboolean align(NadirBuild *build, Sight sight, NadirAlignment *alignment, GError **error)
 {
     const NadirValue *flat = nadir_step_get(build->step, "height");
@@ -170,8 +208,12 @@ static gboolean align(NadirBuild *build, Sight sight, NadirAlignment *alignment,
     if (!sight.camera->has_rpc && (has_dem || flat != NULL))
         nadir_build_note(build, _("The scene has no RPCs, so it is placed by its control points, "
                                   "and heights have no effect."));
-    double height = is_flat && flat != NULL ? flat->numbers[0] + nadir_build_number(build, "geoid")
-                                            : sight.camera->middle_height;
+    Detail *detail = nadir_arena_copy(build->arena, &(Detail){.geoid = NAN}, sizeof(Detail));
+    build->detail = detail;
+    if (sight.camera->has_rpc && !find_geoid(build, &sight, &detail->geoid, error))
+        return FALSE;
+    double height = sight.camera->has_rpc && is_flat ? flat->numbers[0] + detail->geoid
+                                                     : sight.camera->middle_height;
     if (sight.to_camera == NULL ||
         !nadir_alignment_follow(alignment, build->arena, way_at(build->arena, sight, height)))
         return nadir_fail(error, NADIR_ERROR_SCENE, _("%s cannot show the ground of this scene."),
@@ -181,8 +223,9 @@ static gboolean align(NadirBuild *build, Sight sight, NadirAlignment *alignment,
     const NadirImage *heights = nadir_build_heights(build, &sight.target, error);
     if (heights == NULL)
         return FALSE;
-    alignment->offsets = follow_terrain(build, sight, alignment->map, *heights->signals);
-    build->detail = nadir_regression_node(
+    alignment->offsets =
+        follow_terrain(build, sight, alignment->map, *heights->signals, detail->geoid);
+    detail->coverage = nadir_regression_node(
         build->arena, *heights->signals, *heights->signals,
         (NadirSampling){nadir_grid_bounds(&sight.target), MOST_SAMPLES}, build->position);
     return TRUE;
@@ -215,9 +258,12 @@ static const NadirImage *build_ortho(NadirBuild *build, const NadirImage *input,
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
-    if (stage->detail == NULL)
+    const Detail *detail = stage->detail;
+    insight->parameter = "geoid";
+    insight->automatic_value = detail->geoid;
+    if (detail->coverage == NULL)
         return TRUE;
-    const NadirRegression *heights = nadir_run_analyse(run, stage->detail, error);
+    const NadirRegression *heights = nadir_run_analyse(run, detail->coverage, error);
     if (heights == NULL)
         return FALSE;
     if (heights->count == 0)
@@ -240,6 +286,7 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
         return FALSE;
     if (insight.summary != NULL)
         nadir_stage_note(stage, "%s", insight.summary);
+    nadir_json_set_number(result, "geoid", ((const Detail *)stage->detail)->geoid);
     json_object_set_string_member(result, "model",
                                   stage->input->grid.rpc != NULL ? "rpc" : "control points");
     return TRUE;

@@ -10,14 +10,22 @@ static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("gs is the quickest, osp takes the largest residual, and nfindr also finds dark materials"),
      .type = NADIR_PARAMETER_CHOICE, .fallback = "gs", .choices = nadir_search_choices},
-    {NADIR_PURIFY_PARAMETER},
+    {NADIR_PURIFY_PARAMETER, .fallback = "no"},
+    {"threshold", N_("Largest angle"),
+     N_("A pixel that is further from every target stays unclassified"),
+     .type = NADIR_PARAMETER_NUMBER, .unit = "°", .range = {0, 180}, .slider = {1, 45},
+     .digits = 1},
     {0},
 };
 
 static GBytes *find_directions(const NadirNode *node, NadirRun *run, GError **error)
 {
-    return nadir_weights_to_bytes(
-        nadir_weights_of_directions(NADIR_WEIGH_NEAREST, nadir_run_result_of(run, node->analysis)));
+    const double degrees = *(const double *)node->settings;
+    NadirWeights *weights =
+        nadir_weights_of_directions(NADIR_WEIGH_NEAREST, nadir_run_result_of(run, node->analysis));
+    if (isfinite(degrees))
+        weights->least_cosine = (float)cos(degrees * G_PI / 180);
+    return nadir_weights_to_bytes(weights);
 }
 
 static const NadirImage *build_targets(NadirBuild *build, const NadirImage *input, GError **error)
@@ -31,14 +39,18 @@ static const NadirImage *build_targets(NadirBuild *build, const NadirImage *inpu
         return NULL;
     build->detail = source;
     const NadirCube *cube = nadir_cube_for_build(build, input, source->cube);
+    const NadirValue *threshold = nadir_step_get(build->step, "threshold");
+    const double degrees = threshold != NULL ? threshold->numbers[0] : INFINITY;
     const NadirNode *classes = nadir_weigh_node(
         build->arena, cube->signals, cube->band_count,
-        nadir_node_new(build->arena, &(NadirNode){&directions, .analysis = source->spectra}), 1,
-        NADIR_CLASSES, build->position);
-    return nadir_class_map_new(
-        build, input, "targets",
-        nadir_materials_legend(build->arena, NULL, source->names, source->count),
-        nadir_node_output(classes, 0));
+        nadir_node_new(build->arena, &(NadirNode){&directions, .analysis = source->spectra,
+                                                  NADIR_SETTINGS(degrees)}),
+        1, NADIR_CLASSES, build->position);
+    return nadir_class_map_new(build, input, "targets",
+                               nadir_materials_legend(build->arena,
+                                                      threshold != NULL ? N_("unclassified") : NULL,
+                                                      source->names, source->count),
+                               nadir_node_output(classes, 0));
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
@@ -63,10 +75,11 @@ const NadirModule nadir_module_targets = {
                                         nadir_only_parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--count 4",
                                       "--count 3 --method osp --library library.csv --add 100,3",
-                                      "--count 3 --method nfindr --refine 5", NULL},
+                                      "--count 3 --method nfindr --refine 5 --threshold 10", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
     .family = "materials",
     .build = build_targets,
     .report = report,
     .explain = explain,
+    .has_points = TRUE,
 };

@@ -34,10 +34,10 @@ static const NadirParameter parameters[] = {
          (const NadirChoice[]){
              {"none", N_("None")}, {"median", N_("Median")}, {"majority", N_("Majority")}, {0}}},
     {"clouds", N_("Cloud test"), N_("The method that finds clouds"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "acca-2000", .preset = "auto", .choices = nadir_cloud_choices},
+     .fallback = "auto", .choices = nadir_cloud_choices},
     {"shadows", N_("Cloud shadows"),
      N_("Shadows look like water, unless they are a class of their own"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "ignore", .preset = "class",
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "class",
      .choices = (const NadirChoice[]){{"ignore", N_("Ignored")}, {"class", N_("A class")}, {0}}},
 
     {"very-sparse-ndvi", N_("Very sparse"), N_("Very sparse vegetation begins at this NDVI"),
@@ -140,7 +140,7 @@ static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inp
 
 static const NadirImage *build_terrain(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    /* The default cloud test reads the same five bands, so one kernel does both. */
+    /* ACCA reads the same five bands, so one kernel does both. */
     NadirCloudMethod method = nadir_build_cloud_method(build, input, "clouds");
     gboolean has_shadows = nadir_build_choice(build, "shadows");
     gboolean fused =
@@ -174,10 +174,11 @@ const NadirModule nadir_module_terrain = {
     .help =
         N_("Sorts pixels into cloud, snow, water, four classes of vegetation and five of soil."),
     .parameters = (const NadirParameter *const[]){parameters, NADIR_CLOUD_PARAMETERS, NULL},
-    .examples = (const char *const[]){"--smooth majority --dense-ndvi 0.7",
-                                      "--smooth median --clouds threshold --thresholds 45",
-                                      "--smooth none --clouds fmask",
-                                      "--clouds auto --shadows class", NULL},
+    .examples =
+        (const char *const[]){"--clouds acca-2000 --shadows ignore --dense-ndvi 0.7",
+                              "--smooth median --clouds threshold --thresholds 45 --shadows ignore",
+                              "--smooth none --clouds fmask --shadows ignore",
+                              "--clouds auto --shadows class", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
     .family = "clouds",
     .build = build_terrain,

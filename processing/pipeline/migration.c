@@ -1,0 +1,44 @@
+#include "pipeline/migration.h"
+
+typedef struct {
+    int last_version; /* in which this held */
+    const char *module, *parameter;
+    const char *value; /* NULL leaves it unset */
+} EarlierValue;
+
+/* Where a parameter has several rows, the latest comes first. */
+static const EarlierValue changed_defaults[] = {
+    {2, "mask", "method", "acca-2000"},   {2, "mask", "remove", "clouds"},
+    {2, "clouds", "method", "acca-2000"}, {2, "terrain", "clouds", "acca-2000"},
+    {2, "terrain", "shadows", "ignore"},  {2, "unmix", "method", "fcls"},
+    {2, "unmix", "search", "gs"},         {2, "unmix", "purify", "no"},
+    {2, "ortho", "geoid", "0"},           {0},
+};
+
+static const EarlierValue added_parameters[] = {
+    {2, "mask", "cirrus", "clear"},
+    {2, "clouds", "cirrus", "clear"},
+    {2, "terrain", "cirrus", "clear"},
+    {2, "targets", "threshold", NULL},
+    {0},
+};
+
+static void apply(NadirStep *step, int version, const EarlierValue *rows)
+{
+    for (const EarlierValue *row = rows; row->module != NULL; row++)
+        if (version <= row->last_version && g_str_equal(row->module, step->module->name))
+            nadir_step_set(step, row->parameter, row->value, NULL);
+}
+
+NadirStep *nadir_step_new_of_version(const NadirModule *module, int version)
+{
+    NadirStep *step = nadir_step_new(module);
+    apply(step, version, changed_defaults);
+    apply(step, version, added_parameters);
+    return step;
+}
+
+void nadir_step_set_lacking(NadirStep *step, int version)
+{
+    apply(step, version, added_parameters);
+}

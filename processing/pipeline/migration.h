@@ -1,0 +1,15 @@
+/* Keeps the results of stored steps. Where a file leaves a parameter out, it means the default that
+ * the parameter had when the file's format was current. */
+#pragma once
+
+#include "pipeline/step.h"
+
+enum {
+    NADIR_RECIPE_VERSION = 3
+};
+
+/* A step with the defaults of that version of recipes. */
+NadirStep *nadir_step_new_of_version(const NadirModule *module, int version);
+
+/* Only for the parameters that the version lacked: sets what it did without them. */
+void nadir_step_set_lacking(NadirStep *step, int version);
