@@ -1,5 +1,7 @@
 #include "features/shapes.h"
 
+#include "core/hash.h"
+
 enum {
     LABEL_ROWS = 9 /* that are tried */
 };
@@ -149,6 +151,7 @@ gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
 
 typedef struct {
     const NadirShape *first, *end;
+    guint8 inside; /* their value; all else gets the other of 0 and 1 */
 } Drawing;
 
 static gboolean draw_shapes(const NadirNode *node, const NadirPlane *output, GError **error)
@@ -158,24 +161,38 @@ static gboolean draw_shapes(const NadirNode *node, const NadirPlane *output, GEr
     for (const NadirShape *shape = drawing->first; shape < drawing->end; shape++)
         if (!nadir_rect_is_empty(nadir_rect_intersect(shape->bounds, output->area)))
             nadir_shape_list_runs(shape, output->area, runs);
-    memset(output->data, 0, output->pitch * output->area.height);
+    memset(output->data, !drawing->inside, output->pitch * output->area.height);
     for (guint i = 0; i < runs->len; i++) {
         NadirRunOfPixels run = g_array_index(runs, NadirRunOfPixels, i);
-        memset(nadir_plane_at(output, run.x, run.y), 1, run.length);
+        memset(nadir_plane_at(output, run.x, run.y), drawing->inside, run.length);
     }
     return TRUE;
 }
 
-NadirSignal nadir_shapes_signal(NadirArena *arena, const NadirShapes *shapes, int index)
+static NadirSignal new_signal(NadirArena *arena, const NadirShapes *shapes, Drawing drawing,
+                              guint64 key)
 {
     static const NadirOperation operation = {"shapes", .read = draw_shapes};
-    Drawing drawing = {shapes->at + MAX(index, 0),
-                       shapes->at + (index < 0 ? shapes->count : index + 1)};
     NadirNode node = {.operation = &operation,
                       .encoding = {NADIR_UINT8},
                       .width = shapes->width,
                       .height = shapes->height,
                       .source = nadir_arena_copy(arena, &drawing, sizeof drawing),
-                      .key = index < 0 ? shapes->key : shapes->at[index].key};
+                      .key = nadir_hash(key, drawing.inside)};
     return nadir_node_output(nadir_node_new(arena, &node), 0);
+}
+
+NadirSignal nadir_shapes_signal(NadirArena *arena, const NadirShapes *shapes, int index)
+{
+    if (index < 0)
+        return new_signal(arena, shapes, (Drawing){shapes->at, shapes->at + shapes->count, 1},
+                          shapes->key);
+    const NadirShape *shape = &shapes->at[index];
+    return new_signal(arena, shapes, (Drawing){shape, shape + 1, 1}, shape->key);
+}
+
+NadirSignal nadir_shapes_outside_signal(NadirArena *arena, const NadirShapes *shapes)
+{
+    return new_signal(arena, shapes, (Drawing){shapes->at, shapes->at + shapes->count, 0},
+                      shapes->key);
 }

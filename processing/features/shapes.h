@@ -52,3 +52,5 @@ gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
 
 /* Bytes that are 1 in a shape and 0 elsewhere. An `index` of -1 takes all the shapes. */
 NadirSignal nadir_shapes_signal(NadirArena *arena, const NadirShapes *shapes, int index);
+/* The opposite, for all of them. */
+NadirSignal nadir_shapes_outside_signal(NadirArena *arena, const NadirShapes *shapes);

@@ -2,6 +2,7 @@
 
 #include "engine/gather.h"
 #include "learning/random.h"
+#include "measure/limit.h"
 #include "operations/tally.h"
 
 typedef struct {
@@ -51,16 +52,46 @@ GArray *nadir_draw_stratified(NadirRun *run, NadirSignal codes, int count, int s
                                                                           : NULL;
 }
 
+const NadirImage *nadir_map_without_shapes(NadirArena *arena, const NadirImage *map,
+                                           const NadirShapes *shapes)
+{
+    return nadir_image_keep_where(arena, map, nadir_shapes_outside_signal(arena, shapes), 0);
+}
+
+const NadirImage *nadir_map_without_training(NadirArena *arena, const NadirImage *map)
+{
+    const NadirShapes *shapes =
+        map->training != NULL ? nadir_features_place(map->training, arena, &map->grid, NULL) : NULL;
+    return shapes != NULL ? nadir_map_without_shapes(arena, map, shapes) : map;
+}
+
+/* A sample in which something never occurs has no variance, but proves only that its share is below
+ * this: the exact binomial bound, which is about 3 / points. */
+static double largest_unseen_share(double points)
+{
+    return 1 - pow(0.05, 1 / points);
+}
+
 NadirEstimate nadir_estimate_share(NadirConfusion confusion, const double *shares, int actual)
 {
-    double value = 0, variance = 0;
+    double value = 0, variance = 0, unseen = 0;
     for (int row = 0; row < confusion.legend->count; row++) {
         if (shares[row] == 0)
             continue;
-        double points = nadir_confusion_sum(confusion, row, -1),
-               part = nadir_confusion_at(confusion, row, actual < 0 ? row : actual) / points;
+        double points = nadir_confusion_sum(confusion, row, -1);
+        double part = nadir_confusion_at(confusion, row, actual < 0 ? row : actual) / points;
         value += shares[row] * part;
         variance += shares[row] * shares[row] * part * (1 - part) / (points - 1);
+        unseen = fmax(unseen, shares[row] * largest_unseen_share(points));
     }
-    return (NadirEstimate){value, 1.96 * sqrt(variance)};
+    return (NadirEstimate){.value = value,
+                           .margin = variance == 0 ? unseen : 1.96 * sqrt(variance)};
+}
+
+double nadir_users_margin(NadirConfusion confusion, int row)
+{
+    double points = nadir_confusion_sum(confusion, row, -1);
+    double users = nadir_confusion_at(confusion, row, row) / points;
+    double variance = users * (1 - users) / (points - 1);
+    return variance == 0 ? largest_unseen_share(points) : 1.96 * sqrt(variance);
 }

@@ -2,7 +2,8 @@
  * Olofsson and others 2014. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/image.h"
+#include "features/shapes.h"
 #include "learning/confusion.h"
 
 typedef struct {
@@ -14,6 +15,12 @@ typedef struct {
 GArray *nadir_draw_stratified(NadirRun *run, NadirSignal codes, int count, int seed,
                               GError **error);
 
+/* The map with no data in some shapes, and in the features that it was trained on, where it is
+ * bound to be right. */
+const NadirImage *nadir_map_without_shapes(NadirArena *arena, const NadirImage *map,
+                                           const NadirShapes *shapes);
+const NadirImage *nadir_map_without_training(NadirArena *arena, const NadirImage *map);
+
 /* With half the width of its 95 % interval. */
 typedef struct {
     double value, margin;
@@ -23,3 +30,5 @@ typedef struct {
  * NaN, and one with a single point the margin. `actual` is a class for its share of the area, or -1
  * for the overall accuracy. */
 NadirEstimate nadir_estimate_share(NadirConfusion confusion, const double *shares, int actual);
+/* Half the 95 % interval of a user's accuracy. */
+double nadir_users_margin(NadirConfusion confusion, int row);

@@ -99,6 +99,20 @@ static void draw_markers(NadirSheet *sheet, const NadirInsight *insight)
     }
 }
 
+static void draw_points(NadirSheet *sheet, const NadirInsight *insight)
+{
+    for (int i = 0; i < insight->mark_count; i++) {
+        const NadirMark *mark = &insight->marks[i];
+        if (mark->kind != NADIR_MARK_POINT)
+            continue;
+        NadirPosition at = nadir_canvas_from_scene(sheet->canvas, mark->x + 0.5, mark->y + 0.5);
+        cairo_new_sub_path(nadir_sheet_pen(sheet));
+        cairo_arc(sheet->cairo, at.x, at.y, 2.5, 0, 2 * G_PI);
+    }
+    if (sheet->cairo != NULL)
+        nadir_stroke(sheet->cairo, NADIR_WHITE, 1.25);
+}
+
 static void draw_cross(NadirSheet *sheet, NadirPosition at, guint32 rgb)
 {
     for (int i = 0; i < 4; i++) {
@@ -180,6 +194,7 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
         if (explanation != NULL) {
             draw_tie_points(&sheet, &explanation->insight);
             draw_markers(&sheet, &explanation->insight);
+            draw_points(&sheet, &explanation->insight);
         }
     }
     nadir_sheet_draw_features(&sheet);

@@ -152,8 +152,9 @@ typedef struct {
 static gboolean draw(gpointer job, NadirRun *run, GError **error)
 {
     Drawing *drawing = job;
+    const NadirImage *eligible = nadir_map_without_training(drawing->arena, drawing->map);
     drawing->points =
-        nadir_draw_stratified(run, *drawing->map->signals, drawing->count, drawing->seed, error);
+        nadir_draw_stratified(run, *eligible->signals, drawing->count, drawing->seed, error);
     return drawing->points != NULL &&
            nadir_arena_keep(drawing->arena, drawing->points, (GDestroyNotify)g_array_unref) != NULL;
 }

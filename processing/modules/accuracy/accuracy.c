@@ -218,8 +218,7 @@ static JsonArray *describe(const Judgement *judgement, JsonObject *result)
         NadirEstimate share = nadir_estimate_share(confusion, judgement->shares, i);
         double points = nadir_confusion_sum(confusion, i, -1),
                users = nadir_confusion_at(confusion, i, i) / points;
-        nadir_json_set_number(entry, "users_interval",
-                              1.96 * sqrt(users * (1 - users) / (points - 1)));
+        nadir_json_set_number(entry, "users_interval", nadir_users_margin(confusion, i));
         nadir_json_set_number(entry, "estimated_producers",
                               judgement->shares[i] > 0 ? judgement->shares[i] * users / share.value
                                                        : 0);
@@ -244,11 +243,11 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
 }
 
 /* A row for each class with its part of the matrix, and with the figures of the whole map. */
-static JsonArray *tabulate(const NadirStage *stage, NadirRun *run, GError **error)
+static const NadirResultTable *tabulate(const NadirStage *stage, NadirRun *run, NadirArena *arena,
+                                        GError **error)
 {
     static const char *const overall[] = {"overall", "kappa", "estimated_overall",
                                           "overall_interval"};
-    g_autoptr(NadirArena) arena = nadir_arena_new();
     const Judgement *judgement = judge(stage, run, arena, error);
     if (judgement == NULL)
         return NULL;
@@ -264,7 +263,7 @@ static JsonArray *tabulate(const NadirStage *stage, NadirRun *run, GError **erro
              j++)
             json_object_set_member(row, overall[j], json_object_dup_member(result, overall[j]));
     }
-    return json_array_ref(rows);
+    return nadir_result_table_from_rows(arena, json_array_ref(rows));
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,

@@ -43,6 +43,7 @@ typedef struct {
     NadirModelKind kind;
     const NadirNode *model;
     const NadirNode *samples, *assessment; /* NULL for a saved model */
+    NadirFeatures *training;               /* likewise */
 } Detail;
 
 static GBytes *train(const NadirNode *node, NadirRun *run, GError **error)
@@ -61,7 +62,7 @@ static gboolean plan_training(const NadirBuild *build, Detail *detail, GError **
     if (nadir_step_get(build->step, "training") == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("Paint two classes, or give --training or --model."));
-    const NadirFeatures *features =
+    NadirFeatures *features =
         nadir_build_features(build, "training", &detail->bands->grid, &shapes, error);
     int field = features != NULL
                     ? nadir_labels_find_field(features, nadir_build_text(build, "label"), error)
@@ -80,6 +81,7 @@ static gboolean plan_training(const NadirBuild *build, Detail *detail, GError **
     NadirTraining training = {nadir_build_choice(build, "method"),
                               (int)nadir_build_number(build, "trees"),
                               (int)nadir_build_number(build, "seed")};
+    detail->training = features;
     detail->legend = &labels->legend;
     detail->kind = training.kind;
     detail->samples = nadir_samples_node(build->arena, labels, detail->bands->signals,
@@ -147,11 +149,13 @@ static const NadirImage *build_classify(NadirBuild *build, const NadirImage *inp
         verdict.codes[i] = (guint8)detail->legend->classes[i].code;
     NadirSignal signal = nadir_build_verdict(build, detail->model, detail->kind, bands->signals,
                                              bands->band_count, verdict);
+    NadirImage like = *input;
+    like.training = detail->training;
     return verdict.gives_confidence
                ? nadir_image_new_single(build->arena, input,
                                         nadir_band_derived("confidence", NADIR_QUANTITY_UNKNOWN),
                                         signal)
-               : nadir_class_map_new(build, input, "classes", detail->legend, signal);
+               : nadir_class_map_new(build, &like, "classes", detail->legend, signal);
 }
 
 /* Adds what the user should know of the samples to the stage's notes. */

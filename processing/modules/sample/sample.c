@@ -8,14 +8,30 @@
 static const NadirParameter parameters[] = {
     {"count", N_("Points"), N_("About how many are drawn"), .type = NADIR_PARAMETER_INTEGER,
      .fallback = "200", .range = {2, 20000}, .slider = {20, 1000}},
+    {"exclude", N_("Outside of"),
+     N_("Features in which no point falls, such as the training areas. Those of an earlier "
+        "“classify” step are always avoided"),
+     .type = NADIR_PARAMETER_FEATURES},
     {NADIR_SEED_PARAMETER},
     {0},
 };
 
 static const NadirImage *build_sample(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    build->detail = nadir_build_codes(build, input, error);
-    return build->detail != NULL ? input : NULL;
+    if (build->exact != NULL)
+        return input;
+    const NadirImage *map = nadir_build_codes(build, input, error);
+    if (map == NULL)
+        return NULL;
+    map = nadir_map_without_training(build->arena, map);
+    if (nadir_step_get(build->step, "exclude") != NULL) {
+        const NadirShapes *shapes;
+        if (nadir_build_features(build, "exclude", &input->grid, &shapes, error) == NULL)
+            return NULL;
+        map = nadir_map_without_shapes(build->arena, map, shapes);
+    }
+    build->detail = map;
+    return input;
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
@@ -33,7 +49,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     insight->points = nadir_rows_new(insight->arena);
     for (guint i = 0; i < points->len; i++) {
         const NadirStratifiedPoint *point = &g_array_index(points, NadirStratifiedPoint, i);
-        marks[i] = (NadirMark){NADIR_MARK_ACCEPTED, point->x, point->y};
+        marks[i] = (NadirMark){NADIR_MARK_POINT, point->x, point->y};
         JsonObject *row = nadir_rows_add(insight->points);
         json_object_set_int_member(row, "x", point->x);
         json_object_set_int_member(row, "y", point->y);
@@ -55,4 +71,5 @@ const NadirModule nadir_module_sample = {
     .takes_classes = TRUE,
     .build = build_sample,
     .explain = explain,
+    .has_points = TRUE,
 };
