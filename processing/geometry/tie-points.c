@@ -27,7 +27,7 @@ const NadirParameter nadir_matching_parameters[] = {
     {"floor", N_("Least contrast"),
      N_("An informative fragment has at least this RMS about its mean, in the band's units"),
      .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .range = {0, 1e30}, .slider = {0, 10},
-     .digits = 3, .section = N_("Matching")},
+     .digits = 3, .section = N_("Matching"), .is_threshold = TRUE},
     {0},
 };
 

@@ -171,6 +171,34 @@ gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
     return TRUE;
 }
 
+static NadirAcquisition assume_sun(NadirAcquisition acquisition)
+{
+    if (isnan(acquisition.sun_elevation))
+        acquisition.sun_elevation = 45;
+    if (isnan(acquisition.earth_sun_distance))
+        acquisition.earth_sun_distance = 1;
+    return acquisition;
+}
+
+/* A band that is reflectance already has had its true sun, so none can be assumed beside it. */
+gboolean nadir_calibrate_roles_for_ratio(const NadirBuild *build, const NadirImage *image,
+                                         const NadirRole *roles, int count, NadirSignal *signals,
+                                         GError **error)
+{
+    NadirImage *lit = nadir_image_copy(build->arena, image);
+    for (int i = 0; i < count; i++) {
+        int index = nadir_image_find_role(image, roles[i], error);
+        if (index < 0)
+            return FALSE;
+        NadirBand *band = &lit->bands[index];
+        if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->calibration.product.gain != 0)
+            return nadir_calibrate_roles(build, image, roles, count, signals, error);
+        NadirAcquisition assumed = assume_sun(*nadir_image_acquisition(image, index));
+        band->acquisition = nadir_arena_copy(build->arena, &assumed, sizeof assumed);
+    }
+    return nadir_calibrate_roles(build, lit, roles, count, signals, error);
+}
+
 gboolean nadir_calibrate_to_radiance(const NadirBuild *build, NadirImage *image, int index,
                                      GError **error)
 {

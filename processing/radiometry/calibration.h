@@ -9,6 +9,12 @@ gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
                                const NadirRole *roles, int count, NadirSignal *signals,
                                GError **error);
 
+/* The same for a ratio of sunlit bands, in which the sun's elevation and distance cancel. So they
+ * need not be known. */
+gboolean nadir_calibrate_roles_for_ratio(const NadirBuild *build, const NadirImage *image,
+                                         const NadirRole *roles, int count, NadirSignal *signals,
+                                         GError **error);
+
 /* Turns one band of an image that is still being made into reflectance or kelvin. On failure the
  * band stays as it was. */
 gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index,

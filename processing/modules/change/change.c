@@ -23,7 +23,8 @@ static const NadirParameter parameters[] = {
                                       {0}}},
     {"threshold", N_("Threshold"), N_("A larger difference is change"),
      .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE,
-     .range = {0, 1e30}, .slider = {0, 30}, .digits = 3, .only_with = "irmad|difference"},
+     .range = {0, 1e30}, .slider = {0, 30}, .digits = 3, .only_with = "irmad|difference",
+     .is_threshold = TRUE},
     {"band", N_("Band"), N_("The one that is compared, if there are several"),
      .type = NADIR_PARAMETER_TEXT, .only_with = "difference"},
     {"output", N_("Show"), N_("Where there is change, or how large it is"),
@@ -143,15 +144,18 @@ static double threshold_of(const NadirStage *stage, const NadirChangeHistogram *
     return isnan(given) ? histogram->threshold : given;
 }
 
-static JsonArray *tabulate(const NadirStage *stage, NadirRun *run, GError **error)
+static const NadirResultTable *tabulate(const NadirStage *stage, NadirRun *run, NadirArena *arena,
+                                        GError **error)
 {
+    JsonArray *rows = NULL;
     if (method_of(stage) == BY_CLASSES)
-        return nadir_list_transitions(stage, run, error);
-    if (nadir_image_is_class_map(stage->output))
-        return nadir_list_classes(stage->output, run, stage->area, error);
-    g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
-                _("The table is of the map, not of the magnitude."));
-    return NULL;
+        rows = nadir_list_transitions(stage, run, error);
+    else if (nadir_image_is_class_map(stage->output))
+        rows = nadir_list_classes(stage->output, run, stage->area, error);
+    else
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                    _("The table is of the map, not of the magnitude."));
+    return rows != NULL ? nadir_result_table_from_rows(arena, rows) : NULL;
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
@@ -199,6 +203,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
                     1,
                     TRUE,
                     y + NADIR_CHANGE_BINS};
+    insight->summary =
+        nadir_arena_printf(insight->arena, _("Automatic threshold: %.3g"), histogram->threshold);
     insight->parameter = "threshold";
     insight->slider_maximum = fmax(histogram->top, 1.5 * histogram->threshold);
     insight->automatic_value = histogram->threshold;

@@ -63,5 +63,6 @@ const NadirModule nadir_module_clip = {
     .help = N_("Crops the scene to polygons, and turns what lies outside them into no data."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--area fields.geojson", NULL},
+    .follows_join = TRUE,
     .build = build_clip,
 };

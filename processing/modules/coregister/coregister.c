@@ -362,5 +362,6 @@ const NadirModule nadir_module_coregister = {
     .build = build_coregister,
     .report = report,
     .explain = explain,
+    .has_points = TRUE,
     .takes_scenes = TRUE,
 };

@@ -21,7 +21,7 @@ static const NadirParameter parameters[] = {
      N_("Smaller details are taken for noise. It is in the band's units; auto chooses one for each "
         "level and direction by BayesShrink"),
      .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE,
-     .range = {0, 1e30}, .slider = {0, 20}, .digits = 4},
+     .is_threshold = TRUE, .range = {0, 1e30}, .slider = {0, 20}, .digits = 4},
     {"mode", N_("Mode"),
      N_("Soft also shrinks the larger details by the threshold; hard keeps them"),
      .type = NADIR_PARAMETER_CHOICE, .fallback = "soft",

@@ -256,6 +256,12 @@ static gboolean set_acquisition(const NadirBuild *build, NadirImage *image, GErr
     }
     const NadirProjection *system = nadir_build_system(build, "crs");
     image->grid.projection = system != NULL ? system : image->grid.projection;
+    if (system != NULL && nadir_grid_lies_off_earth(&image->grid))
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("%s is in degrees, but the scene's corner at %.0f, %.0f is no longitude "
+              "and latitude. Give the projected system that it is in."),
+            system->crs, image->grid.transform[0], image->grid.transform[3]);
     const NadirImage **sides = nadir_image_edit_side_bands(build->arena, image);
     for (int i = 0; i < image->side_band_count; i++) {
         NadirImage *side = nadir_image_copy(build->arena, sides[i]);

@@ -40,7 +40,8 @@ static const NadirParameter parameters[] = {
      .only_with = "sam|ace|cem|mf|signed-ace"},
     {"threshold", N_("Threshold"),
      N_("Gives a map of the pixels that reach this score, or are within this angle"),
-     .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER, .slider = {0, 1}, .digits = 3},
+     .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER, .slider = {0, 1}, .digits = 3,
+     .is_threshold = TRUE},
     {0},
 };
 
@@ -199,6 +200,7 @@ const NadirModule nadir_module_detect = {
     .effect = NADIR_EFFECT_DERIVES,
     .ends_spectra = TRUE,
     .lies_over_imagery = TRUE,
+    .follows_join = TRUE,
     .build = build_detect,
     .explain = explain,
 };

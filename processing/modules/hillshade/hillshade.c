@@ -105,5 +105,6 @@ const NadirModule nadir_module_hillshade = {
     .examples = (const char *const[]){"--azimuth 120 --exaggeration 3", NULL},
     .example_input = "select --bands 4",
     .effect = NADIR_EFFECT_DERIVES,
+    .follows_join = TRUE,
     .build = build_hillshade,
 };

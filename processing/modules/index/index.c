@@ -42,7 +42,10 @@ static const NadirImage *build_index(NadirBuild *build, const NadirImage *input,
     int choice = nadir_build_choice(build, "name");
     int count = indices[choice].roles[2] != NADIR_ROLE_NONE ? 3 : 2;
     NadirSignal inputs[3];
-    if (!nadir_calibrate_roles(build, input, indices[choice].roles, count, inputs, error))
+    const NadirRole *roles = indices[choice].roles;
+    const gboolean is_ratio = indices[choice].formula.constant == 0;
+    if (is_ratio ? !nadir_calibrate_roles_for_ratio(build, input, roles, count, inputs, error)
+                 : !nadir_calibrate_roles(build, input, roles, count, inputs, error))
         return NULL;
 
     NadirNode node = {.operation = &operation,

@@ -37,7 +37,7 @@ static const NadirParameter parameters[] = {
     {"threshold", N_("Threshold"),
      N_("The largest angle in degrees, or the least correlation; auto is 10 or 0.8"),
      .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE,
-     .range = {0, 180}, .slider = {0, 20}, .digits = 2},
+     .range = {0, 180}, .slider = {0, 20}, .digits = 2, .is_threshold = TRUE},
     {"classes", N_("A class for each"),
      N_("Spectra whose names begin with the same word, such as all alunites, can be one class"),
      .type = NADIR_PARAMETER_CHOICE, .fallback = "spectrum",

@@ -145,6 +145,7 @@ const NadirModule nadir_module_mnf = {
     .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--components 3", NULL},
     .effect = NADIR_EFFECT_DERIVES,
+    .follows_join = TRUE,
     .build = build_mnf,
     .report = nadir_components_report,
     .explain = explain,

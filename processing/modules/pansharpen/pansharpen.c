@@ -1,5 +1,6 @@
 /* Chooses what is sharpened by what, and on which grid. */
 #include "modules/pansharpen/sharpener.h"
+#include "operations/tally.h"
 
 static const NadirParameter parameters[] = {
     {"pan", N_("Panchromatic band"),
@@ -71,6 +72,7 @@ static const NadirImage *sharpen_by_pan(NadirBuild *build, const NadirImage *inp
     if (enlarged == NULL)
         return NULL;
 
+    build->detail = pan;
     NadirImage *output = nadir_image_copy(build->arena, enlarged);
     output->side_band_count = input->side_band_count;
     output->side_bands = input->side_bands;
@@ -150,6 +152,18 @@ static const NadirImage *build_pansharpen(NadirBuild *build, const NadirImage *i
                        : sharpen_by_own_bands(build, input, error);
 }
 
+static gboolean check_pan(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    const NadirImage *pan = stage->detail;
+    gboolean has_data = TRUE;
+    if (pan != NULL &&
+        !nadir_find_data(run, pan->signals[0], nadir_grid_bounds(&pan->grid), &has_data, error))
+        return FALSE;
+    return has_data ||
+           nadir_fail(error, NADIR_ERROR_SCENE,
+                      _("The panchromatic band %s has no data over the scene."), pan->bands->name);
+}
+
 const NadirModule nadir_module_pansharpen = {
     .name = "pansharpen",
     .title = N_("Pan-sharpen"),
@@ -158,4 +172,5 @@ const NadirModule nadir_module_pansharpen = {
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--pan pan.tif", NULL},
     .build = build_pansharpen,
+    .check = check_pan,
 };

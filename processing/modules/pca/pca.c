@@ -81,6 +81,7 @@ const NadirModule nadir_module_pca = {
     .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--components 3", "--components 5 --exclude 1-2", NULL},
     .effect = NADIR_EFFECT_DERIVES,
+    .follows_join = TRUE,
     .build = build_pca,
     .report = report,
     .explain = explain,

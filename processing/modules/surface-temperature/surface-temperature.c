@@ -1,4 +1,6 @@
 /* The temperature of the ground, by the equation of radiative transfer. */
+#include "measure/quantile.h"
+#include "measure/regression.h"
 #include "modules/surface-temperature/surface-temperature-maths.h"
 #include "operations/pointwise.h"
 #include "products/sensors.h"
@@ -34,6 +36,9 @@ static const NadirParameter parameters[] = {
 
 /* Of the whole numbers in USGS's ST_ATRAN, ST_URAD, ST_DRAD and ST_EMIS. */
 static const double usgs_scales[] = {1e-4, 1e-3, 1e-3, 1e-4};
+
+/* What the four terms can be over most of a scene. */
+static const NadirRange plausible[] = {{0.15, 1.001}, {0, 20}, {0, 20}, {0.4, 1.001}};
 
 static gboolean find_constants(const NadirImage *image, int band, NadirHeat *heat, GError **error)
 {
@@ -135,12 +140,45 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
         nadir_build_note(build, _("The transmittance is 1, so the air is not corrected for, which "
                                   "can be several kelvin."));
 
+    build->detail = nadir_arena_copy(build->arena, inputs, sizeof inputs);
     NadirBand band = nadir_band_derived("ST", NADIR_QUANTITY_KELVIN);
     band.role = NADIR_ROLE_THERMAL;
     return nadir_image_new_single(
         build->arena, input, band,
         nadir_build_node(build, (NadirNode){&operation, inputs, NADIR_HEAT_INPUTS,
                                             NADIR_SETTINGS(heat), .encoding = NADIR_VALUES}));
+}
+
+static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GError **error)
+{
+    const NadirSignal *inputs = stage->detail;
+    const NadirSampling sampling = {
+        .area = nadir_grid_bounds(&stage->output->grid), .most = 1 << 14, .side = 16};
+    size_t length, count = 0;
+    g_autofree float *values = nadir_sample_evenly(run, &inputs[NADIR_HEAT_TRANSMITTANCE + term], 1,
+                                                   sampling, &length, error);
+    if (values == NULL)
+        return FALSE;
+    for (size_t i = 0; i < length; i++)
+        if (isfinite(values[i]))
+            values[count++] = values[i];
+    const double median = count > 0 ? nadir_quantile_of(values, count, 0.5) : NAN;
+    if (median < plausible[term].minimum || median > plausible[term].maximum)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("--%s holds values of about %.3g, but must lie from %.2g to %.2g. Give "
+                            "the file its scale, as with “describe --scale”."),
+                          parameters[term].unless, median, plausible[term].minimum,
+                          plausible[term].maximum);
+    return TRUE;
+}
+
+static gboolean check_maps(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    for (int term = 0; term < (int)G_N_ELEMENTS(plausible); term++)
+        if (nadir_step_get(stage->step, parameters[term].unless) != NULL &&
+            !check_map(stage, term, run, error))
+            return FALSE;
+    return TRUE;
 }
 
 const NadirModule nadir_module_surface_temperature = {
@@ -154,4 +192,5 @@ const NadirModule nadir_module_surface_temperature = {
                               "--transmittance 0.9 --upwelling 0.7 --emissivity 0.98", NULL},
     .effect = NADIR_EFFECT_DERIVES,
     .build = build_surface,
+    .check = check_maps,
 };
