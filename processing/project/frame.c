@@ -37,7 +37,7 @@ static void plan_source(NadirFrame *frame, NadirRun *run)
         ((NadirStep *)frame->recipe->pdata[i])->enabled = FALSE;
 }
 
-/* The message without the module's name, which the step's card shows anyway. */
+/* The message of a view's step without the module's name, which its card shows anyway. */
 static const char *cause_of(const GError *error, const NadirStep *step)
 {
     return error->message + strlen(step->module->name) + strlen(": ");
@@ -53,7 +53,7 @@ static void plan_steps(NadirFrame *frame)
         for (guint i = 0, stage = 0; i < frame->recipe->len; i++) {
             NadirStep *step = frame->recipe->pdata[i];
             if (step->enabled && stage == plan->steps->len && error != NULL) {
-                frame->outcomes[i].error = nadir_arena_string(frame->arena, cause_of(error, step));
+                frame->outcomes[i].error = plan->failure;
                 step->enabled = FALSE;
                 break;
             }
@@ -112,7 +112,7 @@ char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
 }
 
 /* An index has no natural colour and no terrain, and abundances have no targets. Such views end the
- * pipeline before it. */
+ * pipeline before it, but still join the scenes. */
 static void choose_trunk(NadirFrame *frame)
 {
     const int scores = frame->layer->view == NADIR_VIEW_TARGETS
@@ -122,9 +122,11 @@ static void choose_trunk(NadirFrame *frame)
     frame->bands = frame->all_steps;
     if (derivation < 0)
         return;
+    const int joining = nadir_layer_find_joining(frame->layer);
     g_autoptr(GPtrArray) earlier = g_ptr_array_new();
-    for (int i = 0; i < derivation; i++)
-        g_ptr_array_add(earlier, frame->recipe->pdata[i]);
+    for (int i = 0; i < (int)frame->recipe->len; i++)
+        if (i < derivation || i == joining)
+            g_ptr_array_add(earlier, frame->recipe->pdata[i]);
     NadirPlan *plan = new_plan(frame);
     if (!nadir_plan_add_steps(plan, earlier, NULL))
         return;
@@ -135,8 +137,13 @@ static void choose_trunk(NadirFrame *frame)
     if ((after == NULL && scores < 0) || before != NULL)
         return;
     frame->bands = plan;
-    for (guint i = derivation; i < frame->recipe->len; i++) {
-        ((NadirStep *)frame->recipe->pdata[i])->enabled = FALSE;
+    for (int i = derivation; i < (int)frame->recipe->len; i++) {
+        NadirStep *step = frame->recipe->pdata[i];
+        if (i == joining && step->enabled) {
+            frame->outcomes[i].stage = (int)plan->stages->len - 1;
+            continue;
+        }
+        step->enabled = FALSE;
         frame->outcomes[i] = (NadirOutcome){frame->outcomes[i].step, -1};
     }
 }
@@ -248,13 +255,25 @@ gboolean nadir_frame_check_view(const NadirFrame *frame, GError **error)
     return obstacle == NULL || nadir_fail(error, NADIR_ERROR_SCENE, "%s", obstacle);
 }
 
-const NadirImage *nadir_frame_replan(const NadirFrame *frame, const NadirPlan *plan,
-                                     NadirArena *arena, NadirRun *run, GError **error)
+GPtrArray *nadir_project_list_steps(NadirProject *project, guint id, NadirRun *run, GError **error)
 {
-    NadirPlan *again =
-        nadir_plan_begin(arena, frame->layer->scenes,
-                         nadir_resolver_new(arena, frame->project, frame->layer->name), run, error);
-    return again != NULL && nadir_plan_add_steps(again, plan->steps, error) ? again->output : NULL;
+    const NadirLayer *layer = nadir_project_layer(project, id);
+    gboolean follows_all_steps =
+        layer->view == NADIR_VIEW_BANDS ||
+        (layer->view == NADIR_VIEW_NATURAL && nadir_layer_find_derivation(layer) < 0);
+    if (follows_all_steps)
+        return nadir_pipeline_copy(layer->steps);
+
+    const NadirFrame *frame = nadir_frame_new_exact(project, id, run);
+    g_autoptr(NadirArena) arena = frame->arena;
+    if (!nadir_frame_check(frame, error) || !nadir_frame_check_view(frame, error)) {
+        g_prefix_error(error, _("Layer “%s”: "), layer->name);
+        return NULL;
+    }
+    GPtrArray *steps = nadir_pipeline_copy(frame->recipe);
+    if (frame->view <= NADIR_VIEW_BANDS)
+        g_ptr_array_set_size(steps, (int)layer->steps->len);
+    return steps;
 }
 
 gboolean nadir_frame_needs_project(const NadirFrame *frame)

@@ -65,9 +65,9 @@ static inline const NadirPlan *nadir_frame_values(const NadirFrame *frame)
     return frame->view > NADIR_VIEW_BANDS ? frame->result : frame->bands;
 }
 
-/* One of its plans again, with a run, exactly as nadir-cli builds it. A worker may call this. */
-const NadirImage *nadir_frame_replan(const NadirFrame *frame, const NadirPlan *plan,
-                                     NadirArena *arena, NadirRun *run, GError **error);
+/* The steps that give a layer's values: its own, with those that its view leaves out switched off,
+ * and last that of a class view. `run` may be NULL on the main thread. */
+GPtrArray *nadir_project_list_steps(NadirProject *project, guint id, NadirRun *run, GError **error);
 
 /* Why the scene cannot give a view, or NULL if it can. */
 char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);

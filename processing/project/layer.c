@@ -9,23 +9,6 @@ static char *name_after(const NadirScene *scene)
     return date != NULL && is_product ? g_strdup(date) : g_utf8_make_valid(scene->name, -1);
 }
 
-static NadirStep *start_step(const NadirModule *module)
-{
-    NadirStep *step = nadir_step_new(module);
-    const NadirParameter *parameter;
-    for (int i = 0; (parameter = nadir_module_parameter(module, i)) != NULL; i++)
-        if (parameter->preset != NULL)
-            nadir_step_set(step, parameter->name, parameter->preset, NULL);
-    return step;
-}
-
-gboolean nadir_layer_value_is_fresh(const NadirStep *step, int index)
-{
-    const char *preset = nadir_module_parameter(step->module, index)->preset;
-    return preset != NULL ? g_str_equal(step->values[index]->text, preset)
-                          : nadir_step_is_default(step, index);
-}
-
 static void share_value(const NadirStep *from, int index, NadirStep *to)
 {
     const NadirParameter *shared = nadir_module_parameter(from->module, index), *own;
@@ -49,7 +32,10 @@ void nadir_layer_share_value(NadirLayer *layer, const NadirStep *step, int index
 
 void nadir_layer_reset_step(NadirLayer *layer, NadirStep *step)
 {
-    g_autoptr(NadirStep) fresh = start_step(step->module);
+    guint view;
+    g_autoptr(NadirStep) fresh = g_ptr_array_find(layer->view_steps, step, &view)
+                                     ? nadir_view_step_new(view)
+                                     : nadir_step_new(step->module);
     for (int i = 0; i < step->value_count; i++) {
         nadir_step_set_value(step, i, fresh->values[i]);
         nadir_layer_share_value(layer, step, i);
@@ -69,8 +55,7 @@ NadirLayer *nadir_layer_new(NadirScene *const *scenes, guint count)
     for (guint i = 0; i < count; i++)
         g_ptr_array_add(layer->scenes, nadir_scene_ref(scenes[i]));
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++)
-        g_ptr_array_add(layer->view_steps,
-                        start_step(nadir_module_find(nadir_views[view].module, NULL)));
+        g_ptr_array_add(layer->view_steps, nadir_view_step_new(view));
     return layer;
 }
 
@@ -144,11 +129,18 @@ int nadir_layer_find_joining(const NadirLayer *layer)
                : -1;
 }
 
+/* Only one of two such steps can be on. */
+static gboolean are_alternatives(const NadirModule *a, const NadirModule *b)
+{
+    return (a->ends_spectra && b->ends_spectra) || (a->takes_series && b->takes_series);
+}
+
 void nadir_layer_enable(NadirLayer *layer, NadirStep *step)
 {
-    for (guint i = 0; step->module->ends_spectra && i < layer->steps->len; i++) {
+    for (guint i = 0; i < layer->steps->len; i++) {
         NadirStep *other = layer->steps->pdata[i];
-        other->enabled = other->enabled && !other->module->ends_spectra;
+        if (are_alternatives(step->module, other->module))
+            other->enabled = FALSE;
     }
     step->enabled = TRUE;
     if (derives_bands(step->module) && g_ptr_array_find(layer->steps, step, NULL))
@@ -165,47 +157,125 @@ void nadir_layer_set_steps(NadirLayer *layer, const GPtrArray *pipeline)
 void nadir_layer_take_steps(NadirLayer *layer, const NadirLayer *model)
 {
     nadir_layer_set_steps(layer, model->steps);
-    if (layer->scenes->len == 1 && nadir_layer_find_joining(model) >= 0)
+    if (layer->scenes->len == 1 && nadir_layer_find_joining(model) >= 0) {
         g_ptr_array_remove_index(layer->steps, nadir_layer_find_joining(model));
+        for (guint i = layer->steps->len; i-- > 0;)
+            if (step_at(layer, i)->module->takes_series)
+                g_ptr_array_remove_index(layer->steps, i);
+    }
     g_ptr_array_unref(layer->view_steps);
     layer->view_steps = nadir_pipeline_copy(model->view_steps);
     layer->view = model->view;
 }
 
-static gboolean picks_own_bands(const NadirStep *select, const NadirScene *scene)
+static void make_last_step_the_view(NadirLayer *layer, NadirView view)
 {
-    const NadirValue *list = nadir_step_get(select, "bands");
-    gboolean picks = list != NULL && (list->count == 1 || list->count == 3) && scene->image != NULL;
-    for (int i = 0; picks && i < list->count; i++)
-        picks = nadir_image_find_band(scene->image, list->words[i], NULL) >= 0 ||
-                (nadir_image_find_side_band(scene->image, list->words[i]) == NULL &&
-                 strpbrk(list->words[i], "@.") == NULL);
-    return picks;
+    NadirStep *step = g_ptr_array_steal_index(layer->steps, layer->steps->len - 1);
+    step->enabled = TRUE;
+    nadir_step_free(layer->view_steps->pdata[view]);
+    layer->view_steps->pdata[view] = step;
+    layer->view = view;
+}
+
+/* The view shows what `select` has picked, in that order. */
+static void show_selection(NadirLayer *layer, const NadirStep *select)
+{
+    const NadirValue *bands = nadir_step_get(select, "bands");
+    if (bands == NULL || bands->count != 3 || g_str_equal(bands->text, "red,green,blue"))
+        return;
+    nadir_step_set(layer->view_steps->pdata[NADIR_VIEW_BANDS], "bands", "1,2,3", NULL);
+    layer->view = NADIR_VIEW_BANDS;
 }
 
 void nadir_layer_take_recipe(NadirLayer *layer, const GPtrArray *pipeline)
 {
     nadir_layer_set_steps(layer, pipeline);
-    const NadirStep *last = pipeline->len > 0 ? pipeline->pdata[pipeline->len - 1] : NULL;
-    if (last == NULL || !last->enabled)
+    if (pipeline->len == 0)
         return;
-
+    const NadirStep *last = pipeline->pdata[pipeline->len - 1];
     NadirView view = nadir_view_of_module(last->module);
-    if (view == NADIR_VIEW_BANDS && !(g_str_equal(last->module->name, nadir_views[view].module) &&
-                                      picks_own_bands(last, nadir_layer_scene(layer))))
+    gboolean selects = g_str_equal(last->module->name, nadir_views[NADIR_VIEW_BANDS].module);
+    if (selects && last->enabled)
+        show_selection(layer, last);
+    else if (selects || (view != NADIR_VIEW_BANDS && last->enabled))
+        make_last_step_the_view(layer, view);
+}
+
+void nadir_layer_append_shown_bands(const NadirLayer *layer, GPtrArray *pipeline)
+{
+    const NadirStep *select = layer->view_steps->pdata[NADIR_VIEW_BANDS];
+    gboolean is_usual =
+        nadir_step_get(select, "bands") == NULL && nadir_layer_find_derivation(layer) >= 0;
+    if (layer->view != NADIR_VIEW_BANDS || is_usual)
         return;
-    gboolean is_natural = view == NADIR_VIEW_BANDS &&
-                          g_str_equal(nadir_step_get(last, "bands")->text, "red,green,blue");
-    layer->view = is_natural ? NADIR_VIEW_NATURAL : view;
-    nadir_step_free(layer->view_steps->pdata[layer->view]);
-    layer->view_steps->pdata[layer->view] =
-        g_ptr_array_steal_index(layer->steps, pipeline->len - 1);
+    NadirStep *step = nadir_step_copy(select);
+    step->enabled = FALSE;
+    g_ptr_array_add(pipeline, step);
 }
 
 /* Corrections come first, then what is made of the bands, and last the measurements. */
 static int rank_of(const NadirModule *module)
 {
     return module->effect == NADIR_EFFECT_MEASURES ? 2 : derives_bands(module);
+}
+
+/* The last step that joins a series, on or off, or NULL. */
+static NadirStep *find_series_step(const NadirLayer *layer, guint *position)
+{
+    for (*position = layer->steps->len; (*position)-- > 0;)
+        if (step_at(layer, *position)->module->takes_series)
+            return layer->steps->pdata[*position];
+    return NULL;
+}
+
+/* The position of the first step that joins the scenes, on or off, or else the end. */
+static guint find_end_of_dates(const NadirLayer *layer)
+{
+    for (guint i = 0; layer->scenes->len > 1 && i < layer->steps->len; i++)
+        if (step_at(layer, i)->module->effect == NADIR_EFFECT_JOINS)
+            return i;
+    return layer->steps->len;
+}
+
+static gboolean runs_for_each_date(const NadirModule *module)
+{
+    return !module->follows_join && !module->takes_classes && !module->takes_scenes &&
+           (module->effect == NADIR_EFFECT_CORRECTS || module->effect == NADIR_EFFECT_DERIVES);
+}
+
+static guint choose_position(const NadirLayer *layer, const NadirModule *module)
+{
+    guint position = 0;
+    if (module->takes_series && find_series_step(layer, &position) != NULL)
+        return position + 1;
+
+    guint end = layer->steps->len;
+    const guint end_of_dates = find_end_of_dates(layer);
+    position = 0;
+    if (runs_for_each_date(module))
+        end = end_of_dates;
+    else if (end_of_dates < end)
+        position = end_of_dates;
+
+    /* What still gives spectra, such as a transform, comes before their scores. */
+    gboolean gives_spectra = !module->takes_classes && !module->ends_spectra &&
+                             nadir_module_find_parameter(module, "exclude", NULL) >= 0;
+    if (gives_spectra && nadir_layer_find_end_of_spectra(layer) >= 0)
+        end = MIN(end, (guint)nadir_layer_find_end_of_spectra(layer));
+    for (; position < end; position++) {
+        const NadirModule *other = step_at(layer, position)->module;
+        gboolean feeds_series = module->takes_series && runs_for_each_date(other);
+        if (rank_of(other) > rank_of(module) && !feeds_series)
+            break;
+    }
+    return position;
+}
+
+static void take_family_values(NadirStep *step, const NadirStep *relative)
+{
+    for (int i = 0; relative != NULL && i < relative->value_count; i++)
+        if (!nadir_step_is_default(relative, i))
+            share_value(relative, i, step);
 }
 
 NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module)
@@ -218,30 +288,11 @@ NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module)
         for (int i = 0; i < view->value_count; i++)
             nadir_step_set_value(step, i, view->values[i]);
     }
-    /* A step that takes a series takes the place of another, after the index if there is one. */
-    for (guint i = layer->steps->len; module->takes_series && i-- > 0;)
-        if (step_at(layer, i)->module->takes_series)
-            g_ptr_array_remove_index(layer->steps, i);
-    guint position = 0;
-    /* What still gives spectra, such as a transform, comes before their scores. */
-    const int end = module->takes_classes || module->ends_spectra ||
-                            nadir_module_find_parameter(module, "exclude", NULL) < 0
-                        ? -1
-                        : nadir_layer_find_end_of_spectra(layer);
-    while (position < layer->steps->len && (int)position != end &&
-           rank_of(step_at(layer, position)->module) <=
-               rank_of(module) + (module->takes_series &&
-                                  step_at(layer, position)->module->effect == NADIR_EFFECT_DERIVES))
-        position++;
-    NadirStep *step = start_step(module);
-    const NadirStep *clouds = layer->view_steps->pdata[NADIR_VIEW_CLOUDS],
-                    *targets = layer->view_steps->pdata[NADIR_VIEW_TARGETS];
-    for (int i = 0; i < clouds->value_count; i++)
-        share_value(clouds, i, step);
-    for (int i = 0; i < targets->value_count; i++)
-        if (!nadir_step_is_default(targets, i))
-            share_value(targets, i, step);
-    g_ptr_array_insert(layer->steps, (int)position, step);
+    NadirStep *step = nadir_step_new(module);
+    take_family_values(step, layer->view_steps->pdata[NADIR_VIEW_CLOUDS]);
+    take_family_values(step, layer->view_steps->pdata[NADIR_VIEW_TARGETS]);
+    take_family_values(step, find_series_step(layer, &(guint){0}));
+    g_ptr_array_insert(layer->steps, (int)choose_position(layer, module), step);
     nadir_layer_enable(layer, step);
     return step;
 }
@@ -260,9 +311,20 @@ NadirStep *nadir_layer_switch_on(NadirLayer *layer, const char *module)
 
 void nadir_layer_remove_step(NadirLayer *layer, int position)
 {
-    if (position == nadir_layer_find_joining(layer))
-        g_ptr_array_set_size(layer->scenes, 1);
+    gboolean joined = position == nadir_layer_find_joining(layer);
     g_ptr_array_remove_index(layer->steps, position);
+    NadirStep *alternative = find_series_step(layer, &(guint){0});
+    if (joined && alternative != NULL)
+        alternative->enabled = TRUE;
+    else if (joined)
+        g_ptr_array_set_size(layer->scenes, 1);
+}
+
+void nadir_layer_keep_first_scene(NadirLayer *layer)
+{
+    while (nadir_layer_find_joining(layer) >= 0)
+        nadir_layer_remove_step(layer, nadir_layer_find_joining(layer));
+    g_ptr_array_set_size(layer->scenes, 1);
 }
 
 static char *list_steps(const NadirLayer *layer)

@@ -35,22 +35,25 @@ void nadir_layer_take_steps(NadirLayer *layer, const NadirLayer *model);
 void nadir_layer_set_steps(NadirLayer *layer, const GPtrArray *pipeline);
 /* The same, but the last becomes the view if it is one. */
 void nadir_layer_take_recipe(NadirLayer *layer, const GPtrArray *pipeline);
+/* For a recipe: the bands on screen, as a `select` that is switched off so that it drops none. */
+void nadir_layer_append_shown_bands(const NadirLayer *layer, GPtrArray *pipeline);
 
 /* Hands one value of a step to the layer's other steps and views of its family. */
 void nadir_layer_share_value(NadirLayer *layer, const NadirStep *step, int index);
-/* Whether a value is the one that the window starts from. */
-gboolean nadir_layer_value_is_fresh(const NadirStep *step, int index);
-/* Gives one of its steps those values, and shares them. */
+/* Gives one of its steps or views the values that it started with, and shares them. */
 void nadir_layer_reset_step(NadirLayer *layer, NadirStep *step);
 
-/* Adds a step with those values, or its family's, where its effect belongs, and gives it. */
+/* Adds a step, with the values of its family, where its effect belongs, and gives it. What works
+ * on single dates goes before the step that joins them. */
 NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module);
 /* Switches a step on, and turns to a view in which it can be seen. */
 void nadir_layer_enable(NadirLayer *layer, NadirStep *step);
 /* The first step of a module, switched on. It is added if there is none. */
 NadirStep *nadir_layer_switch_on(NadirLayer *layer, const char *module);
-/* With the step that joins the scenes go all but the first of them. */
+/* With the last step that can join the scenes go all but the first of them. */
 void nadir_layer_remove_step(NadirLayer *layer, int position);
+/* Removes those steps and scenes. */
+void nadir_layer_keep_first_scene(NadirLayer *layer);
 
 /* The position of the first step that replaces the bands by others or by classes, or -1. */
 int nadir_layer_find_derivation(const NadirLayer *layer);

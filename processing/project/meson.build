@@ -13,5 +13,6 @@ processing_sources += files(
   'resolver.c',
   'siting.c',
   'spectral-presets.c',
+  'thresholds.c',
   'views.c',
 )

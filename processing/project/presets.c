@@ -64,10 +64,8 @@ void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join)
     int joining = nadir_layer_find_joining(layer);
     gboolean grows = joining >= 0 && join == NADIR_JOIN_MOSAIC &&
                      ((const NadirStep *)layer->steps->pdata[joining])->module == module;
-    if (!grows && joining >= 0)
-        nadir_layer_remove_step(layer, joining);
     if (!grows) {
-        g_ptr_array_set_size(layer->scenes, 1);
+        nadir_layer_keep_first_scene(layer);
         nadir_layer_add_step(layer, module);
     }
     g_ptr_array_add(layer->scenes, nadir_scene_ref(scene));
@@ -188,14 +186,14 @@ gboolean nadir_preset_is_lasso(const NadirLayer *layer)
 /* Plain numbers could be anything, so only known bands are searched for clouds. */
 static gboolean can_be_masked(NadirScene *scene, const char *remove)
 {
-    g_autofree char *step = g_strconcat("mask --method auto --remove ", remove, NULL);
+    g_autofree char *step = g_strconcat("mask --remove ", remove, NULL);
     return can_take(scene, step) && scene->image->bands->quantity != NADIR_QUANTITY_UNKNOWN;
 }
 
-void nadir_preset_mask_clouds(NadirLayer *layer)
+NadirStep *nadir_preset_mask_clouds(NadirLayer *layer)
 {
-    if (can_be_masked(nadir_layer_scene(layer), "shadows"))
-        nadir_layer_switch_on(layer, "mask");
+    return can_be_masked(nadir_layer_scene(layer), "shadows") ? nadir_layer_switch_on(layer, "mask")
+                                                              : NULL;
 }
 
 NadirLayer *nadir_preset_series(const GPtrArray *scenes)
@@ -239,8 +237,11 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
     }
     if (!are_maps && !are_scenes)
         return FALSE;
-    for (int i = 0; are_scenes && i < 2; i++)
-        nadir_preset_mask_clouds(nadir_project_edit_layer(project, ids[i]));
+    for (int i = 0; are_scenes && i < 2; i++) {
+        NadirStep *mask = nadir_preset_mask_clouds(nadir_project_edit_layer(project, ids[i]));
+        if (mask != NULL)
+            nadir_step_set(mask, "remove", "all", NULL);
+    }
     NadirLayer *change = nadir_layer_new((NadirScene *const *)sources->pdata, 2);
     g_free(change->name);
     change->name = g_strdup(_("Change"));
@@ -256,4 +257,25 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
     options->halves[1] = ids[!(days[1] < days[0])];
     options->swipes = options->shares_stretch = TRUE;
     return TRUE;
+}
+
+static gboolean takes_labels_from(const NadirStep *step, const NadirFeatureSet *set)
+{
+    const char *module = step->module->name;
+    if (!g_str_equal(module, land_cover_modules[NADIR_LAND_COVER_TRAINING]) &&
+        !g_str_equal(module, land_cover_modules[NADIR_LAND_COVER_ACCURACY]))
+        return FALSE;
+    const NadirValue *port = nadir_preset_features_of(step);
+    return port != NULL && g_strcmp0(port->reference, set->name) == 0;
+}
+
+gboolean nadir_preset_is_reference_data(const NadirProject *project, const NadirFeatureSet *set)
+{
+    for (guint i = 0; i < project->layers->len; i++) {
+        const GPtrArray *steps = nadir_project_layer_at(project, i)->steps;
+        for (guint j = 0; j < steps->len; j++)
+            if (takes_labels_from(steps->pdata[j], set))
+                return TRUE;
+    }
+    return FALSE;
 }

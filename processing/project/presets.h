@@ -48,18 +48,20 @@ int nadir_preset_find_land_cover(const NadirLayer *layer, NadirLandCoverStep kin
 NadirStep *nadir_preset_use_set(NadirLayer *layer, NadirLandCoverStep kind, const char *set);
 /* The value in that port, or NULL. */
 const NadirValue *nadir_preset_features_of(const NadirStep *step);
+/* Whether a set trains a map of the project, or judges its accuracy. */
+gboolean nadir_preset_is_reference_data(const NadirProject *project, const NadirFeatureSet *set);
 
 /* The layer up to its classes or its index, with only what lies within an outline of two bands. */
 NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const char *outline);
 gboolean nadir_preset_is_lasso(const NadirLayer *layer);
 
-/* Masks clouds and their shadows, if the scene allows. */
-void nadir_preset_mask_clouds(NadirLayer *layer);
+/* Masks clouds and their shadows. It gives the step, or NULL if the scene does not allow that. */
+NadirStep *nadir_preset_mask_clouds(NadirLayer *layer);
 
 /* The cloud-free composite of some scenes, as far as they can be masked and calibrated. */
 NadirLayer *nadir_preset_series(const GPtrArray *scenes);
-/* Adds the layer of the change between two, the earlier first, masks the clouds of both, and sets a
- * swipe between them. It gives FALSE without an error unless they are class maps, or scenes whose
- * bands are known. */
+/* Adds the layer of the change between two, the earlier first, masks the clouds and snow of both,
+ * and sets a swipe between them. It gives FALSE without an error unless they are class maps, or
+ * scenes whose bands are known. */
 gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
                               NadirDisplayOptions *options, GError **error);

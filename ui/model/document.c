@@ -1,6 +1,8 @@
 #include "ui/model/document.h"
 
+#include "core/error.h"
 #include "project/presets.h"
+#include "project/thresholds.h"
 
 enum {
     MOST_UNDO_STEPS = 500
@@ -40,6 +42,8 @@ static void nadir_document_class_init(NadirDocumentClass *class)
     G_OBJECT_CLASS(class)->finalize = finalize;
     g_signal_new("changed", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 1, G_TYPE_UINT);
+    g_signal_new("threshold-reset", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                 NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void free_frame(gpointer frame)
@@ -140,8 +144,8 @@ gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray 
     const NadirLayer *old = nadir_project_layer(before, before->selected);
     NadirLayer *layer = nadir_preset_layer(scenes->pdata[0]);
     g_autoptr(NadirLayer) alone = old != NULL ? nadir_layer_copy(old) : NULL;
-    if (alone != NULL && nadir_layer_find_joining(alone) >= 0)
-        nadir_layer_remove_step(alone, nadir_layer_find_joining(alone));
+    if (alone != NULL)
+        nadir_layer_keep_first_scene(alone);
     gboolean keeps_steps = alone != NULL && recipe == NULL && !nadir_preset_is_untouched(alone);
     if (keeps_steps)
         nadir_layer_take_steps(layer, alone);
@@ -151,6 +155,8 @@ gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray 
         g_ptr_array_add(layer->scenes, nadir_scene_ref(scenes->pdata[i]));
     if (!keeps_steps)
         nadir_document_mark_steps_saved(document, layer);
+
+    nadir_document_mark_saved(document, NULL, NULL);
 
     NadirProject *project = nadir_document_edit_project(document);
     if (old == NULL) {
@@ -178,6 +184,9 @@ NadirProject *nadir_document_edit_project(NadirDocument *document)
 /* There is no way back to before the first layer. */
 void nadir_document_commit_project(NadirDocument *document, NadirProject *project, guint drag)
 {
+    const NadirModule *reset =
+        drag == 0 ? nadir_project_reset_stale_thresholds(project, nadir_document_project(document))
+                  : NULL;
     gboolean continues = (drag != 0 && drag == document->drag) || document->frame == NULL;
     g_ptr_array_set_size(document->history, document->present + !continues);
     if (document->history->len > MOST_UNDO_STEPS)
@@ -185,6 +194,8 @@ void nadir_document_commit_project(NadirDocument *document, NadirProject *projec
     document->present = (int)document->history->len;
     g_ptr_array_add(document->history, project);
     show_present(document, drag);
+    if (reset != NULL)
+        g_signal_emit_by_name(document, "threshold-reset", _(reset->title));
 }
 
 NadirLayer *nadir_document_edit(NadirDocument *document)

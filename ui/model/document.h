@@ -1,6 +1,7 @@
 /* What a window works on: the present project, the frames of its layers, and the history behind it.
  *
- * Signal: "changed" (NadirChange change), whenever there is a layer. */
+ * Signals: "changed" (NadirChange change), whenever there is a layer; and "threshold-reset" (the
+ * step's title), when an edit would have given a threshold another meaning. */
 #pragma once
 
 #include "project/frame.h"
@@ -26,7 +27,8 @@ NadirFrame *nadir_document_frame_of(NadirDocument *document, guint layer);
 void nadir_document_open(NadirDocument *document, NadirProject *project, const char *path,
                          gboolean is_saved);
 /* Puts scenes in place of the selected layer's, or into a first layer. `recipe` gives the steps. If
- * it is NULL and the user has changed them they are kept, and the result is TRUE. */
+ * it is NULL and the user has changed them they are kept, and the result is TRUE. It is
+ * another project from then on, without a file. */
 gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray *scenes,
                                        const GPtrArray *recipe);
 

@@ -2,14 +2,14 @@
 
 #include "ui/panels/add-step.h"
 #include "ui/panels/bands-card.h"
-#include "ui/panels/parameter-row.h"
 #include "ui/panels/step-card.h"
 
 struct _NadirPipelinePanel {
     AdwBin parent;
     const NadirWorkspace *workspace;
-    GtkWidget *scroller, *column, *notes, *describe, *steps, *add, *view, *bands;
-    GPtrArray *cards; /* by position; the colour views have none */
+    GtkWidget *scroller, *column, *describe, *steps, *add, *view, *bands;
+    GtkWidget *before_join, *from_join; /* headings */
+    GPtrArray *cards;                   /* by position; the colour views have none */
     NadirView shown_view;
     GtkWidget *newcomer; /* weak; to scroll to once it has its place */
     int revealing_ticks;
@@ -34,6 +34,13 @@ static gboolean reveal_newcomer(GtkWidget *panel, GdkFrameClock *clock, gpointer
     return G_SOURCE_REMOVE;
 }
 
+static void scroll_to(NadirPipelinePanel *self, GtkWidget *card)
+{
+    if (card != NULL && g_set_weak_pointer(&self->newcomer, card))
+        gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_newcomer, NULL, NULL);
+    self->revealing_ticks = 0;
+}
+
 static void finalize(GObject *object)
 {
     g_clear_weak_pointer(&NADIR_PIPELINE_PANEL(object)->newcomer);
@@ -51,14 +58,24 @@ static void nadir_pipeline_panel_init(NadirPipelinePanel *self)
     self->cards = g_ptr_array_new();
 }
 
-static void show_notes(NadirPipelinePanel *self, const NadirFrame *frame)
+static void show_headings(NadirPipelinePanel *self, const NadirFrame *frame)
 {
-    g_autoptr(GPtrArray) notes = nadir_frame_list_notes(frame);
-    for (guint i = 0; i < notes->len; i++) {
-        g_autofree char *note = notes->pdata[i];
-        notes->pdata[i] = nadir_reword_flags(note, frame->recipe);
-    }
-    nadir_show_lines(self->notes, notes);
+    const int joining = nadir_layer_find_joining(frame->layer);
+    gtk_widget_set_visible(self->before_join, joining > 0);
+    gtk_widget_set_visible(self->from_join, joining > 0);
+    if (joining <= 0)
+        return;
+    const gboolean is_series = frame->outcomes[joining].step->module->takes_series;
+    gtk_label_set_text(GTK_LABEL(self->before_join),
+                       is_series ? _("For each date") : _("For each scene"));
+    gtk_label_set_text(GTK_LABEL(self->from_join),
+                       is_series ? _("All dates together") : _("All scenes together"));
+    gtk_box_reorder_child_after(GTK_BOX(self->steps), self->from_join,
+                                self->cards->pdata[joining - 1]);
+}
+
+static void offer_description(NadirPipelinePanel *self, const NadirFrame *frame)
+{
     const NadirScene *scene = nadir_layer_scene(frame->layer);
     gboolean has_roles = FALSE;
     for (int i = 0; scene->image != NULL && i < scene->image->band_count; i++)
@@ -102,14 +119,13 @@ static void follow_document(NadirPipelinePanel *self, NadirChange change)
         newcomer = nadir_step_card_is_switching_on(self->cards->pdata[i]) ? self->cards->pdata[i]
                                                                           : newcomer;
     newcomer = kept < count ? self->cards->pdata[kept] : newcomer;
-    if (newcomer != NULL && g_set_weak_pointer(&self->newcomer, newcomer))
-        gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_newcomer, NULL, NULL);
-    self->revealing_ticks = 0;
+    scroll_to(self, newcomer);
     self->shown_view = frame->view;
     gtk_widget_set_sensitive(self->add, frame->outcome_count < NADIR_MAX_STEPS - 1);
     refresh_cards(self);
     show_times(self);
-    show_notes(self, frame);
+    show_headings(self, frame);
+    offer_description(self, frame);
 }
 
 GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
@@ -120,10 +136,11 @@ GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
     self->scroller = nadir_scroller_new(self->column);
     adw_bin_set_child(ADW_BIN(self), self->scroller);
     self->steps = nadir_pack_column(self->column, 8, NULL);
+    self->before_join = nadir_pack_label(self->steps, NULL, "caption-heading dim-label");
+    self->from_join = nadir_pack_label(self->steps, NULL, "caption-heading dim-label");
     self->add = nadir_pack(self->column, nadir_add_step_button_new(workspace), "flat");
     self->bands = nadir_pack(self->column, nadir_bands_card_new(workspace), NULL);
     self->view = nadir_pack_column(self->column, 0, NULL);
-    self->notes = nadir_pack_paragraph(self->column, NULL, "caption warning");
     self->describe =
         nadir_pack(self->column,
                    g_object_new(GTK_TYPE_BUTTON, "label", _("Describe the Bands…"), "action-name",
@@ -143,4 +160,13 @@ GtkWidget *nadir_pipeline_panel_find_slider(GtkWidget *panel, const char *module
     for (guint i = 0; slider == NULL && i < cards->len; i++)
         slider = nadir_step_card_find_slider(cards->pdata[i], module, parameter);
     return slider;
+}
+
+void nadir_pipeline_panel_reveal(GtkWidget *panel, int position)
+{
+    NadirPipelinePanel *self = NADIR_PIPELINE_PANEL(panel);
+    if ((guint)position >= self->cards->len)
+        return;
+    nadir_step_card_open(self->cards->pdata[position]);
+    scroll_to(self, self->cards->pdata[position]);
 }

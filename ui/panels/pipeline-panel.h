@@ -11,3 +11,6 @@ GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace);
 /* The slider of a parameter on the first card of a module, or NULL. */
 GtkWidget *nadir_pipeline_panel_find_slider(GtkWidget *panel, const char *module,
                                             const char *parameter);
+
+/* Opens the card of a step, and scrolls to it. */
+void nadir_pipeline_panel_reveal(GtkWidget *panel, int position);

@@ -212,7 +212,7 @@ static void add_body(NadirStepCard *self)
 {
     self->body = nadir_pack_column(self, 6, "body");
     self->main_rows = nadir_pack_column(self->body, 4, NULL);
-    if (self->module->explain != NULL)
+    if (self->module->explain != NULL || self->module->check != NULL)
         nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
     if (self->module->tabulate != NULL)
         add_saving(self, _("Export Table…"), "win.export-table");
@@ -253,6 +253,12 @@ GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position)
     /* The first card is open to invite a try. */
     set_open(self, position == 0 || (self->was_enabled && !nadir_preset_is_routine(self->module)));
     return nadir_pack(NULL, GTK_WIDGET(self), "card step");
+}
+
+void nadir_step_card_open(GtkWidget *card)
+{
+    set_open(NADIR_STEP_CARD(card), TRUE);
+    refresh_rows(NADIR_STEP_CARD(card));
 }
 
 gboolean nadir_step_card_fits(GtkWidget *card)

@@ -19,3 +19,4 @@ void nadir_step_card_show_time(GtkWidget *card);
 
 /* The slider of a parameter, if this is a card of that module and shows it. */
 GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, const char *parameter);
+void nadir_step_card_open(GtkWidget *card);
