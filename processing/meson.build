@@ -40,7 +40,7 @@ cpu_kernel_sources = []
 kernel_names = []
 foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'products', 'features',
                   'export', 'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra',
-                  'measure', 'learning', 'time', 'display', 'figure', 'simulate', 'modules']
+                  'measure', 'learning', 'time', 'display', 'figure', 'simulate', 'modules', 'job']
   subdir(folder)
 endforeach
 

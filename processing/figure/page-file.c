@@ -109,13 +109,6 @@ static gboolean write_vectors(const NadirPage *page, gboolean is_svg, GString *b
     return is_drawn;
 }
 
-gboolean nadir_page_check_path(const char *path, GError **error)
-{
-    return nadir_path_has_extension(path, "pdf|svg|png") ||
-           nadir_fail(error, NADIR_ERROR_USAGE,
-                      _("The name of a figure must end in .pdf, .svg or .png."));
-}
-
 NadirStagedFile *nadir_page_stage(const NadirPage *page, const char *path, GError **error)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);

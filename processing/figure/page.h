@@ -51,6 +51,5 @@ const GPtrArray *nadir_page_notes(const NadirPage *page);
 /* An image at the request's resolution. */
 cairo_surface_t *nadir_page_render(const NadirPage *page, GError **error);
 
-/* Fails unless it ends in .pdf, .svg or .png. */
-gboolean nadir_page_check_path(const char *path, GError **error);
+/* As PDF, SVG or PNG, by the extension. */
 NadirStagedFile *nadir_page_stage(const NadirPage *page, const char *path, GError **error);

@@ -1,0 +1,5 @@
+processing_sources += files(
+  'job.c',
+  'output.c',
+  'writing.c',
+)
