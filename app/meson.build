@@ -6,6 +6,8 @@ cli_library = static_library(
   'startup.c',
   'cli/arguments.c',
   'cli/batch-items.c',
+  'cli/batch-scene.c',
+  'cli/batch-summary.c',
   'cli/batch.c',
   'cli/bench-inputs.c',
   'cli/bench.c',
@@ -15,14 +17,12 @@ cli_library = static_library(
   'cli/info.c',
   'cli/job-options.c',
   'cli/job-project.c',
-  'cli/job.c',
   'cli/main.c',
   'cli/modules.c',
   'cli/results.c',
   'cli/run.c',
   'cli/simulate.c',
   'cli/stamp.c',
-  'cli/text-output.c',
   dependencies: [processing, cluster, cuda_headers],
 )
 nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [processing, cuda], install: true)

@@ -1,11 +1,8 @@
+/* `nadir-cli figure`: a job whose output is a page. */
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/job-options.h"
-#include "cli/text-output.h"
+#include "cli/job-project.h"
 #include "core/number.h"
-#include "figure/page.h"
-#include "figure/plot.h"
-#include "project/presets.h"
 
 typedef struct {
     char *output, *width, *dpi, *title, *credit;
@@ -50,7 +47,8 @@ static gboolean parse(Flags *flags, NadirJobOptions *options, char **arguments, 
         return FALSE;
     if (flags->output == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the output with -o, before any “!”."));
-    return nadir_page_check_path(flags->output, error);
+    return nadir_output_check_name(
+        &(NadirOutput){.kind = NADIR_OUTPUT_FIGURE, .path = flags->output}, error);
 }
 
 static gboolean take_flags(const Flags *flags, NadirPageRequest *request, GError **error)
@@ -65,44 +63,15 @@ static gboolean take_flags(const Flags *flags, NadirPageRequest *request, GError
                                error);
 }
 
-/* Makes the selected layer of the options' project what the command line says. */
-static gboolean take_steps(NadirJobOptions *options, NadirRun *run, GError **error)
+static gboolean choose_layers(const NadirJobOptions *options, NadirJob *job, GError **error)
 {
-    if (options->project == NULL)
-        options->project = nadir_project_new();
-    NadirProject *project = options->project;
-    if (options->layer == NULL) {
-        g_autoptr(GPtrArray) scenes = nadir_pipeline_open_scenes(
-            options->pipeline, (const char *const *)options->scenes, run->cancellable, error);
-        if (scenes == NULL)
-            return FALSE;
-        for (guint i = 0; i < project->layers->len; i++)
-            nadir_project_edit_layer(project, nadir_project_layer_at(project, i)->id)->is_visible =
-                FALSE;
-        nadir_project_add_layer(
-            project, options->pipeline->len == 0
-                         ? nadir_preset_layer(scenes->pdata[0])
-                         : nadir_layer_new((NadirScene *const *)scenes->pdata, scenes->len));
-    }
-    if (options->pipeline->len == options->layer_step_count)
-        return TRUE;
-    nadir_layer_take_recipe(nadir_project_edit_layer(project, project->selected),
-                            options->pipeline);
-    if (options->outlook != NULL)
-        g_hash_table_remove(options->outlook->looks, GUINT_TO_POINTER(project->selected));
-    return TRUE;
-}
-
-static gboolean choose_layers(const NadirJobOptions *options, NadirPageRequest *request,
-                              GError **error)
-{
-    request->project = options->project;
-    request->outlook = options->outlook;
-    request->area = options->export.area;
+    NadirPageRequest *request = &job->figure;
+    request->project = job->project;
+    request->outlook = job->outlook;
     if (options->layer_names == NULL)
         nadir_page_follow_swipe(request);
     for (char **name = options->layer_names; name != NULL && *name != NULL; name++) {
-        const NadirLayer *layer = nadir_project_find_layer(options->project, *name, error);
+        const NadirLayer *layer = nadir_project_find_layer(job->project, *name, error);
         if (layer == NULL)
             return FALSE;
         if (request->layer_count == NADIR_MOST_MAPS)
@@ -113,54 +82,25 @@ static gboolean choose_layers(const NadirJobOptions *options, NadirPageRequest *
     return TRUE;
 }
 
-static gboolean find_plot(NadirArena *arena, NadirPageRequest *request, NadirRun *run,
-                          GError **error)
+static gboolean draw(const Flags *flags, const NadirJobOptions *options, NadirEngine *engine,
+                     GError **error)
 {
-    const NadirFrame *frame =
-        nadir_frame_new_exact(request->project, request->project->selected, run);
-    nadir_arena_keep(arena, frame->arena, (GDestroyNotify)nadir_arena_unref);
-    if (!nadir_frame_check(frame, error) || !nadir_frame_check_view(frame, error))
-        return FALSE;
-    for (guint i = frame->result->stages->len; i-- > 0;) {
-        const NadirStage *stage = nadir_plan_stage(frame->result, i);
-        NadirInsight insight = {arena, .skips_points = TRUE};
-        if (stage->step->module->explain != NULL &&
-            !stage->step->module->explain(stage, run, &insight, error))
-            return FALSE;
-        if (insight.plot.curve_count == 0)
-            continue;
-        const NadirPlot plot = nadir_plot_copy(arena, &insight.plot);
-        request->plot = nadir_arena_copy(arena, &plot, sizeof plot);
-        return TRUE;
-    }
-    return nadir_fail(error, NADIR_ERROR_USAGE, _("None of the steps has a plot."));
-}
-
-static gboolean check_output(const NadirJobOptions *options, const char *path, GError **error)
-{
-    if (nadir_project_reads_file(options->project, path))
-        return nadir_fail_input(path, error);
-    return options->overwrite || !g_file_test(path, G_FILE_TEST_EXISTS) ||
-           nadir_fail_file(error, path, _("It exists. Add --overwrite to replace it."));
-}
-
-static gboolean draw(const Flags *flags, NadirJobOptions *options, NadirRun *run, GError **error)
-{
-    g_autoptr(NadirArena) arena = nadir_arena_new();
     NadirPageRequest request;
-    if (!take_flags(flags, &request, error) || !take_steps(options, run, error) ||
-        !check_output(options, flags->output, error) || !choose_layers(options, &request, error) ||
-        (flags->plots && !find_plot(arena, &request, run, error)))
+    if (!take_flags(flags, &request, error))
         return FALSE;
-    const NadirPage *page = nadir_page_compose(arena, &request, run, error);
-    if (page == NULL)
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_auto(NadirRun) run = nadir_console_run(engine, options->quiet);
+    NadirJob *job =
+        nadir_job_from_options(arena, options, (const char *const *)options->scenes, &run, error);
+    if (job == NULL)
         return FALSE;
-    nadir_console_warn_all(nadir_page_notes(page));
-    g_autoptr(NadirStagedFile) file = nadir_page_stage(page, flags->output, error);
-    if (file == NULL)
-        return FALSE;
-    file->spares_target = !options->overwrite;
-    return nadir_console_check(error) && nadir_staged_file_commit(file, error);
+    /* A page may reach past the layer, unlike an export. */
+    job->figure = request;
+    job->figure.area = options->map.area;
+    job->map.area = (NadirRect){0};
+    job->draws_step_plot = flags->plots;
+    nadir_job_add_output(job, (NadirOutput){.kind = NADIR_OUTPUT_FIGURE, .path = flags->output});
+    return choose_layers(options, job, error) && nadir_job_run_aloud(job, options, &run, error);
 }
 
 gboolean nadir_command_figure(char **arguments, GError **error)
@@ -171,11 +111,6 @@ gboolean nadir_command_figure(char **arguments, GError **error)
     g_auto(NadirJobOptions) options = {.takes_project = TRUE, .draws = TRUE};
     if (!parse(&flags, &options, arguments, error))
         return FALSE;
-    g_autoptr(NadirEngine) engine = nadir_engine_flags_start(&options.engine, FALSE, error);
-    if (engine == NULL)
-        return FALSE;
-    g_auto(NadirRun) run = nadir_console_run(engine, options.quiet);
-    const gboolean is_drawn = draw(&flags, &options, &run, error);
-    nadir_console_clear_progress();
-    return is_drawn;
+    g_autoptr(NadirEngine) engine = nadir_engine_flags_begin(&options.engine);
+    return draw(&flags, &options, engine, error);
 }

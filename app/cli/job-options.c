@@ -1,6 +1,7 @@
 #include "cli/job-options.h"
 
 #include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/job-project.h"
 #include "pipeline/recipe.h"
 
@@ -77,9 +78,9 @@ static gboolean parse_storage(NadirJobOptions *options, const char *type, const 
     if (!nadir_parse_word("type", type, type_words, &type_index, error) ||
         !nadir_parse_word("compress", compression, compression_words, &compression_index, error))
         return FALSE;
-    options->sample_type = types[type_index];
-    options->export.type = type != NULL ? &options->sample_type : NULL;
-    options->export.compression = compression_index;
+    options->map.has_type = type != NULL;
+    options->map.type = types[type_index];
+    options->map.compression = compression_index;
     return TRUE;
 }
 
@@ -105,10 +106,10 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
          type_words},
         {"compress", 0, 0, G_OPTION_ARG_STRING, &compression, N_("The compression [deflate]"),
          compression_words},
-        {"cog", 0, 0, G_OPTION_ARG_NONE, &options->export.is_cloud_optimized,
+        {"cog", 0, 0, G_OPTION_ARG_NONE, &options->map.is_cloud_optimized,
          N_("Write a Cloud-Optimized GeoTIFF, with overviews"), NULL},
         {"overwrite", 0, 0, G_OPTION_ARG_NONE, &options->overwrite,
-         N_("Replace an existing output"), NULL},
+         N_("Replace outputs that exist"), NULL},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &options->quiet, N_("Print only warnings and errors"),
          NULL},
         {"mpi", 0, 0, G_OPTION_ARG_NONE, &mpi, N_("Share the work among the ranks of mpirun"),
@@ -130,7 +131,24 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
     options->scenes = nadir_parse_arguments(arguments, &usage, error);
     return options->scenes != NULL && nadir_engine_flags_parse(&options->engine, error) &&
            parse_storage(options, type, compression, error) &&
-           (window == NULL || parse_window(window, &options->export.area, error));
+           (window == NULL || parse_window(window, &options->map.area, error));
+}
+
+/* A flag such as --thresholds does nothing unless its method is chosen too. */
+static void warn_of_idle_parameters(const NadirStep *step)
+{
+    for (int i = 0; i < step->value_count; i++) {
+        const NadirParameter *parameter = nadir_module_parameter(step->module, i);
+        if (nadir_step_is_default(step, i) || nadir_step_uses(step, parameter))
+            continue;
+        g_autofree char *warning =
+            parameter->unless != NULL
+                ? g_strdup_printf(_("%s: --%s has no effect beside --%s."), step->module->name,
+                                  parameter->name, parameter->unless)
+                : g_strdup_printf(_("%s: --%s has no effect, since it is only for %s."),
+                                  step->module->name, parameter->name, parameter->only_with);
+        nadir_console_say(_("warning"), warning);
+    }
 }
 
 gboolean nadir_job_options_parse(NadirJobOptions *options, char **arguments, NadirUsage usage,
@@ -146,9 +164,15 @@ gboolean nadir_job_options_parse(NadirJobOptions *options, char **arguments, Nad
         return FALSE;
     if (options->scenes[0] == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name a scene."));
-    return nadir_job_project_open(options, error) &&
-           (options->recipe == NULL ||
-            nadir_recipe_load(options->pipeline, options->recipe, error)) &&
-           (*steps == NULL ||
-            nadir_pipeline_parse(options->pipeline, (const char *const *)steps + 1, error));
+    if (!nadir_job_project_open(options, error))
+        return FALSE;
+    if (options->recipe != NULL && !nadir_recipe_load(options->pipeline, options->recipe, error))
+        return FALSE;
+    guint first_typed = options->pipeline->len;
+    if (*steps != NULL &&
+        !nadir_pipeline_parse(options->pipeline, (const char *const *)steps + 1, error))
+        return FALSE;
+    for (guint i = first_typed; i < options->pipeline->len; i++)
+        warn_of_idle_parameters(options->pipeline->pdata[i]);
+    return TRUE;
 }

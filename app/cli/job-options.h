@@ -3,7 +3,7 @@
 
 #include "cli/arguments.h"
 #include "cli/engine-options.h"
-#include "export/export.h"
+#include "job/job.h"
 #include "project/project-file.h"
 
 typedef struct {
@@ -19,14 +19,12 @@ typedef struct {
     char *layer_name, *saved_project;
     char **layer_names;
 
-    NadirProject *project;   /* what the names in the steps lead to, or NULL */
-    NadirOutlook *outlook;   /* of a project that was opened */
-    const NadirLayer *layer; /* of that, whose scenes are the job's; or NULL */
-    guint layer_step_count;
+    NadirProject *project; /* that was opened, or that holds the files of --with */
+    NadirOutlook *outlook; /* of one that was opened */
+    gboolean has_layer;    /* it was opened, and the steps follow those of its selected layer */
 
-    GPtrArray *pipeline;
-    NadirExport export; /* without an image */
-    NadirSampleType sample_type;
+    GPtrArray *pipeline; /* of --recipe and the command line */
+    NadirMapOptions map;
 } NadirJobOptions;
 
 void nadir_job_options_clear(NadirJobOptions *options);

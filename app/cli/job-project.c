@@ -1,9 +1,13 @@
 #include "cli/job-project.h"
 
+#include "cli/console.h"
 #include "features/vector-file.h"
 #include "products/scene-open.h"
 #include "project/frame.h"
 #include "project/presets.h"
+
+/* Below this, starting CUDA takes about as long as the CPU needs for the whole job. */
+static const double least_gpu_samples = 128e6;
 
 static gboolean add_features(NadirProject *project, const char *name, const char *path,
                              GError **error)
@@ -49,26 +53,16 @@ static gboolean add_input(NadirProject *project, const char *pair, GError **erro
                                         : add_scene(project, parts[0], parts[1], error);
 }
 
-static gboolean take_steps(NadirJobOptions *options, GError **error)
+static gboolean select_layer(NadirJobOptions *options, GError **error)
 {
+    options->has_layer = TRUE;
+    if (options->layer_name == NULL)
+        return TRUE;
     const NadirLayer *layer =
-        options->layer_name != NULL
-            ? nadir_project_find_layer(options->project, options->layer_name, error)
-            : nadir_project_layer(options->project, options->project->selected);
-    if (layer == NULL)
-        return FALSE;
-    options->project->selected = layer->id;
-    const NadirFrame *frame = nadir_frame_new(options->project, layer->id);
-    g_autoptr(NadirArena) arena = frame->arena;
-    if (!nadir_frame_check(frame, error) || !nadir_frame_check_view(frame, error)) {
-        g_prefix_error(error, _("Layer “%s”: "), layer->name);
-        return FALSE;
-    }
-    options->layer = layer;
-    g_ptr_array_extend_and_steal(options->pipeline,
-                                 nadir_pipeline_copy(nadir_frame_values(frame)->steps));
-    options->layer_step_count = options->pipeline->len;
-    return TRUE;
+        nadir_project_find_layer(options->project, options->layer_name, error);
+    if (layer != NULL)
+        options->project->selected = layer->id;
+    return layer != NULL;
 }
 
 gboolean nadir_job_project_open(NadirJobOptions *options, GError **error)
@@ -89,40 +83,93 @@ gboolean nadir_job_project_open(NadirJobOptions *options, GError **error)
     if (path != NULL && !nadir_project_load(&reading, path, error))
         return FALSE;
     options->outlook = g_steal_pointer(&reading.outlook);
-    if (path != NULL || options->inputs != NULL)
-        options->project = path != NULL ? g_steal_pointer(&reading.project) : nadir_project_new();
+    options->project = path != NULL ? g_steal_pointer(&reading.project) : nadir_project_new();
     for (char **pair = options->inputs; pair != NULL && *pair != NULL; pair++)
         if (!add_input(options->project, *pair, error))
             return FALSE;
-    return path == NULL || take_steps(options, error);
+    return path == NULL || select_layer(options, error);
 }
 
-void nadir_job_project_measure(NadirJobOptions *options)
+static gboolean add_layer(NadirProject *project, const NadirJobOptions *options,
+                          const char *const *paths, NadirRun *run, GError **error)
 {
-    const NadirFeatureSet *set =
-        options->layer != NULL ? nadir_project_set(options->project, options->project->measured)
-                               : NULL;
-    for (guint i = 0; i < options->pipeline->len; i++) {
-        const NadirStep *step = options->pipeline->pdata[i];
-        set = step->enabled && step->module->tabulate != NULL ? NULL : set;
-    }
-    int field = set != NULL ? nadir_feature_set_name_field(set) : -1;
-    if (set != NULL && set->features->items->len > 0)
-        g_ptr_array_add(
-            options->pipeline,
-            nadir_preset_statistics(set->name, field >= 0 ? set->features->fields[field] : NULL));
-}
-
-char *nadir_job_project_to_text(const NadirJobOptions *options, const GPtrArray *scenes,
-                                const char *path)
-{
-    g_autoptr(NadirProject) project =
-        options->project != NULL ? nadir_project_copy(options->project) : nadir_project_new();
-    if (options->layer == NULL)
+    g_autoptr(GPtrArray) scenes =
+        nadir_pipeline_open_scenes(options->pipeline, paths, run->cancellable, error);
+    if (scenes == NULL)
+        return FALSE;
+    for (guint i = 0; options->draws && i < project->layers->len; i++)
+        nadir_project_edit_layer(project, nadir_project_layer_at(project, i)->id)->is_visible =
+            FALSE;
+    if (options->draws && options->pipeline->len == 0)
+        nadir_project_add_layer(project, nadir_preset_layer(scenes->pdata[0]));
+    else
         nadir_project_add_layer(project,
                                 nadir_layer_new((NadirScene *const *)scenes->pdata, scenes->len));
-    if (options->layer == NULL || options->pipeline->len > options->layer_step_count)
-        nadir_layer_set_steps(nadir_project_edit_layer(project, project->selected),
-                              options->pipeline);
-    return nadir_project_to_text(project, options->outlook, path, NULL);
+    return TRUE;
+}
+
+static gboolean append_steps(NadirProject *project, const NadirJobOptions *options, NadirRun *run,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) steps = nadir_project_list_steps(project, project->selected, run, error);
+    if (steps == NULL)
+        return FALSE;
+    g_ptr_array_extend_and_steal(steps, nadir_pipeline_copy(options->pipeline));
+    NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
+    if (options->draws)
+        nadir_layer_take_recipe(layer, steps);
+    else
+        nadir_layer_set_steps(layer, steps);
+    if (options->outlook != NULL)
+        g_hash_table_remove(options->outlook->looks, GUINT_TO_POINTER(project->selected));
+    return TRUE;
+}
+
+NadirJob *nadir_job_from_options(NadirArena *arena, const NadirJobOptions *options,
+                                 const char *const *paths, NadirRun *run, GError **error)
+{
+    g_autoptr(NadirProject) project = nadir_project_copy(options->project);
+    if (!options->has_layer && !add_layer(project, options, paths, run, error))
+        return NULL;
+    if (options->pipeline->len > 0 && !append_steps(project, options, run, error))
+        return NULL;
+    NadirJob *job = nadir_job_new(arena, project);
+    job->outlook = options->outlook;
+    job->map = options->map;
+    job->may_replace = options->overwrite;
+    job->project_path = options->has_layer ? options->scenes[0] : NULL;
+    job->recipe_path = options->recipe;
+    return job;
+}
+
+void nadir_job_offer_gpu(const NadirJob *job, const NadirJobOptions *options, NadirEngine *engine)
+{
+    const NadirLayer *layer = nadir_project_layer(job->project, job->project->selected);
+    double samples = 0;
+    for (guint i = 0; i < layer->scenes->len; i++) {
+        const NadirImage *image = ((const NadirScene *)layer->scenes->pdata[i])->image;
+        if (image == NULL)
+            continue;
+        NadirRect area =
+            nadir_rect_is_empty(job->map.area) ? nadir_grid_bounds(&image->grid) : job->map.area;
+        samples += (double)area.width * area.height * image->band_count;
+    }
+    gboolean has_steps = layer->steps->len > 0 || layer->view > NADIR_VIEW_BANDS;
+    if (has_steps && samples >= least_gpu_samples)
+        nadir_engine_flags_offer_gpu(&options->engine, engine);
+}
+
+gboolean nadir_job_run_aloud(NadirJob *job, const NadirJobOptions *options, NadirRun *run,
+                             GError **error)
+{
+    nadir_job_offer_gpu(job, options, run->engine);
+    gboolean is_done = nadir_job_prepare(job, run, error);
+    guint told = 0;
+    for (; told < job->warnings->len; told++)
+        nadir_console_say(_("warning"), job->warnings->pdata[told]);
+    is_done = is_done && nadir_job_execute(job, run, error);
+    nadir_console_clear_progress();
+    for (; told < job->warnings->len; told++)
+        nadir_console_say(_("warning"), job->warnings->pdata[told]);
+    return is_done;
 }

@@ -1,6 +1,7 @@
 #include "cli/results.h"
 
 #include "core/error.h"
+#include "files/json.h"
 
 #include <stdio.h>
 
@@ -44,29 +45,52 @@ static void print_value(JsonNode *node)
     }
 }
 
-static void print_member(JsonObject *result, const char *name, JsonNode *node, gpointer module)
+static void print_rest(const char *module, guint length)
 {
-    JsonArray *list = JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
-    guint length = list != NULL ? json_array_get_length(list) : 0;
-    gboolean is_table = length > 0 && JSON_NODE_HOLDS_OBJECT(json_array_get_element(list, 0));
-    for (guint i = 0; i < (is_table ? MIN(length, MOST_ROWS) : 1); i++) {
-        printf("%s:", (const char *)module);
-        if (is_table)
-            print_value(json_array_get_element(list, i));
-        else
-            print_field(result, name, node, NULL);
-        putchar('\n');
-    }
-    if (is_table && length > MOST_ROWS)
-        printf(_("%s:  and %u more, which --table or --report gives\n"), (const char *)module,
+    if (length > MOST_ROWS)
+        printf(_("%s:  and %u more, which --table or --report gives\n"), module,
                length - MOST_ROWS);
 }
 
-void nadir_results_print(JsonArray *steps)
+static void print_row(const char *module, JsonNode *row)
+{
+    printf("%s:", module);
+    print_value(row);
+    putchar('\n');
+}
+
+static void print_member(const char *module, const char *name, JsonNode *node,
+                         const NadirLazyJson *report)
+{
+    const NadirLazyList *lazy = nadir_lazy_json_find(report, node);
+    guint length = nadir_json_length(node);
+    if (lazy != NULL) {
+        for (guint i = 0; i < MIN(lazy->count, MOST_ROWS); i++) {
+            g_autofree char *text = lazy->make_item(lazy->data, i);
+            g_autoptr(JsonNode) row = json_from_string(text, NULL);
+            print_row(module, row);
+        }
+        print_rest(module, lazy->count);
+    } else if (length > 0 && JSON_NODE_HOLDS_OBJECT(nadir_json_item(node, 0))) {
+        for (guint i = 0; i < MIN(length, MOST_ROWS); i++)
+            print_row(module, nadir_json_item(node, i));
+        print_rest(module, length);
+    } else {
+        printf("%s:", module);
+        print_field(NULL, name, node, NULL);
+        putchar('\n');
+    }
+}
+
+void nadir_results_print(JsonArray *steps, const NadirLazyJson *report)
 {
     for (guint i = 0; i < json_array_get_length(steps); i++) {
         JsonObject *step = json_array_get_object_element(steps, i);
-        json_object_foreach_member(json_object_get_object_member(step, "result"), print_member,
-                                   (gpointer)json_object_get_string_member(step, "module"));
+        JsonObjectIter members;
+        json_object_iter_init_ordered(&members, json_object_get_object_member(step, "result"));
+        const char *name;
+        JsonNode *node;
+        while (json_object_iter_next_ordered(&members, &name, &node))
+            print_member(json_object_get_string_member(step, "module"), name, node, report);
     }
 }
