@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "features/vector-file.h"
+#include "project/presets.h"
 
 static const char *const own_fields[] = {"name", NULL};
 
@@ -110,14 +111,33 @@ static NadirFeature *make_feature(NadirDocument *document, const NadirFeatures *
     return nadir_features_take_from_pixels(features, grid_of(document), &drawn, error);
 }
 
+static gboolean can_take_regions(NadirDocument *document, const NadirFeatureSet *set)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    return set != NULL && !nadir_preset_is_reference_data(nadir_document_project(document), set) &&
+           nadir_regions_place(document, set->features, arena, NULL) != NULL;
+}
+
+/* Turns a copied project to the set that a new region belongs in. */
+static void choose_set(NadirDocument *document, NadirProject *project)
+{
+    if (can_take_regions(document, nadir_regions_set(document)))
+        return;
+    for (guint i = project->sets->len; i-- > 0;) {
+        const NadirFeatureSet *set = nadir_project_set_at(project, i);
+        if (set->is_sketch && can_take_regions(document, set)) {
+            project->measured = set->id;
+            return;
+        }
+    }
+    add_set(document, project);
+}
+
 gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertices, int count,
                            GError **error)
 {
     g_autoptr(NadirProject) project = nadir_document_edit_project(document);
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirFeatureSet *present = nadir_regions_set(document);
-    if (present == NULL || nadir_regions_place(document, present->features, arena, NULL) == NULL)
-        add_set(document, project);
+    choose_set(document, project);
     NadirFeatureSet *set = edit_set(project);
     if (set->features->items->len == 0 && set->is_sketch) {
         nadir_features_unref(set->features);

@@ -18,7 +18,8 @@ int nadir_regions_find(NadirDocument *document, NadirPosition at, double reach);
 
 /* Adds an empty set, and turns to it. */
 void nadir_regions_begin_set(NadirDocument *document);
-/* A point or a polygon, which becomes the last feature. It begins a set if there is none. */
+/* A point or a polygon, which becomes the last feature. It never joins training or validation data:
+ * a set is begun if there is no other. */
 gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertices, int count,
                            GError **error);
 void nadir_regions_remove(NadirDocument *document, guint index);

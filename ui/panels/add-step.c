@@ -16,9 +16,9 @@ static void suggest_features(NadirDocument *document, NadirStep *step)
         (step->module->lies_over_imagery && (set->is_sketch || set->features->items->len < 2)))
         return; /* that is a study area, and holds no classes */
     g_autofree char *reference = g_strconcat("@", set->name, NULL);
-    for (int i = 0; i < step->value_count; i++)
-        if (nadir_module_parameter(step->module, i)->type == NADIR_PARAMETER_FEATURES)
-            nadir_step_set(step, nadir_module_parameter(step->module, i)->name, reference, NULL);
+    const NadirParameter *first = nadir_module_parameter(step->module, 0);
+    if (first != NULL && first->type == NADIR_PARAMETER_FEATURES)
+        nadir_step_set(step, first->name, reference, NULL);
 }
 
 static void add_step(GtkMenuButton *button, int index)
