@@ -91,16 +91,15 @@ static void follow_slider(NadirParameterRow *self, double number, guint drag, Gt
 {
     int item = MAX(chosen_band(self), 0),
         count = chosen_band(self) >= 0 ? input_of(self)->band_count : self->slider_count;
+    const NadirValue *value = step_of(self)->values[self->index];
     if (self->parameter->type == NADIR_PARAMETER_LIST)
-        count = step_of(self)->values[self->index]->count;
+        count = value != NULL ? value->count : 0;
     while (self->slider_count > 1 && self->sliders[item] != slider)
         item++;
     g_autoptr(GString) text = g_string_new(NULL);
     for (int i = 0; !isnan(number) && i < count; i++)
-        g_string_append_printf(
-            text, "%s%s", i > 0 ? "," : "",
-            nadir_number_text(i == item ? number : number_at(step_of(self)->values[self->index], i))
-                .text);
+        g_string_append_printf(text, "%s%s", i > 0 ? "," : "",
+                               nadir_number_text(i == item ? number : number_at(value, i)).text);
     g_autoptr(GError) error = NULL;
     if (!commit_text(self, text->str, drag, &error)) {
         nadir_slider_refuse(slider);
@@ -274,7 +273,7 @@ static void refresh_sliders(NadirParameterRow *self, const NadirValue *value)
     }
 
     for (int i = 0; parameter->type == NADIR_PARAMETER_LIST && i < self->slider_count; i++)
-        gtk_widget_set_visible(self->sliders[i], i < value->count);
+        gtk_widget_set_visible(self->sliders[i], value != NULL && i < value->count);
 
     gboolean varies = parameter->type == NADIR_PARAMETER_PER_BAND && chosen_band(self) < 0 &&
                       value != NULL && value->count > 1;
