@@ -31,8 +31,17 @@ static void nadir_insights_init(NadirInsights *self)
 static gboolean explain(gpointer job, NadirRun *run, GError **error)
 {
     NadirExplanation *explanation = job;
-    return explanation->stage.step->module->explain(&explanation->stage, run, &explanation->insight,
-                                                    error);
+    const NadirModule *module = explanation->stage.step->module;
+    if (module->check != NULL && !module->check(&explanation->stage, run, error))
+        return FALSE;
+    return module->explain == NULL ||
+           module->explain(&explanation->stage, run, &explanation->insight, error);
+}
+
+static gboolean has_insight(const NadirStage *stage)
+{
+    return stage != NULL &&
+           (stage->step->module->explain != NULL || stage->step->module->check != NULL);
 }
 
 static void take_explanation(gpointer self, gpointer job, const GError *error)
@@ -81,8 +90,7 @@ static void follow_document(NadirInsights *self, NadirChange change)
         nadir_signals_list_nodes(frame->result->output->signals, frame->result->output->band_count);
     for (int i = 0; i < POSITIONS; i++) {
         const NadirStage *stage = nadir_frame_stage(frame, i);
-        const NadirModule *module =
-            stage != NULL && stage->step->module->explain != NULL ? stage->step->module : NULL;
+        const NadirModule *module = has_insight(stage) ? stage->step->module : NULL;
         if (module != self->slots[i].module || change == NADIR_CHANGE_SCENE) {
             nadir_errand_cancel(self->slots[i].errand);
             self->slots[i].key = 0;

@@ -1,0 +1,109 @@
+#include "ui/panels/warnings-bar.h"
+
+#include "ui/model/warnings.h"
+#include "ui/panels/parameter-row.h"
+
+enum {
+    WIDTH_IN_CHARACTERS = 64,
+    MAX_HEIGHT = 150,
+};
+
+struct _NadirWarningsBar {
+    GtkBox parent;
+    const NadirWorkspace *workspace;
+    GtkWidget *toggle, *count, *list;
+    GArray *shown; /* of NadirWarning */
+};
+
+G_DECLARE_FINAL_TYPE(NadirWarningsBar, nadir_warnings_bar, NADIR, WARNINGS_BAR, GtkBox)
+G_DEFINE_FINAL_TYPE(NadirWarningsBar, nadir_warnings_bar, GTK_TYPE_BOX)
+
+static void finalize(GObject *object)
+{
+    g_array_unref(NADIR_WARNINGS_BAR(object)->shown);
+    G_OBJECT_CLASS(nadir_warnings_bar_parent_class)->finalize(object);
+}
+
+static void nadir_warnings_bar_class_init(NadirWarningsBarClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = finalize;
+}
+
+static void nadir_warnings_bar_init(NadirWarningsBar *self)
+{
+    GtkWidget *content = nadir_pack_row(NULL, 4, NULL);
+    nadir_pack(content, gtk_image_new_from_icon_name("dialog-warning-symbolic"), "warning");
+    self->count = nadir_pack(content, gtk_label_new(NULL), "numeric");
+    self->toggle = nadir_pack(self,
+                              g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", content, "valign",
+                                           GTK_ALIGN_START, "focus-on-click", FALSE, NULL),
+                              "flat");
+    nadir_name_icon(self->toggle, _("Warnings"));
+
+    self->list = nadir_pack_column(NULL, 0, NULL);
+    GtkWidget *scroller = nadir_pack(self, nadir_scroller_new(self->list), NULL);
+    g_object_set(scroller, "propagate-natural-width", TRUE, "propagate-natural-height", TRUE,
+                 "max-content-height", MAX_HEIGHT, "vexpand", FALSE, NULL);
+    g_object_bind_property(self->toggle, "active", scroller, "visible", G_BINDING_SYNC_CREATE);
+}
+
+static void add_row(NadirWarningsBar *self, const NadirWarning *warning)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    g_autofree char *reworded = nadir_reword_flags(warning->text, frame->recipe);
+    g_autofree char *text =
+        warning->position >= 0
+            ? g_strdup_printf("%s: %s", _(frame->outcomes[warning->position].step->module->title),
+                              reworded)
+            : g_strdup(reworded);
+    GtkWidget *label = nadir_pack_paragraph(NULL, NULL, "caption");
+    nadir_show_text(label, text);
+    g_object_set(label, "max-width-chars", WIDTH_IN_CHARACTERS, "selectable", FALSE, NULL);
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", label, NULL);
+    nadir_name_widget(button, gtk_label_get_text(GTK_LABEL(label)));
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", warning->position);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.reveal-step");
+    nadir_pack(self->list, button, "flat");
+}
+
+static gboolean are_equal(const GArray *first, const GArray *second)
+{
+    gboolean equal = first->len == second->len;
+    for (guint i = 0; equal && i < first->len; i++) {
+        const NadirWarning *a = &g_array_index(first, NadirWarning, i);
+        const NadirWarning *b = &g_array_index(second, NadirWarning, i);
+        equal = a->position == b->position && g_str_equal(a->text, b->text);
+    }
+    return equal;
+}
+
+static void refresh(NadirWarningsBar *self)
+{
+    g_autoptr(GArray) warnings = nadir_warnings_list(self->workspace);
+    if (are_equal(warnings, self->shown))
+        return;
+    nadir_empty_box(self->list);
+    for (guint i = 0; i < warnings->len; i++) {
+        const NadirWarning *warning = &g_array_index(warnings, NadirWarning, i);
+        add_row(self, warning);
+        if (!nadir_warnings_contain(self->shown, warning->text))
+            gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->toggle), TRUE);
+    }
+    gtk_label_set_text(GTK_LABEL(self->count), nadir_readable(warnings->len).text);
+    gtk_widget_set_visible(GTK_WIDGET(self), warnings->len > 0);
+    g_array_unref(self->shown);
+    self->shown = g_steal_pointer(&warnings);
+}
+
+GtkWidget *nadir_warnings_bar_new(const NadirWorkspace *workspace)
+{
+    NadirWarningsBar *self =
+        g_object_new(nadir_warnings_bar_get_type(), "halign", GTK_ALIGN_START, "valign",
+                     GTK_ALIGN_START, "margin-end", 48, "visible", FALSE, NULL);
+    self->workspace = workspace;
+    self->shown = nadir_warnings_list(workspace);
+    /* The insights follow every change of the document. Reading pixels can warn too. */
+    nadir_connect(workspace->insights, "changed", refresh, self);
+    nadir_connect(workspace->presenter, "changed", refresh, self);
+    return nadir_pack(NULL, GTK_WIDGET(self), "floating warnings");
+}
