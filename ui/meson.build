@@ -37,6 +37,7 @@ ui = declare_dependency(
     'model/tiling.c',
     'model/timeline.c',
     'model/trainer.c',
+    'model/warnings.c',
     'model/workspace.c',
     'panels/add-step.c',
     'panels/bands-card.c',
@@ -61,6 +62,7 @@ ui = declare_dependency(
     'panels/swipe-chooser.c',
     'panels/time-bar.c',
     'panels/time-plot.c',
+    'panels/warnings-bar.c',
     'panels/zone-table.c',
     'window/actions.c',
     'window/benchmark.c',
@@ -73,6 +75,7 @@ ui = declare_dependency(
     'window/saving.c',
     'window/welcome.c',
     'window/window.c',
+    'window/writing.c',
     c_args: [
       '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
       '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',

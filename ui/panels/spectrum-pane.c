@@ -281,15 +281,14 @@ GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)
     return GTK_WIDGET(self);
 }
 
-char *nadir_spectrum_pane_to_csv(GtkWidget *pane)
+const NadirResultTable *nadir_spectrum_pane_tabulate(GtkWidget *pane, NadirArena *arena)
 {
     NadirSpectrumPane *self = NADIR_SPECTRUM_PANE(pane);
     const NadirProbe *probe = nadir_errand_last(self->probing);
     if (probe == NULL)
         return NULL;
-    g_autoptr(NadirArena) arena = nadir_arena_new();
     const GArray *spectra = gather_spectra(self, arena, probe);
-    JsonArray *rows = nadir_rows_new(arena);
+    JsonArray *rows = json_array_new();
     gboolean by_wavelength = has_wavelengths(probe->image);
     for (int band = 0; band < probe->image->band_count; band++) {
         JsonObject *row = nadir_rows_add(rows);
@@ -302,5 +301,5 @@ char *nadir_spectrum_pane_to_csv(GtkWidget *pane)
                                   probe->image->bands[band].is_bad ? NAN : spectrum->values[band]);
         }
     }
-    return nadir_rows_to_csv(rows);
+    return nadir_result_table_from_rows(arena, rows);
 }

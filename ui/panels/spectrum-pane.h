@@ -10,4 +10,4 @@ G_DECLARE_FINAL_TYPE(NadirSpectrumPane, nadir_spectrum_pane, NADIR, SPECTRUM_PAN
 GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace);
 
 /* The spectra on the plot, with every band, as a table that Nadir reads as a library. */
-char *nadir_spectrum_pane_to_csv(GtkWidget *pane);
+const NadirResultTable *nadir_spectrum_pane_tabulate(GtkWidget *pane, NadirArena *arena);

@@ -127,13 +127,13 @@ static void refresh(NadirTimePlot *self)
     self->key = key;
 }
 
-char *nadir_time_plot_to_csv(GtkWidget *plot)
+const NadirResultTable *nadir_time_plot_tabulate(GtkWidget *plot, NadirArena *arena)
 {
     const Profile *profile = nadir_errand_last(NADIR_TIME_PLOT(plot)->measuring);
     if (profile == NULL || profile->means == NULL ||
         nadir_errand_is_running(NADIR_TIME_PLOT(plot)->measuring))
         return NULL;
-    g_autoptr(JsonArray) rows = json_array_new();
+    JsonArray *rows = json_array_new();
     for (int count = profile->series->count, i = 0; i < count; i++) {
         if (profile->series->dates[i].is_skipped)
             continue;
@@ -144,7 +144,7 @@ char *nadir_time_plot_to_csv(GtkWidget *plot)
             nadir_json_set_number(row, profile->images[0]->bands[profile->bands.bands[band]].name,
                                   profile->means[band * count + i]);
     }
-    return nadir_rows_to_csv(rows);
+    return nadir_result_table_from_rows(arena, rows);
 }
 
 static void close_plot(NadirTimePlot *self)

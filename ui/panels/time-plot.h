@@ -8,4 +8,4 @@ G_DECLARE_FINAL_TYPE(NadirTimePlot, nadir_time_plot, NADIR, TIME_PLOT, GtkBox)
 
 GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace);
 /* NULL if nothing is plotted. */
-char *nadir_time_plot_to_csv(GtkWidget *plot);
+const NadirResultTable *nadir_time_plot_tabulate(GtkWidget *plot, NadirArena *arena);

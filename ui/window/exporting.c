@@ -1,63 +1,12 @@
 /* The export of a GeoTIFF, or of a class map as polygons. */
-#include "export/polygons.h"
-#include "features/vector-file.h"
-#include "measure/limit.h"
 #include "operations/picture.h"
-#include "pipeline/recipe.h"
 #include "ui/controls/activity.h"
 #include "ui/dialogs/file-dialog.h"
 #include "ui/window/window-private.h"
 
-typedef struct {
-    NadirArena *arena;
-    const char *path;
-    const NadirFrame *frame;
-    const NadirPlan *plan;
-    NadirFeatures *regions; /* that it is limited to, or NULL */
-    int region;             /* the only one of them, or -1 */
-    NadirExport export;     /* it has an image already if that is the picture */
-} Exporting;
-
-static gboolean limit_to_regions(Exporting *exporting, GError **error)
-{
-    NadirExport *export = &exporting->export;
-    const NadirShapes *shapes =
-        nadir_features_place(exporting->regions, exporting->arena, &export->image->grid, error);
-    if (shapes == NULL)
-        return FALSE;
-    export->area = exporting->region >= 0 ? shapes->at[exporting->region].bounds : shapes->bounds;
-    export->image =
-        nadir_image_keep_where(exporting->arena, export->image,
-                               nadir_shapes_signal(exporting->arena, shapes, exporting->region), 0);
-    return !nadir_rect_is_empty(export->area) ||
-           nadir_fail(error, NADIR_ERROR_SCENE, _("The region holds no pixel of the scene."));
-}
-
-static gboolean export_on_worker(gpointer job, NadirRun *run, GError **error)
-{
-    Exporting *exporting = job;
-    NadirExport *export = &exporting->export;
-    run->is_live = FALSE;
-    if (!nadir_check_target(exporting->frame->project, exporting->path, error))
-        return FALSE;
-    if (export->image == NULL)
-        export->image =
-            nadir_frame_replan(exporting->frame, exporting->plan, exporting->arena, run, error);
-    if (export->image == NULL ||
-        (exporting->regions != NULL && !limit_to_regions(exporting, error)))
-        return FALSE;
-    g_autoptr(NadirStagedFile) file = NULL;
-    if (nadir_vector_is_writable(exporting->path))
-        nadir_export_polygons(run, export, exporting->path, &file, error);
-    else
-        file = nadir_export_write(run, export, exporting->path, error);
-    return file != NULL && !g_cancellable_set_error_if_cancelled(run->cancellable, error) &&
-           nadir_export_commit(file, error);
-}
-
 static void take_export(gpointer self, gpointer job, const GError *error)
 {
-    nadir_window_tell_written(self, ((const Exporting *)job)->path, error);
+    nadir_window_show_job_result(self, job, error);
 }
 
 static const NadirImage *paint_picture(NadirWindow *self, NadirArena *arena)
@@ -75,18 +24,28 @@ static const NadirImage *paint_picture(NadirWindow *self, NadirArena *arena)
 }
 
 /* FALSE if the view has none of the layer. */
-static gboolean choose_area(NadirWindow *self, const char *choice, Exporting *exporting)
+static gboolean choose_area(NadirWindow *self, const char *choice, NadirMapOptions *map)
 {
     int region = nadir_survey_region(self->workspace.survey);
     if (g_strcmp0(choice, "view") == 0) {
-        exporting->export.area = nadir_viewport_visible(nadir_canvas_viewport(self->canvas), 0);
-        return !nadir_rect_is_empty(exporting->export.area);
+        map->area = nadir_viewport_visible(nadir_canvas_viewport(self->canvas), 0);
+        return !nadir_rect_is_empty(map->area);
     }
     if (choice != NULL && !g_str_equal(choice, "scene") && region >= 0) {
-        exporting->regions = nadir_regions_set(self->workspace.document)->features;
-        exporting->region = g_str_equal(choice, "region") ? region : -1;
+        map->regions = nadir_regions_set(self->workspace.document)->features;
+        map->region = g_str_equal(choice, "region") ? region : -1;
     }
     return TRUE;
+}
+
+/* The layer ends with the `select` of the bands on screen. */
+static NadirJob *new_job_for_shown_bands(NadirArena *arena, const NadirFrame *frame)
+{
+    g_autoptr(NadirProject) project = nadir_project_copy(frame->project);
+    NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
+    nadir_layer_set_steps(layer, frame->recipe);
+    layer->view = NADIR_VIEW_BANDS;
+    return nadir_job_new(arena, project);
 }
 
 static void start_export(gpointer owner, const char *const *paths, GtkFileChooser *chooser)
@@ -95,31 +54,42 @@ static void start_export(gpointer owner, const char *const *paths, GtkFileChoose
     const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
     const char *content = gtk_file_chooser_get_choice(chooser, "content");
     g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
-    Exporting *exporting = nadir_arena_alloc(arena, Exporting, 1);
-    *exporting = (Exporting){arena, nadir_arena_string(arena, paths[0]), frame,
-                             g_strcmp0(content, "bands") == 0 ? frame->bands : frame->result};
-    exporting->export = (NadirExport){
-        .compression = NADIR_COMPRESS_DEFLATE,
-        .is_cloud_optimized = g_strcmp0(gtk_file_chooser_get_choice(chooser, "cog"), "true") == 0,
-        .recipe =
-            nadir_arena_keep(arena, nadir_recipe_to_text(exporting->plan->steps, FALSE), g_free)};
-    if (!choose_area(self, gtk_file_chooser_get_choice(chooser, "area"), exporting)) {
+    NadirJob *job = g_strcmp0(content, "shown") == 0 ? new_job_for_shown_bands(arena, frame)
+                                                     : nadir_window_new_job(self, arena);
+    nadir_job_add_output(job, nadir_output_from_dialog(arena, NADIR_OUTPUT_MAP, paths[0], chooser));
+    job->map.is_cloud_optimized =
+        g_strcmp0(gtk_file_chooser_get_choice(chooser, "cog"), "true") == 0;
+    if (!choose_area(self, gtk_file_chooser_get_choice(chooser, "area"), &job->map)) {
         nadir_complain(self, _("The File Was Not Saved"),
                        _("None of the selected layer is in view."));
         return;
     }
     if (g_strcmp0(content, "picture") == 0) {
-        exporting->export.image = paint_picture(self, arena);
-        if (exporting->export.image == NULL) {
+        job->map.picture = paint_picture(self, arena);
+        if (job->map.picture == NULL) {
             nadir_complain(self, _("The File Was Not Saved"),
                            _("There is no picture on screen yet."));
             return;
         }
     }
-    g_autofree char *name = g_filename_display_basename(paths[0]);
+    g_autofree char *name = g_filename_display_basename(nadir_job_output(job, 0)->path);
     g_autofree char *text = g_strdup_printf(_("Exporting %s…"), name);
-    nadir_errand_start(self->exporting, g_steal_pointer(&arena), exporting);
+    nadir_errand_start(self->exporting, g_steal_pointer(&arena), job);
     nadir_activity_begin(self->exporting_bar, text);
+}
+
+static void add_content_choice(const NadirFrame *frame, GtkFileChooser *chooser)
+{
+    const NadirImage *values = nadir_frame_values(frame)->output;
+    const char *ids[] = {"values", "picture", NULL, NULL};
+    const char *titles[] = {nadir_image_is_class_map(values) ? _("Classes") : _("All bands"),
+                            _("Picture as shown"), NULL, NULL};
+    if (values->band_count > frame->result->output->band_count) {
+        ids[2] = "shown";
+        titles[2] = _("Bands on screen");
+    }
+    gtk_file_chooser_add_choice(chooser, "content", _("Content"), ids, titles);
+    gtk_file_chooser_set_choice(chooser, "content", "values");
 }
 
 static void add_area_choice(NadirWindow *self, GtkFileChooser *chooser)
@@ -156,22 +126,20 @@ static void choose_export(GSimpleAction *action, GVariant *unused, gpointer data
         nadir_tell(self, _("An export is already running."));
         return;
     }
-    const NadirImage *result = frame->result->output;
-    g_autofree char *ending = g_strdup_printf(
-        "-%s.tif", result->band_count == 1 ? result->bands->name : nadir_views[frame->view].name);
-    GtkFileChooser *chooser = nadir_window_new_save_dialog(self, _("Export as GeoTIFF"), ending);
-    if (nadir_image_is_class_map(result)) {
-        g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
-        gtk_file_filter_set_name(filter, _("Polygons: name it .gpkg or .geojson"));
-        gtk_file_filter_add_suffix(filter, "gpkg");
-        gtk_file_filter_add_suffix(filter, "geojson");
-        gtk_file_chooser_add_filter(chooser, filter);
-    }
-    gtk_file_chooser_add_choice(chooser, "content", _("Content"),
-                                (const char *[]){"values", "bands", "picture", NULL},
-                                (const char *[]){_("Values of this view"), _("Values of all bands"),
-                                                 _("Picture as shown"), NULL});
-    gtk_file_chooser_set_choice(chooser, "content", "values");
+    const NadirImage *values = nadir_frame_values(frame)->output;
+    const GPtrArray *steps = nadir_frame_values(frame)->steps;
+    const char *content = "bands";
+    if (values->band_count == 1)
+        content = values->bands->name;
+    else if (steps->len > 0)
+        content = ((const NadirStep *)steps->pdata[steps->len - 1])->module->name;
+    g_autofree char *ending = g_strdup_printf("-%s.tif", content);
+    const char *extensions = nadir_image_is_class_map(values)
+                                 ? nadir_output_types[NADIR_OUTPUT_MAP].extensions
+                                 : "tif|tiff";
+    GtkFileChooser *chooser =
+        nadir_window_new_save_dialog(self, _("Export as GeoTIFF"), ending, extensions);
+    add_content_choice(frame, chooser);
     add_area_choice(self, chooser);
     gtk_file_chooser_add_choice(chooser, "cog", _("Cloud-Optimized"), NULL, NULL);
     nadir_file_dialog_show(chooser, start_export, self);
@@ -181,6 +149,6 @@ void nadir_window_set_up_exporting(NadirWindow *self)
 {
     nadir_window_add_scene_actions(self, &(GActionEntry){"export", choose_export}, 1);
     self->exporting = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
-                                       export_on_worker, take_export);
+                                       nadir_run_job_on_worker, take_export);
     self->exporting_bar = nadir_pack(self->activities, nadir_activity_new(self->exporting), NULL);
 }

@@ -27,9 +27,8 @@ typedef struct {
 typedef struct {
     NadirArena *arena;
     NadirPageRequest request;
-    const char *path; /* NULL for the preview */
     GdkTexture *texture;
-} Drawing;
+} Preview;
 
 static Designer *designer_of(gpointer dialog)
 {
@@ -38,19 +37,11 @@ static Designer *designer_of(gpointer dialog)
 
 static gboolean draw(gpointer job, NadirRun *run, GError **error)
 {
-    Drawing *drawing = job;
+    Preview *drawing = job;
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const NadirPage *page = nadir_page_compose(arena, &drawing->request, run, error);
     if (page == NULL)
         return FALSE;
-    if (drawing->path != NULL) {
-        g_autoptr(NadirStagedFile) file =
-            nadir_check_target(drawing->request.project, drawing->path, error)
-                ? nadir_page_stage(page, drawing->path, error)
-                : NULL;
-        return file != NULL && !g_cancellable_set_error_if_cancelled(run->cancellable, error) &&
-               nadir_staged_file_commit(file, error);
-    }
     cairo_surface_t *surface = nadir_page_render(page, error);
     if (surface == NULL)
         return FALSE;
@@ -73,26 +64,35 @@ static void show_status(Designer *self, const char *text, gboolean is_error)
     nadir_set_class(self->status, "error", is_error);
 }
 
-static void take_drawn(gpointer dialog, gpointer job, const GError *error)
+static void take_preview(gpointer dialog, gpointer job, const GError *error)
 {
     Designer *self = designer_of(dialog);
-    const Drawing *drawing = job;
-    if (drawing->path == NULL)
-        gtk_picture_set_paintable(GTK_PICTURE(self->picture), GDK_PAINTABLE(drawing->texture));
-    gtk_widget_set_sensitive(self->button, error == NULL || drawing->path != NULL);
+    const Preview *drawing = job;
+    gtk_picture_set_paintable(GTK_PICTURE(self->picture), GDK_PAINTABLE(drawing->texture));
+    gtk_widget_set_sensitive(self->button, error == NULL);
     if (error != NULL) {
         g_autofree char *message = g_utf8_make_valid(error->message, -1);
         show_status(self, message, TRUE);
-    } else if (drawing->path == NULL) {
-        const double width = drawing->request.width_mm;
-        g_autofree char *size = g_strdup_printf(
-            _("%.0f × %.0f mm"), width,
-            width / gdk_paintable_get_intrinsic_aspect_ratio(GDK_PAINTABLE(drawing->texture)));
-        show_status(self, size, FALSE);
-    } else {
-        nadir_window_tell_written(self->window, drawing->path, NULL);
-        gtk_window_close(dialog);
+        return;
     }
+    const double width = drawing->request.width_mm;
+    g_autofree char *size = g_strdup_printf(
+        _("%.0f × %.0f mm"), width,
+        width / gdk_paintable_get_intrinsic_aspect_ratio(GDK_PAINTABLE(drawing->texture)));
+    show_status(self, size, FALSE);
+}
+
+static void take_saved(gpointer dialog, gpointer job, const GError *error)
+{
+    Designer *self = designer_of(dialog);
+    gtk_widget_set_sensitive(self->button, TRUE);
+    if (error != NULL) {
+        g_autofree char *message = nadir_explain_job_failure(job, error);
+        show_status(self, message, TRUE);
+        return;
+    }
+    nadir_window_show_job_result(self->window, job, NULL);
+    gtk_window_close(dialog);
 }
 
 static gboolean read_number(Designer *self, GtkWidget *field, int least, int most, double *number)
@@ -118,45 +118,56 @@ static void read_maps(Designer *self, NadirPageRequest *request)
                 GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(self->layers[i]), "layer"));
 }
 
-static void start_drawing(Designer *self, const char *path)
+/* Its texts live in the arena. */
+static gboolean read_request(Designer *self, NadirArena *arena, NadirPageRequest *request)
 {
-    NadirPageRequest request = self->start;
+    *request = self->start;
     double dpi;
-    gtk_widget_set_sensitive(self->button, FALSE);
     if (!read_number(self, self->width, NADIR_LEAST_WIDTH_MM, NADIR_MOST_WIDTH_MM,
-                     &request.width_mm) ||
-        !read_number(self, self->dpi, NADIR_LEAST_DPI, NADIR_MOST_DPI, &dpi)) {
-        nadir_errand_cancel(self->previewing);
-        return;
-    }
-    NadirArena *arena = nadir_arena_new_child(self->arena);
-    request.dpi = (int)(path != NULL ? dpi : fmin(dpi, PREVIEW_WIDTH * 25.4 / request.width_mm));
-    request.title = nadir_arena_string(arena, nadir_field_text(self->title));
-    request.credit = *nadir_field_text(self->credit) != '\0'
-                         ? nadir_arena_string(arena, nadir_field_text(self->credit))
-                         : NULL;
-    if (request.plot == NULL)
-        read_maps(self, &request);
-    const Drawing drawing = {arena, request, nadir_arena_string(arena, path)};
-    nadir_errand_start(path != NULL ? self->saving : self->previewing, arena,
-                       nadir_arena_copy(arena, &drawing, sizeof drawing));
-    gtk_widget_set_sensitive(self->button, path == NULL);
-    show_status(self, _("Working…"), FALSE);
+                     &request->width_mm) ||
+        !read_number(self, self->dpi, NADIR_LEAST_DPI, NADIR_MOST_DPI, &dpi))
+        return FALSE;
+    request->dpi = (int)dpi;
+    request->title = nadir_arena_string(arena, nadir_field_text(self->title));
+    if (*nadir_field_text(self->credit) != '\0')
+        request->credit = nadir_arena_string(arena, nadir_field_text(self->credit));
+    if (request->plot == NULL)
+        read_maps(self, request);
+    return TRUE;
 }
 
 static void preview(GtkWidget *dialog)
 {
-    if (!nadir_errand_is_running(designer_of(dialog)->saving))
-        start_drawing(designer_of(dialog), NULL);
+    Designer *self = designer_of(dialog);
+    if (nadir_errand_is_running(self->saving))
+        return;
+    g_autoptr(NadirArena) arena = nadir_arena_new_child(self->arena);
+    Preview *drawing = nadir_arena_copy(arena, &(Preview){arena}, sizeof *drawing);
+    NadirPageRequest *request = &drawing->request;
+    gboolean is_valid = read_request(self, arena, request);
+    gtk_widget_set_sensitive(self->button, is_valid);
+    if (!is_valid) {
+        nadir_errand_cancel(self->previewing);
+        return;
+    }
+    request->dpi = (int)fmin(request->dpi, PREVIEW_WIDTH * 25.4 / request->width_mm);
+    nadir_errand_start(self->previewing, g_steal_pointer(&arena), drawing);
+    show_status(self, _("Working…"), FALSE);
 }
 
 static void save(gpointer dialog, const char *const *paths, GtkFileChooser *chooser)
 {
-    g_autoptr(GError) error = NULL;
-    if (nadir_page_check_path(paths[0], &error))
-        start_drawing(designer_of(dialog), paths[0]);
-    else
-        show_status(designer_of(dialog), error->message, TRUE);
+    Designer *self = designer_of(dialog);
+    g_autoptr(NadirArena) arena = nadir_arena_new_child(self->arena);
+    NadirJob *job = nadir_job_new(arena, self->start.project);
+    job->outlook = self->start.outlook;
+    if (!read_request(self, arena, &job->figure))
+        return;
+    nadir_job_add_output(job,
+                         nadir_output_from_dialog(arena, NADIR_OUTPUT_FIGURE, paths[0], chooser));
+    nadir_errand_start(self->saving, g_steal_pointer(&arena), job);
+    gtk_widget_set_sensitive(self->button, FALSE);
+    show_status(self, _("Working…"), FALSE);
 }
 
 static void choose_file(GtkWidget *dialog)
@@ -164,7 +175,8 @@ static void choose_file(GtkWidget *dialog)
     Designer *self = designer_of(dialog);
     GtkFileChooser *chooser =
         nadir_window_new_save_dialog(self->window, _("Save the Figure as .pdf, .svg or .png"),
-                                     self->start.plot != NULL ? "-plot.pdf" : "-map.pdf");
+                                     self->start.plot != NULL ? "-plot.pdf" : "-map.pdf",
+                                     nadir_output_types[NADIR_OUTPUT_FIGURE].extensions);
     gtk_native_dialog_set_transient_for(GTK_NATIVE_DIALOG(chooser), GTK_WINDOW(dialog));
     nadir_file_dialog_show(chooser, save, dialog);
 }
@@ -273,9 +285,9 @@ void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
     g_object_set_data_full(G_OBJECT(self->dialog), "arena", arena,
                            (GDestroyNotify)nadir_arena_unref);
     self->previewing =
-        nadir_errand_new(self->dialog, nadir_document_engine(document), draw, take_drawn);
-    self->saving =
-        nadir_errand_new(self->dialog, nadir_document_engine(document), draw, take_drawn);
+        nadir_errand_new(self->dialog, nadir_document_engine(document), draw, take_preview);
+    self->saving = nadir_errand_new(self->dialog, nadir_document_engine(document),
+                                    nadir_run_job_on_worker, take_saved);
 
     /* Over an empty box, so that the page fits the dialog and not the other way round. */
     GtkWidget *frame =
