@@ -1,6 +1,7 @@
 /* The window's actions that touch no file, and the keys of them all. */
 #include "ui/controls/plot-view.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/panels/pipeline-panel.h"
 #include "ui/window/window-private.h"
 
 static const char *const tools[NADIR_TOOL_COUNT] = {
@@ -10,6 +11,7 @@ static const char *const tools[NADIR_TOOL_COUNT] = {
 static const struct {
     const char *keys, *action;
 } shortcuts[] = {
+    {"<Control>n", "win.new-project"},
     {"<Control>o", "win.open"},
     {"<Control><Shift>o", "win.open-folder"},
     {"<Control>e", "win.export"},
@@ -36,7 +38,8 @@ static const struct {
     {"<Control>i", "win.information"},
     {"<Control>comma", "win.preferences"},
     {"<Control>question", "win.show-help-overlay"},
-    {"<Control>w|<Control>q", "window.close"},
+    {"<Control>w", "win.close-project"},
+    {"<Control>q", "window.close"},
 };
 
 GSimpleAction *nadir_window_action(NadirWindow *self, const char *name)
@@ -44,19 +47,12 @@ GSimpleAction *nadir_window_action(NadirWindow *self, const char *name)
     return G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name));
 }
 
-static void enable(GSimpleAction *action, NadirChange change)
-{
-    if (change == NADIR_CHANGE_SCENE)
-        g_simple_action_set_enabled(action, TRUE);
-}
-
 void nadir_window_add_scene_actions(NadirWindow *self, const GActionEntry *entries, int count)
 {
     g_action_map_add_action_entries(G_ACTION_MAP(self), entries, count, self);
     for (int i = 0; i < count; i++) {
         g_simple_action_set_enabled(nadir_window_action(self, entries[i].name), FALSE);
-        nadir_connect(self->workspace.document, "changed", enable,
-                      nadir_window_action(self, entries[i].name));
+        g_ptr_array_add(self->scene_actions, nadir_window_action(self, entries[i].name));
     }
 }
 
@@ -140,6 +136,18 @@ static void reveal_region(GSimpleAction *action, GVariant *unused, gpointer data
         nadir_canvas_reveal(self->canvas, shapes->at[region].bounds);
 }
 
+/* A warning without a step is about the scene. */
+static void reveal_step(GSimpleAction *action, GVariant *position, gpointer data)
+{
+    NadirWindow *self = data;
+    if (g_variant_get_int32(position) < 0) {
+        g_action_group_activate_action(G_ACTION_GROUP(self), "information", NULL);
+        return;
+    }
+    gtk_stack_set_visible_child(GTK_STACK(self->panels), self->pipeline_panel);
+    nadir_pipeline_panel_reveal(self->pipeline_panel, g_variant_get_int32(position));
+}
+
 static void switch_option(GSimpleAction *action, GVariant *state, gpointer data)
 {
     NadirDisplay *display = ((NadirWindow *)data)->workspace.display;
@@ -195,9 +203,17 @@ static void open_dialog(GSimpleAction *action, GVariant *unused, gpointer data)
         nadir_show_about(GTK_WINDOW(self));
 }
 
-static void follow_document(NadirWindow *self)
+static void enable_scene_actions(NadirWindow *self, gboolean enabled)
+{
+    for (guint i = 0; i < self->scene_actions->len; i++)
+        g_simple_action_set_enabled(self->scene_actions->pdata[i], enabled);
+}
+
+static void follow_document(NadirWindow *self, NadirChange change)
 {
     NadirDocument *document = self->workspace.document;
+    if (change == NADIR_CHANGE_SCENE)
+        enable_scene_actions(self, TRUE);
     g_simple_action_set_enabled(nadir_window_action(self, "undo"),
                                 nadir_document_can_travel(document, -1));
     g_simple_action_set_enabled(nadir_window_action(self, "redo"),
@@ -296,6 +312,7 @@ void nadir_window_set_up_actions(NadirWindow *self)
         {"figure", make_figure},
         {"plot-figure", make_plot_figure, "u"},
         {"reveal-region", reveal_region},
+        {"reveal-step", reveal_step, "i"},
         {"swipe", NULL, NULL, "false", switch_option},
         {"marks", NULL, NULL, "true", switch_option},
         {"stretch", stretch},
@@ -306,8 +323,15 @@ void nadir_window_set_up_actions(NadirWindow *self)
     };
     g_action_map_add_action_entries(G_ACTION_MAP(self), always, G_N_ELEMENTS(always), self);
     nadir_window_add_scene_actions(self, with_scene, G_N_ELEMENTS(with_scene));
+    add_keys(self);
+}
+
+void nadir_window_connect_actions(NadirWindow *self)
+{
+    enable_scene_actions(self, FALSE);
     nadir_connect(self->workspace.document, "changed", follow_document, self);
     nadir_connect(self->workspace.display, "changed", follow_display, self);
     nadir_connect(self->canvas, "changed", follow_canvas, self);
-    add_keys(self);
+    follow_display(self);
+    follow_canvas(self);
 }

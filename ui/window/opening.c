@@ -406,7 +406,7 @@ static void reset_steps(GSimpleAction *action, GVariant *unused, gpointer data)
     NadirDocument *document = ((NadirWindow *)data)->workspace.document;
     NadirLayer *layer = nadir_document_edit(document);
     g_autoptr(NadirLayer) fresh = nadir_preset_layer(nadir_layer_scene(layer));
-    g_ptr_array_set_size(layer->scenes, 1);
+    nadir_layer_keep_first_scene(layer);
     nadir_layer_take_steps(layer, fresh);
     nadir_document_mark_steps_saved(document, layer);
     nadir_document_commit(document, layer, 0);

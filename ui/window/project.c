@@ -1,5 +1,4 @@
-/* Saving and opening projects, and the questions that keep work from being lost. */
-#include "files/staged-file.h"
+/* Saving, opening and closing projects, and the questions that keep work from being lost. */
 #include "project/project-file.h"
 #include "ui/controls/activity.h"
 #include "ui/dialogs/file-dialog.h"
@@ -10,8 +9,7 @@ typedef struct {
     NadirArena *arena;
     const char *path;
 
-    NadirProject *project;
-    const NadirOutlook *outlook;
+    NadirJob *saving;
 
     NadirProjectReading *reading;
     gboolean recovers;
@@ -46,48 +44,37 @@ static gboolean keep_on_worker(gpointer job, NadirRun *run, GError **error)
         keeping->reading->cancellable = run->cancellable;
         return nadir_project_load(keeping->reading, keeping->path, error);
     }
-    g_autofree char *text =
-        nadir_project_to_text(keeping->project, keeping->outlook, keeping->path, NULL);
-    if (strlen(text) >> 20 >= NADIR_MOST_PROJECT_MIB)
-        return nadir_fail_file(error, keeping->path,
-                               _("It would pass the limit of %d MiB. Export the edited features, "
-                                 "and add that file in their place."),
-                               NADIR_MOST_PROJECT_MIB);
-    return nadir_check_target(keeping->project, keeping->path, error) &&
-           nadir_file_replace(keeping->path, text, strlen(text), error);
+    return nadir_run_job_on_worker(keeping->saving, run, error);
 }
 
-static void start_saving(NadirWindow *self, const char *path)
+/* Takes the arena. */
+static void start_saving(NadirWindow *self, NadirArena *arena, NadirOutput output)
 {
-    NadirArena *arena = nadir_arena_new();
-    Keeping keeping = {
-        arena, nadir_arena_string(arena, path),
-        nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(self->workspace.document)),
-                         (GDestroyNotify)nadir_project_unref),
-        nadir_arena_keep(arena, nadir_window_outlook(self), (GDestroyNotify)nadir_outlook_free)};
+    Keeping keeping = {.arena = arena,
+                       .path = nadir_arena_string(arena, output.path),
+                       .saving = nadir_window_new_job(self, arena)};
+    nadir_job_add_output(keeping.saving, output);
     nadir_errand_start(self->keeping, arena, nadir_arena_copy(arena, &keeping, sizeof keeping));
 }
 
-/* The dialog has not asked about a file whose name had no ending. */
 static void save_chosen(gpointer self, const char *const *paths, GtkFileChooser *chooser)
 {
-    gboolean has_ending = nadir_project_is_named(paths[0]);
-    g_autofree char *path = g_strconcat(paths[0], has_ending ? "" : ".nadir", NULL);
-    if (has_ending || !g_file_test(path, G_FILE_TEST_EXISTS))
-        start_saving(self, path);
-    else
-        nadir_complain(self, _("The File Was Not Saved"),
-                       _("A project of that name exists. Type its whole name to replace it."));
+    NadirArena *arena = nadir_arena_new();
+    start_saving(self, arena,
+                 nadir_output_from_dialog(arena, NADIR_OUTPUT_PROJECT, paths[0], chooser));
 }
 
 static void save(NadirWindow *self, gboolean asks)
 {
     const char *path = nadir_document_path(self->workspace.document);
     if (path != NULL && !asks)
-        start_saving(self, path);
+        start_saving(
+            self, nadir_arena_new(),
+            (NadirOutput){.kind = NADIR_OUTPUT_PROJECT, .path = path, .may_replace = TRUE});
     else
-        nadir_file_dialog_show(nadir_window_new_save_dialog(self, _("Save the Project"), ".nadir"),
-                               save_chosen, self);
+        nadir_file_dialog_show(
+            nadir_window_new_save_dialog(self, _("Save the Project"), ".nadir", "nadir"),
+            save_chosen, self);
 }
 
 static void choose_saving(GSimpleAction *action, GVariant *unused, gpointer data)
@@ -221,12 +208,12 @@ static void ask_for_missing(NadirWindow *self, const Keeping *keeping)
 
 static void take_saved(NadirWindow *self, const Keeping *keeping, const GError *error)
 {
-    nadir_window_tell_written(self, keeping->path, error);
+    nadir_window_show_job_result(self, keeping->saving, error);
     if (error != NULL) {
         clear_sequel(&self->sequel);
         return;
     }
-    nadir_document_mark_saved(self->workspace.document, keeping->project, keeping->path);
+    nadir_document_mark_saved(self->workspace.document, keeping->saving->project, keeping->path);
     nadir_window_add_recent(self, (const char *const[]){keeping->path, NULL});
     nadir_window_show_title(self);
     nadir_window_follow_with_recovery(self);
@@ -247,9 +234,22 @@ static void take_kept(gpointer self, gpointer job, const GError *error)
         nadir_complain(self, _("The File Cannot Be Opened"), error->message);
 }
 
+static void clear_window(NadirWindow *self, gpointer unused)
+{
+    nadir_window_clear(self);
+}
+
+static void close_project(GSimpleAction *action, GVariant *unused, gpointer self)
+{
+    nadir_window_guard_work(self, (NadirSequel){clear_window});
+}
+
 void nadir_window_set_up_project(NadirWindow *self)
 {
-    static const GActionEntry entries[] = {{"save", choose_saving}, {"save-as", choose_saving}};
+    static const GActionEntry entries[] = {{"save", choose_saving},
+                                           {"save-as", choose_saving},
+                                           {"new-project", close_project},
+                                           {"close-project", close_project}};
     nadir_window_add_scene_actions(self, entries, G_N_ELEMENTS(entries));
     self->keeping = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
                                      keep_on_worker, take_kept);

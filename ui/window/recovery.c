@@ -181,7 +181,6 @@ void nadir_window_start_recovery(NadirWindow *window)
     NadirRecovery *recovery = window->recovery = g_atomic_rc_box_new0(NadirRecovery);
     recovery->errand = nadir_errand_new(window, nadir_document_engine(window->workspace.document),
                                         copy_on_worker, take_copied);
-    nadir_connect(window->workspace.document, "changed", nadir_window_follow_with_recovery, window);
 
     g_autofree char *folder = find_folder();
     g_autoptr(GPtrArray) paths = nadir_folder_list(folder);

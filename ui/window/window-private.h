@@ -1,8 +1,10 @@
 /* The inside of the window, for the files of this folder. */
 #pragma once
 
+#include "job/job.h"
 #include "project/jobs.h"
 #include "ui/model/errand.h"
+#include "ui/model/warnings.h"
 #include "ui/window/window.h"
 
 /* What is to happen once the work is safe. */
@@ -21,10 +23,14 @@ struct _NadirWindow {
 
     /* From the template */
     GtkWidget *open_button, *views, *pages, *stage, *overlay, *activities, *problem, *content,
-        *columns, *scene_name, *panels, *recent_list, *jobs, *sidebar, *plots;
+        *columns, *project_name, *scene_name, *panels, *recent_list, *jobs, *sidebar, *plots;
     GMenu *recent_menu;
 
     GtkWidget *view_buttons[NADIR_VIEW_COUNT];
+    GPtrArray *scene_actions;
+
+    /* These belong to the workspace, and are made again with it. */
+    GPtrArray *parts;
     NadirCanvas *canvas;
     GtkWidget *pipeline_panel, *spectra, *time_bar, *time_plot;
 
@@ -36,6 +42,11 @@ struct _NadirWindow {
     char *folder;              /* last saved to, or NULL */
     gboolean has_told_of_device, may_close;
 };
+
+/* Leaves the window as it was at its start, on the welcome page. */
+void nadir_window_clear(NadirWindow *self);
+/* Makes the states of the actions follow a new workspace. */
+void nadir_window_connect_actions(NadirWindow *self);
 
 /* Each of these adds its errands and actions to a new window. */
 void nadir_window_set_up_actions(NadirWindow *self);
@@ -85,11 +96,19 @@ GSimpleAction *nadir_window_action(NadirWindow *self, const char *name);
 void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot);
 
 /* A dialog that offers the scene's name with an ending such as "-ndvi.tif", in the folder last
- * saved to. */
+ * saved to. `extensions` are like "tif|tiff". */
 GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *title,
-                                             const char *ending);
+                                             const char *ending, const char *extensions);
+/* For the path that such a dialog gave. A name without an extension gets the one that was offered.
+ * Only a file that the dialog has asked about may be replaced. */
+NadirOutput nadir_output_from_dialog(NadirArena *arena, NadirOutputKind kind, const char *path,
+                                     GtkFileChooser *chooser);
 /* Complains, and gives FALSE, if a step of the selected layer has failed. */
 gboolean nadir_window_check_steps(NadirWindow *self);
-/* For a worker: fails if `path` is a file that the project reads. */
-gboolean nadir_check_target(const NadirProject *project, const char *path, GError **error);
-void nadir_window_tell_written(NadirWindow *self, const char *path, const GError *error);
+
+/* For the project and the display as they are now. The window's jobs have one output. */
+NadirJob *nadir_window_new_job(NadirWindow *self, NadirArena *arena);
+/* The work of an errand whose job is a NadirJob. */
+gboolean nadir_run_job_on_worker(gpointer job, NadirRun *run, GError **error);
+char *nadir_explain_job_failure(const NadirJob *job, const GError *error);
+void nadir_window_show_job_result(NadirWindow *self, const NadirJob *job, const GError *error);

@@ -11,6 +11,7 @@
 #include "ui/panels/status-bar.h"
 #include "ui/panels/time-bar.h"
 #include "ui/panels/time-plot.h"
+#include "ui/panels/warnings-bar.h"
 #include "ui/window/window-private.h"
 
 G_DEFINE_FINAL_TYPE(NadirWindow, nadir_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -69,6 +70,8 @@ static void finalize(GObject *object)
     nadir_workspace_clear(&self->workspace);
     g_clear_pointer(&self->waiting_recipe, g_ptr_array_unref);
     g_clear_pointer(&self->sequel.arena, nadir_arena_unref);
+    g_ptr_array_unref(self->scene_actions);
+    g_ptr_array_unref(self->parts);
     g_free(self->folder);
     G_OBJECT_CLASS(nadir_window_parent_class)->finalize(object);
 }
@@ -95,6 +98,7 @@ static void nadir_window_class_init(NadirWindowClass *window_class)
     gtk_widget_class_bind_template_child(class, NadirWindow, problem);
     gtk_widget_class_bind_template_child(class, NadirWindow, content);
     gtk_widget_class_bind_template_child(class, NadirWindow, columns);
+    gtk_widget_class_bind_template_child(class, NadirWindow, project_name);
     gtk_widget_class_bind_template_child(class, NadirWindow, scene_name);
     gtk_widget_class_bind_template_child(class, NadirWindow, panels);
     gtk_widget_class_bind_template_child(class, NadirWindow, recent_list);
@@ -106,6 +110,8 @@ static void nadir_window_class_init(NadirWindowClass *window_class)
 
 static void nadir_window_init(NadirWindow *self)
 {
+    self->scene_actions = g_ptr_array_new();
+    self->parts = g_ptr_array_new();
     gtk_widget_init_template(GTK_WIDGET(self));
     nadir_name_widget(gtk_widget_get_last_child(self->open_button), _("Recent Scenes and More"));
 }
@@ -132,29 +138,45 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
         PANGO_ELLIPSIZE_END);
 }
 
+static const char *name_scene(NadirArena *arena, const NadirFrame *frame)
+{
+    const NadirLayer *layer = frame->layer;
+    if (frame->project->layers->len > 1)
+        return layer->name;
+    const char *name = nadir_layer_scene(layer)->name;
+    if (layer->scenes->len > 1)
+        return nadir_arena_printf(arena, "%s + %u", name, layer->scenes->len - 1);
+    return name;
+}
+
 void nadir_window_show_title(NadirWindow *self)
 {
     NadirDocument *document = self->workspace.document;
-    const NadirLayer *layer = nadir_document_frame(document)->layer;
+    const NadirFrame *frame = nadir_document_frame(document);
+    if (frame == NULL) {
+        nadir_show_text(self->project_name, NULL);
+        gtk_window_set_title(GTK_WINDOW(self), "Nadir");
+        return;
+    }
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const char *name = nadir_layer_scene(layer)->name, *path = nadir_document_path(document);
-    name = layer->scenes->len > 1
-               ? nadir_arena_printf(arena, "%s + %u", name, layer->scenes->len - 1)
-               : name;
-    name = nadir_document_project(document)->layers->len > 1 ? layer->name : name;
-    nadir_show_text(self->scene_name, name);
-    gtk_window_set_title(
-        GTK_WINDOW(self),
-        nadir_arena_printf(arena, "%s%s – Nadir",
-                           path != NULL && !nadir_document_is_saved(document) ? "• " : "",
-                           path != NULL ? nadir_path_title(arena, path) : name));
+    const char *path = nadir_document_path(document);
+    const char *mark = nadir_document_is_saved(document) ? "" : "• ";
+    const char *scene = name_scene(arena, frame);
+    const char *project = path != NULL ? nadir_path_title(arena, path) : NULL;
+    nadir_show_text(self->scene_name, scene);
+    nadir_show_text(
+        self->project_name,
+        nadir_arena_printf(arena, "%s%s", mark, project != NULL ? project : _("Untitled")));
+    nadir_set_tooltip(self->project_name, path);
+    gtk_window_set_title(GTK_WINDOW(self), nadir_arena_printf(arena, "%s%s – Nadir", mark,
+                                                              project != NULL ? project : scene));
 }
 
 static void follow_document(NadirWindow *self, NadirChange change)
 {
     const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
-    if (change != NADIR_CHANGE_DRAG || nadir_document_path(self->workspace.document) != NULL)
-        nadir_window_show_title(self);
+    nadir_window_show_title(self);
+    nadir_window_follow_with_recovery(self);
     if (change == NADIR_CHANGE_DRAG)
         return;
     show_views(self, frame);
@@ -210,33 +232,94 @@ static void follow_plots(NadirWindow *self)
     gtk_widget_set_visible(self->plots, has_plot);
 }
 
+static GtkWidget *keep_part(NadirWindow *self, GtkWidget *part)
+{
+    g_ptr_array_add(self->parts, part);
+    return part;
+}
+
+static void add_panel(NadirWindow *self, GtkWidget *panel, const char *name, const char *title)
+{
+    gtk_stack_add_titled(GTK_STACK(self->panels), keep_part(self, panel), name, title);
+}
+
 static void add_parts(NadirWindow *self)
 {
     const NadirWorkspace *workspace = &self->workspace;
     self->canvas = nadir_canvas_new(workspace);
     gtk_overlay_set_child(GTK_OVERLAY(self->overlay), GTK_WIDGET(self->canvas));
-    gtk_box_prepend(GTK_BOX(self->columns), nadir_layers_panel_new(workspace));
-    nadir_pack(self->sidebar, nadir_legend_view_new(workspace), NULL);
-    self->time_bar = nadir_pack(self->stage, nadir_time_bar_new(workspace), NULL);
-    self->time_plot = nadir_pack(self->plots, nadir_time_plot_new(workspace), NULL);
-    self->spectra = nadir_pack(nadir_pack_column(self->plots, 0, NULL),
+    gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay),
+                            keep_part(self, nadir_warnings_bar_new(workspace)));
+    gtk_box_prepend(GTK_BOX(self->columns), keep_part(self, nadir_layers_panel_new(workspace)));
+    nadir_pack(self->sidebar, keep_part(self, nadir_legend_view_new(workspace)), NULL);
+    self->time_bar = nadir_pack(self->stage, keep_part(self, nadir_time_bar_new(workspace)), NULL);
+    self->time_plot =
+        nadir_pack(self->plots, keep_part(self, nadir_time_plot_new(workspace)), NULL);
+    self->spectra = nadir_pack(keep_part(self, nadir_pack_column(self->plots, 0, NULL)),
                                nadir_spectrum_pane_new(workspace), NULL);
     nadir_connect(self->time_bar, "notify::visible", follow_plots, self);
     nadir_connect(self->time_plot, "notify::visible", follow_plots, self);
     nadir_connect(self->spectra, "notify::visible", follow_plots, self);
-    nadir_pack(self->content, nadir_status_bar_new(workspace, self->canvas), NULL);
+    nadir_pack(self->content, keep_part(self, nadir_status_bar_new(workspace, self->canvas)), NULL);
 
     self->pipeline_panel = nadir_pipeline_panel_new(workspace);
-    gtk_stack_add_titled(GTK_STACK(self->panels), self->pipeline_panel, "steps", _("Steps"));
-    gtk_stack_add_titled(GTK_STACK(self->panels), nadir_display_panel_new(workspace), "display",
-                         _("Display"));
-    gtk_stack_add_titled(GTK_STACK(self->panels), nadir_regions_panel_new(workspace), "regions",
-                         _("Regions"));
+    add_panel(self, self->pipeline_panel, "steps", _("Steps"));
+    add_panel(self, nadir_display_panel_new(workspace), "display", _("Display"));
+    add_panel(self, nadir_regions_panel_new(workspace), "regions", _("Regions"));
     GtkWidget *classes = nadir_classes_panel_new(workspace);
-    gtk_stack_add_titled(GTK_STACK(self->panels), classes, "classes", _("Classes"));
+    add_panel(self, classes, "classes", _("Classes"));
     g_signal_connect_object(classes, "notify::visible", G_CALLBACK(follow_classes), self,
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-    add_view_buttons(self);
+}
+
+static void remove_parts(NadirWindow *self)
+{
+    gtk_window_set_focus(GTK_WINDOW(self), NULL);
+    while (self->parts->len > 0) {
+        GtkWidget *part = g_ptr_array_steal_index(self->parts, self->parts->len - 1);
+        GtkWidget *parent = gtk_widget_get_parent(part);
+        if (GTK_IS_STACK(parent))
+            gtk_stack_remove(GTK_STACK(parent), part);
+        else if (GTK_IS_OVERLAY(parent))
+            gtk_overlay_remove_overlay(GTK_OVERLAY(parent), part);
+        else
+            gtk_box_remove(GTK_BOX(parent), part);
+    }
+    gtk_overlay_set_child(GTK_OVERLAY(self->overlay), NULL);
+}
+
+static void tell_of_reset(NadirWindow *self, const char *title)
+{
+    nadir_tell(self, _("The threshold of “%s” was reset, since it would now mean something else."),
+               title);
+}
+
+static void begin_workspace(NadirWindow *self, NadirEngine *engine)
+{
+    nadir_workspace_init(&self->workspace, engine);
+    /* After the actions, since enabling one makes all its buttons sensitive. */
+    g_signal_connect_object(self->workspace.document, "changed", G_CALLBACK(follow_document), self,
+                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+    nadir_connect(self->workspace.document, "threshold-reset", tell_of_reset, self);
+    nadir_connect(self->workspace.presenter, "changed", follow_presenter, self);
+    add_parts(self);
+}
+
+void nadir_window_clear(NadirWindow *self)
+{
+    g_autoptr(NadirEngine) engine =
+        nadir_engine_ref(nadir_document_engine(self->workspace.document));
+    nadir_errand_cancel(self->opening);
+    nadir_errand_cancel(self->simulating);
+    gtk_stack_set_visible_child_name(GTK_STACK(self->pages), "empty");
+    gtk_widget_hide(self->views);
+    gtk_widget_hide(self->plots);
+    remove_parts(self);
+    nadir_workspace_clear(&self->workspace);
+    begin_workspace(self, engine);
+    nadir_window_connect_actions(self);
+    nadir_window_show_title(self);
+    nadir_window_follow_with_recovery(self);
 }
 
 NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
@@ -246,12 +329,8 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
                                      "default-width", settings->width, "default-height",
                                      settings->height, "maximized", settings->is_maximized, NULL);
     self->settings = settings;
-    nadir_workspace_init(&self->workspace, engine);
-    /* After the actions, since enabling one makes all its buttons sensitive. */
-    g_signal_connect_object(self->workspace.document, "changed", G_CALLBACK(follow_document), self,
-                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-    nadir_connect(self->workspace.presenter, "changed", follow_presenter, self);
-    add_parts(self);
+    begin_workspace(self, engine);
+    add_view_buttons(self);
     nadir_guard_presses(GTK_WINDOW(self));
     nadir_window_set_up_actions(self);
     nadir_window_set_up_opening(self);
@@ -260,6 +339,7 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
     nadir_window_set_up_layers(self);
     nadir_window_set_up_project(self);
     nadir_window_set_up_welcome(self);
+    nadir_window_connect_actions(self);
     return self;
 }
 
