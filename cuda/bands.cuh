@@ -111,14 +111,10 @@ void nadir_with_bands(const NadirTask *task, int first, int count, Launch launch
     }
 
     if (!is_plain) {
-        AnyBands bands = {nadir_to_device(task, planes, count)};
-        if (bands.planes != nullptr)
-            launch(bands);
+        launch(AnyBands{nadir_to_device(task, planes, count)});
         return;
     }
     const StoredBand *bands = nadir_to_device(task, stored.data(), count);
-    if (bands == nullptr)
-        return;
     if (type == NADIR_FLOAT32)
         launch(StoredBands<float>{bands, area.x, area.y});
     else if (type == NADIR_INT16)

@@ -40,8 +40,7 @@ struct Transition {
 void magnitude(const NadirTask *task)
 {
     const NadirMad *mad = nadir_to_device(task, static_cast<const NadirMad *>(task->analysis), 1);
-    if (mad != nullptr)
-        nadir_map_dates(task, (double)task->input_count * task->input_count, Magnitude{mad});
+    nadir_map_dates(task, (double)task->input_count * task->input_count, Magnitude{mad});
 }
 
 void difference(const NadirTask *task)
@@ -58,8 +57,7 @@ void transitions(const NadirTask *task)
 {
     const NadirTransitions *table =
         nadir_to_device(task, &nadir_settings<NadirTransitions>(task), 1);
-    if (table != nullptr)
-        nadir_map<2>(task, Transition{table});
+    nadir_map<2>(task, Transition{table});
 }
 } // namespace
 

@@ -252,10 +252,9 @@ void shadows(const NadirTask *task)
     const auto *footprints = static_cast<const NadirFootprints *>(task->analysis);
     const uint64_t *words = nadir_to_device(task, nadir_footprints_row(footprints, task->area.y),
                                             (size_t)footprints->pitch * task->area.height);
-    if (words != nullptr)
-        nadir_launch(shadows_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
-                     nadir_planes<2>(task->inputs), words, footprints->pitch,
-                     nadir_settings<int>(task), task->outputs[0]);
+    nadir_launch(shadows_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                 nadir_planes<2>(task->inputs), words, footprints->pitch, nadir_settings<int>(task),
+                 task->outputs[0]);
 }
 
 void acca_2000(const NadirTask *task)
@@ -268,9 +267,8 @@ void threshold(const NadirTask *task)
     int count = task->input_count;
     const auto *bands = nadir_to_device(task, task->inputs, count);
     const auto *tests = nadir_to_device(task, &nadir_settings<NadirBandTest>(task), count);
-    if (bands != nullptr && tests != nullptr)
-        nadir_launch(threshold_kernel, nadir_blocks_for(task->area, quad_size),
-                     nadir_block_threads(), bands, tests, count, task->outputs[0]);
+    nadir_launch(threshold_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                 bands, tests, count, task->outputs[0]);
 }
 
 void merge(const NadirTask *task)
@@ -338,8 +336,6 @@ void buffer(const NadirTask *task)
     near.area.height = task->area.height;
     near.pitch = (ptrdiff_t)nadir_divide_up(near.area.width, quad_size) * quad_size;
     near.data = nadir_scratch<char>(task, near.pitch * near.area.height);
-    if (near.data == nullptr)
-        return;
     nadir_launch(near_kernel, nadir_blocks_for(near.area, quad_size), nadir_block_threads(), codes,
                  radius, near);
     nadir_launch(buffer_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),

@@ -67,9 +67,8 @@ void composite(const NadirTask *task)
         job.method == NADIR_COMPOSITE_DAY
             ? nadir_to_device(task, reinterpret_cast<const float *>(&job + 1), job.date_count)
             : nullptr;
-    if (days != nullptr || job.method != NADIR_COMPOSITE_DAY)
-        nadir_map_dates(task, (double)task->input_count * nadir_max(job.date_count, 36),
-                        Combine{job, days});
+    nadir_map_dates(task, (double)task->input_count * nadir_max(job.date_count, 36),
+                    Combine{job, days});
 }
 } // namespace
 

@@ -71,9 +71,7 @@ void nadir_map_dates(const NadirTask *task, double steps, Function function)
               height = nadir_min(pixels / width, area.height);
     const NadirPlane *inputs = nadir_to_device(task, task->inputs, count);
     float *values = nadir_scratch<float>(task, (size_t)width * height * count);
-    for (int i = 0;
-         inputs != nullptr && values != nullptr && i < nadir_rect_count_cells(area, width, height);
-         i++) {
+    for (int i = 0; i < nadir_rect_count_cells(area, width, height); i++) {
         NadirRect part = nadir_rect_cell(area, width, height, i);
         nadir_launch(nadir_dates_kernel<Function>, nadir_blocks_for(part, 1), nadir_block_threads(),
                      inputs, count, values, part, task->outputs[0], function);

@@ -96,7 +96,7 @@ template <int side> void convolve_squares(const NadirTask *task)
         return;
     }
     NadirPlane filled = nadir_filled_plane(task, reach, nullptr);
-    for (int i = 0; filled.data != nullptr && i < count; i++)
+    for (int i = 0; i < count; i++)
         convolve_square<side>(task, filled, {GapPass::filled}, i);
 }
 

@@ -72,9 +72,8 @@ void correct(const NadirTask *task)
         task,
         static_cast<const NadirLineCorrection *>(task->analysis) + (by_rows ? area.y : area.x),
         by_rows ? area.height : area.width);
-    if (lines != nullptr)
-        nadir_launch(correct_kernel, nadir_blocks_for(area, quad_size), nadir_block_threads(),
-                     task->inputs[0], task->outputs[0], by_rows, lines);
+    nadir_launch(correct_kernel, nadir_blocks_for(area, quad_size), nadir_block_threads(),
+                 task->inputs[0], task->outputs[0], by_rows, lines);
 }
 } // namespace
 

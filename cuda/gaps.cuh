@@ -96,6 +96,5 @@ void nadir_filter_around_gaps(const NadirTask *task, NadirReach reach, int block
     if (!nadir_gap_marks_any(marks))
         return;
     NadirPlane filled = nadir_filled_plane(task, reach, &marks);
-    if (filled.data != nullptr)
-        launch(filled, GapPass{GapPass::second, marks});
+    launch(filled, GapPass{GapPass::second, marks});
 }

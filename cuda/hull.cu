@@ -34,8 +34,7 @@ void remove_continuum(const NadirTask *task)
         nadir_to_device(task, reinterpret_cast<const float *>(&job + 1), count);
     float *values = nadir_scratch<float>(task, (size_t)width * height * count);
     int *stacks = nadir_scratch<int>(task, (size_t)width * height * count);
-    for (int i = 0; stacks != nullptr && i < nadir_rect_count_cells(task->area, width, height);
-         i++) {
+    for (int i = 0; i < nadir_rect_count_cells(task->area, width, height); i++) {
         const NadirRect part = nadir_rect_cell(task->area, width, height, i);
         nadir_launch(hull_kernel, nadir_blocks_for(part, 1), nadir_block_threads(), inputs, outputs,
                      count, job, wavelengths, part, values, stacks);

@@ -18,8 +18,7 @@ struct Catch {
 void lasso(const NadirTask *task)
 {
     const NadirLasso *outline = nadir_to_device(task, &nadir_settings<NadirLasso>(task), 1);
-    if (outline != nullptr)
-        nadir_map<2>(task, Catch{outline});
+    nadir_map<2>(task, Catch{outline});
 }
 } // namespace
 

@@ -196,7 +196,7 @@ void tie_points(const NadirTask *task)
     const int batch = nadir_min(count, (int)(most_global_bytes / bytes));
     auto *memory = nadir_scratch<float>(task, (size_t)batch * block_floats(&grid));
     auto *progress = nadir_scratch<Progress>(task, batch);
-    for (; progress != nullptr && matching.first < count; matching.first += batch)
+    for (; matching.first < count; matching.first += batch)
         match_in_steps(matching, nadir_min(batch, count - matching.first), memory, progress);
 }
 } // namespace

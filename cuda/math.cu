@@ -55,8 +55,6 @@ void run_program(const NadirTask *task)
     int count = task->input_count;
     const auto *copy = nadir_to_device(task, program, length);
     const auto *bands = count > 0 ? nadir_to_device(task, task->inputs, count) : nullptr;
-    if (copy == nullptr || (count > 0 && bands == nullptr))
-        return;
 
     /* The driver reserves the stack for every thread that the card can hold. */
     nadir_launch(nadir_math_depth(program) <= usual_depth ? math_kernel<usual_depth>

@@ -136,10 +136,8 @@ void moments(const NadirTask *task)
 {
     int side = task->block_size, count = task->input_count;
     const auto *inputs = nadir_to_device(task, task->inputs, count);
-    if (inputs != nullptr)
-        nadir_launch(moments_kernel, dim3(nadir_rect_count_cells(task->area, side, side), count),
-                     nadir_block_threads(), inputs, count, side,
-                     static_cast<char *>(task->partials));
+    nadir_launch(moments_kernel, dim3(nadir_rect_count_cells(task->area, side, side), count),
+                 nadir_block_threads(), inputs, count, side, static_cast<char *>(task->partials));
 }
 
 template <typename Word> void keep_words(const NadirTask *task)

@@ -74,8 +74,6 @@ void apply(const NadirTask *task, void (*kernel)(Job), double steps)
                reinterpret_cast<const NadirClassifier *>(bytes),
                nadir_to_device(task, &nadir_settings<NadirVerdict>(task), 1), task->outputs[0],
                task->area};
-    if (job.bands == nullptr || job.model == nullptr || job.verdict == nullptr)
-        return;
     int rows =
         (int)fmin(fmax(most_steps / steps / task->area.width, threads_down), task->area.height);
     for (int i = 0; i < nadir_divide_up(task->area.height, rows); i++) {
@@ -91,8 +89,7 @@ void bins(const NadirTask *task)
                         nadir_model_binnings(static_cast<const NadirClassifier *>(task->analysis)) +
                             nadir_settings<int>(task),
                         1);
-    if (binning != nullptr)
-        nadir_map<1>(task, Bin{binning});
+    nadir_map<1>(task, Bin{binning});
 }
 
 void forest(const NadirTask *task)

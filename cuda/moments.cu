@@ -145,8 +145,6 @@ void moments(const NadirTask *task)
     size_t largest_count = (size_t)block_count * shape.side;
     Inputs inputs = {nadir_to_device(task, task->inputs, shape.side), shape.side, task->area,
                      task->block_size, nadir_scratch<unsigned>(task, largest_count)};
-    if (inputs.largest == nullptr)
-        return;
     nadir_clear(inputs.largest, largest_count);
     nadir_launch(largest_kernel, dim3(block_count, shape.side), nadir_block_threads(), inputs);
     dim3 blocks(block_count, nadir_divide_up(shape.side - shape.first_row, tile_side),

@@ -145,8 +145,6 @@ void blend_scenes(const NadirTask *task)
         feather > 0 ? nadir_rect_grow(task->area, feather) : NadirRect{0, 0, 1, 1};
     auto running = new_field<Running>(task, task->area);
     auto covered = new_field<uint8_t>(task, region), distances = new_field<uint8_t>(task, region);
-    if (running.items == nullptr || covered.items == nullptr || distances.items == nullptr)
-        return;
     nadir_clear(running.items, (size_t)task->area.width * task->area.height);
     nadir_clear(covered.items, (size_t)region.width * region.height);
 

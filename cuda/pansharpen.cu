@@ -99,9 +99,8 @@ __global__ void sharpen_kernel(Planes<3> inputs, const NadirEnlarging *enlarging
 void reduce(const NadirTask *task)
 {
     const NadirFoot *foot = nadir_to_device(task, nadir_foot_of(task->settings, task->analysis), 1);
-    if (foot != nullptr)
-        nadir_launch(reduce_kernel, nadir_blocks_for(task->area, 1), nadir_block_threads(),
-                     task->inputs[0], foot, task->outputs[0]);
+    nadir_launch(reduce_kernel, nadir_blocks_for(task->area, 1), nadir_block_threads(),
+                 task->inputs[0], foot, task->outputs[0]);
 }
 
 void details(const NadirTask *task)
@@ -125,9 +124,8 @@ void sharpen(const NadirTask *task)
 {
     const NadirEnlarging *enlarging =
         nadir_to_device(task, &nadir_settings<NadirEnlarging>(task), 1);
-    if (enlarging != nullptr)
-        nadir_launch(sharpen_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
-                     nadir_planes<3>(task->inputs), enlarging, task->outputs[0]);
+    nadir_launch(sharpen_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                 nadir_planes<3>(task->inputs), enlarging, task->outputs[0]);
 }
 } // namespace
 

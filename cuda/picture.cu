@@ -16,7 +16,7 @@ struct Paint {
 void paint(const NadirTask *task)
 {
     const auto *settings = nadir_to_device(task, &nadir_settings<NadirPictureSettings>(task), 1);
-    for (int channel = 0; settings != nullptr && channel < 3; channel++)
+    for (int channel = 0; channel < 3; channel++)
         nadir_map<4>(task, Paint{settings, channel}, channel);
 }
 } // namespace

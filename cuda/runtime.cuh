@@ -49,10 +49,15 @@ template <typename T> __device__ inline T *nadir_shared_memory()
 #endif
 }
 
-/* Uninitialised device memory that lasts until the task returns, or NULL. */
+/* Uninitialised device memory that lasts until the task returns. If memory is short it gives NULL,
+ * and the task's later launches, copies and clears do nothing. So only host code that offsets the
+ * pointer has to test it. */
 template <typename T> T *nadir_scratch(const NadirTask *task, size_t count)
 {
-    return static_cast<T *>(task->scratch(task, count * sizeof(T)));
+    void *memory = task->scratch(task, count * sizeof(T));
+    if (memory == nullptr)
+        nadir_cuda_check(cudaErrorMemoryAllocation);
+    return static_cast<T *>(memory);
 }
 
 template <typename T> void nadir_clear(T *items, size_t count)
@@ -68,12 +73,11 @@ template <typename T> void nadir_copy(T *to, const T *from, size_t count)
         nadir_cuda_check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault));
 }
 
-/* A device copy of an array that is too long for a kernel's arguments, or NULL. */
+/* A device copy of an array that is too long for a kernel's arguments, in scratch memory. */
 template <typename T> const T *nadir_to_device(const NadirTask *task, const T *items, size_t count)
 {
     T *copy = nadir_scratch<T>(task, count);
-    if (copy != nullptr)
-        nadir_copy(copy, items, count);
+    nadir_copy(copy, items, count);
     return copy;
 }
 

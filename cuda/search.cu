@@ -213,8 +213,6 @@ void search_rounds(const NadirTask *task)
     const NadirSearch &search = nadir_settings<NadirSearch>(task);
     NadirRect area = task->area;
     char *candidate = nadir_scratch<char>(task, nadir_candidate_size(&search));
-    if (candidate == nullptr)
-        return;
     nadir_clear(candidate, nadir_candidate_size(&search));
     Round round = start_round(task, static_cast<char *>(task->partials), candidate,
                               nadir_max(area.width, area.height));

@@ -25,9 +25,8 @@ void trend(const NadirTask *task)
     const auto &job = nadir_settings<NadirTrending>(task);
     const int count = task->input_count;
     const float *years = nadir_to_device(task, reinterpret_cast<const float *>(&job + 1), count);
-    if (years != nullptr)
-        nadir_map_dates(task, 20.0 * count * (job.method == NADIR_TREND_THEIL_SEN ? count : 1),
-                        Fit{job, years});
+    nadir_map_dates(task, 20.0 * count * (job.method == NADIR_TREND_THEIL_SEN ? count : 1),
+                    Fit{job, years});
 }
 } // namespace
 

@@ -195,8 +195,6 @@ void warp(const NadirTask *task)
                                              NADIR_WARP_SQUARE);
     const NadirWarp *on_device = nadir_to_device(task, &own, 1);
     Placed *squares = nadir_scratch<Placed>(task, count);
-    if (on_device == nullptr || squares == nullptr)
-        return;
     constexpr int placers = 128;
     nadir_launch(place_kernel, dim3(nadir_divide_up(count, placers)), dim3(placers), on_device,
                  task->area, input.grid_width, input.grid_height, squares, count);
