@@ -5,6 +5,7 @@
 namespace
 {
 constexpr int usual_depth = 8;
+constexpr double steps_per_instruction = 50; /* of the slowest, such as pow */
 
 /* `under` holds the operands before the last, which is `top`. */
 template <NadirMathOperation operation, int operands>
@@ -18,10 +19,10 @@ __device__ inline void apply(const Quad<float> *under, Quad<float> &top)
 
 template <int depth>
 __global__ void math_kernel(const NadirMathInstruction *program, const NadirPlane *bands,
-                            NadirPlane output)
+                            NadirRect area, NadirPlane output)
 {
     int x, y;
-    if (!nadir_thread_pixel(output.area, quad_size, x, y))
+    if (!nadir_thread_pixel(area, quad_size, x, y))
         return;
     Quad<float> stack[depth], top = {};
     for (; program->operation != NADIR_MATH_END; program++) {
@@ -57,10 +58,12 @@ void run_program(const NadirTask *task)
     const auto *bands = count > 0 ? nadir_to_device(task, task->inputs, count) : nullptr;
 
     /* The driver reserves the stack for every thread that the card can hold. */
-    nadir_launch(nadir_math_depth(program) <= usual_depth ? math_kernel<usual_depth>
-                                                          : math_kernel<NADIR_MATH_STACK>,
-                 nadir_blocks_for(task->area, quad_size), nadir_block_threads(), copy, bands,
-                 task->outputs[0]);
+    auto *kernel = nadir_math_depth(program) <= usual_depth ? math_kernel<usual_depth>
+                                                            : math_kernel<NADIR_MATH_STACK>;
+    nadir_launch_in_parts(task->area, steps_per_instruction * (double)length, [&](NadirRect part) {
+        nadir_launch(kernel, nadir_blocks_for(part, quad_size), nadir_block_threads(), copy, bands,
+                     part, task->outputs[0]);
+    });
 }
 } // namespace
 

@@ -3,8 +3,8 @@
 
 namespace
 {
-/* Tree levels that one launch may walk, about, so that none holds a display up. */
-constexpr double most_steps = 4e9;
+/* A level of a tree, or a term of a distance, waits for memory. */
+constexpr double steps_per_term = 25;
 
 struct Bin {
     const NadirBinning *binning;
@@ -65,7 +65,7 @@ __global__ void nearest_kernel(Job job)
                   : 0);
 }
 
-void apply(const NadirTask *task, void (*kernel)(Job), double steps)
+void apply(const NadirTask *task, void (*kernel)(Job), double terms)
 {
     const auto *model = static_cast<const NadirClassifier *>(task->analysis);
     const char *bytes =
@@ -74,12 +74,10 @@ void apply(const NadirTask *task, void (*kernel)(Job), double steps)
                reinterpret_cast<const NadirClassifier *>(bytes),
                nadir_to_device(task, &nadir_settings<NadirVerdict>(task), 1), task->outputs[0],
                task->area};
-    int rows =
-        (int)fmin(fmax(most_steps / steps / task->area.width, threads_down), task->area.height);
-    for (int i = 0; i < nadir_divide_up(task->area.height, rows); i++) {
-        job.area = nadir_rect_cell(task->area, task->area.width, rows, i);
-        nadir_launch(kernel, nadir_blocks_for(job.area, 1), nadir_block_threads(), job);
-    }
+    nadir_launch_in_parts(task->area, steps_per_term * terms, [&](NadirRect part) {
+        job.area = part;
+        nadir_launch(kernel, nadir_blocks_for(part, 1), nadir_block_threads(), job);
+    });
 }
 
 void bins(const NadirTask *task)

@@ -11,6 +11,7 @@ namespace
  * thread has four entries. */
 constexpr int tile_side = 32, half = tile_side / 2, thread_count = half * half;
 constexpr int batch = 64, value_bits = 28; /* a batch of products fits in 63 bits */
+constexpr double steps_per_product = 4;
 
 /* The odd length keeps a column out of one bank. */
 using Tile = int[tile_side][batch + 1];
@@ -21,10 +22,16 @@ struct Inputs {
     NadirRect area;
     int block_size;
     unsigned *largest; /* the bits of each plane's largest size, block by block */
+    int first_block;   /* of this launch */
+
+    __device__ int block_index() const
+    {
+        return first_block + (int)blockIdx.x;
+    }
 
     __device__ NadirRect block() const
     {
-        return nadir_rect_cell(area, block_size, block_size, (int)blockIdx.x);
+        return nadir_rect_cell(area, block_size, block_size, block_index());
     }
 
     /* Zeros for the pixels that do not count. */
@@ -42,7 +49,8 @@ struct Inputs {
     /* The power of two that a plane's values are multiplied by. */
     __device__ int scale(int plane) const
     {
-        int exponent = (int)(largest[blockIdx.x * side + nadir_min(plane, side - 1)] >> 23) - 126;
+        int exponent =
+            (int)(largest[block_index() * side + nadir_min(plane, side - 1)] >> 23) - 126;
         return nadir_min(value_bits - exponent, 127);
     }
 };
@@ -63,7 +71,8 @@ __global__ void largest_kernel(Inputs inputs)
     for (int distance = threads_across / 2; distance > 0; distance /= 2)
         largest = fmaxf(largest, __shfl_down_sync(~0U, largest, distance));
     if (threadIdx.x == 0)
-        atomicMax(&inputs.largest[blockIdx.x * inputs.side + plane], nadir_float_to_bits(largest));
+        atomicMax(&inputs.largest[inputs.block_index() * inputs.side + plane],
+                  nadir_float_to_bits(largest));
 }
 
 __device__ void load_tile(const Inputs &inputs, int first_plane, NadirRect run, Tile &tile)
@@ -127,7 +136,7 @@ __global__ void moments_kernel(Inputs inputs, NadirMomentShape shape, double *pa
         __syncthreads();
     }
 
-    partials += blockIdx.x * nadir_moment_count(shape);
+    partials += inputs.block_index() * nadir_moment_count(shape);
     for (int i = 0; i < 2; i++) {
         for (int j = 0; j < 2; j++) {
             int y = top + row + i * half, x = left + column + j * half;
@@ -147,10 +156,17 @@ void moments(const NadirTask *task)
                      task->block_size, nadir_scratch<unsigned>(task, largest_count)};
     nadir_clear(inputs.largest, largest_count);
     nadir_launch(largest_kernel, dim3(block_count, shape.side), nadir_block_threads(), inputs);
-    dim3 blocks(block_count, nadir_divide_up(shape.side - shape.first_row, tile_side),
-                nadir_divide_up(shape.side, tile_side));
-    nadir_launch(moments_kernel, blocks, dim3(thread_count), inputs, shape,
-                 static_cast<double *>(task->partials));
+
+    const int tile_rows = nadir_divide_up(shape.side - shape.first_row, tile_side);
+    const int tile_columns = nadir_divide_up(shape.side, tile_side);
+    const double block_steps = steps_per_product * tile_rows * tile_columns * tile_side *
+                               tile_side * task->block_size * task->block_size;
+    const int at_once = (int)fmax(NADIR_LAUNCH_STEPS / block_steps, 1);
+    for (; inputs.first_block < block_count; inputs.first_block += at_once) {
+        dim3 blocks(nadir_min(at_once, block_count - inputs.first_block), tile_rows, tile_columns);
+        nadir_launch(moments_kernel, blocks, dim3(thread_count), inputs, shape,
+                     static_cast<double *>(task->partials));
+    }
 }
 } // namespace
 

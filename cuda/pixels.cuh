@@ -22,6 +22,28 @@ inline dim3 nadir_block_threads()
     return dim3(threads_across, threads_down);
 }
 
+/* The size of the parts of an area that have about `pixels` pixels at most. Parts begin where a
+ * block of quads would, and are whole blocks high unless the pixels are too few for that. */
+inline NadirRect nadir_part_shape(NadirRect area, double pixels)
+{
+    constexpr int block_width = threads_across * quad_size;
+    double blocks_across = fmax(floor(pixels / threads_down / block_width), 1);
+    int width = (int)fmin(blocks_across * block_width, area.width);
+    double rows = fmax(floor(pixels / width), 1);
+    if (rows > threads_down)
+        rows = floor(rows / threads_down) * threads_down;
+    return {0, 0, width, (int)fmin(rows, area.height)};
+}
+
+/* Calls `launch(part)` for parts of an area that each stay within NADIR_LAUNCH_STEPS. */
+template <typename Launch>
+void nadir_launch_in_parts(NadirRect area, double steps_per_pixel, Launch launch)
+{
+    NadirRect shape = nadir_part_shape(area, NADIR_LAUNCH_STEPS / steps_per_pixel);
+    for (int i = 0; i < nadir_rect_count_cells(area, shape.width, shape.height); i++)
+        launch(nadir_rect_cell(area, shape.width, shape.height, i));
+}
+
 /* The pixels of this block, in a launch of nadir_blocks_for(area, pixels_per_thread). */
 __device__ inline NadirRect nadir_block_area(NadirRect area, int pixels_per_thread)
 {

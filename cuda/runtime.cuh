@@ -13,6 +13,16 @@ bool nadir_cuda_is_sound();
 /* The least that any supported card gives a block, static shared memory included. */
 constexpr size_t nadir_most_shared_bytes = 64 << 10;
 
+/* A card that drives a display ends a launch after a few seconds. So work that grows with a setting
+ * is cut into launches of about this many float operations, which by its data sheet the slowest
+ * supported GeForce does in a tenth of a second. The tests set less, to cut small scenes too. */
+#ifndef NADIR_LAUNCH_STEPS
+#define NADIR_LAUNCH_STEPS 1e11
+#endif
+
+/* What an operation on doubles costs on that card. */
+constexpr double nadir_steps_per_double = 32;
+
 /* A launch whose blocks each get `shared_bytes` at nadir_shared_memory(), and then have no static
  * shared memory. A kernel with more than 256 threads needs __launch_bounds__, or it may take more
  * registers than a block can have. */

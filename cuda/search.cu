@@ -97,11 +97,11 @@ template <typename Bands, int group> struct Exact {
 };
 
 /* A warp's pixels lie in one row of one block. */
-template <typename Score> NADIR_BAND_KERNEL score_kernel(Round round, Score score)
+template <typename Score> NADIR_BAND_KERNEL score_kernel(Round round, NadirRect part, Score score)
 {
     int x, y, block = 0;
     unsigned long long best = 0;
-    if (nadir_thread_pixel(round.area, quad_size, x, y) && !round.search.progress->has_stopped) {
+    if (nadir_thread_pixel(part, quad_size, x, y) && !round.search.progress->has_stopped) {
         block = (y - round.area.y) / round.block_size *
                     nadir_divide_up(round.area.width, round.block_size) +
                 (x - round.area.x) / round.block_size;
@@ -157,22 +157,27 @@ __global__ void advance_kernel(Round round)
         round.candidate(0)->rank = 0;
 }
 
-template <typename Score> void launch_score(const Round &round, Score score)
+template <typename Score> void launch_score(const Round &round, Score score, double steps)
 {
-    nadir_launch(score_kernel<Score>, nadir_blocks_for(round.area, quad_size),
-                 nadir_block_threads(), round, score);
+    nadir_launch_in_parts(round.area, steps, [&](NadirRect part) {
+        nadir_launch(score_kernel<Score>, nadir_blocks_for(part, quad_size), nadir_block_threads(),
+                     round, part, score);
+    });
 }
 
 template <typename Bands> void score_pixels(const Round &round, Bands bands)
 {
+    const int row_count = round.found - round.applied;
+    const double row_steps = 2.0 * round.search.dimension;
+    const double exact_steps = (row_count + 1) * row_steps * nadir_steps_per_double;
     if (round.found == 0)
-        launch_score(round, Energy{});
+        launch_score(round, Energy{}, 1);
     else if (round.search.method == NADIR_SEARCH_GS)
-        launch_score(round, Probe<Bands>{bands});
-    else if (round.found - round.applied == 1)
-        launch_score(round, Exact<Bands, 1>{bands});
+        launch_score(round, Probe<Bands>{bands}, row_steps);
+    else if (row_count == 1)
+        launch_score(round, Exact<Bands, 1>{bands}, exact_steps);
     else
-        launch_score(round, Exact<Bands, row_group>{bands});
+        launch_score(round, Exact<Bands, row_group>{bands}, exact_steps);
 }
 
 /* Copies the search to `memory`. */

@@ -93,10 +93,13 @@ template <int group> void weigh_in_groups(const NadirTask *task, const NadirWeig
     const float *numbers =
         nadir_to_device(task, nadir_weights_numbers(weights), weights->row_count);
     const NadirPlane *outputs = nadir_to_device(task, task->outputs, task->output_count);
+    const double steps = 2.0 * group * (double)columns.size();
     nadir_with_bands(task, 0, task->input_count, [&](auto bands) {
-        nadir_launch(weigh_kernel<group, decltype(bands)>, nadir_blocks_for(task->area, quad_size),
-                     nadir_block_threads(), bands, *weights, origin, numbers, device_columns,
-                     task->area, outputs);
+        nadir_launch_in_parts(task->area, steps, [&](NadirRect part) {
+            nadir_launch(weigh_kernel<group, decltype(bands)>, nadir_blocks_for(part, quad_size),
+                         nadir_block_threads(), bands, *weights, origin, numbers, device_columns,
+                         part, outputs);
+        });
     });
 }
 

@@ -7,7 +7,7 @@ endforeach
 
 host_arguments = ['-DNADIR_TARGET=cuda', '-ffp-contract=off', '-fno-strict-aliasing', '-fno-exceptions',
                   '-fno-rtti', '-fno-sanitize=vptr', '-Wno-unknown-pragmas', '-Wno-unused-parameter',
-                  '-Wno-missing-field-initializers']
+                  '-Wno-missing-field-initializers', '-DNADIR_LAUNCH_STEPS=1e7']
 
 host_cuda = declare_dependency(
   link_with: static_library(
