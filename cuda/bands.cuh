@@ -72,7 +72,9 @@ template <int group> struct ExactProducts {
     double dots[group][quad_size], squares[quad_size];
 };
 
-template <int group, typename Bands>
+/* With `are_floats` every weight is a float32 value. Its products are then exact, so one fused
+ * operation gives the bits of the CPU's two. */
+template <int group, bool are_floats = false, typename Bands>
 __device__ inline ExactProducts<group> nadir_exact_products(const Bands &bands, int band_count,
                                                             int x, int y, const double *rows,
                                                             int row_length, int row_count)
@@ -84,8 +86,12 @@ __device__ inline ExactProducts<group> nadir_exact_products(const Bands &bands, 
         NADIR_UNROLL
         for (int row = 0; row < group; row++) {
             double weight = rows[nadir_min(row, row_count - 1) * row_length + band];
-            for (int i = 0; i < quad_size; i++)
-                sums.dots[row][i] += weight * values.at[i];
+            for (int i = 0; i < quad_size; i++) {
+                if constexpr (are_floats)
+                    sums.dots[row][i] = fma(weight, (double)values.at[i], sums.dots[row][i]);
+                else
+                    sums.dots[row][i] += weight * values.at[i];
+            }
         }
     });
     return sums;

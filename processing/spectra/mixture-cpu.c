@@ -9,6 +9,17 @@ typedef struct {
     int *active;
 } Memory;
 
+static float unmix_pixel(NadirSolver *solver, double squares)
+{
+    if (!isfinite(squares))
+        return NAN;
+    if (solver->mixture->method != NADIR_UNMIX_LS) {
+        nadir_solver_start(solver, squares);
+        nadir_solver_iterate(solver, squares, nadir_solver_most_rounds(solver->mixture));
+    }
+    return nadir_solver_finish(solver, squares);
+}
+
 static void unmix_run(const NadirTask *task, const Memory *memory)
 {
     const NadirMixture *mixture = task->analysis;
@@ -25,7 +36,7 @@ static void unmix_run(const NadirTask *task, const Memory *memory)
     for (int i = 0; i < run.width; i++) {
         for (int row = 0; row < mixture->count; row++)
             solver.dots[row] = memory->dots[row][i];
-        float rmse = nadir_unmix(&solver, squares[i]);
+        float rmse = unmix_pixel(&solver, squares[i]);
         for (int output = 0; output < task->output_count; output++)
             memory->results[output * NADIR_PANEL_PITCH + i] =
                 nadir_unmix_output(&solver, rmse, output, task->output_count);

@@ -3,7 +3,9 @@
  * The constrained methods are Lawson and Hanson's active-set NNLS on the normal equations, with a
  * Cholesky factor that grows by a row for each spectrum that joins. FCLS needs no penalty weight:
  * the u ≥ 0 that minimises |(E − x·1ᵀ)u|² + ρ(Σu − 1)² is, for any ρ > 0, a multiple of its answer.
- */
+ *
+ * The sums are doubles: the normal equations square the spectra's condition number, and the error
+ * is a small difference of large terms. */
 #pragma once
 
 #include "core/portable.h"
@@ -16,7 +18,8 @@ typedef enum {
     NADIR_UNMIX_SCALED,
 } NadirUnmixMethod;
 
-/* In memory it is followed by the spectra, their Gram matrix and its pseudo-inverse. */
+/* In memory it is followed by the spectra, whose values all fit in float32, their Gram matrix and
+ * its pseudo-inverse. */
 typedef struct {
     NadirUnmixMethod method;
     int count, band_count;
@@ -201,7 +204,10 @@ NADIR_INLINE void nadir_solver_normalise(NadirSolver *solver)
         NADIR_AT(answers, j) /= sum;
 }
 
-NADIR_INLINE void nadir_solve_constrained(NadirSolver *solver, double squares)
+/* In these `squares` is the pixel's x·x, which must be finite. A constrained method starts,
+ * iterates and finishes, and `ls` only finishes. Between calls all the state is in the solver, so a
+ * GPU can spread the rounds over several launches. */
+NADIR_INLINE void nadir_solver_start(NadirSolver *solver, double squares)
 {
     const NadirMixture *mixture = solver->mixture;
     bool sums_to_one = mixture->method == NADIR_UNMIX_FCLS;
@@ -210,19 +216,37 @@ NADIR_INLINE void nadir_solve_constrained(NadirSolver *solver, double squares)
         NADIR_AT(shifts, j) = sums_to_one ? NADIR_AT(dots, j) - (squares + rho) / 2 : 0;
         NADIR_AT(goals, j) = sums_to_one ? rho : NADIR_AT(dots, j);
     }
-    double tolerance = 1e-13 * (sums_to_one ? rho : sqrt(mixture->mean_squares * squares));
-
-    /* Only rounding could make it cycle. */
     solver->active_count = 0;
-    for (int round = 0; round < 4 * mixture->count && nadir_solver_grow(solver, tolerance); round++)
+}
+
+/* Only rounding could make the rounds cycle. */
+NADIR_INLINE int nadir_solver_most_rounds(const NadirMixture *mixture)
+{
+    return 4 * mixture->count;
+}
+
+/* Takes at most `count` rounds, and gives true if the answer needs no more. */
+NADIR_INLINE bool nadir_solver_iterate(NadirSolver *solver, double squares, int count)
+{
+    const NadirMixture *mixture = solver->mixture;
+    double scale = mixture->method == NADIR_UNMIX_FCLS ? mixture->mean_squares + squares
+                                                       : sqrt(mixture->mean_squares * squares);
+    for (int round = 0; round < count; round++) {
+        if (!nadir_solver_grow(solver, 1e-13 * scale))
+            return true;
         while (!nadir_solver_move(solver))
             continue;
+    }
+    return false;
+}
 
-    for (int j = 0; j < mixture->count; j++)
+NADIR_INLINE void nadir_solver_spread_amounts(NadirSolver *solver)
+{
+    for (int j = 0; j < solver->mixture->count; j++)
         NADIR_AT(answers, j) = 0;
     for (int i = 0; i < solver->active_count; i++)
         NADIR_AT(answers, NADIR_AT(active, i)) = NADIR_AT(amounts, i);
-    if (sums_to_one)
+    if (solver->mixture->method == NADIR_UNMIX_FCLS)
         nadir_solver_normalise(solver);
 }
 
@@ -235,18 +259,17 @@ NADIR_INLINE double nadir_solver_row_times(const NadirSolver *solver, const doub
     return sum;
 }
 
-/* Leaves the abundances in `answers`, and gives the RMSE. `squares` is the pixel's x·x. A pixel
- * without data gives NaN, and no answers. */
-NADIR_INLINE float nadir_unmix(NadirSolver *solver, double squares)
+/* Leaves the abundances in `answers`, and gives the RMSE. */
+NADIR_INLINE float nadir_solver_finish(NadirSolver *solver, double squares)
 {
     const NadirMixture *mixture = solver->mixture;
-    if (!(squares < INFINITY))
-        return NAN;
-    if (mixture->method != NADIR_UNMIX_LS)
-        nadir_solve_constrained(solver, squares);
-    for (int j = 0; mixture->method == NADIR_UNMIX_LS && j < mixture->count; j++)
-        NADIR_AT(answers, j) =
-            nadir_solver_row_times(solver, nadir_mixture_inverse(mixture, j), solver->dots);
+    if (mixture->method == NADIR_UNMIX_LS) {
+        for (int j = 0; j < mixture->count; j++)
+            NADIR_AT(answers, j) =
+                nadir_solver_row_times(solver, nadir_mixture_inverse(mixture, j), solver->dots);
+    } else {
+        nadir_solver_spread_amounts(solver);
+    }
 
     double error = squares;
     for (int j = 0; j < mixture->count; j++)
@@ -260,7 +283,8 @@ NADIR_INLINE float nadir_unmix(NadirSolver *solver, double squares)
     return (float)sqrt((error > 0 ? error : 0) / mixture->band_count);
 }
 
-/* Outputs beyond the spectra that were found hold 0, and the last one holds the RMSE. */
+/* Outputs beyond the spectra that were found hold 0, and the last one holds the RMSE. That is NaN
+ * for a pixel without data, which has no answers. */
 NADIR_INLINE float nadir_unmix_output(const NadirSolver *solver, float rmse, int output,
                                       int output_count)
 {

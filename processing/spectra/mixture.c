@@ -7,7 +7,7 @@ static void copy_spectra(NadirMixture *mixture, const NadirSpectra *spectra)
 {
     for (int i = 0; i < mixture->count; i++) {
         const float *values = nadir_spectra_at(spectra, i);
-        double peak = 0;
+        float peak = 0;
         for (int band = 0; mixture->method == NADIR_UNMIX_SCALED && band < mixture->band_count;
              band++)
             peak = MAX(peak, values[band]);
