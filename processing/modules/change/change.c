@@ -217,7 +217,7 @@ const NadirModule nadir_module_change = {
     .help = N_("Maps what has changed from the first scene given to the second."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--method difference --band 4 --threshold 5.5",
-                                      "--iterations 2 --threshold 3", NULL},
+                                      "--iterations 2 --threshold 3", "--method classes", NULL},
     .effect = NADIR_EFFECT_JOINS,
     .build = build_change,
     .report = report,

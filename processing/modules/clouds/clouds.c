@@ -203,7 +203,7 @@ const NadirModule nadir_module_clouds = {
                                       "--method fmask --threshold 0.1 --buffer 3",
                                       ("--method threshold --thresholds 80,40,40,40,40,130,20 "
                                        "--below thermal"),
-                                      "--mask old-mask.tif",
+                                      "--mask old-mask.tif", "--method qa --confidence medium",
                                       "--method auto --least-cloud 20000 --shadow 0.9", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
     .family = "clouds",

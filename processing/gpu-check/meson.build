@@ -1,0 +1,7 @@
+processing_sources += files(
+  'cases.c',
+  'difference.c',
+  'examples.c',
+  'gpu-check.c',
+  'verdict.c',
+)
