@@ -1,5 +1,6 @@
 #include "application.h"
 
+#include "gpu-check/verdict.h"
 #include "open.h"
 #include "startup.h"
 #include "ui/model/errand.h"
@@ -14,11 +15,13 @@ struct _NadirApplication {
 
     NadirSettings *settings;
     NadirEngine *engine;
+    NadirErrand *device_search;
     NadirWindow *window; /* weak */
     int status;
 };
 
 typedef struct {
+    gboolean verifies;
     const NadirDevice *device;
     const char *reason;
     gboolean has_driver;
@@ -26,12 +29,16 @@ typedef struct {
 
 G_DEFINE_FINAL_TYPE(NadirApplication, nadir_application, ADW_TYPE_APPLICATION)
 
+/* It fails if there is a GPU that may not be used. */
 static gboolean open_device(gpointer job, NadirRun *run, GError **error)
 {
     DeviceSearch *search = job;
     search->device = nadir_cuda_open(&search->reason);
     search->has_driver = nadir_cuda_has_driver();
-    return TRUE;
+    if (search->device == NULL || !search->verifies)
+        return TRUE;
+    nadir_engine_forgo_device(run->engine, _("the GPU is being checked"));
+    return nadir_gpu_verify(search->device, run->cancellable, error);
 }
 
 /* Until now the CPU has done the work, so that the first picture need not wait for CUDA. */
@@ -41,6 +48,12 @@ static void take_device(gpointer owner, gpointer job, const GError *error)
     const DeviceSearch *search = job;
     if (self->window == NULL)
         return;
+    if (error != NULL) {
+        nadir_engine_set_cpu_reason(self->engine, error->message);
+        nadir_window_follow_device(self->window);
+        nadir_tell(self->window, "%s", error->message);
+        return;
+    }
     if (search->device != NULL)
         nadir_engine_use_device(self->engine, search->device);
     else
@@ -68,10 +81,12 @@ static void activate(GApplication *application)
         return;
     self->engine = nadir_engine_new(&(NadirEngineOptions){
         .memory = (size_t)self->settings->memory_mib << 20, .is_interactive = TRUE});
-    NadirErrand *search = nadir_errand_new(self, self->engine, open_device, take_device);
+    self->device_search = nadir_errand_new(self, self->engine, open_device, take_device);
     if (self->choice != NADIR_BACKEND_CPU) {
         NadirArena *arena = nadir_arena_new();
-        nadir_errand_start(search, arena, nadir_arena_alloc(arena, DeviceSearch, 1));
+        DeviceSearch *search = nadir_arena_alloc(arena, DeviceSearch, 1);
+        search->verifies = self->choice == NADIR_BACKEND_AUTO;
+        nadir_errand_start(self->device_search, arena, search);
     } else {
         nadir_engine_forgo_device(self->engine, _("the CPU was chosen"));
     }
@@ -81,7 +96,7 @@ static void activate(GApplication *application)
     g_set_weak_pointer(&self->window,
                        nadir_window_new(GTK_APPLICATION(self), self->engine, self->settings));
     if (self->benchmarks)
-        nadir_benchmark_start(self->window, search, &self->status);
+        nadir_benchmark_start(self->window, self->device_search, &self->status);
     if (self->paths == NULL && (self->simulates || self->benchmarks))
         nadir_window_open_simulated(self->window, self->recipe);
     else
@@ -89,6 +104,15 @@ static void activate(GApplication *application)
     gtk_window_present(GTK_WINDOW(self->window));
     if (!self->benchmarks)
         nadir_window_start_recovery(self->window);
+}
+
+/* The program would otherwise outlive its window until the GPU's check has ended. */
+static void remove_window(GtkApplication *application, GtkWindow *window)
+{
+    NadirApplication *self = NADIR_APPLICATION(application);
+    if (window == GTK_WINDOW(self->window))
+        nadir_errand_cancel(self->device_search);
+    GTK_APPLICATION_CLASS(nadir_application_parent_class)->window_removed(application, window);
 }
 
 static void finalize(GObject *object)
@@ -107,6 +131,7 @@ static void nadir_application_class_init(NadirApplicationClass *class)
 {
     G_OBJECT_CLASS(class)->finalize = finalize;
     G_APPLICATION_CLASS(class)->activate = activate;
+    GTK_APPLICATION_CLASS(class)->window_removed = remove_window;
 }
 
 static void nadir_application_init(NadirApplication *self)

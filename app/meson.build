@@ -11,6 +11,7 @@ cli_library = static_library(
   'cli/batch.c',
   'cli/bench-inputs.c',
   'cli/bench.c',
+  'cli/check-gpu.c',
   'cli/console.c',
   'cli/engine-options.c',
   'cli/figure.c',

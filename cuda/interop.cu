@@ -19,6 +19,8 @@ static cudaGraphicsResource_t resource_of(NadirSharedBuffer *buffer)
 
 NadirSharedBuffer *nadir_cuda_share(unsigned gl_buffer)
 {
+    if (!nadir_cuda_make_current())
+        return nullptr;
     unsigned count = 0;
     int gl_device = -1, cuda_device = 0;
     cudaGraphicsResource_t resource = nullptr;

@@ -8,6 +8,10 @@
 
 /* Remembers the calling thread's first failure for NadirDevice's `finish`. */
 bool nadir_cuda_check(cudaError_t status);
+
+/* CUDA keeps a current GPU for each thread, so one of these comes before any call to the runtime.
+ * The second also tells that the thread has had no failure. */
+bool nadir_cuda_make_current();
 bool nadir_cuda_is_sound();
 
 /* The least that any supported card gives a block, static shared memory included. */

@@ -40,7 +40,8 @@ cpu_kernel_sources = []
 kernel_names = []
 foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'products', 'features',
                   'export', 'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra',
-                  'measure', 'learning', 'time', 'display', 'figure', 'simulate', 'modules', 'job']
+                  'measure', 'learning', 'time', 'display', 'figure', 'simulate', 'gpu-check', 'modules',
+                  'job']
   subdir(folder)
 endforeach
 
@@ -83,13 +84,14 @@ foreach name, flags : instruction_sets
   )
 endforeach
 
+processing_library = static_library(
+  'processing', processing_sources,
+  c_args: maths_arguments + ['-DNADIR_GDAL_LIBRARY="@0@"'.format(gdal_name)],
+  link_whole: cpu_kernels,
+  dependencies: public_dependencies + private_dependencies,
+)
 processing = declare_dependency(
-  link_with: static_library(
-    'processing', processing_sources,
-    c_args: maths_arguments + ['-DNADIR_GDAL_LIBRARY="@0@"'.format(gdal_name)],
-    link_whole: cpu_kernels,
-    dependencies: public_dependencies + private_dependencies,
-  ),
+  link_with: processing_library,
   link_args: '-Wl,--export-dynamic-symbol=curl_*', # see formats/gdal.c
   include_directories: processing_include,
   dependencies: public_dependencies,

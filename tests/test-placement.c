@@ -25,15 +25,15 @@ static void test_cores(void)
 static void test_gpus(void)
 {
     const char *const given[] = {"2,5", "7", "2,5", "2,5", ""};
-    const char *const taken[] = {"2", "7", "5", "2", ""};
+    const int indices[] = {0, 0, 1, 0, 0};
     const int sharers[] = {2, 1, 1, 2, 1};
     NadirAllowance all[5];
     for (int rank = 0; rank < 5; rank++)
         all[rank] = allow(given[rank], 0, 1);
     for (int rank = 0; rank < 5; rank++) {
-        g_setenv(visible_gpus, given[rank], TRUE);
-        g_assert_cmpint(nadir_placement_take_gpu(all, 5, rank), ==, sharers[rank]);
-        g_assert_cmpstr(g_getenv(visible_gpus), ==, taken[rank]);
+        NadirGpuShare share = nadir_placement_share_gpu(all, 5, rank);
+        g_assert_cmpint(share.index, ==, indices[rank]);
+        g_assert_cmpint(share.sharers, ==, sharers[rank]);
     }
 }
 

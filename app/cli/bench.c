@@ -210,6 +210,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, clear_bench)
 
 static gboolean run_workloads(Bench *bench, char **names, gboolean as_json, GError **error)
 {
+    const char *refusal = nadir_engine_device_failure(bench->engine);
+    if (refusal != NULL)
+        nadir_console_say(_("warning"), refusal);
+
     g_autoptr(JsonObject) times = json_object_new();
     for (guint i = 0; i < G_N_ELEMENTS(workloads); i++) {
         double seconds;
@@ -224,7 +228,7 @@ static gboolean run_workloads(Bench *bench, char **names, gboolean as_json, GErr
         if (!as_json)
             printf("%-12s %s s\n", workloads[i].name, nadir_number_text(seconds).text);
     }
-    if (nadir_engine_device_failure(bench->engine) != NULL)
+    if (refusal == NULL && nadir_engine_device_failure(bench->engine) != NULL)
         return nadir_fail(error, NADIR_ERROR_DEVICE, "%s",
                           nadir_engine_device_failure(bench->engine));
 

@@ -11,6 +11,7 @@ gboolean nadir_command_batch(char **arguments, GError **error);
 gboolean nadir_command_figure(char **arguments, GError **error);
 gboolean nadir_command_simulate(char **arguments, GError **error);
 gboolean nadir_command_bench(char **arguments, GError **error);
+gboolean nadir_command_check_gpu(char **arguments, GError **error);
 
 /* The modules with a line of help each. */
 char *nadir_describe_modules(void);

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/console.h"
+#include "gpu-check/verdict.h"
 #include "open.h"
 
 enum {
@@ -21,7 +22,7 @@ void nadir_engine_flags_init(NadirEngineFlags *flags, size_t memory)
     const NadirWorld *world = nadir_console_world();
     if (world != NULL) {
         flags->parsed.thread_count = world->thread_count;
-        flags->parsed.gpu_sharers = world->gpu_sharers;
+        flags->parsed.gpu_sharers = world->gpu.sharers;
     }
 }
 
@@ -61,7 +62,8 @@ NadirEngine *nadir_engine_flags_begin(const NadirEngineFlags *flags)
 {
     NadirEngine *engine = nadir_engine_new(&flags->parsed);
     if (flags->choice == NADIR_BACKEND_CUDA)
-        nadir_engine_open_device(engine, nadir_cuda_open, TRUE);
+        nadir_engine_open_device(engine,
+                                 (NadirDeviceSource){.open = nadir_cuda_open, .is_required = TRUE});
     else
         nadir_engine_forgo_device(engine, flags->choice == NADIR_BACKEND_CPU
                                               ? _("the CPU was chosen")
@@ -79,10 +81,17 @@ static const NadirDevice *open_or_warn(const char **reason)
     return device;
 }
 
+/* A job makes a warning of a refusal, as of any failure of the GPU on any rank. */
+static gboolean verify(const NadirDevice *device, GError **error)
+{
+    return nadir_gpu_verify(device, nadir_console_run(NULL, TRUE).cancellable, error);
+}
+
 void nadir_engine_flags_offer_gpu(const NadirEngineFlags *flags, NadirEngine *engine)
 {
     if (flags->choice == NADIR_BACKEND_AUTO)
-        nadir_engine_open_device(engine, open_or_warn, FALSE);
+        nadir_engine_open_device(engine,
+                                 (NadirDeviceSource){.open = open_or_warn, .verify = verify});
 }
 
 NadirEngine *nadir_engine_flags_start(const NadirEngineFlags *flags, gboolean worth_a_gpu,

@@ -21,7 +21,8 @@ gboolean nadir_engine_flags_parse(NadirEngineFlags *flags, GError **error);
 
 /* With --backend cuda, CUDA starts beside whatever the caller does next. */
 NadirEngine *nadir_engine_flags_begin(const NadirEngineFlags *flags);
-/* Starts it in the same way for --backend auto, once the work is known to be worth that time. */
+/* Starts it in the same way for --backend auto, once the work is known to be worth that time. A GPU
+ * that does not pass its check shows in nadir_engine_device_failure. */
 void nadir_engine_flags_offer_gpu(const NadirEngineFlags *flags, NadirEngine *engine);
 
 /* Both, and then waits for the GPU. */

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/job-options.h"
+#include "open.h"
 #include "startup.h"
 
 #include <errno.h>
@@ -20,6 +21,7 @@ static const struct {
     {"figure", N_("Draw a map or a plot as PDF, SVG or PNG"), nadir_command_figure},
     {"simulate", N_("Make a scene with known truth"), nadir_command_simulate},
     {"bench", N_("Time the standard workloads"), nadir_command_bench},
+    {"check-gpu", N_("Compare the GPU with the CPU"), nadir_command_check_gpu},
 };
 
 static void print_help(FILE *stream)
@@ -74,6 +76,8 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     NadirWorld *world = wants_mpi(argv + 1) ? nadir_world_start(&error) : NULL;
     nadir_console_start(world);
+    if (world != NULL)
+        nadir_cuda_choose(world->gpu.index);
 
     if (error == NULL && dispatch(argv + 1, &error) && (fflush(stdout) != 0 || ferror(stdout)))
         nadir_set_file_error(&error, "stdout", _("It cannot be written: %s."), g_strerror(errno));

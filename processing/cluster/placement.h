@@ -8,11 +8,16 @@
 typedef struct {
     cpu_set_t cores;
     guint64 gpus; /* a hash of their list */
+    int gpu_count;
 } NadirAllowance;
+
+typedef struct {
+    int index;   /* among the GPUs that CUDA shows the rank */
+    int sharers; /* how many ranks use that GPU, this one included */
+} NadirGpuShare;
 
 NadirAllowance nadir_allowance_get(void);
 
 /* These take the allowances of the node's ranks, of which this one is number `mine`. */
 int nadir_placement_count_threads(const NadirAllowance *all, int count, int mine);
-/* Hides all GPUs but one from CUDA, and gives the number of ranks that take that one. */
-int nadir_placement_take_gpu(const NadirAllowance *all, int count, int mine);
+NadirGpuShare nadir_placement_share_gpu(const NadirAllowance *all, int count, int mine);

@@ -1,8 +1,6 @@
 /* An error inside MPI ends the whole job, which is its default, so no call is checked. */
 #include "cluster/world.h"
 
-#include "cluster/placement.h"
-
 #include <mpi.h>
 #include <stdatomic.h>
 
@@ -94,7 +92,7 @@ static void divide_node(void)
     MPI_Allgather(&allowance, sizeof allowance, MPI_BYTE, all, sizeof allowance, MPI_BYTE, node);
     MPI_Comm_free(&node);
     world.thread_count = nadir_placement_count_threads(all, count, mine);
-    world.gpu_sharers = nadir_placement_take_gpu(all, count, mine);
+    world.gpu = nadir_placement_share_gpu(all, count, mine);
 }
 
 NadirWorld *nadir_world_start(GError **error)

@@ -1,16 +1,17 @@
 /* The ranks that MPI has started: the only code that knows MPI. Use it from the main thread. */
 #pragma once
 
+#include "cluster/placement.h"
 #include "engine/ranks.h"
 
 typedef struct {
     NadirRanks ranks;
     int thread_count; /* this rank's share of its node's cores */
-    int gpu_sharers;  /* how many ranks use this rank's GPU, itself included */
+    NadirGpuShare gpu;
 } NadirWorld;
 
-/* Starts MPI, and leaves this process one of its node's GPUs. Call it before any other thread reads
- * the environment. It fails in a build without MPI. */
+/* Starts MPI. Call it before any other thread reads the environment, which MPI changes. It fails in
+ * a build without MPI. */
 NadirWorld *nadir_world_start(GError **error);
 
 /* The ranks must have agreed just before. */

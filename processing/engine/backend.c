@@ -170,6 +170,8 @@ gboolean nadir_backend_run(NadirBackend *backend, const char *kernel, const Nadi
 {
     const NadirKernel *found = g_hash_table_lookup(backend->kernels, kernel);
     g_assert(found != NULL);
+    if (backend->observer.notify != NULL)
+        backend->observer.notify(found->name, backend->observer.data);
 
     Call call = {.task = *task, .backend = backend};
     call.task.scratch = give_scratch;

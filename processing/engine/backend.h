@@ -14,6 +14,7 @@ typedef struct {
     const NadirDevice *device; /* NULL for the CPU */
     size_t budget;
     GHashTable *kernels;
+    NadirKernelObserver observer;
     NadirPool *pool;
     NadirPool *pinned; /* host memory for transfers to and from a device */
     NadirCache *cache;

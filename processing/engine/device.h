@@ -8,6 +8,14 @@ typedef struct NadirSharedBuffer NadirSharedBuffer;
 
 typedef struct {
     const char *name;
+
+    /* What a check of its kernels holds for. */
+    const char *uuid;   /* of the card */
+    const char *driver; /* its version */
+    const char *build;  /* of Nadir */
+
+    int compute_capability; /* 75 for 7.5 */
+    size_t total_memory;
     size_t free_memory;                /* when it was opened */
     const NadirKernel *const *kernels; /* tables, up to a NULL */
 
@@ -32,3 +40,9 @@ typedef struct {
     void (*unmap)(NadirSharedBuffer *buffer);
     void (*unshare)(NadirSharedBuffer *buffer);
 } NadirDevice;
+
+/* Is told the name of each kernel before it runs, on the thread that runs it. */
+typedef struct {
+    void (*notify)(const char *kernel, void *data);
+    void *data;
+} NadirKernelObserver;

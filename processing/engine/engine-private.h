@@ -5,6 +5,10 @@
 #include "engine/engine.h"
 #include "engine/workers.h"
 
+typedef struct {
+    char *message, *cause;
+} NadirGpuFailure;
+
 struct NadirEngine {
     int thread_count, gpu_sharers;
     gboolean is_interactive;
@@ -13,16 +17,16 @@ struct NadirEngine {
     NadirBackend *cpu;
     NadirCache *analyses; /* apart from pixels, so that a pass over a large scene spares them */
 
-    NadirOpenFunc open_device;
-    gboolean requires_device;
+    NadirDeviceSource device_source;
+    NadirKernelObserver gpu_observer;
     atomic_bool is_opening;
     GThread *opener;
     GOnce opened; /* its value is why there is no device, or NULL */
 
-    NadirBackend *gpu;      /* set once, atomically */
-    char *gpu_failure;      /* set once, atomically */
-    const char *cpu_reason; /* set atomically */
-    GMutex gpu_turn;        /* held while a strip is on the GPU, since each is sized to fill it */
+    NadirBackend *gpu;            /* set once, atomically */
+    NadirGpuFailure *gpu_failure; /* set once, atomically */
+    const char *cpu_reason;       /* interned, and set atomically */
+    GMutex gpu_turn; /* held while a strip is on the GPU, since each is sized to fill it */
 };
 
 /* What nadir_engine_retire_others leaves of a cache. */

@@ -26,6 +26,7 @@ NadirEngine *nadir_engine_new(const NadirEngineOptions *options)
     engine->thread_count = options->thread_count > 0 ? options->thread_count : count_cores();
     engine->gpu_sharers = MAX(options->gpu_sharers, 1);
     engine->is_interactive = options->is_interactive;
+    engine->gpu_observer = options->gpu_observer;
     engine->instruction_set =
         options->instruction_set != NULL ? options->instruction_set : nadir_instruction_set_best();
     engine->workers = nadir_workers_new(engine->thread_count);
@@ -40,6 +41,22 @@ NadirEngine *nadir_engine_ref(NadirEngine *engine)
     return g_atomic_rc_box_acquire(engine);
 }
 
+static void free_failure(NadirGpuFailure *failure)
+{
+    g_free(failure->message);
+    g_free(failure->cause);
+    g_free(failure);
+}
+
+/* Only the first is kept. */
+static void note_failure(NadirEngine *engine, const char *message, const GError *cause)
+{
+    NadirGpuFailure *failure = g_new(NadirGpuFailure, 1);
+    *failure = (NadirGpuFailure){.message = g_strdup(message), .cause = g_strdup(cause->message)};
+    if (!g_atomic_pointer_compare_and_exchange(&engine->gpu_failure, NULL, failure))
+        free_failure(failure);
+}
+
 static void clear_engine(gpointer data)
 {
     NadirEngine *engine = data;
@@ -48,7 +65,7 @@ static void clear_engine(gpointer data)
     nadir_cache_free(engine->analyses);
     g_clear_pointer(&engine->gpu, nadir_backend_free);
     nadir_backend_free(engine->cpu);
-    g_free(engine->gpu_failure);
+    g_clear_pointer(&engine->gpu_failure, free_failure);
     g_mutex_clear(&engine->gpu_turn);
 }
 
@@ -61,32 +78,42 @@ void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device)
 {
     /* The rest is for the display, and for other programs. */
     size_t memory = device->free_memory / engine->gpu_sharers / 20 * 17;
-    g_atomic_pointer_set(&engine->gpu,
-                         nadir_backend_new_device(device, memory, engine->is_interactive));
+    NadirBackend *gpu = nadir_backend_new_device(device, memory, engine->is_interactive);
+    gpu->observer = engine->gpu_observer;
+    g_atomic_pointer_set(&engine->gpu, gpu);
+}
+
+void nadir_engine_set_cpu_reason(NadirEngine *engine, const char *message)
+{
+    g_atomic_pointer_set(&engine->cpu_reason, g_intern_string(message));
 }
 
 void nadir_engine_forgo_device(NadirEngine *engine, const char *reason)
 {
-    g_atomic_pointer_set(&engine->cpu_reason, reason);
+    g_autofree char *message = g_strdup_printf(_("CUDA is off: %s."), reason);
+    nadir_engine_set_cpu_reason(engine, message);
 }
 
 static gpointer open_device(gpointer data)
 {
     NadirEngine *engine = data;
+    const NadirDeviceSource *source = &engine->device_source;
     const char *reason = NULL;
-    const NadirDevice *device = engine->open_device(&reason);
-    if (device != NULL)
-        nadir_engine_use_device(engine, device);
-    else
+    const NadirDevice *device = source->open(&reason);
+    g_autoptr(GError) refusal = NULL;
+    if (device == NULL)
         nadir_engine_forgo_device(engine, _(reason));
+    else if (source->verify != NULL && !source->verify(device, &refusal))
+        note_failure(engine, refusal->message, refusal);
+    else
+        nadir_engine_use_device(engine, device);
     engine->is_opening = FALSE;
     return device == NULL ? (gpointer)_(reason) : NULL;
 }
 
-void nadir_engine_open_device(NadirEngine *engine, NadirOpenFunc open, gboolean is_required)
+void nadir_engine_open_device(NadirEngine *engine, NadirDeviceSource source)
 {
-    engine->open_device = open;
-    engine->requires_device = is_required;
+    engine->device_source = source;
     engine->is_opening = TRUE;
     engine->opener = g_thread_new("device", open_device, engine);
 }
@@ -100,7 +127,7 @@ gboolean nadir_engine_wait_for_device(NadirEngine *engine, GError **error)
 {
     const char *reason =
         engine->opener != NULL ? g_once(&engine->opened, join_opener, engine->opener) : NULL;
-    return reason == NULL || !engine->requires_device ||
+    return reason == NULL || !engine->device_source.is_required ||
            nadir_fail(error, NADIR_ERROR_DEVICE, _("CUDA is not available: %s."), reason);
 }
 
@@ -112,10 +139,9 @@ NadirBackend *nadir_engine_gpu(NadirEngine *engine)
 
 void nadir_engine_abandon_gpu(NadirEngine *engine, const GError *cause)
 {
-    char *message =
+    g_autofree char *message =
         g_strdup_printf(_("The GPU failed, so the work continues on the CPU: %s"), cause->message);
-    if (!g_atomic_pointer_compare_and_exchange(&engine->gpu_failure, NULL, message))
-        g_free(message);
+    note_failure(engine, message, cause);
     nadir_cache_empty(engine->gpu->cache);
 }
 
@@ -127,7 +153,16 @@ const NadirDevice *nadir_engine_device(NadirEngine *engine)
 
 const char *nadir_engine_device_failure(NadirEngine *engine)
 {
-    return g_atomic_pointer_get(&engine->gpu_failure);
+    const NadirGpuFailure *failure = g_atomic_pointer_get(&engine->gpu_failure);
+    return failure != NULL ? failure->message : NULL;
+}
+
+gboolean nadir_engine_check_device(NadirEngine *engine, GError **error)
+{
+    const NadirGpuFailure *failure = g_atomic_pointer_get(&engine->gpu_failure);
+    if (failure != NULL)
+        return nadir_fail(error, NADIR_ERROR_DEVICE, "%s", failure->cause);
+    return TRUE;
 }
 
 char *nadir_engine_explain_cpu(NadirEngine *engine)
@@ -136,8 +171,7 @@ char *nadir_engine_explain_cpu(NadirEngine *engine)
         return NULL;
     const char *failure = nadir_engine_device_failure(engine);
     const char *reason = g_atomic_pointer_get(&engine->cpu_reason);
-    return failure != NULL || reason == NULL ? g_strdup(failure)
-                                             : g_strdup_printf(_("CUDA is off: %s."), reason);
+    return g_strdup(failure != NULL ? failure : reason);
 }
 
 const char *nadir_engine_backend_name(NadirEngine *engine)

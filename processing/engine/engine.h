@@ -18,6 +18,7 @@ typedef struct {
     const NadirInstructionSet *instruction_set; /* NULL means the best */
     int gpu_sharers;         /* processes that divide the GPU's memory; 0 means 1 */
     gboolean is_interactive; /* the GPU's memory is taken ahead of need, so that no move waits */
+    NadirKernelObserver gpu_observer; /* optional */
 } NadirEngineOptions;
 
 NadirEngine *nadir_engine_new(const NadirEngineOptions *options);
@@ -28,19 +29,28 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirEngine, nadir_engine_unref)
 /* Moves later work to a GPU. Call it at most once; the device must outlive the engine. */
 void nadir_engine_use_device(NadirEngine *engine, const NadirDevice *device);
 
-/* Notes why there is none, in words that outlive the engine. */
+/* Notes why there is none: as a clause, or as the whole message. */
 void nadir_engine_forgo_device(NadirEngine *engine, const char *reason);
+void nadir_engine_set_cpu_reason(NadirEngine *engine, const char *message);
 
-/* Instead of those: opens the GPU in another thread, while the first pass decodes its sources.
- * Without a GPU the CPU does the work, or if one `is_required` the work fails. */
-typedef const NadirDevice *(*NadirOpenFunc)(const char **reason);
-void nadir_engine_open_device(NadirEngine *engine, NadirOpenFunc open, gboolean is_required);
+typedef struct {
+    const NadirDevice *(*open)(const char **reason);
+    gboolean is_required; /* without a GPU the work fails, instead of going to the CPU */
+
+    /* Optional. A GPU that it refuses counts as failed, with the error's message. */
+    gboolean (*verify)(const NadirDevice *device, GError **error);
+} NadirDeviceSource;
+
+/* Instead of those: opens the GPU in another thread, while the first pass decodes its sources. */
+void nadir_engine_open_device(NadirEngine *engine, NadirDeviceSource source);
 gboolean nadir_engine_wait_for_device(NadirEngine *engine, GError **error);
 
 /* The GPU in use: NULL if there is none, or if it failed and the CPU took over. */
 const NadirDevice *nadir_engine_device(NadirEngine *engine);
 /* A message for the user once the CPU has taken over, and NULL before. */
 const char *nadir_engine_device_failure(NadirEngine *engine);
+/* For work that means nothing on the CPU: fails with the cause once the CPU has taken over. */
+gboolean nadir_engine_check_device(NadirEngine *engine, GError **error);
 
 /* A sentence on why the CPU does the work, or NULL if it does not. */
 char *nadir_engine_explain_cpu(NadirEngine *engine);

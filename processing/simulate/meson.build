@@ -1,5 +1,6 @@
 processing_sources += files(
   'country.c',
+  'example-inputs.c',
   'landscape.c',
   'materials.c',
   'noise.c',

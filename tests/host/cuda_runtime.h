@@ -37,6 +37,10 @@ using cudaStream_t = std::nullptr_t;
 
 struct cudaDeviceProp {
     char name[256];
+    struct {
+        char bytes[16];
+    } uuid;
+    int major, minor;
 };
 
 struct cudaLaunchConfig_t {
@@ -45,6 +49,8 @@ struct cudaLaunchConfig_t {
 };
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);
+cudaError_t cudaGetDeviceCount(int *count);
+cudaError_t cudaSetDevice(int device);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaGetLastError();
 const char *cudaGetErrorString(cudaError_t status);

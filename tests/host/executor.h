@@ -8,6 +8,9 @@ namespace host
 /* For mistakes that would hang a card or spoil its results. Prints the cause and aborts. */
 [[noreturn]] void fault(const char *cause);
 
+/* How many there have been, by any thread. */
+size_t count_launches();
+
 /* Runs every thread of a launch. Only one caller at a time. */
 void run_grid(const cudaLaunchConfig_t &config, const Call &kernel);
 } // namespace host

@@ -11,13 +11,15 @@ host_arguments = ['-DNADIR_TARGET=cuda', '-ffp-contract=off', '-fno-strict-alias
 
 host_cuda = declare_dependency(
   link_with: static_library(
-    'host-executor', 'fibre.cpp', 'grid.cpp', 'interop.cpp', 'runtime.cpp', host_kernels, kernel_tables,
+    'host-executor', 'faults.cpp', 'fibre.cpp', 'grid.cpp', 'interop.cpp', 'runtime.cpp',
+    host_kernels, kernel_tables,
     c_args: '-DNADIR_TARGET=cuda',
     cpp_args: host_arguments,
     include_directories: [processing_include, cuda_include],
     dependencies: [dependency('threads'), opengl],
     override_options: ['optimization=1'],
   ),
+  link_args: '-Wl,--wrap=nadir_cuda_open',
   include_directories: cuda_include,
 )
 

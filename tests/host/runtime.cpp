@@ -2,6 +2,7 @@
  * so a result that is read too early is wrong here as well. Under AddressSanitizer, device memory
  * is out of bounds except while the stream runs.
  *
+ * CUDA_VISIBLE_DEVICES        the UUIDs of its cards; one card if it is unset or empty
  * NADIR_HOST_MEMORY           bytes of device memory
  * NADIR_HOST_FAIL_ALLOCATION  device allocations fail from this one on, counted from 1
  * NADIR_HOST_FAIL_LAUNCH      this launch fails, and so does all work after it */
@@ -12,6 +13,8 @@
 #include <memory>
 #include <mutex>
 #include <sanitizer/asan_interface.h>
+#include <sstream>
+#include <string>
 #include <vector>
 
 namespace host
@@ -39,7 +42,21 @@ size_t setting(const char *name, size_t fallback)
     return text != nullptr ? strtoull(text, nullptr, 10) : fallback;
 }
 
+std::vector<std::string> list_cards()
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    std::istringstream text(visible != nullptr && *visible != '\0' ? visible : "0");
+    std::vector<std::string> names;
+    for (std::string name; std::getline(text, name, ',');)
+        names.push_back(name);
+    return names;
+}
+
+thread_local int current_device = 0;
+
+/* The one that the process uses. */
 struct Card {
+    const int index = current_device;
     const size_t capacity = setting("NADIR_HOST_MEMORY", (size_t)2 << 30);
     const size_t failing_allocation = setting("NADIR_HOST_FAIL_ALLOCATION", SIZE_MAX);
     const size_t failing_launch = setting("NADIR_HOST_FAIL_LAUNCH", SIZE_MAX);
@@ -56,6 +73,8 @@ struct Card {
 Card &card()
 {
     static Card &only = *new Card;
+    if (current_device != only.index)
+        fault("a thread works on another card than the first one did");
     return only;
 }
 
@@ -147,6 +166,12 @@ bool fits(dim3 size, dim3 most)
 }
 } // namespace
 
+size_t count_launches()
+{
+    std::lock_guard guard(card().lock);
+    return card().launch_count;
+}
+
 void check_pointer(const void *argument)
 {
     std::lock_guard guard(card().lock);
@@ -182,15 +207,30 @@ cudaError_t launch(const cudaLaunchConfig_t &config, KernelAddress kernel, const
 
 using namespace host;
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int)
+cudaError_t cudaGetDeviceCount(int *count)
 {
-    *properties = {"Host executor (not a GPU)"};
+    *count = (int)list_cards().size();
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device)
+{
+    *properties = {"Host executor (not a GPU)", {}, 7, 5};
+    list_cards().at(device).copy(properties->uuid.bytes, sizeof properties->uuid.bytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device)
+{
+    if ((size_t)device >= list_cards().size())
+        return cudaErrorInvalidValue;
+    current_device = device;
     return cudaSuccess;
 }
 
 cudaError_t cudaGetDevice(int *device)
 {
-    *device = 0;
+    *device = current_device;
     return cudaSuccess;
 }
 
