@@ -1,13 +1,20 @@
-/* check-pipeline STEPS SCENE...: computes a pipeline in every way that must give the same answer,
- * and prints the kernels that ran. test_examples.py calls it with each module's examples. Without
- * arguments it prints all the kernels that there are. */
+/* Computes a pipeline in every way that must give the same answer. test_examples.py calls it with
+ * each module's examples.
+ *
+ * check-pipeline STEPS SCENES   does that in the working folder, and prints the kernels that ran
+ * check-pipeline kernels        prints all the kernels that there are
+ * check-pipeline examples       prints each example's module, steps and choices of scenes
+ * check-pipeline inputs         writes the examples' files into the working folder */
+#include "core/error.h"
 #include "engine/backend.h"
 #include "engine/sweep.h"
+#include "gpu-check/difference.h"
+#include "gpu-check/examples.h"
 #include "open.h"
 #include "operations/pointwise.h"
 #include "operations/pyramid.h"
 #include "pipeline/recipe.h"
-#include "pipeline/report.h"
+#include "simulate/example-inputs.h"
 
 #include <glib/gstdio.h>
 
@@ -111,14 +118,8 @@ static float *read_in_pieces(NadirRun *run, const NadirImage *image, GError **er
 
 static char *read_results(NadirRun *run, const NadirPlan *plan, GError **error)
 {
-    g_autoptr(JsonArray) steps =
-        nadir_plan_report(plan, run, nadir_grid_bounds(&plan->output->grid), error);
-    if (steps == NULL)
-        return NULL;
-    for (guint i = 0; i < json_array_get_length(steps); i++)
-        json_object_remove_member(json_array_get_object_element(steps, i), "milliseconds");
-    g_autoptr(JsonNode) root = json_node_init_array(json_node_alloc(), steps);
-    return json_to_string(root, FALSE);
+    g_autoptr(JsonNode) results = nadir_plan_results(plan, run, error);
+    return results != NULL ? json_to_string(results, FALSE) : NULL;
 }
 
 static Answer *compute(const NadirPlan *plan, const Way *way, GError **error)
@@ -138,16 +139,13 @@ static Answer *compute(const NadirPlan *plan, const Way *way, GError **error)
 static void compare_band(const char *way, const NadirImage *image, int band, const float *expected,
                          const float *found, double tolerance)
 {
-    int width = image->grid.width, count = width * image->grid.height;
-    float largest = 0;
-    for (int i = 0; i < count; i++)
-        largest = fmaxf(largest, isfinite(expected[i]) ? fabsf(expected[i]) : 0);
-    for (int i = 0; i < count; i++) {
-        if (expected[i] != found[i] && !(isnan(expected[i]) && isnan(found[i])))
-            require(fabsf(expected[i] - found[i]) <= tolerance * largest,
-                    "%s: band %d has %.9g instead of %.9g at %d, %d", way, band + 1, found[i],
-                    expected[i], i % width, i / width);
-    }
+    size_t width = image->grid.width;
+    NadirBandDifference difference =
+        nadir_compare_band(expected, found, width * image->grid.height, FALSE);
+    size_t i = nadir_worst_pixel(difference);
+    require(difference.flip_count == 0 && difference.largest_error <= tolerance,
+            "%s: band %d has %.9g instead of %.9g at %zu, %zu", way, band + 1, found[i],
+            expected[i], i % width, i / width);
 }
 
 /* Gives the new answer. With no tolerance the results in the report must be equal too. */
@@ -278,29 +276,46 @@ static void check_recipe(const NadirPlan *plan, const Answer *expected)
         free_answer(compare(again, &(Way){"recipe", {1, ample_memory}}, expected, 0));
 }
 
-int main(int argc, char **argv)
+static const NadirDevice *open_device(void)
 {
     const char *reason;
     const NadirDevice *device = nadir_cuda_open(&reason);
     require(device != NULL, "CUDA is not available: %s", reason);
-    if (argc < 3) {
-        print_kernels("cpu", nadir_instruction_sets->kernels);
-        print_kernels("cuda", device->kernels);
-        return EXIT_SUCCESS;
-    }
+    return device;
+}
 
+static void print_examples(void)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const GArray *examples = nadir_examples_list(arena);
+    for (guint i = 0; i < examples->len; i++) {
+        const NadirExample *example = &g_array_index(examples, NadirExample, i);
+        g_autofree char *choices = g_strjoinv("\t", (char **)example->scene_choices);
+        printf("%s\t%s\t%s\n", example->module->name, example->steps, choices);
+    }
+}
+
+static void write_inputs(void)
+{
+    g_autoptr(NadirEngine) engine = start_engine(&(Way){"inputs", {1, ample_memory}});
+    g_auto(NadirRun) run = {.engine = engine};
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(argv[1], &error);
+    nadir_write_example_inputs(&run, ".", &error);
+    require_no_error("inputs", error);
+}
+
+static int check_pipeline(const char *steps, const char *scenes)
+{
+    const NadirDevice *device = open_device();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(steps, &error);
     require_no_error("steps", error);
-    g_autoptr(GPtrArray) scenes =
-        nadir_pipeline_open_scenes(pipeline, (const char *const *)argv + 2, NULL, &error);
-    require_no_error("scenes", error);
 
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    NadirPlan *plan = nadir_plan_new(arena, (NadirScene **)scenes->pdata, (int)scenes->len);
-    g_autoptr(Answer) expected = nadir_plan_add_steps(plan, pipeline, &error)
-                                     ? compute(plan, &(Way){"plain", {1, ample_memory}}, &error)
-                                     : NULL;
+    const NadirPlan *plan = nadir_example_plan(arena, ".", steps, scenes, &error);
+    require(!g_error_matches(error, NADIR_ERROR, NADIR_ERROR_FILE), "scenes: %s", error->message);
+    g_autoptr(Answer) expected =
+        plan != NULL ? compute(plan, &(Way){"plain", {1, ample_memory}}, &error) : NULL;
     if (expected == NULL) {
         fprintf(stderr, "%s\n", error->message);
         return EXIT_REFUSED;
@@ -310,5 +325,24 @@ int main(int argc, char **argv)
     check_window(plan, NULL);
     check_window(plan, device);
     check_recipe(plan, expected);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3)
+        return check_pipeline(argv[1], argv[2]);
+
+    const char *command = argc == 2 ? argv[1] : "";
+    if (g_str_equal(command, "kernels")) {
+        print_kernels("cpu", nadir_instruction_sets->kernels);
+        print_kernels("cuda", open_device()->kernels);
+    } else if (g_str_equal(command, "examples")) {
+        print_examples();
+    } else if (g_str_equal(command, "inputs")) {
+        write_inputs();
+    } else {
+        fail("Usage: check-pipeline STEPS SCENES | kernels | examples | inputs");
+    }
     return EXIT_SUCCESS;
 }

@@ -10,16 +10,20 @@ if has_window
   executable('nadir-host', link_whole: application_library, dependencies: [ui, host_cuda])
 endif
 
+checkers = {}
 foreach name, back_end : {'host': host_cuda, 'card': cuda}
-  executable('check-pipeline-' + name, 'check-pipeline.c', dependencies: [processing, back_end],
-             link_args: '-Wl,--wrap=nadir_backend_run')
+  checkers += {name: executable('check-pipeline-' + name, 'check-pipeline.c',
+                                dependencies: [processing, back_end],
+                                link_args: '-Wl,--wrap=nadir_backend_run')}
   executable('test-device-' + name, 'test-device.c', dependencies: [processing, back_end, opengl])
 endforeach
+check_wrong_kernels = executable('check-wrong-kernels', 'check-wrong-kernels.c',
+                                 dependencies: [processing, host_cuda])
 
 # test_programs.py runs every program named test-*.
 subdir('engine')
 subdir('fuzz')
-foreach name : ['test-heap', 'test-measure', 'test-placement', 'test-table']
+foreach name : ['test-difference', 'test-heap', 'test-measure', 'test-placement', 'test-table']
   executable(name, name + '.c', dependencies: [processing, host_cuda])
 endforeach
 
@@ -27,4 +31,4 @@ executable('test-search', 'test-search.c', dependencies: [processing, host_cuda]
            link_args: '-Wl,--wrap=nadir_backend_run')
 
 # All that the tests marked `unsanitized` or `numerical` run.
-alias_target('optimised', nadir_cli, cli_on_host, thread_tests)
+alias_target('optimised', nadir_cli, cli_on_host, checkers['host'], check_wrong_kernels, thread_tests)

@@ -33,10 +33,12 @@ ENVIRONMENT = {
     "TSAN_OPTIONS": "exitcode=99:ignore_noninstrumented_modules=1:atexit_sleep_ms=0",
 }
 WITHOUT_LEAK_CHECK = {"ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":detect_leaks=0"}
+CACHE = tempfile.TemporaryDirectory(prefix="nadir-test-cache-")  # removed when the tests end
 
 
 def environment(**changes):
-    """For any program of the project that a test starts."""
+    """For any program of the project that a test starts. Its cache is never the user's."""
+    changes.setdefault("XDG_CACHE_HOME", "" if "HOME" in changes else CACHE.name)
     return {**os.environ, **ENVIRONMENT, **{key: str(value) for key, value in changes.items()}}
 
 

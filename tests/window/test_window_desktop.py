@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from accessible import FOCUSABLE
-from driver import PROGRAM, assert_clean
+from driver import HOST_PROGRAM, PROGRAM, assert_clean
 
 CONTROLS = {"button", "slider", "switch", "text box", "tab", "spin button", "checkbox"}
 
@@ -75,6 +75,24 @@ def test_opengl_es_draws_the_same_and_no_opengl_is_explained(start, scene):
     window.says("needs OpenGL")
     assert window.export("values.tif").stored.shape == (3, 277, 333)
     window.close()
+
+
+def test_the_cpu_draws_while_a_gpu_is_checked_and_after_it_has_failed(start, scene, tmp_path):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    slow = {"NADIR_HOST_DELAY": "500", "TMPDIR": str(temporary)}  # the check would take minutes
+    window = start(scene, program=HOST_PROGRAM, env=slow)
+    window.wait(lambda: list(temporary.glob("*/library.csv")), "the check to begin")
+    assert window.settled().std() > 10
+    window.says("^CPU, ")
+    window.close()
+    assert not list(temporary.glob("nadir*")) and not list(tmp_path.glob(".cache/nadir/gpu*"))
+
+    window = start(scene, program=HOST_PROGRAM, env={"NADIR_HOST_WRONG_KERNEL": "resolve"})
+    window.says("CUDA is off: .* the kernel “resolve”")
+    window.says("^CPU, ")
+    window.close()
+    assert len(list(tmp_path.glob(".cache/nadir/gpu*"))) == 1
 
 
 def test_the_benchmark_reports_every_slider(desktop, cli):
