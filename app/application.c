@@ -3,7 +3,7 @@
 #include "gpu-check/verdict.h"
 #include "open.h"
 #include "startup.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 #include "ui/window/benchmark.h"
 #include "ui/window/window.h"
 

@@ -1,6 +1,6 @@
 #include "startup.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <locale.h>
 

@@ -1,6 +1,6 @@
-#include "modules/clouds/acca-maths.h"
-#include "modules/clouds/fmask-maths.h"
-#include "modules/clouds/shadow-maths.h"
+#include "methods/clouds/acca-maths.h"
+#include "methods/clouds/fmask-maths.h"
+#include "methods/clouds/shadow-maths.h"
 #include "windows.cuh"
 
 namespace

@@ -1,11 +1,11 @@
 /* The search for a fragment's best offset by a block of threads: the counterpart of
- * geometry/correlation-cpu.h. The correlation is direct: at the usual sizes, multiply-adds on
- * registers cost less than a transform's trips through memory. */
+ * methods/registration/correlation-cpu.h. The correlation is direct: at the usual sizes,
+ * multiply-adds on registers cost less than a transform's trips through memory. */
 #pragma once
 
 #include "team.cuh"
 
-#include "geometry/square-maths.h"
+#include "methods/registration/square-maths.h"
 
 /* A block takes a square of offsets at a time, and each of its threads a small one of those. */
 constexpr int offsets_per_thread = 3, threads_per_side = 11;

@@ -1,5 +1,5 @@
 #include "bands.cuh"
-#include "spectra/cube-maths.h"
+#include "methods/spectra/cube-maths.h"
 
 namespace
 {

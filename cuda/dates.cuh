@@ -1,8 +1,9 @@
-/* A kernel with any number of inputs, in which a thread has one pixel. The CPU's is time/sorting.h.
+/* A kernel with any number of inputs, in which a thread has one pixel. The CPU's is
+ * methods/time/sorting.h.
  */
 #pragma once
 
-#include "measure/measure-maths.h"
+#include "methods/statistics/measure-maths.h"
 #include "pixels.cuh"
 
 /* The values of a thread's pixel, in scratch memory where neighbours lie side by side. */

@@ -1,5 +1,5 @@
+#include "methods/spectra/hull-maths.h"
 #include "pixels.cuh"
-#include "spectra/hull-maths.h"
 
 namespace
 {

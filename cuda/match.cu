@@ -37,7 +37,7 @@ __device__ inline NadirPeak nadir_find_peak(const NadirWork *work, bool either_s
 }
 } // namespace
 
-#include "geometry/match-maths.h"
+#include "methods/registration/match-maths.h"
 
 namespace
 {

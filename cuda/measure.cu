@@ -1,6 +1,6 @@
-#include "measure/measure-maths.h"
-#include "operations/pyramid-maths.h"
+#include "methods/statistics/measure-maths.h"
 #include "pixels.cuh"
+#include "raster/operations/pyramid-maths.h"
 
 namespace
 {

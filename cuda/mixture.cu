@@ -2,7 +2,7 @@
  * on the pixel. So the area is done in batches, whose solvers lie interleaved in scratch memory,
  * and a launch takes only so many rounds. */
 #include "bands.cuh"
-#include "spectra/mixture-maths.h"
+#include "methods/spectra/mixture-maths.h"
 
 #include <algorithm>
 

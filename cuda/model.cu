@@ -1,4 +1,4 @@
-#include "learning/model-maths.h"
+#include "methods/learning/model-maths.h"
 #include "pixels.cuh"
 
 namespace

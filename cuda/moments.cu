@@ -2,8 +2,8 @@
  * digits than floats have. So within a block of pixels each plane is scaled to whole numbers, whose
  * products are summed exactly. Only values under a sixteenth of the plane's largest lose any bits,
  * and the sums are still those of some spectra, so no false variance appears. */
+#include "methods/spectra/moments-maths.h"
 #include "pixels.cuh"
-#include "spectra/moments-maths.h"
 
 namespace
 {

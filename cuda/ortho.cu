@@ -1,6 +1,6 @@
 #include "modules/ortho/ortho-maths.h"
 #include "pixels.cuh"
-#include "resample/bounds-maths.h"
+#include "raster/resample/bounds-maths.h"
 
 namespace
 {

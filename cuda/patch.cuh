@@ -1,9 +1,9 @@
-/* The input of a filter in shared memory: the counterpart of filters/patch.h. It serves blocks of
- * nadir_block_threads(), all of whose threads must make each call. */
+/* The input of a filter in shared memory: the counterpart of methods/filters/patch.h. It serves
+ * blocks of nadir_block_threads(), all of whose threads must make each call. */
 #pragma once
 
-#include "filters/gaps-maths.h"
 #include "pixels.cuh"
+#include "raster/operations/gaps-maths.h"
 
 constexpr int block_threads = threads_across * threads_down;
 

@@ -1,5 +1,5 @@
-#include "operations/picture-maths.h"
 #include "pixels.cuh"
+#include "raster/operations/picture-maths.h"
 
 namespace
 {

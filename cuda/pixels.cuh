@@ -1,5 +1,6 @@
-/* How CUDA kernels read and write planes: the counterpart of operations/row.h. A thread handles a
- * quad, four pixels along a row, with one wide load or store wherever alignment allows. */
+/* How CUDA kernels read and write planes: the counterpart of raster/operations/row.h. A thread
+ * handles a quad, four pixels along a row, with one wide load or store wherever alignment allows.
+ */
 #pragma once
 
 #include "runtime.cuh"

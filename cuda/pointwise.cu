@@ -1,5 +1,5 @@
-#include "operations/pointwise-maths.h"
 #include "pixels.cuh"
+#include "raster/operations/pointwise-maths.h"
 
 namespace
 {

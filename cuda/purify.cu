@@ -1,5 +1,5 @@
+#include "methods/spectra/purify-maths.h"
 #include "pixels.cuh"
-#include "spectra/purify-maths.h"
 
 namespace
 {

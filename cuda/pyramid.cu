@@ -1,6 +1,6 @@
 /* One thread for each output pixel. */
-#include "operations/pyramid-maths.h"
 #include "pixels.cuh"
+#include "raster/operations/pyramid-maths.h"
 
 namespace
 {

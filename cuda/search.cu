@@ -1,5 +1,5 @@
 #include "bands.cuh"
-#include "spectra/search-maths.h"
+#include "methods/spectra/search-maths.h"
 
 #include <type_traits>
 

@@ -1,5 +1,5 @@
 /* A kernel that looks at a small square of each input around a pixel, in shared memory. The CPU's
- * is operations/stencil.h. */
+ * is raster/operations/stencil.h. */
 #pragma once
 
 #include "pixels.cuh"

@@ -1,5 +1,5 @@
+#include "methods/spectra/strongest-maths.h"
 #include "pixels.cuh"
-#include "spectra/strongest-maths.h"
 
 namespace
 {

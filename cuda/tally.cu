@@ -1,5 +1,5 @@
-#include "operations/tally-maths.h"
 #include "pixels.cuh"
+#include "raster/operations/tally-maths.h"
 
 namespace
 {

@@ -1,8 +1,8 @@
-/* CUDA's terms for the matching of a tie point: the counterpart of geometry/team-cpu.h. The team is
- * a block of threads, each with one lane. */
+/* CUDA's terms for the matching of a tie point: the counterpart of methods/registration/team-cpu.h.
+ * The team is a block of threads, each with one lane. */
 #pragma once
 
-#include "operations/vector.h"
+#include "raster/operations/vector.h"
 #include "tile-load.cuh"
 
 #define NADIR_TEAM_INLINE static __device__ __forceinline__

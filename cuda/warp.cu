@@ -1,4 +1,4 @@
-#include "resample/averaging-maths.h"
+#include "raster/resample/averaging-maths.h"
 #include "tile-load.cuh"
 
 namespace

@@ -1,8 +1,8 @@
 /* One level of a wavelet transform for a block of threads, in shared memory: the counterpart of
- * filters/analyser.h. */
+ * methods/filters/analyser.h. */
 #pragma once
 
-#include "filters/wavelet-maths.h"
+#include "methods/filters/wavelet-maths.h"
 #include "patch.cuh"
 
 #include <type_traits>

@@ -1,5 +1,5 @@
 #include "bands.cuh"
-#include "spectra/weights-maths.h"
+#include "methods/spectra/weights-maths.h"
 
 namespace
 {

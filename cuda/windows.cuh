@@ -1,8 +1,8 @@
 /* A kernel that gives each pixel a code and then looks at 3 × 3 windows of them, with the codes
- * never leaving shared memory. Its node has a halo of 1. The CPU's is modules/clouds/windows.h. */
+ * never leaving shared memory. Its node has a halo of 1. The CPU's is methods/clouds/windows.h. */
 #pragma once
 
-#include "modules/clouds/clouds-maths.h"
+#include "methods/clouds/clouds-maths.h"
 #include "pixels.cuh"
 
 /* A tile has a row of halo above and below, and a whole quad at each side to keep loads aligned. */

@@ -38,10 +38,8 @@ private_dependencies = [
 processing_sources = []
 cpu_kernel_sources = []
 kernel_names = []
-foreach folder : ['core', 'files', 'engine', 'cluster', 'operations', 'formats', 'products', 'features',
-                  'export', 'pipeline', 'project', 'radiometry', 'filters', 'resample', 'geometry', 'spectra',
-                  'measure', 'learning', 'time', 'display', 'figure', 'simulate', 'gpu-check', 'modules',
-                  'job']
+foreach folder : ['base', 'engine', 'raster', 'display', 'source', 'export', 'pipeline', 'methods', 'modules',
+                  'simulate', 'gpu-check', 'project', 'figure', 'job']
   subdir(folder)
 endforeach
 

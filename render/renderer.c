@@ -1,6 +1,6 @@
 #include "render/renderer.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "render/texture-feed.h"
 
 #include <epoxy/gl.h>

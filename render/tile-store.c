@@ -1,6 +1,6 @@
 #include "render/tile-store.h"
 
-#include "core/grid.h"
+#include "raster/grid.h"
 
 enum {
     LEAST_CAPACITY = 256, /* tiles, of up to 768 KiB */

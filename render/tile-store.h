@@ -2,9 +2,9 @@
  * colours, until newer ones take their places. It calls no OpenGL, and serves one thread. */
 #pragma once
 
-#include "engine/live.h"
-#include "operations/picture-maths.h"
-#include "project/coat.h"
+#include "display/live.h"
+#include "project/render-pass.h"
+#include "raster/operations/picture-maths.h"
 #include "render/viewport.h"
 
 /* What a tile shows. The label of a NadirTile is one of these. */

@@ -1,7 +1,7 @@
 #include "render/viewport.h"
 
-#include "core/grid.h"
-#include "resample/affine.h"
+#include "raster/grid.h"
+#include "raster/resample/affine.h"
 
 static const double greatest_zoom = 128;
 

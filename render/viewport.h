@@ -2,7 +2,7 @@
  * in full-resolution pixels, both from the outer corner. */
 #pragma once
 
-#include "core/rect.h"
+#include "base/rect.h"
 
 typedef struct {
     int width, height;

@@ -5,15 +5,15 @@
  * check-pipeline kernels        prints all the kernels that there are
  * check-pipeline examples       prints each example's module, steps and choices of scenes
  * check-pipeline inputs         writes the examples' files into the working folder */
-#include "core/error.h"
+#include "base/error.h"
 #include "engine/backend.h"
 #include "engine/sweep.h"
 #include "gpu-check/difference.h"
 #include "gpu-check/examples.h"
 #include "open.h"
-#include "operations/pointwise.h"
-#include "operations/pyramid.h"
 #include "pipeline/recipe.h"
+#include "raster/operations/pointwise.h"
+#include "raster/operations/pyramid.h"
 #include "simulate/example-inputs.h"
 
 #include <glib/gstdio.h>

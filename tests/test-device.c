@@ -2,7 +2,7 @@
  * for the host executor and for a card. */
 #include "engine/sweep.h"
 #include "open.h"
-#include "operations/picture.h"
+#include "raster/operations/picture.h"
 #include "simulate/landscape.h"
 
 #ifdef NADIR_HAS_WINDOW

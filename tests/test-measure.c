@@ -1,7 +1,7 @@
 /* Statistics and limited images, against a test of every pixel's centre. */
 #include "engine/sweep.h"
-#include "measure/limit.h"
-#include "measure/zones.h"
+#include "methods/statistics/limit.h"
+#include "methods/statistics/zones.h"
 #include "open.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* How the ranks of a node divide its cores and GPUs. */
-#include "cluster/placement.h"
+#include "engine/mpi/placement.h"
 
 static const char visible_gpus[] = "CUDA_VISIBLE_DEVICES";
 

@@ -1,6 +1,6 @@
 /* Tables as spreadsheets, R, pandas and people write them. */
-#include "core/number.h"
-#include "formats/table.h"
+#include "base/number.h"
+#include "source/formats/table.h"
 
 typedef struct {
     const char *text, *expected;

@@ -1,7 +1,7 @@
 /* A command's options and operands. */
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 
 typedef struct {
     const char *operands, *summary, *details; /* for --help; `details` may be NULL */

@@ -1,6 +1,6 @@
 #include "cli/batch-items.h"
 
-#include "files/staged-file.h"
+#include "base/staged-file.h"
 
 #include <gio/gio.h>
 

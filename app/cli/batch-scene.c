@@ -1,12 +1,12 @@
 #include "cli/batch-scene.h"
 
+#include "base/json.h"
 #include "cli/console.h"
 #include "cli/job-project.h"
 #include "cli/stamp.h"
 #include "export/csv.h"
-#include "files/json.h"
 #include "pipeline/recipe.h"
-#include "products/scene-open.h"
+#include "source/products/scene-open.h"
 
 typedef struct {
     const NadirJobOptions *options;

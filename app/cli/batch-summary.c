@@ -1,9 +1,9 @@
 #include "cli/batch-summary.h"
 
+#include "base/temporary-file.h"
 #include "export/csv.h"
-#include "files/temporary-file.h"
 #include "pipeline/recipe.h"
-#include "products/scene-open.h"
+#include "source/products/scene-open.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

@@ -1,11 +1,11 @@
 /* `nadir-cli batch`. The first rank lists the scenes, tells of each as it ends, and sums up. A task
  * is a GVariant in text form, since paths need not be UTF-8. */
+#include "base/json.h"
 #include "cli/batch-scene.h"
 #include "cli/batch-summary.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cluster/dispatch.h"
-#include "files/json.h"
+#include "engine/mpi/dispatch.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

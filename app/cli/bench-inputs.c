@@ -2,7 +2,7 @@
 
 #include "engine/pool.h"
 #include "engine/sweep.h"
-#include "operations/pointwise.h"
+#include "raster/operations/pointwise.h"
 
 /* One band, with a plane for each of its tiles along rows. */
 typedef struct {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "engine/image.h"
+#include "raster/image.h"
 
 /* The top left `area` of `image` as sources that live in `arena`, as float32 or as stored. */
 const NadirImage *nadir_bench_hold(NadirRun *run, NadirArena *arena, const NadirImage *image,

@@ -1,14 +1,14 @@
 /* Times the standard workloads through the engine that `run` and the window use. */
+#include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/bench-inputs.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/engine-options.h"
-#include "core/number.h"
 #include "engine/analysis.h"
 #include "pipeline/plan.h"
-#include "products/scene-open.h"
 #include "simulate/materials.h"
+#include "source/products/scene-open.h"
 
 #include <glib/gstdio.h>
 

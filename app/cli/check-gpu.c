@@ -1,9 +1,9 @@
 /* Compares the GPU with the CPU afresh, and prints what a bug report needs. */
+#include "base/json-rows.h"
+#include "base/json.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "files/json.h"
-#include "files/rows.h"
 #include "gpu-check/verdict.h"
 #include "open.h"
 

@@ -1,7 +1,7 @@
 /* The commands of nadir-cli. Each gets the program's arguments from its own name on. */
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "pipeline/module.h"
 
 gboolean nadir_command_info(char **arguments, GError **error);

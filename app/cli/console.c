@@ -1,8 +1,8 @@
 #include "cli/console.h"
 
-#include "core/error.h"
-#include "files/json.h"
-#include "files/staged-file.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/staged-file.h"
 
 #include <semaphore.h>
 #include <signal.h>

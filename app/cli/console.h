@@ -2,8 +2,8 @@
  * stderr. */
 #pragma once
 
-#include "cluster/world.h"
 #include "engine/engine.h"
+#include "engine/mpi/world.h"
 
 #include <json-glib/json-glib.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* `nadir-cli figure`: a job whose output is a page. */
+#include "base/number.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/job-project.h"
-#include "core/number.h"
 
 typedef struct {
     char *output, *width, *dpi, *title, *credit;

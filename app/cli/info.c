@@ -1,13 +1,13 @@
+#include "base/json-rows.h"
+#include "base/json.h"
+#include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "core/number.h"
-#include "files/json.h"
-#include "files/rows.h"
-#include "formats/bundle.h"
-#include "formats/library.h"
-#include "formats/variables.h"
-#include "products/scene-open.h"
+#include "source/formats/bundle.h"
+#include "source/formats/library.h"
+#include "source/formats/variables.h"
+#include "source/products/scene-open.h"
 
 /* NULL for a band whose file is not there. */
 static const char *type_name(NadirSignal signal)

@@ -1,9 +1,9 @@
 /* Help on the modules, all of it from their descriptors. */
+#include "base/json.h"
+#include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "core/number.h"
-#include "files/json.h"
 
 static const char *const effect_words[NADIR_EFFECT_COUNT] = {"corrects", "derives", "classifies",
                                                              "joins", "measures"};

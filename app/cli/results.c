@@ -1,7 +1,7 @@
 #include "cli/results.h"
 
-#include "core/error.h"
-#include "files/json.h"
+#include "base/error.h"
+#include "base/json.h"
 
 #include <stdio.h>
 

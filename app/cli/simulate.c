@@ -1,7 +1,7 @@
+#include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "core/number.h"
 #include "simulate/materials.h"
 
 /* Holds all bands of a full-size Landsat scene, which are made together and written one by one. */

@@ -1,10 +1,10 @@
 #include "cli/stamp.h"
 
-#include "core/hash.h"
-#include "files/path.h"
-#include "formats/bundle.h"
+#include "base/hash.h"
+#include "base/path.h"
 #include "pipeline/step.h"
-#include "products/scene-open.h"
+#include "source/formats/bundle.h"
+#include "source/products/scene-open.h"
 
 #include <sys/stat.h>
 

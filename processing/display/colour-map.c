@@ -1,6 +1,6 @@
 #include "display/colour-map.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * equal, in grey too. */
 #pragma once
 
-#include "core/band.h"
+#include "raster/band.h"
 
 typedef enum {
     NADIR_MAP_GREY,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "display/distribution.h"
-#include "operations/picture-maths.h"
+#include "raster/operations/picture-maths.h"
 
 typedef enum {
     NADIR_COLOURS_ANY,     /* each band is stretched by itself */

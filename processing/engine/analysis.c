@@ -1,6 +1,6 @@
 #include "engine/analysis.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "engine/engine-private.h"
 
 const void *nadir_run_result_of(const NadirRun *run, const NadirNode *analysis)

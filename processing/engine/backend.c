@@ -1,6 +1,6 @@
 #include "engine/backend.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 static const size_t idle_pinned_bytes = (size_t)128 << 20, least_slab = (size_t)64 << 20;
 

@@ -1,6 +1,6 @@
 #include "engine/evaluate.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "engine/analysis.h"
 #include "engine/upload.h"
 

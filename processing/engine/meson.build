@@ -6,18 +6,19 @@ processing_sources += files(
   'evaluate.c',
   'gather.c',
   'heap.c',
-  'image.c',
   'instruction-set.c',
   'ledger.c',
-  'live.c',
   'node.c',
   'pool.c',
   'ranks.c',
   'reduce.c',
   'rounds.c',
+  'sample.c',
   'schedule.c',
   'spill.c',
   'sweep.c',
   'upload.c',
   'workers.c',
 )
+
+subdir('mpi')

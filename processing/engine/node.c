@@ -1,6 +1,6 @@
 #include "engine/node.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 #include <stdatomic.h>
 

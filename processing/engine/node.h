@@ -2,8 +2,8 @@
  * by band, so a request only ever touches the bands that it needs. */
 #pragma once
 
-#include "core/arena.h"
-#include "core/plane.h"
+#include "base/arena.h"
+#include "engine/plane.h"
 
 enum {
     NADIR_TILE = 256, /* side of the CPU's unit of work, of cached blocks and of exported tiles */

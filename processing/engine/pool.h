@@ -2,8 +2,8 @@
  * CPU's caches. All of it is thread-safe. A pool lasts until its last buffer is gone. */
 #pragma once
 
-#include "core/plane.h"
 #include "engine/heap.h"
+#include "engine/plane.h"
 
 typedef struct NadirPool NadirPool;
 

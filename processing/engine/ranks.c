@@ -1,6 +1,6 @@
 #include "engine/ranks.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* A cause outranks the cancellations that follow from it. */
 typedef enum {

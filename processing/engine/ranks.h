@@ -6,7 +6,7 @@
  * take place. A NULL `ranks` stands for a process that works alone. */
 #pragma once
 
-#include "core/rect.h"
+#include "base/rect.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* nadir_reduce: the pass behind most analyses. */
 #include "engine/analysis.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "engine/evaluate.h"
 #include "engine/sweep.h"
 

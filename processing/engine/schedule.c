@@ -1,7 +1,7 @@
 #include "engine/schedule.h"
 
-#include "core/grid.h"
 #include "engine/analysis.h"
+#include "raster/grid.h"
 
 enum {
     LEAST_SIDE = NADIR_TILE / 2, /* of the pieces that kernels are quick on */

@@ -1,6 +1,6 @@
 #include "engine/spill.h"
 
-#include "files/temporary-file.h"
+#include "base/temporary-file.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
  * Private to the engine, and thread-safe. */
 #pragma once
 
-#include "core/plane.h"
+#include "engine/plane.h"
 
 #include <glib.h>
 

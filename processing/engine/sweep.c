@@ -1,7 +1,7 @@
 #include "engine/sweep.h"
 
-#include "core/error.h"
-#include "core/hash.h"
+#include "base/error.h"
+#include "base/hash.h"
 #include "engine/analysis.h"
 #include "engine/upload.h"
 

@@ -1,7 +1,7 @@
 /* The contract between the engine and a kernel, which is the same on every back end. */
 #pragma once
 
-#include "core/plane.h"
+#include "engine/plane.h"
 
 typedef struct NadirTask NadirTask;
 

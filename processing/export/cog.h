@@ -2,10 +2,10 @@
  * full image, framed as GDAL frames them. */
 #pragma once
 
+#include "base/staged-file.h"
 #include "export/spool.h"
 #include "export/tile-stream.h"
-#include "files/staged-file.h"
-#include "formats/gdal-metadata.h"
+#include "source/formats/gdal-metadata.h"
 
 /* Writes the finished `tiles` of a stream with overviews down to one tile. Each overview is reduced
  * from the one before, so the image is not computed again. No other rank takes part. */

@@ -1,6 +1,6 @@
 #include "export/csv.h"
 
-#include "core/number.h"
+#include "base/number.h"
 
 static void append_text(GString *csv, const char *text)
 {

@@ -1,8 +1,8 @@
 /* Tables as CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front. */
 #pragma once
 
-#include "features/result-table.h"
-#include "files/staged-file.h"
+#include "base/staged-file.h"
+#include "raster/features/result-table.h"
 
 gboolean nadir_csv_write(const NadirResultTable *table, const NadirStagedFile *file,
                          GError **error);

@@ -2,7 +2,7 @@
 
 #include "export/cog.h"
 #include "export/tiff-writer.h"
-#include "formats/validity.h"
+#include "source/formats/validity.h"
 
 /* The statistics, overviews and mask that GDAL keeps beside a file. */
 static const char *const sidecars[] = {".aux.xml", ".ovr", ".msk"};

@@ -2,11 +2,11 @@
  * fixed order, so the file does not depend on the number of threads or ranks. */
 #pragma once
 
+#include "base/staged-file.h"
 #include "engine/engine.h"
-#include "engine/image.h"
 #include "export/tile-codec.h"
-#include "files/staged-file.h"
-#include "formats/gdal-metadata.h"
+#include "raster/image.h"
+#include "source/formats/gdal-metadata.h"
 
 typedef struct {
     const NadirImage *image;

@@ -1,6 +1,6 @@
 #include "export/gdal-draft.h"
 
-#include "formats/gdal.h"
+#include "source/formats/gdal.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
  * does with it. GDAL must be loaded. A draft serves one thread. */
 #pragma once
 
-#include "files/staged-file.h"
+#include "base/staged-file.h"
 
 typedef struct NadirGdalDraft NadirGdalDraft;
 

@@ -2,8 +2,8 @@
  * that touch along their sides. Only patches that the next row may still extend are in memory. */
 #pragma once
 
-#include "core/ground.h"
-#include "features/features.h"
+#include "raster/features/features.h"
+#include "raster/ground.h"
 
 typedef struct {
     int code;

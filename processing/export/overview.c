@@ -1,8 +1,8 @@
 #include "export/overview.h"
 
-#include "core/error.h"
-#include "formats/validity.h"
-#include "operations/pyramid.h"
+#include "base/error.h"
+#include "raster/operations/pyramid.h"
+#include "source/formats/validity.h"
 
 /* One plane of the spooled stream. */
 typedef struct {

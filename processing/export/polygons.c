@@ -1,6 +1,6 @@
 #include "export/polygons.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "engine/gather.h"
 #include "export/outlines.h"
 #include "export/vector-writer.h"

@@ -1,6 +1,6 @@
 #include "export/spool.h"
 
-#include "files/staged-file.h"
+#include "base/staged-file.h"
 
 struct NadirSpool {
     NadirStagedFile *file;

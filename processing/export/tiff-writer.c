@@ -1,8 +1,8 @@
 #include "export/tiff-writer.h"
 
-#include "core/error.h"
-#include "core/number.h"
-#include "formats/georeference.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "source/formats/georeference.h"
 
 /* Below 4 GiB by enough for tiles that compression makes larger. */
 static const double bigtiff_bytes = 4.0e9;

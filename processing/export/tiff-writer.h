@@ -1,10 +1,10 @@
 /* The TIFF side of an export: its tags, and the place of each encoded tile. */
 #pragma once
 
+#include "base/staged-file.h"
 #include "export/tile-stream.h"
-#include "files/staged-file.h"
-#include "formats/gdal-metadata.h"
-#include "formats/tiff-handle.h"
+#include "source/formats/gdal-metadata.h"
+#include "source/formats/tiff-handle.h"
 
 /* A handle on the file for the tiles of the streams: a BigTIFF if they may pass 4 GiB. */
 NadirTiff *nadir_tiff_create(const NadirStagedFile *file, const NadirTileStream *streams, int count,

@@ -1,7 +1,7 @@
 #include "export/tile-codec.h"
 
 #include "engine/node.h"
-#include "files/tiff-predictor.h"
+#include "source/formats/tiff-predictor.h"
 
 #include <libdeflate.h>
 #include <tiff.h>

@@ -1,7 +1,7 @@
 /* TIFF's predictors and compression, outside libtiff so that every core can do them. */
 #pragma once
 
-#include "core/sample.h"
+#include "engine/sample.h"
 
 #include <glib.h>
 

@@ -1,9 +1,9 @@
 #include "export/tile-stream.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "engine/sweep.h"
 #include "export/spool.h"
-#include "operations/tally.h"
+#include "raster/operations/tally.h"
 
 #include <tiff.h>
 

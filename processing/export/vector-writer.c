@@ -1,9 +1,9 @@
 #include "export/vector-writer.h"
 
-#include "core/notes.h"
+#include "base/notes.h"
 #include "export/gdal-draft.h"
-#include "features/densify.h"
-#include "features/geometry.h"
+#include "raster/features/densify.h"
+#include "source/vector/geometry.h"
 
 typedef struct {
     const char *extensions, *driver;

@@ -2,8 +2,8 @@
  * cut at the antimeridian. */
 #pragma once
 
-#include "features/result-table.h"
-#include "files/staged-file.h"
+#include "base/staged-file.h"
+#include "raster/features/result-table.h"
 
 #define NADIR_VECTOR_EXTENSIONS "gpkg|shp|geojson|json|kml"
 

@@ -1,5 +1,5 @@
 /* Which layers and polygons are on which map of a page. */
-#include "core/error.h"
+#include "base/error.h"
 #include "figure/page-private.h"
 
 enum {

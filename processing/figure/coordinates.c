@@ -1,9 +1,9 @@
 /* A map's frame, with ticks where round longitudes and latitudes cross it. A scene without them
  * gets its own coordinates, or its pixels. */
-#include "core/error.h"
-#include "core/transformer.h"
+#include "base/error.h"
 #include "figure/page-private.h"
 #include "figure/wording.h"
+#include "raster/transformer.h"
 
 enum {
     SAMPLES = 65, /* along an edge */

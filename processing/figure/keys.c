@@ -1,10 +1,10 @@
 #include "figure/keys.h"
 
-#include "core/error.h"
-#include "core/ground.h"
-#include "core/transformer.h"
+#include "base/error.h"
 #include "figure/page-private.h"
 #include "figure/wording.h"
+#include "raster/ground.h"
+#include "raster/transformer.h"
 
 double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, double width)
 {

@@ -1,10 +1,10 @@
 /* Where the parts of a page go: the title, the maps, and under them the keys and the credit. */
-#include "core/error.h"
-#include "core/ground.h"
+#include "base/error.h"
 #include "figure/keys.h"
 #include "figure/page-private.h"
 #include "figure/plot.h"
 #include "figure/wording.h"
+#include "raster/ground.h"
 
 static const double margin = 5, label_room = 13, gap = 9, text_size = 8, bar_width = 200;
 

@@ -1,11 +1,11 @@
 /* A layer's colours and its exact pixels, for a map. Classes are opaque, so that they are the
  * colours of their legend. */
-#include "core/error.h"
+#include "base/error.h"
 #include "engine/sweep.h"
 #include "figure/page-private.h"
-#include "measure/areas.h"
-#include "operations/picture.h"
-#include "operations/pyramid.h"
+#include "methods/statistics/areas.h"
+#include "raster/operations/picture.h"
+#include "raster/operations/pyramid.h"
 
 enum {
     MOST_SIDE = 16000, /* pixels */

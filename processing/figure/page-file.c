@@ -1,5 +1,5 @@
 /* A page as PDF, SVG or PNG. */
-#include "core/error.h"
+#include "base/error.h"
 #include "figure/page-private.h"
 
 #include <cairo-pdf.h>

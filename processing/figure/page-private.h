@@ -1,10 +1,10 @@
 /* What the files of a page share. Lengths are in points. */
 #pragma once
 
-#include "features/shapes.h"
 #include "figure/page.h"
 #include "figure/pen.h"
-#include "project/siting.h"
+#include "project/layer-placement.h"
+#include "raster/features/shapes.h"
 
 /* One layer on a map. */
 typedef struct {

@@ -2,9 +2,9 @@
  * pixels, so it belongs on a worker. The page lives in its arena. */
 #pragma once
 
-#include "files/staged-file.h"
+#include "base/staged-file.h"
 #include "project/frame.h"
-#include "project/outlook.h"
+#include "project/view-state.h"
 
 #include <cairo.h>
 

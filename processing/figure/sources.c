@@ -1,8 +1,8 @@
 /* When and by what a map's scenes were taken, and whom they are owed to. */
-#include "core/error.h"
+#include "base/error.h"
 #include "figure/page-private.h"
+#include "methods/time/series.h"
 #include "project/resolver.h"
-#include "time/series.h"
 
 /* The wording that each provider asks for. */
 static const struct {

@@ -1,7 +1,7 @@
 #include "figure/wording.h"
 
-#include "core/error.h"
-#include "core/number.h"
+#include "base/error.h"
+#include "base/number.h"
 
 #include <math.h>
 

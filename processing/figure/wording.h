@@ -1,7 +1,7 @@
 /* Bands, classes and numbers as people read them, in the window and on paper. */
 #pragma once
 
-#include "core/band.h"
+#include "raster/band.h"
 
 /* The band's name, with its wavelength if it has one. */
 char *nadir_band_title(const NadirBand *band);

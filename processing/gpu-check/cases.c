@@ -1,15 +1,15 @@
 #include "gpu-check/cases.h"
 
+#include "base/json-rows.h"
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "files/rows.h"
 #include "gpu-check/examples.h"
-#include "measure/quantile.h"
-#include "measure/statistics.h"
-#include "operations/picture.h"
-#include "operations/pointwise.h"
-#include "operations/pyramid.h"
-#include "resample/bounds-maths.h"
+#include "methods/statistics/quantile.h"
+#include "methods/statistics/statistics.h"
+#include "raster/operations/picture.h"
+#include "raster/operations/pointwise.h"
+#include "raster/operations/pyramid.h"
+#include "raster/resample/bounds-maths.h"
 
 static const NadirImage *zoom_out(const NadirPlan *plan)
 {

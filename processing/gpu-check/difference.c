@@ -1,7 +1,7 @@
 #include "gpu-check/difference.h"
 
-#include "core/error.h"
-#include "files/json.h"
+#include "base/error.h"
+#include "base/json.h"
 #include "pipeline/report.h"
 
 /* Back ends round +, −, ×, ÷ and √ alike, but a card's expf, acosf and the like may be a few units

@@ -1,12 +1,12 @@
 #include "gpu-check/gpu-check.h"
 
-#include "core/error.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "engine/sweep.h"
-#include "files/path.h"
 #include "gpu-check/cases.h"
 #include "gpu-check/difference.h"
 #include "gpu-check/examples.h"
-#include "operations/pointwise.h"
+#include "raster/operations/pointwise.h"
 #include "simulate/example-inputs.h"
 
 #include <glib/gstdio.h>

@@ -1,8 +1,8 @@
 #include "gpu-check/verdict.h"
 
-#include "core/error.h"
-#include "files/json.h"
-#include "files/text.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
 
 #include <glib/gstdio.h>
 

@@ -1,12 +1,12 @@
 #include "job/job.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/polygons.h"
 #include "export/vector-writer.h"
 #include "job/writing.h"
 #include "pipeline/report.h"
-#include "project/presets.h"
 #include "project/resolver.h"
+#include "ui/presets/presets.h"
 
 NadirJob *nadir_job_new(NadirArena *arena, NadirProject *project)
 {

@@ -1,6 +1,6 @@
 #include "job/output.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/vector-writer.h"
 
 const NadirOutputType nadir_output_types[NADIR_OUTPUT_KIND_COUNT] = {

@@ -1,7 +1,7 @@
 /* What a job can write, and the checks that every destination passes before any work. */
 #pragma once
 
-#include "features/result-table.h"
+#include "raster/features/result-table.h"
 
 typedef enum {
     NADIR_OUTPUT_MAP, /* a GeoTIFF, or a class map as polygons */

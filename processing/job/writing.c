@@ -1,15 +1,15 @@
 #include "job/writing.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "export/csv.h"
 #include "export/polygons.h"
 #include "export/vector-writer.h"
-#include "features/shapes.h"
 #include "figure/plot.h"
-#include "measure/limit.h"
+#include "methods/statistics/limit.h"
 #include "pipeline/recipe.h"
 #include "pipeline/report.h"
 #include "project/project-file.h"
+#include "raster/features/shapes.h"
 
 NadirRect nadir_job_area(const NadirJob *job)
 {

@@ -1,6 +1,6 @@
 #include "pipeline/band-by-band.h"
 
-#include "operations/pyramid.h"
+#include "raster/operations/pyramid.h"
 
 static const NadirImage *unfold(NadirArena *arena, const NadirImage *image)
 {

@@ -1,11 +1,11 @@
 /* What a module works with while it turns a step into nodes. */
 #pragma once
 
-#include "core/error.h"
-#include "features/shapes.h"
+#include "base/error.h"
 #include "pipeline/names.h"
 #include "pipeline/step.h"
-#include "resample/align.h"
+#include "raster/features/shapes.h"
+#include "raster/resample/align.h"
 
 struct NadirBuild {
     NadirArena *arena; /* for images, nodes, legends and names */

@@ -2,7 +2,7 @@
  * Texts are translated, and everything lives in the insight's arena. Zero means "none". */
 #pragma once
 
-#include "core/arena.h"
+#include "base/arena.h"
 
 #include <json-glib/json-glib.h>
 
@@ -77,7 +77,7 @@ typedef struct {
         size_t size;
     } finding;
 
-    /* Rows for files/rows.h, from nadir_rows_new. Each has "x" and "y" as the marks do. */
+    /* Rows for base/json-rows.h, from nadir_rows_new. Each has "x" and "y" as the marks do. */
     JsonArray *points;
 } NadirInsight;
 

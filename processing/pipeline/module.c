@@ -1,6 +1,6 @@
 #include "pipeline/module.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 const NadirModule *nadir_module_find(const char *name, GError **error)
 {

@@ -1,12 +1,12 @@
 /* The descriptor of a module, and the registry of them. */
 #pragma once
 
-#include "core/notes.h"
+#include "base/lazy-json.h"
+#include "base/notes.h"
 #include "engine/engine.h"
-#include "features/result-table.h"
-#include "files/lazy-json.h"
 #include "pipeline/insight.h"
 #include "pipeline/parameter.h"
+#include "raster/features/result-table.h"
 
 #include <json-glib/json-glib.h>
 
@@ -100,7 +100,8 @@ typedef struct {
     /* Whether it works on several scenes. The last such step of a pipeline gets them all, each
      * after the steps before it. */
     gboolean takes_scenes;
-    gboolean takes_series; /* besides: it has the parameters and the detail of time/series.h */
+    gboolean
+        takes_series; /* besides: it has the parameters and the detail of methods/time/series.h */
 } NadirModule;
 
 /* Up to a NULL. The list is in processing/modules/meson.build. */

@@ -1,6 +1,6 @@
 #include "pipeline/names.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 gboolean nadir_names_fail(const char *name, GError **error)
 {

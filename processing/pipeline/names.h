@@ -1,8 +1,8 @@
 /* What the @names in a pipeline lead to: the layers and feature sets of a project. */
 #pragma once
 
-#include "features/features.h"
-#include "formats/scene.h"
+#include "raster/features/features.h"
+#include "source/formats/scene.h"
 
 typedef struct NadirNames NadirNames;
 

@@ -1,9 +1,9 @@
 #include "pipeline/parameter.h"
 
-#include "core/error.h"
-#include "core/number.h"
-#include "features/vector-file.h"
-#include "products/scene-open.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "source/products/scene-open.h"
+#include "source/vector/vector-file.h"
 
 static const struct {
     const char *name, *placeholder;

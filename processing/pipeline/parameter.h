@@ -2,8 +2,8 @@
  * derived from these declarations. */
 #pragma once
 
-#include "features/features.h"
-#include "formats/scene.h"
+#include "raster/features/features.h"
+#include "source/formats/scene.h"
 
 typedef enum {
     NADIR_PARAMETER_NUMBER,

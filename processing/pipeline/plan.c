@@ -1,9 +1,9 @@
 #include "pipeline/plan.h"
 
-#include "core/sun.h"
-#include "files/path.h"
+#include "base/path.h"
 #include "pipeline/band-by-band.h"
-#include "products/scene-open.h"
+#include "raster/sun.h"
+#include "source/products/scene-open.h"
 
 static GPtrArray *open_scenes(const char *const *paths, gboolean apart, GCancellable *cancellable,
                               GError **error)

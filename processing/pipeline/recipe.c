@@ -1,13 +1,13 @@
 #include "pipeline/recipe.h"
 
-#include "core/error.h"
-#include "core/number.h"
-#include "files/json.h"
-#include "files/path.h"
-#include "files/rows.h"
-#include "files/text.h"
+#include "base/error.h"
+#include "base/json-rows.h"
+#include "base/json.h"
+#include "base/number.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "pipeline/migration.h"
-#include "products/scene-open.h"
+#include "source/products/scene-open.h"
 
 static gboolean append_item(GString *text, JsonNode *item)
 {

@@ -1,7 +1,7 @@
 /* Pipelines as JSON. docs/files.md describes the format, which every later release must read. */
 #pragma once
 
-#include "files/whereabouts.h"
+#include "base/relocation.h"
 #include "pipeline/step.h"
 
 /* Appends the steps of a recipe file, or of the recipe in an exported GeoTIFF, to `pipeline`. */

@@ -1,6 +1,6 @@
 #include "pipeline/step.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 NadirStep *nadir_step_new(const NadirModule *module)
 {

@@ -1,6 +1,6 @@
 #include "pipeline/system-value.h"
 
-#include "formats/projection.h"
+#include "source/formats/projection.h"
 
 typedef struct {
     NadirArena *arena;

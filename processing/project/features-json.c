@@ -1,8 +1,8 @@
 /* Feature sets within a project file. */
-#include "core/error.h"
-#include "features/vector-file.h"
-#include "files/rows.h"
+#include "base/error.h"
+#include "base/json-rows.h"
 #include "project/project-parts.h"
+#include "source/vector/vector-file.h"
 
 static void add_texts(JsonObject *object, const char *name, char *const *texts)
 {

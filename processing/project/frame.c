@@ -1,9 +1,9 @@
 #include "project/frame.h"
 
-#include "core/error.h"
-#include "features/shapes.h"
-#include "measure/limit.h"
+#include "base/error.h"
+#include "methods/statistics/limit.h"
 #include "project/resolver.h"
+#include "raster/features/shapes.h"
 
 static NadirPlan *new_plan(const NadirFrame *frame)
 {

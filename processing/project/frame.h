@@ -4,8 +4,8 @@
 #pragma once
 
 #include "pipeline/plan.h"
-#include "project/coat.h"
 #include "project/project.h"
+#include "project/render-pass.h"
 
 enum {
     NADIR_LEVEL_COUNT = 24

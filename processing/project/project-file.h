@@ -1,9 +1,9 @@
 /* Projects as JSON. docs/projects.md describes the format, which every later release must read. */
 #pragma once
 
-#include "files/whereabouts.h"
-#include "project/outlook.h"
+#include "base/relocation.h"
 #include "project/project.h"
+#include "project/view-state.h"
 
 enum {
     NADIR_MOST_PROJECT_MIB = 256

@@ -1,7 +1,7 @@
 /* The parts of a project file that stand by themselves, for the files of this folder. */
 #pragma once
 
-#include "files/json.h"
+#include "base/json.h"
 #include "project/project-file.h"
 
 enum {

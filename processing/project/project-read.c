@@ -1,10 +1,10 @@
 /* Reads a project file. */
-#include "core/error.h"
-#include "files/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "pipeline/migration.h"
 #include "pipeline/recipe.h"
-#include "products/scene-open.h"
 #include "project/project-parts.h"
+#include "source/products/scene-open.h"
 
 typedef struct {
     NadirProject *project;

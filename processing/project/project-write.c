@@ -1,5 +1,5 @@
 /* Writes a project file. */
-#include "files/rows.h"
+#include "base/json-rows.h"
 #include "pipeline/recipe.h"
 #include "project/project-parts.h"
 

@@ -1,7 +1,7 @@
 #include "project/project.h"
 
-#include "core/error.h"
-#include "files/path.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "pipeline/plan.h"
 #include "project/renaming.h"
 

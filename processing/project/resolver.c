@@ -1,6 +1,6 @@
 #include "project/resolver.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "pipeline/plan.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "project/views.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 const NadirViewKind nadir_views[NADIR_VIEW_COUNT] = {
     {"natural", N_("Natural"), N_("Natural colour"), "select", "", 1},

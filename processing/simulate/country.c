@@ -1,6 +1,6 @@
 #include "simulate/country.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "simulate/noise.h"
 
 #include <glib.h>

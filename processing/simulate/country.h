@@ -2,7 +2,7 @@
  * few clouds. Any part of it can be made by itself. */
 #pragma once
 
-#include "core/rect.h"
+#include "base/rect.h"
 
 typedef enum {
     NADIR_COVER_DEEP_WATER,

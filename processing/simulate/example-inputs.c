@@ -1,15 +1,15 @@
 #include "simulate/example-inputs.h"
 
-#include "core/error.h"
-#include "core/number.h"
-#include "core/transformer.h"
+#include "base/error.h"
+#include "base/number.h"
 #include "engine/sweep.h"
 #include "export/export.h"
 #include "pipeline/plan.h"
-#include "products/scene-open.h"
+#include "raster/transformer.h"
 #include "simulate/landscape.h"
 #include "simulate/noise.h"
 #include "simulate/simulate.h"
+#include "source/products/scene-open.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

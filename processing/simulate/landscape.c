@@ -1,9 +1,9 @@
 #include "simulate/landscape.h"
 
-#include "core/hash.h"
-#include "formats/georeference.h"
+#include "base/hash.h"
 #include "simulate/country.h"
 #include "simulate/noise.h"
+#include "source/formats/georeference.h"
 
 enum {
     THERMAL = 5,

@@ -1,7 +1,7 @@
 /* An invented landscape as Landsat 5 would see it, computed on demand like any other source. */
 #pragma once
 
-#include "engine/image.h"
+#include "raster/image.h"
 
 enum {
     NADIR_TM_BANDS = 7

@@ -1,9 +1,9 @@
 #include "simulate/materials.h"
 
-#include "core/error.h"
-#include "core/hash.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "methods/spectra/resample.h"
 #include "simulate/noise.h"
-#include "spectra/resample.h"
 
 enum {
     FIRST_NM = 400,

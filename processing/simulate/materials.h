@@ -2,7 +2,7 @@
  * few materials in fractal patches, with some pure pixels of each, and noise. */
 #pragma once
 
-#include "engine/image.h"
+#include "raster/image.h"
 #include "simulate/simulate.h"
 
 enum {

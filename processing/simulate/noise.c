@@ -1,6 +1,6 @@
 #include "simulate/noise.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 #include <glib.h>
 

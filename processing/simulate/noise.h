@@ -1,7 +1,7 @@
 /* Seeded noise that depends only on position, so that any tile can be made by itself. */
 #pragma once
 
-#include "core/rect.h"
+#include "base/rect.h"
 
 /* A smooth random field of mean 0 and a deviation of about 0.3. */
 typedef struct {

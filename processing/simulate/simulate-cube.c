@@ -1,12 +1,12 @@
-#include "core/error.h"
-#include "core/number.h"
+#include "base/error.h"
+#include "base/json-rows.h"
+#include "base/number.h"
 #include "engine/sweep.h"
 #include "export/csv.h"
 #include "export/export.h"
-#include "files/rows.h"
-#include "formats/scene.h"
-#include "products/scene-open.h"
 #include "simulate/materials.h"
+#include "source/formats/scene.h"
+#include "source/products/scene-open.h"
 
 static void append_list(GString *header, const char *key, const NadirImage *image, size_t offset)
 {

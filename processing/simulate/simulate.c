@@ -1,7 +1,7 @@
 #include "simulate/simulate.h"
 
-#include "core/error.h"
-#include "core/number.h"
+#include "base/error.h"
+#include "base/number.h"
 #include "export/export.h"
 #include "simulate/landscape.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "formats/library.h"
+#include "source/formats/library.h"
 
 typedef struct {
     int width, height;

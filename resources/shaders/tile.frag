@@ -1,4 +1,4 @@
-// The colour of a pixel, premultiplied. processing/operations/picture-maths.h must agree with it.
+// The colour of a pixel, premultiplied. processing/raster/operations/picture-maths.h must agree with it.
 uniform sampler2DArray tile;
 uniform sampler2D palette;
 uniform vec3 low;

@@ -1,9 +1,9 @@
 #include "rig.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "engine/analysis.h"
 #include "engine/sweep.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 RigState rig_state;
 

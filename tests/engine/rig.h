@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "engine/image.h"
+#include "raster/image.h"
 
 typedef struct {
     NadirArena *arena;

@@ -2,7 +2,7 @@
  * scene, and on one that needs strips. */
 #include "rig.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "engine/sweep.h"
 
 enum {

@@ -1,9 +1,9 @@
-/* engine/live.h: the latest request wins. A gate in the source holds a request in mid-air, so that
+/* display/live.h: the latest request wins. A gate in the source holds a request in mid-air, so that
  * nothing here depends on how fast the machine is. */
 #include "rig.h"
 
-#include "core/error.h"
-#include "engine/live.h"
+#include "base/error.h"
+#include "display/live.h"
 #include "engine/sweep.h"
 
 #include <semaphore.h>

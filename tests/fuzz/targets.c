@@ -1,13 +1,13 @@
 #include "targets.h"
 
-#include "formats/library.h"
-#include "formats/scene.h"
-#include "learning/model-file.h"
+#include "methods/learning/model-file.h"
 #include "modules/math/expression.h"
 #include "pipeline/recipe.h"
-#include "products/scene-open.h"
 #include "project/frame.h"
 #include "project/project-file.h"
+#include "source/formats/library.h"
+#include "source/formats/scene.h"
+#include "source/products/scene-open.h"
 
 #include <glib/gstdio.h>
 

@@ -1,6 +1,6 @@
 /* Draws the feature sets, and what the tool in hand is doing to them. */
-#include "core/hash.h"
-#include "learning/labels.h"
+#include "base/hash.h"
+#include "methods/learning/labels.h"
 #include "ui/canvas/sheet.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "core/transformer.h"
+#include "raster/transformer.h"
 #include "ui/canvas/canvas-private.h"
 
 enum {

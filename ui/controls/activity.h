@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/controls/widgets.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 
 G_DECLARE_FINAL_TYPE(NadirActivity, nadir_activity, NADIR, ACTIVITY, GtkBox)
 

@@ -2,7 +2,7 @@
  * between them, or NULL. */
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "figure/wording.h"
 #include "ui/model/model.h"
 

@@ -1,8 +1,8 @@
 /* What each band is taken to be and why, as a table in which users can say otherwise. That becomes
  * the layer's first step. */
-#include "core/number.h"
-#include "project/presets.h"
+#include "base/number.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/presets/presets.h"
 
 enum {
     MOST_ROWS = 500

@@ -1,7 +1,7 @@
 /* The window's own dialogs. Each is modal, and frees itself when it closes. */
 #pragma once
 
-#include "formats/variables.h"
+#include "source/formats/variables.h"
 #include "ui/controls/widgets.h"
 #include "ui/model/settings.h"
 #include "ui/model/workspace.h"

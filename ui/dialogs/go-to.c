@@ -1,4 +1,4 @@
-#include "core/transformer.h"
+#include "raster/transformer.h"
 #include "ui/dialogs/dialogs.h"
 
 typedef enum {

@@ -1,8 +1,8 @@
-#include "project/spectral-presets.h"
-#include "spectra/references.h"
+#include "methods/spectra/references.h"
 #include "ui/controls/finder.h"
 #include "ui/controls/plot-view.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/presets/spectral-presets.h"
 
 typedef struct {
     const NadirWorkspace *workspace;

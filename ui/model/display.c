@@ -1,6 +1,6 @@
 #include "ui/model/display.h"
 
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 #include "ui/model/sampling.h"
 
 enum {

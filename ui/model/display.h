@@ -4,7 +4,7 @@
  * slider's effect can be seen. */
 #pragma once
 
-#include "project/outlook.h"
+#include "project/view-state.h"
 #include "ui/model/document.h"
 #include "ui/model/model.h"
 

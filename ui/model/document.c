@@ -1,8 +1,8 @@
 #include "ui/model/document.h"
 
-#include "core/error.h"
-#include "project/presets.h"
-#include "project/thresholds.h"
+#include "base/error.h"
+#include "ui/presets/presets.h"
+#include "ui/presets/thresholds.h"
 
 enum {
     MOST_UNDO_STEPS = 500

@@ -1,7 +1,7 @@
 #include "ui/model/insights.h"
 
-#include "core/hash.h"
-#include "ui/model/errand.h"
+#include "base/hash.h"
+#include "ui/model/background-task.h"
 
 enum {
     POSITIONS = NADIR_MAX_STEPS + 1

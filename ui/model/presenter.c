@@ -1,6 +1,6 @@
 #include "ui/model/presenter.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 /* An exact picture that comes as fast as this needs no preview. */
 static const double instant_milliseconds = 33;

@@ -1,7 +1,7 @@
 /* Reads the exact values of single pixels on a worker. */
 #pragma once
 
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 #include "ui/model/survey.h"
 
 /* The job of a probing errand. */

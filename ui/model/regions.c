@@ -1,8 +1,8 @@
 #include "ui/model/regions.h"
 
-#include "core/error.h"
-#include "features/vector-file.h"
-#include "project/presets.h"
+#include "base/error.h"
+#include "source/vector/vector-file.h"
+#include "ui/presets/presets.h"
 
 static const char *const own_fields[] = {"name", NULL};
 

@@ -2,7 +2,7 @@
  * selected layer's pixels, from its outer corner. Features are those of the measured set. */
 #pragma once
 
-#include "features/shapes.h"
+#include "raster/features/shapes.h"
 #include "ui/model/document.h"
 
 /* NULL if there is none. */

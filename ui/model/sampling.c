@@ -1,6 +1,6 @@
 #include "ui/model/sampling.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 NadirSampling *nadir_sampling_new(void)
 {

@@ -1,7 +1,7 @@
 #include "ui/model/survey.h"
 
-#include "core/hash.h"
-#include "ui/model/errand.h"
+#include "base/hash.h"
+#include "ui/model/background-task.h"
 
 enum {
     MOST_LIVE_REGIONS = 200 /* that all follow the sliders */

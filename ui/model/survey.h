@@ -1,7 +1,7 @@
 /* What has the user's attention on the scene, and what was measured in the regions. */
 #pragma once
 
-#include "measure/zones.h"
+#include "methods/statistics/zones.h"
 #include "ui/model/model.h"
 #include "ui/model/regions.h"
 

@@ -1,9 +1,9 @@
 #include "ui/model/tiling.h"
 
-#include "core/error.h"
-#include "core/hash.h"
-#include "operations/pointwise.h"
-#include "operations/pyramid.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "raster/operations/pointwise.h"
+#include "raster/operations/pyramid.h"
 
 typedef struct {
     NadirTileLabel label; /* first, so that the store can read it */

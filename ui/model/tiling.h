@@ -1,7 +1,7 @@
 /* The tiles of one layer: which are wanted, and which are there. */
 #pragma once
 
-#include "project/siting.h"
+#include "project/layer-placement.h"
 #include "render/tile-store.h"
 #include "ui/model/display.h"
 

@@ -2,7 +2,7 @@
  * what is on screen is what is exported, and can be undone. */
 #pragma once
 
-#include "time/series.h"
+#include "methods/time/series.h"
 #include "ui/model/document.h"
 
 /* The position of the step that takes the series, or -1. */

@@ -1,13 +1,13 @@
 #include "ui/model/trainer.h"
 
-#include "core/error.h"
-#include "features/painting.h"
-#include "features/vector-file.h"
-#include "learning/class-colours.h"
-#include "learning/growing.h"
-#include "learning/labels.h"
-#include "project/presets.h"
-#include "ui/model/errand.h"
+#include "base/error.h"
+#include "methods/learning/class-colours.h"
+#include "methods/learning/growing.h"
+#include "methods/learning/labels.h"
+#include "source/vector/vector-file.h"
+#include "ui/model/background-task.h"
+#include "ui/model/painting.h"
+#include "ui/presets/presets.h"
 
 struct _NadirTrainer {
     GObject parent;

@@ -1,11 +1,11 @@
 #include "ui/panels/classes-panel.h"
 
-#include "project/presets.h"
 #include "ui/panels/cluster-names.h"
 #include "ui/panels/palette.h"
 #include "ui/panels/sample-stepper.h"
 #include "ui/panels/scatter.h"
 #include "ui/panels/step-card.h"
+#include "ui/presets/presets.h"
 
 struct _NadirClassesPanel {
     GtkBox parent;

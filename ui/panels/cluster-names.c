@@ -1,9 +1,9 @@
 #include "ui/panels/cluster-names.h"
 
-#include "learning/class-colours.h"
-#include "project/presets.h"
+#include "methods/learning/class-colours.h"
 #include "ui/controls/drawing.h"
 #include "ui/controls/field.h"
+#include "ui/presets/presets.h"
 
 struct _NadirClusterNames {
     GtkBox parent;

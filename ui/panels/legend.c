@@ -1,10 +1,10 @@
 #include "ui/panels/legend.h"
 
 #include "figure/keys.h"
-#include "measure/areas.h"
-#include "pipeline/class-report.h"
+#include "methods/classes/class-report.h"
+#include "methods/statistics/areas.h"
 #include "ui/controls/drawing.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 
 enum {
     BAR_HEIGHT = 36,

@@ -1,8 +1,8 @@
 #include "ui/panels/material-list.h"
 
-#include "project/spectral-presets.h"
 #include "ui/controls/drawing.h"
 #include "ui/dialogs/dialogs.h"
+#include "ui/presets/spectral-presets.h"
 
 struct _NadirMaterialList {
     GtkBox parent;

@@ -1,6 +1,6 @@
 #include "ui/panels/parameter-row.h"
 
-#include "core/number.h"
+#include "base/number.h"
 #include "ui/controls/field.h"
 #include "ui/controls/slider.h"
 #include "ui/panels/port-button.h"

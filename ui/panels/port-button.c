@@ -1,7 +1,7 @@
 #include "ui/panels/port-button.h"
 
 #include "ui/dialogs/file-dialog.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 
 struct _NadirPortButton {
     GtkBox parent;

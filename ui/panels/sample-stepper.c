@@ -1,10 +1,10 @@
 #include "ui/panels/sample-stepper.h"
 
-#include "learning/labels.h"
-#include "learning/strata.h"
-#include "project/presets.h"
+#include "methods/learning/labels.h"
+#include "methods/learning/strata.h"
 #include "ui/controls/field.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
+#include "ui/presets/presets.h"
 
 struct _NadirSampleStepper {
     GtkBox parent;

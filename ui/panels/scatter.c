@@ -1,13 +1,13 @@
 #include "ui/panels/scatter.h"
 
-#include "core/hash.h"
-#include "core/number.h"
-#include "measure/quantile.h"
-#include "measure/regression.h"
+#include "base/hash.h"
+#include "base/number.h"
+#include "methods/statistics/quantile.h"
+#include "methods/statistics/regression.h"
 #include "modules/lasso/lasso-maths.h"
-#include "project/presets.h"
 #include "ui/controls/drawing.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
+#include "ui/presets/presets.h"
 
 enum {
     CELLS = 128, /* along a side */

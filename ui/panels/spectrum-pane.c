@@ -1,11 +1,11 @@
 #include "ui/panels/spectrum-pane.h"
 
-#include "files/json.h"
-#include "files/rows.h"
-#include "project/spectral-presets.h"
-#include "spectra/hull.h"
+#include "base/json-rows.h"
+#include "base/json.h"
+#include "methods/spectra/hull.h"
 #include "ui/controls/plot-view.h"
 #include "ui/model/probe.h"
+#include "ui/presets/spectral-presets.h"
 
 struct _NadirSpectrumPane {
     GtkBox parent;

@@ -1,6 +1,6 @@
 #include "ui/panels/status-bar.h"
 
-#include "core/transformer.h"
+#include "raster/transformer.h"
 #include "ui/model/probe.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "ui/panels/step-card.h"
 
-#include "project/presets.h"
 #include "ui/panels/insight-view.h"
 #include "ui/panels/parameter-row.h"
+#include "ui/presets/presets.h"
 
 struct _NadirStepCard {
     GtkBox parent;

@@ -1,10 +1,10 @@
 #include "ui/panels/time-bar.h"
 
-#include "core/hash.h"
-#include "time/profile.h"
+#include "base/hash.h"
+#include "methods/time/profile.h"
 #include "ui/controls/drawing.h"
 #include "ui/controls/slider.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 #include "ui/model/timeline.h"
 
 enum {

@@ -1,11 +1,11 @@
 #include "ui/panels/time-plot.h"
 
-#include "core/hash.h"
-#include "files/json.h"
-#include "files/rows.h"
-#include "time/profile.h"
+#include "base/hash.h"
+#include "base/json-rows.h"
+#include "base/json.h"
+#include "methods/time/profile.h"
 #include "ui/controls/plot-view.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 #include "ui/model/timeline.h"
 
 typedef struct {

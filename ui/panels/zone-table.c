@@ -1,6 +1,6 @@
 #include "ui/panels/zone-table.h"
 
-#include "measure/areas.h"
+#include "methods/statistics/areas.h"
 
 enum {
     COLUMNS = 6

@@ -1,11 +1,11 @@
 #include "ui/window/benchmark.h"
 
-#include "core/number.h"
-#include "files/json.h"
-#include "project/presets.h"
+#include "base/json.h"
+#include "base/number.h"
 #include "ui/controls/slider.h"
 #include "ui/model/timeline.h"
 #include "ui/panels/pipeline-panel.h"
+#include "ui/presets/presets.h"
 
 enum {
     MOVES = 8

@@ -1,7 +1,7 @@
 /* nadir --benchmark: moves the window's own sliders, and times their answers. */
 #pragma once
 
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 #include "ui/window/window.h"
 
 /* Call it just before the scene is opened. It waits for `device_search` to rest, and at the end

@@ -1,5 +1,5 @@
 /* The export of a GeoTIFF, or of a class map as polygons. */
-#include "operations/picture.h"
+#include "raster/operations/picture.h"
 #include "ui/controls/activity.h"
 #include "ui/dialogs/file-dialog.h"
 #include "ui/window/window-private.h"

@@ -1,6 +1,6 @@
 /* The ways in which a project gets more layers and feature sets. */
-#include "files/path.h"
-#include "project/presets.h"
+#include "base/path.h"
+#include "ui/presets/presets.h"
 #include "ui/window/window-private.h"
 
 enum {

@@ -1,18 +1,18 @@
 /* Opening scenes, features, recipes and spectral libraries: by drop, by dialog, or from the recent
  * ones. */
-#include "core/transformer.h"
 #include "engine/sweep.h"
-#include "features/vector-file.h"
-#include "formats/library.h"
 #include "pipeline/recipe.h"
-#include "products/scene-open.h"
-#include "project/presets.h"
 #include "project/project-file.h"
-#include "project/spectral-presets.h"
+#include "raster/transformer.h"
 #include "simulate/simulate.h"
+#include "source/formats/library.h"
+#include "source/products/scene-open.h"
+#include "source/vector/vector-file.h"
 #include "ui/controls/activity.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/dialogs/file-dialog.h"
+#include "ui/presets/presets.h"
+#include "ui/presets/spectral-presets.h"
 #include "ui/window/window-private.h"
 
 enum {

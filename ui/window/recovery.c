@@ -1,7 +1,7 @@
 /* Unsaved work is copied to a project in the user's state folder soon after each change. Its window
  * holds a lock on a file beside it, which the system drops however the program ends. So a copy
  * whose lock is free is work that was never saved or given up. */
-#include "files/staged-file.h"
+#include "base/staged-file.h"
 #include "project/project-file.h"
 #include "ui/window/window-private.h"
 

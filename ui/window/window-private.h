@@ -2,9 +2,9 @@
 #pragma once
 
 #include "job/job.h"
-#include "project/jobs.h"
-#include "ui/model/errand.h"
+#include "ui/model/background-task.h"
 #include "ui/model/warnings.h"
+#include "ui/presets/welcome-jobs.h"
 #include "ui/window/window.h"
 
 /* What is to happen once the work is safe. */

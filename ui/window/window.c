@@ -1,5 +1,5 @@
 /* The window's parts, and how it closes. */
-#include "files/path.h"
+#include "base/path.h"
 #include "ui/controls/presses.h"
 #include "ui/panels/classes-panel.h"
 #include "ui/panels/display-panel.h"

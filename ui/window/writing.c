@@ -1,5 +1,5 @@
 /* What every file that the window writes has in common: its dialog, its job, and its result. */
-#include "files/path.h"
+#include "base/path.h"
 #include "ui/dialogs/file-dialog.h"
 #include "ui/window/window-private.h"
 

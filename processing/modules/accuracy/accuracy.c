@@ -1,10 +1,10 @@
 /* Judges a class map by features whose classes are known. */
-#include "files/json.h"
-#include "files/rows.h"
-#include "learning/labels.h"
-#include "learning/strata.h"
-#include "measure/areas.h"
-#include "modules/slice/codes.h"
+#include "base/json-rows.h"
+#include "base/json.h"
+#include "methods/classes/codes.h"
+#include "methods/learning/labels.h"
+#include "methods/learning/strata.h"
+#include "methods/statistics/areas.h"
 
 static const NadirParameter parameters[] = {
     {"reference", N_("Reference"),

@@ -1,5 +1,5 @@
 /* Counts to radiance, or to reflectance and kelvin. */
-#include "radiometry/calibration.h"
+#include "methods/radiometry/calibration.h"
 
 enum {
     TO_RADIANCE,

@@ -1,5 +1,5 @@
+#include "methods/time/sorting.h"
 #include "modules/change/change-maths.h"
-#include "time/sorting.h"
 
 static void magnitude_rows(const NadirTask *task, NadirSortedRow *values, float *output)
 {

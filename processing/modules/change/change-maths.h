@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/sample.h"
-#include "operations/vector.h"
+#include "engine/sample.h"
+#include "raster/operations/vector.h"
 
 enum {
     NADIR_MOST_MAD_BANDS = 24,

@@ -1,11 +1,11 @@
 /* What differs between two dates. The threshold belongs to the last node, and reruns no analysis.
  */
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
+#include "methods/classes/class-report.h"
+#include "methods/time/mad.h"
+#include "methods/time/pairing.h"
 #include "modules/change/transitions.h"
-#include "pipeline/class-report.h"
-#include "time/mad.h"
-#include "time/pairing.h"
 
 enum {
     BY_MAD,

@@ -1,12 +1,12 @@
 #include "modules/change/transitions.h"
 
+#include "base/json-rows.h"
+#include "base/json.h"
 #include "display/colour-map.h"
-#include "files/json.h"
-#include "files/rows.h"
-#include "measure/areas.h"
+#include "methods/classes/class-report.h"
+#include "methods/classes/codes.h"
+#include "methods/statistics/areas.h"
 #include "modules/change/change-maths.h"
-#include "modules/slice/codes.h"
-#include "pipeline/class-report.h"
 
 typedef struct {
     NadirTransitions table;

@@ -1,13 +1,13 @@
 /* Trains a model on labelled features, or takes a saved one, and maps its classes. */
-#include "core/hash.h"
+#include "base/hash.h"
+#include "base/json-rows.h"
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "files/rows.h"
-#include "learning/assessment.h"
-#include "learning/bands.h"
-#include "learning/model-file.h"
-#include "learning/random.h"
-#include "pipeline/class-report.h"
+#include "methods/classes/class-report.h"
+#include "methods/learning/assessment.h"
+#include "methods/learning/bands.h"
+#include "methods/learning/model-file.h"
+#include "methods/learning/random.h"
 
 static const NadirParameter parameters[] = {
     {"training", N_("Training"), N_("Polygons or points whose classes are known"),

@@ -1,7 +1,7 @@
 /* Cuts a scene to a study area. */
-#include "measure/limit.h"
+#include "methods/statistics/limit.h"
 #include "pipeline/build.h"
-#include "resample/crop.h"
+#include "raster/resample/crop.h"
 
 static const NadirParameter parameters[] = {
     {"area", N_("Area"), N_("The polygons to keep"), .type = NADIR_PARAMETER_FEATURES},

@@ -1,13 +1,13 @@
 /* Seeded k-means on a sample of the scene. Names merge its clusters into classes. */
+#include "base/json-rows.h"
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "files/rows.h"
-#include "learning/bands.h"
-#include "learning/class-colours.h"
-#include "learning/model.h"
-#include "learning/random.h"
-#include "measure/regression.h"
-#include "pipeline/class-report.h"
+#include "methods/classes/class-report.h"
+#include "methods/learning/bands.h"
+#include "methods/learning/class-colours.h"
+#include "methods/learning/model.h"
+#include "methods/learning/random.h"
+#include "methods/statistics/regression.h"
 
 static const NadirParameter parameters[] = {
     {"count", N_("Clusters"), N_("How many kinds of pixel are told apart"),

@@ -1,6 +1,6 @@
 /* One picture from many dates, over those in which each pixel has data. */
-#include "modules/composite/composite-maths.h"
-#include "time/series.h"
+#include "methods/time/compositing-maths.h"
+#include "methods/time/series.h"
 
 enum {
     ONLY_VALUES,

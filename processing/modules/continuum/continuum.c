@@ -1,4 +1,4 @@
-#include "spectra/hull.h"
+#include "methods/spectra/hull.h"
 
 static const NadirImage *build_continuum(NadirBuild *build, const NadirImage *input, GError **error)
 {

@@ -1,10 +1,10 @@
 /* Registers the bands of a scene to one of them, or a second scene to the first. */
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "geometry/fit.h"
-#include "geometry/placement.h"
-#include "geometry/tie-insight.h"
-#include "geometry/warp.h"
+#include "methods/registration/fit.h"
+#include "methods/registration/placement.h"
+#include "methods/registration/tie-insight.h"
+#include "methods/registration/warp.h"
 
 static const NadirParameter parameters[] = {
     {"model", N_("Model"), N_("The polynomial that is fitted"), .type = NADIR_PARAMETER_CHOICE,

@@ -6,7 +6,7 @@
  *
  * The kernel's last column has no partner, and is applied plainly. No pixel sees beyond its own
  * window, and pairs are anchored to the scene, so tiles do not change the rounding. */
-#include "filters/patch.h"
+#include "methods/filters/patch.h"
 #include "modules/deconvolve/deconvolve-maths.h"
 
 /* A block of sums fills the registers: 32 of them with AVX-512, and otherwise 16. */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filters/gaps-maths.h"
+#include "raster/operations/gaps-maths.h"
 
 /* The settings of a convolution. Both sides are odd, and at least 3. The weights follow it in
  * memory, row after row, already turned so that they lie over the pixels that they multiply. */

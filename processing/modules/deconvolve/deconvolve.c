@@ -1,8 +1,8 @@
 /* Restoration of the modulation transfer function by a spatial Wiener kernel, after Monescillo
  * Álvarez 2009, or convolution with the user's own table. */
-#include "filters/filter.h"
-#include "formats/table.h"
+#include "methods/filters/filter.h"
 #include "modules/deconvolve/deconvolve-maths.h"
+#include "source/formats/table.h"
 
 #include <complex.h>
 

@@ -1,5 +1,5 @@
 #include "modules/dehaze/dehaze-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void dehaze_span(const NadirTask *task, const NadirSpan *span)
 {

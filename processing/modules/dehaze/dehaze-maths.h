@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/portable.h"
+#include "base/portable.h"
 
 /* The darkest ground is taken to reflect 1 %, and the air never to darken it. */
 NADIR_INLINE float nadir_haze(double darkest)

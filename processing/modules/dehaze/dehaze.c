@@ -1,10 +1,10 @@
 /* Dark-object subtraction, after Chavez 1988. */
+#include "base/json-rows.h"
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "files/rows.h"
-#include "measure/quantile.h"
+#include "methods/radiometry/calibration.h"
+#include "methods/statistics/quantile.h"
 #include "modules/dehaze/dehaze-maths.h"
-#include "radiometry/calibration.h"
 
 static const NadirParameter parameters[] = {
     {"percentile", N_("Darkest share"),

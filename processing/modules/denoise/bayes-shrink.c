@@ -1,7 +1,7 @@
 #include "modules/denoise/bayes-shrink.h"
 
 #include "engine/analysis.h"
-#include "filters/wavelets.h"
+#include "methods/filters/wavelets.h"
 #include "modules/denoise/survey-maths.h"
 
 enum {

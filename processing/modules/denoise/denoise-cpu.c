@@ -1,7 +1,7 @@
-#include "filters/analyser.h"
-#include "filters/patch.h"
+#include "methods/filters/analyser.h"
+#include "methods/filters/patch.h"
 #include "modules/denoise/denoise-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void smooth(const NadirTask *task)
 {

@@ -11,7 +11,7 @@
 #pragma once
 
 #include "engine/task.h"
-#include "filters/wavelet-maths.h"
+#include "methods/filters/wavelet-maths.h"
 
 enum {
     NADIR_MOST_LEVELS = 20,

@@ -1,7 +1,7 @@
 /* Wavelet shrinkage, after Monescillo Álvarez 2009. */
 #include "engine/analysis.h"
-#include "filters/filter.h"
-#include "filters/wavelets.h"
+#include "methods/filters/filter.h"
+#include "methods/filters/wavelets.h"
 #include "modules/denoise/bayes-shrink.h"
 
 enum {

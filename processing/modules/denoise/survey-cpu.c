@@ -1,5 +1,5 @@
-#include "filters/analyser.h"
-#include "filters/patch.h"
+#include "methods/filters/analyser.h"
+#include "methods/filters/patch.h"
 #include "modules/denoise/survey-maths.h"
 
 /* Each is a row. The sums run down the columns. */

@@ -1,9 +1,9 @@
 /* Says what a file's bands are. It changes no pixel, so it has no kernel. */
-#include "core/sun.h"
-#include "formats/wavelengths.h"
-#include "modules/slice/codes.h"
+#include "methods/classes/codes.h"
 #include "pipeline/system-value.h"
-#include "products/sensors.h"
+#include "raster/sun.h"
+#include "source/formats/wavelengths.h"
+#include "source/products/sensors.h"
 
 /* In the order of the choices. */
 static const NadirQuantity quantities[] = {NADIR_QUANTITY_UNKNOWN,  NADIR_QUANTITY_COUNTS,

@@ -1,5 +1,5 @@
 #include "modules/destripe/destripe-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 /* A row is summed in this many interleaved parts, whatever the width of the vectors. */
 enum {

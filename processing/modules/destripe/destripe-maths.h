@@ -1,8 +1,8 @@
 /* The statistics of lines, and their correction. */
 #pragma once
 
-#include "core/rect.h"
-#include "filters/gaps-maths.h"
+#include "base/rect.h"
+#include "raster/operations/gaps-maths.h"
 
 enum {
     NADIR_BLOCK_LINES = 256

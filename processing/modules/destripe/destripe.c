@@ -1,7 +1,7 @@
 /* Equalisation of detectors. Each line is compared with the lines around it, and not with the whole
  * scene, so that a real gradient is not taken for stripes. */
 #include "engine/analysis.h"
-#include "filters/filter.h"
+#include "methods/filters/filter.h"
 #include "modules/destripe/destripe-maths.h"
 
 /* A greater ratio of contrasts comes from the scene, or from a dead detector. */

@@ -1,9 +1,9 @@
 /* Scores pixels against known spectra, or against the background. A singular covariance is inverted
  * within the directions that it has. */
 #include "engine/analysis.h"
-#include "spectra/moments.h"
-#include "spectra/references.h"
-#include "spectra/strongest.h"
+#include "methods/spectra/moments.h"
+#include "methods/spectra/references.h"
+#include "methods/spectra/strongest.h"
 
 /* In the order of the choices. */
 typedef enum {

@@ -1,6 +1,6 @@
 /* Absolute calibration. It is a transfer, so it runs inside the kernel that reads the band. */
-#include "operations/pointwise.h"
 #include "pipeline/build.h"
+#include "raster/operations/pointwise.h"
 
 static const NadirParameter parameters[] = {
     {"gain", N_("Gain"), N_("The factor: one number, or one for each band"),

@@ -1,8 +1,8 @@
-#include "modules/hillshade/hillshade.h"
+#include "methods/topography/incidence.h"
 
-#include "core/ground.h"
-#include "modules/hillshade/hillshade-maths.h"
-#include "operations/pointwise.h"
+#include "methods/topography/incidence-maths.h"
+#include "raster/ground.h"
+#include "raster/operations/pointwise.h"
 
 static const NadirParameter parameters[] = {
     {"azimuth", N_("Light from"), N_("Clockwise from north"), .type = NADIR_PARAMETER_NUMBER,

@@ -1,5 +1,5 @@
 #include "modules/illumination/illumination-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void illumination_span(const NadirTask *task, const NadirSpan *span)
 {

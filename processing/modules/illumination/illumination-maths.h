@@ -1,8 +1,8 @@
 /* The C-correction of Teillet, Guindon and Goodenough 1982. */
 #pragma once
 
-#include "core/portable.h"
-#include "measure/regression-maths.h"
+#include "base/portable.h"
+#include "methods/statistics/regression-maths.h"
 
 /* NaN unless the band grows brighter towards the sun. One that would be dark before the sun has set
  * on a slope gets the plain cosine correction. */

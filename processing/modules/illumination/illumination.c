@@ -1,11 +1,11 @@
 /* Evens out the light on slopes that face towards the sun and away from it. */
+#include "base/json-rows.h"
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "files/rows.h"
-#include "measure/regression.h"
-#include "modules/hillshade/hillshade.h"
+#include "methods/radiometry/calibration.h"
+#include "methods/statistics/regression.h"
+#include "methods/topography/incidence.h"
 #include "modules/illumination/illumination-maths.h"
-#include "radiometry/calibration.h"
 
 static const NadirParameter parameters[] = {
     {NADIR_DEM_PARAMETER},

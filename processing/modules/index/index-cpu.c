@@ -1,5 +1,5 @@
 #include "modules/index/index-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void index_span(const NadirTask *task, const NadirSpan *span)
 {

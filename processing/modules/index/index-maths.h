@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/portable.h"
+#include "base/portable.h"
 
 /* Every index is scale × (a − b) / (a + b_weight × b + c_weight × c + constant). */
 typedef struct {

@@ -1,5 +1,5 @@
 #include "modules/lasso/lasso-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void lasso_span(const NadirTask *task, const NadirSpan *span)
 {

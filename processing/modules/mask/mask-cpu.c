@@ -1,5 +1,5 @@
 #include "modules/mask/mask-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void kept_span(const NadirTask *task, const NadirSpan *span)
 {

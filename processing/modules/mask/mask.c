@@ -1,6 +1,6 @@
 /* Turns cloudy pixels into no data. */
-#include "measure/limit.h"
-#include "modules/clouds/clouds.h"
+#include "methods/clouds/clouds.h"
+#include "methods/statistics/limit.h"
 
 static const NadirParameter parameters[] = {
     {"remove", N_("Remove"),

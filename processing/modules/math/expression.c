@@ -1,7 +1,7 @@
 /* A parser by precedence climbing, which writes instructions as it goes. */
 #include "modules/math/expression.h"
 
-#include "core/error.h"
+#include "base/error.h"
 
 enum {
     CONTEXT_CHARACTERS = 24 /* on each side of the place of an error */

@@ -1,6 +1,6 @@
 /* Each instruction runs over a span of pixels, so choosing it costs next to nothing. */
 #include "modules/math/math-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 /* `result` may be the first operand. */
 NADIR_INLINE void apply(NadirMathOperation operation, int operands, const float *const *rows,

@@ -2,7 +2,7 @@
  * an operation takes its operands a, b and c from there and leaves its result. */
 #pragma once
 
-#include "core/portable.h"
+#include "base/portable.h"
 
 enum {
     NADIR_MATH_STACK = 128

@@ -1,5 +1,5 @@
 #include "modules/mnf/mnf-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void pair_span(const NadirTask *task, const NadirSpan *span)
 {

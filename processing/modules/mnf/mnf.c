@@ -2,8 +2,8 @@
  * been made white. The noise is half the covariance of the differences between diagonal neighbours.
  */
 #include "engine/analysis.h"
-#include "operations/pyramid.h"
-#include "spectra/components.h"
+#include "methods/spectra/components.h"
+#include "raster/operations/pyramid.h"
 
 static const NadirParameter parameters[] = {
     {"components", N_("Components"), N_("How many to keep, from that with the least noise on"),

@@ -1,7 +1,7 @@
 #include "modules/mosaic/align.h"
 
 #include "engine/analysis.h"
-#include "geometry/least-squares.h"
+#include "methods/registration/least-squares.h"
 
 enum {
     NARROWEST_OVERLAP = 12, /* pixels */

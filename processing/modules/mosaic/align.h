@@ -2,7 +2,7 @@
  * offsets of all pieces, with the first held fixed. */
 #pragma once
 
-#include "geometry/fit.h"
+#include "methods/registration/fit.h"
 #include "modules/mosaic/layout.h"
 
 /* An overlap that is wide enough to match. */

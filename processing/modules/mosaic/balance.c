@@ -1,10 +1,10 @@
 #include "modules/mosaic/balance.h"
 
 #include "engine/analysis.h"
-#include "geometry/least-squares.h"
+#include "methods/registration/least-squares.h"
+#include "methods/time/mad.h"
 #include "modules/mosaic/mosaic-maths.h"
-#include "operations/pointwise.h"
-#include "time/mad.h"
+#include "raster/operations/pointwise.h"
 
 /* Weights are numbers of pixels. This one keeps a piece that no overlap ties down as it is. */
 static const double inertia = 1e-6;

@@ -1,6 +1,6 @@
 #include "modules/mosaic/layout.h"
 
-#include "geometry/placement.h"
+#include "methods/registration/placement.h"
 #include "modules/mosaic/mosaic-maths.h"
 
 enum {

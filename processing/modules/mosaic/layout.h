@@ -1,7 +1,7 @@
 /* Where the scenes of a mosaic lie before they are aligned, and which of them overlap. */
 #pragma once
 
-#include "geometry/warp.h"
+#include "methods/registration/warp.h"
 
 typedef struct {
     const NadirImage *image;

@@ -1,5 +1,5 @@
 #include "modules/mosaic/mosaic-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 typedef struct {
     const NadirTask *task;

@@ -1,7 +1,7 @@
 /* How the scenes of a mosaic are blended, and what is measured to balance them. */
 #pragma once
 
-#include "resample/warp-maths.h"
+#include "raster/resample/warp-maths.h"
 
 /* In the order of the choices of --blend. */
 typedef enum {

@@ -1,7 +1,7 @@
 /* Joins scenes on the first one's grid, after Popov, Soifer, Tarakanov and Fursov. */
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "geometry/tie-insight.h"
+#include "methods/registration/tie-insight.h"
 #include "modules/mosaic/align.h"
 #include "modules/mosaic/balance.h"
 #include "modules/mosaic/mosaic-maths.h"

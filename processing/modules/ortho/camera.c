@@ -1,8 +1,8 @@
 #include "modules/ortho/camera.h"
 
-#include "core/hash.h"
-#include "core/transformer.h"
-#include "formats/gdal.h"
+#include "base/hash.h"
+#include "raster/transformer.h"
+#include "source/formats/gdal.h"
 
 static void take_rpc(NadirCamera *camera, NadirArena *arena, const double *rpc)
 {

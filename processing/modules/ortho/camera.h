@@ -1,7 +1,7 @@
 /* Between a raw scene's pixels and the ground, by GDAL: from RPCs, or else from control points. */
 #pragma once
 
-#include "core/grid.h"
+#include "raster/grid.h"
 
 typedef struct {
     const char *system; /* of the ground: degrees for RPCs */

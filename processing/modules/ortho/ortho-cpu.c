@@ -1,6 +1,6 @@
 #include "modules/ortho/ortho-maths.h"
-#include "operations/row.h"
-#include "resample/bounds-maths.h"
+#include "raster/operations/row.h"
+#include "raster/resample/bounds-maths.h"
 
 static void offsets_span(const NadirTask *task, const NadirSpan *span)
 {

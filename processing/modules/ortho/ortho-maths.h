@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/portable.h"
+#include "base/portable.h"
 
 /* From a height in metres to one that is −1, 0 and 1 at three levels. */
 typedef struct {

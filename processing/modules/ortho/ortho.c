@@ -1,16 +1,16 @@
 /* Puts a raw scene on a map. Where each pixel of the map lies in the scene is found at three
  * heights, and the ground's own height chooses between them. The kernel is then the usual warp. */
-#include "core/hash.h"
-#include "core/transformer.h"
+#include "base/hash.h"
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "formats/projection.h"
-#include "measure/regression.h"
-#include "modules/hillshade/hillshade.h"
+#include "methods/registration/target-grid.h"
+#include "methods/statistics/regression.h"
+#include "methods/topography/incidence.h"
 #include "modules/ortho/camera.h"
 #include "modules/ortho/ortho-maths.h"
-#include "modules/reproject/target.h"
-#include "resample/bounds-maths.h"
+#include "raster/resample/bounds-maths.h"
+#include "raster/transformer.h"
+#include "source/formats/projection.h"
 
 static const NadirParameter parameters[] = {
     {NADIR_DEM_PARAMETER},

@@ -1,5 +1,5 @@
 #include "modules/pansharpen/pansharpen-maths.h"
-#include "operations/stencil.h"
+#include "raster/operations/stencil.h"
 
 /* Adds a row to the weighted sums of its valid values, and to the sums of those weights. */
 static void add_row(float *restrict sums, float *restrict weights, const float *restrict row,

@@ -2,8 +2,8 @@
  * enlarged. So only one kernel works at the fine resolution. */
 #pragma once
 
-#include "core/rect.h"
-#include "measure/regression-maths.h"
+#include "base/rect.h"
+#include "methods/statistics/regression-maths.h"
 
 enum {
     NADIR_MOST_RATIO = 8,

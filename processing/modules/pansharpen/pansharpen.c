@@ -1,6 +1,6 @@
 /* Chooses what is sharpened by what, and on which grid. */
 #include "modules/pansharpen/sharpener.h"
-#include "operations/tally.h"
+#include "raster/operations/tally.h"
 
 static const NadirParameter parameters[] = {
     {"pan", N_("Panchromatic band"),

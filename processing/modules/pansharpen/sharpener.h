@@ -1,7 +1,7 @@
 /* The nodes that give coarse bands the detail of a fine one. */
 #pragma once
 
-#include "measure/regression.h"
+#include "methods/statistics/regression.h"
 #include "modules/pansharpen/pansharpen-maths.h"
 #include "pipeline/build.h"
 

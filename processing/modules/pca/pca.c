@@ -1,7 +1,7 @@
 /* Principal components of the covariance. */
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "spectra/components.h"
+#include "methods/spectra/components.h"
 
 static const NadirParameter parameters[] = {
     {"components", N_("Components"), N_("How many to keep, from that of the largest variance on"),

@@ -1,5 +1,5 @@
 /* Brings a scene onto another grid. The kernel is the warp that all alignment uses. */
-#include "modules/reproject/target.h"
+#include "methods/registration/target-grid.h"
 
 static const NadirImage *build_reproject(NadirBuild *build, const NadirImage *input, GError **error)
 {

@@ -1,4 +1,4 @@
-#include "filters/patch.h"
+#include "methods/filters/patch.h"
 #include "modules/restore/restore-maths.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* The iteration y ← y + λ (A∗x − B∗y), as y ← drive + feedback∗y with drive = λ A∗x. */
 #pragma once
 
-#include "filters/gaps-maths.h"
+#include "raster/operations/gaps-maths.h"
 
 typedef struct {
     float centre, edge, corner;

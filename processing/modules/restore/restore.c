@@ -1,5 +1,5 @@
 /* The iterative form of a two-dimensional IIR filter, after Popov, Soifer, Tarakanov and Fursov. */
-#include "filters/filter.h"
+#include "methods/filters/filter.h"
 #include "modules/restore/restore-maths.h"
 
 enum {

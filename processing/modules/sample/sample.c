@@ -1,9 +1,9 @@
 /* Random points in each class, to be labelled for `accuracy`. */
-#include "files/json.h"
-#include "files/rows.h"
-#include "learning/random.h"
-#include "learning/strata.h"
-#include "modules/slice/codes.h"
+#include "base/json-rows.h"
+#include "base/json.h"
+#include "methods/classes/codes.h"
+#include "methods/learning/random.h"
+#include "methods/learning/strata.h"
 
 static const NadirParameter parameters[] = {
     {"count", N_("Points"), N_("About how many are drawn"), .type = NADIR_PARAMETER_INTEGER,

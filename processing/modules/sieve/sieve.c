@@ -1,10 +1,10 @@
 /* Merges small patches into their neighbours, by the rule of gdal_sieve. */
-#include "modules/sieve/sieve.h"
+#include "methods/classes/recode.h"
 
 #include "engine/analysis.h"
-#include "modules/sieve/sieve-maths.h"
-#include "modules/slice/codes.h"
-#include "pipeline/class-report.h"
+#include "methods/classes/class-report.h"
+#include "methods/classes/codes.h"
+#include "methods/classes/recode-maths.h"
 
 static const NadirParameter parameters[] = {
     {"pixels", N_("Smallest patch"),

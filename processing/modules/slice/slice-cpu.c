@@ -1,5 +1,5 @@
 #include "modules/slice/slice-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void slice_span(const NadirTask *task, const NadirSpan *span)
 {

@@ -1,10 +1,10 @@
 /* One band to classes between limits. */
-#include "core/number.h"
+#include "base/number.h"
 #include "display/colour-map.h"
 #include "display/distribution.h"
+#include "methods/classes/class-report.h"
 #include "modules/slice/slice-maths.h"
-#include "operations/pyramid.h"
-#include "pipeline/class-report.h"
+#include "raster/operations/pyramid.h"
 
 enum {
     SAMPLE_SIDE = 256

@@ -1,5 +1,5 @@
 #include "modules/surface-temperature/surface-temperature-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void surface_span(const NadirTask *task, const NadirSpan *span)
 {

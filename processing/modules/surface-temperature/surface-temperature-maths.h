@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/transfer.h"
+#include "engine/transfer.h"
 
 /* In the order of a node's inputs. */
 enum {

@@ -1,10 +1,10 @@
 /* The temperature of the ground, by the equation of radiative transfer. */
-#include "measure/quantile.h"
-#include "measure/regression.h"
+#include "methods/radiometry/calibration.h"
+#include "methods/statistics/quantile.h"
+#include "methods/statistics/regression.h"
 #include "modules/surface-temperature/surface-temperature-maths.h"
-#include "operations/pointwise.h"
-#include "products/sensors.h"
-#include "radiometry/calibration.h"
+#include "raster/operations/pointwise.h"
+#include "source/products/sensors.h"
 
 #define RADIANCE                                                                                   \
     .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .unit = "W/(m² sr µm)", .range = {0, 20},     \

@@ -1,4 +1,4 @@
-#include "modules/clouds/windows.h"
+#include "methods/clouds/windows.h"
 #include "modules/terrain/terrain-maths.h"
 
 NADIR_INLINE void classify(const NadirTask *task, const NadirSpan *span, bool with_acca)

@@ -1,7 +1,7 @@
 /* The terrain rules, and the smoothing of their classes. */
 #pragma once
 
-#include "modules/clouds/clouds-maths.h"
+#include "methods/clouds/clouds-maths.h"
 
 enum {
     NADIR_TERRAIN_CLOUD = 1,

@@ -1,5 +1,5 @@
 /* Twelve classes of terrain, after Monescillo Álvarez 2009. */
-#include "modules/clouds/clouds.h"
+#include "methods/clouds/clouds.h"
 #include "modules/terrain/terrain-maths.h"
 
 static const NadirClass classes[] = {

@@ -1,5 +1,5 @@
 #include "modules/thermal/thermal-maths.h"
-#include "operations/row.h"
+#include "raster/operations/row.h"
 
 static void classify_span(const NadirTask *task, const NadirSpan *span)
 {

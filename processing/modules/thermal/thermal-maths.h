@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sample.h"
+#include "engine/sample.h"
 
 enum {
     NADIR_THERMAL_CLASSES = 9

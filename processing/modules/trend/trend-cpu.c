@@ -1,5 +1,5 @@
+#include "methods/time/sorting.h"
 #include "modules/trend/trend-maths.h"
-#include "time/sorting.h"
 
 static void fit(const NadirTask *task, NadirSortedRow *values, float *output)
 {

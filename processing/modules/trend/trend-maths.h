@@ -1,7 +1,7 @@
 /* Each function has a pixel's values `stride` floats apart, and the years of their dates. */
 #pragma once
 
-#include "core/portable.h"
+#include "base/portable.h"
 
 typedef enum {
     NADIR_TREND_OLS,

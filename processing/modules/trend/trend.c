@@ -1,7 +1,7 @@
 /* How fast each pixel changes through a series. */
-#include "modules/composite/composite-maths.h"
+#include "methods/time/compositing-maths.h"
+#include "methods/time/series.h"
 #include "modules/trend/trend-maths.h"
-#include "time/series.h"
 
 enum {
     MOST_PAIRED_DATES = 300

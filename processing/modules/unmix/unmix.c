@@ -1,11 +1,11 @@
 /* Abundances by the linear mixing model. */
+#include "base/json.h"
 #include "engine/analysis.h"
-#include "files/json.h"
-#include "measure/regression.h"
-#include "spectra/materials.h"
-#include "spectra/mixture.h"
-#include "spectra/strongest.h"
-#include "spectra/weights.h"
+#include "methods/spectra/materials.h"
+#include "methods/spectra/mixture.h"
+#include "methods/spectra/strongest.h"
+#include "methods/spectra/weights.h"
+#include "methods/statistics/regression.h"
 
 typedef struct {
     NadirSpectraSource source;

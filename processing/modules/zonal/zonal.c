@@ -1,5 +1,5 @@
 /* Statistics within polygons. */
-#include "measure/zones.h"
+#include "methods/statistics/zones.h"
 #include "pipeline/build.h"
 
 static const NadirParameter parameters[] = {

@@ -1,0 +1,14 @@
+processing_sources += files(
+  'arena.c',
+  'error.c',
+  'json-rows.c',
+  'json.c',
+  'lazy-json.c',
+  'notes.c',
+  'number.c',
+  'path.c',
+  'relocation.c',
+  'staged-file.c',
+  'temporary-file.c',
+  'text.c',
+)

@@ -1,0 +1,58 @@
+#include "base/text.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+enum {
+    MOST_TEXT_MIB = 4,
+    MOST_TABLE_MIB = 32,
+};
+
+/* Zero bytes may pad the end of a text. Within it they mean UTF-16, or no text at all. */
+static char *to_text(const char *bytes, gsize size, const char *path, GError **error)
+{
+    for (gsize i = strlen(bytes); i < size; i++) {
+        if ((guchar)bytes[i] > ' ') {
+            nadir_set_file_error(error, path,
+                                 _("It is not text in UTF-8. If it is UTF-16, which Windows calls "
+                                   "Unicode, save it again as UTF-8."));
+            return NULL;
+        }
+    }
+    return g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\uFEFF") ? 3 : 0), -1);
+}
+
+char *nadir_text_load_up_to(const char *path, int most_mib, GError **error)
+{
+    GStatBuf status;
+    g_autofree char *bytes = NULL;
+    gsize size;
+    if (g_stat(path, &status) != 0)
+        nadir_set_file_error(error, path, "%s.", g_strerror(errno));
+    else if (!S_ISREG(status.st_mode) || status.st_size > (gint64)most_mib << 20)
+        nadir_set_file_error(error, path, _("A text file within the limit of %d MiB was expected."),
+                             most_mib);
+    else if (g_file_get_contents(path, &bytes, &size, error))
+        return to_text(bytes, size, path, error);
+    return NULL;
+}
+
+char *nadir_text_load(const char *path, GError **error)
+{
+    return nadir_text_load_up_to(path, MOST_TEXT_MIB, error);
+}
+
+char *nadir_text_load_table(const char *path, GError **error)
+{
+    return nadir_text_load_up_to(path, MOST_TABLE_MIB, error);
+}
+
+gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char *text,
+                         GError **error)
+{
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(parser, 0, data, NULL);
+    return g_markup_parse_context_parse(context, text, -1, error) &&
+           g_markup_parse_context_end_parse(context, error);
+}

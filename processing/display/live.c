@@ -1,0 +1,320 @@
+#include "display/live.h"
+
+#include "engine/analysis.h"
+#include "engine/pool.h"
+#include "engine/sweep.h"
+
+/* Each showing costs the window a redraw, so tiles are shown together when their pass ends, or else
+ * this often. Behind a preview there is less hurry. */
+static const gint64 showing_microseconds = 100 * G_TIME_SPAN_MILLISECOND;
+static const gint64 replacing_microseconds = 600 * G_TIME_SPAN_MILLISECOND;
+static const gint64 grace_microseconds = 250 * G_TIME_SPAN_MILLISECOND;
+
+typedef struct {
+    NadirLive *live;
+    NadirArena *arena;
+    GArray *passes;
+    GCancellable *cancellable;
+    gint64 shown_at;        /* when tiles were last handed on, or the request made */
+    gint64 protected_until; /* from being cancelled by a newer request */
+    const NadirPass *pass;  /* in hand */
+    gboolean lacks_preview; /* since it was left out */
+    GPtrArray *held;        /* tiles that are not shown yet */
+} Request;
+
+struct NadirLive {
+    NadirEngine *engine;
+    void (*wake)(gpointer data);
+    gpointer wake_data;
+    GThread *thread;
+
+    GMutex lock; /* of the rest */
+    GCond changed;
+    Request *waiting, *in_hand;
+    gboolean is_closing;
+    NadirLiveNews news;
+    gboolean has_woken;
+};
+
+void nadir_tile_free(NadirTile *tile)
+{
+    nadir_planes_clear(tile->channels, tile->channel_count);
+    nadir_arena_unref(tile->arena);
+    g_free(tile);
+}
+
+void nadir_live_news_clear(NadirLiveNews *news)
+{
+    g_clear_pointer(&news->tiles, g_ptr_array_unref);
+    g_clear_error(&news->error);
+}
+
+static void free_unless_taken(gpointer tile)
+{
+    if (tile != NULL)
+        nadir_tile_free(tile);
+}
+
+static GPtrArray *new_tile_list(void)
+{
+    return g_ptr_array_new_with_free_func(free_unless_taken);
+}
+
+static void free_request(Request *request)
+{
+    for (guint i = 0; i < request->passes->len; i++)
+        g_free(g_array_index(request->passes, NadirPass, i).tiles);
+    g_array_unref(request->passes);
+    g_ptr_array_unref(request->held);
+    g_object_unref(request->cancellable);
+    nadir_arena_unref(request->arena);
+    g_free(request);
+}
+
+/* The lock is held for this and the next two. */
+static void announce(NadirLive *live)
+{
+    if (!live->has_woken && !live->is_closing)
+        live->wake(live->wake_data);
+    live->has_woken = TRUE;
+}
+
+static void cancel_if_stale(NadirLive *live)
+{
+    Request *request = live->in_hand;
+    if (request != NULL &&
+        (live->is_closing ||
+         (live->waiting != NULL && g_get_monotonic_time() >= request->protected_until)))
+        g_cancellable_cancel(request->cancellable);
+}
+
+static void show_held_tiles(Request *request)
+{
+    NadirLiveNews *news = &request->live->news;
+    for (guint i = 0; i < request->held->len; i++)
+        g_ptr_array_add(news->tiles, g_steal_pointer(&request->held->pdata[i]));
+    if (request->held->len > 0)
+        news->last_tile_at[request->pass->is_preview] = g_get_monotonic_time();
+    g_ptr_array_set_size(request->held, 0);
+    request->shown_at = g_get_monotonic_time();
+    announce(request->live);
+}
+
+static gboolean is_behind_preview(const Request *request)
+{
+    return request->pass->follows_preview && !request->lacks_preview;
+}
+
+static void deliver(Request *request, int index, const NadirPlane *planes,
+                    const NadirDevice *device)
+{
+    const NadirPass *pass = request->pass;
+    NadirTile *tile = g_new(NadirTile, 1);
+    *tile = (NadirTile){nadir_arena_ref(request->arena), pass->label, pass->image->band_count,
+                        .device = device};
+    for (int i = 0; i < tile->channel_count; i++)
+        tile->channels[i] = nadir_plane_view(&planes[i], pass->tiles[index]);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&request->live->lock);
+    g_ptr_array_add(request->held, tile);
+    if (g_get_monotonic_time() - request->shown_at >=
+        (is_behind_preview(request) ? replacing_microseconds : showing_microseconds))
+        show_held_tiles(request);
+}
+
+static gboolean take_tile(int index, const NadirPlane *planes, gpointer request, GError **error)
+{
+    deliver(request, index, planes, NULL);
+    return TRUE;
+}
+
+static gboolean take_strip(const NadirStrip *strip, gpointer request, GError **error)
+{
+    for (int i = 0; i < strip->count; i++)
+        deliver(request, strip->first + i, strip->planes, strip->device);
+    return TRUE;
+}
+
+static void note_progress(double fraction, gpointer data)
+{
+    NadirLive *live = data;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    live->news.progress = fraction;
+    cancel_if_stale(live);
+    announce(live);
+}
+
+/* Gives FALSE if a newer request has made the pass pointless. */
+static gboolean begin_pass(Request *request, const NadirPass *pass)
+{
+    NadirLive *live = request->live;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    request->pass = pass;
+    if (!is_behind_preview(request))
+        return TRUE;
+    request->protected_until = 0;
+    live->news.progress = 0;
+    return live->waiting == NULL && !live->is_closing;
+}
+
+static int compare_rows(gconstpointer a, gconstpointer b, gpointer unused)
+{
+    return ((const NadirRect *)a)->y - ((const NadirRect *)b)->y;
+}
+
+static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews *times,
+                         GError **error)
+{
+    g_auto(NadirRun) run = {.engine = request->live->engine,
+                            .cancellable = request->cancellable,
+                            .is_live = TRUE,
+                            .cpu_only = pass->is_preview,
+                            .is_urgent = !is_behind_preview(request),
+                            .is_hasty = pass->stands_in_for != NULL,
+                            .progress = note_progress,
+                            .progress_data = request->live};
+    const NadirImage *exact = pass->stands_in_for;
+    if (exact != NULL &&
+        (nadir_run_prepare(&run, exact->signals, exact->band_count, NULL) ||
+         !nadir_run_prepare(&run, pass->image->signals, pass->image->band_count, NULL))) {
+        request->lacks_preview = TRUE;
+        return TRUE;
+    }
+    if (!pass->is_preview && nadir_engine_device(run.engine) != NULL)
+        g_qsort_with_data(pass->tiles, pass->tile_count, sizeof(NadirRect), compare_rows, NULL);
+
+    NadirSweep sweep = {pass->image->signals,
+                        pass->image->band_count,
+                        pass->tiles,
+                        pass->tile_count,
+                        take_tile,
+                        pass->stay_on_device ? take_strip : NULL,
+                        request};
+    gint64 start = g_get_monotonic_time();
+    gboolean done = nadir_sweep(&run, &sweep, error);
+
+    g_mutex_lock(&request->live->lock);
+    if (!is_behind_preview(request) || !g_cancellable_is_cancelled(request->cancellable))
+        show_held_tiles(request);
+    g_mutex_unlock(&request->live->lock);
+
+    if (!pass->is_preview) {
+        times->has_times = TRUE;
+        times->exact_milliseconds += (double)(g_get_monotonic_time() - start) / 1e3;
+        for (int step = 0; !pass->is_untimed && step <= NADIR_MAX_STEPS; step++)
+            times->step_milliseconds[step] += nadir_run_step_milliseconds(&run, step);
+    }
+    return done;
+}
+
+/* A drag would else fill the cache with pictures that nobody will ask for again. */
+static void retire_earlier_requests(const Request *request)
+{
+    g_autoptr(GArray) signals = g_array_new(FALSE, FALSE, sizeof(NadirSignal));
+    for (guint i = 0; i < request->passes->len; i++) {
+        const NadirImage *image = g_array_index(request->passes, NadirPass, i).image;
+        g_array_append_vals(signals, image->signals, image->band_count);
+    }
+    if (signals->len > 0)
+        nadir_engine_retire_others(request->live->engine, (const NadirSignal *)signals->data,
+                                   (int)signals->len);
+}
+
+static void serve(Request *request)
+{
+    NadirLive *live = request->live;
+    NadirLiveNews times = {0};
+    g_autoptr(GError) error = NULL;
+    gboolean done = TRUE;
+    retire_earlier_requests(request);
+    for (guint i = 0; done && i < request->passes->len; i++) {
+        const NadirPass *pass = &g_array_index(request->passes, NadirPass, i);
+        done = begin_pass(request, pass) && run_pass(request, pass, &times, &error);
+    }
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    if (done && times.has_times) {
+        live->news.has_times = TRUE;
+        live->news.exact_milliseconds = times.exact_milliseconds;
+        memcpy(live->news.step_milliseconds, times.step_milliseconds,
+               sizeof times.step_milliseconds);
+    }
+    if (live->news.error == NULL && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        live->news.error = g_steal_pointer(&error);
+    live->in_hand = NULL;
+    announce(live);
+}
+
+static Request *wait_for_request(NadirLive *live)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    while (live->waiting == NULL && !live->is_closing)
+        g_cond_wait(&live->changed, &live->lock);
+    if (live->is_closing)
+        return NULL;
+    live->in_hand = g_steal_pointer(&live->waiting);
+    live->in_hand->protected_until = g_get_monotonic_time() + grace_microseconds;
+    live->news.progress = 0;
+    return live->in_hand;
+}
+
+static gpointer work(gpointer live)
+{
+    for (Request *request; (request = wait_for_request(live)) != NULL; free_request(request))
+        serve(request);
+    return NULL;
+}
+
+NadirLive *nadir_live_new(NadirEngine *engine, void (*wake)(gpointer data), gpointer data)
+{
+    NadirLive *live = g_new(NadirLive, 1);
+    *live = (NadirLive){nadir_engine_ref(engine), wake, data, .news.tiles = new_tile_list()};
+    g_mutex_init(&live->lock);
+    g_cond_init(&live->changed);
+    live->thread = g_thread_new("live", work, live);
+    return live;
+}
+
+void nadir_live_free(NadirLive *live)
+{
+    g_mutex_lock(&live->lock);
+    live->is_closing = TRUE;
+    cancel_if_stale(live);
+    g_cond_signal(&live->changed);
+    g_mutex_unlock(&live->lock);
+    g_thread_join(live->thread);
+
+    g_clear_pointer(&live->waiting, free_request);
+    nadir_live_news_clear(&live->news);
+    nadir_engine_unref(live->engine);
+    g_cond_clear(&live->changed);
+    g_mutex_clear(&live->lock);
+    g_free(live);
+}
+
+void nadir_live_request(NadirLive *live, NadirArena *arena, GArray *passes)
+{
+    Request *request = g_new(Request, 1);
+    *request = (Request){live,
+                         nadir_arena_ref(arena),
+                         passes,
+                         g_cancellable_new(),
+                         g_get_monotonic_time(),
+                         .held = new_tile_list()};
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    g_clear_pointer(&live->waiting, free_request);
+    live->waiting = request;
+    cancel_if_stale(live);
+    g_cond_signal(&live->changed);
+}
+
+NadirLiveNews nadir_live_take_news(NadirLive *live)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    NadirLiveNews news = live->news;
+    news.is_busy = live->waiting != NULL || live->in_hand != NULL;
+    live->news = (NadirLiveNews){.tiles = new_tile_list(), .progress = news.progress};
+    live->has_woken = FALSE;
+    return news;
+}

@@ -1,8 +1,0 @@
-/* EMIT's netCDF files. They hold the swath as it was scanned, and a table that gives the swath's
- * pixel for each of a grid in degrees. */
-#pragma once
-
-#include "formats/raster.h"
-
-gboolean nadir_emit_probe(const NadirRaster *raster);
-gboolean nadir_emit_open(NadirScene *scene, NadirRaster *raster, GError **error);

@@ -1,0 +1,12 @@
+/* Gives whole patches of a class map other codes. */
+#pragma once
+
+#include "methods/statistics/patches.h"
+#include "pipeline/build.h"
+
+/* The result of an analysis, in which each patch takes its code in `heirs`. */
+GBytes *nadir_list_repaints(const NadirPatches *patches, const guint8 *heirs,
+                            gint64 merged_patches);
+
+/* The input of such an analysis, with its result applied. */
+NadirSignal nadir_build_repainting(const NadirBuild *build, const NadirNode *analysis);

@@ -1,0 +1,279 @@
+/* Automated Cloud Cover Assessment: the per-pixel filters of Irish 2000, and the two passes of
+ * Irish, Barker, Goward and Arvidson 2006. Numbers in comments are that paper's decisions. */
+#include "methods/clouds/acca-maths.h"
+#include "methods/clouds/keys.h"
+#include "methods/clouds/methods.h"
+
+#define ACCA_LIMIT NADIR_CLOUD_LIMIT("acca-2000", N_("Cloud limits"))
+#define PASS_ONE NADIR_CLOUD_LIMIT("acca", N_("First pass"))
+#define PASS_TWO NADIR_CLOUD_LIMIT("acca", N_("Second pass"))
+#define PERCENT                                                                                    \
+    .type = NADIR_PARAMETER_NUMBER, .range = {0, 100}, .unit = "%", .digits = 2,                   \
+    .only_with = "acca", .section = N_("Second pass")
+
+const NadirParameter nadir_acca_parameters[] = {
+    {"cloud-red", N_("Red from"), N_("Darker pixels are clear"), ACCA_LIMIT, .fallback = "0.08",
+     .slider = {0, 0.5}, .digits = 3},
+    {"cloud-ndsi", N_("NDSI up to"), N_("Pixels with a higher snow index are clear"), ACCA_LIMIT,
+     .fallback = "0.7", .slider = {0, 1}, .digits = 2},
+    {"cloud-temperature", N_("Temperature up to"), N_("Warmer pixels are clear"), ACCA_LIMIT,
+     .fallback = "300", .unit = "K", .slider = {260, 320}, .digits = 1},
+    {"cloud-composite", N_("Composite up to"),
+     N_("Pixels with a higher (1 − SWIR) × temperature are ambiguous"), ACCA_LIMIT,
+     .fallback = "225", .unit = "K", .slider = {150, 300}, .digits = 1},
+    {"cloud-nir-red", N_("NIR / red up to"), N_("Pixels with a higher ratio are ambiguous"),
+     ACCA_LIMIT, .fallback = "2", .slider = {1, 4}, .digits = 2},
+    {"cloud-nir-green", N_("NIR / green up to"), N_("Pixels with a higher ratio are ambiguous"),
+     ACCA_LIMIT, .fallback = "2", .slider = {1, 4}, .digits = 2},
+    {"cloud-nir-swir", N_("NIR / SWIR from"), N_("Pixels with a lower ratio are ambiguous"),
+     ACCA_LIMIT, .fallback = "1", .slider = {0.5, 2}, .digits = 2},
+    {"cold-composite", N_("Cold cloud up to"), N_("Clouds with a higher composite are warm"),
+     ACCA_LIMIT, .fallback = "210", .unit = "K", .slider = {150, 300}, .digits = 1},
+
+    {"passes", N_("Passes"), N_("1 gives the classes of the first pass as they are"),
+     .type = NADIR_PARAMETER_INTEGER, .fallback = "2", .range = {1, 2}, .slider = {1, 2},
+     .only_with = "acca"},
+
+    {"acca-red", N_("Red above"), N_("Cloud is brighter than this in the red"), PASS_ONE,
+     .fallback = "0.08", .slider = {0, 0.5}, .digits = 3},
+    {"acca-dark-red", N_("Clear below red"), N_("Darker pixels are clear, not ambiguous"), PASS_ONE,
+     .fallback = "0.07", .slider = {0, 0.5}, .digits = 3},
+    {"acca-lowest-ndsi", N_("NDSI above"), N_("Pixels with a lower snow index are clear"), PASS_ONE,
+     .fallback = "-0.25", .slider = {-1, 0}, .digits = 2},
+    {"acca-ndsi", N_("NDSI below"), N_("Pixels with a higher snow index are clear"), PASS_ONE,
+     .fallback = "0.7", .slider = {0, 1}, .digits = 2},
+    {"acca-snow-ndsi", N_("Snow above NDSI"), N_("Snow has a higher snow index than this"),
+     PASS_ONE, .fallback = "0.8", .slider = {0, 1}, .digits = 2},
+    {"acca-temperature", N_("Temperature below"), N_("Warmer pixels are clear"), PASS_ONE,
+     .fallback = "300", .unit = "K", .slider = {260, 320}, .digits = 1},
+    {"acca-composite", N_("Composite below"),
+     N_("Pixels with a higher (1 − SWIR) × temperature are ambiguous"), PASS_ONE, .fallback = "225",
+     .unit = "K", .slider = {150, 300}, .digits = 1},
+    {"acca-dark-swir", N_("Clear below SWIR"),
+     N_("Darker pixels with a high composite are clear, not ambiguous"), PASS_ONE,
+     .fallback = "0.08", .slider = {0, 0.5}, .digits = 3},
+    {"acca-nir-red", N_("NIR / red below"), N_("Pixels with a higher ratio are ambiguous"),
+     PASS_ONE, .fallback = "2.35", .slider = {1, 4}, .digits = 2},
+    {"acca-nir-green", N_("NIR / green below"), N_("Pixels with a higher ratio are ambiguous"),
+     PASS_ONE, .fallback = "2.16248", .slider = {1, 4}, .digits = 5},
+    {"acca-nir-swir", N_("NIR / SWIR above"), N_("Pixels with a lower ratio are ambiguous"),
+     PASS_ONE, .fallback = "1", .slider = {0.5, 2}, .digits = 2},
+    {"acca-cold-composite", N_("Cold cloud below"), N_("Clouds with a higher composite are warm"),
+     PASS_ONE, .fallback = "210", .unit = "K", .slider = {150, 300}, .digits = 1},
+
+    {"acca-desert", N_("Desert up to"),
+     N_("The scene is desert if at most this share passes the NIR / SWIR test"), PERCENT,
+     .fallback = "50", .slider = {0, 100}},
+    {"acca-snow", N_("Snowy above"), N_("With more snow in the scene, warm clouds are ambiguous"),
+     PERCENT, .fallback = "1", .slider = {0, 10}},
+    {"acca-least-cold", N_("Cold cloud above"), N_("The second pass needs this much cold cloud"),
+     PERCENT, .fallback = "0.4", .slider = {0, 5}},
+    {"acca-mean-temperature", N_("Mean temperature below"),
+     N_("Clouds that are warmer on average are rejected"), PASS_TWO, .fallback = "295", .unit = "K",
+     .slider = {260, 320}, .digits = 1},
+    {"acca-lower", N_("Lower percentile"), N_("Of the clouds' temperature, for new cold cloud"),
+     PERCENT, .fallback = "83.5", .slider = {50, 100}},
+    {"acca-upper", N_("Upper percentile"), N_("Of the clouds' temperature, for new cloud"), PERCENT,
+     .fallback = "97.5", .slider = {50, 100}},
+    {"acca-cap", N_("Highest percentile"), N_("Skewness raises the upper limit no further"),
+     PERCENT, .fallback = "98.75", .slider = {50, 100}},
+    {"acca-most-new", N_("New cloud up to"), N_("If the pass finds more, only cold cloud is kept"),
+     PERCENT, .fallback = "35", .slider = {0, 100}},
+    {"acca-most-new-cold", N_("New cold cloud up to"), N_("If the pass finds more, it is rejected"),
+     PERCENT, .fallback = "25", .slider = {0, 100}},
+    {"acca-margin", N_("Margin"),
+     N_("If the upper limit is this near the warmest cloud, only cold cloud is kept"), PASS_TWO,
+     .fallback = "2", .unit = "K", .slider = {0, 10}, .digits = 1},
+    {"acca-neighbours", N_("Fill from neighbours"),
+     N_("A pixel with this many cloudy neighbours becomes cloud; 9 fills nothing"),
+     .type = NADIR_PARAMETER_INTEGER, .fallback = "5", .range = {1, 9}, .slider = {1, 9},
+     .only_with = "acca", .section = N_("Second pass")},
+    {0},
+};
+
+NadirAccaLimits nadir_build_acca_limits(const NadirBuild *build)
+{
+    return (NadirAccaLimits){
+        .red = nadir_build_limit(build, "cloud-red"),
+        .ndsi = nadir_build_limit(build, "cloud-ndsi"),
+        .kelvin = nadir_build_limit(build, "cloud-temperature"),
+        .composite = nadir_build_limit(build, "cloud-composite"),
+        .nir_red = nadir_build_limit(build, "cloud-nir-red"),
+        .nir_green = nadir_build_limit(build, "cloud-nir-green"),
+        .nir_swir = nadir_build_limit(build, "cloud-nir-swir"),
+        .cold_composite = nadir_build_limit(build, "cold-composite"),
+    };
+}
+
+gboolean nadir_build_acca_2000(const NadirBuild *build, const NadirImage *image,
+                               NadirClouds *clouds, GError **error)
+{
+    static const NadirOperation operation = {.name = "clouds-acca-2000"};
+    NadirSignal inputs[NADIR_LAND_BANDS];
+    if (!nadir_build_land_bands(build, image, TRUE, inputs, error))
+        return FALSE;
+    NadirAccaLimits limits = nadir_build_acca_limits(build);
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = NADIR_LAND_BANDS,
+                      NADIR_SETTINGS(limits),
+                      .encoding = NADIR_CLASSES};
+    clouds->tested = 1 << NADIR_AMBIGUOUS | 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD;
+    clouds->codes = nadir_build_node(build, node);
+    return TRUE;
+}
+
+/* Shares are in per cent, and temperatures in kelvin. */
+typedef struct {
+    double desert, snow, least_cold, mean_kelvin;
+    double lower, upper, cap;
+    double most_new, most_new_cold, margin;
+} SceneLimits;
+
+/* 15, 16: in bins. */
+static double skewness_shift(const guint64 *signature)
+{
+    double count = nadir_histogram_count(signature, NADIR_BINS);
+    double mean = nadir_histogram_mean(signature, NADIR_BINS), second = 0, third = 0;
+    for (int bin = 0; bin < NADIR_BINS; bin++) {
+        double distance = bin - mean, term = (double)signature[bin] / count * distance * distance;
+        second += term;
+        third += term * distance;
+    }
+    return second > 0 ? CLAMP(third / second, 0, sqrt(second)) : 0;
+}
+
+static gboolean is_believable(const guint64 *ambiguous, int end, double most_pixels, double kelvin)
+{
+    return nadir_histogram_count(ambiguous, end) <= most_pixels &&
+           nadir_bin_kelvin(nadir_histogram_mean(ambiguous, end)) <= kelvin;
+}
+
+/* 17 to 25. `percent` is a hundredth of the valid pixels. */
+static void pass_two(const SceneLimits *limits, const guint64 *signature, const guint64 *ambiguous,
+                     double percent, NadirAccaVerdict *verdict)
+{
+    double lower = nadir_histogram_percentile(signature, limits->lower);
+    double upper = nadir_histogram_percentile(signature, limits->upper);
+    double shift =
+        MIN(skewness_shift(signature), nadir_histogram_percentile(signature, limits->cap) - upper);
+    int cloud_end = (int)ceil(upper + shift);
+    int cold_end = (int)CLAMP(ceil(lower + shift), 0, cloud_end);
+    double margin =
+        (nadir_histogram_percentile(signature, 100) - (upper + shift)) / NADIR_BINS_PER_KELVIN;
+
+    /* Here only snow can have put the warm clouds in doubt. */
+    if (!verdict->doubts_warm && margin > limits->margin &&
+        is_believable(ambiguous, cloud_end, limits->most_new * percent, limits->mean_kelvin)) {
+        verdict->cloud_end = cloud_end;
+        verdict->cold_end = cold_end;
+    } else if (is_believable(ambiguous, cold_end, limits->most_new_cold * percent,
+                             limits->mean_kelvin)) {
+        verdict->cold_end = cold_end;
+    }
+}
+
+/* 12 to 14, and 22. It changes the counts. */
+static NadirAccaVerdict judge(const SceneLimits *limits, guint64 *counts)
+{
+    guint64 *ambiguous = counts + NADIR_ACCA_AMBIGUOUS, *desert = counts + NADIR_ACCA_DESERT;
+    guint64 *warm = counts + NADIR_ACCA_WARM, *signature = counts + NADIR_ACCA_COLD;
+    double percent = nadir_histogram_count(counts, NADIR_ACCA_KEYS) / 100;
+    double cold = nadir_histogram_count(signature, NADIR_BINS);
+    double clouds = cold + nadir_histogram_count(warm, NADIR_BINS);
+    gboolean is_desert =
+        100 * clouds <= limits->desert * (clouds + nadir_histogram_count(desert, NADIR_BINS));
+
+    NadirAccaVerdict verdict = {.doubts_warm = is_desert || (double)counts[NADIR_ACCA_SNOW] >
+                                                                limits->snow * percent};
+    nadir_histogram_add(ambiguous, desert);
+    nadir_histogram_add(verdict.doubts_warm ? ambiguous : signature, warm);
+
+    /* The mean of an empty signature is NaN, which also ends here. */
+    if (!(nadir_bin_kelvin(nadir_histogram_mean(signature, NADIR_BINS)) < limits->mean_kelvin))
+        return (NadirAccaVerdict){.doubts_warm = TRUE, .doubts_cold = TRUE};
+    if (!is_desert && cold > limits->least_cold * percent)
+        pass_two(limits, signature, ambiguous, percent, &verdict);
+    return verdict;
+}
+
+static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
+{
+    g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_ACCA_KEYS, error);
+    if (counts == NULL)
+        return NULL;
+    NadirAccaVerdict verdict = judge(node->settings, counts);
+    return g_bytes_new(&verdict, sizeof verdict);
+}
+
+static const NadirNode *build_verdict(const NadirBuild *build, NadirSignal keys)
+{
+    static const NadirOperation operation = {.name = "clouds-acca-verdict", .analyse = analyse};
+    SceneLimits limits = {
+        .desert = nadir_build_number(build, "acca-desert"),
+        .snow = nadir_build_number(build, "acca-snow"),
+        .least_cold = nadir_build_number(build, "acca-least-cold"),
+        .mean_kelvin = nadir_build_number(build, "acca-mean-temperature"),
+        .lower = nadir_build_number(build, "acca-lower"),
+        .upper = nadir_build_number(build, "acca-upper"),
+        .cap = nadir_build_number(build, "acca-cap"),
+        .most_new = nadir_build_number(build, "acca-most-new"),
+        .most_new_cold = nadir_build_number(build, "acca-most-new-cold"),
+        .margin = nadir_build_number(build, "acca-margin"),
+    };
+    NadirNode node = {
+        .operation = &operation, .inputs = &keys, .input_count = 1, NADIR_SETTINGS(limits)};
+    return nadir_build_node(build, node).node;
+}
+
+static NadirSignal build_keys(const NadirBuild *build, const NadirSignal *inputs)
+{
+    static const NadirOperation operation = {"clouds-acca-keys"};
+    NadirAccaPassOne limits = {
+        .red = nadir_build_limit(build, "acca-red"),
+        .dark_red = nadir_build_limit(build, "acca-dark-red"),
+        .lowest_ndsi = nadir_build_limit(build, "acca-lowest-ndsi"),
+        .ndsi = nadir_build_limit(build, "acca-ndsi"),
+        .snow_ndsi = nadir_build_limit(build, "acca-snow-ndsi"),
+        .kelvin = nadir_build_limit(build, "acca-temperature"),
+        .composite = nadir_build_limit(build, "acca-composite"),
+        .dark_swir = nadir_build_limit(build, "acca-dark-swir"),
+        .nir_red = nadir_build_limit(build, "acca-nir-red"),
+        .nir_green = nadir_build_limit(build, "acca-nir-green"),
+        .nir_swir = nadir_build_limit(build, "acca-nir-swir"),
+        .cold_composite = nadir_build_limit(build, "acca-cold-composite"),
+    };
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = NADIR_LAND_BANDS,
+                      NADIR_SETTINGS(limits),
+                      .encoding = NADIR_KEYS};
+    return nadir_build_node(build, node);
+}
+
+gboolean nadir_build_acca(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
+                          GError **error)
+{
+    static const NadirOperation operation = {.name = "clouds-acca-codes"};
+    NadirSignal inputs[NADIR_LAND_BANDS];
+    if (!nadir_build_land_bands(build, image, TRUE, inputs, error))
+        return FALSE;
+    NadirSignal keys = build_keys(build, inputs);
+
+    /* A preview's pixels are already wider than the holes. */
+    gboolean both_passes = nadir_build_number(build, "passes") == 2;
+    uint8_t neighbours = both_passes && build->level == 0
+                             ? (uint8_t)nadir_build_number(build, "acca-neighbours")
+                             : 9;
+    NadirNode node = {.operation = &operation,
+                      .inputs = &keys,
+                      .input_count = 1,
+                      .analysis = both_passes ? build_verdict(build, keys) : NULL,
+                      NADIR_SETTINGS(neighbours),
+                      .encoding = NADIR_CLASSES,
+                      .halo = 1};
+    clouds->tested =
+        1 << NADIR_AMBIGUOUS | 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD | 1 << NADIR_SNOW;
+    clouds->codes = nadir_build_node(build, node);
+    return TRUE;
+}

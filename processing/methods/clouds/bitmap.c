@@ -1,0 +1,77 @@
+#include "methods/clouds/bitmap.h"
+
+enum {
+    ROWS_PER_JOB = 128
+};
+
+NadirBitmap nadir_bitmap_new(int width, int height)
+{
+    int pitch = nadir_divide_up(width, 64);
+    return (NadirBitmap){pitch, height, g_new0(guint64, (size_t)pitch * height)};
+}
+
+void nadir_bitmap_clear(NadirBitmap *bitmap)
+{
+    g_clear_pointer(&bitmap->words, g_free);
+}
+
+void nadir_bitmap_mark(const NadirBitmap *bitmap, int x, int y, guint64 bits)
+{
+    const guint64 parts[2] = {bits << (x & 63), bits >> 1 >> (63 - (x & 63))};
+    for (int i = 0, word = x >> 6; i < 2 && y >= 0 && y < bitmap->height; i++, word++)
+        if (parts[i] != 0 && word >= 0 && word < bitmap->pitch)
+            __atomic_fetch_or(nadir_bitmap_row(bitmap, y) + word, parts[i], __ATOMIC_RELAXED);
+}
+
+void nadir_bitmap_pack(const NadirBitmap *bitmap, int y, const guint8 *bytes, int width, int low,
+                       int end)
+{
+    const guint8 first = (guint8)low, span = (guint8)(end - low);
+    for (int x = 0; x < width; x += 64) {
+        guint8 flags[64];
+        memset(flags, (guint8)end, sizeof flags);
+        memcpy(flags, bytes + x, x + 64 <= width ? 64 : width - x);
+        for (int i = 0; i < 64; i++)
+            flags[i] = (guint8)(flags[i] - first) < span;
+        guint64 word = 0, eight;
+        for (int i = 0; i < 64; i += 8) {
+            memcpy(&eight, flags + i, sizeof eight);
+            word |= GUINT64_FROM_LE(eight) * 0x0102040810204080 >> 56 << i;
+        }
+        nadir_bitmap_row(bitmap, y)[x / 64] = word;
+    }
+}
+
+typedef struct {
+    NadirBitmap from, to;
+    int dx, dy;
+} Spreading;
+
+static void spread_rows(int index, gpointer data)
+{
+    const Spreading job = *(const Spreading *)data;
+    for (int y = index * ROWS_PER_JOB; y < MIN((index + 1) * ROWS_PER_JOB, job.from.height); y++)
+        for (int i = 0; i < job.from.pitch; i++)
+            nadir_bitmap_row(&job.to, y)[i] =
+                nadir_bitmap_row(&job.from, y)[i] |
+                nadir_bitmap_read(&job.from, 64 * i - job.dx, y - job.dy) |
+                nadir_bitmap_read(&job.from, 64 * i + job.dx, y + job.dy);
+}
+
+/* Each pass triples the span that is covered. */
+gboolean nadir_bitmap_spread(NadirBitmap *bitmap, NadirRun *run, double dx, double dy, int reach,
+                             GError **error)
+{
+    NadirBitmap spare = nadir_bitmap_new(64 * bitmap->pitch, bitmap->height);
+    gboolean is_sound = TRUE;
+    for (int done = 0, more; is_sound && done < reach; done += more) {
+        more = MIN(2 * done + 1, reach - done);
+        Spreading job = {*bitmap, spare, (int)lround(more * dx), (int)lround(more * dy)};
+        is_sound = nadir_run_each(run, nadir_divide_up(bitmap->height, ROWS_PER_JOB), spread_rows,
+                                  &job, error);
+        spare = job.from;
+        *bitmap = job.to;
+    }
+    nadir_bitmap_clear(&spare);
+    return is_sound;
+}

@@ -1,0 +1,290 @@
+#include "methods/clouds/acca-maths.h"
+#include "methods/clouds/fmask-maths.h"
+#include "methods/clouds/shadow-maths.h"
+#include "methods/clouds/windows.h"
+
+static void acca_2000_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirAccaLimits limits = *(const NadirAccaLimits *)task->settings;
+    const NadirSpan in = *span;
+    uint8_t *restrict codes = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        codes[i] = nadir_acca_2000(&limits, nadir_land_pixel(in.inputs, i));
+}
+
+static void acca_2000(const NadirTask *task)
+{
+    nadir_map_spans(task, acca_2000_span);
+}
+
+static void test_band(NadirBandTest test, const float *restrict values, int count,
+                      uint8_t *restrict codes)
+{
+    for (int i = 0; i < count; i++)
+        codes[i] = nadir_cloud_threshold(test, values[i], codes[i]);
+}
+
+static void threshold(const NadirTask *task)
+{
+    const NadirBandTest *tests = task->settings;
+    NadirRect area = task->area;
+    float *buffer = task->scratch(task, area.width * sizeof(float));
+    for (int y = area.y; buffer != NULL && y < nadir_rect_bottom(area); y++) {
+        uint8_t *codes = nadir_plane_at(task->outputs, area.x, y);
+        memset(codes, NADIR_WARM_CLOUD, area.width);
+        for (int band = 0; band < task->input_count; band++)
+            test_band(tests[band],
+                      nadir_row_values(&task->inputs[band], area.x, y, area.width, buffer),
+                      area.width, codes);
+    }
+}
+
+static void merge_span(const NadirTask *task, const NadirSpan *span)
+{
+    const bool uses_codes = *(const int *)task->settings;
+    const float *found = span->inputs[0], *existing = span->inputs[1];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = nadir_clouds_merge(uses_codes, found[i], existing[i]);
+}
+
+static void merge(const NadirTask *task)
+{
+    nadir_map_spans(task, merge_span);
+}
+
+static void quality_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirQualityLayout layout = *(const NadirQualityLayout *)task->settings;
+    const float *words = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = nadir_quality_code(&layout, words[i]);
+}
+
+static void quality(const NadirTask *task)
+{
+    nadir_map_spans(task, quality_span);
+}
+
+static void count_keys(const NadirTask *task)
+{
+    const int key_count = *(const int *)task->settings;
+    const NadirRect area = task->area;
+    uint64_t *counts = task->counters;
+    for (int y = area.y; y < nadir_rect_bottom(area); y++) {
+        const uint16_t *keys = nadir_plane_at(task->inputs, area.x, y);
+        for (int i = 0; i < area.width; i++)
+            if (keys[i] < key_count)
+                counts[keys[i]]++;
+    }
+}
+
+static void acca_keys_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirAccaPassOne limits = *(const NadirAccaPassOne *)task->settings;
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] = nadir_acca_key(&limits, nadir_land_pixel(in.inputs, i));
+}
+
+static void acca_keys(const NadirTask *task)
+{
+    nadir_map_spans(task, acca_keys_span);
+}
+
+static void acca_codes_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirAccaVerdict verdict = nadir_acca_verdict(task->analysis);
+    const float *keys = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = nadir_acca_code(verdict, (int)keys[i]);
+}
+
+static void acca_codes(const NadirTask *task)
+{
+    nadir_map_windows(task, acca_codes_span, NADIR_CLEAR, nadir_acca_fill,
+                      *(const uint8_t *)task->settings);
+}
+
+NADIR_INLINE NadirFmaskPixel fmask_pixel(const float *const *rows, int i)
+{
+    return (NadirFmaskPixel){rows[0][i], rows[1][i], rows[2][i], rows[3][i],
+                             rows[4][i], rows[5][i], rows[6][i], rows[7][i]};
+}
+
+static void fmask_survey_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirFmaskLimits limits = *(const NadirFmaskLimits *)task->settings;
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] = nadir_fmask_survey_key(&limits, fmask_pixel(in.inputs, i));
+}
+
+static void fmask_survey(const NadirTask *task)
+{
+    nadir_map_spans(task, fmask_survey_span);
+}
+
+static void fmask_keys_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirFmaskLimits limits = *(const NadirFmaskLimits *)task->settings;
+    const NadirFmaskSurvey survey = *(const NadirFmaskSurvey *)task->analysis;
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] = nadir_fmask_key(&limits, survey, fmask_pixel(in.inputs, i));
+}
+
+static void fmask_keys(const NadirTask *task)
+{
+    nadir_map_spans(task, fmask_keys_span);
+}
+
+static void fmask_candidates_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirFmaskLevels levels =
+        nadir_fmask_raise(*(const NadirFmaskLevels *)task->analysis,
+                          ((const NadirFmaskChoice *)task->settings)->threshold);
+    const float *keys = span->inputs[0];
+    uint8_t *restrict codes = span->output;
+    for (int i = 0, count = span->count; i < count; i++)
+        codes[i] = nadir_fmask_candidate(levels, (int)keys[i]);
+}
+
+NADIR_INLINE uint8_t mark_core(uint8_t setting, const uint8_t window[9])
+{
+    return nadir_fmask_mark_core(window);
+}
+
+NADIR_INLINE uint8_t round_edges(uint8_t setting, const uint8_t window[9])
+{
+    return nadir_fmask_round_edges(window);
+}
+
+static void fmask_cores(const NadirTask *task)
+{
+    const NadirFmaskLevels *levels = task->analysis;
+    const NadirFmaskChoice *choice = task->settings;
+    if (!levels->has_kelvin && !choice->is_coarse)
+        nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, round_edges, 0);
+    else
+        nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, mark_core, 0);
+}
+
+static void fmask_codes(const NadirTask *task)
+{
+    nadir_map_windows(task, NULL, NADIR_CLEAR, nadir_fmask_drop_small,
+                      *(const uint8_t *)task->settings);
+}
+
+static void count_clouds(uint16_t *restrict counts, const uint8_t *restrict codes, int width,
+                         uint16_t sign)
+{
+    for (int i = 0; i < width; i++)
+        counts[i] += nadir_is_cloud_code(codes[i]) ? sign : 0;
+}
+
+/* Spreads `near` leftwards until each byte speaks for `side` of them, doubling its reach. */
+static void widen(uint8_t *near, int width, int side)
+{
+    for (int reach = 1, more; reach < side; reach += more) {
+        more = nadir_min(reach, side - reach);
+#pragma GCC ivdep
+        for (int i = 0; i < width - more; i++)
+            near[i] |= near[i + more];
+    }
+}
+
+/* Each column keeps a running count of the clouds within the radius. */
+static void buffer(const NadirTask *task)
+{
+    const int radius = *(const int *)task->settings;
+    const NadirRect area = task->area, wide = nadir_rect_grow(area, radius);
+    uint16_t *counts = task->scratch(task, wide.width * sizeof *counts);
+    uint8_t *near = task->scratch(task, wide.width), *spare = task->scratch(task, wide.width);
+    if (counts == NULL || near == NULL || spare == NULL)
+        return;
+    memset(counts, 0, wide.width * sizeof *counts);
+    for (int y = area.y - 2 * radius; y < nadir_rect_bottom(area); y++) {
+        count_clouds(counts, nadir_row_classes(task->inputs, wide.x, y + radius, wide.width, spare),
+                     wide.width, 1);
+        if (y < area.y)
+            continue;
+        for (int i = 0; i < wide.width; i++)
+            near[i] = counts[i] != 0;
+        widen(near, wide.width, 2 * radius + 1);
+        const uint8_t *codes = nadir_plane_at(task->inputs, area.x, y);
+        uint8_t *restrict output = nadir_plane_at(task->outputs, area.x, y);
+        for (int i = 0; i < area.width; i++)
+            output[i] = nadir_cloud_over(codes[i], near[i] != 0);
+        count_clouds(counts, nadir_row_classes(task->inputs, wide.x, y - radius, wide.width, spare),
+                     wide.width, UINT16_MAX);
+    }
+}
+
+static void ground_keys_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirSpan in = *span;
+    uint16_t *restrict keys = in.output;
+#pragma GCC ivdep
+    for (int i = 0; i < in.count; i++)
+        keys[i] =
+            nadir_ground_key(in.x + i + in.y, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
+}
+
+static void ground_keys(const NadirTask *task)
+{
+    nadir_map_spans(task, ground_keys_span);
+}
+
+static void light_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirGroundLight usual = *(const NadirGroundLight *)task->analysis;
+    const NadirSpan in = *span;
+    _Alignas(64) int levels[NADIR_SPAN] = {0};
+    for (int i = 0; i < in.count; i++)
+        levels[i] = nadir_light_level(usual, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
+    uint8_t *restrict output = in.output;
+    for (int i = 0; i < in.count; i++)
+        output[i] = (uint8_t)levels[i];
+}
+
+static void light(const NadirTask *task)
+{
+    nadir_map_spans(task, light_span);
+}
+
+static void shadows(const NadirTask *task)
+{
+    const NadirFootprints *footprints = task->analysis;
+    const int limit = *(const int *)task->settings, left = task->area.x,
+              right = nadir_rect_right(task->area);
+    for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
+        const uint64_t *words = nadir_footprints_row(footprints, y);
+        const uint8_t *levels = nadir_plane_at(&task->inputs[1], left, y);
+        uint8_t *codes = nadir_plane_at(task->outputs, left, y);
+        memcpy(codes, nadir_plane_at(task->inputs, left, y), task->area.width);
+        for (int x = left / 64 * 64; x < right; x += 64) {
+            const uint64_t word = words[x / 64];
+            for (int i = nadir_max(x, left), end = nadir_min(x + 64, right); word != 0 && i < end;
+                 i++)
+                codes[i - left] = nadir_shade(codes[i - left], levels[i - left] < limit, word, i);
+        }
+    }
+}
+
+NADIR_KERNELS(clouds, {"clouds-ground-keys", ground_keys}, {"clouds-light", light},
+              {"clouds-shadows", shadows}, {"clouds-acca-2000", acca_2000},
+              {"clouds-threshold", threshold}, {"clouds-merge", merge}, {"clouds-quality", quality},
+              {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},
+              {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_survey},
+              {"clouds-fmask-keys", fmask_keys}, {"clouds-fmask-cores", fmask_cores},
+              {"clouds-fmask-codes", fmask_codes}, {"clouds-buffer", buffer});

@@ -1,0 +1,40 @@
+/* What the files of the cloud methods share. */
+#pragma once
+
+#include "methods/clouds/clouds.h"
+
+#define NADIR_CLOUD_LIMIT(method, heading)                                                         \
+    .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER, .only_with = (method),              \
+    .section = (heading)
+
+/* Of a scene that lies nowhere. */
+#define NADIR_USUAL_PIXEL_METRES 30.0
+
+/* Whether the build is a stand-in at one to one, which must not wait for a pass over the scene. */
+static inline gboolean nadir_build_is_hasty(const NadirBuild *build, const NadirImage *image)
+{
+    return build->exact != NULL && build->level == 0 &&
+           (gint64)image->grid.width * image->grid.height > 1 << 22;
+}
+
+/* The `detail` of a stage that looks for clouds. */
+typedef struct {
+    NadirSignal codes;
+    guint tested;            /* a bit for each code, other than clear, that is looked for */
+    const NadirImage *map;   /* of the codes */
+    NadirCloudMethod method; /* never NADIR_CLOUDS_AUTO */
+    gboolean is_automatic;   /* that chose it */
+
+    /* Analyses, or NULL. They yield a NadirFmaskSurvey and NadirFootprints. */
+    const NadirNode *survey, *footprints;
+} NadirClouds;
+
+/* Sets the codes, and which are tested. */
+typedef gboolean NadirCloudBuilder(const NadirBuild *build, const NadirImage *image,
+                                   NadirClouds *clouds, GError **error);
+NadirCloudBuilder nadir_build_acca_2000, nadir_build_acca, nadir_build_fmask, nadir_build_threshold,
+    nadir_build_quality;
+/* Adds to both. */
+NadirCloudBuilder nadir_build_shadows;
+
+gboolean nadir_has_cloud_quality(NadirArena *arena, const NadirImage *image);

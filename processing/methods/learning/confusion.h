@@ -1,0 +1,24 @@
+/* What a map says against what is true, and the accuracies that follow. */
+#pragma once
+
+#include "pipeline/insight.h"
+#include "raster/band.h"
+
+typedef struct {
+    const NadirLegend *legend;
+    const gint64 *counts; /* a row for each class of the map, and a column for each of the truth */
+} NadirConfusion;
+
+static inline double nadir_confusion_at(NadirConfusion confusion, int mapped, int actual)
+{
+    return (double)confusion.counts[mapped * confusion.legend->count + actual];
+}
+
+/* The sum of a row, of a column, or with -1 for both of all. */
+double nadir_confusion_sum(NadirConfusion confusion, int mapped, int actual);
+/* NaN if there is nothing to judge by. */
+double nadir_confusion_overall(NadirConfusion confusion);
+
+/* Sets "overall", "kappa", "matrix" and "classes", and gives the last. */
+JsonArray *nadir_confusion_report(NadirConfusion confusion, JsonObject *result);
+NadirCells nadir_confusion_table(NadirConfusion confusion, NadirArena *arena);

@@ -1,0 +1,287 @@
+#include "methods/learning/model-file.h"
+
+#include "base/json-rows.h"
+#include "base/json.h"
+#include "base/text.h"
+
+enum {
+    VERSION = 1,
+    MOST_MIB = 256,
+    NODE_BYTES = 3, /* the band, low byte first, and the bin */
+};
+
+static const char format[] = "nadir-model";
+
+/* Counts mean something only with their sensor. Of values that say nothing of themselves, at least
+ * whole numbers are told from fractions. */
+static const char *units_of(NadirArena *arena, const NadirImage *image, int index)
+{
+    const NadirBand *band = &image->bands[index];
+    const NadirSignal *signal = &image->signals[index];
+    const char *sensor = nadir_image_acquisition(image, index)->sensor;
+    if (band->quantity == NADIR_QUANTITY_COUNTS)
+        return nadir_arena_printf(arena, "counts of %s%s",
+                                  sensor != NULL ? sensor : "no known sensor",
+                                  band->calibration.product.gain != 0 ? ", level 2" : "");
+    if (band->quantity != NADIR_QUANTITY_UNKNOWN)
+        return nadir_quantity_name(band->quantity);
+    if (*band->unit != '\0' || g_str_has_prefix(band->name, "with"))
+        return band->unit;
+    return nadir_sample_is_float(signal->node->encoding.type) ||
+                   signal->transfer.kind != NADIR_TRANSFER_NONE
+               ? "plain numbers"
+               : "whole numbers";
+}
+
+static void write_binning(JsonObject *entry, const NadirBinning *binning)
+{
+    json_object_set_double_member(entry, "low", binning->low);
+    json_object_set_double_member(entry, "scale", binning->scale);
+    JsonArray *cuts = nadir_json_add_list(entry, "cuts");
+    for (int level = 1; level < NADIR_LEVELS; level++)
+        if (binning->bins[level] != binning->bins[level - 1])
+            json_array_add_int_element(cuts, level);
+}
+
+static void write_trees(JsonObject *root, const NadirClassifier *model)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    for (const NadirTreeNode *node = nadir_model_nodes(model);
+         node < nadir_model_nodes(model) + model->node_count; node++)
+        g_byte_array_append(bytes, (guint8[]){node->band & 255, node->band >> 8, (guint8)node->bin},
+                            NODE_BYTES);
+    g_autofree char *text = g_base64_encode(bytes->data, bytes->len);
+    json_object_set_string_member(root, "trees", text);
+}
+
+char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legend,
+                          const NadirImage *bands)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(JsonObject) root = json_object_new();
+    json_object_set_string_member(root, "format", format);
+    json_object_set_int_member(root, "version", VERSION);
+    json_object_set_string_member(root, "method", nadir_model_choices[model->kind].word);
+    JsonArray *band_list = nadir_json_add_list(root, "bands"),
+              *classes = nadir_json_add_list(root, "classes");
+    for (int i = 0; i < model->band_count; i++) {
+        JsonObject *entry = nadir_rows_add(band_list);
+        nadir_json_set_string(entry, "name", bands->bands[i].name);
+        nadir_json_set_string(entry, "role", nadir_role_name(bands->bands[i].role));
+        nadir_json_set_string(entry, "units", units_of(arena, bands, i));
+        if (model->kind == NADIR_MODEL_FOREST)
+            write_binning(entry, nadir_model_binnings(model) + i);
+    }
+    for (int i = 0; i < model->class_count; i++) {
+        const NadirClass *class = &legend->classes[model->labels[i]];
+        JsonObject *entry = nadir_rows_add(classes);
+        json_object_set_int_member(entry, "code", class->code);
+        nadir_json_set_string(entry, "name", class->name);
+        json_object_set_int_member(entry, "rgb", class->rgb);
+        JsonArray *terms =
+            model->kind != NADIR_MODEL_FOREST ? nadir_json_add_list(entry, "terms") : NULL;
+        for (int j = 0; terms != NULL && j < nadir_model_term_count(model); j++)
+            json_array_add_double_element(terms, nadir_model_terms(model, i)[j]);
+    }
+    if (model->kind == NADIR_MODEL_FOREST)
+        write_trees(root, model);
+    return nadir_json_object_to_text(root, FALSE);
+}
+
+static JsonNode *list_in(JsonNode *object, const char *name)
+{
+    return nadir_json_member(object, name, JSON_TYPE_ARRAY);
+}
+
+static gboolean is_whole(double number, double least, double most)
+{
+    return number >= least && number <= most && number == floor(number);
+}
+
+static gboolean read_float(double number, float *value)
+{
+    *value = fabs(number) <= G_MAXFLOAT ? (float)number : NAN;
+    return !isnan(*value);
+}
+
+static gboolean read_binning(JsonNode *entry, NadirBinning *binning)
+{
+    JsonNode *list = list_in(entry, "cuts");
+    int cuts[NADIR_MOST_CUTS], count = (int)nadir_json_length(list);
+    if (count > NADIR_MOST_CUTS)
+        return FALSE;
+    for (int i = 0; i < count; i++) {
+        double level = nadir_json_number(nadir_json_item(list, i));
+        if (!is_whole(level, i > 0 ? cuts[i - 1] + 1 : 1, NADIR_LEVELS - 1))
+            return FALSE;
+        cuts[i] = (int)level;
+    }
+    nadir_binning_set_cuts(binning, cuts, count);
+    return read_float(nadir_json_number_in(entry, "low", NAN), &binning->low) &&
+           read_float(nadir_json_number_in(entry, "scale", NAN), &binning->scale);
+}
+
+static gboolean read_trees(NadirClassifier *model, const guint8 *bytes)
+{
+    NadirTreeNode *nodes = (NadirTreeNode *)nadir_model_nodes(model);
+    int open[NADIR_MOST_DEPTH],
+        depth = 0; /* the nodes above, of which `end` counts finished children */
+    for (int i = 0; i < model->node_count; i++, bytes += NODE_BYTES) {
+        nodes[i] = (NadirTreeNode){bytes[0] | bytes[1] << 8, bytes[2]};
+        if (nodes[i].band != NADIR_LEAF) {
+            if (nodes[i].band >= model->band_count ||
+                nodes[i].bin >= nadir_model_binnings(model)[nodes[i].band].cut_count ||
+                depth == NADIR_MOST_DEPTH)
+                return FALSE;
+            open[depth++] = i;
+            continue;
+        }
+        if (nodes[i].bin >= model->class_count)
+            return FALSE;
+        nodes[i].end = i + 1;
+        while (depth > 0 && ++nodes[open[depth - 1]].end == 2)
+            nodes[open[--depth]].end = i + 1;
+        model->tree_count += depth == 0;
+    }
+    return depth == 0 && model->tree_count >= 1 && model->tree_count <= NADIR_MOST_TREES;
+}
+
+static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNode *list)
+{
+    NadirModelBand *bands = nadir_arena_alloc(file->arena, NadirModelBand, model->band_count);
+    file->bands = bands;
+    for (int i = 0; i < model->band_count; i++) {
+        JsonNode *entry = nadir_json_item(list, i);
+        const char *name = nadir_json_text(entry, "name"), *role = nadir_json_text(entry, "role"),
+                   *units = nadir_json_text(entry, "units");
+        if (name == NULL || units == NULL ||
+            (model->kind == NADIR_MODEL_FOREST &&
+             !read_binning(entry, (NadirBinning *)nadir_model_binnings(model) + i)))
+            return FALSE;
+        bands[i] = (NadirModelBand){nadir_arena_string(file->arena, name),
+                                    role != NULL ? nadir_role_from_name(role) : NADIR_ROLE_NONE,
+                                    nadir_arena_string(file->arena, units)};
+    }
+    return TRUE;
+}
+
+static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonNode *list)
+{
+    NadirClass *classes = nadir_arena_alloc(file->arena, NadirClass, model->class_count);
+    file->legend = (NadirLegend){classes, model->class_count};
+    for (int i = 0; i < model->class_count; i++) {
+        JsonNode *entry = nadir_json_item(list, i), *terms = list_in(entry, "terms");
+        double code = nadir_json_number_in(entry, "code", NAN),
+               rgb = nadir_json_number_in(entry, "rgb", NAN);
+        if (!is_whole(code, i > 0 ? classes[i - 1].code + 1 : 1, NADIR_MOST_CLASSES) ||
+            !is_whole(rgb, 0, 0xffffff) || nadir_json_text(entry, "name") == NULL)
+            return FALSE;
+        classes[i] =
+            (NadirClass){(int)code, nadir_arena_string(file->arena, nadir_json_text(entry, "name")),
+                         (guint32)rgb};
+        model->labels[i] = (guint8)i;
+        if (model->kind != NADIR_MODEL_FOREST &&
+            nadir_json_length(terms) != nadir_model_term_count(model))
+            return FALSE;
+        for (int j = 0; model->kind != NADIR_MODEL_FOREST && j < nadir_model_term_count(model); j++)
+            if (!read_float(nadir_json_number(nadir_json_item(terms, j)),
+                            (float *)nadir_model_terms(model, i) + j))
+                return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean read_model(NadirModelFile *file, JsonNode *root)
+{
+    JsonNode *bands = list_in(root, "bands"), *classes = list_in(root, "classes");
+    NadirClassifier header = {0, (int)nadir_json_length(bands), (int)nadir_json_length(classes)};
+    while (header.kind < NADIR_MODEL_DISTANCE &&
+           g_strcmp0(nadir_model_choices[header.kind].word, nadir_json_text(root, "method")) != 0)
+        header.kind++;
+    if (header.kind == NADIR_MODEL_DISTANCE ||
+        !is_whole(header.band_count, 1, NADIR_MOST_MODEL_BANDS) ||
+        !is_whole(header.class_count, 2, NADIR_MOST_CLASSES))
+        return FALSE;
+    gsize size = 0;
+    const char *trees = header.kind == NADIR_MODEL_FOREST ? nadir_json_text(root, "trees") : NULL;
+    g_autofree guint8 *bytes = g_base64_decode(trees != NULL ? trees : "", &size);
+    header.node_count = (int)(size / NODE_BYTES);
+    NadirClassifier *model = nadir_arena_keep(file->arena, nadir_model_new(&header), g_free);
+    file->model = model;
+    return read_bands(file, model, bands) && read_classes(file, model, classes) &&
+           (model->kind != NADIR_MODEL_FOREST || read_trees(model, bytes));
+}
+
+void *nadir_model_file_load(const char *path, GError **error)
+{
+    g_autofree char *text = nadir_text_load_up_to(path, MOST_MIB, error);
+    g_autoptr(JsonNode) root = text != NULL ? nadir_json_parse(text, path, error) : NULL;
+    if (root == NULL)
+        return NULL;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirModelFile *file = nadir_arena_alloc(arena, NadirModelFile, 1);
+    file->arena = arena;
+    double version = nadir_json_number_in(root, "version", NAN);
+    if (g_strcmp0(nadir_json_text(root, "format"), format) != 0)
+        nadir_set_file_error(error, path, _("It is not a model that Nadir has saved."));
+    else if (version > VERSION)
+        nadir_set_file_error(error, path, _("The model was saved by a later version of Nadir."));
+    else if (version != VERSION || !read_model(file, root))
+        nadir_set_file_error(error, path, _("The model is damaged."));
+    else {
+        nadir_arena_ref(arena);
+        return file;
+    }
+    return NULL;
+}
+
+void nadir_model_file_unload(void *file)
+{
+    nadir_arena_unref(((NadirModelFile *)file)->arena);
+}
+
+/* Of several bands with one role, that of the same name is meant. A band of the same name with
+ * another role is another sensor's. */
+static int find_band(const NadirModelBand *wanted, const NadirImage *image)
+{
+    int found = -1, best = 0;
+    for (int i = 0; i < image->band_count; i++) {
+        const NadirBand *band = &image->bands[i];
+        gboolean has_roles = wanted->role != NADIR_ROLE_NONE && band->role != NADIR_ROLE_NONE;
+        int score = has_roles && band->role != wanted->role
+                        ? 0
+                        : 2 * has_roles + nadir_band_is_called(band, wanted->name);
+        found = score > best ? i : found;
+        best = MAX(score, best);
+    }
+    return found;
+}
+
+const NadirImage *nadir_model_file_match(const NadirModelFile *file, NadirArena *arena,
+                                         const NadirImage *image, GError **error)
+{
+    NadirImage *matched = nadir_image_new(arena, image, file->model->band_count);
+    for (int i = 0; i < matched->band_count; i++) {
+        const NadirModelBand *wanted = &file->bands[i];
+        int index = find_band(wanted, image);
+        if (index < 0) {
+            g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                        _("The model needs the band %s, which is not here. Give the same --indices "
+                          "and --with as in its training."),
+                        wanted->role != NADIR_ROLE_NONE ? nadir_role_name(wanted->role)
+                                                        : wanted->name);
+            return NULL;
+        }
+        const char *units = units_of(arena, image, index);
+        if (!g_str_equal(units, wanted->units)) {
+            g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                        _("Band %s is in other units than in the model's training: “%s”, not “%s”. "
+                          "Take the scene through the same steps."),
+                        image->bands[index].name, units, wanted->units);
+            return NULL;
+        }
+        matched->bands[i] = image->bands[index];
+        matched->signals[i] = image->signals[index];
+    }
+    return matched;
+}

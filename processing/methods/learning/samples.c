@@ -1,0 +1,100 @@
+#include "methods/learning/samples.h"
+
+#include "base/hash.h"
+#include "methods/learning/random.h"
+
+NadirSamples *nadir_samples_new(int band_count, size_t room)
+{
+    NadirSamples *samples =
+        g_malloc0(sizeof *samples + room * (sizeof(NadirSample) + band_count * sizeof(float)));
+    samples->band_count = band_count;
+    return samples;
+}
+
+void nadir_samples_add(NadirSamples *samples, int label, int feature, const float *values,
+                       size_t stride)
+{
+    for (int band = 0; band < samples->band_count; band++)
+        if (!isfinite(values[band * stride]))
+            return;
+    NadirSample *sample = nadir_samples_at(samples, samples->count++);
+    sample->label = label;
+    sample->feature = feature;
+    for (int band = 0; band < samples->band_count; band++)
+        sample->values[band] = values[band * stride];
+    samples->of_label[label]++;
+}
+
+/* The most pixels of one class with which all fit. */
+static gint64 find_cap(const gint64 sizes[256])
+{
+    gint64 low = 1, high = NADIR_MOST_SAMPLES;
+    while (low < high) {
+        gint64 middle = (low + high + 1) / 2, total = 0;
+        for (int i = 0; i < 256; i++)
+            total += MIN(sizes[i], middle);
+        if (total <= NADIR_MOST_SAMPLES)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+static GBytes *gather_samples(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const NadirLabels *labels = node->source;
+    gint64 disputed, offered = 0, left[256] = {0}, wanted[256];
+    g_autoptr(GArray) all = nadir_labels_list_runs(labels, &disputed);
+    const NadirLabelledRun *runs = (const NadirLabelledRun *)all->data;
+    for (guint i = 0; i < all->len; i++) {
+        left[labels->places[runs[i].feature]] += runs[i].pixels.length;
+        offered += runs[i].pixels.length;
+    }
+    const gint64 cap = find_cap(left);
+    for (int i = 0; i < 256; i++)
+        wanted[i] = MIN(left[i], cap);
+
+    /* Knuth's selection: each pixel is taken with the share that is still wanted of those left. */
+    g_autoptr(GArray) pixels = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
+    g_autoptr(GArray) features = g_array_new(FALSE, FALSE, sizeof(int));
+    guint64 state = nadir_random_stream(*(const int *)node->settings, 0);
+    for (guint i = 0; i < all->len; i++) {
+        const int label = labels->places[runs[i].feature];
+        for (int x = 0; x < runs[i].pixels.length; x++) {
+            if (nadir_random_share(&state) * (double)left[label]-- >= (double)wanted[label])
+                continue;
+            wanted[label]--;
+            g_array_append_val(pixels,
+                               ((NadirRunOfPixels){runs[i].pixels.x + x, runs[i].pixels.y, 1}));
+            g_array_append_val(features, runs[i].feature);
+        }
+    }
+    g_autofree float *values =
+        pixels->len > 0 ? nadir_gather(run, node->inputs, node->input_count,
+                                       (const NadirRunOfPixels *)pixels->data, pixels->len, error)
+                        : g_new(float, 1);
+    if (values == NULL)
+        return NULL;
+    NadirSamples *samples = nadir_samples_new(node->input_count, pixels->len);
+    samples->offered = offered;
+    samples->disputed = disputed;
+    samples->is_thinned = offered > pixels->len;
+    for (guint i = 0; i < pixels->len; i++)
+        nadir_samples_add(samples, labels->places[g_array_index(features, int, i)],
+                          g_array_index(features, int, i), values + i, pixels->len);
+    return g_bytes_new_take(samples, (const char *)nadir_samples_at(samples, samples->count) -
+                                         (const char *)samples);
+}
+
+const NadirNode *nadir_samples_node(NadirArena *arena, const NadirLabels *labels,
+                                    const NadirSignal *signals, int count, int seed, int step)
+{
+    static const NadirOperation operation = {"samples", .analyse = gather_samples,
+                                             .is_estimate = TRUE};
+    return nadir_node_new(
+        arena, &(NadirNode){&operation, signals, count, NADIR_SETTINGS(seed),
+                            .source = (void *)labels, .step = step,
+                            .key = nadir_hash_bytes(labels->shapes->key, labels->places,
+                                                    labels->shapes->count * sizeof(int))});
+}

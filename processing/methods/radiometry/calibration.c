@@ -1,0 +1,208 @@
+/* Counts to radiance, top-of-atmosphere reflectance and brightness temperature, after Chander,
+ * Markham and Helder 2009. Each is a transfer, so it runs inside the kernel that reads the band. */
+#include "methods/radiometry/calibration.h"
+
+#include "base/number.h"
+#include "raster/operations/pointwise.h"
+
+/* A band of an image that is still being made. */
+typedef struct {
+    const NadirBuild *build;
+    const NadirAcquisition *acquisition;
+    NadirBand *band;
+    NadirSignal *signal;
+} Subject;
+
+static gboolean convert(Subject subject, NadirScale scale, NadirTransferKind kind,
+                        NadirQuantity quantity)
+{
+    NadirTransfer transfer = {
+        .kind = kind, .gain = (float)scale.gain, .offset = (float)scale.offset};
+    if (kind == NADIR_TRANSFER_PLANCK) {
+        transfer.k1 = (float)subject.band->calibration.k1;
+        transfer.k2 = (float)subject.band->calibration.k2;
+        subject.band->has_nodata = TRUE;
+    }
+    *subject.signal = nadir_signal_transfer(subject.build->arena, *subject.signal, transfer,
+                                            subject.build->position);
+    nadir_band_rescale_saturation(subject.band,
+                                  kind == NADIR_TRANSFER_LINEAR ? scale : (NadirScale){0});
+    nadir_band_set_quantity(subject.band, quantity);
+    subject.band->nodata = NAN;
+    return TRUE;
+}
+
+static gboolean fail_uncalibrated(const NadirBand *band, GError **error)
+{
+    return nadir_fail(error, NADIR_ERROR_SCENE,
+                      nadir_band_is_thermal(band)
+                          ? _("The thermal data is missing: band %s has no calibration.")
+                          : _("Band %s has no calibration. A Landsat scene needs its MTL file, and "
+                              "“describe” gives any scene a scale."),
+                      band->name);
+}
+
+static gboolean to_radiance(Subject subject, GError **error)
+{
+    NadirBand *band = subject.band;
+    NadirCalibration old = band->calibration;
+    if (band->quantity == NADIR_QUANTITY_RADIANCE)
+        return TRUE;
+    if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Band %s is already reflectance or kelvin. Radiance needs counts."),
+                          band->name);
+    if (old.radiance.gain == 0 && old.product.gain != 0)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Band %s is a finished product, such as Level-2, and has no radiance."),
+                          band->name);
+    if (old.radiance.gain == 0)
+        return fail_uncalibrated(band, error);
+
+    convert(subject, old.radiance, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_RADIANCE);
+    double per_radiance = old.reflectance.gain / old.radiance.gain;
+    band->calibration = old;
+    band->calibration.radiance = (NadirScale){1, 0};
+    band->calibration.reflectance =
+        (NadirScale){per_radiance, old.reflectance.offset - old.radiance.offset * per_radiance};
+    return TRUE;
+}
+
+static gboolean to_kelvin(Subject subject, GError **error)
+{
+    const NadirCalibration *calibration = &subject.band->calibration;
+    if (calibration->radiance.gain == 0 || calibration->k1 <= 0 || calibration->k2 <= 0)
+        return fail_uncalibrated(subject.band, error);
+    return convert(subject, calibration->radiance, NADIR_TRANSFER_PLANCK, NADIR_QUANTITY_KELVIN);
+}
+
+static gboolean to_reflectance(Subject subject, GError **error)
+{
+    const NadirCalibration *calibration = &subject.band->calibration;
+    NadirScale scale = calibration->reflectance;
+    if (scale.gain == 0 && calibration->solar_irradiance > 0) {
+        double factor =
+            G_PI * pow(subject.acquisition->earth_sun_distance, 2) / calibration->solar_irradiance;
+        scale = (NadirScale){calibration->radiance.gain * factor,
+                             calibration->radiance.offset * factor};
+    }
+    if (scale.gain == 0)
+        return fail_uncalibrated(subject.band, error);
+
+    double elevation = subject.acquisition->sun_elevation;
+    if (isnan(elevation))
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Reflectance needs the sun's elevation, which this scene does not "
+                            "give. Add its MTL file, or calibrate with --sun-elevation."));
+    if (elevation <= 0)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("This is a night scene: the sun is below the horizon (elevation %s°), "
+                            "so there is no reflectance. Temperature still works."),
+                          nadir_number_text(round(elevation * 10) / 10).text);
+    if (isnan(scale.gain))
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Reflectance needs the date of the scene, which is not known."));
+
+    double sine = sin(elevation * G_PI / 180);
+    return convert(subject, (NadirScale){scale.gain / sine, scale.offset / sine},
+                   NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_REFLECTANCE);
+}
+
+static gboolean to_physical(Subject subject, GError **error)
+{
+    NadirBand *band = subject.band;
+    gboolean is_thermal = nadir_band_is_thermal(band);
+    if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
+        return TRUE;
+    if (band->calibration.product.gain == 0)
+        return is_thermal ? to_kelvin(subject, error) : to_reflectance(subject, error);
+    if (band->quantity == NADIR_QUANTITY_COUNTS)
+        return convert(subject, band->calibration.product, NADIR_TRANSFER_LINEAR,
+                       is_thermal ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_REFLECTANCE);
+
+    /* A file's own scale and offset lead to the unit that it names. */
+    const char *unit = band->unit;
+    convert(subject, band->calibration.product, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_UNKNOWN);
+    band->unit = unit;
+    return TRUE;
+}
+
+gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index, GError **error)
+{
+    return to_physical((Subject){build, nadir_image_acquisition(image, index), &image->bands[index],
+                                 &image->signals[index]},
+                       error);
+}
+
+gboolean nadir_calibrate_if_known(const NadirBuild *build, NadirImage *image, int index,
+                                  GError **error)
+{
+    const NadirBand *band = &image->bands[index];
+    gboolean is_measured = band->quantity == NADIR_QUANTITY_COUNTS ||
+                           band->quantity == NADIR_QUANTITY_RADIANCE ||
+                           band->calibration.product.gain != 0;
+    return !is_measured || band->role == NADIR_ROLE_QUALITY ||
+           nadir_calibrate_band(build, image, index, error);
+}
+
+gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
+                               const NadirRole *roles, int count, NadirSignal *signals,
+                               GError **error)
+{
+    for (int i = 0; i < count; i++) {
+        int index = nadir_image_find_role(image, roles[i], error);
+        if (index < 0)
+            return FALSE;
+        NadirBand band = image->bands[index];
+        signals[i] = image->signals[index];
+
+        if (band.quantity != NADIR_QUANTITY_UNKNOWN || band.calibration.product.gain != 0) {
+            if (!to_physical(
+                    (Subject){build, nadir_image_acquisition(image, index), &band, &signals[i]},
+                    error))
+                return FALSE;
+        } else if (!nadir_sample_is_float(signals[i].node->encoding.type) &&
+                   signals[i].transfer.kind == NADIR_TRANSFER_NONE) {
+            nadir_build_note(build,
+                             _("The scene holds whole numbers without a calibration, so they "
+                               "are taken as reflectance or kelvin as they are."));
+        }
+    }
+    return TRUE;
+}
+
+static NadirAcquisition assume_sun(NadirAcquisition acquisition)
+{
+    if (isnan(acquisition.sun_elevation))
+        acquisition.sun_elevation = 45;
+    if (isnan(acquisition.earth_sun_distance))
+        acquisition.earth_sun_distance = 1;
+    return acquisition;
+}
+
+/* A band that is reflectance already has had its true sun, so none can be assumed beside it. */
+gboolean nadir_calibrate_roles_for_ratio(const NadirBuild *build, const NadirImage *image,
+                                         const NadirRole *roles, int count, NadirSignal *signals,
+                                         GError **error)
+{
+    NadirImage *lit = nadir_image_copy(build->arena, image);
+    for (int i = 0; i < count; i++) {
+        int index = nadir_image_find_role(image, roles[i], error);
+        if (index < 0)
+            return FALSE;
+        NadirBand *band = &lit->bands[index];
+        if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->calibration.product.gain != 0)
+            return nadir_calibrate_roles(build, image, roles, count, signals, error);
+        NadirAcquisition assumed = assume_sun(*nadir_image_acquisition(image, index));
+        band->acquisition = nadir_arena_copy(build->arena, &assumed, sizeof assumed);
+    }
+    return nadir_calibrate_roles(build, lit, roles, count, signals, error);
+}
+
+gboolean nadir_calibrate_to_radiance(const NadirBuild *build, NadirImage *image, int index,
+                                     GError **error)
+{
+    return to_radiance((Subject){build, nadir_image_acquisition(image, index), &image->bands[index],
+                                 &image->signals[index]},
+                       error);
+}

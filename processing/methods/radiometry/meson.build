@@ -1,0 +1,1 @@
+processing_sources += files('calibration.c')

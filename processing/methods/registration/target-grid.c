@@ -1,0 +1,87 @@
+#include "methods/registration/target-grid.h"
+
+#include "base/number.h"
+#include "pipeline/system-value.h"
+#include "raster/transformer.h"
+
+const NadirParameter nadir_target_parameters[] = {
+    {"crs", N_("Coordinate system"), N_("A code such as EPSG:32612, a PROJ string or WKT"),
+     NADIR_SYSTEM_VALUE, .unless = "like"},
+    {"resolution", N_("Pixel size"), N_("In the unit of the coordinate system"),
+     .type = NADIR_PARAMETER_NUMBER, .range = {1e-9, 1e7}, .digits = 6, .unless = "like"},
+    {"like", N_("Grid of"), N_("A raster whose grid is taken whole"),
+     .type = NADIR_PARAMETER_RASTER},
+    {"resample", N_("Resampling"),
+     N_("How values between pixels are found. Classes are never interpolated"),
+     .type = NADIR_PARAMETER_CHOICE, .fallback = "cubic",
+     .choices = (const NadirChoice[]){{"nearest", N_("Nearest")},
+                                      {"bilinear", N_("Bilinear")},
+                                      {"cubic", N_("Cubic")},
+                                      {"lanczos", N_("Lanczos")},
+                                      {"average", N_("Average")},
+                                      {"mode", N_("Commonest")},
+                                      {0}}},
+    {0},
+};
+
+/* As gdalwarp has it: the diagonal keeps its number of pixels. */
+static double suggest_pixel_size(const NadirGrid *ground, const NadirGrid *unit, NadirPosition span)
+{
+    NadirGridMap map;
+    NadirPosition corners[] = {{0, 0}, {ground->width, ground->height}};
+    if (nadir_grid_map_init(&map, ground, unit, NULL))
+        nadir_grid_map_apply(&map, corners, 2);
+    double diagonal = hypot(corners[1].x - corners[0].x, corners[1].y - corners[0].y),
+           across = hypot(span.x, span.y);
+    return (diagonal > across / 4 && diagonal < across * 1.001 ? diagonal : across) /
+           hypot(ground->width, ground->height);
+}
+
+static gboolean cover(const NadirGrid *ground, const NadirProjection *system, double size,
+                      NadirGrid *target, GError **error)
+{
+    NadirGrid unit = {1, 1, TRUE, {0, 1, 0, 0, 0, -1}, system};
+    NadirPosition low, high;
+    if (!nadir_grid_enclose(&unit, ground, &low, &high, error))
+        return FALSE;
+    NadirPosition span = {high.x - low.x, high.y - low.y};
+    if (!(span.x > 0 && span.y > 0 && isfinite(span.x + span.y)))
+        return nadir_fail(error, NADIR_ERROR_SCENE, _("%s cannot show the ground of this scene."),
+                          nadir_grid_crs(&unit));
+    double usual = suggest_pixel_size(ground, &unit, span);
+    size = isnan(size) ? usual : size;
+    double width = floor(span.x / size + 0.5), height = floor(span.y / size + 0.5);
+    if (MIN(width, height) < 1 || MAX(width, height) > NADIR_MAX_SIDE)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("A pixel size of %s gives %.0f × %.0f pixels. It is in the unit of the "
+                            "coordinate system, in which the scene's own is about %.3g."),
+                          nadir_number_text(size).text, width, height, usual);
+    *target =
+        (NadirGrid){(int)width, (int)height, TRUE, {low.x, size, 0, -low.y, 0, -size}, system};
+    return TRUE;
+}
+
+gboolean nadir_build_target(const NadirBuild *build, const NadirGrid *ground, NadirGrid *target,
+                            GError **error)
+{
+    if (build->exact != NULL) {
+        *target = nadir_grid_at_level(&build->exact->output->grid, build->level);
+        return TRUE;
+    }
+    if (!ground->has_transform)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The scene has no position in a coordinate system."));
+    const NadirProjection *system = nadir_build_system(build, "crs");
+    const NadirValue *size = nadir_step_get(build->step, "resolution"),
+                     *like = nadir_step_get(build->step, "like");
+    if (like == NULL)
+        return cover(ground, system != NULL ? system : ground->projection,
+                     size != NULL ? size->numbers[0] : NAN, target, error);
+    if (system != NULL || size != NULL)
+        nadir_build_note(
+            build, _("--like gives the whole grid, so --crs and --resolution have no effect."));
+    const NadirImage *other = nadir_build_raster(build, "like", error);
+    if (other != NULL)
+        *target = other->grid;
+    return other != NULL && nadir_grids_check_overlap(ground, target, like->raster->name, error);
+}

@@ -1,0 +1,296 @@
+/* Inverts the linear mixing model at one pixel, from its dot products with the spectra.
+ *
+ * The constrained methods are Lawson and Hanson's active-set NNLS on the normal equations, with a
+ * Cholesky factor that grows by a row for each spectrum that joins. FCLS needs no penalty weight:
+ * the u ≥ 0 that minimises |(E − x·1ᵀ)u|² + ρ(Σu − 1)² is, for any ρ > 0, a multiple of its answer.
+ *
+ * The sums are doubles: the normal equations square the spectra's condition number, and the error
+ * is a small difference of large terms. */
+#pragma once
+
+#include "base/portable.h"
+
+/* In the order of the choices. */
+typedef enum {
+    NADIR_UNMIX_LS,
+    NADIR_UNMIX_NNLS,
+    NADIR_UNMIX_FCLS,
+    NADIR_UNMIX_SCALED,
+} NadirUnmixMethod;
+
+/* In memory it is followed by the spectra, whose values all fit in float32, their Gram matrix and
+ * its pseudo-inverse. */
+typedef struct {
+    NadirUnmixMethod method;
+    int count, band_count;
+    int most_active; /* spectra in one pixel's answer */
+    double mean_squares;
+} NadirMixture;
+
+NADIR_INLINE double *nadir_mixture_spectrum(const NadirMixture *mixture, int index)
+{
+    return (double *)(mixture + 1) + (ptrdiff_t)index * mixture->band_count;
+}
+
+NADIR_INLINE double *nadir_mixture_gram(const NadirMixture *mixture, int row)
+{
+    return nadir_mixture_spectrum(mixture, mixture->count) + (ptrdiff_t)row * mixture->count;
+}
+
+NADIR_INLINE double *nadir_mixture_inverse(const NadirMixture *mixture, int row)
+{
+    return nadir_mixture_gram(mixture, mixture->count + row);
+}
+
+NADIR_INLINE size_t nadir_mixture_size(const NadirMixture *mixture)
+{
+    return sizeof *mixture +
+           sizeof(double) * mixture->count * (mixture->band_count + 2 * (size_t)mixture->count);
+}
+
+/* The items of each array are `stride` apart, so that the threads of a GPU can interleave theirs.
+ */
+typedef struct {
+    const NadirMixture *mixture;
+    ptrdiff_t stride;
+
+    /* For each spectrum. */
+    double *dots;    /* given */
+    double *answers; /* the abundances; the gradient until then */
+    double *shifts;  /* the normal matrix is the Gram matrix less shifts[row] and shifts[column] */
+    double *goals;   /* the right side of the normal equations */
+
+    /* For each of the active spectra. */
+    int active_count;
+    int *active;
+    double *amounts, *trial;
+    double *forward; /* the goals after forward substitution */
+    double *factor;  /* packed by rows, with reciprocals on the diagonal */
+} NadirSolver;
+
+NADIR_INLINE size_t nadir_solver_doubles(const NadirMixture *mixture)
+{
+    size_t active = mixture->most_active;
+    return 3 * (mixture->count + active) + active * (active + 1) / 2;
+}
+
+/* Takes nadir_solver_doubles items of `work`, and `most_active` of `active`. */
+NADIR_INLINE NadirSolver nadir_solver_new(const NadirMixture *mixture, double *work, int *active,
+                                          ptrdiff_t stride)
+{
+    NadirSolver solver = {mixture, stride};
+    solver.answers = work;
+    solver.shifts = solver.answers + mixture->count * stride;
+    solver.goals = solver.shifts + mixture->count * stride;
+    solver.active = active;
+    solver.amounts = solver.goals + mixture->count * stride;
+    solver.trial = solver.amounts + mixture->most_active * stride;
+    solver.forward = solver.trial + mixture->most_active * stride;
+    solver.factor = solver.forward + mixture->most_active * stride;
+    return solver;
+}
+
+#define NADIR_AT(array, index) solver->array[(index)*solver->stride]
+
+NADIR_INLINE double nadir_solver_entry(const NadirSolver *solver, int row, int column)
+{
+    return nadir_mixture_gram(solver->mixture, row)[column] - NADIR_AT(shifts, row) -
+           NADIR_AT(shifts, column);
+}
+
+/* Makes a spectrum active, unless it depends on those that are. */
+NADIR_INLINE bool nadir_solver_add(NadirSolver *solver, int spectrum, double amount)
+{
+    int place = solver->active_count, start = place * (place + 1) / 2;
+    double diagonal = nadir_solver_entry(solver, spectrum, spectrum);
+    double pivot = diagonal, goal = NADIR_AT(goals, spectrum);
+    for (int i = 0, row = 0; i < place; i++, row += i) {
+        double value = nadir_solver_entry(solver, spectrum, NADIR_AT(active, i));
+        for (int j = 0; j < i; j++)
+            value -= NADIR_AT(factor, row + j) * NADIR_AT(factor, start + j);
+        value *= NADIR_AT(factor, row + i);
+        NADIR_AT(factor, start + i) = value;
+        pivot -= value * value;
+        goal -= value * NADIR_AT(forward, i);
+    }
+    if (!(pivot > 1e-13 * diagonal))
+        return false;
+    NADIR_AT(factor, start + place) = 1 / sqrt(pivot);
+    NADIR_AT(forward, place) = goal * NADIR_AT(factor, start + place);
+    NADIR_AT(active, place) = spectrum;
+    NADIR_AT(amounts, place) = amount;
+    solver->active_count++;
+    return true;
+}
+
+/* Adds the spectrum along which the error falls fastest. False if it falls along none. */
+NADIR_INLINE bool nadir_solver_grow(NadirSolver *solver, double tolerance)
+{
+    int count = solver->mixture->count;
+    double total = 0, shifted = 0;
+    for (int i = 0; i < solver->active_count; i++) {
+        total += NADIR_AT(amounts, i);
+        shifted += NADIR_AT(amounts, i) * NADIR_AT(shifts, NADIR_AT(active, i));
+    }
+    for (int j = 0; j < count; j++)
+        NADIR_AT(answers, j) = NADIR_AT(goals, j) + shifted + total * NADIR_AT(shifts, j);
+    for (int i = 0; i < solver->active_count; i++) {
+        const double *row = nadir_mixture_gram(solver->mixture, NADIR_AT(active, i));
+        double amount = NADIR_AT(amounts, i);
+        for (int j = 0; j < count; j++)
+            NADIR_AT(answers, j) -= amount * row[j];
+    }
+    for (int i = 0; i < solver->active_count; i++)
+        NADIR_AT(answers, NADIR_AT(active, i)) = 0;
+
+    while (solver->active_count < solver->mixture->most_active) {
+        int steepest = -1;
+        double slope = tolerance;
+        for (int j = 0; j < count; j++) {
+            steepest = NADIR_AT(answers, j) > slope ? j : steepest;
+            slope = NADIR_AT(answers, j) > slope ? NADIR_AT(answers, j) : slope;
+        }
+        if (steepest < 0 || nadir_solver_add(solver, steepest, 0))
+            return steepest >= 0;
+        NADIR_AT(answers, steepest) = 0;
+    }
+    return false;
+}
+
+/* Moves towards the free optimum of the active spectra. If one of them reaches zero on the way, it
+ * is dropped there, and the answer is false. */
+NADIR_INLINE bool nadir_solver_move(NadirSolver *solver)
+{
+    int count = solver->active_count, blocking = -1;
+    double step = 1;
+    for (int i = 0; i < count; i++)
+        NADIR_AT(trial, i) = NADIR_AT(forward, i);
+    for (int i = count - 1; i >= 0; i--) {
+        int row = i * (i + 1) / 2;
+        double value = NADIR_AT(trial, i) *= NADIR_AT(factor, row + i);
+        for (int j = 0; j < i; j++)
+            NADIR_AT(trial, j) -= value * NADIR_AT(factor, row + j);
+        double amount = NADIR_AT(amounts, i);
+        if (value < 0 && amount <= step * (amount - value)) {
+            step = amount / (amount - value);
+            blocking = i;
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        double amount = NADIR_AT(amounts, i) + step * (NADIR_AT(trial, i) - NADIR_AT(amounts, i));
+        NADIR_AT(amounts, i) = amount > 0 ? amount : 0;
+    }
+    if (blocking < 0)
+        return true;
+
+    solver->active_count = blocking;
+    for (int i = blocking + 1; i < count; i++)
+        nadir_solver_add(solver, NADIR_AT(active, i), NADIR_AT(amounts, i));
+    return false;
+}
+
+NADIR_INLINE double nadir_solver_sum(const NadirSolver *solver)
+{
+    double sum = 0;
+    for (int j = 0; j < solver->mixture->count; j++)
+        sum += NADIR_AT(answers, j);
+    return sum;
+}
+
+NADIR_INLINE void nadir_solver_normalise(NadirSolver *solver)
+{
+    double sum = nadir_solver_sum(solver);
+    for (int j = 0; sum > 0 && j < solver->mixture->count; j++)
+        NADIR_AT(answers, j) /= sum;
+}
+
+/* In these `squares` is the pixel's x·x, which must be finite. A constrained method starts,
+ * iterates and finishes, and `ls` only finishes. Between calls all the state is in the solver, so a
+ * GPU can spread the rounds over several launches. */
+NADIR_INLINE void nadir_solver_start(NadirSolver *solver, double squares)
+{
+    const NadirMixture *mixture = solver->mixture;
+    bool sums_to_one = mixture->method == NADIR_UNMIX_FCLS;
+    double rho = mixture->mean_squares + squares;
+    for (int j = 0; j < mixture->count; j++) {
+        NADIR_AT(shifts, j) = sums_to_one ? NADIR_AT(dots, j) - (squares + rho) / 2 : 0;
+        NADIR_AT(goals, j) = sums_to_one ? rho : NADIR_AT(dots, j);
+    }
+    solver->active_count = 0;
+}
+
+/* Only rounding could make the rounds cycle. */
+NADIR_INLINE int nadir_solver_most_rounds(const NadirMixture *mixture)
+{
+    return 4 * mixture->count;
+}
+
+/* Takes at most `count` rounds, and gives true if the answer needs no more. */
+NADIR_INLINE bool nadir_solver_iterate(NadirSolver *solver, double squares, int count)
+{
+    const NadirMixture *mixture = solver->mixture;
+    double scale = mixture->method == NADIR_UNMIX_FCLS ? mixture->mean_squares + squares
+                                                       : sqrt(mixture->mean_squares * squares);
+    for (int round = 0; round < count; round++) {
+        if (!nadir_solver_grow(solver, 1e-13 * scale))
+            return true;
+        while (!nadir_solver_move(solver))
+            continue;
+    }
+    return false;
+}
+
+NADIR_INLINE void nadir_solver_spread_amounts(NadirSolver *solver)
+{
+    for (int j = 0; j < solver->mixture->count; j++)
+        NADIR_AT(answers, j) = 0;
+    for (int i = 0; i < solver->active_count; i++)
+        NADIR_AT(answers, NADIR_AT(active, i)) = NADIR_AT(amounts, i);
+    if (solver->mixture->method == NADIR_UNMIX_FCLS)
+        nadir_solver_normalise(solver);
+}
+
+NADIR_INLINE double nadir_solver_row_times(const NadirSolver *solver, const double *row,
+                                           const double *vector)
+{
+    double sum = 0;
+    for (int j = 0; j < solver->mixture->count; j++)
+        sum += row[j] * vector[j * solver->stride];
+    return sum;
+}
+
+/* Leaves the abundances in `answers`, and gives the RMSE. */
+NADIR_INLINE float nadir_solver_finish(NadirSolver *solver, double squares)
+{
+    const NadirMixture *mixture = solver->mixture;
+    if (mixture->method == NADIR_UNMIX_LS) {
+        for (int j = 0; j < mixture->count; j++)
+            NADIR_AT(answers, j) =
+                nadir_solver_row_times(solver, nadir_mixture_inverse(mixture, j), solver->dots);
+    } else {
+        nadir_solver_spread_amounts(solver);
+    }
+
+    double error = squares;
+    for (int j = 0; j < mixture->count; j++)
+        if (NADIR_AT(answers, j) != 0)
+            error +=
+                NADIR_AT(answers, j) *
+                (nadir_solver_row_times(solver, nadir_mixture_gram(mixture, j), solver->answers) -
+                 2 * NADIR_AT(dots, j));
+    if (mixture->method == NADIR_UNMIX_SCALED)
+        nadir_solver_normalise(solver);
+    return (float)sqrt((error > 0 ? error : 0) / mixture->band_count);
+}
+
+/* Outputs beyond the spectra that were found hold 0, and the last one holds the RMSE. That is NaN
+ * for a pixel without data, which has no answers. */
+NADIR_INLINE float nadir_unmix_output(const NadirSolver *solver, float rmse, int output,
+                                      int output_count)
+{
+    if (output == output_count - 1 || nadir_is_missing(rmse))
+        return rmse;
+    return output < solver->mixture->count ? (float)NADIR_AT(answers, output) : 0;
+}
+
+#undef NADIR_AT

@@ -1,0 +1,123 @@
+#include "methods/spectra/moments.h"
+
+#include "engine/analysis.h"
+
+#include <lapacke.h>
+
+enum {
+    MOST_BANDS = 1024
+};
+
+/* Variances below this share of the mean x·x are lost in the rounding of floats. */
+static const double least_variance = 1e-13;
+
+static void merge(void *total, const void *partial)
+{
+    NadirMomentShape *shape = total;
+    for (size_t i = 0; i < nadir_moment_count(*shape); i++)
+        ((double *)(shape + 1))[i] += ((const double *)partial)[i];
+}
+
+static GBytes *sum_moments(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const NadirMomentShape *shape = node->settings;
+    if (shape->first_row == 0 && shape->side - 1 > MOST_BANDS) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("A covariance takes at most %d bands. Leave some out with --exclude."),
+                    MOST_BANDS);
+        return NULL;
+    }
+    NadirReduction reduction = {"moments", shape, sizeof(double) * nadir_moment_count(*shape),
+                                .merge = merge};
+    g_autofree NadirMomentShape *total = g_malloc0(sizeof *shape + reduction.partial_size);
+    *total = *shape;
+    if (!nadir_reduce(run, node, &reduction, nadir_node_bounds(node), total, error))
+        return NULL;
+    return g_bytes_new_take(g_steal_pointer(&total), sizeof *shape + reduction.partial_size);
+}
+
+const NadirNode *nadir_moments_node(NadirArena *arena, const NadirSignal *signals, int count,
+                                    int first_row, int step)
+{
+    static const NadirOperation operation = {.name = "moments", .analyse = sum_moments};
+    NadirMomentShape shape = {count, first_row};
+    return nadir_node_new(arena, &(NadirNode){.operation = &operation,
+                                              .inputs = signals,
+                                              .input_count = count,
+                                              NADIR_SETTINGS(shape),
+                                              .step = step});
+}
+
+gboolean nadir_decompose(double *matrix, int side, double *values, GError **error)
+{
+    /* LAPACK gives rising values, and reads our rows as its columns. */
+    for (size_t i = 0; i < (size_t)side * side; i++)
+        matrix[i] = -matrix[i];
+    if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', side, matrix, side, values) != 0)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The spectra hold numbers too large to work with."));
+    for (int row = 0; row < side; row++, matrix += side) {
+        values[row] = -values[row];
+        double largest = 0;
+        for (int i = 0; i < side; i++)
+            largest = fabs(matrix[i]) > fabs(largest) ? matrix[i] : largest;
+        for (int i = 0; largest < 0 && i < side; i++)
+            matrix[i] = -matrix[i];
+    }
+    return TRUE;
+}
+
+static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
+{
+    const NadirMomentShape *moments = nadir_run_result_of(run, node->analysis);
+    gboolean is_centred = *(const gboolean *)node->settings;
+    int bands = moments->side - 1;
+    double count = nadir_moment(moments, bands, bands), mean_squares = 0;
+    if (count == 0) {
+        nadir_cube_fail_empty(node->source, run, error);
+        return NULL;
+    }
+
+    size_t size = sizeof(NadirAxes) + sizeof(double) * bands * (bands + 2);
+    g_autofree NadirAxes *axes = g_malloc0(size);
+    *axes = (NadirAxes){.band_count = bands, .pixel_count = count};
+    double *origin = nadir_axes_origin(axes), *variances = nadir_axes_variances(axes);
+    for (int row = 0; row < bands; row++) {
+        origin[row] = is_centred ? nadir_moment(moments, bands, row) / count : 0;
+        mean_squares += nadir_moment(moments, row, row) / count;
+        for (int column = 0; column <= row; column++)
+            nadir_axes_at(axes, row)[column] =
+                (nadir_moment(moments, row, column) - count * origin[row] * origin[column]) /
+                MAX(count - is_centred, 1);
+    }
+    if (!nadir_decompose(nadir_axes_at(axes, 0), bands, variances, error))
+        return NULL;
+    for (int i = 0; i < bands; i++) {
+        variances[i] = variances[i] > least_variance * mean_squares ? variances[i] : 0;
+        axes->rank += variances[i] > 0;
+    }
+    return g_bytes_new_take(g_steal_pointer(&axes), size);
+}
+
+const NadirNode *nadir_axes_node(NadirArena *arena, const NadirCube *cube, gboolean is_centred,
+                                 int step)
+{
+    static const NadirOperation operation = {.name = "axes", .analyse = find_axes};
+    const NadirNode *moments =
+        nadir_moments_node(arena, cube->signals, cube->band_count + 1, 0, step);
+    return nadir_node_new(arena, &(NadirNode){.operation = &operation,
+                                              .analysis = moments,
+                                              NADIR_SETTINGS(is_centred),
+                                              .source = (void *)cube});
+}
+
+NadirWeights *nadir_axes_components(const NadirAxes *axes, int count)
+{
+    NadirWeights *weights = nadir_weights_new(NADIR_WEIGH_SUMS, axes->band_count, count);
+    for (int band = 0; band < axes->band_count; band++) {
+        nadir_weights_origin(weights)[band] = (float)nadir_axes_origin(axes)[band];
+        for (int row = 0; row < count; row++)
+            nadir_weights_row(weights, row)[band] = (float)nadir_axes_at(axes, row)[band];
+    }
+    return weights;
+}

@@ -1,0 +1,73 @@
+#include "methods/statistics/areas.h"
+
+#include "engine/analysis.h"
+#include "raster/operations/tally.h"
+
+/* The largest pixel has this many units. Whole numbers add up alike in any order. */
+static const double most_units = 1 << 24;
+
+static gboolean read_areas(const NadirNode *node, const NadirPlane *output, GError **error)
+{
+    const NadirGround *ground = node->source;
+    NadirRect area = output->area;
+    for (int y = area.y; y < nadir_rect_bottom(area); y++) {
+        float *row = nadir_plane_at(output, area.x, y);
+        for (int i = 0; i < area.width; i++)
+            row[i] = (float)rint(nadir_ground_km2_at(ground, area.x + i, y) *
+                                 (most_units / ground->largest_km2));
+    }
+    return TRUE;
+}
+
+NadirSignal nadir_ground_signal(NadirArena *arena, const NadirGround *ground, const NadirGrid *grid,
+                                double *unit_km2)
+{
+    static const NadirOperation operation = {"ground", .read = read_areas};
+    *unit_km2 = ground->largest_km2 / most_units;
+    NadirNode node = {.operation = &operation,
+                      .encoding = NADIR_VALUES,
+                      .width = grid->width,
+                      .height = grid->height,
+                      .source = (void *)ground,
+                      .key = nadir_grid_key(grid)};
+    return nadir_node_output(nadir_node_new(arena, &node), 0);
+}
+
+static GBytes *weigh(const NadirNode *node, NadirRun *run, GError **error)
+{
+    NadirTally units = {0};
+    NadirReduction reduction = {.kernel = node->operation->name,
+                                .counters = units.pixels,
+                                .counter_count = G_N_ELEMENTS(units.pixels)};
+    return nadir_reduce(run, node, &reduction, *(const NadirRect *)node->settings, NULL, error)
+               ? g_bytes_new(&units, sizeof units)
+               : NULL;
+}
+
+gboolean nadir_measure_classes(NadirRun *run, const NadirImage *image, NadirRect area,
+                               NadirClassAreas *areas, GError **error)
+{
+    static const NadirOperation weighing = {"weigh-classes", .analyse = weigh};
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirGround *ground = nadir_ground_measure(arena, &image->grid);
+    const NadirTally *pixels = nadir_tally(run, *image->signals, area, error), *units = pixels;
+    double unit_km2 = ground->km2;
+    if (pixels != NULL && ground->lattice != NULL) {
+        NadirSignal inputs[] = {*image->signals,
+                                nadir_ground_signal(arena, ground, &image->grid, &unit_km2)};
+        NadirNode node = {
+            .operation = &weighing, .inputs = inputs, .input_count = 2, NADIR_SETTINGS(area)};
+        units = nadir_run_analyse(run, nadir_node_new(arena, &node), error);
+    }
+    for (guint code = 0; units != NULL && code < G_N_ELEMENTS(areas->pixels); code++) {
+        areas->pixels[code] = pixels->pixels[code];
+        areas->km2[code] = (double)units->pixels[code] * unit_km2;
+    }
+    return units != NULL;
+}
+
+double nadir_hectares(double km2)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.12g", 100 * km2), NULL);
+}

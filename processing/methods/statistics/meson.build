@@ -1,0 +1,13 @@
+processing_sources += files(
+  'areas.c',
+  'limit.c',
+  'patches.c',
+  'quantile.c',
+  'regression.c',
+  'statistics.c',
+  'zones-table.c',
+  'zones.c',
+)
+
+cpu_kernel_sources += files('measure-cpu.c')
+kernel_names += 'measure'

@@ -1,0 +1,284 @@
+/* Small zones are gathered in batches and measured on the host. One that is too large for that is
+ * measured by reductions. */
+#include "methods/statistics/zones.h"
+
+#include "base/hash.h"
+#include "engine/analysis.h"
+#include "methods/statistics/areas.h"
+#include "methods/statistics/limit.h"
+#include "methods/statistics/quantile.h"
+#include "methods/statistics/statistics.h"
+#include "raster/operations/pointwise.h"
+
+enum {
+    MOST_GATHERED = 8 << 20, /* values in a batch */
+    MOST_RUNS = 1 << 20,
+};
+
+typedef struct {
+    int zone;
+    size_t first, count; /* among the batch's values */
+} Member;
+
+typedef struct {
+    const NadirImage *image;
+    const NadirShapes *shapes;
+    int first_shape;
+    NadirZones *zones;
+
+    NadirArena *arena;
+    NadirSignal *signals; /* the bands, and then the pixels' areas if they differ */
+    int signal_count;
+    double unit_km2;
+
+    GArray *members, *runs;
+    size_t pixels;
+    float *values;
+} Measuring;
+
+static size_t zone_size(const NadirZones *zones)
+{
+    return sizeof(NadirZone) +
+           zones->part_count *
+               (zones->has_classes ? sizeof(NadirExtent) : sizeof(NadirBandStatistics));
+}
+
+size_t nadir_zones_size(const NadirZones *zones)
+{
+    return sizeof *zones + zones->count * zone_size(zones);
+}
+
+NadirZone *nadir_zones_at(const NadirZones *zones, gint64 index)
+{
+    return (NadirZone *)((char *)(zones + 1) + index * zone_size(zones));
+}
+
+static int find_sparsest(const Measuring *self, const NadirBandStatistics *bands)
+{
+    int sparsest = 0;
+    for (int i = 0; i < self->image->band_count; i++) {
+        gboolean counts = bands[i].count > 0 && !self->image->bands[i].is_bad;
+        if (counts && (bands[sparsest].count == 0 || self->image->bands[sparsest].is_bad ||
+                       bands[i].count < bands[sparsest].count))
+            sparsest = i;
+    }
+    return sparsest;
+}
+
+static NadirBandStatistics describe_values(const float *values, size_t count, float *finite)
+{
+    NadirBandStatistics band = {0, NAN, NAN, NAN, NAN, NAN};
+    size_t kept = 0;
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        if (isfinite(values[i]))
+            sum += finite[kept++] = values[i];
+    if (kept == 0)
+        return band;
+    band = (NadirBandStatistics){
+        .count = (double)kept, .mean = sum / (double)kept, .minimum = *finite, .maximum = *finite};
+    for (size_t i = 0; i < kept; i++) {
+        squares += (finite[i] - band.mean) * (finite[i] - band.mean);
+        band.minimum = MIN(band.minimum, finite[i]);
+        band.maximum = MAX(band.maximum, finite[i]);
+    }
+    band.deviation = sqrt(squares / band.count);
+    band.median = nadir_quantile_of(finite, kept, 0.5);
+    return band;
+}
+
+static void add_pixel(NadirExtent *extent, double units)
+{
+    extent->pixels++;
+    extent->km2 += units;
+}
+
+static void measure_member(int index, gpointer data)
+{
+    const Measuring *self = data;
+    const Member *member = &g_array_index(self->members, Member, index);
+    NadirZone *zone = nadir_zones_at(self->zones, member->zone);
+    const float *values = self->values + member->first;
+    const int band_count = self->image->band_count;
+    const float *areas =
+        self->signal_count > band_count ? values + band_count * self->pixels : NULL;
+    if (!self->zones->has_classes) {
+        g_autofree float *finite = g_new(float, member->count + 1);
+        for (int i = 0; i < band_count; i++)
+            nadir_zone_bands(zone)[i] =
+                describe_values(values + i * self->pixels, member->count, finite);
+        values += find_sparsest(self, nadir_zone_bands(zone)) * self->pixels;
+    }
+
+    NadirExtent by_code[256] = {0};
+    for (size_t i = 0; i < member->count; i++) {
+        double units = areas != NULL ? areas[i] : 1;
+        add_pixel(&zone->total, units);
+        if (isfinite(values[i]))
+            add_pixel(&zone->valid, units);
+        if (self->zones->has_classes && isfinite(values[i]))
+            add_pixel(&by_code[(int)values[i]], units);
+    }
+    zone->total.km2 *= self->unit_km2;
+    zone->valid.km2 *= self->unit_km2;
+    for (int i = 0; self->zones->has_classes && i < self->zones->part_count; i++) {
+        NadirExtent extent = by_code[self->image->bands->legend->classes[i].code];
+        nadir_zone_classes(zone)[i] = (NadirExtent){extent.pixels, extent.km2 * self->unit_km2};
+    }
+}
+
+static gboolean measure_batch(Measuring *self, NadirRun *run, GError **error)
+{
+    g_autofree float *values = self->values =
+        nadir_gather(run, self->signals, self->signal_count,
+                     (const NadirRunOfPixels *)self->runs->data, self->runs->len, error);
+    gboolean done =
+        values != NULL && nadir_run_each(run, (int)self->members->len, measure_member, self, error);
+    g_array_set_size(self->members, 0);
+    g_array_set_size(self->runs, 0);
+    self->pixels = 0;
+    return done;
+}
+
+static gboolean measure_large_classes(const Measuring *self, NadirRun *run, NadirSignal inside,
+                                      NadirRect area, NadirZone *zone, GError **error)
+{
+    NadirClassAreas areas;
+    const NadirImage *kept = nadir_image_keep_where(self->arena, self->image, inside, 0);
+    if (!nadir_measure_classes(run, kept, area, &areas, error))
+        return FALSE;
+    gint64 fill = kept->signals->node->encoding.fill;
+    for (int code = 0; code < 256; code++) {
+        zone->valid.pixels += code != fill ? (double)areas.pixels[code] : 0;
+        zone->valid.km2 += code != fill ? areas.km2[code] : 0;
+    }
+    for (int i = 0; i < self->zones->part_count; i++) {
+        int code = self->image->bands->legend->classes[i].code;
+        if (code != fill)
+            nadir_zone_classes(zone)[i] =
+                (NadirExtent){(double)areas.pixels[code], areas.km2[code]};
+    }
+    return TRUE;
+}
+
+static NadirExtent extent_of(const Measuring *self, NadirMoments units)
+{
+    return (NadirExtent){units.count, units.count * units.mean * self->unit_km2};
+}
+
+static gboolean measure_large(const Measuring *self, NadirRun *run, int shape, GError **error)
+{
+    NadirZone *zone = nadir_zones_at(self->zones, shape - self->first_shape);
+    NadirSignal inside = nadir_shapes_signal(self->arena, self->shapes, shape);
+    NadirRect area = self->shapes->at[shape].bounds;
+    const int band_count = self->image->band_count;
+    const gboolean has_areas = self->signal_count > band_count;
+    const NadirMoments *moments =
+        nadir_measure_moments(run, inside, self->signals, self->signal_count, area, error);
+    if (moments == NULL)
+        return FALSE;
+    zone->total = extent_of(self, moments[has_areas ? band_count + 1 : 0]);
+    if (self->zones->has_classes)
+        return measure_large_classes(self, run, inside, area, zone, error);
+
+    NadirBandStatistics *bands = nadir_zone_bands(zone);
+    for (int i = 0; i < band_count; i++) {
+        NadirMoments own = moments[i + 1];
+        const NadirQuantile *median = nadir_run_analyse(
+            run, nadir_quantile_node(self->arena, self->signals[i], inside, area, 0.5), error);
+        if (median == NULL)
+            return FALSE;
+        bands[i] = own.count == 0
+                       ? (NadirBandStatistics){0, NAN, NAN, NAN, NAN, NAN}
+                       : (NadirBandStatistics){
+                             own.count,   own.mean,      sqrt(MAX(own.squares, 0) / own.count),
+                             own.minimum, median->value, own.maximum};
+    }
+    int sparsest = find_sparsest(self, bands);
+    zone->valid = (NadirExtent){bands[sparsest].count, bands[sparsest].count * self->unit_km2};
+    if (!has_areas)
+        return TRUE;
+    NadirSignal ones = nadir_signal_transfer(
+        self->arena, self->signals[sparsest],
+        (NadirTransfer){.kind = NADIR_TRANSFER_LINEAR, .gain = 0, .offset = 1}, 0);
+    NadirSignal valid_areas = nadir_signal_mask(self->arena, self->signals[band_count], ones);
+    moments = nadir_measure_moments(run, inside, &valid_areas, 1, area, error);
+    if (moments != NULL)
+        zone->valid = extent_of(self, moments[1]);
+    return moments != NULL;
+}
+
+static gboolean add_shape(Measuring *self, NadirRun *run, int index, GError **error)
+{
+    const NadirShape *shape = &self->shapes->at[index];
+    guint earlier_runs = self->runs->len;
+    size_t count = nadir_shape_list_runs(shape, shape->bounds, self->runs);
+    gboolean can_be_masked = !self->zones->has_classes || self->signals->node->encoding.has_fill ||
+                             nadir_legend_find(self->image->bands->legend, NADIR_NO_CLASS) == NULL;
+    if (count * self->signal_count > MOST_GATHERED && can_be_masked) {
+        g_array_set_size(self->runs, earlier_runs);
+        return measure_large(self, run, index, error);
+    }
+    g_array_append_val(self->members, ((Member){index - self->first_shape, self->pixels, count}));
+    self->pixels += count;
+    return (self->pixels * self->signal_count < MOST_GATHERED && self->runs->len < MOST_RUNS) ||
+           measure_batch(self, run, error);
+}
+
+static int compare_tops(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const NadirShapes *shapes = data;
+    return shapes->at[*(const int *)a].bounds.y - shapes->at[*(const int *)b].bounds.y;
+}
+
+static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
+{
+    Measuring self = *(const Measuring *)node->source;
+    const NadirImage *image = self.image;
+    g_autoptr(NadirArena) arena = self.arena = nadir_arena_new();
+    g_autoptr(GArray) members = self.members = g_array_new(FALSE, FALSE, sizeof(Member));
+    g_autoptr(GArray) runs = self.runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
+    const NadirZones *form = node->settings;
+    size_t size = nadir_zones_size(form);
+    g_autoptr(GBytes) result = g_bytes_new_take(self.zones = g_malloc0(size), size);
+    *self.zones = *form;
+
+    const NadirGround *ground = nadir_ground_measure(arena, &image->grid);
+    self.unit_km2 = ground->km2;
+    self.signals = nadir_arena_alloc(arena, NadirSignal, image->band_count + 1);
+    for (; self.signal_count < image->band_count; self.signal_count++)
+        self.signals[self.signal_count] = image->signals[self.signal_count];
+    if (ground->lattice != NULL)
+        self.signals[self.signal_count++] =
+            nadir_ground_signal(arena, ground, &image->grid, &self.unit_km2);
+
+    int *order = nadir_arena_alloc(arena, int, form->count);
+    for (int i = 0; i < form->count; i++)
+        order[i] = self.first_shape + i;
+    g_qsort_with_data(order, (int)form->count, sizeof *order, compare_tops, (gpointer)self.shapes);
+    for (int i = 0; i < form->count; i++)
+        if (!add_shape(&self, run, order[i], error))
+            return NULL;
+    return measure_batch(&self, run, error) ? g_steal_pointer(&result) : NULL;
+}
+
+const NadirZones *nadir_zones_measure(NadirRun *run, const NadirImage *image,
+                                      const NadirShapes *shapes, int only, GError **error)
+{
+    static const NadirOperation operation = {"zones", .analyse = analyse};
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    gboolean has_classes = nadir_image_is_class_map(image);
+    NadirZones form = {only < 0 ? shapes->count : 1,
+                       has_classes ? image->bands->legend->count : image->band_count, has_classes};
+    guint64 key = only < 0 ? shapes->key : shapes->at[only].key;
+    for (int i = 0; i < form.part_count; i++)
+        key = nadir_hash(key, has_classes ? image->bands->legend->classes[i].code
+                                          : image->bands[i].is_bad);
+    NadirNode node = {.operation = &operation,
+                      .inputs = image->signals,
+                      .input_count = image->band_count,
+                      NADIR_SETTINGS(form),
+                      .source = &(Measuring){image, shapes, MAX(only, 0)},
+                      .key = key};
+    return nadir_run_analyse(run, nadir_node_new(arena, &node), error);
+}

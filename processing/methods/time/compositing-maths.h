@@ -1,0 +1,52 @@
+/* Each function has a pixel's values `stride` floats apart. */
+#pragma once
+
+#include "base/portable.h"
+
+/* In the order of the choices of --method, and then a step of those that pick a date. */
+typedef enum {
+    NADIR_COMPOSITE_MEDIAN,
+    NADIR_COMPOSITE_MEAN,
+    NADIR_COMPOSITE_MINIMUM,
+    NADIR_COMPOSITE_MAXIMUM,
+    NADIR_COMPOSITE_MEDOID,
+    NADIR_COMPOSITE_GREENEST,
+    NADIR_COMPOSITE_LATEST,
+    NADIR_COMPOSITE_COUNT,
+    NADIR_COMPOSITE_TAKE, /* the value of the date whose index follows the dates' values */
+    NADIR_COMPOSITE_DAY,  /* that date itself, from the floats after the settings */
+} NadirCompositeMethod;
+
+/* The methods that pick have `band_count` inputs for each date, and give the index of one. */
+typedef struct {
+    int method, date_count, band_count;
+    int red, nir;
+    int distant_count; /* the first bands, in which a medoid is near the others */
+} NadirCompositing;
+
+/* Takes one more value into a mean's sum, a least or a greatest. */
+NADIR_INLINE float nadir_composite_add(int method, float so_far, float value)
+{
+    float next = method == NADIR_COMPOSITE_MINIMUM   ? (value < so_far ? value : so_far)
+                 : method == NADIR_COMPOSITE_MAXIMUM ? (value > so_far ? value : so_far)
+                                                     : so_far + value;
+    return nadir_is_missing(value) ? so_far : nadir_is_missing(so_far) ? value : next;
+}
+
+/* 0 if a date has every band, and else NaN. */
+NADIR_INLINE float nadir_date_gap(const NadirCompositing *job, const float *bands, ptrdiff_t stride)
+{
+    float gap = 0;
+    for (int band = 0; band < job->band_count; band++)
+        gap += 0 * bands[band * stride];
+    return gap;
+}
+
+/* What a date loses by; the least wins, and of equals the last. A medoid's is the sum of its
+ * distances to the other dates (Flood 2013), which is added later. */
+NADIR_INLINE float nadir_date_demerit(const NadirCompositing *job, const float *bands,
+                                      ptrdiff_t stride)
+{
+    float red = bands[job->red * stride], nir = bands[job->nir * stride];
+    return job->method == NADIR_COMPOSITE_GREENEST ? (red - nir) / (red + nir) : 0;
+}

@@ -1,0 +1,9 @@
+processing_sources += files(
+  'mad.c',
+  'pairing.c',
+  'profile.c',
+  'series.c',
+)
+
+cpu_kernel_sources += files('compositing-cpu.c')
+kernel_names += 'compositing'

@@ -1,0 +1,93 @@
+#include "methods/time/pairing.h"
+
+static int find_partner(const NadirImage *first, int index, const NadirImage *other)
+{
+    const NadirBand *wanted = &first->bands[index];
+    gboolean has_sensors = first->acquisition.sensor != NULL && other->acquisition.sensor != NULL;
+    gboolean names_differ =
+        has_sensors && !g_str_equal(first->acquisition.sensor, other->acquisition.sensor);
+    int found = -1, best = 0;
+    for (int i = 0; i < other->band_count; i++) {
+        const NadirBand *band = &other->bands[i];
+        gboolean has_role = wanted->role != NADIR_ROLE_NONE || band->role != NADIR_ROLE_NONE;
+        gboolean is_named = nadir_band_is_called(band, wanted->name) &&
+                            (!names_differ || wanted->wavelength_nm == 0);
+        gboolean is_placed =
+            i == index && first->band_count == other->band_count && !names_differ &&
+            (first->band_count == 1 ? wanted->quantity != NADIR_QUANTITY_INDEX
+                                    : nadir_image_find_band(other, wanted->name, NULL) < 0);
+        int score = wanted->role != NADIR_ROLE_NONE && band->role != NADIR_ROLE_NONE &&
+                            band->role != wanted->role
+                        ? 0
+                        : 4 * (has_role && band->role == wanted->role) + 2 * is_named + is_placed;
+        found = score > best ? i : found;
+        best = MAX(score, best);
+    }
+    return found;
+}
+
+static gboolean check_units(const NadirImage *const images[2], const char *const names[2],
+                            int index, GError **error)
+{
+    const NadirBand *a = &images[0]->bands[index], *b = &images[1]->bands[index];
+    const NadirAcquisition *first = &images[0]->acquisition, *other = &images[1]->acquisition;
+    gboolean is_known = (first->level != NULL || first->sensor != NULL) &&
+                        (other->level != NULL || other->sensor != NULL);
+    if (is_known && !first->is_dehazed && !other->is_dehazed && a->legend == NULL &&
+        nadir_acquisition_is_of_surface(first) != nadir_acquisition_is_of_surface(other))
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Of %s and %s, one is Level 1 and the other Level 2, so their values "
+                            "differ by the air. Use scenes of one level."),
+                          names[0], names[1]);
+    if (a->quantity != b->quantity && a->quantity != NADIR_QUANTITY_UNKNOWN &&
+        b->quantity != NADIR_QUANTITY_UNKNOWN)
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("Band %s is in other units in %s than in %s. Put “calibrate” before this step."),
+            a->name, names[0], names[1]);
+    return TRUE;
+}
+
+const NadirImage **nadir_build_pairing(const NadirBuild *build, const NadirImage *const *images,
+                                       const char *const *names, int count, const NadirGrid *grid,
+                                       GError **error)
+{
+    const NadirImage *first = images[0];
+    const NadirImage **paired = nadir_arena_alloc(build->arena, const NadirImage *, count);
+    g_autofree int *partners = g_new(int, (size_t)count * first->band_count);
+    g_autoptr(GString) dropped = g_string_new(NULL);
+    int kept = 0;
+    for (int band = 0; band < first->band_count; band++) {
+        gboolean is_shared = first->bands[band].role != NADIR_ROLE_QUALITY;
+        for (int i = 0; is_shared && i < count; i++) {
+            partners[kept * count + i] = i == 0 ? band : find_partner(first, band, images[i]);
+            is_shared = partners[kept * count + i] >= 0;
+        }
+        kept += is_shared;
+        if (!is_shared && first->bands[band].role != NADIR_ROLE_QUALITY)
+            g_string_append_printf(dropped, "%s%s", dropped->len > 0 ? ", " : "",
+                                   first->bands[band].name);
+    }
+    if (kept == 0) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                    _("The scenes have no band in common. “describe” gives bands their roles."));
+        return NULL;
+    }
+    if (dropped->len > 0)
+        nadir_build_note(build, _("Not all scenes have %s, so that is left out."), dropped->str);
+    for (int i = 0; i < count; i++) {
+        NadirImage *own = nadir_image_new(build->arena, images[i], kept);
+        own->side_band_count = 0;
+        for (int band = 0; band < kept; band++) {
+            own->bands[band] = images[i]->bands[partners[band * count + i]];
+            own->signals[band] = images[i]->signals[partners[band * count + i]];
+            if (i > 0 && !check_units((const NadirImage *[]){paired[0], own},
+                                      (const char *[]){names[0], names[i]}, band, error))
+                return NULL;
+        }
+        paired[i] = nadir_build_align(build, own, names[i], grid, NADIR_RESAMPLE_BILINEAR, error);
+        if (paired[i] == NULL)
+            return NULL;
+    }
+    return paired;
+}

@@ -1,0 +1,2 @@
+cpu_kernel_sources += files('incidence-cpu.c')
+kernel_names += 'incidence'

@@ -1,1 +1,0 @@
-processing_sources += files('target.c')

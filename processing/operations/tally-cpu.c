@@ -1,9 +1,0 @@
-#include "engine/task.h"
-#include "operations/tally-maths.h"
-
-static void tally(const NadirTask *task)
-{
-    nadir_tally_add(task->partials, task->inputs);
-}
-
-NADIR_KERNELS(tally, {"tally", tally});

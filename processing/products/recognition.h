@@ -1,9 +1,0 @@
-/* Which product a raster is of, if users have taken it out of that or made it from that. */
-#pragma once
-
-#include "products/evidence.h"
-#include "products/request.h"
-
-/* Fails only if users have named metadata that cannot be the raster's. */
-gboolean nadir_recognise(NadirScene *scene, NadirRequest *request, NadirRaster *raster,
-                         NadirClaim *claim, GError **error);

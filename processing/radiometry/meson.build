@@ -1,3 +1,0 @@
-processing_sources += files(
-  'calibration.c',
-)

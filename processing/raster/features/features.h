@@ -1,0 +1,76 @@
+/* Polygons and points with attributes. Features and sets of them are immutable and
+ * reference-counted: an edit makes a new set that shares the features that it leaves alone. */
+#pragma once
+
+#include "raster/grid.h"
+
+enum {
+    NADIR_MOST_FEATURES = 1000000,
+    NADIR_MOST_VERTICES = 30000000, /* in a set */
+};
+
+typedef struct {
+    int end;          /* the vertex after its last, which is not its first again */
+    gboolean is_hole; /* in the last ring before it that is none */
+} NadirRing;
+
+typedef struct {
+    NadirPosition *vertices;
+    int vertex_count;
+    NadirRing *rings; /* none for points */
+    int ring_count;
+    char **values; /* one for each field of its set; empty where there is none */
+    guint64 key;
+} NadirFeature;
+
+/* Copies all that `like` points to. */
+NadirFeature *nadir_feature_new(const NadirFeature *like);
+NadirFeature *nadir_feature_ref(NadirFeature *feature);
+void nadir_feature_unref(NadirFeature *feature);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirFeature, nadir_feature_unref)
+
+/* The vertex that follows one in its ring. A point follows itself. */
+int nadir_feature_next_vertex(const NadirFeature *feature, int vertex);
+
+typedef struct {
+    NadirPosition low, high;
+} NadirBox;
+
+/* Without positions, `low` is infinite and `high` is minus that. */
+NadirBox nadir_box_around(const NadirPosition *positions, int count);
+gboolean nadir_boxes_overlap(NadirBox a, NadirBox b);
+
+typedef struct NadirFeatures {
+    char *system; /* a definition; NULL for the map of a scene that has none */
+    char **fields;
+    GPtrArray *items; /* of NadirFeature; fill it before the set is shared */
+    char *path;       /* of the file that it equals, or NULL */
+
+    /* Private */
+    GMutex lock;
+    GQueue placements;
+} NadirFeatures;
+
+NadirFeatures *nadir_features_new(const char *system, const char *const *fields);
+/* To be changed, so it has no path. */
+NadirFeatures *nadir_features_copy(const NadirFeatures *features);
+NadirFeatures *nadir_features_ref(NadirFeatures *features);
+void nadir_features_unref(NadirFeatures *features);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirFeatures, nadir_features_unref)
+
+static inline NadirFeature *nadir_features_at(const NadirFeatures *features, guint index)
+{
+    return features->items->pdata[index];
+}
+
+/* These change a set that is not shared yet. The first gives the field, which is added if need be.
+ */
+int nadir_features_need_field(NadirFeatures *features, const char *name);
+void nadir_features_set_value(NadirFeatures *features, guint index, int field, const char *value);
+
+/* An index, or -1 with an error that lists the fields. */
+int nadir_features_find_field(const NadirFeatures *features, const char *name, GError **error);
+/* The field that is called like a name, or -1. */
+int nadir_features_name_field(const NadirFeatures *features);
+/* The value of a field, or without one the feature's number from 1. */
+char *nadir_features_name(const NadirFeatures *features, guint index, int field);

@@ -1,0 +1,303 @@
+/* Takes features from their coordinate system to a grid's pixels, and back. */
+#include "raster/features/shapes.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "raster/features/densify.h"
+#include "raster/ground.h"
+
+enum {
+    MOST_PLACEMENTS = 4 /* that a set remembers */
+};
+
+static const double tolerance_pixels = 0.002;
+
+/* How far from a projected grid its projection is trusted, in degrees. */
+static const double trusted_margin = 15, widest_footprint = 60;
+
+typedef struct {
+    const NadirGrid *grid;
+    const NadirTransformer *transformer; /* NULL if the features are in the grid's system */
+    double tolerance_metres;
+
+    /* If features in degrees go onto a projected grid: the surroundings of that, in degrees. */
+    gboolean has_surroundings;
+    NadirBox surroundings;
+} Placing;
+
+/* A ring is kept whole across the antimeridian, and then moved by whole turns to where the grid is.
+ */
+static void unwind(NadirPosition *vertices, int count, double turn, double middle)
+{
+    double given = vertices[0].x;
+    for (int i = 1; i < count; i++) {
+        double unwound = vertices[i - 1].x + nadir_longitude_step(given, vertices[i].x, turn);
+        given = vertices[i].x;
+        vertices[i].x += turn * round((unwound - given) / turn);
+    }
+    NadirBox box = nadir_box_around(vertices, count);
+    if (box.high.x - box.low.x >= 0.99 * turn)
+        return;
+    double turns = round(((box.low.x + box.high.x) / 2 - middle) / turn);
+    for (int i = 0; i < count; i++)
+        vertices[i].x -= turns * turn;
+}
+
+static void unwind_feature(const NadirFeature *feature, NadirPosition *vertices, double turn,
+                           double middle)
+{
+    for (int i = 0; feature->ring_count == 0 && i < feature->vertex_count; i++)
+        unwind(&vertices[i], 1, turn, middle);
+    int first = 0;
+    for (int i = 0; i < feature->ring_count; i++) {
+        unwind(vertices + first, feature->rings[i].end - first, turn, middle);
+        first = feature->rings[i].end;
+    }
+}
+
+/* A projection cannot show the far side of a continent. Pressing the far vertices of a polygon onto
+ * a box around the grid leaves the part within the box as it was. */
+static void confine(const NadirFeature *feature, NadirPosition *vertices, NadirBox box)
+{
+    unwind_feature(feature, vertices, 360, (box.low.x + box.high.x) / 2);
+    if (!nadir_boxes_overlap(box, nadir_box_around(vertices, feature->vertex_count)))
+        return;
+    for (int i = 0; i < feature->vertex_count; i++) {
+        vertices[i].x = CLAMP(vertices[i].x, box.low.x, box.high.x);
+        vertices[i].y = CLAMP(vertices[i].y, box.low.y, box.high.y);
+    }
+}
+
+/* Fills `vertices` with the feature's, in pixels. FALSE if the grid's system cannot show one. */
+static gboolean place_vertices(const Placing *self, const NadirFeature *feature,
+                               NadirPosition *vertices)
+{
+    const NadirGrid *grid = self->grid;
+    for (int i = 0; i < feature->vertex_count; i++)
+        vertices[i] = feature->vertices[i];
+    if (self->has_surroundings && feature->ring_count > 0)
+        confine(feature, vertices, self->surroundings);
+    if (self->transformer != NULL)
+        nadir_transformer_apply(self->transformer, vertices, feature->vertex_count);
+    if (grid->projection != NULL && grid->projection->full_turn > 0) {
+        double middle[2];
+        nadir_grid_to_map(grid, grid->width / 2.0, grid->height / 2.0, middle);
+        unwind_feature(feature, vertices, grid->projection->full_turn, middle[0]);
+    }
+    for (int i = 0; i < feature->vertex_count; i++) {
+        double pixel[2];
+        if (!nadir_grid_from_map(grid, (double[]){vertices[i].x, vertices[i].y}, pixel) ||
+            !(fabs(pixel[0]) <= 1e15 && fabs(pixel[1]) <= 1e15))
+            return FALSE;
+        vertices[i] = (NadirPosition){pixel[0], pixel[1]};
+    }
+    return TRUE;
+}
+
+static NadirShape place_feature(const Placing *self, NadirFeature *feature, NadirArena *arena,
+                                NadirPosition *corners)
+{
+    NadirShape shape = {.vertices = corners,
+                        .vertex_count = feature->vertex_count,
+                        .rings = feature->rings,
+                        .ring_count = feature->ring_count,
+                        .corners = corners};
+    if (!place_vertices(self, feature, corners))
+        return (NadirShape){0};
+    if (self->transformer == NULL)
+        return shape;
+
+    g_autoptr(NadirFeature) dense =
+        nadir_feature_densify(feature, self->transformer, self->tolerance_metres);
+    if (dense == feature)
+        return shape;
+    NadirPosition *vertices = nadir_arena_alloc(arena, NadirPosition, dense->vertex_count);
+    if (!place_vertices(self, dense, vertices))
+        return (NadirShape){0};
+    shape.vertices = vertices;
+    shape.vertex_count = dense->vertex_count;
+    shape.rings = nadir_arena_copy(arena, dense->rings, dense->ring_count * sizeof(NadirRing));
+    return shape;
+}
+
+static gboolean find_way(const char *from, const char *to, gboolean is_from_features,
+                         const NadirTransformer **transformer, GError **error)
+{
+    *transformer = NULL;
+    if (nadir_systems_agree(from, to))
+        return TRUE;
+    if ((is_from_features ? from : to) == NULL)
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("The features have no coordinate system. A shapefile needs its .prj file."));
+    if (from == NULL || to == NULL)
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("The scene has no coordinate system, so the features cannot be placed on it."));
+    *transformer = nadir_transformer_find(from, to);
+    return *transformer != NULL || nadir_fail(error, NADIR_ERROR_SCENE,
+                                              _("There is no known way between the coordinate "
+                                                "systems of the features and the scene."));
+}
+
+static const char *system_of(const NadirGrid *grid)
+{
+    return grid->has_transform ? nadir_grid_definition(grid) : NULL;
+}
+
+/* A grid that is too large, or that holds a pole, has none. */
+static void find_surroundings(Placing *self, const char *degrees)
+{
+    const NadirGrid *grid = self->grid;
+    const NadirTransformer *back = nadir_transformer_find(system_of(grid), degrees);
+    NadirPosition samples[9];
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            double map[2];
+            nadir_grid_to_map(grid, column * grid->width / 2.0, row * grid->height / 2.0, map);
+            samples[3 * row + column] = (NadirPosition){map[0], map[1]};
+        }
+    }
+    if (back == NULL)
+        return;
+    nadir_transformer_apply(back, samples, G_N_ELEMENTS(samples));
+    for (guint i = 0; i < G_N_ELEMENTS(samples); i++) {
+        if (isnan(samples[i].x))
+            return;
+        samples[i].x = samples[0].x + remainder(samples[i].x - samples[0].x, 360);
+    }
+    NadirBox box = nadir_box_around(samples, G_N_ELEMENTS(samples));
+    self->has_surroundings = box.high.x - box.low.x < widest_footprint;
+    self->surroundings =
+        (NadirBox){.low = {box.low.x - trusted_margin, fmax(box.low.y - trusted_margin, -89.99)},
+                   .high = {box.high.x + trusted_margin, fmin(box.high.y + trusted_margin, 89.99)}};
+}
+
+static gboolean begin_placing(Placing *self, const NadirFeatures *features, const NadirGrid *grid,
+                              GError **error)
+{
+    *self = (Placing){.grid = grid};
+    if (features->items->len == 0)
+        return TRUE;
+    if (!find_way(features->system, system_of(grid), TRUE, &self->transformer, error))
+        return FALSE;
+    if (self->transformer == NULL)
+        return TRUE;
+    self->tolerance_metres = tolerance_pixels * nadir_ground_pixel_metres(grid, 1);
+    if (nadir_transformer_takes_degrees(self->transformer) &&
+        !nadir_transformer_gives_degrees(self->transformer))
+        find_surroundings(self, features->system);
+    return TRUE;
+}
+
+static NadirShapes *place_all(const NadirFeatures *features, const NadirGrid *grid, GError **error)
+{
+    Placing placing;
+    if (!begin_placing(&placing, features, grid, error))
+        return NULL;
+    size_t count = features->items->len;
+    size_t corner_count = 0;
+    for (guint i = 0; i < count; i++)
+        corner_count += nadir_features_at(features, i)->vertex_count;
+
+    NadirArena *arena = nadir_arena_new();
+    NadirShapes *shapes =
+        nadir_arena_keep(arena, g_malloc(sizeof *shapes + count * sizeof(NadirShape)), g_free);
+    *shapes = (NadirShapes){.arena = arena,
+                            .width = grid->width,
+                            .height = grid->height,
+                            .grid_key = nadir_grid_key(grid),
+                            .count = (int)count};
+    guint64 system_key =
+        nadir_hash(shapes->grid_key, features->system != NULL ? g_str_hash(features->system) : 0);
+    NadirPosition *corners = nadir_arena_alloc(arena, NadirPosition, corner_count);
+    for (guint i = 0; i < count; i++) {
+        NadirFeature *feature = nadir_features_at(features, i);
+        NadirShape *shape = &shapes->at[i];
+        *shape = place_feature(&placing, feature, arena, corners);
+        corners += feature->vertex_count;
+        shape->bounds = nadir_shape_find_bounds(shape, nadir_grid_bounds(grid));
+        shape->key = nadir_hash(feature->key, system_key);
+        shapes->key = nadir_hash(shapes->key, shape->key);
+        if (nadir_rect_is_empty(shapes->bounds))
+            shapes->bounds = shape->bounds;
+        else if (!nadir_rect_is_empty(shape->bounds))
+            shapes->bounds = nadir_rect_union(shapes->bounds, shape->bounds);
+    }
+    return shapes;
+}
+
+void nadir_shapes_unref(NadirShapes *shapes)
+{
+    nadir_arena_unref(shapes->arena);
+}
+
+const NadirShapes *nadir_features_place(NadirFeatures *features, NadirArena *arena,
+                                        const NadirGrid *grid, GError **error)
+{
+    nadir_arena_keep(arena, nadir_features_ref(features), (GDestroyNotify)nadir_features_unref);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&features->lock);
+    guint64 key = nadir_grid_key(grid);
+    NadirShapes *shapes = NULL;
+    for (const GList *link = features->placements.head; link != NULL; link = link->next)
+        if (((const NadirShapes *)link->data)->grid_key == key)
+            shapes = link->data;
+    if (shapes == NULL) {
+        shapes = place_all(features, grid, error);
+        if (shapes == NULL)
+            return NULL;
+        g_queue_push_head(&features->placements, shapes);
+    }
+    nadir_arena_depend_on(arena, shapes->arena);
+    if (features->placements.length > MOST_PLACEMENTS)
+        nadir_shapes_unref(g_queue_pop_tail(&features->placements));
+    return shapes;
+}
+
+const NadirShapes *nadir_features_place_within(NadirFeatures *features, NadirArena *arena,
+                                               const NadirGrid *grid, GError **error)
+{
+    const NadirShapes *shapes = nadir_features_place(features, arena, grid, error);
+    if (shapes == NULL || !nadir_rect_is_empty(shapes->bounds))
+        return shapes;
+    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, "%s",
+                shapes->count == 0
+                    ? _("There are no features yet.")
+                    : _("The features lie outside the scene, or hold no pixel's centre: they do "
+                        "not overlap it. Check their coordinate system."));
+    return NULL;
+}
+
+NadirFeature *nadir_features_take_from_pixels(const NadirFeatures *features, const NadirGrid *grid,
+                                              const NadirFeature *in_pixels, GError **error)
+{
+    const NadirTransformer *transformer;
+    if (!find_way(system_of(grid), features->system, FALSE, &transformer, error))
+        return NULL;
+    NadirFeature like = *in_pixels;
+    g_autofree NadirPosition *on_map = g_new(NadirPosition, like.vertex_count);
+    for (int i = 0; i < like.vertex_count; i++) {
+        double map[2];
+        nadir_grid_to_map(grid, like.vertices[i].x, like.vertices[i].y, map);
+        on_map[i] = (NadirPosition){map[0], map[1]};
+    }
+    like.vertices = on_map;
+    g_autoptr(NadirFeature) feature = nadir_feature_new(&like);
+    if (transformer == NULL)
+        return g_steal_pointer(&feature);
+
+    g_autoptr(NadirFeature) dense = nadir_feature_densify(
+        feature, transformer, tolerance_pixels * nadir_ground_pixel_metres(grid, 1));
+    like = *dense;
+    g_autofree NadirPosition *moved = g_memdup2(like.vertices, like.vertex_count * sizeof *moved);
+    like.vertices = moved;
+    nadir_transformer_apply(transformer, moved, like.vertex_count);
+    for (int i = 0; i < like.vertex_count; i++) {
+        if (isnan(moved[i].x)) {
+            g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                        _("That place lies outside the features' coordinate system."));
+            return NULL;
+        }
+    }
+    return nadir_feature_new(&like);
+}

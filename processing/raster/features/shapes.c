@@ -1,0 +1,198 @@
+#include "raster/features/shapes.h"
+
+#include "base/hash.h"
+
+enum {
+    LABEL_ROWS = 9 /* that are tried */
+};
+
+/* The first pixel whose centre lies beyond a position. */
+static int column_after(double x, int first, int end)
+{
+    return (int)CLAMP(floor(x + 0.5), first, end);
+}
+
+/* The first row whose centre is not before a position. */
+static int row_from(double y, int first, int end)
+{
+    return (int)CLAMP(ceil(y - 0.5), first, end);
+}
+
+NadirRect nadir_shape_find_bounds(const NadirShape *shape, NadirRect area)
+{
+    NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
+    if (shape->ring_count == 0) {
+        box.low = (NadirPosition){floor(box.low.x), floor(box.low.y)};
+        box.high = (NadirPosition){floor(box.high.x) + 1, floor(box.high.y) + 1};
+    }
+    int right = nadir_rect_right(area), bottom = nadir_rect_bottom(area);
+    return nadir_rect_between(
+        column_after(box.low.x, area.x, right), row_from(box.low.y, area.y, bottom),
+        column_after(box.high.x, area.x, right), row_from(box.high.y, area.y, bottom));
+}
+
+/* A row above a column. */
+static void add_crossing(GArray *crossings, int x, int y)
+{
+    gint64 crossing = (gint64)y << 32 | x;
+    g_array_append_val(crossings, crossing);
+}
+
+static void cross_edge(NadirPosition a, NadirPosition b, NadirRect area, GArray *crossings)
+{
+    NadirPosition top = a.y < b.y ? a : b, bottom = a.y < b.y ? b : a;
+    int end = row_from(bottom.y, area.y, nadir_rect_bottom(area));
+    for (int y = row_from(top.y, area.y, nadir_rect_bottom(area)); y < end; y++) {
+        double x = top.x + (y + 0.5 - top.y) * (bottom.x - top.x) / (bottom.y - top.y);
+        add_crossing(crossings, column_after(x, area.x, nadir_rect_right(area)), y);
+    }
+}
+
+static int compare_crossings(gconstpointer a, gconstpointer b)
+{
+    return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+}
+
+gint64 nadir_shape_list_runs(const NadirShape *shape, NadirRect area, GArray *runs)
+{
+    g_autoptr(GArray) crossings = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (int ring = 0, first = 0; ring < shape->ring_count; first = shape->rings[ring++].end)
+        for (int i = first, last = shape->rings[ring].end - 1; i < shape->rings[ring].end;
+             last = i++)
+            cross_edge(shape->vertices[last], shape->vertices[i], area, crossings);
+    for (int i = 0; shape->ring_count == 0 && i < shape->vertex_count; i++) {
+        NadirPosition at = shape->vertices[i];
+        if (at.x >= area.x && at.x < nadir_rect_right(area) && at.y >= area.y &&
+            at.y < nadir_rect_bottom(area))
+            add_crossing(crossings, (int)at.x, (int)at.y);
+    }
+    g_array_sort(crossings, compare_crossings);
+
+    gint64 pixels = 0;
+    const gint64 *at = (const gint64 *)crossings->data;
+    for (guint i = 0; i<crossings->len; i += shape->ring_count> 0 ? 2 : 1) {
+        int length =
+            shape->ring_count > 0 ? (int)(at[i + 1] - at[i]) : i == 0 || at[i] != at[i - 1];
+        NadirRunOfPixels run = {(int)(at[i] & G_MAXINT), (int)(at[i] >> 32), length};
+        if (length > 0)
+            g_array_append_val(runs, run);
+        pixels += length;
+    }
+    return pixels;
+}
+
+gboolean nadir_shape_is_cut(const NadirShape *shape, const NadirShapes *shapes)
+{
+    for (const NadirPosition *at = shape->vertices; at < shape->vertices + shape->vertex_count;
+         at++)
+        if (at->x < -0.5 || at->y < -0.5 || at->x > shapes->width + 0.5 ||
+            at->y > shapes->height + 0.5)
+            return TRUE;
+    return FALSE;
+}
+
+static int compare_doubles(gconstpointer a, gconstpointer b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Where the outline crosses a horizontal line, from left to right. */
+static GArray *list_crossings(const NadirShape *shape, double y)
+{
+    GArray *crossings = g_array_new(FALSE, FALSE, sizeof(double));
+    int first = 0;
+    for (int ring = 0; ring < shape->ring_count; ring++) {
+        int end = shape->rings[ring].end;
+        for (int i = first; i < end; i++) {
+            NadirPosition a = shape->vertices[i > first ? i - 1 : end - 1];
+            NadirPosition b = shape->vertices[i];
+            if ((a.y > y) == (b.y > y))
+                continue;
+            double x = a.x + (y - a.y) * (b.x - a.x) / (b.y - a.y);
+            g_array_append_val(crossings, x);
+        }
+        first = end;
+    }
+    g_array_sort(crossings, compare_doubles);
+    return crossings;
+}
+
+gboolean nadir_shape_holds(const NadirShape *shape, NadirPosition position)
+{
+    g_autoptr(GArray) crossings = list_crossings(shape, position.y);
+    gboolean is_inside = FALSE;
+    for (guint i = 0; i < crossings->len; i++)
+        is_inside ^= position.x < g_array_index(crossings, double, i);
+    return is_inside;
+}
+
+gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
+                                         NadirPosition *position)
+{
+    NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
+    double top = fmax(box.low.y, view.low.y);
+    double bottom = fmin(box.high.y, view.high.y);
+    double best = 0;
+    for (int row = 1; row <= LABEL_ROWS; row++) {
+        double y = top + (bottom - top) * row / (LABEL_ROWS + 1);
+        g_autoptr(GArray) crossings = list_crossings(shape, y);
+        for (guint i = 0; i + 1 < crossings->len; i += 2) {
+            double left = fmax(g_array_index(crossings, double, i), view.low.x);
+            double right = fmin(g_array_index(crossings, double, i + 1), view.high.x);
+            double room = fmax(right - left, 0) * fmin(y - top, bottom - y);
+            if (room > best) {
+                best = room;
+                *position = (NadirPosition){(left + right) / 2, y};
+            }
+        }
+    }
+    return best > 0;
+}
+
+typedef struct {
+    const NadirShape *first, *end;
+    guint8 inside; /* their value; all else gets the other of 0 and 1 */
+} Drawing;
+
+static gboolean draw_shapes(const NadirNode *node, const NadirPlane *output, GError **error)
+{
+    const Drawing *drawing = node->source;
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
+    for (const NadirShape *shape = drawing->first; shape < drawing->end; shape++)
+        if (!nadir_rect_is_empty(nadir_rect_intersect(shape->bounds, output->area)))
+            nadir_shape_list_runs(shape, output->area, runs);
+    memset(output->data, !drawing->inside, output->pitch * output->area.height);
+    for (guint i = 0; i < runs->len; i++) {
+        NadirRunOfPixels run = g_array_index(runs, NadirRunOfPixels, i);
+        memset(nadir_plane_at(output, run.x, run.y), drawing->inside, run.length);
+    }
+    return TRUE;
+}
+
+static NadirSignal new_signal(NadirArena *arena, const NadirShapes *shapes, Drawing drawing,
+                              guint64 key)
+{
+    static const NadirOperation operation = {"shapes", .read = draw_shapes};
+    NadirNode node = {.operation = &operation,
+                      .encoding = {NADIR_UINT8},
+                      .width = shapes->width,
+                      .height = shapes->height,
+                      .source = nadir_arena_copy(arena, &drawing, sizeof drawing),
+                      .key = nadir_hash(key, drawing.inside)};
+    return nadir_node_output(nadir_node_new(arena, &node), 0);
+}
+
+NadirSignal nadir_shapes_signal(NadirArena *arena, const NadirShapes *shapes, int index)
+{
+    if (index < 0)
+        return new_signal(arena, shapes, (Drawing){shapes->at, shapes->at + shapes->count, 1},
+                          shapes->key);
+    const NadirShape *shape = &shapes->at[index];
+    return new_signal(arena, shapes, (Drawing){shape, shape + 1, 1}, shape->key);
+}
+
+NadirSignal nadir_shapes_outside_signal(NadirArena *arena, const NadirShapes *shapes)
+{
+    return new_signal(arena, shapes, (Drawing){shapes->at, shapes->at + shapes->count, 0},
+                      shapes->key);
+}

@@ -1,0 +1,12 @@
+processing_sources += files(
+  'band.c',
+  'grid.c',
+  'ground.c',
+  'image.c',
+  'sun.c',
+  'transformer.c',
+)
+
+subdir('features')
+subdir('operations')
+subdir('resample')

@@ -1,0 +1,157 @@
+#include "raster/resample/offsets.h"
+
+#include "base/error.h"
+#include "engine/engine.h"
+#include "raster/resample/bounds-maths.h"
+
+static const double tolerance = 0.003;
+
+/* Takes the offsets of a cell: those at its corners, which lie on the first pixels of the cells
+ * beyond it. */
+typedef void (*TakeCell)(NadirRect cell, const NadirPosition corners[4], gpointer data);
+
+static NadirPosition blend(const NadirPosition corners[4], double across, double down)
+{
+    double weights[4] = {(1 - across) * (1 - down), across * (1 - down), (1 - across) * down,
+                         across * down};
+    NadirPosition sum = {0, 0};
+    for (int i = 0; i < 4; i++) {
+        sum.x += weights[i] * corners[i].x;
+        sum.y += weights[i] * corners[i].y;
+    }
+    return sum;
+}
+
+static void follow_lattice(const NadirWay *way, NadirRect cell, NadirPosition offsets[3][3])
+{
+    NadirPosition straight[3][3];
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            NadirPosition pixel = {cell.x + column * cell.width / 2.0,
+                                   cell.y + row * cell.height / 2.0};
+            offsets[row][column] = pixel;
+            straight[row][column] = nadir_affine_apply(&way->map, pixel.x, pixel.y);
+        }
+    }
+    way->follow(way->data, offsets[0], 9);
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            offsets[row][column].x -= straight[row][column].x;
+            offsets[row][column].y -= straight[row][column].y;
+        }
+    }
+}
+
+/* Cells are squares of a power of two, so a pixel's offset does not depend on who asks for it. */
+static void divide(const NadirWay *way, NadirRect cell, NadirRect wanted, TakeCell take,
+                   gpointer data)
+{
+    if (nadir_rect_is_empty(nadir_rect_intersect(cell, wanted)))
+        return;
+    NadirPosition at[3][3];
+    follow_lattice(way, cell, at);
+    const NadirPosition corners[4] = {at[0][0], at[0][2], at[2][0], at[2][2]};
+    int missing = 0, wrong = 0, half = cell.width / 2;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            NadirPosition guess = blend(corners, column / 2.0, row / 2.0);
+            missing += isnan(at[row][column].x) != 0;
+            wrong += !(fabs(guess.x - at[row][column].x) < tolerance &&
+                       fabs(guess.y - at[row][column].y) < tolerance);
+        }
+    }
+    if (wrong == 0 || (missing == 9 && half <= 8)) {
+        take(cell, corners, data);
+        return;
+    }
+    for (int i = 0; i < 4; i++) {
+        NadirRect part = nadir_rect_cell(cell, half, half, i);
+        NadirPosition own = at[i / 2][i % 2];
+        if (half > 1)
+            divide(way, part, wanted, take, data);
+        else
+            take(part, (NadirPosition[]){own, own, own, own}, data);
+    }
+}
+
+static void fill_cell(NadirRect cell, const NadirPosition corners[4], gpointer data)
+{
+    const NadirPlane *planes = data;
+    NadirRect part = nadir_rect_intersect(cell, planes->area);
+    for (int y = part.y; part.width > 0 && y < nadir_rect_bottom(part); y++) {
+        double down = (double)(y - cell.y) / cell.height;
+        NadirPosition left = blend(corners, 0, down), right = blend(corners, 1, down);
+        const float starts[2] = {(float)left.x, (float)left.y};
+        const float steps[2] = {(float)((right.x - left.x) / cell.width),
+                                (float)((right.y - left.y) / cell.width)};
+        for (int axis = 0; axis < 2; axis++) {
+            float *row = nadir_plane_at(&planes[axis], part.x, y);
+            for (int i = 0; i < part.width; i++)
+                row[i] = starts[axis] + steps[axis] * (float)(part.x - cell.x + i);
+        }
+    }
+}
+
+static gboolean read_offsets(const NadirNode *node, const NadirPlane *outputs, GError **error)
+{
+    const int side = NADIR_BOUNDS_CELL;
+    NadirRect area = outputs->area;
+    for (int y = area.y / side * side; y < nadir_rect_bottom(area); y += side)
+        for (int x = area.x / side * side; x < nadir_rect_right(area); x += side)
+            divide(node->source, (NadirRect){x, y, side, side}, area, fill_cell, (gpointer)outputs);
+    return TRUE;
+}
+
+typedef struct {
+    const NadirWay *way;
+    NadirOffsetRange *ranges;
+} Bounding;
+
+static void widen_range(NadirRect cell, const NadirPosition corners[4], gpointer range)
+{
+    for (int i = 0; i < 4; i++)
+        nadir_offset_range_add(range, (float)corners[i].x, (float)corners[i].y);
+}
+
+static void bound_cell(int index, gpointer data)
+{
+    const Bounding *bounding = data;
+    NadirRect all = {0, 0, bounding->way->width, bounding->way->height};
+    NadirRect cell = nadir_rect_cell(all, NADIR_BOUNDS_CELL, NADIR_BOUNDS_CELL, index);
+    bounding->ranges[index] = nadir_offset_range_empty();
+    divide(bounding->way, (NadirRect){cell.x, cell.y, NADIR_BOUNDS_CELL, NADIR_BOUNDS_CELL}, cell,
+           widen_range, &bounding->ranges[index]);
+}
+
+static GBytes *find_bounds(const NadirNode *node, NadirRun *run, GError **error)
+{
+    int count =
+        nadir_rect_count_cells(nadir_node_bounds(node), NADIR_BOUNDS_CELL, NADIR_BOUNDS_CELL);
+    g_autofree NadirOffsetRange *ranges = g_try_new(NadirOffsetRange, count);
+    if (ranges == NULL) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_MEMORY,
+                    _("The new grid is too large for this machine's memory."));
+        return NULL;
+    }
+    if (!nadir_run_each(run, count, bound_cell, &(Bounding){node->source, ranges}, error))
+        return NULL;
+    return g_bytes_new_take(g_steal_pointer(&ranges), count * sizeof *ranges);
+}
+
+NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *way)
+{
+    static const NadirOperation reading = {"offsets", .read = read_offsets};
+    static const NadirOperation bounding = {"offset-bounds", .analyse = find_bounds};
+    NadirNode node = {.operation = &bounding,
+                      NADIR_SETTINGS(way->map),
+                      .encoding = NADIR_VALUES,
+                      .width = way->width,
+                      .height = way->height,
+                      .source = nadir_arena_copy(arena, way, sizeof *way),
+                      .key = way->key};
+    const NadirNode *bounds = nadir_node_new(arena, &node);
+    node.operation = &reading;
+    node.output_count = 2;
+    const NadirNode *planes = nadir_node_new(arena, &node);
+    return (NadirOffsets){{nadir_node_output(planes, 0), nadir_node_output(planes, 1)}, bounds};
+}

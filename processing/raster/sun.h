@@ -1,0 +1,19 @@
+/* Where the sun is, and what light it gives. */
+#pragma once
+
+#include "base/arena.h"
+
+#include "raster/band.h"
+
+/* In astronomical units, or NaN. */
+double nadir_sun_distance_on(const char *date);
+
+/* Sets the sun's elevation and azimuth, to a few hundredths of a degree. */
+void nadir_sun_place(NadirAcquisition *acquisition, GDateTime *time, double longitude,
+                     double latitude);
+
+/* Above the atmosphere, in W/(m² µm), for a band about 10 nm wide. */
+double nadir_sun_irradiance(double wavelength_nm);
+
+/* The first date in the name of a file or a band, as YYYY-MM-DD, or NULL. */
+const char *nadir_date_in_name(NadirArena *arena, const char *name);

@@ -1,7 +1,0 @@
-/* A rectangle of an image, on the same pixels. */
-#pragma once
-
-#include "engine/image.h"
-
-/* `area` lies within the image. Side bands are cut on their own grids. */
-NadirImage *nadir_image_crop(NadirArena *arena, const NadirImage *image, NadirRect area);

@@ -1,0 +1,220 @@
+#include "source/formats/gdal-raster.h"
+
+#include "base/number.h"
+#include "source/formats/gdal-pixels.h"
+#include "source/formats/georeference.h"
+#include "source/formats/validity.h"
+#include "source/formats/variables.h"
+#include "source/input-file.h"
+
+/* Some vector drivers write an index beside a file when they open it, so theirs are not opened. */
+static gboolean holds_features(const char *path, GDALDriverH driver)
+{
+    if (gdal.GDALGetMetadataItem(driver, GDAL_DCAP_RASTER, NULL) == NULL)
+        return TRUE;
+    const char *const only[] = {gdal.GDALGetDescription(driver), NULL};
+    g_autoptr(NadirDataset) features = gdal.GDALOpenEx(path, GDAL_OF_VECTOR, only, NULL, NULL);
+    return features != NULL;
+}
+
+/* Says what the file is instead. */
+static gboolean fail_unreadable(const char *path, GError **error)
+{
+    g_autofree char *complaint = g_utf8_make_valid(nadir_gdal_take_complaint(), -1);
+    GDALDriverH driver =
+        gdal.GDALIdentifyDriverEx(path, GDAL_OF_RASTER | GDAL_OF_VECTOR, NULL, NULL);
+    if (driver != NULL && holds_features(path, driver))
+        return nadir_fail_file(error, path,
+                               _("This is a vector file (%s), not a scene. Its polygons serve "
+                                 "steps such as clip and zonal."),
+                               gdal.GDALGetDescription(driver));
+    if (driver != NULL)
+        return nadir_fail_file(error, path, _("It seems to be %s, but cannot be read (%s)."),
+                               gdal.GDALGetDescription(driver), complaint);
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInfo) info =
+        g_file_query_info(file, G_FILE_ATTRIBUTE_STANDARD_CONTENT_TYPE, 0, NULL, error);
+    g_autofree char *kind =
+        info != NULL ? g_content_type_get_description(g_file_info_get_content_type(info)) : NULL;
+    return info != NULL &&
+           nadir_fail_file(error, path,
+                           _("This is not a TIFF or any other raster that GDAL reads. Its kind is "
+                             "“%s”. An ENVI cube needs its .hdr file."),
+                           kind);
+}
+
+static NadirDataset *open_named(const char *name, const char *path, GError **error)
+{
+    NadirDataset *dataset =
+        gdal.GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL);
+    if (dataset == NULL)
+        fail_unreadable(path, error);
+    return dataset;
+}
+
+/* Sets GDAL's name for what it gives. A netCDF file of one variable lists none. */
+static NadirDataset *open_variable(NadirArena *arena, const NadirRaster *raster, const char **name,
+                                   GError **error)
+{
+    g_autoptr(NadirDataset) whole = open_named(*name = raster->path, raster->path, error);
+    if (whole == NULL)
+        return NULL;
+    if (gdal.GDALGetRasterCount(whole) > 0 &&
+        (raster->variable == NULL ||
+         g_strcmp0(
+             gdal.GDALGetMetadataItem(gdal.GDALGetRasterBand(whole, 1), "NETCDF_VARNAME", NULL),
+             raster->variable) == 0))
+        return g_steal_pointer(&whole);
+    const NadirVariable *variable = nadir_variables_find(
+        nadir_variables_of(arena, whole, raster->path), raster->path, raster->variable, error);
+    return variable != NULL ? open_named(*name = variable->dataset, raster->path, error) : NULL;
+}
+
+static gboolean check_size(NadirDataset *dataset, const char *path, GError **error)
+{
+    int count = gdal.GDALGetRasterCount(dataset);
+    if (count == 0)
+        return nadir_fail_file(error, path, _("It holds no raster."));
+    if (count > NADIR_MAX_BANDS)
+        return nadir_fail_file(error, path, _("It has more than the limit of %d bands."),
+                               NADIR_MAX_BANDS);
+    return MAX(gdal.GDALGetRasterXSize(dataset), gdal.GDALGetRasterYSize(dataset)) <=
+               NADIR_MAX_SIDE ||
+           nadir_fail_file(error, path, _("It has more than the limit of %d pixels a side."),
+                           NADIR_MAX_SIDE);
+}
+
+/* HLS names its datum only in an item, and netCDF's degrees often have none. */
+static NadirGrid read_position(NadirArena *arena, NadirDataset *dataset)
+{
+    NadirGrid grid = {0};
+    nadir_georeference_take(arena, dataset, &grid);
+    const char *code = gdal.GDALGetMetadataItem(dataset, "HORIZONTAL_CS_CODE", NULL);
+    const char *crs = nadir_grid_crs(&grid);
+    if (!g_str_equal(gdal.GDALGetDescription(gdal.GDALGetDatasetDriver(dataset)), "HDF4Image") ||
+        (crs != NULL && g_str_has_prefix(crs, "EPSG:")))
+        code = NULL;
+    if (crs == NULL && fabs(grid.transform[0]) <= 361 && fabs(grid.transform[3]) <= 91)
+        code = gdal.GDALGetMetadataItem(dataset, "SRS", "GEOLOCATION");
+    const NadirProjection *named =
+        code != NULL && grid.has_transform ? nadir_projection_from_text(arena, code) : NULL;
+    grid.projection = named != NULL ? named : grid.projection;
+    return grid;
+}
+
+static const NadirLegend *read_palette(NadirArena *arena, GDALRasterBandH band)
+{
+    GDALColorTableH table = gdal.GDALGetRasterColorTable(band);
+    int count = table != NULL ? MIN(gdal.GDALGetColorEntryCount(table), 256) : 0;
+    NadirClass *classes = nadir_arena_alloc(arena, NadirClass, count);
+    for (int i = 0; i < count; i++) {
+        const GDALColorEntry *entry = gdal.GDALGetColorEntry(table, i);
+        classes[i] = (NadirClass){
+            .code = i,
+            .rgb = (guint32)((guint8)entry->c1 << 16 | (guint8)entry->c2 << 8 | (guint8)entry->c3)};
+    }
+    return count > 0 ? nadir_arena_copy(arena, &(NadirLegend){classes, count}, sizeof(NadirLegend))
+                     : NULL;
+}
+
+/* The day of a band along netCDF's time, which is counted in "days since 1950-01-01" or the like.
+ * NULL if it has none, or the calendar is a model's. */
+static char *find_day(const NadirGdalMetadata *metadata, int band)
+{
+    const char *units = nadir_gdal_metadata_text(metadata, NADIR_WHOLE_FILE, "time#units");
+    const char *calendar = nadir_gdal_metadata_text(metadata, NADIR_WHOLE_FILE, "time#calendar");
+    double time = nadir_number_parse(nadir_gdal_metadata_text(metadata, band, "NETCDF_DIM_time"));
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(d|h|m|s)(?:ay|our|inute|econd)s? since (\\d{4})-(\\d+)-(\\d+)[ T]?(\\d*):?(\\d*)",
+        units != NULL ? units : "", 0, 0);
+    if (g_strv_length(parts) < 8 || !(fabs(time) < 1e11) ||
+        (calendar != NULL &&
+         !g_regex_match_simple("standard|gregorian", calendar, G_REGEX_CASELESS, 0)))
+        return NULL;
+    int numbers[5];
+    for (int i = 0; i < 5; i++)
+        numbers[i] = (int)MIN(g_ascii_strtoull(parts[i + 2], NULL, 10), 9999);
+    double seconds = time * (*parts[1] == 'd'   ? 86400
+                             : *parts[1] == 'h' ? 3600
+                             : *parts[1] == 'm' ? 60
+                                                : 1);
+    /* Before 1583 the standard calendar is the Julian one. */
+    g_autoptr(GDateTime) start =
+        numbers[0] > 1582 && fabs(seconds) < 1e11
+            ? g_date_time_new_utc(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], 0)
+            : NULL;
+    g_autoptr(GDateTime) moment = start != NULL ? g_date_time_add_seconds(start, seconds) : NULL;
+    return moment != NULL ? g_date_time_format(moment, "%F") : NULL;
+}
+
+static void name_by_variable(NadirArena *arena, NadirRaster *raster)
+{
+    NadirImage *image = raster->image;
+    for (int i = 0; i < image->band_count; i++) {
+        NadirBand *band = &image->bands[i];
+        const char *variable =
+            raster->variable != NULL
+                ? raster->title
+                : nadir_gdal_metadata_text(raster->metadata, i, "NETCDF_VARNAME");
+        NadirAcquisition own = image->acquisition;
+        own.date = nadir_arena_keep(arena, find_day(raster->metadata, i), g_free);
+        if (own.date != NULL)
+            band->acquisition = nadir_arena_copy(arena, &own, sizeof own);
+        if (variable == NULL)
+            continue;
+        band->name =
+            image->band_count == 1 ? variable : nadir_arena_printf(arena, "%s_%d", variable, i + 1);
+        band->role = band->role != NADIR_ROLE_NONE ? band->role : nadir_role_from_name(band->name);
+        raster->has_names = TRUE;
+    }
+}
+
+static void apply_masks(NadirScene *scene, NadirDatasetPool *pool, NadirDataset *dataset,
+                        NadirImage *image)
+{
+    NadirSignal mask = {0};
+    for (int i = 0; i < image->band_count; i++) {
+        int flags = gdal.GDALGetMaskFlags(gdal.GDALGetRasterBand(dataset, i + 1));
+        if (flags == GMF_ALL_VALID || flags == GMF_NODATA)
+            continue;
+        if (flags & GMF_ALPHA)
+            mask = image->signals[image->band_count - 1];
+        else if (mask.node == NULL || !(flags & GMF_PER_DATASET))
+            mask = nadir_gdal_mask_signal(scene, pool, dataset, i);
+        if (mask.node != NULL)
+            nadir_image_mask_band(scene->arena, image, i, mask);
+    }
+}
+
+gboolean nadir_gdal_raster_open(NadirScene *scene, NadirRaster *raster, GError **error)
+{
+    NadirArena *arena = scene->arena;
+    const char *name;
+    if (nadir_input_file_open(arena, raster->path, error) == NULL || !nadir_gdal_load(error))
+        return FALSE;
+    g_autoptr(NadirDataset) dataset = open_variable(arena, raster, &name, error);
+    NadirDatasetPool *pool =
+        dataset != NULL && check_size(dataset, raster->path, error)
+            ? nadir_dataset_pool_new(scene, raster->path, name, dataset, GDAL_OF_RASTER, error)
+            : NULL;
+    const NadirSignal *signals =
+        pool != NULL ? nadir_gdal_signals(scene, pool, dataset, raster->path, error) : NULL;
+    if (signals == NULL)
+        return FALSE;
+
+    raster->format = nadir_arena_keep(
+        arena, g_ascii_strdown(gdal.GDALGetDescription(gdal.GDALGetDatasetDriver(dataset)), -1),
+        g_free);
+    nadir_raster_begin(arena, raster, read_position(arena, dataset), signals,
+                       gdal.GDALGetRasterCount(dataset));
+    NadirImage *image = raster->image;
+    for (int i = 0; i < image->band_count; i++)
+        image->bands[i].nodata = image->bands[i].has_nodata ? nadir_gdal_nodata(dataset, i) : NAN;
+    if (signals->node->encoding.type == NADIR_UINT8)
+        image->bands->legend = read_palette(arena, gdal.GDALGetRasterBand(dataset, 1));
+    nadir_gdal_metadata_take(raster->metadata, dataset);
+    nadir_gdal_metadata_apply(raster->metadata, image);
+    name_by_variable(arena, raster);
+    apply_masks(scene, pool, dataset, image);
+    return TRUE;
+}

@@ -1,0 +1,216 @@
+#include "source/formats/gdal.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+NadirGdal gdal;
+
+/* Only programs with LeakSanitizer have these. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__attribute__((weak)) void __lsan_disable(void), __lsan_enable(void);
+
+static _Thread_local struct {
+    CPLErr gravity;
+    char text[400];
+} complaint;
+
+static void keep_complaint(CPLErr gravity, CPLErrorNum number, const char *text)
+{
+    if (gravity <= MAX(complaint.gravity, CE_Debug))
+        return;
+    complaint.gravity = gravity;
+    g_strlcpy(complaint.text, text, sizeof complaint.text);
+}
+
+static CPLHTTPResult *refuse_to_fetch(const char *url, CSLConstList options,
+                                      GDALProgressFunc progress, void *progress_data,
+                                      CPLHTTPFetchWriteFunc write, void *write_data, void *data)
+{
+    CPLHTTPResult *result = gdal.VSICalloc(1, sizeof *result);
+    result->nStatus = 1;
+    result->pszErrBuf = gdal.VSIStrdup("Nadir reads local files only");
+    return result;
+}
+
+/* A file can name a URL to libraries under GDAL, such as netCDF, that fetch it themselves. The
+ * programs export these in place of libcurl's, so nothing in the process can start a transfer. */
+int curl_easy_perform(void *transfer), curl_multi_perform(void *transfers, int *running);
+
+int curl_easy_perform(void *transfer)
+{
+    return 1; /* "unsupported protocol" */
+}
+
+int curl_multi_perform(void *transfers, int *running)
+{
+    *running = 0;
+    return 1;
+}
+
+static void *refuse_to_open(void *data, const char *name, const char *access)
+{
+    errno = EACCES;
+    return NULL;
+}
+
+static int refuse_to_stat(void *data, const char *name, VSIStatBufL *status, int flags)
+{
+    errno = EACCES;
+    return -1;
+}
+
+/* GDAL drops the handlers that these replace, and has no way to free them. */
+static void close_remote_file_systems(void)
+{
+    static const char *const local[] = {"/vsimem/", "/vsizip/",     "/vsigzip/",
+                                        "/vsitar/", "/vsisubfile/", NULL};
+    static VSIFilesystemPluginCallbacksStruct *refusal;
+    static char **prefixes; /* GDAL goes on using both */
+    refusal = gdal.VSIAllocFilesystemPluginCallbacksStruct();
+    refusal->open = refuse_to_open;
+    refusal->stat = refuse_to_stat;
+    if (__lsan_disable != NULL)
+        __lsan_disable();
+    prefixes = gdal.VSIGetFileSystemsPrefixes(); /* which makes them */
+    if (__lsan_enable != NULL)
+        __lsan_enable();
+    for (char **prefix = prefixes; *prefix != NULL; prefix++)
+        if (!g_strv_contains(local, *prefix))
+            gdal.VSIInstallPluginHandler(*prefix, refusal);
+    gdal.VSIInstallPluginHandler("/vsicurl?", refusal);
+}
+
+/* Those that talk to servers, or start programs. */
+static void remove_remote_drivers(void)
+{
+    static const char *const remote[] = {"WMS",       "WMTS",    "WCS",      "HTTP",
+                                         "PLMOSAIC",  "DAAS",    "OGCAPI",   "STACIT",
+                                         "STACTA",    "NGW",     "DODS",     "PostGISRaster",
+                                         "GeoRaster", "JPIPKAK", "TileDB",   "KMLSUPEROVERLAY",
+                                         "GPSBabel",  "OGR_VRT", "OGR_OGDI", "PGeo",
+                                         "GTI",       "GDALG",   NULL};
+    for (int i = gdal.GDALGetDriverCount(); i-- > 0;) {
+        GDALDriverH driver = gdal.GDALGetDriver(i);
+        if (!g_strv_contains(remote, gdal.GDALGetDescription(driver)) &&
+            gdal.GDALGetMetadataItem(driver, GDAL_DMD_CONNECTION_PREFIX, NULL) == NULL)
+            continue;
+        gdal.GDALDeregisterDriver(driver);
+        gdal.GDALDestroyDriver(driver);
+    }
+}
+
+static void set_up(void)
+{
+    /* No folder can lie under /dev/null. A view in a database could fetch through SpatiaLite. */
+    static const char *const options[][2] = {{"GDAL_VRT_ENABLE_PYTHON", "NO"},
+                                             {"GDAL_PYTHON_DRIVER_PATH", "/dev/null"},
+                                             {"SPATIALITE_LOAD", "NO"},
+                                             {"OGR_SQLITE_JOURNAL", "MEMORY"},
+                                             {"OGR_GPKG_ALLOW_THREADED_RTREE", "NO"},
+                                             {"GDAL_NUM_THREADS", "1"},
+                                             {"GDAL_ERROR_ON_LIBJPEG_WARNING", "YES"},
+                                             {"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"},
+                                             {"OGR_GEOJSON_MAX_OBJ_SIZE", "1024"}};
+    gdal.CPLSetErrorHandler(keep_complaint);
+    for (guint i = 0; i < G_N_ELEMENTS(options); i++)
+        gdal.CPLSetConfigOption(options[i][0], options[i][1]);
+    gdal.CPLHTTPSetFetchCallback(refuse_to_fetch, NULL);
+    gdal.OSRSetPROJEnableNetwork(FALSE);
+    gdal.GDALSetCacheMax64(32 << 20);
+    close_remote_file_systems();
+    gdal.GDALAllRegister();
+    remove_remote_drivers();
+}
+
+/* Gives NULL, or why it failed. */
+static gpointer load(gpointer unused)
+{
+    void *library = dlopen(NADIR_GDAL_LIBRARY, RTLD_LAZY);
+    gboolean is_whole = library != NULL;
+#define FIND(name) is_whole = is_whole && (gdal.name = dlsym(library, #name)) != NULL;
+    NADIR_GDAL_FUNCTIONS(FIND)
+    if (!is_whole)
+        return g_strdup(dlerror());
+    set_up();
+    return NULL;
+}
+
+gboolean nadir_gdal_load(GError **error)
+{
+    static GOnce once = G_ONCE_INIT;
+    const char *failure = g_once(&once, load, NULL);
+    complaint.gravity = CE_None;
+    return failure == NULL ||
+           nadir_fail(error, NADIR_ERROR_FILE, _("This needs GDAL, which could not be loaded: %s"),
+                      failure);
+}
+
+gboolean nadir_gdal_has_failed(void)
+{
+    return complaint.gravity >= CE_Failure;
+}
+
+const char *nadir_gdal_take_complaint(void)
+{
+    gboolean has_one = complaint.gravity != CE_None;
+    complaint.gravity = CE_None;
+    return has_one ? complaint.text : "";
+}
+
+gboolean nadir_gdal_fail(const char *path, const char *what, GError **error)
+{
+    g_autofree char *cause = g_utf8_make_valid(nadir_gdal_take_complaint(), -1);
+    if (*g_strstrip(cause) == '\0')
+        return nadir_fail_file(error, path, "%s.", what);
+    return nadir_fail_file(error, path, "%s (%s).", what, cause);
+}
+
+void nadir_dataset_close(NadirDataset *dataset)
+{
+    gdal.GDALClose(dataset);
+}
+
+void nadir_system_free(NadirSystem *system)
+{
+    gdal.OSRDestroySpatialReference(system);
+}
+
+NadirSystem *nadir_system_new(const char *text)
+{
+    /* GDAL would take any other text for a file, or for a name to guess at. */
+    if (!g_regex_match_simple("^(\\w+:\\w+(\\+\\d+)?$|\\+\\w+=|\\w+\\s*\\[)", text, G_REGEX_RAW,
+                              0) ||
+        !nadir_gdal_load(NULL))
+        return NULL;
+    g_autoptr(NadirSystem) system = gdal.OSRNewSpatialReference(NULL);
+    gdal.OSRSetAxisMappingStrategy(system, OAMS_TRADITIONAL_GIS_ORDER);
+    return gdal.OSRSetFromUserInput(system, text) == OGRERR_NONE ? g_steal_pointer(&system) : NULL;
+}
+
+static char *write_wkt(NadirSystem *system)
+{
+    char *wkt = NULL;
+    gdal.OSRExportToWktEx(system, &wkt, (const char *[]){"FORMAT=WKT2_2018", "MULTILINE=NO", NULL});
+    char *copy = g_utf8_make_valid(wkt != NULL ? wkt : "", -1);
+    gdal.VSIFree(wkt);
+    return copy;
+}
+
+char *nadir_system_define(NadirSystem *system)
+{
+    g_autoptr(NadirSystem) flat = gdal.OSRClone(system);
+    gdal.OSRStripVertical(flat);
+    g_autofree char *wkt = write_wkt(flat);
+    const char *code = gdal.OSRGetAuthorityCode(flat, NULL);
+    /* A code alone would lose the file's own shift to WGS 84. */
+    if (code == NULL || g_strcmp0(gdal.OSRGetAuthorityName(flat, NULL), "EPSG") != 0 ||
+        g_str_has_prefix(wkt, "BOUNDCRS"))
+        return g_steal_pointer(&wkt);
+    return g_strconcat("EPSG:", code, NULL);
+}
+
+char *nadir_gdal_memory_name(const char *ending)
+{
+    static int count;
+    return g_strdup_printf("/vsimem/nadir-%d%s", g_atomic_int_add(&count, 1), ending);
+}

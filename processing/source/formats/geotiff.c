@@ -1,0 +1,152 @@
+#include "source/formats/geotiff.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "source/formats/gdal.h"
+#include "source/formats/georeference.h"
+#include "source/formats/tiff-pages.h"
+#include "source/formats/validity.h"
+
+static const NadirLegend *read_palette(NadirArena *arena, TIFF *tiff, int bits)
+{
+    const guint16 *red, *green, *blue;
+    if (bits > 8 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue))
+        return NULL;
+    NadirClass *classes = nadir_arena_alloc(arena, NadirClass, 1 << bits);
+    for (int i = 0; i < 1 << bits; i++)
+        classes[i] = (NadirClass){
+            .code = i, .rgb = (guint32)(red[i] >> 8 << 16 | green[i] >> 8 << 8 | blue[i] >> 8)};
+    return nadir_arena_copy(arena, &(NadirLegend){classes, 1 << bits}, sizeof(NadirLegend));
+}
+
+static void describe_bands(NadirArena *arena, TIFF *tiff, NadirNodata nodata, NadirImage *image)
+{
+    static const char *const colours[] = {"Red", "Green", "Blue"};
+    int photometric = nadir_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    gboolean is_rgb = photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_YCBCR ||
+                      nadir_tiff_is_converted(tiff);
+    for (int i = 0; i < image->band_count; i++) {
+        image->bands[i].nodata = image->bands[i].has_nodata ? nodata.value : NAN;
+        image->bands[i].colour = is_rgb && i < 3 ? colours[i] : NULL;
+    }
+    if (photometric == PHOTOMETRIC_PALETTE && image->signals->node->encoding.type == NADIR_UINT8)
+        image->bands[0].legend =
+            read_palette(arena, tiff, nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1));
+}
+
+/* As in GDAL, a mask overrides alpha, and alpha counts only as the last of two or four bands of up
+ * to 16 bits, in a file without a nodata value. */
+static void apply_masks(NadirArena *arena, TIFF *tiff, const NadirTiffSignals *signals,
+                        NadirImage *image)
+{
+    int count = image->band_count;
+    for (int i = 0; signals->masks != NULL && i < count; i++)
+        nadir_image_mask_band(arena, image, i,
+                              signals->masks[signals->mask_count == count ? i : 0]);
+
+    guint16 extra_count = 0;
+    const guint16 *extras = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    NadirSampleType type = image->signals[count - 1].node->encoding.type;
+    gboolean has_alpha = signals->masks == NULL && (count == 2 || count == 4) &&
+                         isnan(image->bands[0].nodata) && extra_count > 0 &&
+                         extras[extra_count - 1] != EXTRASAMPLE_UNSPECIFIED &&
+                         (type == NADIR_UINT8 || type == NADIR_UINT16);
+    for (int i = 0; has_alpha && i < count - 1; i++)
+        nadir_image_mask_band(arena, image, i, image->signals[count - 1]);
+}
+
+/* The files beside a TIFF from which GDAL takes its position or its description. */
+static gboolean has_sidecar(NadirScene *scene, const char *path)
+{
+    static const char *const endings[] = {".tfw", ".tifw", ".tiffw",   ".wld", ".tab",
+                                          ".aux", ".rpb",  "_rpc.txt", ".rpc"};
+    const char *dot = strrchr(path, '.');
+    g_autofree char *stem = g_strndup(
+        path, dot != NULL && strchr(dot, '/') == NULL ? (size_t)(dot - path) : strlen(path));
+    gboolean has_one = FALSE;
+    for (guint i = 0; i < 2 * G_N_ELEMENTS(endings); i++) {
+        g_autofree char *ending =
+            i % 2 == 0 ? g_strdup(endings[i / 2]) : g_ascii_strup(endings[i / 2], -1);
+        g_autofree char *name = g_strconcat(stem, ending, NULL);
+        has_one |= nadir_scene_add_if_there(scene, name);
+    }
+    return has_one;
+}
+
+/* Those that only hold statistics, as QGIS leaves beside every file, change nothing. */
+static gboolean read_auxiliary(NadirScene *scene, const char *path, gboolean *has_system)
+{
+    g_autofree char *name = g_strconcat(path, ".aux.xml", NULL);
+    g_autofree char *xml =
+        nadir_scene_add_if_there(scene, name) ? nadir_text_load_table(name, NULL) : NULL;
+    *has_system = xml != NULL && g_regex_match_simple("<(SRS|GCPList|WKT)\\b", xml, 0, 0);
+    return xml != NULL &&
+           g_regex_match_simple(
+               "<(?!/|PAM(Dataset|RasterBand)|Metadata>|Hist|Bucket|IncludeOut|Approximate|MDI "
+               "key=\"STATISTICS_)",
+               xml, 0, 0);
+}
+
+/* Fills in the position too. What a sidecar says overrides the file. */
+static gboolean read_description(NadirScene *scene, const NadirTiff *handle,
+                                 NadirGdalMetadata *metadata, NadirGrid *grid, GError **error)
+{
+    nadir_gdal_metadata_parse(metadata, nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_METADATA));
+    gboolean has_other_system, is_plain = nadir_georeference_read(scene->arena, handle->tiff, grid);
+    is_plain = !read_auxiliary(scene, handle->path, &has_other_system) && is_plain;
+    if (!has_sidecar(scene, handle->path) && is_plain)
+        return TRUE;
+    if (!nadir_gdal_load(error))
+        return FALSE;
+    g_autoptr(NadirDataset) dataset =
+        gdal.GDALOpenEx(handle->path, GDAL_OF_RASTER, (const char *[]){"GTiff", NULL}, NULL, NULL);
+    if (dataset == NULL)
+        return TRUE;
+    if (has_other_system)
+        grid->projection = NULL;
+    nadir_georeference_take(scene->arena, dataset, grid);
+    nadir_gdal_metadata_take(metadata, dataset);
+    return TRUE;
+}
+
+/* A file that is only named so gets libtiff's complaint, unless it is of another kind. */
+gboolean nadir_geotiff_probe(const NadirRaster *raster)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirInputFile *file = nadir_input_file_open(arena, raster->path, NULL);
+    char start[5] = "";
+    if (raster->variable != NULL)
+        return FALSE;
+    if (file != NULL && nadir_input_file_read(file, 0, start, 4, NULL) &&
+        (g_str_equal(start, "II*") || g_str_equal(start, "II+") ||
+         (g_str_equal(start, "MM") && (start[3] == '*' || start[3] == '+'))))
+        return TRUE;
+    return nadir_tiff_is_named(raster->path) &&
+           (file == NULL || !nadir_gdal_load(NULL) ||
+            gdal.GDALIdentifyDriverEx(raster->path, GDAL_OF_RASTER, NULL, (const char *[]){NULL}) ==
+                NULL);
+}
+
+gboolean nadir_geotiff_open(NadirScene *scene, NadirRaster *raster, GError **error)
+{
+    g_autoptr(NadirTiff) handle = nadir_tiff_open_input(scene, raster->path, error);
+    NadirGrid grid = {0};
+    if (handle == NULL || !read_description(scene, handle, raster->metadata, &grid, error))
+        return FALSE;
+    const char *declared = nadir_gdal_metadata_text(raster->metadata, 0, "@nodata");
+    NadirNodata nodata = {
+        .value = nadir_number_parse(
+            declared != NULL ? declared : nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_NODATA)),
+        .oddities = scene->oddities};
+    NadirTiffSignals signals;
+    if (!nadir_tiff_read_pages(scene, handle, nodata, &signals, error))
+        return FALSE;
+
+    nadir_raster_begin(scene->arena, raster, grid, (const NadirSignal *)signals.bands->data,
+                       (int)signals.bands->len);
+    describe_bands(scene->arena, handle->tiff, nodata, raster->image);
+    nadir_gdal_metadata_apply(raster->metadata, raster->image);
+    apply_masks(scene->arena, handle->tiff, &signals, raster->image);
+    return TRUE;
+}

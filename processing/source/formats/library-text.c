@@ -1,0 +1,249 @@
+/* Spectra in text files: those of USGS, of ASTER and ECOSTRESS, and plain tables. */
+#include "base/error.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "source/formats/library-private.h"
+#include "source/formats/table-cells.h"
+#include "source/formats/table.h"
+#include "source/formats/wavelengths.h"
+#include "source/input-file.h"
+
+#include <math.h>
+
+static gboolean matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
+}
+
+static double *copy_column(NadirArena *arena, const NadirTable *table, int column)
+{
+    double *values = nadir_arena_alloc(arena, double, table->row_count);
+    for (int row = 0; row < table->row_count; row++)
+        values[row] = table->values[(size_t)row * table->column_count + column];
+    return values;
+}
+
+/* The rest of the first line that begins with `key`, or NULL. */
+static const char *find_field(NadirArena *arena, const char *text, const char *key)
+{
+    for (NadirLine line = {.rest = text}; nadir_line_next(&line) && line.number < 200;) {
+        const char *start = line.start + strspn(line.start, " \t");
+        if (g_ascii_strncasecmp(start, key, strlen(key)) == 0) {
+            start += strlen(key);
+            return g_strstrip(nadir_arena_keep(arena, g_strndup(start, line.end - start), g_free));
+        }
+    }
+    return NULL;
+}
+
+/* A record of USGS is a line such as "splib07a Record=13: Title", and then one value to a line. */
+static const char *find_usgs_title(NadirArena *arena, const char *text)
+{
+    g_autofree char *line = g_strndup(text, MIN(strcspn(text, "\r\n"), 200));
+    const char *record = strstr(line, " Record=");
+    const char *colon = record != NULL ? strchr(record, ':') : NULL;
+    return colon != NULL ? g_strstrip(nadir_arena_keep(arena, g_strdup(colon + 1), g_free)) : NULL;
+}
+
+/* Parses the numbers below the line in which `last` lies, and keeps the lines' numbers. */
+static const NadirTable *parse_below(NadirArena *arena, char *text, const char *last, int columns,
+                                     const char *path, GError **error)
+{
+    for (char *at = text; at < last + strcspn(last, "\r\n"); at++)
+        if (*at != '\r' && *at != '\n')
+            *at = ' ';
+    const NadirTable *table = nadir_table_parse(arena, text, path, NADIR_TABLE_GAPS, error);
+    if (table == NULL || table->column_count == columns)
+        return table;
+    nadir_set_file_error(error, path, _("Its numbers are in %d columns instead of %d."),
+                         table->column_count, columns);
+    return NULL;
+}
+
+static const GArray *list_channels(NadirLibraryReader *reader, const char *folder)
+{
+    GArray *records = g_hash_table_lookup(reader->channels, folder);
+    if (records != NULL)
+        return records;
+    records = g_array_new(FALSE, FALSE, sizeof(NadirSpectrum));
+    g_hash_table_insert(reader->channels, g_strdup(folder), records);
+
+    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        g_autofree char *text = strcasestr(strrchr(path, '/'), "wavelength") != NULL
+                                    ? nadir_text_load(path, NULL)
+                                    : NULL;
+        const char *title = text != NULL ? find_usgs_title(reader->arena, text) : NULL;
+        const NadirTable *table = title != NULL && matches("^wavelength", title)
+                                      ? parse_below(reader->arena, text, text, 1, path, NULL)
+                                      : NULL;
+        double *wavelengths = table != NULL ? copy_column(reader->arena, table, 0) : NULL;
+        if (table != NULL && nadir_wavelengths_convert(wavelengths, NULL, table->row_count, NULL)) {
+            g_array_append_vals(records, &(NadirSpectrum){title, table->row_count, wavelengths}, 1);
+            g_ptr_array_add(reader->files, g_strdup(path));
+        }
+    }
+    return records;
+}
+
+/* USGS keeps one file of wavelengths for each spectrometer, above the folders of spectra. No two
+ * have the same number of channels. */
+static const double *find_channels(NadirLibraryReader *reader, const char *path, int count)
+{
+    g_autofree char *file = g_canonicalize_filename(path, NULL);
+    for (int level = 0; level < 2; level++) {
+        char *folder = g_path_get_dirname(file);
+        g_free(file);
+        file = folder;
+        const GArray *records = list_channels(reader, folder);
+        for (guint i = 0; i < records->len; i++)
+            if (g_array_index(records, NadirSpectrum, i).count == count)
+                return g_array_index(records, NadirSpectrum, i).wavelengths_nm;
+    }
+    return NULL;
+}
+
+static gboolean read_usgs(NadirLibraryReader *reader, NadirArena *scratch, char *text,
+                          const char *path, GError **error)
+{
+    const char *title = find_usgs_title(scratch, text);
+    if (nadir_library_is_auxiliary(title))
+        return TRUE;
+    const NadirTable *table = parse_below(scratch, text, text, 1, path, error);
+    if (table == NULL)
+        return FALSE;
+    const double *wavelengths = find_channels(reader, path, table->row_count);
+    if (wavelengths == NULL)
+        return nadir_fail_file(error, path,
+                               _("Its wavelengths are missing. Put USGS's “Wavelengths” file of %d "
+                                 "channels in its folder or in the one above."),
+                               table->row_count);
+    nadir_library_add(reader, title, wavelengths, copy_column(reader->arena, table, 0),
+                      table->row_count, 1);
+    return TRUE;
+}
+
+static double *read_wavelengths(NadirLibraryReader *reader, const NadirTable *table, int column,
+                                const char *unit, const char *path, GError **error)
+{
+    double *wavelengths = copy_column(reader->arena, table, column);
+    if (nadir_wavelengths_convert(wavelengths, NULL, table->row_count, unit))
+        return wavelengths;
+    nadir_set_file_error(error, path, _("One of its wavelengths is missing or negative."));
+    return NULL;
+}
+
+static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char *text,
+                           const char *path, GError **error)
+{
+    const char *name = find_field(scratch, text, "Name:");
+    const char *x_unit = find_field(scratch, text, "X Units:");
+    const char *y_unit = find_field(scratch, text, "Y Units:");
+    double promised = nadir_number_parse(find_field(scratch, text, "Number of X Values:"));
+    const NadirTable *table =
+        parse_below(scratch, text, strcasestr(text, "X Units:"), 2, path, error);
+    const double *wavelengths =
+        table != NULL ? read_wavelengths(reader, table, 0, x_unit, path, error) : NULL;
+    if (wavelengths == NULL)
+        return FALSE;
+
+    g_autofree char *file_name = g_filename_display_basename(path);
+    if (table->row_count < promised)
+        g_ptr_array_add(reader->notes,
+                        g_strdup_printf(_("%s may be truncated: it has %d of its %.0f values."),
+                                        file_name, table->row_count, promised));
+    nadir_library_add(reader, name, wavelengths, copy_column(reader->arena, table, 1),
+                      table->row_count, y_unit != NULL && matches("percent|%", y_unit) ? 100 : 1);
+    return TRUE;
+}
+
+static const char *name_column(const NadirTable *table, int column)
+{
+    return table->names != NULL ? table->names[column] : "";
+}
+
+static gboolean is_band_numbers(const NadirTable *table, int column)
+{
+    const double *values = table->values + column;
+    for (int row = 0; row < table->row_count; row++) {
+        double value = values[(size_t)row * table->column_count];
+        if (value != floor(value))
+            return FALSE;
+        if (value != values[0] + row &&
+            !matches("^(band|channel)s?\\W*(number|no\\.?|index)?$", name_column(table, column)))
+            return FALSE;
+    }
+    return values[0] < 100 && table->row_count > 2;
+}
+
+/* Wavelengths run one way, but for the few places where an instrument's spectrometers overlap. */
+static gboolean runs_like_wavelengths(const NadirTable *table, int column)
+{
+    int rises = 0, falls = 0;
+    const double *values = table->values + column;
+    for (int row = 0; row < table->row_count; row++) {
+        double value = values[(size_t)row * table->column_count];
+        double before = row > 0 ? values[(size_t)(row - 1) * table->column_count] : value;
+        if (!(value >= (values[0] < 100 ? 0.2 : 200)))
+            return FALSE;
+        rises += value > before;
+        falls += value < before;
+    }
+    return MAX(rises, falls) >= 0.9 * (table->row_count - 1);
+}
+
+static gboolean read_table(NadirLibraryReader *reader, NadirArena *scratch, char *text,
+                           const char *path, GError **error)
+{
+    const NadirTable *table = nadir_table_parse(scratch, text, path, NADIR_TABLE_GAPS, error);
+    if (table == NULL)
+        return FALSE;
+    int first = table->column_count > 1 && is_band_numbers(table, 0) &&
+                !matches("wave|lambda", name_column(table, 0));
+    const char *axis = name_column(table, first);
+    gboolean is_named =
+        matches("wave.?(len|num)|lambda|λ|^\\W*(wl|wvl|nm|[uµμ]m|microns?)($|[^a-z])", axis);
+    const double *wavelengths = NULL;
+    if (first + 1 < table->column_count && (is_named || runs_like_wavelengths(table, first))) {
+        const char *unit = *table->units[first] != '\0' ? table->units[first] : axis;
+        wavelengths = read_wavelengths(reader, table, first++, unit, path, error);
+        if (wavelengths == NULL)
+            return FALSE;
+        if (!is_named && *axis != '\0')
+            g_ptr_array_add(reader->notes,
+                            g_strdup_printf(_("The column “%s” is taken as wavelengths."), axis));
+    }
+
+    for (int column = first; column < table->column_count; column++) {
+        const char *name = name_column(table, column);
+        if (*name == '\0')
+            name = table->column_count == first + 1
+                       ? nadir_path_title(scratch, path)
+                       : nadir_arena_printf(scratch, "%s %d", nadir_path_title(scratch, path),
+                                            column - first + 1);
+        if (g_ascii_strncasecmp(name, "fwhm", 4) != 0)
+            nadir_library_add(
+                reader, name, wavelengths, copy_column(reader->arena, table, column),
+                table->row_count,
+                strstr(name, "(%)") != NULL || matches("%|percent", table->units[column]) ? 100
+                                                                                          : 1);
+    }
+    return TRUE;
+}
+
+gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, GError **error)
+{
+    g_autofree char *text = nadir_text_load_table(path, error);
+    if (text == NULL)
+        return FALSE;
+    g_ptr_array_add(reader->files, g_strdup(path));
+    g_autoptr(NadirArena) scratch = nadir_arena_new();
+    if (nadir_library_is_of_targets(text))
+        return nadir_library_read_targets(reader, text, path, error);
+    if (find_usgs_title(scratch, text) != NULL)
+        return read_usgs(reader, scratch, text, path, error);
+    if (find_field(scratch, text, "Name:") != NULL && find_field(scratch, text, "X Units:") != NULL)
+        return read_aster(reader, scratch, text, path, error);
+    return read_table(reader, scratch, text, path, error);
+}

@@ -1,0 +1,222 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "source/formats/envi-data.h"
+#include "source/formats/library-private.h"
+#include "source/formats/mtl.h"
+#include "source/formats/raster.h"
+#include "source/formats/table-cells.h"
+#include "source/formats/wavelengths.h"
+
+enum {
+    MOST_VALUES = 32000000, /* of one ENVI library */
+    MOST_FILES = 50000,     /* in a folder and those below it */
+    MOST_DEPTH = 3,
+    FILES_SAMPLED = 8,
+};
+
+static const char text_extensions[] = "txt|csv|tsv|asc";
+
+void nadir_library_add(NadirLibraryReader *reader, const char *name, const double *wavelengths_nm,
+                       double *values, int count, double scale)
+{
+    int gaps = 0;
+    for (int i = 0; i < count; i++) {
+        /* USGS marks a gap with −1.23e34, and that survives into other formats. */
+        values[i] = fabs(values[i]) < 1e30 ? values[i] / scale : NAN;
+        gaps += isnan(values[i]) != 0;
+    }
+    GString *tidy = g_string_new(NULL);
+    for (const char *at = name; *at != '\0'; at++)
+        if (*at != ' ' || (at[1] != ' ' && at[1] != '\0' && tidy->len > 0))
+            g_string_append_c(tidy, *at);
+    if (tidy->len == 0)
+        g_string_printf(tidy, "%u", reader->spectra->len + 1);
+
+    NadirSpectrum spectrum = {nadir_arena_keep(reader->arena, g_string_free(tidy, FALSE), g_free),
+                              count, wavelengths_nm, values};
+    if (gaps < count)
+        g_array_append_val(reader->spectra, spectrum);
+}
+
+gboolean nadir_library_is_auxiliary(const char *title)
+{
+    static const char *const starts[] = {"Wavelengths ",        "Wavenumber ", "Resolution ",
+                                         "Bandpass ",           "errors ",     "error bars",
+                                         "Data value = channel"};
+    for (guint i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_ascii_strncasecmp(title, starts[i], strlen(starts[i])) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean read_envi(NadirLibraryReader *reader, const NadirEnviHeader *header,
+                          const char *path, GError **error)
+{
+    NadirRawLayout layout;
+    if (!nadir_envi_is_library(header) && !nadir_path_has_extension(path, "sli"))
+        return nadir_fail_file(error, path, _("This is a scene, not a spectral library."));
+    if (!nadir_envi_open_data(header, path, &layout, error))
+        return FALSE;
+    if ((gint64)layout.width * layout.height > MOST_VALUES)
+        return nadir_fail_file(error, path, _("The library has more than the limit of %d values."),
+                               MOST_VALUES);
+    g_ptr_array_add(reader->files, g_strdup(header->path));
+    g_ptr_array_add(reader->files, g_strdup(layout.file->path));
+
+    double *wavelengths = nadir_envi_numbers(header, "wavelength", layout.width, reader->notes);
+    if (wavelengths != NULL &&
+        !nadir_wavelengths_convert(wavelengths, NULL, layout.width,
+                                   nadir_envi_text(header, "wavelength units")))
+        wavelengths = NULL;
+    int name_count;
+    const char *const *names = nadir_envi_list(header, "spectra names", &name_count);
+    if (name_count != 0 && name_count != layout.height)
+        return nadir_fail_file(error, header->path,
+                               _("It names %d spectra but holds %d. A name must have no comma."),
+                               name_count, layout.height);
+
+    double scale = nadir_envi_number(header, "reflectance scale factor", 1);
+    double *values = nadir_arena_alloc(reader->arena, double, (size_t)layout.width *layout.height);
+    for (int y = 0; y < layout.height; y++, values += layout.width) {
+        const char *name = name_count > 0 ? names[y] : "";
+        if (!nadir_raw_read_row(&layout, y, values, error))
+            return FALSE;
+        if (!nadir_library_is_auxiliary(name))
+            nadir_library_add(reader, name, wavelengths, values, layout.width,
+                              scale > 0 ? scale : 1);
+    }
+    return TRUE;
+}
+
+static gboolean read_file(NadirLibraryReader *reader, const char *path, GError **error)
+{
+    g_autofree char *header_path = nadir_envi_find_header(path);
+    if (header_path == NULL && nadir_path_has_extension(path, "sli"))
+        return nadir_fail_file(error, path,
+                               _("Its header is missing. That has the same name, with "
+                                 "the extension .hdr."));
+    if (header_path == NULL)
+        return nadir_library_read_text(reader, path, error);
+    const NadirEnviHeader *header = nadir_envi_header_load(reader->arena, header_path, error);
+    return header != NULL && read_envi(reader, header, path, error);
+}
+
+/* Gives FALSE once it has seen `*allowance` entries. */
+static gboolean list_candidates(const char *folder, int depth, int *allowance, GPtrArray *found)
+{
+    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (--*allowance < 0)
+            return FALSE;
+        if (nadir_path_has_extension(path, text_extensions) ||
+            nadir_path_has_extension(path, "hdr")) {
+            if (!g_str_has_suffix(path, ".ancillary.txt"))
+                g_ptr_array_add(found, g_strdup(path));
+        } else if (depth < MOST_DEPTH && !g_str_has_suffix(path, "/errorbars") &&
+                   g_file_test(path, G_FILE_TEST_IS_DIR) &&
+                   !list_candidates(path, depth + 1, allowance, found)) {
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+/* Downloads come with read-me files and the like, so one that cannot be read is only noted. */
+static gboolean read_folder(NadirLibraryReader *reader, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!list_candidates(folder, 0, &(int){MOST_FILES}, paths))
+        return nadir_fail_file(error, folder, _("It holds more than the limit of %d files."),
+                               MOST_FILES);
+    g_autoptr(GError) first = NULL;
+    int failures = 0;
+    for (guint i = 0; i < paths->len; i++)
+        failures += !read_file(reader, paths->pdata[i], first == NULL ? &first : NULL);
+    if (first != NULL && reader->spectra->len == 0) {
+        g_propagate_error(error, g_steal_pointer(&first));
+        return FALSE;
+    }
+    if (first != NULL)
+        g_ptr_array_add(reader->notes, g_strdup_printf(_("Files left out of the library: %d. %s"),
+                                                       failures, first->message));
+    return TRUE;
+}
+
+const NadirLibrary *nadir_library_load(NadirArena *arena, const char *path, GError **error)
+{
+    g_autoptr(GHashTable) channels =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    NadirLibraryReader reader = {
+        arena,
+        nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSpectrum)),
+                         (GDestroyNotify)g_array_unref),
+        nadir_arena_string_list(arena), nadir_arena_string_list(arena), channels};
+    gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (is_folder ? !read_folder(&reader, path, error) : !read_file(&reader, path, error))
+        return NULL;
+    if (reader.spectra->len == 0) {
+        nadir_set_file_error(error, path, _("It holds no spectra."));
+        return NULL;
+    }
+    NadirLibrary library = {&g_array_index(reader.spectra, NadirSpectrum, 0),
+                            (int)reader.spectra->len, reader.files, reader.notes};
+    return nadir_arena_copy(arena, &library, sizeof library);
+}
+
+typedef enum {
+    UNRELATED,
+    LIBRARY,
+    SCENE
+} Verdict;
+
+static Verdict judge_file(const char *path)
+{
+    g_autofree char *header_path = nadir_envi_find_header(path);
+    if (nadir_path_has_extension(path, "sli"))
+        return LIBRARY;
+    if (nadir_mtl_is_named(path) || (nadir_raster_is_named(path) && header_path == NULL))
+        return SCENE;
+    if (header_path != NULL) {
+        g_autoptr(NadirArena) arena = nadir_arena_new();
+        const NadirEnviHeader *header = nadir_envi_header_load(arena, header_path, NULL);
+        return header != NULL && nadir_envi_is_library(header) ? LIBRARY : SCENE;
+    }
+    if (nadir_path_has_extension(path, "csv|tsv"))
+        return LIBRARY;
+    g_autofree char *text =
+        nadir_path_has_extension(path, text_extensions) ? nadir_text_load(path, NULL) : NULL;
+    if (text == NULL || strstr(text, "END_GROUP") != NULL ||
+        g_ascii_strncasecmp(text, "ncols", 5) == 0)
+        return UNRELATED;
+    for (NadirLine line = {.rest = text}; nadir_line_next(&line);)
+        if (nadir_line_looks_numeric(&line))
+            return LIBRARY;
+    return UNRELATED;
+}
+
+gboolean nadir_library_is_at(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return judge_file(path) == LIBRARY;
+
+    /* A scene's folder may hold tables too. */
+    g_autoptr(GPtrArray) entries = nadir_folder_list(path);
+    for (guint i = 0; i < entries->len; i++)
+        if (g_str_has_suffix(entries->pdata[i], "/GRANULE") ||
+            ((nadir_raster_is_named(entries->pdata[i]) ||
+              nadir_path_has_extension(entries->pdata[i], "hdr")) &&
+             judge_file(entries->pdata[i]) == SCENE))
+            return FALSE;
+
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    list_candidates(path, 0, &(int){MOST_FILES / 100}, paths);
+    gboolean any = FALSE;
+    for (guint i = 0; i < MIN(paths->len, FILES_SAMPLED); i++) {
+        Verdict verdict = judge_file(paths->pdata[i]);
+        if (verdict == SCENE)
+            return FALSE;
+        any |= verdict == LIBRARY;
+    }
+    return any;
+}

@@ -1,0 +1,153 @@
+#include "source/formats/table-cells.h"
+
+#include "base/number.h"
+
+#include <math.h>
+
+#define MINUS "\u2212"
+#define PADDING " \t,;\""
+
+static gboolean is_blank(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+/* A quoted cell may hold a line break. */
+static const char *find_line_end(const char *start)
+{
+    const char *at = start + strcspn(start, "\r\n\"");
+    while (*at == '"') {
+        gboolean opens_cell = at == start || strchr(",;\t", at[-1]) != NULL;
+        const char *closing = opens_cell ? strchr(at + 1, '"') : NULL;
+        at = (closing != NULL ? closing : at) + 1;
+        at += strcspn(at, "\r\n\"");
+    }
+    return at;
+}
+
+/* The length of a spreadsheet's error at the start of a text, or 0. */
+static size_t measure_error(const char *text)
+{
+    static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
+                                         "#NUM!", "#NAME?",  "#NULL!"};
+    for (guint i = 0; i < G_N_ELEMENTS(errors); i++)
+        if (g_str_has_prefix(text, errors[i]))
+            return strlen(errors[i]);
+    return 0;
+}
+
+gboolean nadir_line_next(NadirLine *line)
+{
+    while (*line->rest != '\0') {
+        line->start = line->rest;
+        line->end = find_line_end(line->start);
+        line->rest = line->end + (g_str_has_prefix(line->end, "\r\n") ? 2 : *line->end != '\0');
+        line->number++;
+        const char *content = line->start + strspn(line->start, PADDING);
+        if (content < line->end && (*content != '#' || measure_error(content) > 0))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean nadir_line_looks_numeric(const NadirLine *line)
+{
+    const char *content = line->start + strspn(line->start, PADDING);
+    const char *digit = content + strspn(content, "+-." MINUS);
+    return g_ascii_isdigit(*digit) &&
+           content + strspn(content, "0123456789+-.eE#/NnAa" MINUS PADDING) >= line->end;
+}
+
+typedef struct {
+    gboolean semicolon, tab, inner_space;
+    gboolean comma, parting_comma; /* the latter cannot be a decimal one */
+} Evidence;
+
+static void weigh_line(const NadirLine *line, Evidence *evidence)
+{
+    gboolean quoted = FALSE;
+    for (const char *at = line->start + strspn(line->start, " "); at < line->end; at++) {
+        quoted ^= *at == '"';
+        if (quoted)
+            continue;
+        evidence->semicolon |= *at == ';';
+        evidence->tab |= *at == '\t';
+        evidence->inner_space |= *at == ' ' && at + 1 < line->end && at[1] != ' ';
+        evidence->comma |= *at == ',';
+        evidence->parting_comma |=
+            *at == ',' && !(at > line->start && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[1]));
+    }
+}
+
+char nadir_cells_find_separator(const char *text)
+{
+    Evidence numeric = {0}, all = {0};
+    gboolean any_numeric = FALSE;
+    for (NadirLine line = {.rest = text}; nadir_line_next(&line);) {
+        gboolean is_numeric = nadir_line_looks_numeric(&line);
+        weigh_line(&line, is_numeric ? &numeric : &all);
+        any_numeric |= is_numeric;
+    }
+    const Evidence *evidence = any_numeric ? &numeric : &all;
+    if (evidence->semicolon)
+        return ';';
+    if (evidence->parting_comma)
+        return ',';
+    if (evidence->tab)
+        return '\t';
+    if (evidence->inner_space)
+        return ' ';
+    return evidence->comma ? ',' : ';';
+}
+
+static const char *read_quoted(const char *at, const char *end, GString *cell)
+{
+    for (at++; at < end; at++) {
+        if (*at == '"' && (++at == end || *at != '"'))
+            break;
+        g_string_append_c(cell, g_ascii_isspace(*at) ? ' ' : *at);
+    }
+    return at;
+}
+
+gboolean nadir_cell_next(const NadirLine *line, char separator, const char **cursor, GString *cell)
+{
+    const char *at = *cursor, *end = line->end;
+    if (at == NULL)
+        return FALSE;
+    while (at < end && is_blank(*at) && (*at != separator || separator == ' '))
+        at++;
+    if (at == end && separator == ' ')
+        return FALSE;
+
+    g_string_truncate(cell, 0);
+    if (at < end && *at == '"')
+        at = read_quoted(at, end, cell);
+    for (; at < end && !(separator == ' ' ? is_blank(*at) : *at == separator); at++)
+        g_string_append_c(cell, *at);
+    g_string_truncate(cell, strlen(g_strstrip(cell->str)));
+    *cursor = at < end ? at + 1 : NULL;
+    return TRUE;
+}
+
+NadirCellKind nadir_cell_parse(const char *cell, double *value)
+{
+    static const char *const gaps[] = {"NaN", "-NaN", "NA", "N/A", "#N/A"};
+    *value = NAN;
+    if (*cell == '\0')
+        return NADIR_CELL_EMPTY;
+
+    gboolean negative = g_str_has_prefix(cell, MINUS);
+    char text[128];
+    if (g_strlcpy(text, cell + (negative ? strlen(MINUS) : 0), sizeof text) < sizeof text) {
+        double number = nadir_number_parse(g_strdelimit(text, ",", '.'));
+        if (isfinite(number)) {
+            *value = negative ? -number : number;
+            return NADIR_CELL_NUMBER;
+        }
+    }
+    for (guint i = 0; i < G_N_ELEMENTS(gaps); i++)
+        if (g_ascii_strcasecmp(cell, gaps[i]) == 0)
+            return NADIR_CELL_GAP;
+    return measure_error(cell) == strlen(cell) ? NADIR_CELL_GAP : NADIR_CELL_TEXT;
+}

@@ -1,0 +1,129 @@
+#include "source/formats/validity.h"
+
+#include "raster/operations/pointwise.h"
+
+static NadirSignal mask_with_overviews(NadirArena *arena, NadirSignal signal, NadirSignal mask)
+{
+    NadirSignal masked = nadir_signal_mask(arena, signal, mask);
+    signal.node = signal.node->overview;
+    mask.node = mask.node->overview;
+    if (signal.node == NULL || mask.node == NULL || signal.node->width != mask.node->width ||
+        signal.node->height != mask.node->height)
+        return masked;
+    NadirNode node = *masked.node;
+    node.overview = mask_with_overviews(arena, signal, mask).node;
+    return nadir_node_output(nadir_node_new(arena, &node), 0);
+}
+
+void nadir_image_mask_band(NadirArena *arena, NadirImage *image, int band, NadirSignal mask)
+{
+    image->signals[band] = mask_with_overviews(arena, image->signals[band], mask);
+    image->bands[band].has_nodata = TRUE;
+    image->bands[band].legend = NULL;
+}
+
+typedef struct {
+    const NadirNode *stored;
+    const double *values;
+    int count;
+} Gaps;
+
+static gboolean read_with_gaps(const NadirNode *node, const NadirPlane *outputs, GError **error)
+{
+    const Gaps *gaps = node->source;
+    if (!gaps->stored->operation->read(gaps->stored, outputs, error))
+        return FALSE;
+    NadirSampleType type = node->encoding.type;
+    double missing = nadir_sample_is_float(type) ? NAN : (double)node->encoding.fill;
+    NadirEncoding before = gaps->stored->encoding;
+    for (int i = before.has_fill ? -1 : 0; i < gaps->count; i++) {
+        double value = i < 0 ? (double)before.fill : gaps->values[i];
+        if (value == missing || !nadir_sample_holds(type, value))
+            continue;
+        for (const NadirPlane *plane = outputs; plane < outputs + node->output_count; plane++)
+            for (int y = 0; y < plane->area.height; y++)
+                nadir_samples_replace(type, plane->data + y * plane->pitch, plane->area.width,
+                                      value, missing);
+    }
+    return TRUE;
+}
+
+/* `node` reads, or masks one that does. */
+static const NadirNode *add_gaps(NadirArena *arena, const NadirNode *node, Gaps gaps)
+{
+    static const NadirOperation operation = {.name = "gaps", .read = read_with_gaps};
+    NadirNode copy = *node;
+    copy.overview = node->overview != NULL ? add_gaps(arena, node->overview, gaps) : NULL;
+    NadirSignal inputs[2];
+    if (node->operation->read == NULL) {
+        copy.inputs = memcpy(inputs, node->inputs, sizeof inputs);
+        inputs[0].node = add_gaps(arena, inputs[0].node, gaps);
+        copy.key = 0;
+    } else {
+        gaps.stored = node;
+        copy.operation = &operation;
+        copy.source = nadir_arena_copy(arena, &gaps, sizeof gaps);
+        copy.key = nadir_node_new_identity();
+        if (!nadir_sample_is_float(node->encoding.type))
+            copy.encoding = (NadirEncoding){node->encoding.type, TRUE, (int64_t)*gaps.values};
+    }
+    return nadir_node_new(arena, &copy);
+}
+
+void nadir_image_add_gaps(NadirArena *arena, NadirImage *image, const gboolean *is_chosen,
+                          const double *values, int count)
+{
+    Gaps gaps = {.values = nadir_arena_copy(arena, values, count * sizeof *values), .count = count};
+    const NadirNode *before = NULL, *after = NULL;
+    for (int i = 0; count > 0 && i < image->band_count; i++) {
+        const NadirNode *node = image->signals[i].node;
+        if ((is_chosen != NULL && !is_chosen[i]) ||
+            !nadir_sample_holds(nadir_signal_stored(image->signals[i]).node->encoding.type,
+                                *values))
+            continue;
+        after = node == before ? after : add_gaps(arena, node, gaps);
+        before = node;
+        image->signals[i].node = after;
+        image->bands[i].has_nodata = TRUE;
+        image->bands[i].nodata = *values;
+    }
+}
+
+NadirSignal nadir_signal_stored(NadirSignal signal)
+{
+    return signal.node->operation->read != NULL ? signal : signal.node->inputs[0];
+}
+
+static gboolean is_stored(NadirSignal signal)
+{
+    return signal.node->operation->read != NULL && signal.transfer.kind == NADIR_TRANSFER_NONE;
+}
+
+static gboolean is_masked(NadirSignal signal)
+{
+    const NadirNode *node = signal.node;
+    return g_str_equal(node->operation->name, "mask-out") &&
+           signal.transfer.kind == NADIR_TRANSFER_NONE && is_stored(node->inputs[0]) &&
+           is_stored(node->inputs[1]);
+}
+
+NadirUnmasked nadir_image_unmask(NadirArena *arena, const NadirImage *image)
+{
+    if (!is_masked(image->signals[0]))
+        return (NadirUnmasked){image};
+    NadirSignal mask = image->signals[0].node->inputs[1];
+    int count = image->band_count;
+    gboolean has_alpha = (count == 2 || count == 4) &&
+                         nadir_signal_key(image->signals[count - 1]) == nadir_signal_key(mask);
+
+    NadirImage *stored = nadir_image_copy(arena, image);
+    for (int i = 0; i < count - has_alpha; i++) {
+        const NadirSignal *inputs = image->signals[i].node->inputs;
+        if (!is_masked(image->signals[i]) || nadir_signal_key(inputs[1]) != nadir_signal_key(mask))
+            return (NadirUnmasked){image};
+        stored->signals[i] = inputs[0];
+        NadirEncoding encoding = inputs[0].node->encoding;
+        stored->bands[i].has_nodata = encoding.has_fill || nadir_sample_is_float(encoding.type);
+    }
+    return has_alpha ? (NadirUnmasked){stored, TRUE} : (NadirUnmasked){stored, FALSE, mask};
+}

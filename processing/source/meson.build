@@ -1,0 +1,5 @@
+processing_sources += files('input-file.c')
+
+subdir('formats')
+subdir('products')
+subdir('vector')

@@ -1,0 +1,291 @@
+#include "source/products/assembly.h"
+
+#include "base/error.h"
+#include "raster/operations/pyramid.h"
+#include "source/products/band-files.h"
+#include "source/products/recognition.h"
+
+static gboolean is_upright(const NadirGrid *grid)
+{
+    return grid->has_transform && grid->transform[2] == 0 && grid->transform[4] == 0;
+}
+
+/* How to take a band that is coarser, or clipped differently, onto the scene's grid. */
+static gboolean find_picking(const NadirGrid *scene, const NadirImage *band, NadirPicking *picking)
+{
+    const NadirGrid *own = &band->grid;
+    if (!is_upright(scene) || !is_upright(own)) {
+        *picking = (NadirPicking){.scale_x = (double)own->width / scene->width,
+                                  .scale_y = (double)own->height / scene->height};
+        return nadir_band_is_thermal(band->bands) && picking->scale_x <= 0.6;
+    }
+
+    const double *to = scene->transform, *from = own->transform;
+    *picking = (NadirPicking){to[1] / from[1], (to[0] - from[0]) / from[1], to[5] / from[5],
+                              (to[3] - from[3]) / from[5]};
+    return g_strcmp0(nadir_grid_crs(scene), nadir_grid_crs(own)) == 0 && picking->scale_x > 0 &&
+           picking->scale_y > 0 && MAX(picking->scale_x, picking->scale_y) < 16 &&
+           picking->offset_x < own->width && picking->offset_y < own->height &&
+           picking->offset_x + picking->scale_x * scene->width > 0 &&
+           picking->offset_y + picking->scale_y * scene->height > 0;
+}
+
+/* A band that covers the same ground is its own overview. */
+static NadirSignal pick(NadirArena *arena, NadirSignal signal, NadirPicking picking,
+                        const NadirGrid *grid)
+{
+    NadirSignal picked = nadir_signal_pick(arena, signal, picking, grid->width, grid->height);
+    NadirNode node = *picked.node;
+    if (signal.node->output_count == 1 && picking.scale_x < 1 && picking.offset_x == 0 &&
+        picking.offset_y == 0 && fabs(picking.scale_x * grid->width - signal.node->width) < 0.01 &&
+        fabs(picking.scale_y * grid->height - signal.node->height) < 0.01)
+        node.overview = signal.node;
+    node.key = 0;
+    return nadir_node_output(nadir_node_new(arena, &node), 0);
+}
+
+static gboolean are_alike(const NadirAcquisition *a, const NadirAcquisition *b)
+{
+    return g_strcmp0(a->date, b->date) == 0 && g_strcmp0(a->sensor, b->sensor) == 0 &&
+           (a->sun_elevation == b->sun_elevation ||
+            (isnan(a->sun_elevation) && isnan(b->sun_elevation)));
+}
+
+/* With `keeps_grids`, filters work on a coarser band's own pixels. */
+static gboolean add_bands(NadirArena *arena, NadirImage *whole, const NadirRaster *raster,
+                          gboolean keeps_grids, GError **error)
+{
+    const NadirImage *part = raster->image;
+    gboolean matches = nadir_grid_matches(&whole->grid, &part->grid);
+    NadirPicking picking = {0};
+    if (!matches && !find_picking(&whole->grid, part, &picking))
+        return nadir_fail_file(error, raster->path,
+                               _("It does not cover the same ground as the other bands."));
+    for (int i = 0; i < part->band_count; i++) {
+        NadirBand *band = &whole->bands[whole->band_count];
+        *band = part->bands[i];
+        if (band->acquisition == NULL && !are_alike(&whole->acquisition, &part->acquisition))
+            band->acquisition = &part->acquisition;
+        band->grid = !matches && keeps_grids && picking.scale_x < 1 ? &part->grid : NULL;
+        whole->signals[whole->band_count++] =
+            matches ? part->signals[i] : pick(arena, part->signals[i], picking, &whole->grid);
+    }
+    return TRUE;
+}
+
+/* The first of the finest, preferring reflective bands to thermal ones. */
+static const NadirImage *choose_grid(const NadirClaim *claims, int count)
+{
+    const NadirImage *best = claims->raster->image;
+    for (int i = 1; i < count; i++) {
+        const NadirImage *image = claims[i].raster->image;
+        int warmth = nadir_band_is_thermal(image->bands) - nadir_band_is_thermal(best->bands);
+        if (!nadir_grid_matches(&image->grid, &best->grid) &&
+            (warmth != 0
+                 ? warmth < 0
+                 : nadir_grid_pixel_size(&image->grid) < 0.9 * nadir_grid_pixel_size(&best->grid)))
+            best = image;
+    }
+    return best;
+}
+
+static NadirImage *join(NadirScene *scene, const NadirClaim *claims, int count, GError **error)
+{
+    int band_count = 0;
+    for (int i = 0; i < count; i++)
+        band_count += claims[i].raster->image->band_count;
+    if (band_count > NADIR_MAX_BANDS) {
+        nadir_set_file_error(error, claims[count - 1].raster->path,
+                             _("It has more than the limit of %d bands."), NADIR_MAX_BANDS);
+        return NULL;
+    }
+    NadirImage *whole = nadir_image_new(scene->arena, claims->raster->image, band_count);
+    whole->grid = choose_grid(claims, count)->grid;
+    whole->band_count = 0;
+    for (int i = 0; i < count; i++)
+        if (!add_bands(scene->arena, whole, claims[i].raster,
+                       !g_str_equal(scene->format, "landsat"), error))
+            return NULL;
+    scene->image = whole;
+    return whole;
+}
+
+/* Sentinel-2's mask has more bands, of which the first is that of clouds. */
+static gboolean open_part(NadirScene *scene, const NadirProduct *product,
+                          const NadirProductBand *entry, NadirClaim *claim, GError **error)
+{
+    NadirRaster *raster = nadir_raster_open(scene, entry->path, error);
+    if (raster == NULL)
+        return FALSE;
+    int count = product->is_cube && entry == product->bands ? product->band_count - 1 : 1;
+    if (entry->band.role == NADIR_ROLE_QUALITY) {
+        raster->image->band_count = 1;
+        raster->image->bands->legend = NULL;
+    }
+    if (raster->image->band_count != count)
+        return nadir_fail_file(error, entry->path,
+                               g_dngettext(GETTEXT_PACKAGE, "It should hold %d band, but holds %d.",
+                                           "It should hold %d bands, but holds %d.", count),
+                               count, raster->image->band_count);
+    *claim = (NadirClaim){raster, product,
+                          nadir_arena_alloc(scene->arena, const NadirProductBand *, count),
+                          nadir_product_delivers(product, entry, entry->path)};
+    for (int i = 0; i < count; i++)
+        claim->entries[i] = entry + i;
+    return TRUE;
+}
+
+/* A band still answers to the name that it would have in a stack. */
+static void take_names(const NadirClaim *claim)
+{
+    for (int i = 0; i < claim->raster->image->band_count; i++) {
+        NadirBand *band = &claim->raster->image->bands[i];
+        band->alias = claim->raster->has_names ? band->name : claim->raster->title;
+        band->name = claim->entries[i]->band.name;
+    }
+}
+
+static void note_missing(NadirScene *scene, const NadirProduct *product)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int i = 0; !product->is_cube && i < product->band_count; i++) {
+        const NadirProductBand *entry = &product->bands[i];
+        if (entry->path == NULL && entry->is_listed && !nadir_product_band_is_side(entry))
+            g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", entry->band.name);
+    }
+    if (names->len > 0)
+        nadir_scene_note(scene, _("No file was found for %s."), names->str);
+}
+
+static void outline(NadirScene *scene, const NadirProduct *product)
+{
+    NadirImage *image = nadir_image_new(
+        scene->arena, &(NadirImage){.grid = product->grid, .acquisition = product->acquisition},
+        product->band_count);
+    image->acquisition.evidence = product->evidence;
+    image->band_count = 0;
+    for (int i = 0; i < product->band_count; i++) {
+        NadirBand band = product->bands[i].band;
+        band.role_evidence = band.value_evidence = product->evidence;
+        if (product->bands[i].is_listed && !nadir_product_band_is_side(&product->bands[i]))
+            image->bands[image->band_count++] = band;
+    }
+    nadir_scene_note(
+        scene,
+        _("None of the band files is in the folder, so this is only what the metadata says."));
+    nadir_scene_conclude(scene, image);
+    scene->image = image;
+}
+
+/* The ordinary bands come first in `claims`. Without any, a side band takes their place. */
+static int open_parts(NadirScene *scene, const NadirProduct *product, GArray *claims,
+                      GError **error)
+{
+    int ordinary = 0;
+    for (int is_side = FALSE; is_side <= TRUE; is_side++) {
+        ordinary = (int)claims->len;
+        for (const NadirProductBand *entry = product->bands;
+             entry < product->bands + product->band_count; entry++) {
+            if (entry->path == NULL || nadir_product_band_is_side(entry) != is_side)
+                continue;
+            NadirClaim claim;
+            g_autoptr(GError) cause = NULL;
+            nadir_scene_add_file(scene, entry->path);
+            /* A broken side band does not keep the scene from opening. */
+            if (open_part(scene, product, entry, &claim,
+                          is_side && claims->len > 0 ? &cause : error))
+                g_array_append_val(claims, claim);
+            else if (cause != NULL)
+                nadir_scene_note(scene, "%s", cause->message);
+            else
+                return 0;
+        }
+    }
+    return MAX(ordinary, 1);
+}
+
+gboolean nadir_assemble_product(NadirScene *scene, NadirProduct *product, GError **error)
+{
+    scene->format = product->format;
+    if (nadir_product_count_files(product) == 0) {
+        outline(scene, product);
+        return TRUE;
+    }
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(NadirClaim));
+    int ordinary = open_parts(scene, product, list, error), count = (int)list->len;
+    if (ordinary == 0)
+        return FALSE;
+    const NadirClaim *claims = (const NadirClaim *)list->data;
+    nadir_claims_settle(scene, claims, count);
+    for (int i = 0; i < count; i++)
+        take_names(&claims[i]);
+    NadirImage *whole = join(scene, claims, ordinary, error);
+    if (whole == NULL)
+        return FALSE;
+    const NadirImage **sides = nadir_arena_alloc(scene->arena, const NadirImage *, count);
+    whole->side_bands = sides;
+    for (int i = ordinary; i < count; i++)
+        sides[whole->side_band_count++] = claims[i].raster->image;
+    note_missing(scene, product);
+    nadir_scene_conclude(scene, whole);
+    return TRUE;
+}
+
+/* A file's only band is called after the file in a stack, and alone after what it is. */
+static void name_lone_band(const NadirClaim *claim, gboolean is_stacked)
+{
+    NadirBand *band = claim->raster->image->bands;
+    if (claim->raster->image->band_count > 1 || !g_str_equal(band->name, "B1"))
+        return;
+    if (is_stacked) {
+        band->name = claim->raster->title;
+        if (band->role == NADIR_ROLE_NONE &&
+            (band->role = nadir_role_from_name(band->name)) != NADIR_ROLE_NONE)
+            band->role_evidence = NADIR_EVIDENCE_NAME;
+    } else if (band->alias != NULL) {
+        band->name = band->alias;
+        band->alias = "B1";
+    }
+}
+
+/* Only the bands of one product may differ in their pixels. */
+static gboolean check_grid(const NadirScene *scene, const NadirClaim *first,
+                           const NadirClaim *claim, GError **error)
+{
+    const NadirProduct *product = claim->product;
+    return nadir_grid_matches(&first->raster->image->grid, &claim->raster->image->grid) ||
+           (product != NULL && first->product != NULL && product->id != NULL &&
+            g_strcmp0(product->id, first->product->id) == 0 &&
+            nadir_grid_pixel_size(&first->raster->image->grid) !=
+                nadir_grid_pixel_size(&claim->raster->image->grid)) ||
+           nadir_fail_file(error, claim->raster->path,
+                           _("It does not lie on the grid of %s, so the two are not one scene."),
+                           scene->name);
+}
+
+gboolean nadir_assemble_stack(NadirScene *scene, NadirRequest *request, const GPtrArray *locations,
+                              GError **error)
+{
+    int count = (int)locations->len;
+    NadirClaim *claims = nadir_arena_alloc(scene->arena, NadirClaim, count);
+    for (int i = 0; i < count; i++) {
+        NadirRaster *raster = nadir_raster_open(scene, locations->pdata[i], error);
+        if (raster == NULL || !nadir_recognise(scene, request, raster, &claims[i], error))
+            return FALSE;
+        if (i == 0) {
+            scene->name = nadir_path_title(scene->arena, raster->path);
+            scene->format = raster->format;
+        }
+        if (count == 1 && raster->variable != NULL)
+            scene->name = nadir_arena_printf(scene->arena, "%s %s", scene->name, raster->title);
+        if (!check_grid(scene, claims, &claims[i], error))
+            return FALSE;
+    }
+    nadir_claims_settle(scene, claims, count);
+    for (int i = 0; i < count; i++)
+        name_lone_band(&claims[i], count > 1);
+    NadirImage *whole = join(scene, claims, count, error);
+    if (whole != NULL)
+        nadir_scene_conclude(scene, whole);
+    return whole != NULL;
+}

@@ -1,0 +1,375 @@
+#include "source/products/evidence.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "raster/sun.h"
+#include "source/formats/peek.h"
+#include "source/formats/validity.h"
+#include "source/formats/wavelengths.h"
+
+enum {
+    ENOUGH_VALUES = 10000,
+    LEAST_CUBE_BANDS = 16,
+};
+
+static const double most_reflectance = 2.5, kelvin_range[] = {200, 400};
+
+/* With its offset, Sentinel-2 counts 1000 for black, and a little less where haze was overdone. */
+static const double darkest_with_offset[] = {
+    [NADIR_OFFSET_LIKELY] = 400, [NADIR_OFFSET_OPEN] = 700};
+
+/* What the pixels of a product's bands say. */
+typedef struct {
+    const char *misfit; /* the name of a band that cannot be the product's counts */
+    double misfit_value;
+    double darkest; /* of the reflective counts; infinite if none was seen */
+} Verdict;
+
+static gboolean speaks_for_itself(const NadirBand *band)
+{
+    NadirQuantity end;
+    return band->quantity > NADIR_QUANTITY_COUNTS || nadir_band_scale(band, &end).gain != 0;
+}
+
+static void note_own_evidence(NadirImage *image)
+{
+    const NadirAcquisition *acquisition = &image->acquisition;
+    if (acquisition->date != NULL || acquisition->sensor != NULL)
+        image->acquisition.evidence = NADIR_EVIDENCE_FILE;
+    gboolean has_bytes =
+        acquisition->sensor != NULL && strstr(acquisition->sensor, "TM") != NULL &&
+        (acquisition->level == NULL || !g_str_has_prefix(acquisition->level, "L2"));
+    for (NadirBand *band = image->bands; band < image->bands + image->band_count; band++) {
+        if (band->role != NADIR_ROLE_NONE || band->wavelength_nm > 0)
+            band->role_evidence = band->role != NADIR_ROLE_NONE && band->wavelength_nm == 0 &&
+                                          band->role == nadir_role_from_name(band->name)
+                                      ? NADIR_EVIDENCE_NAME
+                                      : NADIR_EVIDENCE_FILE;
+        band->value_evidence = speaks_for_itself(band) ? NADIR_EVIDENCE_FILE : NADIR_EVIDENCE_NONE;
+        /* Exports of the first format do not name it. */
+        if (band->quantity == NADIR_QUANTITY_COUNTS && band->saturation == 0 &&
+            acquisition->sensor != NULL)
+            band->saturation = has_bytes ? G_MAXUINT8 : G_MAXUINT16;
+    }
+}
+
+static void complete_acquisition(NadirAcquisition *own, const NadirProduct *product)
+{
+    const NadirAcquisition *known = &product->acquisition;
+    if (own->date == NULL && (known->date != NULL || own->sensor == NULL))
+        own->evidence = product->evidence;
+    /* HLS has the level of the scenes that it was made from. */
+    own->level = own->sensor == NULL && known->level != NULL ? known->level : own->level;
+    own->spacecraft = own->spacecraft != NULL ? own->spacecraft : known->spacecraft;
+    own->sensor = own->sensor != NULL ? own->sensor : known->sensor;
+    own->date = own->date != NULL ? own->date : known->date;
+    own->sun_elevation = isnan(own->sun_elevation) ? known->sun_elevation : own->sun_elevation;
+    own->sun_azimuth = isnan(own->sun_azimuth) ? known->sun_azimuth : own->sun_azimuth;
+    own->earth_sun_distance =
+        isnan(own->earth_sun_distance) ? known->earth_sun_distance : own->earth_sun_distance;
+    own->is_simulated |= known->is_simulated;
+}
+
+static void identify(NadirScene *scene, const NadirClaim *claim, int index)
+{
+    NadirBand *band = &claim->raster->image->bands[index];
+    const NadirBand *known = &claim->entries[index]->band;
+    band->alias = known->name;
+    band->is_bad |= known->is_bad;
+    if (band->role != NADIR_ROLE_NONE && known->role != NADIR_ROLE_NONE &&
+        band->role != known->role) {
+        nadir_scene_note(scene,
+                         _("%s: The file calls band %s %s, and its product calls it %s. The file's "
+                           "word is taken; “describe” sets another."),
+                         claim->raster->title, known->name, nadir_role_title(band->role),
+                         nadir_role_title(known->role));
+        return;
+    }
+    if (band->role_evidence < claim->product->evidence && known->role + known->wavelength_nm > 0)
+        band->role_evidence = claim->product->evidence;
+    band->role = band->role != NADIR_ROLE_NONE ? band->role : known->role;
+    band->fwhm_nm = band->wavelength_nm > 0 ? band->fwhm_nm : known->fwhm_nm;
+    band->wavelength_nm = band->wavelength_nm > 0 ? band->wavelength_nm : known->wavelength_nm;
+}
+
+/* The bands of one product that have such codes have the same. */
+static void add_gaps(NadirArena *arena, const NadirClaim *claim)
+{
+    NadirImage *image = claim->raster->image;
+    g_autofree gboolean *is_chosen = g_new0(gboolean, image->band_count);
+    const NadirProductBand *model = NULL;
+    for (int i = 0; i < image->band_count; i++) {
+        const NadirProductBand *entry = claim->entries[i];
+        is_chosen[i] = entry != NULL && entry->gap_count > 0 &&
+                       image->bands[i].quantity <= NADIR_QUANTITY_COUNTS;
+        model = is_chosen[i] ? entry : model;
+    }
+    if (model != NULL)
+        nadir_image_add_gaps(arena, image, is_chosen, model->gaps, model->gap_count);
+}
+
+static gboolean is_in_doubt(const NadirClaim *claim, int index)
+{
+    const NadirImage *image = claim->raster->image;
+    const NadirProductBand *entry = claim->entries[index];
+    const NadirProduct *product = claim->product;
+    gboolean is_settled =
+        product->offset == NADIR_OFFSET_FIXED || product->evidence > NADIR_EVIDENCE_NAME;
+    return entry != NULL && entry->band.role != NADIR_ROLE_QUALITY && !entry->band.is_bad &&
+           !speaks_for_itself(&image->bands[index]) &&
+           !(claim->is_as_delivered && is_settled &&
+             nadir_signal_stored(image->signals[index]).node->encoding.type == product->type);
+}
+
+/* One for each band. Those that are not in doubt have no values. */
+static const NadirPeek *look(NadirArena *arena, const NadirClaim *claim)
+{
+    const NadirImage *image = claim->raster->image;
+    NadirPeek *peeks = nadir_arena_alloc(arena, NadirPeek, image->band_count);
+    NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, image->band_count);
+    int count = 0;
+    for (int i = 0; i < image->band_count; i++)
+        if (is_in_doubt(claim, i))
+            signals[count++] = image->signals[i];
+    const NadirPeek *seen = nadir_peek(arena, signals, count, ENOUGH_VALUES);
+    for (int i = 0; i < image->band_count; i++)
+        if (is_in_doubt(claim, i))
+            peeks[i] = *seen++;
+    return peeks;
+}
+
+/* Reflectance or kelvin, if the values are that already. Resampled counts of 8 bits have fractions
+ * too, but reach no ground's temperature. */
+static NadirQuantity find_finished(const NadirProductBand *entry, NadirPeek peek)
+{
+    if (peek.count <= 0)
+        return NADIR_QUANTITY_UNKNOWN;
+    if (!nadir_band_is_thermal(&entry->band))
+        return peek.has_fractions && MAX(peek.high, -peek.low) <= most_reflectance
+                   ? NADIR_QUANTITY_REFLECTANCE
+                   : NADIR_QUANTITY_UNKNOWN;
+    double least = entry->band.saturation == G_MAXUINT8 ? G_MAXUINT8 - (peek.has_fractions ? 25 : 0)
+                                                        : kelvin_range[0];
+    return peek.median > least && peek.high < kelvin_range[1] ? NADIR_QUANTITY_KELVIN
+                                                              : NADIR_QUANTITY_UNKNOWN;
+}
+
+/* Counts do not pass the sensor's highest, nor lie mostly far below that of black. */
+static gboolean can_be_counts(const NadirProductBand *entry, NadirPeek peek,
+                              gboolean offset_is_fixed)
+{
+    const double overshoot = 1.2; /* of a cubic kernel */
+    NadirQuantity quantity;
+    NadirScale scale = nadir_band_scale(&entry->band, &quantity);
+    if (entry->band.saturation > 0 && peek.high > overshoot * entry->band.saturation)
+        return FALSE;
+    if (nadir_band_is_thermal(&entry->band))
+        return entry->band.saturation != G_MAXUINT16 || peek.median > kelvin_range[1];
+    return !offset_is_fixed || entry->band.saturation != G_MAXUINT16 || scale.offset >= 0 ||
+           peek.median * scale.gain > -scale.offset / 2;
+}
+
+static void weigh(const NadirClaim *claim, const NadirPeek *peeks, Verdict *verdict)
+{
+    for (int i = 0; i < claim->raster->image->band_count; i++) {
+        const NadirProductBand *entry = claim->entries[i];
+        if (peeks[i].count <= 0 || find_finished(entry, peeks[i]) != NADIR_QUANTITY_UNKNOWN ||
+            nadir_band_is_thermal(&entry->band))
+            continue;
+        verdict->darkest = MIN(verdict->darkest, peeks[i].low);
+        if (verdict->misfit == NULL &&
+            !can_be_counts(entry, peeks[i], claim->product->offset == NADIR_OFFSET_FIXED))
+            *verdict = (Verdict){entry->band.name, peeks[i].median, verdict->darkest};
+    }
+}
+
+static gboolean are_close(double a, double b)
+{
+    return fabs(a - b) <= 1e-5 * fabs(b);
+}
+
+/* MODIS gives the divisor for its scale, and HLS its temperatures in degrees Celsius. */
+static void take_own_scale(NadirScene *scene, const NadirClaim *claim, NadirBand *band,
+                           const NadirBand *known)
+{
+    NadirScale own = band->calibration.product, usual = known->calibration.product;
+    if (band->quantity != NADIR_QUANTITY_UNKNOWN || usual.gain == 0)
+        return;
+    if (own.offset == 0 && (are_close(1 / own.gain, usual.gain) ||
+                            (nadir_band_is_thermal(known) && are_close(own.gain, usual.gain))))
+        own = usual;
+    if (!are_close(own.gain, usual.gain) ||
+        (!are_close(own.offset, usual.offset) && claim->product->offset != NADIR_OFFSET_OPEN))
+        nadir_scene_note(scene,
+                         _("The file's own scale and offset, %s and %s, are not its product's, %s "
+                           "and %s. The file's are taken; “describe” sets others."),
+                         nadir_number_text(own.gain).text, nadir_number_text(own.offset).text,
+                         nadir_number_text(usual.gain).text, nadir_number_text(usual.offset).text);
+    nadir_band_set_quantity(band, NADIR_QUANTITY_COUNTS);
+    band->calibration.product = own;
+    band->saturation = known->saturation;
+}
+
+static void settle_offset(NadirScene *scene, const NadirProduct *product, Verdict verdict,
+                          NadirBand *band)
+{
+    if (verdict.darkest < darkest_with_offset[product->offset]) {
+        band->calibration.product.offset = 0;
+        band->value_evidence = NADIR_EVIDENCE_PIXELS;
+        if (product->offset == NADIR_OFFSET_LIKELY)
+            nadir_scene_note(
+                scene, _("These counts of Sentinel-2 go far below 1000, so its offset is taken to "
+                         "have been removed. If it has not, use “describe --offset -0.1”."));
+    } else if (product->offset == NADIR_OFFSET_OPEN) {
+        band->calibration.product = (NadirScale){0};
+        band->value_evidence = NADIR_EVIDENCE_NONE;
+        nadir_scene_note(scene,
+                         _("Nothing tells whether these counts of Sentinel-2 have the offset of "
+                           "baseline 04. Keep them with their MTD_MSIL….xml, or use “describe "
+                           "--scale 0.0001” with “--offset -0.1” if they have it, and 0 if not."));
+    } else if (product->evidence == NADIR_EVIDENCE_NAME) {
+        nadir_scene_note(scene,
+                         _("By their date, these counts of Sentinel-2 are taken to have the offset "
+                           "of baseline 04. If it has been removed, use “describe --offset 0”."));
+    }
+}
+
+static void take_values(NadirScene *scene, const NadirClaim *claim, int index, NadirPeek peek,
+                        Verdict verdict)
+{
+    NadirBand *band = &claim->raster->image->bands[index];
+    const NadirProductBand *entry = claim->entries[index];
+    NadirQuantity finished = find_finished(entry, peek);
+    if (nadir_band_is_thermal(&entry->band))
+        verdict = peek.count <= 0 || can_be_counts(entry, peek, TRUE)
+                      ? (Verdict){0}
+                      : (Verdict){entry->band.name, peek.median};
+
+    if (speaks_for_itself(band)) {
+        take_own_scale(scene, claim, band, &entry->band);
+    } else if (finished != NADIR_QUANTITY_UNKNOWN) {
+        nadir_band_set_quantity(band, finished);
+        band->value_evidence = NADIR_EVIDENCE_PIXELS;
+        nadir_scene_note(scene,
+                         _("The bands are named like a product's counts, but hold reflectance or "
+                           "kelvin already, so they are not calibrated again."));
+    } else if (verdict.misfit != NULL) {
+        nadir_scene_note(
+            scene,
+            _("Band %s is named like a product's counts, but its values, about %.4g, cannot be "
+              "those. So the product's gains are not used. “describe” says what the values are."),
+            verdict.misfit, verdict.misfit_value);
+    } else {
+        nadir_band_set_quantity(band, NADIR_QUANTITY_COUNTS);
+        band->calibration = entry->band.calibration;
+        band->saturation = entry->band.saturation;
+        band->value_evidence = claim->product->evidence;
+        if (claim->product->offset != NADIR_OFFSET_FIXED)
+            settle_offset(scene, claim->product, verdict, band);
+        if (claim->product->note != NULL)
+            nadir_scene_note(scene, "%s", claim->product->note);
+        if (peek.has_fractions && entry->band.saturation == G_MAXUINT8)
+            nadir_scene_note(scene, _("The bands hold fractions, and are taken for resampled "
+                                      "counts. If they are radiance, say so with “describe”."));
+    }
+}
+
+/* GDAL calls any three bands of bytes RGB, so whatever else is known comes first. */
+static void take_colours(NadirImage *image)
+{
+    for (int i = 0; i < image->band_count; i++)
+        if (image->bands[i].role != NADIR_ROLE_NONE || image->bands[i].wavelength_nm > 0)
+            return;
+    for (NadirBand *band = image->bands; band < image->bands + image->band_count; band++) {
+        band->role = nadir_role_from_name(band->colour);
+        band->role_evidence =
+            band->role != NADIR_ROLE_NONE ? NADIR_EVIDENCE_FILE : NADIR_EVIDENCE_NONE;
+    }
+}
+
+static gboolean are_one_product(const NadirProduct *a, const NadirProduct *b)
+{
+    return a == b || (a != NULL && b != NULL && g_str_equal(a->format, b->format) &&
+                      g_strcmp0(a->id, b->id) == 0);
+}
+
+void nadir_claims_settle(NadirScene *scene, const NadirClaim *claims, int count)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirPeek **peeks = nadir_arena_alloc(arena, const NadirPeek *, count);
+    for (int i = 0; i < count; i++) {
+        NadirImage *image = claims[i].raster->image;
+        nadir_bands_read_names(image->bands, image->band_count);
+        note_own_evidence(image);
+        if (claims[i].product == NULL)
+            continue;
+        complete_acquisition(&image->acquisition, claims[i].product);
+        add_gaps(scene->arena, &claims[i]);
+        peeks[i] = look(arena, &claims[i]);
+    }
+
+    for (const NadirClaim *claim = claims; claim < claims + count; claim++) {
+        Verdict verdict = {.darkest = INFINITY};
+        for (int i = 0; claim->product != NULL && i < count; i++)
+            if (are_one_product(claims[i].product, claim->product))
+                weigh(&claims[i], peeks[i], &verdict);
+        NadirImage *image = claim->raster->image;
+        for (int i = 0; claim->product != NULL && i < image->band_count; i++) {
+            if (claim->entries[i] == NULL)
+                continue;
+            identify(scene, claim, i);
+            if (claim->entries[i]->band.role != NADIR_ROLE_QUALITY)
+                take_values(scene, claim, i, peeks[claim - claims][i], verdict);
+        }
+        take_colours(image);
+        if (isnan(image->acquisition.earth_sun_distance))
+            image->acquisition.earth_sun_distance = nadir_sun_distance_on(image->acquisition.date);
+    }
+}
+
+/* Besides no data, cubes fill their dead bands with zeros or with a number such as −9999. */
+static gboolean is_fill(const NadirBand *band, NadirPeek peek)
+{
+    return peek.count == 0 || (band->wavelength_nm > 0 && peek.low == peek.high &&
+                               (peek.low == 0 || peek.low <= -999));
+}
+
+static int count_empty_bands(const NadirImage *image, const NadirPeek *peeks)
+{
+    int count = 0;
+    for (int i = 0; i < image->band_count; i++)
+        count += !image->bands[i].is_bad && is_fill(&image->bands[i], peeks[i]);
+    return count;
+}
+
+/* One band without data would leave no pixel with a whole spectrum. Suspects get a wider look. */
+static void mark_empty_bands(NadirScene *scene, NadirImage *image)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    if ((!image->bands->has_nodata && image->bands->wavelength_nm == 0) ||
+        count_empty_bands(image, nadir_peek(arena, image->signals, image->band_count, 1)) == 0)
+        return;
+    const NadirPeek *peeks = nadir_peek(arena, image->signals, image->band_count, G_MAXINT);
+    if (2 * count_empty_bands(image, peeks) >= image->band_count)
+        return;
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    for (int i = 0; i < image->band_count; i++) {
+        if (image->bands[i].is_bad || !is_fill(&image->bands[i], peeks[i]))
+            continue;
+        image->bands[i].is_bad = TRUE;
+        g_string_append_printf(numbers, "%s%d", numbers->len > 0 ? ", " : "", i + 1);
+    }
+    if (numbers->len > 0)
+        nadir_scene_note(scene,
+                         _("These bands have no data where the others have, and count as bad: %s."),
+                         numbers->str);
+}
+
+void nadir_scene_conclude(NadirScene *scene, NadirImage *image)
+{
+    if (image->band_count >= LEAST_CUBE_BANDS && image->signals->node != NULL)
+        mark_empty_bands(scene, image);
+    /* Landsat's second thermal band does not stand in for its first. */
+    if (!g_str_equal(scene->format, "landsat"))
+        nadir_bands_assign_roles(image->bands, image->band_count);
+}

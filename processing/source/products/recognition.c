@@ -1,0 +1,178 @@
+#include "source/products/recognition.h"
+
+#include "base/error.h"
+#include "base/path.h"
+#include "raster/ground.h"
+#include "raster/resample/align.h"
+#include "source/products/band-files.h"
+#include "source/products/families.h"
+#include "source/products/makers.h"
+
+enum {
+    MOST_NAMED_BANDS = 256 /* that a product is sought for */
+};
+
+static const char *item(const NadirRaster *raster, int band, const char *name)
+{
+    return nadir_gdal_metadata_text(raster->metadata, band, name);
+}
+
+static gboolean has_names(const NadirRaster *raster)
+{
+    return raster->has_names && raster->image->band_count <= MOST_NAMED_BANDS;
+}
+
+/* A lone band goes by its file's name first, since B1 is what many tools call it. */
+static const NadirProductBand *find_entry(NadirProduct *product, const NadirRaster *raster,
+                                          int band)
+{
+    const NadirImage *image = raster->image;
+    const char *name = image->bands[band].name;
+    const NadirProductBand *entry = NULL;
+    if (product->is_cube && image->band_count == product->band_count - 1)
+        return &product->bands[band];
+    if (image->band_count == 1)
+        entry = nadir_product_find_band(product, raster->title);
+    if (entry == NULL && has_names(raster) && !(image->band_count == 1 && g_str_equal(name, "B1")))
+        entry =
+            nadir_product_disowns(product, name) ? NULL : nadir_product_find_band(product, name);
+    return product->is_cube && entry == product->bands ? NULL : entry;
+}
+
+/* Gives whether any band is the product's, which may be NULL. */
+static gboolean try_product(NadirArena *arena, NadirProduct *product, NadirClaim *claim)
+{
+    const NadirRaster *raster = claim->raster;
+    claim->entries = nadir_arena_alloc(arena, const NadirProductBand *, raster->image->band_count);
+    for (int i = 0; product != NULL && i < raster->image->band_count; i++) {
+        claim->entries[i] = find_entry(product, raster, i);
+        claim->product = claim->entries[i] != NULL ? product : claim->product;
+    }
+    if (claim->product != NULL && claim->entries[0] != NULL)
+        claim->is_as_delivered = nadir_product_delivers(product, claim->entries[0], raster->path);
+    return claim->product != NULL;
+}
+
+/* GDAL copies Sentinel-2's metadata into a file that it makes of the product. */
+static NadirProduct *from_items(NadirArena *arena, const NadirRaster *raster)
+{
+    static const char *const names[] = {"BOA_QUANTIFICATION_VALUE", "QUANTIFICATION_VALUE",
+                                        "PROCESSING_BASELINE", "PRODUCT_URI", "PRODUCT_START_TIME"};
+    const char *type = item(raster, NADIR_WHOLE_FILE, "PRODUCT_TYPE");
+    if (type == NULL || !g_str_has_prefix(type, "S2MSI"))
+        return NULL;
+    g_autoptr(NadirMtl) keys = nadir_mtl_new();
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+        if (item(raster, NADIR_WHOLE_FILE, names[i]) != NULL)
+            nadir_mtl_add(keys, "", names[i], item(raster, NADIR_WHOLE_FILE, names[i]));
+    for (int band = 0; band < raster->image->band_count; band++) {
+        const char *kind =
+            item(raster, band, "BOA_ADD_OFFSET") != NULL ? "BOA_ADD_OFFSET" : "RADIO_ADD_OFFSET";
+        int index = nadir_sensor_find_band(nadir_sensor_find("sentinel2", NULL),
+                                           raster->image->bands[band].name);
+        g_autofree char *key = g_strdup_printf("%s_%d", kind, index);
+        if (item(raster, band, kind) != NULL)
+            nadir_mtl_add(keys, "", key, item(raster, band, kind));
+    }
+    NadirProduct *product = nadir_sentinel_new(arena, keys);
+    if (product != NULL)
+        product->evidence = NADIR_EVIDENCE_FILE;
+    return product;
+}
+
+static NadirProduct *from_band_names(NadirArena *arena, const NadirRaster *raster)
+{
+    if (!has_names(raster))
+        return NULL;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int i = 0; i < raster->image->band_count; i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? " " : "", raster->image->bands[i].name);
+    /* Nadir itself calls nameless bands B1, B2 and so on. */
+    gboolean may_be_fine = item(raster, NADIR_WHOLE_FILE, "NADIR_RECIPE") == NULL &&
+                           strstr(names->str, "4") != NULL && *names->str == 'B' &&
+                           raster->image->bands->wavelength_nm == 0;
+    return nadir_family_by_bands(arena, names->str,
+                                 may_be_fine ? nadir_ground_pixel_metres(&raster->image->grid, NAN)
+                                             : NAN);
+}
+
+/* Folders are named after a product whose files are only B04.tif and so on. */
+static NadirProduct *from_file_names(NadirArena *arena, const NadirRaster *raster)
+{
+    g_autofree char *file = g_filename_display_basename(raster->path),
+                    *above = g_path_get_dirname(raster->path);
+    g_autofree char *folder = g_filename_display_basename(above);
+    NadirProduct *product = nadir_family_by_file(arena, (const char *const[]){file, NULL});
+    if (product == NULL && has_names(raster))
+        product =
+            nadir_family_by_file(arena, (const char *const[]){raster->image->bands->name, NULL});
+    if (product == NULL && g_regex_match_simple("^(S[RT]_)?B\\d\\d?A?(_\\d\\dm)?$|^SCL",
+                                                raster->title, G_REGEX_CASELESS, 0))
+        product = nadir_family_by_file(arena, (const char *const[]){folder, NULL});
+    return product;
+}
+
+static gboolean are_of_one_kind(const NadirProduct *a, const NadirProduct *b)
+{
+    return b == NULL || (g_str_equal(a->format, b->format) && a->type == b->type &&
+                         (a->bands->band.calibration.product.gain != 0) ==
+                             (b->bands->band.calibration.product.gain != 0));
+}
+
+/* Metadata that merely lies in the same folder must at least be of the same ground. */
+static gboolean may_own(const NadirProduct *product, const NadirRaster *raster, guint rivals)
+{
+    g_autofree char *file = g_filename_display_basename(raster->path);
+    const NadirImage *image = raster->image;
+    if (nadir_product_disowns(product, file))
+        return FALSE;
+    if (product->id != NULL && (strcasestr(file, product->id) != NULL ||
+                                strcasestr(image->bands->name, product->id) != NULL))
+        return TRUE;
+    return rivals == 0 && item(raster, NADIR_WHOLE_FILE, "NADIR_RECIPE") == NULL &&
+           (product->grid.width == 0 || nadir_grid_crs(&product->grid) == NULL ||
+            nadir_grids_check_overlap(&product->grid, &image->grid, "", NULL));
+}
+
+static gboolean try_metadata(NadirScene *scene, NadirRequest *request, NadirClaim *claim,
+                             const NadirProduct *like)
+{
+    const GPtrArray *products = nadir_request_products(request, claim->raster->path);
+    guint rivals = 0;
+    for (guint i = 0; i < products->len; i++)
+        rivals += g_strcmp0(((NadirProduct *)products->pdata[i])->id,
+                            ((NadirProduct *)products->pdata[0])->id) != 0;
+    for (guint i = 0; i < products->len; i++) {
+        NadirProduct *product = products->pdata[i];
+        if (!are_of_one_kind(product, like) ||
+            (request->named_metadata->len == 0 && !may_own(product, claim->raster, rivals)) ||
+            !try_product(scene->arena, product, claim))
+            continue;
+        for (guint j = 0; j < product->files->len; j++)
+            nadir_scene_add_file(scene, product->files->pdata[j]);
+        return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean nadir_recognise(NadirScene *scene, NadirRequest *request, NadirRaster *raster,
+                         NadirClaim *claim, GError **error)
+{
+    NadirArena *arena = scene->arena;
+    *claim = (NadirClaim){.raster = raster};
+    NadirProduct *by_file = from_file_names(arena, raster),
+                 *by_bands = from_band_names(arena, raster);
+    gboolean is_finished = by_file != NULL && by_file->bands->band.calibration.product.gain != 0;
+    if (try_product(arena, from_items(arena, raster), claim) ||
+        try_metadata(scene, request, claim, is_finished ? by_file : by_bands))
+        return TRUE;
+    if (request->named_metadata->len > 0)
+        return nadir_fail_file(error, raster->path,
+                               _("Neither its name nor those of its bands say which of the "
+                                 "product's bands it holds. Call them B1, B2 and so on."));
+    if (by_file != NULL && by_bands != NULL && !are_of_one_kind(by_file, by_bands))
+        by_file = NULL;
+    if (!try_product(arena, by_file, claim))
+        try_product(arena, by_bands, claim);
+    return TRUE;
+}

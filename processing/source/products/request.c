@@ -1,0 +1,180 @@
+#include "source/products/request.h"
+
+#include "base/error.h"
+#include "source/formats/envi-data.h"
+#include "source/formats/envi.h"
+
+#include <errno.h>
+
+enum {
+    SAFE_DEPTH = 4 /* GRANULE/NAME/IMG_DATA/R10m */
+};
+
+static void add_once(GPtrArray *paths, const char *path)
+{
+    if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+        g_ptr_array_add(paths, g_strdup(path));
+}
+
+/* The top of the SAFE folder that a folder is in, or else that folder itself. */
+static char *find_top(const char *folder)
+{
+    const char *granule = g_strrstr(folder, "/GRANULE/");
+    return granule != NULL ? g_strndup(folder, granule - folder) : g_strdup(folder);
+}
+
+static void add_granule(GPtrArray *rasters, const char *folder, int depth)
+{
+    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    for (guint i = 0; i < paths->len; i++) {
+        if (nadir_raster_is_named(paths->pdata[i]))
+            g_ptr_array_add(rasters, g_strdup(paths->pdata[i]));
+        else if (depth > 1)
+            add_granule(rasters, paths->pdata[i], depth - 1);
+    }
+}
+
+static void add_metadata(GPtrArray *metadata, const char *folder)
+{
+    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    for (guint i = 0; i < paths->len; i++)
+        if (nadir_product_is_named(paths->pdata[i]))
+            g_ptr_array_add(metadata, g_strdup(paths->pdata[i]));
+}
+
+/* Gives the only subfolder, if there is exactly one. */
+static char *list_folder(NadirRequest *request)
+{
+    g_autofree char *top = find_top(request->folder);
+    add_metadata(request->metadata, top);
+    g_autoptr(GPtrArray) paths = nadir_folder_list(request->folder);
+    const char *subfolder = NULL;
+    int subfolder_count = 0;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (nadir_raster_is_named(path))
+            g_ptr_array_add(request->rasters, g_strdup(path));
+        else if (nadir_path_has_extension(path, "hdr"))
+            g_ptr_array_add(request->headers, g_strdup(path));
+        else if (g_str_has_suffix(path, "/GRANULE") || g_str_has_suffix(path, "/IMG_DATA") ||
+                 g_regex_match_simple("/R[126]0m$", path, G_REGEX_RAW, 0))
+            add_granule(request->rasters, path, SAFE_DEPTH);
+        else if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_str_has_suffix(path, "/__MACOSX") &&
+                 ++subfolder_count == 1)
+            subfolder = path;
+    }
+    return subfolder_count == 1 ? g_strdup(subfolder) : NULL;
+}
+
+static void add_named(NadirRequest *request, const char *path, const char *variables,
+                      gboolean is_alone)
+{
+    g_auto(GStrv) names = g_strsplit(variables != NULL ? variables : "", ",", -1);
+    for (char **name = names; *name != NULL; name++)
+        add_once(request->named, nadir_arena_printf(request->arena, "%s:%s", path, *name));
+    if (*names != NULL || g_str_has_suffix(path, "/manifest.safe") ||
+        g_str_has_suffix(path, "/MTD_TL.xml"))
+        return;
+    if (nadir_product_is_named(path) ||
+        (is_alone && nadir_path_has_extension(path, "txt|xml|json")))
+        add_once(request->named_metadata, path);
+    else
+        add_once(request->named, nadir_path_has_extension(path, "hdr")
+                                     ? nadir_envi_follow_header(request->arena, path)
+                                     : path);
+}
+
+/* A header or a sidecar that is given along with its file is not a second raster. */
+static void drop_companions(GPtrArray *paths)
+{
+    g_autoptr(GPtrArray) companions = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; paths->len > 1 && i < paths->len; i++) {
+        if (nadir_path_has_extension(paths->pdata[i], "aux.xml|ovr|tfw|prj|cmr.xml"))
+            g_ptr_array_add(companions, g_strdup(paths->pdata[i]));
+        else if (!nadir_path_has_extension(paths->pdata[i], "hdr"))
+            g_ptr_array_add(companions, nadir_envi_find_header(paths->pdata[i]));
+    }
+    guint index;
+    for (guint i = 0; i < companions->len; i++)
+        if (companions->pdata[i] != NULL && paths->len > 1 &&
+            g_ptr_array_find_with_equal_func(paths, companions->pdata[i], g_str_equal, &index))
+            g_ptr_array_remove_index(paths, index);
+}
+
+NadirRequest *nadir_request_new_empty(NadirArena *arena)
+{
+    NadirRequest request = {
+        .arena = arena,
+        .named = nadir_arena_string_list(arena),
+        .named_metadata = nadir_arena_string_list(arena),
+        .metadata = nadir_arena_string_list(arena),
+        .rasters = nadir_arena_string_list(arena),
+        .headers = nadir_arena_string_list(arena),
+        .products = nadir_arena_keep(arena,
+                                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                           (GDestroyNotify)g_ptr_array_unref),
+                                     (GDestroyNotify)g_hash_table_unref)};
+    return nadir_arena_copy(arena, &request, sizeof request);
+}
+
+static gboolean add_path(NadirRequest *request, const char *location, gboolean is_alone,
+                         GError **error)
+{
+    const char *variables;
+    const char *path =
+        nadir_arena_keep(request->arena, nadir_location_file(location, &variables), g_free);
+    if (access(path, R_OK) != 0)
+        return nadir_fail_file(error, path, "%s.", g_strerror(errno));
+    gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (is_folder && !is_alone)
+        return nadir_fail_file(error, path, _("Open one folder at a time."));
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GDir) listing = is_folder ? g_dir_open(path, 0, &cause) : NULL;
+    if (cause != NULL)
+        return nadir_fail(error, NADIR_ERROR_FILE, "%s.", cause->message);
+    if (!is_folder)
+        add_named(request, path, variables, is_alone);
+    if (request->folder == NULL || nadir_product_is_named(path))
+        request->folder =
+            is_folder ? path : nadir_arena_keep(request->arena, g_path_get_dirname(path), g_free);
+    return TRUE;
+}
+
+NadirRequest *nadir_request_new(NadirArena *arena, const char *const *paths, GError **error)
+{
+    NadirRequest *request = nadir_request_new_empty(arena);
+    for (int i = 0; paths[i] != NULL; i++)
+        if (!add_path(request, paths[i], paths[1] == NULL, error))
+            return NULL;
+    drop_companions(request->named);
+
+    /* Unpacking a download often leaves the scene one folder down. */
+    const char *inner = nadir_arena_keep(arena, list_folder(request), g_free);
+    if (inner != NULL && request->named->len + request->named_metadata->len +
+                                 request->metadata->len + request->rasters->len +
+                                 request->headers->len ==
+                             0) {
+        request->folder = inner;
+        g_free(list_folder(request));
+    }
+    return request;
+}
+
+const GPtrArray *nadir_request_products(NadirRequest *request, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *top = find_top(folder);
+    GPtrArray *products = g_hash_table_lookup(request->products, top);
+    if (products != NULL)
+        return products;
+    products = g_ptr_array_new();
+    g_autoptr(GPtrArray) beside = g_ptr_array_new_with_free_func(g_free);
+    add_metadata(beside, top);
+    const GPtrArray *metadata = request->named_metadata->len > 0 ? request->named_metadata : beside;
+    for (guint i = 0; i < metadata->len; i++) {
+        NadirProduct *product = nadir_product_load(request->arena, metadata->pdata[i], NULL);
+        if (product != NULL)
+            g_ptr_array_add(products, product);
+    }
+    g_hash_table_insert(request->products, g_steal_pointer(&top), products);
+    return products;
+}

@@ -1,0 +1,13 @@
+/* Features as GDAL's geometries, and what GDAL can do with those. GDAL must be loaded. */
+#pragma once
+
+#include "raster/features/features.h"
+#include "source/formats/gdal.h"
+
+typedef void NadirGeometry;
+void nadir_geometry_free(NadirGeometry *geometry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirGeometry, nadir_geometry_free)
+
+NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature);
+/* Its polygons, or if it has none its points. Lines are left out. `geometry` may be NULL. */
+NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values);

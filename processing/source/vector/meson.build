@@ -1,0 +1,4 @@
+processing_sources += files(
+  'geometry.c',
+  'vector-read.c',
+)

@@ -1,6 +1,0 @@
-processing_sources += files(
-  'mad.c',
-  'pairing.c',
-  'profile.c',
-  'series.c',
-)

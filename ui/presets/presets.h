@@ -1,0 +1,67 @@
+/* The steps that the window sets up by itself. With the views, the spectral presets and the jobs,
+ * these are all the modules that it knows by name. */
+#pragma once
+
+#include "project/project.h"
+#include "project/view-state.h"
+
+/* A layer with the steps that such a scene starts with. */
+NadirLayer *nadir_preset_layer(NadirScene *scene);
+/* Whether a layer's steps are still those. */
+gboolean nadir_preset_is_untouched(const NadirLayer *layer);
+/* Whether a module is one that is on from the start, and rarely needs a look. */
+gboolean nadir_preset_is_routine(const NadirModule *module);
+
+typedef enum {
+    NADIR_JOIN_MOSAIC,
+    NADIR_JOIN_REGISTER,
+} NadirJoin;
+
+/* Adds a scene, and a step to take it unless that is there and can take more. */
+void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join);
+
+/* A layer of one band, less the same band of another layer. */
+NadirLayer *nadir_preset_difference(const char *layer, const char *other, const char *band,
+                                    const char *other_band);
+/* The step that measures the polygons of a feature set. `label` may be NULL. */
+NadirStep *nadir_preset_statistics(const char *set, const char *label);
+
+/* The layer's first step, which says what its bands are. It is added if that is another. */
+NadirStep *nadir_preset_description(NadirLayer *layer);
+
+/* Whether a scene that is added to a layer's looks like a model of heights for it. */
+gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *layer);
+/* Corrects a layer by the one of that name: the position of a raw scene, and else the light. */
+void nadir_preset_use_heights(NadirLayer *layer, const char *heights);
+void nadir_preset_shade_heights(NadirLayer *layer);
+
+typedef enum {
+    NADIR_LAND_COVER_TRAINING,
+    NADIR_LAND_COVER_CLUSTERS,
+    NADIR_LAND_COVER_ACCURACY,
+    NADIR_LAND_COVER_STEPS
+} NadirLandCoverStep;
+
+/* The position of a layer's first step of that kind, or -1. */
+int nadir_preset_find_land_cover(const NadirLayer *layer, NadirLandCoverStep kind);
+/* That step, which is added if need be, with a set in its port for features and the usual field. */
+NadirStep *nadir_preset_use_set(NadirLayer *layer, NadirLandCoverStep kind, const char *set);
+/* The value in that port, or NULL. */
+const NadirValue *nadir_preset_features_of(const NadirStep *step);
+/* Whether a set trains a map of the project, or judges its accuracy. */
+gboolean nadir_preset_is_reference_data(const NadirProject *project, const NadirFeatureSet *set);
+
+/* The layer up to its classes or its index, with only what lies within an outline of two bands. */
+NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const char *outline);
+gboolean nadir_preset_is_lasso(const NadirLayer *layer);
+
+/* Masks clouds and their shadows. It gives the step, or NULL if the scene does not allow that. */
+NadirStep *nadir_preset_mask_clouds(NadirLayer *layer);
+
+/* The cloud-free composite of some scenes, as far as they can be masked and calibrated. */
+NadirLayer *nadir_preset_series(const GPtrArray *scenes);
+/* Adds the layer of the change between two, the earlier first, masks the clouds and snow of both,
+ * and sets a swipe between them. It gives FALSE without an error unless they are class maps, or
+ * scenes whose bands are known. */
+gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
+                              NadirDisplayOptions *options, GError **error);
