@@ -1,10 +1,10 @@
 #include "cli/job-project.h"
 
 #include "cli/console.h"
+#include "project/default-steps.h"
 #include "project/frame.h"
 #include "source/products/scene-open.h"
 #include "source/vector/vector-file.h"
-#include "ui/presets/presets.h"
 
 /* Below this, starting CUDA takes about as long as the CPU needs for the whole job. */
 static const double least_gpu_samples = 128e6;

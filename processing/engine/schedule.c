@@ -1,7 +1,6 @@
 #include "engine/schedule.h"
 
 #include "engine/analysis.h"
-#include "raster/grid.h"
 
 enum {
     LEAST_SIDE = NADIR_TILE / 2, /* of the pieces that kernels are quick on */

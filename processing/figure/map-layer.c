@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "engine/sweep.h"
 #include "figure/page-private.h"
-#include "methods/statistics/areas.h"
+#include "raster/areas.h"
 #include "raster/operations/picture.h"
 #include "raster/operations/pyramid.h"
 

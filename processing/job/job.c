@@ -5,8 +5,8 @@
 #include "export/vector-writer.h"
 #include "job/writing.h"
 #include "pipeline/report.h"
+#include "project/default-steps.h"
 #include "project/resolver.h"
-#include "ui/presets/presets.h"
 
 NadirJob *nadir_job_new(NadirArena *arena, NadirProject *project)
 {

@@ -1,6 +1,7 @@
 processing_sources += files(
   'band-by-band.c',
   'build.c',
+  'class-report.c',
   'migration.c',
   'module.c',
   'names.c',

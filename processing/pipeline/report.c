@@ -1,7 +1,7 @@
 #include "pipeline/report.h"
 
 #include "base/json-rows.h"
-#include "methods/classes/class-report.h"
+#include "pipeline/class-report.h"
 
 static NadirStage stage_within(const NadirPlan *plan, guint index, NadirRect area)
 {

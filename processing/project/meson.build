@@ -1,4 +1,5 @@
 processing_sources += files(
+  'default-steps.c',
   'features-json.c',
   'frame.c',
   'layer-placement.c',

@@ -1,4 +1,5 @@
 processing_sources += files(
+  'areas.c',
   'band.c',
   'grid.c',
   'ground.c',

@@ -14,7 +14,8 @@ endif
 
 engine_sources = []
 foreach source : processing_sources
-  if '@0@'.format(source).startswith('processing/engine/')
+  path = '@0@'.format(source)
+  if path.startswith('processing/engine/') or path == 'processing/display/live.c'
     engine_sources += source
   endif
 endforeach

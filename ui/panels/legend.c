@@ -1,8 +1,8 @@
 #include "ui/panels/legend.h"
 
 #include "figure/keys.h"
-#include "methods/classes/class-report.h"
-#include "methods/statistics/areas.h"
+#include "pipeline/class-report.h"
+#include "raster/areas.h"
 #include "ui/controls/drawing.h"
 #include "ui/model/background-task.h"
 

@@ -1,6 +1,6 @@
 #include "ui/panels/regions-panel.h"
 
-#include "methods/statistics/areas.h"
+#include "raster/areas.h"
 #include "ui/controls/field.h"
 #include "ui/panels/zone-table.h"
 

@@ -1,6 +1,6 @@
 #include "ui/panels/zone-table.h"
 
-#include "methods/statistics/areas.h"
+#include "raster/areas.h"
 
 enum {
     COLUMNS = 6

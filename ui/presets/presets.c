@@ -5,47 +5,6 @@
 
 static const char calibration[] = "calibrate";
 
-static NadirStep *append_step(NadirLayer *layer, const char *module, gboolean enabled)
-{
-    NadirStep *step = nadir_step_new(nadir_module_find(module, NULL));
-    step->enabled = enabled;
-    g_ptr_array_add(layer->steps, step);
-    return step;
-}
-
-static gboolean needs_calibration(NadirScene *scene)
-{
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autoptr(GPtrArray) steps = nadir_pipeline_new_from_text(calibration, NULL);
-    NadirPlan *plan = nadir_plan_new(arena, &scene, 1);
-    return nadir_plan_add_steps(plan, steps, NULL) &&
-           nadir_image_key(plan->output) != nadir_image_key(scene->image);
-}
-
-static gboolean can_take(NadirScene *scene, const char *text)
-{
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autoptr(GPtrArray) steps = nadir_pipeline_new_from_text(text, NULL);
-    return scene->image != NULL &&
-           nadir_plan_add_steps(nadir_plan_new(arena, &scene, 1), steps, NULL);
-}
-
-NadirLayer *nadir_preset_layer(NadirScene *scene)
-{
-    static const char *const landsat_steps[] = {"gain", "coregister", "deconvolve", "denoise"};
-    NadirLayer *layer = nadir_layer_new(&scene, 1);
-    if (scene->reference != NULL)
-        return layer;
-    guint count = g_str_equal(scene->format, "landsat") ? G_N_ELEMENTS(landsat_steps) : 1;
-    for (guint i = 0; i < count; i++)
-        append_step(layer, landsat_steps[i], FALSE);
-    if (can_take(scene, "pansharpen"))
-        append_step(layer, "pansharpen", FALSE);
-    if (needs_calibration(scene))
-        append_step(layer, calibration, TRUE);
-    return layer;
-}
-
 gboolean nadir_preset_is_untouched(const NadirLayer *layer)
 {
     g_autoptr(NadirLayer) fresh = nadir_preset_layer(nadir_layer_scene(layer));
@@ -124,15 +83,6 @@ NadirLayer *nadir_preset_difference(const char *layer, const char *other, const 
     return difference;
 }
 
-NadirStep *nadir_preset_statistics(const char *set, const char *label)
-{
-    g_autofree char *reference = g_strconcat("@", set, NULL);
-    NadirStep *step = nadir_step_new(nadir_module_find("zonal", NULL));
-    nadir_step_set(step, "zones", reference, NULL);
-    nadir_step_set(step, "label", label, NULL);
-    return step;
-}
-
 static const char *const land_cover_modules[NADIR_LAND_COVER_STEPS] = {"classify", "cluster",
                                                                        "accuracy"};
 
@@ -187,7 +137,8 @@ gboolean nadir_preset_is_lasso(const NadirLayer *layer)
 static gboolean can_be_masked(NadirScene *scene, const char *remove)
 {
     g_autofree char *step = g_strconcat("mask --remove ", remove, NULL);
-    return can_take(scene, step) && scene->image->bands->quantity != NADIR_QUANTITY_UNKNOWN;
+    return nadir_scene_can_take(scene, step) &&
+           scene->image->bands->quantity != NADIR_QUANTITY_UNKNOWN;
 }
 
 NadirStep *nadir_preset_mask_clouds(NadirLayer *layer)
@@ -200,8 +151,8 @@ NadirLayer *nadir_preset_series(const GPtrArray *scenes)
 {
     gboolean calibrates = TRUE, needs_it = FALSE, masks = TRUE, masks_shadows = TRUE;
     for (guint i = 0; i < scenes->len; i++) {
-        calibrates = calibrates && can_take(scenes->pdata[i], calibration);
-        needs_it = needs_it || needs_calibration(scenes->pdata[i]);
+        calibrates = calibrates && nadir_scene_can_take(scenes->pdata[i], calibration);
+        needs_it = needs_it || nadir_scene_needs_calibration(scenes->pdata[i]);
         masks = masks && can_be_masked(scenes->pdata[i], "clouds");
         masks_shadows = masks_shadows && can_be_masked(scenes->pdata[i], "shadows");
     }
@@ -212,8 +163,8 @@ NadirLayer *nadir_preset_series(const GPtrArray *scenes)
         nadir_step_set(nadir_layer_switch_on(layer, "mask"), "remove",
                        masks_shadows ? "shadows" : "clouds", NULL);
     if (calibrates && needs_it)
-        append_step(layer, calibration, TRUE);
-    nadir_step_set(append_step(layer, "composite", TRUE), "extent", "union", NULL);
+        nadir_layer_append_step(layer, calibration, TRUE);
+    nadir_step_set(nadir_layer_append_step(layer, "composite", TRUE), "extent", "union", NULL);
     return layer;
 }
 
@@ -246,8 +197,8 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
     g_free(change->name);
     change->name = g_strdup(_("Change"));
     change->opacity = 0.7;
-    nadir_step_set(append_step(change, "change", TRUE), "method", are_maps ? "classes" : "irmad",
-                   NULL);
+    nadir_step_set(nadir_layer_append_step(change, "change", TRUE), "method",
+                   are_maps ? "classes" : "irmad", NULL);
     nadir_project_add_layer(project, change);
     const NadirFrame *trial = nadir_frame_new(project, change->id);
     g_autoptr(NadirArena) arena = trial->arena;

@@ -2,12 +2,11 @@
  * these are all the modules that it knows by name. */
 #pragma once
 
+#include "project/default-steps.h"
 #include "project/project.h"
 #include "project/view-state.h"
 
-/* A layer with the steps that such a scene starts with. */
-NadirLayer *nadir_preset_layer(NadirScene *scene);
-/* Whether a layer's steps are still those. */
+/* Whether a layer still has the steps that its scene starts with. */
 gboolean nadir_preset_is_untouched(const NadirLayer *layer);
 /* Whether a module is one that is on from the start, and rarely needs a look. */
 gboolean nadir_preset_is_routine(const NadirModule *module);
@@ -23,8 +22,6 @@ void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join);
 /* A layer of one band, less the same band of another layer. */
 NadirLayer *nadir_preset_difference(const char *layer, const char *other, const char *band,
                                     const char *other_band);
-/* The step that measures the polygons of a feature set. `label` may be NULL. */
-NadirStep *nadir_preset_statistics(const char *set, const char *label);
 
 /* The layer's first step, which says what its bands are. It is added if that is another. */
 NadirStep *nadir_preset_description(NadirLayer *layer);

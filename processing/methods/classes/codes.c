@@ -1,7 +1,7 @@
 #include "methods/classes/codes.h"
 
 #include "display/colour-map.h"
-#include "methods/classes/class-report.h"
+#include "pipeline/class-report.h"
 
 static GBytes *check_codes(const NadirNode *node, NadirRun *run, GError **error)
 {

@@ -1,6 +1,6 @@
 processing_sources += files(
-  'class-report.c',
   'codes.c',
+  'recode.c',
 )
 
 cpu_kernel_sources += files('recode-cpu.c')

@@ -1,8 +1,8 @@
 /* Cloud detection, for the modules that build on it. */
 #pragma once
 
-#include "methods/classes/class-report.h"
 #include "methods/clouds/clouds-maths.h"
+#include "pipeline/class-report.h"
 
 typedef enum {
     NADIR_CLOUDS_ACCA_2000,

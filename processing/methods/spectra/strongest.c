@@ -1,7 +1,7 @@
 #include "methods/spectra/strongest.h"
 
 #include "display/colour-map.h"
-#include "methods/classes/class-report.h"
+#include "pipeline/class-report.h"
 
 const NadirLegend *nadir_materials_legend(NadirArena *arena, const char *background,
                                           const char *const *names, int count)

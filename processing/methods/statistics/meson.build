@@ -1,5 +1,4 @@
 processing_sources += files(
-  'areas.c',
   'limit.c',
   'patches.c',
   'quantile.c',

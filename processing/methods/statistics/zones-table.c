@@ -3,7 +3,7 @@
 
 #include "base/json-rows.h"
 #include "base/json.h"
-#include "methods/statistics/areas.h"
+#include "raster/areas.h"
 
 static JsonObject *describe_zone(const NadirZone *zone, const char *name)
 {

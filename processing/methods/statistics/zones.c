@@ -4,10 +4,10 @@
 
 #include "base/hash.h"
 #include "engine/analysis.h"
-#include "methods/statistics/areas.h"
 #include "methods/statistics/limit.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/statistics.h"
+#include "raster/areas.h"
 #include "raster/operations/pointwise.h"
 
 enum {

@@ -7,6 +7,10 @@
     "dem", N_("Heights"), N_("A digital elevation model, in any projection and resolution"),       \
         .type = NADIR_PARAMETER_RASTER
 
+/* A DEM in metres. Heights that name no unit are metres already. */
+const NadirImage *nadir_build_metres(const NadirBuild *build, const NadirImage *dem,
+                                     GError **error);
+
 /* The heights of that port in metres, on `grid`. */
 const NadirImage *nadir_build_heights(const NadirBuild *build, const NadirGrid *grid,
                                       GError **error);

@@ -1,2 +1,4 @@
+processing_sources += files('incidence.c')
+
 cpu_kernel_sources += files('incidence-cpu.c')
 kernel_names += 'incidence'

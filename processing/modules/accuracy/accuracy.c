@@ -4,7 +4,7 @@
 #include "methods/classes/codes.h"
 #include "methods/learning/labels.h"
 #include "methods/learning/strata.h"
-#include "methods/statistics/areas.h"
+#include "raster/areas.h"
 
 static const NadirParameter parameters[] = {
     {"reference", N_("Reference"),

@@ -2,10 +2,10 @@
  */
 #include "base/json.h"
 #include "engine/analysis.h"
-#include "methods/classes/class-report.h"
 #include "methods/time/mad.h"
 #include "methods/time/pairing.h"
 #include "modules/change/transitions.h"
+#include "pipeline/class-report.h"
 
 enum {
     BY_MAD,

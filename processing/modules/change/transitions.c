@@ -3,10 +3,10 @@
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "display/colour-map.h"
-#include "methods/classes/class-report.h"
 #include "methods/classes/codes.h"
-#include "methods/statistics/areas.h"
 #include "modules/change/change-maths.h"
+#include "pipeline/class-report.h"
+#include "raster/areas.h"
 
 typedef struct {
     NadirTransitions table;

@@ -3,11 +3,11 @@
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "engine/analysis.h"
-#include "methods/classes/class-report.h"
 #include "methods/learning/assessment.h"
 #include "methods/learning/bands.h"
 #include "methods/learning/model-file.h"
 #include "methods/learning/random.h"
+#include "pipeline/class-report.h"
 
 static const NadirParameter parameters[] = {
     {"training", N_("Training"), N_("Polygons or points whose classes are known"),

@@ -2,12 +2,12 @@
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "engine/analysis.h"
-#include "methods/classes/class-report.h"
 #include "methods/learning/bands.h"
 #include "methods/learning/class-colours.h"
 #include "methods/learning/model.h"
 #include "methods/learning/random.h"
 #include "methods/statistics/regression.h"
+#include "pipeline/class-report.h"
 
 static const NadirParameter parameters[] = {
     {"count", N_("Clusters"), N_("How many kinds of pixel are told apart"),

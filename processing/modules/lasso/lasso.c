@@ -1,6 +1,6 @@
 /* The pixels within an outline on the scatter plot of two bands. */
-#include "methods/classes/class-report.h"
 #include "modules/lasso/lasso-maths.h"
+#include "pipeline/class-report.h"
 
 static const NadirParameter parameters[] = {
     {"bands", N_("Bands"), N_("The two that span the plot"), .type = NADIR_PARAMETER_BANDS},

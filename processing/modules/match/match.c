@@ -1,11 +1,11 @@
 /* Gives each pixel the spectrum of a library that it is most like. */
 #include "base/hash.h"
 #include "engine/analysis.h"
-#include "methods/classes/class-report.h"
 #include "methods/spectra/matcher.h"
 #include "methods/spectra/strongest.h"
 #include "methods/spectra/weights.h"
 #include "methods/statistics/regression.h"
+#include "pipeline/class-report.h"
 
 enum {
     MOST_CLASSES = NADIR_NO_CLASS - 1,

@@ -2,8 +2,8 @@
 #include "base/number.h"
 #include "display/colour-map.h"
 #include "display/distribution.h"
-#include "methods/classes/class-report.h"
 #include "modules/slice/slice-maths.h"
+#include "pipeline/class-report.h"
 #include "raster/operations/pyramid.h"
 
 enum {

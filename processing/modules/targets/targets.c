@@ -1,10 +1,10 @@
 /* Finds the purest pixels of a cube, names them from a library, and maps the nearest of them. The
  * default search is ATDCA-GS, after Jiménez Corta 2019. */
 #include "engine/analysis.h"
-#include "methods/classes/class-report.h"
 #include "methods/spectra/materials.h"
 #include "methods/spectra/strongest.h"
 #include "methods/spectra/weights.h"
+#include "pipeline/class-report.h"
 
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),

@@ -1,11 +1,11 @@
 /* Classes of brightness temperature. */
 #include "base/number.h"
 #include "engine/analysis.h"
-#include "methods/classes/class-report.h"
 #include "methods/radiometry/calibration.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/regression.h"
 #include "modules/thermal/thermal-maths.h"
+#include "pipeline/class-report.h"
 
 static const double zero_celsius = 273.15;
 

@@ -1,8 +1,8 @@
-#include "methods/classes/class-report.h"
+#include "pipeline/class-report.h"
 
 #include "base/json-rows.h"
 #include "base/json.h"
-#include "methods/statistics/areas.h"
+#include "raster/areas.h"
 
 const NadirImage *nadir_class_map_new(const NadirBuild *build, const NadirImage *like,
                                       const char *name, const NadirLegend *legend,

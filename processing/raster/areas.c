@@ -1,4 +1,4 @@
-#include "methods/statistics/areas.h"
+#include "raster/areas.h"
 
 #include "engine/analysis.h"
 #include "raster/operations/tally.h"
