@@ -15,7 +15,7 @@ struct _NadirApplication {
 
     NadirSettings *settings;
     NadirEngine *engine;
-    NadirErrand *device_search;
+    NadirBackgroundTask *device_search;
     NadirWindow *window; /* weak */
     int status;
 };
@@ -81,12 +81,12 @@ static void activate(GApplication *application)
         return;
     self->engine = nadir_engine_new(&(NadirEngineOptions){
         .memory = (size_t)self->settings->memory_mib << 20, .is_interactive = TRUE});
-    self->device_search = nadir_errand_new(self, self->engine, open_device, take_device);
+    self->device_search = nadir_background_task_new(self, self->engine, open_device, take_device);
     if (self->choice != NADIR_BACKEND_CPU) {
         NadirArena *arena = nadir_arena_new();
         DeviceSearch *search = nadir_arena_alloc(arena, DeviceSearch, 1);
         search->verifies = self->choice == NADIR_BACKEND_AUTO;
-        nadir_errand_start(self->device_search, arena, search);
+        nadir_background_task_start(self->device_search, arena, search);
     } else {
         nadir_engine_forgo_device(self->engine, _("the CPU was chosen"));
     }
@@ -111,7 +111,7 @@ static void remove_window(GtkApplication *application, GtkWindow *window)
 {
     NadirApplication *self = NADIR_APPLICATION(application);
     if (window == GTK_WINDOW(self->window))
-        nadir_errand_cancel(self->device_search);
+        nadir_background_task_cancel(self->device_search);
     GTK_APPLICATION_CLASS(nadir_application_parent_class)->window_removed(application, window);
 }
 

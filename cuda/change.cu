@@ -1,5 +1,5 @@
 #include "dates.cuh"
-#include "modules/change/change-maths.h"
+#include "methods/time/change-maths.h"
 
 namespace
 {

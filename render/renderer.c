@@ -148,7 +148,8 @@ static GLuint use_program(const NadirRenderer *renderer, const NadirStoredTile *
 {
     Shade shade = tile->channel_count == 1 ? SHADE_ONE_BAND : SHADE_THREE_BANDS;
     GLuint program =
-        renderer->programs[tile->label.coat == NADIR_COAT_CLASSES ? SHADE_CLASSES : shade];
+        renderer->programs[tile->label.render_pass == NADIR_RENDER_PASS_CLASSES ? SHADE_CLASSES
+                                                                                : shade];
     glUseProgram(program);
     glUniform1i(glGetUniformLocation(program, "tile"), 0);
     glUniform1i(glGetUniformLocation(program, "palette"), 1);
@@ -165,7 +166,7 @@ void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
     g_autoptr(GArray) patches = nadir_tile_store_cover(store, viewport, wanted);
     nadir_texture_feed_fill(&renderer->feed, patches);
 
-    gboolean is_classes = wanted->coat == NADIR_COAT_CLASSES;
+    gboolean is_classes = wanted->render_pass == NADIR_RENDER_PASS_CLASSES;
     gboolean smooth = !is_classes && viewport->zoom < 1 && renderer->filters_floats;
     if (!renderer->is_blank)
         glEnable(GL_BLEND);

@@ -19,7 +19,7 @@ gboolean nadir_renderer_shares(NadirRenderer *renderer, const NadirDevice *devic
 /* Makes the whole view transparent. */
 void nadir_renderer_begin(NadirRenderer *renderer, GArray *spare_textures);
 
-/* Draws a coat over what is there, between two columns of the screen. */
+/* Draws a render pass over what is there, between two columns of the screen. */
 void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
                          const NadirViewport *viewport, const NadirTileLabel *wanted,
                          double opacity, int left, int right);

@@ -36,7 +36,7 @@ void nadir_texture_feed_clear(NadirTextureFeed *feed)
 static void fill_texture(NadirStoredTile *tile, const char *const *channels,
                          const ptrdiff_t *pitches)
 {
-    gboolean is_bytes = tile->label.coat == NADIR_COAT_CLASSES;
+    gboolean is_bytes = tile->label.render_pass == NADIR_RENDER_PASS_CLASSES;
     GLenum type = is_bytes ? GL_UNSIGNED_BYTE : GL_FLOAT;
     GLint unpack_buffer;
     glGetIntegerv(GL_PIXEL_UNPACK_BUFFER_BINDING, &unpack_buffer);

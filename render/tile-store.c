@@ -18,14 +18,15 @@ typedef struct {
     int level, column, row;
 } Cell;
 
-static gint64 place_of(NadirCoat coat, Cell cell)
+static gint64 place_of(NadirRenderPass render_pass, Cell cell)
 {
-    return (((gint64)coat * 0x100 + cell.level) * 0x1000000 + cell.column) * 0x1000000 + cell.row;
+    return (((gint64)render_pass * 0x100 + cell.level) * 0x1000000 + cell.column) * 0x1000000 +
+           cell.row;
 }
 
-static NadirStoredTile *find(NadirTileStore *store, NadirCoat coat, Cell cell)
+static NadirStoredTile *find(NadirTileStore *store, NadirRenderPass render_pass, Cell cell)
 {
-    gint64 place = place_of(coat, cell);
+    gint64 place = place_of(render_pass, cell);
     return g_hash_table_lookup(store->tiles, &place);
 }
 
@@ -53,8 +54,8 @@ NadirTileStore *nadir_tile_store_new(GArray *spare_textures)
 
 void nadir_tile_store_free(NadirTileStore *store)
 {
-    for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++)
-        nadir_tile_store_drop_coat(store, coat);
+    for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++)
+        nadir_tile_store_drop_render_pass(store, render_pass);
     g_hash_table_unref(store->tiles);
     g_array_unref(store->spare_textures);
     g_free(store);
@@ -79,10 +80,10 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTil
     const NadirTileLabel *label = tile->label;
     NadirRect area = tile->channels[0].area;
     Cell cell = {label->level, area.x / NADIR_TILE, area.y / NADIR_TILE};
-    NadirStoredTile *stored = find(store, label->coat, cell);
+    NadirStoredTile *stored = find(store, label->render_pass, cell);
     if (stored == NULL) {
         stored = g_new0(NadirStoredTile, 1);
-        stored->place = place_of(label->coat, cell);
+        stored->place = place_of(label->render_pass, cell);
         g_hash_table_insert(store->tiles, &stored->place, stored);
     } else if (is_better(stored, label, wanted)) {
         nadir_tile_free(tile);
@@ -97,11 +98,11 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTil
     stored->channel_count = tile->channel_count;
 }
 
-void nadir_tile_store_drop_coat(NadirTileStore *store, NadirCoat coat)
+void nadir_tile_store_drop_render_pass(NadirTileStore *store, NadirRenderPass render_pass)
 {
     g_autoptr(GList) tiles = g_hash_table_get_values(store->tiles);
     for (GList *item = tiles; item != NULL; item = item->next)
-        if (((NadirStoredTile *)item->data)->label.coat == coat)
+        if (((NadirStoredTile *)item->data)->label.render_pass == render_pass)
             drop(store, item->data);
 }
 
@@ -135,7 +136,8 @@ NadirRect *nadir_tile_store_list_missing(NadirTileStore *store, const NadirViewp
     GArray *missing = g_array_new(FALSE, FALSE, sizeof(NadirRect));
     for (int row = cells.y; row < nadir_rect_bottom(cells); row++) {
         for (int column = cells.x; column < nadir_rect_right(cells); column++) {
-            const NadirStoredTile *tile = find(store, wanted->coat, (Cell){level, column, row});
+            const NadirStoredTile *tile =
+                find(store, wanted->render_pass, (Cell){level, column, row});
             if (is_current(tile, wanted) && (wanted->is_preview || !tile->label.is_preview))
                 continue;
             NadirRect area = nadir_rect_intersect(
@@ -156,7 +158,7 @@ static NadirStoredTile *find_holder(NadirTileStore *store, const NadirTileLabel 
     NadirStoredTile *newest = NULL;
     for (; cell.level <= COARSEST_LEVEL;
          cell = (Cell){cell.level + 1, cell.column / 2, cell.row / 2}) {
-        NadirStoredTile *tile = find(store, wanted->coat, cell);
+        NadirStoredTile *tile = find(store, wanted->render_pass, cell);
         if (is_current(tile, wanted))
             return tile;
         if (tile != NULL && (newest == NULL || tile->arrival > newest->arrival))
@@ -176,7 +178,7 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
         return;
 
     gboolean may_split = cell.level > MAX(wanted->level - FINER_LEVELS, 0) &&
-                         !is_current(find(store, wanted->coat, cell), wanted);
+                         !is_current(find(store, wanted->render_pass, cell), wanted);
     NadirCover patch = {area, find_holder(store, wanted, cell)};
     guint first = patches->len;
     for (int i = 0; may_split && i < 4; i++)
@@ -216,7 +218,7 @@ static int oldest_first(gconstpointer a, gconstpointer b)
 void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport)
 {
     /* Twice what the screen can need. */
-    guint capacity = LEAST_CAPACITY + 2 * NADIR_COAT_COUNT *
+    guint capacity = LEAST_CAPACITY + 2 * NADIR_RENDER_PASS_COUNT *
                                           nadir_rect_count_cells(
                                               (NadirRect){0, 0, viewport->width, viewport->height},
                                               NADIR_TILE * 3 / 5, NADIR_TILE * 3 / 5);

@@ -9,7 +9,7 @@
 
 /* What a tile shows. The label of a NadirTile is one of these. */
 typedef struct {
-    NadirCoat coat;
+    NadirRenderPass render_pass;
     int level;
     guint64 content; /* the key of the full-resolution image */
     gboolean is_preview;
@@ -41,7 +41,7 @@ void nadir_tile_store_free(NadirTileStore *store);
 
 /* Takes the tile, and keeps it unless the one in its place is nearer to what is `wanted`. */
 void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTileLabel *wanted);
-void nadir_tile_store_drop_coat(NadirTileStore *store, NadirCoat coat);
+void nadir_tile_store_drop_render_pass(NadirTileStore *store, NadirRenderPass render_pass);
 
 /* The visible tiles that are not there as `wanted`, from the centre out. An exact tile will do for
  * a preview. */

@@ -25,4 +25,5 @@ documents = meson.project_source_root() / 'docs'
 run_target('update-docs', command: [reference, 'modules', nadir_cli, documents / 'modules.md'])
 manual = get_option('datadir') / 'doc' / 'nadir'
 install_subdir(documents, install_dir: manual)
-install_data(meson.project_source_root() / 'README.md', install_dir: manual)
+install_data(meson.project_source_root() / 'README.md', meson.project_source_root() / 'CHANGELOG.md',
+             install_dir: manual)

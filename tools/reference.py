@@ -51,7 +51,7 @@ def read_help(name: str, text: str) -> Topic:
 
 
 def read_commands(program: str) -> list[Topic]:
-    names = re.findall(r"^  (\w+)  ", ask(program, "--help"), re.MULTILINE)
+    names = re.findall(r"^  ([\w-]+)  ", ask(program, "--help"), re.MULTILINE)
     return [read_help(name, ask(program, name, "--help")) for name in names]
 
 

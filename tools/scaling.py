@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 CHAIN = ["!", "calibrate", "!", "deconvolve", "!", "denoise", "!", "terrain"]
+CHAIN += ["--clouds", "acca-2000", "--shadows", "ignore"]
 
 
 def execute(*command: object) -> float:

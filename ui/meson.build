@@ -28,7 +28,6 @@ ui = declare_dependency(
     'model/display.c',
     'model/document.c',
     'model/insights.c',
-    'model/painting.c',
     'model/presenter.c',
     'model/probe.c',
     'model/regions.c',

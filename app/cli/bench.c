@@ -46,7 +46,7 @@ typedef struct {
 
 static const Workload workloads[] = {
     {"gain", NULL, "gain --gain 1.5 --offset -2"},
-    {"terrain", NULL, "terrain"},
+    {"terrain", NULL, "terrain --clouds acca-2000 --shadows ignore"},
     /* The convolution makes no use of the symmetry of a Wiener kernel. */
     {"deconvolve", "select --bands 1,2,3", "deconvolve --size 11", .takes_floats = TRUE},
     {"denoise", "select --bands 1,2,3",
@@ -61,7 +61,7 @@ static const Workload workloads[] = {
     {"targets", "calibrate", "targets --count 30", ANALYSES_ONLY, .takes_floats = TRUE,
      .takes_cube = TRUE},
     {"targets-16bit", NULL, "targets --count 30", ANALYSES_ONLY, .takes_cube = TRUE},
-    {"clouds-file", NULL, "clouds", WHOLE_PROCESS},
+    {"clouds-file", NULL, "clouds --method acca-2000", WHOLE_PROCESS},
 };
 
 /* `input` stands in for the scene, unless it is NULL. */

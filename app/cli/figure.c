@@ -67,7 +67,7 @@ static gboolean choose_layers(const NadirJobOptions *options, NadirJob *job, GEr
 {
     NadirPageRequest *request = &job->figure;
     request->project = job->project;
-    request->outlook = job->outlook;
+    request->view_state = job->view_state;
     if (options->layer_names == NULL)
         nadir_page_follow_swipe(request);
     for (char **name = options->layer_names; name != NULL && *name != NULL; name++) {

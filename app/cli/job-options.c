@@ -21,7 +21,7 @@ void nadir_job_options_clear(NadirJobOptions *options)
     g_strfreev(options->layer_names);
     g_free(options->saved_project);
     g_clear_pointer(&options->project, nadir_project_unref);
-    g_clear_pointer(&options->outlook, nadir_outlook_free);
+    g_clear_pointer(&options->view_state, nadir_view_state_free);
     nadir_engine_flags_clear(&options->engine);
     g_clear_pointer(&options->pipeline, g_ptr_array_unref);
 }
@@ -97,7 +97,7 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
         {"report", 0, 0, G_OPTION_ARG_FILENAME, &options->report,
          N_("Save times and results as JSON; - prints them"), "FILE"},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
-         N_("Save the zones, points or classes as .csv; - prints them"), "FILE"},
+         N_("Save the zones, points or classes as .csv or a vector file; - prints them"), "FILE"},
         {"with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs,
          N_("A raster or a vector file that the steps know by name"), "NAME=FILE"},
         {"window", 0, 0, G_OPTION_ARG_STRING, &window,

@@ -19,9 +19,9 @@ typedef struct {
     char *layer_name, *saved_project;
     char **layer_names;
 
-    NadirProject *project; /* that was opened, or that holds the files of --with */
-    NadirOutlook *outlook; /* of one that was opened */
-    gboolean has_layer;    /* it was opened, and the steps follow those of its selected layer */
+    NadirProject *project;      /* that was opened, or that holds the files of --with */
+    NadirViewState *view_state; /* of one that was opened */
+    gboolean has_layer; /* it was opened, and the steps follow those of its selected layer */
 
     GPtrArray *pipeline; /* of --recipe and the command line */
     NadirMapOptions map;

@@ -82,7 +82,7 @@ gboolean nadir_job_project_open(NadirJobOptions *options, GError **error)
                               _("A project goes with “run” or “figure”, by itself."));
     if (path != NULL && !nadir_project_load(&reading, path, error))
         return FALSE;
-    options->outlook = g_steal_pointer(&reading.outlook);
+    options->view_state = g_steal_pointer(&reading.view_state);
     options->project = path != NULL ? g_steal_pointer(&reading.project) : nadir_project_new();
     for (char **pair = options->inputs; pair != NULL && *pair != NULL; pair++)
         if (!add_input(options->project, *pair, error))
@@ -120,8 +120,8 @@ static gboolean append_steps(NadirProject *project, const NadirJobOptions *optio
         nadir_layer_take_recipe(layer, steps);
     else
         nadir_layer_set_steps(layer, steps);
-    if (options->outlook != NULL)
-        g_hash_table_remove(options->outlook->looks, GUINT_TO_POINTER(project->selected));
+    if (options->view_state != NULL)
+        g_hash_table_remove(options->view_state->looks, GUINT_TO_POINTER(project->selected));
     return TRUE;
 }
 
@@ -134,7 +134,7 @@ NadirJob *nadir_job_from_options(NadirArena *arena, const NadirJobOptions *optio
     if (options->pipeline->len > 0 && !append_steps(project, options, run, error))
         return NULL;
     NadirJob *job = nadir_job_new(arena, project);
-    job->outlook = options->outlook;
+    job->view_state = options->view_state;
     job->map = options->map;
     job->may_replace = options->overwrite;
     job->project_path = options->has_layer ? options->scenes[0] : NULL;

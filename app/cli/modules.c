@@ -20,8 +20,8 @@ static void print_parameter(const NadirParameter *parameter)
 {
     g_autofree char *placeholder = nadir_parameter_placeholder(parameter);
     printf("  --%s %s", parameter->name, placeholder);
-    if (parameter->fallback != NULL)
-        printf("  [%s]", parameter->fallback);
+    if (parameter->default_value != NULL)
+        printf("  [%s]", parameter->default_value);
     printf("\n      %s", _(parameter->help));
     if (parameter->unit != NULL && nadir_parameter_is_numeric(parameter))
         printf(" (%s)", parameter->unit);
@@ -57,11 +57,11 @@ static JsonObject *parameter_to_json(const NadirParameter *parameter)
     nadir_json_set_string(json, "only_with", parameter->only_with);
 
     /* A list or "auto" is given as it would be typed. */
-    double number = nadir_number_parse(parameter->fallback);
+    double number = nadir_number_parse(parameter->default_value);
     if (nadir_parameter_is_numeric(parameter) && !isnan(number))
         nadir_json_set_number(json, "default", number);
     else
-        nadir_json_set_string(json, "default", parameter->fallback);
+        nadir_json_set_string(json, "default", parameter->default_value);
 
     if (nadir_parameter_is_numeric(parameter)) {
         gboolean has_slider = parameter->slider.minimum < parameter->slider.maximum;

@@ -3,6 +3,10 @@
 
 #include "base/portable.h"
 
+enum {
+    NADIR_MAX_SIDE = 1 << 20 /* of a raster, in pixels */
+};
+
 typedef struct {
     int x, y;
 } NadirPixel;

@@ -3,13 +3,13 @@
 /* JSON holds only UTF-8, so any other name is stored with its bytes escaped, after this. */
 static const char escaped_mark[] = "bytes:";
 
-NadirWhereabouts nadir_whereabouts_of(const char *path)
+NadirRelocation nadir_relocation_of(const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    return (NadirWhereabouts){g_path_get_dirname(absolute)};
+    return (NadirRelocation){g_path_get_dirname(absolute)};
 }
 
-void nadir_whereabouts_clear(NadirWhereabouts *where)
+void nadir_relocation_clear(NadirRelocation *where)
 {
     g_free(where->folder);
     g_free(where->former_folder);
@@ -29,7 +29,7 @@ static char *follow_move(const char *path, const char *from, const char *to)
     return g_str_equal(path, from) ? g_strdup(to) : g_canonicalize_filename(way, new_folder);
 }
 
-char *nadir_whereabouts_find(NadirWhereabouts *where, const char *stored)
+char *nadir_relocation_find(NadirRelocation *where, const char *stored)
 {
     if (stored[0] == '@')
         return g_strdup(stored);

@@ -9,15 +9,15 @@ typedef struct {
     const char *const
         *moves;    /* borrowed, or NULL: pairs of a missing file and its new place, up to a NULL */
     char *missing; /* the last file that was nowhere, or NULL */
-} NadirWhereabouts;
+} NadirRelocation;
 
-NadirWhereabouts nadir_whereabouts_of(const char *path);
-void nadir_whereabouts_clear(NadirWhereabouts *where);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirWhereabouts, nadir_whereabouts_clear)
+NadirRelocation nadir_relocation_of(const char *path);
+void nadir_relocation_clear(NadirRelocation *where);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirRelocation, nadir_relocation_clear)
 
 /* An absolute location, or the @name that was stored. Files near a moved one are sought near its
  * new place. */
-char *nadir_whereabouts_find(NadirWhereabouts *where, const char *stored);
+char *nadir_relocation_find(NadirRelocation *where, const char *stored);
 
 /* The text to store: from `folder`, or absolute if that is NULL. */
 char *nadir_location_to_text(const char *location, const char *folder);

@@ -170,7 +170,7 @@ static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews 
                             .is_live = TRUE,
                             .cpu_only = pass->is_preview,
                             .is_urgent = !is_behind_preview(request),
-                            .is_hasty = pass->stands_in_for != NULL,
+                            .is_non_blocking = pass->stands_in_for != NULL,
                             .progress = note_progress,
                             .progress_data = request->live};
     const NadirImage *exact = pass->stands_in_for;

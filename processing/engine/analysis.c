@@ -57,7 +57,7 @@ static GBytes *analyse_once(NadirRun *run, const NadirNode *analysis, guint64 ke
 {
     NadirCache *cache = run->engine->analyses;
     GBytes *result;
-    if (run->is_hasty && !analysis->operation->is_estimate) {
+    if (run->is_non_blocking && !analysis->operation->is_estimate) {
         result = nadir_cache_peek(cache, key);
         if (result == NULL)
             g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "not analysed yet");

@@ -79,7 +79,8 @@ struct NadirRun {
     gboolean is_live;   /* results are likely to be asked for again */
     gboolean cpu_only;  /* the work is too small to be worth an upload */
     gboolean is_urgent; /* the threads of other runs take its tiles before their own */
-    gboolean is_hasty;  /* it fails with G_IO_ERROR_WOULD_BLOCK sooner than wait for an analysis */
+    gboolean
+        is_non_blocking; /* it fails with G_IO_ERROR_WOULD_BLOCK sooner than wait for an analysis */
     NadirProgressFunc progress;
     gpointer progress_data;
 

@@ -25,7 +25,7 @@ typedef struct {
 /* How planes of cached blocks are handed over. */
 typedef enum {
     AS_VIEWS, /* of the one block that holds the area, or else as copies */
-    AS_QUILTS,
+    AS_TILED_PLANES,
     AS_COPIES,
 } Delivery;
 
@@ -116,7 +116,7 @@ static gboolean compute(Walk *walk, const NadirSlot *slot, const NadirPlane *out
 {
     const NadirNode *node = slot->node;
     NadirRect area = outputs[0].area;
-    Delivery delivery = node->operation->takes_quilts ? AS_QUILTS : AS_VIEWS;
+    Delivery delivery = node->operation->takes_tiled_planes ? AS_TILED_PLANES : AS_VIEWS;
     int width = area.width, height = area.height;
     if (slot->piece_rows > 0) {
         height = slot->piece_rows;
@@ -273,11 +273,11 @@ static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, 
     Blocks blocks = find_blocks(slot, area);
     gboolean is_view =
         blocks.count == 1 && slot->store == NADIR_STORE_IN_MEMORY && delivery != AS_COPIES;
-    if (!is_view && delivery == AS_QUILTS && slot->store == NADIR_STORE_IN_MEMORY &&
+    if (!is_view && delivery == AS_TILED_PLANES && slot->store == NADIR_STORE_IN_MEMORY &&
         !on_device(walk)) {
         *plane = describe_plane(slot->node, area);
-        plane->quilt =
-            nadir_quilt_new(nadir_divide_up(blocks.cover.width, blocks.width), blocks.count);
+        plane->tiled =
+            nadir_tiled_plane_new(nadir_divide_up(blocks.cover.width, blocks.width), blocks.count);
     } else if (!is_view && !allocate_planes(walk, slot->node, area, plane, 1)) {
         return FALSE;
     }
@@ -297,8 +297,8 @@ static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, 
             block->worth * count_bytes(slot->node, nadir_rect_intersect(place, area));
         if (is_view)
             *plane = nadir_plane_view(stored, area);
-        else if (plane->quilt != NULL)
-            plane->quilt->blocks[i] = nadir_plane_view(stored, place);
+        else if (plane->tiled != NULL)
+            plane->tiled->blocks[i] = nadir_plane_view(stored, place);
         else if (block->spilled == NULL)
             nadir_backend_copy(walk->evaluator->backend, plane, stored);
         else if (!copy_from_disk(walk, slot->node, block, output, plane))
@@ -332,5 +332,5 @@ gboolean nadir_evaluate(const NadirEvaluator *evaluator, const NadirSignal *sign
                         const NadirRect *areas, int count, NadirPlane *planes, GError **error)
 {
     return evaluate_signals(&(Walk){evaluator, 0, error}, signals, areas, count,
-                            evaluator->gives_quilts ? AS_QUILTS : AS_VIEWS, planes);
+                            evaluator->gives_tiled_planes ? AS_TILED_PLANES : AS_VIEWS, planes);
 }

@@ -8,7 +8,7 @@ typedef struct {
     NadirRun *run; /* holds the result of every analysis on the way */
     NadirBackend *backend;
     const NadirSchedule *schedule; /* only running a kernel needs none */
-    gboolean gives_quilts;         /* of the signals that it is asked for */
+    gboolean gives_tiled_planes;   /* of the signals that it is asked for */
 } NadirEvaluator;
 
 /* Computes each signal over its own area, unless that is empty. Fills `planes`, which start zeroed,

@@ -40,7 +40,7 @@ typedef struct {
     GBytes *(*analyse)(const NadirNode *node, NadirRun *run, GError **error);
 
     /* The CPU kernel reads its inputs only through nadir_row_copy and nadir_row_values. */
-    gboolean takes_quilts;
+    gboolean takes_tiled_planes;
 
     /* The analysis looks at only a small part of the scene, so a stand-in may wait for it. */
     gboolean is_estimate;

@@ -6,7 +6,7 @@
 #include "engine/transfer.h"
 
 typedef struct NadirBuffer NadirBuffer;
-typedef struct NadirQuilt NadirQuilt;
+typedef struct NadirTiledPlane NadirTiledPlane;
 
 typedef struct {
     char *data;      /* the sample at the corner of `area` */
@@ -16,12 +16,12 @@ typedef struct {
     NadirEncoding encoding;
     NadirTransfer transfer; /* still to be applied to the samples */
     NadirBuffer *buffer;    /* owns `data`; kernels ignore it */
-    NadirQuilt *quilt;      /* instead of `data`, for an operation that takes quilts */
+    NadirTiledPlane *tiled; /* instead of `data`, for an operation that takes tiled planes */
 } NadirPlane;
 
 /* The cached blocks under an area, along rows. Reading them where they lie saves a copy, during
  * which the CPU would only wait for memory. */
-struct NadirQuilt {
+struct NadirTiledPlane {
     int columns, count;
     NadirPlane *blocks;
 };

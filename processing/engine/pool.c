@@ -215,19 +215,19 @@ NadirPlane nadir_plane_view(const NadirPlane *plane, NadirRect area)
     return view;
 }
 
-NadirQuilt *nadir_quilt_new(int columns, int count)
+NadirTiledPlane *nadir_tiled_plane_new(int columns, int count)
 {
-    NadirQuilt *quilt = g_malloc0(sizeof *quilt + count * sizeof(NadirPlane));
-    *quilt = (NadirQuilt){columns, count, (NadirPlane *)(quilt + 1)};
-    return quilt;
+    NadirTiledPlane *tiled = g_malloc0(sizeof *tiled + count * sizeof(NadirPlane));
+    *tiled = (NadirTiledPlane){columns, count, (NadirPlane *)(tiled + 1)};
+    return tiled;
 }
 
 void nadir_planes_clear(NadirPlane *planes, int count)
 {
     for (int i = 0; i < count; i++) {
         g_clear_pointer(&planes[i].buffer, nadir_buffer_unref);
-        if (planes[i].quilt != NULL)
-            nadir_planes_clear(planes[i].quilt->blocks, planes[i].quilt->count);
-        g_clear_pointer(&planes[i].quilt, g_free);
+        if (planes[i].tiled != NULL)
+            nadir_planes_clear(planes[i].tiled->blocks, planes[i].tiled->count);
+        g_clear_pointer(&planes[i].tiled, g_free);
     }
 }

@@ -33,7 +33,7 @@ size_t nadir_plane_pitch(const NadirPlane *plane);
 NadirPlane nadir_plane_view(const NadirPlane *plane, NadirRect area);
 
 /* With zeroed blocks. It goes with the plane that it is given to. */
-NadirQuilt *nadir_quilt_new(int columns, int count);
+NadirTiledPlane *nadir_tiled_plane_new(int columns, int count);
 
 /* Drops the planes' references. Zeroed planes are passed over. */
 void nadir_planes_clear(NadirPlane *planes, int count);

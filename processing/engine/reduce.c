@@ -144,7 +144,7 @@ static gboolean reduce_batch(Batch batch, NadirRect area, GError **error)
                         .take_strip = accumulate_strip,
                         .data = &batch,
                         .area_of = input_area,
-                        .takes_quilts = node->operation->takes_quilts,
+                        .takes_tiled_planes = node->operation->takes_tiled_planes,
                         .is_analysis = TRUE};
     g_mutex_init(&batch.lock);
     gboolean done = nadir_sweep(batch.run, &sweep, error);

@@ -227,7 +227,7 @@ static gboolean sweep_on_cpu(Pass *pass, GError **error)
     NadirBackend *cpu = pass->run->engine->cpu;
     NadirDemand demand = find_demand(pass->sweep);
     g_autoptr(NadirSchedule) schedule = nadir_schedule_new(pass->run, cpu, &demand);
-    pass->evaluator = (NadirEvaluator){pass->run, cpu, schedule, pass->sweep->takes_quilts};
+    pass->evaluator = (NadirEvaluator){pass->run, cpu, schedule, pass->sweep->takes_tiled_planes};
     return deliver_tiles(pass, pass->sweep->tile_count - pass->first, error);
 }
 

@@ -31,8 +31,8 @@ typedef struct {
 
     /* Optional: the area of a signal that goes with some tiles, if that is not their own. */
     NadirRect (*area_of)(int signal, NadirRect tiles, gpointer data);
-    gboolean takes_quilts; /* as an operation does */
-    gboolean is_analysis;  /* other passes are likely to follow over the same signals */
+    gboolean takes_tiled_planes; /* as an operation does */
+    gboolean is_analysis;        /* other passes are likely to follow over the same signals */
 } NadirSweep;
 
 /* Of each tile. */

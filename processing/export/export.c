@@ -111,8 +111,3 @@ gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char 
             return FALSE;
     return TRUE;
 }
-
-gboolean nadir_export_commit(NadirStagedFile *file, GError **error)
-{
-    return nadir_staged_file_commit(file, error);
-}

@@ -19,14 +19,10 @@ typedef struct {
     gint64 misfits; /* set to the number of values that did not fit the type */
 } NadirExport;
 
-/* Gives the complete file, still staged, for nadir_export_commit. */
+/* Gives the complete file, still staged, for nadir_staged_file_commit. */
 NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const char *path,
                                     GError **error);
 
 /* What the other ranks of a shared run call while the first calls nadir_export_write. */
 gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char *path,
                                  GError **error);
-
-/* Also removes the statistics, overviews and mask that GDAL kept beside the file that is replaced.
- */
-gboolean nadir_export_commit(NadirStagedFile *file, GError **error);

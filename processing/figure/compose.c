@@ -11,7 +11,7 @@ void nadir_page_follow_swipe(NadirPageRequest *request)
 {
     const NadirProject *project = request->project;
     const NadirDisplayOptions *options =
-        request->outlook != NULL ? &request->outlook->options : NULL;
+        request->view_state != NULL ? &request->view_state->options : NULL;
     if (options == NULL || !options->swipes || options->halves[0] == options->halves[1] ||
         nadir_project_layer(project, options->halves[0]) == NULL ||
         nadir_project_layer(project, options->halves[1]) == NULL)

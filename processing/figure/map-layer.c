@@ -12,7 +12,7 @@ enum {
     MOST_PIXELS = 1 << 27,
 };
 
-static gboolean find_paint(NadirMapLayer *layer, const NadirOutlook *outlook, NadirRun *run,
+static gboolean find_paint(NadirMapLayer *layer, const NadirViewState *view_state, NadirRun *run,
                            GError **error)
 {
     NadirFrame *frame = layer->frame;
@@ -22,10 +22,10 @@ static gboolean find_paint(NadirMapLayer *layer, const NadirOutlook *outlook, Na
     if (!nadir_distributions_measure(run, sample, area, distributions, error))
         return FALSE;
     NadirLook look = nadir_look_new(sample, nadir_frame_is_derived(frame), distributions);
-    nadir_look_restore(&look,
-                       outlook != NULL
-                           ? g_hash_table_lookup(outlook->looks, GUINT_TO_POINTER(frame->layer->id))
-                           : NULL);
+    nadir_look_restore(
+        &look, view_state != NULL
+                   ? g_hash_table_lookup(view_state->looks, GUINT_TO_POINTER(frame->layer->id))
+                   : NULL);
     nadir_look_to_paint(&look, &layer->paint);
     return TRUE;
 }
@@ -42,14 +42,15 @@ NadirMapLayer *nadir_map_layer_new(NadirPage *page, guint id, NadirRun *run, GEr
     for (guint i = 0; i < notes->len; i++)
         nadir_notes_add(page->notes, "%s", (const char *)notes->pdata[i]);
 
-    layer->classes = nadir_frame_coat(frame, NADIR_COAT_CLASSES);
-    layer->imagery = nadir_frame_coat(frame, NADIR_COAT_IMAGERY);
+    layer->classes = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_CLASSES);
+    layer->imagery = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY);
     if (layer->classes == NULL && layer->imagery == NULL) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, _("The layer “%s” has no picture."),
                     frame->layer->name);
         return NULL;
     }
-    return layer->imagery == NULL || find_paint(layer, request->outlook, run, error) ? layer : NULL;
+    return layer->imagery == NULL || find_paint(layer, request->view_state, run, error) ? layer
+                                                                                        : NULL;
 }
 
 gboolean nadir_map_layers_are_alike(const NadirMapLayer *a, const NadirMapLayer *b)
@@ -81,10 +82,11 @@ static gboolean list_classes(NadirMapLayer *layer, const NadirPage *page, const 
                              NadirRect area, NadirRun *run, GError **error)
 {
     const NadirLegend *all = nadir_image_legend(layer->classes);
-    const NadirOutlook *outlook = page->request->outlook;
+    const NadirViewState *view_state = page->request->view_state;
     const gboolean is_selected = layer->frame->layer->id == page->request->project->selected;
     nadir_palette_from_legend(&layer->palette, all, is_over_something(layer, page),
-                              outlook != NULL && is_selected ? outlook->options.isolated : -1);
+                              view_state != NULL && is_selected ? view_state->options.isolated
+                                                                : -1);
     const NadirEncoding encoding = layer->classes->signals->node->encoding;
     if (encoding.has_fill)
         layer->palette.rgba[encoding.fill][3] = 0;
@@ -161,44 +163,47 @@ static int choose_level(const NadirPage *page, double across, double down)
     return level;
 }
 
-static gboolean place(const NadirPage *page, const NadirSiting *siting, int level,
+static gboolean place(const NadirPage *page, const NadirLayerPlacement *placement, int level,
                       const NadirImage **image, GError **error)
 {
     if (*image == NULL)
         return TRUE;
-    *image = nadir_siting_apply(siting, page->grid, page->arena,
-                                nadir_image_reduce(page->arena, *image, level), level, error);
+    *image =
+        nadir_layer_placement_apply(placement, page->grid, page->arena,
+                                    nadir_image_reduce(page->arena, *image, level), level, error);
     return *image != NULL;
 }
 
 gboolean nadir_map_layer_paint(NadirMapLayer *layer, const NadirPage *page, NadirRun *run,
                                GError **error)
 {
-    const NadirSiting siting = nadir_siting_find(page->grid, &layer->frame->result->output->grid);
-    const NadirRect seen = nadir_rect_intersect(page->area, nadir_siting_bounds(&siting));
-    if (siting.width == 0 || nadir_rect_is_empty(seen))
+    const NadirLayerPlacement placement =
+        nadir_layer_placement_find(page->grid, &layer->frame->result->output->grid);
+    const NadirRect seen =
+        nadir_rect_intersect(page->area, nadir_layer_placement_bounds(&placement));
+    if (placement.width == 0 || nadir_rect_is_empty(seen))
         return TRUE;
     const int level =
-        choose_level(page, page->area.width / siting.scale, page->area.height / siting.scale);
+        choose_level(page, page->area.width / placement.scale, page->area.height / placement.scale);
     const NadirImage *imagery = layer->imagery, *classes = layer->classes;
-    if (!place(page, &siting, level, &imagery, error) ||
-        !place(page, &siting, level, &classes, error))
+    if (!place(page, &placement, level, &imagery, error) ||
+        !place(page, &placement, level, &classes, error))
         return FALSE;
 
-    const double side = layer->pixel_side = ldexp(siting.scale, level);
+    const double side = layer->pixel_side = ldexp(placement.scale, level);
     const NadirRect area = nadir_rect_intersect(
-        (NadirRect){0, 0, nadir_level_size(siting.width, level),
-                    nadir_level_size(siting.height, level)},
-        nadir_rect_between((int)floor((seen.x - siting.corner.x) / side),
-                           (int)floor((seen.y - siting.corner.y) / side),
-                           (int)ceil((nadir_rect_right(seen) - siting.corner.x) / side),
-                           (int)ceil((nadir_rect_bottom(seen) - siting.corner.y) / side)));
+        (NadirRect){0, 0, nadir_level_size(placement.width, level),
+                    nadir_level_size(placement.height, level)},
+        nadir_rect_between((int)floor((seen.x - placement.corner.x) / side),
+                           (int)floor((seen.y - placement.corner.y) / side),
+                           (int)ceil((nadir_rect_right(seen) - placement.corner.x) / side),
+                           (int)ceil((nadir_rect_bottom(seen) - placement.corner.y) / side)));
     if (nadir_rect_is_empty(area))
         return TRUE;
     if (classes != NULL && !list_classes(layer, page, classes, area, run, error))
         return FALSE;
     layer->corner =
-        (NadirPosition){siting.corner.x + area.x * side, siting.corner.y + area.y * side};
+        (NadirPosition){placement.corner.x + area.x * side, placement.corner.y + area.y * side};
     layer->pixels = new_surface(page, CAIRO_FORMAT_RGB24, area);
     layer->mask = new_surface(page, CAIRO_FORMAT_A8, area);
     if (cairo_surface_status(layer->pixels) != CAIRO_STATUS_SUCCESS ||

@@ -27,7 +27,7 @@ typedef struct {
     const NadirPlot *plot; /* instead of all that follows */
 
     NadirProject *project;
-    const NadirOutlook *outlook; /* or NULL */
+    const NadirViewState *view_state; /* or NULL */
     /* The layers that stand side by side. Without any, there is one map of those that are visible.
      */
     guint layers[NADIR_MOST_MAPS];
@@ -38,7 +38,8 @@ typedef struct {
 
 typedef struct NadirPage NadirPage;
 
-/* Sets the layers to the halves of the outlook's swipe, if it has one, and the change between them.
+/* Sets the layers to the halves of the view state's swipe, if it has one, and the change between
+ * them.
  */
 void nadir_page_follow_swipe(NadirPageRequest *request);
 

@@ -29,9 +29,9 @@ typedef struct {
     GArray *outputs; /* of NadirOutput */
 
     /* Optional */
-    const NadirOutlook *outlook;
+    const NadirViewState *view_state;
     NadirMapOptions map;
-    NadirPageRequest figure;  /* without its project and outlook */
+    NadirPageRequest figure;  /* without its project and view state */
     gboolean draws_step_plot; /* the figure is the plot of the last step that has one */
     gboolean wants_results;   /* the steps are run even if no output needs that */
     gboolean may_replace;     /* any existing file that is no input */

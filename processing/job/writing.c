@@ -161,7 +161,7 @@ static gboolean write_figure(NadirJob *job, const NadirOutput *output, NadirRun 
 {
     NadirPageRequest request = job->figure;
     request.project = job->project;
-    request.outlook = job->outlook;
+    request.view_state = job->view_state;
     if (job->draws_step_plot) {
         request.plot = find_step_plot(job, run, error);
         if (request.plot == NULL)
@@ -196,7 +196,8 @@ static gboolean write_recipe(NadirJob *job, const NadirOutput *output, NadirRun 
 static gboolean write_project(NadirJob *job, const NadirOutput *output, NadirRun *run,
                               GError **error)
 {
-    g_autofree char *text = nadir_project_to_text(job->project, job->outlook, output->path, NULL);
+    g_autofree char *text =
+        nadir_project_to_text(job->project, job->view_state, output->path, NULL);
     if (strlen(text) >> 20 >= NADIR_MOST_PROJECT_MIB)
         return nadir_fail_file(error, output->path,
                                _("It would pass the limit of %d MiB. Export the edited features, "

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     const char *name, *title, *help;
     NadirParameterType type;
-    const char *fallback; /* the default, as it would be typed; NULL leaves the value unset */
+    const char *default_value; /* as it would be typed; NULL leaves the value unset */
     const char *unit;
 
     NadirRange range;  /* what is valid */

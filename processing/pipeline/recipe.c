@@ -23,7 +23,7 @@ static gboolean append_item(GString *text, JsonNode *item)
 }
 
 static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node,
-                               NadirWhereabouts *where, GError **error)
+                               NadirRelocation *where, GError **error)
 {
     int index = nadir_module_find_parameter(step->module, name, error);
     if (index < 0)
@@ -43,11 +43,11 @@ static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node
 
     if (!nadir_parameter_names_file(nadir_module_parameter(step->module, index)))
         return nadir_step_set(step, name, text->str, error);
-    g_autofree char *path = nadir_whereabouts_find(where, text->str);
+    g_autofree char *path = nadir_relocation_find(where, text->str);
     return nadir_step_set(step, name, path, error);
 }
 
-static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version, NadirWhereabouts *where,
+static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version, NadirRelocation *where,
                           GError **error)
 {
     JsonNode *name = nadir_json_member(node, "module", G_TYPE_STRING);
@@ -80,7 +80,7 @@ static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version, Nadi
 }
 
 gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, int version,
-                               NadirWhereabouts *where, GError **error)
+                               NadirRelocation *where, GError **error)
 {
     if (nadir_json_length(list) > NADIR_MAX_STEPS)
         return nadir_fail(error, NADIR_ERROR_FILE, _("A pipeline has at most %d steps."),
@@ -108,7 +108,7 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
                                _("This is not a recipe: it needs a whole number as “version”, and "
                                  "a list of “steps”."));
 
-    g_auto(NadirWhereabouts) where = nadir_whereabouts_of(path);
+    g_auto(NadirRelocation) where = nadir_relocation_of(path);
     g_autoptr(GError) cause = NULL;
     return nadir_steps_from_json(pipeline, list, (int)json_node_get_int(version), &where, &cause) ||
            nadir_fail_file(error, path, "%s", cause->message);

@@ -45,7 +45,7 @@ gboolean nadir_step_set(NadirStep *step, const char *name, const char *text, GEr
     if (index < 0)
         return FALSE;
     const NadirParameter *parameter = nadir_module_parameter(step->module, index);
-    text = text != NULL ? text : parameter->fallback;
+    text = text != NULL ? text : parameter->default_value;
 
     g_autoptr(NadirValue) value = text != NULL ? nadir_value_parse(parameter, text, error) : NULL;
     if (text != NULL && value == NULL)
@@ -64,7 +64,7 @@ const NadirValue *nadir_step_get(const NadirStep *step, const char *name)
 gboolean nadir_step_is_default(const NadirStep *step, int index)
 {
     const NadirValue *value = step->values[index];
-    const char *fallback = nadir_module_parameter(step->module, index)->fallback;
+    const char *fallback = nadir_module_parameter(step->module, index)->default_value;
     return value == NULL || g_strcmp0(value->text, fallback) == 0;
 }
 

@@ -99,10 +99,10 @@ static NadirFeature *read_feature(JsonNode *object, guint field_count)
                  : NULL;
 }
 
-NadirFeatures *nadir_features_from_json(JsonNode *object, NadirWhereabouts *where, GError **error)
+NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *where, GError **error)
 {
     if (nadir_json_text(object, "file") != NULL) {
-        g_autofree char *location = nadir_whereabouts_find(where, nadir_json_text(object, "file"));
+        g_autofree char *location = nadir_relocation_find(where, nadir_json_text(object, "file"));
         return nadir_features_load(location, error);
     }
     guint field_count;

@@ -195,11 +195,11 @@ static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
                         nadir_step_copy(frame->result->steps->pdata[frame->bands->steps->len]));
     }
     if (nadir_image_is_class_map(frame->result->output))
-        frame->coats[NADIR_COAT_CLASSES] = frame->result;
+        frame->render_passes[NADIR_RENDER_PASS_CLASSES] = frame->result;
     if (imagery != NULL && !nadir_image_is_class_map(imagery->output))
-        frame->coats[NADIR_COAT_IMAGERY] = imagery;
-    else if (frame->coats[NADIR_COAT_CLASSES] != NULL)
-        frame->coats[NADIR_COAT_IMAGERY] = plan_underlay(frame);
+        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = imagery;
+    else if (frame->render_passes[NADIR_RENDER_PASS_CLASSES] != NULL)
+        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = plan_underlay(frame);
 }
 
 NadirFrame *nadir_frame_new(NadirProject *project, guint id)
@@ -325,20 +325,22 @@ static const NadirPlan *plan_original(const NadirFrame *frame)
     return fits ? select_shown(frame, plan) : NULL;
 }
 
-const NadirImage *nadir_frame_coat(NadirFrame *frame, NadirCoat coat)
+const NadirImage *nadir_frame_render_pass(NadirFrame *frame, NadirRenderPass render_pass)
 {
-    const NadirPlan **plan = &frame->coats[coat];
-    if (coat == NADIR_COAT_ORIGINAL && *plan == NULL && frame->coats[NADIR_COAT_IMAGERY] != NULL)
-        *plan = nadir_image_is_class_map(frame->bands->output) ? frame->coats[NADIR_COAT_IMAGERY]
-                                                               : plan_original(frame);
+    const NadirPlan **plan = &frame->render_passes[render_pass];
+    if (render_pass == NADIR_RENDER_PASS_ORIGINAL && *plan == NULL &&
+        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] != NULL)
+        *plan = nadir_image_is_class_map(frame->bands->output)
+                    ? frame->render_passes[NADIR_RENDER_PASS_IMAGERY]
+                    : plan_original(frame);
     return *plan != NULL ? (*plan)->output : NULL;
 }
 
-const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirCoat coat, int level)
+const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirRenderPass render_pass, int level)
 {
-    const NadirPlan **plan = &frame->previews[coat][level];
-    if (*plan == NULL && nadir_frame_coat(frame, coat) != NULL)
-        *plan = nadir_plan_new_preview(frame->coats[coat], level, NULL);
+    const NadirPlan **plan = &frame->previews[render_pass][level];
+    if (*plan == NULL && nadir_frame_render_pass(frame, render_pass) != NULL)
+        *plan = nadir_plan_new_preview(frame->render_passes[render_pass], level, NULL);
     return *plan != NULL ? (*plan)->output : NULL;
 }
 
@@ -351,13 +353,13 @@ const NadirImage *nadir_frame_sample(NadirFrame *frame, NadirRect *area)
     int level = 0;
     while ((gint64)(part.width >> level) * (part.height >> level) > most_samples)
         level++;
-    while (level > 0 && nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level) == NULL)
+    while (level > 0 && nadir_frame_preview(frame, NADIR_RENDER_PASS_IMAGERY, level) == NULL)
         level--;
     *area = nadir_rect_between(part.x >> level, part.y >> level,
                                nadir_level_size(nadir_rect_right(part), level),
                                nadir_level_size(nadir_rect_bottom(part), level));
-    return level > 0 ? nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level)
-                     : nadir_frame_coat(frame, NADIR_COAT_IMAGERY);
+    return level > 0 ? nadir_frame_preview(frame, NADIR_RENDER_PASS_IMAGERY, level)
+                     : nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY);
 }
 
 const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position)

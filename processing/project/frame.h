@@ -38,7 +38,8 @@ typedef struct {
     /* Private */
     NadirNames *names;
     const NadirPlan *source;
-    const NadirPlan *coats[NADIR_COAT_COUNT], *previews[NADIR_COAT_COUNT][NADIR_LEVEL_COUNT];
+    const NadirPlan *render_passes[NADIR_RENDER_PASS_COUNT],
+        *previews[NADIR_RENDER_PASS_COUNT][NADIR_LEVEL_COUNT];
 } NadirFrame;
 
 /* Drop the frame's arena to free it. */
@@ -72,9 +73,9 @@ GPtrArray *nadir_project_list_steps(NadirProject *project, guint id, NadirRun *r
 /* Why the scene cannot give a view, or NULL if it can. */
 char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);
 
-/* These give NULL if the frame has no such coat. */
-const NadirImage *nadir_frame_coat(NadirFrame *frame, NadirCoat coat);
-const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirCoat coat, int level);
+/* These give NULL if the frame has no such render pass. */
+const NadirImage *nadir_frame_render_pass(NadirFrame *frame, NadirRenderPass render_pass);
+const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirRenderPass render_pass, int level);
 
 /* The imagery at a level that is small enough to measure a stretch on. `area`, which is all if it
  * is empty, is taken to that level. */

@@ -9,12 +9,12 @@ typedef struct {
     gboolean is_warped;
     NadirPosition corner;
     double scale; /* the side of a pixel */
-} NadirSiting;
+} NadirLayerPlacement;
 
-NadirSiting nadir_siting_find(const NadirGrid *selected, const NadirGrid *layer);
-NadirRect nadir_siting_bounds(const NadirSiting *siting);
+NadirLayerPlacement nadir_layer_placement_find(const NadirGrid *selected, const NadirGrid *layer);
+NadirRect nadir_layer_placement_bounds(const NadirLayerPlacement *placement);
 
 /* Takes the layer's image at a pyramid level to the pixels that are drawn. */
-const NadirImage *nadir_siting_apply(const NadirSiting *siting, const NadirGrid *selected,
-                                     NadirArena *arena, const NadirImage *image, int level,
-                                     GError **error);
+const NadirImage *nadir_layer_placement_apply(const NadirLayerPlacement *placement,
+                                              const NadirGrid *selected, NadirArena *arena,
+                                              const NadirImage *image, int level, GError **error);

@@ -12,12 +12,12 @@ enum {
 gboolean nadir_project_is_named(const char *path);
 
 typedef struct {
-    const char *const *moves;  /* as in NadirWhereabouts, or NULL */
+    const char *const *moves;  /* as in NadirRelocation, or NULL */
     GCancellable *cancellable; /* or NULL */
 
     /* What was read */
     NadirProject *project;
-    NadirOutlook *outlook;
+    NadirViewState *view_state;
     char *home;    /* of a copy for recovery: the file that it belongs in, or NULL */
     char *missing; /* after a failure: the file that was nowhere, or NULL */
 } NadirProjectReading;
@@ -30,6 +30,6 @@ gboolean nadir_project_load(NadirProjectReading *reading, const char *path, GErr
 gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, const char *path,
                              GError **error);
 
-/* Names its files from the folder of `path`. `outlook` and `home` may be NULL. */
-char *nadir_project_to_text(const NadirProject *project, const NadirOutlook *outlook,
+/* Names its files from the folder of `path`. `view state` and `home` may be NULL. */
+char *nadir_project_to_text(const NadirProject *project, const NadirViewState *view_state,
                             const char *path, const char *home);

@@ -8,7 +8,7 @@
 
 typedef struct {
     NadirProject *project;
-    NadirWhereabouts where;
+    NadirRelocation where;
     GCancellable *cancellable;
     GHashTable *scenes; /* by their paths, so that layers share them */
     int recipe_version;
@@ -22,7 +22,7 @@ gboolean nadir_project_is_named(const char *path)
 void nadir_project_reading_clear(NadirProjectReading *reading)
 {
     g_clear_pointer(&reading->project, nadir_project_unref);
-    g_clear_pointer(&reading->outlook, nadir_outlook_free);
+    g_clear_pointer(&reading->view_state, nadir_view_state_free);
     g_clear_pointer(&reading->home, g_free);
     g_clear_pointer(&reading->missing, g_free);
 }
@@ -35,7 +35,7 @@ static NadirScene *read_scene(Reader *reader, JsonNode *list, GError **error)
     for (guint i = 0;
          i < count && json_node_get_value_type(nadir_json_item(list, i)) == G_TYPE_STRING; i++)
         paths[i] =
-            nadir_whereabouts_find(&reader->where, json_node_get_string(nadir_json_item(list, i)));
+            nadir_relocation_find(&reader->where, json_node_get_string(nadir_json_item(list, i)));
     if (count == 0 || count > NADIR_MAX_BANDS || paths[count - 1] == NULL) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_FILE,
                     _("Each of its “scenes” must be a list of paths."));
@@ -190,9 +190,9 @@ static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
 
 static char *read_location(JsonNode *root, const char *name, const char *path)
 {
-    g_auto(NadirWhereabouts) where = nadir_whereabouts_of(path);
+    g_auto(NadirRelocation) where = nadir_relocation_of(path);
     return nadir_json_text(root, name) != NULL
-               ? nadir_whereabouts_find(&where, nadir_json_text(root, name))
+               ? nadir_relocation_find(&where, nadir_json_text(root, name))
                : NULL;
 }
 
@@ -205,7 +205,7 @@ gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, con
     g_autoptr(NadirProject) project = nadir_project_new();
     g_autoptr(GHashTable) scenes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)nadir_scene_unref);
-    Reader reader = {project, nadir_whereabouts_of(path), reading->cancellable, scenes};
+    Reader reader = {project, nadir_relocation_of(path), reading->cancellable, scenes};
     reader.where.moves = reading->moves;
     g_autofree char *former = read_location(root, "saved_in", path);
     reader.where.former_folder = former != NULL ? g_canonicalize_filename(former, NULL) : NULL;
@@ -213,15 +213,15 @@ gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, con
     g_autoptr(GError) cause = NULL;
     gboolean done = read_project(&reader, root, &cause);
     reading->missing = done ? NULL : g_steal_pointer(&reader.where.missing);
-    nadir_whereabouts_clear(&reader.where);
+    nadir_relocation_clear(&reader.where);
     if (!done)
         return !g_cancellable_set_error_if_cancelled(reading->cancellable, error) &&
                nadir_fail_file(error, path, "%s", cause->message);
 
     JsonNode *display = nadir_json_member(root, "display", JSON_TYPE_OBJECT);
-    reading->outlook = nadir_outlook_new();
+    reading->view_state = nadir_view_state_new();
     if (display != NULL)
-        nadir_outlook_from_json(reading->outlook, project, display);
+        nadir_view_state_from_json(reading->view_state, project, display);
     reading->home = read_location(root, "home", path);
     reading->project = g_steal_pointer(&project);
     return TRUE;

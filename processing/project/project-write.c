@@ -66,10 +66,10 @@ static void set_location(JsonObject *object, const char *name, const char *path)
     json_object_set_string_member(object, name, location);
 }
 
-char *nadir_project_to_text(const NadirProject *project, const NadirOutlook *outlook,
+char *nadir_project_to_text(const NadirProject *project, const NadirViewState *view_state,
                             const char *path, const char *home)
 {
-    g_auto(NadirWhereabouts) where = nadir_whereabouts_of(path);
+    g_auto(NadirRelocation) where = nadir_relocation_of(path);
     g_autoptr(JsonObject) root = json_object_new();
     json_object_set_int_member(root, "version", NADIR_PROJECT_VERSION);
     set_location(root, "saved_in", where.folder);
@@ -90,8 +90,8 @@ char *nadir_project_to_text(const NadirProject *project, const NadirOutlook *out
     json_object_set_string_member(root, "selected",
                                   nadir_project_layer(project, project->selected)->name);
     nadir_json_set_string(root, "measured", measured != NULL ? measured->name : NULL);
-    if (outlook != NULL)
-        nadir_outlook_to_json(outlook, project, nadir_json_add_object(root, "display"));
+    if (view_state != NULL)
+        nadir_view_state_to_json(view_state, project, nadir_json_add_object(root, "display"));
     g_autofree char *text = nadir_json_object_to_text(root, vertices <= MOST_PRETTY_VERTICES);
     return g_strconcat(text, "\n", NULL);
 }

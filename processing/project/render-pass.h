@@ -2,8 +2,8 @@
 #pragma once
 
 typedef enum {
-    NADIR_COAT_IMAGERY,
-    NADIR_COAT_CLASSES,
-    NADIR_COAT_ORIGINAL, /* the imagery before it was corrected or filtered */
-    NADIR_COAT_COUNT
-} NadirCoat;
+    NADIR_RENDER_PASS_IMAGERY,
+    NADIR_RENDER_PASS_CLASSES,
+    NADIR_RENDER_PASS_ORIGINAL, /* the imagery before it was corrected or filtered */
+    NADIR_RENDER_PASS_COUNT
+} NadirRenderPass;

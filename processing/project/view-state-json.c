@@ -22,13 +22,13 @@ static void write_look(const NadirLook *look, JsonObject *object)
     json_object_set_string_member(object, "colours", map_words[look->map]);
 }
 
-void nadir_outlook_to_json(const NadirOutlook *outlook, const NadirProject *project,
-                           JsonObject *object)
+void nadir_view_state_to_json(const NadirViewState *view_state, const NadirProject *project,
+                              JsonObject *object)
 {
-    const NadirDisplayOptions *options = &outlook->options;
-    nadir_json_set_number(object, "x", outlook->centre.x);
-    nadir_json_set_number(object, "y", outlook->centre.y);
-    nadir_json_set_number(object, "zoom", outlook->zoom);
+    const NadirDisplayOptions *options = &view_state->options;
+    nadir_json_set_number(object, "x", view_state->centre.x);
+    nadir_json_set_number(object, "y", view_state->centre.y);
+    nadir_json_set_number(object, "zoom", view_state->zoom);
     json_object_set_boolean_member(object, "stretches_view", options->stretches_view);
     json_object_set_boolean_member(object, "shares_stretch", options->shares_stretch);
     json_object_set_boolean_member(object, "hides_marks", options->hides_marks);
@@ -45,7 +45,7 @@ void nadir_outlook_to_json(const NadirOutlook *outlook, const NadirProject *proj
         nadir_json_set_number(opacities, nadir_views[view].name, options->opacities[view]);
     for (guint i = 0; i < project->layers->len; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, i);
-        const NadirLook *look = g_hash_table_lookup(outlook->looks, GUINT_TO_POINTER(layer->id));
+        const NadirLook *look = g_hash_table_lookup(view_state->looks, GUINT_TO_POINTER(layer->id));
         if (look != NULL)
             write_look(look, nadir_json_add_object(looks, layer->name));
     }
@@ -90,12 +90,13 @@ static NadirLook *read_look(JsonNode *object)
     return g_memdup2(&look, sizeof look);
 }
 
-void nadir_outlook_from_json(NadirOutlook *outlook, const NadirProject *project, JsonNode *object)
+void nadir_view_state_from_json(NadirViewState *view_state, const NadirProject *project,
+                                JsonNode *object)
 {
-    NadirDisplayOptions *options = &outlook->options;
-    outlook->centre = (NadirPosition){read_within(object, "x", -1e9, 1e9, 0),
-                                      read_within(object, "y", -1e9, 1e9, 0)};
-    outlook->zoom = read_within(object, "zoom", 1e-9, 1e9, 0);
+    NadirDisplayOptions *options = &view_state->options;
+    view_state->centre = (NadirPosition){read_within(object, "x", -1e9, 1e9, 0),
+                                         read_within(object, "y", -1e9, 1e9, 0)};
+    view_state->zoom = read_within(object, "zoom", 1e-9, 1e9, 0);
     options->stretches_view = nadir_json_flag(object, "stretches_view", FALSE);
     options->shares_stretch = nadir_json_flag(object, "shares_stretch", FALSE);
     options->hides_marks = nadir_json_flag(object, "hides_marks", FALSE);
@@ -118,6 +119,6 @@ void nadir_outlook_from_json(NadirOutlook *outlook, const NadirProject *project,
         JsonNode *stored = nadir_json_member(looks, layer->name, JSON_TYPE_OBJECT);
         NadirLook *look = stored != NULL ? read_look(stored) : NULL;
         if (look != NULL)
-            g_hash_table_insert(outlook->looks, GUINT_TO_POINTER(layer->id), look);
+            g_hash_table_insert(view_state->looks, GUINT_TO_POINTER(layer->id), look);
     }
 }

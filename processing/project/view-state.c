@@ -8,16 +8,16 @@ NadirDisplayOptions nadir_display_options_new(void)
     return options;
 }
 
-NadirOutlook *nadir_outlook_new(void)
+NadirViewState *nadir_view_state_new(void)
 {
-    NadirOutlook *outlook = g_new(NadirOutlook, 1);
-    *outlook = (NadirOutlook){nadir_display_options_new(),
-                              g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    return outlook;
+    NadirViewState *view_state = g_new(NadirViewState, 1);
+    *view_state = (NadirViewState){nadir_display_options_new(),
+                                   g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return view_state;
 }
 
-void nadir_outlook_free(NadirOutlook *outlook)
+void nadir_view_state_free(NadirViewState *view_state)
 {
-    g_hash_table_unref(outlook->looks);
-    g_free(outlook);
+    g_hash_table_unref(view_state->looks);
+    g_free(view_state);
 }

@@ -25,8 +25,8 @@ typedef struct {
     GHashTable *looks; /* a layer's id → the NadirLook of what it shows, without distributions */
     NadirPosition centre; /* in the selected layer's pixels */
     double zoom;          /* 0 fits that layer */
-} NadirOutlook;
+} NadirViewState;
 
-NadirOutlook *nadir_outlook_new(void);
-void nadir_outlook_free(NadirOutlook *outlook);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirOutlook, nadir_outlook_free)
+NadirViewState *nadir_view_state_new(void);
+void nadir_view_state_free(NadirViewState *view_state);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirViewState, nadir_view_state_free)

@@ -6,7 +6,6 @@
 #include "base/rect.h"
 
 enum {
-    NADIR_MAX_SIDE = 1 << 20, /* pixels */
     NADIR_MAX_BANDS = 4096,
 };
 

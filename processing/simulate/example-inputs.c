@@ -49,7 +49,7 @@ static gboolean write_tiff(const Writer *writer, const char *name, NadirExport e
     export.compression = NADIR_COMPRESS_NONE;
     g_autoptr(NadirStagedFile) file =
         nadir_export_write(writer->run, &export, path_of(writer, name), error);
-    return file != NULL && nadir_export_commit(file, error);
+    return file != NULL && nadir_staged_file_commit(file, error);
 }
 
 static gboolean write_landsat(Writer *writer, GError **error)

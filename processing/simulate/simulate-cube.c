@@ -102,7 +102,7 @@ static gboolean write_image(NadirRun *run, const NadirImage *image, const char *
         return write_envi(run, image, path, header_path, error);
     g_autoptr(NadirStagedFile) file =
         nadir_export_write(run, &(NadirExport){.image = image}, path, error);
-    return file != NULL && nadir_export_commit(file, error);
+    return file != NULL && nadir_staged_file_commit(file, error);
 }
 
 static gboolean write_spectra(const NadirMaterials *materials, const char *stem, GError **error)

@@ -81,7 +81,7 @@ gboolean nadir_simulate_landsat(NadirRun *run, NadirSimulation simulation, const
         NadirExport export = {
             .image = nadir_image_new_single(arena, scene, scene->bands[i], scene->signals[i])};
         g_autoptr(NadirStagedFile) file = nadir_export_write(run, &export, path, error);
-        if (file == NULL || !nadir_export_commit(file, error))
+        if (file == NULL || !nadir_staged_file_commit(file, error))
             return FALSE;
     }
 

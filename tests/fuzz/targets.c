@@ -115,15 +115,17 @@ static void check_project(const NadirProjectReading *reading, const char *path)
     for (guint i = 0; i < reading->project->layers->len; i++) {
         NadirFrame *frame =
             nadir_frame_new(reading->project, nadir_project_layer_at(reading->project, i)->id);
-        nadir_frame_preview(frame, NADIR_COAT_IMAGERY, 1);
+        nadir_frame_preview(frame, NADIR_RENDER_PASS_IMAGERY, 1);
         nadir_arena_unref(frame->arena);
     }
-    g_autofree char *saved = nadir_project_to_text(reading->project, reading->outlook, path, NULL);
+    g_autofree char *saved =
+        nadir_project_to_text(reading->project, reading->view_state, path, NULL);
     g_auto(NadirProjectReading) again = {0};
     g_autoptr(GError) failure = NULL;
     nadir_project_parse(&again, saved, path, &failure);
     g_assert_no_error(failure);
-    g_autofree char *saved_again = nadir_project_to_text(again.project, again.outlook, path, NULL);
+    g_autofree char *saved_again =
+        nadir_project_to_text(again.project, again.view_state, path, NULL);
     g_assert_cmpstr(saved, ==, saved_again);
 }
 

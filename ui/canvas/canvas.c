@@ -52,10 +52,11 @@ void nadir_canvas_moved(NadirCanvas *self)
     nadir_model_changed(self);
 }
 
-static void draw_coat(NadirCanvas *self, const NadirTiling *tiling, NadirCoat coat, double opacity,
-                      int left, int right)
+static void draw_render_pass(NadirCanvas *self, const NadirTiling *tiling,
+                             NadirRenderPass render_pass, double opacity, int left, int right)
 {
-    const NadirTileLabel *label = nadir_presenter_label(self->workspace->presenter, tiling, coat);
+    const NadirTileLabel *label =
+        nadir_presenter_label(self->workspace->presenter, tiling, render_pass);
     if (label == NULL || left >= right)
         return;
     NadirViewport viewport = nadir_tiling_viewport(tiling, &self->viewport);
@@ -79,9 +80,10 @@ static void draw_layer(NadirCanvas *self, const NadirTiling *tiling)
     int left = are_halves && (is_left || !is_right) ? 0 : divider;
     int right = are_halves && is_left && !is_right ? divider : width;
     double opacity = are_halves && (is_left || is_right) ? 1 : layer->opacity;
-    draw_coat(self, tiling, NADIR_COAT_IMAGERY, opacity, left, right);
-    draw_coat(self, tiling, NADIR_COAT_CLASSES, opacity * colouring->class_opacity, left, right);
-    draw_coat(self, tiling, NADIR_COAT_ORIGINAL, 1, 0, divider);
+    draw_render_pass(self, tiling, NADIR_RENDER_PASS_IMAGERY, opacity, left, right);
+    draw_render_pass(self, tiling, NADIR_RENDER_PASS_CLASSES, opacity * colouring->class_opacity,
+                     left, right);
+    draw_render_pass(self, tiling, NADIR_RENDER_PASS_ORIGINAL, 1, 0, divider);
 }
 
 static gboolean render(GtkGLArea *area, GdkGLContext *context)
@@ -369,17 +371,18 @@ void nadir_canvas_reveal(NadirCanvas *canvas, NadirRect area)
             fmin(fitting, fmax(viewport->zoom, 2)));
 }
 
-void nadir_canvas_save(NadirCanvas *canvas, NadirOutlook *outlook)
+void nadir_canvas_save(NadirCanvas *canvas, NadirViewState *view_state)
 {
-    outlook->centre = canvas->viewport.centre;
-    outlook->zoom = canvas->is_fitted ? 0 : canvas->viewport.zoom;
+    view_state->centre = canvas->viewport.centre;
+    view_state->zoom = canvas->is_fitted ? 0 : canvas->viewport.zoom;
 }
 
-void nadir_canvas_restore(NadirCanvas *canvas, const NadirOutlook *outlook)
+void nadir_canvas_restore(NadirCanvas *canvas, const NadirViewState *view_state)
 {
-    if (outlook->zoom > 0)
-        look_at(canvas, outlook->centre,
-                fmin(outlook->zoom, nadir_viewport_limit_zoom(&canvas->viewport, outlook->zoom)));
+    if (view_state->zoom > 0)
+        look_at(
+            canvas, view_state->centre,
+            fmin(view_state->zoom, nadir_viewport_limit_zoom(&canvas->viewport, view_state->zoom)));
     else
         nadir_canvas_fit(canvas);
 }

@@ -38,8 +38,8 @@ void nadir_canvas_fit(NadirCanvas *canvas);
 /* Brings a part of the scene into view, unless it is there and large enough to be seen. */
 void nadir_canvas_reveal(NadirCanvas *canvas, NadirRect area);
 /* Where it looks, for a project. */
-void nadir_canvas_save(NadirCanvas *canvas, NadirOutlook *outlook);
-void nadir_canvas_restore(NadirCanvas *canvas, const NadirOutlook *outlook);
+void nadir_canvas_save(NadirCanvas *canvas, NadirViewState *view_state);
+void nadir_canvas_restore(NadirCanvas *canvas, const NadirViewState *view_state);
 /* These keep the centre in place. */
 void nadir_canvas_zoom_to(NadirCanvas *canvas, double zoom);
 void nadir_canvas_zoom_by(NadirCanvas *canvas, double factor);

@@ -6,7 +6,7 @@ enum {
 
 struct _NadirActivity {
     GtkBox parent;
-    NadirErrand *errand;
+    NadirBackgroundTask *task;
     GtkWidget *label, *bar;
     guint poll;
 };
@@ -24,7 +24,7 @@ static void nadir_activity_class_init(NadirActivityClass *class)
 
 static void cancel(NadirActivity *self)
 {
-    nadir_errand_cancel(self->errand);
+    nadir_background_task_cancel(self->task);
 }
 
 static void nadir_activity_init(NadirActivity *self)
@@ -39,24 +39,24 @@ static void nadir_activity_init(NadirActivity *self)
     g_signal_connect(self, "destroy", G_CALLBACK(stop_polling), NULL);
 }
 
-GtkWidget *nadir_activity_new(NadirErrand *errand)
+GtkWidget *nadir_activity_new(NadirBackgroundTask *task)
 {
     NadirActivity *self =
         g_object_new(nadir_activity_get_type(), "spacing", 12, "visible", FALSE, NULL);
-    self->errand = errand;
+    self->task = task;
     return nadir_pack(NULL, GTK_WIDGET(self), "floating activity");
 }
 
-static gboolean poll_errand(gpointer data)
+static gboolean poll_task(gpointer data)
 {
     NadirActivity *self = data;
-    double progress = nadir_errand_progress(self->errand);
+    double progress = nadir_background_task_progress(self->task);
     if (progress > 0)
         gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar), progress);
     else
         gtk_progress_bar_pulse(GTK_PROGRESS_BAR(self->bar));
-    gtk_widget_set_visible(GTK_WIDGET(self), nadir_errand_is_running(self->errand));
-    if (!nadir_errand_is_running(self->errand))
+    gtk_widget_set_visible(GTK_WIDGET(self), nadir_background_task_is_running(self->task));
+    if (!nadir_background_task_is_running(self->task))
         stop_polling(self);
     return G_SOURCE_CONTINUE;
 }
@@ -67,5 +67,5 @@ void nadir_activity_begin(GtkWidget *activity, const char *text)
     gtk_label_set_text(GTK_LABEL(self->label), text);
     nadir_name_widget(self->bar, text);
     if (self->poll == 0)
-        self->poll = g_timeout_add(POLL_MILLISECONDS, poll_errand, self);
+        self->poll = g_timeout_add(POLL_MILLISECONDS, poll_task, self);
 }

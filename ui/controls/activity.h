@@ -1,4 +1,4 @@
-/* A bar that shows an errand's progress while it runs, with a button that cancels it. */
+/* A bar that shows a background task's progress while it runs, with a button that cancels it. */
 #pragma once
 
 #include "ui/controls/widgets.h"
@@ -6,8 +6,8 @@
 
 G_DECLARE_FINAL_TYPE(NadirActivity, nadir_activity, NADIR, ACTIVITY, GtkBox)
 
-/* The errand must live as long as the bar is in a window. */
-GtkWidget *nadir_activity_new(NadirErrand *errand);
+/* The background task must live as long as the bar is in a window. */
+GtkWidget *nadir_activity_new(NadirBackgroundTask *task);
 
-/* Call it after starting a job. The bar hides itself when the errand rests. */
+/* Call it after starting a job. The bar hides itself when the background task rests. */
 void nadir_activity_begin(GtkWidget *activity, const char *text);

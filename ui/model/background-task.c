@@ -7,11 +7,11 @@ typedef struct {
     gpointer data;
 } Job;
 
-struct NadirErrand {
+struct NadirBackgroundTask {
     gpointer owner; /* NULL once it is gone */
     NadirEngine *engine;
-    NadirErrandWork work;
-    NadirErrandDone done;
+    NadirBackgroundWork work;
+    NadirBackgroundDone done;
 
     Job waiting, running, last;
     GCancellable *cancellable; /* of the running job */
@@ -32,116 +32,116 @@ static void move_job(Job *to, Job *from)
     *from = (Job){0};
 }
 
-static void clear_errand(gpointer data)
+static void clear_task(gpointer data)
 {
-    NadirErrand *errand = data;
-    clear_job(&errand->last);
-    nadir_engine_unref(errand->engine);
+    NadirBackgroundTask *task = data;
+    clear_job(&task->last);
+    nadir_engine_unref(task->engine);
 }
 
 static void lose_owner(gpointer data, GObject *owner)
 {
-    NadirErrand *errand = data;
-    errand->owner = NULL;
-    nadir_errand_cancel(errand);
-    g_rc_box_release_full(errand, clear_errand);
+    NadirBackgroundTask *task = data;
+    task->owner = NULL;
+    nadir_background_task_cancel(task);
+    g_rc_box_release_full(task, clear_task);
 }
 
-NadirErrand *nadir_errand_new(gpointer owner, NadirEngine *engine, NadirErrandWork work,
-                              NadirErrandDone done)
+NadirBackgroundTask *nadir_background_task_new(gpointer owner, NadirEngine *engine,
+                                               NadirBackgroundWork work, NadirBackgroundDone done)
 {
-    NadirErrand *errand = g_rc_box_new(NadirErrand);
-    *errand = (NadirErrand){owner, nadir_engine_ref(engine), work, done};
-    g_object_weak_ref(owner, lose_owner, errand);
-    return errand;
+    NadirBackgroundTask *task = g_rc_box_new(NadirBackgroundTask);
+    *task = (NadirBackgroundTask){owner, nadir_engine_ref(engine), work, done};
+    g_object_weak_ref(owner, lose_owner, task);
+    return task;
 }
 
-static void note_progress(double fraction, gpointer errand)
+static void note_progress(double fraction, gpointer task)
 {
-    ((NadirErrand *)errand)->progress = fraction;
+    ((NadirBackgroundTask *)task)->progress = fraction;
 }
 
-static void work_on_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+static void work_on_thread(GTask *result, gpointer source, gpointer data, GCancellable *cancellable)
 {
-    NadirErrand *errand = data;
-    NadirRun run = {errand->engine, cancellable, .is_live = TRUE, .progress = note_progress,
-                    .progress_data = errand};
+    NadirBackgroundTask *task = data;
+    NadirRun run = {task->engine, cancellable, .is_live = TRUE, .progress = note_progress,
+                    .progress_data = task};
     GError *error = NULL;
-    errand->work(errand->running.data, &run, &error);
+    task->work(task->running.data, &run, &error);
     nadir_run_clear(&run);
     if (error != NULL)
-        g_task_return_error(task, error);
+        g_task_return_error(result, error);
     else
-        g_task_return_boolean(task, TRUE);
+        g_task_return_boolean(result, TRUE);
 }
 
-static void start_waiting(NadirErrand *errand);
+static void start_waiting(NadirBackgroundTask *task);
 
 static void finish(GObject *source, GAsyncResult *result, gpointer data)
 {
-    NadirErrand *errand = data;
+    NadirBackgroundTask *task = data;
     g_autoptr(GError) error = NULL;
     g_task_propagate_boolean(G_TASK(result), &error);
-    gboolean cancelled = g_cancellable_is_cancelled(errand->cancellable);
-    g_clear_object(&errand->cancellable);
+    gboolean cancelled = g_cancellable_is_cancelled(task->cancellable);
+    g_clear_object(&task->cancellable);
 
     /* The owner may still point into the last job until it has heard of this one. */
     Job before = {0};
     if (!cancelled)
-        move_job(&before, &errand->last);
-    move_job(cancelled ? &before : &errand->last, &errand->running);
-    start_waiting(errand);
+        move_job(&before, &task->last);
+    move_job(cancelled ? &before : &task->last, &task->running);
+    start_waiting(task);
     if (!cancelled)
-        errand->done(errand->owner, errand->last.data, error);
+        task->done(task->owner, task->last.data, error);
     clear_job(&before);
-    g_rc_box_release_full(errand, clear_errand);
+    g_rc_box_release_full(task, clear_task);
     g_application_release(g_application_get_default());
 }
 
-static void start_waiting(NadirErrand *errand)
+static void start_waiting(NadirBackgroundTask *task)
 {
-    if (errand->waiting.arena == NULL)
+    if (task->waiting.arena == NULL)
         return;
-    move_job(&errand->running, &errand->waiting);
-    errand->cancellable = g_cancellable_new();
-    errand->started_at = g_get_monotonic_time();
-    errand->progress = 0;
+    move_job(&task->running, &task->waiting);
+    task->cancellable = g_cancellable_new();
+    task->started_at = g_get_monotonic_time();
+    task->progress = 0;
 
     /* The program does not end under a worker, which may have a file to remove. */
     g_application_hold(g_application_get_default());
-    g_autoptr(GTask) task = g_task_new(NULL, errand->cancellable, finish, g_rc_box_acquire(errand));
-    g_task_set_task_data(task, errand, NULL);
-    g_task_run_in_thread(task, work_on_thread);
+    g_autoptr(GTask) result = g_task_new(NULL, task->cancellable, finish, g_rc_box_acquire(task));
+    g_task_set_task_data(result, task, NULL);
+    g_task_run_in_thread(result, work_on_thread);
 }
 
-void nadir_errand_start(NadirErrand *errand, NadirArena *arena, gpointer job)
+void nadir_background_task_start(NadirBackgroundTask *task, NadirArena *arena, gpointer job)
 {
-    move_job(&errand->waiting, &(Job){arena, job});
-    if (errand->cancellable == NULL)
-        start_waiting(errand);
-    else if (g_get_monotonic_time() - errand->started_at > grace_microseconds)
-        g_cancellable_cancel(errand->cancellable);
+    move_job(&task->waiting, &(Job){arena, job});
+    if (task->cancellable == NULL)
+        start_waiting(task);
+    else if (g_get_monotonic_time() - task->started_at > grace_microseconds)
+        g_cancellable_cancel(task->cancellable);
 }
 
-void nadir_errand_cancel(NadirErrand *errand)
+void nadir_background_task_cancel(NadirBackgroundTask *task)
 {
-    clear_job(&errand->waiting);
-    clear_job(&errand->last);
-    g_cancellable_cancel(errand->cancellable);
+    clear_job(&task->waiting);
+    clear_job(&task->last);
+    g_cancellable_cancel(task->cancellable);
 }
 
-gpointer nadir_errand_last(const NadirErrand *errand)
+gpointer nadir_background_task_last(const NadirBackgroundTask *task)
 {
-    return errand->last.data;
+    return task->last.data;
 }
 
-gboolean nadir_errand_is_running(const NadirErrand *errand)
+gboolean nadir_background_task_is_running(const NadirBackgroundTask *task)
 {
-    return errand->waiting.arena != NULL ||
-           (errand->cancellable != NULL && !g_cancellable_is_cancelled(errand->cancellable));
+    return task->waiting.arena != NULL ||
+           (task->cancellable != NULL && !g_cancellable_is_cancelled(task->cancellable));
 }
 
-double nadir_errand_progress(const NadirErrand *errand)
+double nadir_background_task_progress(const NadirBackgroundTask *task)
 {
-    return errand->progress;
+    return task->progress;
 }

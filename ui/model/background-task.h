@@ -1,30 +1,31 @@
-/* Work that the main thread must not do, of which only the latest matters. An errand runs one job
- * at a time on a worker. A new job waits for a young one, so that a drag keeps getting answers, and
- * cancels an old one. The errand dies with its owner, and then calls it no more. */
+/* Work that the main thread must not do, of which only the latest matters. A background task runs
+ * one job at a time on a worker. A new job waits for a young one, so that a drag keeps getting
+ * answers, and cancels an old one. The background task dies with its owner, and then calls it no
+ * more. */
 #pragma once
 
 #include "engine/engine.h"
 
-typedef struct NadirErrand NadirErrand;
+typedef struct NadirBackgroundTask NadirBackgroundTask;
 
 /* The run is live. The job's arena is the worker's alone until this returns. */
-typedef gboolean (*NadirErrandWork)(gpointer job, NadirRun *run, GError **error);
+typedef gboolean (*NadirBackgroundWork)(gpointer job, NadirRun *run, GError **error);
 /* On the main thread, unless the job was cancelled. `error` is NULL if it succeeded. */
-typedef void (*NadirErrandDone)(gpointer owner, gpointer job, const GError *error);
+typedef void (*NadirBackgroundDone)(gpointer owner, gpointer job, const GError *error);
 
 /* `owner` is a GObject. */
-NadirErrand *nadir_errand_new(gpointer owner, NadirEngine *engine, NadirErrandWork work,
-                              NadirErrandDone done);
+NadirBackgroundTask *nadir_background_task_new(gpointer owner, NadirEngine *engine,
+                                               NadirBackgroundWork work, NadirBackgroundDone done);
 
 /* Takes `arena`, in which the job lives. */
-void nadir_errand_start(NadirErrand *errand, NadirArena *arena, gpointer job);
+void nadir_background_task_start(NadirBackgroundTask *task, NadirArena *arena, gpointer job);
 
 /* Stops every job, and forgets the last. */
-void nadir_errand_cancel(NadirErrand *errand);
+void nadir_background_task_cancel(NadirBackgroundTask *task);
 
 /* The last job that ended, or NULL. */
-gpointer nadir_errand_last(const NadirErrand *errand);
+gpointer nadir_background_task_last(const NadirBackgroundTask *task);
 
-gboolean nadir_errand_is_running(const NadirErrand *errand);
+gboolean nadir_background_task_is_running(const NadirBackgroundTask *task);
 /* From 0 to 1, of the pass in hand. */
-double nadir_errand_progress(const NadirErrand *errand);
+double nadir_background_task_progress(const NadirBackgroundTask *task);

@@ -19,7 +19,7 @@ struct _NadirDisplay {
     GHashTable *waiting; /* a layer's id → the look that it gets when it is next measured */
     GArray *colourings;
 
-    NadirErrand *errand;
+    NadirBackgroundTask *task;
     guint settling;
     gboolean must_restretch;
 };
@@ -44,8 +44,8 @@ static void nadir_display_class_init(NadirDisplayClass *class)
 static void clear_colouring(gpointer data)
 {
     NadirColouring *colouring = data;
-    for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++)
-        g_clear_pointer(&colouring->paints[coat], g_atomic_rc_box_release);
+    for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++)
+        g_clear_pointer(&colouring->paints[render_pass], g_atomic_rc_box_release);
     g_free(colouring->error);
 }
 
@@ -109,14 +109,15 @@ static gboolean shows_original_of(NadirDisplay *self, guint layer)
 /* Gives whether imagery shows under them. */
 static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColouring *colouring)
 {
-    const NadirImage *classes = nadir_frame_coat(frame, NADIR_COAT_CLASSES);
-    gboolean has_imagery = nadir_frame_coat(frame, NADIR_COAT_IMAGERY) != NULL;
+    const NadirImage *classes = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_CLASSES);
+    gboolean has_imagery = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY) != NULL;
     colouring->class_opacity = has_imagery ? self->options.opacities[frame->view] : 1;
     if (classes == NULL)
         return has_imagery;
     const NadirLegend *legend = nadir_image_legend(classes);
     int isolated = frame->layer->id == frame->project->selected ? self->options.isolated : -1;
-    NadirPaint *paint = colouring->paints[NADIR_COAT_CLASSES] = g_atomic_rc_box_new0(NadirPaint);
+    NadirPaint *paint = colouring->paints[NADIR_RENDER_PASS_CLASSES] =
+        g_atomic_rc_box_new0(NadirPaint);
     nadir_palette_from_legend(&paint->palette, legend,
                               has_imagery || frame->project->layers->len > 1, isolated);
     NadirEncoding encoding = classes->signals->node->encoding;
@@ -134,17 +135,17 @@ static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColour
 static void paint_imagery(NadirDisplay *self, NadirColouring *colouring, NadirColouring *old,
                           gboolean looks_changed)
 {
-    NadirPaint **paint = &colouring->paints[NADIR_COAT_IMAGERY];
+    NadirPaint **paint = &colouring->paints[NADIR_RENDER_PASS_IMAGERY];
     if (old != NULL && old->subject == colouring->subject) {
         colouring->error = g_steal_pointer(&old->error);
-        *paint = looks_changed ? NULL : g_steal_pointer(&old->paints[NADIR_COAT_IMAGERY]);
+        *paint = looks_changed ? NULL : g_steal_pointer(&old->paints[NADIR_RENDER_PASS_IMAGERY]);
     }
     if (*paint == NULL && look_of(self, colouring) != NULL) {
         *paint = g_atomic_rc_box_new(NadirPaint);
         nadir_look_to_paint(look_of(self, colouring), *paint);
     }
     if (*paint != NULL && shows_original_of(self, colouring->layer))
-        colouring->paints[NADIR_COAT_ORIGINAL] = g_atomic_rc_box_acquire(*paint);
+        colouring->paints[NADIR_RENDER_PASS_ORIGINAL] = g_atomic_rc_box_acquire(*paint);
 }
 
 /* Gives whether some imagery is of something else than before. */
@@ -234,7 +235,7 @@ static gboolean start_measuring(gpointer data)
                                (NadirRect){0})
                 ->subject = other->subject;
     }
-    nadir_errand_start(self->errand, sampling->arena, sampling);
+    nadir_background_task_start(self->task, sampling->arena, sampling);
     return G_SOURCE_REMOVE;
 }
 
@@ -246,7 +247,7 @@ static void measure_when_settled(NadirDisplay *self)
 
 static void measure_afresh(NadirDisplay *self)
 {
-    nadir_errand_cancel(self->errand);
+    nadir_background_task_cancel(self->task);
     start_measuring(self);
 }
 
@@ -271,8 +272,8 @@ NadirDisplay *nadir_display_new(NadirDocument *document)
 {
     NadirDisplay *self = g_object_new(nadir_display_get_type(), NULL);
     self->document = document;
-    self->errand =
-        nadir_errand_new(self, nadir_document_engine(document), nadir_sampling_run, take_samples);
+    self->task = nadir_background_task_new(self, nadir_document_engine(document),
+                                           nadir_sampling_run, take_samples);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }
@@ -299,16 +300,16 @@ void nadir_display_set_options(NadirDisplay *display, NadirDisplayOptions option
     nadir_model_changed(display);
 }
 
-NadirOutlook *nadir_display_save(NadirDisplay *display)
+NadirViewState *nadir_display_save(NadirDisplay *display)
 {
-    NadirOutlook *outlook = nadir_outlook_new();
-    outlook->options = display->options;
+    NadirViewState *view_state = nadir_view_state_new();
+    view_state->options = display->options;
     const NadirProject *project = nadir_document_project(display->document);
     for (guint i = 0; i < project->layers->len; i++) {
         guint id = nadir_project_layer_at(project, i)->id;
         const NadirLook *look = g_hash_table_lookup(display->waiting, GUINT_TO_POINTER(id));
         NadirFrame *frame = look == NULL ? nadir_document_frame_of(display->document, id) : NULL;
-        if (frame != NULL && nadir_frame_coat(frame, NADIR_COAT_IMAGERY) != NULL)
+        if (frame != NULL && nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY) != NULL)
             look = look_of(display, &(NadirColouring){.subject = nadir_imagery_subject(
                                                           frame, display->options.shares_stretch)});
         if (look == NULL)
@@ -316,9 +317,9 @@ NadirOutlook *nadir_display_save(NadirDisplay *display)
         NadirLook *copy = g_memdup2(look, sizeof *look);
         copy->manual = nadir_look_tone(look);
         copy->is_held = TRUE;
-        g_hash_table_insert(outlook->looks, GUINT_TO_POINTER(id), copy);
+        g_hash_table_insert(view_state->looks, GUINT_TO_POINTER(id), copy);
     }
-    return outlook;
+    return view_state;
 }
 
 static void await_look(gpointer layer, gpointer look, gpointer waiting)
@@ -326,14 +327,14 @@ static void await_look(gpointer layer, gpointer look, gpointer waiting)
     g_hash_table_insert(waiting, layer, g_memdup2(look, sizeof(NadirLook)));
 }
 
-void nadir_display_restore(NadirDisplay *display, const NadirOutlook *outlook)
+void nadir_display_restore(NadirDisplay *display, const NadirViewState *view_state)
 {
-    display->options = outlook->options;
+    display->options = view_state->options;
     display->is_restored = TRUE;
     g_array_set_size(display->colourings, 0);
     g_hash_table_remove_all(display->looks);
     g_hash_table_remove_all(display->waiting);
-    g_hash_table_foreach(outlook->looks, await_look, display->waiting);
+    g_hash_table_foreach(view_state->looks, await_look, display->waiting);
 }
 
 const GArray *nadir_display_colourings(NadirDisplay *display)
@@ -362,7 +363,7 @@ void nadir_display_set_look(NadirDisplay *display, const NadirLook *look)
 
 const NadirDistribution *nadir_display_present_distributions(NadirDisplay *display)
 {
-    const NadirSampling *last = nadir_errand_last(display->errand);
+    const NadirSampling *last = nadir_background_task_last(display->task);
     const NadirSample *sample = last != NULL && last->samples->len > 0
                                     ? &g_array_index(last->samples, NadirSample, 0)
                                     : NULL;
@@ -374,9 +375,9 @@ const NadirDistribution *nadir_display_present_distributions(NadirDisplay *displ
                : look->distributions;
 }
 
-NadirPaint *nadir_display_paint(NadirDisplay *display, NadirCoat coat)
+NadirPaint *nadir_display_paint(NadirDisplay *display, NadirRenderPass render_pass)
 {
-    return selected_colouring(display)->paints[coat];
+    return selected_colouring(display)->paints[render_pass];
 }
 
 void nadir_display_stretch_again(NadirDisplay *display)
@@ -404,9 +405,9 @@ double nadir_display_progress(NadirDisplay *display)
 {
     for (guint i = 0; i < display->colourings->len; i++) {
         const NadirColouring *colouring = &g_array_index(display->colourings, NadirColouring, i);
-        if (colouring->subject != 0 && colouring->paints[NADIR_COAT_IMAGERY] == NULL &&
+        if (colouring->subject != 0 && colouring->paints[NADIR_RENDER_PASS_IMAGERY] == NULL &&
             colouring->error == NULL)
-            return nadir_errand_progress(display->errand);
+            return nadir_background_task_progress(display->task);
     }
     return -1;
 }

@@ -16,15 +16,15 @@ NadirDisplayOptions nadir_display_options(NadirDisplay *display);
 void nadir_display_set_options(NadirDisplay *display, NadirDisplayOptions options);
 
 /* The options and the looks. Restore them just before their project is opened. */
-NadirOutlook *nadir_display_save(NadirDisplay *display);
-void nadir_display_restore(NadirDisplay *display, const NadirOutlook *outlook);
+NadirViewState *nadir_display_save(NadirDisplay *display);
+void nadir_display_restore(NadirDisplay *display, const NadirViewState *view_state);
 
-/* The colours of one layer. A paint is a GAtomicRcBox that never changes. It is NULL for a coat
- * that is not on screen, and for imagery until that has been measured. */
+/* The colours of one layer. A paint is a GAtomicRcBox that never changes. It is NULL for a render
+ * pass that is not on screen, and for imagery until that has been measured. */
 typedef struct {
     guint layer;
     gboolean is_drawn;
-    NadirPaint *paints[NADIR_COAT_COUNT];
+    NadirPaint *paints[NADIR_RENDER_PASS_COUNT];
     double class_opacity; /* over the imagery */
 
     /* Private */
@@ -44,7 +44,7 @@ gboolean nadir_display_swipes_layers(NadirDisplay *display);
  * is not on screen. */
 const NadirLook *nadir_display_look(NadirDisplay *display);
 const NadirDistribution *nadir_display_present_distributions(NadirDisplay *display);
-NadirPaint *nadir_display_paint(NadirDisplay *display, NadirCoat coat);
+NadirPaint *nadir_display_paint(NadirDisplay *display, NadirRenderPass render_pass);
 
 void nadir_display_set_look(NadirDisplay *display, const NadirLook *look);
 void nadir_display_stretch_again(NadirDisplay *display);
@@ -54,7 +54,7 @@ void nadir_display_set_visible(NadirDisplay *display, NadirRect area);
 /* Of the classes over the imagery. */
 double nadir_display_opacity(NadirDisplay *display);
 
-/* The errand's, while any imagery waits for its stretch, and else -1. */
+/* The background task's, while any imagery waits for its stretch, and else -1. */
 double nadir_display_progress(NadirDisplay *display);
 /* Why some imagery could not be measured, or NULL. */
 const char *nadir_display_error(NadirDisplay *display);

@@ -11,7 +11,7 @@ struct _NadirInsights {
     GObject parent;
     NadirDocument *document;
     struct {
-        NadirErrand *errand;
+        NadirBackgroundTask *task;
         const NadirModule *module;
         guint64 key;
     } slots[POSITIONS];
@@ -92,7 +92,7 @@ static void follow_document(NadirInsights *self, NadirChange change)
         const NadirStage *stage = nadir_frame_stage(frame, i);
         const NadirModule *module = has_insight(stage) ? stage->step->module : NULL;
         if (module != self->slots[i].module || change == NADIR_CHANGE_SCENE) {
-            nadir_errand_cancel(self->slots[i].errand);
+            nadir_background_task_cancel(self->slots[i].task);
             self->slots[i].key = 0;
         }
         self->slots[i].module = module;
@@ -103,7 +103,7 @@ static void follow_document(NadirInsights *self, NadirChange change)
         NadirExplanation *explanation = new_explanation(arena, stage, shown_nodes);
         guint64 key = key_of(explanation);
         if (key != self->slots[i].key)
-            nadir_errand_start(self->slots[i].errand, g_steal_pointer(&arena), explanation);
+            nadir_background_task_start(self->slots[i].task, g_steal_pointer(&arena), explanation);
         self->slots[i].key = key;
     }
     nadir_model_changed(self);
@@ -114,21 +114,21 @@ NadirInsights *nadir_insights_new(NadirDocument *document)
     NadirInsights *self = g_object_new(nadir_insights_get_type(), NULL);
     self->document = document;
     for (int i = 0; i < POSITIONS; i++)
-        self->slots[i].errand =
-            nadir_errand_new(self, nadir_document_engine(document), explain, take_explanation);
+        self->slots[i].task = nadir_background_task_new(self, nadir_document_engine(document),
+                                                        explain, take_explanation);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }
 
 const NadirExplanation *nadir_insights_get(NadirInsights *insights, int position)
 {
-    return position < POSITIONS ? nadir_errand_last(insights->slots[position].errand) : NULL;
+    return position < POSITIONS ? nadir_background_task_last(insights->slots[position].task) : NULL;
 }
 
 gboolean nadir_insights_are_pending(NadirInsights *insights)
 {
     for (int i = 0; i < POSITIONS; i++)
-        if (nadir_errand_is_running(insights->slots[i].errand))
+        if (nadir_background_task_is_running(insights->slots[i].task))
             return TRUE;
     return FALSE;
 }

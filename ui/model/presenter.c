@@ -167,8 +167,9 @@ static guint64 hash_colours(NadirPresenter *self)
         const NadirTiling *tiling = self->tilings->pdata[i];
         key = nadir_hash_bytes(nadir_hash(key, tiling->epoch),
                                &frame_of(self, tiling)->layer->opacity, sizeof(double));
-        for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++) {
-            const NadirTileLabel *label = nadir_presenter_label(self, tiling, coat);
+        for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT;
+             render_pass++) {
+            const NadirTileLabel *label = nadir_presenter_label(self, tiling, render_pass);
             key = label != NULL ? nadir_hash_bytes(key, label->paint, sizeof *label->paint) : ~key;
         }
     }
@@ -269,11 +270,12 @@ const GPtrArray *nadir_presenter_tilings(NadirPresenter *presenter)
 }
 
 const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const NadirTiling *tiling,
-                                            NadirCoat coat)
+                                            NadirRenderPass render_pass)
 {
     /* Imagery that classes will hide is drawn only until they have all come. */
-    gboolean is_drawn = tiling->is_wanted[coat] || !presenter->presence.is_complete;
-    return is_drawn && tiling->labels[coat].paint != NULL ? &tiling->labels[coat] : NULL;
+    gboolean is_drawn = tiling->is_wanted[render_pass] || !presenter->presence.is_complete;
+    return is_drawn && tiling->labels[render_pass].paint != NULL ? &tiling->labels[render_pass]
+                                                                 : NULL;
 }
 
 NadirRect nadir_presenter_reach(NadirPresenter *presenter)
@@ -281,8 +283,8 @@ NadirRect nadir_presenter_reach(NadirPresenter *presenter)
     NadirRect reach = {0};
     for (guint i = 0; i < presenter->tilings->len; i++)
         reach = nadir_rect_union(
-            reach,
-            nadir_siting_bounds(&((const NadirTiling *)presenter->tilings->pdata[i])->siting));
+            reach, nadir_layer_placement_bounds(
+                       &((const NadirTiling *)presenter->tilings->pdata[i])->placement));
     return reach;
 }
 

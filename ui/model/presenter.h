@@ -27,9 +27,9 @@ void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *vie
 
 /* Of the layers that are drawn, from the bottom up. */
 const GPtrArray *nadir_presenter_tilings(NadirPresenter *presenter);
-/* What to draw of a coat, or NULL if nothing. */
+/* What to draw of a render pass, or NULL if nothing. */
 const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const NadirTiling *tiling,
-                                            NadirCoat coat);
+                                            NadirRenderPass render_pass);
 /* All that those layers cover, in the selected one's pixels. */
 NadirRect nadir_presenter_reach(NadirPresenter *presenter);
 

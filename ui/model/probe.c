@@ -30,17 +30,18 @@ static gboolean read_pixels(gpointer job, NadirRun *run, GError **error)
     return TRUE;
 }
 
-NadirErrand *nadir_probe_errand_new(gpointer owner, NadirDocument *document, NadirErrandDone done)
+NadirBackgroundTask *nadir_probe_task_new(gpointer owner, NadirDocument *document,
+                                          NadirBackgroundDone done)
 {
-    return nadir_errand_new(owner, nadir_document_engine(document), read_pixels, done);
+    return nadir_background_task_new(owner, nadir_document_engine(document), read_pixels, done);
 }
 
-void nadir_probe_start(NadirErrand *errand, const NadirFrame *frame, const NadirImage *image,
+void nadir_probe_start(NadirBackgroundTask *task, const NadirFrame *frame, const NadirImage *image,
                        const NadirImage *classes, const NadirPixel *pixels, int pixel_count)
 {
     NadirArena *arena = nadir_arena_new_child(frame->arena);
     NadirProbe probe = {arena,       image,
                         classes,     nadir_arena_copy(arena, pixels, pixel_count * sizeof *pixels),
                         pixel_count, .code = NAN};
-    nadir_errand_start(errand, arena, nadir_arena_copy(arena, &probe, sizeof probe));
+    nadir_background_task_start(task, arena, nadir_arena_copy(arena, &probe, sizeof probe));
 }

@@ -4,7 +4,7 @@
 #include "ui/model/background-task.h"
 #include "ui/model/survey.h"
 
-/* The job of a probing errand. */
+/* The job of a probing background task. */
 typedef struct {
     NadirArena *arena;
     const NadirImage *image, *classes;
@@ -15,8 +15,9 @@ typedef struct {
     float code;    /* of the first pixel in `classes` */
 } NadirProbe;
 
-NadirErrand *nadir_probe_errand_new(gpointer owner, NadirDocument *document, NadirErrandDone done);
+NadirBackgroundTask *nadir_probe_task_new(gpointer owner, NadirDocument *document,
+                                          NadirBackgroundDone done);
 
 /* The images are the frame's. `classes` may be NULL. */
-void nadir_probe_start(NadirErrand *errand, const NadirFrame *frame, const NadirImage *image,
+void nadir_probe_start(NadirBackgroundTask *task, const NadirFrame *frame, const NadirImage *image,
                        const NadirImage *classes, const NadirPixel *pixels, int pixel_count);

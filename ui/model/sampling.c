@@ -42,7 +42,7 @@ static guint64 hash_text(guint64 seed, const char *text)
 
 guint64 nadir_imagery_subject(NadirFrame *frame, gboolean is_shared)
 {
-    const NadirImage *imagery = nadir_frame_coat(frame, NADIR_COAT_IMAGERY),
+    const NadirImage *imagery = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY),
                      *source = nadir_layer_scene(frame->layer)->image;
     guint64 subject =
         is_shared ? 0 : nadir_hash(frame->layer->id, source != NULL ? nadir_image_key(source) : 0);

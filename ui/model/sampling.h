@@ -15,7 +15,7 @@ typedef struct {
     const char *error; /* or NULL */
 } NadirSample;
 
-/* The job of an errand. */
+/* The job of a background task. */
 typedef struct {
     NadirArena *arena;
     GArray *samples;

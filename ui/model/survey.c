@@ -20,7 +20,7 @@ struct _NadirSurvey {
     guint set;
     int region;
 
-    NadirErrand *measuring;
+    NadirBackgroundTask *measuring;
     guint64 places, key; /* of the regions, and of those with the values, that it was last given */
 };
 
@@ -82,7 +82,7 @@ static void keep_measuring(NadirSurvey *self)
 {
     const NadirFrame *frame = nadir_document_frame(self->document);
     if (self->region < 0) {
-        nadir_errand_cancel(self->measuring);
+        nadir_background_task_cancel(self->measuring);
         self->key = 0;
         return;
     }
@@ -109,11 +109,11 @@ static void keep_measuring(NadirSurvey *self)
     }
 
     if (places != self->places)
-        nadir_errand_cancel(self->measuring);
+        nadir_background_task_cancel(self->measuring);
     if (wanted.key != self->key) {
         Measuring *measuring =
             nadir_arena_copy(arena, &(Measuring){wanted, arena}, sizeof *measuring);
-        nadir_errand_start(self->measuring, g_steal_pointer(&arena), measuring);
+        nadir_background_task_start(self->measuring, g_steal_pointer(&arena), measuring);
     }
     self->places = places;
     self->key = wanted.key;
@@ -155,7 +155,8 @@ NadirSurvey *nadir_survey_new(NadirDocument *document)
 {
     NadirSurvey *self = g_object_new(nadir_survey_get_type(), NULL);
     self->document = document;
-    self->measuring = nadir_errand_new(self, nadir_document_engine(document), measure, announce);
+    self->measuring =
+        nadir_background_task_new(self, nadir_document_engine(document), measure, announce);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }
@@ -167,7 +168,7 @@ int nadir_survey_region(NadirSurvey *survey)
 
 const NadirMeasurements *nadir_survey_measurements(NadirSurvey *survey)
 {
-    return nadir_errand_last(survey->measuring);
+    return nadir_background_task_last(survey->measuring);
 }
 
 gboolean nadir_survey_is_current(NadirSurvey *survey)

@@ -10,20 +10,20 @@ typedef struct {
     guint epoch;
 } Label;
 
-static void forget_coat(NadirTiling *tiling, NadirCoat coat)
+static void forget_render_pass(NadirTiling *tiling, NadirRenderPass render_pass)
 {
-    if (tiling->labels[coat].paint != NULL)
-        nadir_tile_store_drop_coat(tiling->store, coat);
-    g_clear_pointer(&tiling->labels[coat].paint, g_atomic_rc_box_release);
-    tiling->is_wanted[coat] = FALSE;
+    if (tiling->labels[render_pass].paint != NULL)
+        nadir_tile_store_drop_render_pass(tiling->store, render_pass);
+    g_clear_pointer(&tiling->labels[render_pass].paint, g_atomic_rc_box_release);
+    tiling->is_wanted[render_pass] = FALSE;
 }
 
 static void begin_epoch(NadirTiling *tiling)
 {
     static guint last_epoch;
     tiling->epoch = ++last_epoch;
-    for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++)
-        forget_coat(tiling, coat);
+    for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++)
+        forget_render_pass(tiling, render_pass);
 }
 
 NadirTiling *nadir_tiling_new(guint layer, GArray *spare_textures)
@@ -46,10 +46,10 @@ void nadir_tiling_place(NadirTiling *tiling, const NadirFrame *frame, const Nadi
     const NadirImage *source = nadir_layer_scene(frame->layer)->image;
     guint64 grids = nadir_hash(nadir_grid_key(own), nadir_grid_key(selected));
     if (grids != tiling->grids)
-        tiling->siting = nadir_siting_find(selected, own);
-    guint64 place = nadir_hash(tiling->siting.is_warped ? grids : nadir_grid_key(own),
+        tiling->placement = nadir_layer_placement_find(selected, own);
+    guint64 place = nadir_hash(tiling->placement.is_warped ? grids : nadir_grid_key(own),
                                source != NULL ? nadir_image_key(source) : 0);
-    if (place != tiling->place || (grids != tiling->grids && tiling->siting.width == 0))
+    if (place != tiling->place || (grids != tiling->grids && tiling->placement.width == 0))
         begin_epoch(tiling);
     tiling->grids = grids;
     tiling->place = place;
@@ -57,60 +57,62 @@ void nadir_tiling_place(NadirTiling *tiling, const NadirFrame *frame, const Nadi
 
 NadirViewport nadir_tiling_viewport(const NadirTiling *tiling, const NadirViewport *viewport)
 {
-    const NadirSiting *siting = &tiling->siting;
-    NadirPosition centre = {(viewport->centre.x - siting->corner.x) / siting->scale,
-                            (viewport->centre.y - siting->corner.y) / siting->scale};
-    return (NadirViewport){viewport->width, viewport->height, siting->width,
-                           siting->height,  centre,           viewport->zoom * siting->scale};
+    const NadirLayerPlacement *placement = &tiling->placement;
+    NadirPosition centre = {(viewport->centre.x - placement->corner.x) / placement->scale,
+                            (viewport->centre.y - placement->corner.y) / placement->scale};
+    return (NadirViewport){viewport->width,   viewport->height, placement->width,
+                           placement->height, centre,           viewport->zoom * placement->scale};
 }
 
 guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirColouring *colouring,
                             const NadirViewport *viewport)
 {
-    const NadirSiting *siting = &tiling->siting;
-    if (siting->width == 0)
+    const NadirLayerPlacement *placement = &tiling->placement;
+    if (placement->width == 0)
         return 0;
     tiling->viewport = nadir_tiling_viewport(tiling, viewport);
     int level = 0,
         coarsest = MIN(nadir_level_for_zoom(tiling->viewport.zoom), NADIR_LEVEL_COUNT - 1);
-    while (level < coarsest && MAX(siting->width, siting->height) >> level > 1)
+    while (level < coarsest && MAX(placement->width, placement->height) >> level > 1)
         level++;
     NadirRect seen = nadir_viewport_visible(&tiling->viewport, level);
     const int cells[] = {level, seen.x / NADIR_TILE, seen.y / NADIR_TILE,
                          nadir_divide_up(nadir_rect_right(seen), NADIR_TILE),
                          nadir_divide_up(nadir_rect_bottom(seen), NADIR_TILE)};
     guint64 key = nadir_hash_bytes(tiling->epoch, cells, sizeof cells);
-    for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++) {
-        NadirTileLabel *label = &tiling->labels[coat];
-        NadirPaint *paint = colouring->paints[coat];
-        const NadirImage *image = paint != NULL ? nadir_frame_coat(frame, coat) : NULL;
-        tiling->is_wanted[coat] = image != NULL;
+    for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++) {
+        NadirTileLabel *label = &tiling->labels[render_pass];
+        NadirPaint *paint = colouring->paints[render_pass];
+        const NadirImage *image =
+            paint != NULL ? nadir_frame_render_pass(frame, render_pass) : NULL;
+        tiling->is_wanted[render_pass] = image != NULL;
         label->level = level;
         if (image != NULL) {
             g_clear_pointer(&label->paint, g_atomic_rc_box_release);
-            *label = (NadirTileLabel){coat, level, nadir_image_key(image),
+            *label = (NadirTileLabel){render_pass, level, nadir_image_key(image),
                                       .paint = g_atomic_rc_box_acquire(paint)};
-        } else if (coat != NADIR_COAT_IMAGERY || nadir_frame_coat(frame, coat) == NULL) {
-            forget_coat(tiling, coat);
+        } else if (render_pass != NADIR_RENDER_PASS_IMAGERY ||
+                   nadir_frame_render_pass(frame, render_pass) == NULL) {
+            forget_render_pass(tiling, render_pass);
         }
         key = nadir_hash(key, image != NULL ? label->content : 0);
     }
     return key;
 }
 
-/* Floats, or the bytes of classes, at the label's level and in the pixels of the siting. */
+/* Floats, or the bytes of classes, at the label's level and in the pixels of the placement. */
 static const NadirImage *make_drawable(const NadirTiling *tiling, const NadirGrid *selected,
                                        NadirArena *arena, const NadirImage *image,
                                        const NadirTileLabel *label, GError **error)
 {
-    gboolean is_classes = label->coat == NADIR_COAT_CLASSES;
+    gboolean is_classes = label->render_pass == NADIR_RENDER_PASS_CLASSES;
     NadirImage *values = nadir_image_copy(arena, image);
     for (int i = 0; !is_classes && i < values->band_count; i++)
         values->bands[i].legend = NULL;
-    image =
-        nadir_siting_apply(&tiling->siting, selected, arena,
-                           nadir_image_reduce(arena, values, label->is_preview ? 0 : label->level),
-                           label->level, error);
+    image = nadir_layer_placement_apply(
+        &tiling->placement, selected, arena,
+        nadir_image_reduce(arena, values, label->is_preview ? 0 : label->level), label->level,
+        error);
     if (image != NULL && is_classes && !nadir_image_is_class_map(image)) {
         g_set_error(
             error, NADIR_ERROR, NADIR_ERROR_SCENE,
@@ -129,17 +131,17 @@ gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const N
                                  NadirPass model, NadirArena *arena, GArray *passes, GError **error)
 {
     nadir_arena_depend_on(arena, frame->arena);
-    for (NadirCoat coat = 0; coat < NADIR_COAT_COUNT; coat++) {
-        if (!tiling->is_wanted[coat])
+    for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++) {
+        if (!tiling->is_wanted[render_pass])
             continue;
-        NadirTileLabel wanted = tiling->labels[coat];
+        NadirTileLabel wanted = tiling->labels[render_pass];
         wanted.is_preview = model.is_preview;
         NadirPass pass = model;
         g_autofree NadirRect *tiles = nadir_tile_store_list_missing(
             tiling->store, &tiling->viewport, &wanted, &pass.tile_count);
-        const NadirImage *exact = nadir_frame_coat(frame, coat);
+        const NadirImage *exact = nadir_frame_render_pass(frame, render_pass);
         const NadirImage *image = wanted.is_preview && pass.tile_count > 0
-                                      ? nadir_frame_preview(frame, coat, wanted.level)
+                                      ? nadir_frame_preview(frame, render_pass, wanted.level)
                                       : exact;
         if (pass.tile_count == 0 || image == NULL ||
             (wanted.is_preview && nadir_image_key(image) == wanted.content))
@@ -159,7 +161,7 @@ gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const N
 gboolean nadir_tiling_take(NadirTiling *tiling, NadirTile *tile)
 {
     const Label *label = tile->label;
-    const NadirTileLabel *wanted = &tiling->labels[label->label.coat];
+    const NadirTileLabel *wanted = &tiling->labels[label->label.render_pass];
     if (label->epoch != tiling->epoch || wanted->paint == NULL)
         return FALSE;
     nadir_tile_store_add(tiling->store, tile, wanted);
@@ -169,10 +171,11 @@ gboolean nadir_tiling_take(NadirTiling *tiling, NadirTile *tile)
 gboolean nadir_tiling_has_all(NadirTiling *tiling, gboolean previews_count)
 {
     int missing = 0;
-    for (NadirCoat coat = 0; missing == 0 && coat < NADIR_COAT_COUNT; coat++) {
-        NadirTileLabel wanted = tiling->labels[coat];
+    for (NadirRenderPass render_pass = 0; missing == 0 && render_pass < NADIR_RENDER_PASS_COUNT;
+         render_pass++) {
+        NadirTileLabel wanted = tiling->labels[render_pass];
         wanted.is_preview = previews_count;
-        if (tiling->is_wanted[coat])
+        if (tiling->is_wanted[render_pass])
             g_free(
                 nadir_tile_store_list_missing(tiling->store, &tiling->viewport, &wanted, &missing));
     }

@@ -8,10 +8,11 @@
 typedef struct {
     guint layer;
     NadirTileStore *store;
-    NadirSiting siting;
-    NadirViewport viewport;                  /* in the pixels of the siting */
-    NadirTileLabel labels[NADIR_COAT_COUNT]; /* without a paint if there is nothing to draw */
-    gboolean is_wanted[NADIR_COAT_COUNT];    /* else its old tiles are only drawn */
+    NadirLayerPlacement placement;
+    NadirViewport viewport; /* in the pixels of the placement */
+    NadirTileLabel
+        labels[NADIR_RENDER_PASS_COUNT];         /* without a paint if there is nothing to draw */
+    gboolean is_wanted[NADIR_RENDER_PASS_COUNT]; /* else its old tiles are only drawn */
 
     /* Private */
     guint epoch; /* tiles of another are of another place, or of a GPU that failed */
@@ -23,13 +24,13 @@ void nadir_tiling_free(NadirTiling *tiling);
 
 /* Finds where the layer lies on the selected one's grid, and drops tiles that lie elsewhere. */
 void nadir_tiling_place(NadirTiling *tiling, const NadirFrame *frame, const NadirGrid *selected);
-/* The same view in the pixels of the siting. */
+/* The same view in the pixels of the placement. */
 NadirViewport nadir_tiling_viewport(const NadirTiling *tiling, const NadirViewport *viewport);
 /* Gives a hash of all that decides which tiles are wanted. */
 guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirColouring *colouring,
                             const NadirViewport *viewport);
 
-/* Appends a pass like `model` for each coat that lacks tiles. */
+/* Appends a pass like `model` for each render pass that lacks tiles. */
 gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const NadirGrid *selected,
                                  NadirPass model, NadirArena *arena, GArray *passes,
                                  GError **error);

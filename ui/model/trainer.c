@@ -4,15 +4,15 @@
 #include "methods/learning/class-colours.h"
 #include "methods/learning/growing.h"
 #include "methods/learning/labels.h"
+#include "source/vector/painting.h"
 #include "source/vector/vector-file.h"
 #include "ui/model/background-task.h"
-#include "ui/model/painting.h"
 #include "ui/presets/presets.h"
 
 struct _NadirTrainer {
     GObject parent;
     NadirDocument *document;
-    NadirErrand *growing, *loading;
+    NadirBackgroundTask *growing, *loading;
     NadirBrush brush;
     char *name; /* of the chosen class; NULL until there is one */
     guint32 rgb;
@@ -129,9 +129,9 @@ static void take_loaded(gpointer owner, gpointer job, const GError *error)
 static void follow_document(NadirTrainer *self)
 {
     const NadirStep *step = step_of(nadir_document_frame(self->document)->layer);
-    if (step != NULL && nadir_errand_last(self->loading) == NULL &&
-        !nadir_errand_is_running(self->loading))
-        nadir_errand_start(self->loading, nadir_arena_new(), self);
+    if (step != NULL && nadir_background_task_last(self->loading) == NULL &&
+        !nadir_background_task_is_running(self->loading))
+        nadir_background_task_start(self->loading, nadir_arena_new(), self);
     const NadirValue *port = step != NULL ? nadir_preset_features_of(step) : NULL,
                      *label = step != NULL ? nadir_step_get(step, "label") : NULL;
     const NadirFeatureSet *set = set_of(nadir_document_project(self->document), port);
@@ -259,7 +259,8 @@ void nadir_trainer_grow(NadirTrainer *trainer, int x, int y)
     const NadirFrame *frame = nadir_document_frame(trainer->document);
     NadirArena *arena = nadir_arena_new_child(frame->arena);
     Growing growing = {arena, nadir_trainer_bands(frame), x, y, trainer->brush.tolerance};
-    nadir_errand_start(trainer->growing, arena, nadir_arena_copy(arena, &growing, sizeof growing));
+    nadir_background_task_start(trainer->growing, arena,
+                                nadir_arena_copy(arena, &growing, sizeof growing));
 }
 
 /* Without a `name` the features of the chosen class are removed. */
@@ -318,8 +319,10 @@ NadirTrainer *nadir_trainer_new(NadirDocument *document)
 {
     NadirTrainer *self = g_object_new(nadir_trainer_get_type(), NULL);
     self->document = document;
-    self->growing = nadir_errand_new(self, nadir_document_engine(document), grow, take_grown);
-    self->loading = nadir_errand_new(self, nadir_document_engine(document), load, take_loaded);
+    self->growing =
+        nadir_background_task_new(self, nadir_document_engine(document), grow, take_grown);
+    self->loading =
+        nadir_background_task_new(self, nadir_document_engine(document), load, take_loaded);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }

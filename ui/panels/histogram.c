@@ -25,7 +25,7 @@ static void nadir_histogram_init(NadirHistogram *self)
 
 static const NadirPaint *paint_of(NadirHistogram *self)
 {
-    return nadir_display_paint(self->workspace->display, NADIR_COAT_IMAGERY);
+    return nadir_display_paint(self->workspace->display, NADIR_RENDER_PASS_IMAGERY);
 }
 
 static double limit(NadirHistogram *self, int end)
@@ -92,7 +92,7 @@ static void refresh(NadirHistogram *self)
     if (!gtk_widget_get_visible(GTK_WIDGET(self)))
         return;
     const NadirImage *imagery =
-        nadir_frame_coat(nadir_workspace_frame(self->workspace), NADIR_COAT_IMAGERY);
+        nadir_frame_render_pass(nadir_workspace_frame(self->workspace), NADIR_RENDER_PASS_IMAGERY);
     g_autofree char *title = nadir_band_title(&imagery->bands[self->channel]);
     nadir_show_text(self->title, title);
     for (int end = 0; end < 2; end++)

@@ -125,7 +125,7 @@ static char *describe_layer(NadirLayersPanel *self, const NadirLayer *layer, gbo
         *has_fault = TRUE;
         if (!nadir_frame_check(nadir_document_frame_of(self->workspace->document, layer->id), NULL))
             return g_strdup(_("A step has failed"));
-        if (tiling->siting.width == 0)
+        if (tiling->placement.width == 0)
             return g_strdup(_("No place on the selected layer"));
         *has_fault = FALSE;
     }

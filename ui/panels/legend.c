@@ -27,8 +27,8 @@ struct _NadirLegendView {
     const NadirWorkspace *workspace;
     GtkWidget *expander, *classes, *list, *error, *opacity, *bar;
     GArray *rows;
-    NadirErrand *counting;
-    guint64 counted; /* the key of the class map that the errand was last given */
+    NadirBackgroundTask *counting;
+    guint64 counted; /* the key of the class map that the background task was last given */
 };
 
 G_DEFINE_FINAL_TYPE(NadirLegendView, nadir_legend_view, GTK_TYPE_BOX)
@@ -49,9 +49,9 @@ static void nadir_legend_view_init(NadirLegendView *self)
     self->rows = g_array_new(FALSE, FALSE, sizeof(Row));
 }
 
-static const NadirImage *coat_of(NadirLegendView *self, NadirCoat coat)
+static const NadirImage *render_pass_of(NadirLegendView *self, NadirRenderPass render_pass)
 {
-    return nadir_frame_coat(nadir_workspace_frame(self->workspace), coat);
+    return nadir_frame_render_pass(nadir_workspace_frame(self->workspace), render_pass);
 }
 
 static gboolean count(gpointer job, NadirRun *run, GError **error)
@@ -94,14 +94,15 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
     }
     nadir_set_class(self->list, "stale",
                     nadir_image_key(counting->stage.output) !=
-                        nadir_image_key(coat_of(self, NADIR_COAT_CLASSES)));
+                        nadir_image_key(render_pass_of(self, NADIR_RENDER_PASS_CLASSES)));
 }
 
 /* It takes a pass over the whole scene, so it waits until the picture is done. */
 static void count_when_idle(NadirLegendView *self)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    const NadirImage *classes = frame != NULL ? coat_of(self, NADIR_COAT_CLASSES) : NULL;
+    const NadirImage *classes =
+        frame != NULL ? render_pass_of(self, NADIR_RENDER_PASS_CLASSES) : NULL;
     if (classes == NULL || !nadir_presenter_presence(self->workspace->presenter)->is_exact ||
         self->counted == nadir_image_key(classes))
         return;
@@ -110,7 +111,7 @@ static void count_when_idle(NadirLegendView *self)
     Counting *counting = nadir_arena_alloc(arena, Counting, 1);
     counting->stage =
         (NadirStage){frame->bands->output, classes, nadir_grid_bounds(&classes->grid)};
-    nadir_errand_start(self->counting, arena, counting);
+    nadir_background_task_start(self->counting, arena, counting);
 }
 
 static void isolate(NadirLegendView *self, GtkWidget *button)
@@ -167,8 +168,8 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
 static void refresh(NadirLegendView *self)
 {
     NadirDisplay *display = self->workspace->display;
-    const NadirImage *classes = coat_of(self, NADIR_COAT_CLASSES),
-                     *imagery = coat_of(self, NADIR_COAT_IMAGERY);
+    const NadirImage *classes = render_pass_of(self, NADIR_RENDER_PASS_CLASSES),
+                     *imagery = render_pass_of(self, NADIR_RENDER_PASS_IMAGERY);
     gboolean has_bar = classes == NULL && imagery != NULL && imagery->band_count == 1;
     const NadirColouring *colouring =
         nadir_display_colouring(display, nadir_workspace_frame(self->workspace)->layer->id);
@@ -178,7 +179,7 @@ static void refresh(NadirLegendView *self)
     gtk_widget_set_visible(self->classes, classes != NULL);
     gtk_widget_set_visible(self->bar, has_bar);
     if (classes == NULL || self->counted != nadir_image_key(classes)) {
-        nadir_errand_cancel(self->counting);
+        nadir_background_task_cancel(self->counting);
         self->counted = 0;
         gtk_widget_add_css_class(self->list, "stale");
     }
@@ -205,8 +206,8 @@ static void follow_opacity(NadirLegendView *self)
 
 static void draw_bar(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer self)
 {
-    const NadirPaint *paint =
-        nadir_display_paint(((NadirLegendView *)self)->workspace->display, NADIR_COAT_IMAGERY);
+    const NadirPaint *paint = nadir_display_paint(((NadirLegendView *)self)->workspace->display,
+                                                  NADIR_RENDER_PASS_IMAGERY);
     g_auto(NadirPen) pen = nadir_pen_for_widget(cairo, GTK_WIDGET(area));
     if (paint != NULL)
         nadir_draw_colour_bar(&pen, paint, width);
@@ -217,8 +218,8 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
     NadirLegendView *self = g_object_new(nadir_legend_view_get_type(), "visible", FALSE,
                                          "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->workspace = workspace;
-    self->counting =
-        nadir_errand_new(self, nadir_document_engine(workspace->document), count, show_counts);
+    self->counting = nadir_background_task_new(self, nadir_document_engine(workspace->document),
+                                               count, show_counts);
     GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
     self->expander = nadir_pack(
         self, g_object_new(GTK_TYPE_EXPANDER, "expanded", TRUE, "child", content, NULL), NULL);

@@ -56,7 +56,7 @@ static void commit(NadirParameterRow *self, NadirValue *value, guint drag)
 /* Empty text restores the default. */
 static gboolean commit_text(NadirParameterRow *self, const char *text, guint drag, GError **error)
 {
-    text = *text != '\0' ? text : self->parameter->fallback;
+    text = *text != '\0' ? text : self->parameter->default_value;
     g_autoptr(NadirValue) value =
         text != NULL ? nadir_value_parse(self->parameter, text, error) : NULL;
     if (text != NULL && value == NULL)
@@ -223,7 +223,7 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
 
     if (parameter->type == NADIR_PARAMETER_LIST) {
         add_list(self);
-    } else if (parameter->items != NULL && parameter->fallback != NULL &&
+    } else if (parameter->items != NULL && parameter->default_value != NULL &&
                parameter->slider.maximum > parameter->slider.minimum) {
         for (int i = 0; i < MOST_SLIDERS && parameter->items[i] != NULL; i++) {
             g_autofree char *title =

@@ -9,7 +9,7 @@ struct _NadirPortButton {
     const NadirParameter *parameter;
     GtkWidget *label, *names_button, *clear_button;
     GMenu *names;
-    NadirErrand *loading;
+    NadirBackgroundTask *loading;
 };
 
 typedef struct {
@@ -42,7 +42,8 @@ static void start_loading(NadirPortButton *self, const char *text)
 {
     NadirArena *arena = nadir_arena_new();
     Loading loading = {arena, self->parameter, nadir_arena_string(arena, text)};
-    nadir_errand_start(self->loading, arena, nadir_arena_copy(arena, &loading, sizeof loading));
+    nadir_background_task_start(self->loading, arena,
+                                nadir_arena_copy(arena, &loading, sizeof loading));
 }
 
 static void choose_name(GtkWidget *self, const char *action, GVariant *name)
@@ -122,7 +123,8 @@ GtkWidget *nadir_port_button_new(NadirDocument *document, const NadirParameter *
     NadirPortButton *self = g_object_new(nadir_port_button_get_type(), NULL);
     self->document = document;
     self->parameter = parameter;
-    self->loading = nadir_errand_new(self, nadir_document_engine(document), load, take_value);
+    self->loading =
+        nadir_background_task_new(self, nadir_document_engine(document), load, take_value);
     self->label = nadir_pack_label(NULL, NULL, NULL);
     g_object_set(self->label, "max-width-chars", 16, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
     GtkWidget *pair = nadir_pack_row(self, 0, "linked");

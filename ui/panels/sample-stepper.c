@@ -9,7 +9,7 @@
 struct _NadirSampleStepper {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    NadirErrand *drawing;
+    NadirBackgroundTask *drawing;
     GtkWidget *count, *stepping, *place, *answers;
     guint index;
     guint64 listed; /* a hash of the answers' names */
@@ -202,15 +202,16 @@ static void start_drawing(NadirSampleStepper *self)
     }
     NadirArena *arena = nadir_arena_new_child(frame->arena);
     Drawing drawing = {arena, map_of(self), (int)count, (int)frame->project->last_id};
-    nadir_errand_start(self->drawing, arena, nadir_arena_copy(arena, &drawing, sizeof drawing));
+    nadir_background_task_start(self->drawing, arena,
+                                nadir_arena_copy(arena, &drawing, sizeof drawing));
 }
 
 GtkWidget *nadir_sample_stepper_new(const NadirWorkspace *workspace)
 {
     NadirSampleStepper *self = g_object_new(nadir_sample_stepper_get_type(), NULL);
     self->workspace = workspace;
-    self->drawing =
-        nadir_errand_new(self, nadir_document_engine(workspace->document), draw, take_drawn);
+    self->drawing = nadir_background_task_new(self, nadir_document_engine(workspace->document),
+                                              draw, take_drawn);
     nadir_pack_label(self, _("Accuracy for a report"), "heading");
     GtkWidget *row = nadir_pack_row(self, 6, NULL);
     self->count = nadir_pack(row, nadir_field_new(_("Points"), 5), NULL);

@@ -25,7 +25,7 @@ typedef struct {
 struct _NadirScatterView {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    NadirErrand *counting;
+    NadirBackgroundTask *counting;
     GtkWidget *axes[2], *plot;
     guint64 key;
     gboolean is_listing;
@@ -153,7 +153,7 @@ static void refresh(NadirScatterView *self)
     Density *density = nadir_arena_alloc(arena, Density, 1);
     memcpy(density->signals, signals, sizeof signals);
     density->legend = has_classes ? nadir_image_legend(map) : NULL;
-    nadir_errand_start(self->counting, arena, density);
+    nadir_background_task_start(self->counting, arena, density);
 }
 
 static void choose_axis(NadirScatterView *self)
@@ -165,7 +165,7 @@ static void choose_axis(NadirScatterView *self)
 static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer data)
 {
     NadirScatterView *self = data;
-    Density *density = nadir_errand_last(self->counting);
+    Density *density = nadir_background_task_last(self->counting);
     if (density == NULL)
         return;
     const double tall = height - 2 * MARGIN;
@@ -228,7 +228,7 @@ static void begin_lasso(NadirScatterView *self, double x, double y, GtkGestureDr
 /* It takes the place of the last one, which a mere click removes. */
 static void end_lasso(NadirScatterView *self)
 {
-    const Density *density = nadir_errand_last(self->counting);
+    const Density *density = nadir_background_task_last(self->counting);
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     g_autoptr(NadirProject) project = nadir_document_edit_project(self->workspace->document);
     for (guint i = project->layers->len; i-- > 0;)
@@ -260,8 +260,8 @@ GtkWidget *nadir_scatter_view_new(const NadirWorkspace *workspace)
 {
     NadirScatterView *self = g_object_new(nadir_scatter_view_get_type(), NULL);
     self->workspace = workspace;
-    self->counting =
-        nadir_errand_new(self, nadir_document_engine(workspace->document), count_cells, show_cells);
+    self->counting = nadir_background_task_new(self, nadir_document_engine(workspace->document),
+                                               count_cells, show_cells);
     self->axes[1] = nadir_pack_titled(self, _("Up"), nadir_drop_down_new(NULL));
     self->axes[0] = nadir_pack_titled(self, _("Across"), nadir_drop_down_new(NULL));
     self->plot = nadir_pack(self,

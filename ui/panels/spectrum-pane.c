@@ -10,7 +10,7 @@
 struct _NadirSpectrumPane {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    NadirErrand *probing;
+    NadirBackgroundTask *probing;
     GtkWidget *plot, *pin_button, *detect_button, *continuum, *drag;
 };
 
@@ -170,7 +170,7 @@ static void refresh(NadirSpectrumPane *self)
     NadirFocus focus = nadir_survey_focus(survey);
     g_autoptr(GArray) pixels = g_array_copy((GArray *)nadir_survey_pins(survey));
     if (focus.kind == NADIR_FOCUS_NONE && pixels->len == 0) {
-        nadir_errand_cancel(self->probing);
+        nadir_background_task_cancel(self->probing);
         gtk_widget_hide(GTK_WIDGET(self));
         return;
     }
@@ -269,7 +269,7 @@ GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)
         g_object_new(nadir_spectrum_pane_get_type(), "orientation", GTK_ORIENTATION_VERTICAL,
                      "spacing", 4, "visible", FALSE, NULL);
     self->workspace = workspace;
-    self->probing = nadir_probe_errand_new(self, workspace->document, draw);
+    self->probing = nadir_probe_task_new(self, workspace->document, draw);
     GtkWidget *row = nadir_pack_row(self, 4, NULL);
     self->plot = nadir_pack(self, nadir_plot_view_new(190), NULL);
     nadir_plot_view_allow_exploring(self->plot);
@@ -284,7 +284,7 @@ GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)
 const NadirResultTable *nadir_spectrum_pane_tabulate(GtkWidget *pane, NadirArena *arena)
 {
     NadirSpectrumPane *self = NADIR_SPECTRUM_PANE(pane);
-    const NadirProbe *probe = nadir_errand_last(self->probing);
+    const NadirProbe *probe = nadir_background_task_last(self->probing);
     if (probe == NULL)
         return NULL;
     const GArray *spectra = gather_spectra(self, arena, probe);

@@ -14,7 +14,7 @@ struct _NadirStatusBar {
     GtkBox parent;
     const NadirWorkspace *workspace;
     NadirCanvas *canvas;
-    NadirErrand *probing;
+    NadirBackgroundTask *probing;
     GtkWidget *position, *values, *state, *progress, *zoom, *device;
     guint poll;
 };
@@ -70,13 +70,13 @@ static void read_out(NadirStatusBar *self)
     NadirFrame *frame = nadir_workspace_frame(self->workspace);
     NadirPixel pixel;
     if (frame == NULL || !nadir_canvas_pointed_pixel(self->canvas, &pixel)) {
-        nadir_errand_cancel(self->probing);
+        nadir_background_task_cancel(self->probing);
         gtk_label_set_text(GTK_LABEL(self->position), "");
         gtk_label_set_text(GTK_LABEL(self->values), "");
         return;
     }
     const NadirImage *image = frame->bands->output,
-                     *shown = nadir_frame_coat(frame, NADIR_COAT_IMAGERY);
+                     *shown = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "x %d  y %d", pixel.x, pixel.y);
     if (image->grid.has_transform)
@@ -84,7 +84,7 @@ static void read_out(NadirStatusBar *self)
     nadir_show_text(self->position, text->str);
     nadir_probe_start(self->probing, frame,
                       image->band_count > MOST_LISTED_BANDS && shown != NULL ? shown : image,
-                      nadir_frame_coat(frame, NADIR_COAT_CLASSES), &pixel, 1);
+                      nadir_frame_render_pass(frame, NADIR_RENDER_PASS_CLASSES), &pixel, 1);
 }
 
 static gboolean show_progress(gpointer data)
@@ -136,7 +136,7 @@ GtkWidget *nadir_status_bar_new(const NadirWorkspace *workspace, NadirCanvas *ca
         g_object_new(nadir_status_bar_get_type(), "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->workspace = workspace;
     self->canvas = canvas;
-    self->probing = nadir_probe_errand_new(self, workspace->document, show_values);
+    self->probing = nadir_probe_task_new(self, workspace->document, show_values);
     GtkWidget *row = nadir_pack_row(self, 14, NULL);
     self->position = nadir_pack_label(row, NULL, NULL);
     gtk_widget_set_hexpand(self->position, TRUE);

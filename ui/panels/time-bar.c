@@ -30,7 +30,7 @@ typedef struct {
 struct _NadirTimeBar {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    NadirErrand *measuring;
+    NadirBackgroundTask *measuring;
     GtkWidget *dates, *play, *label, *counts, *together, *season;
     guint64 measured;
     guint drag, playing;
@@ -67,7 +67,7 @@ static int shown_of(NadirTimeBar *self)
 
 static double cloud_of(NadirTimeBar *self, int index)
 {
-    const Cloudiness *last = nadir_errand_last(self->measuring);
+    const Cloudiness *last = nadir_background_task_last(self->measuring);
     return last != NULL && last->series->count == series_of(self)->count ? last->shares[index]
                                                                          : NAN;
 }
@@ -130,7 +130,7 @@ static void measure_when_idle(NadirTimeBar *self)
         return;
     self->measured = key;
     NadirArena *arena = nadir_arena_new_child(frame->arena);
-    nadir_errand_start(
+    nadir_background_task_start(
         self->measuring, arena,
         nadir_arena_copy(arena,
                          &(Cloudiness){series, nadir_arena_alloc(arena, double, series->count)},
@@ -310,8 +310,8 @@ GtkWidget *nadir_time_bar_new(const NadirWorkspace *workspace)
         g_object_new(nadir_time_bar_get_type(), "orientation", GTK_ORIENTATION_VERTICAL, "visible",
                      FALSE, "margin-start", 6, "margin-end", 6, "margin-top", 4, NULL);
     self->workspace = workspace;
-    self->measuring =
-        nadir_errand_new(self, nadir_document_engine(workspace->document), measure, take_measured);
+    self->measuring = nadir_background_task_new(self, nadir_document_engine(workspace->document),
+                                                measure, take_measured);
     add_controls(self);
     self->dates =
         nadir_pack(self,

@@ -21,7 +21,7 @@ typedef struct {
 struct _NadirTimePlot {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    NadirErrand *measuring;
+    NadirBackgroundTask *measuring;
     GtkWidget *plot;
     guint64 key;
 };
@@ -111,7 +111,7 @@ static void refresh(NadirTimePlot *self)
                                     .focus = nadir_survey_focus(self->workspace->survey)},
                          sizeof(Profile));
     if (!plan(self, frame, profile)) {
-        nadir_errand_cancel(self->measuring);
+        nadir_background_task_cancel(self->measuring);
         gtk_widget_hide(GTK_WIDGET(self));
         self->key = 0;
         return;
@@ -123,15 +123,15 @@ static void refresh(NadirTimePlot *self)
         key = nadir_hash(nadir_hash(key, nadir_image_key(profile->images[i])),
                          profile->series->dates[i].is_skipped);
     if (key != self->key)
-        nadir_errand_start(self->measuring, g_steal_pointer(&arena), profile);
+        nadir_background_task_start(self->measuring, g_steal_pointer(&arena), profile);
     self->key = key;
 }
 
 const NadirResultTable *nadir_time_plot_tabulate(GtkWidget *plot, NadirArena *arena)
 {
-    const Profile *profile = nadir_errand_last(NADIR_TIME_PLOT(plot)->measuring);
+    const Profile *profile = nadir_background_task_last(NADIR_TIME_PLOT(plot)->measuring);
     if (profile == NULL || profile->means == NULL ||
-        nadir_errand_is_running(NADIR_TIME_PLOT(plot)->measuring))
+        nadir_background_task_is_running(NADIR_TIME_PLOT(plot)->measuring))
         return NULL;
     JsonArray *rows = json_array_new();
     for (int count = profile->series->count, i = 0; i < count; i++) {
@@ -157,7 +157,7 @@ GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
     NadirTimePlot *self = g_object_new(nadir_time_plot_get_type(), "visible", FALSE, NULL);
     self->workspace = workspace;
     self->measuring =
-        nadir_errand_new(self, nadir_document_engine(workspace->document), measure, show);
+        nadir_background_task_new(self, nadir_document_engine(workspace->document), measure, show);
     self->plot = nadir_pack(self, nadir_plot_view_new(140), NULL);
     nadir_plot_view_allow_exploring(self->plot);
     GtkWidget *buttons = nadir_pack_column(self, 2, NULL);

@@ -43,7 +43,7 @@ enum {
 typedef struct {
     NadirWindow *window;
     const NadirWorkspace *workspace;
-    const NadirErrand *device_search;
+    const NadirBackgroundTask *device_search;
     int *status;
     gint64 started_at; /* the program, or the move in hand */
 
@@ -116,7 +116,7 @@ static gboolean settle(GError **error)
                          ? benchmark.complete_at > 0
                          : presence->is_exact && !presence->is_busy &&
                                !nadir_insights_are_pending(benchmark.workspace->insights) &&
-                               !nadir_errand_is_running(benchmark.device_search) &&
+                               !nadir_background_task_is_running(benchmark.device_search) &&
                                !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
     }
     g_source_remove(ticker);
@@ -382,7 +382,8 @@ static void run(gpointer unused)
     gtk_window_destroy(GTK_WINDOW(window));
 }
 
-void nadir_benchmark_start(NadirWindow *window, const NadirErrand *device_search, int *status)
+void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *device_search,
+                           int *status)
 {
     benchmark = (Benchmark){g_object_ref(window), nadir_window_workspace(window), device_search,
                             status, g_get_monotonic_time()};

@@ -6,4 +6,5 @@
 
 /* Call it just before the scene is opened. It waits for `device_search` to rest, and at the end
  * prints JSON, or sets `status`, and closes the window. */
-void nadir_benchmark_start(NadirWindow *window, const NadirErrand *device_search, int *status);
+void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *device_search,
+                           int *status);

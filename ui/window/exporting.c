@@ -13,14 +13,14 @@ static const NadirImage *paint_picture(NadirWindow *self, NadirArena *arena)
 {
     NadirFrame *frame = nadir_workspace_frame(&self->workspace);
     NadirDisplay *display = self->workspace.display;
-    const NadirPaint *imagery = nadir_display_paint(display, NADIR_COAT_IMAGERY),
-                     *classes = nadir_display_paint(display, NADIR_COAT_CLASSES);
+    const NadirPaint *imagery = nadir_display_paint(display, NADIR_RENDER_PASS_IMAGERY),
+                     *classes = nadir_display_paint(display, NADIR_RENDER_PASS_CLASSES);
     if (nadir_display_progress(display) >= 0 || (imagery == NULL && classes == NULL))
         return NULL;
     return nadir_picture_new(
-        arena, imagery != NULL ? nadir_frame_coat(frame, NADIR_COAT_IMAGERY) : NULL, imagery,
-        nadir_frame_coat(frame, NADIR_COAT_CLASSES), classes != NULL ? &classes->palette : NULL,
-        nadir_display_opacity(display));
+        arena, imagery != NULL ? nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY) : NULL,
+        imagery, nadir_frame_render_pass(frame, NADIR_RENDER_PASS_CLASSES),
+        classes != NULL ? &classes->palette : NULL, nadir_display_opacity(display));
 }
 
 /* FALSE if the view has none of the layer. */
@@ -74,7 +74,7 @@ static void start_export(gpointer owner, const char *const *paths, GtkFileChoose
     }
     g_autofree char *name = g_filename_display_basename(nadir_job_output(job, 0)->path);
     g_autofree char *text = g_strdup_printf(_("Exporting %s…"), name);
-    nadir_errand_start(self->exporting, g_steal_pointer(&arena), job);
+    nadir_background_task_start(self->exporting, g_steal_pointer(&arena), job);
     nadir_activity_begin(self->exporting_bar, text);
 }
 
@@ -122,7 +122,7 @@ static void choose_export(GSimpleAction *action, GVariant *unused, gpointer data
     const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
     if (!nadir_window_check_steps(self))
         return;
-    if (nadir_errand_is_running(self->exporting)) {
+    if (nadir_background_task_is_running(self->exporting)) {
         nadir_tell(self, _("An export is already running."));
         return;
     }
@@ -148,7 +148,8 @@ static void choose_export(GSimpleAction *action, GVariant *unused, gpointer data
 void nadir_window_set_up_exporting(NadirWindow *self)
 {
     nadir_window_add_scene_actions(self, &(GActionEntry){"export", choose_export}, 1);
-    self->exporting = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
-                                       nadir_run_job_on_worker, take_export);
+    self->exporting =
+        nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
+                                  nadir_run_job_on_worker, take_export);
     self->exporting_bar = nadir_pack(self->activities, nadir_activity_new(self->exporting), NULL);
 }

@@ -19,7 +19,7 @@ typedef struct {
     NadirWindow *window;
     NadirPageRequest start;
     NadirRect areas[3];
-    NadirErrand *previewing, *saving;
+    NadirBackgroundTask *previewing, *saving;
     GtkWidget *dialog, *picture, *status, *button, *title, *credit, *width, *dpi, *area, *polygons;
     GtkWidget *layers[MOST_OFFERED];
 } Designer;
@@ -139,7 +139,7 @@ static gboolean read_request(Designer *self, NadirArena *arena, NadirPageRequest
 static void preview(GtkWidget *dialog)
 {
     Designer *self = designer_of(dialog);
-    if (nadir_errand_is_running(self->saving))
+    if (nadir_background_task_is_running(self->saving))
         return;
     g_autoptr(NadirArena) arena = nadir_arena_new_child(self->arena);
     Preview *drawing = nadir_arena_copy(arena, &(Preview){arena}, sizeof *drawing);
@@ -147,11 +147,11 @@ static void preview(GtkWidget *dialog)
     gboolean is_valid = read_request(self, arena, request);
     gtk_widget_set_sensitive(self->button, is_valid);
     if (!is_valid) {
-        nadir_errand_cancel(self->previewing);
+        nadir_background_task_cancel(self->previewing);
         return;
     }
     request->dpi = (int)fmin(request->dpi, PREVIEW_WIDTH * 25.4 / request->width_mm);
-    nadir_errand_start(self->previewing, g_steal_pointer(&arena), drawing);
+    nadir_background_task_start(self->previewing, g_steal_pointer(&arena), drawing);
     show_status(self, _("Working…"), FALSE);
 }
 
@@ -160,12 +160,12 @@ static void save(gpointer dialog, const char *const *paths, GtkFileChooser *choo
     Designer *self = designer_of(dialog);
     g_autoptr(NadirArena) arena = nadir_arena_new_child(self->arena);
     NadirJob *job = nadir_job_new(arena, self->start.project);
-    job->outlook = self->start.outlook;
+    job->view_state = self->start.view_state;
     if (!read_request(self, arena, &job->figure))
         return;
     nadir_job_add_output(job,
                          nadir_output_from_dialog(arena, NADIR_OUTPUT_FIGURE, paths[0], chooser));
-    nadir_errand_start(self->saving, g_steal_pointer(&arena), job);
+    nadir_background_task_start(self->saving, g_steal_pointer(&arena), job);
     gtk_widget_set_sensitive(self->button, FALSE);
     show_status(self, _("Working…"), FALSE);
 }
@@ -259,7 +259,7 @@ static void add_map_controls(Designer *self, GtkWidget *column)
 
 static void stop(GtkWidget *dialog)
 {
-    nadir_errand_cancel(designer_of(dialog)->previewing);
+    nadir_background_task_cancel(designer_of(dialog)->previewing);
 }
 
 void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
@@ -270,8 +270,8 @@ void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
     self->start.project =
         nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(document)),
                          (GDestroyNotify)nadir_project_unref);
-    self->start.outlook =
-        nadir_arena_keep(arena, nadir_window_outlook(window), (GDestroyNotify)nadir_outlook_free);
+    self->start.view_state = nadir_arena_keep(arena, nadir_window_view_state(window),
+                                              (GDestroyNotify)nadir_view_state_free);
     nadir_page_follow_swipe(&self->start);
     if (plot != NULL) {
         const NadirPlot copy = nadir_plot_copy(arena, plot);
@@ -284,10 +284,10 @@ void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
     g_object_set_data(G_OBJECT(self->dialog), "designer", self);
     g_object_set_data_full(G_OBJECT(self->dialog), "arena", arena,
                            (GDestroyNotify)nadir_arena_unref);
-    self->previewing =
-        nadir_errand_new(self->dialog, nadir_document_engine(document), draw, take_preview);
-    self->saving = nadir_errand_new(self->dialog, nadir_document_engine(document),
-                                    nadir_run_job_on_worker, take_saved);
+    self->previewing = nadir_background_task_new(self->dialog, nadir_document_engine(document),
+                                                 draw, take_preview);
+    self->saving = nadir_background_task_new(self->dialog, nadir_document_engine(document),
+                                             nadir_run_job_on_worker, take_saved);
 
     /* Over an empty box, so that the page fits the dialog and not the other way round. */
     GtkWidget *frame =

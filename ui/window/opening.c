@@ -48,7 +48,7 @@ static gboolean try_pixels(NadirScene *scene, NadirRun *run, GError **error)
     int level = 0;
     while (MAX(scene->image->grid.width, scene->image->grid.height) >> level > MOST_TRIAL_SIDE)
         level++;
-    const NadirImage *image = nadir_frame_preview(frame, NADIR_COAT_IMAGERY, level);
+    const NadirImage *image = nadir_frame_preview(frame, NADIR_RENDER_PASS_IMAGERY, level);
     image = image != NULL ? image : nadir_scene_image(scene, arena, level);
     run->cpu_only = TRUE;
     g_autofree float *values = nadir_read_values(run, image->signals, MIN(image->band_count, 3),
@@ -302,8 +302,9 @@ static void start_opening(NadirWindow *self, Opening opening)
     opening.paths =
         nadir_arena_keep(arena, g_strdupv((char **)opening.paths), (GDestroyNotify)g_strfreev);
     opening.recipe_path = nadir_arena_string(arena, opening.recipe_path);
-    nadir_errand_cancel(self->opening);
-    nadir_errand_start(self->opening, arena, nadir_arena_copy(arena, &opening, sizeof opening));
+    nadir_background_task_cancel(self->opening);
+    nadir_background_task_start(self->opening, arena,
+                                nadir_arena_copy(arena, &opening, sizeof opening));
     nadir_activity_begin(self->opening_bar, text);
 }
 
@@ -323,7 +324,8 @@ void nadir_window_open_simulated(NadirWindow *window, const char *recipe)
 
 gboolean nadir_window_is_opening(NadirWindow *window)
 {
-    return nadir_errand_is_running(window->opening) || nadir_errand_is_running(window->keeping);
+    return nadir_background_task_is_running(window->opening) ||
+           nadir_background_task_is_running(window->keeping);
 }
 
 static gboolean take_drop(NadirWindow *self, const GValue *value)
@@ -426,8 +428,8 @@ void nadir_window_set_up_opening(NadirWindow *self)
                                               {"reset-steps", reset_steps}};
     g_action_map_add_action_entries(G_ACTION_MAP(self), always, G_N_ELEMENTS(always), self);
     nadir_window_add_scene_actions(self, with_scene, G_N_ELEMENTS(with_scene));
-    self->opening = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
-                                     open_on_worker, take_opened);
+    self->opening = nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
+                                              open_on_worker, take_opened);
     self->opening_bar = nadir_pack(self->activities, nadir_activity_new(self->opening), NULL);
 
     GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);

@@ -4,7 +4,7 @@
 #include "ui/dialogs/file-dialog.h"
 #include "ui/window/window-private.h"
 
-/* The job of the errand, which either saves a project or reads one. */
+/* The job of the background task, which either saves a project or reads one. */
 typedef struct {
     NadirArena *arena;
     const char *path;
@@ -15,26 +15,26 @@ typedef struct {
     gboolean recovers;
 } Keeping;
 
-static void clear_sequel(NadirSequel *sequel)
+static void clear_continuation(NadirContinuation *continuation)
 {
-    g_clear_pointer(&sequel->arena, nadir_arena_unref);
-    sequel->call = NULL;
+    g_clear_pointer(&continuation->arena, nadir_arena_unref);
+    continuation->call = NULL;
 }
 
 static void go_on(NadirWindow *self)
 {
-    NadirSequel sequel = self->sequel;
-    self->sequel = (NadirSequel){0};
-    if (sequel.call != NULL)
-        sequel.call(self, sequel.data);
-    clear_sequel(&sequel);
+    NadirContinuation continuation = self->continuation;
+    self->continuation = (NadirContinuation){0};
+    if (continuation.call != NULL)
+        continuation.call(self, continuation.data);
+    clear_continuation(&continuation);
 }
 
-NadirOutlook *nadir_window_outlook(NadirWindow *self)
+NadirViewState *nadir_window_view_state(NadirWindow *self)
 {
-    NadirOutlook *outlook = nadir_display_save(self->workspace.display);
-    nadir_canvas_save(self->canvas, outlook);
-    return outlook;
+    NadirViewState *view_state = nadir_display_save(self->workspace.display);
+    nadir_canvas_save(self->canvas, view_state);
+    return view_state;
 }
 
 static gboolean keep_on_worker(gpointer job, NadirRun *run, GError **error)
@@ -54,7 +54,8 @@ static void start_saving(NadirWindow *self, NadirArena *arena, NadirOutput outpu
                        .path = nadir_arena_string(arena, output.path),
                        .saving = nadir_window_new_job(self, arena)};
     nadir_job_add_output(keeping.saving, output);
-    nadir_errand_start(self->keeping, arena, nadir_arena_copy(arena, &keeping, sizeof keeping));
+    nadir_background_task_start(self->keeping, arena,
+                                nadir_arena_copy(arena, &keeping, sizeof keeping));
 }
 
 static void save_chosen(gpointer self, const char *const *paths, GtkFileChooser *chooser)
@@ -80,7 +81,7 @@ static void save(NadirWindow *self, gboolean asks)
 static void choose_saving(GSimpleAction *action, GVariant *unused, gpointer data)
 {
     NadirWindow *self = data;
-    clear_sequel(&self->sequel);
+    clear_continuation(&self->continuation);
     save(self, g_str_equal(g_action_get_name(G_ACTION(action)), "save-as"));
 }
 
@@ -92,14 +93,14 @@ static void answer_guard(NadirWindow *self, const char *response, GtkWindow *dia
         gtk_window_set_transient_for(dialog, NULL); /* it may outlive the window */
         go_on(self);
     } else {
-        clear_sequel(&self->sequel);
+        clear_continuation(&self->continuation);
     }
 }
 
-void nadir_window_guard_work(NadirWindow *self, NadirSequel sequel)
+void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation)
 {
-    clear_sequel(&self->sequel);
-    self->sequel = sequel;
+    clear_continuation(&self->continuation);
+    self->continuation = continuation;
     if (nadir_document_is_saved(self->workspace.document)) {
         go_on(self);
         return;
@@ -135,8 +136,9 @@ void nadir_window_open_project(NadirWindow *self, const char *path, const char *
         nadir_arena_keep(arena, g_strdupv((char **)moves), (GDestroyNotify)g_strfreev);
     g_autofree char *name = g_filename_display_basename(path),
                     *text = g_strdup_printf(_("Opening %s…"), name);
-    nadir_errand_cancel(self->opening);
-    nadir_errand_start(self->keeping, arena, nadir_arena_copy(arena, &keeping, sizeof keeping));
+    nadir_background_task_cancel(self->opening);
+    nadir_background_task_start(self->keeping, arena,
+                                nadir_arena_copy(arena, &keeping, sizeof keeping));
     nadir_activity_begin(self->keeping_bar, text);
 }
 
@@ -148,11 +150,11 @@ static void show_project(NadirWindow *self, gpointer job)
         nadir_window_adopt_recovery(self);
     else
         nadir_window_add_recent(self, (const char *const[]){keeping->path, NULL});
-    nadir_display_restore(self->workspace.display, reading->outlook);
+    nadir_display_restore(self->workspace.display, reading->view_state);
     nadir_document_open(self->workspace.document, reading->project,
                         keeping->recovers ? reading->home : keeping->path,
                         !keeping->recovers && reading->moves == NULL);
-    nadir_canvas_restore(self->canvas, reading->outlook);
+    nadir_canvas_restore(self->canvas, reading->view_state);
 }
 
 static void take_new_place(gpointer self, const char *const *paths, GtkFileChooser *chooser)
@@ -210,7 +212,7 @@ static void take_saved(NadirWindow *self, const Keeping *keeping, const GError *
 {
     nadir_window_show_job_result(self, keeping->saving, error);
     if (error != NULL) {
-        clear_sequel(&self->sequel);
+        clear_continuation(&self->continuation);
         return;
     }
     nadir_document_mark_saved(self->workspace.document, keeping->saving->project, keeping->path);
@@ -226,8 +228,8 @@ static void take_kept(gpointer self, gpointer job, const GError *error)
     if (keeping->reading == NULL)
         take_saved(self, keeping, error);
     else if (error == NULL)
-        nadir_window_guard_work(self,
-                                (NadirSequel){show_project, job, nadir_arena_ref(keeping->arena)});
+        nadir_window_guard_work(
+            self, (NadirContinuation){show_project, job, nadir_arena_ref(keeping->arena)});
     else if (keeping->reading->missing != NULL)
         ask_for_missing(self, keeping);
     else
@@ -241,7 +243,7 @@ static void clear_window(NadirWindow *self, gpointer unused)
 
 static void close_project(GSimpleAction *action, GVariant *unused, gpointer self)
 {
-    nadir_window_guard_work(self, (NadirSequel){clear_window});
+    nadir_window_guard_work(self, (NadirContinuation){clear_window});
 }
 
 void nadir_window_set_up_project(NadirWindow *self)
@@ -251,7 +253,7 @@ void nadir_window_set_up_project(NadirWindow *self)
                                            {"new-project", close_project},
                                            {"close-project", close_project}};
     nadir_window_add_scene_actions(self, entries, G_N_ELEMENTS(entries));
-    self->keeping = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
-                                     keep_on_worker, take_kept);
+    self->keeping = nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
+                                              keep_on_worker, take_kept);
     self->keeping_bar = nadir_pack(self->activities, nadir_activity_new(self->keeping), NULL);
 }

@@ -19,7 +19,7 @@ typedef struct {
 } Claim;
 
 struct NadirRecovery {
-    NadirErrand *errand;
+    NadirBackgroundTask *task;
     guint delay;
     gboolean has_failed;
     Claim offered;
@@ -33,7 +33,7 @@ struct NadirRecovery {
 typedef struct {
     NadirRecovery *recovery;
     NadirProject *project;
-    const NadirOutlook *outlook;
+    const NadirViewState *view_state;
     const char *home;
 } Copying;
 
@@ -75,7 +75,7 @@ static gboolean copy_on_worker(gpointer job, NadirRun *run, GError **error)
                     *fresh = g_strdup_printf("%s/%s.nadir", folder, name);
     g_autofree char *text =
         copying->project != NULL
-            ? nadir_project_to_text(copying->project, copying->outlook, fresh, copying->home)
+            ? nadir_project_to_text(copying->project, copying->view_state, fresh, copying->home)
             : NULL;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recovery->mutex);
     if (text == NULL || recovery->has_ended) {
@@ -108,13 +108,13 @@ static gboolean start_copying(gpointer data)
         copying.project =
             nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(document)),
                              (GDestroyNotify)nadir_project_unref);
-        copying.outlook =
-            nadir_arena_keep(arena, nadir_window_outlook(self), (GDestroyNotify)nadir_outlook_free);
+        copying.view_state = nadir_arena_keep(arena, nadir_window_view_state(self),
+                                              (GDestroyNotify)nadir_view_state_free);
         copying.home = nadir_arena_string(arena, nadir_document_path(document));
     }
     self->recovery->delay = 0;
-    nadir_errand_start(self->recovery->errand, arena,
-                       nadir_arena_copy(arena, &copying, sizeof copying));
+    nadir_background_task_start(self->recovery->task, arena,
+                                nadir_arena_copy(arena, &copying, sizeof copying));
     return G_SOURCE_REMOVE;
 }
 
@@ -179,8 +179,8 @@ static void offer(NadirWindow *self, gint64 modified)
 void nadir_window_start_recovery(NadirWindow *window)
 {
     NadirRecovery *recovery = window->recovery = g_atomic_rc_box_new0(NadirRecovery);
-    recovery->errand = nadir_errand_new(window, nadir_document_engine(window->workspace.document),
-                                        copy_on_worker, take_copied);
+    recovery->task = nadir_background_task_new(
+        window, nadir_document_engine(window->workspace.document), copy_on_worker, take_copied);
 
     g_autofree char *folder = find_folder();
     g_autoptr(GPtrArray) paths = nadir_folder_list(folder);

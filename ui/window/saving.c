@@ -113,7 +113,7 @@ static void start_saving(gpointer owner, const char *const *paths, GtkFileChoose
         return;
     NadirJob *job = nadir_window_new_job(self, arena);
     nadir_job_add_output(job, output);
-    nadir_errand_start(self->saving, g_steal_pointer(&arena), job);
+    nadir_background_task_start(self->saving, g_steal_pointer(&arena), job);
 }
 
 static void choose_file(GSimpleAction *action, GVariant *position, gpointer data)
@@ -122,7 +122,7 @@ static void choose_file(GSimpleAction *action, GVariant *position, gpointer data
     const Command *command = commands;
     while (!g_str_equal(command->action, g_action_get_name(G_ACTION(action))))
         command++;
-    if (nadir_errand_is_running(self->saving)) {
+    if (nadir_background_task_is_running(self->saving)) {
         nadir_tell(self, _("An export is already running."));
         return;
     }
@@ -179,6 +179,6 @@ void nadir_window_set_up_saving(NadirWindow *self)
             self, &(GActionEntry){commands[i].action, choose_file, parameter}, 1);
     }
     nadir_window_add_scene_actions(self, &(GActionEntry){"copy-command", copy_command}, 1);
-    self->saving = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
-                                    nadir_run_job_on_worker, take_saved);
+    self->saving = nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
+                                             nadir_run_job_on_worker, take_saved);
 }

@@ -12,9 +12,9 @@ typedef struct {
 static void show_job(NadirWindow *self, NadirJobKind kind, NadirProject *project,
                      NadirDisplayOptions options, gboolean is_saved)
 {
-    g_autoptr(NadirOutlook) outlook = nadir_outlook_new();
-    outlook->options = options;
-    nadir_display_restore(self->workspace.display, outlook);
+    g_autoptr(NadirViewState) view_state = nadir_view_state_new();
+    view_state->options = options;
+    nadir_display_restore(self->workspace.display, view_state);
     nadir_document_open(self->workspace.document, project, NULL, is_saved);
     nadir_canvas_fit(self->canvas);
     if (kind == NADIR_JOB_VEGETATION)
@@ -45,7 +45,7 @@ static void take_example(gpointer owner, gpointer job, const GError *error)
 
 gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes)
 {
-    const Example *example = nadir_errand_last(self->simulating);
+    const Example *example = nadir_background_task_last(self->simulating);
     if (example == NULL || example->project == NULL ||
         !nadir_project_equal(example->project, nadir_document_project(self->workspace.document)))
         return FALSE;
@@ -54,7 +54,7 @@ gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes)
     show_job(self, example->kind, project, options, TRUE);
     if (!options.swipes)
         nadir_tell(self, "%s", _(nadir_job_texts[example->kind].advice));
-    nadir_errand_cancel(self->simulating);
+    nadir_background_task_cancel(self->simulating);
     return TRUE;
 }
 
@@ -63,7 +63,8 @@ static void start_job(GSimpleAction *action, GVariant *kind, gpointer data)
     NadirWindow *self = data;
     NadirArena *arena = nadir_arena_new();
     const Example example = {arena, (guint)g_variant_get_int32(kind) % NADIR_JOB_COUNT};
-    nadir_errand_start(self->simulating, arena, nadir_arena_copy(arena, &example, sizeof example));
+    nadir_background_task_start(self->simulating, arena,
+                                nadir_arena_copy(arena, &example, sizeof example));
     nadir_activity_begin(self->simulating_bar, _("Simulating a scene…"));
 }
 
@@ -71,8 +72,8 @@ void nadir_window_set_up_welcome(NadirWindow *self)
 {
     g_action_map_add_action_entries(G_ACTION_MAP(self),
                                     &(GActionEntry){"start-job", start_job, "i"}, 1, self);
-    self->simulating = nadir_errand_new(self, nadir_document_engine(self->workspace.document),
-                                        make_example, take_example);
+    self->simulating = nadir_background_task_new(
+        self, nadir_document_engine(self->workspace.document), make_example, take_example);
     self->simulating_bar = nadir_pack(self->activities, nadir_activity_new(self->simulating), NULL);
     for (NadirJobKind kind = 0; kind < NADIR_JOB_COUNT; kind++) {
         const NadirJobText *text = &nadir_job_texts[kind];

@@ -12,7 +12,7 @@ typedef struct {
     void (*call)(NadirWindow *self, gpointer data);
     gpointer data;
     NadirArena *arena; /* that holds the data, or NULL */
-} NadirSequel;
+} NadirContinuation;
 
 typedef struct NadirRecovery NadirRecovery;
 
@@ -34,8 +34,8 @@ struct _NadirWindow {
     NadirCanvas *canvas;
     GtkWidget *pipeline_panel, *spectra, *time_bar, *time_plot;
 
-    NadirErrand *opening, *exporting, *saving, *keeping, *simulating;
-    NadirSequel sequel; /* of the project's saving */
+    NadirBackgroundTask *opening, *exporting, *saving, *keeping, *simulating;
+    NadirContinuation continuation; /* of the project's saving */
     NadirRecovery *recovery;
     GtkWidget *opening_bar, *exporting_bar, *keeping_bar, *simulating_bar;
     GPtrArray *waiting_recipe; /* for the first scene, or NULL */
@@ -48,7 +48,7 @@ void nadir_window_clear(NadirWindow *self);
 /* Makes the states of the actions follow a new workspace. */
 void nadir_window_connect_actions(NadirWindow *self);
 
-/* Each of these adds its errands and actions to a new window. */
+/* Each of these adds its background tasks and actions to a new window. */
 void nadir_window_set_up_actions(NadirWindow *self);
 void nadir_window_set_up_opening(NadirWindow *self);
 void nadir_window_set_up_exporting(NadirWindow *self);
@@ -73,14 +73,15 @@ void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe);
 void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets);
 void nadir_window_add_recent(NadirWindow *self, const char *const *paths);
 
-/* `moves` is as in NadirWhereabouts, or NULL. */
+/* `moves` is as in NadirRelocation, or NULL. */
 void nadir_window_open_project(NadirWindow *self, const char *path, const char *const *moves,
                                gboolean recovers);
-/* Goes on with the sequel, whose arena it takes, once unsaved work has been saved or given up. */
-void nadir_window_guard_work(NadirWindow *self, NadirSequel sequel);
+/* Goes on with the continuation, whose arena it takes, once unsaved work has been saved or given
+ * up. */
+void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation);
 void nadir_window_show_title(NadirWindow *self);
 /* The display and the canvas, as a project saves them. */
-NadirOutlook *nadir_window_outlook(NadirWindow *self);
+NadirViewState *nadir_window_view_state(NadirWindow *self);
 
 /* Keeps a copy of unsaved work. Ending it removes that. */
 void nadir_window_follow_with_recovery(NadirWindow *self);
@@ -108,7 +109,7 @@ gboolean nadir_window_check_steps(NadirWindow *self);
 
 /* For the project and the display as they are now. The window's jobs have one output. */
 NadirJob *nadir_window_new_job(NadirWindow *self, NadirArena *arena);
-/* The work of an errand whose job is a NadirJob. */
+/* The work of a background task whose job is a NadirJob. */
 gboolean nadir_run_job_on_worker(gpointer job, NadirRun *run, GError **error);
 char *nadir_explain_job_failure(const NadirJob *job, const GError *error);
 void nadir_window_show_job_result(NadirWindow *self, const NadirJob *job, const GError *error);

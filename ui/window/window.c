@@ -24,8 +24,8 @@ static void close_anyway(NadirWindow *self, gpointer unused)
 
 static void stop_export(NadirWindow *self, const char *response, GtkWindow *dialog)
 {
-    nadir_errand_cancel(self->exporting);
-    nadir_errand_cancel(self->saving);
+    nadir_background_task_cancel(self->exporting);
+    nadir_background_task_cancel(self->saving);
     gtk_window_set_transient_for(dialog, NULL); /* it outlives the window */
     gtk_window_close(GTK_WINDOW(self));
 }
@@ -47,20 +47,21 @@ static void ask_about_export(NadirWindow *self)
 static gboolean close_request(GtkWindow *window)
 {
     NadirWindow *self = NADIR_WINDOW(window);
-    if (nadir_errand_is_running(self->exporting) || nadir_errand_is_running(self->saving)) {
+    if (nadir_background_task_is_running(self->exporting) ||
+        nadir_background_task_is_running(self->saving)) {
         ask_about_export(self);
         return TRUE;
     }
     if (!self->may_close && !nadir_document_is_saved(self->workspace.document)) {
-        nadir_window_guard_work(self, (NadirSequel){close_anyway});
+        nadir_window_guard_work(self, (NadirContinuation){close_anyway});
         return TRUE;
     }
     nadir_window_end_recovery(self);
     gtk_window_get_default_size(window, &self->settings->width, &self->settings->height);
     self->settings->is_maximized = gtk_window_is_maximized(window);
-    nadir_errand_cancel(self->opening);
-    nadir_errand_cancel(self->simulating);
-    nadir_errand_cancel(self->keeping);
+    nadir_background_task_cancel(self->opening);
+    nadir_background_task_cancel(self->simulating);
+    nadir_background_task_cancel(self->keeping);
     return GTK_WINDOW_CLASS(nadir_window_parent_class)->close_request(window);
 }
 
@@ -69,7 +70,7 @@ static void finalize(GObject *object)
     NadirWindow *self = NADIR_WINDOW(object);
     nadir_workspace_clear(&self->workspace);
     g_clear_pointer(&self->waiting_recipe, g_ptr_array_unref);
-    g_clear_pointer(&self->sequel.arena, nadir_arena_unref);
+    g_clear_pointer(&self->continuation.arena, nadir_arena_unref);
     g_ptr_array_unref(self->scene_actions);
     g_ptr_array_unref(self->parts);
     g_free(self->folder);
@@ -309,8 +310,8 @@ void nadir_window_clear(NadirWindow *self)
 {
     g_autoptr(NadirEngine) engine =
         nadir_engine_ref(nadir_document_engine(self->workspace.document));
-    nadir_errand_cancel(self->opening);
-    nadir_errand_cancel(self->simulating);
+    nadir_background_task_cancel(self->opening);
+    nadir_background_task_cancel(self->simulating);
     gtk_stack_set_visible_child_name(GTK_STACK(self->pages), "empty");
     gtk_widget_hide(self->views);
     gtk_widget_hide(self->plots);

@@ -52,8 +52,8 @@ NadirOutput nadir_output_from_dialog(NadirArena *arena, NadirOutputKind kind, co
 NadirJob *nadir_window_new_job(NadirWindow *self, NadirArena *arena)
 {
     NadirJob *job = nadir_job_new(arena, nadir_document_project(self->workspace.document));
-    job->outlook =
-        nadir_arena_keep(arena, nadir_window_outlook(self), (GDestroyNotify)nadir_outlook_free);
+    job->view_state = nadir_arena_keep(arena, nadir_window_view_state(self),
+                                       (GDestroyNotify)nadir_view_state_free);
     return job;
 }
 

@@ -19,56 +19,56 @@ static const float zero_celsius = 273.15F;
 const NadirParameter nadir_fmask_parameters[] = {
     {"threshold", N_("Threshold"),
      N_("How far a cloud's probability lies above that of clear ground; lower finds more"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "0.225", .range = {-5, 5}, .slider = {0, 1},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.225", .range = {-5, 5}, .slider = {0, 1},
      .digits = 3, .only_with = "fmask|auto"},
 
     {"least-cloud", N_("Smallest cloud"), N_("Clouds that cover less ground are dropped"),
-     POTENTIAL, .fallback = "2700", .unit = "m²", .slider = {0, 100000}, .stride = 900},
+     POTENTIAL, .default_value = "2700", .unit = "m²", .slider = {0, 100000}, .stride = 900},
     {"fmask-swir2", N_("SWIR 2 above"), N_("Darker pixels are clear"), POTENTIAL,
-     .fallback = "0.03", .slider = {0, 0.2}, .digits = 3},
+     .default_value = "0.03", .slider = {0, 0.2}, .digits = 3},
     {"fmask-temperature", N_("Temperature below"), N_("Warmer pixels are clear"), POTENTIAL,
-     .fallback = "27", .unit = "°C", .slider = {0, 50}, .digits = 1},
+     .default_value = "27", .unit = "°C", .slider = {0, 50}, .digits = 1},
     {"fmask-ndsi", N_("NDSI below"), N_("Pixels with a higher snow index are clear"), POTENTIAL,
-     .fallback = "0.8", .slider = {0, 1}, .digits = 2},
+     .default_value = "0.8", .slider = {0, 1}, .digits = 2},
     {"fmask-ndvi", N_("NDVI below"), N_("Pixels with a higher vegetation index are clear"),
-     POTENTIAL, .fallback = "0.8", .slider = {0, 1}, .digits = 2},
+     POTENTIAL, .default_value = "0.8", .slider = {0, 1}, .digits = 2},
     {"fmask-whiteness", N_("Whiteness below"), N_("Pixels with more colour are clear"), POTENTIAL,
-     .fallback = "0.7", .slider = {0, 2}, .digits = 2},
+     .default_value = "0.7", .slider = {0, 2}, .digits = 2},
     {"fmask-haze", N_("Haze above"), N_("Pixels with a lower blue − red / 2 are clear"), POTENTIAL,
-     .fallback = "0.08", .slider = {0, 0.2}, .digits = 3},
+     .default_value = "0.08", .slider = {0, 0.2}, .digits = 3},
     {"fmask-nir-swir", N_("NIR / SWIR above"), N_("Pixels with a lower ratio are clear"), POTENTIAL,
-     .fallback = "0.75", .slider = {0.5, 2}, .digits = 2},
+     .default_value = "0.75", .slider = {0.5, 2}, .digits = 2},
     {"fmask-cirrus", N_("Or cirrus above"),
      N_("Pixels that are brighter in the cirrus band pass whatever the other tests say"), POTENTIAL,
-     .fallback = "0.01", .slider = {0, 0.05}, .digits = 3},
+     .default_value = "0.01", .slider = {0, 0.05}, .digits = 3},
 
     {"fmask-snow-ndsi", N_("Snow: NDSI above"), N_("Snow has a higher snow index than this"),
-     SURFACE, .fallback = "0.15", .slider = {0, 1}, .digits = 2},
+     SURFACE, .default_value = "0.15", .slider = {0, 1}, .digits = 2},
     {"fmask-snow-temperature", N_("Snow: temperature below"), N_("Snow is colder than this"),
-     SURFACE, .fallback = "10", .unit = "°C", .slider = {-10, 25}, .digits = 1},
+     SURFACE, .default_value = "10", .unit = "°C", .slider = {-10, 25}, .digits = 1},
     {"fmask-snow-nir", N_("Snow: NIR above"), N_("Snow is brighter than this in the near infrared"),
-     SURFACE, .fallback = "0.11", .slider = {0, 0.5}, .digits = 3},
+     SURFACE, .default_value = "0.11", .slider = {0, 0.5}, .digits = 3},
     {"fmask-snow-green", N_("Snow: green above"), N_("Snow is brighter than this in the green"),
-     SURFACE, .fallback = "0.1", .slider = {0, 0.5}, .digits = 3},
+     SURFACE, .default_value = "0.1", .slider = {0, 0.5}, .digits = 3},
     {"fmask-water-nir", N_("Water: NIR below"),
-     N_("Water is darker than this in the near infrared"), SURFACE, .fallback = "0.11",
+     N_("Water is darker than this in the near infrared"), SURFACE, .default_value = "0.11",
      .slider = {0, 0.3}, .digits = 3},
     {"fmask-water-ndvi", N_("Water: NDVI below"), N_("Water has a lower NDVI than this"), SURFACE,
-     .fallback = "0.01", .slider = {-0.5, 0.5}, .digits = 3},
+     .default_value = "0.01", .slider = {-0.5, 0.5}, .digits = 3},
     {"fmask-dark-water-nir", N_("Or NIR below"),
-     N_("Dark water is darker than this in the near infrared"), SURFACE, .fallback = "0.05",
+     N_("Dark water is darker than this in the near infrared"), SURFACE, .default_value = "0.05",
      .slider = {0, 0.3}, .digits = 3},
     {"fmask-dark-water-ndvi", N_("With NDVI below"), N_("Dark water has a lower NDVI than this"),
-     SURFACE, .fallback = "0.1", .slider = {-0.5, 0.5}, .digits = 3},
+     SURFACE, .default_value = "0.1", .slider = {-0.5, 0.5}, .digits = 3},
 
     {"fmask-percentile", N_("Percentile"),
      N_("The high end of clear ground's temperature and probability; the low end mirrors it"),
-     CLEAR_SKY, .fallback = "82.5", .unit = "%", .range = {50, 100}, .slider = {50, 100}},
+     CLEAR_SKY, .default_value = "82.5", .unit = "%", .range = {50, 100}, .slider = {50, 100}},
     {"fmask-least-clear", N_("Least share"), N_("Less clear ground gives no statistics"), CLEAR_SKY,
-     .fallback = "0.1", .unit = "%", .range = {0, 100}, .slider = {0, 10}},
+     .default_value = "0.1", .unit = "%", .range = {0, 100}, .slider = {0, 10}},
     {"fmask-cold", N_("Always cloud from"),
-     N_("A pixel that is this much colder than clear land is cloud"), CLEAR_SKY, .fallback = "35",
-     .unit = "K", .range = {0, 1000}, .slider = {10, 60}},
+     N_("A pixel that is this much colder than clear land is cloud"), CLEAR_SKY,
+     .default_value = "35", .unit = "K", .range = {0, 1000}, .slider = {10, 60}},
     {0},
 };
 
@@ -281,7 +281,7 @@ static NadirSignal build_codes(const NadirBuild *build, const NadirImage *image,
     NadirSignal codes =
         nadir_build_node(build, (NadirNode){&decoding, &flags, 1, NADIR_SETTINGS(needed),
                                             .encoding = NADIR_CLASSES, .halo = 1});
-    if (least <= 1 || least == 3 || nadir_build_is_hasty(build, image))
+    if (least <= 1 || least == 3 || nadir_build_is_non_blocking(build, image))
         return codes;
     return nadir_build_repainting(
         build, nadir_build_node(build, (NadirNode){&sieve, &codes, 1, NADIR_SETTINGS(least)}).node);
@@ -299,7 +299,7 @@ gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, Nad
          {"clouds-fmask-temperatures-estimate", .analyse = survey_scene, .is_estimate = TRUE},
          {"clouds-fmask-keys"},
          {"clouds-fmask-levels-estimate", .analyse = find_levels, .is_estimate = TRUE}}};
-    const NadirOperation *first_pass = passes[nadir_build_is_hasty(build, image)],
+    const NadirOperation *first_pass = passes[nadir_build_is_non_blocking(build, image)],
                          *second_pass = first_pass + 2;
 
     NadirSignal inputs[NADIR_FMASK_BANDS];

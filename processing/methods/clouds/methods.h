@@ -11,7 +11,7 @@
 #define NADIR_USUAL_PIXEL_METRES 30.0
 
 /* Whether the build is a stand-in at one to one, which must not wait for a pass over the scene. */
-static inline gboolean nadir_build_is_hasty(const NadirBuild *build, const NadirImage *image)
+static inline gboolean nadir_build_is_non_blocking(const NadirBuild *build, const NadirImage *image)
 {
     return build->exact != NULL && build->level == 0 &&
            (gint64)image->grid.width * image->grid.height > 1 << 22;

@@ -4,10 +4,10 @@
 const NadirParameter nadir_quality_parameters[] = {
     {"confidence", N_("Confidence"),
      N_("Medium also takes likely cloud, all cirrus and the margin that the producer gives clouds"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "high", .only_with = "qa|auto",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "high", .only_with = "qa|auto",
      .choices = (const NadirChoice[]){{"high", N_("High")}, {"medium", N_("Medium")}, {0}}},
     {"cirrus", N_("Cirrus"), N_("What the cirrus of a quality band counts as"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "cloud", .only_with = "qa|auto",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "cloud", .only_with = "qa|auto",
      .choices = (const NadirChoice[]){{"cloud", N_("Cloud")}, {"clear", N_("Clear")}, {0}}},
     {0},
 };

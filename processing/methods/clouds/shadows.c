@@ -54,7 +54,7 @@ gboolean nadir_build_shadows(const NadirBuild *build, const NadirImage *image, N
         g_prefix_error(error, "%s ", _("Shadows are found in the near infrared and SWIR 1."));
         return FALSE;
     }
-    if (nadir_build_is_hasty(build, image))
+    if (nadir_build_is_non_blocking(build, image))
         return TRUE;
     NadirSignal keys =
         nadir_build_node(build, (NadirNode){&keying, inputs, 3, .encoding = NADIR_KEYS});

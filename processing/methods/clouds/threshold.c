@@ -3,10 +3,10 @@
 
 const NadirParameter nadir_threshold_parameters[] = {
     {"thresholds", N_("Threshold"), N_("Cloud where value / solar reaches this in every band"),
-     .type = NADIR_PARAMETER_PER_BAND, .fallback = "0.25", .range = NADIR_ANY_NUMBER,
+     .type = NADIR_PARAMETER_PER_BAND, .default_value = "0.25", .range = NADIR_ANY_NUMBER,
      .slider = {0, 1}, .digits = 3, .only_with = "threshold"},
     {"solar", N_("Solar divisor"), N_("What each band is divided by first"),
-     .type = NADIR_PARAMETER_PER_BAND, .fallback = "1", .range = {1e-30, 1e30},
+     .type = NADIR_PARAMETER_PER_BAND, .default_value = "1", .range = {1e-30, 1e30},
      .slider = {0.1, 2000}, .logarithmic = TRUE, .digits = 2, .only_with = "threshold"},
     {"below", N_("At most in"), N_("Bands in which cloud is at most the threshold"),
      .type = NADIR_PARAMETER_BANDS, .only_with = "threshold"},

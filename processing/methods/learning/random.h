@@ -31,4 +31,4 @@ static inline guint64 nadir_random_stream(guint64 seed, guint64 stream)
 
 #define NADIR_SEED_PARAMETER                                                                       \
     "seed", N_("Seed"), N_("The same number gives the same result"),                               \
-        .type = NADIR_PARAMETER_INTEGER, .fallback = "1", .range = {0, 1e9}
+        .type = NADIR_PARAMETER_INTEGER, .default_value = "1", .range = {0, 1e9}

@@ -13,7 +13,7 @@ const NadirParameter nadir_target_parameters[] = {
      .type = NADIR_PARAMETER_RASTER},
     {"resample", N_("Resampling"),
      N_("How values between pixels are found. Classes are never interpolated"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "cubic",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "cubic",
      .choices = (const NadirChoice[]){{"nearest", N_("Nearest")},
                                       {"bilinear", N_("Bilinear")},
                                       {"cubic", N_("Cubic")},

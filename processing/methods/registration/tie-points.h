@@ -26,10 +26,10 @@ extern const NadirParameter nadir_matching_parameters[];
 /* clang-format off */
 #define NADIR_WINDOW_PARAMETERS(window, search)                                                    \
     {"window", N_("Window"), N_("The side of the fragment that is matched"),                       \
-     .type = NADIR_PARAMETER_INTEGER, .fallback = (window), .unit = "px", .range = {8, 256},       \
+     .type = NADIR_PARAMETER_INTEGER, .default_value = (window), .unit = "px", .range = {8, 256},       \
      .slider = {12, 48}, .section = N_("Matching")},                                                \
     {"search", N_("Search"), N_("The side of the window in which a fragment is sought"),           \
-     .type = NADIR_PARAMETER_INTEGER, .fallback = (search), .unit = "px", .range = {10, 1024},     \
+     .type = NADIR_PARAMETER_INTEGER, .default_value = (search), .unit = "px", .range = {10, 1024},     \
      .slider = {36, 128}, .section = N_("Matching")}
 /* clang-format on */
 

@@ -17,7 +17,7 @@ static gboolean changes_nothing(const NadirNode *source, const NadirWarpRequest 
 NadirSignal nadir_build_warp(const NadirBuild *build, NadirSignal band, NadirWarpRequest request)
 {
     static const NadirOperation warp = {"warp", .exact_area = nadir_warp_input_area,
-                                        .takes_quilts = TRUE};
+                                        .takes_tiled_planes = TRUE};
     if (build->level == 0 && changes_nothing(band.node, &request))
         return band;
 

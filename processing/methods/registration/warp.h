@@ -23,6 +23,6 @@ extern const NadirChoice nadir_resampling_choices[];
 #define NADIR_RESAMPLE_PARAMETER(method, heading)                                                  \
     {                                                                                              \
         "resample", N_("Resampling"), N_("How values between pixels are found"),                   \
-            .type = NADIR_PARAMETER_CHOICE, .fallback = (method),                                  \
+            .type = NADIR_PARAMETER_CHOICE, .default_value = (method),                             \
             .choices = nadir_resampling_choices, .section = (heading)                              \
     }

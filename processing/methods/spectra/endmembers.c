@@ -20,15 +20,15 @@ const NadirChoice nadir_search_choices[] = {
 
 const NadirParameter nadir_search_parameters[] = {
     {"count", N_("Targets"), N_("How many to find; auto estimates it, as a hint"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "6", .range = {1, MOST_TARGETS},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "6", .range = {1, MOST_TARGETS},
      .slider = {1, MOST_AUTOMATIC}, .may_be_automatic = TRUE},
     {"refine", N_("Refine"),
      N_("Replaces each spectrum by the mean of the pixels within this angle"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .unit = "°", .range = {0, 90},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "°", .range = {0, 90},
      .slider = {0, 15}, .digits = 1, .section = N_("Fine tuning")},
     {"false-alarm", N_("False-alarm rate"),
      N_("The chance that the automatic count takes noise for a material"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "0.0001", .range = {1e-12, 0.4},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.0001", .range = {1e-12, 0.4},
      .slider = {1e-6, 0.1}, .logarithmic = TRUE, .digits = 6, .section = N_("Fine tuning")},
     {0},
 };

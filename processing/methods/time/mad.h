@@ -2,7 +2,7 @@
  * offsets between the dates do not count as change. */
 #pragma once
 
-#include "methods/time/mad-maths.h"
+#include "methods/time/change-maths.h"
 #include "pipeline/build.h"
 
 /* √χ², from `count` bands of the first date and then as many of the second. Its node's analysis

@@ -5,5 +5,8 @@ processing_sources += files(
   'series.c',
 )
 
-cpu_kernel_sources += files('compositing-cpu.c')
-kernel_names += 'compositing'
+cpu_kernel_sources += files(
+  'change-cpu.c',
+  'compositing-cpu.c',
+)
+kernel_names += ['change', 'compositing']

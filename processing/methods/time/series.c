@@ -22,7 +22,7 @@ static void *check_date(const char *text, GError **error)
 
 const NadirParameter nadir_series_parameters[] = {
     {"extent", N_("Extent"), N_("The ground that is covered, in the first scene's pixels"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "first",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "first",
      .choices =
          (const NadirChoice[]){{"first", N_("First scene")}, {"union", N_("All scenes")}, {0}}},
     {"from", N_("From"), N_("The first day that counts, as YYYY-MM-DD"), DATE},

@@ -8,7 +8,7 @@ enum {
 
 static const NadirParameter parameters[] = {
     {"to", N_("Convert to"), N_("With reflectance, thermal bands become kelvin"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "reflectance",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "reflectance",
      .choices = (const NadirChoice[]){{"radiance", N_("Radiance")},
                                       {"reflectance", N_("Reflectance")},
                                       {0}}},

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "display/colour-map.h"
 #include "methods/classes/codes.h"
-#include "modules/change/change-maths.h"
+#include "methods/time/change-maths.h"
 #include "pipeline/class-report.h"
 #include "raster/areas.h"
 

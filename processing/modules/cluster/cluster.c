@@ -11,7 +11,7 @@
 
 static const NadirParameter parameters[] = {
     {"count", N_("Clusters"), N_("How many kinds of pixel are told apart"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "8", .range = {2, NADIR_MOST_CLASSES},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "8", .range = {2, NADIR_MOST_CLASSES},
      .slider = {2, 30}},
     {"names", N_("Names"),
      N_("One for each cluster, from dark to bright. Those of one name become one class"),

@@ -12,7 +12,7 @@ enum {
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("The medoid, the greenest and the latest take all bands of a pixel from one date"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "median",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "median",
      .choices = (const NadirChoice[]){{"median", N_("Median")},
                                       {"mean", N_("Mean")},
                                       {"minimum", N_("Minimum")},
@@ -24,7 +24,7 @@ static const NadirParameter parameters[] = {
                                       {0}}},
     {"output", N_("Show"),
      N_("The values, how many dates have data, or the date that was taken, in days from 1970"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "values",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "values",
      .choices = (const NadirChoice[]){{"values", N_("Values")},
                                       {"count", N_("Number of dates")},
                                       {"date", N_("Date")},

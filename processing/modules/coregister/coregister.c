@@ -8,18 +8,18 @@
 
 static const NadirParameter parameters[] = {
     {"model", N_("Model"), N_("The polynomial that is fitted"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "affine",
+     .default_value = "affine",
      .choices = (const NadirChoice[]){{"shift", N_("Shift")}, {"affine", N_("Affine")}, {0}},
      .section = N_("Fit")},
     NADIR_RESAMPLE_PARAMETER("cubic", N_("Fit")),
     {"points", N_("Points"), N_("Match at each grid point, or at the best fragment near it"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "grid",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "grid",
      .choices =
          (const NadirChoice[]){{"grid", N_("Grid")}, {"informative", N_("Informative")}, {0}},
      .section = N_("Matching")},
     NADIR_WINDOW_PARAMETERS("32", "64"),
     {"spacing", N_("Spacing"), N_("The distance between tie points; less in a small scene"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "64", .unit = "px", .range = {4, 2048},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "64", .unit = "px", .range = {4, 2048},
      .slider = {16, 256}, .section = N_("Matching")},
     {"prior", N_("Prior"),
      N_("Where the reference's pixel (x, y) is expected: at X0 + XX·x + XY·y, Y0 + YX·x + YY·y"),

@@ -64,15 +64,15 @@ static void *load_kernel(const char *path, GError **error)
 
 static const NadirParameter parameters[] = {
     {"sigma", N_("Blur"), N_("The standard deviation of the Gaussian blur to undo"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "1", .unit = "px", .range = {0, 25},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "1", .unit = "px", .range = {0, 25},
      .slider = {0.1, 3}, .digits = 2, .unless = "kernel"},
     {"nsr", N_("Noise to signal"),
      N_("The ratio of noise power to signal power: the lower, the sharper and the noisier"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "0.01", .range = {1e-12, 1e6},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.01", .range = {1e-12, 1e6},
      .slider = {0.001, 1}, .logarithmic = TRUE, .digits = 4, .unless = "kernel"},
     {"size", N_("Kernel size"), N_("The side of the Wiener kernel, an odd number"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "11", .unit = "px", .range = {1, LARGEST_SIDE},
-     .slider = {3, 31}, .stride = 2, .unless = "kernel"},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "11", .unit = "px",
+     .range = {1, LARGEST_SIDE}, .slider = {3, 31}, .stride = 2, .unless = "kernel"},
     {"kernel", N_("Own kernel"),
      N_("A text table with odd sides, to convolve with instead of the Wiener kernel"),
      .type = NADIR_PARAMETER_FILE, .load = load_kernel, .unload = g_free, .section = N_("More")},
@@ -192,7 +192,7 @@ static const Kernel *choose_kernel(const NadirBuild *build, GError **error)
 static const NadirImage *build_deconvolve(NadirBuild *build, const NadirImage *input,
                                           GError **error)
 {
-    static const NadirOperation operation = {"convolve", .takes_quilts = TRUE};
+    static const NadirOperation operation = {"convolve", .takes_tiled_planes = TRUE};
     const Kernel *kernel = build->detail = choose_kernel(build, error);
     if (kernel == NULL)
         return NULL;

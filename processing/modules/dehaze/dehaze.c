@@ -9,7 +9,7 @@
 static const NadirParameter parameters[] = {
     {"percentile", N_("Darkest share"),
      N_("The percentile of each band that is taken for black ground"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "0.1", .unit = "%", .range = {0, 50},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.1", .unit = "%", .range = {0, 50},
      .slider = {0.001, 10}, .logarithmic = TRUE, .digits = 3},
     {0},
 };

@@ -52,7 +52,7 @@ static Totals *new_totals(const NadirNode *node, NadirRun *run, int first, int c
                           NadirDetailSums survey, GError **error)
 {
     static const NadirOperation operation = {"wavelet-survey", surveyed_samples,
-                                             .takes_quilts = TRUE};
+                                             .takes_tiled_planes = TRUE};
     survey.wavelet = *(const NadirWavelet *)node->settings;
     survey.peak = nadir_wavelet_peak(&survey.wavelet);
     g_autoptr(NadirArena) arena = nadir_arena_new();

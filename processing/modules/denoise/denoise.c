@@ -14,17 +14,17 @@ enum {
 
 static const NadirParameter parameters[] = {
     {"wavelet", N_("Wavelet"), N_("The family and order of the wavelet"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "db4", .choices = nadir_wavelet_choices},
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "db4", .choices = nadir_wavelet_choices},
     {"levels", N_("Levels"), N_("How many times the band is halved"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "4", .range = {1, 100}, .slider = {1, 10}},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "4", .range = {1, 100}, .slider = {1, 10}},
     {"threshold", N_("Threshold"),
      N_("Smaller details are taken for noise. It is in the band's units; auto chooses one for each "
         "level and direction by BayesShrink"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE,
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
      .is_threshold = TRUE, .range = {0, 1e30}, .slider = {0, 20}, .digits = 4},
     {"mode", N_("Mode"),
      N_("Soft also shrinks the larger details by the threshold; hard keeps them"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "soft",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "soft",
      .choices = (const NadirChoice[]){{"soft", N_("Soft")}, {"hard", N_("Hard")}, {0}}},
     {0},
 };

@@ -27,7 +27,8 @@ static NadirSignal add_node(const NadirBuild *build, NadirNode node, int level)
 NadirLevels nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWavelet wavelet,
                                    int count)
 {
-    static const NadirOperation smooth = {"wavelet-smooth", smoothing_input, .takes_quilts = TRUE};
+    static const NadirOperation smooth = {"wavelet-smooth", smoothing_input,
+                                          .takes_tiled_planes = TRUE};
     NadirLevels levels = {wavelet, count, {band}};
     NadirSignal finer = band;
     for (int level = 1; level < count; level++) {
@@ -46,7 +47,8 @@ NadirLevels nadir_levels_decompose(const NadirBuild *build, NadirSignal band, Na
 NadirSignal nadir_levels_shrink(const NadirBuild *build, const NadirLevels *levels,
                                 NadirShrinkage settings, const NadirNode *analysis)
 {
-    static const NadirOperation shrink = {"wavelet-shrink", shrinking_input, .takes_quilts = TRUE};
+    static const NadirOperation shrink = {"wavelet-shrink", shrinking_input,
+                                          .takes_tiled_planes = TRUE};
     NadirSignal coarser = {0};
     for (settings.level = levels->count - 1; settings.level >= 0; settings.level--) {
         NadirNode node = {.operation = &shrink,

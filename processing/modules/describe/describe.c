@@ -21,7 +21,7 @@ static const NadirParameter parameters[] = {
     {"date", N_("Date"), N_("As YYYY-MM-DD: one date, or one for each band"),
      .type = NADIR_PARAMETER_TEXT},
     {"quantity", N_("Quantity"), N_("What the values are, after the scale and the offset"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "same",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "same",
      .choices = (const NadirChoice[]){{"same", N_("As the file says")},
                                       {"counts", N_("Counts")},
                                       {"radiance", N_("Radiance")},

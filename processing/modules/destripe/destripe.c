@@ -13,9 +13,9 @@ static const NadirParameter parameters[] = {
     {"period", N_("Detectors"),
      N_("After how many lines the stripes repeat: 16 on TM and ETM+, 6 on MSS, or 0 if every line "
         "has its own detector"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "16", .range = {0, 4096}, .slider = {0, 32}},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "16", .range = {0, 4096}, .slider = {0, 32}},
     {"direction", N_("Stripes along"), N_("The way in which the stripes run"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "rows",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "rows",
      .choices = (const NadirChoice[]){{"rows", N_("Rows")}, {"columns", N_("Columns")}, {0}}},
     {0},
 };

@@ -24,7 +24,7 @@ static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("sam is the angle in degrees, low at a target; the others are high at one, and rx needs "
         "none"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "ace",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "ace",
      .choices = (const NadirChoice[]){{"sam", N_("Spectral angle")},
                                       {"ace", N_("Adaptive coherence (ACE)")},
                                       {"cem", N_("Constrained energy (CEM)")},

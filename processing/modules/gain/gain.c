@@ -4,10 +4,10 @@
 
 static const NadirParameter parameters[] = {
     {"gain", N_("Gain"), N_("The factor: one number, or one for each band"),
-     .type = NADIR_PARAMETER_PER_BAND, .fallback = "1", .range = NADIR_ANY_NUMBER,
+     .type = NADIR_PARAMETER_PER_BAND, .default_value = "1", .range = NADIR_ANY_NUMBER,
      .slider = {0.1, 10}, .logarithmic = TRUE, .digits = 3},
     {"offset", N_("Offset"), N_("Added after the gain: one number, or one for each band"),
-     .type = NADIR_PARAMETER_PER_BAND, .fallback = "0", .range = NADIR_ANY_NUMBER,
+     .type = NADIR_PARAMETER_PER_BAND, .default_value = "0", .range = NADIR_ANY_NUMBER,
      .slider = {-50, 50}, .digits = 2},
     {"clamp", N_("Saturate at"), N_("Limits the result to the range from 0 to this"),
      .type = NADIR_PARAMETER_NUMBER, .range = {0, 1e30}},

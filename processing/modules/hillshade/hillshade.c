@@ -2,12 +2,12 @@
 
 static const NadirParameter parameters[] = {
     {"azimuth", N_("Light from"), N_("Clockwise from north"), .type = NADIR_PARAMETER_NUMBER,
-     .fallback = "315", .unit = "°", .range = {-360, 360}, .slider = {0, 360}},
+     .default_value = "315", .unit = "°", .range = {-360, 360}, .slider = {0, 360}},
     {"elevation", N_("Height of the light"), N_("Above the horizon"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "45", .unit = "°", .range = {0, 90},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "45", .unit = "°", .range = {0, 90},
      .slider = {0, 90}},
     {"exaggeration", N_("Exaggeration"), N_("Multiplies the heights"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "1", .range = {0, 1e6}, .slider = {0.5, 20},
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "1", .range = {0, 1e6}, .slider = {0.5, 20},
      .logarithmic = TRUE, .digits = 1},
     {0},
 };

@@ -24,7 +24,7 @@ static const struct {
 
 static const NadirParameter parameters[] = {
     {"name", N_("Index"), N_("Which index to compute"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "ndvi", .is_offered = TRUE,
+     .default_value = "ndvi", .is_offered = TRUE,
      .choices = (const NadirChoice[]){{"ndvi", N_("NDVI, vegetation")},
                                       {"ndwi", N_("NDWI, moisture")},
                                       {"ndsi", N_("NDSI, snow")},

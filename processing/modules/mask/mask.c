@@ -5,7 +5,7 @@
 static const NadirParameter parameters[] = {
     {"remove", N_("Remove"),
      N_("Which pixels become no data. “all” also takes those that ACCA finds ambiguous"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "shadows",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "shadows",
      .choices = (const NadirChoice[]){{"clouds", N_("Clouds")},
                                       {"shadows", N_("Clouds and shadows")},
                                       {"all", N_("Clouds, shadows and snow")},

@@ -14,7 +14,7 @@ static const NadirParameter parameters[] = {
      .names_layers = TRUE, .type = NADIR_PARAMETER_TEXT, .load = load_expression,
      .unload = (GDestroyNotify)nadir_expression_free},
     {"name", N_("Band name"), N_("The name of the result"), .type = NADIR_PARAMETER_TEXT,
-     .fallback = "math"},
+     .default_value = "math"},
     {0},
 };
 

@@ -10,17 +10,17 @@ static const NadirChoice no_or_yes[] = {{"no", N_("No")}, {"yes", N_("Yes")}, {0
 
 static const NadirParameter parameters[] = {
     {"align", N_("Align"), N_("Correct the scenes' positions by matching their overlaps"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "yes", .choices = no_or_yes},
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "yes", .choices = no_or_yes},
     {"blend", N_("Blend"), N_("What an overlap shows"), .type = NADIR_PARAMETER_CHOICE,
-     .fallback = "feather",
+     .default_value = "feather",
      .choices =
          (const NadirChoice[]){
              {"feather", N_("Feather")}, {"mean", N_("Mean")}, {"first", N_("First scene")}, {0}}},
     {"balance", N_("Balance"), N_("Match the scenes' brightness in their overlaps"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "no", .choices = no_or_yes,
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "no", .choices = no_or_yes,
      .section = N_("Seams")},
     {"feather", N_("Feather"), N_("The distance over which a scene fades in"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "64", .unit = "px",
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "64", .unit = "px",
      .range = {1, NADIR_MOST_FEATHER}, .slider = {1, NADIR_MOST_FEATHER}, .only_with = "feather"},
     {"overlap", N_("Overlap"),
      N_("The columns that neighbours share, if they have no georeferencing"),

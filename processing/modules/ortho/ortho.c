@@ -21,7 +21,7 @@ static const NadirParameter parameters[] = {
      N_("Is added to the heights: how far sea level lies above the ellipsoid there. auto takes it "
         "from "
         "the DEM's vertical datum, or else from EGM96"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "auto", .may_be_automatic = TRUE, .unit = "m",
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE, .unit = "m",
      .range = {-1000, 1000}, .slider = {-110, 90}, .digits = 1},
     {0},
 };

@@ -5,7 +5,7 @@
 
 static const NadirParameter parameters[] = {
     {"components", N_("Components"), N_("How many to keep, from that of the largest variance on"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "3", .range = {1, NADIR_MAX_BANDS},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "3", .range = {1, NADIR_MAX_BANDS},
      .slider = {1, 30}},
     {0},
 };

@@ -10,19 +10,19 @@ static const char *const stencil_items[] = {N_("Centre"), N_("Edge"), N_("Corner
 
 static const NadirParameter parameters[] = {
     {"a", N_("Numerator A"), N_("The centre, edge and corner of the 3 × 3 stencil of the input"),
-     .type = NADIR_PARAMETER_NUMBERS, .items = stencil_items, .fallback = "35.2857,-1.2,0.27",
+     .type = NADIR_PARAMETER_NUMBERS, .items = stencil_items, .default_value = "35.2857,-1.2,0.27",
      .range = {-1e9, 1e9}, .slider = {-10, 50}, .digits = 4, .section = N_("Stencils")},
     {"b", N_("Denominator B"), N_("The centre, edge and corner of the 3 × 3 stencil of the output"),
-     .type = NADIR_PARAMETER_NUMBERS, .items = stencil_items, .fallback = "1,1.2,0.27",
+     .type = NADIR_PARAMETER_NUMBERS, .items = stencil_items, .default_value = "1,1.2,0.27",
      .range = {-1e9, 1e9}, .slider = {-5, 10}, .digits = 4, .section = N_("Stencils")},
     {"lambda", N_("Step λ"), N_("How far each iteration moves"), .type = NADIR_PARAMETER_NUMBER,
-     .fallback = "0.01", .range = {1e-12, 1e6}, .slider = {0.001, 0.25}, .logarithmic = TRUE,
+     .default_value = "0.01", .range = {1e-12, 1e6}, .slider = {0.001, 0.25}, .logarithmic = TRUE,
      .digits = 4},
     {"iterations", N_("Iterations"), N_("How often the step is repeated"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "10", .range = {1, 1000}, .slider = {1, 50}},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "10", .range = {1, 1000}, .slider = {1, 50}},
     {"normalize", N_("Normalize"),
      N_("Divides by the gain at zero frequency, so that flat areas keep their value"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "yes",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "yes",
      .choices = (const NadirChoice[]){{"yes", N_("Yes")}, {"no", N_("No")}, {0}}},
     {0},
 };
@@ -117,7 +117,7 @@ static NadirStencil scale_stencil(const double stencil[3], double factor, double
 
 static const NadirImage *build_restore(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"restore", .takes_quilts = TRUE};
+    static const NadirOperation operation = {"restore", .takes_tiled_planes = TRUE};
     Filter *filter = nadir_arena_alloc(build->arena, Filter, 1);
     if (!design_filter(build, filter, error))
         return NULL;

@@ -7,7 +7,7 @@
 
 static const NadirParameter parameters[] = {
     {"count", N_("Points"), N_("About how many are drawn"), .type = NADIR_PARAMETER_INTEGER,
-     .fallback = "200", .range = {2, 20000}, .slider = {20, 1000}},
+     .default_value = "200", .range = {2, 20000}, .slider = {20, 1000}},
     {"exclude", N_("Outside of"),
      N_("Features in which no point falls, such as the training areas. Those of an earlier "
         "“classify” step are always avoided"),

@@ -8,10 +8,10 @@
 static const NadirParameter parameters[] = {
     {"pixels", N_("Smallest patch"),
      N_("Patches of fewer pixels are merged into their largest neighbour"),
-     .type = NADIR_PARAMETER_INTEGER, .fallback = "9", .unit = "px", .range = {1, 1e9},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "9", .unit = "px", .range = {1, 1e9},
      .slider = {1, 1000}, .logarithmic = TRUE},
     {"touching", N_("Pixels touch by"), N_("What joins two pixels into one patch"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "sides",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "sides",
      .choices =
          (const NadirChoice[]){{"sides", N_("Sides")}, {"corners", N_("Sides or corners")}, {0}}},
     {0},

@@ -13,8 +13,8 @@ enum {
 static const NadirParameter parameters[] = {
     {"limits", N_("Limits"),
      N_("Between the classes, rising. A value equal to a limit goes to the upper class"),
-     .type = NADIR_PARAMETER_LIST, .fallback = "0", .range = NADIR_ANY_NUMBER, .slider = {-1, 1},
-     .digits = 3},
+     .type = NADIR_PARAMETER_LIST, .default_value = "0", .range = NADIR_ANY_NUMBER,
+     .slider = {-1, 1}, .digits = 3},
     {"names", N_("Names"), N_("One for each class, so one more than there are limits"),
      .type = NADIR_PARAMETER_TEXT},
     {"colours", N_("Colours"), N_("One for each class, such as #d9503f"),

@@ -7,8 +7,8 @@
 #include "source/products/sensors.h"
 
 #define RADIANCE                                                                                   \
-    .type = NADIR_PARAMETER_NUMBER, .fallback = "0", .unit = "W/(m² sr µm)", .range = {0, 20},     \
-    .slider = {0, 8}, .digits = 2
+    .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "W/(m² sr µm)",                  \
+    .range = {0, 20}, .slider = {0, 8}, .digits = 2
 #define MAP                                                                                        \
     N_("A raster in place of the number"), .type = NADIR_PARAMETER_RASTER,                         \
                                            .section = N_("For each pixel")
@@ -17,14 +17,14 @@
 static const NadirParameter parameters[] = {
     {"transmittance", N_("Transmittance"),
      N_("The share of the ground's radiance that passes the air"), .type = NADIR_PARAMETER_NUMBER,
-     .fallback = "1", .range = {0.01, 1}, .slider = {0.3, 1}, .digits = 3,
+     .default_value = "1", .range = {0.01, 1}, .slider = {0.3, 1}, .digits = 3,
      .unless = "transmittance-map"},
     {"upwelling", N_("Upwelling"), N_("The radiance that the air sends to the sensor"), RADIANCE,
      .unless = "upwelling-map"},
     {"downwelling", N_("Downwelling"), N_("The radiance that the air sends to the ground"),
      RADIANCE, .unless = "downwelling-map"},
     {"emissivity", N_("Emissivity"), N_("One for all the ground, or estimated from the NDVI"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "ndvi", .may_be_automatic = TRUE,
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "ndvi", .may_be_automatic = TRUE,
      .automatic = "ndvi", .range = {0.1, 1}, .slider = {0.9, 1}, .digits = 3,
      .unless = "emissivity-map"},
     {"transmittance-map", N_("Transmittance"), MAP},

@@ -9,8 +9,8 @@
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("gs is the quickest, osp takes the largest residual, and nfindr also finds dark materials"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "gs", .choices = nadir_search_choices},
-    {NADIR_PURIFY_PARAMETER, .fallback = "no"},
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "gs", .choices = nadir_search_choices},
+    {NADIR_PURIFY_PARAMETER, .default_value = "no"},
     {"threshold", N_("Largest angle"),
      N_("A pixel that is further from every target stays unclassified"),
      .type = NADIR_PARAMETER_NUMBER, .unit = "°", .range = {0, 180}, .slider = {1, 45},

@@ -11,10 +11,10 @@ static const double zero_celsius = 273.15;
 
 static const NadirParameter parameters[] = {
     {"start", N_("Coldest class below"), N_("The limit between classes 1 and 2"),
-     .type = NADIR_PARAMETER_NUMBER, .fallback = "-5", .may_be_automatic = TRUE, .unit = "°C",
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "-5", .may_be_automatic = TRUE, .unit = "°C",
      .range = {-273, 1000}, .slider = {-50, 40}, .digits = 1},
     {"step", N_("Class width"), N_("The width of classes 2 to 8"), .type = NADIR_PARAMETER_NUMBER,
-     .fallback = "5", .may_be_automatic = TRUE, .unit = "°C", .range = {0.01, 200},
+     .default_value = "5", .may_be_automatic = TRUE, .unit = "°C", .range = {0.01, 200},
      .slider = {0.5, 15}, .digits = 1},
     {0},
 };

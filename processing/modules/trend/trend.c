@@ -11,7 +11,7 @@ static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("Least squares, or the median of the slopes between all dates, which a missed cloud does "
         "not sway"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "ols",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "ols",
      .choices =
          (const NadirChoice[]){{"ols", N_("Least squares")}, {"theil-sen", N_("Theil–Sen")}, {0}}},
     {0},

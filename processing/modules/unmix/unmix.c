@@ -15,14 +15,14 @@ typedef struct {
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("ls is free, nnls is never negative, fcls also sums to 1, and scaled ignores shading"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "scaled",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "scaled",
      .choices = (const NadirChoice[]){{"ls", N_("Least squares")},
                                       {"nnls", N_("Non-negative")},
                                       {"fcls", N_("Fully constrained")},
                                       {"scaled", N_("Scaled")},
                                       {0}}},
     {"output", N_("Show"), N_("Every abundance, or a map of the largest"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "abundances",
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "abundances",
      .choices = (const NadirChoice[]){{"abundances", N_("Abundances")},
                                       {"largest", N_("Largest share")},
                                       {0}}},
@@ -31,9 +31,9 @@ static const NadirParameter parameters[] = {
         "searched for"),
      NADIR_LIBRARY_PARAMETER},
     {"search", N_("Search"), N_("The method of the search for targets"),
-     .type = NADIR_PARAMETER_CHOICE, .fallback = "nfindr", .choices = nadir_search_choices,
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "nfindr", .choices = nadir_search_choices,
      .unless = "endmembers"},
-    {NADIR_PURIFY_PARAMETER, .fallback = "yes", .unless = "endmembers"},
+    {NADIR_PURIFY_PARAMETER, .default_value = "yes", .unless = "endmembers"},
     {0},
 };
 

@@ -140,7 +140,7 @@ NADIR_INLINE void convert(const NadirPlane *plane, const void *samples, int coun
 /* Cached planes are mostly cold, and the hardware does not run far enough ahead in several. */
 NADIR_INLINE void prefetch_span(const NadirPlane *plane, int x, int y, int count)
 {
-    if (y + ROWS_AHEAD >= nadir_rect_bottom(plane->area) || plane->quilt != NULL)
+    if (y + ROWS_AHEAD >= nadir_rect_bottom(plane->area) || plane->tiled != NULL)
         return;
     const char *samples = nadir_plane_at(plane, x, y + ROWS_AHEAD);
     for (int i = 0; i < count * nadir_sample_size(plane->encoding.type); i += CACHE_LINE)
@@ -150,14 +150,14 @@ NADIR_INLINE void prefetch_span(const NadirPlane *plane, int x, int y, int count
 /* The row lies inside the band. */
 static void convert_run(const NadirPlane *plane, int x, int y, int count, float *values)
 {
-    const NadirQuilt *quilt = plane->quilt;
-    if (quilt == NULL) {
+    const NadirTiledPlane *tiled = plane->tiled;
+    if (tiled == NULL) {
         convert(plane, nadir_plane_at(plane, x, y), count, values);
         return;
     }
-    const NadirPlane *block = quilt->blocks;
+    const NadirPlane *block = tiled->blocks;
     while (y >= nadir_rect_bottom(block->area))
-        block += quilt->columns;
+        block += tiled->columns;
     for (int done = 0; done < count; block++) {
         int part = nadir_min(count - done, nadir_rect_right(block->area) - x - done);
         if (part <= 0)
@@ -225,15 +225,15 @@ NADIR_INLINE void convert_blocks_of(NadirSampleType type, const NadirPlane *plan
 /* The first block under the area, if one row of blocks holds it in whole vectors. Else NULL. */
 static const NadirPlane *find_blocks(const NadirPlane *plane, NadirRect area)
 {
-    if (plane->quilt == NULL || !is_inside(plane, area.x, area.width) || area.y < 0 ||
+    if (plane->tiled == NULL || !is_inside(plane, area.x, area.width) || area.y < 0 ||
         nadir_rect_bottom(area) > plane->grid_height)
         return NULL;
-    const NadirPlane *block = plane->quilt->blocks;
+    const NadirPlane *block = plane->tiled->blocks;
     while (area.y >= nadir_rect_bottom(block->area))
-        block += plane->quilt->columns;
+        block += plane->tiled->columns;
     while (area.x >= nadir_rect_right(block->area))
         block++;
-    bool is_whole = (block->area.x | plane->quilt->blocks->area.width) % NADIR_LANES == 0;
+    bool is_whole = (block->area.x | plane->tiled->blocks->area.width) % NADIR_LANES == 0;
     return is_whole && nadir_rect_bottom(area) <= nadir_rect_bottom(block->area) ? block : NULL;
 }
 
@@ -256,7 +256,7 @@ void nadir_rows_copy_loosely(const NadirPlane *plane, NadirRect area, float *con
 const float *nadir_row_values(const NadirPlane *plane, int x, int y, int count, float *buffer)
 {
     if (plane->encoding.type == NADIR_FLOAT32 && plane->transfer.kind == NADIR_TRANSFER_NONE &&
-        is_inside(plane, x, count) && plane->quilt == NULL)
+        is_inside(plane, x, count) && plane->tiled == NULL)
         return nadir_plane_at(plane, x, nadir_mirror(y, plane->grid_height));
     nadir_row_copy(plane, x, y, count, buffer);
     return buffer;

@@ -18,8 +18,8 @@ enum {
 /* Writes the values of row `y` from column `x` on. */
 void nadir_row_copy(const NadirPlane *plane, int x, int y, int count, float *values);
 
-/* The same for every row of `area`, and quicker on a quilt. It may write up to a vector before and
- * after each row. */
+/* The same for every row of `area`, and quicker on a tiled plane. It may write up to a vector
+ * before and after each row. */
 void nadir_rows_copy_loosely(const NadirPlane *plane, NadirRect area, float *const *rows);
 
 /* These give the plane's own memory where it already holds the answer, and `buffer` otherwise. */

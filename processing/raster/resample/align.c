@@ -190,7 +190,7 @@ NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *a
                                   NadirBand *band, NadirSignal signal, NadirResampling method)
 {
     static const NadirOperation operation = {"warp", .exact_area = nadir_warp_input_area,
-                                             .takes_quilts = TRUE};
+                                             .takes_tiled_planes = TRUE};
     const NadirAffine *map = &alignment->map;
     NadirWarping warping = choose_warping(alignment, band, method);
     gboolean picks =

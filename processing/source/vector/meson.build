@@ -1,4 +1,5 @@
 processing_sources += files(
   'geometry.c',
+  'painting.c',
   'vector-read.c',
 )

@@ -1,4 +1,4 @@
-#include "ui/model/painting.h"
+#include "source/vector/painting.h"
 
 #include "source/vector/geometry.h"
 

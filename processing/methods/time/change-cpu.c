@@ -1,5 +1,5 @@
+#include "methods/time/change-maths.h"
 #include "methods/time/sorting.h"
-#include "modules/change/change-maths.h"
 
 static void magnitude_rows(const NadirTask *task, NadirSortedRow *values, float *output)
 {
