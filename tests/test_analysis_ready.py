@@ -233,7 +233,9 @@ def warp_like(output, source, **options):
     return gdal.Warp("", str(source), format="MEM", **options).ReadAsArray()
 
 
-@pytest.mark.parametrize("flags", ["--dem dem.tif --geoid 30", "--height 900 --crs EPSG:4326"])
+@pytest.mark.parametrize(
+    "flags", ["--dem dem.tif --geoid 30", "--height 900 --geoid 0 --crs EPSG:4326"]
+)
 def test_ortho_finds_the_pixels_that_gdalwarp_finds(backend, tmp_path, flags):
     """The bands hold their own row and column, so differences are in pixels."""
     raw = write_raw(tmp_path / "raw.tif", np.indices((270, 300), "f4"), PLACE, 32612)

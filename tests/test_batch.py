@@ -129,7 +129,9 @@ def test_a_folder_of_scenes_stands_for_each(cli, batch, scene, tmp_path):
 def test_no_input_is_overwritten(cli, batch, tmp_path):
     scene = write_flat(tmp_path / "out" / "a.tif", 5)
     other = write_flat(tmp_path / "b.tif", 1)
-    for flags in (["--overwrite"], ["--report", scene], ["--save-recipe", scene]):
+    link = tmp_path / "link.json"
+    link.symlink_to(scene)
+    for flags in (["--overwrite"], ["--report", link], ["--save-recipe", link]):
         cli.fails(*batch, scene, *flags, says="one of the inputs")
     cli.fails(*batch, other, "--report", "r.json", says="one of the inputs")
     assert values_in(tmp_path / "out") == {"a.tif": 5}

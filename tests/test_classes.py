@@ -19,6 +19,8 @@ from support import write_tiff
 
 pytestmark = pytest.mark.numerical
 
+ACCA_TERRAIN = "terrain --clouds acca-2000 --shadows ignore"
+
 INDICES = {
     "ndvi": lambda blue, green, red, nir, swir1, swir2: difference(nir, red),
     "ndwi": lambda blue, green, red, nir, swir1, swir2: difference(nir, swir1),
@@ -95,7 +97,7 @@ def test_terrain_follows_its_rules(backend, tmp_path, smooth):
     expected = smooth(expected) if smooth else expected
 
     path = write_scene(tmp_path / "scene.tif", scene)
-    output = backend.run(path, f"terrain --smooth {smooth.__name__ if smooth else 'none'}")
+    output = backend.run(path, f"{ACCA_TERRAIN} --smooth {smooth.__name__ if smooth else 'none'}")
     assert np.array_equal(output.stored[0], expected)
     for entry in output.result("terrain")["classes"]:
         assert entry["pixels"] == np.sum(expected == entry["code"])
@@ -106,12 +108,13 @@ def test_terrain_follows_its_rules(backend, tmp_path, smooth):
 def test_terrain_takes_any_cloud_test(backend, cli, scene, method):
     clouds = cli.run(scene, f"clouds --method {method}").stored[0]
     expected = majority(terrain(read_scene(cli, scene), clouds))
-    assert np.array_equal(backend.run(scene, f"terrain --clouds {method}").stored[0], expected)
+    output = backend.run(scene, f"terrain --shadows ignore --clouds {method}")
+    assert np.array_equal(output.stored[0], expected)
 
 
 def test_known_terrain_of_the_amazon(backend, test_data):
     folder = test_data / "landsat" / "tm-amazon-1988"
-    output = backend.run(folder, "terrain --smooth none")
+    output = backend.run(folder, f"{ACCA_TERRAIN} --smooth none")
     pixels = [entry["pixels"] for entry in output.result("terrain")["classes"]]
     assert pixels == [28, 1883, 4946, 9300, 59164, 12778, 0, 0, 15, 7, 9, 840]
 

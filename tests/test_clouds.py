@@ -180,7 +180,16 @@ def test_a_scene_of_only_fill_has_no_valid_pixels(cli, scene, tmp_path, method):
     cli.run_fails(empty, f"clouds --method {method}", says="no valid pixels")
 
 
-@pytest.mark.parametrize("step", ["clouds", "clouds --method acca", "mask", "terrain", "thermal"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        "clouds --method acca-2000",
+        "clouds --method acca",
+        "mask --method acca-2000",
+        "terrain --clouds acca-2000",
+        "thermal",
+    ],
+)
 def test_a_thermal_band_of_zeros_is_reported(cli, scene, tmp_path, step):
     dead = copy_with_fill(scene, tmp_path / "dead", "*_B6.TIF")
     cli.run_fails(dead, step, says="thermal data is missing")
@@ -240,7 +249,9 @@ def test_thresholds(backend, tmp_path):
 def test_quality_words(backend, tmp_path, name, words):
     stored, high, medium = np.transpose(words)
     path = write_tiff(tmp_path / "words.tif", stored.astype("u2")[None], names=[name])
-    assert codes_of(backend, path, "--method qa")[0].tolist() == high.tolist()
+    assert codes_of(backend, path, "--method qa --cirrus clear")[0].tolist() == high.tolist()
+    is_cirrus = np.isin(stored, (6816, 28672, 54596))
+    assert codes_of(backend, path, "")[0].tolist() == np.where(is_cirrus, 2, high).tolist()
     assert codes_of(backend, path, "--method qa --confidence medium")[0].tolist() == medium.tolist()
 
 
@@ -268,7 +279,7 @@ def test_mask_changes_only_the_cloudy_pixels(backend, cli, scene, first, flags, 
     ("name", "cover"), [("tm-montana-2006", 0.086), ("oli-montana-2015", 0.119)]
 )
 def test_known_cover_of_acca_2000(cli, test_data, name, cover):
-    result = cli.run(test_data / "landsat" / name, "clouds").result("clouds")
+    result = cli.run(test_data / "landsat" / name, "clouds --method acca-2000").result("clouds")
     assert result["cover"] == pytest.approx(cover, abs=5e-4)
 
 

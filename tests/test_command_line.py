@@ -86,9 +86,10 @@ def test_one_module_can_be_asked_for_by_name(cli):
                 ("--window 0,0,5", "X,Y,WIDTH,HEIGHT"),
                 ("--window 0,0,0,5", "X,Y,WIDTH,HEIGHT"),
                 ("--window -1,0,5,5", "X,Y,WIDTH,HEIGHT"),
-                ("--report out.tif", "two outputs"),
-                ("--points points.shp", ".geojson"),
-                ("--points points.csv ! gain", "finds points"),
+                ("--report r.json --save-recipe r.json", "two outputs"),
+                ("--report out.tif", ".json"),
+                ("--table points.xls", ".geojson"),
+                ("--table points.csv ! gain", "finds points"),
                 ("!", "!"),
                 ("! gain --frobnicate 1", "frobnicate"),
                 ("! gain --gain", "--gain"),
@@ -190,7 +191,7 @@ def test_a_saved_recipe_and_an_export_both_repeat_the_run(cli, scene):
     )
 
     recipe = json.loads((cli.folder / "r.json").read_text())
-    assert recipe["version"] == 1
+    assert recipe["version"] == 3
     assert [step["module"] for step in recipe["steps"]] == ["gain", "calibrate", "index"]
     for source in ("r.json", first.path):
         assert (
@@ -202,7 +203,8 @@ def test_steps_follow_those_of_a_recipe(cli, scene):
     recipe = write_recipe(cli.folder / "r.json", "gain", gain=2)
     both = cli.run(scene, "gain --offset 3", ["--recipe", recipe])
     np.testing.assert_array_equal(both.values, cli.run(scene).values * 2 + 3)
-    cli.fails("run", scene, "-o", recipe, "--recipe", recipe, "--overwrite", says="inputs")
+    flags = ["--report", recipe, "--recipe", recipe, "--overwrite"]
+    cli.fails("run", scene, "-o", "out.tif", *flags, says="inputs")
 
 
 @pytest.mark.parametrize("size", ["1M", "1.5G", "512 MiB", "2gb", "3000000"])
@@ -234,8 +236,8 @@ def test_numbers_keep_their_point_in_a_locale_of_commas(cli, scene, tmp_path_fac
 
 def test_points_are_saved_as_a_table_or_as_features(cli, scene):
     steps = "targets --count 3 ! select --bands 1"
-    targets = cli.run(scene, steps, "--points points.csv").result("targets")["targets"]
-    cli.run(scene, steps, "--points points.geojson")
+    targets = cli.run(scene, steps, "--table points.csv").result("targets")["targets"]
+    cli.run(scene, steps, "--table points.geojson")
 
     with (cli.folder / "points.csv").open() as file:
         places = [(float(row["x"]), float(row["y"])) for row in csv.DictReader(file)]
@@ -262,18 +264,17 @@ def test_a_warning_that_only_the_pixels_could_give_is_told_once(cli, scene):
         ("deconvolve --sigma 2 --kernel one.csv", "--sigma has no effect beside --kernel"),
     ],
 )
-def test_a_parameter_without_effect_gets_a_warning_but_a_saved_default_does_not(
-    cli, scene, step, says
-):
+def test_a_parameter_without_effect_gets_a_warning_only_where_it_is_typed(cli, scene, step, says):
     (cli.folder / "one.csv").write_text("1\n")
     output = cli.run(scene, step, "--save-recipe r.json")
     assert says in output.stderr
     assert output.stderr.count("\n") == 1
-    assert cli.run(scene, flags="--recipe r.json").stderr == output.stderr
+    assert cli.run(scene, flags="--recipe r.json").stderr == ""
 
 
-def test_an_output_named_as_another_format_gets_a_warning(cli, scene):
-    assert "will be a GeoTIFF" in cli("run", scene, "-o", "map.PNG").stderr
+def test_an_output_named_as_another_format_is_refused(cli, scene):
+    cli.fails("run", scene, "-o", "map.PNG", says=".tif", status=2)
+    assert not list(cli.folder.iterdir())
 
 
 def test_a_recipe_written_by_hand_on_windows(cli, scene):

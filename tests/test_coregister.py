@@ -42,7 +42,7 @@ def worst_error(cli, reference, other, options="", warps=WARPS):
 
 
 def read_points(cli, bands, options=""):
-    register(cli, bands, options, "--points points.csv --overwrite")
+    register(cli, bands, options, "--table points.csv --overwrite")
     with open(cli.folder / "points.csv", newline="") as table:
         return list(csv.DictReader(table))
 

@@ -110,7 +110,7 @@ def test_a_stack_beside_its_metadata(cli):
     other = write_band(
         cli.folder / "s/other.tif", pixels, names=[name.replace("0615", "0701") for name in names]
     )
-    cli.run_fails(other, "index", says="sun's elevation")
+    cli.run_fails(other, "index --name evi", says="sun's elevation")
 
 
 def test_each_band_of_a_stack_keeps_its_own_sun(cli):
@@ -151,7 +151,8 @@ def test_a_scale_reaches_spectral_steps_and_a_gain_can_replace_it(cli):
         assert "poor" not in output.stderr
     scaled = cli.run(cube, "gain --gain 0.0001")
     assert scaled.bands[0].GetScale() in (None, 1)
-    assert "fit is poor" in cli.run(cube, "gain --gain 3 ! unmix --endmembers e.csv").stderr
+    too_bright = cli.run(cube, "gain --gain 3 ! unmix --method fcls --endmembers e.csv")
+    assert "fit is poor" in too_bright.stderr
 
 
 def test_bands_without_data_count_as_bad(cli):

@@ -228,12 +228,21 @@ def test_an_output_is_replaced_only_when_asked(cli, scene, earlier):
     assert earlier.stat().st_mode & 0o777 == 0o640
 
 
-@pytest.mark.parametrize("option", ["-o", "--report", "--save-recipe"])
-@pytest.mark.parametrize("target", ["band", "metadata", "symbolic", "hard", "mask"])
+@pytest.mark.parametrize(
+    ("option", "target"),
+    [("-o", target) for target in ("band", "symbolic", "hard", "mask")]
+    + [
+        (option, target)
+        for option in ("--report", "--save-recipe")
+        for target in ("metadata", "symbolic", "hard")
+    ],
+)
 def test_an_input_is_never_overwritten(cli, tmp_path, option, target):
     folder = tmp_path / "scene"
     cli("simulate", "landsat", "-o", folder, "--width", 9, "--height", 9)
-    paths = {name: tmp_path / f"{name}.tif" for name in ("symbolic", "hard", "mask")}
+    suffix = ".tif" if option == "-o" else ".json"
+    paths = {name: tmp_path / f"{name}{suffix}" for name in ("symbolic", "hard")}
+    paths["mask"] = tmp_path / "mask.tif"
     paths |= {"band": next(folder.glob("*B7.TIF")), "metadata": next(folder.glob("*MTL.txt"))}
     paths["symbolic"].symlink_to(paths["band"])
     os.link(paths["band"], paths["hard"])

@@ -157,7 +157,7 @@ def test_odd_scenes_are_drawn(cli, tmp_path, size, transform, epsg):
 
 def test_refusals_name_the_cause_and_write_nothing(cli, tmp_path, halves):
     for flags, says, status in [
-        ("-o f.jpg", ".pdf, .svg or .png", 2),
+        ("-o f.jpg", ".pdf, .svg, .png", 2),
         ("-o f.png --width-mm 5", "--width-mm", 2),
         ("-o f.png --width-mm 1200 --dpi 2400", "too many pixels", 2),
         ("-o f.png --plot", "has a plot", 2),

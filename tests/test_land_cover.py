@@ -302,7 +302,7 @@ def test_the_example_of_olofsson_2014(cli, tmp_path):
 def test_a_sample_is_stratified_and_belongs_to_its_map(cli, tmp_path):
     codes = 1 + (np.indices((300, 300))[1] >= 297).astype("u1")
     scene = write_tiff(tmp_path / "map.tif", codes, transform=TRANSFORM, epsg=32612)
-    cli.run(scene, "sample --count 400", "--points p.geojson")
+    cli.run(scene, "sample --count 400", "--table p.geojson")
     sample = json.loads((tmp_path / "p.geojson").read_text())
     rows = [feature["properties"] for feature in sample["features"]]
     assert np.bincount([row["stratum"] for row in rows]).tolist() == [0, 298, 102]

@@ -53,7 +53,7 @@ def test_sentinel_2_as_a_folder_a_zip_and_some_bands(cli, level, offset):
 
 def test_clouds_and_terrain_do_without_a_thermal_band(backend):
     safe = write_safe(backend.folder)
-    output = backend.run(safe, "mask ! terrain")
+    output = backend.run(safe, "mask --method acca-2000 ! terrain")
     assert "the method is “auto”" in output.stderr
     (found,) = [entry["name"] for entry in output.result("terrain")["classes"] if entry["pixels"]]
     assert "vegetation" in found

@@ -101,7 +101,7 @@ def test_a_broken_project_names_the_cause(cli, dates):
         ([{**good, "view": "terrain"}], {}, "missing"),
         ([good, good], {}, "used twice"),
         ([good] * 1001, {}, "at most 1000 layers"),
-        ([good], {"version": 2}, "later version"),
+        ([good], {"version": 3}, "later version"),
         ([], {}, "not a project"),
         ([good], {"feature_sets": [{"name": "f", "fields": [], "features": [{}]}]}, "Feature 1"),
     ]:
@@ -131,6 +131,7 @@ def test_the_first_format_opens_whole(cli):
     stored, saved = (
         json.loads((cli.folder / name).read_text()) for name in ["project-1.nadir", "same.nadir"]
     )
+    assert (stored.pop("version"), saved["version"]) == (1, 2)
     assert_holds(saved, stored)
 
 

@@ -118,7 +118,7 @@ def test_a_chain_of_analyses_gives_one_result_for_any_ranks(scene, out):
 
 
 def test_a_window_a_type_and_points_are_shared(scene, out):
-    flags = f"--window 5,9,90,515 --type uint8 --points {out}/p.csv ! coregister ! gain --gain 3"
+    flags = f"--window 5,9,90,515 --type uint8 --table {out}/p.csv ! coregister ! gain --gain 3"
     assert compare(ROOT, out / "o.tif", [scene], words(flags), [3])
 
 

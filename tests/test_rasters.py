@@ -62,7 +62,8 @@ def test_users_choose_among_variables(cli):
         "2000-02-01",
     ] * 2
     assert np.array_equal(cli.run("p.nadir").values, output.values)
-    cli.fails("run", "a.nc:rain", "-o", "a.nc", "--overwrite", says="inputs")
+    (cli.folder / "link.tif").symlink_to("a.nc")
+    cli.fails("run", "a.nc:rain", "-o", "link.tif", "--overwrite", says="inputs")
 
 
 def test_what_cannot_be_used_is_named_as_what_it_is(cli):

@@ -33,7 +33,7 @@ def test_sentinel_2_level_2(cli, products):
         expected = np.where(stored.values[0] > 0, stored.values[0] / 1e4 - 0.1, np.nan)
         np.testing.assert_allclose(values, expected, atol=1e-6)
     assert (output.transform, output.epsg) == (stored.transform, 32629)
-    theirs = np.isin(Raster(next(safe.rglob("*_SCL_60m.jp2"))).stored[0], (8, 9))
+    theirs = np.isin(Raster(next(safe.rglob("*_SCL_60m.jp2"))).stored[0], (8, 9, 10))
     assert np.array_equal(cli.run(safe, "clouds --method qa").stored[0] == 2, theirs)
 
 

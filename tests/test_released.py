@@ -66,8 +66,16 @@ def make_inputs(cli):
         shutil.copy(RELEASED / name, cli.folder)
 
 
-# Results that were wrong, and the flags that take the correction back. Shadows passed for clear.
-CORRECTED = {"scene ! clouds --method fmask": "--shadows skip"}
+# Defaults that were wrong, and the lines that CHANGELOG.md gives for the old results.
+UPGRADED = {
+    "scene ! clouds": "scene ! clouds --method acca-2000",
+    "scene ! clouds --method fmask": "scene ! clouds --method fmask --shadows skip",
+    "scene ! mask --method fmask ! index --name evi": (
+        "scene ! mask --method fmask --remove clouds ! index --name evi"
+    ),
+    "scene ! terrain": "scene ! terrain --clouds acca-2000 --shadows ignore",
+    "scene ! unmix --count 3": "scene ! unmix --count 3 --method fcls --search gs --purify no",
+}
 
 
 def summarise(cli, line):
@@ -91,8 +99,12 @@ def prepared(tmp_path_factory):
 @pytest.mark.numerical
 @pytest.mark.parametrize("line", COMMANDS)
 def test_a_released_command_gives_what_it_gave(prepared, line):
+    assert_same_summary(summarise(prepared, UPGRADED.get(line, line)), line)
+
+
+def assert_same_summary(summary, line):
     expected = json.loads((RELEASED / "results.json").read_text())[line]
-    found = json.loads(json.dumps(summarise(prepared, f"{line} {CORRECTED.get(line, '')}")))
+    found = json.loads(json.dumps(summary))
 
     assert (found["form"], found["valid"]) == (expected["form"], expected["valid"])
     for figure in ("means", "deviations"):
@@ -121,6 +133,29 @@ def test_a_version_1_recipe_keeps_its_meaning(cli, tmp_path):
 
     assert output.names == ["b", "a"]
     np.testing.assert_array_equal(output.values, np.clip([b * 2.0 - 3, a * 0.5 - 3], 0, 100))
+
+
+def steps_of(line):
+    for text in line.split("!")[1:]:
+        module, *flags = text.split()
+        names = (flag.removeprefix("--") for flag in flags[::2])
+        yield {"module": module, "parameters": dict(zip(names, flags[1::2], strict=True))}
+
+
+@pytest.mark.numerical
+@pytest.mark.parametrize("line", [line for line in UPGRADED if "clouds --method" not in line])
+@pytest.mark.parametrize("kind", ["recipe", "project"])
+def test_stored_steps_keep_the_defaults_of_their_version(prepared, kind, line):
+    steps = list(steps_of(line))
+    if kind == "recipe":
+        (prepared.folder / "old.json").write_text(json.dumps({"version": 2, "steps": steps}))
+        found = summarise(prepared, "scene --recipe old.json")
+    else:
+        layers = [{"name": "old", "scenes": [["scene"]], "steps": steps}]
+        (prepared.folder / "old.nadir").write_text(json.dumps({"version": 1, "layers": layers}))
+        found = summarise(prepared, "old.nadir")
+
+    assert_same_summary(found, line)
 
 
 if __name__ == "__main__":

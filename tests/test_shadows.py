@@ -67,7 +67,7 @@ def test_masks_and_terrain_take_the_shadows(backend, tmp_path, kinds):
     scene = write_painting(tmp_path / "scene.tif", kinds)
     masked = backend.run(scene, f"{SUN} ! mask --remove shadows").values[0]
     assert np.array_equal(np.isnan(masked), np.isin(kinds, (1, 2)))
-    for flags, code in ("", 6), ("--shadows class", 13):
+    for flags, code in ("--shadows ignore", 6), ("", 13):
         classes = backend.run(scene, f"{SUN} ! terrain --smooth none {flags}").stored[0]
         assert (set(classes[kinds == 2]), set(classes[kinds == 4])) == ({code}, {6})
     steps = "select --bands 1,2,3 ! mask --method threshold --remove shadows"
@@ -129,7 +129,14 @@ def test_shadows_against_usgs(cli, test_data, name):
     assert found >= 0.55
 
 
-def test_fmask_says_that_it_needs_level_1(cli, test_data):
+def test_fmask_on_surface_reflectance_finds_the_bright_clouds_of_the_quality_band(cli, test_data):
     folder = test_data / "landsat/oli-c2l2-colombia-2019"
-    assert "made for Level 1" in cli.run(folder, "clouds --method fmask").stderr
-    assert cli.run(folder, "clouds --method auto").result("clouds")["cover"] > 0.8
+    ours = cli.run(folder, "clouds --method fmask").stored[0]
+    quality = Raster(next(folder.glob("*QA_PIXEL.TIF"))).stored[0]
+    is_cloud, is_clear = quality & 8 != 0, quality & 64 != 0
+    blue = Raster(next(folder.glob("*SR_B2.TIF"))).values[0] * 2.75e-5 - 0.2
+    valid = ours != NO_DATA
+
+    assert np.mean(ours[valid & is_cloud & (blue > 0.25)] == WARM) > 0.98
+    assert np.mean(ours[valid & is_clear] == WARM) < 0.01
+    assert cli.run(folder, "clouds").result("clouds")["cover"] > 0.8

@@ -51,9 +51,7 @@ def test_purifying_is_numpys(backend, tmp_path, count):
 
 def test_jasper_has_its_lake(cli, test_data):
     folder = test_data / "hyper/jasper"
-    output = cli.run(
-        folder / "jasper.hdr", "unmix --search nfindr --count 4 --purify yes --method scaled"
-    )
+    output = cli.run(folder / "jasper.hdr", "unmix --count 4")
     angles = degrees(read_spectra(folder / "jasper_endmembers.csv"), found_spectra(output, "unmix"))
     rows, order = linear_sum_assignment(angles)
     rms = np.sqrt(
@@ -62,7 +60,8 @@ def test_jasper_has_its_lake(cli, test_data):
     print(f"Jasper: {angles[rows, order].mean():.2f}°, RMS {rms:.4f}")
     assert angles[rows, order].mean() <= 2.2 and rms <= 0.03
     assert "poor" not in output.stderr
-    assert "fit is poor" in cli.run(folder / "jasper.hdr", "unmix --count 4").stderr
+    plain = cli.run(folder / "jasper.hdr", "unmix --count 4 --method fcls --search gs --purify no")
+    assert "fit is poor" in plain.stderr
 
 
 CUPRITE = {
@@ -201,7 +200,7 @@ def test_targets_are_chosen_named_saved_and_unmixed(cli, tmp_path):
     assert len(list(csv.DictReader((tmp_path / "t.csv").open()))) == 4
     direct, saved = (
         cli.run(cube, f"unmix {flags}")
-        for flags in (f"--search nfindr {choices}", "--endmembers t.csv")
+        for flags in (f"--purify no {choices}", "--endmembers t.csv")
     )
     assert direct.names == saved.names == [*names, "rmse"]
     np.testing.assert_allclose(saved.values, direct.values, atol=1e-5)

@@ -244,8 +244,8 @@ def test_a_library_must_cover_the_scene(cli, tmp_path, observed):
 def test_targets_export_as_tables(cli, tmp_path, scene):
     write_spectra(tmp_path / "library.csv", smooth(wavelengths_of(200)), wavelengths_of(200))
     steps = "targets --count 3 --library library.csv"
-    targets = cli.run(scene, steps, "--points t.csv").result("targets")["targets"]
-    cli.run(scene, steps, "--points t.geojson")
+    targets = cli.run(scene, steps, "--table t.csv").result("targets")["targets"]
+    cli.run(scene, steps, "--table t.geojson")
     rows = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
     features = json.loads((tmp_path / "t.geojson").read_text())["features"]
     for target, row, feature in zip(targets, rows, features, strict=True):

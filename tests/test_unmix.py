@@ -125,7 +125,8 @@ def test_a_scene_without_wavelengths_takes_a_value_for_each_band(cli, tmp_path):
 
 def test_unmixing_can_search_for_its_spectra(backend, tmp_path):
     pixels = mixtures((6, 9), 3, 12)[0]
-    output = backend.run(write_cube(tmp_path / "c.img", pixels), "unmix --search nfindr --count 5")
+    cube = write_cube(tmp_path / "c.img", pixels)
+    output = backend.run(cube, "unmix --method fcls --purify no --count 5")
     assert output.names == ["target 1", "target 2", "target 3", "rmse"]
     assert sorted(places(output, "unmix")) == [(0, 0), (1, 0), (2, 0)]
     fitted = by_pixel(output)[..., :3] @ found_spectra(output, "unmix")

@@ -60,12 +60,15 @@ def read_features(path):
 
 
 def burn(path, like, where=None, attribute=None):
-    """The pixels of a Raster that GDAL gives to the features."""
+    """The pixels of a Raster that GDAL gives to the features. Edges are straight in the file's
+    own coordinate system, so those in degrees are densified."""
     height, width = like.stored.shape[1:]
     target = gdal.GetDriverByName("MEM").Create("", width, height, 1, gdal.GDT_Byte)
     target.SetGeoTransform(like.transform)
     target.SetSpatialRef(like.dataset.GetSpatialRef())
     dataset = ogr.Open(str(path))
+    if dataset.GetLayer(0).GetSpatialRef().IsGeographic():
+        dataset = gdal.VectorTranslate("", str(path), options="-f Memory -segmentize 0.0002")
     layer = dataset.GetLayer(0)
     layer.SetAttributeFilter(where)
     value = {"options": [f"ATTRIBUTE={attribute}"]} if attribute else {"burn_values": [1]}

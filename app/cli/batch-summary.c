@@ -105,12 +105,13 @@ static gboolean is_input(const NadirJobOptions *options, const GArray *items,
     g_autofree char *folder = g_path_get_dirname(path);
     for (guint i = 0; i < items->len; i++) {
         const char *scene = g_array_index(items, NadirBatchItem, i).scene;
+        if (nadir_is_same_file(scene, path))
+            return TRUE;
         g_autofree char *beside = g_path_get_dirname(scene);
         if (!nadir_is_same_file(folder, beside) && !nadir_is_same_file(folder, scene))
             continue;
         g_autoptr(NadirScene) opened = nadir_scene_open((const char *const[]){scene, NULL}, NULL);
-        if (nadir_is_same_file(scene, path) ||
-            (opened != NULL && nadir_scene_reads_file(opened, path)))
+        if (opened != NULL && nadir_scene_reads_file(opened, path))
             return TRUE;
     }
     return FALSE;

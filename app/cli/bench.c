@@ -115,7 +115,7 @@ static gboolean run_in_memory(const Bench *bench, const Workload *workload,
 }
 
 /* Runs this program again, so that its start is part of the time. */
-static gboolean run_as_process(const Bench *bench, const char *module, GError **error)
+static gboolean run_as_process(const Bench *bench, const char *steps, GError **error)
 {
     g_autofree char *output = g_build_filename(bench->folder, "output.tif", NULL);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
@@ -123,7 +123,9 @@ static gboolean run_as_process(const Bench *bench, const char *module, GError **
                             "--quiet", "--backend", nadir_engine_backend_name(bench->engine), NULL);
     if (bench->flags->threads != NULL)
         g_strv_builder_add_many(command, "--threads", bench->flags->threads, NULL);
-    g_strv_builder_add_many(command, "!", module, NULL);
+    g_auto(GStrv) step_words = g_strsplit(steps, " ", -1);
+    g_strv_builder_add(command, "!");
+    g_strv_builder_addv(command, (const char **)step_words);
 
     g_auto(GStrv) words = g_strv_builder_end(command);
     int status;

@@ -82,6 +82,10 @@ static const NadirImage *find_layer(NadirNames *names, const char *name, int lev
 {
     Shared *shared = ((Resolver *)names)->shared;
     shared->was_used = TRUE;
+    if (shared->project->layers->len == 1 && !has_layer(names, name)) {
+        nadir_names_fail(name, error);
+        return NULL;
+    }
     const NadirLayer *layer = nadir_project_find_layer(shared->project, name, error);
     Planned *planned = layer != NULL ? find_planned(shared, layer, run, error) : NULL;
     if (planned == NULL)

@@ -29,10 +29,8 @@ def test_one_cloud_setting_serves_the_mask_and_heights_correct_the_light(
     window.back()
     window.card("Even out slopes")
     corrected = window.settled(unlike=masked)
-    steps = (
-        f"calibrate ! mask --method auto --remove shadows --shadow 1.1 ! illumination --dem {dem}"
-    )
-    expected = cli.run(scene, f"{steps} ! select --bands red,green,blue")
+    window.says("no brighter on sunny slopes", window.find("widget", "NadirWarningsBar"))
+    expected = cli.run(scene, f"calibrate ! mask --shadow 1.1 ! illumination --dem {dem}")
     np.testing.assert_array_equal(window.export("ready.tif").values, expected.values)
 
     window.drop(dem)
@@ -50,7 +48,7 @@ def test_one_switch_sharpens(start, cli, tmp_path):
     window.settled()
     window.click(window.find("switch", "Pan-sharpen"))
     window.settled()
-    exported = window.export("sharp.tif")
+    exported = window.export("sharp.tif", Content="Bands on screen")
     expected = cli.run(tmp_path / "oli", "pansharpen ! calibrate ! select --bands red,green,blue")
     assert exported.transform == Raster(next(tmp_path.glob("oli/*_B8.TIF"))).transform
     np.testing.assert_array_equal(exported.values, expected.values)

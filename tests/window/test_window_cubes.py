@@ -89,11 +89,8 @@ def test_spectra_are_pinned_saved_detected_and_unmixed(start, cube, cli):
     window.menu("Add Step", "Unmix")
     window.settled(unlike=single)
     window.find("image", "Colour bar")
-    abundances = window.export("abundances.tif", Content="Values of all bands")
-    np.testing.assert_array_equal(
-        abundances.stored,
-        cli.run(cube, "calibrate ! unmix --method scaled --search nfindr --purify yes").stored,
-    )
+    abundances = window.export("abundances.tif")
+    np.testing.assert_array_equal(abundances.stored, cli.run(cube, "calibrate ! unmix").stored)
     window.close()
 
 
@@ -126,11 +123,11 @@ def test_materials_are_renamed_added_left_out_and_unmixed(start, cube, cli, tmp_
     window.press("Unmix These")
     window.says("The error is")
     window.settled()
-    shares = window.export("shares.tif", Content="Values of all bands")
+    shares = window.export("shares.tif")
     first, last = (f"{found[i]['x']},{found[i]['y']}" for i in (0, 3))
     choices = f"--names '{first}={runner_up}' --without {last} --add '{x},{y}|material_5'"
     expected = cli.run(
-        cube, f"calibrate ! unmix --method scaled --count 4 --library {library} {choices}"
+        cube, f"calibrate ! unmix --search gs --purify no --count 4 --library {library} {choices}"
     )
     assert shares.names == expected.names and shares.names[0] == runner_up
     np.testing.assert_array_equal(shares.stored, expected.stored)

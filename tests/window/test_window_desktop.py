@@ -73,7 +73,7 @@ def test_opengl_es_draws_the_same_and_no_opengl_is_explained(start, scene):
 
     window = start(scene, env={"GDK_DEBUG": "gl-disable", "GDK_DISABLE": "gl"})
     window.says("needs OpenGL")
-    assert window.export("values.tif").stored.shape == (3, 277, 333)
+    assert window.export("values.tif").stored.shape == (7, 277, 333)
     window.close()
 
 

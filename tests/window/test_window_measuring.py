@@ -115,7 +115,7 @@ def test_regions_are_measured_and_limit_an_export(start, scene, cli):
     whole = cli.run(scene, "calibrate")
     for area, share in [("=field, north", 1), ("Region 2", 0.5)]:
         window.choose("Region", area)
-        part = window.export(f"{share}.tif", Content="Values of all bands", Area=area)
+        part = window.export(f"{share}.tif", Area=area)
         x, y = (round(abs(part.transform[i] - whole.transform[i]) / 30) for i in (0, 3))
         nir = part.band("B4")
         inside = np.isfinite(nir)

@@ -42,5 +42,5 @@ def test_variables_are_chosen(start, tmp_path):
     window.answer("Choose the Variables", "Open")
     window.back()
     window.settled()
-    assert np.array_equal(window.export("heat.tif", Content="Values of all bands").values, -pixels)
+    assert np.array_equal(window.export("heat.tif").values, -pixels)
     window.close()

@@ -70,7 +70,9 @@ def test_change_between_two_zones_in_a_polygon(start, dates, cli, tmp_path):
     corners = (
         np.array([(0.2, 0.15), (0.85, 0.2), (0.8, 0.8), (0.15, 0.7)]) * like.stored.shape[:0:-1]
     )
-    shape = polygon(on_map(corners, like.transform))
+    edges = zip(corners, np.roll(corners, -1, axis=0), strict=True)
+    outline = np.concatenate([np.linspace(*edge, 100, endpoint=False) for edge in edges])
+    shape = polygon(on_map(outline, like.transform))
     area = tmp_path / "job/valley.geojson"
     write_features(area, [shape], epsg=like.epsg, stored_as=4326, name=["Valley"])
 

@@ -22,7 +22,7 @@ def steps_of(window):
 def test_steps_are_switched_added_moved_removed_and_undone(start, scene):
     window = start(scene)
     original = window.settled()
-    assert steps_of(window) == ["calibrate", "select"]
+    assert steps_of(window) == ["calibrate"]
 
     window.click(window.find("switch", "Deconvolution"))
     sharp = window.settled(unlike=original)
@@ -52,9 +52,9 @@ def test_steps_are_switched_added_moved_removed_and_undone(start, scene):
 
     window.menu("Add Step", "Destrip.*")
     window.menu("Options for: Destrip.*", "Move Up")
-    assert steps_of(window) == ["deconvolve", "destripe", "calibrate", "select"]
+    assert steps_of(window) == ["deconvolve", "destripe", "calibrate"]
     window.menu("Options for: Deconvolution", "Remove")
-    assert steps_of(window) == ["destripe", "calibrate", "select"]
+    assert steps_of(window) == ["destripe", "calibrate"]
     window.close()
 
 

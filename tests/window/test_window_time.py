@@ -5,7 +5,6 @@ import csv
 import numpy as np
 import pytest
 
-MASK = "mask --method auto --remove shadows"
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def test_compare_shows_the_change_and_its_threshold_is_live(start, dates, cli):
     first = window.settled(unlike=natural)
     window.enter("Threshold", 4)
     window.settled(unlike=first)
-    expected = cli.run(dates[:2], f"calibrate ! {MASK} ! change --threshold 4")
+    expected = cli.run(dates[:2], "calibrate ! mask --remove all ! change --threshold 4")
     hectares = expected.result("change")["classes"][1]["hectares"]
     window.wait(
         lambda: (
@@ -68,8 +67,8 @@ def test_a_dropped_folder_becomes_a_composite(start, dates, cli, tmp_path):
     window.press("All Together")
     window.says("2 of 3 dates")
     window.settled(unlike=together)
-    steps = f"{MASK} ! calibrate ! composite --extent union"
-    expected = cli.run(dates, f"{steps} --skip 2000-04-04 ! select --bands red,green,blue")
+    steps = "mask ! calibrate ! composite --extent union"
+    expected = cli.run(dates, f"{steps} --skip 2000-04-04")
     np.testing.assert_array_equal(window.export("composite.tif").values, expected.values)
 
     window.keys("ctrl+z", "ctrl+z", "ctrl+z")
@@ -87,5 +86,5 @@ def test_a_dropped_folder_becomes_a_composite(start, dates, cli, tmp_path):
     window.press("Save the values as CSV")
     with window.save("Save the Values", "dates.csv").open() as file:
         found = [float(row["NDVI"] or "nan") for row in csv.DictReader(file)]
-    expected = [cli.run(date, f"{MASK} ! index --name ndvi").values[0, y, x] for date in dates]
+    expected = [cli.run(date, "mask ! index --name ndvi").values[0, y, x] for date in dates]
     np.testing.assert_allclose(found, expected, atol=1e-5)
