@@ -1,11 +1,13 @@
 """`reproject`, `clip` and `describe`, and steps whose inputs lie on different grids."""
 
+import resource
+
 import numpy as np
 import pytest
-from osgeo import gdal
+from osgeo import gdal, osr
 
 from geometry_support import moved_transform, rms, texture
-from jobs import noise
+from jobs import noise, write_vast
 from support import TRANSFORM, Raster, write_tiff
 from vectors import box, burn, on_map, polygon, write_features
 
@@ -70,6 +72,31 @@ def test_values_are_those_of_gdalwarp(backend, method):
     output = backend.run(source, f"reproject --crs EPSG:32611 --resolution 30 --resample {method}")
     error = np.abs(output.values - warp_like(source, output, method))[:, 30:-30, 30:-30]
     assert np.quantile(error, 0.995) < 0.01 * pixels.std()
+
+
+def limit_cpu_time():
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+
+def test_a_window_of_a_vast_grid_costs_only_its_own_pixels(cli):
+    """The mesh of this whole grid would take 9e8 calls of PROJ, and minutes."""
+    side, centre = 100_000, 50_000
+    source = write_vast(cli.folder / "vast.tif", side)
+    dataset = gdal.Open(str(source), gdal.GA_Update)
+    dataset.SetGeoTransform((450_000, 1, 0, 4_050_000, 0, -1))
+    dataset.SetProjection(osr.GetUserInputAsWKT("EPSG:32612"))
+    pixels = noise((1000, 1000))
+    dataset.GetRasterBand(1).WriteArray(pixels, centre - 500, centre - 500)
+    del dataset
+
+    steps = "reproject --crs EPSG:32611 --resolution 0.16 --resample bilinear"
+    x = y = 332_900
+    tile = cli.run(source, steps, f"--window {x},{y},256,256", preexec_fn=limit_cpu_time)
+    assert tile.values.std() > 0.3 * pixels.std()
+    np.testing.assert_allclose(tile.values, warp_like(source, tile, "bilinear"), atol=1)
+
+    part = cli.run(source, steps, f"--window {x + 37},{y + 101},90,70 --threads 1")
+    assert np.array_equal(part.values, tile.values[:, 101:171, 37:127])
 
 
 def test_average_and_mode_of_whole_blocks(backend):

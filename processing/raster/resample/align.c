@@ -5,7 +5,6 @@
 #include "raster/operations/pointwise.h"
 #include "raster/operations/pyramid.h"
 #include "raster/resample/averaging-maths.h"
-#include "raster/resample/bounds-maths.h"
 #include "raster/transformer.h"
 
 enum {
@@ -16,28 +15,44 @@ enum {
 /* Below this GDAL interpolates, and above it averages. */
 static const double least_wide_span = 1 / 0.95;
 
-static NadirRect cover_cells(const NadirNode *node, const NadirOffsetRange *ranges, NadirRect area)
+static gboolean has_offsets(const NadirAlignment *alignment)
+{
+    return alignment->offsets.planes[0].node != NULL;
+}
+
+/* The source pixels that a warp with offsets reads. `analysed_ranges` is the result of the offsets'
+ * `bounds`, or NULL if they have none. */
+static NadirRect footprint_with_offsets(const NadirNode *node,
+                                        const NadirOffsetRange *analysed_ranges, NadirRect area)
 {
     const NadirWarping *warping = node->settings;
-    const NadirNode *source = node->inputs->node;
-    const int side = NADIR_BOUNDS_CELL, columns = nadir_divide_up(node->width, side);
-    NadirRect all = {0};
+    const NadirNode *source = node->inputs[0].node;
+    const NadirNode *offsets = node->inputs[1].node;
+    const int side = NADIR_BOUNDS_CELL;
+    const int columns = nadir_divide_up(node->width, side);
+    NadirRect footprint = {0};
     for (int y = area.y / side * side; y < nadir_rect_bottom(area); y += side) {
         for (int x = area.x / side * side; x < nadir_rect_right(area); x += side) {
-            NadirOffsetRange range = ranges[y / side * columns + x / side];
+            int cell = y / side * columns + x / side;
+            NadirOffsetRange range = analysed_ranges != NULL ? analysed_ranges[cell]
+                                                             : nadir_offsets_range(offsets, cell);
             NadirRect part = nadir_rect_intersect((NadirRect){x, y, side, side}, area);
-            NadirPosition low = {part.x, part.y},
-                          high = {nadir_rect_right(part) - 1, nadir_rect_bottom(part) - 1};
+            NadirPosition low = {part.x, part.y};
+            NadirPosition high = {nadir_rect_right(part) - 1, nadir_rect_bottom(part) - 1};
             nadir_affine_enclose(&warping->map, &low, &high);
             NadirRect cover =
                 nadir_warp_cover((NadirPosition){low.x + range.low[0], low.y + range.low[1]},
                                  (NadirPosition){high.x + range.high[0], high.y + range.high[1]},
                                  nadir_warp_reach(warping) + 1, source->width, source->height);
-            if (!nadir_rect_is_empty(cover))
-                all = nadir_rect_is_empty(all) ? cover : nadir_rect_union(all, cover);
+            if (nadir_rect_is_empty(cover))
+                continue;
+            if (nadir_rect_is_empty(footprint))
+                footprint = cover;
+            else
+                footprint = nadir_rect_union(footprint, cover);
         }
     }
-    return all;
+    return footprint;
 }
 
 NadirRect nadir_warp_input_area(const NadirNode *node, const void *analysis, int input,
@@ -45,7 +60,7 @@ NadirRect nadir_warp_input_area(const NadirNode *node, const void *analysis, int
 {
     const NadirWarping *warping = node->settings;
     if (warping->has_offsets)
-        return input > 0 ? area : cover_cells(node, analysis, area);
+        return input > 0 ? area : footprint_with_offsets(node, analysis, area);
     NadirWarp warp = nadir_warp_of(warping, analysis);
     return nadir_warp_footprint(&warp, area, nadir_warp_reach(warping), node->inputs->node->width,
                                 node->inputs->node->height);
@@ -163,7 +178,7 @@ static gboolean covers_target(const NadirAlignment *alignment, const NadirNode *
 {
     NadirPosition low = {0, 0}, high = {alignment->width - 1, alignment->height - 1};
     nadir_affine_enclose(&alignment->map, &low, &high);
-    return alignment->offsets.bounds == NULL && low.x > -0.5 && low.y > -0.5 &&
+    return !has_offsets(alignment) && low.x > -0.5 && low.y > -0.5 &&
            high.x < source->width - 0.5 && high.y < source->height - 0.5;
 }
 
@@ -171,7 +186,7 @@ static NadirWarping choose_warping(const NadirAlignment *alignment, const NadirB
                                    NadirResampling method)
 {
     const NadirAffine *map = &alignment->map;
-    NadirWarping warping = {.map = *map, .has_offsets = alignment->offsets.bounds != NULL};
+    NadirWarping warping = {.map = *map, .has_offsets = has_offsets(alignment)};
     double spans[2] = {hypot(map->x[1], map->x[2]), hypot(map->y[1], map->y[2])};
     gboolean is_coded = band->legend != NULL || band->role == NADIR_ROLE_QUALITY;
     if (is_coded && method != NADIR_RESAMPLE_MODE)
@@ -310,7 +325,7 @@ const NadirImage *nadir_image_align(NadirArena *arena, const NadirImage *image,
     for (int i = 0; i < image->band_count; i++) {
         aligned->signals[i] = nadir_alignment_apply(&alignment, arena, &aligned->bands[i],
                                                     source->signals[i], method);
-        if (nadir_affine_is_shift(map) && alignment.offsets.bounds == NULL)
+        if (nadir_affine_is_shift(map) && !has_offsets(&alignment))
             aligned->bands[i].grid = image->bands[i].grid;
     }
     align_side_bands(arena, image, aligned, method, step);

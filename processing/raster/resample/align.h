@@ -9,7 +9,7 @@
 typedef struct {
     int width, height; /* of the target */
     NadirAffine map;
-    NadirOffsets offsets; /* without bounds if the map is all */
+    NadirOffsets offsets; /* zeroed if the affine map is the whole transform */
     int step;             /* of the pipeline, that is charged for it */
 } NadirAlignment;
 

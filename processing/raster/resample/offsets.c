@@ -1,8 +1,6 @@
 #include "raster/resample/offsets.h"
 
-#include "base/error.h"
-#include "engine/engine.h"
-#include "raster/resample/bounds-maths.h"
+#include "base/hash.h"
 
 static const double tolerance = 0.003;
 
@@ -43,8 +41,8 @@ static void follow_lattice(const NadirWay *way, NadirRect cell, NadirPosition of
 }
 
 /* Cells are squares of a power of two, so a pixel's offset does not depend on who asks for it. */
-static void divide(const NadirWay *way, NadirRect cell, NadirRect wanted, TakeCell take,
-                   gpointer data)
+static void subdivide(const NadirWay *way, NadirRect cell, NadirRect wanted, TakeCell take,
+                      gpointer data)
 {
     if (nadir_rect_is_empty(nadir_rect_intersect(cell, wanted)))
         return;
@@ -68,7 +66,7 @@ static void divide(const NadirWay *way, NadirRect cell, NadirRect wanted, TakeCe
         NadirRect part = nadir_rect_cell(cell, half, half, i);
         NadirPosition own = at[i / 2][i % 2];
         if (half > 1)
-            divide(way, part, wanted, take, data);
+            subdivide(way, part, wanted, take, data);
         else
             take(part, (NadirPosition[]){own, own, own, own}, data);
     }
@@ -98,14 +96,10 @@ static gboolean read_offsets(const NadirNode *node, const NadirPlane *outputs, G
     NadirRect area = outputs->area;
     for (int y = area.y / side * side; y < nadir_rect_bottom(area); y += side)
         for (int x = area.x / side * side; x < nadir_rect_right(area); x += side)
-            divide(node->source, (NadirRect){x, y, side, side}, area, fill_cell, (gpointer)outputs);
+            subdivide(node->source, (NadirRect){x, y, side, side}, area, fill_cell,
+                      (gpointer)outputs);
     return TRUE;
 }
-
-typedef struct {
-    const NadirWay *way;
-    NadirOffsetRange *ranges;
-} Bounding;
 
 static void widen_range(NadirRect cell, const NadirPosition corners[4], gpointer range)
 {
@@ -113,45 +107,61 @@ static void widen_range(NadirRect cell, const NadirPosition corners[4], gpointer
         nadir_offset_range_add(range, (float)corners[i].x, (float)corners[i].y);
 }
 
-static void bound_cell(int index, gpointer data)
+static NadirOffsetRange compute_range(const NadirNode *planes, int cell_index)
 {
-    const Bounding *bounding = data;
-    NadirRect all = {0, 0, bounding->way->width, bounding->way->height};
-    NadirRect cell = nadir_rect_cell(all, NADIR_BOUNDS_CELL, NADIR_BOUNDS_CELL, index);
-    bounding->ranges[index] = nadir_offset_range_empty();
-    divide(bounding->way, (NadirRect){cell.x, cell.y, NADIR_BOUNDS_CELL, NADIR_BOUNDS_CELL}, cell,
-           widen_range, &bounding->ranges[index]);
+    const int side = NADIR_BOUNDS_CELL;
+    NadirRect within_grid = nadir_rect_cell(nadir_node_bounds(planes), side, side, cell_index);
+    NadirRect cell = {within_grid.x, within_grid.y, side, side};
+    NadirOffsetRange range = nadir_offset_range_empty();
+    subdivide(planes->source, cell, within_grid, widen_range, &range);
+    return range;
 }
 
-static GBytes *find_bounds(const NadirNode *node, NadirRun *run, GError **error)
+/* Every band asks for the same ranges, and so does each new plan while a slider moves. They are
+ * kept in a direct-mapped cache that outlives the plans. The cells of one grid take consecutive
+ * slots, so up to 23,000 × 23,000 pixels fit without a collision. */
+enum {
+    RANGE_CACHE_SLOTS = 131071 /* a prime, so that the rows of a larger grid seldom collide */
+};
+
+typedef struct {
+    guint64 key;
+    NadirOffsetRange range;
+} CachedRange;
+
+static GMutex range_cache_lock;
+static CachedRange range_cache[RANGE_CACHE_SLOTS];
+
+NadirOffsetRange nadir_offsets_range(const NadirNode *planes, int cell_index)
 {
-    int count =
-        nadir_rect_count_cells(nadir_node_bounds(node), NADIR_BOUNDS_CELL, NADIR_BOUNDS_CELL);
-    g_autofree NadirOffsetRange *ranges = g_try_new(NadirOffsetRange, count);
-    if (ranges == NULL) {
-        g_set_error(error, NADIR_ERROR, NADIR_ERROR_MEMORY,
-                    _("The new grid is too large for this machine's memory."));
-        return NULL;
-    }
-    if (!nadir_run_each(run, count, bound_cell, &(Bounding){node->source, ranges}, error))
-        return NULL;
-    return g_bytes_new_take(g_steal_pointer(&ranges), count * sizeof *ranges);
+    CachedRange *slot = &range_cache[(planes->key + cell_index) % RANGE_CACHE_SLOTS];
+    guint64 key = nadir_hash(planes->key, cell_index);
+
+    g_mutex_lock(&range_cache_lock);
+    CachedRange cached = *slot;
+    g_mutex_unlock(&range_cache_lock);
+    if (cached.key == key)
+        return cached.range;
+
+    /* Two threads may compute a cell at once. They get the same result. */
+    NadirOffsetRange range = compute_range(planes, cell_index);
+    g_mutex_lock(&range_cache_lock);
+    *slot = (CachedRange){.key = key, .range = range};
+    g_mutex_unlock(&range_cache_lock);
+    return range;
 }
 
 NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *way)
 {
-    static const NadirOperation reading = {"offsets", .read = read_offsets};
-    static const NadirOperation bounding = {"offset-bounds", .analyse = find_bounds};
-    NadirNode node = {.operation = &bounding,
+    static const NadirOperation operation = {.name = "offsets", .read = read_offsets};
+    NadirNode node = {.operation = &operation,
                       NADIR_SETTINGS(way->map),
                       .encoding = NADIR_VALUES,
+                      .output_count = 2,
                       .width = way->width,
                       .height = way->height,
                       .source = nadir_arena_copy(arena, way, sizeof *way),
                       .key = way->key};
-    const NadirNode *bounds = nadir_node_new(arena, &node);
-    node.operation = &reading;
-    node.output_count = 2;
     const NadirNode *planes = nadir_node_new(arena, &node);
-    return (NadirOffsets){{nadir_node_output(planes, 0), nadir_node_output(planes, 1)}, bounds};
+    return (NadirOffsets){.planes = {nadir_node_output(planes, 0), nadir_node_output(planes, 1)}};
 }

@@ -42,8 +42,8 @@ typedef struct {
     int level;       /* of the frame and the source; warps are always for level 0 */
     int x, y;        /* the node's corner in the frame */
     NadirResampling method;
-    int has_offsets; /* inputs 1 and 2 are added to the map's x and y, and the analysis is their
-                        bounds */
+    int has_offsets; /* inputs 1 and 2 are added to the map's x and y; any analysis is their range
+                      */
     float widths[2]; /* source pixels that a pixel spans in x and y, if it averages them; else 0 */
 } NadirWarping;
 
