@@ -1,18 +1,18 @@
 #include "base/arena.h"
 
 typedef struct {
-    void *thing;
+    void *pointer;
     GDestroyNotify destroy;
-} Kept;
+} Resource;
 
 struct NadirArena {
-    GArray *kept;
+    GArray *resources;
 };
 
 NadirArena *nadir_arena_new(void)
 {
     NadirArena *arena = g_atomic_rc_box_new(NadirArena);
-    arena->kept = g_array_new(FALSE, FALSE, sizeof(Kept));
+    arena->resources = g_array_new(FALSE, FALSE, sizeof(Resource));
     return arena;
 }
 
@@ -31,11 +31,11 @@ NadirArena *nadir_arena_ref(NadirArena *arena)
 static void clear(gpointer data)
 {
     NadirArena *arena = data;
-    for (guint i = arena->kept->len; i-- > 0;) {
-        const Kept *kept = &g_array_index(arena->kept, Kept, i);
-        kept->destroy(kept->thing);
+    for (guint i = arena->resources->len; i-- > 0;) {
+        const Resource *resource = &g_array_index(arena->resources, Resource, i);
+        resource->destroy(resource->pointer);
     }
-    g_array_unref(arena->kept);
+    g_array_unref(arena->resources);
 }
 
 void nadir_arena_unref(NadirArena *arena)
@@ -43,11 +43,12 @@ void nadir_arena_unref(NadirArena *arena)
     g_atomic_rc_box_release_full(arena, clear);
 }
 
-void *nadir_arena_keep(NadirArena *arena, void *thing, GDestroyNotify destroy)
+void *nadir_arena_keep(NadirArena *arena, void *pointer, GDestroyNotify destroy)
 {
-    if (thing != NULL)
-        g_array_append_vals(arena->kept, &(Kept){thing, destroy}, 1);
-    return thing;
+    if (pointer != NULL)
+        g_array_append_vals(arena->resources, &(Resource){.pointer = pointer, .destroy = destroy},
+                            1);
+    return pointer;
 }
 
 void nadir_arena_depend_on(NadirArena *arena, NadirArena *other)

@@ -1,5 +1,5 @@
-/* An owner for things that die together, so that they can point at each other freely. An arena
- * is filled by one thread; after that any thread may read it, or take and drop references. */
+/* An owner for allocations that are freed together, so that they can point at each other freely. An
+ * arena is filled by one thread; after that any thread may read it, or take and drop references. */
 #pragma once
 
 #include <glib.h>
@@ -13,8 +13,9 @@ NadirArena *nadir_arena_ref(NadirArena *arena);
 void nadir_arena_unref(NadirArena *arena);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirArena, nadir_arena_unref)
 
-/* Takes ownership of `thing`, which may be NULL, and returns it. */
-void *nadir_arena_keep(NadirArena *arena, void *thing, GDestroyNotify destroy);
+/* Takes ownership of `pointer`, which may be NULL, and returns it. */
+void *nadir_arena_keep(NadirArena *arena, void *pointer, GDestroyNotify destroy);
+/* Keeps `other` alive for as long as `arena` lives. */
 void nadir_arena_depend_on(NadirArena *arena, NadirArena *other);
 
 /* Zeroed memory. */

@@ -17,8 +17,9 @@ NADIR_INLINE uint64_t nadir_hash_bytes(uint64_t seed, const void *bytes, size_t 
     uint64_t hash = nadir_hash(seed, size);
     for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
         uint64_t word = 0;
+        size_t remaining = size - done;
         memcpy(&word, (const char *)bytes + done,
-               size - done < sizeof word ? size - done : sizeof word);
+               remaining < sizeof word ? remaining : sizeof word);
         hash = nadir_hash(hash, word);
     }
     return hash;

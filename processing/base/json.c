@@ -5,40 +5,50 @@
 #include <math.h>
 
 enum {
-    MOST_JSON_DEPTH = 64 /* json-glib recurses without a limit of its own */
+    MAX_JSON_DEPTH = 64, /* json-glib recurses without a limit of its own */
+    MAX_EXCERPT_BYTES = 40,
 };
 
-/* Sets `stray` to what stands beside the first object or list, if anything does. json-glib would
- * take that for a further document, and drop one of them unnoticed. */
-static gboolean is_shallow(const char *text, const char **stray)
+/* FALSE if the text nests too deeply. Sets `stray` to any text outside the first object or array:
+ * json-glib would take that for a further document, and drop one of the two unnoticed. */
+static gboolean check_nesting(const char *text, const char **stray)
 {
     int depth = 0;
-    gboolean quoted = FALSE, has_begun = FALSE;
-    for (; *text != '\0' && depth <= MOST_JSON_DEPTH && *stray == NULL; text++) {
+    gboolean is_in_string = FALSE;
+    gboolean has_begun = FALSE;
+    for (; *text != '\0' && depth <= MAX_JSON_DEPTH; text++) {
+        gboolean opens = *text == '{' || *text == '[';
+        gboolean closes = *text == '}' || *text == ']';
         if (depth == 0 && !g_ascii_isspace(*text)) {
-            *stray = has_begun || (*text != '{' && *text != '[') ? text : NULL;
+            if (has_begun || !opens) {
+                *stray = text;
+                return TRUE;
+            }
             has_begun = TRUE;
         }
         if (*text == '\\' && text[1] != '\0')
             text++;
         else if (*text == '"')
-            quoted = !quoted;
-        else if (!quoted)
-            depth += (*text == '[' || *text == '{') - (depth > 0 && (*text == ']' || *text == '}'));
+            is_in_string = !is_in_string;
+        else if (!is_in_string && opens)
+            depth++;
+        else if (!is_in_string && closes)
+            depth--;
     }
-    return depth <= MOST_JSON_DEPTH;
+    return depth <= MAX_JSON_DEPTH;
 }
 
 JsonNode *nadir_json_parse(const char *text, const char *path, GError **error)
 {
     const char *stray = NULL;
-    if (!is_shallow(text, &stray)) {
+    if (!check_nesting(text, &stray)) {
         nadir_set_file_error(error, path, _("The JSON nests more than %d levels deep."),
-                             MOST_JSON_DEPTH);
+                             MAX_JSON_DEPTH);
         return NULL;
     }
     if (stray != NULL) {
-        g_autofree char *excerpt = g_utf8_make_valid(stray, MIN(strcspn(stray, "\r\n"), 40));
+        g_autofree char *excerpt =
+            g_utf8_make_valid(stray, MIN(strcspn(stray, "\r\n"), MAX_EXCERPT_BYTES));
         nadir_set_file_error(error, path, _("This is not valid JSON: %s"), excerpt);
         return NULL;
     }
@@ -74,6 +84,7 @@ void nadir_json_set_string(JsonObject *object, const char *name, const char *tex
         json_object_set_null_member(object, name);
 }
 
+/* The first alternative skips strings, so that only numbers match the second. */
 static gpointer compile_exponents(gpointer unused)
 {
     return g_regex_new("\"(?:[^\"\\\\]++|\\\\.)*+\"(*SKIP)(*FAIL)|(e[-+]\\d+)\\.0", G_REGEX_RAW, 0,
@@ -97,16 +108,19 @@ const char *nadir_json_text(JsonNode *object, const char *name)
 
 double nadir_json_number(JsonNode *node)
 {
-    GType type = node != NULL ? json_node_get_value_type(node) : G_TYPE_INVALID;
-    return type == G_TYPE_INT64 || type == G_TYPE_DOUBLE ? json_node_get_double(node) : NAN;
+    if (node == NULL)
+        return NAN;
+    GType type = json_node_get_value_type(node);
+    if (type != G_TYPE_INT64 && type != G_TYPE_DOUBLE)
+        return NAN;
+    return json_node_get_double(node);
 }
 
 double nadir_json_number_in(JsonNode *object, const char *name, double fallback)
 {
-    double number =
-        JSON_NODE_HOLDS_OBJECT(object)
-            ? nadir_json_number(json_object_get_member(json_node_get_object(object), name))
-            : NAN;
+    if (!JSON_NODE_HOLDS_OBJECT(object))
+        return fallback;
+    double number = nadir_json_number(json_object_get_member(json_node_get_object(object), name));
     return isfinite(number) ? number : fallback;
 }
 
@@ -118,9 +132,9 @@ gboolean nadir_json_flag(JsonNode *object, const char *name, gboolean fallback)
 
 guint nadir_json_length(JsonNode *list)
 {
-    return list != NULL && JSON_NODE_HOLDS_ARRAY(list)
-               ? json_array_get_length(json_node_get_array(list))
-               : 0;
+    if (list == NULL || !JSON_NODE_HOLDS_ARRAY(list))
+        return 0;
+    return json_array_get_length(json_node_get_array(list));
 }
 
 JsonNode *nadir_json_item(JsonNode *list, guint index)

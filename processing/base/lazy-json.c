@@ -1,6 +1,5 @@
-/* In the tree, a lazy list is a string that no other can be: a random prefix, and the list's
- * number.
- */
+/* In the JSON tree, a lazy list is represented by a marker: a string of a random prefix and the
+ * list's index. Writing replaces each marker with its list. */
 #include "base/lazy-json.h"
 
 #include "base/json.h"
@@ -72,11 +71,13 @@ gboolean nadir_lazy_json_write(const NadirLazyJson *document, JsonObject *root, 
 {
     g_autofree char *tree = nadir_json_object_to_text(root, TRUE);
     const char *rest = tree;
-    for (const char *marker; (marker = strstr(rest, document->prefix)) != NULL;) {
+    const char *marker = strstr(rest, document->prefix);
+    while (marker != NULL) {
         g_string_append_len(text, rest, marker - rest - strlen("\""));
         if (!write_list(list_of_marker(document, marker), text, file, error))
             return FALSE;
         rest = strchr(marker, '"') + 1;
+        marker = strstr(rest, document->prefix);
     }
     g_string_append(text, rest);
     g_string_append_c(text, '\n');

@@ -3,6 +3,6 @@
 
 #include <glib.h>
 
-/* These pass over a note that is there already. */
+/* These skip a note that is already in the list. */
 void nadir_notes_add(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void nadir_notes_add_all(GPtrArray *notes, const GPtrArray *others);

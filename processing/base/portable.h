@@ -54,8 +54,8 @@ NADIR_INLINE bool nadir_is_missing(float value)
 /* Unlike fminf and fmaxf, keeps NaN. */
 NADIR_INLINE float nadir_clamp(float value, float low, float high)
 {
-    value = value < low ? low : value;
-    return value > high ? high : value;
+    float raised = value < low ? low : value;
+    return raised > high ? high : raised;
 }
 
 NADIR_INLINE uint32_t nadir_float_to_bits(float value)

@@ -80,6 +80,8 @@ NADIR_INLINE int nadir_mirror(int position, int size)
 {
     if (position >= 0 && position < size)
         return position;
-    position = (position < 0 ? -1 - position : position) % (2 * size);
+    if (position < 0)
+        position = -1 - position;
+    position %= 2 * size;
     return position < size ? position : 2 * size - 1 - position;
 }

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
+/* The files that have a temporary name, which must be removed if the program ends early. */
 static GMutex names_lock;
 static GSList *named_files;
 
@@ -22,7 +23,7 @@ static char *new_temporary_name(const char *target)
 }
 
 /* A file without a name gets one through /proc. */
-static gboolean open_nameless(NadirStagedFile *file)
+static gboolean open_unnamed(NadirStagedFile *file)
 {
     g_autofree char *folder = g_path_get_dirname(file->target);
     if (g_file_test("/proc/self/fd", G_FILE_TEST_IS_DIR))
@@ -42,37 +43,42 @@ static gboolean open_named(NadirStagedFile *file, GError **error)
     return TRUE;
 }
 
-/* `earlier` is NULL if asking for it has just failed. */
-static gboolean check_target(const char *target, const GStatBuf *earlier, GError **error)
+/* `existing` is NULL if stat() has just failed on the target. */
+static gboolean check_target(const char *target, const GStatBuf *existing, GError **error)
 {
-    if (earlier == NULL && errno != ENOENT)
+    if (existing == NULL && errno != ENOENT)
         return fail_to_write(target, error);
-    if (earlier != NULL ? !S_ISREG(earlier->st_mode) : g_str_has_suffix(target, "/"))
+    gboolean is_regular =
+        existing != NULL ? S_ISREG(existing->st_mode) : !g_str_has_suffix(target, "/");
+    if (!is_regular)
         return nadir_fail_file(error, target,
                                _("It is not an ordinary file, so it is not replaced."));
-    g_autofree char *folder = g_path_get_dirname(target), *shown = g_filename_display_name(folder);
-    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
-           nadir_fail_file(error, target, _("It cannot be written: there is no folder “%s”."),
+    g_autofree char *folder = g_path_get_dirname(target);
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return TRUE;
+    g_autofree char *shown = g_filename_display_name(folder);
+    return nadir_fail_file(error, target, _("It cannot be written: there is no folder “%s”."),
                            shown);
 }
 
 NadirStagedFile *nadir_staged_file_new(const char *target, GError **error)
 {
-    GStatBuf earlier;
-    gboolean replaces = g_stat(target, &earlier) == 0;
-    if (!check_target(target, replaces ? &earlier : NULL, error))
+    GStatBuf existing;
+    gboolean replaces = g_stat(target, &existing) == 0;
+    if (!check_target(target, replaces ? &existing : NULL, error))
         return NULL;
 
     /* A link keeps pointing at the new contents. */
     char *resolved = realpath(target, NULL);
     g_autoptr(NadirStagedFile) file = g_new(NadirStagedFile, 1);
-    *file = (NadirStagedFile){g_strdup(resolved != NULL ? resolved : target), .descriptor = -1};
+    *file = (NadirStagedFile){.target = g_strdup(resolved != NULL ? resolved : target),
+                              .descriptor = -1};
     free(resolved);
 
-    if (!open_nameless(file) && !open_named(file, error))
+    if (!open_unnamed(file) && !open_named(file, error))
         return NULL;
     if (replaces)
-        fchmod(file->descriptor, earlier.st_mode & 0777);
+        fchmod(file->descriptor, existing.st_mode & 0777);
     return g_steal_pointer(&file);
 }
 
@@ -112,7 +118,7 @@ void nadir_staged_file_add_obsolete(NadirStagedFile *file, char *path)
     g_ptr_array_add(file->obsolete, path);
 }
 
-static gboolean fail_taken(const NadirStagedFile *file, GError **error)
+static gboolean fail_target_exists(const NadirStagedFile *file, GError **error)
 {
     return nadir_fail_file(
         error, file->target,
@@ -120,14 +126,14 @@ static gboolean fail_taken(const NadirStagedFile *file, GError **error)
 }
 
 /* A link cannot replace a file, so then it takes a renaming as well. */
-static gboolean give_name(const NadirStagedFile *file, GError **error)
+static gboolean link_to_target(const NadirStagedFile *file, GError **error)
 {
     g_autofree char *handle = g_strdup_printf("/proc/self/fd/%d", file->descriptor);
     if (linkat(AT_FDCWD, handle, AT_FDCWD, file->target, AT_SYMLINK_FOLLOW) == 0)
         return TRUE;
 
     if (file->spares_target && errno == EEXIST)
-        return fail_taken(file, error);
+        return fail_target_exists(file, error);
 
     g_autofree char *name = new_temporary_name(file->target);
     if (linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0 &&
@@ -143,22 +149,26 @@ static gboolean rename_temporary(const NadirStagedFile *file, GError **error)
     if (file->spares_target && link(file->temporary, file->target) == 0)
         return TRUE;
     if (file->spares_target && g_file_test(file->target, G_FILE_TEST_EXISTS))
-        return fail_taken(file, error);
-    return g_rename(file->temporary, file->target) == 0 || fail_to_write(file->target, error);
+        return fail_target_exists(file, error);
+    if (g_rename(file->temporary, file->target) != 0)
+        return fail_to_write(file->target, error);
+    return TRUE;
 }
 
 /* Waiting for the disk matters when an earlier file is at stake, and on network file systems, which
- * have no nameless files and report a full disk only now. */
+ * have no unnamed files and report a full disk only now. */
 gboolean nadir_staged_file_flush(NadirStagedFile *file, GError **error)
 {
     if (file->is_stream)
         return TRUE;
     gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
     if (replaces && file->spares_target)
-        return fail_taken(file, error);
+        return fail_target_exists(file, error);
     if (!replaces && file->temporary == NULL)
         return TRUE;
-    return g_fsync(file->descriptor) == 0 || fail_to_write(file->target, error);
+    if (g_fsync(file->descriptor) != 0)
+        return fail_to_write(file->target, error);
+    return TRUE;
 }
 
 gboolean nadir_staged_file_commit(NadirStagedFile *file, GError **error)
@@ -168,10 +178,14 @@ gboolean nadir_staged_file_commit(NadirStagedFile *file, GError **error)
     gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
     if (!nadir_staged_file_flush(file, error))
         return FALSE;
-    if (file->temporary != NULL ? !rename_temporary(file, error) : !give_name(file, error))
+    gboolean is_in_place =
+        file->temporary != NULL ? rename_temporary(file, error) : link_to_target(file, error);
+    if (!is_in_place)
         return FALSE;
-    for (guint i = 0; replaces && file->obsolete != NULL && i < file->obsolete->len; i++)
-        g_unlink(file->obsolete->pdata[i]);
+    if (replaces && file->obsolete != NULL) {
+        for (guint i = 0; i < file->obsolete->len; i++)
+            g_unlink(file->obsolete->pdata[i]);
+    }
     return TRUE;
 }
 
@@ -201,32 +215,32 @@ void nadir_staged_file_free(NadirStagedFile *file)
     g_free(file);
 }
 
-static gboolean move_bytes(const NadirStagedFile *file, gint64 offset, char *bytes, size_t size,
-                           gboolean writing, GError **error)
-{
-    while (size > 0) {
-        errno = EIO; /* for a file that ends too soon */
-        ssize_t moved = writing ? pwrite(file->descriptor, bytes, size, offset)
-                                : pread(file->descriptor, bytes, size, offset);
-        if (moved <= 0)
-            return fail_to_write(file->target, error);
-        bytes += moved;
-        offset += moved;
-        size -= moved;
-    }
-    return TRUE;
-}
-
 gboolean nadir_staged_file_write(const NadirStagedFile *file, gint64 offset, const void *bytes,
                                  size_t size, GError **error)
 {
-    return move_bytes(file, offset, (char *)bytes, size, TRUE, error);
+    for (size_t done = 0; done < size;) {
+        errno = EIO; /* in case nothing is written and no cause is given */
+        ssize_t count = pwrite(file->descriptor, (const char *)bytes + done, size - done,
+                               offset + (gint64)done);
+        if (count <= 0)
+            return fail_to_write(file->target, error);
+        done += count;
+    }
+    return TRUE;
 }
 
 gboolean nadir_staged_file_read(const NadirStagedFile *file, gint64 offset, void *bytes,
                                 size_t size, GError **error)
 {
-    return move_bytes(file, offset, bytes, size, FALSE, error);
+    for (size_t done = 0; done < size;) {
+        errno = EIO; /* for a file that ends too soon */
+        ssize_t count =
+            pread(file->descriptor, (char *)bytes + done, size - done, offset + (gint64)done);
+        if (count <= 0)
+            return fail_to_write(file->target, error);
+        done += count;
+    }
+    return TRUE;
 }
 
 gboolean nadir_staged_file_append(const NadirStagedFile *file, const void *bytes, size_t size,
@@ -243,8 +257,8 @@ gboolean nadir_staged_file_append(const NadirStagedFile *file, const void *bytes
 
 gboolean nadir_staged_file_drain(const NadirStagedFile *file, GString *text, GError **error)
 {
-    const size_t long_text = 1 << 16;
-    if (text->len < long_text)
+    const size_t flush_threshold_bytes = 1 << 16;
+    if (text->len < flush_threshold_bytes)
         return TRUE;
     gboolean is_written = nadir_staged_file_append(file, text->str, text->len, error);
     g_string_truncate(text, 0);

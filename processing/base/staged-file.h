@@ -15,17 +15,16 @@ typedef struct {
 } NadirStagedFile;
 
 NadirStagedFile *nadir_staged_file_new(const char *target, GError **error);
-/* The same, unless the target is a pipe, a device, or "-" for stdout. Those can only be appended
- * to.
- */
+/* The same, unless the target is a pipe, a device, or "-" for stdout. Those can only be
+ * appended to. */
 NadirStagedFile *nadir_staged_file_new_or_stream(const char *target, GError **error);
 gboolean nadir_path_is_stdout(const char *path);
 gboolean nadir_path_is_stream(const char *path);
 
-/* Takes the path. */
+/* Adds a sidecar of the earlier file, which the commit deletes. Takes ownership of the path. */
 void nadir_staged_file_add_obsolete(NadirStagedFile *file, char *path);
 
-/* Brings out the write errors that the file system has put off. The commit does so too; call this
+/* Reports the write errors that the file system has deferred. The commit does so too; call this
  * for each of several files first, so that none replaces its target unless all can. */
 gboolean nadir_staged_file_flush(NadirStagedFile *file, GError **error);
 gboolean nadir_staged_file_commit(NadirStagedFile *file, GError **error);

@@ -29,10 +29,11 @@ int nadir_temporary_open(GError **error)
 gboolean nadir_temporary_write(int descriptor, gint64 offset, const void *bytes, size_t size,
                                GError **error)
 {
-    for (ssize_t done = 0, more; (size_t)done < size; done += more) {
-        more = pwrite(descriptor, (const char *)bytes + done, size - done, offset + done);
-        if (more < 0)
+    for (ssize_t done = 0; (size_t)done < size;) {
+        ssize_t count = pwrite(descriptor, (const char *)bytes + done, size - done, offset + done);
+        if (count < 0)
             return nadir_temporary_fail(error);
+        done += count;
     }
     return TRUE;
 }
@@ -40,26 +41,29 @@ gboolean nadir_temporary_write(int descriptor, gint64 offset, const void *bytes,
 gboolean nadir_temporary_read(int descriptor, gint64 offset, void *bytes, size_t size,
                               GError **error)
 {
-    for (ssize_t done = 0, more; (size_t)done < size; done += more) {
-        more = pread(descriptor, (char *)bytes + done, size - done, offset + done);
-        if (more <= 0)
+    for (ssize_t done = 0; (size_t)done < size;) {
+        ssize_t count = pread(descriptor, (char *)bytes + done, size - done, offset + done);
+        if (count <= 0)
             return nadir_temporary_fail(error);
+        done += count;
     }
     return TRUE;
 }
 
 gboolean nadir_temporary_reserve(NadirTemporaryPart *part, gint64 size, GError **error)
 {
-    const gint64 grain = 1 << 16;
+    const gint64 alignment = 1 << 16;
     static GMutex lock;
-    static NadirTemporaryPart all = {.descriptor = -1};
+    static NadirTemporaryPart shared_file = {.descriptor = -1};
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    if (all.descriptor < 0)
-        all.descriptor = nadir_temporary_open(error);
-    if (all.descriptor < 0)
+    if (shared_file.descriptor < 0)
+        shared_file.descriptor = nadir_temporary_open(error);
+    if (shared_file.descriptor < 0)
         return FALSE;
-    *part = (NadirTemporaryPart){all.descriptor, all.size, (size / grain + 1) * grain};
-    all.size += part->size;
+    *part = (NadirTemporaryPart){.descriptor = shared_file.descriptor,
+                                 .start = shared_file.size,
+                                 .size = (size / alignment + 1) * alignment};
+    shared_file.size += part->size;
     return TRUE;
 }
 
