@@ -34,17 +34,17 @@ typedef struct {
 NADIR_INLINE uint8_t nadir_picture_level(const NadirPictureSettings *settings, int channel,
                                          const float imagery[3], float code)
 {
-    float low = settings->imagery.stretch.low[channel],
-          high = settings->imagery.stretch.high[channel];
+    float low = settings->imagery.stretch.low[channel];
+    float high = settings->imagery.stretch.high[channel];
     bool valid = settings->has_imagery && !nadir_is_missing(imagery[0] + imagery[1] + imagery[2]);
-    float place = valid ? nadir_clamp((imagery[channel] - low) / (high - low), 0, 1) : 0;
+    float position = valid ? nadir_clamp((imagery[channel] - low) / (high - low), 0, 1) : 0;
     float level =
-        settings->imagery.palette.rgba[(int)(place * (NADIR_PALETTE_SIZE - 1) + 0.5F)][channel];
+        settings->imagery.palette.rgba[(int)(position * (NADIR_PALETTE_SIZE - 1) + 0.5F)][channel];
 
     if (settings->has_classes && !nadir_is_missing(code)) {
         const uint8_t *colour = settings->classes.rgba[(uint8_t)code];
-        float cover = valid ? settings->opacity * (float)colour[3] / NADIR_OPAQUE : 1;
-        level += ((float)colour[channel] - level) * cover;
+        float alpha = valid ? settings->opacity * (float)colour[3] / NADIR_OPAQUE : 1;
+        level += ((float)colour[channel] - level) * alpha;
         valid = valid || colour[3] > 0;
     }
     return valid ? (uint8_t)(level < 1 ? 1 : level + 0.5F) : 0;

@@ -19,16 +19,18 @@ const NadirImage *nadir_picture_new(NadirArena *arena, const NadirImage *imagery
     NadirSignal inputs[4] = {[3] = over->signals[0]};
     for (int i = 0; i < 3; i++)
         inputs[i] = under->signals[i % under->band_count];
-    const NadirNode *node = nadir_node_new(arena, &(NadirNode){.operation = &operation,
-                                                               .inputs = inputs,
-                                                               .input_count = 4,
-                                                               NADIR_SETTINGS(settings),
-                                                               .encoding = {NADIR_UINT8, TRUE, 0},
-                                                               .output_count = 3});
+    const NadirNode *node = nadir_node_new(
+        arena, &(NadirNode){.operation = &operation,
+                            .inputs = inputs,
+                            .input_count = 4,
+                            NADIR_SETTINGS(settings),
+                            .encoding = {.type = NADIR_UINT8, .has_fill = TRUE, .fill = 0},
+                            .output_count = 3});
 
+    static const NadirRole roles[3] = {NADIR_ROLE_RED, NADIR_ROLE_GREEN, NADIR_ROLE_BLUE};
     NadirImage *picture = nadir_image_new(arena, under, 3);
     for (int i = 0; i < 3; i++) {
-        NadirRole role = NADIR_ROLE_RED - i;
+        NadirRole role = roles[i];
         picture->bands[i] = (NadirBand){
             .name = nadir_role_name(role), .unit = "", .role = role, .has_nodata = TRUE};
         picture->signals[i] = nadir_node_output(node, i);

@@ -1,3 +1,4 @@
+/* The per-pixel maths of pointwise.h, for the CPU and CUDA. */
 #pragma once
 
 #include "base/portable.h"

@@ -2,8 +2,8 @@
 #include "raster/operations/row.h"
 
 enum {
-    MOST_COMPARED_CLASSES = 32,
-    MOST_COMPARED_FACTOR = 128, /* a byte counts a cell's column, and two bytes the cell */
+    MAX_COMPARED_CLASSES = 32,
+    MAX_COMPARED_FACTOR = 128, /* a byte counts a cell's column, and two bytes the cell */
 };
 
 /* Sums down the columns, which vectorises. Without `valid`, no data spoils its column's sum. */
@@ -64,11 +64,13 @@ static bool has_missing(const float *values, int count)
 static void reduce_mean(const NadirTask *task)
 {
     const NadirPlane *input = task->inputs;
-    const int factor = *(const int *)task->settings, width = input->area.width;
+    const int factor = *(const int *)task->settings;
+    const int width = input->area.width;
     float *buffer = task->scratch(task, sizeof(float) * 3 * width);
     if (buffer == NULL)
         return;
-    float *sums = buffer + width, *valid = sums + width;
+    float *sums = buffer + width;
+    float *valid = sums + width;
 
     bool had_gaps = false; /* then the next row is likely to have some too */
     for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
@@ -98,19 +100,21 @@ static uint8_t find_mode(const NadirPlane *input, NadirRect cell, uint32_t count
     const uint8_t *row = nadir_plane_at(input, cell.x, cell.y);
     for (int y = 0; y < cell.height; y++, row += input->pitch) {
         for (int x = 0; x < cell.width; x++) {
+            /* Without a branch: the entry is kept only if the code is new. */
             seen[seen_count] = row[x];
             seen_count += counts[row[x]]++ == 0;
         }
     }
 
     uint8_t mode = (uint8_t)input->encoding.fill;
-    uint32_t most = 0;
+    uint32_t best_count = 0;
     for (int i = 0; i < seen_count; i++) {
         uint8_t code = seen[i];
         bool is_fill = input->encoding.has_fill && code == input->encoding.fill;
-        if (!is_fill && (counts[code] > most || (counts[code] == most && code < mode))) {
+        if (!is_fill &&
+            (counts[code] > best_count || (counts[code] == best_count && code < mode))) {
             mode = code;
-            most = counts[code];
+            best_count = counts[code];
         }
         counts[code] = 0;
     }
@@ -119,23 +123,26 @@ static uint8_t find_mode(const NadirPlane *input, NadirRect cell, uint32_t count
 
 typedef struct {
     int lowest, highest;
-} Codes;
+} CodeRange;
 
-static Codes find_codes(const NadirPlane *input)
+/* Of the pixels with data. A fill value counts as 255 for the minimum and 0 for the maximum. */
+static CodeRange find_code_range(const NadirPlane *input)
 {
     const uint8_t fill = (uint8_t)input->encoding.fill;
     const bool has_fill = input->encoding.has_fill;
-    uint8_t lowest = UINT8_MAX, highest = 0;
+    uint8_t lowest = UINT8_MAX;
+    uint8_t highest = 0;
     for (int y = 0; y < input->area.height; y++) {
         const uint8_t *row = (const uint8_t *)input->data + y * input->pitch;
         for (int x = 0; x < input->area.width; x++) {
-            uint8_t blank = has_fill & (row[x] == fill) ? UINT8_MAX : 0;
-            uint8_t raised = row[x] | blank, lowered = row[x] & ~blank;
+            uint8_t fill_mask = has_fill & (row[x] == fill) ? UINT8_MAX : 0;
+            uint8_t raised = row[x] | fill_mask;
+            uint8_t lowered = row[x] & ~fill_mask;
             lowest = raised < lowest ? raised : lowest;
             highest = lowered > highest ? lowered : highest;
         }
     }
-    return (Codes){lowest, highest};
+    return (CodeRange){lowest, highest};
 }
 
 /* Counts one code in each cell of a row of them. `rows` is as wide as the row. */
@@ -162,24 +169,24 @@ static void count_code(const NadirPlane *input, NadirRect rows, int factor, uint
 }
 
 /* Comparing whole rows with each of a few codes is quicker than counting pixel by pixel. */
-static void compare_codes(const NadirTask *task, int factor, Codes codes)
+static void compare_codes(const NadirTask *task, int factor, CodeRange codes)
 {
     const NadirPlane *input = task->inputs;
     const int width = task->area.width;
     for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
         NadirRect rows = nadir_reduction_cell(input, task->area.x, y, factor);
         rows.width = input->area.width;
-        uint16_t counts[NADIR_SPAN], most[NADIR_SPAN / 2];
+        uint16_t counts[NADIR_SPAN], best_count[NADIR_SPAN / 2];
         uint8_t *restrict modes = nadir_plane_at(task->outputs, task->area.x, y);
-        memset(most, 0, width * sizeof *most);
+        memset(best_count, 0, width * sizeof *best_count);
         memset(modes, (uint8_t)input->encoding.fill, width);
         for (int code = codes.lowest; code <= codes.highest; code++) {
             if (input->encoding.has_fill && code == input->encoding.fill)
                 continue;
             count_code(input, rows, factor, (uint8_t)code, counts);
             for (int x = 0; x < width; x++) {
-                modes[x] = counts[x] > most[x] ? (uint8_t)code : modes[x];
-                most[x] = counts[x] > most[x] ? counts[x] : most[x];
+                modes[x] = counts[x] > best_count[x] ? (uint8_t)code : modes[x];
+                best_count[x] = counts[x] > best_count[x] ? counts[x] : best_count[x];
             }
         }
     }
@@ -188,8 +195,8 @@ static void compare_codes(const NadirTask *task, int factor, Codes codes)
 static void reduce_mode(const NadirTask *task)
 {
     int factor = *(const int *)task->settings;
-    Codes codes = find_codes(task->inputs);
-    if (codes.highest - codes.lowest < MOST_COMPARED_CLASSES && factor <= MOST_COMPARED_FACTOR &&
+    CodeRange codes = find_code_range(task->inputs);
+    if (codes.highest - codes.lowest < MAX_COMPARED_CLASSES && factor <= MAX_COMPARED_FACTOR &&
         task->area.width * factor <= NADIR_SPAN) {
         compare_codes(task, factor, codes);
         return;
@@ -209,8 +216,9 @@ NADIR_INLINE void pick_rows(const NadirTask *task, const int *columns, size_t si
 
     for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
         int row = nadir_pick(y, picking->scale_y, picking->offset_y);
-        const char *samples =
-            row >= 0 && row < input->grid_height ? nadir_plane_at(input, input->area.x, row) : NULL;
+        const char *samples = NULL;
+        if (row >= 0 && row < input->grid_height)
+            samples = nadir_plane_at(input, input->area.x, row);
         char *output = nadir_plane_at(task->outputs, task->area.x, y);
         for (int x = 0; x < task->area.width; x++) {
             bool inside = samples != NULL && columns[x] >= 0;

@@ -1,3 +1,4 @@
+/* Which input pixels a reduction or a pick reads, for the CPU and CUDA. */
 #pragma once
 
 #include "engine/plane.h"
@@ -25,5 +26,7 @@ NADIR_INLINE uint64_t nadir_missing_bits(NadirEncoding encoding)
 {
     if (encoding.type == NADIR_FLOAT32)
         return nadir_float_to_bits(NAN);
-    return encoding.type == NADIR_FLOAT64 ? UINT64_C(0x7ff8) << 48 : (uint64_t)encoding.fill;
+    if (encoding.type == NADIR_FLOAT64)
+        return UINT64_C(0x7ff8) << 48; /* a quiet NaN */
+    return (uint64_t)encoding.fill;
 }

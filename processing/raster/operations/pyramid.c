@@ -8,8 +8,8 @@ static NadirRect reduction_input(const NadirNode *node, int input, NadirRect are
     return nadir_rect_intersect(wanted, nadir_node_bounds(node->inputs[input].node));
 }
 
-static const NadirOperation mean = {"reduce-mean", .input_area = reduction_input};
-static const NadirOperation mode = {"reduce-mode", .input_area = reduction_input};
+static const NadirOperation mean = {.name = "reduce-mean", .input_area = reduction_input};
+static const NadirOperation mode = {.name = "reduce-mode", .input_area = reduction_input};
 
 const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image, int level)
 {
@@ -24,9 +24,9 @@ const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image,
         gboolean is_classes = image->bands[i].legend != NULL;
         /* A linear transfer commutes with the mean, so a new gain reduces nothing again. */
         NadirSignal input = image->signals[i];
-        NadirTransfer later = {0};
+        NadirTransfer deferred = {0};
         if (!is_classes && input.transfer.kind == NADIR_TRANSFER_LINEAR) {
-            later = input.transfer;
+            deferred = input.transfer;
             input.transfer = (NadirTransfer){0};
         }
         NadirNode node = {.operation = is_classes ? &mode : &mean,
@@ -37,7 +37,8 @@ const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image,
                           .width = reduced->grid.width,
                           .height = reduced->grid.height,
                           .shrink = factor};
-        reduced->signals[i] = (NadirSignal){nadir_node_new(arena, &node), 0, later};
+        reduced->signals[i] =
+            (NadirSignal){.node = nadir_node_new(arena, &node), .transfer = deferred};
     }
     return reduced;
 }
@@ -54,7 +55,7 @@ static NadirRect picking_input(const NadirNode *node, int input, NadirRect area)
     return nadir_rect_is_empty(wanted) ? (NadirRect){0, 0, 1, 1} : wanted;
 }
 
-static const NadirOperation pick = {"pick", .input_area = picking_input};
+static const NadirOperation pick = {.name = "pick", .input_area = picking_input};
 
 NadirSignal nadir_signal_pick(NadirArena *arena, NadirSignal signal, NadirPicking picking,
                               int width, int height)
@@ -68,16 +69,18 @@ NadirSignal nadir_signal_pick(NadirArena *arena, NadirSignal signal, NadirPickin
                       .width = width,
                       .height = height,
                       .shrink = (int)CLAMP(round(picking.scale_x), 1, NADIR_TILE)};
-    return (NadirSignal){nadir_node_new(arena, &node), 0, signal.transfer};
+    return (NadirSignal){.node = nadir_node_new(arena, &node), .transfer = signal.transfer};
 }
 
 NadirSignal nadir_signal_unpick(NadirSignal signal, const NadirGrid *grid)
 {
-    const NadirSignal *picked = signal.node->operation == &pick ? signal.node->inputs : NULL;
-    if (picked == NULL || picked->node->width != grid->width ||
-        picked->node->height != grid->height)
+    if (signal.node->operation != &pick)
         return (NadirSignal){0};
-    return (NadirSignal){picked->node, picked->output, signal.transfer};
+    const NadirSignal *picked = signal.node->inputs;
+    if (picked->node->width != grid->width || picked->node->height != grid->height)
+        return (NadirSignal){0};
+    return (NadirSignal){
+        .node = picked->node, .output = picked->output, .transfer = signal.transfer};
 }
 
 static NadirSignal preview_signal(NadirArena *arena, NadirSignal signal, const NadirGrid *grid)

@@ -12,8 +12,8 @@ const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image,
 /* A scene's image at a pyramid level, quickly: from overviews, or else from picked pixels. */
 const NadirImage *nadir_image_preview(NadirArena *arena, const NadirImage *image, int level);
 
-/* The band that `signal` was picked from, if that has the size of `grid`. Else one without a node.
- */
+/* The band that `signal` was picked from, if that has the size of `grid`. Otherwise a
+ * signal without a node. */
 NadirSignal nadir_signal_unpick(NadirSignal signal, const NadirGrid *grid);
 
 /* A band of the given size, of the nearest pixels of `signal` in their stored type. Pixels that

@@ -7,6 +7,8 @@ enum {
     CACHE_LINE = 64,
 };
 
+/* One function for each sample type. A fill value becomes NaN by OR-ing in its bits, without a
+ * branch. */
 #define DEFINE_CONVERT(constant, T, name)                                                          \
     NADIR_INLINE void convert_##constant(NadirTransferKind kind, const NadirPlane *plane,          \
                                          const T *restrict samples, int count,                     \
@@ -131,10 +133,13 @@ static __attribute__((noinline)) void convert_any(const NadirPlane *plane, const
 NADIR_INLINE void convert(const NadirPlane *plane, const void *samples, int count, float *values)
 {
     NadirTransferKind kind = plane->transfer.kind;
-    if (count < NADIR_LANES ||
-        !((kind == NADIR_TRANSFER_NONE && try_common(false, plane, samples, count, values)) ||
-          (kind == NADIR_TRANSFER_LINEAR && try_common(true, plane, samples, count, values))))
-        convert_any(plane, samples, count, values);
+    if (count >= NADIR_LANES) {
+        if (kind == NADIR_TRANSFER_NONE && try_common(false, plane, samples, count, values))
+            return;
+        if (kind == NADIR_TRANSFER_LINEAR && try_common(true, plane, samples, count, values))
+            return;
+    }
+    convert_any(plane, samples, count, values);
 }
 
 /* Cached planes are mostly cold, and the hardware does not run far enough ahead in several. */
@@ -182,9 +187,10 @@ static int run_length(const NadirPlane *plane, int x, int count)
 void nadir_row_copy(const NadirPlane *plane, int x, int y, int count, float *values)
 {
     y = nadir_mirror(y, plane->grid_height);
-    for (int done = 0, run; done < count; done += run) {
-        run = run_length(plane, x + done, count - done);
+    for (int done = 0; done < count;) {
+        int run = run_length(plane, x + done, count - done);
         convert_run(plane, nadir_mirror(x + done, plane->grid_width), y, run, values + done);
+        done += run;
     }
 }
 
@@ -240,8 +246,10 @@ static const NadirPlane *find_blocks(const NadirPlane *plane, NadirRect area)
 void nadir_rows_copy_loosely(const NadirPlane *plane, NadirRect area, float *const *rows)
 {
     NadirSampleType type = plane->encoding.type;
-    const NadirPlane *block =
-        plane->transfer.kind <= NADIR_TRANSFER_LINEAR ? find_blocks(plane, area) : NULL;
+    const NadirPlane *block = NULL;
+    if (plane->transfer.kind == NADIR_TRANSFER_NONE ||
+        plane->transfer.kind == NADIR_TRANSFER_LINEAR)
+        block = find_blocks(plane, area);
     if (block != NULL && type == NADIR_UINT8)
         convert_blocks_of(NADIR_UINT8, plane, block, area, rows);
     else if (block != NULL && type == NADIR_UINT16)
@@ -267,10 +275,11 @@ const uint8_t *nadir_row_classes(const NadirPlane *plane, int x, int y, int coun
     y = nadir_mirror(y, plane->grid_height);
     if (is_inside(plane, x, count))
         return nadir_plane_at(plane, x, y);
-    for (int done = 0, run; done < count; done += run) {
-        run = run_length(plane, x + done, count - done);
+    for (int done = 0; done < count;) {
+        int run = run_length(plane, x + done, count - done);
         memcpy(buffer + done, nadir_plane_at(plane, nadir_mirror(x + done, plane->grid_width), y),
                run);
+        done += run;
     }
     return buffer;
 }

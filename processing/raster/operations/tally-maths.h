@@ -1,3 +1,4 @@
+/* A histogram of the codes of a class map. */
 #pragma once
 
 #include "engine/plane.h"
@@ -17,6 +18,7 @@ static inline void nadir_tally_add(NadirTally *tally, const NadirPlane *classes)
         for (; x + 8 <= classes->area.width; x += 8) {
             uint64_t word;
             memcpy(&word, codes + x, sizeof word);
+            /* Are all eight bytes equal? */
             if (word == (word & 255) * UINT64_C(0x0101010101010101)) {
                 tables[x / 8 % 4][word & 255] += 8;
                 continue;

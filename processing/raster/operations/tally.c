@@ -5,8 +5,10 @@
 
 void nadir_tally_merge(void *total, const void *partial)
 {
-    for (int code = 0; code < 256; code++)
-        ((NadirTally *)total)->pixels[code] += ((const NadirTally *)partial)->pixels[code];
+    NadirTally *sum = total;
+    const NadirTally *part = partial;
+    for (guint code = 0; code < G_N_ELEMENTS(sum->pixels); code++)
+        sum->pixels[code] += part->pixels[code];
 }
 
 static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)

@@ -165,11 +165,11 @@ NADIR_INLINE NadirVector nadir_vector_columns(int first)
 
 /* Loads and stores need no alignment. Unlike memcpy, they tell the compiler that only floats
  * change. */
-typedef NadirVector NadirLooseVector __attribute__((aligned(sizeof(float))));
+typedef NadirVector NadirUnalignedVector __attribute__((aligned(sizeof(float))));
 
 NADIR_INLINE NadirVector nadir_vector_load(const float *from)
 {
-    return *(const NadirLooseVector *)from;
+    return *(const NadirUnalignedVector *)from;
 }
 
 NADIR_INLINE NadirVector nadir_vector_from_bytes(const uint8_t *from)
@@ -206,7 +206,7 @@ NADIR_INLINE NadirVector nadir_vector_load_once(const float *from)
 
 NADIR_INLINE void nadir_vector_store(float *to, NadirVector values)
 {
-    *(NadirLooseVector *)to = values;
+    *(NadirUnalignedVector *)to = values;
 }
 
 /* Each of these takes one vector from the lanes of `a` followed by those of `b`. */
@@ -226,7 +226,8 @@ typedef struct {
 NADIR_INLINE NadirVectorPhases nadir_vector_unzip(NadirVector a, NadirVector b)
 {
 #if defined(__AVX2__) && !defined(__AVX512F__) /* where gcc takes the slow way across halves */
-    NadirVector low = _mm256_permute2f128_ps(a, b, 0x20), high = _mm256_permute2f128_ps(a, b, 0x31);
+    NadirVector low = _mm256_permute2f128_ps(a, b, 0x20);
+    NadirVector high = _mm256_permute2f128_ps(a, b, 0x31);
     return (NadirVectorPhases){_mm256_shuffle_ps(low, high, 0x88),
                                _mm256_shuffle_ps(low, high, 0xdd)};
 #else

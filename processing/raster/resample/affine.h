@@ -62,11 +62,12 @@ NADIR_INLINE void nadir_affine_enclose(const NadirAffine *map, NadirPosition *lo
                                        NadirPosition *high)
 {
     NadirPosition centre = nadir_affine_apply(map, (low->x + high->x) / 2, (low->y + high->y) / 2);
-    double across = (high->x - low->x) / 2, down = (high->y - low->y) / 2;
-    double reach_x = fabs(map->x[1]) * across + fabs(map->x[2]) * down;
-    double reach_y = fabs(map->y[1]) * across + fabs(map->y[2]) * down;
-    low->x = centre.x - reach_x;
-    low->y = centre.y - reach_y;
-    high->x = centre.x + reach_x;
-    high->y = centre.y + reach_y;
+    double across = (high->x - low->x) / 2;
+    double down = (high->y - low->y) / 2;
+    double half_width = fabs(map->x[1]) * across + fabs(map->x[2]) * down;
+    double half_height = fabs(map->y[1]) * across + fabs(map->y[2]) * down;
+    low->x = centre.x - half_width;
+    low->y = centre.y - half_height;
+    high->x = centre.x + half_width;
+    high->y = centre.y + half_height;
 }

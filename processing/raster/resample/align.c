@@ -8,12 +8,15 @@
 #include "raster/transformer.h"
 
 enum {
-    PROBES = 7,       /* along a side, to tell whether a way is straight */
-    EDGE_POINTS = 65, /* along a side, to find an extent */
+    PROBES = 7,           /* along a side, to tell whether a transform is affine */
+    EDGE_POINTS = 65,     /* along a side, to find an extent */
+    INNER_POINT_STEP = 8, /* of the points inside the edges, every eighth row and column is used */
+    MAX_REDUCTION_LEVEL = 8,
+    MAX_SIDE_BAND_RATIO = 8, /* of the image's pixel size to a side band's */
 };
 
-/* Below this GDAL interpolates, and above it averages. */
-static const double least_wide_span = 1 / 0.95;
+/* In source pixels for each target pixel. Below this GDAL interpolates, and above it averages. */
+static const double min_averaged_span = 1 / 0.95;
 
 static gboolean has_offsets(const NadirAlignment *alignment)
 {
@@ -40,10 +43,10 @@ static NadirRect footprint_with_offsets(const NadirNode *node,
             NadirPosition low = {part.x, part.y};
             NadirPosition high = {nadir_rect_right(part) - 1, nadir_rect_bottom(part) - 1};
             nadir_affine_enclose(&warping->map, &low, &high);
-            NadirRect cover =
-                nadir_warp_cover((NadirPosition){low.x + range.low[0], low.y + range.low[1]},
-                                 (NadirPosition){high.x + range.high[0], high.y + range.high[1]},
-                                 nadir_warp_reach(warping) + 1, source->width, source->height);
+            NadirRect cover = nadir_warp_box_footprint(
+                (NadirPosition){low.x + range.low[0], low.y + range.low[1]},
+                (NadirPosition){high.x + range.high[0], high.y + range.high[1]},
+                nadir_warp_reach(warping) + 1, source->width, source->height);
             if (nadir_rect_is_empty(cover))
                 continue;
             if (nadir_rect_is_empty(footprint))
@@ -59,86 +62,99 @@ NadirRect nadir_warp_input_area(const NadirNode *node, const void *analysis, int
                                 NadirRect area)
 {
     const NadirWarping *warping = node->settings;
+    if (warping->has_offsets && input > 0)
+        return area;
     if (warping->has_offsets)
-        return input > 0 ? area : footprint_with_offsets(node, analysis, area);
+        return footprint_with_offsets(node, analysis, area);
     NadirWarp warp = nadir_warp_of(warping, analysis);
     return nadir_warp_footprint(&warp, area, nadir_warp_reach(warping), node->inputs->node->width,
                                 node->inputs->node->height);
 }
 
+/* To a whole number, if one is near. Adding 0 turns −0 into 0, which matters to cache keys. */
 static double snap(double value, double tolerance)
 {
     return fabs(value - round(value)) < tolerance ? round(value) + 0.0 : value;
 }
 
-/* The way's tangent at a pixel, over `reach` pixels to either side. */
-static NadirAffine find_tangent(const NadirWay *way, NadirPosition at, NadirPosition reach)
+/* The transform's tangent at a pixel, by central differences over `step` pixels to either side. */
+static NadirAffine find_tangent(const NadirWay *transform, NadirPosition at, NadirPosition step)
 {
     NadirPosition to[5] = {at,
-                           {at.x - reach.x, at.y},
-                           {at.x + reach.x, at.y},
-                           {at.x, at.y - reach.y},
-                           {at.x, at.y + reach.y}};
-    way->follow(way->data, to, 5);
+                           {at.x - step.x, at.y},
+                           {at.x + step.x, at.y},
+                           {at.x, at.y - step.y},
+                           {at.x, at.y + step.y}};
+    transform->follow(transform->data, to, 5);
     NadirAffine local = {
-        {to[0].x, (to[2].x - to[1].x) / 2 / reach.x, (to[4].x - to[3].x) / 2 / reach.y},
-        {to[0].y, (to[2].y - to[1].y) / 2 / reach.x, (to[4].y - to[3].y) / 2 / reach.y}};
+        {to[0].x, (to[2].x - to[1].x) / 2 / step.x, (to[4].x - to[3].x) / 2 / step.y},
+        {to[0].y, (to[2].y - to[1].y) / 2 / step.x, (to[4].y - to[3].y) / 2 / step.y}};
     return nadir_affine_chain(nadir_affine_shift(-at.x, -at.y), local);
 }
 
-static gboolean is_finite(const NadirAffine *map)
+static gboolean is_invertible(const NadirAffine *map)
 {
     return isfinite(map->x[0] + map->y[0]) && nadir_affine_determinant(map) != 0;
 }
 
-static NadirPosition probe_at(const NadirWay *way, int index)
+/* The probes form a lattice over the target. The first is its centre. */
+static NadirPosition probe_position(const NadirWay *transform, int index)
 {
-    int column = (index + PROBES / 2) % PROBES, row = (index / PROBES + PROBES / 2) % PROBES;
-    return (NadirPosition){column * (way->width - 1.0) / (PROBES - 1),
-                           row * (way->height - 1.0) / (PROBES - 1)};
+    int column = (index + PROBES / 2) % PROBES;
+    int row = (index / PROBES + PROBES / 2) % PROBES;
+    return (NadirPosition){column * (transform->width - 1.0) / (PROBES - 1),
+                           row * (transform->height - 1.0) / (PROBES - 1)};
 }
 
-static gboolean find_straight_map(const NadirWay *way, NadirAffine *map)
+/* FALSE unless the map is right to a thousandth of a pixel at every probe. */
+static gboolean fit_affine(const NadirWay *transform, NadirAffine *map)
 {
-    *map =
-        find_tangent(way, probe_at(way, 0), (NadirPosition){way->width / 2.0, way->height / 2.0});
+    *map = find_tangent(transform, probe_position(transform, 0),
+                        (NadirPosition){transform->width / 2.0, transform->height / 2.0});
     /* Decimal origins and pixel sizes are inexact, and must not open seams. */
     for (int i = 0; i < 3; i++) {
         map->x[i] = snap(map->x[i], i == 0 ? 1e-4 : 1e-9);
         map->y[i] = snap(map->y[i], i == 0 ? 1e-4 : 1e-9);
     }
-    gboolean fits = is_finite(map);
-    for (int i = 0; fits && i < PROBES * PROBES; i++) {
-        NadirPosition at = probe_at(way, i), straight = nadir_affine_apply(map, at.x, at.y);
-        way->follow(way->data, &at, 1);
-        fits = hypot(at.x - straight.x, at.y - straight.y) < 1e-3;
-    }
-    return fits;
-}
-
-gboolean nadir_alignment_follow(NadirAlignment *alignment, NadirArena *arena, NadirWay way)
-{
-    *alignment = (NadirAlignment){way.width, way.height, .step = alignment->step};
-    if (find_straight_map(&way, &alignment->map))
-        return TRUE;
-    /* Of the tangents near the middle, one that lies across a seam is absurdly steep. */
-    double least = INFINITY;
-    for (int i = 0; i < PROBES * PROBES && (i < 2 || isinf(least)); i++) {
-        NadirAffine tangent = find_tangent(&way, probe_at(&way, i), (NadirPosition){0.25, 0.25});
-        double steepness = fabs(nadir_affine_determinant(&tangent));
-        if (is_finite(&tangent) && steepness < least / 8) {
-            least = steepness;
-            way.map = tangent;
-        }
-    }
-    if (isinf(least))
+    if (!is_invertible(map))
         return FALSE;
-    alignment->map = way.map;
-    alignment->offsets = nadir_offsets_new(arena, &way);
+    for (int i = 0; i < PROBES * PROBES; i++) {
+        NadirPosition at = probe_position(transform, i);
+        NadirPosition expected = nadir_affine_apply(map, at.x, at.y);
+        transform->follow(transform->data, &at, 1);
+        gboolean fits = hypot(at.x - expected.x, at.y - expected.y) < 1e-3;
+        if (!fits)
+            return FALSE;
+    }
     return TRUE;
 }
 
-static void follow_grids(const void *map, NadirPosition *positions, int count)
+gboolean nadir_alignment_follow(NadirAlignment *alignment, NadirArena *arena, NadirWay transform)
+{
+    *alignment = (NadirAlignment){
+        .width = transform.width, .height = transform.height, .step = alignment->step};
+    if (fit_affine(&transform, &alignment->map))
+        return TRUE;
+    /* Of the tangents near the middle, one that lies across a seam is absurdly steep. */
+    double min_steepness = INFINITY;
+    for (int i = 0; i < PROBES * PROBES && (i < 2 || isinf(min_steepness)); i++) {
+        NadirAffine tangent =
+            find_tangent(&transform, probe_position(&transform, i), (NadirPosition){0.25, 0.25});
+        double steepness = fabs(nadir_affine_determinant(&tangent));
+        if (is_invertible(&tangent) && steepness < min_steepness / 8) {
+            min_steepness = steepness;
+            transform.map = tangent;
+        }
+    }
+    if (isinf(min_steepness))
+        return FALSE;
+    alignment->map = transform.map;
+    alignment->offsets = nadir_offsets_new(arena, &transform);
+    return TRUE;
+}
+
+/* A grid map counts from the outer corner, and a transform from the first pixel's centre. */
+static void apply_grid_map(const void *map, NadirPosition *positions, int count)
 {
     for (int i = 0; i < count; i++)
         positions[i] = (NadirPosition){positions[i].x + 0.5, positions[i].y + 0.5};
@@ -147,11 +163,13 @@ static void follow_grids(const void *map, NadirPosition *positions, int count)
         positions[i] = (NadirPosition){positions[i].x - 0.5, positions[i].y - 0.5};
 }
 
-static NadirWay way_between(const NadirGridMap *map)
+static NadirWay transform_between(const NadirGridMap *map)
 {
-    return (NadirWay){follow_grids, map,
-                      nadir_hash(nadir_grid_key(&map->from), nadir_grid_key(&map->to)),
-                      map->from.width, map->from.height};
+    return (NadirWay){.follow = apply_grid_map,
+                      .data = map,
+                      .key = nadir_hash(nadir_grid_key(&map->from), nadir_grid_key(&map->to)),
+                      .width = map->from.width,
+                      .height = map->from.height};
 }
 
 gboolean nadir_grids_find_affine(const NadirGrid *frame, const NadirGrid *other, NadirAffine *map)
@@ -159,12 +177,12 @@ gboolean nadir_grids_find_affine(const NadirGrid *frame, const NadirGrid *other,
     NadirGridMap between;
     if (!nadir_grid_map_init(&between, frame, other, NULL))
         return FALSE;
-    NadirWay way = way_between(&between);
-    return find_straight_map(&way, map);
+    NadirWay transform = transform_between(&between);
+    return fit_affine(&transform, map);
 }
 
-/* Gives a class map its free code, if it has no way to mark no data. */
-static gboolean can_mark_gaps(NadirEncoding *encoding, NadirBand *band)
+/* Whether the encoding can mark no data. A class map that cannot is given its free code. */
+static gboolean reserve_nodata(NadirEncoding *encoding, NadirBand *band)
 {
     if (!encoding->has_fill && encoding->type == NADIR_UINT8 && band->legend != NULL &&
         nadir_legend_find(band->legend, NADIR_NO_CLASS) == NULL) {
@@ -176,7 +194,8 @@ static gboolean can_mark_gaps(NadirEncoding *encoding, NadirBand *band)
 
 static gboolean covers_target(const NadirAlignment *alignment, const NadirNode *source)
 {
-    NadirPosition low = {0, 0}, high = {alignment->width - 1, alignment->height - 1};
+    NadirPosition low = {0, 0};
+    NadirPosition high = {alignment->width - 1, alignment->height - 1};
     nadir_affine_enclose(&alignment->map, &low, &high);
     return !has_offsets(alignment) && low.x > -0.5 && low.y > -0.5 &&
            high.x < source->width - 0.5 && high.y < source->height - 0.5;
@@ -188,24 +207,45 @@ static NadirWarping choose_warping(const NadirAlignment *alignment, const NadirB
     const NadirAffine *map = &alignment->map;
     NadirWarping warping = {.map = *map, .has_offsets = has_offsets(alignment)};
     double spans[2] = {hypot(map->x[1], map->x[2]), hypot(map->y[1], map->y[2])};
-    gboolean is_coded = band->legend != NULL || band->role == NADIR_ROLE_QUALITY;
-    if (is_coded && method != NADIR_RESAMPLE_MODE)
+    gboolean is_categorical = band->legend != NULL || band->role == NADIR_ROLE_QUALITY;
+    if (is_categorical && method != NADIR_RESAMPLE_MODE)
         method = method == NADIR_RESAMPLE_AVERAGE ? NADIR_RESAMPLE_MODE : NADIR_RESAMPLE_NEAREST;
     warping.method = method;
     NadirWarp warp = nadir_warp_of(&warping, NULL);
-    warping.method = method = nadir_warp_method(&warp, &warping);
+    method = nadir_warp_method(&warp, &warping);
+    warping.method = method;
     gboolean is_box = method >= NADIR_RESAMPLE_AVERAGE;
-    if (is_box || (method != NADIR_RESAMPLE_NEAREST && MAX(spans[0], spans[1]) > least_wide_span))
+    gboolean is_widened =
+        method != NADIR_RESAMPLE_NEAREST && MAX(spans[0], spans[1]) > min_averaged_span;
+    if (is_box || is_widened) {
+        double min_width = is_box ? 0.01 : 1;
         for (int axis = 0; axis < 2; axis++)
-            warping.widths[axis] = (float)CLAMP(spans[axis], is_box ? 0.01 : 1, NADIR_MOST_SPAN);
+            warping.widths[axis] = (float)CLAMP(spans[axis], min_width, NADIR_MAX_SPAN_PIXELS);
+    }
     return warping;
+}
+
+/* Whether the map only scales and shifts, without a turn or a flip. */
+static gboolean is_axis_aligned(const NadirAffine *map)
+{
+    return map->x[2] == 0 && map->y[1] == 0 && map->x[1] > 0 && map->y[2] > 0;
+}
+
+static NadirPicking picking_for(const NadirAffine *map)
+{
+    /* A centre on a border goes to the later pixel, as in GDAL. */
+    const double bias = 2e-6;
+    return (NadirPicking){.scale_x = map->x[1],
+                          .offset_x = map->x[0] + 0.5 - map->x[1] / 2 + bias,
+                          .scale_y = map->y[2],
+                          .offset_y = map->y[0] + 0.5 - map->y[2] / 2 + bias};
 }
 
 NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *arena,
                                   NadirBand *band, NadirSignal signal, NadirResampling method)
 {
-    static const NadirOperation operation = {"warp", .exact_area = nadir_warp_input_area,
-                                             .takes_tiled_planes = TRUE};
+    static const NadirOperation operation = {
+        .name = "warp", .exact_area = nadir_warp_input_area, .takes_tiled_planes = TRUE};
     const NadirAffine *map = &alignment->map;
     NadirWarping warping = choose_warping(alignment, band, method);
     gboolean picks =
@@ -215,28 +255,26 @@ NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *a
     band->has_nodata |= !is_covered;
     band->grid = NULL;
 
-    if (warping.method == NADIR_RESAMPLE_NEAREST && !warping.has_offsets && map->x[2] == 0 &&
-        map->y[1] == 0 && map->x[1] > 0 && map->y[2] > 0 &&
-        (is_covered || encoding.has_fill || nadir_sample_is_float(encoding.type))) {
-        /* A centre on a border goes to the later pixel, as in GDAL. */
-        NadirPicking picking = {map->x[1], map->x[0] + 0.5 - map->x[1] / 2 + 2e-6, map->y[2],
-                                map->y[0] + 0.5 - map->y[2] / 2 + 2e-6};
-        return nadir_signal_pick(arena, signal, picking, alignment->width, alignment->height);
-    }
+    if (warping.method == NADIR_RESAMPLE_NEAREST && !warping.has_offsets && is_axis_aligned(map) &&
+        (is_covered || encoding.has_fill || nadir_sample_is_float(encoding.type)))
+        return nadir_signal_pick(arena, signal, picking_for(map), alignment->width,
+                                 alignment->height);
+
     /* Any transfer commutes with picking, and a linear one with weighing. */
-    NadirTransfer later = picks || signal.transfer.kind == NADIR_TRANSFER_LINEAR
-                              ? signal.transfer
-                              : (NadirTransfer){0};
-    if (later.kind != NADIR_TRANSFER_NONE)
+    NadirTransfer deferred = {0};
+    if (picks || signal.transfer.kind == NADIR_TRANSFER_LINEAR)
+        deferred = signal.transfer;
+    if (deferred.kind != NADIR_TRANSFER_NONE)
         signal.transfer = (NadirTransfer){0};
     if (!picks || nadir_sample_size(encoding.type) > 2 || encoding.type == NADIR_INT8 ||
-        !can_mark_gaps(&encoding, band)) {
+        !reserve_nodata(&encoding, band)) {
         encoding = NADIR_VALUES;
         band->legend = NULL;
     }
-    NadirSignal inputs[] = {
-        warping.widths[0] > 0 ? nadir_signal_resolve(arena, signal, alignment->step) : signal,
-        alignment->offsets.planes[0], alignment->offsets.planes[1]};
+    /* The averaging kernels read plain floats. */
+    if (warping.widths[0] > 0)
+        signal = nadir_signal_resolve(arena, signal, alignment->step);
+    NadirSignal inputs[] = {signal, alignment->offsets.planes[0], alignment->offsets.planes[1]};
     NadirNode node = {
         .operation = &operation,
         .inputs = inputs,
@@ -248,7 +286,7 @@ NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *a
         .height = alignment->height,
         .shrink = (int)CLAMP(round(sqrt(fabs(nadir_affine_determinant(map)))), 1, NADIR_TILE),
         .step = alignment->step};
-    return (NadirSignal){nadir_node_new(arena, &node), 0, later};
+    return (NadirSignal){.node = nadir_node_new(arena, &node), .transfer = deferred};
 }
 
 /* Finer side bands stay as much finer. */
@@ -259,19 +297,20 @@ static void align_side_bands(NadirArena *arena, const NadirImage *image, NadirIm
     aligned->side_band_count = image->side_band_count;
     const NadirImage **sides = nadir_image_edit_side_bands(arena, aligned);
     for (int i = 0; i < image->side_band_count; i++) {
-        double fineness = MAX(
+        double ratio = MAX(
             round(nadir_grid_pixel_size(&image->grid) / nadir_grid_pixel_size(&sides[i]->grid)), 1);
-        NadirGrid grid = nadir_grid_scale(&aligned->grid, 1 / MIN(fineness, 8));
+        NadirGrid grid = nadir_grid_scale(&aligned->grid, 1 / MIN(ratio, MAX_SIDE_BAND_RATIO));
         g_autoptr(GError) cause = NULL;
         const NadirImage *side = nadir_image_align(arena, sides[i], &grid, method, step, &cause);
         NadirImage *copy = nadir_image_copy(arena, side != NULL ? side : sides[i]);
-        copy->refusal =
-            side != NULL ? sides[i]->refusal : nadir_arena_string(arena, cause->message);
+        copy->refusal = sides[i]->refusal;
+        if (side == NULL)
+            copy->refusal = nadir_arena_string(arena, cause->message);
         sides[i] = copy;
     }
 }
 
-static gboolean fail_unplaced(const NadirGrid *own, const NadirGrid *grid, GError **error)
+static gboolean fail_not_georeferenced(const NadirGrid *own, const NadirGrid *grid, GError **error)
 {
     return nadir_fail(error, NADIR_ERROR_SCENE,
                       _("One raster is %d × %d pixels and the other %d × %d, and one of them has "
@@ -284,17 +323,18 @@ static gboolean align_grids(NadirAlignment *alignment, NadirArena *arena, const 
 {
     NadirGridMap *map = nadir_arena_alloc(arena, NadirGridMap, 1);
     if (!source->has_transform || !target->has_transform)
-        return fail_unplaced(source, target, error);
+        return fail_not_georeferenced(source, target, error);
     if (!nadir_grid_map_init(map, target, source, error))
         return FALSE;
-    return nadir_alignment_follow(alignment, arena, way_between(map)) ||
-           nadir_fail(error, NADIR_ERROR_SCENE,
-                      _("The rasters do not overlap: %s cannot show the other's ground."),
-                      nadir_grid_crs(source));
+    if (!nadir_alignment_follow(alignment, arena, transform_between(map)))
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The rasters do not overlap: %s cannot show the other's ground."),
+                          nadir_grid_crs(source));
+    return TRUE;
 }
 
-/* Two files with the same numbers for their position are taken alike if only one names a system. */
-static gboolean lies_on(const NadirGrid *own, const NadirGrid *grid)
+/* Two files with the same numbers for their position are taken alike if only one names a CRS. */
+static gboolean is_same_grid(const NadirGrid *own, const NadirGrid *grid)
 {
     NadirGrid named = *own;
     if (nadir_grid_definition(own) == NULL || nadir_grid_definition(grid) == NULL)
@@ -306,16 +346,16 @@ const NadirImage *nadir_image_align(NadirArena *arena, const NadirImage *image,
                                     const NadirGrid *grid, NadirResampling method, int step,
                                     GError **error)
 {
-    if (lies_on(&image->grid, grid))
+    if (is_same_grid(&image->grid, grid))
         return image;
     NadirAlignment alignment = {.step = step};
     if (!align_grids(&alignment, arena, &image->grid, grid, error))
         return NULL;
     const NadirAffine *map = &alignment.map;
     double span = MAX(hypot(map->x[1], map->x[2]), hypot(map->y[1], map->y[2]));
-    int level = method != NADIR_RESAMPLE_NEAREST && span > NADIR_MOST_SPAN
-                    ? (int)MIN(ceil(log2(span / NADIR_MOST_SPAN)), 8)
-                    : 0;
+    int level = 0;
+    if (method != NADIR_RESAMPLE_NEAREST && span > NADIR_MAX_SPAN_PIXELS)
+        level = (int)MIN(ceil(log2(span / NADIR_MAX_SPAN_PIXELS)), MAX_REDUCTION_LEVEL);
     const NadirImage *source = nadir_image_reduce(arena, image, level);
     if (level > 0 && !align_grids(&alignment, arena, &source->grid, grid, error))
         return NULL;
@@ -336,8 +376,8 @@ const NadirImage *nadir_image_align(NadirArena *arena, const NadirImage *image,
 static void enclose_poles(const NadirGrid *frame, const NadirGrid *other, NadirPosition *low,
                           NadirPosition *high)
 {
-    const NadirProjection *system = frame->projection;
-    if (system == NULL || system->full_turn == 0 || system->metres_per_unit > 0 ||
+    const NadirProjection *projection = frame->projection;
+    if (projection == NULL || projection->full_turn == 0 || projection->metres_per_unit > 0 ||
         other->projection->full_turn > 0)
         return;
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -346,10 +386,10 @@ static void enclose_poles(const NadirGrid *frame, const NadirGrid *other, NadirP
             !(pole.x > 0 && pole.x < other->width && pole.y > 0 && pole.y < other->height))
             continue;
         double west[2], east[2];
-        nadir_grid_from_map(frame, (double[]){-system->full_turn / 2, sign * system->full_turn / 4},
-                            west);
-        nadir_grid_from_map(frame, (double[]){system->full_turn / 2, sign * system->full_turn / 4},
-                            east);
+        nadir_grid_from_map(
+            frame, (double[]){-projection->full_turn / 2, sign * projection->full_turn / 4}, west);
+        nadir_grid_from_map(
+            frame, (double[]){projection->full_turn / 2, sign * projection->full_turn / 4}, east);
         *low = (NadirPosition){fmin(west[0], east[0]), fmin(low->y, west[1])};
         *high = (NadirPosition){fmax(west[0], east[0]), fmax(high->y, west[1])};
     }
@@ -377,7 +417,9 @@ gboolean nadir_grid_enclose(const NadirGrid *frame, const NadirGrid *other, Nadi
     const int last = map.transformer != NULL ? EDGE_POINTS - 1 : 1;
     for (int row = 0; row <= last; row++) {
         for (int column = 0; column <= last; column++) {
-            if (row % last != 0 && column % last != 0 && (row % 8 != 0 || column % 8 != 0))
+            gboolean is_on_edge = row % last == 0 || column % last == 0;
+            gboolean is_inner_point = row % INNER_POINT_STEP == 0 && column % INNER_POINT_STEP == 0;
+            if (!is_on_edge && !is_inner_point)
                 continue;
             NadirPosition at = {(double)other->width * column / last,
                                 (double)other->height * row / last};
@@ -403,25 +445,31 @@ gboolean nadir_grid_find_extent(const NadirGrid *frame, const NadirGrid *other, 
     return TRUE;
 }
 
+static gboolean touches(NadirRect extent, const NadirGrid *grid)
+{
+    return !nadir_rect_is_empty(nadir_rect_intersect(extent, nadir_grid_bounds(grid)));
+}
+
 gboolean nadir_grids_check_overlap(const NadirGrid *frame, const NadirGrid *other, const char *what,
                                    GError **error)
 {
-    if (lies_on(other, frame))
+    if (is_same_grid(other, frame))
         return TRUE;
-    /* A small grid can be shown in a large one's system, but seldom the other way round. */
-    NadirRect there, here;
-    gboolean are_related = frame->has_transform && other->has_transform
-                               ? nadir_grid_find_extent(other, frame, &there, error) &&
-                                     nadir_grid_find_extent(frame, other, &here, error)
-                               : fail_unplaced(other, frame, error);
+    NadirRect frame_in_other, other_in_frame;
+    gboolean are_related = FALSE;
+    if (frame->has_transform && other->has_transform)
+        are_related = nadir_grid_find_extent(other, frame, &frame_in_other, error) &&
+                      nadir_grid_find_extent(frame, other, &other_in_frame, error);
+    else
+        fail_not_georeferenced(other, frame, error);
     if (!are_related) {
         g_prefix_error(error, "%s: ", what);
         return FALSE;
     }
+    /* A small grid can be shown in a large one's CRS, but seldom the other way round. */
     gboolean is_global = other->projection != NULL && other->projection->full_turn > 0;
-    return (!nadir_rect_is_empty(nadir_rect_intersect(there, nadir_grid_bounds(other))) &&
-            (is_global ||
-             !nadir_rect_is_empty(nadir_rect_intersect(here, nadir_grid_bounds(frame))))) ||
-           nadir_fail(error, NADIR_ERROR_SCENE,
+    if (touches(frame_in_other, other) && (is_global || touches(other_in_frame, frame)))
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_SCENE,
                       _("%s: It does not overlap the scene, but lies elsewhere."), what);
 }

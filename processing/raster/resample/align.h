@@ -13,21 +13,22 @@ typedef struct {
     int step;             /* of the pipeline, that is charged for it */
 } NadirAlignment;
 
-/* Fits the map to a way, and adds offsets if that is curved. FALSE if the way leads nowhere. */
-gboolean nadir_alignment_follow(NadirAlignment *alignment, NadirArena *arena, NadirWay way);
+/* Fits the affine map to a transform, and adds offsets if that is curved. FALSE if the transform
+ * fails all over the target. */
+gboolean nadir_alignment_follow(NadirAlignment *alignment, NadirArena *arena, NadirWay transform);
 
 /* A node for one band. Class maps and quality bands are never interpolated. Picked pixels keep
  * their stored type if that can mark no data. `band` is changed to describe the result. */
 NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *arena,
                                   NadirBand *band, NadirSignal signal, NadirResampling method);
 
-/* An equal grid costs nothing, and a shifted one a copy. Two rasters that lie nowhere must be of
- * one size. Side bands come along, at their own resolution. */
+/* An equal grid costs nothing, and a shifted one a copy. Two rasters without georeferencing must
+ * be of one size. Side bands come along, at their own resolution. */
 const NadirImage *nadir_image_align(NadirArena *arena, const NadirImage *image,
                                     const NadirGrid *grid, NadirResampling method, int step,
                                     GError **error);
 
-/* The pixels of `frame`, or of its continuation, that `other` covers. Empty if its system cannot
+/* The pixels of `frame`, or of its continuation, that `other` covers. Empty if its CRS cannot
  * show them. */
 gboolean nadir_grid_find_extent(const NadirGrid *frame, const NadirGrid *other, NadirRect *extent,
                                 GError **error);
@@ -38,7 +39,7 @@ gboolean nadir_grid_enclose(const NadirGrid *frame, const NadirGrid *other, Nadi
 gboolean nadir_grids_check_overlap(const NadirGrid *frame, const NadirGrid *other, const char *what,
                                    GError **error);
 
-/* The map between two grids if it is affine, as within one system. */
+/* The map between two grids if it is affine, as within one CRS. */
 gboolean nadir_grids_find_affine(const NadirGrid *frame, const NadirGrid *other, NadirAffine *map);
 
 /* The part of a warp's input that it reads, for an operation's `exact_area`. */

@@ -4,7 +4,7 @@
 #include "base/portable.h"
 
 enum {
-    NADIR_BOUNDS_CELL = 64
+    NADIR_BOUNDS_CELL = 64 /* the side of a cell, in pixels */
 };
 
 /* For x and y. A cell without any position has `low` above `high`. */
@@ -18,6 +18,7 @@ NADIR_INLINE NadirOffsetRange nadir_offset_range_empty(void)
     return range;
 }
 
+/* Ignores an offset that is not finite. */
 NADIR_INLINE void nadir_offset_range_add(NadirOffsetRange *range, float x, float y)
 {
     if (!(fabsf(x) + fabsf(y) < INFINITY))

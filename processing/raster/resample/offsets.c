@@ -4,11 +4,16 @@
 
 static const double tolerance = 0.003;
 
+enum {
+    /* A cell this small is given up if none of its nine points can be transformed. */
+    MAX_EMPTY_CELL = 16
+};
+
 /* Takes the offsets of a cell: those at its corners, which lie on the first pixels of the cells
  * beyond it. */
-typedef void (*TakeCell)(NadirRect cell, const NadirPosition corners[4], gpointer data);
+typedef void (*CellFunc)(NadirRect cell, const NadirPosition corners[4], gpointer data);
 
-static NadirPosition blend(const NadirPosition corners[4], double across, double down)
+static NadirPosition interpolate_corners(const NadirPosition corners[4], double across, double down)
 {
     double weights[4] = {(1 - across) * (1 - down), across * (1 - down), (1 - across) * down,
                          across * down};
@@ -20,55 +25,64 @@ static NadirPosition blend(const NadirPosition corners[4], double across, double
     return sum;
 }
 
-static void follow_lattice(const NadirWay *way, NadirRect cell, NadirPosition offsets[3][3])
+/* At the corners of a cell, the middles of its sides, and its centre. */
+static void sample_offsets(const NadirWay *transform, NadirRect cell, NadirPosition offsets[3][3])
 {
-    NadirPosition straight[3][3];
+    NadirPosition affine[3][3];
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
             NadirPosition pixel = {cell.x + column * cell.width / 2.0,
                                    cell.y + row * cell.height / 2.0};
             offsets[row][column] = pixel;
-            straight[row][column] = nadir_affine_apply(&way->map, pixel.x, pixel.y);
+            affine[row][column] = nadir_affine_apply(&transform->map, pixel.x, pixel.y);
         }
     }
-    way->follow(way->data, offsets[0], 9);
+    transform->follow(transform->data, offsets[0], 9);
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
-            offsets[row][column].x -= straight[row][column].x;
-            offsets[row][column].y -= straight[row][column].y;
+            offsets[row][column].x -= affine[row][column].x;
+            offsets[row][column].y -= affine[row][column].y;
         }
     }
 }
 
-/* Cells are squares of a power of two, so a pixel's offset does not depend on who asks for it. */
-static void subdivide(const NadirWay *way, NadirRect cell, NadirRect wanted, TakeCell take,
+/* Splits a cell as a quadtree until bilinear interpolation is accurate, and visits the leaves that
+ * touch `wanted`. Cells are squares of a power of two, anchored to the grid, so a pixel's offset
+ * does not depend on who asks for it. */
+static void subdivide(const NadirWay *transform, NadirRect cell, NadirRect wanted, CellFunc visit,
                       gpointer data)
 {
     if (nadir_rect_is_empty(nadir_rect_intersect(cell, wanted)))
         return;
-    NadirPosition at[3][3];
-    follow_lattice(way, cell, at);
-    const NadirPosition corners[4] = {at[0][0], at[0][2], at[2][0], at[2][2]};
-    int missing = 0, wrong = 0, half = cell.width / 2;
+    NadirPosition offsets[3][3];
+    sample_offsets(transform, cell, offsets);
+    const NadirPosition corners[4] = {offsets[0][0], offsets[0][2], offsets[2][0], offsets[2][2]};
+    int missing = 0;
+    int inaccurate = 0;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
-            NadirPosition guess = blend(corners, column / 2.0, row / 2.0);
-            missing += isnan(at[row][column].x) != 0;
-            wrong += !(fabs(guess.x - at[row][column].x) < tolerance &&
-                       fabs(guess.y - at[row][column].y) < tolerance);
+            NadirPosition interpolated = interpolate_corners(corners, column / 2.0, row / 2.0);
+            NadirPosition exact = offsets[row][column];
+            gboolean is_accurate = fabs(interpolated.x - exact.x) < tolerance &&
+                                   fabs(interpolated.y - exact.y) < tolerance;
+            if (isnan(exact.x))
+                missing++;
+            if (!is_accurate)
+                inaccurate++;
         }
     }
-    if (wrong == 0 || (missing == 9 && half <= 8)) {
-        take(cell, corners, data);
+    if (inaccurate == 0 || (missing == 9 && cell.width <= MAX_EMPTY_CELL)) {
+        visit(cell, corners, data);
         return;
     }
+    int half = cell.width / 2;
     for (int i = 0; i < 4; i++) {
         NadirRect part = nadir_rect_cell(cell, half, half, i);
-        NadirPosition own = at[i / 2][i % 2];
+        NadirPosition offset = offsets[i / 2][i % 2];
         if (half > 1)
-            subdivide(way, part, wanted, take, data);
+            subdivide(transform, part, wanted, visit, data);
         else
-            take(part, (NadirPosition[]){own, own, own, own}, data);
+            visit(part, (NadirPosition[]){offset, offset, offset, offset}, data);
     }
 }
 
@@ -76,9 +90,12 @@ static void fill_cell(NadirRect cell, const NadirPosition corners[4], gpointer d
 {
     const NadirPlane *planes = data;
     NadirRect part = nadir_rect_intersect(cell, planes->area);
-    for (int y = part.y; part.width > 0 && y < nadir_rect_bottom(part); y++) {
+    if (nadir_rect_is_empty(part))
+        return;
+    for (int y = part.y; y < nadir_rect_bottom(part); y++) {
         double down = (double)(y - cell.y) / cell.height;
-        NadirPosition left = blend(corners, 0, down), right = blend(corners, 1, down);
+        NadirPosition left = interpolate_corners(corners, 0, down);
+        NadirPosition right = interpolate_corners(corners, 1, down);
         const float starts[2] = {(float)left.x, (float)left.y};
         const float steps[2] = {(float)((right.x - left.x) / cell.width),
                                 (float)((right.y - left.y) / cell.width)};
@@ -151,17 +168,17 @@ NadirOffsetRange nadir_offsets_range(const NadirNode *planes, int cell_index)
     return range;
 }
 
-NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *way)
+NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *transform)
 {
     static const NadirOperation operation = {.name = "offsets", .read = read_offsets};
     NadirNode node = {.operation = &operation,
-                      NADIR_SETTINGS(way->map),
+                      NADIR_SETTINGS(transform->map),
                       .encoding = NADIR_VALUES,
                       .output_count = 2,
-                      .width = way->width,
-                      .height = way->height,
-                      .source = nadir_arena_copy(arena, way, sizeof *way),
-                      .key = way->key};
+                      .width = transform->width,
+                      .height = transform->height,
+                      .source = nadir_arena_copy(arena, transform, sizeof *transform),
+                      .key = transform->key};
     const NadirNode *planes = nadir_node_new(arena, &node);
     return (NadirOffsets){.planes = {nadir_node_output(planes, 0), nadir_node_output(planes, 1)}};
 }

@@ -25,7 +25,7 @@ typedef struct {
     const NadirNode *bounds;
 } NadirOffsets;
 
-NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *way);
+NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *transform);
 
 /* The range of the offsets in a cell of NADIR_BOUNDS_CELL pixels, counted along rows. `planes` is
  * the node of nadir_offsets_new. Any thread may call it, and it allocates nothing. */

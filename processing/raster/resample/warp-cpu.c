@@ -1,3 +1,4 @@
+/* The warp kernel. It works in squares, within which positions are floats, a vector at a time. */
 #include "raster/operations/row.h"
 #include "raster/resample/averaging-maths.h"
 
@@ -21,15 +22,18 @@ NADIR_INLINE NadirVector resample(NadirResampling method, const Source *source,
     const ptrdiff_t pitch = source->area.width;
     NadirVector values = nadir_vector_of(NAN);
     is_wanted &= x.is_inside & y.is_inside;
-    for (unsigned lanes; (lanes = nadir_mask_bits(is_wanted)) != 0;) {
-        float left = first_x[__builtin_ctz(lanes)], top = y.pixel[__builtin_ctz(lanes)];
+    for (unsigned lanes = nadir_mask_bits(is_wanted); lanes != 0;
+         lanes = nadir_mask_bits(is_wanted)) {
+        int lane = __builtin_ctz(lanes);
+        float left = first_x[lane];
+        float top = y.pixel[lane];
         ptrdiff_t row = square->origin[1] - source->area.y + (int)top;
         const float *pixels =
             source->values + row * pitch + (square->origin[0] - source->area.x + (int)left);
-        NadirMask is_served = is_wanted & (first_x == left) & (y.pixel == top);
+        NadirMask is_adjacent = is_wanted & (first_x == left) & (y.pixel == top);
         values = nadir_vector_select(
-            is_served, nadir_interpolate(method, pixels, pitch, &across, &down), values);
-        is_wanted &= ~is_served;
+            is_adjacent, nadir_interpolate(method, pixels, pitch, &across, &down), values);
+        is_wanted &= ~is_adjacent;
     }
     return values;
 }
@@ -75,7 +79,8 @@ NADIR_INLINE void warp_square(NadirResampling method, const NadirTask *task, con
     for (int line = 0; warp->drift.knot_count > 0 && line < NADIR_WARP_SQUARE; line++)
         nadir_warp_square_drift(&square, warp, x, y, line);
 
-    const int left = part.x - x, right = left + part.width;
+    const int left = part.x - x;
+    const int right = left + part.width;
     float drift[2][NADIR_WARP_SQUARE] = {{0}};
     for (int row = part.y - y; row < nadir_rect_bottom(part) - y; row++) {
         float values[NADIR_WARP_SQUARE];
@@ -132,8 +137,11 @@ static bool load_source(const NadirTask *task, Source *source)
                        values + (ptrdiff_t)row * area.width);
     const float *inner =
         values + (ptrdiff_t)(input->area.y - area.y) * area.width + (input->area.x - area.x);
-    *source = (Source){
-        values, area, input->grid_width, input->grid_height, {inner, area.width, input->area}};
+    *source = (Source){.values = values,
+                       .area = area,
+                       .grid_width = input->grid_width,
+                       .grid_height = input->grid_height,
+                       .inner = {.values = inner, .pitch = area.width, .area = input->area}};
     return true;
 }
 
@@ -145,6 +153,7 @@ static void warp(const NadirTask *task)
     Source source;
     if (!load_source(task, &source))
         return;
+    /* A constant method gives each call a loop of its own. */
     if (warping->widths[0] > 0)
         warp_squares(NADIR_RESAMPLE_AVERAGE, task, &own, &source);
     else if (method == NADIR_RESAMPLE_NEAREST)

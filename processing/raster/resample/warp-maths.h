@@ -47,12 +47,12 @@ typedef struct {
     float widths[2]; /* source pixels that a pixel spans in x and y, if it averages them; else 0 */
 } NadirWarping;
 
-/* The knot before a line, and the share of the way from it to the next. */
-NADIR_INLINE int nadir_drift_knot(const NadirDrift *drift, double line, double *share)
+/* The knot before a line, and the fraction of the way from it to the next. */
+NADIR_INLINE int nadir_drift_knot(const NadirDrift *drift, double line, double *fraction)
 {
     double place = fmin(fmax((line - drift->first) / drift->step, 0.0), drift->knot_count - 1.0);
     int knot = nadir_min((int)place, drift->knot_count - 2);
-    *share = place - knot;
+    *fraction = place - knot;
     return knot;
 }
 
@@ -60,10 +60,10 @@ NADIR_INLINE NadirPosition nadir_drift_at(const NadirDrift *drift, double x, dou
 {
     NadirPosition offset = {0, 0};
     if (drift->knot_count > 0) {
-        double share;
-        int knot = nadir_drift_knot(drift, drift->along_x ? x : y, &share);
-        offset.x = drift->dx[knot] + share * (drift->dx[knot + 1] - drift->dx[knot]);
-        offset.y = drift->dy[knot] + share * (drift->dy[knot + 1] - drift->dy[knot]);
+        double fraction;
+        int knot = nadir_drift_knot(drift, drift->along_x ? x : y, &fraction);
+        offset.x = drift->dx[knot] + fraction * (drift->dx[knot + 1] - drift->dx[knot]);
+        offset.y = drift->dy[knot] + fraction * (drift->dy[knot + 1] - drift->dy[knot]);
     }
     return offset;
 }
@@ -77,7 +77,8 @@ NADIR_INLINE NadirWarp nadir_warp_of(const NadirWarping *warping, const void *an
     if (analysis != NULL && !warping->has_offsets)
         warp = ((const NadirWarp *)analysis)[warping->index];
 
-    double size = 1 << warping->level, centre = (size - 1) / 2;
+    double size = 1 << warping->level;
+    double centre = (size - 1) / 2;
     NadirAffine enlarge = {{centre, size, 0}, {centre, 0, size}};
     NadirAffine to_frame = nadir_affine_chain(nadir_affine_shift(warping->x, warping->y), enlarge);
     warp.map =
@@ -105,17 +106,17 @@ NADIR_INLINE NadirResampling nadir_warp_method(const NadirWarp *warp, const Nadi
 
 /* The source pixels that are read for a box of positions, cut to a source of the given size. Empty
  * if the box lies beside the source. `reach` is that of an averaging warp. */
-NADIR_INLINE NadirRect nadir_warp_cover(NadirPosition low, NadirPosition high, int reach, int width,
-                                        int height)
+NADIR_INLINE NadirRect nadir_warp_box_footprint(NadirPosition low, NadirPosition high, int reach,
+                                                int width, int height)
 {
     NadirRect source = {0, 0, width, height};
-    NadirRect under = nadir_rect_between(
+    NadirRect touched = nadir_rect_between(
         nadir_whole_pixel(floor(low.x)) - reach, nadir_whole_pixel(floor(low.y)) - reach,
         nadir_whole_pixel(floor(high.x)) + 2 + reach, nadir_whole_pixel(floor(high.y)) + 2 + reach);
-    under = nadir_rect_intersect(under, source);
-    return nadir_rect_is_empty(under)
-               ? under
-               : nadir_rect_intersect(nadir_rect_grow(under, NADIR_WARP_MARGIN), source);
+    touched = nadir_rect_intersect(touched, source);
+    if (nadir_rect_is_empty(touched))
+        return touched;
+    return nadir_rect_intersect(nadir_rect_grow(touched, NADIR_WARP_MARGIN), source);
 }
 
 /* The same for the pixels of an area. */
@@ -126,33 +127,36 @@ NADIR_INLINE NadirRect nadir_warp_footprint(const NadirWarp *warp, NadirRect are
     NadirPosition low = {(double)area.x, (double)area.y};
     NadirPosition high = {nadir_rect_right(area) - 1.0, nadir_rect_bottom(area) - 1.0};
     if (drift->knot_count > 0) {
-        double share;
-        int first = nadir_drift_knot(drift, drift->along_x ? low.x : low.y, &share);
-        int last = nadir_drift_knot(drift, drift->along_x ? high.x : high.y, &share) + 1;
-        NadirPosition least = {INFINITY, INFINITY}, most = {-INFINITY, -INFINITY};
+        double fraction;
+        int first = nadir_drift_knot(drift, drift->along_x ? low.x : low.y, &fraction);
+        int last = nadir_drift_knot(drift, drift->along_x ? high.x : high.y, &fraction) + 1;
+        NadirPosition min_drift = {INFINITY, INFINITY};
+        NadirPosition max_drift = {-INFINITY, -INFINITY};
         for (int i = first; i <= last; i++) {
-            least.x = fmin(least.x, (double)drift->dx[i]);
-            least.y = fmin(least.y, (double)drift->dy[i]);
-            most.x = fmax(most.x, (double)drift->dx[i]);
-            most.y = fmax(most.y, (double)drift->dy[i]);
+            min_drift.x = fmin(min_drift.x, (double)drift->dx[i]);
+            min_drift.y = fmin(min_drift.y, (double)drift->dy[i]);
+            max_drift.x = fmax(max_drift.x, (double)drift->dx[i]);
+            max_drift.y = fmax(max_drift.y, (double)drift->dy[i]);
         }
-        low.x += least.x;
-        low.y += least.y;
-        high.x += most.x;
-        high.y += most.y;
+        low.x += min_drift.x;
+        low.y += min_drift.y;
+        high.x += max_drift.x;
+        high.y += max_drift.y;
     }
     nadir_affine_enclose(&warp->map, &low, &high);
-    return nadir_warp_cover(low, high, reach, width, height);
+    return nadir_warp_box_footprint(low, high, reach, width, height);
 }
 
 /* A footprint with the mirrored pixels that interpolation reads beyond the source's edges. */
 NADIR_INLINE NadirRect nadir_warp_unfold(NadirRect footprint, int width, int height)
 {
     const int beyond = NADIR_MOST_WARP_TAPS / 2;
-    int right = nadir_rect_right(footprint), bottom = nadir_rect_bottom(footprint);
-    return nadir_rect_between(
-        footprint.x == 0 ? -beyond : footprint.x, footprint.y == 0 ? -beyond : footprint.y,
-        right == width ? right + beyond : right, bottom == height ? bottom + beyond : bottom);
+    int right = nadir_rect_right(footprint);
+    int bottom = nadir_rect_bottom(footprint);
+    int left = footprint.x == 0 ? -beyond : footprint.x;
+    int top = footprint.y == 0 ? -beyond : footprint.y;
+    return nadir_rect_between(left, top, right == width ? right + beyond : right,
+                              bottom == height ? bottom + beyond : bottom);
 }
 
 /* Where the pixels of a square lie in the source. Only its corners are found in doubles. Within it,
@@ -168,7 +172,8 @@ NADIR_INLINE void nadir_warp_square_place(NadirWarpSquare *square, const NadirWa
                                           int y)
 {
     NadirPosition at = nadir_affine_apply(&warp->map, x, y);
-    const double corner[2] = {at.x, at.y}, *terms[2] = {warp->map.x, warp->map.y};
+    const double corner[2] = {at.x, at.y};
+    const double *terms[2] = {warp->map.x, warp->map.y};
     for (int axis = 0; axis < 2; axis++) {
         square->origin[axis] = nadir_whole_pixel(floor(corner[axis]));
         square->corner[axis] = (float)(corner[axis] - square->origin[axis]);
@@ -199,7 +204,8 @@ NADIR_INLINE NadirPlace nadir_warp_square_find(const NadirWarpSquare *square, in
     const float nearly_one = 0.99999994F;
     float start = square->corner[axis] + square->down[axis] * (float)row;
     NadirVector position = start + square->across[axis] * columns + drift;
-    NadirVector pixel = nadir_vector_floor(position), fraction = position - pixel;
+    NadirVector pixel = nadir_vector_floor(position);
+    NadirVector fraction = position - pixel;
     float first = (float)-square->origin[axis] - 0.5F;
     NadirPlace place = {
         pixel, nadir_vector_select(fraction < nearly_one, fraction, nadir_vector_of(nearly_one)),
@@ -207,6 +213,7 @@ NADIR_INLINE NadirPlace nadir_warp_square_find(const NadirWarpSquare *square, in
     return place;
 }
 
+/* Along one axis. An interpolating method's number is its radius. */
 NADIR_INLINE int nadir_tap_count(NadirResampling method)
 {
     return method == NADIR_RESAMPLE_NEAREST ? 2 : 2 * (int)method;
@@ -245,7 +252,8 @@ NADIR_INLINE NadirTapWeights nadir_tap_weights(NadirResampling method, NadirVect
             weights.of[i] *= scale;
     } else if (method == NADIR_RESAMPLE_CUBIC) {
         /* Keys' cubic convolution with a = −0.5, as in GDAL. */
-        NadirVector rest = 1.0F - f, lobe = -0.5F * f * rest;
+        NadirVector rest = 1.0F - f;
+        NadirVector lobe = -0.5F * f * rest;
         weights.of[0] = lobe * rest;
         weights.of[3] = lobe * f;
         weights.of[1] = nadir_vector_fnma(nadir_vector_of(2), weights.of[0], rest) + weights.of[3];
