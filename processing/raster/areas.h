@@ -1,4 +1,4 @@
-/* Areas on the ground. They are NaN for a scene that lies nowhere. */
+/* Areas on the ground. They are NaN for a scene without georeferencing. */
 #pragma once
 
 #include "engine/engine.h"

@@ -56,7 +56,9 @@ const char *nadir_role_name(NadirRole role)
 
 NadirRole nadir_role_from_name(const char *name)
 {
-    for (NadirRole role = NADIR_ROLE_BLUE; name != NULL && role < NADIR_ROLE_COUNT; role++)
+    if (name == NULL)
+        return NADIR_ROLE_NONE;
+    for (NadirRole role = NADIR_ROLE_BLUE; role < NADIR_ROLE_COUNT; role++)
         if (g_ascii_strcasecmp(name, roles[role].name) == 0)
             return role;
     return NADIR_ROLE_NONE;
@@ -83,25 +85,31 @@ gboolean nadir_band_is_called(const NadirBand *band, const char *word)
            (band->alias != NULL && g_ascii_strcasecmp(band->alias, word) == 0);
 }
 
-NadirScale nadir_band_scale(const NadirBand *band, NadirQuantity *leads_to)
+NadirScale nadir_band_scale(const NadirBand *band, NadirQuantity *quantity)
 {
-    const NadirCalibration *ways = &band->calibration;
-    NadirQuantity physical =
-        nadir_band_is_thermal(band) ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_REFLECTANCE;
-    if (ways->product.gain != 0) {
-        *leads_to = band->quantity == NADIR_QUANTITY_COUNTS ? physical : band->quantity;
-        return ways->product;
+    const NadirCalibration *calibration = &band->calibration;
+    *quantity = band->quantity;
+    if (calibration->product.gain != 0) {
+        if (band->quantity == NADIR_QUANTITY_COUNTS)
+            *quantity =
+                nadir_band_is_thermal(band) ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_REFLECTANCE;
+        return calibration->product;
     }
-    *leads_to = ways->reflectance.gain != 0 ? NADIR_QUANTITY_REFLECTANCE
-                : ways->radiance.gain != 0  ? NADIR_QUANTITY_RADIANCE
-                                            : band->quantity;
-    return ways->reflectance.gain != 0 ? ways->reflectance : ways->radiance;
+    if (calibration->reflectance.gain != 0) {
+        *quantity = NADIR_QUANTITY_REFLECTANCE;
+        return calibration->reflectance;
+    }
+    if (calibration->radiance.gain != 0)
+        *quantity = NADIR_QUANTITY_RADIANCE;
+    return calibration->radiance;
 }
 
 void nadir_band_rescale_saturation(NadirBand *band, NadirScale scale)
 {
-    band->saturation =
-        band->saturation != 0 && scale.gain > 0 ? band->saturation * scale.gain + scale.offset : 0;
+    if (band->saturation != 0 && scale.gain > 0)
+        band->saturation = band->saturation * scale.gain + scale.offset;
+    else
+        band->saturation = 0;
 }
 
 const char *nadir_quantity_name(NadirQuantity quantity)
@@ -133,7 +141,8 @@ NadirBand nadir_band_derived(const char *name, NadirQuantity quantity)
 
 gboolean nadir_band_is_thermal(const NadirBand *band)
 {
-    return band->role == NADIR_ROLE_THERMAL || band->wavelength_nm > 8000;
+    const double thermal_infrared_nm = 8000;
+    return band->role == NADIR_ROLE_THERMAL || band->wavelength_nm > thermal_infrared_nm;
 }
 
 const NadirClass *nadir_legend_find(const NadirLegend *legend, int code)
@@ -146,14 +155,18 @@ const NadirClass *nadir_legend_find(const NadirLegend *legend, int code)
 
 double nadir_date_to_days(const char *date)
 {
-    g_autofree char *moment = g_strdup_printf("%.10sT12:00:00Z", date != NULL ? date : "");
-    g_autoptr(GDateTime) noon =
-        date != NULL && strlen(date) >= 10 ? g_date_time_new_from_iso8601(moment, NULL) : NULL;
-    return noon != NULL ? floor((double)g_date_time_to_unix(noon) / (24 * 3600)) : NAN;
+    if (date == NULL || strlen(date) < strlen("YYYY-MM-DD"))
+        return NAN;
+    g_autofree char *timestamp = g_strdup_printf("%.10sT12:00:00Z", date);
+    g_autoptr(GDateTime) noon = g_date_time_new_from_iso8601(timestamp, NULL);
+    if (noon == NULL)
+        return NAN;
+    return floor((double)g_date_time_to_unix(noon) / (24 * 3600));
 }
 
 gboolean nadir_acquisition_is_of_surface(const NadirAcquisition *acquisition)
 {
+    /* L30 and S30 are the Harmonized Landsat and Sentinel-2 products. */
     return acquisition->is_dehazed ||
            (acquisition->level != NULL &&
             g_regex_match_simple("^L(2|30)|^S30", acquisition->level, 0, 0));

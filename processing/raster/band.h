@@ -61,7 +61,7 @@ typedef struct {
     double gain, offset;
 } NadirScale;
 
-/* The ways from a band's present values to physical ones. Zero means not known. */
+/* The conversions from a band's present values to physical ones. Zero means not known. */
 typedef struct {
     NadirScale radiance;
     NadirScale reflectance;  /* before the sun correction */
@@ -97,12 +97,12 @@ typedef struct {
     const NadirAcquisition *acquisition; /* if that is not the image's */
     const char *alias;                   /* another name that it answers to, or NULL */
     const char *colour; /* GDAL's colour interpretation, such as "Red"; NULL for grey */
-    double saturation;  /* the value from which the sensor was full; 0 if not known */
+    double saturation;  /* the value at which the sensor saturates; 0 if not known */
     NadirEvidence role_evidence, value_evidence;
 } NadirBand;
 
 NadirAcquisition nadir_acquisition_unknown(void);
-/* Whether the air has been taken out of its reflectances, as at Level 2. */
+/* Whether it holds surface reflectance: atmospherically corrected, as at Level 2. */
 gboolean nadir_acquisition_is_of_surface(const NadirAcquisition *acquisition);
 
 /* The words of the command line and of files. A role of NONE has the name NULL. */
@@ -119,8 +119,9 @@ const char *nadir_evidence_title(NadirEvidence evidence);
 
 /* By its name or its alias, in any letter case. */
 gboolean nadir_band_is_called(const NadirBand *band, const char *word);
-/* The first of its ways to physical values, or one with a gain of 0. `leads_to` is its end. */
-NadirScale nadir_band_scale(const NadirBand *band, NadirQuantity *leads_to);
+/* The first known of its product, reflectance and radiance scales, or one with a gain of 0.
+ * `quantity` is set to what that scale gives. */
+NadirScale nadir_band_scale(const NadirBand *band, NadirQuantity *quantity);
 /* Moves the level of saturation along with the values. */
 void nadir_band_rescale_saturation(NadirBand *band, NadirScale scale);
 

@@ -3,6 +3,10 @@
 #include "base/hash.h"
 #include "raster/transformer.h"
 
+enum {
+    CONTROL_POINT_SIZE = 6 /* column, row, 0, and x, y and z on the map */
+};
+
 NadirRect nadir_grid_bounds(const NadirGrid *grid)
 {
     return (NadirRect){0, 0, grid->width, grid->height};
@@ -23,7 +27,9 @@ void nadir_grid_to_map(const NadirGrid *grid, double x, double y, double map[2])
 gboolean nadir_grid_from_map(const NadirGrid *grid, const double map[2], double pixel[2])
 {
     const double *t = grid->transform;
-    double east = map[0] - t[0], north = map[1] - t[3], determinant = t[1] * t[5] - t[2] * t[4];
+    double east = map[0] - t[0];
+    double north = map[1] - t[3];
+    double determinant = t[1] * t[5] - t[2] * t[4];
     pixel[0] = (east * t[5] - north * t[2]) / determinant;
     pixel[1] = (north * t[1] - east * t[4]) / determinant;
     return isfinite(pixel[0]) && isfinite(pixel[1]);
@@ -36,17 +42,19 @@ const char *nadir_grid_definition(const NadirGrid *grid)
 
 gboolean nadir_grid_lies_off_earth(const NadirGrid *grid)
 {
-    const NadirProjection *system = grid->projection;
-    if (!grid->has_transform || system == NULL || system->metres_per_unit > 0 ||
-        system->full_turn == 0)
+    const NadirProjection *projection = grid->projection;
+    if (!grid->has_transform || projection == NULL || projection->metres_per_unit > 0 ||
+        projection->full_turn == 0)
         return FALSE;
     /* Global grids often have the centres of their outer pixels on the poles. */
-    const double overhang = system->full_turn / 360;
+    const double overhang = projection->full_turn / 360;
     for (int corner = 0; corner < 4; corner++) {
         double map[2];
-        nadir_grid_to_map(grid, corner % 2 == 0 ? 0.5 : grid->width - 0.5,
-                          corner < 2 ? 0.5 : grid->height - 0.5, map);
-        if (fabs(map[0]) > 2 * system->full_turn || fabs(map[1]) > system->full_turn / 4 + overhang)
+        double x = corner % 2 == 0 ? 0.5 : grid->width - 0.5;
+        double y = corner < 2 ? 0.5 : grid->height - 0.5;
+        nadir_grid_to_map(grid, x, y, map);
+        if (fabs(map[0]) > 2 * projection->full_turn ||
+            fabs(map[1]) > projection->full_turn / 4 + overhang)
             return TRUE;
     }
     return FALSE;
@@ -71,10 +79,11 @@ NadirGrid nadir_grid_crop(NadirArena *arena, const NadirGrid *grid, NadirRect ar
     part.transform[0] = corner[0];
     part.transform[3] = corner[1];
 
-    size_t count = (size_t)6 * grid->control_point_count;
-    double *points =
-        count > 0 ? nadir_arena_copy(arena, grid->control_points, count * sizeof(double)) : NULL;
-    for (size_t i = 0; i < count; i += 6) {
+    size_t count = (size_t)CONTROL_POINT_SIZE * grid->control_point_count;
+    double *points = NULL;
+    if (count > 0)
+        points = nadir_arena_copy(arena, grid->control_points, count * sizeof(double));
+    for (size_t i = 0; i < count; i += CONTROL_POINT_SIZE) {
         points[i] -= area.x;
         points[i + 1] -= area.y;
     }
@@ -96,8 +105,10 @@ NadirGrid nadir_grid_scale(const NadirGrid *grid, double factor)
                         .projection = grid->projection};
     scaled.width = MAX(scaled.width, 1);
     scaled.height = MAX(scaled.height, 1);
-    for (int i = 0; i < 6; i++)
-        scaled.transform[i] = grid->transform[i] * (i % 3 != 0 ? factor : 1);
+    for (int i = 0; i < 6; i++) {
+        gboolean is_origin = i == 0 || i == 3;
+        scaled.transform[i] = grid->transform[i] * (is_origin ? 1 : factor);
+    }
     return scaled;
 }
 
@@ -109,10 +120,12 @@ double nadir_grid_pixel_size(const NadirGrid *grid)
 
 guint64 nadir_grid_key(const NadirGrid *grid)
 {
-    const char *system = nadir_grid_definition(grid) != NULL ? nadir_grid_definition(grid) : "";
+    const char *crs = nadir_grid_definition(grid);
+    if (crs == NULL)
+        crs = "";
     guint64 key = nadir_hash(nadir_hash(grid->width, grid->height), grid->has_transform);
     key = nadir_hash_bytes(key, grid->transform, sizeof grid->transform);
-    return nadir_hash_bytes(key, system, strlen(system));
+    return nadir_hash_bytes(key, crs, strlen(crs));
 }
 
 int nadir_level_size(int size, int level)
@@ -139,11 +152,16 @@ gboolean nadir_grid_matches(const NadirGrid *a, const NadirGrid *b)
     if (!nadir_systems_agree(nadir_grid_definition(a), nadir_grid_definition(b)))
         return FALSE;
 
+    /* Three corners determine an affine transform. */
+    const double tolerance_pixels = 0.01;
     for (int corner = 0; corner < 3; corner++) {
-        double in_a[2], in_b[2], x = corner == 1 ? a->width : 0, y = corner == 2 ? a->height : 0;
+        double x = corner == 1 ? a->width : 0;
+        double y = corner == 2 ? a->height : 0;
+        double in_a[2], in_b[2];
         nadir_grid_to_map(a, x, y, in_a);
         nadir_grid_to_map(b, x, y, in_b);
-        if (hypot(in_a[0] - in_b[0], in_a[1] - in_b[1]) > 0.01 * nadir_grid_pixel_size(a))
+        if (hypot(in_a[0] - in_b[0], in_a[1] - in_b[1]) >
+            tolerance_pixels * nadir_grid_pixel_size(a))
             return FALSE;
     }
     return TRUE;

@@ -26,7 +26,7 @@ typedef struct {
     const char *crs; /* for people: "EPSG:32612" or a PROJ string; NULL if it is not understood */
     const char *definition; /* for PROJ, with nothing lost: the code, or WKT */
     double metres_per_unit; /* 0 unless projected */
-    double full_turn;       /* the way round the earth in x, where x is a longitude; else 0 */
+    double full_turn;       /* x of a circuit of the earth, where x follows longitude; else 0 */
     int vertical_code;      /* EPSG's for the system of its heights, NADIR_ELLIPSOIDAL, or 0 */
     gboolean pixel_is_point;
     const guint16 *keys;
@@ -53,7 +53,7 @@ const char *nadir_grid_definition(const NadirGrid *grid);
 
 /* (x, y) is in pixels from the raster's outer corner. */
 void nadir_grid_to_map(const NadirGrid *grid, double x, double y, double map[2]);
-/* The way back. FALSE if the transform has no inverse. */
+/* From the map to pixels. FALSE if the transform has no inverse. */
 gboolean nadir_grid_from_map(const NadirGrid *grid, const double map[2], double pixel[2]);
 
 /* Whether it claims to be in degrees, at positions that no place has. */

@@ -3,32 +3,33 @@
 #include "raster/transformer.h"
 
 enum {
-    MOST_NODES = 361 /* along a side */
+    MAX_NODES = 361 /* along a side */
 };
 
 /* Between nodes this far apart, interpolation is right to a few millionths. */
 static const double node_spacing_metres = 25e3;
 
-/* The vectors across and down a pixel, in space. They are taken over a part of it, since a chord
- * is shorter than its arc. */
-static gboolean span_pixel(const NadirGrid *grid, NadirPosition pixel, double vectors[2][3])
+/* The vectors across and down a pixel, in geocentric metres. They are taken over a part of it,
+ * since a chord is shorter than its arc. */
+static gboolean find_pixel_vectors(const NadirGrid *grid, NadirPosition pixel, double vectors[2][3])
 {
-    const double reach = 0.125, offsets[4][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
+    const double half_step = 0.125;
+    const double offsets[4][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
     NadirPosition around[4];
     double points[4][3];
     for (int i = 0; i < 4; i++) {
         double map[2];
-        nadir_grid_to_map(grid, pixel.x + 0.5 + reach * offsets[i][0],
-                          pixel.y + 0.5 + reach * offsets[i][1], map);
+        nadir_grid_to_map(grid, pixel.x + 0.5 + half_step * offsets[i][0],
+                          pixel.y + 0.5 + half_step * offsets[i][1], map);
         around[i] = (NadirPosition){map[0], map[1]};
     }
     if (!grid->has_transform || nadir_grid_definition(grid) == NULL ||
-        !nadir_system_place_in_space(nadir_grid_definition(grid), around, 4, points))
+        !nadir_crs_to_geocentric(nadir_grid_definition(grid), around, 4, points))
         return FALSE;
     for (size_t side = 0; side < 2; side++)
         for (int axis = 0; axis < 3; axis++)
             vectors[side][axis] =
-                (points[2 * side + 1][axis] - points[2 * side][axis]) / (2 * reach);
+                (points[2 * side + 1][axis] - points[2 * side][axis]) / (2 * half_step);
     return isfinite(vectors[0][0] + vectors[1][0]);
 }
 
@@ -37,11 +38,11 @@ static double dot(const double a[3], const double b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* 0 off the earth. */
+/* The length of the cross product of the pixel's sides, by Lagrange's identity. 0 off the earth. */
 static double measure_km2(const NadirGrid *grid, NadirPosition pixel)
 {
     double v[2][3];
-    if (!span_pixel(grid, pixel, v))
+    if (!find_pixel_vectors(grid, pixel, v))
         return 0;
     return sqrt(fmax(dot(v[0], v[0]) * dot(v[1], v[1]) - pow(dot(v[0], v[1]), 2), 0)) / 1e6;
 }
@@ -51,7 +52,7 @@ static NadirPosition middle_of(const NadirGrid *grid)
     return (NadirPosition){(grid->width - 1) / 2.0, (grid->height - 1) / 2.0};
 }
 
-static double map_metres(const NadirGrid *grid)
+static double map_pixel_metres(const NadirGrid *grid)
 {
     gboolean is_projected =
         grid->has_transform && grid->projection != NULL && grid->projection->metres_per_unit > 0;
@@ -71,14 +72,19 @@ static gboolean is_near_its_zone(const NadirGrid *grid)
     double corners[2][2];
     nadir_grid_to_map(grid, 0, 0, corners[0]);
     nadir_grid_to_map(grid, grid->width, grid->height, corners[1]);
-    return is_wgs84_utm(grid) && fabs(corners[0][0] - 5e5) < 1e6 && fabs(corners[1][0] - 5e5) < 1e6;
+    const double false_easting = 500e3;
+    const double max_metres = 1000e3;
+    return is_wgs84_utm(grid) && fabs(corners[0][0] - false_easting) < max_metres &&
+           fabs(corners[1][0] - false_easting) < max_metres;
 }
 
-static gboolean keeps_areas(const NadirGrid *grid, double map_km2)
+static gboolean is_equal_area(const NadirGrid *grid, double map_km2)
 {
-    if (isnan(map_km2) || nadir_grid_definition(grid) == NULL || is_near_its_zone(grid))
-        return !isnan(map_km2);
-    double tolerance = nadir_system_is_utm(nadir_grid_definition(grid)) ? 0.025 : 1e-5;
+    if (isnan(map_km2))
+        return FALSE;
+    if (nadir_grid_definition(grid) == NULL || is_near_its_zone(grid))
+        return TRUE;
+    double tolerance = nadir_crs_is_utm(nadir_grid_definition(grid)) ? 0.025 : 1e-5;
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
             double km2 = measure_km2(
@@ -93,14 +99,16 @@ static gboolean keeps_areas(const NadirGrid *grid, double map_km2)
 static int count_nodes(int pixels, double pixel_metres)
 {
     return (int)CLAMP(ceil(pixels * pixel_metres / node_spacing_metres) + 1, 2,
-                      CLAMP(pixels, 2, MOST_NODES));
+                      CLAMP(pixels, 2, MAX_NODES));
 }
 
 const NadirGround *nadir_ground_measure(NadirArena *arena, const NadirGrid *grid)
 {
     NadirGround *ground = nadir_arena_alloc(arena, NadirGround, 1);
-    double map_km2 = pow(map_metres(grid), 2) / 1e6, steps[2];
-    ground->km2 = ground->largest_km2 = keeps_areas(grid, map_km2) ? map_km2 : NAN;
+    double map_km2 = pow(map_pixel_metres(grid), 2) / 1e6;
+    ground->km2 = is_equal_area(grid, map_km2) ? map_km2 : NAN;
+    ground->largest_km2 = ground->km2;
+    double steps[2];
     if (!isnan(ground->km2) || !nadir_ground_steps(grid, middle_of(grid), steps))
         return ground;
 
@@ -108,13 +116,14 @@ const NadirGround *nadir_ground_measure(NadirArena *arena, const NadirGrid *grid
     ground->rows = count_nodes(grid->height, steps[1]);
     ground->column_step = MAX(grid->width - 1, 1) / (ground->columns - 1.0);
     ground->row_step = MAX(grid->height - 1, 1) / (ground->rows - 1.0);
-    double *node = nadir_arena_alloc(arena, double, (size_t)ground->columns * ground->rows);
-    ground->lattice = node;
+    double *lattice = nadir_arena_alloc(arena, double, (size_t)ground->columns * ground->rows);
+    ground->lattice = lattice;
     for (int row = 0; row < ground->rows; row++) {
-        for (int column = 0; column < ground->columns; column++, node++) {
-            *node = measure_km2(
+        for (int column = 0; column < ground->columns; column++) {
+            double km2 = measure_km2(
                 grid, (NadirPosition){column * ground->column_step, row * ground->row_step});
-            ground->largest_km2 = fmax(ground->largest_km2, *node);
+            lattice[row * ground->columns + column] = km2;
+            ground->largest_km2 = fmax(ground->largest_km2, km2);
         }
     }
     return ground;
@@ -126,11 +135,12 @@ double nadir_ground_km2_at(const NadirGround *ground, double x, double y)
         return ground->km2;
     x /= ground->column_step;
     y /= ground->row_step;
-    int column = CLAMP((int)x, 0, ground->columns - 2), row = CLAMP((int)y, 0, ground->rows - 2);
-    const double *above = ground->lattice + (size_t)row * ground->columns + column,
-                 *below = above + ground->columns;
-    double left = above[0] + (y - row) * (below[0] - above[0]),
-           right = above[1] + (y - row) * (below[1] - above[1]);
+    int column = CLAMP((int)x, 0, ground->columns - 2);
+    int row = CLAMP((int)y, 0, ground->rows - 2);
+    const double *above = ground->lattice + (size_t)row * ground->columns + column;
+    const double *below = above + ground->columns;
+    double left = above[0] + (y - row) * (below[0] - above[0]);
+    double right = above[1] + (y - row) * (below[1] - above[1]);
     return left + (x - column) * (right - left);
 }
 
@@ -138,13 +148,13 @@ gboolean nadir_ground_steps(const NadirGrid *grid, NadirPosition pixel, double m
 {
     double vectors[2][3];
     const double *t = grid->transform;
-    if (!isnan(map_metres(grid)) &&
+    if (!isnan(map_pixel_metres(grid)) &&
         (nadir_grid_definition(grid) == NULL || is_near_its_zone(grid))) {
         metres[0] = hypot(t[1], t[4]) * grid->projection->metres_per_unit;
         metres[1] = hypot(t[2], t[5]) * grid->projection->metres_per_unit;
         return TRUE;
     }
-    if (!span_pixel(grid, pixel, vectors))
+    if (!find_pixel_vectors(grid, pixel, vectors))
         return FALSE;
     for (int side = 0; side < 2; side++)
         metres[side] = sqrt(dot(vectors[side], vectors[side]));
@@ -154,19 +164,22 @@ gboolean nadir_ground_steps(const NadirGrid *grid, NadirPosition pixel, double m
 double nadir_ground_pixel_metres(const NadirGrid *grid, double fallback)
 {
     double metres[2];
-    return nadir_ground_steps(grid, middle_of(grid), metres) ? sqrt(metres[0] * metres[1])
-                                                             : fallback;
+    if (!nadir_ground_steps(grid, middle_of(grid), metres))
+        return fallback;
+    return sqrt(metres[0] * metres[1]);
 }
 
 double nadir_ground_north(const NadirGrid *grid, int *handedness)
 {
     const double *t = grid->transform;
     double vectors[2][3];
-    *handedness = grid->has_transform && t[1] * t[5] - t[2] * t[4] > 0 ? -1 : 1;
+    gboolean is_mirrored = grid->has_transform && t[1] * t[5] - t[2] * t[4] > 0;
+    *handedness = is_mirrored ? -1 : 1;
     /* North is where the earth's axis rises. */
-    if (span_pixel(grid, middle_of(grid), vectors))
-        return atan2(vectors[0][2] / sqrt(dot(vectors[0], vectors[0])),
-                     -vectors[1][2] / sqrt(dot(vectors[1], vectors[1]))) *
-               180 / G_PI;
+    if (find_pixel_vectors(grid, middle_of(grid), vectors)) {
+        double rise_across = vectors[0][2] / sqrt(dot(vectors[0], vectors[0]));
+        double rise_upward = -vectors[1][2] / sqrt(dot(vectors[1], vectors[1]));
+        return atan2(rise_across, rise_upward) * 180 / G_PI;
+    }
     return grid->has_transform ? atan2(t[4], -t[5]) * 180 / G_PI : 0;
 }

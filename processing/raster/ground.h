@@ -5,7 +5,7 @@
 #include "raster/grid.h"
 
 typedef struct {
-    double km2; /* of every pixel; NaN if the grid lies nowhere, or if they differ */
+    double km2; /* of every pixel; NaN without georeferencing, or if they differ */
 
     /* If they differ, their areas at the nodes of a lattice from the first pixel to the last. */
     const double *lattice;
@@ -18,7 +18,7 @@ typedef struct {
 const NadirGround *nadir_ground_measure(NadirArena *arena, const NadirGrid *grid);
 double nadir_ground_km2_at(const NadirGround *ground, double x, double y);
 
-/* The metres from a pixel to the next across and the next down. FALSE if the grid lies nowhere. */
+/* The metres from a pixel to the next across and the next down. FALSE without georeferencing. */
 gboolean nadir_ground_steps(const NadirGrid *grid, NadirPosition pixel, double metres[2]);
 /* The side of the middle pixel in metres, or else `fallback`. */
 double nadir_ground_pixel_metres(const NadirGrid *grid, double fallback);

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 
 enum {
-    MOST_NAMES_LISTED = 12
+    MAX_NAMES_LISTED = 12
 };
 
 NadirImage *nadir_image_new(NadirArena *arena, const NadirImage *like, int band_count)
@@ -38,9 +38,9 @@ NadirImage *nadir_image_new_single(NadirArena *arena, const NadirImage *like, Na
 static char *list_bands(const NadirImage *image)
 {
     GString *list = g_string_new(NULL);
-    for (int i = 0; i < MIN(image->band_count, MOST_NAMES_LISTED); i++)
+    for (int i = 0; i < MIN(image->band_count, MAX_NAMES_LISTED); i++)
         g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", image->bands[i].name);
-    if (image->band_count > MOST_NAMES_LISTED)
+    if (image->band_count > MAX_NAMES_LISTED)
         g_string_append_printf(list, " … %s", image->bands[image->band_count - 1].name);
     for (int i = 0; i < image->side_band_count; i++)
         g_string_append_printf(list, ", %s", image->side_bands[i]->bands->name);
@@ -82,7 +82,9 @@ static int fail_ambiguous(const char *word, int first, int second, GError **erro
 static int find_only_role(const NadirImage *image, NadirRole role, GError **error)
 {
     int first = nadir_image_find_role(image, role, error);
-    for (int i = first + 1; first >= 0 && i < image->band_count; i++)
+    if (first < 0)
+        return -1;
+    for (int i = first + 1; i < image->band_count; i++)
         if (image->bands[i].role == role &&
             g_strcmp0(nadir_image_acquisition(image, i)->date,
                       nadir_image_acquisition(image, first)->date) != 0)
@@ -92,12 +94,13 @@ static int find_only_role(const NadirImage *image, NadirRole role, GError **erro
 
 int nadir_image_find_band(const NadirImage *image, const char *word, GError **error)
 {
-    static gboolean (*const tests[])(const NadirBand *, const char *) = {
+    /* From the strictest to the loosest. */
+    static gboolean (*const matchers[])(const NadirBand *, const char *) = {
         has_name, has_name_in_any_case, nadir_band_is_called};
-    for (guint test = 0; test < G_N_ELEMENTS(tests); test++) {
+    for (guint matcher = 0; matcher < G_N_ELEMENTS(matchers); matcher++) {
         int found = -1;
         for (int i = 0; i < image->band_count; i++) {
-            if (!tests[test](&image->bands[i], word))
+            if (!matchers[matcher](&image->bands[i], word))
                 continue;
             if (found >= 0)
                 return fail_ambiguous(word, found, i, error);
@@ -144,10 +147,12 @@ const NadirImage *nadir_image_take_band(NadirArena *arena, const NadirImage *ima
                     side->refusal);
         return NULL;
     }
-    int band = side == NULL ? nadir_image_find_band(image, word, error) : -1;
-    return band >= 0
-               ? nadir_image_new_single(arena, image, image->bands[band], image->signals[band])
-               : side;
+    if (side != NULL)
+        return side;
+    int band = nadir_image_find_band(image, word, error);
+    if (band < 0)
+        return NULL;
+    return nadir_image_new_single(arena, image, image->bands[band], image->signals[band]);
 }
 
 const NadirImage **nadir_image_edit_side_bands(NadirArena *arena, NadirImage *image)
@@ -161,8 +166,8 @@ const NadirImage **nadir_image_edit_side_bands(NadirArena *arena, NadirImage *im
 
 const NadirAcquisition *nadir_image_acquisition(const NadirImage *image, int band)
 {
-    return image->bands[band].acquisition != NULL ? image->bands[band].acquisition
-                                                  : &image->acquisition;
+    const NadirAcquisition *own = image->bands[band].acquisition;
+    return own != NULL ? own : &image->acquisition;
 }
 
 gboolean nadir_image_is_class_map(const NadirImage *image)

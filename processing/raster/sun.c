@@ -2,10 +2,12 @@
 
 #include <math.h>
 
-static const double radians = G_PI / 180, seconds_in_a_day = 24 * 3600;
+static const double radians_per_degree = G_PI / 180;
+static const double seconds_in_a_day = 24 * 3600;
 
 /* The means over each 10 nm of the extraterrestrial spectrum of ASTM G173-03. */
-static const double first_nm = 380, step_nm = 10;
+static const double first_nm = 380;
+static const double step_nm = 10;
 static const double irradiances[] = {
     1086,  1056,  1498,  1706,  1740,  1563,  1823,  1990,  2042,  1998,  2042,  1891,  1920,
     1926,  1818,  1874,  1865,  1867,  1834,  1837,  1837,  1779,  1767,  1729,  1686,  1659,
@@ -25,19 +27,21 @@ static const double irradiances[] = {
     65.93, 65.32, 64.13, 62.93, 62.32, 61.07, 59.97, 59.76, 58.71, 57.48, 57.06, 56.15, 54.74,
     54.37, 53.63, 52.35, 51.31, 50.59};
 
+/* The orbit's eccentricity is 0.01672, and its perihelion falls on 4 January. */
 double nadir_sun_distance_on(const char *date)
 {
     double days = nadir_date_to_days(date);
-    g_autoptr(GDateTime) day =
-        isnan(days) ? NULL : g_date_time_new_from_unix_utc((gint64)(days * seconds_in_a_day));
-    return day != NULL
-               ? 1 - 0.01672 * cos(0.9856 * (g_date_time_get_day_of_year(day) - 4) * G_PI / 180)
-               : NAN;
+    if (isnan(days))
+        return NAN;
+    g_autoptr(GDateTime) day = g_date_time_new_from_unix_utc((gint64)(days * seconds_in_a_day));
+    if (day == NULL)
+        return NAN;
+    return 1 - 0.01672 * cos(0.9856 * (g_date_time_get_day_of_year(day) - 4) * G_PI / 180);
 }
 
-static double to_degrees(double angle)
+static double to_rounded_degrees(double angle)
 {
-    return round(angle / radians * 100) / 100;
+    return round(angle / radians_per_degree * 100) / 100;
 }
 
 /* The Astronomical Almanac's formulae of low precision. */
@@ -45,24 +49,29 @@ void nadir_sun_place(NadirAcquisition *acquisition, GDateTime *time, double long
                      double latitude)
 {
     double days = (double)g_date_time_to_unix(time) / seconds_in_a_day - 10957.5; /* from J2000 */
-    double anomaly = (357.528 + 0.9856003 * days) * radians, tilt = 23.439 * radians;
-    double along =
-        (280.460 + 0.9856474 * days + 1.915 * sin(anomaly) + 0.020 * sin(2 * anomaly)) * radians;
-    double declination = asin(sin(tilt) * sin(along)), north = latitude * radians;
-    double hour = (280.46061837 + 360.98564736629 * days + longitude) * radians -
-                  atan2(cos(tilt) * sin(along), cos(along));
+    double mean_anomaly = (357.528 + 0.9856003 * days) * radians_per_degree;
+    double obliquity = 23.439 * radians_per_degree;
+    double ecliptic_longitude =
+        (280.460 + 0.9856474 * days + 1.915 * sin(mean_anomaly) + 0.020 * sin(2 * mean_anomaly)) *
+        radians_per_degree;
+    double declination = asin(sin(obliquity) * sin(ecliptic_longitude));
+    double latitude_radians = latitude * radians_per_degree;
+    double hour_angle = (280.46061837 + 360.98564736629 * days + longitude) * radians_per_degree -
+                        atan2(cos(obliquity) * sin(ecliptic_longitude), cos(ecliptic_longitude));
     acquisition->sun_elevation =
-        to_degrees(asin(sin(north) * sin(declination) + cos(north) * cos(declination) * cos(hour)));
-    acquisition->sun_azimuth =
-        to_degrees(G_PI + atan2(sin(hour), cos(hour) * sin(north) - tan(declination) * cos(north)));
+        to_rounded_degrees(asin(sin(latitude_radians) * sin(declination) +
+                                cos(latitude_radians) * cos(declination) * cos(hour_angle)));
+    acquisition->sun_azimuth = to_rounded_degrees(
+        G_PI + atan2(sin(hour_angle), cos(hour_angle) * sin(latitude_radians) -
+                                          tan(declination) * cos(latitude_radians)));
 }
 
 double nadir_sun_irradiance(double wavelength_nm)
 {
     const int last = G_N_ELEMENTS(irradiances) - 1;
-    double place = fmin(fmax((wavelength_nm - first_nm) / step_nm, 0), last);
-    int below = MIN((int)place, last - 1);
-    return irradiances[below] + (place - below) * (irradiances[below + 1] - irradiances[below]);
+    double position = fmin(fmax((wavelength_nm - first_nm) / step_nm, 0), last);
+    int below = MIN((int)position, last - 1);
+    return irradiances[below] + (position - below) * (irradiances[below + 1] - irradiances[below]);
 }
 
 const char *nadir_date_in_name(NadirArena *arena, const char *name)
@@ -70,8 +79,8 @@ const char *nadir_date_in_name(NadirArena *arena, const char *name)
     g_autoptr(GRegex) pattern = g_regex_new(
         "(?<!\\d)((?:19|20)\\d\\d)[-_.]?(\\d\\d)[-_.]?(\\d\\d)(?!\\d)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *date = g_regex_match(pattern, name, 0, &match)
-                                ? g_match_info_expand_references(match, "\\1-\\2-\\3", NULL)
-                                : NULL;
+    if (!g_regex_match(pattern, name, 0, &match))
+        return NULL;
+    g_autofree char *date = g_match_info_expand_references(match, "\\1-\\2-\\3", NULL);
     return isnan(nadir_date_to_days(date)) ? NULL : nadir_arena_string(arena, date);
 }

@@ -9,7 +9,7 @@
 
 typedef struct NadirTransformer NadirTransformer;
 
-/* Between two definitions. It lasts as long as the program. NULL if PROJ knows no way. */
+/* Between two definitions. It lasts as long as the program. NULL if PROJ cannot relate them. */
 const NadirTransformer *nadir_transformer_find(const char *from, const char *to);
 /* In place. A position that the other system cannot show becomes NaN. */
 void nadir_transformer_apply(const NadirTransformer *transformer, NadirPosition *positions,
@@ -22,10 +22,10 @@ gboolean nadir_transformer_gives_degrees(const NadirTransformer *transformer);
 /* Whether two definitions, either of which may be NULL, mean the same. */
 gboolean nadir_systems_agree(const char *a, const char *b);
 
-/* Points on the system's own ellipsoid, in metres from its centre. FALSE if it has none. */
-gboolean nadir_system_place_in_space(const char *definition, const NadirPosition *positions,
-                                     size_t count, double (*points)[3]);
-gboolean nadir_system_is_utm(const char *definition);
+/* Points on the system's own ellipsoid, in geocentric (ECEF) metres. FALSE if it has none. */
+gboolean nadir_crs_to_geocentric(const char *definition, const NadirPosition *positions,
+                                 size_t count, double (*points)[3]);
+gboolean nadir_crs_is_utm(const char *definition);
 
 /* How far the zero of a vertical system, given by its EPSG code, lies above the ellipsoid at a
  * longitude and latitude. NaN if PROJ lacks its grid. */
@@ -43,7 +43,7 @@ gboolean nadir_grid_map_init(NadirGridMap *map, const NadirGrid *from, const Nad
 /* Of the longitudes that mean one place, it takes that nearest to the middle of `to`. */
 void nadir_grid_map_apply(const NadirGridMap *map, NadirPosition *positions, size_t count);
 
-/* Between a grid's pixels and longitude, from -180 to 180, and latitude. FALSE if there is no way.
- */
+/* Between a grid's pixels and longitude, from -180 to 180, and latitude. FALSE if the grid
+ * cannot be related to degrees, or if a single position cannot be converted. */
 gboolean nadir_grid_to_degrees(const NadirGrid *grid, NadirPosition *positions, size_t count);
 gboolean nadir_grid_from_degrees(const NadirGrid *grid, NadirPosition *positions, size_t count);

@@ -2,10 +2,11 @@
 
 /* Shorter edges are as good as straight. Longer ones are always split, since the midpoint of an
  * S-shaped curve can lie on its chord. */
-static const double straight_metres = 200, longest_metres = 100e3;
+static const double max_straight_metres = 200;
+static const double max_edge_metres = 100e3;
 
 enum {
-    MOST_HALVINGS = 16
+    MAX_HALVINGS = 16
 };
 
 typedef struct {
@@ -34,9 +35,9 @@ static gboolean needs_split(const Densifier *self, NadirPosition a, NadirPositio
                             NadirPosition b)
 {
     double metres = hypot(b.x - a.x, b.y - a.y) * self->source_unit_metres;
-    if (metres <= straight_metres)
+    if (metres <= max_straight_metres)
         return FALSE;
-    if (metres > longest_metres)
+    if (metres > max_edge_metres)
         return TRUE;
     NadirPosition moved[] = {a, middle, b};
     nadir_transformer_apply(self->transformer, moved, G_N_ELEMENTS(moved));
@@ -47,7 +48,7 @@ static gboolean needs_split(const Densifier *self, NadirPosition a, NadirPositio
 static void split_edge(Densifier *self, NadirPosition a, NadirPosition b, int halvings)
 {
     NadirPosition middle = {(a.x + b.x) / 2, (a.y + b.y) / 2};
-    if (halvings == MOST_HALVINGS || self->vertices->len >= NADIR_MOST_VERTICES ||
+    if (halvings == MAX_HALVINGS || self->vertices->len >= NADIR_MOST_VERTICES ||
         !needs_split(self, a, middle, b))
         return;
     split_edge(self, a, middle, halvings + 1);

@@ -7,8 +7,8 @@
 NadirFeature *nadir_feature_new(const NadirFeature *like)
 {
     NadirFeature *feature = g_atomic_rc_box_dup(sizeof *like, (NadirFeature *)like);
-    size_t vertex_bytes = like->vertex_count * sizeof(NadirPosition),
-           ring_bytes = like->ring_count * sizeof(NadirRing);
+    size_t vertex_bytes = like->vertex_count * sizeof(NadirPosition);
+    size_t ring_bytes = like->ring_count * sizeof(NadirRing);
     feature->vertices = g_memdup2(like->vertices, vertex_bytes);
     feature->rings = g_memdup2(like->rings, ring_bytes);
     feature->values = g_strdupv(like->values);
@@ -72,10 +72,10 @@ gboolean nadir_boxes_overlap(NadirBox a, NadirBox b)
     return a.low.x <= b.high.x && a.low.y <= b.high.y && b.low.x <= a.high.x && b.low.y <= a.high.y;
 }
 
-NadirFeatures *nadir_features_new(const char *system, const char *const *fields)
+NadirFeatures *nadir_features_new(const char *crs, const char *const *fields)
 {
     NadirFeatures *features = g_atomic_rc_box_new0(NadirFeatures);
-    features->system = g_strdup(system);
+    features->system = g_strdup(crs);
     features->fields = g_strdupv((char **)fields);
     features->items = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_feature_unref);
     g_mutex_init(&features->lock);
@@ -142,28 +142,34 @@ void nadir_features_set_value(NadirFeatures *features, guint index, int field, c
 
 int nadir_features_find_field(const NadirFeatures *features, const char *name, GError **error)
 {
+    /* An exact match wins over one in another letter case. */
     int found = -1;
     for (int i = 0; features->fields[i] != NULL; i++)
         if (g_str_equal(features->fields[i], name) ||
             (found < 0 && g_ascii_strcasecmp(features->fields[i], name) == 0))
             found = i;
-    g_autofree char *names = found < 0 ? g_strjoinv(", ", features->fields) : NULL;
-    if (found < 0 && *names == '\0')
+    if (found >= 0)
+        return found;
+
+    g_autofree char *names = g_strjoinv(", ", features->fields);
+    if (*names == '\0')
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("There is no field “%s”. The features have no fields."), name);
-    else if (found < 0)
+    else
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("There is no field “%s”. The fields are %s."), name, names);
-    return found;
+    return -1;
 }
 
 int nadir_features_name_field(const NadirFeatures *features)
 {
     static const char *const usual[] = {"name", "label", "class", "nombre", "id"};
-    int field = -1;
-    for (guint i = 0; field < 0 && i < G_N_ELEMENTS(usual); i++)
-        field = nadir_features_find_field(features, usual[i], NULL);
-    return field;
+    for (guint i = 0; i < G_N_ELEMENTS(usual); i++) {
+        int field = nadir_features_find_field(features, usual[i], NULL);
+        if (field >= 0)
+            return field;
+    }
+    return -1;
 }
 
 char *nadir_features_name(const NadirFeatures *features, guint index, int field)

@@ -10,8 +10,8 @@ enum {
 };
 
 typedef struct {
-    int end;          /* the vertex after its last, which is not its first again */
-    gboolean is_hole; /* in the last ring before it that is none */
+    int end;          /* one past its last vertex; the first vertex is not repeated */
+    gboolean is_hole; /* it lies in the last outer ring before it */
 } NadirRing;
 
 typedef struct {
@@ -41,17 +41,17 @@ NadirBox nadir_box_around(const NadirPosition *positions, int count);
 gboolean nadir_boxes_overlap(NadirBox a, NadirBox b);
 
 typedef struct NadirFeatures {
-    char *system; /* a definition; NULL for the map of a scene that has none */
+    char *system; /* a CRS definition; NULL for the map of a scene that has none */
     char **fields;
     GPtrArray *items; /* of NadirFeature; fill it before the set is shared */
     char *path;       /* of the file that it equals, or NULL */
 
     /* Private */
     GMutex lock;
-    GQueue placements;
+    GQueue placements; /* of NadirShapes, the latest first */
 } NadirFeatures;
 
-NadirFeatures *nadir_features_new(const char *system, const char *const *fields);
+NadirFeatures *nadir_features_new(const char *crs, const char *const *fields);
 /* To be changed, so it has no path. */
 NadirFeatures *nadir_features_copy(const NadirFeatures *features);
 NadirFeatures *nadir_features_ref(NadirFeatures *features);
@@ -63,8 +63,8 @@ static inline NadirFeature *nadir_features_at(const NadirFeatures *features, gui
     return features->items->pdata[index];
 }
 
-/* These change a set that is not shared yet. The first gives the field, which is added if need be.
- */
+/* These change a set that is not shared yet. The first gives the field's index, and adds
+ * the field if need be. */
 int nadir_features_need_field(NadirFeatures *features, const char *name);
 void nadir_features_set_value(NadirFeatures *features, guint index, int field, const char *value);
 

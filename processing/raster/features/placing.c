@@ -7,13 +7,14 @@
 #include "raster/ground.h"
 
 enum {
-    MOST_PLACEMENTS = 4 /* that a set remembers */
+    MAX_PLACEMENTS = 4 /* that a set remembers */
 };
 
 static const double tolerance_pixels = 0.002;
 
-/* How far from a projected grid its projection is trusted, in degrees. */
-static const double trusted_margin = 15, widest_footprint = 60;
+/* How far from a projected grid its projection is trusted. */
+static const double trusted_margin_degrees = 15;
+static const double max_footprint_degrees = 60;
 
 typedef struct {
     const NadirGrid *grid;
@@ -23,17 +24,17 @@ typedef struct {
     /* If features in degrees go onto a projected grid: the surroundings of that, in degrees. */
     gboolean has_surroundings;
     NadirBox surroundings;
-} Placing;
+} Placer;
 
-/* A ring is kept whole across the antimeridian, and then moved by whole turns to where the grid is.
- */
-static void unwind(NadirPosition *vertices, int count, double turn, double middle)
+/* A ring is kept whole across the antimeridian, and then moved by whole turns of the earth to
+ * where the grid is. */
+static void unwrap_longitudes(NadirPosition *vertices, int count, double turn, double middle)
 {
     double given = vertices[0].x;
     for (int i = 1; i < count; i++) {
-        double unwound = vertices[i - 1].x + nadir_longitude_step(given, vertices[i].x, turn);
+        double unwrapped = vertices[i - 1].x + nadir_longitude_step(given, vertices[i].x, turn);
         given = vertices[i].x;
-        vertices[i].x += turn * round((unwound - given) / turn);
+        vertices[i].x += turn * round((unwrapped - given) / turn);
     }
     NadirBox box = nadir_box_around(vertices, count);
     if (box.high.x - box.low.x >= 0.99 * turn)
@@ -43,23 +44,26 @@ static void unwind(NadirPosition *vertices, int count, double turn, double middl
         vertices[i].x -= turns * turn;
 }
 
-static void unwind_feature(const NadirFeature *feature, NadirPosition *vertices, double turn,
+static void unwrap_feature(const NadirFeature *feature, NadirPosition *vertices, double turn,
                            double middle)
 {
-    for (int i = 0; feature->ring_count == 0 && i < feature->vertex_count; i++)
-        unwind(&vertices[i], 1, turn, middle);
+    if (feature->ring_count == 0) {
+        for (int i = 0; i < feature->vertex_count; i++)
+            unwrap_longitudes(&vertices[i], 1, turn, middle);
+        return;
+    }
     int first = 0;
     for (int i = 0; i < feature->ring_count; i++) {
-        unwind(vertices + first, feature->rings[i].end - first, turn, middle);
+        unwrap_longitudes(vertices + first, feature->rings[i].end - first, turn, middle);
         first = feature->rings[i].end;
     }
 }
 
 /* A projection cannot show the far side of a continent. Pressing the far vertices of a polygon onto
  * a box around the grid leaves the part within the box as it was. */
-static void confine(const NadirFeature *feature, NadirPosition *vertices, NadirBox box)
+static void clamp_to_box(const NadirFeature *feature, NadirPosition *vertices, NadirBox box)
 {
-    unwind_feature(feature, vertices, 360, (box.low.x + box.high.x) / 2);
+    unwrap_feature(feature, vertices, 360, (box.low.x + box.high.x) / 2);
     if (!nadir_boxes_overlap(box, nadir_box_around(vertices, feature->vertex_count)))
         return;
     for (int i = 0; i < feature->vertex_count; i++) {
@@ -69,20 +73,20 @@ static void confine(const NadirFeature *feature, NadirPosition *vertices, NadirB
 }
 
 /* Fills `vertices` with the feature's, in pixels. FALSE if the grid's system cannot show one. */
-static gboolean place_vertices(const Placing *self, const NadirFeature *feature,
+static gboolean place_vertices(const Placer *self, const NadirFeature *feature,
                                NadirPosition *vertices)
 {
     const NadirGrid *grid = self->grid;
     for (int i = 0; i < feature->vertex_count; i++)
         vertices[i] = feature->vertices[i];
     if (self->has_surroundings && feature->ring_count > 0)
-        confine(feature, vertices, self->surroundings);
+        clamp_to_box(feature, vertices, self->surroundings);
     if (self->transformer != NULL)
         nadir_transformer_apply(self->transformer, vertices, feature->vertex_count);
     if (grid->projection != NULL && grid->projection->full_turn > 0) {
         double middle[2];
         nadir_grid_to_map(grid, grid->width / 2.0, grid->height / 2.0, middle);
-        unwind_feature(feature, vertices, grid->projection->full_turn, middle[0]);
+        unwrap_feature(feature, vertices, grid->projection->full_turn, middle[0]);
     }
     for (int i = 0; i < feature->vertex_count; i++) {
         double pixel[2];
@@ -94,7 +98,7 @@ static gboolean place_vertices(const Placing *self, const NadirFeature *feature,
     return TRUE;
 }
 
-static NadirShape place_feature(const Placing *self, NadirFeature *feature, NadirArena *arena,
+static NadirShape place_feature(const Placer *self, NadirFeature *feature, NadirArena *arena,
                                 NadirPosition *corners)
 {
     NadirShape shape = {.vertices = corners,
@@ -120,13 +124,14 @@ static NadirShape place_feature(const Placing *self, NadirFeature *feature, Nadi
     return shape;
 }
 
-static gboolean find_way(const char *from, const char *to, gboolean is_from_features,
-                         const NadirTransformer **transformer, GError **error)
+static gboolean find_transformer(const char *from, const char *to, gboolean is_from_features,
+                                 const NadirTransformer **transformer, GError **error)
 {
     *transformer = NULL;
     if (nadir_systems_agree(from, to))
         return TRUE;
-    if ((is_from_features ? from : to) == NULL)
+    const char *features_crs = is_from_features ? from : to;
+    if (features_crs == NULL)
         return nadir_fail(
             error, NADIR_ERROR_SCENE,
             _("The features have no coordinate system. A shapefile needs its .prj file."));
@@ -135,21 +140,25 @@ static gboolean find_way(const char *from, const char *to, gboolean is_from_feat
             error, NADIR_ERROR_SCENE,
             _("The scene has no coordinate system, so the features cannot be placed on it."));
     *transformer = nadir_transformer_find(from, to);
-    return *transformer != NULL || nadir_fail(error, NADIR_ERROR_SCENE,
-                                              _("There is no known way between the coordinate "
-                                                "systems of the features and the scene."));
+    if (*transformer == NULL)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("There is no known way between the coordinate "
+                            "systems of the features and the scene."));
+    return TRUE;
 }
 
-static const char *system_of(const NadirGrid *grid)
+static const char *crs_of(const NadirGrid *grid)
 {
     return grid->has_transform ? nadir_grid_definition(grid) : NULL;
 }
 
 /* A grid that is too large, or that holds a pole, has none. */
-static void find_surroundings(Placing *self, const char *degrees)
+static void find_surroundings(Placer *self, const char *degrees)
 {
     const NadirGrid *grid = self->grid;
-    const NadirTransformer *back = nadir_transformer_find(system_of(grid), degrees);
+    const NadirTransformer *to_degrees = nadir_transformer_find(crs_of(grid), degrees);
+    if (to_degrees == NULL)
+        return;
     NadirPosition samples[9];
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
@@ -158,28 +167,27 @@ static void find_surroundings(Placing *self, const char *degrees)
             samples[3 * row + column] = (NadirPosition){map[0], map[1]};
         }
     }
-    if (back == NULL)
-        return;
-    nadir_transformer_apply(back, samples, G_N_ELEMENTS(samples));
+    nadir_transformer_apply(to_degrees, samples, G_N_ELEMENTS(samples));
     for (guint i = 0; i < G_N_ELEMENTS(samples); i++) {
         if (isnan(samples[i].x))
             return;
         samples[i].x = samples[0].x + remainder(samples[i].x - samples[0].x, 360);
     }
     NadirBox box = nadir_box_around(samples, G_N_ELEMENTS(samples));
-    self->has_surroundings = box.high.x - box.low.x < widest_footprint;
-    self->surroundings =
-        (NadirBox){.low = {box.low.x - trusted_margin, fmax(box.low.y - trusted_margin, -89.99)},
-                   .high = {box.high.x + trusted_margin, fmin(box.high.y + trusted_margin, 89.99)}};
+    self->has_surroundings = box.high.x - box.low.x < max_footprint_degrees;
+    self->surroundings = (NadirBox){.low = {box.low.x - trusted_margin_degrees,
+                                            fmax(box.low.y - trusted_margin_degrees, -89.99)},
+                                    .high = {box.high.x + trusted_margin_degrees,
+                                             fmin(box.high.y + trusted_margin_degrees, 89.99)}};
 }
 
-static gboolean begin_placing(Placing *self, const NadirFeatures *features, const NadirGrid *grid,
-                              GError **error)
+static gboolean init_placer(Placer *self, const NadirFeatures *features, const NadirGrid *grid,
+                            GError **error)
 {
-    *self = (Placing){.grid = grid};
+    *self = (Placer){.grid = grid};
     if (features->items->len == 0)
         return TRUE;
-    if (!find_way(features->system, system_of(grid), TRUE, &self->transformer, error))
+    if (!find_transformer(features->system, crs_of(grid), TRUE, &self->transformer, error))
         return FALSE;
     if (self->transformer == NULL)
         return TRUE;
@@ -192,8 +200,8 @@ static gboolean begin_placing(Placing *self, const NadirFeatures *features, cons
 
 static NadirShapes *place_all(const NadirFeatures *features, const NadirGrid *grid, GError **error)
 {
-    Placing placing;
-    if (!begin_placing(&placing, features, grid, error))
+    Placer placer;
+    if (!init_placer(&placer, features, grid, error))
         return NULL;
     size_t count = features->items->len;
     size_t corner_count = 0;
@@ -208,16 +216,16 @@ static NadirShapes *place_all(const NadirFeatures *features, const NadirGrid *gr
                             .height = grid->height,
                             .grid_key = nadir_grid_key(grid),
                             .count = (int)count};
-    guint64 system_key =
+    guint64 crs_key =
         nadir_hash(shapes->grid_key, features->system != NULL ? g_str_hash(features->system) : 0);
     NadirPosition *corners = nadir_arena_alloc(arena, NadirPosition, corner_count);
     for (guint i = 0; i < count; i++) {
         NadirFeature *feature = nadir_features_at(features, i);
         NadirShape *shape = &shapes->at[i];
-        *shape = place_feature(&placing, feature, arena, corners);
+        *shape = place_feature(&placer, feature, arena, corners);
         corners += feature->vertex_count;
         shape->bounds = nadir_shape_find_bounds(shape, nadir_grid_bounds(grid));
-        shape->key = nadir_hash(feature->key, system_key);
+        shape->key = nadir_hash(feature->key, crs_key);
         shapes->key = nadir_hash(shapes->key, shape->key);
         if (nadir_rect_is_empty(shapes->bounds))
             shapes->bounds = shape->bounds;
@@ -249,7 +257,7 @@ const NadirShapes *nadir_features_place(NadirFeatures *features, NadirArena *are
         g_queue_push_head(&features->placements, shapes);
     }
     nadir_arena_depend_on(arena, shapes->arena);
-    if (features->placements.length > MOST_PLACEMENTS)
+    if (features->placements.length > MAX_PLACEMENTS)
         nadir_shapes_unref(g_queue_pop_tail(&features->placements));
     return shapes;
 }
@@ -272,7 +280,7 @@ NadirFeature *nadir_features_take_from_pixels(const NadirFeatures *features, con
                                               const NadirFeature *in_pixels, GError **error)
 {
     const NadirTransformer *transformer;
-    if (!find_way(system_of(grid), features->system, FALSE, &transformer, error))
+    if (!find_transformer(crs_of(grid), features->system, FALSE, &transformer, error))
         return NULL;
     NadirFeature like = *in_pixels;
     g_autofree NadirPosition *on_map = g_new(NadirPosition, like.vertex_count);

@@ -80,7 +80,7 @@ NadirResultTable *nadir_result_table_from_rows(NadirArena *arena, JsonArray *row
     return nadir_arena_copy(arena, &table, sizeof table);
 }
 
-/* Gives the row's point, which is empty if it lies nowhere. */
+/* Gives the row's point, which is empty without a position on the map. */
 static NadirFeature *locate_row(JsonObject *row, const NadirGrid *grid)
 {
     if (!grid->has_transform || json_object_get_null_member(row, "x"))

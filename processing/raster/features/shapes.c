@@ -3,7 +3,7 @@
 #include "base/hash.h"
 
 enum {
-    LABEL_ROWS = 9 /* that are tried */
+    LABEL_ROWS = 9 /* on which a place for a label is sought */
 };
 
 /* The first pixel whose centre lies beyond a position. */
@@ -25,13 +25,14 @@ NadirRect nadir_shape_find_bounds(const NadirShape *shape, NadirRect area)
         box.low = (NadirPosition){floor(box.low.x), floor(box.low.y)};
         box.high = (NadirPosition){floor(box.high.x) + 1, floor(box.high.y) + 1};
     }
-    int right = nadir_rect_right(area), bottom = nadir_rect_bottom(area);
+    int right = nadir_rect_right(area);
+    int bottom = nadir_rect_bottom(area);
     return nadir_rect_between(
         column_after(box.low.x, area.x, right), row_from(box.low.y, area.y, bottom),
         column_after(box.high.x, area.x, right), row_from(box.high.y, area.y, bottom));
 }
 
-/* A row above a column. */
+/* A crossing has its row in the high 32 bits and its column in the low, so they sort along rows. */
 static void add_crossing(GArray *crossings, int x, int y)
 {
     gint64 crossing = (gint64)y << 32 | x;
@@ -40,7 +41,8 @@ static void add_crossing(GArray *crossings, int x, int y)
 
 static void cross_edge(NadirPosition a, NadirPosition b, NadirRect area, GArray *crossings)
 {
-    NadirPosition top = a.y < b.y ? a : b, bottom = a.y < b.y ? b : a;
+    NadirPosition top = a.y < b.y ? a : b;
+    NadirPosition bottom = a.y < b.y ? b : a;
     int end = row_from(bottom.y, area.y, nadir_rect_bottom(area));
     for (int y = row_from(top.y, area.y, nadir_rect_bottom(area)); y < end; y++) {
         double x = top.x + (y + 0.5 - top.y) * (bottom.x - top.x) / (bottom.y - top.y);
@@ -53,41 +55,72 @@ static int compare_crossings(gconstpointer a, gconstpointer b)
     return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
 }
 
-gint64 nadir_shape_list_runs(const NadirShape *shape, NadirRect area, GArray *runs)
+/* Appends a run that starts at a crossing, and gives its length. */
+static int add_run(GArray *runs, gint64 crossing, int length)
+{
+    NadirRunOfPixels run = {
+        .x = (int)(crossing & G_MAXINT), .y = (int)(crossing >> 32), .length = length};
+    if (length > 0)
+        g_array_append_val(runs, run);
+    return length;
+}
+
+/* A scanline fill by the even-odd rule. */
+static gint64 list_polygon_runs(const NadirShape *shape, NadirRect area, GArray *runs)
 {
     g_autoptr(GArray) crossings = g_array_new(FALSE, FALSE, sizeof(gint64));
-    for (int ring = 0, first = 0; ring < shape->ring_count; first = shape->rings[ring++].end)
-        for (int i = first, last = shape->rings[ring].end - 1; i < shape->rings[ring].end;
-             last = i++)
-            cross_edge(shape->vertices[last], shape->vertices[i], area, crossings);
-    for (int i = 0; shape->ring_count == 0 && i < shape->vertex_count; i++) {
-        NadirPosition at = shape->vertices[i];
-        if (at.x >= area.x && at.x < nadir_rect_right(area) && at.y >= area.y &&
-            at.y < nadir_rect_bottom(area))
-            add_crossing(crossings, (int)at.x, (int)at.y);
+    int first = 0;
+    for (int ring = 0; ring < shape->ring_count; ring++) {
+        int end = shape->rings[ring].end;
+        for (int i = first; i < end; i++) {
+            int previous = i > first ? i - 1 : end - 1;
+            cross_edge(shape->vertices[previous], shape->vertices[i], area, crossings);
+        }
+        first = end;
     }
     g_array_sort(crossings, compare_crossings);
 
     gint64 pixels = 0;
-    const gint64 *at = (const gint64 *)crossings->data;
-    for (guint i = 0; i<crossings->len; i += shape->ring_count> 0 ? 2 : 1) {
-        int length =
-            shape->ring_count > 0 ? (int)(at[i + 1] - at[i]) : i == 0 || at[i] != at[i - 1];
-        NadirRunOfPixels run = {(int)(at[i] & G_MAXINT), (int)(at[i] >> 32), length};
-        if (length > 0)
-            g_array_append_val(runs, run);
-        pixels += length;
-    }
+    const gint64 *sorted = (const gint64 *)crossings->data;
+    for (guint i = 0; i < crossings->len; i += 2)
+        pixels += add_run(runs, sorted[i], (int)(sorted[i + 1] - sorted[i]));
     return pixels;
+}
+
+/* A pixel that holds several points counts once. */
+static gint64 list_point_runs(const NadirShape *shape, NadirRect area, GArray *runs)
+{
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(gint64));
+    for (int i = 0; i < shape->vertex_count; i++) {
+        NadirPosition at = shape->vertices[i];
+        if (at.x >= area.x && at.x < nadir_rect_right(area) && at.y >= area.y &&
+            at.y < nadir_rect_bottom(area))
+            add_crossing(points, (int)at.x, (int)at.y);
+    }
+    g_array_sort(points, compare_crossings);
+
+    gint64 pixels = 0;
+    const gint64 *sorted = (const gint64 *)points->data;
+    for (guint i = 0; i < points->len; i++)
+        if (i == 0 || sorted[i] != sorted[i - 1])
+            pixels += add_run(runs, sorted[i], 1);
+    return pixels;
+}
+
+gint64 nadir_shape_list_runs(const NadirShape *shape, NadirRect area, GArray *runs)
+{
+    if (shape->ring_count == 0)
+        return list_point_runs(shape, area, runs);
+    return list_polygon_runs(shape, area, runs);
 }
 
 gboolean nadir_shape_is_cut(const NadirShape *shape, const NadirShapes *shapes)
 {
-    for (const NadirPosition *at = shape->vertices; at < shape->vertices + shape->vertex_count;
-         at++)
-        if (at->x < -0.5 || at->y < -0.5 || at->x > shapes->width + 0.5 ||
-            at->y > shapes->height + 0.5)
+    for (int i = 0; i < shape->vertex_count; i++) {
+        NadirPosition at = shape->vertices[i];
+        if (at.x < -0.5 || at.y < -0.5 || at.x > shapes->width + 0.5 || at.y > shapes->height + 0.5)
             return TRUE;
+    }
     return FALSE;
 }
 
@@ -132,7 +165,7 @@ gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
     NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
     double top = fmax(box.low.y, view.low.y);
     double bottom = fmin(box.high.y, view.high.y);
-    double best = 0;
+    double best_room = 0;
     for (int row = 1; row <= LABEL_ROWS; row++) {
         double y = top + (bottom - top) * row / (LABEL_ROWS + 1);
         g_autoptr(GArray) crossings = list_crossings(shape, y);
@@ -140,59 +173,64 @@ gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
             double left = fmax(g_array_index(crossings, double, i), view.low.x);
             double right = fmin(g_array_index(crossings, double, i + 1), view.high.x);
             double room = fmax(right - left, 0) * fmin(y - top, bottom - y);
-            if (room > best) {
-                best = room;
+            if (room > best_room) {
+                best_room = room;
                 *position = (NadirPosition){(left + right) / 2, y};
             }
         }
     }
-    return best > 0;
+    return best_room > 0;
 }
 
 typedef struct {
     const NadirShape *first, *end;
     guint8 inside; /* their value; all else gets the other of 0 and 1 */
-} Drawing;
+} ShapeMask;
 
-static gboolean draw_shapes(const NadirNode *node, const NadirPlane *output, GError **error)
+static gboolean rasterise(const NadirNode *node, const NadirPlane *output, GError **error)
 {
-    const Drawing *drawing = node->source;
+    const ShapeMask *mask = node->source;
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
-    for (const NadirShape *shape = drawing->first; shape < drawing->end; shape++)
+    for (const NadirShape *shape = mask->first; shape < mask->end; shape++)
         if (!nadir_rect_is_empty(nadir_rect_intersect(shape->bounds, output->area)))
             nadir_shape_list_runs(shape, output->area, runs);
-    memset(output->data, !drawing->inside, output->pitch * output->area.height);
+    memset(output->data, !mask->inside, output->pitch * output->area.height);
     for (guint i = 0; i < runs->len; i++) {
         NadirRunOfPixels run = g_array_index(runs, NadirRunOfPixels, i);
-        memset(nadir_plane_at(output, run.x, run.y), drawing->inside, run.length);
+        memset(nadir_plane_at(output, run.x, run.y), mask->inside, run.length);
     }
     return TRUE;
 }
 
-static NadirSignal new_signal(NadirArena *arena, const NadirShapes *shapes, Drawing drawing,
+static NadirSignal new_signal(NadirArena *arena, const NadirShapes *shapes, ShapeMask mask,
                               guint64 key)
 {
-    static const NadirOperation operation = {"shapes", .read = draw_shapes};
+    static const NadirOperation operation = {.name = "shapes", .read = rasterise};
     NadirNode node = {.operation = &operation,
-                      .encoding = {NADIR_UINT8},
+                      .encoding = {.type = NADIR_UINT8},
                       .width = shapes->width,
                       .height = shapes->height,
-                      .source = nadir_arena_copy(arena, &drawing, sizeof drawing),
-                      .key = nadir_hash(key, drawing.inside)};
+                      .source = nadir_arena_copy(arena, &mask, sizeof mask),
+                      .key = nadir_hash(key, mask.inside)};
     return nadir_node_output(nadir_node_new(arena, &node), 0);
 }
 
 NadirSignal nadir_shapes_signal(NadirArena *arena, const NadirShapes *shapes, int index)
 {
     if (index < 0)
-        return new_signal(arena, shapes, (Drawing){shapes->at, shapes->at + shapes->count, 1},
-                          shapes->key);
+        return new_signal(
+            arena, shapes,
+            (ShapeMask){.first = shapes->at, .end = shapes->at + shapes->count, .inside = 1},
+            shapes->key);
     const NadirShape *shape = &shapes->at[index];
-    return new_signal(arena, shapes, (Drawing){shape, shape + 1, 1}, shape->key);
+    return new_signal(arena, shapes, (ShapeMask){.first = shape, .end = shape + 1, .inside = 1},
+                      shape->key);
 }
 
 NadirSignal nadir_shapes_outside_signal(NadirArena *arena, const NadirShapes *shapes)
 {
-    return new_signal(arena, shapes, (Drawing){shapes->at, shapes->at + shapes->count, 0},
-                      shapes->key);
+    return new_signal(
+        arena, shapes,
+        (ShapeMask){.first = shapes->at, .end = shapes->at + shapes->count, .inside = 0},
+        shapes->key);
 }
