@@ -8,18 +8,18 @@ enum {
     STOPS = 5
 };
 
-/* Lightness, chroma and hue in degrees, in Björn Ottosson's Oklab, at even places. */
+/* Lightness, chroma and hue in degrees, in Björn Ottosson's Oklab, at even steps. */
 static const struct {
     const char *title;
     double stops[STOPS][3];
 } maps[NADIR_MAP_COUNT] = {
     [NADIR_MAP_GREY] = {N_("Grey")},
-    [NADIR_MAP_SEA] = {N_("Indigo to yellow"),
-                       {{0.27, 0.12, 300},
-                        {0.435, 0.11, 255},
-                        {0.60, 0.10, 195},
-                        {0.765, 0.16, 148},
-                        {0.93, 0.18, 105}}},
+    [NADIR_MAP_INDIGO_YELLOW] = {N_("Indigo to yellow"),
+                                 {{0.27, 0.12, 300},
+                                  {0.435, 0.11, 255},
+                                  {0.60, 0.10, 195},
+                                  {0.765, 0.16, 148},
+                                  {0.93, 0.18, 105}}},
     [NADIR_MAP_HEAT] = {N_("Heat"),
                         {{0.14, 0.05, -70},
                          {0.35, 0.14, -40},
@@ -38,12 +38,12 @@ static const struct {
                            {0.98, 0.0, 150},
                            {0.70, 0.10, 240},
                            {0.42, 0.13, 258}}},
-    [NADIR_MAP_NEARNESS] = {N_("Yellow to indigo"),
-                            {{0.93, 0.18, 105},
-                             {0.765, 0.16, 148},
-                             {0.60, 0.10, 195},
-                             {0.435, 0.11, 255},
-                             {0.27, 0.12, 300}}},
+    [NADIR_MAP_YELLOW_INDIGO] = {N_("Yellow to indigo"),
+                                 {{0.93, 0.18, 105},
+                                  {0.765, 0.16, 148},
+                                  {0.60, 0.10, 195},
+                                  {0.435, 0.11, 255},
+                                  {0.27, 0.12, 300}}},
 };
 
 const char *nadir_colour_map_title(NadirColourMap map)
@@ -56,13 +56,15 @@ NadirColourMap nadir_colour_map_for_band(const NadirBand *band)
     if (g_str_has_prefix(band->name, "Δ") || g_str_has_suffix(band->name, "slope"))
         return NADIR_MAP_CHANGE;
     if (g_str_equal(band->unit, "degree"))
-        return NADIR_MAP_NEARNESS;
+        return NADIR_MAP_YELLOW_INDIGO;
     if (band->quantity == NADIR_QUANTITY_KELVIN)
         return NADIR_MAP_HEAT;
     if (band->quantity != NADIR_QUANTITY_INDEX)
         return NADIR_MAP_GREY;
-    return g_regex_match_simple("vi$", band->name, G_REGEX_CASELESS, 0) ? NADIR_MAP_VEGETATION
-                                                                        : NADIR_MAP_SEA;
+    /* NDVI, EVI, SAVI and their like. */
+    if (g_regex_match_simple("vi$", band->name, G_REGEX_CASELESS, 0))
+        return NADIR_MAP_VEGETATION;
+    return NADIR_MAP_INDIGO_YELLOW;
 }
 
 static void oklab_to_srgb(double lightness, double a, double b, double rgb[3])
@@ -81,24 +83,26 @@ static void oklab_to_srgb(double lightness, double a, double b, double rgb[3])
     }
 }
 
-void nadir_colour_map_sample(NadirColourMap map, double place, double rgb[3])
+void nadir_colour_map_sample(NadirColourMap map, double position, double rgb[3])
 {
     if (map == NADIR_MAP_GREY) {
-        rgb[0] = rgb[1] = rgb[2] = place;
+        rgb[0] = rgb[1] = rgb[2] = position;
         return;
     }
-    int stop = MIN((int)(place * (STOPS - 1)), STOPS - 2);
-    double along = place * (STOPS - 1) - stop, colour[3];
+    int stop = MIN((int)(position * (STOPS - 1)), STOPS - 2);
+    double fraction = position * (STOPS - 1) - stop;
+    double colour[3];
     for (int i = 0; i < 3; i++)
-        colour[i] = maps[map].stops[stop][i] * (1 - along) + maps[map].stops[stop + 1][i] * along;
+        colour[i] =
+            maps[map].stops[stop][i] * (1 - fraction) + maps[map].stops[stop + 1][i] * fraction;
     double hue = colour[2] * G_PI / 180;
     oklab_to_srgb(colour[0], colour[1] * cos(hue), colour[1] * sin(hue), rgb);
 }
 
-guint32 nadir_colour_map_rgb(NadirColourMap map, double place)
+guint32 nadir_colour_map_rgb(NadirColourMap map, double position)
 {
     double rgb[3];
-    nadir_colour_map_sample(map, place, rgb);
+    nadir_colour_map_sample(map, position, rgb);
     return (guint32)(lround(rgb[0] * 255) << 16 | lround(rgb[1] * 255) << 8 | lround(rgb[2] * 255));
 }
 
@@ -108,7 +112,11 @@ guint32 nadir_colour_of_class(int code)
                                       0x9567c9, 0x4cc3c7, 0xe8873a, 0xa9cf5a, 0xe67fb4,
                                       0x8c6a4a, 0x27497f, 0xd8d2b0};
     const int count = G_N_ELEMENTS(colours) - 1;
-    /* Each further round is shaded differently. */
-    return code == 0 ? colours[0]
-                     : colours[1 + (code - 1) % count] ^ ((code - 1) / count * 0x2b1d35 & 0x3f3f3f);
+    if (code == 0)
+        return colours[0];
+    /* The colours repeat. Each further cycle is shaded differently, in the low bits of its
+     * channels. */
+    int cycle = (code - 1) / count;
+    guint32 shade = (cycle * 0x2b1d35) & 0x3f3f3f;
+    return colours[1 + (code - 1) % count] ^ shade;
 }

@@ -6,11 +6,11 @@
 
 typedef enum {
     NADIR_MAP_GREY,
-    NADIR_MAP_SEA,
+    NADIR_MAP_INDIGO_YELLOW,
     NADIR_MAP_HEAT,
-    NADIR_MAP_VEGETATION, /* light in the middle */
-    NADIR_MAP_CHANGE,     /* likewise, and its automatic stretch puts zero there */
-    NADIR_MAP_NEARNESS,   /* bright where it is low */
+    NADIR_MAP_VEGETATION,    /* light in the middle */
+    NADIR_MAP_CHANGE,        /* likewise, and its automatic stretch puts zero there */
+    NADIR_MAP_YELLOW_INDIGO, /* bright where it is low */
     NADIR_MAP_COUNT
 } NadirColourMap;
 
@@ -18,9 +18,9 @@ typedef enum {
 const char *nadir_colour_map_title(NadirColourMap map);
 NadirColourMap nadir_colour_map_for_band(const NadirBand *band);
 
-/* The sRGB colour at a place from 0 to 1, with channels from 0 to 1. */
-void nadir_colour_map_sample(NadirColourMap map, double place, double rgb[3]);
-guint32 nadir_colour_map_rgb(NadirColourMap map, double place);
+/* The sRGB colour at a position from 0 to 1, with channels from 0 to 1. */
+void nadir_colour_map_sample(NadirColourMap map, double position, double rgb[3]);
+guint32 nadir_colour_map_rgb(NadirColourMap map, double position);
 
 /* Colours that differ well from their neighbours, for classes without an order. */
 guint32 nadir_colour_of_class(int code);

@@ -10,11 +10,14 @@ static int compare_values(const void *a, const void *b)
 /* Calibrated counts lie on a lattice. Bins that are no multiple of its step would form a comb. */
 static void place_bins(NadirDistribution *distribution, const float *sorted, size_t count)
 {
-    float low = distribution->quantiles[2], high = distribution->quantiles[NADIR_QUANTILES - 2];
+    float low = distribution->quantiles[2];
+    float high = distribution->quantiles[NADIR_QUANTILES - 2];
     float step = INFINITY;
     for (size_t i = 1; i < count; i++)
-        step = sorted[i] > sorted[i - 1] ? MIN(step, sorted[i] - sorted[i - 1]) : step;
-    step = isfinite(step) ? step : MAX(fabsf(low), 1) / NADIR_HISTOGRAM_BINS;
+        if (sorted[i] > sorted[i - 1])
+            step = MIN(step, sorted[i] - sorted[i - 1]);
+    if (!isfinite(step))
+        step = MAX(fabsf(low), 1) / NADIR_HISTOGRAM_BINS;
     double width = MAX(ceil((high - low + step) / NADIR_HISTOGRAM_BINS / (double)step), 1) * step;
     distribution->first_edge = low - step / 2;
     distribution->last_edge = (float)(distribution->first_edge + width * NADIR_HISTOGRAM_BINS);
@@ -25,15 +28,29 @@ static void place_bins(NadirDistribution *distribution, const float *sorted, siz
     }
 }
 
+/* A band counts as saturated if its largest value is much commoner than its second largest. */
+static float find_saturated_fraction(const float *sorted, size_t count)
+{
+    size_t at_top = 1;
+    while (at_top < count && sorted[count - 1 - at_top] == sorted[count - 1])
+        at_top++;
+    size_t below_top = 0;
+    while (at_top + below_top < count &&
+           sorted[count - 1 - at_top - below_top] == sorted[count - 1 - at_top])
+        below_top++;
+    return at_top > 2 * below_top + 1 ? (float)at_top / (float)count : 0;
+}
+
 static void measure_band(float *values, size_t pixels, NadirDistribution *distribution)
 {
     *distribution = (NadirDistribution){0};
     size_t count = 0;
-    double sum = 0, squares = 0;
+    double sum = 0;
     for (size_t i = 0; i < pixels; i++) {
         if (isfinite(values[i])) {
             sum += values[i];
-            values[count++] = values[i];
+            values[count] = values[i];
+            count++;
         }
     }
     if (count == 0)
@@ -43,14 +60,9 @@ static void measure_band(float *values, size_t pixels, NadirDistribution *distri
     for (size_t i = 0; i <= NADIR_QUANTILES; i++)
         distribution->quantiles[i] =
             values[(i * (count - 1) + NADIR_QUANTILES / 2) / NADIR_QUANTILES];
-    size_t at_top = 1, below_top = 0;
-    while (at_top < count && values[count - 1 - at_top] == values[count - 1])
-        at_top++;
-    while (at_top + below_top < count &&
-           values[count - 1 - at_top - below_top] == values[count - 1 - at_top])
-        below_top++;
-    distribution->saturated = at_top > 2 * below_top + 1 ? (float)at_top / (float)count : 0;
+    distribution->saturated = find_saturated_fraction(values, count);
     double mean = sum / (double)count;
+    double squares = 0;
     for (size_t i = 0; i < count; i++)
         squares += (values[i] - mean) * (values[i] - mean);
     distribution->mean = (float)mean;
@@ -63,15 +75,18 @@ gboolean nadir_distributions_measure(NadirRun *run, const NadirImage *image, Nad
 {
     g_autofree float *values =
         nadir_read_values(run, image->signals, image->band_count, area, error);
+    if (values == NULL)
+        return FALSE;
     size_t pixels = (size_t)area.width * area.height;
-    for (int i = 0; values != NULL && i < image->band_count; i++)
+    for (int i = 0; i < image->band_count; i++)
         measure_band(values + i * pixels, pixels, &distributions[i]);
-    return values != NULL;
+    return TRUE;
 }
 
-double nadir_distribution_share_below(const NadirDistribution *distribution, float value)
+double nadir_distribution_fraction_below(const NadirDistribution *distribution, float value)
 {
-    int low = 0, high = NADIR_QUANTILES;
+    int low = 0;
+    int high = NADIR_QUANTILES;
     while (low < high) {
         int middle = (low + high) / 2;
         if (distribution->quantiles[middle] < value)

@@ -13,7 +13,7 @@ enum {
 typedef struct {
     float quantiles[NADIR_QUANTILES + 1]; /* from the minimum to the maximum */
     float mean, deviation;
-    float saturated; /* the share that has the largest value, if that is more than chance */
+    float saturated; /* the fraction that has the largest value, if that is more than chance */
     float first_edge, last_edge; /* of the bins, which leave out far outliers */
     int bins[NADIR_HISTOGRAM_BINS];
 } NadirDistribution;
@@ -22,5 +22,5 @@ typedef struct {
 gboolean nadir_distributions_measure(NadirRun *run, const NadirImage *image, NadirRect area,
                                      NadirDistribution *distributions, GError **error);
 
-/* The share of the pixels, from 0 to 1, that lie below `value`. */
-double nadir_distribution_share_below(const NadirDistribution *distribution, float value);
+/* The fraction of the pixels, from 0 to 1, that lie below `value`. */
+double nadir_distribution_fraction_below(const NadirDistribution *distribution, float value);

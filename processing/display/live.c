@@ -4,22 +4,22 @@
 #include "engine/pool.h"
 #include "engine/sweep.h"
 
-/* Each showing costs the window a redraw, so tiles are shown together when their pass ends, or else
- * this often. Behind a preview there is less hurry. */
-static const gint64 showing_microseconds = 100 * G_TIME_SPAN_MILLISECOND;
-static const gint64 replacing_microseconds = 600 * G_TIME_SPAN_MILLISECOND;
-static const gint64 grace_microseconds = 250 * G_TIME_SPAN_MILLISECOND;
+/* Each update costs the window a redraw, so tiles are published together when their pass ends, or
+ * else this often. Behind a preview there is less hurry. */
+static const gint64 publish_interval_us = 100 * G_TIME_SPAN_MILLISECOND;
+static const gint64 refine_interval_us = 600 * G_TIME_SPAN_MILLISECOND;
+static const gint64 grace_period_us = 250 * G_TIME_SPAN_MILLISECOND;
 
 typedef struct {
     NadirLive *live;
     NadirArena *arena;
     GArray *passes;
     GCancellable *cancellable;
-    gint64 shown_at;        /* when tiles were last handed on, or the request made */
-    gint64 protected_until; /* from being cancelled by a newer request */
-    const NadirPass *pass;  /* in hand */
-    gboolean lacks_preview; /* since it was left out */
-    GPtrArray *held;        /* tiles that are not shown yet */
+    gint64 published_at;      /* when tiles were last handed on, or the request made */
+    gint64 protected_until;   /* from being cancelled by a newer request */
+    const NadirPass *pass;    /* that is running */
+    gboolean lacks_preview;   /* since it was left out */
+    GPtrArray *pending_tiles; /* tiles that are not shown yet */
 } Request;
 
 struct NadirLive {
@@ -30,7 +30,7 @@ struct NadirLive {
 
     GMutex lock; /* of the rest */
     GCond changed;
-    Request *waiting, *in_hand;
+    Request *waiting, *running;
     gboolean is_closing;
     NadirLiveNews news;
     gboolean has_woken;
@@ -65,14 +65,14 @@ static void free_request(Request *request)
     for (guint i = 0; i < request->passes->len; i++)
         g_free(g_array_index(request->passes, NadirPass, i).tiles);
     g_array_unref(request->passes);
-    g_ptr_array_unref(request->held);
+    g_ptr_array_unref(request->pending_tiles);
     g_object_unref(request->cancellable);
     nadir_arena_unref(request->arena);
     g_free(request);
 }
 
 /* The lock is held for this and the next two. */
-static void announce(NadirLive *live)
+static void notify(NadirLive *live)
 {
     if (!live->has_woken && !live->is_closing)
         live->wake(live->wake_data);
@@ -81,23 +81,25 @@ static void announce(NadirLive *live)
 
 static void cancel_if_stale(NadirLive *live)
 {
-    Request *request = live->in_hand;
-    if (request != NULL &&
-        (live->is_closing ||
-         (live->waiting != NULL && g_get_monotonic_time() >= request->protected_until)))
+    Request *request = live->running;
+    if (request == NULL)
+        return;
+    gboolean is_superseded =
+        live->waiting != NULL && g_get_monotonic_time() >= request->protected_until;
+    if (live->is_closing || is_superseded)
         g_cancellable_cancel(request->cancellable);
 }
 
-static void show_held_tiles(Request *request)
+static void publish_tiles(Request *request)
 {
     NadirLiveNews *news = &request->live->news;
-    for (guint i = 0; i < request->held->len; i++)
-        g_ptr_array_add(news->tiles, g_steal_pointer(&request->held->pdata[i]));
-    if (request->held->len > 0)
+    for (guint i = 0; i < request->pending_tiles->len; i++)
+        g_ptr_array_add(news->tiles, g_steal_pointer(&request->pending_tiles->pdata[i]));
+    if (request->pending_tiles->len > 0)
         news->last_tile_at[request->pass->is_preview] = g_get_monotonic_time();
-    g_ptr_array_set_size(request->held, 0);
-    request->shown_at = g_get_monotonic_time();
-    announce(request->live);
+    g_ptr_array_set_size(request->pending_tiles, 0);
+    request->published_at = g_get_monotonic_time();
+    notify(request->live);
 }
 
 static gboolean is_behind_preview(const Request *request)
@@ -110,16 +112,18 @@ static void deliver(Request *request, int index, const NadirPlane *planes,
 {
     const NadirPass *pass = request->pass;
     NadirTile *tile = g_new(NadirTile, 1);
-    *tile = (NadirTile){nadir_arena_ref(request->arena), pass->label, pass->image->band_count,
+    *tile = (NadirTile){.arena = nadir_arena_ref(request->arena),
+                        .label = pass->label,
+                        .channel_count = pass->image->band_count,
                         .device = device};
     for (int i = 0; i < tile->channel_count; i++)
         tile->channels[i] = nadir_plane_view(&planes[i], pass->tiles[index]);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&request->live->lock);
-    g_ptr_array_add(request->held, tile);
-    if (g_get_monotonic_time() - request->shown_at >=
-        (is_behind_preview(request) ? replacing_microseconds : showing_microseconds))
-        show_held_tiles(request);
+    g_ptr_array_add(request->pending_tiles, tile);
+    gint64 interval_us = is_behind_preview(request) ? refine_interval_us : publish_interval_us;
+    if (g_get_monotonic_time() - request->published_at >= interval_us)
+        publish_tiles(request);
 }
 
 static gboolean take_tile(int index, const NadirPlane *planes, gpointer request, GError **error)
@@ -135,13 +139,13 @@ static gboolean take_strip(const NadirStrip *strip, gpointer request, GError **e
     return TRUE;
 }
 
-static void note_progress(double fraction, gpointer data)
+static void report_progress(double fraction, gpointer data)
 {
     NadirLive *live = data;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     live->news.progress = fraction;
     cancel_if_stale(live);
-    announce(live);
+    notify(live);
 }
 
 /* Gives FALSE if a newer request has made the pass pointless. */
@@ -162,6 +166,12 @@ static int compare_rows(gconstpointer a, gconstpointer b, gpointer unused)
     return ((const NadirRect *)a)->y - ((const NadirRect *)b)->y;
 }
 
+/* Whether a non-blocking run has every analysis that the image needs. */
+static gboolean is_ready(NadirRun *run, const NadirImage *image)
+{
+    return nadir_run_prepare(run, image->signals, image->band_count, NULL);
+}
+
 static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews *times,
                          GError **error)
 {
@@ -171,31 +181,30 @@ static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews 
                             .cpu_only = pass->is_preview,
                             .is_urgent = !is_behind_preview(request),
                             .is_non_blocking = pass->stands_in_for != NULL,
-                            .progress = note_progress,
+                            .progress = report_progress,
                             .progress_data = request->live};
-    const NadirImage *exact = pass->stands_in_for;
-    if (exact != NULL &&
-        (nadir_run_prepare(&run, exact->signals, exact->band_count, NULL) ||
-         !nadir_run_prepare(&run, pass->image->signals, pass->image->band_count, NULL))) {
+    /* A stand-in only helps if it is ready and the exact image is not. */
+    if (pass->stands_in_for != NULL &&
+        (is_ready(&run, pass->stands_in_for) || !is_ready(&run, pass->image))) {
         request->lacks_preview = TRUE;
         return TRUE;
     }
     if (!pass->is_preview && nadir_engine_device(run.engine) != NULL)
         g_qsort_with_data(pass->tiles, pass->tile_count, sizeof(NadirRect), compare_rows, NULL);
 
-    NadirSweep sweep = {pass->image->signals,
-                        pass->image->band_count,
-                        pass->tiles,
-                        pass->tile_count,
-                        take_tile,
-                        pass->stay_on_device ? take_strip : NULL,
-                        request};
+    NadirSweep sweep = {.signals = pass->image->signals,
+                        .signal_count = pass->image->band_count,
+                        .tiles = pass->tiles,
+                        .tile_count = pass->tile_count,
+                        .take_tile = take_tile,
+                        .take_strip = pass->stay_on_device ? take_strip : NULL,
+                        .data = request};
     gint64 start = g_get_monotonic_time();
     gboolean done = nadir_sweep(&run, &sweep, error);
 
     g_mutex_lock(&request->live->lock);
     if (!is_behind_preview(request) || !g_cancellable_is_cancelled(request->cancellable))
-        show_held_tiles(request);
+        publish_tiles(request);
     g_mutex_unlock(&request->live->lock);
 
     if (!pass->is_preview) {
@@ -241,8 +250,8 @@ static void serve(Request *request)
     }
     if (live->news.error == NULL && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         live->news.error = g_steal_pointer(&error);
-    live->in_hand = NULL;
-    announce(live);
+    live->running = NULL;
+    notify(live);
 }
 
 static Request *wait_for_request(NadirLive *live)
@@ -252,26 +261,33 @@ static Request *wait_for_request(NadirLive *live)
         g_cond_wait(&live->changed, &live->lock);
     if (live->is_closing)
         return NULL;
-    live->in_hand = g_steal_pointer(&live->waiting);
-    live->in_hand->protected_until = g_get_monotonic_time() + grace_microseconds;
+    live->running = g_steal_pointer(&live->waiting);
+    live->running->protected_until = g_get_monotonic_time() + grace_period_us;
     live->news.progress = 0;
-    return live->in_hand;
+    return live->running;
 }
 
-static gpointer work(gpointer live)
+static gpointer run_thread(gpointer live)
 {
-    for (Request *request; (request = wait_for_request(live)) != NULL; free_request(request))
+    while (TRUE) {
+        Request *request = wait_for_request(live);
+        if (request == NULL)
+            return NULL;
         serve(request);
-    return NULL;
+        free_request(request);
+    }
 }
 
 NadirLive *nadir_live_new(NadirEngine *engine, void (*wake)(gpointer data), gpointer data)
 {
     NadirLive *live = g_new(NadirLive, 1);
-    *live = (NadirLive){nadir_engine_ref(engine), wake, data, .news.tiles = new_tile_list()};
+    *live = (NadirLive){.engine = nadir_engine_ref(engine),
+                        .wake = wake,
+                        .wake_data = data,
+                        .news.tiles = new_tile_list()};
     g_mutex_init(&live->lock);
     g_cond_init(&live->changed);
-    live->thread = g_thread_new("live", work, live);
+    live->thread = g_thread_new("live", run_thread, live);
     return live;
 }
 
@@ -295,12 +311,12 @@ void nadir_live_free(NadirLive *live)
 void nadir_live_request(NadirLive *live, NadirArena *arena, GArray *passes)
 {
     Request *request = g_new(Request, 1);
-    *request = (Request){live,
-                         nadir_arena_ref(arena),
-                         passes,
-                         g_cancellable_new(),
-                         g_get_monotonic_time(),
-                         .held = new_tile_list()};
+    *request = (Request){.live = live,
+                         .arena = nadir_arena_ref(arena),
+                         .passes = passes,
+                         .cancellable = g_cancellable_new(),
+                         .published_at = g_get_monotonic_time(),
+                         .pending_tiles = new_tile_list()};
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     g_clear_pointer(&live->waiting, free_request);
@@ -313,7 +329,7 @@ NadirLiveNews nadir_live_take_news(NadirLive *live)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     NadirLiveNews news = live->news;
-    news.is_busy = live->waiting != NULL || live->in_hand != NULL;
+    news.is_busy = live->waiting != NULL || live->running != NULL;
     live->news = (NadirLiveNews){.tiles = new_tile_list(), .progress = news.progress};
     live->has_woken = FALSE;
     return news;

@@ -19,7 +19,7 @@ typedef struct {
     gboolean is_preview;      /* computed on the CPU, from reduced sources */
     gboolean follows_preview; /* it follows a preview, and gives way to any newer request */
     gboolean stay_on_device;  /* the receiver can take device memory */
-    gboolean is_untimed;      /* its steps are not those whose times are told */
+    gboolean is_untimed;      /* its steps are not those whose times are reported */
     const void *label;        /* for the receiver; lives in the request's arena */
 
     /* Of a preview at full resolution: the exact image. The pass is left out unless that must wait
@@ -37,12 +37,12 @@ typedef struct {
 
 void nadir_tile_free(NadirTile *tile);
 
-/* What happened since the last look. */
+/* What has happened since the last update was taken. */
 typedef struct {
     GPtrArray *tiles; /* of NadirTile, oldest first; steal those to keep */
     GError *error;
     gboolean is_busy;
-    double progress; /* of the pass in hand */
+    double progress; /* of the running pass */
 
     /* Of the last request that was finished without a newer one: */
     gint64 last_tile_at[2]; /* exact and preview, on the monotonic clock */
@@ -58,7 +58,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirLiveNews, nadir_live_news_clear)
 NadirLive *nadir_live_new(NadirEngine *engine, void (*wake)(gpointer data), gpointer data);
 void nadir_live_free(NadirLive *live);
 
-/* Replaces any request that is waiting, and cancels the one in hand, except that passes which
+/* Replaces any request that is waiting, and cancels the running one, except that passes which
  * follow no preview may finish if they are young: a continuous drag would else show nothing. Takes
  * `passes`, an array of NadirPass. */
 void nadir_live_request(NadirLive *live, NadirArena *arena, GArray *passes);

@@ -1,13 +1,15 @@
 #include "display/look.h"
 
-static const double darkest_middle = 0.3;
+static const double min_median_brightness = 0.3;
 
 static void find_limits(const NadirDistribution *distribution, NadirStretchMethod method,
                         float *low, float *high)
 {
-    int tail = NADIR_QUANTILES / 50;
-    if (method == NADIR_STRETCH_EXTREMES || method == NADIR_STRETCH_EQUALISED)
-        tail = method == NADIR_STRETCH_EQUALISED;
+    int tail = NADIR_QUANTILES / 50; /* 2 % at either end */
+    if (method == NADIR_STRETCH_EXTREMES)
+        tail = 0;
+    else if (method == NADIR_STRETCH_EQUALISED)
+        tail = 1;
     *low = distribution->quantiles[tail];
     *high = distribution->quantiles[NADIR_QUANTILES - tail];
     if (method == NADIR_STRETCH_DEVIATION) {
@@ -38,9 +40,9 @@ static void centre_on_zero(float *low, float *high)
 /* Where clouds take the top of a grey band's stretch, a curve lifts the land out of the dark. */
 static double lift_grey(const NadirDistribution *distribution, NadirStretch stretch)
 {
-    double middle = (distribution->quantiles[NADIR_QUANTILES / 2] - stretch.low[0]) /
+    double median = (distribution->quantiles[NADIR_QUANTILES / 2] - stretch.low[0]) /
                     (stretch.high[0] - stretch.low[0]);
-    return middle > 0 ? nadir_tone_find_lift(middle, darkest_middle) : 0;
+    return median > 0 ? nadir_tone_find_lift(median, min_median_brightness) : 0;
 }
 
 NadirTone nadir_look_tone(const NadirLook *look)
@@ -71,12 +73,13 @@ NadirTone nadir_look_tone(const NadirLook *look)
 NadirLook nadir_look_new(const NadirImage *image, gboolean is_derived,
                          const NadirDistribution *distributions)
 {
-    NadirLook look = {image->band_count, .gamma = 1,
+    NadirLook look = {.band_count = image->band_count,
+                      .gamma = 1,
                       .map = nadir_colour_map_for_band(image->bands)};
     if (is_derived && look.map == NADIR_MAP_GREY && !g_str_equal(image->bands->name, "hillshade"))
-        look.map = NADIR_MAP_SEA;
+        look.map = NADIR_MAP_INDIGO_YELLOW;
     if (image->band_count == 3)
-        look.colours = nadir_colours_of(image, distributions);
+        look.colours = nadir_rgb_kind_of(image, distributions);
     memcpy(look.distributions, distributions, sizeof look.distributions);
     return look;
 }
@@ -92,20 +95,27 @@ void nadir_look_restore(NadirLook *look, const NadirLook *stored)
     look->is_held = stored->is_held;
 }
 
+/* Of a position in a band's stretch, before the gamma. Both are from 0 to 1. */
+static double find_brightness(const NadirLook *look, const NadirTone *tone, int band,
+                              double position)
+{
+    if (look->method != NADIR_STRETCH_EQUALISED)
+        return nadir_tone_apply(tone->lift, position);
+    float low = tone->stretch.low[band];
+    float high = tone->stretch.high[band];
+    return nadir_distribution_fraction_below(&look->distributions[band],
+                                             (float)(low + position * (high - low)));
+}
+
 void nadir_look_to_paint(const NadirLook *look, NadirPaint *paint)
 {
     NadirTone tone = nadir_look_tone(look);
     paint->stretch = tone.stretch;
     for (int i = 0; i < NADIR_PALETTE_SIZE; i++) {
-        double place = (double)i / (NADIR_PALETTE_SIZE - 1), rgb[3] = {0};
-        for (int band = 0; band < look->band_count; band++) {
-            float low = tone.stretch.low[band], high = tone.stretch.high[band];
-            rgb[band] = look->method == NADIR_STRETCH_EQUALISED
-                            ? nadir_distribution_share_below(&look->distributions[band],
-                                                             (float)(low + place * (high - low)))
-                            : nadir_tone_apply(tone.lift, place);
-            rgb[band] = pow(rgb[band], 1 / look->gamma);
-        }
+        double position = (double)i / (NADIR_PALETTE_SIZE - 1);
+        double rgb[3] = {0};
+        for (int band = 0; band < look->band_count; band++)
+            rgb[band] = pow(find_brightness(look, &tone, band, position), 1 / look->gamma);
         if (look->band_count == 1)
             nadir_colour_map_sample(look->map, rgb[0], rgb);
         for (int channel = 0; channel < 3; channel++)

@@ -18,12 +18,12 @@ typedef struct {
     NadirStretchMethod method;
     double gamma;
     NadirColourMap map;   /* of one band */
-    NadirColours colours; /* of three */
+    NadirRgbKind colours; /* of three */
 
     NadirDistribution distributions[3]; /* that the stretch is made from */
     NadirTone manual;
-    gboolean
-        is_held; /* `manual` stands for the method's limits, as a project was saved with them */
+    /* `manual` stands for the method's limits, as a project was saved with them. */
+    gboolean is_held;
 } NadirLook;
 
 /* The look that an image starts with. `distributions` has room for three. Derived bands, such as

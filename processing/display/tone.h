@@ -6,26 +6,26 @@
 #include "raster/operations/picture-maths.h"
 
 typedef enum {
-    NADIR_COLOURS_ANY,     /* each band is stretched by itself */
-    NADIR_COLOURS_HAZY,    /* red, green and blue reflectance at the top of the atmosphere */
-    NADIR_COLOURS_SURFACE, /* the same on the ground */
-} NadirColours;
+    NADIR_RGB_GENERIC, /* each band is stretched by itself */
+    NADIR_RGB_TOA,     /* red, green and blue reflectance at the top of the atmosphere */
+    NADIR_RGB_SURFACE, /* the same on the ground */
+} NadirRgbKind;
 
 /* Of an image of three bands. */
-NadirColours nadir_colours_of(const NadirImage *image, const NadirDistribution *distributions);
+NadirRgbKind nadir_rgb_kind_of(const NadirImage *image, const NadirDistribution *distributions);
 
 typedef struct {
     NadirStretch stretch;
     double lift; /* 0 for a straight line */
 } NadirTone;
 
-NadirTone nadir_tone_choose(NadirColours colours, const NadirDistribution *distributions);
+NadirTone nadir_tone_choose(NadirRgbKind kind, const NadirDistribution *distributions);
 
-/* The brightness of a place in the stretch. Both are from 0 to 1. */
-static inline double nadir_tone_apply(double lift, double place)
+/* The brightness of a position in the stretch. Both are from 0 to 1. */
+static inline double nadir_tone_apply(double lift, double position)
 {
-    return (1 + lift) * place / (1 + lift * place);
+    return (1 + lift) * position / (1 + lift * position);
 }
 
-/* The lift that gives a place this brightness, or 0 if it is brighter already. */
-double nadir_tone_find_lift(double place, double brightness);
+/* The lift that gives a position this brightness, or 0 if it is brighter already. */
+double nadir_tone_find_lift(double position, double brightness);
