@@ -22,17 +22,24 @@ enum {
     EXIT_REFUSED = 3
 };
 
-static const size_t ample_memory = (size_t)256 << 20, scant_memory = (size_t)1 << 20;
+static const size_t ample_memory = (size_t)256 << 20;
+static const size_t small_memory = (size_t)1 << 20;
 
-/* Between back ends and instruction sets, as a share of a band's largest value. */
-static const double rounding = 2e-5;
+/* Between back ends and instruction sets, as a fraction of a band's largest value. */
+static const double rounding_tolerance = 2e-5;
 
+/* One way to compute a plan. */
 typedef struct {
     const char *name;
     NadirEngineOptions options;
     const NadirDevice *device;
     gboolean in_pieces; /* asked for as the window does: live, band by band, in odd rectangles */
-} Way;
+} Setup;
+
+static Setup single_threaded(const char *name)
+{
+    return (Setup){.name = name, .options = {.thread_count = 1, .memory = ample_memory}};
+}
 
 typedef struct {
     float *values;
@@ -78,16 +85,16 @@ G_GNUC_NORETURN G_GNUC_PRINTF(1, 2) static void fail(const char *format, ...)
     _Exit(EXIT_FAILURE);
 }
 
-static void require_no_error(const char *way, const GError *error)
+static void require_no_error(const char *setup, const GError *error)
 {
-    require(error == NULL, "%s: %s", way, error->message);
+    require(error == NULL, "%s: %s", setup, error->message);
 }
 
-static NadirEngine *start_engine(const Way *way)
+static NadirEngine *start_engine(const Setup *setup)
 {
-    NadirEngine *engine = nadir_engine_new(&way->options);
-    if (way->device != NULL)
-        nadir_engine_use_device(engine, way->device);
+    NadirEngine *engine = nadir_engine_new(&setup->options);
+    if (setup->device != NULL)
+        nadir_engine_use_device(engine, setup->device);
     return engine;
 }
 
@@ -99,7 +106,8 @@ static float *read_whole(NadirRun *run, const NadirImage *image, GError **error)
 
 static float *read_in_pieces(NadirRun *run, const NadirImage *image, GError **error)
 {
-    const int width = 131, height = 97;
+    const int width = 131;
+    const int height = 97;
     NadirRect all = nadir_grid_bounds(&image->grid);
     g_autofree float *values = g_new0(float, (size_t)all.width *all.height * image->band_count);
     for (int band = image->band_count - 1; band >= 0; band--) {
@@ -122,72 +130,82 @@ static char *read_results(NadirRun *run, const NadirPlan *plan, GError **error)
     return results != NULL ? json_to_string(results, FALSE) : NULL;
 }
 
-static Answer *compute(const NadirPlan *plan, const Way *way, GError **error)
+static Answer *compute(const NadirPlan *plan, const Setup *setup, GError **error)
 {
-    g_autoptr(NadirEngine) engine = start_engine(way);
-    g_auto(NadirRun) run = {.engine = engine, .is_live = way->in_pieces};
+    g_autoptr(NadirEngine) engine = start_engine(setup);
+    g_auto(NadirRun) run = {.engine = engine, .is_live = setup->in_pieces};
     g_autoptr(Answer) answer = g_new0(Answer, 1);
-    answer->values = way->in_pieces ? read_in_pieces(&run, plan->output, error)
-                                    : read_whole(&run, plan->output, error);
+    answer->values = setup->in_pieces ? read_in_pieces(&run, plan->output, error)
+                                      : read_whole(&run, plan->output, error);
     if (answer->values != NULL)
         answer->results = read_results(&run, plan, error);
     const char *failure = nadir_engine_device_failure(engine);
-    require(failure == NULL, "%s: %s", way->name, failure);
+    require(failure == NULL, "%s: %s", setup->name, failure);
     return answer->results != NULL ? g_steal_pointer(&answer) : NULL;
 }
 
-static void compare_band(const char *way, const NadirImage *image, int band, const float *expected,
-                         const float *found, double tolerance)
+static void compare_band(const char *setup, const NadirImage *image, int band,
+                         const float *expected, const float *found, double tolerance)
 {
     size_t width = image->grid.width;
     NadirBandDifference difference =
         nadir_compare_band(expected, found, width * image->grid.height, FALSE);
     size_t i = nadir_worst_pixel(difference);
     require(difference.flip_count == 0 && difference.largest_error <= tolerance,
-            "%s: band %d has %.9g instead of %.9g at %zu, %zu", way, band + 1, found[i],
+            "%s: band %d has %.9g instead of %.9g at %zu, %zu", setup, band + 1, found[i],
             expected[i], i % width, i / width);
 }
 
 /* Gives the new answer. With no tolerance the results in the report must be equal too. */
-static Answer *compare(const NadirPlan *plan, const Way *way, const Answer *expected,
+static Answer *compare(const NadirPlan *plan, const Setup *setup, const Answer *expected,
                        double tolerance)
 {
     g_autoptr(GError) error = NULL;
-    Answer *found = compute(plan, way, &error);
-    require_no_error(way->name, error);
-    require(found != NULL, "%s: there is no answer", way->name);
+    Answer *found = compute(plan, setup, &error);
+    require_no_error(setup->name, error);
+    require(found != NULL, "%s: there is no answer", setup->name);
     const NadirImage *image = plan->output;
     size_t pixels = (size_t)image->grid.width * image->grid.height;
     for (int band = 0; band < image->band_count; band++)
-        compare_band(way->name, image, band, expected->values + band * pixels,
+        compare_band(setup->name, image, band, expected->values + band * pixels,
                      found->values + band * pixels, tolerance);
     require(tolerance > 0 || g_str_equal(expected->results, found->results),
-            "%s: the results are\n%s\ninstead of\n%s", way->name, found->results,
+            "%s: the results are\n%s\ninstead of\n%s", setup->name, found->results,
             expected->results);
     return found;
 }
 
 static void check_cpu(const NadirPlan *plan, const Answer *expected)
 {
-    Way crowded = {"3 threads, little memory", {3, scant_memory}};
-    Way live = {"live, in pieces", {2, ample_memory}, .in_pieces = TRUE};
-    free_answer(compare(plan, &crowded, expected, 0));
+    Setup low_memory = {.name = "3 threads, little memory",
+                        .options = {.thread_count = 3, .memory = small_memory}};
+    Setup live = {.name = "live, in pieces",
+                  .options = {.thread_count = 2, .memory = ample_memory},
+                  .in_pieces = TRUE};
+    free_answer(compare(plan, &low_memory, expected, 0));
     free_answer(compare(plan, &live, expected, 0));
     for (const NadirInstructionSet *set = nadir_instruction_sets;
-         set != nadir_instruction_set_best(); set++)
-        free_answer(compare(plan, &(Way){set->name, {1, ample_memory, set}}, expected, rounding));
+         set != nadir_instruction_set_best(); set++) {
+        Setup setup = single_threaded(set->name);
+        setup.options.instruction_set = set;
+        free_answer(compare(plan, &setup, expected, rounding_tolerance));
+    }
 }
 
 static void check_device(const NadirPlan *plan, const NadirDevice *device, const Answer *on_cpu)
 {
-    g_autoptr(Answer) whole =
-        compare(plan, &(Way){"CUDA", {1, ample_memory}, device}, on_cpu, rounding);
+    Setup at_once = single_threaded("CUDA");
+    at_once.device = device;
+    g_autoptr(Answer) whole = compare(plan, &at_once, on_cpu, rounding_tolerance);
 
     /* A budget that holds only part of the scene makes the engine work in strips. */
     NadirDevice small = *device;
     const NadirImage *input = plan->scenes[0]->image;
     small.free_memory = (size_t)16 * input->grid.width * input->grid.height * input->band_count;
-    Way strips = {"CUDA, live, in strips and pieces", {2, ample_memory}, &small, TRUE};
+    Setup strips = {.name = "CUDA, live, in strips and pieces",
+                    .options = {.thread_count = 2, .memory = ample_memory},
+                    .device = &small,
+                    .in_pieces = TRUE};
     free_answer(compare(plan, &strips, whole, 0));
 }
 
@@ -205,12 +223,13 @@ static Zoomed zoom_out(NadirRun *run, const NadirPlan *plan, int level)
         exact->signals[i] = nadir_signal_resolve(plan->arena, exact->signals[i], 0);
     const NadirPlan *preview = nadir_plan_new_preview(plan, level, &error);
     require_no_error("preview", error);
-    const NadirImage *quick = preview->output;
-    require(quick->grid.width == exact->grid.width && quick->grid.height == exact->grid.height &&
-                quick->band_count == exact->band_count,
+    const NadirImage *preview_image = preview->output;
+    require(preview_image->grid.width == exact->grid.width &&
+                preview_image->grid.height == exact->grid.height &&
+                preview_image->band_count == exact->band_count,
             "the preview at level %d has another shape than the exact picture", level);
-    Zoomed zoomed = {exact};
-    zoomed.preview = read_whole(run, quick, &error);
+    Zoomed zoomed = {.image = exact};
+    zoomed.preview = read_whole(run, preview_image, &error);
     require_no_error("preview", error);
     zoomed.exact = read_whole(run, exact, &error);
     require_no_error("reduced", error);
@@ -220,12 +239,14 @@ static Zoomed zoom_out(NadirRun *run, const NadirPlan *plan, int level)
 /* A preview may differ from the exact picture, but not from a plain computation of itself. */
 static void check_zoomed_out(NadirRun *run, const NadirPlan *plan, int level)
 {
-    g_autoptr(NadirEngine) engine = start_engine(&(Way){"plain", {1, ample_memory}});
+    Setup setup = single_threaded("plain");
+    g_autoptr(NadirEngine) engine = start_engine(&setup);
     g_auto(NadirRun) plain = {.engine = engine};
-    Zoomed expected = zoom_out(&plain, plan, level), found = zoom_out(run, plan, level);
+    Zoomed expected = zoom_out(&plain, plan, level);
+    Zoomed found = zoom_out(run, plan, level);
     const NadirImage *image = expected.image;
     size_t pixels = (size_t)image->grid.width * image->grid.height;
-    double tolerance = nadir_engine_device(run->engine) != NULL ? rounding : 0;
+    double tolerance = nadir_engine_device(run->engine) != NULL ? rounding_tolerance : 0;
     for (int band = 0; band < image->band_count; band++) {
         size_t first = band * pixels;
         compare_band("preview", image, band, expected.preview + first, found.preview + first,
@@ -242,7 +263,9 @@ static void check_zoomed_out(NadirRun *run, const NadirPlan *plan, int level)
 /* What the window asks for besides full-resolution pixels. */
 static void check_window(const NadirPlan *plan, const NadirDevice *device)
 {
-    g_autoptr(NadirEngine) engine = start_engine(&(Way){"window", {2, ample_memory}, device});
+    Setup setup = {
+        .name = "window", .options = {.thread_count = 2, .memory = ample_memory}, .device = device};
+    g_autoptr(NadirEngine) engine = start_engine(&setup);
     g_auto(NadirRun) run = {.engine = engine, .is_live = TRUE};
     check_zoomed_out(&run, plan, 2);
     check_zoomed_out(&run, plan, 9);
@@ -251,7 +274,8 @@ static void check_window(const NadirPlan *plan, const NadirDevice *device)
         const NadirStage *stage = &g_array_index(plan->stages, NadirStage, i);
         g_autoptr(GError) error = NULL;
         if (stage->step->module->explain != NULL)
-            stage->step->module->explain(stage, &run, &(NadirInsight){plan->arena}, &error);
+            stage->step->module->explain(stage, &run, &(NadirInsight){.arena = plan->arena},
+                                         &error);
         require_no_error("explain", error);
     }
     require(nadir_engine_device(engine) == device, "the GPU failed on a zoomed-out view");
@@ -272,8 +296,9 @@ static void check_recipe(const NadirPlan *plan, const Answer *expected)
 
     g_autofree char *saved_again = nadir_recipe_to_text(loaded, TRUE);
     require(g_str_equal(text, saved_again), "the recipe\n%s\nbecame\n%s", text, saved_again);
+    Setup setup = single_threaded("recipe");
     if (nadir_image_key(again->output) != nadir_image_key(plan->output))
-        free_answer(compare(again, &(Way){"recipe", {1, ample_memory}}, expected, 0));
+        free_answer(compare(again, &setup, expected, 0));
 }
 
 static const NadirDevice *open_device(void)
@@ -297,7 +322,8 @@ static void print_examples(void)
 
 static void write_inputs(void)
 {
-    g_autoptr(NadirEngine) engine = start_engine(&(Way){"inputs", {1, ample_memory}});
+    Setup setup = single_threaded("inputs");
+    g_autoptr(NadirEngine) engine = start_engine(&setup);
     g_auto(NadirRun) run = {.engine = engine};
     g_autoptr(GError) error = NULL;
     nadir_write_example_inputs(&run, ".", &error);
@@ -314,8 +340,10 @@ static int check_pipeline(const char *steps, const char *scenes)
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const NadirPlan *plan = nadir_example_plan(arena, ".", steps, scenes, &error);
     require(!g_error_matches(error, NADIR_ERROR, NADIR_ERROR_FILE), "scenes: %s", error->message);
-    g_autoptr(Answer) expected =
-        plan != NULL ? compute(plan, &(Way){"plain", {1, ample_memory}}, &error) : NULL;
+    Setup plain = single_threaded("plain");
+    g_autoptr(Answer) expected = NULL;
+    if (plan != NULL)
+        expected = compute(plan, &plain, &error);
     if (expected == NULL) {
         fprintf(stderr, "%s\n", error->message);
         return EXIT_REFUSED;

@@ -1,4 +1,4 @@
-/* Spoils each kernel of the host executor in turn, and prints whether the GPU check notices.
+/* Corrupts each kernel of the host executor in turn, and prints whether the GPU check notices.
  * Before that it makes sure that a kernel which no case runs is found. */
 #include "gpu-check/gpu-check.h"
 #include "open.h"
@@ -10,13 +10,13 @@ static gboolean is_caught(NadirGpuCheck *check, int case_count, const char *kern
     const GPtrArray *comparisons = nadir_gpu_check_comparisons(check);
     g_setenv("NADIR_HOST_WRONG_KERNEL", kernel, TRUE);
     for (int i = 0; i < case_count; i++) {
-        const NadirGpuComparison *sound = comparisons->pdata[i];
-        if (!g_ptr_array_find_with_equal_func(sound->kernels, kernel, g_str_equal, NULL))
+        const NadirGpuComparison *correct = comparisons->pdata[i];
+        if (!g_ptr_array_find_with_equal_func(correct->kernels, kernel, g_str_equal, NULL))
             continue;
         g_autoptr(GError) error = NULL;
-        const NadirGpuComparison *spoilt = nadir_gpu_check_compare(check, i, &error);
+        const NadirGpuComparison *corrupted = nadir_gpu_check_compare(check, i, &error);
         g_assert_no_error(error);
-        if (spoilt->mismatch != NULL)
+        if (corrupted->mismatch != NULL)
             return TRUE;
     }
     return FALSE;

@@ -45,7 +45,7 @@ static GBytes *paint(NadirEngine *engine)
 
     g_autoptr(GError) error = NULL;
     g_auto(NadirRun) run = {.engine = engine};
-    NadirPaint colours = {{{20, 10, 5}, {120, 80, 90}}};
+    NadirPaint colours = {.stretch = {.low = {20, 10, 5}, .high = {120, 80, 90}}};
     for (int i = 0; i < NADIR_PALETTE_SIZE; i++)
         memcpy(colours.palette.rgba[i], (uint8_t[]){i, 255 - i, 7 * i, 255}, 4);
     const NadirImage *picture =
@@ -59,7 +59,8 @@ static GBytes *paint(NadirEngine *engine)
 static void check_against_cpu(NadirEngine *engine)
 {
     g_autoptr(NadirEngine) cpu = start_engine(NULL);
-    g_autoptr(GBytes) expected = paint(cpu), found = paint(engine);
+    g_autoptr(GBytes) expected = paint(cpu);
+    g_autoptr(GBytes) found = paint(engine);
     g_assert_true(g_bytes_equal(expected, found));
 }
 
@@ -81,9 +82,13 @@ static void test_memory_taken(void)
         return;
     g_autoptr(NadirEngine) engine = start_engine(device);
     g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(device->release);
-    for (size_t size = device->free_memory; size >= 1024; size /= 2)
-        for (void *memory; (memory = device->allocate(size)) != NULL;)
+    for (size_t size = device->free_memory; size >= 1024;) {
+        void *memory = device->allocate(size);
+        if (memory != NULL)
             g_ptr_array_add(taken, memory);
+        else
+            size /= 2;
+    }
 
     check_against_cpu(engine);
     g_assert_nonnull(strstr(nadir_engine_device_failure(engine), "Out of memory"));

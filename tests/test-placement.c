@@ -15,7 +15,9 @@ static NadirAllowance allow(const char *gpus, int first_core, int core_count)
 
 static void test_cores(void)
 {
-    NadirAllowance shared = allow("", 0, 8), own = allow("", 8, 3), single = allow("", 11, 1);
+    NadirAllowance shared = allow("", 0, 8);
+    NadirAllowance own = allow("", 8, 3);
+    NadirAllowance single = allow("", 11, 1);
     const NadirAllowance all[] = {shared, own, shared, single, single};
     const int threads[] = {4, 3, 4, 1, 1};
     for (int rank = 0; rank < 5; rank++)

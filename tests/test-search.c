@@ -5,7 +5,10 @@
 #include "simulate/materials.h"
 
 /* The cube is one tile, so on the CPU each round is one call. */
-static const NadirCubeSimulation small_cube = {{50, 40, 1}, 40, 12, 0.002};
+static const NadirCubeSimulation small_cube = {.scene = {.width = 50, .height = 40, .seed = 1},
+                                               .band_count = 40,
+                                               .material_count = 12,
+                                               .noise = 0.002};
 static atomic_int search_calls;
 
 /* The linker's --wrap sends every kernel through here. */
@@ -15,7 +18,8 @@ __typeof__(nadir_backend_run) __real_nadir_backend_run, __wrap_nadir_backend_run
 gboolean __wrap_nadir_backend_run(NadirBackend *backend, const char *kernel, const NadirTask *task,
                                   GError **error)
 {
-    search_calls += g_str_has_prefix(kernel, "search-");
+    if (g_str_has_prefix(kernel, "search-"))
+        search_calls++;
     return __real_nadir_backend_run(backend, kernel, task, error);
 }
 // NOLINTEND(bugprone-reserved-identifier)
@@ -40,7 +44,7 @@ static NadirInsight explain(NadirEngine *engine, NadirScene *scene, const char *
 
     g_auto(NadirRun) run = {.engine = engine, .is_live = TRUE};
     const NadirStage *stage = &g_array_index(plan->stages, NadirStage, 0);
-    NadirInsight insight = {scene->arena};
+    NadirInsight insight = {.arena = scene->arena};
     search_calls = 0;
     g_assert_true(stage->step->module->explain(stage, &run, &insight, &error));
 
@@ -60,7 +64,8 @@ static void check_slider(gboolean on_device, const char *method)
     } moves[] = {{5, 5}, {6, 1}, {3, 0}, {14, 8}, {9, 0}};
     g_autoptr(NadirScene) scene = nadir_scene_new("envi");
     scene->image = nadir_materials_new(scene->arena, &small_cube, NULL)->cube;
-    g_autoptr(NadirEngine) fresh = start_engine(FALSE), engine = start_engine(on_device);
+    g_autoptr(NadirEngine) fresh = start_engine(FALSE);
+    g_autoptr(NadirEngine) engine = start_engine(on_device);
     NadirInsight all = explain(fresh, scene, method, 14);
 
     for (guint move = 0; move < G_N_ELEMENTS(moves); move++) {

@@ -86,9 +86,10 @@ GBytes *__wrap_g_bytes_new_with_free_func(gconstpointer start, gsize size, GDest
                                           gpointer data)
 {
     Contents *contents = g_new(Contents, 1);
-    *contents = (Contents){
-        __real_g_bytes_new_with_free_func(start, size, destroy_after_other_owners, contents),
-        destroy, data};
+    *contents = (Contents){.bytes = __real_g_bytes_new_with_free_func(
+                               start, size, destroy_after_other_owners, contents),
+                           .destroy = destroy,
+                           .data = data};
     return contents->bytes;
 }
 

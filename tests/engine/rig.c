@@ -27,12 +27,12 @@ static void store(const NadirPlane *plane, int x, int y, float value)
 
 static void cross_kernel(const NadirTask *task)
 {
-    int reach = *(const int *)task->settings;
+    int radius = *(const int *)task->settings;
     rig_state.crossed_pixels += (long)task->area.width * task->area.height;
     FOR_PIXELS (task->area)
         store(task->outputs, x, y,
-              load(task->inputs, x - reach, y) + load(task->inputs, x + reach, y) +
-                  load(task->inputs, x, y - reach) + load(task->inputs, x, y + reach));
+              load(task->inputs, x - radius, y) + load(task->inputs, x + radius, y) +
+                  load(task->inputs, x, y - radius) + load(task->inputs, x, y + radius));
 }
 
 static void split_kernel(const NadirTask *task)
@@ -70,7 +70,8 @@ static const NadirKernel kernels[] = {{"cross", cross_kernel},
 static void failing_cross_kernel(const NadirTask *task)
 {
     rig_state.device_kernels++;
-    if (--rig_state.kernels_until_failure == 0)
+    int kernels_left = --rig_state.kernels_until_failure;
+    if (kernels_left == 0)
         device_failure = "the card fell out";
     else
         cross_kernel(task);
@@ -126,11 +127,12 @@ Rig rig_start(int thread_count, size_t memory, size_t device_memory)
     static const NadirKernel device_kernels[] = {{"cross", failing_cross_kernel}, {0}};
     rig_state = (RigState){0};
     nadir_error_quark(); /* GLib caches it without a lock, which ThreadSanitizer would report */
-    Rig rig = {nadir_arena_new()};
+    Rig rig = {.arena = nadir_arena_new()};
     NadirInstructionSet *set = nadir_arena_alloc(rig.arena, NadirInstructionSet, 1);
-    *set = (NadirInstructionSet){"rig", .kernels = join_tables(rig.arena, NULL)};
-    rig.run.engine = rig.engine =
-        nadir_engine_new(&(NadirEngineOptions){thread_count, memory, set});
+    *set = (NadirInstructionSet){.name = "rig", .kernels = join_tables(rig.arena, NULL)};
+    rig.engine = nadir_engine_new(&(NadirEngineOptions){
+        .thread_count = thread_count, .memory = memory, .instruction_set = set});
+    rig.run.engine = rig.engine;
 
     NadirDevice device = {.name = "rig",
                           .free_memory = device_memory,
@@ -180,21 +182,29 @@ static NadirSignal add_node(Rig *rig, NadirNode node)
 
 NadirSignal rig_source(Rig *rig, int seed, int width, int height)
 {
-    static const NadirOperation source = {"source", .read = read_block};
-    return add_node(rig,
-                    (NadirNode){&source, NADIR_SETTINGS(seed), .width = width, .height = height});
+    static const NadirOperation source = {.name = "source", .read = read_block};
+    return add_node(
+        rig,
+        (NadirNode){.operation = &source, NADIR_SETTINGS(seed), .width = width, .height = height});
 }
 
-NadirSignal rig_cross(Rig *rig, NadirSignal input, int reach)
+NadirSignal rig_cross(Rig *rig, NadirSignal input, int radius)
 {
-    static const NadirOperation cross = {"cross"};
-    return add_node(rig, (NadirNode){&cross, &input, 1, NADIR_SETTINGS(reach), .halo = reach});
+    static const NadirOperation cross = {.name = "cross"};
+    return add_node(rig, (NadirNode){.operation = &cross,
+                                     .inputs = &input,
+                                     .input_count = 1,
+                                     NADIR_SETTINGS(radius),
+                                     .halo = radius});
 }
 
 const NadirNode *rig_split(Rig *rig, NadirSignal input)
 {
-    static const NadirOperation split = {"split"};
-    return add_node(rig, (NadirNode){&split, &input, 1, .output_count = 2}).node;
+    static const NadirOperation split = {.name = "split"};
+    return add_node(rig,
+                    (NadirNode){
+                        .operation = &split, .inputs = &input, .input_count = 1, .output_count = 2})
+        .node;
 }
 
 static void merge_sums(void *total, const void *partial)
@@ -205,11 +215,12 @@ static void merge_sums(void *total, const void *partial)
 static GBytes *find_total(const NadirNode *node, NadirRun *run, GError **error)
 {
     rig_state.sums++;
-    NadirReduction sum = {"sum", NULL, sizeof(float), 32, merge_sums};
+    NadirReduction sum = {
+        .kernel = "sum", .partial_size = sizeof(float), .block_size = 32, .merge = merge_sums};
     float total = 0;
-    return nadir_reduce(run, node, &sum, nadir_node_bounds(node), &total, error)
-               ? g_bytes_new(&total, sizeof total)
-               : NULL;
+    if (!nadir_reduce(run, node, &sum, nadir_node_bounds(node), &total, error))
+        return NULL;
+    return g_bytes_new(&total, sizeof total);
 }
 
 NadirSignal rig_add_total(Rig *rig, NadirSignal input)
@@ -219,10 +230,16 @@ NadirSignal rig_add_total(Rig *rig, NadirSignal input)
 
 NadirSignal rig_add_total_as(Rig *rig, NadirSignal input, int setting)
 {
-    static const NadirOperation total = {"total", .analyse = find_total}, add = {"add-total"};
-    const NadirNode *analysis =
-        add_node(rig, (NadirNode){&total, &input, 1, NADIR_SETTINGS(setting)}).node;
-    return add_node(rig, (NadirNode){&add, &input, 1, analysis});
+    static const NadirOperation total = {.name = "total", .analyse = find_total};
+    static const NadirOperation add = {.name = "add-total"};
+    const NadirNode *analysis = add_node(rig, (NadirNode){.operation = &total,
+                                                          .inputs = &input,
+                                                          .input_count = 1,
+                                                          NADIR_SETTINGS(setting)})
+                                    .node;
+    return add_node(
+        rig,
+        (NadirNode){.operation = &add, .inputs = &input, .input_count = 1, .analysis = analysis});
 }
 
 float *rig_read(Rig *rig, NadirSignal signal)
@@ -241,14 +258,14 @@ static int reflect(int position, int size)
     return position;
 }
 
-void rig_check_cross(Rig *rig, NadirSignal cross, int seed, int reach)
+void rig_check_cross(Rig *rig, NadirSignal cross, int seed, int radius)
 {
     g_autofree float *values = rig_read(rig, cross);
     NadirRect all = nadir_node_bounds(cross.node);
     FOR_PIXELS (all)
         g_assert_cmpfloat(values[y * all.width + x], ==,
-                          rig_value(seed, reflect(x - reach, all.width), y) +
-                              rig_value(seed, reflect(x + reach, all.width), y) +
-                              rig_value(seed, x, reflect(y - reach, all.height)) +
-                              rig_value(seed, x, reflect(y + reach, all.height)));
+                          rig_value(seed, reflect(x - radius, all.width), y) +
+                              rig_value(seed, reflect(x + radius, all.width), y) +
+                              rig_value(seed, x, reflect(y - radius, all.height)) +
+                              rig_value(seed, x, reflect(y + radius, all.height)));
 }

@@ -32,8 +32,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rig, rig_clear)
 float rig_value(int seed, int x, int y);
 NadirSignal rig_source(Rig *rig, int seed, int width, int height);
 
-/* The sum of the four pixels at `reach` to the left, right, top and bottom. Cached in live runs. */
-NadirSignal rig_cross(Rig *rig, NadirSignal input, int reach);
+/* The sum of the four pixels at `radius` left, right, above and below. Cached in live runs. */
+NadirSignal rig_cross(Rig *rig, NadirSignal input, int radius);
 /* Two outputs: the input plus one, and its negative. */
 const NadirNode *rig_split(Rig *rig, NadirSignal input);
 /* The input plus the sum of its pixels' square roots, which an analysis finds. */
@@ -44,4 +44,4 @@ NadirSignal rig_add_total_as(Rig *rig, NadirSignal input, int setting);
 /* The whole signal. The computation must succeed. */
 float *rig_read(Rig *rig, NadirSignal signal);
 /* Checks a cross of a source against its definition. */
-void rig_check_cross(Rig *rig, NadirSignal cross, int seed, int reach);
+void rig_check_cross(Rig *rig, NadirSignal cross, int seed, int radius);

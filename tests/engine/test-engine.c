@@ -10,19 +10,20 @@ enum {
     HEIGHT = 301,
     BLOCKS = 6,
     THREADS = 4,
-    AMPLE = 64 << 20,
-    SCANT = 1 << 20,
+    AMPLE_MEMORY = 64 << 20,
+    SMALL_MEMORY = 1 << 20,
 };
 
 static Rig start(gconstpointer device_memory)
 {
-    return rig_start(THREADS, AMPLE, GPOINTER_TO_SIZE(device_memory));
+    return rig_start(THREADS, AMPLE_MEMORY, GPOINTER_TO_SIZE(device_memory));
 }
 
 static void test_halo(gconstpointer device_memory)
 {
     g_auto(Rig) rig = start(device_memory);
-    NadirSignal wide = rig_source(&rig, 1, WIDTH, HEIGHT), tiny = rig_source(&rig, 2, 3, 2);
+    NadirSignal wide = rig_source(&rig, 1, WIDTH, HEIGHT);
+    NadirSignal tiny = rig_source(&rig, 2, 3, 2);
     rig_check_cross(&rig, rig_cross(&rig, wide, 1), 1, 1);
     rig_check_cross(&rig, rig_cross(&rig, wide, NADIR_TILE + 9), 1, NADIR_TILE + 9);
     rig_check_cross(&rig, rig_cross(&rig, tiny, 11), 2, 11);
@@ -43,7 +44,7 @@ static void test_several_outputs(gconstpointer device_memory)
         g_assert_cmpfloat(raised[i], ==, rig_value(1, i % WIDTH, i / WIDTH) + 1);
         g_assert_cmpfloat(negated[i], ==, -rig_value(1, i % WIDTH, i / WIDTH));
     }
-    if (GPOINTER_TO_SIZE(device_memory) != SCANT)
+    if (GPOINTER_TO_SIZE(device_memory) != SMALL_MEMORY)
         g_assert_cmpint(rig_state.splits, ==, splits);
 }
 
@@ -55,7 +56,7 @@ static float find_total(Rig *rig)
 
 static void test_analysis(gconstpointer device_memory)
 {
-    Rig plain = rig_start(1, SCANT, 0);
+    Rig plain = rig_start(1, SMALL_MEMORY, 0);
     float expected = find_total(&plain);
     rig_clear(&plain);
     double exact = 0;
@@ -112,7 +113,8 @@ static void test_cancellation(gconstpointer device_memory)
     g_auto(Rig) rig = start(device_memory);
     NadirSignal cross = rig_cross(&rig, rig_source(&rig, 1, 20 * NADIR_TILE, 9), 2);
     rig.run.is_live = TRUE;
-    rig.run.cancellable = cancellable = g_cancellable_new();
+    cancellable = g_cancellable_new();
+    rig.run.cancellable = cancellable;
     rig_state.on_read = cancel;
     expect_failure(&rig, rig_add_total(&rig, cross), G_IO_ERROR, G_IO_ERROR_CANCELLED);
     g_assert_cmpint(rig_state.reads, <=, THREADS);
@@ -125,36 +127,38 @@ static void test_cancellation(gconstpointer device_memory)
 static struct {
     Rig rig;
     NadirSignal signal;
-    gboolean has_left;
-} latecomer;
+    gboolean has_returned;
+} second_run;
 
-static gpointer come_late(gpointer unused)
+static gpointer run_second(gpointer unused)
 {
-    expect_failure(&latecomer.rig, latecomer.signal, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-    latecomer.has_left = TRUE;
+    expect_failure(&second_run.rig, second_run.signal, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    second_run.has_returned = TRUE;
     return NULL;
 }
 
-/* In the middle of the first run's analysis, which cannot end before the latecomer has left. */
-static void cancel_latecomer(const NadirNode *node)
+/* In the middle of the first run's analysis, which cannot end before the second has returned. */
+static void cancel_second_run(const NadirNode *node)
 {
-    GThread *thread = g_thread_new(NULL, come_late, NULL);
+    GThread *thread = g_thread_new(NULL, run_second, NULL);
     g_usleep(G_USEC_PER_SEC / 50);
-    g_cancellable_cancel(latecomer.rig.run.cancellable);
+    g_cancellable_cancel(second_run.rig.run.cancellable);
     g_thread_join(thread);
 }
 
 static void test_a_cancelled_run_does_not_wait_for_another(void)
 {
-    g_auto(Rig) rig = rig_start(1, AMPLE, 0);
+    g_auto(Rig) rig = rig_start(1, AMPLE_MEMORY, 0);
     g_autoptr(GCancellable) own = g_cancellable_new();
-    latecomer.rig = (Rig){rig.arena, rig.engine, {.engine = rig.engine, .cancellable = own}};
-    latecomer.signal = rig_add_total(&rig, rig_source(&rig, 1, 9, 9));
-    rig_state.on_read = cancel_latecomer;
-    g_free(rig_read(&rig, latecomer.signal));
-    g_assert_true(latecomer.has_left);
+    second_run.rig = (Rig){.arena = rig.arena,
+                           .engine = rig.engine,
+                           .run = {.engine = rig.engine, .cancellable = own}};
+    second_run.signal = rig_add_total(&rig, rig_source(&rig, 1, 9, 9));
+    rig_state.on_read = cancel_second_run;
+    g_free(rig_read(&rig, second_run.signal));
+    g_assert_true(second_run.has_returned);
     g_assert_cmpint(rig_state.sums, ==, 1);
-    nadir_run_clear(&latecomer.rig.run);
+    nadir_run_clear(&second_run.rig.run);
 }
 
 static gboolean is_last_block(NadirRect block)
@@ -176,14 +180,14 @@ static void test_unreadable_block(gconstpointer device_memory)
 typedef struct {
     Rig *shared;
     NadirSignal cross, with_total;
-} Sharers;
+} SharedWork;
 
 static gpointer run_beside_others(gpointer data)
 {
-    const Sharers *sharers = data;
-    Rig own = {.run = {.engine = sharers->shared->engine, .is_live = TRUE}};
-    g_free(rig_read(&own, sharers->with_total));
-    rig_check_cross(&own, sharers->cross, 1, 3);
+    const SharedWork *work = data;
+    Rig own = {.run = {.engine = work->shared->engine, .is_live = TRUE}};
+    g_free(rig_read(&own, work->with_total));
+    rig_check_cross(&own, work->cross, 1, 3);
     nadir_run_clear(&own.run);
     return NULL;
 }
@@ -191,12 +195,12 @@ static gpointer run_beside_others(gpointer data)
 /* As when the window draws, measures and exports at once, with a cache that keeps evicting. */
 static void test_concurrent_runs(gconstpointer device_memory)
 {
-    g_auto(Rig) rig = rig_start(THREADS, SCANT, GPOINTER_TO_SIZE(device_memory));
+    g_auto(Rig) rig = rig_start(THREADS, SMALL_MEMORY, GPOINTER_TO_SIZE(device_memory));
     NadirSignal cross = rig_cross(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), 3);
-    Sharers sharers = {&rig, cross, rig_add_total(&rig, cross)};
+    SharedWork work = {.shared = &rig, .cross = cross, .with_total = rig_add_total(&rig, cross)};
     pthread_t threads[3];
     for (guint i = 0; i < G_N_ELEMENTS(threads); i++)
-        pthread_create(&threads[i], NULL, run_beside_others, &sharers);
+        pthread_create(&threads[i], NULL, run_beside_others, &work);
     for (guint i = 0; i < G_N_ELEMENTS(threads); i++)
         pthread_join(threads[i], NULL);
     g_assert_cmpint(rig_state.sums, ==, 1);
@@ -204,30 +208,30 @@ static void test_concurrent_runs(gconstpointer device_memory)
 
 static void test_cache_budget(void)
 {
-    g_auto(Rig) rig = rig_start(THREADS, SCANT, 0);
+    g_auto(Rig) rig = rig_start(THREADS, SMALL_MEMORY, 0);
     rig.run.is_live = TRUE;
     for (int seed = 0; seed < 3; seed++) {
         rig_check_cross(&rig, rig_cross(&rig, rig_source(&rig, seed, WIDTH, HEIGHT), 5), seed, 5);
-        g_assert_cmpuint(nadir_engine_cached_bytes(rig.engine), <=, SCANT);
+        g_assert_cmpuint(nadir_engine_cached_bytes(rig.engine), <=, SMALL_MEMORY);
         g_assert_cmpuint(nadir_engine_cached_bytes(rig.engine), >, 0);
     }
 }
 
 static void test_a_change_reruns_only_later_steps(void)
 {
-    g_auto(Rig) rig = rig_start(THREADS, AMPLE, AMPLE);
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE_MEMORY, AMPLE_MEMORY);
     rig.run.is_live = TRUE;
-    for (int reach = 1; reach <= 3; reach++) {
+    for (int radius = 1; radius <= 3; radius++) {
         NadirSignal first = rig_cross(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), 7);
-        g_free(rig_read(&rig, rig_cross(&rig, first, reach)));
-        g_assert_cmpint(rig_state.device_kernels, ==, 1 + reach);
+        g_free(rig_read(&rig, rig_cross(&rig, first, radius)));
+        g_assert_cmpint(rig_state.device_kernels, ==, 1 + radius);
     }
     g_assert_cmpint(rig_state.reads, ==, BLOCKS);
 }
 
 static void test_an_unchanged_fit_is_free(void)
 {
-    g_auto(Rig) rig = rig_start(THREADS, AMPLE, 0);
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE_MEMORY, 0);
     rig.run.is_live = TRUE;
     for (int setting = 1; setting <= 3; setting++) {
         NadirSignal fitted = rig_add_total_as(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), setting);
@@ -237,19 +241,20 @@ static void test_an_unchanged_fit_is_free(void)
     }
 }
 
-/* With so little memory the links go to disk. Recomputed under each halo they would cost 7 times.
- */
+/* With so little memory the filters' results go to disk. Recomputed under each halo, they
+ * would cost 7 times as much. */
 static void test_a_chain_of_filters_costs_its_length(void)
 {
-    const int links = 12, side = 4 * NADIR_TILE;
+    const int filter_count = 12;
+    const int side = 4 * NADIR_TILE;
     float *values[2];
-    for (int is_cramped = 0; is_cramped < 2; is_cramped++) {
-        g_auto(Rig) rig = rig_start(THREADS, is_cramped ? SCANT : AMPLE, 0);
+    for (int is_low_on_memory = 0; is_low_on_memory < 2; is_low_on_memory++) {
+        g_auto(Rig) rig = rig_start(THREADS, is_low_on_memory ? SMALL_MEMORY : AMPLE_MEMORY, 0);
         NadirSignal chain = rig_source(&rig, 1, side, side);
-        for (int i = 0; i < links; i++)
+        for (int i = 0; i < filter_count; i++)
             chain = rig_cross(&rig, chain, 40);
-        values[is_cramped] = rig_read(&rig, chain);
-        g_assert_cmpint(rig_state.crossed_pixels, <=, 2L * links * side * side);
+        values[is_low_on_memory] = rig_read(&rig, chain);
+        g_assert_cmpint(rig_state.crossed_pixels, <=, 2L * filter_count * side * side);
     }
     g_assert_cmpmem(values[0], sizeof(float) * side * side, values[1], sizeof(float) * side * side);
     g_free(values[0]);
@@ -258,7 +263,7 @@ static void test_a_chain_of_filters_costs_its_length(void)
 
 static void test_a_failed_allocation_retries_in_smaller_strips(void)
 {
-    g_auto(Rig) rig = rig_start(THREADS, AMPLE, AMPLE);
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE_MEMORY, AMPLE_MEMORY);
     rig_state.largest_allocation = sizeof(float) * WIDTH * 2 * HEIGHT;
     rig_check_cross(&rig, rig_cross(&rig, rig_source(&rig, 1, WIDTH, 6 * HEIGHT), 2), 1, 2);
     g_assert_cmpstr(nadir_engine_backend_name(rig.engine), ==, "cuda");
@@ -274,14 +279,14 @@ static void check_fall_back(Rig *rig, const char *cause)
 
 static void test_device_out_of_memory(void)
 {
-    g_auto(Rig) rig = rig_start(THREADS, AMPLE, AMPLE);
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE_MEMORY, AMPLE_MEMORY);
     rig_state.largest_allocation = 1000;
     check_fall_back(&rig, "Out of memory");
 }
 
 static void test_device_fails_midway(void)
 {
-    g_auto(Rig) rig = rig_start(THREADS, AMPLE, SCANT);
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE_MEMORY, SMALL_MEMORY);
     rig_state.kernels_until_failure = 2;
     check_fall_back(&rig, "the card fell out");
 }
@@ -291,7 +296,7 @@ static void add_for_each_device(const char *name, GTestDataFunc test)
     static const struct {
         const char *name;
         size_t memory;
-    } devices[] = {{"cpu", 0}, {"device", AMPLE}, {"strips", SCANT}};
+    } devices[] = {{"cpu", 0}, {"device", AMPLE_MEMORY}, {"strips", SMALL_MEMORY}};
     for (guint i = 0; i < G_N_ELEMENTS(devices); i++) {
         g_autofree char *path = g_strdup_printf("/engine/%s/%s", name, devices[i].name);
         g_test_add_data_func(path, GSIZE_TO_POINTER(devices[i].memory), test);

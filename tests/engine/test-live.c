@@ -43,13 +43,14 @@ static NadirLive *start_live(Rig *rig)
 static void request(NadirLive *live, int seed, NadirPass pass)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    NadirSignal signal = rig_source(&(Rig){arena}, seed, TILES * NADIR_TILE, 4);
-    NadirImage like = {.grid = {signal.node->width, signal.node->height}};
+    NadirSignal signal = rig_source(&(Rig){.arena = arena}, seed, TILES * NADIR_TILE, 4);
+    NadirImage like = {.grid = {.width = signal.node->width, .height = signal.node->height}};
     pass.image = nadir_image_new_single(arena, &like, (NadirBand){0}, signal);
     pass.tiles = nadir_tiles_new(nadir_node_bounds(signal.node), NADIR_TILE, &pass.tile_count);
     pass.label = nadir_arena_copy(arena, &seed, sizeof seed);
-    nadir_live_request(live, arena,
-                       g_array_append_val(g_array_new(FALSE, FALSE, sizeof pass), pass));
+    GArray *passes = g_array_new(FALSE, FALSE, sizeof pass);
+    g_array_append_val(passes, pass);
+    nadir_live_request(live, arena, passes);
 }
 
 typedef struct {

@@ -12,7 +12,7 @@
 #include <glib/gstdio.h>
 
 enum {
-    MOST_BLOCK_SAMPLES = 1 << 18,
+    MAX_BLOCK_SAMPLES = 1 << 18,
     CUBE_BYTES = 4096,
 };
 
@@ -26,13 +26,15 @@ static void read_first_block(const NadirNode *node)
 {
     NadirRect area = {0, 0, MIN(node->width, node->block_width),
                       MIN(node->height, node->block_height)};
-    if ((double)area.width * area.height * node->output_count > MOST_BLOCK_SAMPLES)
+    if ((double)area.width * area.height * node->output_count > MAX_BLOCK_SAMPLES)
         return;
     g_autoptr(NadirArena) arena = nadir_arena_new();
     NadirPlane *planes = nadir_arena_alloc(arena, NadirPlane, node->output_count);
     ptrdiff_t pitch = (ptrdiff_t)area.width * nadir_sample_size(node->encoding.type);
     for (int i = 0; i < node->output_count; i++)
-        planes[i] = (NadirPlane){nadir_arena_alloc(arena, char, pitch *area.height), pitch, area,
+        planes[i] = (NadirPlane){.data = nadir_arena_alloc(arena, char, pitch *area.height),
+                                 .pitch = pitch,
+                                 .area = area,
                                  .encoding = node->encoding};
     node->operation->read(node, planes, NULL);
 }
@@ -49,9 +51,10 @@ static gboolean open_scene(const char *path, GError **error)
     }
     for (int i = 0; i < 6; i++)
         g_assert_true(isfinite(image->grid.transform[i]));
-    const NadirNode *last =
-        image->band_count > 0 ? image->signals[image->band_count - 1].node : NULL;
-    if (last != NULL && last->operation->read != NULL)
+    if (image->band_count == 0)
+        return TRUE;
+    const NadirNode *last = image->signals[image->band_count - 1].node;
+    if (last->operation->read != NULL)
         read_first_block(last);
     return TRUE;
 }
@@ -60,7 +63,9 @@ static gboolean open_library(const char *path, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const NadirLibrary *library = nadir_library_load(arena, path, error);
-    for (int i = 0; library != NULL && i < library->count; i++) {
+    if (library == NULL)
+        return FALSE;
+    for (int i = 0; i < library->count; i++) {
         const NadirSpectrum *spectrum = &library->spectra[i];
         g_assert_true(*spectrum->name != '\0' && g_utf8_validate(spectrum->name, -1, NULL));
         for (int j = 0; j < spectrum->count; j++) {
@@ -69,7 +74,7 @@ static gboolean open_library(const char *path, GError **error)
                           isfinite(spectrum->wavelengths_nm[j]));
         }
     }
-    return library != NULL;
+    return TRUE;
 }
 
 static gboolean open_envi(const char *path, GError **error)
@@ -139,15 +144,15 @@ static gboolean open_project(const char *path, GError **error)
     if (may_leave_folder(path))
         return TRUE;
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *cube = g_build_filename(folder, "c.img", NULL),
-                    *beside = g_build_filename(folder, "c.hdr", NULL);
+    g_autofree char *cube = g_build_filename(folder, "c.img", NULL);
+    g_autofree char *header_path = g_build_filename(folder, "c.hdr", NULL);
     write_file(cube, header, (size_t)4 * 4 * 3);
-    write_file(beside, header, strlen(header));
+    write_file(header_path, header, strlen(header));
     g_auto(NadirProjectReading) reading = {0};
     if (nadir_project_load(&reading, path, error))
         check_project(&reading, path);
     g_unlink(cube);
-    g_unlink(beside);
+    g_unlink(header_path);
     return reading.project != NULL;
 }
 

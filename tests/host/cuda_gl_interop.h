@@ -13,7 +13,8 @@ enum cudaGraphicsRegisterFlags {
     cudaGraphicsRegisterFlagsWriteDiscard
 };
 
-cudaError_t cudaGLGetDevices(unsigned *count, int *devices, unsigned most, cudaGLDeviceList list);
+cudaError_t cudaGLGetDevices(unsigned *count, int *devices, unsigned capacity,
+                             cudaGLDeviceList list);
 cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer,
                                          cudaGraphicsRegisterFlags flags);
 cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource);

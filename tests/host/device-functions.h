@@ -18,8 +18,8 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __shared__ static /* blocks run one after another */
 
-/* Aligned as on a card, where a misaligned access is fatal. UndefinedBehaviorSanitizer checks it.
- */
+/* Aligned as on a card, where a misaligned access is fatal. UndefinedBehaviorSanitizer
+ * checks it. */
 #define HOST_VECTORS(name, T)                                                                      \
     struct alignas(2 * sizeof(T)) name##2                                                          \
     {                                                                                              \
@@ -88,8 +88,8 @@ template <typename To, typename From> To bits_as(From from)
     return to;
 }
 
-/* `source` counts from the start of this lane's group of `width`. Outside it, a lane reads itself.
- */
+/* `source` counts from the start of this lane's group of `width`. Outside it, a lane
+ * reads itself. */
 template <typename T> T shuffle(unsigned mask, T value, int source, int width)
 {
     static_assert(std::is_arithmetic_v<T>);

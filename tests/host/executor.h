@@ -8,7 +8,7 @@ namespace host
 /* For mistakes that would hang a card or spoil its results. Prints the cause and aborts. */
 [[noreturn]] void fault(const char *cause);
 
-/* How many there have been, by any thread. */
+/* The number of kernel launches so far, by all threads. */
 size_t count_launches();
 
 /* Runs every thread of a launch. Only one caller at a time. */

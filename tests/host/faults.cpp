@@ -21,13 +21,13 @@ extern "C" const NadirDevice *__real_nadir_cuda_open(const char **reason);
 
 namespace
 {
-constexpr size_t most_kernels = 256;
+constexpr size_t max_kernels = 256;
 
 NadirDevice device;
-NadirKernel originals[most_kernels], wrapped[most_kernels + 1];
+NadirKernel originals[max_kernels], wrapped[max_kernels + 1];
 
 /* Values come out 0.2 % too large, and classes one pixel to the left. */
-__global__ void spoil_kernel(NadirPlane plane, NadirRect area)
+__global__ void corrupt_kernel(NadirPlane plane, NadirRect area)
 {
     const size_t size = nadir_sample_size(plane.encoding.type);
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
@@ -54,7 +54,7 @@ void run_on_half(NadirKernelFunc run, NadirTask &task)
     run(&task);
 }
 
-/* A reduction has no pixels to spoil, so it leaves out half of its rows. */
+/* A reduction has no pixels to corrupt, so it leaves out half of its rows. */
 void run_wrongly(NadirKernelFunc run, const NadirTask *task)
 {
     if (task->output_count == 0) {
@@ -63,23 +63,25 @@ void run_wrongly(NadirKernelFunc run, const NadirTask *task)
     }
     run(task);
     for (int i = 0; i < task->output_count; i++)
-        nadir_launch(spoil_kernel, dim3(1), dim3(1), task->outputs[i], task->area);
+        nadir_launch(corrupt_kernel, dim3(1), dim3(1), task->outputs[i], task->area);
 }
 
 struct Shortage {
     NadirTask task; /* first, so that it leads back here */
     const NadirTask *original;
     int allocations_left;
-    bool has_struck;
+    bool has_failed;
     size_t launches_before;
 };
 
 void *give_scratch(const NadirTask *task, size_t size)
 {
     auto *shortage = reinterpret_cast<Shortage *>(const_cast<NadirTask *>(task));
-    if (shortage->allocations_left-- != 0)
+    const bool fails = shortage->allocations_left == 0;
+    shortage->allocations_left--;
+    if (!fails)
         return shortage->original->scratch(shortage->original, size);
-    shortage->has_struck = true;
+    shortage->has_failed = true;
     shortage->launches_before = host::count_launches();
     return nullptr;
 }
@@ -91,7 +93,7 @@ void run_through_shortages(NadirKernelFunc run, const NadirTask *task)
         Shortage shortage = {*task, task, failing};
         shortage.task.scratch = give_scratch;
         run(&shortage.task);
-        if (!shortage.has_struck)
+        if (!shortage.has_failed)
             return;
         if (host::count_launches() != shortage.launches_before)
             host::fault("a kernel is launched after a scratch allocation has failed");
@@ -117,18 +119,18 @@ void run_original(const NadirKernel &kernel, const NadirTask *task)
 /* A task does not name its kernel, so each has a function of its own. */
 template <size_t... indices> constexpr auto make_wrappers(std::index_sequence<indices...>)
 {
-    return std::array<NadirKernelFunc, most_kernels>{
+    return std::array<NadirKernelFunc, max_kernels>{
         [](const NadirTask *task) { run_original(originals[indices], task); }...};
 }
 
 const NadirDevice *wrap(const NadirDevice *original)
 {
-    static constexpr auto wrappers = make_wrappers(std::make_index_sequence<most_kernels>());
+    static constexpr auto wrappers = make_wrappers(std::make_index_sequence<max_kernels>());
     static const NadirKernel *const tables[] = {wrapped, nullptr};
     size_t count = 0;
     for (const NadirKernel *const *table = original->kernels; *table != nullptr; table++) {
         for (const NadirKernel *kernel = *table; kernel->name != nullptr; kernel++, count++) {
-            if (count == most_kernels)
+            if (count == max_kernels)
                 host::fault("there are more kernels than faults.cpp has room for");
             originals[count] = *kernel;
             wrapped[count] = {kernel->name, wrappers[count]};

@@ -32,7 +32,8 @@ Fibre::Fibre(void (*entry)()) : function(entry)
     /* Staggered, or the tops of all stacks would compete for the same lines of the cache. */
     static unsigned count;
     stack = pages;
-    stack_size = stack_bytes - count++ % 61 * 320UL;
+    stack_size = stack_bytes - count % 61 * 320UL;
+    count++;
 }
 
 void Fibre::arrive()

@@ -16,46 +16,47 @@ void *shared_memory;
 
 namespace
 {
-constexpr int most_threads = 1024;
+constexpr int max_threads = 1024;
 
 struct Thread {
     uint3 index;
     Fibre *fibre;
     unsigned mask; /* of the exchange that it waits in */
     int source_lane;
-    uint64_t offer;
+    uint64_t sent_value;
     Exchange received;
 };
 
 struct Warp {
-    unsigned living, waiting; /* a bit for each lane */
+    unsigned active, waiting; /* a bit for each lane */
 };
 
 const Call *kernel;
-Thread threads[most_threads];
-Warp warps[most_threads / warpSize];
-int running, living;
+Thread threads[max_threads];
+Warp warps[max_threads / warpSize];
+int running; /* the index of the thread */
+int active;  /* the number of threads that have not ended */
 
 /* A stack: the thread on top runs next. */
-int ready[most_threads], ready_count;
+int ready[max_threads], ready_count;
 
-int at_barrier[most_threads], barrier_count, barrier_line, votes, counted_votes;
+int at_barrier[max_threads], barrier_count, barrier_line, votes, counted_votes;
 
-Fibre caller, *present, *idle[most_threads];
+Fibre caller, *current_fibre, *idle[max_threads];
 int idle_count;
 
 void serve();
 
 void switch_to(Fibre *next)
 {
-    if (next != present)
-        std::exchange(present, next)->switch_to(*next);
+    if (next != current_fibre)
+        std::exchange(current_fibre, next)->switch_to(*next);
 }
 
 /* Leaves the running fibre for the next thread's, or for the caller's once the block is done. */
 void run_next()
 {
-    if (ready_count == 0 && living > 0)
+    if (ready_count == 0 && active > 0)
         fault("deadlock: threads wait at a barrier or in a warp function that others never reach");
     if (ready_count == 0) {
         switch_to(&caller);
@@ -63,8 +64,10 @@ void run_next()
     }
     running = ready[--ready_count];
     Thread &thread = threads[running];
-    if (thread.fibre == nullptr)
-        thread.fibre = idle_count > 0 ? idle[--idle_count] : new Fibre(serve);
+    if (thread.fibre == nullptr && idle_count > 0)
+        thread.fibre = idle[--idle_count];
+    else if (thread.fibre == nullptr)
+        thread.fibre = new Fibre(serve);
     threadIdx = thread.index;
     switch_to(thread.fibre);
 }
@@ -72,7 +75,7 @@ void run_next()
 /* Threads that have ended are not waited for. */
 void open_barrier_if_full()
 {
-    if (barrier_count < living)
+    if (barrier_count < active)
         return;
     while (barrier_count > 0)
         ready[ready_count++] = at_barrier[--barrier_count];
@@ -89,37 +92,39 @@ void finish_exchange_if_full(int warp_index, unsigned mask)
 {
     Warp &warp = warps[warp_index];
     Thread *lanes = &threads[(ptrdiff_t)warp_index * warpSize];
-    unsigned members = mask & warp.living, ballot = 0;
+    unsigned members = mask & warp.active;
+    unsigned ballot = 0;
     if ((warp.waiting & members) != members)
         return;
     bool agree = true;
     for_lanes(members, [&](int lane) {
         agree &= lanes[lane].mask == mask;
-        ballot |= (unsigned)(lanes[lane].offer != 0) << lane;
+        ballot |= (unsigned)(lanes[lane].sent_value != 0) << lane;
     });
     if (!agree)
         return;
     warp.waiting &= ~members;
     for_lanes(members, [&](int lane) {
         int source = lanes[lane].source_lane;
-        lanes[lane].received = {(members >> source & 1) ? lanes[source].offer : ~0ULL, ballot};
+        lanes[lane].received = {(members >> source & 1) ? lanes[source].sent_value : ~0ULL, ballot};
         ready[ready_count++] = warp_index * warpSize + lane;
     });
 }
 
+/* The body of every fibre: it runs one thread to its end, and then waits to be given another. */
 void serve()
 {
     for (;;) {
         kernel->run();
 
         int warp = running / warpSize;
-        living--;
-        warps[warp].living &= ~(1U << running % warpSize);
+        active--;
+        warps[warp].active &= ~(1U << running % warpSize);
         for_lanes(warps[warp].waiting, [=](int lane) {
             finish_exchange_if_full(warp, threads[warp * warpSize + lane].mask);
         });
         open_barrier_if_full();
-        idle[idle_count++] = present;
+        idle[idle_count++] = current_fibre;
         run_next();
     }
 }
@@ -134,11 +139,12 @@ void run_block(int thread_count, bool reversed)
 {
     for (int i = 0; i < thread_count; i++) {
         threads[i].fibre = nullptr;
-        warps[i / warpSize].living |= 1U << i % warpSize;
+        warps[i / warpSize].active |= 1U << i % warpSize;
         ready[i] = reversed ? i : thread_count - 1 - i;
     }
-    living = ready_count = thread_count;
-    present = &caller;
+    active = thread_count;
+    ready_count = thread_count;
+    current_fibre = &caller;
     run_next();
 }
 } // namespace
@@ -168,7 +174,7 @@ Exchange exchange(unsigned mask, uint64_t value, int source_lane)
         fault("a warp function's mask leaves out the lane that calls it");
     Thread &thread = threads[running];
     thread.mask = mask;
-    thread.offer = value;
+    thread.sent_value = value;
     thread.source_lane = source_lane;
     warps[running / warpSize].waiting |= own_bit;
     finish_exchange_if_full(running / warpSize, mask);

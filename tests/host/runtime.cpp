@@ -22,7 +22,8 @@ namespace host
 namespace
 {
 /* Those of compute capability 7.5, the oldest that is built for. */
-constexpr size_t default_shared_bytes = 48 << 10, most_shared_bytes = 64 << 10;
+constexpr size_t default_shared_bytes = 48 << 10;
+constexpr size_t max_shared_bytes = 64 << 10;
 constexpr size_t allocation_alignment = 256;
 
 enum class Memory {
@@ -65,7 +66,9 @@ struct Card {
     std::map<const char *, Allocation> allocations;
     std::map<KernelAddress, size_t> shared_limits;
     std::vector<std::unique_ptr<const Call>> stream;
-    size_t used = 0, allocation_count = 0, launch_count = 0;
+    size_t used = 0;
+    size_t allocation_count = 0;
+    size_t launch_count = 0;
     cudaError_t failure = cudaSuccess;
 };
 
@@ -93,7 +96,7 @@ Memory kind_of(const void *address, size_t size)
     return allocation.kind;
 }
 
-void show_device_memory(bool visible)
+void expose_device_memory(bool visible)
 {
     for (const auto &[base, allocation] : card().allocations) {
         if (visible)
@@ -107,12 +110,12 @@ cudaError_t drain()
 {
     if (card().stream.empty())
         return card().failure;
-    show_device_memory(true);
+    expose_device_memory(true);
     for (const auto &call : card().stream)
         if (card().failure == cudaSuccess)
             call->run();
     card().stream.clear();
-    show_device_memory(false);
+    expose_device_memory(false);
     return card().failure;
 }
 
@@ -125,16 +128,20 @@ template <typename Function> cudaError_t enqueue(Function function)
 cudaError_t allocate(void **memory, size_t size, Memory kind)
 {
     std::lock_guard guard(card().lock);
-    size_t charge = kind == Memory::device ? size : 0;
-    bool refused = kind == Memory::device && ++card().allocation_count >= card().failing_allocation;
+    size_t device_bytes = kind == Memory::device ? size : 0;
+    bool refused = false;
+    if (kind == Memory::device) {
+        card().allocation_count++;
+        refused = card().allocation_count >= card().failing_allocation;
+    }
     if (card().failure != cudaSuccess)
         return card().failure;
-    if (refused || charge > card().capacity - card().used ||
+    if (refused || device_bytes > card().capacity - card().used ||
         posix_memalign(memory, allocation_alignment, size) != 0)
         return cudaErrorMemoryAllocation;
     memset(*memory, 0xFF, size);
-    ASAN_POISON_MEMORY_REGION(*memory, charge);
-    card().used += charge;
+    ASAN_POISON_MEMORY_REGION(*memory, device_bytes);
+    card().used += device_bytes;
     card().allocations[static_cast<char *>(*memory)] = {size, kind};
     return cudaSuccess;
 }
@@ -146,7 +153,8 @@ cudaError_t release(void *memory, Memory kind)
     if (found == card().allocations.end() || found->second.kind != kind)
         fault("memory is freed that was not allocated in that way");
     cudaError_t status = drain();
-    card().used -= kind == Memory::device ? found->second.size : 0;
+    if (kind == Memory::device)
+        card().used -= found->second.size;
     card().allocations.erase(found);
     free(memory);
     return status;
@@ -160,9 +168,17 @@ void copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, s
                static_cast<const char *>(from) + row * from_pitch, row_bytes);
 }
 
-bool fits(dim3 size, dim3 most)
+cudaMemcpyKind direction_of(Memory source, Memory target)
 {
-    return size.x - 1 < most.x && size.y - 1 < most.y && size.z - 1 < most.z;
+    if (source == Memory::device)
+        return target == Memory::device ? cudaMemcpyDeviceToDevice : cudaMemcpyDeviceToHost;
+    return target == Memory::device ? cudaMemcpyHostToDevice : cudaMemcpyHostToHost;
+}
+
+/* A size of 0 wraps round, and so does not fit either. */
+bool fits(dim3 size, dim3 limit)
+{
+    return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;
 }
 } // namespace
 
@@ -182,7 +198,7 @@ void check_pointer(const void *argument)
 cudaError_t allow_shared_memory(KernelAddress kernel, int bytes)
 {
     std::lock_guard guard(card().lock);
-    if ((size_t)bytes > most_shared_bytes)
+    if ((size_t)bytes > max_shared_bytes)
         return cudaErrorInvalidValue;
     card().shared_limits[kernel] = bytes;
     return card().failure;
@@ -199,7 +215,8 @@ cudaError_t launch(const cudaLaunchConfig_t &config, KernelAddress kernel, const
     if (config.dynamicSmemBytes >
         card().shared_limits.try_emplace(kernel, default_shared_bytes).first->second)
         return cudaErrorInvalidValue;
-    if (++card().launch_count == card().failing_launch)
+    card().launch_count++;
+    if (card().launch_count == card().failing_launch)
         return enqueue([] { card().failure = cudaErrorLaunchFailure; });
     return enqueue([config, call = std::move(call)] { run_grid(config, *call); });
 }
@@ -292,8 +309,7 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
         return cudaErrorInvalidPitchValue;
     Memory target = kind_of(to, (rows - 1) * to_pitch + row_bytes);
     Memory source = kind_of(from, (rows - 1) * from_pitch + row_bytes);
-    if (kind != cudaMemcpyDefault &&
-        kind != (target == Memory::device) + 2 * (source == Memory::device))
+    if (kind != cudaMemcpyDefault && kind != direction_of(source, target))
         return cudaErrorInvalidValue;
 
     if (source == Memory::pageable) {
