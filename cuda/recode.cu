@@ -3,7 +3,7 @@
 
 namespace
 {
-constexpr int repaint_threads = 256;
+constexpr int recode_threads = 256;
 
 struct Copy {
     int fill;
@@ -14,29 +14,30 @@ struct Copy {
     }
 };
 
-__global__ void repaint_kernel(NadirPlane output, const NadirRepaint *repaints, int count)
+__global__ void recode_kernel(NadirPlane output, const NadirRecodedRun *runs, int count)
 {
-    int index = (int)(blockIdx.x * repaint_threads + threadIdx.x);
+    int index = (int)(blockIdx.x * recode_threads + threadIdx.x);
     if (index >= count)
         return;
-    NadirRepaint repaint = repaints[index];
-    int end = nadir_min(repaint.x + repaint.length, nadir_rect_right(output.area));
-    for (int x = nadir_max(repaint.x, output.area.x); x < end; x++)
-        *static_cast<uint8_t *>(nadir_plane_at(&output, x, repaint.y)) = (uint8_t)repaint.code;
+    NadirRecodedRun run = runs[index];
+    int end = nadir_min(run.x + run.length, nadir_rect_right(output.area));
+    for (int x = nadir_max(run.x, output.area.x); x < end; x++)
+        *static_cast<uint8_t *>(nadir_plane_at(&output, x, run.y)) = (uint8_t)run.code;
 }
 
-void repaint(const NadirTask *task)
+void recode(const NadirTask *task)
 {
     const auto *sieving = static_cast<const NadirSieving *>(task->analysis);
     nadir_map<1>(task, Copy{(int)task->inputs->encoding.fill});
-    int64_t first = nadir_sieving_find(sieving, 0, task->area.y);
-    int count = (int)(nadir_sieving_find(sieving, 0, nadir_rect_bottom(task->area)) - first);
-    const NadirRepaint *repaints =
-        count > 0 ? nadir_to_device(task, nadir_sieving_repaints(sieving) + first, count) : nullptr;
-    if (repaints != nullptr)
-        nadir_launch(repaint_kernel, dim3(nadir_divide_up(count, repaint_threads)),
-                     dim3(repaint_threads), *task->outputs, repaints, count);
+    int64_t first = nadir_find_recoded_run(sieving, 0, task->area.y);
+    int count = (int)(nadir_find_recoded_run(sieving, 0, nadir_rect_bottom(task->area)) - first);
+    if (count <= 0)
+        return;
+    const NadirRecodedRun *runs = nadir_to_device(task, nadir_recoded_runs(sieving) + first, count);
+    if (runs != nullptr)
+        nadir_launch(recode_kernel, dim3(nadir_divide_up(count, recode_threads)),
+                     dim3(recode_threads), *task->outputs, runs, count);
 }
 } // namespace
 
-NADIR_KERNELS(recode, {"repaint", repaint});
+NADIR_KERNELS(recode, {"repaint", recode});

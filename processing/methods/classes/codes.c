@@ -5,27 +5,43 @@
 
 static GBytes *check_codes(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const NadirTally *misfits = nadir_tally(run, *node->inputs, nadir_node_bounds(node), error);
-    if (misfits == NULL || misfits->pixels[1] == 0)
-        return misfits != NULL ? g_bytes_new_static("", 1) : NULL;
+    const NadirTally *invalid = nadir_tally(run, *node->inputs, nadir_node_bounds(node), error);
+    if (invalid == NULL)
+        return NULL;
+    if (invalid->pixels[1] == 0)
+        return g_bytes_new_static("", 1);
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                 _("This is no class map: some values are not whole numbers from 0 to 254. “slice” "
                   "makes classes of any band."));
     return NULL;
 }
 
+/* Gives the values as codes or, if it `marks_invalid`, a 1 for each value that is no code. */
+static NadirSignal build_codes_node(const NadirBuild *build, NadirSignal values, int marks_invalid,
+                                    const NadirNode *check)
+{
+    static const NadirOperation operation = {.name = "codes"};
+    NadirNode node = {.operation = &operation,
+                      .inputs = &values,
+                      .input_count = 1,
+                      .analysis = check,
+                      NADIR_SETTINGS(marks_invalid),
+                      .encoding = NADIR_CLASSES};
+    return nadir_build_node(build, node);
+}
+
+/* A preview is not checked, since its values are means. */
 static NadirSignal convert(const NadirBuild *build, NadirSignal values)
 {
-    static const NadirOperation operation = {"codes"},
-                                check = {"check-codes", .analyse = check_codes};
-    int marks_misfits = TRUE;
-    NadirNode node = {&operation, &values, 1, NADIR_SETTINGS(marks_misfits),
-                      .encoding = NADIR_CLASSES};
-    NadirSignal misfits = nadir_build_node(build, node);
-    marks_misfits = FALSE;
-    node.analysis =
-        build->level == 0 ? nadir_build_node(build, (NadirNode){&check, &misfits, 1}).node : NULL;
-    return nadir_build_node(build, node);
+    static const NadirOperation checking = {.name = "check-codes", .analyse = check_codes};
+    NadirSignal invalid = build_codes_node(build, values, TRUE, NULL);
+    const NadirNode *check = NULL;
+    if (build->level == 0)
+        check =
+            nadir_build_node(
+                build, (NadirNode){.operation = &checking, .inputs = &invalid, .input_count = 1})
+                .node;
+    return build_codes_node(build, values, FALSE, check);
 }
 
 const NadirImage *nadir_build_codes(const NadirBuild *build, const NadirImage *image,
@@ -44,11 +60,12 @@ const NadirImage *nadir_build_codes(const NadirBuild *build, const NadirImage *i
     int count = is_bytes ? 256 : NADIR_NO_CLASS;
     NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count);
     for (int i = 0; i < count; i++)
-        classes[i] = (NadirClass){i, .rgb = nadir_colour_of_class(i)};
+        classes[i] = (NadirClass){.code = i, .rgb = nadir_colour_of_class(i)};
+    if (!is_bytes)
+        codes = convert(build, codes);
+    const NadirLegend *legend = nadir_legend_keep(build->arena, classes, count);
     NadirImage *map = nadir_image_copy(
-        build->arena, nadir_class_map_new(build, image, image->bands->name,
-                                          nadir_legend_keep(build->arena, classes, count),
-                                          is_bytes ? codes : convert(build, codes)));
+        build->arena, nadir_class_map_new(build, image, image->bands->name, legend, codes));
     if (is_bytes) {
         map->bands->has_nodata = image->bands->has_nodata;
         map->bands->nodata = image->bands->nodata;

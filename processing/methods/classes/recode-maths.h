@@ -1,3 +1,4 @@
+/* The result of an analysis that recodes patches: the runs of pixels whose class changes. */
 #pragma once
 
 #include "base/portable.h"
@@ -5,26 +6,27 @@
 /* Pixels along a row that take another class. */
 typedef struct {
     int x, y, length, code;
-} NadirRepaint;
+} NadirRecodedRun;
 
-/* The result of the analysis. Its repaints follow it, in the order of rows and then of columns. */
+/* The result of the analysis. Its runs follow it, in the order of rows and then of columns. */
 typedef struct {
     int64_t count, merged_patches, pixels;
 } NadirSieving;
 
-NADIR_INLINE const NadirRepaint *nadir_sieving_repaints(const NadirSieving *sieving)
+NADIR_INLINE const NadirRecodedRun *nadir_recoded_runs(const NadirSieving *sieving)
 {
-    return (const NadirRepaint *)(sieving + 1);
+    return (const NadirRecodedRun *)(sieving + 1);
 }
 
-/* The first repaint that ends after the pixel, or lies in a later row. */
-NADIR_INLINE int64_t nadir_sieving_find(const NadirSieving *sieving, int x, int y)
+/* The first run that ends after the pixel, or lies in a later row. */
+NADIR_INLINE int64_t nadir_find_recoded_run(const NadirSieving *sieving, int x, int y)
 {
-    int64_t low = 0, high = sieving->count;
+    int64_t low = 0;
+    int64_t high = sieving->count;
     while (low < high) {
         int64_t middle = (low + high) / 2;
-        const NadirRepaint *repaint = nadir_sieving_repaints(sieving) + middle;
-        if (repaint->y < y || (repaint->y == y && repaint->x + repaint->length <= x))
+        const NadirRecodedRun *run = nadir_recoded_runs(sieving) + middle;
+        if (run->y < y || (run->y == y && run->x + run->length <= x))
             low = middle + 1;
         else
             high = middle;

@@ -2,23 +2,25 @@
 
 #include "methods/classes/recode-maths.h"
 
-GBytes *nadir_list_repaints(const NadirPatches *patches, const guint8 *heirs, gint64 merged_patches)
+GBytes *nadir_list_repaints(const NadirPatches *patches, const guint8 *new_codes,
+                            gint64 merged_patches)
 {
     NadirSieving sieving = {.merged_patches = merged_patches};
     for (guint32 i = 0; i < patches->runs->len; i++)
-        sieving.count += heirs[nadir_patches_run(patches, i)->patch] != patches->codes->data[i];
+        sieving.count += new_codes[nadir_patches_run(patches, i)->patch] != patches->codes->data[i];
 
-    size_t size = sizeof sieving + sieving.count * sizeof(NadirRepaint);
+    size_t size = sizeof sieving + sieving.count * sizeof(NadirRecodedRun);
     NadirSieving *result = g_malloc(size);
-    NadirRepaint *next = (NadirRepaint *)(result + 1);
+    NadirRecodedRun *next = (NadirRecodedRun *)nadir_recoded_runs(result);
     for (int y = 0; y < patches->height; y++) {
         for (guint32 i = patches->rows[y]; i < patches->rows[y + 1]; i++) {
-            const NadirPatchRun *own = nadir_patches_run(patches, i);
-            if (heirs[own->patch] == patches->codes->data[i])
+            const NadirPatchRun *run = nadir_patches_run(patches, i);
+            if (new_codes[run->patch] == patches->codes->data[i])
                 continue;
-            *next = (NadirRepaint){own->x, y, nadir_patches_end(patches, i, y) - own->x,
-                                   heirs[own->patch]};
-            sieving.pixels += next++->length;
+            int length = nadir_patches_end(patches, i, y) - run->x;
+            *next++ = (NadirRecodedRun){
+                .x = run->x, .y = y, .length = length, .code = new_codes[run->patch]};
+            sieving.pixels += length;
         }
     }
     *result = sieving;
@@ -27,7 +29,10 @@ GBytes *nadir_list_repaints(const NadirPatches *patches, const guint8 *heirs, gi
 
 NadirSignal nadir_build_repainting(const NadirBuild *build, const NadirNode *analysis)
 {
-    static const NadirOperation operation = {"repaint"};
-    return nadir_build_node(build, (NadirNode){&operation, analysis->inputs, 1, analysis,
+    static const NadirOperation operation = {.name = "repaint"};
+    return nadir_build_node(build, (NadirNode){.operation = &operation,
+                                               .inputs = analysis->inputs,
+                                               .input_count = 1,
+                                               .analysis = analysis,
                                                .encoding = analysis->inputs->node->encoding});
 }

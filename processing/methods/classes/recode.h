@@ -4,8 +4,8 @@
 #include "methods/statistics/patches.h"
 #include "pipeline/build.h"
 
-/* The result of an analysis, in which each patch takes its code in `heirs`. */
-GBytes *nadir_list_repaints(const NadirPatches *patches, const guint8 *heirs,
+/* The result of an analysis, in which each patch takes its code in `new_codes`. */
+GBytes *nadir_list_repaints(const NadirPatches *patches, const guint8 *new_codes,
                             gint64 merged_patches);
 
 /* The input of such an analysis, with its result applied. */

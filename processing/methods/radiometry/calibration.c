@@ -11,24 +11,24 @@ typedef struct {
     const NadirAcquisition *acquisition;
     NadirBand *band;
     NadirSignal *signal;
-} Subject;
+} BandRef;
 
-static gboolean convert(Subject subject, NadirScale scale, NadirTransferKind kind,
+static gboolean convert(BandRef target, NadirScale scale, NadirTransferKind kind,
                         NadirQuantity quantity)
 {
     NadirTransfer transfer = {
         .kind = kind, .gain = (float)scale.gain, .offset = (float)scale.offset};
     if (kind == NADIR_TRANSFER_PLANCK) {
-        transfer.k1 = (float)subject.band->calibration.k1;
-        transfer.k2 = (float)subject.band->calibration.k2;
-        subject.band->has_nodata = TRUE;
+        transfer.k1 = (float)target.band->calibration.k1;
+        transfer.k2 = (float)target.band->calibration.k2;
+        target.band->has_nodata = TRUE;
     }
-    *subject.signal = nadir_signal_transfer(subject.build->arena, *subject.signal, transfer,
-                                            subject.build->position);
-    nadir_band_rescale_saturation(subject.band,
+    *target.signal = nadir_signal_transfer(target.build->arena, *target.signal, transfer,
+                                           target.build->position);
+    nadir_band_rescale_saturation(target.band,
                                   kind == NADIR_TRANSFER_LINEAR ? scale : (NadirScale){0});
-    nadir_band_set_quantity(subject.band, quantity);
-    subject.band->nodata = NAN;
+    nadir_band_set_quantity(target.band, quantity);
+    target.band->nodata = NAN;
     return TRUE;
 }
 
@@ -42,9 +42,9 @@ static gboolean fail_uncalibrated(const NadirBand *band, GError **error)
                       band->name);
 }
 
-static gboolean to_radiance(Subject subject, GError **error)
+static gboolean to_radiance(BandRef target, GError **error)
 {
-    NadirBand *band = subject.band;
+    NadirBand *band = target.band;
     NadirCalibration old = band->calibration;
     if (band->quantity == NADIR_QUANTITY_RADIANCE)
         return TRUE;
@@ -59,7 +59,7 @@ static gboolean to_radiance(Subject subject, GError **error)
     if (old.radiance.gain == 0)
         return fail_uncalibrated(band, error);
 
-    convert(subject, old.radiance, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_RADIANCE);
+    convert(target, old.radiance, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_RADIANCE);
     double per_radiance = old.reflectance.gain / old.radiance.gain;
     band->calibration = old;
     band->calibration.radiance = (NadirScale){1, 0};
@@ -68,28 +68,28 @@ static gboolean to_radiance(Subject subject, GError **error)
     return TRUE;
 }
 
-static gboolean to_kelvin(Subject subject, GError **error)
+static gboolean to_kelvin(BandRef target, GError **error)
 {
-    const NadirCalibration *calibration = &subject.band->calibration;
+    const NadirCalibration *calibration = &target.band->calibration;
     if (calibration->radiance.gain == 0 || calibration->k1 <= 0 || calibration->k2 <= 0)
-        return fail_uncalibrated(subject.band, error);
-    return convert(subject, calibration->radiance, NADIR_TRANSFER_PLANCK, NADIR_QUANTITY_KELVIN);
+        return fail_uncalibrated(target.band, error);
+    return convert(target, calibration->radiance, NADIR_TRANSFER_PLANCK, NADIR_QUANTITY_KELVIN);
 }
 
-static gboolean to_reflectance(Subject subject, GError **error)
+static gboolean to_reflectance(BandRef target, GError **error)
 {
-    const NadirCalibration *calibration = &subject.band->calibration;
+    const NadirCalibration *calibration = &target.band->calibration;
     NadirScale scale = calibration->reflectance;
     if (scale.gain == 0 && calibration->solar_irradiance > 0) {
         double factor =
-            G_PI * pow(subject.acquisition->earth_sun_distance, 2) / calibration->solar_irradiance;
+            G_PI * pow(target.acquisition->earth_sun_distance, 2) / calibration->solar_irradiance;
         scale = (NadirScale){calibration->radiance.gain * factor,
                              calibration->radiance.offset * factor};
     }
     if (scale.gain == 0)
-        return fail_uncalibrated(subject.band, error);
+        return fail_uncalibrated(target.band, error);
 
-    double elevation = subject.acquisition->sun_elevation;
+    double elevation = target.acquisition->sun_elevation;
     if (isnan(elevation))
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Reflectance needs the sun's elevation, which this scene does not "
@@ -104,33 +104,35 @@ static gboolean to_reflectance(Subject subject, GError **error)
                           _("Reflectance needs the date of the scene, which is not known."));
 
     double sine = sin(elevation * G_PI / 180);
-    return convert(subject, (NadirScale){scale.gain / sine, scale.offset / sine},
+    return convert(target, (NadirScale){scale.gain / sine, scale.offset / sine},
                    NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_REFLECTANCE);
 }
 
-static gboolean to_physical(Subject subject, GError **error)
+static gboolean to_physical(BandRef target, GError **error)
 {
-    NadirBand *band = subject.band;
+    NadirBand *band = target.band;
     gboolean is_thermal = nadir_band_is_thermal(band);
     if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
         return TRUE;
     if (band->calibration.product.gain == 0)
-        return is_thermal ? to_kelvin(subject, error) : to_reflectance(subject, error);
+        return is_thermal ? to_kelvin(target, error) : to_reflectance(target, error);
     if (band->quantity == NADIR_QUANTITY_COUNTS)
-        return convert(subject, band->calibration.product, NADIR_TRANSFER_LINEAR,
+        return convert(target, band->calibration.product, NADIR_TRANSFER_LINEAR,
                        is_thermal ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_REFLECTANCE);
 
     /* A file's own scale and offset lead to the unit that it names. */
     const char *unit = band->unit;
-    convert(subject, band->calibration.product, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_UNKNOWN);
+    convert(target, band->calibration.product, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_UNKNOWN);
     band->unit = unit;
     return TRUE;
 }
 
 gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index, GError **error)
 {
-    return to_physical((Subject){build, nadir_image_acquisition(image, index), &image->bands[index],
-                                 &image->signals[index]},
+    return to_physical((BandRef){.build = build,
+                                 .acquisition = nadir_image_acquisition(image, index),
+                                 .band = &image->bands[index],
+                                 .signal = &image->signals[index]},
                        error);
 }
 
@@ -157,9 +159,11 @@ gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
         signals[i] = image->signals[index];
 
         if (band.quantity != NADIR_QUANTITY_UNKNOWN || band.calibration.product.gain != 0) {
-            if (!to_physical(
-                    (Subject){build, nadir_image_acquisition(image, index), &band, &signals[i]},
-                    error))
+            if (!to_physical((BandRef){.build = build,
+                                       .acquisition = nadir_image_acquisition(image, index),
+                                       .band = &band,
+                                       .signal = &signals[i]},
+                             error))
                 return FALSE;
         } else if (!nadir_sample_is_float(signals[i].node->encoding.type) &&
                    signals[i].transfer.kind == NADIR_TRANSFER_NONE) {
@@ -185,24 +189,26 @@ gboolean nadir_calibrate_roles_for_ratio(const NadirBuild *build, const NadirIma
                                          const NadirRole *roles, int count, NadirSignal *signals,
                                          GError **error)
 {
-    NadirImage *lit = nadir_image_copy(build->arena, image);
+    NadirImage *with_sun = nadir_image_copy(build->arena, image);
     for (int i = 0; i < count; i++) {
         int index = nadir_image_find_role(image, roles[i], error);
         if (index < 0)
             return FALSE;
-        NadirBand *band = &lit->bands[index];
+        NadirBand *band = &with_sun->bands[index];
         if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->calibration.product.gain != 0)
             return nadir_calibrate_roles(build, image, roles, count, signals, error);
         NadirAcquisition assumed = assume_sun(*nadir_image_acquisition(image, index));
         band->acquisition = nadir_arena_copy(build->arena, &assumed, sizeof assumed);
     }
-    return nadir_calibrate_roles(build, lit, roles, count, signals, error);
+    return nadir_calibrate_roles(build, with_sun, roles, count, signals, error);
 }
 
 gboolean nadir_calibrate_to_radiance(const NadirBuild *build, NadirImage *image, int index,
                                      GError **error)
 {
-    return to_radiance((Subject){build, nadir_image_acquisition(image, index), &image->bands[index],
-                                 &image->signals[index]},
+    return to_radiance((BandRef){.build = build,
+                                 .acquisition = nadir_image_acquisition(image, index),
+                                 .band = &image->bands[index],
+                                 .signal = &image->signals[index]},
                        error);
 }

@@ -22,6 +22,6 @@ gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int in
 /* The same, unless the band says nothing of itself, and is taken as it is. */
 gboolean nadir_calibrate_if_known(const NadirBuild *build, NadirImage *image, int index,
                                   GError **error);
-/* Into radiance. */
+/* As nadir_calibrate_band, but into radiance. */
 gboolean nadir_calibrate_to_radiance(const NadirBuild *build, NadirImage *image, int index,
                                      GError **error);

@@ -4,10 +4,11 @@
 #include "base/portable.h"
 
 typedef struct {
-    float sun[3];       /* a unit vector: to the right, down the grid and up from the ground */
-    float across, down; /* from the heights' unit to slopes; `across` is that of the first row */
-    float widening;     /* of `across` in each row, as on a grid in degrees */
-    float least;        /* of the result */
+    float sun[3]; /* a unit vector: to the right, down the grid and up from the ground */
+    /* From elevation differences to slopes. `across` is that of the first row. */
+    float across, down;
+    float widening;   /* of `across` in each row, as on a grid in degrees */
+    float min_cosine; /* to which lower results are raised */
     int width, height;
 } NadirShading;
 
@@ -15,11 +16,13 @@ typedef struct {
  * side that is there. */
 NADIR_INLINE float nadir_rise(float before, float centre, float after, bool is_first, bool is_last)
 {
-    bool has_before = !nadir_is_missing(before) & !is_first,
-         has_after = !nadir_is_missing(after) & !is_last;
-    float back = centre - before, ahead = after - centre, both = 0.5F * (after - before);
-    float one = has_after ? ahead : back;
-    return has_before & has_after ? both : has_before | has_after ? one : NAN;
+    bool has_before = !nadir_is_missing(before) & !is_first;
+    bool has_after = !nadir_is_missing(after) & !is_last;
+    float back = centre - before;
+    float ahead = after - centre;
+    float both = 0.5F * (after - before);
+    float one_sided = has_after ? ahead : back;
+    return has_before & has_after ? both : has_before | has_after ? one_sided : NAN;
 }
 
 /* Horn's mean of three rises, in which the middle one stands in for one that is not known. */
@@ -44,5 +47,6 @@ NADIR_INLINE float nadir_shade_hill(const void *settings, const float *const *ce
     float dy = nadir_slope(at, pitch, 1, y == 0, y == shading->height - 1) * shading->down;
     float cosine = (shading->sun[2] - dx * shading->sun[0] - dy * shading->sun[1]) /
                    sqrtf(1 + dx * dx + dy * dy);
-    return (cosine > shading->least ? cosine : shading->least) + 0 * at[0];
+    /* The last term is NaN where the centre has no data. */
+    return (cosine > shading->min_cosine ? cosine : shading->min_cosine) + 0 * at[0];
 }

@@ -11,17 +11,20 @@ const NadirImage *nadir_build_metres(const NadirBuild *build, const NadirImage *
                     _("A model of heights has one band, but this raster has %d."), dem->band_count);
         return NULL;
     }
-    NadirScale scale = dem->bands->calibration.product.gain != 0 ? dem->bands->calibration.product
-                                                                 : (NadirScale){1, 0};
-    double metres =
-        g_regex_match_simple("f(oo|ee)?t", dem->bands->unit, G_REGEX_CASELESS, 0) ? 0.3048 : 1;
-    NadirTransfer transfer = {NADIR_TRANSFER_LINEAR, (float)(scale.gain * metres),
-                              (float)(scale.offset * metres)};
-    NadirImage *heights = nadir_image_new_single(
+    NadirScale scale = dem->bands->calibration.product;
+    if (scale.gain == 0)
+        scale = (NadirScale){1, 0};
+    const double metres_per_foot = 0.3048;
+    gboolean is_in_feet = g_regex_match_simple("f(oo|ee)?t", dem->bands->unit, G_REGEX_CASELESS, 0);
+    double metres_per_unit = is_in_feet ? metres_per_foot : 1;
+    NadirTransfer transfer = {.kind = NADIR_TRANSFER_LINEAR,
+                              .gain = (float)(scale.gain * metres_per_unit),
+                              .offset = (float)(scale.offset * metres_per_unit)};
+    NadirImage *dem_metres = nadir_image_new_single(
         build->arena, dem, nadir_band_derived("height", NADIR_QUANTITY_UNKNOWN),
         nadir_signal_transfer(build->arena, *dem->signals, transfer, build->position));
-    heights->side_band_count = 0;
-    return heights;
+    dem_metres->side_band_count = 0;
+    return dem_metres;
 }
 
 const NadirImage *nadir_build_heights(const NadirBuild *build, const NadirGrid *grid,
@@ -35,18 +38,20 @@ const NadirImage *nadir_build_heights(const NadirBuild *build, const NadirGrid *
         return NULL;
     }
     const NadirImage *dem = nadir_build_raster(build, "dem", error);
-    dem = dem != NULL ? nadir_build_metres(build, dem, error) : NULL;
-    return dem != NULL ? nadir_build_align(build, dem, port->raster->name, grid,
-                                           NADIR_RESAMPLE_BILINEAR, error)
-                       : NULL;
+    if (dem == NULL)
+        return NULL;
+    dem = nadir_build_metres(build, dem, error);
+    if (dem == NULL)
+        return NULL;
+    return nadir_build_align(build, dem, port->raster->name, grid, NADIR_RESAMPLE_BILINEAR, error);
 }
 
-gboolean nadir_build_incidence(const NadirBuild *build, const NadirImage *heights, NadirSun sun,
-                               double exaggeration, float least, NadirSignal *cosines,
+gboolean nadir_build_incidence(const NadirBuild *build, const NadirImage *dem_metres, NadirSun sun,
+                               double exaggeration, float min_cosine, NadirSignal *cosines,
                                GError **error)
 {
-    static const NadirOperation operation = {"hillshade"};
-    const NadirGrid *grid = &heights->grid;
+    static const NadirOperation operation = {.name = "hillshade"};
+    const NadirGrid *grid = &dem_metres->grid;
     double top[2], bottom[2];
     if (!nadir_ground_steps(grid, (NadirPosition){grid->width / 2.0, 0}, top) ||
         !nadir_ground_steps(grid, (NadirPosition){grid->width / 2.0, grid->height - 1}, bottom))
@@ -55,18 +60,23 @@ gboolean nadir_build_incidence(const NadirBuild *build, const NadirImage *height
                             "the scene a coordinate system."));
     int handedness;
     double north = nadir_ground_north(grid, &handedness);
-    double turn = (north + handedness * sun.azimuth) * G_PI / 180,
-           rise = sun.elevation * G_PI / 180;
+    double azimuth_radians = (north + handedness * sun.azimuth) * G_PI / 180;
+    double elevation_radians = sun.elevation * G_PI / 180;
     NadirShading shading = {
-        {(float)(cos(rise) * sin(turn)), (float)(-cos(rise) * cos(turn)), (float)sin(rise)},
-        (float)(exaggeration / top[0]),
-        (float)(2 * exaggeration / (top[1] + bottom[1])),
-        (float)((exaggeration / bottom[0] - exaggeration / top[0]) / grid->height),
-        least,
-        grid->width,
-        grid->height};
-    *cosines = nadir_build_node(build, (NadirNode){&operation, heights->signals, 1,
+        .sun = {(float)(cos(elevation_radians) * sin(azimuth_radians)),
+                (float)(-cos(elevation_radians) * cos(azimuth_radians)),
+                (float)sin(elevation_radians)},
+        .across = (float)(exaggeration / top[0]),
+        .down = (float)(2 * exaggeration / (top[1] + bottom[1])),
+        .widening = (float)((exaggeration / bottom[0] - exaggeration / top[0]) / grid->height),
+        .min_cosine = min_cosine,
+        .width = grid->width,
+        .height = grid->height};
+    *cosines = nadir_build_node(build, (NadirNode){.operation = &operation,
+                                                   .inputs = dem_metres->signals,
+                                                   .input_count = 1,
                                                    NADIR_SETTINGS(shading),
-                                                   .encoding = NADIR_VALUES, .halo = 1});
+                                                   .encoding = NADIR_VALUES,
+                                                   .halo = 1});
     return TRUE;
 }

@@ -1,4 +1,4 @@
-/* Heights, and how the sun falls on them. */
+/* Digital elevation models (DEMs), and the angle at which the sun falls on their slopes. */
 #pragma once
 
 #include "pipeline/build.h"
@@ -7,11 +7,11 @@
     "dem", N_("Heights"), N_("A digital elevation model, in any projection and resolution"),       \
         .type = NADIR_PARAMETER_RASTER
 
-/* A DEM in metres. Heights that name no unit are metres already. */
+/* A DEM in metres. One that names no unit is taken to be in metres. */
 const NadirImage *nadir_build_metres(const NadirBuild *build, const NadirImage *dem,
                                      GError **error);
 
-/* The heights of that port in metres, on `grid`. */
+/* The DEM of that port in metres, on `grid`. */
 const NadirImage *nadir_build_heights(const NadirBuild *build, const NadirGrid *grid,
                                       GError **error);
 
@@ -20,7 +20,8 @@ typedef struct {
     double elevation, azimuth;
 } NadirSun;
 
-/* The cosine of the angle between the sun and the normal of the ground, or `least`. */
-gboolean nadir_build_incidence(const NadirBuild *build, const NadirImage *heights, NadirSun sun,
-                               double exaggeration, float least, NadirSignal *cosines,
+/* The cosine of the angle between the sun and the normal of the ground, but at least `min_cosine`.
+ */
+gboolean nadir_build_incidence(const NadirBuild *build, const NadirImage *dem_metres, NadirSun sun,
+                               double exaggeration, float min_cosine, NadirSignal *cosines,
                                GError **error);
