@@ -6,11 +6,11 @@
 namespace
 {
 struct Acca2000 {
-    NadirAccaLimits limits;
+    NadirAccaLimits thresholds;
 
     __device__ uint8_t operator()(const float *v) const
     {
-        return nadir_acca_2000(&limits, {v[0], v[1], v[2], v[3], v[4]});
+        return nadir_acca_2000(&thresholds, {v[0], v[1], v[2], v[3], v[4]});
     }
 };
 
@@ -33,20 +33,20 @@ struct Quality {
 };
 
 struct AccaKey {
-    NadirAccaPassOne limits;
+    NadirAccaPassOneThresholds thresholds;
 
     __device__ uint16_t operator()(const float *v) const
     {
-        return nadir_acca_key(&limits, {v[0], v[1], v[2], v[3], v[4]});
+        return nadir_acca_key(&thresholds, {v[0], v[1], v[2], v[3], v[4]});
     }
 };
 
 struct AccaCode {
-    NadirAccaVerdict verdict;
+    NadirAccaDecision decision;
 
     __device__ uint8_t operator()(const float *keys) const
     {
-        return nadir_acca_code(verdict, (int)keys[0]);
+        return nadir_acca_code(decision, (int)keys[0]);
     }
 };
 
@@ -59,22 +59,24 @@ struct AccaFill {
     }
 };
 
-struct SurveyKey {
-    NadirFmaskLimits limits;
+struct FmaskPassOneKey {
+    NadirFmaskThresholds thresholds;
 
     __device__ uint16_t operator()(const float *v) const
     {
-        return nadir_fmask_survey_key(&limits, {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
+        return nadir_fmask_pass_one_key(&thresholds,
+                                        {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
     }
 };
 
 struct FmaskKey {
-    NadirFmaskLimits limits;
-    NadirFmaskSurvey survey;
+    NadirFmaskThresholds thresholds;
+    NadirFmaskStatistics statistics;
 
     __device__ uint16_t operator()(const float *v) const
     {
-        return nadir_fmask_key(&limits, survey, {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
+        return nadir_fmask_key(&thresholds, statistics,
+                               {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
     }
 };
 
@@ -136,7 +138,8 @@ __global__ void count_kernel(NadirPlane keys, int block_size, int key_count, uin
         counts[bin] = 0;
     __syncthreads();
 
-    int first = (int)blockIdx.y * NADIR_BINS, bins = nadir_min(key_count - first, NADIR_BINS);
+    int first = (int)blockIdx.y * NADIR_BINS;
+    int bins = nadir_min(key_count - first, NADIR_BINS);
     NadirRect block = nadir_rect_cell(keys.area, block_size, block_size, (int)blockIdx.x);
     for (int y = block.y + (int)threadIdx.y; y < nadir_rect_bottom(block); y += threads_down) {
         for (int x = block.x + (int)threadIdx.x * quad_size; x < nadir_rect_right(block);
@@ -209,9 +212,9 @@ __global__ void ground_keys_kernel(Planes<3> inputs, NadirPlane output)
     int x, y;
     if (!nadir_thread_pixel(output.area, quad_size, x, y))
         return;
-    Quad<float> codes = nadir_load_quad(inputs.at[0], x, y),
-                nir = nadir_load_quad(inputs.at[1], x, y),
-                swir = nadir_load_quad(inputs.at[2], x, y);
+    Quad<float> codes = nadir_load_quad(inputs.at[0], x, y);
+    Quad<float> nir = nadir_load_quad(inputs.at[1], x, y);
+    Quad<float> swir = nadir_load_quad(inputs.at[2], x, y);
     Quad<uint16_t> keys;
     for (int i = 0; i < quad_size; i++)
         keys.at[i] = nadir_ground_key(x + i + y, codes.at[i], nir.at[i], swir.at[i]);
@@ -219,20 +222,20 @@ __global__ void ground_keys_kernel(Planes<3> inputs, NadirPlane output)
 }
 
 /* `words` begin with the output's first row. */
-__global__ void shadows_kernel(Planes<2> inputs, const uint64_t *words, int pitch, int limit,
-                               NadirPlane output)
+__global__ void shadows_kernel(Planes<2> inputs, const uint64_t *words, int pitch,
+                               int dark_threshold, NadirPlane output)
 {
     int x, y;
     if (!nadir_thread_pixel(output.area, quad_size, x, y))
         return;
-    Quad<float> codes = nadir_load_quad(inputs.at[0], x, y),
-                levels = nadir_load_quad(inputs.at[1], x, y);
+    Quad<float> codes = nadir_load_quad(inputs.at[0], x, y);
+    Quad<float> levels = nadir_load_quad(inputs.at[1], x, y);
     const uint64_t *row = words + (ptrdiff_t)(y - output.area.y) * pitch;
     Quad<uint8_t> shaded;
     for (int i = 0; i < quad_size; i++)
         shaded.at[i] = nadir_shade(
             (uint8_t)(nadir_is_missing(codes.at[i]) ? NADIR_NO_CLASS : (int)codes.at[i]),
-            levels.at[i] < (float)limit, row[nadir_min((x + i) / 64, pitch - 1)], x + i);
+            levels.at[i] < (float)dark_threshold, row[nadir_min((x + i) / 64, pitch - 1)], x + i);
     nadir_store_quad(output, x, y, shaded);
 }
 
@@ -283,7 +286,8 @@ void quality(const NadirTask *task)
 
 void count_keys(const NadirTask *task)
 {
-    int side = 512, key_count = nadir_settings<int>(task);
+    int side = 512;
+    int key_count = nadir_settings<int>(task);
     dim3 blocks(nadir_rect_count_cells(task->area, side, side),
                 nadir_divide_up(key_count, NADIR_BINS));
     nadir_launch(count_kernel, blocks, nadir_block_threads(), task->inputs[0], side, key_count,
@@ -292,30 +296,31 @@ void count_keys(const NadirTask *task)
 
 void acca_keys(const NadirTask *task)
 {
-    nadir_map<NADIR_LAND_BANDS>(task, AccaKey{nadir_settings<NadirAccaPassOne>(task)});
+    nadir_map<NADIR_LAND_BANDS>(task, AccaKey{nadir_settings<NadirAccaPassOneThresholds>(task)});
 }
 
 void acca_codes(const NadirTask *task)
 {
-    nadir_map_windows<1, NADIR_CLEAR>(task, AccaCode{nadir_acca_verdict(task->analysis)},
+    nadir_map_windows<1, NADIR_CLEAR>(task, AccaCode{nadir_acca_decision(task->analysis)},
                                       AccaFill{nadir_settings<uint8_t>(task)});
 }
 
-void fmask_survey(const NadirTask *task)
+void fmask_pass_one(const NadirTask *task)
 {
-    nadir_map<NADIR_FMASK_BANDS>(task, SurveyKey{nadir_settings<NadirFmaskLimits>(task)});
+    nadir_map<NADIR_FMASK_BANDS>(task, FmaskPassOneKey{nadir_settings<NadirFmaskThresholds>(task)});
 }
 
 void fmask_keys(const NadirTask *task)
 {
-    const auto *survey = static_cast<const NadirFmaskSurvey *>(task->analysis);
-    nadir_map<NADIR_FMASK_BANDS>(task, FmaskKey{nadir_settings<NadirFmaskLimits>(task), *survey});
+    const auto *statistics = static_cast<const NadirFmaskStatistics *>(task->analysis);
+    nadir_map<NADIR_FMASK_BANDS>(task,
+                                 FmaskKey{nadir_settings<NadirFmaskThresholds>(task), *statistics});
 }
 
 void fmask_cores(const NadirTask *task)
 {
     const auto *clear = static_cast<const NadirFmaskLevels *>(task->analysis);
-    const auto &choice = nadir_settings<NadirFmaskChoice>(task);
+    const auto &choice = nadir_settings<NadirFmaskSettings>(task);
     Candidate candidate{nadir_fmask_raise(*clear, choice.threshold)};
     if (!clear->has_kelvin && !choice.is_coarse)
         nadir_map_windows<1, NADIR_CLEAR>(task, candidate, RoundEdges{});
@@ -331,7 +336,8 @@ void fmask_codes(const NadirTask *task)
 void buffer(const NadirTask *task)
 {
     int radius = nadir_settings<int>(task);
-    NadirPlane codes = task->inputs[0], near = codes;
+    NadirPlane codes = task->inputs[0];
+    NadirPlane near = codes;
     near.area.y = task->area.y;
     near.area.height = task->area.height;
     near.pitch = (ptrdiff_t)nadir_divide_up(near.area.width, quad_size) * quad_size;
@@ -347,6 +353,6 @@ NADIR_KERNELS(clouds, {"clouds-ground-keys", ground_keys}, {"clouds-light", ligh
               {"clouds-shadows", shadows}, {"clouds-acca-2000", acca_2000},
               {"clouds-threshold", threshold}, {"clouds-merge", merge}, {"clouds-quality", quality},
               {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},
-              {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_survey},
+              {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_pass_one},
               {"clouds-fmask-keys", fmask_keys}, {"clouds-fmask-cores", fmask_cores},
               {"clouds-fmask-codes", fmask_codes}, {"clouds-buffer", buffer});

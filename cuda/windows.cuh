@@ -65,7 +65,8 @@ __device__ inline NadirRect nadir_classify_inside(const Planes<input_count> &inp
                              (nadir_rect_right(held) - area.x) / quad_size - first, held.height};
     const NadirRect pixels = {area.x + first * quad_size, held.y, quads.width * quad_size,
                               held.height};
-    bool is_plain = quads.width > 0, are_bytes = true;
+    bool is_plain = quads.width > 0;
+    bool are_bytes = true;
     NADIR_UNROLL
     for (int input = 0; input < input_count; input++) {
         is_plain = is_plain && nadir_holds_plainly(inputs.at[input], pixels);
@@ -115,14 +116,18 @@ __device__ inline void nadir_classify_edges(const Planes<input_count> &inputs, N
     for (int item = (int)(threadIdx.y * threads_across + threadIdx.x);
          item < beside + (area.height - done.height) * done.width;
          item += threads_across * threads_down) {
-        int column = item / area.height, row = item % area.height;
-        column += column >= done.x ? done.width : 0;
+        int column = item / area.height;
+        int row = item % area.height;
+        if (column >= done.x)
+            column += done.width;
         if (item >= beside) {
             column = done.x + (item - beside) % done.width;
             row = (item - beside) / done.width;
-            row += row >= done.y ? done.height : 0;
+            if (row >= done.y)
+                row += done.height;
         }
-        const int x = area.x + column * quad_size, y = area.y + row;
+        const int x = area.x + column * quad_size;
+        const int y = area.y + row;
         unsigned codes = nadir_classify_quad<input_count>(
             [&](int input) { return nadir_load_quad(inputs.at[input], x, y); }, classify);
         for (int i = 0; outside != NADIR_MIRRORED && i < quad_size; i++)
@@ -146,7 +151,8 @@ __global__ void nadir_window_kernel(Planes<input_count> inputs, NadirPlane outpu
 
     NadirRect block =
         nadir_rect_cell(output.area, window_block_width, window_block_height, (int)blockIdx.x);
-    int column = (int)threadIdx.x, x = block.x + (column - 1) * quad_size;
+    int column = (int)threadIdx.x;
+    int x = block.x + (column - 1) * quad_size;
     NadirRect area = {block.x - quad_size, block.y - 1,
                       (nadir_divide_up(block.width, quad_size) + 2) * quad_size, block.height + 2};
     NadirRect done = nadir_classify_inside(inputs, tables, area, classify, tile);

@@ -4,31 +4,31 @@
 #include "methods/clouds/keys.h"
 #include "methods/clouds/methods.h"
 
-#define ACCA_LIMIT NADIR_CLOUD_LIMIT("acca-2000", N_("Cloud limits"))
-#define PASS_ONE NADIR_CLOUD_LIMIT("acca", N_("First pass"))
-#define PASS_TWO NADIR_CLOUD_LIMIT("acca", N_("Second pass"))
+#define ACCA_2000 NADIR_CLOUD_THRESHOLD("acca-2000", N_("Cloud limits"))
+#define PASS_ONE NADIR_CLOUD_THRESHOLD("acca", N_("First pass"))
+#define PASS_TWO NADIR_CLOUD_THRESHOLD("acca", N_("Second pass"))
 #define PERCENT                                                                                    \
     .type = NADIR_PARAMETER_NUMBER, .range = {0, 100}, .unit = "%", .digits = 2,                   \
     .only_with = "acca", .section = N_("Second pass")
 
 const NadirParameter nadir_acca_parameters[] = {
-    {"cloud-red", N_("Red from"), N_("Darker pixels are clear"), ACCA_LIMIT,
-     .default_value = "0.08", .slider = {0, 0.5}, .digits = 3},
-    {"cloud-ndsi", N_("NDSI up to"), N_("Pixels with a higher snow index are clear"), ACCA_LIMIT,
+    {"cloud-red", N_("Red from"), N_("Darker pixels are clear"), ACCA_2000, .default_value = "0.08",
+     .slider = {0, 0.5}, .digits = 3},
+    {"cloud-ndsi", N_("NDSI up to"), N_("Pixels with a higher snow index are clear"), ACCA_2000,
      .default_value = "0.7", .slider = {0, 1}, .digits = 2},
-    {"cloud-temperature", N_("Temperature up to"), N_("Warmer pixels are clear"), ACCA_LIMIT,
+    {"cloud-temperature", N_("Temperature up to"), N_("Warmer pixels are clear"), ACCA_2000,
      .default_value = "300", .unit = "K", .slider = {260, 320}, .digits = 1},
     {"cloud-composite", N_("Composite up to"),
-     N_("Pixels with a higher (1 − SWIR) × temperature are ambiguous"), ACCA_LIMIT,
+     N_("Pixels with a higher (1 − SWIR) × temperature are ambiguous"), ACCA_2000,
      .default_value = "225", .unit = "K", .slider = {150, 300}, .digits = 1},
     {"cloud-nir-red", N_("NIR / red up to"), N_("Pixels with a higher ratio are ambiguous"),
-     ACCA_LIMIT, .default_value = "2", .slider = {1, 4}, .digits = 2},
+     ACCA_2000, .default_value = "2", .slider = {1, 4}, .digits = 2},
     {"cloud-nir-green", N_("NIR / green up to"), N_("Pixels with a higher ratio are ambiguous"),
-     ACCA_LIMIT, .default_value = "2", .slider = {1, 4}, .digits = 2},
+     ACCA_2000, .default_value = "2", .slider = {1, 4}, .digits = 2},
     {"cloud-nir-swir", N_("NIR / SWIR from"), N_("Pixels with a lower ratio are ambiguous"),
-     ACCA_LIMIT, .default_value = "1", .slider = {0.5, 2}, .digits = 2},
+     ACCA_2000, .default_value = "1", .slider = {0.5, 2}, .digits = 2},
     {"cold-composite", N_("Cold cloud up to"), N_("Clouds with a higher composite are warm"),
-     ACCA_LIMIT, .default_value = "210", .unit = "K", .slider = {150, 300}, .digits = 1},
+     ACCA_2000, .default_value = "210", .unit = "K", .slider = {150, 300}, .digits = 1},
 
     {"passes", N_("Passes"), N_("1 gives the classes of the first pass as they are"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "2", .range = {1, 2}, .slider = {1, 2},
@@ -112,11 +112,11 @@ gboolean nadir_build_acca_2000(const NadirBuild *build, const NadirImage *image,
     NadirSignal inputs[NADIR_LAND_BANDS];
     if (!nadir_build_land_bands(build, image, TRUE, inputs, error))
         return FALSE;
-    NadirAccaLimits limits = nadir_build_acca_limits(build);
+    NadirAccaLimits thresholds = nadir_build_acca_limits(build);
     NadirNode node = {.operation = &operation,
                       .inputs = inputs,
                       .input_count = NADIR_LAND_BANDS,
-                      NADIR_SETTINGS(limits),
+                      NADIR_SETTINGS(thresholds),
                       .encoding = NADIR_CLASSES};
     clouds->tested = 1 << NADIR_AMBIGUOUS | 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD;
     clouds->codes = nadir_build_node(build, node);
@@ -125,76 +125,83 @@ gboolean nadir_build_acca_2000(const NadirBuild *build, const NadirImage *image,
 
 /* Shares are in per cent, and temperatures in kelvin. */
 typedef struct {
-    double desert, snow, least_cold, mean_kelvin;
+    double desert, snow, min_cold, mean_kelvin;
     double lower, upper, cap;
-    double most_new, most_new_cold, margin;
-} SceneLimits;
+    double max_new, max_new_cold, margin;
+} SceneThresholds;
 
-/* 15, 16: in bins. */
+/* Decisions 15 and 16: how far skewness raises the thresholds, in bins. */
 static double skewness_shift(const guint64 *signature)
 {
     double count = nadir_histogram_count(signature, NADIR_BINS);
-    double mean = nadir_histogram_mean(signature, NADIR_BINS), second = 0, third = 0;
+    double mean = nadir_histogram_mean(signature, NADIR_BINS);
+    double variance = 0;
+    double third_moment = 0;
     for (int bin = 0; bin < NADIR_BINS; bin++) {
-        double distance = bin - mean, term = (double)signature[bin] / count * distance * distance;
-        second += term;
-        third += term * distance;
+        double distance = bin - mean;
+        double term = (double)signature[bin] / count * distance * distance;
+        variance += term;
+        third_moment += term * distance;
     }
-    return second > 0 ? CLAMP(third / second, 0, sqrt(second)) : 0;
+    return variance > 0 ? CLAMP(third_moment / variance, 0, sqrt(variance)) : 0;
 }
 
-static gboolean is_believable(const guint64 *ambiguous, int end, double most_pixels, double kelvin)
+static gboolean is_plausible_cloud(const guint64 *ambiguous, int end, double max_pixels,
+                                   double kelvin)
 {
-    return nadir_histogram_count(ambiguous, end) <= most_pixels &&
+    return nadir_histogram_count(ambiguous, end) <= max_pixels &&
            nadir_bin_kelvin(nadir_histogram_mean(ambiguous, end)) <= kelvin;
 }
 
-/* 17 to 25. `percent` is a hundredth of the valid pixels. */
-static void pass_two(const SceneLimits *limits, const guint64 *signature, const guint64 *ambiguous,
-                     double percent, NadirAccaVerdict *verdict)
+/* Decisions 17 to 25. `percent` is a hundredth of the valid pixels. */
+static void pass_two(const SceneThresholds *thresholds, const guint64 *signature,
+                     const guint64 *ambiguous, double percent, NadirAccaDecision *decision)
 {
-    double lower = nadir_histogram_percentile(signature, limits->lower);
-    double upper = nadir_histogram_percentile(signature, limits->upper);
-    double shift =
-        MIN(skewness_shift(signature), nadir_histogram_percentile(signature, limits->cap) - upper);
+    double lower = nadir_histogram_percentile(signature, thresholds->lower);
+    double upper = nadir_histogram_percentile(signature, thresholds->upper);
+    double shift = MIN(skewness_shift(signature),
+                       nadir_histogram_percentile(signature, thresholds->cap) - upper);
     int cloud_end = (int)ceil(upper + shift);
     int cold_end = (int)CLAMP(ceil(lower + shift), 0, cloud_end);
     double margin =
         (nadir_histogram_percentile(signature, 100) - (upper + shift)) / NADIR_BINS_PER_KELVIN;
 
     /* Here only snow can have put the warm clouds in doubt. */
-    if (!verdict->doubts_warm && margin > limits->margin &&
-        is_believable(ambiguous, cloud_end, limits->most_new * percent, limits->mean_kelvin)) {
-        verdict->cloud_end = cloud_end;
-        verdict->cold_end = cold_end;
-    } else if (is_believable(ambiguous, cold_end, limits->most_new_cold * percent,
-                             limits->mean_kelvin)) {
-        verdict->cold_end = cold_end;
+    if (!decision->warm_is_ambiguous && margin > thresholds->margin &&
+        is_plausible_cloud(ambiguous, cloud_end, thresholds->max_new * percent,
+                           thresholds->mean_kelvin)) {
+        decision->cloud_end = cloud_end;
+        decision->cold_end = cold_end;
+    } else if (is_plausible_cloud(ambiguous, cold_end, thresholds->max_new_cold * percent,
+                                  thresholds->mean_kelvin)) {
+        decision->cold_end = cold_end;
     }
 }
 
-/* 12 to 14, and 22. It changes the counts. */
-static NadirAccaVerdict judge(const SceneLimits *limits, guint64 *counts)
+/* Decisions 12 to 14, and 22. It changes the counts. */
+static NadirAccaDecision decide_scene(const SceneThresholds *thresholds, guint64 *counts)
 {
-    guint64 *ambiguous = counts + NADIR_ACCA_AMBIGUOUS, *desert = counts + NADIR_ACCA_DESERT;
-    guint64 *warm = counts + NADIR_ACCA_WARM, *signature = counts + NADIR_ACCA_COLD;
+    guint64 *ambiguous = counts + NADIR_ACCA_AMBIGUOUS;
+    guint64 *desert = counts + NADIR_ACCA_DESERT;
+    guint64 *warm = counts + NADIR_ACCA_WARM;
+    guint64 *signature = counts + NADIR_ACCA_COLD;
     double percent = nadir_histogram_count(counts, NADIR_ACCA_KEYS) / 100;
     double cold = nadir_histogram_count(signature, NADIR_BINS);
     double clouds = cold + nadir_histogram_count(warm, NADIR_BINS);
     gboolean is_desert =
-        100 * clouds <= limits->desert * (clouds + nadir_histogram_count(desert, NADIR_BINS));
+        100 * clouds <= thresholds->desert * (clouds + nadir_histogram_count(desert, NADIR_BINS));
 
-    NadirAccaVerdict verdict = {.doubts_warm = is_desert || (double)counts[NADIR_ACCA_SNOW] >
-                                                                limits->snow * percent};
+    gboolean is_snowy = (double)counts[NADIR_ACCA_SNOW] > thresholds->snow * percent;
+    NadirAccaDecision decision = {.warm_is_ambiguous = is_desert || is_snowy};
     nadir_histogram_add(ambiguous, desert);
-    nadir_histogram_add(verdict.doubts_warm ? ambiguous : signature, warm);
+    nadir_histogram_add(decision.warm_is_ambiguous ? ambiguous : signature, warm);
 
     /* The mean of an empty signature is NaN, which also ends here. */
-    if (!(nadir_bin_kelvin(nadir_histogram_mean(signature, NADIR_BINS)) < limits->mean_kelvin))
-        return (NadirAccaVerdict){.doubts_warm = TRUE, .doubts_cold = TRUE};
-    if (!is_desert && cold > limits->least_cold * percent)
-        pass_two(limits, signature, ambiguous, percent, &verdict);
-    return verdict;
+    if (!(nadir_bin_kelvin(nadir_histogram_mean(signature, NADIR_BINS)) < thresholds->mean_kelvin))
+        return (NadirAccaDecision){.warm_is_ambiguous = TRUE, .cold_is_ambiguous = TRUE};
+    if (!is_desert && cold > thresholds->min_cold * percent)
+        pass_two(thresholds, signature, ambiguous, percent, &decision);
+    return decision;
 }
 
 static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
@@ -202,34 +209,34 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
     g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_ACCA_KEYS, error);
     if (counts == NULL)
         return NULL;
-    NadirAccaVerdict verdict = judge(node->settings, counts);
-    return g_bytes_new(&verdict, sizeof verdict);
+    NadirAccaDecision decision = decide_scene(node->settings, counts);
+    return g_bytes_new(&decision, sizeof decision);
 }
 
-static const NadirNode *build_verdict(const NadirBuild *build, NadirSignal keys)
+static const NadirNode *build_decision(const NadirBuild *build, NadirSignal keys)
 {
     static const NadirOperation operation = {.name = "clouds-acca-verdict", .analyse = analyse};
-    SceneLimits limits = {
+    SceneThresholds thresholds = {
         .desert = nadir_build_number(build, "acca-desert"),
         .snow = nadir_build_number(build, "acca-snow"),
-        .least_cold = nadir_build_number(build, "acca-least-cold"),
+        .min_cold = nadir_build_number(build, "acca-least-cold"),
         .mean_kelvin = nadir_build_number(build, "acca-mean-temperature"),
         .lower = nadir_build_number(build, "acca-lower"),
         .upper = nadir_build_number(build, "acca-upper"),
         .cap = nadir_build_number(build, "acca-cap"),
-        .most_new = nadir_build_number(build, "acca-most-new"),
-        .most_new_cold = nadir_build_number(build, "acca-most-new-cold"),
+        .max_new = nadir_build_number(build, "acca-most-new"),
+        .max_new_cold = nadir_build_number(build, "acca-most-new-cold"),
         .margin = nadir_build_number(build, "acca-margin"),
     };
     NadirNode node = {
-        .operation = &operation, .inputs = &keys, .input_count = 1, NADIR_SETTINGS(limits)};
+        .operation = &operation, .inputs = &keys, .input_count = 1, NADIR_SETTINGS(thresholds)};
     return nadir_build_node(build, node).node;
 }
 
 static NadirSignal build_keys(const NadirBuild *build, const NadirSignal *inputs)
 {
-    static const NadirOperation operation = {"clouds-acca-keys"};
-    NadirAccaPassOne limits = {
+    static const NadirOperation operation = {.name = "clouds-acca-keys"};
+    NadirAccaPassOneThresholds thresholds = {
         .red = nadir_build_limit(build, "acca-red"),
         .dark_red = nadir_build_limit(build, "acca-dark-red"),
         .lowest_ndsi = nadir_build_limit(build, "acca-lowest-ndsi"),
@@ -246,7 +253,7 @@ static NadirSignal build_keys(const NadirBuild *build, const NadirSignal *inputs
     NadirNode node = {.operation = &operation,
                       .inputs = inputs,
                       .input_count = NADIR_LAND_BANDS,
-                      NADIR_SETTINGS(limits),
+                      NADIR_SETTINGS(thresholds),
                       .encoding = NADIR_KEYS};
     return nadir_build_node(build, node);
 }
@@ -262,13 +269,13 @@ gboolean nadir_build_acca(const NadirBuild *build, const NadirImage *image, Nadi
 
     /* A preview's pixels are already wider than the holes. */
     gboolean both_passes = nadir_build_number(build, "passes") == 2;
-    uint8_t neighbours = both_passes && build->level == 0
-                             ? (uint8_t)nadir_build_number(build, "acca-neighbours")
-                             : 9;
+    uint8_t neighbours = 9; /* which fills nothing */
+    if (both_passes && build->level == 0)
+        neighbours = (uint8_t)nadir_build_number(build, "acca-neighbours");
     NadirNode node = {.operation = &operation,
                       .inputs = &keys,
                       .input_count = 1,
-                      .analysis = both_passes ? build_verdict(build, keys) : NULL,
+                      .analysis = both_passes ? build_decision(build, keys) : NULL,
                       NADIR_SETTINGS(neighbours),
                       .encoding = NADIR_CLASSES,
                       .halo = 1};

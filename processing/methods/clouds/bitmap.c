@@ -7,7 +7,8 @@ enum {
 NadirBitmap nadir_bitmap_new(int width, int height)
 {
     int pitch = nadir_divide_up(width, 64);
-    return (NadirBitmap){pitch, height, g_new0(guint64, (size_t)pitch * height)};
+    return (NadirBitmap){
+        .pitch = pitch, .height = height, .words = g_new0(guint64, (size_t)pitch * height)};
 }
 
 void nadir_bitmap_clear(NadirBitmap *bitmap)
@@ -17,25 +18,33 @@ void nadir_bitmap_clear(NadirBitmap *bitmap)
 
 void nadir_bitmap_mark(const NadirBitmap *bitmap, int x, int y, guint64 bits)
 {
+    if (y < 0 || y >= bitmap->height)
+        return;
+    /* The second part takes two shifts, since one by 64 is undefined. */
     const guint64 parts[2] = {bits << (x & 63), bits >> 1 >> (63 - (x & 63))};
-    for (int i = 0, word = x >> 6; i < 2 && y >= 0 && y < bitmap->height; i++, word++)
+    for (int i = 0; i < 2; i++) {
+        int word = (x >> 6) + i;
         if (parts[i] != 0 && word >= 0 && word < bitmap->pitch)
             __atomic_fetch_or(nadir_bitmap_row(bitmap, y) + word, parts[i], __ATOMIC_RELAXED);
+    }
 }
 
 void nadir_bitmap_pack(const NadirBitmap *bitmap, int y, const guint8 *bytes, int width, int low,
                        int end)
 {
-    const guint8 first = (guint8)low, span = (guint8)(end - low);
+    const guint8 first = (guint8)low;
+    const guint8 span = (guint8)(end - low);
     for (int x = 0; x < width; x += 64) {
         guint8 flags[64];
         memset(flags, (guint8)end, sizeof flags);
         memcpy(flags, bytes + x, x + 64 <= width ? 64 : width - x);
         for (int i = 0; i < 64; i++)
             flags[i] = (guint8)(flags[i] - first) < span;
-        guint64 word = 0, eight;
+        guint64 word = 0;
+        guint64 eight;
         for (int i = 0; i < 64; i += 8) {
             memcpy(&eight, flags + i, sizeof eight);
+            /* The product gathers the low bits of eight bytes in its top byte. */
             word |= GUINT64_FROM_LE(eight) * 0x0102040810204080 >> 56 << i;
         }
         nadir_bitmap_row(bitmap, y)[x / 64] = word;
@@ -45,11 +54,11 @@ void nadir_bitmap_pack(const NadirBitmap *bitmap, int y, const guint8 *bytes, in
 typedef struct {
     NadirBitmap from, to;
     int dx, dy;
-} Spreading;
+} Dilation;
 
-static void spread_rows(int index, gpointer data)
+static void dilate_rows(int index, gpointer data)
 {
-    const Spreading job = *(const Spreading *)data;
+    const Dilation job = *(const Dilation *)data;
     for (int y = index * ROWS_PER_JOB; y < MIN((index + 1) * ROWS_PER_JOB, job.from.height); y++)
         for (int i = 0; i < job.from.pitch; i++)
             nadir_bitmap_row(&job.to, y)[i] =
@@ -59,19 +68,23 @@ static void spread_rows(int index, gpointer data)
 }
 
 /* Each pass triples the span that is covered. */
-gboolean nadir_bitmap_spread(NadirBitmap *bitmap, NadirRun *run, double dx, double dy, int reach,
+gboolean nadir_bitmap_dilate(NadirBitmap *bitmap, NadirRun *run, double dx, double dy, int reach,
                              GError **error)
 {
     NadirBitmap spare = nadir_bitmap_new(64 * bitmap->pitch, bitmap->height);
-    gboolean is_sound = TRUE;
-    for (int done = 0, more; is_sound && done < reach; done += more) {
-        more = MIN(2 * done + 1, reach - done);
-        Spreading job = {*bitmap, spare, (int)lround(more * dx), (int)lround(more * dy)};
-        is_sound = nadir_run_each(run, nadir_divide_up(bitmap->height, ROWS_PER_JOB), spread_rows,
-                                  &job, error);
+    gboolean ok = TRUE;
+    for (int done = 0; ok && done < reach;) {
+        int more = MIN(2 * done + 1, reach - done);
+        Dilation job = {.from = *bitmap,
+                        .to = spare,
+                        .dx = (int)lround(more * dx),
+                        .dy = (int)lround(more * dy)};
+        ok = nadir_run_each(run, nadir_divide_up(bitmap->height, ROWS_PER_JOB), dilate_rows, &job,
+                            error);
         spare = job.from;
         *bitmap = job.to;
+        done += more;
     }
     nadir_bitmap_clear(&spare);
-    return is_sound;
+    return ok;
 }

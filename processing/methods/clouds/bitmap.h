@@ -1,5 +1,5 @@
 /* A bit for each pixel of a scene, the leftmost lowest, so that one operation moves or compares 64.
- */
+ * A bitmap owns its words until nadir_bitmap_clear. */
 #pragma once
 
 #include "engine/engine.h"
@@ -20,7 +20,8 @@ static inline guint64 *nadir_bitmap_row(const NadirBitmap *bitmap, int y)
 /* The 64 pixels from (x, y) on. Those outside are 0. */
 static inline guint64 nadir_bitmap_read(const NadirBitmap *bitmap, int x, int y)
 {
-    int word = x >> 6, shift = x & 63;
+    int word = x >> 6;
+    int shift = x & 63;
     if (y < 0 || y >= bitmap->height || word < -1 || word >= bitmap->pitch)
         return 0;
     const guint64 *row = nadir_bitmap_row(bitmap, y);
@@ -35,11 +36,12 @@ void nadir_bitmap_mark(const NadirBitmap *bitmap, int x, int y, guint64 bits);
 void nadir_bitmap_pack(const NadirBitmap *bitmap, int y, const guint8 *bytes, int width, int low,
                        int end);
 
-/* Spreads what is set by `reach` steps of (dx, dy), both ways. */
-gboolean nadir_bitmap_spread(NadirBitmap *bitmap, NadirRun *run, double dx, double dy, int reach,
+/* Dilates what is set by `reach` steps of (dx, dy), both ways. */
+gboolean nadir_bitmap_dilate(NadirBitmap *bitmap, NadirRun *run, double dx, double dy, int reach,
                              GError **error);
 
-/* The builtin is a call where the processor is not known to have the instruction. */
+/* The population count. The builtin would be a call where the processor is not known to have the
+ * instruction. */
 static inline int nadir_count_bits(guint64 bits)
 {
     bits -= bits >> 1 & 0x5555555555555555;

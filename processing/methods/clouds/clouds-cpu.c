@@ -5,12 +5,12 @@
 
 static void acca_2000_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirAccaLimits limits = *(const NadirAccaLimits *)task->settings;
+    const NadirAccaLimits thresholds = *(const NadirAccaLimits *)task->settings;
     const NadirSpan in = *span;
     uint8_t *restrict codes = in.output;
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        codes[i] = nadir_acca_2000(&limits, nadir_land_pixel(in.inputs, i));
+        codes[i] = nadir_acca_2000(&thresholds, nadir_land_pixel(in.inputs, i));
 }
 
 static void acca_2000(const NadirTask *task)
@@ -43,7 +43,8 @@ static void threshold(const NadirTask *task)
 static void merge_span(const NadirTask *task, const NadirSpan *span)
 {
     const bool uses_codes = *(const int *)task->settings;
-    const float *found = span->inputs[0], *existing = span->inputs[1];
+    const float *found = span->inputs[0];
+    const float *existing = span->inputs[1];
     uint8_t *restrict codes = span->output;
     for (int i = 0, count = span->count; i < count; i++)
         codes[i] = nadir_clouds_merge(uses_codes, found[i], existing[i]);
@@ -83,12 +84,13 @@ static void count_keys(const NadirTask *task)
 
 static void acca_keys_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirAccaPassOne limits = *(const NadirAccaPassOne *)task->settings;
+    const NadirAccaPassOneThresholds thresholds =
+        *(const NadirAccaPassOneThresholds *)task->settings;
     const NadirSpan in = *span;
     uint16_t *restrict keys = in.output;
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        keys[i] = nadir_acca_key(&limits, nadir_land_pixel(in.inputs, i));
+        keys[i] = nadir_acca_key(&thresholds, nadir_land_pixel(in.inputs, i));
 }
 
 static void acca_keys(const NadirTask *task)
@@ -98,11 +100,11 @@ static void acca_keys(const NadirTask *task)
 
 static void acca_codes_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirAccaVerdict verdict = nadir_acca_verdict(task->analysis);
+    const NadirAccaDecision decision = nadir_acca_decision(task->analysis);
     const float *keys = span->inputs[0];
     uint8_t *restrict codes = span->output;
     for (int i = 0, count = span->count; i < count; i++)
-        codes[i] = nadir_acca_code(verdict, (int)keys[i]);
+        codes[i] = nadir_acca_code(decision, (int)keys[i]);
 }
 
 static void acca_codes(const NadirTask *task)
@@ -113,34 +115,40 @@ static void acca_codes(const NadirTask *task)
 
 NADIR_INLINE NadirFmaskPixel fmask_pixel(const float *const *rows, int i)
 {
-    return (NadirFmaskPixel){rows[0][i], rows[1][i], rows[2][i], rows[3][i],
-                             rows[4][i], rows[5][i], rows[6][i], rows[7][i]};
+    return (NadirFmaskPixel){.blue = rows[0][i],
+                             .green = rows[1][i],
+                             .red = rows[2][i],
+                             .nir = rows[3][i],
+                             .swir1 = rows[4][i],
+                             .swir2 = rows[5][i],
+                             .kelvin = rows[6][i],
+                             .cirrus = rows[7][i]};
 }
 
-static void fmask_survey_span(const NadirTask *task, const NadirSpan *span)
+static void fmask_pass_one_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirFmaskLimits limits = *(const NadirFmaskLimits *)task->settings;
+    const NadirFmaskThresholds thresholds = *(const NadirFmaskThresholds *)task->settings;
     const NadirSpan in = *span;
     uint16_t *restrict keys = in.output;
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        keys[i] = nadir_fmask_survey_key(&limits, fmask_pixel(in.inputs, i));
+        keys[i] = nadir_fmask_pass_one_key(&thresholds, fmask_pixel(in.inputs, i));
 }
 
-static void fmask_survey(const NadirTask *task)
+static void fmask_pass_one(const NadirTask *task)
 {
-    nadir_map_spans(task, fmask_survey_span);
+    nadir_map_spans(task, fmask_pass_one_span);
 }
 
 static void fmask_keys_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirFmaskLimits limits = *(const NadirFmaskLimits *)task->settings;
-    const NadirFmaskSurvey survey = *(const NadirFmaskSurvey *)task->analysis;
+    const NadirFmaskThresholds thresholds = *(const NadirFmaskThresholds *)task->settings;
+    const NadirFmaskStatistics statistics = *(const NadirFmaskStatistics *)task->analysis;
     const NadirSpan in = *span;
     uint16_t *restrict keys = in.output;
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        keys[i] = nadir_fmask_key(&limits, survey, fmask_pixel(in.inputs, i));
+        keys[i] = nadir_fmask_key(&thresholds, statistics, fmask_pixel(in.inputs, i));
 }
 
 static void fmask_keys(const NadirTask *task)
@@ -152,7 +160,7 @@ static void fmask_candidates_span(const NadirTask *task, const NadirSpan *span)
 {
     const NadirFmaskLevels levels =
         nadir_fmask_raise(*(const NadirFmaskLevels *)task->analysis,
-                          ((const NadirFmaskChoice *)task->settings)->threshold);
+                          ((const NadirFmaskSettings *)task->settings)->threshold);
     const float *keys = span->inputs[0];
     uint8_t *restrict codes = span->output;
     for (int i = 0, count = span->count; i < count; i++)
@@ -172,7 +180,7 @@ NADIR_INLINE uint8_t round_edges(uint8_t setting, const uint8_t window[9])
 static void fmask_cores(const NadirTask *task)
 {
     const NadirFmaskLevels *levels = task->analysis;
-    const NadirFmaskChoice *choice = task->settings;
+    const NadirFmaskSettings *choice = task->settings;
     if (!levels->has_kelvin && !choice->is_coarse)
         nadir_map_windows(task, fmask_candidates_span, NADIR_CLEAR, round_edges, 0);
     else
@@ -192,8 +200,9 @@ static void count_clouds(uint16_t *restrict counts, const uint8_t *restrict code
         counts[i] += nadir_is_cloud_code(codes[i]) ? sign : 0;
 }
 
-/* Spreads `near` leftwards until each byte speaks for `side` of them, doubling its reach. */
-static void widen(uint8_t *near, int width, int side)
+/* Dilates `near` leftwards until each byte is the OR of `side` bytes. Each pass doubles the reach.
+ */
+static void dilate_row(uint8_t *near, int width, int side)
 {
     for (int reach = 1, more; reach < side; reach += more) {
         more = nadir_min(reach, side - reach);
@@ -207,9 +216,11 @@ static void widen(uint8_t *near, int width, int side)
 static void buffer(const NadirTask *task)
 {
     const int radius = *(const int *)task->settings;
-    const NadirRect area = task->area, wide = nadir_rect_grow(area, radius);
+    const NadirRect area = task->area;
+    const NadirRect wide = nadir_rect_grow(area, radius);
     uint16_t *counts = task->scratch(task, wide.width * sizeof *counts);
-    uint8_t *near = task->scratch(task, wide.width), *spare = task->scratch(task, wide.width);
+    uint8_t *near = task->scratch(task, wide.width);
+    uint8_t *spare = task->scratch(task, wide.width);
     if (counts == NULL || near == NULL || spare == NULL)
         return;
     memset(counts, 0, wide.width * sizeof *counts);
@@ -220,11 +231,12 @@ static void buffer(const NadirTask *task)
             continue;
         for (int i = 0; i < wide.width; i++)
             near[i] = counts[i] != 0;
-        widen(near, wide.width, 2 * radius + 1);
+        dilate_row(near, wide.width, 2 * radius + 1);
         const uint8_t *codes = nadir_plane_at(task->inputs, area.x, y);
         uint8_t *restrict output = nadir_plane_at(task->outputs, area.x, y);
         for (int i = 0; i < area.width; i++)
             output[i] = nadir_cloud_over(codes[i], near[i] != 0);
+        /* UINT16_MAX wraps around to −1. */
         count_clouds(counts, nadir_row_classes(task->inputs, wide.x, y - radius, wide.width, spare),
                      wide.width, UINT16_MAX);
     }
@@ -265,8 +277,9 @@ static void light(const NadirTask *task)
 static void shadows(const NadirTask *task)
 {
     const NadirFootprints *footprints = task->analysis;
-    const int limit = *(const int *)task->settings, left = task->area.x,
-              right = nadir_rect_right(task->area);
+    const int dark_threshold = *(const int *)task->settings;
+    const int left = task->area.x;
+    const int right = nadir_rect_right(task->area);
     for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
         const uint64_t *words = nadir_footprints_row(footprints, y);
         const uint8_t *levels = nadir_plane_at(&task->inputs[1], left, y);
@@ -276,7 +289,8 @@ static void shadows(const NadirTask *task)
             const uint64_t word = words[x / 64];
             for (int i = nadir_max(x, left), end = nadir_min(x + 64, right); word != 0 && i < end;
                  i++)
-                codes[i - left] = nadir_shade(codes[i - left], levels[i - left] < limit, word, i);
+                codes[i - left] =
+                    nadir_shade(codes[i - left], levels[i - left] < dark_threshold, word, i);
         }
     }
 }
@@ -285,6 +299,6 @@ NADIR_KERNELS(clouds, {"clouds-ground-keys", ground_keys}, {"clouds-light", ligh
               {"clouds-shadows", shadows}, {"clouds-acca-2000", acca_2000},
               {"clouds-threshold", threshold}, {"clouds-merge", merge}, {"clouds-quality", quality},
               {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},
-              {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_survey},
+              {"clouds-acca-codes", acca_codes}, {"clouds-fmask-survey", fmask_pass_one},
               {"clouds-fmask-keys", fmask_keys}, {"clouds-fmask-cores", fmask_cores},
               {"clouds-fmask-codes", fmask_codes}, {"clouds-buffer", buffer});

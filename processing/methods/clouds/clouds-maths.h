@@ -32,8 +32,8 @@ NADIR_INLINE NadirLandPixel nadir_land_pixel(const float *const *rows, int i)
     return pixel;
 }
 
-/* Just under the least that a Level-2 product can hold. A dead thermal band reads lower, and would
- * else pass for the coldest of clouds. */
+/* Just under the minimum that a Level-2 product can hold. A dead thermal band reads lower, and
+ * would else pass for the coldest of clouds. */
 #define NADIR_LOWEST_KELVIN 148.0F
 
 NADIR_INLINE bool nadir_land_pixel_is_missing(NadirLandPixel pixel)
@@ -42,9 +42,9 @@ NADIR_INLINE bool nadir_land_pixel_is_missing(NadirLandPixel pixel)
            !(pixel.kelvin > NADIR_LOWEST_KELVIN);
 }
 
-/* For a result that is compared later. With ?: gcc moves that comparison into the two branches, and
- * can then no longer vectorise the loop. */
-NADIR_INLINE float nadir_choose(bool condition, float yes, float no)
+/* A select without a branch, for a result that is compared later. With ?: gcc moves that comparison
+ * into the two branches, and can then no longer vectorise the loop. */
+NADIR_INLINE float nadir_select_float(bool condition, float yes, float no)
 {
     uint32_t mask = -(uint32_t)condition;
     return nadir_float_from_bits((nadir_float_to_bits(yes) & mask) |
@@ -60,10 +60,10 @@ typedef struct {
     float red, ndsi, kelvin, composite, nir_red, nir_green, nir_swir, cold_composite;
 } NadirAccaLimits;
 
-NADIR_INLINE bool nadir_acca_is_clear(const NadirAccaLimits *limits, NadirLandPixel pixel)
+NADIR_INLINE bool nadir_acca_is_clear(const NadirAccaLimits *thresholds, NadirLandPixel pixel)
 {
-    return (pixel.red < limits->red) | (pixel.kelvin > limits->kelvin) |
-           (nadir_normalised_difference(pixel.green, pixel.swir) > limits->ndsi);
+    return (pixel.red < thresholds->red) | (pixel.kelvin > thresholds->kelvin) |
+           (nadir_normalised_difference(pixel.green, pixel.swir) > thresholds->ndsi);
 }
 
 NADIR_INLINE float nadir_acca_composite(NadirLandPixel pixel)
@@ -71,27 +71,28 @@ NADIR_INLINE float nadir_acca_composite(NadirLandPixel pixel)
     return (1 - pixel.swir) * pixel.kelvin;
 }
 
-/* Whether a / b is above the limit, without the division, which would set a kernel's pace. */
-NADIR_INLINE bool nadir_ratio_exceeds(float a, float b, float limit)
+/* Whether a / b is above the threshold, without the division, which would set a kernel's pace. */
+NADIR_INLINE bool nadir_ratio_exceeds(float a, float b, float threshold)
 {
-    return (a > limit * b) != (b < 0);
+    return (a > threshold * b) != (b < 0);
 }
 
-NADIR_INLINE bool nadir_acca_is_ambiguous(const NadirAccaLimits *limits, NadirLandPixel pixel)
+NADIR_INLINE bool nadir_acca_is_ambiguous(const NadirAccaLimits *thresholds, NadirLandPixel pixel)
 {
-    bool over_red = nadir_ratio_exceeds(pixel.nir, pixel.red, limits->nir_red);
-    bool over_green = nadir_ratio_exceeds(pixel.nir, pixel.green, limits->nir_green);
-    bool under_swir = nadir_ratio_exceeds(-pixel.nir, pixel.swir, -limits->nir_swir);
-    return (nadir_acca_composite(pixel) > limits->composite) | over_red | over_green | under_swir;
+    bool over_red = nadir_ratio_exceeds(pixel.nir, pixel.red, thresholds->nir_red);
+    bool over_green = nadir_ratio_exceeds(pixel.nir, pixel.green, thresholds->nir_green);
+    bool under_swir = nadir_ratio_exceeds(-pixel.nir, pixel.swir, -thresholds->nir_swir);
+    return (nadir_acca_composite(pixel) > thresholds->composite) | over_red | over_green |
+           under_swir;
 }
 
 /* The first pass of Irish's ACCA of 2000. */
-NADIR_INLINE uint8_t nadir_acca_2000(const NadirAccaLimits *limits, NadirLandPixel pixel)
+NADIR_INLINE uint8_t nadir_acca_2000(const NadirAccaLimits *thresholds, NadirLandPixel pixel)
 {
-    int code =
-        nadir_acca_composite(pixel) > limits->cold_composite ? NADIR_WARM_CLOUD : NADIR_COLD_CLOUD;
-    code = nadir_acca_is_ambiguous(limits, pixel) ? NADIR_AMBIGUOUS : code;
-    code = nadir_acca_is_clear(limits, pixel) ? NADIR_CLEAR : code;
+    int code = nadir_acca_composite(pixel) > thresholds->cold_composite ? NADIR_WARM_CLOUD
+                                                                        : NADIR_COLD_CLOUD;
+    code = nadir_acca_is_ambiguous(thresholds, pixel) ? NADIR_AMBIGUOUS : code;
+    code = nadir_acca_is_clear(thresholds, pixel) ? NADIR_CLEAR : code;
     return (uint8_t)(nadir_land_pixel_is_missing(pixel) ? NADIR_NO_CLASS : code);
 }
 
@@ -120,7 +121,7 @@ NADIR_INLINE uint8_t nadir_clouds_merge(bool uses_codes, float found, float exis
 {
     float first_code = uses_codes ? NADIR_AMBIGUOUS : NADIR_WARM_CLOUD;
     bool in_table = (existing == 0) | ((existing >= first_code) & (existing <= NADIR_SHADOW));
-    float code = nadir_choose(in_table, existing, NADIR_WARM_CLOUD);
+    float code = nadir_select_float(in_table, existing, NADIR_WARM_CLOUD);
     bool replace = nadir_is_missing(existing) | (code == NADIR_CLEAR) |
                    (nadir_is_cloud(found) & !nadir_is_cloud(code));
     code = replace ? found : code;
@@ -129,6 +130,7 @@ NADIR_INLINE uint8_t nadir_clouds_merge(bool uses_codes, float found, float exis
 
 NADIR_INLINE bool nadir_is_cloud_code(uint8_t code)
 {
+    /* The codes of warm and cold cloud differ only in the lowest bit. */
     return (code | 1) == NADIR_COLD_CLOUD;
 }
 
@@ -139,7 +141,7 @@ NADIR_INLINE uint8_t nadir_cloud_over(uint8_t code, bool is_covered)
     return changes ? (uint8_t)NADIR_WARM_CLOUD : code;
 }
 
-/* It holds for a quality word whose bits under the mask are the value. */
+/* A test holds for a quality word whose bits under the mask are the value. */
 typedef struct {
     int mask, value;
 } NadirQualityTest;

@@ -64,9 +64,10 @@ gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image
         NADIR_ROLE_GREEN, NADIR_ROLE_RED, NADIR_ROLE_NIR, NADIR_ROLE_SWIR1, NADIR_ROLE_THERMAL};
     gboolean has_thermal =
         needs_thermal || nadir_image_find_role(image, NADIR_ROLE_THERMAL, NULL) >= 0;
-    if (!nadir_calibrate_roles(build, image, roles, NADIR_LAND_BANDS - !has_thermal, signals,
-                               error))
+    int count = has_thermal ? NADIR_LAND_BANDS : NADIR_LAND_BANDS - 1;
+    if (!nadir_calibrate_roles(build, image, roles, count, signals, error))
         return FALSE;
+    /* With a gain of 0, any band gives a constant temperature. */
     const NadirTransfer cold = {.kind = NADIR_TRANSFER_LINEAR, .offset = NADIR_LOWEST_KELVIN + 1};
     if (!has_thermal)
         signals[NADIR_LAND_BANDS - 1] =
@@ -98,9 +99,10 @@ static gboolean add_to_mask(const NadirBuild *build, const NadirImage *image, Na
         return nadir_fail(error, NADIR_ERROR_SCENE, _("A mask has one band, but this one has %d."),
                           mask->band_count);
 
-    const NadirLegend *its_legend = nadir_image_legend(mask);
-    const NadirClass *one = its_legend != NULL ? nadir_legend_find(its_legend, 1) : NULL;
-    int uses_codes = one != NULL && g_strcmp0(one->name, classes[NADIR_AMBIGUOUS].name) == 0;
+    const NadirLegend *mask_legend = nadir_image_legend(mask);
+    const NadirClass *class_one = mask_legend != NULL ? nadir_legend_find(mask_legend, 1) : NULL;
+    int uses_codes =
+        class_one != NULL && g_strcmp0(class_one->name, classes[NADIR_AMBIGUOUS].name) == 0;
     *codes = nadir_build_node(build, (NadirNode){.operation = &operation,
                                                  .inputs = (NadirSignal[]){*codes, *mask->signals},
                                                  .input_count = 2,
@@ -129,10 +131,10 @@ gboolean nadir_build_alters_clouds(const NadirBuild *build)
 
 static const NadirLegend *make_legend(NadirArena *arena, guint tested)
 {
-    NadirClass *own = nadir_arena_copy(arena, classes, sizeof classes);
+    NadirClass *copy = nadir_arena_copy(arena, classes, sizeof classes);
     for (guint code = NADIR_AMBIGUOUS; code < G_N_ELEMENTS(classes); code++)
-        own[code].is_untested = (tested >> code & 1) == 0;
-    return nadir_legend_keep(arena, own, G_N_ELEMENTS(classes));
+        copy[code].is_untested = (tested >> code & 1) == 0;
+    return nadir_legend_keep(arena, copy, G_N_ELEMENTS(classes));
 }
 
 static gboolean has_role(const NadirImage *image, NadirRole role)
@@ -146,8 +148,9 @@ static NadirCloudMethod choose_method(NadirArena *arena, const NadirImage *image
     if (nadir_has_cloud_quality(arena, image))
         return NADIR_CLOUDS_QUALITY;
     gboolean suits_fmask = has_role(image, NADIR_ROLE_BLUE) && has_role(image, NADIR_ROLE_SWIR2);
-    return suits_fmask || !has_role(image, NADIR_ROLE_THERMAL) ? NADIR_CLOUDS_FMASK
-                                                               : NADIR_CLOUDS_ACCA_2000;
+    if (suits_fmask || !has_role(image, NADIR_ROLE_THERMAL))
+        return NADIR_CLOUDS_FMASK;
+    return NADIR_CLOUDS_ACCA_2000;
 }
 
 const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
@@ -177,9 +180,9 @@ const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
     clouds->map = nadir_class_map_new(build, image, "clouds",
                                       make_legend(build->arena, clouds->tested), clouds->codes);
     build->detail = clouds;
-    build->in_effect = clouds->footprints != NULL
-                           ? nadir_arena_printf(build->arena, "%s|search",
-                                                nadir_cloud_choices[clouds->method].word)
-                           : nadir_cloud_choices[clouds->method].word;
+    const char *word = nadir_cloud_choices[clouds->method].word;
+    build->in_effect = word;
+    if (clouds->footprints != NULL)
+        build->in_effect = nadir_arena_printf(build->arena, "%s|search", word);
     return clouds->map;
 }

@@ -36,7 +36,7 @@ static inline float nadir_build_limit(const NadirBuild *build, const char *name)
 }
 
 /* The inputs of a node that reads NadirLandPixel. Without a thermal band, the
- * temperature is below every limit. */
+ * temperature is below every threshold. */
 gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image,
                                 gboolean needs_thermal, NadirSignal signals[NADIR_LAND_BANDS],
                                 GError **error);
@@ -65,6 +65,6 @@ gboolean nadir_report_cover(const NadirStage *stage, NadirRun *run, JsonObject *
 gboolean nadir_explain_cover(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                              GError **error);
 
-/* That of a parameter, unless the sensor cannot give what it needs. */
+/* The method that a parameter names, unless the sensor cannot give what it needs. */
 NadirCloudMethod nadir_build_cloud_method(const NadirBuild *build, const NadirImage *image,
                                           const char *parameter);

@@ -1,4 +1,4 @@
-/* What a step that looks for clouds has to tell. */
+/* The report, notes and summary of a step that looks for clouds. */
 #include "base/number.h"
 #include "engine/analysis.h"
 #include "methods/clouds/fmask-maths.h"
@@ -31,26 +31,28 @@ gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrAr
                                   GError **error)
 {
     const NadirClouds *clouds = stage->detail;
-    if (clouds != NULL && !note_direction(stage, run, notes, error))
-        return FALSE;
-    if (clouds == NULL || clouds->survey == NULL)
+    if (clouds == NULL)
         return TRUE;
-    const NadirFmaskSurvey *survey = nadir_run_analyse(run, clouds->survey, error);
-    if (survey == NULL)
+    if (!note_direction(stage, run, notes, error))
+        return FALSE;
+    if (clouds->statistics == NULL)
+        return TRUE;
+    const NadirFmaskStatistics *statistics = nadir_run_analyse(run, clouds->statistics, error);
+    if (statistics == NULL)
         return FALSE;
 
-    if (!survey->has_kelvin && !nadir_sensor_lacks_thermal(stage->input->acquisition.sensor))
+    if (!statistics->has_kelvin && !nadir_sensor_lacks_thermal(stage->input->acquisition.sensor))
         nadir_notes_add(
             notes, _("The thermal data is missing, so Fmask goes by haze in place of temperature. "
                      "Bright ground may pass for cloud."));
-    if (survey->is_overcast)
+    if (statistics->is_overcast)
         nadir_notes_add(notes, _("Almost nothing is clear, so Fmask dropped its probability tests: "
                                  "potential cloud is cloud, and the rest is shadow."));
-    else if (survey->lacks_land)
+    else if (statistics->lacks_land)
         nadir_notes_add(notes,
                         _("There is almost no clear land, so Fmask dropped its statistics of "
                           "land and took those of all clear pixels."));
-    else if (survey->lacks_water)
+    else if (statistics->lacks_water)
         nadir_notes_add(notes,
                         _("There is no clear water, so Fmask dropped its statistics of water "
                           "and took those of clear land."));
@@ -58,27 +60,27 @@ gboolean nadir_note_dropped_tests(const NadirStage *stage, NadirRun *run, GPtrAr
 }
 
 /* A dead sensor may give one impossible value instead of fill. */
-static void blame_thermal_band(const NadirStage *stage, NadirRun *run, GError **error)
+static void diagnose_thermal_band(const NadirStage *stage, NadirRun *run, GError **error)
 {
     const NadirImage *input = stage->input;
     int band = nadir_image_find_role(input, NADIR_ROLE_THERMAL, NULL);
     if (band < 0)
         return;
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    double ends[2];
+    double extremes[2];
     for (int i = 0; i < 2; i++) {
-        const NadirQuantile *end = nadir_run_analyse(
+        const NadirQuantile *extreme = nadir_run_analyse(
             run, nadir_quantile_node(arena, input->signals[band], (NadirSignal){0}, stage->area, i),
             NULL);
-        ends[i] = end != NULL ? end->value : NAN;
+        extremes[i] = extreme != NULL ? extreme->value : NAN;
     }
-    if (ends[0] != ends[1])
+    if (extremes[0] != extremes[1])
         return;
     g_clear_error(error);
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                 _("There are no valid pixels: the thermal data is missing. Band %s holds only the "
                   "value %s."),
-                input->bands[band].name, nadir_number_text(ends[0]).text);
+                input->bands[band].name, nadir_number_text(extremes[0]).text);
 }
 
 const NadirTally *nadir_tally_land(const NadirStage *stage, NadirRun *run, GError **error)
@@ -86,7 +88,7 @@ const NadirTally *nadir_tally_land(const NadirStage *stage, NadirRun *run, GErro
     g_autoptr(GError) cause = NULL;
     const NadirTally *tally = nadir_stage_tally(stage, run, &cause);
     if (g_error_matches(cause, NADIR_ERROR, NADIR_ERROR_SCENE))
-        blame_thermal_band(stage, run, &cause);
+        diagnose_thermal_band(stage, run, &cause);
     if (tally == NULL)
         g_propagate_error(error, g_steal_pointer(&cause));
     return tally;

@@ -21,7 +21,7 @@ typedef struct {
 
     /* 1, or 0 where another band only stands in for one that is absent. */
     float cirrus_weight, kelvin_weight;
-} NadirFmaskLimits;
+} NadirFmaskThresholds;
 
 typedef struct {
     float kelvin;      /* NaN if there is none */
@@ -34,7 +34,7 @@ typedef struct {
 NADIR_INLINE float nadir_fmask_index(float a, float b)
 {
     float index = nadir_normalised_difference(a, b);
-    return nadir_choose(a + b != 0, index, 0.01F);
+    return nadir_select_float(a + b != 0, index, 0.01F);
 }
 
 NADIR_INLINE float nadir_larger(float a, float b)
@@ -43,43 +43,44 @@ NADIR_INLINE float nadir_larger(float a, float b)
 }
 
 /* Without `uses_kelvin`, or without a temperature, the thermal conditions hold. */
-NADIR_INLINE NadirFmaskTests nadir_fmask_test(const NadirFmaskLimits *limits, NadirFmaskPixel pixel,
-                                              bool uses_kelvin)
+NADIR_INLINE NadirFmaskTests nadir_fmask_test(const NadirFmaskThresholds *thresholds,
+                                              NadirFmaskPixel pixel, bool uses_kelvin)
 {
     NadirFmaskTests tests;
-    float kelvin = pixel.kelvin * limits->kelvin_weight;
-    float cirrus = pixel.cirrus * limits->cirrus_weight;
-    tests.kelvin = nadir_choose(uses_kelvin & (kelvin > NADIR_LOWEST_KELVIN), kelvin, NAN);
-    tests.cirrus = cirrus * 25;
+    float kelvin = pixel.kelvin * thresholds->kelvin_weight;
+    float cirrus = pixel.cirrus * thresholds->cirrus_weight;
+    tests.kelvin = nadir_select_float(uses_kelvin & (kelvin > NADIR_LOWEST_KELVIN), kelvin, NAN);
+    tests.cirrus = cirrus * 25; /* Fmask divides by 0.04. */
     tests.is_missing = nadir_is_missing(pixel.blue + pixel.green + pixel.red + pixel.nir +
                                         pixel.swir1 + pixel.swir2 + cirrus);
 
-    bool green_full = pixel.green >= limits->saturation[1];
-    bool red_full = pixel.red >= limits->saturation[2];
-    bool saturated = (pixel.blue >= limits->saturation[0]) | green_full | red_full;
+    bool green_saturated = pixel.green >= thresholds->saturation[1];
+    bool red_saturated = pixel.red >= thresholds->saturation[2];
+    bool saturated = (pixel.blue >= thresholds->saturation[0]) | green_saturated | red_saturated;
     float ndvi = nadir_fmask_index(pixel.nir, pixel.red);
     float ndsi = nadir_fmask_index(pixel.green, pixel.swir1);
     float mean = (pixel.blue + pixel.green + pixel.red) * (1.0F / 3);
     float whiteness =
         (fabsf(pixel.blue - mean) + fabsf(pixel.green - mean) + fabsf(pixel.red - mean)) / mean;
-    whiteness = nadir_choose(saturated, 0, whiteness);
+    whiteness = nadir_select_float(saturated, 0, whiteness);
 
-    bool basic = (pixel.swir2 > limits->swir2) & !(tests.kelvin >= limits->kelvin) &
-                 (ndsi < limits->ndsi) & (ndvi < limits->ndvi);
+    bool basic = (pixel.swir2 > thresholds->swir2) & !(tests.kelvin >= thresholds->kelvin) &
+                 (ndsi < thresholds->ndsi) & (ndvi < thresholds->ndvi);
+    /* The haze-optimised transform (HOT). */
     float haze = pixel.blue - 0.5F * pixel.red;
-    bool hazy = (haze > limits->haze) | saturated;
+    bool hazy = (haze > thresholds->haze) | saturated;
     tests.haze_kelvin = 300 - 100 * haze;
-    tests.is_potential = (basic & (whiteness < limits->whiteness) & hazy &
-                          (pixel.nir / pixel.swir1 > limits->nir_swir)) |
-                         (cirrus > limits->cirrus);
-    tests.is_snow = (ndsi > limits->snow_ndsi) & !(tests.kelvin >= limits->snow_kelvin) &
-                    (pixel.nir > limits->snow_nir) & (pixel.green > limits->snow_green);
-    tests.is_water =
-        ((ndvi < limits->water_ndvi) & (pixel.nir < limits->water_nir)) |
-        ((ndvi > 0) & (ndvi < limits->dark_water_ndvi) & (pixel.nir < limits->dark_water_nir));
+    tests.is_potential = (basic & (whiteness < thresholds->whiteness) & hazy &
+                          (pixel.nir / pixel.swir1 > thresholds->nir_swir)) |
+                         (cirrus > thresholds->cirrus);
+    tests.is_snow = (ndsi > thresholds->snow_ndsi) & !(tests.kelvin >= thresholds->snow_kelvin) &
+                    (pixel.nir > thresholds->snow_nir) & (pixel.green > thresholds->snow_green);
+    tests.is_water = ((ndvi < thresholds->water_ndvi) & (pixel.nir < thresholds->water_nir)) |
+                     ((ndvi > 0) & (ndvi < thresholds->dark_water_ndvi) &
+                      (pixel.nir < thresholds->dark_water_nir));
 
-    ndsi = green_full & (ndsi < 0) ? 0 : ndsi;
-    ndvi = red_full & (ndvi > 0) ? 0 : ndvi;
+    ndsi = green_saturated & (ndsi < 0) ? 0 : ndsi;
+    ndvi = red_saturated & (ndvi > 0) ? 0 : ndvi;
     tests.variability = nadir_larger(nadir_larger(fabsf(ndsi), fabsf(ndvi)), whiteness);
     return tests;
 }
@@ -87,25 +88,26 @@ NADIR_INLINE NadirFmaskTests nadir_fmask_test(const NadirFmaskLimits *limits, Na
 /* The keys of the first pass. Clear land and water are followed by the bins of their temperature.
  * Of the pixels that have none, land is followed by those of its haze. */
 enum {
-    NADIR_SURVEY_LAND = 0,
-    NADIR_SURVEY_WATER = NADIR_BINS,
-    NADIR_SURVEY_POTENTIAL = 2 * NADIR_BINS - 1,
-    NADIR_SURVEY_UNHEATED_LAND = 2 * NADIR_BINS,
-    NADIR_SURVEY_UNHEATED_WATER = 3 * NADIR_BINS,
-    NADIR_SURVEY_UNHEATED_POTENTIAL,
-    NADIR_SURVEY_KEYS,
+    NADIR_PASS_ONE_LAND = 0,
+    NADIR_PASS_ONE_WATER = NADIR_BINS,
+    NADIR_PASS_ONE_POTENTIAL = 2 * NADIR_BINS - 1,
+    NADIR_NO_THERMAL_LAND = 2 * NADIR_BINS,
+    NADIR_NO_THERMAL_WATER = 3 * NADIR_BINS,
+    NADIR_NO_THERMAL_POTENTIAL,
+    NADIR_PASS_ONE_KEYS,
 };
 
-NADIR_INLINE uint16_t nadir_fmask_survey_key(const NadirFmaskLimits *limits, NadirFmaskPixel pixel)
+NADIR_INLINE uint16_t nadir_fmask_pass_one_key(const NadirFmaskThresholds *thresholds,
+                                               NadirFmaskPixel pixel)
 {
-    NadirFmaskTests tests = nadir_fmask_test(limits, pixel, true);
-    bool is_unheated = nadir_is_missing(tests.kelvin);
-    int bin = nadir_kelvin_bin(nadir_choose(is_unheated, tests.haze_kelvin, tests.kelvin));
-    int heated = bin + (tests.is_water ? NADIR_SURVEY_WATER : NADIR_SURVEY_LAND);
-    int unheated = tests.is_water ? NADIR_SURVEY_UNHEATED_WATER : NADIR_SURVEY_UNHEATED_LAND + bin;
-    heated = tests.is_potential ? NADIR_SURVEY_POTENTIAL : heated;
-    unheated = tests.is_potential ? NADIR_SURVEY_UNHEATED_POTENTIAL : unheated;
-    int key = is_unheated ? unheated : heated;
+    NadirFmaskTests tests = nadir_fmask_test(thresholds, pixel, true);
+    bool lacks_kelvin = nadir_is_missing(tests.kelvin);
+    int bin = nadir_kelvin_bin(nadir_select_float(lacks_kelvin, tests.haze_kelvin, tests.kelvin));
+    int thermal_key = bin + (tests.is_water ? NADIR_PASS_ONE_WATER : NADIR_PASS_ONE_LAND);
+    int haze_key = tests.is_water ? NADIR_NO_THERMAL_WATER : NADIR_NO_THERMAL_LAND + bin;
+    thermal_key = tests.is_potential ? NADIR_PASS_ONE_POTENTIAL : thermal_key;
+    haze_key = tests.is_potential ? NADIR_NO_THERMAL_POTENTIAL : haze_key;
+    int key = lacks_kelvin ? haze_key : thermal_key;
     return (uint16_t)(tests.is_missing ? NADIR_NO_KEY : key);
 }
 
@@ -113,7 +115,7 @@ NADIR_INLINE uint16_t nadir_fmask_survey_key(const NadirFmaskLimits *limits, Nad
 typedef struct {
     int has_kelvin, is_overcast, lacks_land, lacks_water;
     float land_low, land_high, water; /* kelvin */
-} NadirFmaskSurvey;
+} NadirFmaskStatistics;
 
 /* The keys of the second pass: a surface, the bin of the cloud probability, and perhaps
  * NADIR_FMASK_POTENTIAL. NADIR_TOP_BIN is cloud whatever the threshold. */
@@ -126,22 +128,23 @@ enum {
     NADIR_BINS_PER_PROBABILITY = 1600, /* from −1 on */
 };
 
-NADIR_INLINE uint16_t nadir_fmask_key(const NadirFmaskLimits *limits, NadirFmaskSurvey survey,
-                                      NadirFmaskPixel pixel)
+NADIR_INLINE uint16_t nadir_fmask_key(const NadirFmaskThresholds *thresholds,
+                                      NadirFmaskStatistics statistics, NadirFmaskPixel pixel)
 {
-    bool has_kelvin = survey.has_kelvin != 0, is_overcast = survey.is_overcast != 0;
-    NadirFmaskTests tests = nadir_fmask_test(limits, pixel, has_kelvin);
-    float warmth = nadir_choose(has_kelvin, tests.kelvin, tests.haze_kelvin);
-    float over_land =
-        (survey.land_high + 4 - warmth) * (1 / (survey.land_high - survey.land_low + 8));
-    float over_water = nadir_choose(has_kelvin, (survey.water - tests.kelvin) * 0.25F, 1);
+    bool has_kelvin = statistics.has_kelvin != 0;
+    bool is_overcast = statistics.is_overcast != 0;
+    NadirFmaskTests tests = nadir_fmask_test(thresholds, pixel, has_kelvin);
+    float temperature = nadir_select_float(has_kelvin, tests.kelvin, tests.haze_kelvin);
+    float over_land = (statistics.land_high + 4 - temperature) *
+                      (1 / (statistics.land_high - statistics.land_low + 8));
+    float over_water = nadir_select_float(has_kelvin, (statistics.water - tests.kelvin) * 0.25F, 1);
     float coldness = nadir_larger(tests.is_water ? over_water : over_land, 0);
     float brightness = nadir_clamp(pixel.swir1 * (1 / 0.11F), 0, 1);
     float probability =
         coldness * (tests.is_water ? brightness : 1 - tests.variability) + tests.cirrus;
 
     int bin = nadir_nearest_bin((probability + 1) * NADIR_BINS_PER_PROBABILITY, NADIR_TOP_BIN - 1);
-    bool too_cold = tests.kelvin < survey.land_low - limits->cold_margin;
+    bool too_cold = tests.kelvin < statistics.land_low - thresholds->cold_margin;
     bin = (is_overcast & tests.is_potential) | (!is_overcast & too_cold) ? NADIR_TOP_BIN : bin;
     int surface = tests.is_snow ? NADIR_FMASK_SNOW : NADIR_FMASK_LAND;
     surface = tests.is_water ? NADIR_FMASK_WATER : surface;
@@ -161,7 +164,7 @@ typedef struct {
 typedef struct {
     float threshold;
     int is_coarse; /* a single pixel is a large enough cloud */
-} NadirFmaskChoice;
+} NadirFmaskSettings;
 
 NADIR_INLINE NadirFmaskLevels nadir_fmask_raise(NadirFmaskLevels clear, float threshold)
 {
@@ -182,9 +185,10 @@ enum {
 
 NADIR_INLINE uint8_t nadir_fmask_candidate(NadirFmaskLevels levels, int key)
 {
-    int bin = key & (NADIR_BINS - 1), surface = key & NADIR_FMASK_SHADOW;
-    int level =
-        (int)nadir_choose(surface == NADIR_FMASK_WATER, (float)levels.water, (float)levels.land);
+    int bin = key & (NADIR_BINS - 1);
+    int surface = key & NADIR_FMASK_SHADOW;
+    int level = (int)nadir_select_float(surface == NADIR_FMASK_WATER, (float)levels.water,
+                                        (float)levels.land);
     bool is_cloud = ((key >= NADIR_FMASK_POTENTIAL) & (bin > level)) | (bin == NADIR_TOP_BIN);
     int code = surface == NADIR_FMASK_SNOW ? NADIR_SNOW : NADIR_CLEAR;
     code = surface == NADIR_FMASK_SHADOW ? NADIR_SHADOW : code;
@@ -207,18 +211,20 @@ NADIR_INLINE uint8_t nadir_fmask_mark_core(const uint8_t window[9])
     return is_core ? window[4] | NADIR_FMASK_CORE : window[4];
 }
 
-/* In its place without a temperature, where the haze of single pixels is noisy at thin edges:
- * cloud is what has four candidates in its window, or three if it is at least faint itself. */
+/* Replaces nadir_fmask_mark_core without a temperature, where the haze of single pixels is noisy at
+ * thin edges. A pixel is cloud if its window has four candidates, or three if it is at least faint
+ * itself. */
 NADIR_INLINE uint8_t nadir_fmask_round_edges(const uint8_t window[9])
 {
-    const uint8_t own = window[4], both = NADIR_FMASK_CANDIDATE | NADIR_FMASK_CORE;
+    const uint8_t centre = window[4];
+    const uint8_t both = NADIR_FMASK_CANDIDATE | NADIR_FMASK_CORE;
     uint8_t sum =
-        (own & (NADIR_FMASK_CANDIDATE | NADIR_FMASK_FAINT)) != 0 ? NADIR_FMASK_CANDIDATE : 0;
+        (centre & (NADIR_FMASK_CANDIDATE | NADIR_FMASK_FAINT)) != 0 ? NADIR_FMASK_CANDIDATE : 0;
     NADIR_UNROLL
     for (int i = 0; i < 9; i++)
         sum += window[i] & NADIR_FMASK_CANDIDATE;
-    bool is_cloud = (sum >= 4 * NADIR_FMASK_CANDIDATE) & (own != NADIR_FMASK_MISSING);
-    return is_cloud ? own | both : own & ~both;
+    bool is_cloud = (sum >= 4 * NADIR_FMASK_CANDIDATE) & (centre != NADIR_FMASK_MISSING);
+    return is_cloud ? centre | both : centre & ~both;
 }
 
 /* A candidate stays if its window holds the flag `needed`. */

@@ -9,9 +9,12 @@
 #include "raster/operations/pointwise.h"
 
 static const float zero_celsius = 273.15F;
+static const float typical_haze = 0.06F;
+static const double cirrus_nm = 1375;
+static const double cirrus_tolerance_nm = 15;
 
-#define POTENTIAL NADIR_CLOUD_LIMIT("fmask|auto", N_("Potential cloud"))
-#define SURFACE NADIR_CLOUD_LIMIT("fmask|auto", N_("Snow and water for Fmask"))
+#define POTENTIAL NADIR_CLOUD_THRESHOLD("fmask|auto", N_("Potential cloud"))
+#define SURFACE NADIR_CLOUD_THRESHOLD("fmask|auto", N_("Snow and water for Fmask"))
 #define CLEAR_SKY                                                                                  \
     .type = NADIR_PARAMETER_NUMBER, .only_with = "fmask|auto", .section = N_("Clear ground"),      \
     .digits = 1
@@ -74,74 +77,80 @@ const NadirParameter nadir_fmask_parameters[] = {
 
 /* In per cent. */
 typedef struct {
-    double percentile, least_clear;
-} SurveyLimits;
+    double percentile, min_clear;
+} ClearGroundThresholds;
 
 static float percentile_kelvin(const guint64 *histogram, double percent)
 {
     return (float)nadir_bin_kelvin(nadir_histogram_percentile(histogram, percent));
 }
 
-static GBytes *survey_scene(const NadirNode *node, NadirRun *run, GError **error)
+static GBytes *measure_clear_ground(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const SurveyLimits *limits = node->settings;
-    g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_SURVEY_KEYS, error);
+    const ClearGroundThresholds *thresholds = node->settings;
+    g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_PASS_ONE_KEYS, error);
     if (counts == NULL)
         return NULL;
-    double valid = nadir_histogram_count(counts, NADIR_SURVEY_UNHEATED_LAND);
-    NadirFmaskSurvey survey = {.has_kelvin = valid > 0};
-    guint64 *land = counts + NADIR_SURVEY_LAND, *water = counts + NADIR_SURVEY_WATER;
-    counts[NADIR_SURVEY_POTENTIAL] = 0;
-    if (!survey.has_kelvin) {
-        valid = nadir_histogram_count(counts, NADIR_SURVEY_KEYS);
-        land = counts + NADIR_SURVEY_UNHEATED_LAND;
-        water[0] = counts[NADIR_SURVEY_UNHEATED_WATER];
+    double valid = nadir_histogram_count(counts, NADIR_NO_THERMAL_LAND);
+    NadirFmaskStatistics statistics = {.has_kelvin = valid > 0};
+    guint64 *land = counts + NADIR_PASS_ONE_LAND;
+    guint64 *water = counts + NADIR_PASS_ONE_WATER;
+    counts[NADIR_PASS_ONE_POTENTIAL] = 0;
+    if (!statistics.has_kelvin) {
+        valid = nadir_histogram_count(counts, NADIR_PASS_ONE_KEYS);
+        land = counts + NADIR_NO_THERMAL_LAND;
+        water[0] = counts[NADIR_NO_THERMAL_WATER];
     }
 
-    double least = valid * limits->least_clear / 100;
+    double min_pixels = valid * thresholds->min_clear / 100;
     double clear_land = nadir_histogram_count(land, NADIR_BINS);
     double clear_water = nadir_histogram_count(water, NADIR_BINS);
-    survey.is_overcast = clear_land + clear_water <= least;
-    survey.lacks_land = clear_land < MAX(least, 1);
-    survey.lacks_water = clear_water == 0;
-    survey.water = percentile_kelvin(survey.lacks_water ? land : water, limits->percentile);
-    if (survey.lacks_land && !survey.has_kelvin) /* the haze of typical clear land stands in */
-        land[nadir_kelvin_bin(300 - 100 * 0.06F)] += water[0];
-    else if (survey.lacks_land)
+    statistics.is_overcast = clear_land + clear_water <= min_pixels;
+    statistics.lacks_land = clear_land < MAX(min_pixels, 1);
+    statistics.lacks_water = clear_water == 0;
+    statistics.water =
+        percentile_kelvin(statistics.lacks_water ? land : water, thresholds->percentile);
+    /* Without clear land or a temperature, the haze of typical clear land stands in. */
+    if (statistics.lacks_land && !statistics.has_kelvin)
+        land[nadir_kelvin_bin(300 - 100 * typical_haze)] += water[0];
+    else if (statistics.lacks_land)
         nadir_histogram_add(land, water);
-    survey.land_low = percentile_kelvin(land, 100 - limits->percentile);
-    survey.land_high = percentile_kelvin(land, limits->percentile);
-    return g_bytes_new(&survey, sizeof survey);
+    statistics.land_low = percentile_kelvin(land, 100 - thresholds->percentile);
+    statistics.land_high = percentile_kelvin(land, thresholds->percentile);
+    return g_bytes_new(&statistics, sizeof statistics);
 }
 
 static GBytes *find_levels(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const SurveyLimits *limits = node->settings;
+    const ClearGroundThresholds *thresholds = node->settings;
     g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_FMASK_SHADOW, error);
     if (counts == NULL)
         return NULL;
-    const NadirFmaskSurvey *survey = nadir_run_result_of(run, node->analysis);
-    guint64 *land = counts + NADIR_FMASK_LAND, *water = counts + NADIR_FMASK_WATER;
+    const NadirFmaskStatistics *statistics = nadir_run_result_of(run, node->analysis);
+    guint64 *land = counts + NADIR_FMASK_LAND;
+    guint64 *water = counts + NADIR_FMASK_WATER;
     nadir_histogram_add(land, counts + NADIR_FMASK_SNOW);
 
-    NadirFmaskLevels levels = {.water = nadir_histogram_percentile(
-                                   survey->lacks_water ? land : water, limits->percentile)};
-    if (survey->lacks_land)
+    NadirFmaskLevels levels = {.has_kelvin = statistics->has_kelvin};
+    levels.water =
+        nadir_histogram_percentile(statistics->lacks_water ? land : water, thresholds->percentile);
+    if (statistics->lacks_land)
         nadir_histogram_add(land, water);
-    levels.land = levels.clear_land = nadir_histogram_percentile(land, limits->percentile);
-    levels.has_kelvin = survey->has_kelvin;
+    levels.land = nadir_histogram_percentile(land, thresholds->percentile);
+    levels.clear_land = levels.land;
     return g_bytes_new(&levels, sizeof levels);
 }
 
-/* The reflectance of the highest count, less a little for rounding. */
+/* The reflectance of the highest count, minus a little for rounding. */
 static float find_saturation(const NadirBuild *build, const NadirImage *image, NadirRole role)
 {
     int index = nadir_image_find_role(image, role, NULL);
-    NadirImage *alone =
+    NadirImage *single =
         nadir_image_new_single(build->arena, image, image->bands[index], image->signals[index]);
-    nadir_calibrate_band(build, alone, 0, NULL);
-    return alone->bands->saturation > 0 ? (float)(alone->bands->saturation * (1 - 0.5 / G_MAXUINT8))
-                                        : INFINITY;
+    nadir_calibrate_band(build, single, 0, NULL);
+    if (single->bands->saturation > 0)
+        return (float)(single->bands->saturation * (1 - 0.5 / G_MAXUINT8));
+    return INFINITY;
 }
 
 /* A cube's cirrus band has no role, so it borrows one to be calibrated. */
@@ -149,7 +158,7 @@ static gboolean find_cirrus(const NadirBuild *build, const NadirImage *image, Na
 {
     for (int i = 0; i < image->band_count; i++) {
         NadirBand band = image->bands[i];
-        if (fabs(band.wavelength_nm - 1375) > 15 || band.is_bad)
+        if (fabs(band.wavelength_nm - cirrus_nm) > cirrus_tolerance_nm || band.is_bad)
             continue;
         band.role = NADIR_ROLE_SWIR1;
         return nadir_calibrate_roles(
@@ -159,9 +168,9 @@ static gboolean find_cirrus(const NadirBuild *build, const NadirImage *image, Na
     return FALSE;
 }
 
-static NadirFmaskLimits read_limits(const NadirBuild *build)
+static NadirFmaskThresholds read_thresholds(const NadirBuild *build)
 {
-    return (NadirFmaskLimits){
+    return (NadirFmaskThresholds){
         .swir2 = nadir_build_limit(build, "fmask-swir2"),
         .kelvin = nadir_build_limit(build, "fmask-temperature") + zero_celsius,
         .ndsi = nadir_build_limit(build, "fmask-ndsi"),
@@ -196,17 +205,18 @@ static NadirSignal add_atmosphere(const NadirBuild *build, NadirSignal surface, 
 }
 
 static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
-                            NadirSignal inputs[NADIR_FMASK_BANDS], NadirFmaskLimits *limits,
+                            NadirSignal inputs[NADIR_FMASK_BANDS], NadirFmaskThresholds *thresholds,
                             GError **error)
 {
     static const NadirRole roles[] = {NADIR_ROLE_BLUE,   NADIR_ROLE_GREEN, NADIR_ROLE_RED,
                                       NADIR_ROLE_NIR,    NADIR_ROLE_SWIR1, NADIR_ROLE_SWIR2,
                                       NADIR_ROLE_THERMAL};
-    const int thermal = 6, cirrus = 7;
+    const int thermal = 6;
+    const int cirrus = 7;
     if (!nadir_calibrate_roles(build, image, roles, thermal, inputs, error))
         return FALSE;
     for (int i = 0; i < 3; i++)
-        limits->saturation[i] = find_saturation(build, image, roles[i]);
+        thresholds->saturation[i] = find_saturation(build, image, roles[i]);
     static const double micrometres[] = {0.48, 0.56, 0.66, 0.85, 1.62, 2.2};
     for (int i = 0; nadir_acquisition_is_of_surface(&image->acquisition) && i < thermal; i++)
         inputs[i] = add_atmosphere(build, inputs[i], micrometres[i]);
@@ -218,25 +228,48 @@ static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
         inputs[thermal] = inputs[0];
     if (!has_cirrus)
         inputs[cirrus] = inputs[0];
-    limits->kelvin_weight = has_thermal ? 1 : 0;
-    limits->cirrus_weight = has_cirrus ? 1 : 0;
+    thresholds->kelvin_weight = has_thermal ? 1 : 0;
+    thresholds->cirrus_weight = has_cirrus ? 1 : 0;
     return TRUE;
 }
 
+/* A pass has a kernel that makes keys, and an analysis that counts them. */
+typedef struct {
+    NadirOperation keys;
+    NadirOperation analysis;
+    NadirOperation estimate; /* the analysis of a sample, for a build that must not block */
+} Pass;
+
+static const Pass first_pass = {
+    .keys = {.name = "clouds-fmask-survey"},
+    .analysis = {.name = "clouds-fmask-temperatures", .analyse = measure_clear_ground},
+    .estimate = {.name = "clouds-fmask-temperatures-estimate",
+                 .analyse = measure_clear_ground,
+                 .is_estimate = TRUE},
+};
+
+static const Pass second_pass = {
+    .keys = {.name = "clouds-fmask-keys"},
+    .analysis = {.name = "clouds-fmask-levels", .analyse = find_levels},
+    .estimate = {.name = "clouds-fmask-levels-estimate",
+                 .analyse = find_levels,
+                 .is_estimate = TRUE},
+};
+
 /* The keys of a pass, and the analysis of them. `first` is the analysis of the pass before. */
-static const NadirNode *build_pass(const NadirBuild *build, const NadirOperation operations[2],
-                                   const NadirSignal *inputs, const NadirFmaskLimits *limits,
-                                   const NadirNode *first)
+static const NadirNode *build_pass(const NadirBuild *build, const Pass *pass, gboolean estimates,
+                                   const NadirSignal *inputs,
+                                   const NadirFmaskThresholds *thresholds, const NadirNode *first)
 {
-    NadirSignal keys = nadir_build_node(build, (NadirNode){.operation = &operations[0],
+    NadirSignal keys = nadir_build_node(build, (NadirNode){.operation = &pass->keys,
                                                            .inputs = inputs,
                                                            .input_count = NADIR_FMASK_BANDS,
                                                            .analysis = first,
-                                                           NADIR_SETTINGS(*limits),
+                                                           NADIR_SETTINGS(*thresholds),
                                                            .encoding = NADIR_KEYS});
-    SurveyLimits shares = {nadir_build_number(build, "fmask-percentile"),
-                           nadir_build_number(build, "fmask-least-clear")};
-    NadirNode analysis = {.operation = &operations[1],
+    ClearGroundThresholds shares = {.percentile = nadir_build_number(build, "fmask-percentile"),
+                                    .min_clear = nadir_build_number(build, "fmask-least-clear")};
+    NadirNode analysis = {.operation = estimates ? &pass->estimate : &pass->analysis,
                           .inputs = &keys,
                           .input_count = 1,
                           .analysis = first,
@@ -246,68 +279,75 @@ static const NadirNode *build_pass(const NadirBuild *build, const NadirOperation
 
 static GBytes *find_small_clouds(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const double least = *(const double *)node->settings;
+    const double min_pixels = *(const double *)node->settings;
     g_auto(NadirPatches) patches = {.joins_corners = TRUE};
     if (!nadir_patches_find(&patches, run, *node->inputs, error))
         return NULL;
     g_autofree guint64 *sizes = g_new0(guint64, patches.count);
-    g_autofree guint8 *heirs = g_malloc(patches.count);
+    g_autofree guint8 *new_codes = g_malloc(patches.count);
     for (int y = 0; y < patches.height; y++) {
         for (guint32 i = patches.rows[y]; i < patches.rows[y + 1]; i++) {
-            const NadirPatchRun *own = nadir_patches_run(&patches, i);
+            const NadirPatchRun *span = nadir_patches_run(&patches, i);
             guint8 code = patches.codes->data[i];
-            sizes[own->patch] += nadir_patches_end(&patches, i, y) - own->x;
-            heirs[own->patch] =
-                nadir_is_cloud_code(code) && (double)sizes[own->patch] < least ? NADIR_CLEAR : code;
+            sizes[span->patch] += nadir_patches_end(&patches, i, y) - span->x;
+            /* A patch's last run sees its whole size, and so has the last word. */
+            gboolean is_small = (double)sizes[span->patch] < min_pixels;
+            new_codes[span->patch] = nadir_is_cloud_code(code) && is_small ? NADIR_CLEAR : code;
         }
     }
-    return nadir_list_repaints(&patches, heirs, 0);
+    return nadir_list_repaints(&patches, new_codes, 0);
 }
 
 /* Windows drop the clouds of under three pixels. Any other size takes a search for patches. */
 static NadirSignal build_codes(const NadirBuild *build, const NadirImage *image,
                                const NadirNode *levels)
 {
-    static const NadirOperation cores = {"clouds-fmask-cores"}, decoding = {"clouds-fmask-codes"},
-                                sieve = {"clouds-fmask-sieve", .analyse = find_small_clouds};
-    double side =
-        nadir_ground_pixel_metres(&image->grid, ldexp(NADIR_USUAL_PIXEL_METRES, build->level));
-    double least = round(nadir_build_number(build, "least-cloud") / (side * side));
-    NadirFmaskChoice choice = {nadir_build_limit(build, "threshold"), least <= 1};
-    NadirSignal flags = nadir_build_node(build, (NadirNode){&cores, levels->inputs, 1, levels,
+    static const NadirOperation cores = {.name = "clouds-fmask-cores"};
+    static const NadirOperation decoding = {.name = "clouds-fmask-codes"};
+    static const NadirOperation sieve = {.name = "clouds-fmask-sieve",
+                                         .analyse = find_small_clouds};
+    double pixel_metres =
+        nadir_ground_pixel_metres(&image->grid, ldexp(NADIR_DEFAULT_PIXEL_METRES, build->level));
+    double min_pixels =
+        round(nadir_build_number(build, "least-cloud") / (pixel_metres * pixel_metres));
+    NadirFmaskSettings choice = {.threshold = nadir_build_limit(build, "threshold"),
+                                 .is_coarse = min_pixels <= 1};
+    NadirSignal flags = nadir_build_node(build, (NadirNode){.operation = &cores,
+                                                            .inputs = levels->inputs,
+                                                            .input_count = 1,
+                                                            .analysis = levels,
                                                             NADIR_SETTINGS(choice),
-                                                            .encoding = {NADIR_UINT8}, .halo = 1});
-    uint8_t needed = least >= 3 ? NADIR_FMASK_CORE : NADIR_FMASK_CANDIDATE;
-    NadirSignal codes =
-        nadir_build_node(build, (NadirNode){&decoding, &flags, 1, NADIR_SETTINGS(needed),
-                                            .encoding = NADIR_CLASSES, .halo = 1});
-    if (least <= 1 || least == 3 || nadir_build_is_non_blocking(build, image))
+                                                            .encoding = {NADIR_UINT8},
+                                                            .halo = 1});
+    uint8_t needed = min_pixels >= 3 ? NADIR_FMASK_CORE : NADIR_FMASK_CANDIDATE;
+    NadirSignal codes = nadir_build_node(build, (NadirNode){.operation = &decoding,
+                                                            .inputs = &flags,
+                                                            .input_count = 1,
+                                                            NADIR_SETTINGS(needed),
+                                                            .encoding = NADIR_CLASSES,
+                                                            .halo = 1});
+    if (min_pixels <= 1 || min_pixels == 3 || nadir_build_is_non_blocking(build, image))
         return codes;
-    return nadir_build_repainting(
-        build, nadir_build_node(build, (NadirNode){&sieve, &codes, 1, NADIR_SETTINGS(least)}).node);
+    return nadir_build_repainting(build,
+                                  nadir_build_node(build, (NadirNode){.operation = &sieve,
+                                                                      .inputs = &codes,
+                                                                      .input_count = 1,
+                                                                      NADIR_SETTINGS(min_pixels)})
+                                      .node);
 }
 
 gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
                            GError **error)
 {
-    static const NadirOperation passes[2][4] = {
-        {{"clouds-fmask-survey"},
-         {"clouds-fmask-temperatures", .analyse = survey_scene},
-         {"clouds-fmask-keys"},
-         {"clouds-fmask-levels", .analyse = find_levels}},
-        {{"clouds-fmask-survey"},
-         {"clouds-fmask-temperatures-estimate", .analyse = survey_scene, .is_estimate = TRUE},
-         {"clouds-fmask-keys"},
-         {"clouds-fmask-levels-estimate", .analyse = find_levels, .is_estimate = TRUE}}};
-    const NadirOperation *first_pass = passes[nadir_build_is_non_blocking(build, image)],
-                         *second_pass = first_pass + 2;
+    const gboolean estimates = nadir_build_is_non_blocking(build, image);
 
     NadirSignal inputs[NADIR_FMASK_BANDS];
-    NadirFmaskLimits limits = read_limits(build);
-    if (!find_inputs(build, image, inputs, &limits, error))
+    NadirFmaskThresholds thresholds = read_thresholds(build);
+    if (!find_inputs(build, image, inputs, &thresholds, error))
         return FALSE;
-    clouds->survey = build_pass(build, first_pass, inputs, &limits, NULL);
-    const NadirNode *levels = build_pass(build, second_pass, inputs, &limits, clouds->survey);
+    clouds->statistics = build_pass(build, &first_pass, estimates, inputs, &thresholds, NULL);
+    const NadirNode *levels =
+        build_pass(build, &second_pass, estimates, inputs, &thresholds, clouds->statistics);
 
     clouds->codes = build_codes(build, image, levels);
     clouds->tested = 1 << NADIR_WARM_CLOUD | 1 << NADIR_SNOW;

@@ -6,7 +6,7 @@
 
 enum {
     CELL = 64, /* A cloud is slid in pieces of this side, since a wide one has several heights. */
-    MOST_ROWS = 16, /* of a piece, that are counted */
+    MAX_ROWS = 16, /* of a piece, that are counted */
     DARK_LEVEL = NADIR_USUAL_LIGHT * 7 / 10,
     SAMPLE_CELLS = 96,    /* from which the direction is found */
     SAMPLE_STRIDES = 100, /* and how far from them */
@@ -60,18 +60,21 @@ static void pack_strip(NadirRect area, const guint8 *levels, gpointer data)
 {
     const Search *search = data;
     nadir_run_each(search->run, nadir_divide_up(area.height, CELL), pack_rows,
-                   &(Strip){search, area, levels}, NULL);
+                   &(Strip){.search = search, .area = area, .levels = levels}, NULL);
 }
 
 static Piece read_cell(const Search *search, int column, int row)
 {
-    Piece cell = {column * CELL, row * CELL, 0, MIN(CELL, search->cloud.height - row * CELL)};
+    Piece cell = {.x = column * CELL,
+                  .y = row * CELL,
+                  .first = 0,
+                  .end = MIN(CELL, search->cloud.height - row * CELL)};
     for (int i = 0; i < cell.end; i++)
         cell.rows[i] = nadir_bitmap_row(&search->cloud, cell.y + i)[column];
     return cell;
 }
 
-static guint64 widen(guint64 bits)
+static guint64 dilate(guint64 bits)
 {
     return bits | bits << 1 | bits >> 1;
 }
@@ -82,8 +85,8 @@ static gboolean absorb(Piece *piece, Piece *cell, int row, guint64 near)
     guint64 found = cell->rows[row] & near;
     if (found == 0)
         return FALSE;
-    while ((widen(found) & cell->rows[row]) != found)
-        found = widen(found) & cell->rows[row];
+    while ((dilate(found) & cell->rows[row]) != found)
+        found = dilate(found) & cell->rows[row];
     cell->rows[row] &= ~found;
     piece->rows[row] |= found;
     piece->end = MAX(piece->end, row + 1);
@@ -97,14 +100,16 @@ static gboolean take_piece(Piece *cell, Piece *piece)
         cell->first++;
     if (cell->first == cell->end)
         return FALSE;
-    *piece = (Piece){cell->x, cell->y, cell->first};
-    absorb(piece, cell, cell->first, cell->rows[cell->first] & -cell->rows[cell->first]);
+    *piece = (Piece){.x = cell->x, .y = cell->y, .first = cell->first};
+    /* A flood fill from the leftmost pixel of the top row, down and up until nothing is added. */
+    const guint64 top = cell->rows[cell->first];
+    absorb(piece, cell, cell->first, top & -top);
     for (gboolean grows = TRUE; grows;) {
         grows = FALSE;
         for (int i = piece->first + 1; i <= MIN(piece->end, CELL - 1); i++)
-            absorb(piece, cell, i, widen(piece->rows[i - 1]));
+            absorb(piece, cell, i, dilate(piece->rows[i - 1]));
         for (int i = piece->end - 2; i >= piece->first; i--)
-            grows |= absorb(piece, cell, i, widen(piece->rows[i + 1]));
+            grows |= absorb(piece, cell, i, dilate(piece->rows[i + 1]));
     }
     return TRUE;
 }
@@ -125,57 +130,67 @@ static int count_at(const Search *search, const NadirBitmap *bitmap, const Piece
     const double distance = step * search->settings.stride;
     return count_under(bitmap, piece, (int)lrint(distance * search->dx),
                        (int)lrint(distance * search->dy),
-                       nadir_divide_up(piece->end - piece->first, MOST_ROWS));
+                       nadir_divide_up(piece->end - piece->first, MAX_ROWS));
 }
 
 /* The dark share of the ground that can be seen under it, less for a small or a hidden piece. */
 static double score_at(const Search *search, const Piece *piece, int size, int step)
 {
     int dark = count_at(search, &search->dark, piece, step);
-    double doubt = 0.1 * size + 3.0 / nadir_divide_up(piece->end - piece->first, MOST_ROWS);
-    return dark > 0 ? dark / (count_at(search, &search->seen, piece, step) + doubt) : 0;
+    double penalty = 0.1 * size + 3.0 / nadir_divide_up(piece->end - piece->first, MAX_ROWS);
+    return dark > 0 ? dark / (count_at(search, &search->seen, piece, step) + penalty) : 0;
 }
 
-static void stamp(const Search *search, const Piece *piece, int step)
+static void mark_footprint(const Search *search, const Piece *piece, int step)
 {
     const double distance = step * search->settings.stride;
-    const int x = piece->x + (int)lrint(distance * search->dx),
-              y = piece->y + (int)lrint(distance * search->dy);
+    const int x = piece->x + (int)lrint(distance * search->dx);
+    const int y = piece->y + (int)lrint(distance * search->dy);
     for (int i = piece->first; i < piece->end; i++)
         nadir_bitmap_mark(&search->footprints, x, y + i, piece->rows[i]);
 }
 
 /* The first clear peak of the score wins, since lakes lie farther on. */
-static void slide(const Search *search, const Piece *piece)
+static void match_shadow(const Search *search, const Piece *piece)
 {
-    const int size = count_at(search, &search->cloud, piece, 0),
-              last = (int)(search->settings.farthest / search->settings.stride);
-    double best = 0.2;
+    const double min_score = 0.2;
+    const double clear_score = 0.3;
+    const double past_peak = 0.8; /* of the best score */
+    const double near_peak = 0.9;
+    const int size = count_at(search, &search->cloud, piece, 0);
+    const int last = (int)(search->settings.farthest / search->settings.stride);
+    double best = min_score;
     int peak = 0;
     for (int step = 1; step <= last; step++) {
         double score = score_at(search, piece, size, step);
-        if (best > 0.3 && score < 0.8 * best)
+        if (best > clear_score && score < past_peak * best)
             break;
-        peak = score > best ? step : peak;
-        best = MAX(score, best);
+        if (score > best) {
+            best = score;
+            peak = step;
+        }
     }
     if (peak == 0)
         return;
-    stamp(search, piece, peak);
+    mark_footprint(search, piece, peak);
+
     /* A piece first meets the shadow of the cloud behind it, and its own lies as much farther. */
-    for (int more = 1; more <= last && 2 * count_at(search, &search->cloud, piece, -more) > size &&
-                       score_at(search, piece, size, peak + more) > 0.9 * best;
-         more++)
-        stamp(search, piece, peak + more);
+    for (int more = 1; more <= last; more++) {
+        gboolean has_cloud_behind = 2 * count_at(search, &search->cloud, piece, -more) > size;
+        if (!has_cloud_behind || score_at(search, piece, size, peak + more) <= near_peak * best)
+            break;
+        mark_footprint(search, piece, peak + more);
+    }
 }
 
-static void slide_row_of_cells(int row, gpointer data)
+static void match_row_of_cells(int row, gpointer data)
 {
     const Search *search = data;
     for (int column = 0; column < search->cloud.pitch; column++) {
-        Piece cell = read_cell(search, column, row), piece;
+        Piece cell = read_cell(search, column, row);
+        Piece piece;
         while (take_piece(&cell, &piece))
-            slide(search, &piece);
+            match_shadow(search, &piece);
     }
 }
 
@@ -195,8 +210,8 @@ static double correlate(const Search *search, const GArray *cells, double usual,
 /* Cells that hold the edge of a cloud, from all over the scene. */
 static GArray *sample_cells(const Search *search)
 {
-    const int columns = search->cloud.pitch,
-              count = columns * nadir_divide_up(search->cloud.height, CELL);
+    const int columns = search->cloud.pitch;
+    const int count = columns * nadir_divide_up(search->cloud.height, CELL);
     g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(int));
     for (int i = 0; i < count; i++) {
         Piece cell = read_cell(search, i % columns, i / columns);
@@ -229,7 +244,9 @@ static double find_direction(const Search *search)
     const int unit = (int)search->settings.stride;
     int peak[2] = {0, 0};
     for (int coarseness = 4; coarseness >= 1; coarseness /= 4) {
-        const int x = peak[0], y = peak[1], reach = (coarseness > 1 ? SAMPLE_STRIDES : 6) * unit;
+        const int x = peak[0];
+        const int y = peak[1];
+        const int reach = (coarseness > 1 ? SAMPLE_STRIDES : 6) * unit;
         double best = 0;
         for (int dy = y - reach; dy <= y + reach; dy += coarseness * unit) {
             for (int dx = x - reach; dx <= x + reach; dx += coarseness * unit) {
@@ -242,42 +259,46 @@ static double find_direction(const Search *search)
             }
         }
     }
-    return peak[0] != 0 || peak[1] != 0 ? atan2(peak[0], -peak[1]) * 180 / G_PI : NAN;
+    if (peak[0] == 0 && peak[1] == 0)
+        return NAN;
+    return atan2(peak[0], -peak[1]) * 180 / G_PI;
 }
 
-static gboolean cast(Search *search, double direction, GError **error)
+static gboolean cast_shadows(Search *search, double direction, GError **error)
 {
     const int margin = (int)lround(search->settings.margin);
     search->dx = sin(direction * G_PI / 180);
     search->dy = -cos(direction * G_PI / 180);
     return nadir_run_each(search->run, nadir_divide_up(search->cloud.height, CELL),
-                          slide_row_of_cells, search, error) &&
-           nadir_bitmap_spread(&search->footprints, search->run, search->dx, search->dy, 2 * margin,
+                          match_row_of_cells, search, error) &&
+           nadir_bitmap_dilate(&search->footprints, search->run, search->dx, search->dy, 2 * margin,
                                error) &&
-           nadir_bitmap_spread(&search->footprints, search->run, 1, 0, margin, error) &&
-           nadir_bitmap_spread(&search->footprints, search->run, 0, 1, margin, error);
+           nadir_bitmap_dilate(&search->footprints, search->run, 1, 0, margin, error) &&
+           nadir_bitmap_dilate(&search->footprints, search->run, 0, 1, margin, error);
 }
 
 GBytes *nadir_find_footprints(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const int width = node->width, height = node->height;
-    g_auto(Search) search = {*(const NadirShadowSearch *)node->settings,
-                             run,
-                             nadir_bitmap_new(width, height),
-                             nadir_bitmap_new(width, height),
-                             nadir_bitmap_new(width, height),
-                             nadir_bitmap_new(width, height)};
+    const int width = node->width;
+    const int height = node->height;
+    g_auto(Search) search = {.settings = *(const NadirShadowSearch *)node->settings,
+                             .run = run,
+                             .cloud = nadir_bitmap_new(width, height),
+                             .seen = nadir_bitmap_new(width, height),
+                             .dark = nadir_bitmap_new(width, height),
+                             .footprints = nadir_bitmap_new(width, height)};
     if (!nadir_scan_codes(run, *node->inputs, pack_strip, &search, error) ||
         g_cancellable_set_error_if_cancelled(run->cancellable, error))
         return NULL;
-    double direction =
-        isnan(search.settings.direction) ? find_direction(&search) : search.settings.direction;
-    if (!isnan(direction) && !cast(&search, direction, error))
+    double direction = search.settings.direction;
+    if (isnan(direction))
+        direction = find_direction(&search);
+    if (!isnan(direction) && !cast_shadows(&search, direction, error))
         return NULL;
 
     size_t size = (size_t)search.cloud.pitch * height * sizeof(guint64);
     NadirFootprints *result = g_malloc(sizeof *result + size);
-    *result = (NadirFootprints){search.cloud.pitch, (float)direction};
+    *result = (NadirFootprints){.pitch = search.cloud.pitch, .direction = (float)direction};
     memcpy(result + 1, search.footprints.words, size);
     return g_bytes_new_take(result, sizeof *result + size);
 }

@@ -4,20 +4,30 @@ enum {
     SAMPLES_ACROSS = 4
 };
 
+/* One of the small squares that an estimate counts. They are spread evenly, and begin on tiles. */
+static NadirRect sample_square(NadirRect all, int index)
+{
+    int x = all.width * (1 + index % SAMPLES_ACROSS) / (SAMPLES_ACROSS + 1);
+    int y = all.height * (1 + index / SAMPLES_ACROSS) / (SAMPLES_ACROSS + 1);
+    NadirRect square = {x / NADIR_TILE * NADIR_TILE, y / NADIR_TILE * NADIR_TILE, NADIR_TILE / 2,
+                        NADIR_TILE / 2};
+    return nadir_rect_intersect(square, all);
+}
+
 guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, GError **error)
 {
     g_autofree guint64 *counts = g_new0(guint64, key_count);
-    NadirReduction reduction = {"clouds-count-keys", &key_count, .counters = counts,
+    NadirReduction reduction = {.kernel = "clouds-count-keys",
+                                .settings = &key_count,
+                                .counters = counts,
                                 .counter_count = key_count};
     const NadirRect all = nadir_node_bounds(node);
-    const int across = node->operation->is_estimate ? SAMPLES_ACROSS : 1;
-    for (int i = 0; i < across * across; i++) {
-        NadirRect part = {all.width * (1 + i % across) / (across + 1) / NADIR_TILE * NADIR_TILE,
-                          all.height * (1 + i / across) / (across + 1) / NADIR_TILE * NADIR_TILE,
-                          NADIR_TILE / 2, NADIR_TILE / 2};
-        if (!nadir_reduce(run, node, &reduction, across > 1 ? nadir_rect_intersect(part, all) : all,
-                          NULL, error))
-            return NULL;
+    if (node->operation->is_estimate) {
+        for (int i = 0; i < SAMPLES_ACROSS * SAMPLES_ACROSS; i++)
+            if (!nadir_reduce(run, node, &reduction, sample_square(all, i), NULL, error))
+                return NULL;
+    } else if (!nadir_reduce(run, node, &reduction, all, NULL, error)) {
+        return NULL;
     }
     return g_steal_pointer(&counts);
 }
@@ -42,8 +52,11 @@ int nadir_histogram_percentile(const guint64 *histogram, double percent)
 {
     double wanted = MAX(nadir_histogram_count(histogram, NADIR_BINS) * percent / 100, 1);
     int bin = 0;
-    for (guint64 count = histogram[0]; (double)count < wanted && bin < NADIR_TOP_BIN;)
-        count += histogram[++bin];
+    guint64 count = histogram[0];
+    while ((double)count < wanted && bin < NADIR_TOP_BIN) {
+        bin++;
+        count += histogram[bin];
+    }
     return bin;
 }
 

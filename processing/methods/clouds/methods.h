@@ -3,12 +3,12 @@
 
 #include "methods/clouds/clouds.h"
 
-#define NADIR_CLOUD_LIMIT(method, heading)                                                         \
+#define NADIR_CLOUD_THRESHOLD(method, heading)                                                     \
     .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER, .only_with = (method),              \
     .section = (heading)
 
-/* Of a scene that lies nowhere. */
-#define NADIR_USUAL_PIXEL_METRES 30.0
+/* The pixel size that is assumed for a scene without georeferencing. */
+#define NADIR_DEFAULT_PIXEL_METRES 30.0
 
 /* Whether the build is a stand-in at one to one, which must not wait for a pass over the scene. */
 static inline gboolean nadir_build_is_non_blocking(const NadirBuild *build, const NadirImage *image)
@@ -25,8 +25,8 @@ typedef struct {
     NadirCloudMethod method; /* never NADIR_CLOUDS_AUTO */
     gboolean is_automatic;   /* that chose it */
 
-    /* Analyses, or NULL. They yield a NadirFmaskSurvey and NadirFootprints. */
-    const NadirNode *survey, *footprints;
+    /* Analyses, or NULL. They yield a NadirFmaskStatistics and NadirFootprints. */
+    const NadirNode *statistics, *footprints;
 } NadirClouds;
 
 /* Sets the codes, and which are tested. */
@@ -34,7 +34,7 @@ typedef gboolean NadirCloudBuilder(const NadirBuild *build, const NadirImage *im
                                    NadirClouds *clouds, GError **error);
 NadirCloudBuilder nadir_build_acca_2000, nadir_build_acca, nadir_build_fmask, nadir_build_threshold,
     nadir_build_quality;
-/* Adds to both. */
+/* Adds shadows to the codes, and to those that are tested. */
 NadirCloudBuilder nadir_build_shadows;
 
 gboolean nadir_has_cloud_quality(NadirArena *arena, const NadirImage *image);

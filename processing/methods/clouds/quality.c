@@ -78,55 +78,65 @@ static const struct {
 };
 
 /* Other names than Landsat's are ordinary words, so the band must be known to be of quality. */
-static const NadirImage *find_words(NadirArena *arena, const NadirImage *image, guint layout)
+static const NadirImage *find_band_of_layout(NadirArena *arena, const NadirImage *image,
+                                             guint layout)
 {
-    const NadirImage *words = nadir_image_take_band(arena, image, layouts[layout].band, NULL);
-    return words != NULL && (strstr(layouts[layout].band, "QA") != NULL ||
-                             words->bands->role == NADIR_ROLE_QUALITY ||
-                             g_strcmp0(words->bands->alias, layouts[layout].band) == 0)
-               ? words
-               : NULL;
+    const NadirImage *quality = nadir_image_take_band(arena, image, layouts[layout].band, NULL);
+    if (quality == NULL)
+        return NULL;
+    const char *name = layouts[layout].band;
+    gboolean is_quality = strstr(name, "QA") != NULL ||
+                          quality->bands->role == NADIR_ROLE_QUALITY ||
+                          g_strcmp0(quality->bands->alias, name) == 0;
+    return is_quality ? quality : NULL;
 }
 
-static const NadirImage *find_any_words(NadirArena *arena, const NadirImage *image, guint *layout)
+static const NadirImage *find_quality_band(NadirArena *arena, const NadirImage *image,
+                                           guint *layout)
 {
-    const NadirImage *words = NULL;
-    for (*layout = 0;
-         *layout < G_N_ELEMENTS(layouts) && (words = find_words(arena, image, *layout)) == NULL;)
-        ++*layout;
-    return words;
+    for (guint i = 0; i < G_N_ELEMENTS(layouts); i++) {
+        const NadirImage *quality = find_band_of_layout(arena, image, i);
+        if (quality != NULL) {
+            *layout = i;
+            return quality;
+        }
+    }
+    return NULL;
 }
 
 gboolean nadir_has_cloud_quality(NadirArena *arena, const NadirImage *image)
 {
-    return find_any_words(arena, image, &(guint){0}) != NULL;
+    return find_quality_band(arena, image, &(guint){0}) != NULL;
 }
 
 gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
                              GError **error)
 {
     static const NadirOperation operation = {.name = "clouds-quality"};
-    guint kind;
-    const NadirImage *words = find_any_words(build->arena, image, &kind);
-    if (words == NULL)
+    guint kind = 0;
+    const NadirImage *quality = find_quality_band(build->arena, image, &kind);
+    if (quality == NULL)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("There is no quality band, such as QA_PIXEL, BQA, SCL or Fmask. Put "
                             "its file beside the other bands, or choose another method."));
-    words = nadir_build_align(build, words, words->bands->name, &image->grid,
-                              NADIR_RESAMPLE_NEAREST, error);
-    if (words == NULL)
+    quality = nadir_build_align(build, quality, quality->bands->name, &image->grid,
+                                NADIR_RESAMPLE_NEAREST, error);
+    if (quality == NULL)
         return FALSE;
 
-    NadirQualityLayout layout = {layouts[kind].bits, layouts[kind].from_16384 != NULL
-                                                         ? *layouts[kind].from_16384
-                                                         : layouts[kind].bits};
+    NadirQualityLayout layout = {.usual = layouts[kind].bits, .from_16384 = layouts[kind].bits};
+    if (layouts[kind].from_16384 != NULL)
+        layout.from_16384 = *layouts[kind].from_16384;
     const gboolean takes_medium = nadir_build_choice(build, "confidence") == 1;
     const gboolean takes_cirrus = nadir_build_choice(build, "cirrus") == 0;
-    for (int i = layouts[kind].certain_count; i < (int)G_N_ELEMENTS(layout.usual.cloud); i++)
-        if (!takes_medium && !(takes_cirrus && i == layouts[kind].cirrus_test))
-            layout.usual.cloud[i] = layout.from_16384.cloud[i] = (NadirQualityTest)NEVER;
+    for (int i = layouts[kind].certain_count; i < (int)G_N_ELEMENTS(layout.usual.cloud); i++) {
+        if (takes_medium || (takes_cirrus && i == layouts[kind].cirrus_test))
+            continue;
+        layout.usual.cloud[i] = (NadirQualityTest)NEVER;
+        layout.from_16384.cloud[i] = (NadirQualityTest)NEVER;
+    }
     NadirNode node = {.operation = &operation,
-                      .inputs = words->signals,
+                      .inputs = quality->signals,
                       .input_count = 1,
                       NADIR_SETTINGS(layout),
                       .encoding = NADIR_CLASSES};
@@ -136,7 +146,10 @@ gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, N
     gboolean has_shadows = layout.usual.shadow.mask != 0 &&
                            (layouts[kind].from_16384 == NULL || g_strcmp0(level, "L1TP") == 0 ||
                             g_strcmp0(level, "L1GS") == 0);
-    clouds->tested = 1 << NADIR_WARM_CLOUD | (layout.usual.snow.mask != 0) << NADIR_SNOW |
-                     has_shadows << NADIR_SHADOW;
+    clouds->tested = 1 << NADIR_WARM_CLOUD;
+    if (layout.usual.snow.mask != 0)
+        clouds->tested |= 1 << NADIR_SNOW;
+    if (has_shadows)
+        clouds->tested |= 1 << NADIR_SHADOW;
     return TRUE;
 }

@@ -18,7 +18,7 @@ NADIR_INLINE bool nadir_is_open_ground(float code)
 NADIR_INLINE uint16_t nadir_ground_key(int square, float code, float nir, float swir)
 {
     bool is_odd = (square & 1) != 0;
-    int bin = nadir_nearest_bin(nadir_choose(is_odd, swir, nir) * NADIR_BINS_PER_REFLECTANCE,
+    int bin = nadir_nearest_bin(nadir_select_float(is_odd, swir, nir) * NADIR_BINS_PER_REFLECTANCE,
                                 NADIR_TOP_BIN);
     bool counts = nadir_is_open_ground(code) & (nir >= 0.05F) & !nadir_is_missing(swir);
     return (uint16_t)(counts ? bin + (square & 1) * NADIR_BINS : NADIR_NO_KEY);
@@ -30,7 +30,7 @@ enum {
     NADIR_USUAL_LIGHT = 200,
     NADIR_BRIGHTEST = 250,
     NADIR_LIGHT_CLOUD = 254,
-    NADIR_LIGHT_UNSEEN,
+    NADIR_LIGHT_NO_DATA,
 };
 
 /* Levels for each unit of reflectance. */
@@ -40,9 +40,11 @@ typedef struct {
 
 NADIR_INLINE int nadir_light_level(NadirGroundLight usual, float code, float nir, float swir)
 {
-    float a = nir * usual.nir, b = swir * usual.swir, light = a > b ? a : b;
+    float a = nir * usual.nir;
+    float b = swir * usual.swir;
+    float light = a > b ? a : b;
     int level = nadir_nearest_bin(light - 0.5F, NADIR_BRIGHTEST);
-    level = nadir_is_missing(code + nir + swir) ? NADIR_LIGHT_UNSEEN : level;
+    level = nadir_is_missing(code + nir + swir) ? NADIR_LIGHT_NO_DATA : level;
     return nadir_is_cloud(code) ? NADIR_LIGHT_CLOUD : level;
 }
 

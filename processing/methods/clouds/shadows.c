@@ -7,7 +7,10 @@
 #include "methods/radiometry/calibration.h"
 #include "raster/ground.h"
 
-static const double highest_cloud_metres = 12000, farthest_metres = 20000, margin_metres = 150;
+static const double highest_cloud_metres = 12000;
+static const double farthest_metres = 20000;
+static const double margin_metres = 150;
+static const double usual_light_percentile = 65;
 
 static GBytes *find_usual_light(const NadirNode *node, NadirRun *run, GError **error)
 {
@@ -18,9 +21,9 @@ static GBytes *find_usual_light(const NadirNode *node, NadirRun *run, GError **e
     for (ptrdiff_t i = 0; i < 2; i++) {
         const guint64 *histogram = counts + i * NADIR_BINS;
         /* Without such ground everything is too bright to be shadow. */
-        int bin = nadir_histogram_count(histogram, NADIR_BINS) > 0
-                      ? nadir_histogram_percentile(histogram, 65)
-                      : 0;
+        int bin = 0;
+        if (nadir_histogram_count(histogram, NADIR_BINS) > 0)
+            bin = nadir_histogram_percentile(histogram, usual_light_percentile);
         levels[i] = (float)NADIR_USUAL_LIGHT * NADIR_BINS_PER_REFLECTANCE / (float)MAX(bin, 1);
     }
     return g_bytes_new(&(NadirGroundLight){levels[0], levels[1]}, sizeof(NadirGroundLight));
@@ -29,26 +32,30 @@ static GBytes *find_usual_light(const NadirNode *node, NadirRun *run, GError **e
 static NadirShadowSearch plan_search(const NadirBuild *build, const NadirImage *image)
 {
     const NadirAcquisition *sun = &image->acquisition;
-    double side =
-        nadir_ground_pixel_metres(&image->grid, ldexp(NADIR_USUAL_PIXEL_METRES, build->level));
-    double reach =
+    double pixel_metres =
+        nadir_ground_pixel_metres(&image->grid, ldexp(NADIR_DEFAULT_PIXEL_METRES, build->level));
+    double reach_metres =
         highest_cloud_metres / (sun->sun_elevation > 0 ? tan(sun->sun_elevation * G_PI / 180) : 1);
     int handedness;
     double north = nadir_ground_north(&image->grid, &handedness);
-    side = CLAMP(side, 0.1, farthest_metres);
-    return (NadirShadowSearch){north + handedness * (sun->sun_azimuth + 180),
-                               MAX(round(NADIR_USUAL_PIXEL_METRES / side), 1),
-                               MIN(reach, farthest_metres) / side, margin_metres / side};
+    pixel_metres = CLAMP(pixel_metres, 0.1, farthest_metres);
+    return (NadirShadowSearch){.direction = north + handedness * (sun->sun_azimuth + 180),
+                               .stride = MAX(round(NADIR_DEFAULT_PIXEL_METRES / pixel_metres), 1),
+                               .farthest = MIN(reach_metres, farthest_metres) / pixel_metres,
+                               .margin = margin_metres / pixel_metres};
 }
 
 gboolean nadir_build_shadows(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
                              GError **error)
 {
     static const NadirRole roles[] = {NADIR_ROLE_NIR, NADIR_ROLE_SWIR1};
-    static const NadirOperation keying = {"clouds-ground-keys"}, lighting = {"clouds-light"},
-                                shading = {"clouds-shadows"},
-                                survey = {"clouds-usual-light", .analyse = find_usual_light},
-                                search = {"clouds-footprints", .analyse = nadir_find_footprints};
+    static const NadirOperation keying = {.name = "clouds-ground-keys"};
+    static const NadirOperation lighting = {.name = "clouds-light"};
+    static const NadirOperation shading = {.name = "clouds-shadows"};
+    static const NadirOperation measuring = {.name = "clouds-usual-light",
+                                             .analyse = find_usual_light};
+    static const NadirOperation search = {.name = "clouds-footprints",
+                                          .analyse = nadir_find_footprints};
     NadirSignal inputs[3] = {clouds->codes};
     if (!nadir_calibrate_roles_for_ratio(build, image, roles, 2, inputs + 1, error)) {
         g_prefix_error(error, "%s ", _("Shadows are found in the near infrared and SWIR 1."));
@@ -56,19 +63,33 @@ gboolean nadir_build_shadows(const NadirBuild *build, const NadirImage *image, N
     }
     if (nadir_build_is_non_blocking(build, image))
         return TRUE;
-    NadirSignal keys =
-        nadir_build_node(build, (NadirNode){&keying, inputs, 3, .encoding = NADIR_KEYS});
-    const NadirNode *usual = nadir_build_node(build, (NadirNode){&survey, &keys, 1}).node;
-    inputs[1] = nadir_build_node(
-        build, (NadirNode){&lighting, inputs, 3, usual, .encoding = {NADIR_UINT8}});
+    NadirSignal keys = nadir_build_node(build, (NadirNode){.operation = &keying,
+                                                           .inputs = inputs,
+                                                           .input_count = 3,
+                                                           .encoding = NADIR_KEYS});
+    const NadirNode *usual =
+        nadir_build_node(build,
+                         (NadirNode){.operation = &measuring, .inputs = &keys, .input_count = 1})
+            .node;
+    inputs[1] = nadir_build_node(build, (NadirNode){.operation = &lighting,
+                                                    .inputs = inputs,
+                                                    .input_count = 3,
+                                                    .analysis = usual,
+                                                    .encoding = {NADIR_UINT8}});
 
     NadirShadowSearch settings = plan_search(build, image);
-    clouds->footprints =
-        nadir_build_node(build, (NadirNode){&search, &inputs[1], 1, NADIR_SETTINGS(settings)}).node;
-    int limit = (int)lround(nadir_build_number(build, "shadow") * NADIR_USUAL_LIGHT);
-    clouds->codes =
-        nadir_build_node(build, (NadirNode){&shading, inputs, 2, clouds->footprints,
-                                            NADIR_SETTINGS(limit), .encoding = NADIR_CLASSES});
+    clouds->footprints = nadir_build_node(build, (NadirNode){.operation = &search,
+                                                             .inputs = &inputs[1],
+                                                             .input_count = 1,
+                                                             NADIR_SETTINGS(settings)})
+                             .node;
+    int dark_threshold = (int)lround(nadir_build_number(build, "shadow") * NADIR_USUAL_LIGHT);
+    clouds->codes = nadir_build_node(build, (NadirNode){.operation = &shading,
+                                                        .inputs = inputs,
+                                                        .input_count = 2,
+                                                        .analysis = clouds->footprints,
+                                                        NADIR_SETTINGS(dark_threshold),
+                                                        .encoding = NADIR_CLASSES});
     clouds->tested |= 1 << NADIR_SHADOW;
     return TRUE;
 }

@@ -18,8 +18,9 @@ gboolean nadir_build_threshold(const NadirBuild *build, const NadirImage *image,
 {
     static const NadirOperation operation = {.name = "clouds-threshold"};
     const NadirValue *thresholds = nadir_build_per_band(build, "thresholds", image, error);
-    const NadirValue *solar =
-        thresholds != NULL ? nadir_build_per_band(build, "solar", image, error) : NULL;
+    if (thresholds == NULL)
+        return FALSE;
+    const NadirValue *solar = nadir_build_per_band(build, "solar", image, error);
     if (solar == NULL)
         return FALSE;
 

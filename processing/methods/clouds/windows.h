@@ -43,16 +43,19 @@ NADIR_INLINE void nadir_map_windows(const NadirTask *task, NadirSpanFunc classif
     first.area =
         nadir_rect_intersect(codes.area, (NadirRect){0, 0, codes.grid_width, codes.grid_height});
     first.outputs = &codes;
-    if (classify != NULL)
+    if (classify != NULL) {
         nadir_map_spans(&first, classify);
-    for (int y = first.area.y; classify == NULL && y < nadir_rect_bottom(first.area); y++)
-        memcpy(nadir_plane_at(&codes, first.area.x, y),
-               nadir_plane_at(task->inputs, first.area.x, y), first.area.width);
+    } else {
+        for (int y = first.area.y; y < nadir_rect_bottom(first.area); y++)
+            memcpy(nadir_plane_at(&codes, first.area.x, y),
+                   nadir_plane_at(task->inputs, first.area.x, y), first.area.width);
+    }
     nadir_fill_border(&codes, first.area, outside);
 
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
         const uint8_t *row = nadir_plane_at(&codes, area.x, y);
-        const uint8_t *above = row - codes.pitch, *below = row + codes.pitch;
+        const uint8_t *above = row - codes.pitch;
+        const uint8_t *below = row + codes.pitch;
         uint8_t *restrict output = nadir_plane_at(task->outputs, area.x, y);
 #pragma GCC ivdep
         for (int i = 0; i < area.width; i++) {
