@@ -27,7 +27,8 @@ template <int width, int height, int pitch>
 __device__ inline PatchContents nadir_load_patch(const NadirPlane &plane, int x, int y,
                                                  float *patch)
 {
-    constexpr int quads = (width + 2 * quad_size - 2) / quad_size, batch = 4;
+    constexpr int quads = (width + 2 * quad_size - 2) / quad_size;
+    constexpr int batch = 4;
     int size = nadir_sample_size(plane.encoding.type);
     int lead = (x - plane.area.x + (int)((uintptr_t)plane.data % 64) / size) & (quad_size - 1);
     NadirRect read = {x - lead, y, quads * quad_size, height};

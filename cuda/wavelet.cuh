@@ -14,7 +14,7 @@ __device__ __noinline__ NadirSubbands nadir_analyse_gaps(NadirWavelet wavelet, c
     float window[taps];
     for (int i = 0; i < taps; i++)
         window[i] = i % 2 == 0 ? even[i / 2 * step] : odd[i / 2 * step];
-    nadir_wavelet_bridge(window, taps);
+    nadir_wavelet_fill_gaps(window, taps);
     return nadir_wavelet_analyse(&wavelet, taps, window);
 }
 
@@ -56,7 +56,8 @@ template <int taps, int width, int height, bool has_details> struct Analyser {
         __syncthreads();
         for (int item = nadir_thread_number(); item < nadir_divide_up(height, run) * columns;
              item += block_threads) {
-            int column = item % columns, top = item / columns * run;
+            int column = item % columns;
+            int top = item / columns * run;
             int first = nadir_min(top, height - run);
             NadirSubbands sums[run];
             nadir_analyse_run<taps, run, has_details>(wavelet, &samples[2 * first][column],

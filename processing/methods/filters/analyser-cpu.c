@@ -43,6 +43,7 @@ bool nadir_analyser_start(NadirAnalyser *analyser, const NadirTask *task, const 
     return true;
 }
 
+/* Moves the window down by two rows, into the buffers of the two that leave it. */
 static void move_down(NadirAnalyser *self)
 {
     int taps = self->bank.taps;
@@ -53,13 +54,13 @@ static void move_down(NadirAnalyser *self)
     self->has_gaps = false;
 }
 
-static __attribute__((noinline)) NadirSubbands bridge(const NadirWavelet *wavelet,
-                                                      float *const *rows, int x)
+static __attribute__((noinline)) NadirSubbands analyse_with_gaps(const NadirWavelet *wavelet,
+                                                                 float *const *rows, int x)
 {
     NadirVector window[NADIR_MOST_TAPS] = {0};
     for (int i = 0; i < wavelet->taps; i++)
         window[i] = nadir_vector_load(rows[i] + x);
-    nadir_wavelet_bridge(window, wavelet->taps);
+    nadir_wavelet_fill_gaps(window, wavelet->taps);
     return nadir_wavelet_analyse(wavelet, wavelet->taps, window);
 }
 
@@ -84,7 +85,7 @@ NADIR_INLINE bool filter(const NadirAnalyser *self, float *const *rows, int x, i
     for (int v = 0; v < vectors; v++) {
         if (!any_is_gap(&sums->of[first][v], 1))
             continue;
-        NadirSubbands bridged = bridge(self->wavelet, rows, x + v * NADIR_LANES);
+        NadirSubbands bridged = analyse_with_gaps(self->wavelet, rows, x + v * NADIR_LANES);
         sums->of[LOW][v] = bridged.low;
         sums->of[HIGH][v] = bridged.high;
     }
@@ -97,7 +98,8 @@ NADIR_INLINE void pass_down(NadirAnalyser *self, int last, int x, int vectors)
     self->has_gaps |= filter(self, self->window, x, LOW, last, vectors, true, &sums);
     NADIR_UNROLL
     for (int half = LOW; half <= last; half++) {
-        float *even = self->halves[half][0] + x / 2, *odd = self->halves[half][1] + x / 2;
+        float *even = self->halves[half][0] + x / 2;
+        float *odd = self->halves[half][1] + x / 2;
         NADIR_UNROLL
         for (ptrdiff_t v = 0; v < vectors / 2; v++) {
             NadirVectorPhases phases =

@@ -1,4 +1,5 @@
-/* One level of a wavelet transform on the CPU, row of coefficients after row. */
+/* One level of a wavelet transform on the CPU, row of coefficients after row. An analyser
+ * serves one task, and its buffers are that task's scratch memory. */
 #pragma once
 
 #include "engine/task.h"
@@ -20,7 +21,7 @@ typedef struct {
     int width, next_row;
     /* The low and the high frequencies after the pass down, as rows for the pass across. */
     float *halves[2][NADIR_MOST_TAPS];
-    bool has_gaps; /* those still do */
+    bool has_gaps; /* those rows still hold gaps */
 } NadirAnalyser;
 
 /* The floats in a row that may be read and written in whole vectors, at any offset of a window. */

@@ -72,20 +72,21 @@ NADIR_INLINE void nadir_bank_apply(const NadirFilterBank *bank, const float *con
     do {
         nadir_bank_add_row(bank, rows[i] + x, i, first, last, vectors, sums);
         nadir_bank_add_row(bank, rows[i + 1] + x, i + 1, first, last, vectors, sums);
-    } while ((i += 2) < taps);
+        i += 2;
+    } while (i < taps);
 }
 
 /* Covers `count` columns with calls of `part(..., x, vectors)`, each with a constant number of
- * vectors: `most`, or for the rest half of that, or `least`. */
-#define NADIR_IN_PARTS(count, most, least, part, ...)                                              \
+ * vectors: `wide`, or for the rest half of that, or `narrow`. */
+#define NADIR_IN_PARTS(count, wide, narrow, part, ...)                                             \
     do {                                                                                           \
-        int column = 0, end = (count) + (least)*NADIR_LANES - 1;                                   \
-        for (; column + (most)*NADIR_LANES <= end; column += (most)*NADIR_LANES)                   \
-            part(__VA_ARGS__, column, most);                                                       \
-        if ((most) / 2 > (least) && column + (most) / 2 * NADIR_LANES <= end) {                    \
-            part(__VA_ARGS__, column, (most) / 2);                                                 \
-            column += (most) / 2 * NADIR_LANES;                                                    \
+        int column = 0, end = (count) + (narrow)*NADIR_LANES - 1;                                  \
+        for (; column + (wide)*NADIR_LANES <= end; column += (wide)*NADIR_LANES)                   \
+            part(__VA_ARGS__, column, wide);                                                       \
+        if ((wide) / 2 > (narrow) && column + (wide) / 2 * NADIR_LANES <= end) {                   \
+            part(__VA_ARGS__, column, (wide) / 2);                                                 \
+            column += (wide) / 2 * NADIR_LANES;                                                    \
         }                                                                                          \
-        for (; column < (count); column += (least)*NADIR_LANES)                                    \
-            part(__VA_ARGS__, column, least);                                                      \
+        for (; column < (count); column += (narrow)*NADIR_LANES)                                   \
+            part(__VA_ARGS__, column, narrow);                                                     \
     } while (0)

@@ -16,17 +16,19 @@ NadirImage *nadir_filter_begin(const NadirBuild *build, const NadirImage *input,
     return NULL;
 }
 
-NadirImage *nadir_filter_bands(const NadirBuild *build, const NadirImage *input, NadirNode like,
-                               NadirReach reach, GError **error)
+NadirImage *nadir_filter_bands(const NadirBuild *build, const NadirImage *input,
+                               NadirNode prototype, NadirReach reach, GError **error)
 {
     NadirImage *output = nadir_filter_begin(build, input, error);
-    like.input_count = 1;
-    like.encoding = NADIR_VALUES;
-    like.halo = reach.pixels + reach.into_gaps;
-    for (int i = 0; output != NULL && i < input->band_count; i++) {
-        like.inputs = &input->signals[i];
+    if (output == NULL)
+        return NULL;
+    prototype.input_count = 1;
+    prototype.encoding = NADIR_VALUES;
+    prototype.halo = reach.pixels + reach.into_gaps;
+    for (int i = 0; i < input->band_count; i++) {
+        prototype.inputs = &input->signals[i];
         if (nadir_filter_takes(input, i))
-            output->signals[i] = nadir_build_node(build, like);
+            output->signals[i] = nadir_build_node(build, prototype);
     }
     return output;
 }
@@ -59,10 +61,15 @@ void nadir_insight_plot_response(NadirInsight *insight, NadirResponseFunc respon
             gains[i] = response(filter, frequencies[i] * directions[d].across,
                                 frequencies[i] * directions[d].down);
         if (count == 0 || !are_alike(curves[0].y, gains))
-            curves[count++] =
-                (NadirCurve){_(directions[d].name), frequencies, gains, RESPONSE_POINTS};
+            curves[count++] = (NadirCurve){.name = _(directions[d].name),
+                                           .x = frequencies,
+                                           .y = gains,
+                                           .count = RESPONSE_POINTS};
     }
-    insight->plot = (NadirPlot){_("Cycles per pixel"), _("Gain"), curves, count};
+    insight->plot = (NadirPlot){.x_title = _("Cycles per pixel"),
+                                .y_title = _("Gain"),
+                                .curves = curves,
+                                .curve_count = count};
 }
 
 JsonObject *nadir_result_add_band(JsonObject *result, const NadirBand *band)

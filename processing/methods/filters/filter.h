@@ -13,9 +13,9 @@ static inline gboolean nadir_filter_takes(const NadirImage *image, int band)
     return image->bands[band].legend == NULL && image->bands[band].role != NADIR_ROLE_QUALITY;
 }
 
-/* Gives each band a node like `like`, whose kernel reads a patch of that reach. */
-NadirImage *nadir_filter_bands(const NadirBuild *build, const NadirImage *input, NadirNode like,
-                               NadirReach reach, GError **error);
+/* Gives each band a copy of the node `prototype`, whose kernel reads a patch of that reach. */
+NadirImage *nadir_filter_bands(const NadirBuild *build, const NadirImage *input,
+                               NadirNode prototype, NadirReach reach, GError **error);
 
 /* Frequencies are in cycles per pixel. */
 typedef double (*NadirResponseFunc)(const void *filter, double across, double down);

@@ -31,7 +31,7 @@ static float *new_floats(const NadirTask *task, ptrdiff_t count)
     return task->scratch(task, count * sizeof(float));
 }
 
-/* Tells whether it met a gap. */
+/* Copies the input into the patch, and tells whether it met a gap. */
 static bool load(const NadirPlane *input, const NadirPatch *patch, int padded_rows)
 {
     NadirRect area = patch->area;
@@ -58,7 +58,7 @@ typedef struct {
     int count;
 } Window;
 
-NADIR_INLINE NadirVector weigh(Window window, const float *samples, ptrdiff_t step)
+NADIR_INLINE NadirVector convolve(Window window, const float *samples, ptrdiff_t step)
 {
     NadirVector sum = nadir_vector_of(0);
     for (int i = 0; i < window.count; i++)
@@ -79,16 +79,18 @@ static void sum_across(const NadirPlane *input, NadirRect wide, Window window, S
             line.values[x] = is_gap ? 0.0F : line.values[x];
         }
         for (int x = 0; x <= wide.width - window.count; x += NADIR_LANES) {
-            nadir_vector_store(sums.values + y * pitch + x, weigh(window, line.values + x, 1));
-            nadir_vector_store(sums.weights + y * pitch + x, weigh(window, line.weights + x, 1));
+            nadir_vector_store(sums.values + y * pitch + x, convolve(window, line.values + x, 1));
+            nadir_vector_store(sums.weights + y * pitch + x, convolve(window, line.weights + x, 1));
         }
     }
 }
 
+/* Normalised convolution: a gap takes the weighted mean of the values within `reach`. */
 static bool fill_gaps(const NadirTask *task, const NadirPatch *patch, int reach)
 {
     NadirRect wide = nadir_rect_grow(patch->area, reach);
-    ptrdiff_t pitch = patch->pitch, line_size = wide.width + NADIR_LANES;
+    ptrdiff_t pitch = patch->pitch;
+    ptrdiff_t line_size = wide.width + NADIR_LANES;
     int count = 2 * reach + 1;
     float *weights = new_floats(task, count + 2 * line_size);
     Sums sums = {new_floats(task, wide.height * pitch), new_floats(task, wide.height * pitch)};
@@ -96,7 +98,7 @@ static bool fill_gaps(const NadirTask *task, const NadirPatch *patch, int reach)
         return false;
     for (int i = 0; i < count; i++)
         weights[i] = nadir_fill_weight(i - reach);
-    Window window = {weights, count};
+    Window window = {.weights = weights, .count = count};
     Sums line = {weights + count, weights + count + line_size};
     memset(line.values, 0, 2 * line_size * sizeof(float));
     sum_across(task->inputs, wide, window, line, sums, pitch);
@@ -107,15 +109,15 @@ static bool fill_gaps(const NadirTask *task, const NadirPatch *patch, int reach)
             NadirMask gaps = nadir_find_gaps(values);
             if (!nadir_mask_any(gaps))
                 continue;
-            NadirVector fill = nadir_fill_value(weigh(window, sums.values + at, pitch),
-                                                weigh(window, sums.weights + at, pitch));
+            NadirVector fill = nadir_fill_value(convolve(window, sums.values + at, pitch),
+                                                convolve(window, sums.weights + at, pitch));
             nadir_vector_store(patch->values + at, nadir_vector_select(gaps, fill, values));
         }
     }
     return true;
 }
 
-static void put_gaps_back(const NadirTask *task, const NadirSpan *span)
+static void restore_gaps(const NadirTask *task, const NadirSpan *span)
 {
     float *restrict output = span->output;
     const float *input = span->inputs[0];
@@ -148,5 +150,5 @@ void nadir_patch_filter(const NadirTask *task, NadirReach reach,
         return;
     filter(task, &patch);
     if (has_gaps)
-        nadir_map_spans(task, put_gaps_back);
+        nadir_map_spans(task, restore_gaps);
 }

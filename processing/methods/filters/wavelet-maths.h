@@ -64,16 +64,19 @@ NADIR_INLINE NadirSubbands nadir_wavelet_analyse(const NadirWavelet *wavelet, in
 /* Fills each gap of a window with the mean of the nearest sample on either side, or with the only
  * one. This needs nothing beyond the window, however wide the gap, and leaves a window without data
  * as it is. */
-NADIR_INLINE void nadir_wavelet_bridge(NadirVector *window, int taps)
+NADIR_INLINE void nadir_wavelet_fill_gaps(NadirVector *window, int taps)
 {
-    NadirVector before[NADIR_MOST_TAPS], held = window[0];
-    for (int i = 0; i < taps; i++)
-        before[i] = held = nadir_vector_select(nadir_find_gaps(window[i]), held, window[i]);
+    NadirVector before[NADIR_MOST_TAPS];
+    NadirVector nearest = window[0];
+    for (int i = 0; i < taps; i++) {
+        nearest = nadir_vector_select(nadir_find_gaps(window[i]), nearest, window[i]);
+        before[i] = nearest;
+    }
     for (int i = taps - 1; i >= 0; i--) {
         NadirMask gaps = nadir_find_gaps(window[i]);
-        held = nadir_vector_select(gaps, held, window[i]);
-        NadirVector other = nadir_vector_select(nadir_find_gaps(before[i]), held, before[i]);
-        window[i] = nadir_vector_select(gaps, (held + other) * 0.5F, window[i]);
+        nearest = nadir_vector_select(gaps, nearest, window[i]);
+        NadirVector other = nadir_vector_select(nadir_find_gaps(before[i]), nearest, before[i]);
+        window[i] = nadir_vector_select(gaps, (nearest + other) * 0.5F, window[i]);
     }
 }
 
@@ -81,7 +84,8 @@ NADIR_INLINE void nadir_wavelet_bridge(NadirVector *window, int taps)
 NADIR_INLINE void nadir_wavelet_synthesise(const NadirWavelet *wavelet, int taps, int index,
                                            NadirVector low, NadirVector high, NadirSamplePair *sums)
 {
-    int mirrored = 2 * index, tap = taps - 2 - mirrored;
+    int mirrored = 2 * index;
+    int tap = taps - 2 - mirrored;
     sums->even = nadir_vector_fma(low, nadir_vector_of(wavelet->low[tap]), sums->even);
     sums->odd = nadir_vector_fma(low, nadir_vector_of(wavelet->low[tap + 1]), sums->odd);
     sums->even = nadir_vector_fma(high, nadir_vector_of(wavelet->low[mirrored + 1]), sums->even);

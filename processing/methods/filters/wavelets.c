@@ -121,7 +121,7 @@ G_STATIC_ASSERT(G_N_ELEMENTS(scaling_filters) + 1 == G_N_ELEMENTS(nadir_wavelet_
 NadirWavelet nadir_wavelet(int choice)
 {
     const double *scaling = scaling_filters[choice];
-    NadirWavelet wavelet = {NADIR_MOST_TAPS};
+    NadirWavelet wavelet = {.taps = NADIR_MOST_TAPS};
     while (scaling[wavelet.taps - 1] == 0)
         wavelet.taps--;
     for (int i = 0; i < wavelet.taps; i++)
@@ -134,6 +134,7 @@ int nadir_wavelet_peak(const NadirWavelet *wavelet)
     const float *low = wavelet->low;
     int peak = 0;
     for (int i = 1; i + 1 < wavelet->taps; i++)
-        peak = hypotf(low[i], low[i + 1]) > hypotf(low[peak], low[peak + 1]) ? i : peak;
+        if (hypotf(low[i], low[i + 1]) > hypotf(low[peak], low[peak + 1]))
+            peak = i;
     return wavelet->taps - 2 - peak;
 }
