@@ -18,7 +18,7 @@ struct Bin {
 struct Job {
     const NadirPlane *bands;
     const NadirClassifier *model;
-    const NadirVerdict *verdict;
+    const NadirVerdict *prediction;
     NadirPlane output;
     NadirRect area;
 
@@ -26,11 +26,11 @@ struct Job {
     __device__ void store(int x, int y, int winner, float confidence) const
     {
         void *at = nadir_plane_at(&output, x, y);
-        if (verdict->gives_confidence)
+        if (prediction->gives_confidence)
             *static_cast<float *>(at) = winner < 0 ? NAN : confidence;
         else
             *static_cast<uint8_t *>(at) =
-                winner < 0 ? (uint8_t)NADIR_NO_CLASS : verdict->codes[model->labels[winner]];
+                winner < 0 ? (uint8_t)NADIR_NO_CLASS : prediction->codes[model->labels[winner]];
     }
 };
 
@@ -58,11 +58,13 @@ __global__ void nearest_kernel(Job job)
     float values[NADIR_MOST_MODEL_BANDS];
     for (int band = 0; band < job.model->band_count; band++)
         values[band] = nadir_load_value(job.bands[band], x, y);
-    NadirStanding ranking = nadir_rank_classes(job.model, values, 1);
-    job.store(x, y, nadir_is_missing(ranking.winner) ? -1 : (int)ranking.winner,
-              job.verdict->gives_confidence
-                  ? nadir_ranking_confidence(job.model, values, 1, ranking.least, ranking.next)
-                  : 0);
+    NadirClassRanking ranking = nadir_rank_classes(job.model, values, 1);
+    const int winner = nadir_is_missing(ranking.winner) ? -1 : (int)ranking.winner;
+    float confidence = 0;
+    if (job.prediction->gives_confidence)
+        confidence =
+            nadir_ranking_confidence(job.model, values, 1, ranking.best_cost, ranking.second_cost);
+    job.store(x, y, winner, confidence);
 }
 
 void apply(const NadirTask *task, void (*kernel)(Job), double terms)

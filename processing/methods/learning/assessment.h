@@ -1,18 +1,18 @@
-/* How well each method does on features that it was not trained on. Whole features are held out,
- * since a pixel's neighbours would flatter it. */
+/* Cross-validation: how well each method does on features that it was not trained on. Whole
+ * features are held out, since a pixel's neighbours would inflate the accuracy. */
 #pragma once
 
 #include "methods/learning/confusion.h"
 #include "methods/learning/model.h"
 
 typedef struct {
-    double
-        overall[NADIR_MODEL_DISTANCE]; /* of each method; NaN if it cannot be trained or tested */
-    double importances[NADIR_MOST_MODEL_BANDS]; /* to the forest, in all 1 */
+    /* The overall accuracy of each method, or NaN if it cannot be trained or tested. */
+    double overall[NADIR_MODEL_DISTANCE];
+    double importances[NADIR_MOST_MODEL_BANDS]; /* to the forest; their sum is 1 */
     gboolean is_alone[256];                     /* the label has one feature, which always trains */
     gint64 counts[];                            /* of the chosen method, for a NadirConfusion */
 } NadirAssessment;
 
-/* An analysis that yields it, from one of nadir_samples_node. */
+/* An analysis that yields a NadirAssessment, from the result of nadir_samples_node. */
 const NadirNode *nadir_assessment_node(NadirArena *arena, const NadirNode *samples,
                                        NadirTraining training, int step);

@@ -2,16 +2,16 @@
 
 #include "methods/learning/model-maths.h"
 
-#define FURTHER .section = N_("Bands to learn from")
+#define SECTION .section = N_("Bands to learn from")
 #define PORT                                                                                       \
     N_("A raster or layer whose bands count too, such as another date or heights"),                \
-        .type = NADIR_PARAMETER_RASTER, FURTHER
+        .type = NADIR_PARAMETER_RASTER, SECTION
 
 const NadirParameter nadir_learning_parameters[] = {
     {"bands", N_("Bands"), N_("Those of the scene that count; all if there is no list"),
-     .type = NADIR_PARAMETER_BANDS, FURTHER},
+     .type = NADIR_PARAMETER_BANDS, SECTION},
     {"indices", N_("Indices"), N_("Spectral indices that count too, such as ndvi,mndwi"),
-     .type = NADIR_PARAMETER_TEXT, FURTHER},
+     .type = NADIR_PARAMETER_TEXT, SECTION},
     {"with", N_("With"), PORT},
     {"with-2", N_("And with"), PORT},
     {"with-3", N_("And also with"), PORT},
@@ -20,7 +20,7 @@ const NadirParameter nadir_learning_parameters[] = {
 
 typedef struct {
     NadirImage *image;
-    int count; /* which may pass its room */
+    int count; /* may exceed the image's capacity */
 } Stack;
 
 static void add_band(Stack *stack, NadirBand band, NadirSignal signal)
@@ -37,9 +37,9 @@ static void add_usable(Stack *stack, NadirArena *arena, const NadirImage *image,
     for (int i = 0; i < image->band_count; i++) {
         NadirBand band = image->bands[i];
         if (port != NULL) {
-            band.name = nadir_arena_printf(arena, "%s.%s", port,
-                                           band.role != NADIR_ROLE_NONE ? nadir_role_name(band.role)
-                                                                        : band.name);
+            const char *name =
+                band.role != NADIR_ROLE_NONE ? nadir_role_name(band.role) : band.name;
+            band.name = nadir_arena_printf(arena, "%s.%s", port, name);
             band.role = NADIR_ROLE_NONE;
             band.alias = NULL;
         }
@@ -48,24 +48,25 @@ static void add_usable(Stack *stack, NadirArena *arena, const NadirImage *image,
     }
 }
 
-static const NadirImage *build_other(const NadirBuild *build, const NadirImage *input,
-                                     const char *module, const char *parameter, const char *text,
-                                     GError **error)
+static const NadirImage *build_module(const NadirBuild *build, const NadirImage *input,
+                                      const char *module, const char *parameter, const char *text,
+                                      GError **error)
 {
     NadirStep *step =
         nadir_arena_keep(build->arena, nadir_step_new(nadir_module_find(module, NULL)),
                          (GDestroyNotify)nadir_step_free);
-    NadirBuild own = *build;
-    own.step = step;
-    own.exact = NULL;
-    return nadir_step_set(step, parameter, text, error) ? step->module->build(&own, input, error)
-                                                        : NULL;
+    NadirBuild nested = *build;
+    nested.step = step;
+    nested.exact = NULL;
+    if (!nadir_step_set(step, parameter, text, error))
+        return NULL;
+    return step->module->build(&nested, input, error);
 }
 
 const NadirImage *nadir_build_learning_bands(const NadirBuild *build, const NadirImage *input,
                                              GError **error)
 {
-    Stack stack = {nadir_image_new(build->arena, input, NADIR_MOST_MODEL_BANDS)};
+    Stack stack = {.image = nadir_image_new(build->arena, input, NADIR_MOST_MODEL_BANDS)};
     const NadirValue *list = nadir_step_get(build->step, "bands");
     if (list == NULL)
         add_usable(&stack, build->arena, input, NULL);
@@ -76,7 +77,7 @@ const NadirImage *nadir_build_learning_bands(const NadirBuild *build, const Nadi
         add_band(&stack, input->bands[band], input->signals[band]);
     }
     for (char **name = nadir_build_words(build, "indices"); name != NULL && *name != NULL; name++) {
-        const NadirImage *index = build_other(build, input, "index", "name", *name, error);
+        const NadirImage *index = build_module(build, input, "index", "name", *name, error);
         if (index == NULL)
             return NULL;
         add_usable(&stack, build->arena, index, NULL);
@@ -112,8 +113,14 @@ NadirPlot nadir_plot_class_means(NadirArena *arena, const NadirImage *bands,
     for (ptrdiff_t i = 0; i < legend->count; i++) {
         double *y = nadir_arena_copy(arena, means + i * count, count * sizeof *y);
         for (int band = 0; band < count; band++)
-            y[band] = bands->bands[band].quantity == bands->bands->quantity ? y[band] : NAN;
-        curves[i] = (NadirCurve){legend->classes[i].name, x, y, count, legend->classes[i].rgb};
+            if (bands->bands[band].quantity != bands->bands->quantity)
+                y[band] = NAN;
+        curves[i] = (NadirCurve){.name = legend->classes[i].name,
+                                 .x = x,
+                                 .y = y,
+                                 .count = count,
+                                 .rgb = legend->classes[i].rgb};
     }
-    return (NadirPlot){_("Band"), _("Mean"), curves, legend->count};
+    return (NadirPlot){
+        .x_title = _("Band"), .y_title = _("Mean"), .curves = curves, .curve_count = legend->count};
 }

@@ -7,8 +7,8 @@
 /* --bands, --indices, and the three ports from --with on. */
 extern const NadirParameter nadir_learning_parameters[];
 
-/* By those, as one image. The names of another raster's bands begin with its port, as in with.B4.
- */
+/* The bands that those parameters choose, as one image. The names of another raster's bands begin
+ * with its port, as in with.B4. */
 const NadirImage *nadir_build_learning_bands(const NadirBuild *build, const NadirImage *input,
                                              GError **error);
 

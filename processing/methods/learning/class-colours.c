@@ -28,7 +28,8 @@ static const struct {
     {"cloud|nube|облак", {0xdcdcdc, 0xb4b4b4, 0x909090}},
 };
 
-static gboolean take(NadirClass *classes, int count, NadirClass *class, guint32 rgb)
+/* Gives the class that colour, unless a class of another name has it. */
+static gboolean claim_colour(NadirClass *classes, int count, NadirClass *class, guint32 rgb)
 {
     for (int i = 0; i < count; i++)
         if (classes[i].rgb == rgb && !g_str_equal(classes[i].name, class->name))
@@ -39,6 +40,7 @@ static gboolean take(NadirClass *classes, int count, NadirClass *class, guint32 
 
 static void colour_cover(NadirClass *classes, int count, int cover)
 {
+    /* The look-behind skips matches inside a word, and after a negation, as in "non-forest". */
     g_autofree char *pattern =
         g_strdup_printf("(?<!\\pL|\\bno.|\\bno[nt].|\\bне.)(?:%s)", covers[cover].words);
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
@@ -47,8 +49,21 @@ static void colour_cover(NadirClass *classes, int count, int cover)
             !g_regex_match(regex, class->name, 0, NULL))
             continue;
         for (int shade = 0; shade < SHADES && class->rgb == NADIR_UNCOLOURED; shade++)
-            take(classes, count, class, covers[cover].shades[shade]);
+            claim_colour(classes, count, class, covers[cover].shades[shade]);
     }
+}
+
+/* Takes the colour of an earlier class of the same name, or else that of the code plus `shift`. */
+static void colour_by_code(NadirClass *classes, int count, NadirClass *class, int shift)
+{
+    for (const NadirClass *other = classes; other < class; other++)
+        if (g_str_equal(other->name, class->name))
+            class->rgb = other->rgb;
+    if (class->rgb != NADIR_UNCOLOURED ||
+        claim_colour(classes, count, class, nadir_colour_of_class(class->code + shift)))
+        return;
+    if (shift == count)
+        class->rgb = nadir_colour_of_class(class->code);
 }
 
 void nadir_colour_classes(NadirClass *classes, int count)
@@ -56,30 +71,21 @@ void nadir_colour_classes(NadirClass *classes, int count)
     for (int cover = 0; cover < (int)G_N_ELEMENTS(covers); cover++)
         colour_cover(classes, count, cover);
     /* Each has the first claim to the colour of its own code. */
-    for (int shift = 0; shift <= count; shift++) {
-        for (NadirClass *class = classes; class < classes + count; class ++) {
-            if (class->rgb != NADIR_UNCOLOURED)
-                continue;
-            for (const NadirClass *other = classes; other < class; other++)
-                class->rgb = g_str_equal(other->name, class->name) ? other->rgb : class->rgb;
-            if (class->rgb == NADIR_UNCOLOURED &&
-                !take(classes, count, class, nadir_colour_of_class(class->code + shift)) &&
-                shift == count)
-                class->rgb = nadir_colour_of_class(class->code);
-        }
-    }
+    for (int shift = 0; shift <= count; shift++)
+        for (int i = 0; i < count; i++)
+            if (classes[i].rgb == NADIR_UNCOLOURED)
+                colour_by_code(classes, count, &classes[i], shift);
 }
 
 NadirClass *nadir_colour_clusters(NadirArena *arena, char **names, int count)
 {
     const int named = names != NULL ? (int)g_strv_length(names) : 0;
     NadirClass *clusters = nadir_arena_alloc(arena, NadirClass, count);
-    for (int i = 0; i < count; i++)
-        clusters[i] = (NadirClass){i + 1,
-                                   i < named && *names[i] != '\0'
-                                       ? names[i]
-                                       : nadir_arena_printf(arena, "cluster %d", i + 1),
-                                   NADIR_UNCOLOURED};
+    for (int i = 0; i < count; i++) {
+        gboolean has_name = i < named && *names[i] != '\0';
+        const char *name = has_name ? names[i] : nadir_arena_printf(arena, "cluster %d", i + 1);
+        clusters[i] = (NadirClass){.code = i + 1, .name = name, .rgb = NADIR_UNCOLOURED};
+    }
     nadir_colour_classes(clusters, count);
     return clusters;
 }

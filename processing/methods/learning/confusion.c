@@ -8,23 +8,27 @@ double nadir_confusion_sum(NadirConfusion confusion, int mapped, int actual)
 {
     const int count = confusion.legend->count;
     double sum = 0;
-    for (int row = MAX(mapped, 0); row < (mapped < 0 ? count : mapped + 1); row++)
-        for (int column = MAX(actual, 0); column < (actual < 0 ? count : actual + 1); column++)
+    const int end_row = mapped < 0 ? count : mapped + 1;
+    const int end_column = actual < 0 ? count : actual + 1;
+    for (int row = MAX(mapped, 0); row < end_row; row++)
+        for (int column = MAX(actual, 0); column < end_column; column++)
             sum += nadir_confusion_at(confusion, row, column);
     return sum;
 }
 
 double nadir_confusion_overall(NadirConfusion confusion)
 {
-    double right = 0;
+    double correct = 0;
     for (int i = 0; i < confusion.legend->count; i++)
-        right += nadir_confusion_at(confusion, i, i);
-    return right / nadir_confusion_sum(confusion, -1, -1);
+        correct += nadir_confusion_at(confusion, i, i);
+    return correct / nadir_confusion_sum(confusion, -1, -1);
 }
 
+/* Cohen's kappa. */
 static double kappa_of(NadirConfusion confusion)
 {
-    double chance = 0, all = nadir_confusion_sum(confusion, -1, -1);
+    double chance = 0;
+    double all = nadir_confusion_sum(confusion, -1, -1);
     for (int i = 0; i < confusion.legend->count; i++)
         chance += nadir_confusion_sum(confusion, i, -1) * nadir_confusion_sum(confusion, -1, i) /
                   (all * all);
@@ -35,8 +39,8 @@ JsonArray *nadir_confusion_report(NadirConfusion confusion, JsonObject *result)
 {
     nadir_json_set_number(result, "overall", nadir_confusion_overall(confusion));
     nadir_json_set_number(result, "kappa", kappa_of(confusion));
-    JsonArray *matrix = nadir_json_add_list(result, "matrix"),
-              *classes = nadir_json_add_list(result, "classes");
+    JsonArray *matrix = nadir_json_add_list(result, "matrix");
+    JsonArray *classes = nadir_json_add_list(result, "classes");
     for (int i = 0; i < confusion.legend->count; i++) {
         JsonArray *row = json_array_new();
         for (int j = 0; j < confusion.legend->count; j++)
@@ -57,10 +61,14 @@ JsonArray *nadir_confusion_report(NadirConfusion confusion, JsonObject *result)
 NadirCells nadir_confusion_table(NadirConfusion confusion, NadirArena *arena)
 {
     const int side = confusion.legend->count + 1;
-    NadirCells table = {_("Mapped (rows) against true (columns)"), side, side,
-                        nadir_arena_alloc(arena, const char *, (size_t)side *side)};
+    NadirCells table = {.title = _("Mapped (rows) against true (columns)"),
+                        .rows = side,
+                        .columns = side,
+                        .cells = nadir_arena_alloc(arena, const char *, (size_t)side *side)};
     for (ptrdiff_t row = 1; row < side; row++) {
-        table.cells[row] = table.cells[row * side] = confusion.legend->classes[row - 1].name;
+        const char *name = confusion.legend->classes[row - 1].name;
+        table.cells[row] = name;
+        table.cells[row * side] = name;
         for (int column = 1; column < side; column++)
             table.cells[row * side + column] = nadir_arena_printf(
                 arena, "%.0f", nadir_confusion_at(confusion, (int)row - 1, column - 1));

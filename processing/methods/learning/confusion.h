@@ -1,4 +1,4 @@
-/* What a map says against what is true, and the accuracies that follow. */
+/* A confusion matrix of a map against the truth, and its accuracies. It borrows its counts. */
 #pragma once
 
 #include "pipeline/insight.h"
@@ -14,7 +14,7 @@ static inline double nadir_confusion_at(NadirConfusion confusion, int mapped, in
     return (double)confusion.counts[mapped * confusion.legend->count + actual];
 }
 
-/* The sum of a row, of a column, or with -1 for both of all. */
+/* An index of -1 stands for all, so this sums a row, a column or the whole matrix. */
 double nadir_confusion_sum(NadirConfusion confusion, int mapped, int actual);
 /* NaN if there is nothing to judge by. */
 double nadir_confusion_overall(NadirConfusion confusion);

@@ -1,5 +1,5 @@
 /* Breiman's random forest: each tree grows to pure leaves on a bootstrap, and splits by Gini's
- * impurity on the best of √bands bands. Each has its own stream of random numbers. */
+ * impurity on the best of √bands bands. Each has its in_bin stream of random numbers. */
 #include "methods/learning/model.h"
 #include "methods/learning/random.h"
 #include "methods/statistics/quantile.h"
@@ -9,50 +9,76 @@ typedef struct {
     NadirClassifier header;
     int seed;
     NadirBinning *binnings;
-    guint8 *bins, *classes; /* of each sample, and the first band by band */
+    guint8 *bins;    /* of each sample, band by band */
+    guint8 *classes; /* of each sample */
     GArray **trees;
     double *importances; /* for each tree */
 } Forest;
 
-/* Levels span the samples, short of wild ones. Cuts lie halfway between samples, at even shares. */
+/* The levels span the values, but for outliers. It reorders the values. */
+static NadirBinning choose_levels(float *values, int count)
+{
+    float low = INFINITY;
+    float high = -INFINITY;
+    for (int i = 0; i < count; i++) {
+        low = MIN(low, values[i]);
+        high = MAX(high, values[i]);
+    }
+    float first = (float)nadir_quantile_of(values, count, 0.01);
+    float last = (float)nadir_quantile_of(values, count, 0.99);
+    if (last > first) {
+        low = MAX(low, first - 4 * (last - first));
+        high = MIN(high, last + 4 * (last - first));
+    }
+    return (NadirBinning){.low = low,
+                          .scale = (float)fmin((NADIR_LEVELS - 1) / ((double)high - low), 1e30)};
+}
+
+/* Cuts lie halfway between samples, at even shares. */
+static void choose_cuts(NadirBinning *binning, const float *values, int count)
+{
+    int sizes[NADIR_LEVELS] = {0};
+    int distinct = 0;
+    for (int i = 0; i < count; i++) {
+        int level = nadir_level_of(binning->low, binning->scale, values[i]);
+        if (sizes[level] == 0)
+            distinct++;
+        sizes[level]++;
+    }
+
+    int cuts[NADIR_MAX_CUTS];
+    int cut_count = 0;
+    int previous = -1;
+    int samples_below = 0;
+    int levels_below = 0;
+    for (int level = 0; level < NADIR_LEVELS; level++) {
+        if (sizes[level] == 0)
+            continue;
+        /* Sparse values count as much as dense ones, so that small classes get cuts too. */
+        double share = 1;
+        if (distinct > NADIR_MAX_CUTS + 1)
+            share = 0.5 * levels_below / distinct + 0.25 * samples_below / count +
+                    0.25 * level / NADIR_LEVELS;
+        if (previous >= 0 && cut_count < NADIR_MAX_CUTS &&
+            share * (NADIR_MAX_CUTS + 1) >= cut_count + 1)
+            cuts[cut_count++] = (previous + level) / 2 + 1;
+        previous = level;
+        samples_below += sizes[level];
+        levels_below++;
+    }
+    nadir_binning_set_cuts(binning, cuts, cut_count);
+}
+
 static void bin_band(int band, gpointer data)
 {
     const Forest *forest = data;
     const int count = forest->samples->count;
     g_autofree float *values = g_new(float, count);
-    float low = INFINITY, high = -INFINITY;
-    for (int i = 0; i < count; i++) {
-        values[i] = nadir_samples_at(forest->samples, i)->values[band];
-        low = MIN(low, values[i]);
-        high = MAX(high, values[i]);
-    }
-    float first = (float)nadir_quantile_of(values, count, 0.01),
-          last = (float)nadir_quantile_of(values, count, 0.99);
-    if (last > first) {
-        low = MAX(low, first - 4 * (last - first));
-        high = MIN(high, last + 4 * (last - first));
-    }
-    NadirBinning *binning = &forest->binnings[band];
-    *binning = (NadirBinning){low, (float)fmin((NADIR_LEVELS - 1) / ((double)high - low), 1e30)};
-    int sizes[NADIR_LEVELS] = {0}, cuts[NADIR_MOST_CUTS], cut_count = 0, distinct = 0;
     for (int i = 0; i < count; i++)
-        distinct += sizes[nadir_level_of(low, binning->scale, values[i])]++ == 0;
-    for (int level = 0, before = -1, taken = 0, seen = 0; level < NADIR_LEVELS; level++) {
-        if (sizes[level] == 0)
-            continue;
-        /* Sparse values count as much as dense ones, so that small classes get cuts too. */
-        double share =
-            distinct <= NADIR_MOST_CUTS + 1
-                ? 1
-                : 0.5 * seen / distinct + 0.25 * taken / count + 0.25 * level / NADIR_LEVELS;
-        if (before >= 0 && cut_count < NADIR_MOST_CUTS &&
-            share * (NADIR_MOST_CUTS + 1) >= cut_count + 1)
-            cuts[cut_count++] = (before + level) / 2 + 1;
-        before = level;
-        taken += sizes[level];
-        seen++;
-    }
-    nadir_binning_set_cuts(binning, cuts, cut_count);
+        values[i] = nadir_samples_at(forest->samples, i)->values[band];
+    NadirBinning *binning = &forest->binnings[band];
+    *binning = choose_levels(values, count);
+    choose_cuts(binning, values, count);
     for (int i = 0; i < count; i++)
         forest->bins[(size_t)band * count + i] =
             nadir_bin_of(binning, nadir_samples_at(forest->samples, i)->values[band]);
@@ -78,82 +104,109 @@ typedef struct {
     Draw *draws;
     int count, weight;
     int totals[NADIR_MOST_CLASSES];
-    gint64 squares; /* of those */
-} Crowd;
+    gint64 squares; /* the sum of the squares of the totals */
+} Subset;
 
 typedef struct {
     int band, bin;
     double purity; /* the squares over the weight, summed for both sides */
 } Split;
 
-/* FALSE if the band is constant here. */
-static gboolean try_band(const Tree *tree, const Crowd *crowd, int band, Split *best)
+/* Replaces `best` if the band has a purer split. FALSE if the band is constant here. */
+static gboolean try_band(const Tree *tree, const Subset *subset, int band, Split *best)
 {
     const ptrdiff_t classes = tree->forest->header.class_count;
     const guint8 *bins = tree->forest->bins + (size_t)band * tree->forest->samples->count;
     guint64 occupied[4] = {0};
-    for (const Draw *draw = crowd->draws; draw < crowd->draws + crowd->count; draw++) {
+    for (const Draw *draw = subset->draws; draw < subset->draws + subset->count; draw++) {
         int bin = bins[draw->sample];
         tree->histogram[bin * classes + draw->class] += draw->weight;
         occupied[bin / 64] |= UINT64_C(1) << bin % 64;
     }
-    int left[NADIR_MOST_CLASSES], weight = 0, before = -1, tried = 0;
+    int left[NADIR_MOST_CLASSES];
+    int weight = 0;
+    int previous = -1;
+    int tried = 0;
     memset(left, 0, classes * sizeof *left);
-    gint64 left_squares = 0, right_squares = crowd->squares;
+    gint64 left_squares = 0;
+    gint64 right_squares = subset->squares;
     for (int word = 0; word < 4; word++) {
         for (guint64 bits = occupied[word]; bits != 0; bits &= bits - 1, tried++) {
             const int bin = 64 * word + __builtin_ctzll(bits);
-            double purity = before < 0 ? -1
-                                       : (double)left_squares / weight +
-                                             (double)right_squares / (crowd->weight - weight);
-            if (purity > best->purity)
-                *best = (Split){band, (before + bin - 1) / 2, purity};
-            for (int i = 0, *own = tree->histogram + bin * classes; i < classes; i++) {
-                left_squares += (gint64)own[i] * (2 * left[i] + own[i]);
-                right_squares -= (gint64)own[i] * (2 * (crowd->totals[i] - left[i]) - own[i]);
-                left[i] += own[i];
-                weight += own[i];
-                own[i] = 0;
+            if (previous >= 0) {
+                double purity = (double)left_squares / weight +
+                                (double)right_squares / (subset->weight - weight);
+                if (purity > best->purity)
+                    *best =
+                        (Split){.band = band, .bin = (previous + bin - 1) / 2, .purity = purity};
             }
-            before = bin;
+            int *in_bin = tree->histogram + bin * classes;
+            for (int i = 0; i < classes; i++) {
+                left_squares += (gint64)in_bin[i] * (2 * left[i] + in_bin[i]);
+                right_squares -=
+                    (gint64)in_bin[i] * (2 * (subset->totals[i] - left[i]) - in_bin[i]);
+                left[i] += in_bin[i];
+                weight += in_bin[i];
+                in_bin[i] = 0;
+            }
+            previous = bin;
         }
     }
     return tried > 1;
 }
 
-static void grow_branch(Tree *tree, Draw *draws, int count,
-                        int depth) // NOLINT(misc-no-recursion): its depth is bounded
+/* Fills in the subset's sums, and gives its commonest class. */
+static int count_classes(Subset *subset, int class_count)
 {
-    const NadirClassifier *header = &tree->forest->header;
-    Crowd crowd;
-    crowd.draws = draws;
-    crowd.count = count;
-    crowd.weight = 0;
-    crowd.squares = 0;
-    memset(crowd.totals, 0, header->class_count * sizeof *crowd.totals);
-    for (int i = 0; i < count; i++)
-        crowd.totals[draws[i].class] += draws[i].weight;
+    subset->weight = 0;
+    subset->squares = 0;
+    memset(subset->totals, 0, class_count * sizeof *subset->totals);
+    for (int i = 0; i < subset->count; i++)
+        subset->totals[subset->draws[i].class] += subset->draws[i].weight;
     int commonest = 0;
-    for (int i = 0; i < header->class_count; i++) {
-        commonest = crowd.totals[i] > crowd.totals[commonest] ? i : commonest;
-        crowd.weight += crowd.totals[i];
-        crowd.squares += (gint64)crowd.totals[i] * crowd.totals[i];
+    for (int i = 0; i < class_count; i++) {
+        if (subset->totals[i] > subset->totals[commonest])
+            commonest = i;
+        subset->weight += subset->totals[i];
+        subset->squares += (gint64)subset->totals[i] * subset->totals[i];
     }
-    Split split = {NADIR_LEAF, commonest, 0};
-    gboolean is_mixed = crowd.totals[commonest] < crowd.weight && depth < NADIR_MOST_DEPTH;
-    for (int i = 0, wanted = (int)sqrt(header->band_count);
-         is_mixed && wanted > 0 && i < header->band_count; i++) {
-        int other = i + nadir_random_below(&tree->state, header->band_count - i),
-            band = tree->bands[other];
+    return commonest;
+}
+
+/* Tries bands in the order of a Fisher–Yates shuffle, until √bands of them were not constant. */
+static void find_split(Tree *tree, const Subset *subset, Split *best)
+{
+    const int band_count = tree->forest->header.band_count;
+    int wanted = (int)sqrt(band_count);
+    for (int i = 0; wanted > 0 && i < band_count; i++) {
+        int other = i + nadir_random_below(&tree->state, band_count - i);
+        int band = tree->bands[other];
         tree->bands[other] = tree->bands[i];
         tree->bands[i] = band;
-        wanted -= try_band(tree, &crowd, band, &split);
+        if (try_band(tree, subset, band, best))
+            wanted--;
     }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): its depth is bounded
+static void grow_branch(Tree *tree, Draw *draws, int count, int depth)
+{
+    /* An initialiser would clear the totals of all possible classes at every node. */
+    Subset subset;
+    subset.draws = draws;
+    subset.count = count;
+    int commonest = count_classes(&subset, tree->forest->header.class_count);
+    Split split = {.band = NADIR_LEAF, .bin = commonest, .purity = 0};
+    if (subset.totals[commonest] < subset.weight && depth < NADIR_MAX_TREE_DEPTH)
+        find_split(tree, &subset, &split);
+
     const guint index = tree->nodes->len;
-    g_array_append_val(tree->nodes, ((NadirTreeNode){(guint16)split.band, (guint16)split.bin}));
+    g_array_append_val(tree->nodes,
+                       ((NadirTreeNode){.band = (guint16)split.band, .bin = (guint16)split.bin}));
     if (split.band != NADIR_LEAF) {
-        tree->importances[split.band] += split.purity - (double)crowd.squares / crowd.weight;
+        tree->importances[split.band] += split.purity - (double)subset.squares / subset.weight;
         const guint8 *bins = tree->forest->bins + (size_t)split.band * tree->forest->samples->count;
+        /* Lomuto's partition, without a branch. */
         int middle = 0;
         for (int i = 0; i < count; i++) {
             Draw draw = draws[i];
@@ -170,15 +223,17 @@ static void grow_branch(Tree *tree, Draw *draws, int count,
 static void grow_tree(int index, gpointer data)
 {
     const Forest *forest = data;
-    const int count = forest->samples->count, band_count = forest->header.band_count;
-    g_autofree int *numbers = g_new0(int, band_count + (size_t)256 * forest->header.class_count);
+    const int count = forest->samples->count;
+    const int band_count = forest->header.band_count;
+    g_autofree int *bands = g_new(int, band_count);
+    g_autofree int *histogram = g_new0(int, (size_t)256 * forest->header.class_count);
     g_autofree Draw *draws = g_new0(Draw, count);
-    Tree tree = {forest,
-                 nadir_random_stream(forest->seed, index + 1),
-                 g_array_new(FALSE, FALSE, sizeof(NadirTreeNode)),
-                 forest->importances + (size_t)index * band_count,
-                 numbers,
-                 numbers + band_count};
+    Tree tree = {.forest = forest,
+                 .state = nadir_random_stream(forest->seed, index + 1),
+                 .nodes = g_array_new(FALSE, FALSE, sizeof(NadirTreeNode)),
+                 .importances = forest->importances + (size_t)index * band_count,
+                 .bands = bands,
+                 .histogram = histogram};
     for (int band = 0; band < band_count; band++)
         tree.bands[band] = band;
     for (int i = 0; i < count; i++)
@@ -186,7 +241,8 @@ static void grow_tree(int index, gpointer data)
     int drawn = 0;
     for (int i = 0; i < count; i++)
         if (draws[i].weight > 0)
-            draws[drawn++] = (Draw){i, draws[i].weight, forest->classes[i]};
+            draws[drawn++] =
+                (Draw){.sample = i, .weight = draws[i].weight, .class = forest->classes[i]};
     grow_branch(&tree, draws, drawn, 0);
     forest->trees[index] = tree.nodes;
 }
@@ -197,13 +253,16 @@ static NadirClassifier *join_trees(const Forest *forest, double *importances)
     for (int i = 0; i < header.tree_count; i++)
         header.node_count += (int)forest->trees[i]->len;
     NadirClassifier *model = nadir_model_new(&header);
-    memcpy(model + 1, forest->binnings, header.band_count * sizeof(NadirBinning));
+    memcpy((NadirBinning *)nadir_model_binnings(model), forest->binnings,
+           header.band_count * sizeof(NadirBinning));
     NadirTreeNode *nodes = (NadirTreeNode *)nadir_model_nodes(model);
-    for (int i = 0, first = 0; i < header.tree_count; first += (int)forest->trees[i++]->len) {
+    int first = 0;
+    for (int i = 0; i < header.tree_count; i++) {
         for (guint j = 0; j < forest->trees[i]->len; j++) {
             nodes[first + j] = g_array_index(forest->trees[i], NadirTreeNode, j);
             nodes[first + j].end += first;
         }
+        first += (int)forest->trees[i]->len;
         for (int band = 0; importances != NULL && band < header.band_count; band++)
             importances[band] += forest->importances[i * header.band_count + band];
     }
@@ -216,24 +275,24 @@ NadirClassifier *nadir_forest_grow(NadirRun *run, const NadirSamples *samples,
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Forest forest = {
-        samples,
-        header,
-        seed,
-        nadir_arena_alloc(arena, NadirBinning, header.band_count),
-        nadir_arena_alloc(arena, guint8, (size_t)header.band_count * samples->count),
-        nadir_arena_alloc(arena, guint8, samples->count),
-        nadir_arena_alloc(arena, GArray *, header.tree_count),
-        nadir_arena_alloc(arena, double, (size_t)header.tree_count *header.band_count)};
+        .samples = samples,
+        .header = header,
+        .seed = seed,
+        .binnings = nadir_arena_alloc(arena, NadirBinning, header.band_count),
+        .bins = nadir_arena_alloc(arena, guint8, (size_t)header.band_count * samples->count),
+        .classes = nadir_arena_alloc(arena, guint8, samples->count),
+        .trees = nadir_arena_alloc(arena, GArray *, header.tree_count),
+        .importances =
+            nadir_arena_alloc(arena, double, (size_t)header.tree_count *header.band_count)};
     guint8 class_of[256] = {0};
     for (int i = 0; i < header.class_count; i++)
         class_of[header.labels[i]] = (guint8)i;
     for (int i = 0; i < samples->count; i++)
         forest.classes[i] = class_of[nadir_samples_at(samples, i)->label];
-    NadirClassifier *model =
-        nadir_run_each(run, header.band_count, bin_band, &forest, error) &&
-                nadir_run_each(run, header.tree_count, grow_tree, &forest, error)
-            ? join_trees(&forest, importances)
-            : NULL;
+    NadirClassifier *model = NULL;
+    if (nadir_run_each(run, header.band_count, bin_band, &forest, error) &&
+        nadir_run_each(run, header.tree_count, grow_tree, &forest, error))
+        model = join_trees(&forest, importances);
     for (int i = 0; i < header.tree_count; i++)
         g_clear_pointer(&forest.trees[i], g_array_unref);
     return model;

@@ -7,20 +7,68 @@ enum {
     REACH = 40
 };
 
+/* Marks a pixel of the region, in place of its distance. */
+static const float taken = -1;
+
+/* Adds each pixel's squared distance from the mean around the seed, in standard deviations. */
 static void add_band(const float *values, NadirRect area, int seed, float *distances)
 {
     const int count = area.width * area.height;
     NadirRect near =
         nadir_rect_intersect((NadirRect){seed % area.width - 1, seed / area.width - 1, 3, 3},
                              (NadirRect){0, 0, area.width, area.height});
-    double mean = 0, taken = 0, variance = nadir_regress(values, values, count).xx;
+    double sum = 0;
+    double valid = 0;
+    double variance = nadir_regress(values, values, count).xx;
     for (int i = 0; i < near.width * near.height; i++) {
         float value = values[(near.y + i / near.width) * area.width + near.x + i % near.width];
-        mean += isfinite(value) ? value : 0;
-        taken += isfinite(value) != 0;
+        if (isfinite(value)) {
+            sum += value;
+            valid++;
+        }
     }
     for (int i = 0; i < count; i++)
-        distances[i] += (float)(pow(values[i] - mean / taken, 2) / fmax(variance, 1e-30));
+        distances[i] += (float)(pow(values[i] - sum / valid, 2) / fmax(variance, 1e-30));
+}
+
+/* Takes the pixels below the threshold that are joined to the seed by their sides. */
+static void flood_fill(float *distances, NadirRect area, int seed, double threshold)
+{
+    const int count = area.width * area.height;
+    g_autofree int *queue = g_new(int, count);
+    int end = 0;
+    queue[end++] = seed;
+    distances[seed] = taken;
+    for (int next = 0; next < end; next++) {
+        const int at = queue[next];
+        const int column = at % area.width;
+        const int neighbours[] = {column > 0 ? at - 1 : at, column + 1 < area.width ? at + 1 : at,
+                                  at - area.width, at + area.width};
+        for (int i = 0; i < 4; i++) {
+            const int pixel = neighbours[i];
+            if (pixel >= 0 && pixel < count && distances[pixel] >= 0 &&
+                distances[pixel] < threshold) {
+                queue[end++] = pixel;
+                distances[pixel] = taken;
+            }
+        }
+    }
+}
+
+static GArray *list_taken_runs(const float *distances, NadirRect area)
+{
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
+    for (int i = 0; i < area.width * area.height; i++) {
+        if (distances[i] != taken)
+            continue;
+        if (i % area.width > 0 && distances[i - 1] == taken) {
+            g_array_index(runs, NadirRunOfPixels, runs->len - 1).length++;
+        } else {
+            NadirRunOfPixels run = {area.x + i % area.width, area.y + i / area.width, 1};
+            g_array_append_val(runs, run);
+        }
+    }
+    return runs;
 }
 
 GArray *nadir_grow_region(NadirRun *run, const NadirImage *image, int x, int y, double tolerance,
@@ -30,9 +78,9 @@ GArray *nadir_grow_region(NadirRun *run, const NadirImage *image, int x, int y, 
                                                 nadir_grid_bounds(&image->grid));
     g_return_val_if_fail(area.width > 0, NULL);
     size_t count;
-    g_autofree float *values =
-        nadir_sample_evenly(run, image->signals, image->band_count,
-                            (NadirSampling){area, G_MAXINT, 2 * REACH + 1}, &count, error);
+    g_autofree float *values = nadir_sample_evenly(
+        run, image->signals, image->band_count,
+        (NadirSampling){.area = area, .most = G_MAXINT, .side = 2 * REACH + 1}, &count, error);
     if (values == NULL)
         return NULL;
     const int seed = (y - area.y) * area.width + x - area.x;
@@ -45,25 +93,6 @@ GArray *nadir_grow_region(NadirRun *run, const NadirImage *image, int x, int y, 
         return NULL;
     }
 
-    /* A pixel that has been taken has the distance -1. */
-    g_autofree int *queue = g_new(int, count);
-    distances[queue[0] = seed] = -1;
-    for (int next = 0, end = 1; next < end; next++) {
-        const int at = queue[next], column = at % area.width;
-        const int beside[] = {column > 0 ? at - 1 : at, column + 1 < area.width ? at + 1 : at,
-                              at - area.width, at + area.width};
-        for (int i = 0; i < 4; i++)
-            if (beside[i] >= 0 && beside[i] < (int)count && distances[beside[i]] >= 0 &&
-                distances[beside[i]] < tolerance * tolerance * image->band_count)
-                distances[queue[end++] = beside[i]] = -1;
-    }
-    GArray *runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
-    for (int i = 0; i < (int)count; i++) {
-        if (distances[i] == -1 && i % area.width > 0 && distances[i - 1] == -1)
-            g_array_index(runs, NadirRunOfPixels, runs->len - 1).length++;
-        else if (distances[i] == -1)
-            g_array_append_val(
-                runs, ((NadirRunOfPixels){area.x + i % area.width, area.y + i / area.width, 1}));
-    }
-    return runs;
+    flood_fill(distances, area, seed, tolerance * tolerance * image->band_count);
+    return list_taken_runs(distances, area);
 }

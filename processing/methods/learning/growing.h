@@ -1,4 +1,4 @@
-/* The pixels that are like one, and joined to it. */
+/* Region growing: the pixels that are like a seed pixel, and joined to it. */
 #pragma once
 
 #include "engine/gather.h"

@@ -1,9 +1,11 @@
+/* K-means clustering, as model.h describes it. Each start has its own stream of random
+ * numbers. */
 #include "methods/learning/model.h"
 #include "methods/learning/random.h"
 
 enum {
     STARTS = 6,
-    MOST_ROUNDS = 60,
+    MAX_ITERATIONS = 60,
 };
 
 typedef struct {
@@ -19,23 +21,25 @@ typedef struct {
 } Clustering;
 
 /* Gives each point to the centre if that is nearer than the one it has. */
-static void claim(const Clustering *job, const float *centre, int index, float *restrict spare,
-                  float *restrict nearest, int *restrict owners)
+static void assign_points(const Clustering *job, const float *centre, int index,
+                          float *restrict distances, float *restrict nearest,
+                          int *restrict clusters)
 {
     const int count = job->count;
-    memset(spare, 0, count * sizeof *spare);
+    memset(distances, 0, count * sizeof *distances);
     for (int band = 0; band < job->bands; band++) {
-        const float *values = job->points + (size_t)band * count, own = centre[band];
+        const float *values = job->points + (size_t)band * count;
+        const float coordinate = centre[band];
         for (int i = 0; i < count; i++)
-            spare[i] += (values[i] - own) * (values[i] - own);
+            distances[i] += (values[i] - coordinate) * (values[i] - coordinate);
     }
     for (int i = 0; i < count; i++) {
-        owners[i] = index == 0 || spare[i] < nearest[i] ? index : owners[i];
-        nearest[i] = index == 0 || spare[i] < nearest[i] ? spare[i] : nearest[i];
+        clusters[i] = index == 0 || distances[i] < nearest[i] ? index : clusters[i];
+        nearest[i] = index == 0 || distances[i] < nearest[i] ? distances[i] : nearest[i];
     }
 }
 
-static double add_up(const float *values, int count)
+static double sum_of(const float *values, int count)
 {
     double sum = 0;
     for (int i = 0; i < count; i++)
@@ -43,14 +47,14 @@ static double add_up(const float *values, int count)
     return sum;
 }
 
-static void move_centres(const Clustering *job, const int *owners, Attempt *attempt)
+static void move_centres(const Clustering *job, const int *clusters, Attempt *attempt)
 {
     for (int band = 0; band < job->bands; band++) {
         double sums[NADIR_MOST_CLASSES] = {0};
         int sizes[NADIR_MOST_CLASSES] = {0};
         for (int i = 0; i < job->count; i++) {
-            sums[owners[i]] += job->points[(size_t)band * job->count + i];
-            sizes[owners[i]]++;
+            sums[clusters[i]] += job->points[(size_t)band * job->count + i];
+            sizes[clusters[i]]++;
         }
         for (int i = 0; i < attempt->count; i++)
             if (sizes[i] > 0)
@@ -58,39 +62,54 @@ static void move_centres(const Clustering *job, const int *owners, Attempt *atte
     }
 }
 
-static void attempt_once(int start, gpointer data)
+/* k-means++: each further centre is a point that is drawn in proportion to its squared distance
+ * from the nearest centre. */
+static void seed_centres(const Clustering *job, int start, Attempt *attempt, float *nearest,
+                         int *clusters)
 {
-    Clustering *job = data;
-    Attempt *attempt = &job->attempts[start];
-    g_autofree float *nearest = g_new0(float, (size_t)2 * job->count);
-    g_autofree int *owners = g_new0(int, job->count);
     guint64 state = nadir_random_stream(job->seed, start);
-    for (int point = nadir_random_below(&state, job->count); attempt->count < job->wanted;) {
+    int point = nadir_random_below(&state, job->count);
+    while (attempt->count < job->wanted) {
         float *centre = attempt->centres + (size_t)attempt->count * job->bands;
         for (int band = 0; band < job->bands; band++)
             centre[band] = job->points[(size_t)band * job->count + point];
-        claim(job, centre, attempt->count++, nearest + job->count, nearest, owners);
-        attempt->inertia = add_up(nearest, job->count);
+        assign_points(job, centre, attempt->count, nearest + job->count, nearest, clusters);
+        attempt->count++;
+        attempt->inertia = sum_of(nearest, job->count);
         if (!(attempt->inertia > 0))
             break;
         double rest = nadir_random_share(&state) * attempt->inertia;
         for (point = 0; point + 1 < job->count && rest >= nearest[point]; point++)
             rest -= nearest[point];
     }
+}
+
+static void attempt_once(int start, gpointer data)
+{
+    Clustering *job = data;
+    Attempt *attempt = &job->attempts[start];
+    /* Each point's squared distance from its centre, and then as much scratch space. */
+    g_autofree float *nearest = g_new0(float, (size_t)2 * job->count);
+    g_autofree int *clusters = g_new0(int, job->count);
+    seed_centres(job, start, attempt, nearest, clusters);
+
+    /* Lloyd's iteration, until the inertia hardly falls. */
     double before = INFINITY;
-    for (int round = 0; round < MOST_ROUNDS && attempt->inertia < 0.9999 * before; round++) {
+    for (int iteration = 0; iteration < MAX_ITERATIONS && attempt->inertia < 0.9999 * before;
+         iteration++) {
         before = attempt->inertia;
-        move_centres(job, owners, attempt);
+        move_centres(job, clusters, attempt);
         for (int i = 0; i < attempt->count; i++)
-            claim(job, attempt->centres + (size_t)i * job->bands, i, nearest + job->count, nearest,
-                  owners);
-        attempt->inertia = add_up(nearest, job->count);
+            assign_points(job, attempt->centres + (size_t)i * job->bands, i, nearest + job->count,
+                          nearest, clusters);
+        attempt->inertia = sum_of(nearest, job->count);
     }
 }
 
 static int compare_brightness(gconstpointer a, gconstpointer b, gpointer bands)
 {
-    double first = add_up(a, *(const int *)bands), second = add_up(b, *(const int *)bands);
+    double first = sum_of(a, *(const int *)bands);
+    double second = sum_of(b, *(const int *)bands);
     return (first > second) - (first < second);
 }
 
@@ -99,8 +118,11 @@ NadirClassifier *nadir_k_means(NadirRun *run, const NadirSamples *samples, const
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Clustering job = {
-        samples->count, samples->band_count, count, seed,
-        nadir_arena_alloc(arena, float, (size_t)samples->count * samples->band_count)};
+        .count = samples->count,
+        .bands = samples->band_count,
+        .wanted = count,
+        .seed = seed,
+        .points = nadir_arena_alloc(arena, float, (size_t)samples->count * samples->band_count)};
     for (int i = 0; i < job.count; i++)
         for (int band = 0; band < job.bands; band++)
             job.points[(size_t)band * job.count + i] =
@@ -111,12 +133,13 @@ NadirClassifier *nadir_k_means(NadirRun *run, const NadirSamples *samples, const
         return NULL;
     const Attempt *best = job.attempts;
     for (int i = 1; i < STARTS; i++)
-        best = job.attempts[i].inertia < best->inertia ? &job.attempts[i] : best;
+        if (job.attempts[i].inertia < best->inertia)
+            best = &job.attempts[i];
     g_qsort_with_data(best->centres, best->count, job.bands * sizeof(float), compare_brightness,
                       &job.bands);
 
-    NadirClassifier *model =
-        nadir_model_new(&(NadirClassifier){NADIR_MODEL_DISTANCE, job.bands, best->count});
+    NadirClassifier *model = nadir_model_new(&(NadirClassifier){
+        .kind = NADIR_MODEL_DISTANCE, .band_count = job.bands, .class_count = best->count});
     for (int i = 0; i < best->count; i++) {
         float *terms = (float *)nadir_model_terms(model, i);
         model->labels[i] = (guint8)i;

@@ -11,7 +11,8 @@ int nadir_labels_find_field(const NadirFeatures *features, const char *name, GEr
     if (name != NULL && *name != '\0')
         return nadir_features_find_field(features, name, error);
     int field = nadir_features_find_field(features, "class", NULL);
-    field = field >= 0 ? field : nadir_features_name_field(features);
+    if (field < 0)
+        field = nadir_features_name_field(features);
     if (field < 0)
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                     _("Give --label: the field that holds the classes."));
@@ -21,8 +22,8 @@ int nadir_labels_find_field(const NadirFeatures *features, const char *name, GEr
 int nadir_label_code(const char *label)
 {
     double number = nadir_number_parse(label);
-    return number >= 0 && number <= NADIR_MOST_CLASSES && number == floor(number) ? (int)number
-                                                                                  : -1;
+    gboolean is_code = number >= 0 && number <= NADIR_MOST_CLASSES && number == floor(number);
+    return is_code ? (int)number : -1;
 }
 
 gboolean nadir_feature_colour(const NadirFeature *feature, int field, guint32 *rgb)
@@ -38,10 +39,15 @@ gboolean nadir_feature_colour(const NadirFeature *feature, int field, guint32 *r
 /* Numbers come first, by their value. */
 static int compare_labels(gconstpointer a, gconstpointer b, gpointer unused)
 {
-    double x = nadir_number_parse(a), y = nadir_number_parse(b);
+    double x = nadir_number_parse(a);
+    double y = nadir_number_parse(b);
     if (isnan(x) && isnan(y))
         return strcmp(a, b);
-    return isnan(x) || isnan(y) ? (isnan(x) ? 1 : -1) : (x > y) - (x < y);
+    if (isnan(x))
+        return 1;
+    if (isnan(y))
+        return -1;
+    return (x > y) - (x < y);
 }
 
 NadirLabels *nadir_labels_new(NadirArena *arena, const NadirFeatures *features, int field,
@@ -50,8 +56,8 @@ NadirLabels *nadir_labels_new(NadirArena *arena, const NadirFeatures *features, 
     const guint count = features->items->len;
     NadirLabels *labels = nadir_arena_alloc(arena, NadirLabels, 1);
     labels->places = nadir_arena_alloc(arena, int, count + 1);
-    g_autoptr(GTree) firsts =
-        g_tree_new_full(compare_labels, NULL, NULL, NULL); /* the first feature with each label */
+    /* From each label to the item of `places` of the first feature that has it. */
+    g_autoptr(GTree) firsts = g_tree_new_full(compare_labels, NULL, NULL, NULL);
     g_auto(GStrv) texts = g_new0(char *, count + 1);
     gboolean are_codes = TRUE;
     for (guint i = 0; i < count; i++) {
@@ -69,19 +75,21 @@ NadirLabels *nadir_labels_new(NadirArena *arena, const NadirFeatures *features, 
         }
     }
     NadirClass *classes = nadir_arena_alloc(arena, NadirClass, g_tree_nnodes(firsts) + 1);
-    int colours = nadir_features_find_field(features, NADIR_COLOUR_FIELD, NULL), place = 0;
+    int colours = nadir_features_find_field(features, NADIR_COLOUR_FIELD, NULL);
+    int place = 0;
     for (GTreeNode *node = g_tree_node_first(firsts); node != NULL;
          node = g_tree_node_next(node), place++) {
-        int *first = g_tree_node_value(node),
-            code = are_codes ? nadir_label_code(g_tree_node_key(node)) : place + 1;
-        classes[place] =
-            (NadirClass){code, nadir_arena_string(arena, g_tree_node_key(node)), NADIR_UNCOLOURED};
+        int *first = g_tree_node_value(node);
+        int code = are_codes ? nadir_label_code(g_tree_node_key(node)) : place + 1;
+        classes[place] = (NadirClass){.code = code,
+                                      .name = nadir_arena_string(arena, g_tree_node_key(node)),
+                                      .rgb = NADIR_UNCOLOURED};
         nadir_feature_colour(nadir_features_at(features, first - labels->places), colours,
                              &classes[place].rgb);
         *first = place;
     }
     nadir_colour_classes(classes, place);
-    labels->legend = (NadirLegend){classes, place};
+    labels->legend = (NadirLegend){.classes = classes, .count = place};
     for (guint i = 0; i < count; i++) {
         labels->places[i] = *texts[i] != '\0' ? *(const int *)g_tree_lookup(firsts, texts[i]) : -1;
         labels->unlabelled += labels->places[i] < 0;
@@ -91,38 +99,50 @@ NadirLabels *nadir_labels_new(NadirArena *arena, const NadirFeatures *features, 
 
 static int compare_runs(gconstpointer a, gconstpointer b)
 {
-    const NadirLabelledRun *first = a, *second = b;
-    return first->pixels.y != second->pixels.y ? first->pixels.y - second->pixels.y
-                                               : first->pixels.x - second->pixels.x;
+    const NadirLabelledRun *first = a;
+    const NadirLabelledRun *second = b;
+    if (first->pixels.y != second->pixels.y)
+        return first->pixels.y - second->pixels.y;
+    return first->pixels.x - second->pixels.x;
 }
 
 enum {
-    NOBODY = -1,
-    DISPUTED = -2,
+    NO_FEATURE = -1,
+    CONFLICT = -2,
 };
 
-/* Gives the pixels of runs that overlap each to the earliest of their features. */
-static void settle(const NadirLabels *labels, const NadirLabelledRun *runs, int count, int end,
-                   GArray *settled, gint64 *disputed)
+/* A pixel's owner once another feature has covered it. */
+static int next_owner(const NadirLabels *labels, int owner, int feature)
 {
-    const int left = runs->pixels.x, width = end - left;
+    if (owner == NO_FEATURE)
+        return feature;
+    if (owner == CONFLICT || labels->places[owner] != labels->places[feature])
+        return CONFLICT;
+    return MIN(owner, feature);
+}
+
+/* Gives the pixels of runs that overlap each to the earliest of their features. */
+static void resolve_overlap(const NadirLabels *labels, const NadirLabelledRun *runs, int count,
+                            int end, GArray *resolved, gint64 *disputed)
+{
+    const int left = runs->pixels.x;
+    const int width = end - left;
     g_autofree int *owners = g_new(int, width);
-    memset(owners, NOBODY, width * sizeof *owners);
-    for (const NadirLabelledRun *run = runs; run < runs + count; run++)
-        for (int *owner = owners + run->pixels.x - left, i = 0; i < run->pixels.length;
-             i++, owner++)
-            *owner = *owner == NOBODY ? run->feature
-                     : *owner != DISPUTED && labels->places[*owner] == labels->places[run->feature]
-                         ? MIN(*owner, run->feature)
-                         : DISPUTED;
+    memset(owners, NO_FEATURE, width * sizeof *owners);
+    for (const NadirLabelledRun *run = runs; run < runs + count; run++) {
+        const int first = run->pixels.x - left;
+        for (int x = first; x < first + run->pixels.length; x++)
+            owners[x] = next_owner(labels, owners[x], run->feature);
+    }
     for (int x = 0, start = 0; x < width; x++) {
-        *disputed += owners[x] == DISPUTED;
+        *disputed += owners[x] == CONFLICT;
         if (x + 1 < width && owners[x + 1] == owners[x])
             continue;
         if (owners[x] >= 0)
             g_array_append_val(
-                settled,
-                ((NadirLabelledRun){{left + start, runs->pixels.y, x + 1 - start}, owners[x]}));
+                resolved,
+                ((NadirLabelledRun){.pixels = {left + start, runs->pixels.y, x + 1 - start},
+                                    .feature = owners[x]}));
         start = x + 1;
     }
 }
@@ -131,17 +151,18 @@ GArray *nadir_labels_list_runs(const NadirLabels *labels, gint64 *disputed)
 {
     const NadirShapes *shapes = labels->shapes;
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(NadirLabelledRun));
-    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
+    g_autoptr(GArray) of_shape = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
     for (int i = 0; i < shapes->count; i++) {
-        g_array_set_size(own, 0);
+        g_array_set_size(of_shape, 0);
         if (labels->places[i] >= 0)
-            nadir_shape_list_runs(&shapes->at[i], shapes->at[i].bounds, own);
-        for (guint j = 0; j < own->len; j++)
-            g_array_append_val(all,
-                               ((NadirLabelledRun){g_array_index(own, NadirRunOfPixels, j), i}));
+            nadir_shape_list_runs(&shapes->at[i], shapes->at[i].bounds, of_shape);
+        for (guint j = 0; j < of_shape->len; j++)
+            g_array_append_val(
+                all, ((NadirLabelledRun){.pixels = g_array_index(of_shape, NadirRunOfPixels, j),
+                                         .feature = i}));
     }
     g_array_sort(all, compare_runs);
-    GArray *settled = g_array_new(FALSE, FALSE, sizeof(NadirLabelledRun));
+    GArray *resolved = g_array_new(FALSE, FALSE, sizeof(NadirLabelledRun));
     const NadirLabelledRun *runs = (const NadirLabelledRun *)all->data;
     *disputed = 0;
     for (guint first = 0, next; first < all->len; first = next) {
@@ -151,11 +172,11 @@ GArray *nadir_labels_list_runs(const NadirLabels *labels, gint64 *disputed)
              next++)
             end = MAX(end, runs[next].pixels.x + runs[next].pixels.length);
         if (next == first + 1)
-            g_array_append_val(settled, runs[first]);
+            g_array_append_val(resolved, runs[first]);
         else
-            settle(labels, runs + first, (int)(next - first), end, settled, disputed);
+            resolve_overlap(labels, runs + first, (int)(next - first), end, resolved, disputed);
     }
-    return settled;
+    return resolved;
 }
 
 void nadir_note_disputed(GPtrArray *notes, gint64 disputed)

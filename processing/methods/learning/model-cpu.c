@@ -1,4 +1,5 @@
-/* A forest takes a block of pixels down each tree at once, as a bit for each pixel. */
+/* The CPU kernels of the classifiers. The forest is bit-sliced: it takes a block of pixels down
+ * each tree at once, as a bit for each pixel, and counts their votes in planes of binary digits. */
 #include "methods/learning/model-maths.h"
 #include "raster/operations/row.h"
 
@@ -6,7 +7,7 @@ enum {
     BLOCK_WIDTH = 64,
     BLOCK_ROWS = 32,
     COUNT_DIGITS = 10,
-    LEAST_SKIPPED = 24, /* nodes, for which it pays to look whether any pixel gets there */
+    MIN_SKIPPED = 24, /* nodes, for which it pays to look whether any pixel gets there */
 };
 
 typedef struct {
@@ -19,7 +20,9 @@ static void bins_span(const NadirTask *task, const NadirSpan *span)
 {
     const NadirBinning *binning =
         nadir_model_binnings(task->analysis) + *(const int *)task->settings;
-    const float *values = span->inputs[0], low = binning->low, scale = binning->scale;
+    const float *values = span->inputs[0];
+    const float low = binning->low;
+    const float scale = binning->scale;
     const int count = span->count;
     int levels[NADIR_SPAN] = {0};
     for (int i = 0; i < count; i++)
@@ -67,7 +70,7 @@ static void descend(const NadirTreeNode *nodes, int root, const Bits *restrict c
         if (node.band == NADIR_LEAF) {
             EACH_ROW chosen[node.bin].rows[row] |= stack->rows[row];
             stack--;
-        } else if (node.end - at > LEAST_SKIPPED && is_empty(stack)) {
+        } else if (node.end - at > MIN_SKIPPED && is_empty(stack)) {
             at = node.end;
             stack--;
         } else {
@@ -98,7 +101,7 @@ static void add_votes(Bits *restrict digits, int digit_count, Bits *restrict cho
 
 /* Leaves the most votes in the first class's digits, and the binary digits of its index in
  * `winner`. */
-static void elect(Bits *counts, int class_count, Bits winner[8])
+static void find_majority(Bits *counts, int class_count, Bits winner[8])
 {
     memset(winner, 0, 8 * sizeof *winner);
     for (ptrdiff_t index = 1; index < class_count; index++) {
@@ -120,7 +123,7 @@ static void store_block(const NadirTask *task, NadirRect block, const Bits *vali
                         const Bits *digits, int digit_count)
 {
     const NadirClassifier *model = task->analysis;
-    const NadirVerdict *verdict = task->settings;
+    const NadirVerdict *prediction = task->settings;
     for (int row = 0; row < block.height; row++) {
         uint64_t numbers[BLOCK_WIDTH] = {0};
         for (int digit = 0; digit < digit_count; digit++)
@@ -129,12 +132,12 @@ static void store_block(const NadirTask *task, NadirRect block, const Bits *vali
         void *output = nadir_plane_at(task->outputs, block.x, block.y + row);
         for (int i = 0; i < block.width; i++) {
             bool has_data = (valid->rows[row] >> i & 1) != 0;
-            if (verdict->gives_confidence)
+            if (prediction->gives_confidence)
                 ((float *)output)[i] =
                     has_data ? (float)numbers[i] / (float)model->tree_count : NAN;
             else
                 ((uint8_t *)output)[i] =
-                    has_data ? verdict->codes[model->labels[numbers[i]]] : NADIR_NO_CLASS;
+                    has_data ? prediction->codes[model->labels[numbers[i]]] : NADIR_NO_CLASS;
         }
     }
 }
@@ -148,12 +151,16 @@ static void forest(const NadirTask *task)
 {
     const NadirClassifier *model = task->analysis;
     const NadirTreeNode *nodes = nadir_model_nodes(model);
-    const ptrdiff_t classes = model->class_count, vote_size = classes * (1 + COUNT_DIGITS),
-                    cut_size = (ptrdiff_t)model->band_count * 256;
-    Bits *cuts = task->scratch(task, (cut_size + vote_size + NADIR_MOST_DEPTH + 3) * sizeof(Bits));
+    const ptrdiff_t classes = model->class_count;
+    const ptrdiff_t vote_size = classes * (1 + COUNT_DIGITS);
+    const ptrdiff_t cut_size = (ptrdiff_t)model->band_count * 256;
+    Bits *cuts =
+        task->scratch(task, (cut_size + vote_size + NADIR_MAX_TREE_DEPTH + 3) * sizeof(Bits));
     if (cuts == NULL)
         return;
-    Bits *chosen = cuts + cut_size, *counts = chosen + classes, *stack = chosen + vote_size + 1;
+    Bits *chosen = cuts + cut_size;
+    Bits *counts = chosen + classes;
+    Bits *stack = chosen + vote_size + 1;
     for (int i = 0; i < nadir_rect_count_cells(task->area, BLOCK_WIDTH, BLOCK_ROWS); i++) {
         const NadirRect block = nadir_rect_cell(task->area, BLOCK_WIDTH, BLOCK_ROWS, i);
         Bits valid, winner[8];
@@ -170,7 +177,7 @@ static void forest(const NadirTask *task)
                 if (!is_empty(chosen + index))
                     add_votes(counts + index * COUNT_DIGITS, count_digits(tree), chosen + index);
         }
-        elect(counts, model->class_count, winner);
+        find_majority(counts, model->class_count, winner);
         if (((const NadirVerdict *)task->settings)->gives_confidence)
             store_block(task, block, &valid, counts, count_digits(model->tree_count));
         else
@@ -181,7 +188,7 @@ static void forest(const NadirTask *task)
 static void nearest(const NadirTask *task)
 {
     const NadirClassifier *model = task->analysis;
-    const NadirVerdict *verdict = task->settings;
+    const NadirVerdict *prediction = task->settings;
     const NadirRect area = task->area;
     const ptrdiff_t stride = nadir_whole_vectors(area.width);
     float *values = task->scratch(task, stride * model->band_count * sizeof(float));
@@ -193,19 +200,22 @@ static void nearest(const NadirTask *task)
             nadir_row_copy(&task->inputs[band], area.x, y, area.width, values + band * stride);
         void *output = nadir_plane_at(task->outputs, area.x, y);
         for (int x = 0; x < area.width; x += NADIR_LANES) {
-            const NadirStanding ranking = nadir_rank_classes(model, values + x, stride);
+            const NadirClassRanking ranking = nadir_rank_classes(model, values + x, stride);
             for (int lane = 0, i = x; lane < NADIR_LANES && i < area.width; lane++, i++) {
                 bool is_missing = nadir_is_missing(ranking.winner[lane]);
-                if (verdict->gives_confidence)
-                    ((float *)output)[i] =
-                        is_missing
-                            ? NAN
-                            : nadir_ranking_confidence(model, values + i, stride,
-                                                       ranking.least[lane], ranking.next[lane]);
-                else
-                    ((uint8_t *)output)[i] =
-                        is_missing ? NADIR_NO_CLASS
-                                   : verdict->codes[model->labels[(int)ranking.winner[lane]]];
+                if (prediction->gives_confidence) {
+                    float confidence = NAN;
+                    if (!is_missing)
+                        confidence = nadir_ranking_confidence(model, values + i, stride,
+                                                              ranking.best_cost[lane],
+                                                              ranking.second_cost[lane]);
+                    ((float *)output)[i] = confidence;
+                } else {
+                    uint8_t code = NADIR_NO_CLASS;
+                    if (!is_missing)
+                        code = prediction->codes[model->labels[(int)ranking.winner[lane]]];
+                    ((uint8_t *)output)[i] = code;
+                }
             }
         }
     }

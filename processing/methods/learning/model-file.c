@@ -6,7 +6,7 @@
 
 enum {
     VERSION = 1,
-    MOST_MIB = 256,
+    MAX_MIB = 256,
     NODE_BYTES = 3, /* the band, low byte first, and the bin */
 };
 
@@ -27,10 +27,10 @@ static const char *units_of(NadirArena *arena, const NadirImage *image, int inde
         return nadir_quantity_name(band->quantity);
     if (*band->unit != '\0' || g_str_has_prefix(band->name, "with"))
         return band->unit;
-    return nadir_sample_is_float(signal->node->encoding.type) ||
-                   signal->transfer.kind != NADIR_TRANSFER_NONE
-               ? "plain numbers"
-               : "whole numbers";
+    if (nadir_sample_is_float(signal->node->encoding.type) ||
+        signal->transfer.kind != NADIR_TRANSFER_NONE)
+        return "plain numbers";
+    return "whole numbers";
 }
 
 static void write_binning(JsonObject *entry, const NadirBinning *binning)
@@ -62,8 +62,8 @@ char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legen
     json_object_set_string_member(root, "format", format);
     json_object_set_int_member(root, "version", VERSION);
     json_object_set_string_member(root, "method", nadir_model_choices[model->kind].word);
-    JsonArray *band_list = nadir_json_add_list(root, "bands"),
-              *classes = nadir_json_add_list(root, "classes");
+    JsonArray *band_list = nadir_json_add_list(root, "bands");
+    JsonArray *classes = nadir_json_add_list(root, "classes");
     for (int i = 0; i < model->band_count; i++) {
         JsonObject *entry = nadir_rows_add(band_list);
         nadir_json_set_string(entry, "name", bands->bands[i].name);
@@ -78,9 +78,10 @@ char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legen
         json_object_set_int_member(entry, "code", class->code);
         nadir_json_set_string(entry, "name", class->name);
         json_object_set_int_member(entry, "rgb", class->rgb);
-        JsonArray *terms =
-            model->kind != NADIR_MODEL_FOREST ? nadir_json_add_list(entry, "terms") : NULL;
-        for (int j = 0; terms != NULL && j < nadir_model_term_count(model); j++)
+        if (model->kind == NADIR_MODEL_FOREST)
+            continue;
+        JsonArray *terms = nadir_json_add_list(entry, "terms");
+        for (int j = 0; j < nadir_model_term_count(model); j++)
             json_array_add_double_element(terms, nadir_model_terms(model, i)[j]);
     }
     if (model->kind == NADIR_MODEL_FOREST)
@@ -93,9 +94,9 @@ static JsonNode *list_in(JsonNode *object, const char *name)
     return nadir_json_member(object, name, JSON_TYPE_ARRAY);
 }
 
-static gboolean is_whole(double number, double least, double most)
+static gboolean is_whole(double number, double min, double max)
 {
-    return number >= least && number <= most && number == floor(number);
+    return number >= min && number <= max && number == floor(number);
 }
 
 static gboolean read_float(double number, float *value)
@@ -107,8 +108,9 @@ static gboolean read_float(double number, float *value)
 static gboolean read_binning(JsonNode *entry, NadirBinning *binning)
 {
     JsonNode *list = list_in(entry, "cuts");
-    int cuts[NADIR_MOST_CUTS], count = (int)nadir_json_length(list);
-    if (count > NADIR_MOST_CUTS)
+    int cuts[NADIR_MAX_CUTS];
+    int count = (int)nadir_json_length(list);
+    if (count > NADIR_MAX_CUTS)
         return FALSE;
     for (int i = 0; i < count; i++) {
         double level = nadir_json_number(nadir_json_item(list, i));
@@ -124,14 +126,15 @@ static gboolean read_binning(JsonNode *entry, NadirBinning *binning)
 static gboolean read_trees(NadirClassifier *model, const guint8 *bytes)
 {
     NadirTreeNode *nodes = (NadirTreeNode *)nadir_model_nodes(model);
-    int open[NADIR_MOST_DEPTH],
-        depth = 0; /* the nodes above, of which `end` counts finished children */
+    /* The nodes above the present one. While a node is open, its `end` counts finished children. */
+    int open[NADIR_MAX_TREE_DEPTH];
+    int depth = 0;
     for (int i = 0; i < model->node_count; i++, bytes += NODE_BYTES) {
-        nodes[i] = (NadirTreeNode){bytes[0] | bytes[1] << 8, bytes[2]};
+        nodes[i] = (NadirTreeNode){.band = bytes[0] | bytes[1] << 8, .bin = bytes[2]};
         if (nodes[i].band != NADIR_LEAF) {
             if (nodes[i].band >= model->band_count ||
                 nodes[i].bin >= nadir_model_binnings(model)[nodes[i].band].cut_count ||
-                depth == NADIR_MOST_DEPTH)
+                depth == NADIR_MAX_TREE_DEPTH)
                 return FALSE;
             open[depth++] = i;
             continue;
@@ -139,9 +142,15 @@ static gboolean read_trees(NadirClassifier *model, const guint8 *bytes)
         if (nodes[i].bin >= model->class_count)
             return FALSE;
         nodes[i].end = i + 1;
-        while (depth > 0 && ++nodes[open[depth - 1]].end == 2)
-            nodes[open[--depth]].end = i + 1;
-        model->tree_count += depth == 0;
+        for (; depth > 0; depth--) {
+            NadirTreeNode *parent = &nodes[open[depth - 1]];
+            parent->end++;
+            if (parent->end != 2)
+                break;
+            parent->end = i + 1;
+        }
+        if (depth == 0)
+            model->tree_count++;
     }
     return depth == 0 && model->tree_count >= 1 && model->tree_count <= NADIR_MOST_TREES;
 }
@@ -152,15 +161,17 @@ static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNod
     file->bands = bands;
     for (int i = 0; i < model->band_count; i++) {
         JsonNode *entry = nadir_json_item(list, i);
-        const char *name = nadir_json_text(entry, "name"), *role = nadir_json_text(entry, "role"),
-                   *units = nadir_json_text(entry, "units");
+        const char *name = nadir_json_text(entry, "name");
+        const char *role = nadir_json_text(entry, "role");
+        const char *units = nadir_json_text(entry, "units");
         if (name == NULL || units == NULL ||
             (model->kind == NADIR_MODEL_FOREST &&
              !read_binning(entry, (NadirBinning *)nadir_model_binnings(model) + i)))
             return FALSE;
-        bands[i] = (NadirModelBand){nadir_arena_string(file->arena, name),
-                                    role != NULL ? nadir_role_from_name(role) : NADIR_ROLE_NONE,
-                                    nadir_arena_string(file->arena, units)};
+        bands[i] =
+            (NadirModelBand){.name = nadir_arena_string(file->arena, name),
+                             .role = role != NULL ? nadir_role_from_name(role) : NADIR_ROLE_NONE,
+                             .units = nadir_arena_string(file->arena, units)};
     }
     return TRUE;
 }
@@ -168,22 +179,25 @@ static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNod
 static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonNode *list)
 {
     NadirClass *classes = nadir_arena_alloc(file->arena, NadirClass, model->class_count);
-    file->legend = (NadirLegend){classes, model->class_count};
+    file->legend = (NadirLegend){.classes = classes, .count = model->class_count};
     for (int i = 0; i < model->class_count; i++) {
-        JsonNode *entry = nadir_json_item(list, i), *terms = list_in(entry, "terms");
-        double code = nadir_json_number_in(entry, "code", NAN),
-               rgb = nadir_json_number_in(entry, "rgb", NAN);
+        JsonNode *entry = nadir_json_item(list, i);
+        JsonNode *terms = list_in(entry, "terms");
+        double code = nadir_json_number_in(entry, "code", NAN);
+        double rgb = nadir_json_number_in(entry, "rgb", NAN);
         if (!is_whole(code, i > 0 ? classes[i - 1].code + 1 : 1, NADIR_MOST_CLASSES) ||
             !is_whole(rgb, 0, 0xffffff) || nadir_json_text(entry, "name") == NULL)
             return FALSE;
         classes[i] =
-            (NadirClass){(int)code, nadir_arena_string(file->arena, nadir_json_text(entry, "name")),
-                         (guint32)rgb};
+            (NadirClass){.code = (int)code,
+                         .name = nadir_arena_string(file->arena, nadir_json_text(entry, "name")),
+                         .rgb = (guint32)rgb};
         model->labels[i] = (guint8)i;
-        if (model->kind != NADIR_MODEL_FOREST &&
-            nadir_json_length(terms) != nadir_model_term_count(model))
+        if (model->kind == NADIR_MODEL_FOREST)
+            continue;
+        if (nadir_json_length(terms) != nadir_model_term_count(model))
             return FALSE;
-        for (int j = 0; model->kind != NADIR_MODEL_FOREST && j < nadir_model_term_count(model); j++)
+        for (int j = 0; j < nadir_model_term_count(model); j++)
             if (!read_float(nadir_json_number(nadir_json_item(terms, j)),
                             (float *)nadir_model_terms(model, i) + j))
                 return FALSE;
@@ -193,8 +207,11 @@ static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonN
 
 static gboolean read_model(NadirModelFile *file, JsonNode *root)
 {
-    JsonNode *bands = list_in(root, "bands"), *classes = list_in(root, "classes");
-    NadirClassifier header = {0, (int)nadir_json_length(bands), (int)nadir_json_length(classes)};
+    JsonNode *bands = list_in(root, "bands");
+    JsonNode *classes = list_in(root, "classes");
+    NadirClassifier header = {.kind = 0,
+                              .band_count = (int)nadir_json_length(bands),
+                              .class_count = (int)nadir_json_length(classes)};
     while (header.kind < NADIR_MODEL_DISTANCE &&
            g_strcmp0(nadir_model_choices[header.kind].word, nadir_json_text(root, "method")) != 0)
         header.kind++;
@@ -214,8 +231,10 @@ static gboolean read_model(NadirModelFile *file, JsonNode *root)
 
 void *nadir_model_file_load(const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load_up_to(path, MOST_MIB, error);
-    g_autoptr(JsonNode) root = text != NULL ? nadir_json_parse(text, path, error) : NULL;
+    g_autofree char *text = nadir_text_load_up_to(path, MAX_MIB, error);
+    if (text == NULL)
+        return NULL;
+    g_autoptr(JsonNode) root = nadir_json_parse(text, path, error);
     if (root == NULL)
         return NULL;
     g_autoptr(NadirArena) arena = nadir_arena_new();
@@ -244,15 +263,18 @@ void nadir_model_file_unload(void *file)
  * another role is another sensor's. */
 static int find_band(const NadirModelBand *wanted, const NadirImage *image)
 {
-    int found = -1, best = 0;
+    int found = -1;
+    int best = 0;
     for (int i = 0; i < image->band_count; i++) {
         const NadirBand *band = &image->bands[i];
         gboolean has_roles = wanted->role != NADIR_ROLE_NONE && band->role != NADIR_ROLE_NONE;
-        int score = has_roles && band->role != wanted->role
-                        ? 0
-                        : 2 * has_roles + nadir_band_is_called(band, wanted->name);
-        found = score > best ? i : found;
-        best = MAX(score, best);
+        if (has_roles && band->role != wanted->role)
+            continue;
+        int score = 2 * has_roles + nadir_band_is_called(band, wanted->name);
+        if (score > best) {
+            best = score;
+            found = i;
+        }
     }
     return found;
 }

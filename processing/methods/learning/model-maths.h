@@ -16,9 +16,9 @@ enum {
     NADIR_MOST_CLASSES = 254,
     NADIR_MOST_MODEL_BANDS = 512,
     NADIR_MOST_TREES = 1000,
-    NADIR_MOST_DEPTH = 62,
+    NADIR_MAX_TREE_DEPTH = 62,
     NADIR_LEVELS = 4096,
-    NADIR_MOST_CUTS = 254,
+    NADIR_MAX_CUTS = 254,
     NADIR_LEAF = 0xffff,
 };
 
@@ -63,9 +63,11 @@ NADIR_INLINE const NadirTreeNode *nadir_model_nodes(const NadirClassifier *model
 NADIR_INLINE ptrdiff_t nadir_model_term_count(const NadirClassifier *model)
 {
     const ptrdiff_t bands = model->band_count;
-    return bands + (model->kind == NADIR_MODEL_LIKELIHOOD ? bands * (bands + 1) / 2 + 1
-                    : model->kind == NADIR_MODEL_DISTANCE ? bands
-                                                          : 0);
+    if (model->kind == NADIR_MODEL_LIKELIHOOD)
+        return bands + bands * (bands + 1) / 2 + 1;
+    if (model->kind == NADIR_MODEL_DISTANCE)
+        return 2 * bands;
+    return bands;
 }
 
 NADIR_INLINE const float *nadir_model_terms(const NadirClassifier *model, int index)
@@ -75,11 +77,10 @@ NADIR_INLINE const float *nadir_model_terms(const NadirClassifier *model, int in
 
 NADIR_INLINE size_t nadir_model_size(const NadirClassifier *model)
 {
-    return sizeof *model +
-           (model->kind == NADIR_MODEL_FOREST
-                ? model->band_count * sizeof(NadirBinning) +
-                      model->node_count * sizeof(NadirTreeNode)
-                : model->class_count * nadir_model_term_count(model) * sizeof(float));
+    if (model->kind == NADIR_MODEL_FOREST)
+        return sizeof *model + model->band_count * sizeof(NadirBinning) +
+               model->node_count * sizeof(NadirTreeNode);
+    return sizeof *model + model->class_count * nadir_model_term_count(model) * sizeof(float);
 }
 
 /* NaN gives 0. */
@@ -111,23 +112,27 @@ NADIR_INLINE int nadir_forest_vote(const NadirClassifier *model, const uint8_t *
             at = bins[nodes[at].band * stride] <= nodes[at].bin ? at + 1 : nodes[at + 1].end;
         votes[nodes[at].bin]++;
     }
-    int winner = 0, most = 0;
+    int winner = 0;
+    int max_votes = 0;
     for (int i = 0; i < model->class_count; i++) {
-        winner = votes[i] > most ? i : winner;
-        most = nadir_max(votes[i], most);
+        winner = votes[i] > max_votes ? i : winner;
+        max_votes = nadir_max(votes[i], max_votes);
     }
-    *confidence = (float)most / (float)model->tree_count;
+    *confidence = (float)max_votes / (float)model->tree_count;
     return winner;
 }
 
-/* How badly pixels fit a class, whose bands lie `stride` floats apart. */
-NADIR_INLINE NadirVector nadir_class_misfit(const NadirClassifier *model, int index,
-                                            const float *values, ptrdiff_t stride)
+/* The cost of a class for pixels whose bands lie `stride` floats apart: the squared distance, the
+ * negative log-likelihood, or the negated dot product with the class's direction. */
+NADIR_INLINE NadirVector nadir_class_cost(const NadirClassifier *model, int index,
+                                          const float *values, ptrdiff_t stride)
 {
-    const float *mean = nadir_model_terms(model, index), *weights = mean + model->band_count;
+    const float *mean = nadir_model_terms(model, index);
+    const float *weights = mean + model->band_count;
     NadirVector sum = nadir_vector_of(0);
     for (int band = 0; band < model->band_count; band++) {
-        NadirVector value = nadir_vector_load(values + band * stride), part = nadir_vector_of(0);
+        NadirVector value = nadir_vector_load(values + band * stride);
+        NadirVector part = nadir_vector_of(0);
         if (model->kind == NADIR_MODEL_DISTANCE)
             part = (value - mean[band]) * weights[band];
         for (int other = 0; model->kind == NADIR_MODEL_LIKELIHOOD && other <= band; other++)
@@ -137,22 +142,23 @@ NADIR_INLINE NadirVector nadir_class_misfit(const NadirClassifier *model, int in
     return model->kind == NADIR_MODEL_LIKELIHOOD ? 0.5F * sum + *weights : sum;
 }
 
-/* The class that fits best, NaN without data, and the two least misfits. */
+/* The class that fits best, NaN without data, and the two lowest costs. */
 typedef struct {
-    NadirVector winner, least, next;
-} NadirStanding;
+    NadirVector winner, best_cost, second_cost;
+} NadirClassRanking;
 
-NADIR_INLINE NadirStanding nadir_rank_classes(const NadirClassifier *model, const float *values,
-                                              ptrdiff_t stride)
+NADIR_INLINE NadirClassRanking nadir_rank_classes(const NadirClassifier *model, const float *values,
+                                                  ptrdiff_t stride)
 {
-    NadirStanding ranking = {nadir_vector_of(NAN), nadir_vector_of(INFINITY),
-                             nadir_vector_of(INFINITY)};
+    NadirClassRanking ranking = {nadir_vector_of(NAN), nadir_vector_of(INFINITY),
+                                 nadir_vector_of(INFINITY)};
     for (int i = 0; i < model->class_count; i++) {
-        NadirVector misfit = nadir_class_misfit(model, i, values, stride);
-        NadirMask wins = misfit < ranking.least;
-        ranking.next = nadir_vector_select(
-            wins, ranking.least, nadir_vector_select(misfit < ranking.next, misfit, ranking.next));
-        ranking.least = nadir_vector_select(wins, misfit, ranking.least);
+        NadirVector cost = nadir_class_cost(model, i, values, stride);
+        NadirMask wins = cost < ranking.best_cost;
+        ranking.second_cost = nadir_vector_select(
+            wins, ranking.best_cost,
+            nadir_vector_select(cost < ranking.second_cost, cost, ranking.second_cost));
+        ranking.best_cost = nadir_vector_select(wins, cost, ranking.best_cost);
         ranking.winner = nadir_vector_select(wins, nadir_vector_of((float)i), ranking.winner);
     }
     return ranking;
@@ -160,13 +166,14 @@ NADIR_INLINE NadirStanding nadir_rank_classes(const NadirClassifier *model, cons
 
 /* From 0.5 for a tie of the best two to 1: by their likelihoods, or by their squared angles. */
 NADIR_INLINE float nadir_ranking_confidence(const NadirClassifier *model, const float *values,
-                                            ptrdiff_t stride, float least, float next)
+                                            ptrdiff_t stride, float best_cost, float second_cost)
 {
     if (model->kind == NADIR_MODEL_LIKELIHOOD)
-        return 1 / (1 + expf(least - next));
+        return 1 / (1 + expf(best_cost - second_cost));
     float squares = 0;
     for (int band = 0; band < model->band_count; band++)
         squares += values[band * stride] * values[band * stride];
-    float near = fmaxf(sqrtf(squares) + least, 0), far = fmaxf(sqrtf(squares) + next, 0);
+    float near = fmaxf(sqrtf(squares) + best_cost, 0);
+    float far = fmaxf(sqrtf(squares) + second_cost, 0);
     return far > 0 ? far / (near + far) : 0.5F;
 }

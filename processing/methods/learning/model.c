@@ -16,7 +16,9 @@ static void find_mean(const NadirSamples *samples, int label, double *mean)
 {
     for (int i = 0; i < samples->count; i++) {
         const NadirSample *sample = nadir_samples_at(samples, i);
-        for (int band = 0; sample->label == label && band < samples->band_count; band++)
+        if (sample->label != label)
+            continue;
+        for (int band = 0; band < samples->band_count; band++)
             mean[band] += sample->values[band];
     }
     for (int band = 0; band < samples->band_count; band++)
@@ -29,51 +31,56 @@ static gboolean whiten(const NadirSamples *samples, int label, const double *mea
 {
     const ptrdiff_t n = samples->band_count;
     g_autofree double *factor = g_new0(double, 2 * n * n);
-    double *inverse = factor + n * n, half_logarithm = 0;
+    double *inverse = factor + n * n;
+    double half_log_determinant = 0;
     for (int i = 0; i < samples->count; i++) {
         const NadirSample *sample = nadir_samples_at(samples, i);
-        for (int row = 0; sample->label == label && row < n; row++)
+        if (sample->label != label)
+            continue;
+        for (int row = 0; row < n; row++)
             for (int column = 0; column <= row; column++)
                 factor[row * n + column] +=
                     (sample->values[row] - mean[row]) * (sample->values[column] - mean[column]);
     }
     for (int row = 0; row < n; row++) {
-        double *own = factor + row * n, variance = own[row] / (samples->of_label[label] - 1);
+        double *factor_row = factor + row * n;
+        double variance = factor_row[row] / (samples->of_label[label] - 1);
         for (int column = 0; column <= row; column++) {
-            double rest = own[column] / (samples->of_label[label] - 1);
+            double rest = factor_row[column] / (samples->of_label[label] - 1);
             for (int k = 0; k < column; k++)
-                rest -= own[k] * factor[column * n + k];
+                rest -= factor_row[k] * factor[column * n + k];
             if (column == row && !(rest > 1e-9 * variance && rest > 1e-13 * mean[row] * mean[row]))
                 return FALSE;
-            own[column] = column == row ? sqrt(rest) : rest / factor[column * n + column];
+            factor_row[column] = column == row ? sqrt(rest) : rest / factor[column * n + column];
         }
         for (int column = 0; column <= row; column++) {
             double rest = column == row;
             for (int k = column; k < row; k++)
-                rest -= own[k] * inverse[k * n + column];
-            inverse[row * n + column] = rest / own[row];
+                rest -= factor_row[k] * inverse[k * n + column];
+            inverse[row * n + column] = rest / factor_row[row];
             *terms++ = (float)inverse[row * n + column];
         }
-        half_logarithm += log(own[row]);
+        half_log_determinant += log(factor_row[row]);
     }
-    *terms = (float)half_logarithm;
+    *terms = (float)half_log_determinant;
     return TRUE;
 }
 
-static gboolean describe_class(NadirClassifier *model, int index, const NadirSamples *samples,
-                               const char *name, GError **error)
+/* Fills in the terms of one class of a likelihood or an angle model. */
+static gboolean fit_class(NadirClassifier *model, int index, const NadirSamples *samples,
+                          const char *name, GError **error)
 {
-    const int label = model->labels[index], bands = model->band_count;
+    const int label = model->labels[index];
+    const int bands = model->band_count;
     float *terms = (float *)nadir_model_terms(model, index);
     g_autofree double *mean = g_new0(double, bands);
     find_mean(samples, label, mean);
     double squares = 0;
     for (int band = 0; band < bands; band++)
         squares += mean[band] * mean[band];
+    const double length = model->kind == NADIR_MODEL_ANGLE && squares > 0 ? sqrt(squares) : 1;
     for (int band = 0; band < bands; band++)
-        terms[band] =
-            (float)(model->kind == NADIR_MODEL_ANGLE && squares > 0 ? mean[band] / sqrt(squares)
-                                                                    : mean[band]);
+        terms[band] = (float)(mean[band] / length);
     if (model->kind == NADIR_MODEL_ANGLE)
         return bands > 1 ||
                nadir_fail(error, NADIR_ERROR_SCENE, _("A spectral angle needs two bands."));
@@ -93,19 +100,19 @@ NadirClassifier *nadir_model_train(NadirRun *run, const NadirSamples *samples,
                                    const NadirLegend *legend, NadirTraining training,
                                    double *importances, GError **error)
 {
-    NadirClassifier header = {training.kind, samples->band_count};
-    const char *lacking = "";
+    NadirClassifier header = {.kind = training.kind, .band_count = samples->band_count};
+    const char *empty_class = "";
     for (int label = 0; label < legend->count; label++) {
         if (samples->of_label[label] > 0)
             header.labels[header.class_count++] = (guint8)label;
         else
-            lacking = legend->classes[label].name;
+            empty_class = legend->classes[label].name;
     }
     if (header.class_count < 2) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("“%s” has no pixel with data, as under a masked cloud, and it takes two "
                       "classes that do."),
-                    lacking);
+                    empty_class);
         return NULL;
     }
     if (training.kind == NADIR_MODEL_FOREST) {
@@ -114,7 +121,7 @@ NadirClassifier *nadir_model_train(NadirRun *run, const NadirSamples *samples,
     }
     g_autofree NadirClassifier *model = nadir_model_new(&header);
     for (int i = 0; i < model->class_count; i++)
-        if (!describe_class(model, i, samples, legend->classes[model->labels[i]].name, error))
+        if (!fit_class(model, i, samples, legend->classes[model->labels[i]].name, error))
             return NULL;
     return g_steal_pointer(&model);
 }
@@ -136,26 +143,34 @@ int nadir_model_predict(const NadirClassifier *model, const float *values)
 
 NadirSignal nadir_build_verdict(const NadirBuild *build, const NadirNode *model,
                                 NadirModelKind kind, const NadirSignal *signals, int count,
-                                NadirVerdict verdict)
+                                NadirVerdict prediction)
 {
-    static const NadirOperation binning = {"model-bins"}, voting = {"model-forest"},
-                                ranking = {"model-nearest"};
+    static const NadirOperation binning = {.name = "model-bins"};
+    static const NadirOperation voting = {.name = "model-forest"};
+    static const NadirOperation ranking = {.name = "model-nearest"};
     NadirSignal *inputs = nadir_arena_copy(build->arena, signals, count * sizeof *signals);
     for (int band = 0; kind == NADIR_MODEL_FOREST && band < count; band++)
-        inputs[band] =
-            nadir_build_node(build, (NadirNode){&binning, &signals[band], 1, model,
-                                                NADIR_SETTINGS(band), .encoding = NADIR_CLASSES});
+        inputs[band] = nadir_build_node(build, (NadirNode){.operation = &binning,
+                                                           .inputs = &signals[band],
+                                                           .input_count = 1,
+                                                           .analysis = model,
+                                                           NADIR_SETTINGS(band),
+                                                           .encoding = NADIR_CLASSES});
     return nadir_build_node(
-        build, (NadirNode){kind == NADIR_MODEL_FOREST ? &voting : &ranking, inputs, count, model,
-                           NADIR_SETTINGS(verdict),
-                           .encoding = verdict.gives_confidence ? NADIR_VALUES : NADIR_CLASSES});
+        build, (NadirNode){.operation = kind == NADIR_MODEL_FOREST ? &voting : &ranking,
+                           .inputs = inputs,
+                           .input_count = count,
+                           .analysis = model,
+                           NADIR_SETTINGS(prediction),
+                           .encoding = prediction.gives_confidence ? NADIR_VALUES : NADIR_CLASSES});
 }
 
 void nadir_binning_set_cuts(NadirBinning *binning, const int *cuts, int count)
 {
     binning->cut_count = count;
     for (int level = 0, bin = 0; level < NADIR_LEVELS; level++) {
-        bin += bin < count && cuts[bin] == level;
+        if (bin < count && cuts[bin] == level)
+            bin++;
         binning->bins[level] = (guint8)bin;
     }
 }

@@ -15,8 +15,8 @@ extern const NadirChoice nadir_model_choices[];
 /* A copy of the header, with room for the rest. */
 NadirClassifier *nadir_model_new(const NadirClassifier *header);
 
-/* Of the labels that have samples, of which it takes two. The legend is for messages. A forest adds
- * how much each band has served to `importances`, unless that is NULL. */
+/* Trains on the labels that have samples, and needs two of them. The legend is for messages. A
+ * forest adds each band's Gini importance to `importances`, unless that is NULL. */
 NadirClassifier *nadir_model_train(NadirRun *run, const NadirSamples *samples,
                                    const NadirLegend *legend, NadirTraining training,
                                    double *importances, GError **error);
@@ -35,7 +35,7 @@ int nadir_model_predict(const NadirClassifier *model, const float *values);
 /* `model` is an analysis that yields one of that kind, for these bands. */
 NadirSignal nadir_build_verdict(const NadirBuild *build, const NadirNode *model,
                                 NadirModelKind kind, const NadirSignal *signals, int count,
-                                NadirVerdict verdict);
+                                NadirVerdict prediction);
 
 /* Sets a binning's table from the levels at which its bins after the first begin, which rise. */
 void nadir_binning_set_cuts(NadirBinning *binning, const int *cuts, int count);

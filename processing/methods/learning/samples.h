@@ -4,7 +4,7 @@
 #include "methods/learning/labels.h"
 
 enum {
-    NADIR_MOST_SAMPLES = 60000
+    NADIR_MAX_TRAINING_SAMPLES = 60000
 };
 
 /* Each pixel has data in every band. The rows follow it in one block, so an analysis can yield it.
@@ -27,12 +27,13 @@ static inline NadirSample *nadir_samples_at(const NadirSamples *samples, ptrdiff
                            index * (sizeof(NadirSample) + samples->band_count * sizeof(float)));
 }
 
-/* Without rows, but with room for `room` of them. Free it with g_free. */
-NadirSamples *nadir_samples_new(int band_count, size_t room);
+/* Without rows, but with room for `capacity` of them. Free it with g_free. */
+NadirSamples *nadir_samples_new(int band_count, size_t capacity);
 /* Adds a pixel whose bands lie `stride` floats apart, unless one of them has no data. */
 void nadir_samples_add(NadirSamples *samples, int label, int feature, const float *values,
                        size_t stride);
 
-/* An analysis that yields them. Beyond NADIR_MOST_SAMPLES, the largest classes are thinned. */
+/* An analysis that yields NadirSamples. Beyond NADIR_MAX_TRAINING_SAMPLES, the largest classes are
+ * thinned. */
 const NadirNode *nadir_samples_node(NadirArena *arena, const NadirLabels *labels,
                                     const NadirSignal *signals, int count, int seed, int step);

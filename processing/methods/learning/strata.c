@@ -5,23 +5,28 @@
 #include "methods/statistics/limit.h"
 #include "raster/operations/tally.h"
 
+/* Half of a 95 % interval, in standard errors. */
+static const double z_95 = 1.96;
+
 typedef struct {
     guint64 state;
     double left[256], wanted[256];
     GArray *points;
 } Drawing;
 
-/* Each pixel is taken with the share that is still wanted of those left in its class. */
+/* Knuth's selection sampling: each pixel is taken with the share that is still wanted of those left
+ * in its class. It is inserted at a random place, which shuffles the points. */
 static void draw_from_strip(NadirRect strip, const guint8 *codes, gpointer data)
 {
     Drawing *drawing = data;
     for (int y = strip.y; y < nadir_rect_bottom(strip); y++) {
         for (int x = 0; x < strip.width; x++, codes++) {
-            if (nadir_random_share(&drawing->state) * drawing->left[*codes]-- >=
-                drawing->wanted[*codes])
+            double draw = nadir_random_share(&drawing->state) * drawing->left[*codes];
+            drawing->left[*codes]--;
+            if (draw >= drawing->wanted[*codes])
                 continue;
             drawing->wanted[*codes]--;
-            NadirStratifiedPoint point = {x, y, *codes};
+            NadirStratifiedPoint point = {.x = x, .y = y, .code = *codes};
             g_array_insert_val(drawing->points,
                                nadir_random_below(&drawing->state, (int)drawing->points->len + 1),
                                point);
@@ -35,8 +40,9 @@ GArray *nadir_draw_stratified(NadirRun *run, NadirSignal codes, int count, int s
     if (tally == NULL)
         return NULL;
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(NadirStratifiedPoint));
-    Drawing drawing = {nadir_random_stream(seed, 0), .points = points};
-    double all = 0, classes = 0;
+    Drawing drawing = {.state = nadir_random_stream(seed, 0), .points = points};
+    double all = 0;
+    double classes = 0;
     for (int code = 0; code < 256; code++) {
         gboolean is_fill = codes.node->encoding.has_fill && code == codes.node->encoding.fill;
         drawing.left[code] = (double)tally->pixels[code];
@@ -48,8 +54,9 @@ GArray *nadir_draw_stratified(NadirRun *run, NadirSignal codes, int count, int s
         drawing.wanted[code] =
             fmin(drawing.wanted[code],
                  fmax(round(0.5 * count * (1 / classes + drawing.left[code] / all)), 2));
-    return nadir_scan_codes(run, codes, draw_from_strip, &drawing, error) ? g_steal_pointer(&points)
-                                                                          : NULL;
+    if (!nadir_scan_codes(run, codes, draw_from_strip, &drawing, error))
+        return NULL;
+    return g_steal_pointer(&points);
 }
 
 const NadirImage *nadir_map_without_shapes(NadirArena *arena, const NadirImage *map,
@@ -60,8 +67,9 @@ const NadirImage *nadir_map_without_shapes(NadirArena *arena, const NadirImage *
 
 const NadirImage *nadir_map_without_training(NadirArena *arena, const NadirImage *map)
 {
-    const NadirShapes *shapes =
-        map->training != NULL ? nadir_features_place(map->training, arena, &map->grid, NULL) : NULL;
+    if (map->training == NULL)
+        return map;
+    const NadirShapes *shapes = nadir_features_place(map->training, arena, &map->grid, NULL);
     return shapes != NULL ? nadir_map_without_shapes(arena, map, shapes) : map;
 }
 
@@ -74,7 +82,9 @@ static double largest_unseen_share(double points)
 
 NadirEstimate nadir_estimate_share(NadirConfusion confusion, const double *shares, int actual)
 {
-    double value = 0, variance = 0, unseen = 0;
+    double value = 0;
+    double variance = 0;
+    double unseen = 0;
     for (int row = 0; row < confusion.legend->count; row++) {
         if (shares[row] == 0)
             continue;
@@ -85,7 +95,7 @@ NadirEstimate nadir_estimate_share(NadirConfusion confusion, const double *share
         unseen = fmax(unseen, shares[row] * largest_unseen_share(points));
     }
     return (NadirEstimate){.value = value,
-                           .margin = variance == 0 ? unseen : 1.96 * sqrt(variance)};
+                           .margin = variance == 0 ? unseen : z_95 * sqrt(variance)};
 }
 
 double nadir_users_margin(NadirConfusion confusion, int row)
@@ -93,5 +103,5 @@ double nadir_users_margin(NadirConfusion confusion, int row)
     double points = nadir_confusion_sum(confusion, row, -1);
     double users = nadir_confusion_at(confusion, row, row) / points;
     double variance = users * (1 - users) / (points - 1);
-    return variance == 0 ? largest_unseen_share(points) : 1.96 * sqrt(variance);
+    return variance == 0 ? largest_unseen_share(points) : z_95 * sqrt(variance);
 }
