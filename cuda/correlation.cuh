@@ -8,7 +8,8 @@
 #include "methods/registration/square-maths.h"
 
 /* A block takes a square of offsets at a time, and each of its threads a small one of those. */
-constexpr int offsets_per_thread = 3, threads_per_side = 11;
+constexpr int offsets_per_thread = 3;
+constexpr int threads_per_side = 11;
 constexpr int offset_square = offsets_per_thread * threads_per_side;
 constexpr int weight_chunk = 16;
 
@@ -31,7 +32,7 @@ NADIR_INLINE int nadir_column_sum_floats(int window)
     return threads_per_side * (window + offset_square);
 }
 
-NADIR_INLINE NadirRect nadir_offsets_of(const NadirWork *work)
+NADIR_INLINE NadirRect nadir_offsets_of(const NadirMatchWorkspace *work)
 {
     int range = work->search.side - work->fragment.side + 1;
     return {0, 0, range, range};
@@ -41,7 +42,7 @@ __device__ inline void nadir_copy_weights(NadirSquare fragment, float *weights)
 {
     const int pitch = nadir_weights_pitch(fragment.side);
     for (int y = (int)threadIdx.x / threads_across; y < nadir_weights_rows(fragment.side);
-         y += NADIR_TEAM_SIZE / threads_across) {
+         y += NADIR_GROUP_SIZE / threads_across) {
         for (int x = (int)threadIdx.x % threads_across; x < pitch; x += threads_across) {
             float value =
                 x < fragment.side && y < fragment.side ? *nadir_square_at(fragment, x, y) : 0;
@@ -98,7 +99,8 @@ __device__ __forceinline__ void nadir_add_row(const float *samples, const float 
         values[i] = samples[i];
     NADIR_UNROLL
     for (int k = first * weight_chunk; k < (last + 1) * weight_chunk; k++) {
-        const int j = k / weight_chunk, at = k % weight_chunk;
+        const int j = k / weight_chunk;
+        const int at = k % weight_chunk;
         const float weight = recent[(turn + side - j) % side][at / quad_size].at[at % quad_size];
         for (int i = 0; i < side; i++)
             products[j][i] = fmaf(weight, values[at + i], products[j][i]);
@@ -136,7 +138,8 @@ __device__ inline void nadir_sum_boxes(NadirSquare search, int window, NadirRect
 {
     constexpr int side = offsets_per_thread;
     auto term = [](float value) { return squares ? value * value : value; };
-    const int pitch = window + offset_square, rows = nadir_divide_up(square.height, side);
+    const int pitch = window + offset_square;
+    const int rows = nadir_divide_up(square.height, side);
     const int width = window + nadir_divide_up(square.width, side) * side - 1;
     NADIR_UNROLL
     for (int j = 0; j < side; j++) {
@@ -184,8 +187,9 @@ NADIR_INLINE NadirPeak nadir_unpack_peak(PackedPeak packed, int range)
 
 /* The best offset of a square of them, for the first thread of each warp. The window's gaps are
  * hidden. `columns` may be the memory of the weights, which are then lost. */
-__device__ inline PackedPeak nadir_search_square(const NadirWork *work, const float *weights,
-                                                 float *columns, int index, bool either_sign)
+__device__ inline PackedPeak nadir_search_square(const NadirMatchWorkspace *work,
+                                                 const float *weights, float *columns, int index,
+                                                 bool either_sign)
 {
     constexpr int side = offsets_per_thread;
     const int window = work->fragment.side;
@@ -195,7 +199,9 @@ __device__ inline PackedPeak nadir_search_square(const NadirWork *work, const fl
     const int y = square.y + (int)threadIdx.x / threads_per_side * side;
     const bool has_work = x < nadir_rect_right(square) && y < nadir_rect_bottom(square);
 
-    OffsetSums products = {}, sums = {}, squares = {};
+    OffsetSums products = {};
+    OffsetSums sums = {};
+    OffsetSums squares = {};
     for (int first = 0; has_work && first < window; first += weight_chunk)
         nadir_add_strip(nadir_square_at(work->search, x + first, y), work->search.pitch,
                         weights + first, window, products);
@@ -207,7 +213,8 @@ __device__ inline PackedPeak nadir_search_square(const NadirWork *work, const fl
     int best_offset = 0;
     NADIR_UNROLL
     for (int k = 0; k < side * side; k++) {
-        const int i = k % side, j = k / side;
+        const int i = k % side;
+        const int j = k / side;
         float score = nadir_peak_score(products[j][i], sums[j][i], squares[j][i],
                                        (float)(window * window), either_sign);
         if (has_work && x + i < offsets.width && y + j < offsets.height && score > best) {

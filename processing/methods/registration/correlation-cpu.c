@@ -1,4 +1,4 @@
-/* With the search window s as the real part and the fragment t, turned by half a circle, as the
+/* With the search window s as the real part and the fragment t, rotated by 180°, as the
  * imaginary part, the square of the spectrum is that of s∗s − t∗t + 2i s∗t. So one transform each
  * way gives the correlation, and the order of the frequencies never matters.
  *
@@ -14,10 +14,10 @@ typedef struct {
 } Twiddle;
 
 typedef struct {
-    int size; /* a power of two */
-    Twiddle *twiddles;
-    Complex *spectrum, *boxes, *turned; /* squares */
-    Complex *strips;                    /* two */
+    int size;                               /* a power of two */
+    Complex *spectrum, *boxes, *transposed; /* squares */
+    Complex *strips;                        /* two */
+    Twiddle twiddles[];
 } Correlator;
 
 void *nadir_correlator_new(const NadirTask *task, const NadirTieGrid *grid)
@@ -31,14 +31,17 @@ void *nadir_correlator_new(const NadirTask *task, const NadirTieGrid *grid)
     if (squares == NULL || correlator == NULL)
         return NULL;
 
-    *correlator = (Correlator){size,
-                               (Twiddle *)(correlator + 1),
-                               squares,
-                               squares + square,
-                               squares + 2 * square,
-                               squares + 3 * square};
-    const double angle = -2 * M_PI / size, cosine = cos(angle), sine = sin(angle);
-    double real = 1, imaginary = 0;
+    *correlator = (Correlator){.size = size,
+
+                               .spectrum = squares,
+                               .boxes = squares + square,
+                               .transposed = squares + 2 * square,
+                               .strips = squares + 3 * square};
+    const double angle = -2 * M_PI / size;
+    const double cosine = cos(angle);
+    const double sine = sin(angle);
+    double real = 1;
+    double imaginary = 0;
     for (int i = 0; i < size; i++) {
         correlator->twiddles[i] = (Twiddle){(float)real, (float)imaginary};
         double next = real * cosine - imaginary * sine;
@@ -58,63 +61,72 @@ NADIR_INLINE Complex subtract(Complex a, Complex b)
     return (Complex){a.real - b.real, a.imaginary - b.imaginary};
 }
 
-NADIR_INLINE Complex rotate(Complex a, Twiddle by, bool back)
+NADIR_INLINE Complex rotate(Complex a, Twiddle by, bool inverse)
 {
-    NadirVector rr = a.real * by.real, ii = a.imaginary * by.imaginary;
-    NadirVector ri = a.real * by.imaginary, ir = a.imaginary * by.real;
-    return back ? (Complex){rr + ii, ir - ri} : (Complex){rr - ii, ir + ri};
+    NadirVector rr = a.real * by.real;
+    NadirVector ii = a.imaginary * by.imaginary;
+    NadirVector ri = a.real * by.imaginary;
+    NadirVector ir = a.imaginary * by.real;
+    return inverse ? (Complex){rr + ii, ir - ri} : (Complex){rr - ii, ir + ri};
 }
 
-/* A transform of four. Forwards the twiddles come after it, and backwards before it. */
-NADIR_INLINE void butterfly(Complex *z, ptrdiff_t stride, const Twiddle *twiddles, ptrdiff_t turn,
-                            bool turns, bool back)
+/* A radix-4 butterfly. Forwards the twiddles come after it, and backwards before it. */
+NADIR_INLINE void butterfly(Complex *z, ptrdiff_t stride, const Twiddle *twiddles,
+                            ptrdiff_t twiddle_step, bool has_twiddles, bool inverse)
 {
     Complex v[4];
     NADIR_UNROLL
     for (int i = 0; i < 4; i++)
-        v[i] = turns && back && i > 0 ? rotate(z[i * stride], twiddles[i * turn], true)
-                                      : z[i * stride];
-    Complex even = add(v[0], v[2]), odd = add(v[1], v[3]);
-    Complex a = subtract(v[0], v[2]), b = subtract(v[1], v[3]);
+        v[i] = has_twiddles && inverse && i > 0
+                   ? rotate(z[i * stride], twiddles[i * twiddle_step], true)
+                   : z[i * stride];
+    Complex even = add(v[0], v[2]);
+    Complex odd = add(v[1], v[3]);
+    Complex a = subtract(v[0], v[2]);
+    Complex b = subtract(v[1], v[3]);
     v[0] = add(even, odd);
     v[2] = subtract(even, odd);
-    v[back ? 3 : 1] = (Complex){a.real + b.imaginary, a.imaginary - b.real};
-    v[back ? 1 : 3] = (Complex){a.real - b.imaginary, a.imaginary + b.real};
+    v[inverse ? 3 : 1] = (Complex){a.real + b.imaginary, a.imaginary - b.real};
+    v[inverse ? 1 : 3] = (Complex){a.real - b.imaginary, a.imaginary + b.real};
     NADIR_UNROLL
     for (int i = 0; i < 4; i++)
-        z[i * stride] = turns && !back && i > 0 ? rotate(v[i], twiddles[i * turn], false) : v[i];
+        z[i * stride] = has_twiddles && !inverse && i > 0
+                            ? rotate(v[i], twiddles[i * twiddle_step], false)
+                            : v[i];
 }
 
 /* One stage, on runs of `length`, which is 2 only in a size that is no power of four. */
 NADIR_INLINE void stage(Complex *restrict z, int size, const Twiddle *restrict twiddles, int length,
-                        bool back)
+                        bool inverse)
 {
     if (length == 2) {
         for (int i = 0; i < size; i += 2) {
-            Complex first = z[i], second = z[i + 1];
+            Complex first = z[i];
+            Complex second = z[i + 1];
             z[i] = add(first, second);
             z[i + 1] = subtract(first, second);
         }
         return;
     }
-    const int stride = length / 4, runs = size / length;
+    const int stride = length / 4;
+    const int runs = size / length;
     for (int i = 0; i < size; i += length)
-        butterfly(z + i, stride, twiddles, 0, false, back);
+        butterfly(z + i, stride, twiddles, 0, false, inverse);
     for (int j = 1; j < stride; j++)
         for (int i = j; i < size; i += length)
-            butterfly(z + i, stride, twiddles, (ptrdiff_t)j * runs, true, back);
+            butterfly(z + i, stride, twiddles, (ptrdiff_t)j * runs, true, inverse);
 }
 
-/* Leaves the frequencies shuffled, in the order that the way back takes them. */
-NADIR_INLINE void transform(const Correlator *correlator, Complex *strip, bool back)
+/* Leaves the frequencies shuffled, in the order that the inverse takes them. */
+NADIR_INLINE void transform(const Correlator *correlator, Complex *strip, bool inverse)
 {
     const int size = correlator->size;
     if (size == 64) {
         /* The usual size, with constant strides. */
-        stage(strip, 64, correlator->twiddles, back ? 4 : 64, back);
-        stage(strip, 64, correlator->twiddles, 16, back);
-        stage(strip, 64, correlator->twiddles, back ? 64 : 4, back);
-    } else if (back) {
+        stage(strip, 64, correlator->twiddles, inverse ? 4 : 64, inverse);
+        stage(strip, 64, correlator->twiddles, 16, inverse);
+        stage(strip, 64, correlator->twiddles, inverse ? 64 : 4, inverse);
+    } else if (inverse) {
         for (int length = __builtin_ctz(size) % 2 == 0 ? 4 : 2; length <= size; length *= 4)
             stage(strip, size, correlator->twiddles, length, true);
     } else {
@@ -123,12 +135,12 @@ NADIR_INLINE void transform(const Correlator *correlator, Complex *strip, bool b
     }
 }
 
-static void transform_forth(const Correlator *correlator, Complex *strip)
+static void transform_forward(const Correlator *correlator, Complex *strip)
 {
     transform(correlator, strip, false);
 }
 
-static void transform_back(const Correlator *correlator, Complex *strip)
+static void transform_inverse(const Correlator *correlator, Complex *strip)
 {
     transform(correlator, strip, true);
 }
@@ -174,7 +186,8 @@ NADIR_INLINE void transpose_part(const NadirVector *from, NadirVector *to)
     transpose_group(v + GROUP);
     NADIR_UNROLL
     for (int i = 0; i < GROUP; i++) {
-        NadirVector upper = v[i], lower = v[i + GROUP];
+        NadirVector upper = v[i];
+        NadirVector lower = v[i + GROUP];
         v[i] = nadir_vector_shuffle(upper, lower, LOW_GROUPS);
         v[i + GROUP] = nadir_vector_shuffle(upper, lower, HIGH_GROUPS);
     }
@@ -206,9 +219,10 @@ NADIR_INLINE NadirVector finite_or_zero(NadirMask wanted, NadirVector lanes)
     return nadir_vector_keep(wanted & nadir_vector_is_finite(lanes), lanes);
 }
 
-static void load_strip(const NadirWork *work, int size, int x, Complex *restrict strip)
+static void load_strip(const NadirMatchWorkspace *work, int size, int x, Complex *restrict strip)
 {
-    const NadirSquare search = work->search, fragment = work->fragment;
+    const NadirSquare search = work->search;
+    const NadirSquare fragment = work->fragment;
     const NadirVector zero = nadir_vector_of(0);
     int y = 0;
     NadirMask wanted = nadir_vector_columns(x) < (float)search.side;
@@ -251,55 +265,62 @@ typedef struct {
 
 /* Loads the windows. Leaves their transforms down the columns transposed in `spectrum`, and the
  * box sums of the search window in `boxes`. */
-static void transform_columns(const Correlator *correlator, const NadirWork *work, Ends ends)
+static void transform_columns(const Correlator *correlator, const NadirMatchWorkspace *work,
+                              Ends ends)
 {
-    const int size = correlator->size, window = work->fragment.side;
-    Complex *strip = correlator->strips, *sums = strip + size;
+    const int size = correlator->size;
+    const int window = work->fragment.side;
+    Complex *strip = correlator->strips;
+    Complex *sums = strip + size;
     for (int x = 0; x < size; x += NADIR_LANES) {
         load_strip(work, size, x, strip);
         slide_box(strip, ends.end, window, true, sums);
-        transpose(correlator, sums, x, ends.first, ends.end, correlator->turned);
-        transform_forth(correlator, strip);
+        transpose(correlator, sums, x, ends.first, ends.end, correlator->transposed);
+        transform_forward(correlator, strip);
         transpose(correlator, strip, x, 0, size, correlator->spectrum);
     }
     for (int y = ends.first; y < ends.end; y += NADIR_LANES) {
-        slide_box(strip_at(correlator, correlator->turned, y), ends.end, window, false, sums);
+        slide_box(strip_at(correlator, correlator->transposed, y), ends.end, window, false, sums);
         transpose(correlator, sums, y, ends.first, ends.end, correlator->boxes);
     }
 }
 
-/* Squares the spectrum, and leaves it in `turned` with only the columns still to transform back. */
+/* Squares the spectrum, and leaves it in `transposed` with only the columns still to transform
+ * back. */
 static void convolve_rows(const Correlator *correlator, Ends ends)
 {
     const int size = correlator->size;
     const float scale = 1 / (float)(size * size);
     for (int y = 0; y < size; y += NADIR_LANES) {
         Complex *strip = strip_at(correlator, correlator->spectrum, y);
-        transform_forth(correlator, strip);
+        transform_forward(correlator, strip);
         for (int x = 0; x < size; x++) {
-            NadirVector a = strip[x].real, b = strip[x].imaginary;
+            NadirVector a = strip[x].real;
+            NadirVector b = strip[x].imaginary;
             strip[x] = (Complex){(a + b) * (a - b) * (scale / 2), a * b * scale};
         }
-        transform_back(correlator, strip);
-        transpose(correlator, strip, y, ends.first, ends.end, correlator->turned);
+        transform_inverse(correlator, strip);
+        transpose(correlator, strip, y, ends.first, ends.end, correlator->transposed);
     }
 }
 
-NadirPeak nadir_find_peak(const NadirWork *work, bool either_sign)
+NadirPeak nadir_find_peak(const NadirMatchWorkspace *work, bool either_sign)
 {
-    const Correlator *correlator = work->own;
-    const int window = work->fragment.side, side = work->search.side;
-    const Ends ends = {(window - 1) / NADIR_LANES * NADIR_LANES, nadir_team_pitch(side)};
+    const Correlator *correlator = work->correlator;
+    const int window = work->fragment.side;
+    const int side = work->search.side;
+    const Ends ends = {(window - 1) / NADIR_LANES * NADIR_LANES, nadir_group_pitch(side)};
     transform_columns(correlator, work, ends);
     convolve_rows(correlator, ends);
 
     NadirPeak peak = {0, 0};
     float highest = 0;
     for (int x = ends.first; x < ends.end; x += NADIR_LANES) {
-        Complex *products = strip_at(correlator, correlator->turned, x);
+        Complex *products = strip_at(correlator, correlator->transposed, x);
         const Complex *boxes = strip_at(correlator, correlator->boxes, x);
-        transform_back(correlator, products);
-        NadirVector best = nadir_vector_of(0), best_y = best;
+        transform_inverse(correlator, products);
+        NadirVector best = nadir_vector_of(0);
+        NadirVector best_y = best;
         for (int y = window - 1; y < side; y++) {
             NadirVector score =
                 nadir_peak_score(products[y].imaginary, boxes[y].real, boxes[y].imaginary,

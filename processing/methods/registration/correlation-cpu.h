@@ -8,7 +8,7 @@
 #define nadir_correlator_new NADIR_TARGETED(nadir_correlator_new)
 #define nadir_find_peak NADIR_TARGETED(nadir_find_peak)
 
-/* What nadir_find_peak needs in the work's `own`: in the task's scratch memory, or NULL. */
+/* What nadir_find_peak needs in the work's `correlator`: in the task's scratch memory, or NULL. */
 void *nadir_correlator_new(const NadirTask *task, const NadirTieGrid *grid);
 
-NadirPeak nadir_find_peak(const NadirWork *work, bool either_sign);
+NadirPeak nadir_find_peak(const NadirMatchWorkspace *work, bool either_sign);

@@ -4,32 +4,38 @@
 #include "methods/registration/least-squares.h"
 
 enum {
-    FEWEST_FOR_SHIFT = 3,
-    FEWEST_FOR_SLOPES = 8,
-    JURY_SIZE = 256, /* points that judge each trial */
+    MIN_POINTS_FOR_SHIFT = 3,
+    MIN_POINTS_FOR_SLOPES = 8,
+    SCORED_POINTS = 256, /* points on which each trial is scored */
     SHIFT_TRIALS = 64,
     SLOPED_TRIALS = 256,
     ROUNDS = 6,
     DISTANCE_BINS = 256,
+    SHIFT_BITS = 20, /* after the binary point, to which a fit is rounded */
+    SLOPE_BITS = 36,
 };
 
 /* In pixels. */
-static const double agreement = 0.25, tightest_limit = 0.15, loosest_limit = 1.5;
-static const double least_point_error = 0.05, most_corner_error = 0.5;
+static const double agreement = 0.25;
+static const double min_threshold = 0.15;
+static const double max_threshold = 1.5;
+static const double min_point_error = 0.05;
+static const double max_corner_error = 0.5;
 
 /* The points that reach the threshold. */
 typedef struct {
     const NadirTiePoint **points;
     int count;
     NadirRect zone;
-    double *distances; /* from the latest map */
-    double limit;      /* of the distances of those in use */
+    double *distances;        /* from the latest map */
+    double outlier_threshold; /* of the distance, below which a point is an inlier */
 } Sample;
 
 static double squared_distance(const NadirAffine *map, const NadirTiePoint *point)
 {
     NadirPosition fitted = nadir_affine_apply(map, point->x, point->y);
-    double x = fitted.x - point->x - point->dx, y = fitted.y - point->y - point->dy;
+    double x = fitted.x - point->x - point->dx;
+    double y = fitted.y - point->y - point->dy;
     return x * x + y * y;
 }
 
@@ -39,7 +45,7 @@ static double count_support(const Sample *sample, const NadirAffine *map)
 {
     const double scale = agreement * agreement;
     double support = 0;
-    for (int i = 0; i < sample->count; i += nadir_divide_up(sample->count, JURY_SIZE))
+    for (int i = 0; i < sample->count; i += nadir_divide_up(sample->count, SCORED_POINTS))
         support += scale / (scale + squared_distance(map, sample->points[i]));
     return support;
 }
@@ -70,21 +76,25 @@ static NadirAffine try_points(const Sample *sample, NadirModel model, int trial)
     if (model == NADIR_MODEL_DRIFT) {
         /* The shift is the same across the zone. */
         picks[2] = picks[0];
-        *(lengthwise_term(sample) == 1 ? &picks[2].y : &picks[2].x) += 1;
+        if (lengthwise_term(sample) == 1)
+            picks[2].y += 1;
+        else
+            picks[2].x += 1;
     }
     return map_through(&picks[0], &picks[1], &picks[2]);
 }
 
+/* RANSAC: the trial map that has the highest support. */
 static NadirAffine find_consensus(const Sample *sample, NadirModel model)
 {
     const int trials = SHIFT_TRIALS + (model != NADIR_MODEL_SHIFT ? SLOPED_TRIALS : 0);
     NadirAffine best = nadir_affine_shift(0, 0);
-    double most = 0;
+    double best_support = 0;
     for (int trial = 0; trial < trials; trial++) {
         NadirAffine map = try_points(sample, model, trial);
         double support = count_support(sample, &map);
-        if (support > most) {
-            most = support;
+        if (support > best_support) {
+            best_support = support;
             best = map;
         }
     }
@@ -93,27 +103,32 @@ static NadirAffine find_consensus(const Sample *sample, NadirModel model)
 
 double nadir_outlier_limit(const double *distances, int count)
 {
-    int bins[DISTANCE_BINS] = {0}, near = 0, bin = 0;
+    int bins[DISTANCE_BINS] = {0};
+    int near = 0;
+    int bin = 0;
     for (int i = 0; i < count; i++) {
-        if (distances[i] < loosest_limit) {
-            bins[(int)(distances[i] / loosest_limit * DISTANCE_BINS)]++;
+        if (distances[i] < max_threshold) {
+            bins[(int)(distances[i] / max_threshold * DISTANCE_BINS)]++;
             near++;
         }
     }
-    for (int passed = bins[0]; 2 * passed < near; passed += bins[bin])
+    int passed = bins[0];
+    while (2 * passed < near) {
         bin++;
+        passed += bins[bin];
+    }
     /* Three medians leave out 0.2 % of the points, if their errors are normal. */
-    return CLAMP(3.0 * (bin + 1) / DISTANCE_BINS * loosest_limit, tightest_limit, loosest_limit);
+    return CLAMP(3.0 * (bin + 1) / DISTANCE_BINS * max_threshold, min_threshold, max_threshold);
 }
 
 static int measure_distances(Sample *sample, const NadirAffine *map)
 {
     for (int i = 0; i < sample->count; i++)
         sample->distances[i] = sqrt(squared_distance(map, sample->points[i]));
-    sample->limit = nadir_outlier_limit(sample->distances, sample->count);
+    sample->outlier_threshold = nadir_outlier_limit(sample->distances, sample->count);
     int used = 0;
     for (int i = 0; i < sample->count; i++)
-        used += sample->distances[i] < sample->limit;
+        used += sample->distances[i] < sample->outlier_threshold;
     return used;
 }
 
@@ -135,46 +150,55 @@ static double corner_error(const double *matrix, int rows, NadirRect zone)
     return worst;
 }
 
+static int count_terms(NadirModel model)
+{
+    if (model == NADIR_MODEL_AFFINE)
+        return 3;
+    return model == NADIR_MODEL_DRIFT ? 2 : 1;
+}
+
 /* Fits the `rows` points in use. Gives an affine map's corner error, or infinity for no fit. */
 static double solve(const Sample *sample, int rows, NadirFit *fit)
 {
-    const int columns =
-        fit->model == NADIR_MODEL_AFFINE ? 3 : 1 + (fit->model == NADIR_MODEL_DRIFT);
+    const int columns = count_terms(fit->model);
     const int terms[] = {0, columns == 2 ? lengthwise_term(sample) : 1, 2};
     g_autofree double *matrix = g_new(double, (size_t)(columns + 2) * rows + 1);
-    double *dx = matrix + (ptrdiff_t)columns * rows, *dy = dx + rows;
+    double *dx = matrix + (ptrdiff_t)columns * rows;
+    double *dy = dx + rows;
     for (int i = 0, row = 0; i < sample->count; i++) {
-        if (!(sample->distances[i] < sample->limit))
+        if (!(sample->distances[i] < sample->outlier_threshold))
             continue;
         const NadirTiePoint *point = sample->points[i];
         const double factors[] = {1, point->x, point->y};
         for (int column = 0; column < columns; column++)
             matrix[column * rows + row] = factors[terms[column]];
         dx[row] = point->dx;
-        dy[row++] = point->dy;
+        dy[row] = point->dy;
+        row++;
     }
     if (!nadir_least_squares(matrix, rows, columns, dx, 2))
         return INFINITY;
 
     fit->map = nadir_affine_shift(0, 0);
     for (int i = 0; i < columns; i++) {
-        fit->map.x[terms[i]] += nadir_round_to_bits(dx[i], i == 0 ? 20 : 36);
-        fit->map.y[terms[i]] += nadir_round_to_bits(dy[i], i == 0 ? 20 : 36);
+        int bits = i == 0 ? SHIFT_BITS : SLOPE_BITS;
+        fit->map.x[terms[i]] += nadir_round_to_bits(dx[i], bits);
+        fit->map.y[terms[i]] += nadir_round_to_bits(dy[i], bits);
     }
     double squares = 0;
     for (int i = 0; i < sample->count; i++)
-        if (sample->distances[i] < sample->limit)
+        if (sample->distances[i] < sample->outlier_threshold)
             squares += squared_distance(&fit->map, sample->points[i]);
     fit->used = rows;
     fit->rms = sqrt(squares / rows);
-    double point_error = MAX(sqrt(squares / MAX(rows - columns, 1)), least_point_error);
+    double point_error = MAX(sqrt(squares / MAX(rows - columns, 1)), min_point_error);
     return columns < 3 ? 0 : point_error * corner_error(matrix, rows, sample->zone);
 }
 
 static gboolean try_model(Sample *sample, NadirFit *fit)
 {
     int needed =
-        fit->model != NADIR_MODEL_SHIFT ? MAX(fit->needed, FEWEST_FOR_SLOPES) : fit->needed;
+        fit->model != NADIR_MODEL_SHIFT ? MAX(fit->needed, MIN_POINTS_FOR_SLOPES) : fit->needed;
     if (sample->count < needed)
         return FALSE;
     fit->map = find_consensus(sample, fit->model);
@@ -186,7 +210,7 @@ static gboolean try_model(Sample *sample, NadirFit *fit)
             break;
         before = used;
     }
-    return error <= most_corner_error && fit->used >= needed;
+    return error <= max_corner_error && fit->used >= needed;
 }
 
 NadirFit nadir_fit_points(const NadirTiePoints *ties, double threshold, NadirModel model,
@@ -194,25 +218,29 @@ NadirFit nadir_fit_points(const NadirTiePoints *ties, double threshold, NadirMod
 {
     g_autofree const NadirTiePoint **points = g_new(const NadirTiePoint *, ties->count + 1);
     g_autofree double *distances = g_new0(double, ties->count + 1);
-    Sample sample = {points, 0, ties->zone, distances};
+    Sample sample = {.points = points, .count = 0, .zone = ties->zone, .distances = distances};
     for (int i = 0; i < ties->count; i++)
         if (nadir_tie_passes(&ties->points[i], threshold))
             points[sample.count++] = &ties->points[i];
 
     /* Among many false matches a few agree by chance, but not a quarter. */
-    int needed = MAX(CLAMP(ties->laid, 1, FEWEST_FOR_SHIFT), nadir_divide_up(sample.count, 4));
+    int needed = MAX(CLAMP(ties->laid, 1, MIN_POINTS_FOR_SHIFT), nadir_divide_up(sample.count, 4));
     memset(accepted, 0, ties->count);
-    for (int tried = 0; tried <= (model != NADIR_MODEL_SHIFT); tried++) {
-        NadirFit fit = {.model = tried == 0 ? model : NADIR_MODEL_SHIFT,
-                        .passed = sample.count,
-                        .needed = needed};
-        if (!try_model(&sample, &fit))
-            continue;
-        for (int i = 0; i < sample.count; i++)
-            accepted[points[i] - ties->points] = distances[i] < sample.limit;
-        return fit;
+    NadirFit fit = {.model = model, .passed = sample.count, .needed = needed};
+    gboolean has_fit = try_model(&sample, &fit);
+    if (!has_fit && model != NADIR_MODEL_SHIFT) {
+        fit = (NadirFit){.model = NADIR_MODEL_SHIFT, .passed = sample.count, .needed = needed};
+        has_fit = try_model(&sample, &fit);
     }
-    return (NadirFit){NADIR_MODEL_NONE, nadir_affine_shift(0, 0), sample.count, needed, 0, NAN};
+    if (!has_fit)
+        return (NadirFit){.model = NADIR_MODEL_NONE,
+                          .map = nadir_affine_shift(0, 0),
+                          .passed = sample.count,
+                          .needed = needed,
+                          .rms = NAN};
+    for (int i = 0; i < sample.count; i++)
+        accepted[points[i] - ties->points] = distances[i] < sample.outlier_threshold;
+    return fit;
 }
 
 char *nadir_fit_explain_failure(const NadirFit *fit, const NadirTiePoints *ties)

@@ -15,13 +15,14 @@ NADIR_INLINE int nadir_line_offset(int direction, int line, int k, int side, int
 {
     if (direction == 0)
         return line * pitch + k;
-    int column = line + (direction == 1 ? 0 : direction == 2 ? k : side - k);
+    int diagonal = direction == 2 ? k : side - k;
+    int column = line + (direction == 1 ? 0 : diagonal);
     return k * pitch + (column < side ? column : column - side);
 }
 
-/* Puts the lines, less the mean and scaled to length 1, into the columns of `lines`. */
-NADIR_TEAM_INLINE void nadir_lines_gather(const float *corner, int pitch, NadirMoments moments,
-                                          int direction, NadirSquare lines)
+/* Puts the lines, minus the mean and scaled to length 1, into the columns of `lines`. */
+NADIR_GROUP_INLINE void nadir_lines_gather(const float *corner, int pitch, NadirMoments moments,
+                                           int direction, NadirSquare lines)
 {
     const float scale = 1 / moments.deviation;
     for (int k = 0; k < lines.side; k++) {
@@ -41,22 +42,22 @@ NADIR_TEAM_INLINE void nadir_lines_gather(const float *corner, int pitch, NadirM
             nadir_vector_store(samples, value);
             squares += value * value;
         }
-        NadirVector shrink = 1.0F / nadir_vector_sqrt(squares);
+        NadirVector inverse_length = 1.0F / nadir_vector_sqrt(squares);
         for (int k = 0; k < lines.side; k++) {
             float *samples = &lines.values[k * lines.pitch + x];
-            nadir_vector_store(samples, nadir_vector_load(samples) * shrink);
+            nadir_vector_store(samples, nadir_vector_load(samples) * inverse_length);
         }
     }
-    nadir_team_wait();
+    nadir_group_barrier();
 }
 
 /* Φ = N² / (N + Σ r²), over the cosines r between different lines: from 1 to N. */
-NADIR_TEAM_INLINE float nadir_lines_variety(NadirSquare lines, float *sums)
+NADIR_GROUP_INLINE float nadir_lines_variety(NadirSquare lines, float *sums)
 {
     const int side = lines.side;
     NADIR_EACH_COLUMN(x, side)
     {
-        NadirVector likeness = nadir_vector_of(1);
+        NadirVector similarity = nadir_vector_of(1);
         for (int first = 0; first < side; first += NADIR_GRAM_COLUMNS) {
             NadirVector cosines[NADIR_GRAM_COLUMNS];
             NADIR_UNROLL
@@ -72,40 +73,41 @@ NADIR_TEAM_INLINE float nadir_lines_variety(NadirSquare lines, float *sums)
             NADIR_UNROLL
             for (int i = 0; i < NADIR_GRAM_COLUMNS; i++)
                 if (first + i < side)
-                    likeness += nadir_vector_keep(nadir_vector_columns(x) != (float)(first + i),
-                                                  cosines[i] * cosines[i]);
+                    similarity += nadir_vector_keep(nadir_vector_columns(x) != (float)(first + i),
+                                                    cosines[i] * cosines[i]);
         }
-        nadir_sums_put(sums, side, x, &likeness, 1);
+        nadir_sums_put(sums, side, x, &similarity, 1);
     }
     nadir_sums_total(sums, side, 1);
     return (float)(side * side) / sums[0];
 }
 
-/* The least Φ of the four directions, or some value up to `to_beat`. Missing pixels would make
+/* The lowest Φ of the four directions, or some value up to `to_beat`. Missing pixels would make
  * lines look unlike, so they count against the fragment. */
-NADIR_TEAM_INLINE float nadir_fragment_score(const NadirWork *work, const float *corner,
-                                             NadirMoments moments, float to_beat)
+NADIR_GROUP_INLINE float nadir_fragment_score(const NadirMatchWorkspace *work, const float *corner,
+                                              NadirMoments moments, float to_beat)
 {
     const float share = moments.count / (float)(work->fragment.side * work->fragment.side);
-    float least = INFINITY;
-    for (int direction = 0; direction < 4 && least > to_beat; direction++) {
+    float lowest = INFINITY;
+    for (int direction = 0; direction < 4 && lowest > to_beat; direction++) {
         nadir_lines_gather(corner, work->search.pitch, moments, direction, work->fragment);
-        least = fminf(least, share * share * nadir_lines_variety(work->fragment, work->sums));
+        lowest = fminf(lowest, share * share * nadir_lines_variety(work->fragment, work->sums));
     }
-    return least;
+    return lowest;
 }
 
 NADIR_INLINE const float *nadir_candidate_corner(const NadirTieGrid *grid, NadirSquare around,
                                                  int candidate)
 {
-    return nadir_square_at(around, grid->reach + (candidate % 3 - 1) * grid->leeway,
-                           grid->reach + (candidate / 3 - 1) * grid->leeway);
+    return nadir_square_at(around, grid->reach + (candidate % 3 - 1) * grid->max_offset,
+                           grid->reach + (candidate / 3 - 1) * grid->max_offset);
 }
 
 /* Moves the corner (x, y) to the best fragment near it. Noise scores well, so fragments below the
  * floor, or with less than half the contrast of the strongest, are passed over. */
-NADIR_TEAM_INLINE bool nadir_choose_fragment(const NadirTieGrid *grid, const NadirWork *work,
-                                             const NadirPlane *reference, int *x, int *y)
+NADIR_GROUP_INLINE bool nadir_choose_fragment(const NadirTieGrid *grid,
+                                              const NadirMatchWorkspace *work,
+                                              const NadirPlane *reference, int *x, int *y)
 {
     nadir_square_load(work->search, reference, *x - grid->reach, *y - grid->reach);
     NadirMoments moments[NADIR_CANDIDATES];
@@ -113,7 +115,7 @@ NADIR_TEAM_INLINE bool nadir_choose_fragment(const NadirTieGrid *grid, const Nad
     for (int i = 0; i < NADIR_CANDIDATES; i++) {
         moments[i] =
             nadir_square_moments(nadir_candidate_corner(grid, work->search, i), work->search.pitch,
-                                 grid->window, nadir_least_pixels(grid), work->sums);
+                                 grid->window, nadir_min_valid_pixels(grid), work->sums);
         floor = fmaxf(floor, moments[i].deviation / 2);
     }
 
@@ -124,12 +126,14 @@ NADIR_TEAM_INLINE bool nadir_choose_fragment(const NadirTieGrid *grid, const Nad
             continue;
         float score = nadir_fragment_score(work, nadir_candidate_corner(grid, work->search, i),
                                            moments[i], best_score);
-        best = score > best_score ? i : best;
-        best_score = fmaxf(score, best_score);
+        if (score > best_score) {
+            best_score = score;
+            best = i;
+        }
     }
     if (best < 0)
         return false;
-    *x += (best % 3 - 1) * grid->leeway;
-    *y += (best / 3 - 1) * grid->leeway;
+    *x += (best % 3 - 1) * grid->max_offset;
+    *y += (best / 3 - 1) * grid->max_offset;
     return true;
 }

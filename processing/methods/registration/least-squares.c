@@ -12,7 +12,8 @@ gboolean nadir_least_squares(double *matrix, int rows, int columns, double *righ
 NadirEquations nadir_equations_new(int count)
 {
     size_t size = MAX(count, 1);
-    return (NadirEquations){count, g_new0(double, size *size), g_new0(double, 2 * size)};
+    return (NadirEquations){
+        .count = count, .matrix = g_new0(double, size *size), .solution = g_new0(double, 2 * size)};
 }
 
 void nadir_equations_clear(NadirEquations *equations)

@@ -13,7 +13,7 @@ static void tie_points(const NadirTask *task)
 
     /* Idle lanes would be slow on whatever denormal numbers lay there. */
     memset(memory, 0, size);
-    const NadirWork work = nadir_work_new(grid, memory, correlator);
+    const NadirMatchWorkspace work = nadir_work_new(grid, memory, correlator);
     NadirTiePoint *points = task->partials;
     for (int i = 0; i < grid->block_side * grid->block_side; i++)
         points[i] =

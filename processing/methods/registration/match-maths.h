@@ -1,15 +1,15 @@
-/* The matching of one tie point by a team, in steps. Between nadir_prepare_pass and
+/* The matching of one tie point by a thread group, in steps. Between nadir_prepare_pass and
  * nadir_finish_pass the back end finds the first offset with the highest nadir_peak_score, taking
  * no data as 0. For nadir_match_point, the file that includes this one has declared that as
  *
- *     NadirPeak nadir_find_peak(const NadirWork *work, bool either_sign); */
+ *     NadirPeak nadir_find_peak(const NadirMatchWorkspace *work, bool either_sign); */
 #pragma once
 
 #include "methods/registration/fragment-maths.h"
 #include "methods/registration/summit-maths.h"
 
-/* A correlation that needs no second opinion. */
-#define NADIR_CONVINCING 0.9F
+/* A correlation after which no further pass is tried. */
+#define NADIR_GOOD_CORRELATION 0.9F
 
 /* What a pass correlates, in the order in which they are tried. */
 typedef enum {
@@ -19,9 +19,9 @@ typedef enum {
 } NadirPass;
 
 /* Loads and standardises the windows of the fragment whose corner is (x, y). */
-NADIR_TEAM_INLINE bool nadir_prepare_pass(const NadirTieGrid *grid, NadirWork *work,
-                                          const NadirPlane *reference, const NadirPlane *other,
-                                          int x, int y, NadirPass pass)
+NADIR_GROUP_INLINE bool nadir_prepare_pass(const NadirTieGrid *grid, NadirMatchWorkspace *work,
+                                           const NadirPlane *reference, const NadirPlane *other,
+                                           int x, int y, NadirPass pass)
 {
     nadir_square_load(work->fragment, reference, x, y);
     nadir_square_load(work->search, other, x - grid->reach, y - grid->reach);
@@ -30,8 +30,8 @@ NADIR_TEAM_INLINE bool nadir_prepare_pass(const NadirTieGrid *grid, NadirWork *w
             work->fragment = nadir_square_filter(work->fragment, pass == NADIR_PASS_TEXTURE);
             work->search = nadir_square_filter(work->search, pass == NADIR_PASS_TEXTURE);
         }
-        if (!nadir_square_standardise(work->fragment, nadir_least_pixels(grid), work->sums) ||
-            !nadir_square_standardise(work->search, nadir_least_pixels(grid), work->sums))
+        if (!nadir_square_standardise(work->fragment, nadir_min_valid_pixels(grid), work->sums) ||
+            !nadir_square_standardise(work->search, nadir_min_valid_pixels(grid), work->sums))
             return false;
     }
     return true;
@@ -42,11 +42,12 @@ NADIR_INLINE bool nadir_takes_either_sign(const NadirTieGrid *grid, NadirPass pa
     return grid->method == NADIR_MATCH_AUTO && pass != NADIR_PASS_GRADIENT;
 }
 
-NADIR_TEAM_INLINE NadirTiePoint nadir_refine_peak(const NadirTieGrid *grid, const NadirWork *work,
-                                                  NadirPass pass, NadirPeak peak)
+NADIR_GROUP_INLINE NadirTiePoint nadir_refine_peak(const NadirTieGrid *grid,
+                                                   const NadirMatchWorkspace *work, NadirPass pass,
+                                                   NadirPeak peak)
 {
     const bool either_sign = nadir_takes_either_sign(grid, pass);
-    NadirTiePoint point = nadir_climb_summit(grid, work, peak);
+    NadirTiePoint point = nadir_subpixel_peak(grid, work, peak);
     if (!either_sign && point.kind == NADIR_TIE_INVERTED)
         point.kind = NADIR_TIE_UNRESOLVED;
     if (pass == NADIR_PASS_GRADIENT && point.kind == NADIR_TIE_INTENSITY)
@@ -55,8 +56,8 @@ NADIR_TEAM_INLINE NadirTiePoint nadir_refine_peak(const NadirTieGrid *grid, cons
     return point;
 }
 
-/* Any resolved point comes before one that is not. */
-NADIR_INLINE float nadir_tie_merit(NadirTiePoint point)
+/* A score by which to compare matches. Any resolved point comes before one that is not. */
+NADIR_INLINE float nadir_tie_score(NadirTiePoint point)
 {
     if (point.kind == NADIR_TIE_NONE)
         return -1;
@@ -69,25 +70,26 @@ NADIR_INLINE float nadir_tie_merit(NadirTiePoint point)
 NADIR_INLINE NadirTiePoint nadir_correct_by_texture(const NadirTieGrid *grid, NadirTiePoint point,
                                                     NadirTiePoint texture)
 {
-    const float least_correlation = 5.0F / (float)grid->window, most_correction = 2;
-    if (nadir_tie_merit(texture) < 1 + least_correlation || nadir_tie_merit(point) < 1 ||
-        fmaxf(fabsf(texture.dx - point.dx), fabsf(texture.dy - point.dy)) > most_correction)
+    const float min_correlation = 5.0F / (float)grid->window;
+    const float max_correction = 2;
+    if (nadir_tie_score(texture) < 1 + min_correlation || nadir_tie_score(point) < 1 ||
+        fmaxf(fabsf(texture.dx - point.dx), fabsf(texture.dy - point.dy)) > max_correction)
         return point;
     texture.correlation =
-        fminf(1 - (1 - point.correlation) * (1 - texture.correlation), NADIR_CONVINCING);
+        fminf(1 - (1 - point.correlation) * (1 - texture.correlation), NADIR_GOOD_CORRELATION);
     texture.kind = point.kind;
     return texture;
 }
 
 /* Gives the best match so far, from the fragment's corner. */
-NADIR_TEAM_INLINE NadirTiePoint nadir_finish_pass(const NadirTieGrid *grid, const NadirWork *work,
-                                                  NadirPass pass, NadirPeak peak,
-                                                  NadirTiePoint best)
+NADIR_GROUP_INLINE NadirTiePoint nadir_finish_pass(const NadirTieGrid *grid,
+                                                   const NadirMatchWorkspace *work, NadirPass pass,
+                                                   NadirPeak peak, NadirTiePoint best)
 {
     NadirTiePoint point = nadir_refine_peak(grid, work, pass, peak);
     if (pass == NADIR_PASS_TEXTURE)
         return nadir_correct_by_texture(grid, best, point);
-    return nadir_tie_merit(point) > nadir_tie_merit(best) ? point : best;
+    return nadir_tie_score(point) > nadir_tie_score(best) ? point : best;
 }
 
 NADIR_INLINE int nadir_first_pass(const NadirTieGrid *grid)
@@ -99,29 +101,32 @@ NADIR_INLINE int nadir_first_pass(const NadirTieGrid *grid)
 NADIR_INLINE bool nadir_needs_pass(const NadirTieGrid *grid, int pass, NadirTiePoint best)
 {
     int last = grid->method == NADIR_MATCH_AUTO ? NADIR_PASS_TEXTURE : nadir_first_pass(grid);
-    return pass <= last && nadir_tie_merit(best) < 1 + NADIR_CONVINCING;
+    return pass <= last && nadir_tie_score(best) < 1 + NADIR_GOOD_CORRELATION;
 }
 
 /* Finds the corner of the fragment of point `index` of the reduction's blocks in `area`: block by
  * block, and along rows in each. False if there is no such point, or no good fragment. */
-NADIR_TEAM_INLINE bool nadir_locate_fragment(const NadirTieGrid *grid, const NadirWork *work,
-                                             const NadirPlane *reference, NadirRect area, int index,
-                                             int *x, int *y)
+NADIR_GROUP_INLINE bool nadir_locate_fragment(const NadirTieGrid *grid,
+                                              const NadirMatchWorkspace *work,
+                                              const NadirPlane *reference, NadirRect area,
+                                              int index, int *x, int *y)
 {
-    const int side = grid->block_side, pixels = side * grid->spacing;
+    const int side = grid->block_side;
+    const int pixels = side * grid->spacing;
     NadirRect block = nadir_rect_cell(area, pixels, pixels, index / (side * side));
     int column = (block.x - grid->cells.x) / grid->spacing + index % side;
     int row = (block.y - grid->cells.y) / grid->spacing + index / side % side;
     *x = grid->first_x + column * grid->spacing;
     *y = grid->first_y + row * grid->spacing;
     return column < grid->columns && row < grid->rows &&
-           (grid->leeway == 0 || nadir_choose_fragment(grid, work, reference, x, y));
+           (grid->max_offset == 0 || nadir_choose_fragment(grid, work, reference, x, y));
 }
 
-NADIR_TEAM_INLINE NadirTiePoint nadir_match_point(const NadirTieGrid *grid, const NadirWork *work,
-                                                  const NadirPlane *reference,
-                                                  const NadirPlane *other, NadirRect area,
-                                                  int index)
+NADIR_GROUP_INLINE NadirTiePoint nadir_match_point(const NadirTieGrid *grid,
+                                                   const NadirMatchWorkspace *work,
+                                                   const NadirPlane *reference,
+                                                   const NadirPlane *other, NadirRect area,
+                                                   int index)
 {
     NadirTiePoint best = {0, 0, 0, 0, 0, NADIR_TIE_NONE};
     int x, y;
@@ -129,11 +134,11 @@ NADIR_TEAM_INLINE NadirTiePoint nadir_match_point(const NadirTieGrid *grid, cons
         return best;
     for (int number = nadir_first_pass(grid); nadir_needs_pass(grid, number, best); number++) {
         const NadirPass pass = (NadirPass)number;
-        NadirWork own = *work;
-        if (!nadir_prepare_pass(grid, &own, reference, other, x, y, pass))
+        NadirMatchWorkspace pass_work = *work;
+        if (!nadir_prepare_pass(grid, &pass_work, reference, other, x, y, pass))
             break;
-        NadirPeak peak = nadir_find_peak(&own, nadir_takes_either_sign(grid, pass));
-        best = nadir_finish_pass(grid, &own, pass, peak, best);
+        NadirPeak peak = nadir_find_peak(&pass_work, nadir_takes_either_sign(grid, pass));
+        best = nadir_finish_pass(grid, &pass_work, pass, peak, best);
     }
     best.x += x;
     best.y += y;

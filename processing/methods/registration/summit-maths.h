@@ -22,7 +22,7 @@ enum {
     NADIR_SUM_VALUE = NADIR_SUM_FRAGMENT + 4,
     NADIR_SUM_SLOPE_X = NADIR_SUM_VALUE + 4,
     NADIR_SUM_SLOPE_Y = NADIR_SUM_SLOPE_X + 4,
-    NADIR_SUMMIT_SUMS = NADIR_SUM_SLOPE_Y + 4,
+    NADIR_SUBPIXEL_SUMS = NADIR_SUM_SLOPE_Y + 4,
 };
 
 typedef struct {
@@ -33,7 +33,11 @@ typedef struct {
 /* Lagrange's cubic, which shifts coarse detail more truly than Keys' does. */
 NADIR_INLINE NadirCubic nadir_cubic_at(float offset)
 {
-    float whole = floorf(offset), f = offset - whole, a = f + 1, b = f - 1, c = f - 2;
+    float whole = floorf(offset);
+    float f = offset - whole;
+    float a = f + 1;
+    float b = f - 1;
+    float c = f - 2;
     NadirCubic cubic = {(int)whole - 1,
                         {-f * b * c / 6, a * b * c / 2, -a * f * c / 2, a * f * b / 6},
                         {-(b * c + f * c + f * b) / 6, (b * c + a * c + a * b) / 2,
@@ -41,7 +45,7 @@ NADIR_INLINE NadirCubic nadir_cubic_at(float offset)
     return cubic;
 }
 
-NADIR_TEAM_INLINE NadirVector nadir_weigh(const float weights[4], const NadirVector samples[4])
+NADIR_GROUP_INLINE NadirVector nadir_weigh(const float weights[4], const NadirVector samples[4])
 {
     NadirVector sum = weights[0] * samples[0];
     NADIR_UNROLL
@@ -51,8 +55,8 @@ NADIR_TEAM_INLINE NadirVector nadir_weigh(const float weights[4], const NadirVec
 }
 
 /* Moves the last four interpolated rows on by one. */
-NADIR_TEAM_INLINE void nadir_roll_rows(const NadirCubic *across, const float *row,
-                                       NadirVector values[4], NadirVector slopes[4])
+NADIR_GROUP_INLINE void nadir_roll_rows(const NadirCubic *across, const float *row,
+                                        NadirVector values[4], NadirVector slopes[4])
 {
     NadirVector samples[4];
     NADIR_UNROLL
@@ -67,8 +71,8 @@ NADIR_TEAM_INLINE void nadir_roll_rows(const NadirCubic *across, const float *ro
     slopes[3] = nadir_weigh(across->slope, samples);
 }
 
-NADIR_TEAM_INLINE void nadir_add_products(NadirVector *sums, NadirVector value, NadirVector t,
-                                          NadirVector gx, NadirVector gy)
+NADIR_GROUP_INLINE void nadir_add_products(NadirVector *sums, NadirVector value, NadirVector t,
+                                           NadirVector gx, NadirVector gy)
 {
     sums[0] += value;
     sums[1] = nadir_vector_fma(value, t, sums[1]);
@@ -76,10 +80,12 @@ NADIR_TEAM_INLINE void nadir_add_products(NadirVector *sums, NadirVector value, 
     sums[3] = nadir_vector_fma(value, gy, sums[3]);
 }
 
-NADIR_TEAM_INLINE void nadir_summit_columns(const NadirWork *work, const NadirCubic *across,
-                                            const NadirCubic *down, int x, NadirVector *sums)
+NADIR_GROUP_INLINE void nadir_subpixel_sum_columns(const NadirMatchWorkspace *work,
+                                                   const NadirCubic *across, const NadirCubic *down,
+                                                   int x, NadirVector *sums)
 {
-    const NadirSquare fragment = work->fragment, search = work->search;
+    const NadirSquare fragment = work->fragment;
+    const NadirSquare search = work->search;
     NadirVector values[4], slopes[4];
     NADIR_UNROLL
     for (int i = 0; i < 4; i++)
@@ -93,7 +99,8 @@ NADIR_TEAM_INLINE void nadir_summit_columns(const NadirWork *work, const NadirCu
         nadir_roll_rows(across, nadir_square_at(search, x + across->first, down->first + y + 3),
                         values, slopes);
         const float *centre = nadir_square_at(fragment, x, y);
-        NadirVector t = nadir_vector_load(centre), value = nadir_weigh(down->value, values);
+        NadirVector t = nadir_vector_load(centre);
+        NadirVector value = nadir_weigh(down->value, values);
         NadirVector gx = nadir_vector_load(centre + 1) - nadir_vector_load(centre - 1);
         NadirVector gy =
             nadir_vector_load(centre + fragment.pitch) - nadir_vector_load(centre - fragment.pitch);
@@ -120,92 +127,106 @@ NADIR_TEAM_INLINE void nadir_summit_columns(const NadirWork *work, const NadirCu
     sums[NADIR_SUM_ENERGY_X] = sums[NADIR_SUM_ENERGY] * nadir_vector_columns(x);
 }
 
-NADIR_TEAM_INLINE void nadir_summit_sum(const NadirWork *work, float offset_x, float offset_y)
+NADIR_GROUP_INLINE void nadir_subpixel_sum(const NadirMatchWorkspace *work, float offset_x,
+                                           float offset_y)
 {
     NADIR_EACH_COLUMN(x, work->fragment.side)
     {
-        const NadirCubic across = nadir_cubic_at(offset_x), down = nadir_cubic_at(offset_y);
-        NadirVector lanes[NADIR_SUMMIT_SUMS];
+        const NadirCubic across = nadir_cubic_at(offset_x);
+        const NadirCubic down = nadir_cubic_at(offset_y);
+        NadirVector lanes[NADIR_SUBPIXEL_SUMS];
         NADIR_UNROLL
-        for (int i = 0; i < NADIR_SUMMIT_SUMS; i++)
+        for (int i = 0; i < NADIR_SUBPIXEL_SUMS; i++)
             lanes[i] = nadir_vector_of(0);
-        nadir_summit_columns(work, &across, &down, x, lanes);
-        nadir_sums_put(work->sums, work->fragment.side, x, lanes, NADIR_SUMMIT_SUMS);
+        nadir_subpixel_sum_columns(work, &across, &down, x, lanes);
+        nadir_sums_put(work->sums, work->fragment.side, x, lanes, NADIR_SUBPIXEL_SUMS);
     }
-    nadir_sums_total(work->sums, work->fragment.side, NADIR_SUMMIT_SUMS);
+    nadir_sums_total(work->sums, work->fragment.side, NADIR_SUBPIXEL_SUMS);
 }
 
-/* The covariance, times the count, of a quantity with T (1), Gx (2) or Gy (3). */
+/* The places of the products among a quantity's four sums. */
+enum {
+    NADIR_WITH_T = 1,
+    NADIR_WITH_GX,
+    NADIR_WITH_GY,
+};
+
+/* The covariance, times the count, of a quantity with T, Gx or Gy. */
 NADIR_INLINE float nadir_covariance(const float *sums, int quantity, int with)
 {
-    float other = with == 1 ? sums[NADIR_SUM_FRAGMENT] : sums[NADIR_SUM_GX + with - 2];
+    float other =
+        with == NADIR_WITH_T ? sums[NADIR_SUM_FRAGMENT] : sums[NADIR_SUM_GX + with - NADIR_WITH_GX];
     return sums[quantity + with] - sums[quantity] * (other / sums[NADIR_SUM_COUNT]);
 }
 
 /* The same with a slope, once the part that goes with T is taken out. */
-NADIR_INLINE float nadir_unexplained(const float *sums, int quantity, int slope)
+NADIR_INLINE float nadir_partial_covariance(const float *sums, int quantity, int slope)
 {
     return nadir_covariance(sums, quantity, slope) -
-           nadir_covariance(sums, quantity, 1) *
+           nadir_covariance(sums, quantity, NADIR_WITH_T) *
                (nadir_covariance(sums, NADIR_SUM_FRAGMENT, slope) /
-                nadir_covariance(sums, NADIR_SUM_FRAGMENT, 1));
+                nadir_covariance(sums, NADIR_SUM_FRAGMENT, NADIR_WITH_T));
 }
 
-NADIR_INLINE float nadir_summit_correlation(const float *sums)
+NADIR_INLINE float nadir_subpixel_correlation(const float *sums)
 {
     float variance = sums[NADIR_SUM_VALUE_SQUARES] -
                      sums[NADIR_SUM_VALUE] * sums[NADIR_SUM_VALUE] / sums[NADIR_SUM_COUNT];
-    return nadir_covariance(sums, NADIR_SUM_VALUE, 1) /
-           sqrtf(variance * nadir_covariance(sums, NADIR_SUM_FRAGMENT, 1));
+    return nadir_covariance(sums, NADIR_SUM_VALUE, NADIR_WITH_T) /
+           sqrtf(variance * nadir_covariance(sums, NADIR_SUM_FRAGMENT, NADIR_WITH_T));
 }
 
 /* Newton's step, at most half a pixel each way. False on a saddle, or on a ridge along which the
  * fragment could slide. */
-NADIR_INLINE bool nadir_summit_step(const float *sums, float correlation, float step[2])
+NADIR_INLINE bool nadir_newton_step(const float *sums, float correlation, float step[2])
 {
-    const float least_roundness = 0.01F;
-    float ex = nadir_unexplained(sums, NADIR_SUM_VALUE, 2);
-    float ey = nadir_unexplained(sums, NADIR_SUM_VALUE, 3);
-    float xx = nadir_unexplained(sums, NADIR_SUM_SLOPE_X, 2);
-    float xy = nadir_unexplained(sums, NADIR_SUM_SLOPE_Y, 2);
-    float yx = nadir_unexplained(sums, NADIR_SUM_SLOPE_X, 3);
-    float yy = nadir_unexplained(sums, NADIR_SUM_SLOPE_Y, 3);
-    float determinant = xx * yy - xy * yx, trace = xx + yy;
+    const float min_roundness = 0.01F;
+    float ex = nadir_partial_covariance(sums, NADIR_SUM_VALUE, NADIR_WITH_GX);
+    float ey = nadir_partial_covariance(sums, NADIR_SUM_VALUE, NADIR_WITH_GY);
+    float xx = nadir_partial_covariance(sums, NADIR_SUM_SLOPE_X, NADIR_WITH_GX);
+    float xy = nadir_partial_covariance(sums, NADIR_SUM_SLOPE_Y, NADIR_WITH_GX);
+    float yx = nadir_partial_covariance(sums, NADIR_SUM_SLOPE_X, NADIR_WITH_GY);
+    float yy = nadir_partial_covariance(sums, NADIR_SUM_SLOPE_Y, NADIR_WITH_GY);
+    float determinant = xx * yy - xy * yx;
+    float trace = xx + yy;
     step[0] = nadir_clamp((xy * ey - yy * ex) / determinant, -0.5F, 0.5F);
     step[1] = nadir_clamp((yx * ex - xx * ey) / determinant, -0.5F, 0.5F);
-    return trace * correlation > 0 && determinant > least_roundness * trace * trace;
+    return trace * correlation > 0 && determinant > min_roundness * trace * trace;
 }
 
-/* What the sums come to. */
+/* The results that replace the sums. */
 enum {
-    NADIR_SUMMIT_CORRELATION, /* NaN if there is too little to correlate */
-    NADIR_SUMMIT_X,
-    NADIR_SUMMIT_Y,
-    NADIR_SUMMIT_STEP_X, /* NaN if there is no step to take */
-    NADIR_SUMMIT_STEP_Y,
+    NADIR_SUBPIXEL_CORRELATION, /* NaN if there is too little to correlate */
+    NADIR_SUBPIXEL_X,
+    NADIR_SUBPIXEL_Y,
+    NADIR_SUBPIXEL_STEP_X, /* NaN if there is no step to take */
+    NADIR_SUBPIXEL_STEP_Y,
 };
 
-/* One member replaces the totals by these, and spares the others the divisions. */
-NADIR_TEAM_INLINE void nadir_summit_conclude(const NadirTieGrid *grid, float *sums)
+/* One thread replaces the totals by these, and spares the others the divisions. */
+NADIR_GROUP_INLINE void nadir_subpixel_solve(const NadirTieGrid *grid, float *sums)
 {
-    if (nadir_team_member() == 0) {
-        float correlation = nadir_summit_correlation(sums), step[2];
+    if (nadir_group_thread() == 0) {
+        float correlation = nadir_subpixel_correlation(sums);
+        float step[2];
         float energy = sums[NADIR_SUM_ENERGY];
-        float x = sums[NADIR_SUM_ENERGY_X] / energy, y = sums[NADIR_SUM_ENERGY_Y] / energy;
-        bool has_step = nadir_summit_step(sums, correlation, step);
+        float x = sums[NADIR_SUM_ENERGY_X] / energy;
+        float y = sums[NADIR_SUM_ENERGY_Y] / energy;
+        bool has_step = nadir_newton_step(sums, correlation, step);
         /* Where the gaps of two scenes alternate, they share few pixels. Chance then gives higher
          * correlations, so the shortfall from 1 counts for more. */
-        float scarcity = nadir_least_pixels(grid) / sums[NADIR_SUM_COUNT];
-        float sure = 1 - (1 - fabsf(correlation)) * scarcity;
-        bool is_enough = energy > 0 && (scarcity <= 1 || (scarcity <= 4 && sure > 0.5F));
-        correlation = scarcity <= 1 ? correlation : copysignf(sure, correlation);
-        sums[NADIR_SUMMIT_CORRELATION] = is_enough ? correlation : NAN;
-        sums[NADIR_SUMMIT_X] = x;
-        sums[NADIR_SUMMIT_Y] = y;
-        sums[NADIR_SUMMIT_STEP_X] = has_step ? step[0] : NAN;
-        sums[NADIR_SUMMIT_STEP_Y] = step[1];
+        float scarcity = nadir_min_valid_pixels(grid) / sums[NADIR_SUM_COUNT];
+        float discounted = 1 - (1 - fabsf(correlation)) * scarcity;
+        bool is_enough = energy > 0 && (scarcity <= 1 || (scarcity <= 4 && discounted > 0.5F));
+        if (scarcity > 1)
+            correlation = copysignf(discounted, correlation);
+        sums[NADIR_SUBPIXEL_CORRELATION] = is_enough ? correlation : NAN;
+        sums[NADIR_SUBPIXEL_X] = x;
+        sums[NADIR_SUBPIXEL_Y] = y;
+        sums[NADIR_SUBPIXEL_STEP_X] = has_step ? step[0] : NAN;
+        sums[NADIR_SUBPIXEL_STEP_Y] = step[1];
     }
-    nadir_team_wait();
+    nadir_group_barrier();
 }
 
 /* Rounding errors of the sums are smaller than this grain, so whole shifts come out whole. */
@@ -216,31 +237,34 @@ NADIR_INLINE float nadir_round_shift(float shift)
 
 /* The point's position is from the fragment's corner, at the centre of its detail, since that is
  * where the shift holds if it varies across the fragment. Its correlation keeps its sign. */
-NADIR_TEAM_INLINE NadirTiePoint nadir_climb_summit(const NadirTieGrid *grid, const NadirWork *work,
-                                                   NadirPeak peak)
+NADIR_GROUP_INLINE NadirTiePoint nadir_subpixel_peak(const NadirTieGrid *grid,
+                                                     const NadirMatchWorkspace *work,
+                                                     NadirPeak peak)
 {
-    const int most_steps = 8;
-    const float last_step = 0.02F, most_shift = (float)grid->reach + 1.5F;
+    const int max_steps = 8;
+    const float tolerance = 0.02F;
+    const float max_shift = (float)grid->reach + 1.5F;
     const float *sums = work->sums;
-    float dx = (float)(peak.x - grid->reach), dy = (float)(peak.y - grid->reach);
+    float dx = (float)(peak.x - grid->reach);
+    float dy = (float)(peak.y - grid->reach);
     NadirTiePoint point = {0, 0, dx, dy, 0, NADIR_TIE_NONE};
 
-    for (int i = 0; i < most_steps && fabsf(dx) <= most_shift && fabsf(dy) <= most_shift; i++) {
-        nadir_summit_sum(work, dx + (float)grid->reach, dy + (float)grid->reach);
-        nadir_summit_conclude(grid, work->sums);
-        const float correlation = sums[NADIR_SUMMIT_CORRELATION],
-                    *step = sums + NADIR_SUMMIT_STEP_X;
+    for (int i = 0; i < max_steps && fabsf(dx) <= max_shift && fabsf(dy) <= max_shift; i++) {
+        nadir_subpixel_sum(work, dx + (float)grid->reach, dy + (float)grid->reach);
+        nadir_subpixel_solve(grid, work->sums);
+        const float correlation = sums[NADIR_SUBPIXEL_CORRELATION];
+        const float *step = sums + NADIR_SUBPIXEL_STEP_X;
         if (!(fabsf(correlation) < 2))
             break;
-        point.x = sums[NADIR_SUMMIT_X];
-        point.y = sums[NADIR_SUMMIT_Y];
+        point.x = sums[NADIR_SUBPIXEL_X];
+        point.y = sums[NADIR_SUBPIXEL_Y];
         point.correlation = nadir_clamp(correlation, -1, 1);
         point.kind = NADIR_TIE_UNRESOLVED;
         if (!(fabsf(step[0]) < 1))
             break;
         dx += step[0];
         dy += step[1];
-        if (fabsf(step[0]) < last_step && fabsf(step[1]) < last_step) {
+        if (fabsf(step[0]) < tolerance && fabsf(step[1]) < tolerance) {
             point.dx = nadir_round_shift(dx);
             point.dy = nadir_round_shift(dy);
             point.kind = correlation > 0 ? NADIR_TIE_INTENSITY : NADIR_TIE_INVERTED;

@@ -31,16 +31,21 @@ static double suggest_pixel_size(const NadirGrid *ground, const NadirGrid *unit,
     NadirPosition corners[] = {{0, 0}, {ground->width, ground->height}};
     if (nadir_grid_map_init(&map, ground, unit, NULL))
         nadir_grid_map_apply(&map, corners, 2);
-    double diagonal = hypot(corners[1].x - corners[0].x, corners[1].y - corners[0].y),
-           across = hypot(span.x, span.y);
-    return (diagonal > across / 4 && diagonal < across * 1.001 ? diagonal : across) /
-           hypot(ground->width, ground->height);
+    double diagonal = hypot(corners[1].x - corners[0].x, corners[1].y - corners[0].y);
+    double across = hypot(span.x, span.y);
+    gboolean is_plausible = diagonal > across / 4 && diagonal < across * 1.001;
+    return (is_plausible ? diagonal : across) / hypot(ground->width, ground->height);
 }
 
-static gboolean cover(const NadirGrid *ground, const NadirProjection *system, double size,
-                      NadirGrid *target, GError **error)
+/* A north-up grid in `crs` that covers the ground. A `size` of NaN keeps the resolution. */
+static gboolean cover_ground(const NadirGrid *ground, const NadirProjection *crs, double size,
+                             NadirGrid *target, GError **error)
 {
-    NadirGrid unit = {1, 1, TRUE, {0, 1, 0, 0, 0, -1}, system};
+    NadirGrid unit = {.width = 1,
+                      .height = 1,
+                      .has_transform = TRUE,
+                      .transform = {0, 1, 0, 0, 0, -1},
+                      .projection = crs};
     NadirPosition low, high;
     if (!nadir_grid_enclose(&unit, ground, &low, &high, error))
         return FALSE;
@@ -48,16 +53,21 @@ static gboolean cover(const NadirGrid *ground, const NadirProjection *system, do
     if (!(span.x > 0 && span.y > 0 && isfinite(span.x + span.y)))
         return nadir_fail(error, NADIR_ERROR_SCENE, _("%s cannot show the ground of this scene."),
                           nadir_grid_crs(&unit));
-    double usual = suggest_pixel_size(ground, &unit, span);
-    size = isnan(size) ? usual : size;
-    double width = floor(span.x / size + 0.5), height = floor(span.y / size + 0.5);
+    double suggested = suggest_pixel_size(ground, &unit, span);
+    if (isnan(size))
+        size = suggested;
+    double width = floor(span.x / size + 0.5);
+    double height = floor(span.y / size + 0.5);
     if (MIN(width, height) < 1 || MAX(width, height) > NADIR_MAX_SIDE)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("A pixel size of %s gives %.0f × %.0f pixels. It is in the unit of the "
                             "coordinate system, in which the scene's own is about %.3g."),
-                          nadir_number_text(size).text, width, height, usual);
-    *target =
-        (NadirGrid){(int)width, (int)height, TRUE, {low.x, size, 0, -low.y, 0, -size}, system};
+                          nadir_number_text(size).text, width, height, suggested);
+    *target = (NadirGrid){.width = (int)width,
+                          .height = (int)height,
+                          .has_transform = TRUE,
+                          .transform = {low.x, size, 0, -low.y, 0, -size},
+                          .projection = crs};
     return TRUE;
 }
 
@@ -71,17 +81,18 @@ gboolean nadir_build_target(const NadirBuild *build, const NadirGrid *ground, Na
     if (!ground->has_transform)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The scene has no position in a coordinate system."));
-    const NadirProjection *system = nadir_build_system(build, "crs");
-    const NadirValue *size = nadir_step_get(build->step, "resolution"),
-                     *like = nadir_step_get(build->step, "like");
+    const NadirProjection *crs = nadir_build_system(build, "crs");
+    const NadirValue *size = nadir_step_get(build->step, "resolution");
+    const NadirValue *like = nadir_step_get(build->step, "like");
     if (like == NULL)
-        return cover(ground, system != NULL ? system : ground->projection,
-                     size != NULL ? size->numbers[0] : NAN, target, error);
-    if (system != NULL || size != NULL)
+        return cover_ground(ground, crs != NULL ? crs : ground->projection,
+                            size != NULL ? size->numbers[0] : NAN, target, error);
+    if (crs != NULL || size != NULL)
         nadir_build_note(
             build, _("--like gives the whole grid, so --crs and --resolution have no effect."));
     const NadirImage *other = nadir_build_raster(build, "like", error);
-    if (other != NULL)
-        *target = other->grid;
-    return other != NULL && nadir_grids_check_overlap(ground, target, like->raster->name, error);
+    if (other == NULL)
+        return FALSE;
+    *target = other->grid;
+    return nadir_grids_check_overlap(ground, target, like->raster->name, error);
 }

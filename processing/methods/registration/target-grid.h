@@ -6,6 +6,7 @@
 /* --crs, --resolution, --like and --resample. */
 extern const NadirParameter nadir_target_parameters[];
 
-/* By those, at the build's level. Where they are silent it follows `ground`, which it covers. */
+/* The grid that those parameters give, at the build's level. It covers `ground`, from which it also
+ * takes whatever they leave open. */
 gboolean nadir_build_target(const NadirBuild *build, const NadirGrid *ground, NadirGrid *target,
                             GError **error);

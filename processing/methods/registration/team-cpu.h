@@ -1,28 +1,28 @@
-/* The CPU's terms for the matching of a tie point, whose maths is shared with CUDA. A team works on
- * one point, and each of its members on a few columns at once, its lanes. Here the team is one
- * thread and the lanes are a vector. cuda/team.cuh is the counterpart. */
+/* The CPU's terms for the matching of a tie point, whose maths is shared with CUDA. A group of
+ * threads works on one point, and each thread on a few columns at once, its lanes. Here the group
+ * is one thread and the lanes are a vector. cuda/thread-group.cuh is the counterpart. */
 #pragma once
 
 #include "raster/operations/row.h"
 #include "raster/operations/vector.h"
 
-#define NADIR_TEAM_INLINE NADIR_INLINE
+#define NADIR_GROUP_INLINE NADIR_INLINE
 
 enum {
-    NADIR_TEAM_SIZE = 1
+    NADIR_GROUP_SIZE = 1
 };
 
-NADIR_INLINE int nadir_team_member(void)
+NADIR_INLINE int nadir_group_thread(void)
 {
     return 0;
 }
 
-NADIR_INLINE void nadir_team_wait(void)
+NADIR_INLINE void nadir_group_barrier(void)
 {
 }
 
 /* Floats from row to row of a buffer with that many columns. */
-NADIR_INLINE int nadir_team_pitch(int columns)
+NADIR_INLINE int nadir_group_pitch(int columns)
 {
     return nadir_whole_vectors(columns);
 }
@@ -38,8 +38,8 @@ NADIR_INLINE NadirVector nadir_vector_sqrt(NadirVector lanes)
 }
 
 /* Copies a square of a band, with no data where it lies outside the plane. */
-NADIR_INLINE void nadir_team_load(const NadirPlane *plane, NadirRect square, float *values,
-                                  int pitch)
+NADIR_INLINE void nadir_group_load(const NadirPlane *plane, NadirRect square, float *values,
+                                   int pitch)
 {
     NadirRect inside = nadir_rect_intersect(square, plane->area);
     if (inside.width < square.width || inside.height < square.height)

@@ -37,14 +37,14 @@ static void add_row(JsonArray *rows, const NadirTieSet *set, const NadirTiePoint
 static NadirPlot plot_peaks(NadirArena *arena, const NadirTieSet *sets, int count, double threshold)
 {
     double *centres = nadir_arena_alloc(arena, double, BARS);
-    double *heights = nadir_arena_alloc(arena, double, BARS);
+    double *counts = nadir_arena_alloc(arena, double, BARS);
     for (int i = 0; i < BARS; i++)
         centres[i] = (i + 0.5) / BARS;
     for (const NadirTieSet *set = sets; set < sets + count; set++)
         for (int i = 0; i < set->ties->count; i++)
-            heights[MIN((int)(set->ties->points[i].correlation * BARS), BARS - 1)]++;
+            counts[MIN((int)(set->ties->points[i].correlation * BARS), BARS - 1)]++;
 
-    NadirCurve curve = {_("Tie points"), centres, heights, BARS};
+    NadirCurve curve = {.name = _("Tie points"), .x = centres, .y = counts, .count = BARS};
     return (NadirPlot){.x_title = _("Peak correlation"),
                        .y_title = _("Tie points"),
                        .curves = nadir_arena_copy(arena, &curve, sizeof curve),
@@ -68,8 +68,12 @@ void nadir_insight_show_ties(NadirInsight *insight, const NadirTieSet *sets, int
     for (const NadirTieSet *set = sets; set < sets + count; set++) {
         for (int i = 0; i < set->ties->count; i++, mark++) {
             const NadirTiePoint *point = &set->ties->points[i];
-            *mark = (NadirMark){set->accepted[i] ? NADIR_MARK_ACCEPTED : NADIR_MARK_REJECTED,
-                                set->x + point->x, set->y + point->y, point->dx, point->dy};
+            *mark =
+                (NadirMark){.kind = set->accepted[i] ? NADIR_MARK_ACCEPTED : NADIR_MARK_REJECTED,
+                            .x = set->x + point->x,
+                            .y = set->y + point->y,
+                            .dx = point->dx,
+                            .dy = point->dy};
             if (!insight->skips_points)
                 add_row(insight->points, set, point, mark);
         }

@@ -12,7 +12,7 @@ typedef enum {
 
 typedef enum {
     NADIR_TIE_NONE,       /* flat or empty: nothing to correlate */
-    NADIR_TIE_UNRESOLVED, /* a peak without a clear summit, known to a whole pixel */
+    NADIR_TIE_UNRESOLVED, /* a peak that could not be refined, known to a whole pixel */
     NADIR_TIE_INTENSITY,
     NADIR_TIE_INVERTED,
     NADIR_TIE_GRADIENT,
@@ -31,8 +31,8 @@ typedef struct {
     int reach;  /* how far it is moved each way */
     NadirMatchMethod method;
 
-    int leeway;  /* how far an informative fragment may lie from its grid point; 0 for none */
-    float floor; /* the least RMS of an informative fragment about its mean */
+    int max_offset; /* how far an informative fragment may lie from its grid point; 0 for none */
+    float floor;    /* the minimum RMS of an informative fragment about its mean */
 
     int spacing, columns, rows;
     int first_x, first_y; /* the corner of the first fragment */
@@ -52,7 +52,7 @@ NADIR_INLINE int nadir_search_side(const NadirTieGrid *grid)
 }
 
 /* With fewer valid pixels in a window, chance gives high correlations. */
-NADIR_INLINE float nadir_least_pixels(const NadirTieGrid *grid)
+NADIR_INLINE float nadir_min_valid_pixels(const NadirTieGrid *grid)
 {
     return (float)(grid->window * grid->window) / 4;
 }

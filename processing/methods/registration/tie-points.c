@@ -3,9 +3,9 @@
 #include "engine/analysis.h"
 
 enum {
-    FEWEST_POINTS = 25,
-    MOST_POINTS = 1 << 20,
-    MOST_BLOCK_SIDE = 16,
+    MIN_POINTS = 25,
+    MAX_POINTS = 1 << 20,
+    MAX_BLOCK_SIDE = 16,
 };
 
 const NadirParameter nadir_matching_parameters[] = {
@@ -88,7 +88,7 @@ static GBytes *find_points(const NadirNode *node, NadirRun *run, GError **error)
     found->zone = settings->zone;
     found->laid = laid;
 
-    Collection collection = {found, grid->block_side * grid->block_side};
+    Collection collection = {.found = found, .per_block = grid->block_side * grid->block_side};
     NadirReduction reduction = {.kernel = "tie-points",
                                 .settings = grid,
                                 .partial_size = collection.per_block * sizeof(NadirTiePoint),
@@ -113,12 +113,15 @@ static double count_points(NadirRect zone, int window, int spacing)
 /* Centres the points in the zone, and gives each a cell. */
 static NadirTieGrid lay_grid(NadirRect zone, NadirMatching matching)
 {
-    int window = matching.window, spacing = matching.spacing;
-    for (int fewest = FEWEST_POINTS;
-         count_points(zone, window, spacing) < fewest && spacing >= window;
-         fewest = FEWEST_POINTS / 2)
+    int window = matching.window;
+    int spacing = matching.spacing;
+    int min_points = MIN_POINTS;
+    while (count_points(zone, window, spacing) < min_points && spacing >= window) {
         spacing /= 2;
-    while (count_points(zone, window, spacing) > MOST_POINTS)
+        /* After the first halving, half as many points will do. */
+        min_points = MIN_POINTS / 2;
+    }
+    while (count_points(zone, window, spacing) > MAX_POINTS)
         spacing *= 2;
 
     NadirTieGrid grid = {.window = window,
@@ -127,9 +130,9 @@ static NadirTieGrid lay_grid(NadirRect zone, NadirMatching matching)
                          .spacing = spacing,
                          .columns = count_along(zone.width, window, spacing),
                          .rows = count_along(zone.height, window, spacing),
-                         .block_side = CLAMP(NADIR_TILE / spacing, 1, MOST_BLOCK_SIDE)};
+                         .block_side = CLAMP(NADIR_TILE / spacing, 1, MAX_BLOCK_SIDE)};
     if (matching.is_informative) {
-        grid.leeway = CLAMP(spacing / 3, 1, matching.reach);
+        grid.max_offset = CLAMP(spacing / 3, 1, matching.reach);
         grid.floor = matching.floor;
     }
     int centre_x = zone.x + (zone.width - (grid.columns - 1) * spacing) / 2;
@@ -153,14 +156,14 @@ static int find_halo(const NadirTieGrid *grid)
     int last_y = grid->first_y + (grid->rows - 1) * grid->spacing + grid->window;
     after = MIN(after, MIN(nadir_rect_right(grid->cells) - last_x,
                            nadir_rect_bottom(grid->cells) - last_y));
-    return MAX(grid->reach + grid->leeway + NADIR_SEARCH_MARGIN - MIN(before, after), 0);
+    return MAX(grid->reach + grid->max_offset + NADIR_SEARCH_MARGIN - MIN(before, after), 0);
 }
 
 const NadirNode *nadir_build_tie_points(const NadirBuild *build, NadirSignal reference,
                                         NadirSignal other, NadirRect zone, NadirMatching matching)
 {
-    static const NadirOperation tie_points = {"tie-points", .analyse = find_points};
-    Settings settings = {lay_grid(zone, matching), zone};
+    static const NadirOperation tie_points = {.name = "tie-points", .analyse = find_points};
+    Settings settings = {.grid = lay_grid(zone, matching), .zone = zone};
     NadirNode node = {.operation = &tie_points,
                       .inputs = (const NadirSignal[]){reference, other},
                       .input_count = 2,

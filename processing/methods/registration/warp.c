@@ -16,8 +16,8 @@ static gboolean changes_nothing(const NadirNode *source, const NadirWarpRequest 
 
 NadirSignal nadir_build_warp(const NadirBuild *build, NadirSignal band, NadirWarpRequest request)
 {
-    static const NadirOperation warp = {"warp", .exact_area = nadir_warp_input_area,
-                                        .takes_tiled_planes = TRUE};
+    static const NadirOperation warp = {
+        .name = "warp", .exact_area = nadir_warp_input_area, .takes_tiled_planes = TRUE};
     if (build->level == 0 && changes_nothing(band.node, &request))
         return band;
 
