@@ -11,7 +11,8 @@ template <typename Find> __global__ void count_kernel(NadirRect area, uint64_t *
 {
     NadirRect block =
         nadir_rect_cell(area, threads_across * threads_down, column_rows, (int)blockIdx.x);
-    int x = block.x + (int)threadIdx.x, counter = -1;
+    int x = block.x + (int)threadIdx.x;
+    int counter = -1;
     unsigned sum = 0;
     for (int y = block.y; x < nadir_rect_right(block) && y < nadir_rect_bottom(block); y++) {
         unsigned weight = 1;
@@ -56,8 +57,12 @@ struct FindClass {
 
 __device__ void add_value(NadirSums &sums, float value)
 {
-    if (sums.count++ == 0)
-        sums.origin = sums.minimum = sums.maximum = value;
+    if (sums.count == 0) {
+        sums.origin = value;
+        sums.minimum = value;
+        sums.maximum = value;
+    }
+    sums.count++;
     double distance = (double)value - sums.origin;
     sums.sum += distance;
     sums.squares += distance * distance;
@@ -71,7 +76,8 @@ __global__ void moments_kernel(const NadirPlane *inputs, int input_count, int bl
 {
     constexpr int thread_count = threads_across * threads_down;
     __shared__ NadirMoments moments[thread_count];
-    const NadirPlane region = inputs[0], band = inputs[blockIdx.y];
+    const NadirPlane region = inputs[0];
+    const NadirPlane band = inputs[blockIdx.y];
     NadirRect block = nadir_rect_cell(region.area, block_size, block_size, (int)blockIdx.x);
 
     NadirSums sums = {};
@@ -134,7 +140,8 @@ void weigh_classes(const NadirTask *task)
 
 void moments(const NadirTask *task)
 {
-    int side = task->block_size, count = task->input_count;
+    int side = task->block_size;
+    int count = task->input_count;
     const auto *inputs = nadir_to_device(task, task->inputs, count);
     nadir_launch(moments_kernel, dim3(nadir_rect_count_cells(task->area, side, side), count),
                  nadir_block_threads(), inputs, count, side, static_cast<char *>(task->partials));

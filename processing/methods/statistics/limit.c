@@ -4,7 +4,7 @@
 #include "raster/resample/align.h"
 
 /* Whether the encoding can mark no data, once a class map has been given its free code. */
-static gboolean make_room(NadirEncoding *encoding, NadirBand *band)
+static gboolean reserve_nodata(NadirEncoding *encoding, NadirBand *band)
 {
     if (encoding->has_fill || nadir_sample_is_float(encoding->type))
         return TRUE;
@@ -21,7 +21,7 @@ static const NadirImage *keep_side_band(NadirArena *arena, const NadirImage *sid
 {
     g_autoptr(GError) cause = NULL;
     const NadirImage *mask =
-        nadir_image_new_single(arena, &(NadirImage){*grid}, (NadirBand){.name = ""}, kept);
+        nadir_image_new_single(arena, &(NadirImage){.grid = *grid}, (NadirBand){.name = ""}, kept);
     mask = nadir_image_align(arena, mask, &side->grid, NADIR_RESAMPLE_NEAREST, step, &cause);
     NadirImage *output = nadir_image_copy(arena, side);
     if (mask == NULL) {
@@ -50,8 +50,9 @@ NadirImage *nadir_image_keep_where(NadirArena *arena, const NadirImage *image, N
                           .input_count = 2,
                           .encoding = signal.node->encoding,
                           .step = step};
-        if (make_room(&node.encoding, band)) {
-            output->signals[i] = (NadirSignal){nadir_node_new(arena, &node), 0, signal.transfer};
+        if (reserve_nodata(&node.encoding, band)) {
+            output->signals[i] = (NadirSignal){
+                .node = nadir_node_new(arena, &node), .output = 0, .transfer = signal.transfer};
         } else {
             output->signals[i] = nadir_signal_mask(arena, signal, kept);
             band->legend = NULL;

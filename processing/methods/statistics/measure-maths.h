@@ -29,10 +29,12 @@ NADIR_INLINE float nadir_float_from_order(uint32_t order)
 /* The counter of a value, or -1. */
 NADIR_INLINE int nadir_rank_counter(const NadirRanking *ranking, float value)
 {
-    uint32_t order = nadir_float_order(value), bin = order >> 16;
+    uint32_t order = nadir_float_order(value);
+    uint32_t bin = order >> 16;
     int fine = (int)(order & 0xffff) + (bin == ranking->bins[0] ? 0 : NADIR_RANK_BINS);
     fine = (bin == ranking->bins[0]) | (bin == ranking->bins[1]) ? fine : -1;
-    return fabsf(value) < INFINITY ? (ranking->is_fine ? fine : (int)bin) : -1;
+    int counter = ranking->is_fine ? fine : (int)bin;
+    return fabsf(value) < INFINITY ? counter : -1;
 }
 
 NADIR_INLINE bool nadir_is_measurable(float value)
@@ -67,7 +69,8 @@ NADIR_INLINE NadirMoments nadir_moments_merge(NadirMoments a, NadirMoments b)
 {
     if (a.count == 0 || b.count == 0)
         return a.count == 0 ? b : a;
-    double share = b.count / (a.count + b.count), distance = b.mean - a.mean;
+    double share = b.count / (a.count + b.count);
+    double distance = b.mean - a.mean;
     NadirMoments both = {a.count + b.count, a.mean + distance * share,
                          a.squares + b.squares + distance * distance * a.count * share,
                          b.minimum < a.minimum ? b.minimum : a.minimum,

@@ -1,5 +1,5 @@
-/* The patches of a class map: sets of pixels of one code that touch. They are kept as runs along
- * rows. */
+/* The patches, or connected components, of a class map: sets of pixels of one code that touch. They
+ * are kept as runs along rows, which nadir_patches_clear frees. */
 #pragma once
 
 #include "engine/gather.h"
@@ -47,8 +47,8 @@ static inline guint32 nadir_patches_above(const NadirPatches *patches, guint32 i
            nadir_patches_run(patches, index)->x - patches->joins_corners)
         (*first)++;
     guint32 last = *first;
-    for (int end = nadir_patches_end(patches, index, y) + patches->joins_corners;
-         last < patches->rows[y] && nadir_patches_run(patches, last)->x < end;)
+    const int end = nadir_patches_end(patches, index, y) + patches->joins_corners;
+    while (last < patches->rows[y] && nadir_patches_run(patches, last)->x < end)
         last++;
     return last;
 }

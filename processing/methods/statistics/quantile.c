@@ -6,58 +6,64 @@
 typedef struct {
     NadirRect area;
     double share;
-} Question;
+} Settings;
 
 /* The bin that holds a rank, which becomes the rank within it. */
 static guint32 find_bin(const guint64 *counts, guint64 *rank)
 {
     guint32 bin = 0;
-    while (bin < NADIR_RANK_BINS - 1 && *rank >= counts[bin])
-        *rank -= counts[bin++];
+    while (bin < NADIR_RANK_BINS - 1 && *rank >= counts[bin]) {
+        *rank -= counts[bin];
+        bin++;
+    }
     return bin;
 }
 
 static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const Question *question = node->settings;
+    const Settings *settings = node->settings;
     NadirRanking ranking = {0};
     g_autofree guint64 *counts = g_new0(guint64, (size_t)2 * NADIR_RANK_BINS);
     NadirReduction reduction = {.kernel = "count-ranks",
                                 .settings = &ranking,
                                 .counters = counts,
                                 .counter_count = NADIR_RANK_BINS};
-    if (!nadir_reduce(run, node, &reduction, question->area, NULL, error))
+    if (!nadir_reduce(run, node, &reduction, settings->area, NULL, error))
         return NULL;
     guint64 total = 0;
     for (int bin = 0; bin < NADIR_RANK_BINS; bin++)
         total += counts[bin];
     if (total == 0)
-        return g_bytes_new(&(NadirQuantile){NAN}, sizeof(NadirQuantile));
+        return g_bytes_new(&(NadirQuantile){.value = NAN}, sizeof(NadirQuantile));
 
-    double place = question->share * (double)(total - 1), values[2];
+    double place = settings->share * (double)(total - 1);
+    double values[2];
     guint64 ranks[2] = {(guint64)floor(place), (guint64)ceil(place)};
     ranking = (NadirRanking){TRUE, {find_bin(counts, &ranks[0]), find_bin(counts, &ranks[1])}};
     memset(counts, 0, NADIR_RANK_BINS * sizeof *counts);
     reduction.counter_count *= 2;
-    if (!nadir_reduce(run, node, &reduction, question->area, NULL, error))
+    if (!nadir_reduce(run, node, &reduction, settings->area, NULL, error))
         return NULL;
     for (int i = 0; i < 2; i++) {
-        const guint64 *own = counts + (ranking.bins[i] == ranking.bins[0] ? 0 : NADIR_RANK_BINS);
-        values[i] = nadir_float_from_order(ranking.bins[i] << 16 | find_bin(own, &ranks[i]));
+        const guint64 *fine_counts =
+            counts + (ranking.bins[i] == ranking.bins[0] ? 0 : NADIR_RANK_BINS);
+        values[i] =
+            nadir_float_from_order(ranking.bins[i] << 16 | find_bin(fine_counts, &ranks[i]));
     }
-    NadirQuantile quantile = {values[0] + (place - floor(place)) * (values[1] - values[0])};
+    NadirQuantile quantile = {.value =
+                                  values[0] + (place - floor(place)) * (values[1] - values[0])};
     return g_bytes_new(&quantile, sizeof quantile);
 }
 
 const NadirNode *nadir_quantile_node(NadirArena *arena, NadirSignal values, NadirSignal inside,
                                      NadirRect area, double share)
 {
-    static const NadirOperation operation = {"quantile", .analyse = analyse};
-    Question question = {area, share};
+    static const NadirOperation operation = {.name = "quantile", .analyse = analyse};
+    Settings settings = {.area = area, .share = share};
     NadirNode node = {.operation = &operation,
                       .inputs = (NadirSignal[]){values, inside},
                       .input_count = inside.node != NULL ? 2 : 1,
-                      NADIR_SETTINGS(question)};
+                      NADIR_SETTINGS(settings)};
     return nadir_node_new(arena, &node);
 }
 
@@ -65,9 +71,12 @@ const NadirNode *nadir_quantile_node(NadirArena *arena, NadirSignal values, Nadi
 static void select_rank(float *values, ptrdiff_t count, ptrdiff_t rank)
 {
     for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        float a = values[low], b = values[(low + high) / 2], c = values[high];
+        float a = values[low];
+        float b = values[(low + high) / 2];
+        float c = values[high];
         float pivot = fmaxf(fminf(a, b), fminf(fmaxf(a, b), c));
-        ptrdiff_t left = low, right = high;
+        ptrdiff_t left = low;
+        ptrdiff_t right = high;
         while (left <= right) {
             while (values[left] < pivot)
                 left++;
@@ -79,8 +88,10 @@ static void select_rank(float *values, ptrdiff_t count, ptrdiff_t rank)
                 values[right--] = moved;
             }
         }
-        high = rank < left ? right : high;
-        low = rank > right ? left : low;
+        if (rank < left)
+            high = right;
+        if (rank > right)
+            low = left;
     }
 }
 
@@ -93,6 +104,6 @@ double nadir_quantile_of(float *values, size_t count, double share)
     select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
     float next = values[MIN(rank + 1, count - 1)];
     for (size_t i = rank + 2; i < count; i++)
-        next = values[i] < next ? values[i] : next;
+        next = MIN(values[i], next);
     return values[rank] + (place - floor(place)) * ((double)next - values[rank]);
 }

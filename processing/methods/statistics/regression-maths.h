@@ -1,3 +1,4 @@
+/* The moments from which the straight line between two bands follows, for kernels that apply it. */
 #pragma once
 
 /* Over the pixels where both bands have data. The spreads are means, as variances are. */

@@ -1,17 +1,22 @@
 #include "methods/statistics/regression.h"
 
+enum {
+    DEFAULT_SIDE = 64
+};
+
 float *nadir_sample_evenly(NadirRun *run, const NadirSignal *signals, int count,
                            NadirSampling sampling, size_t *length, GError **error)
 {
     const NadirRect area = sampling.area;
-    const int square = sampling.side > 0 ? sampling.side : 64;
+    const int square = sampling.side > 0 ? sampling.side : DEFAULT_SIDE;
     const int side =
         (int)ceil(square * sqrt(fmax((double)area.width * area.height / sampling.most, 1)));
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
     *length = 0;
     for (int i = 0; i < nadir_rect_count_cells(area, side, side); i++) {
         NadirRect cell = nadir_rect_cell(area, side, side, i);
-        int width = MIN(cell.width, square), height = MIN(cell.height, square);
+        int width = MIN(cell.width, square);
+        int height = MIN(cell.height, square);
         for (int row = 0; row < height; row++) {
             NadirRunOfPixels pixels = {cell.x + (cell.width - width) / 2,
                                        cell.y + (cell.height - height) / 2 + row, width};
@@ -39,7 +44,8 @@ NadirRegression nadir_regress(const float *x, const float *y, size_t length)
     for (size_t i = 0; i < length; i++) {
         if (!isfinite(x[i] + y[i]))
             continue;
-        double dx = x[i] - sums.mean_x, dy = y[i] - sums.mean_y;
+        double dx = x[i] - sums.mean_x;
+        double dy = y[i] - sums.mean_y;
         sums.xx += share * dx * dx;
         sums.xy += share * dx * dy;
         sums.yy += share * dy * dy;
@@ -61,7 +67,10 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
 const NadirNode *nadir_regression_node(NadirArena *arena, NadirSignal x, NadirSignal y,
                                        NadirSampling sampling, int step)
 {
-    static const NadirOperation operation = {"regression", .analyse = analyse};
-    return nadir_node_new(arena, &(NadirNode){&operation, (NadirSignal[]){x, y}, 2,
-                                              NADIR_SETTINGS(sampling), .step = step});
+    static const NadirOperation operation = {.name = "regression", .analyse = analyse};
+    return nadir_node_new(arena, &(NadirNode){.operation = &operation,
+                                              .inputs = (NadirSignal[]){x, y},
+                                              .input_count = 2,
+                                              NADIR_SETTINGS(sampling),
+                                              .step = step});
 }

@@ -4,8 +4,8 @@
 #include "engine/gather.h"
 #include "methods/statistics/regression-maths.h"
 
-/* All of the area if it has no more than `most` pixels, and else about as many in small squares
- * that are spread evenly over it. */
+/* All of the area if it has no more than the maximum of pixels, and else about as many in small
+ * squares that are spread evenly over it. */
 typedef struct {
     NadirRect area;
     int most;
@@ -18,6 +18,6 @@ float *nadir_sample_evenly(NadirRun *run, const NadirSignal *signals, int count,
 
 NadirRegression nadir_regress(const float *x, const float *y, size_t length);
 
-/* An analysis that yields that. */
+/* An analysis that yields a NadirRegression. */
 const NadirNode *nadir_regression_node(NadirArena *arena, NadirSignal x, NadirSignal y,
                                        NadirSampling sampling, int step);

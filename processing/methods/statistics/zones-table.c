@@ -28,8 +28,10 @@ static void set_statistics(JsonObject *entry, const NadirBandStatistics *band)
 static gboolean is_listed(const NadirZones *zones, const NadirZone *zone, const NadirImage *image,
                           int part)
 {
-    const NadirClass *class = zones->has_classes ? &image->bands->legend->classes[part] : NULL;
-    return class == NULL || (class->name != NULL && !class->is_untested) ||
+    if (!zones->has_classes)
+        return TRUE;
+    const NadirClass *class = &image->bands->legend->classes[part];
+    return (class->name != NULL && !class->is_untested) ||
            nadir_zone_classes(zone)[part].pixels > 0;
 }
 

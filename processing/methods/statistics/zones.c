@@ -11,14 +11,14 @@
 #include "raster/operations/pointwise.h"
 
 enum {
-    MOST_GATHERED = 8 << 20, /* values in a batch */
-    MOST_RUNS = 1 << 20,
+    MAX_GATHERED = 8 << 20, /* values in a batch */
+    MAX_RUNS = 1 << 20,
 };
 
 typedef struct {
     int zone;
     size_t first, count; /* among the batch's values */
-} Member;
+} BatchEntry;
 
 typedef struct {
     const NadirImage *image;
@@ -31,10 +31,13 @@ typedef struct {
     int signal_count;
     double unit_km2;
 
-    GArray *members, *runs;
+    GArray *entries, *runs;
     size_t pixels;
     float *values;
 } Measuring;
+
+static const NadirBandStatistics no_statistics = {
+    .count = 0, .mean = NAN, .deviation = NAN, .minimum = NAN, .median = NAN, .maximum = NAN};
 
 static size_t zone_size(const NadirZones *zones)
 {
@@ -53,6 +56,7 @@ NadirZone *nadir_zones_at(const NadirZones *zones, gint64 index)
     return (NadirZone *)((char *)(zones + 1) + index * zone_size(zones));
 }
 
+/* The band that has the fewest valid pixels, bad and empty ones aside. */
 static int find_sparsest(const Measuring *self, const NadirBandStatistics *bands)
 {
     int sparsest = 0;
@@ -67,15 +71,19 @@ static int find_sparsest(const Measuring *self, const NadirBandStatistics *bands
 
 static NadirBandStatistics describe_values(const float *values, size_t count, float *finite)
 {
-    NadirBandStatistics band = {0, NAN, NAN, NAN, NAN, NAN};
+
     size_t kept = 0;
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(values[i]))
-            sum += finite[kept++] = values[i];
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(values[i])) {
+            finite[kept++] = values[i];
+            sum += values[i];
+        }
+    }
     if (kept == 0)
-        return band;
-    band = (NadirBandStatistics){
+        return no_statistics;
+    NadirBandStatistics band = {
         .count = (double)kept, .mean = sum / (double)kept, .minimum = *finite, .maximum = *finite};
     for (size_t i = 0; i < kept; i++) {
         squares += (finite[i] - band.mean) * (finite[i] - band.mean);
@@ -93,25 +101,25 @@ static void add_pixel(NadirExtent *extent, double units)
     extent->km2 += units;
 }
 
-static void measure_member(int index, gpointer data)
+static void measure_entry(int index, gpointer data)
 {
     const Measuring *self = data;
-    const Member *member = &g_array_index(self->members, Member, index);
-    NadirZone *zone = nadir_zones_at(self->zones, member->zone);
-    const float *values = self->values + member->first;
+    const BatchEntry *entry = &g_array_index(self->entries, BatchEntry, index);
+    NadirZone *zone = nadir_zones_at(self->zones, entry->zone);
+    const float *values = self->values + entry->first;
     const int band_count = self->image->band_count;
     const float *areas =
         self->signal_count > band_count ? values + band_count * self->pixels : NULL;
     if (!self->zones->has_classes) {
-        g_autofree float *finite = g_new(float, member->count + 1);
+        g_autofree float *finite = g_new(float, entry->count + 1);
         for (int i = 0; i < band_count; i++)
             nadir_zone_bands(zone)[i] =
-                describe_values(values + i * self->pixels, member->count, finite);
+                describe_values(values + i * self->pixels, entry->count, finite);
         values += find_sparsest(self, nadir_zone_bands(zone)) * self->pixels;
     }
 
     NadirExtent by_code[256] = {0};
-    for (size_t i = 0; i < member->count; i++) {
+    for (size_t i = 0; i < entry->count; i++) {
         double units = areas != NULL ? areas[i] : 1;
         add_pixel(&zone->total, units);
         if (isfinite(values[i]))
@@ -129,12 +137,13 @@ static void measure_member(int index, gpointer data)
 
 static gboolean measure_batch(Measuring *self, NadirRun *run, GError **error)
 {
-    g_autofree float *values = self->values =
+    g_autofree float *values =
         nadir_gather(run, self->signals, self->signal_count,
                      (const NadirRunOfPixels *)self->runs->data, self->runs->len, error);
+    self->values = values;
     gboolean done =
-        values != NULL && nadir_run_each(run, (int)self->members->len, measure_member, self, error);
-    g_array_set_size(self->members, 0);
+        values != NULL && nadir_run_each(run, (int)self->entries->len, measure_entry, self, error);
+    g_array_set_size(self->entries, 0);
     g_array_set_size(self->runs, 0);
     self->pixels = 0;
     return done;
@@ -149,8 +158,10 @@ static gboolean measure_large_classes(const Measuring *self, NadirRun *run, Nadi
         return FALSE;
     gint64 fill = kept->signals->node->encoding.fill;
     for (int code = 0; code < 256; code++) {
-        zone->valid.pixels += code != fill ? (double)areas.pixels[code] : 0;
-        zone->valid.km2 += code != fill ? areas.km2[code] : 0;
+        if (code == fill)
+            continue;
+        zone->valid.pixels += (double)areas.pixels[code];
+        zone->valid.km2 += areas.km2[code];
     }
     for (int i = 0; i < self->zones->part_count; i++) {
         int code = self->image->bands->legend->classes[i].code;
@@ -183,16 +194,20 @@ static gboolean measure_large(const Measuring *self, NadirRun *run, int shape, G
 
     NadirBandStatistics *bands = nadir_zone_bands(zone);
     for (int i = 0; i < band_count; i++) {
-        NadirMoments own = moments[i + 1];
+        NadirMoments band = moments[i + 1];
         const NadirQuantile *median = nadir_run_analyse(
             run, nadir_quantile_node(self->arena, self->signals[i], inside, area, 0.5), error);
         if (median == NULL)
             return FALSE;
-        bands[i] = own.count == 0
-                       ? (NadirBandStatistics){0, NAN, NAN, NAN, NAN, NAN}
-                       : (NadirBandStatistics){
-                             own.count,   own.mean,      sqrt(MAX(own.squares, 0) / own.count),
-                             own.minimum, median->value, own.maximum};
+        if (band.count == 0)
+            bands[i] = no_statistics;
+        else
+            bands[i] = (NadirBandStatistics){.count = band.count,
+                                             .mean = band.mean,
+                                             .deviation = sqrt(MAX(band.squares, 0) / band.count),
+                                             .minimum = band.minimum,
+                                             .median = median->value,
+                                             .maximum = band.maximum};
     }
     int sparsest = find_sparsest(self, bands);
     zone->valid = (NadirExtent){bands[sparsest].count, bands[sparsest].count * self->unit_km2};
@@ -203,9 +218,10 @@ static gboolean measure_large(const Measuring *self, NadirRun *run, int shape, G
         (NadirTransfer){.kind = NADIR_TRANSFER_LINEAR, .gain = 0, .offset = 1}, 0);
     NadirSignal valid_areas = nadir_signal_mask(self->arena, self->signals[band_count], ones);
     moments = nadir_measure_moments(run, inside, &valid_areas, 1, area, error);
-    if (moments != NULL)
-        zone->valid = extent_of(self, moments[1]);
-    return moments != NULL;
+    if (moments == NULL)
+        return FALSE;
+    zone->valid = extent_of(self, moments[1]);
+    return TRUE;
 }
 
 static gboolean add_shape(Measuring *self, NadirRun *run, int index, GError **error)
@@ -215,14 +231,17 @@ static gboolean add_shape(Measuring *self, NadirRun *run, int index, GError **er
     size_t count = nadir_shape_list_runs(shape, shape->bounds, self->runs);
     gboolean can_be_masked = !self->zones->has_classes || self->signals->node->encoding.has_fill ||
                              nadir_legend_find(self->image->bands->legend, NADIR_NO_CLASS) == NULL;
-    if (count * self->signal_count > MOST_GATHERED && can_be_masked) {
+    if (count * self->signal_count > MAX_GATHERED && can_be_masked) {
         g_array_set_size(self->runs, earlier_runs);
         return measure_large(self, run, index, error);
     }
-    g_array_append_val(self->members, ((Member){index - self->first_shape, self->pixels, count}));
+    g_array_append_val(
+        self->entries,
+        ((BatchEntry){.zone = index - self->first_shape, .first = self->pixels, .count = count}));
     self->pixels += count;
-    return (self->pixels * self->signal_count < MOST_GATHERED && self->runs->len < MOST_RUNS) ||
-           measure_batch(self, run, error);
+    if (self->pixels * self->signal_count < MAX_GATHERED && self->runs->len < MAX_RUNS)
+        return TRUE;
+    return measure_batch(self, run, error);
 }
 
 static int compare_tops(gconstpointer a, gconstpointer b, gpointer data)
@@ -235,13 +254,17 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
 {
     Measuring self = *(const Measuring *)node->source;
     const NadirImage *image = self.image;
-    g_autoptr(NadirArena) arena = self.arena = nadir_arena_new();
-    g_autoptr(GArray) members = self.members = g_array_new(FALSE, FALSE, sizeof(Member));
-    g_autoptr(GArray) runs = self.runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
-    const NadirZones *form = node->settings;
-    size_t size = nadir_zones_size(form);
-    g_autoptr(GBytes) result = g_bytes_new_take(self.zones = g_malloc0(size), size);
-    *self.zones = *form;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(BatchEntry));
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
+    self.arena = arena;
+    self.entries = entries;
+    self.runs = runs;
+    const NadirZones *header = node->settings;
+    size_t size = nadir_zones_size(header);
+    self.zones = g_malloc0(size);
+    g_autoptr(GBytes) result = g_bytes_new_take(self.zones, size);
+    *self.zones = *header;
 
     const NadirGround *ground = nadir_ground_measure(arena, &image->grid);
     self.unit_km2 = ground->km2;
@@ -252,11 +275,12 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
         self.signals[self.signal_count++] =
             nadir_ground_signal(arena, ground, &image->grid, &self.unit_km2);
 
-    int *order = nadir_arena_alloc(arena, int, form->count);
-    for (int i = 0; i < form->count; i++)
+    int *order = nadir_arena_alloc(arena, int, header->count);
+    for (int i = 0; i < header->count; i++)
         order[i] = self.first_shape + i;
-    g_qsort_with_data(order, (int)form->count, sizeof *order, compare_tops, (gpointer)self.shapes);
-    for (int i = 0; i < form->count; i++)
+    g_qsort_with_data(order, (int)header->count, sizeof *order, compare_tops,
+                      (gpointer)self.shapes);
+    for (int i = 0; i < header->count; i++)
         if (!add_shape(&self, run, order[i], error))
             return NULL;
     return measure_batch(&self, run, error) ? g_steal_pointer(&result) : NULL;
@@ -265,20 +289,23 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
 const NadirZones *nadir_zones_measure(NadirRun *run, const NadirImage *image,
                                       const NadirShapes *shapes, int only, GError **error)
 {
-    static const NadirOperation operation = {"zones", .analyse = analyse};
+    static const NadirOperation operation = {.name = "zones", .analyse = analyse};
     g_autoptr(NadirArena) arena = nadir_arena_new();
     gboolean has_classes = nadir_image_is_class_map(image);
-    NadirZones form = {only < 0 ? shapes->count : 1,
-                       has_classes ? image->bands->legend->count : image->band_count, has_classes};
+    NadirZones header = {.count = only < 0 ? shapes->count : 1,
+                         .part_count =
+                             has_classes ? image->bands->legend->count : image->band_count,
+                         .has_classes = has_classes};
     guint64 key = only < 0 ? shapes->key : shapes->at[only].key;
-    for (int i = 0; i < form.part_count; i++)
+    for (int i = 0; i < header.part_count; i++)
         key = nadir_hash(key, has_classes ? image->bands->legend->classes[i].code
                                           : image->bands[i].is_bad);
-    NadirNode node = {.operation = &operation,
-                      .inputs = image->signals,
-                      .input_count = image->band_count,
-                      NADIR_SETTINGS(form),
-                      .source = &(Measuring){image, shapes, MAX(only, 0)},
-                      .key = key};
+    NadirNode node = {
+        .operation = &operation,
+        .inputs = image->signals,
+        .input_count = image->band_count,
+        NADIR_SETTINGS(header),
+        .source = &(Measuring){.image = image, .shapes = shapes, .first_shape = MAX(only, 0)},
+        .key = key};
     return nadir_run_analyse(run, nadir_node_new(arena, &node), error);
 }
