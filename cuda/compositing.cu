@@ -9,35 +9,39 @@ struct Combine {
 
     __device__ float accumulate(Dates dates) const
     {
-        float result = NAN, valid = 0;
+        float result = NAN;
+        float valid = 0;
         for (int date = 0; date < dates.count; date++) {
             result = nadir_composite_add(job.method, result, dates[date]);
             valid += nadir_is_missing(dates[date]) ? 0 : 1;
         }
-        return job.method == NADIR_COMPOSITE_COUNT  ? valid
-               : job.method == NADIR_COMPOSITE_MEAN ? result / valid
-                                                    : result;
+        if (job.method == NADIR_COMPOSITE_COUNT)
+            return valid;
+        return job.method == NADIR_COMPOSITE_MEAN ? result / valid : result;
     }
 
-    __device__ float pick(Dates dates) const
+    __device__ float pick_date(Dates dates) const
     {
-        const ptrdiff_t stride = dates.stride, span = job.band_count * stride;
-        float least = INFINITY, winner = NAN;
+        const ptrdiff_t stride = dates.stride;
+        const ptrdiff_t span = job.band_count * stride;
+        float lowest = INFINITY;
+        float winner = NAN;
         for (int date = 0; date < job.date_count; date++) {
-            const float *own = dates.first + date * span;
-            float demerit =
-                nadir_date_demerit(&job, own, stride) + nadir_date_gap(&job, own, stride);
+            const float *bands = dates.first + date * span;
+            float cost = nadir_date_cost(&job, bands, stride) + nadir_date_gap(&job, bands, stride);
             for (int index = 0; job.method == NADIR_COMPOSITE_MEDOID && index < job.date_count;
                  index++) {
                 const float *other = dates.first + index * span;
                 float squares = nadir_date_gap(&job, other, stride);
                 for (int band = 0; band < job.distant_count; band++)
-                    squares += (own[band * stride] - other[band * stride]) *
-                               (own[band * stride] - other[band * stride]);
-                demerit += nadir_is_missing(squares) ? 0 : sqrtf(squares);
+                    squares += (bands[band * stride] - other[band * stride]) *
+                               (bands[band * stride] - other[band * stride]);
+                cost += nadir_is_missing(squares) ? 0 : sqrtf(squares);
             }
-            winner = demerit <= least ? (float)date : winner;
-            least = demerit <= least ? demerit : least;
+            if (cost <= lowest) {
+                lowest = cost;
+                winner = (float)date;
+            }
         }
         return winner;
     }
@@ -50,13 +54,13 @@ struct Combine {
                 for (int date = 0; date < dates.count; date++)
                     take(dates[date]);
             });
-        if (job.method >= NADIR_COMPOSITE_TAKE)
-            return !(index >= 0)                        ? NAN
-                   : job.method == NADIR_COMPOSITE_TAKE ? dates[(int)index]
-                                                        : days[(int)index];
-        return job.method >= NADIR_COMPOSITE_MEDOID && job.method <= NADIR_COMPOSITE_LATEST
-                   ? pick(dates)
-                   : accumulate(dates);
+        if (job.method == NADIR_COMPOSITE_TAKE)
+            return index >= 0 ? dates[(int)index] : NAN;
+        if (job.method == NADIR_COMPOSITE_DAY)
+            return index >= 0 ? days[(int)index] : NAN;
+        if (job.method >= NADIR_COMPOSITE_MEDOID && job.method <= NADIR_COMPOSITE_LATEST)
+            return pick_date(dates);
+        return accumulate(dates);
     }
 };
 

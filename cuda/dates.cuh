@@ -1,6 +1,5 @@
-/* A kernel with any number of inputs, in which a thread has one pixel. The CPU's is
- * methods/time/sorting.h.
- */
+/* A kernel with any number of inputs, in which a thread has one pixel. The CPU's counterpart is
+ * methods/time/sorting.h. */
 #pragma once
 
 #include "methods/statistics/measure-maths.h"
@@ -35,11 +34,13 @@ template <typename Each> __device__ inline float nadir_find_rank(Each each, int 
 
 template <typename Each> __device__ inline float nadir_find_median(Each each)
 {
-    int valid = 0, reached = 0;
+    int valid = 0;
+    int reached = 0;
     each([&](float value) { valid += !nadir_is_missing(value); });
     if (valid == 0)
         return NAN;
-    float low = nadir_find_rank(each, (valid - 1) / 2), high = INFINITY;
+    float low = nadir_find_rank(each, (valid - 1) / 2);
+    float high = INFINITY;
     each([&](float value) {
         reached += value <= low;
         high = value > low && value < high ? value : high;
@@ -67,9 +68,11 @@ void nadir_map_dates(const NadirTask *task, double steps, Function function)
 {
     const NadirRect area = task->area;
     const int count = task->input_count;
-    const int pixels = (int)fmax(fmin(4e9 / steps, 8e6 / count), 256);
-    const int width = nadir_min(area.width, nadir_max(pixels / threads_down, 1)),
-              height = nadir_min(pixels / width, area.height);
+    constexpr double max_steps = 4e9;
+    constexpr double max_values = 8e6;
+    const int pixels = (int)fmax(fmin(max_steps / steps, max_values / count), 256);
+    const int width = nadir_min(area.width, nadir_max(pixels / threads_down, 1));
+    const int height = nadir_min(pixels / width, area.height);
     const NadirPlane *inputs = nadir_to_device(task, task->inputs, count);
     float *values = nadir_scratch<float>(task, (size_t)width * height * count);
     for (int i = 0; i < nadir_rect_count_cells(area, width, height); i++) {

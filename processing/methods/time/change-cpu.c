@@ -17,7 +17,8 @@ static void magnitude(const NadirTask *task)
 
 static void difference_span(const NadirTask *task, const NadirSpan *span)
 {
-    const float *before = span->inputs[0], *after = span->inputs[1];
+    const float *before = span->inputs[0];
+    const float *after = span->inputs[1];
     float *restrict output = span->output;
     for (int i = 0, count = span->count; i < count; i++)
         output[i] = after[i] - before[i];
@@ -44,7 +45,8 @@ static void codes(const NadirTask *task)
 
 static void transitions_span(const NadirTask *task, const NadirSpan *span)
 {
-    const float *before = span->inputs[0], *after = span->inputs[1];
+    const float *before = span->inputs[0];
+    const float *after = span->inputs[1];
     uint8_t *restrict output = span->output;
     for (int i = 0, count = span->count; i < count; i++)
         output[i] = nadir_transition_code(task->settings, before[i], after[i]);

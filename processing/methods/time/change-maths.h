@@ -1,3 +1,4 @@
+/* The per-pixel part of change detection: the χ² of IR-MAD, thresholds, and class transitions. */
 #pragma once
 
 #include "engine/sample.h"

@@ -12,18 +12,19 @@ NADIR_INLINE void accumulate(int method, const NadirSortedRow *values, int count
             valid[i] += nadir_is_missing(values[date].at[i]) ? 0 : 1;
         }
     }
-    EACH_PIXEL output[i] = method == NADIR_COMPOSITE_COUNT  ? valid[i]
-                           : method == NADIR_COMPOSITE_MEAN ? output[i] / valid[i]
-                                                            : output[i];
+    if (method == NADIR_COMPOSITE_COUNT)
+        EACH_PIXEL output[i] = valid[i];
+    if (method == NADIR_COMPOSITE_MEAN)
+        EACH_PIXEL output[i] /= valid[i];
 }
 
 static void add_distances(const NadirCompositing *job, const NadirSortedRow *values,
-                          NadirSortedRow *restrict demerits)
+                          NadirSortedRow *restrict costs)
 {
     for (ptrdiff_t date = 1; date < job->date_count; date++) {
         for (ptrdiff_t other = 0; other < date; other++) {
-            const NadirSortedRow *a = values + date * job->band_count,
-                                 *b = values + other * job->band_count;
+            const NadirSortedRow *a = values + date * job->band_count;
+            const NadirSortedRow *b = values + other * job->band_count;
             float squares[NADIR_SORTED_PIXELS] = {0};
             for (int band = 0; band < job->distant_count; band++)
                 EACH_PIXEL squares[i] +=
@@ -31,37 +32,36 @@ static void add_distances(const NadirCompositing *job, const NadirSortedRow *val
             EACH_PIXEL
             {
                 float distance = sqrtf(squares[i]);
-                distance =
-                    nadir_is_missing(demerits[date].at[i] + demerits[other].at[i]) ? 0 : distance;
-                demerits[date].at[i] += distance;
-                demerits[other].at[i] += distance;
+                distance = nadir_is_missing(costs[date].at[i] + costs[other].at[i]) ? 0 : distance;
+                costs[date].at[i] += distance;
+                costs[other].at[i] += distance;
             }
         }
     }
 }
 
-static void pick(const NadirCompositing *job, NadirSortedRow *values, float *restrict output)
+static void pick_date(const NadirCompositing *job, NadirSortedRow *values, float *restrict output)
 {
-    NadirSortedRow *demerits = values + (ptrdiff_t)job->date_count * job->band_count;
+    NadirSortedRow *costs = values + (ptrdiff_t)job->date_count * job->band_count;
     for (ptrdiff_t date = 0; date < job->date_count; date++) {
         const float *bands = (const float *)(values + date * job->band_count);
-        EACH_PIXEL demerits[date].at[i] = nadir_date_demerit(job, bands + i, NADIR_SORTED_PIXELS) +
-                                          nadir_date_gap(job, bands + i, NADIR_SORTED_PIXELS);
+        EACH_PIXEL costs[date].at[i] = nadir_date_cost(job, bands + i, NADIR_SORTED_PIXELS) +
+                                       nadir_date_gap(job, bands + i, NADIR_SORTED_PIXELS);
     }
-    if (job->method == NADIR_COMPOSITE_MEDOID && job->date_count >= NADIR_MEDOID_LEAST_DATES) {
-        nadir_find_medoids(job, values, demerits, output);
+    if (job->method == NADIR_COMPOSITE_MEDOID && job->date_count >= NADIR_MEDOID_MIN_DATES) {
+        nadir_find_medoids(job, values, costs, output);
         return;
     }
     if (job->method == NADIR_COMPOSITE_MEDOID)
-        add_distances(job, values, demerits);
-    float least[NADIR_SORTED_PIXELS];
-    EACH_PIXEL least[i] = INFINITY;
+        add_distances(job, values, costs);
+    float lowest[NADIR_SORTED_PIXELS];
+    EACH_PIXEL lowest[i] = INFINITY;
     EACH_PIXEL output[i] = NAN;
     for (int date = 0; date < job->date_count; date++) {
         EACH_PIXEL
         {
-            output[i] = demerits[date].at[i] <= least[i] ? (float)date : output[i];
-            least[i] = demerits[date].at[i] <= least[i] ? demerits[date].at[i] : least[i];
+            output[i] = costs[date].at[i] <= lowest[i] ? (float)date : output[i];
+            lowest[i] = costs[date].at[i] <= lowest[i] ? costs[date].at[i] : lowest[i];
         }
     }
 }
@@ -93,7 +93,7 @@ static void combine(const NadirTask *task, NadirSortedRow *values, float *output
         EACH_PIXEL output[i] = indices[i] >= 0 ? ((const float *)(job + 1))[(int)indices[i]] : NAN;
         break;
     default:
-        pick(job, values, output);
+        pick_date(job, values, output);
     }
 }
 

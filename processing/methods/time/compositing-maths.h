@@ -1,4 +1,5 @@
-/* Each function has a pixel's values `stride` floats apart. */
+/* The per-pixel part of compositing dates. Each function has a pixel's values `stride` floats
+ * apart. */
 #pragma once
 
 #include "base/portable.h"
@@ -24,7 +25,7 @@ typedef struct {
     int distant_count; /* the first bands, in which a medoid is near the others */
 } NadirCompositing;
 
-/* Takes one more value into a mean's sum, a least or a greatest. */
+/* Takes one more value into a mean's sum, a minimum or a maximum. */
 NADIR_INLINE float nadir_composite_add(int method, float so_far, float value)
 {
     float next = method == NADIR_COMPOSITE_MINIMUM   ? (value < so_far ? value : so_far)
@@ -42,11 +43,12 @@ NADIR_INLINE float nadir_date_gap(const NadirCompositing *job, const float *band
     return gap;
 }
 
-/* What a date loses by; the least wins, and of equals the last. A medoid's is the sum of its
+/* The cost of a date: the lowest wins, and of equals the last. A medoid's is the sum of its
  * distances to the other dates (Flood 2013), which is added later. */
-NADIR_INLINE float nadir_date_demerit(const NadirCompositing *job, const float *bands,
-                                      ptrdiff_t stride)
+NADIR_INLINE float nadir_date_cost(const NadirCompositing *job, const float *bands,
+                                   ptrdiff_t stride)
 {
-    float red = bands[job->red * stride], nir = bands[job->nir * stride];
+    float red = bands[job->red * stride];
+    float nir = bands[job->nir * stride];
     return job->method == NADIR_COMPOSITE_GREENEST ? (red - nir) / (red + nir) : 0;
 }

@@ -5,29 +5,38 @@
 #include "methods/statistics/regression.h"
 
 enum {
-    MOST_SAMPLES = 160000,
+    MAX_SAMPLES = 160000,
     SIDE = 2 * NADIR_MOST_MAD_BANDS + 1, /* both dates' bands, and then 1 */
     CHUNK = 512,
     JOBS = 16,
 };
 
 typedef struct {
-    int most_rounds, is_lenient;
+    int max_rounds, is_lenient;
 } Settings;
 
 typedef struct {
     NadirMad mad;
     int count;     /* of the valid samples */
-    float *values; /* in chunks, band by band, less the plain means */
-    float easing;  /* χ² is multiplied by it for the weights */
+    float *values; /* in chunks, band by band, minus the plain means */
+    float damping; /* χ² is multiplied by it for the weights */
     double sums[JOBS][SIDE][SIDE];
 } Fitting;
 
-/* The chance of a larger χ², by the finite series for whole degrees of freedom. */
-static float find_tail(float squares, int freedom)
+/* The first band of a sample. The others follow CHUNK floats apart. */
+static float *sample_at(const Fitting *fitting, int index)
+{
+    const ptrdiff_t side = 2 * fitting->mad.band_count + 1;
+    return fitting->values + (ptrdiff_t)(index / CHUNK) * CHUNK * side + index % CHUNK;
+}
+
+/* The p-value of a χ², by the finite series for whole degrees of freedom. */
+static float chi_squared_tail(float squares, int freedom)
 {
     const float half = fminf(0.5F * squares, 60);
-    float term = freedom % 2 ? 1.1283792F * sqrtf(half) : 1, sum = 0;
+    const float two_over_root_pi = 1.1283792F;
+    float term = freedom % 2 ? two_over_root_pi * sqrtf(half) : 1;
+    float sum = 0;
     for (int twice = 2 + freedom % 2; twice <= freedom; twice += 2) {
         sum += term;
         term *= 2 * half / (float)twice;
@@ -36,7 +45,7 @@ static float find_tail(float squares, int freedom)
     return tail > 1e-12F ? tail : 0;
 }
 
-static double multiply(const float *a, const float *b)
+static double dot_chunks(const float *a, const float *b)
 {
     NadirVector sums[4] = {{0}};
     for (ptrdiff_t i = 0; i < CHUNK / NADIR_LANES; i += 4)
@@ -58,43 +67,45 @@ static void weigh_chunks(int job, gpointer data)
     for (ptrdiff_t first = (ptrdiff_t)job * CHUNK; first < fitting->count;
          first += (ptrdiff_t)JOBS * CHUNK) {
         const float *values = fitting->values + first * side;
-        float weights[CHUNK] = {0}, weighted[CHUNK];
+        float weights[CHUNK] = {0};
+        float weighted[CHUNK];
         for (int i = 0; i < CHUNK; i += NADIR_LANES)
             nadir_vector_store(weights + i, nadir_mad_squares(mad, values + i, CHUNK));
         for (int i = 0; i < CHUNK; i++)
             weights[i] = mad->variate_count > 0
-                             ? find_tail(fitting->easing * weights[i], mad->variate_count)
+                             ? chi_squared_tail(fitting->damping * weights[i], mad->variate_count)
                              : 1;
         for (ptrdiff_t row = 0; row < side; row++) {
             for (int i = 0; i < CHUNK; i++)
                 weighted[i] = weights[i] * values[row * CHUNK + i];
             for (ptrdiff_t column = 0; column <= row; column++)
-                fitting->sums[job][row][column] += multiply(weighted, values + column * CHUNK);
+                fitting->sums[job][row][column] += dot_chunks(weighted, values + column * CHUNK);
         }
     }
 }
 
 /* Left alone, the weights can gather on one even cover, such as a lake, and then all the land has
  * changed. So the median pixel's χ² counts as no more than a few times what it should be. */
-static float find_easing(const Fitting *fitting)
+static float find_damping(const Fitting *fitting)
 {
     const NadirMad *mad = &fitting->mad;
-    const int run = 16, stride = run * nadir_divide_up(MAX(fitting->count, 1), 8192);
-    const double most_excess = 6, freedom = mad->variate_count;
+    const int run = 16;
+    const int stride = run * nadir_divide_up(MAX(fitting->count, 1), 8192);
+    const double max_excess = 6;
+    const double freedom = mad->variate_count;
     g_autofree float *squares = g_new(float, fitting->count + run);
     int count = 0;
     for (int first = 0; freedom > 0 && first + run <= fitting->count;
          first += stride, count += run) {
-        const float *values = fitting->values +
-                              (ptrdiff_t)(first / CHUNK) * CHUNK * (2 * mad->band_count + 1) +
-                              first % CHUNK;
+        const float *values = sample_at(fitting, first);
         for (int i = 0; i < run; i += NADIR_LANES)
             nadir_vector_store(squares + count + i, nadir_mad_squares(mad, values + i, CHUNK));
     }
     if (count == 0)
         return 1;
-    const double due = freedom * pow(1 - 2 / (9 * freedom), 3); /* Wilson and Hilferty */
-    return (float)fmin(1, most_excess * due / nadir_quantile_of(squares, count, 0.5));
+    const double expected_median =
+        freedom * pow(1 - 2 / (9 * freedom), 3); /* Wilson and Hilferty */
+    return (float)fmin(1, max_excess * expected_median / nadir_quantile_of(squares, count, 0.5));
 }
 
 typedef double Square[NADIR_MOST_MAD_BANDS][NADIR_MOST_MAD_BANDS];
@@ -103,8 +114,9 @@ typedef double Square[NADIR_MOST_MAD_BANDS][NADIR_MOST_MAD_BANDS];
  * out what is constant or follows from the rest. */
 static int whiten(double covariance[SIDE][SIDE], int first, int count, Square rows)
 {
-    double matrix[sizeof(Square) / sizeof(double)] = {0}, values[NADIR_MOST_MAD_BANDS] = {0},
-                                   scales[NADIR_MOST_MAD_BANDS] = {0};
+    double matrix[sizeof(Square) / sizeof(double)] = {0};
+    double values[NADIR_MOST_MAD_BANDS] = {0};
+    double scales[NADIR_MOST_MAD_BANDS] = {0};
     for (int i = 0; i < count; i++)
         scales[i] =
             covariance[first + i][first + i] > 0 ? 1 / sqrt(covariance[first + i][first + i]) : 0;
@@ -112,8 +124,9 @@ static int whiten(double covariance[SIDE][SIDE], int first, int count, Square ro
         matrix[i] = covariance[first + i / count][first + i % count] * scales[i / count] *
                     scales[i % count];
     int rank = 0;
-    for (gboolean works = nadir_decompose(matrix, count, values, NULL);
-         works && rank < count && values[rank] > 1e-5; rank++)
+    if (!nadir_decompose(matrix, count, values, NULL))
+        return 0;
+    for (; rank < count && values[rank] > 1e-5; rank++)
         for (int i = 0; i < count; i++)
             rows[rank][i] = matrix[rank * count + i] * scales[i] / sqrt(values[rank]);
     return rank;
@@ -123,15 +136,19 @@ static int whiten(double covariance[SIDE][SIDE], int first, int count, Square ro
 static void correlate(double covariance[SIDE][SIDE], NadirMad *mad)
 {
     const int count = mad->band_count;
-    Square before = {{0}}, after = {{0}}, cross = {{0}};
-    const int rows = whiten(covariance, 0, count, before),
-              columns = whiten(covariance, count, count, after);
-    double products[sizeof(Square) / sizeof(double)] = {0}, squares[NADIR_MOST_MAD_BANDS] = {0};
-    for (int i = 0; i < rows * columns; i++)
-        for (int j = 0; j < count * count; j++)
-            cross[i / columns][i % columns] += before[i / columns][j / count] *
-                                               covariance[j / count][count + j % count] *
-                                               after[i % columns][j % count];
+    Square before = {{0}};
+    Square after = {{0}};
+    Square cross = {{0}};
+    const int rows = whiten(covariance, 0, count, before);
+    const int columns = whiten(covariance, count, count, after);
+    double products[sizeof(Square) / sizeof(double)] = {0};
+    double squares[NADIR_MOST_MAD_BANDS] = {0};
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < columns; column++)
+            for (int i = 0; i < count; i++)
+                for (int j = 0; j < count; j++)
+                    cross[row][column] +=
+                        before[row][i] * covariance[i][count + j] * after[column][j];
     for (int i = 0; i < rows * rows; i++)
         for (int j = 0; j < columns; j++)
             products[i] += cross[i / rows][j] * cross[i % rows][j];
@@ -140,8 +157,8 @@ static void correlate(double covariance[SIDE][SIDE], NadirMad *mad)
         return;
     mad->variate_count = MIN(rows, columns);
     for (int variate = 0; variate < mad->variate_count; variate++) {
-        const double *axis = products + (ptrdiff_t)variate * rows,
-                     correlation = sqrt(CLAMP(squares[variate], 1e-12, 1 - 1e-6));
+        const double *axis = products + (ptrdiff_t)variate * rows;
+        const double correlation = sqrt(CLAMP(squares[variate], 1e-12, 1 - 1e-6));
         double weights[2 * NADIR_MOST_MAD_BANDS] = {0};
         for (int band = 0; band < count; band++) {
             for (int i = 0; i < rows; i++) {
@@ -156,15 +173,19 @@ static void correlate(double covariance[SIDE][SIDE], NadirMad *mad)
     }
 }
 
-/* Gives how far a correlation has moved. */
+/* Fits the variates to the weighted sums. Gives the largest change of a correlation. */
 static double refit(Fitting *fitting)
 {
-    NadirMad *mad = &fitting->mad, old = *mad;
+    NadirMad *mad = &fitting->mad;
+    NadirMad old = *mad;
     const int last = 2 * mad->band_count;
-    double sums[SIDE][SIDE] = {{0}}, covariance[SIDE][SIDE] = {{0}}, moved = 0;
+    double sums[SIDE][SIDE] = {{0}};
+    double covariance[SIDE][SIDE] = {{0}};
+    double moved = 0;
     for (int job = 0; job < JOBS; job++)
-        for (int i = 0; i < SIDE * SIDE; i++)
-            sums[i / SIDE][i % SIDE] += fitting->sums[job][i / SIDE][i % SIDE];
+        for (int row = 0; row < SIDE; row++)
+            for (int column = 0; column < SIDE; column++)
+                sums[row][column] += fitting->sums[job][row][column];
     const double weight = sums[last][last];
     if (!(weight > 2 * last))
         return 0;
@@ -181,6 +202,7 @@ static double refit(Fitting *fitting)
     return moved;
 }
 
+/* Stores the valid samples in chunks, centred on the `means` that it finds. */
 static void pack(Fitting *fitting, const float *values, size_t length, float *means)
 {
     const int bands = 2 * fitting->mad.band_count;
@@ -188,14 +210,16 @@ static void pack(Fitting *fitting, const float *values, size_t length, float *me
         means[band] =
             (float)nadir_regress(values + band * length, values + band * length, length).mean_x;
     for (size_t i = 0; i < length; i++) {
-        float sum = 0, *own = fitting->values +
-                              (size_t)(fitting->count / CHUNK) * CHUNK * (bands + 1) +
-                              fitting->count % CHUNK;
+        float sum = 0;
         for (int band = 0; band < bands; band++)
             sum += values[band * length + i];
-        for (ptrdiff_t band = 0; isfinite(sum) && band <= bands; band++)
-            own[band * CHUNK] = band < bands ? values[band * length + i] - means[band] : 1;
-        fitting->count += isfinite(sum) != 0;
+        if (!isfinite(sum))
+            continue;
+        float *sample = sample_at(fitting, fitting->count);
+        for (ptrdiff_t band = 0; band < bands; band++)
+            sample[band * CHUNK] = values[band * length + i] - means[band];
+        sample[(ptrdiff_t)bands * CHUNK] = 1;
+        fitting->count++;
     }
 }
 
@@ -205,7 +229,8 @@ static GBytes *fit(const NadirNode *node, NadirRun *run, GError **error)
     size_t length;
     g_autofree float *samples = nadir_sample_evenly(
         run, node->inputs, node->input_count,
-        (NadirSampling){nadir_node_bounds(node), MOST_SAMPLES, 8}, &length, error);
+        (NadirSampling){.area = nadir_node_bounds(node), .most = MAX_SAMPLES, .side = 8}, &length,
+        error);
     if (samples == NULL)
         return NULL;
     g_autofree float *values = g_new0(float, (length + CHUNK) * (node->input_count + 1));
@@ -214,11 +239,13 @@ static GBytes *fit(const NadirNode *node, NadirRun *run, GError **error)
     fitting->values = values;
     float means[2 * NADIR_MOST_MAD_BANDS] = {0};
     pack(fitting, samples, length, means);
-    for (double moved = 1; moved >= 0.001 && fitting->mad.rounds < settings->most_rounds;
-         moved = refit(fitting)) {
-        fitting->easing = find_easing(fitting);
+    const double tolerance = 0.001;
+    double moved = 1;
+    while (moved >= tolerance && fitting->mad.rounds < settings->max_rounds) {
+        fitting->damping = find_damping(fitting);
         if (!nadir_run_each(run, JOBS, weigh_chunks, fitting, error))
             return NULL;
+        moved = refit(fitting);
     }
     if (fitting->mad.variate_count == 0 && !settings->is_lenient) {
         g_set_error(
@@ -232,22 +259,34 @@ static GBytes *fit(const NadirNode *node, NadirRun *run, GError **error)
 }
 
 NadirSignal nadir_build_mad(const NadirBuild *build, const NadirSignal *bands, int count,
-                            int most_rounds, gboolean is_lenient)
+                            int max_rounds, gboolean is_lenient)
 {
-    static const NadirOperation fitting = {"mad", .analyse = fit}, measuring = {"change-magnitude"};
-    Settings settings = {most_rounds, is_lenient};
-    const NadirNode *mad =
-        nadir_build_node(build, (NadirNode){&fitting, bands, 2 * count, NADIR_SETTINGS(settings)})
-            .node;
-    return nadir_build_node(
-        build, (NadirNode){&measuring, bands, 2 * count, mad, .encoding = NADIR_VALUES});
+    static const NadirOperation fitting = {.name = "mad", .analyse = fit};
+    static const NadirOperation measuring = {.name = "change-magnitude"};
+    Settings settings = {.max_rounds = max_rounds, .is_lenient = is_lenient};
+    const NadirNode *mad = nadir_build_node(build, (NadirNode){.operation = &fitting,
+                                                               .inputs = bands,
+                                                               .input_count = 2 * count,
+                                                               NADIR_SETTINGS(settings)})
+                               .node;
+    return nadir_build_node(build, (NadirNode){.operation = &measuring,
+                                               .inputs = bands,
+                                               .input_count = 2 * count,
+                                               .analysis = mad,
+                                               .encoding = NADIR_VALUES});
 }
 
-/* The last bin of the lower class. Over a gap between the classes it is the middle one. */
+/* Otsu's threshold: the last bin of the lower class. Over a gap between the classes it is the
+ * middle one. */
 static double find_otsu(const double *counts)
 {
-    double all = 0, moment = 0, below = 0, below_moment = 0, best = 0;
-    int first = NADIR_CHANGE_BINS - 1, last = first;
+    double all = 0;
+    double moment = 0;
+    double below = 0;
+    double below_moment = 0;
+    double best = 0;
+    int first = NADIR_CHANGE_BINS - 1;
+    int last = first;
     for (int bin = 0; bin < NADIR_CHANGE_BINS; bin++) {
         all += counts[bin];
         moment += bin * counts[bin];
@@ -256,8 +295,10 @@ static double find_otsu(const double *counts)
         below += counts[bin];
         below_moment += bin * counts[bin];
         double between = pow(moment * below - below_moment * all, 2) / (below * (all - below));
-        first = between > best ? bin : first;
-        last = between >= best ? bin : last;
+        if (between > best)
+            first = bin;
+        if (between >= best)
+            last = bin;
         best = fmax(best, between);
     }
     return (first + last) / 2.0;
@@ -266,9 +307,11 @@ static double find_otsu(const double *counts)
 /* The largest few values do not count, since one wild pixel would put all others in one bin. */
 static GBytes *count_changes(const NadirNode *node, NadirRun *run, GError **error)
 {
-    size_t length, count = 0;
+    size_t length;
+    size_t count = 0;
     g_autofree float *sizes = nadir_sample_evenly(
-        run, node->inputs, 1, (NadirSampling){nadir_node_bounds(node), MOST_SAMPLES, 8}, &length,
+        run, node->inputs, 1,
+        (NadirSampling){.area = nadir_node_bounds(node), .most = MAX_SAMPLES, .side = 8}, &length,
         error);
     if (sizes == NULL)
         return NULL;
@@ -287,17 +330,24 @@ static GBytes *count_changes(const NadirNode *node, NadirRun *run, GError **erro
 }
 
 const NadirNode *nadir_build_change_histogram(const NadirBuild *build, NadirSignal changes,
-                                              float least)
+                                              float min_threshold)
 {
-    static const NadirOperation operation = {"change-histogram", .analyse = count_changes};
-    return nadir_build_node(build, (NadirNode){&operation, &changes, 1, NADIR_SETTINGS(least)})
+    static const NadirOperation operation = {.name = "change-histogram", .analyse = count_changes};
+    return nadir_build_node(build, (NadirNode){.operation = &operation,
+                                               .inputs = &changes,
+                                               .input_count = 1,
+                                               NADIR_SETTINGS(min_threshold)})
         .node;
 }
 
 NadirSignal nadir_build_change_codes(const NadirBuild *build, const NadirNode *histogram,
                                      NadirChangeCoding coding)
 {
-    static const NadirOperation operation = {"change-codes"};
-    return nadir_build_node(build, (NadirNode){&operation, histogram->inputs, 1, histogram,
-                                               NADIR_SETTINGS(coding), .encoding = NADIR_CLASSES});
+    static const NadirOperation operation = {.name = "change-codes"};
+    return nadir_build_node(build, (NadirNode){.operation = &operation,
+                                               .inputs = histogram->inputs,
+                                               .input_count = 1,
+                                               .analysis = histogram,
+                                               NADIR_SETTINGS(coding),
+                                               .encoding = NADIR_CLASSES});
 }

@@ -9,12 +9,12 @@
  * yields a NadirMad. Without enough pixels that fails, unless it `is_lenient` and finds no change.
  */
 NadirSignal nadir_build_mad(const NadirBuild *build, const NadirSignal *bands, int count,
-                            int most_rounds, gboolean is_lenient);
+                            int max_rounds, gboolean is_lenient);
 
-/* An analysis that yields a NadirChangeHistogram with Otsu's threshold, which is at least `least`.
- */
+/* An analysis that yields a NadirChangeHistogram with Otsu's threshold, which is at least
+ * `min_threshold`. */
 const NadirNode *nadir_build_change_histogram(const NadirBuild *build, NadirSignal changes,
-                                              float least);
+                                              float min_threshold);
 NadirSignal nadir_build_change_codes(const NadirBuild *build, const NadirNode *histogram,
                                      NadirChangeCoding coding);
 

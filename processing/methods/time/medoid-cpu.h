@@ -1,7 +1,7 @@
 /* The medoid of many dates, without the distances between all pairs of them. The sum of distances
  * from a point to all dates is convex, so its tangent plane at one date bounds it from below at all
  * others. Dates are tried from the middle outwards until those bounds rule out the rest. The result
- * is exactly that of trying all. For composite-cpu.c alone. */
+ * is exactly that of trying all. For compositing-cpu.c alone. */
 #pragma once
 
 #include "methods/time/compositing-maths.h"
@@ -10,7 +10,7 @@
 #define EACH_PIXEL for (int i = 0; i < NADIR_SORTED_PIXELS; i++)
 
 enum {
-    NADIR_MEDOID_LEAST_DATES = 64 /* below which trying all pairs is quicker */
+    NADIR_MEDOID_MIN_DATES = 64 /* below which trying all pairs is quicker */
 };
 
 typedef struct {
@@ -18,9 +18,9 @@ typedef struct {
     const NadirSortedRow *values; /* the bands of each date */
 
     /* For each date */
-    NadirSortedRow *gaps;       /* 0, or NaN if it lacks a band */
-    NadirSortedRow *bounds;     /* below its sum; infinite once it is tried or ruled out */
-    NadirSortedRow *remoteness; /* its distance from the middle */
+    NadirSortedRow *gaps;   /* 0, or NaN if it lacks a band */
+    NadirSortedRow *bounds; /* below its sum; infinite once it is tried or ruled out */
+    NadirSortedRow *distance_from_middle;
 
     /* For each band */
     NadirSortedRow *point, *gradient;
@@ -60,7 +60,8 @@ static inline NadirSortedRow nadir_medoid_sum(const NadirMedoidSearch *search,
     *weights = (NadirSortedRow){0};
     for (int date = 0; date < search->job->date_count; date++) {
         const NadirSortedRow *bands = nadir_medoid_date(search, date);
-        NadirSortedRow distance = nadir_medoid_distance(search, date), weight;
+        NadirSortedRow distance = nadir_medoid_distance(search, date);
+        NadirSortedRow weight;
         EACH_PIXEL sum.at[i] += distance.at[i] > 0 ? distance.at[i] : 0;
         EACH_PIXEL weight.at[i] = distance.at[i] > 0 ? 1 / distance.at[i] : 0;
         EACH_PIXEL weights->at[i] += weight.at[i];
@@ -89,14 +90,14 @@ static inline void nadir_medoid_begin(const NadirMedoidSearch *search)
                 weights.at[i] > 0 ? search->gradient[band].at[i] / weights.at[i] : 0;
     }
     for (int date = 0; date < job->date_count; date++) {
-        search->remoteness[date] = nadir_medoid_distance(search, date);
+        search->distance_from_middle[date] = nadir_medoid_distance(search, date);
         EACH_PIXEL search->bounds[date].at[i] = search->gaps[date].at[i] == 0 ? 0 : INFINITY;
     }
 }
 
-/* Puts the point on each pixel's most central date that may still beat `least`. Pixels without one
+/* Puts the point on each pixel's most central date that may still beat `lowest`. Pixels without one
  * get -1, and the result is whether any has one. */
-static inline bool nadir_medoid_choose(const NadirMedoidSearch *search, const float *least,
+static inline bool nadir_medoid_choose(const NadirMedoidSearch *search, const float *lowest,
                                        int *restrict chosen)
 {
     const float rounding = 1.001F;
@@ -106,11 +107,12 @@ static inline bool nadir_medoid_choose(const NadirMedoidSearch *search, const fl
     for (int date = 0; date < search->job->date_count; date++) {
         EACH_PIXEL
         {
-            float bound = search->bounds[date].at[i], remoteness = search->remoteness[date].at[i];
-            bool wins =
-                (bound < INFINITY) & (bound <= least[i] * rounding) & (remoteness <= nearest[i]);
+            float bound = search->bounds[date].at[i];
+            float distance_from_middle = search->distance_from_middle[date].at[i];
+            bool wins = (bound < INFINITY) & (bound <= lowest[i] * rounding) &
+                        (distance_from_middle <= nearest[i]);
             chosen[i] = wins ? date : chosen[i];
-            nearest[i] = wins ? remoteness : nearest[i];
+            nearest[i] = wins ? distance_from_middle : nearest[i];
         }
     }
     bool has_any = false;
@@ -148,23 +150,23 @@ static inline void nadir_find_medoids(const NadirCompositing *job, const NadirSo
                                       .values = values,
                                       .gaps = spare,
                                       .bounds = spare + dates,
-                                      .remoteness = spare + 2 * dates,
+                                      .distance_from_middle = spare + 2 * dates,
                                       .point = spare + 3 * dates,
                                       .gradient = spare + 3 * dates + job->distant_count};
     nadir_medoid_begin(&search);
-    float least[NADIR_SORTED_PIXELS];
+    float lowest[NADIR_SORTED_PIXELS];
     int chosen[NADIR_SORTED_PIXELS];
-    EACH_PIXEL least[i] = INFINITY;
+    EACH_PIXEL lowest[i] = INFINITY;
     EACH_PIXEL output[i] = NAN;
-    while (nadir_medoid_choose(&search, least, chosen)) {
+    while (nadir_medoid_choose(&search, lowest, chosen)) {
         NadirSortedRow weights;
         NadirSortedRow sum = nadir_medoid_sum(&search, &weights);
         EACH_PIXEL
         {
             bool wins =
-                sum.at[i] < least[i] || (sum.at[i] == least[i] && (float)chosen[i] > output[i]);
+                sum.at[i] < lowest[i] || (sum.at[i] == lowest[i] && (float)chosen[i] > output[i]);
             if (chosen[i] >= 0 && wins) {
-                least[i] = sum.at[i];
+                lowest[i] = sum.at[i];
                 output[i] = (float)chosen[i];
             }
         }

@@ -1,27 +1,31 @@
 #include "methods/time/pairing.h"
 
+/* The band of `other` that matches band `index` of `first`, or -1. A role counts for more than a
+ * name, and a name for more than a position. */
 static int find_partner(const NadirImage *first, int index, const NadirImage *other)
 {
     const NadirBand *wanted = &first->bands[index];
     gboolean has_sensors = first->acquisition.sensor != NULL && other->acquisition.sensor != NULL;
     gboolean names_differ =
         has_sensors && !g_str_equal(first->acquisition.sensor, other->acquisition.sensor);
-    int found = -1, best = 0;
+    int found = -1;
+    int best = 0;
     for (int i = 0; i < other->band_count; i++) {
         const NadirBand *band = &other->bands[i];
-        gboolean has_role = wanted->role != NADIR_ROLE_NONE || band->role != NADIR_ROLE_NONE;
-        gboolean is_named = nadir_band_is_called(band, wanted->name) &&
-                            (!names_differ || wanted->wavelength_nm == 0);
-        gboolean is_placed =
+        gboolean has_roles = wanted->role != NADIR_ROLE_NONE && band->role != NADIR_ROLE_NONE;
+        if (has_roles && band->role != wanted->role)
+            continue;
+        gboolean has_same_name = nadir_band_is_called(band, wanted->name) &&
+                                 (!names_differ || wanted->wavelength_nm == 0);
+        gboolean has_same_position =
             i == index && first->band_count == other->band_count && !names_differ &&
             (first->band_count == 1 ? wanted->quantity != NADIR_QUANTITY_INDEX
                                     : nadir_image_find_band(other, wanted->name, NULL) < 0);
-        int score = wanted->role != NADIR_ROLE_NONE && band->role != NADIR_ROLE_NONE &&
-                            band->role != wanted->role
-                        ? 0
-                        : 4 * (has_role && band->role == wanted->role) + 2 * is_named + is_placed;
-        found = score > best ? i : found;
-        best = MAX(score, best);
+        int score = 4 * has_roles + 2 * has_same_name + has_same_position;
+        if (score > best) {
+            best = score;
+            found = i;
+        }
     }
     return found;
 }
@@ -29,8 +33,10 @@ static int find_partner(const NadirImage *first, int index, const NadirImage *ot
 static gboolean check_units(const NadirImage *const images[2], const char *const names[2],
                             int index, GError **error)
 {
-    const NadirBand *a = &images[0]->bands[index], *b = &images[1]->bands[index];
-    const NadirAcquisition *first = &images[0]->acquisition, *other = &images[1]->acquisition;
+    const NadirBand *a = &images[0]->bands[index];
+    const NadirBand *b = &images[1]->bands[index];
+    const NadirAcquisition *first = &images[0]->acquisition;
+    const NadirAcquisition *other = &images[1]->acquisition;
     gboolean is_known = (first->level != NULL || first->sensor != NULL) &&
                         (other->level != NULL || other->sensor != NULL);
     if (is_known && !first->is_dehazed && !other->is_dehazed && a->legend == NULL &&
@@ -58,13 +64,16 @@ const NadirImage **nadir_build_pairing(const NadirBuild *build, const NadirImage
     g_autoptr(GString) dropped = g_string_new(NULL);
     int kept = 0;
     for (int band = 0; band < first->band_count; band++) {
-        gboolean is_shared = first->bands[band].role != NADIR_ROLE_QUALITY;
+        if (first->bands[band].role == NADIR_ROLE_QUALITY)
+            continue;
+        gboolean is_shared = TRUE;
         for (int i = 0; is_shared && i < count; i++) {
             partners[kept * count + i] = i == 0 ? band : find_partner(first, band, images[i]);
             is_shared = partners[kept * count + i] >= 0;
         }
-        kept += is_shared;
-        if (!is_shared && first->bands[band].role != NADIR_ROLE_QUALITY)
+        if (is_shared)
+            kept++;
+        else
             g_string_append_printf(dropped, "%s%s", dropped->len > 0 ? ", " : "",
                                    first->bands[band].name);
     }
@@ -76,16 +85,17 @@ const NadirImage **nadir_build_pairing(const NadirBuild *build, const NadirImage
     if (dropped->len > 0)
         nadir_build_note(build, _("Not all scenes have %s, so that is left out."), dropped->str);
     for (int i = 0; i < count; i++) {
-        NadirImage *own = nadir_image_new(build->arena, images[i], kept);
-        own->side_band_count = 0;
+        NadirImage *subset = nadir_image_new(build->arena, images[i], kept);
+        subset->side_band_count = 0;
         for (int band = 0; band < kept; band++) {
-            own->bands[band] = images[i]->bands[partners[band * count + i]];
-            own->signals[band] = images[i]->signals[partners[band * count + i]];
-            if (i > 0 && !check_units((const NadirImage *[]){paired[0], own},
+            subset->bands[band] = images[i]->bands[partners[band * count + i]];
+            subset->signals[band] = images[i]->signals[partners[band * count + i]];
+            if (i > 0 && !check_units((const NadirImage *[]){paired[0], subset},
                                       (const char *[]){names[0], names[i]}, band, error))
                 return NULL;
         }
-        paired[i] = nadir_build_align(build, own, names[i], grid, NADIR_RESAMPLE_BILINEAR, error);
+        paired[i] =
+            nadir_build_align(build, subset, names[i], grid, NADIR_RESAMPLE_BILINEAR, error);
         if (paired[i] == NULL)
             return NULL;
     }

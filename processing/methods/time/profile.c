@@ -4,8 +4,36 @@
 #include "methods/statistics/statistics.h"
 
 enum {
-    MOST_SAMPLES = 1 << 14
+    MAX_SAMPLES = 1 << 14
 };
+
+static double *read_pixel(NadirRun *run, const NadirSignal *signals, int count, NadirRect pixel,
+                          GError **error)
+{
+    g_autofree float *values =
+        nadir_gather(run, signals, count, &(NadirRunOfPixels){pixel.x, pixel.y, 1}, 1, error);
+    if (values == NULL)
+        return NULL;
+    double *copy = g_new(double, count);
+    for (int i = 0; i < count; i++)
+        copy[i] = values[i];
+    return copy;
+}
+
+static double *average_shape(NadirRun *run, const NadirSignal *signals, int count,
+                             const NadirShapes *shapes, int shape, GError **error)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirMoments *moments =
+        nadir_measure_moments(run, nadir_shapes_signal(arena, shapes, shape), signals, count,
+                              shapes->at[shape].bounds, error);
+    if (moments == NULL)
+        return NULL;
+    double *means = g_new(double, count);
+    for (int i = 0; i < count; i++)
+        means[i] = moments[i + 1].count > 0 ? moments[i + 1].mean : NAN;
+    return means;
+}
 
 double *nadir_profile_measure(NadirRun *run, const NadirImage *const *images, int count,
                               const int *bands, int band_count, const NadirShapes *shapes,
@@ -15,23 +43,9 @@ double *nadir_profile_measure(NadirRun *run, const NadirImage *const *images, in
     g_autofree NadirSignal *signals = g_new(NadirSignal, total);
     for (int i = 0; i < total; i++)
         signals[i] = images[i % count]->signals[bands[i / count]];
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autofree float *values =
-        shapes == NULL
-            ? nadir_gather(run, signals, total, &(NadirRunOfPixels){pixel.x, pixel.y, 1}, 1, error)
-            : NULL;
-    const NadirMoments *moments =
-        shapes != NULL ? nadir_measure_moments(run, nadir_shapes_signal(arena, shapes, shape),
-                                               signals, total, shapes->at[shape].bounds, error)
-                       : NULL;
-    if (values == NULL && moments == NULL)
-        return NULL;
-    double *means = g_new(double, total);
-    for (int i = 0; i < total; i++)
-        means[i] = values != NULL             ? values[i]
-                   : moments[i + 1].count > 0 ? moments[i + 1].mean
-                                              : NAN;
-    return means;
+    if (shapes == NULL)
+        return read_pixel(run, signals, total, pixel, error);
+    return average_shape(run, signals, total, shapes, shape, error);
 }
 
 gboolean nadir_date_measure_loss(NadirRun *run, const NadirDate *date, double *share,
@@ -43,9 +57,13 @@ gboolean nadir_date_measure_loss(NadirRun *run, const NadirDate *date, double *s
     size_t length;
     g_autofree float *values = nadir_sample_evenly(
         run, (NadirSignal[]){*date->before->signals, *date->after->signals}, 2,
-        (NadirSampling){nadir_grid_bounds(&date->after->grid), MOST_SAMPLES, 8}, &length, error);
-    if (values != NULL)
-        *share = 1 - nadir_regress(values, values + length, length).count /
-                         nadir_regress(values, values, length).count;
-    return values != NULL;
+        (NadirSampling){
+            .area = nadir_grid_bounds(&date->after->grid), .most = MAX_SAMPLES, .side = 8},
+        &length, error);
+    if (values == NULL)
+        return FALSE;
+    double valid_before = nadir_regress(values, values, length).count;
+    double valid_in_both = nadir_regress(values, values + length, length).count;
+    *share = 1 - valid_in_both / valid_before;
+    return TRUE;
 }

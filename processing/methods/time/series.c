@@ -6,7 +6,8 @@
 
 /* A grid for all scenes may have this many pixels for each that they cover, and some in any case.
  */
-static const double most_emptiness = 16, always_allowed_pixels = 1 << 24;
+static const double max_pixels_per_covered = 16;
+static const double always_allowed_pixels = 1 << 24;
 
 static void *check_date(const char *text, GError **error)
 {
@@ -40,14 +41,15 @@ const NadirParameter nadir_series_parameters[] = {
 static const char *date_of_band(NadirArena *arena, const NadirImage *image, int index)
 {
     const NadirBand *band = &image->bands[index];
-    return band->acquisition != NULL && band->acquisition->date != NULL
-               ? band->acquisition->date
-               : nadir_date_in_name(arena, band->name);
+    if (band->acquisition != NULL && band->acquisition->date != NULL)
+        return band->acquisition->date;
+    return nadir_date_in_name(arena, band->name);
 }
 
 static NadirDate date_of_scene(const NadirBuild *build, int index)
 {
-    NadirDate date = {"", build->scenes[index]->acquisition.date, .after = build->scenes[index]};
+    NadirDate date = {
+        .name = "", .date = build->scenes[index]->acquisition.date, .after = build->scenes[index]};
     if (build->sources != NULL) {
         date.name = build->sources[index]->name;
         date.before = build->sources[index]->image;
@@ -64,9 +66,9 @@ static gboolean split_stack(const NadirBuild *build, const NadirImage *stack, Na
         const char *date = date_of_band(build->arena, stack, first);
         if (date == NULL)
             return FALSE;
-        for (end = first + 1; end < stack->band_count &&
-                              stack->bands[end].role != stack->bands[first].role &&
-                              g_strcmp0(date_of_band(build->arena, stack, end), date) == 0;)
+        end = first + 1;
+        while (end < stack->band_count && stack->bands[end].role != stack->bands[first].role &&
+               g_strcmp0(date_of_band(build->arena, stack, end), date) == 0)
             end++;
         NadirImage *own = nadir_image_new(build->arena, stack, end - first);
         own->acquisition = *nadir_image_acquisition(stack, first);
@@ -78,7 +80,8 @@ static gboolean split_stack(const NadirBuild *build, const NadirImage *stack, Na
             band->acquisition = NULL;
             own->signals[i - first] = stack->signals[i];
         }
-        series->dates[series->count++] = (NadirDate){stack->bands[first].name, date, .after = own};
+        series->dates[series->count++] =
+            (NadirDate){.name = stack->bands[first].name, .date = date, .after = own};
     }
     return series->count > 1;
 }
@@ -96,9 +99,9 @@ static gboolean list_dates(const NadirBuild *build, NadirSeries *series, GError 
         nadir_build_note(
             build,
             _("There is only one date. Give several scenes, or one with a date for each band."));
-    return series->count <= NADIR_MOST_DATES ||
+    return series->count <= NADIR_MAX_DATES ||
            nadir_fail(error, NADIR_ERROR_SCENE, _("A series has at most %d dates."),
-                      NADIR_MOST_DATES);
+                      NADIR_MAX_DATES);
 }
 
 static double count_pixels(NadirRect area)
@@ -121,15 +124,16 @@ static double count_covered_pixels(const NadirRect *extents, int count)
         for (int j = 0; is_new && j < i; j++)
             is_new = !holds_middle_of(extents[j], extents[i]) ||
                      count_pixels(extents[i]) > 2 * count_pixels(extents[j]);
-        pixels += is_new ? count_pixels(extents[i]) : 0;
+        if (is_new)
+            pixels += count_pixels(extents[i]);
     }
     return pixels;
 }
 
 /* The scene that is furthest from all the others. */
-static int find_stray(const NadirRect *extents, int count)
+static int find_outlier(const NadirRect *extents, int count)
 {
-    int stray = 0;
+    int outlier = 0;
     double furthest = 0;
     for (int i = 0; i < count; i++) {
         double distance = 0;
@@ -138,10 +142,10 @@ static int find_stray(const NadirRect *extents, int count)
                 hypot((double)extents[i].x - extents[j].x, (double)extents[i].y - extents[j].y);
         if (distance >= furthest) {
             furthest = distance;
-            stray = i;
+            outlier = i;
         }
     }
-    return stray;
+    return outlier;
 }
 
 static gboolean find_union(const NadirBuild *build, NadirRect *all, GError **error)
@@ -155,14 +159,14 @@ static gboolean find_union(const NadirBuild *build, NadirRect *all, GError **err
         if (!nadir_rect_is_empty(extents[i]))
             *all = nadir_rect_union(*all, extents[i]);
     }
-    double allowed = MAX(most_emptiness * count_covered_pixels(extents, build->scene_count),
+    double allowed = MAX(max_pixels_per_covered * count_covered_pixels(extents, build->scene_count),
                          always_allowed_pixels);
     if (count_pixels(*all) <= allowed && MAX(all->width, all->height) <= NADIR_MAX_SIDE)
         return TRUE;
     return nadir_fail(error, NADIR_ERROR_SCENE,
                       _("%s lies so far apart from the other scenes that one grid for all, of %d × "
                         "%d pixels, would be almost empty. Leave it out."),
-                      build->sources[find_stray(extents, build->scene_count)]->name, all->width,
+                      build->sources[find_outlier(extents, build->scene_count)]->name, all->width,
                       all->height);
 }
 
@@ -192,8 +196,11 @@ static gboolean pair_dates(const NadirBuild *build, NadirSeries *series, GError 
     }
     const NadirImage **paired =
         nadir_build_pairing(build, images, names, series->count, &series->grid, error);
-    for (int i = 0; paired != NULL && i < series->count; i++) {
-        const NadirAcquisition *own = &paired[i]->acquisition, *first = &paired[0]->acquisition;
+    if (paired == NULL)
+        return FALSE;
+    for (int i = 0; i < series->count; i++) {
+        const NadirAcquisition *own = &paired[i]->acquisition;
+        const NadirAcquisition *first = &paired[0]->acquisition;
         series->dates[i].image = paired[i];
         if (i == 0 || paired[i]->bands->quantity != NADIR_QUANTITY_COUNTS)
             continue;
@@ -207,7 +214,7 @@ static gboolean pair_dates(const NadirBuild *build, NadirSeries *series, GError 
             nadir_build_note(build, _("These are counts, which change with the height of the sun. "
                                       "Put “calibrate” before this step."));
     }
-    return paired != NULL;
+    return TRUE;
 }
 
 static gboolean is_called(const NadirDate *date, const char *word)
@@ -215,21 +222,28 @@ static gboolean is_called(const NadirDate *date, const char *word)
     return word != NULL && (g_str_equal(word, date->name) || g_strcmp0(word, date->date) == 0);
 }
 
-static gboolean choose_dates(const NadirBuild *build, NadirSeries *series, GError **error)
+static void mark_skipped(const NadirBuild *build, NadirSeries *series)
 {
-    const char *only = nadir_build_text(build, "date");
-    const double from = nadir_date_to_days(nadir_build_text(build, "from")),
-                 to = nadir_date_to_days(nadir_build_text(build, "to"));
-    const NadirValue *months = nadir_step_get(build->step, "months");
     for (char **word = nadir_build_words(build, "skip"); word != NULL && *word != NULL; word++) {
         gboolean is_known = **word == '\0';
         for (int i = 0; i < series->count; i++) {
-            series->dates[i].is_skipped |= is_called(&series->dates[i], *word);
-            is_known |= is_called(&series->dates[i], *word);
+            if (is_called(&series->dates[i], *word)) {
+                series->dates[i].is_skipped = TRUE;
+                is_known = TRUE;
+            }
         }
         if (!is_known)
             nadir_build_note(build, _("There is no date or scene “%s” to leave out."), *word);
     }
+}
+
+static gboolean choose_dates(const NadirBuild *build, NadirSeries *series, GError **error)
+{
+    const char *only = nadir_build_text(build, "date");
+    const double from = nadir_date_to_days(nadir_build_text(build, "from"));
+    const double to = nadir_date_to_days(nadir_build_text(build, "to"));
+    const NadirValue *months = nadir_step_get(build->step, "months");
+    mark_skipped(build, series);
     series->used = nadir_arena_alloc(build->arena, const NadirDate *, series->count);
     for (NadirDate *date = series->dates; date < series->dates + series->count; date++) {
         gboolean is_in_season = months == NULL;
@@ -245,7 +259,7 @@ static gboolean choose_dates(const NadirBuild *build, NadirSeries *series, GErro
            nadir_fail(error, NADIR_ERROR_SCENE, _("No date is left within these limits."));
 }
 
-static int earlier_first(gconstpointer a, gconstpointer b, gpointer unused)
+static int compare_dates(gconstpointer a, gconstpointer b, gpointer unused)
 {
     return g_strcmp0(((const NadirDate *)a)->date, ((const NadirDate *)b)->date);
 }
@@ -264,7 +278,8 @@ const NadirSeries *nadir_build_series(NadirBuild *build, gboolean needs_dates, G
         date->days = nadir_date_to_days(date->date);
         date->date =
             isnan(date->days) ? NULL : nadir_arena_printf(build->arena, "%.10s", date->date);
-        undated = undated == NULL && date->date == NULL ? date->name : undated;
+        if (undated == NULL && date->date == NULL)
+            undated = date->name;
     }
     if (undated != NULL && needs_dates) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
@@ -277,7 +292,7 @@ const NadirSeries *nadir_build_series(NadirBuild *build, gboolean needs_dates, G
         nadir_build_note(build, _("%s has no date, so the scenes stay in the order given."),
                          undated);
     else
-        g_qsort_with_data(series->dates, series->count, sizeof(NadirDate), earlier_first, NULL);
+        g_qsort_with_data(series->dates, series->count, sizeof(NadirDate), compare_dates, NULL);
     build->detail = series;
     return choose_dates(build, series, error) ? series : NULL;
 }

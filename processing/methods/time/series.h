@@ -1,10 +1,11 @@
-/* Scenes in the order of their dates, on one grid and with the same bands. */
+/* Scenes in the order of their dates, on one grid and with the same bands. A series lives in the
+ * build's arena. */
 #pragma once
 
 #include "pipeline/build.h"
 
 enum {
-    NADIR_MOST_DATES = 1000
+    NADIR_MAX_DATES = 1000
 };
 
 typedef struct {
@@ -12,9 +13,10 @@ typedef struct {
     const char *date; /* or NULL */
     double days;      /* from 1970, or NaN */
     gboolean is_skipped, is_used;
-    const NadirImage *image;
-    const NadirImage *before,
-        *after; /* on its own grid: the scene or NULL, and what the earlier steps made of it */
+    const NadirImage *image; /* on the series' grid */
+
+    /* On its own grid: the scene or NULL, and what the earlier steps made of it. */
+    const NadirImage *before, *after;
 } NadirDate;
 
 /* The `detail` of a step that takes a series. */

@@ -14,7 +14,8 @@ typedef struct {
 NADIR_INLINE void nadir_order_rows(NadirSortedRow *restrict low, NadirSortedRow *restrict high)
 {
     for (int i = 0; i < NADIR_SORTED_PIXELS; i++) {
-        float a = low->at[i], b = high->at[i];
+        float a = low->at[i];
+        float b = high->at[i];
         low->at[i] = a < b ? a : b;
         high->at[i] = b < a ? a : b;
     }
@@ -31,6 +32,7 @@ static inline void nadir_rows_median(NadirSortedRow *rows, int count, float *med
             rows[row].at[i] = nadir_is_missing(rows[row].at[i]) ? INFINITY : rows[row].at[i];
         }
     }
+    /* Algorithm 5.2.2M of Knuth, whose p, q, r and d are `bit`, `limit`, `start` and `gap`. */
     const int top = count > 1 ? 1 << (31 - __builtin_clz((unsigned)count - 1)) : 0;
     for (int bit = top; bit > 0; bit /= 2)
         for (int limit = top, start = 0, gap = bit; gap > 0;
@@ -50,13 +52,14 @@ typedef void (*NadirRowsFunc)(const NadirTask *task, NadirSortedRow *values, flo
 static inline void nadir_map_rows(const NadirTask *task, size_t spare_count, NadirRowsFunc compute)
 {
     const NadirRect area = task->area;
-    const ptrdiff_t parts = nadir_divide_up(area.width, NADIR_SORTED_PIXELS),
-                    count = task->input_count;
+    const ptrdiff_t parts = nadir_divide_up(area.width, NADIR_SORTED_PIXELS);
+    const ptrdiff_t count = task->input_count;
     NadirSortedRow *lines =
         task->scratch(task, (parts * count + count + spare_count) * sizeof *lines);
     if (lines == NULL)
         return;
     NadirSortedRow *values = lines + parts * count;
+    /* A float with all bits set is NaN. */
     memset(lines, 0xff, parts * count * sizeof *lines);
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
         for (int input = 0; input < count; input++)
