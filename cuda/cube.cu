@@ -10,7 +10,10 @@ NADIR_BAND_KERNEL energy_kernel(Bands bands, int band_count, const float *levels
     int x, y;
     if (!nadir_thread_pixel(area, quad_size, x, y))
         return;
-    Quad<float> squares = {}, lowest, highest, excess;
+    Quad<float> squares = {};
+    Quad<float> lowest;
+    Quad<float> highest;
+    Quad<float> excess;
     for (int i = 0; i < quad_size; i++) {
         lowest.at[i] = INFINITY;
         highest.at[i] = excess.at[i] = -INFINITY;

@@ -10,10 +10,11 @@ namespace
 {
 constexpr int row_group = 8;
 constexpr int solver_threads = 64;
-constexpr double most_work_bytes = 192 << 20, most_batch_pixels = 1 << 18;
+constexpr double max_work_bytes = 192 << 20;
+constexpr double max_batch_pixels = 1 << 18;
 
 /* Of one thread in one launch, since each may wait for memory. */
-constexpr double most_thread_operations = 2e5;
+constexpr double max_thread_operations = 2e5;
 
 constexpr int finished = -1; /* as an active count */
 
@@ -41,7 +42,8 @@ template <typename Bands> NADIR_BAND_KERNEL dots_kernel(Bands bands, Batch batch
     if (!nadir_thread_pixel(batch.area, quad_size, x, y))
         return;
     const NadirMixture *mixture = batch.mixture;
-    const int first = (int)blockIdx.y * row_group, row_count = mixture->count - first;
+    const int first = (int)blockIdx.y * row_group;
+    const int row_count = mixture->count - first;
     const ExactProducts<row_group> sums = nadir_exact_products<row_group, true>(
         bands, mixture->band_count, x, y, nadir_mixture_spectrum(mixture, first),
         mixture->band_count, row_count);
@@ -93,7 +95,7 @@ __global__ void solve_kernel(Batch batch, int first_round, int end_round)
         else
             solver.active_count = batch.active_counts[pixel];
         bool has_converged = nadir_solver_iterate(&solver, squares, end_round - first_round);
-        if (!has_converged && end_round < nadir_solver_most_rounds(batch.mixture)) {
+        if (!has_converged && end_round < nadir_solver_max_rounds(batch.mixture)) {
             batch.active_counts[pixel] = solver.active_count;
             return;
         }
@@ -105,7 +107,8 @@ __global__ void solve_kernel(Batch batch, int first_round, int end_round)
  * which every spectrum is active and one is dropped, so that the factor is made again. */
 double count_round_operations(const NadirMixture *mixture)
 {
-    const double count = mixture->count, active = mixture->most_active;
+    const double count = mixture->count;
+    const double active = mixture->max_active;
     if (mixture->method == NADIR_UNMIX_LS)
         return 4 * count * count;
     return 2 * count * (active + 3) + active * active * (4 + active / 3);
@@ -114,26 +117,24 @@ double count_round_operations(const NadirMixture *mixture)
 double count_batch_pixels(const NadirMixture *mixture)
 {
     const size_t doubles = 1 + mixture->count + nadir_solver_doubles(mixture);
-    const size_t bytes = sizeof(double) * doubles + sizeof(int) * (mixture->most_active + 1);
+    const size_t bytes = sizeof(double) * doubles + sizeof(int) * (mixture->max_active + 1);
     const double dot_operations =
         (row_group + 2.0) * nadir_divide_up(mixture->count, row_group) * mixture->band_count;
     const double steps =
         nadir_steps_per_double * std::max(dot_operations, count_round_operations(mixture));
-    return std::min(
-        {most_batch_pixels, most_work_bytes / (double)bytes, NADIR_LAUNCH_STEPS / steps});
+    return std::min({max_batch_pixels, max_work_bytes / (double)bytes, NADIR_LAUNCH_STEPS / steps});
 }
 
 /* The launches are queued without waiting. Those after a pixel's last round pass over it. */
 void solve(const Batch &batch, const NadirMixture *mixture)
 {
-    const int most_rounds =
-        mixture->method == NADIR_UNMIX_LS ? 1 : nadir_solver_most_rounds(mixture);
+    const int max_rounds = mixture->method == NADIR_UNMIX_LS ? 1 : nadir_solver_max_rounds(mixture);
     const double operations = std::min(
-        most_thread_operations, NADIR_LAUNCH_STEPS / nadir_steps_per_double / batch.pixel_count());
+        max_thread_operations, NADIR_LAUNCH_STEPS / nadir_steps_per_double / batch.pixel_count());
     const int at_once = (int)std::max(operations / count_round_operations(mixture), 1.0);
-    for (int round = 0; round < most_rounds; round += at_once)
+    for (int round = 0; round < max_rounds; round += at_once)
         nadir_launch(solve_kernel, dim3(nadir_divide_up(batch.pixel_count(), solver_threads)),
-                     dim3(solver_threads), batch, round, std::min(round + at_once, most_rounds));
+                     dim3(solver_threads), batch, round, std::min(round + at_once, max_rounds));
 }
 
 Batch allocate_batch(const NadirTask *task, const NadirMixture *mixture, size_t pixels)
@@ -145,7 +146,7 @@ Batch allocate_batch(const NadirTask *task, const NadirMixture *mixture, size_t 
     batch.squares = nadir_scratch<double>(task, pixels);
     batch.dots = nadir_scratch<double>(task, pixels * mixture->count);
     batch.work = nadir_scratch<double>(task, pixels * nadir_solver_doubles(mixture));
-    batch.active = nadir_scratch<int>(task, pixels * mixture->most_active);
+    batch.active = nadir_scratch<int>(task, pixels * mixture->max_active);
     batch.active_counts = nadir_scratch<int>(task, pixels);
     batch.outputs = nadir_to_device(task, task->outputs, task->output_count);
     batch.output_count = task->output_count;

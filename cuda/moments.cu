@@ -9,8 +9,11 @@ namespace
 {
 /* A block of threads sums one tile of the matrix over one block of pixels, a batch at a time. Each
  * thread has four entries. */
-constexpr int tile_side = 32, half = tile_side / 2, thread_count = half * half;
-constexpr int batch = 64, value_bits = 28; /* a batch of products fits in 63 bits */
+constexpr int tile_side = 32;
+constexpr int half = tile_side / 2;
+constexpr int thread_count = half * half;
+constexpr int batch = 64;
+constexpr int value_bits = 28; /* a batch of products fits in 63 bits */
 constexpr double steps_per_product = 4;
 
 /* The odd length keeps a column out of one bank. */
@@ -49,6 +52,7 @@ struct Inputs {
     /* The power of two that a plane's values are multiplied by. */
     __device__ int scale(int plane) const
     {
+        /* As frexp gives it, from the float's biased exponent. */
         int exponent =
             (int)(largest[block_index() * side + nadir_min(plane, side - 1)] >> 23) - 126;
         return nadir_min(value_bits - exponent, 127);
@@ -112,11 +116,13 @@ struct Total {
 __global__ void moments_kernel(Inputs inputs, NadirMomentShape shape, double *partials)
 {
     __shared__ Tile down, across;
-    int top = shape.first_row + (int)blockIdx.y * tile_side, left = (int)blockIdx.z * tile_side;
+    int top = shape.first_row + (int)blockIdx.y * tile_side;
+    int left = (int)blockIdx.z * tile_side;
     if (left >= top + tile_side)
         return;
 
-    int row = (int)threadIdx.x / half, column = (int)threadIdx.x % half;
+    int row = (int)threadIdx.x / half;
+    int column = (int)threadIdx.x % half;
     bool has_work = top + row < shape.side && left + column < shape.side;
     Total totals[2][2] = {};
     NadirRect block = inputs.block();
@@ -139,7 +145,8 @@ __global__ void moments_kernel(Inputs inputs, NadirMomentShape shape, double *pa
     partials += inputs.block_index() * nadir_moment_count(shape);
     for (int i = 0; i < 2; i++) {
         for (int j = 0; j < 2; j++) {
-            int y = top + row + i * half, x = left + column + j * half;
+            int y = top + row + i * half;
+            int x = left + column + j * half;
             if (y < shape.side && x <= y)
                 partials[nadir_moment_index(shape, y, x)] =
                     totals[i][j].scaled(-inputs.scale(y) - inputs.scale(x));

@@ -5,7 +5,7 @@
 
 namespace
 {
-constexpr int team_size = 256;
+constexpr int block_threads = 256;
 constexpr int row_group = 4;
 
 /* What the kernels of one round share. Each square block of the area has a candidate. */
@@ -78,10 +78,11 @@ template <typename Bands, int group> struct Exact {
             for (int row = 0; row < group; row++) {
                 for (int i = 0; first + row < round.found && i < quad_size; i++) {
                     double dot = sums.dots[row][i];
-                    exact[i] =
-                        is_osp ? exact[i] - dot * dot
-                               : fmax(exact[i],
-                                      fabs(dot + rows[row * search.row_length + search.dimension]));
+                    if (is_osp)
+                        exact[i] -= dot * dot;
+                    else
+                        exact[i] = fmax(
+                            exact[i], fabs(dot + rows[row * search.row_length + search.dimension]));
                 }
             }
         }
@@ -99,7 +100,9 @@ template <typename Bands, int group> struct Exact {
 /* A warp's pixels lie in one row of one block. */
 template <typename Score> NADIR_BAND_KERNEL score_kernel(Round round, NadirRect part, Score score)
 {
-    int x, y, block = 0;
+    int x;
+    int y;
+    int block = 0;
     unsigned long long best = 0;
     if (nadir_thread_pixel(part, quad_size, x, y) && !round.search.progress->has_stopped) {
         block = (y - round.area.y) / round.block_size *
@@ -134,9 +137,9 @@ __device__ void fetch_spectrum(const Round &round, int block)
     NadirPixel pixel = nadir_rank_pixel(candidate->rank, round.block(block));
     if (threadIdx.x == 0)
         candidate->pixel = pixel;
-    for (int i = (int)threadIdx.x; i < round.search.input_count; i += team_size) {
+    for (int i = (int)threadIdx.x; i < round.search.input_count; i += block_threads) {
         const NadirPlane &plane = round.inputs[i];
-        reinterpret_cast<float *>(candidate + 1)[i] = nadir_transfer_apply(
+        nadir_candidate_spectrum(candidate)[i] = nadir_transfer_apply(
             plane.transfer.kind, plane.transfer, nadir_load_stored(plane, pixel.x, pixel.y));
     }
 }
@@ -151,7 +154,7 @@ __global__ void advance_kernel(Round round)
 {
     fetch_spectrum(round, 0);
     __syncthreads();
-    nadir_search_advance(&round.search, round.candidate(0), {(int)threadIdx.x, team_size});
+    nadir_search_advance(&round.search, round.candidate(0), {(int)threadIdx.x, block_threads});
     __syncthreads();
     if (threadIdx.x == 0)
         round.candidate(0)->rank = 0;
@@ -208,7 +211,7 @@ void search_round(const NadirTask *task)
     nadir_with_bands(task, search.first_scored, search.dimension, [&](auto bands) {
         score_pixels(round, bands);
         nadir_launch(fetch_kernel, dim3(nadir_rect_count_cells(task->area, side, side)),
-                     dim3(team_size), round);
+                     dim3(block_threads), round);
     });
 }
 
@@ -228,7 +231,7 @@ void search_rounds(const NadirTask *task)
     nadir_with_bands(task, search.first_scored, search.dimension, [&](auto bands) {
         for (int i = 0; i < search.round_count; i++) {
             score_pixels(round, bands);
-            nadir_launch(advance_kernel, dim3(1), dim3(team_size), round);
+            nadir_launch(advance_kernel, dim3(1), dim3(block_threads), round);
             round.applied = round.residuals != nullptr ? round.found : 0;
             round.found += search.method != NADIR_SEARCH_NFINDR;
         }

@@ -14,7 +14,7 @@ __global__ void strongest_kernel(const NadirPlane *inputs, int count, float sign
     for (int input = 0; input < count; input++) {
         const Quad<float> scores = nadir_load_quad(inputs[input], x, y);
         for (int i = 0; i < quad_size; i++)
-            nadir_offer_score(sign * scores.at[i], input + 1, &best.at[i], &winners[i]);
+            nadir_update_best_score(sign * scores.at[i], input + 1, &best.at[i], &winners[i]);
     }
     Quad<uint8_t> classes;
     for (int i = 0; i < quad_size; i++)

@@ -4,7 +4,8 @@
 namespace
 {
 /* Rows that are summed in one walk through the bands. */
-constexpr int wide_group = 16, narrow_group = 4;
+constexpr int wide_group = 16;
+constexpr int narrow_group = 4;
 
 template <int group> struct alignas(16) Column {
     float at[group];
@@ -43,7 +44,8 @@ NADIR_BAND_KERNEL weigh_kernel(Bands bands, NadirWeights weights, const float *o
         return;
     Pixels pixels = {{}, {{-INFINITY, -INFINITY, -INFINITY, -INFINITY}}, {}};
     for (int first = 0; first < weights.row_count; first += group, columns += weights.band_count) {
-        Quad<float> dots[group] = {}, squares = {};
+        Quad<float> dots[group] = {};
+        Quad<float> squares = {};
         nadir_each_band(bands, weights.band_count, x, y, [&](int band, const Quad<float> &values) {
             Column<group> column = columns[band];
             NADIR_UNROLL

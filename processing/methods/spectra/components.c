@@ -13,14 +13,15 @@ static GBytes *find_components(const NadirNode *node, NadirRun *run, GError **er
 NadirComponents nadir_build_components(const NadirBuild *build, const NadirCube *cube,
                                        const NadirNode *axes)
 {
-    static const NadirOperation operation = {"components", .analyse = find_components};
+    static const NadirOperation operation = {.name = "components", .analyse = find_components};
     const int wanted = (int)nadir_build_number(build, "components");
     const int count = MIN(wanted, cube->band_count);
     if (count < wanted)
         nadir_build_note(build, _("There are only %d good bands, and so as many components."),
                          count);
     const NadirNode *weights = nadir_node_new(
-        build->arena, &(NadirNode){&operation, .analysis = axes, NADIR_SETTINGS(count)});
+        build->arena,
+        &(NadirNode){.operation = &operation, .analysis = axes, NADIR_SETTINGS(count)});
     return (NadirComponents){.cube = cube, .axes = axes, .weights = weights, .count = count};
 }
 
@@ -32,11 +33,10 @@ const NadirImage *nadir_components_image(const NadirBuild *build, const NadirIma
     for (int i = 0; i < count; i++)
         names[i] = nadir_arena_printf(build->arena, "%s%d", prefix, i + 1);
     const NadirCube *cube = nadir_cube_for_build(build, input, components->cube);
-    return nadir_outputs_image(build, input,
-                               nadir_weigh_node(build->arena, cube->signals, cube->band_count,
-                                                components->weights, count, NADIR_VALUES,
-                                                build->position),
-                               names, FALSE);
+    const NadirNode *node =
+        nadir_weigh_node(build->arena, cube->signals, cube->band_count, components->weights, count,
+                         NADIR_VALUES, build->position);
+    return nadir_outputs_image(build, input, node, names, FALSE);
 }
 
 gboolean nadir_components_report(const NadirStage *stage, NadirRun *run, JsonObject *result,
@@ -44,8 +44,9 @@ gboolean nadir_components_report(const NadirStage *stage, NadirRun *run, JsonObj
 {
     const NadirComponents *components = stage->detail;
     const NadirAxes *axes = nadir_run_analyse(run, components->axes, error);
-    const NadirWeights *weights =
-        axes != NULL ? nadir_run_analyse(run, components->weights, error) : NULL;
+    if (axes == NULL)
+        return FALSE;
+    const NadirWeights *weights = nadir_run_analyse(run, components->weights, error);
     if (weights == NULL)
         return FALSE;
     if (axes->rank < components->count)

@@ -13,7 +13,7 @@ typedef struct {
 NadirComponents nadir_build_components(const NadirBuild *build, const NadirCube *cube,
                                        const NadirNode *axes);
 
-/* Their bands, which are called `prefix` and a number. */
+/* An image of the components, whose bands are called `prefix` and a number. */
 const NadirImage *nadir_components_image(const NadirBuild *build, const NadirImage *input,
                                          const NadirComponents *components, const char *prefix);
 

@@ -6,7 +6,7 @@
 
 #include <float.h>
 
-/* `spread` is the highest value less the lowest, and `excess` the most by which a band passes its
+/* `spread` is the highest value minus the lowest, and `excess` the most by which a band passes its
  * saturation level. */
 NADIR_INLINE float nadir_energy(float squares, float spread, float excess, int band_count)
 {

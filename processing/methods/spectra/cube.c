@@ -42,34 +42,39 @@ const NadirParameter nadir_cube_parameters[] = {
     {0},
 };
 
-static gboolean mark_excluded(const NadirBuild *build, const NadirImage *image, gboolean *is_out,
-                              GError **error)
+static gboolean mark_excluded(const NadirBuild *build, const NadirImage *image,
+                              gboolean *is_excluded, GError **error)
 {
     const NadirValue *value = nadir_step_get(build->step, "exclude");
-    for (char **word = value != NULL ? value->contents : NULL; word != NULL && *word != NULL;
-         word++) {
+    if (value == NULL || value->contents == NULL)
+        return TRUE;
+    for (char **word = value->contents; *word != NULL; word++) {
         double first, last;
-        if (!parse_range(*word, &first, &last))
-            first = last = nadir_image_find_band(image, *word, error) + 1;
-        if (first == 0)
-            return FALSE;
+        if (!parse_range(*word, &first, &last)) {
+            int band = nadir_image_find_band(image, *word, error);
+            if (band < 0)
+                return FALSE;
+            first = band + 1;
+            last = first;
+        }
         if (last > image->band_count)
             return nadir_fail(error, NADIR_ERROR_SCENE,
                               _("--exclude %s goes past the last band, which is number %d."), *word,
                               image->band_count);
         for (int i = (int)first; i <= (int)last; i++)
-            is_out[i - 1] = TRUE;
+            is_excluded[i - 1] = TRUE;
     }
     return TRUE;
 }
 
-static void mark_thermal(const NadirImage *image, gboolean *is_out)
+static void mark_thermal(const NadirImage *image, gboolean *is_excluded)
 {
     int reflective = 0;
     for (int i = 0; i < image->band_count; i++)
-        reflective += !is_out[i] && !nadir_band_is_thermal(&image->bands[i]);
+        reflective += !is_excluded[i] && !nadir_band_is_thermal(&image->bands[i]);
     for (int i = 0; reflective > 1 && i < image->band_count; i++)
-        is_out[i] = is_out[i] || nadir_band_is_thermal(&image->bands[i]);
+        if (nadir_band_is_thermal(&image->bands[i]))
+            is_excluded[i] = TRUE;
 }
 
 static gboolean needs_calibration(const NadirImage *image, int index)
@@ -125,21 +130,21 @@ static const NadirCube *connect_bands(const NadirBuild *build, NadirCube *cube)
 const NadirCube *nadir_cube_new(const NadirBuild *build, const NadirImage *image,
                                 NadirCubeKind kind, const gboolean *is_unwanted, GError **error)
 {
-    g_autofree gboolean *is_out = g_new0(gboolean, image->band_count);
+    g_autofree gboolean *is_excluded = g_new0(gboolean, image->band_count);
     for (int i = 0; i < image->band_count; i++)
-        is_out[i] = image->bands[i].is_bad || image->bands[i].legend != NULL ||
-                    image->bands[i].role == NADIR_ROLE_QUALITY ||
-                    (is_unwanted != NULL && is_unwanted[i]);
-    if (!mark_excluded(build, image, is_out, error))
+        is_excluded[i] = image->bands[i].is_bad || image->bands[i].legend != NULL ||
+                         image->bands[i].role == NADIR_ROLE_QUALITY ||
+                         (is_unwanted != NULL && is_unwanted[i]);
+    if (!mark_excluded(build, image, is_excluded, error))
         return NULL;
     if (kind != NADIR_CUBE_AS_IS)
-        mark_thermal(image, is_out);
+        mark_thermal(image, is_excluded);
 
     NadirCube *cube = nadir_arena_alloc(build->arena, NadirCube, 1);
     cube->image = image;
     cube->indices = nadir_arena_alloc(build->arena, int, image->band_count);
     for (int i = 0; i < image->band_count; i++)
-        if (!is_out[i])
+        if (!is_excluded[i])
             cube->indices[cube->band_count++] = i;
     if (cube->band_count < 2) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
@@ -200,9 +205,10 @@ gboolean nadir_cube_fail_empty(const NadirCube *cube, NadirRun *run, GError **er
         if (!nadir_find_data(run, cube->signals[i], nadir_grid_bounds(&cube->image->grid), &found,
                              error))
             return FALSE;
-        if (!found)
-            g_string_append_printf(empty, "%s%d", empty_count++ > 0 ? "," : "",
-                                   cube->indices[i] + 1);
+        if (found)
+            continue;
+        g_string_append_printf(empty, "%s%d", empty_count > 0 ? "," : "", cube->indices[i] + 1);
+        empty_count++;
     }
     if (empty_count > 0 && empty_count < cube->band_count)
         return nadir_fail(error, NADIR_ERROR_SCENE,
@@ -226,7 +232,8 @@ NadirCurve nadir_cube_curve(const NadirCube *cube, NadirArena *arena, const char
                             const float *values, double factor)
 {
     /* A thermal band that was left out would stretch the axis. */
-    int first = cube->indices[0], count = 0;
+    int first = cube->indices[0];
+    int count = 0;
     double *x = nadir_arena_alloc(arena, double, cube->image->band_count);
     double *y = nadir_arena_alloc(arena, double, cube->image->band_count);
     gboolean by_wavelength = has_wavelengths(cube);
@@ -236,16 +243,21 @@ NadirCurve nadir_cube_curve(const NadirCube *cube, NadirArena *arena, const char
         if (!is_good && nadir_band_is_thermal(band))
             continue;
         x[count] = by_wavelength ? band->wavelength_nm : i + 1;
-        y[count++] = is_good ? values[good++] * factor : NAN;
+        y[count] = is_good ? values[good] * factor : NAN;
+        count++;
+        if (is_good)
+            good++;
     }
-    return (NadirCurve){name, x, y, count};
+    return (NadirCurve){.name = name, .x = x, .y = y, .count = count};
 }
 
 NadirPlot nadir_cube_plot(const NadirCube *cube, const NadirCurve *curves, int curve_count)
 {
     gboolean is_reflectance = nadir_cube_band(cube, 0)->quantity == NADIR_QUANTITY_REFLECTANCE;
-    return (NadirPlot){has_wavelengths(cube) ? _("Wavelength (nm)") : _("Band"),
-                       is_reflectance ? _("Reflectance") : _("Value"), curves, curve_count};
+    return (NadirPlot){.x_title = has_wavelengths(cube) ? _("Wavelength (nm)") : _("Band"),
+                       .y_title = is_reflectance ? _("Reflectance") : _("Value"),
+                       .curves = curves,
+                       .curve_count = curve_count};
 }
 
 JsonArray *nadir_cube_json(const NadirCube *cube, const float *values)

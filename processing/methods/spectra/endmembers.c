@@ -5,8 +5,8 @@
 #include "methods/spectra/search.h"
 
 enum {
-    MOST_TARGETS = NADIR_NO_CLASS - 1,
-    MOST_AUTOMATIC = 50,
+    MAX_TARGETS = NADIR_NO_CLASS - 1,
+    MAX_AUTOMATIC = 50,
 };
 
 typedef struct {
@@ -20,8 +20,8 @@ const NadirChoice nadir_search_choices[] = {
 
 const NadirParameter nadir_search_parameters[] = {
     {"count", N_("Targets"), N_("How many to find; auto estimates it, as a hint"),
-     .type = NADIR_PARAMETER_INTEGER, .default_value = "6", .range = {1, MOST_TARGETS},
-     .slider = {1, MOST_AUTOMATIC}, .may_be_automatic = TRUE},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "6", .range = {1, MAX_TARGETS},
+     .slider = {1, MAX_AUTOMATIC}, .may_be_automatic = TRUE},
     {"refine", N_("Refine"),
      N_("Replaces each spectrum by the mean of the pixels within this angle"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "°", .range = {0, 90},
@@ -33,27 +33,30 @@ const NadirParameter nadir_search_parameters[] = {
     {0},
 };
 
-/* Harsanyi, Farrand and Chang: a material makes an eigenvalue of the correlation matrix larger than
- * that of the covariance, and noise does not. Gives 0 on failure. */
+/* The virtual dimensionality of Harsanyi, Farrand and Chang: a material makes an eigenvalue of the
+ * correlation matrix larger than that of the covariance, and noise does not. Gives 0 on failure. */
 static int estimate_count(const NadirNode *node, NadirRun *run, double false_alarm, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirAxes *axes[2];
-    for (gboolean is_centred = FALSE; is_centred <= TRUE; is_centred++) {
-        axes[is_centred] = nadir_run_analyse(
-            run, nadir_axes_node(arena, node->source, is_centred, node->step), error);
-        if (axes[is_centred] == NULL)
-            return 0;
-    }
-    double pixels = axes[0]->pixel_count;
+    const NadirAxes *uncentred =
+        nadir_run_analyse(run, nadir_axes_node(arena, node->source, FALSE, node->step), error);
+    if (uncentred == NULL)
+        return 0;
+    const NadirAxes *centred =
+        nadir_run_analyse(run, nadir_axes_node(arena, node->source, TRUE, node->step), error);
+    if (centred == NULL)
+        return 0;
+    double pixels = uncentred->pixel_count;
     int count = 0;
-    for (int i = 0; i < axes[0]->rank; i++) {
-        double correlation = nadir_axes_variances(axes[FALSE])[i];
-        double covariance = nadir_axes_variances(axes[TRUE])[i] * (pixels - 1) / pixels;
+    for (int i = 0; i < uncentred->rank; i++) {
+        double correlation = nadir_axes_variances(uncentred)[i];
+        double covariance = nadir_axes_variances(centred)[i] * (pixels - 1) / pixels;
         double deviation = hypot(correlation, covariance) * sqrt(2 / pixels);
-        count += erfc((correlation - covariance) / deviation / G_SQRT2) / 2 < false_alarm;
+        double p_value = erfc((correlation - covariance) / deviation / G_SQRT2) / 2;
+        if (p_value < false_alarm)
+            count++;
     }
-    return CLAMP(count, 1, MOST_AUTOMATIC);
+    return CLAMP(count, 1, MAX_AUTOMATIC);
 }
 
 /* The sums over each target's neighbours are the moments of the bands with planes of 0 and 1. */
@@ -70,7 +73,8 @@ static GBytes *refine(const NadirNode *node, NadirRun *run, GError **error)
                          nadir_known_analysis(arena, nadir_weights_to_bytes(weights)),
                          targets->count, NADIR_VALUES, node->step);
 
-    int bands = cube->band_count, ones = bands + targets->count;
+    int bands = cube->band_count;
+    int ones = bands + targets->count;
     const NadirSignal *signals = nadir_cube_with_outputs(cube, arena, members);
     const NadirMomentShape *moments = nadir_run_analyse(
         run, nadir_moments_node(arena, signals, ones + 1, bands, node->step), error);
@@ -97,10 +101,14 @@ static GBytes *search(const NadirNode *node, NadirRun *run, GError **error)
                                    : estimate_count(node, run, request->false_alarm, error);
     if (count == 0)
         return NULL;
-    g_autofree NadirSpectra *targets = nadir_search_targets(
-        run, node->source, MIN(request->method, NADIR_SEARCH_OSP), count, node->step, error);
-    if (targets == NULL || (request->method == NADIR_SEARCH_NFINDR &&
-                            !nadir_enlarge_simplex(run, node->source, targets, node->step, error)))
+    /* N-FINDR starts from the targets of OSP. */
+    gboolean is_nfindr = request->method == NADIR_SEARCH_NFINDR;
+    g_autofree NadirSpectra *targets =
+        nadir_search_targets(run, node->source, is_nfindr ? NADIR_SEARCH_OSP : request->method,
+                             count, node->step, error);
+    if (targets == NULL)
+        return NULL;
+    if (is_nfindr && !nadir_enlarge_simplex(run, node->source, targets, node->step, error))
         return NULL;
     return nadir_spectra_to_bytes(g_steal_pointer(&targets));
 }
@@ -111,18 +119,22 @@ void nadir_build_search(const NadirBuild *build, const NadirCube *cube, NadirSea
     static const NadirOperation searching = {.name = "targets", .analyse = search};
     static const NadirOperation refining = {.name = "refine", .analyse = refine};
 
-    double count = nadir_build_number(build, "count"),
-           degrees = nadir_build_number(build, "refine");
-    Request request = {method, isnan(count) ? 0 : (int)count,
-                       isnan(count) ? nadir_build_number(build, "false-alarm") : 0};
+    double count = nadir_build_number(build, "count");
+    double degrees = nadir_build_number(build, "refine");
+    Request request = {.method = method};
+    if (isnan(count))
+        request.false_alarm = nadir_build_number(build, "false-alarm");
+    else
+        request.count = (int)count;
     NadirNode node = {.operation = &searching,
                       .inputs = cube->signals,
                       .input_count = cube->band_count + 1,
                       NADIR_SETTINGS(request),
                       .source = (void *)cube};
-    *source =
-        (NadirSpectraSource){cube, nadir_build_node(build, node).node,
-                             MIN(isnan(count) ? MOST_AUTOMATIC : (int)count, cube->band_count)};
+    *source = (NadirSpectraSource){
+        .cube = cube,
+        .spectra = nadir_build_node(build, node).node,
+        .count = MIN(isnan(count) ? MAX_AUTOMATIC : (int)count, cube->band_count)};
     if (degrees > 0)
         source->spectra = nadir_build_node(build, (NadirNode){.operation = &refining,
                                                               .analysis = source->spectra,
@@ -164,6 +176,6 @@ void nadir_explain_count(const NadirSpectraSource *source, const NadirSpectra *t
                                  targets->count, targets->band_count);
     insight->parameter = "count";
     insight->slider_minimum = 1;
-    insight->slider_maximum = MIN(source->cube->band_count, MOST_AUTOMATIC);
+    insight->slider_maximum = MIN(source->cube->band_count, MAX_AUTOMATIC);
     insight->automatic_value = targets->wanted;
 }

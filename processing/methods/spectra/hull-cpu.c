@@ -3,7 +3,7 @@
 
 static void remove_continuum(const NadirTask *task)
 {
-    const NadirHulling *job = task->settings;
+    const NadirContinuumSettings *job = task->settings;
     const int count = task->input_count;
     NadirPanel panel = nadir_panel_new(task, 0, count);
     float *spectrum = task->scratch(task, count * sizeof *spectrum);

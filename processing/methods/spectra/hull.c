@@ -7,12 +7,14 @@ const NadirParameter nadir_range_parameters[] = {
     {0},
 };
 
-static NadirSpectralRange new_range(NadirArena *arena, int room)
+static NadirSpectralRange new_range(NadirArena *arena, int capacity)
 {
-    return (NadirSpectralRange){0, nadir_arena_alloc(arena, int, room),
-                                nadir_arena_alloc(arena, float, room)};
+    return (NadirSpectralRange){.count = 0,
+                                .bands = nadir_arena_alloc(arena, int, capacity),
+                                .positions = nadir_arena_alloc(arena, float, capacity)};
 }
 
+/* Keeps the range sorted by position. */
 static void insert(NadirSpectralRange *range, int band, float position)
 {
     int place = range->count++;
@@ -24,13 +26,13 @@ static void insert(NadirSpectralRange *range, int band, float position)
     range->positions[place] = position;
 }
 
-static const NadirSpectralRange *find_range(const NadirCube *cube, NadirArena *arena, double from,
-                                            double to)
+static const NadirSpectralRange *find_range(const NadirCube *cube, NadirArena *arena,
+                                            double from_nm, double to_nm)
 {
     NadirSpectralRange range = new_range(arena, cube->band_count);
     for (int band = 0; band < cube->band_count; band++) {
         const double nm = nadir_cube_band(cube, band)->wavelength_nm;
-        if (nm >= MIN(from, to) && nm <= MAX(from, to))
+        if (nm >= MIN(from_nm, to_nm) && nm <= MAX(from_nm, to_nm))
             insert(&range, band, (float)(nm > 0 ? nm : cube->indices[band]));
     }
     return nadir_arena_copy(arena, &range, sizeof range);
@@ -42,18 +44,18 @@ const NadirSpectralRange *nadir_cube_whole_range(const NadirCube *cube, NadirAre
 }
 
 const NadirSpectralRange *nadir_build_range(const NadirBuild *build, const NadirCube *cube,
-                                            int fewest, GError **error)
+                                            int min_bands, GError **error)
 {
-    const NadirValue *limits = nadir_step_get(build->step, "range");
+    const NadirValue *bounds = nadir_step_get(build->step, "range");
     const NadirSpectralRange *range =
-        limits != NULL ? find_range(cube, build->arena, limits->numbers[0], limits->numbers[1])
+        bounds != NULL ? find_range(cube, build->arena, bounds->numbers[0], bounds->numbers[1])
                        : nadir_cube_whole_range(cube, build->arena);
-    if (range->count >= fewest)
+    if (range->count >= min_bands)
         return range;
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                 _("Fewer than %d of the scene's good bands have wavelengths within --range, which "
                   "is in nanometres."),
-                fewest);
+                min_bands);
     return NULL;
 }
 
@@ -69,29 +71,33 @@ NadirSignal *nadir_range_signals(const NadirSpectralRange *range, const NadirCub
 NadirSignal *nadir_build_continuum(const NadirBuild *build, const NadirCube *cube,
                                    const NadirSpectralRange *range, gboolean gives_features)
 {
-    static const NadirOperation operation = {"continuum"};
-    const size_t size = sizeof(NadirHulling) + range->count * sizeof(float);
-    g_autofree NadirHulling *job = g_malloc(size);
+    static const NadirOperation operation = {.name = "continuum"};
+    const size_t size = sizeof(NadirContinuumSettings) + range->count * sizeof(float);
+    g_autofree NadirContinuumSettings *job = g_malloc(size);
     job->gives_features = gives_features;
     memcpy(job + 1, range->positions, range->count * sizeof(float));
     NadirSignal *signals = nadir_range_signals(range, cube, build->arena);
-    const NadirNode *node =
-        nadir_build_node(build, (NadirNode){&operation, signals, range->count, .settings = job,
-                                            .settings_size = size, .encoding = NADIR_VALUES,
-                                            .output_count = range->count})
-            .node;
+    const NadirNode *node = nadir_build_node(build, (NadirNode){.operation = &operation,
+                                                                .inputs = signals,
+                                                                .input_count = range->count,
+                                                                .settings = job,
+                                                                .settings_size = size,
+                                                                .encoding = NADIR_VALUES,
+                                                                .output_count = range->count})
+                                .node;
     for (int i = 0; i < range->count; i++)
         signals[i] = nadir_node_output(node, i);
     return signals;
 }
 
-NadirCurve nadir_curve_remove_continuum(NadirArena *arena, NadirCurve curve, double from, double to)
+NadirCurve nadir_curve_remove_continuum(NadirArena *arena, NadirCurve curve, double from_nm,
+                                        double to_nm)
 {
     NadirSpectralRange range = new_range(arena, curve.count);
     double *y = nadir_arena_alloc(arena, double, curve.count);
     for (int i = 0; i < curve.count; i++) {
         y[i] = NAN;
-        if (isfinite(curve.y[i]) && curve.x[i] >= from && curve.x[i] <= to)
+        if (isfinite(curve.y[i]) && curve.x[i] >= from_nm && curve.x[i] <= to_nm)
             insert(&range, i, (float)curve.x[i]);
     }
     float *values = nadir_arena_alloc(arena, float, curve.count);

@@ -14,13 +14,13 @@ typedef struct {
 /* --range */
 extern const NadirParameter nadir_range_parameters[];
 
-/* It must have at least `fewest` bands. */
+/* The range of the step's --range, which must have at least `min_bands` bands. */
 const NadirSpectralRange *nadir_build_range(const NadirBuild *build, const NadirCube *cube,
-                                            int fewest, GError **error);
+                                            int min_bands, GError **error);
 
 const NadirSpectralRange *nadir_cube_whole_range(const NadirCube *cube, NadirArena *arena);
 
-/* Their signals, in the arena. */
+/* The signals of a range's bands, in the arena. */
 NadirSignal *nadir_range_signals(const NadirSpectralRange *range, const NadirCube *cube,
                                  NadirArena *arena);
 /* The same without their continuum, and as features also centred: see hull-maths.h. */

@@ -11,6 +11,25 @@ static int count_covered(const NadirMatcher *matcher, int index)
     return count;
 }
 
+/* The range without the bands that no spectrum reaches. It takes over the old range's arrays. */
+static const NadirSpectralRange *drop_unreached_bands(NadirArena *arena,
+                                                      const NadirMatcher *matcher)
+{
+    NadirSpectralRange *range = nadir_arena_copy(arena, matcher->range, sizeof *range);
+    range->count = 0;
+    for (int i = 0; i < matcher->range->count; i++) {
+        gboolean is_reached = FALSE;
+        for (int j = 0; !is_reached && j < matcher->fitted.library->count; j++)
+            is_reached = !isnan(nadir_fitted_values(&matcher->fitted, j)[range->bands[i]]);
+        if (!is_reached)
+            continue;
+        range->bands[range->count] = range->bands[i];
+        range->positions[range->count] = range->positions[i];
+        range->count++;
+    }
+    return range;
+}
+
 const NadirMatcher *nadir_matcher_new(const NadirBuild *build, const NadirCube *cube,
                                       gboolean by_features, GError **error)
 {
@@ -19,44 +38,39 @@ const NadirMatcher *nadir_matcher_new(const NadirBuild *build, const NadirCube *
     if (matcher.range == NULL ||
         !nadir_build_fitted_library(build, cube, "library", &matcher.fitted, error))
         return NULL;
-    int best = 0, most = 0;
+    int best = 0;
+    int max_covered = 0;
     for (int i = 0; i < matcher.fitted.library->count; i++) {
         int covered = count_covered(&matcher, i);
-        best = covered > most ? i : best;
-        most = MAX(most, covered);
+        if (covered > max_covered) {
+            max_covered = covered;
+            best = i;
+        }
     }
     if (!nadir_fitted_check_coverage(
-            &matcher.fitted, best, most, matcher.range->count,
+            &matcher.fitted, best, max_covered, matcher.range->count,
             _("Compare a part of them with --range, or use another library."), error))
         return NULL;
-    if (10 * most < 9 * matcher.range->count)
+    if (10 * max_covered < 9 * matcher.range->count)
         nadir_build_note(
             build, _("The library covers only %d of the %d bands, so the matches rest on those."),
-            most, matcher.range->count);
+            max_covered, matcher.range->count);
 
-    /* Bands that no spectrum reaches are dropped. An angle over few bands is small by chance. */
-    NadirSpectralRange *range = nadir_arena_copy(build->arena, matcher.range, sizeof *range);
-    range->count = 0;
-    for (int i = 0; i < matcher.range->count; i++) {
-        gboolean is_reached = FALSE;
-        for (int j = 0; !is_reached && j < matcher.fitted.library->count; j++)
-            is_reached = !isnan(nadir_fitted_values(&matcher.fitted, j)[range->bands[i]]);
-        range->bands[range->count] = range->bands[i];
-        range->positions[range->count] = range->positions[i];
-        range->count += is_reached;
-    }
-    matcher.range = range;
-    matcher.fewest_bands = MAX(3 * most / 4, 2);
+    matcher.range = drop_unreached_bands(build->arena, &matcher);
+    /* An angle over few bands is small by chance. */
+    matcher.fewest_bands = MAX(3 * max_covered / 4, 2);
     return nadir_arena_copy(build->arena, &matcher, sizeof matcher);
 }
 
 int nadir_matcher_fill(const NadirMatcher *matcher, int index, const NadirSpectralRange *range,
                        float *values)
 {
-    const float *own = nadir_fitted_values(&matcher->fitted, index), *x = range->positions;
-    int last = -1, covered = 0;
+    const float *fitted = nadir_fitted_values(&matcher->fitted, index);
+    const float *x = range->positions;
+    int last = -1;
+    int covered = 0;
     for (int i = 0; i < range->count; i++) {
-        const float value = own[range->bands[i]];
+        const float value = fitted[range->bands[i]];
         values[i] = isnan(value) && last >= 0 ? values[last] : value;
         if (isnan(value))
             continue;
@@ -84,32 +98,40 @@ static double correlate(const NadirMatcher *matcher, int index, const float *fea
     nadir_matcher_fill(matcher, index, matcher->range, others);
     if (!nadir_matcher_find_features(matcher, others))
         return 0;
-    double dot = 0, own = 0, other = 0;
+    double dot = 0;
+    double own_squares = 0;
+    double other_squares = 0;
     for (int i = 0; i < matcher->range->count; i++) {
         dot += (double)features[i] * others[i];
-        own += (double)features[i] * features[i];
-        other += (double)others[i] * others[i];
+        own_squares += (double)features[i] * features[i];
+        other_squares += (double)others[i] * others[i];
     }
-    return dot / sqrt(own * other);
+    return dot / sqrt(own_squares * other_squares);
 }
 
 /* The angle is NaN if the two cannot be compared. */
 static NadirMatch compare(const NadirMatcher *matcher, int index, const float *spectrum)
 {
     const float *values = nadir_fitted_values(&matcher->fitted, index);
-    double dot = 0, own = 0, other = 0;
+    double dot = 0;
+    double own_squares = 0;
+    double other_squares = 0;
     for (int i = 0; i < matcher->range->count; i++) {
         const int band = matcher->range->bands[i];
         if (isnan(values[band]))
             continue;
         dot += (double)values[band] * spectrum[band];
-        own += (double)spectrum[band] * spectrum[band];
-        other += (double)values[band] * values[band];
+        own_squares += (double)spectrum[band] * spectrum[band];
+        other_squares += (double)values[band] * values[band];
     }
-    double cosine =
-        count_covered(matcher, index) >= matcher->fewest_bands ? dot / sqrt(own * other) : NAN;
-    return (NadirMatch){matcher->fitted.library->spectra[index].name,
-                        acos(CLAMP(cosine, -1, 1)) * 180 / G_PI, NAN, values, dot / other};
+    double cosine = count_covered(matcher, index) >= matcher->fewest_bands
+                        ? dot / sqrt(own_squares * other_squares)
+                        : NAN;
+    return (NadirMatch){.name = matcher->fitted.library->spectra[index].name,
+                        .degrees = acos(CLAMP(cosine, -1, 1)) * 180 / G_PI,
+                        .correlation = NAN,
+                        .values = values,
+                        .factor = dot / other_squares};
 }
 
 static gboolean is_better(const NadirMatch *a, const NadirMatch *b)
@@ -135,7 +157,9 @@ int nadir_matcher_find(const NadirMatcher *matcher, const float *spectrum,
         if (isnan(match.degrees) || match.correlation < NADIR_LEAST_CORRELATION ||
             (count == NADIR_MATCHES && !is_better(&match, &matches[count - 1])))
             continue;
-        int place = count < NADIR_MATCHES ? count++ : count - 1;
+        if (count < NADIR_MATCHES)
+            count++;
+        int place = count - 1;
         for (; place > 0 && is_better(&match, &matches[place - 1]); place--)
             matches[place] = matches[place - 1];
         matches[place] = match;

@@ -1,4 +1,4 @@
-/* What a search for materials has to tell: in a report, in a table, and in the window. */
+/* The results of a search for materials: as a report, as a table, and in the window. */
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "engine/analysis.h"
@@ -23,30 +23,34 @@ static const Material *list_materials(NadirArena *arena, const NadirStep *step,
     const char **names = nadir_material_names(arena, step, source->matcher, named);
     Material *materials = nadir_arena_alloc(arena, Material, named->count);
     for (int i = 0; i < named->count; i++) {
-        materials[i] = (Material){names[i], nadir_material_handle(arena, step, named, i),
-                                  nadir_spectra_pixels(named)[i], nadir_spectra_at(spectra, i)};
+        materials[i] = (Material){.name = names[i],
+                                  .handle = nadir_material_handle(arena, step, named, i),
+                                  .pixel = nadir_spectra_pixels(named)[i],
+                                  .spectrum = nadir_spectra_at(spectra, i)};
         materials[i].match_count =
             nadir_matcher_find(source->matcher, nadir_spectra_at(named, i), materials[i].matches);
     }
     return materials;
 }
 
-static void set_place(JsonObject *object, NadirPixel pixel)
+static void set_position(JsonObject *object, NadirPixel pixel)
 {
-    for (int axis = 0; axis < 2; axis++) {
-        if (pixel.x >= 0)
-            json_object_set_int_member(object, axis ? "y" : "x", axis ? pixel.y : pixel.x);
-        else
-            json_object_set_null_member(object, axis ? "y" : "x");
+    if (pixel.x >= 0) {
+        json_object_set_int_member(object, "x", pixel.x);
+        json_object_set_int_member(object, "y", pixel.y);
+    } else {
+        json_object_set_null_member(object, "x");
+        json_object_set_null_member(object, "y");
     }
 }
 
 gboolean nadir_report_materials(const NadirStage *stage, const NadirSpectraSource *source,
                                 NadirRun *run, JsonObject *result, GError **error)
 {
-    const NadirSpectra *spectra = nadir_source_spectra(source, run, stage->notes, error),
-                       *named =
-                           spectra != NULL ? nadir_run_analyse(run, source->named, error) : NULL;
+    const NadirSpectra *spectra = nadir_source_spectra(source, run, stage->notes, error);
+    if (spectra == NULL)
+        return FALSE;
+    const NadirSpectra *named = nadir_run_analyse(run, source->named, error);
     if (named == NULL)
         return FALSE;
     g_autoptr(NadirArena) arena = nadir_arena_new();
@@ -54,7 +58,7 @@ gboolean nadir_report_materials(const NadirStage *stage, const NadirSpectraSourc
     JsonArray *entries = nadir_json_add_list(result, "targets");
     for (const Material *material = materials; material < materials + named->count; material++) {
         JsonObject *entry = nadir_rows_add(entries);
-        set_place(entry, material->pixel);
+        set_position(entry, material->pixel);
         nadir_json_set_string(entry, "name", material->name);
         json_object_set_array_member(entry, "spectrum",
                                      nadir_cube_json(source->cube, material->spectrum));
@@ -75,7 +79,7 @@ static void add_row(NadirInsight *insight, const NadirCube *cube, const Material
 {
     JsonObject *row = nadir_rows_add(insight->points);
     json_object_set_int_member(row, "target", json_array_get_length(insight->points));
-    set_place(row, material->pixel);
+    set_position(row, material->pixel);
     for (int i = 0; i < MIN(material->match_count, LISTED_MATCHES); i++) {
         const NadirMatch *match = &material->matches[i];
         json_object_set_string_member(row, nadir_arena_printf(insight->arena, "match_%d", i + 1),
@@ -99,8 +103,8 @@ static NadirPlot plot_material(NadirArena *arena, const NadirCube *cube, const M
 {
     const NadirMatch *match = material->matches;
     for (int i = 1; i < material->match_count; i++)
-        match =
-            g_str_equal(material->matches[i].name, material->name) ? &material->matches[i] : match;
+        if (g_str_equal(material->matches[i].name, material->name))
+            match = &material->matches[i];
     NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, 2);
     curves[0] = nadir_cube_curve(cube, arena, material->name, material->spectrum, 1);
     curves[0].rgb = rgb;
@@ -144,9 +148,10 @@ static NadirMark mark_material(NadirArena *arena, const NadirSpectraSource *sour
 gboolean nadir_explain_materials(const NadirStage *stage, const NadirSpectraSource *source,
                                  NadirRun *run, NadirInsight *insight, GError **error)
 {
-    const NadirSpectra *spectra = nadir_run_analyse(run, source->spectra, error),
-                       *named =
-                           spectra != NULL ? nadir_run_analyse(run, source->named, error) : NULL;
+    const NadirSpectra *spectra = nadir_run_analyse(run, source->spectra, error);
+    if (spectra == NULL)
+        return FALSE;
+    const NadirSpectra *named = nadir_run_analyse(run, source->named, error);
     if (named == NULL)
         return FALSE;
     const Material *materials = list_materials(insight->arena, stage->step, source, spectra, named);

@@ -21,10 +21,11 @@ const NadirParameter nadir_material_parameters[] = {
     {0},
 };
 
-/* It is followed by the pixels of the targets that are left out. The node's inputs are analyses
- * that give one added spectrum each. */
+/* The settings of the node that applies the user's choices. Its inputs are analyses that give one
+ * added spectrum each. */
 typedef struct {
     int count;
+    NadirPixel pixels[]; /* of the targets that are left out */
 } Omissions;
 
 static char **list_items(NadirArena *arena, const NadirStep *step, const char *parameter)
@@ -75,24 +76,25 @@ static const NadirNode *take_from_library(const NadirBuild *build, const NadirMa
 
 static gboolean is_omitted(const Omissions *omissions, NadirPixel pixel)
 {
-    const NadirPixel *pixels = (const NadirPixel *)(omissions + 1);
+    const NadirPixel *pixels = omissions->pixels;
     for (int i = 0; i < omissions->count; i++)
         if (pixels[i].x == pixel.x && pixels[i].y == pixel.y)
             return TRUE;
     return FALSE;
 }
 
-static void put(NadirSpectra *to, int place, const NadirSpectra *from, int index)
+static void copy_spectrum(NadirSpectra *to, int place, const NadirSpectra *from, int index)
 {
     nadir_spectra_pixels(to)[place] = nadir_spectra_pixels(from)[index];
     memcpy(nadir_spectra_at(to, place), nadir_spectra_at(from, index),
            to->band_count * sizeof(float));
 }
 
-static GBytes *edit(const NadirNode *node, NadirRun *run, GError **error)
+static GBytes *choose_targets(const NadirNode *node, NadirRun *run, GError **error)
 {
     const NadirSpectra *found = nadir_run_result_of(run, node->analysis);
-    int count = node->input_count, place = 0;
+    int count = node->input_count;
+    int place = 0;
     for (int i = 0; i < found->count; i++)
         count += !is_omitted(node->settings, nadir_spectra_pixels(found)[i]);
     if (count == 0) {
@@ -103,12 +105,12 @@ static GBytes *edit(const NadirNode *node, NadirRun *run, GError **error)
     kept->wanted += found->wanted - found->count;
     for (int i = 0; i < found->count; i++)
         if (!is_omitted(node->settings, nadir_spectra_pixels(found)[i]))
-            put(kept, place++, found, i);
+            copy_spectrum(kept, place++, found, i);
     for (int i = 0; i < node->input_count; i++) {
         const NadirSpectra *added = nadir_run_analyse(run, node->inputs[i].node, error);
         if (added == NULL)
             return NULL;
-        put(kept, place++, added, 0);
+        copy_spectrum(kept, place++, added, 0);
     }
     return nadir_spectra_to_bytes(g_steal_pointer(&kept));
 }
@@ -116,9 +118,9 @@ static GBytes *edit(const NadirNode *node, NadirRun *run, GError **error)
 /* A pixel that is added is left out of those that were found, so that it counts once. */
 static gboolean apply_choices(const NadirBuild *build, NadirSpectraSource *source, GError **error)
 {
-    static const NadirOperation operation = {"chosen-targets", .analyse = edit};
-    char **omitted = list_items(build->arena, build->step, "without"),
-         **added = list_items(build->arena, build->step, "add");
+    static const NadirOperation operation = {.name = "chosen-targets", .analyse = choose_targets};
+    char **omitted = list_items(build->arena, build->step, "without");
+    char **added = list_items(build->arena, build->step, "add");
     const int added_count = (int)g_strv_length(added);
     if (*omitted == NULL && added_count == 0)
         return TRUE;
@@ -127,25 +129,34 @@ static gboolean apply_choices(const NadirBuild *build, NadirSpectraSource *sourc
                           NADIR_NO_CLASS - 1);
     g_autofree Omissions *omissions =
         g_malloc0(sizeof *omissions + (g_strv_length(omitted) + added_count) * sizeof(NadirPixel));
-    NadirPixel *pixels = (NadirPixel *)(omissions + 1);
-    for (; *omitted != NULL; omitted++)
-        if (!parse_pixel(*omitted, &pixels[omissions->count++]))
+    NadirPixel *pixels = omissions->pixels;
+    for (; *omitted != NULL; omitted++) {
+        if (!parse_pixel(*omitted, &pixels[omissions->count]))
             return nadir_fail(error, NADIR_ERROR_USAGE, _("“%s” is no pixel of the form X,Y."),
                               *omitted);
+        omissions->count++;
+    }
     g_autofree NadirSignal *inputs = g_new0(NadirSignal, added_count);
     for (int i = 0; i < added_count; i++) {
-        inputs[i].node =
-            parse_pixel(added[i], &pixels[omissions->count])
-                ? nadir_spectra_of_pixel(build, source->cube, pixels[omissions->count++], error)
-                : take_from_library(build, source->matcher, added[i], error);
+        NadirPixel pixel;
+        if (parse_pixel(added[i], &pixel)) {
+            pixels[omissions->count++] = pixel;
+            inputs[i].node = nadir_spectra_of_pixel(build, source->cube, pixel, error);
+        } else {
+            inputs[i].node = take_from_library(build, source->matcher, added[i], error);
+        }
         if (inputs[i].node == NULL)
             return FALSE;
     }
     source->count += added_count;
     source->spectra =
-        nadir_build_node(build,
-                         (NadirNode){&operation, inputs, added_count, source->spectra, omissions,
-                                     sizeof *omissions + omissions->count * sizeof *pixels})
+        nadir_build_node(build, (NadirNode){.operation = &operation,
+                                            .inputs = inputs,
+                                            .input_count = added_count,
+                                            .analysis = source->spectra,
+                                            .settings = omissions,
+                                            .settings_size = sizeof *omissions +
+                                                             omissions->count * sizeof *pixels})
             .node;
     return TRUE;
 }
@@ -160,7 +171,7 @@ const char *nadir_material_handle(NadirArena *arena, const NadirStep *step,
     return added[(int)g_strv_length(added) - spectra->count + index];
 }
 
-static const char *find_own_name(char **names, const char *handle)
+static const char *find_user_name(char **names, const char *handle)
 {
     for (const size_t length = strlen(handle); *names != NULL; names++)
         if (strncmp(*names, handle, length) == 0 && (*names)[length] == '=' &&
@@ -169,24 +180,30 @@ static const char *find_own_name(char **names, const char *handle)
     return NULL;
 }
 
+static const char *default_name(NadirArena *arena, const NadirMatcher *matcher,
+                                const NadirSpectra *named, int index, const char *handle)
+{
+    if (nadir_spectra_pixels(named)[index].x < 0)
+        return handle;
+    NadirMatch matches[NADIR_MATCHES];
+    if (nadir_matcher_find(matcher, nadir_spectra_at(named, index), matches) > 0)
+        return nadir_arena_printf(arena, "target %d: %s", index + 1, matches->name);
+    return nadir_arena_printf(arena, "target %d", index + 1);
+}
+
 const char **nadir_material_names(NadirArena *arena, const NadirStep *step,
                                   const NadirMatcher *matcher, const NadirSpectra *named)
 {
-    char **own_names = list_items(arena, step, "names");
+    char **user_names = list_items(arena, step, "names");
     const char **names = nadir_arena_alloc(arena, const char *, named->count + 1);
     for (int i = 0; i < named->count; i++) {
-        const char *handle = nadir_material_handle(arena, step, named, i),
-                   *name = find_own_name(own_names, handle);
-        NadirMatch matches[NADIR_MATCHES];
-        if (name == NULL && nadir_spectra_pixels(named)[i].x < 0)
-            name = handle;
-        else if (name == NULL &&
-                 nadir_matcher_find(matcher, nadir_spectra_at(named, i), matches) > 0)
-            name = nadir_arena_printf(arena, "target %d: %s", i + 1, matches->name);
-        else if (name == NULL)
-            name = nadir_arena_printf(arena, "target %d", i + 1);
-        names[i] =
-            g_strv_contains(names, name) ? nadir_arena_printf(arena, "%s (%d)", name, i + 1) : name;
+        const char *handle = nadir_material_handle(arena, step, named, i);
+        const char *name = find_user_name(user_names, handle);
+        if (name == NULL)
+            name = default_name(arena, matcher, named, i, handle);
+        if (g_strv_contains(names, name))
+            name = nadir_arena_printf(arena, "%s (%d)", name, i + 1);
+        names[i] = name;
     }
     return names;
 }

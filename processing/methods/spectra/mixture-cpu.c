@@ -15,7 +15,7 @@ static float unmix_pixel(NadirSolver *solver, double squares)
         return NAN;
     if (solver->mixture->method != NADIR_UNMIX_LS) {
         nadir_solver_start(solver, squares);
-        nadir_solver_iterate(solver, squares, nadir_solver_most_rounds(solver->mixture));
+        nadir_solver_iterate(solver, squares, nadir_solver_max_rounds(solver->mixture));
     }
     return nadir_solver_finish(solver, squares);
 }
@@ -49,12 +49,12 @@ static void unmix_run(const NadirTask *task, const Memory *memory)
 static void unmix(const NadirTask *task)
 {
     const NadirMixture *mixture = task->analysis;
-    Memory memory = {nadir_panel_new(task, 0, task->input_count)};
+    Memory memory = {.panel = nadir_panel_new(task, 0, task->input_count)};
     memory.dots = task->scratch(task, sizeof *memory.dots * (mixture->count + NADIR_PANEL_ROWS));
     memory.results = task->scratch(task, sizeof(float) * NADIR_PANEL_PITCH * task->output_count);
     memory.work =
         task->scratch(task, sizeof(double) * (mixture->count + nadir_solver_doubles(mixture)));
-    memory.active = task->scratch(task, sizeof(int) * mixture->most_active);
+    memory.active = task->scratch(task, sizeof(int) * mixture->max_active);
     for (int i = 0; memory.active != NULL && i < nadir_count_runs(task->area); i++) {
         nadir_panel_load(&memory.panel, nadir_run_at(task->area, i));
         unmix_run(task, &memory);

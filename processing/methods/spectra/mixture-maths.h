@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     NadirUnmixMethod method;
     int count, band_count;
-    int most_active; /* spectra in one pixel's answer */
+    int max_active; /* spectra in one pixel's answer */
     double mean_squares;
 } NadirMixture;
 
@@ -55,38 +55,38 @@ typedef struct {
     ptrdiff_t stride;
 
     /* For each spectrum. */
-    double *dots;    /* given */
-    double *answers; /* the abundances; the gradient until then */
-    double *shifts;  /* the normal matrix is the Gram matrix less shifts[row] and shifts[column] */
-    double *goals;   /* the right side of the normal equations */
+    double *dots;       /* given */
+    double *abundances; /* the gradient, until the solver finishes */
+    double *shifts; /* the normal matrix is the Gram matrix minus shifts[row] and shifts[column] */
+    double *right_side; /* of the normal equations */
 
     /* For each of the active spectra. */
     int active_count;
     int *active;
     double *amounts, *trial;
-    double *forward; /* the goals after forward substitution */
+    double *forward; /* the right side after forward substitution */
     double *factor;  /* packed by rows, with reciprocals on the diagonal */
 } NadirSolver;
 
 NADIR_INLINE size_t nadir_solver_doubles(const NadirMixture *mixture)
 {
-    size_t active = mixture->most_active;
+    size_t active = mixture->max_active;
     return 3 * (mixture->count + active) + active * (active + 1) / 2;
 }
 
-/* Takes nadir_solver_doubles items of `work`, and `most_active` of `active`. */
+/* Takes nadir_solver_doubles items of `work`, and `max_active` of `active`. */
 NADIR_INLINE NadirSolver nadir_solver_new(const NadirMixture *mixture, double *work, int *active,
                                           ptrdiff_t stride)
 {
     NadirSolver solver = {mixture, stride};
-    solver.answers = work;
-    solver.shifts = solver.answers + mixture->count * stride;
-    solver.goals = solver.shifts + mixture->count * stride;
+    solver.abundances = work;
+    solver.shifts = solver.abundances + mixture->count * stride;
+    solver.right_side = solver.shifts + mixture->count * stride;
     solver.active = active;
-    solver.amounts = solver.goals + mixture->count * stride;
-    solver.trial = solver.amounts + mixture->most_active * stride;
-    solver.forward = solver.trial + mixture->most_active * stride;
-    solver.factor = solver.forward + mixture->most_active * stride;
+    solver.amounts = solver.right_side + mixture->count * stride;
+    solver.trial = solver.amounts + mixture->max_active * stride;
+    solver.forward = solver.trial + mixture->max_active * stride;
+    solver.factor = solver.forward + mixture->max_active * stride;
     return solver;
 }
 
@@ -101,9 +101,11 @@ NADIR_INLINE double nadir_solver_entry(const NadirSolver *solver, int row, int c
 /* Makes a spectrum active, unless it depends on those that are. */
 NADIR_INLINE bool nadir_solver_add(NadirSolver *solver, int spectrum, double amount)
 {
-    int place = solver->active_count, start = place * (place + 1) / 2;
+    int place = solver->active_count;
+    int start = place * (place + 1) / 2;
     double diagonal = nadir_solver_entry(solver, spectrum, spectrum);
-    double pivot = diagonal, goal = NADIR_AT(goals, spectrum);
+    double pivot = diagonal;
+    double right = NADIR_AT(right_side, spectrum);
     for (int i = 0, row = 0; i < place; i++, row += i) {
         double value = nadir_solver_entry(solver, spectrum, NADIR_AT(active, i));
         for (int j = 0; j < i; j++)
@@ -111,12 +113,12 @@ NADIR_INLINE bool nadir_solver_add(NadirSolver *solver, int spectrum, double amo
         value *= NADIR_AT(factor, row + i);
         NADIR_AT(factor, start + i) = value;
         pivot -= value * value;
-        goal -= value * NADIR_AT(forward, i);
+        right -= value * NADIR_AT(forward, i);
     }
     if (!(pivot > 1e-13 * diagonal))
         return false;
     NADIR_AT(factor, start + place) = 1 / sqrt(pivot);
-    NADIR_AT(forward, place) = goal * NADIR_AT(factor, start + place);
+    NADIR_AT(forward, place) = right * NADIR_AT(factor, start + place);
     NADIR_AT(active, place) = spectrum;
     NADIR_AT(amounts, place) = amount;
     solver->active_count++;
@@ -127,32 +129,33 @@ NADIR_INLINE bool nadir_solver_add(NadirSolver *solver, int spectrum, double amo
 NADIR_INLINE bool nadir_solver_grow(NadirSolver *solver, double tolerance)
 {
     int count = solver->mixture->count;
-    double total = 0, shifted = 0;
+    double total = 0;
+    double shifted = 0;
     for (int i = 0; i < solver->active_count; i++) {
         total += NADIR_AT(amounts, i);
         shifted += NADIR_AT(amounts, i) * NADIR_AT(shifts, NADIR_AT(active, i));
     }
     for (int j = 0; j < count; j++)
-        NADIR_AT(answers, j) = NADIR_AT(goals, j) + shifted + total * NADIR_AT(shifts, j);
+        NADIR_AT(abundances, j) = NADIR_AT(right_side, j) + shifted + total * NADIR_AT(shifts, j);
     for (int i = 0; i < solver->active_count; i++) {
         const double *row = nadir_mixture_gram(solver->mixture, NADIR_AT(active, i));
         double amount = NADIR_AT(amounts, i);
         for (int j = 0; j < count; j++)
-            NADIR_AT(answers, j) -= amount * row[j];
+            NADIR_AT(abundances, j) -= amount * row[j];
     }
     for (int i = 0; i < solver->active_count; i++)
-        NADIR_AT(answers, NADIR_AT(active, i)) = 0;
+        NADIR_AT(abundances, NADIR_AT(active, i)) = 0;
 
-    while (solver->active_count < solver->mixture->most_active) {
+    while (solver->active_count < solver->mixture->max_active) {
         int steepest = -1;
         double slope = tolerance;
         for (int j = 0; j < count; j++) {
-            steepest = NADIR_AT(answers, j) > slope ? j : steepest;
-            slope = NADIR_AT(answers, j) > slope ? NADIR_AT(answers, j) : slope;
+            steepest = NADIR_AT(abundances, j) > slope ? j : steepest;
+            slope = NADIR_AT(abundances, j) > slope ? NADIR_AT(abundances, j) : slope;
         }
         if (steepest < 0 || nadir_solver_add(solver, steepest, 0))
             return steepest >= 0;
-        NADIR_AT(answers, steepest) = 0;
+        NADIR_AT(abundances, steepest) = 0;
     }
     return false;
 }
@@ -161,13 +164,15 @@ NADIR_INLINE bool nadir_solver_grow(NadirSolver *solver, double tolerance)
  * is dropped there, and the answer is false. */
 NADIR_INLINE bool nadir_solver_move(NadirSolver *solver)
 {
-    int count = solver->active_count, blocking = -1;
+    int count = solver->active_count;
+    int blocking = -1;
     double step = 1;
     for (int i = 0; i < count; i++)
         NADIR_AT(trial, i) = NADIR_AT(forward, i);
     for (int i = count - 1; i >= 0; i--) {
         int row = i * (i + 1) / 2;
-        double value = NADIR_AT(trial, i) *= NADIR_AT(factor, row + i);
+        NADIR_AT(trial, i) *= NADIR_AT(factor, row + i);
+        double value = NADIR_AT(trial, i);
         for (int j = 0; j < i; j++)
             NADIR_AT(trial, j) -= value * NADIR_AT(factor, row + j);
         double amount = NADIR_AT(amounts, i);
@@ -193,7 +198,7 @@ NADIR_INLINE double nadir_solver_sum(const NadirSolver *solver)
 {
     double sum = 0;
     for (int j = 0; j < solver->mixture->count; j++)
-        sum += NADIR_AT(answers, j);
+        sum += NADIR_AT(abundances, j);
     return sum;
 }
 
@@ -201,7 +206,7 @@ NADIR_INLINE void nadir_solver_normalise(NadirSolver *solver)
 {
     double sum = nadir_solver_sum(solver);
     for (int j = 0; sum > 0 && j < solver->mixture->count; j++)
-        NADIR_AT(answers, j) /= sum;
+        NADIR_AT(abundances, j) /= sum;
 }
 
 /* In these `squares` is the pixel's x·x, which must be finite. A constrained method starts,
@@ -214,13 +219,13 @@ NADIR_INLINE void nadir_solver_start(NadirSolver *solver, double squares)
     double rho = mixture->mean_squares + squares;
     for (int j = 0; j < mixture->count; j++) {
         NADIR_AT(shifts, j) = sums_to_one ? NADIR_AT(dots, j) - (squares + rho) / 2 : 0;
-        NADIR_AT(goals, j) = sums_to_one ? rho : NADIR_AT(dots, j);
+        NADIR_AT(right_side, j) = sums_to_one ? rho : NADIR_AT(dots, j);
     }
     solver->active_count = 0;
 }
 
 /* Only rounding could make the rounds cycle. */
-NADIR_INLINE int nadir_solver_most_rounds(const NadirMixture *mixture)
+NADIR_INLINE int nadir_solver_max_rounds(const NadirMixture *mixture)
 {
     return 4 * mixture->count;
 }
@@ -243,9 +248,9 @@ NADIR_INLINE bool nadir_solver_iterate(NadirSolver *solver, double squares, int 
 NADIR_INLINE void nadir_solver_spread_amounts(NadirSolver *solver)
 {
     for (int j = 0; j < solver->mixture->count; j++)
-        NADIR_AT(answers, j) = 0;
+        NADIR_AT(abundances, j) = 0;
     for (int i = 0; i < solver->active_count; i++)
-        NADIR_AT(answers, NADIR_AT(active, i)) = NADIR_AT(amounts, i);
+        NADIR_AT(abundances, NADIR_AT(active, i)) = NADIR_AT(amounts, i);
     if (solver->mixture->method == NADIR_UNMIX_FCLS)
         nadir_solver_normalise(solver);
 }
@@ -259,13 +264,13 @@ NADIR_INLINE double nadir_solver_row_times(const NadirSolver *solver, const doub
     return sum;
 }
 
-/* Leaves the abundances in `answers`, and gives the RMSE. */
+/* Sets the abundances, and gives the RMSE. */
 NADIR_INLINE float nadir_solver_finish(NadirSolver *solver, double squares)
 {
     const NadirMixture *mixture = solver->mixture;
     if (mixture->method == NADIR_UNMIX_LS) {
         for (int j = 0; j < mixture->count; j++)
-            NADIR_AT(answers, j) =
+            NADIR_AT(abundances, j) =
                 nadir_solver_row_times(solver, nadir_mixture_inverse(mixture, j), solver->dots);
     } else {
         nadir_solver_spread_amounts(solver);
@@ -273,24 +278,24 @@ NADIR_INLINE float nadir_solver_finish(NadirSolver *solver, double squares)
 
     double error = squares;
     for (int j = 0; j < mixture->count; j++)
-        if (NADIR_AT(answers, j) != 0)
-            error +=
-                NADIR_AT(answers, j) *
-                (nadir_solver_row_times(solver, nadir_mixture_gram(mixture, j), solver->answers) -
-                 2 * NADIR_AT(dots, j));
+        if (NADIR_AT(abundances, j) != 0)
+            error += NADIR_AT(abundances, j) *
+                     (nadir_solver_row_times(solver, nadir_mixture_gram(mixture, j),
+                                             solver->abundances) -
+                      2 * NADIR_AT(dots, j));
     if (mixture->method == NADIR_UNMIX_SCALED)
         nadir_solver_normalise(solver);
     return (float)sqrt((error > 0 ? error : 0) / mixture->band_count);
 }
 
 /* Outputs beyond the spectra that were found hold 0, and the last one holds the RMSE. That is NaN
- * for a pixel without data, which has no answers. */
+ * for a pixel without data, which has no abundances. */
 NADIR_INLINE float nadir_unmix_output(const NadirSolver *solver, float rmse, int output,
                                       int output_count)
 {
     if (output == output_count - 1 || nadir_is_missing(rmse))
         return rmse;
-    return output < solver->mixture->count ? (float)NADIR_AT(answers, output) : 0;
+    return output < solver->mixture->count ? (float)NADIR_AT(abundances, output) : 0;
 }
 
 #undef NADIR_AT

@@ -38,9 +38,12 @@ static gboolean invert_gram(NadirMixture *mixture, GError **error)
 static GBytes *make_mixture(const NadirNode *node, NadirRun *run, GError **error)
 {
     const NadirSpectra *spectra = nadir_run_result_of(run, node->analysis);
-    int count = spectra->count, bands = spectra->band_count;
-    NadirMixture shape = {*(const NadirUnmixMethod *)node->settings, count, bands,
-                          MIN(count, bands + 1)};
+    int count = spectra->count;
+    int bands = spectra->band_count;
+    NadirMixture shape = {.method = *(const NadirUnmixMethod *)node->settings,
+                          .count = count,
+                          .band_count = bands,
+                          .max_active = MIN(count, bands + 1)};
     g_autofree NadirMixture *mixture = g_malloc0(nadir_mixture_size(&shape));
     *mixture = shape;
     copy_spectra(mixture, spectra);
@@ -60,11 +63,15 @@ const NadirNode *nadir_unmix_node(NadirArena *arena, const NadirCube *cube,
                                   const NadirNode *spectra, int count, NadirUnmixMethod method,
                                   int step)
 {
-    static const NadirOperation preparing = {"mixture", .analyse = make_mixture},
-                                unmixing = {"unmix"};
+    static const NadirOperation preparing = {.name = "mixture", .analyse = make_mixture};
+    static const NadirOperation unmixing = {.name = "unmix"};
     const NadirNode *mixture = nadir_node_new(
-        arena, &(NadirNode){&preparing, .analysis = spectra, NADIR_SETTINGS(method)});
-    return nadir_node_new(arena, &(NadirNode){&unmixing, cube->signals, cube->band_count, mixture,
-                                              .encoding = NADIR_VALUES, .output_count = count + 1,
+        arena, &(NadirNode){.operation = &preparing, .analysis = spectra, NADIR_SETTINGS(method)});
+    return nadir_node_new(arena, &(NadirNode){.operation = &unmixing,
+                                              .inputs = cube->signals,
+                                              .input_count = cube->band_count,
+                                              .analysis = mixture,
+                                              .encoding = NADIR_VALUES,
+                                              .output_count = count + 1,
                                               .step = step});
 }

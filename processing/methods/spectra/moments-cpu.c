@@ -42,11 +42,13 @@ static void add_tile(const Work *work, int pixel_count, int row, int column)
 
 static void add_batch(const Work *work, const NadirPanel *panel, int start)
 {
-    int ones = work->shape.side - 1, count = 0;
+    int ones = work->shape.side - 1;
+    int count = 0;
     for (int i = start; i < nadir_min(start + BATCH, panel->run.width); i++) {
         if (!nadir_is_usable(nadir_panel_band(panel, ones)[i]))
             continue;
-        double *pixel = work->pixels + count++ * work->pitch;
+        double *pixel = work->pixels + count * work->pitch;
+        count++;
         for (int band = 0; band < ones; band++)
             pixel[band] = nadir_panel_band(panel, band)[i];
         pixel[ones] = 1;
@@ -60,7 +62,8 @@ static void moments(const NadirTask *task)
 {
     NadirMomentShape shape = *(const NadirMomentShape *)task->settings;
     /* An odd number of cache lines, so that the pixels of a batch fall in different sets. */
-    Work work = {shape, (ptrdiff_t)(nadir_divide_up(shape.side + COLUMNS, 8) | 1) * 8};
+    Work work = {.shape = shape,
+                 .pitch = (ptrdiff_t)(nadir_divide_up(shape.side + COLUMNS, 8) | 1) * 8};
     size_t size = sizeof(double) * work.pitch * (BATCH + shape.side - shape.first_row + ROWS);
     NadirPanel panel = nadir_panel_new(task, 0, shape.side);
     work.pixels = task->scratch(task, size);

@@ -5,29 +5,33 @@
 #include <lapacke.h>
 
 enum {
-    MOST_BANDS = 1024
+    MAX_BANDS = 1024
 };
 
 /* Variances below this share of the mean x·x are lost in the rounding of floats. */
-static const double least_variance = 1e-13;
+static const double min_variance = 1e-13;
 
 static void merge(void *total, const void *partial)
 {
     NadirMomentShape *shape = total;
+    double *sums = (double *)(shape + 1);
+    const double *more = partial;
     for (size_t i = 0; i < nadir_moment_count(*shape); i++)
-        ((double *)(shape + 1))[i] += ((const double *)partial)[i];
+        sums[i] += more[i];
 }
 
 static GBytes *sum_moments(const NadirNode *node, NadirRun *run, GError **error)
 {
     const NadirMomentShape *shape = node->settings;
-    if (shape->first_row == 0 && shape->side - 1 > MOST_BANDS) {
+    if (shape->first_row == 0 && shape->side - 1 > MAX_BANDS) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("A covariance takes at most %d bands. Leave some out with --exclude."),
-                    MOST_BANDS);
+                    MAX_BANDS);
         return NULL;
     }
-    NadirReduction reduction = {"moments", shape, sizeof(double) * nadir_moment_count(*shape),
+    NadirReduction reduction = {.kernel = "moments",
+                                .settings = shape,
+                                .partial_size = sizeof(double) * nadir_moment_count(*shape),
                                 .merge = merge};
     g_autofree NadirMomentShape *total = g_malloc0(sizeof *shape + reduction.partial_size);
     *total = *shape;
@@ -40,7 +44,7 @@ const NadirNode *nadir_moments_node(NadirArena *arena, const NadirSignal *signal
                                     int first_row, int step)
 {
     static const NadirOperation operation = {.name = "moments", .analyse = sum_moments};
-    NadirMomentShape shape = {count, first_row};
+    NadirMomentShape shape = {.side = count, .first_row = first_row};
     return nadir_node_new(arena, &(NadirNode){.operation = &operation,
                                               .inputs = signals,
                                               .input_count = count,
@@ -60,7 +64,8 @@ gboolean nadir_decompose(double *matrix, int side, double *values, GError **erro
         values[row] = -values[row];
         double largest = 0;
         for (int i = 0; i < side; i++)
-            largest = fabs(matrix[i]) > fabs(largest) ? matrix[i] : largest;
+            if (fabs(matrix[i]) > fabs(largest))
+                largest = matrix[i];
         for (int i = 0; largest < 0 && i < side; i++)
             matrix[i] = -matrix[i];
     }
@@ -72,7 +77,8 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
     const NadirMomentShape *moments = nadir_run_result_of(run, node->analysis);
     gboolean is_centred = *(const gboolean *)node->settings;
     int bands = moments->side - 1;
-    double count = nadir_moment(moments, bands, bands), mean_squares = 0;
+    double count = nadir_moment(moments, bands, bands);
+    double mean_squares = 0;
     if (count == 0) {
         nadir_cube_fail_empty(node->source, run, error);
         return NULL;
@@ -81,7 +87,8 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
     size_t size = sizeof(NadirAxes) + sizeof(double) * bands * (bands + 2);
     g_autofree NadirAxes *axes = g_malloc0(size);
     *axes = (NadirAxes){.band_count = bands, .pixel_count = count};
-    double *origin = nadir_axes_origin(axes), *variances = nadir_axes_variances(axes);
+    double *origin = nadir_axes_origin(axes);
+    double *variances = nadir_axes_variances(axes);
     for (int row = 0; row < bands; row++) {
         origin[row] = is_centred ? nadir_moment(moments, bands, row) / count : 0;
         mean_squares += nadir_moment(moments, row, row) / count;
@@ -93,8 +100,10 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
     if (!nadir_decompose(nadir_axes_at(axes, 0), bands, variances, error))
         return NULL;
     for (int i = 0; i < bands; i++) {
-        variances[i] = variances[i] > least_variance * mean_squares ? variances[i] : 0;
-        axes->rank += variances[i] > 0;
+        if (variances[i] > min_variance * mean_squares)
+            axes->rank++;
+        else
+            variances[i] = 0;
     }
     return g_bytes_new_take(g_steal_pointer(&axes), size);
 }

@@ -15,16 +15,17 @@ static inline double nadir_moment(const NadirMomentShape *moments, int row, int 
     return ((const double *)(moments + 1))[nadir_moment_index(*moments, row, column)];
 }
 
-/* In memory it is followed by the origin, the variances and the axes. */
+/* Principal axes: the eigenvectors of a covariance or a correlation matrix. */
 typedef struct {
     int band_count;
     int rank; /* the axes whose variance is more than rounding; the others have variance 0 */
     double pixel_count;
+    double values[]; /* the origin, the variances, and then each axis */
 } NadirAxes;
 
 static inline double *nadir_axes_origin(const NadirAxes *axes)
 {
-    return (double *)(axes + 1);
+    return (double *)axes->values;
 }
 
 /* The largest comes first. */

@@ -2,8 +2,10 @@
 
 NadirPanel nadir_panel_new(const NadirTask *task, int first_input, int band_count)
 {
-    return (NadirPanel){task->inputs + first_input, band_count,
-                        task->scratch(task, sizeof(float) * NADIR_PANEL_PITCH * band_count)};
+    return (NadirPanel){.planes = task->inputs + first_input,
+                        .band_count = band_count,
+                        .values =
+                            task->scratch(task, sizeof(float) * NADIR_PANEL_PITCH * band_count)};
 }
 
 void nadir_panel_load(NadirPanel *panel, NadirRect run)

@@ -9,17 +9,17 @@ enum {
     ROUNDS = 10
 };
 
-/* The total begins with a NadirPurifying. */
+/* The total begins with a NadirPurifySettings. */
 static void merge(void *total, const void *partial)
 {
-    NadirPurifying *job = total;
+    NadirPurifySettings *job = total;
     for (int i = 0; i < job->count; i++) {
-        NadirPurity *all = nadir_purity_at(*job, job + 1, i),
-                    *part = nadir_purity_at(*job, (void *)partial, i);
+        NadirPurity *all = nadir_purity_at(*job, job + 1, i);
+        NadirPurity *part = nadir_purity_at(*job, (void *)partial, i);
         all->pure_count += part->pure_count;
-        nadir_purity_offer(all, part->largest_share, part->x, part->y);
+        nadir_purity_update(all, part->largest_share, part->x, part->y);
         for (int band = 0; band < job->band_count; band++)
-            ((double *)(all + 1))[band] += ((const double *)(part + 1))[band];
+            nadir_purity_sums(all)[band] += nadir_purity_sums(part)[band];
     }
 }
 
@@ -41,37 +41,45 @@ static GBytes *scale_to_unit_length(const NadirSpectra *spectra)
 static gboolean take_mean(NadirRun *run, const NadirCube *cube, const NadirPurity *purity,
                           float *spectrum, GError **error)
 {
-    for (int band = 0; purity->pure_count > 0 && band < cube->band_count; band++)
-        spectrum[band] = (float)(((const double *)(purity + 1))[band] / purity->pure_count);
-    if (purity->pure_count > 0 || purity->largest_share == 0)
+    if (purity->pure_count > 0) {
+        for (int band = 0; band < cube->band_count; band++)
+            spectrum[band] = (float)(nadir_purity_sums(purity)[band] / purity->pure_count);
+        return TRUE;
+    }
+    if (purity->largest_share == 0)
         return TRUE;
     g_autofree float *values = nadir_read_values(run, cube->signals, cube->band_count,
                                                  (NadirRect){purity->x, purity->y, 1, 1}, error);
-    if (values != NULL)
-        memcpy(spectrum, values, cube->band_count * sizeof *values);
-    return values != NULL;
+    if (values == NULL)
+        return FALSE;
+    memcpy(spectrum, values, cube->band_count * sizeof *values);
+    return TRUE;
 }
 
 static gboolean purify_once(const NadirNode *node, NadirRun *run, NadirSpectra *spectra,
                             GError **error)
 {
-    static const NadirOperation operation = {"sum-pure"};
+    static const NadirOperation operation = {.name = "sum-pure"};
     const NadirCube *cube = node->source;
-    const NadirPurifying job = {cube->band_count, spectra->count};
+    const NadirPurifySettings job = {.band_count = cube->band_count, .count = spectra->count};
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirNode *shares =
+    const NadirNode *abundances =
         nadir_unmix_node(arena, cube, nadir_known_analysis(arena, scale_to_unit_length(spectra)),
                          job.count, NADIR_UNMIX_NNLS, node->step);
     /* The energy takes the place of the error. */
     const int input_count = job.band_count + job.count + 1;
-    NadirSignal *inputs = nadir_cube_with_outputs(cube, arena, shares);
+    NadirSignal *inputs = nadir_cube_with_outputs(cube, arena, abundances);
     inputs[input_count - 1] = inputs[input_count];
-    const NadirNode *summing =
-        nadir_node_new(arena, &(NadirNode){&operation, inputs, input_count, .step = node->step});
+    const NadirNode *summing = nadir_node_new(arena, &(NadirNode){.operation = &operation,
+                                                                  .inputs = inputs,
+                                                                  .input_count = input_count,
+                                                                  .step = node->step});
 
-    const NadirReduction reduction = {operation.name, &job, job.count * nadir_purity_size(job),
+    const NadirReduction reduction = {.kernel = operation.name,
+                                      .settings = &job,
+                                      .partial_size = job.count * nadir_purity_size(job),
                                       .merge = merge};
-    g_autofree NadirPurifying *total = g_malloc0(sizeof job + reduction.partial_size);
+    g_autofree NadirPurifySettings *total = g_malloc0(sizeof job + reduction.partial_size);
     *total = job;
     if (!nadir_reduce(run, summing, &reduction, nadir_node_bounds(summing), total, error))
         return FALSE;
@@ -100,8 +108,11 @@ static GBytes *purify(const NadirNode *node, NadirRun *run, GError **error)
 const NadirNode *nadir_build_purified(const NadirBuild *build, const NadirCube *cube,
                                       const NadirNode *spectra)
 {
-    static const NadirOperation operation = {"purify", .analyse = purify};
-    return nadir_build_node(build, (NadirNode){&operation, cube->signals, cube->band_count + 1,
-                                               spectra, .source = (void *)cube})
+    static const NadirOperation operation = {.name = "purify", .analyse = purify};
+    return nadir_build_node(build, (NadirNode){.operation = &operation,
+                                               .inputs = cube->signals,
+                                               .input_count = cube->band_count + 1,
+                                               .analysis = spectra,
+                                               .source = (void *)cube})
         .node;
 }

@@ -21,7 +21,7 @@ void *nadir_library_file_load(const char *path, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     LibraryFile *file = nadir_arena_alloc(arena, LibraryFile, 1);
-    *file = (LibraryFile){arena, nadir_library_load(arena, path, error)};
+    *file = (LibraryFile){.arena = arena, .library = nadir_library_load(arena, path, error)};
     if (file->library == NULL)
         return NULL;
     nadir_arena_ref(arena);
@@ -39,28 +39,30 @@ const NadirLibrary *nadir_value_library(const NadirValue *value)
 }
 
 /* The spectra that --only chooses, in its order. */
-static const NadirLibrary *choose(const NadirBuild *build, const NadirLibrary *library,
-                                  GError **error)
+static const NadirLibrary *choose_spectra(const NadirBuild *build, const NadirLibrary *library,
+                                          GError **error)
 {
     if (nadir_build_text(build, "only") == NULL)
         return library;
-    g_auto(GStrv) starts = g_strsplit(nadir_build_text(build, "only"), "|", -1);
+    g_auto(GStrv) prefixes = g_strsplit(nadir_build_text(build, "only"), "|", -1);
     g_autofree gboolean *is_taken = g_new0(gboolean, library->count);
     NadirSpectrum *spectra = nadir_arena_alloc(build->arena, NadirSpectrum, library->count);
-    NadirLibrary chosen = {spectra, 0, library->files, library->notes};
-    for (char **start = starts; *start != NULL; start++) {
+    NadirLibrary chosen = {
+        .spectra = spectra, .count = 0, .files = library->files, .notes = library->notes};
+    for (char **prefix = prefixes; *prefix != NULL; prefix++) {
         gboolean is_known = FALSE;
-        g_strstrip(*start);
-        for (int i = 0; **start != '\0' && i < library->count; i++) {
-            if (g_ascii_strncasecmp(library->spectra[i].name, *start, strlen(*start)) != 0)
+        g_strstrip(*prefix);
+        for (int i = 0; **prefix != '\0' && i < library->count; i++) {
+            if (g_ascii_strncasecmp(library->spectra[i].name, *prefix, strlen(*prefix)) != 0)
                 continue;
             if (!is_taken[i])
                 spectra[chosen.count++] = library->spectra[i];
-            is_known = is_taken[i] = TRUE;
+            is_taken[i] = TRUE;
+            is_known = TRUE;
         }
         if (!is_known) {
             g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
-                        _("The library has no spectrum “%s”."), *start);
+                        _("The library has no spectrum “%s”."), *prefix);
             return NULL;
         }
     }
@@ -72,14 +74,16 @@ gboolean nadir_build_fitted_library(const NadirBuild *build, const NadirCube *cu
                                     GError **error)
 {
     const NadirValue *value = nadir_step_get(build->step, parameter);
-    const NadirLibrary *library = choose(build, nadir_value_library(value), error);
+    const NadirLibrary *library = choose_spectra(build, nadir_value_library(value), error);
     if (library == NULL)
         return FALSE;
     for (guint i = 0; i < library->notes->len; i++)
         nadir_build_note(build, "%s", (const char *)library->notes->pdata[i]);
     float *values = nadir_library_resample(library, cube->image, cube->indices, cube->band_count);
-    *fitted = (NadirFittedLibrary){library, value->text, cube,
-                                   nadir_arena_keep(build->arena, values, g_free)};
+    *fitted = (NadirFittedLibrary){.library = library,
+                                   .path = value->text,
+                                   .cube = cube,
+                                   .values = nadir_arena_keep(build->arena, values, g_free)};
     return TRUE;
 }
 
@@ -107,7 +111,8 @@ gboolean nadir_fitted_check_coverage(const NadirFittedLibrary *fitted, int index
     if (covered >= 2 && 2 * covered >= wanted)
         return TRUE;
     const NadirSpectrum *spectrum = &fitted->library->spectra[index];
-    NadirRange scene = {INFINITY, 0}, library = scene;
+    NadirRange scene = {INFINITY, 0};
+    NadirRange library = scene;
     for (int band = 0; band < fitted->cube->band_count; band++)
         widen(&scene, nadir_cube_band(fitted->cube, band)->wavelength_nm);
     for (int i = 0; spectrum->wavelengths_nm != NULL && i < spectrum->count; i++)
@@ -138,14 +143,16 @@ static gboolean find_gaps(const NadirBuild *build, const NadirFittedLibrary *fit
                           gboolean *is_gap, GError **error)
 {
     const NadirCube *cube = fitted->cube;
-    int covered = cube->band_count, worst = 0;
+    int covered = cube->band_count;
+    int worst = 0;
     for (int i = 0; i < fitted->library->count; i++) {
-        worst = count_covered(fitted, i) < count_covered(fitted, worst) ? i : worst;
+        if (count_covered(fitted, i) < count_covered(fitted, worst))
+            worst = i;
         for (int band = 0; band < cube->band_count; band++) {
-            gboolean is_new =
-                isnan(nadir_fitted_values(fitted, i)[band]) && !is_gap[cube->indices[band]];
-            is_gap[cube->indices[band]] |= is_new;
-            covered -= is_new;
+            if (isnan(nadir_fitted_values(fitted, i)[band]) && !is_gap[cube->indices[band]]) {
+                is_gap[cube->indices[band]] = TRUE;
+                covered--;
+            }
         }
     }
     if (!nadir_fitted_check_coverage(
@@ -169,8 +176,9 @@ static NadirSpectra *gather(const NadirFittedLibrary *fitted, const gboolean *is
         float *values = nadir_spectra_at(spectra, i);
         for (int band = 0; band < cube->band_count; band++) {
             if (!is_gap[cube->indices[band]]) {
-                *values++ = nadir_fitted_values(fitted, i)[band];
-                *peak = MAX(*peak, values[-1]);
+                float value = nadir_fitted_values(fitted, i)[band];
+                *values++ = value;
+                *peak = MAX(*peak, value);
             }
         }
     }

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 enum {
-    FEWEST_TO_AVERAGE = 4 /* samples within a band's width */
+    MIN_SAMPLES_TO_AVERAGE = 4 /* samples within a band's width */
 };
 
 /* A step this long, and several times the library's mean step, is a gap. */
-static const double shortest_gap_nm = 50, gap_steps = 5;
+static const double shortest_gap_nm = 50;
+static const double gap_steps = 5;
 
 typedef struct {
     double nm;
@@ -22,28 +23,31 @@ typedef struct {
 
 static int compare_samples(const void *a, const void *b)
 {
-    const Sample *first = a, *second = b;
-    return first->nm != second->nm ? (first->nm > second->nm ? 1 : -1)
-                                   : first->index - second->index;
+    const Sample *first = a;
+    const Sample *second = b;
+    if (first->nm != second->nm)
+        return first->nm > second->nm ? 1 : -1;
+    return first->index - second->index;
 }
 
 /* The place of the first sample from `nm` on. */
 static int find_sample(const Sample *samples, int count, double nm)
 {
     int low = 0;
-    while (low < count) {
-        int middle = (low + count) / 2;
+    int high = count;
+    while (low < high) {
+        int middle = (low + high) / 2;
         if (samples[middle].nm < nm)
             low = middle + 1;
         else
-            count = middle;
+            high = middle;
     }
     return low;
 }
 
 static void add_tap(GArray *taps, int band, Sample sample, double share)
 {
-    Tap tap = {band, sample.index, share};
+    Tap tap = {.band = band, .sample = sample.index, .share = share};
     g_array_append_val(taps, tap);
 }
 
@@ -68,7 +72,8 @@ static void add_interpolation(GArray *taps, int band, const Sample *samples, int
                               double centre, double width)
 {
     int next = find_sample(samples, count, centre);
-    Sample below = samples[MAX(next - 1, 0)], above = samples[MIN(next, count - 1)];
+    Sample below = samples[MAX(next - 1, 0)];
+    Sample above = samples[MIN(next, count - 1)];
     double step = above.nm - below.nm;
     double mean_step = (samples[count - 1].nm - samples[0].nm) / count;
     Sample nearest = centre - below.nm < above.nm - centre ? below : above;
@@ -109,13 +114,14 @@ static void plan_taps(GArray *taps, const NadirSpectrum *spectrum, const NadirIm
 
     g_autofree Sample *samples = g_new(Sample, length);
     for (int i = 0; i < length; i++)
-        samples[i] = (Sample){spectrum->wavelengths_nm[i], i};
+        samples[i] = (Sample){.nm = spectrum->wavelengths_nm[i], .index = i};
     qsort(samples, length, sizeof *samples, compare_samples);
     for (int i = 0; i < count; i++) {
-        double centre = image->bands[indices[i]].wavelength_nm, width = width_of(image, indices[i]);
+        double centre = image->bands[indices[i]].wavelength_nm;
+        double width = width_of(image, indices[i]);
         int inside = find_sample(samples, length, centre + width / 2) -
                      find_sample(samples, length, centre - width / 2);
-        if (inside >= FEWEST_TO_AVERAGE)
+        if (inside >= MIN_SAMPLES_TO_AVERAGE)
             add_response(taps, i, samples, length, centre, width);
         else
             add_interpolation(taps, i, samples, length, centre, width);
@@ -125,7 +131,8 @@ static void plan_taps(GArray *taps, const NadirSpectrum *spectrum, const NadirIm
 /* A band needs half of its response outside the spectrum's gaps. */
 static void apply_taps(const GArray *taps, const double *samples, float *values)
 {
-    double sum = 0, shares = 0;
+    double sum = 0;
+    double shares = 0;
     for (guint i = 0; i < taps->len; i++) {
         const Tap *tap = &g_array_index(taps, Tap, i);
         if (isfinite(samples[tap->sample])) {
@@ -136,7 +143,8 @@ static void apply_taps(const GArray *taps, const double *samples, float *values)
             continue;
         if (shares >= 0.5 && fabs(sum) < 1e18)
             values[tap->band] = (float)(sum / shares);
-        sum = shares = 0;
+        sum = 0;
+        shares = 0;
     }
 }
 

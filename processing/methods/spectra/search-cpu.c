@@ -12,8 +12,9 @@ static const float *energies_of(const NadirTask *task, NadirRect run)
     return nadir_plane_at(&task->inputs[task->input_count - 1], run.x, run.y);
 }
 
-/* Offers the usable pixels of a run, by the size of their scores. Gives the highest. */
-static float offer(const NadirTask *task, NadirRect run, const float *scores)
+/* Updates the best candidate from the usable pixels of a run, by the magnitude of their scores.
+ * Gives the highest of those, or -1. */
+static float update_best(const NadirTask *task, NadirRect run, const float *scores)
 {
     const float *energies = energies_of(task, run);
     int32_t highest = -1; /* floats without a sign are ordered as their bits are */
@@ -29,7 +30,8 @@ static float offer(const NadirTask *task, NadirRect run, const float *scores)
          i++) {
         if (fabsf(scores[i]) == score && nadir_is_usable(energies[i])) {
             uint64_t rank = nadir_rank(score, task->area, run.x + i, run.y);
-            best->rank = rank > best->rank ? rank : best->rank;
+            if (rank > best->rank)
+                best->rank = rank;
             break;
         }
     }
@@ -40,7 +42,7 @@ static void score_energy(const NadirTask *task)
 {
     for (int i = 0; i < nadir_count_runs(task->area); i++) {
         NadirRect run = nadir_run_at(task->area, i);
-        offer(task, run, energies_of(task, run));
+        update_best(task, run, energies_of(task, run));
     }
 }
 
@@ -83,7 +85,8 @@ NADIR_INLINE void add_stored(const NadirPlane *planes, int count, NadirSampleTyp
         group.offsets[i] = is_linear ? plane->transfer.offset : 0;
         group.weights[i] = i < count ? weights[i] : 0;
     }
-    ptrdiff_t size = nadir_sample_size(type), pitch = planes->pitch;
+    ptrdiff_t size = nadir_sample_size(type);
+    ptrdiff_t pitch = planes->pitch;
     for (int y = 0; y < area.height; y++, sums += area.width) {
         ptrdiff_t ahead =
             nadir_min(BYTES_AHEAD / NADIR_PANEL / (int)size, area.height - 1 - y) * pitch;
@@ -128,7 +131,7 @@ static void add_band(const NadirPlane *plane, float weight, NadirRect area, floa
 }
 
 /* Spares most rows the reading of their energies. A score of no data counts as the highest. */
-static bool may_lead(const NadirTask *task, const float *scores, int count)
+static bool may_beat_best(const NadirTask *task, const float *scores, int count)
 {
     int32_t highest = 0;
     for (int i = 0; i < count; i++)
@@ -160,8 +163,8 @@ static void score_probe(const NadirTask *task, const NadirSearch *search)
         band += is_group ? count : 1;
     }
     for (int y = 0; y < area.height; y++, sums += area.width)
-        if (may_lead(task, sums, area.width))
-            offer(task, nadir_run_at(area, y), sums);
+        if (may_beat_best(task, sums, area.width))
+            update_best(task, nadir_run_at(area, y), sums);
 }
 
 /* For OSP the residuals, and for N-FINDR the factors by which the simplex would grow. */
@@ -178,7 +181,8 @@ static float score_run(const NadirTask *task, const NadirSearch *search, NadirPa
         memset(exact, 0, sizeof exact);
 
     for (int row = 0; row < found; row++) {
-        const double *weights = nadir_search_row(search, row), *dot = dots[row % NADIR_PANEL_ROWS];
+        const double *weights = nadir_search_row(search, row);
+        const double *dot = dots[row % NADIR_PANEL_ROWS];
         if (row % NADIR_PANEL_ROWS == 0)
             nadir_panel_exact_dots(panel, weights, search->row_length, found - row, dots);
         for (int i = 0; is_osp && i < run.width; i++)
@@ -191,7 +195,7 @@ static float score_run(const NadirTask *task, const NadirSearch *search, NadirPa
     float scores[NADIR_PANEL];
     for (int i = 0; i < run.width; i++)
         scores[i] = nadir_higher((float)exact[i], 0);
-    return offer(task, run, scores);
+    return update_best(task, run, scores);
 }
 
 static void score_all(const NadirTask *task, const NadirSearch *search)
@@ -248,7 +252,8 @@ static void search_round(const NadirTask *task)
     NadirCandidate *best = task->partials;
     best->pixel = nadir_rank_pixel(best->rank, task->area);
     for (int i = 0; best->rank != 0 && i < search->input_count; i++)
-        nadir_row_copy(&task->inputs[i], best->pixel.x, best->pixel.y, 1, (float *)(best + 1) + i);
+        nadir_row_copy(&task->inputs[i], best->pixel.x, best->pixel.y, 1,
+                       nadir_candidate_spectrum(best) + i);
 }
 
 NADIR_KERNELS(search, {"search-round", search_round});

@@ -7,11 +7,11 @@
 #include "methods/spectra/cube-maths.h"
 
 #ifdef __cplusplus
-#define NADIR_TEAM_INLINE static __device__ inline
-#define NADIR_TEAM_WAIT() __syncthreads()
+#define NADIR_GROUP_INLINE static __device__ inline
+#define NADIR_GROUP_BARRIER() __syncthreads()
 #else
-#define NADIR_TEAM_INLINE NADIR_INLINE
-#define NADIR_TEAM_WAIT() ((void)0)
+#define NADIR_GROUP_INLINE NADIR_INLINE
+#define NADIR_GROUP_BARRIER() ((void)0)
 #endif
 
 /* In the order of the choices. */
@@ -43,7 +43,7 @@ typedef struct {
     /* One block of memory, laid out by nadir_search_place. */
     NadirSearchProgress *progress;
     double *rows;  /* an orthonormal basis; for N-FINDR, the inverse of the simplex's matrix */
-    double *probe; /* f: the ones, less their projections on the basis */
+    double *probe; /* f: the ones, minus their projections on the basis */
     double *work;
     NadirPixel *pixels;
     float *weights; /* the probe, rounded */
@@ -58,6 +58,11 @@ typedef struct {
     uint64_t rank; /* 0 if there is no usable pixel */
     NadirPixel pixel;
 } NadirCandidate;
+
+NADIR_INLINE float *nadir_candidate_spectrum(const NadirCandidate *candidate)
+{
+    return (float *)(candidate + 1);
+}
 
 NADIR_INLINE size_t nadir_search_size(const NadirSearch *search)
 {
@@ -114,8 +119,8 @@ NADIR_INLINE NadirPixel nadir_rank_pixel(uint64_t rank, NadirRect block)
 
 /* The threads that take the step together. */
 typedef struct {
-    int member, size;
-} NadirTeam;
+    int thread, size;
+} NadirThreadGroup;
 
 NADIR_INLINE double nadir_dot(const double *a, const double *b, int count)
 {
@@ -136,28 +141,31 @@ NADIR_INLINE bool nadir_is_independent(const NadirSearch *search, double squares
 
 /* Gram–Schmidt, done twice, which keeps the basis orthogonal to the last digit. Gives the place of
  * the new target, or -1 if it adds no direction. */
-NADIR_TEAM_INLINE int nadir_search_extend(const NadirSearch *search, const float *spectrum,
-                                          NadirTeam team)
+NADIR_GROUP_INLINE int nadir_search_extend(const NadirSearch *search, const float *spectrum,
+                                           NadirThreadGroup group)
 {
-    int found = search->progress->found, size = search->dimension;
+    int found = search->progress->found;
+    int size = search->dimension;
     double *direction = nadir_search_row(search, found);
-    for (int band = team.member; band < size; band += team.size)
+    for (int band = group.thread; band < size; band += group.size)
         direction[band] = spectrum[band];
-    NADIR_TEAM_WAIT();
+    NADIR_GROUP_BARRIER();
     for (int pass = 0; pass < 2; pass++) {
-        for (int row = team.member; row < found; row += team.size)
+        for (int row = group.thread; row < found; row += group.size)
             search->work[row] = nadir_dot(nadir_search_row(search, row), direction, size);
-        NADIR_TEAM_WAIT();
-        for (int band = team.member; band < size; band += team.size) {
+        NADIR_GROUP_BARRIER();
+        for (int band = group.thread; band < size; band += group.size) {
             double value = direction[band];
             for (int row = 0; row < found; row++)
                 value -= search->work[row] * nadir_search_row(search, row)[band];
             direction[band] = value;
         }
-        NADIR_TEAM_WAIT();
+        NADIR_GROUP_BARRIER();
     }
 
-    double squares = 0, along = 0, probe_squares = 0;
+    double squares = 0;
+    double along = 0;
+    double probe_squares = 0;
     for (int band = 0; band < size; band++) {
         squares += direction[band] * direction[band];
         along += search->probe[band] * direction[band];
@@ -165,16 +173,16 @@ NADIR_TEAM_INLINE int nadir_search_extend(const NadirSearch *search, const float
     }
     bool is_new = nadir_is_independent(search, squares, found) &&
                   (search->method != NADIR_SEARCH_GS || probe_squares > 1e-13 * size);
-    NADIR_TEAM_WAIT();
+    NADIR_GROUP_BARRIER();
     if (!is_new)
         return -1;
 
-    for (int band = team.member; band < size; band += team.size) {
+    for (int band = group.thread; band < size; band += group.size) {
         search->probe[band] -= along / squares * direction[band];
         search->weights[band] = (float)search->probe[band];
         direction[band] /= sqrt(squares);
     }
-    if (team.member == 0) {
+    if (group.thread == 0) {
         search->progress->found = found + 1;
         if (found == 0)
             search->progress->first_squares = squares;
@@ -184,26 +192,27 @@ NADIR_TEAM_INLINE int nadir_search_extend(const NadirSearch *search, const float
 
 /* A row of the inverse gives the factor by which the simplex grows if the pixel takes that vertex's
  * place. Gives the vertex that was replaced, or -1 if the simplex is the largest. */
-NADIR_TEAM_INLINE int nadir_search_swap(const NadirSearch *search, const float *spectrum,
-                                        NadirTeam team)
+NADIR_GROUP_INLINE int nadir_search_swap(const NadirSearch *search, const float *spectrum,
+                                         NadirThreadGroup group)
 {
     int count = search->capacity;
-    for (int vertex = team.member; vertex < count; vertex += team.size) {
+    for (int vertex = group.thread; vertex < count; vertex += group.size) {
         const double *row = nadir_search_row(search, vertex);
         double factor = 0;
         for (int i = 0; i < search->dimension; i++)
             factor += row[i] * spectrum[search->first_scored + i];
         search->work[vertex] = factor + row[search->dimension];
     }
-    NADIR_TEAM_WAIT();
+    NADIR_GROUP_BARRIER();
 
     int best = 0;
     for (int vertex = 1; vertex < count; vertex++)
-        best = fabs(search->work[vertex]) > fabs(search->work[best]) ? vertex : best;
+        if (fabs(search->work[vertex]) > fabs(search->work[best]))
+            best = vertex;
     if (!(fabs(search->work[best]) > 1 + 1e-6))
         return -1;
 
-    for (int column = team.member; column < count; column += team.size) {
+    for (int column = group.thread; column < count; column += group.size) {
         double pivot = nadir_search_row(search, best)[column] / search->work[best];
         for (int vertex = 0; vertex < count; vertex++)
             nadir_search_row(search, vertex)[column] -= search->work[vertex] * pivot;
@@ -212,18 +221,22 @@ NADIR_TEAM_INLINE int nadir_search_swap(const NadirSearch *search, const float *
     return best;
 }
 
-NADIR_TEAM_INLINE void nadir_search_advance(const NadirSearch *search,
-                                            const NadirCandidate *candidate, NadirTeam team)
+NADIR_GROUP_INLINE void nadir_search_advance(const NadirSearch *search,
+                                             const NadirCandidate *candidate,
+                                             NadirThreadGroup group)
 {
-    const float *spectrum = (const float *)(candidate + 1);
+    const float *spectrum = nadir_candidate_spectrum(candidate);
     int place = -1;
-    if (candidate->rank != 0)
-        place = search->method == NADIR_SEARCH_NFINDR ? nadir_search_swap(search, spectrum, team)
-                                                      : nadir_search_extend(search, spectrum, team);
-    for (int i = team.member; place >= 0 && i < search->input_count; i += team.size)
+    if (candidate->rank != 0) {
+        if (search->method == NADIR_SEARCH_NFINDR)
+            place = nadir_search_swap(search, spectrum, group);
+        else
+            place = nadir_search_extend(search, spectrum, group);
+    }
+    for (int i = group.thread; place >= 0 && i < search->input_count; i += group.size)
         nadir_search_spectrum(search, place)[i] = spectrum[i];
-    if (team.member == 0 && place >= 0)
+    if (group.thread == 0 && place >= 0)
         search->pixels[place] = candidate->pixel;
-    if (team.member == 0)
+    if (group.thread == 0)
         search->progress->has_stopped = place < 0;
 }

@@ -7,10 +7,10 @@
 #include <lapacke.h>
 
 enum {
-    MOST_SWAPS_PER_TARGET = 20
+    MAX_SWAPS_PER_TARGET = 20
 };
 
-static const NadirTeam alone = {0, 1};
+static const NadirThreadGroup single_thread = {.thread = 0, .size = 1};
 
 typedef struct {
     NadirRun *run;
@@ -30,8 +30,12 @@ static Rounds start_rounds(NadirRun *run, NadirArena *arena, const NadirSignal *
                       .input_count = search.input_count + 1,
                       NADIR_SETTINGS(search.method),
                       .step = step};
-    Rounds rounds = {run, arena, nadir_node_new(arena, &node), search,
-                     nadir_arena_keep(arena, g_malloc0(nadir_candidate_size(&search)), g_free)};
+    Rounds rounds = {.run = run,
+                     .arena = arena,
+                     .node = nadir_node_new(arena, &node),
+                     .search = search,
+                     .best =
+                         nadir_arena_keep(arena, g_malloc0(nadir_candidate_size(&search)), g_free)};
     nadir_search_place(&rounds.search,
                        nadir_arena_keep(arena, g_malloc0(nadir_search_size(&search)), g_free));
     rounds.is_resident = (gint64)rounds.node->width * rounds.node->height < G_MAXUINT32;
@@ -41,7 +45,8 @@ static Rounds start_rounds(NadirRun *run, NadirArena *arena, const NadirSignal *
 static void merge(void *total, const void *partial)
 {
     const Rounds *rounds = total;
-    const NadirCandidate *best = rounds->best, *other = partial;
+    const NadirCandidate *best = rounds->best;
+    const NadirCandidate *other = partial;
     float lead = nadir_rank_score(other->rank) - nadir_rank_score(best->rank);
     /* Blocks come along rows, so of two pixels in one row the earlier is further left. */
     if (other->rank != 0 &&
@@ -57,18 +62,22 @@ static gboolean take_rounds(Rounds *rounds, int count, GError **error)
         return TRUE;
 
     search->round_count = count;
-    NadirReduction all = {"search-rounds", search, nadir_search_size(search)};
+    NadirReduction all = {
+        .kernel = "search-rounds", .settings = search, .partial_size = nadir_search_size(search)};
     if (rounds->is_resident && !nadir_run_resident(rounds->run, rounds->node, &all,
                                                    search->progress, &rounds->is_resident, error))
         return FALSE;
 
-    NadirReduction one = {"search-round", search, nadir_candidate_size(search), .merge = merge};
+    NadirReduction one = {.kernel = "search-round",
+                          .settings = search,
+                          .partial_size = nadir_candidate_size(search),
+                          .merge = merge};
     for (int i = 0; !rounds->is_resident && i < count && !search->progress->has_stopped; i++) {
         rounds->best->rank = 0;
         if (!nadir_reduce(rounds->run, rounds->node, &one, nadir_node_bounds(rounds->node), rounds,
                           error))
             return FALSE;
-        nadir_search_advance(search, rounds->best, alone);
+        nadir_search_advance(search, rounds->best, single_thread);
     }
     return TRUE;
 }
@@ -91,7 +100,7 @@ static void replay_rounds(const Rounds *rounds)
             nadir_run_recall(rounds->run, nadir_hash(rounds->node->key, search->progress->found));
         if (kept == NULL)
             return;
-        nadir_search_advance(search, g_bytes_get_data(kept, NULL), alone);
+        nadir_search_advance(search, g_bytes_get_data(kept, NULL), single_thread);
     }
 }
 
@@ -100,8 +109,8 @@ static void keep_rounds(const Rounds *rounds)
     const NadirSearch *search = &rounds->search;
     int found = search->progress->found;
     for (int i = 0; i < found + search->progress->has_stopped; i++) {
-        *rounds->best = (NadirCandidate){i < found, search->pixels[i]};
-        memcpy(rounds->best + 1, nadir_search_spectrum(search, i),
+        *rounds->best = (NadirCandidate){.rank = i < found, .pixel = search->pixels[i]};
+        memcpy(nadir_candidate_spectrum(rounds->best), nadir_search_spectrum(search, i),
                sizeof(float) * search->input_count);
         nadir_run_keep(rounds->run, nadir_hash(rounds->node->key, i), rounds->best,
                        nadir_candidate_size(search));
@@ -113,7 +122,7 @@ static guint64 bounds_key(const Rounds *rounds)
     return nadir_hash(~rounds->node->key, rounds->search.progress->found);
 }
 
-/* Gives their size. */
+/* Recalls the bounds on the residuals, or starts them at infinity. Gives their size in bytes. */
 static size_t start_bounds(Rounds *rounds)
 {
     size_t count =
@@ -190,7 +199,8 @@ static gboolean start_simplex(const NadirSearch *search, const NadirSpectra *tar
 gboolean nadir_enlarge_simplex(NadirRun *run, const NadirCube *cube, NadirSpectra *targets,
                                int step, GError **error)
 {
-    int count = targets->count, bands = cube->band_count;
+    int count = targets->count;
+    int bands = cube->band_count;
     if (count < 2)
         return TRUE;
     g_autoptr(NadirArena) arena = nadir_arena_new();
@@ -212,7 +222,7 @@ gboolean nadir_enlarge_simplex(NadirRun *run, const NadirCube *cube, NadirSpectr
                                  step);
     if (!start_simplex(&rounds.search, targets, weights->settings))
         return TRUE;
-    for (int i = 0; i < MOST_SWAPS_PER_TARGET / 2; i++)
+    for (int i = 0; i < MAX_SWAPS_PER_TARGET / 2; i++)
         if (!take_rounds(&rounds, 2 * count, error))
             return FALSE;
     copy_targets(&rounds.search, targets);

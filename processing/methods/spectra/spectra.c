@@ -11,7 +11,7 @@ static size_t size_of(int count, int band_count)
 NadirSpectra *nadir_spectra_new(int count, int band_count)
 {
     NadirSpectra *spectra = g_malloc0(size_of(count, band_count));
-    *spectra = (NadirSpectra){count, band_count, count};
+    *spectra = (NadirSpectra){.count = count, .band_count = band_count, .wanted = count};
     return spectra;
 }
 
@@ -30,14 +30,14 @@ GBytes *nadir_spectra_to_bytes(NadirSpectra *spectra)
     return g_bytes_new_take(spectra, nadir_spectra_size(spectra));
 }
 
-static GBytes *give_settings(const NadirNode *node, NadirRun *run, GError **error)
+static GBytes *copy_settings(const NadirNode *node, NadirRun *run, GError **error)
 {
     return g_bytes_new(node->settings, node->settings_size);
 }
 
 const NadirNode *nadir_known_analysis(NadirArena *arena, GBytes *result)
 {
-    static const NadirOperation operation = {.name = "known", .analyse = give_settings};
+    static const NadirOperation operation = {.name = "known", .analyse = copy_settings};
     g_autoptr(GBytes) bytes = result;
     NadirNode node = {.operation = &operation};
     node.settings = g_bytes_get_data(bytes, &node.settings_size);
@@ -93,9 +93,9 @@ NadirPlot nadir_spectra_plot(const NadirSpectraSource *source, const NadirSpectr
                              NadirArena *arena)
 {
     enum {
-        MOST_CURVES = 50
+        MAX_CURVES = 50
     };
-    int count = MIN(spectra->count, MOST_CURVES);
+    int count = MIN(spectra->count, MAX_CURVES);
     NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, count);
     for (int i = 0; i < count; i++) {
         curves[i] =

@@ -9,16 +9,16 @@ enum {
     NADIR_MAX_SPECTRA = 512
 };
 
-/* In memory it is followed by the pixels at which they were found, and then the values. One from a
- * library has the pixel −1, −1. */
+/* In memory the values follow the pixels. */
 typedef struct {
     int count, band_count;
-    int wanted; /* more than `count` if a search ran out of directions */
+    int wanted;          /* more than `count` if a search ran out of directions */
+    NadirPixel pixels[]; /* at which each was found, or −1, −1 for one from a library */
 } NadirSpectra;
 
 static inline NadirPixel *nadir_spectra_pixels(const NadirSpectra *spectra)
 {
-    return (NadirPixel *)(spectra + 1);
+    return (NadirPixel *)spectra->pixels;
 }
 
 static inline float *nadir_spectra_at(const NadirSpectra *spectra, int index)

@@ -15,7 +15,7 @@ static void strongest(const NadirTask *task)
             const float *scores =
                 nadir_row_values(&task->inputs[input], run.x, run.y, run.width, buffer);
             for (int i = 0; i < run.width; i++)
-                nadir_offer_score(ranking.sign * scores[i], input + 1, &best[i], &winners[i]);
+                nadir_update_best_score(ranking.sign * scores[i], input + 1, &best[i], &winners[i]);
         }
         uint8_t *restrict output = nadir_plane_at(task->outputs, run.x, run.y);
         for (int i = 0; i < run.width; i++)

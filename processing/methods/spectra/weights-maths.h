@@ -7,8 +7,7 @@ typedef enum {
     NADIR_WEIGH_SUMS,      /* each row's dot product */
     NADIR_WEIGH_ANGLES,    /* the angle to each row, in degrees */
     NADIR_WEIGH_WITHIN,    /* 1 for each row whose cosine is at least `least_cosine`, and else 0 */
-    NADIR_WEIGH_NEAREST,   /* the number of the row at the smallest angle, or 0 under `least_cosine`
-                            */
+    NADIR_WEIGH_NEAREST,   /* the number of the nearest row by angle, or 0 below that cosine */
     NADIR_WEIGH_DISTANCE,  /* the squared length after whitening */
     NADIR_WEIGH_COHERENCE, /* each further row's squared dot product over that */
     NADIR_WEIGH_SIGNED_COHERENCE,
@@ -46,8 +45,9 @@ NADIR_INLINE bool nadir_weighs_angles(NadirWeighing kind)
 /* `squares` is the pixel's squared length, after whitening if there is any. */
 NADIR_INLINE float nadir_weigh(NadirWeighing kind, float dot, float squares, float least_cosine)
 {
+    const float degrees_per_radian = 57.29577951F;
     if (kind == NADIR_WEIGH_ANGLES)
-        return acosf(nadir_clamp(dot / sqrtf(squares), -1, 1)) * 57.29577951F;
+        return acosf(nadir_clamp(dot / sqrtf(squares), -1, 1)) * degrees_per_radian;
     if (kind == NADIR_WEIGH_WITHIN)
         return dot >= least_cosine * sqrtf(squares) ? 1.0F : 0.0F;
     if (kind >= NADIR_WEIGH_COHERENCE)

@@ -1,5 +1,7 @@
 #include "methods/spectra/weights.h"
 
+static const float below_any_cosine = -2;
+
 static size_t size_of(int band_count, int row_count)
 {
     return sizeof(NadirWeights) +
@@ -9,7 +11,10 @@ static size_t size_of(int band_count, int row_count)
 NadirWeights *nadir_weights_new(NadirWeighing kind, int band_count, int row_count)
 {
     NadirWeights *weights = g_malloc0(size_of(band_count, row_count));
-    *weights = (NadirWeights){kind, band_count, row_count, .least_cosine = -2};
+    *weights = (NadirWeights){.kind = kind,
+                              .band_count = band_count,
+                              .row_count = row_count,
+                              .least_cosine = below_any_cosine};
     for (int row = 0; row < row_count; row++)
         nadir_weights_numbers(weights)[row] = (float)(row + 1);
     return weights;
