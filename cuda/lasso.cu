@@ -3,7 +3,7 @@
 
 namespace
 {
-struct Catch {
+struct MarkInside {
     const NadirLasso *lasso;
 
     __device__ uint8_t operator()(const float *values) const
@@ -18,7 +18,7 @@ struct Catch {
 void lasso(const NadirTask *task)
 {
     const NadirLasso *outline = nadir_to_device(task, &nadir_settings<NadirLasso>(task), 1);
-    nadir_map<2>(task, Catch{outline});
+    nadir_map<2>(task, MarkInside{outline});
 }
 } // namespace
 

@@ -4,20 +4,21 @@
 namespace
 {
 struct WithAcca {
-    NadirTerrainLimits limits;
+    NadirTerrainThresholds thresholds;
 
     __device__ uint8_t operator()(const float *v) const
     {
-        return (uint8_t)nadir_terrain_with_acca(&limits, {v[0], v[1], v[2], v[3], v[4]});
+        return (uint8_t)nadir_terrain_with_acca(&thresholds, {v[0], v[1], v[2], v[3], v[4]});
     }
 };
 
 struct WithClouds {
-    NadirTerrainLimits limits;
+    NadirTerrainThresholds thresholds;
 
     __device__ uint8_t operator()(const float *v) const
     {
-        return (uint8_t)nadir_terrain_with_clouds(&limits, {v[0], v[1], v[2], v[3], v[4]}, v[5]);
+        return (uint8_t)nadir_terrain_with_clouds(&thresholds, {v[0], v[1], v[2], v[3], v[4]},
+                                                  v[5]);
     }
 };
 
@@ -59,8 +60,9 @@ struct Majority {
 
     __device__ uint8_t operator()(const uint8_t *window) const
     {
-        BitSum top = count_row(window), middle = count_row(window + 3),
-               bottom = count_row(window + 6);
+        BitSum top = count_row(window);
+        BitSum middle = count_row(window + 3);
+        BitSum bottom = count_row(window + 6);
         BitSum ones(top.low, middle.low, bottom.low), twos(top.high, middle.high, bottom.high);
         unsigned carry = ones.high & twos.low;
         /* A class with eight votes is alone in having four or more. */
@@ -74,13 +76,13 @@ struct Majority {
 
 template <int input_count, typename Classify> void classify(const NadirTask *task)
 {
-    const auto &limits = nadir_settings<NadirTerrainLimits>(task);
-    if (limits.smoothing == NADIR_SMOOTH_MAJORITY)
-        nadir_map_windows<input_count, NADIR_MIRRORED>(task, Classify{limits}, Majority{});
-    else if (limits.smoothing == NADIR_SMOOTH_MEDIAN)
-        nadir_map_windows<input_count, NADIR_MIRRORED>(task, Classify{limits}, Median{});
+    const auto &thresholds = nadir_settings<NadirTerrainThresholds>(task);
+    if (thresholds.smoothing == NADIR_SMOOTH_MAJORITY)
+        nadir_map_windows<input_count, NADIR_MIRRORED>(task, Classify{thresholds}, Majority{});
+    else if (thresholds.smoothing == NADIR_SMOOTH_MEDIAN)
+        nadir_map_windows<input_count, NADIR_MIRRORED>(task, Classify{thresholds}, Median{});
     else
-        nadir_map<input_count>(task, Classify{limits});
+        nadir_map<input_count>(task, Classify{thresholds});
 }
 
 void terrain(const NadirTask *task)

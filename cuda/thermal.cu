@@ -4,18 +4,18 @@
 namespace
 {
 struct Classify {
-    NadirThermalLimits limits;
+    NadirThermalThresholds thresholds;
 
     __device__ uint8_t operator()(const float *kelvin) const
     {
-        return nadir_thermal_class(&limits, *kelvin);
+        return nadir_thermal_class(&thresholds, *kelvin);
     }
 };
 
 void classify(const NadirTask *task)
 {
-    const void *limits = task->analysis != nullptr ? task->analysis : task->settings;
-    nadir_map<1>(task, Classify{*static_cast<const NadirThermalLimits *>(limits)});
+    const void *thresholds = task->analysis != nullptr ? task->analysis : task->settings;
+    nadir_map<1>(task, Classify{*static_cast<const NadirThermalThresholds *>(thresholds)});
 }
 } // namespace
 

@@ -1,4 +1,4 @@
-/* Judges a class map by features whose classes are known. */
+/* Assesses a class map by features whose classes are known. */
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "methods/classes/codes.h"
@@ -23,40 +23,47 @@ typedef struct {
 } Detail;
 
 enum {
-    MOST_ROWS = 512 /* the map's classes, and then the labels that are none of them */
+    MAX_ROWS = 512 /* the map's classes, and then the labels that are none of them */
 };
 
 typedef struct {
     NadirLegend legend;
     NadirConfusion confusion;
     int row_of_code[256], row_of_label[256];
-    double shares[MOST_ROWS], hectares; /* of the mapped area, and all of that */
+    double shares[MAX_ROWS]; /* of the mapped area */
+    double hectares;         /* of the whole mapped area, or NaN */
     gboolean has_estimates;
-} Judgement;
+} Assessment;
+
+static gboolean are_all_points(const NadirShapes *shapes)
+{
+    for (int i = 0; i < shapes->count; i++)
+        if (shapes->at[i].ring_count != 0)
+            return FALSE;
+    return TRUE;
+}
 
 static const NadirImage *build_accuracy(NadirBuild *build, const NadirImage *input, GError **error)
 {
     if (build->exact != NULL)
         return input;
-    Detail *detail = nadir_arena_copy(
-        build->arena, &(Detail){nadir_build_codes(build, input, error), .are_points = TRUE},
-        sizeof(Detail));
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
     build->detail = detail;
+    detail->map = nadir_build_codes(build, input, error);
+    if (detail->map == NULL)
+        return NULL;
     const NadirShapes *shapes;
-    detail->features = detail->map != NULL
-                           ? nadir_build_features(build, "reference", &input->grid, &shapes, error)
-                           : NULL;
-    int field =
-        detail->features != NULL
-            ? nadir_labels_find_field(detail->features, nadir_build_text(build, "label"), error)
-            : -1;
-    detail->labels =
-        field >= 0 ? nadir_labels_new(build->arena, detail->features, field, error) : NULL;
+    detail->features = nadir_build_features(build, "reference", &input->grid, &shapes, error);
+    if (detail->features == NULL)
+        return NULL;
+    int field = nadir_labels_find_field(detail->features, nadir_build_text(build, "label"), error);
+    if (field < 0)
+        return NULL;
+    detail->labels = nadir_labels_new(build->arena, detail->features, field, error);
     if (detail->labels == NULL)
         return NULL;
     detail->labels->shapes = shapes;
-    for (int i = 0; i < shapes->count; i++)
-        detail->are_points = detail->are_points && shapes->at[i].ring_count == 0;
+    detail->are_points = are_all_points(shapes);
     return input;
 }
 
@@ -73,81 +80,98 @@ static int find_code(const NadirLegend *legend, const NadirClass *label)
         if (g_str_equal(name, wanted))
             return legend->classes[i].code;
     }
-    return nadir_label_code(label->name) >= 0 ? nadir_label_code(label->name)
-           : has_names                        ? -1
-                                              : label->code;
+    int code = nadir_label_code(label->name);
+    if (code >= 0)
+        return code;
+    return has_names ? -1 : label->code;
 }
 
 /* A row for each class that is on the map or in the reference. */
 static void list_rows(const NadirStage *stage, NadirArena *arena, const NadirClassAreas *areas,
-                      Judgement *judgement)
+                      Assessment *assessment)
 {
     const Detail *detail = stage->detail;
-    const NadirLegend *legend = nadir_image_legend(detail->map), *labels = &detail->labels->legend;
+    const NadirLegend *legend = nadir_image_legend(detail->map);
+    const NadirLegend *labels = &detail->labels->legend;
     const NadirEncoding encoding = detail->map->signals->node->encoding;
     const char *names[256] = {0};
-    int codes[256] = {0}, count = 0;
+    int codes[256] = {0};
+    int count = 0;
     for (int i = 0; i < labels->count; i++) {
         codes[i] = find_code(legend, &labels->classes[i]);
         if (codes[i] >= 0)
             names[codes[i]] = labels->classes[i].name;
     }
-    NadirClass *rows = nadir_arena_alloc(arena, NadirClass, MOST_ROWS);
-    double all = 0;
+    NadirClass *rows = nadir_arena_alloc(arena, NadirClass, MAX_ROWS);
+    double total_area = 0;
     for (int code = 0; code < 256; code++) {
         const NadirClass *class = nadir_legend_find(legend, code);
         if ((areas->pixels[code] == 0 && names[code] == NULL) ||
             (encoding.has_fill && code == encoding.fill))
             continue;
-        const char *name = class != NULL && class->name != NULL && *class->name != '\0'
-                               ? class->name
-                               : names[code];
-        judgement->shares[count] =
+        const char *name = names[code];
+        if (class != NULL && class->name != NULL && *class->name != '\0')
+            name = class->name;
+        if (name == NULL)
+            name = nadir_arena_printf(arena, "%d", code);
+        assessment->shares[count] =
             isnan(areas->km2[code]) ? (double)areas->pixels[code] : areas->km2[code];
-        all += judgement->shares[count];
-        judgement->hectares += 100 * areas->km2[code];
-        rows[count] =
-            (NadirClass){code, name != NULL ? name : nadir_arena_printf(arena, "%d", code)};
-        judgement->row_of_code[code] = count++;
+        total_area += assessment->shares[count];
+        assessment->hectares += 100 * areas->km2[code];
+        rows[count] = (NadirClass){.code = code, .name = name};
+        assessment->row_of_code[code] = count++;
     }
     for (int i = 0; i < count; i++)
-        judgement->shares[i] /= all;
+        assessment->shares[i] /= total_area;
     for (int i = 0; i < labels->count; i++) {
-        judgement->row_of_label[i] = codes[i] >= 0 ? judgement->row_of_code[codes[i]] : count;
-        if (codes[i] >= 0)
+        if (codes[i] >= 0) {
+            assessment->row_of_label[i] = assessment->row_of_code[codes[i]];
             continue;
+        }
+        assessment->row_of_label[i] = count;
         rows[count++] = labels->classes[i];
         nadir_stage_note(stage,
                          _("The map has no class “%s”, so all of its pixels count as wrong."),
                          labels->classes[i].name);
     }
-    judgement->legend = (NadirLegend){rows, count};
+    assessment->legend = (NadirLegend){rows, count};
 }
 
-/* Points are a sample, in which each counts. The pixels of polygons count once. */
-static GArray *list_pixels(const NadirStage *stage)
+/* Points are a sample, so each counts, even where two share a pixel. */
+static GArray *list_point_pixels(const NadirLabels *labels)
 {
-    const Detail *detail = stage->detail;
-    gint64 disputed = 0;
-    GArray *runs = detail->are_points ? g_array_new(FALSE, FALSE, sizeof(NadirLabelledRun))
-                                      : nadir_labels_list_runs(detail->labels, &disputed);
-    nadir_note_disputed(stage->notes, disputed);
-    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
-    for (int i = 0; detail->are_points && i < detail->labels->shapes->count; i++) {
-        const NadirShape *shape = &detail->labels->shapes->at[i];
-        nadir_shape_list_runs(shape, shape->bounds, g_array_set_size(own, 0));
-        for (guint j = 0; detail->labels->places[i] >= 0 && j < own->len; j++)
-            g_array_append_val(runs,
-                               ((NadirLabelledRun){g_array_index(own, NadirRunOfPixels, j), i}));
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(NadirLabelledRun));
+    g_autoptr(GArray) pixels = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
+    for (int i = 0; i < labels->shapes->count; i++) {
+        if (labels->places[i] < 0)
+            continue;
+        const NadirShape *shape = &labels->shapes->at[i];
+        g_array_set_size(pixels, 0);
+        nadir_shape_list_runs(shape, shape->bounds, pixels);
+        for (guint j = 0; j < pixels->len; j++) {
+            NadirLabelledRun run = {.pixels = g_array_index(pixels, NadirRunOfPixels, j),
+                                    .feature = i};
+            g_array_append_val(runs, run);
+        }
     }
     return runs;
 }
 
-static gboolean count_pairs(const NadirStage *stage, NadirRun *run, Judgement *judgement,
-                            gint64 *counts, GError **error)
+/* A pixel counts once, however many polygons cover it. */
+static GArray *list_polygon_pixels(const NadirStage *stage, const NadirLabels *labels)
+{
+    gint64 disputed = 0;
+    GArray *runs = nadir_labels_list_runs(labels, &disputed);
+    nadir_note_disputed(stage->notes, disputed);
+    return runs;
+}
+
+static gboolean fill_confusion_matrix(const NadirStage *stage, NadirRun *run,
+                                      Assessment *assessment, gint64 *counts, GError **error)
 {
     const Detail *detail = stage->detail;
-    g_autoptr(GArray) runs = list_pixels(stage);
+    g_autoptr(GArray) runs = detail->are_points ? list_point_pixels(detail->labels)
+                                                : list_polygon_pixels(stage, detail->labels);
     g_autofree NadirRunOfPixels *pixels = g_new(NadirRunOfPixels, runs->len + 1);
     for (guint i = 0; i < runs->len; i++)
         pixels[i] = g_array_index(runs, NadirLabelledRun, i).pixels;
@@ -158,77 +182,79 @@ static gboolean count_pairs(const NadirStage *stage, NadirRun *run, Judgement *j
         return FALSE;
     const int stratum = nadir_features_find_field(detail->features, "stratum", NULL);
     double missing = 0;
-    gboolean has_moved = FALSE;
+    gboolean map_has_changed = FALSE;
     const float *code = codes;
     for (guint i = 0; i < runs->len; i++) {
-        const int feature = g_array_index(runs, NadirLabelledRun, i).feature,
-                  actual = judgement->row_of_label[detail->labels->places[feature]];
-        has_moved |= stratum >= 0 &&
-                     (float)nadir_label_code(
-                         nadir_features_at(detail->features, feature)->values[stratum]) != *code;
+        const int feature = g_array_index(runs, NadirLabelledRun, i).feature;
+        const int actual = assessment->row_of_label[detail->labels->places[feature]];
+        if (stratum >= 0) {
+            const char *drawn_in = nadir_features_at(detail->features, feature)->values[stratum];
+            map_has_changed |= (float)nadir_label_code(drawn_in) != *code;
+        }
         for (const float *end = code + pixels[i].length; code < end; code++) {
             if (isnan(*code))
                 missing++;
             else
-                counts[judgement->row_of_code[(int)*code] * judgement->legend.count + actual]++;
+                counts[assessment->row_of_code[(int)*code] * assessment->legend.count + actual]++;
         }
     }
     if (missing > 0)
         nadir_stage_note(stage, _("Reference pixels where the map has no data are left out: %.0f."),
                          missing);
-    if (has_moved)
+    if (map_has_changed)
         nadir_stage_note(stage, _("The map has changed since the sample was drawn, so no areas are "
                                   "estimated. Draw a new one."));
-    judgement->has_estimates = detail->are_points && !has_moved;
+    assessment->has_estimates = detail->are_points && !map_has_changed;
     return TRUE;
 }
 
-static const Judgement *judge(const NadirStage *stage, NadirRun *run, NadirArena *arena,
-                              GError **error)
+static const Assessment *assess(const NadirStage *stage, NadirRun *run, NadirArena *arena,
+                                GError **error)
 {
     const Detail *detail = stage->detail;
-    Judgement *judgement = nadir_arena_alloc(arena, Judgement, 1);
+    Assessment *assessment = nadir_arena_alloc(arena, Assessment, 1);
     NadirClassAreas areas;
     if (!nadir_measure_classes(run, detail->map, nadir_grid_bounds(&detail->map->grid), &areas,
                                error))
         return NULL;
-    list_rows(stage, arena, &areas, judgement);
+    list_rows(stage, arena, &areas, assessment);
     gint64 *counts = nadir_arena_alloc(
-        arena, gint64, (size_t)judgement->legend.count * judgement->legend.count + 1);
-    judgement->confusion = (NadirConfusion){&judgement->legend, counts};
-    if (!count_pairs(stage, run, judgement, counts, error))
+        arena, gint64, (size_t)assessment->legend.count * assessment->legend.count + 1);
+    assessment->confusion = (NadirConfusion){&assessment->legend, counts};
+    if (!fill_confusion_matrix(stage, run, assessment, counts, error))
         return NULL;
     if (detail->labels->unlabelled > 0)
         nadir_stage_note(stage, _("Features without a label are left out: %d."),
                          detail->labels->unlabelled);
-    for (int i = 0; judgement->has_estimates && i < judgement->legend.count; i++)
-        if (judgement->shares[i] > 0 && nadir_confusion_sum(judgement->confusion, i, -1) < 2)
+    for (int i = 0; assessment->has_estimates && i < assessment->legend.count; i++)
+        if (assessment->shares[i] > 0 && nadir_confusion_sum(assessment->confusion, i, -1) < 2)
             nadir_stage_note(stage,
                              _("Areas and their intervals need two points on the map's “%s”."),
-                             judgement->legend.classes[i].name);
-    return judgement;
+                             assessment->legend.classes[i].name);
+    return assessment;
 }
 
-static JsonArray *describe(const Judgement *judgement, JsonObject *result)
+static JsonArray *describe(const Assessment *assessment, JsonObject *result)
 {
-    const NadirConfusion confusion = judgement->confusion;
+    const NadirConfusion confusion = assessment->confusion;
     JsonArray *classes = nadir_confusion_report(confusion, result);
-    for (int i = 0; judgement->has_estimates && i < judgement->legend.count; i++) {
+    for (int i = 0; assessment->has_estimates && i < assessment->legend.count; i++) {
         JsonObject *entry = json_array_get_object_element(classes, i);
-        NadirEstimate share = nadir_estimate_share(confusion, judgement->shares, i);
-        double points = nadir_confusion_sum(confusion, i, -1),
-               users = nadir_confusion_at(confusion, i, i) / points;
+        NadirEstimate share = nadir_estimate_share(confusion, assessment->shares, i);
+        double points = nadir_confusion_sum(confusion, i, -1);
+        double users = nadir_confusion_at(confusion, i, i) / points;
         nadir_json_set_number(entry, "users_interval", nadir_users_margin(confusion, i));
-        nadir_json_set_number(entry, "estimated_producers",
-                              judgement->shares[i] > 0 ? judgement->shares[i] * users / share.value
-                                                       : 0);
-        nadir_json_set_number(entry, "mapped_hectares", judgement->shares[i] * judgement->hectares);
+        nadir_json_set_number(
+            entry, "estimated_producers",
+            assessment->shares[i] > 0 ? assessment->shares[i] * users / share.value : 0);
+        nadir_json_set_number(entry, "mapped_hectares",
+                              assessment->shares[i] * assessment->hectares);
         nadir_json_set_number(entry, "estimated_share", share.value);
-        nadir_json_set_number(entry, "estimated_hectares", share.value * judgement->hectares);
-        nadir_json_set_number(entry, "hectares_interval", share.margin * judgement->hectares);
+        nadir_json_set_number(entry, "estimated_hectares", share.value * assessment->hectares);
+        nadir_json_set_number(entry, "hectares_interval", share.margin * assessment->hectares);
     }
-    if (judgement->has_estimates) {
-        NadirEstimate overall = nadir_estimate_share(confusion, judgement->shares, -1);
+    if (assessment->has_estimates) {
+        NadirEstimate overall = nadir_estimate_share(confusion, assessment->shares, -1);
         nadir_json_set_number(result, "estimated_overall", overall.value);
         nadir_json_set_number(result, "overall_interval", overall.margin);
     }
@@ -238,8 +264,11 @@ static JsonArray *describe(const Judgement *judgement, JsonObject *result)
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const Judgement *judgement = judge(stage, run, arena, error);
-    return judgement != NULL && describe(judgement, result) != NULL;
+    const Assessment *assessment = assess(stage, run, arena, error);
+    if (assessment == NULL)
+        return FALSE;
+    describe(assessment, result);
+    return TRUE;
 }
 
 /* A row for each class with its part of the matrix, and with the figures of the whole map. */
@@ -248,17 +277,17 @@ static const NadirResultTable *tabulate(const NadirStage *stage, NadirRun *run, 
 {
     static const char *const overall[] = {"overall", "kappa", "estimated_overall",
                                           "overall_interval"};
-    const Judgement *judgement = judge(stage, run, arena, error);
-    if (judgement == NULL)
+    const Assessment *assessment = assess(stage, run, arena, error);
+    if (assessment == NULL)
         return NULL;
     g_autoptr(JsonObject) result = json_object_new();
-    JsonArray *rows = describe(judgement, result);
-    for (int i = 0; i < judgement->legend.count; i++) {
+    JsonArray *rows = describe(assessment, result);
+    for (int i = 0; i < assessment->legend.count; i++) {
         JsonObject *row = json_array_get_object_element(rows, i);
-        for (int j = 0; j < judgement->legend.count; j++)
+        for (int j = 0; j < assessment->legend.count; j++)
             json_object_set_int_member(
-                row, nadir_arena_printf(arena, "true %s", judgement->legend.classes[j].name),
-                (gint64)nadir_confusion_at(judgement->confusion, i, j));
+                row, nadir_arena_printf(arena, "true %s", assessment->legend.classes[j].name),
+                (gint64)nadir_confusion_at(assessment->confusion, i, j));
         for (guint j = 0; j < G_N_ELEMENTS(overall) && json_object_has_member(result, overall[j]);
              j++)
             json_object_set_member(row, overall[j], json_object_dup_member(result, overall[j]));
@@ -266,37 +295,44 @@ static const NadirResultTable *tabulate(const NadirStage *stage, NadirRun *run, 
     return nadir_result_table_from_rows(arena, json_array_ref(rows));
 }
 
+static NadirCells tabulate_areas(NadirArena *arena, const Assessment *assessment)
+{
+    const gboolean has_area = !isnan(assessment->hectares);
+    const double total = has_area ? assessment->hectares : 100;
+    const int decimals = total < 1000 ? 1 : 0;
+    NadirCells table = {
+        .title = has_area ? _("Estimated hectares, with intervals (p = 0.95)")
+                          : _("Estimated per cent, with intervals (p = 0.95)"),
+        .rows = assessment->legend.count + 1,
+        .columns = 2,
+        .cells = nadir_arena_alloc(arena, const char *, (size_t)2 * assessment->legend.count + 2)};
+    for (int i = 0; i < assessment->legend.count; i++) {
+        NadirEstimate share = nadir_estimate_share(assessment->confusion, assessment->shares, i);
+        table.cells[2 * i + 2] = assessment->legend.classes[i].name;
+        table.cells[2 * i + 3] = nadir_arena_printf(
+            arena, "%.*f ± %.*f", decimals, share.value * total, decimals, share.margin * total);
+    }
+    return table;
+}
+
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
     NadirArena *arena = insight->arena;
-    const Judgement *judgement = judge(stage, run, arena, error);
-    if (judgement == NULL)
+    const Assessment *assessment = assess(stage, run, arena, error);
+    if (assessment == NULL)
         return FALSE;
     insight->summary = nadir_arena_printf(arena, _("%.1f %% of %.0f reference pixels are right."),
-                                          100 * nadir_confusion_overall(judgement->confusion),
-                                          nadir_confusion_sum(judgement->confusion, -1, -1));
-    insight->tables[0] = nadir_confusion_table(judgement->confusion, arena);
-    NadirEstimate overall = nadir_estimate_share(judgement->confusion, judgement->shares, -1);
-    if (!judgement->has_estimates || isnan(overall.margin))
+                                          100 * nadir_confusion_overall(assessment->confusion),
+                                          nadir_confusion_sum(assessment->confusion, -1, -1));
+    insight->tables[0] = nadir_confusion_table(assessment->confusion, arena);
+    NadirEstimate overall = nadir_estimate_share(assessment->confusion, assessment->shares, -1);
+    if (!assessment->has_estimates || isnan(overall.margin))
         return TRUE;
     insight->summary =
         nadir_arena_printf(arena, _("%s Of the mapped area, %.1f ± %.1f %% is."), insight->summary,
                            100 * overall.value, 100 * overall.margin);
-    const gboolean has_area = !isnan(judgement->hectares);
-    NadirCells areas = {
-        has_area ? _("Estimated hectares, with intervals (p = 0.95)")
-                 : _("Estimated per cent, with intervals (p = 0.95)"),
-        judgement->legend.count + 1, 2,
-        nadir_arena_alloc(arena, const char *, (size_t)2 * judgement->legend.count + 2)};
-    for (int i = 0; i < judgement->legend.count; i++) {
-        NadirEstimate share = nadir_estimate_share(judgement->confusion, judgement->shares, i);
-        double all = has_area ? judgement->hectares : 100;
-        areas.cells[2 * i + 2] = judgement->legend.classes[i].name;
-        areas.cells[2 * i + 3] = nadir_arena_printf(
-            arena, "%.*f ± %.*f", all < 1000, share.value * all, all < 1000, share.margin * all);
-    }
-    insight->tables[1] = areas;
+    insight->tables[1] = tabulate_areas(arena, assessment);
     return TRUE;
 }
 

@@ -33,7 +33,7 @@ static const NadirParameter parameters[] = {
 };
 
 enum {
-    MOST_LISTED_BANDS = 5,
+    MAX_LISTED_BANDS = 5,
     PREVIEW_TREES = 12,
 };
 
@@ -57,18 +57,19 @@ static GBytes *train(const NadirNode *node, NadirRun *run, GError **error)
 
 static gboolean plan_training(const NadirBuild *build, Detail *detail, GError **error)
 {
-    static const NadirOperation operation = {"training", .analyse = train};
+    static const NadirOperation operation = {.name = "training", .analyse = train};
     const NadirShapes *shapes;
     if (nadir_step_get(build->step, "training") == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("Paint two classes, or give --training or --model."));
     NadirFeatures *features =
         nadir_build_features(build, "training", &detail->bands->grid, &shapes, error);
-    int field = features != NULL
-                    ? nadir_labels_find_field(features, nadir_build_text(build, "label"), error)
-                    : -1;
-    NadirLabels *labels =
-        field >= 0 ? nadir_labels_new(build->arena, features, field, error) : NULL;
+    if (features == NULL)
+        return FALSE;
+    int field = nadir_labels_find_field(features, nadir_build_text(build, "label"), error);
+    if (field < 0)
+        return FALSE;
+    NadirLabels *labels = nadir_labels_new(build->arena, features, field, error);
     if (labels == NULL)
         return FALSE;
     if (labels->legend.count < 2)
@@ -78,49 +79,55 @@ static gboolean plan_training(const NadirBuild *build, Detail *detail, GError **
         nadir_build_note(build, _("Features without a label are left out: %d."),
                          labels->unlabelled);
     labels->shapes = shapes;
-    NadirTraining training = {nadir_build_choice(build, "method"),
-                              (int)nadir_build_number(build, "trees"),
-                              (int)nadir_build_number(build, "seed")};
+    NadirTraining training = {.kind = nadir_build_choice(build, "method"),
+                              .trees = (int)nadir_build_number(build, "trees"),
+                              .seed = (int)nadir_build_number(build, "seed")};
     detail->training = features;
     detail->legend = &labels->legend;
     detail->kind = training.kind;
     detail->samples = nadir_samples_node(build->arena, labels, detail->bands->signals,
                                          detail->bands->band_count, training.seed, build->position);
-    detail->model = nadir_build_node(build, (NadirNode){&operation, detail->bands->signals, 1,
-                                                        detail->samples, NADIR_SETTINGS(training)})
-                        .node;
+    NadirNode node = {.operation = &operation,
+                      .inputs = detail->bands->signals,
+                      .input_count = 1,
+                      .analysis = detail->samples,
+                      NADIR_SETTINGS(training)};
+    detail->model = nadir_build_node(build, node).node;
     detail->assessment = nadir_assessment_node(build->arena, detail->samples, training, 0);
     return TRUE;
 }
 
-static GBytes *recall(const NadirNode *node, NadirRun *run, GError **error)
+static GBytes *copy_saved_model(const NadirNode *node, NadirRun *run, GError **error)
 {
     return g_bytes_new(node->source, nadir_model_size(node->source));
 }
 
-static void plan_recall(const NadirBuild *build, const NadirModelFile *file, Detail *detail)
+static void plan_saved_model(const NadirBuild *build, const NadirModelFile *file, Detail *detail)
 {
-    static const NadirOperation operation = {"saved-model", .analyse = recall};
+    static const NadirOperation operation = {.name = "saved-model", .analyse = copy_saved_model};
     detail->legend = &file->legend;
     detail->kind = file->model->kind;
-    detail->model =
-        nadir_build_node(
-            build,
-            (NadirNode){&operation, .width = 1, .height = 1, .source = (void *)file->model,
-                        .key = nadir_hash_bytes(1, file->model, nadir_model_size(file->model))})
-            .node;
+    NadirNode node = {.operation = &operation,
+                      .width = 1,
+                      .height = 1,
+                      .source = (void *)file->model,
+                      .key = nadir_hash_bytes(1, file->model, nadir_model_size(file->model))};
+    detail->model = nadir_build_node(build, node).node;
 }
 
 /* A forest's first few trees. */
-static const NadirNode *plan_sketch(const NadirBuild *build, const NadirNode *model)
+static const NadirNode *plan_preview_forest(const NadirBuild *build, const NadirNode *model)
 {
-    static const NadirOperation operation = {"training-estimate", .analyse = train,
-                                             .is_estimate = TRUE};
+    static const NadirOperation operation = {
+        .name = "training-estimate", .analyse = train, .is_estimate = TRUE};
     NadirTraining training = *(const NadirTraining *)model->settings;
     training.trees = MIN(training.trees, PREVIEW_TREES);
-    return nadir_build_node(build, (NadirNode){&operation, model->inputs, 1, model->analysis,
-                                               NADIR_SETTINGS(training)})
-        .node;
+    NadirNode node = {.operation = &operation,
+                      .inputs = model->inputs,
+                      .input_count = 1,
+                      .analysis = model->analysis,
+                      NADIR_SETTINGS(training)};
+    return nadir_build_node(build, node).node;
 }
 
 /* A preview takes the samples of the exact picture, since it lacks the pixels to train on. */
@@ -132,39 +139,39 @@ static const NadirImage *build_classify(NadirBuild *build, const NadirImage *inp
         bands = nadir_model_file_match(saved->contents, build->arena, bands, error);
     if (bands == NULL)
         return NULL;
-    Detail *detail = nadir_arena_copy(
-        build->arena, build->exact != NULL ? build->exact->detail : &(Detail){bands},
-        sizeof(Detail));
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
     build->detail = detail;
-    if (build->exact == NULL && saved != NULL)
-        plan_recall(build, saved->contents, detail);
-    else if (build->exact == NULL && !plan_training(build, detail, error))
+    detail->bands = bands;
+    if (build->exact != NULL) {
+        *detail = *(const Detail *)build->exact->detail;
+        if (saved == NULL && detail->kind == NADIR_MODEL_FOREST)
+            detail->model = plan_preview_forest(build, detail->model);
+    } else if (saved != NULL) {
+        plan_saved_model(build, saved->contents, detail);
+    } else if (!plan_training(build, detail, error)) {
         return NULL;
+    }
 
-    if (build->exact != NULL && saved == NULL && detail->kind == NADIR_MODEL_FOREST)
-        detail->model = plan_sketch(build, detail->model);
-
-    NadirVerdict verdict = {nadir_build_choice(build, "output")};
+    NadirVerdict verdict = {.gives_confidence = nadir_build_choice(build, "output")};
     for (int i = 0; i < detail->legend->count; i++)
         verdict.codes[i] = (guint8)detail->legend->classes[i].code;
     NadirSignal signal = nadir_build_verdict(build, detail->model, detail->kind, bands->signals,
                                              bands->band_count, verdict);
+    if (verdict.gives_confidence)
+        return nadir_image_new_single(
+            build->arena, input, nadir_band_derived("confidence", NADIR_QUANTITY_UNKNOWN), signal);
     NadirImage like = *input;
     like.training = detail->training;
-    return verdict.gives_confidence
-               ? nadir_image_new_single(build->arena, input,
-                                        nadir_band_derived("confidence", NADIR_QUANTITY_UNKNOWN),
-                                        signal)
-               : nadir_class_map_new(build, &like, "classes", detail->legend, signal);
+    return nadir_class_map_new(build, &like, "classes", detail->legend, signal);
 }
 
 /* Adds what the user should know of the samples to the stage's notes. */
 static const NadirAssessment *assess(const NadirStage *stage, NadirRun *run, GError **error)
 {
     const Detail *detail = stage->detail;
-    const NadirAssessment *assessment = nadir_run_analyse(run, detail->model, error) != NULL
-                                            ? nadir_run_analyse(run, detail->assessment, error)
-                                            : NULL;
+    if (nadir_run_analyse(run, detail->model, error) == NULL)
+        return NULL;
+    const NadirAssessment *assessment = nadir_run_analyse(run, detail->assessment, error);
     if (assessment == NULL)
         return NULL;
     const NadirSamples *samples = nadir_run_result_of(run, detail->samples);
@@ -220,18 +227,37 @@ static const char *percent(NadirArena *arena, double share)
 static NadirCells list_importances(NadirArena *arena, const NadirImage *bands,
                                    const NadirAssessment *assessment)
 {
-    NadirCells table = {_("Bands that matter most"), MIN(bands->band_count, MOST_LISTED_BANDS) + 1,
-                        2, nadir_arena_alloc(arena, const char *, 2 * MOST_LISTED_BANDS + 2)};
-    double *left = nadir_arena_copy(arena, assessment->importances, sizeof assessment->importances);
+    NadirCells table = {.title = _("Bands that matter most"),
+                        .rows = MIN(bands->band_count, MAX_LISTED_BANDS) + 1,
+                        .columns = 2,
+                        .cells = nadir_arena_alloc(arena, const char *, 2 * MAX_LISTED_BANDS + 2)};
+    double *unlisted =
+        nadir_arena_copy(arena, assessment->importances, sizeof assessment->importances);
     for (ptrdiff_t row = 1; row < table.rows; row++) {
         int best = 0;
         for (int band = 1; band < bands->band_count; band++)
-            best = left[band] > left[best] ? band : best;
+            if (unlisted[band] > unlisted[best])
+                best = band;
         table.cells[2 * row] = bands->bands[best].name;
-        table.cells[2 * row + 1] = percent(arena, left[best]);
-        left[best] = -1;
+        table.cells[2 * row + 1] = percent(arena, unlisted[best]);
+        unlisted[best] = -1;
     }
     return table;
+}
+
+/* A row of band means for each class. */
+static double *compute_class_means(const NadirSamples *samples, int class_count)
+{
+    const int bands = samples->band_count;
+    double *means = g_new0(double, (size_t)class_count *bands);
+    for (int i = 0; i < samples->count; i++)
+        for (int band = 0; band < bands; band++)
+            means[nadir_samples_at(samples, i)->label * bands + band] +=
+                nadir_samples_at(samples, i)->values[band];
+    for (int label = 0; label < class_count; label++)
+        for (int band = 0; band < bands; band++)
+            means[label * bands + band] /= samples->of_label[label];
+    return means;
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
@@ -244,21 +270,15 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     if (assessment == NULL)
         return FALSE;
     const NadirSamples *samples = nadir_run_result_of(run, detail->samples);
-    const int bands = samples->band_count;
-    g_autofree double *means = g_new0(double, (size_t)detail->legend->count *bands);
-    for (int i = 0; i < samples->count; i++)
-        for (int band = 0; band < bands; band++)
-            means[nadir_samples_at(samples, i)->label * bands + band] +=
-                nadir_samples_at(samples, i)->values[band];
-    for (int label = 0; label < detail->legend->count; label++)
-        for (int band = 0; band < bands; band++)
-            means[label * bands + band] /= samples->of_label[label];
+    g_autofree double *means = compute_class_means(samples, detail->legend->count);
     insight->plot = nadir_plot_class_means(insight->arena, detail->bands, detail->legend, means);
     insight->summary = nadir_arena_printf(insight->arena, _("Training pixels: %d"), samples->count);
 
     NadirCells methods = {
-        _("Right on features that were held out"), NADIR_MODEL_DISTANCE + 1, 2,
-        nadir_arena_alloc(insight->arena, const char *, 2 * NADIR_MODEL_DISTANCE + 2)};
+        .title = _("Right on features that were held out"),
+        .rows = NADIR_MODEL_DISTANCE + 1,
+        .columns = 2,
+        .cells = nadir_arena_alloc(insight->arena, const char *, 2 * NADIR_MODEL_DISTANCE + 2)};
     for (int kind = 0; kind < NADIR_MODEL_DISTANCE; kind++) {
         methods.cells[2 * kind + 2] = _(nadir_model_choices[kind].title);
         methods.cells[2 * kind + 3] = percent(insight->arena, assessment->overall[kind]);

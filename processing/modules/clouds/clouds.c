@@ -1,3 +1,4 @@
+/* A cloud mask as a class map. The tests themselves are in methods/clouds/. */
 #include "methods/clouds/clouds.h"
 
 static const NadirImage *build_clouds(NadirBuild *build, const NadirImage *input, GError **error)

@@ -21,8 +21,8 @@ static const NadirParameter parameters[] = {
 };
 
 enum {
-    MOST_VALUES = 240000, /* that are clustered, in all bands together */
-    LEAST_SAMPLES = 5000,
+    MAX_VALUES = 240000, /* that are clustered, in all bands together */
+    MIN_SAMPLES = 5000,
 };
 
 typedef struct {
@@ -39,8 +39,9 @@ static GBytes *find_clusters(const NadirNode *node, NadirRun *run, GError **erro
 {
     const Settings *settings = node->settings;
     size_t length;
-    NadirSampling sampling = {nadir_node_bounds(node),
-                              MAX(MOST_VALUES / node->input_count, LEAST_SAMPLES), 1};
+    NadirSampling sampling = {.area = nadir_node_bounds(node),
+                              .most = MAX(MAX_VALUES / node->input_count, MIN_SAMPLES),
+                              .side = 1};
     g_autofree float *values =
         nadir_sample_evenly(run, node->inputs, node->input_count, sampling, &length, error);
     if (values == NULL)
@@ -67,8 +68,8 @@ static const NadirLegend *name_clusters(const NadirBuild *build, int count, Deta
 {
     char **names = nadir_build_words(build, "names");
     const int named = names != NULL ? (int)g_strv_length(names) : 0;
-    NadirClass *clusters = nadir_colour_clusters(build->arena, names, count),
-               *classes = nadir_arena_alloc(build->arena, NadirClass, count);
+    NadirClass *clusters = nadir_colour_clusters(build->arena, names, count);
+    NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count);
     int class_count = 0;
     if (named > count)
         nadir_build_note(build, _("There are more names than clusters."));
@@ -86,24 +87,28 @@ static const NadirLegend *name_clusters(const NadirBuild *build, int count, Deta
 
 static const NadirImage *build_cluster(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"k-means", .analyse = find_clusters};
+    static const NadirOperation operation = {.name = "k-means", .analyse = find_clusters};
     const NadirImage *bands = nadir_build_learning_bands(build, input, error);
     if (bands == NULL)
         return NULL;
-    Settings settings = {(int)nadir_build_number(build, "count"),
-                         (int)nadir_build_number(build, "seed")};
+    Settings settings = {.count = (int)nadir_build_number(build, "count"),
+                         .seed = (int)nadir_build_number(build, "seed")};
     for (int i = 0; i < bands->band_count; i++)
         settings.mixes_units |= bands->bands[i].quantity != bands->bands->quantity ||
                                 g_str_has_prefix(bands->bands[i].name, "with");
-    Detail *detail = nadir_arena_copy(build->arena, &(Detail){bands}, sizeof(Detail));
+    Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
+    detail->bands = bands;
     build->detail = detail;
     /* Clusters of its own would give a preview other colours. */
-    detail->model =
-        build->exact != NULL
-            ? ((const Detail *)build->exact->detail)->model
-            : nadir_build_node(build, (NadirNode){&operation, bands->signals, bands->band_count,
-                                                  NADIR_SETTINGS(settings)})
-                  .node;
+    if (build->exact != NULL) {
+        detail->model = ((const Detail *)build->exact->detail)->model;
+    } else {
+        NadirNode node = {.operation = &operation,
+                          .inputs = bands->signals,
+                          .input_count = bands->band_count,
+                          NADIR_SETTINGS(settings)};
+        detail->model = nadir_build_node(build, node).node;
+    }
     const NadirLegend *legend = name_clusters(build, settings.count, detail);
     NadirVerdict verdict = {0};
     for (int i = 0; i < settings.count; i++)
@@ -137,12 +142,14 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
     NadirLegend found = {0};
     g_autofree double *centres = list_centres(stage, run, &found, error);
     JsonArray *clusters = nadir_json_add_list(result, "clusters");
-    for (ptrdiff_t i = 0; centres != NULL && i < found.count; i++) {
+    if (centres == NULL)
+        return FALSE;
+    for (ptrdiff_t i = 0; i < found.count; i++) {
         JsonObject *entry = nadir_rows_add(clusters);
         json_object_set_int_member(entry, "code", found.classes[i].code);
         nadir_json_add_numbers(entry, "centre", centres + i * bands, bands);
     }
-    return centres != NULL;
+    return TRUE;
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
@@ -150,10 +157,11 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 {
     NadirLegend found;
     g_autofree double *centres = list_centres(stage, run, &found, error);
-    if (centres != NULL)
-        insight->plot = nadir_plot_class_means(
-            insight->arena, ((const Detail *)stage->detail)->bands, &found, centres);
-    return centres != NULL;
+    if (centres == NULL)
+        return FALSE;
+    insight->plot = nadir_plot_class_means(insight->arena, ((const Detail *)stage->detail)->bands,
+                                           &found, centres);
+    return TRUE;
 }
 
 const NadirModule nadir_module_cluster = {

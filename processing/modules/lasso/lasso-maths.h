@@ -1,3 +1,4 @@
+/* The even-odd test of a point against a polygon. */
 #pragma once
 
 #include "engine/sample.h"
@@ -6,9 +7,9 @@ enum {
     NADIR_MOST_LASSO_CORNERS = 100
 };
 
-/* An edge from (x, y) that ends at the height `end`. */
+/* An edge from (x, y) that ends at the height `end_y`. */
 typedef struct {
-    float x, y, end, slant;
+    float x, y, end_y, dx_per_dy;
 } NadirLassoEdge;
 
 typedef struct {
@@ -19,5 +20,5 @@ typedef struct {
 /* Whether a ray from the point to the right crosses the edge. None from NaN does. */
 NADIR_INLINE int nadir_lasso_crosses(NadirLassoEdge edge, float x, float y)
 {
-    return ((edge.y > y) != (edge.end > y)) & (x < edge.x + (y - edge.y) * edge.slant);
+    return ((edge.y > y) != (edge.end_y > y)) & (x < edge.x + (y - edge.y) * edge.dx_per_dy);
 }

@@ -11,11 +11,11 @@ static const NadirParameter parameters[] = {
 
 static const NadirImage *build_lasso(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"lasso"};
-    static const NadirClass caught = {1, N_("in the lasso"), 0xff2bd6};
-    static const NadirLegend legend = {&caught, 1};
-    const NadirValue *bands = nadir_step_get(build->step, "bands"),
-                     *outline = nadir_step_get(build->step, "outline");
+    static const NadirOperation operation = {.name = "lasso"};
+    static const NadirClass inside = {.code = 1, .name = N_("in the lasso"), .rgb = 0xff2bd6};
+    static const NadirLegend legend = {&inside, 1};
+    const NadirValue *bands = nadir_step_get(build->step, "bands");
+    const NadirValue *outline = nadir_step_get(build->step, "outline");
     if (bands == NULL || bands->count != 2 || outline == NULL || outline->count % 2 != 0 ||
         outline->count < 6 || outline->count > 2 * NADIR_MOST_LASSO_CORNERS) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
@@ -30,18 +30,22 @@ static const NadirImage *build_lasso(NadirBuild *build, const NadirImage *input,
             return NULL;
         inputs[i] = input->signals[band];
     }
-    NadirLasso lasso = {outline->count / 2};
+    NadirLasso lasso = {.count = outline->count / 2};
     for (ptrdiff_t i = 0; i < lasso.count; i++) {
-        const double *from = outline->numbers + 2 * i,
-                     *to = outline->numbers + (2 * i + 2) % outline->count;
-        lasso.edges[i] =
-            (NadirLassoEdge){(float)from[0], (float)from[1], (float)to[1],
-                             to[1] != from[1] ? (float)((to[0] - from[0]) / (to[1] - from[1])) : 0};
+        const double *from = outline->numbers + 2 * i;
+        const double *to = outline->numbers + (2 * i + 2) % outline->count;
+        lasso.edges[i] = (NadirLassoEdge){
+            .x = (float)from[0],
+            .y = (float)from[1],
+            .end_y = (float)to[1],
+            .dx_per_dy = to[1] != from[1] ? (float)((to[0] - from[0]) / (to[1] - from[1])) : 0};
     }
-    return nadir_class_map_new(
-        build, input, "lasso", &legend,
-        nadir_build_node(build, (NadirNode){&operation, inputs, 2, NADIR_SETTINGS(lasso),
-                                            .encoding = NADIR_CLASSES}));
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = 2,
+                      NADIR_SETTINGS(lasso),
+                      .encoding = NADIR_CLASSES};
+    return nadir_class_map_new(build, input, "lasso", &legend, nadir_build_node(build, node));
 }
 
 const NadirModule nadir_module_lasso = {

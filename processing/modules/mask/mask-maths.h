@@ -1,3 +1,4 @@
+/* Which cloud codes a mask keeps. */
 #pragma once
 
 #include "base/portable.h"
@@ -5,5 +6,7 @@
 /* `removed` has a bit for each cloud code. A pixel that could not be tested has the last. */
 NADIR_INLINE uint8_t nadir_mask_keeps(int removed, float code)
 {
-    return (removed >> (int)(code < 7 ? code : 7) & 1) == 0;
+    const int last_bit = 7;
+    int bit = (int)(code < last_bit ? code : last_bit);
+    return (removed >> bit & 1) == 0;
 }

@@ -14,21 +14,22 @@ static const NadirParameter parameters[] = {
 };
 
 enum {
-    CLOUDS = 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD
+    CLOUDS = 1 << NADIR_WARM_CLOUD | 1 << NADIR_COLD_CLOUD,
+    CLOUDS_AND_SHADOWS = CLOUDS | 1 << NADIR_SHADOW,
 };
 
 /* In the order of the choices: a bit for each code. */
-static const int removals[] = {CLOUDS, CLOUDS | 1 << NADIR_SHADOW, ~(1 << NADIR_CLEAR)};
+static const int removals[] = {CLOUDS, CLOUDS_AND_SHADOWS, ~(1 << NADIR_CLEAR)};
 
 static const NadirImage *build_mask(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"mask-kept"};
+    static const NadirOperation operation = {.name = "mask-kept"};
     NadirCloudMethod method = nadir_build_cloud_method(build, input, "method");
     NadirShadowWish shadows = nadir_build_choice(build, "shadows");
     int removed = removals[nadir_build_choice(build, "remove")];
     if (removed == CLOUDS)
         shadows = NADIR_SHADOWS_NONE;
-    else if (removed > 0 && shadows == NADIR_SHADOWS_USUAL)
+    else if (removed == CLOUDS_AND_SHADOWS && shadows == NADIR_SHADOWS_USUAL)
         shadows = NADIR_SHADOWS_SEARCH;
     const NadirImage *clouds = nadir_build_clouds(build, input, method, shadows, error);
     if (clouds == NULL)

@@ -49,7 +49,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     insight->points = nadir_rows_new(insight->arena);
     for (guint i = 0; i < points->len; i++) {
         const NadirStratifiedPoint *point = &g_array_index(points, NadirStratifiedPoint, i);
-        marks[i] = (NadirMark){NADIR_MARK_POINT, point->x, point->y};
+        marks[i] = (NadirMark){.kind = NADIR_MARK_POINT, .x = point->x, .y = point->y};
         JsonObject *row = nadir_rows_add(insight->points);
         json_object_set_int_member(row, "x", point->x);
         json_object_set_int_member(row, "y", point->y);

@@ -18,7 +18,7 @@ static const NadirParameter parameters[] = {
 };
 
 typedef struct {
-    int least, joins_corners;
+    int min_pixels, joins_corners;
 } Settings;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
     guint8 code;
 } Patch;
 
-static void meet(Patch *all, guint32 a, guint32 b)
+static void record_adjacency(Patch *all, guint32 a, guint32 b)
 {
     if (a == b || all[a].size == 0 || all[b].size == 0)
         return;
@@ -37,7 +37,7 @@ static void meet(Patch *all, guint32 a, guint32 b)
         all[b].neighbour = a;
 }
 
-static Patch *describe_patches(const NadirPatches *patches, NadirEncoding encoding)
+static Patch *measure_patches(const NadirPatches *patches, NadirEncoding encoding)
 {
     Patch *all = g_new0(Patch, patches->count + 1);
     const NadirPatchRun *runs = nadir_patches_run(patches, 0);
@@ -46,37 +46,47 @@ static Patch *describe_patches(const NadirPatches *patches, NadirEncoding encodi
             Patch *patch = &all[runs[i].patch];
             guint8 code = patches->codes->data[i];
             guint64 size = (guint64)patch->size + nadir_patches_end(patches, i, y) - runs[i].x;
+            if (encoding.has_fill && code == encoding.fill)
+                size = 0;
             *patch = (Patch){
-                encoding.has_fill && code == encoding.fill ? 0 : (guint32)MIN(size, G_MAXUINT32),
-                runs[i].patch, code};
-        }
-    }
-    /* Of equal neighbours the first that a scan of the pixels meets wins. */
-    for (int y = 0; y < patches->height; y++) {
-        for (guint32 i = patches->rows[y], above = patches->rows[MAX(y - 1, 0)];
-             i < patches->rows[y + 1]; i++) {
-            guint32 end = nadir_patches_above(patches, i, y, &above), other = above;
-            if (other < end)
-                meet(all, runs[i].patch, runs[other++].patch);
-            if (runs[i].x > 0)
-                meet(all, runs[i].patch, runs[i - 1].patch);
-            for (; other < end; other++)
-                meet(all, runs[i].patch, runs[other].patch);
+                .size = (guint32)MIN(size, G_MAXUINT32), .neighbour = runs[i].patch, .code = code};
         }
     }
     return all;
 }
 
+static void find_largest_neighbours(const NadirPatches *patches, Patch *all)
+{
+    const NadirPatchRun *runs = nadir_patches_run(patches, 0);
+    /* Of equal neighbours the first that a scan of the pixels meets wins. */
+    for (int y = 0; y < patches->height; y++) {
+        for (guint32 i = patches->rows[y], above = patches->rows[MAX(y - 1, 0)];
+             i < patches->rows[y + 1]; i++) {
+            guint32 end = nadir_patches_above(patches, i, y, &above);
+            guint32 other = above;
+            if (other < end) {
+                record_adjacency(all, runs[i].patch, runs[other].patch);
+                other++;
+            }
+            if (runs[i].x > 0)
+                record_adjacency(all, runs[i].patch, runs[i - 1].patch);
+            for (; other < end; other++)
+                record_adjacency(all, runs[i].patch, runs[other].patch);
+        }
+    }
+}
+
 /* A small patch follows the largest neighbours up to a large patch, and stays if they lead in a
- * circle. */
-static int find_heir(const Patch *all, guint32 index, guint32 least)
+ * circle. Brent's cycle detection finds that: the mark moves up after 1, 2, 4, … steps. */
+static int find_replacement_code(const Patch *all, guint32 index, guint32 min_pixels)
 {
     const Patch *patch = &all[index];
-    for (guint32 steps = 0, mark = index; patch->size < least; steps++) {
+    for (guint32 steps = 0, mark = index; patch->size < min_pixels; steps++) {
         guint32 next = patch->neighbour;
         if (next == mark)
             return all[index].code;
-        mark = (steps & (steps + 1)) == 0 ? next : mark;
+        if ((steps & (steps + 1)) == 0)
+            mark = next;
         patch = &all[next];
     }
     return patch->code;
@@ -88,29 +98,33 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
     g_auto(NadirPatches) patches = {.joins_corners = settings->joins_corners};
     if (!nadir_patches_find(&patches, run, *node->inputs, error))
         return NULL;
-    g_autofree Patch *all = describe_patches(&patches, node->inputs->node->encoding);
-    g_autofree guint8 *heirs = g_malloc(patches.count + 1);
+    g_autofree Patch *all = measure_patches(&patches, node->inputs->node->encoding);
+    find_largest_neighbours(&patches, all);
+    g_autofree guint8 *replacement_codes = g_malloc(patches.count + 1);
     gint64 merged = 0;
     for (guint32 i = 0; i < patches.count; i++) {
-        heirs[i] = (guint8)find_heir(all, i, settings->least);
-        merged += heirs[i] != all[i].code;
+        replacement_codes[i] = (guint8)find_replacement_code(all, i, settings->min_pixels);
+        merged += replacement_codes[i] != all[i].code;
     }
-    return nadir_list_repaints(&patches, heirs, merged);
+    return nadir_list_repaints(&patches, replacement_codes, merged);
 }
 
 static const NadirImage *build_sieve(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation survey = {"sieve", .analyse = analyse};
+    static const NadirOperation operation = {.name = "sieve", .analyse = analyse};
     const NadirImage *map = nadir_build_codes(build, input, error);
     if (map == NULL)
         return NULL;
-    Settings settings = {(int)ceil(ldexp(nadir_build_number(build, "pixels"), -2 * build->level)),
-                         nadir_build_choice(build, "touching")};
-    if (settings.least == 1)
+    Settings settings = {
+        .min_pixels = (int)ceil(ldexp(nadir_build_number(build, "pixels"), -2 * build->level)),
+        .joins_corners = nadir_build_choice(build, "touching")};
+    if (settings.min_pixels == 1)
         return map;
-    const NadirNode *analysis =
-        nadir_build_node(build, (NadirNode){&survey, map->signals, 1, NADIR_SETTINGS(settings)})
-            .node;
+    NadirNode node = {.operation = &operation,
+                      .inputs = map->signals,
+                      .input_count = 1,
+                      NADIR_SETTINGS(settings)};
+    const NadirNode *analysis = nadir_build_node(build, node).node;
     build->detail = analysis;
     return nadir_image_new_single(build->arena, map, *map->bands,
                                   nadir_build_repainting(build, analysis));

@@ -3,15 +3,15 @@
 
 static void slice_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirLimits *limits = task->settings;
+    const NadirSliceThresholds *thresholds = task->settings;
     const float *values = span->inputs[0];
     const int count = span->count;
     int codes[NADIR_SPAN];
     for (int i = 0; i < count; i++)
         codes[i] = nadir_is_missing(values[i]) ? NADIR_NO_CLASS : 1;
-    for (int limit = 0; limit < limits->count; limit++)
+    for (int threshold = 0; threshold < thresholds->count; threshold++)
         for (int i = 0; i < count; i++)
-            codes[i] += values[i] >= limits->at[limit];
+            codes[i] += values[i] >= thresholds->at[threshold];
     for (int i = 0; i < count; i++)
         ((uint8_t *restrict)span->output)[i] = (uint8_t)codes[i];
 }
@@ -23,11 +23,11 @@ static void slice(const NadirTask *task)
 
 static void code_span(const NadirTask *task, const NadirSpan *span)
 {
-    const int marks_misfits = *(const int *)task->settings;
+    const int marks_invalid = *(const int *)task->settings;
     const float *values = span->inputs[0];
     uint8_t *restrict codes = span->output;
     for (int i = 0, count = span->count; i < count; i++)
-        codes[i] = marks_misfits ? nadir_code_misfits(values[i]) : nadir_code_of(values[i]);
+        codes[i] = marks_invalid ? nadir_is_invalid_code(values[i]) : nadir_code_of(values[i]);
 }
 
 static void code(const NadirTask *task)

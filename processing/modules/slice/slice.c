@@ -1,4 +1,4 @@
-/* One band to classes between limits. */
+/* One band to classes between thresholds. */
 #include "base/number.h"
 #include "display/colour-map.h"
 #include "display/distribution.h"
@@ -24,14 +24,16 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
-static gboolean read_limits(const NadirValue *value, NadirLimits *limits, GError **error)
+static gboolean read_thresholds(const NadirValue *value, NadirSliceThresholds *thresholds,
+                                GError **error)
 {
-    if (value->count > NADIR_MOST_LIMITS)
+    if (value->count > NADIR_MAX_SLICE_THRESHOLDS)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("There can be at most %d limits."),
-                          NADIR_MOST_LIMITS);
+                          NADIR_MAX_SLICE_THRESHOLDS);
     for (int i = 0; i < value->count; i++) {
-        limits->at[limits->count++] = (float)value->numbers[i];
-        if (i > 0 && limits->at[i] <= limits->at[i - 1])
+        thresholds->at[i] = (float)value->numbers[i];
+        thresholds->count++;
+        if (i > 0 && thresholds->at[i] <= thresholds->at[i - 1])
             return nadir_fail(
                 error, NADIR_ERROR_USAGE,
                 _("The limits must rise, but %s follows %s. Write numbers with a decimal point."),
@@ -41,14 +43,14 @@ static gboolean read_limits(const NadirValue *value, NadirLimits *limits, GError
 }
 
 /* It holds no words, so it needs no translation. */
-static const char *name_range(NadirArena *arena, const NadirValue *limits, int index)
+static const char *name_range(NadirArena *arena, const NadirValue *thresholds, int index)
 {
-    NadirNumberText from = nadir_number_text(limits->numbers[MAX(index - 1, 0)]),
-                    to = nadir_number_text(limits->numbers[MIN(index, limits->count - 1)]);
+    NadirNumberText from = nadir_number_text(thresholds->numbers[MAX(index - 1, 0)]);
+    NadirNumberText to = nadir_number_text(thresholds->numbers[MIN(index, thresholds->count - 1)]);
     if (index == 0)
         return nadir_arena_printf(arena, "< %s", to.text);
-    return index == limits->count ? nadir_arena_printf(arena, "≥ %s", from.text)
-                                  : nadir_arena_printf(arena, "%s … %s", from.text, to.text);
+    return index == thresholds->count ? nadir_arena_printf(arena, "≥ %s", from.text)
+                                      : nadir_arena_printf(arena, "%s … %s", from.text, to.text);
 }
 
 static gboolean check_count(const char *name, char **words, int count, GError **error)
@@ -59,12 +61,18 @@ static gboolean check_count(const char *name, char **words, int count, GError **
                       (int)g_strv_length(words), count);
 }
 
-static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *limits,
+static gboolean parse_colour(const char *text, guint64 *rgb)
+{
+    const char *digits = *text == '#' ? text + 1 : text;
+    return strlen(digits) == 6 && g_ascii_string_to_unsigned(digits, 16, 0, 0xffffff, rgb, NULL);
+}
+
+static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *thresholds,
                                      const NadirBand *band, GError **error)
 {
-    int count = limits->count + 1;
-    char **names = nadir_build_words(build, "names"),
-         **colours = nadir_build_words(build, "colours");
+    int count = thresholds->count + 1;
+    char **names = nadir_build_words(build, "names");
+    char **colours = nadir_build_words(build, "colours");
     if (!check_count("names", names, count, error) ||
         !check_count("colours", colours, count, error))
         return NULL;
@@ -72,34 +80,38 @@ static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *
     NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count);
     for (int i = 0; i < count; i++) {
         guint64 rgb = nadir_colour_map_rgb(map, 0.1 + 0.8 * i / (count - 1));
-        const char *digits = colours != NULL ? colours[i] + (*colours[i] == '#') : NULL;
-        if (digits != NULL && (strlen(digits) != 6 ||
-                               !g_ascii_string_to_unsigned(digits, 16, 0, 0xffffff, &rgb, NULL))) {
+        if (colours != NULL && !parse_colour(colours[i], &rgb)) {
             g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                         _("“%s” is no colour of the form #d9503f."), colours[i]);
             return NULL;
         }
-        classes[i] = (NadirClass){
-            i + 1,
-            names != NULL && *names[i] != '\0' ? names[i] : name_range(build->arena, limits, i),
-            (guint32)rgb};
+        classes[i] = (NadirClass){.code = i + 1,
+                                  .name = names != NULL && *names[i] != '\0'
+                                              ? names[i]
+                                              : name_range(build->arena, thresholds, i),
+                                  .rgb = (guint32)rgb};
     }
     return nadir_legend_keep(build->arena, classes, count);
 }
 
 static const NadirImage *build_slice(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"slice"};
+    static const NadirOperation operation = {.name = "slice"};
     const NadirValue *value = nadir_step_get(build->step, "limits");
-    NadirLimits limits = {0};
-    const NadirImage *band = read_limits(value, &limits, error)
-                                 ? nadir_build_one_band(build, "band", input, error)
-                                 : NULL;
-    const NadirLegend *legend = band != NULL ? new_legend(build, value, band->bands, error) : NULL;
+    NadirSliceThresholds thresholds = {0};
+    if (!read_thresholds(value, &thresholds, error))
+        return NULL;
+    const NadirImage *band = nadir_build_one_band(build, "band", input, error);
+    if (band == NULL)
+        return NULL;
+    const NadirLegend *legend = new_legend(build, value, band->bands, error);
     if (legend == NULL)
         return NULL;
     build->detail = band;
-    NadirNode node = {&operation, band->signals, 1, NADIR_SETTINGS(limits),
+    NadirNode node = {.operation = &operation,
+                      .inputs = band->signals,
+                      .input_count = 1,
+                      NADIR_SETTINGS(thresholds),
                       .encoding = NADIR_CLASSES};
     return nadir_class_map_new(build, band, "classes", legend, nadir_build_node(build, node));
 }
@@ -112,29 +124,33 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     while (nadir_level_size(MAX(band->grid.width, band->grid.height), level) > SAMPLE_SIDE)
         level++;
     const NadirImage *sample = nadir_image_preview(insight->arena, band, level);
-    NadirDistribution spread;
-    if (!nadir_distributions_measure(run, sample, nadir_grid_bounds(&sample->grid), &spread, error))
+    NadirDistribution distribution;
+    if (!nadir_distributions_measure(run, sample, nadir_grid_bounds(&sample->grid), &distribution,
+                                     error))
         return FALSE;
-    double *x = nadir_arena_alloc(insight->arena, double, NADIR_HISTOGRAM_BINS),
-           *y = nadir_arena_alloc(insight->arena, double, NADIR_HISTOGRAM_BINS);
+    double *x = nadir_arena_alloc(insight->arena, double, NADIR_HISTOGRAM_BINS);
+    double *y = nadir_arena_alloc(insight->arena, double, NADIR_HISTOGRAM_BINS);
     for (int i = 0; i < NADIR_HISTOGRAM_BINS; i++) {
-        x[i] = spread.first_edge +
-               (i + 0.5) * (spread.last_edge - spread.first_edge) / NADIR_HISTOGRAM_BINS;
-        y[i] = spread.bins[i];
+        x[i] = distribution.first_edge + (i + 0.5) *
+                                             (distribution.last_edge - distribution.first_edge) /
+                                             NADIR_HISTOGRAM_BINS;
+        y[i] = distribution.bins[i];
     }
-    const NadirValue *limits = nadir_step_get(stage->step, "limits");
-    insight->plot = (NadirPlot){band->bands->name,
-                                _("Pixels"),
-                                nadir_arena_copy(insight->arena,
-                                                 &(NadirCurve){NULL, x, y, NADIR_HISTOGRAM_BINS},
-                                                 sizeof(NadirCurve)),
-                                1,
-                                TRUE,
-                                limits->numbers,
-                                limits->count};
+    const NadirValue *thresholds = nadir_step_get(stage->step, "limits");
+    insight->plot =
+        (NadirPlot){.x_title = band->bands->name,
+                    .y_title = _("Pixels"),
+                    .curves = nadir_arena_copy(
+                        insight->arena,
+                        &(NadirCurve){.name = NULL, .x = x, .y = y, .count = NADIR_HISTOGRAM_BINS},
+                        sizeof(NadirCurve)),
+                    .curve_count = 1,
+                    .is_histogram = TRUE,
+                    .marked_x = thresholds->numbers,
+                    .marked_count = thresholds->count};
     insight->parameter = "limits";
-    insight->slider_minimum = spread.quantiles[1];
-    insight->slider_maximum = spread.quantiles[NADIR_QUANTILES - 1];
+    insight->slider_minimum = distribution.quantiles[1];
+    insight->slider_maximum = distribution.quantiles[NADIR_QUANTILES - 1];
     return TRUE;
 }
 

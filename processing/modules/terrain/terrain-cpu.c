@@ -3,7 +3,7 @@
 
 NADIR_INLINE void classify(const NadirTask *task, const NadirSpan *span, bool with_acca)
 {
-    const NadirTerrainLimits limits = *(const NadirTerrainLimits *)task->settings;
+    const NadirTerrainThresholds thresholds = *(const NadirTerrainThresholds *)task->settings;
     const NadirSpan in = *span;
 
     /* Written straight to bytes, the compiler would narrow the result of every comparison. */
@@ -11,8 +11,8 @@ NADIR_INLINE void classify(const NadirTask *task, const NadirSpan *span, bool wi
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++) {
         NadirLandPixel pixel = nadir_land_pixel(in.inputs, i);
-        codes[i] = with_acca ? nadir_terrain_with_acca(&limits, pixel)
-                             : nadir_terrain_with_clouds(&limits, pixel, in.inputs[5][i]);
+        codes[i] = with_acca ? nadir_terrain_with_acca(&thresholds, pixel)
+                             : nadir_terrain_with_clouds(&thresholds, pixel, in.inputs[5][i]);
     }
     uint8_t *restrict output = in.output;
     for (int i = 0; i < in.count; i++)
@@ -41,7 +41,7 @@ NADIR_INLINE uint8_t median(uint8_t setting, const uint8_t window[9])
 
 static void terrain(const NadirTask *task)
 {
-    int smoothing = ((const NadirTerrainLimits *)task->settings)->smoothing;
+    int smoothing = ((const NadirTerrainThresholds *)task->settings)->smoothing;
     NadirSpanFunc classes = task->input_count == NADIR_LAND_BANDS ? acca_span : clouds_span;
     if (task->input_count == 1)
         classes = NULL;

@@ -21,11 +21,11 @@ static const NadirClass classes[] = {
 static const NadirLegend legends[] = {{classes, G_N_ELEMENTS(classes) - 1},
                                       {classes, G_N_ELEMENTS(classes)}};
 
-#define LIMIT .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER
-#define VEGETATION LIMIT, .slider = {0, 1}, .digits = 2, .section = N_("Vegetation, NDVI from")
-#define SOIL LIMIT, .slider = {-0.6, 0.6}, .digits = 2, .section = N_("Soil, NDWI below")
-#define WATER LIMIT, .digits = 3, .section = N_("Water")
-#define SNOW LIMIT, .section = N_("Snow")
+#define THRESHOLD .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER
+#define VEGETATION THRESHOLD, .slider = {0, 1}, .digits = 2, .section = N_("Vegetation, NDVI from")
+#define SOIL THRESHOLD, .slider = {-0.6, 0.6}, .digits = 2, .section = N_("Soil, NDWI below")
+#define WATER THRESHOLD, .digits = 3, .section = N_("Water")
+#define SNOW THRESHOLD, .section = N_("Snow")
 
 static const NadirParameter parameters[] = {
     {"smooth", N_("Smoothing"), N_("A 3 × 3 filter of the classes"), .type = NADIR_PARAMETER_CHOICE,
@@ -79,9 +79,9 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
-static NadirTerrainLimits read_limits(const NadirBuild *build)
+static NadirTerrainThresholds read_thresholds(const NadirBuild *build)
 {
-    NadirTerrainLimits limits = {
+    NadirTerrainThresholds thresholds = {
         .acca = nadir_build_acca_limits(build),
         .shadow_code = nadir_build_choice(build, "shadows") ? NADIR_SHADOW : -1,
         .snow_ndsi = nadir_build_limit(build, "snow-ndsi"),
@@ -102,25 +102,25 @@ static NadirTerrainLimits read_limits(const NadirBuild *build)
                       nadir_build_limit(build, "slightly-dry-ndwi")},
     };
 
-    /* A class whose limit has crossed its neighbour's is empty. */
+    /* A class whose threshold has crossed its neighbour's is empty. */
     for (int i = 1; i < 4; i++) {
-        float *vegetation = &limits.vegetation_ndvi[3 - i];
+        float *vegetation = &thresholds.vegetation_ndvi[3 - i];
         vegetation[0] = MIN(vegetation[0], vegetation[1]);
-        limits.soil_ndwi[i] = MAX(limits.soil_ndwi[i], limits.soil_ndwi[i - 1]);
+        thresholds.soil_ndwi[i] = MAX(thresholds.soil_ndwi[i], thresholds.soil_ndwi[i - 1]);
     }
-    return limits;
+    return thresholds;
 }
 
 /* A GPU classifies and smooths in one kernel. The CPU keeps the classes in between, so that a tile
  * takes its halo from one plane and not from every band. */
 static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inputs, int count)
 {
-    static const NadirOperation operation = {"terrain"};
-    NadirTerrainLimits limits = read_limits(build);
+    static const NadirOperation operation = {.name = "terrain"};
+    NadirTerrainThresholds thresholds = read_thresholds(build);
     NadirNode node = {.operation = &operation,
                       .inputs = inputs,
                       .input_count = count,
-                      NADIR_SETTINGS(limits),
+                      NADIR_SETTINGS(thresholds),
                       .encoding = NADIR_CLASSES};
 
     /* A preview's pixels are already wider than the filter. */
@@ -128,11 +128,11 @@ static NadirSignal build_classes(const NadirBuild *build, const NadirSignal *inp
     if (smoothing == NADIR_SMOOTH_NONE || build->level > 0)
         return nadir_build_node(build, node);
 
-    NadirSignal rough = nadir_build_node(build, node);
-    limits.smoothing = smoothing;
+    NadirSignal unsmoothed = nadir_build_node(build, node);
+    thresholds.smoothing = smoothing;
     node.halo = 1;
     NadirNode second = node;
-    second.inputs = &rough;
+    second.inputs = &unsmoothed;
     second.input_count = 1;
     node.on_cpu = nadir_build_node(build, second).node;
     return nadir_build_node(build, node);

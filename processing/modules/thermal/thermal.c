@@ -25,47 +25,49 @@ typedef struct {
 } Scale;
 
 typedef struct {
-    NadirThermalLimits limits; /* first, for the kernel */
+    NadirThermalThresholds thresholds; /* first, for the kernel */
     Scale scale;
 } Fitted;
 
-static Fitted place_limits(Scale scale)
+static Fitted place_thresholds(Scale scale)
 {
     Fitted fitted = {.scale = scale};
     for (int i = 0; i < NADIR_THERMAL_CLASSES - 1; i++)
-        fitted.limits.kelvin[i] = (float)(zero_celsius + scale.start + i * scale.step);
+        fitted.thresholds.kelvin[i] = (float)(zero_celsius + scale.start + i * scale.step);
     return fitted;
 }
 
-/* Round limits that span the middle nine tenths of a sample. */
+/* Round thresholds that span the middle nine tenths of a sample. */
 static GBytes *fit_scale(const NadirNode *node, NadirRun *run, GError **error)
 {
     static const double steps[] = {0.2, 0.5, 1, 2, 3, 4, 5, 10, 20};
-    size_t length, count = 0;
-    g_autofree float *kelvin =
-        nadir_sample_evenly(run, node->inputs, 1,
-                            (NadirSampling){nadir_node_bounds(node), 1 << 16, 32}, &length, error);
+    size_t length;
+    size_t count = 0;
+    g_autofree float *kelvin = nadir_sample_evenly(
+        run, node->inputs, 1,
+        (NadirSampling){.area = nadir_node_bounds(node), .most = 1 << 16, .side = 32}, &length,
+        error);
     if (kelvin == NULL)
         return NULL;
     for (size_t i = 0; i < length; i++)
         if (isfinite(kelvin[i]))
             kelvin[count++] = kelvin[i];
-    const double low = count > 0 ? nadir_quantile_of(kelvin, count, 0.05) - zero_celsius : 0,
-                 high = count > 0 ? nadir_quantile_of(kelvin, count, 0.95) - zero_celsius : 0,
-                 bounded = NADIR_THERMAL_CLASSES - 2;
+    const double low = count > 0 ? nadir_quantile_of(kelvin, count, 0.05) - zero_celsius : 0;
+    const double high = count > 0 ? nadir_quantile_of(kelvin, count, 0.95) - zero_celsius : 0;
+    const double inner_classes = NADIR_THERMAL_CLASSES - 2;
     guint size = 0;
-    while (size + 1 < G_N_ELEMENTS(steps) && steps[size] * (bounded + 1) < high - low)
+    while (size + 1 < G_N_ELEMENTS(steps) && steps[size] * (inner_classes + 1) < high - low)
         size++;
     Scale scale = *(const Scale *)node->settings;
-    scale.step = isnan(scale.step) ? steps[size] : scale.step;
-    scale.start = isnan(scale.start)
-                      ? round((low + high) / 2 / scale.step - bounded / 2) * scale.step
-                      : scale.start;
-    const Fitted fitted = place_limits(scale);
+    if (isnan(scale.step))
+        scale.step = steps[size];
+    if (isnan(scale.start))
+        scale.start = round((low + high) / 2 / scale.step - inner_classes / 2) * scale.step;
+    const Fitted fitted = place_thresholds(scale);
     return g_bytes_new(&fitted, sizeof fitted);
 }
 
-static NadirNumberText limit_text(double celsius)
+static NadirNumberText threshold_text(double celsius)
 {
     return nadir_number_text(round(celsius * 1e4) / 1e4 + 0.0);
 }
@@ -77,8 +79,8 @@ static const NadirLegend *new_legend(NadirArena *arena, double start, double ste
         0x2b2f8c, 0x3b6fbf, 0x62a9d8, 0xa9dbe6, 0xf7f4bd, 0xfbcf73, 0xf6964a, 0xe0502f, 0x9e1426};
     NadirClass *classes = nadir_arena_alloc(arena, NadirClass, NADIR_THERMAL_CLASSES);
     for (int i = 0; i < NADIR_THERMAL_CLASSES; i++) {
-        NadirNumberText from = limit_text(start + (i - 1) * step),
-                        to = limit_text(start + i * step);
+        NadirNumberText from = threshold_text(start + (i - 1) * step);
+        NadirNumberText to = threshold_text(start + i * step);
         classes[i] = (NadirClass){.code = i + 1, .rgb = cold_to_warm[i]};
         if (isnan(start + step))
             classes[i].name = "…";
@@ -95,38 +97,46 @@ static const NadirLegend *new_legend(NadirArena *arena, double start, double ste
 
 static const NadirImage *build_thermal(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"thermal"},
-                                fitting = {"thermal-scale", .analyse = fit_scale};
+    static const NadirOperation operation = {.name = "thermal"};
+    static const NadirOperation fit = {.name = "thermal-scale", .analyse = fit_scale};
     NadirSignal kelvin;
     if (!nadir_calibrate_roles(build, input, (NadirRole[]){NADIR_ROLE_THERMAL}, 1, &kelvin, error))
         return NULL;
 
-    const Scale given = {nadir_build_number(build, "start"), nadir_build_number(build, "step")};
-    const Fitted set = place_limits(given);
+    const Scale given = {.start = nadir_build_number(build, "start"),
+                         .step = nadir_build_number(build, "step")};
+    const Fitted set = place_thresholds(given);
     const void *known = &set;
     const NadirNode *analysis = build->exact != NULL ? build->exact->detail : NULL;
     if (isnan(given.start + given.step) && analysis == NULL) {
-        analysis =
-            nadir_build_node(build, (NadirNode){&fitting, &kelvin, 1, NADIR_SETTINGS(given)}).node;
+        NadirNode fit_node = {
+            .operation = &fit, .inputs = &kelvin, .input_count = 1, NADIR_SETTINGS(given)};
+        analysis = nadir_build_node(build, fit_node).node;
         if (!nadir_build_recall(build, analysis, &known, error))
             return NULL;
     }
     build->detail = analysis;
     const Scale scale = known != NULL ? ((const Fitted *)known)->scale : given;
+    NadirNode node = {.operation = &operation,
+                      .inputs = &kelvin,
+                      .input_count = 1,
+                      .analysis = analysis,
+                      NADIR_SETTINGS(set.thresholds),
+                      .encoding = NADIR_CLASSES};
     return nadir_class_map_new(build, input, "thermal",
                                new_legend(build->arena, scale.start, scale.step),
-                               nadir_build_node(build, (NadirNode){&operation, &kelvin, 1, analysis,
-                                                                   NADIR_SETTINGS(set.limits),
-                                                                   .encoding = NADIR_CLASSES}));
+                               nadir_build_node(build, node));
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
     const NadirNode *analysis = stage->detail;
-    const Fitted *fitted = analysis != NULL ? nadir_run_analyse(run, analysis, error) : NULL;
+    if (analysis == NULL)
+        return TRUE;
+    const Fitted *fitted = nadir_run_analyse(run, analysis, error);
     if (fitted == NULL)
-        return analysis == NULL;
+        return FALSE;
     nadir_insight_offer(insight, analysis->key, fitted, sizeof *fitted);
     insight->parameter = "start";
     insight->automatic_value = fitted->scale.start;

@@ -23,18 +23,21 @@ static const NadirImage *build_zonal(NadirBuild *build, const NadirImage *input,
     Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
     build->detail = detail;
     detail->features = nadir_build_features(build, "zones", &input->grid, &detail->shapes, error);
-    return detail->features != NULL &&
-                   nadir_build_field(build, "label", detail->features, &detail->field, error)
-               ? input
-               : NULL;
+    if (detail->features == NULL ||
+        !nadir_build_field(build, "label", detail->features, &detail->field, error))
+        return NULL;
+    return input;
 }
 
 static const NadirZones *measure(const NadirStage *stage, NadirRun *run, GError **error)
 {
     const Detail *detail = stage->detail;
     const NadirZones *zones = nadir_zones_measure(run, stage->output, detail->shapes, -1, error);
-    int empty = 0, cut = 0;
-    for (int i = 0; zones != NULL && i < zones->count; i++) {
+    if (zones == NULL)
+        return NULL;
+    int empty = 0;
+    int cut = 0;
+    for (int i = 0; i < zones->count; i++) {
         empty += nadir_zones_at(zones, i)->total.pixels == 0;
         cut += nadir_zones_at(zones, i)->total.pixels > 0 &&
                nadir_shape_is_cut(&detail->shapes->at[i], detail->shapes);
