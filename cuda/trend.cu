@@ -4,12 +4,12 @@
 namespace
 {
 struct Fit {
-    NadirTrending job;
+    NadirTrendSettings job;
     const float *years;
 
     __device__ float operator()(Dates dates) const
     {
-        if (job.method != NADIR_TREND_THEIL_SEN || job.gives_significance)
+        if (job.method != NADIR_TREND_THEIL_SEN || job.gives_p_value)
             return nadir_trend(job, dates.first, dates.stride, years, dates.count);
         return nadir_find_median([&](auto take) {
             for (int later = 1; later < dates.count; later++)
@@ -22,9 +22,9 @@ struct Fit {
 
 void trend(const NadirTask *task)
 {
-    const auto &job = nadir_settings<NadirTrending>(task);
+    const auto &job = nadir_settings<NadirTrendSettings>(task);
     const int count = task->input_count;
-    const float *years = nadir_to_device(task, reinterpret_cast<const float *>(&job + 1), count);
+    const float *years = nadir_to_device(task, nadir_trend_years(&job), count);
     nadir_map_dates(task, 20.0 * count * (job.method == NADIR_TREND_THEIL_SEN ? count : 1),
                     Fit{job, years});
 }

@@ -13,6 +13,11 @@ enum {
     BY_CLASSES
 };
 
+enum {
+    OUTPUT_MAP,
+    OUTPUT_MAGNITUDE
+};
+
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("All bands at once, the later value less the earlier, or from one class to another"),
@@ -43,19 +48,29 @@ static const NadirClass changed[] = {{0, N_("unchanged"), 0x55595e, TRUE},
 static const NadirClass signed_changes[] = {
     {0, N_("unchanged"), 0x55595e, TRUE}, {1, N_("loss"), 0xe8433a}, {2, N_("gain"), 0x2f9df4}};
 
-/* Two dates can tell nothing from the heat of the day, unless there is nothing else. */
+/* Lists bands of the earlier scene, and then the same of the later. Returns the number listed. */
+static int list_mad_bands(const NadirImage *const *pair, gboolean only_reflective,
+                          NadirSignal *signals)
+{
+    int count = 0;
+    for (int side = 0; side < 2; side++) {
+        for (int i = 0; i < pair[0]->band_count; i++) {
+            const NadirBand *band = &pair[0]->bands[i];
+            if (!only_reflective || (nadir_band_is_sunlit(band) && !band->is_bad))
+                signals[count++] = pair[side]->signals[i];
+        }
+    }
+    return count;
+}
+
+/* Thermal bands follow the weather, so they are used only if there is nothing else. */
 static gboolean measure_by_mad(const NadirBuild *build, const NadirImage *const *pair,
                                NadirSignal *changes, GError **error)
 {
     g_autofree NadirSignal *bands = g_new(NadirSignal, (size_t)2 * pair[0]->band_count);
-    int count = 0;
-    for (int takes_all = 0; takes_all < 2 && count == 0; takes_all++) {
-        for (int side = 0; side < 2; side++)
-            for (int i = 0; i < pair[0]->band_count; i++)
-                if (takes_all ||
-                    (nadir_band_is_sunlit(&pair[0]->bands[i]) && !pair[0]->bands[i].is_bad))
-                    bands[count++] = pair[side]->signals[i];
-    }
+    int count = list_mad_bands(pair, TRUE, bands);
+    if (count == 0)
+        count = list_mad_bands(pair, FALSE, bands);
     if (count / 2 > NADIR_MOST_MAD_BANDS)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("IR-MAD takes at most %d bands. Choose some with “select”."),
@@ -68,7 +83,7 @@ static gboolean measure_by_mad(const NadirBuild *build, const NadirImage *const 
 static gboolean subtract(const NadirBuild *build, const NadirImage *const *pair,
                          NadirSignal *changes, NadirBand *band, GError **error)
 {
-    static const NadirOperation operation = {"change-difference"};
+    static const NadirOperation operation = {.name = "change-difference"};
     const char *word = nadir_build_text(build, "band");
     if (word == NULL && pair[0]->band_count > 1)
         return nadir_fail(
@@ -82,10 +97,11 @@ static gboolean subtract(const NadirBuild *build, const NadirImage *const *pair,
                                   "“calibrate” before this step."));
     *band = nadir_band_derived(nadir_arena_printf(build->arena, "Δ%s", pair[0]->bands[index].name),
                                NADIR_QUANTITY_UNKNOWN);
-    *changes = nadir_build_node(
-        build,
-        (NadirNode){&operation, (NadirSignal[]){pair[0]->signals[index], pair[1]->signals[index]},
-                    2, .encoding = NADIR_VALUES});
+    NadirNode node = {.operation = &operation,
+                      .inputs = (NadirSignal[]){pair[0]->signals[index], pair[1]->signals[index]},
+                      .input_count = 2,
+                      .encoding = NADIR_VALUES};
+    *changes = nadir_build_node(build, node);
     return TRUE;
 }
 
@@ -113,10 +129,13 @@ static const NadirImage *build_change(NadirBuild *build, const NadirImage *input
     const NadirImage **pair = nadir_build_pairing(
         build, build->scenes, (const char *[]){build->sources[0]->name, build->sources[1]->name}, 2,
         &input->grid, error);
+    if (pair == NULL)
+        return NULL;
     NadirSignal changes;
     NadirBand band = nadir_band_derived("magnitude", NADIR_QUANTITY_UNKNOWN);
-    if (pair == NULL || !(method == BY_MAD ? measure_by_mad(build, pair, &changes, error)
-                                           : subtract(build, pair, &changes, &band, error)))
+    const gboolean is_measured = method == BY_MAD ? measure_by_mad(build, pair, &changes, error)
+                                                  : subtract(build, pair, &changes, &band, error);
+    if (!is_measured)
         return NULL;
 
     /* Under one deviation nothing is change, even between equal scenes. */
@@ -125,10 +144,12 @@ static const NadirImage *build_change(NadirBuild *build, const NadirImage *input
     build->detail = histogram;
     NadirImage like = *pair[0];
     like.acquisition = nadir_acquisition_unknown();
-    if (nadir_build_choice(build, "output"))
+    if (nadir_build_choice(build, "output") == OUTPUT_MAGNITUDE)
         return nadir_image_new_single(build->arena, &like, band, changes);
-    NadirChangeCoding coding = {(float)nadir_build_number(build, "threshold"), 0, 1,
-                                method == BY_MAD ? 1 : 2};
+    NadirChangeCoding coding = {.threshold = (float)nadir_build_number(build, "threshold"),
+                                .same = 0,
+                                .lower = 1,
+                                .higher = method == BY_MAD ? 1 : 2};
     return nadir_class_map_new(build, &like, "change", &legends[method],
                                nadir_build_change_codes(build, histogram, coding));
 }
@@ -162,9 +183,10 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
 {
     if (method_of(stage) == BY_CLASSES) {
         JsonArray *rows = nadir_list_transitions(stage, run, error);
-        if (rows != NULL)
-            json_object_set_array_member(result, "transitions", rows);
-        return rows != NULL && nadir_report_classes(stage, run, result, error);
+        if (rows == NULL)
+            return FALSE;
+        json_object_set_array_member(result, "transitions", rows);
+        return nadir_report_classes(stage, run, result, error);
     }
     const NadirNode *node = stage->detail;
     const NadirChangeHistogram *histogram = nadir_run_analyse(run, node, error);
@@ -188,21 +210,21 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     const NadirChangeHistogram *histogram = nadir_run_analyse(run, stage->detail, error);
     if (histogram == NULL)
         return FALSE;
-    double *x = nadir_arena_alloc(insight->arena, double, 2 * NADIR_CHANGE_BINS + 1),
-           *y = x + NADIR_CHANGE_BINS;
+    double *x = nadir_arena_alloc(insight->arena, double, NADIR_CHANGE_BINS);
+    double *y = nadir_arena_alloc(insight->arena, double, NADIR_CHANGE_BINS);
     for (int bin = 0; bin < NADIR_CHANGE_BINS; bin++) {
         x[bin] = (bin + 0.5) * histogram->top / NADIR_CHANGE_BINS;
         y[bin] = log10(1 + histogram->counts[bin]);
     }
-    y[NADIR_CHANGE_BINS] = threshold_of(stage, histogram);
+    const double threshold = threshold_of(stage, histogram);
+    const NadirCurve curve = {.x = x, .y = y, .count = NADIR_CHANGE_BINS};
     insight->plot =
-        (NadirPlot){_("Magnitude"),
-                    _("Pixels, as a logarithm"),
-                    nadir_arena_copy(insight->arena, &(NadirCurve){NULL, x, y, NADIR_CHANGE_BINS},
-                                     sizeof(NadirCurve)),
-                    1,
-                    TRUE,
-                    y + NADIR_CHANGE_BINS};
+        (NadirPlot){.x_title = _("Magnitude"),
+                    .y_title = _("Pixels, as a logarithm"),
+                    .curves = nadir_arena_copy(insight->arena, &curve, sizeof curve),
+                    .curve_count = 1,
+                    .is_histogram = TRUE,
+                    .marked_x = nadir_arena_copy(insight->arena, &threshold, sizeof threshold)};
     insight->summary =
         nadir_arena_printf(insight->arena, _("Automatic threshold: %.3g"), histogram->threshold);
     insight->parameter = "threshold";

@@ -26,25 +26,25 @@ static gboolean add_classes(const NadirBuild *build, const NadirImage *map, int 
             return FALSE;
     }
     memset(pairs->table.places[side], NADIR_NO_CLASS, sizeof pairs->table.places[side]);
-    for (const NadirClass *class = legend->classes; class < legend->classes + legend->count;
-         class ++) {
+    for (int i = 0; i < legend->count; i++) {
+        const NadirClass *class = &legend->classes[i];
         if ((tally != NULL && tally->pixels[class->code] == 0) ||
             (encoding.has_fill && class->code == encoding.fill))
             continue;
         const char *name = class->name != NULL && *class->name != '\0'
                                ? class->name
                                : nadir_arena_printf(build->arena, "%d", class->code);
-        int place = 0;
-        while (place < pairs->table.count && !g_str_equal(pairs->classes[place].name, name))
-            place++;
-        if (place == NADIR_MOST_CHANGING_CLASSES)
+        int index = 0;
+        while (index < pairs->table.count && !g_str_equal(pairs->classes[index].name, name))
+            index++;
+        if (index == NADIR_MOST_CHANGING_CLASSES)
             return nadir_fail(error, NADIR_ERROR_SCENE,
                               _("The two maps may have at most %d classes between them. “slice” "
                                 "gives a map fewer, with names."),
                               NADIR_MOST_CHANGING_CLASSES);
-        pairs->classes[place] = (NadirClass){class->code, name, class->rgb};
-        pairs->table.count = MAX(pairs->table.count, place + 1);
-        pairs->table.places[side][class->code] = (guint8)place;
+        pairs->classes[index] = (NadirClass){.code = class->code, .name = name, .rgb = class->rgb};
+        pairs->table.count = MAX(pairs->table.count, index + 1);
+        pairs->table.places[side][class->code] = (guint8)index;
     }
     return TRUE;
 }
@@ -52,32 +52,40 @@ static gboolean add_classes(const NadirBuild *build, const NadirImage *map, int 
 const NadirImage *nadir_build_transitions(NadirBuild *build, const NadirImage *const maps[2],
                                           GError **error)
 {
-    static const NadirOperation operation = {"change-transitions"};
+    static const NadirOperation operation = {.name = "change-transitions"};
     Pairs *pairs = nadir_arena_alloc(build->arena, Pairs, 1);
     NadirSignal inputs[2];
     for (int side = 0; side < 2; side++) {
         const NadirImage *map = nadir_build_codes(build, maps[side], error);
-        map = map != NULL ? nadir_build_align(build, map, map->bands->name, &maps[0]->grid,
-                                              NADIR_RESAMPLE_NEAREST, error)
-                          : NULL;
+        if (map == NULL)
+            return NULL;
+        map = nadir_build_align(build, map, map->bands->name, &maps[0]->grid,
+                                NADIR_RESAMPLE_NEAREST, error);
         if (map == NULL || !add_classes(build, map, side, pairs, error))
             return NULL;
         inputs[side] = *map->signals;
     }
     const int count = pairs->table.count;
     NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count * count + 1);
-    for (int i = 0; i < count * count; i++)
-        classes[i] = (NadirClass){
-            i,
-            nadir_arena_printf(build->arena, "%s → %s", pairs->classes[i / count].name,
-                               pairs->classes[i % count].name),
-            i / count == i % count ? nadir_colour_of_class(0) : nadir_colour_of_class(i),
-            i / count == i % count};
+    for (int code = 0; code < count * count; code++) {
+        const int from = code / count;
+        const int to = code % count;
+        classes[code] = (NadirClass){.code = code,
+                                     .name = nadir_arena_printf(build->arena, "%s → %s",
+                                                                pairs->classes[from].name,
+                                                                pairs->classes[to].name),
+                                     .rgb = nadir_colour_of_class(from == to ? 0 : code),
+                                     .is_background = from == to};
+    }
     build->detail = pairs;
-    return nadir_class_map_new(
-        build, maps[0], "change", nadir_legend_keep(build->arena, classes, count * count),
-        nadir_build_node(build, (NadirNode){&operation, inputs, 2, NADIR_SETTINGS(pairs->table),
-                                            .encoding = NADIR_CLASSES}));
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = 2,
+                      NADIR_SETTINGS(pairs->table),
+                      .encoding = NADIR_CLASSES};
+    return nadir_class_map_new(build, maps[0], "change",
+                               nadir_legend_keep(build->arena, classes, count * count),
+                               nadir_build_node(build, node));
 }
 
 JsonArray *nadir_list_transitions(const NadirStage *stage, NadirRun *run, GError **error)
@@ -87,7 +95,8 @@ JsonArray *nadir_list_transitions(const NadirStage *stage, NadirRun *run, GError
     if (!nadir_measure_classes(run, stage->output, stage->area, &areas, error))
         return NULL;
     JsonArray *rows = json_array_new();
-    for (int count = pairs->table.count, code = 0; code < count * count; code++) {
+    const int count = pairs->table.count;
+    for (int code = 0; code < count * count; code++) {
         if (areas.pixels[code] == 0)
             continue;
         JsonObject *row = nadir_rows_add(rows);
@@ -105,17 +114,21 @@ gboolean nadir_explain_transitions(const NadirStage *stage, NadirRun *run, Nadir
                                    GError **error)
 {
     const Pairs *pairs = stage->detail;
-    const ptrdiff_t count = pairs->table.count, side = count + 1;
+    const ptrdiff_t count = pairs->table.count;
+    const ptrdiff_t side = count + 1;
     NadirClassAreas areas;
     if (!nadir_measure_classes(run, stage->output, stage->area, &areas, error))
         return FALSE;
     const gboolean has_area = !isnan(areas.km2[0]);
-    NadirCells table = {has_area ? _("Hectares, from (rows) and to (columns)")
-                                 : _("Pixels, from (rows) and to (columns)"),
-                        (int)side, (int)side,
-                        nadir_arena_alloc(insight->arena, const char *, side *side)};
+    NadirCells table = {.title = has_area ? _("Hectares, from (rows) and to (columns)")
+                                          : _("Pixels, from (rows) and to (columns)"),
+                        .rows = (int)side,
+                        .columns = (int)side,
+                        .cells = nadir_arena_alloc(insight->arena, const char *, side *side)};
     for (ptrdiff_t from = 0; from < count; from++) {
-        table.cells[from + 1] = table.cells[(from + 1) * side] = _(pairs->classes[from].name);
+        const char *name = _(pairs->classes[from].name);
+        table.cells[from + 1] = name;
+        table.cells[(from + 1) * side] = name;
         for (ptrdiff_t to = 0, code = from * count; to < count; to++, code++)
             table.cells[(from + 1) * side + to + 1] =
                 nadir_arena_printf(insight->arena, "%.0f",

@@ -33,19 +33,39 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
+typedef struct {
+    NadirCompositing job;
+    float days[]; /* of each date, for NADIR_COMPOSITE_DAY only */
+} Settings;
+
 static NadirSignal combine(const NadirBuild *build, const NadirSeries *series, NadirCompositing job,
                            const NadirSignal *inputs, int count)
 {
-    static const NadirOperation operation = {"composite"};
+    static const NadirOperation operation = {.name = "composite"};
     job.date_count = series->used_count;
-    size_t size =
-        sizeof job + (job.method == NADIR_COMPOSITE_DAY ? job.date_count * sizeof(float) : 0);
-    g_autofree NadirCompositing *settings = g_malloc(size);
-    *settings = job;
-    for (int i = 0; job.method == NADIR_COMPOSITE_DAY && i < job.date_count; i++)
-        ((float *)(settings + 1))[i] = (float)series->used[i]->days;
-    return nadir_build_node(build, (NadirNode){&operation, inputs, count, .settings = settings,
-                                               .settings_size = size, .encoding = NADIR_VALUES});
+    const int day_count = job.method == NADIR_COMPOSITE_DAY ? job.date_count : 0;
+    const size_t size = sizeof(Settings) + day_count * sizeof(float);
+    g_autofree Settings *settings = g_malloc(size);
+    settings->job = job;
+    for (int i = 0; i < day_count; i++)
+        settings->days[i] = (float)series->used[i]->days;
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = count,
+                      .settings = settings,
+                      .settings_size = size,
+                      .encoding = NADIR_VALUES};
+    return nadir_build_node(build, node);
+}
+
+/* Lists the bands that are sunlit, or those that are not, and returns their number. */
+static int list_bands(const NadirImage *image, gboolean sunlit, int *bands)
+{
+    int count = 0;
+    for (int band = 0; band < image->band_count; band++)
+        if (nadir_band_is_sunlit(&image->bands[band]) == sunlit)
+            bands[count++] = band;
+    return count;
 }
 
 /* The index of each pixel's date. Sunlit bands come first, since kelvin would outweigh them. */
@@ -54,25 +74,32 @@ static gboolean pick_dates(const NadirBuild *build, const NadirSeries *series, i
 {
     const NadirImage *like = series->used[0]->image;
     const int count = like->band_count;
-    gboolean is_green = method == NADIR_COMPOSITE_GREENEST;
-    int red = is_green ? nadir_image_find_role(like, NADIR_ROLE_RED, error) : 0,
-        nir = is_green && red >= 0 ? nadir_image_find_role(like, NADIR_ROLE_NIR, error) : 0;
-    if (red < 0 || nir < 0)
-        return FALSE;
-    NadirCompositing job = {method};
-    g_autofree NadirSignal *inputs = g_new(NadirSignal, (size_t)count * series->used_count);
-    for (int i = 0; i < 2 * count; i++) {
-        const int band = i % count;
-        if (nadir_band_is_sunlit(&like->bands[band]) != (i < count))
-            continue;
-        job.red = band == red ? job.band_count : job.red;
-        job.nir = band == nir ? job.band_count : job.nir;
-        for (int date = 0; date < series->used_count; date++)
-            inputs[date * count + job.band_count] = series->used[date]->image->signals[band];
-        job.band_count++;
-        job.distant_count += i < count;
+    int red = 0;
+    int nir = 0;
+    if (method == NADIR_COMPOSITE_GREENEST) {
+        red = nadir_image_find_role(like, NADIR_ROLE_RED, error);
+        if (red < 0)
+            return FALSE;
+        nir = nadir_image_find_role(like, NADIR_ROLE_NIR, error);
+        if (nir < 0)
+            return FALSE;
     }
-    job.distant_count = job.distant_count > 0 ? job.distant_count : count;
+    g_autofree int *order = g_new(int, count);
+    const int sunlit_count = list_bands(like, TRUE, order);
+    list_bands(like, FALSE, order + sunlit_count);
+
+    NadirCompositing job = {.method = method,
+                            .band_count = count,
+                            .distant_count = sunlit_count > 0 ? sunlit_count : count};
+    g_autofree NadirSignal *inputs = g_new(NadirSignal, (size_t)count * series->used_count);
+    for (int i = 0; i < count; i++) {
+        if (order[i] == red)
+            job.red = i;
+        if (order[i] == nir)
+            job.nir = i;
+        for (int date = 0; date < series->used_count; date++)
+            inputs[date * count + i] = series->used[date]->image->signals[order[i]];
+    }
     *picks = combine(build, series, job, inputs, count * series->used_count);
     return TRUE;
 }
@@ -86,34 +113,38 @@ static NadirSignal build_band(const NadirBuild *build, const NadirSeries *series
     inputs[series->used_count] = picks;
     if (series->used_count == 1 && method != NADIR_COMPOSITE_COUNT)
         return inputs[0];
-    return combine(build, series,
-                   (NadirCompositing){picks.node != NULL ? NADIR_COMPOSITE_TAKE : method}, inputs,
-                   series->used_count + (picks.node != NULL));
+    if (picks.node == NULL)
+        return combine(build, series, (NadirCompositing){.method = method}, inputs,
+                       series->used_count);
+    return combine(build, series, (NadirCompositing){.method = NADIR_COMPOSITE_TAKE}, inputs,
+                   series->used_count + 1);
 }
 
 /* What is made of several dates has neither one date nor one sun. */
-static NadirImage *describe(const NadirBuild *build, const NadirSeries *series, int band_count)
+static NadirImage *new_output(const NadirBuild *build, const NadirSeries *series, int band_count)
 {
     const NadirImage *like = series->used[0]->image;
     NadirImage *output = nadir_image_new(build->arena, like, band_count);
     for (int i = 1; i < series->used_count; i++) {
         const NadirAcquisition *other = &series->used[i]->image->acquisition;
-        output->acquisition.date =
-            g_strcmp0(other->date, output->acquisition.date) == 0 ? other->date : NULL;
-        if (other->sun_elevation != output->acquisition.sun_elevation)
-            output->acquisition.sun_elevation = output->acquisition.sun_azimuth = NAN;
+        if (g_strcmp0(other->date, output->acquisition.date) != 0)
+            output->acquisition.date = NULL;
+        if (other->sun_elevation != output->acquisition.sun_elevation) {
+            output->acquisition.sun_elevation = NAN;
+            output->acquisition.sun_azimuth = NAN;
+        }
     }
     return output;
 }
 
 static const NadirImage *build_composite(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    const int method = nadir_build_choice(build, "method"),
-              shown = nadir_build_choice(build, "output");
+    const int method = nadir_build_choice(build, "method");
+    const int shown = nadir_build_choice(build, "output");
     const gboolean picks_dates =
         method >= NADIR_COMPOSITE_MEDOID && method <= NADIR_COMPOSITE_LATEST;
-    const gboolean has_date = picks_dates && shown >= ONLY_DATE,
-                   has_count = shown == ONLY_COUNT || shown == EVERYTHING;
+    const gboolean has_date = picks_dates && shown >= ONLY_DATE;
+    const gboolean has_count = shown == ONLY_COUNT || shown == EVERYTHING;
     if (shown == ONLY_DATE && !picks_dates) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                     _("Only the medoid, the greenest and the latest take a pixel from one date."));
@@ -126,7 +157,7 @@ static const NadirImage *build_composite(NadirBuild *build, const NadirImage *in
         return NULL;
     const NadirImage *like = series->used[0]->image;
     int count = shown == ONLY_VALUES || shown == EVERYTHING ? like->band_count : 0;
-    NadirImage *output = describe(build, series, count + has_count + has_date);
+    NadirImage *output = new_output(build, series, count + has_count + has_date);
     for (int i = 0; i < count; i++) {
         NadirBand *band = &output->bands[i];
         *band = method == NADIR_COMPOSITE_COUNT
@@ -144,14 +175,15 @@ static const NadirImage *build_composite(NadirBuild *build, const NadirImage *in
     }
     if (has_count) {
         output->bands[count] = nadir_band_derived("count", NADIR_QUANTITY_UNKNOWN);
-        output->signals[count++] =
+        output->signals[count] =
             build_band(build, series, NADIR_COMPOSITE_COUNT, 0, (NadirSignal){0});
+        count++;
     }
     if (has_date) {
         output->bands[count] = nadir_band_derived("date", NADIR_QUANTITY_UNKNOWN);
         output->bands[count].unit = "days since 1970-01-01";
         output->signals[count] =
-            combine(build, series, (NadirCompositing){NADIR_COMPOSITE_DAY}, &picks, 1);
+            combine(build, series, (NadirCompositing){.method = NADIR_COMPOSITE_DAY}, &picks, 1);
     }
     return output;
 }

@@ -3,15 +3,15 @@
 
 static void fit(const NadirTask *task, NadirSortedRow *values, float *output)
 {
-    const NadirTrending *job = task->settings;
+    const NadirTrendSettings *job = task->settings;
     for (int i = 0; i < NADIR_SORTED_PIXELS; i++)
         output[i] = nadir_trend(*job, (const float *)values + i, NADIR_SORTED_PIXELS,
-                                (const float *)(job + 1), task->input_count);
+                                nadir_trend_years(job), task->input_count);
 }
 
 static void median_slope(const NadirTask *task, NadirSortedRow *values, float *output)
 {
-    const float *years = (const float *)((const NadirTrending *)task->settings + 1);
+    const float *years = nadir_trend_years(task->settings);
     NadirSortedRow *restrict slopes = values + task->input_count;
     int count = 0;
     for (int later = 1; later < task->input_count; later++)
@@ -24,8 +24,8 @@ static void median_slope(const NadirTask *task, NadirSortedRow *values, float *o
 
 static void trend(const NadirTask *task)
 {
-    const NadirTrending *job = task->settings;
-    if (job->method == NADIR_TREND_THEIL_SEN && !job->gives_significance)
+    const NadirTrendSettings *job = task->settings;
+    if (job->method == NADIR_TREND_THEIL_SEN && !job->gives_p_value)
         nadir_map_rows(task, (size_t)task->input_count * (task->input_count - 1) / 2, median_slope);
     else
         nadir_map_rows(task, 0, fit);

@@ -1,4 +1,5 @@
-/* Each function has a pixel's values `stride` floats apart, and the years of their dates. */
+/* The slope of a time series and its p-value, by least squares or by Theil–Sen and Mann–Kendall.
+ * Each function has a pixel's values `stride` floats apart, and the years of their dates. */
 #pragma once
 
 #include "base/portable.h"
@@ -10,8 +11,13 @@ typedef enum {
 
 /* The dates' years, counted from their middle, follow it. */
 typedef struct {
-    int method, gives_significance;
-} NadirTrending;
+    int method, gives_p_value;
+} NadirTrendSettings;
+
+NADIR_INLINE const float *nadir_trend_years(const NadirTrendSettings *job)
+{
+    return (const float *)(job + 1);
+}
 
 typedef struct {
     float count, slope, t_squared; /* NaN where there are too few dates for them */
@@ -20,7 +26,12 @@ typedef struct {
 NADIR_INLINE NadirLine nadir_fit_line(const float *values, ptrdiff_t stride, const float *years,
                                       int count)
 {
-    float n = 0, x = 0, y = 0, xx = 0, xy = 0, rest = 0;
+    float n = 0;
+    float x = 0;
+    float y = 0;
+    float xx = 0;
+    float xy = 0;
+    float residual_squares = 0;
     for (int i = 0; i < count; i++) {
         bool is_valid = !nadir_is_missing(values[i * stride]);
         n += is_valid ? 1 : 0;
@@ -30,7 +41,8 @@ NADIR_INLINE NadirLine nadir_fit_line(const float *values, ptrdiff_t stride, con
     x /= n;
     y /= n;
     for (int i = 0; i < count; i++) {
-        float dx = years[i] - x, dy = values[i * stride] - y;
+        float dx = years[i] - x;
+        float dy = values[i * stride] - y;
         xx += nadir_is_missing(dy) ? 0 : dx * dx;
         xy += nadir_is_missing(dy) ? 0 : dx * dy;
     }
@@ -38,25 +50,31 @@ NADIR_INLINE NadirLine nadir_fit_line(const float *values, ptrdiff_t stride, con
     float slope = xx > 1e-6F ? xy / xx : NAN;
     for (int i = 0; i < count; i++) {
         float residual = values[i * stride] - y - slope * (years[i] - x);
-        rest += nadir_is_missing(residual) ? 0 : residual * residual;
+        residual_squares += nadir_is_missing(residual) ? 0 : residual * residual;
     }
-    NadirLine line = {n, slope, n < 3 ? NAN : slope == 0 ? 0 : slope * xy * (n - 2) / rest};
+    NadirLine line = {n, slope,
+                      n < 3        ? NAN
+                      : slope == 0 ? 0
+                                   : slope * xy * (n - 2) / residual_squares};
     return line;
 }
 
 /* Both tails of Student's t, by the finite series of Abramowitz and Stegun 26.7.3 and 26.7.4. */
-NADIR_INLINE float nadir_line_significance(NadirLine line)
+NADIR_INLINE float nadir_t_test_p_value(NadirLine line)
 {
-    const int freedom = (int)line.count - 2, is_odd = freedom % 2;
-    float cosine_squared = 1 / (1 + line.t_squared / (float)freedom),
-          sine = sqrtf(1 / (1 + (float)freedom / line.t_squared));
-    float term = is_odd ? sqrtf(cosine_squared) : 1, sum = 0;
-    for (int power = is_odd; power <= freedom - 2; power += 2) {
+    const int degrees_of_freedom = (int)line.count - 2;
+    const int is_odd = degrees_of_freedom % 2;
+    float cosine_squared = 1 / (1 + line.t_squared / (float)degrees_of_freedom);
+    float sine = sqrtf(1 / (1 + (float)degrees_of_freedom / line.t_squared));
+    float term = is_odd ? sqrtf(cosine_squared) : 1;
+    float sum = 0;
+    for (int power = is_odd; power <= degrees_of_freedom - 2; power += 2) {
         sum += term;
         term *= cosine_squared * (float)(power + 1) / (float)(power + 2);
     }
+    const float two_over_pi = 0.63661977F;
     float within =
-        is_odd ? 0.63661977F * (atan2f(sine, sqrtf(cosine_squared)) + sine * sum) : sine * sum;
+        is_odd ? two_over_pi * (atan2f(sine, sqrtf(cosine_squared)) + sine * sum) : sine * sum;
     return within > 1 ? 0 : 1 - within;
 }
 
@@ -67,15 +85,18 @@ NADIR_INLINE float nadir_pair_slope(float earlier, float later, float years)
 }
 
 /* Both tails of Mann and Kendall's test, as a normal deviate and with the correction for ties. */
-NADIR_INLINE float nadir_order_significance(const float *values, ptrdiff_t stride,
-                                            const float *years, int count)
+NADIR_INLINE float nadir_mann_kendall_p_value(const float *values, ptrdiff_t stride,
+                                              const float *years, int count)
 {
-    float n = 0, score = 0, ties[2][3] = {{0, 0, 0}, {0, 0, 0}};
+    float n = 0;
+    float score = 0;
+    float ties[2][3] = {{0, 0, 0}, {0, 0, 0}};
     for (int i = 0; i < count; i++) {
         const float own = values[i * stride];
         if (nadir_is_missing(own))
             continue;
-        int order = 0, equals[2] = {-1, -1};
+        int order = 0;
+        int equals[2] = {-1, -1};
         for (int j = 0; j < count; j++) {
             const float other = values[j * stride];
             order += (years[j] > years[i]) * ((other > own) - (other < own));
@@ -90,18 +111,19 @@ NADIR_INLINE float nadir_order_significance(const float *values, ptrdiff_t strid
             ties[axis][2] += (float)(equals[axis] * (2 * equals[axis] + 7));
         }
     }
-    float pairs = n * (n - 1), variance = (pairs * (2 * n + 5) - ties[0][2] - ties[1][2]) / 18 +
-                                          ties[0][0] * ties[1][0] / (2 * pairs) +
-                                          ties[0][1] * ties[1][1] / (9 * pairs * (n - 2));
+    float pairs = n * (n - 1);
+    float variance = (pairs * (2 * n + 5) - ties[0][2] - ties[1][2]) / 18 +
+                     ties[0][0] * ties[1][0] / (2 * pairs) +
+                     ties[0][1] * ties[1][1] / (9 * pairs * (n - 2));
     return n < 3 ? NAN : score == 0 ? 1 : erfcf(fabsf(score) / sqrtf(2 * variance));
 }
 
 /* All but Theil and Sen's slope, which each back end sorts in its own way. */
-NADIR_INLINE float nadir_trend(NadirTrending job, const float *values, ptrdiff_t stride,
+NADIR_INLINE float nadir_trend(NadirTrendSettings job, const float *values, ptrdiff_t stride,
                                const float *years, int count)
 {
     if (job.method == NADIR_TREND_THEIL_SEN)
-        return nadir_order_significance(values, stride, years, count);
+        return nadir_mann_kendall_p_value(values, stride, years, count);
     NadirLine line = nadir_fit_line(values, stride, years, count);
-    return job.gives_significance ? nadir_line_significance(line) : line.slope;
+    return job.gives_p_value ? nadir_t_test_p_value(line) : line.slope;
 }

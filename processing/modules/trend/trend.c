@@ -4,7 +4,14 @@
 #include "modules/trend/trend-maths.h"
 
 enum {
-    MOST_PAIRED_DATES = 300
+    MAX_THEIL_SEN_DATES = 300
+};
+
+enum {
+    SLOPE,
+    P_VALUE,
+    DATE_COUNT,
+    OUTPUTS_PER_BAND
 };
 
 static const NadirParameter parameters[] = {
@@ -17,36 +24,62 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
+typedef struct {
+    NadirTrendSettings job;
+    float years[]; /* of each date, from the middle one */
+} Settings;
+
+static NadirSignal build_fit(const NadirBuild *build, const NadirSeries *series,
+                             const NadirSignal *inputs, gboolean gives_p_value)
+{
+    static const NadirOperation operation = {.name = "trend"};
+    const double days_per_year = 365.25;
+    const int count = series->used_count;
+    const size_t size = sizeof(Settings) + count * sizeof(float);
+    g_autofree Settings *settings = g_malloc0(size);
+    settings->job.method = nadir_build_choice(build, "method");
+    settings->job.gives_p_value = gives_p_value;
+    for (int i = 0; i < count; i++)
+        settings->years[i] =
+            (float)((series->used[i]->days - series->used[count / 2]->days) / days_per_year);
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = count,
+                      .settings = settings,
+                      .settings_size = size,
+                      .encoding = NADIR_VALUES};
+    return nadir_build_node(build, node);
+}
+
+static NadirSignal build_date_count(const NadirBuild *build, const NadirSignal *inputs, int count)
+{
+    static const NadirOperation operation = {.name = "composite"};
+    NadirCompositing job = {.method = NADIR_COMPOSITE_COUNT, .date_count = count};
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = count,
+                      NADIR_SETTINGS(job),
+                      .encoding = NADIR_VALUES};
+    return nadir_build_node(build, node);
+}
+
 static void build_band(const NadirBuild *build, const NadirSeries *series, int band,
                        NadirBand *bands, NadirSignal *signals)
 {
-    static const NadirOperation fitting = {"trend"}, counting = {"composite"};
-    static const char *const parts[] = {"slope", "p", "count"};
-    const int count = series->used_count;
+    static const char *const parts[OUTPUTS_PER_BAND] = {"slope", "p", "count"};
     const NadirImage *like = series->used[0]->image;
     const NadirSignal *inputs = nadir_series_band(series, build->arena, band);
-    size_t size = sizeof(NadirTrending) + count * sizeof(float);
-    g_autofree NadirTrending *job = g_malloc0(size);
-    job->method = nadir_build_choice(build, "method");
-    for (int i = 0; i < count; i++)
-        ((float *)(job + 1))[i] =
-            (float)((series->used[i]->days - series->used[count / 2]->days) / 365.25);
-    for (; job->gives_significance < 2; job->gives_significance++)
-        signals[job->gives_significance] =
-            nadir_build_node(build, (NadirNode){&fitting, inputs, count, .settings = job,
-                                                .settings_size = size, .encoding = NADIR_VALUES});
-    NadirCompositing tally = {NADIR_COMPOSITE_COUNT, count};
-    signals[2] =
-        nadir_build_node(build, (NadirNode){&counting, inputs, count, NADIR_SETTINGS(tally),
-                                            .encoding = NADIR_VALUES});
-    for (int i = 0; i < 3; i++)
+    signals[SLOPE] = build_fit(build, series, inputs, FALSE);
+    signals[P_VALUE] = build_fit(build, series, inputs, TRUE);
+    signals[DATE_COUNT] = build_date_count(build, inputs, series->used_count);
+    for (int i = 0; i < OUTPUTS_PER_BAND; i++)
         bands[i] = nadir_band_derived(
             like->band_count > 1
                 ? nadir_arena_printf(build->arena, "%s_%s", like->bands[band].name, parts[i])
                 : parts[i],
             NADIR_QUANTITY_UNKNOWN);
-    bands->unit = "1/year";
-    bands->stands_alone = TRUE;
+    bands[SLOPE].unit = "1/year";
+    bands[SLOPE].stands_alone = TRUE;
 }
 
 static const NadirImage *build_trend(NadirBuild *build, const NadirImage *input, GError **error)
@@ -57,9 +90,9 @@ static const NadirImage *build_trend(NadirBuild *build, const NadirImage *input,
     if (nadir_build_text(build, "date") != NULL)
         return series->used[0]->image;
     if (nadir_build_choice(build, "method") == NADIR_TREND_THEIL_SEN &&
-        series->used_count > MOST_PAIRED_DATES) {
+        series->used_count > MAX_THEIL_SEN_DATES) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, _("Theil–Sen takes at most %d dates."),
-                    MOST_PAIRED_DATES);
+                    MAX_THEIL_SEN_DATES);
         return NULL;
     }
     if (series->used[0]->days == series->used[series->used_count - 1]->days) {
@@ -67,10 +100,11 @@ static const NadirImage *build_trend(NadirBuild *build, const NadirImage *input,
         return NULL;
     }
     const NadirImage *like = series->used[0]->image;
-    NadirImage *output = nadir_image_new(build->arena, like, 3 * like->band_count);
+    NadirImage *output = nadir_image_new(build->arena, like, OUTPUTS_PER_BAND * like->band_count);
     output->acquisition = nadir_acquisition_unknown();
     for (ptrdiff_t band = 0; band < like->band_count; band++)
-        build_band(build, series, (int)band, output->bands + 3 * band, output->signals + 3 * band);
+        build_band(build, series, (int)band, output->bands + OUTPUTS_PER_BAND * band,
+                   output->signals + OUTPUTS_PER_BAND * band);
     return output;
 }
 
