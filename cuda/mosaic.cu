@@ -9,7 +9,7 @@ constexpr int segment = 1024;  /* of a row, whose distances a block finds */
 constexpr int column_run = 32; /* rows of a column that a thread blends */
 
 /* Items over a rectangle of the output. */
-template <typename T> struct Field {
+template <typename T> struct Buffer {
     T *items;
     NadirRect area;
 
@@ -19,7 +19,7 @@ template <typename T> struct Field {
     }
 };
 
-template <typename T> Field<T> new_field(const NadirTask *task, NadirRect area)
+template <typename T> Buffer<T> new_buffer(const NadirTask *task, NadirRect area)
 {
     return {nadir_scratch<T>(task, (size_t)area.width * area.height), area};
 }
@@ -40,11 +40,11 @@ struct Scene {
     }
 };
 
-struct alignas(8) Running {
+struct alignas(8) RunningMean {
     float mean, total;
 };
 
-__global__ void cover_kernel(Scene scene, Field<uint8_t> covered)
+__global__ void coverage_kernel(Scene scene, Buffer<uint8_t> covered)
 {
     int x, y;
     if (nadir_thread_pixel(scene.part, 1, x, y) && !nadir_is_missing(scene.at(x, y)))
@@ -52,10 +52,10 @@ __global__ void cover_kernel(Scene scene, Field<uint8_t> covered)
 }
 
 /* Distances along rows, in steps that double. */
-__global__ void across_kernel(Scene scene, Field<uint8_t> covered, Field<uint8_t> distances,
+__global__ void across_kernel(Scene scene, Buffer<uint8_t> covered, Buffer<uint8_t> distances,
                               int feather)
 {
-    __shared__ uint8_t rows[2][segment + 2 * NADIR_MOST_FEATHER];
+    __shared__ uint8_t rows[2][segment + 2 * NADIR_MAX_FEATHER];
     const NadirRect own = nadir_rect_cell(distances.area, segment, 1, (int)blockIdx.x);
     const NadirRect wide =
         nadir_rect_intersect({own.x - feather, own.y, own.width + 2 * feather, 1}, distances.area);
@@ -81,8 +81,8 @@ __global__ void across_kernel(Scene scene, Field<uint8_t> covered, Field<uint8_t
 }
 
 /* The distance in row `y` from the seams up to `feather` rows above it, or below. */
-__device__ inline uint8_t lead_in(Field<uint8_t> distances, int x, int y, int direction,
-                                  int feather)
+__device__ inline uint8_t initial_distance(Buffer<uint8_t> distances, int x, int y, int direction,
+                                           int feather)
 {
     int last = direction < 0 ? distances.area.y : nadir_rect_bottom(distances.area) - 1;
     uint8_t distance = (uint8_t)feather;
@@ -92,17 +92,18 @@ __device__ inline uint8_t lead_in(Field<uint8_t> distances, int x, int y, int di
 }
 
 /* Carries the distances down and up a run of a column, and adds the scene there. */
-__global__ void add_kernel(Scene scene, NadirRect part, Field<uint8_t> distances, int feather,
-                           NadirBlendMethod method, Field<Running> running)
+__global__ void add_kernel(Scene scene, NadirRect part, Buffer<uint8_t> distances, int feather,
+                           NadirBlendMethod method, Buffer<RunningMean> running)
 {
     __shared__ uint8_t from_above[column_run][threads];
     const NadirRect run = nadir_rect_cell(part, threads, column_run, (int)blockIdx.x);
-    const int x = run.x + (int)threadIdx.x, last = nadir_rect_bottom(run) - 1;
+    const int x = run.x + (int)threadIdx.x;
+    const int last = nadir_rect_bottom(run) - 1;
     if (x >= nadir_rect_right(run))
         return;
     uint8_t distance = 1;
     for (int y = run.y; feather > 0 && y <= last; y++) {
-        distance = y == run.y ? lead_in(distances, x, y, -1, feather)
+        distance = y == run.y ? initial_distance(distances, x, y, -1, feather)
                               : nadir_seam_nearer(distances.at(x, y), distance, 1);
         from_above[y - run.y][threadIdx.x] = distance;
     }
@@ -110,20 +111,20 @@ __global__ void add_kernel(Scene scene, NadirRect part, Field<uint8_t> distances
         if (feather > 0)
             distance = nadir_seam_nearer(
                 from_above[y - run.y][threadIdx.x],
-                y == last ? lead_in(distances, x, y, 1, feather) : distance, y != last);
-        Running pixel = running.at(x, y);
+                y == last ? initial_distance(distances, x, y, 1, feather) : distance, y != last);
+        RunningMean pixel = running.at(x, y);
         nadir_blend_add(method, scene.at(x, y) * scene.balance.gain + scene.balance.offset,
                         distance, &pixel.mean, &pixel.total);
         running.at(x, y) = pixel;
     }
 }
 
-__global__ void finish_kernel(Field<Running> running, NadirPlane output)
+__global__ void finish_kernel(Buffer<RunningMean> running, NadirPlane output)
 {
     int x, y;
     if (!nadir_thread_pixel(running.area, 1, x, y))
         return;
-    Running pixel = running.at(x, y);
+    RunningMean pixel = running.at(x, y);
     nadir_plane_store(&output, x, y, pixel.total > 0 ? pixel.mean : NAN);
 }
 
@@ -143,15 +144,16 @@ void blend_scenes(const NadirTask *task)
     const int feather = nadir_blend_reach(&blending, task->area);
     const NadirRect region =
         feather > 0 ? nadir_rect_grow(task->area, feather) : NadirRect{0, 0, 1, 1};
-    auto running = new_field<Running>(task, task->area);
-    auto covered = new_field<uint8_t>(task, region), distances = new_field<uint8_t>(task, region);
+    auto running = new_buffer<RunningMean>(task, task->area);
+    auto covered = new_buffer<uint8_t>(task, region);
+    auto distances = new_buffer<uint8_t>(task, region);
     nadir_clear(running.items, (size_t)task->area.width * task->area.height);
     nadir_clear(covered.items, (size_t)region.width * region.height);
 
     for (int i = 0; feather > 0 && i < task->input_count; i++) {
         Scene scene = scene_of(task, i);
         if (!nadir_rect_is_empty(scene.part))
-            nadir_launch(cover_kernel, nadir_blocks_for(scene.part, 1), nadir_block_threads(),
+            nadir_launch(coverage_kernel, nadir_blocks_for(scene.part, 1), nadir_block_threads(),
                          scene, covered);
     }
     for (int i = 0; i < task->input_count; i++) {

@@ -5,7 +5,7 @@
 namespace
 {
 struct Offset {
-    NadirLevels levels;
+    NadirHeightLevels levels;
 
     __device__ float operator()(const float *v) const
     {
@@ -36,7 +36,7 @@ __global__ void bounds_kernel(Planes<2> offsets, NadirRect area, NadirOffsetRang
 
 void offsets(const NadirTask *task)
 {
-    nadir_map<4>(task, Offset{nadir_settings<NadirLevels>(task)});
+    nadir_map<4>(task, Offset{nadir_settings<NadirHeightLevels>(task)});
 }
 
 void bounds(const NadirTask *task)

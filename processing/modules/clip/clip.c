@@ -12,26 +12,26 @@ static const NadirParameter parameters[] = {
 static NadirRect reduce_area(const NadirBuild *build, const NadirGrid *grid)
 {
     const NadirRect *exact = build->exact->detail;
-    int width = nadir_level_size(exact->width, build->level),
-        height = nadir_level_size(exact->height, build->level);
+    int width = nadir_level_size(exact->width, build->level);
+    int height = nadir_level_size(exact->height, build->level);
     return (NadirRect){MIN((int)lround(ldexp(exact->x, -build->level)), grid->width - width),
                        MIN((int)lround(ldexp(exact->y, -build->level)), grid->height - height),
                        width, height};
 }
 
 /* Every pixel that the polygons' box touches, but for a rounding error. */
-static NadirRect enclose(const NadirShapes *shapes)
+static NadirRect find_bounding_box(const NadirShapes *shapes)
 {
-    const double slack = 1e-3;
+    const double tolerance_px = 1e-3;
     NadirRect area = shapes->bounds;
     for (const NadirShape *shape = shapes->at; shape < shapes->at + shapes->count; shape++) {
         for (int i = 0; !nadir_rect_is_empty(shape->bounds) && i < shape->vertex_count; i++) {
             NadirPosition at = shape->vertices[i];
             area = nadir_rect_between(
-                MIN(area.x, nadir_whole_pixel(floor(at.x + slack))),
-                MIN(area.y, nadir_whole_pixel(floor(at.y + slack))),
-                MAX(nadir_rect_right(area), nadir_whole_pixel(ceil(at.x - slack))),
-                MAX(nadir_rect_bottom(area), nadir_whole_pixel(ceil(at.y - slack))));
+                MIN(area.x, nadir_whole_pixel(floor(at.x + tolerance_px))),
+                MIN(area.y, nadir_whole_pixel(floor(at.y + tolerance_px))),
+                MAX(nadir_rect_right(area), nadir_whole_pixel(ceil(at.x - tolerance_px))),
+                MAX(nadir_rect_bottom(area), nadir_whole_pixel(ceil(at.y - tolerance_px))));
         }
     }
     return nadir_rect_intersect(area, (NadirRect){0, 0, shapes->width, shapes->height});
@@ -50,7 +50,8 @@ static const NadirImage *build_clip(NadirBuild *build, const NadirImage *input, 
                     _("An area needs polygons, but here are only points."));
         return NULL;
     }
-    NadirRect area = build->exact != NULL ? reduce_area(build, &input->grid) : enclose(shapes);
+    NadirRect area =
+        build->exact != NULL ? reduce_area(build, &input->grid) : find_bounding_box(shapes);
     build->detail = nadir_arena_copy(build->arena, &area, sizeof area);
     NadirSignal inside = nadir_shapes_signal(build->arena, shapes, -1);
     return nadir_image_crop(

@@ -35,7 +35,7 @@ typedef struct {
     NadirAffine predicted; /* through which the other band is read for matching */
     double threshold;
     gint64 model;
-} Fitting;
+} FitSettings;
 
 /* The result of a fit node. */
 typedef struct {
@@ -45,7 +45,7 @@ typedef struct {
 } Registration;
 
 typedef struct {
-    Fitting fitting;
+    FitSettings fitting;
     const NadirImage *moving;
     const NadirNode **fits; /* for each band of `moving`, or NULL; a second scene shares one */
     int matched_band;       /* of a second scene, or -1 */
@@ -53,7 +53,7 @@ typedef struct {
 
 static GBytes *fit_points(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const Fitting *fitting = node->settings;
+    const FitSettings *fitting = node->settings;
     const NadirTiePoints *ties = nadir_run_result_of(run, node->analysis);
     size_t size = sizeof(Registration) + ties->count;
     Registration *registration = g_malloc0(size);
@@ -73,23 +73,23 @@ static GBytes *take_warp(const NadirNode *node, NadirRun *run, GError **error)
 }
 
 /* A second scene in another projection is brought to the first one's. */
-static gboolean place_moving(const NadirBuild *build, const NadirGrid *frame, Detail *detail,
+static gboolean place_moving(const NadirBuild *build, const NadirGrid *fixed_grid, Detail *detail,
                              GError **error)
 {
     const NadirGrid *other = &detail->moving->grid;
-    NadirGrid lattice = *other;
+    NadirGrid target_grid = *other;
     detail->fitting.placed = nadir_affine_shift(0, 0);
-    if (other != frame && frame->has_transform && other->has_transform &&
-        !nadir_place_on_grid(frame, other, 2, &detail->fitting.placed, &lattice, error))
+    if (other != fixed_grid && fixed_grid->has_transform && other->has_transform &&
+        !nadir_place_on_grid(fixed_grid, other, 2, &detail->fitting.placed, &target_grid, error))
         return FALSE;
     detail->moving =
-        nadir_image_align(build->arena, detail->moving, &lattice,
+        nadir_image_align(build->arena, detail->moving, &target_grid,
                           nadir_build_choice(build, "resample"), build->position, error);
     return detail->moving != NULL;
 }
 
-static gboolean read_fitting(const NadirBuild *build, const NadirGrid *frame,
-                             const NadirGrid *other, Fitting *fitting, GError **error)
+static gboolean read_fit_settings(const NadirBuild *build, const NadirGrid *fixed_grid,
+                                  const NadirGrid *other, FitSettings *fitting, GError **error)
 {
     fitting->threshold = nadir_build_number(build, "threshold");
     fitting->model = nadir_build_choice(build, "model");
@@ -108,7 +108,7 @@ static gboolean read_fitting(const NadirBuild *build, const NadirGrid *frame,
         *predicted = nadir_affine_shift(round(predicted->x[0]), round(predicted->y[0]));
 
     NadirRect extent = nadir_map_extent(predicted, other);
-    if (!nadir_rect_is_empty(nadir_rect_intersect(extent, nadir_grid_bounds(frame))))
+    if (!nadir_rect_is_empty(nadir_rect_intersect(extent, nadir_grid_bounds(fixed_grid))))
         return TRUE;
     return nadir_fail(error, NADIR_ERROR_SCENE, "%s",
                       prior != NULL ? _("With this --prior the bands do not overlap.")
@@ -119,7 +119,7 @@ static gboolean read_fitting(const NadirBuild *build, const NadirGrid *frame,
 static const NadirNode *build_fit(const NadirBuild *build, const Detail *detail,
                                   NadirMatching matching, NadirSignal reference, int band)
 {
-    static const NadirOperation fit = {"coregister-fit", .analyse = fit_points};
+    static const NadirOperation fit = {.name = "coregister-fit", .analyse = fit_points};
     NadirWarpRequest request = {.area = nadir_node_bounds(reference.node),
                                 .map = detail->fitting.predicted,
                                 .method = NADIR_RESAMPLE_CUBIC};
@@ -148,35 +148,39 @@ static const Detail *build_detail(const NadirBuild *build, const NadirImage *inp
         return NULL;
     }
     Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
-    const NadirImage *moving = detail->moving = build->scene_count > 1 ? build->scenes[1] : input;
+    const NadirImage *moving = build->scene_count > 1 ? build->scenes[1] : input;
+    detail->moving = moving;
     int reference = nadir_build_reference(build, input, 0, error);
     NadirMatching matching;
     if (reference < 0 || !nadir_build_matching(build, &matching, error) ||
         !place_moving(build, &input->grid, detail, error) ||
-        !read_fitting(build, &input->grid, &detail->moving->grid, &detail->fitting, error))
+        !read_fit_settings(build, &input->grid, &detail->moving->grid, &detail->fitting, error))
         return NULL;
     matching.spacing = (int)nadir_build_number(build, "spacing");
     matching.is_informative = nadir_build_choice(build, "points") != 0;
 
     NadirSignal fixed = input->signals[reference];
     detail->fits = nadir_arena_alloc(build->arena, const NadirNode *, moving->band_count);
-    detail->matched_band = build->scene_count > 1 ? choose_band(input, reference, moving) : -1;
-    const NadirNode *shared = detail->matched_band >= 0
-                                  ? build_fit(build, detail, matching, fixed, detail->matched_band)
-                                  : NULL;
+    if (build->scene_count > 1) {
+        detail->matched_band = choose_band(input, reference, moving);
+        const NadirNode *shared = build_fit(build, detail, matching, fixed, detail->matched_band);
+        for (int i = 0; i < moving->band_count; i++)
+            detail->fits[i] = shared;
+        return detail;
+    }
+    detail->matched_band = -1;
     for (int i = 0; i < moving->band_count; i++)
-        detail->fits[i] = shared != NULL || i == reference
-                              ? shared
-                              : build_fit(build, detail, matching, fixed, i);
-    if (shared == NULL && input->band_count == 1)
+        if (i != reference)
+            detail->fits[i] = build_fit(build, detail, matching, fixed, i);
+    if (input->band_count == 1)
         nadir_build_note(build, _("There is nothing to register: give a second band or scene."));
     return detail;
 }
 
 static const NadirNode *build_warp_of(const NadirBuild *build, const NadirNode *fit)
 {
-    static const NadirOperation taking = {"coregister-warp", .analyse = take_warp};
-    return nadir_build_node(build, (NadirNode){.operation = &taking, .analysis = fit}).node;
+    static const NadirOperation operation = {.name = "coregister-warp", .analyse = take_warp};
+    return nadir_build_node(build, (NadirNode){.operation = &operation, .analysis = fit}).node;
 }
 
 /* The quality band moves with its scene. Others lie on grids that the fit says nothing of. */
@@ -210,12 +214,11 @@ static const NadirImage *build_coregister(NadirBuild *build, const NadirImage *i
         return NULL;
     build->detail = detail;
 
-    NadirGrid lattice = nadir_grid_at_level(&detail->moving->grid, build->level);
-    const NadirImage *moving =
-        build->level == 0
-            ? detail->moving
-            : nadir_image_align(build->arena, build->scenes[build->scene_count - 1], &lattice,
-                                NADIR_RESAMPLE_BILINEAR, build->position, error);
+    NadirGrid target_grid = nadir_grid_at_level(&detail->moving->grid, build->level);
+    const NadirImage *moving = detail->moving;
+    if (build->level > 0)
+        moving = nadir_image_align(build->arena, build->scenes[build->scene_count - 1],
+                                   &target_grid, NADIR_RESAMPLE_BILINEAR, build->position, error);
     if (moving == NULL)
         return NULL;
     NadirImage *output = nadir_image_copy(build->arena, moving);
@@ -251,8 +254,8 @@ static gboolean was_matched(const Detail *detail, int band)
 }
 
 /* NULL if the fit is what was asked for. */
-static char *describe_shortfall(const Detail *detail, int band, const NadirFit *fit,
-                                const NadirTiePoints *ties)
+static char *describe_fallback(const Detail *detail, int band, const NadirFit *fit,
+                               const NadirTiePoints *ties)
 {
     const char *name = detail->moving->bands[band].name;
     if (fit->model == detail->fitting.model)
@@ -300,9 +303,9 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
         json_object_set_int_member(entry, "passed", fit->passed);
         json_object_set_string_member(entry, "model", model_names[fit->model]);
 
-        g_autofree char *shortfall = describe_shortfall(detail, i, fit, ties);
-        if (shortfall != NULL && was_matched(detail, i))
-            nadir_stage_note(stage, "%s", shortfall);
+        g_autofree char *warning = describe_fallback(detail, i, fit, ties);
+        if (warning != NULL && was_matched(detail, i))
+            nadir_stage_note(stage, "%s", warning);
     }
     return TRUE;
 }
@@ -312,9 +315,9 @@ static void summarise(GString *summary, const Detail *detail, int band,
 {
     const NadirFit *fit = &registration->fit;
     const NadirAffine *map = &registration->warp.map;
-    g_autofree char *shortfall = describe_shortfall(detail, band, fit, ties);
-    if (shortfall != NULL)
-        g_string_append_printf(summary, "%s\n", shortfall);
+    g_autofree char *warning = describe_fallback(detail, band, fit, ties);
+    if (warning != NULL)
+        g_string_append_printf(summary, "%s\n", warning);
     if (fit->model == NADIR_MODEL_NONE)
         return;
     g_string_append_printf(summary, _("%s: %d of %d points, RMS %.3f px"),
@@ -339,9 +342,13 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
         if (registration == NULL)
             return FALSE;
         summarise(summary, detail, i, registration, ties);
-        sets[count++] =
-            (NadirTieSet){"band", detail->moving->bands[i].name, ties, registration->accepted, 0,
-                          0,      detail->fitting.predicted};
+        sets[count++] = (NadirTieSet){.column = "band",
+                                      .name = detail->moving->bands[i].name,
+                                      .ties = ties,
+                                      .accepted = registration->accepted,
+                                      .x = 0,
+                                      .y = 0,
+                                      .to_other = detail->fitting.predicted};
     }
     insight->summary = count > 0 ? nadir_arena_string(insight->arena, g_strchomp(summary->str))
                                  : _("Only the reference band is shown.");

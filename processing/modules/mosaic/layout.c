@@ -4,8 +4,8 @@
 #include "modules/mosaic/mosaic-maths.h"
 
 enum {
-    MOST_PIECES = 1024,
-    MOST_EMPTINESS = 100, /* the mosaic's pixels for each of the scenes' */
+    MAX_PIECES = 1024,
+    MAX_SPARSENESS = 100, /* the mosaic's pixels for each of the scenes' */
 };
 
 static const double always_allowed_pixels = 1e8;
@@ -22,7 +22,8 @@ static gboolean pair_bands(const NadirBuild *build, int index, NadirPiece *piece
                                 "the bands that all scenes have."),
                               index + 1, first->bands[i].name);
 
-        const NadirBand *own = &piece->image->bands[piece->bands[i]], *model = &first->bands[i];
+        const NadirBand *own = &piece->image->bands[piece->bands[i]];
+        const NadirBand *model = &first->bands[i];
         if (own->calibration.radiance.gain != model->calibration.radiance.gain ||
             own->calibration.product.gain != model->calibration.product.gain ||
             (own->calibration.radiance.gain != 0 &&
@@ -52,17 +53,20 @@ static gboolean place_side_by_side(NadirLayout *layout, int overlap, GError **er
 static gboolean place_pieces(const NadirBuild *build, NadirLayout *layout, GError **error)
 {
     const NadirValue *overlap = nadir_step_get(build->step, "overlap");
-    int unplaced = -1, placed = 0;
+    int first_unreferenced = -1;
+    int referenced_count = 0;
     for (int i = layout->piece_count - 1; i >= 0; i--) {
-        placed += layout->pieces[i].image->grid.has_transform;
-        unplaced = layout->pieces[i].image->grid.has_transform ? unplaced : i;
+        if (layout->pieces[i].image->grid.has_transform)
+            referenced_count++;
+        else
+            first_unreferenced = i;
     }
-    if (unplaced >= 0 && placed > 0 && overlap == NULL)
+    if (first_unreferenced >= 0 && referenced_count > 0 && overlap == NULL)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Scene %d has no georeferencing, though others have. Give --overlap to "
                             "put them all side by side."),
-                          unplaced + 1);
-    if (unplaced >= 0) {
+                          first_unreferenced + 1);
+    if (first_unreferenced >= 0) {
         if (overlap == NULL)
             nadir_build_note(build,
                              _("The scenes have no georeferencing, so they lie side by side. "
@@ -75,12 +79,12 @@ static gboolean place_pieces(const NadirBuild *build, NadirLayout *layout, GErro
     layout->pieces[0].map = nadir_affine_shift(0, 0);
     for (int i = 1; i < layout->piece_count; i++) {
         NadirPiece *piece = &layout->pieces[i];
-        NadirGrid lattice;
+        NadirGrid target_grid;
         if (!nadir_place_on_grid(&build->scenes[0]->grid, &piece->image->grid, i + 1, &piece->map,
-                                 &lattice, error))
+                                 &target_grid, error))
             return FALSE;
         piece->image =
-            nadir_image_align(build->arena, piece->image, &lattice,
+            nadir_image_align(build->arena, piece->image, &target_grid,
                               nadir_build_choice(build, "resample"), build->position, error);
         if (piece->image == NULL)
             return FALSE;
@@ -94,14 +98,14 @@ static gboolean extend_grid(NadirLayout *layout, GError **error)
     const NadirGrid *first = &layout->pieces[0].image->grid;
     NadirRect bounds = nadir_grid_bounds(first);
     double filled = 0;
-    for (NadirPiece *piece = layout->pieces; piece < layout->pieces + layout->piece_count;
-         piece++) {
+    for (int i = 0; i < layout->piece_count; i++) {
+        NadirPiece *piece = &layout->pieces[i];
         piece->extent = nadir_map_extent(&piece->map, &piece->image->grid);
         bounds = nadir_rect_union(bounds, piece->extent);
         filled += (double)piece->extent.width * piece->extent.height;
     }
     gboolean is_sparse =
-        (double)bounds.width * bounds.height > MAX(MOST_EMPTINESS * filled, always_allowed_pixels);
+        (double)bounds.width * bounds.height > MAX(MAX_SPARSENESS * filled, always_allowed_pixels);
     if (is_sparse)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The scenes do not overlap, and lie so far apart that their mosaic of "
@@ -121,8 +125,8 @@ static gboolean extend_grid(NadirLayout *layout, GError **error)
         layout->grid.transform[0] = corner[0];
         layout->grid.transform[3] = corner[1];
     }
-    for (NadirPiece *piece = layout->pieces; piece < layout->pieces + layout->piece_count;
-         piece++) {
+    for (int i = 0; i < layout->piece_count; i++) {
+        NadirPiece *piece = &layout->pieces[i];
         piece->map = nadir_affine_chain(nadir_affine_shift(bounds.x, bounds.y), piece->map);
         piece->extent.x -= bounds.x;
         piece->extent.y -= bounds.y;
@@ -136,7 +140,8 @@ static void find_overlaps(const NadirBuild *build, NadirLayout *layout)
     for (int j = 1; j < layout->piece_count; j++) {
         for (int i = 0; i < j; i++) {
             NadirOverlap overlap = {
-                {i, j}, nadir_rect_intersect(layout->pieces[i].extent, layout->pieces[j].extent)};
+                .pieces = {i, j},
+                .area = nadir_rect_intersect(layout->pieces[i].extent, layout->pieces[j].extent)};
             if (!nadir_rect_is_empty(overlap.area))
                 g_array_append_val(overlaps, overlap);
         }
@@ -146,9 +151,11 @@ static void find_overlaps(const NadirBuild *build, NadirLayout *layout)
 }
 
 /* Tiles that abut are as they should be, but a scene that touches no other may be a mistake. */
-static void warn_of_islands(const NadirBuild *build, const NadirLayout *layout)
+static void warn_of_isolated_scenes(const NadirBuild *build, const NadirLayout *layout)
 {
-    for (int i = layout->piece_count == 2; i < layout->piece_count; i++) {
+    /* Of two scenes that lie apart, only the second is named. */
+    const int first = layout->piece_count == 2 ? 1 : 0;
+    for (int i = first; i < layout->piece_count; i++) {
         gboolean touches = FALSE;
         for (int j = 0; j < layout->piece_count && !touches; j++)
             touches = j != i && nadir_rects_touch(nadir_rect_grow(layout->pieces[i].extent, 1),
@@ -163,10 +170,9 @@ static void warn_of_islands(const NadirBuild *build, const NadirLayout *layout)
 
 const NadirLayout *nadir_build_layout(const NadirBuild *build, GError **error)
 {
-    if (build->scene_count > MOST_PIECES) {
+    if (build->scene_count > MAX_PIECES) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
-                    _("A mosaic joins at most %d scenes, not %d."), MOST_PIECES,
-                    build->scene_count);
+                    _("A mosaic joins at most %d scenes, not %d."), MAX_PIECES, build->scene_count);
         return NULL;
     }
     NadirLayout *layout = nadir_arena_alloc(build->arena, NadirLayout, 1);
@@ -180,7 +186,7 @@ const NadirLayout *nadir_build_layout(const NadirBuild *build, GError **error)
         if (!pair_bands(build, i, &layout->pieces[i], error))
             return NULL;
     find_overlaps(build, layout);
-    warn_of_islands(build, layout);
+    warn_of_isolated_scenes(build, layout);
     return layout;
 }
 

@@ -37,7 +37,7 @@ static uint8_t *byte_at(const Blend *blend, uint8_t *plane, int x, int y)
     return plane + (ptrdiff_t)(y - blend->region.y) * blend->pitch + (x - blend->region.x);
 }
 
-static void mark_cover(const Blend *blend, int input)
+static void mark_coverage(const Blend *blend, int input)
 {
     const NadirRect part = part_of(blend, input);
     for (int y = part.y; y < nadir_rect_bottom(part); y++) {
@@ -52,18 +52,18 @@ static void seed_distances(const Blend *blend, int input)
 {
     const int feather = blend->reach;
     const NadirRect part = part_of(blend, input);
-    const NadirRect rim = nadir_rect_intersect(nadir_rect_grow(part, 1), blend->region);
+    const NadirRect border = nadir_rect_intersect(nadir_rect_grow(part, 1), blend->region);
     memset(blend->distances - feather, feather,
            (size_t)blend->pitch * blend->region.height + (size_t)2 * feather);
-    for (int y = rim.y; y < nadir_rect_bottom(rim); y++) {
-        uint8_t *restrict distances = byte_at(blend, blend->distances, rim.x, y);
-        const uint8_t *covered = byte_at(blend, blend->covered, rim.x, y);
-        for (int i = 0; i < rim.width; i++)
+    for (int y = border.y; y < nadir_rect_bottom(border); y++) {
+        uint8_t *restrict distances = byte_at(blend, blend->distances, border.x, y);
+        const uint8_t *covered = byte_at(blend, blend->covered, border.x, y);
+        for (int i = 0; i < border.width; i++)
             distances[i] = nadir_seam_seed(NAN, covered[i], feather);
         if (y < part.y || y >= nadir_rect_bottom(part))
             continue;
         const float *values = read_row(blend, input, part, y);
-        const int inset = part.x - rim.x;
+        const int inset = part.x - border.x;
         for (int i = 0; i < part.width; i++)
             distances[inset + i] = nadir_seam_seed(values[i], covered[inset + i], feather);
     }
@@ -75,11 +75,13 @@ static void spread_row(uint8_t *restrict own, const uint8_t *restrict other, int
         own[i] = nadir_seam_nearer(own[i], other[i], (uint8_t)step);
 }
 
-/* Down and up the columns, and then along the rows in steps that double. */
+/* The city-block distance transform: down and up the columns, and then along the rows in steps that
+ * double. */
 static void find_distances(const Blend *blend, int input)
 {
     seed_distances(blend, input);
-    const NadirRect region = blend->region, area = blend->task->area;
+    const NadirRect region = blend->region;
+    const NadirRect area = blend->task->area;
     const ptrdiff_t pitch = blend->pitch;
     uint8_t *rows = blend->distances;
     for (int y = 1; y < region.height; y++)
@@ -113,7 +115,8 @@ static void add_scene(const Blend *blend, int input)
         const uint8_t *weights =
             blend->reach > 0 ? byte_at(blend, blend->distances, part.x, y) : blend->spare;
         ptrdiff_t start = (ptrdiff_t)(y - area.y) * area.width + (part.x - area.x);
-        float *means = blend->means + start, *totals = blend->totals + start;
+        float *means = blend->means + start;
+        float *totals = blend->totals + start;
 #pragma GCC ivdep
         for (int i = 0; i < part.width; i++)
             nadir_blend_add(method, values[i] * balance.gain + balance.offset, weights[i],
@@ -124,7 +127,8 @@ static void add_scene(const Blend *blend, int input)
 static bool allocate(Blend *blend)
 {
     const NadirTask *task = blend->task;
-    const size_t pixels = (size_t)task->area.width * task->area.height, gap = blend->reach;
+    const size_t pixels = (size_t)task->area.width * task->area.height;
+    const size_t gap = blend->reach;
     blend->pitch = blend->region.width + blend->reach;
     const size_t bytes = blend->reach > 0 ? (size_t)blend->pitch * blend->region.height : 0;
     blend->means = task->scratch(task, (2 * pixels + blend->region.width) * sizeof(float));
@@ -147,12 +151,13 @@ static bool allocate(Blend *blend)
 static void blend_scenes(const NadirTask *task)
 {
     const NadirRect area = task->area;
-    Blend blend = {task, task->settings, nadir_blend_reach(task->settings, area)};
+    Blend blend = {
+        .task = task, .blending = task->settings, .reach = nadir_blend_reach(task->settings, area)};
     blend.region = nadir_rect_grow(area, blend.reach);
     if (!allocate(&blend))
         return;
     for (int i = 0; blend.reach > 0 && i < task->input_count; i++)
-        mark_cover(&blend, i);
+        mark_coverage(&blend, i);
     for (int i = 0; i < task->input_count; i++)
         add_scene(&blend, i);
     for (int y = 0; y < area.height; y++)

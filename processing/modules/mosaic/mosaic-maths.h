@@ -11,7 +11,7 @@ typedef enum {
 } NadirBlendMethod;
 
 enum {
-    NADIR_MOST_FEATHER = 255
+    NADIR_MAX_FEATHER = 255
 };
 
 /* A feathered pixel weighs its distance, along rows plus along columns and at most `feather`, from

@@ -21,7 +21,7 @@ static const NadirParameter parameters[] = {
      .section = N_("Seams")},
     {"feather", N_("Feather"), N_("The distance over which a scene fades in"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "64", .unit = "px",
-     .range = {1, NADIR_MOST_FEATHER}, .slider = {1, NADIR_MOST_FEATHER}, .only_with = "feather"},
+     .range = {1, NADIR_MAX_FEATHER}, .slider = {1, NADIR_MAX_FEATHER}, .only_with = "feather"},
     {"overlap", N_("Overlap"),
      N_("The columns that neighbours share, if they have no georeferencing"),
      .type = NADIR_PARAMETER_INTEGER, .unit = "px", .range = {0, NADIR_MAX_SIDE},
@@ -65,7 +65,7 @@ static NadirRect find_place(const NadirBuild *build, const Detail *detail, int p
 static NadirSignal build_band(const NadirBuild *build, const Detail *detail,
                               const NadirImage *output, int band)
 {
-    static const NadirOperation blend = {"mosaic-blend", .exact_area = blend_input};
+    static const NadirOperation blend = {.name = "mosaic-blend", .exact_area = blend_input};
     const int count = detail->layout->piece_count;
     const gboolean is_classes = output->bands[band].legend != NULL;
     size_t size = sizeof(NadirBlending) + count * sizeof(NadirRect);
@@ -77,30 +77,31 @@ static NadirSignal build_band(const NadirBuild *build, const Detail *detail,
             nadir_level_size((int)nadir_build_number(build, "feather"), build->level);
 
     g_autofree NadirSignal *inputs = g_new(NadirSignal, count);
-    NadirRect *places = (NadirRect *)(blending + 1);
+    NadirRect *places = (NadirRect *)nadir_blend_places(blending);
     for (int i = 0; i < count; i++) {
         places[i] = find_place(build, detail, i);
         inputs[i] =
             nadir_build_piece(build, detail->layout, i, band, places[i], detail->aligner.node);
     }
-    return nadir_build_node(build,
-                            (NadirNode){.operation = &blend,
-                                        .inputs = inputs,
-                                        .input_count = count,
-                                        .analysis = detail->balances[band],
-                                        .settings = blending,
-                                        .settings_size = size,
-                                        .encoding = is_classes ? NADIR_CLASSES : NADIR_VALUES,
-                                        .width = output->grid.width,
-                                        .height = output->grid.height});
+    NadirNode blend_node = {.operation = &blend,
+                            .inputs = inputs,
+                            .input_count = count,
+                            .analysis = detail->balances[band],
+                            .settings = blending,
+                            .settings_size = size,
+                            .encoding = is_classes ? NADIR_CLASSES : NADIR_VALUES,
+                            .width = output->grid.width,
+                            .height = output->grid.height};
+    return nadir_build_node(build, blend_node);
 }
 
 static const Detail *build_detail(const NadirBuild *build, const NadirImage *input, GError **error)
 {
     Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
-    const NadirLayout *layout = detail->layout = nadir_build_layout(build, error);
+    const NadirLayout *layout = nadir_build_layout(build, error);
     if (layout == NULL)
         return NULL;
+    detail->layout = layout;
     if (nadir_build_choice(build, "align")) {
         if (!nadir_build_aligner(build, layout, &detail->aligner, error))
             return NULL;
@@ -185,7 +186,8 @@ static gboolean report_balance(const NadirStage *stage, NadirRun *run, int piece
     const Detail *detail = stage->detail;
     if (detail->balances[0] == NULL)
         return TRUE;
-    JsonArray *gains = json_array_new(), *offsets = json_array_new();
+    JsonArray *gains = json_array_new();
+    JsonArray *offsets = json_array_new();
     json_object_set_array_member(entry, "gains", gains);
     json_object_set_array_member(entry, "offsets", offsets);
     for (int band = 0; band < stage->output->band_count; band++) {
@@ -273,8 +275,13 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
         const NadirSeam *seam = &aligner->seams[i];
         const char *name =
             nadir_arena_printf(insight->arena, "%d+%d", seam->pieces[0] + 1, seam->pieces[1] + 1);
-        sets[i] = (NadirTieSet){"scenes", name,    outcomes[i].ties,          outcomes[i].accepted,
-                                seam->x,  seam->y, warps[seam->pieces[1]].map};
+        sets[i] = (NadirTieSet){.column = "scenes",
+                                .name = name,
+                                .ties = outcomes[i].ties,
+                                .accepted = outcomes[i].accepted,
+                                .x = seam->x,
+                                .y = seam->y,
+                                .to_other = warps[seam->pieces[1]].map};
         g_autofree char *failure = describe_failure(seam, &outcomes[i]);
         if (failure != NULL)
             g_string_append(summary, failure);

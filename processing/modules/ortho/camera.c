@@ -4,7 +4,14 @@
 #include "raster/transformer.h"
 #include "source/formats/gdal.h"
 
-static void take_rpc(NadirCamera *camera, NadirArena *arena, const double *rpc)
+/* The layout of TIFF's tags. */
+enum {
+    RPC_HEADER_SIZE = 12,   /* two errors, five offsets and five scales */
+    RPC_TERM_COUNT = 20,    /* of each of the four polynomials that follow */
+    CONTROL_POINT_SIZE = 6, /* column, row and 0, then x, y and z */
+};
+
+static void init_from_rpc(NadirCamera *camera, NadirArena *arena, const double *rpc)
 {
     GDALRPCInfoV2 info = {.dfLINE_OFF = rpc[2],
                           .dfSAMP_OFF = rpc[3],
@@ -23,58 +30,74 @@ static void take_rpc(NadirCamera *camera, NadirArena *arena, const double *rpc)
     double *terms[] = {info.adfLINE_NUM_COEFF, info.adfLINE_DEN_COEFF, info.adfSAMP_NUM_COEFF,
                        info.adfSAMP_DEN_COEFF};
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
-        memcpy(terms[i], rpc + 12 + 20 * i, sizeof info.adfLINE_NUM_COEFF);
-    *camera = (NadirCamera){NADIR_DEGREES,
-                            TRUE,
-                            info.dfHEIGHT_OFF,
-                            fmax(fabs(info.dfHEIGHT_SCALE), 1),
-                            nadir_hash_bytes(0, rpc, NADIR_RPC_SIZE * sizeof *rpc),
-                            gdal.GDALCreateRPCTransformerV2(&info, FALSE, 0.1, NULL)};
+        memcpy(terms[i], rpc + RPC_HEADER_SIZE + RPC_TERM_COUNT * i, sizeof info.adfLINE_NUM_COEFF);
+    *camera =
+        (NadirCamera){.crs = NADIR_DEGREES,
+                      .has_rpc = TRUE,
+                      .middle_height = info.dfHEIGHT_OFF,
+                      .height_range = fmax(fabs(info.dfHEIGHT_SCALE), 1),
+                      .key = nadir_hash_bytes(0, rpc, NADIR_RPC_SIZE * sizeof *rpc),
+                      .transformer = gdal.GDALCreateRPCTransformerV2(&info, FALSE, 0.1, NULL)};
     if (camera->transformer != NULL)
         nadir_arena_keep(arena, camera->transformer, gdal.GDALDestroyRPCTransformer);
 }
 
 /* The polynomial is gdalwarp's: of the second order from six points on, and else of the first. */
-static void take_control_points(NadirCamera *camera, NadirArena *arena, const NadirGrid *grid)
+static void init_from_control_points(NadirCamera *camera, NadirArena *arena, const NadirGrid *grid)
 {
     static char nothing[] = "";
     const int count = grid->control_point_count;
     g_autofree GDAL_GCP *points = g_new(GDAL_GCP, count);
     for (ptrdiff_t i = 0; i < count; i++) {
-        const double *own = grid->control_points + 6 * i;
-        points[i] = (GDAL_GCP){nothing, nothing, own[0], own[1], own[3], own[4], own[5]};
+        const double *own = grid->control_points + CONTROL_POINT_SIZE * i;
+        points[i] = (GDAL_GCP){.pszId = nothing,
+                               .pszInfo = nothing,
+                               .dfGCPPixel = own[0],
+                               .dfGCPLine = own[1],
+                               .dfGCPX = own[3],
+                               .dfGCPY = own[4],
+                               .dfGCPZ = own[5]};
     }
     *camera = (NadirCamera){
-        grid->projection->definition,
-        .key = nadir_hash_bytes(0, grid->control_points, (size_t)6 * count * sizeof(double)),
+        .crs = grid->projection->definition,
+        .key = nadir_hash_bytes(0, grid->control_points,
+                                (size_t)CONTROL_POINT_SIZE * count * sizeof(double)),
         .transformer = count >= 3 ? gdal.GDALCreateGCPTransformer(count, points, 0, FALSE) : NULL};
     if (camera->transformer != NULL)
         nadir_arena_keep(arena, camera->transformer, gdal.GDALDestroyGCPTransformer);
 }
 
+static gboolean check_georeferencing(const NadirGrid *grid, GError **error)
+{
+    if (grid->rpc != NULL)
+        return TRUE;
+    if (grid->control_point_count == 0)
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("The scene has neither RPCs nor control points. Put its RPB or _RPC.TXT file "
+              "beside it. One that is on a map already needs “reproject”."));
+    if (grid->projection == NULL || grid->projection->definition == NULL)
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("The control points name no coordinate system. “describe --crs” gives them one."));
+    return TRUE;
+}
+
 const NadirCamera *nadir_camera_new(NadirArena *arena, const NadirGrid *grid, GError **error)
 {
-    NadirCamera *camera = nadir_arena_alloc(arena, NadirCamera, 1);
-    const char *complaint = NULL;
-    if (grid->rpc == NULL && grid->control_point_count == 0)
-        complaint = _("The scene has neither RPCs nor control points. Put its RPB or _RPC.TXT file "
-                      "beside it. One that is on a map already needs “reproject”.");
-    else if (grid->rpc == NULL &&
-             (grid->projection == NULL || grid->projection->definition == NULL))
-        complaint =
-            _("The control points name no coordinate system. “describe --crs” gives them one.");
-    else if (!nadir_gdal_load(error))
+    if (!check_georeferencing(grid, error) || !nadir_gdal_load(error))
         return NULL;
-    else if (grid->rpc != NULL)
-        take_rpc(camera, arena, grid->rpc);
+    NadirCamera *camera = nadir_arena_alloc(arena, NadirCamera, 1);
+    if (grid->rpc != NULL)
+        init_from_rpc(camera, arena, grid->rpc);
     else
-        take_control_points(camera, arena, grid);
+        init_from_control_points(camera, arena, grid);
     if (camera->transformer != NULL)
         return camera;
-    if (complaint == NULL)
-        complaint = grid->rpc != NULL ? _("The RPCs describe no camera.")
-                                      : _("It takes three control points that are not in a line.");
-    g_set_error_literal(error, NADIR_ERROR, NADIR_ERROR_SCENE, complaint);
+    g_set_error_literal(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                        grid->rpc != NULL
+                            ? _("The RPCs describe no camera.")
+                            : _("It takes three control points that are not in a line."));
     return NULL;
 }
 

@@ -4,7 +4,7 @@
 #include "raster/grid.h"
 
 typedef struct {
-    const char *system; /* of the ground: degrees for RPCs */
+    const char *crs; /* of the ground: degrees for RPCs */
     gboolean has_rpc;
     double middle_height, height_range; /* for which the RPCs were made, in metres */
     guint64 key;

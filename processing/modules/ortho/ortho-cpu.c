@@ -4,7 +4,7 @@
 
 static void offsets_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirLevels levels = *(const NadirLevels *)task->settings;
+    const NadirHeightLevels levels = *(const NadirHeightLevels *)task->settings;
     const NadirSpan in = *span;
     float *restrict output = in.output;
 #pragma GCC ivdep
@@ -23,8 +23,8 @@ static void bounds(const NadirTask *task)
     const NadirRect area = task->area;
     NadirOffsetRange range = nadir_offset_range_empty();
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
-        const float *across = nadir_plane_at(&task->inputs[0], area.x, y),
-                    *down = nadir_plane_at(&task->inputs[1], area.x, y);
+        const float *across = nadir_plane_at(&task->inputs[0], area.x, y);
+        const float *down = nadir_plane_at(&task->inputs[1], area.x, y);
         for (int i = 0; i < area.width; i++)
             if (!(across[i] >= range.low[0] && across[i] <= range.high[0] &&
                   down[i] >= range.low[1] && down[i] <= range.high[1]))

@@ -28,8 +28,10 @@ static const NadirParameter parameters[] = {
 
 enum {
     EDGE_POINTS = 17, /* along each side of the scene */
-    MOST_SAMPLES = 1 << 18,
-    EGM96_HEIGHT = 5773, /* its EPSG code */
+    MAX_SAMPLES = 1 << 18,
+    EPSG_EGM96_HEIGHT = 5773,
+    EPSG_UTM_NORTH = 32600, /* plus the zone */
+    EPSG_UTM_SOUTH = 32700,
 };
 
 typedef struct {
@@ -37,11 +39,11 @@ typedef struct {
     const NadirNode *coverage; /* a regression over the DEM, or NULL */
 } Detail;
 
-static const NadirProjection *choose_zone(NadirArena *arena, const NadirCamera *camera,
-                                          const NadirGrid *raw, GError **error)
+static const NadirProjection *choose_utm_zone(NadirArena *arena, const NadirCamera *camera,
+                                              const NadirGrid *raw, GError **error)
 {
     NadirPosition middle = {raw->width / 2.0, raw->height / 2.0};
-    const NadirTransformer *to_degrees = nadir_transformer_find(camera->system, NADIR_DEGREES);
+    const NadirTransformer *to_degrees = nadir_transformer_find(camera->crs, NADIR_DEGREES);
     nadir_camera_to_ground(camera, camera->middle_height, &middle, 1);
     if (to_degrees != NULL)
         nadir_transformer_apply(to_degrees, &middle, 1);
@@ -51,50 +53,63 @@ static const NadirProjection *choose_zone(NadirArena *arena, const NadirCamera *
         return NULL;
     }
     int zone = (int)floor((middle.x + 540) / 6) % 60 + 1;
-    const char *code = nadir_arena_printf(arena, "EPSG:%d", (middle.y >= 0 ? 32600 : 32700) + zone);
-    const NadirProjection *system = nadir_projection_from_text(arena, code);
-    if (system == NULL)
+    const char *code = nadir_arena_printf(arena, "EPSG:%d",
+                                          (middle.y >= 0 ? EPSG_UTM_NORTH : EPSG_UTM_SOUTH) + zone);
+    const NadirProjection *crs = nadir_projection_from_text(arena, code);
+    if (crs == NULL)
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("%s cannot show the ground of this scene."), code);
-    return system;
+    return crs;
 }
 
-/* A grid that holds the scene at any height, with pixels as large as its own. It is in the system
- * of the control points if that is projected, and else in the scene's UTM zone. */
-static gboolean find_ground(NadirArena *arena, const NadirCamera *camera, const NadirGrid *raw,
-                            NadirGrid *ground, GError **error)
+/* Walks clockwise round the scene from its top left corner, with one side for each unit. */
+static NadirPosition point_on_outline(const NadirGrid *raw, double sides)
 {
-    const NadirProjection *system = !camera->has_rpc && raw->projection->metres_per_unit > 0
-                                        ? raw->projection
-                                        : choose_zone(arena, camera, raw, error);
-    if (system == NULL)
+    return (NadirPosition){raw->width * CLAMP(MIN(sides, 3 - sides), 0, 1),
+                           raw->height * CLAMP(MIN(sides - 1, 4 - sides), 0, 1)};
+}
+
+/* A grid that holds the scene at any height, with pixels as large as its own. It is in the CRS
+ * of the control points if that is projected, and else in the scene's UTM zone. */
+static gboolean find_ground_grid(NadirArena *arena, const NadirCamera *camera, const NadirGrid *raw,
+                                 NadirGrid *ground, GError **error)
+{
+    const NadirProjection *crs = !camera->has_rpc && raw->projection->metres_per_unit > 0
+                                     ? raw->projection
+                                     : choose_utm_zone(arena, camera, raw, error);
+    if (crs == NULL)
         return FALSE;
-    const NadirTransformer *to_map = nadir_transformer_find(camera->system, system->definition);
-    NadirPosition low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY}, ring[4 * EDGE_POINTS];
+    const NadirTransformer *to_map = nadir_transformer_find(camera->crs, crs->definition);
+    NadirPosition low = {INFINITY, INFINITY};
+    NadirPosition high = {-INFINITY, -INFINITY};
+    NadirPosition ring[4 * EDGE_POINTS];
     double area = 0;
     for (int side = -1; to_map != NULL && side <= 1; side += 2) {
         for (int i = 0; i < 4 * EDGE_POINTS; i++) {
-            double turn = (double)i / EDGE_POINTS;
-            ring[i] = (NadirPosition){raw->width * CLAMP(MIN(turn, 3 - turn), 0, 1),
-                                      raw->height * CLAMP(MIN(turn - 1, 4 - turn), 0, 1)};
+            ring[i] = point_on_outline(raw, (double)i / EDGE_POINTS);
         }
         nadir_camera_to_ground(camera, camera->middle_height + side * camera->height_range, ring,
                                4 * EDGE_POINTS);
         nadir_transformer_apply(to_map, ring, G_N_ELEMENTS(ring));
         for (int i = 0; i < 4 * EDGE_POINTS; i++) {
             NadirPosition next = ring[(i + 1) % (4 * EDGE_POINTS)];
+            /* The shoelace formula, as the mean over both heights. */
             area += (ring[i].x - next.x) * (ring[i].y + next.y - 2 * ring->y) / 4;
             low = (NadirPosition){fmin(low.x, ring[i].x), fmin(low.y, ring[i].y)};
             high = (NadirPosition){fmax(high.x, ring[i].x), fmax(high.y, ring[i].y)};
         }
     }
-    double size = sqrt(fabs(area) / raw->width / raw->height),
-           width = ceil((high.x - low.x) / size), height = ceil((high.y - low.y) / size);
+    double size = sqrt(fabs(area) / raw->width / raw->height);
+    double width = ceil((high.x - low.x) / size);
+    double height = ceil((high.y - low.y) / size);
     if (!(width >= 1 && height >= 1 && width <= NADIR_MAX_SIDE && height <= NADIR_MAX_SIDE))
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The RPCs or control points lead to no place on the earth."));
-    *ground =
-        (NadirGrid){(int)width, (int)height, TRUE, {low.x, size, 0, high.y, 0, -size}, system};
+    *ground = (NadirGrid){.width = (int)width,
+                          .height = (int)height,
+                          .has_transform = TRUE,
+                          .transform = {low.x, size, 0, high.y, 0, -size},
+                          .projection = crs};
     return TRUE;
 }
 
@@ -103,31 +118,35 @@ typedef struct {
     const NadirTransformer *to_camera;
     NadirGrid target;
     double height, scale; /* of the scene's pixels, in a preview */
-} Sight;
+} ViewGeometry;
 
-static void follow_sight(const void *data, NadirPosition *positions, int count)
+static void map_to_raw_pixels(const void *data, NadirPosition *positions, int count)
 {
-    const Sight *sight = data;
+    const ViewGeometry *geometry = data;
     for (int i = 0; i < count; i++) {
         double map[2];
-        nadir_grid_to_map(&sight->target, positions[i].x + 0.5, positions[i].y + 0.5, map);
+        nadir_grid_to_map(&geometry->target, positions[i].x + 0.5, positions[i].y + 0.5, map);
         positions[i] = (NadirPosition){map[0], map[1]};
     }
-    nadir_transformer_apply(sight->to_camera, positions, count);
-    nadir_camera_to_pixels(sight->camera, sight->height, positions, count);
+    nadir_transformer_apply(geometry->to_camera, positions, count);
+    nadir_camera_to_pixels(geometry->camera, geometry->height, positions, count);
     for (int i = 0; i < count; i++)
-        positions[i] = (NadirPosition){positions[i].x * sight->scale - 0.5,
-                                       positions[i].y * sight->scale - 0.5};
+        positions[i] = (NadirPosition){positions[i].x * geometry->scale - 0.5,
+                                       positions[i].y * geometry->scale - 0.5};
 }
 
-static NadirWay way_at(NadirArena *arena, Sight sight, double height)
+static NadirWay mapping_at_height(NadirArena *arena, ViewGeometry geometry, double height)
 {
-    sight.height = height;
-    guint64 key = nadir_hash_bytes(nadir_hash(sight.camera->key, nadir_grid_key(&sight.target)),
-                                   (double[]){height, sight.scale}, 2 * sizeof(double));
-    key = nadir_hash_bytes(key, sight.camera->system, strlen(sight.camera->system));
-    return (NadirWay){follow_sight, nadir_arena_copy(arena, &sight, sizeof sight), key,
-                      sight.target.width, sight.target.height};
+    geometry.height = height;
+    guint64 key =
+        nadir_hash_bytes(nadir_hash(geometry.camera->key, nadir_grid_key(&geometry.target)),
+                         (double[]){height, geometry.scale}, 2 * sizeof(double));
+    key = nadir_hash_bytes(key, geometry.camera->crs, strlen(geometry.camera->crs));
+    return (NadirWay){.follow = map_to_raw_pixels,
+                      .data = nadir_arena_copy(arena, &geometry, sizeof geometry),
+                      .key = key,
+                      .width = geometry.target.width,
+                      .height = geometry.target.height};
 }
 
 static void append_range(void *total, const void *partial)
@@ -138,41 +157,47 @@ static void append_range(void *total, const void *partial)
 static GBytes *find_bounds(const NadirNode *node, NadirRun *run, GError **error)
 {
     g_autoptr(GByteArray) ranges = g_byte_array_new();
-    NadirReduction reduction = {"ortho-bounds", NULL, sizeof(NadirOffsetRange), NADIR_BOUNDS_CELL,
-                                append_range};
-    return nadir_reduce(run, node, &reduction, nadir_node_bounds(node), ranges, error)
-               ? g_byte_array_free_to_bytes(g_steal_pointer(&ranges))
-               : NULL;
+    NadirReduction reduction = {.kernel = "ortho-bounds",
+                                .settings = NULL,
+                                .partial_size = sizeof(NadirOffsetRange),
+                                .block_size = NADIR_BOUNDS_CELL,
+                                .merge = append_range};
+    if (!nadir_reduce(run, node, &reduction, nadir_node_bounds(node), ranges, error))
+        return NULL;
+    return g_byte_array_free_to_bytes(g_steal_pointer(&ranges));
 }
 
-static NadirOffsets follow_terrain(const NadirBuild *build, Sight sight, NadirAffine map,
-                                   NadirSignal heights, double geoid)
+static NadirOffsets follow_terrain(const NadirBuild *build, ViewGeometry geometry, NadirAffine map,
+                                   NadirSignal dem, double geoid)
 {
-    static const NadirOperation choosing = {"ortho-offsets"},
-                                bounding = {"ortho-bounds", .analyse = find_bounds};
-    const NadirCamera *camera = sight.camera;
-    NadirSignal inputs[2][4] = {{heights}, {heights}};
+    static const NadirOperation interpolation = {.name = "ortho-offsets"};
+    static const NadirOperation bounds = {.name = "ortho-bounds", .analyse = find_bounds};
+    const NadirCamera *camera = geometry.camera;
+    NadirSignal inputs[2][4] = {{dem}, {dem}};
     for (int i = 1; i <= 3; i++) {
-        NadirWay way =
-            way_at(build->arena, sight, camera->middle_height + (i - 2) * camera->height_range);
+        NadirWay way = mapping_at_height(build->arena, geometry,
+                                         camera->middle_height + (i - 2) * camera->height_range);
         way.map = map;
         NadirOffsets level = nadir_offsets_new(build->arena, &way);
         inputs[0][i] = level.planes[0];
         inputs[1][i] = level.planes[1];
     }
-    NadirLevels levels = {(float)(camera->middle_height - geoid),
-                          (float)(1 / camera->height_range)};
+    NadirHeightLevels levels = {.middle = (float)(camera->middle_height - geoid),
+                                .per_metre = (float)(1 / camera->height_range)};
     NadirOffsets offsets;
     for (int axis = 0; axis < 2; axis++)
-        offsets.planes[axis] =
-            nadir_build_node(build, (NadirNode){&choosing, inputs[axis], 4, NADIR_SETTINGS(levels),
-                                                .encoding = NADIR_VALUES});
-    offsets.bounds = nadir_build_node(build, (NadirNode){&bounding, offsets.planes, 2}).node;
+        offsets.planes[axis] = nadir_build_node(build, (NadirNode){.operation = &interpolation,
+                                                                   .inputs = inputs[axis],
+                                                                   .input_count = 4,
+                                                                   NADIR_SETTINGS(levels),
+                                                                   .encoding = NADIR_VALUES});
+    NadirNode bounds_node = {.operation = &bounds, .inputs = offsets.planes, .input_count = 2};
+    offsets.bounds = nadir_build_node(build, bounds_node).node;
     return offsets;
 }
 
 /* At the scene's middle. A geoid whose grid is not installed is within a few metres of EGM96. */
-static gboolean find_geoid(const NadirBuild *build, const Sight *sight, double *geoid,
+static gboolean find_geoid(const NadirBuild *build, const ViewGeometry *geometry, double *geoid,
                            GError **error)
 {
     *geoid = nadir_build_number(build, "geoid");
@@ -188,11 +213,11 @@ static gboolean find_geoid(const NadirBuild *build, const Sight *sight, double *
     const NadirGrid *raw =
         build->exact != NULL ? &build->exact->input->grid : &build->scenes[0]->grid;
     NadirPosition middle = {raw->width / 2.0, raw->height / 2.0};
-    nadir_camera_to_ground(sight->camera, sight->camera->middle_height, &middle, 1);
+    nadir_camera_to_ground(geometry->camera, geometry->camera->middle_height, &middle, 1);
     if (code != 0)
         *geoid = code == NADIR_ELLIPSOIDAL ? 0 : nadir_geoid_height(code, middle);
     if (isnan(*geoid))
-        *geoid = nadir_geoid_height(EGM96_HEIGHT, middle);
+        *geoid = nadir_geoid_height(EPSG_EGM96_HEIGHT, middle);
     return !isnan(*geoid) ||
            nadir_fail(
                error, NADIR_ERROR_SCENE,
@@ -200,53 +225,58 @@ static gboolean find_geoid(const NadirBuild *build, const Sight *sight, double *
                  "in metres."));
 }
 
-static gboolean align(NadirBuild *build, Sight sight, NadirAlignment *alignment, GError **error)
+static gboolean align(NadirBuild *build, ViewGeometry geometry, NadirAlignment *alignment,
+                      GError **error)
 {
     const NadirValue *flat = nadir_step_get(build->step, "height");
-    gboolean has_dem = nadir_step_get(build->step, "dem") != NULL,
-             is_flat = !sight.camera->has_rpc || (flat != NULL && !has_dem);
-    if (!sight.camera->has_rpc && (has_dem || flat != NULL))
+    gboolean has_dem = nadir_step_get(build->step, "dem") != NULL;
+    gboolean is_flat = !geometry.camera->has_rpc || (flat != NULL && !has_dem);
+    if (!geometry.camera->has_rpc && (has_dem || flat != NULL))
         nadir_build_note(build, _("The scene has no RPCs, so it is placed by its control points, "
                                   "and heights have no effect."));
     Detail *detail = nadir_arena_copy(build->arena, &(Detail){.geoid = NAN}, sizeof(Detail));
     build->detail = detail;
-    if (sight.camera->has_rpc && !find_geoid(build, &sight, &detail->geoid, error))
+    if (geometry.camera->has_rpc && !find_geoid(build, &geometry, &detail->geoid, error))
         return FALSE;
-    double height = sight.camera->has_rpc && is_flat ? flat->numbers[0] + detail->geoid
-                                                     : sight.camera->middle_height;
-    if (sight.to_camera == NULL ||
-        !nadir_alignment_follow(alignment, build->arena, way_at(build->arena, sight, height)))
+    double height = geometry.camera->has_rpc && is_flat ? flat->numbers[0] + detail->geoid
+                                                        : geometry.camera->middle_height;
+    if (geometry.to_camera == NULL ||
+        !nadir_alignment_follow(alignment, build->arena,
+                                mapping_at_height(build->arena, geometry, height)))
         return nadir_fail(error, NADIR_ERROR_SCENE, _("%s cannot show the ground of this scene."),
-                          nadir_grid_crs(&sight.target));
+                          nadir_grid_crs(&geometry.target));
     if (is_flat)
         return TRUE;
-    const NadirImage *heights = nadir_build_heights(build, &sight.target, error);
-    if (heights == NULL)
+    const NadirImage *dem = nadir_build_heights(build, &geometry.target, error);
+    if (dem == NULL)
         return FALSE;
     alignment->offsets =
-        follow_terrain(build, sight, alignment->map, *heights->signals, detail->geoid);
+        follow_terrain(build, geometry, alignment->map, *dem->signals, detail->geoid);
     detail->coverage = nadir_regression_node(
-        build->arena, *heights->signals, *heights->signals,
-        (NadirSampling){nadir_grid_bounds(&sight.target), MOST_SAMPLES}, build->position);
+        build->arena, *dem->signals, *dem->signals,
+        (NadirSampling){.area = nadir_grid_bounds(&geometry.target), .most = MAX_SAMPLES},
+        build->position);
     return TRUE;
 }
 
 static const NadirImage *build_ortho(NadirBuild *build, const NadirImage *input, GError **error)
 {
     const NadirGrid *raw = build->exact != NULL ? &build->exact->input->grid : &input->grid;
-    Sight sight = {nadir_camera_new(build->arena, raw, error), .scale = ldexp(1, -build->level)};
+    ViewGeometry geometry = {.camera = nadir_camera_new(build->arena, raw, error),
+                             .scale = ldexp(1, -build->level)};
     NadirGrid ground;
-    if (sight.camera == NULL || !find_ground(build->arena, sight.camera, raw, &ground, error) ||
-        !nadir_build_target(build, &ground, &sight.target, error))
+    if (geometry.camera == NULL ||
+        !find_ground_grid(build->arena, geometry.camera, raw, &ground, error) ||
+        !nadir_build_target(build, &ground, &geometry.target, error))
         return NULL;
-    const char *system = nadir_grid_definition(&sight.target);
-    sight.to_camera = nadir_transformer_find(
-        system != NULL ? system : ground.projection->definition, sight.camera->system);
+    const char *crs = nadir_grid_definition(&geometry.target);
+    geometry.to_camera = nadir_transformer_find(crs != NULL ? crs : ground.projection->definition,
+                                                geometry.camera->crs);
     NadirAlignment alignment = {.step = build->position};
-    if (!align(build, sight, &alignment, error))
+    if (!align(build, geometry, &alignment, error))
         return NULL;
     NadirImage *output = nadir_image_copy(build->arena, input);
-    output->grid = sight.target;
+    output->grid = geometry.target;
     output->side_band_count = 0;
     for (int i = 0; i < input->band_count; i++)
         output->signals[i] =
@@ -263,18 +293,18 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     insight->automatic_value = detail->geoid;
     if (detail->coverage == NULL)
         return TRUE;
-    const NadirRegression *heights = nadir_run_analyse(run, detail->coverage, error);
-    if (heights == NULL)
+    const NadirRegression *coverage = nadir_run_analyse(run, detail->coverage, error);
+    if (coverage == NULL)
         return FALSE;
-    if (heights->count == 0)
+    if (coverage->count == 0)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The model has no heights under the scene. Give one that covers it."));
-    if (heights->count < 0.995 * heights->sampled)
+    if (coverage->count < 0.995 * coverage->sampled)
         insight->summary =
             nadir_arena_printf(insight->arena,
                                _("The heights cover only %.0f %% of the scene, and the rest "
                                  "becomes no data. Give a model that covers all of it."),
-                               floor(100 * heights->count / heights->sampled));
+                               floor(100 * coverage->count / coverage->sampled));
     return TRUE;
 }
 
