@@ -5,8 +5,10 @@ namespace
 {
 /* A thread keeps the sums of a quad in each of its rows in registers. */
 constexpr int thread_rows = 4;
-constexpr int block_width = threads_across * quad_size, block_height = threads_down * thread_rows;
-constexpr int small_side = 5, large_side = 11;
+constexpr int block_width = threads_across * quad_size;
+constexpr int block_height = threads_down * thread_rows;
+constexpr int small_side = 5;
+constexpr int large_side = 11;
 
 /* A square of the kernel. As an argument it lies in constant memory, where a multiply-add reads it
  * for nothing. A larger kernel takes a launch for each of its squares. */
@@ -22,7 +24,8 @@ __global__ void __launch_bounds__(block_threads)
                     GapPass pass)
 {
     constexpr int window = (side - 1 + 2 * quad_size - 1) / quad_size * quad_size;
-    constexpr int pitch = block_width + window - quad_size, height = block_height + side - 1;
+    constexpr int pitch = block_width + window - quad_size;
+    constexpr int height = block_height + side - 1;
     __shared__ __align__(16) float patch[height][pitch];
     NadirRect block = nadir_rect_cell(output.area, block_width, block_height, (int)blockIdx.x);
     bool has_gaps;
@@ -30,7 +33,8 @@ __global__ void __launch_bounds__(block_threads)
                                                    block.y + square.top, patch[0], has_gaps))
         return;
 
-    int left = (int)threadIdx.x * quad_size, top = (int)threadIdx.y * thread_rows;
+    int left = (int)threadIdx.x * quad_size;
+    int top = (int)threadIdx.y * thread_rows;
     if (left >= block.width || top >= block.height)
         return;
     Quad<float> sums[thread_rows] = {};
@@ -55,7 +59,8 @@ __global__ void __launch_bounds__(block_threads)
 
     NADIR_UNROLL
     for (int r = 0; r < thread_rows; r++) {
-        int x = block.x + left, y = block.y + top + r;
+        int x = block.x + left;
+        int y = block.y + top + r;
         if (top + r >= block.height)
             continue;
         for (int i = 0; square.adds_to_output && i < quad_size; i++)

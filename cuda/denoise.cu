@@ -3,7 +3,8 @@
 
 namespace
 {
-constexpr int smooth_width = 64, smooth_height = 16;
+constexpr int smooth_width = 64;
+constexpr int smooth_height = 16;
 
 template <int taps> using Smoother = Analyser<taps, smooth_width, smooth_height, false>;
 
@@ -16,18 +17,21 @@ __global__ void __launch_bounds__(block_threads)
     analyser.pass_down(input, wavelet, block.x, block.y);
     for (int item = nadir_thread_number(); item < block.height * smooth_width;
          item += block_threads) {
-        int x = item % smooth_width, y = item / smooth_width;
+        int x = item % smooth_width;
+        int y = item / smooth_width;
         if (x < block.width)
             *static_cast<float *>(nadir_plane_at(&output, block.x + x, block.y + y)) =
                 analyser.across(wavelet, 0, x, y).low;
     }
 }
 
-/* A block's samples are as many as leave room for the rim of coefficients around them. Each stage
+/* A block's samples are as many as leave room for the halo of coefficients around them. Each stage
  * overwrites the one before the last. */
 template <int taps> struct ShrinkMemory {
-    static constexpr int width = taps <= 24 ? 64 : 32, height = taps <= 12 ? 64 : 32;
-    static constexpr int columns = (width + taps) / 2 - 1, rows = (height + taps) / 2 - 1;
+    static constexpr int width = taps <= 24 ? 64 : 32;
+    static constexpr int height = taps <= 12 ? 64 : 32;
+    static constexpr int columns = (width + taps) / 2 - 1;
+    static constexpr int rows = (height + taps) / 2 - 1;
     using Stages = Analyser<taps, columns, rows, true>;
     using Noise = float[NADIR_SUBBANDS][rows][columns];
     using Halves = float[2][rows][width];
@@ -45,9 +49,9 @@ template <int taps> struct ShrinkMemory {
     }
 };
 
-struct Shrinking {
+struct ShrinkArguments {
     NadirPlane samples, coarser; /* the second has no data at the coarsest level */
-    NadirThresholds limits;
+    NadirThresholds thresholds;
     bool is_finest;
 };
 
@@ -69,22 +73,23 @@ __device__ inline float load_coarser(const NadirPlane &plane, int x, int y)
 }
 
 template <int taps>
-__device__ inline void find_noise(const Shrinking &shrinking, const NadirWavelet &wavelet,
+__device__ inline void find_noise(const ShrinkArguments &arguments, const NadirWavelet &wavelet,
                                   NadirRect block, ShrinkMemory<taps> &memory)
 {
     using Memory = ShrinkMemory<taps>;
-    const NadirThresholds &limits = shrinking.limits;
+    const NadirThresholds &thresholds = arguments.thresholds;
     for (int item = nadir_thread_number(); item < Memory::rows * Memory::columns;
          item += block_threads) {
-        int x = item % Memory::columns, y = item / Memory::columns;
+        int x = item % Memory::columns;
+        int y = item / Memory::columns;
         NadirSubbands high = memory.analyser.across(wavelet, 1, x, y);
         const float details[NADIR_SUBBANDS] = {0, memory.analyser.across(wavelet, 0, x, y).high,
                                                high.low, high.high};
-        memory.noise()[0][y][x] = load_coarser(shrinking.coarser, block.x / 2 + x, block.y / 2 + y);
+        memory.noise()[0][y][x] = load_coarser(arguments.coarser, block.x / 2 + x, block.y / 2 + y);
         NADIR_UNROLL
         for (int i = 1; i < NADIR_SUBBANDS; i++)
             memory.noise()[i][y][x] =
-                nadir_detail_noise(details[i], limits.thresholds[i], limits.ceilings[i]);
+                nadir_detail_noise(details[i], thresholds.thresholds[i], thresholds.ceilings[i]);
     }
 }
 
@@ -94,7 +99,8 @@ __device__ inline void merge_across(const NadirWavelet &wavelet, ShrinkMemory<ta
     constexpr int pairs = ShrinkMemory<taps>::width / 2;
     for (int item = nadir_thread_number(); item < ShrinkMemory<taps>::rows * pairs;
          item += block_threads) {
-        int x = item % pairs, y = item / pairs;
+        int x = item % pairs;
+        int y = item / pairs;
         NADIR_UNROLL
         for (int half = 0; half < 2; half++) {
             NadirSamplePair sums = {0, 0};
@@ -107,13 +113,13 @@ __device__ inline void merge_across(const NadirWavelet &wavelet, ShrinkMemory<ta
     }
 }
 
-__device__ inline void store_merged(const Shrinking &shrinking, const NadirPlane &output, int x,
-                                    int y, Quad<float> noise)
+__device__ inline void store_merged(const ShrinkArguments &arguments, const NadirPlane &output,
+                                    int x, int y, Quad<float> noise)
 {
     if (y < output.area.y || y >= nadir_rect_bottom(output.area))
         return;
-    if (shrinking.is_finest) {
-        Quad<float> values = nadir_load_quad(shrinking.samples, x, y);
+    if (arguments.is_finest) {
+        Quad<float> values = nadir_load_quad(arguments.samples, x, y);
         for (int i = 0; i < quad_size; i++)
             noise.at[i] = values.at[i] - noise.at[i];
     }
@@ -122,22 +128,23 @@ __device__ inline void store_merged(const Shrinking &shrinking, const NadirPlane
 
 template <int taps>
 __global__ void __launch_bounds__(block_threads)
-    shrink_kernel(Shrinking shrinking, NadirPlane output, NadirWavelet wavelet)
+    shrink_kernel(ShrinkArguments arguments, NadirPlane output, NadirWavelet wavelet)
 {
     using Memory = ShrinkMemory<taps>;
     constexpr int quads = Memory::width / quad_size;
     Memory &memory = *nadir_shared_memory<Memory>();
     NadirRect block =
         nadir_rect_cell(shrink_cover(output.area), Memory::width, Memory::height, (int)blockIdx.x);
-    memory.analyser.pass_down(shrinking.samples, wavelet, block.x / 2, block.y / 2);
-    find_noise(shrinking, wavelet, block, memory);
+    memory.analyser.pass_down(arguments.samples, wavelet, block.x / 2, block.y / 2);
+    find_noise(arguments, wavelet, block, memory);
     __syncthreads();
     merge_across(wavelet, memory);
     __syncthreads();
 
     for (int item = nadir_thread_number(); item < Memory::height / 2 * quads;
          item += block_threads) {
-        int x = item % quads * quad_size, y = item / quads;
+        int x = item % quads * quad_size;
+        int y = item / quads;
         if (x >= block.width || 2 * y >= block.height)
             continue;
         NadirSamplePair sums[quad_size] = {};
@@ -148,9 +155,9 @@ __global__ void __launch_bounds__(block_threads)
             for (int j = 0; j < quad_size; j++)
                 nadir_wavelet_synthesise(&wavelet, taps, i, low.at[j], high.at[j], &sums[j]);
         }
-        store_merged(shrinking, output, block.x + x, block.y + 2 * y,
+        store_merged(arguments, output, block.x + x, block.y + 2 * y,
                      {{sums[0].even, sums[1].even, sums[2].even, sums[3].even}});
-        store_merged(shrinking, output, block.x + x, block.y + 2 * y + 1,
+        store_merged(arguments, output, block.x + x, block.y + 2 * y + 1,
                      {{sums[0].odd, sums[1].odd, sums[2].odd, sums[3].odd}});
     }
 }
@@ -170,15 +177,16 @@ void smooth(const NadirTask *task)
 void shrink(const NadirTask *task)
 {
     const NadirShrinkage &settings = nadir_settings<NadirShrinkage>(task);
-    Shrinking shrinking = {task->inputs[0], task->input_count > 1 ? task->inputs[1] : NadirPlane{},
-                           nadir_thresholds_of(task), settings.level == 0};
+    ShrinkArguments arguments = {task->inputs[0],
+                                 task->input_count > 1 ? task->inputs[1] : NadirPlane{},
+                                 nadir_thresholds_of(task), settings.level == 0};
     nadir_with_taps(settings.wavelet, [&](auto taps) {
         using Memory = ShrinkMemory<taps>;
         static_assert(sizeof(Memory) <= nadir_most_shared_bytes, "too long a wavelet");
         nadir_launch_shared(
             shrink_kernel<taps>,
             dim3(nadir_rect_count_cells(shrink_cover(task->area), Memory::width, Memory::height)),
-            nadir_block_threads(), sizeof(Memory), shrinking, task->outputs[0], settings.wavelet);
+            nadir_block_threads(), sizeof(Memory), arguments, task->outputs[0], settings.wavelet);
     });
 }
 } // namespace

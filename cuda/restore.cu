@@ -4,10 +4,11 @@
 namespace
 {
 /* A block iterates on a patch that stays in its threads' registers. Each iteration spoils one more
- * pixel at the patch's rim, so a launch does only so many. */
+ * pixel at the patch's halo, so a launch does only so many. */
 constexpr int thread_rows = 8;
-constexpr int patch_width = threads_across * quad_size, patch_height = threads_down * thread_rows;
-constexpr int most_iterations = 12;
+constexpr int patch_width = threads_across * quad_size;
+constexpr int patch_height = threads_down * thread_rows;
+constexpr int max_iterations = 12;
 
 using Cell = Quad<float>[thread_rows];
 
@@ -19,11 +20,11 @@ struct Launch {
     GapPass pass;
 };
 
-/* The rim is whole quads wide, so that the stores are aligned. */
+/* The halo is whole quads wide, so that the stores are aligned. */
 NADIR_INLINE NadirRect kept_part(int iterations)
 {
-    int rim = nadir_divide_up(iterations, quad_size) * quad_size;
-    return nadir_rect_between(rim, iterations, patch_width - rim, patch_height - iterations);
+    int halo = nadir_divide_up(iterations, quad_size) * quad_size;
+    return nadir_rect_between(halo, iterations, patch_width - halo, patch_height - iterations);
 }
 
 /* Columns pass between lanes by shuffles, and rows between warps through two of the warp's own rows
@@ -33,7 +34,9 @@ template <bool has_base>
 __device__ inline void apply(NadirStencil stencil, const Cell &base, int turn, int rows,
                              float (*patch)[patch_width], Cell &cell)
 {
-    int x = (int)threadIdx.x * quad_size, warp = (int)threadIdx.y, pair = turn % 2 * 2;
+    int x = (int)threadIdx.x * quad_size;
+    int warp = (int)threadIdx.y;
+    int pair = turn % 2 * 2;
     nadir_quad_at(&patch[warp * thread_rows + pair][x]) = cell[0];
     nadir_quad_at(&patch[warp * thread_rows + pair + 1][x]) = cell[thread_rows - 1];
     __syncthreads();
@@ -75,7 +78,8 @@ __global__ void __launch_bounds__(block_threads, 2)
     __shared__ __align__(16) float patch[patch_height][patch_width];
     NadirRect kept = kept_part(launch.iterations);
     NadirRect block = nadir_rect_cell(output.area, kept.width, kept.height, (int)blockIdx.x);
-    int left = block.x - kept.x, top = block.y - kept.y;
+    int left = block.x - kept.x;
+    int top = block.y - kept.y;
     bool has_gaps;
     if (!nadir_load_for_pass<patch_width, patch_height, patch_width>(samples, launch.pass, left,
                                                                      top, patch[0], has_gaps))
@@ -125,7 +129,7 @@ void restore(const NadirTask *task)
 {
     const NadirRestoration &settings = nadir_settings<NadirRestoration>(task);
     int remaining = settings.reach.pixels;
-    if (remaining <= most_iterations) {
+    if (remaining <= max_iterations) {
         NadirRect kept = kept_part(remaining);
         nadir_filter_around_gaps(
             task, settings.reach, nadir_rect_count_cells(task->area, kept.width, kept.height),
@@ -135,16 +139,17 @@ void restore(const NadirTask *task)
         return;
     }
 
-    NadirPlane filled = nadir_filled_plane(task, settings.reach, nullptr), earlier = {};
+    NadirPlane filled = nadir_filled_plane(task, settings.reach, nullptr);
+    NadirPlane earlier = {};
     NadirPlane spare[2] = {nadir_scratch_plane(task, remaining),
                            nadir_scratch_plane(task, remaining)};
     if (spare[1].data == nullptr)
         return;
-    for (int turn = 0; remaining > most_iterations; turn++) {
-        remaining -= most_iterations;
+    for (int turn = 0; remaining > max_iterations; turn++) {
+        remaining -= max_iterations;
         NadirPlane output = spare[turn % 2];
         output.area = nadir_rect_intersect(output.area, nadir_rect_grow(task->area, remaining));
-        start(task, filled, output, {settings, most_iterations, earlier, false, {GapPass::filled}});
+        start(task, filled, output, {settings, max_iterations, earlier, false, {GapPass::filled}});
         earlier = output;
     }
     start(task, filled, task->outputs[0], {settings, remaining, earlier, true, {GapPass::filled}});

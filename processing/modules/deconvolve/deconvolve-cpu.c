@@ -65,7 +65,8 @@ NADIR_INLINE void add_columns(const Work *work, const Column *columns, ptrdiff_t
 {
     const ptrdiff_t pitch = PHASES * work->phase_pitch;
     for (ptrdiff_t i = 0; i < count; i++) {
-        const float *samples = columns[i].samples + offset, *weights = columns[i].weights;
+        const float *samples = columns[i].samples + offset;
+        const float *weights = columns[i].weights;
         const float *end = weights + work->rows;
         NADIR_UNROLL
         for (int last = 0; last < ROWS - 1; last++, samples += pitch)
@@ -115,7 +116,8 @@ NADIR_INLINE void convolve_block(const Work *work, int x, int y, int vectors)
 
 static void convolve_rows(const Work *work, int pairs, int y)
 {
-    int x = 0, left = nadir_divide_up(pairs, NADIR_LANES);
+    int x = 0;
+    int left = nadir_divide_up(pairs, NADIR_LANES);
     for (; left >= VECTORS && left != VECTORS + 1; left -= VECTORS, x += VECTORS * NADIR_LANES)
         convolve_block(work, x, y, VECTORS);
     for (; left > 0; left -= 2, x += 2 * NADIR_LANES)
@@ -139,13 +141,16 @@ static void split_row(const float *samples, int pairs, float *phases, ptrdiff_t 
 /* `weights` has room for the kernel's columns, and for the sums of its pairs. */
 static void lay_columns(const NadirConvolution *kernel, float *weights, Work *work)
 {
-    const ptrdiff_t rows = work->rows, pairs = work->pairs, pitch = work->phase_pitch;
+    const ptrdiff_t rows = work->rows;
+    const ptrdiff_t pairs = work->pairs;
+    const ptrdiff_t pitch = work->phase_pitch;
     float *sums = weights + kernel->columns * rows;
     for (ptrdiff_t x = 0; x < kernel->columns; x++)
         for (ptrdiff_t y = 0; y < rows; y++)
             weights[x * rows + y] = nadir_convolution_weights(kernel)[y * kernel->columns + x];
     for (ptrdiff_t i = 0; i < pairs; i++) {
-        const float *a = weights + 2 * i * rows, *b = a + rows;
+        const float *a = weights + 2 * i * rows;
+        const float *b = a + rows;
         for (ptrdiff_t y = 0; y < rows; y++)
             sums[i * rows + y] = a[y] + b[y];
         work->shared[i] = (Column){sums + i * rows, work->phases + ODD * pitch + i};
@@ -159,7 +164,7 @@ static void lay_columns(const NadirConvolution *kernel, float *weights, Work *wo
 static bool start_work(const NadirTask *task, int pairs, Work *work)
 {
     const NadirConvolution *kernel = task->settings;
-    *work = (Work){kernel->rows, kernel->columns / 2};
+    *work = (Work){.rows = kernel->rows, .pairs = kernel->columns / 2};
     work->phase_pitch = nadir_whole_vectors(pairs + kernel->columns / 2) + NADIR_LANES;
     size_t phase_floats = (BAND_ROWS + work->rows) * PHASES * work->phase_pitch;
     work->phases = task->scratch(task, sizeof(float) * phase_floats);
@@ -178,7 +183,8 @@ static bool start_work(const NadirTask *task, int pairs, Work *work)
 static void convolve_patch(const NadirTask *task, const NadirPatch *patch)
 {
     const NadirRect area = task->area;
-    const int skipped = area.x % 2, pairs = nadir_divide_up(skipped + area.width, 2);
+    const int skipped = area.x % 2;
+    const int pairs = nadir_divide_up(skipped + area.width, 2);
     Work work;
     if (!start_work(task, pairs, &work))
         return;

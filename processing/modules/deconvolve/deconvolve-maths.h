@@ -1,3 +1,4 @@
+/* The settings of the convolution kernel, which the CPU and CUDA share. */
 #pragma once
 
 #include "raster/operations/gaps-maths.h"

@@ -7,7 +7,7 @@
 #include <complex.h>
 
 enum {
-    LARGEST_SIDE = 101,
+    MAX_SIDE = 101,
     DFT_SIZE = 256,
     FREQUENCIES = DFT_SIZE / 2 + 1, /* the rest are their mirror images */
 };
@@ -27,18 +27,19 @@ static Kernel *new_kernel(int rows, int columns)
 }
 
 /* The index of the weight that lies x and y from the centre. */
-static int place(const Kernel *kernel, int x, int y)
+static int weight_index(const Kernel *kernel, int x, int y)
 {
     return (y + kernel->rows / 2) * kernel->columns + x + kernel->columns / 2;
 }
 
 static gboolean check_table(const NadirTable *table, const char *path, GError **error)
 {
-    int rows = table->row_count, columns = table->column_count;
-    if (rows > LARGEST_SIDE || columns > LARGEST_SIDE)
+    int rows = table->row_count;
+    int columns = table->column_count;
+    if (rows > MAX_SIDE || columns > MAX_SIDE)
         return nadir_fail_file(error, path,
                                _("The kernel has %d rows of %d numbers. The limit is %d each way."),
-                               rows, columns, LARGEST_SIDE);
+                               rows, columns, MAX_SIDE);
     if (rows % 2 == 0 || columns % 2 == 0)
         return nadir_fail_file(
             error, path,
@@ -71,8 +72,8 @@ static const NadirParameter parameters[] = {
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0.01", .range = {1e-12, 1e6},
      .slider = {0.001, 1}, .logarithmic = TRUE, .digits = 4, .unless = "kernel"},
     {"size", N_("Kernel size"), N_("The side of the Wiener kernel, an odd number"),
-     .type = NADIR_PARAMETER_INTEGER, .default_value = "11", .unit = "px",
-     .range = {1, LARGEST_SIDE}, .slider = {3, 31}, .stride = 2, .unless = "kernel"},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "11", .unit = "px", .range = {1, MAX_SIDE},
+     .slider = {3, 31}, .stride = 2, .unless = "kernel"},
     {"kernel", N_("Own kernel"),
      N_("A text table with odd sides, to convolve with instead of the Wiener kernel"),
      .type = NADIR_PARAMETER_FILE, .load = load_kernel, .unload = g_free, .section = N_("More")},
@@ -95,7 +96,7 @@ static Kernel *new_wiener_kernel(double sigma, double noise_to_signal, int side)
     int radius = side / 2;
     Kernel *kernel = new_kernel(side, side);
     for (int v = 0; v < FREQUENCIES; v++) {
-        double across[LARGEST_SIDE / 2 + 1] = {0};
+        double across[MAX_SIDE / 2 + 1] = {0};
         for (int u = 0; u < FREQUENCIES; u++) {
             double blur = transfer[u] * transfer[v];
             double gain = repeats[u] * repeats[v] * blur / (blur * blur + noise_to_signal);
@@ -104,7 +105,7 @@ static Kernel *new_wiener_kernel(double sigma, double noise_to_signal, int side)
         }
         for (int y = -radius; y <= radius; y++)
             for (int x = -radius; x <= radius; x++)
-                kernel->weights[place(kernel, x, y)] +=
+                kernel->weights[weight_index(kernel, x, y)] +=
                     across[abs(x)] * cosines[v * abs(y) % DFT_SIZE];
     }
     return kernel;
@@ -133,7 +134,8 @@ static const Kernel *design_kernel(const NadirBuild *build, GError **error)
         g_free);
 
     /* Uncut, the weights would add up to 1 / (1 + K). */
-    double sum = sum_weights(kernel), kept = sum * (1 + noise_to_signal);
+    double sum = sum_weights(kernel);
+    double kept = sum * (1 + noise_to_signal);
     if (fabs(kept) < 1e-6) {
         g_set_error(
             error, NADIR_ERROR, NADIR_ERROR_USAGE,
@@ -158,10 +160,11 @@ static Kernel *new_reduced_kernel(const Kernel *kernel, int factor)
     for (int i = 0; i < kernel->rows * kernel->columns; i++) {
         int column = i % kernel->columns - kernel->columns / 2;
         int row = i / kernel->columns - kernel->rows / 2;
-        double x = (double)column / factor, y = (double)row / factor;
+        double x = (double)column / factor;
+        double y = (double)row / factor;
         for (int near_y = (int)floor(y); near_y <= (int)ceil(y); near_y++)
             for (int near_x = (int)floor(x); near_x <= (int)ceil(x); near_x++)
-                reduced->weights[place(reduced, near_x, near_y)] +=
+                reduced->weights[weight_index(reduced, near_x, near_y)] +=
                     kernel->weights[i] * (1 - fabs(x - near_x)) * (1 - fabs(y - near_y));
     }
     return reduced;
@@ -169,14 +172,15 @@ static Kernel *new_reduced_kernel(const Kernel *kernel, int factor)
 
 static NadirConvolution *new_convolution(const Kernel *kernel, size_t *size)
 {
-    NadirConvolution shape = {MAX(kernel->rows, 3), MAX(kernel->columns, 3)};
+    NadirConvolution shape = {.rows = MAX(kernel->rows, 3), .columns = MAX(kernel->columns, 3)};
     *size = sizeof shape + sizeof(float) * shape.rows * shape.columns;
     NadirConvolution *convolution = g_malloc0(*size);
     *convolution = shape;
-    float *centre = (float *)(convolution + 1) + shape.rows * shape.columns / 2;
+    float *weights = (float *)nadir_convolution_weights(convolution);
+    float *centre = weights + shape.rows * shape.columns / 2;
     for (int y = -kernel->rows / 2; y <= kernel->rows / 2; y++)
         for (int x = -kernel->columns / 2; x <= kernel->columns / 2; x++)
-            centre[y * shape.columns + x] = (float)kernel->weights[place(kernel, -x, -y)];
+            centre[y * shape.columns + x] = (float)kernel->weights[weight_index(kernel, -x, -y)];
     return convolution;
 }
 
@@ -192,8 +196,9 @@ static const Kernel *choose_kernel(const NadirBuild *build, GError **error)
 static const NadirImage *build_deconvolve(NadirBuild *build, const NadirImage *input,
                                           GError **error)
 {
-    static const NadirOperation operation = {"convolve", .takes_tiled_planes = TRUE};
-    const Kernel *kernel = build->detail = choose_kernel(build, error);
+    static const NadirOperation operation = {.name = "convolve", .takes_tiled_planes = TRUE};
+    const Kernel *kernel = choose_kernel(build, error);
+    build->detail = kernel;
     if (kernel == NULL)
         return NULL;
 
@@ -204,17 +209,21 @@ static const NadirImage *build_deconvolve(NadirBuild *build, const NadirImage *i
         nadir_filter_bands(build, input, node, nadir_convolution_reach(convolution), error);
 
     const NadirValue *ceiling = nadir_step_get(build->step, "clamp");
-    for (int i = 0; output != NULL && ceiling != NULL && i < output->band_count; i++)
+    if (output == NULL || ceiling == NULL)
+        return output;
+    for (int i = 0; i < output->band_count; i++)
         if (nadir_filter_takes(output, i))
-            output->signals[i].transfer = (NadirTransfer){NADIR_TRANSFER_CLAMPED, .gain = 1,
-                                                          .ceiling = (float)ceiling->numbers[0]};
+            output->signals[i].transfer = (NadirTransfer){
+                .kind = NADIR_TRANSFER_CLAMPED, .gain = 1, .ceiling = (float)ceiling->numbers[0]};
     return output;
 }
 
+/* The size of the frequency response, by Horner's rule. Frequencies are in cycles per pixel. */
 static double response(const void *filter, double across, double down)
 {
     const Kernel *kernel = filter;
-    double complex next_column = cexp(2 * G_PI * I * across), next_row = cexp(2 * G_PI * I * down);
+    double complex next_column = cexp(2 * G_PI * I * across);
+    double complex next_row = cexp(2 * G_PI * I * down);
     double complex sum = 0;
     for (int y = 0; y < kernel->rows; y++) {
         double complex row = 0;

@@ -41,11 +41,12 @@ static void start_synthesis(Synthesis *self, const NadirWavelet *wavelet, int co
     }
 }
 
-static void keep_only_noise(const Synthesis *self, const NadirThresholds *limits, int columns)
+static void keep_only_noise(const Synthesis *self, const NadirThresholds *subbands, int columns)
 {
     for (int i = 1; i < NADIR_SUBBANDS; i++) {
         float *details = self->noise[i];
-        const float threshold = limits->thresholds[i], ceiling = limits->ceilings[i];
+        const float threshold = subbands->thresholds[i];
+        const float ceiling = subbands->ceilings[i];
         for (int x = 0; x < columns; x += NADIR_LANES)
             nadir_vector_store(details + x, nadir_detail_noise(nadir_vector_load(details + x),
                                                                threshold, ceiling));
@@ -59,7 +60,8 @@ NADIR_INLINE void merge_across(const Synthesis *self, int half, float *samples, 
     NADIR_UNROLL
     for (ptrdiff_t v = 0; v < vectors; v++) {
         float *place = samples + 2 * (x + v * NADIR_LANES);
-        NadirVector even = sums.of[0][v], odd = sums.of[1][v];
+        NadirVector even = sums.of[0][v];
+        NadirVector odd = sums.of[1][v];
         nadir_vector_store(place, nadir_vector_shuffle(even, odd, NADIR_LANE_ZIP_LOW));
         nadir_vector_store(place + NADIR_LANES,
                            nadir_vector_shuffle(even, odd, NADIR_LANE_ZIP_HIGH));
@@ -123,11 +125,11 @@ static void shrink(const NadirTask *task)
     memset(spare, 0, size);
     Synthesis synthesis;
     start_synthesis(&synthesis, &settings->wavelet, coefficients.width, spare + 2 * pitch, pitch);
-    const NadirThresholds limits = nadir_thresholds_of(task);
+    const NadirThresholds thresholds = nadir_thresholds_of(task);
 
     for (int k = coefficients.y; k < nadir_rect_bottom(coefficients); k++) {
         nadir_analyser_detail(&analyser, synthesis.noise + 1);
-        keep_only_noise(&synthesis, &limits, coefficients.width);
+        keep_only_noise(&synthesis, &thresholds, coefficients.width);
         if (task->input_count > 1)
             nadir_row_copy(&task->inputs[1], coefficients.x, k, coefficients.width,
                            synthesis.noise[NADIR_APPROXIMATION]);

@@ -14,7 +14,7 @@
 #include "methods/filters/wavelet-maths.h"
 
 enum {
-    NADIR_MOST_LEVELS = 20,
+    NADIR_MAX_WAVELET_LEVELS = 20,
     NADIR_DETAILS = 3,
 };
 
@@ -29,7 +29,7 @@ enum {
 /* The result of a band's analysis. */
 typedef struct {
     double noise;
-    float thresholds[NADIR_MOST_LEVELS][NADIR_DETAILS];
+    float thresholds[NADIR_MAX_WAVELET_LEVELS][NADIR_DETAILS];
 } NadirBayesShrink;
 
 /* The inputs of wavelet-shrink are the samples, and the noise of the coarser levels if there are
@@ -51,13 +51,13 @@ static inline NadirThresholds nadir_thresholds_of(const NadirTask *task)
 {
     const NadirShrinkage *settings = (const NadirShrinkage *)task->settings;
     const NadirBayesShrink *automatic = (const NadirBayesShrink *)task->analysis;
-    NadirThresholds limits = {{0}, {0}};
+    NadirThresholds thresholds = {{0}, {0}};
     for (int i = 1; i < NADIR_SUBBANDS; i++) {
-        limits.thresholds[i] =
+        thresholds.thresholds[i] =
             automatic != NULL ? automatic->thresholds[settings->level][i - 1] : settings->threshold;
-        limits.ceilings[i] = settings->is_hard ? 0 : limits.thresholds[i];
+        thresholds.ceilings[i] = settings->is_hard ? 0 : thresholds.thresholds[i];
     }
-    return limits;
+    return thresholds;
 }
 
 /* What thresholding takes away from a detail. */

@@ -8,7 +8,7 @@ enum {
     /* That source takes a whole scene through ten levels, which is one too many for db4. */
     WHOLE_SCENE_SIDE = 4096,
     WHOLE_SCENE_LEVELS = 10,
-    MOST_EXPLAINED_BANDS = 8,
+    MAX_EXPLAINED_BANDS = 8,
     SLIDER_DEVIATIONS = 6,
 };
 
@@ -32,13 +32,14 @@ static const NadirParameter parameters[] = {
 typedef struct {
     int levels;
     const NadirNode **analyses; /* for each band; NULL for one that is left as it is */
-} Denoising;
+} Detail;
 
 /* As PyWavelets' dwt_max_level: the deepest at which a coefficient is clear of the edges. */
 static int count_possible_levels(const NadirGrid *grid, int taps)
 {
-    int side = MIN(grid->width, grid->height), levels = 0;
-    while (levels < NADIR_MOST_LEVELS && side >> (levels + 1) >= taps - 1)
+    int side = MIN(grid->width, grid->height);
+    int levels = 0;
+    while (levels < NADIR_MAX_WAVELET_LEVELS && side >> (levels + 1) >= taps - 1)
         levels++;
     return side >= WHOLE_SCENE_SIDE ? MAX(levels, WHOLE_SCENE_LEVELS) : levels;
 }
@@ -47,10 +48,12 @@ static int choose_levels(const NadirBuild *build, const NadirGrid *grid, int tap
 {
     /* A preview has lost the finest levels, and BayesShrink leaves the others almost as they are.
      */
-    if (build->exact != NULL)
-        return isnan(nadir_build_number(build, "threshold")) && build->level > 0
-                   ? 0
-                   : MAX(((const Denoising *)build->exact->detail)->levels - build->level, 0);
+    if (build->exact != NULL) {
+        if (isnan(nadir_build_number(build, "threshold")) && build->level > 0)
+            return 0;
+        const Detail *exact = build->exact->detail;
+        return MAX(exact->levels - build->level, 0);
+    }
 
     int wanted = (int)nadir_build_number(build, "levels");
     int possible = count_possible_levels(grid, taps);
@@ -71,14 +74,14 @@ static const NadirImage *build_denoise(NadirBuild *build, const NadirImage *inpu
 
     /* A preview's details are those of a coarser level, divided by its reduction. */
     double threshold = ldexp(nadir_build_number(build, "threshold"), -build->level);
-    NadirShrinkage settings = {nadir_wavelet(nadir_build_choice(build, "wavelet")),
+    NadirShrinkage settings = {.wavelet = nadir_wavelet(nadir_build_choice(build, "wavelet")),
                                .is_hard = nadir_build_choice(build, "mode") == 1,
                                .threshold = isnan(threshold) ? 0 : (float)threshold};
     int count = choose_levels(build, &input->grid, settings.wavelet.taps);
     const NadirNode **analyses =
         nadir_arena_alloc(build->arena, const NadirNode *, input->band_count);
-    build->detail =
-        nadir_arena_copy(build->arena, &(Denoising){count, analyses}, sizeof(Denoising));
+    build->detail = nadir_arena_copy(build->arena, &(Detail){.levels = count, .analyses = analyses},
+                                     sizeof(Detail));
 
     for (int i = 0; count > 0 && i < input->band_count; i++) {
         if (!nadir_filter_takes(input, i))
@@ -95,10 +98,10 @@ static const NadirImage *build_denoise(NadirBuild *build, const NadirImage *inpu
 /* Gives the noise only of bands whose thresholds the run has needed. */
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
-    const Denoising *denoising = stage->detail;
-    json_object_set_int_member(result, "levels", denoising->levels);
+    const Detail *detail = stage->detail;
+    json_object_set_int_member(result, "levels", detail->levels);
     for (int i = 0; i < stage->input->band_count; i++) {
-        const NadirBayesShrink *found = nadir_run_result_of(run, denoising->analyses[i]);
+        const NadirBayesShrink *found = nadir_run_result_of(run, detail->analyses[i]);
         if (found != NULL)
             json_object_set_double_member(nadir_result_add_band(result, &stage->input->bands[i]),
                                           "noise", found->noise);
@@ -108,22 +111,22 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
 
 static int compare_noise(const void *a, const void *b)
 {
-    double first = ((const NadirBayesShrink *)a)->noise,
-           second = ((const NadirBayesShrink *)b)->noise;
+    double first = ((const NadirBayesShrink *)a)->noise;
+    double second = ((const NadirBayesShrink *)b)->noise;
     return (first > second) - (first < second);
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
-    const Denoising *denoising = stage->detail;
-    NadirBayesShrink found[MOST_EXPLAINED_BANDS];
+    const Detail *detail = stage->detail;
+    NadirBayesShrink found[MAX_EXPLAINED_BANDS];
     int count = 0;
     g_autoptr(GString) list = g_string_new(NULL);
-    for (int i = 0; i < stage->input->band_count && count < MOST_EXPLAINED_BANDS; i++) {
-        if (denoising->analyses[i] == NULL || !nadir_insight_wants(insight, i))
+    for (int i = 0; i < stage->input->band_count && count < MAX_EXPLAINED_BANDS; i++) {
+        if (detail->analyses[i] == NULL || !nadir_insight_wants(insight, i))
             continue;
-        const NadirBayesShrink *band = nadir_run_analyse(run, denoising->analyses[i], error);
+        const NadirBayesShrink *band = nadir_run_analyse(run, detail->analyses[i], error);
         if (band == NULL)
             return FALSE;
         g_string_append_printf(list, "%s%s %.3g", count > 0 ? " · " : "",

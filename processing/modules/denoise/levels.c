@@ -1,7 +1,7 @@
 #include "modules/denoise/levels.h"
 
 enum {
-    LEAST_BLOCK = 64
+    MIN_BLOCK_SIDE = 64
 };
 
 static NadirRect smoothing_input(const NadirNode *node, int input, NadirRect area)
@@ -20,16 +20,17 @@ static NadirRect shrinking_input(const NadirNode *node, int input, NadirRect are
 static NadirSignal add_node(const NadirBuild *build, NadirNode node, int level)
 {
     node.encoding = NADIR_VALUES;
-    node.block_width = node.block_height = CLAMP(2 * NADIR_TILE >> level, LEAST_BLOCK, NADIR_TILE);
+    node.block_width = CLAMP(2 * NADIR_TILE >> level, MIN_BLOCK_SIDE, NADIR_TILE);
+    node.block_height = node.block_width;
     return nadir_build_node(build, node);
 }
 
 NadirLevels nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWavelet wavelet,
                                    int count)
 {
-    static const NadirOperation smooth = {"wavelet-smooth", smoothing_input,
-                                          .takes_tiled_planes = TRUE};
-    NadirLevels levels = {wavelet, count, {band}};
+    static const NadirOperation smooth = {
+        .name = "wavelet-smooth", .input_area = smoothing_input, .takes_tiled_planes = TRUE};
+    NadirLevels levels = {.wavelet = wavelet, .count = count, .samples = {band}};
     NadirSignal finer = band;
     for (int level = 1; level < count; level++) {
         NadirNode node = {.operation = &smooth,
@@ -39,7 +40,8 @@ NadirLevels nadir_levels_decompose(const NadirBuild *build, NadirSignal band, Na
                           .width = nadir_wavelet_length(finer.node->width, wavelet.taps),
                           .height = nadir_wavelet_length(finer.node->height, wavelet.taps),
                           .shrink = 2};
-        finer = levels.samples[level] = add_node(build, node, level);
+        levels.samples[level] = add_node(build, node, level);
+        finer = levels.samples[level];
     }
     return levels;
 }
@@ -47,16 +49,17 @@ NadirLevels nadir_levels_decompose(const NadirBuild *build, NadirSignal band, Na
 NadirSignal nadir_levels_shrink(const NadirBuild *build, const NadirLevels *levels,
                                 NadirShrinkage settings, const NadirNode *analysis)
 {
-    static const NadirOperation shrink = {"wavelet-shrink", shrinking_input,
-                                          .takes_tiled_planes = TRUE};
+    static const NadirOperation shrink = {
+        .name = "wavelet-shrink", .input_area = shrinking_input, .takes_tiled_planes = TRUE};
     NadirSignal coarser = {0};
-    for (settings.level = levels->count - 1; settings.level >= 0; settings.level--) {
+    for (int level = levels->count - 1; level >= 0; level--) {
+        settings.level = level;
         NadirNode node = {.operation = &shrink,
-                          .inputs = (NadirSignal[]){levels->samples[settings.level], coarser},
+                          .inputs = (NadirSignal[]){levels->samples[level], coarser},
                           .input_count = coarser.node != NULL ? 2 : 1,
                           .analysis = analysis,
                           NADIR_SETTINGS(settings)};
-        coarser = add_node(build, node, settings.level);
+        coarser = add_node(build, node, level);
     }
     return coarser;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     NadirWavelet wavelet;
     int count;
-    NadirSignal samples[NADIR_MOST_LEVELS]; /* the band, and then each one's approximation */
+    NadirSignal samples[NADIR_MAX_WAVELET_LEVELS]; /* the band, and then each one's approximation */
 } NadirLevels;
 
 NadirLevels nadir_levels_decompose(const NadirBuild *build, NadirSignal band, NadirWavelet wavelet,

@@ -20,7 +20,8 @@ NADIR_INLINE void add_values(Columns *restrict columns, const float *restrict va
 /* Leaves the column empty. */
 NADIR_INLINE NadirLineSums take_column(Columns *columns, int i)
 {
-    NadirLineSums sums = {columns->pixels[i], columns->sums[i], columns->squares[i]};
+    NadirLineSums sums = {
+        .pixels = columns->pixels[i], .sum = columns->sums[i], .squares = columns->squares[i]};
     columns->pixels[i] = columns->sums[i] = columns->squares[i] = 0;
     return sums;
 }

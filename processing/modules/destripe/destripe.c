@@ -5,7 +5,7 @@
 #include "modules/destripe/destripe-maths.h"
 
 /* A greater ratio of contrasts comes from the scene, or from a dead detector. */
-static const double largest_gain = 4;
+static const double max_gain = 4;
 /* A line near the scene's edge has neighbours on one side only, and counts if no other does. */
 static const double edge_weight = 1e-6;
 
@@ -43,72 +43,82 @@ static void add_moments(Moments *sums, Moments line, double weight)
 
 static Moments average(Moments sums)
 {
-    return (Moments){sums.weight, sums.mean / sums.weight, sums.deviation / sums.weight};
+    return (Moments){.weight = sums.weight,
+                     .mean = sums.mean / sums.weight,
+                     .deviation = sums.deviation / sums.weight};
 }
 
 static Moments line_moments(NadirLineSums sums)
 {
     if (sums.pixels == 0)
         return (Moments){0};
-    double mean = sums.sum / sums.pixels, variance = sums.squares / sums.pixels - mean * mean;
+    double mean = sums.sum / sums.pixels;
+    double variance = sums.squares / sums.pixels - mean * mean;
     gboolean is_flat = variance <= 1e-12 * mean * mean;
-    return (Moments){sums.pixels, mean, is_flat ? 0 : sqrt(variance)};
+    return (Moments){
+        .weight = sums.pixels, .mean = mean, .deviation = is_flat ? 0 : sqrt(variance)};
 }
 
-/* The weights form a triangle, which gives every detector of a period of `reach` the same share. */
-static Moments sum_neighbours(const Moments *lines, int count, int line, int reach)
+/* The weights form a triangle, which gives every detector of a period of `radius` the same share.
+ */
+static Moments sum_neighbours(const Moments *lines, int count, int line, int radius)
 {
     Moments sums = {0};
-    for (int i = MAX(line - reach + 1, 0); i < MIN(line + reach, count); i++)
+    for (int i = MAX(line - radius + 1, 0); i < MIN(line + radius, count); i++)
         if (i != line)
-            add_moments(&sums, lines[i], lines[i].weight * (reach - abs(i - line)));
+            add_moments(&sums, lines[i], lines[i].weight * (radius - abs(i - line)));
     return sums;
 }
 
-static Moments find_neighbourhood(const Moments *lines, int count, int line, int reach)
+static Moments find_neighbourhood(const Moments *lines, int count, int line, int radius)
 {
-    Moments sums = sum_neighbours(lines, count, line, reach);
-    add_moments(&sums, lines[line], lines[line].weight * reach);
+    Moments sums = sum_neighbours(lines, count, line, radius);
+    add_moments(&sums, lines[line], lines[line].weight * radius);
     return average(sums);
 }
 
 typedef struct {
     int mean, deviation;
-} Reaches;
+} Radii;
 
-/* A short reach leaves stripes, and a long one flattens the scene. Neighbours cannot foretell a
- * line's stripe, so the reach from which they best predict the line does the least of both. */
-static Reaches choose_reaches(const Moments *lines, int count)
+/* A short radius leaves stripes, and a long one flattens the scene. Neighbours know nothing of a
+ * line's stripe, so the radius from which they best predict the line does the least of both. This
+ * is leave-one-out cross-validation. */
+static Radii choose_radii(const Moments *lines, int count)
 {
     static const int choices[] = {64, 32, 16, 12, 8, 6, 4, 3, 2};
-    Reaches best = {choices[0], choices[0]};
-    Moments least = {.mean = INFINITY, .deviation = INFINITY};
+    Radii best = {choices[0], choices[0]};
+    double min_mean_error = INFINITY;
+    double min_deviation_error = INFINITY;
     for (guint choice = 0; choice < G_N_ELEMENTS(choices); choice++) {
         Moments errors = {0};
         for (int i = 0; i < count; i++) {
             if (sum_neighbours(lines, count, i, 2).weight == 0)
                 continue;
-            Moments guess = average(sum_neighbours(lines, count, i, choices[choice]));
+            Moments predicted = average(sum_neighbours(lines, count, i, choices[choice]));
             add_moments(&errors,
-                        (Moments){.mean = pow(guess.mean - lines[i].mean, 2),
-                                  .deviation = pow(guess.deviation - lines[i].deviation, 2)},
+                        (Moments){.mean = pow(predicted.mean - lines[i].mean, 2),
+                                  .deviation = pow(predicted.deviation - lines[i].deviation, 2)},
                         lines[i].weight);
         }
-        best.mean = errors.mean < least.mean ? choices[choice] : best.mean;
-        best.deviation = errors.deviation < least.deviation ? choices[choice] : best.deviation;
-        least.mean = MIN(least.mean, errors.mean);
-        least.deviation = MIN(least.deviation, errors.deviation);
+        if (errors.mean < min_mean_error)
+            best.mean = choices[choice];
+        if (errors.deviation < min_deviation_error)
+            best.deviation = choices[choice];
+        min_mean_error = MIN(min_mean_error, errors.mean);
+        min_deviation_error = MIN(min_deviation_error, errors.deviation);
     }
     return best;
 }
 
-static NadirLineCorrection match(Detector detector)
+static NadirLineCorrection match_moments(Detector detector)
 {
     if (detector.own.weight == 0)
         return (NadirLineCorrection){1, 0};
-    Moments own = average(detector.own), around = average(detector.around);
+    Moments own = average(detector.own);
+    Moments around = average(detector.around);
     double ratio = own.deviation > 0 ? around.deviation / own.deviation : 1;
-    float gain = (float)CLAMP(ratio, 1 / largest_gain, largest_gain);
+    float gain = (float)CLAMP(ratio, 1 / max_gain, max_gain);
     return (NadirLineCorrection){gain, (float)(around.mean - gain * own.mean)};
 }
 
@@ -119,7 +129,7 @@ static NadirLineCorrection *new_corrections(const NadirLineSums *sums, int count
         lines[i] = line_moments(sums[i]);
 
     int detector_count = period > 0 ? period : count;
-    Reaches reaches = period > 0 ? (Reaches){period, period} : choose_reaches(lines, count);
+    Radii radii = period > 0 ? (Radii){period, period} : choose_radii(lines, count);
     g_autofree Detector *detectors = g_new0(Detector, detector_count);
     for (int i = 0; i < count; i++) {
         if (lines[i].weight == 0)
@@ -128,14 +138,14 @@ static NadirLineCorrection *new_corrections(const NadirLineSums *sums, int count
         double weight = lines[i].weight * (is_near_edge ? edge_weight : 1);
         Detector *detector = &detectors[i % detector_count];
         add_moments(&detector->own, lines[i], weight);
-        Moments around = find_neighbourhood(lines, count, i, reaches.mean);
-        around.deviation = find_neighbourhood(lines, count, i, reaches.deviation).deviation;
+        Moments around = find_neighbourhood(lines, count, i, radii.mean);
+        around.deviation = find_neighbourhood(lines, count, i, radii.deviation).deviation;
         add_moments(&detector->around, around, weight);
     }
 
     NadirLineCorrection *corrections = g_new(NadirLineCorrection, count);
     for (int i = 0; i < count; i++)
-        corrections[i] = match(detectors[i % detector_count]);
+        corrections[i] = match_moments(detectors[i % detector_count]);
     return corrections;
 }
 
@@ -153,8 +163,11 @@ static int count_lines(const NadirNode *node, NadirStripeDirection direction)
 
 static GBytes *analyse_lines(const NadirNode *node, NadirRun *run, GError **error)
 {
-    NadirReduction reduction = {"destripe-lines", node->settings, sizeof(NadirBlockLines),
-                                NADIR_BLOCK_LINES, merge_block};
+    NadirReduction reduction = {.kernel = "destripe-lines",
+                                .settings = node->settings,
+                                .partial_size = sizeof(NadirBlockLines),
+                                .block_size = NADIR_BLOCK_LINES,
+                                .merge = merge_block};
     size_t size =
         sizeof(NadirLineSums) * count_lines(node, *(const NadirStripeDirection *)node->settings);
     g_autofree NadirLineSums *sums = g_malloc0(size);
@@ -175,13 +188,20 @@ static GBytes *analyse_detectors(const NadirNode *node, NadirRun *run, GError **
 /* The lines are summed in a node of their own, so that a new period needs no pass. */
 static NadirSignal destripe_band(const NadirBuild *build, NadirSignal band, Stripes stripes)
 {
-    static const NadirOperation lines = {"destripe-lines", .analyse = analyse_lines};
-    static const NadirOperation detectors = {"destripe-detectors", .analyse = analyse_detectors};
+    static const NadirOperation lines = {.name = "destripe-lines", .analyse = analyse_lines};
+    static const NadirOperation detectors = {.name = "destripe-detectors",
+                                             .analyse = analyse_detectors};
     static const NadirOperation correction = {.name = "destripe"};
 
-    NadirNode node = {&lines, &band, 1, NADIR_SETTINGS(stripes.direction),
+    NadirNode node = {.operation = &lines,
+                      .inputs = &band,
+                      .input_count = 1,
+                      NADIR_SETTINGS(stripes.direction),
                       .encoding = NADIR_VALUES};
-    NadirNode matching = {&detectors, &band, 1, nadir_build_node(build, node).node,
+    NadirNode matching = {.operation = &detectors,
+                          .inputs = &band,
+                          .input_count = 1,
+                          .analysis = nadir_build_node(build, node).node,
                           NADIR_SETTINGS(stripes)};
     node.operation = &correction;
     node.analysis = nadir_build_node(build, matching).node;
@@ -190,8 +210,8 @@ static NadirSignal destripe_band(const NadirBuild *build, NadirSignal band, Stri
 
 static const NadirImage *build_destripe(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    Stripes stripes = {nadir_build_choice(build, "direction"),
-                       (int)nadir_build_number(build, "period")};
+    Stripes stripes = {.direction = nadir_build_choice(build, "direction"),
+                       .period = (int)nadir_build_number(build, "period")};
     /* A preview's lines are picked at steps that do not keep the period. */
     if (build->level > 0)
         stripes.period = 0;
@@ -206,7 +226,9 @@ static const NadirImage *build_destripe(NadirBuild *build, const NadirImage *inp
     build->detail = nadir_arena_copy(build->arena, &stripes, sizeof stripes);
 
     NadirImage *output = nadir_filter_begin(build, input, error);
-    for (int i = 0; output != NULL && i < input->band_count; i++)
+    if (output == NULL)
+        return NULL;
+    for (int i = 0; i < input->band_count; i++)
         if (nadir_filter_takes(input, i))
             output->signals[i] = destripe_band(build, input->signals[i], stripes);
     return output;
@@ -216,12 +238,15 @@ static const NadirImage *build_destripe(NadirBuild *build, const NadirImage *inp
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
     const Stripes *stripes = stage->detail;
-    for (int band = 0; stripes->period > 0 && band < stage->output->band_count; band++) {
+    if (stripes->period == 0)
+        return TRUE;
+    for (int band = 0; band < stage->output->band_count; band++) {
         const NadirLineCorrection *lines =
             nadir_run_result_of(run, stage->output->signals[band].node->analysis);
         if (lines == NULL || !nadir_filter_takes(stage->output, band))
             continue;
-        JsonArray *gains = json_array_new(), *offsets = json_array_new();
+        JsonArray *gains = json_array_new();
+        JsonArray *offsets = json_array_new();
         for (int i = 0; i < stripes->period; i++) {
             json_array_add_double_element(gains, lines[i].gain);
             json_array_add_double_element(offsets, lines[i].offset);

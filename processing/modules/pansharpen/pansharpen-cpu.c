@@ -20,29 +20,33 @@ NADIR_INLINE void add_columns(float *restrict totals, const float *restrict colu
 
 static void reduce(const NadirTask *task)
 {
-    const NadirFoot *foot = nadir_foot_of(task->settings, task->analysis);
-    const NadirRect area = task->area, source = nadir_foot_source(foot, area);
-    const ptrdiff_t width = source.width, sums_size = 2 * (width + area.width);
-    float *columns = task->scratch(task, (sums_size + width * foot->count) * sizeof(float));
-    if (columns == NULL || foot->count < 1)
+    const NadirPsf *psf = nadir_psf_of(task->settings, task->analysis);
+    const NadirRect area = task->area;
+    const NadirRect source = nadir_psf_source(psf, area);
+    const ptrdiff_t width = source.width;
+    const ptrdiff_t sums_size = 2 * (width + area.width);
+    float *columns = task->scratch(task, (sums_size + width * psf->count) * sizeof(float));
+    if (columns == NULL || psf->count < 1)
         return;
-    float *totals = columns + 2 * width, *ring = columns + sums_size;
+    float *totals = columns + 2 * width;
+    float *ring = columns + sums_size;
     for (int y = 0, loaded = 0; y < area.height; y++) {
-        for (; loaded < y * foot->ratio + foot->count; loaded++)
+        for (; loaded < y * psf->ratio + psf->count; loaded++)
             nadir_row_copy(task->inputs, source.x, source.y + loaded, source.width,
-                           ring + loaded % foot->count * width);
+                           ring + loaded % psf->count * width);
         memset(columns, 0, sums_size * sizeof(float));
-        for (int tap = 0; tap < foot->count; tap++)
-            add_row(columns, columns + width, ring + (y * foot->ratio + tap) % foot->count * width,
-                    foot->weights[1][tap], source.width);
-        for (int i = 0; i < 2 * foot->count; i++) {
-            ptrdiff_t part = i % 2, tap = i / 2;
-            if (foot->ratio == 2)
+        for (int tap = 0; tap < psf->count; tap++)
+            add_row(columns, columns + width, ring + (y * psf->ratio + tap) % psf->count * width,
+                    psf->weights[1][tap], source.width);
+        for (int i = 0; i < 2 * psf->count; i++) {
+            ptrdiff_t part = i % 2;
+            ptrdiff_t tap = i / 2;
+            if (psf->ratio == 2)
                 add_columns(totals + part * area.width, columns + part * width + tap,
-                            foot->weights[0][tap], 2, area.width);
+                            psf->weights[0][tap], 2, area.width);
             else
                 add_columns(totals + part * area.width, columns + part * width + tap,
-                            foot->weights[0][tap], foot->ratio, area.width);
+                            psf->weights[0][tap], psf->ratio, area.width);
         }
         float *restrict output = nadir_plane_at(task->outputs, area.x, area.y + y);
         for (int i = 0; i < area.width; i++)
@@ -63,14 +67,14 @@ static void gain(const NadirTask *task)
 
 static void base(const NadirTask *task)
 {
-    const float leak = nadir_foot_leak(task->analysis);
+    const float leak = nadir_psf_leak(task->analysis);
     nadir_map_stencil(task, 3, 1, nadir_sharpening_base, &leak);
 }
 
-NADIR_INLINE void enlarge_phases(const NadirEnlarging *enlarging, int ratio,
-                                 const float *restrict coarse, int count, float *restrict fine)
+NADIR_INLINE void upsample_phases(const NadirUpsampling *upsampling, int ratio,
+                                  const float *restrict coarse, int count, float *restrict fine)
 {
-    const NadirEnlarging own = *enlarging;
+    const NadirUpsampling own = *upsampling;
     for (ptrdiff_t i = 0; i < count; i++) {
         for (int phase = 0; phase < ratio; phase++) {
             const float *at = coarse + i + own.first[0][phase] - own.first[0][0];
@@ -81,18 +85,18 @@ NADIR_INLINE void enlarge_phases(const NadirEnlarging *enlarging, int ratio,
 }
 
 /* One fine row from four coarse ones, for `count` coarse pixels. */
-static void enlarge_row(const NadirEnlarging *enlarging, const float *down,
-                        const float *restrict rows, ptrdiff_t pitch, int count,
-                        float *restrict spare, float *restrict fine)
+static void upsample_row(const NadirUpsampling *upsampling, const float *down,
+                         const float *restrict rows, ptrdiff_t pitch, int count,
+                         float *restrict spare, float *restrict fine)
 {
     const float weights[4] = {down[0], down[1], down[2], down[3]};
     for (ptrdiff_t i = 0; i < pitch; i++)
         spare[i] = nadir_weigh_four(weights, rows[i], rows[i + pitch], rows[i + 2 * pitch],
                                     rows[i + 3 * pitch]);
-    if (enlarging->ratio == 2)
-        enlarge_phases(enlarging, 2, spare, count, fine);
+    if (upsampling->ratio == 2)
+        upsample_phases(upsampling, 2, spare, count, fine);
     else
-        enlarge_phases(enlarging, enlarging->ratio, spare, count, fine);
+        upsample_phases(upsampling, upsampling->ratio, spare, count, fine);
 }
 
 static float sharpen_beside_gap(const float *across, const float *down, const float *bases,
@@ -109,26 +113,30 @@ static float sharpen_beside_gap(const float *across, const float *down, const fl
 
 static void sharpen(const NadirTask *task)
 {
-    const NadirEnlarging *enlarging = task->settings;
-    const NadirRect area = task->area, source = nadir_enlarging_source(enlarging, area);
-    const int ratio = enlarging->ratio, skipped = area.x % ratio,
-              count = nadir_divide_up(skipped + area.width, ratio);
-    const ptrdiff_t pitch = source.width, size = pitch * source.height,
-                    length = (ptrdiff_t)count * ratio;
+    const NadirUpsampling *upsampling = task->settings;
+    const NadirRect area = task->area;
+    const NadirRect source = nadir_upsampling_source(upsampling, area);
+    const int ratio = upsampling->ratio;
+    const int skipped = area.x % ratio;
+    const int count = nadir_divide_up(skipped + area.width, ratio);
+    const ptrdiff_t pitch = source.width;
+    const ptrdiff_t size = pitch * source.height;
+    const ptrdiff_t length = (ptrdiff_t)count * ratio;
     float *coarse = task->scratch(task, (2 * size + pitch + 3 * length) * sizeof(float));
     if (coarse == NULL)
         return;
-    float *spare = coarse + 2 * size, *fine = spare + pitch;
+    float *spare = coarse + 2 * size;
+    float *fine = spare + pitch;
     for (int i = 0; i < 2 * source.height; i++)
         nadir_row_copy(&task->inputs[1 + i / source.height], source.x, source.y + i % source.height,
                        source.width, coarse + i * pitch);
 
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
-        const float *down = enlarging->weights[1][y % ratio];
+        const float *down = upsampling->weights[1][y % ratio];
         const float *rows =
-            coarse + (y / ratio + enlarging->first[1][y % ratio] - source.y) * pitch;
-        enlarge_row(enlarging, down, rows, pitch, count, spare, fine);
-        enlarge_row(enlarging, down, rows + size, pitch, count, spare, fine + length);
+            coarse + (y / ratio + upsampling->first[1][y % ratio] - source.y) * pitch;
+        upsample_row(upsampling, down, rows, pitch, count, spare, fine);
+        upsample_row(upsampling, down, rows + size, pitch, count, spare, fine + length);
         const float *pan = nadir_row_values(task->inputs, area.x, y, area.width, fine + 2 * length);
         float *restrict output = nadir_plane_at(task->outputs, area.x, y);
         int beside_gaps = 0;
@@ -138,10 +146,10 @@ static void sharpen(const NadirTask *task)
         }
         for (int i = 0, x = area.x; beside_gaps && i < area.width; i++, x++)
             if (nadir_is_missing(output[i]))
-                output[i] =
-                    sharpen_beside_gap(enlarging->weights[0][x % ratio], down,
-                                       rows + x / ratio + enlarging->first[0][x % ratio] - source.x,
-                                       size, pitch, pan[i]);
+                output[i] = sharpen_beside_gap(upsampling->weights[0][x % ratio], down,
+                                               rows + x / ratio + upsampling->first[0][x % ratio] -
+                                                   source.x,
+                                               size, pitch, pan[i]);
     }
 }
 

@@ -1,13 +1,13 @@
 /* Each band becomes base + gain × pan, where base and gain are found on the coarse grid and then
- * enlarged. So only one kernel works at the fine resolution. */
+ * upsampled. So only one kernel works at the fine resolution. */
 #pragma once
 
 #include "base/rect.h"
 #include "methods/statistics/regression-maths.h"
 
 enum {
-    NADIR_MOST_RATIO = 8,
-    NADIR_MOST_FOOT = 36, /* fine pixels under a coarse one, with its blur */
+    NADIR_MAX_PAN_RATIO = 8,
+    NADIR_MAX_PSF_TAPS = 36, /* fine pixels under a coarse one, with its blur */
 };
 
 /* How the two grids lie on each other, along x and y. */
@@ -16,18 +16,19 @@ typedef struct {
     float corners[2]; /* of the coarse grid, in fine pixels from the fine grid's */
 } NadirNesting;
 
-/* What coarse pixel n sees of the fine ones from first + n × ratio on. */
+/* The point spread function: what coarse pixel n sees of the fine ones from first + n × ratio on.
+ */
 typedef struct {
     int ratio, count, first[2];
-    float weights[2][NADIR_MOST_FOOT];
+    float weights[2][NADIR_MAX_PSF_TAPS];
     float blur; /* the deviation of a Gaussian beyond the pixel's square, in coarse pixels */
-} NadirFoot;
+} NadirPsf;
 
 /* The cubic by which fine pixel n × ratio + phase takes the four coarse ones from first + n on. */
 typedef struct {
-    int ratio, first[2][NADIR_MOST_RATIO];
-    float weights[2][NADIR_MOST_RATIO][4];
-} NadirEnlarging;
+    int ratio, first[2][NADIR_MAX_PAN_RATIO];
+    float weights[2][NADIR_MAX_PAN_RATIO][4];
+} NadirUpsampling;
 
 /* What stands out from its 3 × 3 mean. Beside a gap that is nothing. */
 NADIR_INLINE float nadir_high_pass(const void *settings, const float *const *centres,
@@ -60,7 +61,8 @@ NADIR_INLINE float nadir_local_gain(const void *settings, const float *const *ce
     NadirGainPrior sums = *(const NadirGainPrior *)settings;
     NADIR_UNROLL
     for (int row = -2; row <= 2; row++) {
-        float xx = 0, xy = 0;
+        float xx = 0;
+        float xy = 0;
         NADIR_UNROLL
         for (int column = -2; column <= 2; column++) {
             float pan = centres[0][row * pitch + column];
@@ -73,10 +75,10 @@ NADIR_INLINE float nadir_local_gain(const void *settings, const float *const *ce
     return sums.xy / sums.xx;
 }
 
-/* The weight of each neighbour along an axis, when a band is enlarged and reduced again. */
-NADIR_INLINE float nadir_foot_leak(const NadirFoot *foot)
+/* The weight of each neighbour along an axis, when a band is upsampled and reduced again. */
+NADIR_INLINE float nadir_psf_leak(const NadirPsf *psf)
 {
-    return 0.5F * (1.0F / 12 + foot->blur * foot->blur);
+    return 0.5F * (1.0F / 12 + psf->blur * psf->blur);
 }
 
 /* From the band, the reduced pan and the gain. The result would reduce to a blurred band, so what
@@ -84,16 +86,18 @@ NADIR_INLINE float nadir_foot_leak(const NadirFoot *foot)
 NADIR_INLINE float nadir_sharpening_base(const void *settings, const float *const *centres,
                                          ptrdiff_t pitch, int x, int y)
 {
-    const float leak = *(const float *)settings, band = centres[0][0], pan = centres[1][0];
-    float lack = 0;
+    const float leak = *(const float *)settings;
+    const float band = centres[0][0];
+    const float pan = centres[1][0];
+    float residual = 0;
     NADIR_UNROLL
     for (int i = 0; i < 9; i++) {
         const ptrdiff_t at = (i / 3 - 1) * pitch + i % 3 - 1;
         float weight = (i / 3 == 1 ? 1 - 2 * leak : leak) * (i % 3 == 1 ? 1 - 2 * leak : leak);
         float difference = band - centres[0][at] + centres[2][at] * (centres[1][at] - pan);
-        lack += weight * (nadir_is_missing(difference) ? 0 : difference);
+        residual += weight * (nadir_is_missing(difference) ? 0 : difference);
     }
-    return band - centres[2][0] * pan + 2 * lack;
+    return band - centres[2][0] * pan + 2 * residual;
 }
 
 NADIR_INLINE float nadir_weigh_four(const float weights[4], float a, float b, float c, float d)
@@ -112,9 +116,10 @@ NADIR_INLINE int nadir_nearest_of_four(const float weights[4])
 NADIR_INLINE float nadir_sharpen(const float across[4], const float down[4], float values[2][4][4],
                                  float pan)
 {
-    const int row = nadir_nearest_of_four(down), column = nadir_nearest_of_four(across);
+    const int row = nadir_nearest_of_four(down);
+    const int column = nadir_nearest_of_four(across);
     const float nearest[2] = {values[0][row][column], values[1][row][column]};
-    float enlarged[2];
+    float upsampled[2];
     for (int part = 1; part >= 0; part--) {
         float columns[4];
         for (int i = 0; i < 4; i++) {
@@ -124,34 +129,34 @@ NADIR_INLINE float nadir_sharpen(const float across[4], const float down[4], flo
             columns[i] = nadir_weigh_four(down, values[part][0][i], values[part][1][i],
                                           values[part][2][i], values[part][3][i]);
         }
-        enlarged[part] = nadir_weigh_four(across, columns[0], columns[1], columns[2], columns[3]);
+        upsampled[part] = nadir_weigh_four(across, columns[0], columns[1], columns[2], columns[3]);
     }
-    return enlarged[0] + enlarged[1] * pan;
+    return upsampled[0] + upsampled[1] * pan;
 }
 
 /* The coarse pixels that an area of fine ones reads. */
-NADIR_INLINE NadirRect nadir_enlarging_source(const NadirEnlarging *enlarging, NadirRect area)
+NADIR_INLINE NadirRect nadir_upsampling_source(const NadirUpsampling *upsampling, NadirRect area)
 {
-    const int ratio = enlarging->ratio, right = nadir_rect_right(area) - 1,
-              bottom = nadir_rect_bottom(area) - 1;
-    return nadir_rect_between(area.x / ratio + enlarging->first[0][0],
-                              area.y / ratio + enlarging->first[1][0],
-                              right / ratio + enlarging->first[0][ratio - 1] + 4,
-                              bottom / ratio + enlarging->first[1][ratio - 1] + 4);
+    const int ratio = upsampling->ratio;
+    const int right = nadir_rect_right(area) - 1;
+    const int bottom = nadir_rect_bottom(area) - 1;
+    return nadir_rect_between(area.x / ratio + upsampling->first[0][0],
+                              area.y / ratio + upsampling->first[1][0],
+                              right / ratio + upsampling->first[0][ratio - 1] + 4,
+                              bottom / ratio + upsampling->first[1][ratio - 1] + 4);
 }
 
 /* The fine pixels that an area of coarse ones reads. */
-NADIR_INLINE NadirRect nadir_foot_source(const NadirFoot *foot, NadirRect area)
+NADIR_INLINE NadirRect nadir_psf_source(const NadirPsf *psf, NadirRect area)
 {
-    NadirRect source = {foot->first[0] + area.x * foot->ratio,
-                        foot->first[1] + area.y * foot->ratio,
-                        (area.width - 1) * foot->ratio + foot->count,
-                        (area.height - 1) * foot->ratio + foot->count};
+    NadirRect source = {psf->first[0] + area.x * psf->ratio, psf->first[1] + area.y * psf->ratio,
+                        (area.width - 1) * psf->ratio + psf->count,
+                        (area.height - 1) * psf->ratio + psf->count};
     return source;
 }
 
-/* A node that reduces has the widest foot as its settings, unless it is the only one. */
-NADIR_INLINE const NadirFoot *nadir_foot_of(const void *settings, const void *analysis)
+/* A node that reduces has the widest PSF as its settings, unless it is the only one. */
+NADIR_INLINE const NadirPsf *nadir_psf_of(const void *settings, const void *analysis)
 {
-    return (const NadirFoot *)(analysis != NULL ? analysis : settings);
+    return (const NadirPsf *)(analysis != NULL ? analysis : settings);
 }

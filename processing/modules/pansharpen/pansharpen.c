@@ -15,9 +15,10 @@ static gboolean find_nesting(const NadirGrid *coarse, const NadirGrid *fine, Nad
     NadirAffine map;
     if (!nadir_grids_find_affine(coarse, fine, &map))
         return FALSE;
-    double ratio = round(map.x[1]), half = (ratio - 1) / 2;
-    *nesting = (NadirNesting){(int)CLAMP(ratio, 2, NADIR_MOST_RATIO),
-                              {(float)(map.x[0] - half), (float)(map.y[0] - half)}};
+    double ratio = round(map.x[1]);
+    double half = (ratio - 1) / 2;
+    *nesting = (NadirNesting){.ratio = (int)CLAMP(ratio, 2, NADIR_MAX_PAN_RATIO),
+                              .corners = {(float)(map.x[0] - half), (float)(map.y[0] - half)}};
     return map.x[1] == nesting->ratio && map.y[2] == nesting->ratio && map.x[2] == 0 &&
            map.y[1] == 0;
 }
@@ -35,7 +36,7 @@ static gboolean choose_grid(const NadirBuild *build, const NadirGrid *scene, con
         *grid = nadir_grid_crop(build->arena, pan,
                                 nadir_rect_intersect(extent, nadir_grid_bounds(pan)));
     else if (ratio >= 2)
-        *grid = nadir_grid_scale(scene, 1 / MIN(ratio, NADIR_MOST_RATIO));
+        *grid = nadir_grid_scale(scene, 1 / MIN(ratio, NADIR_MAX_PAN_RATIO));
     else
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The panchromatic band is hardly finer than the scene, so it has no "
@@ -63,17 +64,17 @@ static const NadirImage *sharpen_by_pan(NadirBuild *build, const NadirImage *inp
         return NULL;
     }
     pan = nadir_image_align(build->arena, pan, &grid, NADIR_RESAMPLE_CUBIC, build->position, error);
+    if (pan == NULL)
+        return NULL;
     NadirImage bare = *input;
     bare.side_band_count = 0;
-    const NadirImage *enlarged =
-        pan != NULL ? nadir_image_align(build->arena, &bare, &grid, NADIR_RESAMPLE_CUBIC,
-                                        build->position, error)
-                    : NULL;
-    if (enlarged == NULL)
+    const NadirImage *upsampled =
+        nadir_image_align(build->arena, &bare, &grid, NADIR_RESAMPLE_CUBIC, build->position, error);
+    if (upsampled == NULL)
         return NULL;
 
     build->detail = pan;
-    NadirImage *output = nadir_image_copy(build->arena, enlarged);
+    NadirImage *output = nadir_image_copy(build->arena, upsampled);
     output->side_band_count = input->side_band_count;
     output->side_bands = input->side_bands;
     NadirSharpener sharpener =
@@ -87,17 +88,26 @@ static const NadirImage *sharpen_by_pan(NadirBuild *build, const NadirImage *inp
     return output;
 }
 
+enum {
+    RED_NM = 665,
+    RED_EDGE_FROM_NM = 720,
+    NIR_NM = 800,
+    SWIR_FROM_NM = 1200,
+};
+
 /* The fine band that is most like a coarse one. On land the short-wave infrared goes with red. */
 static int find_guide(const NadirImage *image, const NadirBand *band)
 {
-    double wanted = band->wavelength_nm > 1200  ? 665
-                    : band->wavelength_nm > 720 ? MAX(band->wavelength_nm, 800)
-                                                : band->wavelength_nm;
+    double wanted_nm = band->wavelength_nm;
+    if (wanted_nm > SWIR_FROM_NM)
+        wanted_nm = RED_NM;
+    else if (wanted_nm > RED_EDGE_FROM_NM)
+        wanted_nm = MAX(wanted_nm, NIR_NM);
     int best = -1;
     for (int i = 0; i < image->band_count; i++)
         if (image->bands[i].grid == NULL && nadir_band_is_sunlit(&image->bands[i]) &&
-            (best < 0 || fabs(image->bands[i].wavelength_nm - wanted) <
-                             fabs(image->bands[best].wavelength_nm - wanted)))
+            (best < 0 || fabs(image->bands[i].wavelength_nm - wanted_nm) <
+                             fabs(image->bands[best].wavelength_nm - wanted_nm)))
             best = i;
     return best;
 }
@@ -145,9 +155,11 @@ static const NadirImage *build_pansharpen(NadirBuild *build, const NadirImage *i
                                  build->position, error);
     }
     const NadirImage *pan = nadir_image_find_side_band(input, nadir_role_name(NADIR_ROLE_PAN));
-    if (nadir_step_get(build->step, "pan") != NULL &&
-        (pan = nadir_build_raster(build, "pan", error)) == NULL)
-        return NULL;
+    if (nadir_step_get(build->step, "pan") != NULL) {
+        pan = nadir_build_raster(build, "pan", error);
+        if (pan == NULL)
+            return NULL;
+    }
     return pan != NULL ? sharpen_by_pan(build, input, pan, error)
                        : sharpen_by_own_bands(build, input, error);
 }

@@ -1,8 +1,8 @@
 #include "modules/pansharpen/sharpener.h"
 
 enum {
-    MOST_SAMPLES = 1 << 17,
-    MOST_WITNESSES = 4, /* bands from which the blur is estimated */
+    MAX_SAMPLES = 1 << 17,
+    MAX_PROBE_BANDS = 4, /* bands from which the blur is estimated */
 };
 
 /* In coarse pixels, rising. */
@@ -12,120 +12,143 @@ enum {
 };
 
 /* The share of each fine pixel that lies under the coarse one, spread by a Gaussian. */
-static NadirFoot make_foot(NadirNesting nesting, float blur)
+static NadirPsf make_psf(NadirNesting nesting, float blur)
 {
     const double deviation = (double)blur * nesting.ratio;
     const int reach = (int)ceil(2.5 * deviation);
-    NadirFoot foot = {nesting.ratio, nesting.ratio + 1 + 2 * reach, .blur = blur};
+    NadirPsf psf = {.ratio = nesting.ratio, .count = nesting.ratio + 1 + 2 * reach, .blur = blur};
     for (int axis = 0; axis < 2; axis++) {
-        double start = floorf(nesting.corners[axis]), part = nesting.corners[axis] - start;
-        foot.first[axis] = (int)start - reach;
+        double start = floorf(nesting.corners[axis]);
+        double part = nesting.corners[axis] - start;
+        psf.first[axis] = (int)start - reach;
         for (int i = 0; i <= nesting.ratio; i++) {
-            double share = i == 0 ? 1 - part : i == nesting.ratio ? part : 1;
+            double share = 1;
+            if (i == 0)
+                share = 1 - part;
+            else if (i == nesting.ratio)
+                share = part;
             for (int j = -reach; j <= reach; j++)
-                foot.weights[axis][i + reach + j] +=
+                psf.weights[axis][i + reach + j] +=
                     (float)(share * (j == 0 ? 1 : exp(-0.5 * j * j / (deviation * deviation))));
         }
     }
-    return foot;
+    return psf;
 }
 
 /* Keys' cubic convolution with a = −0.5. */
-static NadirEnlarging make_enlarging(NadirNesting nesting)
+static NadirUpsampling make_upsampling(NadirNesting nesting)
 {
-    NadirEnlarging enlarging = {nesting.ratio};
+    NadirUpsampling upsampling = {.ratio = nesting.ratio};
     for (int axis = 0; axis < 2; axis++) {
         for (int phase = 0; phase < nesting.ratio; phase++) {
             double place = (phase + 0.5 - nesting.corners[axis]) / nesting.ratio - 0.5;
-            float f = (float)(place - floor(place)), rest = 1 - f, lobe = -0.5F * f * rest;
+            float f = (float)(place - floor(place));
+            float rest = 1 - f;
+            float lobe = -0.5F * f * rest;
             const float weights[4] = {lobe * rest, rest - 2 * lobe * rest + lobe * f,
                                       f - 2 * lobe * f + lobe * rest, lobe * f};
-            enlarging.first[axis][phase] = (int)floor(place) - 1;
-            memcpy(enlarging.weights[axis][phase], weights, sizeof weights);
+            upsampling.first[axis][phase] = (int)floor(place) - 1;
+            memcpy(upsampling.weights[axis][phase], weights, sizeof weights);
         }
     }
-    return enlarging;
+    return upsampling;
 }
 
 static NadirRect reducing_area(const NadirNode *node, int input, NadirRect area)
 {
-    return nadir_foot_source(node->settings, area);
+    return nadir_psf_source(node->settings, area);
 }
 
 static NadirRect sharpening_area(const NadirNode *node, int input, NadirRect area)
 {
-    return input == 0 ? area : nadir_enlarging_source(node->settings, area);
+    return input == 0 ? area : nadir_upsampling_source(node->settings, area);
 }
 
 static NadirSignal build_reduced(const NadirBuild *build, NadirSignal fine, const NadirNode *coarse,
-                                 NadirFoot foot, const NadirNode *analysis)
+                                 NadirPsf psf, const NadirNode *analysis)
 {
-    static const NadirOperation operation = {"pansharpen-reduce", .input_area = reducing_area};
-    return nadir_build_node(build, (NadirNode){&operation, &fine, 1, analysis, NADIR_SETTINGS(foot),
-                                               .encoding = NADIR_VALUES, .width = coarse->width,
-                                               .height = coarse->height, .shrink = foot.ratio});
+    static const NadirOperation operation = {.name = "pansharpen-reduce",
+                                             .input_area = reducing_area};
+    NadirNode node = {.operation = &operation,
+                      .inputs = &fine,
+                      .input_count = 1,
+                      .analysis = analysis,
+                      NADIR_SETTINGS(psf),
+                      .encoding = NADIR_VALUES,
+                      .width = coarse->width,
+                      .height = coarse->height,
+                      .shrink = psf.ratio};
+    return nadir_build_node(build, node);
 }
 
 static NadirSignal build_details(const NadirBuild *build, NadirSignal signal)
 {
-    static const NadirOperation operation = {"pansharpen-details"};
-    return nadir_build_node(
-        build, (NadirNode){&operation, &signal, 1, .encoding = NADIR_VALUES, .halo = 1});
+    static const NadirOperation operation = {.name = "pansharpen-details"};
+    NadirNode node = {.operation = &operation,
+                      .inputs = &signal,
+                      .input_count = 1,
+                      .encoding = NADIR_VALUES,
+                      .halo = 1};
+    return nadir_build_node(build, node);
 }
 
 typedef struct {
     NadirNesting nesting;
     NadirSampling sampling;
-} Trial;
+} PsfSearch;
 
 /* The inputs are the details of the fine band under each blur, and then those of some bands. */
-static GBytes *choose_foot(const NadirNode *node, NadirRun *run, GError **error)
+static GBytes *choose_psf(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const Trial *trial = node->settings;
+    const PsfSearch *search = node->settings;
     size_t length;
     g_autofree float *values =
-        nadir_sample_evenly(run, node->inputs, node->input_count, trial->sampling, &length, error);
+        nadir_sample_evenly(run, node->inputs, node->input_count, search->sampling, &length, error);
     if (values == NULL)
         return NULL;
-    double best = 0;
+    double best_r_squared = 0;
     float blur = 0;
     for (int i = 0; i < BLUR_COUNT; i++) {
-        double explained = 0;
+        double r_squared = 0;
         for (int band = BLUR_COUNT; band < node->input_count; band++) {
             NadirRegression line =
                 nadir_regress(values + i * length, values + band * length, length);
-            explained = fmax(explained, line.xy * line.xy / (line.xx * line.yy));
+            r_squared = fmax(r_squared, line.xy * line.xy / (line.xx * line.yy));
         }
-        blur = explained > best ? blurs[i] : blur;
-        best = fmax(best, explained);
+        if (r_squared > best_r_squared) {
+            best_r_squared = r_squared;
+            blur = blurs[i];
+        }
     }
-    NadirFoot foot = make_foot(trial->nesting, blur);
-    return g_bytes_new(&foot, sizeof foot);
+    NadirPsf psf = make_psf(search->nesting, blur);
+    return g_bytes_new(&psf, sizeof psf);
 }
 
 NadirSharpener nadir_sharpener_new(const NadirBuild *build, NadirNesting nesting, NadirSignal fine,
                                    const NadirSignal *bands, int band_count)
 {
-    static const NadirOperation choosing = {"pansharpen-foot", .analyse = choose_foot};
-    NadirSharpener self = {make_enlarging(nesting), .fine = fine};
-    NadirRect shared =
-        nadir_rect_intersect(nadir_enlarging_source(&self.enlarging, nadir_node_bounds(fine.node)),
-                             nadir_node_bounds(bands->node));
-    self.sampling = (NadirSampling){shared, MOST_SAMPLES};
+    static const NadirOperation psf_operation = {.name = "pansharpen-foot", .analyse = choose_psf};
+    NadirSharpener self = {.upsampling = make_upsampling(nesting), .fine = fine};
+    NadirRect shared = nadir_rect_intersect(
+        nadir_upsampling_source(&self.upsampling, nadir_node_bounds(fine.node)),
+        nadir_node_bounds(bands->node));
+    self.sampling = (NadirSampling){.area = shared, .most = MAX_SAMPLES};
 
-    const int witnesses = MIN(band_count, MOST_WITNESSES);
-    NadirSignal inputs[BLUR_COUNT + MOST_WITNESSES];
+    const int probe_count = MIN(band_count, MAX_PROBE_BANDS);
+    NadirSignal inputs[BLUR_COUNT + MAX_PROBE_BANDS];
     for (int i = 0; i < BLUR_COUNT; i++)
         inputs[i] = build_details(
-            build, build_reduced(build, fine, bands->node, make_foot(nesting, blurs[i]), NULL));
-    for (int i = 0; i < witnesses; i++)
+            build, build_reduced(build, fine, bands->node, make_psf(nesting, blurs[i]), NULL));
+    for (int i = 0; i < probe_count; i++)
         inputs[BLUR_COUNT + i] = build_details(build, bands[i]);
-    Trial trial = {nesting, self.sampling};
-    self.foot = nadir_build_node(build, (NadirNode){&choosing, inputs, BLUR_COUNT + witnesses,
-                                                    NADIR_SETTINGS(trial)})
-                    .node;
-    self.reduced = build_reduced(build, fine, bands->node,
-                                 make_foot(nesting, blurs[BLUR_COUNT - 1]), self.foot);
+    PsfSearch search = {.nesting = nesting, .sampling = self.sampling};
+    NadirNode psf_node = {.operation = &psf_operation,
+                          .inputs = inputs,
+                          .input_count = BLUR_COUNT + probe_count,
+                          NADIR_SETTINGS(search)};
+    self.psf = nadir_build_node(build, psf_node).node;
+    self.reduced =
+        build_reduced(build, fine, bands->node, make_psf(nesting, blurs[BLUR_COUNT - 1]), self.psf);
     self.details = build_details(build, self.reduced);
     return self;
 }
@@ -133,17 +156,31 @@ NadirSharpener nadir_sharpener_new(const NadirBuild *build, NadirNesting nesting
 NadirSignal nadir_sharpener_apply(const NadirSharpener *sharpener, const NadirBuild *build,
                                   NadirSignal band)
 {
-    static const NadirOperation regressing = {"pansharpen-gain"}, basing = {"pansharpen-base"},
-                                sharpening = {"pansharpen", .input_area = sharpening_area};
+    static const NadirOperation gain_operation = {.name = "pansharpen-gain"};
+    static const NadirOperation base_operation = {.name = "pansharpen-base"};
+    static const NadirOperation sharpen_operation = {.name = "pansharpen",
+                                                     .input_area = sharpening_area};
     NadirSignal details[] = {sharpener->details, build_details(build, band)};
-    const NadirNode *usual = nadir_regression_node(build->arena, details[0], details[1],
-                                                   sharpener->sampling, build->position);
-    NadirSignal gain = nadir_build_node(
-        build, (NadirNode){&regressing, details, 2, usual, .encoding = NADIR_VALUES, .halo = 2});
-    NadirSignal base = nadir_build_node(
-        build, (NadirNode){&basing, (NadirSignal[]){band, sharpener->reduced, gain}, 3,
-                           sharpener->foot, .encoding = NADIR_VALUES, .halo = 1});
-    return nadir_build_node(
-        build, (NadirNode){&sharpening, (NadirSignal[]){sharpener->fine, base, gain}, 3,
-                           NADIR_SETTINGS(sharpener->enlarging), .encoding = NADIR_VALUES});
+    const NadirNode *global_fit = nadir_regression_node(build->arena, details[0], details[1],
+                                                        sharpener->sampling, build->position);
+    NadirNode gain_node = {.operation = &gain_operation,
+                           .inputs = details,
+                           .input_count = 2,
+                           .analysis = global_fit,
+                           .encoding = NADIR_VALUES,
+                           .halo = 2};
+    NadirSignal gain = nadir_build_node(build, gain_node);
+    NadirNode base_node = {.operation = &base_operation,
+                           .inputs = (NadirSignal[]){band, sharpener->reduced, gain},
+                           .input_count = 3,
+                           .analysis = sharpener->psf,
+                           .encoding = NADIR_VALUES,
+                           .halo = 1};
+    NadirSignal base = nadir_build_node(build, base_node);
+    NadirNode sharpen_node = {.operation = &sharpen_operation,
+                              .inputs = (NadirSignal[]){sharpener->fine, base, gain},
+                              .input_count = 3,
+                              NADIR_SETTINGS(sharpener->upsampling),
+                              .encoding = NADIR_VALUES};
+    return nadir_build_node(build, sharpen_node);
 }

@@ -6,9 +6,9 @@
 #include "pipeline/build.h"
 
 typedef struct {
-    NadirEnlarging enlarging;
+    NadirUpsampling upsampling;
     NadirSampling sampling;
-    const NadirNode *foot; /* an analysis that yields the NadirFoot which fits the bands best */
+    const NadirNode *psf; /* an analysis that yields the NadirPsf which fits the bands best */
     NadirSignal fine, reduced, details;
 } NadirSharpener;
 

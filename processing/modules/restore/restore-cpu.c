@@ -49,18 +49,21 @@ NADIR_INLINE float *iterate_row(const NadirPatch *patch, float *rings, int itera
 static void restore_patch(const NadirTask *task, const NadirPatch *patch)
 {
     const NadirRestoration settings = *(const NadirRestoration *)task->settings;
-    int iterations = settings.reach.pixels, width = patch->area.width;
+    int iterations = settings.reach.pixels;
+    int width = patch->area.width;
     ptrdiff_t pitch = patch->pitch;
     float *rings = task->scratch(task, sizeof(float) * 3 * iterations * pitch);
 
     for (int newest = 2; rings != NULL && newest < patch->area.height; newest++) {
         float *top = patch->values + (newest - 2) * pitch;
-        apply(settings.drive, (Rows){top, top + pitch, top + 2 * pitch}, false, 0, width, top);
+        apply(settings.drive, (Rows){.above = top, .middle = top + pitch, .below = top + 2 * pitch},
+              false, 0, width, top);
         for (int i = 2; i <= nadir_min(iterations, newest / 2); i++) {
             int y = newest - i;
-            Rows rows = {iterate_row(patch, rings, i - 1, y - 1),
-                         iterate_row(patch, rings, i - 1, y),
-                         iterate_row(patch, rings, i - 1, y + 1), iterate_row(patch, rings, 1, y)};
+            Rows rows = {.above = iterate_row(patch, rings, i - 1, y - 1),
+                         .middle = iterate_row(patch, rings, i - 1, y),
+                         .below = iterate_row(patch, rings, i - 1, y + 1),
+                         .base = iterate_row(patch, rings, 1, y)};
             apply(settings.feedback, rows, true, i - 1, width - i + 1,
                   iterate_row(patch, rings, i, y));
         }

@@ -34,13 +34,14 @@ typedef struct {
     double scale; /* of the result */
 
     /* Over all frequencies, before scaling: */
-    double least_gain, most_gain;
+    double min_gain, max_gain;
     gboolean converges;
 } Filter;
 
 static double stencil_response(const double stencil[3], double across, double down)
 {
-    double x = 2 * cos(2 * G_PI * across), y = 2 * cos(2 * G_PI * down);
+    double x = 2 * cos(2 * G_PI * across);
+    double y = 2 * cos(2 * G_PI * down);
     return stencil[0] + stencil[1] * (x + y) + stencil[2] * x * y;
 }
 
@@ -53,17 +54,18 @@ static double gain(const Filter *filter, double across, double down)
     return filter->lambda * stencil_response(filter->a, across, down) * series;
 }
 
-static void survey_frequencies(Filter *filter)
+static void find_gain_range(Filter *filter)
 {
-    filter->least_gain = INFINITY;
+    filter->min_gain = INFINITY;
     filter->converges = TRUE;
     for (int u = 0; u <= FREQUENCY_STEPS; u++) {
         for (int v = 0; v <= u; v++) {
-            double across = 0.5 * u / FREQUENCY_STEPS, down = 0.5 * v / FREQUENCY_STEPS;
+            double across = 0.5 * u / FREQUENCY_STEPS;
+            double down = 0.5 * v / FREQUENCY_STEPS;
             double step = filter->lambda * stencil_response(filter->b, across, down);
             double size = fabs(gain(filter, across, down));
-            filter->least_gain = fmin(filter->least_gain, size);
-            filter->most_gain = fmax(filter->most_gain, size);
+            filter->min_gain = fmin(filter->min_gain, size);
+            filter->max_gain = fmax(filter->max_gain, size);
             filter->converges = filter->converges && step > 0 && step < 2;
         }
     }
@@ -76,24 +78,24 @@ static gboolean design_filter(const NadirBuild *build, Filter *filter, GError **
                        .scale = 1};
     memcpy(filter->a, nadir_step_get(build->step, "a")->numbers, sizeof filter->a);
     memcpy(filter->b, nadir_step_get(build->step, "b")->numbers, sizeof filter->b);
-    survey_frequencies(filter);
-    if (filter->most_gain > 1e30)
+    find_gain_range(filter);
+    if (filter->max_gain > 1e30)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("The iteration diverges, to a gain beyond 1e30. Lower --lambda or "
                             "--iterations."));
 
     if (nadir_build_choice(build, "normalize") == 0) {
         double flat = gain(filter, 0, 0);
-        if (fabs(flat) <= 1e-12 * filter->most_gain)
+        if (fabs(flat) <= 1e-12 * filter->max_gain)
             return nadir_fail(error, NADIR_ERROR_USAGE,
                               _("The gain at zero frequency vanishes beside the highest, %.4g, so "
                                 "the result cannot be normalized. Use --normalize no, or fewer "
                                 "--iterations."),
-                              filter->most_gain);
+                              filter->max_gain);
         filter->scale = 1 / flat;
     }
 
-    if (filter->most_gain > 10 * filter->least_gain)
+    if (filter->max_gain > 10 * filter->min_gain)
         nadir_build_note(build,
                          filter->converges
                              ? _("The highest gain of restore, %.4g, is more than ten times the "
@@ -101,7 +103,7 @@ static gboolean design_filter(const NadirBuild *build, Filter *filter, GError **
                              : _("The highest gain of restore, %.4g, is more than ten times the "
                                  "lowest, %.4g. The iteration diverges, and amplifies noise: lower "
                                  "--iterations or --lambda."),
-                         filter->most_gain, filter->least_gain);
+                         filter->max_gain, filter->min_gain);
     return TRUE;
 }
 
@@ -109,15 +111,17 @@ static gboolean design_filter(const NadirBuild *build, Filter *filter, GError **
 static NadirStencil scale_stencil(const double stencil[3], double factor, double identity,
                                   int level)
 {
-    double edge = ldexp(stencil[1], -2 * level), corner = ldexp(stencil[2], -2 * level);
+    double edge = ldexp(stencil[1], -2 * level);
+    double corner = ldexp(stencil[2], -2 * level);
     double centre = stencil[0] + 4 * (stencil[1] - edge + stencil[2] - corner);
-    return (NadirStencil){(float)(identity + factor * centre), (float)(factor * edge),
-                          (float)(factor * corner)};
+    return (NadirStencil){.centre = (float)(identity + factor * centre),
+                          .edge = (float)(factor * edge),
+                          .corner = (float)(factor * corner)};
 }
 
 static const NadirImage *build_restore(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"restore", .takes_tiled_planes = TRUE};
+    static const NadirOperation operation = {.name = "restore", .takes_tiled_planes = TRUE};
     Filter *filter = nadir_arena_alloc(build->arena, Filter, 1);
     if (!design_filter(build, filter, error))
         return NULL;
@@ -127,9 +131,9 @@ static const NadirImage *build_restore(NadirBuild *build, const NadirImage *inpu
      * gain. So what lies deeper in a gap does not count. */
     int iterations = filter->iterations;
     NadirRestoration settings = {
-        scale_stencil(filter->a, filter->lambda * filter->scale, 0, build->level),
-        scale_stencil(filter->b, -filter->lambda, 1, build->level),
-        {iterations, MIN(iterations, (int)ceil(6 * sqrt(iterations)))}};
+        .drive = scale_stencil(filter->a, filter->lambda * filter->scale, 0, build->level),
+        .feedback = scale_stencil(filter->b, -filter->lambda, 1, build->level),
+        .reach = {iterations, MIN(iterations, (int)ceil(6 * sqrt(iterations)))}};
     return nadir_filter_bands(build, input,
                               (NadirNode){.operation = &operation, NADIR_SETTINGS(settings)},
                               settings.reach, error);
