@@ -1,23 +1,25 @@
+/* Continuum removal: each spectrum is divided by its convex hull. */
 #include "methods/spectra/hull.h"
 
 static const NadirImage *build_continuum(NadirBuild *build, const NadirImage *input, GError **error)
 {
     const NadirCube *cube = nadir_cube_new(build, input, NADIR_CUBE_REFLECTANCE, NULL, error);
-    const NadirSpectralRange *range =
-        cube != NULL ? nadir_build_range(build, cube, 3, error) : NULL;
+    if (cube == NULL)
+        return NULL;
+    const NadirSpectralRange *range = nadir_build_range(build, cube, 3, error);
     if (range == NULL)
         return NULL;
     const NadirSignal *ratios = nadir_build_continuum(build, cube, range, FALSE);
     NadirImage *output = nadir_image_new(build->arena, input, range->count);
     for (int i = 0; i < range->count; i++) {
-        int place = 0; /* in the scene's own order */
+        int position = 0; /* in the scene's own order */
         for (int j = 0; j < range->count; j++)
-            place += range->bands[j] < range->bands[i];
+            position += range->bands[j] < range->bands[i];
         const NadirBand *own = nadir_cube_band(cube, range->bands[i]);
-        output->bands[place] = nadir_band_derived(own->name, NADIR_QUANTITY_UNKNOWN);
-        output->bands[place].wavelength_nm = own->wavelength_nm;
-        output->bands[place].fwhm_nm = own->fwhm_nm;
-        output->signals[place] = ratios[i];
+        output->bands[position] = nadir_band_derived(own->name, NADIR_QUANTITY_UNKNOWN);
+        output->bands[position].wavelength_nm = own->wavelength_nm;
+        output->bands[position].fwhm_nm = own->fwhm_nm;
+        output->signals[position] = ratios[i];
     }
     return output;
 }

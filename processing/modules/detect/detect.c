@@ -46,10 +46,12 @@ static const NadirParameter parameters[] = {
 };
 
 /* Writes C⁻¹(t − origin), scaled so that the target itself scores 1. */
-static void match_filter(const NadirAxes *axes, Method method, const float *target, float *row)
+static void design_matched_filter(const NadirAxes *axes, Method method, const float *target,
+                                  float *row)
 {
     int bands = axes->band_count;
-    g_autofree double *centred = g_new(double, bands), *filter = g_new0(double, bands);
+    g_autofree double *centred = g_new(double, bands);
+    g_autofree double *filter = g_new0(double, bands);
     for (int band = 0; band < bands; band++)
         centred[band] = target[band] - nadir_axes_origin(axes)[band];
     for (int i = 0; i < axes->rank; i++) {
@@ -59,16 +61,20 @@ static void match_filter(const NadirAxes *axes, Method method, const float *targ
             filter[band] += amount * axis[band];
     }
     double response = nadir_dot(filter, centred, bands);
-    for (int band = 0; response > 0 && band < bands; band++)
-        row[band] = (float)(filter[band] /
-                            (method == ACE || method == SIGNED_ACE ? sqrt(response) : response));
+    if (!(response > 0))
+        return;
+    const double divisor = method == ACE || method == SIGNED_ACE ? sqrt(response) : response;
+    for (int band = 0; band < bands; band++)
+        row[band] = (float)(filter[band] / divisor);
 }
 
 static GBytes *design_detector(const NadirNode *node, NadirRun *run, GError **error)
 {
-    static const NadirWeighing kinds[] = {NADIR_WEIGH_ANGLES, NADIR_WEIGH_COHERENCE,
-                                          NADIR_WEIGH_SUMS,   NADIR_WEIGH_DISTANCE,
-                                          NADIR_WEIGH_SUMS,   NADIR_WEIGH_SIGNED_COHERENCE};
+    static const NadirWeighing kinds[] = {
+        [SAM] = NADIR_WEIGH_ANGLES, [ACE] = NADIR_WEIGH_COHERENCE,
+        [CEM] = NADIR_WEIGH_SUMS,   [RX] = NADIR_WEIGH_DISTANCE,
+        [MF] = NADIR_WEIGH_SUMS,    [SIGNED_ACE] = NADIR_WEIGH_SIGNED_COHERENCE,
+    };
     Method method = *(const Method *)node->settings;
     const NadirSpectra *targets = nadir_run_result_of(run, node->analysis);
     if (method == SAM)
@@ -81,8 +87,8 @@ static GBytes *design_detector(const NadirNode *node, NadirRun *run, GError **er
         return NULL;
 
     /* Even a row of zeros carries no data through. */
-    int whitening = method == CEM || method == MF ? 0 : MAX(axes->rank, 1),
-        count = method == RX ? 0 : targets->count;
+    int whitening = method == CEM || method == MF ? 0 : MAX(axes->rank, 1);
+    int count = method == RX ? 0 : targets->count;
     NadirWeights *weights = nadir_weights_new(kinds[method], axes->band_count, whitening + count);
     weights->whitening_count = whitening;
     for (int band = 0; band < axes->band_count; band++) {
@@ -92,22 +98,22 @@ static GBytes *design_detector(const NadirNode *node, NadirRun *run, GError **er
                 (float)(nadir_axes_at(axes, row)[band] / sqrt(nadir_axes_variances(axes)[row]));
     }
     for (int i = 0; i < count; i++)
-        match_filter(axes, method, nadir_spectra_at(targets, i),
-                     nadir_weights_row(weights, whitening + i));
+        design_matched_filter(axes, method, nadir_spectra_at(targets, i),
+                              nadir_weights_row(weights, whitening + i));
     return nadir_weights_to_bytes(weights);
 }
 
 static gboolean choose_targets(const NadirBuild *build, const NadirImage *input, Method method,
                                NadirSpectraSource *source, GError **error)
 {
-    const NadirValue *place = nadir_step_get(build->step, "pixel");
+    const NadirValue *position = nadir_step_get(build->step, "pixel");
     gboolean has_file = nadir_step_get(build->step, "target") != NULL;
-    if (method != RX && place == NULL)
-        return has_file
-                   ? nadir_build_references(build, input, "target", method == SAM, source, error)
-                   : nadir_fail(error, NADIR_ERROR_USAGE,
-                                _("Name a target with --target FILE or --pixel X,Y. Only "
-                                  "--method rx needs none."));
+    if (method != RX && position == NULL && has_file)
+        return nadir_build_references(build, input, "target", method == SAM, source, error);
+    if (method != RX && position == NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("Name a target with --target FILE or --pixel X,Y. Only "
+                            "--method rx needs none."));
 
     source->cube = nadir_cube_new(
         build, input, method == RX ? NADIR_CUBE_AS_IS : NADIR_CUBE_REFLECTANCE, NULL, error);
@@ -117,7 +123,7 @@ static gboolean choose_targets(const NadirBuild *build, const NadirImage *input,
     if (source->cube == NULL || method == RX)
         return source->cube != NULL;
 
-    NadirPixel pixel = {(int)place->numbers[0], (int)place->numbers[1]};
+    NadirPixel pixel = {(int)position->numbers[0], (int)position->numbers[1]};
     if (has_file)
         nadir_build_note(build, _("--pixel is the target, so --target is not used."));
     source->spectra = nadir_spectra_of_pixel(build, source->cube, pixel, error);
@@ -163,7 +169,8 @@ static const NadirImage *build_detect(NadirBuild *build, const NadirImage *input
     const float sign = nadir_build_choice(build, "method") == SAM ? -1 : 1;
     return nadir_build_strongest(
         build, output, source->count,
-        (NadirRanking){sign, sign * (float)nadir_build_number(build, "threshold")}, error);
+        (NadirRanking){.sign = sign, .least = sign * (float)nadir_build_number(build, "threshold")},
+        error);
 }
 
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
@@ -173,16 +180,23 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     const Method method = nadir_step_get(stage->step, "method")->choice;
     insight->parameter = "threshold";
     insight->automatic_value = NAN;
-    insight->slider_maximum = method == SAM ? 20 : method == RX ? 10 * source->cube->band_count : 1;
-    insight->summary = method == SAM             ? _("Small angles are like the target")
-                       : source->spectra != NULL ? _("High scores are like the target")
-                                                 : _("High scores are unlike the background");
+    if (method == SAM) {
+        insight->slider_maximum = 20;
+        insight->summary = _("Small angles are like the target");
+    } else if (method == RX) {
+        insight->slider_maximum = 10 * source->cube->band_count;
+        insight->summary = _("High scores are unlike the background");
+    } else {
+        insight->slider_maximum = 1;
+        insight->summary = _("High scores are like the target");
+    }
     if (source->spectra == NULL)
         return TRUE;
     const NadirSpectra *targets = nadir_run_analyse(run, source->spectra, error);
-    if (targets != NULL)
-        insight->plot = nadir_spectra_plot(source, targets, insight->arena);
-    return targets != NULL;
+    if (targets == NULL)
+        return FALSE;
+    insight->plot = nadir_spectra_plot(source, targets, insight->arena);
+    return TRUE;
 }
 
 const NadirModule nadir_module_detect = {

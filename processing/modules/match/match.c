@@ -8,14 +8,14 @@
 #include "pipeline/class-report.h"
 
 enum {
-    MOST_CLASSES = NADIR_NO_CLASS - 1,
-    MOST_SAMPLES = 100000,
+    MAX_CLASSES = NADIR_NO_CLASS - 1,
+    MAX_SAMPLES = 100000,
 };
 
 /* The spectra that become classes, by their places in the library. */
 typedef struct {
-    int count, is_cut;
-    int spectra[MOST_CLASSES];
+    int count, is_truncated;
+    int spectra[MAX_CLASSES];
 } Shortlist;
 
 typedef struct {
@@ -53,18 +53,18 @@ static const char **name_classes(NadirArena *arena, const NadirLibrary *library,
     const char **names = nadir_arena_alloc(arena, const char *, list->count + 1);
     for (int i = 0; i < list->count; i++) {
         const char *name = library->spectra[list->spectra[i]].name;
-        name =
-            by_word ? nadir_arena_keep(arena, g_strndup(name, strcspn(name, " _")), g_free) : name;
-        int place = 0;
-        while (names[place] != NULL && !(by_word && g_str_equal(names[place], name)))
-            place++;
-        names[place] = name;
-        codes[i] = (float)(place + 1);
+        if (by_word)
+            name = nadir_arena_keep(arena, g_strndup(name, strcspn(name, " _")), g_free);
+        int index = 0;
+        while (names[index] != NULL && !(by_word && g_str_equal(names[index], name)))
+            index++;
+        names[index] = name;
+        codes[i] = (float)(index + 1);
     }
     return names;
 }
 
-static double usual_threshold(const NadirMatcher *matcher)
+static double default_threshold(const NadirMatcher *matcher)
 {
     return matcher->by_features ? NADIR_LEAST_CORRELATION : 10;
 }
@@ -75,17 +75,17 @@ static const NadirNode *list_directions(const NadirBuild *build, const NadirMatc
 {
     NadirSpectra *spectra =
         nadir_spectra_new(matcher->fitted.library->count, matcher->range->count);
-    int unfit = 0;
+    int left_out = 0;
     for (int i = 0; i < spectra->count; i++) {
         float *values = nadir_spectra_at(spectra, i);
         const gboolean covers =
             nadir_matcher_fill(matcher, i, matcher->range, values) >= matcher->fewest_bands;
         if (!covers || (matcher->by_features && !nadir_matcher_find_features(matcher, values)))
             memset(values, 0, spectra->band_count * sizeof *values);
-        unfit += !covers;
+        left_out += !covers;
     }
-    if (unfit > 0)
-        nadir_build_note(build, _("Spectra that reach too few bands are left out: %d."), unfit);
+    if (left_out > 0)
+        nadir_build_note(build, _("Spectra that reach too few bands are left out: %d."), left_out);
     NadirWeights *weights = nadir_weights_of_directions(NADIR_WEIGH_NEAREST, spectra);
     g_free(spectra);
     weights->least_cosine = least_cosine;
@@ -98,25 +98,24 @@ static GBytes *make_shortlist(const NadirNode *node, NadirRun *run, GError **err
     const int count = *(const int *)node->settings;
     g_autofree int *wins = g_new0(int, count + 1);
     size_t length = 0;
-    g_autofree float *winners =
-        count > MOST_CLASSES
-            ? nadir_sample_evenly(run, node->inputs, 1,
-                                  (NadirSampling){nadir_node_bounds(node), MOST_SAMPLES, 16},
-                                  &length, error)
-            : NULL;
-    if (count > MOST_CLASSES && winners == NULL)
-        return NULL;
-    for (size_t i = 0; i < length; i++)
-        wins[winners[i] > 0 ? (int)winners[i] : 0]++;
+    if (count > MAX_CLASSES) {
+        NadirSampling sampling = {.area = nadir_node_bounds(node), .most = MAX_SAMPLES, .side = 16};
+        g_autofree float *winners =
+            nadir_sample_evenly(run, node->inputs, 1, sampling, &length, error);
+        if (winners == NULL)
+            return NULL;
+        for (size_t i = 0; i < length; i++)
+            wins[winners[i] > 0 ? (int)winners[i] : 0]++;
+    }
     Shortlist list = {0};
     for (int i = 1; i <= count; i++) {
         int rank = 0;
         for (int j = 1; j <= count; j++)
             rank += wins[j] > wins[i] || (wins[j] == wins[i] && j < i);
-        if (rank < MOST_CLASSES && (count <= MOST_CLASSES || wins[i] > 0 || rank == 0))
+        if (rank < MAX_CLASSES && (count <= MAX_CLASSES || wins[i] > 0 || rank == 0))
             list.spectra[list.count++] = i - 1;
-        list.is_cut |=
-            rank >= MOST_CLASSES && (wins[i] > 0 || length < (size_t)node->width * node->height);
+        list.is_truncated |=
+            rank >= MAX_CLASSES && (wins[i] > 0 || length < (size_t)node->width * node->height);
     }
     return g_bytes_new(&list, sizeof list);
 }
@@ -138,8 +137,9 @@ static GBytes *pick_directions(const NadirNode *node, NadirRun *run, GError **er
     return nadir_weights_to_bytes(weights);
 }
 
-static const NadirNode *weigh(const NadirBuild *build, const Detail *detail, const NadirCube *cube,
-                              const NadirNode *weights, NadirEncoding encoding)
+static const NadirNode *build_best_match(const NadirBuild *build, const Detail *detail,
+                                         const NadirCube *cube, const NadirNode *weights,
+                                         NadirEncoding encoding)
 {
     const NadirSpectralRange *range = detail->matcher->range;
     const NadirSignal *bands = detail->matcher->by_features
@@ -153,11 +153,11 @@ static const NadirNode *weigh(const NadirBuild *build, const Detail *detail, con
 static const NadirLegend *make_legend(NadirArena *arena, const NadirLibrary *library,
                                       const Shortlist *list, gboolean by_word)
 {
-    Shortlist first = {MIN(library->count, MOST_CLASSES)};
+    Shortlist first = {.count = MIN(library->count, MAX_CLASSES)};
     for (int i = 0; i < first.count; i++)
         first.spectra[i] = i;
-    const gboolean is_known = list != NULL || library->count <= MOST_CLASSES;
-    float codes[MOST_CLASSES];
+    const gboolean is_known = list != NULL || library->count <= MAX_CLASSES;
+    float codes[MAX_CLASSES];
     const char **names =
         name_classes(arena, library, list != NULL ? list : &first, by_word && is_known, codes);
     for (int i = 0; !is_known && i < first.count; i++)
@@ -169,50 +169,55 @@ static const NadirLegend *make_legend(NadirArena *arena, const NadirLibrary *lib
 static gboolean prepare(const NadirBuild *build, const NadirImage *input, Detail *detail,
                         GError **error)
 {
-    static const NadirOperation listing = {"shortlist", .analyse = make_shortlist},
-                                picking = {"shortlisted", .analyse = pick_directions};
+    static const NadirOperation shortlist = {.name = "shortlist", .analyse = make_shortlist};
+    static const NadirOperation directions = {.name = "shortlisted", .analyse = pick_directions};
     if (nadir_build_require(build, "library", error) == NULL)
         return FALSE;
     detail->cube = nadir_cube_new(build, input, NADIR_CUBE_REFLECTANCE, NULL, error);
-    const NadirMatcher *matcher = detail->matcher =
-        detail->cube != NULL
-            ? nadir_matcher_new(build, detail->cube, nadir_build_choice(build, "method"), error)
-            : NULL;
+    if (detail->cube == NULL)
+        return FALSE;
+    const NadirMatcher *matcher =
+        nadir_matcher_new(build, detail->cube, nadir_build_choice(build, "method"), error);
     if (matcher == NULL)
         return FALSE;
-    const double given = nadir_build_number(build, "threshold"),
-                 threshold = isnan(given) ? usual_threshold(matcher) : given;
+    detail->matcher = matcher;
+    const double given = nadir_build_number(build, "threshold");
+    const double threshold = isnan(given) ? default_threshold(matcher) : given;
     if (matcher->by_features && threshold > 1)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("For features the threshold is a correlation, which is at most 1."));
     /* What cannot be compared has the cosine 0, but for rounding. */
-    const NadirNode *all = list_directions(
-        build, matcher,
-        (float)fmax(matcher->by_features ? threshold : cos(threshold * G_PI / 180), 1e-3));
+    const double cosine = matcher->by_features ? threshold : cos(threshold * G_PI / 180);
+    const NadirNode *all = list_directions(build, matcher, (float)fmax(cosine, 1e-3));
     const NadirLibrary *library = matcher->fitted.library;
     const int count = library->count;
-    const NadirSignal winners =
-        count > MOST_CLASSES
-            ? nadir_node_output(weigh(build, detail, detail->cube, all, NADIR_VALUES), 0)
-            : *detail->cube->signals;
-    detail->shortlist =
-        nadir_build_node(build, (NadirNode){&listing, &winners, 1, NADIR_SETTINGS(count)}).node;
-    Naming naming = {nadir_build_choice(build, "classes")};
-    for (const NadirSpectrum *spectrum = library->spectra; spectrum < library->spectra + count;
-         spectrum++)
-        naming.key = nadir_hash_bytes(naming.key, spectrum->name, strlen(spectrum->name));
-    detail->weights =
-        nadir_build_node(build, (NadirNode){&picking, &(NadirSignal){all}, 1, detail->shortlist,
-                                            NADIR_SETTINGS(naming), .source = (void *)library})
-            .node;
+    NadirSignal winners = *detail->cube->signals;
+    if (count > MAX_CLASSES)
+        winners =
+            nadir_node_output(build_best_match(build, detail, detail->cube, all, NADIR_VALUES), 0);
+    NadirNode shortlist_node = {
+        .operation = &shortlist, .inputs = &winners, .input_count = 1, NADIR_SETTINGS(count)};
+    detail->shortlist = nadir_build_node(build, shortlist_node).node;
+    Naming naming = {.by_word = nadir_build_choice(build, "classes")};
+    for (int i = 0; i < count; i++) {
+        const char *name = library->spectra[i].name;
+        naming.key = nadir_hash_bytes(naming.key, name, strlen(name));
+    }
+    NadirNode directions_node = {.operation = &directions,
+                                 .inputs = &(NadirSignal){.node = all},
+                                 .input_count = 1,
+                                 .analysis = detail->shortlist,
+                                 NADIR_SETTINGS(naming),
+                                 .source = (void *)library};
+    detail->weights = nadir_build_node(build, directions_node).node;
     const void *list;
     if (!nadir_build_recall(build, detail->shortlist, &list, error))
         return FALSE;
-    if (list != NULL && ((const Shortlist *)list)->is_cut)
+    if (list != NULL && ((const Shortlist *)list)->is_truncated)
         nadir_build_note(build,
                          _("A map has at most %d classes, so only the spectra that are most common "
                            "in a sample of the scene take part."),
-                         MOST_CLASSES);
+                         MAX_CLASSES);
     detail->legend = make_legend(build->arena, library, list, naming.by_word != 0);
     return TRUE;
 }
@@ -226,8 +231,8 @@ static const NadirImage *build_match(NadirBuild *build, const NadirImage *input,
         return NULL;
     build->detail = detail;
     const NadirNode *classes =
-        weigh(build, detail, nadir_cube_for_build(build, input, detail->cube), detail->weights,
-              NADIR_CLASSES);
+        build_best_match(build, detail, nadir_cube_for_build(build, input, detail->cube),
+                         detail->weights, NADIR_CLASSES);
     return nadir_class_map_new(build, input, "match", detail->legend,
                                nadir_node_output(classes, 0));
 }
@@ -242,7 +247,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     nadir_insight_offer(insight, detail->shortlist->key, list, sizeof *list);
     insight->parameter = "threshold";
     insight->slider_maximum = detail->matcher->by_features ? 1 : 20;
-    insight->automatic_value = usual_threshold(detail->matcher);
+    insight->automatic_value = default_threshold(detail->matcher);
     return TRUE;
 }
 

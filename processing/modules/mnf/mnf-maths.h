@@ -1,3 +1,4 @@
+/* The shift differences from which the minimum noise fraction estimates the noise. */
 #pragma once
 
 #include "methods/spectra/cube-maths.h"
@@ -5,5 +6,7 @@
 /* Of two neighbours: the difference of a band, or an energy that is usable only if both are. */
 NADIR_INLINE float nadir_pair_neighbours(int are_energies, float own, float other)
 {
-    return !are_energies ? own - other : nadir_is_usable(own) ? other : own;
+    if (!are_energies)
+        return own - other;
+    return nadir_is_usable(own) ? other : own;
 }

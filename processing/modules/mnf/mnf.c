@@ -14,20 +14,24 @@ static const NadirParameter parameters[] = {
 
 static const NadirCube *build_differences(const NadirBuild *build, const NadirCube *cube)
 {
-    static const NadirOperation operation = {"pair-neighbours"};
+    static const NadirOperation operation = {.name = "pair-neighbours"};
     const NadirGrid *grid = &cube->image->grid;
     NadirCube *differences = nadir_arena_copy(build->arena, cube, sizeof *cube);
     differences->signals = nadir_arena_alloc(build->arena, NadirSignal, cube->band_count + 1);
     for (int band = 0; band <= cube->band_count; band++) {
         NadirSignal pair[2];
         for (int shift = 0; shift < 2; shift++)
-            pair[shift] = nadir_signal_pick(build->arena, cube->signals[band],
-                                            (NadirPicking){1, shift, 1, shift}, grid->width - 1,
-                                            grid->height - 1);
+            pair[shift] = nadir_signal_pick(
+                build->arena, cube->signals[band],
+                (NadirPicking){.scale_x = 1, .offset_x = shift, .scale_y = 1, .offset_y = shift},
+                grid->width - 1, grid->height - 1);
         const int are_energies = band == cube->band_count;
-        differences->signals[band] =
-            nadir_build_node(build, (NadirNode){&operation, pair, 2, NADIR_SETTINGS(are_energies),
-                                                .encoding = NADIR_VALUES});
+        NadirNode node = {.operation = &operation,
+                          .inputs = pair,
+                          .input_count = 2,
+                          NADIR_SETTINGS(are_energies),
+                          .encoding = NADIR_VALUES};
+        differences->signals[band] = nadir_build_node(build, node);
     }
     return differences;
 }
@@ -50,12 +54,25 @@ static double *whiten_covariance(const NadirAxes *scene, const NadirAxes *noise)
     return matrix;
 }
 
+/* The sign of an eigenvector is arbitrary, so this settles it. */
+static void make_largest_loading_positive(double *axis, int bands)
+{
+    double largest = 0;
+    for (int band = 0; band < bands; band++)
+        if (fabs(axis[band]) > fabs(largest))
+            largest = axis[band];
+    if (largest >= 0)
+        return;
+    for (int band = 0; band < bands; band++)
+        axis[band] = -axis[band];
+}
+
 /* Gives NadirAxes whose variances are in units of the noise. Each has its largest loading positive.
  */
 static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const NadirAxes *scene = nadir_run_result_of(run, node->analysis),
-                    *noise = nadir_run_analyse(run, node->inputs->node, error);
+    const NadirAxes *scene = nadir_run_result_of(run, node->analysis);
+    const NadirAxes *noise = nadir_run_analyse(run, node->inputs->node, error);
     if (noise == NULL)
         return NULL;
     if (noise->rank == 0) {
@@ -72,17 +89,15 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
     if (!nadir_decompose(vectors, axes->rank, nadir_axes_variances(axes), error))
         return NULL;
     for (int component = 0; component < axes->rank; component++) {
-        double *axis = nadir_axes_at(axes, component), largest = 0;
+        double *axis = nadir_axes_at(axes, component);
+
         for (int i = 0; i < axes->rank; i++) {
             const double weight =
                 vectors[component * axes->rank + i] * sqrt(2 / nadir_axes_variances(noise)[i]);
             for (int band = 0; band < bands; band++)
                 axis[band] += weight * nadir_axes_at(noise, i)[band];
         }
-        for (int band = 0; band < bands; band++)
-            largest = fabs(axis[band]) > fabs(largest) ? axis[band] : largest;
-        for (int band = 0; largest < 0 && band < bands; band++)
-            axis[band] = -axis[band];
+        make_largest_loading_positive(axis, bands);
     }
     return g_bytes_new_take(g_steal_pointer(&axes), size);
 }
@@ -90,18 +105,19 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
 static gboolean prepare(const NadirBuild *build, const NadirImage *input, NadirComponents *detail,
                         GError **error)
 {
-    static const NadirOperation operation = {"mnf", .analyse = find_axes};
+    static const NadirOperation operation = {.name = "mnf", .analyse = find_axes};
     if (MIN(input->grid.width, input->grid.height) < 2)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Neighbouring pixels do not differ, so the noise cannot be told."));
     const NadirCube *cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
     if (cube == NULL)
         return FALSE;
-    const NadirSignal noise = {
-        nadir_axes_node(build->arena, build_differences(build, cube), TRUE, build->position)};
+    const NadirSignal noise = {.node = nadir_axes_node(build->arena, build_differences(build, cube),
+                                                       TRUE, build->position)};
     const NadirNode *total = nadir_axes_node(build->arena, cube, TRUE, build->position);
-    *detail = nadir_build_components(
-        build, cube, nadir_build_node(build, (NadirNode){&operation, &noise, 1, total}).node);
+    NadirNode node = {
+        .operation = &operation, .inputs = &noise, .input_count = 1, .analysis = total};
+    *detail = nadir_build_components(build, cube, nadir_build_node(build, node).node);
     return TRUE;
 }
 
@@ -128,11 +144,14 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     for (int i = 0; i < count; i++)
         numbers[i] = i + 1;
     const NadirCurve curve = {
-        NULL, numbers,
-        nadir_arena_copy(insight->arena, nadir_axes_variances(axes), count * sizeof(double)),
-        count};
-    insight->plot = (NadirPlot){_("Components"), _("Variance, where the noise has 1"),
-                                nadir_arena_copy(insight->arena, &curve, sizeof curve), 1,
+        .name = NULL,
+        .x = numbers,
+        .y = nadir_arena_copy(insight->arena, nadir_axes_variances(axes), count * sizeof(double)),
+        .count = count};
+    insight->plot = (NadirPlot){.x_title = _("Components"),
+                                .y_title = _("Variance, where the noise has 1"),
+                                .curves = nadir_arena_copy(insight->arena, &curve, sizeof curve),
+                                .curve_count = 1,
                                 .marked_x = &numbers[detail->count - 1]};
     return TRUE;
 }

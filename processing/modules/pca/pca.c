@@ -27,11 +27,13 @@ static const NadirImage *build_pca(NadirBuild *build, const NadirImage *input, G
 }
 
 /* Of the variance, in the components from `first` to before `end`. */
-static double share_of(const NadirAxes *axes, int first, int end)
+static double variance_share(const NadirAxes *axes, int first, int end)
 {
-    double part = 0, total = 0;
+    double part = 0;
+    double total = 0;
     for (int i = 0; i < axes->band_count; i++) {
-        part += i >= first && i < end ? nadir_axes_variances(axes)[i] : 0;
+        if (i >= first && i < end)
+            part += nadir_axes_variances(axes)[i];
         total += nadir_axes_variances(axes)[i];
     }
     return total > 0 ? part / total : 0;
@@ -46,7 +48,7 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
     JsonArray *components = json_object_get_array_member(result, "components");
     for (int i = 0; i < detail->count; i++)
         nadir_json_set_number(json_array_get_object_element(components, i), "share",
-                              share_of(axes, i, i + 1));
+                              variance_share(axes, i, i + 1));
     return TRUE;
 }
 
@@ -63,11 +65,13 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     double *percentages = nadir_arena_alloc(insight->arena, double, count);
     for (int i = 0; i < count; i++) {
         numbers[i] = i + 1;
-        percentages[i] = 100 * share_of(axes, 0, i + 1);
+        percentages[i] = 100 * variance_share(axes, 0, i + 1);
     }
-    NadirCurve curve = {_("Variance kept"), numbers, percentages, count};
-    insight->plot = (NadirPlot){_("Components"), _("Variance kept (%)"),
-                                nadir_arena_copy(insight->arena, &curve, sizeof curve), 1,
+    NadirCurve curve = {.name = _("Variance kept"), .x = numbers, .y = percentages, .count = count};
+    insight->plot = (NadirPlot){.x_title = _("Components"),
+                                .y_title = _("Variance kept (%)"),
+                                .curves = nadir_arena_copy(insight->arena, &curve, sizeof curve),
+                                .curve_count = 1,
                                 .marked_x = &numbers[detail->count - 1]};
     insight->summary = nadir_arena_printf(insight->arena, _("%.2f %% of the variance is kept"),
                                           percentages[detail->count - 1]);

@@ -41,11 +41,12 @@ static const NadirImage *build_targets(NadirBuild *build, const NadirImage *inpu
     const NadirCube *cube = nadir_cube_for_build(build, input, source->cube);
     const NadirValue *threshold = nadir_step_get(build->step, "threshold");
     const double degrees = threshold != NULL ? threshold->numbers[0] : INFINITY;
-    const NadirNode *classes = nadir_weigh_node(
-        build->arena, cube->signals, cube->band_count,
-        nadir_node_new(build->arena, &(NadirNode){&directions, .analysis = source->spectra,
-                                                  NADIR_SETTINGS(degrees)}),
-        1, NADIR_CLASSES, build->position);
+    const NadirNode *weights =
+        nadir_node_new(build->arena, &(NadirNode){.operation = &directions,
+                                                  .analysis = source->spectra,
+                                                  NADIR_SETTINGS(degrees)});
+    const NadirNode *classes = nadir_weigh_node(build->arena, cube->signals, cube->band_count,
+                                                weights, 1, NADIR_CLASSES, build->position);
     return nadir_class_map_new(build, input, "targets",
                                nadir_materials_legend(build->arena,
                                                       threshold != NULL ? N_("unclassified") : NULL,

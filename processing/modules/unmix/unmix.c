@@ -46,11 +46,14 @@ static gboolean choose_spectra(const NadirBuild *build, const NadirImage *input,
                                NadirSpectraSource *source, GError **error)
 {
     const NadirUnmixMethod method = nadir_build_choice(build, "method");
-    if (searches(build->step)
-            ? !nadir_build_materials(build, input, nadir_build_choice(build, "search"), source,
-                                     error)
-            : !nadir_build_references(build, input, "endmembers", method == NADIR_UNMIX_SCALED,
-                                      source, error))
+    gboolean is_built;
+    if (searches(build->step))
+        is_built =
+            nadir_build_materials(build, input, nadir_build_choice(build, "search"), source, error);
+    else
+        is_built = nadir_build_references(build, input, "endmembers", method == NADIR_UNMIX_SCALED,
+                                          source, error);
+    if (!is_built)
         return FALSE;
     if (source->count > source->cube->band_count + (method == NADIR_UNMIX_FCLS))
         nadir_build_note(build,
@@ -77,19 +80,20 @@ static const NadirImage *build_unmix(NadirBuild *build, const NadirImage *input,
         build->arena, nadir_cube_for_build(build, input, detail->source.cube),
         detail->source.spectra, count, nadir_build_choice(build, "method"), build->position);
     detail->rmse = nadir_node_output(node, count);
-    const NadirImage *shares = nadir_outputs_image(build, input, node, names, TRUE);
+    const NadirImage *abundances = nadir_outputs_image(build, input, node, names, TRUE);
     return nadir_build_choice(build, "output")
-               ? nadir_build_strongest(build, shares, count, (NadirRanking){1, -INFINITY}, error)
-               : shares;
+               ? nadir_build_strongest(build, abundances, count,
+                                       (NadirRanking){.sign = 1, .least = -INFINITY}, error)
+               : abundances;
 }
 
 /* Over an even sample: the RMS error as a share of the spectra's, and the share of the pixels whose
  * own error is large. */
 typedef struct {
-    double error, misfits;
+    double error, poor_share;
 } Fit;
 
-static const double poorest_error = 0.2, most_misfits = 0.1;
+static const double max_relative_error = 0.2, max_poor_share = 0.1;
 
 static gboolean measure_fit(const NadirStage *stage, NadirRun *run, Fit *fit, GError **error)
 {
@@ -98,30 +102,38 @@ static gboolean measure_fit(const NadirStage *stage, NadirRun *run, Fit *fit, GE
     size_t length;
     g_autofree float *values = nadir_sample_evenly(
         run, (NadirSignal[]){detail->rmse, cube->signals[cube->band_count]}, 2,
-        (NadirSampling){nadir_grid_bounds(&stage->output->grid), 1 << 14, 32}, &length, error);
-    double errors = 0, squares = 0, misfits = 0, count = 0;
-    for (size_t i = 0; values != NULL && i < length; i++) {
-        const double own = pow(values[i], 2) * cube->band_count, energy = values[length + i];
+        (NadirSampling){
+            .area = nadir_grid_bounds(&stage->output->grid), .most = 1 << 14, .side = 32},
+        &length, error);
+    if (values == NULL)
+        return FALSE;
+    double errors = 0;
+    double squares = 0;
+    double poor_pixels = 0;
+    double count = 0;
+    for (size_t i = 0; i < length; i++) {
+        const double own = pow(values[i], 2) * cube->band_count;
+        const double energy = values[length + i];
         if (!(energy > 0 && isfinite(own)))
             continue;
         errors += own;
         squares += energy;
-        misfits += own > poorest_error * poorest_error * energy;
+        poor_pixels += own > max_relative_error * max_relative_error * energy;
         count++;
     }
-    *fit = (Fit){sqrt(errors / squares), misfits / count};
-    if (fit->error > poorest_error)
+    *fit = (Fit){.error = sqrt(errors / squares), .poor_share = poor_pixels / count};
+    if (fit->error > max_relative_error)
         nadir_stage_note(
             stage,
             _("The fit is poor: its error is %.0f %% of the spectra. A material may be "
               "missing, or the endmembers may be on another scale than the scene."),
             100 * fit->error);
-    else if (fit->misfits > most_misfits)
+    else if (fit->poor_share > max_poor_share)
         nadir_stage_note(stage,
                          _("The fit is poor in %.0f %% of the pixels. A material may be missing: "
                            "the band “rmse” shows where."),
-                         100 * fit->misfits);
-    return values != NULL;
+                         100 * fit->poor_share);
+    return TRUE;
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
@@ -145,11 +157,11 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     if (spectra == NULL || !measure_fit(stage, run, &fit, error) ||
         (searches(stage->step) && !nadir_explain_materials(stage, &source, run, insight, error)))
         return FALSE;
-    const char *misfit = nadir_arena_printf(
+    const char *sentence = nadir_arena_printf(
         insight->arena, _("The error is %.1f %% of the spectra"), 100 * fit.error);
-    insight->summary = insight->summary != NULL
-                           ? nadir_arena_printf(insight->arena, "%s\n%s", insight->summary, misfit)
-                           : misfit;
+    insight->summary = insight->summary != NULL ? nadir_arena_printf(insight->arena, "%s\n%s",
+                                                                     insight->summary, sentence)
+                                                : sentence;
     if (!searches(stage->step))
         insight->plot = nadir_spectra_plot(&source, spectra, insight->arena);
     return TRUE;
