@@ -4,11 +4,11 @@
 namespace
 {
 struct Illuminate {
-    float flat, c;
+    float flat_cosine, c;
 
     __device__ float operator()(const float *values) const
     {
-        return nadir_illuminate(flat, c, values[0], values[1]);
+        return nadir_illuminate(flat_cosine, c, values[0], values[1]);
     }
 };
 

@@ -4,7 +4,7 @@
 
 namespace
 {
-constexpr int usual_depth = 8;
+constexpr int shallow_depth = 8;
 constexpr double steps_per_instruction = 50; /* of the slowest, such as pow */
 
 /* `under` holds the operands before the last, which is `top`. */
@@ -58,8 +58,8 @@ void run_program(const NadirTask *task)
     const auto *bands = count > 0 ? nadir_to_device(task, task->inputs, count) : nullptr;
 
     /* The driver reserves the stack for every thread that the card can hold. */
-    auto *kernel = nadir_math_depth(program) <= usual_depth ? math_kernel<usual_depth>
-                                                            : math_kernel<NADIR_MATH_STACK>;
+    auto *kernel = nadir_math_depth(program) <= shallow_depth ? math_kernel<shallow_depth>
+                                                              : math_kernel<NADIR_MATH_STACK>;
     nadir_launch_in_parts(task->area, steps_per_instruction * (double)length, [&](NadirRect part) {
         nadir_launch(kernel, nadir_blocks_for(part, quad_size), nadir_block_threads(), copy, bands,
                      part, task->outputs[0]);

@@ -4,23 +4,25 @@
 namespace
 {
 struct Surface {
-    NadirHeat heat;
+    NadirLstSettings settings;
 
-    __device__ float operator()(const float *v) const
+    __device__ float operator()(const float *values) const
     {
-        return nadir_surface_kelvin(
-            heat,
-            heat.sees_kelvin ? nadir_radiance_of_kelvin(heat, v[NADIR_HEAT_SEEN])
-                             : v[NADIR_HEAT_SEEN],
-            v[NADIR_HEAT_TRANSMITTANCE], v[NADIR_HEAT_UPWELLING], v[NADIR_HEAT_DOWNWELLING],
-            heat.uses_ndvi ? nadir_emissivity(v[NADIR_HEAT_EMISSIVITY], v[NADIR_HEAT_NIR])
-                           : v[NADIR_HEAT_EMISSIVITY]);
+        float radiance = values[NADIR_LST_THERMAL];
+        if (settings.input_is_kelvin)
+            radiance = nadir_radiance_of_kelvin(settings, radiance);
+        float emissivity = values[NADIR_LST_EMISSIVITY];
+        if (settings.uses_ndvi)
+            emissivity = nadir_emissivity(values[NADIR_LST_EMISSIVITY], values[NADIR_LST_NIR]);
+        return nadir_surface_kelvin(settings, radiance, values[NADIR_LST_TRANSMITTANCE],
+                                    values[NADIR_LST_UPWELLING], values[NADIR_LST_DOWNWELLING],
+                                    emissivity);
     }
 };
 
 void surface_temperature(const NadirTask *task)
 {
-    nadir_map<NADIR_HEAT_INPUTS>(task, Surface{nadir_settings<NadirHeat>(task)});
+    nadir_map<NADIR_LST_INPUTS>(task, Surface{nadir_settings<NadirLstSettings>(task)});
 }
 } // namespace
 

@@ -25,26 +25,37 @@ static gboolean is_spectral(const NadirBand *band)
 }
 
 /* A product's stack may also hold flags, angles and the like, which stay as they are. */
-static gboolean is_passed_over(const NadirImage *image, int band)
+static gboolean is_auxiliary(const NadirImage *image, int band)
 {
-    gboolean has_counts = FALSE;
-    for (int i = 0; !is_spectral(&image->bands[band]) && i < image->band_count; i++)
-        has_counts |= image->bands[i].quantity != NADIR_QUANTITY_UNKNOWN;
-    return image->bands[band].role == NADIR_ROLE_QUALITY ||
-           (has_counts && (image->acquisition.level != NULL || image->acquisition.sensor != NULL));
+    if (image->bands[band].role == NADIR_ROLE_QUALITY)
+        return TRUE;
+    const gboolean is_product =
+        image->acquisition.level != NULL || image->acquisition.sensor != NULL;
+    if (!is_product || is_spectral(&image->bands[band]))
+        return FALSE;
+    for (int i = 0; i < image->band_count; i++)
+        if (image->bands[i].quantity != NADIR_QUANTITY_UNKNOWN)
+            return TRUE;
+    return FALSE;
+}
+
+static void override_sun_elevation(const NadirBuild *build, NadirImage *image, int band)
+{
+    image->acquisition.sun_elevation = nadir_build_number(build, "sun-elevation");
+    if (image->bands[band].acquisition == NULL)
+        return;
+    NadirAcquisition *own =
+        nadir_arena_copy(build->arena, image->bands[band].acquisition, sizeof *own);
+    own->sun_elevation = image->acquisition.sun_elevation;
+    image->bands[band].acquisition = own;
 }
 
 static gboolean calibrate(const NadirBuild *build, NadirImage *image, int band, GError **error)
 {
-    if (is_passed_over(image, band))
+    if (is_auxiliary(image, band))
         return TRUE;
-    if (nadir_step_get(build->step, "sun-elevation") != NULL) {
-        image->acquisition.sun_elevation = nadir_build_number(build, "sun-elevation");
-        NadirAcquisition *own =
-            nadir_arena_copy(build->arena, nadir_image_acquisition(image, band), sizeof *own);
-        own->sun_elevation = image->acquisition.sun_elevation;
-        image->bands[band].acquisition = image->bands[band].acquisition != NULL ? own : NULL;
-    }
+    if (nadir_step_get(build->step, "sun-elevation") != NULL)
+        override_sun_elevation(build, image, band);
     if (nadir_build_choice(build, "to") == TO_RADIANCE)
         return nadir_calibrate_to_radiance(build, image, band, error);
     return nadir_calibrate_band(build, image, band, error);

@@ -3,7 +3,8 @@
 
 static void dehaze_span(const NadirTask *task, const NadirSpan *span)
 {
-    const float haze = nadir_haze(*(const double *)task->analysis), *values = span->inputs[0];
+    const float haze = nadir_haze(*(const double *)task->analysis);
+    const float *values = span->inputs[0];
     float *restrict output = span->output;
     for (int i = 0, count = span->count; i < count; i++)
         output[i] = values[i] - haze;

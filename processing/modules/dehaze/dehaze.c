@@ -36,7 +36,7 @@ static gboolean check_reflectance(const NadirImage *image, int band, GError **er
 
 static const NadirImage *build_dehaze(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"dehaze"};
+    static const NadirOperation operation = {.name = "dehaze"};
     if (nadir_acquisition_is_of_surface(&input->acquisition)) {
         nadir_build_note(build,
                          _("The scene is surface reflectance already, so no haze is taken out."));
@@ -53,9 +53,12 @@ static const NadirImage *build_dehaze(NadirBuild *build, const NadirImage *input
         const NadirNode *darkest = nadir_quantile_node(
             build->arena, output->signals[i], (NadirSignal){0}, nadir_grid_bounds(&input->grid),
             nadir_build_number(build, "percentile") / 100);
-        output->signals[i] =
-            nadir_build_node(build, (NadirNode){&operation, &output->signals[i], 1, darkest,
-                                                .encoding = NADIR_VALUES});
+        NadirNode node = {.operation = &operation,
+                          .inputs = &output->signals[i],
+                          .input_count = 1,
+                          .analysis = darkest,
+                          .encoding = NADIR_VALUES};
+        output->signals[i] = nadir_build_node(build, node);
         output->bands[i].saturation = 0;
         output->acquisition.is_dehazed = TRUE;
     }

@@ -116,20 +116,34 @@ static gboolean are_merely_numbered(const NadirImage *image)
     return TRUE;
 }
 
+/* The sensor's band that an image's band is: by name, else by position, else by role. Or -1. */
+static int find_sensor_band(const NadirSensor *sensor, const NadirImage *image, int index,
+                            gboolean has_names, gboolean has_roles)
+{
+    const NadirBand *band = &image->bands[index];
+    const int count = nadir_sensor_count_bands(sensor);
+    int found = has_names ? nadir_sensor_find_band(sensor, band->name) : -1;
+    if (found < 0 && count == image->band_count)
+        found = index;
+    if (found >= 0 && (!has_roles || sensor->bands[found].role == band->role))
+        return found;
+    if (band->role == NADIR_ROLE_NONE)
+        return -1;
+    for (int i = 0; i < count; i++)
+        if (sensor->bands[i].role == band->role)
+            return i;
+    return -1;
+}
+
 static void apply_sensor(const NadirBuild *build, const NadirSensor *sensor, NadirImage *image)
 {
     gboolean has_roles = nadir_build_text(build, "roles") != NULL;
-    gboolean has_names = nadir_build_text(build, "names") != NULL || !are_merely_numbered(image),
-             has_any = FALSE;
+    gboolean has_names = nadir_build_text(build, "names") != NULL || !are_merely_numbered(image);
+    gboolean has_any = FALSE;
     int count = nadir_sensor_count_bands(sensor);
     for (int i = 0; i < image->band_count; i++) {
         NadirBand *band = &image->bands[i];
-        int own = has_names ? nadir_sensor_find_band(sensor, band->name) : -1;
-        own = own < 0 && count == image->band_count ? i : own;
-        if (has_roles && own >= 0 && sensor->bands[own].role != band->role)
-            own = -1;
-        for (int j = 0; own < 0 && band->role != NADIR_ROLE_NONE && j < count; j++)
-            own = sensor->bands[j].role == band->role ? j : -1;
+        int own = find_sensor_band(sensor, image, i, has_names, has_roles);
         if (own >= 0) {
             nadir_sensor_describe(sensor, own, band);
             band->role_evidence = NADIR_EVIDENCE_USER;
@@ -159,9 +173,10 @@ static void set_quantity(NadirBand *band, NadirQuantity quantity, NadirScale sca
                                       ? NADIR_QUANTITY_COUNTS
                                       : quantity);
     if (quantity == NADIR_QUANTITY_RADIANCE)
-        band->calibration =
-            (NadirCalibration){scale, .solar_irradiance = calibration.solar_irradiance,
-                               .k1 = calibration.k1, .k2 = calibration.k2};
+        band->calibration = (NadirCalibration){.radiance = scale,
+                                               .solar_irradiance = calibration.solar_irradiance,
+                                               .k1 = calibration.k1,
+                                               .k2 = calibration.k2};
     else if (is_scaled)
         band->calibration.product = scale;
     else if (quantity == NADIR_QUANTITY_COUNTS)
@@ -176,9 +191,12 @@ static const gboolean *choose_bands(const NadirBuild *build, const NadirImage *i
 {
     char **words = nadir_build_words(build, "only");
     gboolean *is_chosen = nadir_arena_alloc(build->arena, gboolean, image->band_count);
-    for (int i = 0; words == NULL && i < image->band_count; i++)
-        is_chosen[i] = TRUE;
-    for (; words != NULL && *words != NULL; words++) {
+    if (words == NULL) {
+        for (int i = 0; i < image->band_count; i++)
+            is_chosen[i] = TRUE;
+        return is_chosen;
+    }
+    for (; *words != NULL; words++) {
         int band = nadir_image_find_band(image, *words, error);
         if (band < 0)
             return NULL;
@@ -189,8 +207,8 @@ static const gboolean *choose_bands(const NadirBuild *build, const NadirImage *i
 
 static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **error)
 {
-    const NadirValue *scales = nadir_step_get(build->step, "scale"),
-                     *offsets = nadir_step_get(build->step, "offset");
+    const NadirValue *scales = nadir_step_get(build->step, "scale");
+    const NadirValue *offsets = nadir_step_get(build->step, "offset");
     if ((scales != NULL && nadir_build_per_band(build, "scale", image, error) == NULL) ||
         (offsets != NULL && nadir_build_per_band(build, "offset", image, error) == NULL))
         return FALSE;
@@ -198,9 +216,9 @@ static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **
     if (is_chosen == NULL)
         return FALSE;
     NadirQuantity stated = quantities[nadir_build_choice(build, "quantity")];
-    for (int i = 0; i < image->band_count &&
-                    (stated != NADIR_QUANTITY_UNKNOWN || scales != NULL || offsets != NULL);
-         i++) {
+    if (stated == NADIR_QUANTITY_UNKNOWN && scales == NULL && offsets == NULL)
+        return TRUE;
+    for (int i = 0; i < image->band_count; i++) {
         NadirBand *band = &image->bands[i];
         /* The file's own scale holds unless it is replaced. */
         if (scales == NULL && offsets != NULL && is_chosen[i] &&
@@ -210,8 +228,10 @@ static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **
                               band->name);
         NadirScale scale =
             band->calibration.product.gain != 0 ? band->calibration.product : (NadirScale){1, 0};
-        scale.gain = scales != NULL ? nadir_value_for_band(scales, i) : scale.gain;
-        scale.offset = offsets != NULL ? nadir_value_for_band(offsets, i) : scale.offset;
+        if (scales != NULL)
+            scale.gain = nadir_value_for_band(scales, i);
+        if (offsets != NULL)
+            scale.offset = nadir_value_for_band(offsets, i);
         if (scale.gain == 0)
             return nadir_fail(error, NADIR_ERROR_USAGE,
                               _("A scale cannot be 0. Write it with a decimal point."));
@@ -222,7 +242,8 @@ static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **
     return TRUE;
 }
 
-static void amend(const NadirBuild *build, NadirAcquisition *acquisition, const char *date)
+static void override_acquisition(const NadirBuild *build, NadirAcquisition *acquisition,
+                                 const char *date)
 {
     if (date != NULL) {
         acquisition->date = date;
@@ -245,28 +266,37 @@ static gboolean set_acquisition(const NadirBuild *build, NadirImage *image, GErr
                               _("“%s” is no date of the form YYYY-MM-DD."), dates[i]);
     if (count > 1 && !check_count("date", count, image, error))
         return FALSE;
-    amend(build, &image->acquisition, count > 0 ? dates[0] : NULL);
+    const char *first_date = count > 0 ? dates[0] : NULL;
+    override_acquisition(build, &image->acquisition, first_date);
     for (int i = 0; i < image->band_count; i++) {
         if (count <= 1 && image->bands[i].acquisition == NULL)
             continue;
         NadirAcquisition *own =
             nadir_arena_copy(build->arena, nadir_image_acquisition(image, i), sizeof *own);
-        amend(build, own, count > 0 ? dates[count > 1 ? i : 0] : NULL);
+        override_acquisition(build, own, count > 1 ? dates[i] : first_date);
         image->bands[i].acquisition = own;
     }
-    const NadirProjection *system = nadir_build_system(build, "crs");
-    image->grid.projection = system != NULL ? system : image->grid.projection;
-    if (system != NULL && nadir_grid_lies_off_earth(&image->grid))
+    return TRUE;
+}
+
+/* The side bands get the same CRS, and also the image's acquisition. */
+static gboolean set_crs(const NadirBuild *build, NadirImage *image, GError **error)
+{
+    const NadirProjection *projection = nadir_build_system(build, "crs");
+    if (projection != NULL)
+        image->grid.projection = projection;
+    if (projection != NULL && nadir_grid_lies_off_earth(&image->grid))
         return nadir_fail(
             error, NADIR_ERROR_SCENE,
             _("%s is in degrees, but the scene's corner at %.0f, %.0f is no longitude "
               "and latitude. Give the projected system that it is in."),
-            system->crs, image->grid.transform[0], image->grid.transform[3]);
+            projection->crs, image->grid.transform[0], image->grid.transform[3]);
     const NadirImage **sides = nadir_image_edit_side_bands(build->arena, image);
     for (int i = 0; i < image->side_band_count; i++) {
         NadirImage *side = nadir_image_copy(build->arena, sides[i]);
         side->acquisition = image->acquisition;
-        side->grid.projection = system != NULL ? system : side->grid.projection;
+        if (projection != NULL)
+            side->grid.projection = projection;
         sides[i] = side;
     }
     return TRUE;
@@ -285,7 +315,8 @@ static const NadirImage *build_describe(NadirBuild *build, const NadirImage *inp
         apply_sensor(build, sensor, output);
     if (roles == NULL && nadir_step_get(build->step, "wavelengths") != NULL)
         nadir_bands_assign_roles(output->bands, output->band_count);
-    if (!set_values(build, output, error) || !set_acquisition(build, output, error))
+    if (!set_values(build, output, error) || !set_acquisition(build, output, error) ||
+        !set_crs(build, output, error))
         return NULL;
     return quantities[nadir_build_choice(build, "quantity")] == NADIR_QUANTITY_CLASSES
                ? nadir_build_codes(build, output, error)

@@ -38,8 +38,9 @@ static void warn_of_thermal(const NadirBuild *build, const NadirImage *image,
 static const NadirImage *build_gain(NadirBuild *build, const NadirImage *input, GError **error)
 {
     const NadirValue *gains = nadir_build_per_band(build, "gain", input, error);
-    const NadirValue *offsets =
-        gains != NULL ? nadir_build_per_band(build, "offset", input, error) : NULL;
+    if (gains == NULL)
+        return NULL;
+    const NadirValue *offsets = nadir_build_per_band(build, "offset", input, error);
     if (offsets == NULL)
         return NULL;
     const NadirValue *ceiling = nadir_step_get(build->step, "clamp");

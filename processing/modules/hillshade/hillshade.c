@@ -1,3 +1,4 @@
+/* Shaded relief of a digital elevation model (DEM). */
 #include "methods/topography/incidence.h"
 
 static const NadirParameter parameters[] = {
@@ -14,11 +15,12 @@ static const NadirParameter parameters[] = {
 
 static const NadirImage *build_hillshade(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    const NadirImage *heights = nadir_build_metres(build, input, error);
-    NadirSun sun = {nadir_build_number(build, "elevation"), nadir_build_number(build, "azimuth")};
+    const NadirImage *dem = nadir_build_metres(build, input, error);
+    NadirSun sun = {.elevation = nadir_build_number(build, "elevation"),
+                    .azimuth = nadir_build_number(build, "azimuth")};
     NadirSignal shade;
-    if (heights == NULL ||
-        !nadir_build_incidence(build, heights, sun, nadir_build_number(build, "exaggeration"), 0,
+    if (dem == NULL ||
+        !nadir_build_incidence(build, dem, sun, nadir_build_number(build, "exaggeration"), 0,
                                &shade, error))
         return NULL;
     return nadir_image_new_single(build->arena, input,

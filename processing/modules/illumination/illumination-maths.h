@@ -14,9 +14,10 @@ NADIR_INLINE float nadir_illumination_c(const NadirRegression *line)
 }
 
 /* A slope with under a tenth of the light of flat ground shows too little to be corrected. */
-NADIR_INLINE float nadir_illuminate(float flat, float c, float value, float cosine)
+NADIR_INLINE float nadir_illuminate(float flat_cosine, float c, float value, float cosine)
 {
-    float factor = (flat + c) / (cosine + c);
-    factor = cosine + c >= 0.1F * (flat + c) ? factor : NAN;
+    float factor = (flat_cosine + c) / (cosine + c);
+    factor = cosine + c >= 0.1F * (flat_cosine + c) ? factor : NAN;
+    /* Without a C the value stays, except that 0 * cosine passes a gap in the DEM on. */
     return value * (nadir_is_missing(c) ? 1 + 0 * cosine : factor);
 }

@@ -1,4 +1,4 @@
-/* Evens out the light on slopes that face towards the sun and away from it. */
+/* Topographic correction: evens out the light on slopes that face towards the sun and away. */
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "engine/analysis.h"
@@ -13,16 +13,17 @@ static const NadirParameter parameters[] = {
 };
 
 enum {
-    MOST_SAMPLES = 1 << 20
+    MAX_SAMPLES = 1 << 20
 };
 
 static const NadirImage *build_illumination(NadirBuild *build, const NadirImage *input,
                                             GError **error)
 {
-    static const NadirOperation operation = {"illumination"};
-    NadirSun sun = {input->acquisition.sun_elevation, input->acquisition.sun_azimuth};
-    const NadirImage *heights = nadir_build_heights(build, &input->grid, error);
-    if (heights == NULL)
+    static const NadirOperation operation = {.name = "illumination"};
+    NadirSun sun = {.elevation = input->acquisition.sun_elevation,
+                    .azimuth = input->acquisition.sun_azimuth};
+    const NadirImage *dem = nadir_build_heights(build, &input->grid, error);
+    if (dem == NULL)
         return NULL;
     if (!(sun.elevation > 0) || isnan(sun.azimuth)) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
@@ -31,11 +32,11 @@ static const NadirImage *build_illumination(NadirBuild *build, const NadirImage 
         return NULL;
     }
     NadirSignal cosines;
-    if (!nadir_build_incidence(build, heights, sun, 1, -1, &cosines, error))
+    if (!nadir_build_incidence(build, dem, sun, 1, -1, &cosines, error))
         return NULL;
 
-    float flat = (float)sin(sun.elevation * G_PI / 180);
-    NadirSampling sampling = {nadir_grid_bounds(&input->grid), MOST_SAMPLES};
+    float flat_cosine = (float)sin(sun.elevation * G_PI / 180);
+    NadirSampling sampling = {.area = nadir_grid_bounds(&input->grid), .most = MAX_SAMPLES};
     NadirImage *output = nadir_image_copy(build->arena, input);
     for (int i = 0; i < input->band_count; i++) {
         if (!nadir_calibrate_if_known(build, output, i, error))
@@ -43,11 +44,14 @@ static const NadirImage *build_illumination(NadirBuild *build, const NadirImage 
         if (!nadir_band_is_sunlit(&input->bands[i]))
             continue;
         NadirSignal inputs[] = {output->signals[i], cosines};
-        output->signals[i] = nadir_build_node(
-            build, (NadirNode){&operation, inputs, 2,
-                               nadir_regression_node(build->arena, cosines, inputs[0], sampling,
-                                                     build->position),
-                               NADIR_SETTINGS(flat), .encoding = NADIR_VALUES});
+        NadirNode node = {.operation = &operation,
+                          .inputs = inputs,
+                          .input_count = 2,
+                          .analysis = nadir_regression_node(build->arena, cosines, inputs[0],
+                                                            sampling, build->position),
+                          NADIR_SETTINGS(flat_cosine),
+                          .encoding = NADIR_VALUES};
+        output->signals[i] = nadir_build_node(build, node);
         output->bands[i].has_nodata = TRUE;
         output->bands[i].saturation = 0;
         output->bands[i].grid = NULL;
@@ -58,21 +62,22 @@ static const NadirImage *build_illumination(NadirBuild *build, const NadirImage 
     return output;
 }
 
-/* `line` is that of the first band, whose own pixels the stage's detail counts. */
-static gboolean check_cover(const NadirStage *stage, NadirRun *run, const NadirRegression *line,
-                            GPtrArray *notes, GError **error)
+/* `regression` is that of the first band, whose own pixels the stage's detail counts. */
+static gboolean check_dem_coverage(const NadirStage *stage, NadirRun *run,
+                                   const NadirRegression *regression, GPtrArray *notes,
+                                   GError **error)
 {
     const NadirRegression *all = nadir_run_analyse(run, stage->detail, error);
     if (all == NULL)
         return FALSE;
-    if (line->count == 0 && all->count > 0)
+    if (regression->count == 0 && all->count > 0)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The model has no heights under the scene. Give one that covers it."));
-    if (line->count < 0.995 * all->count)
+    if (regression->count < 0.995 * all->count)
         nadir_notes_add(notes,
                         _("The heights cover only %.0f %% of the scene, and the rest becomes no "
                           "data. Give a model that covers all of it."),
-                        floor(100 * line->count / all->count));
+                        floor(100 * regression->count / all->count));
     return TRUE;
 }
 
@@ -83,20 +88,21 @@ static gboolean list_bands(const NadirStage *stage, NadirRun *run, JsonArray *ba
         const NadirBand *band = &stage->input->bands[i];
         if (!nadir_band_is_sunlit(band))
             continue;
-        const NadirRegression *line =
+        const NadirRegression *regression =
             nadir_run_analyse(run, stage->output->signals[i].node->analysis, error);
-        if (line == NULL ||
-            (json_array_get_length(bands) == 0 && !check_cover(stage, run, line, notes, error)))
+        if (regression == NULL || (json_array_get_length(bands) == 0 &&
+                                   !check_dem_coverage(stage, run, regression, notes, error)))
             return FALSE;
-        if (isnan(nadir_illumination_c(line)))
+        if (isnan(nadir_illumination_c(regression)))
             nadir_notes_add(notes,
                             _("Band %s is no brighter on sunny slopes, so it stays as it is. Mask "
                               "the clouds first."),
                             band->name);
         JsonObject *entry = nadir_rows_add(bands);
         nadir_json_set_string(entry, "name", band->name);
-        nadir_json_set_number(entry, "c", nadir_illumination_c(line));
-        nadir_json_set_number(entry, "correlation", line->xy / sqrt(line->xx * line->yy));
+        nadir_json_set_number(entry, "c", nadir_illumination_c(regression));
+        nadir_json_set_number(entry, "correlation",
+                              regression->xy / sqrt(regression->xx * regression->yy));
     }
     return TRUE;
 }

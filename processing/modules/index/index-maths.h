@@ -1,3 +1,4 @@
+/* The one formula behind all spectral indices. */
 #pragma once
 
 #include "base/portable.h"

@@ -44,8 +44,10 @@ static const NadirImage *build_index(NadirBuild *build, const NadirImage *input,
     NadirSignal inputs[3];
     const NadirRole *roles = indices[choice].roles;
     const gboolean is_ratio = indices[choice].formula.constant == 0;
-    if (is_ratio ? !nadir_calibrate_roles_for_ratio(build, input, roles, count, inputs, error)
-                 : !nadir_calibrate_roles(build, input, roles, count, inputs, error))
+    const gboolean is_calibrated =
+        is_ratio ? nadir_calibrate_roles_for_ratio(build, input, roles, count, inputs, error)
+                 : nadir_calibrate_roles(build, input, roles, count, inputs, error);
+    if (!is_calibrated)
         return NULL;
 
     NadirNode node = {.operation = &operation,

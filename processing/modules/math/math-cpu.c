@@ -6,7 +6,9 @@
 NADIR_INLINE void apply(NadirMathOperation operation, int operands, const float *const *rows,
                         int count, float *result)
 {
-    const float *a = rows[0], *b = rows[operands > 1], *c = rows[operands - 1];
+    const float *a = rows[0];
+    const float *b = rows[operands > 1];
+    const float *c = rows[operands - 1];
 #pragma GCC ivdep
     for (int i = 0; i < count; i++)
         result[i] = nadir_math_apply(operation, a[i], b[i], c[i]);
@@ -35,7 +37,8 @@ static void run_program(const NadirTask *task)
 {
     typedef float Row[NADIR_SPAN];
     const NadirMathInstruction *program = task->settings;
-    const int band_count = task->input_count, depth = nadir_math_depth(program);
+    const int band_count = task->input_count;
+    const int depth = nadir_math_depth(program);
     Row *buffers = task->scratch(task, (depth + band_count) * sizeof(Row));
     const float **rows = task->scratch(task, (depth + band_count) * sizeof *rows);
     if (buffers == NULL || rows == NULL)

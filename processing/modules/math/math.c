@@ -31,15 +31,15 @@ static const NadirImage *take_from_layer(const NadirBuild *build, const NadirIma
         g_strcmp0(name, build->names->own) == 0
             ? input
             : build->names->find_layer(build->names, name, build->level, build->run, error);
-    if (image != NULL && band == NULL && image->band_count > 1) {
+    if (image == NULL)
+        return NULL;
+    if (band == NULL && image->band_count > 1) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("The layer “%s” has %d bands. Name one, as in %s.%s."), name,
                     image->band_count, name, image->bands->name);
         return NULL;
     }
-    image = image != NULL
-                ? nadir_image_take_band(build->arena, image, band != NULL ? band : "1", error)
-                : NULL;
+    image = nadir_image_take_band(build->arena, image, band != NULL ? band : "1", error);
     if (image != NULL && image->bands->quantity == NADIR_QUANTITY_COUNTS)
         nadir_build_note(
             build, _("“%s” holds counts, which do not compare between scenes. Calibrate it first."),
@@ -50,7 +50,8 @@ static const NadirImage *take_from_layer(const NadirBuild *build, const NadirIma
 static gboolean find_input(const NadirBuild *build, const NadirImage *image, const char *word,
                            NadirSignal *signal, GError **error)
 {
-    g_autoptr(GError) missing = NULL, cause = NULL;
+    g_autoptr(GError) missing = NULL;
+    g_autoptr(GError) cause = NULL;
     const NadirImage *band = nadir_image_take_band(build->arena, image, word, &missing);
     if (band == NULL)
         band = take_from_layer(build, image, word, &cause);
@@ -66,9 +67,10 @@ static gboolean find_input(const NadirBuild *build, const NadirImage *image, con
         return FALSE;
     }
     band = nadir_build_align(build, band, word, &image->grid, NADIR_RESAMPLE_BILINEAR, error);
-    if (band != NULL)
-        *signal = *band->signals;
-    return band != NULL;
+    if (band == NULL)
+        return FALSE;
+    *signal = *band->signals;
+    return TRUE;
 }
 
 static const NadirImage *build_math(NadirBuild *build, const NadirImage *input, GError **error)

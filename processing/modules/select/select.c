@@ -16,11 +16,12 @@ static const NadirImage *build_select(NadirBuild *build, const NadirImage *input
     NadirImage *output = nadir_image_new(build->arena, input, list->count);
     for (int i = 0; i < list->count; i++) {
         const NadirImage *band = nadir_image_take_band(build->arena, input, list->words[i], error);
-        if (band != NULL && i == 0)
+        if (band == NULL)
+            return NULL;
+        if (i == 0)
             output->grid = band->grid;
-        if (band != NULL)
-            band = nadir_image_align(build->arena, band, &output->grid, NADIR_RESAMPLE_BILINEAR,
-                                     build->position, error);
+        band = nadir_image_align(build->arena, band, &output->grid, NADIR_RESAMPLE_BILINEAR,
+                                 build->position, error);
         if (band == NULL)
             return NULL;
         output->bands[i] = *band->bands;

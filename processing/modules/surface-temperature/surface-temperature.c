@@ -34,31 +34,37 @@ static const NadirParameter parameters[] = {
     {0},
 };
 
+enum {
+    TERM_COUNT = 4 /* transmittance, upwelling, downwelling and emissivity */
+};
+
 /* Of the whole numbers in USGS's ST_ATRAN, ST_URAD, ST_DRAD and ST_EMIS. */
 static const double usgs_scales[] = {1e-4, 1e-3, 1e-3, 1e-4};
 
 /* What the four terms can be over most of a scene. */
 static const NadirRange plausible[] = {{0.15, 1.001}, {0, 20}, {0, 20}, {0.4, 1.001}};
 
-static gboolean find_constants(const NadirImage *image, int band, NadirHeat *heat, GError **error)
+static gboolean find_constants(const NadirImage *image, int band, NadirLstSettings *settings,
+                               GError **error)
 {
-    const NadirAcquisition *taken = nadir_image_acquisition(image, band);
+    const NadirAcquisition *acquisition = nadir_image_acquisition(image, band);
     const NadirCalibration *own = &image->bands[band].calibration;
     const NadirTransfer *transfer = &image->signals[band].transfer;
-    *heat = own->k1 > 0 ? (NadirHeat){(float)own->k1, (float)own->k2}
-                        : (NadirHeat){transfer->k1, transfer->k2};
-    for (const NadirSensor *sensor = nadir_sensors; heat->k1 <= 0 && sensor->words != NULL;
+    *settings = own->k1 > 0 ? (NadirLstSettings){.k1 = (float)own->k1, .k2 = (float)own->k2}
+                            : (NadirLstSettings){.k1 = transfer->k1, .k2 = transfer->k2};
+    for (const NadirSensor *sensor = nadir_sensors; settings->k1 <= 0 && sensor->words != NULL;
          sensor++)
-        if (g_strcmp0(sensor->name, taken->sensor) == 0 &&
-            (taken->spacecraft == NULL || g_strcmp0(sensor->spacecraft, taken->spacecraft) == 0))
-            *heat = (NadirHeat){(float)sensor->k1, (float)sensor->k2};
-    return heat->k1 > 0 || nadir_fail(error, NADIR_ERROR_SCENE,
-                                      _("The constants of the thermal band are not known. "
-                                        "“describe --sensor” gives them."));
+        if (g_strcmp0(sensor->name, acquisition->sensor) == 0 &&
+            (acquisition->spacecraft == NULL ||
+             g_strcmp0(sensor->spacecraft, acquisition->spacecraft) == 0))
+            *settings = (NadirLstSettings){.k1 = (float)sensor->k1, .k2 = (float)sensor->k2};
+    return settings->k1 > 0 || nadir_fail(error, NADIR_ERROR_SCENE,
+                                          _("The constants of the thermal band are not known. "
+                                            "“describe --sensor” gives them."));
 }
 
-static gboolean take_thermal_band(const NadirBuild *build, const NadirImage *input, NadirHeat *heat,
-                                  NadirSignal *seen, GError **error)
+static gboolean take_thermal_band(const NadirBuild *build, const NadirImage *input,
+                                  NadirLstSettings *settings, NadirSignal *observed, GError **error)
 {
     int band = nadir_image_find_role(input, NADIR_ROLE_THERMAL, error);
     if (band < 0)
@@ -70,30 +76,32 @@ static gboolean take_thermal_band(const NadirBuild *build, const NadirImage *inp
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Band %s is the temperature of the surface already."),
                           input->bands[band].name);
-    *seen = input->signals[band];
-    if (!find_constants(input, band, heat, error) ||
-        (!is_radiance &&
-         !nadir_calibrate_roles(build, input, &(NadirRole){NADIR_ROLE_THERMAL}, 1, seen, error)))
+    *observed = input->signals[band];
+    if (!find_constants(input, band, settings, error) ||
+        (!is_radiance && !nadir_calibrate_roles(build, input, &(NadirRole){NADIR_ROLE_THERMAL}, 1,
+                                                observed, error)))
         return FALSE;
     /* Planck's law is undone by leaving it out, as long as it has not been applied. */
-    if (seen->transfer.kind == NADIR_TRANSFER_PLANCK)
-        seen->transfer =
-            (NadirTransfer){NADIR_TRANSFER_LINEAR, seen->transfer.gain, seen->transfer.offset};
+    if (observed->transfer.kind == NADIR_TRANSFER_PLANCK)
+        observed->transfer = (NadirTransfer){.kind = NADIR_TRANSFER_LINEAR,
+                                             .gain = observed->transfer.gain,
+                                             .offset = observed->transfer.offset};
     else
-        heat->sees_kelvin = !is_radiance;
+        settings->input_is_kelvin = !is_radiance;
     return TRUE;
 }
 
 /* A number is the thermal band with a gain of zero, so that one kernel serves for both kinds. */
 static gboolean take_term(const NadirBuild *build, const NadirImage *input, int term,
-                          NadirSignal seen, NadirSignal *signal, GError **error)
+                          NadirSignal observed, NadirSignal *signal, GError **error)
 {
     const char *port = parameters[term].unless;
     if (nadir_step_get(build->step, port) == NULL) {
-        *signal = (NadirSignal){
-            seen.node,
-            seen.output,
-            {NADIR_TRANSFER_LINEAR, 0, (float)nadir_build_number(build, parameters[term].name)}};
+        *signal =
+            (NadirSignal){.node = observed.node,
+                          .output = observed.output,
+                          .transfer = {NADIR_TRANSFER_LINEAR, 0,
+                                       (float)nadir_build_number(build, parameters[term].name)}};
         return TRUE;
     }
     const NadirImage *map = nadir_build_raster(build, port, error);
@@ -102,36 +110,40 @@ static gboolean take_term(const NadirBuild *build, const NadirImage *input, int 
     if (map->band_count != 1)
         return nadir_fail(error, NADIR_ERROR_SCENE, _("--%s needs a raster of one band."), port);
     NadirScale scale = map->bands->calibration.product;
-    gboolean is_whole = !nadir_sample_is_float(map->signals->node->encoding.type) &&
-                        map->signals->transfer.kind == NADIR_TRANSFER_NONE;
+    gboolean is_integer = !nadir_sample_is_float(map->signals->node->encoding.type) &&
+                          map->signals->transfer.kind == NADIR_TRANSFER_NONE;
     if (scale.gain == 0)
-        scale.gain = is_whole ? usgs_scales[term] : 1;
+        scale.gain = is_integer ? usgs_scales[term] : 1;
     map = nadir_build_aligned(build, port, &input->grid, NADIR_RESAMPLE_BILINEAR, error);
-    if (map != NULL)
-        *signal = nadir_signal_transfer(
-            build->arena, *map->signals,
-            (NadirTransfer){NADIR_TRANSFER_LINEAR, (float)scale.gain, (float)scale.offset},
-            build->position);
-    return map != NULL;
+    if (map == NULL)
+        return FALSE;
+    *signal = nadir_signal_transfer(build->arena, *map->signals,
+                                    (NadirTransfer){.kind = NADIR_TRANSFER_LINEAR,
+                                                    .gain = (float)scale.gain,
+                                                    .offset = (float)scale.offset},
+                                    build->position);
+    return TRUE;
 }
 
 static const NadirImage *build_surface(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {"surface-temperature"};
+    static const NadirOperation operation = {.name = "surface-temperature"};
     static const NadirRole roles[] = {NADIR_ROLE_RED, NADIR_ROLE_NIR};
-    NadirHeat heat;
-    NadirSignal inputs[NADIR_HEAT_INPUTS];
-    if (!take_thermal_band(build, input, &heat, inputs, error))
+    NadirLstSettings settings;
+    NadirSignal inputs[NADIR_LST_INPUTS];
+    if (!take_thermal_band(build, input, &settings, inputs, error))
         return NULL;
-    heat.uses_ndvi = isnan(nadir_build_number(build, "emissivity")) &&
-                     nadir_step_get(build->step, "emissivity-map") == NULL;
-    for (int term = 0; term < 4 - heat.uses_ndvi; term++)
-        if (!take_term(build, input, term, inputs[NADIR_HEAT_SEEN],
-                       &inputs[NADIR_HEAT_TRANSMITTANCE + term], error))
+    settings.uses_ndvi = isnan(nadir_build_number(build, "emissivity")) &&
+                         nadir_step_get(build->step, "emissivity-map") == NULL;
+    /* The emissivity is the last term, and an NDVI takes its place. */
+    const int term_count = settings.uses_ndvi ? TERM_COUNT - 1 : TERM_COUNT;
+    for (int term = 0; term < term_count; term++)
+        if (!take_term(build, input, term, inputs[NADIR_LST_THERMAL],
+                       &inputs[NADIR_LST_TRANSMITTANCE + term], error))
             return NULL;
-    inputs[NADIR_HEAT_NIR] = inputs[NADIR_HEAT_SEEN];
-    if (heat.uses_ndvi &&
-        !nadir_calibrate_roles(build, input, roles, 2, &inputs[NADIR_HEAT_EMISSIVITY], error)) {
+    inputs[NADIR_LST_NIR] = inputs[NADIR_LST_THERMAL];
+    if (settings.uses_ndvi &&
+        !nadir_calibrate_roles(build, input, roles, 2, &inputs[NADIR_LST_EMISSIVITY], error)) {
         g_prefix_error(error, "%s ", _("Without an NDVI, give the emissivity as a number."));
         return NULL;
     }
@@ -143,10 +155,12 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
     build->detail = nadir_arena_copy(build->arena, inputs, sizeof inputs);
     NadirBand band = nadir_band_derived("ST", NADIR_QUANTITY_KELVIN);
     band.role = NADIR_ROLE_THERMAL;
-    return nadir_image_new_single(
-        build->arena, input, band,
-        nadir_build_node(build, (NadirNode){&operation, inputs, NADIR_HEAT_INPUTS,
-                                            NADIR_SETTINGS(heat), .encoding = NADIR_VALUES}));
+    NadirNode node = {.operation = &operation,
+                      .inputs = inputs,
+                      .input_count = NADIR_LST_INPUTS,
+                      NADIR_SETTINGS(settings),
+                      .encoding = NADIR_VALUES};
+    return nadir_image_new_single(build->arena, input, band, nadir_build_node(build, node));
 }
 
 static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GError **error)
@@ -154,8 +168,9 @@ static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GErr
     const NadirSignal *inputs = stage->detail;
     const NadirSampling sampling = {
         .area = nadir_grid_bounds(&stage->output->grid), .most = 1 << 14, .side = 16};
-    size_t length, count = 0;
-    g_autofree float *values = nadir_sample_evenly(run, &inputs[NADIR_HEAT_TRANSMITTANCE + term], 1,
+    size_t length;
+    size_t count = 0;
+    g_autofree float *values = nadir_sample_evenly(run, &inputs[NADIR_LST_TRANSMITTANCE + term], 1,
                                                    sampling, &length, error);
     if (values == NULL)
         return FALSE;
@@ -174,7 +189,7 @@ static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GErr
 
 static gboolean check_maps(const NadirStage *stage, NadirRun *run, GError **error)
 {
-    for (int term = 0; term < (int)G_N_ELEMENTS(plausible); term++)
+    for (int term = 0; term < TERM_COUNT; term++)
         if (nadir_step_get(stage->step, parameters[term].unless) != NULL &&
             !check_map(stage, term, run, error))
             return FALSE;
