@@ -35,12 +35,13 @@ bool nadir_cuda_make_current()
     return is_current;
 }
 
-bool nadir_cuda_is_sound()
+bool nadir_cuda_is_healthy()
 {
     return nadir_cuda_make_current() && first_failure == cudaSuccess;
 }
 
-static void *allocated(cudaError_t status, void *memory)
+/* A lack of memory is no failure of the device, so it is cleared and the caller may retry. */
+static void *checked_allocation(cudaError_t status, void *memory)
 {
     if (status == cudaErrorMemoryAllocation)
         cudaGetLastError();
@@ -55,7 +56,7 @@ static void *allocate(size_t size)
         return nullptr;
     void *memory = nullptr;
     cudaError_t status = cudaMalloc(&memory, size);
-    return allocated(status, memory);
+    return checked_allocation(status, memory);
 }
 
 static void *allocate_pinned(size_t size)
@@ -64,7 +65,7 @@ static void *allocate_pinned(size_t size)
         return nullptr;
     void *memory = nullptr;
     cudaError_t status = cudaMallocHost(&memory, size);
-    return allocated(status, memory);
+    return checked_allocation(status, memory);
 }
 
 static void release(void *memory)
@@ -82,7 +83,7 @@ static void release_pinned(void *memory)
 static void copy(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t row_bytes,
                  size_t rows)
 {
-    if (nadir_cuda_is_sound())
+    if (nadir_cuda_is_healthy())
         nadir_cuda_check(
             cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, row_bytes, rows, cudaMemcpyDefault));
 }

@@ -9,7 +9,7 @@ constexpr int lane_pixels = gap_cell_width / threads_across;
 /* The sums across are made for this many rows at a time, which bounds their memory. */
 constexpr int band_rows = 32 * gap_cell_height;
 
-struct Filling {
+struct FillPass {
     NadirRect band;       /* the part of the filled plane that is in hand */
     const uint8_t *cells; /* the marks of the whole plane, or NULL */
     const float *weights;
@@ -19,27 +19,29 @@ struct Filling {
 };
 
 /* Whether a column of cells is marked anywhere from row `top` to `bottom` of the plane. */
-__device__ inline bool is_marked(const Filling &filling, NadirRect area, int column, int top,
+__device__ inline bool is_marked(const FillPass &pass, NadirRect area, int column, int top,
                                  int bottom)
 {
-    bool marked = filling.cells == nullptr;
+    bool marked = pass.cells == nullptr;
     int last = (nadir_min(bottom, nadir_rect_bottom(area) - 1) - area.y) / gap_cell_height;
     for (int row = nadir_max(top - area.y, 0) / gap_cell_height; !marked && row <= last; row++)
-        marked = filling.cells[row * filling.columns + column] != 0;
+        marked = pass.cells[row * pass.columns + column] != 0;
     return marked;
 }
 
 /* A warp takes one row of a cell. */
-__global__ void across_kernel(NadirPlane input, NadirRect area, Filling filling)
+__global__ void across_kernel(NadirPlane input, NadirRect area, FillPass pass)
 {
-    const int reach = filling.reach, column = (int)blockIdx.x, lane = (int)threadIdx.x;
-    const int row = (int)(blockIdx.y * threads_down + threadIdx.y),
-              y = filling.band.y - reach + row;
-    if (row >= filling.band.height + 2 * reach ||
-        !is_marked(filling, area, column, y - reach, y + reach))
+    const int reach = pass.reach;
+    const int column = (int)blockIdx.x;
+    const int lane = (int)threadIdx.x;
+    const int row = (int)(blockIdx.y * threads_down + threadIdx.y);
+    const int y = pass.band.y - reach + row;
+    if (row >= pass.band.height + 2 * reach || !is_marked(pass, area, column, y - reach, y + reach))
         return;
 
-    const int left = area.x + column * gap_cell_width - reach, lead = left & (quad_size - 1);
+    const int left = area.x + column * gap_cell_width - reach;
+    const int lead = left & (quad_size - 1);
     const int length = gap_cell_width + 2 * reach + 2 * quad_size;
     float2 *line = nadir_shared_memory<float2>() + threadIdx.y * length;
     const RowReader reader(input, {left - lead, y, length / quad_size * quad_size, 1});
@@ -54,28 +56,27 @@ __global__ void across_kernel(NadirPlane input, NadirRect area, Filling filling)
     const float2 *samples = line + lead + lane;
 #pragma unroll 4
     for (int tap = 0; tap <= 2 * reach; tap++) {
-        const float weight = filling.weights[tap];
+        const float weight = pass.weights[tap];
         NADIR_UNROLL
         for (int i = 0; i < lane_pixels; i++) {
             float2 sample = samples[tap + i * threads_across];
             sums[i] = {fmaf(weight, sample.x, sums[i].x), fmaf(weight, sample.y, sums[i].y)};
         }
     }
-    float2 *stored =
-        filling.sums + ((size_t)row * filling.columns + column) * gap_cell_width + lane;
+    float2 *stored = pass.sums + ((size_t)row * pass.columns + column) * gap_cell_width + lane;
     for (int i = 0; i < lane_pixels; i++)
         stored[i * threads_across] = sums[i];
 }
 
-__device__ inline void fill_quad(const Filling &filling, const float2 *source, int pitch,
+__device__ inline void fill_quad(const FillPass &pass, const float2 *source, int pitch,
                                  Quad<float> &values)
 {
     float sums[2 * quad_size] = {};
 #pragma unroll 4
-    for (int tap = 0; tap <= 2 * filling.reach; tap++, source += pitch) {
+    for (int tap = 0; tap <= 2 * pass.reach; tap++, source += pitch) {
         const auto *pairs = reinterpret_cast<const Quad<float> *>(source);
         const Quad<float> halves[2] = {pairs[0], pairs[1]};
-        const float weight = filling.weights[tap];
+        const float weight = pass.weights[tap];
         for (int i = 0; i < 2 * quad_size; i++)
             sums[i] = fmaf(weight, halves[i / quad_size].at[i % quad_size], sums[i]);
     }
@@ -86,28 +87,30 @@ __device__ inline void fill_quad(const Filling &filling, const float2 *source, i
 
 /* A block takes a cell, and a thread a quad at a time. A warp's quads lie four rows high, so that
  * more warps fall between two slanting gaps. */
-__global__ void down_kernel(NadirPlane input, NadirPlane output, Filling filling)
+__global__ void down_kernel(NadirPlane input, NadirPlane output, FillPass pass)
 {
-    constexpr int warp_rows = 4, warp_quads = threads_across / warp_rows;
+    constexpr int warp_rows = 4;
+    constexpr int warp_quads = threads_across / warp_rows;
     static_assert(threads_down * warp_quads * quad_size == gap_cell_width);
-    const int column = (int)blockIdx.x, top = (int)blockIdx.y * gap_cell_height;
+    const int column = (int)blockIdx.x;
+    const int top = (int)blockIdx.y * gap_cell_height;
     const int offset = column * gap_cell_width +
                        (int)(threadIdx.y * warp_quads + threadIdx.x % warp_quads) * quad_size;
     if (offset >= output.area.width ||
-        !is_marked(filling, output.area, column, filling.band.y + top, filling.band.y + top))
+        !is_marked(pass, output.area, column, pass.band.y + top, pass.band.y + top))
         return;
-    const int pitch = filling.columns * gap_cell_width, x = output.area.x + offset;
-    const int rows = nadir_min(gap_cell_height, filling.band.height - top);
-    const RowReader reader(input, {x, filling.band.y + top, quad_size, rows});
+    const int pitch = pass.columns * gap_cell_width;
+    const int x = output.area.x + offset;
+    const int rows = nadir_min(gap_cell_height, pass.band.height - top);
+    const RowReader reader(input, {x, pass.band.y + top, quad_size, rows});
     for (int row = (int)threadIdx.x / warp_quads; row < rows; row += warp_rows) {
         Quad<float> values = reader.load(0, row);
         bool has_gaps = false;
         for (float value : values.at)
             has_gaps |= nadir_is_gap(value);
         if (has_gaps)
-            fill_quad(filling, filling.sums + (size_t)(top + row) * pitch + offset, pitch, values);
-        *static_cast<Quad<float> *>(nadir_plane_at(&output, x, filling.band.y + top + row)) =
-            values;
+            fill_quad(pass, pass.sums + (size_t)(top + row) * pitch + offset, pitch, values);
+        *static_cast<Quad<float> *>(nadir_plane_at(&output, x, pass.band.y + top + row)) = values;
     }
 }
 
@@ -138,26 +141,26 @@ NadirPlane nadir_filled_plane(const NadirTask *task, NadirReach reach, const Gap
     std::vector<float> weights;
     for (int offset = -reach.into_gaps; offset <= reach.into_gaps; offset++)
         weights.push_back(nadir_fill_weight(offset));
-    Filling filling = {};
-    filling.cells = marks != nullptr ? marks->cells : nullptr;
-    filling.weights = nadir_to_device(task, weights.data(), weights.size());
-    filling.reach = reach.into_gaps;
-    filling.columns = nadir_divide_up(area.width, gap_cell_width);
-    size_t rows = nadir_min(area.height, band_rows) + 2 * filling.reach;
-    filling.sums = nadir_scratch<float2>(task, rows * filling.columns * gap_cell_width);
-    if (filling.sums == nullptr)
+    FillPass pass = {};
+    pass.cells = marks != nullptr ? marks->cells : nullptr;
+    pass.weights = nadir_to_device(task, weights.data(), weights.size());
+    pass.reach = reach.into_gaps;
+    pass.columns = nadir_divide_up(area.width, gap_cell_width);
+    size_t rows = nadir_min(area.height, band_rows) + 2 * pass.reach;
+    pass.sums = nadir_scratch<float2>(task, rows * pass.columns * gap_cell_width);
+    if (pass.sums == nullptr)
         return {};
 
-    size_t line_bytes = sizeof(float2) * (gap_cell_width + 2 * filling.reach + 2 * quad_size);
+    size_t line_bytes = sizeof(float2) * (gap_cell_width + 2 * pass.reach + 2 * quad_size);
     for (int i = 0; i < nadir_divide_up(area.height, band_rows); i++) {
-        filling.band = nadir_rect_cell(area, area.width, band_rows, i);
-        int height = filling.band.height;
+        pass.band = nadir_rect_cell(area, area.width, band_rows, i);
+        int height = pass.band.height;
         nadir_launch_shared(
             across_kernel,
-            dim3(filling.columns, nadir_divide_up(height + 2 * filling.reach, threads_down)),
-            nadir_block_threads(), threads_down * line_bytes, task->inputs[0], area, filling);
-        nadir_launch(down_kernel, dim3(filling.columns, nadir_divide_up(height, gap_cell_height)),
-                     nadir_block_threads(), task->inputs[0], filled, filling);
+            dim3(pass.columns, nadir_divide_up(height + 2 * pass.reach, threads_down)),
+            nadir_block_threads(), threads_down * line_bytes, task->inputs[0], area, pass);
+        nadir_launch(down_kernel, dim3(pass.columns, nadir_divide_up(height, gap_cell_height)),
+                     nadir_block_threads(), task->inputs[0], filled, pass);
     }
     return filled;
 }

@@ -13,7 +13,8 @@ struct GapMarks {
     uint8_t *blocks; /* of the filter's launch: those that wait for that */
 };
 
-constexpr int gap_cell_width = 256, gap_cell_height = 32;
+constexpr int gap_cell_width = 256;
+constexpr int gap_cell_height = 32;
 
 /* How a launch of a filter reads its samples. */
 struct GapPass {
@@ -27,7 +28,7 @@ struct GapPass {
 
 /* Whether a sample for each thread already shows both gaps and data in a patch. */
 template <int width, int height>
-__device__ inline bool nadir_glimpse_gaps(const NadirPlane &samples, int x, int y)
+__device__ inline bool nadir_probe_for_gaps(const NadirPlane &samples, int x, int y)
 {
     constexpr int side = 16;
     const int thread = nadir_thread_number();
@@ -45,7 +46,7 @@ __device__ inline bool nadir_load_for_pass(const NadirPlane &samples, const GapP
     const GapMarks &marks = pass.marks;
     if (pass.turn == GapPass::second && marks.blocks[blockIdx.x] == 0)
         return false;
-    if (pass.turn != GapPass::first || !nadir_glimpse_gaps<width, height>(samples, x, y)) {
+    if (pass.turn != GapPass::first || !nadir_probe_for_gaps<width, height>(samples, x, y)) {
         PatchContents contents = nadir_load_patch<width, height, pitch>(samples, x, y, patch);
         has_gaps = __syncthreads_or(contents.has_gaps) || pass.turn != GapPass::first;
         if (pass.turn != GapPass::first || !has_gaps || !__syncthreads_or(contents.has_data))
@@ -58,8 +59,10 @@ __device__ inline bool nadir_load_for_pass(const NadirPlane &samples, const GapP
     if (marks.area.x + column * gap_cell_width < nadir_rect_right(read) &&
         marks.area.y + row * gap_cell_height < nadir_rect_bottom(read))
         marks.cells[row * nadir_divide_up(marks.area.width, gap_cell_width) + column] = 1;
-    if (nadir_thread_number() == 0)
-        *marks.has_any = marks.blocks[blockIdx.x] = 1;
+    if (nadir_thread_number() == 0) {
+        marks.blocks[blockIdx.x] = 1;
+        *marks.has_any = 1;
+    }
     return false;
 }
 
@@ -68,7 +71,8 @@ __device__ inline void nadir_put_gaps_back(const NadirPlane &input, int x, int y
 {
     Quad<float> values = nadir_load_quad(input, x, y);
     for (int i = 0; i < quad_size; i++)
-        results.at[i] = nadir_is_gap(values.at[i]) ? values.at[i] : results.at[i];
+        if (nadir_is_gap(values.at[i]))
+            results.at[i] = values.at[i];
 }
 
 /* Float values of the task's area with a margin, as far as the band goes. Its data is NULL if

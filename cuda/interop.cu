@@ -22,7 +22,8 @@ NadirSharedBuffer *nadir_cuda_share(unsigned gl_buffer)
     if (!nadir_cuda_make_current())
         return nullptr;
     unsigned count = 0;
-    int gl_device = -1, cuda_device = 0;
+    int gl_device = -1;
+    int cuda_device = 0;
     cudaGraphicsResource_t resource = nullptr;
     bool shared = succeeded(cudaGLGetDevices(&count, &gl_device, 1, cudaGLDeviceListAll)) &&
                   succeeded(cudaGetDevice(&cuda_device)) && count > 0 && gl_device == cuda_device &&

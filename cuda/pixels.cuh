@@ -6,7 +6,8 @@
 #include "runtime.cuh"
 
 constexpr int quad_size = 4;
-constexpr int threads_across = 32, threads_down = 8;
+constexpr int threads_across = 32;
+constexpr int threads_down = 8;
 
 template <typename T> struct alignas(sizeof(T) * quad_size) Quad {
     T at[quad_size];

@@ -38,7 +38,8 @@ __global__ void mode_kernel(NadirPlane input, NadirPlane output, int factor)
         return;
     NadirRect cell = nadir_reduction_cell(&input, x, y, factor);
     int fill = input.encoding.has_fill ? (int)input.encoding.fill : -1;
-    int mode = fill, most = 0;
+    int mode = fill;
+    int max_count = 0;
     for (int code = -1, next; code < 256; code = next) {
         int count = 0;
         next = 256;
@@ -46,12 +47,13 @@ __global__ void mode_kernel(NadirPlane input, NadirPlane output, int factor)
             const auto *codes = static_cast<const uint8_t *>(nadir_plane_at(&input, cell.x, row));
             for (int i = 0; i < cell.width; i++) {
                 count += codes[i] == code;
-                next = codes[i] > code ? nadir_min(next, codes[i]) : next;
+                if (codes[i] > code)
+                    next = nadir_min(next, codes[i]);
             }
         }
-        if (code != fill && count > most) {
+        if (code != fill && count > max_count) {
             mode = code;
-            most = count;
+            max_count = count;
         }
     }
     *static_cast<uint8_t *>(nadir_plane_at(&output, x, y)) = (uint8_t)mode;
@@ -90,12 +92,19 @@ void reduce_mode(const NadirTask *task)
 
 void pick(const NadirTask *task)
 {
-    int size = nadir_sample_size(task->inputs->encoding.type);
-    launch(size == 1   ? pick_kernel<uint8_t>
-           : size == 2 ? pick_kernel<uint16_t>
-           : size == 4 ? pick_kernel<uint32_t>
-                       : pick_kernel<uint64_t>,
-           task);
+    switch (nadir_sample_size(task->inputs->encoding.type)) {
+    case 1:
+        launch(pick_kernel<uint8_t>, task);
+        break;
+    case 2:
+        launch(pick_kernel<uint16_t>, task);
+        break;
+    case 4:
+        launch(pick_kernel<uint32_t>, task);
+        break;
+    default:
+        launch(pick_kernel<uint64_t>, task);
+    }
 }
 } // namespace
 

@@ -12,9 +12,9 @@ bool nadir_cuda_check(cudaError_t status);
 /* CUDA keeps a current GPU for each thread, so one of these comes before any call to the runtime.
  * The second also tells that the thread has had no failure. */
 bool nadir_cuda_make_current();
-bool nadir_cuda_is_sound();
+bool nadir_cuda_is_healthy();
 
-/* The least that any supported card gives a block, static shared memory included. */
+/* The minimum that any supported card gives a block, static shared memory included. */
 constexpr size_t nadir_most_shared_bytes = 64 << 10;
 
 /* A card that drives a display ends a launch after a few seconds. So work that grows with a setting
@@ -39,10 +39,10 @@ void nadir_launch_shared(void (*kernel)(Parameters...), dim3 blocks, dim3 thread
     config.blockDim = threads;
     config.dynamicSmemBytes = shared_bytes;
     /* The limit belongs to the kernel, so every thread must ask for the same. */
-    if (shared_bytes > 0 && nadir_cuda_is_sound())
+    if (shared_bytes > 0 && nadir_cuda_is_healthy())
         nadir_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                               (int)nadir_most_shared_bytes));
-    if (nadir_cuda_is_sound())
+    if (nadir_cuda_is_healthy())
         nadir_cuda_check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
@@ -76,14 +76,14 @@ template <typename T> T *nadir_scratch(const NadirTask *task, size_t count)
 
 template <typename T> void nadir_clear(T *items, size_t count)
 {
-    if (nadir_cuda_is_sound())
+    if (nadir_cuda_is_healthy())
         nadir_cuda_check(cudaMemsetAsync(items, 0, count * sizeof(T)));
 }
 
 /* Between any two memories. Unpinned host memory has been read or filled when this returns. */
 template <typename T> void nadir_copy(T *to, const T *from, size_t count)
 {
-    if (nadir_cuda_is_sound())
+    if (nadir_cuda_is_healthy())
         nadir_cuda_check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault));
 }
 

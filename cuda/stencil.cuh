@@ -8,8 +8,9 @@ template <int input_count, int reach, typename Stencil>
 __global__ void nadir_stencil_kernel(Planes<input_count> inputs, NadirPlane output, Stencil stencil)
 {
     /* A whole quad at each side keeps loads aligned. */
-    constexpr int quads = threads_across + 2, pitch = quads * quad_size,
-                  rows = threads_down + 2 * reach;
+    constexpr int quads = threads_across + 2;
+    constexpr int pitch = quads * quad_size;
+    constexpr int rows = threads_down + 2 * reach;
     static_assert(reach <= quad_size);
     __shared__ float tiles[input_count][rows * pitch];
     NadirRect block = nadir_block_area(output.area, quad_size);

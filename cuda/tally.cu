@@ -15,7 +15,8 @@ __global__ void tally_kernel(NadirPlane classes, int block_size, NadirTally *par
     /* A thread walks down a column, and adds each run of equal codes at once. */
     NadirRect block = nadir_rect_cell(classes.area, block_size, block_size, (int)blockIdx.x);
     for (int x = block.x + (int)threadIdx.x; x < nadir_rect_right(block); x += code_count) {
-        unsigned code = 0, run = 0;
+        unsigned code = 0;
+        unsigned run = 0;
         for (int y = block.y; y < nadir_rect_bottom(block); y++) {
             unsigned next = *static_cast<const uint8_t *>(nadir_plane_at(&classes, x, y));
             if (next != code) {

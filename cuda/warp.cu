@@ -9,16 +9,18 @@ static_assert(NADIR_WARP_SQUARE == threads_across);
 
 /* For a source so much finer than the output that a square's footprint overflows the tile. */
 template <NadirResampling method>
-__device__ __noinline__ float interpolate_unaided(NadirPlane input, int x, int y, float fx,
+__device__ __noinline__ float interpolate_untiled(NadirPlane input, int x, int y, float fx,
                                                   float fy)
 {
-    const int taps = nadir_tap_count(method), before = taps / 2 - 1;
+    const int taps = nadir_tap_count(method);
+    const int before = taps / 2 - 1;
     float near[NADIR_MOST_WARP_TAPS * NADIR_MOST_WARP_TAPS];
     for (int i = 0; i < taps * taps; i++) {
         float stored = nadir_load_stored(input, x - before + i % taps, y - before + i / taps);
         near[i] = nadir_transfer_apply(input.transfer.kind, input.transfer, stored);
     }
-    NadirTapWeights across = nadir_tap_weights(method, fx), down = nadir_tap_weights(method, fy);
+    NadirTapWeights across = nadir_tap_weights(method, fx);
+    NadirTapWeights down = nadir_tap_weights(method, fy);
     return nadir_interpolate(method, &near[before * taps + before], taps, &across, &down);
 }
 
@@ -29,21 +31,21 @@ NADIR_INLINE NadirRect cover_with_squares(NadirRect area)
                               nadir_rect_right(area), nadir_rect_bottom(area));
 }
 
-struct Placed {
+struct PlacedSquare {
     NadirWarpSquare square;
     NadirRect footprint;
 };
 
 /* One thread for each square. All the work in doubles is here. */
 __global__ void place_kernel(const NadirWarp *warp, NadirRect area, int width, int height,
-                             Placed *squares, int count)
+                             PlacedSquare *squares, int count)
 {
     int index = (int)(blockIdx.x * blockDim.x + threadIdx.x);
     if (index >= count)
         return;
     NadirRect cell =
         nadir_rect_cell(cover_with_squares(area), NADIR_WARP_SQUARE, NADIR_WARP_SQUARE, index);
-    Placed &placed = squares[index];
+    PlacedSquare &placed = squares[index];
     nadir_warp_square_place(&placed.square, warp, cell.x, cell.y);
     for (int line = 0; warp->drift.knot_count > 0 && line < NADIR_WARP_SQUARE; line++)
         nadir_warp_square_drift(&placed.square, warp, cell.x, cell.y, line);
@@ -58,10 +60,10 @@ enum class Drift {
     planes,
 };
 
-struct Warping {
+struct WarpArguments {
     NadirPlane input, offsets[2], output;
     NadirRect area;
-    const Placed *squares;
+    const PlacedSquare *squares;
     Drift drift;
     int sizes[2]; /* of the source; 0 if the area does not touch it */
 
@@ -82,26 +84,26 @@ struct Warping {
     {
         const NadirWarpSquare &square = squares[blockIdx.x].square;
         const int column = (int)threadIdx.x;
-        float more = 0;
+        float offset = 0;
         if (drift == Drift::planes)
-            more = *static_cast<const float *>(
+            offset = *static_cast<const float *>(
                 nadir_plane_at(&offsets[axis], cell.x + column, cell.y + row));
         else if (drift != Drift::none)
-            more = square.drift[axis][drift == Drift::along_x ? column : row];
-        return nadir_warp_square_find(&square, axis, (float)column, row, more, sizes[axis]);
+            offset = square.drift[axis][drift == Drift::along_x ? column : row];
+        return nadir_warp_square_find(&square, axis, (float)column, row, offset, sizes[axis]);
     }
 };
 
 constexpr int thread_rows = NADIR_WARP_SQUARE / threads_down;
 
 /* Where offsets decide, the block finds what it reads from its own positions. */
-__device__ inline NadirRect enclose(const Warping &warping,
-                                    const NadirPlace (&places)[thread_rows][2])
+__device__ inline NadirRect find_footprint(const WarpArguments &arguments,
+                                           const NadirPlace (&places)[thread_rows][2])
 {
-    __shared__ int limits[4];
-    const int *origin = warping.squares[blockIdx.x].square.origin;
+    __shared__ int bounds[4]; /* left, top, −right and −bottom, so that all are minima */
+    const int *origin = arguments.squares[blockIdx.x].square.origin;
     if (threadIdx.y == 0 && threadIdx.x < 4)
-        limits[threadIdx.x] = INT32_MAX;
+        bounds[threadIdx.x] = INT32_MAX;
     __syncthreads();
     int own[4] = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
     for (const auto &place : places) {
@@ -110,33 +112,33 @@ __device__ inline NadirRect enclose(const Warping &warping,
                 nadir_min(own[i], (i < 2 ? 1 : -1) * (origin[i % 2] + (int)place[i % 2].pixel));
     }
     for (int i = 0; i < 4 && own[0] != INT32_MAX; i++)
-        atomicMin(&limits[i], own[i]);
+        atomicMin(&bounds[i], own[i]);
     __syncthreads();
-    if (limits[0] == INT32_MAX)
+    if (bounds[0] == INT32_MAX)
         return {};
-    NadirRect under = nadir_rect_between(limits[0], limits[1], 1 - limits[2], 1 - limits[3]);
+    NadirRect under = nadir_rect_between(bounds[0], bounds[1], 1 - bounds[2], 1 - bounds[3]);
     return nadir_rect_intersect(nadir_rect_grow(under, NADIR_WARP_MARGIN),
-                                {0, 0, warping.sizes[0], warping.sizes[1]});
+                                {0, 0, arguments.sizes[0], arguments.sizes[1]});
 }
 
-template <NadirResampling method> __global__ void warp_kernel(Warping warping)
+template <NadirResampling method> __global__ void warp_kernel(WarpArguments arguments)
 {
     __shared__ float tile[tile_floats];
-    const NadirRect cell = warping.cell();
+    const NadirRect cell = arguments.cell();
     NadirPlace places[thread_rows][2] = {};
     NADIR_UNROLL
     for (int i = 0; i < thread_rows; i++) {
         const int row = (int)threadIdx.y + i * threads_down;
-        for (int axis = 0; axis < 2 && warping.wants(cell, row); axis++)
-            places[i][axis] = warping.find(cell, axis, row);
+        for (int axis = 0; axis < 2 && arguments.wants(cell, row); axis++)
+            places[i][axis] = arguments.find(cell, axis, row);
     }
-    const Placed &placed = warping.squares[blockIdx.x];
+    const PlacedSquare &placed = arguments.squares[blockIdx.x];
     const NadirRect footprint =
-        warping.drift == Drift::planes ? enclose(warping, places) : placed.footprint;
-    const NadirRect part = nadir_warp_unfold(footprint, warping.sizes[0], warping.sizes[1]);
+        arguments.drift == Drift::planes ? find_footprint(arguments, places) : placed.footprint;
+    const NadirRect part = nadir_warp_unfold(footprint, arguments.sizes[0], arguments.sizes[1]);
     const bool fits = (int64_t)part.width * part.height <= tile_floats;
     if (fits && !nadir_rect_is_empty(footprint))
-        nadir_load_tile(warping.input, part, part, tile, part.width,
+        nadir_load_tile(arguments.input, part, part, tile, part.width,
                         (int)(threadIdx.y * threads_across + threadIdx.x),
                         threads_across * threads_down);
     __syncthreads();
@@ -144,42 +146,44 @@ template <NadirResampling method> __global__ void warp_kernel(Warping warping)
     NADIR_UNROLL
     for (int i = 0; i < thread_rows; i++) {
         const int row = (int)threadIdx.y + i * threads_down;
-        const NadirPlace x = places[i][0], y = places[i][1];
+        const NadirPlace x = places[i][0];
+        const NadirPlace y = places[i][1];
         float value = NAN;
         if (x.is_inside && y.is_inside) {
-            int left = placed.square.origin[0] + (int)x.pixel,
-                top = placed.square.origin[1] + (int)y.pixel;
+            int left = placed.square.origin[0] + (int)x.pixel;
+            int top = placed.square.origin[1] + (int)y.pixel;
             NadirTapWeights across = nadir_tap_weights(method, x.fraction);
             NadirTapWeights down = nadir_tap_weights(method, y.fraction);
             value =
-                fits
-                    ? nadir_interpolate(method, &tile[(top - part.y) * part.width + left - part.x],
-                                        part.width, &across, &down)
-                    : interpolate_unaided<method>(warping.input, left, top, x.fraction, y.fraction);
+                fits ? nadir_interpolate(method, &tile[(top - part.y) * part.width + left - part.x],
+                                         part.width, &across, &down)
+                     : interpolate_untiled<method>(arguments.input, left, top, x.fraction,
+                                                   y.fraction);
         }
-        if (warping.wants(cell, row))
-            nadir_plane_store(&warping.output, cell.x + (int)threadIdx.x, cell.y + row, value);
+        if (arguments.wants(cell, row))
+            nadir_plane_store(&arguments.output, cell.x + (int)threadIdx.x, cell.y + row, value);
     }
 }
 
 /* The input holds plain floats. */
-__global__ void average_kernel(Warping warping, NadirWarping settings)
+__global__ void average_kernel(WarpArguments arguments, NadirWarping settings)
 {
-    const NadirRect cell = warping.cell();
-    const int *origin = warping.squares[blockIdx.x].square.origin;
-    const NadirWideSource source = {reinterpret_cast<const float *>(warping.input.data),
-                                    warping.input.pitch / (ptrdiff_t)sizeof(float),
-                                    warping.input.area};
+    const NadirRect cell = arguments.cell();
+    const int *origin = arguments.squares[blockIdx.x].square.origin;
+    const NadirWideSource source = {reinterpret_cast<const float *>(arguments.input.data),
+                                    arguments.input.pitch / (ptrdiff_t)sizeof(float),
+                                    arguments.input.area};
     for (int row = (int)threadIdx.y; row < cell.height; row += threads_down) {
-        if (!warping.wants(cell, row))
+        if (!arguments.wants(cell, row))
             continue;
-        const NadirPlace x = warping.find(cell, 0, row), y = warping.find(cell, 1, row);
+        const NadirPlace x = arguments.find(cell, 0, row);
+        const NadirPlace y = arguments.find(cell, 1, row);
         const float fractions[2] = {x.fraction, y.fraction};
         float value = NAN;
         if (fabsf(x.pixel) < 1e8F && fabsf(y.pixel) < 1e8F)
             value = nadir_resample_widely(&settings, &source, origin[0] + (int)x.pixel,
                                           origin[1] + (int)y.pixel, fractions);
-        nadir_plane_store(&warping.output, cell.x + (int)threadIdx.x, cell.y + row, value);
+        nadir_plane_store(&arguments.output, cell.x + (int)threadIdx.x, cell.y + row, value);
     }
 }
 
@@ -194,29 +198,29 @@ void warp(const NadirTask *task)
     const int count = nadir_rect_count_cells(cover_with_squares(task->area), NADIR_WARP_SQUARE,
                                              NADIR_WARP_SQUARE);
     const NadirWarp *on_device = nadir_to_device(task, &own, 1);
-    Placed *squares = nadir_scratch<Placed>(task, count);
-    constexpr int placers = 128;
-    nadir_launch(place_kernel, dim3(nadir_divide_up(count, placers)), dim3(placers), on_device,
-                 task->area, input.grid_width, input.grid_height, squares, count);
+    PlacedSquare *squares = nadir_scratch<PlacedSquare>(task, count);
+    constexpr int placing_threads = 128;
+    nadir_launch(place_kernel, dim3(nadir_divide_up(count, placing_threads)), dim3(placing_threads),
+                 on_device, task->area, input.grid_width, input.grid_height, squares, count);
 
-    Warping warping = {input,
-                       {},
-                       task->outputs[0],
-                       task->area,
-                       squares,
-                       Drift::none,
-                       {input.grid_width, input.grid_height}};
+    WarpArguments arguments = {input,
+                               {},
+                               task->outputs[0],
+                               task->area,
+                               squares,
+                               Drift::none,
+                               {input.grid_width, input.grid_height}};
     if (own.drift.knot_count > 0)
-        warping.drift = own.drift.along_x ? Drift::along_x : Drift::along_y;
+        arguments.drift = own.drift.along_x ? Drift::along_x : Drift::along_y;
     for (int axis = 0; settings.has_offsets && axis < 2; axis++) {
-        warping.drift = Drift::planes;
-        warping.offsets[axis] = task->inputs[1 + axis];
+        arguments.drift = Drift::planes;
+        arguments.offsets[axis] = task->inputs[1 + axis];
     }
     if (settings.widths[0] > 0)
-        nadir_launch(average_kernel, dim3(count), nadir_block_threads(), warping, settings);
+        nadir_launch(average_kernel, dim3(count), nadir_block_threads(), arguments, settings);
     else
         nadir_launch(kernels[nadir_warp_method(&own, &settings)], dim3(count),
-                     nadir_block_threads(), warping);
+                     nadir_block_threads(), arguments);
 }
 } // namespace
 
