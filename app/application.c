@@ -10,7 +10,7 @@
 struct _NadirApplication {
     AdwApplication parent;
     char **paths, *recipe, *backend;
-    gboolean simulates, benchmarks, shows_version;
+    gboolean opens_simulated, runs_benchmark, shows_version;
     NadirBackendChoice choice;
 
     NadirSettings *settings;
@@ -21,7 +21,7 @@ struct _NadirApplication {
 };
 
 typedef struct {
-    gboolean verifies;
+    gboolean needs_check;
     const NadirDevice *device;
     const char *reason;
     gboolean has_driver;
@@ -29,20 +29,20 @@ typedef struct {
 
 G_DEFINE_FINAL_TYPE(NadirApplication, nadir_application, ADW_TYPE_APPLICATION)
 
-/* It fails if there is a GPU that may not be used. */
+/* Runs on a worker. It fails if there is a GPU that does not pass its check. */
 static gboolean open_device(gpointer job, NadirRun *run, GError **error)
 {
     DeviceSearch *search = job;
     search->device = nadir_cuda_open(&search->reason);
     search->has_driver = nadir_cuda_has_driver();
-    if (search->device == NULL || !search->verifies)
+    if (search->device == NULL || !search->needs_check)
         return TRUE;
     nadir_engine_forgo_device(run->engine, _("the GPU is being checked"));
     return nadir_gpu_verify(search->device, run->cancellable, error);
 }
 
 /* Until now the CPU has done the work, so that the first picture need not wait for CUDA. */
-static void take_device(gpointer owner, gpointer job, const GError *error)
+static void on_device_opened(gpointer owner, gpointer job, const GError *error)
 {
     NadirApplication *self = owner;
     const DeviceSearch *search = job;
@@ -65,7 +65,7 @@ static void take_device(gpointer owner, gpointer job, const GError *error)
     if (self->choice == NADIR_BACKEND_CUDA) {
         g_printerr("nadir: %s\n", cause);
         self->status = EXIT_FAILURE;
-        if (self->benchmarks)
+        if (self->runs_benchmark)
             gtk_window_destroy(GTK_WINDOW(self->window));
         else
             nadir_complain(self->window, _("The CPU Has Taken Over"), cause);
@@ -81,11 +81,12 @@ static void activate(GApplication *application)
         return;
     self->engine = nadir_engine_new(&(NadirEngineOptions){
         .memory = (size_t)self->settings->memory_mib << 20, .is_interactive = TRUE});
-    self->device_search = nadir_background_task_new(self, self->engine, open_device, take_device);
+    self->device_search =
+        nadir_background_task_new(self, self->engine, open_device, on_device_opened);
     if (self->choice != NADIR_BACKEND_CPU) {
         NadirArena *arena = nadir_arena_new();
         DeviceSearch *search = nadir_arena_alloc(arena, DeviceSearch, 1);
-        search->verifies = self->choice == NADIR_BACKEND_AUTO;
+        search->needs_check = self->choice == NADIR_BACKEND_AUTO;
         nadir_background_task_start(self->device_search, arena, search);
     } else {
         nadir_engine_forgo_device(self->engine, _("the CPU was chosen"));
@@ -95,14 +96,14 @@ static void activate(GApplication *application)
     gtk_window_set_default_icon_name(NADIR_APPLICATION_ID);
     g_set_weak_pointer(&self->window,
                        nadir_window_new(GTK_APPLICATION(self), self->engine, self->settings));
-    if (self->benchmarks)
+    if (self->runs_benchmark)
         nadir_benchmark_start(self->window, self->device_search, &self->status);
-    if (self->paths == NULL && (self->simulates || self->benchmarks))
+    if (self->paths == NULL && (self->opens_simulated || self->runs_benchmark))
         nadir_window_open_simulated(self->window, self->recipe);
     else
         nadir_window_open(self->window, (const char *const *)self->paths, self->recipe);
     gtk_window_present(GTK_WINDOW(self->window));
-    if (!self->benchmarks)
+    if (!self->runs_benchmark)
         nadir_window_start_recovery(self->window);
 }
 
@@ -146,9 +147,9 @@ static gboolean parse_options(NadirApplication *self, int argc, char **argv, GEr
          N_("Start with the steps of a recipe"), "FILE"},
         {"backend", 0, 0, G_OPTION_ARG_STRING, &self->backend, N_("Where to compute [auto]"),
          "auto|cpu|cuda"},
-        {"simulated", 0, 0, G_OPTION_ARG_NONE, &self->simulates,
+        {"simulated", 0, 0, G_OPTION_ARG_NONE, &self->opens_simulated,
          N_("Open a simulated Landsat scene"), NULL},
-        {"benchmark", 0, 0, G_OPTION_ARG_NONE, &self->benchmarks,
+        {"benchmark", 0, 0, G_OPTION_ARG_NONE, &self->runs_benchmark,
          N_("Move the sliders, print the times as JSON and quit"), NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &self->shows_version, N_("Print the version"), NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->paths, NULL,
@@ -179,14 +180,14 @@ int nadir_application_run(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!parse_options(self, argc, argv, &error)) {
         g_printerr("nadir: %s\n", error->message);
-        return 2;
+        return NADIR_EXIT_USAGE;
     }
     if (self->shows_version) {
         g_print("nadir %s\n", NADIR_VERSION);
         return EXIT_SUCCESS;
     }
     int status = g_application_run(G_APPLICATION(self), 1, argv);
-    if (!self->benchmarks)
+    if (!self->runs_benchmark)
         nadir_settings_save(self->settings);
     return MAX(status, self->status);
 }

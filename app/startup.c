@@ -17,9 +17,12 @@ void nadir_start_locale(void)
 gboolean nadir_backend_choice_parse(const char *word, NadirBackendChoice *choice, GError **error)
 {
     static const char *const words[] = {"auto", "cpu", "cuda"};
-    for (*choice = 0; *choice < G_N_ELEMENTS(words); ++*choice)
-        if (word == NULL || g_ascii_strcasecmp(word, words[*choice]) == 0)
+    for (guint i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (word == NULL || g_ascii_strcasecmp(word, words[i]) == 0) {
+            *choice = i;
             return TRUE;
+        }
+    }
     return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s must be one of %s, not “%s”."), "backend",
                       "auto|cpu|cuda", word);
 }

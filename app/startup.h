@@ -3,6 +3,10 @@
 
 #include <glib.h>
 
+enum {
+    NADIR_EXIT_USAGE = 2 /* the exit status for a wrong command line */
+};
+
 typedef enum {
     NADIR_BACKEND_AUTO,
     NADIR_BACKEND_CPU,

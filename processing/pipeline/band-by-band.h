@@ -1,5 +1,4 @@
-/* Builds a step that treats each band by itself. Bands that were repeated to fit the image's grid
- * go through it at their own resolution, and side bands go through it too. */
+/* Builds the steps of modules that treat each band by itself (`is_per_band`). */
 #pragma once
 
 #include "pipeline/build.h"

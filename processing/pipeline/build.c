@@ -27,13 +27,13 @@ const NadirValue *nadir_build_per_band(const NadirBuild *build, const char *name
 const NadirValue *nadir_build_require(const NadirBuild *build, const char *name, GError **error)
 {
     const NadirValue *value = nadir_step_get(build->step, name);
+    if (value != NULL)
+        return value;
     const NadirModule *module = build->step->module;
-    if (value == NULL)
-        g_set_error(
-            error, NADIR_ERROR, NADIR_ERROR_USAGE, _("It needs --%s: %s."), name,
-            _(nadir_module_parameter(module, nadir_module_find_parameter(module, name, NULL))
-                  ->help));
-    return value;
+    int index = nadir_module_find_parameter(module, name, NULL);
+    g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE, _("It needs --%s: %s."), name,
+                _(nadir_module_parameter(module, index)->help));
+    return NULL;
 }
 
 const char *nadir_build_text(const NadirBuild *build, const char *name)
@@ -45,8 +45,10 @@ const char *nadir_build_text(const NadirBuild *build, const char *name)
 char **nadir_build_words(const NadirBuild *build, const char *name)
 {
     const char *text = nadir_build_text(build, name);
-    char **words = text != NULL ? g_strsplit(text, ",", -1) : NULL;
-    for (char **word = words; word != NULL && *word != NULL; word++)
+    if (text == NULL)
+        return NULL;
+    char **words = g_strsplit(text, ",", -1);
+    for (char **word = words; *word != NULL; word++)
         g_strstrip(*word);
     return nadir_arena_keep(build->arena, words, (GDestroyNotify)g_strfreev);
 }
@@ -69,9 +71,10 @@ const NadirImage *nadir_build_one_band(const NadirBuild *build, const char *name
 const NadirImage *nadir_build_raster(const NadirBuild *build, const char *name, GError **error)
 {
     const NadirValue *value = nadir_build_require(build, name, error);
-    return value != NULL ? nadir_names_resolve(build->names, value->raster, build->arena,
-                                               build->level, build->run, error)
-                         : NULL;
+    if (value == NULL)
+        return NULL;
+    return nadir_names_resolve(build->names, value->raster, build->arena, build->level, build->run,
+                               error);
 }
 
 const NadirImage *nadir_build_align(const NadirBuild *build, const NadirImage *image,
@@ -87,10 +90,21 @@ const NadirImage *nadir_build_aligned(const NadirBuild *build, const char *name,
                                       const NadirGrid *grid, NadirResampling method, GError **error)
 {
     const NadirImage *image = nadir_build_raster(build, name, error);
-    return image != NULL
-               ? nadir_build_align(build, image, nadir_step_get(build->step, name)->raster->name,
-                                   grid, method, error)
-               : NULL;
+    if (image == NULL)
+        return NULL;
+    const char *scene_name = nadir_step_get(build->step, name)->raster->name;
+    return nadir_build_align(build, image, scene_name, grid, method, error);
+}
+
+static NadirFeatures *resolve_features(const NadirBuild *build, const NadirValue *value,
+                                       GError **error)
+{
+    if (value->features != NULL)
+        return value->features;
+    if (build->names != NULL)
+        return build->names->find_features(build->names, value->reference, error);
+    nadir_names_fail(value->reference, error);
+    return NULL;
 }
 
 NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
@@ -100,11 +114,7 @@ NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
     const NadirValue *value = nadir_build_require(build, name, error);
     if (value == NULL)
         return NULL;
-    NadirFeatures *features = value->features;
-    if (features == NULL && build->names == NULL)
-        nadir_names_fail(value->reference, error);
-    else if (features == NULL)
-        features = build->names->find_features(build->names, value->reference, error);
+    NadirFeatures *features = resolve_features(build, value, error);
     if (features == NULL)
         return NULL;
     *shapes = build->level == 0 ? nadir_features_place_within(features, build->arena, grid, error)
@@ -120,9 +130,12 @@ gboolean nadir_build_field(const NadirBuild *build, const char *name, const Nadi
                            int *field, GError **error)
 {
     const char *word = nadir_build_text(build, name);
-    *field = word != NULL ? nadir_features_find_field(features, word, error)
-                          : nadir_features_name_field(features);
-    return word == NULL || *field >= 0;
+    if (word == NULL) {
+        *field = nadir_features_name_field(features);
+        return TRUE;
+    }
+    *field = nadir_features_find_field(features, word, error);
+    return *field >= 0;
 }
 
 NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node)
@@ -138,8 +151,11 @@ gboolean nadir_build_recall(const NadirBuild *build, const NadirNode *analysis, 
         *result = nadir_run_analyse(build->run, analysis, error);
         return *result != NULL;
     }
-    GBytes *finding =
-        build->names != NULL ? g_hash_table_lookup(build->names->findings, &analysis->key) : NULL;
-    *result = finding != NULL ? g_bytes_get_data(finding, NULL) : NULL;
+    *result = NULL;
+    if (build->names == NULL)
+        return TRUE;
+    GBytes *cached = g_hash_table_lookup(build->names->findings, &analysis->key);
+    if (cached != NULL)
+        *result = g_bytes_get_data(cached, NULL);
     return TRUE;
 }

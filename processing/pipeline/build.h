@@ -22,13 +22,13 @@ struct NadirBuild {
     /* The step's input, and for the step that gets every scene, the others after it. */
     const NadirImage *const *scenes;
     int scene_count;
-    NadirScene *const *sources; /* that those came from, for their names; NULL in other steps */
+    NadirScene *const *sources; /* where `scenes` came from; NULL unless the step joins them */
 
     NadirRun *run; /* if not NULL, the module may run an analysis to settle its output's shape */
     NadirNames *names; /* or NULL */
     GPtrArray *notes;
     const void *detail;    /* the module may leave something in the arena here, for its stage */
-    const char *in_effect; /* likewise */
+    const char *in_effect; /* and may set NadirStage.in_effect here */
 };
 
 /* The parameter must have a value. "auto" gives NaN. */
@@ -72,7 +72,7 @@ NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
 gboolean nadir_build_field(const NadirBuild *build, const char *name, const NadirFeatures *features,
                            int *field, GError **error);
 
-/* The result of an analysis that names the step's classes or bands. With a run it is worked out.
+/* The result of an analysis that names the step's classes or bands. With a run it is computed.
  * In the window it is NULL until the step's insight has offered it as its `finding`, and the step
  * is then built again. */
 gboolean nadir_build_recall(const NadirBuild *build, const NadirNode *analysis, const void **result,

@@ -14,7 +14,7 @@ const NadirImage *nadir_class_map_new(const NadirBuild *build, const NadirImage 
     return nadir_image_new_single(build->arena, like, band, classes);
 }
 
-static gboolean feeds(NadirSignal signal, const GPtrArray *nodes)
+static gboolean is_input_of(NadirSignal signal, const GPtrArray *nodes)
 {
     for (guint i = 0; i < nodes->len; i++) {
         const NadirNode *node = nodes->pdata[i];
@@ -25,7 +25,7 @@ static gboolean feeds(NadirSignal signal, const GPtrArray *nodes)
     return FALSE;
 }
 
-static void explain_emptiness(const NadirStage *stage, NadirRun *run, GError **error)
+static void set_no_data_error(const NadirStage *stage, NadirRun *run, GError **error)
 {
     const NadirImage *input = stage->input;
     g_autoptr(GPtrArray) nodes = nadir_signals_list_nodes(stage->output->signals, 1);
@@ -36,7 +36,7 @@ static void explain_emptiness(const NadirStage *stage, NadirRun *run, GError **e
         if (!nadir_find_data(run, input->signals[i], stage->area, &found, error))
             return;
         any_data = any_data || found;
-        if (!found && empty == NULL && feeds(input->signals[i], nodes))
+        if (!found && empty == NULL && is_input_of(input->signals[i], nodes))
             empty = &input->bands[i];
     }
 
@@ -56,7 +56,7 @@ const NadirTally *nadir_stage_tally(const NadirStage *stage, NadirRun *run, GErr
     if (tally == NULL ||
         tally->pixels[NADIR_NO_CLASS] < (guint64)stage->area.width * stage->area.height)
         return tally;
-    explain_emptiness(stage, run, error);
+    set_no_data_error(stage, run, error);
     return NULL;
 }
 
@@ -66,12 +66,12 @@ JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect ar
     if (!nadir_measure_classes(run, map, area, &areas, error))
         return NULL;
     const NadirLegend *legend = nadir_image_legend(map);
-    gboolean lacks_tests = FALSE;
+    gboolean has_untested = FALSE;
     for (int i = 0; i < legend->count; i++)
-        lacks_tests |= legend->classes[i].is_untested;
+        has_untested |= legend->classes[i].is_untested;
     JsonArray *classes = json_array_new();
-    for (const NadirClass *class = legend->classes; class < legend->classes + legend->count;
-         class ++) {
+    for (int i = 0; i < legend->count; i++) {
+        const NadirClass *class = &legend->classes[i];
         if (class->name == NULL && areas.pixels[class->code] == 0)
             continue;
         JsonObject *entry = nadir_rows_add(classes);
@@ -80,7 +80,7 @@ JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect ar
         json_object_set_int_member(entry, "pixels", (gint64)areas.pixels[class->code]);
         nadir_json_set_number(entry, "km2", areas.km2[class->code]);
         nadir_json_set_number(entry, "hectares", nadir_hectares(areas.km2[class->code]));
-        if (lacks_tests)
+        if (has_untested)
             json_object_set_boolean_member(entry, "tested",
                                            !class->is_untested || areas.pixels[class->code] > 0);
     }
@@ -90,15 +90,17 @@ JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect ar
 gboolean nadir_report_classes(const NadirStage *stage, NadirRun *run, JsonObject *result,
                               GError **error)
 {
-    JsonArray *classes = nadir_stage_tally(stage, run, error) != NULL
-                             ? nadir_list_classes(stage->output, run, stage->area, error)
-                             : NULL;
-    if (classes != NULL)
-        json_object_set_array_member(result, "classes", classes);
-    return classes != NULL;
+    if (nadir_stage_tally(stage, run, error) == NULL)
+        return FALSE;
+    JsonArray *classes = nadir_list_classes(stage->output, run, stage->area, error);
+    if (classes == NULL)
+        return FALSE;
+    json_object_set_array_member(result, "classes", classes);
+    return TRUE;
 }
 
 const NadirLegend *nadir_legend_keep(NadirArena *arena, const NadirClass *classes, int count)
 {
-    return nadir_arena_copy(arena, &(NadirLegend){classes, count}, sizeof(NadirLegend));
+    NadirLegend legend = {.classes = classes, .count = count};
+    return nadir_arena_copy(arena, &legend, sizeof legend);
 }

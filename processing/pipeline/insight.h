@@ -25,7 +25,8 @@ typedef struct {
     double shaded_from, shaded_to; /* a part of x that stands out */
 } NadirPlot;
 
-/* Texts along rows, or NULL. The first row and the first column are headings. */
+/* A table of texts in row-major order; a cell may be NULL. The first row and column are headings.
+ */
 typedef struct {
     const char *title;
     int rows, columns;
@@ -59,6 +60,7 @@ typedef struct {
     const gboolean *is_shown; /* for each band of the stage's output; NULL means all */
     gboolean skips_points;    /* the table is not needed now */
 
+    /* Filled by the module. */
     const char *summary; /* a few short lines */
     NadirPlot plot;
     NadirCells tables[3];

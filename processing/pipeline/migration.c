@@ -1,7 +1,7 @@
 #include "pipeline/migration.h"
 
 typedef struct {
-    int last_version; /* in which this held */
+    int last_version; /* the last recipe version in which the value applied */
     const char *module, *parameter;
     const char *value; /* NULL leaves it unset */
 } EarlierValue;
@@ -23,7 +23,7 @@ static const EarlierValue added_parameters[] = {
     {0},
 };
 
-static void apply(NadirStep *step, int version, const EarlierValue *rows)
+static void apply_earlier_values(NadirStep *step, int version, const EarlierValue *rows)
 {
     for (const EarlierValue *row = rows; row->module != NULL; row++)
         if (version <= row->last_version && g_str_equal(row->module, step->module->name))
@@ -33,12 +33,12 @@ static void apply(NadirStep *step, int version, const EarlierValue *rows)
 NadirStep *nadir_step_new_of_version(const NadirModule *module, int version)
 {
     NadirStep *step = nadir_step_new(module);
-    apply(step, version, changed_defaults);
-    apply(step, version, added_parameters);
+    apply_earlier_values(step, version, changed_defaults);
+    apply_earlier_values(step, version, added_parameters);
     return step;
 }
 
 void nadir_step_set_lacking(NadirStep *step, int version)
 {
-    apply(step, version, added_parameters);
+    apply_earlier_values(step, version, added_parameters);
 }

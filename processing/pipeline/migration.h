@@ -11,5 +11,5 @@ enum {
 /* A step with the defaults of that version of recipes. */
 NadirStep *nadir_step_new_of_version(const NadirModule *module, int version);
 
-/* Only for the parameters that the version lacked: sets what it did without them. */
+/* Sets the parameters that were added after `version` to the values that match its behaviour. */
 void nadir_step_set_lacking(NadirStep *step, int version);

@@ -17,10 +17,13 @@ const NadirModule *nadir_module_find(const char *name, GError **error)
 
 const NadirParameter *nadir_module_parameter(const NadirModule *module, int index)
 {
-    for (const NadirParameter *const *list = module->parameters; *list != NULL; list++)
-        for (const NadirParameter *parameter = *list; parameter->name != NULL; parameter++)
-            if (index-- == 0)
+    for (const NadirParameter *const *list = module->parameters; *list != NULL; list++) {
+        for (const NadirParameter *parameter = *list; parameter->name != NULL; parameter++) {
+            if (index == 0)
                 return parameter;
+            index--;
+        }
+    }
     return NULL;
 }
 

@@ -19,11 +19,12 @@ typedef struct {
     NadirRect area; /* the part of the output that its result describes */
     const NadirStep *step;
     const void *detail;    /* what the build left in its own `detail` */
-    GPtrArray *notes;      /* the plan's */
+    GPtrArray *notes;      /* the plan's warnings */
     guint note_count;      /* how many of those there were once it was built */
     NadirLazyJson *report; /* for the long lists of its result, or NULL */
 
-    /* If the scene has settled what the choices mean, the "words|that" count for `only_with`. */
+    /* If the scene has settled what the choices mean, the words that count for `only_with`,
+     * separated by "|". Otherwise NULL. */
     const char *in_effect;
 } NadirStage;
 
@@ -100,8 +101,7 @@ typedef struct {
     /* Whether it works on several scenes. The last such step of a pipeline gets them all, each
      * after the steps before it. */
     gboolean takes_scenes;
-    gboolean
-        takes_series; /* besides: it has the parameters and the detail of methods/time/series.h */
+    gboolean takes_series; /* it also has the parameters and detail of methods/time/series.h */
 } NadirModule;
 
 /* Up to a NULL. The list is in processing/modules/meson.build. */

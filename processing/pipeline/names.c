@@ -24,21 +24,26 @@ const NadirImage *nadir_names_resolve(NadirNames *names, NadirScene *scene, Nadi
 
 char *nadir_names_split(NadirNames *names, const char *word, const char **band)
 {
-    g_autofree char *name = g_strdup(word + (*word == '@'));
     *band = NULL;
-    while (names != NULL && !names->has_layer(names, name)) {
+    if (names == NULL)
+        return NULL;
+    if (*word == '@')
+        word++;
+
+    /* A layer's name may itself hold dots, so the longest prefix is tried first. */
+    g_autofree char *name = g_strdup(word);
+    while (!names->has_layer(names, name)) {
         char *dot = strrchr(name, '.');
         if (dot == NULL)
             return NULL;
         *dot = '\0';
-        *band = word + (*word == '@') + (dot - name) + 1;
+        *band = word + (dot - name) + 1;
     }
-    return names != NULL ? g_steal_pointer(&name) : NULL;
+    return g_steal_pointer(&name);
 }
 
 char *nadir_names_quote(const char *name)
 {
-    return g_regex_match_simple("^[\\pL_][\\pL\\d_]*\\z", name, 0, 0)
-               ? g_strdup(name)
-               : g_strdup_printf("[%s]", name);
+    gboolean is_identifier = g_regex_match_simple("^[\\pL_][\\pL\\d_]*\\z", name, 0, 0);
+    return is_identifier ? g_strdup(name) : g_strdup_printf("[%s]", name);
 }

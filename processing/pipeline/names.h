@@ -8,7 +8,7 @@ typedef struct NadirNames NadirNames;
 
 /* It belongs to the arena of the plans that use it, and serves their thread. */
 struct NadirNames {
-    const char *own;      /* of the layer that is being planned, or NULL */
+    const char *own;      /* the name of the layer that is being planned, or NULL */
     GHashTable *findings; /* see nadir_build_recall; only for plans without a run */
     gboolean (*has_layer)(NadirNames *names, const char *name);
     const NadirImage *(*find_layer)(NadirNames *names, const char *name, int level, NadirRun *run,

@@ -23,7 +23,16 @@ static const struct {
 
 gboolean nadir_parameter_is_numeric(const NadirParameter *parameter)
 {
-    return parameter->type <= NADIR_PARAMETER_PER_BAND || parameter->type == NADIR_PARAMETER_LIST;
+    switch (parameter->type) {
+    case NADIR_PARAMETER_NUMBER:
+    case NADIR_PARAMETER_INTEGER:
+    case NADIR_PARAMETER_NUMBERS:
+    case NADIR_PARAMETER_PER_BAND:
+    case NADIR_PARAMETER_LIST:
+        return TRUE;
+    default:
+        return FALSE;
+    }
 }
 
 gboolean nadir_parameter_names_file(const NadirParameter *parameter)
@@ -39,10 +48,13 @@ const char *nadir_parameter_type_name(const NadirParameter *parameter)
 
 char *nadir_parameter_placeholder(const NadirParameter *parameter)
 {
-    if (types[parameter->type].placeholder != NULL)
-        return g_strconcat(types[parameter->type].placeholder,
-                           parameter->may_be_automatic ? "|" : NULL,
-                           parameter->automatic != NULL ? parameter->automatic : "auto", NULL);
+    const char *placeholder = types[parameter->type].placeholder;
+    if (placeholder != NULL) {
+        if (!parameter->may_be_automatic)
+            return g_strdup(placeholder);
+        const char *automatic = parameter->automatic != NULL ? parameter->automatic : "auto";
+        return g_strconcat(placeholder, "|", automatic, NULL);
+    }
     GString *words = g_string_new(NULL);
     for (const char *const *item = parameter->items; item != NULL && *item != NULL; item++)
         g_string_append(words, words->len > 0 ? ",N" : "N");
@@ -57,13 +69,17 @@ static gboolean parse_list(const NadirParameter *parameter, NadirValue *value, G
     value->words = g_strsplit(value->text, ",", -1);
     value->count = (int)g_strv_length(value->words);
     gboolean complete = value->count > 0;
-    for (int i = 0; i < value->count; i++)
-        complete = *g_strstrip(value->words[i]) != '\0' && complete;
+    for (int i = 0; i < value->count; i++) {
+        g_strstrip(value->words[i]);
+        if (*value->words[i] == '\0')
+            complete = FALSE;
+    }
     if (!complete)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s: a value is missing in “%s”."),
                           parameter->name, value->text);
-    return value->count <= NADIR_MAX_BANDS ||
-           nadir_fail(error, NADIR_ERROR_USAGE, _("--%s takes at most %d values."), parameter->name,
+    if (value->count <= NADIR_MAX_BANDS)
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s takes at most %d values."), parameter->name,
                       NADIR_MAX_BANDS);
 }
 
@@ -74,14 +90,17 @@ static gboolean parse_numbers(const NadirParameter *parameter, NadirValue *value
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("--%s takes %d numbers with commas between them, not “%s”."),
                           parameter->name, items, value->text);
-    if (value->count > 1 && parameter->type <= NADIR_PARAMETER_INTEGER)
+    gboolean is_scalar =
+        parameter->type == NADIR_PARAMETER_NUMBER || parameter->type == NADIR_PARAMETER_INTEGER;
+    if (is_scalar && value->count > 1)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("--%s takes one number, written with a decimal point, not “%s”."),
                           parameter->name, value->text);
 
     value->numbers = g_new(double, value->count);
     for (int i = 0; i < value->count; i++) {
-        double number = value->numbers[i] = nadir_number_parse(value->words[i]);
+        double number = nadir_number_parse(value->words[i]);
+        value->numbers[i] = number;
         if (parameter->may_be_automatic && (g_ascii_strcasecmp(value->words[i], "auto") == 0 ||
                                             g_strcmp0(value->words[i], parameter->automatic) == 0))
             continue;
@@ -101,26 +120,42 @@ static gboolean parse_numbers(const NadirParameter *parameter, NadirValue *value
 
 static gboolean parse_choice(const NadirParameter *parameter, NadirValue *value, GError **error)
 {
-    for (; parameter->choices[value->choice].word != NULL; value->choice++)
-        if (g_ascii_strcasecmp(parameter->choices[value->choice].word, value->text) == 0)
+    for (int i = 0; parameter->choices[i].word != NULL; i++) {
+        if (g_ascii_strcasecmp(parameter->choices[i].word, value->text) == 0) {
+            value->choice = i;
             return TRUE;
+        }
+    }
     g_autofree char *words = nadir_parameter_placeholder(parameter);
     return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s must be one of %s, not “%s”."),
                       parameter->name, words, value->text);
 }
 
+static gboolean parse_raster(NadirValue *value, GError **error)
+{
+    value->raster = nadir_scene_open_port(value->text, error);
+    if (value->raster == NULL)
+        return FALSE;
+    value->reference = value->raster->reference;
+    return TRUE;
+}
+
+static gboolean parse_features(NadirValue *value, GError **error)
+{
+    if (nadir_is_reference(value->text)) {
+        value->reference = value->text + strlen("@");
+        return TRUE;
+    }
+    value->features = nadir_features_load(value->text, error);
+    return value->features != NULL;
+}
+
 static gboolean parse(const NadirParameter *parameter, NadirValue *value, GError **error)
 {
-    if (parameter->type == NADIR_PARAMETER_RASTER) {
-        value->raster = nadir_scene_open_port(value->text, error);
-        value->reference = value->raster != NULL ? value->raster->reference : NULL;
-        return value->raster != NULL;
-    }
-    if (parameter->type == NADIR_PARAMETER_FEATURES) {
-        value->reference = nadir_is_reference(value->text) ? value->text + 1 : NULL;
-        value->features = value->reference == NULL ? nadir_features_load(value->text, error) : NULL;
-        return value->reference != NULL || value->features != NULL;
-    }
+    if (parameter->type == NADIR_PARAMETER_RASTER)
+        return parse_raster(value, error);
+    if (parameter->type == NADIR_PARAMETER_FEATURES)
+        return parse_features(value, error);
     if (parameter->load != NULL) {
         value->contents = parameter->load(value->text, error);
         value->unload = parameter->unload;
@@ -131,8 +166,9 @@ static gboolean parse(const NadirParameter *parameter, NadirValue *value, GError
         return TRUE;
     if (parameter->type == NADIR_PARAMETER_CHOICE)
         return parse_choice(parameter, value, error);
-    return parse_list(parameter, value, error) &&
-           (!nadir_parameter_is_numeric(parameter) || parse_numbers(parameter, value, error));
+    if (!parse_list(parameter, value, error))
+        return FALSE;
+    return !nadir_parameter_is_numeric(parameter) || parse_numbers(parameter, value, error);
 }
 
 NadirValue *nadir_value_parse(const NadirParameter *parameter, const char *text, GError **error)

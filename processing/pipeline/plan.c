@@ -5,16 +5,17 @@
 #include "raster/sun.h"
 #include "source/products/scene-open.h"
 
-static GPtrArray *open_scenes(const char *const *paths, gboolean apart, GCancellable *cancellable,
-                              GError **error)
+static GPtrArray *new_scene_list(void)
 {
-    g_autoptr(GPtrArray) scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
-    for (const char *const *path = paths; *path != NULL && (apart || path == paths); path++) {
-        const NadirScene *last = scenes->len > 0 ? scenes->pdata[scenes->len - 1] : NULL;
-        if (last != NULL && last->files->len > 1 && nadir_scene_reads_file(last, *path))
-            continue;
-        NadirScene *scene = nadir_scene_open_cancellable(
-            apart ? (const char *const[]){*path, NULL} : paths, cancellable, error);
+    return g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
+}
+
+/* Opens all the paths as one scene. The list is empty if there are no paths. */
+static GPtrArray *open_together(const char *const *paths, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GPtrArray) scenes = new_scene_list();
+    if (paths[0] != NULL) {
+        NadirScene *scene = nadir_scene_open_cancellable(paths, cancellable, error);
         if (scene == NULL)
             return NULL;
         g_ptr_array_add(scenes, scene);
@@ -25,7 +26,19 @@ static GPtrArray *open_scenes(const char *const *paths, gboolean apart, GCancell
 GPtrArray *nadir_scenes_open_apart(const char *const *paths, GCancellable *cancellable,
                                    GError **error)
 {
-    return open_scenes(paths, TRUE, cancellable, error);
+    g_autoptr(GPtrArray) scenes = new_scene_list();
+    const NadirScene *last = NULL;
+    for (const char *const *path = paths; *path != NULL; path++) {
+        if (last != NULL && last->files->len > 1 && nadir_scene_reads_file(last, *path))
+            continue;
+        NadirScene *scene =
+            nadir_scene_open_cancellable((const char *const[]){*path, NULL}, cancellable, error);
+        if (scene == NULL)
+            return NULL;
+        g_ptr_array_add(scenes, scene);
+        last = scene;
+    }
+    return g_steal_pointer(&scenes);
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b)
@@ -33,8 +46,8 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static GPtrArray *open_entries(const char *folder, GPtrArray *failures, GCancellable *cancellable,
-                               GError **error)
+/* The entries of a folder that may be scenes, sorted by name. */
+static GPtrArray *list_entries(const char *folder)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -46,7 +59,14 @@ static GPtrArray *open_entries(const char *folder, GPtrArray *failures, GCancell
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
     g_ptr_array_sort(paths, compare_paths);
-    g_autoptr(GPtrArray) scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
+    return g_steal_pointer(&paths);
+}
+
+static GPtrArray *open_entries(const char *folder, GPtrArray *failures, GCancellable *cancellable,
+                               GError **error)
+{
+    g_autoptr(GPtrArray) paths = list_entries(folder);
+    g_autoptr(GPtrArray) scenes = new_scene_list();
     for (guint i = 0; i < paths->len; i++) {
         if (scenes->len > 0 &&
             nadir_scene_reads_file(scenes->pdata[scenes->len - 1], paths->pdata[i]))
@@ -73,10 +93,12 @@ static gboolean has_several_dates(const GPtrArray *scenes)
     for (guint i = 0; i < scenes->len; i++) {
         const NadirScene *scene = scenes->pdata[i];
         const char *date = scene->image->acquisition.date;
-        date = date != NULL ? date : nadir_date_in_name(arena, scene->name);
+        if (date == NULL)
+            date = nadir_date_in_name(arena, scene->name);
         if (first != NULL && date != NULL && !g_str_equal(first, date))
             return TRUE;
-        first = first != NULL ? first : date;
+        if (first == NULL)
+            first = date;
     }
     return FALSE;
 }
@@ -87,9 +109,11 @@ GPtrArray *nadir_scenes_open_folder(const char *folder, const NadirScene *whole,
     if (whole != NULL && !g_str_equal(whole->format, "geotiff") && whole->notes->len == 0)
         return NULL;
     g_autoptr(GPtrArray) scenes = open_entries(folder, failures, cancellable, error);
-    return scenes != NULL && scenes->len > 1 && (whole == NULL || has_several_dates(scenes))
-               ? g_steal_pointer(&scenes)
-               : NULL;
+    if (scenes == NULL || scenes->len <= 1)
+        return NULL;
+    if (whole != NULL && !has_several_dates(scenes))
+        return NULL;
+    return g_steal_pointer(&scenes);
 }
 
 GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
@@ -101,21 +125,23 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
         /* Plain rasters that would make one stack are dates here, even if they do not say which. */
         g_autoptr(NadirScene) whole = nadir_scene_open_cancellable(paths, cancellable, NULL);
         g_autoptr(GError) cause = NULL;
-        GPtrArray *several = nadir_scenes_open_folder(
-            paths[0], whole != NULL && g_str_equal(whole->format, "geotiff") ? NULL : whole, NULL,
-            cancellable, &cause);
+        gboolean is_stack = whole != NULL && g_str_equal(whole->format, "geotiff");
+        GPtrArray *several =
+            nadir_scenes_open_folder(paths[0], is_stack ? NULL : whole, NULL, cancellable, &cause);
         if (cause != NULL)
             g_propagate_error(error, g_error_copy(cause));
         if (several != NULL || cause != NULL)
             return several;
     }
-    return open_scenes(paths, joining != NULL, cancellable, error);
+    if (joining != NULL)
+        return nadir_scenes_open_apart(paths, cancellable, error);
+    return open_together(paths, cancellable, error);
 }
 
-static NadirPlan *new_plan(NadirPlan like)
+static NadirPlan *new_plan(NadirPlan prototype)
 {
-    NadirArena *arena = like.arena;
-    NadirPlan *plan = nadir_arena_copy(arena, &like, sizeof like);
+    NadirArena *arena = prototype.arena;
+    NadirPlan *plan = nadir_arena_copy(arena, &prototype, sizeof prototype);
     plan->steps = nadir_arena_keep(arena, nadir_pipeline_new(), (GDestroyNotify)g_ptr_array_unref);
     plan->stages = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirStage)),
                                     (GDestroyNotify)g_array_unref);
@@ -123,13 +149,16 @@ static NadirPlan *new_plan(NadirPlan like)
     return plan;
 }
 
-/* Of `like` only what says where a plan begins counts. */
-static NadirPlan *begin(NadirPlan like, GError **error)
+/* A plan without steps, with the arena, scenes, level, names and run of `prototype`. */
+static NadirPlan *begin(NadirPlan prototype, GError **error)
 {
-    like.others = NULL;
-    like.output = like.source =
-        nadir_names_resolve(like.names, like.scenes[0], like.arena, like.level, like.run, error);
-    return like.source != NULL ? new_plan(like) : NULL;
+    prototype.others = NULL;
+    prototype.source = nadir_names_resolve(prototype.names, prototype.scenes[0], prototype.arena,
+                                           prototype.level, prototype.run, error);
+    if (prototype.source == NULL)
+        return NULL;
+    prototype.output = prototype.source;
+    return new_plan(prototype);
 }
 
 static NadirScene *const *keep_scenes(NadirArena *arena, NadirScene *const *scenes, int count)
@@ -159,43 +188,45 @@ NadirPlan *nadir_plan_begin(NadirArena *arena, const GPtrArray *scenes, NadirNam
                  error);
 }
 
-NadirPlan *nadir_plan_branch(const NadirPlan *trunk)
+NadirPlan *nadir_plan_branch(const NadirPlan *base)
 {
-    NadirPlan *plan = new_plan(*trunk);
-    g_ptr_array_extend_and_steal(plan->steps, nadir_pipeline_copy(trunk->steps));
-    g_array_append_vals(plan->stages, trunk->stages->data, trunk->stages->len);
-    for (guint i = 0; i < trunk->notes->len; i++)
-        g_ptr_array_add(plan->notes, g_strdup(trunk->notes->pdata[i]));
+    NadirPlan *plan = new_plan(*base);
+    g_ptr_array_extend_and_steal(plan->steps, nadir_pipeline_copy(base->steps));
+    g_array_append_vals(plan->stages, base->stages->data, base->stages->len);
+    for (guint i = 0; i < base->notes->len; i++)
+        g_ptr_array_add(plan->notes, g_strdup(base->notes->pdata[i]));
     return plan;
 }
 
 static NadirPlan *begin_preview(const NadirPlan *exact, int level, GError **error)
 {
-    NadirPlan like = *exact;
-    like.exact = exact;
-    like.level = level;
-    like.run = NULL;
-    return begin(like, error);
+    NadirPlan prototype = *exact;
+    prototype.exact = exact;
+    prototype.level = level;
+    prototype.run = NULL;
+    return begin(prototype, error);
 }
 
 static NadirPlan *begin_other(const NadirPlan *plan, int scene, GError **error)
 {
-    NadirPlan like = *plan;
-    like.scenes += scene;
-    like.scene_count = 1;
-    return plan->exact != NULL ? begin_preview(plan->exact->others[scene - 1], plan->level, error)
-                               : begin(like, error);
+    if (plan->exact != NULL)
+        return begin_preview(plan->exact->others[scene - 1], plan->level, error);
+    NadirPlan prototype = *plan;
+    prototype.scenes += scene;
+    prototype.scene_count = 1;
+    return begin(prototype, error);
 }
 
 /* Takes the other scenes through the steps so far. */
-static const NadirImage *const *catch_up(NadirPlan *plan, GError **error)
+static const NadirImage *const *plan_other_scenes(NadirPlan *plan, GError **error)
 {
     const NadirImage **images =
         nadir_arena_alloc(plan->arena, const NadirImage *, plan->scene_count);
     plan->others = nadir_arena_alloc(plan->arena, NadirPlan *, plan->scene_count);
     images[0] = plan->output;
     for (int i = 1; i < plan->scene_count; i++) {
-        NadirPlan *other = plan->others[i - 1] = begin_other(plan, i, error);
+        NadirPlan *other = begin_other(plan, i, error);
+        plan->others[i - 1] = other;
         if (other == NULL || !nadir_plan_add_steps(other, plan->steps, error)) {
             g_prefix_error(error, "%s: ", plan->scenes[i]->name);
             return NULL;
@@ -224,17 +255,23 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
                         .level = plan->level,
                         .run = plan->run,
                         .names = plan->names,
-                        .sources = joins ? plan->scenes : NULL,
-                        .scenes = joins ? catch_up(plan, error) : &stage.input,
-                        .scene_count = joins ? plan->scene_count : 1,
+                        .scenes = &stage.input,
+                        .scene_count = 1,
                         .notes = plan->notes};
+    if (joins) {
+        build.sources = plan->scenes;
+        build.scene_count = plan->scene_count;
+        build.scenes = plan_other_scenes(plan, error);
+        if (build.scenes == NULL)
+            return FALSE;
+    }
     if (plan->exact != NULL)
-        build.exact = &g_array_index(plan->exact->stages, NadirStage, plan->steps->len);
+        build.exact = nadir_plan_stage(plan->exact, plan->steps->len);
     guint note_count = plan->notes->len;
-    if (build.scenes != NULL)
-        stage.output = step->module->is_per_band
-                           ? nadir_build_band_by_band(&build, stage.input, error)
-                           : step->module->build(&build, stage.input, error);
+    if (step->module->is_per_band)
+        stage.output = nadir_build_band_by_band(&build, stage.input, error);
+    else
+        stage.output = step->module->build(&build, stage.input, error);
     if (stage.output == NULL) {
         g_ptr_array_set_size(plan->notes, (int)note_count);
         return FALSE;
@@ -252,11 +289,13 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
 gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError **error)
 {
     const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
+    /* Before the scenes are joined, an error must say which of them it is about. */
     gboolean is_one_of_many = joining != NULL && plan->scene_count > 1;
     for (guint i = 0; i < pipeline->len; i++) {
         const NadirStep *step = pipeline->pdata[i];
         gboolean joins = joining != NULL && step == joining;
-        is_one_of_many = is_one_of_many && !joins;
+        if (joins)
+            is_one_of_many = FALSE;
         GError *cause = NULL;
         if (add_step(plan, step, joins, &cause))
             continue;
@@ -272,7 +311,17 @@ gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError
 NadirPlan *nadir_plan_new_preview(const NadirPlan *exact, int level, GError **error)
 {
     NadirPlan *plan = begin_preview(exact, level, error);
-    return plan != NULL && nadir_plan_add_steps(plan, exact->steps, error) ? plan : NULL;
+    if (plan == NULL || !nadir_plan_add_steps(plan, exact->steps, error))
+        return NULL;
+    return plan;
+}
+
+static gboolean value_reads_file(const NadirValue *value, const char *path)
+{
+    if (value->raster != NULL)
+        return nadir_scene_reads_file(value->raster, path);
+    g_autofree char *file = nadir_location_file(value->text, NULL);
+    return nadir_is_same_file(file, path);
 }
 
 static gboolean step_reads_file(const NadirStep *step, const char *path)
@@ -281,9 +330,7 @@ static gboolean step_reads_file(const NadirStep *step, const char *path)
         const NadirValue *value = step->values[i];
         if (value == NULL || !nadir_parameter_names_file(nadir_module_parameter(step->module, i)))
             continue;
-        g_autofree char *file = nadir_location_file(value->text, NULL);
-        if (value->raster != NULL ? nadir_scene_reads_file(value->raster, path)
-                                  : nadir_is_same_file(file, path))
+        if (value_reads_file(value, path))
             return TRUE;
     }
     return FALSE;

@@ -10,11 +10,11 @@ typedef struct NadirPlan NadirPlan;
 
 struct NadirPlan {
     NadirArena *arena;
-    int level;
-    const NadirPlan *exact; /* of which this is a preview, or NULL */
+    int level;              /* of the pyramid; 0 is full resolution */
+    const NadirPlan *exact; /* the plan of which this is a preview, or NULL */
 
     /* Where waiting does no harm, set this while adding steps: a step whose bands or classes depend
-     * on the pixels can then find them out. Without it such a step assumes the most. */
+     * on the pixels can then find them out. Without it such a step assumes the largest number. */
     NadirRun *run;
     NadirNames *names;     /* or NULL */
     gboolean is_uncharged; /* its steps' times are not kept, since they are another layer's */
@@ -31,7 +31,8 @@ struct NadirPlan {
     const char *failure;      /* why a step could not be added, without its module's name */
 };
 
-/* One for each of the `paths`, up to a NULL, except that bands of one product name it only once. */
+/* Opens a scene for each of the `paths`, up to a NULL, except that bands of one product name it
+ * only once. */
 GPtrArray *nadir_scenes_open_apart(const char *const *paths, GCancellable *cancellable,
                                    GError **error);
 /* The scenes in a folder of several, or NULL. If the folder also opens as one scene, `whole`, they
@@ -50,8 +51,8 @@ NadirPlan *nadir_plan_new(NadirArena *arena, NadirScene *const *scenes, int scen
 NadirPlan *nadir_plan_begin(NadirArena *arena, const GPtrArray *scenes, NadirNames *names,
                             NadirRun *run, GError **error);
 
-/* A plan in the same arena that begins as `trunk` does, and can take further steps. */
-NadirPlan *nadir_plan_branch(const NadirPlan *trunk);
+/* A plan in the same arena that begins as `base` does, and can take further steps. */
+NadirPlan *nadir_plan_branch(const NadirPlan *base);
 
 /* The steps of a full-resolution plan as a preview, made from reduced sources, in that plan's
  * arena. */

@@ -22,8 +22,23 @@ static gboolean append_item(GString *text, JsonNode *item)
     return TRUE;
 }
 
+/* Appends a value as it would be typed on the command line, where a list has commas. */
+static gboolean append_value(GString *text, JsonNode *node)
+{
+    if (!JSON_NODE_HOLDS_ARRAY(node))
+        return append_item(text, node);
+    JsonArray *list = json_node_get_array(node);
+    for (guint i = 0; i < json_array_get_length(list); i++) {
+        if (i > 0)
+            g_string_append_c(text, ',');
+        if (!append_item(text, json_array_get_element(list, i)))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node,
-                               NadirRelocation *where, GError **error)
+                               NadirRelocation *relocation, GError **error)
 {
     int index = nadir_module_find_parameter(step->module, name, error);
     if (index < 0)
@@ -32,23 +47,18 @@ static gboolean read_parameter(NadirStep *step, const char *name, JsonNode *node
         return TRUE;
 
     g_autoptr(GString) text = g_string_new(NULL);
-    JsonArray *list = JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
-    gboolean valid = list != NULL || append_item(text, node);
-    for (guint i = 0; valid && list != NULL && i < json_array_get_length(list); i++)
-        valid =
-            append_item(g_string_append(text, i > 0 ? "," : ""), json_array_get_element(list, i));
-    if (!valid)
+    if (!append_value(text, node))
         return nadir_fail(error, NADIR_ERROR_FILE,
                           _("“%s” must be a number, a string or a list of them."), name);
 
     if (!nadir_parameter_names_file(nadir_module_parameter(step->module, index)))
         return nadir_step_set(step, name, text->str, error);
-    g_autofree char *path = nadir_relocation_find(where, text->str);
+    g_autofree char *path = nadir_relocation_find(relocation, text->str);
     return nadir_step_set(step, name, path, error);
 }
 
-static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version, NadirRelocation *where,
-                          GError **error)
+static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version,
+                          NadirRelocation *relocation, GError **error)
 {
     JsonNode *name = nadir_json_member(node, "module", G_TYPE_STRING);
     if (name == NULL)
@@ -61,7 +71,8 @@ static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version, Nadi
     g_ptr_array_add(pipeline, step);
     JsonNode *enabled = nadir_json_member(node, "enabled", G_TYPE_BOOLEAN);
     JsonNode *parameters = nadir_json_member(node, "parameters", JSON_TYPE_OBJECT);
-    if (json_object_get_size(json_node_get_object(node)) != 1U + !!enabled + !!parameters)
+    guint known_members = 1U + (enabled != NULL) + (parameters != NULL);
+    if (json_object_get_size(json_node_get_object(node)) != known_members)
         return nadir_fail(error, NADIR_ERROR_FILE,
                           _("A step holds only “module”, the object “parameters”, and “enabled” as "
                             "true or false."));
@@ -74,20 +85,20 @@ static gboolean read_step(GPtrArray *pipeline, JsonNode *node, int version, Nadi
     const char *parameter;
     JsonNode *value;
     while (json_object_iter_next_ordered(&members, &parameter, &value))
-        if (!read_parameter(step, parameter, value, where, error))
+        if (!read_parameter(step, parameter, value, relocation, error))
             return FALSE;
     return TRUE;
 }
 
 gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, int version,
-                               NadirRelocation *where, GError **error)
+                               NadirRelocation *relocation, GError **error)
 {
     if (nadir_json_length(list) > NADIR_MAX_STEPS)
         return nadir_fail(error, NADIR_ERROR_FILE, _("A pipeline has at most %d steps."),
                           NADIR_MAX_STEPS);
     for (guint i = 0; i < nadir_json_length(list); i++) {
         g_autoptr(GError) cause = NULL;
-        if (!read_step(pipeline, nadir_json_item(list, i), version, where, &cause))
+        if (!read_step(pipeline, nadir_json_item(list, i), version, relocation, &cause))
             return nadir_fail(error, NADIR_ERROR_FILE, _("Step %u: %s"), i + 1, cause->message);
     }
     return TRUE;
@@ -108,10 +119,11 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
                                _("This is not a recipe: it needs a whole number as “version”, and "
                                  "a list of “steps”."));
 
-    g_auto(NadirRelocation) where = nadir_relocation_of(path);
+    g_auto(NadirRelocation) relocation = nadir_relocation_of(path);
     g_autoptr(GError) cause = NULL;
-    return nadir_steps_from_json(pipeline, list, (int)json_node_get_int(version), &where, &cause) ||
-           nadir_fail_file(error, path, "%s", cause->message);
+    if (nadir_steps_from_json(pipeline, list, (int)json_node_get_int(version), &relocation, &cause))
+        return TRUE;
+    return nadir_fail_file(error, path, "%s", cause->message);
 }
 
 gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error)
@@ -121,10 +133,12 @@ gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error
         return text != NULL && nadir_recipe_parse(pipeline, text, path, error);
     }
     g_autoptr(NadirScene) export = nadir_scene_open_file(path, error);
-    if (export != NULL && export->recipe == NULL)
+    if (export == NULL)
+        return FALSE;
+    if (export->recipe == NULL)
         return nadir_fail_file(error, path,
                                _("It carries no recipe. Only Nadir's own exports do."));
-    return export != NULL && nadir_recipe_parse(pipeline, export->recipe, path, error);
+    return nadir_recipe_parse(pipeline, export->recipe, path, error);
 }
 
 static JsonNode *write_item(const NadirParameter *parameter, const NadirValue *value, int index)

@@ -18,4 +18,4 @@ char *nadir_recipe_to_text(const GPtrArray *pipeline, gboolean pretty);
 JsonArray *nadir_steps_to_json(const GPtrArray *pipeline, const char *folder);
 /* `version` is that of recipes when the list was written. */
 gboolean nadir_steps_from_json(GPtrArray *pipeline, JsonNode *list, int version,
-                               NadirRelocation *where, GError **error);
+                               NadirRelocation *relocation, GError **error);

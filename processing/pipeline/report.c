@@ -3,6 +3,7 @@
 #include "base/json-rows.h"
 #include "pipeline/class-report.h"
 
+/* A copy of a stage whose result describes only `area`, if it is on the grid of the output. */
 static NadirStage stage_within(const NadirPlan *plan, guint index, NadirRect area)
 {
     NadirStage stage = *nadir_plan_stage(plan, index);
@@ -42,9 +43,10 @@ static gboolean report_stage(const NadirStage *stage, gboolean is_last, NadirRun
         json_object_has_member(result, "classes"))
         return TRUE;
     JsonArray *classes = nadir_list_classes(stage->output, run, stage->area, error);
-    if (classes != NULL)
-        json_object_set_array_member(result, "classes", classes);
-    return classes != NULL;
+    if (classes == NULL)
+        return FALSE;
+    json_object_set_array_member(result, "classes", classes);
+    return TRUE;
 }
 
 JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error)
@@ -59,7 +61,8 @@ JsonArray *nadir_plan_report_lazily(const NadirPlan *plan, NadirRun *run, NadirR
     for (guint i = 0; i < plan->stages->len; i++) {
         NadirStage stage = stage_within(plan, i, area);
         stage.report = document;
-        JsonObject *entry = nadir_rows_add(report), *result = json_object_new();
+        JsonObject *entry = nadir_rows_add(report);
+        JsonObject *result = json_object_new();
         json_object_set_string_member(entry, "module", stage.step->module->name);
         json_object_set_double_member(entry, "milliseconds",
                                       nadir_run_step_milliseconds(run, (int)i + 1));
@@ -131,5 +134,7 @@ gboolean nadir_plan_check_table(const NadirPlan *plan, int step, gboolean *may_h
             return TRUE;
         }
     }
-    return (step == 0 && nadir_image_is_class_map(plan->output)) || fail_without_table(error);
+    if ((step == 0 && nadir_image_is_class_map(plan->output)))
+        return TRUE;
+    return fail_without_table(error);
 }

@@ -45,11 +45,15 @@ gboolean nadir_step_set(NadirStep *step, const char *name, const char *text, GEr
     if (index < 0)
         return FALSE;
     const NadirParameter *parameter = nadir_module_parameter(step->module, index);
-    text = text != NULL ? text : parameter->default_value;
+    if (text == NULL)
+        text = parameter->default_value;
 
-    g_autoptr(NadirValue) value = text != NULL ? nadir_value_parse(parameter, text, error) : NULL;
-    if (text != NULL && value == NULL)
-        return FALSE;
+    g_autoptr(NadirValue) value = NULL;
+    if (text != NULL) {
+        value = nadir_value_parse(parameter, text, error);
+        if (value == NULL)
+            return FALSE;
+    }
     nadir_step_set_value(step, index, value);
     return TRUE;
 }
@@ -102,6 +106,7 @@ gboolean nadir_stage_uses(const NadirStage *stage, const NadirStep *step,
         return FALSE;
     if (stage == NULL || stage->in_effect == NULL || parameter->only_with == NULL)
         return nadir_step_uses(step, parameter);
+    /* Both are lists of words separated by "|", and they must have a word in common. */
     g_autofree char *pattern = g_strdup_printf("(^|\\|)(%s)($|\\|)", stage->in_effect);
     return g_regex_match_simple(pattern, parameter->only_with, 0, 0);
 }
@@ -137,7 +142,8 @@ static gboolean ends_step(const char *word)
 /* Reads "--name value" or "--name=value", and moves `words` past it. */
 static gboolean parse_flag(NadirStep *step, const char *const **words, GError **error)
 {
-    const char *flag = *(*words)++;
+    const char *flag = **words;
+    (*words)++;
     if (!g_str_has_prefix(flag, "--") || flag[2] == '\0')
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("“%s” is not a parameter. Options of the command go before the first "
@@ -147,19 +153,25 @@ static gboolean parse_flag(NadirStep *step, const char *const **words, GError **
     g_auto(GStrv) parts = g_strsplit(flag + 2, "=", 2);
     if (nadir_module_find_parameter(step->module, parts[0], error) < 0)
         return FALSE;
-    if (parts[1] == NULL && ends_step(**words))
+    if (parts[1] != NULL)
+        return nadir_step_set(step, parts[0], parts[1], error);
+
+    const char *text = **words;
+    if (ends_step(text))
         return nadir_fail(error, NADIR_ERROR_USAGE, _("%s needs a value."), flag);
-    return nadir_step_set(step, parts[0], parts[1] != NULL ? parts[1] : *(*words)++, error);
+    (*words)++;
+    return nadir_step_set(step, parts[0], text, error);
 }
 
 gboolean nadir_pipeline_parse(GPtrArray *pipeline, const char *const *words, GError **error)
 {
-    do {
+    for (;;) {
         if (ends_step(*words))
             return nadir_fail(error, NADIR_ERROR_USAGE, _("A module must follow each “!”."));
-        const NadirModule *module = nadir_module_find(*words++, error);
+        const NadirModule *module = nadir_module_find(*words, error);
         if (module == NULL)
             return FALSE;
+        words++;
         NadirStep *step = nadir_step_new(module);
         g_ptr_array_add(pipeline, step);
         while (!ends_step(*words)) {
@@ -168,8 +180,10 @@ gboolean nadir_pipeline_parse(GPtrArray *pipeline, const char *const *words, GEr
                 return FALSE;
             }
         }
-    } while (*words++ != NULL);
-    return TRUE;
+        if (*words == NULL)
+            return TRUE;
+        words++; /* past the "!" */
+    }
 }
 
 GPtrArray *nadir_pipeline_new_from_text(const char *text, GError **error)
@@ -193,9 +207,10 @@ void nadir_pipeline_append_text(const GPtrArray *pipeline, GString *command)
 {
     for (guint i = 0; i < pipeline->len; i++) {
         const NadirStep *step = pipeline->pdata[i];
-        if (step->enabled)
-            g_string_append_printf(command, " ! %s", step->module->name);
-        for (int j = 0; step->enabled && j < step->value_count; j++) {
+        if (!step->enabled)
+            continue;
+        g_string_append_printf(command, " ! %s", step->module->name);
+        for (int j = 0; j < step->value_count; j++) {
             const NadirParameter *parameter = nadir_module_parameter(step->module, j);
             if (nadir_step_is_default(step, j))
                 continue;

@@ -1,4 +1,4 @@
-/* A parameter that names a coordinate system. */
+/* A parameter that names a coordinate reference system (CRS). The value owns its projection. */
 #pragma once
 
 #include "pipeline/build.h"

@@ -33,6 +33,7 @@ NadirLayer *nadir_preset_layer(NadirScene *scene)
     NadirLayer *layer = nadir_layer_new(&scene, 1);
     if (scene->reference != NULL)
         return layer;
+    /* Other scenes get only the first of those steps. */
     guint count = g_str_equal(scene->format, "landsat") ? G_N_ELEMENTS(landsat_steps) : 1;
     for (guint i = 0; i < count; i++)
         nadir_layer_append_step(layer, landsat_steps[i], FALSE);

@@ -4,11 +4,11 @@
 #include "project/project-parts.h"
 #include "source/vector/vector-file.h"
 
-static void add_texts(JsonObject *object, const char *name, char *const *texts)
+static void add_strings(JsonObject *object, const char *name, char *const *strings)
 {
     JsonArray *list = nadir_json_add_list(object, name);
-    for (; *texts != NULL; texts++)
-        json_array_add_string_element(list, *texts);
+    for (; *strings != NULL; strings++)
+        json_array_add_string_element(list, *strings);
 }
 
 static void add_vertices(JsonObject *object, const char *name, const NadirFeature *feature,
@@ -21,15 +21,19 @@ static void add_vertices(JsonObject *object, const char *name, const NadirFeatur
 
 static void write_feature(const NadirFeature *feature, JsonObject *object)
 {
-    add_texts(object, "values", feature->values);
+    add_strings(object, "values", feature->values);
     if (feature->ring_count == 0) {
         add_vertices(object, "points", feature, 0, feature->vertex_count);
         return;
     }
     JsonArray *rings = nadir_json_add_list(object, "rings");
-    for (int i = 0, first = 0; i < feature->ring_count; first = feature->rings[i++].end)
-        add_vertices(nadir_rows_add(rings), feature->rings[i].is_hole ? "hole" : "outline", feature,
-                     first, feature->rings[i].end);
+    int first = 0;
+    for (int i = 0; i < feature->ring_count; i++) {
+        const NadirRing *ring = &feature->rings[i];
+        add_vertices(nadir_rows_add(rings), ring->is_hole ? "hole" : "outline", feature, first,
+                     ring->end);
+        first = ring->end;
+    }
 }
 
 void nadir_features_to_json(const NadirFeatures *features, const char *folder, JsonObject *object)
@@ -40,73 +44,89 @@ void nadir_features_to_json(const NadirFeatures *features, const char *folder, J
         return;
     }
     nadir_json_set_string(object, "system", features->system);
-    add_texts(object, "fields", features->fields);
+    add_strings(object, "fields", features->fields);
     JsonArray *list = nadir_json_add_list(object, "features");
     for (guint i = 0; i < features->items->len; i++)
         write_feature(nadir_features_at(features, i), nadir_rows_add(list));
 }
 
 /* NULL unless the member is a list of strings. They are borrowed. */
-static const char **read_texts(JsonNode *object, const char *name, guint *count)
+static const char **read_strings(JsonNode *object, const char *name, guint *count)
 {
     JsonNode *list = nadir_json_member(object, name, JSON_TYPE_ARRAY);
     *count = nadir_json_length(list);
-    g_autofree const char **texts = g_new0(const char *, *count + 1);
+    g_autofree const char **strings = g_new0(const char *, *count + 1);
     for (guint i = 0; i < *count; i++) {
         if (json_node_get_value_type(nadir_json_item(list, i)) != G_TYPE_STRING)
             return NULL;
-        texts[i] = json_node_get_string(nadir_json_item(list, i));
+        strings[i] = json_node_get_string(nadir_json_item(list, i));
     }
-    return list != NULL ? g_steal_pointer(&texts) : NULL;
+    return list != NULL ? g_steal_pointer(&strings) : NULL;
 }
 
-static gboolean read_vertices(JsonNode *list, guint least, GArray *vertices)
+static gboolean read_vertices(JsonNode *list, guint min_count, GArray *vertices)
 {
     guint length = nadir_json_length(list);
     for (guint i = 0; i + 1 < length; i += 2) {
-        NadirPosition at = {nadir_json_number(nadir_json_item(list, i)),
-                            nadir_json_number(nadir_json_item(list, i + 1))};
-        if (!isfinite(at.x) || !isfinite(at.y))
+        NadirPosition vertex = {nadir_json_number(nadir_json_item(list, i)),
+                                nadir_json_number(nadir_json_item(list, i + 1))};
+        if (!isfinite(vertex.x) || !isfinite(vertex.y))
             return FALSE;
-        g_array_append_val(vertices, at);
+        g_array_append_val(vertices, vertex);
     }
-    return list != NULL && length % 2 == 0 && length >= 2 * least;
+    return list != NULL && length % 2 == 0 && length >= 2 * min_count;
+}
+
+static gboolean read_rings(JsonNode *list, GArray *vertices, GArray *rings)
+{
+    const guint min_vertices = 3;
+    for (guint i = 0; i < nadir_json_length(list); i++) {
+        JsonNode *item = nadir_json_item(list, i);
+        /* The first ring cannot be a hole. */
+        JsonNode *hole = i > 0 ? nadir_json_member(item, "hole", JSON_TYPE_ARRAY) : NULL;
+        JsonNode *coordinates =
+            hole != NULL ? hole : nadir_json_member(item, "outline", JSON_TYPE_ARRAY);
+        if (!read_vertices(coordinates, min_vertices, vertices))
+            return FALSE;
+        NadirRing ring = {.end = (int)vertices->len, .is_hole = hole != NULL};
+        g_array_append_val(rings, ring);
+    }
+    return TRUE;
 }
 
 static NadirFeature *read_feature(JsonNode *object, guint field_count)
 {
     guint value_count;
-    g_autofree const char **values = read_texts(object, "values", &value_count);
+    g_autofree const char **values = read_strings(object, "values", &value_count);
     g_autoptr(GArray) vertices = g_array_new(FALSE, FALSE, sizeof(NadirPosition));
     g_autoptr(GArray) rings = g_array_new(FALSE, FALSE, sizeof(NadirRing));
-    JsonNode *list = nadir_json_member(object, "rings", JSON_TYPE_ARRAY);
-    gboolean valid =
-        values != NULL && value_count == field_count &&
-        (list != NULL ||
-         read_vertices(nadir_json_member(object, "points", JSON_TYPE_ARRAY), 0, vertices));
-    for (guint i = 0; valid && i < nadir_json_length(list); i++) {
-        JsonNode *hole =
-            i > 0 ? nadir_json_member(nadir_json_item(list, i), "hole", JSON_TYPE_ARRAY) : NULL;
-        valid = read_vertices(
-            hole != NULL ? hole
-                         : nadir_json_member(nadir_json_item(list, i), "outline", JSON_TYPE_ARRAY),
-            3, vertices);
-        g_array_append_val(rings, ((NadirRing){(int)vertices->len, hole != NULL}));
+    if (values == NULL || value_count != field_count)
+        return NULL;
+
+    JsonNode *ring_list = nadir_json_member(object, "rings", JSON_TYPE_ARRAY);
+    if (ring_list != NULL) {
+        if (!read_rings(ring_list, vertices, rings))
+            return NULL;
+    } else if (!read_vertices(nadir_json_member(object, "points", JSON_TYPE_ARRAY), 0, vertices)) {
+        return NULL;
     }
-    return valid ? nadir_feature_new(&(NadirFeature){(NadirPosition *)vertices->data,
-                                                     (int)vertices->len, (NadirRing *)rings->data,
-                                                     (int)rings->len, (char **)values})
-                 : NULL;
+    return nadir_feature_new(&(NadirFeature){.vertices = (NadirPosition *)vertices->data,
+                                             .vertex_count = (int)vertices->len,
+                                             .rings = (NadirRing *)rings->data,
+                                             .ring_count = (int)rings->len,
+                                             .values = (char **)values});
 }
 
-NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *where, GError **error)
+NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *relocation,
+                                        GError **error)
 {
     if (nadir_json_text(object, "file") != NULL) {
-        g_autofree char *location = nadir_relocation_find(where, nadir_json_text(object, "file"));
+        g_autofree char *location =
+            nadir_relocation_find(relocation, nadir_json_text(object, "file"));
         return nadir_features_load(location, error);
     }
     guint field_count;
-    g_autofree const char **fields = read_texts(object, "fields", &field_count);
+    g_autofree const char **fields = read_strings(object, "fields", &field_count);
     JsonNode *list = nadir_json_member(object, "features", JSON_TYPE_ARRAY);
     if (fields == NULL || list == NULL || nadir_json_length(list) > NADIR_MOST_FEATURES) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_FILE,

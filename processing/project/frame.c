@@ -10,17 +10,18 @@ static NadirPlan *new_plan(const NadirFrame *frame)
     return nadir_plan_branch(frame->source);
 }
 
-static const NadirPlan *plan_nothing(NadirArena *arena)
+/* A plan of one no-data pixel, which stands in for a source that failed. */
+static const NadirPlan *plan_placeholder(NadirArena *arena)
 {
-    static const NadirShapes none = {.width = 1, .height = 1};
-    NadirImage like = {.grid = {1, 1}, .acquisition = nadir_acquisition_unknown()};
-    NadirSignal zero = nadir_shapes_signal(arena, &none, -1);
+    static const NadirShapes no_shapes = {.width = 1, .height = 1};
+    NadirImage like = {.grid = {.width = 1, .height = 1},
+                       .acquisition = nadir_acquisition_unknown()};
+    NadirSignal zero = nadir_shapes_signal(arena, &no_shapes, -1);
+    NadirBand band = nadir_band_derived("–", NADIR_QUANTITY_UNKNOWN);
+    const NadirImage *image = nadir_image_new_single(arena, &like, band, zero);
     g_autoptr(NadirScene) scene = nadir_scene_new("none");
     scene->name = "";
-    scene->image = nadir_image_keep_where(
-        arena,
-        nadir_image_new_single(arena, &like, nadir_band_derived("–", NADIR_QUANTITY_UNKNOWN), zero),
-        zero, 0);
+    scene->image = nadir_image_keep_where(arena, image, zero, 0);
     return nadir_plan_new(arena, &scene, 1);
 }
 
@@ -32,7 +33,7 @@ static void plan_source(NadirFrame *frame, NadirRun *run)
     if (frame->source != NULL)
         return;
     frame->error = nadir_arena_string(frame->arena, error->message);
-    frame->source = plan_nothing(frame->arena);
+    frame->source = plan_placeholder(frame->arena);
     for (guint i = 0; i < frame->recipe->len; i++)
         ((NadirStep *)frame->recipe->pdata[i])->enabled = FALSE;
 }
@@ -43,6 +44,7 @@ static const char *cause_of(const GError *error, const NadirStep *step)
     return error->message + strlen(step->module->name) + strlen(": ");
 }
 
+/* Plans the recipe again and again, each time with the step that failed switched off. */
 static void plan_steps(NadirFrame *frame)
 {
     while (frame->all_steps == NULL) {
@@ -50,70 +52,80 @@ static void plan_steps(NadirFrame *frame)
         g_autoptr(GError) error = NULL;
         if (nadir_plan_add_steps(plan, frame->recipe, &error))
             frame->all_steps = plan;
-        for (guint i = 0, stage = 0; i < frame->recipe->len; i++) {
+        guint stage = 0;
+        for (guint i = 0; i < frame->recipe->len; i++) {
             NadirStep *step = frame->recipe->pdata[i];
             if (step->enabled && stage == plan->steps->len && error != NULL) {
                 frame->outcomes[i].error = plan->failure;
                 step->enabled = FALSE;
                 break;
             }
-            frame->outcomes[i].stage = step->enabled ? (int)stage++ : -1;
+            frame->outcomes[i].stage = step->enabled ? (int)stage : -1;
+            if (step->enabled)
+                stage++;
         }
     }
 }
 
-static const NadirPlan *extend(const NadirPlan *trunk, const NadirStep *step, GError **error)
+static const NadirPlan *extend(const NadirPlan *base, const NadirStep *step, GError **error)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     g_ptr_array_add(steps, (gpointer)step);
-    NadirPlan *plan = nadir_plan_branch(trunk);
+    NadirPlan *plan = nadir_plan_branch(base);
     return nadir_plan_add_steps(plan, steps, error) ? plan : NULL;
 }
 
-static const NadirPlan *select_shown(const NadirFrame *frame, const NadirPlan *trunk)
+static const NadirPlan *select_bands(const NadirPlan *base, const char *bands)
+{
+    g_autoptr(NadirStep) step = nadir_step_new(nadir_module_find("select", NULL));
+    nadir_step_set(step, "bands", bands, NULL);
+    return extend(base, step, NULL);
+}
+
+static const NadirPlan *select_shown(const NadirFrame *frame, const NadirPlan *base)
 {
     const NadirImage *image = frame->bands->output;
     NadirBandChoice natural = nadir_bands_of_composite(image, nadir_composites, NULL);
     if (frame->shown.count == 1 && image->band_count == 1)
-        return trunk;
+        return base;
 
     /* Roles make a recipe that fits other sensors too. */
-    g_autofree char *bands = natural.count > 0 && frame->view != NADIR_VIEW_BANDS
-                                 ? g_strdup("red,green,blue")
-                                 : nadir_bands_to_text(image, frame->shown);
-    g_autoptr(NadirStep) step = nadir_step_new(nadir_module_find("select", NULL));
-    nadir_step_set(step, "bands", bands, NULL);
-    return extend(trunk, step, NULL);
+    if (natural.count > 0 && frame->view != NADIR_VIEW_BANDS)
+        return select_bands(base, "red,green,blue");
+    g_autofree char *bands = nadir_bands_to_text(image, frame->shown);
+    return select_bands(base, bands);
 }
 
-static char *find_obstacle_after(const NadirFrame *frame, const NadirPlan *trunk, NadirView view)
+static char *explain_unavailable_after(const NadirFrame *frame, const NadirPlan *base,
+                                       NadirView view)
 {
     g_autoptr(GError) error = NULL;
     if (view == NADIR_VIEW_NATURAL)
-        nadir_bands_of_composite(trunk->output, nadir_composites, &error);
+        nadir_bands_of_composite(base->output, nadir_composites, &error);
     if (view <= NADIR_VIEW_BANDS)
         return error != NULL ? g_strdup(error->message) : NULL;
 
-    /* A view that only its own values spoil stays open, so that they can be mended. */
+    /* A view that fails only because of its own values stays available, so that they can be
+     * corrected. */
     const NadirStep *step = frame->layer->view_steps->pdata[view];
-    g_autoptr(NadirStep) plain = nadir_step_new(step->module);
-    if (extend(trunk, step, NULL) != NULL || extend(trunk, plain, &error) != NULL)
+    g_autoptr(NadirStep) with_defaults = nadir_step_new(step->module);
+    if (extend(base, step, NULL) != NULL || extend(base, with_defaults, &error) != NULL)
         return NULL;
     return g_strdup(cause_of(error, step));
 }
 
 char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
 {
-    char *obstacle = find_obstacle_after(frame, frame->all_steps, view);
-    if (obstacle == NULL || frame->underived == NULL)
-        return obstacle;
-    g_free(obstacle);
-    return find_obstacle_after(frame, frame->underived, view);
+    char *reason = explain_unavailable_after(frame, frame->all_steps, view);
+    if (reason == NULL || frame->underived == NULL)
+        return reason;
+    g_free(reason);
+    return explain_unavailable_after(frame, frame->underived, view);
 }
 
 /* An index has no natural colour and no terrain, and abundances have no targets. Such views end the
  * pipeline before it, but still join the scenes. */
-static void choose_trunk(NadirFrame *frame)
+static void choose_view_input(NadirFrame *frame)
 {
     const int scores = frame->layer->view == NADIR_VIEW_TARGETS
                            ? nadir_layer_find_end_of_spectra(frame->layer)
@@ -132,9 +144,10 @@ static void choose_trunk(NadirFrame *frame)
         return;
     frame->underived = plan;
 
-    g_autofree char *after = find_obstacle_after(frame, frame->all_steps, frame->layer->view);
-    g_autofree char *before = find_obstacle_after(frame, plan, frame->layer->view);
-    if ((after == NULL && scores < 0) || before != NULL)
+    g_autofree char *reason_after =
+        explain_unavailable_after(frame, frame->all_steps, frame->layer->view);
+    g_autofree char *reason_before = explain_unavailable_after(frame, plan, frame->layer->view);
+    if ((reason_after == NULL && scores < 0) || reason_before != NULL)
         return;
     frame->bands = plan;
     for (int i = derivation; i < (int)frame->recipe->len; i++) {
@@ -144,7 +157,7 @@ static void choose_trunk(NadirFrame *frame)
             continue;
         }
         step->enabled = FALSE;
-        frame->outcomes[i] = (NadirOutcome){frame->outcomes[i].step, -1};
+        frame->outcomes[i] = (NadirOutcome){.step = frame->outcomes[i].step, .stage = -1};
     }
 }
 
@@ -157,11 +170,21 @@ static const NadirPlan *plan_underlay(const NadirFrame *frame)
         !nadir_grid_matches(&frame->underived->output->grid, &frame->result->output->grid))
         return NULL;
     const NadirImage *image = frame->underived->output;
+    if (nadir_image_is_class_map(image))
+        return NULL;
     g_autofree char *bands =
         nadir_bands_to_text(image, nadir_bands_by_default(image, nadir_composites));
-    g_autoptr(NadirStep) step = nadir_step_new(nadir_module_find("select", NULL));
-    nadir_step_set(step, "bands", bands, NULL);
-    return nadir_image_is_class_map(image) ? NULL : extend(frame->underived, step, NULL);
+    return select_bands(frame->underived, bands);
+}
+
+static void choose_render_passes(NadirFrame *frame, const NadirPlan *imagery)
+{
+    if (nadir_image_is_class_map(frame->result->output))
+        frame->render_passes[NADIR_RENDER_PASS_CLASSES] = frame->result;
+    if (imagery != NULL && !nadir_image_is_class_map(imagery->output))
+        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = imagery;
+    else if (frame->render_passes[NADIR_RENDER_PASS_CLASSES] != NULL)
+        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = plan_underlay(frame);
 }
 
 static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
@@ -171,20 +194,23 @@ static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
     frame->view = frame->layer->view;
     if (frame->view > NADIR_VIEW_BANDS)
         frame->result = extend(frame->bands, view_steps->pdata[frame->view], &error);
-    g_autofree char *obstacle =
+    g_autofree char *reason =
         frame->result == NULL ? nadir_frame_find_obstacle(frame, frame->view) : NULL;
-    if (obstacle != NULL)
+    if (reason != NULL)
         frame->view = NADIR_VIEW_BANDS;
     outcome->step = view_steps->pdata[frame->view];
-    if (obstacle == NULL && error != NULL)
+    if (reason == NULL && error != NULL)
         outcome->error = nadir_arena_string(frame->arena, cause_of(error, outcome->step));
 
     const NadirImage *image = frame->bands->output;
     if (frame->view == NADIR_VIEW_BANDS)
         frame->shown = nadir_bands_of_step(image, outcome->step);
-    if (frame->shown.count == 0)
-        frame->shown =
-            nadir_bands_by_default(image, nadir_composites + (frame->view == NADIR_VIEW_BANDS));
+    if (frame->shown.count == 0) {
+        /* The false-colour view passes over natural colour, which is the first composite. */
+        const NadirComposite *first =
+            frame->view == NADIR_VIEW_BANDS ? &nadir_composites[1] : nadir_composites;
+        frame->shown = nadir_bands_by_default(image, first);
+    }
     const NadirPlan *imagery = select_shown(frame, frame->bands);
     if (frame->result == NULL)
         frame->result = imagery != NULL ? imagery : frame->bands;
@@ -194,12 +220,7 @@ static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
         g_ptr_array_add(frame->recipe,
                         nadir_step_copy(frame->result->steps->pdata[frame->bands->steps->len]));
     }
-    if (nadir_image_is_class_map(frame->result->output))
-        frame->render_passes[NADIR_RENDER_PASS_CLASSES] = frame->result;
-    if (imagery != NULL && !nadir_image_is_class_map(imagery->output))
-        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = imagery;
-    else if (frame->render_passes[NADIR_RENDER_PASS_CLASSES] != NULL)
-        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = plan_underlay(frame);
+    choose_render_passes(frame, imagery);
 }
 
 NadirFrame *nadir_frame_new(NadirProject *project, guint id)
@@ -213,17 +234,19 @@ NadirFrame *nadir_frame_new_exact(NadirProject *project, guint id, NadirRun *run
     NadirFrame *frame = nadir_arena_alloc(arena, NadirFrame, 1);
     frame->arena = arena;
     frame->project = project;
-    const NadirLayer *layer = frame->layer = nadir_project_layer(project, id);
+    const NadirLayer *layer = nadir_project_layer(project, id);
+    frame->layer = layer;
     frame->recipe = nadir_arena_keep(arena, nadir_pipeline_copy(layer->steps),
                                      (GDestroyNotify)g_ptr_array_unref);
     frame->outcome_count = (int)layer->steps->len + 1;
     frame->outcomes = nadir_arena_alloc(arena, NadirOutcome, frame->outcome_count);
-    for (guint i = 0; i <= layer->steps->len; i++)
-        frame->outcomes[i] =
-            (NadirOutcome){i < layer->steps->len ? layer->steps->pdata[i] : NULL, -1};
+    for (int i = 0; i < frame->outcome_count; i++)
+        frame->outcomes[i].stage = -1;
+    for (guint i = 0; i < layer->steps->len; i++)
+        frame->outcomes[i].step = layer->steps->pdata[i];
     plan_source(frame, run);
     plan_steps(frame);
-    choose_trunk(frame);
+    choose_view_input(frame);
     plan_view(frame, &frame->outcomes[layer->steps->len]);
     return frame;
 }
@@ -249,10 +272,12 @@ gboolean nadir_frame_check(const NadirFrame *frame, GError **error)
 gboolean nadir_frame_check_view(const NadirFrame *frame, GError **error)
 {
     const NadirView view = frame->layer->view;
-    g_autofree char *obstacle = view > NADIR_VIEW_BANDS && frame->view != view
-                                    ? nadir_frame_find_obstacle(frame, view)
-                                    : NULL;
-    return obstacle == NULL || nadir_fail(error, NADIR_ERROR_SCENE, "%s", obstacle);
+    if (view <= NADIR_VIEW_BANDS || frame->view == view)
+        return TRUE;
+    g_autofree char *reason = nadir_frame_find_obstacle(frame, view);
+    if (reason == NULL)
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_SCENE, "%s", reason);
 }
 
 GPtrArray *nadir_project_list_steps(NadirProject *project, guint id, NadirRun *run, GError **error)
@@ -281,16 +306,20 @@ gboolean nadir_frame_needs_project(const NadirFrame *frame)
     return nadir_resolver_was_used(frame->names);
 }
 
+static void add_notes(GPtrArray *notes, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++)
+        nadir_notes_add(notes, "%s", (const char *)more->pdata[i]);
+}
+
 GPtrArray *nadir_frame_list_notes(const NadirFrame *frame)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i <= frame->layer->scenes->len; i++) {
-        const GPtrArray *some = i < frame->layer->scenes->len
-                                    ? ((const NadirScene *)frame->layer->scenes->pdata[i])->notes
-                                    : frame->result->notes;
-        for (guint j = 0; j < some->len; j++)
-            nadir_notes_add(notes, "%s", (const char *)some->pdata[j]);
+    for (guint i = 0; i < frame->layer->scenes->len; i++) {
+        const NadirScene *scene = frame->layer->scenes->pdata[i];
+        add_notes(notes, scene->notes);
     }
+    add_notes(notes, frame->result->notes);
     for (guint i = 0; i < frame->layer->scenes->len; i++)
         nadir_scene_add_late_notes(frame->layer->scenes->pdata[i], notes);
     nadir_resolver_add_notes(frame->names, notes);
@@ -299,13 +328,15 @@ GPtrArray *nadir_frame_list_notes(const NadirFrame *frame)
 
 gboolean nadir_stage_keeps_bands(const NadirStage *stage)
 {
-    const NadirImage *input = stage->input, *output = stage->output;
-    gboolean keeps =
-        input->band_count == output->band_count && nadir_grid_matches(&input->grid, &output->grid);
-    for (int i = 0; keeps && i < input->band_count; i++)
-        keeps = input->bands[i].quantity == output->bands[i].quantity &&
-                g_str_equal(input->bands[i].name, output->bands[i].name);
-    return keeps;
+    const NadirImage *input = stage->input;
+    const NadirImage *output = stage->output;
+    if (input->band_count != output->band_count || !nadir_grid_matches(&input->grid, &output->grid))
+        return FALSE;
+    for (int i = 0; i < input->band_count; i++)
+        if (input->bands[i].quantity != output->bands[i].quantity ||
+            !g_str_equal(input->bands[i].name, output->bands[i].name))
+            return FALSE;
+    return TRUE;
 }
 
 /* The same bands in the same units, without the steps that only change their values. */
@@ -313,7 +344,7 @@ static const NadirPlan *plan_original(const NadirFrame *frame)
 {
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     for (guint i = 0; i < frame->bands->stages->len; i++) {
-        const NadirStage *stage = &g_array_index(frame->bands->stages, NadirStage, i);
+        const NadirStage *stage = nadir_plan_stage(frame->bands, i);
         if (!nadir_stage_keeps_bands(stage))
             g_ptr_array_add(steps, (gpointer)stage->step);
     }
@@ -328,11 +359,9 @@ static const NadirPlan *plan_original(const NadirFrame *frame)
 const NadirImage *nadir_frame_render_pass(NadirFrame *frame, NadirRenderPass render_pass)
 {
     const NadirPlan **plan = &frame->render_passes[render_pass];
-    if (render_pass == NADIR_RENDER_PASS_ORIGINAL && *plan == NULL &&
-        frame->render_passes[NADIR_RENDER_PASS_IMAGERY] != NULL)
-        *plan = nadir_image_is_class_map(frame->bands->output)
-                    ? frame->render_passes[NADIR_RENDER_PASS_IMAGERY]
-                    : plan_original(frame);
+    const NadirPlan *imagery = frame->render_passes[NADIR_RENDER_PASS_IMAGERY];
+    if (render_pass == NADIR_RENDER_PASS_ORIGINAL && *plan == NULL && imagery != NULL)
+        *plan = nadir_image_is_class_map(frame->bands->output) ? imagery : plan_original(frame);
     return *plan != NULL ? (*plan)->output : NULL;
 }
 
@@ -346,12 +375,13 @@ const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirRenderPass render_
 
 const NadirImage *nadir_frame_sample(NadirFrame *frame, NadirRect *area)
 {
-    const int most_samples = 1 << 17;
+    const int max_samples = 1 << 17;
     const NadirRect bounds = nadir_grid_bounds(&frame->bands->output->grid);
     NadirRect part = nadir_rect_intersect(bounds, *area);
-    part = nadir_rect_is_empty(part) ? bounds : part;
+    if (nadir_rect_is_empty(part))
+        part = bounds;
     int level = 0;
-    while ((gint64)(part.width >> level) * (part.height >> level) > most_samples)
+    while ((gint64)(part.width >> level) * (part.height >> level) > max_samples)
         level++;
     while (level > 0 && nadir_frame_preview(frame, NADIR_RENDER_PASS_IMAGERY, level) == NULL)
         level--;
@@ -365,5 +395,5 @@ const NadirImage *nadir_frame_sample(NadirFrame *frame, NadirRect *area)
 const NadirStage *nadir_frame_stage(const NadirFrame *frame, int position)
 {
     int stage = position < frame->outcome_count ? frame->outcomes[position].stage : -1;
-    return stage >= 0 ? &g_array_index(frame->result->stages, NadirStage, stage) : NULL;
+    return stage >= 0 ? nadir_plan_stage(frame->result, stage) : NULL;
 }

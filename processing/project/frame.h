@@ -21,25 +21,25 @@ typedef struct {
     NadirArena *arena;
     NadirProject *project;
     const NadirLayer *layer;
-    const char *error; /* why the layer that it is made from gives nothing, or NULL. It is then one
-                          empty pixel */
-    NadirView view;    /* the layer's, or NADIR_VIEW_BANDS if the scene cannot give that */
+    /* Why the source layer gives nothing, or NULL. The frame is then one empty pixel. */
+    const char *error;
+    NadirView view; /* the layer's, or NADIR_VIEW_BANDS if the scene cannot give that */
 
     NadirOutcome *outcomes; /* of each step, and last of the view */
     int outcome_count;
 
     const NadirPlan *all_steps; /* without the view */
-    const NadirPlan *underived; /* of the steps before an index or the like; or NULL */
-    const NadirPlan *bands;     /* of those of them that the view follows */
-    const NadirPlan *result;    /* and with it */
+    const NadirPlan *underived; /* the steps before the first that derives bands, or NULL */
+    const NadirPlan *bands;     /* the one of those two that the view follows */
+    const NadirPlan *result;    /* `bands` with the view's step */
     GPtrArray *recipe;          /* the steps that give the result, with those that are off */
     NadirBandChoice shown;      /* of `bands`, as imagery */
 
     /* Private */
     NadirNames *names;
     const NadirPlan *source;
-    const NadirPlan *render_passes[NADIR_RENDER_PASS_COUNT],
-        *previews[NADIR_RENDER_PASS_COUNT][NADIR_LEVEL_COUNT];
+    const NadirPlan *render_passes[NADIR_RENDER_PASS_COUNT];
+    const NadirPlan *previews[NADIR_RENDER_PASS_COUNT][NADIR_LEVEL_COUNT];
 } NadirFrame;
 
 /* Drop the frame's arena to free it. */
@@ -49,8 +49,8 @@ NadirFrame *nadir_frame_new_exact(NadirProject *project, guint id, NadirRun *run
 /* Of a layer in no project, which it takes. */
 NadirFrame *nadir_frame_new_alone(NadirLayer *layer);
 
-/* Fails with the first thing that keeps the frame from being what its layer says. A step that is
- * passed over may be looked past, but no file or number must hide it. */
+/* Fails with the first error of the source or of a step. The screen may skip a failed step, but an
+ * export or a measurement must not hide it. */
 gboolean nadir_frame_check(const NadirFrame *frame, GError **error);
 /* Fails if the scene cannot give the layer's class view. */
 gboolean nadir_frame_check_view(const NadirFrame *frame, GError **error);

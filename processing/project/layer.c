@@ -2,23 +2,31 @@
 
 #include "pipeline/recipe.h"
 
-static char *name_after(const NadirScene *scene)
+static char *default_name(const NadirScene *scene)
 {
     const char *date = scene->image != NULL ? scene->image->acquisition.date : NULL;
     gboolean is_product = scene->files->len > 1 && scene->recipe == NULL;
     return date != NULL && is_product ? g_strdup(date) : g_utf8_make_valid(scene->name, -1);
 }
 
+/* Whether parameters of two modules of one family mean the same. */
+static gboolean is_same_parameter(const NadirParameter *a, const NadirParameter *b)
+{
+    if (a == b)
+        return TRUE;
+    if (a->choices != NULL && a->choices == b->choices)
+        return TRUE;
+    return a->type == NADIR_PARAMETER_FILE && a->load == b->load && g_str_equal(a->name, b->name);
+}
+
 static void share_value(const NadirStep *from, int index, NadirStep *to)
 {
-    const NadirParameter *shared = nadir_module_parameter(from->module, index), *own;
     if (to == from || from->module->family == NULL ||
         g_strcmp0(to->module->family, from->module->family) != 0)
         return;
-    for (int i = 0; (own = nadir_module_parameter(to->module, i)) != NULL; i++)
-        if (own == shared || (own->choices != NULL && own->choices == shared->choices) ||
-            (own->type == NADIR_PARAMETER_FILE && own->load == shared->load &&
-             g_str_equal(own->name, shared->name)))
+    const NadirParameter *shared = nadir_module_parameter(from->module, index);
+    for (int i = 0; i < to->value_count; i++)
+        if (is_same_parameter(nadir_module_parameter(to->module, i), shared))
             nadir_step_set_value(to, i, from->values[index]);
 }
 
@@ -33,11 +41,11 @@ void nadir_layer_share_value(NadirLayer *layer, const NadirStep *step, int index
 void nadir_layer_reset_step(NadirLayer *layer, NadirStep *step)
 {
     guint view;
-    g_autoptr(NadirStep) fresh = g_ptr_array_find(layer->view_steps, step, &view)
-                                     ? nadir_view_step_new(view)
-                                     : nadir_step_new(step->module);
+    g_autoptr(NadirStep) defaults = g_ptr_array_find(layer->view_steps, step, &view)
+                                        ? nadir_view_step_new(view)
+                                        : nadir_step_new(step->module);
     for (int i = 0; i < step->value_count; i++) {
-        nadir_step_set_value(step, i, fresh->values[i]);
+        nadir_step_set_value(step, i, defaults->values[i]);
         nadir_layer_share_value(layer, step, i);
     }
 }
@@ -46,7 +54,7 @@ NadirLayer *nadir_layer_new(NadirScene *const *scenes, guint count)
 {
     NadirLayer *layer = g_atomic_rc_box_new(NadirLayer);
     *layer =
-        (NadirLayer){.name = name_after(scenes[0]),
+        (NadirLayer){.name = default_name(scenes[0]),
                      .is_visible = TRUE,
                      .opacity = 1,
                      .scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref),
@@ -59,7 +67,7 @@ NadirLayer *nadir_layer_new(NadirScene *const *scenes, guint count)
     return layer;
 }
 
-static gpointer share_scene(gconstpointer scene, gpointer unused)
+static gpointer ref_scene(gconstpointer scene, gpointer unused)
 {
     return nadir_scene_ref((NadirScene *)scene);
 }
@@ -68,7 +76,7 @@ NadirLayer *nadir_layer_copy(const NadirLayer *layer)
 {
     NadirLayer *copy = g_atomic_rc_box_dup(sizeof *layer, (NadirLayer *)layer);
     copy->name = g_strdup(layer->name);
-    copy->scenes = g_ptr_array_copy(layer->scenes, share_scene, NULL);
+    copy->scenes = g_ptr_array_copy(layer->scenes, ref_scene, NULL);
     copy->steps = nadir_pipeline_copy(layer->steps);
     copy->view_steps = nadir_pipeline_copy(layer->view_steps);
     return copy;
@@ -122,11 +130,10 @@ int nadir_layer_find_end_of_spectra(const NadirLayer *layer)
 int nadir_layer_find_joining(const NadirLayer *layer)
 {
     guint position;
-    return layer->scenes->len > 1 &&
-                   g_ptr_array_find(layer->steps, nadir_pipeline_find_joining(layer->steps),
-                                    &position)
-               ? (int)position
-               : -1;
+    if (layer->scenes->len > 1 &&
+        g_ptr_array_find(layer->steps, nadir_pipeline_find_joining(layer->steps), &position))
+        return (int)position;
+    return -1;
 }
 
 /* Only one of two such steps can be on. */
@@ -154,18 +161,18 @@ void nadir_layer_set_steps(NadirLayer *layer, const GPtrArray *pipeline)
     layer->view = nadir_layer_find_derivation(layer) >= 0 ? NADIR_VIEW_BANDS : NADIR_VIEW_NATURAL;
 }
 
-void nadir_layer_take_steps(NadirLayer *layer, const NadirLayer *model)
+void nadir_layer_take_steps(NadirLayer *layer, const NadirLayer *source)
 {
-    nadir_layer_set_steps(layer, model->steps);
-    if (layer->scenes->len == 1 && nadir_layer_find_joining(model) >= 0) {
-        g_ptr_array_remove_index(layer->steps, nadir_layer_find_joining(model));
+    nadir_layer_set_steps(layer, source->steps);
+    if (layer->scenes->len == 1 && nadir_layer_find_joining(source) >= 0) {
+        g_ptr_array_remove_index(layer->steps, nadir_layer_find_joining(source));
         for (guint i = layer->steps->len; i-- > 0;)
             if (step_at(layer, i)->module->takes_series)
                 g_ptr_array_remove_index(layer->steps, i);
     }
     g_ptr_array_unref(layer->view_steps);
-    layer->view_steps = nadir_pipeline_copy(model->view_steps);
-    layer->view = model->view;
+    layer->view_steps = nadir_pipeline_copy(source->view_steps);
+    layer->view = source->view;
 }
 
 static void make_last_step_the_view(NadirLayer *layer, NadirView view)
@@ -214,18 +221,26 @@ void nadir_layer_append_shown_bands(const NadirLayer *layer, GPtrArray *pipeline
 }
 
 /* Corrections come first, then what is made of the bands, and last the measurements. */
-static int rank_of(const NadirModule *module)
+static int order_of(const NadirModule *module)
 {
-    return module->effect == NADIR_EFFECT_MEASURES ? 2 : derives_bands(module);
+    if (module->effect == NADIR_EFFECT_MEASURES)
+        return 2;
+    return derives_bands(module) ? 1 : 0;
 }
 
-/* The last step that joins a series, on or off, or NULL. */
-static NadirStep *find_series_step(const NadirLayer *layer, guint *position)
+/* The position of the last step that joins a series, on or off, or -1. */
+static int find_series_position(const NadirLayer *layer)
 {
-    for (*position = layer->steps->len; (*position)-- > 0;)
-        if (step_at(layer, *position)->module->takes_series)
-            return layer->steps->pdata[*position];
-    return NULL;
+    for (int i = (int)layer->steps->len - 1; i >= 0; i--)
+        if (step_at(layer, i)->module->takes_series)
+            return i;
+    return -1;
+}
+
+static NadirStep *find_series_step(const NadirLayer *layer)
+{
+    int position = find_series_position(layer);
+    return position >= 0 ? layer->steps->pdata[position] : NULL;
 }
 
 /* The position of the first step that joins the scenes, on or off, or else the end. */
@@ -245,13 +260,13 @@ static gboolean runs_for_each_date(const NadirModule *module)
 
 static guint choose_position(const NadirLayer *layer, const NadirModule *module)
 {
-    guint position = 0;
-    if (module->takes_series && find_series_step(layer, &position) != NULL)
-        return position + 1;
+    const int series_position = find_series_position(layer);
+    if (module->takes_series && series_position >= 0)
+        return (guint)series_position + 1;
 
     guint end = layer->steps->len;
     const guint end_of_dates = find_end_of_dates(layer);
-    position = 0;
+    guint position = 0;
     if (runs_for_each_date(module))
         end = end_of_dates;
     else if (end_of_dates < end)
@@ -265,7 +280,7 @@ static guint choose_position(const NadirLayer *layer, const NadirModule *module)
     for (; position < end; position++) {
         const NadirModule *other = step_at(layer, position)->module;
         gboolean feeds_series = module->takes_series && runs_for_each_date(other);
-        if (rank_of(other) > rank_of(module) && !feeds_series)
+        if (order_of(other) > order_of(module) && !feeds_series)
             break;
     }
     return position;
@@ -291,7 +306,7 @@ NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module)
     NadirStep *step = nadir_step_new(module);
     take_family_values(step, layer->view_steps->pdata[NADIR_VIEW_CLOUDS]);
     take_family_values(step, layer->view_steps->pdata[NADIR_VIEW_TARGETS]);
-    take_family_values(step, find_series_step(layer, &(guint){0}));
+    take_family_values(step, find_series_step(layer));
     g_ptr_array_insert(layer->steps, (int)choose_position(layer, module), step);
     nadir_layer_enable(layer, step);
     return step;
@@ -313,7 +328,7 @@ void nadir_layer_remove_step(NadirLayer *layer, int position)
 {
     gboolean joined = position == nadir_layer_find_joining(layer);
     g_ptr_array_remove_index(layer->steps, position);
-    NadirStep *alternative = find_series_step(layer, &(guint){0});
+    NadirStep *alternative = find_series_step(layer);
     if (joined && alternative != NULL)
         alternative->enabled = TRUE;
     else if (joined)
@@ -327,7 +342,7 @@ void nadir_layer_keep_first_scene(NadirLayer *layer)
     g_ptr_array_set_size(layer->scenes, 1);
 }
 
-static char *list_steps(const NadirLayer *layer)
+static char *serialise_steps(const NadirLayer *layer)
 {
     g_autoptr(GPtrArray) steps = nadir_pipeline_copy(layer->steps);
     for (NadirView view = NADIR_VIEW_TERRAIN; view < NADIR_VIEW_COUNT; view++)
@@ -339,6 +354,7 @@ gboolean nadir_layer_has_same_steps(const NadirLayer *a, const NadirLayer *b)
 {
     if (a == b)
         return TRUE;
-    g_autofree char *first = list_steps(a), *second = list_steps(b);
+    g_autofree char *first = serialise_steps(a);
+    g_autofree char *second = serialise_steps(b);
     return g_str_equal(first, second);
 }

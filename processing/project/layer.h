@@ -50,16 +50,16 @@ NadirStep *nadir_layer_add_step(NadirLayer *layer, const NadirModule *module);
 void nadir_layer_enable(NadirLayer *layer, NadirStep *step);
 /* The first step of a module, switched on. It is added if there is none. */
 NadirStep *nadir_layer_switch_on(NadirLayer *layer, const char *module);
-/* With the last step that can join the scenes go all but the first of them. */
+/* Removing the last step that can join the scenes also removes all scenes but the first. */
 void nadir_layer_remove_step(NadirLayer *layer, int position);
-/* Removes those steps and scenes. */
+/* Removes the steps that join scenes, and all scenes but the first. */
 void nadir_layer_keep_first_scene(NadirLayer *layer);
 
 /* The position of the first step that replaces the bands by others or by classes, or -1. */
 int nadir_layer_find_derivation(const NadirLayer *layer);
-/* That of the step that `ends_spectra` and is on, or -1. */
+/* The position of the step that `ends_spectra` and is on, or -1. */
 int nadir_layer_find_end_of_spectra(const NadirLayer *layer);
-/* That of the step that takes several scenes, or -1 if there is only one scene. */
+/* The position of the step that takes several scenes, or -1 if there is only one scene. */
 int nadir_layer_find_joining(const NadirLayer *layer);
 
 /* Whether two layers have the same steps, with those of their class views. */

@@ -30,6 +30,6 @@ gboolean nadir_project_load(NadirProjectReading *reading, const char *path, GErr
 gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, const char *path,
                              GError **error);
 
-/* Names its files from the folder of `path`. `view state` and `home` may be NULL. */
+/* Names its files from the folder of `path`. `view_state` and `home` may be NULL. */
 char *nadir_project_to_text(const NadirProject *project, const NadirViewState *view_state,
                             const char *path, const char *home);

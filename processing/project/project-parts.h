@@ -10,7 +10,8 @@ enum {
 
 /* Fills `object` with the name of the features' file, or if they have none with themselves. */
 void nadir_features_to_json(const NadirFeatures *features, const char *folder, JsonObject *object);
-NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *where, GError **error);
+NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *relocation,
+                                        GError **error);
 
 /* Layers are named in it. What is missing or makes no sense keeps its default. */
 void nadir_view_state_to_json(const NadirViewState *view_state, const NadirProject *project,

@@ -8,7 +8,7 @@
 
 typedef struct {
     NadirProject *project;
-    NadirRelocation where;
+    NadirRelocation relocation;
     GCancellable *cancellable;
     GHashTable *scenes; /* by their paths, so that layers share them */
     int recipe_version;
@@ -32,10 +32,12 @@ static NadirScene *read_scene(Reader *reader, JsonNode *list, GError **error)
 {
     guint count = nadir_json_length(list);
     g_auto(GStrv) paths = g_new0(char *, count + 1);
-    for (guint i = 0;
-         i < count && json_node_get_value_type(nadir_json_item(list, i)) == G_TYPE_STRING; i++)
-        paths[i] =
-            nadir_relocation_find(&reader->where, json_node_get_string(nadir_json_item(list, i)));
+    for (guint i = 0; i < count; i++) {
+        JsonNode *item = nadir_json_item(list, i);
+        if (json_node_get_value_type(item) != G_TYPE_STRING)
+            break;
+        paths[i] = nadir_relocation_find(&reader->relocation, json_node_get_string(item));
+    }
     if (count == 0 || count > NADIR_MAX_BANDS || paths[count - 1] == NULL) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_FILE,
                     _("Each of its “scenes” must be a list of paths."));
@@ -45,9 +47,11 @@ static NadirScene *read_scene(Reader *reader, JsonNode *list, GError **error)
     NadirScene *scene = g_hash_table_lookup(reader->scenes, key);
     if (scene != NULL)
         return scene;
-    scene = paths[0][0] == '@' ? nadir_scene_new_reference(paths[0] + 1)
-                               : nadir_scene_open_cancellable((const char *const *)paths,
-                                                              reader->cancellable, error);
+    if (paths[0][0] == '@')
+        scene = nadir_scene_new_reference(paths[0] + 1);
+    else
+        scene =
+            nadir_scene_open_cancellable((const char *const *)paths, reader->cancellable, error);
     if (scene != NULL)
         g_hash_table_insert(reader->scenes, g_steal_pointer(&key), scene);
     return scene;
@@ -71,31 +75,35 @@ static gboolean read_views(Reader *reader, NadirLayer *layer, JsonNode *object, 
             nadir_step_set_lacking(layer->view_steps->pdata[view], reader->recipe_version);
             continue;
         }
-        if (!nadir_steps_from_json(steps, list, reader->recipe_version, &reader->where, error))
+        if (!nadir_steps_from_json(steps, list, reader->recipe_version, &reader->relocation, error))
             return FALSE;
         NadirStep *step = steps->len == 1 ? steps->pdata[0] : NULL;
         if (step == NULL || !step->enabled ||
             !g_str_equal(step->module->name, nadir_views[view].module))
             return nadir_fail(error, NADIR_ERROR_FILE, _("The view “%s” must be one step of “%s”."),
                               nadir_views[view].name, nadir_views[view].module);
+        /* After the swap, the list frees the step that is replaced. */
         steps->pdata[0] = layer->view_steps->pdata[view];
         layer->view_steps->pdata[view] = step;
     }
-    return is_known || nadir_fail(error, NADIR_ERROR_FILE, _("There is no view “%s”."), shown);
+    if (is_known)
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_FILE, _("There is no view “%s”."), shown);
 }
 
 /* A name that the project changed would lead the steps elsewhere. */
 static gboolean check_name(const char *given, const char *taken, GError **error)
 {
-    return g_str_equal(given, taken) ||
-           nadir_fail(error, NADIR_ERROR_FILE,
+    if (g_str_equal(given, taken))
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_FILE,
                       _("Its name is empty, has square brackets, or is used twice."));
 }
 
 static gboolean read_layer(Reader *reader, JsonNode *object, const char *name, GError **error)
 {
-    JsonNode *list = nadir_json_member(object, "scenes", JSON_TYPE_ARRAY),
-             *steps = nadir_json_member(object, "steps", JSON_TYPE_ARRAY);
+    JsonNode *list = nadir_json_member(object, "scenes", JSON_TYPE_ARRAY);
+    JsonNode *steps = nadir_json_member(object, "steps", JSON_TYPE_ARRAY);
     guint count = nadir_json_length(list);
     if (count == 0 || steps == NULL)
         return nadir_fail(error, NADIR_ERROR_FILE, _("It needs lists of “scenes” and of “steps”."));
@@ -106,7 +114,7 @@ static gboolean read_layer(Reader *reader, JsonNode *object, const char *name, G
             return FALSE;
     }
     g_autoptr(GPtrArray) pipeline = nadir_pipeline_new();
-    if (!nadir_steps_from_json(pipeline, steps, reader->recipe_version, &reader->where, error))
+    if (!nadir_steps_from_json(pipeline, steps, reader->recipe_version, &reader->relocation, error))
         return FALSE;
 
     NadirLayer *layer = nadir_layer_new(scenes, count);
@@ -121,7 +129,8 @@ static gboolean read_layer(Reader *reader, JsonNode *object, const char *name, G
 
 static gboolean read_set(Reader *reader, JsonNode *object, const char *name, GError **error)
 {
-    g_autoptr(NadirFeatures) features = nadir_features_from_json(object, &reader->where, error);
+    g_autoptr(NadirFeatures) features =
+        nadir_features_from_json(object, &reader->relocation, error);
     if (features == NULL)
         return FALSE;
     NadirFeatureSet *set = nadir_project_add_set(reader->project, name, features);
@@ -150,25 +159,29 @@ static gboolean read_each(Reader *reader, JsonNode *list,
     return TRUE;
 }
 
-static gboolean read_choices(NadirProject *project, JsonNode *root, GError **error)
+static gboolean read_selection(NadirProject *project, JsonNode *root, GError **error)
 {
-    const char *selected = nadir_json_text(root, "selected"),
-               *measured = nadir_json_text(root, "measured");
-    const NadirLayer *layer =
-        selected != NULL ? nadir_project_find_layer(project, selected, error) : NULL;
-    if (selected != NULL && layer == NULL)
-        return FALSE;
-    const NadirFeatureSet *set =
-        measured != NULL ? nadir_project_find_set(project, measured, error) : NULL;
-    project->selected = layer != NULL ? layer->id : project->selected;
-    project->measured = set != NULL ? set->id : project->measured;
-    return measured == NULL || set != NULL;
+    const char *selected = nadir_json_text(root, "selected");
+    if (selected != NULL) {
+        const NadirLayer *layer = nadir_project_find_layer(project, selected, error);
+        if (layer == NULL)
+            return FALSE;
+        project->selected = layer->id;
+    }
+    const char *measured = nadir_json_text(root, "measured");
+    if (measured != NULL) {
+        const NadirFeatureSet *set = nadir_project_find_set(project, measured, error);
+        if (set == NULL)
+            return FALSE;
+        project->measured = set->id;
+    }
+    return TRUE;
 }
 
 static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
 {
-    JsonNode *version = nadir_json_member(root, "version", G_TYPE_INT64),
-             *layers = nadir_json_member(root, "layers", JSON_TYPE_ARRAY);
+    JsonNode *version = nadir_json_member(root, "version", G_TYPE_INT64);
+    JsonNode *layers = nadir_json_member(root, "layers", JSON_TYPE_ARRAY);
     if (version != NULL && json_node_get_int(version) > NADIR_PROJECT_VERSION)
         return nadir_fail(error, NADIR_ERROR_FILE,
                           _("This project is from a later version of Nadir."));
@@ -182,18 +195,19 @@ static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
                    error))
         return FALSE;
     JsonNode *pins = nadir_json_member(root, "pins", JSON_TYPE_OBJECT);
-    reader->project->pins =
-        pins != NULL ? nadir_features_from_json(pins, &reader->where, error) : NULL;
-    return (pins == NULL || reader->project->pins != NULL) &&
-           read_choices(reader->project, root, error);
+    if (pins != NULL) {
+        reader->project->pins = nadir_features_from_json(pins, &reader->relocation, error);
+        if (reader->project->pins == NULL)
+            return FALSE;
+    }
+    return read_selection(reader->project, root, error);
 }
 
 static char *read_location(JsonNode *root, const char *name, const char *path)
 {
-    g_auto(NadirRelocation) where = nadir_relocation_of(path);
-    return nadir_json_text(root, name) != NULL
-               ? nadir_relocation_find(&where, nadir_json_text(root, name))
-               : NULL;
+    g_auto(NadirRelocation) relocation = nadir_relocation_of(path);
+    const char *location = nadir_json_text(root, name);
+    return location != NULL ? nadir_relocation_find(&relocation, location) : NULL;
 }
 
 gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, const char *path,
@@ -205,18 +219,23 @@ gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, con
     g_autoptr(NadirProject) project = nadir_project_new();
     g_autoptr(GHashTable) scenes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)nadir_scene_unref);
-    Reader reader = {project, nadir_relocation_of(path), reading->cancellable, scenes};
-    reader.where.moves = reading->moves;
+    Reader reader = {.project = project,
+                     .relocation = nadir_relocation_of(path),
+                     .cancellable = reading->cancellable,
+                     .scenes = scenes};
+    reader.relocation.moves = reading->moves;
     g_autofree char *former = read_location(root, "saved_in", path);
-    reader.where.former_folder = former != NULL ? g_canonicalize_filename(former, NULL) : NULL;
+    reader.relocation.former_folder = former != NULL ? g_canonicalize_filename(former, NULL) : NULL;
 
     g_autoptr(GError) cause = NULL;
     gboolean done = read_project(&reader, root, &cause);
-    reading->missing = done ? NULL : g_steal_pointer(&reader.where.missing);
-    nadir_relocation_clear(&reader.where);
-    if (!done)
-        return !g_cancellable_set_error_if_cancelled(reading->cancellable, error) &&
-               nadir_fail_file(error, path, "%s", cause->message);
+    reading->missing = done ? NULL : g_steal_pointer(&reader.relocation.missing);
+    nadir_relocation_clear(&reader.relocation);
+    if (!done) {
+        if (g_cancellable_set_error_if_cancelled(reading->cancellable, error))
+            return FALSE;
+        return nadir_fail_file(error, path, "%s", cause->message);
+    }
 
     JsonNode *display = nadir_json_member(root, "display", JSON_TYPE_OBJECT);
     reading->view_state = nadir_view_state_new();

@@ -4,17 +4,18 @@
 #include "project/project-parts.h"
 
 enum {
-    MOST_PRETTY_VERTICES = 10000 /* each number takes an indented line */
+    MAX_PRETTY_VERTICES = 10000 /* each number takes an indented line */
 };
 
 static JsonArray *write_scene(const NadirScene *scene, const char *folder)
 {
     JsonArray *paths = json_array_new();
-    g_autofree char *reference =
-        scene->reference != NULL ? g_strconcat("@", scene->reference, NULL) : NULL;
-    if (reference != NULL)
+    if (scene->reference != NULL) {
+        g_autofree char *reference = g_strconcat("@", scene->reference, NULL);
         json_array_add_string_element(paths, reference);
-    for (const char *const *path = scene->paths; reference == NULL && *path != NULL; path++) {
+        return paths;
+    }
+    for (const char *const *path = scene->paths; *path != NULL; path++) {
         g_autofree char *location = nadir_location_to_text(*path, folder);
         json_array_add_string_element(paths, location);
     }
@@ -35,14 +36,15 @@ static void write_layer(const NadirLayer *layer, const char *folder, JsonObject 
     JsonObject *views = nadir_json_add_object(object, "views");
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
         const NadirStep *step = layer->view_steps->pdata[view];
-        g_autoptr(NadirStep) fresh = nadir_view_step_new(view);
+        g_autoptr(NadirStep) defaults = nadir_view_step_new(view);
         gboolean is_shown = view == layer->view && view > NADIR_VIEW_BANDS;
-        gboolean matters = is_shown || !nadir_steps_have_same_values(step, fresh);
+        if (!is_shown && nadir_steps_have_same_values(step, defaults))
+            continue;
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
         g_ptr_array_add(alone, (gpointer)step);
-        if (matters)
-            json_object_set_array_member(views, nadir_views[view].name,
-                                         nadir_steps_to_json(alone, folder));
+
+        json_object_set_array_member(views, nadir_views[view].name,
+                                     nadir_steps_to_json(alone, folder));
     }
 }
 
@@ -69,22 +71,24 @@ static void set_location(JsonObject *object, const char *name, const char *path)
 char *nadir_project_to_text(const NadirProject *project, const NadirViewState *view_state,
                             const char *path, const char *home)
 {
-    g_auto(NadirRelocation) where = nadir_relocation_of(path);
+    g_auto(NadirRelocation) relocation = nadir_relocation_of(path);
     g_autoptr(JsonObject) root = json_object_new();
     json_object_set_int_member(root, "version", NADIR_PROJECT_VERSION);
-    set_location(root, "saved_in", where.folder);
+    set_location(root, "saved_in", relocation.folder);
     if (home != NULL)
         set_location(root, "home", home);
 
-    JsonArray *layers = nadir_json_add_list(root, "layers"),
-              *sets = nadir_json_add_list(root, "feature_sets");
+    JsonArray *layers = nadir_json_add_list(root, "layers");
+    JsonArray *sets = nadir_json_add_list(root, "feature_sets");
     gint64 vertices = 0;
     for (guint i = 0; i < project->layers->len; i++)
-        write_layer(nadir_project_layer_at(project, i), where.folder, nadir_rows_add(layers));
+        write_layer(nadir_project_layer_at(project, i), relocation.folder, nadir_rows_add(layers));
     for (guint i = 0; i < project->sets->len; i++)
-        vertices += write_set(nadir_project_set_at(project, i), where.folder, nadir_rows_add(sets));
+        vertices +=
+            write_set(nadir_project_set_at(project, i), relocation.folder, nadir_rows_add(sets));
     if (project->pins != NULL)
-        nadir_features_to_json(project->pins, where.folder, nadir_json_add_object(root, "pins"));
+        nadir_features_to_json(project->pins, relocation.folder,
+                               nadir_json_add_object(root, "pins"));
 
     const NadirFeatureSet *measured = nadir_project_set(project, project->measured);
     json_object_set_string_member(root, "selected",
@@ -92,6 +96,6 @@ char *nadir_project_to_text(const NadirProject *project, const NadirViewState *v
     nadir_json_set_string(root, "measured", measured != NULL ? measured->name : NULL);
     if (view_state != NULL)
         nadir_view_state_to_json(view_state, project, nadir_json_add_object(root, "display"));
-    g_autofree char *text = nadir_json_object_to_text(root, vertices <= MOST_PRETTY_VERTICES);
+    g_autofree char *text = nadir_json_object_to_text(root, vertices <= MAX_PRETTY_VERTICES);
     return g_strconcat(text, "\n", NULL);
 }

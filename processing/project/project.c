@@ -24,7 +24,7 @@ NadirProject *nadir_project_new(void)
     return project;
 }
 
-static gpointer share_layer(gconstpointer layer, gpointer unused)
+static gpointer ref_layer(gconstpointer layer, gpointer unused)
 {
     return nadir_layer_ref((NadirLayer *)layer);
 }
@@ -41,7 +41,7 @@ static gpointer copy_set(gconstpointer original, gpointer unused)
 NadirProject *nadir_project_copy(const NadirProject *project)
 {
     NadirProject *copy = g_atomic_rc_box_dup(sizeof *project, (NadirProject *)project);
-    copy->layers = g_ptr_array_copy(project->layers, share_layer, NULL);
+    copy->layers = g_ptr_array_copy(project->layers, ref_layer, NULL);
     copy->sets = g_ptr_array_copy(project->sets, copy_set, NULL);
     g_hash_table_ref(copy->findings);
     if (copy->pins != NULL)
@@ -84,7 +84,7 @@ NadirFeatureSet *nadir_project_set(const NadirProject *project, guint id)
     return NULL;
 }
 
-static void list_name(GString *names, const char *name)
+static void append_name(GString *names, const char *name)
 {
     g_string_append_printf(names, "%s“%s”", names->len > 0 ? ", " : "", name);
 }
@@ -96,7 +96,7 @@ NadirLayer *nadir_project_find_layer(const NadirProject *project, const char *na
         if (g_str_equal(nadir_project_layer_at(project, i)->name, name))
             return nadir_project_layer_at(project, i);
         if (error != NULL)
-            list_name(names, nadir_project_layer_at(project, i)->name);
+            append_name(names, nadir_project_layer_at(project, i)->name);
     }
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                 _("There is no layer “%s”. The layers are %s."), name, names->str);
@@ -111,7 +111,7 @@ NadirFeatureSet *nadir_project_find_set(const NadirProject *project, const char 
         if (g_str_equal(nadir_project_set_at(project, i)->name, name))
             return nadir_project_set_at(project, i);
         if (error != NULL)
-            list_name(names, nadir_project_set_at(project, i)->name);
+            append_name(names, nadir_project_set_at(project, i)->name);
     }
     if (names->len > 0)
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
@@ -130,12 +130,14 @@ static gboolean is_taken(const NadirProject *project, const char *name, guint ex
 }
 
 /* An expression puts a name in square brackets, so it can hold none. */
-static char *find_free_name(const NadirProject *project, const char *wanted, guint id)
+static char *make_unique_name(const NadirProject *project, const char *wanted, guint id)
 {
     g_autofree char *valid = g_utf8_make_valid(wanted, -1);
-    const char *stem = g_strstrip(
-        g_strdelimit(g_strdelimit(g_strdelimit(valid, "[", '('), "]", ')'), "\t\r\n", ' '));
-    stem = *stem != '\0' ? stem : _("Layer");
+    g_strdelimit(valid, "[", '(');
+    g_strdelimit(valid, "]", ')');
+    g_strdelimit(valid, "\t\r\n", ' ');
+    g_strstrip(valid);
+    const char *stem = *valid != '\0' ? valid : _("Layer");
     char *name = g_strdup(stem);
     for (int number = 2; is_taken(project, name, id); number++) {
         g_free(name);
@@ -144,11 +146,18 @@ static char *find_free_name(const NadirProject *project, const char *wanted, gui
     return name;
 }
 
+static guint allocate_id(NadirProject *project)
+{
+    project->last_id++;
+    return project->last_id;
+}
+
 void nadir_project_add_layer(NadirProject *project, NadirLayer *layer)
 {
     g_autofree char *wanted = layer->name;
-    layer->name = find_free_name(project, wanted, 0);
-    project->selected = layer->id = ++project->last_id;
+    layer->name = make_unique_name(project, wanted, 0);
+    layer->id = allocate_id(project);
+    project->selected = layer->id;
     g_ptr_array_add(project->layers, layer);
 }
 
@@ -156,7 +165,9 @@ NadirFeatureSet *nadir_project_add_set(NadirProject *project, const char *name,
                                        NadirFeatures *features)
 {
     NadirFeatureSet *set = g_new(NadirFeatureSet, 1);
-    *set = (NadirFeatureSet){++project->last_id, find_free_name(project, name, 0), TRUE,
+    *set = (NadirFeatureSet){.id = allocate_id(project),
+                             .name = make_unique_name(project, name, 0),
+                             .is_visible = TRUE,
                              .features = nadir_features_ref(features)};
     project->measured = set->id;
     g_ptr_array_add(project->sets, set);
@@ -168,8 +179,9 @@ static GPtrArray *locate(const NadirProject *project, guint id, guint *index)
 {
     if (g_ptr_array_find(project->layers, nadir_project_layer(project, id), index))
         return project->layers;
-    return g_ptr_array_find(project->sets, nadir_project_set(project, id), index) ? project->sets
-                                                                                  : NULL;
+    if (g_ptr_array_find(project->sets, nadir_project_set(project, id), index))
+        return project->sets;
+    return NULL;
 }
 
 void nadir_project_put_layer(NadirProject *project, NadirLayer *layer)
@@ -190,20 +202,23 @@ NadirLayer *nadir_project_edit_layer(NadirProject *project, guint id)
 void nadir_project_rename(NadirProject *project, guint id, const char *name)
 {
     NadirFeatureSet *set = nadir_project_set(project, id);
-    char *free_name = find_free_name(project, name, id);
+    char *unique_name = make_unique_name(project, name, id);
     char **place = set != NULL ? &set->name : &nadir_project_edit_layer(project, id)->name;
     g_autofree char *old = *place;
-    *place = free_name;
-    g_autofree char *new = g_strdup(free_name);
-    for (guint i = 0; i < project->layers->len; i++)
-        nadir_layer_follow_renaming(
-            nadir_project_edit_layer(project, nadir_project_layer_at(project, i)->id), old, new);
+    *place = unique_name;
+    g_autofree char *new = g_strdup(unique_name);
+    for (guint i = 0; i < project->layers->len; i++) {
+        NadirLayer *layer =
+            nadir_project_edit_layer(project, nadir_project_layer_at(project, i)->id);
+        nadir_layer_follow_renaming(layer, old, new);
+    }
 }
 
 void nadir_project_move(NadirProject *project, guint id, int direction)
 {
     guint index;
     GPtrArray *list = locate(project, id, &index);
+    /* Below the bottom, the unsigned sum wraps around and so fails the same test. */
     if (list != NULL && index + direction < list->len)
         g_ptr_array_insert(list, (int)index + direction, g_ptr_array_steal_index(list, index));
 }
@@ -215,7 +230,8 @@ void nadir_project_remove(NadirProject *project, guint id)
     if (list == NULL)
         return;
     g_ptr_array_remove_index(list, index);
-    index = index > 0 ? index - 1 : 0;
+    if (index > 0)
+        index--;
     if (project->selected == id)
         project->selected = list->len > 0 ? nadir_project_layer_at(project, index)->id : 0;
     if (project->measured == id)
@@ -231,10 +247,10 @@ int nadir_feature_set_name_field(const NadirFeatureSet *set)
 
 gboolean nadir_project_is_plain(const NadirProject *project)
 {
-    gboolean is_plain = project->layers->len <= 1 && project->pins == NULL;
     for (guint i = 0; i < project->sets->len; i++)
-        is_plain = is_plain && nadir_project_set_at(project, i)->features->items->len == 0;
-    return is_plain;
+        if (nadir_project_set_at(project, i)->features->items->len > 0)
+            return FALSE;
+    return project->layers->len <= 1 && project->pins == NULL;
 }
 
 static gboolean layers_are_equal(const NadirLayer *a, const NadirLayer *b)
@@ -253,31 +269,43 @@ static gboolean sets_are_equal(const NadirFeatureSet *a, const NadirFeatureSet *
 
 gboolean nadir_project_equal(const NadirProject *a, const NadirProject *b)
 {
-    gboolean equal =
-        a->layers->len == b->layers->len && a->sets->len == b->sets->len && a->pins == b->pins;
-    for (guint i = 0; equal && i < a->sets->len; i++)
-        equal = sets_are_equal(nadir_project_set_at(a, i), nadir_project_set_at(b, i));
-    for (guint i = 0; equal && i < a->layers->len; i++)
-        equal = layers_are_equal(nadir_project_layer_at(a, i), nadir_project_layer_at(b, i));
-    return equal;
+    if (a->layers->len != b->layers->len || a->sets->len != b->sets->len || a->pins != b->pins)
+        return FALSE;
+    for (guint i = 0; i < a->sets->len; i++)
+        if (!sets_are_equal(nadir_project_set_at(a, i), nadir_project_set_at(b, i)))
+            return FALSE;
+    for (guint i = 0; i < a->layers->len; i++)
+        if (!layers_are_equal(nadir_project_layer_at(a, i), nadir_project_layer_at(b, i)))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean layer_reads_file(const NadirLayer *layer, const char *path)
+{
+    for (guint i = 0; i < layer->scenes->len; i++)
+        if (nadir_scene_reads_file(layer->scenes->pdata[i], path))
+            return TRUE;
+    return nadir_pipeline_reads_file(layer->steps, path) ||
+           nadir_pipeline_reads_file(layer->view_steps, path);
+}
+
+static gboolean set_reads_file(const NadirFeatureSet *set, const char *path)
+{
+    if (set->features->path == NULL)
+        return FALSE;
+    g_autofree char *file = nadir_location_file(set->features->path, NULL);
+    return file != NULL && nadir_is_same_file(file, path);
 }
 
 gboolean nadir_project_reads_file(const NadirProject *project, const char *path)
 {
-    gboolean reads = FALSE;
-    for (guint i = 0; !reads && i < project->layers->len; i++) {
-        const NadirLayer *layer = nadir_project_layer_at(project, i);
-        reads = nadir_pipeline_reads_file(layer->steps, path) ||
-                nadir_pipeline_reads_file(layer->view_steps, path);
-        for (guint j = 0; !reads && j < layer->scenes->len; j++)
-            reads = nadir_scene_reads_file(layer->scenes->pdata[j], path);
-    }
-    for (guint i = 0; !reads && i < project->sets->len; i++) {
-        const char *location = nadir_project_set_at(project, i)->features->path;
-        g_autofree char *file = location != NULL ? nadir_location_file(location, NULL) : NULL;
-        reads = file != NULL && nadir_is_same_file(file, path);
-    }
-    return reads;
+    for (guint i = 0; i < project->layers->len; i++)
+        if (layer_reads_file(nadir_project_layer_at(project, i), path))
+            return TRUE;
+    for (guint i = 0; i < project->sets->len; i++)
+        if (set_reads_file(nadir_project_set_at(project, i), path))
+            return TRUE;
+    return FALSE;
 }
 
 NadirFeatureSet *nadir_project_edit_set(NadirProject *project, guint id)

@@ -47,7 +47,8 @@ static inline NadirFeatureSet *nadir_project_set_at(const NadirProject *project,
     return project->sets->pdata[index];
 }
 
-/* These give NULL if there is none, and those by name an error that lists what there is. */
+/* These give NULL if there is none. Those that search by name also set an error that lists the
+ * names. */
 NadirLayer *nadir_project_layer(const NadirProject *project, guint id);
 NadirFeatureSet *nadir_project_set(const NadirProject *project, guint id);
 NadirLayer *nadir_project_find_layer(const NadirProject *project, const char *name, GError **error);

@@ -2,12 +2,12 @@
 
 #include "pipeline/names.h"
 
-/* Only where a dot follows: a word by itself is first of all a band. Other quoted text is skipped.
- */
+/* Replaces [NAME], "NAME", 'NAME', @NAME and NAME, but only where a dot follows, since a word by
+ * itself is first of all a band. The pattern's second alternative skips other quoted text. */
 static char *rename_in_expression(const char *text, const char *old_name, const char *new_name)
 {
-    g_autofree char *old = g_regex_escape_string(old_name, -1),
-                    *quoted = nadir_names_quote(new_name);
+    g_autofree char *old = g_regex_escape_string(old_name, -1);
+    g_autofree char *quoted = nadir_names_quote(new_name);
     g_autofree char *pattern =
         g_strdup_printf("(?:\\[%s\\]|\"%s\"|'%s'|(?<![\\w.])@?%s)(?=\\.[\\w[])|(?:\\[[^]]*\\]|\"[^"
                         "\"]*\"|'[^']*')(*SKIP)(*FAIL)",
@@ -20,7 +20,8 @@ static char *rename_in_bands(const NadirValue *list, const char *old_name, const
 {
     GString *text = g_string_new(NULL);
     for (int i = 0; i < list->count; i++) {
-        const char *word = list->words[i], *name = word + (*word == '@');
+        const char *word = list->words[i];
+        const char *name = *word == '@' ? word + 1 : word;
         const char *rest = g_str_has_prefix(name, old_name) ? name + strlen(old_name) : NULL;
         g_string_append(text, i > 0 ? "," : "");
         if (rest != NULL && (*rest == '.' || (*rest == '\0' && *word == '@')))
@@ -31,17 +32,27 @@ static char *rename_in_bands(const NadirValue *list, const char *old_name, const
     return g_string_free(text, FALSE);
 }
 
+/* The value's new text, or NULL if it stays as it is. */
+static char *rename_in_value(const NadirParameter *parameter, const NadirValue *value,
+                             const char *old_name, const char *new_name)
+{
+    if (g_strcmp0(value->reference, old_name) == 0)
+        return g_strconcat("@", new_name, NULL);
+    if (!parameter->names_layers || strstr(value->text, old_name) == NULL)
+        return NULL;
+    if (value->words != NULL)
+        return rename_in_bands(value, old_name, new_name);
+    return rename_in_expression(value->text, old_name, new_name);
+}
+
 static void rename_in_step(NadirStep *step, const char *old_name, const char *new_name)
 {
     for (int i = 0; i < step->value_count; i++) {
         const NadirParameter *parameter = nadir_module_parameter(step->module, i);
         const NadirValue *value = step->values[i];
-        g_autofree char *text = NULL;
-        if (value != NULL && g_strcmp0(value->reference, old_name) == 0)
-            text = g_strconcat("@", new_name, NULL);
-        else if (value != NULL && parameter->names_layers && strstr(value->text, old_name) != NULL)
-            text = value->words != NULL ? rename_in_bands(value, old_name, new_name)
-                                        : rename_in_expression(value->text, old_name, new_name);
+        if (value == NULL)
+            continue;
+        g_autofree char *text = rename_in_value(parameter, value, old_name, new_name);
         if (text != NULL)
             nadir_step_set(step, parameter->name, text, NULL);
     }

@@ -4,53 +4,54 @@
 #include "pipeline/plan.h"
 
 enum {
-    MOST_DEPTH = 16, /* of layers that are made from each other */
+    MAX_DEPTH = 16, /* of layers that are made from each other */
     LEVEL_COUNT = 32,
 };
 
 typedef struct {
     const NadirLayer *layer;
     const NadirPlan *levels[LEVEL_COUNT];
-} Planned;
+} PlannedLayer;
 
+/* What the resolvers of a layer and of the layers that it is made from have in common. */
 typedef struct {
     NadirArena *arena;
     const NadirProject *project;
     GPtrArray *planned;
-    GPtrArray *chain; /* the names of the layers in hand, outermost first */
+    GPtrArray *chain; /* the names of the layers being planned, outermost first */
     gboolean was_used;
-} Shared;
+} SharedState;
 
 typedef struct {
     NadirNames names;
-    Shared *shared;
+    SharedState *shared;
 } Resolver;
 
-static NadirNames *new_names(Shared *shared, const char *own);
+static NadirNames *new_names(SharedState *shared, const char *own);
 
 static gboolean has_layer(NadirNames *names, const char *name)
 {
     return nadir_project_find_layer(((Resolver *)names)->shared->project, name, NULL) != NULL;
 }
 
-static gboolean check_chain(const GPtrArray *chain, const char *name, GError **error)
+static gboolean check_recursion(const GPtrArray *chain, const char *name, GError **error)
 {
     guint first;
     if (!g_ptr_array_find_with_equal_func((GPtrArray *)chain, name, g_str_equal, &first))
-        return chain->len <= MOST_DEPTH ||
+        return chain->len <= MAX_DEPTH ||
                nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("At most %d layers can be made from each other in a row."), MOST_DEPTH);
-    g_autoptr(GString) circle = g_string_new(NULL);
+                          _("At most %d layers can be made from each other in a row."), MAX_DEPTH);
+    g_autoptr(GString) cycle = g_string_new(NULL);
     for (guint i = first; i < chain->len; i++)
-        g_string_append_printf(circle, "%s → ", (const char *)chain->pdata[i]);
+        g_string_append_printf(cycle, "%s → ", (const char *)chain->pdata[i]);
     return nadir_fail(error, NADIR_ERROR_SCENE,
-                      _("The layers refer to each other in a circle: %s%s."), circle->str, name);
+                      _("The layers refer to each other in a circle: %s%s."), cycle->str, name);
 }
 
-static const NadirPlan *plan_layer(Shared *shared, const NadirLayer *layer, NadirRun *run,
+static const NadirPlan *plan_layer(SharedState *shared, const NadirLayer *layer, NadirRun *run,
                                    GError **error)
 {
-    if (!check_chain(shared->chain, layer->name, error))
+    if (!check_recursion(shared->chain, layer->name, error))
         return NULL;
     g_ptr_array_add(shared->chain, layer->name);
     NadirPlan *plan =
@@ -59,20 +60,22 @@ static const NadirPlan *plan_layer(Shared *shared, const NadirLayer *layer, Nadi
         plan->is_uncharged = TRUE;
     gboolean done = plan != NULL && nadir_plan_add_steps(plan, layer->steps, error);
     g_ptr_array_set_size(shared->chain, (int)shared->chain->len - 1);
-    if (!done)
-        g_prefix_error(error, _("Layer “%s”: "), layer->name);
-    return done ? plan : NULL;
+    if (done)
+        return plan;
+    g_prefix_error(error, _("Layer “%s”: "), layer->name);
+    return NULL;
 }
 
-static Planned *find_planned(Shared *shared, const NadirLayer *layer, NadirRun *run, GError **error)
+static PlannedLayer *find_planned(SharedState *shared, const NadirLayer *layer, NadirRun *run,
+                                  GError **error)
 {
     for (guint i = 0; i < shared->planned->len; i++)
-        if (((Planned *)shared->planned->pdata[i])->layer == layer)
+        if (((PlannedLayer *)shared->planned->pdata[i])->layer == layer)
             return shared->planned->pdata[i];
-    Planned planned = {layer, {plan_layer(shared, layer, run, error)}};
+    PlannedLayer planned = {.layer = layer, .levels = {plan_layer(shared, layer, run, error)}};
     if (planned.levels[0] == NULL)
         return NULL;
-    Planned *kept = nadir_arena_copy(shared->arena, &planned, sizeof planned);
+    PlannedLayer *kept = nadir_arena_copy(shared->arena, &planned, sizeof planned);
     g_ptr_array_add(shared->planned, kept);
     return kept;
 }
@@ -80,14 +83,16 @@ static Planned *find_planned(Shared *shared, const NadirLayer *layer, NadirRun *
 static const NadirImage *find_layer(NadirNames *names, const char *name, int level, NadirRun *run,
                                     GError **error)
 {
-    Shared *shared = ((Resolver *)names)->shared;
+    SharedState *shared = ((Resolver *)names)->shared;
     shared->was_used = TRUE;
     if (shared->project->layers->len == 1 && !has_layer(names, name)) {
         nadir_names_fail(name, error);
         return NULL;
     }
     const NadirLayer *layer = nadir_project_find_layer(shared->project, name, error);
-    Planned *planned = layer != NULL ? find_planned(shared, layer, run, error) : NULL;
+    if (layer == NULL)
+        return NULL;
+    PlannedLayer *planned = find_planned(shared, layer, run, error);
     if (planned == NULL)
         return NULL;
     if (planned->levels[level] == NULL)
@@ -97,26 +102,31 @@ static const NadirImage *find_layer(NadirNames *names, const char *name, int lev
 
 static NadirFeatures *find_features(NadirNames *names, const char *name, GError **error)
 {
-    Shared *shared = ((Resolver *)names)->shared;
+    SharedState *shared = ((Resolver *)names)->shared;
     shared->was_used = TRUE;
     const NadirFeatureSet *set = nadir_project_find_set(shared->project, name, error);
     return set != NULL ? set->features : NULL;
 }
 
-static NadirNames *new_names(Shared *shared, const char *own)
+static NadirNames *new_names(SharedState *shared, const char *own)
 {
-    Resolver resolver = {{own, shared->project->findings, has_layer, find_layer, find_features},
-                         shared};
+    Resolver resolver = {.names = {.own = own,
+                                   .findings = shared->project->findings,
+                                   .has_layer = has_layer,
+                                   .find_layer = find_layer,
+                                   .find_features = find_features},
+                         .shared = shared};
     return nadir_arena_copy(shared->arena, &resolver, sizeof resolver);
 }
 
 NadirNames *nadir_resolver_new(NadirArena *arena, NadirProject *project, const char *own)
 {
-    Shared shared = {
-        arena,
-        nadir_arena_keep(arena, nadir_project_ref(project), (GDestroyNotify)nadir_project_unref),
-        nadir_arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
-        nadir_arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref)};
+    SharedState shared = {
+        .arena = arena,
+        .project = nadir_arena_keep(arena, nadir_project_ref(project),
+                                    (GDestroyNotify)nadir_project_unref),
+        .planned = nadir_arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
+        .chain = nadir_arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref)};
     own = nadir_arena_string(arena, own);
     if (own != NULL)
         g_ptr_array_add(shared.chain, (gpointer)own);
@@ -132,7 +142,7 @@ void nadir_resolver_add_notes(const NadirNames *names, GPtrArray *notes)
 {
     const GPtrArray *all = ((const Resolver *)names)->shared->planned;
     for (guint i = 0; i < all->len; i++) {
-        const Planned *planned = all->pdata[i];
+        const PlannedLayer *planned = all->pdata[i];
         const GPtrArray *lists[] = {nadir_layer_scene(planned->layer)->notes,
                                     planned->levels[0]->notes};
         for (guint list = 0; list < G_N_ELEMENTS(lists); list++)
@@ -146,7 +156,7 @@ gboolean nadir_resolver_has_planned(const NadirNames *names, const NadirLayer *l
 {
     const GPtrArray *all = ((const Resolver *)names)->shared->planned;
     for (guint i = 0; i < all->len; i++)
-        if (((const Planned *)all->pdata[i])->layer == layer)
+        if (((const PlannedLayer *)all->pdata[i])->layer == layer)
             return TRUE;
     return FALSE;
 }

@@ -1,4 +1,4 @@
-/* Leads the names in a layer's steps to the other layers and the feature sets of its project.
+/* Resolves the names in a layer's steps to the other layers and the feature sets of its project.
  * Another layer gives the result of its steps, whatever view it is in, and fails if one of them
  * does. */
 #pragma once

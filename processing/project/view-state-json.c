@@ -39,8 +39,8 @@ void nadir_view_state_to_json(const NadirViewState *view_state, const NadirProje
         const NadirLayer *layer = nadir_project_layer(project, options->halves[i]);
         nadir_json_set_string(object, half_words[i], layer != NULL ? layer->name : NULL);
     }
-    JsonObject *opacities = nadir_json_add_object(object, "class_opacities"),
-               *looks = nadir_json_add_object(object, "looks");
+    JsonObject *opacities = nadir_json_add_object(object, "class_opacities");
+    JsonObject *looks = nadir_json_add_object(object, "looks");
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++)
         nadir_json_set_number(opacities, nadir_views[view].name, options->opacities[view]);
     for (guint i = 0; i < project->layers->len; i++) {
@@ -59,8 +59,8 @@ static int read_word(JsonNode *object, const char *name, const char *const *word
     return 0;
 }
 
-static double read_within(JsonNode *object, const char *name, double low, double high,
-                          double fallback)
+static double read_in_range(JsonNode *object, const char *name, double low, double high,
+                            double fallback)
 {
     double number = object != NULL ? nadir_json_number_in(object, name, fallback) : fallback;
     return number >= low && number <= high ? number : fallback;
@@ -68,24 +68,25 @@ static double read_within(JsonNode *object, const char *name, double low, double
 
 static NadirLook *read_look(JsonNode *object)
 {
-    JsonNode *low = nadir_json_member(object, "low", JSON_TYPE_ARRAY),
-             *high = nadir_json_member(object, "high", JSON_TYPE_ARRAY);
+    JsonNode *low = nadir_json_member(object, "low", JSON_TYPE_ARRAY);
+    JsonNode *high = nadir_json_member(object, "high", JSON_TYPE_ARRAY);
     guint count = nadir_json_length(low);
     if ((count != 1 && count != 3) || nadir_json_length(high) != count)
         return NULL;
-    NadirLook look = {(int)count,
-                      read_word(object, "stretch", method_words),
-                      read_within(object, "gamma", 0.01, 100, 1),
-                      read_word(object, "colours", map_words),
-                      .manual.lift = read_within(object, "lift", 0, 1e6, 0),
+    NadirLook look = {.band_count = (int)count,
+                      .method = read_word(object, "stretch", method_words),
+                      .gamma = read_in_range(object, "gamma", 0.01, 100, 1),
+                      .map = read_word(object, "colours", map_words),
+                      .manual.lift = read_in_range(object, "lift", 0, 1e6, 0),
                       .is_held = TRUE};
+    /* The range of a single band is repeated for all three channels. */
     for (guint i = 0; i < 3; i++) {
-        double limits[] = {nadir_json_number(nadir_json_item(low, i % count)),
-                           nadir_json_number(nadir_json_item(high, i % count))};
-        if (!(fabs(limits[0]) <= FLT_MAX && fabs(limits[1]) <= FLT_MAX))
+        double range[] = {nadir_json_number(nadir_json_item(low, i % count)),
+                          nadir_json_number(nadir_json_item(high, i % count))};
+        if (!(fabs(range[0]) <= FLT_MAX && fabs(range[1]) <= FLT_MAX))
             return NULL;
-        look.manual.stretch.low[i] = (float)limits[0];
-        look.manual.stretch.high[i] = (float)limits[1];
+        look.manual.stretch.low[i] = (float)range[0];
+        look.manual.stretch.high[i] = (float)range[1];
     }
     return g_memdup2(&look, sizeof look);
 }
@@ -94,26 +95,26 @@ void nadir_view_state_from_json(NadirViewState *view_state, const NadirProject *
                                 JsonNode *object)
 {
     NadirDisplayOptions *options = &view_state->options;
-    view_state->centre = (NadirPosition){read_within(object, "x", -1e9, 1e9, 0),
-                                         read_within(object, "y", -1e9, 1e9, 0)};
-    view_state->zoom = read_within(object, "zoom", 1e-9, 1e9, 0);
+    view_state->centre = (NadirPosition){read_in_range(object, "x", -1e9, 1e9, 0),
+                                         read_in_range(object, "y", -1e9, 1e9, 0)};
+    view_state->zoom = read_in_range(object, "zoom", 1e-9, 1e9, 0);
     options->stretches_view = nadir_json_flag(object, "stretches_view", FALSE);
     options->shares_stretch = nadir_json_flag(object, "shares_stretch", FALSE);
     options->hides_marks = nadir_json_flag(object, "hides_marks", FALSE);
-    options->isolated = (int)read_within(object, "isolated_class", 0, G_MAXUINT8, -1);
+    options->isolated = (int)read_in_range(object, "isolated_class", 0, G_MAXUINT8, -1);
     options->swipes = nadir_json_flag(object, "swipes", FALSE);
-    options->divider = read_within(object, "divider", 0, 1, options->divider);
+    options->divider = read_in_range(object, "divider", 0, 1, options->divider);
     for (int i = 0; i < 2; i++) {
         const char *name = nadir_json_text(object, half_words[i]);
         const NadirLayer *layer =
             name != NULL ? nadir_project_find_layer(project, name, NULL) : NULL;
         options->halves[i] = layer != NULL ? layer->id : 0;
     }
-    JsonNode *opacities = nadir_json_member(object, "class_opacities", JSON_TYPE_OBJECT),
-             *looks = nadir_json_member(object, "looks", JSON_TYPE_OBJECT);
+    JsonNode *opacities = nadir_json_member(object, "class_opacities", JSON_TYPE_OBJECT);
+    JsonNode *looks = nadir_json_member(object, "looks", JSON_TYPE_OBJECT);
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++)
         options->opacities[view] =
-            read_within(opacities, nadir_views[view].name, 0, 1, options->opacities[view]);
+            read_in_range(opacities, nadir_views[view].name, 0, 1, options->opacities[view]);
     for (guint i = 0; looks != NULL && i < project->layers->len; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, i);
         JsonNode *stored = nadir_json_member(looks, layer->name, JSON_TYPE_OBJECT);

@@ -11,8 +11,8 @@ NadirDisplayOptions nadir_display_options_new(void)
 NadirViewState *nadir_view_state_new(void)
 {
     NadirViewState *view_state = g_new(NadirViewState, 1);
-    *view_state = (NadirViewState){nadir_display_options_new(),
-                                   g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *view_state = (NadirViewState){.options = nadir_display_options_new(),
+                                   .looks = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return view_state;
 }
 

@@ -41,7 +41,7 @@ NadirView nadir_view_of_module(const NadirModule *module)
 NadirBandChoice nadir_bands_of_composite(const NadirImage *image, const NadirComposite *composite,
                                          GError **error)
 {
-    NadirBandChoice choice = {3};
+    NadirBandChoice choice = {.count = 3};
     for (int i = 0; i < 3; i++) {
         choice.bands[i] = nadir_image_find_role(image, composite->roles[i], error);
         if (choice.bands[i] < 0)
@@ -53,8 +53,9 @@ NadirBandChoice nadir_bands_of_composite(const NadirImage *image, const NadirCom
 NadirBandChoice nadir_bands_of_step(const NadirImage *image, const NadirStep *select)
 {
     const NadirValue *list = nadir_step_get(select, "bands");
-    NadirBandChoice choice = {list != NULL && (list->count == 1 || list->count == 3) ? list->count
-                                                                                     : 0};
+    if (list == NULL || (list->count != 1 && list->count != 3))
+        return (NadirBandChoice){0};
+    NadirBandChoice choice = {.count = list->count};
     for (int i = 0; i < choice.count; i++) {
         choice.bands[i] = nadir_image_find_band(image, list->words[i], NULL);
         if (choice.bands[i] < 0)
@@ -72,11 +73,12 @@ NadirBandChoice nadir_bands_by_default(const NadirImage *image, const NadirCompo
     }
     int count = image->band_count;
     if (count < 3 || image->bands->stands_alone)
-        return (NadirBandChoice){1};
+        return (NadirBandChoice){.count = 1};
     /* Neighbouring bands of a cube are so alike that they would give grey. */
     gboolean is_cube = count > 32;
-    return is_cube ? (NadirBandChoice){3, {count / 2, count / 4, count / 8}}
-                   : (NadirBandChoice){3, {0, 1, 2}};
+    if (is_cube)
+        return (NadirBandChoice){.count = 3, .bands = {count / 2, count / 4, count / 8}};
+    return (NadirBandChoice){.count = 3, .bands = {0, 1, 2}};
 }
 
 char *nadir_bands_to_text(const NadirImage *image, NadirBandChoice choice)
