@@ -3,27 +3,32 @@
 #include "figure/page-private.h"
 
 enum {
-    MOST_LABELS = 12,
-    MOST_STACKED = 32, /* layers on one map */
+    MAX_LABELS = 12,
+    MAX_LAYERS_PER_MAP = 32, /* layers on one map */
 };
 
 void nadir_page_follow_swipe(NadirPageRequest *request)
 {
     const NadirProject *project = request->project;
-    const NadirDisplayOptions *options =
-        request->view_state != NULL ? &request->view_state->options : NULL;
-    if (options == NULL || !options->swipes || options->halves[0] == options->halves[1] ||
-        nadir_project_layer(project, options->halves[0]) == NULL ||
-        nadir_project_layer(project, options->halves[1]) == NULL)
+    if (request->view_state == NULL)
         return;
-    request->layer_count = 0;
-    request->layers[request->layer_count++] = options->halves[0];
-    request->layers[request->layer_count++] = options->halves[1];
-    if (project->selected != options->halves[0] && project->selected != options->halves[1])
-        request->layers[request->layer_count++] = project->selected;
+    const NadirDisplayOptions *options = &request->view_state->options;
+    const guint left = options->halves[0];
+    const guint right = options->halves[1];
+    if (!options->swipes || left == right || nadir_project_layer(project, left) == NULL ||
+        nadir_project_layer(project, right) == NULL)
+        return;
+
+    request->layers[0] = left;
+    request->layers[1] = right;
+    request->layer_count = 2;
+    if (project->selected != left && project->selected != right) {
+        request->layers[2] = project->selected;
+        request->layer_count = 3;
+    }
 }
 
-static NadirMapLayer *find_layer(NadirPage *page, guint id, NadirRun *run, GError **error)
+static NadirMapLayer *find_or_add_layer(NadirPage *page, guint id, NadirRun *run, GError **error)
 {
     for (guint i = 0; i < page->layers->len; i++)
         if (((NadirMapLayer *)page->layers->pdata[i])->frame->layer->id == id)
@@ -39,18 +44,27 @@ static NadirMapLayer *find_layer(NadirPage *page, guint id, NadirRun *run, GErro
 
 static NadirMap *add_map(NadirPage *page, const NadirMapLayer *subject)
 {
-    NadirMap *map = &page->maps[page->map_count++];
-    *map = (NadirMap){nadir_arena_alloc(page->arena, NadirMapLayer *, MOST_STACKED), 0, subject};
+    NadirMap *map = &page->maps[page->map_count];
+    page->map_count++;
+    *map = (NadirMap){.layers = nadir_arena_alloc(page->arena, NadirMapLayer *, MAX_LAYERS_PER_MAP),
+                      .layer_count = 0,
+                      .subject = subject};
     return map;
+}
+
+static void push_layer(NadirMap *map, NadirMapLayer *layer)
+{
+    map->layers[map->layer_count] = layer;
+    map->layer_count++;
 }
 
 static gboolean has_background(const NadirMapLayer *layer)
 {
     const NadirLegend *legend = layer->imagery == NULL ? nadir_image_legend(layer->classes) : NULL;
-    gboolean has_one = FALSE;
     for (int i = 0; legend != NULL && i < legend->count; i++)
-        has_one |= legend->classes[i].is_background;
-    return has_one;
+        if (legend->classes[i].is_background)
+            return TRUE;
+    return FALSE;
 }
 
 /* As on the canvas. The selected layer has a key, and so have those over it. */
@@ -61,41 +75,57 @@ static gboolean stack_layers(NadirPage *page, const NadirMapLayer *selected, Nad
     NadirMap *map = add_map(page, selected);
     gboolean has_key = FALSE;
     for (guint i = 0; i < project->layers->len; i++) {
-        const NadirLayer *own = nadir_project_layer_at(project, i);
-        if (!own->is_visible && own->id != project->selected)
+        const NadirLayer *project_layer = nadir_project_layer_at(project, i);
+        if (!project_layer->is_visible && project_layer->id != project->selected)
             continue;
-        if (map->layer_count == MOST_STACKED)
+        if (map->layer_count == MAX_LAYERS_PER_MAP)
             return nadir_fail(error, NADIR_ERROR_USAGE,
-                              _("A map shows at most %d layers. Hide some."), MOST_STACKED);
-        NadirMapLayer *layer = map->layers[map->layer_count++] =
-            find_layer(page, own->id, run, error);
+                              _("A map shows at most %d layers. Hide some."), MAX_LAYERS_PER_MAP);
+        NadirMapLayer *layer = find_or_add_layer(page, project_layer->id, run, error);
         if (layer == NULL)
             return FALSE;
+        push_layer(map, layer);
         layer->covers_gaps = layer == selected && map->layer_count > 1 && has_background(layer);
-        layer->has_key = has_key = has_key || layer == selected;
+        if (layer == selected)
+            has_key = TRUE;
+        layer->has_key = has_key;
     }
     return TRUE;
 }
 
-/* The first of those that are alike gives the colours, over the range of them all. */
+/* The first layer before `index` that has a key and shows the same bands, or NULL. */
+static NadirMapLayer *find_first_alike(const NadirPage *page, guint index)
+{
+    for (guint i = 0; i < index; i++) {
+        NadirMapLayer *other = page->layers->pdata[i];
+        if (other->has_key && nadir_map_layers_are_alike(other, page->layers->pdata[index]))
+            return other;
+    }
+    return NULL;
+}
+
+static void widen_stretch(NadirStretch *stretch, const NadirStretch *other)
+{
+    for (int channel = 0; channel < 3; channel++) {
+        stretch->low[channel] = fminf(stretch->low[channel], other->low[channel]);
+        stretch->high[channel] = fmaxf(stretch->high[channel], other->high[channel]);
+    }
+}
+
+/* Layers that are alike take the colours and the key of the first of them. For single bands, its
+ * range grows to cover them all. */
 static void share_scales(NadirPage *page)
 {
-    for (int round = 0; round < 2; round++) {
-        for (guint i = 0; i < page->layers->len; i++) {
-            NadirMapLayer *layer = page->layers->pdata[i], *first = NULL;
-            for (guint j = i; j-- > 0;) {
-                NadirMapLayer *other = page->layers->pdata[j];
-                first = other->has_key && nadir_map_layers_are_alike(other, layer) ? other : first;
-            }
-            if (first == NULL || (round == 0 && layer->imagery->band_count > 1))
-                continue;
-            NadirStretch *stretch = &first->paint.stretch;
-            for (int channel = 0; round == 0 && channel < 3; channel++) {
-                stretch->low[channel] =
-                    fminf(stretch->low[channel], layer->paint.stretch.low[channel]);
-                stretch->high[channel] =
-                    fmaxf(stretch->high[channel], layer->paint.stretch.high[channel]);
-            }
+    for (guint i = 0; i < page->layers->len; i++) {
+        const NadirMapLayer *layer = page->layers->pdata[i];
+        NadirMapLayer *first = find_first_alike(page, i);
+        if (first != NULL && layer->imagery->band_count == 1)
+            widen_stretch(&first->paint.stretch, &layer->paint.stretch);
+    }
+    for (guint i = 0; i < page->layers->len; i++) {
+        NadirMapLayer *layer = page->layers->pdata[i];
+        const NadirMapLayer *first = find_first_alike(page, i);
+        if (first != NULL) {
             layer->paint = first->paint;
             layer->has_key = FALSE;
         }
@@ -103,20 +133,21 @@ static void share_scales(NadirPage *page)
 }
 
 /* Classes with a background, such as change, lie over the colour picture before them. */
-static gboolean spread_layers(NadirPage *page, NadirRun *run, GError **error)
+static gboolean place_side_by_side(NadirPage *page, NadirRun *run, GError **error)
 {
     NadirMapLayer *picture = NULL;
     for (int i = 0; i < page->request->layer_count; i++) {
-        NadirMapLayer *layer = find_layer(page, page->request->layers[i], run, error);
+        NadirMapLayer *layer = find_or_add_layer(page, page->request->layers[i], run, error);
         if (layer == NULL)
             return FALSE;
         NadirMap *map = add_map(page, layer);
         layer->covers_gaps = picture != NULL && has_background(layer);
         if (layer->covers_gaps)
-            map->layers[map->layer_count++] = picture;
-        map->layers[map->layer_count++] = layer;
+            push_layer(map, picture);
+        push_layer(map, layer);
         layer->has_key = TRUE;
-        picture = layer->classes == NULL && layer->imagery->band_count == 3 ? layer : picture;
+        if (layer->classes == NULL && layer->imagery->band_count == 3)
+            picture = layer;
     }
     share_scales(page);
     return TRUE;
@@ -130,8 +161,10 @@ static void add_outlines(NadirPage *page, const char *name, NadirFeatures *featu
     const NadirShapes *shapes = nadir_features_place(features, page->arena, page->grid, NULL);
     if (shapes == NULL || nadir_rect_is_empty(nadir_rect_intersect(shapes->bounds, page->area)))
         return;
-    const NadirOutlines outlines = {name, features, shapes,
-                                    shapes->count <= MOST_LABELS ? label : -1};
+    const NadirOutlines outlines = {.name = name,
+                                    .features = features,
+                                    .shapes = shapes,
+                                    .label = shapes->count <= MAX_LABELS ? label : -1};
     g_array_append_val(page->outlines, outlines);
 }
 
@@ -146,8 +179,9 @@ static void list_outlines(NadirPage *page, const NadirFrame *selected)
     }
     for (guint i = 0; i < selected->result->steps->len; i++) {
         const NadirStep *step = selected->result->steps->pdata[i];
-        for (int j = 0; step->module->effect != NADIR_EFFECT_CLASSIFIES && j < step->value_count;
-             j++) {
+        if (step->module->effect == NADIR_EFFECT_CLASSIFIES)
+            continue;
+        for (int j = 0; j < step->value_count; j++) {
             const NadirValue *value = step->values[j];
             if (value != NULL && value->features != NULL)
                 add_outlines(page, nadir_path_title(page->arena, value->text), value->features,
@@ -159,18 +193,20 @@ static void list_outlines(NadirPage *page, const NadirFrame *selected)
 static gboolean compose_maps(NadirPage *page, NadirRun *run, GError **error)
 {
     const NadirPageRequest *request = page->request;
-    const NadirMapLayer *selected = find_layer(page, request->project->selected, run, error);
+    const NadirMapLayer *selected = find_or_add_layer(page, request->project->selected, run, error);
     if (selected == NULL)
         return FALSE;
     page->grid = &selected->frame->result->output->grid;
     page->area = nadir_rect_is_empty(request->area) ? nadir_grid_bounds(page->grid) : request->area;
     if (nadir_rect_is_empty(nadir_rect_intersect(page->area, nadir_grid_bounds(page->grid))))
         return nadir_fail(error, NADIR_ERROR_SCENE, _("None of the selected layer is in view."));
-    if (request->layer_count > 0)
+    if (request->layer_count > 0) {
         g_ptr_array_set_size(page->layers, 0);
-    if (request->layer_count > 0 ? !spread_layers(page, run, error)
-                                 : !stack_layers(page, selected, run, error))
+        if (!place_side_by_side(page, run, error))
+            return FALSE;
+    } else if (!stack_layers(page, selected, run, error)) {
         return FALSE;
+    }
     if (!request->hides_features)
         list_outlines(page, selected->frame);
     nadir_page_lay_out(page);
@@ -189,11 +225,15 @@ const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *r
 {
     NadirPage *page = nadir_arena_alloc(arena, NadirPage, 1);
     *page = (NadirPage){
-        arena, request, nadir_arena_string_list(arena),
+        .arena = arena,
+        .request = request,
+        .notes = nadir_arena_string_list(arena),
         .layers = nadir_arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
         .outlines = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirOutlines)),
                                      (GDestroyNotify)g_array_unref)};
-    return request->plot != NULL || compose_maps(page, run, error) ? page : NULL;
+    if (request->plot == NULL && !compose_maps(page, run, error))
+        return NULL;
+    return page;
 }
 
 const GPtrArray *nadir_page_notes(const NadirPage *page)

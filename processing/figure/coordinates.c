@@ -6,8 +6,9 @@
 #include "raster/transformer.h"
 
 enum {
+    ARCSECONDS_PER_DEGREE = 3600,
     SAMPLES = 65, /* along an edge */
-    MOST_TICKS = 60,
+    MAX_TICKS = 60,
 };
 
 typedef struct {
@@ -15,17 +16,20 @@ typedef struct {
     gboolean is_vertical, is_in_degrees;
 } Edge;
 
-/* `is_far` for the top or the right one. */
+/* Samples the bottom or the left edge, or with `is_far` the top or the right one. */
 static Edge sample_edge(const NadirPage *page, gboolean is_vertical, gboolean is_far)
 {
     const NadirRect area = page->area;
     NadirPosition pixels[SAMPLES], degrees[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
-        const double share = i / (SAMPLES - 1.0);
-        degrees[i] = pixels[i] =
-            is_vertical
-                ? (NadirPosition){area.x + is_far * area.width, area.y + share * area.height}
-                : (NadirPosition){area.x + share * area.width, area.y + !is_far * area.height};
+        const double fraction = i / (SAMPLES - 1.0);
+        if (is_vertical)
+            pixels[i] = (NadirPosition){is_far ? nadir_rect_right(area) : area.x,
+                                        area.y + fraction * area.height};
+        else
+            pixels[i] = (NadirPosition){area.x + fraction * area.width,
+                                        is_far ? area.y : nadir_rect_bottom(area)};
+        degrees[i] = pixels[i];
     }
     Edge edge = {.is_vertical = is_vertical,
                  .is_in_degrees = nadir_grid_to_degrees(page->grid, degrees, SAMPLES)};
@@ -34,7 +38,8 @@ static Edge sample_edge(const NadirPage *page, gboolean is_vertical, gboolean is
         double map[2] = {at.x, at.y};
         if (!edge.is_in_degrees && page->grid->has_transform)
             nadir_grid_to_map(page->grid, at.x, at.y, map);
-        edge.values[i] = map[is_vertical];
+        edge.values[i] = is_vertical ? map[1] : map[0];
+        /* Longitudes are unwrapped, so that they do not jump at the antimeridian. */
         if (i > 0 && edge.is_in_degrees && !is_vertical && isfinite(edge.values[i - 1]))
             edge.values[i] =
                 edge.values[i - 1] + remainder(edge.values[i] - edge.values[i - 1], 360);
@@ -42,39 +47,40 @@ static Edge sample_edge(const NadirPage *page, gboolean is_vertical, gboolean is
     return edge;
 }
 
-static double choose_step(const Edge *edge, double most)
+static double choose_step(const Edge *edge, double max_ticks)
 {
-    static const int seconds[] = {1,    2,    5,     10,    15,    30,     60,
-                                  120,  180,  300,   600,   900,   1200,   1800,
-                                  3600, 7200, 18000, 36000, 72000, 108000, 216000};
+    static const int arcseconds[] = {1,    2,    5,     10,    15,    30,     60,
+                                     120,  180,  300,   600,   900,   1200,   1800,
+                                     3600, 7200, 18000, 36000, 72000, 108000, 216000};
     double span = 0;
     for (int i = 1; i < SAMPLES; i++)
         span += fmax(fabs(edge->values[i] - edge->values[i - 1]), 0);
-    const double least = span / fmax(most, 1.5);
+    const double min_step = span / fmax(max_ticks, 1.5);
     if (!edge->is_in_degrees)
-        return fmax(nadir_round_step(2.5 * least), 1e-9);
-    guint size = 0;
-    while (size + 1 < G_N_ELEMENTS(seconds) && seconds[size] < least * 3600)
-        size++;
-    return seconds[size] / 3600.0;
+        return fmax(nadir_round_step(2.5 * min_step), 1e-9);
+    guint index = 0;
+    while (index + 1 < G_N_ELEMENTS(arcseconds) &&
+           arcseconds[index] < min_step * ARCSECONDS_PER_DEGREE)
+        index++;
+    return (double)arcseconds[index] / ARCSECONDS_PER_DEGREE;
 }
 
-static char *name_tick(const Edge *edge, double value, double step)
+static char *format_tick(const Edge *edge, double value, double step)
 {
     if (!edge->is_in_degrees)
         return g_strdup(nadir_readable(value).text);
-    const long signed_seconds = lround(remainder(value, 360) * 3600),
-               seconds = labs(signed_seconds);
+    const long signed_seconds = lround(remainder(value, 360) * ARCSECONDS_PER_DEGREE);
+    const long arcseconds = labs(signed_seconds);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%ld°", seconds / 3600);
+    g_string_printf(text, "%ld°", arcseconds / ARCSECONDS_PER_DEGREE);
     if (step < 1)
-        g_string_append_printf(text, "%02ld′", seconds / 60 % 60);
+        g_string_append_printf(text, "%02ld′", arcseconds / 60 % 60);
     if (step < 0.9 / 60)
-        g_string_append_printf(text, "%02ld″", seconds % 60);
-    const char *sides[2][2] = {{C_("compass", "E"), C_("compass", "W")},
-                               {C_("compass", "N"), C_("compass", "S")}};
-    if (seconds % (180L * 3600) != 0)
-        g_string_append(text, sides[edge->is_vertical][signed_seconds < 0]);
+        g_string_append_printf(text, "%02ld″", arcseconds % 60);
+    const char *hemispheres[2][2] = {{C_("compass", "E"), C_("compass", "W")},
+                                     {C_("compass", "N"), C_("compass", "S")}};
+    if (arcseconds % (180L * ARCSECONDS_PER_DEGREE) != 0)
+        g_string_append(text, hemispheres[edge->is_vertical][signed_seconds < 0]);
     return g_string_free(text, FALSE);
 }
 
@@ -85,22 +91,44 @@ static void draw_ticks(const NadirPen *pen, const Edge *edge, double step, doubl
     const double tick = 2.5;
     int count = 0;
     for (int i = 1; i < SAMPLES; i++) {
-        const double from = edge->values[i - 1], to = edge->values[i],
-                     first = ceil(fmin(from, to) / step);
-        for (int j = 0;
-             isfinite(from + to) && (first + j) * step < fmax(from, to) && count < MOST_TICKS;
-             j++, count++) {
-            const double share =
+        const double from = edge->values[i - 1];
+        const double to = edge->values[i];
+        const double first = ceil(fmin(from, to) / step);
+        if (!isfinite(from + to))
+            continue;
+        for (int j = 0; (first + j) * step < fmax(from, to) && count < MAX_TICKS; j++) {
+            count++;
+            const double fraction =
                 (i - 1 + ((first + j) * step - from) / (to - from)) / (SAMPLES - 1);
-            const double x = length * (edge->is_vertical ? 1 - share : share);
+            const double x = length * (edge->is_vertical ? 1 - fraction : fraction);
             cairo_move_to(pen->cairo, x, 0);
             cairo_rel_line_to(pen->cairo, 0, outwards * tick);
             cairo_stroke(pen->cairo);
-            g_autofree char *text = name_tick(edge, (first + j) * step, step);
+            g_autofree char *text = format_tick(edge, (first + j) * step, step);
             if (has_labels && fmin(x, length - x) > nadir_pen_measure(pen, text) / 2 - 2)
                 nadir_pen_write(pen, text, x, outwards * (tick + 0.5), 0.5, outwards < 0);
         }
     }
+}
+
+/* Only the bottom or the left edge can have labels. */
+static void draw_opposite_edges(const NadirPen *pen, const NadirPage *page, gboolean is_vertical,
+                                gboolean has_labels)
+{
+    cairo_t *cairo = pen->cairo;
+    const double length = is_vertical ? page->map_height : page->map_width;
+    const Edge near = sample_edge(page, is_vertical, FALSE);
+    const Edge far = sample_edge(page, is_vertical, TRUE);
+    const double step = choose_step(&near, fmin(length / (5.5 * pen->line), 6));
+    const int outwards = is_vertical ? -1 : 1;
+
+    cairo_save(cairo);
+    cairo_translate(cairo, 0, page->map_height);
+    cairo_rotate(cairo, is_vertical ? -G_PI_2 : 0);
+    draw_ticks(pen, &near, step, length, outwards, has_labels);
+    cairo_translate(cairo, 0, is_vertical ? page->map_width : -page->map_height);
+    draw_ticks(pen, &far, step, length, -outwards, FALSE);
+    cairo_restore(cairo);
 }
 
 void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean labels_left,
@@ -111,18 +139,6 @@ void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean
     cairo_set_line_width(cairo, 0.5);
     cairo_rectangle(cairo, 0, 0, page->map_width, page->map_height);
     cairo_stroke(cairo);
-    for (gboolean is_vertical = FALSE; is_vertical <= TRUE; is_vertical++) {
-        const double length = is_vertical ? page->map_height : page->map_width;
-        const Edge near = sample_edge(page, is_vertical, FALSE),
-                   far = sample_edge(page, is_vertical, TRUE);
-        const double step = choose_step(&near, fmin(length / (5.5 * pen->line), 6));
-        const int outwards = is_vertical ? -1 : 1;
-        cairo_save(cairo);
-        cairo_translate(cairo, 0, page->map_height);
-        cairo_rotate(cairo, is_vertical ? -G_PI_2 : 0);
-        draw_ticks(pen, &near, step, length, outwards, is_vertical ? labels_left : labels_below);
-        cairo_translate(cairo, 0, is_vertical ? page->map_width : -page->map_height);
-        draw_ticks(pen, &far, step, length, -outwards, FALSE);
-        cairo_restore(cairo);
-    }
+    draw_opposite_edges(pen, page, FALSE, labels_below);
+    draw_opposite_edges(pen, page, TRUE, labels_left);
 }

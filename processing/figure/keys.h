@@ -1,4 +1,4 @@
-/* What explains a map's colours. */
+/* The legends of a map. Those that only pages use are declared in page-private.h. */
 #pragma once
 
 #include "figure/pen.h"

@@ -6,9 +6,15 @@
 #include "figure/wording.h"
 #include "raster/ground.h"
 
-static const double margin = 5, label_room = 13, gap = 9, text_size = 8, bar_width = 200;
+/* In points. */
+static const double margin = 5;
+static const double label_room = 13; /* for the coordinates beside a map */
+static const double gap = 9;         /* between maps */
+static const double text_size = 8;
+static const double bar_width = 200; /* of a colour bar */
 
-/* It moves the origin down as it goes. */
+/* The page as it is filled from the top. Each part moves cairo's origin down and adds to `height`.
+ */
 typedef struct {
     const NadirPage *page;
     NadirPen plain, bold, small;
@@ -23,19 +29,23 @@ static double inner_width(const NadirPage *page)
 /* Pixels are as wide and as high as on the ground. A tall map is narrower than its column. */
 void nadir_page_lay_out(NadirPage *page)
 {
-    const double narrowest = 110, tallest = 1.5;
+    const double min_map_width = 110;
+    const double max_aspect = 1.5;
     const NadirRect area = page->area;
-    double metres[2];
-    const gboolean is_placed = nadir_ground_steps(
-        page->grid, (NadirPosition){area.x + area.width / 2.0, area.y + area.height / 2.0}, metres);
-    const double shape = (is_placed ? metres[1] / metres[0] : 1) * area.height / area.width,
-                 room = inner_width(page) - label_room - 3;
-    page->metres_across = is_placed ? metres[0] * area.width : NAN;
-    page->columns = CLAMP(page->map_count == 4 ? 2 : MIN(page->map_count, 3), 1,
-                          MAX((int)(room / narrowest), 1));
+    double pixel_metres[2];
+    const gboolean is_georeferenced = nadir_ground_steps(
+        page->grid, (NadirPosition){area.x + area.width / 2.0, area.y + area.height / 2.0},
+        pixel_metres);
+    const double aspect =
+        (is_georeferenced ? pixel_metres[1] / pixel_metres[0] : 1) * area.height / area.width;
+    const double room = inner_width(page) - label_room - 3;
+    page->metres_across = is_georeferenced ? pixel_metres[0] * area.width : NAN;
+    const int wanted_columns = page->map_count == 4 ? 2 : MIN(page->map_count, 3);
+    const int max_columns = MAX((int)(room / min_map_width), 1);
+    page->columns = CLAMP(wanted_columns, 1, max_columns);
     page->map_width = (room - gap * (page->columns - 1)) / page->columns;
-    page->map_width = fmin(page->map_width, tallest * room / shape);
-    page->map_height = page->map_width * shape;
+    page->map_width = fmin(page->map_width, max_aspect * room / aspect);
+    page->map_height = page->map_width * aspect;
 }
 
 static void advance(Sheet *sheet, double height)
@@ -54,10 +64,14 @@ static void add_text(Sheet *sheet, const NadirPen *pen, const char *text, double
 static const char *caption_of(const NadirPage *page, int index)
 {
     const NadirFrame *frame = page->maps[index].subject->frame;
-    const char *source = nadir_describe_source(page, frame), *name = frame->layer->name;
-    const gboolean repeats = strstr(source, name) != NULL;
-    return nadir_arena_printf(page->arena, "(%c) %s%s%s", 'a' + index, repeats ? "" : name,
-                              repeats || *source == '\0' ? "" : ": ", source);
+    const char *source = nadir_describe_source(page, frame);
+    const char *name = frame->layer->name;
+    const char letter = (char)('a' + index);
+    if (strstr(source, name) != NULL)
+        return nadir_arena_printf(page->arena, "(%c) %s", letter, source);
+    if (*source == '\0')
+        return nadir_arena_printf(page->arena, "(%c) %s", letter, name);
+    return nadir_arena_printf(page->arena, "(%c) %s: %s", letter, name, source);
 }
 
 static void add_row_of_maps(Sheet *sheet, int first)
@@ -83,18 +97,17 @@ static void add_row_of_maps(Sheet *sheet, int first)
 
 static const char *describe_colours(const NadirPage *page, const NadirImage *image)
 {
-    g_autofree char *red = nadir_band_title(&image->bands[0]),
-                    *green = nadir_band_title(&image->bands[1]),
-                    *blue = nadir_band_title(&image->bands[2]);
-    return image->bands[0].role == NADIR_ROLE_RED && image->bands[1].role == NADIR_ROLE_GREEN &&
-                   image->bands[2].role == NADIR_ROLE_BLUE
-               ? _("Natural colour")
-               : nadir_arena_printf(page->arena, _("Red: %s. Green: %s. Blue: %s."), red, green,
-                                    blue);
+    g_autofree char *red = nadir_band_title(&image->bands[0]);
+    g_autofree char *green = nadir_band_title(&image->bands[1]);
+    g_autofree char *blue = nadir_band_title(&image->bands[2]);
+    if (image->bands[0].role == NADIR_ROLE_RED && image->bands[1].role == NADIR_ROLE_GREEN &&
+        image->bands[2].role == NADIR_ROLE_BLUE)
+        return _("Natural colour");
+    return nadir_arena_printf(page->arena, _("Red: %s. Green: %s. Blue: %s."), red, green, blue);
 }
 
 /* With the letters of the maps that it is for. */
-static const char *head_key(const NadirPage *page, const NadirMapLayer *layer, const char *title)
+static const char *key_heading(const NadirPage *page, const NadirMapLayer *layer, const char *title)
 {
     g_autoptr(GString) letters = g_string_new(NULL);
     for (int i = 0; page->map_count > 1 && i < page->map_count; i++)
@@ -110,30 +123,42 @@ static void add_key(Sheet *sheet, const NadirMapLayer *layer, double width)
     const NadirPage *page = sheet->page;
     if (layer->legend != NULL) {
         if (page->layers->len > 1)
-            add_text(sheet, &sheet->bold, head_key(page, layer, layer->frame->layer->name), width);
+            add_text(sheet, &sheet->bold, key_heading(page, layer, layer->frame->layer->name),
+                     width);
         advance(sheet, nadir_draw_classes(&sheet->plain, layer->legend, width));
     } else if (layer->imagery->band_count == 1) {
         g_autofree char *heading = nadir_band_heading(layer->imagery->bands);
-        add_text(sheet, &sheet->bold, head_key(page, layer, heading), width);
+        add_text(sheet, &sheet->bold, key_heading(page, layer, heading), width);
         advance(sheet, nadir_draw_colour_bar(&sheet->plain, &layer->paint, fmin(width, bar_width)));
     } else {
         add_text(sheet, &sheet->plain,
-                 head_key(page, layer, describe_colours(page, layer->imagery)), width);
+                 key_heading(page, layer, describe_colours(page, layer->imagery)), width);
     }
     advance(sheet, 3);
 }
 
-static void add_lines(Sheet *sheet, double width)
+static void add_outline_keys(Sheet *sheet, double width)
 {
     const NadirPen *pen = &sheet->plain;
     for (guint i = 0; i < sheet->page->outlines->len; i++) {
         cairo_rectangle(pen->cairo, 0, 0.1 * pen->line, 1.1 * pen->line, 0.8 * pen->line);
         nadir_stroke_outline(pen->cairo, i);
         nadir_set_rgb(pen->cairo, pen->ink, 1);
-        advance(sheet, 1.5 + nadir_pen_write_wrapped(
-                                 pen, g_array_index(sheet->page->outlines, NadirOutlines, i).name,
-                                 1.5 * pen->line, 0, width - 1.5 * pen->line));
+        const char *name = g_array_index(sheet->page->outlines, NadirOutlines, i).name;
+        const double indent = 1.5 * pen->line;
+        const double height = nadir_pen_write_wrapped(pen, name, indent, 0, width - indent);
+        advance(sheet, 1.5 + height);
     }
+}
+
+static gboolean shows_no_data(const NadirPage *page)
+{
+    for (int i = 0; i < page->map_count; i++) {
+        const NadirMap *map = &page->maps[i];
+        if (map->layers[0]->has_gaps || (map->subject->covers_gaps && map->subject->has_gaps))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 /* The scale bar and the arrow stand beside the keys if there is room, and else over them. */
@@ -142,30 +167,39 @@ static void add_keys(Sheet *sheet)
     const NadirPage *page = sheet->page;
     const double maps_width = fmax(page->columns * (page->map_width + gap) - gap,
                                    fmin(sheet->width, NADIR_LONGEST_SCALE_BAR));
-    const double bearings = nadir_draw_bearings(&sheet->plain, page, maps_width),
-                 top = sheet->height;
-    const double beside = bearings > 0
-                              ? maps_width - fmin(page->map_width / 2, NADIR_LONGEST_SCALE_BAR) -
-                                    6 * sheet->plain.line
-                              : sheet->width;
-    const double width = beside >= bar_width ? beside : sheet->width;
-    advance(sheet, beside >= bar_width ? 0 : bearings);
-    gboolean has_gaps = FALSE;
+    const double scale_bar_height = nadir_draw_scale_and_north(&sheet->plain, page, maps_width);
+    const double top = sheet->height;
+    const double width_beside =
+        scale_bar_height > 0 ? maps_width - fmin(page->map_width / 2, NADIR_LONGEST_SCALE_BAR) -
+                                   6 * sheet->plain.line
+                             : sheet->width;
+    const double width = width_beside >= bar_width ? width_beside : sheet->width;
+    advance(sheet, width_beside >= bar_width ? 0 : scale_bar_height);
+
     for (guint i = 0; i < page->layers->len; i++) {
         const NadirMapLayer *layer = page->layers->pdata[i];
         if (layer->has_key && layer->pixels != NULL)
             add_key(sheet, layer, width);
     }
-    for (int i = 0; i < page->map_count; i++)
-        has_gaps |= page->maps[i].layers[0]->has_gaps ||
-                    (page->maps[i].subject->covers_gaps && page->maps[i].subject->has_gaps);
-    if (has_gaps)
-        advance(sheet,
-                nadir_draw_classes(
-                    &sheet->plain,
-                    &(NadirLegend){&(NadirClass){0, N_("no data"), NADIR_NO_DATA_RGB}, 1}, width));
-    add_lines(sheet, width);
-    advance(sheet, fmax(top + bearings - sheet->height, 0) + 2);
+    if (shows_no_data(page)) {
+        const NadirClass no_data = {.code = 0, .name = N_("no data"), .rgb = NADIR_NO_DATA_RGB};
+        const NadirLegend legend = {.classes = &no_data, .count = 1};
+        advance(sheet, nadir_draw_classes(&sheet->plain, &legend, width));
+    }
+    add_outline_keys(sheet, width);
+    advance(sheet, fmax(top + scale_bar_height - sheet->height, 0) + 2);
+}
+
+static const char *describe_credit_and_crs(const NadirPage *page)
+{
+    const char *credit = nadir_describe_credit(page);
+    const char *crs = nadir_grid_crs(page->grid);
+    if (crs == NULL || !g_str_has_prefix(crs, "EPSG:"))
+        return credit;
+    if (*credit == '\0')
+        return crs;
+    const char *separator = g_str_has_suffix(credit, ".") ? " " : ". ";
+    return nadir_arena_printf(page->arena, "%s%s%s", credit, separator, crs);
 }
 
 static void add_maps(Sheet *sheet)
@@ -177,19 +211,13 @@ static void add_maps(Sheet *sheet)
     for (int first = 0; first < page->map_count; first += page->columns)
         add_row_of_maps(sheet, first);
     add_keys(sheet);
-    const char *credit = nadir_describe_credit(page), *system = nadir_grid_crs(page->grid);
-    if (system != NULL && g_str_has_prefix(system, "EPSG:"))
-        credit = nadir_arena_printf(page->arena, "%s%s%s", credit,
-                                    *credit == '\0'                 ? ""
-                                    : g_str_has_suffix(credit, ".") ? " "
-                                                                    : ". ",
-                                    system);
-    add_text(sheet, &sheet->small, credit, sheet->width);
+    add_text(sheet, &sheet->small, describe_credit_and_crs(page), sheet->width);
 }
 
 static void add_plot(Sheet *sheet)
 {
-    const NadirPlotFrame frame = {sheet->width, fmax(0.56 * sheet->width, 130), .pointed = NAN};
+    const NadirPlotFrame frame = {
+        .width = sheet->width, .height = fmax(0.56 * sheet->width, 130), .pointed = NAN};
     nadir_plot_draw(&sheet->plain, sheet->page->request->plot, frame);
     advance(sheet, frame.height + 2);
     add_text(sheet, &sheet->small, sheet->page->request->credit, sheet->width);
@@ -198,11 +226,15 @@ static void add_plot(Sheet *sheet)
 double nadir_page_draw(const NadirPage *page, cairo_t *cairo, GString *svg)
 {
     const double indent = page->request->plot != NULL ? 0 : label_room;
-    g_auto(NadirPen) plain = nadir_pen_for_paper(cairo, text_size, FALSE, svg),
-                     bold = nadir_pen_for_paper(cairo, text_size, TRUE, svg),
-                     large = nadir_pen_for_paper(cairo, text_size + 3, TRUE, svg),
-                     small = nadir_pen_for_paper(cairo, text_size - 1, FALSE, svg);
-    Sheet sheet = {page, plain, bold, small, inner_width(page) - indent};
+    g_auto(NadirPen) plain = nadir_pen_for_paper(cairo, text_size, FALSE, svg);
+    g_auto(NadirPen) bold = nadir_pen_for_paper(cairo, text_size, TRUE, svg);
+    g_auto(NadirPen) large = nadir_pen_for_paper(cairo, text_size + 3, TRUE, svg);
+    g_auto(NadirPen) small = nadir_pen_for_paper(cairo, text_size - 1, FALSE, svg);
+    Sheet sheet = {.page = page,
+                   .plain = plain,
+                   .bold = bold,
+                   .small = small,
+                   .width = inner_width(page) - indent};
     cairo_translate(cairo, margin + indent, margin);
     add_text(&sheet, &large, page->request->title, sheet.width);
     if (page->request->plot != NULL)

@@ -8,8 +8,8 @@
 #include "raster/operations/pyramid.h"
 
 enum {
-    MOST_SIDE = 16000, /* pixels */
-    MOST_PIXELS = 1 << 27,
+    MAX_SIDE = 16000, /* pixels */
+    MAX_PIXELS = 1 << 27,
 };
 
 static gboolean find_paint(NadirMapLayer *layer, const NadirViewState *view_state, NadirRun *run,
@@ -22,10 +22,10 @@ static gboolean find_paint(NadirMapLayer *layer, const NadirViewState *view_stat
     if (!nadir_distributions_measure(run, sample, area, distributions, error))
         return FALSE;
     NadirLook look = nadir_look_new(sample, nadir_frame_is_derived(frame), distributions);
-    nadir_look_restore(
-        &look, view_state != NULL
-                   ? g_hash_table_lookup(view_state->looks, GUINT_TO_POINTER(frame->layer->id))
-                   : NULL);
+    const NadirLook *saved = NULL;
+    if (view_state != NULL)
+        saved = g_hash_table_lookup(view_state->looks, GUINT_TO_POINTER(frame->layer->id));
+    nadir_look_restore(&look, saved);
     nadir_look_to_paint(&look, &layer->paint);
     return TRUE;
 }
@@ -34,7 +34,8 @@ NadirMapLayer *nadir_map_layer_new(NadirPage *page, guint id, NadirRun *run, GEr
 {
     const NadirPageRequest *request = page->request;
     NadirMapLayer *layer = nadir_arena_alloc(page->arena, NadirMapLayer, 1);
-    NadirFrame *frame = layer->frame = nadir_frame_new_exact(request->project, id, run);
+    NadirFrame *frame = nadir_frame_new_exact(request->project, id, run);
+    layer->frame = frame;
     nadir_arena_keep(page->arena, frame->arena, (GDestroyNotify)nadir_arena_unref);
     if (!nadir_frame_check(frame, error) || !nadir_frame_check_view(frame, error))
         return NULL;
@@ -49,8 +50,9 @@ NadirMapLayer *nadir_map_layer_new(NadirPage *page, guint id, NadirRun *run, GEr
                     frame->layer->name);
         return NULL;
     }
-    return layer->imagery == NULL || find_paint(layer, request->view_state, run, error) ? layer
-                                                                                        : NULL;
+    if (layer->imagery != NULL && !find_paint(layer, request->view_state, run, error))
+        return NULL;
+    return layer;
 }
 
 gboolean nadir_map_layers_are_alike(const NadirMapLayer *a, const NadirMapLayer *b)
@@ -59,7 +61,8 @@ gboolean nadir_map_layers_are_alike(const NadirMapLayer *a, const NadirMapLayer 
         a->imagery->band_count != b->imagery->band_count)
         return FALSE;
     for (int i = 0; i < a->imagery->band_count; i++) {
-        const NadirBand *own = &a->imagery->bands[i], *other = &b->imagery->bands[i];
+        const NadirBand *own = &a->imagery->bands[i];
+        const NadirBand *other = &b->imagery->bands[i];
         if (own->quantity != other->quantity || own->role != other->role ||
             !g_str_equal(own->unit, other->unit) ||
             (own->role == NADIR_ROLE_NONE && !g_str_equal(own->name, other->name)))
@@ -70,11 +73,13 @@ gboolean nadir_map_layers_are_alike(const NadirMapLayer *a, const NadirMapLayer 
 
 static gboolean is_over_something(const NadirMapLayer *layer, const NadirPage *page)
 {
-    gboolean is_over = layer->imagery != NULL;
+    if (layer->imagery != NULL)
+        return TRUE;
     for (const NadirMap *map = page->maps; map < page->maps + page->map_count; map++)
         for (int i = 1; i < map->layer_count; i++)
-            is_over |= map->layers[i] == layer;
-    return is_over;
+            if (map->layers[i] == layer)
+                return TRUE;
+    return FALSE;
 }
 
 /* Keeps the classes that occur in the area and are not transparent. */
@@ -94,31 +99,42 @@ static gboolean list_classes(NadirMapLayer *layer, const NadirPage *page, const 
     if (!nadir_measure_classes(run, classes, area, &areas, error))
         return FALSE;
     NadirClass *seen = nadir_arena_alloc(page->arena, NadirClass, all->count);
-    NadirLegend legend = {seen};
-    for (const NadirClass *class = all->classes; class < all->classes + all->count; class ++)
-        if (areas.pixels[class->code] > 0 && layer->palette.rgba[class->code][3] > 0)
-            seen[legend.count++] = *class;
+    NadirLegend legend = {.classes = seen};
+    for (int i = 0; i < all->count; i++) {
+        const NadirClass *class = &all->classes[i];
+        if (areas.pixels[class->code] > 0 && layer->palette.rgba[class->code][3] > 0) {
+            seen[legend.count] = *class;
+            legend.count++;
+        }
+    }
     layer->legend = nadir_arena_copy(page->arena, &legend, sizeof legend);
     return TRUE;
 }
 
 /* Viewers blend a masked pixel's colour into its neighbours, so that is not left black. */
-static void store_row(NadirMapLayer *layer, int y, int width, const float *levels, size_t pitch)
+static void store_row(NadirMapLayer *layer, int y, int width, const float *levels,
+                      size_t plane_size)
 {
     guint32 *pixels = (guint32 *)cairo_image_surface_get_data(layer->pixels) + (ptrdiff_t)y * width;
     guint8 *mask = cairo_image_surface_get_data(layer->mask) +
                    (ptrdiff_t)y * cairo_image_surface_get_stride(layer->mask);
-    const guint32 hidden =
+    const guint32 masked_rgb =
         layer->legend != NULL && layer->legend->count == 1 && layer->imagery == NULL
             ? layer->legend->classes->rgb
             : NADIR_NO_DATA_RGB;
-    for (int x = 0; x < width; x++, levels++) {
-        const gboolean is_seen = !isnan(*levels),
-                       is_gap = layer->covers_gaps ? isnan(levels[3 * pitch]) : !is_seen;
-        pixels[x] = is_gap     ? NADIR_NO_DATA_RGB
-                    : !is_seen ? hidden
-                               : (guint32)*levels << 16 | (guint32)levels[pitch] << 8 |
-                                     (guint32)levels[2 * pitch];
+    const float *red = levels;
+    const float *green = levels + plane_size;
+    const float *blue = levels + 2 * plane_size;
+    for (int x = 0; x < width; x++) {
+        const gboolean is_seen = !isnan(red[x]);
+        /* A layer that covers gaps has its classes as a fourth plane. */
+        const gboolean is_gap = layer->covers_gaps ? isnan(levels[3 * plane_size + x]) : !is_seen;
+        if (is_gap)
+            pixels[x] = NADIR_NO_DATA_RGB;
+        else if (is_seen)
+            pixels[x] = (guint32)red[x] << 16 | (guint32)green[x] << 8 | (guint32)blue[x];
+        else
+            pixels[x] = masked_rgb;
         mask[x] = is_seen || (is_gap && layer->covers_gaps) ? NADIR_OPAQUE : 0;
         layer->has_gaps |= is_gap;
     }
@@ -128,8 +144,9 @@ static gboolean read_picture(NadirMapLayer *layer, const NadirImage *picture,
                              const NadirImage *classes, NadirRect area, NadirRun *run,
                              GError **error)
 {
+    const NadirImage *gap_source = classes != NULL ? classes : picture;
     const NadirSignal signals[] = {picture->signals[0], picture->signals[1], picture->signals[2],
-                                   *(classes != NULL ? classes : picture)->signals};
+                                   gap_source->signals[0]};
     for (int i = 0; i < nadir_rect_count_cells(area, area.width, NADIR_TILE); i++) {
         const NadirRect strip = nadir_rect_cell(area, area.width, NADIR_TILE, i);
         g_autofree float *levels =
@@ -153,18 +170,18 @@ static cairo_surface_t *new_surface(const NadirPage *page, cairo_format_t format
 }
 
 /* The coarsest that still has a pixel for each dot. */
-static int choose_level(const NadirPage *page, double across, double down)
+static int choose_level(const NadirPage *page, double columns, double rows)
 {
-    const double dots = page->map_width / 72 * page->request->dpi;
+    const double dots = page->map_width / NADIR_POINTS_PER_INCH * page->request->dpi;
     int level = 0;
-    while (ldexp(across, -level - 1) >= dots || ldexp(fmax(across, down), -level) > MOST_SIDE ||
-           ldexp(across * down, -2 * level) > MOST_PIXELS)
+    while (ldexp(columns, -level - 1) >= dots || ldexp(fmax(columns, rows), -level) > MAX_SIDE ||
+           ldexp(columns * rows, -2 * level) > MAX_PIXELS)
         level++;
     return level;
 }
 
-static gboolean place(const NadirPage *page, const NadirLayerPlacement *placement, int level,
-                      const NadirImage **image, GError **error)
+static gboolean reduce_and_place(const NadirPage *page, const NadirLayerPlacement *placement,
+                                 int level, const NadirImage **image, GError **error)
 {
     if (*image == NULL)
         return TRUE;
@@ -172,6 +189,20 @@ static gboolean place(const NadirPage *page, const NadirLayerPlacement *placemen
         nadir_layer_placement_apply(placement, page->grid, page->arena,
                                     nadir_image_reduce(page->arena, *image, level), level, error);
     return *image != NULL;
+}
+
+/* The placed layer's pixels at a level that cover `seen`, which is in the page's grid. */
+static NadirRect find_area_at_level(const NadirLayerPlacement *placement, NadirRect seen, int level)
+{
+    const double side = ldexp(placement->scale, level);
+    const NadirPosition corner = placement->corner;
+    const NadirRect bounds = {0, 0, nadir_level_size(placement->width, level),
+                              nadir_level_size(placement->height, level)};
+    const int left = (int)floor((seen.x - corner.x) / side);
+    const int top = (int)floor((seen.y - corner.y) / side);
+    const int right = (int)ceil((nadir_rect_right(seen) - corner.x) / side);
+    const int bottom = (int)ceil((nadir_rect_bottom(seen) - corner.y) / side);
+    return nadir_rect_intersect(bounds, nadir_rect_between(left, top, right, bottom));
 }
 
 gboolean nadir_map_layer_paint(NadirMapLayer *layer, const NadirPage *page, NadirRun *run,
@@ -185,19 +216,15 @@ gboolean nadir_map_layer_paint(NadirMapLayer *layer, const NadirPage *page, Nadi
         return TRUE;
     const int level =
         choose_level(page, page->area.width / placement.scale, page->area.height / placement.scale);
-    const NadirImage *imagery = layer->imagery, *classes = layer->classes;
-    if (!place(page, &placement, level, &imagery, error) ||
-        !place(page, &placement, level, &classes, error))
+    const NadirImage *imagery = layer->imagery;
+    const NadirImage *classes = layer->classes;
+    if (!reduce_and_place(page, &placement, level, &imagery, error) ||
+        !reduce_and_place(page, &placement, level, &classes, error))
         return FALSE;
 
-    const double side = layer->pixel_side = ldexp(placement.scale, level);
-    const NadirRect area = nadir_rect_intersect(
-        (NadirRect){0, 0, nadir_level_size(placement.width, level),
-                    nadir_level_size(placement.height, level)},
-        nadir_rect_between((int)floor((seen.x - placement.corner.x) / side),
-                           (int)floor((seen.y - placement.corner.y) / side),
-                           (int)ceil((nadir_rect_right(seen) - placement.corner.x) / side),
-                           (int)ceil((nadir_rect_bottom(seen) - placement.corner.y) / side)));
+    const double side = ldexp(placement.scale, level);
+    layer->pixel_side = side;
+    const NadirRect area = find_area_at_level(&placement, seen, level);
     if (nadir_rect_is_empty(area))
         return TRUE;
     if (classes != NULL && !list_classes(layer, page, classes, area, run, error))
@@ -210,7 +237,7 @@ gboolean nadir_map_layer_paint(NadirMapLayer *layer, const NadirPage *page, Nadi
         cairo_surface_status(layer->mask) != CAIRO_STATUS_SUCCESS)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("The figure has too many pixels. Lower its width or its resolution."));
-    return read_picture(
-        layer, nadir_picture_new(page->arena, imagery, &layer->paint, classes, &layer->palette, 1),
-        classes, area, run, error);
+    const NadirImage *picture =
+        nadir_picture_new(page->arena, imagery, &layer->paint, classes, &layer->palette, 1);
+    return read_picture(layer, picture, classes, area, run, error);
 }

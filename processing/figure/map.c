@@ -1,25 +1,25 @@
 /* One map: its pixels and its polygons. */
 #include "figure/page-private.h"
 
-static NadirPosition on_paper(const NadirPage *page, NadirPosition pixel)
+static NadirPosition pixel_to_paper(const NadirPage *page, NadirPosition pixel)
 {
-    const double farthest = 1e5; /* cairo's coordinates are of fixed point */
-    return (NadirPosition){
-        CLAMP((pixel.x - page->area.x) * page->map_width / page->area.width, -farthest, farthest),
-        CLAMP((pixel.y - page->area.y) * page->map_height / page->area.height, -farthest,
-              farthest)};
+    const double max_coordinate = 1e5; /* cairo's coordinates are of fixed point */
+    return (NadirPosition){CLAMP((pixel.x - page->area.x) * page->map_width / page->area.width,
+                                 -max_coordinate, max_coordinate),
+                           CLAMP((pixel.y - page->area.y) * page->map_height / page->area.height,
+                                 -max_coordinate, max_coordinate)};
 }
 
 /* Only imagery that is finer than the dots is smoothed. */
 static void draw_pixels(cairo_t *cairo, const NadirPage *page, const NadirMapLayer *layer,
                         gboolean is_lowest)
 {
-    const NadirPosition corner = on_paper(page, layer->corner);
+    const NadirPosition corner = pixel_to_paper(page, layer->corner);
     const double side = layer->pixel_side * page->map_width / page->area.width;
     const double opacity = is_lowest || layer->classes != NULL ? 1 : layer->frame->layer->opacity;
-    const cairo_filter_t filter = layer->classes == NULL && side * page->request->dpi < 72
-                                      ? CAIRO_FILTER_GOOD
-                                      : CAIRO_FILTER_NEAREST;
+    const gboolean is_smoothed =
+        layer->classes == NULL && side * page->request->dpi < NADIR_POINTS_PER_INCH;
+    const cairo_filter_t filter = is_smoothed ? CAIRO_FILTER_GOOD : CAIRO_FILTER_NEAREST;
     cairo_save(cairo);
     cairo_translate(cairo, corner.x, corner.y);
     cairo_scale(cairo, side, layer->pixel_side * page->map_height / page->area.height);
@@ -57,15 +57,24 @@ void nadir_stroke_outline(cairo_t *cairo, guint index)
     cairo_restore(cairo);
 }
 
-static void trace(cairo_t *cairo, const NadirPage *page, const NadirShape *shape)
+static void trace_points(cairo_t *cairo, const NadirPage *page, const NadirShape *shape)
 {
-    for (int vertex = 0, ring = 0; vertex < shape->vertex_count; vertex++) {
-        const NadirPosition at = on_paper(page, shape->vertices[vertex]);
-        if (shape->ring_count == 0)
-            cairo_arc(cairo, at.x, at.y, 1.5, 0, 2 * G_PI);
-        else
-            cairo_line_to(cairo, at.x, at.y);
-        if (shape->ring_count == 0 || vertex + 1 == shape->rings[ring].end) {
+    const double radius = 1.5;
+    for (int i = 0; i < shape->vertex_count; i++) {
+        const NadirPosition at = pixel_to_paper(page, shape->vertices[i]);
+        cairo_arc(cairo, at.x, at.y, radius, 0, 2 * G_PI);
+        cairo_close_path(cairo);
+        cairo_new_sub_path(cairo);
+    }
+}
+
+static void trace_rings(cairo_t *cairo, const NadirPage *page, const NadirShape *shape)
+{
+    int ring = 0;
+    for (int i = 0; i < shape->vertex_count; i++) {
+        const NadirPosition at = pixel_to_paper(page, shape->vertices[i]);
+        cairo_line_to(cairo, at.x, at.y);
+        if (i + 1 == shape->rings[ring].end) {
             cairo_close_path(cairo);
             cairo_new_sub_path(cairo);
             ring++;
@@ -74,22 +83,22 @@ static void trace(cairo_t *cairo, const NadirPage *page, const NadirShape *shape
 }
 
 /* Inside a polygon, or above a point. */
-static void label(const NadirPen *pen, const NadirPage *page, const NadirShape *shape,
-                  const char *text)
+static void draw_label(const NadirPen *pen, const NadirPage *page, const NadirShape *shape,
+                       const char *text)
 {
     const NadirRect area = page->area;
     const NadirBox view = {.low = {area.x, area.y},
                            .high = {nadir_rect_right(area), nadir_rect_bottom(area)}};
     const gboolean is_point = shape->ring_count == 0;
-    const double half = nadir_pen_measure(pen, text) / 2 + 1.5;
+    const double half_width = nadir_pen_measure(pen, text) / 2 + 1.5;
     NadirPosition place = shape->vertices[0];
-    if (2 * half > page->map_width ||
+    if (2 * half_width > page->map_width ||
         (!is_point && !nadir_shape_find_label_position(shape, view, &place)))
         return;
-    const NadirPosition anchor = on_paper(page, place);
-    const double x = CLAMP(anchor.x, half, page->map_width - half);
+    const NadirPosition anchor = pixel_to_paper(page, place);
+    const double x = CLAMP(anchor.x, half_width, page->map_width - half_width);
     const double y = fmax(anchor.y - (is_point ? pen->line + 3 : pen->line / 2), 2);
-    cairo_rectangle(pen->cairo, x - half, y, 2 * half, pen->line);
+    cairo_rectangle(pen->cairo, x - half_width, y, 2 * half_width, pen->line);
     nadir_set_rgb(pen->cairo, 0xffffff, 0.85);
     cairo_fill(pen->cairo);
     nadir_set_rgb(pen->cairo, pen->ink, 1);
@@ -99,14 +108,19 @@ static void label(const NadirPen *pen, const NadirPage *page, const NadirShape *
 static void draw_outlines(const NadirPen *pen, const NadirPage *page, guint index)
 {
     const NadirOutlines *outlines = &g_array_index(page->outlines, NadirOutlines, index);
-    for (int i = 0; i < outlines->shapes->count; i++)
-        trace(pen->cairo, page, &outlines->shapes->at[i]);
+    for (int i = 0; i < outlines->shapes->count; i++) {
+        const NadirShape *shape = &outlines->shapes->at[i];
+        if (shape->ring_count == 0)
+            trace_points(pen->cairo, page, shape);
+        else
+            trace_rings(pen->cairo, page, shape);
+    }
     nadir_stroke_outline(pen->cairo, index);
     for (int i = 0; outlines->label >= 0 && i < outlines->shapes->count; i++) {
         const NadirRect bounds = nadir_rect_intersect(outlines->shapes->at[i].bounds, page->area);
         const char *name = nadir_features_at(outlines->features, i)->values[outlines->label];
         if (!nadir_rect_is_empty(bounds) && *name != '\0')
-            label(pen, page, &outlines->shapes->at[i], name);
+            draw_label(pen, page, &outlines->shapes->at[i], name);
     }
 }
 

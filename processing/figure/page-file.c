@@ -7,11 +7,11 @@
 #include <libdeflate.h>
 
 enum {
-    MOST_PIXELS = 1 << 28,
-    MOST_SIDE = 32767, /* cairo's limit */
+    MAX_PIXELS = 1 << 28,
+    MAX_SIDE = 32767, /* cairo's limit */
 };
 
-static double width_of(const NadirPage *page)
+static double width_in_points(const NadirPage *page)
 {
     return page->request->width_mm * NADIR_POINTS_PER_MM;
 }
@@ -26,25 +26,27 @@ static gboolean draw_on(const NadirPage *page, cairo_surface_t *surface, double 
     *height = nadir_page_draw(page, cairo, svg);
     const cairo_status_t status = cairo_status(cairo);
     cairo_destroy(cairo);
-    return status == CAIRO_STATUS_SUCCESS ||
-           nadir_fail(error, NADIR_ERROR_SCENE, _("The figure cannot be drawn: %s."),
+    if (status == CAIRO_STATUS_SUCCESS)
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_SCENE, _("The figure cannot be drawn: %s."),
                       cairo_status_to_string(status));
 }
 
 static double measure_height(const NadirPage *page)
 {
     double height;
-    cairo_surface_t *nowhere = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 0, 0);
-    draw_on(page, nowhere, 1, NULL, &height, NULL);
-    cairo_surface_destroy(nowhere);
+    cairo_surface_t *empty = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 0, 0);
+    draw_on(page, empty, 1, NULL, &height, NULL);
+    cairo_surface_destroy(empty);
     return height;
 }
 
 cairo_surface_t *nadir_page_render(const NadirPage *page, GError **error)
 {
-    const double scale = page->request->dpi / 72.0, width = round(width_of(page) * scale);
+    const double scale = page->request->dpi / NADIR_POINTS_PER_INCH;
+    const double width = round(width_in_points(page) * scale);
     double height = ceil(measure_height(page) * scale);
-    if (fmax(width, height) > MOST_SIDE || width * height > MOST_PIXELS) {
+    if (fmax(width, height) > MAX_SIDE || width * height > MAX_PIXELS) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                     _("The figure has too many pixels. Lower its width or its resolution."));
         return NULL;
@@ -65,13 +67,24 @@ static cairo_status_t append_bytes(void *bytes, const unsigned char *data, unsig
 /* cairo leaves out the chunk that gives a PNG its size on paper. It goes after the header's. */
 static void insert_resolution(GString *png, int dpi)
 {
+    /* Offsets in the pHYs chunk: its length, type, two resolutions, unit and CRC. */
+    enum {
+        TYPE = 4,
+        X_RESOLUTION = 8,
+        Y_RESOLUTION = 12,
+        UNIT = 16,
+        CRC = 17,
+        CHUNK_SIZE = 21
+    };
     const int header_end = 33;
-    const guint32 per_metre = GUINT32_TO_BE((guint32)lround(dpi / 0.0254));
-    guint8 chunk[21] = {0, 0, 0, 9, 'p', 'H', 'Y', 's', [16] = 1};
-    memcpy(chunk + 8, &per_metre, sizeof per_metre);
-    memcpy(chunk + 12, &per_metre, sizeof per_metre);
-    const guint32 check = GUINT32_TO_BE(libdeflate_crc32(0, chunk + 4, 13));
-    memcpy(chunk + 17, &check, sizeof check);
+    const double metres_per_inch = 0.0254;
+    const guint32 per_metre = GUINT32_TO_BE((guint32)lround(dpi / metres_per_inch));
+    guint8 chunk[CHUNK_SIZE] = {0, 0, 0, CRC - X_RESOLUTION, 'p', 'H', 'Y', 's'};
+    memcpy(chunk + X_RESOLUTION, &per_metre, sizeof per_metre);
+    memcpy(chunk + Y_RESOLUTION, &per_metre, sizeof per_metre);
+    chunk[UNIT] = 1; /* the metre */
+    const guint32 crc = GUINT32_TO_BE(libdeflate_crc32(0, chunk + TYPE, CRC - TYPE));
+    memcpy(chunk + CRC, &crc, sizeof crc);
     g_string_insert_len(png, header_end, (const char *)chunk, sizeof chunk);
 }
 
@@ -86,38 +99,59 @@ static gboolean write_png(const NadirPage *page, GString *bytes, GError **error)
     return TRUE;
 }
 
-static gboolean write_vectors(const NadirPage *page, gboolean is_svg, GString *bytes,
-                              GError **error)
+/* Draws the page on a vector surface, and then finishes and destroys that. */
+static gboolean draw_and_finish(const NadirPage *page, cairo_surface_t *surface, GString *svg_text,
+                                GError **error)
 {
-    double height = measure_height(page);
-    g_autoptr(GString) text = is_svg ? g_string_new(NULL) : NULL;
-    cairo_surface_t *surface =
-        is_svg ? cairo_svg_surface_create_for_stream(append_bytes, bytes, width_of(page), height)
-               : cairo_pdf_surface_create_for_stream(append_bytes, bytes, width_of(page), height);
-    if (is_svg)
-        cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PT);
-    const gboolean is_drawn = draw_on(page, surface, 1, text, &height, error);
+    double height;
+    const gboolean is_drawn = draw_on(page, surface, 1, svg_text, &height, error);
     cairo_surface_finish(surface);
     cairo_surface_destroy(surface);
-    if (is_svg) {
-        /* Viewers would blur enlarged pixels. */
-        g_string_replace(
-            bytes, "<svg ",
-            "<svg image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" ", 1);
-        g_string_replace(bytes, "</svg>", g_string_append(text, "</svg>")->str, 1);
-    }
     return is_drawn;
+}
+
+static gboolean write_pdf(const NadirPage *page, GString *bytes, GError **error)
+{
+    cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(
+        append_bytes, bytes, width_in_points(page), measure_height(page));
+    return draw_and_finish(page, surface, NULL, error);
+}
+
+static gboolean write_svg(const NadirPage *page, GString *bytes, GError **error)
+{
+    cairo_surface_t *surface = cairo_svg_surface_create_for_stream(
+        append_bytes, bytes, width_in_points(page), measure_height(page));
+    cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PT);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!draw_and_finish(page, surface, text, error))
+        return FALSE;
+
+    /* Viewers would blur enlarged pixels. */
+    g_string_replace(bytes, "<svg ",
+                     "<svg image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" ",
+                     1);
+    g_string_append(text, "</svg>");
+    g_string_replace(bytes, "</svg>", text->str, 1);
+    return TRUE;
+}
+
+static gboolean write_by_extension(const NadirPage *page, const char *path, GString *bytes,
+                                   GError **error)
+{
+    if (nadir_path_has_extension(path, "png"))
+        return write_png(page, bytes, error);
+    if (nadir_path_has_extension(path, "svg"))
+        return write_svg(page, bytes, error);
+    return write_pdf(page, bytes, error);
 }
 
 NadirStagedFile *nadir_page_stage(const NadirPage *page, const char *path, GError **error)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    if (nadir_path_has_extension(path, "png")
-            ? !write_png(page, bytes, error)
-            : !write_vectors(page, nadir_path_has_extension(path, "svg"), bytes, error))
+    if (!write_by_extension(page, path, bytes, error))
         return NULL;
     g_autoptr(NadirStagedFile) file = nadir_staged_file_new(path, error);
-    return file != NULL && nadir_staged_file_write(file, 0, bytes->str, bytes->len, error)
-               ? g_steal_pointer(&file)
-               : NULL;
+    if (file == NULL || !nadir_staged_file_write(file, 0, bytes->str, bytes->len, error))
+        return NULL;
+    return g_steal_pointer(&file);
 }

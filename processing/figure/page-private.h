@@ -14,7 +14,9 @@ typedef struct {
     NadirPalette palette;
     const NadirLegend *legend; /* of the classes that are seen, or NULL */
     gboolean has_key, has_gaps;
-    gboolean covers_gaps; /* lest the picture under its classes pass for their background */
+    /* Its no-data pixels are drawn opaque, or the imagery under them would pass for the background
+     * class. */
+    gboolean covers_gaps;
 
     cairo_surface_t *pixels, *mask; /* or NULL if it lies elsewhere */
     NadirPosition corner;           /* of those, in the page's grid */
@@ -43,7 +45,7 @@ struct NadirPage {
     NadirRect area;
     int columns;
     double map_width, map_height;
-    double metres_across; /* of a map; NaN if it lies nowhere */
+    double metres_across; /* of a map; NaN without georeferencing */
 
     NadirMap maps[NADIR_MOST_MAPS];
     int map_count;
@@ -51,7 +53,8 @@ struct NadirPage {
     GArray *outlines;
 };
 
-#define NADIR_POINTS_PER_MM (72 / 25.4)
+#define NADIR_POINTS_PER_INCH 72.0
+#define NADIR_POINTS_PER_MM (NADIR_POINTS_PER_INCH / 25.4)
 #define NADIR_LONGEST_SCALE_BAR 130.0
 #define NADIR_NO_DATA_RGB 0xd0d0d0
 
@@ -76,7 +79,7 @@ void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean
 void nadir_stroke_outline(cairo_t *cairo, guint index);
 
 /* These draw from (0, 0) within a width, and give their height. */
-double nadir_draw_bearings(const NadirPen *pen, const NadirPage *page, double width);
+double nadir_draw_scale_and_north(const NadirPen *pen, const NadirPage *page, double width);
 double nadir_draw_classes(const NadirPen *pen, const NadirLegend *legend, double width);
 
 /* In the page's arena, and empty if nothing is known. */

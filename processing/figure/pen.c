@@ -9,7 +9,8 @@ NadirPen nadir_pen_new(cairo_t *cairo, PangoLayout *layout, guint32 ink)
     int height;
     pango_layout_set_text(layout, "0", -1);
     pango_layout_get_size(layout, NULL, &height);
-    return (NadirPen){cairo, layout, ink, pango_units_to_double(height)};
+    return (NadirPen){
+        .cairo = cairo, .layout = layout, .ink = ink, .line = pango_units_to_double(height)};
 }
 
 NadirPen nadir_pen_for_paper(cairo_t *cairo, double size, gboolean is_bold, GString *svg)
@@ -40,8 +41,8 @@ void nadir_pen_clear(NadirPen *pen)
     g_clear_object(&pen->layout);
 }
 
-/* Gives the size of the text. A negative `most_width` keeps it on its lines. */
-static PangoRectangle lay_out(const NadirPen *pen, const char *text, double most_width)
+/* Gives the size of the text. A negative `max_width` keeps it on its lines. */
+static PangoRectangle lay_out(const NadirPen *pen, const char *text, double max_width)
 {
     g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
     for (char *at = valid; *at != '\0'; at++)
@@ -49,22 +50,33 @@ static PangoRectangle lay_out(const NadirPen *pen, const char *text, double most
             *at = ' ';
     pango_layout_set_text(pen->layout, valid, -1);
     pango_layout_set_wrap(pen->layout, PANGO_WRAP_WORD_CHAR);
-    pango_layout_set_width(pen->layout, most_width < 0 ? -1 : pango_units_from_double(most_width));
+    pango_layout_set_width(pen->layout, max_width < 0 ? -1 : pango_units_from_double(max_width));
     PangoRectangle size;
     pango_layout_get_extents(pen->layout, NULL, &size);
     return size;
 }
 
+static const char *svg_text_anchor(double x_align)
+{
+    if (x_align < 0.25)
+        return "start";
+    if (x_align > 0.75)
+        return "end";
+    return "middle";
+}
+
 /* The anchor keeps a line in its place if the viewer has another font. */
 static void append_line(const NadirPen *pen, const PangoLayoutLine *line, double x, double y,
-                        double across)
+                        double x_align)
 {
     const PangoFontDescription *font = pango_layout_get_font_description(pen->layout);
     cairo_matrix_t matrix;
     cairo_get_matrix(pen->cairo, &matrix);
     cairo_matrix_translate(&matrix, x, y);
     const double terms[] = {matrix.xx, matrix.yx, matrix.xy, matrix.yy, matrix.x0, matrix.y0};
-    double red = 0, green = 0, blue = 0;
+    double red = 0;
+    double green = 0;
+    double blue = 0;
     cairo_pattern_get_rgba(cairo_get_source(pen->cairo), &red, &green, &blue, NULL);
     g_autofree char *text =
         g_markup_escape_text(pango_layout_get_text(pen->layout) + line->start_index, line->length);
@@ -77,17 +89,14 @@ static void append_line(const NadirPen *pen, const PangoLayoutLine *line, double
         ")\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"%s\" font-weight=\"%d\" "
         "text-anchor=\"%s\" fill=\"#%02lx%02lx%02lx\">%s</text>\n",
         nadir_number_text(pango_units_to_double(pango_font_description_get_size(font))).text,
-        pango_font_description_get_weight(font),
-        across < 0.25   ? "start"
-        : across > 0.75 ? "end"
-                        : "middle",
-        lround(255 * red), lround(255 * green), lround(255 * blue), text);
+        pango_font_description_get_weight(font), svg_text_anchor(x_align), lround(255 * red),
+        lround(255 * green), lround(255 * blue), text);
 }
 
-static void show(const NadirPen *pen, double x, double top, double width, double across)
+static void show(const NadirPen *pen, double x, double top, double width, double x_align)
 {
     if (pen->svg == NULL) {
-        cairo_move_to(pen->cairo, x - across * width, top);
+        cairo_move_to(pen->cairo, x - x_align * width, top);
         pango_cairo_show_layout(pen->cairo, pen->layout);
         cairo_new_path(pen->cairo);
         return;
@@ -95,16 +104,16 @@ static void show(const NadirPen *pen, double x, double top, double width, double
     g_autoptr(PangoLayoutIter) lines = pango_layout_get_iter(pen->layout);
     do
         append_line(pen, pango_layout_iter_get_line_readonly(lines), x,
-                    top + pango_units_to_double(pango_layout_iter_get_baseline(lines)), across);
+                    top + pango_units_to_double(pango_layout_iter_get_baseline(lines)), x_align);
     while (pango_layout_iter_next_line(lines));
 }
 
-double nadir_pen_write(const NadirPen *pen, const char *text, double x, double y, double across,
-                       double down)
+double nadir_pen_write(const NadirPen *pen, const char *text, double x, double y, double x_align,
+                       double y_align)
 {
     const PangoRectangle size = lay_out(pen, text, -1);
-    show(pen, x, y - down * pango_units_to_double(size.height), pango_units_to_double(size.width),
-         across);
+    show(pen, x, y - y_align * pango_units_to_double(size.height),
+         pango_units_to_double(size.width), x_align);
     return pango_units_to_double(size.width);
 }
 
@@ -134,8 +143,12 @@ guint32 nadir_series_colour(int index)
     return colours[index % G_N_ELEMENTS(colours)];
 }
 
-double nadir_round_step(double most)
+double nadir_round_step(double maximum)
 {
-    double power = pow(10, floor(log10(most)));
-    return power * (most >= 5 * power ? 5 : 1 + (most >= 2 * power));
+    double power = pow(10, floor(log10(maximum)));
+    if (maximum >= 5 * power)
+        return power * 5;
+    if (maximum >= 2 * power)
+        return power * 2;
+    return power;
 }

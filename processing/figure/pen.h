@@ -21,17 +21,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirPen, nadir_pen_clear)
 
 void nadir_set_rgb(cairo_t *cairo, guint32 rgb, double alpha);
 
-/* In the present source. (x, y) is the point at the given share of the text's width and height.
- * Gives the width. */
-double nadir_pen_write(const NadirPen *pen, const char *text, double x, double y, double across,
-                       double down);
+/* Draws in cairo's current source, and gives the width. (x, y) is the point at the fractions
+ * `x_align` and `y_align` of the text's width and height. */
+double nadir_pen_write(const NadirPen *pen, const char *text, double x, double y, double x_align,
+                       double y_align);
 /* Wrapped to a width. Gives the height. */
 double nadir_pen_write_wrapped(const NadirPen *pen, const char *text, double x, double y,
                                double width);
 double nadir_pen_measure(const NadirPen *pen, const char *text);
 
-/* The greatest of 1, 2 and 5 times a power of ten that does not exceed `most`. */
-double nadir_round_step(double most);
+/* The greatest of 1, 2 and 5 times a power of ten that does not exceed `maximum`. */
+double nadir_round_step(double maximum);
 
 /* The colour of the curve, pin or region with that index. */
 guint32 nadir_series_colour(int index);

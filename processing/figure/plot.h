@@ -14,7 +14,7 @@ typedef struct {
     double pointed; /* the x whose values stand in place of the axis's title, or NaN */
 } NadirPlotFrame;
 
-/* From (0, 0). Gives the axis across. */
+/* Draws from (0, 0), and gives the x axis. */
 NadirAxis nadir_plot_draw(const NadirPen *pen, const NadirPlot *plot, NadirPlotFrame frame);
 
 /* What the plot has nearest to an x, in words. */

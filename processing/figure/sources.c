@@ -1,4 +1,5 @@
-/* When and by what a map's scenes were taken, and whom they are owed to. */
+/* Describes a map's sources: their dates and sensors, and the credit that their providers ask for.
+ */
 #include "base/error.h"
 #include "figure/page-private.h"
 #include "methods/time/series.h"
@@ -33,10 +34,10 @@ static GPtrArray *list_acquisitions(const NadirPage *page, const NadirFrame *fra
         const NadirStage *stage = nadir_plan_stage(frame->result, i);
         const NadirSeries *series = stage->step->module->takes_series ? stage->detail : NULL;
         for (int j = 0; series != NULL && j < series->used_count; j++) {
-            NadirAcquisition *own =
-                nadir_arena_copy(page->arena, &series->used[j]->after->acquisition, sizeof *own);
-            own->date = series->used[j]->date;
-            g_ptr_array_add(acquisitions, own);
+            NadirAcquisition *acquisition = nadir_arena_copy(
+                page->arena, &series->used[j]->after->acquisition, sizeof *acquisition);
+            acquisition->date = series->used[j]->date;
+            g_ptr_array_add(acquisitions, acquisition);
         }
     }
     if (acquisitions->len > 0)
@@ -52,16 +53,16 @@ static GPtrArray *list_acquisitions(const NadirPage *page, const NadirFrame *fra
 }
 
 /* LANDSAT_8 and OLI_TIRS become "Landsat 8 OLI/TIRS". */
-static char *name_sensor(const NadirAcquisition *acquisition)
+static char *format_sensor(const NadirAcquisition *acquisition)
 {
-    g_autoptr(GString) craft = g_string_new(acquisition->spacecraft),
-                       sensor = g_string_new(acquisition->sensor);
-    g_string_replace(craft, "LANDSAT_", "Landsat ", 1);
-    g_string_replace(craft, "SENTINEL_", "Sentinel-", 1);
+    g_autoptr(GString) platform = g_string_new(acquisition->spacecraft);
+    g_autoptr(GString) sensor = g_string_new(acquisition->sensor);
+    g_string_replace(platform, "LANDSAT_", "Landsat ", 1);
+    g_string_replace(platform, "SENTINEL_", "Sentinel-", 1);
     g_string_replace(sensor, "_", "/", 0);
     if (g_str_equal(sensor->str, "ETM"))
         g_string_append_c(sensor, '+');
-    return g_strstrip(g_strconcat(craft->str, " ", sensor->str, NULL));
+    return g_strstrip(g_strconcat(platform->str, " ", sensor->str, NULL));
 }
 
 static int compare_texts(gconstpointer a, gconstpointer b)
@@ -78,11 +79,11 @@ static const char *join(NadirArena *arena, GPtrArray *texts, const char *separat
 const char *nadir_describe_source(const NadirPage *page, const NadirFrame *frame)
 {
     g_autoptr(GPtrArray) acquisitions = list_acquisitions(page, frame);
-    GPtrArray *dates = nadir_arena_string_list(page->arena),
-              *parts = nadir_arena_string_list(page->arena);
+    GPtrArray *dates = nadir_arena_string_list(page->arena);
+    GPtrArray *parts = nadir_arena_string_list(page->arena);
     for (guint i = 0; i < acquisitions->len; i++) {
         const NadirAcquisition *acquisition = acquisitions->pdata[i];
-        g_autofree char *sensor = name_sensor(acquisition);
+        g_autofree char *sensor = format_sensor(acquisition);
         /* Beside other maps, what is made from them need not repeat their sensors. */
         if (*sensor != '\0' &&
             (page->map_count == 1 || nadir_layer_scene(frame->layer)->reference == NULL))
@@ -91,8 +92,8 @@ const char *nadir_describe_source(const NadirPage *page, const NadirFrame *frame
             nadir_notes_add(dates, "%.10s", acquisition->date);
     }
     g_ptr_array_sort(dates, compare_texts);
-    const char *first = dates->len > 0 ? dates->pdata[0] : NULL,
-               *last = dates->len > 0 ? dates->pdata[dates->len - 1] : NULL;
+    const char *first = dates->len > 0 ? dates->pdata[0] : NULL;
+    const char *last = dates->len > 0 ? dates->pdata[dates->len - 1] : NULL;
     if (dates->len > 2)
         nadir_notes_add(parts, _("%u dates from %s to %s"), dates->len, first, last);
     else if (dates->len == 2)
@@ -107,9 +108,11 @@ static void add_credit(GPtrArray *parts, const NadirAcquisition *acquisition)
     g_autofree char *name =
         g_strdup_printf("%s %s", acquisition->spacecraft != NULL ? acquisition->spacecraft : "",
                         acquisition->sensor != NULL ? acquisition->sensor : "");
-    if (acquisition->is_simulated)
+    if (acquisition->is_simulated) {
         nadir_notes_add(parts, "%s", _("Simulated data"));
-    for (guint i = 0; !acquisition->is_simulated && i < G_N_ELEMENTS(credits); i++) {
+        return;
+    }
+    for (guint i = 0; i < G_N_ELEMENTS(credits); i++) {
         if (!g_regex_match_simple(credits[i].pattern, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
             continue;
         if (credits[i].has_year && acquisition->date != NULL)

@@ -23,7 +23,8 @@ const char *nadir_band_unit(const NadirBand *band)
 
 NadirReadable nadir_readable(double value)
 {
-    NadirReadable readable = {"–"};
+    /* Adding 0.0 below turns a negative zero into a positive one. */
+    NadirReadable readable = {.text = "–"};
     if (fabs(value) >= 1e5 && fabs(value) < 1e9)
         g_snprintf(readable.text, sizeof readable.text, "%.0f", value);
     else if (!isnan(value))
@@ -34,8 +35,8 @@ NadirReadable nadir_readable(double value)
 
 double nadir_readable_parse(const char *text)
 {
-    g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
-    return nadir_number_parse(pointed);
+    g_autofree char *with_point = g_strdelimit(g_strdup(text), ",", '.');
+    return nadir_number_parse(with_point);
 }
 
 char *nadir_band_heading(const NadirBand *band)

@@ -106,7 +106,7 @@ static const char *const landsat[] = {"landsat", NULL};
 static const char *const sixteen_bits[] = {"reference.tif", NULL};
 static const char *const raw[] = {"raw.tif", NULL};
 
-static const NadirGpuCase beyond_examples[] = {
+static const NadirGpuCase extra_cases[] = {
     {"zoomed-out bands", NULL, landsat, .derive = zoom_out},
     {"zoomed-out classes", CLASSES, landsat, .derive = zoom_out},
     {"preview", NULL, landsat, .derive = preview},
@@ -124,10 +124,10 @@ static const NadirGpuCase beyond_examples[] = {
 
 /* Some kernels are compiled once for each type of sample, length of a filter and so on. These reach
  * the variants that the examples leave out. */
-static const char *const types_of_sample[][2] = {
+static const char *const scenes_by_sample_type[][2] = {
     {"cube.img"}, {"reference.tif"}, {"2001-06-30.tif"}};
-static const char *const for_each_type[] = {"unmix --count 3", "targets --count 5 --method osp",
-                                            "pca --components 2"};
+static const char *const steps_for_each_type[] = {
+    "unmix --count 3", "targets --count 5 --method osp", "pca --components 2"};
 static const char *const wavelets[] = {"haar", "db2", "db3", "db4",  "db5",   "db6",
                                        "db7",  "db8", "db9", "db10", "coif4", "coif5"};
 static const char *const other_variants[] = {
@@ -148,11 +148,11 @@ static void add_steps(GArray *cases, const char *name, const char *steps,
 
 static void add_variants(GArray *cases, NadirArena *arena)
 {
-    for (guint type = 0; type < G_N_ELEMENTS(types_of_sample); type++) {
-        const char *const *scenes = types_of_sample[type];
-        for (guint i = 0; i < G_N_ELEMENTS(for_each_type); i++)
-            add_steps(cases, nadir_arena_printf(arena, "%s on %s", for_each_type[i], *scenes),
-                      for_each_type[i], scenes);
+    for (guint type = 0; type < G_N_ELEMENTS(scenes_by_sample_type); type++) {
+        const char *const *scenes = scenes_by_sample_type[type];
+        for (guint i = 0; i < G_N_ELEMENTS(steps_for_each_type); i++)
+            add_steps(cases, nadir_arena_printf(arena, "%s on %s", steps_for_each_type[i], *scenes),
+                      steps_for_each_type[i], scenes);
     }
     for (guint i = 0; i < G_N_ELEMENTS(wavelets); i++) {
         const char *steps = nadir_arena_printf(
@@ -171,7 +171,7 @@ GArray *nadir_gpu_cases_list(NadirArena *arena)
         const NadirExample *example = &g_array_index(examples, NadirExample, i);
         add_steps(cases, example->steps, example->steps, example->scene_choices);
     }
-    g_array_append_vals(cases, beyond_examples, G_N_ELEMENTS(beyond_examples));
+    g_array_append_vals(cases, extra_cases, G_N_ELEMENTS(extra_cases));
     add_variants(cases, arena);
     return nadir_arena_keep(arena, cases, (GDestroyNotify)g_array_unref);
 }

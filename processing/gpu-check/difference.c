@@ -6,14 +6,15 @@
 
 /* Back ends round +, −, ×, ÷ and √ alike, but a card's expf, acosf and the like may be a few units
  * in the last place off, which is under 1e-6 and takes about one pixel in a million across a
- * threshold. The limits leave a hundred times as much. A wrong row or column is far beyond them. */
+ * threshold. The tolerances leave a hundred times as much. A wrong row or column is far beyond
+ * them. */
 static const double value_tolerance = 1e-4;
 enum {
     PIXELS_PER_FLIP = 10000,
     SPARE_FLIPS = 2,
 };
 
-/* As a share of the largest number that is expected under the same name. */
+/* As a fraction of the largest number that is expected under the same name. */
 static const double result_tolerance = 1e-3;
 
 /* A result that should be 0, such as the residual of an exact fit, is rounding alone. */
@@ -117,7 +118,8 @@ static double find_largest_named(const GArray *leaves, const char *name)
 
 char *nadir_compare_results(JsonNode *expected, JsonNode *found)
 {
-    g_autoptr(GArray) expected_leaves = list_leaves(expected), found_leaves = list_leaves(found);
+    g_autoptr(GArray) expected_leaves = list_leaves(expected);
+    g_autoptr(GArray) found_leaves = list_leaves(found);
     if (expected_leaves->len != found_leaves->len)
         return g_strdup_printf(_("The results hold %u values instead of %u."), found_leaves->len,
                                expected_leaves->len);

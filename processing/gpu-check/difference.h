@@ -1,9 +1,9 @@
-/* How far two computations of the same thing are apart. */
+/* Compares two computations of the same thing, within the tolerances of rounding. */
 #pragma once
 
 #include "pipeline/plan.h"
 
-/* Of a band. Errors are shares of the largest value that is expected in it. */
+/* Of a band. Errors are fractions of the largest value that is expected in it. */
 typedef struct {
     size_t pixel_count;
     double largest_error; /* among the pixels that are not flipped */
@@ -17,7 +17,7 @@ typedef struct {
 NadirBandDifference nadir_compare_band(const float *expected, const float *found, size_t count,
                                        gboolean are_classes);
 
-/* Whether a sound card's rounding could explain it. */
+/* Whether a working GPU's rounding could explain it. */
 gboolean nadir_is_rounding(NadirBandDifference difference);
 /* A pixel that shows it. */
 size_t nadir_worst_pixel(NadirBandDifference difference);

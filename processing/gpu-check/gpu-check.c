@@ -12,7 +12,7 @@
 #include <glib/gstdio.h>
 
 /* Fixed, so that the same kernels run on every card. */
-static const size_t ample_memory = (size_t)256 << 20, memory_for_strips = (size_t)1 << 19;
+static const size_t full_memory = (size_t)256 << 20, memory_for_strips = (size_t)1 << 19;
 
 struct NadirGpuCheck {
     NadirArena *arena;
@@ -32,14 +32,14 @@ typedef struct {
     GPtrArray *values; /* for each node, its outputs as floats */
     JsonNode *results;
     double seconds;
-} Answer;
+} Output;
 
-static void clear_answer(Answer *answer)
+static void clear_output(Output *computed)
 {
-    g_clear_pointer(&answer->values, g_ptr_array_unref);
-    g_clear_pointer(&answer->results, json_node_unref);
+    g_clear_pointer(&computed->values, g_ptr_array_unref);
+    g_clear_pointer(&computed->results, json_node_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, clear_answer)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, clear_output)
 
 /* A case on the scenes that it has taken. */
 typedef struct {
@@ -47,14 +47,14 @@ typedef struct {
     const NadirPlan *plan;
     const NadirImage *image;
     GPtrArray *nodes; /* those behind the image that run kernels, each after its inputs */
-} Work;
+} PlannedCase;
 
 static gboolean has_run(const NadirGpuComparison *comparison, const char *kernel)
 {
     return g_ptr_array_find_with_equal_func(comparison->kernels, kernel, g_str_equal, NULL);
 }
 
-static void note_kernel(const char *kernel, gpointer data)
+static void record_kernel(const char *kernel, gpointer data)
 {
     const NadirGpuCheck *check = data;
     if (!has_run(check->current, kernel))
@@ -64,8 +64,8 @@ static void note_kernel(const char *kernel, gpointer data)
 static NadirEngine *start_engine(NadirGpuCheck *check, const NadirDevice *device)
 {
     NadirEngineOptions options = {.thread_count = 1,
-                                  .memory = ample_memory,
-                                  .gpu_observer = {.notify = note_kernel, .data = check}};
+                                  .memory = full_memory,
+                                  .gpu_observer = {.notify = record_kernel, .data = check}};
     NadirEngine *engine = nadir_engine_new(&options);
     if (device != NULL)
         nadir_engine_use_device(engine, device);
@@ -81,7 +81,7 @@ NadirGpuCheck *nadir_gpu_check_new(const NadirDevice *device, GCancellable *canc
     check->comparisons = g_ptr_array_new();
 
     check->device = *device;
-    check->device.free_memory = ample_memory;
+    check->device.free_memory = full_memory;
     check->small_device = *device;
     check->small_device.free_memory = memory_for_strips;
     check->cpu = start_engine(check, NULL);
@@ -156,17 +156,17 @@ static GPtrArray *list_kernel_nodes(NadirArena *arena, const NadirImage *image)
     return nadir_arena_keep(arena, nodes, (GDestroyNotify)g_ptr_array_unref);
 }
 
-static gboolean plan_work(const NadirGpuCheck *check, NadirArena *arena, const char *scenes,
-                          Work *work, GError **error)
+static gboolean plan_case(const NadirGpuCheck *check, NadirArena *arena, const char *scenes,
+                          PlannedCase *planned, GError **error)
 {
-    work->plan = nadir_example_plan(arena, check->folder, work->source->steps, scenes, error);
-    if (work->plan == NULL)
+    planned->plan = nadir_example_plan(arena, check->folder, planned->source->steps, scenes, error);
+    if (planned->plan == NULL)
         return FALSE;
-    const NadirImage *image = work->plan->output;
-    if (work->source->derive != NULL)
-        image = work->source->derive(work->plan);
-    work->image = resolve_transfers(arena, image);
-    work->nodes = list_kernel_nodes(arena, work->image);
+    const NadirImage *image = planned->plan->output;
+    if (planned->source->derive != NULL)
+        image = planned->source->derive(planned->plan);
+    planned->image = resolve_transfers(arena, image);
+    planned->nodes = list_kernel_nodes(arena, planned->image);
     return TRUE;
 }
 
@@ -185,27 +185,28 @@ static gboolean is_output(const NadirImage *image, const NadirNode *node)
 
 /* A node on the way may hold anything where its first input has no data, and back ends do differ
  * there, since their NaNs have other signs. */
-static gboolean blank_gaps(NadirRun *run, const NadirNode *node, float *values, GError **error)
+static gboolean mask_input_gaps(NadirRun *run, const NadirNode *node, float *values, GError **error)
 {
     if (node->input_count == 0)
         return TRUE;
     const NadirNode *input = node->inputs->node;
     if (input->width != node->width || input->height != node->height)
         return TRUE;
-    g_autofree float *given =
+    g_autofree float *input_values =
         nadir_read_values(run, node->inputs, 1, nadir_node_bounds(node), error);
-    if (given == NULL)
+    if (input_values == NULL)
         return FALSE;
 
     size_t pixels = count_pixels(node);
     for (int output = 0; output < node->output_count; output++)
         for (size_t i = 0; i < pixels; i++)
-            if (isnan(given[i]))
+            if (isnan(input_values[i]))
                 values[output * pixels + i] = NAN;
     return TRUE;
 }
 
-static float *read_node(NadirRun *run, const Work *work, const NadirNode *node, GError **error)
+static float *read_node(NadirRun *run, const PlannedCase *planned, const NadirNode *node,
+                        GError **error)
 {
     g_autofree NadirSignal *outputs = g_new(NadirSignal, node->output_count);
     for (int i = 0; i < node->output_count; i++)
@@ -214,71 +215,71 @@ static float *read_node(NadirRun *run, const Work *work, const NadirNode *node, 
         nadir_read_values(run, outputs, node->output_count, nadir_node_bounds(node), error);
     if (values == NULL)
         return NULL;
-    if (!is_output(work->image, node) && !blank_gaps(run, node, values, error))
+    if (!is_output(planned->image, node) && !mask_input_gaps(run, node, values, error))
         return NULL;
     return g_steal_pointer(&values);
 }
 
-/* On failure the answer holds the nodes before the one that failed. */
-static gboolean compute(const NadirGpuCheck *check, NadirEngine *engine, const Work *work,
-                        Answer *answer, GError **error)
+/* On failure `computed` holds the nodes before the one that failed. */
+static gboolean compute(const NadirGpuCheck *check, NadirEngine *engine, const PlannedCase *planned,
+                        Output *computed, GError **error)
 {
-    clear_answer(answer);
+    clear_output(computed);
     nadir_engine_empty_caches(engine);
     g_auto(NadirRun) run = {.engine = engine, .cancellable = check->cancellable, .is_live = TRUE};
     gint64 start = g_get_monotonic_time();
-    answer->values = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < work->nodes->len; i++) {
-        float *values = read_node(&run, work, work->nodes->pdata[i], error);
+    computed->values = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < planned->nodes->len; i++) {
+        float *values = read_node(&run, planned, planned->nodes->pdata[i], error);
         if (values == NULL)
             return FALSE;
-        g_ptr_array_add(answer->values, values);
+        g_ptr_array_add(computed->values, values);
     }
 
-    if (work->source->measure != NULL)
-        answer->results = work->source->measure(work->plan, &run, error);
+    if (planned->source->measure != NULL)
+        computed->results = planned->source->measure(planned->plan, &run, error);
     else
-        answer->results = nadir_plan_results(work->plan, &run, error);
-    answer->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    return answer->results != NULL;
+        computed->results = nadir_plan_results(planned->plan, &run, error);
+    computed->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    return computed->results != NULL;
 }
 
-/* An error that is about the data, and not about the machine or the user's patience. */
-static gboolean is_refusal(const GError *error)
+/* An error that is about the data, and not about the machine or a cancellation. */
+static gboolean is_input_error(const GError *error)
 {
     return g_error_matches(error, NADIR_ERROR, NADIR_ERROR_SCENE) ||
            g_error_matches(error, NADIR_ERROR, NADIR_ERROR_USAGE);
 }
 
 /* Takes the first scenes that the case does not refuse. */
-static gboolean compute_on_cpu(const NadirGpuCheck *check, NadirArena *arena, Work *work,
-                               Answer *answer, GError **error)
+static gboolean compute_on_cpu(const NadirGpuCheck *check, NadirArena *arena, PlannedCase *planned,
+                               Output *computed, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    for (const char *const *scenes = work->source->scene_choices; *scenes != NULL; scenes++) {
+    for (const char *const *scenes = planned->source->scene_choices; *scenes != NULL; scenes++) {
         g_clear_error(&failure);
-        if (plan_work(check, arena, *scenes, work, &failure) &&
-            compute(check, check->cpu, work, answer, &failure))
+        if (plan_case(check, arena, *scenes, planned, &failure) &&
+            compute(check, check->cpu, planned, computed, &failure))
             return TRUE;
-        if (!is_refusal(failure))
+        if (!is_input_error(failure))
             break;
     }
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
 }
 
-/* A refusal of what the CPU took comes from wrong numbers, and leaves the answer incomplete. */
-static gboolean compute_on_gpu(const NadirGpuCheck *check, const Work *work, Answer *answer,
-                               GError **refusal, GError **error)
+/* A refusal of what the CPU took comes from wrong numbers, and leaves `computed` incomplete. */
+static gboolean compute_on_gpu(const NadirGpuCheck *check, const PlannedCase *planned,
+                               Output *computed, GError **refusal, GError **error)
 {
-    NadirEngine *engine = work->source->is_in_strips ? check->small_gpu : check->gpu;
+    NadirEngine *engine = planned->source->is_in_strips ? check->small_gpu : check->gpu;
     g_autoptr(GError) failure = NULL;
-    gboolean is_done = compute(check, engine, work, answer, &failure);
+    gboolean is_done = compute(check, engine, planned, computed, &failure);
     if (!nadir_engine_check_device(engine, error))
         return FALSE;
     if (is_done)
         return TRUE;
-    gboolean is_refused = is_refusal(failure);
+    gboolean is_refused = is_input_error(failure);
     g_propagate_error(is_refused ? refusal : error, g_steal_pointer(&failure));
     return is_refused;
 }
@@ -307,12 +308,12 @@ static char *compare_node(NadirGpuComparison *comparison, const NadirNode *node,
     return NULL;
 }
 
-static char *compare_answers(NadirGpuComparison *comparison, const Work *work,
-                             const Answer *expected, const Answer *found, const GError *refusal)
+static char *compare_outputs(NadirGpuComparison *comparison, const PlannedCase *planned,
+                             const Output *expected, const Output *found, const GError *refusal)
 {
     for (guint i = 0; i < found->values->len; i++) {
-        char *mismatch = compare_node(comparison, work->nodes->pdata[i], expected->values->pdata[i],
-                                      found->values->pdata[i]);
+        char *mismatch = compare_node(comparison, planned->nodes->pdata[i],
+                                      expected->values->pdata[i], found->values->pdata[i]);
         if (mismatch != NULL)
             return mismatch;
     }
@@ -335,23 +336,24 @@ const NadirGpuComparison *nadir_gpu_check_compare(NadirGpuCheck *check, int inde
     if (check->folder == NULL && !write_inputs(check, error))
         return NULL;
 
-    Work work = {.source = &g_array_index(check->cases, NadirGpuCase, index)};
+    PlannedCase planned = {.source = &g_array_index(check->cases, NadirGpuCase, index)};
     NadirGpuComparison *comparison = nadir_arena_alloc(check->arena, NadirGpuComparison, 1);
-    comparison->name = work.source->name;
+    comparison->name = planned.source->name;
     comparison->kernels =
         nadir_arena_keep(check->arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
     check->current = comparison;
 
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_auto(Answer) expected = {0}, found = {0};
+    g_auto(Output) expected = {0};
+    g_auto(Output) found = {0};
     g_autoptr(GError) refusal = NULL;
-    if (!compute_on_cpu(check, arena, &work, &expected, error) ||
-        !compute_on_gpu(check, &work, &found, &refusal, error)) {
+    if (!compute_on_cpu(check, arena, &planned, &expected, error) ||
+        !compute_on_gpu(check, &planned, &found, &refusal, error)) {
         g_prefix_error(error, "%s: ", comparison->name);
         return NULL;
     }
 
-    char *mismatch = compare_answers(comparison, &work, &expected, &found, refusal);
+    char *mismatch = compare_outputs(comparison, &planned, &expected, &found, refusal);
     comparison->mismatch = nadir_arena_keep(check->arena, mismatch, g_free);
     comparison->cpu_seconds = expected.seconds;
     comparison->gpu_seconds = found.seconds;

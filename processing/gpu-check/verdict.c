@@ -27,7 +27,8 @@ static char *make_path(const char *key)
 
 static Verdict load_verdict(const NadirDevice *device)
 {
-    g_autofree char *key = make_key(device), *path = make_path(key);
+    g_autofree char *key = make_key(device);
+    g_autofree char *path = make_path(key);
     g_autofree char *text = nadir_text_load(path, NULL);
     g_autoptr(JsonNode) root = text != NULL ? nadir_json_parse(text, path, NULL) : NULL;
     if (root == NULL || g_strcmp0(nadir_json_text(root, "key"), key) != 0)
@@ -44,7 +45,8 @@ static Verdict load_verdict(const NadirDevice *device)
 /* A verdict that cannot be stored only means another check. */
 static void store_verdict(const NadirDevice *device, Verdict verdict)
 {
-    g_autofree char *key = make_key(device), *path = make_path(key);
+    g_autofree char *key = make_key(device);
+    g_autofree char *path = make_path(key);
     g_autoptr(JsonObject) root = json_object_new();
     nadir_json_set_string(root, "key", key);
     nadir_json_set_string(root, "card", device->name);

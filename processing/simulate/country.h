@@ -13,7 +13,7 @@ typedef enum {
     NADIR_COVER_ROCK,
     NADIR_COVER_SNOW,
     NADIR_COVER_CLOUD,
-    NADIR_COVERS
+    NADIR_COVER_COUNT
 } NadirCover;
 
 typedef struct {
@@ -25,14 +25,15 @@ typedef struct {
 } NadirCountry;
 
 typedef struct {
-    float shares[NADIR_COVERS]; /* with a sum of 1 */
-    float light;                /* 1 on level ground in the sun */
-    float chill_kelvin;
+    float fractions[NADIR_COVER_COUNT]; /* with a sum of 1 */
+    float illumination;                 /* 1 on level ground in the sun */
+    float cooling_kelvin;
 } NadirGround;
 
 NadirCountry nadir_country_new(int width, int height, uint64_t seed, bool is_later);
 
-/* What nadir_country_ground needs to know about an area. Free it with g_free. */
+/* The noise fields that nadir_country_ground needs for an area, plane after plane. Free them with
+ * g_free. */
 float *nadir_country_fields(const NadirCountry *country, NadirRect area);
 
 /* `column` and `row` count from the area's corner, and are at least 1. */

@@ -28,7 +28,7 @@ typedef struct {
     NadirArena *arena;
     const char *folder;
     NadirScene *landsat;
-    const float *counts; /* of its bands, with NaN for no data */
+    const float *dns; /* the digital numbers of its bands, with NaN for no data */
 } Writer;
 
 static const char *path_of(const Writer *writer, const char *name)
@@ -64,10 +64,10 @@ static gboolean write_landsat(Writer *writer, GError **error)
     nadir_arena_keep(writer->arena, writer->landsat, (GDestroyNotify)nadir_scene_unref);
 
     const NadirImage *image = writer->landsat->image;
-    float *counts = nadir_read_values(writer->run, image->signals, image->band_count,
-                                      nadir_grid_bounds(&image->grid), error);
-    writer->counts = nadir_arena_keep(writer->arena, counts, g_free);
-    return counts != NULL;
+    float *dns = nadir_read_values(writer->run, image->signals, image->band_count,
+                                   nadir_grid_bounds(&image->grid), error);
+    writer->dns = nadir_arena_keep(writer->arena, dns, g_free);
+    return dns != NULL;
 }
 
 /* The steps make the export's image from the Landsat scene. */
@@ -83,7 +83,7 @@ static gboolean write_result(const Writer *writer, const char *name, const char 
 }
 
 /* The east is sharper and brighter, so that no fit between the two is exact. */
-static gboolean write_parts(Writer *writer, GError **error)
+static gboolean write_overlapping_parts(Writer *writer, GError **error)
 {
     static const NadirSampleType bytes = NADIR_UINT8;
     NadirExport west = {.image = writer->landsat->image, .area = {0, 0, 100, HEIGHT}};
@@ -113,26 +113,26 @@ struct Formula {
     int variant;
     gboolean is_complete; /* it has no value for no data */
 
-    gboolean is_unplaced;
+    gboolean lacks_georeferencing;
     int width, height;        /* 0 means the grid of the Landsat scene */
     double pixel_size, inset; /* in its pixels; the inset is that of the top left corner */
 
-    const float *counts;
+    const float *dns;
 };
 
-static float count_at(const Formula *formula, int band, int x, int y)
+static float dn_at(const Formula *formula, int band, int x, int y)
 {
-    return formula->counts[(band * HEIGHT + y) * WIDTH + x];
+    return formula->dns[(band * HEIGHT + y) * WIDTH + x];
 }
 
-static float shifted_count(const Formula *formula, int band, int x, int y)
+static float shifted_dn(const Formula *formula, int band, int x, int y)
 {
-    return count_at(formula, band, (x + 2) % WIDTH, (y + HEIGHT - 1) % HEIGHT);
+    return dn_at(formula, band, (x + 2) % WIDTH, (y + HEIGHT - 1) % HEIGHT);
 }
 
-static float pan_count(const Formula *formula, int band, int x, int y)
+static float pan_dn(const Formula *formula, int band, int x, int y)
 {
-    return count_at(formula, 2, (x + 1) / 2, (y + 1) / 2);
+    return dn_at(formula, 2, (x + 1) / 2, (y + 1) / 2);
 }
 
 static float noisy_date(const Formula *formula, int band, int x, int y)
@@ -140,10 +140,10 @@ static float noisy_date(const Formula *formula, int band, int x, int y)
     if (nadir_uniform_at(formula->variant, x, y) < 0.2F)
         return NAN;
     float noise = 9 * nadir_noise_at(10 * (formula->variant + 1) + band, x, y);
-    return 50 + 3 * (float)formula->variant + count_at(formula, band, x, y) / 2 + noise;
+    return 50 + 3 * (float)formula->variant + dn_at(formula, band, x, y) / 2 + noise;
 }
 
-static float hill_height(const Formula *formula, int band, int x, int y)
+static float hill_elevation(const Formula *formula, int band, int x, int y)
 {
     if (x >= 20 && x < 30 && y >= 40 && y < 43)
         return NAN;
@@ -155,27 +155,27 @@ static float random_flag(const Formula *formula, int band, int x, int y)
     return nadir_uniform_at(1, x, y) < 0.1F ? 1 : 0;
 }
 
-static float random_word(const Formula *formula, int band, int x, int y)
+static float random_qa_value(const Formula *formula, int band, int x, int y)
 {
     return floorf(30000 * nadir_uniform_at(2, x, y));
 }
 
 #define DATE(year, number)                                                                         \
     {                                                                                              \
-#year "-06-30.tif", noisy_date, NADIR_FLOAT32, .band_count = 4, .date = #year "-06-30",    \
-                                                       .variant = (number)                         \
+        .file = #year "-06-30.tif", .value = noisy_date, .type = NADIR_FLOAT32, .band_count = 4,   \
+        .date = #year "-06-30", .variant = (number)                                                \
     }
 
 static const Formula formulas[] = {
-    {"reference.tif", shifted_count, NADIR_UINT16, .band_count = NADIR_TM_BANDS},
-    {"raw.tif", count_at, NADIR_UINT8, .band_count = 2, .is_unplaced = TRUE},
+    {"reference.tif", shifted_dn, NADIR_UINT16, .band_count = NADIR_TM_BANDS},
+    {"raw.tif", dn_at, NADIR_UINT8, .band_count = 2, .lacks_georeferencing = TRUE},
     {"mask.tif", random_flag, NADIR_UINT8, .band_count = 1, .band_name = "mask",
      .is_complete = TRUE},
-    {"quality.tif", random_word, NADIR_UINT16, .band_count = 1, .band_name = "QA_PIXEL"},
-    {"pan.tif", pan_count, NADIR_UINT8, .band_count = 1, .band_name = "pan", .width = 2 * WIDTH - 1,
+    {"quality.tif", random_qa_value, NADIR_UINT16, .band_count = 1, .band_name = "QA_PIXEL"},
+    {"pan.tif", pan_dn, NADIR_UINT8, .band_count = 1, .band_name = "pan", .width = 2 * WIDTH - 1,
      .height = 2 * HEIGHT - 1, .pixel_size = 0.5, .inset = 0.25},
-    {"heights.tif", hill_height, NADIR_FLOAT32, .band_count = 1, .band_name = "height", .width = 90,
-     .height = 150, .pixel_size = 2, .inset = -5},
+    {"heights.tif", hill_elevation, NADIR_FLOAT32, .band_count = 1, .band_name = "height",
+     .width = 90, .height = 150, .pixel_size = 2, .inset = -5},
     DATE(2001, 0),
     DATE(2004, 1),
     DATE(2002, 2),
@@ -198,7 +198,7 @@ static gboolean read_formula(const NadirNode *node, const NadirPlane *outputs, G
 
 static NadirGrid grid_of(const Formula *formula, const NadirGrid *landsat)
 {
-    if (formula->is_unplaced)
+    if (formula->lacks_georeferencing)
         return (NadirGrid){.width = WIDTH, .height = HEIGHT};
     if (formula->width == 0)
         return *landsat;
@@ -220,7 +220,7 @@ static const NadirImage *make_image(const Writer *writer, Formula formula)
     NadirImage like = {.grid = grid_of(&formula, &landsat->grid),
                        .acquisition = nadir_acquisition_unknown()};
     like.acquisition.date = formula.date;
-    formula.counts = writer->counts;
+    formula.dns = writer->dns;
     NadirNode source = {.operation = &operation,
                         .encoding = NADIR_VALUES,
                         .output_count = formula.band_count,
@@ -353,7 +353,8 @@ static gboolean cut_hole(const Writer *writer, const char *stem, int width, GErr
 {
     const char *name = nadir_arena_printf(writer->arena, "%s.img", stem);
     const char *header_name = nadir_arena_printf(writer->arena, "%s.hdr", stem);
-    g_autofree char *bytes = NULL, *header = NULL;
+    g_autofree char *bytes = NULL;
+    g_autofree char *header = NULL;
     gsize size;
     if (!g_file_get_contents(path_of(writer, name), &bytes, &size, error) ||
         !g_file_get_contents(path_of(writer, header_name), &header, NULL, error))
@@ -400,9 +401,12 @@ static gboolean write_libraries(Writer *writer, GError **error)
 
 gboolean nadir_write_example_inputs(NadirRun *run, const char *folder, GError **error)
 {
-    static gboolean (*const stages[])(Writer *, GError **) = {
-        write_landsat, write_parts,  write_cloud_masks, write_formulas, write_rpc,
-        write_fields,  write_kernel, write_cubes,       write_libraries};
+    static gboolean (*const stages[])(Writer *,
+                                      GError **) = {write_landsat,     write_overlapping_parts,
+                                                    write_cloud_masks, write_formulas,
+                                                    write_rpc,         write_fields,
+                                                    write_kernel,      write_cubes,
+                                                    write_libraries};
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Writer writer = {.run = run, .arena = arena, .folder = folder};
     for (guint i = 0; i < G_N_ELEMENTS(stages); i++)

@@ -18,7 +18,7 @@ const NadirSimulatedBand nadir_simulated_bands[NADIR_TM_BANDS] = {
 };
 
 /* Invented top-of-atmosphere reflectances, with kelvin for the thermal band. */
-static const float spectra[NADIR_COVERS][NADIR_TM_BANDS] = {
+static const float spectra[NADIR_COVER_COUNT][NADIR_TM_BANDS] = {
     [NADIR_COVER_DEEP_WATER] = {0.098F, 0.076F, 0.040F, 0.020F, 0.008F, 289, 0.004F},
     [NADIR_COVER_SHALLOWS] = {0.118F, 0.112F, 0.058F, 0.030F, 0.010F, 291, 0.005F},
     [NADIR_COVER_FOREST] = {0.076F, 0.086F, 0.047F, 0.330F, 0.130F, 294, 0.050F},
@@ -33,11 +33,13 @@ static const NadirClass truth_classes[] = {
     {1, "water", 0x2361c4, FALSE}, {2, "vegetation", 0x469c45, FALSE}, {3, "soil", 0xc4904f, FALSE},
     {4, "snow", 0x7fe6f2, FALSE},  {5, "cloud", 0xf4f4f4, FALSE},
 };
-static const NadirLegend truth_legend = {truth_classes, G_N_ELEMENTS(truth_classes)};
-static const int class_of_cover[NADIR_COVERS] = {0, 0, 1, 1, 2, 2, 3, 4};
+static const NadirLegend truth_legend = {.classes = truth_classes,
+                                         .count = G_N_ELEMENTS(truth_classes)};
+static const int class_of_cover[NADIR_COVER_COUNT] = {0, 0, 1, 1, 2, 2, 3, 4};
 
-/* Light that the air scatters back, which slopes and shadows do not dim. */
-static const float haze[NADIR_TM_BANDS] = {0.060F, 0.034F, 0.020F, 0.008F, 0.002F, 0, 0.001F};
+/* The path radiance as a reflectance, which slopes and shadows do not dim. */
+static const float path_reflectance[NADIR_TM_BANDS] = {0.060F, 0.034F, 0.020F, 0.008F,
+                                                       0.002F, 0,      0.001F};
 
 /* What is being made for one block and its margin. */
 typedef struct {
@@ -48,59 +50,85 @@ typedef struct {
 } Patch;
 
 /* The imaged ground is a leaning strip, with fill on both sides as in a real product. */
-static gboolean is_imaged(const NadirNode *node, int x, int y)
+static gboolean is_in_swath(const NadirNode *node, int x, int y)
 {
-    gint64 lean = node->width / 12;
-    gint64 left = lean * (node->height - 1 - y) / node->height;
-    return x >= left && x < node->width - lean + left;
+    gint64 skew = node->width / 12;
+    gint64 left = skew * (node->height - 1 - y) / node->height;
+    return x >= left && x < node->width - skew + left;
 }
 
 /* Mixes the covers of one pixel into every band, and gives the code of the main class. */
 static int mix_pixel(const Patch *patch, size_t at, const NadirGround *ground)
 {
-    float class_shares[G_N_ELEMENTS(truth_classes)] = {0}, values[NADIR_TM_BANDS] = {0};
-    for (int cover = 0; cover < NADIR_COVERS; cover++) {
-        class_shares[class_of_cover[cover]] += ground->shares[cover];
+    float class_fractions[G_N_ELEMENTS(truth_classes)] = {0}, values[NADIR_TM_BANDS] = {0};
+    for (int cover = 0; cover < NADIR_COVER_COUNT; cover++) {
+        class_fractions[class_of_cover[cover]] += ground->fractions[cover];
         for (int band = 0; band < NADIR_TM_BANDS; band++)
-            values[band] += ground->shares[cover] * spectra[cover][band];
+            values[band] += ground->fractions[cover] * spectra[cover][band];
     }
-    for (int band = 0; band < NADIR_TM_BANDS; band++)
-        patch->bands[band * patch->pixels + at] =
-            band == THERMAL ? values[band] - ground->chill_kelvin
-                            : haze[band] + (values[band] - haze[band]) * ground->light;
+    for (int band = 0; band < NADIR_TM_BANDS; band++) {
+        float *value = &patch->bands[band * patch->pixels + at];
+        if (band == THERMAL)
+            *value = values[band] - ground->cooling_kelvin;
+        else
+            *value = path_reflectance[band] +
+                     (values[band] - path_reflectance[band]) * ground->illumination;
+    }
 
-    int main = 0;
+    int dominant = 0;
     for (int i = 1; i < truth_legend.count; i++)
-        main = class_shares[i] > class_shares[main] ? i : main;
-    return truth_classes[main].code;
+        if (class_fractions[i] > class_fractions[dominant])
+            dominant = i;
+    return truth_classes[dominant].code;
+}
+
+/* Planck's law, with the constants K1 and K2 of Landsat 5 TM. */
+static float planck_radiance(float kelvin)
+{
+    const float k1 = 607.76F;
+    const float k2 = 1260.56F;
+    return k1 / (expf(k2 / kelvin) - 1);
 }
 
 /* Blurs and shifts a band by one 3 × 3 filter, then adds noise and rounds to counts. */
-static void observe(const Patch *patch, int band, const NadirPlane *output)
+static void simulate_sensor(const Patch *patch, int band, const NadirPlane *output)
 {
     const NadirSimulatedBand *sensor = &nadir_simulated_bands[band];
-    const float across[3] = {0.14F + sensor->shift_x / 2, 0.72F, 0.14F - sensor->shift_x / 2};
-    const float down[3] = {0.14F + sensor->shift_y / 2, 0.72F, 0.14F - sensor->shift_y / 2};
+    const float x_weights[3] = {0.14F + sensor->shift_x / 2, 0.72F, 0.14F - sensor->shift_x / 2};
+    const float y_weights[3] = {0.14F + sensor->shift_y / 2, 0.72F, 0.14F - sensor->shift_y / 2};
     float to_radiance =
         (float)(sensor->solar_irradiance * sin(NADIR_SIMULATED_SUN_ELEVATION * G_PI / 180) /
                 (G_PI * pow(NADIR_SIMULATED_SUN_DISTANCE, 2)));
-    float to_counts = (float)(254 / (sensor->radiance_maximum - sensor->radiance_minimum));
+    float to_dn = (float)(254 / (sensor->radiance_maximum - sensor->radiance_minimum));
     guint64 seed = nadir_hash(~patch->seed, band);
-    ptrdiff_t pitch = patch->area.width;
+    ptrdiff_t stride = patch->area.width;
 
     for (int y = output->area.y; y < nadir_rect_bottom(output->area); y++) {
         const float *row =
-            patch->bands + band * patch->pixels + (y - patch->area.y) * pitch + MARGIN;
+            patch->bands + band * patch->pixels + (y - patch->area.y) * stride + MARGIN;
         guint8 *counts = nadir_plane_at(output, output->area.x, y);
         for (int i = 0; i < output->area.width; i++) {
             float value = 0;
             for (int j = 0; j < 9; j++)
-                value += down[j / 3] * across[j % 3] * row[(j / 3 - 1) * pitch + i + j % 3 - 1];
-            float radiance =
-                band == THERMAL ? 607.76F / (expf(1260.56F / value) - 1) : value * to_radiance;
-            float count = 1 + (radiance - (float)sensor->radiance_minimum) * to_counts +
+                value +=
+                    y_weights[j / 3] * x_weights[j % 3] * row[(j / 3 - 1) * stride + i + j % 3 - 1];
+            float radiance = band == THERMAL ? planck_radiance(value) : value * to_radiance;
+            float count = 1 + (radiance - (float)sensor->radiance_minimum) * to_dn +
                           0.6F * nadir_noise_at(seed, output->area.x + i, y);
             counts[i] = (guint8)nadir_clamp(count + 0.5F, 1, 255);
+        }
+    }
+}
+
+static void fill_outside_swath(const NadirNode *node, const NadirPlane *outputs)
+{
+    NadirRect block = outputs->area;
+    for (int y = block.y; y < nadir_rect_bottom(block); y++) {
+        for (int x = block.x; x < nadir_rect_right(block); x++) {
+            if (is_in_swath(node, x, y))
+                continue;
+            for (int band = 0; band < node->output_count; band++)
+                *(guint8 *)nadir_plane_at(&outputs[band], x, y) = 0;
         }
     }
 }
@@ -109,7 +137,8 @@ static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GEr
 {
     NadirRect block = outputs->area;
     const NadirCountry *country = node->settings;
-    Patch patch = {country->seed + country->is_later, .area = nadir_rect_grow(block, MARGIN)};
+    Patch patch = {.seed = country->seed + country->is_later,
+                   .area = nadir_rect_grow(block, MARGIN)};
     patch.pixels = (size_t)patch.area.width * patch.area.height;
     g_autofree float *planes = g_new0(float, patch.pixels *NADIR_TM_BANDS);
     g_autofree float *fields = nadir_country_fields(country, patch.area);
@@ -126,12 +155,9 @@ static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GEr
         }
     }
     for (int band = 0; band < NADIR_TM_BANDS; band++)
-        observe(&patch, band, &outputs[band]);
+        simulate_sensor(&patch, band, &outputs[band]);
 
-    for (int y = block.y; y < nadir_rect_bottom(block); y++)
-        for (int x = block.x; x < nadir_rect_right(block); x++)
-            for (int band = 0; !is_imaged(node, x, y) && band <= NADIR_TM_BANDS; band++)
-                *(guint8 *)nadir_plane_at(&outputs[band], x, y) = 0;
+    fill_outside_swath(node, outputs);
     return TRUE;
 }
 
@@ -140,29 +166,32 @@ const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, 
 {
     static const NadirOperation operation = {.name = "landscape", .read = make_block};
     NadirCountry country = nadir_country_new(width, height, seed, is_later);
-    const NadirNode *node = nadir_node_new(arena, &(NadirNode){.operation = &operation,
-                                                               NADIR_SETTINGS(country),
-                                                               .encoding = {NADIR_UINT8, TRUE, 0},
-                                                               .output_count = NADIR_TM_BANDS + 1,
-                                                               .width = width,
-                                                               .height = height});
+    const NadirNode *node = nadir_node_new(
+        arena, &(NadirNode){.operation = &operation,
+                            NADIR_SETTINGS(country),
+                            .encoding = {.type = NADIR_UINT8, .has_fill = TRUE, .fill = 0},
+                            .output_count = NADIR_TM_BANDS + 1,
+                            .width = width,
+                            .height = height});
 
     /* In the open South Pacific, where nobody can take it for a real place. */
-    NadirImage like = {.grid = {width,
-                                height,
-                                TRUE,
-                                {400000, 30, 0, 5600000, 0, -30},
+    NadirImage like = {.grid = {.width = width,
+                                .height = height,
+                                .has_transform = TRUE,
+                                .transform = {400000, 30, 0, 5600000, 0, -30},
                                 .projection = nadir_projection_from_common_code(arena, 32710)},
                        .acquisition = nadir_acquisition_unknown()};
     like.acquisition.is_simulated = TRUE;
     NadirImage *image = nadir_image_new(arena, &like, node->output_count);
     for (int i = 0; i < image->band_count; i++) {
-        gboolean is_truth = i == NADIR_TM_BANDS;
-        image->bands[i] =
-            nadir_band_derived(is_truth ? "truth" : nadir_arena_printf(arena, "B%d", i + 1),
-                               is_truth ? NADIR_QUANTITY_CLASSES : NADIR_QUANTITY_COUNTS);
+        if (i == NADIR_TM_BANDS) {
+            image->bands[i] = nadir_band_derived("truth", NADIR_QUANTITY_CLASSES);
+            image->bands[i].legend = &truth_legend;
+        } else {
+            image->bands[i] =
+                nadir_band_derived(nadir_arena_printf(arena, "B%d", i + 1), NADIR_QUANTITY_COUNTS);
+        }
         image->bands[i].nodata = 0;
-        image->bands[i].legend = is_truth ? &truth_legend : NULL;
         image->signals[i] = nadir_node_output(node, i);
     }
     return image;

@@ -26,23 +26,23 @@ typedef struct {
 
 /* Raises a field around the middle of the material's own cell of a grid, so that it is pure there.
  */
-static void add_outcrop(const NadirNode *node, int material, NadirRect area, float *field)
+static void add_pure_patch(const NadirNode *node, int material, NadirRect area, float *field)
 {
     const Settings *settings = node->settings;
     int count = settings->material_count;
     int columns = (int)ceil(sqrt((double)count * node->width / node->height));
     columns = CLAMP(columns, 1, MIN(count, node->width));
-    int width = node->width / columns,
-        height = MAX(node->height / nadir_divide_up(count, columns), 1);
+    int width = node->width / columns;
+    int height = MAX(node->height / nadir_divide_up(count, columns), 1);
     int x = material % columns * width +
             (int)((0.25F + nadir_uniform_at(settings->seed, material, -1) / 2) * (float)width);
     int y = material / columns * height +
             (int)((0.25F + nadir_uniform_at(settings->seed, material, -2) / 2) * (float)height);
     int radius = MIN(MIN(width, height) / 4, 16) + 1;
 
-    NadirRect reach = nadir_rect_intersect(area, nadir_rect_grow((NadirRect){x, y, 1, 1}, radius));
-    for (int row = reach.y; row < nadir_rect_bottom(reach); row++) {
-        for (int column = reach.x; column < nadir_rect_right(reach); column++) {
+    NadirRect patch = nadir_rect_intersect(area, nadir_rect_grow((NadirRect){x, y, 1, 1}, radius));
+    for (int row = patch.y; row < nadir_rect_bottom(patch); row++) {
+        for (int column = patch.x; column < nadir_rect_right(patch); column++) {
             float nearness =
                 MAX(1 - hypotf((float)(column - x), (float)(row - y)) / (float)radius, 0);
             field[(row - area.y) * area.width + column - area.x] +=
@@ -55,16 +55,19 @@ static void add_outcrop(const NadirNode *node, int material, NadirRect area, flo
 static float *make_abundances(const NadirNode *node, NadirRect area)
 {
     const Settings *settings = node->settings;
-    size_t pixels = (size_t)area.width * area.height, end = pixels * settings->material_count;
+    size_t pixels = (size_t)area.width * area.height;
+    size_t end = pixels * settings->material_count;
     float *planes = g_new0(float, end);
     for (int i = 0; i < settings->material_count; i++) {
-        NadirFractal fractal = {nadir_hash(settings->seed, i),
-                                MIN(MAX(node->width, node->height) / 4, 200), 0.55F};
+        NadirFractal fractal = {.seed = nadir_hash(settings->seed, i),
+                                .size = MIN(MAX(node->width, node->height) / 4, 200),
+                                .roughness = 0.55F};
         nadir_fractal_fill(fractal, area, planes + i * pixels);
-        add_outcrop(node, i, area, planes + i * pixels);
+        add_pure_patch(node, i, area, planes + i * pixels);
     }
     for (size_t pixel = 0; pixel < pixels; pixel++) {
-        float highest = -INFINITY, sum = 0;
+        float highest = -INFINITY;
+        float sum = 0;
         for (size_t at = pixel; at < end; at += pixels)
             highest = MAX(highest, planes[at]);
         for (size_t at = pixel; at < end; at += pixels) {
@@ -89,12 +92,14 @@ static gboolean read_abundances(const NadirNode *node, const NadirPlane *outputs
     return TRUE;
 }
 
-static void store(const NadirPlane *plane, int y, const float *values)
+static void store_row(const NadirPlane *plane, int y, const float *values)
 {
     void *row = nadir_plane_at(plane, plane->area.x, y);
-    if (plane->encoding.type == NADIR_FLOAT32)
+    if (plane->encoding.type == NADIR_FLOAT32) {
         memcpy(row, values, sizeof *values * plane->area.width);
-    for (int x = 0; plane->encoding.type == NADIR_INT16 && x < plane->area.width; x++)
+        return;
+    }
+    for (int x = 0; x < plane->area.width; x++)
         ((int16_t *)row)[x] =
             (int16_t)rintf(nadir_clamp(values[x] * NADIR_CUBE_SCALE_FACTOR, INT16_MIN, INT16_MAX));
 }
@@ -111,26 +116,26 @@ static gboolean read_cube(const NadirNode *node, const NadirPlane *outputs, GErr
             for (int x = 0; x < area.width; x++)
                 values[x] = settings->noise * nadir_noise_at(seed, area.x + x, area.y + y);
             for (int i = 0; i < settings->material_count; i++) {
-                const float *shares = planes + ((size_t)i * area.height + y) * area.width;
+                const float *fractions = planes + ((size_t)i * area.height + y) * area.width;
                 float reflectance = settings->spectra[i * node->output_count + band];
                 for (int x = 0; x < area.width; x++)
-                    values[x] += shares[x] * reflectance;
+                    values[x] += fractions[x] * reflectance;
             }
-            store(&outputs[band], area.y + y, values);
+            store_row(&outputs[band], area.y + y, values);
         }
     }
     return TRUE;
 }
 
-/* A slow continuum with a few absorptions. `place` runs from 0 to 1 over the wavelengths. */
-static float invent_reflectance(guint64 seed, float place)
+/* A slow continuum with a few absorptions. `position` runs from 0 to 1 over the wavelengths. */
+static float synthetic_reflectance(guint64 seed, float position)
 {
     float value = 0.25F + 0.35F * nadir_uniform_at(seed, 0, 0);
     for (int i = 1; i <= WAVES; i++)
         value *= 1 + 0.25F / (float)i *
-                         cosf(3.5F * (float)i * place + 6.3F * nadir_uniform_at(seed, i, 1));
+                         cosf(3.5F * (float)i * position + 6.3F * nadir_uniform_at(seed, i, 1));
     for (int i = 0; i < ABSORPTIONS; i++) {
-        float distance = (place - nadir_uniform_at(seed, i, 2)) /
+        float distance = (position - nadir_uniform_at(seed, i, 2)) /
                          (0.008F + 0.03F * nadir_uniform_at(seed, i, 3));
         value *= 1 - (0.15F + 0.4F * nadir_uniform_at(seed, i, 4)) * expf(-distance * distance);
     }
@@ -141,8 +146,10 @@ static float invent_reflectance(guint64 seed, float place)
 static gboolean take_spectra(const NadirLibrary *library, const NadirImage *cube,
                              Settings *settings, const char **names, GError **error)
 {
-    int bands = cube->band_count, whole_count = 0;
-    g_autofree int *indices = g_new(int, bands), *whole = g_new(int, library->count);
+    int bands = cube->band_count;
+    int complete_count = 0;
+    g_autofree int *indices = g_new(int, bands);
+    g_autofree int *complete = g_new(int, library->count);
     for (int band = 0; band < bands; band++)
         indices[band] = band;
     g_autofree float *values = nadir_library_resample(library, cube, indices, bands);
@@ -150,18 +157,20 @@ static gboolean take_spectra(const NadirLibrary *library, const NadirImage *cube
         float sum = 0;
         for (int band = 0; band < bands; band++)
             sum += values[(size_t)i * bands + band];
-        if (!isnan(sum))
-            whole[whole_count++] = i;
+        if (!isnan(sum)) {
+            complete[complete_count] = i;
+            complete_count++;
+        }
     }
-    if (whole_count < settings->material_count)
+    if (complete_count < settings->material_count)
         return nadir_fail(
             error, NADIR_ERROR_SCENE,
             _("%d materials were asked for, but only %d of the library's spectra cover "
               "%d–%d nm without a gap."),
-            settings->material_count, whole_count, FIRST_NM, LAST_NM);
+            settings->material_count, complete_count, FIRST_NM, LAST_NM);
 
     for (int i = 0; i < settings->material_count; i++) {
-        int index = whole[(size_t)i * whole_count / settings->material_count];
+        int index = complete[(size_t)i * complete_count / settings->material_count];
         names[i] = library->spectra[index].name;
         memcpy(&settings->spectra[(size_t)i * bands], values + (size_t)index * bands,
                sizeof(float) * bands);
@@ -171,8 +180,9 @@ static gboolean take_spectra(const NadirLibrary *library, const NadirImage *cube
 
 static NadirImage *describe_cube(NadirArena *arena, const NadirCubeSimulation *simulation)
 {
-    NadirImage like = {.grid = {simulation->scene.width, simulation->scene.height},
-                       .acquisition = nadir_acquisition_unknown()};
+    NadirImage like = {
+        .grid = {.width = simulation->scene.width, .height = simulation->scene.height},
+        .acquisition = nadir_acquisition_unknown()};
     like.acquisition.is_simulated = TRUE;
     NadirImage *cube = nadir_image_new(arena, &like, simulation->band_count);
     double step = (double)(LAST_NM - FIRST_NM) / MAX(cube->band_count - 1, 1);
@@ -206,17 +216,19 @@ const NadirMaterials *nadir_materials_new(NadirArena *arena, const NadirCubeSimu
 {
     static const NadirOperation mixing = {.name = "simulated-cube", .read = read_cube};
     static const NadirOperation truth = {.name = "simulated-abundances", .read = read_abundances};
-    int count = simulation->material_count, bands = simulation->band_count;
+    int count = simulation->material_count;
+    int bands = simulation->band_count;
     size_t size = sizeof(Settings) + sizeof(float) * count * bands;
     Settings *settings = nadir_arena_keep(arena, g_malloc(size), g_free);
-    *settings = (Settings){simulation->scene.seed, count, (float)simulation->noise};
+    *settings = (Settings){
+        .seed = simulation->scene.seed, .material_count = count, .noise = (float)simulation->noise};
 
     NadirImage *cube = describe_cube(arena, simulation);
     g_autofree const char **names = g_new(const char *, count);
     for (int i = 0; i < count; i++) {
         names[i] = nadir_arena_printf(arena, "material_%d", i + 1);
         for (int band = 0; band < bands; band++)
-            settings->spectra[i * bands + band] = invent_reflectance(
+            settings->spectra[i * bands + band] = synthetic_reflectance(
                 nadir_hash(nadir_hash(settings->seed, i), 0), (float)band / (float)bands);
     }
     if (simulation->library != NULL &&
@@ -226,12 +238,14 @@ const NadirMaterials *nadir_materials_new(NadirArena *arena, const NadirCubeSimu
     NadirImage *abundances = nadir_image_new(arena, cube, count);
     for (int i = 0; i < count; i++)
         abundances->bands[i] = nadir_band_derived(names[i], NADIR_QUANTITY_UNKNOWN);
-    NadirNode node = {&truth, .settings = settings, .settings_size = size,
-                      .encoding = NADIR_VALUES};
+    NadirNode node = {
+        .operation = &truth, .settings = settings, .settings_size = size, .encoding = NADIR_VALUES};
     connect_source(arena, abundances, node);
     node.operation = &mixing;
     node.encoding.type = simulation->has_floats ? NADIR_FLOAT32 : NADIR_INT16;
     connect_source(arena, cube, node);
-    return nadir_arena_copy(arena, &(NadirMaterials){cube, abundances, settings->spectra},
-                            sizeof(NadirMaterials));
+    return nadir_arena_copy(
+        arena,
+        &(NadirMaterials){.cube = cube, .abundances = abundances, .spectra = settings->spectra},
+        sizeof(NadirMaterials));
 }

@@ -6,7 +6,8 @@
 
 enum {
     FINEST_CELL = 3,
-    ORIGIN = 1 << 12, /* keeps the margins of an area at positive positions */
+    ORIGIN = 1 << 12,         /* keeps the margins of an area at positive positions */
+    ROTATED_ORIGIN = 1 << 21, /* does the same on a rotated lattice */
 };
 
 static uint64_t hash_at(uint64_t seed, int x, int y)
@@ -24,7 +25,7 @@ static float lattice_value(uint64_t seed, int x, int y)
     return 2 * nadir_uniform_at(seed, x, y) - 1;
 }
 
-static float ease(int position, int cell)
+static float smoothstep(int position, int cell)
 {
     float t = (float)(position % cell) / (float)cell;
     return t * t * (3 - 2 * t);
@@ -35,9 +36,10 @@ static void fill_lattice_row(uint64_t seed, int cell, NadirRect area, int row, f
 {
     for (int x = 0; x < area.width;) {
         int column = (area.x + x) / cell;
-        float left = lattice_value(seed, column, row), right = lattice_value(seed, column + 1, row);
+        float left = lattice_value(seed, column, row);
+        float right = lattice_value(seed, column + 1, row);
         for (; x < area.width && area.x + x < (column + 1) * cell; x++)
-            values[x] = left + (right - left) * ease(area.x + x, cell);
+            values[x] = left + (right - left) * smoothstep(area.x + x, cell);
     }
 }
 
@@ -53,7 +55,7 @@ static void add_octave(uint64_t seed, int cell, float amplitude, NadirRect area,
             fill_lattice_row(seed, cell, area, y / cell, above);
             fill_lattice_row(seed, cell, area, y / cell + 1, below);
         }
-        float weight = ease(y, cell);
+        float weight = smoothstep(y, cell);
         for (int x = 0; x < area.width; x++)
             values[x] += amplitude * (above[x] + (below[x] - above[x]) * weight);
     }
@@ -63,26 +65,33 @@ static void add_octave(uint64_t seed, int cell, float amplitude, NadirRect area,
 static void add_ridges(uint64_t seed, int cell, float amplitude, NadirRect area, float *values)
 {
     double angle = nadir_uniform_at(seed, 0, 0) * G_PI;
-    double cosine = cos(angle) / cell, sine = sin(angle) / cell;
+    double cosine = cos(angle) / cell;
+    double sine = sin(angle) / cell;
     float corners[4] = {0};
-    int column = -1, row = -1;
+    int column = -1;
+    int row = -1;
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
         for (int x = area.x; x < nadir_rect_right(area); x++) {
-            double u = x * cosine + y * sine + (1 << 21), v = y * cosine - x * sine + (1 << 21);
+            double u = x * cosine + y * sine + ROTATED_ORIGIN;
+            double v = y * cosine - x * sine + ROTATED_ORIGIN;
             if ((int)u != column || (int)v != row) {
                 column = (int)u;
                 row = (int)v;
                 for (int i = 0; i < 4; i++)
                     corners[i] = lattice_value(seed, column + i % 2, row + i / 2);
             }
-            float across = (float)(u - column), down = (float)(v - row);
-            float above = corners[0] + (corners[1] - corners[0]) * across;
-            float below = corners[2] + (corners[3] - corners[2]) * across;
-            *values++ += amplitude * (0.7F - 2 * fabsf(above + (below - above) * down));
+            float x_fraction = (float)(u - column);
+            float y_fraction = (float)(v - row);
+            float above = corners[0] + (corners[1] - corners[0]) * x_fraction;
+            float below = corners[2] + (corners[3] - corners[2]) * x_fraction;
+            *values += amplitude * (0.7F - 2 * fabsf(above + (below - above) * y_fraction));
+            values++;
         }
     }
 }
 
+/* Fractal value noise. The cells shrink by 2.1 and not by 2, so that the lattices do not line up.
+ */
 void nadir_fractal_fill(NadirFractal fractal, NadirRect area, float *values)
 {
     memset(values, 0, sizeof(float) * area.width * area.height);
@@ -100,7 +109,7 @@ void nadir_fractal_fill(NadirFractal fractal, NadirRect area, float *values)
 
 float nadir_noise_at(uint64_t seed, int x, int y)
 {
-    /* The sum of four uniform numbers. */
+    /* The sum of four uniform 16-bit numbers (Irwin-Hall), less its mean and over its deviation. */
     uint64_t bits = hash_at(seed, x, y);
     int sum =
         (int)((bits & 0xffff) + ((bits >> 16) & 0xffff) + ((bits >> 32) & 0xffff) + (bits >> 48));

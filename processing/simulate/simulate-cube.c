@@ -8,20 +8,26 @@
 #include "source/formats/scene.h"
 #include "source/products/scene-open.h"
 
+enum {
+    NUMBERS_PER_LINE = 10,
+    ENVI_TYPE_INT16 = 2,
+    ENVI_TYPE_FLOAT32 = 4,
+};
+
+/* Lists the member of NadirBand at `offset`, which must be a double, for every band. */
 static void append_list(GString *header, const char *key, const NadirImage *image, size_t offset)
 {
     g_string_append_printf(header, "%s = {", key);
-    for (int i = 0; i < image->band_count; i++)
-        g_string_append_printf(
-            header, "%s %s",
-            i == 0        ? ""
-            : i % 10 == 0 ? ",\n"
-                          : ",",
-            nadir_number_text(G_STRUCT_MEMBER(double, &image->bands[i], offset)).text);
+    for (int i = 0; i < image->band_count; i++) {
+        if (i > 0)
+            g_string_append(header, i % NUMBERS_PER_LINE == 0 ? ",\n" : ",");
+        double value = G_STRUCT_MEMBER(double, &image->bands[i], offset);
+        g_string_append_printf(header, " %s", nadir_number_text(value).text);
+    }
     g_string_append(header, "}\n");
 }
 
-static char *describe(const NadirImage *image)
+static char *make_envi_header(const NadirImage *image)
 {
     gboolean has_floats = image->signals->node->encoding.type == NADIR_FLOAT32;
     GString *header = g_string_new(NULL);
@@ -30,8 +36,8 @@ static char *describe(const NadirImage *image)
         "ENVI\ndescription = {Simulated by Nadir. This is not a real scene.}\n"
         "samples = %d\nlines = %d\nbands = %d\nheader offset = 0\n"
         "file type = ENVI Standard\ndata type = %d\ninterleave = bsq\nbyte order = %d\n",
-        image->grid.width, image->grid.height, image->band_count, has_floats ? 4 : 2,
-        G_BYTE_ORDER == G_BIG_ENDIAN);
+        image->grid.width, image->grid.height, image->band_count,
+        has_floats ? ENVI_TYPE_FLOAT32 : ENVI_TYPE_INT16, G_BYTE_ORDER == G_BIG_ENDIAN);
     if (!has_floats)
         g_string_append_printf(header, "reflectance scale factor = %d\n", NADIR_CUBE_SCALE_FACTOR);
     if (image->bands->wavelength_nm > 0) {
@@ -50,18 +56,18 @@ static char *describe(const NadirImage *image)
 typedef struct {
     const NadirImage *image;
     const NadirStagedFile *file;
-} Writing;
+} EnviWriter;
 
 static gboolean write_tile(int index, const NadirPlane *planes, gpointer data, GError **error)
 {
-    const Writing *writing = data;
-    NadirGrid grid = writing->image->grid;
+    const EnviWriter *writer = data;
+    NadirGrid grid = writer->image->grid;
     NadirRect area = planes->area;
     gint64 size = nadir_sample_size(planes->encoding.type);
-    for (gint64 band = 0; band < writing->image->band_count; band++)
+    for (gint64 band = 0; band < writer->image->band_count; band++)
         for (int y = area.y; y < nadir_rect_bottom(area); y++)
             if (!nadir_staged_file_write(
-                    writing->file, ((band * grid.height + y) * grid.width + area.x) * size,
+                    writer->file, ((band * grid.height + y) * grid.width + area.x) * size,
                     nadir_plane_at(&planes[band], area.x, y), area.width * size, error))
                 return FALSE;
     return TRUE;
@@ -80,9 +86,13 @@ static gboolean write_envi(NadirRun *run, const NadirImage *image, const char *p
     for (int i = 0; i < count; i++)
         tiles[i] = nadir_rect_cell(bounds, source->block_width, source->block_height, i);
 
-    NadirSweep sweep = {image->signals, image->band_count,       tiles,
-                        count,          .take_tile = write_tile, .data = &(Writing){image, file}};
-    g_autofree char *header = describe(image);
+    NadirSweep sweep = {.signals = image->signals,
+                        .signal_count = image->band_count,
+                        .tiles = tiles,
+                        .tile_count = count,
+                        .take_tile = write_tile,
+                        .data = &(EnviWriter){.image = image, .file = file}};
+    g_autofree char *header = make_envi_header(image);
     return nadir_sweep(run, &sweep, error) && nadir_staged_file_commit(file, error) &&
            g_file_set_contents(header_path, header, -1, error);
 }
@@ -137,8 +147,9 @@ static gboolean check_replaceable(const char *stem, const char *extension, GErro
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return TRUE;
     g_autoptr(NadirScene) scene = nadir_scene_open_file(path, NULL);
-    return (scene != NULL && scene->image->acquisition.is_simulated) ||
-           nadir_fail_file(error, path,
+    if ((scene != NULL && scene->image->acquisition.is_simulated))
+        return TRUE;
+    return nadir_fail_file(error, path,
                            _("It exists and is no simulation, so it is not replaced."));
 }
 

@@ -17,12 +17,12 @@ static void add_number(GString *mtl, const char *key, int band, double value)
     g_string_append_printf(mtl, " = %s\n", nadir_number_text(round(value * 1e6) / 1e6).text);
 }
 
-static void start_group(GString *mtl, const char *before, const char *name)
+static void start_group(GString *mtl, const char *previous, const char *name)
 {
-    g_string_append_printf(mtl, "  END_GROUP = %s\n  GROUP = %s\n", before, name);
+    g_string_append_printf(mtl, "  END_GROUP = %s\n  GROUP = %s\n", previous, name);
 }
 
-static char *describe(NadirSimulation simulation)
+static char *make_mtl(NadirSimulation simulation)
 {
     const NadirSimulatedBand *bands = nadir_simulated_bands;
     GString *mtl = g_string_new("GROUP = L1_METADATA_FILE\n"
@@ -86,6 +86,6 @@ gboolean nadir_simulate_landsat(NadirRun *run, NadirSimulation simulation, const
     }
 
     g_autofree char *path = g_build_filename(folder, PRODUCT "_MTL.txt", NULL);
-    g_autofree char *mtl = describe(simulation);
+    g_autofree char *mtl = make_mtl(simulation);
     return g_file_set_contents(path, mtl, -1, error);
 }

@@ -1,4 +1,4 @@
-/* Scenes with known truth. */
+/* Writes simulated scenes whose truth is known. These calls block, so they belong on a worker. */
 #pragma once
 
 #include "engine/engine.h"
@@ -10,7 +10,7 @@ typedef struct {
     gboolean is_later; /* of Landsat: ten years on, with more farms and other clouds */
 } NadirSimulation;
 
-#define NADIR_DEFAULT_SIMULATION ((NadirSimulation){2400, 2000, 1})
+#define NADIR_DEFAULT_SIMULATION ((NadirSimulation){.width = 2400, .height = 2000, .seed = 1})
 
 /* Writes a Landsat 5 product into `folder`, which is made if need be: seven bands, the true
  * classes, and last the MTL file. It replaces only an earlier simulation's files. */
@@ -25,7 +25,11 @@ typedef struct {
     const NadirLibrary *library; /* NULL means invented spectra */
 } NadirCubeSimulation;
 
-#define NADIR_DEFAULT_CUBE ((NadirCubeSimulation){{750, 650, 1}, 224, 30, 0.002})
+#define NADIR_DEFAULT_CUBE                                                                         \
+    ((NadirCubeSimulation){.scene = {.width = 750, .height = 650, .seed = 1},                      \
+                           .band_count = 224,                                                      \
+                           .material_count = 30,                                                   \
+                           .noise = 0.002})
 
 /* Writes a cube, and beside it NAME_abundances and NAME_endmembers.csv. It is a GeoTIFF if `path`
  * ends in .tif, and else an ENVI cube. It replaces only an earlier simulation. */
