@@ -37,13 +37,15 @@ gboolean nadir_parse_integer(const char *option, const char *text, int minimum, 
 gboolean nadir_parse_word(const char *option, const char *text, const char *words, int *index,
                           GError **error)
 {
+    if (text == NULL)
+        return TRUE;
     g_auto(GStrv) list = g_strsplit(words, "|", -1);
-    for (int i = 0; text != NULL && list[i] != NULL; i++) {
+    for (int i = 0; list[i] != NULL; i++) {
         if (g_ascii_strcasecmp(text, list[i]) == 0) {
             *index = i;
             return TRUE;
         }
     }
-    return text == NULL || nadir_fail(error, NADIR_ERROR_USAGE,
-                                      _("--%s must be one of %s, not “%s”."), option, words, text);
+    return nadir_fail(error, NADIR_ERROR_USAGE, _("--%s must be one of %s, not “%s”."), option,
+                      words, text);
 }

@@ -17,7 +17,7 @@ typedef enum {
 } Naming;
 
 enum {
-    MOST_NAME_BYTES = 200
+    MAX_NAME_BYTES = 200
 };
 
 static gboolean matches(const char *pattern, const char *name)
@@ -31,7 +31,7 @@ static int compare_paths(gconstpointer a, gconstpointer b)
 }
 
 /* The scenes in a folder of scenes, and otherwise the path itself. */
-static GPtrArray *expand(const char *path, const char *output_folder)
+static GPtrArray *expand_folder(const char *path, const char *output_folder)
 {
     GPtrArray *scenes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -66,7 +66,7 @@ static char *find_stem(const char *path)
     return stem;
 }
 
-static char *mark_of(const NadirBatchItem *item)
+static char *source_checksum(const NadirBatchItem *item)
 {
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, item->source, -1);
 }
@@ -74,24 +74,28 @@ static char *mark_of(const NadirBatchItem *item)
 static char *propose_name(const NadirBatchItem *item, Naming naming)
 {
     g_autofree char *path = g_canonicalize_filename(item->scene, NULL);
-    g_autofree char *stem = find_stem(path), *above = g_path_get_dirname(path);
-    g_autofree char *parent = g_path_get_basename(above), *mark = mark_of(item);
+    g_autofree char *stem = find_stem(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *parent = g_path_get_basename(folder);
+    g_autofree char *checksum = source_checksum(item);
     g_autofree char *name =
         naming == NAMING_PARENT ? g_strconcat(parent, "_", stem, NULL) : g_strdup(stem);
-    g_autofree char *fitting = g_utf8_make_valid(name, (gssize)MIN(strlen(name), MOST_NAME_BYTES));
-    g_strdelimit(fitting, "/", '_');
-    return naming == NAMING_CHECKSUM ? g_strdup_printf("%s-%.12s.tif", fitting, mark)
-                                     : g_strconcat(fitting, ".tif", NULL);
+    g_autofree char *shortened = g_utf8_make_valid(name, (gssize)MIN(strlen(name), MAX_NAME_BYTES));
+    g_strdelimit(shortened, "/", '_');
+    if (naming == NAMING_CHECKSUM)
+        return g_strdup_printf("%s-%.12s.tif", shortened, checksum);
+    return g_strconcat(shortened, ".tif", NULL);
 }
 
 void nadir_batch_item_claim(const NadirBatchItem *item)
 {
     g_autoptr(GFile) file = g_file_new_for_path(item->output);
-    g_autofree char *mark = mark_of(item);
-    g_file_set_attribute_string(file, source_attribute, mark, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+    g_autofree char *checksum = source_checksum(item);
+    g_file_set_attribute_string(file, source_attribute, checksum, G_FILE_QUERY_INFO_NONE, NULL,
+                                NULL);
 }
 
-static char *read_mark(const char *output)
+static char *read_source_checksum(const char *output)
 {
     g_autoptr(GFile) file = g_file_new_for_path(output);
     g_autoptr(GFileInfo) info =
@@ -117,17 +121,19 @@ static GHashTable *count_names(const GArray *items)
 /* The name that an earlier batch gave the scene, or else the plainest that is free. */
 static void choose_output(NadirBatchItem *item, const char *folder, GHashTable *counts)
 {
-    g_autofree char *mine = mark_of(item);
+    g_autofree char *own_checksum = source_checksum(item);
     for (int naming = NAMING_COUNT - 1; naming >= 0; naming--) {
-        g_autofree char *name = propose_name(item, naming), *key = g_utf8_casefold(name, -1);
-        g_autofree char *path = g_build_filename(folder, name, NULL), *owner = read_mark(path);
-        gboolean is_mine = g_strcmp0(owner, mine) == 0;
+        g_autofree char *name = propose_name(item, naming);
+        g_autofree char *key = g_utf8_casefold(name, -1);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *owner = read_source_checksum(path);
+        gboolean is_own = g_strcmp0(owner, own_checksum) == 0;
         gboolean is_free = owner == NULL && GPOINTER_TO_INT(g_hash_table_lookup(counts, key)) == 1;
-        if (is_mine || is_free || item->output == NULL) {
+        if (is_own || is_free || item->output == NULL) {
             g_free(item->output);
             item->output = g_steal_pointer(&path);
         }
-        if (is_mine)
+        if (is_own)
             return;
     }
 }
@@ -146,14 +152,15 @@ GArray *nadir_batch_items_new(char **paths, const char *folder)
     g_array_set_clear_func(items, clear_item);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (; *paths != NULL; paths++) {
-        g_autoptr(GPtrArray) scenes = expand(*paths, folder);
+        g_autoptr(GPtrArray) scenes = expand_folder(*paths, folder);
         for (guint i = 0; i < scenes->len; i++) {
             g_autofree char *source = realpath(scenes->pdata[i], NULL);
             if (source == NULL)
                 source = g_canonicalize_filename(scenes->pdata[i], NULL);
             if (g_hash_table_contains(seen, source))
                 continue;
-            NadirBatchItem item = {g_strdup(scenes->pdata[i]), g_steal_pointer(&source)};
+            NadirBatchItem item = {.scene = g_strdup(scenes->pdata[i]),
+                                   .source = g_steal_pointer(&source)};
             g_hash_table_add(seen, item.source);
             g_array_append_val(items, item);
         }

@@ -24,8 +24,10 @@ typedef struct {
 static gboolean has_recipe(const NadirScene *earlier, const char *path, const char *recipe)
 {
     g_autoptr(GPtrArray) steps = nadir_pipeline_new();
-    if (earlier->recipe == NULL || g_str_equal(earlier->recipe, recipe))
-        return earlier->recipe != NULL;
+    if (earlier->recipe == NULL)
+        return FALSE;
+    if (g_str_equal(earlier->recipe, recipe))
+        return TRUE;
     if (!nadir_recipe_parse(steps, earlier->recipe, path, NULL))
         return FALSE;
     g_autofree char *migrated = nadir_recipe_to_text(steps, FALSE);
@@ -152,8 +154,9 @@ static void append_entry(GString *text, const Task *task, const GError *error)
     g_autoptr(JsonObject) entry = describe_outcome(task, error);
     if (error == NULL && !task->is_finished)
         json_object_set_array_member(entry, "steps", json_array_ref(task->job->steps));
-    nadir_lazy_json_write(task->job != NULL ? task->job->report : nadir_lazy_json_new(task->arena),
-                          entry, text, NULL, NULL);
+    NadirLazyJson *report =
+        task->job != NULL ? task->job->report : nadir_lazy_json_new(task->arena);
+    nadir_lazy_json_write(report, entry, text, NULL, NULL);
 }
 
 /* With the scene and its date before each row. */

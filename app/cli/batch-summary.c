@@ -22,6 +22,7 @@ typedef struct {
     gint64 offset, size;
 } Span;
 
+/* Where one scene's entry of the report and rows of the table lie in the spool. */
 typedef struct {
     Span entry, rows;
     JsonArray *columns;
@@ -40,7 +41,7 @@ struct NadirBatchSummary {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirBatchSummary, nadir_batch_summary_free)
 
 /* It changes with the steps, and when the file is edited. */
-static char *new_mark(const NadirBatchSummary *self, const char *path)
+static char *new_fingerprint(const NadirBatchSummary *self, const char *path)
 {
     GStatBuf status = {0};
     g_stat(path, &status);
@@ -51,7 +52,7 @@ static char *new_mark(const NadirBatchSummary *self, const char *path)
 }
 
 /* For file systems without extended attributes. */
-static gboolean begins_like_own(const NadirOutput *output)
+static gboolean looks_like_batch_output(const NadirOutput *output)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(output->path, FALSE, NULL);
     if (file == NULL || g_mapped_file_get_length(file) == 0)
@@ -63,12 +64,12 @@ static gboolean begins_like_own(const NadirOutput *output)
     return output->kind == NADIR_OUTPUT_REPORT && strstr(start, "\"scenes\" :") != NULL;
 }
 
-static gboolean is_own(const NadirBatchSummary *self, const NadirOutput *output)
+static gboolean is_from_same_batch(const NadirBatchSummary *self, const NadirOutput *output)
 {
     char found[80] = "";
     if (getxattr(output->path, owner_attribute, found, sizeof found - 1) < 0)
-        return errno == ENOTSUP && begins_like_own(output);
-    g_autofree char *expected = new_mark(self, output->path);
+        return errno == ENOTSUP && looks_like_batch_output(output);
+    g_autofree char *expected = new_fingerprint(self, output->path);
     return g_str_equal(found, expected);
 }
 
@@ -84,9 +85,9 @@ static gboolean commit(const NadirBatchSummary *self, NadirStagedFile *file, GEr
 {
     if (!nadir_staged_file_commit(file, error))
         return FALSE;
-    g_autofree char *mark = new_mark(self, file->target);
+    g_autofree char *fingerprint = new_fingerprint(self, file->target);
     if (!file->is_stream)
-        fsetxattr(file->descriptor, owner_attribute, mark, strlen(mark), 0);
+        fsetxattr(file->descriptor, owner_attribute, fingerprint, strlen(fingerprint), 0);
     return TRUE;
 }
 
@@ -107,8 +108,8 @@ static gboolean is_input(const NadirJobOptions *options, const GArray *items,
         const char *scene = g_array_index(items, NadirBatchItem, i).scene;
         if (nadir_is_same_file(scene, path))
             return TRUE;
-        g_autofree char *beside = g_path_get_dirname(scene);
-        if (!nadir_is_same_file(folder, beside) && !nadir_is_same_file(folder, scene))
+        g_autofree char *scene_folder = g_path_get_dirname(scene);
+        if (!nadir_is_same_file(folder, scene_folder) && !nadir_is_same_file(folder, scene))
             continue;
         g_autoptr(NadirScene) opened = nadir_scene_open((const char *const[]){scene, NULL}, NULL);
         if (opened != NULL && nadir_scene_reads_file(opened, path))
@@ -128,7 +129,7 @@ static gboolean check_outputs(NadirBatchSummary *self, const NadirJobOptions *op
             return FALSE;
         if (is_input(options, items, output))
             return nadir_output_fail_as_input(output->path, error);
-        output->may_replace = options->overwrite || is_own(self, output);
+        output->may_replace = options->overwrite || is_from_same_batch(self, output);
         if (!nadir_output_check_destination(output, error))
             return FALSE;
     }
@@ -239,9 +240,14 @@ gboolean nadir_batch_summary_write_report(NadirBatchSummary *summary, guint coun
 /* Cuts the first field off CSV text, and gives it with its quotes. */
 static const char *take_field(char **text)
 {
-    char *field = *text, *end = field;
-    for (gboolean is_quoted = FALSE; is_quoted || (*end != ',' && *end != '\n'); end++)
-        is_quoted ^= *end == '"';
+    char *field = *text;
+    char *end = field;
+    gboolean is_quoted = FALSE;
+    while (is_quoted || (*end != ',' && *end != '\n')) {
+        if (*end == '"')
+            is_quoted = !is_quoted;
+        end++;
+    }
     *end = '\0';
     *text = end + 1;
     return field;
@@ -252,15 +258,15 @@ static gboolean write_part(NadirBatchSummary *self, const Part *part, GPtrArray 
                            GString *text, const NadirStagedFile *file, GError **error)
 {
     guint own_count = json_array_get_length(part->columns);
-    g_autofree guint *places = g_new(guint, own_count);
+    g_autofree guint *column_indices = g_new(guint, own_count);
     for (guint i = 0; i < own_count; i++)
         g_ptr_array_find_with_equal_func(columns, json_array_get_string_element(part->columns, i),
-                                         g_str_equal, &places[i]);
+                                         g_str_equal, &column_indices[i]);
     g_autofree const char **fields = g_new0(const char *, columns->len);
     g_autofree char *rows = fetch(self, part->rows);
     for (char *rest = rows; self->error == NULL && *rest != '\0';) {
         for (guint i = 0; i < own_count; i++)
-            fields[places[i]] = take_field(&rest);
+            fields[column_indices[i]] = take_field(&rest);
         for (guint i = 0; i < columns->len; i++) {
             g_string_append(text, fields[i] != NULL ? fields[i] : "");
             g_string_append_c(text, i + 1 < columns->len ? ',' : '\n');
@@ -271,19 +277,26 @@ static gboolean write_part(NadirBatchSummary *self, const Part *part, GPtrArray 
     return check_spool(self, error);
 }
 
-gboolean nadir_batch_summary_write_table(NadirBatchSummary *summary, guint count, GError **error)
+/* The names of all the scenes' columns, each once, in the order in which they first occur. */
+static GPtrArray *merge_columns(const NadirBatchSummary *self, guint count)
 {
-    if (summary->outputs[TABLE].path == NULL)
-        return TRUE;
-    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    GPtrArray *columns = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
-        JsonArray *own = summary->parts[i].columns;
-        for (guint j = 0; own != NULL && j < json_array_get_length(own); j++) {
-            const char *name = json_array_get_string_element(own, j);
+        JsonArray *names = self->parts[i].columns;
+        for (guint j = 0; names != NULL && j < json_array_get_length(names); j++) {
+            const char *name = json_array_get_string_element(names, j);
             if (!g_ptr_array_find_with_equal_func(columns, name, g_str_equal, NULL))
                 g_ptr_array_add(columns, (gpointer)name);
         }
     }
+    return columns;
+}
+
+gboolean nadir_batch_summary_write_table(NadirBatchSummary *summary, guint count, GError **error)
+{
+    if (summary->outputs[TABLE].path == NULL)
+        return TRUE;
+    g_autoptr(GPtrArray) columns = merge_columns(summary, count);
     g_autoptr(NadirStagedFile) file = begin(&summary->outputs[TABLE], error);
     if (file == NULL)
         return FALSE;

@@ -1,5 +1,5 @@
-/* `nadir-cli batch`. The first rank lists the scenes, tells of each as it ends, and sums up. A task
- * is a GVariant in text form, since paths need not be UTF-8. */
+/* `nadir-cli batch`. The first rank lists the scenes, reports each as it ends, and writes the
+ * summary. A task is a GVariant in text form, since paths need not be UTF-8. */
 #include "base/json.h"
 #include "cli/batch-scene.h"
 #include "cli/batch-summary.h"
@@ -23,7 +23,7 @@ typedef struct {
     gboolean used_gpu;
 } Batch;
 
-static char *work(const char *task, gpointer data)
+static char *run_task(const char *task, gpointer data)
 {
     const Batch *batch = data;
     g_autoptr(GVariant) parsed = g_variant_parse(NULL, task, NULL, NULL, NULL);
@@ -41,17 +41,19 @@ static char *next_task(gpointer data)
         return NULL;
     const NadirBatchItem *item = &g_array_index(batch->items, NadirBatchItem, batch->started);
     g_autoptr(GVariant) task =
-        g_variant_ref_sink(g_variant_new("(i^ay^ay)", batch->started++, item->scene, item->output));
+        g_variant_ref_sink(g_variant_new("(i^ay^ay)", batch->started, item->scene, item->output));
+    batch->started++;
     return g_variant_print(task, TRUE);
 }
 
 /* A message about the scene's own file begins with its name already. */
-static void tell_about(const char *kind, const char *scene, const char *message)
+static void print_scene_message(const char *kind, const char *scene, const char *message)
 {
     g_autofree char *name = g_filename_display_basename(scene);
     g_autofree char *prefix = g_strconcat(name, ": ", NULL);
-    g_autofree char *line = g_strconcat(
-        scene, ": ", message + (g_str_has_prefix(message, prefix) ? strlen(prefix) : 0), NULL);
+    if (g_str_has_prefix(message, prefix))
+        message += strlen(prefix);
+    g_autofree char *line = g_strconcat(scene, ": ", message, NULL);
     nadir_console_say(kind, line);
 }
 
@@ -60,7 +62,7 @@ static const char *count_outcome(Batch *batch, guint index, JsonNode *outcome)
 {
     const NadirBatchItem *item = &g_array_index(batch->items, NadirBatchItem, index);
     if (nadir_json_text(outcome, "error") != NULL) {
-        tell_about(_("error"), item->scene, nadir_json_text(outcome, "error"));
+        print_scene_message(_("error"), item->scene, nadir_json_text(outcome, "error"));
         batch->has_failed[index] = TRUE;
         batch->failed++;
         return _("failed");
@@ -77,7 +79,7 @@ static const char *count_outcome(Batch *batch, guint index, JsonNode *outcome)
     return item->output;
 }
 
-static void conclude(const char *text, gpointer data)
+static void take_outcome(const char *text, gpointer data)
 {
     Batch *batch = data;
     const char *entry_start = strchr(text, NADIR_OUTCOME_SEPARATOR) + 1;
@@ -93,12 +95,13 @@ static void conclude(const char *text, gpointer data)
     const char *scene = g_array_index(batch->items, NadirBatchItem, index).scene;
     JsonNode *warnings = nadir_json_member(outcome, "warnings", JSON_TYPE_ARRAY);
     for (guint i = 0; i < nadir_json_length(warnings); i++)
-        tell_about(_("warning"), scene, json_node_get_string(nadir_json_item(warnings, i)));
-    const char *verdict = count_outcome(batch, index, outcome);
+        print_scene_message(_("warning"), scene,
+                            json_node_get_string(nadir_json_item(warnings, i)));
+    const char *status = count_outcome(batch, index, outcome);
     if (!batch->options->quiet) {
         nadir_console_clear_progress();
         fprintf(stderr, "[%d/%u] %s: %s\n", batch->written + batch->skipped + batch->failed,
-                batch->items->len, scene, verdict);
+                batch->items->len, scene, status);
     }
 }
 
@@ -112,7 +115,7 @@ static gboolean fail_with_scenes(const Batch *batch, GError **error)
     return nadir_fail(error, NADIR_ERROR_SCENE, _("These scenes failed:%s"), names->str);
 }
 
-static gboolean sum_up(const Batch *batch, GError **error)
+static gboolean write_summary(const Batch *batch, GError **error)
 {
     const NadirJobOptions *options = batch->options;
     if (!options->quiet && !nadir_path_is_stdout(options->report) &&
@@ -128,7 +131,9 @@ static gboolean sum_up(const Batch *batch, GError **error)
     if (batch->written + batch->skipped > 0 &&
         !nadir_batch_summary_write_table(batch->summary, batch->started, error))
         return FALSE;
-    return batch->failed == 0 || fail_with_scenes(batch, error);
+    if (batch->failed == 0)
+        return TRUE;
+    return fail_with_scenes(batch, error);
 }
 
 static gboolean prepare(Batch *batch, GError **error)
@@ -152,8 +157,10 @@ static gboolean run_batch(Batch *batch, GError **error)
         !nadir_ranks_share(ranks, &(NadirSharing){0}, error))
         return FALSE;
     g_clear_pointer(&trial, nadir_engine_unref);
-    nadir_dispatch(ranks, &(NadirDispatch){next_task, work, conclude, batch});
-    return !nadir_ranks_is_first(ranks) || sum_up(batch, error);
+    nadir_dispatch(
+        ranks, &(NadirDispatch){
+                   .next = next_task, .work = run_task, .conclude = take_outcome, .data = batch});
+    return !nadir_ranks_is_first(ranks) || write_summary(batch, error);
 }
 
 gboolean nadir_command_batch(char **arguments, GError **error)
@@ -166,17 +173,19 @@ gboolean nadir_command_batch(char **arguments, GError **error)
          "FOLDER"},
         {0},
     };
-    NadirUsage usage = {"SCENE... --recipe FILE -o FOLDER",
-                        _("Applies a recipe to each scene. It goes on past a scene that fails, and "
-                          "skips outputs that are finished."),
-                        .entries = entries};
+    NadirUsage usage = {
+        .operands = "SCENE... --recipe FILE -o FOLDER",
+        .summary = _("Applies a recipe to each scene. It goes on past a scene that fails, and "
+                     "skips outputs that are finished."),
+        .entries = entries};
     g_auto(NadirJobOptions) options = {0};
     if (!nadir_job_options_parse(&options, arguments, usage, error))
         return FALSE;
     if (options.table != NULL && !nadir_path_is_stream(options.table) &&
         !nadir_path_has_extension(options.table, "csv"))
         return nadir_fail(error, NADIR_ERROR_USAGE, _("The table of a batch must end in .csv."));
-    if (folder != NULL ? *folder == '\0' : options.table == NULL)
+    gboolean has_output = folder != NULL ? *folder != '\0' : options.table != NULL;
+    if (!has_output)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the folder with -o."));
     if (options.recipe == NULL && options.pipeline->len == 0)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the recipe with --recipe."));

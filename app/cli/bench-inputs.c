@@ -8,18 +8,18 @@
 typedef struct {
     int count;
     NadirPlane tiles[];
-} Held;
+} HeldBand;
 
 static void free_held(gpointer data)
 {
-    Held *held = data;
+    HeldBand *held = data;
     nadir_planes_clear(held->tiles, held->count);
     g_free(held);
 }
 
 static gboolean hold_tile(int index, const NadirPlane *planes, gpointer data, GError **error)
 {
-    Held **bands = data;
+    HeldBand **bands = data;
     for (int i = 0; bands[i] != NULL; i++)
         bands[i]->tiles[index] = nadir_plane_view(&planes[i], planes[i].area);
     return TRUE;
@@ -27,7 +27,7 @@ static gboolean hold_tile(int index, const NadirPlane *planes, gpointer data, GE
 
 static gboolean read_tile(const NadirNode *node, const NadirPlane *outputs, GError **error)
 {
-    const Held *held = node->source;
+    const HeldBand *held = node->source;
     NadirRect area = outputs->area;
     const NadirPlane *tile =
         &held->tiles[area.y / NADIR_TILE * nadir_divide_up(node->width, NADIR_TILE) +
@@ -48,15 +48,18 @@ const NadirImage *nadir_bench_hold(NadirRun *run, NadirArena *arena, const Nadir
     copy->side_band_count = 0;
 
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, image->band_count);
-    Held **bands = nadir_arena_alloc(arena, Held *, image->band_count + 1);
-    NadirSweep sweep = {signals, image->band_count, .take_tile = hold_tile, .data = bands};
+    HeldBand **bands = nadir_arena_alloc(arena, HeldBand *, image->band_count + 1);
+    NadirSweep sweep = {.signals = signals,
+                        .signal_count = image->band_count,
+                        .take_tile = hold_tile,
+                        .data = bands};
     g_autofree NadirRect *tiles = nadir_tiles_new(area, NADIR_TILE, &sweep.tile_count);
     sweep.tiles = tiles;
     for (int i = 0; i < image->band_count; i++) {
         signals[i] =
             as_floats ? nadir_signal_resolve(arena, image->signals[i], 0) : image->signals[i];
         bands[i] = nadir_arena_keep(
-            arena, g_malloc0(sizeof(Held) + sweep.tile_count * sizeof(NadirPlane)), free_held);
+            arena, g_malloc0(sizeof(HeldBand) + sweep.tile_count * sizeof(NadirPlane)), free_held);
         bands[i]->count = sweep.tile_count;
         NadirNode source = {.operation = &operation,
                             .encoding = signals[i].node->encoding,
@@ -64,7 +67,8 @@ const NadirImage *nadir_bench_hold(NadirRun *run, NadirArena *arena, const Nadir
                             .height = area.height,
                             .source = bands[i],
                             .key = nadir_node_new_identity()};
-        copy->signals[i] = (NadirSignal){nadir_node_new(arena, &source), 0, signals[i].transfer};
+        copy->signals[i] =
+            (NadirSignal){.node = nadir_node_new(arena, &source), .transfer = signals[i].transfer};
     }
     return nadir_sweep(run, &sweep, error) ? copy : NULL;
 }
@@ -88,7 +92,9 @@ gboolean nadir_bench_compute(NadirRun *run, const NadirImage *image, GError **er
                          ? nadir_signal_resolve(arena, image->signals[i], 0)
                          : image->signals[i];
 
-    NadirSweep sweep = {signals, image->band_count, .take_tile = drop_tile,
+    NadirSweep sweep = {.signals = signals,
+                        .signal_count = image->band_count,
+                        .take_tile = drop_tile,
                         .take_strip = drop_strip};
     g_autofree NadirRect *tiles =
         nadir_tiles_new(nadir_grid_bounds(&image->grid), NADIR_TILE, &sweep.tile_count);
@@ -98,13 +104,19 @@ gboolean nadir_bench_compute(NadirRun *run, const NadirImage *image, GError **er
 
 static gboolean draw_gaps(const NadirNode *node, const NadirPlane *outputs, GError **error)
 {
-    const int period = 32, widest = 14, columns_per_row = 7, middle = node->width / 2;
+    const int period = 32;
+    const int widest = 14;
+    const int columns_per_row = 7;
+    const int middle = node->width / 2;
     NadirRect area = outputs->area;
-    for (int y = area.y; y < nadir_rect_bottom(area); y++)
-        for (int x = area.x; x < nadir_rect_right(area); x++)
-            *(guint8 *)nadir_plane_at(outputs, x, y) =
-                (y + x / columns_per_row) % period * 2 + 1 >=
-                2 * widest * abs(x - middle) / MAX(middle, 1);
+    for (int y = area.y; y < nadir_rect_bottom(area); y++) {
+        for (int x = area.x; x < nadir_rect_right(area); x++) {
+            /* Both are in half rows. */
+            int gap_height = 2 * widest * abs(x - middle) / MAX(middle, 1);
+            int position = (y + x / columns_per_row) % period * 2 + 1;
+            *(guint8 *)nadir_plane_at(outputs, x, y) = position >= gap_height;
+        }
+    }
     return TRUE;
 }
 
@@ -112,7 +124,7 @@ const NadirImage *nadir_bench_cut_gaps(NadirArena *arena, const NadirImage *imag
 {
     static const NadirOperation operation = {.name = "gaps", .read = draw_gaps};
     NadirNode validity = {.operation = &operation,
-                          .encoding = {NADIR_UINT8},
+                          .encoding = {.type = NADIR_UINT8},
                           .width = image->grid.width,
                           .height = image->grid.height};
     NadirSignal is_valid = nadir_node_output(nadir_node_new(arena, &validity), 0);

@@ -17,7 +17,7 @@ enum {
 };
 
 static const size_t default_memory = (size_t)2 << 30;
-static const NadirSimulation full_size = {8000, 7000, 1};
+static const NadirSimulation full_size = {.width = 8000, .height = 7000, .seed = 1};
 
 typedef struct {
     NadirEngine *engine;
@@ -31,13 +31,13 @@ typedef enum {
     EVERY_PIXEL,
     ANALYSES_ONLY,
     WHOLE_PROCESS, /* from the scene's files to an exported file */
-} Extent;
+} TimedWork;
 
 typedef struct {
     const char *name;
     const char *preparation; /* steps that make the inputs from the scene, and are not timed */
     const char *steps;
-    Extent extent;
+    TimedWork timed_work;
     gboolean takes_floats;
     int side;            /* of the square that it takes from the scene; 0 for all of it */
     gboolean takes_cube; /* the default simulated one, instead of the scene */
@@ -74,7 +74,9 @@ static const NadirImage *apply_steps(const Bench *bench, NadirArena *arena, cons
     if (steps == NULL)
         return plan->output;
     g_autoptr(GPtrArray) pipeline = nadir_pipeline_new_from_text(steps, error);
-    return pipeline != NULL && nadir_plan_add_steps(plan, pipeline, error) ? plan->output : NULL;
+    if (pipeline == NULL || !nadir_plan_add_steps(plan, pipeline, error))
+        return NULL;
+    return plan->output;
 }
 
 static const NadirImage *hold_inputs(const Bench *bench, const Workload *workload,
@@ -109,7 +111,7 @@ static gboolean run_in_memory(const Bench *bench, const Workload *workload,
     const NadirImage *output = apply_steps(bench, arena, inputs, workload->steps, error);
     if (output == NULL)
         return FALSE;
-    return workload->extent == ANALYSES_ONLY
+    return workload->timed_work == ANALYSES_ONLY
                ? nadir_run_prepare(&run, output->signals, output->band_count, error)
                : nadir_bench_compute(&run, output, error);
 }
@@ -141,21 +143,25 @@ static gboolean measure(const Bench *bench, const Workload *workload, double *se
                         GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    gboolean in_memory = workload->extent != WHOLE_PROCESS;
-    const NadirImage *inputs = in_memory ? hold_inputs(bench, workload, arena, error) : NULL;
-    if (in_memory && inputs == NULL)
-        return FALSE;
+    gboolean in_memory = workload->timed_work != WHOLE_PROCESS;
+    const NadirImage *inputs = NULL;
+    if (in_memory) {
+        inputs = hold_inputs(bench, workload, arena, error);
+        if (inputs == NULL)
+            return FALSE;
+    }
 
     *seconds = INFINITY;
     for (int i = 0; i <= REPEATS; i++) {
         if (in_memory && !reload_inputs(bench, inputs, error))
             return FALSE;
         gint64 start = g_get_monotonic_time();
-        if (in_memory ? !run_in_memory(bench, workload, inputs, error)
-                      : !run_as_process(bench, workload->steps, error))
+        gboolean done = in_memory ? run_in_memory(bench, workload, inputs, error)
+                                  : run_as_process(bench, workload->steps, error);
+        if (!done)
             return FALSE;
         if (i > 0)
-            *seconds = MIN(*seconds, (double)(g_get_monotonic_time() - start) / 1e6);
+            *seconds = MIN(*seconds, (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
     }
     nadir_engine_empty_caches(bench->engine);
     return TRUE;
@@ -184,7 +190,8 @@ static gboolean measure_on_cube(const Bench *bench, const Workload *workload, do
 {
     g_autoptr(NadirScene) cube = nadir_scene_new("envi");
     cube->image = nadir_materials_new(cube->arena, &NADIR_DEFAULT_CUBE, NULL)->cube;
-    return measure(&(Bench){bench->engine, bench->flags, .scene = cube}, workload, seconds, error);
+    return measure(&(Bench){.engine = bench->engine, .flags = bench->flags, .scene = cube},
+                   workload, seconds, error);
 }
 
 static gboolean measure_on_scene(Bench *bench, const Workload *workload, double *seconds,
@@ -212,17 +219,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, clear_bench)
 
 static gboolean run_workloads(Bench *bench, char **names, gboolean as_json, GError **error)
 {
-    const char *refusal = nadir_engine_device_failure(bench->engine);
-    if (refusal != NULL)
-        nadir_console_say(_("warning"), refusal);
+    const char *earlier_failure = nadir_engine_device_failure(bench->engine);
+    if (earlier_failure != NULL)
+        nadir_console_say(_("warning"), earlier_failure);
 
     g_autoptr(JsonObject) times = json_object_new();
     for (guint i = 0; i < G_N_ELEMENTS(workloads); i++) {
         double seconds;
         if (names[0] != NULL && !g_strv_contains((const char *const *)names, workloads[i].name))
             continue;
-        if (workloads[i].takes_cube ? !measure_on_cube(bench, &workloads[i], &seconds, error)
-                                    : !measure_on_scene(bench, &workloads[i], &seconds, error))
+        gboolean done = workloads[i].takes_cube
+                            ? measure_on_cube(bench, &workloads[i], &seconds, error)
+                            : measure_on_scene(bench, &workloads[i], &seconds, error);
+        if (!done)
             return FALSE;
         JsonObject *entry = json_object_new();
         json_object_set_double_member(entry, "seconds", seconds);
@@ -230,7 +239,7 @@ static gboolean run_workloads(Bench *bench, char **names, gboolean as_json, GErr
         if (!as_json)
             printf("%-12s %s s\n", workloads[i].name, nadir_number_text(seconds).text);
     }
-    if (refusal == NULL && nadir_engine_device_failure(bench->engine) != NULL)
+    if (earlier_failure == NULL && nadir_engine_device_failure(bench->engine) != NULL)
         return nadir_fail(error, NADIR_ERROR_DEVICE, "%s",
                           nadir_engine_device_failure(bench->engine));
 
@@ -268,8 +277,11 @@ gboolean nadir_command_bench(char **arguments, GError **error)
         g_string_append_printf(known, "%s%s", i > 0 ? " " : "", workloads[i].name);
     g_auto(GStrv) known_names = g_strsplit(known->str, " ", -1);
     g_autofree char *details = g_strdup_printf(_("The workloads are: %s."), known->str);
-    NadirUsage usage = {"[WORKLOAD...]", _("Times the standard workloads."), details, entries,
-                        flags.entries};
+    NadirUsage usage = {.operands = "[WORKLOAD...]",
+                        .summary = _("Times the standard workloads."),
+                        .details = details,
+                        .entries = entries,
+                        .more_entries = flags.entries};
 
     g_auto(GStrv) names = nadir_parse_arguments(arguments, &usage, error);
     if (names == NULL || !nadir_engine_flags_parse(&flags, error))

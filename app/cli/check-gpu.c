@@ -51,7 +51,8 @@ static void print_text(const Outcome *outcome)
 
     /* The table is for the developers, so it is not translated. */
     printf("\n%-8s %8s %6s %8s %8s  %s\n", "result", "error", "flips", "CPU ms", "GPU ms", "case");
-    double cpu_seconds = 0, gpu_seconds = 0;
+    double cpu_seconds = 0;
+    double gpu_seconds = 0;
     for (guint i = 0; i < outcome->comparisons->len; i++) {
         const NadirGpuComparison *comparison = outcome->comparisons->pdata[i];
         print_comparison(comparison);

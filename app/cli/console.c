@@ -19,7 +19,7 @@ static GMutex bar_lock;
 static int bar_percent = -1;
 
 /* A handler, because threads that libraries start as they load cannot be made to block a signal. */
-static void count_signal(int number)
+static void on_stop_signal(int number)
 {
     sem_post(&stop_signals);
 }
@@ -30,8 +30,8 @@ static void wait_for_signal(void)
         continue;
 }
 
-/* The first signal cancels the work, and a second one insists. */
-static gpointer obey_signals(gpointer unused)
+/* The first signal cancels the work, and a second one exits at once. */
+static gpointer watch_signals(gpointer unused)
 {
     wait_for_signal();
     g_cancellable_cancel(interruption);
@@ -45,10 +45,10 @@ void nadir_console_start(NadirWorld *world)
     mpi_world = world;
     interruption = g_cancellable_new();
     sem_init(&stop_signals, 0, 0);
-    g_thread_unref(g_thread_new("signals", obey_signals, NULL));
-    signal(SIGINT, count_signal);
-    signal(SIGTERM, count_signal);
-    if (signal(SIGHUP, count_signal) == SIG_IGN)
+    g_thread_unref(g_thread_new("signals", watch_signals, NULL));
+    signal(SIGINT, on_stop_signal);
+    signal(SIGTERM, on_stop_signal);
+    if (signal(SIGHUP, on_stop_signal) == SIG_IGN)
         signal(SIGHUP, SIG_IGN); /* under nohup */
     signal(SIGXFSZ, SIG_IGN);    /* so that a quota is an error like a full disk */
 }

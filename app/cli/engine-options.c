@@ -6,7 +6,7 @@
 #include "open.h"
 
 enum {
-    MOST_THREADS = 1024
+    MAX_THREADS = 1024
 };
 
 void nadir_engine_flags_init(NadirEngineFlags *flags, size_t memory)
@@ -39,9 +39,11 @@ static gboolean parse_size(const char *text, size_t *size, GError **error)
     char *unit;
     double bytes = g_ascii_strtod(text, &unit);
     gboolean has_unit = g_regex_match_simple("^ *[KMGT](i?B)?$", unit, G_REGEX_CASELESS, 0);
-    if (has_unit)
-        bytes = ldexp(
-            bytes, 10 * (int)(strchr(units, g_ascii_toupper(unit[strspn(unit, " ")])) - units + 1));
+    if (has_unit) {
+        char letter = g_ascii_toupper(unit[strspn(unit, " ")]);
+        int power_of_1024 = (int)(strchr(units, letter) - units) + 1;
+        bytes = ldexp(bytes, 10 * power_of_1024);
+    }
     if ((!has_unit && *unit != '\0') || !(bytes >= 1 << 20 && bytes < 1e18))
         return nadir_fail(
             error, NADIR_ERROR_USAGE,
@@ -53,7 +55,7 @@ static gboolean parse_size(const char *text, size_t *size, GError **error)
 gboolean nadir_engine_flags_parse(NadirEngineFlags *flags, GError **error)
 {
     return nadir_backend_choice_parse(flags->backend, &flags->choice, error) &&
-           nadir_parse_integer("threads", flags->threads, 1, MOST_THREADS,
+           nadir_parse_integer("threads", flags->threads, 1, MAX_THREADS,
                                &flags->parsed.thread_count, error) &&
            (flags->memory == NULL || parse_size(flags->memory, &flags->parsed.memory, error));
 }
@@ -64,10 +66,10 @@ NadirEngine *nadir_engine_flags_begin(const NadirEngineFlags *flags)
     if (flags->choice == NADIR_BACKEND_CUDA)
         nadir_engine_open_device(engine,
                                  (NadirDeviceSource){.open = nadir_cuda_open, .is_required = TRUE});
+    else if (flags->choice == NADIR_BACKEND_CPU)
+        nadir_engine_forgo_device(engine, _("the CPU was chosen"));
     else
-        nadir_engine_forgo_device(engine, flags->choice == NADIR_BACKEND_CPU
-                                              ? _("the CPU was chosen")
-                                              : _("the work is too light to gain from a GPU"));
+        nadir_engine_forgo_device(engine, _("the work is too light to gain from a GPU"));
     return engine;
 }
 

@@ -39,10 +39,11 @@ static gboolean parse(Flags *flags, NadirJobOptions *options, char **arguments, 
          N_("Draw the plot of the last step that has one"), NULL},
         {0},
     };
-    const NadirUsage usage = {"SCENE...|PROJECT -o MAP.pdf [! MODULE [--parameter VALUE]...]...",
-                              _("Draws a scene after some steps, or a project as it was saved, "
-                                "with its coordinates, scale and legend."),
-                              .entries = entries};
+    const NadirUsage usage = {
+        .operands = "SCENE...|PROJECT -o MAP.pdf [! MODULE [--parameter VALUE]...]...",
+        .summary = _("Draws a scene after some steps, or a project as it was saved, "
+                     "with its coordinates, scale and legend."),
+        .entries = entries};
     if (!nadir_job_options_parse(options, arguments, usage, error))
         return FALSE;
     if (flags->output == NULL)
@@ -54,8 +55,11 @@ static gboolean parse(Flags *flags, NadirJobOptions *options, char **arguments, 
 static gboolean take_flags(const Flags *flags, NadirPageRequest *request, GError **error)
 {
     *request = (NadirPageRequest){
-        flags->width != NULL ? nadir_number_parse(flags->width) : NADIR_USUAL_WIDTH_MM,
-        NADIR_USUAL_DPI, flags->title, flags->credit, .hides_features = flags->hides_features};
+        .width_mm = flags->width != NULL ? nadir_number_parse(flags->width) : NADIR_USUAL_WIDTH_MM,
+        .dpi = NADIR_USUAL_DPI,
+        .title = flags->title,
+        .credit = flags->credit,
+        .hides_features = flags->hides_features};
     if (!(request->width_mm >= NADIR_LEAST_WIDTH_MM && request->width_mm <= NADIR_MOST_WIDTH_MM))
         return nadir_fail(error, NADIR_ERROR_USAGE, _("--width-mm must be a number from %d to %d."),
                           NADIR_LEAST_WIDTH_MM, NADIR_MOST_WIDTH_MM);
@@ -77,7 +81,8 @@ static gboolean choose_layers(const NadirJobOptions *options, NadirJob *job, GEr
         if (request->layer_count == NADIR_MOST_MAPS)
             return nadir_fail(error, NADIR_ERROR_USAGE, _("A figure has at most %d maps."),
                               NADIR_MOST_MAPS);
-        request->layers[request->layer_count++] = layer->id;
+        request->layers[request->layer_count] = layer->id;
+        request->layer_count++;
     }
     return TRUE;
 }
@@ -100,7 +105,8 @@ static gboolean draw(const Flags *flags, const NadirJobOptions *options, NadirEn
     job->map.area = (NadirRect){0};
     job->draws_step_plot = flags->plots;
     nadir_job_add_output(job, (NadirOutput){.kind = NADIR_OUTPUT_FIGURE, .path = flags->output});
-    return choose_layers(options, job, error) && nadir_job_run_aloud(job, options, &run, error);
+    return choose_layers(options, job, error) &&
+           nadir_job_run_on_console(job, options, &run, error);
 }
 
 gboolean nadir_command_figure(char **arguments, GError **error)

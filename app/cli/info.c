@@ -1,3 +1,4 @@
+/* `nadir-cli info`: describes a scene, a spectral library or the variables of a file. */
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "base/number.h"
@@ -30,13 +31,13 @@ static JsonObject *band_to_json(const NadirImage *image, int index)
     nadir_json_set_string(json, "type", type_name(image->signals[index]));
     nadir_json_set_number(json, "nodata", band->nodata);
 
-    NadirQuantity end;
-    NadirScale scale = nadir_band_scale(band, &end);
+    NadirQuantity scaled_quantity;
+    NadirScale scale = nadir_band_scale(band, &scaled_quantity);
     json_object_set_string_member(json, "quantity", nadir_quantity_name(band->quantity));
     nadir_json_set_number(json, "scale", scale.gain != 0 ? scale.gain : NAN);
     nadir_json_set_number(json, "offset", scale.gain != 0 ? scale.offset : NAN);
     nadir_json_set_string(json, "scaled_quantity",
-                          scale.gain != 0 ? nadir_quantity_name(end) : NULL);
+                          scale.gain != 0 ? nadir_quantity_name(scaled_quantity) : NULL);
     nadir_json_set_number(json, "saturation", band->saturation != 0 ? band->saturation : NAN);
     nadir_json_set_string(json, "date", acquisition->date);
     return json;
@@ -86,13 +87,14 @@ static JsonObject *scene_to_json(const NadirScene *scene)
     nadir_json_set_number(json, "earth_sun_distance", acquisition->earth_sun_distance);
     json_object_set_boolean_member(json, "simulated", acquisition->is_simulated);
 
-    JsonArray *bands = json_array_new(), *side_bands = json_array_new();
+    JsonArray *bands = json_array_new();
+    JsonArray *side_bands = json_array_new();
     for (int i = 0; i < image->band_count; i++)
         json_array_add_object_element(bands, band_to_json(image, i));
     for (int i = 0; i < image->side_band_count; i++) {
-        JsonObject *layer = band_to_json(image->side_bands[i], 0);
-        add_grid(layer, &image->side_bands[i]->grid);
-        json_array_add_object_element(side_bands, layer);
+        JsonObject *side_band = band_to_json(image->side_bands[i], 0);
+        add_grid(side_band, &image->side_bands[i]->grid);
+        json_array_add_object_element(side_bands, side_band);
     }
     json_object_set_array_member(json, "bands", bands);
     json_object_set_array_member(json, "layers", side_bands);
@@ -103,7 +105,7 @@ static JsonObject *scene_to_json(const NadirScene *scene)
 }
 
 G_GNUC_PRINTF(2, 3)
-static void print_fact(const char *label, const char *format, ...)
+static void print_property(const char *label, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -113,7 +115,7 @@ static void print_fact(const char *label, const char *format, ...)
     va_end(arguments);
 }
 
-static double shorten(double value)
+static double round_to_six_digits(double value)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", value), NULL);
@@ -125,15 +127,18 @@ static void print_evidence(const char *label, const NadirImage *image, gboolean 
     for (NadirEvidence evidence = NADIR_EVIDENCE_COUNT - 1; evidence > NADIR_EVIDENCE_NONE;
          evidence--) {
         gboolean is_used = FALSE;
-        for (int i = 0; i < image->band_count; i++)
-            is_used |= (of_values ? image->bands[i].value_evidence
-                                  : image->bands[i].role_evidence) == evidence;
+        for (int i = 0; i < image->band_count; i++) {
+            const NadirBand *band = &image->bands[i];
+            NadirEvidence band_evidence = of_values ? band->value_evidence : band->role_evidence;
+            if (band_evidence == evidence)
+                is_used = TRUE;
+        }
         if (is_used)
             g_string_append_printf(sources, "%s%s", sources->len > 0 ? ", " : "",
                                    nadir_evidence_title(evidence));
     }
-    print_fact(label, _("known from %s"),
-               sources->len > 0 ? sources->str : nadir_evidence_title(NADIR_EVIDENCE_NONE));
+    print_property(label, _("known from %s"),
+                   sources->len > 0 ? sources->str : nadir_evidence_title(NADIR_EVIDENCE_NONE));
 }
 
 static void print_band(const NadirBand *band, NadirSignal signal)
@@ -143,48 +148,22 @@ static void print_band(const NadirBand *band, NadirSignal signal)
     printf("%-12s %-8s %9s  %-8s %s", band->name,
            band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : "", wavelength,
            signal.node != NULL ? type_name(signal) : "", band->unit);
-    NadirQuantity end;
-    NadirScale scale = nadir_band_scale(band, &end);
+    NadirQuantity scaled_quantity;
+    NadirScale scale = nadir_band_scale(band, &scaled_quantity);
     if (scale.gain != 0)
-        printf(" × %s %s %s", nadir_number_text(shorten(scale.gain)).text,
-               scale.offset < 0 ? "−" : "+", nadir_number_text(shorten(fabs(scale.offset))).text);
-    if (scale.gain != 0 && end != NADIR_QUANTITY_UNKNOWN)
-        printf(" → %s", nadir_quantity_name(end));
+        printf(" × %s %s %s", nadir_number_text(round_to_six_digits(scale.gain)).text,
+               scale.offset < 0 ? "−" : "+",
+               nadir_number_text(round_to_six_digits(fabs(scale.offset))).text);
+    if (scale.gain != 0 && scaled_quantity != NADIR_QUANTITY_UNKNOWN)
+        printf(" → %s", nadir_quantity_name(scaled_quantity));
     if (band->acquisition != NULL && band->acquisition->date != NULL)
         printf("  %s", band->acquisition->date);
     if (band->is_bad)
         printf("  %s", _("(bad band)"));
 }
 
-static void print_scene(const NadirScene *scene)
+static void print_bands(const NadirImage *image)
 {
-    const NadirImage *image = scene->image;
-    const NadirAcquisition *acquisition = &image->acquisition;
-    const double *transform = image->grid.transform;
-    print_fact(_("Scene"), "%s%s", scene->name, acquisition->is_simulated ? _(" (simulated)") : "");
-    if (acquisition->spacecraft != NULL && acquisition->sensor != NULL)
-        print_fact(_("Sensor"), "%s %s %s", acquisition->spacecraft, acquisition->sensor,
-                   acquisition->level != NULL ? acquisition->level : "");
-    else if (acquisition->sensor != NULL)
-        print_fact(_("Sensor"), "%s", acquisition->sensor);
-    if (acquisition->date != NULL)
-        print_fact(_("Date"), _("%s, known from %s"), acquisition->date,
-                   nadir_evidence_title(acquisition->evidence));
-    if (!isnan(acquisition->sun_elevation))
-        print_fact(_("Sun"), _("elevation %s°"),
-                   nadir_number_text(acquisition->sun_elevation).text);
-    print_fact(_("Size"), "%d × %d", image->grid.width, image->grid.height);
-    if (nadir_grid_crs(&image->grid) != NULL)
-        print_fact(_("Projection"), "%s", nadir_grid_crs(&image->grid));
-    if (image->grid.has_transform) {
-        print_fact(_("Corner"), "%s, %s", nadir_number_text(transform[0]).text,
-                   nadir_number_text(transform[3]).text);
-        print_fact(_("Pixel"), "%s × %s", nadir_number_text(hypot(transform[1], transform[4])).text,
-                   nadir_number_text(hypot(transform[2], transform[5])).text);
-    }
-
-    print_evidence(_("Roles"), image, FALSE);
-    print_evidence(_("Values"), image, TRUE);
 
     printf("\n%s\n", _("Bands"));
     for (int i = 0; i < image->band_count; i++) {
@@ -193,13 +172,47 @@ static void print_scene(const NadirScene *scene)
         putchar('\n');
     }
     for (int i = 0; i < image->side_band_count; i++) {
-        const NadirImage *layer = image->side_bands[i];
+        const NadirImage *side_band = image->side_bands[i];
         if (i == 0)
             printf("\n%s\n", _("Side bands, for select --bands NAME"));
         printf("      ");
-        print_band(layer->bands, *layer->signals);
-        printf("  %d × %d\n", layer->grid.width, layer->grid.height);
+        print_band(side_band->bands, *side_band->signals);
+        printf("  %d × %d\n", side_band->grid.width, side_band->grid.height);
     }
+}
+
+static void print_scene(const NadirScene *scene)
+{
+    const NadirImage *image = scene->image;
+    const NadirAcquisition *acquisition = &image->acquisition;
+    const double *transform = image->grid.transform;
+    print_property(_("Scene"), "%s%s", scene->name,
+                   acquisition->is_simulated ? _(" (simulated)") : "");
+    if (acquisition->spacecraft != NULL && acquisition->sensor != NULL)
+        print_property(_("Sensor"), "%s %s %s", acquisition->spacecraft, acquisition->sensor,
+                       acquisition->level != NULL ? acquisition->level : "");
+    else if (acquisition->sensor != NULL)
+        print_property(_("Sensor"), "%s", acquisition->sensor);
+    if (acquisition->date != NULL)
+        print_property(_("Date"), _("%s, known from %s"), acquisition->date,
+                       nadir_evidence_title(acquisition->evidence));
+    if (!isnan(acquisition->sun_elevation))
+        print_property(_("Sun"), _("elevation %s°"),
+                       nadir_number_text(acquisition->sun_elevation).text);
+    print_property(_("Size"), "%d × %d", image->grid.width, image->grid.height);
+    if (nadir_grid_crs(&image->grid) != NULL)
+        print_property(_("Projection"), "%s", nadir_grid_crs(&image->grid));
+    if (image->grid.has_transform) {
+        print_property(_("Corner"), "%s, %s", nadir_number_text(transform[0]).text,
+                       nadir_number_text(transform[3]).text);
+        print_property(_("Pixel"), "%s × %s",
+                       nadir_number_text(hypot(transform[1], transform[4])).text,
+                       nadir_number_text(hypot(transform[2], transform[5])).text);
+    }
+
+    print_evidence(_("Roles"), image, FALSE);
+    print_evidence(_("Values"), image, TRUE);
+    print_bands(image);
 }
 
 static JsonArray *numbers_to_json(const double *numbers, int count)
@@ -288,9 +301,10 @@ gboolean nadir_command_info(char **arguments, GError **error)
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL}, {0}};
-    NadirUsage usage = {"SCENE",
-                        _("Describes a scene: a folder, a bundle, a product's metadata or any "
-                          "raster. It also lists a spectral library, or a file's variables."),
+    NadirUsage usage = {.operands = "SCENE",
+                        .summary =
+                            _("Describes a scene: a folder, a bundle, a product's metadata or any "
+                              "raster. It also lists a spectral library, or a file's variables."),
                         .entries = entries};
     g_auto(GStrv) paths = nadir_parse_arguments(arguments, &usage, error);
     if (paths == NULL)

@@ -61,12 +61,15 @@ static gboolean parse_window(const char *text, NadirRect *window, GError **error
     g_auto(GStrv) parts = g_strsplit(text, ",", -1);
     int numbers[4] = {0};
     gboolean valid = g_strv_length(parts) == 4;
-    for (int i = 0; valid && i < 4; i++)
-        valid =
-            nadir_parse_integer("", g_strstrip(parts[i]), i / 2, NADIR_MAX_SIDE, &numbers[i], NULL);
+    for (int i = 0; valid && i < 4; i++) {
+        int minimum = i < 2 ? 0 : 1; /* a position, or a size */
+        valid = nadir_parse_integer("", g_strstrip(parts[i]), minimum, NADIR_MAX_SIDE, &numbers[i],
+                                    NULL);
+    }
     *window = (NadirRect){numbers[0], numbers[1], numbers[2], numbers[3]};
-    return valid ||
-           nadir_fail(error, NADIR_ERROR_USAGE,
+    if (valid)
+        return TRUE;
+    return nadir_fail(error, NADIR_ERROR_USAGE,
                       _("--window must be X,Y,WIDTH,HEIGHT in whole pixels, not “%s”."), text);
 }
 
@@ -74,7 +77,8 @@ static gboolean parse_storage(NadirJobOptions *options, const char *type, const 
                               GError **error)
 {
     static const NadirSampleType types[] = {NADIR_FLOAT32, NADIR_UINT8, NADIR_UINT16, NADIR_INT16};
-    int type_index = 0, compression_index = NADIR_COMPRESS_DEFLATE;
+    int type_index = 0;
+    int compression_index = NADIR_COMPRESS_DEFLATE;
     if (!nadir_parse_word("type", type, type_words, &type_index, error) ||
         !nadir_parse_word("compress", compression, compression_words, &compression_index, error))
         return FALSE;
@@ -84,10 +88,26 @@ static gboolean parse_storage(NadirJobOptions *options, const char *type, const 
     return TRUE;
 }
 
+/* Removes the options that mean nothing for a figure. The list ends with an empty entry. */
+static void keep_figure_entries(GOptionEntry *entries)
+{
+    static const char *const wanted[] = {"recipe", "with", "window", "overwrite", "quiet", NULL};
+    guint kept = 0;
+    for (const GOptionEntry *entry = entries; entry->long_name != NULL; entry++) {
+        if (g_strv_contains(wanted, entry->long_name)) {
+            entries[kept] = *entry;
+            kept++;
+        }
+    }
+    entries[kept] = (GOptionEntry){0};
+}
+
 static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsage usage,
                             GError **error)
 {
-    g_autofree char *window = NULL, *type = NULL, *compression = NULL;
+    g_autofree char *window = NULL;
+    g_autofree char *type = NULL;
+    g_autofree char *compression = NULL;
     gboolean mpi = FALSE; /* main has acted on it */
     GOptionEntry entries[] = {
         {"recipe", 0, 0, G_OPTION_ARG_FILENAME, &options->recipe,
@@ -116,11 +136,8 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
          NULL},
         {0},
     };
-    static const char *const of_figures[] = {"recipe",    "with",  "window",
-                                             "overwrite", "quiet", NULL};
-    for (guint i = 0, kept = 0; options->draws && i < G_N_ELEMENTS(entries); i++)
-        if (entries[i].long_name == NULL || g_strv_contains(of_figures, entries[i].long_name))
-            entries[kept++] = entries[i];
+    if (options->draws)
+        keep_figure_entries(entries);
     g_autofree char *modules = nadir_describe_modules();
     g_autofree char *details =
         g_strdup_printf("%s\n%s\n%s", _("Modules:"), modules,
@@ -135,18 +152,19 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
 }
 
 /* A flag such as --thresholds does nothing unless its method is chosen too. */
-static void warn_of_idle_parameters(const NadirStep *step)
+static void warn_of_unused_parameters(const NadirStep *step)
 {
     for (int i = 0; i < step->value_count; i++) {
         const NadirParameter *parameter = nadir_module_parameter(step->module, i);
         if (nadir_step_is_default(step, i) || nadir_step_uses(step, parameter))
             continue;
-        g_autofree char *warning =
-            parameter->unless != NULL
-                ? g_strdup_printf(_("%s: --%s has no effect beside --%s."), step->module->name,
-                                  parameter->name, parameter->unless)
-                : g_strdup_printf(_("%s: --%s has no effect, since it is only for %s."),
-                                  step->module->name, parameter->name, parameter->only_with);
+        g_autofree char *warning = NULL;
+        if (parameter->unless != NULL)
+            warning = g_strdup_printf(_("%s: --%s has no effect beside --%s."), step->module->name,
+                                      parameter->name, parameter->unless);
+        else
+            warning = g_strdup_printf(_("%s: --%s has no effect, since it is only for %s."),
+                                      step->module->name, parameter->name, parameter->only_with);
         nadir_console_say(_("warning"), warning);
     }
 }
@@ -173,6 +191,6 @@ gboolean nadir_job_options_parse(NadirJobOptions *options, char **arguments, Nad
         !nadir_pipeline_parse(options->pipeline, (const char *const *)steps + 1, error))
         return FALSE;
     for (guint i = first_typed; i < options->pipeline->len; i++)
-        warn_of_idle_parameters(options->pipeline->pdata[i]);
+        warn_of_unused_parameters(options->pipeline->pdata[i]);
     return TRUE;
 }

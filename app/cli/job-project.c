@@ -7,7 +7,7 @@
 #include "source/vector/vector-file.h"
 
 /* Below this, starting CUDA takes about as long as the CPU needs for the whole job. */
-static const double least_gpu_samples = 128e6;
+static const double min_gpu_samples = 128e6;
 
 static gboolean add_features(NadirProject *project, const char *name, const char *path,
                              GError **error)
@@ -46,7 +46,7 @@ static gboolean add_scene(NadirProject *project, const char *name, const char *p
 
 static gboolean add_input(NadirProject *project, const char *pair, GError **error)
 {
-    g_auto(GStrv) parts = g_strsplit(pair + (*pair == '@'), "=", 2);
+    g_auto(GStrv) parts = g_strsplit(*pair == '@' ? pair + 1 : pair, "=", 2);
     if (g_strv_length(parts) != 2 || *parts[0] == '\0' || !g_utf8_validate(parts[0], -1, NULL))
         return nadir_fail(error, NADIR_ERROR_USAGE, _("--with must be NAME=FILE, not “%s”."), pair);
     return nadir_vector_is_at(parts[1]) ? add_features(project, parts[0], parts[1], error)
@@ -60,9 +60,10 @@ static gboolean select_layer(NadirJobOptions *options, GError **error)
         return TRUE;
     const NadirLayer *layer =
         nadir_project_find_layer(options->project, options->layer_name, error);
-    if (layer != NULL)
-        options->project->selected = layer->id;
-    return layer != NULL;
+    if (layer == NULL)
+        return FALSE;
+    options->project->selected = layer->id;
+    return TRUE;
 }
 
 gboolean nadir_job_project_open(NadirJobOptions *options, GError **error)
@@ -155,21 +156,27 @@ void nadir_job_offer_gpu(const NadirJob *job, const NadirJobOptions *options, Na
         samples += (double)area.width * area.height * image->band_count;
     }
     gboolean has_steps = layer->steps->len > 0 || layer->view > NADIR_VIEW_BANDS;
-    if (has_steps && samples >= least_gpu_samples)
+    if (has_steps && samples >= min_gpu_samples)
         nadir_engine_flags_offer_gpu(&options->engine, engine);
 }
 
-gboolean nadir_job_run_aloud(NadirJob *job, const NadirJobOptions *options, NadirRun *run,
-                             GError **error)
+/* Prints the warnings from `first` on, and gives the number of all. */
+static guint print_new_warnings(const NadirJob *job, guint first)
+{
+    for (guint i = first; i < job->warnings->len; i++)
+        nadir_console_say(_("warning"), job->warnings->pdata[i]);
+    return job->warnings->len;
+}
+
+gboolean nadir_job_run_on_console(NadirJob *job, const NadirJobOptions *options, NadirRun *run,
+                                  GError **error)
 {
     nadir_job_offer_gpu(job, options, run->engine);
     gboolean is_done = nadir_job_prepare(job, run, error);
-    guint told = 0;
-    for (; told < job->warnings->len; told++)
-        nadir_console_say(_("warning"), job->warnings->pdata[told]);
-    is_done = is_done && nadir_job_execute(job, run, error);
+    guint printed = print_new_warnings(job, 0);
+    if (is_done)
+        is_done = nadir_job_execute(job, run, error);
     nadir_console_clear_progress();
-    for (; told < job->warnings->len; told++)
-        nadir_console_say(_("warning"), job->warnings->pdata[told]);
+    print_new_warnings(job, printed);
     return is_done;
 }

@@ -12,7 +12,7 @@ NadirJob *nadir_job_from_options(NadirArena *arena, const NadirJobOptions *optio
                                  const char *const *paths, NadirRun *run, GError **error);
 
 /* Executes it on the command line's back end, and prints its warnings as they come. */
-gboolean nadir_job_run_aloud(NadirJob *job, const NadirJobOptions *options, NadirRun *run,
-                             GError **error);
+gboolean nadir_job_run_on_console(NadirJob *job, const NadirJobOptions *options, NadirRun *run,
+                                  GError **error);
 /* Starts the GPU for --backend auto, if the job is heavy enough to gain from that. */
 void nadir_job_offer_gpu(const NadirJob *job, const NadirJobOptions *options, NadirEngine *engine);

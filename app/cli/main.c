@@ -6,10 +6,6 @@
 
 #include <errno.h>
 
-enum {
-    EXIT_USAGE = 2
-};
-
 static const struct {
     const char *name, *help;
     gboolean (*run)(char **arguments, GError **error);
@@ -57,13 +53,13 @@ static gboolean wants_mpi(char **arguments)
            !nadir_job_has_option(arguments, "-h");
 }
 
-static int tell_failure(const GError *error)
+static int report_failure(const GError *error)
 {
     fflush(stdout); /* mpirun ends every rank as soon as one has failed */
     nadir_console_say(_("error"), nadir_console_explain(error));
-    return error->domain == G_OPTION_ERROR || g_error_matches(error, NADIR_ERROR, NADIR_ERROR_USAGE)
-               ? EXIT_USAGE
-               : EXIT_FAILURE;
+    if (error->domain == G_OPTION_ERROR || g_error_matches(error, NADIR_ERROR, NADIR_ERROR_USAGE))
+        return NADIR_EXIT_USAGE;
+    return EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
@@ -71,7 +67,7 @@ int main(int argc, char **argv)
     nadir_start_locale();
     if (argc < 2) {
         print_help(stderr);
-        return EXIT_USAGE;
+        return NADIR_EXIT_USAGE;
     }
     g_autoptr(GError) error = NULL;
     NadirWorld *world = wants_mpi(argv + 1) ? nadir_world_start(&error) : NULL;
@@ -81,8 +77,9 @@ int main(int argc, char **argv)
 
     if (error == NULL && dispatch(argv + 1, &error) && (fflush(stdout) != 0 || ferror(stdout)))
         nadir_set_file_error(&error, "stdout", _("It cannot be written: %s."), g_strerror(errno));
-    int status =
-        nadir_ranks_agree(nadir_console_ranks(), &error) ? EXIT_SUCCESS : tell_failure(error);
+    int status = EXIT_SUCCESS;
+    if (!nadir_ranks_agree(nadir_console_ranks(), &error))
+        status = report_failure(error);
     if (world != NULL)
         nadir_world_finish(world);
     return status;

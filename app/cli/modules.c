@@ -97,7 +97,8 @@ static JsonObject *module_to_json(const NadirModule *module)
     json_object_set_string_member(json, "effect", effect_words[module->effect]);
     nadir_json_set_string(json, "example_input", module->example_input);
 
-    JsonArray *parameters = json_array_new(), *examples = json_array_new();
+    JsonArray *parameters = json_array_new();
+    JsonArray *examples = json_array_new();
     const NadirParameter *parameter;
     for (int i = 0; (parameter = nadir_module_parameter(module, i)) != NULL; i++)
         json_array_add_object_element(parameters, parameter_to_json(parameter));
@@ -126,7 +127,8 @@ gboolean nadir_command_modules(char **arguments, GError **error)
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL}, {0}};
-    NadirUsage usage = {"[NAME]", _("Lists the modules, or the parameters of one."),
+    NadirUsage usage = {.operands = "[NAME]",
+                        .summary = _("Lists the modules, or the parameters of one."),
                         .entries = entries};
     g_auto(GStrv) names = nadir_parse_arguments(arguments, &usage, error);
     if (names == NULL)
@@ -139,9 +141,11 @@ gboolean nadir_command_modules(char **arguments, GError **error)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name at most one module."));
 
     const NadirModule *module = nadir_module_find(names[0], error);
-    if (module != NULL && as_json)
+    if (module == NULL)
+        return FALSE;
+    if (as_json)
         nadir_console_print_json(nadir_json_wrap(module_to_json(module)));
-    else if (module != NULL)
+    else
         nadir_print_module_help(module);
-    return module != NULL;
+    return TRUE;
 }

@@ -7,8 +7,8 @@
 
 /* Longer lists, such as spectra, are left to --report. */
 enum {
-    MOST_ITEMS = 8,
-    MOST_ROWS = 300,
+    MAX_ITEMS = 8,
+    MAX_ROWS = 300,
 };
 
 static void print_value(JsonNode *node);
@@ -23,11 +23,11 @@ static void print_list(JsonArray *list)
 {
     guint length = json_array_get_length(list);
     putchar('[');
-    for (guint i = 0; i < MIN(length, MOST_ITEMS); i++) {
+    for (guint i = 0; i < MIN(length, MAX_ITEMS); i++) {
         fputs(i > 0 ? ", " : "", stdout);
         print_value(json_array_get_element(list, i));
     }
-    fputs(length > MOST_ITEMS ? ", ...]" : "]", stdout);
+    fputs(length > MAX_ITEMS ? ", ...]" : "]", stdout);
 }
 
 static void print_value(JsonNode *node)
@@ -45,11 +45,10 @@ static void print_value(JsonNode *node)
     }
 }
 
-static void print_rest(const char *module, guint length)
+static void print_omitted_count(const char *module, guint length)
 {
-    if (length > MOST_ROWS)
-        printf(_("%s:  and %u more, which --table or --report gives\n"), module,
-               length - MOST_ROWS);
+    if (length > MAX_ROWS)
+        printf(_("%s:  and %u more, which --table or --report gives\n"), module, length - MAX_ROWS);
 }
 
 static void print_row(const char *module, JsonNode *row)
@@ -65,16 +64,16 @@ static void print_member(const char *module, const char *name, JsonNode *node,
     const NadirLazyList *lazy = nadir_lazy_json_find(report, node);
     guint length = nadir_json_length(node);
     if (lazy != NULL) {
-        for (guint i = 0; i < MIN(lazy->count, MOST_ROWS); i++) {
+        for (guint i = 0; i < MIN(lazy->count, MAX_ROWS); i++) {
             g_autofree char *text = lazy->make_item(lazy->data, i);
             g_autoptr(JsonNode) row = json_from_string(text, NULL);
             print_row(module, row);
         }
-        print_rest(module, lazy->count);
+        print_omitted_count(module, lazy->count);
     } else if (length > 0 && JSON_NODE_HOLDS_OBJECT(nadir_json_item(node, 0))) {
-        for (guint i = 0; i < MIN(length, MOST_ROWS); i++)
+        for (guint i = 0; i < MIN(length, MAX_ROWS); i++)
             print_row(module, nadir_json_item(node, i));
-        print_rest(module, length);
+        print_omitted_count(module, length);
     } else {
         printf("%s:", module);
         print_field(NULL, name, node, NULL);

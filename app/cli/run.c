@@ -37,12 +37,13 @@ static gboolean run_job(const NadirJobOptions *options, NadirOutput *outputs, gu
         if (outputs[i].path != NULL)
             nadir_job_add_output(job, outputs[i]);
     }
-    if (!nadir_job_run_aloud(job, options, &run, error))
+    if (!nadir_job_run_on_console(job, options, &run, error))
         return FALSE;
 
     gboolean prints = !options->quiet && nadir_ranks_is_first(run.ranks);
     for (guint i = 0; i < job->outputs->len; i++)
-        prints &= !nadir_path_is_stdout(g_array_index(job->outputs, NadirOutput, i).path);
+        if (nadir_path_is_stdout(nadir_job_output(job, i)->path))
+            prints = FALSE;
     if (prints)
         nadir_results_print(job->steps, job->report);
     return TRUE;
@@ -63,14 +64,17 @@ gboolean nadir_command_run(char **arguments, GError **error)
          N_("Save the scenes and the steps as a project"), "FILE"},
         {0},
     };
-    NadirUsage usage = {"SCENE...|PROJECT -o OUT.tif [! MODULE [--parameter VALUE]...]...",
-                        _("Applies steps, joined by “!”, to a scene or to a layer of a project. "
-                          "Without steps it converts the "
-                          "scene, keeping its stored values."),
-                        .entries = entries};
+    NadirUsage usage = {
+        .operands = "SCENE...|PROJECT -o OUT.tif [! MODULE [--parameter VALUE]...]...",
+        .summary = _("Applies steps, joined by “!”, to a scene or to a layer of a project. "
+                     "Without steps it converts the "
+                     "scene, keeping its stored values."),
+        .entries = entries};
     if (!nadir_job_options_parse(&options, arguments, usage, error))
         return FALSE;
-    if (map != NULL ? *map == '\0' : options.table == NULL && options.saved_project == NULL)
+    gboolean has_other_output = options.table != NULL || options.saved_project != NULL;
+    gboolean has_output = map != NULL ? *map != '\0' : has_other_output;
+    if (!has_output)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the output with -o, before any “!”."));
 
     NadirOutput outputs[] = {{.kind = NADIR_OUTPUT_TABLE, .path = options.table},

@@ -1,3 +1,4 @@
+/* `nadir-cli simulate`: writes a simulated Landsat product or hyperspectral cube. */
 #include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -97,9 +98,10 @@ gboolean nadir_command_simulate(char **arguments, GError **error)
          NULL},
         {0},
     };
-    NadirUsage usage = {"landsat|cube -o PATH",
-                        _("Writes a simulated Landsat 5 product with its true classes, or a "
-                          "hyperspectral cube with its true spectra and abundances."),
+    NadirUsage usage = {.operands = "landsat|cube -o PATH",
+                        .summary =
+                            _("Writes a simulated Landsat 5 product with its true classes, or a "
+                              "hyperspectral cube with its true spectra and abundances."),
                         .entries = entries};
     g_auto(GStrv) kinds = nadir_parse_arguments(arguments, &usage, error);
     if (kinds == NULL)

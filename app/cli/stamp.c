@@ -11,11 +11,11 @@
 static const char attribute[] = "xattr::nadir.inputs";
 
 typedef struct {
-    gint64 newest;
-    guint64 sum;
+    gint64 newest_us;
+    guint64 hash_sum;
 } Stamp;
 
-static gint64 time_of(const struct stat *status)
+static gint64 modified_us(const struct stat *status)
 {
     return (gint64)status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000;
 }
@@ -26,9 +26,9 @@ static void add_file(Stamp *stamp, const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || nadir_path_has_extension(path, "ovr|aux.xml"))
         return;
-    const gint64 facts[] = {status.st_size, time_of(&status)};
-    stamp->newest = MAX(stamp->newest, facts[1]);
-    stamp->sum += nadir_hash_bytes(0, facts, sizeof facts);
+    const gint64 facts[] = {status.st_size, modified_us(&status)};
+    stamp->newest_us = MAX(stamp->newest_us, facts[1]);
+    stamp->hash_sum += nadir_hash_bytes(0, facts, sizeof facts);
 }
 
 static void add_scene(Stamp *stamp, const NadirScene *scene)
@@ -55,16 +55,18 @@ char *nadir_stamp_new(const char *scene, const GPtrArray *pipeline)
 {
     Stamp stamp = {0};
     gboolean is_bundle = nadir_bundle_is_named(scene) && !g_file_test(scene, G_FILE_TEST_IS_DIR);
-    g_autoptr(NadirScene) opened =
-        is_bundle ? NULL : nadir_scene_open((const char *const[]){scene, NULL}, NULL);
-    if (is_bundle)
+    if (is_bundle) {
         add_file(&stamp, scene);
-    add_scene(&stamp, opened);
-    if (stamp.sum == 0)
+    } else {
+        g_autoptr(NadirScene) opened = nadir_scene_open((const char *const[]){scene, NULL}, NULL);
+        add_scene(&stamp, opened);
+    }
+    if (stamp.hash_sum == 0)
         return NULL;
     for (guint i = 0; i < pipeline->len; i++)
         add_step(&stamp, pipeline->pdata[i]);
-    return g_strdup_printf("%" G_GINT64_FORMAT "-%" G_GINT64_MODIFIER "x", stamp.newest, stamp.sum);
+    return g_strdup_printf("%" G_GINT64_FORMAT "-%" G_GINT64_MODIFIER "x", stamp.newest_us,
+                           stamp.hash_sum);
 }
 
 void nadir_stamp_put(const char *output, const char *stamp)
@@ -85,6 +87,8 @@ gboolean nadir_stamp_differs(const char *output, const char *stamp)
     struct stat status;
     if (stamp == NULL || stat(output, &status) != 0)
         return FALSE;
-    return earlier != NULL ? !g_str_equal(earlier, stamp)
-                           : g_ascii_strtoll(stamp, NULL, 10) > time_of(&status);
+    if (earlier != NULL)
+        return !g_str_equal(earlier, stamp);
+    gint64 newest_input_us = g_ascii_strtoll(stamp, NULL, 10);
+    return newest_input_us > modified_us(&status);
 }

@@ -4,15 +4,15 @@
 #include "export/tiff-writer.h"
 
 enum {
-    MOST_LEVELS = 32
+    MAX_LEVELS = 32
 };
 
 /* GDAL's "ghost area", by which readers know that they can fetch a tile without its size. */
-static const char promises[] = "LAYOUT=IFDS_BEFORE_DATA\n"
-                               "BLOCK_ORDER=ROW_MAJOR\n"
-                               "BLOCK_LEADER=SIZE_AS_UINT4\n"
-                               "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\n"
-                               "KNOWN_INCOMPATIBLE_EDITION=NO\n ";
+static const char structural_metadata[] = "LAYOUT=IFDS_BEFORE_DATA\n"
+                                          "BLOCK_ORDER=ROW_MAJOR\n"
+                                          "BLOCK_LEADER=SIZE_AS_UINT4\n"
+                                          "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\n"
+                                          "KNOWN_INCOMPATIBLE_EDITION=NO\n ";
 
 typedef struct {
     NadirRun *run;
@@ -20,8 +20,8 @@ typedef struct {
     NadirTiff *handle;
 
     int level_count;
-    NadirTileStream streams[MOST_LEVELS];
-    NadirSpool *tiles[MOST_LEVELS];
+    NadirTileStream streams[MAX_LEVELS];
+    NadirSpool *tiles[MAX_LEVELS];
 } Cog;
 
 static gboolean add_overviews(Cog *cog, NadirArena *arena, GError **error)
@@ -34,15 +34,16 @@ static gboolean add_overviews(Cog *cog, NadirArena *arena, GError **error)
         cog->streams[last + 1] = nadir_overview_new(arena, &cog->streams[last], cog->tiles[last]);
         cog->level_count++;
 
-        gint64 misfits;
+        gint64 clipped_count;
         if (!nadir_tile_stream_run(&cog->streams[last + 1], cog->run, cog->file->target,
-                                   (NadirTileSink){nadir_spool_append, tiles}, &misfits, error))
+                                   (NadirTileSink){.put = nadir_spool_append, .data = tiles},
+                                   &clipped_count, error))
             return FALSE;
     }
     return TRUE;
 }
 
-/* Behind libtiff's back, which also adds at the end of the file. */
+/* Writes at the end of the file without libtiff, which also adds its own bytes there. */
 static gboolean append(const Cog *cog, const void *bytes, size_t size, GError **error)
 {
     TIFF *tiff = cog->handle->tiff;
@@ -54,26 +55,31 @@ static gboolean append(const Cog *cog, const void *bytes, size_t size, GError **
 static gboolean write_directories(const Cog *cog, NadirProvenance provenance, GError **error)
 {
     g_autofree char *ghost = g_strdup_printf("GDAL_STRUCTURAL_METADATA_SIZE=%06zu bytes\n%s",
-                                             strlen(promises), promises);
+                                             strlen(structural_metadata), structural_metadata);
     if (!append(cog, ghost, strlen(ghost), error))
         return FALSE;
 
     TIFF *tiff = cog->handle->tiff;
-    gboolean done = TRUE;
-    for (int level = 0; done && level < cog->level_count; level++) {
+    for (int level = 0; level < cog->level_count; level++) {
         nadir_tiff_write_layout(tiff, &cog->streams[level]);
         if (level == 0)
             nadir_tiff_write_description(tiff, cog->streams, provenance);
         else
             TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
-        done = TIFFDeferStrileArrayWriting(tiff) && TIFFWriteCheck(tiff, TRUE, "") &&
-               TIFFWriteDirectory(tiff);
+        gboolean done = TIFFDeferStrileArrayWriting(tiff) && TIFFWriteCheck(tiff, TRUE, "") &&
+                        TIFFWriteDirectory(tiff);
+        if (!nadir_tiff_check_written(cog->handle, done, error))
+            return FALSE;
     }
-    for (int level = 0; done && level < cog->level_count; level++)
-        done = TIFFSetDirectory(tiff, level) && TIFFForceStrileArrayWriting(tiff);
-    return nadir_tiff_check_written(cog->handle, done, error);
+    for (int level = 0; level < cog->level_count; level++) {
+        gboolean done = TIFFSetDirectory(tiff, level) && TIFFForceStrileArrayWriting(tiff);
+        if (!nadir_tiff_check_written(cog->handle, done, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
+/* Each tile comes after its size, and is followed by a repeat of its last four bytes. */
 static gboolean copy_tile(const Cog *cog, NadirTiffSink *sink, const NadirSpool *tiles,
                           GError **error)
 {
@@ -92,7 +98,7 @@ static gboolean copy_tile(const Cog *cog, NadirTiffSink *sink, const NadirSpool 
 static gboolean copy_level(const Cog *cog, int level, GError **error)
 {
     TIFF *tiff = cog->handle->tiff;
-    NadirTiffSink sink = {cog->handle, &cog->streams[level]};
+    NadirTiffSink sink = {.handle = cog->handle, .stream = &cog->streams[level]};
     int count = nadir_spool_count(cog->tiles[level]);
     gboolean done = nadir_tiff_check_written(cog->handle, TIFFSetDirectory(tiff, level), error);
     while (done && sink.written < count) {
@@ -107,19 +113,22 @@ gboolean nadir_cog_write(const NadirRun *run, const NadirTileStream *stream, Nad
                          NadirProvenance provenance, const NadirStagedFile *file, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_auto(NadirRun) alone = {.engine = run->engine,
-                              .cancellable = run->cancellable,
-                              .cpu_only = TRUE,
-                              .progress = run->progress,
-                              .progress_data = run->progress_data};
-    Cog cog = {&alone, file, .level_count = 1, .streams = {*stream}, .tiles = {tiles}};
+    g_auto(NadirRun) local_run = {.engine = run->engine,
+                                  .cancellable = run->cancellable,
+                                  .cpu_only = TRUE,
+                                  .progress = run->progress,
+                                  .progress_data = run->progress_data};
+    Cog cog = {
+        .run = &local_run, .file = file, .level_count = 1, .streams = {*stream}, .tiles = {tiles}};
     if (!add_overviews(&cog, arena, error))
         return FALSE;
 
     g_autoptr(NadirTiff) handle = nadir_tiff_create(file, cog.streams, cog.level_count, error);
     cog.handle = handle;
-    gboolean done = handle != NULL && write_directories(&cog, provenance, error);
-    for (int level = cog.level_count - 1; done && level >= 0; level--)
-        done = copy_level(&cog, level, error);
-    return done;
+    if (handle == NULL || !write_directories(&cog, provenance, error))
+        return FALSE;
+    for (int level = cog.level_count - 1; level >= 0; level--)
+        if (!copy_level(&cog, level, error))
+            return FALSE;
+    return TRUE;
 }

@@ -8,10 +8,10 @@ static void append_text(GString *csv, const char *text)
     g_string_append(csv, quote);
     if (*text != '\0' && strchr("=+-@\t\r", *text) != NULL)
         g_string_append_c(csv, '\'');
-    for (const char *letter = text; *letter != '\0'; letter++) {
-        if (*letter == '"')
+    for (const char *character = text; *character != '\0'; character++) {
+        if (*character == '"')
             g_string_append_c(csv, '"');
-        g_string_append_c(csv, *letter);
+        g_string_append_c(csv, *character);
     }
     g_string_append(csv, quote);
 }

@@ -11,58 +11,61 @@ static const char *const sidecars[] = {".aux.xml", ".ovr", ".msk"};
 typedef struct {
     NadirTileStream streams[2];
     int count;
-} Contents;
+} Directories;
 
 static NadirTileStream choose_mask(NadirArena *arena, const NadirExport *export, NadirSignal mask)
 {
     static const NadirSampleType bytes = NADIR_UINT8;
     /* Valid pixels saturate to 255, from 1 as well. */
-    mask.transfer = (NadirTransfer){NADIR_TRANSFER_LINEAR, .gain = 255};
+    mask.transfer = (NadirTransfer){.kind = NADIR_TRANSFER_LINEAR, .gain = 255};
     const NadirImage *image =
         nadir_image_new_single(arena, export->image, (NadirBand){.nodata = NAN}, mask);
     return nadir_tile_stream_choose(image, export->area, &bytes, export->compression);
 }
 
 /* Stored values under a mask or alpha band keep their type, by keeping that too. */
-static Contents choose_contents(NadirArena *arena, NadirExport *export)
+static Directories choose_directories(NadirArena *arena, NadirExport *export)
 {
     if (nadir_rect_is_empty(export->area))
         export->area = nadir_grid_bounds(&export->image->grid);
     NadirUnmasked unmasked = nadir_image_unmask(arena, export->image);
     if (export->type != NULL || (export->is_cloud_optimized && unmasked.mask.node != NULL))
-        unmasked = (NadirUnmasked){export->image};
+        unmasked = (NadirUnmasked){.image = export->image};
 
-    Contents contents = {.count = 1};
-    contents.streams[0] =
+    Directories directories = {.count = 1};
+    directories.streams[0] =
         nadir_tile_stream_choose(unmasked.image, export->area, export->type, export->compression);
-    contents.streams[0].has_alpha = unmasked.has_alpha;
-    if (unmasked.mask.node != NULL)
-        contents.streams[contents.count++] = choose_mask(arena, export, unmasked.mask);
-    return contents;
+    directories.streams[0].has_alpha = unmasked.has_alpha;
+    if (unmasked.mask.node != NULL) {
+        directories.streams[1] = choose_mask(arena, export, unmasked.mask);
+        directories.count = 2;
+    }
+    return directories;
 }
 
 static gboolean write_directory(NadirRun *run, NadirTiff *handle, const NadirTileStream *stream,
-                                gint64 *misfits, GError **error)
+                                gint64 *clipped_count, GError **error)
 {
-    NadirTiffSink tiff = {handle, stream};
-    NadirTileSink sink = {nadir_tiff_sink_put, &tiff};
-    return nadir_tile_stream_run(stream, run, handle->path, sink, misfits, error) &&
+    NadirTiffSink tiff = {.handle = handle, .stream = stream};
+    NadirTileSink sink = {.put = nadir_tiff_sink_put, .data = &tiff};
+    return nadir_tile_stream_run(stream, run, handle->path, sink, clipped_count, error) &&
            nadir_tiff_check_written(handle, TIFFWriteDirectory(handle->tiff), error);
 }
 
-static gboolean write_plain(NadirRun *run, NadirExport *export, const Contents *contents,
+static gboolean write_plain(NadirRun *run, NadirExport *export, const Directories *directories,
                             const NadirStagedFile *file, GError **error)
 {
-    const NadirTileStream *image = &contents->streams[0], *mask = &contents->streams[1];
+    const NadirTileStream *image = &directories->streams[0];
+    const NadirTileStream *mask = &directories->streams[1];
     g_autoptr(NadirTiff) handle =
-        nadir_tiff_create(file, contents->streams, contents->count, error);
+        nadir_tiff_create(file, directories->streams, directories->count, error);
     if (handle == NULL)
         return FALSE;
     nadir_tiff_write_layout(handle->tiff, image);
     nadir_tiff_write_description(handle->tiff, image, export->provenance);
-    if (!write_directory(run, handle, image, &export->misfits, error))
+    if (!write_directory(run, handle, image, &export->clipped_count, error))
         return FALSE;
-    if (contents->count == 1)
+    if (directories->count == 1)
         return TRUE;
 
     nadir_tiff_write_layout(handle->tiff, mask);
@@ -72,30 +75,30 @@ static gboolean write_plain(NadirRun *run, NadirExport *export, const Contents *
     return write_directory(run, handle, mask, &saturated, error);
 }
 
-static gboolean write_cog(NadirRun *run, NadirExport *export, const Contents *contents,
+static gboolean write_cog(NadirRun *run, NadirExport *export, const Directories *directories,
                           const NadirStagedFile *file, GError **error)
 {
     g_autoptr(NadirSpool) tiles = nadir_spool_new(file->target, error);
-    NadirTileSink sink = {nadir_spool_append, tiles};
+    NadirTileSink sink = {.put = nadir_spool_append, .data = tiles};
     return tiles != NULL &&
-           nadir_tile_stream_run(contents->streams, run, file->target, sink, &export->misfits,
-                                 error) &&
-           nadir_cog_write(run, contents->streams, tiles, export->provenance, file, error);
+           nadir_tile_stream_run(directories->streams, run, file->target, sink,
+                                 &export->clipped_count, error) &&
+           nadir_cog_write(run, directories->streams, tiles, export->provenance, file, error);
 }
 
 NadirStagedFile *nadir_export_write(NadirRun *run, NadirExport *export, const char *path,
                                     GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    Contents contents = choose_contents(arena, export);
+    Directories directories = choose_directories(arena, export);
     g_autoptr(NadirStagedFile) file = nadir_staged_file_new(path, error);
     if (file == NULL)
         return NULL;
     for (guint i = 0; i < G_N_ELEMENTS(sidecars); i++)
         nadir_staged_file_add_obsolete(file, g_strconcat(file->target, sidecars[i], NULL));
     gboolean written = export->is_cloud_optimized
-                           ? write_cog(run, export, &contents, file, error)
-                           : write_plain(run, export, &contents, file, error);
+                           ? write_cog(run, export, &directories, file, error)
+                           : write_plain(run, export, &directories, file, error);
     return written ? g_steal_pointer(&file) : NULL;
 }
 
@@ -103,11 +106,11 @@ gboolean nadir_export_contribute(NadirRun *run, NadirExport *export, const char 
                                  GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    Contents contents = choose_contents(arena, export);
-    gint64 misfits;
-    for (int i = 0; i < contents.count; i++)
-        if (!nadir_tile_stream_run(&contents.streams[i], run, path, (NadirTileSink){0}, &misfits,
-                                   error))
+    Directories directories = choose_directories(arena, export);
+    gint64 clipped_count;
+    for (int i = 0; i < directories.count; i++)
+        if (!nadir_tile_stream_run(&directories.streams[i], run, path, (NadirTileSink){0},
+                                   &clipped_count, error))
             return FALSE;
     return TRUE;
 }

@@ -16,7 +16,7 @@ typedef struct {
     gboolean is_cloud_optimized; /* a COG, with overviews */
     NadirProvenance provenance;
 
-    gint64 misfits; /* set to the number of values that did not fit the type */
+    gint64 clipped_count; /* set to the number of values that did not fit the type */
 } NadirExport;
 
 /* Gives the complete file, still staged, for nadir_staged_file_commit. */

@@ -40,7 +40,7 @@ static NadirGdalDraft *find_draft(const char *name, char **extension)
 }
 
 /* Only the first error is kept. */
-static GError **error_of(NadirGdalDraft *draft)
+static GError **first_error_slot(NadirGdalDraft *draft)
 {
     return draft->error == NULL ? &draft->error : NULL;
 }
@@ -55,7 +55,7 @@ static NadirStagedFile *create_file(NadirGdalDraft *draft, const char *extension
     g_autofree char *path = nadir_path_has_extension(draft->target, extension)
                                 ? g_strdup(draft->target)
                                 : nadir_path_with_extension(draft->target, extension);
-    NadirStagedFile *file = nadir_staged_file_new(path, error_of(draft));
+    NadirStagedFile *file = nadir_staged_file_new(path, first_error_slot(draft));
     if (file != NULL)
         g_hash_table_insert(draft->files, g_strdup(extension), file);
     return file;
@@ -66,7 +66,7 @@ static int truncate_file(void *data, vsi_l_offset size)
     Handle *handle = data;
     if (ftruncate(handle->file->descriptor, (off_t)size) == 0)
         return 0;
-    nadir_set_file_error(error_of(handle->draft), handle->file->target,
+    nadir_set_file_error(first_error_slot(handle->draft), handle->file->target,
                          _("It cannot be written: %s."), g_strerror(errno));
     return -1;
 }
@@ -113,19 +113,19 @@ static int unlink_file(void *unused, const char *name)
 static size_t read_file(void *data, void *bytes, size_t size, size_t count)
 {
     Handle *handle = data;
-    ssize_t found = pread(handle->file->descriptor, bytes, size * count, handle->position);
-    handle->is_at_end = found < (ssize_t)(size * count);
-    if (found <= 0)
+    ssize_t bytes_read = pread(handle->file->descriptor, bytes, size * count, handle->position);
+    handle->is_at_end = bytes_read < (ssize_t)(size * count);
+    if (bytes_read <= 0)
         return 0;
-    handle->position += found;
-    return found / size;
+    handle->position += bytes_read;
+    return bytes_read / size;
 }
 
 static size_t write_file(void *data, const void *bytes, size_t size, size_t count)
 {
     Handle *handle = data;
     if (!nadir_staged_file_write(handle->file, handle->position, bytes, size * count,
-                                 error_of(handle->draft)))
+                                 first_error_slot(handle->draft)))
         return 0;
     handle->position += (gint64)(size * count);
     return count;
@@ -148,7 +148,7 @@ static vsi_l_offset tell_position(void *handle)
     return ((const Handle *)handle)->position;
 }
 
-static int tell_end(void *handle)
+static int is_at_end_of_file(void *handle)
 {
     return ((const Handle *)handle)->is_at_end;
 }
@@ -174,7 +174,7 @@ static gpointer install_file_system(gpointer unused)
     callbacks->write = write_file;
     callbacks->seek = seek_file;
     callbacks->tell = tell_position;
-    callbacks->eof = tell_end;
+    callbacks->eof = is_at_end_of_file;
     callbacks->truncate = truncate_file;
     callbacks->flush = flush_file;
     callbacks->close = close_file;

@@ -64,6 +64,7 @@ static Corner *corner_at(const NadirTracer *self, int index)
     return &g_array_index(self->corners, Corner, index);
 }
 
+/* The find of union-find, with path compression. */
 static Patch *find_root(Patch *patch)
 {
     Patch *root = patch;
@@ -118,10 +119,13 @@ static double measure_run(const NadirTracer *self, int x, int end)
 static void join_run(NadirTracer *self, Run *run, int x, const Run *above)
 {
     for (;; above++) {
-        if (above->code == run->code && run->patch == NULL)
-            run->patch = find_root(above->patch);
-        else if (above->code == run->code)
-            merge(self, run->patch, find_root(above->patch));
+        if (above->code == run->code) {
+            Patch *root = find_root(above->patch);
+            if (run->patch == NULL)
+                run->patch = root;
+            else
+                merge(self, run->patch, root);
+        }
         if (above->end >= run->end)
             break;
     }
@@ -202,10 +206,14 @@ static void add_corners(NadirTracer *self, int x, const Run *const pixels[4])
 {
     int convex[4] = {NONE, NONE, NONE, NONE};
     for (int i = 0; i < 4; i++) {
-        const Run *beside = pixels[i ^ 1], *across = pixels[i ^ 2], *opposite = pixels[i ^ 3];
+        /* Bit 0 of an index is its column, and bit 1 its row. */
+        const Run *beside = pixels[i ^ 1];
+        const Run *across = pixels[i ^ 2];
+        const Run *opposite = pixels[i ^ 3];
         if (pixels[i]->code == beside->code || pixels[i]->code == across->code)
             continue;
-        gboolean is_west = i % 2 == 0, is_north = i < 2;
+        gboolean is_west = i % 2 == 0;
+        gboolean is_north = i < 2;
         convex[i] = add_corner(self, pixels[i], x,
                                (Turn){.is_from_west = is_west,
                                       .horizontal_side = is_north ? NORTH_SIDE : SOUTH_SIDE,
@@ -225,12 +233,13 @@ static void add_corners(NadirTracer *self, int x, const Run *const pixels[4])
 
 static void trace_between_rows(NadirTracer *self)
 {
-    const Run *above = self->above, *below = self->below;
+    const Run *above = self->above;
+    const Run *below = self->below;
     add_corners(self, 0, (const Run *const[]){&outside, above, &outside, below});
     while (MIN(above->end, below->end) <= self->area.width) {
         int x = MIN(above->end, below->end);
-        const Run *next_above = above + (above->end == x);
-        const Run *next_below = below + (below->end == x);
+        const Run *next_above = above->end == x ? above + 1 : above;
+        const Run *next_below = below->end == x ? below + 1 : below;
         add_corners(self, x, (const Run *const[]){above, next_above, below, next_below});
         above = next_above;
         below = next_below;
@@ -293,7 +302,7 @@ static NadirFeature *make_polygon(NadirTracer *self, const Patch *patch)
                                              .ring_count = (int)rings->len});
 }
 
-static void hand_over(NadirTracer *self, const Patch *patch)
+static void emit_patch(NadirTracer *self, const Patch *patch)
 {
     g_autoptr(NadirFeature) polygon = make_polygon(self, patch);
     corner_at(self, patch->last_corner)->next_of_patch = self->free_corner;
@@ -302,7 +311,7 @@ static void hand_over(NadirTracer *self, const Patch *patch)
     self->take(&(NadirOutline){.code = patch->code, .km2 = km2, .polygon = polygon}, self->data);
 }
 
-/* Drops the patches that were merged, and hands over those that the row has not extended. */
+/* Drops the patches that were merged, and emits those that the row has not extended. */
 static void finish_row(NadirTracer *self)
 {
     trace_between_rows(self);
@@ -313,11 +322,12 @@ static void finish_row(NadirTracer *self)
     for (guint i = 0; i < self->patches->len; i++) {
         Patch *patch = self->patches->pdata[i];
         if (patch->parent == NULL && patch->last_row == self->row) {
-            self->patches->pdata[kept++] = patch;
+            self->patches->pdata[kept] = patch;
+            kept++;
             continue;
         }
         if (patch->parent == NULL)
-            hand_over(self, patch);
+            emit_patch(self, patch);
         g_free(patch);
     }
     g_ptr_array_set_size(self->patches, (int)kept);

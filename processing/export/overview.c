@@ -14,14 +14,18 @@ typedef struct {
 static void copy_samples(const Source *source, const guint8 *tile, const NadirPlane *output)
 {
     const NadirStorage *storage = &source->stream.storage;
-    int interleaved = source->stream.codec.interleaved, width = output->area.width;
+    int interleaved = source->stream.codec.interleaved;
+    int width = output->area.width;
     size_t row_bytes = nadir_tile_size(&source->stream.codec) / NADIR_TILE;
     for (int y = 0; y < output->area.height; y++, tile += row_bytes) {
         guint8 *row = (guint8 *)output->data + y * output->pitch;
-        if (interleaved == 1)
+        if (interleaved == 1) {
             memcpy(row, tile, (size_t)width * nadir_sample_size(storage->type));
-        for (ptrdiff_t x = 0; interleaved > 1 && x < width; x++)
-            row[x] = tile[x * interleaved];
+        } else {
+            /* Only bytes are interleaved. */
+            for (ptrdiff_t x = 0; x < width; x++)
+                row[x] = tile[x * interleaved];
+        }
         if (nadir_sample_is_float(storage->type) && !isnan(storage->nodata))
             nadir_samples_replace(storage->type, row, width, storage->nodata, NAN);
     }
@@ -49,7 +53,7 @@ static gboolean read_tile(const NadirNode *node, const NadirPlane *outputs, GErr
 static const NadirImage *read_back(NadirArena *arena, const NadirTileStream *stream,
                                    const NadirSpool *tiles)
 {
-    static const NadirOperation spooled = {"spooled", .read = read_tile};
+    static const NadirOperation spooled = {.name = "spooled", .read = read_tile};
     const NadirStorage *storage = &stream->storage;
     gboolean has_fill = storage->has_nodata && !nadir_sample_is_float(storage->type);
     NadirImage *image = nadir_image_copy(arena, stream->image);
@@ -58,15 +62,16 @@ static const NadirImage *read_back(NadirArena *arena, const NadirTileStream *str
 
     int interleaved = stream->codec.interleaved;
     for (int plane = 0; plane < nadir_tile_stream_count_planes(stream); plane++) {
-        Source source = {*stream, tiles, plane};
-        NadirNode node = {
-            .operation = &spooled,
-            .encoding = {storage->type, has_fill, has_fill ? (gint64)storage->nodata : 0},
-            .output_count = interleaved,
-            .width = stream->area.width,
-            .height = stream->area.height,
-            .source = nadir_arena_copy(arena, &source, sizeof source),
-            .key = nadir_node_new_identity()};
+        Source source = {.stream = *stream, .tiles = tiles, .plane = plane};
+        NadirNode node = {.operation = &spooled,
+                          .encoding = {.type = storage->type,
+                                       .has_fill = has_fill,
+                                       .fill = has_fill ? (gint64)storage->nodata : 0},
+                          .output_count = interleaved,
+                          .width = stream->area.width,
+                          .height = stream->area.height,
+                          .source = nadir_arena_copy(arena, &source, sizeof source),
+                          .key = nadir_node_new_identity()};
         const NadirNode *added = nadir_node_new(arena, &node);
         for (int i = 0; i < interleaved; i++)
             image->signals[plane * interleaved + i] = nadir_node_output(added, i);
@@ -87,6 +92,9 @@ NadirTileStream nadir_overview_new(NadirArena *arena, const NadirTileStream *str
     for (int i = 0; i < half->band_count; i++)
         if (half->bands[i].legend != NULL && stream->storage.type != NADIR_UINT8)
             half->signals[i] = picked->signals[i];
-    return (NadirTileStream){half, nadir_grid_bounds(&half->grid), stream->storage, stream->codec,
-                             stream->has_alpha};
+    return (NadirTileStream){.image = half,
+                             .area = nadir_grid_bounds(&half->grid),
+                             .storage = stream->storage,
+                             .codec = stream->codec,
+                             .has_alpha = stream->has_alpha};
 }

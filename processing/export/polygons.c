@@ -14,7 +14,7 @@ typedef struct {
     GError *error;
 } Polygonizer;
 
-static const char *system_of(const NadirImage *image)
+static const char *crs_of(const NadirImage *image)
 {
     return image->grid.has_transform ? nadir_grid_definition(&image->grid) : NULL;
 }
@@ -25,7 +25,7 @@ gboolean nadir_export_check_polygons(const NadirImage *image, const char *path, 
         return nadir_fail_file(
             error, path,
             _("Only a class map can be written as polygons. “slice” makes one of any band."));
-    return nadir_vector_check_system(path, system_of(image), error);
+    return nadir_vector_check_system(path, crs_of(image), error);
 }
 
 static void write_outline(const NadirOutline *outline, gpointer data)
@@ -41,9 +41,11 @@ static void write_outline(const NadirOutline *outline, gpointer data)
         polygon->vertices[i] = (NadirPosition){map[0], map[1]};
     }
     const NadirClass *class = nadir_legend_find(nadir_image_legend(self->image), outline->code);
+    /* A square kilometre is 100 hectares, which are rounded to eight decimals. */
+    const double hectares = round(1e10 * outline->km2) / 1e8;
     const NadirCell cells[] = {nadir_integer_cell(outline->code),
                                nadir_text_cell(class != NULL ? class->name : NULL),
-                               nadir_real_cell(round(1e10 * outline->km2) / 1e8)};
+                               nadir_real_cell(hectares)};
     nadir_vector_writer_add(self->writer, polygon, cells, &self->error);
 }
 
@@ -69,7 +71,7 @@ gboolean nadir_export_polygons(NadirRun *run, const NadirExport *export, const c
 
     NadirVectorFields fields = {.names = names, .types = types, .count = G_N_ELEMENTS(names)};
     g_autoptr(NadirVectorWriter) writer =
-        nadir_vector_writer_new(path, system_of(image), fields, notes, error);
+        nadir_vector_writer_new(path, crs_of(image), fields, notes, error);
     if (writer == NULL)
         return FALSE;
     g_autoptr(NadirArena) arena = nadir_arena_new();

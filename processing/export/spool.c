@@ -14,7 +14,8 @@ NadirSpool *nadir_spool_new(const char *output, GError **error)
         return NULL;
     nadir_staged_file_hide(file);
     NadirSpool *spool = g_new(NadirSpool, 1);
-    *spool = (NadirSpool){file, g_array_set_size(g_array_new(FALSE, TRUE, sizeof(gint64)), 1)};
+    *spool = (NadirSpool){.file = file, .offsets = g_array_new(FALSE, TRUE, sizeof(gint64))};
+    g_array_set_size(spool->offsets, 1); /* the first offset is 0 */
     return spool;
 }
 

@@ -26,7 +26,8 @@ NadirStorage nadir_storage_choose(const NadirImage *image, const NadirSampleType
     for (int i = 0; i < image->band_count; i++) {
         if (type == NULL)
             storage.type = nadir_sample_common(storage.type, type_of(image->signals[i]));
-        storage.has_nodata = storage.has_nodata || image->bands[i].has_nodata;
+        if (image->bands[i].has_nodata)
+            storage.has_nodata = TRUE;
     }
 
     storage.nodata = inherited_nodata(image, storage.type);
@@ -35,7 +36,7 @@ NadirStorage nadir_storage_choose(const NadirImage *image, const NadirSampleType
     if (nadir_sample_is_float(storage.type) || nadir_sample_holds(storage.type, storage.nodata))
         return storage;
 
-    /* Without a wish, a wider type makes room for a value that no band uses. */
+    /* Unless a type was asked for, a wider type makes room for a value that no band uses. */
     if (type == NULL && storage.has_nodata) {
         storage.type = nadir_sample_common(storage.type, NADIR_FLOAT32);
         storage.nodata = NAN;
@@ -46,40 +47,45 @@ NadirStorage nadir_storage_choose(const NadirImage *image, const NadirSampleType
     return storage;
 }
 
-static int fit_integers(const NadirStorage *storage, double *values, int count)
+/* Rounds and saturates the values in place, and gives the number that had to be clipped. */
+static int quantise_doubles(const NadirStorage *storage, double *values, int count)
 {
-    double lowest = nadir_sample_minimum(storage->type);
-    double highest = nadir_sample_maximum(storage->type);
-    double taken = storage->has_nodata ? storage->nodata : NAN;
-    int misfits = 0;
+    double minimum = nadir_sample_minimum(storage->type);
+    double maximum = nadir_sample_maximum(storage->type);
+    double reserved = storage->has_nodata ? storage->nodata : NAN;
+    int clipped_count = 0;
     for (int i = 0; i < count; i++) {
         double rounded = round(values[i]);
-        double fitted = CLAMP(rounded, lowest, highest);
-        if (fitted == taken)
-            fitted += taken == highest ? -1 : 1;
-        misfits += fitted != rounded && !isnan(rounded);
+        double fitted = CLAMP(rounded, minimum, maximum);
+        if (fitted == reserved)
+            fitted += reserved == maximum ? -1 : 1;
+        if (fitted != rounded && !isnan(rounded))
+            clipped_count++;
         values[i] = isnan(rounded) ? storage->nodata : fitted;
     }
-    return misfits;
+    return clipped_count;
 }
 
 /* The same from float32 straight to 8 or 16 bits, the common case, in a form that vectorises. */
-static int fit_floats(const NadirStorage *storage, const float *restrict values, int count,
-                      void *restrict to)
+static int quantise_floats(const NadirStorage *storage, const float *restrict values, int count,
+                           void *restrict to)
 {
-    int lowest = (int)nadir_sample_minimum(storage->type);
-    int highest = (int)nadir_sample_maximum(storage->type);
-    int nodata = (int)storage->nodata, taken = storage->has_nodata ? nodata : G_MAXINT;
-    int aside = nodata + (nodata == highest ? -1 : 1), misfits = 0;
+    int minimum = (int)nadir_sample_minimum(storage->type);
+    int maximum = (int)nadir_sample_maximum(storage->type);
+    int nodata = (int)storage->nodata;
+    int reserved = storage->has_nodata ? nodata : G_MAXINT;
+    int beside_nodata = nodata + (nodata == maximum ? -1 : 1);
+    int clipped_count = 0;
     guint16 codes[NADIR_TILE];
     for (int i = 0; i < count; i++) {
-        float near = values[i] > -1e6F ? values[i] : -1e6F;
-        near = near < 1e6F ? near : 1e6F;
-        int rounded = (int)(near + copysignf(0.49999997F, near));
-        int fitted = nadir_min(nadir_max(rounded, lowest), highest);
-        fitted = fitted == taken ? aside : fitted;
+        float bounded = values[i] > -1e6F ? values[i] : -1e6F;
+        bounded = bounded < 1e6F ? bounded : 1e6F;
+        /* The largest float below 0.5 rounds halves away from zero, as round() does. */
+        int rounded = (int)(bounded + copysignf(0.49999997F, bounded));
+        int fitted = nadir_min(nadir_max(rounded, minimum), maximum);
+        fitted = fitted == reserved ? beside_nodata : fitted;
         int missing = isnan(values[i]) != 0;
-        misfits += (fitted != rounded) & (1 - missing);
+        clipped_count += (fitted != rounded) & (1 - missing);
         codes[i] = (guint16)(missing ? nodata : fitted);
     }
     if (nadir_sample_size(storage->type) == 2)
@@ -87,7 +93,7 @@ static int fit_floats(const NadirStorage *storage, const float *restrict values,
     else
         for (int i = 0; i < count; i++)
             ((guint8 *)to)[i] = (guint8)codes[i];
-    return misfits;
+    return clipped_count;
 }
 
 static int convert_row(const NadirStorage *storage, NadirEncoding encoding, const void *from,
@@ -96,40 +102,44 @@ static int convert_row(const NadirStorage *storage, NadirEncoding encoding, cons
     gboolean same_fill =
         encoding.has_fill ? (double)encoding.fill == storage->nodata : !storage->has_nodata;
     gboolean is_float = nadir_sample_is_float(storage->type);
-    int misfits = 0;
+    int clipped_count = 0;
     if (encoding.type == storage->type && (is_float || same_fill)) {
         memcpy(to, from, (size_t)count * nadir_sample_size(storage->type));
     } else if (encoding.type == NADIR_FLOAT32 && nadir_sample_size(storage->type) <= 2) {
-        misfits = fit_floats(storage, from, count, to);
+        clipped_count = quantise_floats(storage, from, count, to);
     } else {
         double values[NADIR_TILE];
         nadir_samples_to_doubles(encoding, from, count, values);
-        misfits = is_float ? 0 : fit_integers(storage, values, count);
+        if (!is_float)
+            clipped_count = quantise_doubles(storage, values, count);
         nadir_samples_from_doubles(storage->type, to, count, values);
     }
     /* NaNs too, since their bits differ between back ends and files should not. */
     if (is_float)
         nadir_samples_replace(storage->type, to, count, NAN, storage->nodata);
-    return misfits;
+    return clipped_count;
 }
 
 int nadir_storage_convert(const NadirStorage *storage, NadirEngine *engine, const NadirPlane *plane,
                           void *samples)
 {
     size_t row_bytes = (size_t)NADIR_TILE * nadir_sample_size(storage->type);
-    int misfits = 0;
+    int clipped_count = 0;
     for (int y = 0; y < plane->area.height; y++) {
         NadirPlane row = *plane;
         row.data += y * plane->pitch;
         row.area = (NadirRect){plane->area.x, plane->area.y + y, plane->area.width, 1};
 
         float values[NADIR_TILE];
-        gboolean pending = plane->transfer.kind != NADIR_TRANSFER_NONE;
-        if (pending)
+        char *destination = (char *)samples + y * row_bytes;
+        if (plane->transfer.kind != NADIR_TRANSFER_NONE) {
             nadir_engine_load_values(engine, &row, values, NADIR_TILE);
-        misfits += convert_row(storage, pending ? NADIR_VALUES : plane->encoding,
-                               pending ? (const void *)values : row.data, row.area.width,
-                               (char *)samples + y * row_bytes);
+            clipped_count +=
+                convert_row(storage, NADIR_VALUES, values, row.area.width, destination);
+        } else {
+            clipped_count +=
+                convert_row(storage, plane->encoding, row.data, row.area.width, destination);
+        }
     }
-    return misfits;
+    return clipped_count;
 }

@@ -21,6 +21,7 @@ NadirTiff *nadir_tiff_create(const NadirStagedFile *file, const NadirTileStream 
 
 static void write_palette(TIFF *tiff, const NadirLegend *legend)
 {
+    /* TIFF's channels have 16 bits, and 257 takes 255 to 65535. */
     guint16 colours[3][256] = {{0}};
     for (int i = 0; i < legend->count; i++)
         for (int channel = 0; channel < 3; channel++)
@@ -30,10 +31,18 @@ static void write_palette(TIFF *tiff, const NadirLegend *legend)
     TIFFSetField(tiff, TIFFTAG_COLORMAP, colours[0], colours[1], colours[2]);
 }
 
+static int sample_format(NadirSampleType type)
+{
+    if (nadir_sample_is_float(type))
+        return SAMPLEFORMAT_IEEEFP;
+    return nadir_sample_is_signed(type) ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
+}
+
 void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
 {
-    static const int compressions[] = {COMPRESSION_ADOBE_DEFLATE, COMPRESSION_ZSTD,
-                                       COMPRESSION_NONE};
+    static const int compressions[] = {[NADIR_COMPRESS_DEFLATE] = COMPRESSION_ADOBE_DEFLATE,
+                                       [NADIR_COMPRESS_ZSTD] = COMPRESSION_ZSTD,
+                                       [NADIR_COMPRESS_NONE] = COMPRESSION_NONE};
     const NadirImage *image = stream->image;
     NadirSampleType type = stream->storage.type;
     gboolean rgb = nadir_tile_stream_is_rgb(stream);
@@ -44,10 +53,7 @@ void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
     TIFFSetField(tiff, TIFFTAG_TILELENGTH, NADIR_TILE);
     TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, image->band_count);
     TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * nadir_sample_size(type));
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
-                 nadir_sample_is_float(type)    ? SAMPLEFORMAT_IEEEFP
-                 : nadir_sample_is_signed(type) ? SAMPLEFORMAT_INT
-                                                : SAMPLEFORMAT_UINT);
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, sample_format(type));
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
                  nadir_tile_stream_count_planes(stream) == 1 ? PLANARCONFIG_CONTIG
                                                              : PLANARCONFIG_SEPARATE);
@@ -81,7 +87,10 @@ void nadir_tiff_write_description(TIFF *tiff, const NadirTileStream *stream,
 gboolean nadir_tiff_sink_put(gpointer sink, const void *bytes, size_t size, GError **error)
 {
     NadirTiffSink *self = sink;
-    int planes = nadir_tile_stream_count_planes(self->stream), index = self->written++;
+    int planes = nadir_tile_stream_count_planes(self->stream);
+    int index = self->written;
+    self->written++;
+    /* The stream has the planes of a tile together, and TIFF the tiles of a plane. */
     guint32 tile = index % planes * nadir_tile_stream_count_tiles(self->stream) + index / planes;
     tmsize_t written = TIFFWriteRawTile(self->handle->tiff, tile, (void *)bytes, (tmsize_t)size);
     return nadir_tiff_check_written(self->handle, written == (tmsize_t)size, error);
@@ -89,5 +98,7 @@ gboolean nadir_tiff_sink_put(gpointer sink, const void *bytes, size_t size, GErr
 
 gboolean nadir_tiff_check_written(NadirTiff *handle, gboolean success, GError **error)
 {
-    return success || nadir_tiff_fail(handle, _("It cannot be written"), error);
+    if (success)
+        return TRUE;
+    return nadir_tiff_fail(handle, _("It cannot be written"), error);
 }

@@ -9,13 +9,13 @@
 
 /* After a predictor, higher levels take several times as long to save a few per cent. */
 enum {
-    LEVEL = 1,
-    MOST_ROW_BYTES = NADIR_TILE * 8,
+    COMPRESSION_LEVEL = 1,
+    MAX_ROW_BYTES = NADIR_TILE * 8,
 };
 
-static void predict_row(const NadirTileCodec *codec, guint8 *row)
+static void apply_predictor(const NadirTileCodec *codec, guint8 *row)
 {
-    _Alignas(8) guint8 original[MOST_ROW_BYTES];
+    _Alignas(8) guint8 original[MAX_ROW_BYTES];
     int count = NADIR_TILE * codec->interleaved;
     memcpy(original, row, (size_t)count * nadir_sample_size(codec->type));
     if (codec->predictor == PREDICTOR_FLOATINGPOINT)
@@ -24,10 +24,11 @@ static void predict_row(const NadirTileCodec *codec, guint8 *row)
         nadir_predictor_apply_horizontal(codec->type, row, original, count, codec->interleaved);
 }
 
-static void restore_row(const NadirTileCodec *codec, guint8 *row)
+static void undo_predictor(const NadirTileCodec *codec, guint8 *row)
 {
-    _Alignas(8) guint8 stored[MOST_ROW_BYTES];
-    size_t size = nadir_sample_size(codec->type), step = codec->interleaved;
+    _Alignas(8) guint8 stored[MAX_ROW_BYTES];
+    size_t size = nadir_sample_size(codec->type);
+    size_t step = codec->interleaved;
     if (codec->predictor == PREDICTOR_FLOATINGPOINT) {
         memcpy(stored, row, NADIR_TILE * size);
         nadir_predictor_undo_floating(codec->type, row, stored, NADIR_TILE, NADIR_TILE);
@@ -39,17 +40,17 @@ static void restore_row(const NadirTileCodec *codec, guint8 *row)
     }
 }
 
-static GBytes *deflate(const void *samples, size_t size)
+static GBytes *compress_deflate(const void *samples, size_t size)
 {
-    static GPrivate mine = G_PRIVATE_INIT((GDestroyNotify)libdeflate_free_compressor);
-    if (g_private_get(&mine) == NULL)
-        g_private_set(&mine, libdeflate_alloc_compressor(LEVEL));
-    struct libdeflate_compressor *compressor = g_private_get(&mine);
+    static GPrivate per_thread = G_PRIVATE_INIT((GDestroyNotify)libdeflate_free_compressor);
+    if (g_private_get(&per_thread) == NULL)
+        g_private_set(&per_thread, libdeflate_alloc_compressor(COMPRESSION_LEVEL));
+    struct libdeflate_compressor *compressor = g_private_get(&per_thread);
 
-    size_t room = libdeflate_zlib_compress_bound(compressor, size);
-    void *packed = g_malloc(room);
-    return g_bytes_new_take(packed,
-                            libdeflate_zlib_compress(compressor, samples, size, packed, room));
+    size_t capacity = libdeflate_zlib_compress_bound(compressor, size);
+    void *packed = g_malloc(capacity);
+    size_t length = libdeflate_zlib_compress(compressor, samples, size, packed, capacity);
+    return g_bytes_new_take(packed, length);
 }
 
 static void free_zstd_context(gpointer context)
@@ -59,13 +60,14 @@ static void free_zstd_context(gpointer context)
 
 static GBytes *compress_zstd(const void *samples, size_t size)
 {
-    static GPrivate mine = G_PRIVATE_INIT(free_zstd_context);
-    if (g_private_get(&mine) == NULL)
-        g_private_set(&mine, ZSTD_createCCtx());
+    static GPrivate per_thread = G_PRIVATE_INIT(free_zstd_context);
+    if (g_private_get(&per_thread) == NULL)
+        g_private_set(&per_thread, ZSTD_createCCtx());
 
-    size_t room = ZSTD_compressBound(size);
-    void *packed = g_malloc(room);
-    size_t length = ZSTD_compressCCtx(g_private_get(&mine), packed, room, samples, size, LEVEL);
+    size_t capacity = ZSTD_compressBound(size);
+    void *packed = g_malloc(capacity);
+    size_t length = ZSTD_compressCCtx(g_private_get(&per_thread), packed, capacity, samples, size,
+                                      COMPRESSION_LEVEL);
     g_assert(!ZSTD_isError(length));
     return g_bytes_new_take(packed, length);
 }
@@ -78,15 +80,17 @@ size_t nadir_tile_size(const NadirTileCodec *codec)
 GBytes *nadir_tile_encode(const NadirTileCodec *codec, void *samples)
 {
     size_t size = nadir_tile_size(codec);
-    for (size_t at = 0; codec->predictor != PREDICTOR_NONE && at < size; at += size / NADIR_TILE)
-        predict_row(codec, (guint8 *)samples + at);
+    if (codec->predictor != PREDICTOR_NONE)
+        for (size_t at = 0; at < size; at += size / NADIR_TILE)
+            apply_predictor(codec, (guint8 *)samples + at);
     if (codec->compression == NADIR_COMPRESS_NONE)
         return g_bytes_new(samples, size);
     return codec->compression == NADIR_COMPRESS_ZSTD ? compress_zstd(samples, size)
-                                                     : deflate(samples, size);
+                                                     : compress_deflate(samples, size);
 }
 
-static gboolean expand(NadirCompression compression, GBytes *encoded, void *samples, size_t size)
+static gboolean decompress(NadirCompression compression, GBytes *encoded, void *samples,
+                           size_t size)
 {
     gsize length;
     const void *bytes = g_bytes_get_data(encoded, &length);
@@ -106,9 +110,10 @@ static gboolean expand(NadirCompression compression, GBytes *encoded, void *samp
 gboolean nadir_tile_decode(const NadirTileCodec *codec, GBytes *encoded, void *samples)
 {
     size_t size = nadir_tile_size(codec);
-    if (!expand(codec->compression, encoded, samples, size))
+    if (!decompress(codec->compression, encoded, samples, size))
         return FALSE;
-    for (size_t at = 0; codec->predictor != PREDICTOR_NONE && at < size; at += size / NADIR_TILE)
-        restore_row(codec, (guint8 *)samples + at);
+    if (codec->predictor != PREDICTOR_NONE)
+        for (size_t at = 0; at < size; at += size / NADIR_TILE)
+            undo_predictor(codec, (guint8 *)samples + at);
     return TRUE;
 }

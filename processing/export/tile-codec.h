@@ -21,6 +21,6 @@ typedef struct {
 /* The bytes of a tile of NADIR_TILE pixels a side, before it is encoded. */
 size_t nadir_tile_size(const NadirTileCodec *codec);
 
-/* Spoils `samples`. */
+/* Overwrites `samples`. Any thread may call it. */
 GBytes *nadir_tile_encode(const NadirTileCodec *codec, void *samples);
 gboolean nadir_tile_decode(const NadirTileCodec *codec, GBytes *encoded, void *samples);

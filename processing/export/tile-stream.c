@@ -10,11 +10,11 @@
 enum {
     TILE_PIXELS = NADIR_TILE * NADIR_TILE,
     BANDS_AT_ONCE = 8,   /* that a thread computes of a cube */
-    PLANES_AT_ONCE = 64, /* that a rank hands in */
+    PLANES_AT_ONCE = 64, /* that a rank sends to the first */
 };
 
 typedef struct {
-    gint64 misfits;
+    gint64 clipped_count;
     NadirTally tally; /* of a class map */
 } Counts;
 
@@ -24,8 +24,8 @@ typedef struct {
     NadirTileSink sink;
     int part_size, part_count; /* as in NadirSweep; the count is of the whole strip */
 
-    GMutex lock;         /* of the rest */
-    GPtrArray **waiting; /* the encoded planes of parts that are ahead of their turn */
+    GMutex lock;               /* of the rest */
+    GPtrArray **pending_parts; /* the encoded planes of parts that are ahead of their turn */
     int next_part;
     Counts counts;
 } Encoder;
@@ -33,22 +33,26 @@ typedef struct {
 gboolean nadir_tile_stream_is_rgb(const NadirTileStream *stream)
 {
     const NadirImage *image = stream->image;
-    gboolean rgb = stream->has_alpha
-                       ? image->band_count == 4
-                       : image->band_count == 3 && stream->storage.type == NADIR_UINT8;
-    for (int i = 0; rgb && i < 3; i++)
-        rgb = image->bands[i].role == (NadirRole)(NADIR_ROLE_RED - i);
-    return rgb;
+    if (image->band_count != (stream->has_alpha ? 4 : 3))
+        return FALSE;
+    if (!stream->has_alpha && stream->storage.type != NADIR_UINT8)
+        return FALSE;
+    return image->bands[0].role == NADIR_ROLE_RED && image->bands[1].role == NADIR_ROLE_GREEN &&
+           image->bands[2].role == NADIR_ROLE_BLUE;
 }
 
 NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,
                                          const NadirSampleType *type, NadirCompression compression)
 {
-    NadirTileStream stream = {image, area, nadir_storage_choose(image, type)};
+    NadirTileStream stream = {
+        .image = image, .area = area, .storage = nadir_storage_choose(image, type)};
     NadirSampleType stored = stream.storage.type;
-    stream.codec = (NadirTileCodec){compression, stored, nadir_tile_stream_is_rgb(&stream) ? 3 : 1,
-                                    nadir_sample_is_float(stored) ? PREDICTOR_FLOATINGPOINT
-                                                                  : PREDICTOR_HORIZONTAL};
+    stream.codec =
+        (NadirTileCodec){.compression = compression,
+                         .type = stored,
+                         .interleaved = nadir_tile_stream_is_rgb(&stream) ? 3 : 1,
+                         .predictor = nadir_sample_is_float(stored) ? PREDICTOR_FLOATINGPOINT
+                                                                    : PREDICTOR_HORIZONTAL};
     if (compression == NADIR_COMPRESS_NONE || nadir_image_legend(image) != NULL)
         stream.codec.predictor = PREDICTOR_NONE;
     return stream;
@@ -65,7 +69,7 @@ int nadir_tile_stream_count_planes(const NadirTileStream *stream)
 }
 
 static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes, int count,
-                                gint64 *misfits)
+                                gint64 *clipped_count)
 {
     const NadirTileStream *stream = encoder->stream;
     int interleaved = stream->codec.interleaved;
@@ -77,7 +81,7 @@ static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes
     for (int band = 0; band < count; band++) {
         if (planes->area.width < NADIR_TILE || planes->area.height < NADIR_TILE)
             memset(samples, 0, size);
-        *misfits +=
+        *clipped_count +=
             nadir_storage_convert(&stream->storage, encoder->engine, &planes[band], samples);
         for (int i = 0; rgb != NULL && i < TILE_PIXELS; i++)
             rgb[i * interleaved + band] = samples[i];
@@ -88,11 +92,11 @@ static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes
     return encoded;
 }
 
-static gboolean put_waiting_parts(Encoder *encoder, GError **error)
+static gboolean flush_pending_parts(Encoder *encoder, GError **error)
 {
     while (encoder->next_part < encoder->part_count &&
-           encoder->waiting[encoder->next_part] != NULL) {
-        g_autoptr(GPtrArray) planes = g_steal_pointer(&encoder->waiting[encoder->next_part]);
+           encoder->pending_parts[encoder->next_part] != NULL) {
+        g_autoptr(GPtrArray) planes = g_steal_pointer(&encoder->pending_parts[encoder->next_part]);
         for (guint i = 0; i < planes->len; i++) {
             gsize size;
             gconstpointer bytes = g_bytes_get_data(planes->pdata[i], &size);
@@ -108,7 +112,7 @@ static void add_counts(const void *part, size_t size, gpointer data)
 {
     const Counts *more = part;
     Counts *total = data;
-    total->misfits += more->misfits;
+    total->clipped_count += more->clipped_count;
     nadir_tally_merge(&total->tally, &more->tally);
 }
 
@@ -118,14 +122,16 @@ static gboolean take_tile(int index, const NadirPlane *planes, gpointer data, GE
     Counts counts = {0};
     if (nadir_image_legend(encoder->stream->image) != NULL)
         nadir_tally_add(&counts.tally, planes);
-    int bands = encoder->stream->image->band_count, size = encoder->part_size;
-    int count = MIN(size, bands - index % nadir_divide_up(bands, size) * size);
-    GPtrArray *encoded = encode_planes(encoder, planes, count, &counts.misfits);
+    int bands = encoder->stream->image->band_count;
+    int size = encoder->part_size;
+    int first_band = index % nadir_divide_up(bands, size) * size;
+    int count = MIN(size, bands - first_band);
+    GPtrArray *encoded = encode_planes(encoder, planes, count, &counts.clipped_count);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
     add_counts(&counts, sizeof counts, &encoder->counts);
-    encoder->waiting[index] = encoded;
-    return put_waiting_parts(encoder, error);
+    encoder->pending_parts[index] = encoded;
+    return flush_pending_parts(encoder, error);
 }
 
 /* Parts would only queue behind each other at a node that computes many bands together. */
@@ -143,21 +149,24 @@ static int choose_part_size(const NadirImage *image)
 static gboolean encode_strip(Encoder *encoder, NadirRun *run, NadirRect strip, GError **error)
 {
     const NadirImage *image = encoder->stream->image;
-    NadirSweep sweep = {image->signals, image->band_count, .take_tile = take_tile, .data = encoder,
+    NadirSweep sweep = {.signals = image->signals,
+                        .signal_count = image->band_count,
+                        .take_tile = take_tile,
+                        .data = encoder,
                         .part_size = choose_part_size(image)};
     g_autofree NadirRect *tiles = nadir_tiles_new(strip, NADIR_TILE, &sweep.tile_count);
     sweep.tiles = tiles;
     encoder->part_size = sweep.part_size;
     encoder->part_count = sweep.tile_count * nadir_sweep_count_parts(&sweep);
-    encoder->waiting = g_new0(GPtrArray *, encoder->part_count);
+    encoder->pending_parts = g_new0(GPtrArray *, encoder->part_count);
     g_mutex_init(&encoder->lock);
 
     gboolean done = nadir_sweep(run, &sweep, error);
 
     g_mutex_clear(&encoder->lock);
     for (int i = 0; i < encoder->part_count; i++)
-        g_clear_pointer(&encoder->waiting[i], g_ptr_array_unref);
-    g_clear_pointer(&encoder->waiting, g_free);
+        g_clear_pointer(&encoder->pending_parts[i], g_ptr_array_unref);
+    g_clear_pointer(&encoder->pending_parts, g_free);
     return done;
 }
 
@@ -194,8 +203,8 @@ static void unpack_planes(const void *part, size_t part_size, gpointer data)
 }
 
 /* Brings the other ranks' strips to the first, a few planes at a time. */
-static gboolean hand_in(const NadirTileStream *stream, NadirRanks *ranks, NadirRect strip,
-                        const NadirSpool *spool, NadirTileSink sink, GError **error)
+static gboolean gather_strips(const NadirTileStream *stream, NadirRanks *ranks, NadirRect strip,
+                              const NadirSpool *spool, NadirTileSink sink, GError **error)
 {
     int planes = nadir_tile_stream_count_planes(stream);
     NadirRect above = stream->area;
@@ -206,8 +215,13 @@ static gboolean hand_in(const NadirTileStream *stream, NadirRanks *ranks, NadirR
         g_autoptr(GByteArray) packed = pack_planes(spool, i - planes_above, error);
         if (packed == NULL)
             return FALSE;
-        Unpacking unpacking = {sink};
-        NadirSharing sharing = {i, packed->data, packed->len, TRUE, unpack_planes, &unpacking};
+        Unpacking unpacking = {.sink = sink};
+        NadirSharing sharing = {.topic = i,
+                                .data = packed->data,
+                                .size = packed->len,
+                                .for_first_rank = TRUE,
+                                .take = unpack_planes,
+                                .taker = &unpacking};
         if (!nadir_ranks_share(ranks, &sharing, error))
             return FALSE;
         if (unpacking.failure != NULL) {
@@ -219,29 +233,32 @@ static gboolean hand_in(const NadirTileStream *stream, NadirRanks *ranks, NadirR
 }
 
 gboolean nadir_tile_stream_run(const NadirTileStream *stream, NadirRun *run, const char *output,
-                               NadirTileSink sink, gint64 *misfits, GError **error)
+                               NadirTileSink sink, gint64 *clipped_count, GError **error)
 {
-    Encoder encoder = {stream, run->engine, sink};
+    Encoder encoder = {.stream = stream, .engine = run->engine, .sink = sink};
     g_autoptr(NadirSpool) spool = NULL;
     if (!nadir_ranks_is_first(run->ranks)) {
         spool = nadir_spool_new(output, error);
         if (spool == NULL)
             return FALSE;
-        encoder.sink = (NadirTileSink){nadir_spool_append, spool};
+        encoder.sink = (NadirTileSink){.put = nadir_spool_append, .data = spool};
     }
 
     NadirRect strip = nadir_ranks_strip(run->ranks, stream->area, NADIR_TILE);
     const int shape[] = {stream->image->band_count, stream->storage.type, stream->codec.compression,
                          stream->area.width, stream->area.height};
     Counts total = {0};
-    NadirSharing sharing = {nadir_hash_bytes(0, shape, sizeof shape), &encoder.counts, sizeof total,
-                            .take = add_counts, .taker = &total};
+    NadirSharing sharing = {.topic = nadir_hash_bytes(0, shape, sizeof shape),
+                            .data = &encoder.counts,
+                            .size = sizeof total,
+                            .take = add_counts,
+                            .taker = &total};
     if (!encode_strip(&encoder, run, strip, error) ||
         !nadir_ranks_share(run->ranks, &sharing, error) ||
-        (run->ranks != NULL && !hand_in(stream, run->ranks, strip, spool, sink, error)))
+        (run->ranks != NULL && !gather_strips(stream, run->ranks, strip, spool, sink, error)))
         return FALSE;
 
-    *misfits = total.misfits;
+    *clipped_count = total.clipped_count;
     if (nadir_image_legend(stream->image) != NULL)
         nadir_tally_remember(run, stream->image->signals[0], stream->area, &total.tally);
     return TRUE;

@@ -22,14 +22,14 @@ typedef struct {
 /* Whether the bands are red, green and blue: as bytes, or with alpha. */
 gboolean nadir_tile_stream_is_rgb(const NadirTileStream *stream);
 
-/* `type` is the user's wish, or NULL. */
+/* `type` is the one that the user asked for, or NULL. */
 NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,
                                          const NadirSampleType *type, NadirCompression compression);
 
 int nadir_tile_stream_count_tiles(const NadirTileStream *stream);
 int nadir_tile_stream_count_planes(const NadirTileStream *stream);
 
-/* Other ranks than the first keep their tiles beside `output` until it is their turn. `misfits` is
- * set to the number of values that did not fit the type. */
+/* Other ranks than the first keep their tiles beside `output` until it is their turn.
+ * `clipped_count` is set to the number of values that did not fit the type. */
 gboolean nadir_tile_stream_run(const NadirTileStream *stream, NadirRun *run, const char *output,
-                               NadirTileSink sink, gint64 *misfits, GError **error);
+                               NadirTileSink sink, gint64 *clipped_count, GError **error);

@@ -31,7 +31,7 @@ struct NadirVectorWriter {
     const char *path;
     const Format *format;
     const NadirTransformer *to_degrees; /* if GDAL is to transform the features */
-    gboolean lacks_place;               /* the format needs degrees, and there are none */
+    gboolean lacks_crs;                 /* the format needs degrees, and there are none */
     GPtrArray *notes;
 
     NadirGdalDraft *draft;
@@ -60,9 +60,9 @@ char **nadir_vector_list_files(const char *path)
     return g_strv_builder_end(paths);
 }
 
-gboolean nadir_vector_check_system(const char *path, const char *system, GError **error)
+gboolean nadir_vector_check_system(const char *path, const char *crs, GError **error)
 {
-    if (system != NULL || !find_format(path)->is_in_degrees)
+    if (crs != NULL || !find_format(path)->is_in_degrees)
         return TRUE;
     return nadir_fail_file(error, path,
                            _("This format needs latitude and longitude, and the scene has no "
@@ -79,11 +79,11 @@ static gboolean fail(const NadirVectorWriter *writer, GError **error)
 /* GDAL warns when it shortens a value, say. */
 static gboolean check_progress(const NadirVectorWriter *writer, GError **error)
 {
-    const guint most_notes = 20;
+    const guint max_notes = 20;
     if (nadir_gdal_has_failed())
         return fail(writer, error);
     const char *warning = nadir_gdal_take_complaint();
-    if (*warning != '\0' && writer->notes->len < most_notes) {
+    if (*warning != '\0' && writer->notes->len < max_notes) {
         g_autofree char *name = g_filename_display_basename(writer->path);
         g_autofree char *valid = g_utf8_make_valid(warning, -1);
         nadir_notes_add(writer->notes, "%s: %s", name, valid);
@@ -91,17 +91,21 @@ static gboolean check_progress(const NadirVectorWriter *writer, GError **error)
     return nadir_gdal_draft_check(writer->draft, error);
 }
 
+static gboolean has_name(NadirVectorFields fields, const char *name)
+{
+    for (int i = 0; i < fields.count; i++)
+        if (g_ascii_strcasecmp(fields.names[i], name) == 0)
+            return TRUE;
+    return FALSE;
+}
+
 /* A GeoPackage has columns of its own, whose names must give way to the fields'. */
-static void add_column_option(GStrvBuilder *options, const char *option, const char *usual,
+static void add_column_option(GStrvBuilder *options, const char *option, const char *default_name,
                               NadirVectorFields fields)
 {
-    g_autoptr(GString) name = g_string_new(usual);
-    for (int i = 0; i < fields.count; i++) {
-        if (g_ascii_strcasecmp(fields.names[i], name->str) == 0) {
-            g_string_append_c(name, '_');
-            i = -1;
-        }
-    }
+    g_autoptr(GString) name = g_string_new(default_name);
+    while (has_name(fields, name->str))
+        g_string_append_c(name, '_');
     g_autofree char *setting = g_strconcat(option, "=", name->str, NULL);
     g_strv_builder_add(options, setting);
 }
@@ -111,8 +115,8 @@ static gboolean is_geopackage(const NadirVectorWriter *writer)
     return g_str_equal(writer->format->driver, "GPKG");
 }
 
-static gboolean create_layer(NadirVectorWriter *writer, const char *system,
-                             NadirVectorFields fields, GError **error)
+static gboolean create_layer(NadirVectorWriter *writer, const char *crs, NadirVectorFields fields,
+                             GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)writer->format->layer_options);
@@ -122,17 +126,20 @@ static gboolean create_layer(NadirVectorWriter *writer, const char *system,
     }
     g_auto(GStrv) options = g_strv_builder_end(builder);
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autoptr(NadirSystem) own = NULL;
-    if (system != NULL || writer->lacks_place)
-        own = nadir_system_new(system != NULL ? system : NADIR_DEGREES);
+    g_autoptr(NadirSystem) spatial_reference = NULL;
+    if (crs != NULL || writer->lacks_crs)
+        spatial_reference = nadir_system_new(crs != NULL ? crs : NADIR_DEGREES);
 
     writer->dataset =
         gdal.GDALCreate(gdal.GDALGetDriverByName(writer->format->driver),
                         nadir_gdal_draft_name(writer->draft), 0, 0, 0, GDT_Unknown, NULL);
     if (writer->dataset != NULL)
-        writer->layer = gdal.GDALDatasetCreateLayer(
-            writer->dataset, nadir_path_title(arena, writer->path), own, wkbUnknown, options);
-    return writer->layer != NULL || fail(writer, error);
+        writer->layer =
+            gdal.GDALDatasetCreateLayer(writer->dataset, nadir_path_title(arena, writer->path),
+                                        spatial_reference, wkbUnknown, options);
+    if (writer->layer != NULL)
+        return TRUE;
+    return fail(writer, error);
 }
 
 static gboolean has_field(OGRLayerH layer, const char *name)
@@ -148,11 +155,11 @@ static int create_field(NadirVectorWriter *writer, const char *name, NadirCellTy
                                          [NADIR_CELL_INTEGER] = OFTInteger64,
                                          [NADIR_CELL_REAL] = OFTReal,
                                          [NADIR_CELL_TEXT] = OFTString};
-    g_autoptr(GString) free_name = g_string_new(name);
-    for (int number = 2; is_geopackage(writer) && has_field(writer->layer, free_name->str);
+    g_autoptr(GString) unique_name = g_string_new(name);
+    for (int number = 2; is_geopackage(writer) && has_field(writer->layer, unique_name->str);
          number++)
-        g_string_printf(free_name, "%s_%d", name, number);
-    OGRFieldDefnH field = gdal.OGR_Fld_Create(free_name->str, types[type]);
+        g_string_printf(unique_name, "%s_%d", name, number);
+    OGRFieldDefnH field = gdal.OGR_Fld_Create(unique_name->str, types[type]);
     if (type == NADIR_CELL_BOOLEAN)
         gdal.OGR_Fld_SetSubType(field, OFSTBoolean);
     OGRErr status = gdal.OGR_L_CreateField(writer->layer, field, TRUE);
@@ -162,18 +169,18 @@ static int create_field(NadirVectorWriter *writer, const char *name, NadirCellTy
 
     OGRFeatureDefnH definition = gdal.OGR_L_GetLayerDefn(writer->layer);
     int index = gdal.OGR_FD_GetFieldCount(definition) - 1;
-    const char *taken = gdal.OGR_Fld_GetNameRef(gdal.OGR_FD_GetFieldDefn(definition, index));
+    const char *actual_name = gdal.OGR_Fld_GetNameRef(gdal.OGR_FD_GetFieldDefn(definition, index));
     nadir_gdal_take_complaint();
-    if (!g_str_equal(taken, name)) {
+    if (!g_str_equal(actual_name, name)) {
         g_autofree char *file = g_filename_display_basename(writer->path);
-        g_autofree char *valid = g_utf8_make_valid(taken, -1);
+        g_autofree char *valid = g_utf8_make_valid(actual_name, -1);
         nadir_notes_add(writer->notes, _("In %s the field “%s” has to be called “%s”."), file, name,
                         valid);
     }
     return index;
 }
 
-NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *system,
+NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *crs,
                                            NadirVectorFields fields, GPtrArray *notes,
                                            GError **error)
 {
@@ -186,11 +193,10 @@ NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *system,
                                   .draft = nadir_gdal_draft_new(path),
                                   .field_indices = g_new(int, fields.count + 1),
                                   .field_count = fields.count};
-    writer->lacks_place = writer->format->is_in_degrees && system == NULL;
-    if (writer->format->is_in_degrees && system != NULL &&
-        !nadir_systems_agree(system, NADIR_DEGREES))
-        writer->to_degrees = nadir_transformer_find(system, NADIR_DEGREES);
-    if (!create_layer(writer, system, fields, error))
+    writer->lacks_crs = writer->format->is_in_degrees && crs == NULL;
+    if (writer->format->is_in_degrees && crs != NULL && !nadir_systems_agree(crs, NADIR_DEGREES))
+        writer->to_degrees = nadir_transformer_find(crs, NADIR_DEGREES);
+    if (!create_layer(writer, crs, fields, error))
         return NULL;
     for (int i = 0; i < fields.count; i++) {
         writer->field_indices[i] = create_field(writer, fields.names[i], fields.types[i]);
@@ -224,7 +230,7 @@ gboolean nadir_vector_writer_add(NadirVectorWriter *writer, NadirFeature *featur
         else
             gdal.OGR_F_SetFieldNull(row, writer->field_indices[i]);
     }
-    if (feature->vertex_count > 0 && !writer->lacks_place) {
+    if (feature->vertex_count > 0 && !writer->lacks_crs) {
         g_autoptr(NadirFeature) dense =
             writer->to_degrees != NULL
                 ? nadir_feature_densify(feature, writer->to_degrees, NADIR_STORED_TOLERANCE_METRES)

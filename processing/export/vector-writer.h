@@ -9,8 +9,8 @@
 
 /* The files that make up the dataset at `path`, which is the first of them. */
 char **nadir_vector_list_files(const char *path);
-/* Fails if the format cannot hold positions in `system`, which is a definition or NULL. */
-gboolean nadir_vector_check_system(const char *path, const char *system, GError **error);
+/* Fails if the format cannot hold positions in `crs`, which is a definition or NULL. */
+gboolean nadir_vector_check_system(const char *path, const char *crs, GError **error);
 
 typedef struct {
     const char *const *names;
@@ -20,8 +20,8 @@ typedef struct {
 
 typedef struct NadirVectorWriter NadirVectorWriter;
 
-/* Names and values that the format forces it to change are told of in `notes`. */
-NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *system,
+/* Names and values that the format forces it to change are reported in `notes`. */
+NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *crs,
                                            NadirVectorFields fields, GPtrArray *notes,
                                            GError **error);
 void nadir_vector_writer_free(NadirVectorWriter *writer);

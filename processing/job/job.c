@@ -45,8 +45,10 @@ static void add_outputs_of_steps(NadirJob *job)
     int position = 0;
     for (guint i = 0; i < steps->len; i++) {
         const NadirStep *step = steps->pdata[i];
-        position += step->enabled;
-        for (int j = 0; step->enabled && j < step->value_count; j++)
+        if (!step->enabled)
+            continue;
+        position++;
+        for (int j = 0; j < step->value_count; j++)
             if (nadir_module_parameter(step->module, j)->is_output && step->values[j] != NULL)
                 nadir_job_add_output(job, (NadirOutput){.kind = NADIR_OUTPUT_MODEL,
                                                         .path = step->values[j]->text,
@@ -115,8 +117,8 @@ static gboolean add_measuring_steps(NadirJob *job, NadirPlan *plan, GError **err
             continue;
         int field = nadir_feature_set_name_field(set);
         g_autoptr(GPtrArray) steps = nadir_pipeline_new();
-        g_ptr_array_add(steps, nadir_preset_statistics(
-                                   set->name, field >= 0 ? set->features->fields[field] : NULL));
+        const char *label = field >= 0 ? set->features->fields[field] : NULL;
+        g_ptr_array_add(steps, nadir_preset_statistics(set->name, label));
         if (!nadir_plan_add_steps(plan, steps, error))
             return FALSE;
         output->step = (int)plan->stages->len;
@@ -190,8 +192,9 @@ gboolean nadir_job_prepare(NadirJob *job, NadirRun *run, GError **error)
     }
     if (needs_plan(job) && !make_plan(job, run, error))
         return FALSE;
-    return check_contents(job, error) &&
-           (job->plan == NULL || nadir_plan_check(job->plan, run, error));
+    if (!check_contents(job, error))
+        return FALSE;
+    return job->plan == NULL || nadir_plan_check(job->plan, run, error);
 }
 
 /* A report needs the results. What goes to a stream cannot be taken back, so it comes last too. */
@@ -210,8 +213,10 @@ static gboolean write_outputs(NadirJob *job, NadirRun *run, gboolean after_resul
         guint first_file = job->files->len;
         if (!nadir_job_write(job, output, run, error))
             return FALSE;
-        for (guint j = first_file; j < job->files->len; j++)
-            ((NadirStagedFile *)job->files->pdata[j])->spares_target = !output->may_replace;
+        for (guint j = first_file; j < job->files->len; j++) {
+            NadirStagedFile *file = job->files->pdata[j];
+            file->spares_target = !output->may_replace;
+        }
     }
     return TRUE;
 }
@@ -242,7 +247,7 @@ static void take_warning(const void *text, size_t size, gpointer warnings)
     nadir_notes_add(warnings, "%s", (const char *)text);
 }
 
-/* The GPU of any rank may have failed. This is also their last meeting before the commit. */
+/* The GPU of any rank may have failed. This is also the ranks' last barrier before the commit. */
 static gboolean gather_device_failures(NadirJob *job, NadirRun *run, GError **error)
 {
     const char *failure = nadir_engine_device_failure(run->engine);

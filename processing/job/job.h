@@ -36,7 +36,8 @@ typedef struct {
     gboolean wants_results;   /* the steps are run even if no output needs that */
     gboolean may_replace;     /* any existing file that is no input */
 
-    /* The files that the job was read from, or NULL. Only their like may replace them. */
+    /* The files that the job was read from, or NULL. Only an output of the same kind may replace
+     * them. */
     const char *project_path, *recipe_path;
 
     /* The result. The steps and the table last until the run is cleared. */

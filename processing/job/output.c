@@ -18,7 +18,10 @@ const NadirOutputType nadir_output_types[NADIR_OUTPUT_KIND_COUNT] = {
 
 gboolean nadir_output_is_vector(const NadirOutput *output)
 {
-    return output->kind <= NADIR_OUTPUT_FEATURES && output->path != NULL &&
+    gboolean may_be_vector = output->kind == NADIR_OUTPUT_MAP ||
+                             output->kind == NADIR_OUTPUT_TABLE ||
+                             output->kind == NADIR_OUTPUT_FEATURES;
+    return may_be_vector && output->path != NULL &&
            nadir_path_has_extension(output->path, NADIR_VECTOR_EXTENSIONS);
 }
 

@@ -107,27 +107,27 @@ static gboolean write_map(NadirJob *job, const NadirOutput *output, NadirRun *ru
         return nadir_export_contribute(run, &export, output->path, error);
     if (!add_file(job, nadir_export_write(run, &export, output->path, error)))
         return FALSE;
-    if (export.misfits > 0 && map->has_type)
+    if (export.clipped_count > 0 && map->has_type)
         nadir_notes_add(job->warnings,
                         _("%lld values did not fit %s beside its nodata value, and became the "
                           "nearest that does."),
-                        (long long)export.misfits, nadir_sample_name(map->type));
+                        (long long)export.clipped_count, nadir_sample_name(map->type));
     return TRUE;
 }
 
 gboolean nadir_job_check_geometry(const NadirOutput *output, gboolean has_geometry, GError **error)
 {
-    return has_geometry || !nadir_output_is_vector(output) ||
-           nadir_fail_file(error, output->path,
+    if (has_geometry || !nadir_output_is_vector(output))
+        return TRUE;
+    return nadir_fail_file(error, output->path,
                            _("This table has no points, so it can only be a .csv file."));
 }
 
 static gboolean write_table(NadirJob *job, const NadirOutput *output, NadirRun *run, GError **error)
 {
-    const NadirResultTable *table =
-        output->table != NULL
-            ? output->table
-            : nadir_plan_tabulate(job->plan, output->step, run, nadir_job_area(job), error);
+    const NadirResultTable *table = output->table;
+    if (table == NULL)
+        table = nadir_plan_tabulate(job->plan, output->step, run, nadir_job_area(job), error);
     if (table == NULL || !nadir_job_check_geometry(output, table->features != NULL, error))
         return FALSE;
     job->table = table;
@@ -198,7 +198,8 @@ static gboolean write_project(NadirJob *job, const NadirOutput *output, NadirRun
 {
     g_autofree char *text =
         nadir_project_to_text(job->project, job->view_state, output->path, NULL);
-    if (strlen(text) >> 20 >= NADIR_MOST_PROJECT_MIB)
+    size_t size_mib = strlen(text) >> 20;
+    if (size_mib >= NADIR_MOST_PROJECT_MIB)
         return nadir_fail_file(error, output->path,
                                _("It would pass the limit of %d MiB. Export the edited features, "
                                  "and add that file in their place."),

@@ -126,15 +126,15 @@ static float find_parcel(uint64_t seed, int x, int y)
 }
 
 /* Lays a cover over `fraction` of the pixel. */
-static void add_cover(NadirGround *ground, NadirCover kind, float fraction)
+static void add_cover(NadirSurface *surface, NadirCover kind, float fraction)
 {
     for (int i = 0; i < NADIR_COVER_COUNT; i++)
-        ground->fractions[i] *= 1 - fraction;
-    ground->fractions[kind] += fraction;
+        surface->fractions[i] *= 1 - fraction;
+    surface->fractions[kind] += fraction;
 }
 
-NadirGround nadir_country_ground(const NadirCountry *country, const float *fields, NadirRect area,
-                                 int column, int row)
+NadirSurface nadir_country_ground(const NadirCountry *country, const float *fields, NadirRect area,
+                                  int column, int row)
 {
     const float *here = fields + (size_t)row * area.width + column;
     size_t pixels = count_pixels(area);
@@ -144,35 +144,35 @@ NadirGround nadir_country_ground(const NadirCountry *country, const float *field
     float vapour = here[VAPOUR * pixels];
     float wetness = here[MOISTURE * pixels] + 0.25F * ramp(river, 0.03F, 0);
 
-    NadirGround ground = {.fractions[NADIR_COVER_SOIL] = 1};
-    add_cover(&ground, NADIR_COVER_GRASS, ramp(wetness, -0.55F, 0));
-    add_cover(&ground, NADIR_COVER_FOREST, ramp(wetness + 0.8F * MIN(altitude, 0.3F), 0, 0.35F));
+    NadirSurface surface = {.fractions[NADIR_COVER_SOIL] = 1};
+    add_cover(&surface, NADIR_COVER_GRASS, ramp(wetness, -0.55F, 0));
+    add_cover(&surface, NADIR_COVER_FOREST, ramp(wetness + 0.8F * MIN(altitude, 0.3F), 0, 0.35F));
 
     float parcel = find_parcel(country->seed, area.x + column, area.y + row);
     float farming = here[FARMING * pixels] + country->clearing + 0.15F * parcel;
     if (farming > 0.3F * wetness + 1.5F * altitude - 0.1F && river > 0.015F) {
         float crop = parcel * 64 - floorf(parcel * 64);
-        add_cover(&ground, NADIR_COVER_GRASS, 0.85F);
-        add_cover(&ground, crop < 0.55F ? NADIR_COVER_SOIL : NADIR_COVER_FOREST,
+        add_cover(&surface, NADIR_COVER_GRASS, 0.85F);
+        add_cover(&surface, crop < 0.55F ? NADIR_COVER_SOIL : NADIR_COVER_FOREST,
                   1.6F * fabsf(crop - 0.55F));
     }
-    add_cover(&ground, NADIR_COVER_ROCK, ramp(altitude - 0.3F * wetness, 0.5F, 0.95F));
-    add_cover(&ground, NADIR_COVER_SNOW, ramp(altitude + 0.15F * wetness, 0.99F, 1.05F));
+    add_cover(&surface, NADIR_COVER_ROCK, ramp(altitude - 0.3F * wetness, 0.5F, 0.95F));
+    add_cover(&surface, NADIR_COVER_SNOW, ramp(altitude + 0.15F * wetness, 0.99F, 1.05F));
 
     float bank = 0.007F * ramp(altitude, 0.25F, 0) + 0.001F;
     float water = MAX(ramp(height, 0, -0.002F), ramp(river, bank, bank - 0.002F));
-    add_cover(&ground, NADIR_COVER_SOIL, ramp(height, 0.003F, 0));
-    add_cover(&ground, NADIR_COVER_SHALLOWS, water);
-    add_cover(&ground, NADIR_COVER_DEEP_WATER,
+    add_cover(&surface, NADIR_COVER_SOIL, ramp(height, 0.003F, 0));
+    add_cover(&surface, NADIR_COVER_SHALLOWS, water);
+    add_cover(&surface, NADIR_COVER_DEEP_WATER,
               water * sqrtf(height > 0 ? 0.4F : ramp(height, 0, -0.12F)));
     float cloud = ramp(vapour - country->cloud_level, 0, 0.12F);
-    add_cover(&ground, NADIR_COVER_CLOUD, cloud);
+    add_cover(&surface, NADIR_COVER_CLOUD, cloud);
 
     /* The sun is in the north-west. */
     float slope = (height - here[HEIGHT * pixels - area.width - 1]) * (float)country->size / 22;
     float shade = 1 - 0.7F * ramp(here[SHADOW * pixels] - country->cloud_level, 0, 0.08F);
     float illumination = shade * (1 + 0.7F * slope / (0.7F + fabsf(slope)) * (1 - water));
-    ground.illumination = illumination + (1 - illumination) * cloud;
-    ground.cooling_kelvin = (10 * MAX(altitude, 0) + 3 * (1 - illumination)) * (1 - cloud);
-    return ground;
+    surface.illumination = illumination + (1 - illumination) * cloud;
+    surface.cooling_kelvin = (10 * MAX(altitude, 0) + 3 * (1 - illumination)) * (1 - cloud);
+    return surface;
 }

@@ -28,7 +28,7 @@ typedef struct {
     float fractions[NADIR_COVER_COUNT]; /* with a sum of 1 */
     float illumination;                 /* 1 on level ground in the sun */
     float cooling_kelvin;
-} NadirGround;
+} NadirSurface;
 
 NadirCountry nadir_country_new(int width, int height, uint64_t seed, bool is_later);
 
@@ -37,5 +37,5 @@ NadirCountry nadir_country_new(int width, int height, uint64_t seed, bool is_lat
 float *nadir_country_fields(const NadirCountry *country, NadirRect area);
 
 /* `column` and `row` count from the area's corner, and are at least 1. */
-NadirGround nadir_country_ground(const NadirCountry *country, const float *fields, NadirRect area,
-                                 int column, int row);
+NadirSurface nadir_country_ground(const NadirCountry *country, const float *fields, NadirRect area,
+                                  int column, int row);

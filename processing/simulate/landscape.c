@@ -58,21 +58,21 @@ static gboolean is_in_swath(const NadirNode *node, int x, int y)
 }
 
 /* Mixes the covers of one pixel into every band, and gives the code of the main class. */
-static int mix_pixel(const Patch *patch, size_t at, const NadirGround *ground)
+static int mix_pixel(const Patch *patch, size_t at, const NadirSurface *surface)
 {
     float class_fractions[G_N_ELEMENTS(truth_classes)] = {0}, values[NADIR_TM_BANDS] = {0};
     for (int cover = 0; cover < NADIR_COVER_COUNT; cover++) {
-        class_fractions[class_of_cover[cover]] += ground->fractions[cover];
+        class_fractions[class_of_cover[cover]] += surface->fractions[cover];
         for (int band = 0; band < NADIR_TM_BANDS; band++)
-            values[band] += ground->fractions[cover] * spectra[cover][band];
+            values[band] += surface->fractions[cover] * spectra[cover][band];
     }
     for (int band = 0; band < NADIR_TM_BANDS; band++) {
         float *value = &patch->bands[band * patch->pixels + at];
         if (band == THERMAL)
-            *value = values[band] - ground->cooling_kelvin;
+            *value = values[band] - surface->cooling_kelvin;
         else
             *value = path_reflectance[band] +
-                     (values[band] - path_reflectance[band]) * ground->illumination;
+                     (values[band] - path_reflectance[band]) * surface->illumination;
     }
 
     int dominant = 0;
@@ -147,8 +147,8 @@ static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GEr
     const NadirPlane *truth = &outputs[NADIR_TM_BANDS];
     for (int y = 1; y < patch.area.height; y++) {
         for (int x = 1; x < patch.area.width; x++) {
-            NadirGround ground = nadir_country_ground(country, fields, patch.area, x, y);
-            int code = mix_pixel(&patch, (size_t)y * patch.area.width + x, &ground);
+            NadirSurface surface = nadir_country_ground(country, fields, patch.area, x, y);
+            int code = mix_pixel(&patch, (size_t)y * patch.area.width + x, &surface);
             NadirRect pixel = {patch.area.x + x, patch.area.y + y, 1, 1};
             if (!nadir_rect_is_empty(nadir_rect_intersect(pixel, block)))
                 *(guint8 *)nadir_plane_at(truth, pixel.x, pixel.y) = (guint8)code;
