@@ -4,7 +4,7 @@
 
 enum {
     MAX_LABELS = 12,
-    MAX_LAYERS_PER_MAP = 32, /* layers on one map */
+    MAX_LAYERS_PER_MAP = 32,
 };
 
 void nadir_page_follow_swipe(NadirPageRequest *request)

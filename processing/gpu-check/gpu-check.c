@@ -12,7 +12,8 @@
 #include <glib/gstdio.h>
 
 /* Fixed, so that the same kernels run on every card. */
-static const size_t full_memory = (size_t)256 << 20, memory_for_strips = (size_t)1 << 19;
+static const size_t full_memory = (size_t)256 << 20;
+static const size_t memory_for_strips = (size_t)1 << 19;
 
 struct NadirGpuCheck {
     NadirArena *arena;

@@ -3,5 +3,7 @@
 
 #include "pipeline/build.h"
 
+/* Bands that were repeated to fit the image's grid go through the step at their own resolution, and
+ * side bands go through it too. */
 const NadirImage *nadir_build_band_by_band(NadirBuild *build, const NadirImage *input,
                                            GError **error);

@@ -30,7 +30,7 @@ static inline NadirScene *nadir_layer_scene(const NadirLayer *layer)
 
 /* Gives it the steps and the view of another. Unless it has several scenes, a step that joins the
  * other's is left out. */
-void nadir_layer_take_steps(NadirLayer *layer, const NadirLayer *model);
+void nadir_layer_take_steps(NadirLayer *layer, const NadirLayer *source);
 /* Makes the steps those of a recipe, in a view that shows their result. */
 void nadir_layer_set_steps(NadirLayer *layer, const GPtrArray *pipeline);
 /* The same, but the last becomes the view if it is one. */

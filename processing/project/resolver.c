@@ -37,10 +37,12 @@ static gboolean has_layer(NadirNames *names, const char *name)
 static gboolean check_recursion(const GPtrArray *chain, const char *name, GError **error)
 {
     guint first;
-    if (!g_ptr_array_find_with_equal_func((GPtrArray *)chain, name, g_str_equal, &first))
-        return chain->len <= MAX_DEPTH ||
-               nadir_fail(error, NADIR_ERROR_SCENE,
+    if (!g_ptr_array_find_with_equal_func((GPtrArray *)chain, name, g_str_equal, &first)) {
+        if (chain->len <= MAX_DEPTH)
+            return TRUE;
+        return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("At most %d layers can be made from each other in a row."), MAX_DEPTH);
+    }
     g_autoptr(GString) cycle = g_string_new(NULL);
     for (guint i = first; i < chain->len; i++)
         g_string_append_printf(cycle, "%s → ", (const char *)chain->pdata[i]);

@@ -60,7 +60,8 @@ static gboolean is_in_swath(const NadirNode *node, int x, int y)
 /* Mixes the covers of one pixel into every band, and gives the code of the main class. */
 static int mix_pixel(const Patch *patch, size_t at, const NadirSurface *surface)
 {
-    float class_fractions[G_N_ELEMENTS(truth_classes)] = {0}, values[NADIR_TM_BANDS] = {0};
+    float class_fractions[G_N_ELEMENTS(truth_classes)] = {0};
+    float values[NADIR_TM_BANDS] = {0};
     for (int cover = 0; cover < NADIR_COVER_COUNT; cover++) {
         class_fractions[class_of_cover[cover]] += surface->fractions[cover];
         for (int band = 0; band < NADIR_TM_BANDS; band++)
