@@ -7,21 +7,21 @@
 
 /* Builds of one shader. Software renderers pay for every branch, even those not taken. */
 typedef enum {
-    SHADE_ONE_BAND,
-    SHADE_THREE_BANDS,
-    SHADE_CLASSES,
-    SHADE_COUNT
-} Shade;
+    VARIANT_ONE_BAND,
+    VARIANT_THREE_BANDS,
+    VARIANT_CLASSES,
+    VARIANT_COUNT
+} ShaderVariant;
 
 struct NadirRenderer {
-    GLuint programs[SHADE_COUNT];
+    GLuint programs[VARIANT_COUNT];
     GLuint vertex_array, palette;
     gboolean filters_floats;
     gboolean is_blank; /* nothing is under what is drawn next, so it needs no blending */
     NadirTextureFeed feed;
 };
 
-static void attach_shader(GLuint program, GLenum type, const char *resource, Shade shade)
+static void attach_shader(GLuint program, GLenum type, const char *resource, ShaderVariant variant)
 {
     static const char *const definitions[] = {"#define ONE_BAND\n", "#define THREE_BANDS\n",
                                               "#define CLASSES\n"};
@@ -30,7 +30,7 @@ static void attach_shader(GLuint program, GLenum type, const char *resource, Sha
         epoxy_is_desktop_gl()
             ? "#version 150\n"
             : "#version 300 es\nprecision highp float;\nprecision highp sampler2DArray;\n",
-        definitions[shade], g_bytes_get_data(body, NULL)};
+        definitions[variant], g_bytes_get_data(body, NULL)};
     GLuint shader = glCreateShader(type);
     glShaderSource(shader, G_N_ELEMENTS(parts), parts, NULL);
     glCompileShader(shader);
@@ -38,10 +38,10 @@ static void attach_shader(GLuint program, GLenum type, const char *resource, Sha
     glDeleteShader(shader);
 }
 
-static gboolean link_program(GLuint program, Shade shade, GError **error)
+static gboolean link_program(GLuint program, ShaderVariant variant, GError **error)
 {
-    attach_shader(program, GL_VERTEX_SHADER, "/org/nadir/Nadir/shaders/tile.vert", shade);
-    attach_shader(program, GL_FRAGMENT_SHADER, "/org/nadir/Nadir/shaders/tile.frag", shade);
+    attach_shader(program, GL_VERTEX_SHADER, "/org/nadir/Nadir/shaders/tile.vert", variant);
+    attach_shader(program, GL_FRAGMENT_SHADER, "/org/nadir/Nadir/shaders/tile.frag", variant);
     glLinkProgram(program);
     GLint linked;
     char log[1024] = "";
@@ -67,9 +67,9 @@ gboolean nadir_opengl_is_software(void)
 NadirRenderer *nadir_renderer_new(GError **error)
 {
     g_autofree NadirRenderer *renderer = g_new0(NadirRenderer, 1);
-    for (Shade shade = 0; shade < SHADE_COUNT; shade++) {
-        renderer->programs[shade] = glCreateProgram();
-        if (!link_program(renderer->programs[shade], shade, error))
+    for (ShaderVariant variant = 0; variant < VARIANT_COUNT; variant++) {
+        renderer->programs[variant] = glCreateProgram();
+        if (!link_program(renderer->programs[variant], variant, error))
             return NULL;
     }
     glGenVertexArrays(1, &renderer->vertex_array);
@@ -89,8 +89,8 @@ void nadir_renderer_free(NadirRenderer *renderer, GArray *spare_textures)
 {
     delete_spare_textures(spare_textures);
     nadir_texture_feed_clear(&renderer->feed);
-    for (Shade shade = 0; shade < SHADE_COUNT; shade++)
-        glDeleteProgram(renderer->programs[shade]);
+    for (ShaderVariant variant = 0; variant < VARIANT_COUNT; variant++)
+        glDeleteProgram(renderer->programs[variant]);
     glDeleteVertexArrays(1, &renderer->vertex_array);
     glDeleteTextures(1, &renderer->palette);
     g_free(renderer);
@@ -120,7 +120,7 @@ static void load_palette(const NadirRenderer *renderer, const NadirPalette *pale
     glActiveTexture(GL_TEXTURE0);
 }
 
-/* Cut to the screen in doubles, since floats are too coarse for a large scene zoomed far in. */
+/* Clips in doubles, since floats are too coarse for a large scene that is zoomed far in. */
 static void place_patch(GLuint program, const NadirViewport *viewport, const NadirCover *patch,
                         int left, int right)
 {
@@ -143,13 +143,17 @@ static void place_patch(GLuint program, const NadirViewport *viewport, const Nad
     glUniform4fv(glGetUniformLocation(program, "tile_corners"), 1, source[0]);
 }
 
+static ShaderVariant choose_variant(const NadirStoredTile *tile)
+{
+    if (tile->label.render_pass == NADIR_RENDER_PASS_CLASSES)
+        return VARIANT_CLASSES;
+    return tile->channel_count == 1 ? VARIANT_ONE_BAND : VARIANT_THREE_BANDS;
+}
+
 static GLuint use_program(const NadirRenderer *renderer, const NadirStoredTile *tile,
                           double opacity)
 {
-    Shade shade = tile->channel_count == 1 ? SHADE_ONE_BAND : SHADE_THREE_BANDS;
-    GLuint program =
-        renderer->programs[tile->label.render_pass == NADIR_RENDER_PASS_CLASSES ? SHADE_CLASSES
-                                                                                : shade];
+    GLuint program = renderer->programs[choose_variant(tile)];
     glUseProgram(program);
     glUniform1i(glGetUniformLocation(program, "tile"), 0);
     glUniform1i(glGetUniformLocation(program, "palette"), 1);
@@ -180,7 +184,8 @@ void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
         loaded = patch->tile->label.paint;
         glBindTexture(GL_TEXTURE_2D_ARRAY, patch->tile->texture);
         set_sampling(GL_TEXTURE_2D_ARRAY, smooth ? GL_LINEAR : GL_NEAREST);
-        place_patch(use_program(renderer, patch->tile, opacity), viewport, patch, left, right);
+        GLuint program = use_program(renderer, patch->tile, opacity);
+        place_patch(program, viewport, patch, left, right);
         glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
     }
     glDisable(GL_BLEND);

@@ -101,6 +101,7 @@ static void fill_from_device(NadirTextureFeed *feed, NadirStoredTile *const *til
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, feed->buffer);
     for (size_t i = 0; i < count; i++) {
         const char *channels[NADIR_TILE_CHANNELS];
+        /* Without a download, these are offsets into the shared buffer. */
         for (size_t j = 0; j < NADIR_TILE_CHANNELS; j++)
             channels[j] =
                 (const char *)((uintptr_t)downloaded + i * TILE_BYTES + j * CHANNEL_BYTES);

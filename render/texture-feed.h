@@ -4,7 +4,7 @@
 
 #include "render/tile-store.h"
 
-/* It starts zeroed. */
+/* A zeroed structure is ready for use. */
 typedef struct {
     const NadirDevice *device; /* that sharing was tried with */
     unsigned buffer;

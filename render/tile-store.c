@@ -18,15 +18,16 @@ typedef struct {
     int level, column, row;
 } Cell;
 
-static gint64 place_of(NadirRenderPass render_pass, Cell cell)
+static gint64 hash_key_of(NadirRenderPass render_pass, Cell cell)
 {
+    /* The level takes 8 bits, and the column and the row 24 each. */
     return (((gint64)render_pass * 0x100 + cell.level) * 0x1000000 + cell.column) * 0x1000000 +
            cell.row;
 }
 
 static NadirStoredTile *find(NadirTileStore *store, NadirRenderPass render_pass, Cell cell)
 {
-    gint64 place = place_of(render_pass, cell);
+    gint64 place = hash_key_of(render_pass, cell);
     return g_hash_table_lookup(store->tiles, &place);
 }
 
@@ -83,7 +84,7 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTil
     NadirStoredTile *stored = find(store, label->render_pass, cell);
     if (stored == NULL) {
         stored = g_new0(NadirStoredTile, 1);
-        stored->place = place_of(label->render_pass, cell);
+        stored->place = hash_key_of(label->render_pass, cell);
         g_hash_table_insert(store->tiles, &stored->place, stored);
     } else if (is_better(stored, label, wanted)) {
         nadir_tile_free(tile);
@@ -93,7 +94,9 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTil
     stored->label = *label;
     stored->label.paint = g_atomic_rc_box_acquire(label->paint);
     stored->area = area;
-    stored->arrival = stored->last_use = ++store->clock;
+    store->clock++;
+    stored->arrival = store->clock;
+    stored->last_use = store->clock;
     stored->pixels = tile;
     stored->channel_count = tile->channel_count;
 }
@@ -109,12 +112,12 @@ void nadir_tile_store_drop_render_pass(NadirTileStore *store, NadirRenderPass re
 /* The columns and rows of tiles that are on screen. */
 static NadirRect visible_cells(const NadirViewport *viewport, int level)
 {
-    NadirRect seen = nadir_viewport_visible(viewport, level);
-    if (nadir_rect_is_empty(seen))
-        return seen;
-    return nadir_rect_between(seen.x / NADIR_TILE, seen.y / NADIR_TILE,
-                              nadir_divide_up(nadir_rect_right(seen), NADIR_TILE),
-                              nadir_divide_up(nadir_rect_bottom(seen), NADIR_TILE));
+    NadirRect visible = nadir_viewport_visible(viewport, level);
+    if (nadir_rect_is_empty(visible))
+        return visible;
+    return nadir_rect_between(visible.x / NADIR_TILE, visible.y / NADIR_TILE,
+                              nadir_divide_up(nadir_rect_right(visible), NADIR_TILE),
+                              nadir_divide_up(nadir_rect_bottom(visible), NADIR_TILE));
 }
 
 static int nearest_first(gconstpointer a, gconstpointer b, gpointer data)
@@ -153,7 +156,8 @@ NadirRect *nadir_tile_store_list_missing(NadirTileStore *store, const NadirViewp
 }
 
 /* The finest current tile that holds a cell, or else the newest. */
-static NadirStoredTile *find_holder(NadirTileStore *store, const NadirTileLabel *wanted, Cell cell)
+static NadirStoredTile *find_covering_tile(NadirTileStore *store, const NadirTileLabel *wanted,
+                                           Cell cell)
 {
     NadirStoredTile *newest = NULL;
     for (; cell.level <= COARSEST_LEVEL;
@@ -179,18 +183,25 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
 
     gboolean may_split = cell.level > MAX(wanted->level - FINER_LEVELS, 0) &&
                          !is_current(find(store, wanted->render_pass, cell), wanted);
-    NadirCover patch = {area, find_holder(store, wanted, cell)};
+    NadirCover patch = {area, find_covering_tile(store, wanted, cell)};
     guint first = patches->len;
-    for (int i = 0; may_split && i < 4; i++)
-        cover_cell(store, viewport, wanted,
-                   (Cell){cell.level - 1, 2 * cell.column + i % 2, 2 * cell.row + i / 2}, patches);
+    if (may_split) {
+        for (int i = 0; i < 4; i++) {
+            Cell quadrant = {.level = cell.level - 1,
+                             .column = 2 * cell.column + i % 2,
+                             .row = 2 * cell.row + i / 2};
+            cover_cell(store, viewport, wanted, quadrant, patches);
+        }
+    }
 
-    gboolean is_whole = patch.tile != NULL;
+    /* One patch replaces those of the quadrants if they all come from the same tile. */
+    gboolean uses_one_tile = patch.tile != NULL;
     for (guint i = first; i < patches->len; i++)
-        is_whole = is_whole && g_array_index(patches, NadirCover, i).tile == patch.tile;
-    if (is_whole) {
+        uses_one_tile = uses_one_tile && g_array_index(patches, NadirCover, i).tile == patch.tile;
+    if (uses_one_tile) {
         g_array_set_size(patches, first);
-        patch.tile->last_use = ++store->clock;
+        store->clock++;
+        patch.tile->last_use = store->clock;
         if (is_current(patch.tile, wanted) && patch.tile->label.paint != wanted->paint) {
             g_atomic_rc_box_release(patch.tile->label.paint);
             patch.tile->label.paint = g_atomic_rc_box_acquire(wanted->paint);
@@ -217,11 +228,12 @@ static int oldest_first(gconstpointer a, gconstpointer b)
 
 void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport)
 {
-    /* Twice what the screen can need. */
-    guint capacity = LEAST_CAPACITY + 2 * NADIR_RENDER_PASS_COUNT *
-                                          nadir_rect_count_cells(
-                                              (NadirRect){0, 0, viewport->width, viewport->height},
-                                              NADIR_TILE * 3 / 5, NADIR_TILE * 3 / 5);
+    /* The capacity is twice what the screen can need when its tiles are at their smallest. */
+    const int min_side_on_screen = NADIR_TILE * 3 / 5;
+    NadirRect screen = {0, 0, viewport->width, viewport->height};
+    guint capacity =
+        LEAST_CAPACITY + 2 * NADIR_RENDER_PASS_COUNT *
+                             nadir_rect_count_cells(screen, min_side_on_screen, min_side_on_screen);
     if (g_hash_table_size(store->tiles) <= capacity)
         return;
     int pinned_level = nadir_level_for_zoom(nadir_viewport_fitting_zoom(viewport));

@@ -3,9 +3,9 @@
 #include "raster/grid.h"
 #include "raster/resample/affine.h"
 
-static const double greatest_zoom = 128;
+static const double max_zoom = 128;
 
-/* Whole, so that at one to one the scene's pixels fall on the screen's. */
+/* It is rounded, so that at one to one the scene's pixels fall on the screen's. */
 static NadirPosition scene_corner(const NadirViewport *viewport)
 {
     return (NadirPosition){round(viewport->width / 2.0 - viewport->centre.x * viewport->zoom),
@@ -37,7 +37,7 @@ double nadir_viewport_fitting_zoom(const NadirViewport *viewport)
 {
     double across = (double)MAX(viewport->width, 1) / MAX(viewport->scene_width, 1);
     double down = (double)MAX(viewport->height, 1) / MAX(viewport->scene_height, 1);
-    return fmin(fmin(across, down), greatest_zoom);
+    return fmin(fmin(across, down), max_zoom);
 }
 
 void nadir_viewport_fit(NadirViewport *viewport)
@@ -46,17 +46,18 @@ void nadir_viewport_fit(NadirViewport *viewport)
     viewport->centre = (NadirPosition){viewport->scene_width / 2.0, viewport->scene_height / 2.0};
 }
 
-static NadirRect whole_reach(const NadirViewport *viewport)
+static NadirRect full_extent(const NadirViewport *viewport)
 {
     NadirRect scene = {0, 0, viewport->scene_width, viewport->scene_height};
-    return nadir_rect_is_empty(viewport->reach) ? scene : nadir_rect_union(scene, viewport->reach);
+    return nadir_rect_is_empty(viewport->extent) ? scene
+                                                 : nadir_rect_union(scene, viewport->extent);
 }
 
 double nadir_viewport_limit_zoom(const NadirViewport *viewport, double zoom)
 {
-    NadirRect reach = whole_reach(viewport);
-    NadirViewport all = {viewport->width, viewport->height, reach.width, reach.height};
-    return CLAMP(zoom, fmin(nadir_viewport_fitting_zoom(&all) / 2, 1), greatest_zoom);
+    NadirRect extent = full_extent(viewport);
+    NadirViewport all = {viewport->width, viewport->height, extent.width, extent.height};
+    return CLAMP(zoom, fmin(nadir_viewport_fitting_zoom(&all) / 2, 1), max_zoom);
 }
 
 void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPosition fixed_on_screen)
@@ -73,14 +74,14 @@ void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPosition 
 
 void nadir_viewport_centre_on(NadirViewport *viewport, NadirPosition in_scene)
 {
-    NadirRect reach = whole_reach(viewport);
-    viewport->centre = (NadirPosition){CLAMP(in_scene.x, reach.x, nadir_rect_right(reach)),
-                                       CLAMP(in_scene.y, reach.y, nadir_rect_bottom(reach))};
+    NadirRect extent = full_extent(viewport);
+    viewport->centre = (NadirPosition){CLAMP(in_scene.x, extent.x, nadir_rect_right(extent)),
+                                       CLAMP(in_scene.y, extent.y, nadir_rect_bottom(extent))};
 }
 
 int nadir_level_for_zoom(double zoom)
 {
-    /* Leans to the finer level: a little shrinking looks better than as much swelling. */
+    /* Leans to the finer level: a little shrinking looks better than as much enlarging. */
     return (int)fmax(floor(0.3 - log2(zoom)), 0);
 }
 
@@ -89,11 +90,11 @@ NadirRect nadir_viewport_visible(const NadirViewport *viewport, int level)
     NadirPosition first = nadir_viewport_to_scene(viewport, (NadirPosition){0, 0});
     NadirPosition last =
         nadir_viewport_to_scene(viewport, (NadirPosition){viewport->width, viewport->height});
-    NadirRect seen = nadir_rect_between(nadir_whole_pixel(floor(ldexp(first.x, -level))),
-                                        nadir_whole_pixel(floor(ldexp(first.y, -level))),
-                                        nadir_whole_pixel(ceil(ldexp(last.x, -level))),
-                                        nadir_whole_pixel(ceil(ldexp(last.y, -level))));
-    return nadir_rect_intersect(seen,
+    NadirRect visible = nadir_rect_between(nadir_whole_pixel(floor(ldexp(first.x, -level))),
+                                           nadir_whole_pixel(floor(ldexp(first.y, -level))),
+                                           nadir_whole_pixel(ceil(ldexp(last.x, -level))),
+                                           nadir_whole_pixel(ceil(ldexp(last.y, -level))));
+    return nadir_rect_intersect(visible,
                                 (NadirRect){0, 0, nadir_level_size(viewport->scene_width, level),
                                             nadir_level_size(viewport->scene_height, level)});
 }

@@ -9,7 +9,7 @@ typedef struct {
     int scene_width, scene_height;
     NadirPosition centre; /* in the scene */
     double zoom;          /* device pixels to a scene pixel */
-    NadirRect reach;      /* what else there is to see, around the scene; it may be empty */
+    NadirRect extent;     /* of all layers, in the scene's pixels; it may be empty */
 } NadirViewport;
 
 bool nadir_viewport_equal(const NadirViewport *a, const NadirViewport *b);
@@ -20,7 +20,7 @@ NadirPosition nadir_viewport_to_screen(const NadirViewport *viewport, NadirPosit
 double nadir_viewport_fitting_zoom(const NadirViewport *viewport);
 void nadir_viewport_fit(NadirViewport *viewport);
 
-/* These keep the zoom within its limits, and the scene within reach. */
+/* These keep the zoom within its limits, and the centre within the extent. */
 double nadir_viewport_limit_zoom(const NadirViewport *viewport, double zoom);
 void nadir_viewport_zoom_at(NadirViewport *viewport, double zoom, NadirPosition fixed_on_screen);
 void nadir_viewport_centre_on(NadirViewport *viewport, NadirPosition in_scene);

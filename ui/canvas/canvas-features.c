@@ -1,67 +1,92 @@
-/* Draws the feature sets, and what the tool in hand is doing to them. */
+/* Draws the feature sets, and what the active tool is doing to them. */
 #include "base/hash.h"
 #include "methods/learning/labels.h"
 #include "ui/canvas/sheet.h"
 
 enum {
     MOST_STROKED_VERTICES = 8000, /* on screen; more are drawn thinly, and kept as a picture */
-    MOST_NAMED = 60,
-    MOST_GRIPS = 400,
+    MAX_NAMED_SHAPES = 60,
+    MAX_HANDLES = 400,
     VERTICES_PER_STROKE = 200,
 };
 
-/* In the widget's pixels. Cairo's numbers overflow not far beyond the first. */
-static const double farthest = 1e6, point_radius = 4, least_named_side = 24;
+/* These are in the widget's pixels. Cairo's fixed-point numbers overflow not far beyond the first.
+ */
+static const double max_coordinate = 1e6, point_radius = 4, min_named_side = 24;
 
 typedef struct {
     guint64 key;
     cairo_surface_t *picture;
-} Crowd;
+} CachedPicture;
 
-static NadirPosition on_sheet(const NadirSheet *sheet, NadirPosition vertex)
+static NadirPosition to_overlay(const NadirSheet *sheet, NadirPosition vertex)
 {
     NadirPosition at = nadir_canvas_from_scene(sheet->canvas, vertex.x, vertex.y);
-    return (NadirPosition){CLAMP(at.x, -farthest, farthest), CLAMP(at.y, -farthest, farthest)};
+    return (NadirPosition){CLAMP(at.x, -max_coordinate, max_coordinate),
+                           CLAMP(at.y, -max_coordinate, max_coordinate)};
 }
 
-static NadirBox enclose(const NadirSheet *sheet, const NadirShape *shape)
+static NadirBox bounds_on_overlay(const NadirSheet *sheet, const NadirShape *shape)
 {
     NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
-    return (NadirBox){on_sheet(sheet, box.low), on_sheet(sheet, box.high)};
+    return (NadirBox){to_overlay(sheet, box.low), to_overlay(sheet, box.high)};
 }
 
-static gboolean is_seen(const NadirSheet *sheet, NadirBox box)
+static gboolean is_on_screen(const NadirSheet *sheet, NadirBox box)
 {
     return box.high.x > -point_radius && box.high.y > -point_radius &&
            box.low.x < sheet->width + point_radius && box.low.y < sheet->height + point_radius;
 }
 
-static void trace(const NadirSheet *sheet, cairo_t *cairo, const NadirShape *shape, double radius)
+static void trace_points(const NadirSheet *sheet, cairo_t *cairo, const NadirShape *shape,
+                         double radius)
 {
-    for (int i = 0; shape->ring_count == 0 && i < shape->vertex_count; i++) {
-        NadirPosition at = on_sheet(sheet, shape->vertices[i]);
+    for (int i = 0; i < shape->vertex_count; i++) {
+        NadirPosition at = to_overlay(sheet, shape->vertices[i]);
         cairo_new_sub_path(cairo);
         cairo_arc(cairo, at.x, at.y, radius, 0, 2 * G_PI);
     }
-    for (int ring = 0, i = 0; shape->vertex_count > 0 && ring < shape->ring_count; ring++) {
+}
+
+static void trace_rings(const NadirSheet *sheet, cairo_t *cairo, const NadirShape *shape)
+{
+    int vertex = 0;
+    for (int ring = 0; ring < shape->ring_count; ring++) {
         cairo_new_sub_path(cairo);
-        for (; i < shape->rings[ring].end; i++) {
-            NadirPosition at = on_sheet(sheet, shape->vertices[i]);
+        for (; vertex < shape->rings[ring].end; vertex++) {
+            NadirPosition at = to_overlay(sheet, shape->vertices[vertex]);
             cairo_line_to(cairo, at.x, at.y);
         }
         cairo_close_path(cairo);
     }
 }
 
-static void free_crowd(gpointer data)
+static void trace(const NadirSheet *sheet, cairo_t *cairo, const NadirShape *shape, double radius)
 {
-    Crowd *crowd = data;
-    cairo_surface_destroy(crowd->picture);
-    g_free(crowd);
+    if (shape->ring_count == 0)
+        trace_points(sheet, cairo, shape, radius);
+    else if (shape->vertex_count > 0)
+        trace_rings(sheet, cairo, shape);
+}
+
+static void free_cached_picture(gpointer data)
+{
+    CachedPicture *cached = data;
+    cairo_surface_destroy(cached->picture);
+    g_free(cached);
+}
+
+static void set_pixel(cairo_surface_t *picture, int x, int y, guint32 rgb)
+{
+    const guint32 opaque = 0xff000000U;
+    guint32 *pixels = (guint32 *)cairo_image_surface_get_data(picture);
+    int row_length = cairo_image_surface_get_stride(picture) / (int)sizeof *pixels;
+    pixels[y * row_length + x] = opaque | rgb;
 }
 
 /* A shape of a few pixels is only a dot. */
-static cairo_surface_t *draw_crowd(const NadirSheet *sheet, const NadirShapes *shapes, guint32 rgb)
+static cairo_surface_t *rasterise_shapes(const NadirSheet *sheet, const NadirShapes *shapes,
+                                         guint32 rgb)
 {
     cairo_surface_t *picture =
         cairo_image_surface_create(CAIRO_FORMAT_ARGB32, sheet->width, sheet->height);
@@ -71,15 +96,13 @@ static cairo_surface_t *draw_crowd(const NadirSheet *sheet, const NadirShapes *s
     cairo_set_antialias(cairo, CAIRO_ANTIALIAS_FAST);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_BEVEL);
     for (int i = 0, pending = 0; i < shapes->count; i++) {
-        NadirBox box = enclose(sheet, &shapes->at[i]);
-        if (!is_seen(sheet, box))
+        NadirBox box = bounds_on_overlay(sheet, &shapes->at[i]);
+        if (!is_on_screen(sheet, box))
             continue;
         if (MAX(box.high.x - box.low.x, box.high.y - box.low.y) < point_radius) {
             int x = (int)CLAMP(box.low.x, 0, sheet->width - 1),
                 y = (int)CLAMP(box.low.y, 0, sheet->height - 1);
-            ((guint32 *)cairo_image_surface_get_data(
-                picture))[y * (cairo_image_surface_get_stride(picture) / 4) + x] =
-                0xff000000U | rgb;
+            set_pixel(picture, x, y, rgb);
             continue;
         }
         trace(sheet, cairo, &shapes->at[i], 1);
@@ -95,9 +118,9 @@ static cairo_surface_t *draw_crowd(const NadirSheet *sheet, const NadirShapes *s
     return picture;
 }
 
-static gboolean has_key(gconstpointer crowd, gconstpointer key)
+static gboolean has_key(gconstpointer cached, gconstpointer key)
 {
-    return ((const Crowd *)crowd)->key == *(const guint64 *)key;
+    return ((const CachedPicture *)cached)->key == *(const guint64 *)key;
 }
 
 static guint64 key_of(const NadirSheet *sheet, const NadirShapes *shapes, guint32 rgb)
@@ -108,27 +131,28 @@ static guint64 key_of(const NadirSheet *sheet, const NadirShapes *shapes, guint3
     return nadir_hash_bytes(shapes->key, view, sizeof view);
 }
 
-/* The indices of the shapes on screen, or NULL if they are a crowd. */
-static GArray *list_seen(const NadirSheet *sheet, const NadirShapes *shapes)
+/* The indices of the shapes on screen, or NULL if they have too many vertices to stroke. */
+static GArray *list_visible(const NadirSheet *sheet, const NadirShapes *shapes)
 {
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GArray) visible = g_array_new(FALSE, FALSE, sizeof(int));
     for (int i = 0, vertices = 0; i < shapes->count; i++) {
-        if (!is_seen(sheet, enclose(sheet, &shapes->at[i])))
+        if (!is_on_screen(sheet, bounds_on_overlay(sheet, &shapes->at[i])))
             continue;
-        g_array_append_val(seen, i);
+        g_array_append_val(visible, i);
         vertices += shapes->at[i].vertex_count;
         if (vertices > MOST_STROKED_VERTICES)
             return NULL;
     }
-    return g_steal_pointer(&seen);
+    return g_steal_pointer(&visible);
 }
 
-static void name_shape(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
-                       int index, gboolean always)
+static void draw_name(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
+                      int index, gboolean always)
 {
-    NadirBox box = enclose(sheet, &shapes->at[index]);
+    NadirBox box = bounds_on_overlay(sheet, &shapes->at[index]);
     gboolean is_point = shapes->at[index].ring_count == 0;
-    if (!is_seen(sheet, box) || !(always || is_point || box.high.x - box.low.x >= least_named_side))
+    if (!is_on_screen(sheet, box) ||
+        !(always || is_point || box.high.x - box.low.x >= min_named_side))
         return;
     g_autofree char *name =
         nadir_features_name(set->features, index, nadir_feature_set_name_field(set));
@@ -142,57 +166,77 @@ static void name_shape(NadirSheet *sheet, const NadirFeatureSet *set, const Nadi
     NadirPosition inside;
     if (!nadir_shape_find_label_position(&shapes->at[index], view, &inside))
         return;
-    NadirPosition at = on_sheet(sheet, inside);
+    NadirPosition at = to_overlay(sheet, inside);
     nadir_sheet_caption(sheet, name, at.x, at.y, 0.5, 0.5);
+}
+
+static CachedPicture *steal_cached_picture(GPtrArray *pictures, guint64 key)
+{
+    guint index;
+    if (!g_ptr_array_find_with_equal_func(pictures, &key, has_key, &index))
+        return NULL;
+    return g_ptr_array_steal_index(pictures, index);
+}
+
+static void stroke_shapes(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
+                          const GArray *visible, guint32 rgb, int colour_field)
+{
+    for (guint i = 0; i < visible->len; i++) {
+        int index = g_array_index(visible, int, i);
+        trace(sheet, nadir_sheet_pen(sheet), &shapes->at[index], point_radius);
+        if (colour_field < 0) {
+            nadir_stroke(sheet->cairo, rgb, 1.25);
+            continue;
+        }
+        guint32 class_rgb = rgb;
+        nadir_feature_colour(nadir_features_at(set->features, index), colour_field, &class_rgb);
+        nadir_set_rgb(sheet->cairo, class_rgb, 0.7);
+        cairo_set_fill_rule(sheet->cairo, CAIRO_FILL_RULE_EVEN_ODD);
+        cairo_fill_preserve(sheet->cairo);
+        /* An outline in the class's own colour would vanish on its map. */
+        nadir_stroke(sheet->cairo, NADIR_WHITE, 0.75);
+    }
 }
 
 /* `chosen` is the region that stands out, or -1. */
 static void draw_set(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
-                     guint32 rgb, int chosen, GPtrArray *old_crowds)
+                     guint32 rgb, int chosen, GPtrArray *old_pictures)
 {
     guint64 key = key_of(sheet, shapes, rgb);
-    guint index;
-    Crowd *crowd = g_ptr_array_find_with_equal_func(old_crowds, &key, has_key, &index)
-                       ? g_ptr_array_steal_index(old_crowds, index)
-                       : NULL;
-    g_autoptr(GArray) seen = crowd == NULL ? list_seen(sheet, shapes) : NULL;
-    if (crowd == NULL && seen == NULL)
-        crowd = g_memdup2(&(Crowd){key, draw_crowd(sheet, shapes, rgb)}, sizeof *crowd);
-    if (crowd != NULL) {
-        g_ptr_array_add(sheet->canvas->crowds, crowd);
-        cairo_set_source_surface(nadir_sheet_pen(sheet), crowd->picture, 0, 0);
+    CachedPicture *cached = steal_cached_picture(old_pictures, key);
+    g_autoptr(GArray) visible = cached == NULL ? list_visible(sheet, shapes) : NULL;
+    if (cached == NULL && visible == NULL) {
+        cached = g_new(CachedPicture, 1);
+        *cached = (CachedPicture){.key = key, .picture = rasterise_shapes(sheet, shapes, rgb)};
+    }
+    const int colour_field = nadir_features_find_field(set->features, NADIR_COLOUR_FIELD, NULL);
+    if (cached != NULL) {
+        g_ptr_array_add(sheet->canvas->cached_pictures, cached);
+        cairo_set_source_surface(nadir_sheet_pen(sheet), cached->picture, 0, 0);
         cairo_paint(sheet->cairo);
+    } else {
+        stroke_shapes(sheet, set, shapes, visible, rgb, colour_field);
     }
-    const int colours = nadir_features_find_field(set->features, NADIR_COLOUR_FIELD, NULL);
-    for (guint i = 0; seen != NULL && i < seen->len; i++) {
-        guint32 own = rgb;
-        nadir_feature_colour(nadir_features_at(set->features, g_array_index(seen, int, i)), colours,
-                             &own);
-        trace(sheet, nadir_sheet_pen(sheet), &shapes->at[g_array_index(seen, int, i)],
-              point_radius);
-        /* A class's own colour would vanish on its map. */
-        if (colours >= 0) {
-            nadir_set_rgb(sheet->cairo, own, 0.7);
-            cairo_set_fill_rule(sheet->cairo, CAIRO_FILL_RULE_EVEN_ODD);
-            cairo_fill_preserve(sheet->cairo);
-        }
-        nadir_stroke(sheet->cairo, colours >= 0 ? NADIR_WHITE : rgb, colours >= 0 ? 0.75 : 1.25);
-    }
+
     /* Colours tell painted classes apart, and names would hide the map. */
-    if (colours >= 0 && sheet->canvas->tool != NADIR_TOOL_EDIT)
+    if (colour_field >= 0 && sheet->canvas->tool != NADIR_TOOL_EDIT)
         return;
     if (chosen >= 0 && shapes->at[chosen].vertex_count <= MOST_STROKED_VERTICES) {
         trace(sheet, nadir_sheet_pen(sheet), &shapes->at[chosen], point_radius);
         nadir_stroke(sheet->cairo, rgb, 2.5);
     }
-    for (guint i = 0; seen != NULL && seen->len <= MOST_NAMED && i < seen->len; i++)
-        if (g_array_index(seen, int, i) != chosen)
-            name_shape(sheet, set, shapes, g_array_index(seen, int, i), FALSE);
+    if (visible != NULL && visible->len <= MAX_NAMED_SHAPES) {
+        for (guint i = 0; i < visible->len; i++) {
+            int index = g_array_index(visible, int, i);
+            if (index != chosen)
+                draw_name(sheet, set, shapes, index, FALSE);
+        }
+    }
     if (chosen >= 0)
-        name_shape(sheet, set, shapes, chosen, TRUE);
+        draw_name(sheet, set, shapes, chosen, TRUE);
 }
 
-static void draw_grip(NadirSheet *sheet, NadirPosition at, double radius)
+static void draw_handle(NadirSheet *sheet, NadirPosition at, double radius)
 {
     cairo_rectangle(nadir_sheet_pen(sheet), at.x - radius, at.y - radius, 2 * radius, 2 * radius);
     nadir_set_rgb(sheet->cairo, NADIR_WHITE, 1);
@@ -200,7 +244,7 @@ static void draw_grip(NadirSheet *sheet, NadirPosition at, double radius)
     nadir_stroke(sheet->cairo, NADIR_WHITE, 0.5);
 }
 
-static void draw_band(NadirSheet *sheet, NadirPosition from)
+static void draw_rubber_band(NadirSheet *sheet, NadirPosition from)
 {
     NadirPosition cursor = nadir_canvas_cursor(sheet->canvas);
     cairo_move_to(nadir_sheet_pen(sheet), from.x, from.y);
@@ -208,27 +252,43 @@ static void draw_band(NadirSheet *sheet, NadirPosition from)
     nadir_stroke(sheet->cairo, NADIR_WHITE, 1.25);
 }
 
-static void draw_grips(NadirSheet *sheet, const NadirFeature *feature, const NadirPosition *corners)
+static void draw_handles(NadirSheet *sheet, const NadirFeature *feature,
+                         const NadirPosition *corners)
 {
-    const NadirReshaping *grip = sheet->canvas->drag == DRAG_CORNER ? &sheet->canvas->grip : NULL;
-    for (int i = 0, drawn = 0; i < feature->vertex_count && drawn < MOST_GRIPS; i++) {
+    const NadirReshaping *dragged_handle =
+        sheet->canvas->drag == DRAG_CORNER ? &sheet->canvas->dragged_handle : NULL;
+    for (int i = 0, drawn = 0; i < feature->vertex_count && drawn < MAX_HANDLES; i++) {
         int next = nadir_feature_next_vertex(feature, i);
-        NadirPosition at = on_sheet(sheet, corners[i]);
-        NadirPosition after = on_sheet(sheet, corners[next]);
+        NadirPosition at = to_overlay(sheet, corners[i]);
+        NadirPosition after = to_overlay(sheet, corners[next]);
         NadirPosition middle = {(at.x + after.x) / 2, (at.y + after.y) / 2};
-        if (grip != NULL &&
-            (grip->kind == NADIR_RESHAPE_INSERT ? grip->vertex == i : grip->vertex == next))
-            draw_band(sheet, at);
-        if (grip != NULL && grip->vertex == i)
-            draw_band(sheet, after);
-        if (is_seen(sheet, (NadirBox){at, at})) {
-            draw_grip(sheet, at, 3.5);
+        if (dragged_handle != NULL &&
+            (dragged_handle->kind == NADIR_RESHAPE_INSERT ? dragged_handle->vertex == i
+                                                          : dragged_handle->vertex == next))
+            draw_rubber_band(sheet, at);
+        if (dragged_handle != NULL && dragged_handle->vertex == i)
+            draw_rubber_band(sheet, after);
+        if (is_on_screen(sheet, (NadirBox){at, at})) {
+            draw_handle(sheet, at, 3.5);
             drawn++;
         }
-        if (next != i && is_seen(sheet, (NadirBox){middle, middle}) &&
+        if (next != i && is_on_screen(sheet, (NadirBox){middle, middle}) &&
             hypot(after.x - at.x, after.y - at.y) > 3 * NADIR_POINTER_REACH)
-            draw_grip(sheet, middle, 2);
+            draw_handle(sheet, middle, 2);
     }
+}
+
+static void stroke_with_brush(NadirSheet *sheet)
+{
+    NadirTrainer *trainer = sheet->canvas->workspace->trainer;
+    guint32 rgb = NADIR_WHITE;
+    if (sheet->canvas->tool != NADIR_TOOL_ERASER)
+        rgb = nadir_trainer_classes(trainer)->classes[nadir_trainer_chosen(trainer)].rgb;
+    nadir_set_rgb(sheet->cairo, rgb, 0.8);
+    cairo_set_line_width(sheet->cairo, nadir_trainer_brush(trainer)->width);
+    cairo_set_line_cap(sheet->cairo, CAIRO_LINE_CAP_ROUND);
+    cairo_set_line_join(sheet->cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_stroke(sheet->cairo);
 }
 
 static void draw_tool(NadirSheet *sheet)
@@ -252,21 +312,11 @@ static void draw_tool(NadirSheet *sheet)
         return;
     NadirPosition cursor = nadir_canvas_cursor(canvas), at = {0};
     for (guint i = 0; i < canvas->outline->len; i++) {
-        at = on_sheet(sheet, g_array_index(canvas->outline, NadirPosition, i));
+        at = to_overlay(sheet, g_array_index(canvas->outline, NadirPosition, i));
         cairo_line_to(sheet->cairo, at.x, at.y);
     }
     if (nadir_canvas_has_brush(canvas)) {
-        NadirTrainer *trainer = canvas->workspace->trainer;
-        nadir_set_rgb(
-            sheet->cairo,
-            canvas->tool == NADIR_TOOL_ERASER
-                ? NADIR_WHITE
-                : nadir_trainer_classes(trainer)->classes[nadir_trainer_chosen(trainer)].rgb,
-            0.8);
-        cairo_set_line_width(sheet->cairo, nadir_trainer_brush(trainer)->width);
-        cairo_set_line_cap(sheet->cairo, CAIRO_LINE_CAP_ROUND);
-        cairo_set_line_join(sheet->cairo, CAIRO_LINE_JOIN_ROUND);
-        cairo_stroke(sheet->cairo);
+        stroke_with_brush(sheet);
         return;
     }
     if (canvas->tool == NADIR_TOOL_RECTANGLE)
@@ -282,21 +332,23 @@ void nadir_sheet_draw_features(NadirSheet *sheet)
     NadirCanvas *canvas = sheet->canvas;
     const NadirProject *project = nadir_document_project(canvas->workspace->document);
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    g_autoptr(GPtrArray) old_crowds = canvas->crowds != NULL ? canvas->crowds : g_ptr_array_new();
-    canvas->crowds = g_ptr_array_new_with_free_func(free_crowd);
+    g_autoptr(GPtrArray) old_pictures =
+        canvas->cached_pictures != NULL ? canvas->cached_pictures : g_ptr_array_new();
+    canvas->cached_pictures = g_ptr_array_new_with_free_func(free_cached_picture);
     for (guint i = 0; i < project->sets->len; i++) {
         const NadirFeatureSet *set = nadir_project_set_at(project, i);
+        if (!set->is_visible)
+            continue;
         const NadirShapes *shapes =
-            set->is_visible
-                ? nadir_regions_place(canvas->workspace->document, set->features, arena, NULL)
-                : NULL;
+            nadir_regions_place(canvas->workspace->document, set->features, arena, NULL);
+        if (shapes == NULL)
+            continue;
         int chosen =
             set->id == project->measured ? nadir_survey_region(canvas->workspace->survey) : -1;
-        if (shapes != NULL)
-            draw_set(sheet, set, shapes, nadir_set_colour(i), chosen, old_crowds);
-        if (shapes != NULL && chosen >= 0 && canvas->tool == NADIR_TOOL_EDIT &&
-            shapes->at[chosen].corners != NULL)
-            draw_grips(sheet, nadir_features_at(set->features, chosen), shapes->at[chosen].corners);
+        draw_set(sheet, set, shapes, nadir_set_colour(i), chosen, old_pictures);
+        if (chosen >= 0 && canvas->tool == NADIR_TOOL_EDIT && shapes->at[chosen].corners != NULL)
+            draw_handles(sheet, nadir_features_at(set->features, chosen),
+                         shapes->at[chosen].corners);
     }
     if (canvas->tool != NADIR_TOOL_PAN)
         draw_tool(sheet);

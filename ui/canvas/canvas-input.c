@@ -5,6 +5,9 @@
 /* In the widget's pixels. */
 static const double drag_threshold = 4, key_step = 60;
 
+/* As a fraction of the widget's width. */
+static const double divider_key_step = 0.02;
+
 static gboolean is_near(NadirPosition a, NadirPosition b)
 {
     return hypot(a.x - b.x, a.y - b.y) <= NADIR_POINTER_REACH;
@@ -38,8 +41,8 @@ static NadirFocus find_focus(NadirCanvas *self, NadirPosition point)
         }
     }
     NadirFocus focus = {0};
-    focus.kind =
-        nadir_canvas_pointed_pixel(self, &focus.pixel) ? NADIR_FOCUS_PIXEL : NADIR_FOCUS_NONE;
+    if (nadir_canvas_pointed_pixel(self, &focus.pixel))
+        focus.kind = NADIR_FOCUS_PIXEL;
     return focus;
 }
 
@@ -84,25 +87,35 @@ static void begin_drag(NadirCanvas *self, double x, double y)
         self->tool == NADIR_TOOL_PAN && is_on_divider(self, x) ? DRAG_DIVIDER : DRAG_UNDECIDED;
 }
 
-static void continue_drag(NadirCanvas *self, double across, double down, GtkGestureDrag *gesture)
+static gboolean uses_primary_button(GtkGestureDrag *gesture)
+{
+    return gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) == GDK_BUTTON_PRIMARY;
+}
+
+static void decide_drag(NadirCanvas *self, NadirPosition start, GtkGestureDrag *gesture)
+{
+    self->drag = DRAG_VIEW;
+    if (!uses_primary_button(gesture))
+        return;
+    if (nadir_canvas_find_grip(self, start, &self->dragged_handle)) {
+        self->drag = DRAG_CORNER;
+    } else if (self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0) {
+        self->drag = DRAG_RECTANGLE;
+        nadir_canvas_use_tool(self, start);
+    } else if (nadir_canvas_has_brush(self)) {
+        self->drag = DRAG_STROKE;
+        nadir_canvas_extend_stroke(self, start);
+    }
+}
+
+static void continue_drag(NadirCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
 {
     NadirPosition start;
     if (!gtk_gesture_drag_get_start_point(gesture, &start.x, &start.y))
         return; /* cancelled */
-    if (self->drag == DRAG_UNDECIDED && hypot(across, down) > drag_threshold) {
-        gboolean is_primary = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
-                              GDK_BUTTON_PRIMARY;
-        self->drag = is_primary && nadir_canvas_find_grip(self, start, &self->grip) ? DRAG_CORNER
-                                                                                    : DRAG_VIEW;
-        if (is_primary && self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0) {
-            self->drag = DRAG_RECTANGLE;
-            nadir_canvas_use_tool(self, start);
-        } else if (is_primary && nadir_canvas_has_brush(self)) {
-            self->drag = DRAG_STROKE;
-            nadir_canvas_extend_stroke(self, start);
-        }
-    }
-    follow_pointer(self, start.x + across, start.y + down);
+    if (self->drag == DRAG_UNDECIDED && hypot(dx, dy) > drag_threshold)
+        decide_drag(self, start, gesture);
+    follow_pointer(self, start.x + dx, start.y + dy);
     if (self->drag == DRAG_STROKE)
         nadir_canvas_extend_stroke(self, self->pointer);
     if (self->drag == DRAG_DIVIDER)
@@ -112,29 +125,29 @@ static void continue_drag(NadirCanvas *self, double across, double down, GtkGest
     double scale = gtk_widget_get_scale_factor(GTK_WIDGET(self)) / self->viewport.zoom;
     self->is_fitted = FALSE;
     nadir_viewport_centre_on(&self->viewport,
-                             (NadirPosition){self->centre_before_drag.x - across * scale,
-                                             self->centre_before_drag.y - down * scale});
+                             (NadirPosition){self->centre_before_drag.x - dx * scale,
+                                             self->centre_before_drag.y - dy * scale});
     nadir_canvas_moved(self);
 }
 
-static void end_drag(NadirCanvas *self, double across, double down, GtkGestureDrag *gesture)
+static void end_drag(NadirCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
 {
-    continue_drag(self, across, down, gesture);
+    continue_drag(self, dx, dy, gesture);
+    gboolean ends_with_click =
+        self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE || self->drag == DRAG_STROKE;
     if (self->drag == DRAG_CORNER)
         nadir_canvas_drop_grip(self, self->pointer);
-    else if (gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) ==
-                 GDK_BUTTON_PRIMARY &&
-             (self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE ||
-              self->drag == DRAG_STROKE))
+    else if (ends_with_click && uses_primary_button(gesture))
         click(self);
     self->drag = DRAG_UNDECIDED;
 }
 
-static gboolean scroll(NadirCanvas *self, double across, double down,
+static gboolean scroll(NadirCanvas *self, double dx, double dy,
                        GtkEventControllerScroll *controller)
 {
     gboolean is_wheel = gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL;
-    nadir_canvas_zoom_smoothly(self, exp2(-down / (is_wheel ? 2 : 100)), self->pointer);
+    double units_per_doubling = is_wheel ? 2 : 100;
+    nadir_canvas_zoom_smoothly(self, exp2(-dy / units_per_doubling), self->pointer);
     return GDK_EVENT_STOP;
 }
 
@@ -155,32 +168,33 @@ static void pinch(NadirCanvas *self, double factor, GtkGesture *gesture)
 }
 
 /* Shift moves by one pixel of the scene, and Control moves the divider. */
-static void press_arrow(NadirCanvas *self, int across, int down, GdkModifierType modifiers)
+static void press_arrow(NadirCanvas *self, int dx, int dy, GdkModifierType modifiers)
 {
     if (modifiers & GDK_CONTROL_MASK) {
-        move_divider(self, nadir_display_options(self->workspace->display).divider + across * 0.02);
+        move_divider(self, nadir_display_options(self->workspace->display).divider +
+                               dx * divider_key_step);
         return;
     }
-    double step =
-        modifiers & GDK_SHIFT_MASK
-            ? 1
-            : key_step * gtk_widget_get_scale_factor(GTK_WIDGET(self)) / self->viewport.zoom;
+    double step = 1;
+    if (!(modifiers & GDK_SHIFT_MASK))
+        step = key_step * gtk_widget_get_scale_factor(GTK_WIDGET(self)) / self->viewport.zoom;
     NadirPosition centre = self->viewport.centre;
     self->is_fitted = FALSE;
     self->uses_keys = TRUE;
     nadir_viewport_centre_on(&self->viewport,
-                             (NadirPosition){centre.x + across * step, centre.y + down * step});
+                             (NadirPosition){centre.x + dx * step, centre.y + dy * step});
     nadir_canvas_moved(self);
 }
 
 static gboolean press_key(NadirCanvas *self, guint key, guint code, GdkModifierType modifiers)
 {
-    int across = (key == GDK_KEY_Right) - (key == GDK_KEY_Left),
-        down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
-    if (across != 0 || down != 0) {
-        press_arrow(self, across, down, modifiers);
+    int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left),
+        dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+    if (dx != 0 || dy != 0) {
+        press_arrow(self, dx, dy, modifiers);
     } else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) {
-        self->uses_keys = self->uses_keys || !self->has_pointer;
+        if (!self->has_pointer)
+            self->uses_keys = TRUE;
         click(self);
     } else if (key == GDK_KEY_Delete || key == GDK_KEY_KP_Delete || key == GDK_KEY_BackSpace) {
         return nadir_canvas_erase(self);
@@ -193,7 +207,7 @@ static gboolean press_key(NadirCanvas *self, guint key, guint code, GdkModifierT
     return GDK_EVENT_STOP;
 }
 
-static gpointer add(NadirCanvas *self, gpointer controller)
+static gpointer add_controller(NadirCanvas *self, gpointer controller)
 {
     gtk_widget_add_controller(GTK_WIDGET(self), controller);
     return controller;
@@ -201,21 +215,23 @@ static gpointer add(NadirCanvas *self, gpointer controller)
 
 void nadir_canvas_add_input(NadirCanvas *self)
 {
-    gpointer motion = add(self, gtk_event_controller_motion_new());
+    gpointer motion = add_controller(self, gtk_event_controller_motion_new());
     nadir_connect(motion, "motion", follow_pointer, self);
     nadir_connect(motion, "leave", lose_pointer, self);
 
-    gpointer drag = add(self, gtk_gesture_drag_new());
+    gpointer drag = add_controller(self, gtk_gesture_drag_new());
     gtk_gesture_single_set_button(drag, 0);
     nadir_connect(drag, "drag-begin", begin_drag, self);
     nadir_connect(drag, "drag-update", continue_drag, self);
     nadir_connect(drag, "drag-end", end_drag, self);
 
-    gpointer zoom = add(self, gtk_gesture_zoom_new());
+    gpointer zoom = add_controller(self, gtk_gesture_zoom_new());
     nadir_connect(zoom, "begin", begin_pinch, self);
     nadir_connect(zoom, "scale-changed", pinch, self);
 
-    nadir_connect(add(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL)),
-                  "scroll", scroll, self);
-    nadir_connect(add(self, gtk_event_controller_key_new()), "key-pressed", press_key, self);
+    nadir_connect(
+        add_controller(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL)),
+        "scroll", scroll, self);
+    nadir_connect(add_controller(self, gtk_event_controller_key_new()), "key-pressed", press_key,
+                  self);
 }

@@ -21,7 +21,7 @@ static void add_arrow(cairo_t *cairo, NadirPosition from, double dx, double dy)
 }
 
 /* The shapes tell the kinds apart without their colours. */
-static void add_foot(cairo_t *cairo, NadirPosition at, NadirMarkKind kind)
+static void add_origin_marker(cairo_t *cairo, NadirPosition at, NadirMarkKind kind)
 {
     cairo_new_sub_path(cairo);
     if (kind == NADIR_MARK_REJECTED)
@@ -30,7 +30,7 @@ static void add_foot(cairo_t *cairo, NadirPosition at, NadirMarkKind kind)
         cairo_arc(cairo, at.x, at.y, 1.25, 0, 2 * G_PI);
 }
 
-/* Gives how many there are. */
+/* Returns the number of marks of that kind, drawn or not. */
 static int draw_arrows(NadirSheet *sheet, const NadirInsight *insight, NadirMarkKind kind,
                        double scale)
 {
@@ -40,16 +40,17 @@ static int draw_arrows(NadirSheet *sheet, const NadirInsight *insight, NadirMark
     for (int i = 0; i < insight->mark_count; i++) {
         const NadirMark *mark = &insight->marks[i];
         NadirPosition at = nadir_canvas_from_scene(sheet->canvas, mark->x + 0.5, mark->y + 0.5);
-        count += mark->kind == kind;
-        if (mark->kind != kind || at.x < 0 || at.y < 0 || at.x >= sheet->width ||
-            at.y >= sheet->height)
+        if (mark->kind != kind)
+            continue;
+        count++;
+        if (at.x < 0 || at.y < 0 || at.x >= sheet->width || at.y >= sheet->height)
             continue;
         gboolean *cell = &is_taken[(int)(at.y / arrow_cell) * columns + (int)(at.x / arrow_cell)];
-        if (!*cell)
-            add_arrow(nadir_sheet_pen(sheet), at, mark->dx * scale, mark->dy * scale);
-        if (!*cell)
-            add_foot(nadir_sheet_pen(sheet), at, kind);
+        if (*cell)
+            continue;
         *cell = TRUE;
+        add_arrow(nadir_sheet_pen(sheet), at, mark->dx * scale, mark->dy * scale);
+        add_origin_marker(nadir_sheet_pen(sheet), at, kind);
     }
     if (sheet->cairo != NULL)
         nadir_stroke(sheet->cairo, kind == NADIR_MARK_ACCEPTED ? accepted_colour : rejected_colour,
@@ -62,21 +63,32 @@ static void draw_tie_points(NadirSheet *sheet, const NadirInsight *insight)
     double total = 0, count = 0;
     for (int i = 0; i < insight->mark_count; i++) {
         const NadirMark *mark = &insight->marks[i];
-        total += mark->kind == NADIR_MARK_ACCEPTED ? hypot(mark->dx, mark->dy) : 0;
-        count += mark->kind == NADIR_MARK_ACCEPTED;
+        if (mark->kind == NADIR_MARK_ACCEPTED) {
+            total += hypot(mark->dx, mark->dy);
+            count++;
+        }
     }
-    double unit = nadir_round_step(count > 0 ? fmax(total / count * 1.5, 0.5) : 5);
-    if (draw_arrows(sheet, insight, NADIR_MARK_REJECTED, typical_arrow / unit) +
-            draw_arrows(sheet, insight, NADIR_MARK_ACCEPTED, typical_arrow / unit) ==
-        0)
+    double key_length_px = nadir_round_step(count > 0 ? fmax(total / count * 1.5, 0.5) : 5);
+    int rejected = draw_arrows(sheet, insight, NADIR_MARK_REJECTED, typical_arrow / key_length_px);
+    int accepted = draw_arrows(sheet, insight, NADIR_MARK_ACCEPTED, typical_arrow / key_length_px);
+    if (rejected + accepted == 0)
         return;
     g_autofree char *key =
         g_strdup_printf(_("Scale of the arrows: %s px. Green: used. Red, with a square: rejected."),
-                        nadir_readable(unit).text);
+                        nadir_readable(key_length_px).text);
     double x = sheet->width - 18 - nadir_text_width(sheet->widget, key), y = sheet->height - 52;
     add_arrow(nadir_sheet_pen(sheet), (NadirPosition){x - typical_arrow - 12, y}, typical_arrow, 0);
     nadir_stroke(sheet->cairo, accepted_colour, 1.25);
     nadir_sheet_caption(sheet, key, x, y, 0, 0.5);
+}
+
+/* Whether a colour's approximate luma is above the middle of its range. */
+static gboolean is_light(guint32 rgb)
+{
+    guint32 red = rgb >> 16;
+    guint32 green = rgb >> 8 & 255;
+    guint32 blue = rgb & 255;
+    return 3 * red + 6 * green + blue > 1300;
 }
 
 static void draw_markers(NadirSheet *sheet, const NadirInsight *insight)
@@ -91,9 +103,7 @@ static void draw_markers(NadirSheet *sheet, const NadirInsight *insight)
         nadir_set_rgb(sheet->cairo, mark->rgb, 1);
         cairo_fill_preserve(sheet->cairo);
         nadir_stroke(sheet->cairo, NADIR_WHITE, is_focused ? 3 : 1.5);
-        gboolean is_light =
-            3 * (mark->rgb >> 16) + 6 * (mark->rgb >> 8 & 255) + (mark->rgb & 255) > 1300;
-        nadir_set_rgb(sheet->cairo, is_light ? NADIR_BLACK : NADIR_WHITE, 1);
+        nadir_set_rgb(sheet->cairo, is_light(mark->rgb) ? NADIR_BLACK : NADIR_WHITE, 1);
         nadir_draw_text(sheet->cairo, sheet->widget, nadir_readable(i + 1).text, at.x, at.y, 0.5,
                         0.5);
     }
@@ -116,24 +126,27 @@ static void draw_points(NadirSheet *sheet, const NadirInsight *insight)
 static void draw_cross(NadirSheet *sheet, NadirPosition at, guint32 rgb)
 {
     for (int i = 0; i < 4; i++) {
-        double across = cos(i * G_PI_2), down = sin(i * G_PI_2);
-        cairo_move_to(nadir_sheet_pen(sheet), at.x + 4 * across, at.y + 4 * down);
-        cairo_rel_line_to(sheet->cairo, 6 * across, 6 * down);
+        double dx = cos(i * G_PI_2), dy = sin(i * G_PI_2);
+        cairo_move_to(nadir_sheet_pen(sheet), at.x + 4 * dx, at.y + 4 * dy);
+        cairo_rel_line_to(sheet->cairo, 6 * dx, 6 * dy);
     }
     nadir_stroke(sheet->cairo, rgb, 2);
+}
+
+static void draw_pin(NadirSheet *sheet, NadirPixel pixel, int index)
+{
+    NadirPosition at = nadir_canvas_from_scene(sheet->canvas, pixel.x + 0.5, pixel.y + 0.5);
+    draw_cross(sheet, at, nadir_series_colour(index));
 }
 
 static void draw_pins(NadirSheet *sheet, NadirFocus focus)
 {
     NadirSurvey *survey = sheet->canvas->workspace->survey;
     const GArray *pins = nadir_survey_pins(survey);
-    gboolean adds_focus =
-        focus.kind == NADIR_FOCUS_PIXEL && nadir_survey_find_pin(survey, focus.pixel) < 0;
-    for (guint i = 0; i < pins->len + adds_focus; i++) {
-        NadirPixel pixel = i < pins->len ? g_array_index(pins, NadirPixel, i) : focus.pixel;
-        draw_cross(sheet, nadir_canvas_from_scene(sheet->canvas, pixel.x + 0.5, pixel.y + 0.5),
-                   nadir_series_colour((int)i));
-    }
+    for (guint i = 0; i < pins->len; i++)
+        draw_pin(sheet, g_array_index(pins, NadirPixel, i), (int)i);
+    if (focus.kind == NADIR_FOCUS_PIXEL && nadir_survey_find_pin(survey, focus.pixel) < 0)
+        draw_pin(sheet, focus.pixel, (int)pins->len);
 }
 
 static void draw_divider(NadirSheet *sheet, double x)
@@ -146,30 +159,41 @@ static void draw_divider(NadirSheet *sheet, double x)
     nadir_stroke(sheet->cairo, NADIR_WHITE, 1);
     const char *names[] = {_("Before"), _("After")};
     const NadirWorkspace *workspace = sheet->canvas->workspace;
-    for (int i = 0; nadir_display_swipes_layers(workspace->display) && i < 2; i++)
-        names[i] = nadir_project_layer(nadir_document_project(workspace->document),
-                                       nadir_display_options(workspace->display).halves[i])
-                       ->name;
+    if (nadir_display_swipes_layers(workspace->display)) {
+        const NadirProject *project = nadir_document_project(workspace->document);
+        NadirDisplayOptions options = nadir_display_options(workspace->display);
+        for (int i = 0; i < 2; i++)
+            names[i] = nadir_project_layer(project, options.halves[i])->name;
+    }
     nadir_sheet_caption(sheet, names[0], x - 20, sheet->height / 2.0, 1, 0.5);
     nadir_sheet_caption(sheet, names[1], x + 20, sheet->height / 2.0, 0, 0.5);
 }
 
+static char *format_length(double length, gboolean is_in_pixels)
+{
+    if (is_in_pixels)
+        return g_strdup_printf(_("%s px"), nadir_readable(length).text);
+    if (length >= 1000)
+        return g_strdup_printf(_("%s km"), nadir_readable(length / 1000).text);
+    return g_strdup_printf(_("%s m"), nadir_readable(length).text);
+}
+
 static void draw_scale_bar(NadirSheet sheet, const NadirGrid *grid)
 {
-    const double widest = 140, right = sheet.width - 14, bottom = sheet.height - 12;
+    const double max_width = 140, right = sheet.width - 14, bottom = sheet.height - 12;
     double steps[2];
     NadirPosition centre = sheet.canvas->viewport.centre;
     centre = (NadirPosition){CLAMP(centre.x, 0, grid->width), CLAMP(centre.y, 0, grid->height)};
     double metres = nadir_ground_steps(grid, centre, steps) ? steps[0] : NAN;
-    double per_point = (isnan(metres) ? 1 : metres) * gtk_widget_get_scale_factor(sheet.widget) /
-                       sheet.canvas->viewport.zoom;
-    double length = nadir_round_step(widest * per_point), left = right - length / per_point;
-    g_autofree char *text = isnan(metres) ? g_strdup_printf(_("%s px"), nadir_readable(length).text)
-                            : length >= 1000
-                                ? g_strdup_printf(_("%s km"), nadir_readable(length / 1000).text)
-                                : g_strdup_printf(_("%s m"), nadir_readable(length).text);
-    cairo_t *cairo = sheet.cairo = gtk_snapshot_append_cairo(
-        sheet.snapshot, &GRAPHENE_RECT_INIT(right - widest - 4, bottom - 24, widest + 8, 28));
+    double units_per_pixel = (isnan(metres) ? 1 : metres) *
+                             gtk_widget_get_scale_factor(sheet.widget) /
+                             sheet.canvas->viewport.zoom;
+    double length = nadir_round_step(max_width * units_per_pixel),
+           left = right - length / units_per_pixel;
+    g_autofree char *text = format_length(length, isnan(metres));
+    cairo_t *cairo = gtk_snapshot_append_cairo(
+        sheet.snapshot, &GRAPHENE_RECT_INIT(right - max_width - 4, bottom - 24, max_width + 8, 28));
+    sheet.cairo = cairo;
     cairo_move_to(cairo, left, bottom - 5);
     cairo_line_to(cairo, left, bottom);
     cairo_line_to(cairo, right, bottom);

@@ -11,8 +11,9 @@ struct _NadirCanvas {
     NadirRenderer *renderer;
 
     NadirViewport viewport;
-    const NadirFrame *frame;     /* whose pixels that is in; its arena is kept */
-    gboolean is_fitted, is_held; /* and stays so when the window is resized */
+    const NadirFrame *frame; /* in whose pixels the viewport is; its arena is referenced */
+    gboolean is_fitted;      /* the scene fills the view, and is fitted again at each resize */
+    gboolean is_held;        /* the scene stays in place at the next resize */
     AdwAnimation *zooming;
     NadirPosition zoom_anchor;
 
@@ -30,9 +31,10 @@ struct _NadirCanvas {
         DRAG_CORNER,
         DRAG_STROKE,
     } drag;
-    NadirReshaping grip; /* the corner that is being dragged */
+    NadirReshaping dragged_handle; /* the corner that is being dragged */
 
-    GPtrArray *crowds; /* pictures of the feature sets that are too large to draw each time */
+    GPtrArray
+        *cached_pictures; /* pictures of the feature sets that are too large to draw each time */
     NadirPosition centre_before_drag;
     double zoom_before_pinch;
 };
@@ -49,6 +51,7 @@ void nadir_canvas_zoom_smoothly(NadirCanvas *self, double factor, NadirPosition 
 void nadir_canvas_add_input(NadirCanvas *self);
 void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot);
 
+/* How near the pointer must be to hit something, in the widget's pixels. */
 enum {
     NADIR_POINTER_REACH = 12
 };
@@ -58,12 +61,12 @@ static inline gboolean nadir_canvas_has_brush(NadirCanvas *self)
     return self->tool == NADIR_TOOL_BRUSH || self->tool == NADIR_TOOL_ERASER;
 }
 
-/* Takes the stroke in hand on to a point. A click ends it. */
+/* Extends the current brush stroke to a point. A click ends it. */
 void nadir_canvas_extend_stroke(NadirCanvas *self, NadirPosition point);
 
 /* What the tools do with a click, and with Backspace or Delete. */
 void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point);
 gboolean nadir_canvas_erase(NadirCanvas *self);
 /* The corner of the chosen region at a point, or the middle of an edge, which would become one. */
-gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *grip);
+gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *handle);
 void nadir_canvas_drop_grip(NadirCanvas *self, NadirPosition point);

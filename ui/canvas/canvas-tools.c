@@ -10,11 +10,11 @@ static double distance_to(NadirCanvas *self, NadirPosition point, NadirPosition 
 static gboolean touches_scene(NadirCanvas *self, const NadirPosition *vertices, int count)
 {
     NadirBox box = nadir_box_around(vertices, count);
-    NadirRect reach =
-        nadir_rect_union(self->viewport.reach, (NadirRect){0, 0, self->viewport.scene_width,
-                                                           self->viewport.scene_height});
-    return box.high.x > reach.x && box.high.y > reach.y && box.low.x < nadir_rect_right(reach) &&
-           box.low.y < nadir_rect_bottom(reach);
+    NadirRect extent =
+        nadir_rect_union(self->viewport.extent, (NadirRect){0, 0, self->viewport.scene_width,
+                                                            self->viewport.scene_height});
+    return box.high.x > extent.x && box.high.y > extent.y && box.low.x < nadir_rect_right(extent) &&
+           box.low.y < nadir_rect_bottom(extent);
 }
 
 static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int count)
@@ -27,8 +27,10 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
         return FALSE;
     }
     gboolean trains = self->tool == NADIR_TOOL_FIELD;
-    if (!(trains ? nadir_trainer_fill(self->workspace->trainer, vertices, count, &error)
-                 : nadir_regions_add(document, vertices, count, &error))) {
+    gboolean is_added = trains
+                            ? nadir_trainer_fill(self->workspace->trainer, vertices, count, &error)
+                            : nadir_regions_add(document, vertices, count, &error);
+    if (!is_added) {
         nadir_tell(self, _("%s Backspace takes back the last corner."), error->message);
         return FALSE;
     }
@@ -40,7 +42,7 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
     return TRUE;
 }
 
-/* It takes in whole pixels. */
+/* The rectangle grows to whole pixels. */
 static void finish_rectangle(NadirCanvas *self, NadirPosition a, NadirPosition b)
 {
     double left = floor(fmin(a.x, b.x)), top = floor(fmin(a.y, b.y));
@@ -55,13 +57,13 @@ static void add_corner(NadirCanvas *self, NadirPosition point)
 {
     const NadirPosition *corners = (const NadirPosition *)self->outline->data;
     int count = (int)self->outline->len;
-    NadirPosition place = nadir_canvas_to_scene(self, point);
+    NadirPosition in_scene = nadir_canvas_to_scene(self, point);
     if (self->tool == NADIR_TOOL_RECTANGLE && count == 1) {
-        finish_rectangle(self, corners[0], place);
+        finish_rectangle(self, corners[0], in_scene);
     } else if (count < 3 ||
                fmin(distance_to(self, point, corners[0]),
                     distance_to(self, point, corners[count - 1])) > NADIR_POINTER_REACH) {
-        g_array_append_val(self->outline, place);
+        g_array_append_val(self->outline, in_scene);
     } else if (add_region(self, corners, count)) {
         nadir_canvas_set_tool(self,
                               self->tool == NADIR_TOOL_FIELD ? NADIR_TOOL_FIELD : NADIR_TOOL_PAN);
@@ -70,11 +72,11 @@ static void add_corner(NadirCanvas *self, NadirPosition point)
 
 void nadir_canvas_extend_stroke(NadirCanvas *self, NadirPosition point)
 {
-    NadirPosition place = nadir_canvas_to_scene(self, point);
+    NadirPosition in_scene = nadir_canvas_to_scene(self, point);
     if (self->outline->len == 0 ||
         distance_to(self, point,
                     g_array_index(self->outline, NadirPosition, self->outline->len - 1)) > 3)
-        g_array_append_val(self->outline, place);
+        g_array_append_val(self->outline, in_scene);
 }
 
 /* The brush is never too thin to take the pixel under it. */
@@ -93,7 +95,7 @@ static void finish_stroke(NadirCanvas *self, NadirPosition point)
 
 void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
 {
-    NadirPosition place = nadir_canvas_to_scene(self, point);
+    NadirPosition in_scene = nadir_canvas_to_scene(self, point);
     NadirPixel pixel;
     if (nadir_canvas_has_brush(self)) {
         finish_stroke(self, point);
@@ -101,9 +103,9 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
         if (nadir_canvas_pointed_pixel(self, &pixel))
             nadir_trainer_grow(self->workspace->trainer, pixel.x, pixel.y);
     } else if (self->tool == NADIR_TOOL_POINT) {
-        add_region(self, &place, 1);
+        add_region(self, &in_scene, 1);
     } else if (self->tool == NADIR_TOOL_EDIT) {
-        int region = nadir_regions_find(self->workspace->document, place,
+        int region = nadir_regions_find(self->workspace->document, in_scene,
                                         NADIR_POINTER_REACH / self->viewport.zoom);
         if (region >= 0)
             nadir_survey_set_focus(self->workspace->survey,
@@ -114,31 +116,41 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *grip)
+gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *handle)
 {
     NadirDocument *document = self->workspace->document;
+    int region = nadir_survey_region(self->workspace->survey);
+    if (self->tool != NADIR_TOOL_EDIT || region < 0)
+        return FALSE;
+    const NadirFeatureSet *set = nadir_regions_set(document);
+    if (!set->is_visible)
+        return FALSE;
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    int region = self->tool == NADIR_TOOL_EDIT ? nadir_survey_region(self->workspace->survey) : -1;
-    const NadirShapes *shapes =
-        region >= 0 && nadir_regions_set(document)->is_visible
-            ? nadir_regions_place(document, nadir_regions_set(document)->features, arena, NULL)
-            : NULL;
+    const NadirShapes *shapes = nadir_regions_place(document, set->features, arena, NULL);
     if (shapes == NULL || shapes->at[region].corners == NULL)
         return FALSE;
     const NadirPosition *corners = shapes->at[region].corners;
-    const NadirFeature *feature = nadir_features_at(nadir_regions_set(document)->features, region);
+    const NadirFeature *feature = nadir_features_at(set->features, region);
+
     double nearest = NADIR_POINTER_REACH;
-    for (int kind = NADIR_RESHAPE_MOVE;
-         kind <= NADIR_RESHAPE_INSERT && nearest == NADIR_POINTER_REACH; kind++) {
-        for (int i = 0; i < feature->vertex_count; i++) {
-            NadirPosition at = corners[i];
-            NadirPosition next =
-                kind == NADIR_RESHAPE_INSERT ? corners[nadir_feature_next_vertex(feature, i)] : at;
-            double distance =
-                distance_to(self, point, (NadirPosition){(at.x + next.x) / 2, (at.y + next.y) / 2});
-            if (distance < nearest)
-                *grip = (NadirReshaping){kind, i, at};
-            nearest = fmin(nearest, distance);
+    for (int i = 0; i < feature->vertex_count; i++) {
+        double distance = distance_to(self, point, corners[i]);
+        if (distance < nearest) {
+            nearest = distance;
+            *handle = (NadirReshaping){.kind = NADIR_RESHAPE_MOVE, .vertex = i, .to = corners[i]};
+        }
+    }
+    if (nearest < NADIR_POINTER_REACH)
+        return TRUE;
+
+    /* The middle of an edge counts only if no corner is near. */
+    for (int i = 0; i < feature->vertex_count; i++) {
+        NadirPosition next = corners[nadir_feature_next_vertex(feature, i)];
+        NadirPosition middle = {(corners[i].x + next.x) / 2, (corners[i].y + next.y) / 2};
+        double distance = distance_to(self, point, middle);
+        if (distance < nearest) {
+            nearest = distance;
+            *handle = (NadirReshaping){.kind = NADIR_RESHAPE_INSERT, .vertex = i, .to = corners[i]};
         }
     }
     return nearest < NADIR_POINTER_REACH;
@@ -155,26 +167,26 @@ static void reshape(NadirCanvas *self, NadirReshaping change)
 
 void nadir_canvas_drop_grip(NadirCanvas *self, NadirPosition point)
 {
-    self->grip.to = nadir_canvas_to_scene(self, point);
+    self->dragged_handle.to = nadir_canvas_to_scene(self, point);
     self->drag = DRAG_UNDECIDED;
-    reshape(self, self->grip);
+    reshape(self, self->dragged_handle);
 }
 
 gboolean nadir_canvas_erase(NadirCanvas *self)
 {
     NadirDocument *document = self->workspace->document;
-    NadirReshaping grip = {0};
+    NadirReshaping handle = {0};
     int region = nadir_survey_region(self->workspace->survey);
     if (self->outline->len > 0) {
         g_array_set_size(self->outline, self->outline->len - 1);
         gtk_widget_queue_draw(GTK_WIDGET(self));
     } else if (self->tool != NADIR_TOOL_EDIT || region < 0) {
         return FALSE;
-    } else if (nadir_canvas_find_grip(self, nadir_canvas_cursor(self), &grip) &&
-               grip.kind == NADIR_RESHAPE_MOVE &&
+    } else if (nadir_canvas_find_grip(self, nadir_canvas_cursor(self), &handle) &&
+               handle.kind == NADIR_RESHAPE_MOVE &&
                nadir_features_at(nadir_regions_set(document)->features, region)->vertex_count > 1) {
-        grip.kind = NADIR_RESHAPE_REMOVE;
-        reshape(self, grip);
+        handle.kind = NADIR_RESHAPE_REMOVE;
+        reshape(self, handle);
     } else {
         nadir_regions_remove(document, region);
     }

@@ -34,15 +34,15 @@ NadirPosition nadir_canvas_cursor(NadirCanvas *self)
 
 static void ask_for_tiles(NadirCanvas *self)
 {
-    gboolean shares = FALSE;
+    gboolean shares_device = FALSE;
     const NadirDevice *device =
         nadir_engine_device(nadir_document_engine(self->workspace->document));
     if (device != NULL && self->renderer != NULL) {
         gtk_gl_area_make_current(GTK_GL_AREA(self));
-        shares = nadir_renderer_shares(self->renderer, device);
+        shares_device = nadir_renderer_shares(self->renderer, device);
     }
     if (self->viewport.scene_width > 0 && self->renderer != NULL)
-        nadir_presenter_look_at(self->workspace->presenter, &self->viewport, shares);
+        nadir_presenter_look_at(self->workspace->presenter, &self->viewport, shares_device);
 }
 
 void nadir_canvas_moved(NadirCanvas *self)
@@ -72,14 +72,27 @@ static void draw_layer(NadirCanvas *self, const NadirTiling *tiling)
     if (layer == NULL || colouring == NULL)
         return;
     NadirDisplayOptions options = nadir_display_options(display);
-    int width = self->viewport.width, divider = options.swipes ? (int)(options.divider * width) : 0;
-    divider = options.shows_original ? width : divider;
-    gboolean are_halves = nadir_display_swipes_layers(display) && !options.shows_original;
-    gboolean is_left = layer->id == options.halves[0], is_right = layer->id == options.halves[1];
-    /* The change between the halves lies over both. */
-    int left = are_halves && (is_left || !is_right) ? 0 : divider;
-    int right = are_halves && is_left && !is_right ? divider : width;
-    double opacity = are_halves && (is_left || is_right) ? 1 : layer->opacity;
+    int width = self->viewport.width;
+    int divider = 0;
+    if (options.shows_original)
+        divider = width;
+    else if (options.swipes)
+        divider = (int)(options.divider * width);
+
+    int left = divider;
+    int right = width;
+    double opacity = layer->opacity;
+    if (nadir_display_swipes_layers(display) && !options.shows_original) {
+        gboolean is_left = layer->id == options.halves[0];
+        gboolean is_right = layer->id == options.halves[1];
+        /* Any other layer is the change between the halves, and lies over both. */
+        if (is_left || !is_right)
+            left = 0;
+        if (is_left && !is_right)
+            right = divider;
+        if (is_left || is_right)
+            opacity = 1;
+    }
     draw_render_pass(self, tiling, NADIR_RENDER_PASS_IMAGERY, opacity, left, right);
     draw_render_pass(self, tiling, NADIR_RENDER_PASS_CLASSES, opacity * colouring->class_opacity,
                      left, right);
@@ -174,7 +187,7 @@ static void dispose(GObject *object)
     NadirCanvas *self = NADIR_CANVAS(object);
     g_clear_object(&self->zooming);
     g_clear_pointer(&self->outline, g_array_unref);
-    g_clear_pointer(&self->crowds, g_ptr_array_unref);
+    g_clear_pointer(&self->cached_pictures, g_ptr_array_unref);
     if (self->frame != NULL)
         nadir_arena_unref(g_steal_pointer(&self->frame)->arena);
     G_OBJECT_CLASS(nadir_canvas_parent_class)->dispose(object);
@@ -220,8 +233,9 @@ static void stop_zooming(NadirCanvas *self)
         adw_animation_pause(self->zooming);
 }
 
-/* Takes the viewport to the same ground on another grid, if that has it. */
-static gboolean keep_ground(NadirViewport *viewport, const NadirGrid *from, const NadirGrid *to)
+/* Moves the viewport to the same ground on another grid. Returns FALSE if that lies outside. */
+static gboolean reproject_viewport(NadirViewport *viewport, const NadirGrid *from,
+                                   const NadirGrid *to)
 {
     NadirGridMap map;
     NadirPosition at[] = {viewport->centre, {viewport->centre.x + 1, viewport->centre.y}};
@@ -242,8 +256,9 @@ static gboolean keep_ground(NadirViewport *viewport, const NadirGrid *from, cons
  * close view. It fits a new scene. */
 static void follow_document(NadirCanvas *self, NadirChange change)
 {
-    const NadirFrame *old = self->frame,
-                     *frame = self->frame = nadir_workspace_frame(self->workspace);
+    const NadirFrame *old = self->frame;
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    self->frame = frame;
     g_autoptr(NadirArena) old_arena = old != NULL ? old->arena : NULL;
     nadir_arena_ref(frame->arena);
     self->drag = self->drag == DRAG_CORNER ? DRAG_VIEW : self->drag;
@@ -252,12 +267,13 @@ static void follow_document(NadirCanvas *self, NadirChange change)
     const NadirGrid *grid = &frame->result->output->grid;
     self->viewport.scene_width = grid->width;
     self->viewport.scene_height = grid->height;
-    self->viewport.reach = (NadirRect){0};
+    self->viewport.extent = (NadirRect){0};
     nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
-    if (old == NULL ||
-        (old->layer->id == frame->layer->id &&
-         (self->is_fitted || nadir_layer_scene(old->layer) != nadir_layer_scene(frame->layer))) ||
-        !keep_ground(&self->viewport, &old->result->output->grid, grid)) {
+    gboolean is_same_layer = old != NULL && old->layer->id == frame->layer->id;
+    gboolean must_refit = is_same_layer && (self->is_fitted || nadir_layer_scene(old->layer) !=
+                                                                   nadir_layer_scene(frame->layer));
+    if (old == NULL || must_refit ||
+        !reproject_viewport(&self->viewport, &old->result->output->grid, grid)) {
         nadir_canvas_fit(self);
         return;
     }
@@ -268,13 +284,13 @@ static void follow_document(NadirCanvas *self, NadirChange change)
 
 static void follow_presenter(NadirCanvas *self)
 {
-    self->viewport.reach = nadir_presenter_reach(self->workspace->presenter);
+    self->viewport.extent = nadir_presenter_reach(self->workspace->presenter);
     ask_for_tiles(self);
     if (nadir_presenter_presence(self->workspace->presenter)->looks_different)
         gtk_gl_area_queue_render(GTK_GL_AREA(self));
 }
 
-/* A redraw is dear where OpenGL runs in software, and most steps have no marks. */
+/* A redraw is slow where OpenGL runs in software, and most steps have no marks. */
 static void follow_insights(NadirCanvas *self)
 {
     gboolean had_marks = self->has_marks;
@@ -289,8 +305,9 @@ static void follow_insights(NadirCanvas *self)
 
 void nadir_canvas_prepare_display(GdkDisplay *display)
 {
-    g_autoptr(GdkGLContext) context =
-        g_getenv("GSK_RENDERER") == NULL ? gdk_display_create_gl_context(display, NULL) : NULL;
+    if (g_getenv("GSK_RENDERER") != NULL)
+        return;
+    g_autoptr(GdkGLContext) context = gdk_display_create_gl_context(display, NULL);
     if (context == NULL || !gdk_gl_context_realize(context, NULL))
         return;
     gdk_gl_context_make_current(context);
@@ -359,11 +376,11 @@ static void look_at(NadirCanvas *self, NadirPosition centre, double zoom)
 void nadir_canvas_reveal(NadirCanvas *canvas, NadirRect area)
 {
     const NadirViewport *viewport = &canvas->viewport;
-    NadirRect seen = nadir_rect_intersect(nadir_viewport_visible(viewport, 0), area);
-    gboolean is_whole = seen.width == area.width && seen.height == area.height;
-    if (nadir_rect_is_empty(area) ||
-        (is_whole && (viewport->zoom >= 1 ||
-                      MAX(area.width, area.height) * viewport->zoom > NADIR_POINTER_REACH)))
+    NadirRect visible = nadir_rect_intersect(nadir_viewport_visible(viewport, 0), area);
+    gboolean is_whole = visible.width == area.width && visible.height == area.height;
+    gboolean is_large_enough =
+        viewport->zoom >= 1 || MAX(area.width, area.height) * viewport->zoom > NADIR_POINTER_REACH;
+    if (nadir_rect_is_empty(area) || (is_whole && is_large_enough))
         return;
     double fitting =
         0.8 * fmin((double)viewport->width / area.width, (double)viewport->height / area.height);
@@ -399,10 +416,11 @@ static void animate_zoom(NadirCanvas *self, double zoom, NadirPosition anchor)
 void nadir_canvas_zoom_smoothly(NadirCanvas *self, double factor, NadirPosition anchor)
 {
     /* Quick steps add up, instead of each starting from where the last one had got to. */
-    double goal = nadir_canvas_is_zooming(self)
-                      ? exp2(adw_timed_animation_get_value_to(ADW_TIMED_ANIMATION(self->zooming)))
-                      : self->viewport.zoom;
-    animate_zoom(self, goal * factor, anchor);
+    double target_zoom =
+        nadir_canvas_is_zooming(self)
+            ? exp2(adw_timed_animation_get_value_to(ADW_TIMED_ANIMATION(self->zooming)))
+            : self->viewport.zoom;
+    animate_zoom(self, target_zoom * factor, anchor);
 }
 
 void nadir_canvas_zoom_to(NadirCanvas *canvas, double zoom)
@@ -447,10 +465,11 @@ void nadir_canvas_hold(NadirCanvas *canvas)
 
 void nadir_canvas_bring_in(NadirCanvas *canvas, NadirPixel pixel)
 {
-    if (nadir_rect_is_empty(nadir_rect_intersect(nadir_viewport_visible(&canvas->viewport, 0),
-                                                 (NadirRect){pixel.x, pixel.y, 1, 1})) &&
-        !canvas->is_fitted)
-        look_at(canvas, (NadirPosition){pixel.x + 0.5, pixel.y + 0.5}, canvas->viewport.zoom);
-    else if (canvas->is_fitted)
+    if (canvas->is_fitted) {
         nadir_canvas_fit(canvas);
+        return;
+    }
+    NadirRect visible = nadir_viewport_visible(&canvas->viewport, 0);
+    if (nadir_rect_is_empty(nadir_rect_intersect(visible, (NadirRect){pixel.x, pixel.y, 1, 1})))
+        look_at(canvas, (NadirPosition){pixel.x + 0.5, pixel.y + 0.5}, canvas->viewport.zoom);
 }

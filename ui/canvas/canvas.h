@@ -1,6 +1,6 @@
 /* The scene on screen: tiles from the presenter, and marks over them.
  *
- * Signal: "changed" (), when the viewport, the pointer's place or the tool is another. */
+ * Signal: "changed" (), when the viewport, the pointer's position or the tool changes. */
 #pragma once
 
 #include "ui/controls/widgets.h"
@@ -37,7 +37,7 @@ gboolean nadir_canvas_pointed_pixel(NadirCanvas *canvas, NadirPixel *pixel);
 void nadir_canvas_fit(NadirCanvas *canvas);
 /* Brings a part of the scene into view, unless it is there and large enough to be seen. */
 void nadir_canvas_reveal(NadirCanvas *canvas, NadirRect area);
-/* Where it looks, for a project. */
+/* These store and restore the centre and the zoom, for a project file. */
 void nadir_canvas_save(NadirCanvas *canvas, NadirViewState *view_state);
 void nadir_canvas_restore(NadirCanvas *canvas, const NadirViewState *view_state);
 /* These keep the centre in place. */

@@ -19,11 +19,12 @@ typedef struct {
 
 /* A cairo node costs an upload of its whole area, so it is made only once something is drawn. */
 cairo_t *nadir_sheet_pen(NadirSheet *sheet);
-/* With a dark edge. */
+/* Strokes the path with a dark halo. */
 void nadir_stroke(cairo_t *cairo, guint32 rgb, double width);
-/* On a dark plate. (x, y) is the point at the given share of its width and height. */
+/* Draws text on a dark plate. (x, y) is the point at the given fractions of its width and height.
+ */
 void nadir_sheet_caption(NadirSheet *sheet, const char *text, double x, double y, double across,
                          double down);
 
-/* The feature sets, and what the tool in hand is doing to them. */
+/* Draws the feature sets, and what the active tool is doing to them. */
 void nadir_sheet_draw_features(NadirSheet *sheet);

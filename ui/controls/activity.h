@@ -9,5 +9,5 @@ G_DECLARE_FINAL_TYPE(NadirActivity, nadir_activity, NADIR, ACTIVITY, GtkBox)
 /* The background task must live as long as the bar is in a window. */
 GtkWidget *nadir_activity_new(NadirBackgroundTask *task);
 
-/* Call it after starting a job. The bar hides itself when the background task rests. */
+/* Call it after starting a job. The bar hides itself when the task is idle. */
 void nadir_activity_begin(GtkWidget *activity, const char *text);

@@ -58,10 +58,10 @@ void nadir_cells_view_show(GtkWidget *view, const NadirCells *table)
     if (table->columns > MOST_COLUMNS)
         return;
     nadir_show_text(self->title, table->title);
-    while (self->rows > table->rows)
-        gtk_grid_remove_row(self->grid, --self->rows);
-    while (self->columns > table->columns)
-        gtk_grid_remove_column(self->grid, --self->columns);
+    for (int row = self->rows - 1; row >= table->rows; row--)
+        gtk_grid_remove_row(self->grid, row);
+    for (int column = self->columns - 1; column >= table->columns; column--)
+        gtk_grid_remove_column(self->grid, column);
     self->rows = table->rows;
     self->columns = table->columns;
     for (int i = 0; i < table->rows * table->columns; i++)

@@ -1,16 +1,27 @@
 #include "ui/controls/drawing.h"
 
-static guint32 ink_of(GtkWidget *widget)
+guint32 nadir_rgb_from_rgba(GdkRGBA colour)
+{
+    return (guint32)(lroundf(255 * colour.red) << 16 | lroundf(255 * colour.green) << 8 |
+                     lroundf(255 * colour.blue));
+}
+
+guint32 nadir_channel_colour(int channel)
+{
+    static const guint32 colours[] = {0xe5484d, 0x2fb872, 0x3d8ef0};
+    return colours[channel];
+}
+
+static guint32 text_colour_of(GtkWidget *widget)
 {
     GdkRGBA ink;
     gtk_style_context_get_color(gtk_widget_get_style_context(widget), &ink);
-    return (guint32)(lroundf(255 * ink.red) << 16 | lroundf(255 * ink.green) << 8 |
-                     lroundf(255 * ink.blue));
+    return nadir_rgb_from_rgba(ink);
 }
 
 void nadir_set_ink(cairo_t *cairo, GtkWidget *widget, double alpha)
 {
-    nadir_set_rgb(cairo, ink_of(widget), alpha);
+    nadir_set_rgb(cairo, text_colour_of(widget), alpha);
 }
 
 guint32 nadir_set_colour(guint index)
@@ -25,14 +36,14 @@ NadirPen nadir_pen_for_widget(cairo_t *cairo, GtkWidget *widget)
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
     pango_attr_list_insert(attributes, pango_attr_scale_new(0.8));
     pango_layout_set_attributes(layout, attributes);
-    return nadir_pen_new(cairo, layout, ink_of(widget));
+    return nadir_pen_new(cairo, layout, text_colour_of(widget));
 }
 
 double nadir_draw_text(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,
-                       double across, double down)
+                       double x_align, double y_align)
 {
     g_auto(NadirPen) pen = nadir_pen_for_widget(cairo, widget);
-    return nadir_pen_write(&pen, text, x, y, across, down);
+    return nadir_pen_write(&pen, text, x, y, x_align, y_align);
 }
 
 double nadir_text_width(GtkWidget *widget, const char *text)

@@ -9,13 +9,18 @@
 /* Small text in the widget's font and colour. */
 NadirPen nadir_pen_for_widget(cairo_t *cairo, GtkWidget *widget);
 
-/* The same for a single use. */
+/* These do the same without a pen. The alignments are fractions of the text's size. */
 void nadir_set_ink(cairo_t *cairo, GtkWidget *widget, double alpha);
 double nadir_draw_text(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,
-                       double across, double down);
+                       double x_align, double y_align);
 double nadir_text_width(GtkWidget *widget, const char *text);
 
 /* The colour of the outlines of the feature set with that index. */
 guint32 nadir_set_colour(guint index);
+
+/* The colour that plots give to the red, green or blue channel. */
+guint32 nadir_channel_colour(int channel);
+/* Packs a colour as 0xRRGGBB. */
+guint32 nadir_rgb_from_rgba(GdkRGBA colour);
 
 GtkWidget *nadir_swatch_new(guint32 rgb);

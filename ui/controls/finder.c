@@ -13,7 +13,7 @@ struct _NadirFinder {
     NadirArena *arena;
     GArray *items;
     GtkWidget *entry, *list;
-    int best; /* or -1 */
+    int first_match; /* or -1 */
 };
 
 G_DEFINE_FINAL_TYPE(NadirFinder, nadir_finder, GTK_TYPE_BOX)
@@ -34,36 +34,50 @@ static void add_button(NadirFinder *self, int index)
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", index);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(nadir_pack(self->list, button, "flat")),
                                    "finder.choose");
-    self->best = self->best < 0 ? index : self->best;
 }
 
-/* What matches by its title comes before what matches only by its help. */
+/* Returns the indices of the items that match by their titles, and then of those that match only by
+ * their help. */
+static GArray *find_matches(NadirFinder *self)
+{
+    const char *words = gtk_editable_get_text(GTK_EDITABLE(self->entry));
+    GArray *matches = g_array_new(FALSE, FALSE, sizeof(int));
+    g_autoptr(GArray) by_help = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int i = 0; i < (int)self->items->len; i++) {
+        const Item *item = &g_array_index(self->items, Item, i);
+        if (g_str_match_string(words, item->title, TRUE))
+            g_array_append_val(matches, i);
+        else if (item->help != NULL && g_str_match_string(words, item->help, TRUE))
+            g_array_append_val(by_help, i);
+    }
+    return g_array_append_vals(matches, by_help->data, by_help->len);
+}
+
 static void list_items(NadirFinder *self)
 {
-    const char *words = gtk_editable_get_text(GTK_EDITABLE(self->entry)), *group = NULL;
+    g_autoptr(GArray) matches = find_matches(self);
+    const int count = (int)matches->len;
     nadir_empty_box(self->list);
-    self->best = -1;
-    int count = 0;
-    for (guint turn = 0; turn < 2 * self->items->len; turn++) {
-        const int index = (int)(turn < self->items->len ? turn : turn - self->items->len);
+    self->first_match = count > 0 ? g_array_index(matches, int, 0) : -1;
+    const char *group = NULL;
+    for (int i = 0; i < MIN(count, MOST_LISTED); i++) {
+        const int index = g_array_index(matches, int, i);
         const Item *item = &g_array_index(self->items, Item, index);
-        const gboolean by_title = g_str_match_string(words, item->title, TRUE);
-        if (turn < self->items->len
-                ? !by_title
-                : by_title || item->help == NULL || !g_str_match_string(words, item->help, TRUE))
-            continue;
-        if (++count > MOST_LISTED)
-            continue;
-        if (g_strcmp0(item->group, group) != 0)
-            gtk_widget_set_margin_top(
-                nadir_pack_label(self->list, item->group, "caption-heading dim-label"), 6);
+        if (g_strcmp0(item->group, group) != 0) {
+            GtkWidget *heading =
+                nadir_pack_label(self->list, item->group, "caption-heading dim-label");
+            gtk_widget_set_margin_top(heading, 6);
+        }
         group = item->group;
         add_button(self, index);
     }
-    g_autofree char *rest =
-        g_strdup_printf(_("%d more. Type a part of the name."), count - MOST_LISTED);
-    if (count == 0 || count > MOST_LISTED)
-        nadir_pack_label(self->list, count == 0 ? _("No match") : rest, "caption dim-label");
+    if (count == 0) {
+        nadir_pack_label(self->list, _("No match"), "caption dim-label");
+    } else if (count > MOST_LISTED) {
+        g_autofree char *rest =
+            g_strdup_printf(_("%d more. Type a part of the name."), count - MOST_LISTED);
+        nadir_pack_label(self->list, rest, "caption dim-label");
+    }
 }
 
 static void map(GtkWidget *widget)
@@ -97,10 +111,10 @@ static void nadir_finder_init(NadirFinder *self)
     self->items = g_array_new(FALSE, FALSE, sizeof(Item));
 }
 
-static void choose_best(NadirFinder *self)
+static void choose_first_match(NadirFinder *self)
 {
-    if (self->best >= 0)
-        g_signal_emit_by_name(self, "chosen", self->best);
+    if (self->first_match >= 0)
+        g_signal_emit_by_name(self, "chosen", self->first_match);
 }
 
 GtkWidget *nadir_finder_new(const char *name, int height)
@@ -117,7 +131,7 @@ GtkWidget *nadir_finder_new(const char *name, int height)
     g_object_set(nadir_pack(self, nadir_scroller_new(self->list), NULL), "height-request", height,
                  "vexpand", TRUE, NULL);
     nadir_connect(self->entry, "changed", list_items, self);
-    nadir_connect(self->entry, "activate", choose_best, self);
+    nadir_connect(self->entry, "activate", choose_first_match, self);
     return GTK_WIDGET(self);
 }
 

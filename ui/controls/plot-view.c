@@ -8,7 +8,7 @@ struct _NadirPlotView {
     guint number;
     NadirArena *arena;
     NadirPlot plot;
-    NadirAxis across;       /* as last drawn */
+    NadirAxis x_axis;       /* as last drawn */
     double whole_span;      /* of that without a zoom */
     double pointed, anchor; /* values of x, or NaN; the second is where a drag began */
 };
@@ -22,15 +22,15 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (self->plot.curve_count == 0)
         return;
     NadirPlot plot = self->plot;
-    if (!isnan(self->anchor + self->pointed)) {
+    if (!isnan(self->anchor) && !isnan(self->pointed)) {
         plot.shaded_from = fmin(self->anchor, self->pointed);
         plot.shaded_to = fmax(self->anchor, self->pointed);
     }
     g_auto(NadirPen) pen = nadir_pen_for_widget(
         gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width, height)), widget);
-    self->across = nadir_plot_draw(&pen, &plot, (NadirPlotFrame){width, height, self->pointed});
+    self->x_axis = nadir_plot_draw(&pen, &plot, (NadirPlotFrame){width, height, self->pointed});
     if (!(plot.to > plot.from))
-        self->whole_span = self->across.high - self->across.low;
+        self->whole_span = self->x_axis.high - self->x_axis.low;
     cairo_destroy(pen.cairo);
 }
 
@@ -62,7 +62,7 @@ static void point_at(NadirPlotView *self, double value)
 
 static double value_at(NadirPlotView *self, double x)
 {
-    const NadirAxis *axis = &self->across;
+    const NadirAxis *axis = &self->x_axis;
     return axis->low +
            CLAMP((x - axis->start) / (axis->end - axis->start), 0, 1) * (axis->high - axis->low);
 }
@@ -80,8 +80,10 @@ static void lose_pointer(NadirPlotView *self)
 static void nadir_plot_view_init(NadirPlotView *self)
 {
     static guint last_number;
-    self->number = ++last_number;
-    self->pointed = self->anchor = NAN;
+    last_number++;
+    self->number = last_number;
+    self->pointed = NAN;
+    self->anchor = NAN;
     GtkEventController *motion = gtk_event_controller_motion_new();
     gtk_widget_add_controller(GTK_WIDGET(self), motion);
     nadir_connect(motion, "motion", follow_pointer, self);
@@ -97,20 +99,21 @@ GtkWidget *nadir_plot_view_new(int height)
 static void zoom_to(NadirPlotView *self, double from, double to)
 {
     const gboolean is_whole = !(to - from < self->whole_span);
-    if (!is_whole && to - from < self->whole_span / 200)
+    const double max_zoom = 200;
+    if (!is_whole && to - from < self->whole_span / max_zoom)
         return;
     self->plot.from = is_whole ? 0 : from;
     self->plot.to = is_whole ? 0 : to;
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static gboolean scroll(NadirPlotView *self, double across, double down)
+static gboolean scroll(NadirPlotView *self, double dx, double dy)
 {
-    const double factor = pow(1.3, down), fixed = isnan(self->pointed)
-                                                      ? (self->across.low + self->across.high) / 2
-                                                      : self->pointed;
-    zoom_to(self, fixed + (self->across.low - fixed) * factor,
-            fixed + (self->across.high - fixed) * factor);
+    const double factor = pow(1.3, dy), fixed = isnan(self->pointed)
+                                                    ? (self->x_axis.low + self->x_axis.high) / 2
+                                                    : self->pointed;
+    zoom_to(self, fixed + (self->x_axis.low - fixed) * factor,
+            fixed + (self->x_axis.high - fixed) * factor);
     return GDK_EVENT_STOP;
 }
 
@@ -119,17 +122,19 @@ static void begin_drag(NadirPlotView *self, double x)
     self->anchor = value_at(self, x);
 }
 
-static void end_drag(NadirPlotView *self, double across, double down, GtkGestureDrag *drag)
+static void end_drag(NadirPlotView *self, double dx, double dy, GtkGestureDrag *drag)
 {
+    const double min_drag_width = 4;
     double x, y;
     gtk_gesture_drag_get_start_point(drag, &x, &y);
-    const double from = fmin(self->anchor, value_at(self, x + across)),
-                 to = fmax(self->anchor, value_at(self, x + across));
-    gboolean is_taken = fabs(across) < 4;
+    const double from = fmin(self->anchor, value_at(self, x + dx));
+    const double to = fmax(self->anchor, value_at(self, x + dx));
     self->anchor = NAN;
-    if (!is_taken)
-        g_signal_emit_by_name(self, "dragged", from, to, &is_taken);
-    if (!is_taken)
+    if (fabs(dx) < min_drag_width)
+        return;
+    gboolean is_handled = FALSE;
+    g_signal_emit_by_name(self, "dragged", from, to, &is_handled);
+    if (!is_handled)
         zoom_to(self, from, to);
 }
 
@@ -141,11 +146,11 @@ static void click(NadirPlotView *self, int count)
 
 static gboolean press_key(NadirPlotView *self, guint key)
 {
-    const double span = self->across.high - self->across.low,
-                 now = isnan(self->pointed) ? self->across.low + span / 2 : self->pointed;
+    const double span = self->x_axis.high - self->x_axis.low,
+                 now = isnan(self->pointed) ? self->x_axis.low + span / 2 : self->pointed;
     if (key == GDK_KEY_Left || key == GDK_KEY_Right)
-        point_at(self, CLAMP(now + (key == GDK_KEY_Left ? -span : span) / 100, self->across.low,
-                             self->across.high));
+        point_at(self, CLAMP(now + (key == GDK_KEY_Left ? -span : span) / 100, self->x_axis.low,
+                             self->x_axis.high));
     else if (key == GDK_KEY_plus || key == GDK_KEY_minus)
         scroll(self, 0, key == GDK_KEY_plus ? -2 : 2);
     else if (key == GDK_KEY_0)
@@ -203,11 +208,13 @@ GtkWidget *nadir_plot_view_pack_button(GtkWidget *view, gpointer box)
 
 const NadirPlot *nadir_plot_view_find(GtkWidget *root, guint number)
 {
-    const NadirPlot *plot = NADIR_IS_PLOT_VIEW(root) && NADIR_PLOT_VIEW(root)->number == number
-                                ? &NADIR_PLOT_VIEW(root)->plot
-                                : NULL;
-    for (GtkWidget *child = gtk_widget_get_first_child(root); plot == NULL && child != NULL;
-         child = gtk_widget_get_next_sibling(child))
-        plot = nadir_plot_view_find(child, number);
-    return plot;
+    if (NADIR_IS_PLOT_VIEW(root) && NADIR_PLOT_VIEW(root)->number == number)
+        return &NADIR_PLOT_VIEW(root)->plot;
+    for (GtkWidget *child = gtk_widget_get_first_child(root); child != NULL;
+         child = gtk_widget_get_next_sibling(child)) {
+        const NadirPlot *plot = nadir_plot_view_find(child, number);
+        if (plot != NULL)
+            return plot;
+    }
+    return NULL;
 }

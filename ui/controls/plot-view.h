@@ -14,11 +14,11 @@ GtkWidget *nadir_plot_view_new(int height);
  * or 0 shows all. */
 void nadir_plot_view_allow_exploring(GtkWidget *view);
 
-/* Copies the plot. The zoom stays while the axis across has the same title. */
+/* Copies the plot. The zoom stays while the x axis has the same title. */
 void nadir_plot_view_show(GtkWidget *view, const NadirPlot *plot);
 
 /* A button that makes a figure of the view by the action win.plot-figure. */
 GtkWidget *nadir_plot_view_pack_button(GtkWidget *view, gpointer box);
-/* For that action: what the view with that number shows within `root`, until it changes. Or NULL.
- */
+/* Returns the plot of the view with that number within `root`, or NULL. It lasts until the view
+ * changes. */
 const NadirPlot *nadir_plot_view_find(GtkWidget *root, guint number);

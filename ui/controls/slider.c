@@ -34,11 +34,12 @@ static void nadir_slider_init(NadirSlider *self)
 
 static void follow_handle(NadirSlider *self)
 {
-    double place = gtk_range_get_value(GTK_RANGE(self->scale)), scale = pow(10, self->digits);
-    double value = round((self->logarithmic ? pow(10, place) : place) * scale) / scale + 0.0;
+    double position = gtk_range_get_value(GTK_RANGE(self->scale)), scale = pow(10, self->digits);
+    /* Adding zero turns a negative zero into a positive one. */
+    double value = round((self->logarithmic ? pow(10, position) : position) * scale) / scale + 0.0;
     double lower = gtk_adjustment_get_lower(gtk_range_get_adjustment(GTK_RANGE(self->scale)));
     if (self->stride > 0)
-        value = lower + round((place - lower) / self->stride) * self->stride;
+        value = lower + round((position - lower) / self->stride) * self->stride;
     if (!self->is_showing && value != self->value)
         g_signal_emit_by_name(self, "edited", value, self->drag);
 }
@@ -105,8 +106,10 @@ void nadir_slider_set_range(GtkWidget *slider, double minimum, double maximum, g
     gtk_widget_set_visible(self->scale, maximum > minimum);
     if (!(maximum > minimum))
         return;
-    minimum = logarithmic ? log10(minimum) : minimum;
-    maximum = logarithmic ? log10(maximum) : maximum;
+    if (logarithmic) {
+        minimum = log10(minimum);
+        maximum = log10(maximum);
+    }
     double step = digits == 0 && !logarithmic ? MAX(self->stride, 1)
                                               : fmax((maximum - minimum) / 100, pow(10, -digits));
     self->is_showing = TRUE;
@@ -131,11 +134,11 @@ void nadir_slider_show(GtkWidget *slider, double value, const char *placeholder,
                      isnan(value) || nadir_readable_parse(text) == value ? text : full);
     nadir_field_hint(self->field, placeholder);
 
-    double place = isnan(value) ? resting : value;
+    double position = isnan(value) ? resting : value;
     self->is_showing = TRUE;
-    if (!isnan(place))
+    if (!isnan(position))
         gtk_range_set_value(GTK_RANGE(self->scale),
-                            self->logarithmic ? log10(fmax(place, DBL_MIN)) : place);
+                            self->logarithmic ? log10(fmax(position, DBL_MIN)) : position);
     self->is_showing = FALSE;
 }
 
@@ -150,12 +153,12 @@ void nadir_slider_add_control(GtkWidget *slider, GtkWidget *control)
     gtk_box_insert_child_after(GTK_BOX(gtk_widget_get_parent(title)), control, title);
 }
 
-void nadir_slider_drag_to(GtkWidget *slider, double place)
+void nadir_slider_drag_to(GtkWidget *slider, double position)
 {
     GtkAdjustment *adjustment = gtk_range_get_adjustment(GTK_RANGE(NADIR_SLIDER(slider)->scale));
     double lower = gtk_adjustment_get_lower(adjustment);
     gtk_adjustment_set_value(adjustment,
-                             lower + place * (gtk_adjustment_get_upper(adjustment) - lower));
+                             lower + position * (gtk_adjustment_get_upper(adjustment) - lower));
 }
 
 void nadir_slider_step_up(GtkWidget *slider)

@@ -22,10 +22,11 @@ void nadir_slider_refuse(GtkWidget *slider);
 /* Puts a control between the title and the field. */
 void nadir_slider_add_control(GtkWidget *slider, GtkWidget *control);
 
-/* Moves the handle as a drag would, to a place from 0 to 1. */
-void nadir_slider_drag_to(GtkWidget *slider, double place);
+/* Moves the handle as a drag would, to a position from 0 to 1. */
+void nadir_slider_drag_to(GtkWidget *slider, double position);
 
-/* A number for nadir_document_commit that no other call gives. */
-guint nadir_new_drag(void);
-/* As an arrow key would. */
+/* Moves the handle by one step, as an arrow key would. */
 void nadir_slider_step_up(GtkWidget *slider);
+
+/* Returns a new number for the `drag` of nadir_document_commit. */
+guint nadir_new_drag(void);

@@ -12,7 +12,7 @@
 GtkWidget *nadir_pack(gpointer box, GtkWidget *widget, const char *classes);
 GtkWidget *nadir_pack_row(gpointer box, int spacing, const char *classes);
 GtkWidget *nadir_pack_column(gpointer box, int spacing, const char *classes);
-/* One line, which gives way when there is no room. */
+/* One line, which is ellipsised when there is no room. */
 GtkWidget *nadir_pack_label(gpointer box, const char *text, const char *classes);
 GtkWidget *nadir_pack_paragraph(gpointer box, const char *text, const char *classes);
 GtkWidget *nadir_pack_icon_button(gpointer box, const char *icon, const char *name);
@@ -27,7 +27,7 @@ GtkWidget *nadir_scroller_new(GtkWidget *child);
 /* Without an `icon` it shows its name. */
 GtkWidget *nadir_menu_button_new(const char *icon, const char *name, GMenuModel *menu);
 
-/* A name as it must be given to a menu, which would take an underscore for a key. */
+/* A name as it must be given to a menu, which would take an underscore for a mnemonic. */
 char *nadir_menu_label(const char *name);
 
 /* Without `items` it starts empty. Its model is a GtkStringList. */
@@ -46,9 +46,9 @@ void nadir_show_text(GtkWidget *label, const char *text);
 void nadir_show_lines(GtkWidget *label, const GPtrArray *lines);
 void nadir_set_class(GtkWidget *widget, const char *class, gboolean has_it);
 
-/* Passing news, in the window that holds the widget. */
+/* Shows a toast in the window that holds the widget. */
 void nadir_tell(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A failure that the user must acknowledge. */
+/* Shows a failure in a dialog that the user must close. */
 void nadir_complain(gpointer widget, const char *heading, const char *cause);
 
 /* Shows a dialog once the window can take one. It closes with the response "cancel". */

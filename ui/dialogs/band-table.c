@@ -16,15 +16,22 @@ typedef enum {
     ENTRY_COUNT
 } Entry;
 
+/* The column of the roles comes between the first two entries. */
+enum {
+    ROLE_COLUMN = 1
+};
+static const int entry_columns[ENTRY_COUNT] = {
+    [NAME] = 0, [WAVELENGTH] = 2, [SCALE] = 3, [OFFSET] = 4};
+
 typedef struct {
     GtkWidget *entries[ENTRY_COUNT], *role;
 } Row;
 
 typedef struct {
     const char *parameter, *title;
-} Fact;
+} AcquisitionField;
 
-static const Fact facts[] = {
+static const AcquisitionField acquisition_fields[] = {
     {"sensor", N_("Sensor")}, {"date", N_("Date")}, {"sun-elevation", N_("Sun elevation")}};
 
 typedef struct {
@@ -33,7 +40,7 @@ typedef struct {
     NadirLayer *layer; /* a copy, which has the step */
     NadirStep *step;
     const NadirImage *image; /* as the step described it when the table was opened */
-    GtkWidget *window, *facts[G_N_ELEMENTS(facts)], *quantity, *error;
+    GtkWidget *window, *acquisition_fields[G_N_ELEMENTS(acquisition_fields)], *quantity, *error;
     Row *rows;
     int row_count;
 } Table;
@@ -48,8 +55,8 @@ static int quantity_parameter(const Table *self)
     return nadir_module_find_parameter(self->step->module, "quantity", NULL);
 }
 
-/* With a decimal point. What is no number stays, so that the step refuses it. */
-static const char *number_in(Table *self, GtkWidget *entry, double fallback)
+/* Rewrites a number with a decimal point. Other text stays, so that the step refuses it. */
+static const char *read_number(Table *self, GtkWidget *entry, double fallback)
 {
     double value = *text_of(entry) != '\0' ? nadir_readable_parse(text_of(entry)) : fallback;
     return isnan(value) ? text_of(entry)
@@ -75,8 +82,8 @@ static gboolean read_identities(Table *self, GError **error)
         NadirRole role = gtk_drop_down_get_selected(GTK_DROP_DOWN(row->role));
         g_ptr_array_add(names, (gpointer)text_of(row->entries[NAME]));
         g_ptr_array_add(roles, (gpointer)(role != NADIR_ROLE_NONE ? nadir_role_name(role) : "-"));
-        g_ptr_array_add(wavelengths, (gpointer)number_in(self, row->entries[WAVELENGTH],
-                                                         self->image->bands[i].wavelength_nm));
+        g_ptr_array_add(wavelengths, (gpointer)read_number(self, row->entries[WAVELENGTH],
+                                                           self->image->bands[i].wavelength_nm));
         has_names |= *text_of(row->entries[NAME]) != '\0';
         has_roles |= role != self->image->bands[i].role;
         has_wavelengths |= *text_of(row->entries[WAVELENGTH]) != '\0';
@@ -92,10 +99,12 @@ static gboolean read_scales(Table *self, GError **error)
                          chosen = g_ptr_array_new();
     for (int i = 0; i < self->row_count; i++) {
         GtkWidget *const *entries = self->rows[i].entries;
-        NadirScale own = self->image->bands[i].calibration.product;
+        NadirScale product_scale = self->image->bands[i].calibration.product;
         g_ptr_array_add(scales,
-                        (gpointer)number_in(self, entries[SCALE], own.gain != 0 ? own.gain : 1));
-        g_ptr_array_add(offsets, (gpointer)number_in(self, entries[OFFSET], own.offset));
+                        (gpointer)read_number(self, entries[SCALE],
+                                              product_scale.gain != 0 ? product_scale.gain : 1));
+        g_ptr_array_add(offsets,
+                        (gpointer)read_number(self, entries[OFFSET], product_scale.offset));
         if (*text_of(entries[SCALE]) != '\0' || *text_of(entries[OFFSET]) != '\0')
             g_ptr_array_add(chosen, (gpointer)nadir_arena_printf(self->arena, "%d", i + 1));
     }
@@ -105,12 +114,13 @@ static gboolean read_scales(Table *self, GError **error)
            set_list(self, "only", chosen, count > 0 && count < self->row_count, error);
 }
 
-static gboolean read_facts(Table *self, GError **error)
+static gboolean read_acquisition(Table *self, GError **error)
 {
-    for (guint i = 0; i < G_N_ELEMENTS(facts); i++) {
-        const char *text =
-            *text_of(self->facts[i]) != '\0' ? number_in(self, self->facts[i], 0) : NULL;
-        if (!nadir_step_set(self->step, facts[i].parameter, text, error))
+    for (guint i = 0; i < G_N_ELEMENTS(acquisition_fields); i++) {
+        const char *text = *text_of(self->acquisition_fields[i]) != '\0'
+                               ? read_number(self, self->acquisition_fields[i], 0)
+                               : NULL;
+        if (!nadir_step_set(self->step, acquisition_fields[i].parameter, text, error))
             return FALSE;
     }
     const NadirChoice *choices =
@@ -123,7 +133,7 @@ static gboolean read_facts(Table *self, GError **error)
 static void apply(Table *self)
 {
     g_autoptr(GError) error = NULL;
-    if (!read_facts(self, &error) ||
+    if (!read_acquisition(self, &error) ||
         (self->row_count > 0 && (!read_identities(self, &error) || !read_scales(self, &error)))) {
         nadir_show_text(self->error, error->message);
         return;
@@ -137,7 +147,7 @@ static void apply(Table *self)
     gtk_window_close(GTK_WINDOW(self->window));
 }
 
-/* What has been concluded is the hint, and what users have said is the text. */
+/* The hint is the detected value, and the text is the user's. */
 static GtkWidget *new_entry(const char *name, const char *hint, const char *text, int width)
 {
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", hint, "text",
@@ -147,7 +157,7 @@ static GtkWidget *new_entry(const char *name, const char *hint, const char *text
     return entry;
 }
 
-static const char *show_number(Table *self, double value, gboolean is_shown)
+static const char *format_number(Table *self, double value, gboolean is_shown)
 {
     return is_shown ? nadir_arena_printf(self->arena, "%.8g", value) : NULL;
 }
@@ -156,32 +166,34 @@ static void add_row(Table *self, GtkGrid *grid, const char *const *titles, const
                     int index)
 {
     const NadirBand *band = &self->image->bands[index];
-    NadirQuantity end;
-    NadirScale scale = nadir_band_scale(band, &end);
+    NadirQuantity scaled_quantity;
+    NadirScale scale = nadir_band_scale(band, &scaled_quantity);
     gboolean has_scale = band->value_evidence == NADIR_EVIDENCE_USER &&
                          nadir_step_get(self->step, "scale") != NULL && scale.gain != 0;
     const char *hints[] = {band->name,
-                           show_number(self, band->wavelength_nm, band->wavelength_nm > 0),
-                           show_number(self, scale.gain, scale.gain != 0),
-                           show_number(self, scale.offset, scale.gain != 0)};
-    const gboolean is_said[] = {nadir_step_get(self->step, "names") != NULL,
-                                nadir_step_get(self->step, "wavelengths") != NULL, has_scale,
-                                has_scale};
+                           format_number(self, band->wavelength_nm, band->wavelength_nm > 0),
+                           format_number(self, scale.gain, scale.gain != 0),
+                           format_number(self, scale.offset, scale.gain != 0)};
+    const gboolean is_set_by_user[] = {nadir_step_get(self->step, "names") != NULL,
+                                       nadir_step_get(self->step, "wavelengths") != NULL, has_scale,
+                                       has_scale};
     Row *row = &self->rows[index];
     for (Entry entry = 0; entry < ENTRY_COUNT; entry++) {
         row->entries[entry] = new_entry(
-            nadir_arena_printf(self->arena, "%s %d", titles[entry + (entry > NAME)], index + 1),
-            hints[entry], is_said[entry] ? hints[entry] : NULL, entry == WAVELENGTH ? 7 : 10);
-        gtk_grid_attach(grid, row->entries[entry], (int)entry + (entry > NAME), index + 1, 1, 1);
+            nadir_arena_printf(self->arena, "%s %d", titles[entry_columns[entry]], index + 1),
+            hints[entry], is_set_by_user[entry] ? hints[entry] : NULL,
+            entry == WAVELENGTH ? 7 : 10);
+        gtk_grid_attach(grid, row->entries[entry], entry_columns[entry], index + 1, 1, 1);
     }
     row->role = gtk_drop_down_new_from_strings(roles);
     gtk_drop_down_set_selected(GTK_DROP_DOWN(row->role), band->role);
-    nadir_name_widget(row->role, nadir_arena_printf(self->arena, "%s %d", titles[1], index + 1));
-    gtk_grid_attach(grid, row->role, 1, index + 1, 1, 1);
+    nadir_name_widget(row->role,
+                      nadir_arena_printf(self->arena, "%s %d", titles[ROLE_COLUMN], index + 1));
+    gtk_grid_attach(grid, row->role, ROLE_COLUMN, index + 1, 1, 1);
 
-    NadirBand result = nadir_band_derived("", end);
-    const char *values =
-        end != NADIR_QUANTITY_UNKNOWN ? nadir_band_unit(&result) : nadir_band_unit(band);
+    NadirBand result = nadir_band_derived("", scaled_quantity);
+    const char *values = scaled_quantity != NADIR_QUANTITY_UNKNOWN ? nadir_band_unit(&result)
+                                                                   : nadir_band_unit(band);
     const char *labels[] = {values, nadir_evidence_title(band->role_evidence),
                             nadir_evidence_title(band->value_evidence)};
     for (int i = 0; i < (int)G_N_ELEMENTS(labels); i++)
@@ -210,19 +222,19 @@ static GtkWidget *new_grid(Table *self)
     return GTK_WIDGET(grid);
 }
 
-static void add_facts(Table *self, GtkWidget *column)
+static void add_acquisition(Table *self, GtkWidget *column)
 {
     const NadirAcquisition *acquisition = &self->image->acquisition;
     const char *hints[] = {acquisition->sensor,
                            acquisition->date != NULL ? acquisition->date : _("YYYY-MM-DD"),
-                           show_number(self, round(acquisition->sun_elevation * 100) / 100,
-                                       !isnan(acquisition->sun_elevation))};
+                           format_number(self, round(acquisition->sun_elevation * 100) / 100,
+                                         !isnan(acquisition->sun_elevation))};
     GtkWidget *row = nadir_pack_row(column, 18, NULL);
-    for (guint i = 0; i < G_N_ELEMENTS(facts); i++) {
-        const NadirValue *value = nadir_step_get(self->step, facts[i].parameter);
-        self->facts[i] =
-            nadir_pack_titled(row, _(facts[i].title),
-                              new_entry(_(facts[i].title), hints[i],
+    for (guint i = 0; i < G_N_ELEMENTS(acquisition_fields); i++) {
+        const NadirValue *value = nadir_step_get(self->step, acquisition_fields[i].parameter);
+        self->acquisition_fields[i] =
+            nadir_pack_titled(row, _(acquisition_fields[i].title),
+                              new_entry(_(acquisition_fields[i].title), hints[i],
                                         value != NULL ? value->text : NULL, i < 2 ? 11 : 6));
     }
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -254,7 +266,7 @@ void nadir_show_band_table(GtkWindow *parent, NadirDocument *document)
 
     GtkWidget *column = nadir_pack_column(NULL, 12, "padded");
     nadir_show_lines(nadir_pack_paragraph(column, NULL, "warning"), scene->notes);
-    add_facts(self, column);
+    add_acquisition(self, column);
     self->error = nadir_pack_paragraph(column, NULL, "error");
     nadir_show_text(self->error, NULL);
     nadir_pack(column, new_grid(self), NULL);

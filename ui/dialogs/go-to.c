@@ -24,17 +24,35 @@ static gboolean parse_pair(const char *text, double pair[2])
     if (!g_regex_match(pattern, text, 0, &match))
         return FALSE;
     g_autofree char *first_letter = g_match_info_fetch(match, 2);
+    gboolean is_longitude_first = strpbrk(first_letter, "EWew") != NULL;
     for (int i = 0; i < 2; i++) {
         g_autofree char *number = g_match_info_fetch(match, 2 * i + 1),
                         *letter = g_match_info_fetch(match, 2 * i + 2);
-        pair[i ^ (strpbrk(first_letter, "EWew") != NULL)] =
-            nadir_readable_parse(number) *
-            (letter != NULL && strpbrk(letter, "SWsw") != NULL ? -1 : 1);
+        double value = nadir_readable_parse(number);
+        if (letter != NULL && strpbrk(letter, "SWsw") != NULL)
+            value = -value;
+        pair[is_longitude_first ? 1 - i : i] = value;
     }
     return TRUE;
 }
 
-/* Gives NULL, or why the text is no place in the scene. */
+/* Converts a pair of coordinates to a column and a row. */
+static gboolean to_pixel(const NadirGrid *grid, Kind kind, const double pair[2], double place[2])
+{
+    if (kind == BY_MAP)
+        return nadir_grid_from_map(grid, pair, place);
+    NadirPosition at = {pair[0], pair[1]};
+    if (kind == BY_DEGREES) {
+        at = (NadirPosition){.x = pair[1], .y = pair[0]};
+        if (!nadir_grid_from_degrees(grid, &at, 1))
+            return FALSE;
+    }
+    place[0] = at.x;
+    place[1] = at.y;
+    return TRUE;
+}
+
+/* Returns NULL, or why the text is no place in the scene. */
 static const char *locate(GoTo *self, const char *text)
 {
     static const char *const examples[] = {
@@ -46,11 +64,7 @@ static const char *locate(GoTo *self, const char *text)
     double pair[2] = {0}, place[2];
     if (!parse_pair(text, pair) || (kind != BY_DEGREES && strpbrk(text, "NSEWnsew") != NULL))
         return _(examples[kind]);
-    NadirPosition at = {pair[1], pair[0]};
-    gboolean found = kind != BY_DEGREES || nadir_grid_from_degrees(grid, &at, 1);
-    memcpy(place, kind == BY_DEGREES ? (double[]){at.x, at.y} : pair, sizeof place);
-    found = found && (kind != BY_MAP || nadir_grid_from_map(grid, pair, place));
-    if (!found ||
+    if (!to_pixel(grid, kind, pair, place) ||
         !(place[0] >= 0 && place[0] < grid->width && place[1] >= 0 && place[1] < grid->height))
         return _("That place lies outside the scene.");
     self->pixel = (NadirPixel){(int)place[0], (int)place[1]};
@@ -59,10 +73,10 @@ static const char *locate(GoTo *self, const char *text)
 
 static void check(GoTo *self)
 {
-    const char *fault = locate(self, gtk_editable_get_text(GTK_EDITABLE(self->entry)));
+    const char *problem = locate(self, gtk_editable_get_text(GTK_EDITABLE(self->entry)));
     g_autofree char *place = g_strdup_printf("x %d  y %d", self->pixel.x, self->pixel.y);
-    nadir_show_text(self->hint, fault != NULL ? fault : place);
-    adw_message_dialog_set_response_enabled(self->dialog, "go", fault == NULL);
+    nadir_show_text(self->hint, problem != NULL ? problem : place);
+    adw_message_dialog_set_response_enabled(self->dialog, "go", problem == NULL);
 }
 
 static void go(GoTo *self)
@@ -84,12 +98,16 @@ void nadir_show_go_to(GtkWindow *parent, const NadirWorkspace *workspace)
 
     const char *kinds[] = {_("Pixel"), _("Map coordinates"), _("Latitude and longitude"), NULL};
     const NadirGrid *grid = &nadir_workspace_frame(workspace)->result->output->grid;
-    int count = nadir_grid_to_degrees(grid, &(NadirPosition){0}, 1) ? 3 : 1 + grid->has_transform;
-    kinds[count] = NULL;
+    Kind last_kind = BY_PIXEL;
+    if (nadir_grid_to_degrees(grid, &(NadirPosition){0}, 1))
+        last_kind = BY_DEGREES;
+    else if (grid->has_transform)
+        last_kind = BY_MAP;
+    kinds[last_kind + 1] = NULL;
     GtkWidget *column = nadir_pack_column(NULL, 8, NULL);
     self->kind = nadir_pack(column, gtk_drop_down_new_from_strings(kinds), NULL);
     nadir_name_widget(self->kind, _("Kind of coordinates"));
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->kind), count - 1);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->kind), last_kind);
     self->entry =
         nadir_pack(column, g_object_new(GTK_TYPE_ENTRY, "activates-default", TRUE, NULL), NULL);
     nadir_name_widget(self->entry, _("Coordinates"));

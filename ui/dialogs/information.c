@@ -7,13 +7,12 @@ static void add_fact(GtkGrid *grid, int *row, const char *title, const char *tex
         return;
     GtkWidget *value = nadir_pack_paragraph(NULL, text, "numeric");
     g_object_set(value, "selectable", TRUE, "hexpand", TRUE, "focusable", FALSE, NULL);
-    gtk_grid_attach(
-        grid,
-        nadir_pack(NULL,
-                   g_object_new(GTK_TYPE_LABEL, "label", title, "xalign", 1.0, "yalign", 0.0, NULL),
-                   "dim-label"),
-        0, *row, 1, 1);
-    gtk_grid_attach(grid, value, 1, (*row)++, 1, 1);
+    GtkWidget *heading =
+        g_object_new(GTK_TYPE_LABEL, "label", title, "xalign", 1.0, "yalign", 0.0, NULL);
+    gtk_widget_add_css_class(heading, "dim-label");
+    gtk_grid_attach(grid, heading, 0, *row, 1, 1);
+    gtk_grid_attach(grid, value, 1, *row, 1, 1);
+    (*row)++;
 }
 
 static void append_band(GString *text, const NadirImage *image, int index)

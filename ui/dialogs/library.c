@@ -18,24 +18,31 @@ static void free_browser(gpointer browser)
     g_free(browser);
 }
 
-/* Beside the target that is chosen in the window. */
+/* Plots a spectrum beside the target that is chosen in the window. */
 static void show_spectrum(GObject *dialog, int index)
 {
     Browser *browser = g_object_get_data(dialog, "browser");
-    const NadirSpectrum *spectrum = browser->chosen =
-        &nadir_value_library(browser->value)->spectra[index];
+    const NadirSpectrum *spectrum = &nadir_value_library(browser->value)->spectra[index];
+    browser->chosen = spectrum;
     g_autofree double *numbers = g_new(double, spectrum->count);
     for (int i = 0; i < spectrum->count; i++)
         numbers[i] = i + 1;
     const gboolean by_wavelength = spectrum->wavelengths_nm != NULL;
     const NadirMark *mark = by_wavelength ? nadir_workspace_focused_mark(browser->workspace) : NULL;
-    const NadirCurve curves[2] = {{spectrum->name,
-                                   by_wavelength ? spectrum->wavelengths_nm : numbers,
-                                   spectrum->values, spectrum->count, 0x808080},
-                                  mark != NULL ? *mark->plot.curves : (NadirCurve){0}};
-    nadir_plot_view_show(browser->plot,
-                         &(NadirPlot){by_wavelength ? _("Wavelength (nm)") : _("Band"), _("Value"),
-                                      curves, mark != NULL ? 2 : 1});
+    NadirCurve curves[2] = {{.name = spectrum->name,
+                             .x = by_wavelength ? spectrum->wavelengths_nm : numbers,
+                             .y = spectrum->values,
+                             .count = spectrum->count,
+                             .rgb = 0x808080}};
+    NadirPlot plot = {.x_title = by_wavelength ? _("Wavelength (nm)") : _("Band"),
+                      .y_title = _("Value"),
+                      .curves = curves,
+                      .curve_count = 1};
+    if (mark != NULL) {
+        curves[1] = mark->plot.curves[0];
+        plot.curve_count = 2;
+    }
+    nadir_plot_view_show(browser->plot, &plot);
     gtk_widget_set_sensitive(browser->button, TRUE);
 }
 

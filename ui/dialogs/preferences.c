@@ -1,6 +1,12 @@
 /* The dialogs about the program itself. */
 #include "ui/dialogs/dialogs.h"
 
+enum {
+    MIN_MEMORY_MIB = 128,
+    MAX_MEMORY_MIB = 1 << 22,
+    MEMORY_STEP_MIB = 256,
+};
+
 static const char *const backends[] = {"auto", "cpu"};
 
 static void follow_device(GtkDropDown *list, GParamSpec *property, NadirSettings *settings)
@@ -35,7 +41,8 @@ void nadir_show_preferences(GtkWindow *parent, NadirSettings *settings)
     g_signal_connect(device, "notify::selected", G_CALLBACK(follow_device), settings);
     add_row(group, _("Device"), _("An NVIDIA card is used through CUDA"), device);
 
-    GtkWidget *memory = gtk_spin_button_new_with_range(128, 1 << 22, 256);
+    GtkWidget *memory =
+        gtk_spin_button_new_with_range(MIN_MEMORY_MIB, MAX_MEMORY_MIB, MEMORY_STEP_MIB);
     gtk_spin_button_set_value(GTK_SPIN_BUTTON(memory), settings->memory_mib);
     g_signal_connect(memory, "value-changed", G_CALLBACK(follow_memory), settings);
     add_row(group, _("Memory in MiB"), _("For pixels that are kept so that sliders answer at once"),
