@@ -86,14 +86,17 @@ static void finish(GObject *source, GAsyncResult *result, gpointer data)
     g_clear_object(&task->cancellable);
 
     /* The owner may still point into the last job until it has heard of this one. */
-    Job before = {0};
-    if (!cancelled)
-        move_job(&before, &task->last);
-    move_job(cancelled ? &before : &task->last, &task->running);
+    Job discarded = {0};
+    if (cancelled) {
+        move_job(&discarded, &task->running);
+    } else {
+        move_job(&discarded, &task->last);
+        move_job(&task->last, &task->running);
+    }
     start_waiting(task);
     if (!cancelled)
         task->done(task->owner, task->last.data, error);
-    clear_job(&before);
+    clear_job(&discarded);
     g_rc_box_release_full(task, clear_task);
     g_application_release(g_application_get_default());
 }

@@ -1,7 +1,7 @@
-/* Work that the main thread must not do, of which only the latest matters. A background task runs
- * one job at a time on a worker. A new job waits for a young one, so that a drag keeps getting
- * answers, and cancels an old one. The background task dies with its owner, and then calls it no
- * more. */
+/* Work that the main thread must not do, of which only the latest request matters. A task runs one
+ * job at a time on a worker. A new job waits for one that has just started, so that a drag keeps
+ * getting answers, and cancels an older one. The task is freed with its owner, and never calls back
+ * after that. Call these functions on the main thread. */
 #pragma once
 
 #include "engine/engine.h"
@@ -27,5 +27,5 @@ void nadir_background_task_cancel(NadirBackgroundTask *task);
 gpointer nadir_background_task_last(const NadirBackgroundTask *task);
 
 gboolean nadir_background_task_is_running(const NadirBackgroundTask *task);
-/* From 0 to 1, of the pass in hand. */
+/* From 0 to 1, of the current pass. */
 double nadir_background_task_progress(const NadirBackgroundTask *task);

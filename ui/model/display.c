@@ -15,12 +15,12 @@ struct _NadirDisplay {
     NadirRect visible;
     gboolean is_restored; /* for the project that is about to be opened */
 
-    GHashTable *looks;   /* subject → NadirLook */
-    GHashTable *waiting; /* a layer's id → the look that it gets when it is next measured */
+    GHashTable *looks;          /* subject → NadirLook */
+    GHashTable *restored_looks; /* a layer's id → the look that it gets when it is next measured */
     GArray *colourings;
 
     NadirBackgroundTask *task;
-    guint settling;
+    guint settling_timeout;
     gboolean must_restretch;
 };
 
@@ -29,9 +29,9 @@ G_DEFINE_FINAL_TYPE(NadirDisplay, nadir_display, G_TYPE_OBJECT)
 static void finalize(GObject *object)
 {
     NadirDisplay *self = NADIR_DISPLAY(object);
-    g_clear_handle_id(&self->settling, g_source_remove);
+    g_clear_handle_id(&self->settling_timeout, g_source_remove);
     g_hash_table_unref(self->looks);
-    g_hash_table_unref(self->waiting);
+    g_hash_table_unref(self->restored_looks);
     g_array_unref(self->colourings);
     G_OBJECT_CLASS(nadir_display_parent_class)->finalize(object);
 }
@@ -59,7 +59,7 @@ static GArray *new_colourings(void)
 static void nadir_display_init(NadirDisplay *self)
 {
     self->looks = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-    self->waiting = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->restored_looks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     self->colourings = new_colourings();
     self->options = nadir_display_options_new();
 }
@@ -106,7 +106,7 @@ static gboolean shows_original_of(NadirDisplay *self, guint layer)
             (self->options.swipes && !nadir_display_swipes_layers(self)));
 }
 
-/* Gives whether imagery shows under them. */
+/* Makes the paint of the classes. Returns whether imagery shows under them. */
 static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColouring *colouring)
 {
     const NadirImage *classes = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_CLASSES);
@@ -116,8 +116,8 @@ static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColour
         return has_imagery;
     const NadirLegend *legend = nadir_image_legend(classes);
     int isolated = frame->layer->id == frame->project->selected ? self->options.isolated : -1;
-    NadirPaint *paint = colouring->paints[NADIR_RENDER_PASS_CLASSES] =
-        g_atomic_rc_box_new0(NadirPaint);
+    NadirPaint *paint = g_atomic_rc_box_new0(NadirPaint);
+    colouring->paints[NADIR_RENDER_PASS_CLASSES] = paint;
     nadir_palette_from_legend(&paint->palette, legend,
                               has_imagery || frame->project->layers->len > 1, isolated);
     NadirEncoding encoding = classes->signals->node->encoding;
@@ -138,7 +138,8 @@ static void paint_imagery(NadirDisplay *self, NadirColouring *colouring, NadirCo
     NadirPaint **paint = &colouring->paints[NADIR_RENDER_PASS_IMAGERY];
     if (old != NULL && old->subject == colouring->subject) {
         colouring->error = g_steal_pointer(&old->error);
-        *paint = looks_changed ? NULL : g_steal_pointer(&old->paints[NADIR_RENDER_PASS_IMAGERY]);
+        if (!looks_changed)
+            *paint = g_steal_pointer(&old->paints[NADIR_RENDER_PASS_IMAGERY]);
     }
     if (*paint == NULL && look_of(self, colouring) != NULL) {
         *paint = g_atomic_rc_box_new(NadirPaint);
@@ -148,37 +149,47 @@ static void paint_imagery(NadirDisplay *self, NadirColouring *colouring, NadirCo
         colouring->paints[NADIR_RENDER_PASS_ORIGINAL] = g_atomic_rc_box_acquire(*paint);
 }
 
-/* Gives whether some imagery is of something else than before. */
-static gboolean repaint(NadirDisplay *self, gboolean looks_changed)
+static gboolean is_drawn(NadirDisplay *self, const NadirLayer *layer)
+{
+    if (shows_original_of(self, layer->id))
+        return TRUE;
+    if (!nadir_display_swipes_layers(self))
+        return layer->is_visible;
+    if (layer->id == self->options.halves[0] || layer->id == self->options.halves[1])
+        return TRUE;
+    /* A selected layer of change lies over both halves of the swipe. */
+    gboolean is_selected = layer->id == nadir_document_project(self->document)->selected;
+    return is_selected && layer->is_visible && layer->scenes->len == 2 &&
+           nadir_layer_scene(layer)->reference != NULL;
+}
+
+/* Returns whether the subject of some imagery has changed. */
+static gboolean update_colourings(NadirDisplay *self, gboolean looks_changed)
 {
     const NadirProject *project = nadir_document_project(self->document);
     g_autoptr(GArray) before = self->colourings;
     self->colourings = new_colourings();
-    gboolean has_news = FALSE;
+    gboolean has_new_subject = FALSE;
     for (guint i = 0; i < project->layers->len; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, i);
-        NadirColouring colouring = {layer->id, layer->is_visible},
-                       *old = find_colouring(before, layer->id);
-        if (nadir_display_swipes_layers(self))
-            colouring.is_drawn =
-                layer->id == self->options.halves[0] || layer->id == self->options.halves[1] ||
-                (layer->id == project->selected && layer->is_visible && layer->scenes->len == 2 &&
-                 nadir_layer_scene(layer)->reference != NULL);
-        colouring.is_drawn = colouring.is_drawn || shows_original_of(self, layer->id);
+        NadirColouring colouring = {.layer = layer->id, .is_drawn = is_drawn(self, layer)};
+        NadirColouring *old = find_colouring(before, layer->id);
         if (!colouring.is_drawn && layer->id != project->selected)
             continue;
         NadirFrame *frame = nadir_document_frame_of(self->document, layer->id);
         if (paint_classes(self, frame, &colouring))
             colouring.subject = nadir_imagery_subject(frame, self->options.shares_stretch);
-        has_news = has_news || old == NULL || old->subject != colouring.subject;
-        if (layer->id == project->selected && (old == NULL || old->subject != colouring.subject))
+        gboolean is_new_subject = old == NULL || old->subject != colouring.subject;
+        if (is_new_subject)
+            has_new_subject = TRUE;
+        if (is_new_subject && layer->id == project->selected)
             self->must_restretch =
                 self->options.stretches_view &&
-                !g_hash_table_contains(self->waiting, GUINT_TO_POINTER(layer->id));
+                !g_hash_table_contains(self->restored_looks, GUINT_TO_POINTER(layer->id));
         paint_imagery(self, &colouring, old, looks_changed);
         g_array_append_val(self->colourings, colouring);
     }
-    return has_news;
+    return has_new_subject;
 }
 
 static void take_sample(NadirDisplay *self, const NadirSample *sample)
@@ -195,12 +206,14 @@ static void take_sample(NadirDisplay *self, const NadirSample *sample)
     NadirLook look = old != NULL
                          ? *old
                          : nadir_look_new(sample->image, sample->is_derived, sample->distributions);
-    const NadirLook *stored = g_hash_table_lookup(self->waiting, GUINT_TO_POINTER(sample->layer));
+    const NadirLook *stored =
+        g_hash_table_lookup(self->restored_looks, GUINT_TO_POINTER(sample->layer));
     look.is_held = FALSE;
     nadir_look_restore(&look, old == NULL ? stored : NULL);
-    g_hash_table_remove(self->waiting, GUINT_TO_POINTER(sample->layer));
+    g_hash_table_remove(self->restored_looks, GUINT_TO_POINTER(sample->layer));
     memcpy(look.distributions, sample->distributions, sizeof look.distributions);
-    self->must_restretch = self->must_restretch && !sample->restretches;
+    if (sample->restretches)
+        self->must_restretch = FALSE;
     keep_look(self, sample->subject, &look);
 }
 
@@ -209,7 +222,7 @@ static void take_samples(gpointer self, gpointer job, const GError *error)
     const GArray *samples = ((const NadirSampling *)job)->samples;
     for (guint i = 0; i < samples->len; i++)
         take_sample(self, &g_array_index(samples, NadirSample, i));
-    repaint(self, TRUE);
+    update_colourings(self, TRUE);
     nadir_model_changed(self);
 }
 
@@ -218,7 +231,7 @@ static void take_samples(gpointer self, gpointer job, const GError *error)
 static gboolean start_measuring(gpointer data)
 {
     NadirDisplay *self = data;
-    g_clear_handle_id(&self->settling, g_source_remove);
+    g_clear_handle_id(&self->settling_timeout, g_source_remove);
     NadirSampling *sampling = nadir_sampling_new();
     const NadirColouring *selected = selected_colouring(self);
     if (selected->subject != 0) {
@@ -230,10 +243,11 @@ static gboolean start_measuring(gpointer data)
     }
     for (guint i = 0; i < self->colourings->len; i++) {
         const NadirColouring *other = &g_array_index(self->colourings, NadirColouring, i);
-        if (other != selected && other->subject != 0 && look_of(self, other) == NULL)
-            nadir_sampling_add(sampling, nadir_document_frame_of(self->document, other->layer),
-                               (NadirRect){0})
-                ->subject = other->subject;
+        if (other == selected || other->subject == 0 || look_of(self, other) != NULL)
+            continue;
+        NadirFrame *frame = nadir_document_frame_of(self->document, other->layer);
+        NadirSample *sample = nadir_sampling_add(sampling, frame, (NadirRect){0});
+        sample->subject = other->subject;
     }
     nadir_background_task_start(self->task, sampling->arena, sampling);
     return G_SOURCE_REMOVE;
@@ -241,11 +255,11 @@ static gboolean start_measuring(gpointer data)
 
 static void measure_when_settled(NadirDisplay *self)
 {
-    g_clear_handle_id(&self->settling, g_source_remove);
-    self->settling = g_timeout_add(SETTLING_MILLISECONDS, start_measuring, self);
+    g_clear_handle_id(&self->settling_timeout, g_source_remove);
+    self->settling_timeout = g_timeout_add(SETTLING_MILLISECONDS, start_measuring, self);
 }
 
-static void measure_afresh(NadirDisplay *self)
+static void restart_measuring(NadirDisplay *self)
 {
     nadir_background_task_cancel(self->task);
     start_measuring(self);
@@ -260,8 +274,8 @@ static void follow_document(NadirDisplay *self, NadirChange change)
     self->is_restored = FALSE;
     if (change == NADIR_CHANGE_SCENE)
         self->visible = (NadirRect){0};
-    if (repaint(self, FALSE) || change == NADIR_CHANGE_SCENE)
-        measure_afresh(self);
+    if (update_colourings(self, FALSE) || change == NADIR_CHANGE_SCENE)
+        restart_measuring(self);
     else
         measure_when_settled(self);
     if (change != NADIR_CHANGE_DRAG)
@@ -285,7 +299,7 @@ NadirDisplayOptions nadir_display_options(NadirDisplay *display)
 
 void nadir_display_set_options(NadirDisplay *display, NadirDisplayOptions options)
 {
-    gboolean other_area = options.stretches_view != display->options.stretches_view;
+    gboolean area_changed = options.stretches_view != display->options.stretches_view;
     if (options.shares_stretch != display->options.shares_stretch &&
         nadir_display_look(display) != NULL)
         keep_look(
@@ -293,11 +307,26 @@ void nadir_display_set_options(NadirDisplay *display, NadirDisplayOptions option
             nadir_imagery_subject(nadir_document_frame(display->document), options.shares_stretch),
             nadir_display_look(display));
     display->options = options;
-    gboolean has_news = repaint(display, FALSE);
-    display->must_restretch = display->must_restretch || other_area;
-    if (has_news || other_area)
-        measure_afresh(display);
+    gboolean has_new_subject = update_colourings(display, FALSE);
+    if (area_changed)
+        display->must_restretch = TRUE;
+    if (has_new_subject || area_changed)
+        restart_measuring(display);
     nadir_model_changed(display);
+}
+
+/* Returns NULL if the layer has no look. */
+static const NadirLook *find_layer_look(NadirDisplay *self, guint layer)
+{
+    const NadirLook *restored = g_hash_table_lookup(self->restored_looks, GUINT_TO_POINTER(layer));
+    if (restored != NULL)
+        return restored;
+    NadirFrame *frame = nadir_document_frame_of(self->document, layer);
+    if (frame == NULL || nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY) == NULL)
+        return NULL;
+    NadirColouring colouring = {.subject =
+                                    nadir_imagery_subject(frame, self->options.shares_stretch)};
+    return look_of(self, &colouring);
 }
 
 NadirViewState *nadir_display_save(NadirDisplay *display)
@@ -307,11 +336,7 @@ NadirViewState *nadir_display_save(NadirDisplay *display)
     const NadirProject *project = nadir_document_project(display->document);
     for (guint i = 0; i < project->layers->len; i++) {
         guint id = nadir_project_layer_at(project, i)->id;
-        const NadirLook *look = g_hash_table_lookup(display->waiting, GUINT_TO_POINTER(id));
-        NadirFrame *frame = look == NULL ? nadir_document_frame_of(display->document, id) : NULL;
-        if (frame != NULL && nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY) != NULL)
-            look = look_of(display, &(NadirColouring){.subject = nadir_imagery_subject(
-                                                          frame, display->options.shares_stretch)});
+        const NadirLook *look = find_layer_look(display, id);
         if (look == NULL)
             continue;
         NadirLook *copy = g_memdup2(look, sizeof *look);
@@ -322,9 +347,9 @@ NadirViewState *nadir_display_save(NadirDisplay *display)
     return view_state;
 }
 
-static void await_look(gpointer layer, gpointer look, gpointer waiting)
+static void copy_restored_look(gpointer layer, gpointer look, gpointer restored_looks)
 {
-    g_hash_table_insert(waiting, layer, g_memdup2(look, sizeof(NadirLook)));
+    g_hash_table_insert(restored_looks, layer, g_memdup2(look, sizeof(NadirLook)));
 }
 
 void nadir_display_restore(NadirDisplay *display, const NadirViewState *view_state)
@@ -333,8 +358,8 @@ void nadir_display_restore(NadirDisplay *display, const NadirViewState *view_sta
     display->is_restored = TRUE;
     g_array_set_size(display->colourings, 0);
     g_hash_table_remove_all(display->looks);
-    g_hash_table_remove_all(display->waiting);
-    g_hash_table_foreach(view_state->looks, await_look, display->waiting);
+    g_hash_table_remove_all(display->restored_looks);
+    g_hash_table_foreach(view_state->looks, copy_restored_look, display->restored_looks);
 }
 
 const GArray *nadir_display_colourings(NadirDisplay *display)
@@ -357,22 +382,22 @@ void nadir_display_set_look(NadirDisplay *display, const NadirLook *look)
     NadirLook copy = *look;
     copy.is_held = copy.is_held && copy.method == nadir_display_look(display)->method;
     keep_look(display, selected_colouring(display)->subject, &copy);
-    repaint(display, TRUE);
+    update_colourings(display, TRUE);
     nadir_model_changed(display);
 }
 
 const NadirDistribution *nadir_display_present_distributions(NadirDisplay *display)
 {
-    const NadirSampling *last = nadir_background_task_last(display->task);
-    const NadirSample *sample = last != NULL && last->samples->len > 0
-                                    ? &g_array_index(last->samples, NadirSample, 0)
-                                    : NULL;
     const NadirLook *look = nadir_display_look(display);
     if (look == NULL)
         return NULL;
-    return sample != NULL && sample->subject == selected_colouring(display)->subject
-               ? sample->distributions
-               : look->distributions;
+    const NadirSampling *last = nadir_background_task_last(display->task);
+    if (last != NULL && last->samples->len > 0) {
+        const NadirSample *sample = &g_array_index(last->samples, NadirSample, 0);
+        if (sample->subject == selected_colouring(display)->subject)
+            return sample->distributions;
+    }
+    return look->distributions;
 }
 
 NadirPaint *nadir_display_paint(NadirDisplay *display, NadirRenderPass render_pass)
@@ -414,10 +439,13 @@ double nadir_display_progress(NadirDisplay *display)
 
 const char *nadir_display_error(NadirDisplay *display)
 {
-    const char *error = nadir_document_frame(display->document) != NULL
-                            ? nadir_document_frame(display->document)->error
-                            : NULL;
-    for (guint i = 0; error == NULL && i < display->colourings->len; i++)
-        error = g_array_index(display->colourings, NadirColouring, i).error;
-    return error;
+    const NadirFrame *frame = nadir_document_frame(display->document);
+    if (frame != NULL && frame->error != NULL)
+        return frame->error;
+    for (guint i = 0; i < display->colourings->len; i++) {
+        const char *error = g_array_index(display->colourings, NadirColouring, i).error;
+        if (error != NULL)
+            return error;
+    }
+    return NULL;
 }

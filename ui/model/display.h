@@ -1,7 +1,7 @@
 /* How the layers' values are coloured and compared. None of it recomputes a pixel.
  *
- * Each choice of bands has a look of its own. Its stretch is measured once and then held, so that a
- * slider's effect can be seen. */
+ * Each choice of bands has its own look: a stretch, a gamma and a colour map. Its stretch is
+ * measured once and then held, so that a slider's effect can be seen. */
 #pragma once
 
 #include "project/view-state.h"
@@ -28,7 +28,7 @@ typedef struct {
     double class_opacity; /* over the imagery */
 
     /* Private */
-    guint64 subject; /* what the imagery is of; 0 while none is on screen */
+    guint64 subject; /* the key of the imagery's look; 0 while none is on screen */
     char *error;
 } NadirColouring;
 
@@ -54,7 +54,7 @@ void nadir_display_set_visible(NadirDisplay *display, NadirRect area);
 /* Of the classes over the imagery. */
 double nadir_display_opacity(NadirDisplay *display);
 
-/* The background task's, while any imagery waits for its stretch, and else -1. */
+/* The progress of the sampling while any imagery waits for its stretch, and else -1. */
 double nadir_display_progress(NadirDisplay *display);
 /* Why some imagery could not be measured, or NULL. */
 const char *nadir_display_error(NadirDisplay *display);

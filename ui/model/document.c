@@ -15,8 +15,8 @@ struct _NadirDocument {
     GHashTable *frames; /* of all that were asked for, by their ids */
 
     GPtrArray *history; /* of projects */
-    int present;
-    guint drag; /* that made the present one */
+    int current;
+    guint drag; /* that made the current one */
 
     char *path;
     NadirProject *saved;
@@ -72,7 +72,7 @@ NadirEngine *nadir_document_engine(NadirDocument *document)
 
 NadirProject *nadir_document_project(NadirDocument *document)
 {
-    return document->history->pdata[document->present];
+    return document->history->pdata[document->current];
 }
 
 NadirFrame *nadir_document_frame(NadirDocument *document)
@@ -98,8 +98,8 @@ static gboolean is_same_place(const NadirFrame *a, const NadirFrame *b)
            nadir_grid_matches(&a->result->output->grid, &b->result->output->grid);
 }
 
-/* The old frames last until all have heard of the new. */
-static void show_present(NadirDocument *self, guint drag)
+/* The old frames last until every handler of the signal has run. */
+static void show_current(NadirDocument *self, guint drag)
 {
     const NadirFrame *old = self->frame;
     g_autoptr(GHashTable) old_frames = self->frames;
@@ -107,22 +107,23 @@ static void show_present(NadirDocument *self, guint drag)
     self->frame = nadir_document_frame_of(self, nadir_document_project(self)->selected);
     self->drag = drag;
     NadirChange change = drag != 0 ? NADIR_CHANGE_DRAG : NADIR_CHANGE_EDIT;
-    if (self->frame != NULL)
-        g_signal_emit_by_name(self, "changed",
-                              old != NULL && is_same_place(old, self->frame) ? change
-                                                                             : NADIR_CHANGE_SCENE);
+    if (self->frame == NULL)
+        return;
+    if (old == NULL || !is_same_place(old, self->frame))
+        change = NADIR_CHANGE_SCENE;
+    g_signal_emit_by_name(self, "changed", change);
 }
 
 void nadir_document_learn(NadirDocument *document, guint64 key, const void *data, size_t size)
 {
-    const guint most_findings = 500;
+    const guint max_findings = 500;
     GHashTable *findings = nadir_document_project(document)->findings;
     if (g_hash_table_contains(findings, &key))
         return;
-    if (g_hash_table_size(findings) == most_findings)
+    if (g_hash_table_size(findings) == max_findings)
         g_hash_table_remove_all(findings);
     g_hash_table_insert(findings, g_memdup2(&key, sizeof key), g_bytes_new(data, size));
-    show_present(document, document->drag);
+    show_current(document, document->drag);
 }
 
 void nadir_document_open(NadirDocument *document, NadirProject *project, const char *path,
@@ -132,9 +133,9 @@ void nadir_document_open(NadirDocument *document, NadirProject *project, const c
     nadir_document_mark_saved(document, is_saved ? project : NULL, path);
     g_ptr_array_set_size(document->history, 0);
     g_ptr_array_add(document->history, nadir_project_ref(project));
-    document->present = 0;
+    document->current = 0;
     document->frame = NULL;
-    show_present(document, 0);
+    show_current(document, 0);
 }
 
 gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray *scenes,
@@ -143,12 +144,13 @@ gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray 
     const NadirProject *before = nadir_document_project(document);
     const NadirLayer *old = nadir_project_layer(before, before->selected);
     NadirLayer *layer = nadir_preset_layer(scenes->pdata[0]);
-    g_autoptr(NadirLayer) alone = old != NULL ? nadir_layer_copy(old) : NULL;
-    if (alone != NULL)
-        nadir_layer_keep_first_scene(alone);
-    gboolean keeps_steps = alone != NULL && recipe == NULL && !nadir_preset_is_untouched(alone);
+    g_autoptr(NadirLayer) single_scene = old != NULL ? nadir_layer_copy(old) : NULL;
+    if (single_scene != NULL)
+        nadir_layer_keep_first_scene(single_scene);
+    gboolean keeps_steps =
+        single_scene != NULL && recipe == NULL && !nadir_preset_is_untouched(single_scene);
     if (keeps_steps)
-        nadir_layer_take_steps(layer, alone);
+        nadir_layer_take_steps(layer, single_scene);
     if (recipe != NULL)
         nadir_layer_take_recipe(layer, recipe);
     for (guint i = 1; i < scenes->len; i++)
@@ -184,16 +186,17 @@ NadirProject *nadir_document_edit_project(NadirDocument *document)
 /* There is no way back to before the first layer. */
 void nadir_document_commit_project(NadirDocument *document, NadirProject *project, guint drag)
 {
-    const NadirModule *reset =
-        drag == 0 ? nadir_project_reset_stale_thresholds(project, nadir_document_project(document))
-                  : NULL;
-    gboolean continues = (drag != 0 && drag == document->drag) || document->frame == NULL;
-    g_ptr_array_set_size(document->history, document->present + !continues);
+    const NadirModule *reset = NULL;
+    if (drag == 0)
+        reset = nadir_project_reset_stale_thresholds(project, nadir_document_project(document));
+    gboolean replaces_current = (drag != 0 && drag == document->drag) || document->frame == NULL;
+    int kept = replaces_current ? document->current : document->current + 1;
+    g_ptr_array_set_size(document->history, kept);
     if (document->history->len > MOST_UNDO_STEPS)
         g_ptr_array_remove_index(document->history, 0);
-    document->present = (int)document->history->len;
+    document->current = (int)document->history->len;
     g_ptr_array_add(document->history, project);
-    show_present(document, drag);
+    show_current(document, drag);
     if (reset != NULL)
         g_signal_emit_by_name(document, "threshold-reset", _(reset->title));
 }
@@ -215,13 +218,14 @@ void nadir_document_select(NadirDocument *document, guint id)
     NadirProject *old = nadir_document_project(document);
     if (id == old->selected || id == old->measured)
         return;
-    NadirProject *project = document->history->pdata[document->present] = nadir_project_copy(old);
+    NadirProject *project = nadir_project_copy(old);
+    document->history->pdata[document->current] = project;
     if (nadir_project_layer(project, id) != NULL)
         project->selected = id;
     else if (nadir_project_set(project, id) != NULL)
         project->measured = id;
     nadir_project_unref(old);
-    show_present(document, 0);
+    show_current(document, 0);
 }
 
 NadirStep *nadir_document_step_in(NadirDocument *document, NadirLayer *layer, int position)
@@ -243,16 +247,16 @@ void nadir_document_set_value(NadirDocument *document, int position, int paramet
 
 gboolean nadir_document_can_travel(NadirDocument *document, int direction)
 {
-    int goal = document->present + direction;
-    return goal >= 0 && goal < (int)document->history->len;
+    int target = document->current + direction;
+    return target >= 0 && target < (int)document->history->len;
 }
 
 void nadir_document_travel(NadirDocument *document, int direction)
 {
     if (!nadir_document_can_travel(document, direction))
         return;
-    document->present += direction;
-    show_present(document, 0);
+    document->current += direction;
+    show_current(document, 0);
 }
 
 const char *nadir_document_path(NadirDocument *document)

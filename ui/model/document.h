@@ -43,7 +43,7 @@ void nadir_document_commit(NadirDocument *document, NadirLayer *layer, guint dra
 /* Keeps a finding for nadir_build_recall, and plans the layers again if it is new. */
 void nadir_document_learn(NadirDocument *document, guint64 key, const void *data, size_t size);
 
-/* Turns to a layer or a feature set. That is nothing to undo. */
+/* Selects a layer or a feature set. This adds nothing to the undo history. */
 void nadir_document_select(NadirDocument *document, guint id);
 
 /* Sets a value of the step at a position of the frame, and switches the step on. */

@@ -64,8 +64,8 @@ static NadirExplanation *new_explanation(NadirArena *arena, const NadirStage *st
     gboolean *is_shown = nadir_arena_alloc(arena, gboolean, stage->output->band_count);
     for (int i = 0; i < stage->output->band_count; i++)
         is_shown[i] = g_ptr_array_find(shown_nodes, stage->output->signals[i].node, NULL);
-    NadirExplanation explanation = {.stage = *stage,
-                                    .insight = {arena, is_shown, .skips_points = TRUE}};
+    NadirExplanation explanation = {
+        .stage = *stage, .insight = {.arena = arena, .is_shown = is_shown, .skips_points = TRUE}};
     explanation.stage.notes = nadir_arena_keep(arena, g_ptr_array_new_with_free_func(g_free),
                                                (GDestroyNotify)g_ptr_array_unref);
     return nadir_arena_copy(arena, &explanation, sizeof explanation);

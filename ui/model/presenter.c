@@ -10,16 +10,16 @@ struct _NadirPresenter {
     NadirDocument *document;
     NadirDisplay *display;
     NadirLive *live;
-    GSource *alarm; /* wakes the main thread */
+    GSource *wake_source; /* wakes the main thread */
     GPtrArray *tilings;
     GArray *spare_textures;
     gboolean has_lost_device;
 
     NadirViewport viewport;
-    guint64 requested;
+    guint64 requested_hash;
 
     gboolean is_dragging, is_timing, is_instant;
-    guint64 colours; /* a hash of how the tiles were last to be drawn */
+    guint64 colours_hash; /* a hash of how the tiles were last to be drawn */
     NadirPresence presence;
     char *error;
 };
@@ -30,8 +30,8 @@ static void finalize(GObject *object)
 {
     NadirPresenter *self = NADIR_PRESENTER(object);
     nadir_live_free(self->live);
-    g_source_destroy(self->alarm);
-    g_source_unref(self->alarm);
+    g_source_destroy(self->wake_source);
+    g_source_unref(self->wake_source);
     g_ptr_array_unref(self->tilings);
     g_array_unref(self->spare_textures);
     g_free(self->error);
@@ -64,20 +64,23 @@ static gboolean is_of_layer(gconstpointer tiling, gconstpointer layer)
     return ((const NadirTiling *)tiling)->layer == GPOINTER_TO_UINT(layer);
 }
 
-/* One for each layer that is drawn. Those that stay keep their tiles. */
+/* Makes a tiling for each layer that is drawn. Those that stay keep their tiles. */
 static void list_tilings(NadirPresenter *self)
 {
     const GArray *colourings = nadir_display_colourings(self->display);
     g_autoptr(GPtrArray) before = self->tilings;
     self->tilings = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_tiling_free);
-    for (guint i = 0, index; i < colourings->len; i++) {
+    for (guint i = 0; i < colourings->len; i++) {
         const NadirColouring *colouring = &g_array_index(colourings, NadirColouring, i);
         if (!colouring->is_drawn)
             continue;
-        NadirTiling *tiling = g_ptr_array_find_with_equal_func(
-                                  before, GUINT_TO_POINTER(colouring->layer), is_of_layer, &index)
-                                  ? g_ptr_array_steal_index(before, index)
-                                  : nadir_tiling_new(colouring->layer, self->spare_textures);
+        NadirTiling *tiling;
+        guint index;
+        if (g_ptr_array_find_with_equal_func(before, GUINT_TO_POINTER(colouring->layer),
+                                             is_of_layer, &index))
+            tiling = g_ptr_array_steal_index(before, index);
+        else
+            tiling = nadir_tiling_new(colouring->layer, self->spare_textures);
         nadir_tiling_place(tiling, frame_of(self, tiling), selected_grid(self));
         g_ptr_array_add(self->tilings, tiling);
     }
@@ -97,7 +100,21 @@ static guint64 choose_tiles(NadirPresenter *self)
     return key;
 }
 
-/* The top layer comes first, and all previews before the exact pictures. */
+/* The top layer comes first. Only the first error is kept. */
+static void add_passes(NadirPresenter *self, NadirPass template_pass, NadirArena *arena,
+                       GArray *passes, GError **error)
+{
+    guint selected = nadir_document_frame(self->document)->layer->id;
+    template_pass.stay_on_device = self->presence.uses_interop;
+    for (guint i = self->tilings->len; i-- > 0;) {
+        NadirTiling *tiling = self->tilings->pdata[i];
+        template_pass.is_untimed = tiling->layer != selected;
+        nadir_tiling_add_passes(tiling, frame_of(self, tiling), selected_grid(self), template_pass,
+                                arena, passes, *error == NULL ? error : NULL);
+    }
+}
+
+/* All previews come before the exact pictures. */
 static void request(NadirPresenter *self, NadirFrame *frame)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
@@ -106,18 +123,10 @@ static void request(NadirPresenter *self, NadirFrame *frame)
     gboolean has_device = nadir_engine_device(nadir_document_engine(self->document)) != NULL;
     gboolean is_reduced = nadir_level_for_zoom(self->viewport.zoom) > 0;
     gboolean previews = is_reduced ? !(self->is_dragging && self->is_instant) : !has_device;
-    for (int is_preview = previews; is_preview >= 0; is_preview--) {
-        NadirPass model = {.is_preview = is_preview,
-                           .follows_preview =
-                               passes->len > 0 || (!is_preview && previews && is_reduced),
-                           .stay_on_device = self->presence.uses_interop};
-        for (guint i = self->tilings->len; i-- > 0;) {
-            NadirTiling *tiling = self->tilings->pdata[i];
-            model.is_untimed = tiling->layer != frame->layer->id;
-            nadir_tiling_add_passes(tiling, frame_of(self, tiling), selected_grid(self), model,
-                                    arena, passes, error == NULL ? &error : NULL);
-        }
-    }
+    if (previews)
+        add_passes(self, (NadirPass){.is_preview = TRUE}, arena, passes, &error);
+    NadirPass exact = {.follows_preview = passes->len > 0 || (previews && is_reduced)};
+    add_passes(self, exact, arena, passes, &error);
     self->is_timing = self->is_dragging && is_reduced;
     self->is_dragging = FALSE;
     g_free(self->error);
@@ -149,10 +158,12 @@ static void take_news(NadirPresenter *self)
 
 static gboolean has_all(NadirPresenter *self, gboolean previews_count)
 {
-    gboolean has_them = nadir_display_progress(self->display) < 0;
-    for (guint i = 0; has_them && i < self->tilings->len; i++)
-        has_them = nadir_tiling_has_all(self->tilings->pdata[i], previews_count);
-    return has_them;
+    if (nadir_display_progress(self->display) >= 0)
+        return FALSE;
+    for (guint i = 0; i < self->tilings->len; i++)
+        if (!nadir_tiling_has_all(self->tilings->pdata[i], previews_count))
+            return FALSE;
+    return TRUE;
 }
 
 static guint64 hash_colours(NadirPresenter *self)
@@ -176,10 +187,10 @@ static guint64 hash_colours(NadirPresenter *self)
     return key;
 }
 
-static gboolean update(GSource *alarm, GSourceFunc unused, gpointer data)
+static gboolean update(GSource *wake_source, GSourceFunc unused, gpointer data)
 {
     NadirPresenter *self = data;
-    g_source_set_ready_time(alarm, -1);
+    g_source_set_ready_time(wake_source, -1);
     if (!self->has_lost_device &&
         nadir_engine_device_failure(nadir_document_engine(self->document)) != NULL) {
         self->has_lost_device = TRUE;
@@ -192,25 +203,24 @@ static gboolean update(GSource *alarm, GSourceFunc unused, gpointer data)
 
     if (frame != NULL && self->viewport.width > 0) {
         guint64 key = choose_tiles(self);
-        gboolean is_new = key != self->requested;
+        gboolean is_new = key != self->requested_hash;
         if (is_new)
             request(self, frame);
-        self->requested = key;
+        self->requested_hash = key;
         for (guint i = 0; i < self->tilings->len; i++) {
             NadirTiling *tiling = self->tilings->pdata[i];
             nadir_tile_store_trim(tiling->store, &tiling->viewport);
         }
         self->presence.is_complete = has_all(self, TRUE);
         self->presence.is_exact = has_all(self, FALSE);
-        guint64 colours = hash_colours(self);
+        guint64 colours_hash = hash_colours(self);
         /* Tiles of this picture may be in the store already, under others that were drawn. */
         self->presence.looks_different |=
-            colours != self->colours || (is_new && self->presence.is_complete);
-        self->colours = colours;
+            colours_hash != self->colours_hash || (is_new && self->presence.is_complete);
+        self->colours_hash = colours_hash;
     }
-    self->presence.error = nadir_display_error(self->display) != NULL
-                               ? nadir_display_error(self->display)
-                               : self->error;
+    const char *display_error = nadir_display_error(self->display);
+    self->presence.error = display_error != NULL ? display_error : self->error;
     nadir_model_changed(self);
     return G_SOURCE_CONTINUE;
 }
@@ -218,13 +228,14 @@ static gboolean update(GSource *alarm, GSourceFunc unused, gpointer data)
 /* Any thread may call it, and many calls make one update. */
 static void wake(gpointer self)
 {
-    g_source_set_ready_time(((NadirPresenter *)self)->alarm, 0);
+    g_source_set_ready_time(((NadirPresenter *)self)->wake_source, 0);
 }
 
 static void follow_document(NadirPresenter *self, NadirChange change)
 {
     self->is_dragging = change == NADIR_CHANGE_DRAG;
-    self->presence.is_complete = self->presence.is_exact = FALSE;
+    self->presence.is_complete = FALSE;
+    self->presence.is_exact = FALSE;
     if (change == NADIR_CHANGE_SCENE)
         self->viewport.width = 0;
     if (change != NADIR_CHANGE_DRAG) {
@@ -236,14 +247,14 @@ static void follow_document(NadirPresenter *self, NadirChange change)
 
 NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *display)
 {
-    static GSourceFuncs alarm_functions = {.dispatch = update};
+    static GSourceFuncs source_functions = {.dispatch = update};
     NadirPresenter *self = g_object_new(nadir_presenter_get_type(), NULL);
     self->document = document;
     self->display = display;
-    self->alarm = g_source_new(&alarm_functions, sizeof(GSource));
-    g_source_set_callback(self->alarm, NULL, self, NULL);
-    g_source_set_priority(self->alarm, G_PRIORITY_HIGH_IDLE);
-    g_source_attach(self->alarm, NULL);
+    self->wake_source = g_source_new(&source_functions, sizeof(GSource));
+    g_source_set_callback(self->wake_source, NULL, self, NULL);
+    g_source_set_priority(self->wake_source, G_PRIORITY_HIGH_IDLE);
+    g_source_attach(self->wake_source, NULL);
     self->live = nadir_live_new(nadir_document_engine(document), wake, self);
     nadir_connect(document, "changed", follow_document, self);
     nadir_connect(display, "changed", wake, self);
@@ -259,7 +270,8 @@ void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *vie
     presenter->presence.uses_interop = shares_device;
     if (same)
         return;
-    presenter->presence.is_complete = presenter->presence.is_exact = FALSE;
+    presenter->presence.is_complete = FALSE;
+    presenter->presence.is_exact = FALSE;
     nadir_display_set_visible(presenter->display, nadir_viewport_visible(viewport, 0));
     wake(presenter);
 }
@@ -280,12 +292,12 @@ const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const Nad
 
 NadirRect nadir_presenter_reach(NadirPresenter *presenter)
 {
-    NadirRect reach = {0};
-    for (guint i = 0; i < presenter->tilings->len; i++)
-        reach = nadir_rect_union(
-            reach, nadir_layer_placement_bounds(
-                       &((const NadirTiling *)presenter->tilings->pdata[i])->placement));
-    return reach;
+    NadirRect extent = {0};
+    for (guint i = 0; i < presenter->tilings->len; i++) {
+        const NadirTiling *tiling = presenter->tilings->pdata[i];
+        extent = nadir_rect_union(extent, nadir_layer_placement_bounds(&tiling->placement));
+    }
+    return extent;
 }
 
 GArray *nadir_presenter_spare_textures(NadirPresenter *presenter)

@@ -5,14 +5,16 @@
 static gboolean read_pixel(NadirRun *run, const NadirImage *image, NadirPixel pixel, float *values,
                            GError **error)
 {
-    gboolean is_inside = pixel.x < image->grid.width && pixel.y < image->grid.height;
-    g_autofree float *read = is_inside
-                                 ? nadir_read_values(run, image->signals, image->band_count,
-                                                     (NadirRect){pixel.x, pixel.y, 1, 1}, error)
-                                 : NULL;
     for (int i = 0; i < image->band_count; i++)
-        values[i] = read != NULL ? read[i] : NAN;
-    return read != NULL || !is_inside;
+        values[i] = NAN;
+    if (pixel.x >= image->grid.width || pixel.y >= image->grid.height)
+        return TRUE;
+    g_autofree float *read = nadir_read_values(run, image->signals, image->band_count,
+                                               (NadirRect){pixel.x, pixel.y, 1, 1}, error);
+    if (read == NULL)
+        return FALSE;
+    memcpy(values, read, image->band_count * sizeof *values);
+    return TRUE;
 }
 
 static gboolean read_pixels(gpointer job, NadirRun *run, GError **error)

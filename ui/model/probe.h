@@ -4,7 +4,7 @@
 #include "ui/model/background-task.h"
 #include "ui/model/survey.h"
 
-/* The job of a probing background task. */
+/* The job that such a task runs, and hands to its `done`. */
 typedef struct {
     NadirArena *arena;
     const NadirImage *image, *classes;

@@ -4,7 +4,7 @@
 #include "source/vector/vector-file.h"
 #include "ui/presets/presets.h"
 
-static const char *const own_fields[] = {"name", NULL};
+static const char *const default_fields[] = {"name", NULL};
 
 static const NadirGrid *grid_of(NadirDocument *document)
 {
@@ -29,28 +29,36 @@ const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *f
     return nadir_features_place(features, arena, grid_of(document), error);
 }
 
-int nadir_regions_find(NadirDocument *document, NadirPosition at, double reach)
+static gboolean is_hit(const NadirShape *shape, NadirPosition at, double tolerance)
 {
-    g_autoptr(NadirArena) arena = nadir_arena_new();
+    if (nadir_shape_holds(shape, at))
+        return TRUE;
+    if (shape->ring_count > 0)
+        return FALSE;
+    for (int i = 0; i < shape->vertex_count; i++)
+        if (hypot(shape->vertices[i].x - at.x, shape->vertices[i].y - at.y) <= tolerance)
+            return TRUE;
+    return FALSE;
+}
+
+int nadir_regions_find(NadirDocument *document, NadirPosition at, double tolerance)
+{
     const NadirFeatureSet *set = nadir_regions_set(document);
-    const NadirShapes *shapes = set != NULL && set->is_visible
-                                    ? nadir_regions_place(document, set->features, arena, NULL)
-                                    : NULL;
-    for (int i = shapes != NULL ? shapes->count : 0; i-- > 0;) {
-        const NadirShape *shape = &shapes->at[i];
-        gboolean is_hit = nadir_shape_holds(shape, at);
-        for (int j = 0; shape->ring_count == 0 && j < shape->vertex_count; j++)
-            is_hit =
-                is_hit || hypot(shape->vertices[j].x - at.x, shape->vertices[j].y - at.y) <= reach;
-        if (is_hit)
+    if (set == NULL || !set->is_visible)
+        return -1;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirShapes *shapes = nadir_regions_place(document, set->features, arena, NULL);
+    if (shapes == NULL)
+        return -1;
+    for (int i = shapes->count - 1; i >= 0; i--)
+        if (is_hit(&shapes->at[i], at, tolerance))
             return i;
-    }
     return -1;
 }
 
 static void add_set(NadirDocument *document, NadirProject *project)
 {
-    g_autoptr(NadirFeatures) features = nadir_regions_new_features(document, own_fields);
+    g_autoptr(NadirFeatures) features = nadir_regions_new_features(document, default_fields);
     nadir_project_add_set(project, _("Regions"), features)->is_sketch = TRUE;
 }
 
@@ -77,7 +85,7 @@ static void replace(NadirFeatures *features, guint index, NadirFeature *feature)
 static void give_name(NadirFeatureSet *set, guint index, const char *name)
 {
     if (nadir_feature_set_name_field(set) < 0)
-        nadir_features_need_field(set->features, own_fields[0]);
+        nadir_features_need_field(set->features, default_fields[0]);
     nadir_features_set_value(set->features, index, nadir_feature_set_name_field(set), name);
 }
 
@@ -95,7 +103,7 @@ static char *find_free_name(const NadirFeatureSet *set, gboolean is_point)
     }
 }
 
-/* With empty values. Fewer than three vertices are points. */
+/* The feature's values are empty. Fewer than three vertices are points. */
 static NadirFeature *make_feature(NadirDocument *document, const NadirFeatures *features,
                                   const NadirPosition *vertices, int count, GError **error)
 {
@@ -118,7 +126,7 @@ static gboolean can_take_regions(NadirDocument *document, const NadirFeatureSet 
            nadir_regions_place(document, set->features, arena, NULL) != NULL;
 }
 
-/* Turns a copied project to the set that a new region belongs in. */
+/* Selects, in a copied project, the set that a new region belongs in. */
 static void choose_set(NadirDocument *document, NadirProject *project)
 {
     if (can_take_regions(document, nadir_regions_set(document)))
@@ -141,7 +149,7 @@ gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertice
     NadirFeatureSet *set = edit_set(project);
     if (set->features->items->len == 0 && set->is_sketch) {
         nadir_features_unref(set->features);
-        set->features = nadir_regions_new_features(document, own_fields);
+        set->features = nadir_regions_new_features(document, default_fields);
     }
     NadirFeature *feature = make_feature(document, set->features, vertices, count, error);
     if (feature == NULL)
@@ -169,7 +177,7 @@ void nadir_regions_rename(NadirDocument *document, guint index, const char *name
     nadir_document_commit_project(document, project, 0);
 }
 
-/* `change.to` is in the features' own system. NULL if too few vertices would be left. */
+/* `change.to` is in the features' own CRS. Returns NULL if too few vertices would be left. */
 static NadirFeature *reshape(const NadirFeature *old, NadirReshaping change)
 {
     g_autoptr(GArray) vertices = g_array_append_vals(
@@ -181,15 +189,23 @@ static NadirFeature *reshape(const NadirFeature *old, NadirReshaping change)
         g_array_insert_val(vertices, change.vertex + 1, change.to);
     else
         g_array_remove_index(vertices, change.vertex);
-    gboolean has_enough = vertices->len > 0;
-    for (int i = 0, first = 0; i < old->ring_count; first = rings[i++].end) {
-        rings[i].end += rings[i].end > change.vertex ? (int)vertices->len - old->vertex_count : 0;
-        has_enough = has_enough && rings[i].end - first >= 3;
+    if (vertices->len == 0)
+        return NULL;
+    int added = (int)vertices->len - old->vertex_count;
+    int ring_start = 0;
+    for (int i = 0; i < old->ring_count; i++) {
+        if (rings[i].end > change.vertex)
+            rings[i].end += added;
+        if (rings[i].end - ring_start < 3)
+            return NULL;
+        ring_start = rings[i].end;
     }
-    return has_enough ? nadir_feature_new(&(NadirFeature){(NadirPosition *)vertices->data,
-                                                          (int)vertices->len, rings,
-                                                          old->ring_count, old->values})
-                      : NULL;
+    NadirFeature reshaped = {.vertices = (NadirPosition *)vertices->data,
+                             .vertex_count = (int)vertices->len,
+                             .rings = rings,
+                             .ring_count = old->ring_count,
+                             .values = old->values};
+    return nadir_feature_new(&reshaped);
 }
 
 gboolean nadir_regions_reshape(NadirDocument *document, guint index, NadirReshaping change,
@@ -229,18 +245,19 @@ void nadir_pins_toggle(NadirDocument *document, int x, int y)
     const NadirShapes *shapes =
         old != NULL ? nadir_regions_place(document, old, arena, NULL) : NULL;
     NadirFeatures *pins = shapes != NULL ? nadir_features_copy(old)
-                                         : nadir_regions_new_features(document, own_fields);
+                                         : nadir_regions_new_features(document, default_fields);
     guint count = pins->items->len;
     for (guint i = count; shapes != NULL && i-- > 0;)
         if (!nadir_rect_is_empty(
                 nadir_rect_intersect(shapes->at[i].bounds, (NadirRect){x, y, 1, 1})))
             g_ptr_array_remove_index(pins->items, i);
-    NadirFeature *pin =
-        pins->items->len == count
-            ? make_feature(document, pins, &(NadirPosition){x + 0.5, y + 0.5}, 1, NULL)
-            : NULL;
-    if (pin != NULL)
-        g_ptr_array_add(pins->items, pin);
+    gboolean was_pinned = pins->items->len < count;
+    if (!was_pinned) {
+        NadirFeature *pin =
+            make_feature(document, pins, &(NadirPosition){x + 0.5, y + 0.5}, 1, NULL);
+        if (pin != NULL)
+            g_ptr_array_add(pins->items, pin);
+    }
     commit_pins(document, pins);
 }
 

@@ -13,10 +13,10 @@ NadirFeatures *nadir_regions_new_features(NadirDocument *document, const char *c
 const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *features,
                                        NadirArena *arena, GError **error);
 
-/* The last region that holds a position, or has a point within `reach` of it, or -1. */
-int nadir_regions_find(NadirDocument *document, NadirPosition at, double reach);
+/* The last region that holds a position, or has a point within `tolerance` of it, or -1. */
+int nadir_regions_find(NadirDocument *document, NadirPosition at, double tolerance);
 
-/* Adds an empty set, and turns to it. */
+/* Adds an empty set, and selects it. */
 void nadir_regions_begin_set(NadirDocument *document);
 /* A point or a polygon, which becomes the last feature. It never joins training or validation data:
  * a set is begun if there is no other. */

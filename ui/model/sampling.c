@@ -40,28 +40,45 @@ static guint64 hash_text(guint64 seed, const char *text)
     return nadir_hash_bytes(seed, text, strlen(text));
 }
 
+/* Hashes the values of a step that choose what it computes, which are all but its numbers. */
+static guint64 hash_choices(guint64 key, const NadirStep *step)
+{
+    for (int i = 0; i < step->value_count; i++) {
+        const NadirValue *value = step->values[i];
+        /* The dates of a series have one stretch, so that they can be compared. */
+        gboolean names_dates =
+            step->module->takes_series && nadir_module_parameter(step->module, i)->choices == NULL;
+        if (value != NULL && value->numbers == NULL && !names_dates)
+            key = hash_text(key, value->text);
+    }
+    return key;
+}
+
+static guint64 hash_bands(guint64 key, const NadirImage *image, gboolean prefers_roles)
+{
+    for (int i = 0; i < image->band_count; i++) {
+        const NadirBand *band = &image->bands[i];
+        const char *name = band->name;
+        if (prefers_roles && band->role != NADIR_ROLE_NONE)
+            name = nadir_role_name(band->role);
+        key = hash_text(nadir_hash(key, band->quantity), name);
+    }
+    return key;
+}
+
 guint64 nadir_imagery_subject(NadirFrame *frame, gboolean is_shared)
 {
-    const NadirImage *imagery = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY),
-                     *source = nadir_layer_scene(frame->layer)->image;
-    guint64 subject =
-        is_shared ? 0 : nadir_hash(frame->layer->id, source != NULL ? nadir_image_key(source) : 0);
-    for (const NadirBand *band = imagery->bands; band < imagery->bands + imagery->band_count;
-         band++)
-        subject = hash_text(nadir_hash(subject, band->quantity),
-                            is_shared && band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role)
-                                                                       : band->name);
-    for (guint i = 0; !is_shared && i < frame->bands->stages->len; i++) {
+    const NadirImage *imagery = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY);
+    if (is_shared)
+        return hash_bands(0, imagery, TRUE);
+
+    const NadirImage *source = nadir_layer_scene(frame->layer)->image;
+    guint64 subject = nadir_hash(frame->layer->id, source != NULL ? nadir_image_key(source) : 0);
+    subject = hash_bands(subject, imagery, FALSE);
+    for (guint i = 0; i < frame->bands->stages->len; i++) {
         const NadirStage *stage = nadir_plan_stage(frame->bands, i);
-        for (int j = 0; j < stage->step->value_count; j++) {
-            const NadirValue *value = stage->step->values[j];
-            /* The dates of a series have one stretch, so that they can be compared. */
-            gboolean names_dates = stage->step->module->takes_series &&
-                                   nadir_module_parameter(stage->step->module, j)->choices == NULL;
-            if (value != NULL && value->numbers == NULL && !names_dates &&
-                !nadir_stage_keeps_bands(stage))
-                subject = hash_text(subject, value->text);
-        }
+        if (!nadir_stage_keeps_bands(stage))
+            subject = hash_choices(subject, stage->step);
     }
     return subject;
 }

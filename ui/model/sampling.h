@@ -22,7 +22,7 @@ typedef struct {
 } NadirSampling;
 
 NadirSampling *nadir_sampling_new(void);
-/* Of the imagery within `area`, or if that has none of it of all. */
+/* Adds a sample of the imagery within `area`, or of all of it if the area misses it. */
 NadirSample *nadir_sampling_add(NadirSampling *sampling, NadirFrame *frame, NadirRect area);
 gboolean nadir_sampling_run(gpointer job, NadirRun *run, GError **error);
 

@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 enum {
-    SETTINGS_VERSION = 1
+    SETTINGS_VERSION = 1,
+    MAX_DEFAULT_MEMORY_MIB = 4096,
+    DEFAULT_WIDTH = 1280,
+    DEFAULT_HEIGHT = 800,
 };
 
 static char *find_file(void)
@@ -22,17 +25,18 @@ NadirSettings *nadir_settings_load(void)
     g_autofree char *path = find_file();
     GKeyFile *file = g_key_file_new();
     g_key_file_load_from_file(file, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
-    int quarter_of_memory = (int)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 22);
+    long memory_mib = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / (1024L * 1024);
+    int quarter_of_memory_mib = (int)(memory_mib / 4);
 
     NadirSettings *settings = g_new(NadirSettings, 1);
-    *settings =
-        (NadirSettings){file,
-                        g_key_file_get_string(file, "engine", "backend", NULL),
-                        read_positive(file, "engine", "memory-mib", MIN(quarter_of_memory, 4096)),
-                        read_positive(file, "window", "width", 1280),
-                        read_positive(file, "window", "height", 800),
-                        g_key_file_get_boolean(file, "window", "maximized", NULL),
-                        g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    *settings = (NadirSettings){file,
+                                g_key_file_get_string(file, "engine", "backend", NULL),
+                                read_positive(file, "engine", "memory-mib",
+                                              MIN(quarter_of_memory_mib, MAX_DEFAULT_MEMORY_MIB)),
+                                read_positive(file, "window", "width", DEFAULT_WIDTH),
+                                read_positive(file, "window", "height", DEFAULT_HEIGHT),
+                                g_key_file_get_boolean(file, "window", "maximized", NULL),
+                                g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
     for (int i = 1; i <= NADIR_MOST_RECENT; i++) {
         g_autofree char *key = g_strdup_printf("scene-%d", i);
         g_auto(GStrv) paths = g_key_file_get_string_list(file, "recent", key, NULL, NULL);

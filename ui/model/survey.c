@@ -21,7 +21,8 @@ struct _NadirSurvey {
     int region;
 
     NadirBackgroundTask *measuring;
-    guint64 places, key; /* of the regions, and of those with the values, that it was last given */
+    guint64 regions_key,
+        key; /* of the regions, and of those with the values, that it was last given */
 };
 
 G_DEFINE_FINAL_TYPE(NadirSurvey, nadir_survey, G_TYPE_OBJECT)
@@ -48,10 +49,11 @@ static const NadirZones *measure_zones(Measuring *measuring, NadirRun *run, cons
 {
     const NadirZones *zones =
         nadir_zones_measure(run, image, measuring->measurements.shapes, only, error);
-    if (zones == NULL)
+    if (zones == NULL) {
         measuring->measurements.error = nadir_arena_string(measuring->arena, (*error)->message);
-    return zones != NULL ? nadir_arena_copy(measuring->arena, zones, nadir_zones_size(zones))
-                         : NULL;
+        return NULL;
+    }
+    return nadir_arena_copy(measuring->arena, zones, nadir_zones_size(zones));
 }
 
 static gboolean measure(gpointer job, NadirRun *run, GError **error)
@@ -63,8 +65,8 @@ static gboolean measure(gpointer job, NadirRun *run, GError **error)
     found->zones = measure_zones(job, run, found->image, takes_all ? -1 : found->region, error);
     if (found->zones == NULL)
         return FALSE;
-    found->zone = found->zone_of_bands =
-        nadir_zones_at(found->zones, takes_all ? found->region : 0);
+    found->zone = nadir_zones_at(found->zones, takes_all ? found->region : 0);
+    found->zone_of_bands = found->zone;
     if (found->bands == found->image)
         return TRUE;
     const NadirZones *of_bands = measure_zones(job, run, found->bands, found->region, error);
@@ -72,13 +74,25 @@ static gboolean measure(gpointer job, NadirRun *run, GError **error)
     return of_bands != NULL;
 }
 
-static void announce(gpointer self, gpointer job, const GError *error)
+static void emit_changed(gpointer self, gpointer job, const GError *error)
 {
     nadir_model_changed(self);
 }
 
-/* Figures of other places must not stay on screen, as those of earlier values may. */
-static void keep_measuring(NadirSurvey *self)
+/* Hashes the names of the classes, or else of the bands, since the tables show them. */
+static guint64 hash_names(guint64 key, const NadirImage *image)
+{
+    const NadirLegend *legend = nadir_image_legend(image);
+    int count = legend != NULL ? legend->count : image->band_count;
+    for (int i = 0; i < count; i++) {
+        const char *name = legend != NULL ? legend->classes[i].name : image->bands[i].name;
+        key = nadir_hash(key, name != NULL ? g_str_hash(name) : 0);
+    }
+    return key;
+}
+
+/* Statistics of earlier values may stay on screen meanwhile, but not those of other regions. */
+static void update_measurements(NadirSurvey *self)
 {
     const NadirFrame *frame = nadir_document_frame(self->document);
     if (self->region < 0) {
@@ -92,30 +106,25 @@ static void keep_measuring(NadirSurvey *self)
                                 .region = self->region,
                                 .image = nadir_frame_values(frame)->output,
                                 .bands = frame->bands->output};
-    wanted.shapes = nadir_frame_check(frame, &error)
-                        ? nadir_regions_place(self->document, wanted.features, arena, &error)
-                        : NULL;
-    wanted.error = error != NULL ? nadir_arena_string(arena, error->message) : NULL;
-    guint64 places =
-        nadir_hash(nadir_hash(wanted.shapes != NULL ? wanted.shapes->key : g_str_hash(wanted.error),
-                              self->region),
-                   frame->layer->id);
-    wanted.key = nadir_hash(nadir_hash(places, nadir_image_key(wanted.image)),
-                            nadir_image_key(wanted.bands));
-    const NadirLegend *legend = nadir_image_legend(wanted.image);
-    for (int i = 0; i < (legend != NULL ? legend->count : wanted.image->band_count); i++) {
-        const char *name = legend != NULL ? legend->classes[i].name : wanted.image->bands[i].name;
-        wanted.key = nadir_hash(wanted.key, name != NULL ? g_str_hash(name) : 0);
-    }
+    if (nadir_frame_check(frame, &error))
+        wanted.shapes = nadir_regions_place(self->document, wanted.features, arena, &error);
+    if (error != NULL)
+        wanted.error = nadir_arena_string(arena, error->message);
+    guint64 regions_key = wanted.shapes != NULL ? wanted.shapes->key : g_str_hash(wanted.error);
+    regions_key = nadir_hash(regions_key, self->region);
+    regions_key = nadir_hash(regions_key, frame->layer->id);
+    wanted.key = nadir_hash(regions_key, nadir_image_key(wanted.image));
+    wanted.key = nadir_hash(wanted.key, nadir_image_key(wanted.bands));
+    wanted.key = hash_names(wanted.key, wanted.image);
 
-    if (places != self->places)
+    if (regions_key != self->regions_key)
         nadir_background_task_cancel(self->measuring);
     if (wanted.key != self->key) {
         Measuring *measuring =
             nadir_arena_copy(arena, &(Measuring){wanted, arena}, sizeof *measuring);
         nadir_background_task_start(self->measuring, g_steal_pointer(&arena), measuring);
     }
-    self->places = places;
+    self->regions_key = regions_key;
     self->key = wanted.key;
 }
 
@@ -142,11 +151,13 @@ static void follow_document(NadirSurvey *self, NadirChange change)
                            : change == NADIR_CHANGE_SCENE;
     if (is_lost)
         self->focus = (NadirFocus){0};
-    self->region = MIN(id == self->set ? MAX(self->region, 0) : 0, count - 1);
+    if (id != self->set || self->region < 0)
+        self->region = 0;
+    self->region = MIN(self->region, count - 1);
     self->set = id;
     place_pins(self);
     guint64 key = self->key;
-    keep_measuring(self);
+    update_measurements(self);
     if (change != NADIR_CHANGE_DRAG || key != self->key)
         nadir_model_changed(self);
 }
@@ -156,7 +167,7 @@ NadirSurvey *nadir_survey_new(NadirDocument *document)
     NadirSurvey *self = g_object_new(nadir_survey_get_type(), NULL);
     self->document = document;
     self->measuring =
-        nadir_background_task_new(self, nadir_document_engine(document), measure, announce);
+        nadir_background_task_new(self, nadir_document_engine(document), measure, emit_changed);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }
@@ -185,7 +196,7 @@ NadirFocus nadir_survey_focus(NadirSurvey *survey)
 void nadir_survey_set_region(NadirSurvey *survey, int region)
 {
     survey->region = region;
-    keep_measuring(survey);
+    update_measurements(survey);
     nadir_model_changed(survey);
 }
 
@@ -198,7 +209,7 @@ void nadir_survey_set_focus(NadirSurvey *survey, NadirFocus focus)
                                     (NadirPosition){focus.pixel.x + 0.5, focus.pixel.y + 0.5}, 1);
     if (region >= 0) {
         survey->region = region;
-        keep_measuring(survey);
+        update_measurements(survey);
     }
     nadir_model_changed(survey);
 }

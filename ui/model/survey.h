@@ -1,4 +1,5 @@
-/* What has the user's attention on the scene, and what was measured in the regions. */
+/* The pixel, region or mark that the user has selected on the scene, the pins, and the statistics
+ * of the regions, which are kept up to date on a worker. */
 #pragma once
 
 #include "methods/statistics/zones.h"

@@ -21,7 +21,8 @@ static void forget_render_pass(NadirTiling *tiling, NadirRenderPass render_pass)
 static void begin_epoch(NadirTiling *tiling)
 {
     static guint last_epoch;
-    tiling->epoch = ++last_epoch;
+    last_epoch++;
+    tiling->epoch = last_epoch;
     for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++)
         forget_render_pass(tiling, render_pass);
 }
@@ -42,17 +43,19 @@ void nadir_tiling_free(NadirTiling *tiling)
 
 void nadir_tiling_place(NadirTiling *tiling, const NadirFrame *frame, const NadirGrid *selected)
 {
-    const NadirGrid *own = &frame->result->output->grid;
+    const NadirGrid *layer_grid = &frame->result->output->grid;
     const NadirImage *source = nadir_layer_scene(frame->layer)->image;
-    guint64 grids = nadir_hash(nadir_grid_key(own), nadir_grid_key(selected));
-    if (grids != tiling->grids)
-        tiling->placement = nadir_layer_placement_find(selected, own);
-    guint64 place = nadir_hash(tiling->placement.is_warped ? grids : nadir_grid_key(own),
-                               source != NULL ? nadir_image_key(source) : 0);
-    if (place != tiling->place || (grids != tiling->grids && tiling->placement.width == 0))
+    guint64 grids_key = nadir_hash(nadir_grid_key(layer_grid), nadir_grid_key(selected));
+    if (grids_key != tiling->grids_key)
+        tiling->placement = nadir_layer_placement_find(selected, layer_grid);
+    guint64 location_key =
+        nadir_hash(tiling->placement.is_warped ? grids_key : nadir_grid_key(layer_grid),
+                   source != NULL ? nadir_image_key(source) : 0);
+    if (location_key != tiling->location_key ||
+        (grids_key != tiling->grids_key && tiling->placement.width == 0))
         begin_epoch(tiling);
-    tiling->grids = grids;
-    tiling->place = place;
+    tiling->grids_key = grids_key;
+    tiling->location_key = location_key;
 }
 
 NadirViewport nadir_tiling_viewport(const NadirTiling *tiling, const NadirViewport *viewport)
@@ -75,10 +78,10 @@ guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirC
         coarsest = MIN(nadir_level_for_zoom(tiling->viewport.zoom), NADIR_LEVEL_COUNT - 1);
     while (level < coarsest && MAX(placement->width, placement->height) >> level > 1)
         level++;
-    NadirRect seen = nadir_viewport_visible(&tiling->viewport, level);
-    const int cells[] = {level, seen.x / NADIR_TILE, seen.y / NADIR_TILE,
-                         nadir_divide_up(nadir_rect_right(seen), NADIR_TILE),
-                         nadir_divide_up(nadir_rect_bottom(seen), NADIR_TILE)};
+    NadirRect visible = nadir_viewport_visible(&tiling->viewport, level);
+    const int cells[] = {level, visible.x / NADIR_TILE, visible.y / NADIR_TILE,
+                         nadir_divide_up(nadir_rect_right(visible), NADIR_TILE),
+                         nadir_divide_up(nadir_rect_bottom(visible), NADIR_TILE)};
     guint64 key = nadir_hash_bytes(tiling->epoch, cells, sizeof cells);
     for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++) {
         NadirTileLabel *label = &tiling->labels[render_pass];
@@ -109,10 +112,10 @@ static const NadirImage *make_drawable(const NadirTiling *tiling, const NadirGri
     NadirImage *values = nadir_image_copy(arena, image);
     for (int i = 0; !is_classes && i < values->band_count; i++)
         values->bands[i].legend = NULL;
-    image = nadir_layer_placement_apply(
-        &tiling->placement, selected, arena,
-        nadir_image_reduce(arena, values, label->is_preview ? 0 : label->level), label->level,
-        error);
+    const NadirImage *reduced =
+        nadir_image_reduce(arena, values, label->is_preview ? 0 : label->level);
+    image = nadir_layer_placement_apply(&tiling->placement, selected, arena, reduced, label->level,
+                                        error);
     if (image != NULL && is_classes && !nadir_image_is_class_map(image)) {
         g_set_error(
             error, NADIR_ERROR, NADIR_ERROR_SCENE,
@@ -128,23 +131,24 @@ static const NadirImage *make_drawable(const NadirTiling *tiling, const NadirGri
 }
 
 gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const NadirGrid *selected,
-                                 NadirPass model, NadirArena *arena, GArray *passes, GError **error)
+                                 NadirPass template_pass, NadirArena *arena, GArray *passes,
+                                 GError **error)
 {
     nadir_arena_depend_on(arena, frame->arena);
     for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++) {
         if (!tiling->is_wanted[render_pass])
             continue;
         NadirTileLabel wanted = tiling->labels[render_pass];
-        wanted.is_preview = model.is_preview;
-        NadirPass pass = model;
+        wanted.is_preview = template_pass.is_preview;
+        NadirPass pass = template_pass;
         g_autofree NadirRect *tiles = nadir_tile_store_list_missing(
             tiling->store, &tiling->viewport, &wanted, &pass.tile_count);
+        if (pass.tile_count == 0)
+            continue;
         const NadirImage *exact = nadir_frame_render_pass(frame, render_pass);
-        const NadirImage *image = wanted.is_preview && pass.tile_count > 0
-                                      ? nadir_frame_preview(frame, render_pass, wanted.level)
-                                      : exact;
-        if (pass.tile_count == 0 || image == NULL ||
-            (wanted.is_preview && nadir_image_key(image) == wanted.content))
+        const NadirImage *image =
+            wanted.is_preview ? nadir_frame_preview(frame, render_pass, wanted.level) : exact;
+        if (image == NULL || (wanted.is_preview && nadir_image_key(image) == wanted.content))
             continue;
         pass.image = make_drawable(tiling, selected, arena, image, &wanted, error);
         if (pass.image == NULL)
@@ -170,14 +174,15 @@ gboolean nadir_tiling_take(NadirTiling *tiling, NadirTile *tile)
 
 gboolean nadir_tiling_has_all(NadirTiling *tiling, gboolean previews_count)
 {
-    int missing = 0;
-    for (NadirRenderPass render_pass = 0; missing == 0 && render_pass < NADIR_RENDER_PASS_COUNT;
-         render_pass++) {
+    for (NadirRenderPass render_pass = 0; render_pass < NADIR_RENDER_PASS_COUNT; render_pass++) {
+        if (!tiling->is_wanted[render_pass])
+            continue;
         NadirTileLabel wanted = tiling->labels[render_pass];
         wanted.is_preview = previews_count;
-        if (tiling->is_wanted[render_pass])
-            g_free(
-                nadir_tile_store_list_missing(tiling->store, &tiling->viewport, &wanted, &missing));
+        int missing;
+        g_free(nadir_tile_store_list_missing(tiling->store, &tiling->viewport, &wanted, &missing));
+        if (missing > 0)
+            return FALSE;
     }
-    return missing == 0;
+    return TRUE;
 }

@@ -10,13 +10,14 @@ typedef struct {
     NadirTileStore *store;
     NadirLayerPlacement placement;
     NadirViewport viewport; /* in the pixels of the placement */
-    NadirTileLabel
-        labels[NADIR_RENDER_PASS_COUNT];         /* without a paint if there is nothing to draw */
-    gboolean is_wanted[NADIR_RENDER_PASS_COUNT]; /* else its old tiles are only drawn */
+    /* A label has no paint if there is nothing to draw. */
+    NadirTileLabel labels[NADIR_RENDER_PASS_COUNT];
+    /* A render pass that is not wanted gets no new tiles, but its old ones are drawn. */
+    gboolean is_wanted[NADIR_RENDER_PASS_COUNT];
 
     /* Private */
     guint epoch; /* tiles of another are of another place, or of a GPU that failed */
-    guint64 grids, place;
+    guint64 grids_key, location_key;
 } NadirTiling;
 
 NadirTiling *nadir_tiling_new(guint layer, GArray *spare_textures);
@@ -30,9 +31,9 @@ NadirViewport nadir_tiling_viewport(const NadirTiling *tiling, const NadirViewpo
 guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirColouring *colouring,
                             const NadirViewport *viewport);
 
-/* Appends a pass like `model` for each render pass that lacks tiles. */
+/* Appends a pass like `template_pass` for each render pass that lacks tiles. */
 gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const NadirGrid *selected,
-                                 NadirPass model, NadirArena *arena, GArray *passes,
+                                 NadirPass template_pass, NadirArena *arena, GArray *passes,
                                  GError **error);
 /* Takes a tile, and gives TRUE, if it is one that this tiling still waits for. */
 gboolean nadir_tiling_take(NadirTiling *tiling, NadirTile *tile);

@@ -4,32 +4,34 @@ int nadir_timeline_position(const NadirFrame *frame)
 {
     const NadirStep *step = nadir_pipeline_find_joining(frame->layer->steps);
     guint position;
-    return step != NULL && step->module->takes_series &&
-                   g_ptr_array_find(frame->layer->steps, step, &position)
-               ? (int)position
-               : -1;
+    if (step == NULL || !step->module->takes_series ||
+        !g_ptr_array_find(frame->layer->steps, step, &position))
+        return -1;
+    return (int)position;
 }
 
 const NadirSeries *nadir_timeline_series(const NadirFrame *frame)
 {
-    const NadirStage *stage = nadir_timeline_position(frame) >= 0
-                                  ? nadir_frame_stage(frame, nadir_timeline_position(frame))
-                                  : NULL;
+    int position = nadir_timeline_position(frame);
+    if (position < 0)
+        return NULL;
+    const NadirStage *stage = nadir_frame_stage(frame, position);
     return stage != NULL ? stage->detail : NULL;
 }
 
 int nadir_timeline_shown(const NadirFrame *frame)
 {
     const NadirSeries *series = nadir_timeline_series(frame);
-    return series != NULL &&
-                   nadir_step_get(frame->layer->steps->pdata[nadir_timeline_position(frame)],
-                                  "date") != NULL
-               ? (int)(series->used[0] - series->dates)
-               : -1;
+    if (series == NULL)
+        return -1;
+    const NadirStep *step = frame->layer->steps->pdata[nadir_timeline_position(frame)];
+    if (nadir_step_get(step, "date") == NULL)
+        return -1;
+    return (int)(series->used[0] - series->dates);
 }
 
-/* A date, unless two scenes have it. */
-static const char *word_for(const NadirSeries *series, int index)
+/* Returns a scene's date, or its name if two scenes have that date. */
+static const char *identify_date(const NadirSeries *series, int index)
 {
     const NadirDate *date = &series->dates[index];
     gboolean is_shared = (index > 0 && date[-1].days == date->days) ||
@@ -46,10 +48,12 @@ static gboolean commit(NadirDocument *document, const char *const *changes, gboo
     NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
     for (; *changes != NULL; changes += 2)
         nadir_step_set(layer->steps->pdata[position], changes[0], changes[1], NULL);
-    const NadirFrame *trial = may_fail ? nadir_frame_new(project, layer->id) : NULL;
-    g_autoptr(NadirArena) arena = trial != NULL ? trial->arena : NULL;
-    if (trial != NULL && trial->outcomes[position].error != NULL)
-        return FALSE;
+    if (may_fail) {
+        const NadirFrame *trial = nadir_frame_new(project, layer->id);
+        g_autoptr(NadirArena) arena = trial->arena;
+        if (trial->outcomes[position].error != NULL)
+            return FALSE;
+    }
     nadir_document_commit_project(document, g_steal_pointer(&project), drag);
     return TRUE;
 }
@@ -57,25 +61,28 @@ static gboolean commit(NadirDocument *document, const char *const *changes, gboo
 void nadir_timeline_show(NadirDocument *document, int index, guint drag)
 {
     const NadirFrame *frame = nadir_document_frame(document);
-    if (index != nadir_timeline_shown(frame))
-        commit(document,
-               (const char *[]){
-                   "date", index >= 0 ? word_for(nadir_timeline_series(frame), index) : NULL, NULL},
-               index < 0, drag);
+    if (index == nadir_timeline_shown(frame))
+        return;
+    const char *date = index >= 0 ? identify_date(nadir_timeline_series(frame), index) : NULL;
+    commit(document, (const char *[]){"date", date, NULL}, index < 0, drag);
 }
 
 gboolean nadir_timeline_switch(NadirDocument *document, int index)
 {
     const NadirSeries *series = nadir_timeline_series(nadir_document_frame(document));
     g_autoptr(GString) skipped = g_string_new(NULL);
-    int left = 0;
+    int remaining = 0;
     for (int i = 0; i < series->count; i++) {
-        if (series->dates[i].is_skipped != (i == index))
+        const NadirDate *date = &series->dates[i];
+        gboolean will_be_skipped = i == index ? !date->is_skipped : date->is_skipped;
+        gboolean will_be_used = i == index ? date->is_skipped : date->is_used;
+        if (will_be_skipped)
             g_string_append_printf(skipped, "%s%s", skipped->len > 0 ? "," : "",
-                                   word_for(series, i));
-        left += i == index ? series->dates[i].is_skipped : series->dates[i].is_used;
+                                   identify_date(series, i));
+        if (will_be_used)
+            remaining++;
     }
-    return left > 0 &&
+    return remaining > 0 &&
            commit(document, (const char *[]){"skip", skipped->len > 0 ? skipped->str : NULL, NULL},
                   TRUE, 0);
 }
@@ -83,11 +90,10 @@ gboolean nadir_timeline_switch(NadirDocument *document, int index)
 gboolean nadir_timeline_limit(NadirDocument *document, int first, int last, guint drag)
 {
     const NadirSeries *series = nadir_timeline_series(nadir_document_frame(document));
-    return commit(
-        document,
-        (const char *[]){"date", NULL, "from", first > 0 ? series->dates[first].date : NULL, "to",
-                         last + 1 < series->count ? series->dates[last].date : NULL, NULL},
-        TRUE, drag);
+    const char *from = first > 0 ? series->dates[first].date : NULL;
+    const char *to = last + 1 < series->count ? series->dates[last].date : NULL;
+    return commit(document, (const char *[]){"date", NULL, "from", from, "to", to, NULL}, TRUE,
+                  drag);
 }
 
 gboolean nadir_timeline_choose_months(NadirDocument *document, const char *months)

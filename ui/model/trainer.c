@@ -16,7 +16,7 @@ struct _NadirTrainer {
     NadirBrush brush;
     char *name; /* of the chosen class; NULL until there is one */
     guint32 rgb;
-    gboolean is_invented; /* both of those, so the colour follows its first name */
+    gboolean has_default_name; /* then the colour follows the first name that the user gives */
 
     NadirArena *arena; /* of the following */
     NadirFeatures *features;
@@ -73,7 +73,7 @@ static void set_chosen(NadirTrainer *self, char *name, guint32 rgb)
     g_free(self->name);
     self->name = name;
     self->rgb = rgb;
-    self->is_invented = FALSE;
+    self->has_default_name = FALSE;
 }
 
 /* For a class that takes the place `index` in the legend, or comes after its last. */
@@ -87,13 +87,15 @@ static guint32 choose_colour(const NadirLegend *legend, int index, const char *n
     return classes[index].rgb;
 }
 
-static void invent_class(NadirTrainer *self, const NadirLegend *legend)
+static void choose_new_class(NadirTrainer *self, const NadirLegend *legend)
 {
-    for (int number = legend->count + 1;
-         number == legend->count + 1 || find_class(legend, self->name) >= 0; number++)
+    int number = legend->count;
+    do {
+        number++;
         set_chosen(self, g_strdup_printf(_("Class %d"), number), 0);
+    } while (find_class(legend, self->name) >= 0);
     self->rgb = choose_colour(legend, legend->count, self->name);
-    self->is_invented = TRUE;
+    self->has_default_name = TRUE;
 }
 
 static void list_classes(NadirTrainer *self)
@@ -102,7 +104,7 @@ static void list_classes(NadirTrainer *self)
     if (self->name == NULL && known->count > 0)
         set_chosen(self, g_strdup(known->classes->name), 0);
     else if (self->name == NULL)
-        invent_class(self, known);
+        choose_new_class(self, known);
     NadirClass *classes = nadir_arena_alloc(self->arena, NadirClass, known->count + 1);
     for (int i = 0; i < known->count; i++)
         classes[i] = known->classes[i];
@@ -113,17 +115,29 @@ static void list_classes(NadirTrainer *self)
     nadir_model_changed(self);
 }
 
-/* Or else the first stroke would wait for GDAL. */
-static gboolean load(gpointer job, NadirRun *run, GError **error)
+/* Without this, the first stroke would wait for GDAL to preload_gdal. */
+static gboolean preload_gdal(gpointer job, NadirRun *run, GError **error)
 {
     g_autoptr(NadirFeature) dot = nadir_area_of_stroke(&(NadirPosition){0, 0}, 1, 1, error);
     return dot != NULL;
 }
 
-static void take_loaded(gpointer owner, gpointer job, const GError *error)
+static void report_preload_error(gpointer owner, gpointer job, const GError *error)
 {
     if (error != NULL)
         g_signal_emit_by_name(owner, "refused", error->message);
+}
+
+/* Returns the features that a step trains on, or NULL. */
+static NadirFeatures *find_features(NadirTrainer *self, const NadirStep *step)
+{
+    if (step == NULL)
+        return NULL;
+    const NadirValue *port = nadir_preset_features_of(step);
+    if (port == NULL)
+        return NULL;
+    const NadirFeatureSet *set = set_of(nadir_document_project(self->document), port);
+    return set != NULL ? set->features : port->features;
 }
 
 static void follow_document(NadirTrainer *self)
@@ -132,34 +146,37 @@ static void follow_document(NadirTrainer *self)
     if (step != NULL && nadir_background_task_last(self->loading) == NULL &&
         !nadir_background_task_is_running(self->loading))
         nadir_background_task_start(self->loading, nadir_arena_new(), self);
-    const NadirValue *port = step != NULL ? nadir_preset_features_of(step) : NULL,
-                     *label = step != NULL ? nadir_step_get(step, "label") : NULL;
-    const NadirFeatureSet *set = set_of(nadir_document_project(self->document), port);
-    NadirFeatures *features = set != NULL ? set->features : port != NULL ? port->features : NULL;
-    int field = features != NULL
-                    ? nadir_labels_find_field(features, label != NULL ? label->text : NULL, NULL)
-                    : -1;
+    NadirFeatures *features = find_features(self, step);
+    int field = -1;
+    if (features != NULL) {
+        const NadirValue *label = nadir_step_get(step, "label");
+        field = nadir_labels_find_field(features, label != NULL ? label->text : NULL, NULL);
+    }
     if (self->arena != NULL && features == self->features && field == self->field)
         return;
+
+    /* The chosen class outlasts the first stroke, which makes the features. */
+    gboolean is_first_stroke = self->features == NULL && features != NULL && features->path == NULL;
     if (self->features == NULL || (features != NULL && field != self->field))
-        set_chosen(self,
-                   self->features == NULL && features != NULL && features->path == NULL
-                       ? g_strdup(self->name)
-                       : NULL,
-                   self->rgb);
+        set_chosen(self, is_first_stroke ? g_strdup(self->name) : NULL, self->rgb);
     g_clear_pointer(&self->arena, nadir_arena_unref);
     self->arena = nadir_arena_new();
-    self->features = features != NULL ? nadir_arena_keep(self->arena, nadir_features_ref(features),
-                                                         (GDestroyNotify)nadir_features_unref)
-                                      : NULL;
+    self->features = features;
+    if (features != NULL)
+        nadir_arena_keep(self->arena, nadir_features_ref(features),
+                         (GDestroyNotify)nadir_features_unref);
     self->field = field;
     self->labels = field >= 0 ? nadir_labels_new(self->arena, features, field, NULL) : NULL;
     list_classes(self);
 }
 
-/* The features of a copied project that may be changed, and in `fields` those of the class and its
- * colour. They become a set if they are none yet. */
-static NadirFeatures *edit_features(NadirTrainer *self, NadirProject *project, int fields[2])
+typedef struct {
+    int class, colour;
+} FieldIndices;
+
+/* Returns the features of a copied project, which may be changed. They become a set if they are
+ * none yet. */
+static NadirFeatures *edit_features(NadirTrainer *self, NadirProject *project, FieldIndices *fields)
 {
     const NadirStep *step = step_of(nadir_project_layer(project, project->selected));
     const NadirFeatureSet *set =
@@ -175,8 +192,8 @@ static NadirFeatures *edit_features(NadirTrainer *self, NadirProject *project, i
         nadir_step_set(own, "label", self->field >= 0 ? first->fields[self->field] : NULL, NULL);
     }
     NadirFeatures *features = nadir_project_edit_set(project, set->id)->features;
-    fields[0] = self->field >= 0 ? self->field : nadir_features_need_field(features, "class");
-    fields[1] = nadir_features_need_field(features, NADIR_COLOUR_FIELD);
+    fields->class = self->field >= 0 ? self->field : nadir_features_need_field(features, "class");
+    fields->colour = nadir_features_need_field(features, NADIR_COLOUR_FIELD);
     return features;
 }
 
@@ -187,13 +204,17 @@ static void paint(NadirTrainer *self, NadirFeature *taken, gboolean erases, GErr
     g_autoptr(GError) error = cause;
     g_autoptr(NadirProject) project = nadir_document_edit_project(self->document);
     if (area != NULL && (!erases || self->features != NULL)) {
-        int fields[2];
-        NadirFeatures *features = edit_features(self, project, fields);
+        FieldIndices fields;
+        NadirFeatures *features = edit_features(self, project, &fields);
         g_auto(GStrv) values = g_strdupv(features->fields);
         for (int i = 0; values[i] != NULL; i++) {
             g_free(values[i]);
-            values[i] = i == fields[1] ? g_strdup_printf("#%06x", self->rgb)
-                                       : g_strdup(i == fields[0] ? self->name : "");
+            if (i == fields.colour)
+                values[i] = g_strdup_printf("#%06x", self->rgb);
+            else if (i == fields.class)
+                values[i] = g_strdup(self->name);
+            else
+                values[i] = g_strdup("");
         }
         if (nadir_features_paint(features,
                                  &nadir_trainer_bands(nadir_document_frame(self->document))->grid,
@@ -236,11 +257,13 @@ static gboolean grow(gpointer job, NadirRun *run, GError **error)
     Growing *growing = job;
     g_autoptr(GArray) runs =
         nadir_grow_region(run, growing->bands, growing->x, growing->y, growing->tolerance, error);
-    growing->area = runs != NULL ? nadir_area_of_runs((const NadirRunOfPixels *)runs->data,
-                                                      (int)runs->len, error)
-                                 : NULL;
-    return growing->area != NULL && nadir_arena_keep(growing->arena, growing->area,
-                                                     (GDestroyNotify)nadir_feature_unref) != NULL;
+    if (runs == NULL)
+        return FALSE;
+    growing->area = nadir_area_of_runs((const NadirRunOfPixels *)runs->data, (int)runs->len, error);
+    if (growing->area == NULL)
+        return FALSE;
+    nadir_arena_keep(growing->arena, growing->area, (GDestroyNotify)nadir_feature_unref);
+    return TRUE;
 }
 
 static void take_grown(gpointer owner, gpointer job, const GError *error)
@@ -273,15 +296,17 @@ static void relabel(NadirTrainer *self, const char *name, guint32 rgb)
         return;
     }
     NadirProject *project = nadir_document_edit_project(self->document);
-    int fields[2];
-    NadirFeatures *features = edit_features(self, project, fields);
+    FieldIndices fields;
+    NadirFeatures *features = edit_features(self, project, &fields);
     g_autofree char *colour = g_strdup_printf("#%06x", rgb);
     for (guint i = features->items->len; i-- > 0;) {
-        if (self->labels->places[i] == old && name == NULL) {
+        if (self->labels->places[i] != old)
+            continue;
+        if (name == NULL) {
             g_ptr_array_remove_index(features->items, i);
-        } else if (self->labels->places[i] == old) {
-            nadir_features_set_value(features, i, fields[0], name);
-            nadir_features_set_value(features, i, fields[1], colour);
+        } else {
+            nadir_features_set_value(features, i, fields.class, name);
+            nadir_features_set_value(features, i, fields.colour, colour);
         }
     }
     nadir_document_commit_project(self->document, project, 0);
@@ -289,12 +314,13 @@ static void relabel(NadirTrainer *self, const char *name, guint32 rgb)
 
 void nadir_trainer_restyle(NadirTrainer *trainer, const char *name, guint32 rgb)
 {
-    g_autofree char *own = g_strstrip(g_strdup(name));
-    if (*own != '\0' && (rgb != trainer->rgb || !g_str_equal(own, trainer->name)))
-        relabel(trainer, own,
-                trainer->is_invented && rgb == trainer->rgb
-                    ? choose_colour(&trainer->classes, trainer->chosen, own)
-                    : rgb);
+    g_autofree char *stripped = g_strstrip(g_strdup(name));
+    gboolean keeps_colour = rgb == trainer->rgb;
+    if (*stripped == '\0' || (keeps_colour && g_str_equal(stripped, trainer->name)))
+        return;
+    if (trainer->has_default_name && keeps_colour)
+        rgb = choose_colour(&trainer->classes, trainer->chosen, stripped);
+    relabel(trainer, stripped, rgb);
 }
 
 void nadir_trainer_remove_class(NadirTrainer *trainer)
@@ -311,7 +337,8 @@ void nadir_trainer_choose(NadirTrainer *trainer, int index)
 
 void nadir_trainer_begin_class(NadirTrainer *trainer)
 {
-    invent_class(trainer, trainer->labels != NULL ? &trainer->labels->legend : &(NadirLegend){0});
+    choose_new_class(trainer,
+                     trainer->labels != NULL ? &trainer->labels->legend : &(NadirLegend){0});
     list_classes(trainer);
 }
 
@@ -321,8 +348,8 @@ NadirTrainer *nadir_trainer_new(NadirDocument *document)
     self->document = document;
     self->growing =
         nadir_background_task_new(self, nadir_document_engine(document), grow, take_grown);
-    self->loading =
-        nadir_background_task_new(self, nadir_document_engine(document), load, take_loaded);
+    self->loading = nadir_background_task_new(self, nadir_document_engine(document), preload_gdal,
+                                              report_preload_error);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }

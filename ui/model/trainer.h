@@ -16,7 +16,7 @@ const NadirLegend *nadir_trainer_classes(NadirTrainer *trainer);
 int nadir_trainer_chosen(NadirTrainer *trainer);
 void nadir_trainer_choose(NadirTrainer *trainer, int index);
 void nadir_trainer_begin_class(NadirTrainer *trainer);
-/* Of the chosen class. A name that another has joins the two. */
+/* These act on the chosen class. Giving it the name of another class merges the two. */
 void nadir_trainer_restyle(NadirTrainer *trainer, const char *name, guint32 rgb);
 void nadir_trainer_remove_class(NadirTrainer *trainer);
 

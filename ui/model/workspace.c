@@ -23,10 +23,10 @@ void nadir_workspace_clear(NadirWorkspace *workspace)
 const NadirMark *nadir_workspace_focused_mark(const NadirWorkspace *workspace)
 {
     NadirFocus focus = nadir_survey_focus(workspace->survey);
-    const NadirExplanation *explanation =
-        focus.kind == NADIR_FOCUS_MARK ? nadir_insights_get(workspace->insights, focus.position)
-                                       : NULL;
-    return explanation != NULL && focus.index < explanation->insight.mark_count
-               ? &explanation->insight.marks[focus.index]
-               : NULL;
+    if (focus.kind != NADIR_FOCUS_MARK)
+        return NULL;
+    const NadirExplanation *explanation = nadir_insights_get(workspace->insights, focus.position);
+    if (explanation == NULL || focus.index >= explanation->insight.mark_count)
+        return NULL;
+    return &explanation->insight.marks[focus.index];
 }

@@ -24,5 +24,5 @@ static inline NadirFrame *nadir_workspace_frame(const NadirWorkspace *workspace)
     return nadir_document_frame(workspace->document);
 }
 
-/* The mark that has the survey's focus, or NULL. */
+/* The mark that has the focus, or NULL. */
 const NadirMark *nadir_workspace_focused_mark(const NadirWorkspace *workspace);
