@@ -43,12 +43,14 @@ static void offer_module(GtkWidget *finder, GArray *offers, const NadirModule *m
     g_autofree char *help = g_strdup_printf("%s (%s)", _(module->help), module->name);
     nadir_finder_add(finder, _(module->title), _(groups[module->effect]), help);
     g_array_append_val(offers, (Offer){module});
-    const NadirParameter *parameter;
-    for (int i = 0; (parameter = nadir_module_parameter(module, i)) != NULL; i++) {
-        for (const NadirChoice *choice = parameter->choices;
-             parameter->is_offered && choice->word != NULL; choice++) {
+    for (int i = 0; nadir_module_parameter(module, i) != NULL; i++) {
+        const NadirParameter *parameter = nadir_module_parameter(module, i);
+        if (!parameter->is_offered)
+            continue;
+        for (const NadirChoice *choice = parameter->choices; choice->word != NULL; choice++) {
             nadir_finder_add(finder, _(choice->title), _(groups[module->effect]), _(module->title));
-            g_array_append_val(offers, ((Offer){module, parameter, choice}));
+            Offer offer = {.module = module, .parameter = parameter, .choice = choice};
+            g_array_append_val(offers, offer);
         }
     }
 }

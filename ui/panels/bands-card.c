@@ -47,23 +47,30 @@ static void follow_mode(NadirBandsCard *self)
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     const NadirImage *image = frame->bands->output;
     int mode = self->modes[selected(self->mode)];
-    NadirBandChoice choice = frame->shown.count == 3
-                                 ? frame->shown
-                                 : nadir_bands_by_default(image, nadir_composites + 1);
-    choice.count = mode == ONE_BAND ? 1 : 3;
     self->wants_any_three = mode == THREE_BANDS;
-    choose(self,
-           mode >= 0 ? nadir_bands_of_composite(image, &nadir_composites[mode], NULL) : choice, 0);
+    if (mode >= 0) {
+        choose(self, nadir_bands_of_composite(image, &nadir_composites[mode], NULL), 0);
+        return;
+    }
+    NadirBandChoice choice = frame->shown;
+    if (choice.count != 3)
+        choice = nadir_bands_by_default(image, nadir_composites + 1);
+    choice.count = mode == ONE_BAND ? 1 : 3;
+    choose(self, choice, 0);
 }
 
 static void follow_channel(NadirBandsCard *self, GParamSpec *property, GtkWidget *drop_down)
 {
     if (self->is_refreshing)
         return;
-    NadirBandChoice choice = {
-        3, {selected(self->channels[0]), selected(self->channels[1]), selected(self->channels[2])}};
-    choose(self,
-           drop_down == self->single ? (NadirBandChoice){1, {selected(self->single)}} : choice, 0);
+    if (drop_down == self->single) {
+        choose(self, (NadirBandChoice){.count = 1, .bands = {selected(self->single)}}, 0);
+        return;
+    }
+    NadirBandChoice choice = {.count = 3};
+    for (int i = 0; i < 3; i++)
+        choice.bands[i] = selected(self->channels[i]);
+    choose(self, choice, 0);
 }
 
 static void follow_scrubber(NadirBandsCard *self, double number, guint drag)
@@ -85,15 +92,17 @@ static void list_modes(NadirBandsCard *self, const NadirImage *image, NadirBandC
         match =
             memcmp(&choice, &shown, sizeof shown) == 0 && !self->wants_any_three ? count : match;
         titles[count] = _(nadir_composites[i].title);
-        self->modes[count++] = i;
+        self->modes[count] = i;
+        count++;
     }
     titles[count] = _("Any three bands");
     titles[count + 1] = _("One band");
     self->modes[count] = THREE_BANDS;
     self->modes[count + 1] = ONE_BAND;
     nadir_drop_down_set_items(self->mode, titles);
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->mode),
-                               match >= 0 ? match : count + (shown.count == 1));
+    if (match < 0)
+        match = shown.count == 1 ? count + 1 : count;
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->mode), match);
 }
 
 static void show_band(GtkWidget *drop_down, char **titles, int band, gboolean is_used)

@@ -10,7 +10,8 @@
 struct _NadirClassesPanel {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    GtkWidget *palette, *holders[NADIR_LAND_COVER_STEPS]; /* of a second card for each step */
+    GtkWidget *palette,
+        *card_boxes[NADIR_LAND_COVER_STEPS]; /* each for a second card of its step */
     int positions[NADIR_LAND_COVER_STEPS];
 };
 
@@ -28,7 +29,7 @@ static void nadir_classes_panel_init(NadirClassesPanel *self)
 static void refresh_cards(NadirClassesPanel *self)
 {
     for (int kind = 0; kind < NADIR_LAND_COVER_STEPS; kind++) {
-        GtkWidget *card = gtk_widget_get_first_child(self->holders[kind]);
+        GtkWidget *card = gtk_widget_get_first_child(self->card_boxes[kind]);
         if (card != NULL && nadir_step_card_fits(card))
             nadir_step_card_refresh(card);
     }
@@ -41,13 +42,13 @@ static void follow_document(NadirClassesPanel *self)
         int position =
             nadir_preset_find_land_cover(nadir_workspace_frame(self->workspace)->layer, kind);
         if (position != self->positions[kind]) {
-            nadir_empty_box(self->holders[kind]);
+            nadir_empty_box(self->card_boxes[kind]);
             if (position >= 0)
-                nadir_pack(self->holders[kind], nadir_step_card_new(self->workspace, position),
+                nadir_pack(self->card_boxes[kind], nadir_step_card_new(self->workspace, position),
                            NULL);
         }
         self->positions[kind] = position;
-        gtk_widget_set_visible(self->holders[kind], position >= 0);
+        gtk_widget_set_visible(self->card_boxes[kind], position >= 0);
         has_any = has_any || position >= 0;
     }
     gtk_widget_set_visible(self->palette, self->positions[NADIR_LAND_COVER_TRAINING] >= 0);
@@ -70,7 +71,7 @@ GtkWidget *nadir_classes_panel_new(const NadirWorkspace *workspace)
     for (int kind = 0; kind < NADIR_LAND_COVER_STEPS; kind++) {
         if (kind == NADIR_LAND_COVER_ACCURACY)
             nadir_pack(column, nadir_sample_stepper_new(workspace), NULL);
-        self->holders[kind] = nadir_pack_column(column, 0, NULL);
+        self->card_boxes[kind] = nadir_pack_column(column, 0, NULL);
         self->positions[kind] = -1;
     }
     nadir_connect(workspace->document, "changed", follow_document, self);

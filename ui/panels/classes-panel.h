@@ -1,5 +1,5 @@
-/* All that makes and judges a land-cover map. It is visible while the selected layer has such a
- * step. */
+/* The controls that make a land-cover map and assess its accuracy. It is visible while the selected
+ * layer has such a step. */
 #pragma once
 
 #include "ui/controls/widgets.h"

@@ -71,14 +71,16 @@ static void refresh(NadirClusterNames *self)
     const NadirClass *clusters = nadir_colour_clusters(arena, names, count);
     GtkWidget *row = gtk_widget_get_first_child(self->rows);
     for (int i = 0; i < count; i++, row = gtk_widget_get_next_sibling(row)) {
-        row = row != NULL ? row : add_row(self, i + 1);
+        if (row == NULL)
+            row = add_row(self, i + 1);
         gtk_box_remove(GTK_BOX(row), gtk_widget_get_first_child(row));
         gtk_box_prepend(GTK_BOX(row), nadir_swatch_new(clusters[i].rgb));
         nadir_field_show(gtk_widget_get_last_child(row), i < named ? names[i] : "");
     }
-    for (GtkWidget *next; row != NULL; row = next) {
-        next = gtk_widget_get_next_sibling(row);
+    while (row != NULL) {
+        GtkWidget *next = gtk_widget_get_next_sibling(row);
         gtk_box_remove(GTK_BOX(self->rows), row);
+        row = next;
     }
 }
 

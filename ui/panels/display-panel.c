@@ -3,11 +3,14 @@
 #include "ui/controls/slider.h"
 #include "ui/panels/histogram.h"
 
+static const double min_gamma = 0.01;
+static const double max_gamma = 100;
+
 struct _NadirDisplayPanel {
     AdwBin parent;
     NadirDocument *document;
     NadirDisplay *display;
-    GtkWidget *controls, *charts, *absence;
+    GtkWidget *controls, *charts, *no_imagery_note;
     GtkWidget *method, *area, *sharing, *map, *gamma;
     gboolean is_refreshing;
 };
@@ -39,7 +42,7 @@ static void follow_lists(NadirDisplayPanel *self)
 
 static void follow_gamma(NadirDisplayPanel *self, double gamma)
 {
-    if (gamma < 0.01 || gamma > 100 || nadir_display_look(self->display) == NULL) {
+    if (gamma < min_gamma || gamma > max_gamma || nadir_display_look(self->display) == NULL) {
         nadir_slider_refuse(self->gamma);
         return;
     }
@@ -53,7 +56,7 @@ static void refresh(NadirDisplayPanel *self)
     const NadirLook *look = nadir_display_look(self->display);
     gtk_widget_set_visible(self->controls, look != NULL);
     gtk_widget_set_visible(self->charts, look != NULL);
-    gtk_widget_set_visible(self->absence,
+    gtk_widget_set_visible(self->no_imagery_note,
                            look == NULL && nadir_display_progress(self->display) < 0);
     if (look == NULL)
         return;
@@ -86,10 +89,11 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
     self->display = workspace->display;
     GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
     adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));
-    self->absence = nadir_pack_paragraph(column,
-                                         _("Only classes are on screen. Lower their opacity, or "
-                                           "choose a colour view, to stretch the imagery."),
-                                         "dim-label padded");
+    self->no_imagery_note =
+        nadir_pack_paragraph(column,
+                             _("Only classes are on screen. Lower their opacity, or "
+                               "choose a colour view, to stretch the imagery."),
+                             "dim-label padded");
 
     const char *maps[NADIR_MAP_COUNT + 1] = {0};
     for (NadirColourMap map = 0; map < NADIR_MAP_COUNT; map++)

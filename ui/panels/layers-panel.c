@@ -17,7 +17,8 @@ typedef struct {
 struct _NadirLayersPanel {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    GtkWidget *list, *name, *opacity, *buttons[3];
+    GtkWidget *list, *name, *opacity;
+    GtkWidget *up_button, *down_button, *remove_button;
     GMenu *others; /* the layers that the selected one can be compared with */
     GArray *rows;
     guint chosen;   /* the layer or the set that the controls are for */
@@ -63,8 +64,11 @@ static void follow_check(NadirLayersPanel *self, GtkCheckButton *check)
     guint id = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(check), "id"));
     NadirProject *project = edit(self);
     NadirFeatureSet *set = nadir_project_set(project, id);
-    *(set != NULL ? &set->is_visible : &nadir_project_edit_layer(project, id)->is_visible) =
-        gtk_check_button_get_active(check);
+    gboolean is_visible = gtk_check_button_get_active(check);
+    if (set != NULL)
+        set->is_visible = is_visible;
+    else
+        nadir_project_edit_layer(project, id)->is_visible = is_visible;
     commit(self, project, 0);
 }
 
@@ -86,12 +90,13 @@ static Row new_row(NadirLayersPanel *self, guint id, GtkWidget *icon)
     return row;
 }
 
-static guint id_at(const NadirProject *project, guint place)
+/* The rows list the sets and then the layers, each from the top down. */
+static guint id_at(const NadirProject *project, guint row_index)
 {
     guint sets = project->sets->len;
-    return place < sets
-               ? nadir_project_set_at(project, sets - 1 - place)->id
-               : nadir_project_layer_at(project, project->layers->len + sets - 1 - place)->id;
+    return row_index < sets
+               ? nadir_project_set_at(project, sets - 1 - row_index)->id
+               : nadir_project_layer_at(project, project->layers->len + sets - 1 - row_index)->id;
 }
 
 /* Rows at the bottom that are still the right ones stay, since new layers come on top. */
@@ -106,28 +111,28 @@ static void list_rows(NadirLayersPanel *self, const NadirProject *project)
         gtk_list_box_remove(GTK_LIST_BOX(self->list), g_array_index(self->rows, Row, i).row);
     g_array_remove_range(self->rows, 0, self->rows->len - kept);
     for (guint i = 0; i < count - kept; i++) {
-        Row row = new_row(self, id_at(project, i),
-                          i < project->sets->len
-                              ? nadir_swatch_new(nadir_set_colour(project->sets->len - 1 - i))
-                              : NULL);
+        GtkWidget *swatch = NULL;
+        if (i < project->sets->len)
+            swatch = nadir_swatch_new(nadir_set_colour(project->sets->len - 1 - i));
+        Row row = new_row(self, id_at(project, i), swatch);
         g_array_insert_val(self->rows, i, row);
         gtk_list_box_insert(GTK_LIST_BOX(self->list), row.row, (int)i);
     }
 }
 
-static char *describe_layer(NadirLayersPanel *self, const NadirLayer *layer, gboolean *has_fault)
+static char *describe_layer(NadirLayersPanel *self, const NadirLayer *layer, gboolean *has_error)
 {
     const GPtrArray *tilings = nadir_presenter_tilings(self->workspace->presenter);
     for (guint i = 0; i < tilings->len; i++) {
         const NadirTiling *tiling = tilings->pdata[i];
         if (tiling->layer != layer->id)
             continue;
-        *has_fault = TRUE;
+        *has_error = TRUE;
         if (!nadir_frame_check(nadir_document_frame_of(self->workspace->document, layer->id), NULL))
             return g_strdup(_("A step has failed"));
         if (tiling->placement.width == 0)
             return g_strdup(_("No place on the selected layer"));
-        *has_fault = FALSE;
+        *has_error = FALSE;
     }
     const NadirScene *scene = nadir_layer_scene(layer);
     if (scene->reference != NULL)
@@ -146,10 +151,10 @@ static void show_row(NadirLayersPanel *self, const NadirProject *project, const 
     const NadirFeatureSet *set = layer == NULL ? nadir_project_set(project, row->id) : NULL;
     const char *name = layer != NULL ? layer->name : set->name;
     guint count = set != NULL ? set->features->items->len : 0;
-    gboolean has_fault = FALSE;
+    gboolean has_error = FALSE;
     g_autofree char *details =
         layer != NULL
-            ? describe_layer(self, layer, &has_fault)
+            ? describe_layer(self, layer, &has_error)
             : g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u feature", "%u features", count),
                               count);
     if (!g_str_equal(name, gtk_label_get_text(GTK_LABEL(row->name)))) {
@@ -159,7 +164,7 @@ static void show_row(NadirLayersPanel *self, const NadirProject *project, const 
         nadir_name_widget(row->check, check_name);
     }
     nadir_show_text(row->details, details);
-    nadir_set_class(row->details, "error", has_fault);
+    nadir_set_class(row->details, "error", has_error);
     nadir_set_class(row->name, "heading", row->id == project->selected);
     gtk_check_button_set_active(GTK_CHECK_BUTTON(row->check),
                                 layer != NULL ? layer->is_visible : set->is_visible);
@@ -177,22 +182,29 @@ static void show_controls(NadirLayersPanel *self, const NadirProject *project)
     nadir_field_show(self->name, layer != NULL ? layer->name : set->name);
     gtk_widget_set_sensitive(self->opacity, layer != NULL);
     gtk_range_set_value(GTK_RANGE(self->opacity), layer != NULL ? layer->opacity : 1);
-    gtk_widget_set_sensitive(self->buttons[0], index + 1 < list->len);
-    gtk_widget_set_sensitive(self->buttons[1], index > 0);
-    gtk_widget_set_sensitive(self->buttons[2], layer == NULL || list->len > 1);
+    gtk_widget_set_sensitive(self->up_button, index + 1 < list->len);
+    gtk_widget_set_sensitive(self->down_button, index > 0);
+    gtk_widget_set_sensitive(self->remove_button, layer == NULL || list->len > 1);
+}
+
+/* One opaque layer, with at most the regions that were drawn on it, needs no panel. */
+static gboolean needs_panel(const NadirProject *project)
+{
+    if (project->layers->len > 1 || project->sets->len > 1)
+        return TRUE;
+    if (project->sets->len == 1) {
+        const NadirFeatureSet *set = nadir_project_set_at(project, 0);
+        if (!set->is_sketch || !set->is_visible)
+            return TRUE;
+    }
+    const NadirLayer *layer = nadir_project_layer(project, project->selected);
+    return !layer->is_visible || layer->opacity < 1;
 }
 
 static void refresh(NadirLayersPanel *self)
 {
     const NadirProject *project = nadir_document_project(self->workspace->document);
-    gboolean is_simple = project->layers->len <= 1 &&
-                         (project->sets->len == 0 ||
-                          (project->sets->len == 1 && nadir_project_set_at(project, 0)->is_sketch &&
-                           nadir_project_set_at(project, 0)->is_visible));
-    gtk_widget_set_visible(GTK_WIDGET(self),
-                           !is_simple ||
-                               !nadir_project_layer(project, project->selected)->is_visible ||
-                               nadir_project_layer(project, project->selected)->opacity < 1);
+    gtk_widget_set_visible(GTK_WIDGET(self), needs_panel(project));
     if (!gtk_widget_get_visible(GTK_WIDGET(self)))
         return;
     if (project->selected != self->selected || nadir_project_set(project, self->chosen) == NULL)
@@ -214,7 +226,7 @@ static void follow_document(NadirLayersPanel *self, NadirChange change)
         refresh(self);
 }
 
-/* Only the presenter knows which layers have no place. */
+/* Only the presenter knows which layers have no row_index. */
 static void follow_presenter(NadirLayersPanel *self)
 {
     const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
@@ -254,10 +266,10 @@ static void follow_opacity(NadirLayersPanel *self)
 static void press_button(NadirLayersPanel *self, GtkWidget *button)
 {
     NadirProject *project = edit(self);
-    if (button == self->buttons[2])
+    if (button == self->remove_button)
         nadir_project_remove(project, self->chosen);
     else
-        nadir_project_move(project, self->chosen, button == self->buttons[0] ? 1 : -1);
+        nadir_project_move(project, self->chosen, button == self->up_button ? 1 : -1);
     commit(self, project, 0);
 }
 
@@ -278,11 +290,12 @@ static void list_others(GtkMenuButton *button, gpointer data)
 static void add_buttons(NadirLayersPanel *self, GtkWidget *box)
 {
     GtkWidget *row = nadir_pack_row(box, 0, NULL);
-    self->buttons[0] = nadir_pack_icon_button(row, "go-up-symbolic", _("Move the layer up"));
-    self->buttons[1] = nadir_pack_icon_button(row, "go-down-symbolic", _("Move the layer down"));
-    self->buttons[2] = nadir_pack_icon_button(row, "user-trash-symbolic", _("Remove the layer"));
-    for (guint i = 0; i < G_N_ELEMENTS(self->buttons); i++)
-        nadir_connect(self->buttons[i], "clicked", press_button, self);
+    self->up_button = nadir_pack_icon_button(row, "go-up-symbolic", _("Move the layer up"));
+    self->down_button = nadir_pack_icon_button(row, "go-down-symbolic", _("Move the layer down"));
+    self->remove_button = nadir_pack_icon_button(row, "user-trash-symbolic", _("Remove the layer"));
+    nadir_connect(self->up_button, "clicked", press_button, self);
+    nadir_connect(self->down_button, "clicked", press_button, self);
+    nadir_connect(self->remove_button, "clicked", press_button, self);
 
     g_autoptr(GMenu) menu = g_menu_new();
     g_menu_append(menu, _("_Add Scenes or Features…"), "win.add-scene");

@@ -28,7 +28,7 @@ struct _NadirLegendView {
     GtkWidget *expander, *classes, *list, *error, *opacity, *bar;
     GArray *rows;
     NadirBackgroundTask *counting;
-    guint64 counted; /* the key of the class map that the background task was last given */
+    guint64 counted_key; /* the key of the class map that the background task was last given */
 };
 
 G_DEFINE_FINAL_TYPE(NadirLegendView, nadir_legend_view, GTK_TYPE_BOX)
@@ -54,7 +54,7 @@ static const NadirImage *render_pass_of(NadirLegendView *self, NadirRenderPass r
     return nadir_frame_render_pass(nadir_workspace_frame(self->workspace), render_pass);
 }
 
-static gboolean count(gpointer job, NadirRun *run, GError **error)
+static gboolean count_classes(gpointer job, NadirRun *run, GError **error)
 {
     Counting *counting = job;
     return nadir_stage_tally(&counting->stage, run, error) != NULL &&
@@ -62,39 +62,68 @@ static gboolean count(gpointer job, NadirRun *run, GError **error)
                                  &counting->areas, error);
 }
 
+static NadirExtent sum_valid_classes(const Counting *counting)
+{
+    NadirEncoding encoding = counting->stage.output->signals->node->encoding;
+    NadirExtent valid = {0};
+    for (int code = 0; code <= G_MAXUINT8; code++) {
+        if (encoding.has_fill && code == encoding.fill)
+            continue;
+        valid.pixels += (double)counting->areas.pixels[code];
+        valid.km2 += counting->areas.km2[code];
+    }
+    return valid;
+}
+
+static char *format_area(const NadirImage *classes, NadirExtent extent, NadirExtent valid)
+{
+    if (isnan(extent.km2))
+        return g_strdup_printf(_("%s px"), nadir_readable(extent.pixels).text);
+    if (g_str_equal(classes->bands->name, "change"))
+        return g_strdup_printf(_("%s ha"), nadir_readable(nadir_hectares(extent.km2)).text);
+    /* Every row has the decimals that give the total five significant digits. */
+    int digits = (int)fmin(fmax(4 - floor(log10(valid.km2)), 0), 8);
+    return g_strdup_printf(_("%.*f km²"), digits, extent.km2);
+}
+
+static void show_area(const Row *row, const NadirImage *classes, NadirExtent extent,
+                      NadirExtent valid)
+{
+    const NadirClass *class = nadir_legend_find(nadir_image_legend(classes), row->code);
+    if (class != NULL && class->is_untested && extent.pixels == 0) {
+        nadir_show_text(row->share, NULL);
+        nadir_show_text(row->area, _("not tested"));
+        return;
+    }
+    double fraction = isnan(extent.km2) ? extent.pixels / valid.pixels : extent.km2 / valid.km2;
+    g_autofree char *share = g_strdup_printf(_("%.1f %%"), 100 * fraction);
+    g_autofree char *area = format_area(classes, extent, valid);
+    nadir_show_text(row->share, share);
+    nadir_show_text(row->area, area);
+}
+
 static void show_counts(gpointer owner, gpointer job, const GError *error)
 {
     NadirLegendView *self = owner;
     const Counting *counting = job;
+    const NadirImage *classes = counting->stage.output;
     nadir_show_text(self->error, error != NULL ? error->message : NULL);
-    NadirEncoding encoding = counting->stage.output->signals->node->encoding;
-    const NadirClassAreas *areas = &counting->areas;
-    NadirExtent valid = {0};
-    for (int code = 0; code <= G_MAXUINT8; code++)
-        if (!encoding.has_fill || code != encoding.fill)
-            valid = (NadirExtent){valid.pixels + (double)areas->pixels[code],
-                                  valid.km2 + areas->km2[code]};
-    int digits = (int)fmin(fmax(4 - floor(log10(valid.km2)), 0), 8);
+    NadirExtent valid = sum_valid_classes(counting);
     for (guint i = 0; i < self->rows->len; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
-        double pixels = (double)areas->pixels[row->code], km2 = areas->km2[row->code];
-        g_autofree char *share = g_strdup_printf(
-            _("%.1f %%"), 100 * (isnan(km2) ? pixels / valid.pixels : km2 / valid.km2));
-        g_autofree char *area =
-            isnan(km2) ? g_strdup_printf(_("%s px"), nadir_readable(pixels).text)
-            : g_str_equal(counting->stage.output->bands->name, "change")
-                ? g_strdup_printf(_("%s ha"), nadir_readable(nadir_hectares(km2)).text)
-                : g_strdup_printf(_("%.*f km²"), digits, km2);
-        const NadirClass *class =
-            nadir_legend_find(nadir_image_legend(counting->stage.output), row->code);
-        gboolean is_untested = class != NULL && class->is_untested && pixels == 0;
-        gtk_widget_set_visible(row->button, pixels > 0 || self->rows->len <= MOST_EMPTY_ROWS);
-        nadir_show_text(row->share, error == NULL && !is_untested ? share : NULL);
-        nadir_show_text(row->area, error != NULL ? NULL : is_untested ? _("not tested") : area);
+        NadirExtent extent = {.pixels = (double)counting->areas.pixels[row->code],
+                              .km2 = counting->areas.km2[row->code]};
+        gtk_widget_set_visible(row->button,
+                               extent.pixels > 0 || self->rows->len <= MOST_EMPTY_ROWS);
+        if (error == NULL) {
+            show_area(row, classes, extent, valid);
+        } else {
+            nadir_show_text(row->share, NULL);
+            nadir_show_text(row->area, NULL);
+        }
     }
-    nadir_set_class(self->list, "stale",
-                    nadir_image_key(counting->stage.output) !=
-                        nadir_image_key(render_pass_of(self, NADIR_RENDER_PASS_CLASSES)));
+    const NadirImage *shown = render_pass_of(self, NADIR_RENDER_PASS_CLASSES);
+    nadir_set_class(self->list, "stale", nadir_image_key(classes) != nadir_image_key(shown));
 }
 
 /* It takes a pass over the whole scene, so it waits until the picture is done. */
@@ -104,9 +133,9 @@ static void count_when_idle(NadirLegendView *self)
     const NadirImage *classes =
         frame != NULL ? render_pass_of(self, NADIR_RENDER_PASS_CLASSES) : NULL;
     if (classes == NULL || !nadir_presenter_presence(self->workspace->presenter)->is_exact ||
-        self->counted == nadir_image_key(classes))
+        self->counted_key == nadir_image_key(classes))
         return;
-    self->counted = nadir_image_key(classes);
+    self->counted_key = nadir_image_key(classes);
     NadirArena *arena = nadir_arena_new_child(frame->arena);
     Counting *counting = nadir_arena_alloc(arena, Counting, 1);
     counting->stage =
@@ -178,9 +207,9 @@ static void refresh(NadirLegendView *self)
                                nadir_workspace_frame(self->workspace)->error == NULL);
     gtk_widget_set_visible(self->classes, classes != NULL);
     gtk_widget_set_visible(self->bar, has_bar);
-    if (classes == NULL || self->counted != nadir_image_key(classes)) {
+    if (classes == NULL || self->counted_key != nadir_image_key(classes)) {
         nadir_background_task_cancel(self->counting);
-        self->counted = 0;
+        self->counted_key = 0;
         gtk_widget_add_css_class(self->list, "stale");
     }
     if (has_bar) {
@@ -219,7 +248,7 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
                                          "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->workspace = workspace;
     self->counting = nadir_background_task_new(self, nadir_document_engine(workspace->document),
-                                               count, show_counts);
+                                               count_classes, show_counts);
     GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
     self->expander = nadir_pack(
         self, g_object_new(GTK_TYPE_EXPANDER, "expanded", TRUE, "child", content, NULL), NULL);

@@ -147,8 +147,8 @@ static void refresh(NadirMaterialList *self)
         nadir_insights_get(self->workspace->insights, self->position);
     const NadirInsight *insight = explanation != NULL ? &explanation->insight : &(NadirInsight){0};
     GtkListBox *list = GTK_LIST_BOX(self->list);
-    const int count =
-        insight->mark_count > 0 && insight->marks->handle != NULL ? insight->mark_count : 0;
+    gboolean has_materials = insight->mark_count > 0 && insight->marks->handle != NULL;
+    const int count = has_materials ? insight->mark_count : 0;
     for (int i = 0; i < count; i++) {
         const NadirMark *mark = &insight->marks[i];
         g_autofree char *text = g_strdup_printf("%d. %s. %s", i + 1, mark->title, mark->details);

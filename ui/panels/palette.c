@@ -60,9 +60,7 @@ static void restyle(NadirPaletteView *self)
 {
     GdkRGBA rgba;
     gtk_color_chooser_get_rgba(GTK_COLOR_CHOOSER(self->colour), &rgba);
-    nadir_trainer_restyle(self->trainer, nadir_field_text(self->name),
-                          (guint32)(lroundf(255 * rgba.red) << 16 | lroundf(255 * rgba.green) << 8 |
-                                    lroundf(255 * rgba.blue)));
+    nadir_trainer_restyle(self->trainer, nadir_field_text(self->name), nadir_rgb_from_rgba(rgba));
 }
 
 static void begin_class(NadirPaletteView *self)
@@ -83,17 +81,18 @@ static void follow_scales(NadirPaletteView *self)
                      gtk_range_get_value(GTK_RANGE(self->tolerance))};
 }
 
-static void tell(NadirPaletteView *self, const char *why)
+static void show_refusal(NadirPaletteView *self, const char *why)
 {
     nadir_tell(self, "%s", why);
 }
 
-static GtkWidget *add_scale(NadirPaletteView *self, const char *title, double least, double most,
-                            double value)
+static GtkWidget *add_scale(NadirPaletteView *self, const char *title, double minimum,
+                            double maximum, double value)
 {
-    GtkWidget *scale = nadir_pack_titled(
-        self, title,
-        gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, least, most, (most - least) / 40));
+    GtkWidget *scale =
+        nadir_pack_titled(self, title,
+                          gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, minimum, maximum,
+                                                   (maximum - minimum) / 40));
     gtk_widget_set_size_request(scale, 130, -1);
     gtk_range_set_value(GTK_RANGE(scale), value);
     nadir_connect(scale, "value-changed", follow_scales, self);
@@ -129,6 +128,6 @@ GtkWidget *nadir_palette_view_new(const NadirWorkspace *workspace)
     self->tolerance = add_scale(self, _("Reach of Grow"), 0.05, 1.25,
                                 nadir_trainer_brush(self->trainer)->tolerance);
     nadir_connect(self->trainer, "changed", refresh, self);
-    nadir_connect(self->trainer, "refused", tell, self);
+    nadir_connect(self->trainer, "refused", show_refusal, self);
     return nadir_pack(NULL, GTK_WIDGET(self), "card padded");
 }

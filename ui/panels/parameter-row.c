@@ -20,9 +20,9 @@ struct _NadirParameterRow {
     int slider_count;
     GtkWidget *drop_down; /* of choices, or of the band that a slider is for */
     GtkWidget *field;
-    guint typing;
+    guint typing_drag;
     GtkWidget *port;
-    GtkWidget *complaint;
+    GtkWidget *error_label;
 };
 
 G_DEFINE_FINAL_TYPE(NadirParameterRow, nadir_parameter_row, GTK_TYPE_BOX)
@@ -43,7 +43,7 @@ static const NadirStep *step_of(NadirParameterRow *self)
 static void commit(NadirParameterRow *self, NadirValue *value, guint drag)
 {
     const NadirValue *old = step_of(self)->values[self->index];
-    nadir_show_text(self->complaint, NULL);
+    nadir_show_text(self->error_label, NULL);
     gboolean same =
         value == NULL || old == NULL ? value == old : g_str_equal(value->text, old->text);
     if (same && !nadir_parameter_names_file(self->parameter))
@@ -56,7 +56,8 @@ static void commit(NadirParameterRow *self, NadirValue *value, guint drag)
 /* Empty text restores the default. */
 static gboolean commit_text(NadirParameterRow *self, const char *text, guint drag, GError **error)
 {
-    text = *text != '\0' ? text : self->parameter->default_value;
+    if (*text == '\0')
+        text = self->parameter->default_value;
     g_autoptr(NadirValue) value =
         text != NULL ? nadir_value_parse(self->parameter, text, error) : NULL;
     if (text != NULL && value == NULL)
@@ -77,14 +78,20 @@ static const NadirImage *input_of(NadirParameterRow *self)
 /* The band that the slider of a PER_BAND parameter is for, or -1 for all. */
 static int chosen_band(NadirParameterRow *self)
 {
-    guint selected =
-        self->drop_down != NULL ? gtk_drop_down_get_selected(GTK_DROP_DOWN(self->drop_down)) : 0;
+    if (self->drop_down == NULL)
+        return -1;
+    guint selected = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->drop_down));
     return selected != GTK_INVALID_LIST_POSITION ? (int)selected - 1 : -1;
 }
 
+/* The first number stands in for those that the value lacks. */
 static double number_at(const NadirValue *value, int item)
 {
-    return value != NULL ? value->numbers[item > 0 && item < value->count ? item : 0] : NAN;
+    if (value == NULL)
+        return NAN;
+    if (item < 0 || item >= value->count)
+        return value->numbers[0];
+    return value->numbers[item];
 }
 
 static void follow_slider(NadirParameterRow *self, double number, guint drag, GtkWidget *slider)
@@ -103,15 +110,16 @@ static void follow_slider(NadirParameterRow *self, double number, guint drag, Gt
     g_autoptr(GError) error = NULL;
     if (!commit_text(self, text->str, drag, &error)) {
         nadir_slider_refuse(slider);
-        nadir_show_text(self->complaint, error->message);
+        nadir_show_text(self->error_label, error->message);
     }
 }
 
 static void add_slider(NadirParameterRow *self, const char *title)
 {
     const NadirParameter *parameter = self->parameter;
-    GtkWidget *slider = self->sliders[self->slider_count++] =
-        nadir_pack(self, nadir_slider_new(title, parameter->unit), NULL);
+    GtkWidget *slider = nadir_pack(self, nadir_slider_new(title, parameter->unit), NULL);
+    self->sliders[self->slider_count] = slider;
+    self->slider_count++;
     nadir_slider_set_stride(slider, parameter->stride);
     nadir_slider_set_range(slider, parameter->slider.minimum, parameter->slider.maximum,
                            parameter->logarithmic, parameter->digits);
@@ -122,14 +130,12 @@ static void follow_drop_down(NadirParameterRow *self)
 {
     if (self->is_refreshing)
         return;
-    if (self->parameter->choices != NULL)
-        commit_text(
-            self,
-            self->parameter->choices[gtk_drop_down_get_selected(GTK_DROP_DOWN(self->drop_down))]
-                .word,
-            0, NULL);
-    else
+    if (self->parameter->choices == NULL) {
         nadir_parameter_row_refresh(GTK_WIDGET(self));
+        return;
+    }
+    guint selected = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->drop_down));
+    commit_text(self, self->parameter->choices[selected].word, 0, NULL);
 }
 
 static void add_drop_down(NadirParameterRow *self)
@@ -155,16 +161,16 @@ static void follow_field(NadirParameterRow *self)
     g_autoptr(GError) error = NULL;
     if (!commit_text(self, nadir_field_text(self->field), 0, &error)) {
         nadir_field_refuse(self->field);
-        nadir_show_text(self->complaint, error->message);
+        nadir_show_text(self->error_label, error->message);
     }
-    self->typing = nadir_new_drag();
+    self->typing_drag = nadir_new_drag();
 }
 
-/* Half-typed text is no fault yet. */
+/* Half-typed text is not yet an error. */
 static void follow_typing(NadirParameterRow *self)
 {
     if (*nadir_field_text(self->field) != '\0')
-        commit_text(self, nadir_field_text(self->field), self->typing, NULL);
+        commit_text(self, nadir_field_text(self->field), self->typing_drag, NULL);
 }
 
 static void add_field(NadirParameterRow *self)
@@ -175,7 +181,7 @@ static void add_field(NadirParameterRow *self)
     for (const char *const *item = self->parameter->items; item != NULL && *item != NULL; item++)
         g_string_append_printf(items, "%s%s", items->len > 0 ? ", " : "", _(*item));
     nadir_field_hint(self->field, items->str);
-    self->typing = nadir_new_drag();
+    self->typing_drag = nadir_new_drag();
     nadir_connect(self->field, "entered", follow_field, self);
     if (self->parameter->load != NULL)
         nadir_connect(self->field, "typed", follow_typing, self);
@@ -188,7 +194,7 @@ static void take_file(NadirParameterRow *self, NadirValue *value)
 
 static void refuse_file(NadirParameterRow *self, const char *cause)
 {
-    nadir_show_text(self->complaint, cause);
+    nadir_show_text(self->error_label, cause);
 }
 
 static void add_port(NadirParameterRow *self)
@@ -217,8 +223,8 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
     self->workspace = workspace;
     self->position = position;
     self->index = index;
-    const NadirParameter *parameter = self->parameter =
-        nadir_module_parameter(step_of(self)->module, index);
+    const NadirParameter *parameter = nadir_module_parameter(step_of(self)->module, index);
+    self->parameter = parameter;
     nadir_set_tooltip(GTK_WIDGET(self), _(parameter->help));
 
     if (parameter->type == NADIR_PARAMETER_LIST) {
@@ -239,7 +245,7 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
     }
     if (parameter->choices != NULL || parameter->type == NADIR_PARAMETER_PER_BAND)
         add_drop_down(self);
-    self->complaint = nadir_pack_paragraph(self, NULL, "error caption");
+    self->error_label = nadir_pack_paragraph(self, NULL, "error caption");
     return GTK_WIDGET(self);
 }
 
@@ -254,36 +260,52 @@ static void list_bands(NadirParameterRow *self)
     gtk_widget_set_visible(self->drop_down, input->band_count > 1);
 }
 
+/* Returns the step's insight if it gives a range to this parameter's slider, or else NULL. */
+static const NadirInsight *find_insight(NadirParameterRow *self)
+{
+    const NadirExplanation *explanation =
+        nadir_insights_get(self->workspace->insights, self->position);
+    if (explanation == NULL ||
+        g_strcmp0(explanation->insight.parameter, self->parameter->name) != 0)
+        return NULL;
+    return &explanation->insight;
+}
+
+static void set_slider_ranges(NadirParameterRow *self, const NadirInsight *insight)
+{
+    const NadirParameter *parameter = self->parameter;
+    int digits = 0;
+    if (parameter->type != NADIR_PARAMETER_INTEGER)
+        digits = (int)CLAMP(2 - floor(log10(insight->slider_maximum)), 0, 12);
+    int count = parameter->type == NADIR_PARAMETER_LIST ? self->slider_count : 1;
+    for (int i = 0; i < count; i++)
+        nadir_slider_set_range(self->sliders[i], insight->slider_minimum, insight->slider_maximum,
+                               parameter->logarithmic, digits);
+}
+
 static void refresh_sliders(NadirParameterRow *self, const NadirValue *value)
 {
     const NadirParameter *parameter = self->parameter;
-    const NadirExplanation *explanation =
-        nadir_insights_get(self->workspace->insights, self->position);
-    const NadirInsight *scale =
-        explanation != NULL && g_strcmp0(explanation->insight.parameter, parameter->name) == 0
-            ? &explanation->insight
-            : NULL;
-    if (scale != NULL && scale->slider_maximum > scale->slider_minimum) {
-        int digits = parameter->type == NADIR_PARAMETER_INTEGER
-                         ? 0
-                         : (int)CLAMP(2 - floor(log10(scale->slider_maximum)), 0, 12);
-        for (int i = 0; i < (parameter->type == NADIR_PARAMETER_LIST ? self->slider_count : 1); i++)
-            nadir_slider_set_range(self->sliders[i], scale->slider_minimum, scale->slider_maximum,
-                                   parameter->logarithmic, digits);
+    const NadirInsight *insight = find_insight(self);
+    if (insight != NULL && insight->slider_maximum > insight->slider_minimum)
+        set_slider_ranges(self, insight);
+    if (parameter->type == NADIR_PARAMETER_LIST) {
+        for (int i = 0; i < self->slider_count; i++)
+            gtk_widget_set_visible(self->sliders[i], value != NULL && i < value->count);
     }
-
-    for (int i = 0; parameter->type == NADIR_PARAMETER_LIST && i < self->slider_count; i++)
-        gtk_widget_set_visible(self->sliders[i], value != NULL && i < value->count);
 
     gboolean varies = parameter->type == NADIR_PARAMETER_PER_BAND && chosen_band(self) < 0 &&
                       value != NULL && value->count > 1;
-    const char *placeholder = parameter->may_be_automatic && parameter->automatic == NULL
-                                  ? _("auto")
-                                  : parameter->automatic;
-    for (int i = 0; i < self->slider_count; i++)
-        nadir_slider_show(
-            self->sliders[i], varies ? NAN : number_at(value, MAX(i, chosen_band(self))),
-            varies ? _("varies") : placeholder, scale != NULL ? scale->automatic_value : NAN);
+    const char *placeholder = parameter->automatic;
+    if (varies)
+        placeholder = _("varies");
+    else if (parameter->may_be_automatic && placeholder == NULL)
+        placeholder = _("auto");
+    double resting = insight != NULL ? insight->automatic_value : NAN;
+    for (int i = 0; i < self->slider_count; i++) {
+        double number = varies ? NAN : number_at(value, MAX(i, chosen_band(self)));
+        nadir_slider_show(self->sliders[i], number, placeholder, resting);
+    }
 }
 
 static void suggest_band(NadirParameterRow *self)
@@ -293,16 +315,22 @@ static void suggest_band(NadirParameterRow *self)
     nadir_field_hint(self->field, hint);
 }
 
-static void suggest_fields(NadirParameterRow *self)
+/* Returns the features whose field the parameter names, or NULL. */
+static const NadirFeatures *find_features(NadirParameterRow *self)
 {
     const NadirValue *port = nadir_step_get(step_of(self), self->parameter->field_of);
-    const NadirFeatureSet *set =
-        port != NULL && port->reference != NULL
-            ? nadir_project_find_set(nadir_document_project(self->workspace->document),
-                                     port->reference, NULL)
-            : NULL;
-    const NadirFeatures *features = port != NULL && set == NULL ? port->features : NULL;
-    features = set != NULL ? set->features : features;
+    if (port == NULL)
+        return NULL;
+    if (port->reference == NULL)
+        return port->features;
+    const NadirFeatureSet *set = nadir_project_find_set(
+        nadir_document_project(self->workspace->document), port->reference, NULL);
+    return set != NULL ? set->features : port->features;
+}
+
+static void suggest_fields(NadirParameterRow *self)
+{
+    const NadirFeatures *features = find_features(self);
     g_autofree char *hint = features != NULL ? g_strjoinv(", ", features->fields) : NULL;
     nadir_field_hint(self->field, hint);
 }

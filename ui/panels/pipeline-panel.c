@@ -11,39 +11,40 @@ struct _NadirPipelinePanel {
     GtkWidget *before_join, *from_join; /* headings */
     GPtrArray *cards;                   /* by position; the colour views have none */
     NadirView shown_view;
-    GtkWidget *newcomer; /* weak; to scroll to once it has its place */
+    GtkWidget *scroll_target; /* weak; to scroll to once it has its place */
     int revealing_ticks;
 };
 
 G_DEFINE_FINAL_TYPE(NadirPipelinePanel, nadir_pipeline_panel, ADW_TYPE_BIN)
 
-static gboolean reveal_newcomer(GtkWidget *panel, GdkFrameClock *clock, gpointer unused)
+static gboolean reveal_scroll_target(GtkWidget *panel, GdkFrameClock *clock, gpointer unused)
 {
     NadirPipelinePanel *self = NADIR_PIPELINE_PANEL(panel);
     graphene_rect_t bounds;
-    if (self->newcomer == NULL || !gtk_widget_get_visible(self->newcomer))
+    if (self->scroll_target == NULL || !gtk_widget_get_visible(self->scroll_target))
         return G_SOURCE_REMOVE;
     /* Ticks come before a frame's layout, so the first one still sees the old sizes. */
-    if (self->revealing_ticks++ == 0 || gtk_widget_get_height(self->newcomer) == 0 ||
-        !gtk_widget_compute_bounds(self->newcomer, self->column, &bounds))
+    self->revealing_ticks++;
+    if (self->revealing_ticks == 1 || gtk_widget_get_height(self->scroll_target) == 0 ||
+        !gtk_widget_compute_bounds(self->scroll_target, self->column, &bounds))
         return G_SOURCE_CONTINUE;
     gtk_adjustment_clamp_page(
         gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(self->scroller)), bounds.origin.y,
         bounds.origin.y + bounds.size.height + 20);
-    g_clear_weak_pointer(&self->newcomer);
+    g_clear_weak_pointer(&self->scroll_target);
     return G_SOURCE_REMOVE;
 }
 
 static void scroll_to(NadirPipelinePanel *self, GtkWidget *card)
 {
-    if (card != NULL && g_set_weak_pointer(&self->newcomer, card))
-        gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_newcomer, NULL, NULL);
+    if (card != NULL && g_set_weak_pointer(&self->scroll_target, card))
+        gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_scroll_target, NULL, NULL);
     self->revealing_ticks = 0;
 }
 
 static void finalize(GObject *object)
 {
-    g_clear_weak_pointer(&NADIR_PIPELINE_PANEL(object)->newcomer);
+    g_clear_weak_pointer(&NADIR_PIPELINE_PANEL(object)->scroll_target);
     g_ptr_array_unref(NADIR_PIPELINE_PANEL(object)->cards);
     G_OBJECT_CLASS(nadir_pipeline_panel_parent_class)->finalize(object);
 }
@@ -98,28 +99,48 @@ static void show_times(NadirPipelinePanel *self)
         nadir_step_card_show_time(self->cards->pdata[i]);
 }
 
-static void follow_document(NadirPipelinePanel *self, NadirChange change)
+/* Replaces the cards that no longer fit their steps. Returns how many of the first ones stay. */
+static guint update_cards(NadirPipelinePanel *self, const NadirFrame *frame)
 {
-    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    guint kept = 0, count = frame->outcome_count - (frame->view <= NADIR_VIEW_BANDS);
+    guint count = frame->outcome_count;
+    if (frame->view <= NADIR_VIEW_BANDS)
+        count--; /* the colour views have no card */
+    guint kept = 0;
     while (kept < MIN(self->cards->len, count) && nadir_step_card_fits(self->cards->pdata[kept]))
         kept++;
     while (self->cards->len > kept) {
         GtkWidget *card = g_ptr_array_steal_index(self->cards, self->cards->len - 1);
         gtk_box_remove(GTK_BOX(gtk_widget_get_parent(card)), card);
     }
-    for (int i = (int)kept; i < (int)count; i++)
+    for (int i = (int)kept; i < (int)count; i++) {
+        GtkWidget *box = i < frame->outcome_count - 1 ? self->steps : self->view;
         g_ptr_array_add(self->cards,
-                        nadir_pack(i < frame->outcome_count - 1 ? self->steps : self->view,
-                                   nadir_step_card_new(self->workspace, i), NULL));
+                        nadir_pack(box, nadir_step_card_new(self->workspace, i), NULL));
+    }
+    return kept;
+}
 
-    GtkWidget *newcomer =
-        frame->view == NADIR_VIEW_BANDS && self->shown_view != frame->view ? self->bands : NULL;
-    for (guint i = 0; change == NADIR_CHANGE_EDIT && i < kept; i++)
-        newcomer = nadir_step_card_is_switching_on(self->cards->pdata[i]) ? self->cards->pdata[i]
-                                                                          : newcomer;
-    newcomer = kept < count ? self->cards->pdata[kept] : newcomer;
-    scroll_to(self, newcomer);
+/* Returns the card that has just appeared or been switched on, or NULL. */
+static GtkWidget *find_new_card(NadirPipelinePanel *self, const NadirFrame *frame,
+                                NadirChange change, guint kept)
+{
+    if (kept < self->cards->len)
+        return self->cards->pdata[kept];
+    if (change == NADIR_CHANGE_EDIT) {
+        for (guint i = kept; i-- > 0;)
+            if (nadir_step_card_is_switching_on(self->cards->pdata[i]))
+                return self->cards->pdata[i];
+    }
+    if (frame->view == NADIR_VIEW_BANDS && self->shown_view != frame->view)
+        return self->bands;
+    return NULL;
+}
+
+static void follow_document(NadirPipelinePanel *self, NadirChange change)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    guint kept = update_cards(self, frame);
+    scroll_to(self, find_new_card(self, frame, change, kept));
     self->shown_view = frame->view;
     gtk_widget_set_sensitive(self->add, frame->outcome_count < NADIR_MAX_STEPS - 1);
     refresh_cards(self);

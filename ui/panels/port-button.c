@@ -90,18 +90,21 @@ static void nadir_port_button_init(NadirPortButton *self)
     self->names = g_menu_new();
 }
 
-/* Those that suit the port, from the top down. They are borrowed. */
+/* Lists the layers or the sets that suit the port, from the top down. The names are borrowed. */
 static GPtrArray *list_names(NadirPortButton *self)
 {
     const NadirProject *project = nadir_document_project(self->document);
     GPtrArray *names = g_ptr_array_new();
-    for (guint i = project->sets->len;
-         self->parameter->type == NADIR_PARAMETER_FEATURES && i-- > 0;)
-        g_ptr_array_add(names, nadir_project_set_at(project, i)->name);
-    for (guint i = project->layers->len;
-         self->parameter->type == NADIR_PARAMETER_RASTER && i-- > 0;)
-        if (nadir_project_layer_at(project, i)->id != project->selected)
-            g_ptr_array_add(names, nadir_project_layer_at(project, i)->name);
+    if (self->parameter->type == NADIR_PARAMETER_FEATURES) {
+        for (guint i = project->sets->len; i-- > 0;)
+            g_ptr_array_add(names, nadir_project_set_at(project, i)->name);
+    } else if (self->parameter->type == NADIR_PARAMETER_RASTER) {
+        for (guint i = project->layers->len; i-- > 0;) {
+            const NadirLayer *layer = nadir_project_layer_at(project, i);
+            if (layer->id != project->selected)
+                g_ptr_array_add(names, layer->name);
+        }
+    }
     return names;
 }
 

@@ -70,7 +70,8 @@ static void list_sets(NadirRegionsPanel *self, const NadirProject *project,
     gtk_widget_set_visible(gtk_widget_get_parent(self->sets), project->sets->len > 1);
 
     int field = set != NULL ? nadir_feature_set_name_field(set) : -1;
-    gboolean has_choice = set != NULL && g_strv_length(set->features->fields) > (field >= 0);
+    guint fields_in_use = field >= 0 ? 1 : 0;
+    gboolean has_choice = set != NULL && g_strv_length(set->features->fields) > fields_in_use;
     gtk_widget_set_visible(gtk_widget_get_parent(self->label), has_choice);
     if (!has_choice)
         return;
@@ -105,13 +106,16 @@ static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *se
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     const NadirMeasurements *last = nadir_survey_measurements(self->survey);
-    const NadirMeasurements *figures = last != NULL && last->error == NULL ? last : NULL;
-    g_autofree char *size =
-        figures != NULL ? describe_size(figures) : g_strdup(last == NULL ? _("Measuring…") : NULL);
+    const NadirMeasurements *statistics = last != NULL && last->error == NULL ? last : NULL;
+    g_autofree char *size = NULL;
+    if (statistics != NULL)
+        size = describe_size(statistics);
+    else if (last == NULL)
+        size = g_strdup(_("Measuring…"));
     nadir_show_text(self->size, size);
     nadir_show_text(self->error, last != NULL ? last->error : NULL);
-    nadir_zone_table_show_chosen(self->table, figures);
-    nadir_zone_table_show_all(self->overview, figures, set, frame->shown.bands[0]);
+    nadir_zone_table_show_chosen(self->table, statistics);
+    nadir_zone_table_show_all(self->overview, statistics, set, frame->shown.bands[0]);
     nadir_set_class(GTK_WIDGET(self), "stale", !nadir_survey_is_current(self->survey));
     gtk_widget_set_visible(self->plot_button,
                            !nadir_frame_is_derived(frame) && frame->bands->output->band_count > 1);

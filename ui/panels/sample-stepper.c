@@ -6,6 +6,11 @@
 #include "ui/model/background-task.h"
 #include "ui/presets/presets.h"
 
+enum {
+    MIN_POINTS = 2,
+    MAX_POINTS = 20000,
+};
+
 struct _NadirSampleStepper {
     GtkBox parent;
     const NadirWorkspace *workspace;
@@ -32,16 +37,18 @@ static const NadirImage *map_of(NadirSampleStepper *self)
     return nadir_image_is_class_map(image) ? image : NULL;
 }
 
-/* The points that the layer is judged by, or NULL. */
+/* Returns the layer's validation points, or NULL. */
 static const NadirFeatureSet *find_sample(NadirSampleStepper *self, int *field)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     int position = nadir_preset_find_land_cover(frame->layer, NADIR_LAND_COVER_ACCURACY);
-    const NadirStep *step = position >= 0 ? frame->layer->steps->pdata[position] : NULL;
-    const NadirValue *port = step != NULL ? nadir_preset_features_of(step) : NULL;
-    const NadirFeatureSet *set = port != NULL && port->reference != NULL
-                                     ? nadir_project_find_set(frame->project, port->reference, NULL)
-                                     : NULL;
+    if (position < 0)
+        return NULL;
+    const NadirStep *step = frame->layer->steps->pdata[position];
+    const NadirValue *port = nadir_preset_features_of(step);
+    if (port == NULL || port->reference == NULL)
+        return NULL;
+    const NadirFeatureSet *set = nadir_project_find_set(frame->project, port->reference, NULL);
     if (set == NULL || set->features->items->len == 0 ||
         nadir_features_at(set->features, 0)->ring_count > 0)
         return NULL;
@@ -58,9 +65,10 @@ static void list_answers(NadirSampleStepper *self, const NadirLegend *legend)
     for (int i = 0; i < legend->count; i++)
         key =
             key * 31 + (legend->classes[i].name != NULL ? g_str_hash(legend->classes[i].name) : 0);
-    if (key != self->listed)
-        nadir_empty_box(self->answers);
-    for (int i = 0; key != self->listed && i < legend->count; i++) {
+    if (key == self->listed)
+        return;
+    nadir_empty_box(self->answers);
+    for (int i = 0; i < legend->count; i++) {
         const char *name = legend->classes[i].name;
         if (name == NULL || legend->classes[i].is_untested)
             continue;
@@ -115,7 +123,7 @@ static void go_back(NadirSampleStepper *self)
         go_to(self, self->index + set->features->items->len - 1);
 }
 
-static void go_on(NadirSampleStepper *self)
+static void go_forward(NadirSampleStepper *self)
 {
     go_to(self, self->index + 1);
 }
@@ -147,27 +155,28 @@ typedef struct {
     const NadirImage *map;
     int count, seed;
     GArray *points;
-} Drawing;
+} SampleJob;
 
-static gboolean draw(gpointer job, NadirRun *run, GError **error)
+static gboolean draw_sample(gpointer job, NadirRun *run, GError **error)
 {
-    Drawing *drawing = job;
+    SampleJob *drawing = job;
     const NadirImage *eligible = nadir_map_without_training(drawing->arena, drawing->map);
     drawing->points =
         nadir_draw_stratified(run, *eligible->signals, drawing->count, drawing->seed, error);
-    return drawing->points != NULL &&
-           nadir_arena_keep(drawing->arena, drawing->points, (GDestroyNotify)g_array_unref) != NULL;
+    nadir_arena_keep(drawing->arena, drawing->points, (GDestroyNotify)g_array_unref);
+    return drawing->points != NULL;
 }
 
-static void take_drawn(gpointer owner, gpointer job, const GError *error)
+static void take_sample(gpointer owner, gpointer job, const GError *error)
 {
     NadirSampleStepper *self = owner;
     NadirDocument *document = self->workspace->document;
-    const Drawing *drawing = job;
-    if (error != NULL)
+    const SampleJob *drawing = job;
+    if (error != NULL) {
         nadir_tell(self, "%s", error->message);
-    if (error != NULL || map_of(self) == NULL ||
-        nadir_image_key(map_of(self)) != nadir_image_key(drawing->map))
+        return;
+    }
+    if (map_of(self) == NULL || nadir_image_key(map_of(self)) != nadir_image_key(drawing->map))
         return;
     g_autoptr(NadirFeatures) features =
         nadir_regions_new_features(document, (const char *[]){"class", "stratum", NULL});
@@ -196,12 +205,12 @@ static void start_drawing(NadirSampleStepper *self)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     double count = nadir_readable_parse(nadir_field_text(self->count));
-    if (!(count >= 2 && count <= 20000)) {
+    if (!(count >= MIN_POINTS && count <= MAX_POINTS)) {
         nadir_field_refuse(self->count);
         return;
     }
     NadirArena *arena = nadir_arena_new_child(frame->arena);
-    Drawing drawing = {arena, map_of(self), (int)count, (int)frame->project->last_id};
+    SampleJob drawing = {arena, map_of(self), (int)count, (int)frame->project->last_id};
     nadir_background_task_start(self->drawing, arena,
                                 nadir_arena_copy(arena, &drawing, sizeof drawing));
 }
@@ -211,7 +220,7 @@ GtkWidget *nadir_sample_stepper_new(const NadirWorkspace *workspace)
     NadirSampleStepper *self = g_object_new(nadir_sample_stepper_get_type(), NULL);
     self->workspace = workspace;
     self->drawing = nadir_background_task_new(self, nadir_document_engine(workspace->document),
-                                              draw, take_drawn);
+                                              draw_sample, take_sample);
     nadir_pack_label(self, _("Accuracy for a report"), "heading");
     GtkWidget *row = nadir_pack_row(self, 6, NULL);
     self->count = nadir_pack(row, nadir_field_new(_("Points"), 5), NULL);
@@ -226,7 +235,7 @@ GtkWidget *nadir_sample_stepper_new(const NadirWorkspace *workspace)
     nadir_connect(nadir_pack_icon_button(row, "go-previous-symbolic", _("Previous point")),
                   "clicked", go_back, self);
     nadir_connect(nadir_pack_icon_button(row, "go-next-symbolic", _("Next point")), "clicked",
-                  go_on, self);
+                  go_forward, self);
     self->answers = nadir_pack_column(self->stepping, 0, "linked");
     nadir_connect(workspace->document, "changed", refresh, self);
     return nadir_pack(NULL, GTK_WIDGET(self), "card padded");

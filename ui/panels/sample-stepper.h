@@ -1,5 +1,5 @@
 /* Draws a stratified sample of the selected layer's classes, and leads through its points to have
- * them labelled. The map is hidden meanwhile, so that it does not sway the judge. */
+ * them labelled. The map is hidden meanwhile, so that it does not bias the interpreter. */
 #pragma once
 
 #include "ui/controls/widgets.h"

@@ -12,14 +12,14 @@
 enum {
     CELLS = 128, /* along a side */
     MOST_SAMPLES = 1 << 18,
-    MARGIN = 16, /* for the figures under the plot and above it */
+    MARGIN = 16, /* for the numbers under the plot and above it */
 };
 
 typedef struct {
-    NadirSignal signals[3]; /* across, up, and the classes or again up */
+    NadirSignal signals[3]; /* x, y, and the classes or else y again */
     const NadirLegend *legend;
     double low[2], high[2];
-    guint32 pixels[CELLS][CELLS]; /* as cairo has them */
+    guint32 pixels[CELLS][CELLS]; /* premultiplied ARGB, for cairo */
 } Density;
 
 struct _NadirScatterView {
@@ -49,8 +49,10 @@ static void find_range(const float *values, size_t length, double *low, double *
     g_autofree float *valid = g_new(float, length + 1);
     size_t count = 0;
     for (size_t i = 0; i < length; i++)
-        if (isfinite(values[i]))
-            valid[count++] = values[i];
+        if (isfinite(values[i])) {
+            valid[count] = values[i];
+            count++;
+        }
     double first = count > 0 ? nadir_quantile_of(valid, count, 0.001) : 0,
            last = count > 0 ? nadir_quantile_of(valid, count, 0.99) : 0;
     double margin = last > first ? 0.05 * (last - first) : 1;
@@ -58,8 +60,49 @@ static void find_range(const float *values, size_t length, double *low, double *
     *high = last + margin;
 }
 
+typedef struct {
+    double channel_sums[3]; /* blue, green and red */
+    double count;
+} Cell;
+
+/* `values` holds `length` of each of the three signals. Returns the largest count, or 1. */
+static double accumulate_cells(const Density *density, const float *values, size_t length,
+                               Cell *cells)
+{
+    const guint32 unclassified_rgb = 0x607080;
+    double max_count = 1;
+    for (size_t i = 0; i < length; i++) {
+        double x = (values[i] - density->low[0]) / (density->high[0] - density->low[0]);
+        double y = (density->high[1] - values[length + i]) / (density->high[1] - density->low[1]);
+        if (!(x >= 0 && x < 1 && y >= 0 && y < 1))
+            continue;
+        float code = values[2 * length + i];
+        const NadirClass *class = NULL;
+        if (density->legend != NULL && !isnan(code))
+            class = nadir_legend_find(density->legend, (int)code);
+        guint32 rgb = class != NULL ? class->rgb : unclassified_rgb;
+        Cell *cell = &cells[(ptrdiff_t)(y * CELLS) * CELLS + (ptrdiff_t)(x * CELLS)];
+        for (int channel = 0; channel < 3; channel++)
+            cell->channel_sums[channel] += (rgb >> (8 * channel)) & 255;
+        cell->count++;
+        max_count = fmax(max_count, cell->count);
+    }
+    return max_count;
+}
+
 /* A cell has the mean colour of its pixels' classes, and is as opaque as the logarithm of their
  * number. */
+static guint32 colour_cell(const Cell *cell, double max_count)
+{
+    if (cell->count == 0)
+        return 0;
+    double alpha = 0.2 + 0.8 * log(cell->count) / log(max_count + 1);
+    guint32 argb = (guint32)(alpha * 255) << 24;
+    for (int channel = 0; channel < 3; channel++)
+        argb |= (guint32)(alpha * (cell->channel_sums[channel] / cell->count)) << (8 * channel);
+    return argb;
+}
+
 static gboolean count_cells(gpointer job, NadirRun *run, GError **error)
 {
     Density *density = job;
@@ -72,29 +115,11 @@ static gboolean count_cells(gpointer job, NadirRun *run, GError **error)
         return FALSE;
     for (int axis = 0; axis < 2; axis++)
         find_range(values + axis * length, length, &density->low[axis], &density->high[axis]);
-    g_autofree double *sums = g_new0(double, (size_t)4 * CELLS * CELLS);
-    double most = 1;
-    for (size_t i = 0; i < length; i++) {
-        double x = (values[i] - density->low[0]) / (density->high[0] - density->low[0]),
-               y = (density->high[1] - values[length + i]) / (density->high[1] - density->low[1]);
-        if (!(x >= 0 && x < 1 && y >= 0 && y < 1))
-            continue;
-        float code = values[2 * length + i];
-        const NadirClass *class = density->legend != NULL && !isnan(code)
-                                      ? nadir_legend_find(density->legend, (int)code)
-                                      : NULL;
-        double *cell = sums + 4 * ((ptrdiff_t)(y * CELLS) * CELLS + (ptrdiff_t)(x * CELLS));
-        for (int channel = 0; channel < 3; channel++)
-            cell[channel] += (class != NULL ? class->rgb : 0x607080) >> 8 * channel & 255;
-        most = fmax(most, ++cell[3]);
-    }
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)CELLS * CELLS; i++) {
-        const double *cell = sums + 4 * i,
-                     alpha = cell[3] > 0 ? 0.2 + 0.8 * log(cell[3]) / log(most + 1) : 0;
-        for (int channel = 0; cell[3] > 0 && channel < 4; channel++)
-            density->pixels[i / CELLS][i % CELLS] |=
-                (guint32)(alpha * (channel < 3 ? cell[channel] / cell[3] : 255)) << 8 * channel;
-    }
+    g_autofree Cell *cells = g_new0(Cell, (size_t)CELLS * CELLS);
+    double max_count = accumulate_cells(density, values, length, cells);
+    for (int row = 0; row < CELLS; row++)
+        for (int column = 0; column < CELLS; column++)
+            density->pixels[row][column] = colour_cell(&cells[row * CELLS + column], max_count);
     return TRUE;
 }
 
@@ -105,9 +130,9 @@ static void show_cells(gpointer self, gpointer job, const GError *error)
 
 static int band_of(NadirScatterView *self, int axis)
 {
-    return (int)MIN(gtk_drop_down_get_selected(GTK_DROP_DOWN(self->axes[axis])),
-                    (guint)nadir_trainer_bands(nadir_workspace_frame(self->workspace))->band_count -
-                        1);
+    const NadirImage *image = nadir_trainer_bands(nadir_workspace_frame(self->workspace));
+    guint selected = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->axes[axis]));
+    return (int)MIN(selected, (guint)image->band_count - 1);
 }
 
 static void list_bands(NadirScatterView *self, const NadirImage *image)
@@ -120,10 +145,12 @@ static void list_bands(NadirScatterView *self, const NadirImage *image)
         GtkDropDown *list = GTK_DROP_DOWN(self->axes[axis]);
         gboolean is_new =
             g_list_model_get_n_items(gtk_drop_down_get_model(list)) != (guint)image->band_count;
-        int usual = nadir_image_find_role(image, axis == 0 ? NADIR_ROLE_RED : NADIR_ROLE_NIR, NULL);
+        int default_band =
+            nadir_image_find_role(image, axis == 0 ? NADIR_ROLE_RED : NADIR_ROLE_NIR, NULL);
         nadir_drop_down_set_items(self->axes[axis], (const char *const *)titles);
         if (is_new)
-            gtk_drop_down_set_selected(list, usual >= 0 ? usual : axis * (image->band_count - 1));
+            gtk_drop_down_set_selected(list, default_band >= 0 ? default_band
+                                                               : axis * (image->band_count - 1));
     }
     self->is_listing = FALSE;
 }
@@ -139,10 +166,10 @@ static void refresh(NadirScatterView *self)
     gboolean has_classes =
         nadir_image_is_class_map(map) && nadir_grid_matches(&map->grid, &image->grid);
     list_bands(self, image);
-    NadirSignal up = image->signals[band_of(self, 1)],
-                signals[3] = {image->signals[band_of(self, 0)], up,
-                              has_classes ? *map->signals : up};
-    guint64 key = nadir_hash(nadir_hash(nadir_signal_key(signals[0]), nadir_signal_key(up)),
+    NadirSignal y_signal = image->signals[band_of(self, 1)],
+                signals[3] = {image->signals[band_of(self, 0)], y_signal,
+                              has_classes ? *map->signals : y_signal};
+    guint64 key = nadir_hash(nadir_hash(nadir_signal_key(signals[0]), nadir_signal_key(y_signal)),
                              nadir_signal_key(signals[2]));
     for (int i = 0; has_classes && i < nadir_image_legend(map)->count; i++)
         key = nadir_hash(key, nadir_image_legend(map)->classes[i].rgb);
@@ -158,7 +185,8 @@ static void refresh(NadirScatterView *self)
 
 static void choose_axis(NadirScatterView *self)
 {
-    self->corner_count = self->is_listing ? self->corner_count : 0;
+    if (!self->is_listing)
+        self->corner_count = 0;
     refresh(self);
 }
 
@@ -168,12 +196,12 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
     Density *density = nadir_background_task_last(self->counting);
     if (density == NULL)
         return;
-    const double tall = height - 2 * MARGIN;
+    const double plot_height = height - 2 * MARGIN;
     cairo_surface_t *cells = cairo_image_surface_create_for_data(
         (guint8 *)density->pixels, CAIRO_FORMAT_ARGB32, CELLS, CELLS, sizeof *density->pixels);
     cairo_save(cairo);
     cairo_translate(cairo, 0, MARGIN);
-    cairo_scale(cairo, (double)width / CELLS, tall / CELLS);
+    cairo_scale(cairo, (double)width / CELLS, plot_height / CELLS);
     cairo_set_source_surface(cairo, cells, 0, 0);
     cairo_paint(cairo);
     cairo_restore(cairo);
@@ -188,19 +216,18 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
     nadir_draw_text(cairo, self->plot, right, width, height, 1, 1);
     nadir_draw_text(cairo, self->plot, top, 0, 0, 0, 0);
     cairo_new_path(cairo);
-    cairo_rectangle(cairo, 0.5, MARGIN + 0.5, width - 1, tall - 1);
+    cairo_rectangle(cairo, 0.5, MARGIN + 0.5, width - 1, plot_height - 1);
     cairo_set_line_width(cairo, 1);
     cairo_stroke(cairo);
     for (int i = 0; i < self->corner_count; i++)
-        cairo_line_to(cairo, self->outline[i].x * width, MARGIN + self->outline[i].y * tall);
+        cairo_line_to(cairo, self->outline[i].x * width, MARGIN + self->outline[i].y * plot_height);
     cairo_close_path(cairo);
     nadir_set_rgb(cairo, 0xff2bd6, 1);
     cairo_stroke(cairo);
 }
 
 /* A long outline drops every other corner. */
-static void extend_lasso(NadirScatterView *self, double across, double down,
-                         GtkGestureDrag *gesture)
+static void extend_lasso(NadirScatterView *self, double dx, double dy, GtkGestureDrag *gesture)
 {
     double x, y;
     if (!gtk_gesture_drag_get_start_point(gesture, &x, &y))
@@ -210,11 +237,13 @@ static void extend_lasso(NadirScatterView *self, double across, double down,
         for (ptrdiff_t i = 0; i < self->corner_count; i++)
             self->outline[i] = self->outline[2 * i];
     }
-    NadirPosition at = {(x + across) / gtk_widget_get_width(self->plot),
-                        (y + down - MARGIN) / (gtk_widget_get_height(self->plot) - 2 * MARGIN)};
+    NadirPosition at = {(x + dx) / gtk_widget_get_width(self->plot),
+                        (y + dy - MARGIN) / (gtk_widget_get_height(self->plot) - 2 * MARGIN)};
     if (self->corner_count == 0 || hypot(at.x - self->outline[self->corner_count - 1].x,
-                                         at.y - self->outline[self->corner_count - 1].y) > 0.015)
-        self->outline[self->corner_count++] = at;
+                                         at.y - self->outline[self->corner_count - 1].y) > 0.015) {
+        self->outline[self->corner_count] = at;
+        self->corner_count++;
+    }
     gtk_widget_queue_draw(self->plot);
 }
 
@@ -225,7 +254,22 @@ static void begin_lasso(NadirScatterView *self, double x, double y, GtkGestureDr
     extend_lasso(self, 0, 0, gesture);
 }
 
-/* It takes the place of the last one, which a mere click removes. */
+/* Lists the corners in the bands' values, as the lasso step takes them. */
+static char *format_outline(NadirScatterView *self, const Density *density)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < self->corner_count; i++) {
+        float x =
+            (float)(density->low[0] + self->outline[i].x * (density->high[0] - density->low[0]));
+        float y =
+            (float)(density->high[1] - self->outline[i].y * (density->high[1] - density->low[1]));
+        g_string_append_printf(text, "%s%s,%s", i > 0 ? "," : "", nadir_number_text(x).text,
+                               nadir_number_text(y).text);
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* A lasso replaces the previous one, which a mere click removes. */
 static void end_lasso(NadirScatterView *self)
 {
     const Density *density = nadir_background_task_last(self->counting);
@@ -238,18 +282,8 @@ static void end_lasso(NadirScatterView *self)
     if (density != NULL && self->corner_count >= 3 && project->layers->len < NADIR_MOST_LAYERS) {
         g_autofree char *bands = nadir_bands_to_text(
             nadir_trainer_bands(frame), (NadirBandChoice){2, {band_of(self, 0), band_of(self, 1)}});
-        g_autoptr(GString) outline = g_string_new(NULL);
-        for (int i = 0; i < self->corner_count; i++)
-            g_string_append_printf(
-                outline, "%s%s,%s", i > 0 ? "," : "",
-                nadir_number_text((float)(density->low[0] + self->outline[i].x * (density->high[0] -
-                                                                                  density->low[0])))
-                    .text,
-                nadir_number_text(
-                    (float)(density->high[1] -
-                            self->outline[i].y * (density->high[1] - density->low[1])))
-                    .text);
-        nadir_project_add_layer(project, nadir_preset_lasso(frame->layer, bands, outline->str));
+        g_autofree char *outline = format_outline(self, density);
+        nadir_project_add_layer(project, nadir_preset_lasso(frame->layer, bands, outline));
         project->selected = frame->layer->id;
     }
     if (!nadir_project_equal(project, frame->project))

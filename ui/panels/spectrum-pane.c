@@ -18,6 +18,9 @@ enum {
     DRAG_ZOOMS,
     DRAG_COMPARES,
     DRAG_EXCLUDES,
+};
+
+enum {
     LEAST_CUBE_BANDS = 16,
 };
 
@@ -49,10 +52,10 @@ static const NadirImage *find_spectral_image(const NadirFrame *frame)
 
 static gboolean has_wavelengths(const NadirImage *image)
 {
-    gboolean has_them = TRUE;
     for (int i = 0; i < image->band_count; i++)
-        has_them = has_them && image->bands[i].wavelength_nm > 0;
-    return has_them;
+        if (!(image->bands[i].wavelength_nm > 0))
+            return FALSE;
+    return TRUE;
 }
 
 static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const NadirProbe *probe)
@@ -101,14 +104,16 @@ static NadirCurve make_curve(NadirArena *arena, const NadirImage *image, const S
         const NadirBand *band = &image->bands[i];
         if (skips_thermal && nadir_band_is_thermal(band))
             continue;
-        int place = count++;
+        /* An insertion sort keeps the points in order of position. */
+        int slot = count;
+        count++;
         double position = by_wavelength ? band->wavelength_nm : i + 1;
-        for (; place > 0 && x[place - 1] > position; place--) {
-            x[place] = x[place - 1];
-            y[place] = y[place - 1];
+        for (; slot > 0 && x[slot - 1] > position; slot--) {
+            x[slot] = x[slot - 1];
+            y[slot] = y[slot - 1];
         }
-        x[place] = position;
-        y[place] = band->is_bad ? NAN : spectrum->values[i];
+        x[slot] = position;
+        y[slot] = band->is_bad ? NAN : spectrum->values[i];
     }
     return (NadirCurve){spectrum->name, x, y, count};
 }
@@ -207,17 +212,23 @@ static void detect(NadirSpectrumPane *self)
     nadir_document_commit(self->workspace->document, layer, 0);
 }
 
+/* Excludes each run of neighbouring bands that lie within a range of the plot. */
 static void exclude_bands(NadirLayer *layer, const NadirImage *image, double from, double to)
 {
-    for (int i = 0, first = -1; i <= image->band_count; i++) {
-        const double position = i == image->band_count   ? NAN
-                                : has_wavelengths(image) ? image->bands[i].wavelength_nm
-                                                         : i + 1;
+    const gboolean by_wavelength = has_wavelengths(image);
+    int run_start = -1;
+    for (int i = 0; i < image->band_count; i++) {
+        const double position = by_wavelength ? image->bands[i].wavelength_nm : i + 1;
         const gboolean is_within = position >= from && position <= to;
-        if (!is_within && first >= 0)
-            nadir_preset_exclude_bands(layer, first + 1, i);
-        first = !is_within ? -1 : first < 0 ? i : first;
+        if (is_within && run_start < 0) {
+            run_start = i;
+        } else if (!is_within && run_start >= 0) {
+            nadir_preset_exclude_bands(layer, run_start + 1, i);
+            run_start = -1;
+        }
     }
+    if (run_start >= 0)
+        nadir_preset_exclude_bands(layer, run_start + 1, image->band_count);
 }
 
 static gboolean take_drag(NadirSpectrumPane *self, double from, double to)

@@ -51,7 +51,7 @@ static void show_values(gpointer owner, gpointer job, const GError *error)
     gtk_label_set_text(GTK_LABEL(((NadirStatusBar *)owner)->values), text->str);
 }
 
-static void append_place(GString *text, const NadirGrid *grid, NadirPixel pixel)
+static void append_coordinates(GString *text, const NadirGrid *grid, NadirPixel pixel)
 {
     double map[2];
     nadir_grid_to_map(grid, pixel.x + 0.5, pixel.y + 0.5, map);
@@ -65,7 +65,7 @@ static void append_place(GString *text, const NadirGrid *grid, NadirPixel pixel)
                                at.x < 0 ? C_("compass", "W") : C_("compass", "E"));
 }
 
-static void read_out(NadirStatusBar *self)
+static void show_pointed_pixel(NadirStatusBar *self)
 {
     NadirFrame *frame = nadir_workspace_frame(self->workspace);
     NadirPixel pixel;
@@ -80,7 +80,7 @@ static void read_out(NadirStatusBar *self)
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "x %d  y %d", pixel.x, pixel.y);
     if (image->grid.has_transform)
-        append_place(text, &image->grid, pixel);
+        append_coordinates(text, &image->grid, pixel);
     nadir_show_text(self->position, text->str);
     nadir_probe_start(self->probing, frame,
                       image->band_count > MOST_LISTED_BANDS && shown != NULL ? shown : image,
@@ -91,11 +91,11 @@ static gboolean show_progress(gpointer data)
 {
     NadirStatusBar *self = data;
     const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
-    double measured = nadir_display_progress(self->workspace->display);
-    gboolean is_working = presence->is_busy || measured >= 0;
+    double sampling_progress = nadir_display_progress(self->workspace->display);
+    gboolean is_working = presence->is_busy || sampling_progress >= 0;
     gtk_widget_set_opacity(self->progress, is_working);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->progress),
-                                  measured >= 0 ? measured : presence->progress);
+                                  sampling_progress >= 0 ? sampling_progress : presence->progress);
     if (!is_working)
         self->poll = 0;
     return is_working;
@@ -104,16 +104,21 @@ static gboolean show_progress(gpointer data)
 static void show_state(NadirStatusBar *self)
 {
     const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
-    const char *state = presence->is_complete ? _("Preview") : _("Working…");
-    nadir_show_text(self->state, nadir_canvas_problem(self->canvas) != NULL ? _("Incomplete")
-                                 : presence->is_exact                       ? _("Exact")
-                                                                            : state);
+    const char *state = _("Working…");
+    if (nadir_canvas_problem(self->canvas) != NULL)
+        state = _("Incomplete");
+    else if (presence->is_exact)
+        state = _("Exact");
+    else if (presence->is_complete)
+        state = _("Preview");
+    nadir_show_text(self->state, state);
     nadir_set_class(self->state, "provisional", !presence->is_exact);
     if (self->poll == 0 && !presence->is_exact)
         self->poll = g_timeout_add(POLL_MILLISECONDS, show_progress, self);
 
     double percent = 100 * nadir_canvas_viewport(self->canvas)->zoom;
-    g_autofree char *zoom = g_strdup_printf(_("%.*f %%"), percent < 10, percent);
+    int decimals = percent < 10 ? 1 : 0;
+    g_autofree char *zoom = g_strdup_printf(_("%.*f %%"), decimals, percent);
     nadir_show_text(self->zoom, zoom);
     NadirEngine *engine = nadir_document_engine(self->workspace->document);
     g_autofree char *device = nadir_engine_describe(engine);
@@ -152,8 +157,8 @@ GtkWidget *nadir_status_bar_new(const NadirWorkspace *workspace, NadirCanvas *ca
     self->device = nadir_pack_label(row, NULL, NULL);
     self->values = nadir_pack_label(self, NULL, NULL);
 
-    nadir_connect(canvas, "changed", read_out, self);
-    nadir_connect(workspace->document, "changed", read_out, self);
+    nadir_connect(canvas, "changed", show_pointed_pixel, self);
+    nadir_connect(workspace->document, "changed", show_pointed_pixel, self);
     nadir_connect(workspace->presenter, "changed", show_state, self);
     g_signal_connect(self, "destroy", G_CALLBACK(stop_polling), NULL);
     return nadir_pack(NULL, GTK_WIDGET(self), "status numeric");

@@ -11,13 +11,13 @@ struct _NadirStepCard {
     const NadirModule *module;
     gboolean is_view, was_enabled, is_refreshing;
 
-    GtkWidget *fold, *arrow, *time, *toggle, *error, *absence, *body;
+    GtkWidget *fold, *arrow, *time, *toggle, *error, *unused_note, *body;
     GtkWidget *main_rows;
 
     /* For each parameter. A row is NULL until it is first seen, since a card may have sixty. A
      * section is NULL for a parameter outside any. */
     GPtrArray *rows, *sections;
-    guint resuming; /* the source that makes the next row */
+    guint row_idle; /* the source that makes the next row */
 };
 
 G_DEFINE_FINAL_TYPE(NadirStepCard, nadir_step_card, GTK_TYPE_BOX)
@@ -40,18 +40,19 @@ static void rearrange(GtkWidget *card, const char *action, GVariant *unused)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
     NadirLayer *layer = nadir_document_edit(self->workspace->document);
-    int goal = self->position + (g_str_equal(action, "step.earlier") ? -1 : 1);
-    if (g_str_equal(action, "step.remove"))
+    if (g_str_equal(action, "step.remove")) {
         nadir_layer_remove_step(layer, self->position);
-    else
-        g_ptr_array_insert(layer->steps, goal,
-                           g_ptr_array_steal_index(layer->steps, self->position));
+    } else {
+        int direction = g_str_equal(action, "step.earlier") ? -1 : 1;
+        NadirStep *step = g_ptr_array_steal_index(layer->steps, self->position);
+        g_ptr_array_insert(layer->steps, self->position + direction, step);
+    }
     nadir_document_commit(self->workspace->document, layer, 0);
 }
 
 static void finalize(GObject *object)
 {
-    g_clear_handle_id(&NADIR_STEP_CARD(object)->resuming, g_source_remove);
+    g_clear_handle_id(&NADIR_STEP_CARD(object)->row_idle, g_source_remove);
     g_ptr_array_unref(NADIR_STEP_CARD(object)->rows);
     g_ptr_array_unref(NADIR_STEP_CARD(object)->sections);
     G_OBJECT_CLASS(nadir_step_card_parent_class)->finalize(object);
@@ -102,7 +103,7 @@ static void refresh_rows(NadirStepCard *self);
 
 static gboolean resume_rows(gpointer card)
 {
-    NADIR_STEP_CARD(card)->resuming = 0;
+    NADIR_STEP_CARD(card)->row_idle = 0;
     if (nadir_step_card_fits(card))
         refresh_rows(card);
     return G_SOURCE_REMOVE;
@@ -120,11 +121,11 @@ static void refresh_rows(NadirStepCard *self)
             outcome_of(self)->step, nadir_module_parameter(self->module, (int)i));
         if (is_used)
             g_hash_table_add(used_sections, section);
-        if (self->rows->pdata[i] == NULL && is_used && self->resuming == 0 &&
+        if (self->rows->pdata[i] == NULL && is_used && self->row_idle == 0 &&
             gtk_widget_get_visible(self->body) &&
             (section == NULL || gtk_expander_get_expanded(section))) {
             add_row(self, i);
-            self->resuming = g_idle_add_full(G_PRIORITY_HIGH_IDLE, resume_rows, self, NULL);
+            self->row_idle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, resume_rows, self, NULL);
         }
         if (self->rows->pdata[i] != NULL)
             nadir_parameter_row_refresh(self->rows->pdata[i]);
@@ -201,7 +202,7 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
     return section;
 }
 
-static void add_saving(NadirStepCard *self, const char *title, const char *action)
+static void add_save_button(NadirStepCard *self, const char *title, const char *action)
 {
     GtkWidget *button = nadir_pack(self->body, gtk_button_new_with_label(title), NULL);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", self->position);
@@ -215,12 +216,12 @@ static void add_body(NadirStepCard *self)
     if (self->module->explain != NULL || self->module->check != NULL)
         nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
     if (self->module->tabulate != NULL)
-        add_saving(self, _("Export Table…"), "win.export-table");
+        add_save_button(self, _("Export Table…"), "win.export-table");
     if (self->module->store != NULL)
-        add_saving(self, _("Save the Model…"), "win.save-model");
-    const NadirParameter *parameter;
+        add_save_button(self, _("Save the Model…"), "win.save-model");
     gboolean shows_slider = FALSE;
-    for (int i = 0; (parameter = nadir_module_parameter(self->module, i)) != NULL; i++) {
+    for (int i = 0; nadir_module_parameter(self->module, i) != NULL; i++) {
+        const NadirParameter *parameter = nadir_module_parameter(self->module, i);
         GtkWidget *section =
             parameter->section != NULL ? find_section(self, _(parameter->section)) : NULL;
         g_ptr_array_add(self->rows, NULL);
@@ -246,7 +247,7 @@ GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position)
     add_header(self);
     add_body(self);
     self->error = nadir_pack_paragraph(self, NULL, "error caption body");
-    self->absence = nadir_pack_paragraph(
+    self->unused_note = nadir_pack_paragraph(
         self, _("This view does not use this step. Press 2 to see the result."),
         "dim-label caption body");
 
@@ -285,12 +286,12 @@ void nadir_step_card_refresh(GtkWidget *card)
     if (nadir_step_card_is_switching_on(card))
         set_open(self, TRUE);
     self->was_enabled = outcome->step->enabled;
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, (gpointer)outcome->step);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    g_ptr_array_add(steps, (gpointer)outcome->step);
     g_autofree char *error =
-        outcome->error != NULL ? nadir_reword_flags(outcome->error, alone) : NULL;
+        outcome->error != NULL ? nadir_reword_flags(outcome->error, steps) : NULL;
     nadir_show_text(self->error, error);
-    gtk_widget_set_visible(self->absence,
+    gtk_widget_set_visible(self->unused_note,
                            outcome->step->enabled && outcome->stage < 0 && outcome->error == NULL);
     gtk_widget_action_set_enabled(card, "step.earlier", self->position > 0);
     gtk_widget_action_set_enabled(card, "step.later",
@@ -314,10 +315,10 @@ void nadir_step_card_show_time(GtkWidget *card)
 GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, const char *parameter)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
-    int index = g_str_equal(self->module->name, module)
-                    ? nadir_module_find_parameter(self->module, parameter, NULL)
-                    : -1;
-    return index >= 0 && self->rows->pdata[index] != NULL
-               ? nadir_parameter_row_slider(self->rows->pdata[index])
-               : NULL;
+    if (!g_str_equal(self->module->name, module))
+        return NULL;
+    int index = nadir_module_find_parameter(self->module, parameter, NULL);
+    if (index < 0 || self->rows->pdata[index] == NULL)
+        return NULL;
+    return nadir_parameter_row_slider(self->rows->pdata[index]);
 }

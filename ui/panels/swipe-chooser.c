@@ -27,19 +27,21 @@ static void refresh(NadirSwipeChooser *self)
         return;
     gboolean are_layers = nadir_display_swipes_layers(self->workspace->display);
     g_autofree const char **names = g_new0(const char *, count + 2);
-    guint places[2] = {count, 0};
+    guint right_layer = are_layers ? options.halves[1] : project->selected;
+    guint items[2] = {count, 0};
     for (guint i = 0; i < count; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, count - 1 - i);
         names[i] = layer->name;
-        places[0] = are_layers && layer->id == options.halves[0] ? i : places[0];
-        places[1] =
-            layer->id == (are_layers ? options.halves[1] : project->selected) ? i : places[1];
+        if (are_layers && layer->id == options.halves[0])
+            items[0] = i;
+        if (layer->id == right_layer)
+            items[1] = i;
     }
     self->is_refreshing = TRUE;
     for (int half = 1; half >= 0; half--) {
         names[count] = half == 0 ? _("Original") : NULL;
         nadir_drop_down_set_items(self->halves[half], names);
-        gtk_drop_down_set_selected(GTK_DROP_DOWN(self->halves[half]), places[half]);
+        gtk_drop_down_set_selected(GTK_DROP_DOWN(self->halves[half]), items[half]);
     }
     self->is_refreshing = FALSE;
 }
@@ -52,9 +54,9 @@ static void choose(NadirSwipeChooser *self)
     NadirDisplayOptions options = nadir_display_options(self->workspace->display);
     guint count = project->layers->len;
     for (int half = 0; half < 2; half++) {
-        guint place = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->halves[half]));
+        guint item = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->halves[half]));
         options.halves[half] =
-            place < count ? nadir_project_layer_at(project, count - 1 - place)->id : 0;
+            item < count ? nadir_project_layer_at(project, count - 1 - item)->id : 0;
     }
     if (options.halves[0] == 0)
         nadir_document_select(self->workspace->document, options.halves[1]);

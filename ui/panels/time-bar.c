@@ -14,6 +14,10 @@ enum {
     FRAME_MILLISECONDS = 500,
 };
 
+static const guint32 shown_colour = 0xe8873a;
+static const guint32 used_colour = 0x3b7dd8;
+static const guint32 unused_colour = 0x909090;
+
 static const struct {
     const char *title, *months;
 } seasons[] = {{N_("All year")},
@@ -24,15 +28,15 @@ static const struct {
 
 typedef struct {
     const NadirSeries *series;
-    double *shares;
+    double *fractions;
 } Cloudiness;
 
 struct _NadirTimeBar {
     GtkBox parent;
     const NadirWorkspace *workspace;
     NadirBackgroundTask *measuring;
-    GtkWidget *dates, *play, *label, *counts, *together, *season;
-    guint64 measured;
+    GtkWidget *dates, *play, *label, *use_check, *together, *season;
+    guint64 measured_key;
     guint drag, playing;
     int anchor, reached; /* of a range that is being dragged; the anchor is -1 in a scrub */
     gboolean is_refreshing;
@@ -65,10 +69,10 @@ static int shown_of(NadirTimeBar *self)
     return nadir_timeline_shown(nadir_workspace_frame(self->workspace));
 }
 
-static double cloud_of(NadirTimeBar *self, int index)
+static double cloud_fraction_of(NadirTimeBar *self, int index)
 {
     const Cloudiness *last = nadir_background_task_last(self->measuring);
-    return last != NULL && last->series->count == series_of(self)->count ? last->shares[index]
+    return last != NULL && last->series->count == series_of(self)->count ? last->fractions[index]
                                                                          : NAN;
 }
 
@@ -84,8 +88,9 @@ static void refresh(NadirTimeBar *self)
     g_autoptr(GString) text = g_string_new(date->date != NULL ? date->date : date->name);
     if (shown < 0)
         g_string_printf(text, _("%d of %d dates"), series->used_count, series->count);
-    else if (!isnan(cloud_of(self, shown)))
-        g_string_append_printf(text, _(", %.0f %% cloud or shadow"), 100 * cloud_of(self, shown));
+    else if (!isnan(cloud_fraction_of(self, shown)))
+        g_string_append_printf(text, _(", %.0f %% cloud or shadow"),
+                               100 * cloud_fraction_of(self, shown));
     nadir_show_text(self->label, text->str);
 
     const NadirValue *months =
@@ -96,9 +101,9 @@ static void refresh(NadirTimeBar *self)
         season--;
     self->is_refreshing = TRUE;
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->season), season);
-    gtk_check_button_set_active(GTK_CHECK_BUTTON(self->counts), !date->is_skipped);
+    gtk_check_button_set_active(GTK_CHECK_BUTTON(self->use_check), !date->is_skipped);
     self->is_refreshing = FALSE;
-    gtk_widget_set_visible(self->counts, shown >= 0);
+    gtk_widget_set_visible(self->use_check, shown >= 0);
     gtk_widget_set_sensitive(self->together, shown >= 0);
     gtk_widget_queue_draw(self->dates);
 }
@@ -108,7 +113,8 @@ static gboolean measure(gpointer job, NadirRun *run, GError **error)
     const Cloudiness *cloudiness = job;
     /* A date that cannot be read is named when it is shown. */
     for (int i = 0; i < cloudiness->series->count; i++)
-        nadir_date_measure_loss(run, &cloudiness->series->dates[i], &cloudiness->shares[i], NULL);
+        nadir_date_measure_loss(run, &cloudiness->series->dates[i], &cloudiness->fractions[i],
+                                NULL);
     return !g_cancellable_set_error_if_cancelled(run->cancellable, error);
 }
 
@@ -125,24 +131,25 @@ static void measure_when_idle(NadirTimeBar *self)
     guint64 key = 0;
     for (int i = 0; series != NULL && i < series->count; i++)
         key = nadir_hash(key, nadir_signal_key(*series->dates[i].after->signals));
-    if (series == NULL || key == self->measured ||
+    if (series == NULL || key == self->measured_key ||
         !nadir_presenter_presence(self->workspace->presenter)->is_complete)
         return;
-    self->measured = key;
+    self->measured_key = key;
     NadirArena *arena = nadir_arena_new_child(frame->arena);
-    nadir_background_task_start(
-        self->measuring, arena,
-        nadir_arena_copy(arena,
-                         &(Cloudiness){series, nadir_arena_alloc(arena, double, series->count)},
-                         sizeof(Cloudiness)));
+    Cloudiness *cloudiness = nadir_arena_alloc(arena, Cloudiness, 1);
+    cloudiness->series = series;
+    cloudiness->fractions = nadir_arena_alloc(arena, double, series->count);
+    nadir_background_task_start(self->measuring, arena, cloudiness);
 }
 
-static double place_of(NadirTimeBar *self, int index)
+static double x_of(NadirTimeBar *self, int index)
 {
     const NadirSeries *series = series_of(self);
     double share = (series->dates[index].days - series->dates->days) /
                    (series->dates[series->count - 1].days - series->dates->days);
-    share = share >= 0 && share <= 1 ? share : (index + 0.5) / series->count;
+    /* Scenes without dates are spread evenly. */
+    if (!(share >= 0 && share <= 1))
+        share = (index + 0.5) / series->count;
     return MARGIN + share * (gtk_widget_get_width(self->dates) - 2 * MARGIN);
 }
 
@@ -150,40 +157,59 @@ static int date_at(NadirTimeBar *self, double x)
 {
     int nearest = 0;
     for (int i = 1; i < series_of(self)->count; i++)
-        nearest = fabs(place_of(self, i) - x) < fabs(place_of(self, nearest) - x) ? i : nearest;
+        nearest = fabs(x_of(self, i) - x) < fabs(x_of(self, nearest) - x) ? i : nearest;
     return nearest;
+}
+
+static void draw_date_bar(NadirTimeBar *self, cairo_t *cairo, int index, double x)
+{
+    const NadirDate *date = &series_of(self)->dates[index];
+    nadir_set_ink(cairo, self->dates, 0.15);
+    cairo_rectangle(cairo, x - 3, 2, 6, BARS_HEIGHT - 2);
+    cairo_fill(cairo);
+
+    guint32 rgb = unused_colour;
+    if (index == shown_of(self))
+        rgb = shown_colour;
+    else if (date->is_used)
+        rgb = used_colour;
+    const double clear_height =
+        (BARS_HEIGHT - 4) * (1 - fmax(cloud_fraction_of(self, index), 0)) + 2;
+    nadir_set_rgb(cairo, rgb, date->is_skipped ? 0.3 : 1);
+    cairo_rectangle(cairo, x - 3, BARS_HEIGHT - clear_height, 6, clear_height);
+    cairo_fill(cairo);
 }
 
 static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer data)
 {
     NadirTimeBar *self = data;
     const NadirSeries *series = series_of(self);
-    double labelled = -INFINITY, first = INFINITY, last = 0;
-    for (int i = 0; series != NULL && i < series->count; i++) {
+    if (series == NULL)
+        return;
+    double last_label_end = -INFINITY;
+    double first_used_x = INFINITY;
+    double last_used_x = 0;
+    for (int i = 0; i < series->count; i++) {
         const NadirDate *date = &series->dates[i];
-        const double x = round(place_of(self, i)),
-                     clear = (BARS_HEIGHT - 4) * (1 - fmax(cloud_of(self, i), 0)) + 2;
-        nadir_set_ink(cairo, self->dates, 0.15);
-        cairo_rectangle(cairo, x - 3, 2, 6, BARS_HEIGHT - 2);
-        cairo_fill(cairo);
-        nadir_set_rgb(cairo,
-                      i == shown_of(self) ? 0xe8873a
-                      : date->is_used     ? 0x3b7dd8
-                                          : 0x909090,
-                      date->is_skipped ? 0.3 : 1);
-        cairo_rectangle(cairo, x - 3, BARS_HEIGHT - clear, 6, clear);
-        cairo_fill(cairo);
-        first = date->is_used ? fmin(first, x) : first;
-        last = date->is_used ? x : last;
-        const double wide = date->date != NULL ? nadir_text_width(self->dates, date->date) : 0,
-                     left = CLAMP(x - wide / 2, 0, width - wide);
+        const double x = round(x_of(self, i));
+        draw_date_bar(self, cairo, i, x);
+        if (date->is_used) {
+            first_used_x = fmin(first_used_x, x);
+            last_used_x = x;
+        }
+        if (date->date == NULL)
+            continue;
+        const double label_width = nadir_text_width(self->dates, date->date);
+        const double left = CLAMP(x - label_width / 2, 0, width - label_width);
         nadir_set_ink(cairo, self->dates, 0.7);
-        if (date->date != NULL && left > labelled + 10)
-            labelled = left + nadir_draw_text(cairo, self->dates, date->date, left, height, 0, 1);
+        if (left > last_label_end + 10)
+            last_label_end =
+                left + nadir_draw_text(cairo, self->dates, date->date, left, height, 0, 1);
     }
-    nadir_set_rgb(cairo, 0x3b7dd8, 0.5);
-    if (first <= last)
-        cairo_rectangle(cairo, first - 3, BARS_HEIGHT + 2, last - first + 6, 4);
+    nadir_set_rgb(cairo, used_colour, 0.5);
+    if (first_used_x <= last_used_x)
+        cairo_rectangle(cairo, first_used_x - 3, BARS_HEIGHT + 2, last_used_x - first_used_x + 6,
+                        4);
     cairo_fill(cairo);
 }
 
@@ -193,12 +219,12 @@ static void refuse(NadirTimeBar *self)
     refresh(self);
 }
 
-static void continue_drag(NadirTimeBar *self, double across, double down, GtkGestureDrag *gesture)
+static void continue_drag(NadirTimeBar *self, double dx, double dy, GtkGestureDrag *gesture)
 {
     double x, y;
     if (series_of(self) == NULL || !gtk_gesture_drag_get_start_point(gesture, &x, &y))
         return;
-    int index = date_at(self, x + across);
+    int index = date_at(self, x + dx);
     if (self->anchor < 0)
         nadir_timeline_show(self->workspace->document, index, self->drag);
     else if (index != self->reached)
@@ -211,7 +237,8 @@ static void continue_drag(NadirTimeBar *self, double across, double down, GtkGes
 static void begin_drag(NadirTimeBar *self, double x, double y, GtkGestureDrag *gesture)
 {
     self->drag = nadir_new_drag();
-    self->reached = self->anchor = y > BARS_HEIGHT ? date_at(self, x) : -1;
+    self->anchor = y > BARS_HEIGHT ? date_at(self, x) : -1;
+    self->reached = self->anchor;
     if (self->anchor >= 0)
         nadir_timeline_limit(self->workspace->document, 0, series_of(self)->count - 1, self->drag);
     continue_drag(self, 0, 0, gesture);
@@ -219,10 +246,12 @@ static void begin_drag(NadirTimeBar *self, double x, double y, GtkGestureDrag *g
 
 static void step(NadirTimeBar *self, int direction, guint drag)
 {
-    const int count = series_of(self)->count, shown = shown_of(self);
-    nadir_timeline_show(self->workspace->document,
-                        ((shown < 0 && direction < 0 ? 0 : shown) + direction + count) % count,
-                        drag);
+    const int count = series_of(self)->count;
+    int shown = shown_of(self);
+    /* From all dates together, back leads to the last and forward to the first. */
+    if (shown < 0 && direction < 0)
+        shown = 0;
+    nadir_timeline_show(self->workspace->document, (shown + direction + count) % count, drag);
 }
 
 static void go_back(NadirTimeBar *self)
@@ -230,12 +259,12 @@ static void go_back(NadirTimeBar *self)
     step(self, -1, 0);
 }
 
-static void go_on(NadirTimeBar *self)
+static void go_forward(NadirTimeBar *self)
 {
     step(self, 1, 0);
 }
 
-static gboolean play_on(gpointer data)
+static gboolean play_next_date(gpointer data)
 {
     NadirTimeBar *self = data;
     if (series_of(self) == NULL)
@@ -250,7 +279,7 @@ static void follow_play(NadirTimeBar *self)
     self->drag = nadir_new_drag();
     g_clear_handle_id(&self->playing, g_source_remove);
     if (gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(self->play)))
-        self->playing = g_timeout_add(FRAME_MILLISECONDS, play_on, self);
+        self->playing = g_timeout_add(FRAME_MILLISECONDS, play_next_date, self);
 }
 
 static void show_together(NadirTimeBar *self)
@@ -259,7 +288,7 @@ static void show_together(NadirTimeBar *self)
     nadir_timeline_show(self->workspace->document, -1, 0);
 }
 
-static void switch_date(NadirTimeBar *self)
+static void toggle_date(NadirTimeBar *self)
 {
     if (!self->is_refreshing && shown_of(self) >= 0 &&
         !nadir_timeline_switch(self->workspace->document, shown_of(self)))
@@ -286,12 +315,12 @@ static void add_controls(NadirTimeBar *self)
         "flat");
     nadir_name_icon(self->play, _("Play"));
     nadir_connect(self->play, "toggled", follow_play, self);
-    nadir_connect(nadir_pack_icon_button(row, "go-next-symbolic", _("Next date")), "clicked", go_on,
-                  self);
+    nadir_connect(nadir_pack_icon_button(row, "go-next-symbolic", _("Next date")), "clicked",
+                  go_forward, self);
     self->label = nadir_pack_label(row, NULL, "numeric");
     gtk_widget_set_hexpand(self->label, TRUE);
-    self->counts = nadir_pack(row, gtk_check_button_new_with_label(_("Use this date")), NULL);
-    nadir_connect(self->counts, "toggled", switch_date, self);
+    self->use_check = nadir_pack(row, gtk_check_button_new_with_label(_("Use this date")), NULL);
+    nadir_connect(self->use_check, "toggled", toggle_date, self);
     self->together = nadir_pack(row, gtk_button_new_with_label(_("All Together")), NULL);
     nadir_connect(self->together, "clicked", show_together, self);
     const char *titles[G_N_ELEMENTS(seasons) + 1] = {0};

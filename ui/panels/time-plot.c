@@ -4,6 +4,7 @@
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "methods/time/profile.h"
+#include "ui/controls/drawing.h"
 #include "ui/controls/plot-view.h"
 #include "ui/model/background-task.h"
 #include "ui/model/timeline.h"
@@ -46,7 +47,28 @@ static gboolean measure(gpointer job, NadirRun *run, GError **error)
     return nadir_arena_keep(profile->arena, profile->means, g_free) != NULL;
 }
 
-/* The curves join the dates that have data and are not switched off. */
+/* The curve joins the dates that have data and are not switched off. */
+static NadirCurve make_curve(const Profile *profile, int channel, gboolean has_dates)
+{
+    const NadirSeries *series = profile->series;
+    double *x = nadir_arena_alloc(profile->arena, double, series->count);
+    double *y = nadir_arena_alloc(profile->arena, double, series->count);
+    int count = 0;
+    for (int i = 0; i < series->count; i++) {
+        double mean = profile->means[channel * series->count + i];
+        if (isnan(mean) || series->dates[i].is_skipped)
+            continue;
+        x[count] = has_dates ? series->dates[i].days : i + 1;
+        y[count] = mean;
+        count++;
+    }
+    return (NadirCurve){.name = profile->images[0]->bands[profile->bands.bands[channel]].name,
+                        .x = x,
+                        .y = y,
+                        .count = count,
+                        .rgb = profile->bands.count == 3 ? nadir_channel_colour(channel) : 0};
+}
+
 static void show(gpointer owner, gpointer job, const GError *error)
 {
     NadirTimePlot *self = owner;
@@ -56,28 +78,16 @@ static void show(gpointer owner, gpointer job, const GError *error)
         nadir_tell(self, "%s", error->message);
         return;
     }
-    const int count = profile->series->count;
     const gboolean has_dates = !isnan(profile->series->dates->days);
-    static const guint32 channels[] = {0xe5484d, 0x2fb872, 0x3d8ef0};
     NadirCurve curves[3];
-    for (int band = 0; band < profile->bands.count; band++) {
-        double *x = nadir_arena_alloc(profile->arena, double, count),
-               *y = nadir_arena_alloc(profile->arena, double, count);
-        curves[band] = (NadirCurve){profile->images[0]->bands[profile->bands.bands[band]].name, x,
-                                    y, .rgb = profile->bands.count == 3 ? channels[band] : 0};
-        for (int i = 0; i < count; i++) {
-            x[curves[band].count] = has_dates ? profile->series->dates[i].days : i + 1;
-            y[curves[band].count] = profile->means[band * count + i];
-            curves[band].count +=
-                !isnan(profile->means[band * count + i]) && !profile->series->dates[i].is_skipped;
-        }
-    }
+    for (int channel = 0; channel < profile->bands.count; channel++)
+        curves[channel] = make_curve(profile, channel, has_dates);
     nadir_plot_view_show(self->plot,
                          &(NadirPlot){has_dates ? _("Date") : _("Scene"), _("Through time"), curves,
                                       profile->bands.count, .is_by_date = has_dates});
 }
 
-static gboolean plan(NadirTimePlot *self, const NadirFrame *frame, Profile *profile)
+static gboolean prepare_profile(NadirTimePlot *self, const NadirFrame *frame, Profile *profile)
 {
     const NadirFeatureSet *set = nadir_regions_set(self->workspace->document);
     const NadirFocus *focus = &profile->focus;
@@ -110,7 +120,7 @@ static void refresh(NadirTimePlot *self)
                          &(Profile){arena, nadir_timeline_series(frame),
                                     .focus = nadir_survey_focus(self->workspace->survey)},
                          sizeof(Profile));
-    if (!plan(self, frame, profile)) {
+    if (!prepare_profile(self, frame, profile)) {
         nadir_background_task_cancel(self->measuring);
         gtk_widget_hide(GTK_WIDGET(self));
         self->key = 0;
@@ -134,7 +144,8 @@ const NadirResultTable *nadir_time_plot_tabulate(GtkWidget *plot, NadirArena *ar
         nadir_background_task_is_running(NADIR_TIME_PLOT(plot)->measuring))
         return NULL;
     JsonArray *rows = json_array_new();
-    for (int count = profile->series->count, i = 0; i < count; i++) {
+    const int count = profile->series->count;
+    for (int i = 0; i < count; i++) {
         if (profile->series->dates[i].is_skipped)
             continue;
         JsonObject *row = nadir_rows_add(rows);

@@ -68,13 +68,15 @@ static void add_row(NadirWarningsBar *self, const NadirWarning *warning)
 
 static gboolean are_equal(const GArray *first, const GArray *second)
 {
-    gboolean equal = first->len == second->len;
-    for (guint i = 0; equal && i < first->len; i++) {
+    if (first->len != second->len)
+        return FALSE;
+    for (guint i = 0; i < first->len; i++) {
         const NadirWarning *a = &g_array_index(first, NadirWarning, i);
         const NadirWarning *b = &g_array_index(second, NadirWarning, i);
-        equal = a->position == b->position && g_str_equal(a->text, b->text);
+        if (a->position != b->position || !g_str_equal(a->text, b->text))
+            return FALSE;
     }
-    return equal;
+    return TRUE;
 }
 
 static void refresh(NadirWarningsBar *self)

@@ -38,7 +38,7 @@ static void add_text(GPtrArray *cells, const char *text)
     g_ptr_array_add(cells, g_strdelimit(g_strdup(text), "\r\n", ' '));
 }
 
-static void add_figure(GPtrArray *cells, double value)
+static void add_number(GPtrArray *cells, double value)
 {
     add_text(cells, nadir_readable(value).text);
 }
@@ -69,7 +69,7 @@ static guint list_classes(GPtrArray *cells, const NadirLegend *legend, const Nad
         if (extent.pixels == 0)
             continue;
         add_class(cells, &legend->classes[i]);
-        add_figure(cells, area_of(extent));
+        add_number(cells, area_of(extent));
         g_ptr_array_add(
             cells, g_strdup_printf(_("%.1f %%"), 100 * area_of(extent) / area_of(zone->valid)));
     }
@@ -84,11 +84,11 @@ static guint list_bands(GPtrArray *cells, const NadirImage *image, const NadirZo
         add_text(cells, headings[i]);
     for (int i = 0; i < image->band_count; i++) {
         const NadirBandStatistics *band = &nadir_zone_bands(zone)[i];
-        const double figures[] = {band->mean, band->deviation, band->minimum, band->median,
+        const double numbers[] = {band->mean, band->deviation, band->minimum, band->median,
                                   band->maximum};
         add_text(cells, image->bands[i].name);
-        for (guint j = 0; j < G_N_ELEMENTS(figures); j++)
-            add_figure(cells, figures[j]);
+        for (guint j = 0; j < G_N_ELEMENTS(numbers); j++)
+            add_number(cells, numbers[j]);
     }
     return COLUMNS;
 }
@@ -114,34 +114,37 @@ static void add_largest_class(GPtrArray *cells, const NadirLegend *legend, const
     if (zone->valid.pixels > 0)
         add_class(cells, &legend->classes[largest]);
     else
-        add_figure(cells, NAN);
+        add_number(cells, NAN);
 }
 
 void nadir_zone_table_show_all(GtkWidget *table, const NadirMeasurements *measurements,
                                const NadirFeatureSet *set, int band)
 {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    const NadirZones *zones =
-        measurements != NULL && measurements->zones->count > 1 ? measurements->zones : NULL;
-    if (zones != NULL) {
-        band = MIN(band, measurements->image->band_count - 1);
-        add_text(cells, _("Region"));
-        add_text(cells, area_heading(measurements->zone));
-        g_ptr_array_add(cells,
-                        zones->has_classes
-                            ? g_strdup(_("Mostly"))
-                            : g_strdup_printf(_("Mean %s"), measurements->image->bands[band].name));
+    const guint width = 3;
+    if (measurements == NULL || measurements->zones->count <= 1) {
+        show_cells(table, cells, width);
+        return;
     }
-    for (guint i = 0; zones != NULL && i < zones->count; i++) {
+    const NadirZones *zones = measurements->zones;
+    band = MIN(band, measurements->image->band_count - 1);
+    add_text(cells, _("Region"));
+    add_text(cells, area_heading(measurements->zone));
+    if (zones->has_classes)
+        add_text(cells, _("Mostly"));
+    else
+        g_ptr_array_add(cells,
+                        g_strdup_printf(_("Mean %s"), measurements->image->bands[band].name));
+    for (guint i = 0; i < zones->count; i++) {
         const NadirZone *zone = nadir_zones_at(zones, i);
         g_autofree char *name =
             nadir_features_name(set->features, i, nadir_feature_set_name_field(set));
         add_text(cells, name);
-        add_figure(cells, area_of(zone->total));
+        add_number(cells, area_of(zone->total));
         if (zones->has_classes)
             add_largest_class(cells, nadir_image_legend(measurements->image), zone);
         else
-            add_figure(cells, nadir_zone_bands(zone)[band].mean);
+            add_number(cells, nadir_zone_bands(zone)[band].mean);
     }
-    show_cells(table, cells, 3);
+    show_cells(table, cells, width);
 }

@@ -21,9 +21,9 @@ void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join)
     const NadirModule *module =
         nadir_module_find(join == NADIR_JOIN_MOSAIC ? "mosaic" : "coregister", NULL);
     int joining = nadir_layer_find_joining(layer);
-    gboolean grows = joining >= 0 && join == NADIR_JOIN_MOSAIC &&
-                     ((const NadirStep *)layer->steps->pdata[joining])->module == module;
-    if (!grows) {
+    gboolean extends_mosaic = joining >= 0 && join == NADIR_JOIN_MOSAIC &&
+                              ((const NadirStep *)layer->steps->pdata[joining])->module == module;
+    if (!extends_mosaic) {
         nadir_layer_keep_first_scene(layer);
         nadir_layer_add_step(layer, module);
     }
@@ -39,13 +39,13 @@ gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *
            (other->band_count > 1 || other->grid.rpc != NULL);
 }
 
-void nadir_preset_use_heights(NadirLayer *layer, const char *heights)
+void nadir_preset_use_heights(NadirLayer *layer, const char *dem)
 {
-    g_autofree char *reference = g_strconcat("@", heights, NULL);
+    g_autofree char *reference = g_strconcat("@", dem, NULL);
     const NadirGrid *grid = &nadir_layer_scene(layer)->image->grid;
-    nadir_step_set(nadir_layer_switch_on(
-                       layer, grid->rpc != NULL && !grid->has_transform ? "ortho" : "illumination"),
-                   "dem", reference, NULL);
+    gboolean is_raw = grid->rpc != NULL && !grid->has_transform;
+    NadirStep *step = nadir_layer_switch_on(layer, is_raw ? "ortho" : "illumination");
+    nadir_step_set(step, "dem", reference, NULL);
 }
 
 void nadir_preset_shade_heights(NadirLayer *layer)
@@ -149,10 +149,10 @@ NadirStep *nadir_preset_mask_clouds(NadirLayer *layer)
 
 NadirLayer *nadir_preset_series(const GPtrArray *scenes)
 {
-    gboolean calibrates = TRUE, needs_it = FALSE, masks = TRUE, masks_shadows = TRUE;
+    gboolean calibrates = TRUE, needs_calibration = FALSE, masks = TRUE, masks_shadows = TRUE;
     for (guint i = 0; i < scenes->len; i++) {
         calibrates = calibrates && nadir_scene_can_take(scenes->pdata[i], calibration);
-        needs_it = needs_it || nadir_scene_needs_calibration(scenes->pdata[i]);
+        needs_calibration = needs_calibration || nadir_scene_needs_calibration(scenes->pdata[i]);
         masks = masks && can_be_masked(scenes->pdata[i], "clouds");
         masks_shadows = masks_shadows && can_be_masked(scenes->pdata[i], "shadows");
     }
@@ -162,7 +162,7 @@ NadirLayer *nadir_preset_series(const GPtrArray *scenes)
     if (masks)
         nadir_step_set(nadir_layer_switch_on(layer, "mask"), "remove",
                        masks_shadows ? "shadows" : "clouds", NULL);
-    if (calibrates && needs_it)
+    if (calibrates && needs_calibration)
         nadir_layer_append_step(layer, calibration, TRUE);
     nadir_step_set(nadir_layer_append_step(layer, "composite", TRUE), "extent", "union", NULL);
     return layer;
@@ -183,7 +183,8 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
         are_maps = are_maps && nadir_image_is_class_map(image);
         are_scenes = are_scenes && image->band_count > 1 && image->bands->role != NADIR_ROLE_NONE;
         days[i] = nadir_date_to_days(frame->source->output->acquisition.date);
-        g_ptr_array_insert(sources, i > 0 && days[1] < days[0] ? 0 : i,
+        gboolean is_earlier = i > 0 && days[1] < days[0];
+        g_ptr_array_insert(sources, is_earlier ? 0 : i,
                            nadir_scene_new_reference(frame->layer->name));
     }
     if (!are_maps && !are_scenes)
@@ -204,9 +205,11 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
     g_autoptr(NadirArena) arena = trial->arena;
     if (!nadir_frame_check(trial, error))
         return FALSE;
-    options->halves[0] = ids[days[1] < days[0]];
-    options->halves[1] = ids[!(days[1] < days[0])];
-    options->swipes = options->shares_stretch = TRUE;
+    gboolean is_reversed = days[1] < days[0];
+    options->halves[0] = is_reversed ? second : first;
+    options->halves[1] = is_reversed ? first : second;
+    options->swipes = TRUE;
+    options->shares_stretch = TRUE;
     return TRUE;
 }
 

@@ -19,17 +19,17 @@ typedef enum {
 /* Adds a scene, and a step to take it unless that is there and can take more. */
 void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join);
 
-/* A layer of one band, less the same band of another layer. */
+/* A layer of one band, minus the same band of another layer. */
 NadirLayer *nadir_preset_difference(const char *layer, const char *other, const char *band,
                                     const char *other_band);
 
 /* The layer's first step, which says what its bands are. It is added if that is another. */
 NadirStep *nadir_preset_description(NadirLayer *layer);
 
-/* Whether a scene that is added to a layer's looks like a model of heights for it. */
+/* Whether a scene that is added to a layer's looks like a DEM for it. */
 gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *layer);
-/* Corrects a layer by the one of that name: the position of a raw scene, and else the light. */
-void nadir_preset_use_heights(NadirLayer *layer, const char *heights);
+/* Uses the layer of that name to orthorectify a raw scene, or else for topographic correction. */
+void nadir_preset_use_heights(NadirLayer *layer, const char *dem);
 void nadir_preset_shade_heights(NadirLayer *layer);
 
 typedef enum {
@@ -45,7 +45,7 @@ int nadir_preset_find_land_cover(const NadirLayer *layer, NadirLandCoverStep kin
 NadirStep *nadir_preset_use_set(NadirLayer *layer, NadirLandCoverStep kind, const char *set);
 /* The value in that port, or NULL. */
 const NadirValue *nadir_preset_features_of(const NadirStep *step);
-/* Whether a set trains a map of the project, or judges its accuracy. */
+/* Whether a set trains a map of the project, or assesses its accuracy. */
 gboolean nadir_preset_is_reference_data(const NadirProject *project, const NadirFeatureSet *set);
 
 /* The layer up to its classes or its index, with only what lies within an outline of two bands. */

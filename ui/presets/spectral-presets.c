@@ -5,6 +5,11 @@
 
 static const double minerals_from_nm = 2000, minerals_to_nm = 2400;
 
+enum {
+    MIN_MINERAL_BANDS = 20, /* good ones between those wavelengths */
+    LARGE_LIBRARY_SPECTRA = 100,
+};
+
 static void set_shared(NadirLayer *layer, NadirStep *step, const char *parameter, const char *text)
 {
     nadir_step_set(step, parameter, text != NULL && *text != '\0' ? text : NULL, NULL);
@@ -14,11 +19,16 @@ static void set_shared(NadirLayer *layer, NadirStep *step, const char *parameter
 
 static gboolean shows_minerals(const NadirImage *image)
 {
+    if (image == NULL)
+        return FALSE;
     int count = 0;
-    for (int i = 0; image != NULL && i < image->band_count; i++)
-        count += !image->bands[i].is_bad && image->bands[i].wavelength_nm >= minerals_from_nm &&
-                 image->bands[i].wavelength_nm <= minerals_to_nm;
-    return count >= 20;
+    for (int i = 0; i < image->band_count; i++) {
+        const NadirBand *band = &image->bands[i];
+        if (!band->is_bad && band->wavelength_nm >= minerals_from_nm &&
+            band->wavelength_nm <= minerals_to_nm)
+            count++;
+    }
+    return count >= MIN_MINERAL_BANDS;
 }
 
 NadirValue *nadir_preset_load_library(const char *path, GError **error)
@@ -36,7 +46,7 @@ void nadir_preset_use_library(NadirLayer *layer, NadirValue *library)
     nadir_layer_share_value(layer, step,
                             nadir_module_find_parameter(step->module, "library", NULL));
     layer->view = NADIR_VIEW_TARGETS;
-    if (nadir_value_library(library)->count < 100 ||
+    if (nadir_value_library(library)->count < LARGE_LIBRARY_SPECTRA ||
         !shows_minerals(nadir_layer_scene(layer)->image) || nadir_step_get(step, "range") != NULL)
         return;
     set_shared(layer, step, "match", "features");
@@ -60,6 +70,14 @@ void nadir_preset_detect(NadirLayer *layer, int x, int y)
     nadir_step_set(step, "pixel", text, NULL);
 }
 
+static gboolean has_key(const char *item, const char *key)
+{
+    if (!g_str_has_prefix(item, key))
+        return FALSE;
+    char next = item[strlen(key)];
+    return next == '\0' || next == '=';
+}
+
 /* Takes out the items that are `old`, or that begin with it and =. Puts in `new` unless it is NULL.
  * Gives whether any was taken out. */
 static gboolean replace_item(NadirLayer *layer, NadirStep *step, const char *parameter,
@@ -70,7 +88,8 @@ static gboolean replace_item(NadirLayer *layer, NadirStep *step, const char *par
     g_autoptr(GString) text = g_string_new(NULL);
     gboolean was_there = FALSE;
     for (char **item = items; *item != NULL; item++) {
-        if (g_str_has_prefix(g_strstrip(*item), old) && strchr("=", (*item)[strlen(old)]) != NULL)
+        g_strstrip(*item);
+        if (has_key(*item, old))
             was_there = TRUE;
         else
             g_string_append_printf(text, "%s%s", text->len > 0 ? "|" : "", *item);
@@ -108,8 +127,8 @@ void nadir_preset_unmix_targets(NadirLayer *layer)
         nadir_layer_share_value(layer, targets, i);
 }
 
-/* The last that is on and has the parameter, unless the Targets view is on screen or there is none.
- */
+/* Returns the last enabled spectral step that has the parameter. It returns the Targets view
+ * instead if that is on screen, or if there is no such step. */
 static NadirStep *find_step_with(const NadirLayer *layer, const char *parameter)
 {
     for (guint i = layer->steps->len; layer->view != NADIR_VIEW_TARGETS && i-- > 0;) {

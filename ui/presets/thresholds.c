@@ -22,9 +22,9 @@ static gboolean has_threshold(const NadirLayer *layer)
 
 static const NadirImage *find_input(const NadirFrame *frame, int position)
 {
-    while (position-- > 0)
-        if (nadir_frame_stage(frame, position) != NULL)
-            return nadir_frame_stage(frame, position)->output;
+    for (int i = position - 1; i >= 0; i--)
+        if (nadir_frame_stage(frame, i) != NULL)
+            return nadir_frame_stage(frame, i)->output;
     return frame->result->source;
 }
 

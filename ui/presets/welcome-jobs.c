@@ -13,8 +13,9 @@
 enum {
     WIDTH = 1200,
     HEIGHT = 1000,
-    FIELD = 8, /* the side of a training square */
-    FIELDS_OF_A_CLASS = 9,
+    SQUARE_SIDE = 8, /* the side of a training square */
+    SQUARES_PER_CLASS = 9,
+    CANDIDATE_SQUARES = 3000,
 };
 
 const NadirJobText nadir_job_texts[NADIR_JOB_COUNT] = {
@@ -73,15 +74,17 @@ static void add_area(NadirProject *project, const NadirGrid *grid)
     nadir_project_add_set(project, _("Regions"), area);
 }
 
-static gboolean is_even(const float *codes, int x, int y)
+static gboolean is_uniform_square(const float *codes, int x, int y)
 {
-    gboolean is_one = TRUE;
-    for (int i = 0; i < FIELD * FIELD; i++)
-        is_one = is_one && codes[(y + i / FIELD) * WIDTH + x + i % FIELD] == codes[y * WIDTH + x];
-    return is_one;
+    for (int row = y; row < y + SQUARE_SIDE; row++)
+        for (int column = x; column < x + SQUARE_SIDE; column++)
+            if (codes[row * WIDTH + column] != codes[y * WIDTH + x])
+                return FALSE;
+    return TRUE;
 }
 
-/* Squares that the truth shows to be of one class, from places that fill the scene evenly. */
+/* Adds squares that the truth shows to be of one class. Their positions follow the R2
+ * low-discrepancy sequence, which fills the scene evenly. */
 static gboolean add_training(NadirProject *project, const char *folder, NadirRun *run,
                              GError **error)
 {
@@ -89,24 +92,28 @@ static gboolean add_training(NadirProject *project, const char *folder, NadirRun
         {_("water"), "#2361c4"}, {_("vegetation"), "#469c45"}, {_("soil"), "#c4904f"}};
     g_autofree char *path = g_build_filename(folder, "0", "SIMULATED_TM_truth.TIF", NULL);
     g_autoptr(NadirScene) truth = nadir_scene_open_file(path, error);
-    const NadirGrid *grid = truth != NULL ? &truth->image->grid : NULL;
-    g_autofree float *codes = truth != NULL ? nadir_read_values(run, truth->image->signals, 1,
-                                                                nadir_grid_bounds(grid), error)
-                                            : NULL;
+    if (truth == NULL)
+        return FALSE;
+    const NadirGrid *grid = &truth->image->grid;
+    g_autofree float *codes =
+        nadir_read_values(run, truth->image->signals, 1, nadir_grid_bounds(grid), error);
     if (codes == NULL)
         return FALSE;
     g_autoptr(NadirFeatures) fields = nadir_features_new(
         nadir_grid_definition(grid), (const char *const[]){"class", "colour", NULL});
     int counts[G_N_ELEMENTS(classes)] = {0};
-    for (int i = 0; i < 3000; i++) {
-        const int x = (int)(fmod(i * 0.7549, 1) * (WIDTH - FIELD)),
-                  y = (int)(fmod(i * 0.5698, 1) * (HEIGHT - FIELD));
-        const int class = is_even(codes, x, y) ? (int)codes[y * WIDTH + x] - 1 : -1;
-        if (class >= 0 && class < (int)G_N_ELEMENTS(classes) && counts[class]++ < FIELDS_OF_A_CLASS)
-            add_polygon(
-                fields, grid,
-                (NadirPosition[]){{x, y}, {x + FIELD, y}, {x + FIELD, y + FIELD}, {x, y + FIELD}},
-                4, classes[class]);
+    for (int i = 0; i < CANDIDATE_SQUARES; i++) {
+        const int x = (int)(fmod(i * 0.7549, 1) * (WIDTH - SQUARE_SIDE)),
+                  y = (int)(fmod(i * 0.5698, 1) * (HEIGHT - SQUARE_SIDE));
+        if (!is_uniform_square(codes, x, y))
+            continue;
+        const int class = (int)codes[y * WIDTH + x] - 1;
+        if (class < 0 || class >= (int)G_N_ELEMENTS(classes) || counts[class] == SQUARES_PER_CLASS)
+            continue;
+        counts[class]++;
+        NadirPosition corners[] = {
+            {x, y}, {x + SQUARE_SIDE, y}, {x + SQUARE_SIDE, y + SQUARE_SIDE}, {x, y + SQUARE_SIDE}};
+        add_polygon(fields, grid, corners, G_N_ELEMENTS(corners), classes[class]);
     }
     const char *name = nadir_project_add_set(project, _("Training"), fields)->name;
     nadir_preset_use_set(nadir_project_edit_layer(project, project->selected),
@@ -123,26 +130,38 @@ static gboolean add_library(NadirProject *project, const char *folder, GError **
     return library != NULL;
 }
 
+static gboolean simulate(NadirJobKind kind, gboolean is_later, const char *path, NadirRun *run,
+                         GError **error)
+{
+    if (kind == NADIR_JOB_MINERALS) {
+        const NadirCubeSimulation cube = {.scene = {.width = 360, .height = 300, .seed = 1},
+                                          .band_count = 224,
+                                          .material_count = 6,
+                                          .noise = 0.002};
+        return nadir_simulate_cube(run, &cube, path, error);
+    }
+    const NadirSimulation landsat = {
+        .width = WIDTH, .height = HEIGHT, .seed = 1, .is_later = is_later};
+    return nadir_simulate_landsat(run, landsat, path, error);
+}
+
 static gboolean add_simulated(GPtrArray *scenes, NadirJobKind kind, const char *folder,
                               NadirRun *run, GError **error)
 {
-    const NadirCubeSimulation cube = {{360, 300, 1}, 224, 6, 0.002};
-    const gboolean is_cube = kind == NADIR_JOB_MINERALS, is_later = scenes->len > 0;
-    g_autofree char *path = g_build_filename(folder,
-                                             is_cube    ? "SIMULATED_CUBE.img"
-                                             : is_later ? "1"
-                                                        : "0",
-                                             NULL);
+    const gboolean is_later = scenes->len > 0;
+    const char *name = is_later ? "1" : "0";
+    if (kind == NADIR_JOB_MINERALS)
+        name = "SIMULATED_CUBE.img";
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return nadir_fail_file(error, folder, _("It cannot be written: %s."), g_strerror(errno));
-    if (is_cube ? !nadir_simulate_cube(run, &cube, path, error)
-                : !nadir_simulate_landsat(run, (NadirSimulation){WIDTH, HEIGHT, 1, is_later}, path,
-                                          error))
+    if (!simulate(kind, is_later, path, run, error))
         return FALSE;
     NadirScene *scene = nadir_scene_open((const char *const[]){path, NULL}, error);
-    if (scene != NULL)
-        g_ptr_array_add(scenes, scene);
-    return scene != NULL;
+    if (scene == NULL)
+        return FALSE;
+    g_ptr_array_add(scenes, scene);
+    return TRUE;
 }
 
 NadirProject *nadir_job_example_new(NadirJobKind kind, const char *folder, NadirRun *run,
