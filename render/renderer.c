@@ -124,7 +124,8 @@ static void load_palette(const NadirRenderer *renderer, const NadirPalette *pale
 static void place_patch(GLuint program, const NadirViewport *viewport, const NadirCover *patch,
                         int left, int right)
 {
-    NadirRect area = patch->area, texels = patch->tile->area;
+    NadirRect area = patch->area;
+    NadirRect texels = patch->tile->area;
     const NadirPosition corners[2] = {{area.x, area.y},
                                       {nadir_rect_right(area), nadir_rect_bottom(area)}};
     GLfloat screen[2][2], source[2][2];

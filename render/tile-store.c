@@ -122,7 +122,8 @@ static NadirRect visible_cells(const NadirViewport *viewport, int level)
 
 static int nearest_first(gconstpointer a, gconstpointer b, gpointer data)
 {
-    const NadirRect *first = a, *second = b;
+    const NadirRect *first = a;
+    const NadirRect *second = b;
     const NadirPosition *corner = data;
     double difference = hypot(first->x - corner->x, first->y - corner->y) -
                         hypot(second->x - corner->x, second->y - corner->y);
@@ -183,7 +184,7 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
 
     gboolean may_split = cell.level > MAX(wanted->level - FINER_LEVELS, 0) &&
                          !is_current(find(store, wanted->render_pass, cell), wanted);
-    NadirCover patch = {area, find_covering_tile(store, wanted, cell)};
+    NadirCover patch = {.area = area, .tile = find_covering_tile(store, wanted, cell)};
     guint first = patches->len;
     if (may_split) {
         for (int i = 0; i < 4; i++) {

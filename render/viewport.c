@@ -56,7 +56,10 @@ static NadirRect full_extent(const NadirViewport *viewport)
 double nadir_viewport_limit_zoom(const NadirViewport *viewport, double zoom)
 {
     NadirRect extent = full_extent(viewport);
-    NadirViewport all = {viewport->width, viewport->height, extent.width, extent.height};
+    NadirViewport all = {.width = viewport->width,
+                         .height = viewport->height,
+                         .scene_width = extent.width,
+                         .scene_height = extent.height};
     return CLAMP(zoom, fmin(nadir_viewport_fitting_zoom(&all) / 2, 1), max_zoom);
 }
 

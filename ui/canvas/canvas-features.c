@@ -100,8 +100,8 @@ static cairo_surface_t *rasterise_shapes(const NadirSheet *sheet, const NadirSha
         if (!is_on_screen(sheet, box))
             continue;
         if (MAX(box.high.x - box.low.x, box.high.y - box.low.y) < point_radius) {
-            int x = (int)CLAMP(box.low.x, 0, sheet->width - 1),
-                y = (int)CLAMP(box.low.y, 0, sheet->height - 1);
+            int x = (int)CLAMP(box.low.x, 0, sheet->width - 1);
+            int y = (int)CLAMP(box.low.y, 0, sheet->height - 1);
             set_pixel(picture, x, y, rgb);
             continue;
         }
@@ -310,7 +310,8 @@ static void draw_tool(NadirSheet *sheet)
                         1);
     if (canvas->outline->len == 0)
         return;
-    NadirPosition cursor = nadir_canvas_cursor(canvas), at = {0};
+    NadirPosition cursor = nadir_canvas_cursor(canvas);
+    NadirPosition at = {0};
     for (guint i = 0; i < canvas->outline->len; i++) {
         at = to_overlay(sheet, g_array_index(canvas->outline, NadirPosition, i));
         cairo_line_to(sheet->cairo, at.x, at.y);

@@ -37,7 +37,10 @@ static NadirFocus find_focus(NadirCanvas *self, NadirPosition point)
             const NadirMark *mark = &explanation->insight.marks[i];
             if (mark->kind == NADIR_MARK_NUMBERED &&
                 is_near(point, nadir_canvas_from_scene(self, mark->x + 0.5, mark->y + 0.5)))
-                return (NadirFocus){NADIR_FOCUS_MARK, {(int)mark->x, (int)mark->y}, i, position};
+                return (NadirFocus){.kind = NADIR_FOCUS_MARK,
+                                    .pixel = {(int)mark->x, (int)mark->y},
+                                    .index = i,
+                                    .position = position};
         }
     }
     NadirFocus focus = {0};
@@ -188,8 +191,8 @@ static void press_arrow(NadirCanvas *self, int dx, int dy, GdkModifierType modif
 
 static gboolean press_key(NadirCanvas *self, guint key, guint code, GdkModifierType modifiers)
 {
-    int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left),
-        dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+    int dx = (key == GDK_KEY_Right) - (key == GDK_KEY_Left);
+    int dy = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
     if (dx != 0 || dy != 0) {
         press_arrow(self, dx, dy, modifiers);
     } else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) {

@@ -10,8 +10,9 @@ static const double arrow_cell = 26, typical_arrow = 12, longest_arrow = 60;
 
 static void add_arrow(cairo_t *cairo, NadirPosition from, double dx, double dy)
 {
-    double length = fmin(hypot(dx, dy), longest_arrow), angle = atan2(dy, dx),
-           head = fmin(length / 2, 4);
+    double length = fmin(hypot(dx, dy), longest_arrow);
+    double angle = atan2(dy, dx);
+    double head = fmin(length / 2, 4);
     NadirPosition tip = {from.x + length * cos(angle), from.y + length * sin(angle)};
     cairo_move_to(cairo, from.x, from.y);
     cairo_line_to(cairo, tip.x, tip.y);
@@ -34,7 +35,8 @@ static void add_origin_marker(cairo_t *cairo, NadirPosition at, NadirMarkKind ki
 static int draw_arrows(NadirSheet *sheet, const NadirInsight *insight, NadirMarkKind kind,
                        double scale)
 {
-    int columns = (int)(sheet->width / arrow_cell) + 1, count = 0;
+    int columns = (int)(sheet->width / arrow_cell) + 1;
+    int count = 0;
     g_autofree gboolean *is_taken =
         g_new0(gboolean, columns * (gsize)(sheet->height / arrow_cell + 1));
     for (int i = 0; i < insight->mark_count; i++) {
@@ -60,7 +62,8 @@ static int draw_arrows(NadirSheet *sheet, const NadirInsight *insight, NadirMark
 
 static void draw_tie_points(NadirSheet *sheet, const NadirInsight *insight)
 {
-    double total = 0, count = 0;
+    double total = 0;
+    double count = 0;
     for (int i = 0; i < insight->mark_count; i++) {
         const NadirMark *mark = &insight->marks[i];
         if (mark->kind == NADIR_MARK_ACCEPTED) {
@@ -76,7 +79,8 @@ static void draw_tie_points(NadirSheet *sheet, const NadirInsight *insight)
     g_autofree char *key =
         g_strdup_printf(_("Scale of the arrows: %s px. Green: used. Red, with a square: rejected."),
                         nadir_readable(key_length_px).text);
-    double x = sheet->width - 18 - nadir_text_width(sheet->widget, key), y = sheet->height - 52;
+    double x = sheet->width - 18 - nadir_text_width(sheet->widget, key);
+    double y = sheet->height - 52;
     add_arrow(nadir_sheet_pen(sheet), (NadirPosition){x - typical_arrow - 12, y}, typical_arrow, 0);
     nadir_stroke(sheet->cairo, accepted_colour, 1.25);
     nadir_sheet_caption(sheet, key, x, y, 0, 0.5);
@@ -126,7 +130,8 @@ static void draw_points(NadirSheet *sheet, const NadirInsight *insight)
 static void draw_cross(NadirSheet *sheet, NadirPosition at, guint32 rgb)
 {
     for (int i = 0; i < 4; i++) {
-        double dx = cos(i * G_PI_2), dy = sin(i * G_PI_2);
+        double dx = cos(i * G_PI_2);
+        double dy = sin(i * G_PI_2);
         cairo_move_to(nadir_sheet_pen(sheet), at.x + 4 * dx, at.y + 4 * dy);
         cairo_rel_line_to(sheet->cairo, 6 * dx, 6 * dy);
     }
@@ -180,7 +185,9 @@ static char *format_length(double length, gboolean is_in_pixels)
 
 static void draw_scale_bar(NadirSheet sheet, const NadirGrid *grid)
 {
-    const double max_width = 140, right = sheet.width - 14, bottom = sheet.height - 12;
+    const double max_width = 140;
+    const double right = sheet.width - 14;
+    const double bottom = sheet.height - 12;
     double steps[2];
     NadirPosition centre = sheet.canvas->viewport.centre;
     centre = (NadirPosition){CLAMP(centre.x, 0, grid->width), CLAMP(centre.y, 0, grid->height)};
@@ -188,8 +195,8 @@ static void draw_scale_bar(NadirSheet sheet, const NadirGrid *grid)
     double units_per_pixel = (isnan(metres) ? 1 : metres) *
                              gtk_widget_get_scale_factor(sheet.widget) /
                              sheet.canvas->viewport.zoom;
-    double length = nadir_round_step(max_width * units_per_pixel),
-           left = right - length / units_per_pixel;
+    double length = nadir_round_step(max_width * units_per_pixel);
+    double left = right - length / units_per_pixel;
     g_autofree char *text = format_length(length, isnan(metres));
     cairo_t *cairo = gtk_snapshot_append_cairo(
         sheet.snapshot, &GRAPHENE_RECT_INIT(right - max_width - 4, bottom - 24, max_width + 8, 28));
@@ -209,8 +216,11 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
     NadirDisplayOptions options = nadir_display_options(self->workspace->display);
     NadirFocus focus = nadir_survey_focus(self->workspace->survey);
     GtkWidget *widget = GTK_WIDGET(self);
-    NadirSheet sheet = {self, widget, snapshot, gtk_widget_get_width(widget),
-                        gtk_widget_get_height(widget)};
+    NadirSheet sheet = {.canvas = self,
+                        .widget = widget,
+                        .snapshot = snapshot,
+                        .width = gtk_widget_get_width(widget),
+                        .height = gtk_widget_get_height(widget)};
     draw_scale_bar(sheet, &frame->result->output->grid);
 
     for (int i = 0; !options.hides_marks && i < frame->outcome_count; i++) {

@@ -37,7 +37,7 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
     if (!trains)
         nadir_survey_set_focus(
             self->workspace->survey,
-            (NadirFocus){NADIR_FOCUS_REGION,
+            (NadirFocus){.kind = NADIR_FOCUS_REGION,
                          .index = (int)nadir_regions_set(document)->features->items->len - 1});
     return TRUE;
 }
@@ -45,8 +45,10 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
 /* The rectangle grows to whole pixels. */
 static void finish_rectangle(NadirCanvas *self, NadirPosition a, NadirPosition b)
 {
-    double left = floor(fmin(a.x, b.x)), top = floor(fmin(a.y, b.y));
-    double right = floor(fmax(a.x, b.x)) + 1, bottom = floor(fmax(a.y, b.y)) + 1;
+    double left = floor(fmin(a.x, b.x));
+    double top = floor(fmin(a.y, b.y));
+    double right = floor(fmax(a.x, b.x)) + 1;
+    double bottom = floor(fmax(a.y, b.y)) + 1;
     add_region(self, (NadirPosition[]){{left, top}, {right, top}, {right, bottom}, {left, bottom}},
                4);
     nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
@@ -109,7 +111,7 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
                                         NADIR_POINTER_REACH / self->viewport.zoom);
         if (region >= 0)
             nadir_survey_set_focus(self->workspace->survey,
-                                   (NadirFocus){NADIR_FOCUS_REGION, .index = region});
+                                   (NadirFocus){.kind = NADIR_FOCUS_REGION, .index = region});
     } else {
         add_corner(self, point);
     }

@@ -261,7 +261,8 @@ static void follow_document(NadirCanvas *self, NadirChange change)
     self->frame = frame;
     g_autoptr(NadirArena) old_arena = old != NULL ? old->arena : NULL;
     nadir_arena_ref(frame->arena);
-    self->drag = self->drag == DRAG_CORNER ? DRAG_VIEW : self->drag;
+    if (self->drag == DRAG_CORNER)
+        self->drag = DRAG_VIEW;
     if (change != NADIR_CHANGE_SCENE)
         return;
     const NadirGrid *grid = &frame->result->output->grid;

@@ -23,7 +23,8 @@ void nadir_stroke(cairo_t *cairo, guint32 rgb, double width)
 void nadir_sheet_caption(NadirSheet *sheet, const char *text, double x, double y, double across,
                          double down)
 {
-    const double height = 18, width = nadir_text_width(sheet->widget, text);
+    const double height = 18;
+    const double width = nadir_text_width(sheet->widget, text);
     x -= across * width;
     y += (0.5 - down) * height;
     cairo_new_sub_path(nadir_sheet_pen(sheet));

@@ -138,8 +138,8 @@ GtkWidget *nadir_finder_new(const char *name, int height)
 void nadir_finder_add(GtkWidget *finder, const char *title, const char *group, const char *help)
 {
     NadirFinder *self = NADIR_FINDER(finder);
-    const Item item = {nadir_arena_string(self->arena, title),
-                       nadir_arena_string(self->arena, group),
-                       nadir_arena_string(self->arena, help)};
+    const Item item = {.title = nadir_arena_string(self->arena, title),
+                       .group = nadir_arena_string(self->arena, group),
+                       .help = nadir_arena_string(self->arena, help)};
     g_array_append_val(self->items, item);
 }

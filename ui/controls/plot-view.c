@@ -18,7 +18,8 @@ G_DEFINE_FINAL_TYPE(NadirPlotView, nadir_plot_view, GTK_TYPE_WIDGET)
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     NadirPlotView *self = NADIR_PLOT_VIEW(widget);
-    const int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
+    const int width = gtk_widget_get_width(widget);
+    const int height = gtk_widget_get_height(widget);
     if (self->plot.curve_count == 0)
         return;
     NadirPlot plot = self->plot;
@@ -28,7 +29,8 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     }
     g_auto(NadirPen) pen = nadir_pen_for_widget(
         gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width, height)), widget);
-    self->x_axis = nadir_plot_draw(&pen, &plot, (NadirPlotFrame){width, height, self->pointed});
+    self->x_axis = nadir_plot_draw(
+        &pen, &plot, (NadirPlotFrame){.width = width, .height = height, .pointed = self->pointed});
     if (!(plot.to > plot.from))
         self->whole_span = self->x_axis.high - self->x_axis.low;
     cairo_destroy(pen.cairo);
@@ -109,9 +111,9 @@ static void zoom_to(NadirPlotView *self, double from, double to)
 
 static gboolean scroll(NadirPlotView *self, double dx, double dy)
 {
-    const double factor = pow(1.3, dy), fixed = isnan(self->pointed)
-                                                    ? (self->x_axis.low + self->x_axis.high) / 2
-                                                    : self->pointed;
+    const double factor = pow(1.3, dy);
+    const double fixed =
+        isnan(self->pointed) ? (self->x_axis.low + self->x_axis.high) / 2 : self->pointed;
     zoom_to(self, fixed + (self->x_axis.low - fixed) * factor,
             fixed + (self->x_axis.high - fixed) * factor);
     return GDK_EVENT_STOP;
@@ -146,8 +148,8 @@ static void click(NadirPlotView *self, int count)
 
 static gboolean press_key(NadirPlotView *self, guint key)
 {
-    const double span = self->x_axis.high - self->x_axis.low,
-                 now = isnan(self->pointed) ? self->x_axis.low + span / 2 : self->pointed;
+    const double span = self->x_axis.high - self->x_axis.low;
+    const double now = isnan(self->pointed) ? self->x_axis.low + span / 2 : self->pointed;
     if (key == GDK_KEY_Left || key == GDK_KEY_Right)
         point_at(self, CLAMP(now + (key == GDK_KEY_Left ? -span : span) / 100, self->x_axis.low,
                              self->x_axis.high));
@@ -163,10 +165,10 @@ static gboolean press_key(NadirPlotView *self, guint key)
 void nadir_plot_view_allow_exploring(GtkWidget *view)
 {
     GtkEventController *wheel =
-                           gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
-                       *keys = gtk_event_controller_key_new(),
-                       *drag = GTK_EVENT_CONTROLLER(gtk_gesture_drag_new()),
-                       *clicks = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
+        gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
+    GtkEventController *keys = gtk_event_controller_key_new();
+    GtkEventController *drag = GTK_EVENT_CONTROLLER(gtk_gesture_drag_new());
+    GtkEventController *clicks = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
     nadir_connect(wheel, "scroll", scroll, view);
     nadir_connect(keys, "key-pressed", press_key, view);
     nadir_connect(drag, "drag-begin", begin_drag, view);

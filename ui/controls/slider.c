@@ -34,7 +34,8 @@ static void nadir_slider_init(NadirSlider *self)
 
 static void follow_handle(NadirSlider *self)
 {
-    double position = gtk_range_get_value(GTK_RANGE(self->scale)), scale = pow(10, self->digits);
+    double position = gtk_range_get_value(GTK_RANGE(self->scale));
+    double scale = pow(10, self->digits);
     /* Adding zero turns a negative zero into a positive one. */
     double value = round((self->logarithmic ? pow(10, position) : position) * scale) / scale + 0.0;
     double lower = gtk_adjustment_get_lower(gtk_range_get_adjustment(GTK_RANGE(self->scale)));

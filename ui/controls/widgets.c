@@ -181,7 +181,8 @@ void nadir_tell(gpointer widget, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *valid = g_utf8_make_valid(text, -1), *markup = g_markup_escape_text(valid, -1);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *markup = g_markup_escape_text(valid, -1);
     GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(widget));
     while (!ADW_IS_APPLICATION_WINDOW(window))
         window = gtk_window_get_transient_for(window);
@@ -218,8 +219,8 @@ void nadir_complain(gpointer widget, const char *heading, const char *cause)
 GtkWidget *nadir_page_dialog_new(GtkWindow *parent, const char *title, GtkWidget *page,
                                  GtkWidget *button, int width)
 {
-    GtkWidget *content = nadir_pack_column(NULL, 0, NULL),
-              *bar = nadir_pack(content, adw_header_bar_new(), NULL);
+    GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
+    GtkWidget *bar = nadir_pack(content, adw_header_bar_new(), NULL);
     gtk_widget_set_vexpand(nadir_pack(content, nadir_scroller_new(page), NULL), TRUE);
     if (button != NULL)
         adw_header_bar_pack_end(ADW_HEADER_BAR(bar), button);

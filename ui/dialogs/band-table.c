@@ -73,10 +73,12 @@ static gboolean set_list(Table *self, const char *parameter, GPtrArray *items, g
 
 static gboolean read_identities(Table *self, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new(), roles = g_ptr_array_new(),
-                         wavelengths = g_ptr_array_new();
-    gboolean has_names = FALSE, has_wavelengths = FALSE,
-             has_roles = nadir_step_get(self->step, "roles") != NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) roles = g_ptr_array_new();
+    g_autoptr(GPtrArray) wavelengths = g_ptr_array_new();
+    gboolean has_names = FALSE;
+    gboolean has_wavelengths = FALSE;
+    gboolean has_roles = nadir_step_get(self->step, "roles") != NULL;
     for (int i = 0; i < self->row_count; i++) {
         const Row *row = &self->rows[i];
         NadirRole role = gtk_drop_down_get_selected(GTK_DROP_DOWN(row->role));
@@ -95,8 +97,9 @@ static gboolean read_identities(Table *self, GError **error)
 
 static gboolean read_scales(Table *self, GError **error)
 {
-    g_autoptr(GPtrArray) scales = g_ptr_array_new(), offsets = g_ptr_array_new(),
-                         chosen = g_ptr_array_new();
+    g_autoptr(GPtrArray) scales = g_ptr_array_new();
+    g_autoptr(GPtrArray) offsets = g_ptr_array_new();
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (int i = 0; i < self->row_count; i++) {
         GtkWidget *const *entries = self->rows[i].entries;
         NadirScale product_scale = self->image->bands[i].calibration.product;

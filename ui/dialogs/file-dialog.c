@@ -11,7 +11,8 @@ GtkFileChooser *nadir_file_dialog_new(gpointer widget, const char *title,
 
 void nadir_file_dialog_filter(GtkFileChooser *chooser, const char *name, const char *suffixes)
 {
-    g_autoptr(GtkFileFilter) filter = gtk_file_filter_new(), everything = gtk_file_filter_new();
+    g_autoptr(GtkFileFilter) filter = gtk_file_filter_new();
+    g_autoptr(GtkFileFilter) everything = gtk_file_filter_new();
     g_auto(GStrv) list = g_strsplit(suffixes, " ", -1);
     gtk_file_filter_set_name(filter, name);
     for (char **suffix = list; *suffix != NULL; suffix++)

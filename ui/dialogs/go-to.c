@@ -26,8 +26,8 @@ static gboolean parse_pair(const char *text, double pair[2])
     g_autofree char *first_letter = g_match_info_fetch(match, 2);
     gboolean is_longitude_first = strpbrk(first_letter, "EWew") != NULL;
     for (int i = 0; i < 2; i++) {
-        g_autofree char *number = g_match_info_fetch(match, 2 * i + 1),
-                        *letter = g_match_info_fetch(match, 2 * i + 2);
+        g_autofree char *number = g_match_info_fetch(match, 2 * i + 1);
+        g_autofree char *letter = g_match_info_fetch(match, 2 * i + 2);
         double value = nadir_readable_parse(number);
         if (letter != NULL && strpbrk(letter, "SWsw") != NULL)
             value = -value;
@@ -61,7 +61,8 @@ static const char *locate(GoTo *self, const char *text)
         N_("Type decimal degrees, such as 45.68, -111.04.")};
     const NadirGrid *grid = &nadir_workspace_frame(self->workspace)->result->output->grid;
     Kind kind = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->kind));
-    double pair[2] = {0}, place[2];
+    double pair[2] = {0};
+    double place[2];
     if (!parse_pair(text, pair) || (kind != BY_DEGREES && strpbrk(text, "NSEWnsew") != NULL))
         return _(examples[kind]);
     if (!to_pixel(grid, kind, pair, place) ||

@@ -71,7 +71,8 @@ static void add_scene(GtkWidget *column, const NadirScene *scene)
     add_fact(grid, &row, _("First corner"), image->grid.has_transform ? corner : NULL);
     add_fact(grid, &row, _("Opened from"), scene->paths[0]);
 
-    g_autoptr(GString) bands = g_string_new(NULL), side_bands = g_string_new(NULL);
+    g_autoptr(GString) bands = g_string_new(NULL);
+    g_autoptr(GString) side_bands = g_string_new(NULL);
     for (int i = 0; i < image->band_count; i++)
         append_band(bands, image, i);
     for (int i = 0; i < image->side_band_count; i++)

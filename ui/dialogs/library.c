@@ -64,10 +64,12 @@ void nadir_show_library(GtkWindow *parent, const NadirWorkspace *workspace, int 
     if (value == NULL)
         return;
     Browser *browser = g_new(Browser, 1);
-    *browser = (Browser){workspace, position, nadir_value_ref((NadirValue *)value)};
+    *browser = (Browser){.workspace = workspace,
+                         .position = position,
+                         .value = nadir_value_ref((NadirValue *)value)};
     const NadirLibrary *library = nadir_value_library(value);
-    GtkWidget *page = nadir_pack_row(NULL, 12, "padded"),
-              *finder = nadir_pack(page, nadir_finder_new(_("Search the library"), 300), NULL);
+    GtkWidget *page = nadir_pack_row(NULL, 12, "padded");
+    GtkWidget *finder = nadir_pack(page, nadir_finder_new(_("Search the library"), 300), NULL);
     for (int i = 0; i < library->count; i++)
         nadir_finder_add(finder, library->spectra[i].name, NULL, NULL);
     browser->plot = nadir_pack(page, nadir_plot_view_new(300), NULL);

@@ -51,7 +51,8 @@ NadirBackgroundTask *nadir_background_task_new(gpointer owner, NadirEngine *engi
                                                NadirBackgroundWork work, NadirBackgroundDone done)
 {
     NadirBackgroundTask *task = g_rc_box_new(NadirBackgroundTask);
-    *task = (NadirBackgroundTask){owner, nadir_engine_ref(engine), work, done};
+    *task = (NadirBackgroundTask){
+        .owner = owner, .engine = nadir_engine_ref(engine), .work = work, .done = done};
     g_object_weak_ref(owner, lose_owner, task);
     return task;
 }
@@ -64,7 +65,10 @@ static void note_progress(double fraction, gpointer task)
 static void work_on_thread(GTask *result, gpointer source, gpointer data, GCancellable *cancellable)
 {
     NadirBackgroundTask *task = data;
-    NadirRun run = {task->engine, cancellable, .is_live = TRUE, .progress = note_progress,
+    NadirRun run = {.engine = task->engine,
+                    .cancellable = cancellable,
+                    .is_live = TRUE,
+                    .progress = note_progress,
                     .progress_data = task};
     GError *error = NULL;
     task->work(task->running.data, &run, &error);
@@ -119,7 +123,7 @@ static void start_waiting(NadirBackgroundTask *task)
 
 void nadir_background_task_start(NadirBackgroundTask *task, NadirArena *arena, gpointer job)
 {
-    move_job(&task->waiting, &(Job){arena, job});
+    move_job(&task->waiting, &(Job){.arena = arena, .data = job});
     if (task->cancellable == NULL)
         start_waiting(task);
     else if (g_get_monotonic_time() - task->started_at > grace_microseconds)

@@ -127,7 +127,8 @@ static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColour
     gboolean has_gaps =
         colouring->class_opacity < 1 || isolated >= 0 || shows_original_of(self, frame->layer->id);
     for (int i = 0; i < legend->count; i++)
-        has_gaps = has_gaps || legend->classes[i].is_background;
+        if (legend->classes[i].is_background)
+            has_gaps = TRUE;
     return has_imagery && has_gaps;
 }
 

@@ -42,8 +42,11 @@ void nadir_probe_start(NadirBackgroundTask *task, const NadirFrame *frame, const
                        const NadirImage *classes, const NadirPixel *pixels, int pixel_count)
 {
     NadirArena *arena = nadir_arena_new_child(frame->arena);
-    NadirProbe probe = {arena,       image,
-                        classes,     nadir_arena_copy(arena, pixels, pixel_count * sizeof *pixels),
-                        pixel_count, .code = NAN};
+    NadirProbe probe = {.arena = arena,
+                        .image = image,
+                        .classes = classes,
+                        .pixels = nadir_arena_copy(arena, pixels, pixel_count * sizeof *pixels),
+                        .pixel_count = pixel_count,
+                        .code = NAN};
     nadir_background_task_start(task, arena, nadir_arena_copy(arena, &probe, sizeof probe));
 }

@@ -6,8 +6,9 @@ NadirSampling *nadir_sampling_new(void)
 {
     NadirArena *arena = nadir_arena_new();
     NadirSampling sampling = {
-        arena, nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSample)),
-                                (GDestroyNotify)g_array_unref)};
+        .arena = arena,
+        .samples = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSample)),
+                                    (GDestroyNotify)g_array_unref)};
     return nadir_arena_copy(arena, &sampling, sizeof sampling);
 }
 

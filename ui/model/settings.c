@@ -29,14 +29,15 @@ NadirSettings *nadir_settings_load(void)
     int quarter_of_memory_mib = (int)(memory_mib / 4);
 
     NadirSettings *settings = g_new(NadirSettings, 1);
-    *settings = (NadirSettings){file,
-                                g_key_file_get_string(file, "engine", "backend", NULL),
-                                read_positive(file, "engine", "memory-mib",
-                                              MIN(quarter_of_memory_mib, MAX_DEFAULT_MEMORY_MIB)),
-                                read_positive(file, "window", "width", DEFAULT_WIDTH),
-                                read_positive(file, "window", "height", DEFAULT_HEIGHT),
-                                g_key_file_get_boolean(file, "window", "maximized", NULL),
-                                g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
+    *settings = (NadirSettings){
+        .file = file,
+        .backend = g_key_file_get_string(file, "engine", "backend", NULL),
+        .memory_mib = read_positive(file, "engine", "memory-mib",
+                                    MIN(quarter_of_memory_mib, MAX_DEFAULT_MEMORY_MIB)),
+        .width = read_positive(file, "window", "width", DEFAULT_WIDTH),
+        .height = read_positive(file, "window", "height", DEFAULT_HEIGHT),
+        .is_maximized = g_key_file_get_boolean(file, "window", "maximized", NULL),
+        .recent = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
     for (int i = 1; i <= NADIR_MOST_RECENT; i++) {
         g_autofree char *key = g_strdup_printf("scene-%d", i);
         g_auto(GStrv) paths = g_key_file_get_string_list(file, "recent", key, NULL, NULL);
@@ -64,7 +65,8 @@ void nadir_settings_save(const NadirSettings *settings)
                                    g_strv_length(settings->recent->pdata[i]));
     }
 
-    g_autofree char *path = find_file(), *folder = g_path_get_dirname(path);
+    g_autofree char *path = find_file();
+    g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GError) error = NULL;
     g_mkdir_with_parents(folder, 0700);
     if (!g_key_file_save_to_file(file, path, &error))

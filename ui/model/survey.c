@@ -120,8 +120,8 @@ static void update_measurements(NadirSurvey *self)
     if (regions_key != self->regions_key)
         nadir_background_task_cancel(self->measuring);
     if (wanted.key != self->key) {
-        Measuring *measuring =
-            nadir_arena_copy(arena, &(Measuring){wanted, arena}, sizeof *measuring);
+        Measuring *measuring = nadir_arena_copy(
+            arena, &(Measuring){.measurements = wanted, .arena = arena}, sizeof *measuring);
         nadir_background_task_start(self->measuring, g_steal_pointer(&arena), measuring);
     }
     self->regions_key = regions_key;

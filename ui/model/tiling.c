@@ -30,7 +30,7 @@ static void begin_epoch(NadirTiling *tiling)
 NadirTiling *nadir_tiling_new(guint layer, GArray *spare_textures)
 {
     NadirTiling *tiling = g_new(NadirTiling, 1);
-    *tiling = (NadirTiling){layer, nadir_tile_store_new(spare_textures)};
+    *tiling = (NadirTiling){.layer = layer, .store = nadir_tile_store_new(spare_textures)};
     return tiling;
 }
 
@@ -63,8 +63,12 @@ NadirViewport nadir_tiling_viewport(const NadirTiling *tiling, const NadirViewpo
     const NadirLayerPlacement *placement = &tiling->placement;
     NadirPosition centre = {(viewport->centre.x - placement->corner.x) / placement->scale,
                             (viewport->centre.y - placement->corner.y) / placement->scale};
-    return (NadirViewport){viewport->width,   viewport->height, placement->width,
-                           placement->height, centre,           viewport->zoom * placement->scale};
+    return (NadirViewport){.width = viewport->width,
+                           .height = viewport->height,
+                           .scene_width = placement->width,
+                           .scene_height = placement->height,
+                           .centre = centre,
+                           .zoom = viewport->zoom * placement->scale};
 }
 
 guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirColouring *colouring,
@@ -74,8 +78,8 @@ guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirC
     if (placement->width == 0)
         return 0;
     tiling->viewport = nadir_tiling_viewport(tiling, viewport);
-    int level = 0,
-        coarsest = MIN(nadir_level_for_zoom(tiling->viewport.zoom), NADIR_LEVEL_COUNT - 1);
+    int level = 0;
+    int coarsest = MIN(nadir_level_for_zoom(tiling->viewport.zoom), NADIR_LEVEL_COUNT - 1);
     while (level < coarsest && MAX(placement->width, placement->height) >> level > 1)
         level++;
     NadirRect visible = nadir_viewport_visible(&tiling->viewport, level);
@@ -92,7 +96,9 @@ guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirC
         label->level = level;
         if (image != NULL) {
             g_clear_pointer(&label->paint, g_atomic_rc_box_release);
-            *label = (NadirTileLabel){render_pass, level, nadir_image_key(image),
+            *label = (NadirTileLabel){.render_pass = render_pass,
+                                      .level = level,
+                                      .content = nadir_image_key(image),
                                       .paint = g_atomic_rc_box_acquire(paint)};
         } else if (render_pass != NADIR_RENDER_PASS_IMAGERY ||
                    nadir_frame_render_pass(frame, render_pass) == NULL) {
@@ -154,7 +160,8 @@ gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const N
         if (pass.image == NULL)
             return FALSE;
         nadir_arena_keep(arena, g_atomic_rc_box_acquire(wanted.paint), g_atomic_rc_box_release);
-        pass.label = nadir_arena_copy(arena, &(Label){wanted, tiling->epoch}, sizeof(Label));
+        pass.label = nadir_arena_copy(arena, &(Label){.label = wanted, .epoch = tiling->epoch},
+                                      sizeof(Label));
         pass.stands_in_for = wanted.is_preview && wanted.level == 0 ? exact : NULL;
         pass.tiles = g_steal_pointer(&tiles);
         g_array_append_val(passes, pass);

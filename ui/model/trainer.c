@@ -43,7 +43,7 @@ static void nadir_trainer_class_init(NadirTrainerClass *class)
 
 static void nadir_trainer_init(NadirTrainer *self)
 {
-    self->brush = (NadirBrush){12, 0.4};
+    self->brush = (NadirBrush){.width = 12, .tolerance = 0.4};
 }
 
 static const NadirStep *step_of(const NadirLayer *layer)
@@ -82,7 +82,7 @@ static guint32 choose_colour(const NadirLegend *legend, int index, const char *n
     g_autofree NadirClass *classes = g_new0(NadirClass, legend->count + 1);
     for (int i = 0; i < legend->count; i++)
         classes[i] = legend->classes[i];
-    classes[index] = (NadirClass){index + 1, name, NADIR_UNCOLOURED};
+    classes[index] = (NadirClass){.code = index + 1, .name = name, .rgb = NADIR_UNCOLOURED};
     nadir_colour_classes(classes, MAX(legend->count, index + 1));
     return classes[index].rgb;
 }
@@ -108,8 +108,10 @@ static void list_classes(NadirTrainer *self)
     NadirClass *classes = nadir_arena_alloc(self->arena, NadirClass, known->count + 1);
     for (int i = 0; i < known->count; i++)
         classes[i] = known->classes[i];
-    classes[known->count] = (NadirClass){0, nadir_arena_string(self->arena, self->name), self->rgb};
-    self->classes = (NadirLegend){classes, known->count + (find_class(known, self->name) < 0)};
+    classes[known->count] = (NadirClass){
+        .code = 0, .name = nadir_arena_string(self->arena, self->name), .rgb = self->rgb};
+    self->classes = (NadirLegend){.classes = classes,
+                                  .count = known->count + (find_class(known, self->name) < 0)};
     self->chosen = find_class(&self->classes, self->name);
     self->rgb = classes[self->chosen].rgb;
     nadir_model_changed(self);
@@ -237,7 +239,10 @@ gboolean nadir_trainer_fill(NadirTrainer *trainer, const NadirPosition *corners,
                             GError **error)
 {
     g_autoptr(NadirFeature) area =
-        nadir_feature_new(&(NadirFeature){(NadirPosition *)corners, count, &(NadirRing){count}, 1});
+        nadir_feature_new(&(NadirFeature){.vertices = (NadirPosition *)corners,
+                                          .vertex_count = count,
+                                          .rings = &(NadirRing){.end = count},
+                                          .ring_count = 1});
     if (!nadir_feature_check(area, error))
         return FALSE;
     paint(trainer, g_steal_pointer(&area), FALSE, NULL);
@@ -281,7 +286,11 @@ void nadir_trainer_grow(NadirTrainer *trainer, int x, int y)
 {
     const NadirFrame *frame = nadir_document_frame(trainer->document);
     NadirArena *arena = nadir_arena_new_child(frame->arena);
-    Growing growing = {arena, nadir_trainer_bands(frame), x, y, trainer->brush.tolerance};
+    Growing growing = {.arena = arena,
+                       .bands = nadir_trainer_bands(frame),
+                       .x = x,
+                       .y = y,
+                       .tolerance = trainer->brush.tolerance};
     nadir_background_task_start(trainer->growing, arena,
                                 nadir_arena_copy(arena, &growing, sizeof growing));
 }

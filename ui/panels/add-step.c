@@ -42,7 +42,7 @@ static void offer_module(GtkWidget *finder, GArray *offers, const NadirModule *m
         N_("Correct"), N_("Compute Bands"), N_("Classify"), N_("Join"), N_("Measure")};
     g_autofree char *help = g_strdup_printf("%s (%s)", _(module->help), module->name);
     nadir_finder_add(finder, _(module->title), _(groups[module->effect]), help);
-    g_array_append_val(offers, (Offer){module});
+    g_array_append_val(offers, (Offer){.module = module});
     for (int i = 0; nadir_module_parameter(module, i) != NULL; i++) {
         const NadirParameter *parameter = nadir_module_parameter(module, i);
         if (!parameter->is_offered)

@@ -76,7 +76,7 @@ static void follow_channel(NadirBandsCard *self, GParamSpec *property, GtkWidget
 static void follow_scrubber(NadirBandsCard *self, double number, guint drag)
 {
     if (number >= 1 && number <= nadir_workspace_frame(self->workspace)->bands->output->band_count)
-        choose(self, (NadirBandChoice){1, {(int)number - 1}}, drag);
+        choose(self, (NadirBandChoice){.count = 1, .bands = {(int)number - 1}}, drag);
     else
         nadir_slider_refuse(self->scrubber);
 }
@@ -84,13 +84,14 @@ static void follow_scrubber(NadirBandsCard *self, double number, guint drag)
 static void list_modes(NadirBandsCard *self, const NadirImage *image, NadirBandChoice shown)
 {
     const char *titles[MOST_MODES + 1] = {0};
-    int count = 0, match = -1;
+    int count = 0;
+    int match = -1;
     for (int i = 1; nadir_composites[i].title != NULL; i++) {
         NadirBandChoice choice = nadir_bands_of_composite(image, &nadir_composites[i], NULL);
         if (choice.count == 0)
             continue;
-        match =
-            memcmp(&choice, &shown, sizeof shown) == 0 && !self->wants_any_three ? count : match;
+        if (memcmp(&choice, &shown, sizeof shown) == 0 && !self->wants_any_three)
+            match = count;
         titles[count] = _(nadir_composites[i].title);
         self->modes[count] = i;
         count++;

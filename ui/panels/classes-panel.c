@@ -49,7 +49,8 @@ static void follow_document(NadirClassesPanel *self)
         }
         self->positions[kind] = position;
         gtk_widget_set_visible(self->card_boxes[kind], position >= 0);
-        has_any = has_any || position >= 0;
+        if (position >= 0)
+            has_any = TRUE;
     }
     gtk_widget_set_visible(self->palette, self->positions[NADIR_LAND_COVER_TRAINING] >= 0);
     gtk_widget_set_visible(GTK_WIDGET(self), has_any);

@@ -65,8 +65,8 @@ static void refresh(NadirClusterNames *self)
         nadir_document_frame(self->document)->layer->steps->pdata[position_of(self)];
     const NadirValue *text = nadir_step_get(step, "names");
     g_auto(GStrv) names = g_strsplit(text != NULL ? text->text : "", ",", -1);
-    const int count = (int)nadir_step_get(step, "count")->numbers[0],
-              named = (int)g_strv_length(names);
+    const int count = (int)nadir_step_get(step, "count")->numbers[0];
+    const int named = (int)g_strv_length(names);
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const NadirClass *clusters = nadir_colour_clusters(arena, names, count);
     GtkWidget *row = gtk_widget_get_first_child(self->rows);

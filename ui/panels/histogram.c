@@ -77,8 +77,8 @@ static void draw(GtkDrawingArea *chart, cairo_t *cairo, int width, int height, g
     int max_count = 1;
     for (int i = 0; i < NADIR_HISTOGRAM_BINS; i++)
         max_count = MAX(max_count, distribution->bins[i]);
-    double left = x_of(self, distribution->first_edge),
-           bar_width = (x_of(self, distribution->last_edge) - left) / NADIR_HISTOGRAM_BINS;
+    double left = x_of(self, distribution->first_edge);
+    double bar_width = (x_of(self, distribution->last_edge) - left) / NADIR_HISTOGRAM_BINS;
     for (int i = 0; i < NADIR_HISTOGRAM_BINS; i++)
         cairo_rectangle(cairo, left + i * bar_width, height, bar_width,
                         (2 - height) * sqrt((double)distribution->bins[i] / max_count));

@@ -75,8 +75,9 @@ static void follow_check(NadirLayersPanel *self, GtkCheckButton *check)
 static Row new_row(NadirLayersPanel *self, guint id, GtkWidget *icon)
 {
     GtkWidget *box = nadir_pack_row(NULL, 4, NULL);
-    Row row = {id, g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL),
-               nadir_pack(box, gtk_check_button_new(), NULL)};
+    Row row = {.id = id,
+               .row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL),
+               .check = nadir_pack(box, gtk_check_button_new(), NULL)};
     g_object_set_data(G_OBJECT(row.check), "id", GUINT_TO_POINTER(id));
     nadir_connect(row.check, "toggled", follow_check, self);
     GtkWidget *column = nadir_pack_column(box, 0, NULL);
@@ -102,7 +103,8 @@ static guint id_at(const NadirProject *project, guint row_index)
 /* Rows at the bottom that are still the right ones stay, since new layers come on top. */
 static void list_rows(NadirLayersPanel *self, const NadirProject *project)
 {
-    guint count = project->sets->len + project->layers->len, kept = 0;
+    guint count = project->sets->len + project->layers->len;
+    guint kept = 0;
     while (kept < MIN(count, self->rows->len) &&
            g_array_index(self->rows, Row, self->rows->len - 1 - kept).id ==
                id_at(project, count - 1 - kept))
@@ -280,8 +282,8 @@ static void list_others(GtkMenuButton *button, gpointer data)
     g_menu_remove_all(self->others);
     for (guint i = project->layers->len; i-- > 0;) {
         const NadirLayer *layer = nadir_project_layer_at(project, i);
-        g_autofree char *action = g_strdup_printf("win.subtract(%u)", layer->id),
-                        *label = nadir_menu_label(layer->name);
+        g_autofree char *action = g_strdup_printf("win.subtract(%u)", layer->id);
+        g_autofree char *label = nadir_menu_label(layer->name);
         if (layer->id != project->selected)
             g_menu_append(self->others, label, action);
     }

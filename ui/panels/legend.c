@@ -138,8 +138,9 @@ static void count_when_idle(NadirLegendView *self)
     self->counted_key = nadir_image_key(classes);
     NadirArena *arena = nadir_arena_new_child(frame->arena);
     Counting *counting = nadir_arena_alloc(arena, Counting, 1);
-    counting->stage =
-        (NadirStage){frame->bands->output, classes, nadir_grid_bounds(&classes->grid)};
+    counting->stage = (NadirStage){.input = frame->bands->output,
+                                   .output = classes,
+                                   .area = nadir_grid_bounds(&classes->grid)};
     nadir_background_task_start(self->counting, arena, counting);
 }
 
@@ -197,8 +198,8 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
 static void refresh(NadirLegendView *self)
 {
     NadirDisplay *display = self->workspace->display;
-    const NadirImage *classes = render_pass_of(self, NADIR_RENDER_PASS_CLASSES),
-                     *imagery = render_pass_of(self, NADIR_RENDER_PASS_IMAGERY);
+    const NadirImage *classes = render_pass_of(self, NADIR_RENDER_PASS_CLASSES);
+    const NadirImage *imagery = render_pass_of(self, NADIR_RENDER_PASS_IMAGERY);
     gboolean has_bar = classes == NULL && imagery != NULL && imagery->band_count == 1;
     const NadirColouring *colouring =
         nadir_display_colouring(display, nadir_workspace_frame(self->workspace)->layer->id);

@@ -38,9 +38,11 @@ static void choose_mark(NadirMaterialList *self, GtkListBoxRow *row)
     const NadirPixel pixel = {(int)mark->x, (int)mark->y};
     if (pixel.x >= 0)
         gtk_widget_activate_action(GTK_WIDGET(self), "win.bring-in", "(ii)", pixel.x, pixel.y);
-    nadir_survey_set_focus(
-        self->workspace->survey,
-        (NadirFocus){NADIR_FOCUS_MARK, pixel, gtk_list_box_row_get_index(row), self->position});
+    nadir_survey_set_focus(self->workspace->survey,
+                           (NadirFocus){.kind = NADIR_FOCUS_MARK,
+                                        .pixel = pixel,
+                                        .index = gtk_list_box_row_get_index(row),
+                                        .position = self->position});
 }
 
 /* A NULL name leaves it out. */

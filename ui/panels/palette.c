@@ -77,8 +77,8 @@ static void remove_class(NadirPaletteView *self)
 static void follow_scales(NadirPaletteView *self)
 {
     *nadir_trainer_brush(self->trainer) =
-        (NadirBrush){gtk_range_get_value(GTK_RANGE(self->width)),
-                     gtk_range_get_value(GTK_RANGE(self->tolerance))};
+        (NadirBrush){.width = gtk_range_get_value(GTK_RANGE(self->width)),
+                     .tolerance = gtk_range_get_value(GTK_RANGE(self->tolerance))};
 }
 
 static void show_refusal(NadirPaletteView *self, const char *why)

@@ -96,8 +96,8 @@ static double number_at(const NadirValue *value, int item)
 
 static void follow_slider(NadirParameterRow *self, double number, guint drag, GtkWidget *slider)
 {
-    int item = MAX(chosen_band(self), 0),
-        count = chosen_band(self) >= 0 ? input_of(self)->band_count : self->slider_count;
+    int item = MAX(chosen_band(self), 0);
+    int count = chosen_band(self) >= 0 ? input_of(self)->band_count : self->slider_count;
     const NadirValue *value = step_of(self)->values[self->index];
     if (self->parameter->type == NADIR_PARAMETER_LIST)
         count = value != NULL ? value->count : 0;
@@ -369,15 +369,15 @@ GtkWidget *nadir_parameter_row_slider(GtkWidget *row)
 static gboolean reword_flag(const GMatchInfo *match, GString *text, gpointer data)
 {
     const GPtrArray *steps = data;
-    g_autofree char *whole = g_match_info_fetch(match, 0), *name = g_match_info_fetch(match, 1),
-                    *rest = g_match_info_fetch(match, 2);
+    g_autofree char *whole = g_match_info_fetch(match, 0);
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    g_autofree char *rest = g_match_info_fetch(match, 2);
     const NadirParameter *parameter = NULL;
     for (guint i = 0; i < steps->len; i++) {
         const NadirStep *step = steps->pdata[i];
         const int index = nadir_module_find_parameter(step->module, name, NULL);
-        parameter = index >= 0 && (step->enabled || parameter == NULL)
-                        ? nadir_module_parameter(step->module, index)
-                        : parameter;
+        if (index >= 0 && (step->enabled || parameter == NULL))
+            parameter = nadir_module_parameter(step->module, index);
     }
     if (parameter == NULL) {
         g_string_append(text, whole);

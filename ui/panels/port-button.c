@@ -41,7 +41,8 @@ static void take_value(gpointer self, gpointer job, const GError *error)
 static void start_loading(NadirPortButton *self, const char *text)
 {
     NadirArena *arena = nadir_arena_new();
-    Loading loading = {arena, self->parameter, nadir_arena_string(arena, text)};
+    Loading loading = {
+        .arena = arena, .parameter = self->parameter, .text = nadir_arena_string(arena, text)};
     nadir_background_task_start(self->loading, arena,
                                 nadir_arena_copy(arena, &loading, sizeof loading));
 }

@@ -168,8 +168,8 @@ static void choose_region(NadirRegionsPanel *self)
 {
     if (self->is_refreshing)
         return;
-    nadir_survey_set_focus(self->survey,
-                           (NadirFocus){NADIR_FOCUS_REGION, .index = (int)selected(self->chooser)});
+    nadir_survey_set_focus(self->survey, (NadirFocus){.kind = NADIR_FOCUS_REGION,
+                                                      .index = (int)selected(self->chooser)});
     gtk_widget_activate_action(GTK_WIDGET(self), "win.reveal-region", NULL);
 }
 

@@ -139,7 +139,8 @@ static void answer(NadirSampleStepper *self, GtkButton *button)
     NadirFeatures *features = nadir_project_edit_set(project, set->id)->features;
     nadir_features_set_value(features, self->index, field,
                              g_object_get_data(G_OBJECT(button), "label"));
-    guint ahead = 1, count = features->items->len;
+    guint ahead = 1;
+    guint count = features->items->len;
     while (ahead < count &&
            *nadir_features_at(features, (self->index + ahead) % count)->values[field] != '\0')
         ahead++;
@@ -210,7 +211,10 @@ static void start_drawing(NadirSampleStepper *self)
         return;
     }
     NadirArena *arena = nadir_arena_new_child(frame->arena);
-    SampleJob drawing = {arena, map_of(self), (int)count, (int)frame->project->last_id};
+    SampleJob drawing = {.arena = arena,
+                         .map = map_of(self),
+                         .count = (int)count,
+                         .seed = (int)frame->project->last_id};
     nadir_background_task_start(self->drawing, arena,
                                 nadir_arena_copy(arena, &drawing, sizeof drawing));
 }

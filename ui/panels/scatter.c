@@ -53,8 +53,8 @@ static void find_range(const float *values, size_t length, double *low, double *
             valid[count] = values[i];
             count++;
         }
-    double first = count > 0 ? nadir_quantile_of(valid, count, 0.001) : 0,
-           last = count > 0 ? nadir_quantile_of(valid, count, 0.99) : 0;
+    double first = count > 0 ? nadir_quantile_of(valid, count, 0.001) : 0;
+    double last = count > 0 ? nadir_quantile_of(valid, count, 0.99) : 0;
     double margin = last > first ? 0.05 * (last - first) : 1;
     *low = first - margin;
     *high = last + margin;
@@ -109,8 +109,9 @@ static gboolean count_cells(gpointer job, NadirRun *run, GError **error)
     size_t length;
     g_autofree float *values = nadir_sample_evenly(
         run, density->signals, 3,
-        (NadirSampling){nadir_node_bounds(density->signals->node), MOST_SAMPLES, 16}, &length,
-        error);
+        (NadirSampling){
+            .area = nadir_node_bounds(density->signals->node), .most = MOST_SAMPLES, .side = 16},
+        &length, error);
     if (values == NULL)
         return FALSE;
     for (int axis = 0; axis < 2; axis++)
@@ -162,12 +163,13 @@ static void refresh(NadirScatterView *self)
     if (self->is_listing || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
         !nadir_presenter_presence(self->workspace->presenter)->is_exact)
         return;
-    const NadirImage *image = nadir_trainer_bands(frame), *map = frame->all_steps->output;
+    const NadirImage *image = nadir_trainer_bands(frame);
+    const NadirImage *map = frame->all_steps->output;
     gboolean has_classes =
         nadir_image_is_class_map(map) && nadir_grid_matches(&map->grid, &image->grid);
     list_bands(self, image);
-    NadirSignal y_signal = image->signals[band_of(self, 1)],
-                signals[3] = {image->signals[band_of(self, 0)], y_signal,
+    NadirSignal y_signal = image->signals[band_of(self, 1)];
+    NadirSignal signals[3] = {image->signals[band_of(self, 0)], y_signal,
                               has_classes ? *map->signals : y_signal};
     guint64 key = nadir_hash(nadir_hash(nadir_signal_key(signals[0]), nadir_signal_key(y_signal)),
                              nadir_signal_key(signals[2]));
@@ -209,9 +211,9 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
     cairo_surface_destroy(cells);
 
     nadir_set_ink(cairo, self->plot, 0.7);
-    g_autofree char *corner = g_strdup_printf("%.3g; %.3g", density->low[0], density->low[1]),
-                    *right = g_strdup_printf("%.3g", density->high[0]),
-                    *top = g_strdup_printf("%.3g", density->high[1]);
+    g_autofree char *corner = g_strdup_printf("%.3g; %.3g", density->low[0], density->low[1]);
+    g_autofree char *right = g_strdup_printf("%.3g", density->high[0]);
+    g_autofree char *top = g_strdup_printf("%.3g", density->high[1]);
     nadir_draw_text(cairo, self->plot, corner, 0, height, 0, 1);
     nadir_draw_text(cairo, self->plot, right, width, height, 1, 1);
     nadir_draw_text(cairo, self->plot, top, 0, 0, 0, 0);
@@ -281,7 +283,8 @@ static void end_lasso(NadirScatterView *self)
             nadir_project_remove(project, nadir_project_layer_at(project, i)->id);
     if (density != NULL && self->corner_count >= 3 && project->layers->len < NADIR_MOST_LAYERS) {
         g_autofree char *bands = nadir_bands_to_text(
-            nadir_trainer_bands(frame), (NadirBandChoice){2, {band_of(self, 0), band_of(self, 1)}});
+            nadir_trainer_bands(frame),
+            (NadirBandChoice){.count = 2, .bands = {band_of(self, 0), band_of(self, 1)}});
         g_autofree char *outline = format_outline(self, density);
         nadir_project_add_layer(project, nadir_preset_lasso(frame->layer, bands, outline));
         project->selected = frame->layer->id;

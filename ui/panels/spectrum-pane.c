@@ -65,8 +65,8 @@ static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const 
     int count = probe->image->band_count;
     for (int i = 0; probe->values != NULL && i < probe->pixel_count; i++) {
         Spectrum spectrum = {
-            nadir_arena_printf(arena, "x %d y %d", probe->pixels[i].x, probe->pixels[i].y),
-            nadir_arena_alloc(arena, double, count)};
+            .name = nadir_arena_printf(arena, "x %d y %d", probe->pixels[i].x, probe->pixels[i].y),
+            .values = nadir_arena_alloc(arena, double, count)};
         for (int band = 0; band < count; band++)
             spectrum.values[band] = probe->values[i * count + band];
         g_array_append_val(spectra, spectrum);
@@ -80,11 +80,12 @@ static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const 
         !nadir_image_is_class_map(measurements->bands) &&
         !nadir_frame_is_derived(nadir_workspace_frame(self->workspace))) {
         const NadirFeatureSet *set = nadir_regions_set(self->workspace->document);
-        Spectrum mean = {nadir_arena_keep(arena,
-                                          nadir_features_name(set->features, focus.index,
-                                                              nadir_feature_set_name_field(set)),
-                                          g_free),
-                         nadir_arena_alloc(arena, double, count)};
+        Spectrum mean = {
+            .name = nadir_arena_keep(
+                arena,
+                nadir_features_name(set->features, focus.index, nadir_feature_set_name_field(set)),
+                g_free),
+            .values = nadir_arena_alloc(arena, double, count)};
         for (int band = 0; band < count; band++)
             mean.values[band] = nadir_zone_bands(measurements->zone_of_bands)[band].mean;
         g_array_append_val(spectra, mean);
@@ -95,10 +96,10 @@ static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const 
 /* Thermal bands lie far from the others, and in another unit. */
 static NadirCurve make_curve(NadirArena *arena, const NadirImage *image, const Spectrum *spectrum)
 {
-    double *x = nadir_arena_alloc(arena, double, image->band_count),
-           *y = nadir_arena_alloc(arena, double, image->band_count);
-    gboolean by_wavelength = has_wavelengths(image),
-             skips_thermal = !nadir_band_is_thermal(image->bands);
+    double *x = nadir_arena_alloc(arena, double, image->band_count);
+    double *y = nadir_arena_alloc(arena, double, image->band_count);
+    gboolean by_wavelength = has_wavelengths(image);
+    gboolean skips_thermal = !nadir_band_is_thermal(image->bands);
     int count = 0;
     for (int i = 0; i < image->band_count; i++) {
         const NadirBand *band = &image->bands[i];
@@ -115,7 +116,7 @@ static NadirCurve make_curve(NadirArena *arena, const NadirImage *image, const S
         x[slot] = position;
         y[slot] = band->is_bad ? NAN : spectrum->values[i];
     }
-    return (NadirCurve){spectrum->name, x, y, count};
+    return (NadirCurve){.name = spectrum->name, .x = x, .y = y, .count = count};
 }
 
 /* The compared range is shaded, and the continuum is removed within it. */
@@ -133,7 +134,10 @@ static void show_plot(NadirSpectrumPane *self, NadirArena *arena, NadirPlot plot
         NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, plot.curve_count);
         for (int i = 0; i < plot.curve_count; i++)
             curves[i] = nadir_curve_remove_continuum(arena, plot.curves[i], range[0], range[1]);
-        plot = (NadirPlot){plot.x_title, _("Continuum removed"), curves, plot.curve_count};
+        plot = (NadirPlot){.x_title = plot.x_title,
+                           .y_title = _("Continuum removed"),
+                           .curves = curves,
+                           .curve_count = plot.curve_count};
     }
     gtk_widget_set_visible(self->continuum, is_cube);
     gtk_widget_set_visible(self->drag, is_cube);
@@ -156,9 +160,11 @@ static void draw(gpointer owner, gpointer job, const GError *error)
     NadirCurve *curves = nadir_arena_alloc(arena, NadirCurve, spectra->len);
     for (guint i = 0; i < spectra->len; i++)
         curves[i] = make_curve(arena, image, &g_array_index(spectra, Spectrum, i));
-    NadirPlot plot = {has_wavelengths(image) ? _("Wavelength (nm)") : _("Band"),
-                      *image->bands->unit != '\0' ? nadir_band_unit(image->bands) : _("Value"),
-                      curves, (int)spectra->len};
+    NadirPlot plot = {.x_title = has_wavelengths(image) ? _("Wavelength (nm)") : _("Band"),
+                      .y_title =
+                          *image->bands->unit != '\0' ? nadir_band_unit(image->bands) : _("Value"),
+                      .curves = curves,
+                      .curve_count = (int)spectra->len};
     show_plot(self, arena, plot, image);
     gtk_widget_set_visible(GTK_WIDGET(self), spectra->len > 0 && image->band_count > 1);
 }

@@ -75,8 +75,8 @@ static void show_pointed_pixel(NadirStatusBar *self)
         gtk_label_set_text(GTK_LABEL(self->values), "");
         return;
     }
-    const NadirImage *image = frame->bands->output,
-                     *shown = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY);
+    const NadirImage *image = frame->bands->output;
+    const NadirImage *shown = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "x %d  y %d", pixel.x, pixel.y);
     if (image->grid.has_transform)

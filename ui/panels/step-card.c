@@ -231,7 +231,8 @@ static void add_body(NadirStepCard *self)
         gboolean has_slider = parameter->slider.maximum > parameter->slider.minimum;
         if (has_slider && !shows_slider && section != NULL)
             gtk_expander_set_expanded(GTK_EXPANDER(section), TRUE);
-        shows_slider = shows_slider || has_slider;
+        if (has_slider)
+            shows_slider = TRUE;
     }
 }
 

@@ -157,7 +157,8 @@ static int date_at(NadirTimeBar *self, double x)
 {
     int nearest = 0;
     for (int i = 1; i < series_of(self)->count; i++)
-        nearest = fabs(x_of(self, i) - x) < fabs(x_of(self, nearest) - x) ? i : nearest;
+        if (fabs(x_of(self, i) - x) < fabs(x_of(self, nearest) - x))
+            nearest = i;
     return nearest;
 }
 

@@ -82,9 +82,11 @@ static void show(gpointer owner, gpointer job, const GError *error)
     NadirCurve curves[3];
     for (int channel = 0; channel < profile->bands.count; channel++)
         curves[channel] = make_curve(profile, channel, has_dates);
-    nadir_plot_view_show(self->plot,
-                         &(NadirPlot){has_dates ? _("Date") : _("Scene"), _("Through time"), curves,
-                                      profile->bands.count, .is_by_date = has_dates});
+    nadir_plot_view_show(self->plot, &(NadirPlot){.x_title = has_dates ? _("Date") : _("Scene"),
+                                                  .y_title = _("Through time"),
+                                                  .curves = curves,
+                                                  .curve_count = profile->bands.count,
+                                                  .is_by_date = has_dates});
 }
 
 static gboolean prepare_profile(NadirTimePlot *self, const NadirFrame *frame, Profile *profile)
@@ -117,7 +119,8 @@ static void refresh(NadirTimePlot *self)
     g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
     Profile *profile =
         nadir_arena_copy(arena,
-                         &(Profile){arena, nadir_timeline_series(frame),
+                         &(Profile){.arena = arena,
+                                    .series = nadir_timeline_series(frame),
                                     .focus = nadir_survey_focus(self->workspace->survey)},
                          sizeof(Profile));
     if (!prepare_profile(self, frame, profile)) {

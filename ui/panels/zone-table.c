@@ -108,9 +108,8 @@ static void add_largest_class(GPtrArray *cells, const NadirLegend *legend, const
 {
     int largest = 0;
     for (int i = 1; i < legend->count; i++)
-        largest = nadir_zone_classes(zone)[i].pixels > nadir_zone_classes(zone)[largest].pixels
-                      ? i
-                      : largest;
+        if (nadir_zone_classes(zone)[i].pixels > nadir_zone_classes(zone)[largest].pixels)
+            largest = i;
     if (zone->valid.pixels > 0)
         add_class(cells, &legend->classes[largest]);
     else

@@ -32,7 +32,8 @@ void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join)
 
 gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *layer)
 {
-    const NadirImage *image = scene->image, *other = nadir_layer_scene(layer)->image;
+    const NadirImage *image = scene->image;
+    const NadirImage *other = nadir_layer_scene(layer)->image;
     return image->band_count == 1 && image->grid.has_transform &&
            image->bands->role == NADIR_ROLE_NONE &&
            image->bands->quantity == NADIR_QUANTITY_UNKNOWN && other != NULL &&
@@ -67,9 +68,10 @@ NadirLayer *nadir_preset_difference(const char *layer, const char *other, const 
                                     const char *other_band)
 {
     g_autoptr(NadirScene) source = nadir_scene_new_reference(layer);
-    g_autofree char *first = nadir_names_quote(layer), *first_band = nadir_names_quote(band);
-    g_autofree char *second = nadir_names_quote(other),
-                    *second_band = nadir_names_quote(other_band);
+    g_autofree char *first = nadir_names_quote(layer);
+    g_autofree char *first_band = nadir_names_quote(band);
+    g_autofree char *second = nadir_names_quote(other);
+    g_autofree char *second_band = nadir_names_quote(other_band);
     g_autofree char *expression =
         g_strdup_printf("%s.%s - %s.%s", first, first_band, second, second_band);
     g_autofree char *name = g_strconcat("Δ", band, NULL);
@@ -149,10 +151,14 @@ NadirStep *nadir_preset_mask_clouds(NadirLayer *layer)
 
 NadirLayer *nadir_preset_series(const GPtrArray *scenes)
 {
-    gboolean calibrates = TRUE, needs_calibration = FALSE, masks = TRUE, masks_shadows = TRUE;
+    gboolean calibrates = TRUE;
+    gboolean needs_calibration = FALSE;
+    gboolean masks = TRUE;
+    gboolean masks_shadows = TRUE;
     for (guint i = 0; i < scenes->len; i++) {
         calibrates = calibrates && nadir_scene_can_take(scenes->pdata[i], calibration);
-        needs_calibration = needs_calibration || nadir_scene_needs_calibration(scenes->pdata[i]);
+        if (nadir_scene_needs_calibration(scenes->pdata[i]))
+            needs_calibration = TRUE;
         masks = masks && can_be_masked(scenes->pdata[i], "clouds");
         masks_shadows = masks_shadows && can_be_masked(scenes->pdata[i], "shadows");
     }
@@ -174,7 +180,8 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
     const guint ids[2] = {first, second};
     g_autoptr(GPtrArray) sources =
         g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
-    gboolean are_maps = TRUE, are_scenes = TRUE;
+    gboolean are_maps = TRUE;
+    gboolean are_scenes = TRUE;
     double days[2];
     for (int i = 0; i < 2; i++) {
         const NadirFrame *frame = nadir_frame_new(project, ids[i]);

@@ -40,7 +40,8 @@ NadirProject *nadir_job_project_new(NadirJobKind kind, const GPtrArray *scenes,
             nadir_preset_mask_clouds(layer);
             nadir_layer_switch_on(layer, kind == NADIR_JOB_VEGETATION ? "index" : "classify");
         }
-        layer->view = kind == NADIR_JOB_MINERALS ? NADIR_VIEW_TARGETS : layer->view;
+        if (kind == NADIR_JOB_MINERALS)
+            layer->view = NADIR_VIEW_TARGETS;
         nadir_project_add_layer(project, layer);
     }
     g_autoptr(NadirProject) compared = nadir_project_copy(project);
@@ -103,8 +104,8 @@ static gboolean add_training(NadirProject *project, const char *folder, NadirRun
         nadir_grid_definition(grid), (const char *const[]){"class", "colour", NULL});
     int counts[G_N_ELEMENTS(classes)] = {0};
     for (int i = 0; i < CANDIDATE_SQUARES; i++) {
-        const int x = (int)(fmod(i * 0.7549, 1) * (WIDTH - SQUARE_SIDE)),
-                  y = (int)(fmod(i * 0.5698, 1) * (HEIGHT - SQUARE_SIDE));
+        const int x = (int)(fmod(i * 0.7549, 1) * (WIDTH - SQUARE_SIDE));
+        const int y = (int)(fmod(i * 0.5698, 1) * (HEIGHT - SQUARE_SIDE));
         if (!is_uniform_square(codes, x, y))
             continue;
         const int class = (int)codes[y * WIDTH + x] - 1;
