@@ -228,7 +228,7 @@ static void follow_document(NadirLayersPanel *self, NadirChange change)
         refresh(self);
 }
 
-/* Only the presenter knows which layers have no row_index. */
+/* Only the presenter knows which layers cannot be placed. */
 static void follow_presenter(NadirLayersPanel *self)
 {
     const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);

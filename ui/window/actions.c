@@ -81,7 +81,7 @@ static void choose_view(GSimpleAction *action, GVariant *name, gpointer data)
     }
 }
 
-static void travel(GSimpleAction *action, GVariant *unused, gpointer data)
+static void undo_or_redo(GSimpleAction *action, GVariant *unused, gpointer data)
 {
     nadir_document_travel(((NadirWindow *)data)->workspace.document,
                           is_named(action, "undo") ? -1 : 1);
@@ -102,7 +102,7 @@ static void centre(GSimpleAction *action, GVariant *place, gpointer data)
 {
     NadirPixel pixel;
     g_variant_get(place, "(ii)", &pixel.x, &pixel.y);
-    if (g_str_equal(g_action_get_name(G_ACTION(action)), "centre"))
+    if (is_named(action, "centre"))
         nadir_canvas_go_to(((NadirWindow *)data)->canvas, pixel);
     else
         nadir_canvas_bring_in(((NadirWindow *)data)->canvas, pixel);
@@ -128,10 +128,10 @@ static void reveal_region(GSimpleAction *action, GVariant *unused, gpointer data
     NadirDocument *document = self->workspace.document;
     g_autoptr(NadirArena) arena = nadir_arena_new();
     int region = nadir_survey_region(self->workspace.survey);
+    if (region < 0)
+        return;
     const NadirShapes *shapes =
-        region >= 0
-            ? nadir_regions_place(document, nadir_regions_set(document)->features, arena, NULL)
-            : NULL;
+        nadir_regions_place(document, nadir_regions_set(document)->features, arena, NULL);
     if (shapes != NULL)
         nadir_canvas_reveal(self->canvas, shapes->at[region].bounds);
 }
@@ -165,7 +165,8 @@ static void stretch(GSimpleAction *action, GVariant *unused, gpointer data)
     if (nadir_display_look(display) == NULL)
         return;
     NadirLook look = *nadir_display_look(display);
-    look.method = look.method == NADIR_STRETCH_MANUAL ? NADIR_STRETCH_PERCENTILE : look.method;
+    if (look.method == NADIR_STRETCH_MANUAL)
+        look.method = NADIR_STRETCH_PERCENTILE;
     nadir_display_set_look(display, &look);
     nadir_display_stretch_again(display);
 }
@@ -247,14 +248,16 @@ static void show_original(NadirWindow *self, gboolean shows)
     nadir_display_set_options(self->workspace.display, options);
 }
 
+/* The original shows for as long as the O key is held down. */
 static gboolean press_key(NadirWindow *self, guint key, guint code, GdkModifierType modifiers,
                           GtkEventController *controller)
 {
-    gboolean is_held_key = gdk_key_event_matches(gtk_event_controller_get_current_event(controller),
-                                                 GDK_KEY_o, 0) != GDK_KEY_MATCH_NONE;
-    if (is_held_key)
+    gboolean is_original_key =
+        gdk_key_event_matches(gtk_event_controller_get_current_event(controller), GDK_KEY_o, 0) !=
+        GDK_KEY_MATCH_NONE;
+    if (is_original_key)
         show_original(self, TRUE);
-    return is_held_key;
+    return is_original_key;
 }
 
 static void release_key(NadirWindow *self)
@@ -301,8 +304,8 @@ void nadir_window_set_up_actions(NadirWindow *self)
     static const GActionEntry always[] = {{"preferences", open_dialog}, {"about", open_dialog}};
     static const GActionEntry with_scene[] = {
         {"view", choose_view, "s", "'natural'"},
-        {"undo", travel},
-        {"redo", travel},
+        {"undo", undo_or_redo},
+        {"redo", undo_or_redo},
         {"zoom-in", zoom},
         {"zoom-out", zoom},
         {"fit", zoom},

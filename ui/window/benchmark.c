@@ -8,14 +8,15 @@
 #include "ui/presets/presets.h"
 
 enum {
-    MOVES = 8
+    MOVES = 8,
+    TICK_MILLISECONDS = 20,
 };
 
 /* A control to work, with only its own step and calibration switched on. */
 typedef struct {
     const char *name, *module, *parameter;
     NadirView view;
-    double from, to;       /* places on the slider */
+    double from, to;       /* positions on the slider, from 0 to 1 */
     const char *threshold; /* instead of the automatic one, which takes a pass over the scene */
     const char *clouds;    /* the terrain view's method, instead of the one it starts from */
 } Trial;
@@ -45,14 +46,14 @@ typedef struct {
     const NadirWorkspace *workspace;
     const NadirBackgroundTask *device_search;
     int *status;
-    gint64 started_at; /* the program, or the move in hand */
+    gint64 started_at; /* of the program, or of the current move */
 
-    /* The main loop's turns, less the time in which it draws */
+    /* These time the main loop's iterations, without the drawing. */
     GPollFunc poll;
     gint64 woken_at, drawing_since, longest_stall;
     gint64 complete_at, exact_at;
     int classes[STROKES];
-    gboolean hurries; /* on, as soon as there is a picture */
+    gboolean stops_at_first_picture; /* and does not wait for the exact one */
 } Benchmark;
 
 /* A poll function has no argument to pass it in. */
@@ -97,34 +98,57 @@ static gboolean keep_waking(gpointer unused)
     return G_SOURCE_CONTINUE;
 }
 
-/* Runs the main loop until all is computed. */
-static gboolean settle(GError **error)
+static double milliseconds_between(gint64 start, gint64 end)
 {
-    const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
-    guint ticker = g_timeout_add(20, keep_waking, NULL);
-    gboolean is_open = TRUE, is_settled = FALSE;
-    const char *problem = NULL;
-    while (is_open && !is_settled && problem == NULL) {
-        g_main_context_iteration(NULL, TRUE);
-        is_open = gtk_widget_get_visible(GTK_WIDGET(benchmark.window)) &&
-                  (nadir_window_is_opening(benchmark.window) ||
-                   nadir_workspace_frame(benchmark.workspace) != NULL);
-        if (!is_open)
-            break;
-        problem = nadir_canvas_problem(nadir_window_canvas(benchmark.window));
-        is_settled = benchmark.hurries
-                         ? benchmark.complete_at > 0
-                         : presence->is_exact && !presence->is_busy &&
-                               !nadir_insights_are_pending(benchmark.workspace->insights) &&
-                               !nadir_background_task_is_running(benchmark.device_search) &&
-                               !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
-    }
-    g_source_remove(ticker);
-    return (is_open && problem == NULL) ||
-           nadir_fail(error, NADIR_ERROR_SCENE, "%s",
-                      problem != NULL ? problem : _("There is no scene to time."));
+    return (double)(end - start) / 1e3;
 }
 
+/* Returns the time. */
+static gint64 start_timing(void)
+{
+    benchmark.started_at = g_get_monotonic_time();
+    benchmark.complete_at = 0;
+    benchmark.exact_at = 0;
+    return benchmark.started_at;
+}
+
+static gboolean has_scene(void)
+{
+    return gtk_widget_get_visible(GTK_WIDGET(benchmark.window)) &&
+           (nadir_window_is_opening(benchmark.window) ||
+            nadir_workspace_frame(benchmark.workspace) != NULL);
+}
+
+static gboolean is_done(void)
+{
+    if (benchmark.stops_at_first_picture)
+        return benchmark.complete_at > 0;
+    const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
+    return presence->is_exact && !presence->is_busy &&
+           !nadir_insights_are_pending(benchmark.workspace->insights) &&
+           !nadir_background_task_is_running(benchmark.device_search) &&
+           !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
+}
+
+/* Runs the main loop until all is computed. */
+static gboolean wait_until_done(GError **error)
+{
+    guint ticker = g_timeout_add(TICK_MILLISECONDS, keep_waking, NULL);
+    const char *problem;
+    do {
+        g_main_context_iteration(NULL, TRUE);
+        if (has_scene())
+            problem = nadir_canvas_problem(nadir_window_canvas(benchmark.window));
+        else
+            problem = _("There is no scene to time.");
+    } while (problem == NULL && !is_done());
+    g_source_remove(ticker);
+    if (problem != NULL)
+        return nadir_fail(error, NADIR_ERROR_SCENE, "%s", problem);
+    return TRUE;
+}
+
+/* The R2 low-discrepancy sequence spreads the strokes evenly. */
 static NadirPosition place_stroke(const NadirGrid *grid, int number)
 {
     return (NadirPosition){grid->width * (0.25 + 0.5 * fmod(number * 0.7549, 1)),
@@ -139,8 +163,9 @@ static gboolean plan_strokes(GError **error)
     g_auto(NadirRun) run = {.engine = nadir_document_engine(benchmark.workspace->document)};
     NadirRunOfPixels pixels[STROKES];
     for (int i = 0; i < STROKES; i++)
-        pixels[i] = (NadirRunOfPixels){(int)place_stroke(&image->grid, i).x,
-                                       (int)place_stroke(&image->grid, i).y, 1};
+        pixels[i] = (NadirRunOfPixels){.x = (int)place_stroke(&image->grid, i).x,
+                                       .y = (int)place_stroke(&image->grid, i).y,
+                                       .length = 1};
     g_autofree float *values =
         nadir_gather(&run, &image->signals[image->band_count / 2], 1, pixels, STROKES, error);
     for (int i = 0; values != NULL && i < STROKES; i++) {
@@ -187,9 +212,9 @@ static int prepare(const Trial *trial)
     }
 
     const NadirFrame *frame = nadir_document_frame(document);
-    for (int i = 0; (frame->view == trial->view || trial->view == NADIR_VIEW_NATURAL) &&
-                    i < frame->outcome_count;
-         i++)
+    if (frame->view != trial->view && trial->view != NADIR_VIEW_NATURAL)
+        return -1;
+    for (int i = 0; i < frame->outcome_count; i++)
         if (frame->outcomes[i].stage >= 0 &&
             g_str_equal(frame->outcomes[i].step->module->name, trial->module))
             return i;
@@ -219,7 +244,7 @@ static void move(const Trial *trial, int position, int number)
 
 /* A scene has no more targets than bands. After the last, the count starts again from one, on
  * values that the cache has not seen. */
-static gboolean make_room(const Trial *trial, int position, int number, GError **error)
+static gboolean restart_target_count(const Trial *trial, int position, int number, GError **error)
 {
     NadirDocument *document = benchmark.workspace->document;
     const NadirFrame *frame = nadir_document_frame(document);
@@ -232,7 +257,7 @@ static gboolean make_room(const Trial *trial, int position, int number, GError *
                    nadir_number_text(number + 1).text, NULL);
     nadir_step_set(layer->view_steps->pdata[NADIR_VIEW_TARGETS], "count", "1", NULL);
     nadir_document_commit(document, layer, 0);
-    return settle(error);
+    return wait_until_done(error);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -257,30 +282,30 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
         nadir_canvas_zoom_to(nadir_window_canvas(benchmark.window), 1);
     else
         nadir_canvas_fit(nadir_window_canvas(benchmark.window));
-    if (!settle(error))
+    if (!wait_until_done(error))
         return FALSE;
 
+    /* A painter does not wait for the whole scene, so only the last stroke's is timed. */
+    const gboolean times_only_last = trial->parameter == NULL && !one_to_one;
     double preview[MOVES], exact[MOVES];
     for (int i = 0; i < MOVES; i++) {
-        if (!make_room(trial, position, one_to_one * MOVES + i, error))
+        int number = one_to_one ? MOVES + i : i;
+        if (!restart_target_count(trial, position, number, error))
             return FALSE;
-        gint64 start = benchmark.started_at = g_get_monotonic_time();
-        benchmark.complete_at = benchmark.exact_at = 0;
-        /* A painter does not wait for the whole scene, so only the last stroke's is timed. */
-        gboolean hurries = benchmark.hurries =
-            trial->parameter == NULL && !one_to_one && i + 1 < MOVES;
+        gint64 start = start_timing();
+        benchmark.stops_at_first_picture = times_only_last && i + 1 < MOVES;
         if (trial->parameter != NULL)
-            move(trial, position, one_to_one * MOVES + i);
+            move(trial, position, number);
         else
-            paint(FIRST_STROKES + one_to_one * MOVES + i);
-        if (!settle(error))
+            paint(FIRST_STROKES + number);
+        if (!wait_until_done(error))
             return FALSE;
-        if (benchmark.exact_at == 0 && !hurries)
+        if (benchmark.exact_at == 0 && !benchmark.stops_at_first_picture)
             return nadir_fail(error, NADIR_ERROR_SCENE, _("The slider for %s did not move."),
                               trial->name);
-        preview[i] = (double)(benchmark.complete_at - start) / 1e3;
-        for (int j = trial->parameter == NULL && !one_to_one ? 0 : i; j <= i; j++)
-            exact[j] = fmax((double)(benchmark.exact_at - start) / 1e3, preview[j]);
+        preview[i] = milliseconds_between(start, benchmark.complete_at);
+        for (int j = times_only_last ? 0 : i; j <= i; j++)
+            exact[j] = fmax(milliseconds_between(start, benchmark.exact_at), preview[j]);
     }
     JsonObject *zoom = json_object_new();
     add_times(zoom, "preview", preview);
@@ -295,18 +320,18 @@ static gboolean time_scrubbing(JsonObject *sliders, GError **error)
     const int count = nadir_timeline_series(nadir_workspace_frame(benchmark.workspace))->count;
     double preview[MOVES] = {0};
     for (int i = -1; i < MOVES; i++) {
-        gint64 start = benchmark.started_at = g_get_monotonic_time();
-        benchmark.complete_at = benchmark.exact_at = 0;
+        gint64 start = start_timing();
         nadir_timeline_show(benchmark.workspace->document, (i + 1) % count, 1);
-        if (!settle(error))
+        if (!wait_until_done(error))
             return FALSE;
-        preview[MAX(i, 0)] = (double)(benchmark.complete_at - start) / 1e3;
-        guint ticker = g_timeout_add(20, keep_waking, NULL);
+        preview[MAX(i, 0)] = milliseconds_between(start, benchmark.complete_at);
+        guint ticker = g_timeout_add(TICK_MILLISECONDS, keep_waking, NULL);
         while (g_get_monotonic_time() < benchmark.complete_at + G_USEC_PER_SEC / 2)
             g_main_context_iteration(NULL, TRUE);
         g_source_remove(ticker);
     }
-    JsonObject *scrub = json_object_new(), *zoom = json_object_new();
+    JsonObject *scrub = json_object_new();
+    JsonObject *zoom = json_object_new();
     add_times(zoom, "preview", preview);
     json_object_set_object_member(scrub, "fit", zoom);
     json_object_set_object_member(sliders, "scrub", scrub);
@@ -317,7 +342,8 @@ static gboolean time_sliders(JsonObject *sliders, GError **error)
 {
     if (!plan_strokes(error))
         return FALSE;
-    benchmark.woken_at = benchmark.longest_stall = 0;
+    benchmark.woken_at = 0;
+    benchmark.longest_stall = 0;
     for (guint i = 0; i < G_N_ELEMENTS(trials); i++) {
         int position = prepare(&trials[i]);
         if (position < 0)
@@ -334,18 +360,21 @@ static gboolean time_sliders(JsonObject *sliders, GError **error)
 /* The exact composite of a series is not waited for. */
 static gboolean run_trials(JsonObject *report, GError **error)
 {
-    benchmark.hurries = TRUE;
-    if (!settle(error))
+    benchmark.stops_at_first_picture = TRUE;
+    if (!wait_until_done(error))
         return FALSE;
-    const gboolean is_series = benchmark.hurries =
+    const gboolean is_series =
         nadir_timeline_series(nadir_workspace_frame(benchmark.workspace)) != NULL;
-    if (!settle(error))
+    benchmark.stops_at_first_picture = is_series;
+    if (!wait_until_done(error))
         return FALSE;
-    json_object_set_double_member(report, "first_picture_ms",
-                                  (double)(benchmark.complete_at - benchmark.started_at) / 1e3);
+    json_object_set_double_member(
+        report, "first_picture_ms",
+        milliseconds_between(benchmark.started_at, benchmark.complete_at));
     JsonObject *sliders = json_object_new();
     json_object_set_object_member(report, "sliders", sliders);
-    if (is_series ? !time_scrubbing(sliders, error) : !time_sliders(sliders, error))
+    gboolean is_timed = is_series ? time_scrubbing(sliders, error) : time_sliders(sliders, error);
+    if (!is_timed)
         return FALSE;
     NadirEngine *engine = nadir_document_engine(benchmark.workspace->document);
     g_autofree char *device = nadir_engine_describe(engine);
@@ -385,8 +414,11 @@ static void run(gpointer unused)
 void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *device_search,
                            int *status)
 {
-    benchmark = (Benchmark){g_object_ref(window), nadir_window_workspace(window), device_search,
-                            status, g_get_monotonic_time()};
+    benchmark = (Benchmark){.window = g_object_ref(window),
+                            .workspace = nadir_window_workspace(window),
+                            .device_search = device_search,
+                            .status = status,
+                            .started_at = g_get_monotonic_time()};
     g_signal_connect(benchmark.workspace->presenter, "changed", note_tiles, NULL);
     g_idle_add_once(run, NULL);
 }

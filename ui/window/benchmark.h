@@ -4,7 +4,7 @@
 #include "ui/model/background-task.h"
 #include "ui/window/window.h"
 
-/* Call it just before the scene is opened. It waits for `device_search` to rest, and at the end
+/* Call it just before the scene is opened. It waits for `device_search` to finish, and at the end
  * prints JSON, or sets `status`, and closes the window. */
 void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *device_search,
                            int *status);

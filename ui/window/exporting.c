@@ -13,8 +13,8 @@ static const NadirImage *paint_picture(NadirWindow *self, NadirArena *arena)
 {
     NadirFrame *frame = nadir_workspace_frame(&self->workspace);
     NadirDisplay *display = self->workspace.display;
-    const NadirPaint *imagery = nadir_display_paint(display, NADIR_RENDER_PASS_IMAGERY),
-                     *classes = nadir_display_paint(display, NADIR_RENDER_PASS_CLASSES);
+    const NadirPaint *imagery = nadir_display_paint(display, NADIR_RENDER_PASS_IMAGERY);
+    const NadirPaint *classes = nadir_display_paint(display, NADIR_RENDER_PASS_CLASSES);
     if (nadir_display_progress(display) >= 0 || (imagery == NULL && classes == NULL))
         return NULL;
     return nadir_picture_new(
@@ -94,7 +94,8 @@ static void add_content_choice(const NadirFrame *frame, GtkFileChooser *chooser)
 
 static void add_area_choice(NadirWindow *self, GtkFileChooser *chooser)
 {
-    g_autoptr(GStrvBuilder) ids = g_strv_builder_new(), titles = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+    g_autoptr(GStrvBuilder) titles = g_strv_builder_new();
     g_strv_builder_add_many(ids, "scene", "view", NULL);
     g_strv_builder_add_many(titles, _("Whole scene"), _("Current view"), NULL);
     const NadirFeatureSet *set = nadir_regions_set(self->workspace.document);
@@ -110,7 +111,8 @@ static void add_area_choice(NadirWindow *self, GtkFileChooser *chooser)
         g_strv_builder_add(ids, "set");
         g_strv_builder_add(titles, name);
     }
-    g_auto(GStrv) id_list = g_strv_builder_end(ids), title_list = g_strv_builder_end(titles);
+    g_auto(GStrv) id_list = g_strv_builder_end(ids);
+    g_auto(GStrv) title_list = g_strv_builder_end(titles);
     gtk_file_chooser_add_choice(chooser, "area", _("Area"), (const char **)id_list,
                                 (const char **)title_list);
     gtk_file_chooser_set_choice(chooser, "area", "scene");
@@ -147,7 +149,8 @@ static void choose_export(GSimpleAction *action, GVariant *unused, gpointer data
 
 void nadir_window_set_up_exporting(NadirWindow *self)
 {
-    nadir_window_add_scene_actions(self, &(GActionEntry){"export", choose_export}, 1);
+    nadir_window_add_scene_actions(self,
+                                   &(GActionEntry){.name = "export", .activate = choose_export}, 1);
     self->exporting =
         nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
                                   nadir_run_job_on_worker, take_export);

@@ -9,20 +9,26 @@
 enum {
     PREVIEW_WIDTH = 900, /* pixels */
     MOST_OFFERED = 30,   /* layers */
-    AREA_ALL = 0,
+};
+
+enum {
+    AREA_ALL,
     AREA_VIEW,
     AREA_REGIONS,
+    AREA_COUNT
 };
+
+static const double mm_per_inch = 25.4;
 
 typedef struct {
     NadirArena *arena;
     NadirWindow *window;
     NadirPageRequest start;
-    NadirRect areas[3];
+    NadirRect areas[AREA_COUNT];
     NadirBackgroundTask *previewing, *saving;
     GtkWidget *dialog, *picture, *status, *button, *title, *credit, *width, *dpi, *area, *polygons;
     GtkWidget *layers[MOST_OFFERED];
-} Designer;
+} FigureDialog;
 
 typedef struct {
     NadirArena *arena;
@@ -30,35 +36,35 @@ typedef struct {
     GdkTexture *texture;
 } Preview;
 
-static Designer *designer_of(gpointer dialog)
+static FigureDialog *state_of(gpointer dialog)
 {
     return g_object_get_data(dialog, "designer");
 }
 
 static gboolean draw(gpointer job, NadirRun *run, GError **error)
 {
-    Preview *drawing = job;
+    Preview *result = job;
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirPage *page = nadir_page_compose(arena, &drawing->request, run, error);
+    const NadirPage *page = nadir_page_compose(arena, &result->request, run, error);
     if (page == NULL)
         return FALSE;
     cairo_surface_t *surface = nadir_page_render(page, error);
     if (surface == NULL)
         return FALSE;
-    const int stride = cairo_image_surface_get_stride(surface),
-              height = cairo_image_surface_get_height(surface);
+    const int stride = cairo_image_surface_get_stride(surface);
+    const int height = cairo_image_surface_get_height(surface);
     g_autoptr(GBytes) bytes =
         g_bytes_new_with_free_func(cairo_image_surface_get_data(surface), (gsize)stride * height,
                                    (GDestroyNotify)cairo_surface_destroy, surface);
-    drawing->texture =
-        nadir_arena_keep(drawing->arena,
+    result->texture =
+        nadir_arena_keep(result->arena,
                          gdk_memory_texture_new(cairo_image_surface_get_width(surface), height,
                                                 GDK_MEMORY_DEFAULT, bytes, stride),
                          g_object_unref);
     return TRUE;
 }
 
-static void show_status(Designer *self, const char *text, gboolean is_error)
+static void show_status(FigureDialog *self, const char *text, gboolean is_error)
 {
     gtk_label_set_text(GTK_LABEL(self->status), text);
     nadir_set_class(self->status, "error", is_error);
@@ -66,25 +72,25 @@ static void show_status(Designer *self, const char *text, gboolean is_error)
 
 static void take_preview(gpointer dialog, gpointer job, const GError *error)
 {
-    Designer *self = designer_of(dialog);
-    const Preview *drawing = job;
-    gtk_picture_set_paintable(GTK_PICTURE(self->picture), GDK_PAINTABLE(drawing->texture));
+    FigureDialog *self = state_of(dialog);
+    const Preview *result = job;
+    gtk_picture_set_paintable(GTK_PICTURE(self->picture), GDK_PAINTABLE(result->texture));
     gtk_widget_set_sensitive(self->button, error == NULL);
     if (error != NULL) {
         g_autofree char *message = g_utf8_make_valid(error->message, -1);
         show_status(self, message, TRUE);
         return;
     }
-    const double width = drawing->request.width_mm;
+    const double width = result->request.width_mm;
     g_autofree char *size = g_strdup_printf(
         _("%.0f × %.0f mm"), width,
-        width / gdk_paintable_get_intrinsic_aspect_ratio(GDK_PAINTABLE(drawing->texture)));
+        width / gdk_paintable_get_intrinsic_aspect_ratio(GDK_PAINTABLE(result->texture)));
     show_status(self, size, FALSE);
 }
 
 static void take_saved(gpointer dialog, gpointer job, const GError *error)
 {
-    Designer *self = designer_of(dialog);
+    FigureDialog *self = state_of(dialog);
     gtk_widget_set_sensitive(self->button, TRUE);
     if (error != NULL) {
         g_autofree char *message = nadir_explain_job_failure(job, error);
@@ -95,31 +101,36 @@ static void take_saved(gpointer dialog, gpointer job, const GError *error)
     gtk_window_close(dialog);
 }
 
-static gboolean read_number(Designer *self, GtkWidget *field, int least, int most, double *number)
+static gboolean read_number(FigureDialog *self, GtkWidget *field, int minimum, int maximum,
+                            double *number)
 {
     *number = nadir_readable_parse(nadir_field_text(field));
-    if (*number >= least && *number <= most)
+    if (*number >= minimum && *number <= maximum)
         return TRUE;
-    g_autofree char *limits = g_strdup_printf(_("Give a number from %d to %d."), least, most);
+    g_autofree char *limits = g_strdup_printf(_("Give a number from %d to %d."), minimum, maximum);
     nadir_field_refuse(field);
     show_status(self, limits, TRUE);
     return FALSE;
 }
 
-static void read_maps(Designer *self, NadirPageRequest *request)
+static void read_maps(FigureDialog *self, NadirPageRequest *request)
 {
     request->area = self->areas[gtk_drop_down_get_selected(GTK_DROP_DOWN(self->area))];
     request->hides_features = !gtk_check_button_get_active(GTK_CHECK_BUTTON(self->polygons));
     request->layer_count = 0;
-    for (int i = 0;
-         i < MOST_OFFERED && self->layers[i] != NULL && request->layer_count < NADIR_MOST_MAPS; i++)
-        if (gtk_check_button_get_active(GTK_CHECK_BUTTON(self->layers[i])))
-            request->layers[request->layer_count++] =
-                GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(self->layers[i]), "layer"));
+    for (int i = 0; i < MOST_OFFERED && self->layers[i] != NULL; i++) {
+        if (request->layer_count == NADIR_MOST_MAPS)
+            break;
+        if (!gtk_check_button_get_active(GTK_CHECK_BUTTON(self->layers[i])))
+            continue;
+        request->layers[request->layer_count] =
+            GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(self->layers[i]), "layer"));
+        request->layer_count++;
+    }
 }
 
 /* Its texts live in the arena. */
-static gboolean read_request(Designer *self, NadirArena *arena, NadirPageRequest *request)
+static gboolean read_request(FigureDialog *self, NadirArena *arena, NadirPageRequest *request)
 {
     *request = self->start;
     double dpi;
@@ -138,26 +149,26 @@ static gboolean read_request(Designer *self, NadirArena *arena, NadirPageRequest
 
 static void preview(GtkWidget *dialog)
 {
-    Designer *self = designer_of(dialog);
+    FigureDialog *self = state_of(dialog);
     if (nadir_background_task_is_running(self->saving))
         return;
     g_autoptr(NadirArena) arena = nadir_arena_new_child(self->arena);
-    Preview *drawing = nadir_arena_copy(arena, &(Preview){arena}, sizeof *drawing);
-    NadirPageRequest *request = &drawing->request;
+    Preview *result = nadir_arena_copy(arena, &(Preview){.arena = arena}, sizeof *result);
+    NadirPageRequest *request = &result->request;
     gboolean is_valid = read_request(self, arena, request);
     gtk_widget_set_sensitive(self->button, is_valid);
     if (!is_valid) {
         nadir_background_task_cancel(self->previewing);
         return;
     }
-    request->dpi = (int)fmin(request->dpi, PREVIEW_WIDTH * 25.4 / request->width_mm);
-    nadir_background_task_start(self->previewing, g_steal_pointer(&arena), drawing);
+    request->dpi = (int)fmin(request->dpi, PREVIEW_WIDTH * mm_per_inch / request->width_mm);
+    nadir_background_task_start(self->previewing, g_steal_pointer(&arena), result);
     show_status(self, _("Working…"), FALSE);
 }
 
 static void save(gpointer dialog, const char *const *paths, GtkFileChooser *chooser)
 {
-    Designer *self = designer_of(dialog);
+    FigureDialog *self = state_of(dialog);
     g_autoptr(NadirArena) arena = nadir_arena_new_child(self->arena);
     NadirJob *job = nadir_job_new(arena, self->start.project);
     job->view_state = self->start.view_state;
@@ -172,7 +183,7 @@ static void save(gpointer dialog, const char *const *paths, GtkFileChooser *choo
 
 static void choose_file(GtkWidget *dialog)
 {
-    Designer *self = designer_of(dialog);
+    FigureDialog *self = state_of(dialog);
     GtkFileChooser *chooser =
         nadir_window_new_save_dialog(self->window, _("Save the Figure as .pdf, .svg or .png"),
                                      self->start.plot != NULL ? "-plot.pdf" : "-map.pdf",
@@ -181,7 +192,7 @@ static void choose_file(GtkWidget *dialog)
     nadir_file_dialog_show(chooser, save, dialog);
 }
 
-static GtkWidget *add_field(Designer *self, GtkWidget *column, const char *title, int number)
+static GtkWidget *add_field(FigureDialog *self, GtkWidget *column, const char *title, int number)
 {
     GtkWidget *field = nadir_field_new(title, number > 0 ? 6 : 0);
     if (number > 0) {
@@ -194,7 +205,7 @@ static GtkWidget *add_field(Designer *self, GtkWidget *column, const char *title
     return field;
 }
 
-static GtkWidget *add_check(Designer *self, GtkWidget *column, const char *title,
+static GtkWidget *add_check(FigureDialog *self, GtkWidget *column, const char *title,
                             gboolean is_active)
 {
     GtkWidget *check =
@@ -208,7 +219,7 @@ static GtkWidget *add_check(Designer *self, GtkWidget *column, const char *title
 }
 
 /* With a margin, so that their outlines are clear of the frame. */
-static NadirRect find_regions(Designer *self)
+static NadirRect find_regions(FigureDialog *self)
 {
     NadirDocument *document = self->window->workspace.document;
     const NadirFeatureSet *set = nadir_regions_set(document);
@@ -221,14 +232,15 @@ static NadirRect find_regions(Designer *self)
         (NadirRect){0, 0, shapes->width, shapes->height});
 }
 
-static void offer_layer(Designer *self, GtkWidget *column, int *count, const NadirLayer *layer,
+static void offer_layer(FigureDialog *self, GtkWidget *column, int *count, const NadirLayer *layer,
                         gboolean is_active)
 {
     self->layers[*count] = add_check(self, column, layer->name, is_active);
-    g_object_set_data(G_OBJECT(self->layers[(*count)++]), "layer", GUINT_TO_POINTER(layer->id));
+    g_object_set_data(G_OBJECT(self->layers[*count]), "layer", GUINT_TO_POINTER(layer->id));
+    (*count)++;
 }
 
-static void add_map_controls(Designer *self, GtkWidget *column)
+static void add_map_controls(FigureDialog *self, GtkWidget *column)
 {
     const NadirProject *project = self->start.project;
     self->areas[AREA_VIEW] = nadir_viewport_visible(nadir_canvas_viewport(self->window->canvas), 0);
@@ -259,14 +271,15 @@ static void add_map_controls(Designer *self, GtkWidget *column)
 
 static void stop(GtkWidget *dialog)
 {
-    nadir_background_task_cancel(designer_of(dialog)->previewing);
+    nadir_background_task_cancel(state_of(dialog)->previewing);
 }
 
 void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
 {
     NadirDocument *document = window->workspace.document;
     NadirArena *arena = nadir_arena_new();
-    Designer *self = nadir_arena_copy(arena, &(Designer){arena, window}, sizeof *self);
+    FigureDialog *self =
+        nadir_arena_copy(arena, &(FigureDialog){.arena = arena, .window = window}, sizeof *self);
     self->start.project =
         nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(document)),
                          (GDestroyNotify)nadir_project_unref);

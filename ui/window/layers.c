@@ -14,11 +14,12 @@ static NadirProject *edit(NadirWindow *self)
 
 static gboolean has_room(NadirWindow *self, const GPtrArray *list, guint count)
 {
-    g_autofree char *limit =
+    if (list->len + count <= NADIR_MOST_LAYERS)
+        return TRUE;
+    g_autofree char *message =
         g_strdup_printf(_("A project has at most %d layers."), NADIR_MOST_LAYERS);
-    if (list->len + count > NADIR_MOST_LAYERS)
-        nadir_complain(self, _("There Are Too Many Layers"), limit);
-    return list->len + count <= NADIR_MOST_LAYERS;
+    nadir_complain(self, _("There Are Too Many Layers"), message);
+    return FALSE;
 }
 
 /* Takes the project. The swipe would be between the layer that was selected and the one that is. */
@@ -28,7 +29,8 @@ static void commit_layers(NadirWindow *self, NadirProject *project, gboolean com
     options.halves[0] = nadir_document_project(self->workspace.document)->selected;
     options.halves[1] = project->selected;
     options.swipes = compares;
-    options.shares_stretch = options.shares_stretch || compares;
+    if (compares)
+        options.shares_stretch = TRUE;
     nadir_display_set_options(self->workspace.display, options);
     nadir_document_commit_project(self->workspace.document, project, 0);
 }
@@ -68,20 +70,20 @@ static void commit_comparison(NadirWindow *self, NadirProject *project, guint ot
 /* Scenes that are compared go through the same steps. */
 static void add_scenes(NadirWindow *self, const GPtrArray *scenes, gboolean compares)
 {
-    const NadirLayer *model = nadir_workspace_frame(&self->workspace)->layer;
+    const NadirLayer *selected_layer = nadir_workspace_frame(&self->workspace)->layer;
     g_autoptr(NadirProject) project = edit(self);
     if (!has_room(self, project->layers, scenes->len))
         return;
     for (guint i = 0; i < scenes->len; i++) {
         NadirLayer *layer = nadir_preset_layer(scenes->pdata[i]);
-        if (compares && nadir_layer_scene(model)->image != NULL &&
-            !nadir_preset_is_untouched(model))
-            nadir_layer_take_steps(layer, model);
+        if (compares && nadir_layer_scene(selected_layer)->image != NULL &&
+            !nadir_preset_is_untouched(selected_layer))
+            nadir_layer_take_steps(layer, selected_layer);
         layer->is_visible = i + MOST_SHOWN >= scenes->len;
         nadir_project_add_layer(project, layer);
     }
     if (compares)
-        commit_comparison(self, project, model->id);
+        commit_comparison(self, project, selected_layer->id);
     else
         commit_layers(self, g_steal_pointer(&project), FALSE);
 }
@@ -131,20 +133,20 @@ static void join_scenes(NadirWindow *self, const GPtrArray *scenes, NadirJoin jo
         nadir_document_commit_project(self->workspace.document, g_steal_pointer(&project), 0);
 }
 
-/* They become a layer: one to look at, or a hidden one that corrects the selected layer. */
-static void add_heights(NadirWindow *self, NadirScene *scene, gboolean corrects)
+/* A DEM becomes a layer: one to look at, or a hidden one that corrects the selected layer. */
+static void add_dem(NadirWindow *self, NadirScene *scene, gboolean corrects)
 {
     g_autoptr(NadirProject) project = edit(self);
     if (!has_room(self, project->layers, 1))
         return;
     guint selected = project->selected;
-    NadirLayer *heights = nadir_preset_layer(scene);
-    heights->is_visible = !corrects;
+    NadirLayer *dem = nadir_preset_layer(scene);
+    dem->is_visible = !corrects;
     if (!corrects)
-        nadir_preset_shade_heights(heights);
-    nadir_project_add_layer(project, heights);
+        nadir_preset_shade_heights(dem);
+    nadir_project_add_layer(project, dem);
     if (corrects) {
-        nadir_preset_use_heights(nadir_project_edit_layer(project, selected), heights->name);
+        nadir_preset_use_heights(nadir_project_edit_layer(project, selected), dem->name);
         project->selected = selected;
     }
     commit_layers(self, g_steal_pointer(&project), FALSE);
@@ -162,7 +164,7 @@ static void take_answer(NadirWindow *self, const char *response, GObject *dialog
     else if (g_str_equal(response, "series"))
         make_series(self, scenes);
     else if (g_str_equal(response, "heights") || g_str_equal(response, "hillshade"))
-        add_heights(self, scenes->pdata[0], g_str_equal(response, "heights"));
+        add_dem(self, scenes->pdata[0], g_str_equal(response, "heights"));
     else if (!g_str_equal(response, "cancel"))
         join_scenes(self, scenes,
                     g_str_equal(response, "join") ? NADIR_JOIN_MOSAIC : NADIR_JOIN_REGISTER);
@@ -195,7 +197,8 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
     g_ptr_array_sort(scenes, earlier_first);
     if (!had_scene)
         open_first(self, scenes);
-    gboolean is_single = scenes->len == 1, may_replace = had_scene && is_single;
+    gboolean is_single = scenes->len == 1;
+    gboolean may_replace = had_scene && is_single;
     GtkWidget *widget = adw_message_dialog_new(
         GTK_WINDOW(self), had_scene ? _("A Scene Is Already Open") : _("There Are Several Scenes"),
         NULL);
@@ -230,12 +233,12 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
                                     is_single ? _("Add as a _Layer") : _("Add as _Layers"));
     if (may_replace)
         adw_message_dialog_add_response(dialog, "replace", _("_Replace"));
-    const char *usual =
+    const char *default_response =
         may_replace && nadir_document_project(self->workspace.document)->layers->len == 1
             ? "replace"
             : "add";
-    adw_message_dialog_set_response_appearance(dialog, usual, ADW_RESPONSE_SUGGESTED);
-    adw_message_dialog_set_default_response(dialog, usual);
+    adw_message_dialog_set_response_appearance(dialog, default_response, ADW_RESPONSE_SUGGESTED);
+    adw_message_dialog_set_default_response(dialog, default_response);
     g_object_set_data(G_OBJECT(dialog), "scenes", scenes);
     g_object_set_data(G_OBJECT(dialog), "recipe", recipe);
     g_object_set_data_full(G_OBJECT(dialog), "arena", nadir_arena_ref(arena),
@@ -244,7 +247,7 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
     nadir_ask(widget);
 }
 
-/* They must lie on some layer. The error is the selected one's. */
+/* Features must lie on some layer. The error is that of the selected one. */
 static gboolean check_place(NadirDocument *document, NadirFeatures *features, GError **error)
 {
     const NadirProject *project = nadir_document_project(document);
@@ -318,40 +321,43 @@ static void derive(GSimpleAction *action, GVariant *unused, gpointer data)
 static void subtract(GSimpleAction *action, GVariant *id, gpointer data)
 {
     NadirWindow *self = data;
-    const NadirFrame *frame = nadir_workspace_frame(&self->workspace),
-                     *other =
-                         nadir_document_frame_of(self->workspace.document, g_variant_get_int32(id));
+    const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
+    const NadirFrame *other =
+        nadir_document_frame_of(self->workspace.document, g_variant_get_int32(id));
     if (other == NULL || !nadir_window_check_steps(self))
         return;
-    const NadirImage *image = frame->all_steps->output, *theirs = other->all_steps->output;
-    const NadirBand *band = &image->bands[image->band_count > 1 && frame->bands == frame->all_steps
-                                              ? frame->shown.bands[0]
-                                              : 0];
+    const NadirImage *image = frame->all_steps->output;
+    const NadirImage *other_image = other->all_steps->output;
+    int band_index = 0;
+    if (image->band_count > 1 && frame->bands == frame->all_steps)
+        band_index = frame->shown.bands[0];
+    const NadirBand *band = &image->bands[band_index];
     const char *word = band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : band->name;
     g_autoptr(GError) error = NULL;
     if (image->band_count > 1 && (frame->shown.count != 1 || frame->bands != frame->all_steps))
         nadir_complain(self, _("The Layers Cannot Be Subtracted"),
                        _("Give both layers an index first, or show one band."));
-    else if ((theirs->band_count > 1 || band->quantity == NADIR_QUANTITY_INDEX) &&
-             nadir_image_find_band(theirs, word, &error) < 0)
+    else if ((other_image->band_count > 1 || band->quantity == NADIR_QUANTITY_INDEX) &&
+             nadir_image_find_band(other_image, word, &error) < 0)
         nadir_complain(self, _("The Layers Cannot Be Subtracted"), error->message);
     else
-        add_layer(self,
-                  nadir_preset_difference(frame->layer->name, other->layer->name, word,
-                                          theirs->band_count > 1 ? word : theirs->bands->name),
-                  frame->layer->id, other->layer->id);
+        add_layer(
+            self,
+            nadir_preset_difference(frame->layer->name, other->layer->name, word,
+                                    other_image->band_count > 1 ? word : other_image->bands->name),
+            frame->layer->id, other->layer->id);
 }
 
 static void share_steps(GSimpleAction *action, GVariant *unused, gpointer data)
 {
     NadirWindow *self = data;
-    const NadirLayer *model = nadir_workspace_frame(&self->workspace)->layer;
+    const NadirLayer *selected_layer = nadir_workspace_frame(&self->workspace)->layer;
     NadirProject *project = edit(self);
     for (guint i = 0; i < project->layers->len; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, i);
-        if (layer->id != model->id && layer->scenes->len == 1 &&
+        if (layer->id != selected_layer->id && layer->scenes->len == 1 &&
             nadir_layer_scene(layer)->image != NULL)
-            nadir_layer_take_steps(nadir_project_edit_layer(project, layer->id), model);
+            nadir_layer_take_steps(nadir_project_edit_layer(project, layer->id), selected_layer);
     }
     nadir_document_commit_project(self->workspace.document, project, 0);
 }

@@ -18,6 +18,8 @@
 enum {
     MOST_TRIAL_SIDE = 1024, /* pixels */
     MOST_TRIALS = 4,        /* scenes */
+    MOST_LISTED_FAILURES = 10,
+    MOST_RECENT_BUTTONS = 3,
 };
 
 typedef struct {
@@ -49,7 +51,8 @@ static gboolean try_pixels(NadirScene *scene, NadirRun *run, GError **error)
     while (MAX(scene->image->grid.width, scene->image->grid.height) >> level > MOST_TRIAL_SIDE)
         level++;
     const NadirImage *image = nadir_frame_preview(frame, NADIR_RENDER_PASS_IMAGERY, level);
-    image = image != NULL ? image : nadir_scene_image(scene, arena, level);
+    if (image == NULL)
+        image = nadir_scene_image(scene, arena, level);
     run->cpu_only = TRUE;
     g_autofree float *values = nadir_read_values(run, image->signals, MIN(image->band_count, 3),
                                                  nadir_grid_bounds(&image->grid), error);
@@ -74,7 +77,7 @@ static GPtrArray *open_together_or_apart(const char *const *paths, gboolean pref
     return scenes;
 }
 
-/* A folder may hold several scenes. What it gave by itself stands if it does not. */
+/* A folder may hold several scenes. If it does not, the result of opening it as one stands. */
 static void open_folder(Opening *opening, const char *folder, NadirRun *run, GError **error)
 {
     GPtrArray *failures = nadir_arena_string_list(opening->arena);
@@ -124,9 +127,9 @@ static gboolean is_recipe(const char *path)
 /* Opens the vector files, and gives the other paths. */
 static const char *const *open_features(Opening *opening, GError **error)
 {
-    const char **others = nadir_arena_alloc(opening->arena, const char *,
-                                            g_strv_length((char **)opening->paths) + 1),
-               **next = others;
+    const char **others =
+        nadir_arena_alloc(opening->arena, const char *, g_strv_length((char **)opening->paths) + 1);
+    const char **next = others;
     opening->sets = keep_list(opening->arena,
                               g_ptr_array_new_with_free_func((GDestroyNotify)nadir_features_unref));
     for (const char *const *path = opening->paths; *path != NULL; path++) {
@@ -134,7 +137,8 @@ static const char *const *open_features(Opening *opening, GError **error)
             nadir_path_has_extension(*path, "shx|dbf|prj|cpg|qix|qmd|sbn|sbx"))
             continue;
         if (!nadir_vector_is_at(*path)) {
-            *next++ = *path;
+            *next = *path;
+            next++;
             continue;
         }
         NadirFeatures *features = nadir_features_load(*path, error);
@@ -156,8 +160,10 @@ static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
     if (paths == NULL)
         return FALSE;
     gboolean is_single = paths[0] != NULL && paths[1] == NULL;
-    if (is_single && opening->recipe_path == NULL && is_recipe(paths[0]))
-        opening->recipe_path = *paths++;
+    if (is_single && opening->recipe_path == NULL && is_recipe(paths[0])) {
+        opening->recipe_path = paths[0];
+        paths++;
+    }
     if (opening->recipe_path != NULL) {
         opening->recipe = keep_list(opening->arena, nadir_pipeline_new());
         if (!nadir_recipe_load(opening->recipe, opening->recipe_path, error))
@@ -186,7 +192,7 @@ static void list_recent(NadirWindow *self)
         g_autofree char *action = g_strdup_printf("win.open-recent(%u)", i);
         g_autofree char *label = nadir_menu_label(name);
         g_menu_append(self->recent_menu, label, action);
-        if (i >= 3)
+        if (i >= MOST_RECENT_BUTTONS)
             continue;
         GtkWidget *button =
             g_object_new(GTK_TYPE_BUTTON, "child", nadir_pack_label(NULL, name, NULL),
@@ -250,7 +256,7 @@ static void take_scenes(NadirWindow *self, Opening *opening)
         nadir_window_add_recent(self, ((const NadirScene *)scenes->pdata[0])->paths);
     if (opening->failures != NULL && opening->failures->len > 0) {
         g_autoptr(GString) causes = g_string_new(NULL);
-        for (guint i = 0; i < MIN(opening->failures->len, 10); i++)
+        for (guint i = 0; i < MIN(opening->failures->len, MOST_LISTED_FAILURES); i++)
             g_string_append_printf(causes, "%s\n", (const char *)opening->failures->pdata[i]);
         nadir_complain(self, _("Some Scenes Were Left Out"), causes->str);
     }
@@ -298,7 +304,8 @@ static void start_opening(NadirWindow *self, Opening opening)
         g_filename_display_basename(opening.paths != NULL ? opening.paths[0] : opening.recipe_path);
     g_autofree char *text = opening.simulates ? g_strdup(_("Simulating a Landsat scene…"))
                                               : g_strdup_printf(_("Opening %s…"), name);
-    NadirArena *arena = opening.arena = nadir_arena_new();
+    NadirArena *arena = nadir_arena_new();
+    opening.arena = arena;
     opening.paths =
         nadir_arena_keep(arena, g_strdupv((char **)opening.paths), (GDestroyNotify)g_strfreev);
     opening.recipe_path = nadir_arena_string(arena, opening.recipe_path);

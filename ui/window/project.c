@@ -21,7 +21,7 @@ static void clear_continuation(NadirContinuation *continuation)
     continuation->call = NULL;
 }
 
-static void go_on(NadirWindow *self)
+static void run_continuation(NadirWindow *self)
 {
     NadirContinuation continuation = self->continuation;
     self->continuation = (NadirContinuation){0};
@@ -37,7 +37,7 @@ NadirViewState *nadir_window_view_state(NadirWindow *self)
     return view_state;
 }
 
-static gboolean keep_on_worker(gpointer job, NadirRun *run, GError **error)
+static gboolean save_or_load_on_worker(gpointer job, NadirRun *run, GError **error)
 {
     const Keeping *keeping = job;
     if (keeping->reading != NULL) {
@@ -85,13 +85,13 @@ static void choose_saving(GSimpleAction *action, GVariant *unused, gpointer data
     save(self, g_str_equal(g_action_get_name(G_ACTION(action)), "save-as"));
 }
 
-static void answer_guard(NadirWindow *self, const char *response, GtkWindow *dialog)
+static void answer_save_question(NadirWindow *self, const char *response, GtkWindow *dialog)
 {
     if (g_str_equal(response, "save")) {
         save(self, FALSE);
     } else if (g_str_equal(response, "discard")) {
         gtk_window_set_transient_for(dialog, NULL); /* it may outlive the window */
-        go_on(self);
+        run_continuation(self);
     } else {
         clear_continuation(&self->continuation);
     }
@@ -102,7 +102,7 @@ void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation)
     clear_continuation(&self->continuation);
     self->continuation = continuation;
     if (nadir_document_is_saved(self->workspace.document)) {
-        go_on(self);
+        run_continuation(self);
         return;
     }
     GtkWidget *widget = adw_message_dialog_new(
@@ -114,7 +114,7 @@ void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation)
     adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
     adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
     adw_message_dialog_set_default_response(dialog, "save");
-    nadir_connect(dialog, "response", answer_guard, self);
+    nadir_connect(dialog, "response", answer_save_question, self);
     nadir_ask(widget);
 }
 
@@ -128,14 +128,15 @@ void nadir_window_open_project(NadirWindow *self, const char *path, const char *
                                gboolean recovers)
 {
     NadirArena *arena = nadir_arena_new();
-    Keeping keeping = {arena, nadir_arena_string(arena, path),
+    Keeping keeping = {.arena = arena,
+                       .path = nadir_arena_string(arena, path),
                        .reading =
                            nadir_arena_keep(arena, g_new0(NadirProjectReading, 1), free_reading),
                        .recovers = recovers};
     keeping.reading->moves =
         nadir_arena_keep(arena, g_strdupv((char **)moves), (GDestroyNotify)g_strfreev);
-    g_autofree char *name = g_filename_display_basename(path),
-                    *text = g_strdup_printf(_("Opening %s…"), name);
+    g_autofree char *name = g_filename_display_basename(path);
+    g_autofree char *text = g_strdup_printf(_("Opening %s…"), name);
     nadir_background_task_cancel(self->opening);
     nadir_background_task_start(self->keeping, arena,
                                 nadir_arena_copy(arena, &keeping, sizeof keeping));
@@ -157,12 +158,12 @@ static void show_project(NadirWindow *self, gpointer job)
     nadir_canvas_restore(self->canvas, reading->view_state);
 }
 
-static void take_new_place(gpointer self, const char *const *paths, GtkFileChooser *chooser)
+static void take_new_location(gpointer self, const char *const *paths, GtkFileChooser *chooser)
 {
     const Keeping *keeping = g_object_get_data(G_OBJECT(chooser), "keeping");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *name = g_path_get_basename(keeping->reading->missing),
-                    *within = g_build_filename(paths[0], name, NULL);
+    g_autofree char *name = g_path_get_basename(keeping->reading->missing);
+    g_autofree char *within = g_build_filename(paths[0], name, NULL);
     g_strv_builder_add_many(builder, keeping->reading->missing,
                             g_file_test(within, G_FILE_TEST_EXISTS) ? within : paths[0], NULL);
     if (keeping->reading->moves != NULL)
@@ -187,13 +188,13 @@ static void answer_missing(NadirWindow *self, const char *response, GObject *dia
                                                         ? GTK_FILE_CHOOSER_ACTION_OPEN
                                                         : GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
     attach(chooser, g_object_get_data(dialog, "keeping"));
-    nadir_file_dialog_show(chooser, take_new_place, self);
+    nadir_file_dialog_show(chooser, take_new_location, self);
 }
 
 static void ask_for_missing(NadirWindow *self, const Keeping *keeping)
 {
-    g_autofree char *name = g_filename_display_basename(keeping->reading->missing),
-                    *path = g_filename_display_name(keeping->reading->missing);
+    g_autofree char *name = g_filename_display_basename(keeping->reading->missing);
+    g_autofree char *path = g_filename_display_name(keeping->reading->missing);
     GtkWidget *widget = adw_message_dialog_new(GTK_WINDOW(self), NULL, NULL);
     AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
     adw_message_dialog_format_heading(dialog, _("Where Is %s?"), name);
@@ -219,17 +220,18 @@ static void take_saved(NadirWindow *self, const Keeping *keeping, const GError *
     nadir_window_add_recent(self, (const char *const[]){keeping->path, NULL});
     nadir_window_show_title(self);
     nadir_window_follow_with_recovery(self);
-    go_on(self);
+    run_continuation(self);
 }
 
-static void take_kept(gpointer self, gpointer job, const GError *error)
+static void finish_saving_or_loading(gpointer self, gpointer job, const GError *error)
 {
     const Keeping *keeping = job;
     if (keeping->reading == NULL)
         take_saved(self, keeping, error);
     else if (error == NULL)
         nadir_window_guard_work(
-            self, (NadirContinuation){show_project, job, nadir_arena_ref(keeping->arena)});
+            self, (NadirContinuation){
+                      .call = show_project, .data = job, .arena = nadir_arena_ref(keeping->arena)});
     else if (keeping->reading->missing != NULL)
         ask_for_missing(self, keeping);
     else
@@ -243,7 +245,7 @@ static void clear_window(NadirWindow *self, gpointer unused)
 
 static void close_project(GSimpleAction *action, GVariant *unused, gpointer self)
 {
-    nadir_window_guard_work(self, (NadirContinuation){clear_window});
+    nadir_window_guard_work(self, (NadirContinuation){.call = clear_window});
 }
 
 void nadir_window_set_up_project(NadirWindow *self)
@@ -254,6 +256,6 @@ void nadir_window_set_up_project(NadirWindow *self)
                                            {"close-project", close_project}};
     nadir_window_add_scene_actions(self, entries, G_N_ELEMENTS(entries));
     self->keeping = nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
-                                              keep_on_worker, take_kept);
+                                              save_or_load_on_worker, finish_saving_or_loading);
     self->keeping_bar = nadir_pack(self->activities, nadir_activity_new(self->keeping), NULL);
 }

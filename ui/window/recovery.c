@@ -16,16 +16,16 @@ enum {
 typedef struct {
     char *path;
     int lock; /* a descriptor */
-} Claim;
+} LockedFile;
 
 struct NadirRecovery {
     NadirBackgroundTask *task;
     guint delay;
     gboolean has_failed;
-    Claim offered;
+    LockedFile offered;
 
     GMutex mutex; /* of the rest, which the worker uses too */
-    Claim own;
+    LockedFile own;
     gboolean has_ended;
 };
 
@@ -42,37 +42,40 @@ static char *find_folder(void)
     return g_build_filename(g_get_user_state_dir(), "nadir", "recovery", NULL);
 }
 
-/* It has no path if another window holds the lock. */
-static Claim claim(const char *path)
+/* The result has no path if another window holds the lock. */
+static LockedFile try_lock(const char *path)
 {
     g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
     int lock = g_open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
-        return (Claim){g_strdup(path), lock};
-    if (lock >= 0)
+    if (lock < 0)
+        return (LockedFile){0};
+    if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
         close(lock);
-    return (Claim){0};
+        return (LockedFile){0};
+    }
+    return (LockedFile){.path = g_strdup(path), .lock = lock};
 }
 
-static void release(Claim *claim, gboolean removes)
+static void release(LockedFile *file, gboolean removes)
 {
-    if (claim->path == NULL)
+    if (file->path == NULL)
         return;
-    g_autofree char *path = g_steal_pointer(&claim->path),
-                    *lock_path = g_strconcat(path, ".lock", NULL);
+    g_autofree char *path = g_steal_pointer(&file->path);
+    g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
     if (removes) {
         g_unlink(path);
         g_unlink(lock_path);
     }
-    close(claim->lock);
+    close(file->lock);
 }
 
 static gboolean copy_on_worker(gpointer job, NadirRun *run, GError **error)
 {
     const Copying *copying = job;
     NadirRecovery *recovery = copying->recovery;
-    g_autofree char *folder = find_folder(), *name = g_uuid_string_random(),
-                    *fresh = g_strdup_printf("%s/%s.nadir", folder, name);
+    g_autofree char *folder = find_folder();
+    g_autofree char *name = g_uuid_string_random();
+    g_autofree char *fresh = g_strdup_printf("%s/%s.nadir", folder, name);
     g_autofree char *text =
         copying->project != NULL
             ? nadir_project_to_text(copying->project, copying->view_state, fresh, copying->home)
@@ -84,7 +87,7 @@ static gboolean copy_on_worker(gpointer job, NadirRun *run, GError **error)
     }
     g_mkdir_with_parents(folder, 0700);
     if (recovery->own.path == NULL)
-        recovery->own = claim(fresh);
+        recovery->own = try_lock(fresh);
     return nadir_file_replace(recovery->own.path != NULL ? recovery->own.path : fresh, text,
                               strlen(text), error);
 }
@@ -102,8 +105,8 @@ static gboolean start_copying(gpointer data)
     NadirWindow *self = data;
     NadirDocument *document = self->workspace.document;
     NadirArena *arena = nadir_arena_new();
-    Copying copying = {
-        nadir_arena_keep(arena, g_atomic_rc_box_acquire(self->recovery), g_atomic_rc_box_release)};
+    Copying copying = {.recovery = nadir_arena_keep(arena, g_atomic_rc_box_acquire(self->recovery),
+                                                    g_atomic_rc_box_release)};
     if (!nadir_document_is_saved(document)) {
         copying.project =
             nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(document)),
@@ -146,7 +149,7 @@ void nadir_window_adopt_recovery(NadirWindow *self)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recovery->mutex);
     release(&recovery->own, TRUE);
     recovery->own = recovery->offered;
-    recovery->offered = (Claim){0};
+    recovery->offered = (LockedFile){0};
 }
 
 static void take_answer(NadirWindow *self, const char *response)
@@ -178,7 +181,8 @@ static void offer(NadirWindow *self, gint64 modified)
 /* The newest copy is offered, and any others at later starts. */
 void nadir_window_start_recovery(NadirWindow *window)
 {
-    NadirRecovery *recovery = window->recovery = g_atomic_rc_box_new0(NadirRecovery);
+    NadirRecovery *recovery = g_atomic_rc_box_new0(NadirRecovery);
+    window->recovery = recovery;
     recovery->task = nadir_background_task_new(
         window, nadir_document_engine(window->workspace.document), copy_on_worker, take_copied);
 
@@ -187,10 +191,11 @@ void nadir_window_start_recovery(NadirWindow *window)
     gint64 newest = 0;
     for (guint i = 0; i < paths->len; i++) {
         GStatBuf status;
-        Claim found = nadir_project_is_named(paths->pdata[i]) &&
-                              g_stat(paths->pdata[i], &status) == 0 && status.st_mtime > newest
-                          ? claim(paths->pdata[i])
-                          : (Claim){0};
+        const char *path = paths->pdata[i];
+        if (!nadir_project_is_named(path) || g_stat(path, &status) != 0 ||
+            status.st_mtime <= newest)
+            continue;
+        LockedFile found = try_lock(path);
         if (found.path == NULL)
             continue;
         release(&recovery->offered, FALSE);

@@ -5,8 +5,8 @@
 #include "ui/panels/time-plot.h"
 #include "ui/window/window-private.h"
 
-/* Says what the output is to hold, or complains and gives FALSE. `position` is that of the step
- * whose button was pressed. */
+/* Says what the output is to hold, or shows an error and gives FALSE. `position` is that of the
+ * step whose button was pressed. */
 typedef gboolean (*Describe)(NadirWindow *self, NadirArena *arena, int position,
                              NadirOutput *output);
 
@@ -175,10 +175,14 @@ void nadir_window_set_up_saving(NadirWindow *self)
 {
     for (guint i = 0; i < G_N_ELEMENTS(commands); i++) {
         const char *parameter = commands[i].describe == describe_step ? "i" : NULL;
-        nadir_window_add_scene_actions(
-            self, &(GActionEntry){commands[i].action, choose_file, parameter}, 1);
+        nadir_window_add_scene_actions(self,
+                                       &(GActionEntry){.name = commands[i].action,
+                                                       .activate = choose_file,
+                                                       .parameter_type = parameter},
+                                       1);
     }
-    nadir_window_add_scene_actions(self, &(GActionEntry){"copy-command", copy_command}, 1);
+    nadir_window_add_scene_actions(
+        self, &(GActionEntry){.name = "copy-command", .activate = copy_command}, 1);
     self->saving = nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
                                              nadir_run_job_on_worker, take_saved);
 }

@@ -62,7 +62,8 @@ static void start_job(GSimpleAction *action, GVariant *kind, gpointer data)
 {
     NadirWindow *self = data;
     NadirArena *arena = nadir_arena_new();
-    const Example example = {arena, (guint)g_variant_get_int32(kind) % NADIR_JOB_COUNT};
+    const Example example = {.arena = arena,
+                             .kind = (guint)g_variant_get_int32(kind) % NADIR_JOB_COUNT};
     nadir_background_task_start(self->simulating, arena,
                                 nadir_arena_copy(arena, &example, sizeof example));
     nadir_activity_begin(self->simulating_bar, _("Simulating a scene…"));
@@ -70,8 +71,10 @@ static void start_job(GSimpleAction *action, GVariant *kind, gpointer data)
 
 void nadir_window_set_up_welcome(NadirWindow *self)
 {
-    g_action_map_add_action_entries(G_ACTION_MAP(self),
-                                    &(GActionEntry){"start-job", start_job, "i"}, 1, self);
+    g_action_map_add_action_entries(
+        G_ACTION_MAP(self),
+        &(GActionEntry){.name = "start-job", .activate = start_job, .parameter_type = "i"}, 1,
+        self);
     self->simulating = nadir_background_task_new(
         self, nadir_document_engine(self->workspace.document), make_example, take_example);
     self->simulating_bar = nadir_pack(self->activities, nadir_activity_new(self->simulating), NULL);

@@ -76,8 +76,7 @@ void nadir_window_add_recent(NadirWindow *self, const char *const *paths);
 /* `moves` is as in NadirRelocation, or NULL. */
 void nadir_window_open_project(NadirWindow *self, const char *path, const char *const *moves,
                                gboolean recovers);
-/* Goes on with the continuation, whose arena it takes, once unsaved work has been saved or given
- * up. */
+/* Runs the continuation once unsaved work has been saved or discarded. It takes the arena. */
 void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation);
 void nadir_window_show_title(NadirWindow *self);
 /* The display and the canvas, as a project saves them. */
@@ -104,7 +103,7 @@ GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *titl
  * Only a file that the dialog has asked about may be replaced. */
 NadirOutput nadir_output_from_dialog(NadirArena *arena, NadirOutputKind kind, const char *path,
                                      GtkFileChooser *chooser);
-/* Complains, and gives FALSE, if a step of the selected layer has failed. */
+/* Shows an error, and gives FALSE, if a step of the selected layer has failed. */
 gboolean nadir_window_check_steps(NadirWindow *self);
 
 /* For the project and the display as they are now. The window's jobs have one output. */

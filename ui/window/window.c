@@ -53,7 +53,7 @@ static gboolean close_request(GtkWindow *window)
         return TRUE;
     }
     if (!self->may_close && !nadir_document_is_saved(self->workspace.document)) {
-        nadir_window_guard_work(self, (NadirContinuation){close_anyway});
+        nadir_window_guard_work(self, (NadirContinuation){.call = close_anyway});
         return TRUE;
     }
     nadir_window_end_recovery(self);
@@ -289,7 +289,7 @@ static void remove_parts(NadirWindow *self)
     gtk_overlay_set_child(GTK_OVERLAY(self->overlay), NULL);
 }
 
-static void tell_of_reset(NadirWindow *self, const char *title)
+static void report_threshold_reset(NadirWindow *self, const char *title)
 {
     nadir_tell(self, _("The threshold of “%s” was reset, since it would now mean something else."),
                title);
@@ -301,7 +301,7 @@ static void begin_workspace(NadirWindow *self, NadirEngine *engine)
     /* After the actions, since enabling one makes all its buttons sensitive. */
     g_signal_connect_object(self->workspace.document, "changed", G_CALLBACK(follow_document), self,
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-    nadir_connect(self->workspace.document, "threshold-reset", tell_of_reset, self);
+    nadir_connect(self->workspace.document, "threshold-reset", report_threshold_reset, self);
     nadir_connect(self->workspace.presenter, "changed", follow_presenter, self);
     add_parts(self);
 }
