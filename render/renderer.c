@@ -121,7 +121,7 @@ static void load_palette(const NadirRenderer *renderer, const NadirPalette *pale
 }
 
 /* Clips in doubles, since floats are too coarse for a large scene that is zoomed far in. */
-static void place_patch(GLuint program, const NadirViewport *viewport, const NadirCover *patch,
+static void place_patch(GLuint program, const NadirViewport *viewport, const NadirTilePatch *patch,
                         int left, int right)
 {
     NadirRect area = patch->area;
@@ -179,7 +179,7 @@ void nadir_renderer_draw(NadirRenderer *renderer, NadirTileStore *store,
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     const NadirPaint *loaded = NULL;
     for (guint i = 0; i < patches->len; i++) {
-        const NadirCover *patch = &g_array_index(patches, NadirCover, i);
+        const NadirTilePatch *patch = &g_array_index(patches, NadirTilePatch, i);
         if (patch->tile->label.paint != loaded)
             load_palette(renderer, &patch->tile->label.paint->palette);
         loaded = patch->tile->label.paint;

@@ -114,7 +114,7 @@ void nadir_texture_feed_fill(NadirTextureFeed *feed, const GArray *patches)
 {
     g_autoptr(GPtrArray) on_device = g_ptr_array_new();
     for (guint i = 0; i < patches->len; i++) {
-        NadirStoredTile *tile = g_array_index(patches, NadirCover, i).tile;
+        NadirStoredTile *tile = g_array_index(patches, NadirTilePatch, i).tile;
         if (tile->pixels != NULL && tile->pixels->device == NULL)
             fill_from_host(tile);
         else if (tile->pixels != NULL && !g_ptr_array_find(on_device, tile, NULL))

@@ -3,13 +3,13 @@
 #include "raster/grid.h"
 
 enum {
-    LEAST_CAPACITY = 256, /* tiles, of up to 768 KiB */
+    MIN_CAPACITY = 256, /* tiles, of up to 768 KiB */
     COARSEST_LEVEL = 21,
     FINER_LEVELS = 2, /* that may stand in for a tile */
 };
 
 struct NadirTileStore {
-    GHashTable *tiles; /* place → NadirStoredTile */
+    GHashTable *tiles; /* hash key → NadirStoredTile */
     GArray *spare_textures;
     guint64 clock;
 };
@@ -27,8 +27,8 @@ static gint64 hash_key_of(NadirRenderPass render_pass, Cell cell)
 
 static NadirStoredTile *find(NadirTileStore *store, NadirRenderPass render_pass, Cell cell)
 {
-    gint64 place = hash_key_of(render_pass, cell);
-    return g_hash_table_lookup(store->tiles, &place);
+    gint64 hash_key = hash_key_of(render_pass, cell);
+    return g_hash_table_lookup(store->tiles, &hash_key);
 }
 
 static void release(NadirStoredTile *tile)
@@ -42,7 +42,7 @@ static void drop(NadirTileStore *store, NadirStoredTile *tile)
     if (tile->texture != 0)
         g_array_append_val(store->spare_textures, tile->texture);
     release(tile);
-    g_hash_table_remove(store->tiles, &tile->place);
+    g_hash_table_remove(store->tiles, &tile->hash_key);
 }
 
 NadirTileStore *nadir_tile_store_new(GArray *spare_textures)
@@ -84,8 +84,8 @@ void nadir_tile_store_add(NadirTileStore *store, NadirTile *tile, const NadirTil
     NadirStoredTile *stored = find(store, label->render_pass, cell);
     if (stored == NULL) {
         stored = g_new0(NadirStoredTile, 1);
-        stored->place = hash_key_of(label->render_pass, cell);
-        g_hash_table_insert(store->tiles, &stored->place, stored);
+        stored->hash_key = hash_key_of(label->render_pass, cell);
+        g_hash_table_insert(store->tiles, &stored->hash_key, stored);
     } else if (is_better(stored, label, wanted)) {
         nadir_tile_free(tile);
         return;
@@ -184,7 +184,7 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
 
     gboolean may_split = cell.level > MAX(wanted->level - FINER_LEVELS, 0) &&
                          !is_current(find(store, wanted->render_pass, cell), wanted);
-    NadirCover patch = {.area = area, .tile = find_covering_tile(store, wanted, cell)};
+    NadirTilePatch patch = {.area = area, .tile = find_covering_tile(store, wanted, cell)};
     guint first = patches->len;
     if (may_split) {
         for (int i = 0; i < 4; i++) {
@@ -198,7 +198,8 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
     /* One patch replaces those of the quadrants if they all come from the same tile. */
     gboolean uses_one_tile = patch.tile != NULL;
     for (guint i = first; i < patches->len; i++)
-        uses_one_tile = uses_one_tile && g_array_index(patches, NadirCover, i).tile == patch.tile;
+        uses_one_tile =
+            uses_one_tile && g_array_index(patches, NadirTilePatch, i).tile == patch.tile;
     if (uses_one_tile) {
         g_array_set_size(patches, first);
         store->clock++;
@@ -214,7 +215,7 @@ static void cover_cell(NadirTileStore *store, const NadirViewport *viewport,
 GArray *nadir_tile_store_cover(NadirTileStore *store, const NadirViewport *viewport,
                                const NadirTileLabel *wanted)
 {
-    GArray *patches = g_array_new(FALSE, FALSE, sizeof(NadirCover));
+    GArray *patches = g_array_new(FALSE, FALSE, sizeof(NadirTilePatch));
     NadirRect cells = visible_cells(viewport, wanted->level);
     for (int row = cells.y; row < nadir_rect_bottom(cells); row++)
         for (int column = cells.x; column < nadir_rect_right(cells); column++)
@@ -233,8 +234,8 @@ void nadir_tile_store_trim(NadirTileStore *store, const NadirViewport *viewport)
     const int min_side_on_screen = NADIR_TILE * 3 / 5;
     NadirRect screen = {0, 0, viewport->width, viewport->height};
     guint capacity =
-        LEAST_CAPACITY + 2 * NADIR_RENDER_PASS_COUNT *
-                             nadir_rect_count_cells(screen, min_side_on_screen, min_side_on_screen);
+        MIN_CAPACITY + 2 * NADIR_RENDER_PASS_COUNT *
+                           nadir_rect_count_cells(screen, min_side_on_screen, min_side_on_screen);
     if (g_hash_table_size(store->tiles) <= capacity)
         return;
     int pinned_level = nadir_level_for_zoom(nadir_viewport_fitting_zoom(viewport));

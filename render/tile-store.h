@@ -17,7 +17,7 @@ typedef struct {
 } NadirTileLabel;
 
 typedef struct {
-    gint64 place;
+    gint64 hash_key;
     NadirTileLabel label;
     NadirRect area; /* at the label's level */
     guint64 arrival, last_use;
@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     NadirRect area;
     NadirStoredTile *tile;
-} NadirCover;
+} NadirTilePatch;
 
 typedef struct NadirTileStore NadirTileStore;
 

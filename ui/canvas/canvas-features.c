@@ -4,7 +4,7 @@
 #include "ui/canvas/sheet.h"
 
 enum {
-    MOST_STROKED_VERTICES = 8000, /* on screen; more are drawn thinly, and kept as a picture */
+    MAX_STROKED_VERTICES = 8000, /* on screen; more are drawn thinly, and kept as a picture */
     MAX_NAMED_SHAPES = 60,
     MAX_HANDLES = 400,
     VERTICES_PER_STROKE = 200,
@@ -19,54 +19,55 @@ typedef struct {
     cairo_surface_t *picture;
 } CachedPicture;
 
-static NadirPosition to_overlay(const NadirSheet *sheet, NadirPosition vertex)
+static NadirPosition to_overlay(const NadirOverlay *overlay, NadirPosition vertex)
 {
-    NadirPosition at = nadir_canvas_from_scene(sheet->canvas, vertex.x, vertex.y);
+    NadirPosition at = nadir_canvas_from_scene(overlay->canvas, vertex.x, vertex.y);
     return (NadirPosition){CLAMP(at.x, -max_coordinate, max_coordinate),
                            CLAMP(at.y, -max_coordinate, max_coordinate)};
 }
 
-static NadirBox bounds_on_overlay(const NadirSheet *sheet, const NadirShape *shape)
+static NadirBox bounds_on_overlay(const NadirOverlay *overlay, const NadirShape *shape)
 {
     NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
-    return (NadirBox){to_overlay(sheet, box.low), to_overlay(sheet, box.high)};
+    return (NadirBox){to_overlay(overlay, box.low), to_overlay(overlay, box.high)};
 }
 
-static gboolean is_on_screen(const NadirSheet *sheet, NadirBox box)
+static gboolean is_on_screen(const NadirOverlay *overlay, NadirBox box)
 {
     return box.high.x > -point_radius && box.high.y > -point_radius &&
-           box.low.x < sheet->width + point_radius && box.low.y < sheet->height + point_radius;
+           box.low.x < overlay->width + point_radius && box.low.y < overlay->height + point_radius;
 }
 
-static void trace_points(const NadirSheet *sheet, cairo_t *cairo, const NadirShape *shape,
+static void trace_points(const NadirOverlay *overlay, cairo_t *cairo, const NadirShape *shape,
                          double radius)
 {
     for (int i = 0; i < shape->vertex_count; i++) {
-        NadirPosition at = to_overlay(sheet, shape->vertices[i]);
+        NadirPosition at = to_overlay(overlay, shape->vertices[i]);
         cairo_new_sub_path(cairo);
         cairo_arc(cairo, at.x, at.y, radius, 0, 2 * G_PI);
     }
 }
 
-static void trace_rings(const NadirSheet *sheet, cairo_t *cairo, const NadirShape *shape)
+static void trace_rings(const NadirOverlay *overlay, cairo_t *cairo, const NadirShape *shape)
 {
     int vertex = 0;
     for (int ring = 0; ring < shape->ring_count; ring++) {
         cairo_new_sub_path(cairo);
         for (; vertex < shape->rings[ring].end; vertex++) {
-            NadirPosition at = to_overlay(sheet, shape->vertices[vertex]);
+            NadirPosition at = to_overlay(overlay, shape->vertices[vertex]);
             cairo_line_to(cairo, at.x, at.y);
         }
         cairo_close_path(cairo);
     }
 }
 
-static void trace(const NadirSheet *sheet, cairo_t *cairo, const NadirShape *shape, double radius)
+static void trace(const NadirOverlay *overlay, cairo_t *cairo, const NadirShape *shape,
+                  double radius)
 {
     if (shape->ring_count == 0)
-        trace_points(sheet, cairo, shape, radius);
+        trace_points(overlay, cairo, shape, radius);
     else if (shape->vertex_count > 0)
-        trace_rings(sheet, cairo, shape);
+        trace_rings(overlay, cairo, shape);
 }
 
 static void free_cached_picture(gpointer data)
@@ -85,27 +86,27 @@ static void set_pixel(cairo_surface_t *picture, int x, int y, guint32 rgb)
 }
 
 /* A shape of a few pixels is only a dot. */
-static cairo_surface_t *rasterise_shapes(const NadirSheet *sheet, const NadirShapes *shapes,
+static cairo_surface_t *rasterise_shapes(const NadirOverlay *overlay, const NadirShapes *shapes,
                                          guint32 rgb)
 {
     cairo_surface_t *picture =
-        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, sheet->width, sheet->height);
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, overlay->width, overlay->height);
     cairo_t *cairo = cairo_create(picture);
     nadir_set_rgb(cairo, rgb, 1);
     cairo_set_line_width(cairo, 1);
     cairo_set_antialias(cairo, CAIRO_ANTIALIAS_FAST);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_BEVEL);
     for (int i = 0, pending = 0; i < shapes->count; i++) {
-        NadirBox box = bounds_on_overlay(sheet, &shapes->at[i]);
-        if (!is_on_screen(sheet, box))
+        NadirBox box = bounds_on_overlay(overlay, &shapes->at[i]);
+        if (!is_on_screen(overlay, box))
             continue;
         if (MAX(box.high.x - box.low.x, box.high.y - box.low.y) < point_radius) {
-            int x = (int)CLAMP(box.low.x, 0, sheet->width - 1);
-            int y = (int)CLAMP(box.low.y, 0, sheet->height - 1);
+            int x = (int)CLAMP(box.low.x, 0, overlay->width - 1);
+            int y = (int)CLAMP(box.low.y, 0, overlay->height - 1);
             set_pixel(picture, x, y, rgb);
             continue;
         }
-        trace(sheet, cairo, &shapes->at[i], 1);
+        trace(overlay, cairo, &shapes->at[i], 1);
         pending += shapes->at[i].vertex_count;
         if (pending >= VERTICES_PER_STROKE) {
             cairo_stroke(cairo);
@@ -123,51 +124,51 @@ static gboolean has_key(gconstpointer cached, gconstpointer key)
     return ((const CachedPicture *)cached)->key == *(const guint64 *)key;
 }
 
-static guint64 key_of(const NadirSheet *sheet, const NadirShapes *shapes, guint32 rgb)
+static guint64 key_of(const NadirOverlay *overlay, const NadirShapes *shapes, guint32 rgb)
 {
-    const NadirViewport *viewport = &sheet->canvas->viewport;
+    const NadirViewport *viewport = &overlay->canvas->viewport;
     const double view[] = {viewport->centre.x, viewport->centre.y, viewport->zoom,
-                           sheet->width,       sheet->height,      rgb};
+                           overlay->width,     overlay->height,    rgb};
     return nadir_hash_bytes(shapes->key, view, sizeof view);
 }
 
 /* The indices of the shapes on screen, or NULL if they have too many vertices to stroke. */
-static GArray *list_visible(const NadirSheet *sheet, const NadirShapes *shapes)
+static GArray *list_visible(const NadirOverlay *overlay, const NadirShapes *shapes)
 {
     g_autoptr(GArray) visible = g_array_new(FALSE, FALSE, sizeof(int));
     for (int i = 0, vertices = 0; i < shapes->count; i++) {
-        if (!is_on_screen(sheet, bounds_on_overlay(sheet, &shapes->at[i])))
+        if (!is_on_screen(overlay, bounds_on_overlay(overlay, &shapes->at[i])))
             continue;
         g_array_append_val(visible, i);
         vertices += shapes->at[i].vertex_count;
-        if (vertices > MOST_STROKED_VERTICES)
+        if (vertices > MAX_STROKED_VERTICES)
             return NULL;
     }
     return g_steal_pointer(&visible);
 }
 
-static void draw_name(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
+static void draw_name(NadirOverlay *overlay, const NadirFeatureSet *set, const NadirShapes *shapes,
                       int index, gboolean always)
 {
-    NadirBox box = bounds_on_overlay(sheet, &shapes->at[index]);
+    NadirBox box = bounds_on_overlay(overlay, &shapes->at[index]);
     gboolean is_point = shapes->at[index].ring_count == 0;
-    if (!is_on_screen(sheet, box) ||
+    if (!is_on_screen(overlay, box) ||
         !(always || is_point || box.high.x - box.low.x >= min_named_side))
         return;
     g_autofree char *name =
         nadir_features_name(set->features, index, nadir_feature_set_name_field(set));
     if (is_point) {
-        nadir_sheet_caption(sheet, name, (box.low.x + box.high.x) / 2, box.low.y - 8, 0.5, 1);
+        nadir_overlay_caption(overlay, name, (box.low.x + box.high.x) / 2, box.low.y - 8, 0.5, 1);
         return;
     }
-    NadirBox view = {
-        .low = nadir_canvas_to_scene(sheet->canvas, (NadirPosition){0, 0}),
-        .high = nadir_canvas_to_scene(sheet->canvas, (NadirPosition){sheet->width, sheet->height})};
+    NadirBox view = {.low = nadir_canvas_to_scene(overlay->canvas, (NadirPosition){0, 0}),
+                     .high = nadir_canvas_to_scene(
+                         overlay->canvas, (NadirPosition){overlay->width, overlay->height})};
     NadirPosition inside;
     if (!nadir_shape_find_label_position(&shapes->at[index], view, &inside))
         return;
-    NadirPosition at = to_overlay(sheet, inside);
-    nadir_sheet_caption(sheet, name, at.x, at.y, 0.5, 0.5);
+    NadirPosition at = to_overlay(overlay, inside);
+    nadir_overlay_caption(overlay, name, at.x, at.y, 0.5, 0.5);
 }
 
 static CachedPicture *steal_cached_picture(GPtrArray *pictures, guint64 key)
@@ -178,120 +179,122 @@ static CachedPicture *steal_cached_picture(GPtrArray *pictures, guint64 key)
     return g_ptr_array_steal_index(pictures, index);
 }
 
-static void stroke_shapes(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
-                          const GArray *visible, guint32 rgb, int colour_field)
+static void stroke_shapes(NadirOverlay *overlay, const NadirFeatureSet *set,
+                          const NadirShapes *shapes, const GArray *visible, guint32 rgb,
+                          int colour_field)
 {
     for (guint i = 0; i < visible->len; i++) {
         int index = g_array_index(visible, int, i);
-        trace(sheet, nadir_sheet_pen(sheet), &shapes->at[index], point_radius);
+        trace(overlay, nadir_overlay_cairo(overlay), &shapes->at[index], point_radius);
         if (colour_field < 0) {
-            nadir_stroke(sheet->cairo, rgb, 1.25);
+            nadir_stroke_with_halo(overlay->cairo, rgb, 1.25);
             continue;
         }
         guint32 class_rgb = rgb;
         nadir_feature_colour(nadir_features_at(set->features, index), colour_field, &class_rgb);
-        nadir_set_rgb(sheet->cairo, class_rgb, 0.7);
-        cairo_set_fill_rule(sheet->cairo, CAIRO_FILL_RULE_EVEN_ODD);
-        cairo_fill_preserve(sheet->cairo);
+        nadir_set_rgb(overlay->cairo, class_rgb, 0.7);
+        cairo_set_fill_rule(overlay->cairo, CAIRO_FILL_RULE_EVEN_ODD);
+        cairo_fill_preserve(overlay->cairo);
         /* An outline in the class's own colour would vanish on its map. */
-        nadir_stroke(sheet->cairo, NADIR_WHITE, 0.75);
+        nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 0.75);
     }
 }
 
 /* `chosen` is the region that stands out, or -1. */
-static void draw_set(NadirSheet *sheet, const NadirFeatureSet *set, const NadirShapes *shapes,
+static void draw_set(NadirOverlay *overlay, const NadirFeatureSet *set, const NadirShapes *shapes,
                      guint32 rgb, int chosen, GPtrArray *old_pictures)
 {
-    guint64 key = key_of(sheet, shapes, rgb);
+    guint64 key = key_of(overlay, shapes, rgb);
     CachedPicture *cached = steal_cached_picture(old_pictures, key);
-    g_autoptr(GArray) visible = cached == NULL ? list_visible(sheet, shapes) : NULL;
+    g_autoptr(GArray) visible = cached == NULL ? list_visible(overlay, shapes) : NULL;
     if (cached == NULL && visible == NULL) {
         cached = g_new(CachedPicture, 1);
-        *cached = (CachedPicture){.key = key, .picture = rasterise_shapes(sheet, shapes, rgb)};
+        *cached = (CachedPicture){.key = key, .picture = rasterise_shapes(overlay, shapes, rgb)};
     }
     const int colour_field = nadir_features_find_field(set->features, NADIR_COLOUR_FIELD, NULL);
     if (cached != NULL) {
-        g_ptr_array_add(sheet->canvas->cached_pictures, cached);
-        cairo_set_source_surface(nadir_sheet_pen(sheet), cached->picture, 0, 0);
-        cairo_paint(sheet->cairo);
+        g_ptr_array_add(overlay->canvas->cached_pictures, cached);
+        cairo_set_source_surface(nadir_overlay_cairo(overlay), cached->picture, 0, 0);
+        cairo_paint(overlay->cairo);
     } else {
-        stroke_shapes(sheet, set, shapes, visible, rgb, colour_field);
+        stroke_shapes(overlay, set, shapes, visible, rgb, colour_field);
     }
 
     /* Colours tell painted classes apart, and names would hide the map. */
-    if (colour_field >= 0 && sheet->canvas->tool != NADIR_TOOL_EDIT)
+    if (colour_field >= 0 && overlay->canvas->tool != NADIR_TOOL_EDIT)
         return;
-    if (chosen >= 0 && shapes->at[chosen].vertex_count <= MOST_STROKED_VERTICES) {
-        trace(sheet, nadir_sheet_pen(sheet), &shapes->at[chosen], point_radius);
-        nadir_stroke(sheet->cairo, rgb, 2.5);
+    if (chosen >= 0 && shapes->at[chosen].vertex_count <= MAX_STROKED_VERTICES) {
+        trace(overlay, nadir_overlay_cairo(overlay), &shapes->at[chosen], point_radius);
+        nadir_stroke_with_halo(overlay->cairo, rgb, 2.5);
     }
     if (visible != NULL && visible->len <= MAX_NAMED_SHAPES) {
         for (guint i = 0; i < visible->len; i++) {
             int index = g_array_index(visible, int, i);
             if (index != chosen)
-                draw_name(sheet, set, shapes, index, FALSE);
+                draw_name(overlay, set, shapes, index, FALSE);
         }
     }
     if (chosen >= 0)
-        draw_name(sheet, set, shapes, chosen, TRUE);
+        draw_name(overlay, set, shapes, chosen, TRUE);
 }
 
-static void draw_handle(NadirSheet *sheet, NadirPosition at, double radius)
+static void draw_handle(NadirOverlay *overlay, NadirPosition at, double radius)
 {
-    cairo_rectangle(nadir_sheet_pen(sheet), at.x - radius, at.y - radius, 2 * radius, 2 * radius);
-    nadir_set_rgb(sheet->cairo, NADIR_WHITE, 1);
-    cairo_fill_preserve(sheet->cairo);
-    nadir_stroke(sheet->cairo, NADIR_WHITE, 0.5);
+    cairo_rectangle(nadir_overlay_cairo(overlay), at.x - radius, at.y - radius, 2 * radius,
+                    2 * radius);
+    nadir_set_rgb(overlay->cairo, NADIR_WHITE, 1);
+    cairo_fill_preserve(overlay->cairo);
+    nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 0.5);
 }
 
-static void draw_rubber_band(NadirSheet *sheet, NadirPosition from)
+static void draw_rubber_band(NadirOverlay *overlay, NadirPosition from)
 {
-    NadirPosition cursor = nadir_canvas_cursor(sheet->canvas);
-    cairo_move_to(nadir_sheet_pen(sheet), from.x, from.y);
-    cairo_line_to(sheet->cairo, cursor.x, cursor.y);
-    nadir_stroke(sheet->cairo, NADIR_WHITE, 1.25);
+    NadirPosition cursor = nadir_canvas_cursor(overlay->canvas);
+    cairo_move_to(nadir_overlay_cairo(overlay), from.x, from.y);
+    cairo_line_to(overlay->cairo, cursor.x, cursor.y);
+    nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 1.25);
 }
 
-static void draw_handles(NadirSheet *sheet, const NadirFeature *feature,
+static void draw_handles(NadirOverlay *overlay, const NadirFeature *feature,
                          const NadirPosition *corners)
 {
     const NadirReshaping *dragged_handle =
-        sheet->canvas->drag == DRAG_CORNER ? &sheet->canvas->dragged_handle : NULL;
+        overlay->canvas->drag == DRAG_CORNER ? &overlay->canvas->dragged_handle : NULL;
     for (int i = 0, drawn = 0; i < feature->vertex_count && drawn < MAX_HANDLES; i++) {
         int next = nadir_feature_next_vertex(feature, i);
-        NadirPosition at = to_overlay(sheet, corners[i]);
-        NadirPosition after = to_overlay(sheet, corners[next]);
+        NadirPosition at = to_overlay(overlay, corners[i]);
+        NadirPosition after = to_overlay(overlay, corners[next]);
         NadirPosition middle = {(at.x + after.x) / 2, (at.y + after.y) / 2};
         if (dragged_handle != NULL &&
             (dragged_handle->kind == NADIR_RESHAPE_INSERT ? dragged_handle->vertex == i
                                                           : dragged_handle->vertex == next))
-            draw_rubber_band(sheet, at);
+            draw_rubber_band(overlay, at);
         if (dragged_handle != NULL && dragged_handle->vertex == i)
-            draw_rubber_band(sheet, after);
-        if (is_on_screen(sheet, (NadirBox){at, at})) {
-            draw_handle(sheet, at, 3.5);
+            draw_rubber_band(overlay, after);
+        if (is_on_screen(overlay, (NadirBox){at, at})) {
+            draw_handle(overlay, at, 3.5);
             drawn++;
         }
-        if (next != i && is_on_screen(sheet, (NadirBox){middle, middle}) &&
-            hypot(after.x - at.x, after.y - at.y) > 3 * NADIR_POINTER_REACH)
-            draw_handle(sheet, middle, 2);
+        if (next != i && is_on_screen(overlay, (NadirBox){middle, middle}) &&
+            hypot(after.x - at.x, after.y - at.y) > 3 * NADIR_HIT_RADIUS)
+            draw_handle(overlay, middle, 2);
     }
 }
 
-static void stroke_with_brush(NadirSheet *sheet)
+static void stroke_with_brush(NadirOverlay *overlay)
 {
-    NadirTrainer *trainer = sheet->canvas->workspace->trainer;
+    NadirTrainer *trainer = overlay->canvas->workspace->trainer;
     guint32 rgb = NADIR_WHITE;
-    if (sheet->canvas->tool != NADIR_TOOL_ERASER)
+    if (overlay->canvas->tool != NADIR_TOOL_ERASER)
         rgb = nadir_trainer_classes(trainer)->classes[nadir_trainer_chosen(trainer)].rgb;
-    nadir_set_rgb(sheet->cairo, rgb, 0.8);
-    cairo_set_line_width(sheet->cairo, nadir_trainer_brush(trainer)->width);
-    cairo_set_line_cap(sheet->cairo, CAIRO_LINE_CAP_ROUND);
-    cairo_set_line_join(sheet->cairo, CAIRO_LINE_JOIN_ROUND);
-    cairo_stroke(sheet->cairo);
+    nadir_set_rgb(overlay->cairo, rgb, 0.8);
+    cairo_set_line_width(overlay->cairo, nadir_trainer_brush(trainer)->width);
+    cairo_set_line_cap(overlay->cairo, CAIRO_LINE_CAP_ROUND);
+    cairo_set_line_join(overlay->cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_stroke(overlay->cairo);
 }
 
-static void draw_tool(NadirSheet *sheet)
+static void draw_tool(NadirOverlay *overlay)
 {
     static const char *const hints[NADIR_TOOL_COUNT] = {
         [NADIR_TOOL_RECTANGLE] = N_("Drag a rectangle. Esc cancels."),
@@ -305,32 +308,32 @@ static void draw_tool(NadirSheet *sheet)
         [NADIR_TOOL_FIELD] = N_("Click each corner, and the last one twice. Esc cancels."),
         [NADIR_TOOL_GROW] = N_("Click in a field of the chosen class. Esc ends."),
     };
-    NadirCanvas *canvas = sheet->canvas;
-    nadir_sheet_caption(sheet, _(hints[canvas->tool]), sheet->width / 2.0, sheet->height - 14, 0.5,
-                        1);
+    NadirCanvas *canvas = overlay->canvas;
+    nadir_overlay_caption(overlay, _(hints[canvas->tool]), overlay->width / 2.0,
+                          overlay->height - 14, 0.5, 1);
     if (canvas->outline->len == 0)
         return;
     NadirPosition cursor = nadir_canvas_cursor(canvas);
     NadirPosition at = {0};
     for (guint i = 0; i < canvas->outline->len; i++) {
-        at = to_overlay(sheet, g_array_index(canvas->outline, NadirPosition, i));
-        cairo_line_to(sheet->cairo, at.x, at.y);
+        at = to_overlay(overlay, g_array_index(canvas->outline, NadirPosition, i));
+        cairo_line_to(overlay->cairo, at.x, at.y);
     }
     if (nadir_canvas_has_brush(canvas)) {
-        stroke_with_brush(sheet);
+        stroke_with_brush(overlay);
         return;
     }
     if (canvas->tool == NADIR_TOOL_RECTANGLE)
-        cairo_rectangle(sheet->cairo, at.x, at.y, cursor.x - at.x, cursor.y - at.y);
+        cairo_rectangle(overlay->cairo, at.x, at.y, cursor.x - at.x, cursor.y - at.y);
     else
-        cairo_line_to(sheet->cairo, cursor.x, cursor.y);
-    cairo_close_path(sheet->cairo);
-    nadir_stroke(sheet->cairo, NADIR_WHITE, 1.25);
+        cairo_line_to(overlay->cairo, cursor.x, cursor.y);
+    cairo_close_path(overlay->cairo);
+    nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 1.25);
 }
 
-void nadir_sheet_draw_features(NadirSheet *sheet)
+void nadir_overlay_draw_features(NadirOverlay *overlay)
 {
-    NadirCanvas *canvas = sheet->canvas;
+    NadirCanvas *canvas = overlay->canvas;
     const NadirProject *project = nadir_document_project(canvas->workspace->document);
     g_autoptr(NadirArena) arena = nadir_arena_new();
     g_autoptr(GPtrArray) old_pictures =
@@ -346,11 +349,11 @@ void nadir_sheet_draw_features(NadirSheet *sheet)
             continue;
         int chosen =
             set->id == project->measured ? nadir_survey_region(canvas->workspace->survey) : -1;
-        draw_set(sheet, set, shapes, nadir_set_colour(i), chosen, old_pictures);
+        draw_set(overlay, set, shapes, nadir_outline_colour(i), chosen, old_pictures);
         if (chosen >= 0 && canvas->tool == NADIR_TOOL_EDIT && shapes->at[chosen].corners != NULL)
-            draw_handles(sheet, nadir_features_at(set->features, chosen),
+            draw_handles(overlay, nadir_features_at(set->features, chosen),
                          shapes->at[chosen].corners);
     }
     if (canvas->tool != NADIR_TOOL_PAN)
-        draw_tool(sheet);
+        draw_tool(overlay);
 }

@@ -10,14 +10,14 @@ static const double divider_key_step = 0.02;
 
 static gboolean is_near(NadirPosition a, NadirPosition b)
 {
-    return hypot(a.x - b.x, a.y - b.y) <= NADIR_POINTER_REACH;
+    return hypot(a.x - b.x, a.y - b.y) <= NADIR_HIT_RADIUS;
 }
 
 static gboolean is_on_divider(NadirCanvas *self, double x)
 {
     NadirDisplayOptions options = nadir_display_options(self->workspace->display);
-    return options.swipes && fabs(x - options.divider * gtk_widget_get_width(GTK_WIDGET(self))) <=
-                                 NADIR_POINTER_REACH;
+    return options.swipes &&
+           fabs(x - options.divider * gtk_widget_get_width(GTK_WIDGET(self))) <= NADIR_HIT_RADIUS;
 }
 
 static void move_divider(NadirCanvas *self, double divider)
@@ -100,7 +100,7 @@ static void decide_drag(NadirCanvas *self, NadirPosition start, GtkGestureDrag *
     self->drag = DRAG_VIEW;
     if (!uses_primary_button(gesture))
         return;
-    if (nadir_canvas_find_grip(self, start, &self->dragged_handle)) {
+    if (nadir_canvas_find_handle(self, start, &self->dragged_handle)) {
         self->drag = DRAG_CORNER;
     } else if (self->tool == NADIR_TOOL_RECTANGLE && self->outline->len == 0) {
         self->drag = DRAG_RECTANGLE;
@@ -139,7 +139,7 @@ static void end_drag(NadirCanvas *self, double dx, double dy, GtkGestureDrag *ge
     gboolean ends_with_click =
         self->drag == DRAG_UNDECIDED || self->drag == DRAG_RECTANGLE || self->drag == DRAG_STROKE;
     if (self->drag == DRAG_CORNER)
-        nadir_canvas_drop_grip(self, self->pointer);
+        nadir_canvas_drop_handle(self, self->pointer);
     else if (ends_with_click && uses_primary_button(gesture))
         click(self);
     self->drag = DRAG_UNDECIDED;

@@ -32,35 +32,35 @@ static void add_origin_marker(cairo_t *cairo, NadirPosition at, NadirMarkKind ki
 }
 
 /* Returns the number of marks of that kind, drawn or not. */
-static int draw_arrows(NadirSheet *sheet, const NadirInsight *insight, NadirMarkKind kind,
+static int draw_arrows(NadirOverlay *overlay, const NadirInsight *insight, NadirMarkKind kind,
                        double scale)
 {
-    int columns = (int)(sheet->width / arrow_cell) + 1;
+    int columns = (int)(overlay->width / arrow_cell) + 1;
     int count = 0;
     g_autofree gboolean *is_taken =
-        g_new0(gboolean, columns * (gsize)(sheet->height / arrow_cell + 1));
+        g_new0(gboolean, columns * (gsize)(overlay->height / arrow_cell + 1));
     for (int i = 0; i < insight->mark_count; i++) {
         const NadirMark *mark = &insight->marks[i];
-        NadirPosition at = nadir_canvas_from_scene(sheet->canvas, mark->x + 0.5, mark->y + 0.5);
+        NadirPosition at = nadir_canvas_from_scene(overlay->canvas, mark->x + 0.5, mark->y + 0.5);
         if (mark->kind != kind)
             continue;
         count++;
-        if (at.x < 0 || at.y < 0 || at.x >= sheet->width || at.y >= sheet->height)
+        if (at.x < 0 || at.y < 0 || at.x >= overlay->width || at.y >= overlay->height)
             continue;
         gboolean *cell = &is_taken[(int)(at.y / arrow_cell) * columns + (int)(at.x / arrow_cell)];
         if (*cell)
             continue;
         *cell = TRUE;
-        add_arrow(nadir_sheet_pen(sheet), at, mark->dx * scale, mark->dy * scale);
-        add_origin_marker(nadir_sheet_pen(sheet), at, kind);
+        add_arrow(nadir_overlay_cairo(overlay), at, mark->dx * scale, mark->dy * scale);
+        add_origin_marker(nadir_overlay_cairo(overlay), at, kind);
     }
-    if (sheet->cairo != NULL)
-        nadir_stroke(sheet->cairo, kind == NADIR_MARK_ACCEPTED ? accepted_colour : rejected_colour,
-                     1.25);
+    if (overlay->cairo != NULL)
+        nadir_stroke_with_halo(
+            overlay->cairo, kind == NADIR_MARK_ACCEPTED ? accepted_colour : rejected_colour, 1.25);
     return count;
 }
 
-static void draw_tie_points(NadirSheet *sheet, const NadirInsight *insight)
+static void draw_tie_points(NadirOverlay *overlay, const NadirInsight *insight)
 {
     double total = 0;
     double count = 0;
@@ -72,18 +72,21 @@ static void draw_tie_points(NadirSheet *sheet, const NadirInsight *insight)
         }
     }
     double key_length_px = nadir_round_step(count > 0 ? fmax(total / count * 1.5, 0.5) : 5);
-    int rejected = draw_arrows(sheet, insight, NADIR_MARK_REJECTED, typical_arrow / key_length_px);
-    int accepted = draw_arrows(sheet, insight, NADIR_MARK_ACCEPTED, typical_arrow / key_length_px);
+    int rejected =
+        draw_arrows(overlay, insight, NADIR_MARK_REJECTED, typical_arrow / key_length_px);
+    int accepted =
+        draw_arrows(overlay, insight, NADIR_MARK_ACCEPTED, typical_arrow / key_length_px);
     if (rejected + accepted == 0)
         return;
     g_autofree char *key =
         g_strdup_printf(_("Scale of the arrows: %s px. Green: used. Red, with a square: rejected."),
                         nadir_readable(key_length_px).text);
-    double x = sheet->width - 18 - nadir_text_width(sheet->widget, key);
-    double y = sheet->height - 52;
-    add_arrow(nadir_sheet_pen(sheet), (NadirPosition){x - typical_arrow - 12, y}, typical_arrow, 0);
-    nadir_stroke(sheet->cairo, accepted_colour, 1.25);
-    nadir_sheet_caption(sheet, key, x, y, 0, 0.5);
+    double x = overlay->width - 18 - nadir_text_width(overlay->widget, key);
+    double y = overlay->height - 52;
+    add_arrow(nadir_overlay_cairo(overlay), (NadirPosition){x - typical_arrow - 12, y},
+              typical_arrow, 0);
+    nadir_stroke_with_halo(overlay->cairo, accepted_colour, 1.25);
+    nadir_overlay_caption(overlay, key, x, y, 0, 0.5);
 }
 
 /* Whether a colour's approximate luma is above the middle of its range. */
@@ -95,83 +98,83 @@ static gboolean is_light(guint32 rgb)
     return 3 * red + 6 * green + blue > 1300;
 }
 
-static void draw_markers(NadirSheet *sheet, const NadirInsight *insight)
+static void draw_markers(NadirOverlay *overlay, const NadirInsight *insight)
 {
     for (int i = insight->mark_count; i-- > 0;) {
         const NadirMark *mark = &insight->marks[i];
         if (mark->kind != NADIR_MARK_NUMBERED || mark->x < 0)
             continue;
-        NadirPosition at = nadir_canvas_from_scene(sheet->canvas, mark->x + 0.5, mark->y + 0.5);
-        gboolean is_focused = mark == nadir_workspace_focused_mark(sheet->canvas->workspace);
-        cairo_arc(nadir_sheet_pen(sheet), at.x, at.y, is_focused ? 14 : 10, 0, 2 * G_PI);
-        nadir_set_rgb(sheet->cairo, mark->rgb, 1);
-        cairo_fill_preserve(sheet->cairo);
-        nadir_stroke(sheet->cairo, NADIR_WHITE, is_focused ? 3 : 1.5);
-        nadir_set_rgb(sheet->cairo, is_light(mark->rgb) ? NADIR_BLACK : NADIR_WHITE, 1);
-        nadir_draw_text(sheet->cairo, sheet->widget, nadir_readable(i + 1).text, at.x, at.y, 0.5,
-                        0.5);
+        NadirPosition at = nadir_canvas_from_scene(overlay->canvas, mark->x + 0.5, mark->y + 0.5);
+        gboolean is_focused = mark == nadir_workspace_focused_mark(overlay->canvas->workspace);
+        cairo_arc(nadir_overlay_cairo(overlay), at.x, at.y, is_focused ? 14 : 10, 0, 2 * G_PI);
+        nadir_set_rgb(overlay->cairo, mark->rgb, 1);
+        cairo_fill_preserve(overlay->cairo);
+        nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, is_focused ? 3 : 1.5);
+        nadir_set_rgb(overlay->cairo, is_light(mark->rgb) ? NADIR_BLACK : NADIR_WHITE, 1);
+        nadir_draw_text(overlay->cairo, overlay->widget, nadir_readable(i + 1).text, at.x, at.y,
+                        0.5, 0.5);
     }
 }
 
-static void draw_points(NadirSheet *sheet, const NadirInsight *insight)
+static void draw_points(NadirOverlay *overlay, const NadirInsight *insight)
 {
     for (int i = 0; i < insight->mark_count; i++) {
         const NadirMark *mark = &insight->marks[i];
         if (mark->kind != NADIR_MARK_POINT)
             continue;
-        NadirPosition at = nadir_canvas_from_scene(sheet->canvas, mark->x + 0.5, mark->y + 0.5);
-        cairo_new_sub_path(nadir_sheet_pen(sheet));
-        cairo_arc(sheet->cairo, at.x, at.y, 2.5, 0, 2 * G_PI);
+        NadirPosition at = nadir_canvas_from_scene(overlay->canvas, mark->x + 0.5, mark->y + 0.5);
+        cairo_new_sub_path(nadir_overlay_cairo(overlay));
+        cairo_arc(overlay->cairo, at.x, at.y, 2.5, 0, 2 * G_PI);
     }
-    if (sheet->cairo != NULL)
-        nadir_stroke(sheet->cairo, NADIR_WHITE, 1.25);
+    if (overlay->cairo != NULL)
+        nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 1.25);
 }
 
-static void draw_cross(NadirSheet *sheet, NadirPosition at, guint32 rgb)
+static void draw_cross(NadirOverlay *overlay, NadirPosition at, guint32 rgb)
 {
     for (int i = 0; i < 4; i++) {
         double dx = cos(i * G_PI_2);
         double dy = sin(i * G_PI_2);
-        cairo_move_to(nadir_sheet_pen(sheet), at.x + 4 * dx, at.y + 4 * dy);
-        cairo_rel_line_to(sheet->cairo, 6 * dx, 6 * dy);
+        cairo_move_to(nadir_overlay_cairo(overlay), at.x + 4 * dx, at.y + 4 * dy);
+        cairo_rel_line_to(overlay->cairo, 6 * dx, 6 * dy);
     }
-    nadir_stroke(sheet->cairo, rgb, 2);
+    nadir_stroke_with_halo(overlay->cairo, rgb, 2);
 }
 
-static void draw_pin(NadirSheet *sheet, NadirPixel pixel, int index)
+static void draw_pin(NadirOverlay *overlay, NadirPixel pixel, int index)
 {
-    NadirPosition at = nadir_canvas_from_scene(sheet->canvas, pixel.x + 0.5, pixel.y + 0.5);
-    draw_cross(sheet, at, nadir_series_colour(index));
+    NadirPosition at = nadir_canvas_from_scene(overlay->canvas, pixel.x + 0.5, pixel.y + 0.5);
+    draw_cross(overlay, at, nadir_series_colour(index));
 }
 
-static void draw_pins(NadirSheet *sheet, NadirFocus focus)
+static void draw_pins(NadirOverlay *overlay, NadirFocus focus)
 {
-    NadirSurvey *survey = sheet->canvas->workspace->survey;
+    NadirSurvey *survey = overlay->canvas->workspace->survey;
     const GArray *pins = nadir_survey_pins(survey);
     for (guint i = 0; i < pins->len; i++)
-        draw_pin(sheet, g_array_index(pins, NadirPixel, i), (int)i);
+        draw_pin(overlay, g_array_index(pins, NadirPixel, i), (int)i);
     if (focus.kind == NADIR_FOCUS_PIXEL && nadir_survey_find_pin(survey, focus.pixel) < 0)
-        draw_pin(sheet, focus.pixel, (int)pins->len);
+        draw_pin(overlay, focus.pixel, (int)pins->len);
 }
 
-static void draw_divider(NadirSheet *sheet, double x)
+static void draw_divider(NadirOverlay *overlay, double x)
 {
-    cairo_move_to(nadir_sheet_pen(sheet), x, 0);
-    cairo_line_to(sheet->cairo, x, sheet->height);
-    nadir_stroke(sheet->cairo, NADIR_WHITE, 2);
-    cairo_arc(sheet->cairo, x, sheet->height / 2.0, 8, 0, 2 * G_PI);
-    cairo_fill_preserve(sheet->cairo);
-    nadir_stroke(sheet->cairo, NADIR_WHITE, 1);
+    cairo_move_to(nadir_overlay_cairo(overlay), x, 0);
+    cairo_line_to(overlay->cairo, x, overlay->height);
+    nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 2);
+    cairo_arc(overlay->cairo, x, overlay->height / 2.0, 8, 0, 2 * G_PI);
+    cairo_fill_preserve(overlay->cairo);
+    nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 1);
     const char *names[] = {_("Before"), _("After")};
-    const NadirWorkspace *workspace = sheet->canvas->workspace;
+    const NadirWorkspace *workspace = overlay->canvas->workspace;
     if (nadir_display_swipes_layers(workspace->display)) {
         const NadirProject *project = nadir_document_project(workspace->document);
         NadirDisplayOptions options = nadir_display_options(workspace->display);
         for (int i = 0; i < 2; i++)
             names[i] = nadir_project_layer(project, options.halves[i])->name;
     }
-    nadir_sheet_caption(sheet, names[0], x - 20, sheet->height / 2.0, 1, 0.5);
-    nadir_sheet_caption(sheet, names[1], x + 20, sheet->height / 2.0, 0, 0.5);
+    nadir_overlay_caption(overlay, names[0], x - 20, overlay->height / 2.0, 1, 0.5);
+    nadir_overlay_caption(overlay, names[1], x + 20, overlay->height / 2.0, 0, 0.5);
 }
 
 static char *format_length(double length, gboolean is_in_pixels)
@@ -183,30 +186,31 @@ static char *format_length(double length, gboolean is_in_pixels)
     return g_strdup_printf(_("%s m"), nadir_readable(length).text);
 }
 
-static void draw_scale_bar(NadirSheet sheet, const NadirGrid *grid)
+static void draw_scale_bar(NadirOverlay overlay, const NadirGrid *grid)
 {
     const double max_width = 140;
-    const double right = sheet.width - 14;
-    const double bottom = sheet.height - 12;
+    const double right = overlay.width - 14;
+    const double bottom = overlay.height - 12;
     double steps[2];
-    NadirPosition centre = sheet.canvas->viewport.centre;
+    NadirPosition centre = overlay.canvas->viewport.centre;
     centre = (NadirPosition){CLAMP(centre.x, 0, grid->width), CLAMP(centre.y, 0, grid->height)};
     double metres = nadir_ground_steps(grid, centre, steps) ? steps[0] : NAN;
     double units_per_pixel = (isnan(metres) ? 1 : metres) *
-                             gtk_widget_get_scale_factor(sheet.widget) /
-                             sheet.canvas->viewport.zoom;
+                             gtk_widget_get_scale_factor(overlay.widget) /
+                             overlay.canvas->viewport.zoom;
     double length = nadir_round_step(max_width * units_per_pixel);
     double left = right - length / units_per_pixel;
     g_autofree char *text = format_length(length, isnan(metres));
     cairo_t *cairo = gtk_snapshot_append_cairo(
-        sheet.snapshot, &GRAPHENE_RECT_INIT(right - max_width - 4, bottom - 24, max_width + 8, 28));
-    sheet.cairo = cairo;
+        overlay.snapshot,
+        &GRAPHENE_RECT_INIT(right - max_width - 4, bottom - 24, max_width + 8, 28));
+    overlay.cairo = cairo;
     cairo_move_to(cairo, left, bottom - 5);
     cairo_line_to(cairo, left, bottom);
     cairo_line_to(cairo, right, bottom);
     cairo_line_to(cairo, right, bottom - 5);
-    nadir_stroke(cairo, NADIR_WHITE, 2);
-    nadir_sheet_caption(&sheet, text, (left + right) / 2, bottom - 4, 0.5, 1);
+    nadir_stroke_with_halo(cairo, NADIR_WHITE, 2);
+    nadir_overlay_caption(&overlay, text, (left + right) / 2, bottom - 4, 0.5, 1);
     cairo_destroy(cairo);
 }
 
@@ -216,28 +220,28 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
     NadirDisplayOptions options = nadir_display_options(self->workspace->display);
     NadirFocus focus = nadir_survey_focus(self->workspace->survey);
     GtkWidget *widget = GTK_WIDGET(self);
-    NadirSheet sheet = {.canvas = self,
-                        .widget = widget,
-                        .snapshot = snapshot,
-                        .width = gtk_widget_get_width(widget),
-                        .height = gtk_widget_get_height(widget)};
-    draw_scale_bar(sheet, &frame->result->output->grid);
+    NadirOverlay overlay = {.canvas = self,
+                            .widget = widget,
+                            .snapshot = snapshot,
+                            .width = gtk_widget_get_width(widget),
+                            .height = gtk_widget_get_height(widget)};
+    draw_scale_bar(overlay, &frame->result->output->grid);
 
     for (int i = 0; !options.hides_marks && i < frame->outcome_count; i++) {
         const NadirExplanation *explanation = nadir_insights_get(self->workspace->insights, i);
         if (explanation != NULL) {
-            draw_tie_points(&sheet, &explanation->insight);
-            draw_markers(&sheet, &explanation->insight);
-            draw_points(&sheet, &explanation->insight);
+            draw_tie_points(&overlay, &explanation->insight);
+            draw_markers(&overlay, &explanation->insight);
+            draw_points(&overlay, &explanation->insight);
         }
     }
-    nadir_sheet_draw_features(&sheet);
-    draw_pins(&sheet, focus);
+    nadir_overlay_draw_features(&overlay);
+    draw_pins(&overlay, focus);
     if (self->uses_keys && nadir_workspace_focused_mark(self->workspace) == NULL)
-        draw_cross(&sheet, nadir_canvas_cursor(self), NADIR_WHITE);
+        draw_cross(&overlay, nadir_canvas_cursor(self), NADIR_WHITE);
     if (options.shows_original)
-        nadir_sheet_caption(&sheet, _("Original"), sheet.width / 2.0, 14, 0.5, 0);
+        nadir_overlay_caption(&overlay, _("Original"), overlay.width / 2.0, 14, 0.5, 0);
     else if (options.swipes)
-        draw_divider(&sheet, floor(options.divider * sheet.width));
-    g_clear_pointer(&sheet.cairo, cairo_destroy);
+        draw_divider(&overlay, floor(options.divider * overlay.width));
+    g_clear_pointer(&overlay.cairo, cairo_destroy);
 }

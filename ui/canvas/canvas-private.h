@@ -53,7 +53,7 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot);
 
 /* How near the pointer must be to hit something, in the widget's pixels. */
 enum {
-    NADIR_POINTER_REACH = 12
+    NADIR_HIT_RADIUS = 12
 };
 
 static inline gboolean nadir_canvas_has_brush(NadirCanvas *self)
@@ -68,5 +68,5 @@ void nadir_canvas_extend_stroke(NadirCanvas *self, NadirPosition point);
 void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point);
 gboolean nadir_canvas_erase(NadirCanvas *self);
 /* The corner of the chosen region at a point, or the middle of an edge, which would become one. */
-gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *handle);
-void nadir_canvas_drop_grip(NadirCanvas *self, NadirPosition point);
+gboolean nadir_canvas_find_handle(NadirCanvas *self, NadirPosition point, NadirReshaping *handle);
+void nadir_canvas_drop_handle(NadirCanvas *self, NadirPosition point);

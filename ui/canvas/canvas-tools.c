@@ -62,9 +62,8 @@ static void add_corner(NadirCanvas *self, NadirPosition point)
     NadirPosition in_scene = nadir_canvas_to_scene(self, point);
     if (self->tool == NADIR_TOOL_RECTANGLE && count == 1) {
         finish_rectangle(self, corners[0], in_scene);
-    } else if (count < 3 ||
-               fmin(distance_to(self, point, corners[0]),
-                    distance_to(self, point, corners[count - 1])) > NADIR_POINTER_REACH) {
+    } else if (count < 3 || fmin(distance_to(self, point, corners[0]),
+                                 distance_to(self, point, corners[count - 1])) > NADIR_HIT_RADIUS) {
         g_array_append_val(self->outline, in_scene);
     } else if (add_region(self, corners, count)) {
         nadir_canvas_set_tool(self,
@@ -108,7 +107,7 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
         add_region(self, &in_scene, 1);
     } else if (self->tool == NADIR_TOOL_EDIT) {
         int region = nadir_regions_find(self->workspace->document, in_scene,
-                                        NADIR_POINTER_REACH / self->viewport.zoom);
+                                        NADIR_HIT_RADIUS / self->viewport.zoom);
         if (region >= 0)
             nadir_survey_set_focus(self->workspace->survey,
                                    (NadirFocus){.kind = NADIR_FOCUS_REGION, .index = region});
@@ -118,7 +117,7 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirReshaping *handle)
+gboolean nadir_canvas_find_handle(NadirCanvas *self, NadirPosition point, NadirReshaping *handle)
 {
     NadirDocument *document = self->workspace->document;
     int region = nadir_survey_region(self->workspace->survey);
@@ -134,7 +133,7 @@ gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirRes
     const NadirPosition *corners = shapes->at[region].corners;
     const NadirFeature *feature = nadir_features_at(set->features, region);
 
-    double nearest = NADIR_POINTER_REACH;
+    double nearest = NADIR_HIT_RADIUS;
     for (int i = 0; i < feature->vertex_count; i++) {
         double distance = distance_to(self, point, corners[i]);
         if (distance < nearest) {
@@ -142,7 +141,7 @@ gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirRes
             *handle = (NadirReshaping){.kind = NADIR_RESHAPE_MOVE, .vertex = i, .to = corners[i]};
         }
     }
-    if (nearest < NADIR_POINTER_REACH)
+    if (nearest < NADIR_HIT_RADIUS)
         return TRUE;
 
     /* The middle of an edge counts only if no corner is near. */
@@ -155,7 +154,7 @@ gboolean nadir_canvas_find_grip(NadirCanvas *self, NadirPosition point, NadirRes
             *handle = (NadirReshaping){.kind = NADIR_RESHAPE_INSERT, .vertex = i, .to = corners[i]};
         }
     }
-    return nearest < NADIR_POINTER_REACH;
+    return nearest < NADIR_HIT_RADIUS;
 }
 
 static void reshape(NadirCanvas *self, NadirReshaping change)
@@ -167,7 +166,7 @@ static void reshape(NadirCanvas *self, NadirReshaping change)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-void nadir_canvas_drop_grip(NadirCanvas *self, NadirPosition point)
+void nadir_canvas_drop_handle(NadirCanvas *self, NadirPosition point)
 {
     self->dragged_handle.to = nadir_canvas_to_scene(self, point);
     self->drag = DRAG_UNDECIDED;
@@ -184,7 +183,7 @@ gboolean nadir_canvas_erase(NadirCanvas *self)
         gtk_widget_queue_draw(GTK_WIDGET(self));
     } else if (self->tool != NADIR_TOOL_EDIT || region < 0) {
         return FALSE;
-    } else if (nadir_canvas_find_grip(self, nadir_canvas_cursor(self), &handle) &&
+    } else if (nadir_canvas_find_handle(self, nadir_canvas_cursor(self), &handle) &&
                handle.kind == NADIR_RESHAPE_MOVE &&
                nadir_features_at(nadir_regions_set(document)->features, region)->vertex_count > 1) {
         handle.kind = NADIR_RESHAPE_REMOVE;

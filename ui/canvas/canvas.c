@@ -42,7 +42,7 @@ static void ask_for_tiles(NadirCanvas *self)
         shares_device = nadir_renderer_shares(self->renderer, device);
     }
     if (self->viewport.scene_width > 0 && self->renderer != NULL)
-        nadir_presenter_look_at(self->workspace->presenter, &self->viewport, shares_device);
+        nadir_presenter_set_viewport(self->workspace->presenter, &self->viewport, shares_device);
 }
 
 void nadir_canvas_moved(NadirCanvas *self)
@@ -223,7 +223,7 @@ static void nadir_canvas_init(NadirCanvas *self)
     self->zooming =
         adw_timed_animation_new(GTK_WIDGET(self), 0, 0, ZOOM_MILLISECONDS,
                                 adw_callback_animation_target_new(step_zoom, self, NULL));
-    nadir_name_widget(GTK_WIDGET(self), _("Scene"));
+    nadir_set_accessible_name(GTK_WIDGET(self), _("Scene"));
     nadir_canvas_add_input(self);
 }
 
@@ -285,9 +285,9 @@ static void follow_document(NadirCanvas *self, NadirChange change)
 
 static void follow_presenter(NadirCanvas *self)
 {
-    self->viewport.extent = nadir_presenter_reach(self->workspace->presenter);
+    self->viewport.extent = nadir_presenter_extent(self->workspace->presenter);
     ask_for_tiles(self);
-    if (nadir_presenter_presence(self->workspace->presenter)->looks_different)
+    if (nadir_presenter_status(self->workspace->presenter)->needs_redraw)
         gtk_gl_area_queue_render(GTK_GL_AREA(self));
 }
 
@@ -335,7 +335,7 @@ const char *nadir_canvas_problem(NadirCanvas *canvas)
 {
     const GError *error = gtk_gl_area_get_error(GTK_GL_AREA(canvas));
     return error != NULL ? error->message
-                         : nadir_presenter_presence(canvas->workspace->presenter)->error;
+                         : nadir_presenter_status(canvas->workspace->presenter)->error;
 }
 
 const NadirViewport *nadir_canvas_viewport(NadirCanvas *canvas)
@@ -380,7 +380,7 @@ void nadir_canvas_reveal(NadirCanvas *canvas, NadirRect area)
     NadirRect visible = nadir_rect_intersect(nadir_viewport_visible(viewport, 0), area);
     gboolean is_whole = visible.width == area.width && visible.height == area.height;
     gboolean is_large_enough =
-        viewport->zoom >= 1 || MAX(area.width, area.height) * viewport->zoom > NADIR_POINTER_REACH;
+        viewport->zoom >= 1 || MAX(area.width, area.height) * viewport->zoom > NADIR_HIT_RADIUS;
     if (nadir_rect_is_empty(area) || (is_whole && is_large_enough))
         return;
     double fitting =
@@ -464,7 +464,7 @@ void nadir_canvas_hold(NadirCanvas *canvas)
     canvas->is_held = canvas->viewport.height > 0;
 }
 
-void nadir_canvas_bring_in(NadirCanvas *canvas, NadirPixel pixel)
+void nadir_canvas_scroll_to(NadirCanvas *canvas, NadirPixel pixel)
 {
     if (canvas->is_fitted) {
         nadir_canvas_fit(canvas);

@@ -53,4 +53,4 @@ void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool);
 /* At the next change of its height, the scene stays where it is on the screen. */
 void nadir_canvas_hold(NadirCanvas *canvas);
 /* Moves only if the pixel is out of sight. A fitted scene stays fitted. */
-void nadir_canvas_bring_in(NadirCanvas *canvas, NadirPixel pixel);
+void nadir_canvas_scroll_to(NadirCanvas *canvas, NadirPixel pixel);

@@ -1,14 +1,14 @@
 #include "ui/canvas/sheet.h"
 
-cairo_t *nadir_sheet_pen(NadirSheet *sheet)
+cairo_t *nadir_overlay_cairo(NadirOverlay *overlay)
 {
-    if (sheet->cairo == NULL)
-        sheet->cairo = gtk_snapshot_append_cairo(
-            sheet->snapshot, &GRAPHENE_RECT_INIT(0, 0, sheet->width, sheet->height));
-    return sheet->cairo;
+    if (overlay->cairo == NULL)
+        overlay->cairo = gtk_snapshot_append_cairo(
+            overlay->snapshot, &GRAPHENE_RECT_INIT(0, 0, overlay->width, overlay->height));
+    return overlay->cairo;
 }
 
-void nadir_stroke(cairo_t *cairo, guint32 rgb, double width)
+void nadir_stroke_with_halo(cairo_t *cairo, guint32 rgb, double width)
 {
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
     cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
@@ -20,18 +20,18 @@ void nadir_stroke(cairo_t *cairo, guint32 rgb, double width)
     cairo_stroke(cairo);
 }
 
-void nadir_sheet_caption(NadirSheet *sheet, const char *text, double x, double y, double across,
-                         double down)
+void nadir_overlay_caption(NadirOverlay *overlay, const char *text, double x, double y,
+                           double x_align, double y_align)
 {
     const double height = 18;
-    const double width = nadir_text_width(sheet->widget, text);
-    x -= across * width;
-    y += (0.5 - down) * height;
-    cairo_new_sub_path(nadir_sheet_pen(sheet));
-    cairo_arc(sheet->cairo, x + 2, y, height / 2, G_PI_2, -G_PI_2);
-    cairo_arc(sheet->cairo, x + width - 2, y, height / 2, -G_PI_2, G_PI_2);
-    nadir_set_rgb(sheet->cairo, NADIR_BLACK, 0.7);
-    cairo_fill(sheet->cairo);
-    nadir_set_rgb(sheet->cairo, NADIR_WHITE, 1);
-    nadir_draw_text(sheet->cairo, sheet->widget, text, x, y, 0, 0.5);
+    const double width = nadir_text_width(overlay->widget, text);
+    x -= x_align * width;
+    y += (0.5 - y_align) * height;
+    cairo_new_sub_path(nadir_overlay_cairo(overlay));
+    cairo_arc(overlay->cairo, x + 2, y, height / 2, G_PI_2, -G_PI_2);
+    cairo_arc(overlay->cairo, x + width - 2, y, height / 2, -G_PI_2, G_PI_2);
+    nadir_set_rgb(overlay->cairo, NADIR_BLACK, 0.7);
+    cairo_fill(overlay->cairo);
+    nadir_set_rgb(overlay->cairo, NADIR_WHITE, 1);
+    nadir_draw_text(overlay->cairo, overlay->widget, text, x, y, 0, 0.5);
 }

@@ -15,16 +15,16 @@ typedef struct {
     GtkSnapshot *snapshot;
     int width, height;
     cairo_t *cairo;
-} NadirSheet;
+} NadirOverlay;
 
 /* A cairo node costs an upload of its whole area, so it is made only once something is drawn. */
-cairo_t *nadir_sheet_pen(NadirSheet *sheet);
+cairo_t *nadir_overlay_cairo(NadirOverlay *overlay);
 /* Strokes the path with a dark halo. */
-void nadir_stroke(cairo_t *cairo, guint32 rgb, double width);
+void nadir_stroke_with_halo(cairo_t *cairo, guint32 rgb, double width);
 /* Draws text on a dark plate. (x, y) is the point at the given fractions of its width and height.
  */
-void nadir_sheet_caption(NadirSheet *sheet, const char *text, double x, double y, double across,
-                         double down);
+void nadir_overlay_caption(NadirOverlay *overlay, const char *text, double x, double y,
+                           double x_align, double y_align);
 
 /* Draws the feature sets, and what the active tool is doing to them. */
-void nadir_sheet_draw_features(NadirSheet *sheet);
+void nadir_overlay_draw_features(NadirOverlay *overlay);

@@ -65,7 +65,7 @@ void nadir_activity_begin(GtkWidget *activity, const char *text)
 {
     NadirActivity *self = NADIR_ACTIVITY(activity);
     gtk_label_set_text(GTK_LABEL(self->label), text);
-    nadir_name_widget(self->bar, text);
+    nadir_set_accessible_name(self->bar, text);
     if (self->poll == 0)
         self->poll = g_timeout_add(POLL_MILLISECONDS, poll_task, self);
 }

@@ -1,7 +1,7 @@
 #include "ui/controls/cells-view.h"
 
 enum {
-    MOST_COLUMNS = 21
+    MAX_COLUMNS = 21
 };
 
 G_DECLARE_FINAL_TYPE(NadirCellsView, nadir_cells_view, NADIR, CELLS_VIEW, GtkBox)
@@ -54,8 +54,8 @@ static void show_cell(GtkGrid *grid, int column, int row, const char *text)
 void nadir_cells_view_show(GtkWidget *view, const NadirCells *table)
 {
     NadirCellsView *self = NADIR_CELLS_VIEW(view);
-    gtk_widget_set_visible(view, table->columns <= MOST_COLUMNS);
-    if (table->columns > MOST_COLUMNS)
+    gtk_widget_set_visible(view, table->columns <= MAX_COLUMNS);
+    if (table->columns > MAX_COLUMNS)
         return;
     nadir_show_text(self->title, table->title);
     for (int row = self->rows - 1; row >= table->rows; row--)

@@ -19,12 +19,12 @@ static guint32 text_colour_of(GtkWidget *widget)
     return nadir_rgb_from_rgba(ink);
 }
 
-void nadir_set_ink(cairo_t *cairo, GtkWidget *widget, double alpha)
+void nadir_set_widget_colour(cairo_t *cairo, GtkWidget *widget, double alpha)
 {
     nadir_set_rgb(cairo, text_colour_of(widget), alpha);
 }
 
-guint32 nadir_set_colour(guint index)
+guint32 nadir_outline_colour(guint index)
 {
     static const guint32 colours[] = {0xffe14d, 0x4de1ff, 0xff7ad9, 0xff9f40, 0xb4ff5c};
     return colours[index % G_N_ELEMENTS(colours)];
@@ -57,7 +57,7 @@ static void draw_swatch(GtkDrawingArea *area, cairo_t *cairo, int width, int hei
     cairo_rectangle(cairo, 0.5, 0.5, width - 1, height - 1);
     nadir_set_rgb(cairo, GPOINTER_TO_UINT(rgb), 1);
     cairo_fill_preserve(cairo);
-    nadir_set_ink(cairo, GTK_WIDGET(area), 0.35);
+    nadir_set_widget_colour(cairo, GTK_WIDGET(area), 0.35);
     cairo_set_line_width(cairo, 1);
     cairo_stroke(cairo);
 }

@@ -10,13 +10,13 @@
 NadirPen nadir_pen_for_widget(cairo_t *cairo, GtkWidget *widget);
 
 /* These do the same without a pen. The alignments are fractions of the text's size. */
-void nadir_set_ink(cairo_t *cairo, GtkWidget *widget, double alpha);
+void nadir_set_widget_colour(cairo_t *cairo, GtkWidget *widget, double alpha);
 double nadir_draw_text(cairo_t *cairo, GtkWidget *widget, const char *text, double x, double y,
                        double x_align, double y_align);
 double nadir_text_width(GtkWidget *widget, const char *text);
 
 /* The colour of the outlines of the feature set with that index. */
-guint32 nadir_set_colour(guint index);
+guint32 nadir_outline_colour(guint index);
 
 /* The colour that plots give to the red, green or blue channel. */
 guint32 nadir_channel_colour(int channel);

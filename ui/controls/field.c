@@ -57,7 +57,7 @@ GtkWidget *nadir_field_new(const char *name, int width)
 {
     NadirField *self = g_object_new(nadir_field_get_type(), "hexpand", width == 0, "valign",
                                     GTK_ALIGN_CENTER, NULL);
-    nadir_name_widget(self->entry, name);
+    nadir_set_accessible_name(self->entry, name);
     if (width > 0)
         g_object_set(nadir_pack(NULL, self->entry, "numeric"), "width-chars", width,
                      "max-width-chars", width, "xalign", 1.0, NULL);
@@ -86,7 +86,7 @@ void nadir_field_show(GtkWidget *field, const char *text)
     self->is_showing = FALSE;
 }
 
-void nadir_field_refuse(GtkWidget *field)
+void nadir_field_mark_invalid(GtkWidget *field)
 {
     gtk_widget_add_css_class(NADIR_FIELD(field)->entry, "error");
 }

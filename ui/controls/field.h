@@ -17,4 +17,4 @@ const char *nadir_field_text(GtkWidget *field);
 /* Shows the model's text, unless the user is in the middle of typing. */
 void nadir_field_show(GtkWidget *field, const char *text);
 /* Keeps the user's text and marks it as wrong, until it is changed. */
-void nadir_field_refuse(GtkWidget *field);
+void nadir_field_mark_invalid(GtkWidget *field);

@@ -1,7 +1,7 @@
 #include "ui/controls/finder.h"
 
 enum {
-    MOST_LISTED = 100
+    MAX_LISTED = 100
 };
 
 typedef struct {
@@ -30,7 +30,7 @@ static void add_button(NadirFinder *self, int index)
         g_object_new(GTK_TYPE_BUTTON, "child", nadir_pack_label(NULL, item->title, NULL),
                      "accessible-role", GTK_ACCESSIBLE_ROLE_MENU_ITEM, NULL);
     nadir_set_tooltip(button, item->help);
-    nadir_name_widget(button, item->title);
+    nadir_set_accessible_name(button, item->title);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", index);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(nadir_pack(self->list, button, "flat")),
                                    "finder.choose");
@@ -60,7 +60,7 @@ static void list_items(NadirFinder *self)
     nadir_empty_box(self->list);
     self->first_match = count > 0 ? g_array_index(matches, int, 0) : -1;
     const char *group = NULL;
-    for (int i = 0; i < MIN(count, MOST_LISTED); i++) {
+    for (int i = 0; i < MIN(count, MAX_LISTED); i++) {
         const int index = g_array_index(matches, int, i);
         const Item *item = &g_array_index(self->items, Item, index);
         if (g_strcmp0(item->group, group) != 0) {
@@ -73,9 +73,9 @@ static void list_items(NadirFinder *self)
     }
     if (count == 0) {
         nadir_pack_label(self->list, _("No match"), "caption dim-label");
-    } else if (count > MOST_LISTED) {
+    } else if (count > MAX_LISTED) {
         g_autofree char *rest =
-            g_strdup_printf(_("%d more. Type a part of the name."), count - MOST_LISTED);
+            g_strdup_printf(_("%d more. Type a part of the name."), count - MAX_LISTED);
         nadir_pack_label(self->list, rest, "caption dim-label");
     }
 }
@@ -126,7 +126,7 @@ GtkWidget *nadir_finder_new(const char *name, int height)
                              g_object_new(GTK_TYPE_ENTRY, "placeholder-text", name,
                                           "primary-icon-name", "edit-find-symbolic", NULL),
                              NULL);
-    nadir_name_widget(self->entry, name);
+    nadir_set_accessible_name(self->entry, name);
     self->list = nadir_pack_column(NULL, 0, "finder");
     g_object_set(nadir_pack(self, nadir_scroller_new(self->list), NULL), "height-request", height,
                  "vexpand", TRUE, NULL);

@@ -195,7 +195,7 @@ void nadir_plot_view_show(GtkWidget *view, const NadirPlot *plot)
     for (int i = 0; i < plot->curve_count; i++)
         if (plot->curves[i].name != NULL)
             g_string_append_printf(name, "; %s", plot->curves[i].name);
-    nadir_name_widget(view, name->str);
+    nadir_set_accessible_name(view, name->str);
     gtk_widget_queue_draw(view);
 }
 

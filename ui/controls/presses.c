@@ -14,7 +14,7 @@ static gboolean filter(GtkEventControllerLegacy *controller, GdkEvent *event, gb
     return GDK_EVENT_PROPAGATE;
 }
 
-void nadir_guard_presses(GtkWindow *window)
+void nadir_filter_synthetic_motion(GtkWindow *window)
 {
     GtkEventController *controller = gtk_event_controller_legacy_new();
     gboolean *is_down = g_new0(gboolean, 1);

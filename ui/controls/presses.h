@@ -6,4 +6,4 @@
 #include <gtk/gtk.h>
 
 /* Drops such motions while a button is down, for every widget of the window. */
-void nadir_guard_presses(GtkWindow *window);
+void nadir_filter_synthetic_motion(GtkWindow *window);

@@ -50,7 +50,7 @@ static void follow_field(NadirSlider *self)
     g_autofree char *text = g_strstrip(g_strdup(nadir_field_text(self->field)));
     double value = nadir_readable_parse(text);
     if (isnan(value) && *text != '\0' && g_ascii_strcasecmp(text, "auto") != 0)
-        nadir_field_refuse(self->field);
+        nadir_field_mark_invalid(self->field);
     else
         g_signal_emit_by_name(self, "edited", value, 0);
 }
@@ -87,7 +87,7 @@ GtkWidget *nadir_slider_new(const char *title, const char *unit)
 
     self->scale = nadir_pack(self, gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, NULL), NULL);
     gtk_widget_set_visible(self->scale, FALSE);
-    nadir_name_widget(self->scale, title);
+    nadir_set_accessible_name(self->scale, title);
     ignore_wheel(self->scale);
     GtkEventController *watcher = gtk_event_controller_legacy_new();
     gtk_event_controller_set_propagation_phase(watcher, GTK_PHASE_CAPTURE);
@@ -143,9 +143,9 @@ void nadir_slider_show(GtkWidget *slider, double value, const char *placeholder,
     self->is_showing = FALSE;
 }
 
-void nadir_slider_refuse(GtkWidget *slider)
+void nadir_slider_mark_invalid(GtkWidget *slider)
 {
-    nadir_field_refuse(NADIR_SLIDER(slider)->field);
+    nadir_field_mark_invalid(NADIR_SLIDER(slider)->field);
 }
 
 void nadir_slider_add_control(GtkWidget *slider, GtkWidget *control)

@@ -17,7 +17,7 @@ void nadir_slider_set_stride(GtkWidget *slider, int stride);
 
 /* A NaN `value` leaves the field empty with `placeholder` in it, and the handle at `resting`. */
 void nadir_slider_show(GtkWidget *slider, double value, const char *placeholder, double resting);
-void nadir_slider_refuse(GtkWidget *slider);
+void nadir_slider_mark_invalid(GtkWidget *slider);
 
 /* Puts a control between the title and the field. */
 void nadir_slider_add_control(GtkWidget *slider, GtkWidget *control);

@@ -40,7 +40,7 @@ GtkWidget *nadir_pack_icon_button(gpointer box, const char *icon, const char *na
 {
     GtkWidget *button = gtk_button_new_from_icon_name(icon);
     gtk_widget_set_valign(button, GTK_ALIGN_CENTER);
-    nadir_name_icon(button, name);
+    nadir_set_name_and_tooltip(button, name);
     return nadir_pack(box, button, "flat");
 }
 
@@ -49,7 +49,7 @@ GtkWidget *nadir_pack_titled(gpointer box, const char *title, GtkWidget *control
     GtkWidget *row = nadir_pack_row(box, 8, NULL);
     gtk_widget_set_hexpand(nadir_pack_paragraph(row, title, NULL), TRUE);
     gtk_widget_set_valign(control, GTK_ALIGN_CENTER);
-    nadir_name_widget(control, title);
+    nadir_set_accessible_name(control, title);
     return nadir_pack(row, control, NULL);
 }
 
@@ -73,9 +73,9 @@ GtkWidget *nadir_menu_button_new(const char *icon, const char *name, GMenuModel 
         g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "valign", GTK_ALIGN_CENTER,
                      icon != NULL ? "icon-name" : "label", icon != NULL ? icon : name, NULL);
     if (icon != NULL)
-        nadir_name_icon(button, name);
+        nadir_set_name_and_tooltip(button, name);
     else
-        nadir_name_widget(button, name);
+        nadir_set_accessible_name(button, name);
     return button;
 }
 
@@ -124,7 +124,7 @@ void nadir_drop_down_set_items(GtkWidget *drop_down, const char *const *items)
         gtk_string_list_splice(GTK_STRING_LIST(model), 0, count, items);
 }
 
-void nadir_name_widget(GtkWidget *widget, const char *name)
+void nadir_set_accessible_name(GtkWidget *widget, const char *name)
 {
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 
@@ -145,9 +145,9 @@ void nadir_set_tooltip(GtkWidget *widget, const char *text)
     gtk_widget_set_visible(widget, is_visible);
 }
 
-void nadir_name_icon(GtkWidget *widget, const char *name)
+void nadir_set_name_and_tooltip(GtkWidget *widget, const char *name)
 {
-    nadir_name_widget(widget, name);
+    nadir_set_accessible_name(widget, name);
     nadir_set_tooltip(widget, name);
 }
 
@@ -167,7 +167,7 @@ void nadir_show_lines(GtkWidget *label, const GPtrArray *lines)
     nadir_show_text(label, text->str);
 }
 
-void nadir_set_class(GtkWidget *widget, const char *class, gboolean has_it)
+void nadir_set_css_class(GtkWidget *widget, const char *class, gboolean has_it)
 {
     if (has_it)
         gtk_widget_add_css_class(widget, class);
@@ -199,7 +199,7 @@ static gboolean present_over(GtkWidget *window, GdkFrameClock *clock, gpointer d
     return G_SOURCE_REMOVE;
 }
 
-void nadir_ask(GtkWidget *dialog)
+void nadir_present_dialog(GtkWidget *dialog)
 {
     adw_message_dialog_set_close_response(ADW_MESSAGE_DIALOG(dialog), "cancel");
     gtk_widget_add_tick_callback(GTK_WIDGET(gtk_window_get_transient_for(GTK_WINDOW(dialog))),
@@ -213,7 +213,7 @@ void nadir_complain(gpointer widget, const char *heading, const char *cause)
         adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), heading, valid);
     adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "cancel", _("_Close"));
     adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "cancel");
-    nadir_ask(dialog);
+    nadir_present_dialog(dialog);
 }
 
 GtkWidget *nadir_page_dialog_new(GtkWindow *parent, const char *title, GtkWidget *page,

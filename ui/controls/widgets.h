@@ -36,15 +36,15 @@ GtkWidget *nadir_drop_down_new(const char *const *items);
 void nadir_drop_down_set_items(GtkWidget *drop_down, const char *const *items);
 
 /* The name that assistive technology reads out. */
-void nadir_name_widget(GtkWidget *widget, const char *name);
+void nadir_set_accessible_name(GtkWidget *widget, const char *name);
 /* The same, and as a tooltip, for a widget that shows no text. */
-void nadir_name_icon(GtkWidget *widget, const char *name);
+void nadir_set_name_and_tooltip(GtkWidget *widget, const char *name);
 void nadir_set_tooltip(GtkWidget *widget, const char *text);
 
 /* Hides the label if there is no text. */
 void nadir_show_text(GtkWidget *label, const char *text);
 void nadir_show_lines(GtkWidget *label, const GPtrArray *lines);
-void nadir_set_class(GtkWidget *widget, const char *class, gboolean has_it);
+void nadir_set_css_class(GtkWidget *widget, const char *class, gboolean has_it);
 
 /* Shows a toast in the window that holds the widget. */
 void nadir_tell(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -52,7 +52,7 @@ void nadir_tell(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void nadir_complain(gpointer widget, const char *heading, const char *cause);
 
 /* Shows a dialog once the window can take one. It closes with the response "cancel". */
-void nadir_ask(GtkWidget *dialog);
+void nadir_present_dialog(GtkWidget *dialog);
 
 /* A modal window around a page that scrolls. Escape closes it. `button` is its default, or NULL. */
 GtkWidget *nadir_page_dialog_new(GtkWindow *parent, const char *title, GtkWidget *page,

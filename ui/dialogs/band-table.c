@@ -5,7 +5,7 @@
 #include "ui/presets/presets.h"
 
 enum {
-    MOST_ROWS = 500
+    MAX_ROWS = 500
 };
 
 typedef enum {
@@ -156,7 +156,7 @@ static GtkWidget *new_entry(const char *name, const char *hint, const char *text
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", hint, "text",
                                     text != NULL ? text : "", "width-chars", width,
                                     "max-width-chars", width, "activates-default", TRUE, NULL);
-    nadir_name_widget(entry, name);
+    nadir_set_accessible_name(entry, name);
     return entry;
 }
 
@@ -190,8 +190,8 @@ static void add_row(Table *self, GtkGrid *grid, const char *const *titles, const
     }
     row->role = gtk_drop_down_new_from_strings(roles);
     gtk_drop_down_set_selected(GTK_DROP_DOWN(row->role), band->role);
-    nadir_name_widget(row->role,
-                      nadir_arena_printf(self->arena, "%s %d", titles[ROLE_COLUMN], index + 1));
+    nadir_set_accessible_name(
+        row->role, nadir_arena_printf(self->arena, "%s %d", titles[ROLE_COLUMN], index + 1));
     gtk_grid_attach(grid, row->role, ROLE_COLUMN, index + 1, 1, 1);
 
     NadirBand result = nadir_band_derived("", scaled_quantity);
@@ -211,7 +211,7 @@ static GtkWidget *new_grid(Table *self)
     const char *roles[NADIR_ROLE_COUNT + 1] = {"–"};
     for (NadirRole role = NADIR_ROLE_NONE + 1; role < NADIR_ROLE_COUNT; role++)
         roles[role] = nadir_role_title(role);
-    if (self->image->band_count > MOST_ROWS)
+    if (self->image->band_count > MAX_ROWS)
         return nadir_pack_paragraph(
             NULL, _("There are too many bands for a table. The step “Describe bands” takes lists."),
             "dim-label");

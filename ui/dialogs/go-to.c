@@ -107,11 +107,11 @@ void nadir_show_go_to(GtkWindow *parent, const NadirWorkspace *workspace)
     kinds[last_kind + 1] = NULL;
     GtkWidget *column = nadir_pack_column(NULL, 8, NULL);
     self->kind = nadir_pack(column, gtk_drop_down_new_from_strings(kinds), NULL);
-    nadir_name_widget(self->kind, _("Kind of coordinates"));
+    nadir_set_accessible_name(self->kind, _("Kind of coordinates"));
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->kind), last_kind);
     self->entry =
         nadir_pack(column, g_object_new(GTK_TYPE_ENTRY, "activates-default", TRUE, NULL), NULL);
-    nadir_name_widget(self->entry, _("Coordinates"));
+    nadir_set_accessible_name(self->entry, _("Coordinates"));
     self->hint = nadir_pack_paragraph(column, NULL, "caption dim-label");
     adw_message_dialog_set_extra_child(self->dialog, column);
 

@@ -25,7 +25,7 @@ static void add_row(GtkWidget *group, const char *title, const char *subtitle, G
     AdwActionRow *row =
         g_object_new(ADW_TYPE_ACTION_ROW, "title", title, "subtitle", subtitle, NULL);
     gtk_widget_set_valign(control, GTK_ALIGN_CENTER);
-    nadir_name_widget(control, title);
+    nadir_set_accessible_name(control, title);
     adw_action_row_add_suffix(row, control);
     adw_preferences_group_add(ADW_PREFERENCES_GROUP(group), GTK_WIDGET(row));
 }

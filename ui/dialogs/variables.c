@@ -50,5 +50,5 @@ void nadir_show_variables(GtkWindow *parent, const char *path, const NadirVariab
     g_object_set_data(G_OBJECT(dialog), "column", column);
     g_object_set_data_full(G_OBJECT(dialog), "path", g_strdup(path), g_free);
     nadir_connect(dialog, "response::open", open_chosen, parent);
-    nadir_ask(widget);
+    nadir_present_dialog(widget);
 }

@@ -15,7 +15,7 @@ struct _NadirDisplay {
     NadirRect visible;
     gboolean is_restored; /* for the project that is about to be opened */
 
-    GHashTable *looks;          /* subject → NadirLook */
+    GHashTable *looks;          /* look key → NadirLook */
     GHashTable *restored_looks; /* a layer's id → the look that it gets when it is next measured */
     GArray *colourings;
 
@@ -82,12 +82,12 @@ static const NadirColouring *selected_colouring(NadirDisplay *self)
 
 static const NadirLook *look_of(NadirDisplay *self, const NadirColouring *colouring)
 {
-    return colouring->subject != 0 ? g_hash_table_lookup(self->looks, &colouring->subject) : NULL;
+    return colouring->look_key != 0 ? g_hash_table_lookup(self->looks, &colouring->look_key) : NULL;
 }
 
-static void keep_look(NadirDisplay *self, guint64 subject, const NadirLook *look)
+static void keep_look(NadirDisplay *self, guint64 look_key, const NadirLook *look)
 {
-    g_hash_table_insert(self->looks, g_memdup2(&subject, sizeof subject),
+    g_hash_table_insert(self->looks, g_memdup2(&look_key, sizeof look_key),
                         g_memdup2(look, sizeof *look));
 }
 
@@ -137,7 +137,7 @@ static void paint_imagery(NadirDisplay *self, NadirColouring *colouring, NadirCo
                           gboolean looks_changed)
 {
     NadirPaint **paint = &colouring->paints[NADIR_RENDER_PASS_IMAGERY];
-    if (old != NULL && old->subject == colouring->subject) {
+    if (old != NULL && old->look_key == colouring->look_key) {
         colouring->error = g_steal_pointer(&old->error);
         if (!looks_changed)
             *paint = g_steal_pointer(&old->paints[NADIR_RENDER_PASS_IMAGERY]);
@@ -164,13 +164,13 @@ static gboolean is_drawn(NadirDisplay *self, const NadirLayer *layer)
            nadir_layer_scene(layer)->reference != NULL;
 }
 
-/* Returns whether the subject of some imagery has changed. */
+/* Returns whether the look key of some imagery has changed. */
 static gboolean update_colourings(NadirDisplay *self, gboolean looks_changed)
 {
     const NadirProject *project = nadir_document_project(self->document);
     g_autoptr(GArray) before = self->colourings;
     self->colourings = new_colourings();
-    gboolean has_new_subject = FALSE;
+    gboolean has_new_look_key = FALSE;
     for (guint i = 0; i < project->layers->len; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, i);
         NadirColouring colouring = {.layer = layer->id, .is_drawn = is_drawn(self, layer)};
@@ -179,24 +179,24 @@ static gboolean update_colourings(NadirDisplay *self, gboolean looks_changed)
             continue;
         NadirFrame *frame = nadir_document_frame_of(self->document, layer->id);
         if (paint_classes(self, frame, &colouring))
-            colouring.subject = nadir_imagery_subject(frame, self->options.shares_stretch);
-        gboolean is_new_subject = old == NULL || old->subject != colouring.subject;
-        if (is_new_subject)
-            has_new_subject = TRUE;
-        if (is_new_subject && layer->id == project->selected)
+            colouring.look_key = nadir_imagery_look_key(frame, self->options.shares_stretch);
+        gboolean is_new_look_key = old == NULL || old->look_key != colouring.look_key;
+        if (is_new_look_key)
+            has_new_look_key = TRUE;
+        if (is_new_look_key && layer->id == project->selected)
             self->must_restretch =
                 self->options.stretches_view &&
                 !g_hash_table_contains(self->restored_looks, GUINT_TO_POINTER(layer->id));
         paint_imagery(self, &colouring, old, looks_changed);
         g_array_append_val(self->colourings, colouring);
     }
-    return has_new_subject;
+    return has_new_look_key;
 }
 
-static void take_sample(NadirDisplay *self, const NadirSample *sample)
+static void take_sample(NadirDisplay *self, const NadirStretchSample *sample)
 {
     NadirColouring *colouring = find_colouring(self->colourings, sample->layer);
-    if (colouring == NULL || colouring->subject != sample->subject)
+    if (colouring == NULL || colouring->look_key != sample->look_key)
         return;
     g_free(colouring->error);
     colouring->error = g_strdup(sample->error);
@@ -215,14 +215,14 @@ static void take_sample(NadirDisplay *self, const NadirSample *sample)
     memcpy(look.distributions, sample->distributions, sizeof look.distributions);
     if (sample->restretches)
         self->must_restretch = FALSE;
-    keep_look(self, sample->subject, &look);
+    keep_look(self, sample->look_key, &look);
 }
 
 static void take_samples(gpointer self, gpointer job, const GError *error)
 {
-    const GArray *samples = ((const NadirSampling *)job)->samples;
+    const GArray *samples = ((const NadirStretchSampling *)job)->samples;
     for (guint i = 0; i < samples->len; i++)
-        take_sample(self, &g_array_index(samples, NadirSample, i));
+        take_sample(self, &g_array_index(samples, NadirStretchSample, i));
     update_colourings(self, TRUE);
     nadir_model_changed(self);
 }
@@ -233,22 +233,22 @@ static gboolean start_measuring(gpointer data)
 {
     NadirDisplay *self = data;
     g_clear_handle_id(&self->settling_timeout, g_source_remove);
-    NadirSampling *sampling = nadir_sampling_new();
+    NadirStretchSampling *sampling = nadir_sampling_new();
     const NadirColouring *selected = selected_colouring(self);
-    if (selected->subject != 0) {
-        NadirSample *sample =
+    if (selected->look_key != 0) {
+        NadirStretchSample *sample =
             nadir_sampling_add(sampling, nadir_document_frame(self->document),
                                self->options.stretches_view ? self->visible : (NadirRect){0});
-        sample->subject = selected->subject;
+        sample->look_key = selected->look_key;
         sample->restretches = self->must_restretch;
     }
     for (guint i = 0; i < self->colourings->len; i++) {
         const NadirColouring *other = &g_array_index(self->colourings, NadirColouring, i);
-        if (other == selected || other->subject == 0 || look_of(self, other) != NULL)
+        if (other == selected || other->look_key == 0 || look_of(self, other) != NULL)
             continue;
         NadirFrame *frame = nadir_document_frame_of(self->document, other->layer);
-        NadirSample *sample = nadir_sampling_add(sampling, frame, (NadirRect){0});
-        sample->subject = other->subject;
+        NadirStretchSample *sample = nadir_sampling_add(sampling, frame, (NadirRect){0});
+        sample->look_key = other->look_key;
     }
     nadir_background_task_start(self->task, sampling->arena, sampling);
     return G_SOURCE_REMOVE;
@@ -305,13 +305,13 @@ void nadir_display_set_options(NadirDisplay *display, NadirDisplayOptions option
         nadir_display_look(display) != NULL)
         keep_look(
             display,
-            nadir_imagery_subject(nadir_document_frame(display->document), options.shares_stretch),
+            nadir_imagery_look_key(nadir_document_frame(display->document), options.shares_stretch),
             nadir_display_look(display));
     display->options = options;
-    gboolean has_new_subject = update_colourings(display, FALSE);
+    gboolean has_new_look_key = update_colourings(display, FALSE);
     if (area_changed)
         display->must_restretch = TRUE;
-    if (has_new_subject || area_changed)
+    if (has_new_look_key || area_changed)
         restart_measuring(display);
     nadir_model_changed(display);
 }
@@ -325,8 +325,8 @@ static const NadirLook *find_layer_look(NadirDisplay *self, guint layer)
     NadirFrame *frame = nadir_document_frame_of(self->document, layer);
     if (frame == NULL || nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY) == NULL)
         return NULL;
-    NadirColouring colouring = {.subject =
-                                    nadir_imagery_subject(frame, self->options.shares_stretch)};
+    NadirColouring colouring = {.look_key =
+                                    nadir_imagery_look_key(frame, self->options.shares_stretch)};
     return look_of(self, &colouring);
 }
 
@@ -382,20 +382,20 @@ void nadir_display_set_look(NadirDisplay *display, const NadirLook *look)
 {
     NadirLook copy = *look;
     copy.is_held = copy.is_held && copy.method == nadir_display_look(display)->method;
-    keep_look(display, selected_colouring(display)->subject, &copy);
+    keep_look(display, selected_colouring(display)->look_key, &copy);
     update_colourings(display, TRUE);
     nadir_model_changed(display);
 }
 
-const NadirDistribution *nadir_display_present_distributions(NadirDisplay *display)
+const NadirDistribution *nadir_display_current_distributions(NadirDisplay *display)
 {
     const NadirLook *look = nadir_display_look(display);
     if (look == NULL)
         return NULL;
-    const NadirSampling *last = nadir_background_task_last(display->task);
+    const NadirStretchSampling *last = nadir_background_task_last(display->task);
     if (last != NULL && last->samples->len > 0) {
-        const NadirSample *sample = &g_array_index(last->samples, NadirSample, 0);
-        if (sample->subject == selected_colouring(display)->subject)
+        const NadirStretchSample *sample = &g_array_index(last->samples, NadirStretchSample, 0);
+        if (sample->look_key == selected_colouring(display)->look_key)
             return sample->distributions;
     }
     return look->distributions;
@@ -431,7 +431,7 @@ double nadir_display_progress(NadirDisplay *display)
 {
     for (guint i = 0; i < display->colourings->len; i++) {
         const NadirColouring *colouring = &g_array_index(display->colourings, NadirColouring, i);
-        if (colouring->subject != 0 && colouring->paints[NADIR_RENDER_PASS_IMAGERY] == NULL &&
+        if (colouring->look_key != 0 && colouring->paints[NADIR_RENDER_PASS_IMAGERY] == NULL &&
             colouring->error == NULL)
             return nadir_background_task_progress(display->task);
     }

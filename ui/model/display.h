@@ -28,7 +28,7 @@ typedef struct {
     double class_opacity; /* over the imagery */
 
     /* Private */
-    guint64 subject; /* the key of the imagery's look; 0 while none is on screen */
+    guint64 look_key; /* the key of the imagery's look; 0 while none is on screen */
     char *error;
 } NadirColouring;
 
@@ -40,10 +40,10 @@ const NadirColouring *nadir_display_colouring(NadirDisplay *display, guint layer
 /* Whether the swipe is on, and between two layers. */
 gboolean nadir_display_swipes_layers(NadirDisplay *display);
 
-/* The rest is of the selected layer. These give NULL until its imagery has been measured, and if it
- * is not on screen. */
+/* The rest is of the selected layer. These return NULL until its imagery has been measured, and if
+ * it is not on screen. */
 const NadirLook *nadir_display_look(NadirDisplay *display);
-const NadirDistribution *nadir_display_present_distributions(NadirDisplay *display);
+const NadirDistribution *nadir_display_current_distributions(NadirDisplay *display);
 NadirPaint *nadir_display_paint(NadirDisplay *display, NadirRenderPass render_pass);
 
 void nadir_display_set_look(NadirDisplay *display, const NadirLook *look);

@@ -5,7 +5,7 @@
 #include "ui/presets/thresholds.h"
 
 enum {
-    MOST_UNDO_STEPS = 500
+    MAX_UNDO_STEPS = 500
 };
 
 struct _NadirDocument {
@@ -114,7 +114,8 @@ static void show_current(NadirDocument *self, guint drag)
     g_signal_emit_by_name(self, "changed", change);
 }
 
-void nadir_document_learn(NadirDocument *document, guint64 key, const void *data, size_t size)
+void nadir_document_keep_finding(NadirDocument *document, guint64 key, const void *data,
+                                 size_t size)
 {
     const guint max_findings = 500;
     GHashTable *findings = nadir_document_project(document)->findings;
@@ -192,7 +193,7 @@ void nadir_document_commit_project(NadirDocument *document, NadirProject *projec
     gboolean replaces_current = (drag != 0 && drag == document->drag) || document->frame == NULL;
     int kept = replaces_current ? document->current : document->current + 1;
     g_ptr_array_set_size(document->history, kept);
-    if (document->history->len > MOST_UNDO_STEPS)
+    if (document->history->len > MAX_UNDO_STEPS)
         g_ptr_array_remove_index(document->history, 0);
     document->current = (int)document->history->len;
     g_ptr_array_add(document->history, project);
@@ -245,15 +246,15 @@ void nadir_document_set_value(NadirDocument *document, int position, int paramet
     nadir_document_commit(document, layer, drag);
 }
 
-gboolean nadir_document_can_travel(NadirDocument *document, int direction)
+gboolean nadir_document_can_move_in_history(NadirDocument *document, int direction)
 {
     int target = document->current + direction;
     return target >= 0 && target < (int)document->history->len;
 }
 
-void nadir_document_travel(NadirDocument *document, int direction)
+void nadir_document_move_in_history(NadirDocument *document, int direction)
 {
-    if (!nadir_document_can_travel(document, direction))
+    if (!nadir_document_can_move_in_history(document, direction))
         return;
     document->current += direction;
     show_current(document, 0);

@@ -26,9 +26,9 @@ NadirFrame *nadir_document_frame_of(NadirDocument *document, guint layer);
 /* Starts a new history. `path` is the project's file, or NULL. */
 void nadir_document_open(NadirDocument *document, NadirProject *project, const char *path,
                          gboolean is_saved);
-/* Puts scenes in place of the selected layer's, or into a first layer. `recipe` gives the steps. If
- * it is NULL and the user has changed them they are kept, and the result is TRUE. It is
- * another project from then on, without a file. */
+/* Puts scenes in place of the selected layer's, or into a first layer. `recipe` returns the steps.
+ * If it is NULL and the user has changed them they are kept, and the result is TRUE. It is another
+ * project from then on, without a file. */
 gboolean nadir_document_replace_scenes(NadirDocument *document, const GPtrArray *scenes,
                                        const GPtrArray *recipe);
 
@@ -41,7 +41,8 @@ NadirLayer *nadir_document_edit(NadirDocument *document);
 void nadir_document_commit(NadirDocument *document, NadirLayer *layer, guint drag);
 
 /* Keeps a finding for nadir_build_recall, and plans the layers again if it is new. */
-void nadir_document_learn(NadirDocument *document, guint64 key, const void *data, size_t size);
+void nadir_document_keep_finding(NadirDocument *document, guint64 key, const void *data,
+                                 size_t size);
 
 /* Selects a layer or a feature set. This adds nothing to the undo history. */
 void nadir_document_select(NadirDocument *document, guint id);
@@ -53,8 +54,8 @@ void nadir_document_set_value(NadirDocument *document, int position, int paramet
 NadirStep *nadir_document_step_in(NadirDocument *document, NadirLayer *layer, int position);
 
 /* `direction` is -1 to undo and 1 to redo. */
-gboolean nadir_document_can_travel(NadirDocument *document, int direction);
-void nadir_document_travel(NadirDocument *document, int direction);
+gboolean nadir_document_can_move_in_history(NadirDocument *document, int direction);
+void nadir_document_move_in_history(NadirDocument *document, int direction);
 
 /* The project's file, or NULL. */
 const char *nadir_document_path(NadirDocument *document);

@@ -20,7 +20,7 @@ struct _NadirPresenter {
 
     gboolean is_dragging, is_timing, is_instant;
     guint64 colours_hash; /* a hash of how the tiles were last to be drawn */
-    NadirPresence presence;
+    NadirPresenterStatus status;
     char *error;
 };
 
@@ -86,7 +86,7 @@ static void list_tilings(NadirPresenter *self)
     }
 }
 
-/* Gives a hash of all that decides which tiles are wanted. */
+/* Returns a hash of all that decides which tiles are wanted. */
 static guint64 choose_tiles(NadirPresenter *self)
 {
     guint64 key = 1;
@@ -105,7 +105,7 @@ static void add_passes(NadirPresenter *self, NadirPass template_pass, NadirArena
                        GArray *passes, GError **error)
 {
     guint selected = nadir_document_frame(self->document)->layer->id;
-    template_pass.stay_on_device = self->presence.uses_interop;
+    template_pass.stay_on_device = self->status.uses_interop;
     for (guint i = self->tilings->len; i-- > 0;) {
         NadirTiling *tiling = self->tilings->pdata[i];
         template_pass.is_untimed = tiling->layer != selected;
@@ -132,7 +132,7 @@ static void request(NadirPresenter *self, NadirFrame *frame)
     g_free(self->error);
     self->error = error != NULL ? g_strdup(error->message) : NULL;
     nadir_live_request(self->live, arena, passes);
-    self->presence.is_busy = TRUE;
+    self->status.is_busy = TRUE;
 }
 
 static void take_news(NadirPresenter *self)
@@ -146,14 +146,14 @@ static void take_news(NadirPresenter *self)
         self->error = g_strdup(news.error->message);
     for (int i = 0; news.has_times && i < NADIR_MAX_STEPS; i++)
         if (news.step_milliseconds[i + 1] > 0)
-            self->presence.stage_milliseconds[i] = news.step_milliseconds[i + 1];
+            self->status.stage_milliseconds[i] = news.step_milliseconds[i + 1];
     if (news.has_times && self->is_timing)
         self->is_instant = news.exact_milliseconds < instant_milliseconds;
     for (int i = 0; i < 2; i++)
-        self->presence.last_tile_at[i] = MAX(self->presence.last_tile_at[i], news.last_tile_at[i]);
-    self->presence.looks_different = news.tiles->len > 0;
-    self->presence.is_busy = news.is_busy;
-    self->presence.progress = news.progress;
+        self->status.last_tile_at[i] = MAX(self->status.last_tile_at[i], news.last_tile_at[i]);
+    self->status.needs_redraw = news.tiles->len > 0;
+    self->status.is_busy = news.is_busy;
+    self->status.progress = news.progress;
 }
 
 static gboolean has_all(NadirPresenter *self, gboolean previews_count)
@@ -211,16 +211,16 @@ static gboolean update(GSource *wake_source, GSourceFunc unused, gpointer data)
             NadirTiling *tiling = self->tilings->pdata[i];
             nadir_tile_store_trim(tiling->store, &tiling->viewport);
         }
-        self->presence.is_complete = has_all(self, TRUE);
-        self->presence.is_exact = has_all(self, FALSE);
+        self->status.is_complete = has_all(self, TRUE);
+        self->status.is_exact = has_all(self, FALSE);
         guint64 colours_hash = hash_colours(self);
         /* Tiles of this picture may be in the store already, under others that were drawn. */
-        self->presence.looks_different |=
-            colours_hash != self->colours_hash || (is_new && self->presence.is_complete);
+        self->status.needs_redraw |=
+            colours_hash != self->colours_hash || (is_new && self->status.is_complete);
         self->colours_hash = colours_hash;
     }
     const char *display_error = nadir_display_error(self->display);
-    self->presence.error = display_error != NULL ? display_error : self->error;
+    self->status.error = display_error != NULL ? display_error : self->error;
     nadir_model_changed(self);
     return G_SOURCE_CONTINUE;
 }
@@ -234,13 +234,13 @@ static void wake(gpointer self)
 static void follow_document(NadirPresenter *self, NadirChange change)
 {
     self->is_dragging = change == NADIR_CHANGE_DRAG;
-    self->presence.is_complete = FALSE;
-    self->presence.is_exact = FALSE;
+    self->status.is_complete = FALSE;
+    self->status.is_exact = FALSE;
     if (change == NADIR_CHANGE_SCENE)
         self->viewport.width = 0;
     if (change != NADIR_CHANGE_DRAG) {
         self->is_instant = nadir_engine_device(nadir_document_engine(self->document)) != NULL;
-        memset(self->presence.stage_milliseconds, 0, sizeof self->presence.stage_milliseconds);
+        memset(self->status.stage_milliseconds, 0, sizeof self->status.stage_milliseconds);
     }
     wake(self);
 }
@@ -261,17 +261,17 @@ NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *displ
     return self;
 }
 
-void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *viewport,
-                             gboolean shares_device)
+void nadir_presenter_set_viewport(NadirPresenter *presenter, const NadirViewport *viewport,
+                                  gboolean shares_device)
 {
     gboolean same = nadir_viewport_equal(viewport, &presenter->viewport) &&
-                    shares_device == presenter->presence.uses_interop;
+                    shares_device == presenter->status.uses_interop;
     presenter->viewport = *viewport;
-    presenter->presence.uses_interop = shares_device;
+    presenter->status.uses_interop = shares_device;
     if (same)
         return;
-    presenter->presence.is_complete = FALSE;
-    presenter->presence.is_exact = FALSE;
+    presenter->status.is_complete = FALSE;
+    presenter->status.is_exact = FALSE;
     nadir_display_set_visible(presenter->display, nadir_viewport_visible(viewport, 0));
     wake(presenter);
 }
@@ -285,12 +285,12 @@ const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const Nad
                                             NadirRenderPass render_pass)
 {
     /* Imagery that classes will hide is drawn only until they have all come. */
-    gboolean is_drawn = tiling->is_wanted[render_pass] || !presenter->presence.is_complete;
+    gboolean is_drawn = tiling->is_wanted[render_pass] || !presenter->status.is_complete;
     return is_drawn && tiling->labels[render_pass].paint != NULL ? &tiling->labels[render_pass]
                                                                  : NULL;
 }
 
-NadirRect nadir_presenter_reach(NadirPresenter *presenter)
+NadirRect nadir_presenter_extent(NadirPresenter *presenter)
 {
     NadirRect extent = {0};
     for (guint i = 0; i < presenter->tilings->len; i++) {
@@ -310,7 +310,7 @@ void nadir_presenter_drop_tiles(NadirPresenter *presenter)
     g_ptr_array_set_size(presenter->tilings, 0);
 }
 
-const NadirPresence *nadir_presenter_presence(NadirPresenter *presenter)
+const NadirPresenterStatus *nadir_presenter_status(NadirPresenter *presenter)
 {
-    return &presenter->presence;
+    return &presenter->status;
 }

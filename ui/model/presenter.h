@@ -6,7 +6,7 @@
 #include "ui/model/tiling.h"
 
 typedef struct {
-    gboolean looks_different; /* since the last change, which else was only one of progress */
+    gboolean needs_redraw; /* since the last change, which else was only one of progress */
     gboolean is_busy;
     double progress;
     gboolean is_complete;   /* every visible tile is of the present frame */
@@ -15,15 +15,15 @@ typedef struct {
     const char *error;      /* why a picture is missing, or NULL */
     gboolean uses_interop;
     double stage_milliseconds[NADIR_MAX_STEPS]; /* when each last ran for the exact picture */
-} NadirPresence;
+} NadirPresenterStatus;
 
 G_DECLARE_FINAL_TYPE(NadirPresenter, nadir_presenter, NADIR, PRESENTER, GObject)
 
 NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *display);
 
 /* `shares_device` says whether the renderer takes tiles that lie on the GPU. */
-void nadir_presenter_look_at(NadirPresenter *presenter, const NadirViewport *viewport,
-                             gboolean shares_device);
+void nadir_presenter_set_viewport(NadirPresenter *presenter, const NadirViewport *viewport,
+                                  gboolean shares_device);
 
 /* Of the layers that are drawn, from the bottom up. */
 const GPtrArray *nadir_presenter_tilings(NadirPresenter *presenter);
@@ -31,10 +31,10 @@ const GPtrArray *nadir_presenter_tilings(NadirPresenter *presenter);
 const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const NadirTiling *tiling,
                                             NadirRenderPass render_pass);
 /* All that those layers cover, in the selected one's pixels. */
-NadirRect nadir_presenter_reach(NadirPresenter *presenter);
+NadirRect nadir_presenter_extent(NadirPresenter *presenter);
 
 /* For the renderer to delete. Before it loses its context, all tiles must be dropped. */
 GArray *nadir_presenter_spare_textures(NadirPresenter *presenter);
 void nadir_presenter_drop_tiles(NadirPresenter *presenter);
 
-const NadirPresence *nadir_presenter_presence(NadirPresenter *presenter);
+const NadirPresenterStatus *nadir_presenter_status(NadirPresenter *presenter);

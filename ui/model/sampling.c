@@ -2,32 +2,33 @@
 
 #include "base/hash.h"
 
-NadirSampling *nadir_sampling_new(void)
+NadirStretchSampling *nadir_sampling_new(void)
 {
     NadirArena *arena = nadir_arena_new();
-    NadirSampling sampling = {
+    NadirStretchSampling sampling = {
         .arena = arena,
-        .samples = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSample)),
+        .samples = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirStretchSample)),
                                     (GDestroyNotify)g_array_unref)};
     return nadir_arena_copy(arena, &sampling, sizeof sampling);
 }
 
-NadirSample *nadir_sampling_add(NadirSampling *sampling, NadirFrame *frame, NadirRect area)
+NadirStretchSample *nadir_sampling_add(NadirStretchSampling *sampling, NadirFrame *frame,
+                                       NadirRect area)
 {
-    NadirSample sample = {
+    NadirStretchSample sample = {
         .layer = frame->layer->id, .is_derived = nadir_frame_is_derived(frame), .area = area};
     sample.image = nadir_frame_sample(frame, &sample.area);
     nadir_arena_depend_on(sampling->arena, frame->arena);
     g_array_append_val(sampling->samples, sample);
-    return &g_array_index(sampling->samples, NadirSample, sampling->samples->len - 1);
+    return &g_array_index(sampling->samples, NadirStretchSample, sampling->samples->len - 1);
 }
 
 gboolean nadir_sampling_run(gpointer job, NadirRun *run, GError **error)
 {
-    const NadirSampling *sampling = job;
+    const NadirStretchSampling *sampling = job;
     run->cpu_only = TRUE;
     for (guint i = 0; i < sampling->samples->len; i++) {
-        NadirSample *sample = &g_array_index(sampling->samples, NadirSample, i);
+        NadirStretchSample *sample = &g_array_index(sampling->samples, NadirStretchSample, i);
         g_autoptr(GError) cause = NULL;
         if (!nadir_distributions_measure(run, sample->image, sample->area, sample->distributions,
                                          &cause))
@@ -67,19 +68,19 @@ static guint64 hash_bands(guint64 key, const NadirImage *image, gboolean prefers
     return key;
 }
 
-guint64 nadir_imagery_subject(NadirFrame *frame, gboolean is_shared)
+guint64 nadir_imagery_look_key(NadirFrame *frame, gboolean is_shared)
 {
     const NadirImage *imagery = nadir_frame_render_pass(frame, NADIR_RENDER_PASS_IMAGERY);
     if (is_shared)
         return hash_bands(0, imagery, TRUE);
 
     const NadirImage *source = nadir_layer_scene(frame->layer)->image;
-    guint64 subject = nadir_hash(frame->layer->id, source != NULL ? nadir_image_key(source) : 0);
-    subject = hash_bands(subject, imagery, FALSE);
+    guint64 look_key = nadir_hash(frame->layer->id, source != NULL ? nadir_image_key(source) : 0);
+    look_key = hash_bands(look_key, imagery, FALSE);
     for (guint i = 0; i < frame->bands->stages->len; i++) {
         const NadirStage *stage = nadir_plan_stage(frame->bands, i);
         if (!nadir_stage_keeps_bands(stage))
-            subject = hash_choices(subject, stage->step);
+            look_key = hash_choices(look_key, stage->step);
     }
-    return subject;
+    return look_key;
 }

@@ -6,26 +6,27 @@
 
 typedef struct {
     guint layer;
-    guint64 subject;
+    guint64 look_key;
     gboolean is_derived, restretches;
     const NadirImage *image;
     NadirRect area;
 
     NadirDistribution distributions[3];
     const char *error; /* or NULL */
-} NadirSample;
+} NadirStretchSample;
 
 /* The job of a background task. */
 typedef struct {
     NadirArena *arena;
     GArray *samples;
-} NadirSampling;
+} NadirStretchSampling;
 
-NadirSampling *nadir_sampling_new(void);
+NadirStretchSampling *nadir_sampling_new(void);
 /* Adds a sample of the imagery within `area`, or of all of it if the area misses it. */
-NadirSample *nadir_sampling_add(NadirSampling *sampling, NadirFrame *frame, NadirRect area);
+NadirStretchSample *nadir_sampling_add(NadirStretchSampling *sampling, NadirFrame *frame,
+                                       NadirRect area);
 gboolean nadir_sampling_run(gpointer job, NadirRun *run, GError **error);
 
 /* Equal for two frames whose imagery should have one look: the same bands, made in the same way but
  * for sliders. Unless it `is_shared` they must be of one layer and scene too. */
-guint64 nadir_imagery_subject(NadirFrame *frame, gboolean is_shared);
+guint64 nadir_imagery_look_key(NadirFrame *frame, gboolean is_shared);

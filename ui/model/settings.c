@@ -38,7 +38,7 @@ NadirSettings *nadir_settings_load(void)
         .height = read_positive(file, "window", "height", DEFAULT_HEIGHT),
         .is_maximized = g_key_file_get_boolean(file, "window", "maximized", NULL),
         .recent = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
-    for (int i = 1; i <= NADIR_MOST_RECENT; i++) {
+    for (int i = 1; i <= NADIR_MAX_RECENT; i++) {
         g_autofree char *key = g_strdup_printf("scene-%d", i);
         g_auto(GStrv) paths = g_key_file_get_string_list(file, "recent", key, NULL, NULL);
         if (paths != NULL && paths[0] != NULL)
@@ -90,5 +90,5 @@ void nadir_settings_add_recent(NadirSettings *settings, const char *const *paths
     if (g_ptr_array_find_with_equal_func(settings->recent, paths, (GEqualFunc)g_strv_equal, &index))
         g_ptr_array_remove_index(settings->recent, index);
     g_ptr_array_insert(settings->recent, 0, g_strdupv((char **)paths));
-    g_ptr_array_set_size(settings->recent, (int)MIN(settings->recent->len, NADIR_MOST_RECENT));
+    g_ptr_array_set_size(settings->recent, (int)MIN(settings->recent->len, NADIR_MAX_RECENT));
 }

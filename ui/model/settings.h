@@ -5,7 +5,7 @@
 #include <glib.h>
 
 enum {
-    NADIR_MOST_RECENT = 8
+    NADIR_MAX_RECENT = 8
 };
 
 typedef struct {

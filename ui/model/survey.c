@@ -4,7 +4,7 @@
 #include "ui/model/background-task.h"
 
 enum {
-    MOST_LIVE_REGIONS = 200 /* that all follow the sliders */
+    MAX_LIVE_REGIONS = 200 /* that all follow the sliders */
 };
 
 typedef struct {
@@ -61,7 +61,7 @@ static gboolean measure(gpointer job, NadirRun *run, GError **error)
     NadirMeasurements *found = job;
     if (found->error != NULL)
         return TRUE;
-    gboolean takes_all = found->shapes->count <= MOST_LIVE_REGIONS;
+    gboolean takes_all = found->shapes->count <= MAX_LIVE_REGIONS;
     found->zones = measure_zones(job, run, found->image, takes_all ? -1 : found->region, error);
     if (found->zones == NULL)
         return FALSE;

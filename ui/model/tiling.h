@@ -27,7 +27,7 @@ void nadir_tiling_free(NadirTiling *tiling);
 void nadir_tiling_place(NadirTiling *tiling, const NadirFrame *frame, const NadirGrid *selected);
 /* The same view in the pixels of the placement. */
 NadirViewport nadir_tiling_viewport(const NadirTiling *tiling, const NadirViewport *viewport);
-/* Gives a hash of all that decides which tiles are wanted. */
+/* Returns a hash of all that decides which tiles are wanted. */
 guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirColouring *colouring,
                             const NadirViewport *viewport);
 
@@ -35,7 +35,7 @@ guint64 nadir_tiling_choose(NadirTiling *tiling, NadirFrame *frame, const NadirC
 gboolean nadir_tiling_add_passes(NadirTiling *tiling, NadirFrame *frame, const NadirGrid *selected,
                                  NadirPass template_pass, NadirArena *arena, GArray *passes,
                                  GError **error);
-/* Takes a tile, and gives TRUE, if it is one that this tiling still waits for. */
+/* Takes a tile, and returns TRUE, if it is one that this tiling still waits for. */
 gboolean nadir_tiling_take(NadirTiling *tiling, NadirTile *tile);
 
 gboolean nadir_tiling_has_all(NadirTiling *tiling, gboolean previews_count);

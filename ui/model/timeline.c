@@ -67,7 +67,7 @@ void nadir_timeline_show(NadirDocument *document, int index, guint drag)
     commit(document, (const char *[]){"date", date, NULL}, index < 0, drag);
 }
 
-gboolean nadir_timeline_switch(NadirDocument *document, int index)
+gboolean nadir_timeline_toggle_date(NadirDocument *document, int index)
 {
     const NadirSeries *series = nadir_timeline_series(nadir_document_frame(document));
     g_autoptr(GString) skipped = g_string_new(NULL);
@@ -87,7 +87,7 @@ gboolean nadir_timeline_switch(NadirDocument *document, int index)
                   TRUE, 0);
 }
 
-gboolean nadir_timeline_limit(NadirDocument *document, int first, int last, guint drag)
+gboolean nadir_timeline_set_range(NadirDocument *document, int first, int last, guint drag)
 {
     const NadirSeries *series = nadir_timeline_series(nadir_document_frame(document));
     const char *from = first > 0 ? series->dates[first].date : NULL;

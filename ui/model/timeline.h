@@ -14,8 +14,8 @@ int nadir_timeline_shown(const NadirFrame *frame);
 
 /* These refuse what would leave no date. An `index` of -1 shows all together. */
 void nadir_timeline_show(NadirDocument *document, int index, guint drag);
-gboolean nadir_timeline_switch(NadirDocument *document, int index);
-gboolean nadir_timeline_limit(NadirDocument *document, int first, int last, guint drag);
+gboolean nadir_timeline_toggle_date(NadirDocument *document, int index);
+gboolean nadir_timeline_set_range(NadirDocument *document, int first, int last, guint drag);
 gboolean nadir_timeline_choose_months(NadirDocument *document, const char *months);
 
 /* Each date, in the frame's arena, after the index or the like that follows the series. */

@@ -117,7 +117,7 @@ static void list_classes(NadirTrainer *self)
     nadir_model_changed(self);
 }
 
-/* Without this, the first stroke would wait for GDAL to preload_gdal. */
+/* Without this, the first stroke would wait for GDAL to load. */
 static gboolean preload_gdal(gpointer job, NadirRun *run, GError **error)
 {
     g_autoptr(NadirFeature) dot = nadir_area_of_stroke(&(NadirPosition){0, 0}, 1, 1, error);

@@ -5,14 +5,14 @@
 enum {
     THREE_BANDS = -1, /* in place of a composite's index */
     ONE_BAND = -2,
-    MOST_MODES = 16,
+    MAX_MODES = 16,
 };
 
 struct _NadirBandsCard {
     GtkBox parent;
     const NadirWorkspace *workspace;
     GtkWidget *mode, *channels[3], *single, *scrubber;
-    int modes[MOST_MODES]; /* behind the items of `mode` */
+    int modes[MAX_MODES]; /* behind the items of `mode` */
     gboolean is_refreshing, wants_any_three;
 };
 
@@ -78,12 +78,12 @@ static void follow_scrubber(NadirBandsCard *self, double number, guint drag)
     if (number >= 1 && number <= nadir_workspace_frame(self->workspace)->bands->output->band_count)
         choose(self, (NadirBandChoice){.count = 1, .bands = {(int)number - 1}}, drag);
     else
-        nadir_slider_refuse(self->scrubber);
+        nadir_slider_mark_invalid(self->scrubber);
 }
 
 static void list_modes(NadirBandsCard *self, const NadirImage *image, NadirBandChoice shown)
 {
-    const char *titles[MOST_MODES + 1] = {0};
+    const char *titles[MAX_MODES + 1] = {0};
     int count = 0;
     int match = -1;
     for (int i = 1; nadir_composites[i].title != NULL; i++) {

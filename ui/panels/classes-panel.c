@@ -67,7 +67,7 @@ GtkWidget *nadir_classes_panel_new(const NadirWorkspace *workspace)
     nadir_pack(column, nadir_cluster_names_new(workspace), NULL);
     GtkWidget *scatter = nadir_pack(nadir_pack_column(column, 0, "card padded"),
                                     gtk_expander_new(_("Scatter plot")), NULL);
-    nadir_name_widget(scatter, _("Scatter plot"));
+    nadir_set_accessible_name(scatter, _("Scatter plot"));
     gtk_expander_set_child(GTK_EXPANDER(scatter), nadir_scatter_view_new(workspace));
     for (int kind = 0; kind < NADIR_LAND_COVER_STEPS; kind++) {
         if (kind == NADIR_LAND_COVER_ACCURACY)

@@ -43,7 +43,7 @@ static void follow_lists(NadirDisplayPanel *self)
 static void follow_gamma(NadirDisplayPanel *self, double gamma)
 {
     if (gamma < min_gamma || gamma > max_gamma || nadir_display_look(self->display) == NULL) {
-        nadir_slider_refuse(self->gamma);
+        nadir_slider_mark_invalid(self->gamma);
         return;
     }
     NadirLook look = *nadir_display_look(self->display);

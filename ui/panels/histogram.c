@@ -66,8 +66,8 @@ static void draw(GtkDrawingArea *chart, cairo_t *cairo, int width, int height, g
 {
     NadirHistogram *self = data;
     const NadirDistribution *distribution =
-        nadir_display_present_distributions(self->workspace->display) + self->channel;
-    nadir_set_ink(cairo, GTK_WIDGET(chart), 0.08);
+        nadir_display_current_distributions(self->workspace->display) + self->channel;
+    nadir_set_widget_colour(cairo, GTK_WIDGET(chart), 0.08);
     double low_x = x_of(self, stretch_limit(self, LOW_END));
     double high_x = x_of(self, stretch_limit(self, HIGH_END));
     cairo_rectangle(cairo, low_x, 0, high_x - low_x, height);
@@ -85,10 +85,10 @@ static void draw(GtkDrawingArea *chart, cairo_t *cairo, int width, int height, g
     if (nadir_display_look(self->workspace->display)->band_count == 3)
         nadir_set_rgb(cairo, nadir_channel_colour(self->channel), 0.85);
     else
-        nadir_set_ink(cairo, GTK_WIDGET(chart), 0.45);
+        nadir_set_widget_colour(cairo, GTK_WIDGET(chart), 0.45);
     cairo_fill(cairo);
 
-    nadir_set_ink(cairo, GTK_WIDGET(chart), 1);
+    nadir_set_widget_colour(cairo, GTK_WIDGET(chart), 1);
     for (int end = 0; end < 2; end++) {
         double x = round(x_of(self, stretch_limit(self, end)));
         cairo_rectangle(cairo, x - 1, 0, 2, height);
@@ -111,7 +111,7 @@ static void refresh(NadirHistogram *self)
         nadir_field_show(self->fields[end], nadir_readable(stretch_limit(self, end)).text);
 
     const NadirDistribution *distribution =
-        nadir_display_present_distributions(self->workspace->display) + self->channel;
+        nadir_display_current_distributions(self->workspace->display) + self->channel;
     double low = stretch_limit(self, LOW_END);
     double high = stretch_limit(self, HIGH_END);
     double first = fmin(distribution->first_edge, fmin(low, high));
@@ -149,7 +149,7 @@ static void follow_field(NadirHistogram *self, GtkWidget *field)
 {
     int end = field == self->fields[HIGH_END] ? HIGH_END : LOW_END;
     if (!set_limit(self, end, nadir_readable_parse(nadir_field_text(field))))
-        nadir_field_refuse(field);
+        nadir_field_mark_invalid(field);
 }
 
 GtkWidget *nadir_histogram_new(const NadirWorkspace *workspace, int channel)
@@ -174,7 +174,7 @@ GtkWidget *nadir_histogram_new(const NadirWorkspace *workspace, int channel)
                              g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", 52,
                                           "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, NULL),
                              NULL);
-    nadir_name_widget(self->chart, _("Histogram"));
+    nadir_set_accessible_name(self->chart, _("Histogram"));
     gtk_widget_set_cursor_from_name(self->chart, "col-resize");
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->chart), draw, self, NULL);
     GtkGesture *drag = gtk_gesture_drag_new();

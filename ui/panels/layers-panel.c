@@ -115,7 +115,7 @@ static void list_rows(NadirLayersPanel *self, const NadirProject *project)
     for (guint i = 0; i < count - kept; i++) {
         GtkWidget *swatch = NULL;
         if (i < project->sets->len)
-            swatch = nadir_swatch_new(nadir_set_colour(project->sets->len - 1 - i));
+            swatch = nadir_swatch_new(nadir_outline_colour(project->sets->len - 1 - i));
         Row row = new_row(self, id_at(project, i), swatch);
         g_array_insert_val(self->rows, i, row);
         gtk_list_box_insert(GTK_LIST_BOX(self->list), row.row, (int)i);
@@ -162,12 +162,12 @@ static void show_row(NadirLayersPanel *self, const NadirProject *project, const 
     if (!g_str_equal(name, gtk_label_get_text(GTK_LABEL(row->name)))) {
         g_autofree char *check_name = g_strdup_printf(_("Show %s"), name);
         nadir_show_text(row->name, name);
-        nadir_name_widget(row->row, name);
-        nadir_name_widget(row->check, check_name);
+        nadir_set_accessible_name(row->row, name);
+        nadir_set_accessible_name(row->check, check_name);
     }
     nadir_show_text(row->details, details);
-    nadir_set_class(row->details, "error", has_error);
-    nadir_set_class(row->name, "heading", row->id == project->selected);
+    nadir_set_css_class(row->details, "error", has_error);
+    nadir_set_css_class(row->name, "heading", row->id == project->selected);
     gtk_check_button_set_active(GTK_CHECK_BUTTON(row->check),
                                 layer != NULL ? layer->is_visible : set->is_visible);
     if (row->id == self->chosen)
@@ -231,8 +231,8 @@ static void follow_document(NadirLayersPanel *self, NadirChange change)
 /* Only the presenter knows which layers cannot be placed. */
 static void follow_presenter(NadirLayersPanel *self)
 {
-    const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
-    if (presence->is_exact && presence->looks_different && gtk_widget_get_visible(GTK_WIDGET(self)))
+    const NadirPresenterStatus *status = nadir_presenter_status(self->workspace->presenter);
+    if (status->is_exact && status->needs_redraw && gtk_widget_get_visible(GTK_WIDGET(self)))
         refresh(self);
 }
 
@@ -321,7 +321,7 @@ GtkWidget *nadir_layers_panel_new(const NadirWorkspace *workspace)
     self->workspace = workspace;
     self->drag = nadir_new_drag();
     self->list = nadir_pack(NULL, gtk_list_box_new(), "navigation-sidebar");
-    nadir_name_widget(self->list, _("Layers"));
+    nadir_set_accessible_name(self->list, _("Layers"));
     nadir_connect(self->list, "row-selected", choose_row, self);
     gtk_widget_set_vexpand(nadir_pack(self, nadir_scroller_new(self->list), NULL), TRUE);
 
@@ -332,7 +332,7 @@ GtkWidget *nadir_layers_panel_new(const NadirWorkspace *workspace)
     self->opacity = nadir_pack_titled(
         controls, _("Opacity"), gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, 0, 1, 0.05));
     gtk_widget_set_size_request(self->opacity, 110, -1);
-    nadir_name_widget(self->opacity, _("Layer opacity"));
+    nadir_set_accessible_name(self->opacity, _("Layer opacity"));
     nadir_connect(self->opacity, "value-changed", follow_opacity, self);
     nadir_pack(controls, nadir_swipe_chooser_new(workspace), NULL);
 

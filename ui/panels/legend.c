@@ -8,7 +8,7 @@
 
 enum {
     BAR_HEIGHT = 36,
-    MOST_EMPTY_ROWS = 15, /* a longer legend lists only the classes that occur */
+    MAX_EMPTY_ROWS = 15, /* a longer legend lists only the classes that occur */
 };
 
 typedef struct {
@@ -113,8 +113,7 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
         const Row *row = &g_array_index(self->rows, Row, i);
         NadirExtent extent = {.pixels = (double)counting->areas.pixels[row->code],
                               .km2 = counting->areas.km2[row->code]};
-        gtk_widget_set_visible(row->button,
-                               extent.pixels > 0 || self->rows->len <= MOST_EMPTY_ROWS);
+        gtk_widget_set_visible(row->button, extent.pixels > 0 || self->rows->len <= MAX_EMPTY_ROWS);
         if (error == NULL) {
             show_area(row, classes, extent, valid);
         } else {
@@ -123,7 +122,7 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
         }
     }
     const NadirImage *shown = render_pass_of(self, NADIR_RENDER_PASS_CLASSES);
-    nadir_set_class(self->list, "stale", nadir_image_key(classes) != nadir_image_key(shown));
+    nadir_set_css_class(self->list, "stale", nadir_image_key(classes) != nadir_image_key(shown));
 }
 
 /* It takes a pass over the whole scene, so it waits until the picture is done. */
@@ -132,7 +131,7 @@ static void count_when_idle(NadirLegendView *self)
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     const NadirImage *classes =
         frame != NULL ? render_pass_of(self, NADIR_RENDER_PASS_CLASSES) : NULL;
-    if (classes == NULL || !nadir_presenter_presence(self->workspace->presenter)->is_exact ||
+    if (classes == NULL || !nadir_presenter_status(self->workspace->presenter)->is_exact ||
         self->counted_key == nadir_image_key(classes))
         return;
     self->counted_key = nadir_image_key(classes);
@@ -190,8 +189,8 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
         const Row *row = &g_array_index(self->rows, Row, i);
         g_autofree char *title = nadir_class_title(&legend->classes[i]);
         nadir_show_text(row->name, title);
-        nadir_name_widget(row->button, title);
-        nadir_set_class(row->button, "dim-label", isolated >= 0 && isolated != row->code);
+        nadir_set_accessible_name(row->button, title);
+        nadir_set_css_class(row->button, "dim-label", isolated >= 0 && isolated != row->code);
     }
 }
 
@@ -253,14 +252,14 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
     GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
     self->expander = nadir_pack(
         self, g_object_new(GTK_TYPE_EXPANDER, "expanded", TRUE, "child", content, NULL), NULL);
-    nadir_name_widget(self->expander, _("Legend"));
+    nadir_set_accessible_name(self->expander, _("Legend"));
 
     self->bar =
         nadir_pack(content,
                    g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", BAR_HEIGHT,
                                 "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, "margin-top", 4, NULL),
                    NULL);
-    nadir_name_widget(self->bar, _("Colour bar"));
+    nadir_set_accessible_name(self->bar, _("Colour bar"));
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->bar), draw_bar, self, NULL);
 
     self->classes = nadir_pack_column(content, 0, NULL);

@@ -85,7 +85,7 @@ static GtkWidget *pack_item(GtkWidget *box, const char *title)
                                     PANGO_ELLIPSIZE_END, "max-width-chars", 40, NULL);
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", label, "accessible-role",
                                      GTK_ACCESSIBLE_ROLE_MENU_ITEM, NULL);
-    nadir_name_widget(button, title);
+    nadir_set_accessible_name(button, title);
     return nadir_pack(box, button, "flat");
 }
 
@@ -98,7 +98,7 @@ static void fill_menu(GtkMenuButton *button, gpointer data)
                                   g_object_new(GTK_TYPE_ENTRY, "placeholder-text",
                                                _("Your own name"), "width-chars", 26, NULL),
                                   NULL);
-    nadir_name_widget(entry, _("Your own name"));
+    nadir_set_accessible_name(entry, _("Your own name"));
     nadir_connect(entry, "activate", take_typed, self);
     for (const char *const *name = mark != NULL ? mark->other_names : NULL;
          name != NULL && *name != NULL; name++)
@@ -127,7 +127,7 @@ static GtkWidget *new_row(NadirMaterialList *self, const NadirMark *mark, int nu
     gtk_widget_set_valign(menu, GTK_ALIGN_CENTER);
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(menu), fill_menu, self, NULL);
     GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
-    nadir_name_widget(row, text);
+    nadir_set_accessible_name(row, text);
     g_object_set_data_full(G_OBJECT(row), "text", g_strdup(text), g_free);
     return row;
 }
@@ -214,7 +214,7 @@ GtkWidget *nadir_material_list_new(const NadirWorkspace *workspace, int position
     self->unmix = nadir_pack(NULL, nadir_pack_button(self, GTK_TYPE_BUTTON, _("Unmix These"), NULL),
                              "suggested-action");
     self->list = nadir_pack(self, gtk_list_box_new(), "marks");
-    nadir_name_widget(self->list, _("Targets"));
+    nadir_set_accessible_name(self->list, _("Targets"));
     nadir_connect(self->list, "row-activated", choose_mark, self);
     nadir_connect(self->pins, "clicked", add_pins, self);
     nadir_connect(self->library, "clicked", show_library, self);

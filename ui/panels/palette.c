@@ -38,8 +38,8 @@ static void refresh(NadirPaletteView *self)
         nadir_pack(box, nadir_swatch_new(legend->classes[i].rgb), NULL);
         nadir_pack_label(box, legend->classes[i].name, NULL);
         gtk_list_box_row_set_child(gtk_list_box_get_row_at_index(list, i), box);
-        nadir_name_widget(GTK_WIDGET(gtk_list_box_get_row_at_index(list, i)),
-                          legend->classes[i].name);
+        nadir_set_accessible_name(GTK_WIDGET(gtk_list_box_get_row_at_index(list, i)),
+                                  legend->classes[i].name);
     }
     gtk_list_box_select_row(
         list, gtk_list_box_get_row_at_index(list, nadir_trainer_chosen(self->trainer)));
@@ -104,12 +104,12 @@ GtkWidget *nadir_palette_view_new(const NadirWorkspace *workspace)
     NadirPaletteView *self = g_object_new(nadir_palette_view_get_type(), NULL);
     self->trainer = workspace->trainer;
     self->list = nadir_pack(self, gtk_list_box_new(), "marks");
-    nadir_name_widget(self->list, _("Classes"));
+    nadir_set_accessible_name(self->list, _("Classes"));
     nadir_connect(self->list, "row-activated", choose, self);
 
     GtkWidget *row = nadir_pack_row(self, 2, NULL);
     self->colour = nadir_pack(row, gtk_color_button_new(), NULL);
-    nadir_name_icon(gtk_widget_get_first_child(self->colour), _("Colour of the class"));
+    nadir_set_name_and_tooltip(gtk_widget_get_first_child(self->colour), _("Colour of the class"));
     nadir_connect(self->colour, "color-set", restyle, self);
     self->name = nadir_pack(row, nadir_field_new(_("Name of the class"), 0), NULL);
     nadir_connect(self->name, "entered", restyle, self);

@@ -6,7 +6,7 @@
 #include "ui/panels/port-button.h"
 
 enum {
-    MOST_SLIDERS = 8
+    MAX_SLIDERS = 8
 };
 
 struct _NadirParameterRow {
@@ -16,7 +16,7 @@ struct _NadirParameterRow {
     const NadirParameter *parameter;
     gboolean is_refreshing;
 
-    GtkWidget *sliders[MOST_SLIDERS];
+    GtkWidget *sliders[MAX_SLIDERS];
     int slider_count;
     GtkWidget *drop_down; /* of choices, or of the band that a slider is for */
     GtkWidget *field;
@@ -109,7 +109,7 @@ static void follow_slider(NadirParameterRow *self, double number, guint drag, Gt
                                nadir_number_text(i == item ? number : number_at(value, i)).text);
     g_autoptr(GError) error = NULL;
     if (!commit_text(self, text->str, drag, &error)) {
-        nadir_slider_refuse(slider);
+        nadir_slider_mark_invalid(slider);
         nadir_show_text(self->error_label, error->message);
     }
 }
@@ -152,7 +152,7 @@ static void add_drop_down(NadirParameterRow *self)
         return;
     }
     g_autofree char *name = g_strdup_printf(_("Bands for: %s"), _(parameter->title));
-    nadir_name_widget(self->drop_down, name);
+    nadir_set_accessible_name(self->drop_down, name);
     nadir_slider_add_control(self->sliders[0], nadir_pack(NULL, self->drop_down, "quiet"));
 }
 
@@ -160,7 +160,7 @@ static void follow_field(NadirParameterRow *self)
 {
     g_autoptr(GError) error = NULL;
     if (!commit_text(self, nadir_field_text(self->field), 0, &error)) {
-        nadir_field_refuse(self->field);
+        nadir_field_mark_invalid(self->field);
         nadir_show_text(self->error_label, error->message);
     }
     self->typing_drag = nadir_new_drag();
@@ -210,7 +210,7 @@ static void add_port(NadirParameterRow *self)
 static void add_list(NadirParameterRow *self)
 {
     add_field(self);
-    for (int i = 0; i < MOST_SLIDERS; i++) {
+    for (int i = 0; i < MAX_SLIDERS; i++) {
         g_autofree char *title = g_strdup_printf("%s: %d", _(self->parameter->title), i + 1);
         add_slider(self, title);
     }
@@ -231,7 +231,7 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
         add_list(self);
     } else if (parameter->items != NULL && parameter->default_value != NULL &&
                parameter->slider.maximum > parameter->slider.minimum) {
-        for (int i = 0; i < MOST_SLIDERS && parameter->items[i] != NULL; i++) {
+        for (int i = 0; i < MAX_SLIDERS && parameter->items[i] != NULL; i++) {
             g_autofree char *title =
                 g_strdup_printf("%s: %s", _(parameter->title), _(parameter->items[i]));
             add_slider(self, title);

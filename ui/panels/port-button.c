@@ -134,7 +134,7 @@ GtkWidget *nadir_port_button_new(NadirDocument *document, const NadirParameter *
     GtkWidget *pair = nadir_pack_row(self, 0, "linked");
     GtkWidget *button =
         nadir_pack(pair, g_object_new(GTK_TYPE_BUTTON, "child", self->label, NULL), NULL);
-    nadir_name_widget(button, _(parameter->title));
+    nadir_set_accessible_name(button, _(parameter->title));
     nadir_connect(button, "clicked", choose_file, self);
     self->names_button =
         nadir_pack(pair,

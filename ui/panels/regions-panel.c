@@ -116,7 +116,7 @@ static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *se
     nadir_show_text(self->error, last != NULL ? last->error : NULL);
     nadir_zone_table_show_chosen(self->table, statistics);
     nadir_zone_table_show_all(self->overview, statistics, set, frame->shown.bands[0]);
-    nadir_set_class(GTK_WIDGET(self), "stale", !nadir_survey_is_current(self->survey));
+    nadir_set_css_class(GTK_WIDGET(self), "stale", !nadir_survey_is_current(self->survey));
     gtk_widget_set_visible(self->plot_button,
                            !nadir_frame_is_derived(frame) && frame->bands->output->band_count > 1);
 }

@@ -207,7 +207,7 @@ static void start_drawing(NadirSampleStepper *self)
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     double count = nadir_readable_parse(nadir_field_text(self->count));
     if (!(count >= MIN_POINTS && count <= MAX_POINTS)) {
-        nadir_field_refuse(self->count);
+        nadir_field_mark_invalid(self->count);
         return;
     }
     NadirArena *arena = nadir_arena_new_child(frame->arena);

@@ -11,7 +11,7 @@
 
 enum {
     CELLS = 128, /* along a side */
-    MOST_SAMPLES = 1 << 18,
+    MAX_SAMPLES = 1 << 18,
     MARGIN = 16, /* for the numbers under the plot and above it */
 };
 
@@ -110,7 +110,7 @@ static gboolean count_cells(gpointer job, NadirRun *run, GError **error)
     g_autofree float *values = nadir_sample_evenly(
         run, density->signals, 3,
         (NadirSampling){
-            .area = nadir_node_bounds(density->signals->node), .most = MOST_SAMPLES, .side = 16},
+            .area = nadir_node_bounds(density->signals->node), .most = MAX_SAMPLES, .side = 16},
         &length, error);
     if (values == NULL)
         return FALSE;
@@ -161,7 +161,7 @@ static void refresh(NadirScatterView *self)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     if (self->is_listing || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
-        !nadir_presenter_presence(self->workspace->presenter)->is_exact)
+        !nadir_presenter_status(self->workspace->presenter)->is_exact)
         return;
     const NadirImage *image = nadir_trainer_bands(frame);
     const NadirImage *map = frame->all_steps->output;
@@ -210,7 +210,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
     cairo_surface_finish(cells);
     cairo_surface_destroy(cells);
 
-    nadir_set_ink(cairo, self->plot, 0.7);
+    nadir_set_widget_colour(cairo, self->plot, 0.7);
     g_autofree char *corner = g_strdup_printf("%.3g; %.3g", density->low[0], density->low[1]);
     g_autofree char *right = g_strdup_printf("%.3g", density->high[0]);
     g_autofree char *top = g_strdup_printf("%.3g", density->high[1]);
@@ -305,7 +305,7 @@ GtkWidget *nadir_scatter_view_new(const NadirWorkspace *workspace)
                             g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", 240,
                                          "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, NULL),
                             NULL);
-    nadir_name_widget(self->plot, _("Density of the pixels"));
+    nadir_set_accessible_name(self->plot, _("Density of the pixels"));
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->plot), draw, self, NULL);
     nadir_pack_paragraph(self,
                          _("Draw a loop to light its pixels on the map. A click puts them out."),

@@ -21,7 +21,7 @@ enum {
 };
 
 enum {
-    LEAST_CUBE_BANDS = 16,
+    MIN_CUBE_BANDS = 16,
 };
 
 /* Values for every band of one image. */
@@ -123,7 +123,7 @@ static NadirCurve make_curve(NadirArena *arena, const NadirImage *image, const S
 static void show_plot(NadirSpectrumPane *self, NadirArena *arena, NadirPlot plot,
                       const NadirImage *image)
 {
-    const gboolean is_cube = image->band_count >= LEAST_CUBE_BANDS;
+    const gboolean is_cube = image->band_count >= MIN_CUBE_BANDS;
     double range[2] = {-INFINITY, INFINITY};
     if (has_wavelengths(image) &&
         nadir_preset_get_range(nadir_workspace_frame(self->workspace)->layer, range)) {
@@ -266,7 +266,7 @@ static void add_controls(NadirSpectrumPane *self, GtkWidget *row)
                    nadir_drop_down_new((const char *const[]){
                        _("Drag to zoom"), _("Drag to compare"), _("Drag to leave out"), NULL}),
                    NULL);
-    nadir_name_widget(self->drag, _("Dragging"));
+    nadir_set_accessible_name(self->drag, _("Dragging"));
     gtk_widget_set_hexpand(nadir_pack_label(row, NULL, NULL), TRUE);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(nadir_pack_icon_button(
                                        row, "document-save-symbolic", _("Save the values as CSV"))),

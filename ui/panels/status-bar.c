@@ -4,7 +4,7 @@
 #include "ui/model/probe.h"
 
 enum {
-    MOST_LISTED_BANDS = 12, /* above which only those on screen are read out */
+    MAX_LISTED_BANDS = 12, /* above which only those on screen are read out */
     POLL_MILLISECONDS = 100,
 };
 
@@ -83,19 +83,19 @@ static void show_pointed_pixel(NadirStatusBar *self)
         append_coordinates(text, &image->grid, pixel);
     nadir_show_text(self->position, text->str);
     nadir_probe_start(self->probing, frame,
-                      image->band_count > MOST_LISTED_BANDS && shown != NULL ? shown : image,
+                      image->band_count > MAX_LISTED_BANDS && shown != NULL ? shown : image,
                       nadir_frame_render_pass(frame, NADIR_RENDER_PASS_CLASSES), &pixel, 1);
 }
 
 static gboolean show_progress(gpointer data)
 {
     NadirStatusBar *self = data;
-    const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
+    const NadirPresenterStatus *status = nadir_presenter_status(self->workspace->presenter);
     double sampling_progress = nadir_display_progress(self->workspace->display);
-    gboolean is_working = presence->is_busy || sampling_progress >= 0;
+    gboolean is_working = status->is_busy || sampling_progress >= 0;
     gtk_widget_set_opacity(self->progress, is_working);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->progress),
-                                  sampling_progress >= 0 ? sampling_progress : presence->progress);
+                                  sampling_progress >= 0 ? sampling_progress : status->progress);
     if (!is_working)
         self->poll = 0;
     return is_working;
@@ -103,17 +103,17 @@ static gboolean show_progress(gpointer data)
 
 static void show_state(NadirStatusBar *self)
 {
-    const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
+    const NadirPresenterStatus *status = nadir_presenter_status(self->workspace->presenter);
     const char *state = _("Working…");
     if (nadir_canvas_problem(self->canvas) != NULL)
         state = _("Incomplete");
-    else if (presence->is_exact)
+    else if (status->is_exact)
         state = _("Exact");
-    else if (presence->is_complete)
+    else if (status->is_complete)
         state = _("Preview");
     nadir_show_text(self->state, state);
-    nadir_set_class(self->state, "provisional", !presence->is_exact);
-    if (self->poll == 0 && !presence->is_exact)
+    nadir_set_css_class(self->state, "provisional", !status->is_exact);
+    if (self->poll == 0 && !status->is_exact)
         self->poll = g_timeout_add(POLL_MILLISECONDS, show_progress, self);
 
     double percent = 100 * nadir_canvas_viewport(self->canvas)->zoom;
@@ -122,8 +122,7 @@ static void show_state(NadirStatusBar *self)
     nadir_show_text(self->zoom, zoom);
     NadirEngine *engine = nadir_document_engine(self->workspace->document);
     g_autofree char *device = nadir_engine_describe(engine);
-    g_autofree char *text =
-        g_strdup_printf(presence->uses_interop ? _("%s, interop") : "%s", device);
+    g_autofree char *text = g_strdup_printf(status->uses_interop ? _("%s, interop") : "%s", device);
     nadir_show_text(self->device, text);
     g_autofree char *cpu_reason = nadir_engine_explain_cpu(engine);
     if (g_strcmp0(cpu_reason, gtk_widget_get_tooltip_text(self->device)) != 0)
@@ -148,7 +147,7 @@ GtkWidget *nadir_status_bar_new(const NadirWorkspace *workspace, NadirCanvas *ca
     self->progress = nadir_pack(
         row, g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "opacity", 0.0, NULL),
         NULL);
-    nadir_name_widget(self->progress, _("Progress"));
+    nadir_set_accessible_name(self->progress, _("Progress"));
     self->state = nadir_pack(row, g_object_new(GTK_TYPE_LABEL, "width-chars", 9, NULL), "state");
     nadir_set_tooltip(self->state,
                       _("A preview is a quick estimate. The exact picture replaces it."));

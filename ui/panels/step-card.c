@@ -174,7 +174,7 @@ static void add_header(NadirStepCard *self)
     self->fold = nadir_pack(
         header, g_object_new(GTK_TYPE_BUTTON, "child", title, "hexpand", TRUE, NULL), "flat");
     nadir_set_tooltip(self->fold, _(self->module->help));
-    nadir_name_widget(self->fold, _(self->module->title));
+    nadir_set_accessible_name(self->fold, _(self->module->title));
     nadir_connect(self->fold, "clicked", fold, self);
 
     self->time = nadir_pack(header, gtk_label_new(NULL), "caption dim-label numeric");
@@ -185,7 +185,7 @@ static void add_header(NadirStepCard *self)
         header,
         g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, "visible", !self->is_view, NULL),
         NULL);
-    nadir_name_widget(self->toggle, _(self->module->title));
+    nadir_set_accessible_name(self->toggle, _(self->module->title));
     nadir_connect(self->toggle, "notify::active", follow_toggle, self);
 }
 
@@ -196,7 +196,7 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
             g_str_equal(gtk_expander_get_label(self->sections->pdata[i]), title))
             return self->sections->pdata[i];
     GtkWidget *section = nadir_pack(self->body, gtk_expander_new(title), NULL);
-    nadir_name_widget(section, title);
+    nadir_set_accessible_name(section, title);
     nadir_connect(section, "notify::expanded", refresh_rows, self);
     gtk_expander_set_child(GTK_EXPANDER(section), nadir_pack_column(NULL, 4, "section"));
     return section;
@@ -304,12 +304,12 @@ void nadir_step_card_refresh(GtkWidget *card)
 void nadir_step_card_show_time(GtkWidget *card)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
-    const NadirPresence *presence = nadir_presenter_presence(self->workspace->presenter);
+    const NadirPresenterStatus *status = nadir_presenter_status(self->workspace->presenter);
     int stage = outcome_of(self)->stage;
-    if (stage >= 0 && (!presence->is_exact || presence->is_busy))
+    if (stage >= 0 && (!status->is_exact || status->is_busy))
         return;
     g_autofree char *text =
-        stage >= 0 ? g_strdup_printf(_("%.0f ms"), presence->stage_milliseconds[stage]) : NULL;
+        stage >= 0 ? g_strdup_printf(_("%.0f ms"), status->stage_milliseconds[stage]) : NULL;
     nadir_show_text(self->time, text);
 }
 

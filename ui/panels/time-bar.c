@@ -132,7 +132,7 @@ static void measure_when_idle(NadirTimeBar *self)
     for (int i = 0; series != NULL && i < series->count; i++)
         key = nadir_hash(key, nadir_signal_key(*series->dates[i].after->signals));
     if (series == NULL || key == self->measured_key ||
-        !nadir_presenter_presence(self->workspace->presenter)->is_complete)
+        !nadir_presenter_status(self->workspace->presenter)->is_complete)
         return;
     self->measured_key = key;
     NadirArena *arena = nadir_arena_new_child(frame->arena);
@@ -165,7 +165,7 @@ static int date_at(NadirTimeBar *self, double x)
 static void draw_date_bar(NadirTimeBar *self, cairo_t *cairo, int index, double x)
 {
     const NadirDate *date = &series_of(self)->dates[index];
-    nadir_set_ink(cairo, self->dates, 0.15);
+    nadir_set_widget_colour(cairo, self->dates, 0.15);
     cairo_rectangle(cairo, x - 3, 2, 6, BARS_HEIGHT - 2);
     cairo_fill(cairo);
 
@@ -202,7 +202,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
             continue;
         const double label_width = nadir_text_width(self->dates, date->date);
         const double left = CLAMP(x - label_width / 2, 0, width - label_width);
-        nadir_set_ink(cairo, self->dates, 0.7);
+        nadir_set_widget_colour(cairo, self->dates, 0.7);
         if (left > last_label_end + 10)
             last_label_end =
                 left + nadir_draw_text(cairo, self->dates, date->date, left, height, 0, 1);
@@ -229,8 +229,8 @@ static void continue_drag(NadirTimeBar *self, double dx, double dy, GtkGestureDr
     if (self->anchor < 0)
         nadir_timeline_show(self->workspace->document, index, self->drag);
     else if (index != self->reached)
-        nadir_timeline_limit(self->workspace->document, MIN(index, self->anchor),
-                             MAX(index, self->anchor), self->drag);
+        nadir_timeline_set_range(self->workspace->document, MIN(index, self->anchor),
+                                 MAX(index, self->anchor), self->drag);
     self->reached = index;
 }
 
@@ -241,7 +241,8 @@ static void begin_drag(NadirTimeBar *self, double x, double y, GtkGestureDrag *g
     self->anchor = y > BARS_HEIGHT ? date_at(self, x) : -1;
     self->reached = self->anchor;
     if (self->anchor >= 0)
-        nadir_timeline_limit(self->workspace->document, 0, series_of(self)->count - 1, self->drag);
+        nadir_timeline_set_range(self->workspace->document, 0, series_of(self)->count - 1,
+                                 self->drag);
     continue_drag(self, 0, 0, gesture);
 }
 
@@ -270,7 +271,7 @@ static gboolean play_next_date(gpointer data)
     NadirTimeBar *self = data;
     if (series_of(self) == NULL)
         gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->play), FALSE);
-    else if (nadir_presenter_presence(self->workspace->presenter)->is_complete)
+    else if (nadir_presenter_status(self->workspace->presenter)->is_complete)
         step(self, 1, self->drag);
     return G_SOURCE_CONTINUE;
 }
@@ -292,7 +293,7 @@ static void show_together(NadirTimeBar *self)
 static void toggle_date(NadirTimeBar *self)
 {
     if (!self->is_refreshing && shown_of(self) >= 0 &&
-        !nadir_timeline_switch(self->workspace->document, shown_of(self)))
+        !nadir_timeline_toggle_date(self->workspace->document, shown_of(self)))
         refuse(self);
 }
 
@@ -314,7 +315,7 @@ static void add_controls(NadirTimeBar *self)
         row,
         g_object_new(GTK_TYPE_TOGGLE_BUTTON, "icon-name", "media-playback-start-symbolic", NULL),
         "flat");
-    nadir_name_icon(self->play, _("Play"));
+    nadir_set_name_and_tooltip(self->play, _("Play"));
     nadir_connect(self->play, "toggled", follow_play, self);
     nadir_connect(nadir_pack_icon_button(row, "go-next-symbolic", _("Next date")), "clicked",
                   go_forward, self);
@@ -330,7 +331,7 @@ static void add_controls(NadirTimeBar *self)
     GtkWidget *titled = nadir_pack_row(row, 8, NULL);
     nadir_pack_label(titled, _("Season"), NULL);
     self->season = nadir_pack(titled, nadir_drop_down_new(titles), NULL);
-    nadir_name_widget(self->season, _("Season"));
+    nadir_set_accessible_name(self->season, _("Season"));
     nadir_connect(self->season, "notify::selected", choose_season, self);
 }
 
@@ -351,7 +352,7 @@ GtkWidget *nadir_time_bar_new(const NadirWorkspace *workspace)
                                   "the dates that count."),
                                 NULL),
                    NULL);
-    nadir_name_widget(self->dates, _("Dates"));
+    nadir_set_accessible_name(self->dates, _("Dates"));
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->dates), draw, self, NULL);
     GtkGesture *drag = gtk_gesture_drag_new();
     gtk_widget_add_controller(self->dates, GTK_EVENT_CONTROLLER(drag));

@@ -38,7 +38,7 @@ static void nadir_warnings_bar_init(NadirWarningsBar *self)
                               g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", content, "valign",
                                            GTK_ALIGN_START, "focus-on-click", FALSE, NULL),
                               "flat");
-    nadir_name_icon(self->toggle, _("Warnings"));
+    nadir_set_name_and_tooltip(self->toggle, _("Warnings"));
 
     self->list = nadir_pack_column(NULL, 0, NULL);
     GtkWidget *scroller = nadir_pack(self, nadir_scroller_new(self->list), NULL);
@@ -60,7 +60,7 @@ static void add_row(NadirWarningsBar *self, const NadirWarning *warning)
     nadir_show_text(label, text);
     g_object_set(label, "max-width-chars", WIDTH_IN_CHARACTERS, "selectable", FALSE, NULL);
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", label, NULL);
-    nadir_name_widget(button, gtk_label_get_text(GTK_LABEL(label)));
+    nadir_set_accessible_name(button, gtk_label_get_text(GTK_LABEL(label)));
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", warning->position);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.reveal-step");
     nadir_pack(self->list, button, "flat");

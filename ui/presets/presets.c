@@ -30,7 +30,7 @@ void nadir_preset_join(NadirLayer *layer, NadirScene *scene, NadirJoin join)
     g_ptr_array_add(layer->scenes, nadir_scene_ref(scene));
 }
 
-gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *layer)
+gboolean nadir_preset_may_be_dem(const NadirScene *scene, const NadirLayer *layer)
 {
     const NadirImage *image = scene->image;
     const NadirImage *other = nadir_layer_scene(layer)->image;
@@ -40,7 +40,7 @@ gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *
            (other->band_count > 1 || other->grid.rpc != NULL);
 }
 
-void nadir_preset_use_heights(NadirLayer *layer, const char *dem)
+void nadir_preset_use_dem(NadirLayer *layer, const char *dem)
 {
     g_autofree char *reference = g_strconcat("@", dem, NULL);
     const NadirGrid *grid = &nadir_layer_scene(layer)->image->grid;
@@ -49,7 +49,7 @@ void nadir_preset_use_heights(NadirLayer *layer, const char *dem)
     nadir_step_set(step, "dem", reference, NULL);
 }
 
-void nadir_preset_shade_heights(NadirLayer *layer)
+void nadir_preset_hillshade(NadirLayer *layer)
 {
     nadir_layer_switch_on(layer, "hillshade");
 }

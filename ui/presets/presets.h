@@ -27,10 +27,10 @@ NadirLayer *nadir_preset_difference(const char *layer, const char *other, const 
 NadirStep *nadir_preset_description(NadirLayer *layer);
 
 /* Whether a scene that is added to a layer's looks like a DEM for it. */
-gboolean nadir_preset_may_be_heights(const NadirScene *scene, const NadirLayer *layer);
+gboolean nadir_preset_may_be_dem(const NadirScene *scene, const NadirLayer *layer);
 /* Uses the layer of that name to orthorectify a raw scene, or else for topographic correction. */
-void nadir_preset_use_heights(NadirLayer *layer, const char *dem);
-void nadir_preset_shade_heights(NadirLayer *layer);
+void nadir_preset_use_dem(NadirLayer *layer, const char *dem);
+void nadir_preset_hillshade(NadirLayer *layer);
 
 typedef enum {
     NADIR_LAND_COVER_TRAINING,
@@ -52,13 +52,13 @@ gboolean nadir_preset_is_reference_data(const NadirProject *project, const Nadir
 NadirLayer *nadir_preset_lasso(const NadirLayer *layer, const char *bands, const char *outline);
 gboolean nadir_preset_is_lasso(const NadirLayer *layer);
 
-/* Masks clouds and their shadows. It gives the step, or NULL if the scene does not allow that. */
+/* Masks clouds and their shadows. It returns the step, or NULL if the scene does not allow that. */
 NadirStep *nadir_preset_mask_clouds(NadirLayer *layer);
 
 /* The cloud-free composite of some scenes, as far as they can be masked and calibrated. */
 NadirLayer *nadir_preset_series(const GPtrArray *scenes);
 /* Adds the layer of the change between two, the earlier first, masks the clouds and snow of both,
- * and sets a swipe between them. It gives FALSE without an error unless they are class maps, or
+ * and sets a swipe between them. It returns FALSE without an error unless they are class maps, or
  * scenes whose bands are known. */
 gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
                               NadirDisplayOptions *options, GError **error);

@@ -79,7 +79,7 @@ static gboolean has_key(const char *item, const char *key)
 }
 
 /* Takes out the items that are `old`, or that begin with it and =. Puts in `new` unless it is NULL.
- * Gives whether any was taken out. */
+ * Returns whether any was taken out. */
 static gboolean replace_item(NadirLayer *layer, NadirStep *step, const char *parameter,
                              const char *old, const char *new)
 {

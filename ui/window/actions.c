@@ -83,8 +83,8 @@ static void choose_view(GSimpleAction *action, GVariant *name, gpointer data)
 
 static void undo_or_redo(GSimpleAction *action, GVariant *unused, gpointer data)
 {
-    nadir_document_travel(((NadirWindow *)data)->workspace.document,
-                          is_named(action, "undo") ? -1 : 1);
+    nadir_document_move_in_history(((NadirWindow *)data)->workspace.document,
+                                   is_named(action, "undo") ? -1 : 1);
 }
 
 static void zoom(GSimpleAction *action, GVariant *unused, gpointer data)
@@ -105,7 +105,7 @@ static void centre(GSimpleAction *action, GVariant *place, gpointer data)
     if (is_named(action, "centre"))
         nadir_canvas_go_to(((NadirWindow *)data)->canvas, pixel);
     else
-        nadir_canvas_bring_in(((NadirWindow *)data)->canvas, pixel);
+        nadir_canvas_scroll_to(((NadirWindow *)data)->canvas, pixel);
 }
 
 static void make_figure(GSimpleAction *action, GVariant *unused, gpointer self)
@@ -216,9 +216,9 @@ static void follow_document(NadirWindow *self, NadirChange change)
     if (change == NADIR_CHANGE_SCENE)
         enable_scene_actions(self, TRUE);
     g_simple_action_set_enabled(nadir_window_action(self, "undo"),
-                                nadir_document_can_travel(document, -1));
+                                nadir_document_can_move_in_history(document, -1));
     g_simple_action_set_enabled(nadir_window_action(self, "redo"),
-                                nadir_document_can_travel(document, 1));
+                                nadir_document_can_move_in_history(document, 1));
     g_simple_action_set_state(
         nadir_window_action(self, "view"),
         g_variant_new_string(nadir_views[nadir_document_frame(document)->view].name));

@@ -45,7 +45,7 @@ typedef struct {
     NadirWindow *window;
     const NadirWorkspace *workspace;
     const NadirBackgroundTask *device_search;
-    int *status;
+    int *exit_status;
     gint64 started_at; /* of the program, or of the current move */
 
     /* These time the main loop's iterations, without the drawing. */
@@ -84,12 +84,12 @@ static void end_drawing(void)
 /* Tiles may be ready long before the main loop, busy with drawing, hears of them. */
 static void note_tiles(void)
 {
-    const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
-    const gint64 *last = presence->last_tile_at;
+    const NadirPresenterStatus *status = nadir_presenter_status(benchmark.workspace->presenter);
+    const gint64 *last = status->last_tile_at;
     gint64 exact_at = last[0] > benchmark.started_at ? last[0] : g_get_monotonic_time();
-    if (presence->is_complete && benchmark.complete_at == 0)
+    if (status->is_complete && benchmark.complete_at == 0)
         benchmark.complete_at = last[1] > benchmark.started_at ? last[1] : exact_at;
-    if (presence->is_exact && benchmark.exact_at == 0)
+    if (status->is_exact && benchmark.exact_at == 0)
         benchmark.exact_at = exact_at;
 }
 
@@ -123,8 +123,8 @@ static gboolean is_done(void)
 {
     if (benchmark.stops_at_first_picture)
         return benchmark.complete_at > 0;
-    const NadirPresence *presence = nadir_presenter_presence(benchmark.workspace->presenter);
-    return presence->is_exact && !presence->is_busy &&
+    const NadirPresenterStatus *status = nadir_presenter_status(benchmark.workspace->presenter);
+    return status->is_exact && !status->is_busy &&
            !nadir_insights_are_pending(benchmark.workspace->insights) &&
            !nadir_background_task_is_running(benchmark.device_search) &&
            !nadir_canvas_is_zooming(nadir_window_canvas(benchmark.window));
@@ -188,7 +188,7 @@ static void paint(int number)
                          FALSE);
 }
 
-/* Gives the step's position, or -1 if the scene cannot take it. */
+/* Returns the step's position, or -1 if the scene cannot take it. */
 static int prepare(const Trial *trial)
 {
     NadirDocument *document = benchmark.workspace->document;
@@ -385,7 +385,7 @@ static gboolean run_trials(JsonObject *report, GError **error)
     g_autofree char *cpu_reason = nadir_engine_explain_cpu(engine);
     json_object_set_string_member(report, "cpu_reason", cpu_reason);
     json_object_set_boolean_member(
-        report, "interop", nadir_presenter_presence(benchmark.workspace->presenter)->uses_interop);
+        report, "interop", nadir_presenter_status(benchmark.workspace->presenter)->uses_interop);
     return TRUE;
 }
 
@@ -406,7 +406,7 @@ static void run(gpointer unused)
         g_print("%s\n", text);
     } else {
         g_printerr("nadir: %s\n", error->message);
-        *benchmark.status = EXIT_FAILURE;
+        *benchmark.exit_status = EXIT_FAILURE;
     }
     gtk_window_destroy(GTK_WINDOW(window));
 }
@@ -417,7 +417,7 @@ void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *devic
     benchmark = (Benchmark){.window = g_object_ref(window),
                             .workspace = nadir_window_workspace(window),
                             .device_search = device_search,
-                            .status = status,
+                            .exit_status = status,
                             .started_at = g_get_monotonic_time()};
     g_signal_connect(benchmark.workspace->presenter, "changed", note_tiles, NULL);
     g_idle_add_once(run, NULL);

@@ -8,7 +8,7 @@
 
 enum {
     PREVIEW_WIDTH = 900, /* pixels */
-    MOST_OFFERED = 30,   /* layers */
+    MAX_OFFERED = 30,    /* layers */
 };
 
 enum {
@@ -27,7 +27,7 @@ typedef struct {
     NadirRect areas[AREA_COUNT];
     NadirBackgroundTask *previewing, *saving;
     GtkWidget *dialog, *picture, *status, *button, *title, *credit, *width, *dpi, *area, *polygons;
-    GtkWidget *layers[MOST_OFFERED];
+    GtkWidget *layers[MAX_OFFERED];
 } FigureDialog;
 
 typedef struct {
@@ -67,7 +67,7 @@ static gboolean draw(gpointer job, NadirRun *run, GError **error)
 static void show_status(FigureDialog *self, const char *text, gboolean is_error)
 {
     gtk_label_set_text(GTK_LABEL(self->status), text);
-    nadir_set_class(self->status, "error", is_error);
+    nadir_set_css_class(self->status, "error", is_error);
 }
 
 static void take_preview(gpointer dialog, gpointer job, const GError *error)
@@ -108,7 +108,7 @@ static gboolean read_number(FigureDialog *self, GtkWidget *field, int minimum, i
     if (*number >= minimum && *number <= maximum)
         return TRUE;
     g_autofree char *limits = g_strdup_printf(_("Give a number from %d to %d."), minimum, maximum);
-    nadir_field_refuse(field);
+    nadir_field_mark_invalid(field);
     show_status(self, limits, TRUE);
     return FALSE;
 }
@@ -118,7 +118,7 @@ static void read_maps(FigureDialog *self, NadirPageRequest *request)
     request->area = self->areas[gtk_drop_down_get_selected(GTK_DROP_DOWN(self->area))];
     request->hides_features = !gtk_check_button_get_active(GTK_CHECK_BUTTON(self->polygons));
     request->layer_count = 0;
-    for (int i = 0; i < MOST_OFFERED && self->layers[i] != NULL; i++) {
+    for (int i = 0; i < MAX_OFFERED && self->layers[i] != NULL; i++) {
         if (request->layer_count == NADIR_MOST_MAPS)
             break;
         if (!gtk_check_button_get_active(GTK_CHECK_BUTTON(self->layers[i])))
@@ -213,7 +213,7 @@ static GtkWidget *add_check(FigureDialog *self, GtkWidget *column, const char *t
                    g_object_new(GTK_TYPE_CHECK_BUTTON, "child", nadir_pack_label(NULL, title, NULL),
                                 "active", is_active, NULL),
                    NULL);
-    nadir_name_widget(check, title);
+    nadir_set_accessible_name(check, title);
     nadir_connect(check, "toggled", preview, self->dialog);
     return check;
 }
@@ -260,7 +260,7 @@ static void add_map_controls(FigureDialog *self, GtkWidget *column)
     for (int i = 0; i < self->start.layer_count; i++)
         offer_layer(self, column, &count, nadir_project_layer(project, self->start.layers[i]),
                     TRUE);
-    for (guint i = 0; i < project->layers->len && count < MOST_OFFERED; i++) {
+    for (guint i = 0; i < project->layers->len && count < MAX_OFFERED; i++) {
         gboolean is_offered = FALSE;
         for (int j = 0; j < self->start.layer_count; j++)
             is_offered |= self->start.layers[j] == nadir_project_layer_at(project, i)->id;

@@ -4,7 +4,7 @@
 #include "ui/window/window-private.h"
 
 enum {
-    MOST_SHOWN = 8 /* of the layers that are added at once */
+    MAX_SHOWN = 8 /* of the layers that are added at once */
 };
 
 static NadirProject *edit(NadirWindow *self)
@@ -79,7 +79,7 @@ static void add_scenes(NadirWindow *self, const GPtrArray *scenes, gboolean comp
         if (compares && nadir_layer_scene(selected_layer)->image != NULL &&
             !nadir_preset_is_untouched(selected_layer))
             nadir_layer_take_steps(layer, selected_layer);
-        layer->is_visible = i + MOST_SHOWN >= scenes->len;
+        layer->is_visible = i + MAX_SHOWN >= scenes->len;
         nadir_project_add_layer(project, layer);
     }
     if (compares)
@@ -143,10 +143,10 @@ static void add_dem(NadirWindow *self, NadirScene *scene, gboolean corrects)
     NadirLayer *dem = nadir_preset_layer(scene);
     dem->is_visible = !corrects;
     if (!corrects)
-        nadir_preset_shade_heights(dem);
+        nadir_preset_hillshade(dem);
     nadir_project_add_layer(project, dem);
     if (corrects) {
-        nadir_preset_use_heights(nadir_project_edit_layer(project, selected), dem->name);
+        nadir_preset_use_dem(nadir_project_edit_layer(project, selected), dem->name);
         project->selected = selected;
     }
     commit_layers(self, g_steal_pointer(&project), FALSE);
@@ -215,8 +215,8 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
             scenes->len, name);
 
     adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
-    if (is_single && nadir_preset_may_be_heights(scenes->pdata[0],
-                                                 nadir_workspace_frame(&self->workspace)->layer))
+    if (is_single &&
+        nadir_preset_may_be_dem(scenes->pdata[0], nadir_workspace_frame(&self->workspace)->layer))
         adw_message_dialog_add_responses(dialog, "heights", _("Correct by These _Heights"),
                                          "hillshade", _("_Show as Hillshade"), NULL);
     else
@@ -244,7 +244,7 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
     g_object_set_data_full(G_OBJECT(dialog), "arena", nadir_arena_ref(arena),
                            (GDestroyNotify)nadir_arena_unref);
     nadir_connect(dialog, "response", take_answer, self);
-    nadir_ask(widget);
+    nadir_present_dialog(widget);
 }
 
 /* Features must lie on some layer. The error is that of the selected one. */

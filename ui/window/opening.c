@@ -16,10 +16,10 @@
 #include "ui/window/window-private.h"
 
 enum {
-    MOST_TRIAL_SIDE = 1024, /* pixels */
-    MOST_TRIALS = 4,        /* scenes */
-    MOST_LISTED_FAILURES = 10,
-    MOST_RECENT_BUTTONS = 3,
+    MAX_TRIAL_SIDE = 1024, /* pixels */
+    MAX_TRIALS = 4,        /* scenes */
+    MAX_LISTED_FAILURES = 10,
+    MAX_RECENT_BUTTONS = 3,
 };
 
 typedef struct {
@@ -48,7 +48,7 @@ static gboolean try_pixels(NadirScene *scene, NadirRun *run, GError **error)
     NadirFrame *frame = nadir_frame_new_alone(nadir_preset_layer(scene));
     g_autoptr(NadirArena) arena = frame->arena;
     int level = 0;
-    while (MAX(scene->image->grid.width, scene->image->grid.height) >> level > MOST_TRIAL_SIDE)
+    while (MAX(scene->image->grid.width, scene->image->grid.height) >> level > MAX_TRIAL_SIDE)
         level++;
     const NadirImage *image = nadir_frame_preview(frame, NADIR_RENDER_PASS_IMAGERY, level);
     if (image == NULL)
@@ -110,7 +110,7 @@ static gboolean open_scenes(Opening *opening, const char *const *paths, NadirRun
     if (scene->recipe != NULL && nadir_recipe_parse(carried, scene->recipe, paths[0], NULL) &&
         carried->len > 0)
         opening->carried_recipe = keep_list(opening->arena, g_steal_pointer(&carried));
-    for (guint i = 0; i < MIN(opening->scenes->len, MOST_TRIALS); i++)
+    for (guint i = 0; i < MIN(opening->scenes->len, MAX_TRIALS); i++)
         if (!try_pixels(opening->scenes->pdata[i], run, error))
             return FALSE;
     /* PROJ reads its database now, and not when the pointer first moves. */
@@ -124,7 +124,7 @@ static gboolean is_recipe(const char *path)
     return g_regex_match_simple("(?<!mtl)\\.json$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* Opens the vector files, and gives the other paths. */
+/* Opens the vector files, and returns the other paths. */
 static const char *const *open_features(Opening *opening, GError **error)
 {
     const char **others =
@@ -192,12 +192,12 @@ static void list_recent(NadirWindow *self)
         g_autofree char *action = g_strdup_printf("win.open-recent(%u)", i);
         g_autofree char *label = nadir_menu_label(name);
         g_menu_append(self->recent_menu, label, action);
-        if (i >= MOST_RECENT_BUTTONS)
+        if (i >= MAX_RECENT_BUTTONS)
             continue;
         GtkWidget *button =
             g_object_new(GTK_TYPE_BUTTON, "child", nadir_pack_label(NULL, name, NULL),
                          "tooltip-text", paths[0], "halign", GTK_ALIGN_CENTER, NULL);
-        nadir_name_widget(button, name);
+        nadir_set_accessible_name(button, name);
         gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
         nadir_pack(self->recent_list, button, "flat");
     }
@@ -256,7 +256,7 @@ static void take_scenes(NadirWindow *self, Opening *opening)
         nadir_window_add_recent(self, ((const NadirScene *)scenes->pdata[0])->paths);
     if (opening->failures != NULL && opening->failures->len > 0) {
         g_autoptr(GString) causes = g_string_new(NULL);
-        for (guint i = 0; i < MIN(opening->failures->len, MOST_LISTED_FAILURES); i++)
+        for (guint i = 0; i < MIN(opening->failures->len, MAX_LISTED_FAILURES); i++)
             g_string_append_printf(causes, "%s\n", (const char *)opening->failures->pdata[i]);
         nadir_complain(self, _("Some Scenes Were Left Out"), causes->str);
     }
@@ -332,7 +332,7 @@ void nadir_window_open_simulated(NadirWindow *window, const char *recipe)
 gboolean nadir_window_is_opening(NadirWindow *window)
 {
     return nadir_background_task_is_running(window->opening) ||
-           nadir_background_task_is_running(window->keeping);
+           nadir_background_task_is_running(window->project_io);
 }
 
 static gboolean take_drop(NadirWindow *self, const GValue *value)

@@ -13,7 +13,7 @@ typedef struct {
 
     NadirProjectReading *reading;
     gboolean recovers;
-} Keeping;
+} ProjectIo;
 
 static void clear_continuation(NadirContinuation *continuation)
 {
@@ -39,23 +39,23 @@ NadirViewState *nadir_window_view_state(NadirWindow *self)
 
 static gboolean save_or_load_on_worker(gpointer job, NadirRun *run, GError **error)
 {
-    const Keeping *keeping = job;
-    if (keeping->reading != NULL) {
-        keeping->reading->cancellable = run->cancellable;
-        return nadir_project_load(keeping->reading, keeping->path, error);
+    const ProjectIo *project_io = job;
+    if (project_io->reading != NULL) {
+        project_io->reading->cancellable = run->cancellable;
+        return nadir_project_load(project_io->reading, project_io->path, error);
     }
-    return nadir_run_job_on_worker(keeping->saving, run, error);
+    return nadir_run_job_on_worker(project_io->saving, run, error);
 }
 
 /* Takes the arena. */
 static void start_saving(NadirWindow *self, NadirArena *arena, NadirOutput output)
 {
-    Keeping keeping = {.arena = arena,
-                       .path = nadir_arena_string(arena, output.path),
-                       .saving = nadir_window_new_job(self, arena)};
-    nadir_job_add_output(keeping.saving, output);
-    nadir_background_task_start(self->keeping, arena,
-                                nadir_arena_copy(arena, &keeping, sizeof keeping));
+    ProjectIo project_io = {.arena = arena,
+                            .path = nadir_arena_string(arena, output.path),
+                            .saving = nadir_window_new_job(self, arena)};
+    nadir_job_add_output(project_io.saving, output);
+    nadir_background_task_start(self->project_io, arena,
+                                nadir_arena_copy(arena, &project_io, sizeof project_io));
 }
 
 static void save_chosen(gpointer self, const char *const *paths, GtkFileChooser *chooser)
@@ -97,7 +97,7 @@ static void answer_save_question(NadirWindow *self, const char *response, GtkWin
     }
 }
 
-void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation)
+void nadir_window_confirm_unsaved(NadirWindow *self, NadirContinuation continuation)
 {
     clear_continuation(&self->continuation);
     self->continuation = continuation;
@@ -115,7 +115,7 @@ void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation)
     adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
     adw_message_dialog_set_default_response(dialog, "save");
     nadir_connect(dialog, "response", answer_save_question, self);
-    nadir_ask(widget);
+    nadir_present_dialog(widget);
 }
 
 static void free_reading(gpointer reading)
@@ -128,54 +128,55 @@ void nadir_window_open_project(NadirWindow *self, const char *path, const char *
                                gboolean recovers)
 {
     NadirArena *arena = nadir_arena_new();
-    Keeping keeping = {.arena = arena,
-                       .path = nadir_arena_string(arena, path),
-                       .reading =
-                           nadir_arena_keep(arena, g_new0(NadirProjectReading, 1), free_reading),
-                       .recovers = recovers};
-    keeping.reading->moves =
+    ProjectIo project_io = {
+        .arena = arena,
+        .path = nadir_arena_string(arena, path),
+        .reading = nadir_arena_keep(arena, g_new0(NadirProjectReading, 1), free_reading),
+        .recovers = recovers};
+    project_io.reading->moves =
         nadir_arena_keep(arena, g_strdupv((char **)moves), (GDestroyNotify)g_strfreev);
     g_autofree char *name = g_filename_display_basename(path);
     g_autofree char *text = g_strdup_printf(_("Opening %s…"), name);
     nadir_background_task_cancel(self->opening);
-    nadir_background_task_start(self->keeping, arena,
-                                nadir_arena_copy(arena, &keeping, sizeof keeping));
-    nadir_activity_begin(self->keeping_bar, text);
+    nadir_background_task_start(self->project_io, arena,
+                                nadir_arena_copy(arena, &project_io, sizeof project_io));
+    nadir_activity_begin(self->project_io_bar, text);
 }
 
 static void show_project(NadirWindow *self, gpointer job)
 {
-    const Keeping *keeping = job;
-    const NadirProjectReading *reading = keeping->reading;
-    if (keeping->recovers)
+    const ProjectIo *project_io = job;
+    const NadirProjectReading *reading = project_io->reading;
+    if (project_io->recovers)
         nadir_window_adopt_recovery(self);
     else
-        nadir_window_add_recent(self, (const char *const[]){keeping->path, NULL});
+        nadir_window_add_recent(self, (const char *const[]){project_io->path, NULL});
     nadir_display_restore(self->workspace.display, reading->view_state);
     nadir_document_open(self->workspace.document, reading->project,
-                        keeping->recovers ? reading->home : keeping->path,
-                        !keeping->recovers && reading->moves == NULL);
+                        project_io->recovers ? reading->home : project_io->path,
+                        !project_io->recovers && reading->moves == NULL);
     nadir_canvas_restore(self->canvas, reading->view_state);
 }
 
 static void take_new_location(gpointer self, const char *const *paths, GtkFileChooser *chooser)
 {
-    const Keeping *keeping = g_object_get_data(G_OBJECT(chooser), "keeping");
+    const ProjectIo *project_io = g_object_get_data(G_OBJECT(chooser), "keeping");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *name = g_path_get_basename(keeping->reading->missing);
+    g_autofree char *name = g_path_get_basename(project_io->reading->missing);
     g_autofree char *within = g_build_filename(paths[0], name, NULL);
-    g_strv_builder_add_many(builder, keeping->reading->missing,
+    g_strv_builder_add_many(builder, project_io->reading->missing,
                             g_file_test(within, G_FILE_TEST_EXISTS) ? within : paths[0], NULL);
-    if (keeping->reading->moves != NULL)
-        g_strv_builder_addv(builder, (const char **)keeping->reading->moves);
+    if (project_io->reading->moves != NULL)
+        g_strv_builder_addv(builder, (const char **)project_io->reading->moves);
     g_auto(GStrv) moves = g_strv_builder_end(builder);
-    nadir_window_open_project(self, keeping->path, (const char *const *)moves, keeping->recovers);
+    nadir_window_open_project(self, project_io->path, (const char *const *)moves,
+                              project_io->recovers);
 }
 
-static void attach(gpointer object, const Keeping *keeping)
+static void attach(gpointer object, const ProjectIo *project_io)
 {
-    g_object_set_data(object, "keeping", (gpointer)keeping);
-    g_object_set_data_full(object, "arena", nadir_arena_ref(keeping->arena),
+    g_object_set_data(object, "keeping", (gpointer)project_io);
+    g_object_set_data_full(object, "arena", nadir_arena_ref(project_io->arena),
                            (GDestroyNotify)nadir_arena_unref);
 }
 
@@ -191,10 +192,10 @@ static void answer_missing(NadirWindow *self, const char *response, GObject *dia
     nadir_file_dialog_show(chooser, take_new_location, self);
 }
 
-static void ask_for_missing(NadirWindow *self, const Keeping *keeping)
+static void ask_for_missing(NadirWindow *self, const ProjectIo *project_io)
 {
-    g_autofree char *name = g_filename_display_basename(keeping->reading->missing);
-    g_autofree char *path = g_filename_display_name(keeping->reading->missing);
+    g_autofree char *name = g_filename_display_basename(project_io->reading->missing);
+    g_autofree char *path = g_filename_display_name(project_io->reading->missing);
     GtkWidget *widget = adw_message_dialog_new(GTK_WINDOW(self), NULL, NULL);
     AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
     adw_message_dialog_format_heading(dialog, _("Where Is %s?"), name);
@@ -204,36 +205,38 @@ static void ask_for_missing(NadirWindow *self, const Keeping *keeping)
                                    path);
     adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "folder",
                                      _("Choose a F_older…"), "file", _("Choose a _File…"), NULL);
-    attach(dialog, keeping);
+    attach(dialog, project_io);
     nadir_connect(dialog, "response", answer_missing, self);
-    nadir_ask(widget);
+    nadir_present_dialog(widget);
 }
 
-static void take_saved(NadirWindow *self, const Keeping *keeping, const GError *error)
+static void take_saved(NadirWindow *self, const ProjectIo *project_io, const GError *error)
 {
-    nadir_window_show_job_result(self, keeping->saving, error);
+    nadir_window_show_job_result(self, project_io->saving, error);
     if (error != NULL) {
         clear_continuation(&self->continuation);
         return;
     }
-    nadir_document_mark_saved(self->workspace.document, keeping->saving->project, keeping->path);
-    nadir_window_add_recent(self, (const char *const[]){keeping->path, NULL});
+    nadir_document_mark_saved(self->workspace.document, project_io->saving->project,
+                              project_io->path);
+    nadir_window_add_recent(self, (const char *const[]){project_io->path, NULL});
     nadir_window_show_title(self);
-    nadir_window_follow_with_recovery(self);
+    nadir_window_schedule_recovery_copy(self);
     run_continuation(self);
 }
 
 static void finish_saving_or_loading(gpointer self, gpointer job, const GError *error)
 {
-    const Keeping *keeping = job;
-    if (keeping->reading == NULL)
-        take_saved(self, keeping, error);
+    const ProjectIo *project_io = job;
+    if (project_io->reading == NULL)
+        take_saved(self, project_io, error);
     else if (error == NULL)
-        nadir_window_guard_work(
-            self, (NadirContinuation){
-                      .call = show_project, .data = job, .arena = nadir_arena_ref(keeping->arena)});
-    else if (keeping->reading->missing != NULL)
-        ask_for_missing(self, keeping);
+        nadir_window_confirm_unsaved(
+            self, (NadirContinuation){.call = show_project,
+                                      .data = job,
+                                      .arena = nadir_arena_ref(project_io->arena)});
+    else if (project_io->reading->missing != NULL)
+        ask_for_missing(self, project_io);
     else
         nadir_complain(self, _("The File Cannot Be Opened"), error->message);
 }
@@ -245,7 +248,7 @@ static void clear_window(NadirWindow *self, gpointer unused)
 
 static void close_project(GSimpleAction *action, GVariant *unused, gpointer self)
 {
-    nadir_window_guard_work(self, (NadirContinuation){.call = clear_window});
+    nadir_window_confirm_unsaved(self, (NadirContinuation){.call = clear_window});
 }
 
 void nadir_window_set_up_project(NadirWindow *self)
@@ -255,7 +258,8 @@ void nadir_window_set_up_project(NadirWindow *self)
                                            {"new-project", close_project},
                                            {"close-project", close_project}};
     nadir_window_add_scene_actions(self, entries, G_N_ELEMENTS(entries));
-    self->keeping = nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
-                                              save_or_load_on_worker, finish_saving_or_loading);
-    self->keeping_bar = nadir_pack(self->activities, nadir_activity_new(self->keeping), NULL);
+    self->project_io =
+        nadir_background_task_new(self, nadir_document_engine(self->workspace.document),
+                                  save_or_load_on_worker, finish_saving_or_loading);
+    self->project_io_bar = nadir_pack(self->activities, nadir_activity_new(self->project_io), NULL);
 }

@@ -121,7 +121,7 @@ static gboolean start_copying(gpointer data)
     return G_SOURCE_REMOVE;
 }
 
-void nadir_window_follow_with_recovery(NadirWindow *self)
+void nadir_window_schedule_recovery_copy(NadirWindow *self)
 {
     if (self->recovery == NULL)
         return;
@@ -175,7 +175,7 @@ static void offer(NadirWindow *self, gint64 modified)
     adw_message_dialog_set_response_appearance(dialog, "recover", ADW_RESPONSE_SUGGESTED);
     adw_message_dialog_set_default_response(dialog, "recover");
     nadir_connect(dialog, "response", take_answer, self);
-    nadir_ask(widget);
+    nadir_present_dialog(widget);
 }
 
 /* The newest copy is offered, and any others at later starts. */

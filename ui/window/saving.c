@@ -5,7 +5,7 @@
 #include "ui/panels/time-plot.h"
 #include "ui/window/window-private.h"
 
-/* Says what the output is to hold, or shows an error and gives FALSE. `position` is that of the
+/* Says what the output is to hold, or shows an error and returns FALSE. `position` is that of the
  * step whose button was pressed. */
 typedef gboolean (*Describe)(NadirWindow *self, NadirArena *arena, int position,
                              NadirOutput *output);
@@ -99,7 +99,7 @@ static void take_saved(gpointer owner, gpointer data, const GError *error)
     nadir_document_mark_steps_saved(self->workspace.document,
                                     nadir_project_layer(job->project, job->project->selected));
     nadir_window_show_title(self);
-    nadir_window_follow_with_recovery(self);
+    nadir_window_schedule_recovery_copy(self);
 }
 
 static void start_saving(gpointer owner, const char *const *paths, GtkFileChooser *chooser)

@@ -88,7 +88,7 @@ void nadir_window_set_up_welcome(NadirWindow *self)
                    "caption dim-label");
         GtkWidget *button =
             nadir_pack(NULL, g_object_new(GTK_TYPE_BUTTON, "child", lines, NULL), "card");
-        nadir_name_widget(button, _(text->title));
+        nadir_set_accessible_name(button, _(text->title));
         gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", kind);
         gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.start-job");
         gtk_grid_attach(GTK_GRID(self->jobs), button, (int)kind % 2, (int)kind / 2, 1, 1);

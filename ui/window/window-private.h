@@ -34,13 +34,13 @@ struct _NadirWindow {
     NadirCanvas *canvas;
     GtkWidget *pipeline_panel, *spectra, *time_bar, *time_plot;
 
-    NadirBackgroundTask *opening, *exporting, *saving, *keeping, *simulating;
+    NadirBackgroundTask *opening, *exporting, *saving, *project_io, *simulating;
     NadirContinuation continuation; /* of the project's saving */
     NadirRecovery *recovery;
-    GtkWidget *opening_bar, *exporting_bar, *keeping_bar, *simulating_bar;
+    GtkWidget *opening_bar, *exporting_bar, *project_io_bar, *simulating_bar;
     GPtrArray *waiting_recipe; /* for the first scene, or NULL */
     char *folder;              /* last saved to, or NULL */
-    gboolean has_told_of_device, may_close;
+    gboolean has_reported_device_failure, may_close;
 };
 
 /* Leaves the window as it was at its start, on the welcome page. */
@@ -57,7 +57,7 @@ void nadir_window_set_up_layers(NadirWindow *self);
 void nadir_window_set_up_project(NadirWindow *self);
 void nadir_window_set_up_welcome(NadirWindow *self);
 
-/* If an untouched example is open, it does that job on the scenes instead and gives TRUE. */
+/* If an untouched example is open, it does that job on the scenes instead and returns TRUE. */
 gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes);
 
 /* Asks what to do with scenes beside those that are open. `recipe` is the one that the first
@@ -77,13 +77,13 @@ void nadir_window_add_recent(NadirWindow *self, const char *const *paths);
 void nadir_window_open_project(NadirWindow *self, const char *path, const char *const *moves,
                                gboolean recovers);
 /* Runs the continuation once unsaved work has been saved or discarded. It takes the arena. */
-void nadir_window_guard_work(NadirWindow *self, NadirContinuation continuation);
+void nadir_window_confirm_unsaved(NadirWindow *self, NadirContinuation continuation);
 void nadir_window_show_title(NadirWindow *self);
 /* The display and the canvas, as a project saves them. */
 NadirViewState *nadir_window_view_state(NadirWindow *self);
 
 /* Keeps a copy of unsaved work. Ending it removes that. */
-void nadir_window_follow_with_recovery(NadirWindow *self);
+void nadir_window_schedule_recovery_copy(NadirWindow *self);
 void nadir_window_end_recovery(NadirWindow *self);
 /* Makes the copy that was offered, and has been opened, this window's own. */
 void nadir_window_adopt_recovery(NadirWindow *self);
@@ -103,7 +103,7 @@ GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *titl
  * Only a file that the dialog has asked about may be replaced. */
 NadirOutput nadir_output_from_dialog(NadirArena *arena, NadirOutputKind kind, const char *path,
                                      GtkFileChooser *chooser);
-/* Shows an error, and gives FALSE, if a step of the selected layer has failed. */
+/* Shows an error, and returns FALSE, if a step of the selected layer has failed. */
 gboolean nadir_window_check_steps(NadirWindow *self);
 
 /* For the project and the display as they are now. The window's jobs have one output. */

@@ -41,7 +41,7 @@ static void ask_about_export(NadirWindow *self)
     adw_message_dialog_set_response_appearance(dialog, "stop", ADW_RESPONSE_DESTRUCTIVE);
     adw_message_dialog_set_default_response(dialog, "cancel");
     nadir_connect(dialog, "response::stop", stop_export, self);
-    nadir_ask(widget);
+    nadir_present_dialog(widget);
 }
 
 static gboolean close_request(GtkWindow *window)
@@ -53,7 +53,7 @@ static gboolean close_request(GtkWindow *window)
         return TRUE;
     }
     if (!self->may_close && !nadir_document_is_saved(self->workspace.document)) {
-        nadir_window_guard_work(self, (NadirContinuation){.call = close_anyway});
+        nadir_window_confirm_unsaved(self, (NadirContinuation){.call = close_anyway});
         return TRUE;
     }
     nadir_window_end_recovery(self);
@@ -61,7 +61,7 @@ static gboolean close_request(GtkWindow *window)
     self->settings->is_maximized = gtk_window_is_maximized(window);
     nadir_background_task_cancel(self->opening);
     nadir_background_task_cancel(self->simulating);
-    nadir_background_task_cancel(self->keeping);
+    nadir_background_task_cancel(self->project_io);
     return GTK_WINDOW_CLASS(nadir_window_parent_class)->close_request(window);
 }
 
@@ -114,7 +114,8 @@ static void nadir_window_init(NadirWindow *self)
     self->scene_actions = g_ptr_array_new();
     self->parts = g_ptr_array_new();
     gtk_widget_init_template(GTK_WIDGET(self));
-    nadir_name_widget(gtk_widget_get_last_child(self->open_button), _("Recent Scenes and More"));
+    nadir_set_accessible_name(gtk_widget_get_last_child(self->open_button),
+                              _("Recent Scenes and More"));
 }
 
 static void show_views(NadirWindow *self, const NadirFrame *frame)
@@ -177,7 +178,7 @@ static void follow_document(NadirWindow *self, NadirChange change)
 {
     const NadirFrame *frame = nadir_workspace_frame(&self->workspace);
     nadir_window_show_title(self);
-    nadir_window_follow_with_recovery(self);
+    nadir_window_schedule_recovery_copy(self);
     if (change == NADIR_CHANGE_DRAG)
         return;
     show_views(self, frame);
@@ -194,9 +195,9 @@ static void follow_presenter(NadirWindow *self)
     nadir_show_text(self->problem, nadir_canvas_problem(self->canvas));
     const char *failure =
         nadir_engine_device_failure(nadir_document_engine(self->workspace.document));
-    if (failure != NULL && !self->has_told_of_device)
+    if (failure != NULL && !self->has_reported_device_failure)
         nadir_complain(self, _("The CPU Has Taken Over"), failure);
-    self->has_told_of_device = failure != NULL;
+    self->has_reported_device_failure = failure != NULL;
 }
 
 static void add_view_buttons(NadirWindow *self)
@@ -320,7 +321,7 @@ void nadir_window_clear(NadirWindow *self)
     begin_workspace(self, engine);
     nadir_window_connect_actions(self);
     nadir_window_show_title(self);
-    nadir_window_follow_with_recovery(self);
+    nadir_window_schedule_recovery_copy(self);
 }
 
 NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
@@ -332,7 +333,7 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
     self->settings = settings;
     begin_workspace(self, engine);
     add_view_buttons(self);
-    nadir_guard_presses(GTK_WINDOW(self));
+    nadir_filter_synthetic_motion(GTK_WINDOW(self));
     nadir_window_set_up_actions(self);
     nadir_window_set_up_opening(self);
     nadir_window_set_up_exporting(self);
