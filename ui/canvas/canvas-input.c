@@ -2,7 +2,7 @@
  * centre, so that the arrow keys can do the pointer's work. */
 #include "ui/canvas/canvas-private.h"
 
-/* In the widget's pixels. */
+/* These are in the widget's pixels. */
 static const double drag_threshold = 4, key_step = 60;
 
 /* As a fraction of the widget's width. */

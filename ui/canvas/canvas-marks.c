@@ -5,7 +5,7 @@
 
 static const guint32 accepted_colour = 0x57e389, rejected_colour = 0xff5a5f;
 
-/* In the widget's pixels. At most one arrow of each kind is drawn in a cell. */
+/* These are in the widget's pixels. At most one arrow of each kind is drawn in a cell. */
 static const double arrow_cell = 26, typical_arrow = 12, longest_arrow = 60;
 
 static void add_arrow(cairo_t *cairo, NadirPosition from, double dx, double dy)

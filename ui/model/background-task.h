@@ -10,7 +10,8 @@ typedef struct NadirBackgroundTask NadirBackgroundTask;
 
 /* The run is live. The job's arena is the worker's alone until this returns. */
 typedef gboolean (*NadirBackgroundWork)(gpointer job, NadirRun *run, GError **error);
-/* On the main thread, unless the job was cancelled. `error` is NULL if it succeeded. */
+/* It is called on the main thread, unless the job was cancelled. `error` is NULL if it succeeded.
+ */
 typedef void (*NadirBackgroundDone)(gpointer owner, gpointer job, const GError *error);
 
 /* `owner` is a GObject. */
@@ -27,5 +28,5 @@ void nadir_background_task_cancel(NadirBackgroundTask *task);
 gpointer nadir_background_task_last(const NadirBackgroundTask *task);
 
 gboolean nadir_background_task_is_running(const NadirBackgroundTask *task);
-/* From 0 to 1, of the current pass. */
+/* Returns the progress of the current pass, from 0 to 1. */
 double nadir_background_task_progress(const NadirBackgroundTask *task);

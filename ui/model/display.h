@@ -32,8 +32,8 @@ typedef struct {
     char *error;
 } NadirColouring;
 
-/* Of the selected layer and those that are drawn, from the bottom up. They last until the next
- * change. */
+/* Returns the colourings of the selected layer and of those that are drawn, from the bottom up.
+ * They last until the next change. */
 const GArray *nadir_display_colourings(NadirDisplay *display);
 const NadirColouring *nadir_display_colouring(NadirDisplay *display, guint layer);
 
@@ -48,10 +48,10 @@ NadirPaint *nadir_display_paint(NadirDisplay *display, NadirRenderPass render_pa
 
 void nadir_display_set_look(NadirDisplay *display, const NadirLook *look);
 void nadir_display_stretch_again(NadirDisplay *display);
-/* In full-resolution pixels. */
+/* The area is in full-resolution pixels. */
 void nadir_display_set_visible(NadirDisplay *display, NadirRect area);
 
-/* Of the classes over the imagery. */
+/* Returns the opacity of the classes over the imagery. */
 double nadir_display_opacity(NadirDisplay *display);
 
 /* The progress of the sampling while any imagery waits for its stretch, and else -1. */

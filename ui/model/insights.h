@@ -14,7 +14,8 @@ G_DECLARE_FINAL_TYPE(NadirInsights, nadir_insights, NADIR, INSIGHTS, GObject)
 
 NadirInsights *nadir_insights_new(NadirDocument *document);
 
-/* Of the step at a position of the frame, or NULL. It lasts until the next change. */
+/* Returns the insight of the step at a position of the frame, or NULL. It lasts until the next
+ * change. */
 const NadirExplanation *nadir_insights_get(NadirInsights *insights, int position);
 
 gboolean nadir_insights_are_pending(NadirInsights *insights);

@@ -25,7 +25,7 @@ NadirPresenter *nadir_presenter_new(NadirDocument *document, NadirDisplay *displ
 void nadir_presenter_set_viewport(NadirPresenter *presenter, const NadirViewport *viewport,
                                   gboolean shares_device);
 
-/* Of the layers that are drawn, from the bottom up. */
+/* Returns the tilings of the layers that are drawn, from the bottom up. */
 const GPtrArray *nadir_presenter_tilings(NadirPresenter *presenter);
 /* What to draw of a render pass, or NULL if nothing. */
 const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const NadirTiling *tiling,
@@ -33,7 +33,8 @@ const NadirTileLabel *nadir_presenter_label(NadirPresenter *presenter, const Nad
 /* All that those layers cover, in the selected one's pixels. */
 NadirRect nadir_presenter_extent(NadirPresenter *presenter);
 
-/* For the renderer to delete. Before it loses its context, all tiles must be dropped. */
+/* Returns the textures that the renderer is to delete. Before it loses its context, all tiles must
+ * be dropped. */
 GArray *nadir_presenter_spare_textures(NadirPresenter *presenter);
 void nadir_presenter_drop_tiles(NadirPresenter *presenter);
 

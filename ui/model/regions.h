@@ -5,7 +5,7 @@
 #include "raster/features/shapes.h"
 #include "ui/model/document.h"
 
-/* NULL if there is none. */
+/* Returns the measured set, or NULL. */
 const NadirFeatureSet *nadir_regions_set(NadirDocument *document);
 /* An empty set in the selected layer's coordinate system. */
 NadirFeatures *nadir_regions_new_features(NadirDocument *document, const char *const *fields);

@@ -27,6 +27,6 @@ NadirStretchSample *nadir_sampling_add(NadirStretchSampling *sampling, NadirFram
                                        NadirRect area);
 gboolean nadir_sampling_run(gpointer job, NadirRun *run, GError **error);
 
-/* Equal for two frames whose imagery should have one look: the same bands, made in the same way but
- * for sliders. Unless it `is_shared` they must be of one layer and scene too. */
+/* The key is equal for two frames whose imagery should have one look: the same bands, made in the
+ * same way but for sliders. Unless it `is_shared` they must be of one layer and scene too. */
 guint64 nadir_imagery_look_key(NadirFrame *frame, gboolean is_shared);

@@ -40,8 +40,8 @@ NadirSurvey *nadir_survey_new(NadirDocument *document);
 int nadir_survey_region(NadirSurvey *survey);
 /* Chooses it without plotting its spectrum. */
 void nadir_survey_set_region(NadirSurvey *survey, int region);
-/* NULL until that region has been measured once. After a change of the steps they stay until the
- * next are ready. */
+/* Returns NULL until that region has been measured once. After a change of the steps they stay
+ * until the next are ready. */
 const NadirMeasurements *nadir_survey_measurements(NadirSurvey *survey);
 gboolean nadir_survey_is_current(NadirSurvey *survey);
 

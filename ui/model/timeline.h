@@ -7,7 +7,7 @@
 
 /* The position of the step that takes the series, or -1. */
 int nadir_timeline_position(const NadirFrame *frame);
-/* NULL if there is none, or if it has failed. */
+/* Returns NULL if the layer is no series, or if it has failed. */
 const NadirSeries *nadir_timeline_series(const NadirFrame *frame);
 /* The index of the date that is shown alone, or -1. */
 int nadir_timeline_shown(const NadirFrame *frame);

@@ -76,7 +76,8 @@ static void set_chosen(NadirTrainer *self, char *name, guint32 rgb)
     self->has_default_name = FALSE;
 }
 
-/* For a class that takes the place `index` in the legend, or comes after its last. */
+/* Chooses the colour of a class that takes the place `index` in the legend, or comes after its
+ * last. */
 static guint32 choose_colour(const NadirLegend *legend, int index, const char *name)
 {
     g_autofree NadirClass *classes = g_new0(NadirClass, legend->count + 1);

@@ -11,7 +11,8 @@ G_DECLARE_FINAL_TYPE(NadirTrainer, nadir_trainer, NADIR, TRAINER, GObject)
 
 NadirTrainer *nadir_trainer_new(NadirDocument *document);
 
-/* Those of the features, and last the chosen one if it has none yet. It lasts until a change. */
+/* Returns the classes of the features, and last the chosen one if it has none yet. It lasts until a
+ * change. */
 const NadirLegend *nadir_trainer_classes(NadirTrainer *trainer);
 int nadir_trainer_chosen(NadirTrainer *trainer);
 void nadir_trainer_choose(NadirTrainer *trainer, int index);

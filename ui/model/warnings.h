@@ -8,6 +8,6 @@ typedef struct {
     int position;     /* of its step in the frame, or -1 */
 } NadirWarning;
 
-/* Of NadirWarning, each once. */
+/* Returns a new array of NadirWarning, without repeats. */
 GArray *nadir_warnings_list(const NadirWorkspace *workspace);
 gboolean nadir_warnings_contain(const GArray *warnings, const char *text);

@@ -18,7 +18,7 @@ typedef struct {
 void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine);
 void nadir_workspace_clear(NadirWorkspace *workspace);
 
-/* NULL until a scene is open. */
+/* Returns NULL until a scene is open. */
 static inline NadirFrame *nadir_workspace_frame(const NadirWorkspace *workspace)
 {
     return nadir_document_frame(workspace->document);

@@ -12,7 +12,7 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
 /* Shows the step's present value, or hides the row if the parameter has no effect. */
 void nadir_parameter_row_refresh(GtkWidget *row);
 
-/* Its first slider, or NULL. */
+/* Returns the row's first slider, or NULL. */
 GtkWidget *nadir_parameter_row_slider(GtkWidget *row);
 
 /* A message with the titles of the steps' parameters, and of their choices, in place of flags. */

@@ -14,8 +14,8 @@ struct _NadirStepCard {
     GtkWidget *fold, *arrow, *time, *toggle, *error, *unused_note, *body;
     GtkWidget *main_rows;
 
-    /* For each parameter. A row is NULL until it is first seen, since a card may have sixty. A
-     * section is NULL for a parameter outside any. */
+    /* These have an item for each parameter. A row is NULL until it is first seen, since a card may
+     * have sixty. A section is NULL for a parameter outside any. */
     GPtrArray *rows, *sections;
     guint row_idle; /* the source that makes the next row */
 };

@@ -6,7 +6,8 @@
 
 G_DECLARE_FINAL_TYPE(NadirStepCard, nadir_step_card, NADIR, STEP_CARD, GtkBox)
 
-/* For the step at a position of the frame. The last is the view, which cannot be moved or removed.
+/* Makes a card for the step at a position of the frame. The last is the view, which cannot be moved
+ * or removed.
  */
 GtkWidget *nadir_step_card_new(const NadirWorkspace *workspace, int position);
 

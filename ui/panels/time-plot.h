@@ -7,5 +7,5 @@
 G_DECLARE_FINAL_TYPE(NadirTimePlot, nadir_time_plot, NADIR, TIME_PLOT, GtkBox)
 
 GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace);
-/* NULL if nothing is plotted. */
+/* Returns NULL if nothing is plotted. */
 const NadirResultTable *nadir_time_plot_tabulate(GtkWidget *plot, NadirArena *arena);

@@ -8,7 +8,7 @@
  * the absorptions of minerals, starts with those. */
 NadirValue *nadir_preset_load_library(const char *path, GError **error);
 void nadir_preset_use_library(NadirLayer *layer, NadirValue *library);
-/* That of a step, or NULL. */
+/* Returns the library of a step, or NULL. */
 const NadirValue *nadir_preset_library_of(const NadirStep *step);
 
 /* Maps the pixels that are like one. */

@@ -12,7 +12,7 @@ typedef enum {
     NADIR_JOB_COUNT
 } NadirJobKind;
 
-/* Marked with N_(). The advice says what to do next. */
+/* The texts are marked with N_(). The advice says what to do next. */
 typedef struct {
     const char *title, *help, *advice;
 } NadirJobText;

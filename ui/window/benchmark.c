@@ -314,7 +314,7 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
     return TRUE;
 }
 
-/* From each date to the next, after a look of half a second. */
+/* Times the move from each date to the next, after a pause of half a second. */
 static gboolean time_scrubbing(JsonObject *sliders, GError **error)
 {
     const int count = nadir_timeline_series(nadir_workspace_frame(benchmark.workspace))->count;

@@ -23,7 +23,7 @@ static const NadirImage *paint_picture(NadirWindow *self, NadirArena *arena)
         classes != NULL ? &classes->palette : NULL, nadir_display_opacity(display));
 }
 
-/* FALSE if the view has none of the layer. */
+/* Returns FALSE if the view has none of the layer. */
 static gboolean choose_area(NadirWindow *self, const char *choice, NadirMapOptions *map)
 {
     int region = nadir_survey_region(self->workspace.survey);

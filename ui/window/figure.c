@@ -129,7 +129,7 @@ static void read_maps(FigureDialog *self, NadirPageRequest *request)
     }
 }
 
-/* Its texts live in the arena. */
+/* The request's texts live in the arena. */
 static gboolean read_request(FigureDialog *self, NadirArena *arena, NadirPageRequest *request)
 {
     *request = self->start;
@@ -218,7 +218,8 @@ static GtkWidget *add_check(FigureDialog *self, GtkWidget *column, const char *t
     return check;
 }
 
-/* With a margin, so that their outlines are clear of the frame. */
+/* Returns the bounds of the regions with a margin, so that their outlines are clear of the frame.
+ */
 static NadirRect find_regions(FigureDialog *self)
 {
     NadirDocument *document = self->window->workspace.document;
@@ -302,7 +303,8 @@ void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
     self->saving = nadir_background_task_new(self->dialog, nadir_document_engine(document),
                                              nadir_run_job_on_worker, take_saved);
 
-    /* Over an empty box, so that the page fits the dialog and not the other way round. */
+    /* The picture lies over an empty box, so that the page fits the dialog and not the other way
+     * round. */
     GtkWidget *frame =
         nadir_pack(page,
                    g_object_new(GTK_TYPE_OVERLAY, "child", nadir_pack_row(NULL, 0, NULL), "hexpand",

@@ -50,7 +50,8 @@ static void add_layer(NadirWindow *self, NadirLayer *layer, guint source, guint 
         commit_layers(self, g_steal_pointer(&project), FALSE);
 }
 
-/* With the change between the selected layer and `other` on top, if there can be one. */
+/* Commits the project with the change between the selected layer and `other` on top, if there can
+ * be one. */
 static void commit_comparison(NadirWindow *self, NadirProject *project, guint other)
 {
     NadirDisplayOptions options = nadir_display_options(self->workspace.display);

@@ -29,7 +29,7 @@ typedef struct {
     gboolean simulates;       /* into the only path */
     gboolean asks;            /* whether the scene is to replace an open one, or join it */
 
-    /* Those that were found */
+    /* The worker fills in those that it finds. */
     GPtrArray *scenes, *sets, *recipe, *carried_recipe;
     GPtrArray *failures; /* of the scenes in a folder of them; else NULL */
     NadirValue *library;

@@ -64,12 +64,12 @@ gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes);
  * carries, or NULL. The arena holds both. */
 void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *scenes,
                                GPtrArray *recipe);
-/* In a window that has no scene yet. */
+/* The window must have no scene yet. */
 void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes);
 void nadir_window_replace_scenes(NadirWindow *self, const GPtrArray *scenes,
                                  const GPtrArray *recipe);
 void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe);
-/* Of NadirFeatures from files. */
+/* `sets` holds NadirFeatures that were read from files. */
 void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets);
 void nadir_window_add_recent(NadirWindow *self, const char *const *paths);
 
@@ -99,14 +99,15 @@ void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot);
  * saved to. `extensions` are like "tif|tiff". */
 GtkFileChooser *nadir_window_new_save_dialog(NadirWindow *self, const char *title,
                                              const char *ending, const char *extensions);
-/* For the path that such a dialog gave. A name without an extension gets the one that was offered.
- * Only a file that the dialog has asked about may be replaced. */
+/* Makes the output for the path that such a dialog gave. A name without an extension gets the one
+ * that was offered. Only a file that the dialog has asked about may be replaced. */
 NadirOutput nadir_output_from_dialog(NadirArena *arena, NadirOutputKind kind, const char *path,
                                      GtkFileChooser *chooser);
 /* Shows an error, and returns FALSE, if a step of the selected layer has failed. */
 gboolean nadir_window_check_steps(NadirWindow *self);
 
-/* For the project and the display as they are now. The window's jobs have one output. */
+/* Makes a job for the project and the display as they are now. The window's jobs have one output.
+ */
 NadirJob *nadir_window_new_job(NadirWindow *self, NadirArena *arena);
 /* The work of a background task whose job is a NadirJob. */
 gboolean nadir_run_job_on_worker(gpointer job, NadirRun *run, GError **error);

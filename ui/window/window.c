@@ -213,7 +213,8 @@ static void add_view_buttons(NadirWindow *self)
     }
 }
 
-/* Their panel comes to the front with its first step, and takes its tools away with the last. */
+/* The classes panel comes to the front with its first step, and takes its tools away with the last.
+ */
 static void follow_classes(NadirWindow *self, GParamSpec *unused, GtkWidget *panel)
 {
     if (gtk_widget_get_visible(panel))
@@ -299,7 +300,8 @@ static void report_threshold_reset(NadirWindow *self, const char *title)
 static void begin_workspace(NadirWindow *self, NadirEngine *engine)
 {
     nadir_workspace_init(&self->workspace, engine);
-    /* After the actions, since enabling one makes all its buttons sensitive. */
+    /* This handler runs after that of the actions, since enabling one makes all its buttons
+     * sensitive. */
     g_signal_connect_object(self->workspace.document, "changed", G_CALLBACK(follow_document), self,
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     nadir_connect(self->workspace.document, "threshold-reset", report_threshold_reset, self);

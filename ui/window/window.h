@@ -22,7 +22,7 @@ void nadir_window_start_recovery(NadirWindow *window);
 /* Call it when the engine has got a GPU. */
 void nadir_window_follow_device(NadirWindow *window);
 
-/* For the benchmark, which works the window as a user would. */
+/* These serve the benchmark, which works the window as a user would. */
 const NadirWorkspace *nadir_window_workspace(NadirWindow *window);
 NadirCanvas *nadir_window_canvas(NadirWindow *window);
 GtkWidget *nadir_window_pipeline_panel(NadirWindow *window);

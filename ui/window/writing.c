@@ -73,7 +73,7 @@ char *nadir_explain_job_failure(const NadirJob *job, const GError *error)
                            name);
 }
 
-/* Those that the window does not show already. */
+/* Lists the warnings that the window does not show already. */
 static char *list_new_warnings(NadirWindow *self, const NadirJob *job)
 {
     g_autoptr(GArray) shown = nadir_warnings_list(&self->workspace);
