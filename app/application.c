@@ -51,7 +51,7 @@ static void on_device_opened(gpointer owner, gpointer job, const GError *error)
     if (error != NULL) {
         nadir_engine_set_cpu_reason(self->engine, error->message);
         nadir_window_follow_device(self->window);
-        nadir_tell(self->window, "%s", error->message);
+        nadir_show_toast(self->window, "%s", error->message);
         return;
     }
     if (search->device != NULL)
@@ -68,9 +68,9 @@ static void on_device_opened(gpointer owner, gpointer job, const GError *error)
         if (self->runs_benchmark)
             gtk_window_destroy(GTK_WINDOW(self->window));
         else
-            nadir_complain(self->window, _("The CPU Has Taken Over"), cause);
+            nadir_show_error(self->window, _("The CPU Has Taken Over"), cause);
     } else if (search->has_driver) {
-        nadir_tell(self->window, "%s", cause);
+        nadir_show_toast(self->window, "%s", cause);
     }
 }
 

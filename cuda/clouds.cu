@@ -6,7 +6,7 @@
 namespace
 {
 struct Acca2000 {
-    NadirAccaLimits thresholds;
+    NadirAccaThresholds thresholds;
 
     __device__ uint8_t operator()(const float *v) const
     {
@@ -262,7 +262,7 @@ void shadows(const NadirTask *task)
 
 void acca_2000(const NadirTask *task)
 {
-    nadir_map<NADIR_LAND_BANDS>(task, Acca2000{nadir_settings<NadirAccaLimits>(task)});
+    nadir_map<NADIR_LAND_BANDS>(task, Acca2000{nadir_settings<NadirAccaThresholds>(task)});
 }
 
 void threshold(const NadirTask *task)

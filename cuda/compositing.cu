@@ -33,7 +33,7 @@ struct Combine {
                  index++) {
                 const float *other = dates.first + index * span;
                 float squares = nadir_date_gap(&job, other, stride);
-                for (int band = 0; band < job.distant_count; band++)
+                for (int band = 0; band < job.distance_band_count; band++)
                     squares += (bands[band * stride] - other[band * stride]) *
                                (bands[band * stride] - other[band * stride]);
                 cost += nadir_is_missing(squares) ? 0 : sqrtf(squares);

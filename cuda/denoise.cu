@@ -166,7 +166,7 @@ void smooth(const NadirTask *task)
 {
     const NadirWavelet &wavelet = nadir_settings<NadirWavelet>(task);
     nadir_with_taps(wavelet, [&](auto taps) {
-        static_assert(sizeof(Smoother<taps>) <= nadir_most_shared_bytes, "too long a wavelet");
+        static_assert(sizeof(Smoother<taps>) <= nadir_max_shared_bytes, "too long a wavelet");
         nadir_launch_shared(smooth_kernel<taps>,
                             dim3(nadir_rect_count_cells(task->area, smooth_width, smooth_height)),
                             nadir_block_threads(), sizeof(Smoother<taps>), task->inputs[0],
@@ -182,7 +182,7 @@ void shrink(const NadirTask *task)
                                  nadir_thresholds_of(task), settings.level == 0};
     nadir_with_taps(settings.wavelet, [&](auto taps) {
         using Memory = ShrinkMemory<taps>;
-        static_assert(sizeof(Memory) <= nadir_most_shared_bytes, "too long a wavelet");
+        static_assert(sizeof(Memory) <= nadir_max_shared_bytes, "too long a wavelet");
         nadir_launch_shared(
             shrink_kernel<taps>,
             dim3(nadir_rect_count_cells(shrink_cover(task->area), Memory::width, Memory::height)),

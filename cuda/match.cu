@@ -189,7 +189,7 @@ void tie_points(const NadirTask *task)
     const size_t bytes = block_floats(&grid) * sizeof(float);
     Matching matching = {grid, task->inputs[0], task->inputs[1], task->area,
                          static_cast<NadirTiePoint *>(task->partials)};
-    if (bytes <= nadir_most_shared_bytes) {
+    if (bytes <= nadir_max_shared_bytes) {
         const int batch = squares_per_launch(grid) / count_squares(grid) / (NADIR_PASS_TEXTURE + 1);
         const bool is_usual = grid.window == usual_window && grid.reach == usual_reach;
         for (; matching.first < count; matching.first += batch)

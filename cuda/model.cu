@@ -18,7 +18,7 @@ struct Bin {
 struct Job {
     const NadirPlane *bands;
     const NadirClassifier *model;
-    const NadirVerdict *prediction;
+    const NadirPredictionSettings *prediction;
     NadirPlane output;
     NadirRect area;
 
@@ -39,7 +39,7 @@ __global__ void forest_kernel(Job job)
     int x, y;
     if (!nadir_thread_pixel(job.area, 1, x, y))
         return;
-    uint8_t bins[NADIR_MOST_MODEL_BANDS];
+    uint8_t bins[NADIR_MAX_MODEL_BANDS];
     bool has_data = true;
     for (int band = 0; band < job.model->band_count; band++) {
         bins[band] = *static_cast<const uint8_t *>(nadir_plane_at(&job.bands[band], x, y));
@@ -55,7 +55,7 @@ __global__ void nearest_kernel(Job job)
     int x, y;
     if (!nadir_thread_pixel(job.area, 1, x, y))
         return;
-    float values[NADIR_MOST_MODEL_BANDS];
+    float values[NADIR_MAX_MODEL_BANDS];
     for (int band = 0; band < job.model->band_count; band++)
         values[band] = nadir_load_value(job.bands[band], x, y);
     NadirClassRanking ranking = nadir_rank_classes(job.model, values, 1);
@@ -74,8 +74,8 @@ void apply(const NadirTask *task, void (*kernel)(Job), double terms)
         nadir_to_device(task, reinterpret_cast<const char *>(model), nadir_model_size(model));
     Job job = {nadir_to_device(task, task->inputs, task->input_count),
                reinterpret_cast<const NadirClassifier *>(bytes),
-               nadir_to_device(task, &nadir_settings<NadirVerdict>(task), 1), task->outputs[0],
-               task->area};
+               nadir_to_device(task, &nadir_settings<NadirPredictionSettings>(task), 1),
+               task->outputs[0], task->area};
     nadir_launch_in_parts(task->area, steps_per_term * terms, [&](NadirRect part) {
         job.area = part;
         nadir_launch(kernel, nadir_blocks_for(part, 1), nadir_block_threads(), job);

@@ -154,7 +154,7 @@ __device__ inline Quad<float> nadir_load_quad(const NadirPlane &plane, int x, in
 }
 
 /* Whether a rectangle lies inside the plane, in aligned quads of a common type. */
-__device__ inline bool nadir_holds_plainly(const NadirPlane &plane, NadirRect part)
+__device__ inline bool nadir_is_aligned_rect(const NadirPlane &plane, NadirRect part)
 {
     NadirRect common = nadir_rect_intersect(part, plane.area);
     NadirSampleType type = plane.encoding.type;
@@ -165,7 +165,7 @@ __device__ inline bool nadir_holds_plainly(const NadirPlane &plane, NadirRect pa
 }
 
 /* A quad of such a rectangle. */
-__device__ inline Quad<float> nadir_load_plainly(const NadirPlane &plane, const void *address)
+__device__ inline Quad<float> nadir_load_aligned_quad(const NadirPlane &plane, const void *address)
 {
     Quad<float> values;
     if (plane.encoding.type == NADIR_UINT8)
@@ -185,7 +185,7 @@ struct RowReader {
 
     __device__ RowReader(const NadirPlane &source, NadirRect part)
         : plane(source), x(part.x), y(part.y),
-          corner(nadir_holds_plainly(source, part)
+          corner(nadir_is_aligned_rect(source, part)
                      ? static_cast<const char *>(nadir_plane_at(&source, x, y))
                      : nullptr)
     {
@@ -195,8 +195,8 @@ struct RowReader {
     {
         if (corner == nullptr)
             return nadir_load_quad(plane, x + column, y + row);
-        return nadir_load_plainly(plane, corner + row * plane.pitch +
-                                             column * nadir_sample_size(plane.encoding.type));
+        return nadir_load_aligned_quad(plane, corner + row * plane.pitch +
+                                                  column * nadir_sample_size(plane.encoding.type));
     }
 };
 

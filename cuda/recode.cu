@@ -27,7 +27,7 @@ __global__ void recode_kernel(NadirPlane output, const NadirRecodedRun *runs, in
 
 void recode(const NadirTask *task)
 {
-    const auto *sieving = static_cast<const NadirSieving *>(task->analysis);
+    const auto *sieving = static_cast<const NadirRecoding *>(task->analysis);
     nadir_map<1>(task, Copy{(int)task->inputs->encoding.fill});
     int64_t first = nadir_find_recoded_run(sieving, 0, task->area.y);
     int count = (int)(nadir_find_recoded_run(sieving, 0, nadir_rect_bottom(task->area)) - first);

@@ -15,7 +15,7 @@ bool nadir_cuda_make_current();
 bool nadir_cuda_is_healthy();
 
 /* The minimum that any supported card gives a block, static shared memory included. */
-constexpr size_t nadir_most_shared_bytes = 64 << 10;
+constexpr size_t nadir_max_shared_bytes = 64 << 10;
 
 /* A card that drives a display ends a launch after a few seconds. So work that grows with a setting
  * is cut into launches of about this many float operations, which by its data sheet the slowest
@@ -41,7 +41,7 @@ void nadir_launch_shared(void (*kernel)(Parameters...), dim3 blocks, dim3 thread
     /* The limit belongs to the kernel, so every thread must ask for the same. */
     if (shared_bytes > 0 && nadir_cuda_is_healthy())
         nadir_cuda_check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                              (int)nadir_most_shared_bytes));
+                                              (int)nadir_max_shared_bytes));
     if (nadir_cuda_is_healthy())
         nadir_cuda_check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }

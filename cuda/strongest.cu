@@ -24,10 +24,11 @@ __global__ void strongest_kernel(const NadirPlane *inputs, int count, float sign
 
 void strongest(const NadirTask *task)
 {
-    const auto ranking = nadir_settings<NadirRanking>(task);
+    const auto ranking = nadir_settings<NadirScoreRanking>(task);
     nadir_launch(strongest_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
                  nadir_to_device(task, task->inputs, task->input_count), task->input_count,
-                 ranking.sign, nextafterf(ranking.least, -INFINITY), task->area, task->outputs[0]);
+                 ranking.sign, nextafterf(ranking.min_score, -INFINITY), task->area,
+                 task->outputs[0]);
 }
 } // namespace
 

@@ -12,7 +12,7 @@ template <int taps> struct SharedMemory {
     double warp_sums[threads_down][NADIR_SUBBANDS];
 };
 
-static_assert((NADIR_DETAIL_BLOCK + NADIR_MOST_TAPS) * (NADIR_DETAIL_BLOCK + NADIR_MOST_TAPS) / 4 <
+static_assert((NADIR_DETAIL_BLOCK + NADIR_MAX_TAPS) * (NADIR_DETAIL_BLOCK + NADIR_MAX_TAPS) / 4 <
                   1 << 16,
               "a bin holds all of a block's coefficients in half a word");
 
@@ -95,7 +95,7 @@ void sum_details(const NadirTask *task)
                                task->inputs->grid_height,
                                settings.has_histogram && level == 0};
         nadir_with_taps(settings.wavelet, [&](auto taps) {
-            static_assert(sizeof(SharedMemory<taps>) <= nadir_most_shared_bytes, "too long");
+            static_assert(sizeof(SharedMemory<taps>) <= nadir_max_shared_bytes, "too long");
             nadir_launch_shared(sum_details_kernel<taps>, blocks, nadir_block_threads(),
                                 sizeof(SharedMemory<taps>), task->inputs[level], arguments,
                                 static_cast<NadirDetailSums *>(task->partials), task->counters);

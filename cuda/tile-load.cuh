@@ -13,7 +13,7 @@ __device__ inline void nadir_load_tile(const NadirPlane &plane, NadirRect tile, 
     const int quads = nadir_divide_up(right - left, quad_size);
     const NadirRect common = nadir_rect_intersect(tile, valid);
     if (common.width == tile.width && common.height == tile.height && quads <= threads &&
-        nadir_holds_plainly(plane, {left, tile.y, quads * quad_size, tile.height})) {
+        nadir_is_aligned_rect(plane, {left, tile.y, quads * quad_size, tile.height})) {
         const int rows_per_pass = threads / quads;
         const int column = left + thread % quads * quad_size - tile.x;
         int row = thread < rows_per_pass * quads ? thread / quads : tile.height;
@@ -21,7 +21,7 @@ __device__ inline void nadir_load_tile(const NadirPlane &plane, NadirRect tile, 
             static_cast<const char *>(nadir_plane_at(&plane, tile.x + column, tile.y + row));
         for (float *target = &values[row * pitch + column]; row < tile.height;
              row += rows_per_pass) {
-            Quad<float> quad = nadir_load_plainly(plane, samples);
+            Quad<float> quad = nadir_load_aligned_quad(plane, samples);
             NADIR_UNROLL
             for (int j = 0; j < quad_size; j++)
                 if ((unsigned)(column + j) < (unsigned)tile.width)

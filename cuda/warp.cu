@@ -14,7 +14,7 @@ __device__ __noinline__ float interpolate_untiled(NadirPlane input, int x, int y
 {
     const int taps = nadir_tap_count(method);
     const int before = taps / 2 - 1;
-    float near[NADIR_MOST_WARP_TAPS * NADIR_MOST_WARP_TAPS];
+    float near[NADIR_MAX_WARP_TAPS * NADIR_MAX_WARP_TAPS];
     for (int i = 0; i < taps * taps; i++) {
         float stored = nadir_load_stored(input, x - before + i % taps, y - before + i / taps);
         near[i] = nadir_transfer_apply(input.transfer.kind, input.transfer, stored);
@@ -80,7 +80,7 @@ struct WarpArguments {
     }
 
     /* Of this thread's column. */
-    __device__ NadirPlace find(NadirRect cell, int axis, int row) const
+    __device__ NadirAxisPosition find(NadirRect cell, int axis, int row) const
     {
         const NadirWarpSquare &square = squares[blockIdx.x].square;
         const int column = (int)threadIdx.x;
@@ -98,7 +98,7 @@ constexpr int thread_rows = NADIR_WARP_SQUARE / threads_down;
 
 /* Where offsets decide, the block finds what it reads from its own positions. */
 __device__ inline NadirRect find_footprint(const WarpArguments &arguments,
-                                           const NadirPlace (&places)[thread_rows][2])
+                                           const NadirAxisPosition (&places)[thread_rows][2])
 {
     __shared__ int bounds[4]; /* left, top, −right and −bottom, so that all are minima */
     const int *origin = arguments.squares[blockIdx.x].square.origin;
@@ -125,7 +125,7 @@ template <NadirResampling method> __global__ void warp_kernel(WarpArguments argu
 {
     __shared__ float tile[tile_floats];
     const NadirRect cell = arguments.cell();
-    NadirPlace places[thread_rows][2] = {};
+    NadirAxisPosition places[thread_rows][2] = {};
     NADIR_UNROLL
     for (int i = 0; i < thread_rows; i++) {
         const int row = (int)threadIdx.y + i * threads_down;
@@ -135,7 +135,8 @@ template <NadirResampling method> __global__ void warp_kernel(WarpArguments argu
     const PlacedSquare &placed = arguments.squares[blockIdx.x];
     const NadirRect footprint =
         arguments.drift == Drift::planes ? find_footprint(arguments, places) : placed.footprint;
-    const NadirRect part = nadir_warp_unfold(footprint, arguments.sizes[0], arguments.sizes[1]);
+    const NadirRect part =
+        nadir_warp_add_mirrored_edges(footprint, arguments.sizes[0], arguments.sizes[1]);
     const bool fits = (int64_t)part.width * part.height <= tile_floats;
     if (fits && !nadir_rect_is_empty(footprint))
         nadir_load_tile(arguments.input, part, part, tile, part.width,
@@ -146,8 +147,8 @@ template <NadirResampling method> __global__ void warp_kernel(WarpArguments argu
     NADIR_UNROLL
     for (int i = 0; i < thread_rows; i++) {
         const int row = (int)threadIdx.y + i * threads_down;
-        const NadirPlace x = places[i][0];
-        const NadirPlace y = places[i][1];
+        const NadirAxisPosition x = places[i][0];
+        const NadirAxisPosition y = places[i][1];
         float value = NAN;
         if (x.is_inside && y.is_inside) {
             int left = placed.square.origin[0] + (int)x.pixel;
@@ -176,13 +177,13 @@ __global__ void average_kernel(WarpArguments arguments, NadirWarping settings)
     for (int row = (int)threadIdx.y; row < cell.height; row += threads_down) {
         if (!arguments.wants(cell, row))
             continue;
-        const NadirPlace x = arguments.find(cell, 0, row);
-        const NadirPlace y = arguments.find(cell, 1, row);
+        const NadirAxisPosition x = arguments.find(cell, 0, row);
+        const NadirAxisPosition y = arguments.find(cell, 1, row);
         const float fractions[2] = {x.fraction, y.fraction};
         float value = NAN;
         if (fabsf(x.pixel) < 1e8F && fabsf(y.pixel) < 1e8F)
-            value = nadir_resample_widely(&settings, &source, origin[0] + (int)x.pixel,
-                                          origin[1] + (int)y.pixel, fractions);
+            value = nadir_resample_averaged(&settings, &source, origin[0] + (int)x.pixel,
+                                            origin[1] + (int)y.pixel, fractions);
         nadir_plane_store(&arguments.output, cell.x + (int)threadIdx.x, cell.y + row, value);
     }
 }

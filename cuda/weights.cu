@@ -24,7 +24,7 @@ __device__ inline void take_row(const NadirWeights &weights, int row, Quad<float
             pixels.squares.at[i] += dots.at[i] * dots.at[i];
         } else if (weights.kind != NADIR_WEIGH_NEAREST) {
             dots.at[i] =
-                nadir_weigh(weights.kind, dots.at[i], pixels.squares.at[i], weights.least_cosine);
+                nadir_weigh(weights.kind, dots.at[i], pixels.squares.at[i], weights.min_cosine);
         } else if (dots.at[i] > pixels.best.at[i]) {
             pixels.best.at[i] = dots.at[i];
             pixels.nearest[i] = row;
@@ -69,7 +69,7 @@ NADIR_BAND_KERNEL weigh_kernel(Bands bands, NadirWeights weights, const float *o
     Quad<uint8_t> classes;
     for (int i = 0; i < quad_size; i++) {
         rows.at[i] = nadir_nearest_row(numbers[pixels.nearest[i]], pixels.best.at[i],
-                                       pixels.squares.at[i], weights.least_cosine);
+                                       pixels.squares.at[i], weights.min_cosine);
         classes.at[i] = nadir_nearest_class(rows.at[i]);
     }
     if (weights.kind == NADIR_WEIGH_NEAREST && outputs->encoding.type == NADIR_FLOAT32)

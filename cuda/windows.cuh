@@ -69,7 +69,7 @@ __device__ inline NadirRect nadir_classify_inside(const Planes<input_count> &inp
     bool are_bytes = true;
     NADIR_UNROLL
     for (int input = 0; input < input_count; input++) {
-        is_plain = is_plain && nadir_holds_plainly(inputs.at[input], pixels);
+        is_plain = is_plain && nadir_is_aligned_rect(inputs.at[input], pixels);
         are_bytes = are_bytes && inputs.at[input].encoding.type == NADIR_UINT8;
     }
     if (!is_plain)
@@ -101,7 +101,7 @@ __device__ inline NadirRect nadir_classify_inside(const Planes<input_count> &inp
         classify_rows([&](int input) {
             return inputs.at[input].encoding.type == NADIR_UINT8
                        ? look_up(input)
-                       : nadir_load_plainly(inputs.at[input], samples[input]);
+                       : nadir_load_aligned_quad(inputs.at[input], samples[input]);
         });
     return quads;
 }

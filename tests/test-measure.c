@@ -94,7 +94,8 @@ static const NadirShapes *place(NadirArena *arena, const NadirImage *image, Regi
                           .rings = &(NadirRing){.end = region.count},
                           .ring_count = region.count > 0,
                           .values = (char *[]){NULL}};
-    NadirFeature *feature = nadir_features_take_from_pixels(features, &image->grid, &drawn, NULL);
+    NadirFeature *feature =
+        nadir_features_convert_from_pixels(features, &image->grid, &drawn, NULL);
     g_assert_nonnull(feature);
     g_ptr_array_add(features->items, feature);
     return nadir_features_place(features, arena, &image->grid, NULL);

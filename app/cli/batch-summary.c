@@ -77,7 +77,7 @@ static NadirStagedFile *begin(const NadirOutput *output, GError **error)
 {
     NadirStagedFile *file = nadir_staged_file_new_or_stream(output->path, error);
     if (file != NULL)
-        file->spares_target = !output->may_replace;
+        file->refuses_overwrite = !output->may_replace;
     return file;
 }
 

@@ -54,7 +54,7 @@ static void print_scene_message(const char *kind, const char *scene, const char 
     if (g_str_has_prefix(message, prefix))
         message += strlen(prefix);
     g_autofree char *line = g_strconcat(scene, ": ", message, NULL);
-    nadir_console_say(kind, line);
+    nadir_console_print(kind, line);
 }
 
 /* Counts the outcome, and gives a word for it. */

@@ -221,7 +221,7 @@ static gboolean run_workloads(Bench *bench, char **names, gboolean as_json, GErr
 {
     const char *earlier_failure = nadir_engine_device_failure(bench->engine);
     if (earlier_failure != NULL)
-        nadir_console_say(_("warning"), earlier_failure);
+        nadir_console_print(_("warning"), earlier_failure);
 
     g_autoptr(JsonObject) times = json_object_new();
     for (guint i = 0; i < G_N_ELEMENTS(workloads); i++) {

@@ -128,7 +128,7 @@ static gboolean check_gpu(gboolean as_json, GError **error)
     } else {
         gint64 start = g_get_monotonic_time();
         check = nadir_gpu_check_new(outcome.device, nadir_console_run(NULL, TRUE).cancellable);
-        nadir_gpu_judge(outcome.device, check, &failure);
+        nadir_gpu_recheck(outcome.device, check, &failure);
         outcome.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
         outcome.comparisons = nadir_gpu_check_comparisons(check);
     }

@@ -102,7 +102,7 @@ NadirRun nadir_console_run(NadirEngine *engine, gboolean quiet)
         .engine = engine, .cancellable = interruption, .progress = draws ? draw_progress : NULL};
 }
 
-void nadir_console_say(const char *kind, const char *message)
+void nadir_console_print(const char *kind, const char *message)
 {
     nadir_console_clear_progress();
     if (nadir_ranks_is_first(nadir_console_ranks()))
@@ -112,7 +112,7 @@ void nadir_console_say(const char *kind, const char *message)
 void nadir_console_warn_all(const GPtrArray *notes)
 {
     for (guint i = 0; i < notes->len; i++)
-        nadir_console_say(_("warning"), notes->pdata[i]);
+        nadir_console_print(_("warning"), notes->pdata[i]);
 }
 
 JsonNode *nadir_json_wrap(JsonObject *object)

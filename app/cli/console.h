@@ -21,7 +21,7 @@ const char *nadir_console_explain(const GError *error);
 /* A run that Ctrl+C cancels, with a progress bar unless it is quiet or stderr is no terminal. */
 NadirRun nadir_console_run(NadirEngine *engine, gboolean quiet);
 
-void nadir_console_say(const char *kind, const char *message);
+void nadir_console_print(const char *kind, const char *message);
 void nadir_console_warn_all(const GPtrArray *notes);
 void nadir_console_clear_progress(void);
 

@@ -78,7 +78,7 @@ static const NadirDevice *open_or_warn(const char **reason)
     const NadirDevice *device = nadir_cuda_open(reason);
     if (device == NULL && g_getenv("CUDA_VISIBLE_DEVICES") == NULL && nadir_cuda_has_driver()) {
         g_autofree char *warning = g_strdup_printf(_("CUDA is off: %s."), _(*reason));
-        nadir_console_say(_("warning"), warning);
+        nadir_console_print(_("warning"), warning);
     }
     return device;
 }

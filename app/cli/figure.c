@@ -54,16 +54,17 @@ static gboolean parse(Flags *flags, NadirJobOptions *options, char **arguments, 
 
 static gboolean take_flags(const Flags *flags, NadirPageRequest *request, GError **error)
 {
-    *request = (NadirPageRequest){
-        .width_mm = flags->width != NULL ? nadir_number_parse(flags->width) : NADIR_USUAL_WIDTH_MM,
-        .dpi = NADIR_USUAL_DPI,
-        .title = flags->title,
-        .credit = flags->credit,
-        .hides_features = flags->hides_features};
-    if (!(request->width_mm >= NADIR_LEAST_WIDTH_MM && request->width_mm <= NADIR_MOST_WIDTH_MM))
+    *request =
+        (NadirPageRequest){.width_mm = flags->width != NULL ? nadir_number_parse(flags->width)
+                                                            : NADIR_DEFAULT_WIDTH_MM,
+                           .dpi = NADIR_DEFAULT_DPI,
+                           .title = flags->title,
+                           .credit = flags->credit,
+                           .hides_features = flags->hides_features};
+    if (!(request->width_mm >= NADIR_MIN_WIDTH_MM && request->width_mm <= NADIR_MAX_WIDTH_MM))
         return nadir_fail(error, NADIR_ERROR_USAGE, _("--width-mm must be a number from %d to %d."),
-                          NADIR_LEAST_WIDTH_MM, NADIR_MOST_WIDTH_MM);
-    return nadir_parse_integer("dpi", flags->dpi, NADIR_LEAST_DPI, NADIR_MOST_DPI, &request->dpi,
+                          NADIR_MIN_WIDTH_MM, NADIR_MAX_WIDTH_MM);
+    return nadir_parse_integer("dpi", flags->dpi, NADIR_MIN_DPI, NADIR_MAX_DPI, &request->dpi,
                                error);
 }
 
@@ -78,9 +79,9 @@ static gboolean choose_layers(const NadirJobOptions *options, NadirJob *job, GEr
         const NadirLayer *layer = nadir_project_find_layer(job->project, *name, error);
         if (layer == NULL)
             return FALSE;
-        if (request->layer_count == NADIR_MOST_MAPS)
+        if (request->layer_count == NADIR_MAX_MAPS)
             return nadir_fail(error, NADIR_ERROR_USAGE, _("A figure has at most %d maps."),
-                              NADIR_MOST_MAPS);
+                              NADIR_MAX_MAPS);
         request->layers[request->layer_count] = layer->id;
         request->layer_count++;
     }

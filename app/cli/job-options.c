@@ -165,7 +165,7 @@ static void warn_of_unused_parameters(const NadirStep *step)
         else
             warning = g_strdup_printf(_("%s: --%s has no effect, since it is only for %s."),
                                       step->module->name, parameter->name, parameter->only_with);
-        nadir_console_say(_("warning"), warning);
+        nadir_console_print(_("warning"), warning);
     }
 }
 

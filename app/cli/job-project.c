@@ -71,14 +71,14 @@ gboolean nadir_job_project_open(NadirJobOptions *options, GError **error)
     g_auto(NadirProjectReading) reading = {0};
     if (options->layer_names != NULL)
         options->layer_name = g_strdup(*options->layer_names);
-    const char *path = options->takes_project && nadir_project_is_named(options->scenes[0])
+    const char *path = options->takes_project && nadir_is_project_path(options->scenes[0])
                            ? options->scenes[0]
                            : NULL;
     if (path == NULL && options->layer_name != NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("--layer needs a project in place of the scene."));
     for (char **scene = options->scenes; *scene != NULL; scene++)
-        if (nadir_project_is_named(*scene) && (path == NULL || options->scenes[1] != NULL))
+        if (nadir_is_project_path(*scene) && (path == NULL || options->scenes[1] != NULL))
             return nadir_fail(error, NADIR_ERROR_USAGE,
                               _("A project goes with “run” or “figure”, by itself."));
     if (path != NULL && !nadir_project_load(&reading, path, error))
@@ -164,7 +164,7 @@ void nadir_job_offer_gpu(const NadirJob *job, const NadirJobOptions *options, Na
 static guint print_new_warnings(const NadirJob *job, guint first)
 {
     for (guint i = first; i < job->warnings->len; i++)
-        nadir_console_say(_("warning"), job->warnings->pdata[i]);
+        nadir_console_print(_("warning"), job->warnings->pdata[i]);
     return job->warnings->len;
 }
 

@@ -56,7 +56,7 @@ static gboolean wants_mpi(char **arguments)
 static int report_failure(const GError *error)
 {
     fflush(stdout); /* mpirun ends every rank as soon as one has failed */
-    nadir_console_say(_("error"), nadir_console_explain(error));
+    nadir_console_print(_("error"), nadir_console_explain(error));
     if (error->domain == G_OPTION_ERROR || g_error_matches(error, NADIR_ERROR, NADIR_ERROR_USAGE))
         return NADIR_EXIT_USAGE;
     return EXIT_FAILURE;

@@ -132,7 +132,7 @@ static gboolean link_to_target(const NadirStagedFile *file, GError **error)
     if (linkat(AT_FDCWD, handle, AT_FDCWD, file->target, AT_SYMLINK_FOLLOW) == 0)
         return TRUE;
 
-    if (file->spares_target && errno == EEXIST)
+    if (file->refuses_overwrite && errno == EEXIST)
         return fail_target_exists(file, error);
 
     g_autofree char *name = new_temporary_name(file->target);
@@ -146,9 +146,9 @@ static gboolean link_to_target(const NadirStagedFile *file, GError **error)
 
 static gboolean rename_temporary(const NadirStagedFile *file, GError **error)
 {
-    if (file->spares_target && link(file->temporary, file->target) == 0)
+    if (file->refuses_overwrite && link(file->temporary, file->target) == 0)
         return TRUE;
-    if (file->spares_target && g_file_test(file->target, G_FILE_TEST_EXISTS))
+    if (file->refuses_overwrite && g_file_test(file->target, G_FILE_TEST_EXISTS))
         return fail_target_exists(file, error);
     if (g_rename(file->temporary, file->target) != 0)
         return fail_to_write(file->target, error);
@@ -162,7 +162,7 @@ gboolean nadir_staged_file_flush(NadirStagedFile *file, GError **error)
     if (file->is_stream)
         return TRUE;
     gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
-    if (replaces && file->spares_target)
+    if (replaces && file->refuses_overwrite)
         return fail_target_exists(file, error);
     if (!replaces && file->temporary == NULL)
         return TRUE;

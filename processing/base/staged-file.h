@@ -9,9 +9,9 @@ typedef struct {
     char *target;
     char *temporary; /* NULL while it has no name */
     int descriptor;
-    gboolean spares_target; /* the commit fails if a file has taken the name meanwhile */
-    gboolean is_stream;     /* it is written directly, and there is nothing to commit */
-    GPtrArray *obsolete;    /* paths that describe the earlier file, and go with it; or NULL */
+    gboolean refuses_overwrite; /* the commit fails if a file has taken the name meanwhile */
+    gboolean is_stream;         /* it is written directly, and there is nothing to commit */
+    GPtrArray *obsolete;        /* paths that describe the earlier file, and go with it; or NULL */
 } NadirStagedFile;
 
 NadirStagedFile *nadir_staged_file_new(const char *target, GError **error);

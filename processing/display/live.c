@@ -32,7 +32,7 @@ struct NadirLive {
     GCond changed;
     Request *waiting, *running;
     gboolean is_closing;
-    NadirLiveNews news;
+    NadirLiveUpdate news;
     gboolean has_woken;
 };
 
@@ -43,7 +43,7 @@ void nadir_tile_free(NadirTile *tile)
     g_free(tile);
 }
 
-void nadir_live_news_clear(NadirLiveNews *news)
+void nadir_live_update_clear(NadirLiveUpdate *news)
 {
     g_clear_pointer(&news->tiles, g_ptr_array_unref);
     g_clear_error(&news->error);
@@ -92,7 +92,7 @@ static void cancel_if_stale(NadirLive *live)
 
 static void publish_tiles(Request *request)
 {
-    NadirLiveNews *news = &request->live->news;
+    NadirLiveUpdate *news = &request->live->news;
     for (guint i = 0; i < request->pending_tiles->len; i++)
         g_ptr_array_add(news->tiles, g_steal_pointer(&request->pending_tiles->pdata[i]));
     if (request->pending_tiles->len > 0)
@@ -172,7 +172,7 @@ static gboolean is_ready(NadirRun *run, const NadirImage *image)
     return nadir_run_prepare(run, image->signals, image->band_count, NULL);
 }
 
-static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveNews *times,
+static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveUpdate *times,
                          GError **error)
 {
     g_auto(NadirRun) run = {.engine = request->live->engine,
@@ -232,7 +232,7 @@ static void retire_earlier_requests(const Request *request)
 static void serve(Request *request)
 {
     NadirLive *live = request->live;
-    NadirLiveNews times = {0};
+    NadirLiveUpdate times = {0};
     g_autoptr(GError) error = NULL;
     gboolean done = TRUE;
     retire_earlier_requests(request);
@@ -301,7 +301,7 @@ void nadir_live_free(NadirLive *live)
     g_thread_join(live->thread);
 
     g_clear_pointer(&live->waiting, free_request);
-    nadir_live_news_clear(&live->news);
+    nadir_live_update_clear(&live->news);
     nadir_engine_unref(live->engine);
     g_cond_clear(&live->changed);
     g_mutex_clear(&live->lock);
@@ -325,12 +325,12 @@ void nadir_live_request(NadirLive *live, NadirArena *arena, GArray *passes)
     g_cond_signal(&live->changed);
 }
 
-NadirLiveNews nadir_live_take_news(NadirLive *live)
+NadirLiveUpdate nadir_live_take_update(NadirLive *live)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
-    NadirLiveNews news = live->news;
+    NadirLiveUpdate news = live->news;
     news.is_busy = live->waiting != NULL || live->running != NULL;
-    live->news = (NadirLiveNews){.tiles = new_tile_list(), .progress = news.progress};
+    live->news = (NadirLiveUpdate){.tiles = new_tile_list(), .progress = news.progress};
     live->has_woken = FALSE;
     return news;
 }

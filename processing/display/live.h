@@ -49,10 +49,10 @@ typedef struct {
     gboolean has_times;
     double step_milliseconds[NADIR_MAX_STEPS + 1];
     double exact_milliseconds; /* all its passes that are no preview */
-} NadirLiveNews;
+} NadirLiveUpdate;
 
-void nadir_live_news_clear(NadirLiveNews *news);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirLiveNews, nadir_live_news_clear)
+void nadir_live_update_clear(NadirLiveUpdate *news);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NadirLiveUpdate, nadir_live_update_clear)
 
 /* `wake` is called on any thread when there is news, and not again until it has been taken. */
 NadirLive *nadir_live_new(NadirEngine *engine, void (*wake)(gpointer data), gpointer data);
@@ -63,4 +63,4 @@ void nadir_live_free(NadirLive *live);
  * `passes`, an array of NadirPass. */
 void nadir_live_request(NadirLive *live, NadirArena *arena, GArray *passes);
 
-NadirLiveNews nadir_live_take_news(NadirLive *live);
+NadirLiveUpdate nadir_live_take_update(NadirLive *live);

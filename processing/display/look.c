@@ -52,7 +52,7 @@ NadirTone nadir_look_tone(const NadirLook *look)
     for (int i = 0; i < 3; i++)
         find_limits(&look->distributions[i % look->band_count], look->method, &tone.stretch.low[i],
                     &tone.stretch.high[i]);
-    if (look->method == NADIR_STRETCH_MANUAL || look->is_held)
+    if (look->method == NADIR_STRETCH_MANUAL || look->has_saved_limits)
         tone = look->manual;
     else if (is_automatic && look->band_count == 3)
         tone = nadir_tone_choose(look->colours, look->distributions);
@@ -65,7 +65,8 @@ NadirTone nadir_look_tone(const NadirLook *look)
         tone.stretch.high[i] = tone.stretch.high[band];
         widen_if_empty(&look->distributions[band], &tone.stretch.low[i], &tone.stretch.high[i]);
     }
-    if (is_automatic && !look->is_held && look->band_count == 1 && look->map == NADIR_MAP_GREY)
+    if (is_automatic && !look->has_saved_limits && look->band_count == 1 &&
+        look->map == NADIR_MAP_GREY)
         tone.lift = lift_grey(look->distributions, tone.stretch);
     return tone;
 }
@@ -92,7 +93,7 @@ void nadir_look_restore(NadirLook *look, const NadirLook *stored)
     look->gamma = stored->gamma;
     look->map = stored->map;
     look->manual = stored->manual;
-    look->is_held = stored->is_held;
+    look->has_saved_limits = stored->has_saved_limits;
 }
 
 /* Of a position in a band's stretch, before the gamma. Both are from 0 to 1. */

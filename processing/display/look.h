@@ -23,7 +23,7 @@ typedef struct {
     NadirDistribution distributions[3]; /* that the stretch is made from */
     NadirTone manual;
     /* `manual` stands for the method's limits, as a project was saved with them. */
-    gboolean is_held;
+    gboolean has_saved_limits;
 } NadirLook;
 
 /* The look that an image starts with. `distributions` has room for three. Derived bands, such as

@@ -25,7 +25,7 @@ gboolean nadir_export_check_polygons(const NadirImage *image, const char *path, 
         return nadir_fail_file(
             error, path,
             _("Only a class map can be written as polygons. “slice” makes one of any band."));
-    return nadir_vector_check_system(path, crs_of(image), error);
+    return nadir_vector_check_crs(path, crs_of(image), error);
 }
 
 static void write_outline(const NadirOutline *outline, gpointer data)

@@ -60,7 +60,7 @@ char **nadir_vector_list_files(const char *path)
     return g_strv_builder_end(paths);
 }
 
-gboolean nadir_vector_check_system(const char *path, const char *crs, GError **error)
+gboolean nadir_vector_check_crs(const char *path, const char *crs, GError **error)
 {
     if (crs != NULL || !find_format(path)->is_in_degrees)
         return TRUE;
@@ -194,7 +194,7 @@ NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *crs,
                                   .field_indices = g_new(int, fields.count + 1),
                                   .field_count = fields.count};
     writer->lacks_crs = writer->format->is_in_degrees && crs == NULL;
-    if (writer->format->is_in_degrees && crs != NULL && !nadir_systems_agree(crs, NADIR_DEGREES))
+    if (writer->format->is_in_degrees && crs != NULL && !nadir_crs_equal(crs, NADIR_DEGREES))
         writer->to_degrees = nadir_transformer_find(crs, NADIR_DEGREES);
     if (!create_layer(writer, crs, fields, error))
         return NULL;
@@ -275,7 +275,7 @@ gboolean nadir_vector_write_table(const NadirResultTable *table, const char *pat
     NadirVectorFields fields = {
         .names = table->columns, .types = types, .count = table->column_count};
     g_autoptr(NadirVectorWriter) writer =
-        nadir_vector_writer_new(path, table->features->system, fields, notes, error);
+        nadir_vector_writer_new(path, table->features->crs, fields, notes, error);
     if (writer == NULL)
         return FALSE;
     g_autofree NadirCell *cells = g_new(NadirCell, table->column_count + 1);

@@ -10,7 +10,7 @@
 /* The files that make up the dataset at `path`, which is the first of them. */
 char **nadir_vector_list_files(const char *path);
 /* Fails if the format cannot hold positions in `crs`, which is a definition or NULL. */
-gboolean nadir_vector_check_system(const char *path, const char *crs, GError **error);
+gboolean nadir_vector_check_crs(const char *path, const char *crs, GError **error);
 
 typedef struct {
     const char *const *names;

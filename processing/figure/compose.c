@@ -13,8 +13,8 @@ void nadir_page_follow_swipe(NadirPageRequest *request)
     if (request->view_state == NULL)
         return;
     const NadirDisplayOptions *options = &request->view_state->options;
-    const guint left = options->halves[0];
-    const guint right = options->halves[1];
+    const guint left = options->swipe_layers[0];
+    const guint right = options->swipe_layers[1];
     if (!options->swipes || left == right || nadir_project_layer(project, left) == NULL ||
         nadir_project_layer(project, right) == NULL)
         return;

@@ -119,7 +119,7 @@ static void draw_opposite_edges(const NadirPen *pen, const NadirPage *page, gboo
     const double length = is_vertical ? page->map_height : page->map_width;
     const Edge near = sample_edge(page, is_vertical, FALSE);
     const Edge far = sample_edge(page, is_vertical, TRUE);
-    const double step = choose_step(&near, fmin(length / (5.5 * pen->line), 6));
+    const double step = choose_step(&near, fmin(length / (5.5 * pen->line_height), 6));
     const int outwards = is_vertical ? -1 : 1;
 
     cairo_save(cairo);
@@ -135,7 +135,7 @@ void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean
                             gboolean labels_below)
 {
     cairo_t *cairo = pen->cairo;
-    nadir_set_rgb(cairo, pen->ink, 1);
+    nadir_set_rgb(cairo, pen->text_rgb, 1);
     cairo_set_line_width(cairo, 0.5);
     cairo_rectangle(cairo, 0, 0, page->map_width, page->map_height);
     cairo_stroke(cairo);

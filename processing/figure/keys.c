@@ -10,8 +10,8 @@ double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, doubl
 {
     const int stops = 64;
     const int max_ticks = 12;
-    const double height = 0.9 * pen->line;
-    const double tick = 0.2 * pen->line;
+    const double height = 0.9 * pen->line_height;
+    const double tick = 0.2 * pen->line_height;
     const double low = paint->stretch.low[0];
     const double high = paint->stretch.high[0];
     cairo_t *cairo = pen->cairo;
@@ -25,12 +25,12 @@ double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, doubl
     cairo_set_source(cairo, colours);
     cairo_fill_preserve(cairo);
     cairo_pattern_destroy(colours);
-    nadir_set_rgb(cairo, pen->ink, 1);
-    cairo_set_line_width(cairo, pen->line / 20);
+    nadir_set_rgb(cairo, pen->text_rgb, 1);
+    cairo_set_line_width(cairo, pen->line_height / 20);
     cairo_stroke(cairo);
 
     const double step =
-        nadir_round_step(fabs(high - low) / CLAMP(width / (6.5 * pen->line), 2.2, 4));
+        nadir_round_step(fabs(high - low) / CLAMP(width / (6.5 * pen->line_height), 2.2, 4));
     const double first = ceil(fmin(low, high) / step);
     for (int i = 0; i < max_ticks && (first + i) * step <= fmax(low, high); i++) {
         const NadirReadable value = nadir_readable((first + i) * step);
@@ -41,12 +41,12 @@ double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, doubl
         cairo_stroke(cairo);
         nadir_pen_write(pen, value.text, CLAMP(x, half, width - half), height + tick, 0.5, 0);
     }
-    return height + tick + pen->line;
+    return height + tick + pen->line_height;
 }
 
 double nadir_draw_classes(const NadirPen *pen, const NadirLegend *legend, double width)
 {
-    const double line = pen->line;
+    const double line = pen->line_height;
     const double indent = 1.5 * line;
     double widest = 0;
     for (int i = 0; i < legend->count; i++) {
@@ -64,7 +64,7 @@ double nadir_draw_classes(const NadirPen *pen, const NadirLegend *legend, double
         cairo_rectangle(pen->cairo, column * column_width, y + 0.1 * line, 1.1 * line, 0.8 * line);
         nadir_set_rgb(pen->cairo, legend->classes[i].rgb, 1);
         cairo_fill_preserve(pen->cairo);
-        nadir_set_rgb(pen->cairo, pen->ink, 1);
+        nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
         cairo_set_line_width(pen->cairo, 0.3);
         cairo_stroke(pen->cairo);
         g_autofree char *title = nadir_class_title(&legend->classes[i]);
@@ -83,7 +83,7 @@ static void draw_scale_bar(const NadirPen *pen, const NadirPage *page, double ri
     const double metres = nadir_round_step(max_length * metres_per_point);
     const double length = metres / metres_per_point;
     const double left = right - length;
-    const double top = 1.1 * pen->line;
+    const double top = 1.1 * pen->line_height;
     const double metres_per_unit = metres >= 1000 ? 1000 : 1;
     /* A length that begins with 1 or 2 has two parts, and one that begins with 5 has five. */
     const int parts = nadir_round_step(metres * 0.99) == metres / 2 ? 2 : 5;
@@ -103,12 +103,12 @@ static void draw_north_arrow(const NadirPen *pen, const NadirPage *page, double 
 {
     const NadirGrid shown = nadir_grid_crop(page->arena, page->grid, page->area);
     int handedness;
-    const double half = 0.75 * pen->line;
+    const double half = 0.75 * pen->line_height;
     const double north_radians = nadir_ground_north(&shown, &handedness) * G_PI / 180;
     cairo_t *cairo = pen->cairo;
-    nadir_pen_write(pen, C_("compass", "N"), x - 0.9 * half, pen->line, 1, 0.5);
+    nadir_pen_write(pen, C_("compass", "N"), x - 0.9 * half, pen->line_height, 1, 0.5);
     cairo_save(cairo);
-    cairo_translate(cairo, x, pen->line);
+    cairo_translate(cairo, x, pen->line_height);
     cairo_rotate(cairo, north_radians);
     cairo_move_to(cairo, 0, -half);
     cairo_line_to(cairo, 0.45 * half, half);
@@ -122,10 +122,11 @@ double nadir_draw_scale_and_north(const NadirPen *pen, const NadirPage *page, do
 {
     if (isnan(page->metres_across))
         return 0;
-    nadir_set_rgb(pen->cairo, pen->ink, 1);
-    draw_scale_bar(pen, page, width - 4.5 * pen->line,
-                   fmin(width - 5 * pen->line, fmin(page->map_width / 2, NADIR_LONGEST_SCALE_BAR)));
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
+    draw_scale_bar(
+        pen, page, width - 4.5 * pen->line_height,
+        fmin(width - 5 * pen->line_height, fmin(page->map_width / 2, NADIR_LONGEST_SCALE_BAR)));
     if (nadir_grid_to_degrees(page->grid, &(NadirPosition){page->area.x, page->area.y}, 1))
-        draw_north_arrow(pen, page, width - 0.6 * pen->line);
-    return 2 * pen->line;
+        draw_north_arrow(pen, page, width - 0.6 * pen->line_height);
+    return 2 * pen->line_height;
 }

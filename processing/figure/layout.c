@@ -33,7 +33,7 @@ void nadir_page_lay_out(NadirPage *page)
     const double max_aspect = 1.5;
     const NadirRect area = page->area;
     double pixel_metres[2];
-    const gboolean is_georeferenced = nadir_ground_steps(
+    const gboolean is_georeferenced = nadir_ground_pixel_sides(
         page->grid, (NadirPosition){area.x + area.width / 2.0, area.y + area.height / 2.0},
         pixel_metres);
     const double aspect =
@@ -56,7 +56,7 @@ static void advance(Sheet *sheet, double height)
 
 static void add_text(Sheet *sheet, const NadirPen *pen, const char *text, double width)
 {
-    nadir_set_rgb(pen->cairo, pen->ink, 1);
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
     if (text != NULL && *text != '\0')
         advance(sheet, nadir_pen_write_wrapped(pen, text, 0, 0, width) + 2);
 }
@@ -141,11 +141,12 @@ static void add_outline_keys(Sheet *sheet, double width)
 {
     const NadirPen *pen = &sheet->plain;
     for (guint i = 0; i < sheet->page->outlines->len; i++) {
-        cairo_rectangle(pen->cairo, 0, 0.1 * pen->line, 1.1 * pen->line, 0.8 * pen->line);
+        cairo_rectangle(pen->cairo, 0, 0.1 * pen->line_height, 1.1 * pen->line_height,
+                        0.8 * pen->line_height);
         nadir_stroke_outline(pen->cairo, i);
-        nadir_set_rgb(pen->cairo, pen->ink, 1);
+        nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
         const char *name = g_array_index(sheet->page->outlines, NadirOutlines, i).name;
-        const double indent = 1.5 * pen->line;
+        const double indent = 1.5 * pen->line_height;
         const double height = nadir_pen_write_wrapped(pen, name, indent, 0, width - indent);
         advance(sheet, 1.5 + height);
     }
@@ -171,7 +172,7 @@ static void add_keys(Sheet *sheet)
     const double top = sheet->height;
     const double width_beside =
         scale_bar_height > 0 ? maps_width - fmin(page->map_width / 2, NADIR_LONGEST_SCALE_BAR) -
-                                   6 * sheet->plain.line
+                                   6 * sheet->plain.line_height
                              : sheet->width;
     const double width = width_beside >= bar_width ? width_beside : sheet->width;
     advance(sheet, width_beside >= bar_width ? 0 : scale_bar_height);
@@ -217,7 +218,7 @@ static void add_maps(Sheet *sheet)
 static void add_plot(Sheet *sheet)
 {
     const NadirPlotFrame frame = {
-        .width = sheet->width, .height = fmax(0.56 * sheet->width, 130), .pointed = NAN};
+        .width = sheet->width, .height = fmax(0.56 * sheet->width, 130), .pointer_x = NAN};
     nadir_plot_draw(&sheet->plain, sheet->page->request->plot, frame);
     advance(sheet, frame.height + 2);
     add_text(sheet, &sheet->small, sheet->page->request->credit, sheet->width);

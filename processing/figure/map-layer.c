@@ -90,7 +90,7 @@ static gboolean list_classes(NadirMapLayer *layer, const NadirPage *page, const 
     const NadirViewState *view_state = page->request->view_state;
     const gboolean is_selected = layer->frame->layer->id == page->request->project->selected;
     nadir_palette_from_legend(&layer->palette, all, is_over_something(layer, page),
-                              view_state != NULL && is_selected ? view_state->options.isolated
+                              view_state != NULL && is_selected ? view_state->options.isolated_class
                                                                 : -1);
     const NadirEncoding encoding = layer->classes->signals->node->encoding;
     if (encoding.has_fill)

@@ -97,11 +97,11 @@ static void draw_label(const NadirPen *pen, const NadirPage *page, const NadirSh
         return;
     const NadirPosition anchor = pixel_to_paper(page, place);
     const double x = CLAMP(anchor.x, half_width, page->map_width - half_width);
-    const double y = fmax(anchor.y - (is_point ? pen->line + 3 : pen->line / 2), 2);
-    cairo_rectangle(pen->cairo, x - half_width, y, 2 * half_width, pen->line);
+    const double y = fmax(anchor.y - (is_point ? pen->line_height + 3 : pen->line_height / 2), 2);
+    cairo_rectangle(pen->cairo, x - half_width, y, 2 * half_width, pen->line_height);
     nadir_set_rgb(pen->cairo, 0xffffff, 0.85);
     cairo_fill(pen->cairo);
-    nadir_set_rgb(pen->cairo, pen->ink, 1);
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
     nadir_pen_write(pen, text, x, y, 0.5, 0);
 }
 

@@ -47,7 +47,7 @@ struct NadirPage {
     double map_width, map_height;
     double metres_across; /* of a map; NaN without georeferencing */
 
-    NadirMap maps[NADIR_MOST_MAPS];
+    NadirMap maps[NADIR_MAX_MAPS];
     int map_count;
     GPtrArray *layers; /* each once */
     GArray *outlines;

@@ -9,13 +9,13 @@
 #include <cairo.h>
 
 enum {
-    NADIR_MOST_MAPS = 9,
-    NADIR_USUAL_WIDTH_MM = 170,
-    NADIR_LEAST_WIDTH_MM = 50,
-    NADIR_MOST_WIDTH_MM = 1200,
-    NADIR_USUAL_DPI = 300,
-    NADIR_LEAST_DPI = 30,
-    NADIR_MOST_DPI = 2400,
+    NADIR_MAX_MAPS = 9,
+    NADIR_DEFAULT_WIDTH_MM = 170,
+    NADIR_MIN_WIDTH_MM = 50,
+    NADIR_MAX_WIDTH_MM = 1200,
+    NADIR_DEFAULT_DPI = 300,
+    NADIR_MIN_DPI = 30,
+    NADIR_MAX_DPI = 2400,
 };
 
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     const NadirViewState *view_state; /* or NULL */
     /* The layers that stand side by side. Without any, there is one map of those that are visible.
      */
-    guint layers[NADIR_MOST_MAPS];
+    guint layers[NADIR_MAX_MAPS];
     int layer_count;
     NadirRect area; /* in the selected layer's pixels; empty for all of it */
     gboolean hides_features;

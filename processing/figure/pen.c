@@ -9,8 +9,10 @@ NadirPen nadir_pen_new(cairo_t *cairo, PangoLayout *layout, guint32 ink)
     int height;
     pango_layout_set_text(layout, "0", -1);
     pango_layout_get_size(layout, NULL, &height);
-    return (NadirPen){
-        .cairo = cairo, .layout = layout, .ink = ink, .line = pango_units_to_double(height)};
+    return (NadirPen){.cairo = cairo,
+                      .layout = layout,
+                      .text_rgb = ink,
+                      .line_height = pango_units_to_double(height)};
 }
 
 NadirPen nadir_pen_for_paper(cairo_t *cairo, double size, gboolean is_bold, GString *svg)

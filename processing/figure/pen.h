@@ -6,14 +6,14 @@
 typedef struct {
     cairo_t *cairo;
     PangoLayout *layout;
-    guint32 ink;
-    double line; /* the height of a line of text */
+    guint32 text_rgb;
+    double line_height; /* the height of a line of text */
     GString
         *svg; /* if not NULL, text goes here as SVG's own elements, and not to cairo as outlines */
 } NadirPen;
 
 /* It takes the layout, which has the font. */
-NadirPen nadir_pen_new(cairo_t *cairo, PangoLayout *layout, guint32 ink);
+NadirPen nadir_pen_new(cairo_t *cairo, PangoLayout *layout, guint32 text_rgb);
 /* For paper: text of that size in points, laid out alike at any resolution. */
 NadirPen nadir_pen_for_paper(cairo_t *cairo, double size, gboolean is_bold, GString *svg);
 void nadir_pen_clear(NadirPen *pen);

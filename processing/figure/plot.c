@@ -150,7 +150,7 @@ static Ticks tick_dates(const NadirAxis *axis, double max_count)
 static void draw_axes(const NadirPen *pen, const NadirAxis *x_axis, const Ticks *x_ticks,
                       const NadirAxis *y_axis, const Ticks *y_ticks)
 {
-    const double hairline = pen->line / 16;
+    const double hairline = pen->line_height / 16;
     for (int i = 0; i < x_ticks->count; i++)
         cairo_rectangle(pen->cairo, axis_position(x_axis, x_ticks->values[i]) - hairline / 2,
                         y_axis->end, hairline, y_axis->start - y_axis->end);
@@ -158,18 +158,19 @@ static void draw_axes(const NadirPen *pen, const NadirAxis *x_axis, const Ticks 
         cairo_rectangle(pen->cairo, x_axis->start,
                         axis_position(y_axis, y_ticks->values[i]) - hairline / 2,
                         x_axis->end - x_axis->start, hairline);
-    nadir_set_rgb(pen->cairo, pen->ink, 0.12);
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 0.12);
     cairo_fill(pen->cairo);
     cairo_rectangle(pen->cairo, x_axis->start, y_axis->end, x_axis->end - x_axis->start,
                     y_axis->start - y_axis->end);
-    nadir_set_rgb(pen->cairo, pen->ink, 0.5);
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 0.5);
     cairo_set_line_width(pen->cairo, hairline);
     cairo_stroke(pen->cairo);
 
-    nadir_set_rgb(pen->cairo, pen->ink, 1);
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
     for (int i = 0; i < x_ticks->count; i++) {
         const double x = axis_position(x_axis, x_ticks->values[i]);
-        if (x + nadir_pen_measure(pen, x_ticks->labels[i].text) / 2 < x_axis->end + pen->line / 2)
+        if (x + nadir_pen_measure(pen, x_ticks->labels[i].text) / 2 <
+            x_axis->end + pen->line_height / 2)
             nadir_pen_write(pen, x_ticks->labels[i].text, x, y_axis->start + 2 * hairline, 0.5, 0);
     }
     for (int i = 0; i < y_ticks->count; i++)
@@ -217,7 +218,7 @@ static void draw_dots(const NadirPen *pen, const NadirCurve *curve, const NadirA
     for (int i = 0; i < curve->count; i++) {
         if (isfinite(curve->y[i]))
             cairo_arc(pen->cairo, axis_position(x_axis, curve->x[i]),
-                      axis_position(y_axis, curve->y[i]), pen->line / 6, 0, 2 * G_PI);
+                      axis_position(y_axis, curve->y[i]), pen->line_height / 6, 0, 2 * G_PI);
         cairo_fill(pen->cairo);
     }
 }
@@ -239,8 +240,8 @@ static void draw_curve(const NadirPen *pen, const NadirPlot *plot, const NadirCu
  * height. Gives its own. */
 static double draw_key(const NadirPen *pen, const NadirPlot *plot, NadirPlotFrame frame)
 {
-    const double line = pen->line;
-    nadir_set_rgb(pen->cairo, pen->ink, 1);
+    const double line = pen->line_height;
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
     double x = plot->y_title != NULL ? nadir_pen_write(pen, plot->y_title, 0, 0, 0, 0) + line : 0;
     double y = 0;
     for (const NadirCurve *curve = plot->curves;
@@ -260,7 +261,7 @@ static double draw_key(const NadirPen *pen, const NadirPlot *plot, NadirPlotFram
         nadir_set_rgb(pen->cairo, curve->rgb, 1);
         cairo_rectangle(pen->cairo, x, y + 0.4 * line, 0.7 * line, 0.2 * line);
         cairo_fill(pen->cairo);
-        nadir_set_rgb(pen->cairo, pen->ink, 1);
+        nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
         x += nadir_pen_write(pen, curve->name, x + line, y, 0, 0) + 1.8 * line;
     }
     return y + 1.4 * line;
@@ -282,7 +283,7 @@ static double snap(const NadirPlot *plot, double x)
     return plot->curves->x[find_nearest(plot->curves, x)];
 }
 
-char *nadir_plot_read(const NadirPlot *plot, double x)
+char *nadir_plot_readout(const NadirPlot *plot, double x)
 {
     x = snap(plot, x);
     const NadirReadable x_label =
@@ -300,7 +301,7 @@ char *nadir_plot_read(const NadirPlot *plot, double x)
 static void fill_between(const NadirPen *pen, const NadirAxis *y_axis, double left, double right,
                          double alpha)
 {
-    nadir_set_rgb(pen->cairo, pen->ink, alpha);
+    nadir_set_rgb(pen->cairo, pen->text_rgb, alpha);
     if (right > left)
         cairo_rectangle(pen->cairo, left, y_axis->end, right - left, y_axis->start - y_axis->end);
     cairo_fill(pen->cairo);
@@ -308,7 +309,7 @@ static void fill_between(const NadirPen *pen, const NadirAxis *y_axis, double le
 
 NadirAxis nadir_plot_draw(const NadirPen *pen, const NadirPlot *plot, NadirPlotFrame frame)
 {
-    const double line = pen->line;
+    const double line = pen->line_height;
     NadirAxis x_axis = find_x_axis(plot);
     NadirAxis y_axis = find_y_axis(plot, &x_axis);
     y_axis.end = draw_key(pen, plot, frame);
@@ -321,7 +322,8 @@ NadirAxis nadir_plot_draw(const NadirPen *pen, const NadirPlot *plot, NadirPlotF
     const Ticks x_ticks = plot->is_by_date ? tick_dates(&x_axis, frame.width / (6 * line))
                                            : tick_numbers(&x_axis, frame.width / (7.5 * line));
     draw_axes(pen, &x_axis, &x_ticks, &y_axis, &y_ticks);
-    g_autofree char *reading = isnan(frame.pointed) ? NULL : nadir_plot_read(plot, frame.pointed);
+    g_autofree char *reading =
+        isnan(frame.pointer_x) ? NULL : nadir_plot_readout(plot, frame.pointer_x);
     nadir_pen_write(pen, reading != NULL ? reading : plot->x_title, (x_axis.start + x_axis.end) / 2,
                     frame.height, 0.5, 1);
 
@@ -338,7 +340,7 @@ NadirAxis nadir_plot_draw(const NadirPen *pen, const NadirPlot *plot, NadirPlotF
     for (int i = 0; plot->marked_x != NULL && i < MAX(plot->marked_count, 1); i++)
         fill_between(pen, &y_axis, axis_position(&x_axis, plot->marked_x[i]) - line / 15,
                      axis_position(&x_axis, plot->marked_x[i]) + line / 15, 1);
-    const double pointer = axis_position(&x_axis, snap(plot, frame.pointed));
+    const double pointer = axis_position(&x_axis, snap(plot, frame.pointer_x));
     fill_between(pen, &y_axis, pointer - 0.5, pointer + 0.5, 0.6);
     cairo_restore(pen->cairo);
     return x_axis;

@@ -130,7 +130,7 @@ gboolean nadir_gpu_verify(const NadirDevice *device, GCancellable *cancellable, 
     return has_passed(verdict, error);
 }
 
-gboolean nadir_gpu_judge(const NadirDevice *device, NadirGpuCheck *check, GError **error)
+gboolean nadir_gpu_recheck(const NadirDevice *device, NadirGpuCheck *check, GError **error)
 {
     return has_passed(reach_verdict(device, check, FALSE, error), error);
 }

@@ -12,4 +12,4 @@
 gboolean nadir_gpu_verify(const NadirDevice *device, GCancellable *cancellable, GError **error);
 
 /* Makes every comparison of a new check on `device`, and replaces the stored verdict. */
-gboolean nadir_gpu_judge(const NadirDevice *device, NadirGpuCheck *check, GError **error);
+gboolean nadir_gpu_recheck(const NadirDevice *device, NadirGpuCheck *check, GError **error);

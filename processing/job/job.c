@@ -161,7 +161,7 @@ static gboolean check_contents(const NadirJob *job, GError **error)
         if (output->kind == NADIR_OUTPUT_TABLE && !check_table(job, output, error))
             return FALSE;
         if (output->kind == NADIR_OUTPUT_FEATURES &&
-            !nadir_vector_check_system(output->path, output->table->features->system, error))
+            !nadir_vector_check_crs(output->path, output->table->features->crs, error))
             return FALSE;
         if (output->kind == NADIR_OUTPUT_MAP && nadir_output_is_vector(output) &&
             !nadir_export_check_polygons(job->map.picture != NULL ? job->map.picture
@@ -215,7 +215,7 @@ static gboolean write_outputs(NadirJob *job, NadirRun *run, gboolean after_resul
             return FALSE;
         for (guint j = first_file; j < job->files->len; j++) {
             NadirStagedFile *file = job->files->pdata[j];
-            file->spares_target = !output->may_replace;
+            file->refuses_overwrite = !output->may_replace;
         }
     }
     return TRUE;

@@ -199,11 +199,11 @@ static gboolean write_project(NadirJob *job, const NadirOutput *output, NadirRun
     g_autofree char *text =
         nadir_project_to_text(job->project, job->view_state, output->path, NULL);
     size_t size_mib = strlen(text) >> 20;
-    if (size_mib >= NADIR_MOST_PROJECT_MIB)
+    if (size_mib >= NADIR_MAX_PROJECT_MIB)
         return nadir_fail_file(error, output->path,
                                _("It would pass the limit of %d MiB. Export the edited features, "
                                  "and add that file in their place."),
-                               NADIR_MOST_PROJECT_MIB);
+                               NADIR_MAX_PROJECT_MIB);
     return write_text(job, output, run, text, error);
 }
 

@@ -35,7 +35,7 @@ static void to_image_resolution(NadirArena *arena, const NadirImage *input,
 /* A failure does not stop the step. The side band keeps the message for whoever asks for it. */
 static const NadirImage *build_side_band(const NadirBuild *build, const NadirImage *side)
 {
-    if (side->refusal != NULL || side->bands->role == NADIR_ROLE_QUALITY ||
+    if (side->skip_reason != NULL || side->bands->role == NADIR_ROLE_QUALITY ||
         side->bands->legend != NULL)
         return side;
     g_autoptr(GError) cause = NULL;
@@ -46,7 +46,7 @@ static const NadirImage *build_side_band(const NadirBuild *build, const NadirIma
     if (built != NULL)
         return built;
     NadirImage *refused = nadir_image_copy(build->arena, side);
-    refused->refusal =
+    refused->skip_reason =
         nadir_arena_printf(build->arena, "%s: %s", build->step->module->name, cause->message);
     return refused;
 }

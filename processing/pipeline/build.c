@@ -144,8 +144,8 @@ NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node)
     return nadir_node_output(nadir_node_new(build->arena, &node), 0);
 }
 
-gboolean nadir_build_recall(const NadirBuild *build, const NadirNode *analysis, const void **result,
-                            GError **error)
+gboolean nadir_build_analysis_result(const NadirBuild *build, const NadirNode *analysis,
+                                     const void **result, GError **error)
 {
     if (build->run != NULL) {
         *result = nadir_run_analyse(build->run, analysis, error);
@@ -154,7 +154,7 @@ gboolean nadir_build_recall(const NadirBuild *build, const NadirNode *analysis, 
     *result = NULL;
     if (build->names == NULL)
         return TRUE;
-    GBytes *cached = g_hash_table_lookup(build->names->findings, &analysis->key);
+    GBytes *cached = g_hash_table_lookup(build->names->analysis_results, &analysis->key);
     if (cached != NULL)
         *result = g_bytes_get_data(cached, NULL);
     return TRUE;

@@ -75,8 +75,8 @@ gboolean nadir_build_field(const NadirBuild *build, const char *name, const Nadi
 /* The result of an analysis that names the step's classes or bands. With a run it is computed.
  * In the window it is NULL until the step's insight has offered it as its `finding`, and the step
  * is then built again. */
-gboolean nadir_build_recall(const NadirBuild *build, const NadirNode *analysis, const void **result,
-                            GError **error);
+gboolean nadir_build_analysis_result(const NadirBuild *build, const NadirNode *analysis,
+                                     const void **result, GError **error);
 
 /* Adds a node that is charged to this step, and gives its first output. */
 NadirSignal nadir_build_node(const NadirBuild *build, NadirNode node);

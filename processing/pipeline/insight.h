@@ -72,12 +72,12 @@ typedef struct {
     const NadirMark *marks;
     int mark_count;
 
-    /* What nadir_build_recall is to give for the analysis with that key. */
+    /* What nadir_build_analysis_result is to give for the analysis with that key. */
     struct {
         guint64 key;
         const void *data;
         size_t size;
-    } finding;
+    } analysis_result;
 
     /* Rows for base/json-rows.h, from nadir_rows_new. Each has "x" and "y" as the marks do. */
     JsonArray *points;
@@ -89,10 +89,10 @@ static inline gboolean nadir_insight_wants(const NadirInsight *insight, int band
     return insight->is_shown == NULL || insight->is_shown[band];
 }
 
-static inline void nadir_insight_offer(NadirInsight *insight, guint64 key, const void *result,
-                                       size_t size)
+static inline void nadir_insight_set_analysis_result(NadirInsight *insight, guint64 key,
+                                                     const void *result, size_t size)
 {
-    insight->finding.key = key;
-    insight->finding.size = size;
-    insight->finding.data = nadir_arena_copy(insight->arena, result, size);
+    insight->analysis_result.key = key;
+    insight->analysis_result.size = size;
+    insight->analysis_result.data = nadir_arena_copy(insight->arena, result, size);
 }

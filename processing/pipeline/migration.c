@@ -38,7 +38,7 @@ NadirStep *nadir_step_new_of_version(const NadirModule *module, int version)
     return step;
 }
 
-void nadir_step_set_lacking(NadirStep *step, int version)
+void nadir_step_set_added_parameters(NadirStep *step, int version)
 {
     apply_earlier_values(step, version, added_parameters);
 }

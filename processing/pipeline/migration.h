@@ -12,4 +12,4 @@ enum {
 NadirStep *nadir_step_new_of_version(const NadirModule *module, int version);
 
 /* Sets the parameters that were added after `version` to the values that match its behaviour. */
-void nadir_step_set_lacking(NadirStep *step, int version);
+void nadir_step_set_added_parameters(NadirStep *step, int version);

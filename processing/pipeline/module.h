@@ -78,7 +78,7 @@ typedef struct {
     char *(*store)(const NadirStage *stage, NadirRun *run, GError **error);
 
     NadirEffect effect;
-    gboolean lies_over_imagery; /* the window shows its classes over the bands before it */
+    gboolean overlays_imagery; /* the window shows its classes over the bands before it */
 
     /* In the window, a layer's steps of one family share the parameters that they have in common.
      */
@@ -90,7 +90,7 @@ typedef struct {
 
     /* It gives scores or classes for spectra. In the window one such step is on at a time, and the
      * search for targets comes before it. */
-    gboolean ends_spectra;
+    gboolean scores_spectra;
 
     /* In the window it goes after the step that joins several scenes, unlike others of its effect:
      * its results would not compare between dates, or it is cheaper once. */

@@ -8,8 +8,9 @@ typedef struct NadirNames NadirNames;
 
 /* It belongs to the arena of the plans that use it, and serves their thread. */
 struct NadirNames {
-    const char *own;      /* the name of the layer that is being planned, or NULL */
-    GHashTable *findings; /* see nadir_build_recall; only for plans without a run */
+    const char *layer_name; /* the name of the layer that is being planned, or NULL */
+    GHashTable
+        *analysis_results; /* see nadir_build_analysis_result; only for plans without a run */
     gboolean (*has_layer)(NadirNames *names, const char *name);
     const NadirImage *(*find_layer)(NadirNames *names, const char *name, int level, NadirRun *run,
                                     GError **error);

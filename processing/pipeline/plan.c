@@ -23,8 +23,8 @@ static GPtrArray *open_together(const char *const *paths, GCancellable *cancella
     return g_steal_pointer(&scenes);
 }
 
-GPtrArray *nadir_scenes_open_apart(const char *const *paths, GCancellable *cancellable,
-                                   GError **error)
+GPtrArray *nadir_scenes_open_separately(const char *const *paths, GCancellable *cancellable,
+                                        GError **error)
 {
     g_autoptr(GPtrArray) scenes = new_scene_list();
     const NadirScene *last = NULL;
@@ -134,7 +134,7 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
             return several;
     }
     if (joining != NULL)
-        return nadir_scenes_open_apart(paths, cancellable, error);
+        return nadir_scenes_open_separately(paths, cancellable, error);
     return open_together(paths, cancellable, error);
 }
 
@@ -251,7 +251,7 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
     NadirStage stage = {.input = plan->output, .step = copy, .notes = plan->notes};
     NadirBuild build = {.arena = plan->arena,
                         .step = copy,
-                        .position = plan->is_uncharged ? 0 : (int)plan->steps->len + 1,
+                        .position = plan->skips_step_timing ? 0 : (int)plan->steps->len + 1,
                         .level = plan->level,
                         .run = plan->run,
                         .names = plan->names,

@@ -16,8 +16,8 @@ struct NadirPlan {
     /* Where waiting does no harm, set this while adding steps: a step whose bands or classes depend
      * on the pixels can then find them out. Without it such a step assumes the largest number. */
     NadirRun *run;
-    NadirNames *names;     /* or NULL */
-    gboolean is_uncharged; /* its steps' times are not kept, since they are another layer's */
+    NadirNames *names;          /* or NULL */
+    gboolean skips_step_timing; /* its steps' times are not kept, since they are another layer's */
 
     NadirScene *const *scenes;
     int scene_count;
@@ -33,8 +33,8 @@ struct NadirPlan {
 
 /* Opens a scene for each of the `paths`, up to a NULL, except that bands of one product name it
  * only once. */
-GPtrArray *nadir_scenes_open_apart(const char *const *paths, GCancellable *cancellable,
-                                   GError **error);
+GPtrArray *nadir_scenes_open_separately(const char *const *paths, GCancellable *cancellable,
+                                        GError **error);
 /* The scenes in a folder of several, or NULL. If the folder also opens as one scene, `whole`, they
  * must be of different dates. What cannot be opened is an error, unless there is a list for the
  * `failures`. */

@@ -7,7 +7,7 @@ typedef struct {
     const NadirProjection *projection;
 } CrsValue;
 
-void *nadir_system_value_load(const char *text, GError **error)
+void *nadir_crs_value_load(const char *text, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     CrsValue *crs = nadir_arena_alloc(arena, CrsValue, 1);
@@ -24,12 +24,12 @@ void *nadir_system_value_load(const char *text, GError **error)
     return crs;
 }
 
-void nadir_system_value_unload(void *contents)
+void nadir_crs_value_unload(void *contents)
 {
     nadir_arena_unref(((CrsValue *)contents)->arena);
 }
 
-const NadirProjection *nadir_build_system(const NadirBuild *build, const char *name)
+const NadirProjection *nadir_build_crs(const NadirBuild *build, const char *name)
 {
     const NadirValue *value = nadir_step_get(build->step, name);
     return value != NULL ? ((const CrsValue *)value->contents)->projection : NULL;

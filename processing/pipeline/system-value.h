@@ -3,12 +3,11 @@
 
 #include "pipeline/build.h"
 
-#define NADIR_SYSTEM_VALUE                                                                         \
-    .type = NADIR_PARAMETER_TEXT, .load = nadir_system_value_load,                                 \
-    .unload = nadir_system_value_unload
+#define NADIR_CRS_VALUE                                                                            \
+    .type = NADIR_PARAMETER_TEXT, .load = nadir_crs_value_load, .unload = nadir_crs_value_unload
 
-void *nadir_system_value_load(const char *text, GError **error);
-void nadir_system_value_unload(void *contents);
+void *nadir_crs_value_load(const char *text, GError **error);
+void nadir_crs_value_unload(void *contents);
 
 /* NULL if the value is unset or empty. */
-const NadirProjection *nadir_build_system(const NadirBuild *build, const char *name);
+const NadirProjection *nadir_build_crs(const NadirBuild *build, const char *name);

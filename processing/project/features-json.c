@@ -43,7 +43,7 @@ void nadir_features_to_json(const NadirFeatures *features, const char *folder, J
         json_object_set_string_member(object, "file", location);
         return;
     }
-    nadir_json_set_string(object, "system", features->system);
+    nadir_json_set_string(object, "system", features->crs);
     add_strings(object, "fields", features->fields);
     JsonArray *list = nadir_json_add_list(object, "features");
     for (guint i = 0; i < features->items->len; i++)
@@ -128,10 +128,10 @@ NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *reloc
     guint field_count;
     g_autofree const char **fields = read_strings(object, "fields", &field_count);
     JsonNode *list = nadir_json_member(object, "features", JSON_TYPE_ARRAY);
-    if (fields == NULL || list == NULL || nadir_json_length(list) > NADIR_MOST_FEATURES) {
+    if (fields == NULL || list == NULL || nadir_json_length(list) > NADIR_MAX_FEATURES) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_FILE,
                     _("It needs a “file”, or “fields” and up to %d “features”."),
-                    NADIR_MOST_FEATURES);
+                    NADIR_MAX_FEATURES);
         return NULL;
     }
     g_autoptr(NadirFeatures) features =

@@ -114,7 +114,7 @@ static char *explain_unavailable_after(const NadirFrame *frame, const NadirPlan 
     return g_strdup(cause_of(error, step));
 }
 
-char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
+char *nadir_frame_explain_unavailable(const NadirFrame *frame, NadirView view)
 {
     char *reason = explain_unavailable_after(frame, frame->all_steps, view);
     if (reason == NULL || frame->underived == NULL)
@@ -128,7 +128,7 @@ char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view)
 static void choose_view_input(NadirFrame *frame)
 {
     const int scores = frame->layer->view == NADIR_VIEW_TARGETS
-                           ? nadir_layer_find_end_of_spectra(frame->layer)
+                           ? nadir_layer_find_spectral_scoring(frame->layer)
                            : -1;
     const int derivation = scores >= 0 ? scores : nadir_layer_find_derivation(frame->layer);
     frame->bands = frame->all_steps;
@@ -157,7 +157,7 @@ static void choose_view_input(NadirFrame *frame)
             continue;
         }
         step->enabled = FALSE;
-        frame->outcomes[i] = (NadirOutcome){.step = frame->outcomes[i].step, .stage = -1};
+        frame->outcomes[i] = (NadirStepOutcome){.step = frame->outcomes[i].step, .stage = -1};
     }
 }
 
@@ -166,7 +166,7 @@ static const NadirPlan *plan_underlay(const NadirFrame *frame)
 {
     int derivation = nadir_layer_find_derivation(frame->layer);
     if (frame->underived == NULL || frame->outcomes[derivation].stage < 0 ||
-        !frame->outcomes[derivation].step->module->lies_over_imagery ||
+        !frame->outcomes[derivation].step->module->overlays_imagery ||
         !nadir_grid_matches(&frame->underived->output->grid, &frame->result->output->grid))
         return NULL;
     const NadirImage *image = frame->underived->output;
@@ -187,7 +187,7 @@ static void choose_render_passes(NadirFrame *frame, const NadirPlan *imagery)
         frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = plan_underlay(frame);
 }
 
-static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
+static void plan_view(NadirFrame *frame, NadirStepOutcome *outcome)
 {
     const GPtrArray *view_steps = frame->layer->view_steps;
     g_autoptr(GError) error = NULL;
@@ -195,7 +195,7 @@ static void plan_view(NadirFrame *frame, NadirOutcome *outcome)
     if (frame->view > NADIR_VIEW_BANDS)
         frame->result = extend(frame->bands, view_steps->pdata[frame->view], &error);
     g_autofree char *reason =
-        frame->result == NULL ? nadir_frame_find_obstacle(frame, frame->view) : NULL;
+        frame->result == NULL ? nadir_frame_explain_unavailable(frame, frame->view) : NULL;
     if (reason != NULL)
         frame->view = NADIR_VIEW_BANDS;
     outcome->step = view_steps->pdata[frame->view];
@@ -239,7 +239,7 @@ NadirFrame *nadir_frame_new_exact(NadirProject *project, guint id, NadirRun *run
     frame->recipe = nadir_arena_keep(arena, nadir_pipeline_copy(layer->steps),
                                      (GDestroyNotify)g_ptr_array_unref);
     frame->outcome_count = (int)layer->steps->len + 1;
-    frame->outcomes = nadir_arena_alloc(arena, NadirOutcome, frame->outcome_count);
+    frame->outcomes = nadir_arena_alloc(arena, NadirStepOutcome, frame->outcome_count);
     for (int i = 0; i < frame->outcome_count; i++)
         frame->outcomes[i].stage = -1;
     for (guint i = 0; i < layer->steps->len; i++)
@@ -274,7 +274,7 @@ gboolean nadir_frame_check_view(const NadirFrame *frame, GError **error)
     const NadirView view = frame->layer->view;
     if (view <= NADIR_VIEW_BANDS || frame->view == view)
         return TRUE;
-    g_autofree char *reason = nadir_frame_find_obstacle(frame, view);
+    g_autofree char *reason = nadir_frame_explain_unavailable(frame, view);
     if (reason == NULL)
         return TRUE;
     return nadir_fail(error, NADIR_ERROR_SCENE, "%s", reason);

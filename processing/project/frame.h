@@ -15,7 +15,7 @@ typedef struct {
     const NadirStep *step;
     int stage;         /* in the result's plan; -1 if the step is off, failed or not reached */
     const char *error; /* or NULL */
-} NadirOutcome;
+} NadirStepOutcome;
 
 typedef struct {
     NadirArena *arena;
@@ -25,7 +25,7 @@ typedef struct {
     const char *error;
     NadirView view; /* the layer's, or NADIR_VIEW_BANDS if the scene cannot give that */
 
-    NadirOutcome *outcomes; /* of each step, and last of the view */
+    NadirStepOutcome *outcomes; /* of each step, and last of the view */
     int outcome_count;
 
     const NadirPlan *all_steps; /* without the view */
@@ -71,7 +71,7 @@ static inline const NadirPlan *nadir_frame_values(const NadirFrame *frame)
 GPtrArray *nadir_project_list_steps(NadirProject *project, guint id, NadirRun *run, GError **error);
 
 /* Why the scene cannot give a view, or NULL if it can. */
-char *nadir_frame_find_obstacle(const NadirFrame *frame, NadirView view);
+char *nadir_frame_explain_unavailable(const NadirFrame *frame, NadirView view);
 
 /* These give NULL if the frame has no such render pass. */
 const NadirImage *nadir_frame_render_pass(NadirFrame *frame, NadirRenderPass render_pass);

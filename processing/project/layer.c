@@ -119,10 +119,10 @@ int nadir_layer_find_derivation(const NadirLayer *layer)
     return -1;
 }
 
-int nadir_layer_find_end_of_spectra(const NadirLayer *layer)
+int nadir_layer_find_spectral_scoring(const NadirLayer *layer)
 {
     for (guint i = 0; i < layer->steps->len; i++)
-        if (step_at(layer, i)->enabled && step_at(layer, i)->module->ends_spectra)
+        if (step_at(layer, i)->enabled && step_at(layer, i)->module->scores_spectra)
             return (int)i;
     return -1;
 }
@@ -139,7 +139,7 @@ int nadir_layer_find_joining(const NadirLayer *layer)
 /* Only one of two such steps can be on. */
 static gboolean are_alternatives(const NadirModule *a, const NadirModule *b)
 {
-    return (a->ends_spectra && b->ends_spectra) || (a->takes_series && b->takes_series);
+    return (a->scores_spectra && b->scores_spectra) || (a->takes_series && b->takes_series);
 }
 
 void nadir_layer_enable(NadirLayer *layer, NadirStep *step)
@@ -273,10 +273,10 @@ static guint choose_position(const NadirLayer *layer, const NadirModule *module)
         position = end_of_dates;
 
     /* What still gives spectra, such as a transform, comes before their scores. */
-    gboolean gives_spectra = !module->takes_classes && !module->ends_spectra &&
+    gboolean gives_spectra = !module->takes_classes && !module->scores_spectra &&
                              nadir_module_find_parameter(module, "exclude", NULL) >= 0;
-    if (gives_spectra && nadir_layer_find_end_of_spectra(layer) >= 0)
-        end = MIN(end, (guint)nadir_layer_find_end_of_spectra(layer));
+    if (gives_spectra && nadir_layer_find_spectral_scoring(layer) >= 0)
+        end = MIN(end, (guint)nadir_layer_find_spectral_scoring(layer));
     for (; position < end; position++) {
         const NadirModule *other = step_at(layer, position)->module;
         gboolean feeds_series = module->takes_series && runs_for_each_date(other);

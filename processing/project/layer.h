@@ -57,8 +57,8 @@ void nadir_layer_keep_first_scene(NadirLayer *layer);
 
 /* The position of the first step that replaces the bands by others or by classes, or -1. */
 int nadir_layer_find_derivation(const NadirLayer *layer);
-/* The position of the step that `ends_spectra` and is on, or -1. */
-int nadir_layer_find_end_of_spectra(const NadirLayer *layer);
+/* The position of the step that `scores_spectra` and is on, or -1. */
+int nadir_layer_find_spectral_scoring(const NadirLayer *layer);
 /* The position of the step that takes several scenes, or -1 if there is only one scene. */
 int nadir_layer_find_joining(const NadirLayer *layer);
 

@@ -6,10 +6,10 @@
 #include "project/view-state.h"
 
 enum {
-    NADIR_MOST_PROJECT_MIB = 256
+    NADIR_MAX_PROJECT_MIB = 256
 };
 
-gboolean nadir_project_is_named(const char *path);
+gboolean nadir_is_project_path(const char *path);
 
 typedef struct {
     const char *const *moves;  /* as in NadirRelocation, or NULL */
@@ -18,8 +18,8 @@ typedef struct {
     /* What was read */
     NadirProject *project;
     NadirViewState *view_state;
-    char *home;    /* of a copy for recovery: the file that it belongs in, or NULL */
-    char *missing; /* after a failure: the file that was nowhere, or NULL */
+    char *original_path; /* of a copy for recovery: the file that it belongs in, or NULL */
+    char *missing;       /* after a failure: the file that was nowhere, or NULL */
 } NadirProjectReading;
 
 void nadir_project_reading_clear(NadirProjectReading *reading);
@@ -30,6 +30,6 @@ gboolean nadir_project_load(NadirProjectReading *reading, const char *path, GErr
 gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, const char *path,
                              GError **error);
 
-/* Names its files from the folder of `path`. `view_state` and `home` may be NULL. */
+/* Names its files from the folder of `path`. `view_state` and `original_path` may be NULL. */
 char *nadir_project_to_text(const NadirProject *project, const NadirViewState *view_state,
-                            const char *path, const char *home);
+                            const char *path, const char *original_path);

@@ -14,7 +14,7 @@ typedef struct {
     int recipe_version;
 } Reader;
 
-gboolean nadir_project_is_named(const char *path)
+gboolean nadir_is_project_path(const char *path)
 {
     return nadir_path_has_extension(path, "nadir");
 }
@@ -23,7 +23,7 @@ void nadir_project_reading_clear(NadirProjectReading *reading)
 {
     g_clear_pointer(&reading->project, nadir_project_unref);
     g_clear_pointer(&reading->view_state, nadir_view_state_free);
-    g_clear_pointer(&reading->home, g_free);
+    g_clear_pointer(&reading->original_path, g_free);
     g_clear_pointer(&reading->missing, g_free);
 }
 
@@ -72,7 +72,7 @@ static gboolean read_views(Reader *reader, NadirLayer *layer, JsonNode *object, 
                              : NULL;
         g_autoptr(GPtrArray) steps = nadir_pipeline_new();
         if (list == NULL) {
-            nadir_step_set_lacking(layer->view_steps->pdata[view], reader->recipe_version);
+            nadir_step_set_added_parameters(layer->view_steps->pdata[view], reader->recipe_version);
             continue;
         }
         if (!nadir_steps_from_json(steps, list, reader->recipe_version, &reader->relocation, error))
@@ -144,9 +144,9 @@ static gboolean read_each(Reader *reader, JsonNode *list,
                           gboolean (*read)(Reader *, JsonNode *, const char *, GError **),
                           GError **error)
 {
-    if (nadir_json_length(list) > NADIR_MOST_LAYERS)
+    if (nadir_json_length(list) > NADIR_MAX_LAYERS)
         return nadir_fail(error, NADIR_ERROR_FILE, _("A project has at most %d layers."),
-                          NADIR_MOST_LAYERS);
+                          NADIR_MAX_LAYERS);
     for (guint i = 0; i < nadir_json_length(list); i++) {
         const char *name = nadir_json_text(nadir_json_item(list, i), "name");
         if (name == NULL)
@@ -241,13 +241,13 @@ gboolean nadir_project_parse(NadirProjectReading *reading, const char *text, con
     reading->view_state = nadir_view_state_new();
     if (display != NULL)
         nadir_view_state_from_json(reading->view_state, project, display);
-    reading->home = read_location(root, "home", path);
+    reading->original_path = read_location(root, "home", path);
     reading->project = g_steal_pointer(&project);
     return TRUE;
 }
 
 gboolean nadir_project_load(NadirProjectReading *reading, const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load_up_to(path, NADIR_MOST_PROJECT_MIB, error);
+    g_autofree char *text = nadir_text_load_up_to(path, NADIR_MAX_PROJECT_MIB, error);
     return text != NULL && nadir_project_parse(reading, text, path, error);
 }

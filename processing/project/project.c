@@ -19,7 +19,7 @@ NadirProject *nadir_project_new(void)
     NadirProject *project = g_atomic_rc_box_new0(NadirProject);
     project->layers = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_layer_unref);
     project->sets = g_ptr_array_new_with_free_func(free_set);
-    project->findings =
+    project->analysis_results =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_bytes_unref);
     return project;
 }
@@ -43,7 +43,7 @@ NadirProject *nadir_project_copy(const NadirProject *project)
     NadirProject *copy = g_atomic_rc_box_dup(sizeof *project, (NadirProject *)project);
     copy->layers = g_ptr_array_copy(project->layers, ref_layer, NULL);
     copy->sets = g_ptr_array_copy(project->sets, copy_set, NULL);
-    g_hash_table_ref(copy->findings);
+    g_hash_table_ref(copy->analysis_results);
     if (copy->pins != NULL)
         nadir_features_ref(copy->pins);
     return copy;
@@ -59,7 +59,7 @@ static void clear_project(gpointer data)
     NadirProject *project = data;
     g_ptr_array_unref(project->layers);
     g_ptr_array_unref(project->sets);
-    g_hash_table_unref(project->findings);
+    g_hash_table_unref(project->analysis_results);
     g_clear_pointer(&project->pins, nadir_features_unref);
 }
 
@@ -210,7 +210,7 @@ void nadir_project_rename(NadirProject *project, guint id, const char *name)
     for (guint i = 0; i < project->layers->len; i++) {
         NadirLayer *layer =
             nadir_project_edit_layer(project, nadir_project_layer_at(project, i)->id);
-        nadir_layer_follow_renaming(layer, old, new);
+        nadir_layer_rename_references(layer, old, new);
     }
 }
 

@@ -6,7 +6,7 @@
 #include "project/layer.h"
 
 enum {
-    NADIR_MOST_LAYERS = 1000 /* and as many feature sets */
+    NADIR_MAX_LAYERS = 1000 /* and as many feature sets */
 };
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 
     /* An analysis's key → the GBytes that it gave. All copies share it, and it is not saved. Only
      * the window's main thread uses it. */
-    GHashTable *findings;
+    GHashTable *analysis_results;
 } NadirProject;
 
 NadirProject *nadir_project_new(void);

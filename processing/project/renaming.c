@@ -58,7 +58,7 @@ static void rename_in_step(NadirStep *step, const char *old_name, const char *ne
     }
 }
 
-void nadir_layer_follow_renaming(NadirLayer *layer, const char *old_name, const char *new_name)
+void nadir_layer_rename_references(NadirLayer *layer, const char *old_name, const char *new_name)
 {
     for (guint i = 0; i < layer->scenes->len; i++) {
         NadirScene *scene = layer->scenes->pdata[i];

@@ -3,4 +3,4 @@
 
 #include "project/layer.h"
 
-void nadir_layer_follow_renaming(NadirLayer *layer, const char *old_name, const char *new_name);
+void nadir_layer_rename_references(NadirLayer *layer, const char *old_name, const char *new_name);

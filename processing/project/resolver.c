@@ -59,7 +59,7 @@ static const NadirPlan *plan_layer(SharedState *shared, const NadirLayer *layer,
     NadirPlan *plan =
         nadir_plan_begin(shared->arena, layer->scenes, new_names(shared, layer->name), run, error);
     if (plan != NULL)
-        plan->is_uncharged = TRUE;
+        plan->skips_step_timing = TRUE;
     gboolean done = plan != NULL && nadir_plan_add_steps(plan, layer->steps, error);
     g_ptr_array_set_size(shared->chain, (int)shared->chain->len - 1);
     if (done)
@@ -112,8 +112,8 @@ static NadirFeatures *find_features(NadirNames *names, const char *name, GError 
 
 static NadirNames *new_names(SharedState *shared, const char *own)
 {
-    Resolver resolver = {.names = {.own = own,
-                                   .findings = shared->project->findings,
+    Resolver resolver = {.names = {.layer_name = own,
+                                   .analysis_results = shared->project->analysis_results,
                                    .has_layer = has_layer,
                                    .find_layer = find_layer,
                                    .find_features = find_features},

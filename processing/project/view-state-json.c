@@ -32,11 +32,11 @@ void nadir_view_state_to_json(const NadirViewState *view_state, const NadirProje
     json_object_set_boolean_member(object, "stretches_view", options->stretches_view);
     json_object_set_boolean_member(object, "shares_stretch", options->shares_stretch);
     json_object_set_boolean_member(object, "hides_marks", options->hides_marks);
-    json_object_set_int_member(object, "isolated_class", options->isolated);
+    json_object_set_int_member(object, "isolated_class", options->isolated_class);
     json_object_set_boolean_member(object, "swipes", options->swipes);
     nadir_json_set_number(object, "divider", options->divider);
     for (int i = 0; i < 2; i++) {
-        const NadirLayer *layer = nadir_project_layer(project, options->halves[i]);
+        const NadirLayer *layer = nadir_project_layer(project, options->swipe_layers[i]);
         nadir_json_set_string(object, half_words[i], layer != NULL ? layer->name : NULL);
     }
     JsonObject *opacities = nadir_json_add_object(object, "class_opacities");
@@ -78,7 +78,7 @@ static NadirLook *read_look(JsonNode *object)
                       .gamma = read_in_range(object, "gamma", 0.01, 100, 1),
                       .map = read_word(object, "colours", map_words),
                       .manual.lift = read_in_range(object, "lift", 0, 1e6, 0),
-                      .is_held = TRUE};
+                      .has_saved_limits = TRUE};
     /* The range of a single band is repeated for all three channels. */
     for (guint i = 0; i < 3; i++) {
         double range[] = {nadir_json_number(nadir_json_item(low, i % count)),
@@ -101,14 +101,14 @@ void nadir_view_state_from_json(NadirViewState *view_state, const NadirProject *
     options->stretches_view = nadir_json_flag(object, "stretches_view", FALSE);
     options->shares_stretch = nadir_json_flag(object, "shares_stretch", FALSE);
     options->hides_marks = nadir_json_flag(object, "hides_marks", FALSE);
-    options->isolated = (int)read_in_range(object, "isolated_class", 0, G_MAXUINT8, -1);
+    options->isolated_class = (int)read_in_range(object, "isolated_class", 0, G_MAXUINT8, -1);
     options->swipes = nadir_json_flag(object, "swipes", FALSE);
     options->divider = read_in_range(object, "divider", 0, 1, options->divider);
     for (int i = 0; i < 2; i++) {
         const char *name = nadir_json_text(object, half_words[i]);
         const NadirLayer *layer =
             name != NULL ? nadir_project_find_layer(project, name, NULL) : NULL;
-        options->halves[i] = layer != NULL ? layer->id : 0;
+        options->swipe_layers[i] = layer != NULL ? layer->id : 0;
     }
     JsonNode *opacities = nadir_json_member(object, "class_opacities", JSON_TYPE_OBJECT);
     JsonNode *looks = nadir_json_member(object, "looks", JSON_TYPE_OBJECT);

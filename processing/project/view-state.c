@@ -2,7 +2,7 @@
 
 NadirDisplayOptions nadir_display_options_new(void)
 {
-    NadirDisplayOptions options = {.isolated = -1, .divider = 0.5};
+    NadirDisplayOptions options = {.isolated_class = -1, .divider = 0.5};
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++)
         options.opacities[view] = nadir_views[view].opacity;
     return options;

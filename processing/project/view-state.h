@@ -8,12 +8,12 @@ typedef struct {
     gboolean stretches_view;            /* the stretch follows what is on screen */
     gboolean shares_stretch;            /* layers that show the same bands have one look */
     double opacities[NADIR_VIEW_COUNT]; /* of classes over their imagery */
-    int isolated; /* the only class of the selected layer that is drawn, or -1 */
+    int isolated_class; /* the only class of the selected layer that is drawn, or -1 */
 
     gboolean swipes;
-    guint halves[2]; /* the layers left and right. Without both, it is the selected one before and
-                        after its steps */
-    double divider;  /* across the canvas, from 0 to 1 */
+    guint swipe_layers[2]; /* the layers left and right. Without both, it is the selected one before
+                        and after its steps */
+    double divider;        /* across the canvas, from 0 to 1 */
     gboolean shows_original;
     gboolean hides_marks; /* of the steps: tie points and targets */
 } NadirDisplayOptions;

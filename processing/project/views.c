@@ -72,7 +72,7 @@ NadirBandChoice nadir_bands_by_default(const NadirImage *image, const NadirCompo
             return choice;
     }
     int count = image->band_count;
-    if (count < 3 || image->bands->stands_alone)
+    if (count < 3 || image->bands->is_standalone)
         return (NadirBandChoice){.count = 1};
     /* Neighbouring bands of a cube are so alike that they would give grey. */
     gboolean is_cube = count > 32;

@@ -164,7 +164,7 @@ double nadir_date_to_days(const char *date)
     return floor((double)g_date_time_to_unix(noon) / (24 * 3600));
 }
 
-gboolean nadir_acquisition_is_of_surface(const NadirAcquisition *acquisition)
+gboolean nadir_acquisition_is_surface_reflectance(const NadirAcquisition *acquisition)
 {
     /* L30 and S30 are the Harmonized Landsat and Sentinel-2 products. */
     return acquisition->is_dehazed ||
@@ -172,7 +172,7 @@ gboolean nadir_acquisition_is_of_surface(const NadirAcquisition *acquisition)
             g_regex_match_simple("^L(2|30)|^S30", acquisition->level, 0, 0));
 }
 
-gboolean nadir_band_is_sunlit(const NadirBand *band)
+gboolean nadir_band_is_reflective(const NadirBand *band)
 {
     return !nadir_band_is_thermal(band) && band->legend == NULL &&
            band->role != NADIR_ROLE_QUALITY && band->role != NADIR_ROLE_CIRRUS;

@@ -85,10 +85,10 @@ typedef struct {
     const char *unit; /* "" if it has none */
     NadirRole role;
     NadirQuantity quantity;
-    double wavelength_nm;  /* 0 if not known */
-    double fwhm_nm;        /* the band's width at half its peak response; 0 if not known */
-    gboolean is_bad;       /* marked as unusable by the producer, as in ENVI's `bbl` */
-    gboolean stands_alone; /* it makes no colour picture with its neighbours */
+    double wavelength_nm;   /* 0 if not known */
+    double fwhm_nm;         /* the band's width at half its peak response; 0 if not known */
+    gboolean is_bad;        /* marked as unusable by the producer, as in ENVI's `bbl` */
+    gboolean is_standalone; /* it makes no colour picture with its neighbours */
     NadirCalibration calibration;
     const NadirLegend *legend; /* of a class map */
     gboolean has_nodata;       /* whether any pixel can be missing */
@@ -103,7 +103,7 @@ typedef struct {
 
 NadirAcquisition nadir_acquisition_unknown(void);
 /* Whether it holds surface reflectance: atmospherically corrected, as at Level 2. */
-gboolean nadir_acquisition_is_of_surface(const NadirAcquisition *acquisition);
+gboolean nadir_acquisition_is_surface_reflectance(const NadirAcquisition *acquisition);
 
 /* The words of the command line and of files. A role of NONE has the name NULL. */
 const char *nadir_role_name(NadirRole role);
@@ -130,7 +130,7 @@ void nadir_band_set_quantity(NadirBand *band, NadirQuantity quantity);
 NadirBand nadir_band_derived(const char *name, NadirQuantity quantity);
 gboolean nadir_band_is_thermal(const NadirBand *band);
 /* Whether it shows sunlight on the ground, and not heat, cirrus or codes. */
-gboolean nadir_band_is_sunlit(const NadirBand *band);
+gboolean nadir_band_is_reflective(const NadirBand *band);
 
 const NadirClass *nadir_legend_find(const NadirLegend *legend, int code);
 

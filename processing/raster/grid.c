@@ -40,7 +40,7 @@ const char *nadir_grid_definition(const NadirGrid *grid)
     return grid->projection != NULL ? grid->projection->definition : NULL;
 }
 
-gboolean nadir_grid_lies_off_earth(const NadirGrid *grid)
+gboolean nadir_grid_has_impossible_degrees(const NadirGrid *grid)
 {
     const NadirProjection *projection = grid->projection;
     if (!grid->has_transform || projection == NULL || projection->metres_per_unit > 0 ||
@@ -149,7 +149,7 @@ gboolean nadir_grid_matches(const NadirGrid *a, const NadirGrid *b)
         return FALSE;
     if (!a->has_transform || !b->has_transform)
         return TRUE;
-    if (!nadir_systems_agree(nadir_grid_definition(a), nadir_grid_definition(b)))
+    if (!nadir_crs_equal(nadir_grid_definition(a), nadir_grid_definition(b)))
         return FALSE;
 
     /* Three corners determine an affine transform. */

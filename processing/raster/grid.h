@@ -57,7 +57,7 @@ void nadir_grid_to_map(const NadirGrid *grid, double x, double y, double map[2])
 gboolean nadir_grid_from_map(const NadirGrid *grid, const double map[2], double pixel[2]);
 
 /* Whether it claims to be in degrees, at positions that no place has. */
-gboolean nadir_grid_lies_off_earth(const NadirGrid *grid);
+gboolean nadir_grid_has_impossible_degrees(const NadirGrid *grid);
 
 /* Takes a transform unless it is singular or not finite. */
 void nadir_grid_set_transform(NadirGrid *grid, const double transform[6]);

@@ -109,7 +109,7 @@ const NadirGround *nadir_ground_measure(NadirArena *arena, const NadirGrid *grid
     ground->km2 = is_equal_area(grid, map_km2) ? map_km2 : NAN;
     ground->largest_km2 = ground->km2;
     double steps[2];
-    if (!isnan(ground->km2) || !nadir_ground_steps(grid, middle_of(grid), steps))
+    if (!isnan(ground->km2) || !nadir_ground_pixel_sides(grid, middle_of(grid), steps))
         return ground;
 
     ground->columns = count_nodes(grid->width, steps[0]);
@@ -144,7 +144,7 @@ double nadir_ground_km2_at(const NadirGround *ground, double x, double y)
     return left + (x - column) * (right - left);
 }
 
-gboolean nadir_ground_steps(const NadirGrid *grid, NadirPosition pixel, double metres[2])
+gboolean nadir_ground_pixel_sides(const NadirGrid *grid, NadirPosition pixel, double metres[2])
 {
     double vectors[2][3];
     const double *t = grid->transform;
@@ -164,7 +164,7 @@ gboolean nadir_ground_steps(const NadirGrid *grid, NadirPosition pixel, double m
 double nadir_ground_pixel_metres(const NadirGrid *grid, double fallback)
 {
     double metres[2];
-    if (!nadir_ground_steps(grid, middle_of(grid), metres))
+    if (!nadir_ground_pixel_sides(grid, middle_of(grid), metres))
         return fallback;
     return sqrt(metres[0] * metres[1]);
 }

@@ -19,7 +19,7 @@ const NadirGround *nadir_ground_measure(NadirArena *arena, const NadirGrid *grid
 double nadir_ground_km2_at(const NadirGround *ground, double x, double y);
 
 /* The metres from a pixel to the next across and the next down. FALSE without georeferencing. */
-gboolean nadir_ground_steps(const NadirGrid *grid, NadirPosition pixel, double metres[2]);
+gboolean nadir_ground_pixel_sides(const NadirGrid *grid, NadirPosition pixel, double metres[2]);
 /* The side of the middle pixel in metres, or else `fallback`. */
 double nadir_ground_pixel_metres(const NadirGrid *grid, double fallback);
 

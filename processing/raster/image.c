@@ -141,10 +141,10 @@ const NadirImage *nadir_image_take_band(NadirArena *arena, const NadirImage *ima
                                         const char *word, GError **error)
 {
     const NadirImage *side = nadir_image_find_side_band(image, word);
-    if (side != NULL && side->refusal != NULL) {
+    if (side != NULL && side->skip_reason != NULL) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("Band %s could not go through an earlier step. %s"), side->bands->name,
-                    side->refusal);
+                    side->skip_reason);
         return NULL;
     }
     if (side != NULL)

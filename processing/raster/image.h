@@ -20,7 +20,7 @@ struct NadirImage {
     const NadirImage *const *side_bands;
     int side_band_count;
     struct NadirFeatures *training; /* from which its classes were learnt, or NULL */
-    const char *refusal;            /* of a side band that a step could not take along: why */
+    const char *skip_reason;        /* of a side band that a step could not take along: why */
 };
 
 /* An image with the grid, acquisition and side bands of `like`, and bands still to be filled in. */

@@ -45,8 +45,8 @@ static double to_rounded_degrees(double angle)
 }
 
 /* The Astronomical Almanac's formulae of low precision. */
-void nadir_sun_place(NadirAcquisition *acquisition, GDateTime *time, double longitude,
-                     double latitude)
+void nadir_sun_set_angles(NadirAcquisition *acquisition, GDateTime *time, double longitude,
+                          double latitude)
 {
     double days = (double)g_date_time_to_unix(time) / seconds_in_a_day - 10957.5; /* from J2000 */
     double mean_anomaly = (357.528 + 0.9856003 * days) * radians_per_degree;

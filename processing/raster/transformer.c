@@ -107,7 +107,7 @@ gboolean nadir_transformer_gives_degrees(const NadirTransformer *transformer)
     return transformer->gives_degrees;
 }
 
-gboolean nadir_systems_agree(const char *a, const char *b)
+gboolean nadir_crs_equal(const char *a, const char *b)
 {
     if (a == NULL || b == NULL || g_str_equal(a, b) ||
         (g_str_has_prefix(a, "EPSG:") && g_str_has_prefix(b, "EPSG:")))
@@ -205,7 +205,7 @@ gboolean nadir_grid_map_init(NadirGridMap *map, const NadirGrid *from, const Nad
     const char *target = nadir_grid_definition(to);
     if (!from->has_transform || !to->has_transform)
         return nadir_fail(error, NADIR_ERROR_SCENE, _("One of the two has no position on a map."));
-    if (nadir_systems_agree(source, target))
+    if (nadir_crs_equal(source, target))
         return TRUE;
     if (source == NULL || target == NULL)
         return nadir_fail(error, NADIR_ERROR_SCENE,

@@ -20,7 +20,7 @@ gboolean nadir_transformer_takes_degrees(const NadirTransformer *transformer);
 gboolean nadir_transformer_gives_degrees(const NadirTransformer *transformer);
 
 /* Whether two definitions, either of which may be NULL, mean the same. */
-gboolean nadir_systems_agree(const char *a, const char *b);
+gboolean nadir_crs_equal(const char *a, const char *b);
 
 /* Points on the system's own ellipsoid, in geocentric (ECEF) metres. FALSE if it has none. */
 gboolean nadir_crs_to_geocentric(const char *definition, const NadirPosition *positions,

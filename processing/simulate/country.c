@@ -38,7 +38,7 @@ static size_t count_pixels(NadirRect area)
     return (size_t)area.width * area.height;
 }
 
-float *nadir_country_fields(const NadirCountry *country, NadirRect area)
+float *nadir_geography_fields(const NadirGeography *country, NadirRect area)
 {
     static const struct {
         int divisor;
@@ -80,31 +80,31 @@ static int compare_floats(const void *a, const void *b)
 }
 
 /* The value of a field that is exceeded in `fraction` of the scene. */
-static float find_upper_quantile(const NadirCountry *country, int width, int height, int field,
+static float find_upper_quantile(const NadirGeography *country, int width, int height, int field,
                                  float fraction)
 {
     float samples[SAMPLES_PER_SIDE * SAMPLES_PER_SIDE];
     for (int i = 0; i < SAMPLES_PER_SIDE * SAMPLES_PER_SIDE; i++) {
         NadirRect pixel = {i % SAMPLES_PER_SIDE * width / SAMPLES_PER_SIDE,
                            i / SAMPLES_PER_SIDE * height / SAMPLES_PER_SIDE, 1, 1};
-        g_autofree float *fields = nadir_country_fields(country, pixel);
+        g_autofree float *fields = nadir_geography_fields(country, pixel);
         samples[i] = fields[field];
     }
     qsort(samples, G_N_ELEMENTS(samples), sizeof *samples, compare_floats);
     return samples[(int)((1 - fraction) * (SAMPLES_PER_SIDE * SAMPLES_PER_SIDE - 1))];
 }
 
-NadirCountry nadir_country_new(int width, int height, uint64_t seed, bool is_later)
+NadirGeography nadir_geography_new(int width, int height, uint64_t seed, bool is_later)
 {
     /* Features follow the size of a small scene, and levels come from a sample grid, so that each
      * scene has some of everything. Under a sea that covers all, heights are those of the plain
      * field. */
     const float flood = 4;
-    NadirCountry country = {.seed = seed,
-                            .size = MIN(MIN(width, height) * 2 / 5, LARGEST_FEATURE),
-                            .sea_level = flood,
-                            .is_later = is_later,
-                            .clearing = is_later ? 0.12F : 0};
+    NadirGeography country = {.seed = seed,
+                              .size = MIN(MIN(width, height) * 2 / 5, LARGEST_FEATURE),
+                              .sea_level = flood,
+                              .is_later = is_later,
+                              .clearing = is_later ? 0.12F : 0};
     country.sea_level += find_upper_quantile(&country, width, height, HEIGHT, 1 - sea_fraction);
     country.snow_line = find_upper_quantile(&country, width, height, HEIGHT, snow_fraction);
     country.cloud_level = find_upper_quantile(&country, width, height, VAPOUR, cloud_fraction);
@@ -133,8 +133,8 @@ static void add_cover(NadirSurface *surface, NadirCover kind, float fraction)
     surface->fractions[kind] += fraction;
 }
 
-NadirSurface nadir_country_ground(const NadirCountry *country, const float *fields, NadirRect area,
-                                  int column, int row)
+NadirSurface nadir_geography_ground(const NadirGeography *country, const float *fields,
+                                    NadirRect area, int column, int row)
 {
     const float *here = fields + (size_t)row * area.width + column;
     size_t pixels = count_pixels(area);

@@ -22,7 +22,7 @@ typedef struct {
     float sea_level, snow_line, cloud_level;
     int is_later;
     float clearing; /* how far the farms have spread */
-} NadirCountry;
+} NadirGeography;
 
 typedef struct {
     float fractions[NADIR_COVER_COUNT]; /* with a sum of 1 */
@@ -30,12 +30,12 @@ typedef struct {
     float cooling_kelvin;
 } NadirSurface;
 
-NadirCountry nadir_country_new(int width, int height, uint64_t seed, bool is_later);
+NadirGeography nadir_geography_new(int width, int height, uint64_t seed, bool is_later);
 
-/* The noise fields that nadir_country_ground needs for an area, plane after plane. Free them with
+/* The noise fields that nadir_geography_ground needs for an area, plane after plane. Free them with
  * g_free. */
-float *nadir_country_fields(const NadirCountry *country, NadirRect area);
+float *nadir_geography_fields(const NadirGeography *country, NadirRect area);
 
 /* `column` and `row` count from the area's corner, and are at least 1. */
-NadirSurface nadir_country_ground(const NadirCountry *country, const float *fields, NadirRect area,
-                                  int column, int row);
+NadirSurface nadir_geography_ground(const NadirGeography *country, const float *fields,
+                                    NadirRect area, int column, int row);

@@ -137,18 +137,18 @@ static void fill_outside_swath(const NadirNode *node, const NadirPlane *outputs)
 static gboolean make_block(const NadirNode *node, const NadirPlane *outputs, GError **error)
 {
     NadirRect block = outputs->area;
-    const NadirCountry *country = node->settings;
+    const NadirGeography *country = node->settings;
     Patch patch = {.seed = country->seed + country->is_later,
                    .area = nadir_rect_grow(block, MARGIN)};
     patch.pixels = (size_t)patch.area.width * patch.area.height;
     g_autofree float *planes = g_new0(float, patch.pixels *NADIR_TM_BANDS);
-    g_autofree float *fields = nadir_country_fields(country, patch.area);
+    g_autofree float *fields = nadir_geography_fields(country, patch.area);
     patch.bands = planes;
 
     const NadirPlane *truth = &outputs[NADIR_TM_BANDS];
     for (int y = 1; y < patch.area.height; y++) {
         for (int x = 1; x < patch.area.width; x++) {
-            NadirSurface surface = nadir_country_ground(country, fields, patch.area, x, y);
+            NadirSurface surface = nadir_geography_ground(country, fields, patch.area, x, y);
             int code = mix_pixel(&patch, (size_t)y * patch.area.width + x, &surface);
             NadirRect pixel = {patch.area.x + x, patch.area.y + y, 1, 1};
             if (!nadir_rect_is_empty(nadir_rect_intersect(pixel, block)))
@@ -166,7 +166,7 @@ const NadirImage *nadir_landscape_new(NadirArena *arena, int width, int height, 
                                       gboolean is_later)
 {
     static const NadirOperation operation = {.name = "landscape", .read = make_block};
-    NadirCountry country = nadir_country_new(width, height, seed, is_later);
+    NadirGeography country = nadir_geography_new(width, height, seed, is_later);
     const NadirNode *node = nadir_node_new(
         arena, &(NadirNode){.operation = &operation,
                             NADIR_SETTINGS(country),

@@ -60,7 +60,7 @@ typedef struct {
 
 static gboolean take_news(NadirLive *live, Received *received)
 {
-    g_auto(NadirLiveNews) news = nadir_live_take_news(live);
+    g_auto(NadirLiveUpdate) news = nadir_live_take_update(live);
     for (guint i = 0; i < news.tiles->len; i++) {
         const NadirTile *tile = news.tiles->pdata[i];
         int seed = *(const int *)tile->label;

@@ -170,8 +170,8 @@ static gboolean open_model(const char *path, GError **error)
     NadirModelFile *file = nadir_model_file_load(path, error);
     if (file == NULL)
         return FALSE;
-    float values[NADIR_MOST_MODEL_BANDS];
-    for (int i = 0; i < NADIR_MOST_MODEL_BANDS; i++)
+    float values[NADIR_MAX_MODEL_BANDS];
+    for (int i = 0; i < NADIR_MAX_MODEL_BANDS; i++)
         values[i] = (float)(i * 37 % 101);
     g_assert_cmpint(nadir_model_predict(file->model, values), <, file->legend.count);
     nadir_model_file_unload(file);

@@ -90,8 +90,8 @@ void test_warp_functions()
 void test_launch_limits()
 {
     g_assert_true(run(vote_after_exits, 1025).empty());
-    g_assert_true(run(reverse<true>, 32, nadir_most_shared_bytes + 1).empty());
-    g_assert_false(run(reverse<true>, 32, nadir_most_shared_bytes).empty());
+    g_assert_true(run(reverse<true>, 32, nadir_max_shared_bytes + 1).empty());
+    g_assert_false(run(reverse<true>, 32, nadir_max_shared_bytes).empty());
 }
 
 __global__ void wait_apart(int *)

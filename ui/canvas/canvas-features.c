@@ -347,8 +347,9 @@ void nadir_overlay_draw_features(NadirOverlay *overlay)
             nadir_regions_place(canvas->workspace->document, set->features, arena, NULL);
         if (shapes == NULL)
             continue;
-        int chosen =
-            set->id == project->measured ? nadir_survey_region(canvas->workspace->survey) : -1;
+        int chosen = set->id == project->measured
+                         ? nadir_selection_region(canvas->workspace->selection)
+                         : -1;
         draw_set(overlay, set, shapes, nadir_outline_colour(i), chosen, old_pictures);
         if (chosen >= 0 && canvas->tool == NADIR_TOOL_EDIT && shapes->at[chosen].corners != NULL)
             draw_handles(overlay, nadir_features_at(set->features, chosen),

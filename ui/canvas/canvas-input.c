@@ -52,8 +52,8 @@ static NadirFocus find_focus(NadirCanvas *self, NadirPosition point)
 static void click(NadirCanvas *self)
 {
     if (self->tool == NADIR_TOOL_PAN)
-        nadir_survey_set_focus(self->workspace->survey,
-                               find_focus(self, nadir_canvas_cursor(self)));
+        nadir_selection_set_focus(self->workspace->selection,
+                                  find_focus(self, nadir_canvas_cursor(self)));
     else
         nadir_canvas_use_tool(self, nadir_canvas_cursor(self));
 }
@@ -203,7 +203,7 @@ static gboolean press_key(NadirCanvas *self, guint key, guint code, GdkModifierT
         return nadir_canvas_erase(self);
     } else if (key == GDK_KEY_Escape) {
         nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
-        nadir_survey_set_focus(self->workspace->survey, (NadirFocus){0});
+        nadir_selection_set_focus(self->workspace->selection, (NadirFocus){0});
     } else {
         return GDK_EVENT_PROPAGATE;
     }

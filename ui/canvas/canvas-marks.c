@@ -149,11 +149,11 @@ static void draw_pin(NadirOverlay *overlay, NadirPixel pixel, int index)
 
 static void draw_pins(NadirOverlay *overlay, NadirFocus focus)
 {
-    NadirSurvey *survey = overlay->canvas->workspace->survey;
-    const GArray *pins = nadir_survey_pins(survey);
+    NadirSelection *survey = overlay->canvas->workspace->selection;
+    const GArray *pins = nadir_selection_pins(survey);
     for (guint i = 0; i < pins->len; i++)
         draw_pin(overlay, g_array_index(pins, NadirPixel, i), (int)i);
-    if (focus.kind == NADIR_FOCUS_PIXEL && nadir_survey_find_pin(survey, focus.pixel) < 0)
+    if (focus.kind == NADIR_FOCUS_PIXEL && nadir_selection_find_pin(survey, focus.pixel) < 0)
         draw_pin(overlay, focus.pixel, (int)pins->len);
 }
 
@@ -171,7 +171,7 @@ static void draw_divider(NadirOverlay *overlay, double x)
         const NadirProject *project = nadir_document_project(workspace->document);
         NadirDisplayOptions options = nadir_display_options(workspace->display);
         for (int i = 0; i < 2; i++)
-            names[i] = nadir_project_layer(project, options.halves[i])->name;
+            names[i] = nadir_project_layer(project, options.swipe_layers[i])->name;
     }
     nadir_overlay_caption(overlay, names[0], x - 20, overlay->height / 2.0, 1, 0.5);
     nadir_overlay_caption(overlay, names[1], x + 20, overlay->height / 2.0, 0, 0.5);
@@ -194,7 +194,7 @@ static void draw_scale_bar(NadirOverlay overlay, const NadirGrid *grid)
     double steps[2];
     NadirPosition centre = overlay.canvas->viewport.centre;
     centre = (NadirPosition){CLAMP(centre.x, 0, grid->width), CLAMP(centre.y, 0, grid->height)};
-    double metres = nadir_ground_steps(grid, centre, steps) ? steps[0] : NAN;
+    double metres = nadir_ground_pixel_sides(grid, centre, steps) ? steps[0] : NAN;
     double units_per_pixel = (isnan(metres) ? 1 : metres) *
                              gtk_widget_get_scale_factor(overlay.widget) /
                              overlay.canvas->viewport.zoom;
@@ -218,7 +218,7 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     NadirDisplayOptions options = nadir_display_options(self->workspace->display);
-    NadirFocus focus = nadir_survey_focus(self->workspace->survey);
+    NadirFocus focus = nadir_selection_focus(self->workspace->selection);
     GtkWidget *widget = GTK_WIDGET(self);
     NadirOverlay overlay = {.canvas = self,
                             .widget = widget,

@@ -22,7 +22,7 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
     NadirDocument *document = self->workspace->document;
     g_autoptr(GError) error = NULL;
     if (!touches_scene(self, vertices, count)) {
-        nadir_tell(self, _("The region holds no pixel of the scene."));
+        nadir_show_toast(self, _("The region holds no pixel of the scene."));
         g_array_set_size(self->outline, 0);
         return FALSE;
     }
@@ -31,12 +31,12 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
                             ? nadir_trainer_fill(self->workspace->trainer, vertices, count, &error)
                             : nadir_regions_add(document, vertices, count, &error);
     if (!is_added) {
-        nadir_tell(self, _("%s Backspace takes back the last corner."), error->message);
+        nadir_show_toast(self, _("%s Backspace takes back the last corner."), error->message);
         return FALSE;
     }
     if (!trains)
-        nadir_survey_set_focus(
-            self->workspace->survey,
+        nadir_selection_set_focus(
+            self->workspace->selection,
             (NadirFocus){.kind = NADIR_FOCUS_REGION,
                          .index = (int)nadir_regions_set(document)->features->items->len - 1});
     return TRUE;
@@ -109,8 +109,8 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
         int region = nadir_regions_find(self->workspace->document, in_scene,
                                         NADIR_HIT_RADIUS / self->viewport.zoom);
         if (region >= 0)
-            nadir_survey_set_focus(self->workspace->survey,
-                                   (NadirFocus){.kind = NADIR_FOCUS_REGION, .index = region});
+            nadir_selection_set_focus(self->workspace->selection,
+                                      (NadirFocus){.kind = NADIR_FOCUS_REGION, .index = region});
     } else {
         add_corner(self, point);
     }
@@ -120,7 +120,7 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
 gboolean nadir_canvas_find_handle(NadirCanvas *self, NadirPosition point, NadirReshaping *handle)
 {
     NadirDocument *document = self->workspace->document;
-    int region = nadir_survey_region(self->workspace->survey);
+    int region = nadir_selection_region(self->workspace->selection);
     if (self->tool != NADIR_TOOL_EDIT || region < 0)
         return FALSE;
     const NadirFeatureSet *set = nadir_regions_set(document);
@@ -160,9 +160,9 @@ gboolean nadir_canvas_find_handle(NadirCanvas *self, NadirPosition point, NadirR
 static void reshape(NadirCanvas *self, NadirReshaping change)
 {
     g_autoptr(GError) error = NULL;
-    int region = nadir_survey_region(self->workspace->survey);
+    int region = nadir_selection_region(self->workspace->selection);
     if (region >= 0 && !nadir_regions_reshape(self->workspace->document, region, change, &error))
-        nadir_tell(self, "%s", error->message);
+        nadir_show_toast(self, "%s", error->message);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
@@ -177,7 +177,7 @@ gboolean nadir_canvas_erase(NadirCanvas *self)
 {
     NadirDocument *document = self->workspace->document;
     NadirReshaping handle = {0};
-    int region = nadir_survey_region(self->workspace->survey);
+    int region = nadir_selection_region(self->workspace->selection);
     if (self->outline->len > 0) {
         g_array_set_size(self->outline, self->outline->len - 1);
         gtk_widget_queue_draw(GTK_WIDGET(self));

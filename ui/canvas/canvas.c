@@ -83,8 +83,8 @@ static void draw_layer(NadirCanvas *self, const NadirTiling *tiling)
     int right = width;
     double opacity = layer->opacity;
     if (nadir_display_swipes_layers(display) && !options.shows_original) {
-        gboolean is_left = layer->id == options.halves[0];
-        gboolean is_right = layer->id == options.halves[1];
+        gboolean is_left = layer->id == options.swipe_layers[0];
+        gboolean is_right = layer->id == options.swipe_layers[1];
         /* Any other layer is the change between the halves, and lies over both. */
         if (is_left || !is_right)
             left = 0;
@@ -327,7 +327,7 @@ NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
     nadir_connect(workspace->document, "changed", follow_document, self);
     nadir_connect(workspace->presenter, "changed", follow_presenter, self);
     nadir_connect(workspace->insights, "changed", follow_insights, self);
-    nadir_connect(workspace->survey, "changed", gtk_widget_queue_draw, self);
+    nadir_connect(workspace->selection, "changed", gtk_widget_queue_draw, self);
     return self;
 }
 

@@ -30,7 +30,8 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     g_auto(NadirPen) pen = nadir_pen_for_widget(
         gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width, height)), widget);
     self->x_axis = nadir_plot_draw(
-        &pen, &plot, (NadirPlotFrame){.width = width, .height = height, .pointed = self->pointed});
+        &pen, &plot,
+        (NadirPlotFrame){.width = width, .height = height, .pointer_x = self->pointed});
     if (!(plot.to > plot.from))
         self->whole_span = self->x_axis.high - self->x_axis.low;
     cairo_destroy(pen.cairo);
@@ -55,7 +56,7 @@ static void point_at(NadirPlotView *self, double value)
 {
     self->pointed = value;
     g_autofree char *reading = !isnan(value) && self->plot.curve_count > 0
-                                   ? nadir_plot_read(&self->plot, value)
+                                   ? nadir_plot_readout(&self->plot, value)
                                    : g_strdup("");
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                    reading, -1);

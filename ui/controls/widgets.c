@@ -175,7 +175,7 @@ void nadir_set_css_class(GtkWidget *widget, const char *class, gboolean has_it)
         gtk_widget_remove_css_class(widget, class);
 }
 
-void nadir_tell(gpointer widget, const char *format, ...)
+void nadir_show_toast(gpointer widget, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -206,7 +206,7 @@ void nadir_present_dialog(GtkWidget *dialog)
                                  present_over, g_object_ref(dialog), g_object_unref);
 }
 
-void nadir_complain(gpointer widget, const char *heading, const char *cause)
+void nadir_show_error(gpointer widget, const char *heading, const char *cause)
 {
     g_autofree char *valid = g_utf8_make_valid(cause, -1);
     GtkWidget *dialog =

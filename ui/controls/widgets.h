@@ -47,9 +47,9 @@ void nadir_show_lines(GtkWidget *label, const GPtrArray *lines);
 void nadir_set_css_class(GtkWidget *widget, const char *class, gboolean has_it);
 
 /* Shows a toast in the window that holds the widget. */
-void nadir_tell(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void nadir_show_toast(gpointer widget, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Shows a failure in a dialog that the user must close. */
-void nadir_complain(gpointer widget, const char *heading, const char *cause);
+void nadir_show_error(gpointer widget, const char *heading, const char *cause);
 
 /* Shows a dialog once the window can take one. It closes with the response "cancel". */
 void nadir_present_dialog(GtkWidget *dialog);

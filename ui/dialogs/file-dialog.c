@@ -38,7 +38,7 @@ static void take_response(GtkFileChooser *chooser, int response, gpointer widget
     if (paths[0] != NULL)
         chosen(widget, (const char *const *)paths, chooser);
     else if (response == GTK_RESPONSE_ACCEPT)
-        nadir_tell(widget, _("Only local files can be used."));
+        nadir_show_toast(widget, _("Only local files can be used."));
 }
 
 void nadir_file_dialog_show(GtkFileChooser *chooser, NadirFilesChosen chosen, gpointer widget)

@@ -95,8 +95,8 @@ gboolean nadir_display_swipes_layers(NadirDisplay *display)
 {
     const NadirProject *project = nadir_document_project(display->document);
     return display->options.swipes &&
-           nadir_project_layer(project, display->options.halves[0]) != NULL &&
-           nadir_project_layer(project, display->options.halves[1]) != NULL;
+           nadir_project_layer(project, display->options.swipe_layers[0]) != NULL &&
+           nadir_project_layer(project, display->options.swipe_layers[1]) != NULL;
 }
 
 static gboolean shows_original_of(NadirDisplay *self, guint layer)
@@ -115,7 +115,7 @@ static gboolean paint_classes(NadirDisplay *self, NadirFrame *frame, NadirColour
     if (classes == NULL)
         return has_imagery;
     const NadirLegend *legend = nadir_image_legend(classes);
-    int isolated = frame->layer->id == frame->project->selected ? self->options.isolated : -1;
+    int isolated = frame->layer->id == frame->project->selected ? self->options.isolated_class : -1;
     NadirPaint *paint = g_atomic_rc_box_new0(NadirPaint);
     colouring->paints[NADIR_RENDER_PASS_CLASSES] = paint;
     nadir_palette_from_legend(&paint->palette, legend,
@@ -156,7 +156,7 @@ static gboolean is_drawn(NadirDisplay *self, const NadirLayer *layer)
         return TRUE;
     if (!nadir_display_swipes_layers(self))
         return layer->is_visible;
-    if (layer->id == self->options.halves[0] || layer->id == self->options.halves[1])
+    if (layer->id == self->options.swipe_layers[0] || layer->id == self->options.swipe_layers[1])
         return TRUE;
     /* A selected layer of change lies over both halves of the swipe. */
     gboolean is_selected = layer->id == nadir_document_project(self->document)->selected;
@@ -209,7 +209,7 @@ static void take_sample(NadirDisplay *self, const NadirStretchSample *sample)
                          : nadir_look_new(sample->image, sample->is_derived, sample->distributions);
     const NadirLook *stored =
         g_hash_table_lookup(self->restored_looks, GUINT_TO_POINTER(sample->layer));
-    look.is_held = FALSE;
+    look.has_saved_limits = FALSE;
     nadir_look_restore(&look, old == NULL ? stored : NULL);
     g_hash_table_remove(self->restored_looks, GUINT_TO_POINTER(sample->layer));
     memcpy(look.distributions, sample->distributions, sizeof look.distributions);
@@ -270,7 +270,7 @@ static void follow_document(NadirDisplay *self, NadirChange change)
 {
     NadirView view = nadir_document_frame(self->document)->view;
     if ((change == NADIR_CHANGE_SCENE || view != self->view) && !self->is_restored)
-        self->options.isolated = -1;
+        self->options.isolated_class = -1;
     self->view = view;
     self->is_restored = FALSE;
     if (change == NADIR_CHANGE_SCENE)
@@ -342,7 +342,7 @@ NadirViewState *nadir_display_save(NadirDisplay *display)
             continue;
         NadirLook *copy = g_memdup2(look, sizeof *look);
         copy->manual = nadir_look_tone(look);
-        copy->is_held = TRUE;
+        copy->has_saved_limits = TRUE;
         g_hash_table_insert(view_state->looks, GUINT_TO_POINTER(id), copy);
     }
     return view_state;
@@ -381,7 +381,8 @@ const NadirLook *nadir_display_look(NadirDisplay *display)
 void nadir_display_set_look(NadirDisplay *display, const NadirLook *look)
 {
     NadirLook copy = *look;
-    copy.is_held = copy.is_held && copy.method == nadir_display_look(display)->method;
+    copy.has_saved_limits =
+        copy.has_saved_limits && copy.method == nadir_display_look(display)->method;
     keep_look(display, selected_colouring(display)->look_key, &copy);
     update_colourings(display, TRUE);
     nadir_model_changed(display);

@@ -118,7 +118,7 @@ void nadir_document_keep_finding(NadirDocument *document, guint64 key, const voi
                                  size_t size)
 {
     const guint max_findings = 500;
-    GHashTable *findings = nadir_document_project(document)->findings;
+    GHashTable *findings = nadir_document_project(document)->analysis_results;
     if (g_hash_table_contains(findings, &key))
         return;
     if (g_hash_table_size(findings) == max_findings)

@@ -40,7 +40,7 @@ void nadir_document_commit_project(NadirDocument *document, NadirProject *projec
 NadirLayer *nadir_document_edit(NadirDocument *document);
 void nadir_document_commit(NadirDocument *document, NadirLayer *layer, guint drag);
 
-/* Keeps a finding for nadir_build_recall, and plans the layers again if it is new. */
+/* Keeps a finding for nadir_build_analysis_result, and plans the layers again if it is new. */
 void nadir_document_keep_finding(NadirDocument *document, guint64 key, const void *data,
                                  size_t size);
 

@@ -53,9 +53,9 @@ static void take_explanation(gpointer self, gpointer job, const GError *error)
     }
     nadir_model_changed(self);
     const NadirInsight *insight = &explanation->insight;
-    if (insight->finding.data != NULL)
-        nadir_document_keep_finding(NADIR_INSIGHTS(self)->document, insight->finding.key,
-                                    insight->finding.data, insight->finding.size);
+    if (insight->analysis_result.data != NULL)
+        nadir_document_keep_finding(NADIR_INSIGHTS(self)->document, insight->analysis_result.key,
+                                    insight->analysis_result.data, insight->analysis_result.size);
 }
 
 static NadirExplanation *new_explanation(NadirArena *arena, const NadirStage *stage,

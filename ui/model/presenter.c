@@ -137,7 +137,7 @@ static void request(NadirPresenter *self, NadirFrame *frame)
 
 static void take_news(NadirPresenter *self)
 {
-    g_auto(NadirLiveNews) news = nadir_live_take_news(self->live);
+    g_auto(NadirLiveUpdate) news = nadir_live_take_update(self->live);
     for (guint i = 0; i < news.tiles->len; i++)
         for (guint j = 0; news.tiles->pdata[i] != NULL && j < self->tilings->len; j++)
             if (nadir_tiling_take(self->tilings->pdata[j], news.tiles->pdata[i]))
@@ -171,7 +171,7 @@ static guint64 hash_colours(NadirPresenter *self)
     NadirDisplayOptions options = nadir_display_options(self->display);
     guint64 key = nadir_hash_bytes(0, options.opacities, sizeof options.opacities);
     key = nadir_hash_bytes(key, &options.divider, sizeof options.divider);
-    key = nadir_hash_bytes(key, options.halves, sizeof options.halves);
+    key = nadir_hash_bytes(key, options.swipe_layers, sizeof options.swipe_layers);
     key = nadir_hash(nadir_hash(key, options.swipes), options.shows_original);
     key = nadir_hash(key, options.hides_marks);
     for (guint i = 0; i < self->tilings->len; i++) {

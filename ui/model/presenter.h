@@ -11,7 +11,7 @@ typedef struct {
     double progress;
     gboolean is_complete;   /* every visible tile is of the present frame */
     gboolean is_exact;      /* and none is a preview */
-    gint64 last_tile_at[2]; /* as in NadirLiveNews */
+    gint64 last_tile_at[2]; /* as in NadirLiveUpdate */
     const char *error;      /* why a picture is missing, or NULL */
     gboolean uses_interop;
     double stage_milliseconds[NADIR_MAX_STEPS]; /* when each last ran for the exact picture */

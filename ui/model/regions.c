@@ -31,7 +31,7 @@ const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *f
 
 static gboolean is_hit(const NadirShape *shape, NadirPosition at, double tolerance)
 {
-    if (nadir_shape_holds(shape, at))
+    if (nadir_shape_contains(shape, at))
         return TRUE;
     if (shape->ring_count > 0)
         return FALSE;
@@ -85,7 +85,7 @@ static void replace(NadirFeatures *features, guint index, NadirFeature *feature)
 static void give_name(NadirFeatureSet *set, guint index, const char *name)
 {
     if (nadir_feature_set_name_field(set) < 0)
-        nadir_features_need_field(set->features, default_fields[0]);
+        nadir_features_ensure_field(set->features, default_fields[0]);
     nadir_features_set_value(set->features, index, nadir_feature_set_name_field(set), name);
 }
 
@@ -116,7 +116,7 @@ static NadirFeature *make_feature(NadirDocument *document, const NadirFeatures *
                           .rings = &(NadirRing){.end = count},
                           .ring_count = count >= 3,
                           .values = values};
-    return nadir_features_take_from_pixels(features, grid_of(document), &drawn, error);
+    return nadir_features_convert_from_pixels(features, grid_of(document), &drawn, error);
 }
 
 static gboolean can_take_regions(NadirDocument *document, const NadirFeatureSet *set)

@@ -12,7 +12,7 @@ typedef struct {
     NadirArena *arena;
 } Measuring;
 
-struct _NadirSurvey {
+struct _NadirSelection {
     GObject parent;
     NadirDocument *document;
     GArray *pins;
@@ -25,20 +25,20 @@ struct _NadirSurvey {
         key; /* of the regions, and of those with the values, that it was last given */
 };
 
-G_DEFINE_FINAL_TYPE(NadirSurvey, nadir_survey, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE(NadirSelection, nadir_selection, G_TYPE_OBJECT)
 
 static void finalize(GObject *object)
 {
-    g_array_unref(NADIR_SURVEY(object)->pins);
-    G_OBJECT_CLASS(nadir_survey_parent_class)->finalize(object);
+    g_array_unref(NADIR_SELECTION(object)->pins);
+    G_OBJECT_CLASS(nadir_selection_parent_class)->finalize(object);
 }
 
-static void nadir_survey_class_init(NadirSurveyClass *class)
+static void nadir_selection_class_init(NadirSelectionClass *class)
 {
     nadir_model_class_init(class, finalize);
 }
 
-static void nadir_survey_init(NadirSurvey *self)
+static void nadir_selection_init(NadirSelection *self)
 {
     self->pins = g_array_new(FALSE, FALSE, sizeof(NadirPixel));
     self->region = -1;
@@ -92,7 +92,7 @@ static guint64 hash_names(guint64 key, const NadirImage *image)
 }
 
 /* Statistics of earlier values may stay on screen meanwhile, but not those of other regions. */
-static void update_measurements(NadirSurvey *self)
+static void update_measurements(NadirSelection *self)
 {
     const NadirFrame *frame = nadir_document_frame(self->document);
     if (self->region < 0) {
@@ -128,7 +128,7 @@ static void update_measurements(NadirSurvey *self)
     self->key = wanted.key;
 }
 
-static void place_pins(NadirSurvey *self)
+static void place_pins(NadirSelection *self)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     NadirFeatures *pins = nadir_document_project(self->document)->pins;
@@ -141,7 +141,7 @@ static void place_pins(NadirSurvey *self)
                                ((NadirPixel){shapes->at[i].bounds.x, shapes->at[i].bounds.y}));
 }
 
-static void follow_document(NadirSurvey *self, NadirChange change)
+static void follow_document(NadirSelection *self, NadirChange change)
 {
     const NadirFeatureSet *set = nadir_regions_set(self->document);
     guint id = set != NULL ? set->id : 0;
@@ -162,9 +162,9 @@ static void follow_document(NadirSurvey *self, NadirChange change)
         nadir_model_changed(self);
 }
 
-NadirSurvey *nadir_survey_new(NadirDocument *document)
+NadirSelection *nadir_selection_new(NadirDocument *document)
 {
-    NadirSurvey *self = g_object_new(nadir_survey_get_type(), NULL);
+    NadirSelection *self = g_object_new(nadir_selection_get_type(), NULL);
     self->document = document;
     self->measuring =
         nadir_background_task_new(self, nadir_document_engine(document), measure, emit_changed);
@@ -172,35 +172,35 @@ NadirSurvey *nadir_survey_new(NadirDocument *document)
     return self;
 }
 
-int nadir_survey_region(NadirSurvey *survey)
+int nadir_selection_region(NadirSelection *survey)
 {
     return survey->region;
 }
 
-const NadirMeasurements *nadir_survey_measurements(NadirSurvey *survey)
+const NadirMeasurements *nadir_selection_measurements(NadirSelection *survey)
 {
     return nadir_background_task_last(survey->measuring);
 }
 
-gboolean nadir_survey_is_current(NadirSurvey *survey)
+gboolean nadir_selection_is_current(NadirSelection *survey)
 {
-    const NadirMeasurements *last = nadir_survey_measurements(survey);
+    const NadirMeasurements *last = nadir_selection_measurements(survey);
     return last != NULL && last->key == survey->key;
 }
 
-NadirFocus nadir_survey_focus(NadirSurvey *survey)
+NadirFocus nadir_selection_focus(NadirSelection *survey)
 {
     return survey->focus;
 }
 
-void nadir_survey_set_region(NadirSurvey *survey, int region)
+void nadir_selection_set_region(NadirSelection *survey, int region)
 {
     survey->region = region;
     update_measurements(survey);
     nadir_model_changed(survey);
 }
 
-void nadir_survey_set_focus(NadirSurvey *survey, NadirFocus focus)
+void nadir_selection_set_focus(NadirSelection *survey, NadirFocus focus)
 {
     survey->focus = focus;
     int region = focus.kind == NADIR_FOCUS_REGION ? focus.index : -1;
@@ -214,12 +214,12 @@ void nadir_survey_set_focus(NadirSurvey *survey, NadirFocus focus)
     nadir_model_changed(survey);
 }
 
-const GArray *nadir_survey_pins(NadirSurvey *survey)
+const GArray *nadir_selection_pins(NadirSelection *survey)
 {
     return survey->pins;
 }
 
-int nadir_survey_find_pin(NadirSurvey *survey, NadirPixel pixel)
+int nadir_selection_find_pin(NadirSelection *survey, NadirPixel pixel)
 {
     for (guint i = 0; i < survey->pins->len; i++)
         if (memcmp(&g_array_index(survey->pins, NadirPixel, i), &pixel, sizeof pixel) == 0)

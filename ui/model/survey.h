@@ -32,23 +32,23 @@ typedef struct {
     const char *error;                     /* if it is set, the zones are not */
 } NadirMeasurements;
 
-G_DECLARE_FINAL_TYPE(NadirSurvey, nadir_survey, NADIR, SURVEY, GObject)
+G_DECLARE_FINAL_TYPE(NadirSelection, nadir_selection, NADIR, SELECTION, GObject)
 
-NadirSurvey *nadir_survey_new(NadirDocument *document);
+NadirSelection *nadir_selection_new(NadirDocument *document);
 
 /* The region of the measured set that last had the focus or was clicked, or -1 if there is none. */
-int nadir_survey_region(NadirSurvey *survey);
+int nadir_selection_region(NadirSelection *survey);
 /* Chooses it without plotting its spectrum. */
-void nadir_survey_set_region(NadirSurvey *survey, int region);
+void nadir_selection_set_region(NadirSelection *survey, int region);
 /* Returns NULL until that region has been measured once. After a change of the steps they stay
  * until the next are ready. */
-const NadirMeasurements *nadir_survey_measurements(NadirSurvey *survey);
-gboolean nadir_survey_is_current(NadirSurvey *survey);
+const NadirMeasurements *nadir_selection_measurements(NadirSelection *survey);
+gboolean nadir_selection_is_current(NadirSelection *survey);
 
-NadirFocus nadir_survey_focus(NadirSurvey *survey);
-void nadir_survey_set_focus(NadirSurvey *survey, NadirFocus focus);
+NadirFocus nadir_selection_focus(NadirSelection *survey);
+void nadir_selection_set_focus(NadirSelection *survey, NadirFocus focus);
 
 /* The NadirPixel of each pin that lies on the selected layer. */
-const GArray *nadir_survey_pins(NadirSurvey *survey);
+const GArray *nadir_selection_pins(NadirSelection *survey);
 /* The place of a pixel among them, or -1. */
-int nadir_survey_find_pin(NadirSurvey *survey, NadirPixel pixel);
+int nadir_selection_find_pin(NadirSelection *survey, NadirPixel pixel);

@@ -195,8 +195,8 @@ static NadirFeatures *edit_features(NadirTrainer *self, NadirProject *project, F
         nadir_step_set(own, "label", self->field >= 0 ? first->fields[self->field] : NULL, NULL);
     }
     NadirFeatures *features = nadir_project_edit_set(project, set->id)->features;
-    fields->class = self->field >= 0 ? self->field : nadir_features_need_field(features, "class");
-    fields->colour = nadir_features_need_field(features, NADIR_COLOUR_FIELD);
+    fields->class = self->field >= 0 ? self->field : nadir_features_ensure_field(features, "class");
+    fields->colour = nadir_features_ensure_field(features, NADIR_COLOUR_FIELD);
     return features;
 }
 

@@ -5,7 +5,7 @@ void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
     workspace->document = nadir_document_new(engine);
     workspace->display = nadir_display_new(workspace->document);
     workspace->presenter = nadir_presenter_new(workspace->document, workspace->display);
-    workspace->survey = nadir_survey_new(workspace->document);
+    workspace->selection = nadir_selection_new(workspace->document);
     workspace->trainer = nadir_trainer_new(workspace->document);
     workspace->insights = nadir_insights_new(workspace->document);
 }
@@ -13,7 +13,7 @@ void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
 void nadir_workspace_clear(NadirWorkspace *workspace)
 {
     g_clear_object(&workspace->trainer);
-    g_clear_object(&workspace->survey);
+    g_clear_object(&workspace->selection);
     g_clear_object(&workspace->insights);
     g_clear_object(&workspace->presenter);
     g_clear_object(&workspace->display);
@@ -22,7 +22,7 @@ void nadir_workspace_clear(NadirWorkspace *workspace)
 
 const NadirMark *nadir_workspace_focused_mark(const NadirWorkspace *workspace)
 {
-    NadirFocus focus = nadir_survey_focus(workspace->survey);
+    NadirFocus focus = nadir_selection_focus(workspace->selection);
     if (focus.kind != NADIR_FOCUS_MARK)
         return NULL;
     const NadirExplanation *explanation = nadir_insights_get(workspace->insights, focus.position);

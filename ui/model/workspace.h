@@ -11,7 +11,7 @@ typedef struct {
     NadirDisplay *display;
     NadirPresenter *presenter;
     NadirInsights *insights;
-    NadirSurvey *survey;
+    NadirSelection *selection;
     NadirTrainer *trainer;
 } NadirWorkspace;
 

@@ -13,7 +13,7 @@ static void suggest_features(NadirDocument *document, NadirStep *step)
 {
     const NadirFeatureSet *set = nadir_regions_set(document);
     if (set == NULL ||
-        (step->module->lies_over_imagery && (set->is_sketch || set->features->items->len < 2)))
+        (step->module->overlays_imagery && (set->is_sketch || set->features->items->len < 2)))
         return; /* that is a study area, and holds no classes */
     g_autofree char *reference = g_strconcat("@", set->name, NULL);
     const NadirParameter *first = nadir_module_parameter(step->module, 0);

@@ -149,7 +149,7 @@ static void isolate(NadirLegendView *self, GtkWidget *button)
     for (guint i = 0; i < self->rows->len; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
         if (row->button == button)
-            options.isolated = options.isolated == row->code ? -1 : row->code;
+            options.isolated_class = options.isolated_class == row->code ? -1 : row->code;
     }
     nadir_display_set_options(self->workspace->display, options);
 }
@@ -184,7 +184,7 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
     for (int i = (int)kept; i < legend->count; i++)
         add_row(self, &legend->classes[i]);
 
-    int isolated = nadir_display_options(self->workspace->display).isolated;
+    int isolated = nadir_display_options(self->workspace->display).isolated_class;
     for (int i = 0; i < legend->count; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
         g_autofree char *title = nadir_class_title(&legend->classes[i]);

@@ -38,11 +38,11 @@ static void choose_mark(NadirMaterialList *self, GtkListBoxRow *row)
     const NadirPixel pixel = {(int)mark->x, (int)mark->y};
     if (pixel.x >= 0)
         gtk_widget_activate_action(GTK_WIDGET(self), "win.bring-in", "(ii)", pixel.x, pixel.y);
-    nadir_survey_set_focus(self->workspace->survey,
-                           (NadirFocus){.kind = NADIR_FOCUS_MARK,
-                                        .pixel = pixel,
-                                        .index = gtk_list_box_row_get_index(row),
-                                        .position = self->position});
+    nadir_selection_set_focus(self->workspace->selection,
+                              (NadirFocus){.kind = NADIR_FOCUS_MARK,
+                                           .pixel = pixel,
+                                           .index = gtk_list_box_row_get_index(row),
+                                           .position = self->position});
 }
 
 /* A NULL name leaves it out. */
@@ -134,12 +134,12 @@ static GtkWidget *new_row(NadirMaterialList *self, const NadirMark *mark, int nu
 
 static void follow_survey(NadirMaterialList *self)
 {
-    const NadirFocus focus = nadir_survey_focus(self->workspace->survey);
+    const NadirFocus focus = nadir_selection_focus(self->workspace->selection);
     const gboolean is_here = focus.kind == NADIR_FOCUS_MARK && focus.position == self->position;
     gtk_list_box_select_row(
         GTK_LIST_BOX(self->list),
         is_here ? gtk_list_box_get_row_at_index(GTK_LIST_BOX(self->list), focus.index) : NULL);
-    gtk_widget_set_sensitive(self->pins, nadir_survey_pins(self->workspace->survey)->len > 0);
+    gtk_widget_set_sensitive(self->pins, nadir_selection_pins(self->workspace->selection)->len > 0);
 }
 
 /* Rows that still say the same are kept, since one more target changes only the last. */
@@ -176,7 +176,7 @@ static void refresh(NadirMaterialList *self)
 static void add_pins(NadirMaterialList *self)
 {
     NadirDocument *document = self->workspace->document;
-    const GArray *pins = nadir_survey_pins(self->workspace->survey);
+    const GArray *pins = nadir_selection_pins(self->workspace->selection);
     NadirLayer *layer = nadir_document_edit(document);
     for (guint i = 0; i < pins->len; i++) {
         g_autofree char *handle = g_strdup_printf("%d,%d", g_array_index(pins, NadirPixel, i).x,
@@ -220,7 +220,7 @@ GtkWidget *nadir_material_list_new(const NadirWorkspace *workspace, int position
     nadir_connect(self->library, "clicked", show_library, self);
     nadir_connect(self->unmix, "clicked", unmix, self);
     nadir_connect(workspace->insights, "changed", refresh, self);
-    nadir_connect(workspace->survey, "changed", follow_survey, self);
+    nadir_connect(workspace->selection, "changed", follow_survey, self);
     refresh(self);
     return GTK_WIDGET(self);
 }

@@ -83,7 +83,7 @@ static void follow_scales(NadirPaletteView *self)
 
 static void show_refusal(NadirPaletteView *self, const char *why)
 {
-    nadir_tell(self, "%s", why);
+    nadir_show_toast(self, "%s", why);
 }
 
 static GtkWidget *add_scale(NadirPaletteView *self, const char *title, double minimum,

@@ -7,7 +7,7 @@
 struct _NadirRegionsPanel {
     AdwBin parent;
     const NadirWorkspace *workspace;
-    NadirSurvey *survey;
+    NadirSelection *survey;
     GtkWidget *hint, *sets, *label, *card, *chooser, *name, *size, *table, *overview, *error,
         *plot_button, *exports;
     NadirFeatures *listed; /* in the chooser, by this field */
@@ -105,7 +105,7 @@ static void list_regions(NadirRegionsPanel *self, const NadirFeatureSet *set, in
 static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *set)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    const NadirMeasurements *last = nadir_survey_measurements(self->survey);
+    const NadirMeasurements *last = nadir_selection_measurements(self->survey);
     const NadirMeasurements *statistics = last != NULL && last->error == NULL ? last : NULL;
     g_autofree char *size = NULL;
     if (statistics != NULL)
@@ -116,7 +116,7 @@ static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *se
     nadir_show_text(self->error, last != NULL ? last->error : NULL);
     nadir_zone_table_show_chosen(self->table, statistics);
     nadir_zone_table_show_all(self->overview, statistics, set, frame->shown.bands[0]);
-    nadir_set_css_class(GTK_WIDGET(self), "stale", !nadir_survey_is_current(self->survey));
+    nadir_set_css_class(GTK_WIDGET(self), "stale", !nadir_selection_is_current(self->survey));
     gtk_widget_set_visible(self->plot_button,
                            !nadir_frame_is_derived(frame) && frame->bands->output->band_count > 1);
 }
@@ -124,7 +124,7 @@ static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *se
 static void refresh(NadirRegionsPanel *self)
 {
     const NadirFeatureSet *set = nadir_regions_set(self->workspace->document);
-    int region = nadir_survey_region(self->survey);
+    int region = nadir_selection_region(self->survey);
     gtk_widget_set_visible(self->hint, region < 0);
     gtk_widget_set_visible(self->card, region >= 0);
     gtk_widget_set_visible(self->exports, region >= 0);
@@ -168,22 +168,22 @@ static void choose_region(NadirRegionsPanel *self)
 {
     if (self->is_refreshing)
         return;
-    nadir_survey_set_focus(self->survey, (NadirFocus){.kind = NADIR_FOCUS_REGION,
-                                                      .index = (int)selected(self->chooser)});
+    nadir_selection_set_focus(self->survey, (NadirFocus){.kind = NADIR_FOCUS_REGION,
+                                                         .index = (int)selected(self->chooser)});
     gtk_widget_activate_action(GTK_WIDGET(self), "win.reveal-region", NULL);
 }
 
 static void rename_region(NadirRegionsPanel *self)
 {
-    if (*nadir_field_text(self->name) != '\0' && nadir_survey_region(self->survey) >= 0)
-        nadir_regions_rename(self->workspace->document, nadir_survey_region(self->survey),
+    if (*nadir_field_text(self->name) != '\0' && nadir_selection_region(self->survey) >= 0)
+        nadir_regions_rename(self->workspace->document, nadir_selection_region(self->survey),
                              nadir_field_text(self->name));
     refresh(self);
 }
 
 static void remove_region(NadirRegionsPanel *self)
 {
-    nadir_regions_remove(self->workspace->document, nadir_survey_region(self->survey));
+    nadir_regions_remove(self->workspace->document, nadir_selection_region(self->survey));
 }
 
 static GtkWidget *add_list(NadirRegionsPanel *self, GtkWidget *box, const char *title,
@@ -216,7 +216,7 @@ GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
 {
     NadirRegionsPanel *self = g_object_new(nadir_regions_panel_get_type(), NULL);
     self->workspace = workspace;
-    self->survey = workspace->survey;
+    self->survey = workspace->selection;
     GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
     adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));
     GtkWidget *tools = nadir_pack_row(column, 0, "linked snug");

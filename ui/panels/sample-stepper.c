@@ -111,7 +111,7 @@ static void go_to(NadirSampleStepper *self, guint index)
         gtk_widget_activate_action(GTK_WIDGET(self), "win.centre", "(ii)",
                                    shapes->at[self->index].bounds.x,
                                    shapes->at[self->index].bounds.y);
-    nadir_survey_set_region(self->workspace->survey, (int)self->index);
+    nadir_selection_set_region(self->workspace->selection, (int)self->index);
     refresh(self);
 }
 
@@ -174,7 +174,7 @@ static void take_sample(gpointer owner, gpointer job, const GError *error)
     NadirDocument *document = self->workspace->document;
     const SampleJob *drawing = job;
     if (error != NULL) {
-        nadir_tell(self, "%s", error->message);
+        nadir_show_toast(self, "%s", error->message);
         return;
     }
     if (map_of(self) == NULL || nadir_image_key(map_of(self)) != nadir_image_key(drawing->map))
@@ -188,7 +188,7 @@ static void take_sample(gpointer owner, gpointer job, const GError *error)
         g_autofree char *stratum = g_strdup_printf("%d", point->code);
         NadirFeature drawn = {
             .vertices = &at, .vertex_count = 1, .values = (char *[]){"", stratum, NULL}};
-        g_ptr_array_add(features->items, nadir_features_take_from_pixels(
+        g_ptr_array_add(features->items, nadir_features_convert_from_pixels(
                                              features, &drawing->map->grid, &drawn, NULL));
     }
     NadirProject *project = nadir_document_edit_project(document);

@@ -29,7 +29,7 @@ struct _NadirScatterView {
     GtkWidget *axes[2], *plot;
     guint64 key;
     gboolean is_listing;
-    NadirPosition outline[NADIR_MOST_LASSO_CORNERS]; /* as shares of the plot, from its top left */
+    NadirPosition outline[NADIR_MAX_LASSO_CORNERS]; /* as shares of the plot, from its top left */
     int corner_count;
 };
 
@@ -107,11 +107,12 @@ static gboolean count_cells(gpointer job, NadirRun *run, GError **error)
 {
     Density *density = job;
     size_t length;
-    g_autofree float *values = nadir_sample_evenly(
-        run, density->signals, 3,
-        (NadirSampling){
-            .area = nadir_node_bounds(density->signals->node), .most = MAX_SAMPLES, .side = 16},
-        &length, error);
+    g_autofree float *values =
+        nadir_sample_evenly(run, density->signals, 3,
+                            (NadirSampling){.area = nadir_node_bounds(density->signals->node),
+                                            .max_pixels = MAX_SAMPLES,
+                                            .side = 16},
+                            &length, error);
     if (values == NULL)
         return FALSE;
     for (int axis = 0; axis < 2; axis++)
@@ -234,7 +235,7 @@ static void extend_lasso(NadirScatterView *self, double dx, double dy, GtkGestur
     double x, y;
     if (!gtk_gesture_drag_get_start_point(gesture, &x, &y))
         return;
-    if (self->corner_count == NADIR_MOST_LASSO_CORNERS) {
+    if (self->corner_count == NADIR_MAX_LASSO_CORNERS) {
         self->corner_count /= 2;
         for (ptrdiff_t i = 0; i < self->corner_count; i++)
             self->outline[i] = self->outline[2 * i];
@@ -281,7 +282,7 @@ static void end_lasso(NadirScatterView *self)
         if (nadir_preset_is_lasso(nadir_project_layer_at(project, i)) &&
             nadir_project_layer_at(project, i)->id != frame->layer->id)
             nadir_project_remove(project, nadir_project_layer_at(project, i)->id);
-    if (density != NULL && self->corner_count >= 3 && project->layers->len < NADIR_MOST_LAYERS) {
+    if (density != NULL && self->corner_count >= 3 && project->layers->len < NADIR_MAX_LAYERS) {
         g_autofree char *bands = nadir_bands_to_text(
             nadir_trainer_bands(frame),
             (NadirBandChoice){.count = 2, .bands = {band_of(self, 0), band_of(self, 1)}});

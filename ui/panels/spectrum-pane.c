@@ -72,9 +72,9 @@ static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const 
         g_array_append_val(spectra, spectrum);
     }
 
-    NadirSurvey *survey = self->workspace->survey;
-    NadirFocus focus = nadir_survey_focus(survey);
-    const NadirMeasurements *measurements = nadir_survey_measurements(survey);
+    NadirSelection *survey = self->workspace->selection;
+    NadirFocus focus = nadir_selection_focus(survey);
+    const NadirMeasurements *measurements = nadir_selection_measurements(survey);
     if (focus.kind == NADIR_FOCUS_REGION && measurements != NULL && measurements->error == NULL &&
         measurements->bands->band_count == count &&
         !nadir_image_is_class_map(measurements->bands) &&
@@ -177,15 +177,15 @@ static gboolean has_pixel(NadirFocus focus)
 
 static void refresh(NadirSpectrumPane *self)
 {
-    NadirSurvey *survey = self->workspace->survey;
-    NadirFocus focus = nadir_survey_focus(survey);
-    g_autoptr(GArray) pixels = g_array_copy((GArray *)nadir_survey_pins(survey));
+    NadirSelection *survey = self->workspace->selection;
+    NadirFocus focus = nadir_selection_focus(survey);
+    g_autoptr(GArray) pixels = g_array_copy((GArray *)nadir_selection_pins(survey));
     if (focus.kind == NADIR_FOCUS_NONE && pixels->len == 0) {
         nadir_background_task_cancel(self->probing);
         gtk_widget_hide(GTK_WIDGET(self));
         return;
     }
-    gboolean is_pinned = nadir_survey_find_pin(survey, focus.pixel) >= 0;
+    gboolean is_pinned = nadir_selection_find_pin(survey, focus.pixel) >= 0;
     if (has_pixel(focus) && !is_pinned)
         g_array_append_val(pixels, focus.pixel);
     gtk_button_set_label(GTK_BUTTON(self->pin_button),
@@ -200,19 +200,19 @@ static void refresh(NadirSpectrumPane *self)
 
 static void toggle_pin(NadirSpectrumPane *self)
 {
-    NadirPixel pixel = nadir_survey_focus(self->workspace->survey).pixel;
+    NadirPixel pixel = nadir_selection_focus(self->workspace->selection).pixel;
     nadir_pins_toggle(self->workspace->document, pixel.x, pixel.y);
 }
 
 static void close_pane(NadirSpectrumPane *self)
 {
     nadir_pins_clear(self->workspace->document);
-    nadir_survey_set_focus(self->workspace->survey, (NadirFocus){0});
+    nadir_selection_set_focus(self->workspace->selection, (NadirFocus){0});
 }
 
 static void detect(NadirSpectrumPane *self)
 {
-    NadirPixel pixel = nadir_survey_focus(self->workspace->survey).pixel;
+    NadirPixel pixel = nadir_selection_focus(self->workspace->selection).pixel;
     NadirLayer *layer = nadir_document_edit(self->workspace->document);
     nadir_preset_detect(layer, pixel.x, pixel.y);
     nadir_document_commit(self->workspace->document, layer, 0);
@@ -292,7 +292,7 @@ GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)
     nadir_plot_view_allow_exploring(self->plot);
     add_controls(self, row);
     nadir_connect(self->plot, "dragged", take_drag, self);
-    nadir_connect(workspace->survey, "changed", refresh, self);
+    nadir_connect(workspace->selection, "changed", refresh, self);
     /* This follows every change of the document too. */
     nadir_connect(workspace->insights, "changed", refresh, self);
     return GTK_WIDGET(self);

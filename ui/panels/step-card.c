@@ -22,7 +22,7 @@ struct _NadirStepCard {
 
 G_DEFINE_FINAL_TYPE(NadirStepCard, nadir_step_card, GTK_TYPE_BOX)
 
-static const NadirOutcome *outcome_of(NadirStepCard *self)
+static const NadirStepOutcome *outcome_of(NadirStepCard *self)
 {
     return &nadir_workspace_frame(self->workspace)->outcomes[self->position];
 }
@@ -280,7 +280,7 @@ gboolean nadir_step_card_is_switching_on(GtkWidget *card)
 void nadir_step_card_refresh(GtkWidget *card)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
-    const NadirOutcome *outcome = outcome_of(self);
+    const NadirStepOutcome *outcome = outcome_of(self);
     self->is_refreshing = TRUE;
     gtk_switch_set_active(GTK_SWITCH(self->toggle), outcome->step->enabled);
     self->is_refreshing = FALSE;

@@ -27,12 +27,12 @@ static void refresh(NadirSwipeChooser *self)
         return;
     gboolean are_layers = nadir_display_swipes_layers(self->workspace->display);
     g_autofree const char **names = g_new0(const char *, count + 2);
-    guint right_layer = are_layers ? options.halves[1] : project->selected;
+    guint right_layer = are_layers ? options.swipe_layers[1] : project->selected;
     guint items[2] = {count, 0};
     for (guint i = 0; i < count; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, count - 1 - i);
         names[i] = layer->name;
-        if (are_layers && layer->id == options.halves[0])
+        if (are_layers && layer->id == options.swipe_layers[0])
             items[0] = i;
         if (layer->id == right_layer)
             items[1] = i;
@@ -55,11 +55,11 @@ static void choose(NadirSwipeChooser *self)
     guint count = project->layers->len;
     for (int half = 0; half < 2; half++) {
         guint item = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->halves[half]));
-        options.halves[half] =
+        options.swipe_layers[half] =
             item < count ? nadir_project_layer_at(project, count - 1 - item)->id : 0;
     }
-    if (options.halves[0] == 0)
-        nadir_document_select(self->workspace->document, options.halves[1]);
+    if (options.swipe_layers[0] == 0)
+        nadir_document_select(self->workspace->document, options.swipe_layers[1]);
     nadir_display_set_options(self->workspace->display, options);
 }
 

@@ -113,7 +113,7 @@ static gboolean measure(gpointer job, NadirRun *run, GError **error)
     const Cloudiness *cloudiness = job;
     /* A date that cannot be read is named when it is shown. */
     for (int i = 0; i < cloudiness->series->count; i++)
-        nadir_date_measure_loss(run, &cloudiness->series->dates[i], &cloudiness->fractions[i],
+        nadir_date_masked_share(run, &cloudiness->series->dates[i], &cloudiness->fractions[i],
                                 NULL);
     return !g_cancellable_set_error_if_cancelled(run->cancellable, error);
 }
@@ -216,7 +216,7 @@ static void draw(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gp
 
 static void refuse(NadirTimeBar *self)
 {
-    nadir_tell(self, _("No date is left within these limits."));
+    nadir_show_toast(self, _("No date is left within these limits."));
     refresh(self);
 }
 

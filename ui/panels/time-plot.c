@@ -75,7 +75,7 @@ static void show(gpointer owner, gpointer job, const GError *error)
     const Profile *profile = job;
     gtk_widget_set_visible(GTK_WIDGET(self), error == NULL);
     if (error != NULL) {
-        nadir_tell(self, "%s", error->message);
+        nadir_show_toast(self, "%s", error->message);
         return;
     }
     const gboolean has_dates = !isnan(profile->series->dates->days);
@@ -121,7 +121,7 @@ static void refresh(NadirTimePlot *self)
         nadir_arena_copy(arena,
                          &(Profile){.arena = arena,
                                     .series = nadir_timeline_series(frame),
-                                    .focus = nadir_survey_focus(self->workspace->survey)},
+                                    .focus = nadir_selection_focus(self->workspace->selection)},
                          sizeof(Profile));
     if (!prepare_profile(self, frame, profile)) {
         nadir_background_task_cancel(self->measuring);
@@ -163,7 +163,7 @@ const NadirResultTable *nadir_time_plot_tabulate(GtkWidget *plot, NadirArena *ar
 
 static void close_plot(NadirTimePlot *self)
 {
-    nadir_survey_set_focus(self->workspace->survey, (NadirFocus){0});
+    nadir_selection_set_focus(self->workspace->selection, (NadirFocus){0});
 }
 
 GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
@@ -182,7 +182,7 @@ GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
             nadir_pack_icon_button(buttons, "document-save-symbolic", _("Save the values as CSV"))),
         "win.export-series");
     nadir_plot_view_pack_button(self->plot, buttons);
-    nadir_connect(workspace->survey, "changed", refresh, self);
+    nadir_connect(workspace->selection, "changed", refresh, self);
     nadir_connect(workspace->document, "changed", refresh, self);
     return GTK_WIDGET(self);
 }

@@ -213,8 +213,8 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
     if (!nadir_frame_check(trial, error))
         return FALSE;
     gboolean is_reversed = days[1] < days[0];
-    options->halves[0] = is_reversed ? second : first;
-    options->halves[1] = is_reversed ? first : second;
+    options->swipe_layers[0] = is_reversed ? second : first;
+    options->swipe_layers[1] = is_reversed ? first : second;
     options->swipes = TRUE;
     options->shares_stretch = TRUE;
     return TRUE;

@@ -62,7 +62,7 @@ static void add_polygon(NadirFeatures *features, const NadirGrid *grid, NadirPos
                             .ring_count = 1,
                             .values = (char **)values};
     g_ptr_array_add(features->items,
-                    nadir_features_take_from_pixels(features, grid, &polygon, NULL));
+                    nadir_features_convert_from_pixels(features, grid, &polygon, NULL));
 }
 
 static void add_area(NadirProject *project, const NadirGrid *grid)

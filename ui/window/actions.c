@@ -69,9 +69,9 @@ static void choose_view(GSimpleAction *action, GVariant *name, gpointer data)
         if (view == frame->view ||
             !g_str_equal(nadir_views[view].name, g_variant_get_string(name, NULL)))
             continue;
-        g_autofree char *obstacle = nadir_frame_find_obstacle(frame, view);
+        g_autofree char *obstacle = nadir_frame_explain_unavailable(frame, view);
         if (obstacle != NULL) {
-            nadir_tell(self, "%s", obstacle);
+            nadir_show_toast(self, "%s", obstacle);
             return;
         }
         NadirLayer *layer = nadir_document_edit(self->workspace.document);
@@ -127,7 +127,7 @@ static void reveal_region(GSimpleAction *action, GVariant *unused, gpointer data
     NadirWindow *self = data;
     NadirDocument *document = self->workspace.document;
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    int region = nadir_survey_region(self->workspace.survey);
+    int region = nadir_selection_region(self->workspace.selection);
     if (region < 0)
         return;
     const NadirShapes *shapes =
@@ -195,7 +195,7 @@ static void open_dialog(GSimpleAction *action, GVariant *unused, gpointer data)
                                nadir_workspace_frame(&self->workspace)->layer->scenes);
     else if (is_named(action, "describe") &&
              nadir_layer_scene(nadir_workspace_frame(&self->workspace)->layer)->image == NULL)
-        nadir_tell(self, _("This is the result of another layer."));
+        nadir_show_toast(self, _("This is the result of another layer."));
     else if (is_named(action, "describe"))
         nadir_show_band_table(GTK_WINDOW(self), self->workspace.document);
     else if (is_named(action, "preferences"))

@@ -26,7 +26,7 @@ static const NadirImage *paint_picture(NadirWindow *self, NadirArena *arena)
 /* Returns FALSE if the view has none of the layer. */
 static gboolean choose_area(NadirWindow *self, const char *choice, NadirMapOptions *map)
 {
-    int region = nadir_survey_region(self->workspace.survey);
+    int region = nadir_selection_region(self->workspace.selection);
     if (g_strcmp0(choice, "view") == 0) {
         map->area = nadir_viewport_visible(nadir_canvas_viewport(self->canvas), 0);
         return !nadir_rect_is_empty(map->area);
@@ -60,15 +60,15 @@ static void start_export(gpointer owner, const char *const *paths, GtkFileChoose
     job->map.is_cloud_optimized =
         g_strcmp0(gtk_file_chooser_get_choice(chooser, "cog"), "true") == 0;
     if (!choose_area(self, gtk_file_chooser_get_choice(chooser, "area"), &job->map)) {
-        nadir_complain(self, _("The File Was Not Saved"),
-                       _("None of the selected layer is in view."));
+        nadir_show_error(self, _("The File Was Not Saved"),
+                         _("None of the selected layer is in view."));
         return;
     }
     if (g_strcmp0(content, "picture") == 0) {
         job->map.picture = paint_picture(self, arena);
         if (job->map.picture == NULL) {
-            nadir_complain(self, _("The File Was Not Saved"),
-                           _("There is no picture on screen yet."));
+            nadir_show_error(self, _("The File Was Not Saved"),
+                             _("There is no picture on screen yet."));
             return;
         }
     }
@@ -99,7 +99,7 @@ static void add_area_choice(NadirWindow *self, GtkFileChooser *chooser)
     g_strv_builder_add_many(ids, "scene", "view", NULL);
     g_strv_builder_add_many(titles, _("Whole scene"), _("Current view"), NULL);
     const NadirFeatureSet *set = nadir_regions_set(self->workspace.document);
-    int region = nadir_survey_region(self->workspace.survey);
+    int region = nadir_selection_region(self->workspace.selection);
     if (region >= 0) {
         g_autofree char *name =
             nadir_features_name(set->features, region, nadir_feature_set_name_field(set));
@@ -125,7 +125,7 @@ static void choose_export(GSimpleAction *action, GVariant *unused, gpointer data
     if (!nadir_window_check_steps(self))
         return;
     if (nadir_background_task_is_running(self->exporting)) {
-        nadir_tell(self, _("An export is already running."));
+        nadir_show_toast(self, _("An export is already running."));
         return;
     }
     const NadirImage *values = nadir_frame_values(frame)->output;

@@ -119,7 +119,7 @@ static void read_maps(FigureDialog *self, NadirPageRequest *request)
     request->hides_features = !gtk_check_button_get_active(GTK_CHECK_BUTTON(self->polygons));
     request->layer_count = 0;
     for (int i = 0; i < MAX_OFFERED && self->layers[i] != NULL; i++) {
-        if (request->layer_count == NADIR_MOST_MAPS)
+        if (request->layer_count == NADIR_MAX_MAPS)
             break;
         if (!gtk_check_button_get_active(GTK_CHECK_BUTTON(self->layers[i])))
             continue;
@@ -134,9 +134,9 @@ static gboolean read_request(FigureDialog *self, NadirArena *arena, NadirPageReq
 {
     *request = self->start;
     double dpi;
-    if (!read_number(self, self->width, NADIR_LEAST_WIDTH_MM, NADIR_MOST_WIDTH_MM,
+    if (!read_number(self, self->width, NADIR_MIN_WIDTH_MM, NADIR_MAX_WIDTH_MM,
                      &request->width_mm) ||
-        !read_number(self, self->dpi, NADIR_LEAST_DPI, NADIR_MOST_DPI, &dpi))
+        !read_number(self, self->dpi, NADIR_MIN_DPI, NADIR_MAX_DPI, &dpi))
         return FALSE;
     request->dpi = (int)dpi;
     request->title = nadir_arena_string(arena, nadir_field_text(self->title));
@@ -317,8 +317,8 @@ void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
     self->title = add_field(self, column, _("Title"), 0);
     self->credit = add_field(self, column, _("Credit"), 0);
     nadir_field_hint(self->credit, plot == NULL ? _("That of the sensor") : NULL);
-    self->width = add_field(self, column, _("Width in mm"), NADIR_USUAL_WIDTH_MM);
-    self->dpi = add_field(self, column, _("Dots to an inch"), NADIR_USUAL_DPI);
+    self->width = add_field(self, column, _("Width in mm"), NADIR_DEFAULT_WIDTH_MM);
+    self->dpi = add_field(self, column, _("Dots to an inch"), NADIR_DEFAULT_DPI);
     self->status = nadir_pack_paragraph(column, _("Working…"), "caption");
     if (plot == NULL)
         add_map_controls(self, column);

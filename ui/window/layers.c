@@ -14,11 +14,11 @@ static NadirProject *edit(NadirWindow *self)
 
 static gboolean has_room(NadirWindow *self, const GPtrArray *list, guint count)
 {
-    if (list->len + count <= NADIR_MOST_LAYERS)
+    if (list->len + count <= NADIR_MAX_LAYERS)
         return TRUE;
     g_autofree char *message =
-        g_strdup_printf(_("A project has at most %d layers."), NADIR_MOST_LAYERS);
-    nadir_complain(self, _("There Are Too Many Layers"), message);
+        g_strdup_printf(_("A project has at most %d layers."), NADIR_MAX_LAYERS);
+    nadir_show_error(self, _("There Are Too Many Layers"), message);
     return FALSE;
 }
 
@@ -26,8 +26,8 @@ static gboolean has_room(NadirWindow *self, const GPtrArray *list, guint count)
 static void commit_layers(NadirWindow *self, NadirProject *project, gboolean compares)
 {
     NadirDisplayOptions options = nadir_display_options(self->workspace.display);
-    options.halves[0] = nadir_document_project(self->workspace.document)->selected;
-    options.halves[1] = project->selected;
+    options.swipe_layers[0] = nadir_document_project(self->workspace.document)->selected;
+    options.swipe_layers[1] = project->selected;
     options.swipes = compares;
     if (compares)
         options.shares_stretch = TRUE;
@@ -57,11 +57,11 @@ static void commit_comparison(NadirWindow *self, NadirProject *project, guint ot
     NadirDisplayOptions options = nadir_display_options(self->workspace.display);
     g_autoptr(NadirProject) with_change = nadir_project_copy(project);
     g_autoptr(GError) error = NULL;
-    if (project->layers->len >= NADIR_MOST_LAYERS ||
+    if (project->layers->len >= NADIR_MAX_LAYERS ||
         !nadir_preset_compare(with_change, other, project->selected, &options, &error)) {
         commit_layers(self, nadir_project_ref(project), TRUE);
         if (error != NULL)
-            nadir_complain(self, _("There Is No Change Map"), error->message);
+            nadir_show_error(self, _("There Is No Change Map"), error->message);
         return;
     }
     nadir_display_set_options(self->workspace.display, options);
@@ -115,7 +115,7 @@ static void make_series(NadirWindow *self, const GPtrArray *scenes)
     if (nadir_frame_check(trial, &error))
         nadir_document_commit_project(self->workspace.document, g_steal_pointer(&project), 0);
     else
-        nadir_complain(self, _("The Scenes Cannot Be Joined"), error->message);
+        nadir_show_error(self, _("The Scenes Cannot Be Joined"), error->message);
 }
 
 /* Scenes that cannot be joined leave the layer as it was. */
@@ -129,7 +129,7 @@ static void join_scenes(NadirWindow *self, const GPtrArray *scenes, NadirJoin jo
     g_autoptr(NadirArena) arena = trial->arena;
     const char *error = trial->outcomes[nadir_layer_find_joining(layer)].error;
     if (error != NULL)
-        nadir_complain(self, _("The Scenes Cannot Be Joined"), error);
+        nadir_show_error(self, _("The Scenes Cannot Be Joined"), error);
     else
         nadir_document_commit_project(self->workspace.document, g_steal_pointer(&project), 0);
 }
@@ -278,8 +278,8 @@ void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
         if (check_place(document, features, &error))
             nadir_project_add_set(project, name, features);
         else
-            nadir_complain(self, _("The Features Cannot Be Used"),
-                           nadir_arena_printf(arena, "%s: %s", name, error->message));
+            nadir_show_error(self, _("The Features Cannot Be Used"),
+                             nadir_arena_printf(arena, "%s: %s", name, error->message));
     }
     if (project->sets->len == before)
         return;
@@ -296,7 +296,7 @@ void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
                              nadir_project_set(project, project->measured)->name);
     nadir_document_commit_project(document, g_steal_pointer(&project), 0);
     if (nadir_document_frame(document) == NULL)
-        nadir_tell(self, _("The features will be shown on the scene that you open."));
+        nadir_show_toast(self, _("The features will be shown on the scene that you open."));
     else
         gtk_stack_set_visible_child_name(GTK_STACK(self->panels), trains ? "classes" : "regions");
 }
@@ -336,11 +336,11 @@ static void subtract(GSimpleAction *action, GVariant *id, gpointer data)
     const char *word = band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : band->name;
     g_autoptr(GError) error = NULL;
     if (image->band_count > 1 && (frame->shown.count != 1 || frame->bands != frame->all_steps))
-        nadir_complain(self, _("The Layers Cannot Be Subtracted"),
-                       _("Give both layers an index first, or show one band."));
+        nadir_show_error(self, _("The Layers Cannot Be Subtracted"),
+                         _("Give both layers an index first, or show one band."));
     else if ((other_image->band_count > 1 || band->quantity == NADIR_QUANTITY_INDEX) &&
              nadir_image_find_band(other_image, word, &error) < 0)
-        nadir_complain(self, _("The Layers Cannot Be Subtracted"), error->message);
+        nadir_show_error(self, _("The Layers Cannot Be Subtracted"), error->message);
     else
         add_layer(
             self,

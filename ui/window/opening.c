@@ -71,7 +71,7 @@ static GPtrArray *open_together_or_apart(const char *const *paths, gboolean pref
                                   !g_str_equal(whole->format, "landsat") &&
                                   whole->image->band_count > (int)g_strv_length((char **)paths);
     if (whole == NULL || (prefers_apart && is_stack_of_scenes))
-        return nadir_scenes_open_apart(paths, cancellable, error);
+        return nadir_scenes_open_separately(paths, cancellable, error);
     GPtrArray *scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
     g_ptr_array_add(scenes, g_steal_pointer(&whole));
     return scenes;
@@ -215,7 +215,7 @@ void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe)
     if (nadir_document_frame(document) == NULL) {
         g_clear_pointer(&self->waiting_recipe, g_ptr_array_unref);
         self->waiting_recipe = g_ptr_array_ref(recipe);
-        nadir_tell(self, _("The recipe will be applied to the scene that you open."));
+        nadir_show_toast(self, _("The recipe will be applied to the scene that you open."));
         return;
     }
     NadirLayer *layer = nadir_document_edit(document);
@@ -227,8 +227,8 @@ void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe)
 static void apply_library(NadirWindow *self, NadirValue *library)
 {
     if (nadir_workspace_frame(&self->workspace) == NULL) {
-        nadir_complain(self, _("This Is a Spectral Library"),
-                       _("Open a scene first. The library then names the materials in it."));
+        nadir_show_error(self, _("This Is a Spectral Library"),
+                         _("Open a scene first. The library then names the materials in it."));
         return;
     }
     NadirLayer *layer = nadir_document_edit(self->workspace.document);
@@ -242,7 +242,7 @@ void nadir_window_replace_scenes(NadirWindow *self, const GPtrArray *scenes,
     g_autoptr(GPtrArray) waiting = g_steal_pointer(&self->waiting_recipe);
     if (nadir_document_replace_scenes(self->workspace.document, scenes,
                                       recipe != NULL ? recipe : waiting))
-        nadir_tell(self, _("Your steps were kept. “Reset Steps” in the menu starts afresh."));
+        nadir_show_toast(self, _("Your steps were kept. “Reset Steps” in the menu starts afresh."));
 }
 
 static void take_scenes(NadirWindow *self, Opening *opening)
@@ -258,7 +258,7 @@ static void take_scenes(NadirWindow *self, Opening *opening)
         g_autoptr(GString) causes = g_string_new(NULL);
         for (guint i = 0; i < MIN(opening->failures->len, MAX_LISTED_FAILURES); i++)
             g_string_append_printf(causes, "%s\n", (const char *)opening->failures->pdata[i]);
-        nadir_complain(self, _("Some Scenes Were Left Out"), causes->str);
+        nadir_show_error(self, _("Some Scenes Were Left Out"), causes->str);
     }
     if (opening->failures == NULL && opening->recipe == NULL &&
         nadir_window_continue_job(self, scenes))
@@ -281,7 +281,7 @@ static void take_opened(gpointer owner, gpointer job, const GError *error)
         return;
     }
     if (error != NULL) {
-        nadir_complain(self, _("The File Cannot Be Opened"), error->message);
+        nadir_show_error(self, _("The File Cannot Be Opened"), error->message);
         return;
     }
     if (opening->library != NULL)
@@ -296,7 +296,7 @@ static void take_opened(gpointer owner, gpointer job, const GError *error)
 
 static void start_opening(NadirWindow *self, Opening opening)
 {
-    if (opening.paths != NULL && nadir_project_is_named(opening.paths[0])) {
+    if (opening.paths != NULL && nadir_is_project_path(opening.paths[0])) {
         nadir_window_open_project(self, opening.paths[0], NULL, FALSE);
         return;
     }
@@ -344,7 +344,7 @@ static gboolean take_drop(NadirWindow *self, const GValue *value)
     if (paths->len > 0)
         start_opening(self, (Opening){.paths = (const char *const *)paths->pdata, .asks = TRUE});
     else
-        nadir_tell(self, _("Only local files can be used."));
+        nadir_show_toast(self, _("Only local files can be used."));
     return paths->len > 0;
 }
 

@@ -153,7 +153,7 @@ static void show_project(NadirWindow *self, gpointer job)
         nadir_window_add_recent(self, (const char *const[]){project_io->path, NULL});
     nadir_display_restore(self->workspace.display, reading->view_state);
     nadir_document_open(self->workspace.document, reading->project,
-                        project_io->recovers ? reading->home : project_io->path,
+                        project_io->recovers ? reading->original_path : project_io->path,
                         !project_io->recovers && reading->moves == NULL);
     nadir_canvas_restore(self->canvas, reading->view_state);
 }
@@ -238,7 +238,7 @@ static void finish_saving_or_loading(gpointer self, gpointer job, const GError *
     else if (project_io->reading->missing != NULL)
         ask_for_missing(self, project_io);
     else
-        nadir_complain(self, _("The File Cannot Be Opened"), error->message);
+        nadir_show_error(self, _("The File Cannot Be Opened"), error->message);
 }
 
 static void clear_window(NadirWindow *self, gpointer unused)

@@ -96,7 +96,7 @@ static void take_copied(gpointer owner, gpointer job, const GError *error)
 {
     NadirRecovery *recovery = ((const Copying *)job)->recovery;
     if (error != NULL && !recovery->has_failed)
-        nadir_tell(owner, _("Unsaved work would not outlive a crash. %s"), error->message);
+        nadir_show_toast(owner, _("Unsaved work would not outlive a crash. %s"), error->message);
     recovery->has_failed = error != NULL;
 }
 
@@ -192,8 +192,7 @@ void nadir_window_start_recovery(NadirWindow *window)
     for (guint i = 0; i < paths->len; i++) {
         GStatBuf status;
         const char *path = paths->pdata[i];
-        if (!nadir_project_is_named(path) || g_stat(path, &status) != 0 ||
-            status.st_mtime <= newest)
+        if (!nadir_is_project_path(path) || g_stat(path, &status) != 0 || status.st_mtime <= newest)
             continue;
         LockedFile found = try_lock(path);
         if (found.path == NULL)

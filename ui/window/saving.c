@@ -19,7 +19,7 @@ typedef struct {
 static gboolean check_found(NadirWindow *self, gconstpointer content)
 {
     if (content == NULL)
-        nadir_complain(self, _("The File Was Not Saved"), _("There is nothing to save yet."));
+        nadir_show_error(self, _("The File Was Not Saved"), _("There is nothing to save yet."));
     return content != NULL;
 }
 
@@ -123,7 +123,7 @@ static void choose_file(GSimpleAction *action, GVariant *position, gpointer data
     while (!g_str_equal(command->action, g_action_get_name(G_ACTION(action))))
         command++;
     if (nadir_background_task_is_running(self->saving)) {
-        nadir_tell(self, _("An export is already running."));
+        nadir_show_toast(self, _("An export is already running."));
         return;
     }
     GtkFileChooser *chooser =
@@ -161,14 +161,14 @@ static void copy_command(GSimpleAction *action, GVariant *unused, gpointer data)
         g_string_append(command, " -o output.tif --layer");
         nadir_command_append_word(command, frame->layer->name);
     } else {
-        nadir_tell(
+        nadir_show_toast(
             self,
             _("This layer needs others. Save the project first, and the command will run that."));
         return;
     }
     g_autofree char *valid = g_utf8_make_valid(command->str, -1);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), valid);
-    nadir_tell(self, _("The command is on the clipboard."));
+    nadir_show_toast(self, _("The command is on the clipboard."));
 }
 
 void nadir_window_set_up_saving(NadirWindow *self)

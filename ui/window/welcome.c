@@ -36,10 +36,11 @@ static void take_example(gpointer owner, gpointer job, const GError *error)
     NadirWindow *self = owner;
     const Example *example = job;
     if (error != NULL) {
-        nadir_complain(self, _("The File Cannot Be Opened"), error->message);
+        nadir_show_error(self, _("The File Cannot Be Opened"), error->message);
     } else if (nadir_workspace_frame(&self->workspace) == NULL) {
         show_job(self, example->kind, example->project, example->options, TRUE);
-        nadir_tell(self, _("This is simulated. Drop your own scenes to do the same with them."));
+        nadir_show_toast(self,
+                         _("This is simulated. Drop your own scenes to do the same with them."));
     }
 }
 
@@ -53,7 +54,7 @@ gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes)
     g_autoptr(NadirProject) project = nadir_job_project_new(example->kind, scenes, &options);
     show_job(self, example->kind, project, options, TRUE);
     if (!options.swipes)
-        nadir_tell(self, "%s", _(nadir_job_texts[example->kind].advice));
+        nadir_show_toast(self, "%s", _(nadir_job_texts[example->kind].advice));
     nadir_background_task_cancel(self->simulating);
     return TRUE;
 }

@@ -121,7 +121,7 @@ static void nadir_window_init(NadirWindow *self)
 static void show_views(NadirWindow *self, const NadirFrame *frame)
 {
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++) {
-        g_autofree char *obstacle = nadir_frame_find_obstacle(frame, view);
+        g_autofree char *obstacle = nadir_frame_explain_unavailable(frame, view);
         g_autofree char *help = g_strdup_printf("%s (%d)", _(nadir_views[view].help), view + 1);
         gtk_widget_set_sensitive(self->view_buttons[view], obstacle == NULL);
         nadir_set_tooltip(self->view_buttons[view], obstacle != NULL ? obstacle : help);
@@ -130,7 +130,7 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
     const char *title = _(nadir_views[NADIR_VIEW_BANDS].title);
     if (nadir_image_is_class_map(image))
         title = _("Map");
-    else if (image->bands->stands_alone)
+    else if (image->bands->is_standalone)
         title = _("Result");
     else if (image->band_count == 1)
         title = image->bands->quantity == NADIR_QUANTITY_INDEX ? image->bands->name : _("One band");
@@ -196,7 +196,7 @@ static void follow_presenter(NadirWindow *self)
     const char *failure =
         nadir_engine_device_failure(nadir_document_engine(self->workspace.document));
     if (failure != NULL && !self->has_reported_device_failure)
-        nadir_complain(self, _("The CPU Has Taken Over"), failure);
+        nadir_show_error(self, _("The CPU Has Taken Over"), failure);
     self->has_reported_device_failure = failure != NULL;
 }
 
@@ -293,8 +293,8 @@ static void remove_parts(NadirWindow *self)
 
 static void report_threshold_reset(NadirWindow *self, const char *title)
 {
-    nadir_tell(self, _("The threshold of “%s” was reset, since it would now mean something else."),
-               title);
+    nadir_show_toast(
+        self, _("The threshold of “%s” was reset, since it would now mean something else."), title);
 }
 
 static void begin_workspace(NadirWindow *self, NadirEngine *engine)

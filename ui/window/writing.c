@@ -7,7 +7,7 @@ gboolean nadir_window_check_steps(NadirWindow *self)
 {
     g_autoptr(GError) error = NULL;
     if (!nadir_frame_check(nadir_workspace_frame(&self->workspace), &error))
-        nadir_complain(self, _("Fix or Switch Off This Step First"), error->message);
+        nadir_show_error(self, _("Fix or Switch Off This Step First"), error->message);
     return error == NULL;
 }
 
@@ -90,15 +90,15 @@ void nadir_window_show_job_result(NadirWindow *self, const NadirJob *job, const 
 {
     if (error != NULL) {
         g_autofree char *cause = nadir_explain_job_failure(job, error);
-        nadir_complain(self, _("The File Was Not Saved"), cause);
+        nadir_show_error(self, _("The File Was Not Saved"), cause);
         return;
     }
     const char *path = nadir_job_output(job, 0)->path;
     g_autofree char *name = g_filename_display_basename(path);
     g_autofree char *warnings = list_new_warnings(self, job);
-    nadir_tell(self, _("Saved %s"), name);
+    nadir_show_toast(self, _("Saved %s"), name);
     if (*warnings != '\0')
-        nadir_complain(self, _("The File Was Saved with Warnings"), warnings);
+        nadir_show_error(self, _("The File Was Saved with Warnings"), warnings);
     g_free(self->folder);
     self->folder = g_path_get_dirname(path);
 }

@@ -5,7 +5,7 @@
 
 static void recode(const NadirTask *task)
 {
-    const NadirSieving *sieving = task->analysis;
+    const NadirRecoding *sieving = task->analysis;
     const NadirRecodedRun *runs = nadir_recoded_runs(sieving);
     const int left = task->area.x;
     const int right = nadir_rect_right(task->area);

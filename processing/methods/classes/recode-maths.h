@@ -11,15 +11,15 @@ typedef struct {
 /* The result of the analysis. Its runs follow it, in the order of rows and then of columns. */
 typedef struct {
     int64_t count, merged_patches, pixels;
-} NadirSieving;
+} NadirRecoding;
 
-NADIR_INLINE const NadirRecodedRun *nadir_recoded_runs(const NadirSieving *sieving)
+NADIR_INLINE const NadirRecodedRun *nadir_recoded_runs(const NadirRecoding *sieving)
 {
     return (const NadirRecodedRun *)(sieving + 1);
 }
 
 /* The first run that ends after the pixel, or lies in a later row. */
-NADIR_INLINE int64_t nadir_find_recoded_run(const NadirSieving *sieving, int x, int y)
+NADIR_INLINE int64_t nadir_find_recoded_run(const NadirRecoding *sieving, int x, int y)
 {
     int64_t low = 0;
     int64_t high = sieving->count;

@@ -91,17 +91,17 @@ const NadirParameter nadir_acca_parameters[] = {
     {0},
 };
 
-NadirAccaLimits nadir_build_acca_limits(const NadirBuild *build)
+NadirAccaThresholds nadir_build_acca_thresholds(const NadirBuild *build)
 {
-    return (NadirAccaLimits){
-        .red = nadir_build_limit(build, "cloud-red"),
-        .ndsi = nadir_build_limit(build, "cloud-ndsi"),
-        .kelvin = nadir_build_limit(build, "cloud-temperature"),
-        .composite = nadir_build_limit(build, "cloud-composite"),
-        .nir_red = nadir_build_limit(build, "cloud-nir-red"),
-        .nir_green = nadir_build_limit(build, "cloud-nir-green"),
-        .nir_swir = nadir_build_limit(build, "cloud-nir-swir"),
-        .cold_composite = nadir_build_limit(build, "cold-composite"),
+    return (NadirAccaThresholds){
+        .red = nadir_build_float(build, "cloud-red"),
+        .ndsi = nadir_build_float(build, "cloud-ndsi"),
+        .kelvin = nadir_build_float(build, "cloud-temperature"),
+        .composite = nadir_build_float(build, "cloud-composite"),
+        .nir_red = nadir_build_float(build, "cloud-nir-red"),
+        .nir_green = nadir_build_float(build, "cloud-nir-green"),
+        .nir_swir = nadir_build_float(build, "cloud-nir-swir"),
+        .cold_composite = nadir_build_float(build, "cold-composite"),
     };
 }
 
@@ -112,7 +112,7 @@ gboolean nadir_build_acca_2000(const NadirBuild *build, const NadirImage *image,
     NadirSignal inputs[NADIR_LAND_BANDS];
     if (!nadir_build_land_bands(build, image, TRUE, inputs, error))
         return FALSE;
-    NadirAccaLimits thresholds = nadir_build_acca_limits(build);
+    NadirAccaThresholds thresholds = nadir_build_acca_thresholds(build);
     NadirNode node = {.operation = &operation,
                       .inputs = inputs,
                       .input_count = NADIR_LAND_BANDS,
@@ -237,18 +237,18 @@ static NadirSignal build_keys(const NadirBuild *build, const NadirSignal *inputs
 {
     static const NadirOperation operation = {.name = "clouds-acca-keys"};
     NadirAccaPassOneThresholds thresholds = {
-        .red = nadir_build_limit(build, "acca-red"),
-        .dark_red = nadir_build_limit(build, "acca-dark-red"),
-        .lowest_ndsi = nadir_build_limit(build, "acca-lowest-ndsi"),
-        .ndsi = nadir_build_limit(build, "acca-ndsi"),
-        .snow_ndsi = nadir_build_limit(build, "acca-snow-ndsi"),
-        .kelvin = nadir_build_limit(build, "acca-temperature"),
-        .composite = nadir_build_limit(build, "acca-composite"),
-        .dark_swir = nadir_build_limit(build, "acca-dark-swir"),
-        .nir_red = nadir_build_limit(build, "acca-nir-red"),
-        .nir_green = nadir_build_limit(build, "acca-nir-green"),
-        .nir_swir = nadir_build_limit(build, "acca-nir-swir"),
-        .cold_composite = nadir_build_limit(build, "acca-cold-composite"),
+        .red = nadir_build_float(build, "acca-red"),
+        .dark_red = nadir_build_float(build, "acca-dark-red"),
+        .lowest_ndsi = nadir_build_float(build, "acca-lowest-ndsi"),
+        .ndsi = nadir_build_float(build, "acca-ndsi"),
+        .snow_ndsi = nadir_build_float(build, "acca-snow-ndsi"),
+        .kelvin = nadir_build_float(build, "acca-temperature"),
+        .composite = nadir_build_float(build, "acca-composite"),
+        .dark_swir = nadir_build_float(build, "acca-dark-swir"),
+        .nir_red = nadir_build_float(build, "acca-nir-red"),
+        .nir_green = nadir_build_float(build, "acca-nir-green"),
+        .nir_swir = nadir_build_float(build, "acca-nir-swir"),
+        .cold_composite = nadir_build_float(build, "acca-cold-composite"),
     };
     NadirNode node = {.operation = &operation,
                       .inputs = inputs,

@@ -5,7 +5,7 @@
 
 static void acca_2000_span(const NadirTask *task, const NadirSpan *span)
 {
-    const NadirAccaLimits thresholds = *(const NadirAccaLimits *)task->settings;
+    const NadirAccaThresholds thresholds = *(const NadirAccaThresholds *)task->settings;
     const NadirSpan in = *span;
     uint8_t *restrict codes = in.output;
 #pragma GCC ivdep

@@ -58,9 +58,9 @@ NADIR_INLINE float nadir_normalised_difference(float a, float b)
 
 typedef struct {
     float red, ndsi, kelvin, composite, nir_red, nir_green, nir_swir, cold_composite;
-} NadirAccaLimits;
+} NadirAccaThresholds;
 
-NADIR_INLINE bool nadir_acca_is_clear(const NadirAccaLimits *thresholds, NadirLandPixel pixel)
+NADIR_INLINE bool nadir_acca_is_clear(const NadirAccaThresholds *thresholds, NadirLandPixel pixel)
 {
     return (pixel.red < thresholds->red) | (pixel.kelvin > thresholds->kelvin) |
            (nadir_normalised_difference(pixel.green, pixel.swir) > thresholds->ndsi);
@@ -77,7 +77,8 @@ NADIR_INLINE bool nadir_ratio_exceeds(float a, float b, float threshold)
     return (a > threshold * b) != (b < 0);
 }
 
-NADIR_INLINE bool nadir_acca_is_ambiguous(const NadirAccaLimits *thresholds, NadirLandPixel pixel)
+NADIR_INLINE bool nadir_acca_is_ambiguous(const NadirAccaThresholds *thresholds,
+                                          NadirLandPixel pixel)
 {
     bool over_red = nadir_ratio_exceeds(pixel.nir, pixel.red, thresholds->nir_red);
     bool over_green = nadir_ratio_exceeds(pixel.nir, pixel.green, thresholds->nir_green);
@@ -87,7 +88,7 @@ NADIR_INLINE bool nadir_acca_is_ambiguous(const NadirAccaLimits *thresholds, Nad
 }
 
 /* The first pass of Irish's ACCA of 2000. */
-NADIR_INLINE uint8_t nadir_acca_2000(const NadirAccaLimits *thresholds, NadirLandPixel pixel)
+NADIR_INLINE uint8_t nadir_acca_2000(const NadirAccaThresholds *thresholds, NadirLandPixel pixel)
 {
     int code = nadir_acca_composite(pixel) > thresholds->cold_composite ? NADIR_WARM_CLOUD
                                                                         : NADIR_COLD_CLOUD;

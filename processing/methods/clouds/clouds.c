@@ -18,7 +18,7 @@ const NadirParameter nadir_cloud_method_parameter[] = {
     {0},
 };
 
-const NadirParameter nadir_shadow_wish_parameter[] = {
+const NadirParameter nadir_shadow_mode_parameter[] = {
     {"shadows", N_("Shadows"),
      N_("Whether shadows are searched for where no quality band gives them. Usually they are with "
         "Fmask and auto, and for a mask that removes them"),
@@ -154,7 +154,7 @@ static NadirCloudMethod choose_method(NadirArena *arena, const NadirImage *image
 }
 
 const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
-                                     NadirCloudMethod method, NadirShadowWish shadows,
+                                     NadirCloudMethod method, NadirShadowMode shadows,
                                      GError **error)
 {
     NadirClouds *clouds = nadir_arena_alloc(build->arena, NadirClouds, 1);

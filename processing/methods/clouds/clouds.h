@@ -18,10 +18,10 @@ typedef enum {
     NADIR_SHADOWS_USUAL, /* they are searched for with fmask and auto, if the bands are there */
     NADIR_SHADOWS_SEARCH,
     NADIR_SHADOWS_NONE,
-} NadirShadowWish;
+} NadirShadowMode;
 
 extern const NadirChoice nadir_cloud_choices[];
-extern const NadirParameter nadir_cloud_method_parameter[], nadir_shadow_wish_parameter[];
+extern const NadirParameter nadir_cloud_method_parameter[], nadir_shadow_mode_parameter[];
 
 /* The lists of parameters of every method, without the choice of one. */
 #define NADIR_CLOUD_PARAMETERS                                                                     \
@@ -30,7 +30,7 @@ extern const NadirParameter nadir_cloud_method_parameter[], nadir_shadow_wish_pa
 extern const NadirParameter nadir_fmask_parameters[], nadir_acca_parameters[],
     nadir_threshold_parameters[], nadir_quality_parameters[], nadir_cloud_parameters[];
 
-static inline float nadir_build_limit(const NadirBuild *build, const char *name)
+static inline float nadir_build_float(const NadirBuild *build, const char *name)
 {
     return (float)nadir_build_number(build, name);
 }
@@ -41,7 +41,7 @@ gboolean nadir_build_land_bands(const NadirBuild *build, const NadirImage *image
                                 gboolean needs_thermal, NadirSignal signals[NADIR_LAND_BANDS],
                                 GError **error);
 
-NadirAccaLimits nadir_build_acca_limits(const NadirBuild *build);
+NadirAccaThresholds nadir_build_acca_thresholds(const NadirBuild *build);
 
 /* Whether the step adds to the clouds that its method finds. */
 gboolean nadir_build_alters_clouds(const NadirBuild *build);
@@ -49,7 +49,7 @@ gboolean nadir_build_alters_clouds(const NadirBuild *build);
 /* A class map of cloud codes. The step must have NADIR_CLOUD_PARAMETERS. This takes the build's
  * `detail`, for the functions below. */
 const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
-                                     NadirCloudMethod method, NadirShadowWish shadows,
+                                     NadirCloudMethod method, NadirShadowMode shadows,
                                      GError **error);
 
 /* As nadir_stage_tally, for classes that need a possible temperature. */

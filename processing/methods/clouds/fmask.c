@@ -171,23 +171,23 @@ static gboolean find_cirrus(const NadirBuild *build, const NadirImage *image, Na
 static NadirFmaskThresholds read_thresholds(const NadirBuild *build)
 {
     return (NadirFmaskThresholds){
-        .swir2 = nadir_build_limit(build, "fmask-swir2"),
-        .kelvin = nadir_build_limit(build, "fmask-temperature") + zero_celsius,
-        .ndsi = nadir_build_limit(build, "fmask-ndsi"),
-        .ndvi = nadir_build_limit(build, "fmask-ndvi"),
-        .whiteness = nadir_build_limit(build, "fmask-whiteness"),
-        .haze = nadir_build_limit(build, "fmask-haze"),
-        .nir_swir = nadir_build_limit(build, "fmask-nir-swir"),
-        .cirrus = nadir_build_limit(build, "fmask-cirrus"),
-        .snow_ndsi = nadir_build_limit(build, "fmask-snow-ndsi"),
-        .snow_kelvin = nadir_build_limit(build, "fmask-snow-temperature") + zero_celsius,
-        .snow_nir = nadir_build_limit(build, "fmask-snow-nir"),
-        .snow_green = nadir_build_limit(build, "fmask-snow-green"),
-        .water_ndvi = nadir_build_limit(build, "fmask-water-ndvi"),
-        .water_nir = nadir_build_limit(build, "fmask-water-nir"),
-        .dark_water_ndvi = nadir_build_limit(build, "fmask-dark-water-ndvi"),
-        .dark_water_nir = nadir_build_limit(build, "fmask-dark-water-nir"),
-        .cold_margin = nadir_build_limit(build, "fmask-cold"),
+        .swir2 = nadir_build_float(build, "fmask-swir2"),
+        .kelvin = nadir_build_float(build, "fmask-temperature") + zero_celsius,
+        .ndsi = nadir_build_float(build, "fmask-ndsi"),
+        .ndvi = nadir_build_float(build, "fmask-ndvi"),
+        .whiteness = nadir_build_float(build, "fmask-whiteness"),
+        .haze = nadir_build_float(build, "fmask-haze"),
+        .nir_swir = nadir_build_float(build, "fmask-nir-swir"),
+        .cirrus = nadir_build_float(build, "fmask-cirrus"),
+        .snow_ndsi = nadir_build_float(build, "fmask-snow-ndsi"),
+        .snow_kelvin = nadir_build_float(build, "fmask-snow-temperature") + zero_celsius,
+        .snow_nir = nadir_build_float(build, "fmask-snow-nir"),
+        .snow_green = nadir_build_float(build, "fmask-snow-green"),
+        .water_ndvi = nadir_build_float(build, "fmask-water-ndvi"),
+        .water_nir = nadir_build_float(build, "fmask-water-nir"),
+        .dark_water_ndvi = nadir_build_float(build, "fmask-dark-water-ndvi"),
+        .dark_water_nir = nadir_build_float(build, "fmask-dark-water-nir"),
+        .cold_margin = nadir_build_float(build, "fmask-cold"),
     };
 }
 
@@ -218,7 +218,8 @@ static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
     for (int i = 0; i < 3; i++)
         thresholds->saturation[i] = find_saturation(build, image, roles[i]);
     static const double micrometres[] = {0.48, 0.56, 0.66, 0.85, 1.62, 2.2};
-    for (int i = 0; nadir_acquisition_is_of_surface(&image->acquisition) && i < thermal; i++)
+    for (int i = 0; nadir_acquisition_is_surface_reflectance(&image->acquisition) && i < thermal;
+         i++)
         inputs[i] = add_atmosphere(build, inputs[i], micrometres[i]);
 
     gboolean has_thermal =
@@ -295,7 +296,7 @@ static GBytes *find_small_clouds(const NadirNode *node, NadirRun *run, GError **
             new_codes[span->patch] = nadir_is_cloud_code(code) && is_small ? NADIR_CLEAR : code;
         }
     }
-    return nadir_list_repaints(&patches, new_codes, 0);
+    return nadir_list_recoded_runs(&patches, new_codes, 0);
 }
 
 /* Windows drop the clouds of under three pixels. Any other size takes a search for patches. */
@@ -310,7 +311,7 @@ static NadirSignal build_codes(const NadirBuild *build, const NadirImage *image,
         nadir_ground_pixel_metres(&image->grid, ldexp(NADIR_DEFAULT_PIXEL_METRES, build->level));
     double min_pixels =
         round(nadir_build_number(build, "least-cloud") / (pixel_metres * pixel_metres));
-    NadirFmaskSettings choice = {.threshold = nadir_build_limit(build, "threshold"),
+    NadirFmaskSettings choice = {.threshold = nadir_build_float(build, "threshold"),
                                  .is_coarse = min_pixels <= 1};
     NadirSignal flags = nadir_build_node(build, (NadirNode){.operation = &cores,
                                                             .inputs = levels->inputs,
@@ -328,12 +329,12 @@ static NadirSignal build_codes(const NadirBuild *build, const NadirImage *image,
                                                             .halo = 1});
     if (min_pixels <= 1 || min_pixels == 3 || nadir_build_is_non_blocking(build, image))
         return codes;
-    return nadir_build_repainting(build,
-                                  nadir_build_node(build, (NadirNode){.operation = &sieve,
-                                                                      .inputs = &codes,
-                                                                      .input_count = 1,
-                                                                      NADIR_SETTINGS(min_pixels)})
-                                      .node);
+    return nadir_build_recoding(build,
+                                nadir_build_node(build, (NadirNode){.operation = &sieve,
+                                                                    .inputs = &codes,
+                                                                    .input_count = 1,
+                                                                    NADIR_SETTINGS(min_pixels)})
+                                    .node);
 }
 
 gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,

@@ -10,7 +10,7 @@ enum {
 static void load_rows(NadirAnalyser *self, int count)
 {
     NadirRect rows = {self->samples.x, self->next_row, self->samples.width, count};
-    nadir_rows_copy_loosely(self->input, rows, self->window + self->bank.taps - count);
+    nadir_rows_copy_with_overrun(self->input, rows, self->window + self->bank.taps - count);
     self->next_row += count;
 }
 
@@ -57,7 +57,7 @@ static void move_down(NadirAnalyser *self)
 static __attribute__((noinline)) NadirSubbands analyse_with_gaps(const NadirWavelet *wavelet,
                                                                  float *const *rows, int x)
 {
-    NadirVector window[NADIR_MOST_TAPS] = {0};
+    NadirVector window[NADIR_MAX_TAPS] = {0};
     for (int i = 0; i < wavelet->taps; i++)
         window[i] = nadir_vector_load(rows[i] + x);
     nadir_wavelet_fill_gaps(window, wavelet->taps);
@@ -127,17 +127,19 @@ NADIR_INLINE void pass_across(const NadirAnalyser *self, int half, int first, in
 void nadir_analyser_smooth(NadirAnalyser *analyser, float *approximation)
 {
     move_down(analyser);
-    NADIR_IN_PARTS(analyser->samples.width, 2 * NADIR_BANK_VECTORS, 2, pass_down, analyser, LOW);
-    NADIR_IN_PARTS(analyser->width, 2 * NADIR_BANK_VECTORS, 1, pass_across, analyser, LOW, LOW, LOW,
-                   &approximation);
+    NADIR_FOR_VECTOR_CHUNKS(analyser->samples.width, 2 * NADIR_BANK_VECTORS, 2, pass_down, analyser,
+                            LOW);
+    NADIR_FOR_VECTOR_CHUNKS(analyser->width, 2 * NADIR_BANK_VECTORS, 1, pass_across, analyser, LOW,
+                            LOW, LOW, &approximation);
 }
 
 void nadir_analyser_detail(NadirAnalyser *analyser, float *const details[3])
 {
     move_down(analyser);
-    NADIR_IN_PARTS(analyser->samples.width, NADIR_BANK_VECTORS, 2, pass_down, analyser, HIGH);
-    NADIR_IN_PARTS(analyser->width, 2 * NADIR_BANK_VECTORS, 1, pass_across, analyser, LOW, HIGH,
-                   HIGH, details);
-    NADIR_IN_PARTS(analyser->width, NADIR_BANK_VECTORS, 1, pass_across, analyser, HIGH, LOW, HIGH,
-                   details + 1);
+    NADIR_FOR_VECTOR_CHUNKS(analyser->samples.width, NADIR_BANK_VECTORS, 2, pass_down, analyser,
+                            HIGH);
+    NADIR_FOR_VECTOR_CHUNKS(analyser->width, 2 * NADIR_BANK_VECTORS, 1, pass_across, analyser, LOW,
+                            HIGH, HIGH, details);
+    NADIR_FOR_VECTOR_CHUNKS(analyser->width, NADIR_BANK_VECTORS, 1, pass_across, analyser, HIGH,
+                            LOW, HIGH, details + 1);
 }

@@ -11,7 +11,7 @@
 
 typedef struct {
     /* The samples behind the last row, as floats, from the first column of its first window. */
-    float *window[NADIR_MOST_TAPS];
+    float *window[NADIR_MAX_TAPS];
 
     /* Private */
     const NadirWavelet *wavelet;
@@ -20,14 +20,14 @@ typedef struct {
     NadirRect samples;
     int width, next_row;
     /* The low and the high frequencies after the pass down, as rows for the pass across. */
-    float *halves[2][NADIR_MOST_TAPS];
+    float *halves[2][NADIR_MAX_TAPS];
     bool has_gaps; /* those rows still hold gaps */
 } NadirAnalyser;
 
 /* The floats in a row that may be read and written in whole vectors, at any offset of a window. */
 NADIR_INLINE ptrdiff_t nadir_analyser_pitch(int columns)
 {
-    return nadir_whole_vectors(columns + 2 * NADIR_LANES + NADIR_MOST_TAPS);
+    return nadir_whole_vectors(columns + 2 * NADIR_LANES + NADIR_MAX_TAPS);
 }
 
 /* For an area of the coefficients of `input`. False if there is no memory. */

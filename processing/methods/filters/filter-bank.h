@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     int taps;
-    float weights[2][NADIR_MOST_TAPS];
+    float weights[2][NADIR_MAX_TAPS];
 } NadirFilterBank;
 
 /* Low and high frequencies. It rounds as nadir_wavelet_analyse does. */
@@ -78,7 +78,7 @@ NADIR_INLINE void nadir_bank_apply(const NadirFilterBank *bank, const float *con
 
 /* Covers `count` columns with calls of `part(..., x, vectors)`, each with a constant number of
  * vectors: `wide`, or for the rest half of that, or `narrow`. */
-#define NADIR_IN_PARTS(count, wide, narrow, part, ...)                                             \
+#define NADIR_FOR_VECTOR_CHUNKS(count, wide, narrow, part, ...)                                    \
     do {                                                                                           \
         int column = 0, end = (count) + (narrow)*NADIR_LANES - 1;                                  \
         for (; column + (wide)*NADIR_LANES <= end; column += (wide)*NADIR_LANES)                   \

@@ -6,7 +6,7 @@
 #include "raster/operations/gaps-maths.h"
 
 enum {
-    NADIR_MOST_TAPS = 30
+    NADIR_MAX_TAPS = 30
 };
 
 /* CUDA kernels are compiled for each length, so that their windows stay in registers. */
@@ -16,7 +16,7 @@ enum {
  * only one set of registers. */
 typedef struct {
     int taps;
-    float low[NADIR_MOST_TAPS];
+    float low[NADIR_MAX_TAPS];
 } NadirWavelet;
 
 typedef struct {
@@ -66,7 +66,7 @@ NADIR_INLINE NadirSubbands nadir_wavelet_analyse(const NadirWavelet *wavelet, in
  * as it is. */
 NADIR_INLINE void nadir_wavelet_fill_gaps(NadirVector *window, int taps)
 {
-    NadirVector before[NADIR_MOST_TAPS];
+    NadirVector before[NADIR_MAX_TAPS];
     NadirVector nearest = window[0];
     for (int i = 0; i < taps; i++) {
         nearest = nadir_vector_select(nadir_find_gaps(window[i]), nearest, window[i]);

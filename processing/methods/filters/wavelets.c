@@ -29,7 +29,7 @@ const NadirChoice nadir_wavelet_choices[] = {
 };
 
 /* The scaling filters of Daubechies' three families, in the order of the choices. */
-static const double scaling_filters[][NADIR_MOST_TAPS] = {
+static const double scaling_filters[][NADIR_MAX_TAPS] = {
     /* haar */
     {0.7071067812, 0.7071067812},
     /* db2 */
@@ -121,7 +121,7 @@ G_STATIC_ASSERT(G_N_ELEMENTS(scaling_filters) + 1 == G_N_ELEMENTS(nadir_wavelet_
 NadirWavelet nadir_wavelet(int choice)
 {
     const double *scaling = scaling_filters[choice];
-    NadirWavelet wavelet = {.taps = NADIR_MOST_TAPS};
+    NadirWavelet wavelet = {.taps = NADIR_MAX_TAPS};
     while (scaling[wavelet.taps - 1] == 0)
         wavelet.taps--;
     for (int i = 0; i < wavelet.taps; i++)

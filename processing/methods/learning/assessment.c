@@ -25,7 +25,7 @@ static int *assign_folds(const NadirSamples *samples, const NadirLabels *labels,
         }
     }
     for (int label = 0; label < labels->legend.count; label++)
-        assessment->is_alone[label] = assigned[label] == 1;
+        assessment->has_one_feature[label] = assigned[label] == 1;
     for (int i = 0; i < feature_count; i++)
         if (has_samples[i] && assigned[labels->places[i]] == 1)
             folds[i] = -1;

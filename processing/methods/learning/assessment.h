@@ -8,9 +8,9 @@
 typedef struct {
     /* The overall accuracy of each method, or NaN if it cannot be trained or tested. */
     double overall[NADIR_MODEL_DISTANCE];
-    double importances[NADIR_MOST_MODEL_BANDS]; /* to the forest; their sum is 1 */
-    gboolean is_alone[256];                     /* the label has one feature, which always trains */
-    gint64 counts[];                            /* of the chosen method, for a NadirConfusion */
+    double importances[NADIR_MAX_MODEL_BANDS]; /* to the forest; their sum is 1 */
+    gboolean has_one_feature[256];             /* the label has one feature, which always trains */
+    gint64 counts[];                           /* of the chosen method, for a NadirConfusion */
 } NadirAssessment;
 
 /* An analysis that yields a NadirAssessment, from the result of nadir_samples_node. */

@@ -66,7 +66,7 @@ static const NadirImage *build_module(const NadirBuild *build, const NadirImage 
 const NadirImage *nadir_build_learning_bands(const NadirBuild *build, const NadirImage *input,
                                              GError **error)
 {
-    Stack stack = {.image = nadir_image_new(build->arena, input, NADIR_MOST_MODEL_BANDS)};
+    Stack stack = {.image = nadir_image_new(build->arena, input, NADIR_MAX_MODEL_BANDS)};
     const NadirValue *list = nadir_step_get(build->step, "bands");
     if (list == NULL)
         add_usable(&stack, build->arena, input, NULL);
@@ -91,9 +91,9 @@ const NadirImage *nadir_build_learning_bands(const NadirBuild *build, const Nadi
             return NULL;
         add_usable(&stack, build->arena, other, port->name);
     }
-    if (stack.count < 1 || stack.count > NADIR_MOST_MODEL_BANDS) {
+    if (stack.count < 1 || stack.count > NADIR_MAX_MODEL_BANDS) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
-                    _("A model takes from 1 to %d bands, but here are %d."), NADIR_MOST_MODEL_BANDS,
+                    _("A model takes from 1 to %d bands, but here are %d."), NADIR_MAX_MODEL_BANDS,
                     stack.count);
         return NULL;
     }

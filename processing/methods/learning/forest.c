@@ -103,7 +103,7 @@ typedef struct {
 typedef struct {
     Draw *draws;
     int count, weight;
-    int totals[NADIR_MOST_CLASSES];
+    int totals[NADIR_MAX_CLASSES];
     gint64 squares; /* the sum of the squares of the totals */
 } Subset;
 
@@ -123,7 +123,7 @@ static gboolean try_band(const Tree *tree, const Subset *subset, int band, Split
         tree->histogram[bin * classes + draw->class] += draw->weight;
         occupied[bin / 64] |= UINT64_C(1) << bin % 64;
     }
-    int left[NADIR_MOST_CLASSES];
+    int left[NADIR_MAX_CLASSES];
     int weight = 0;
     int previous = -1;
     int tried = 0;

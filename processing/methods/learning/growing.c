@@ -80,7 +80,8 @@ GArray *nadir_grow_region(NadirRun *run, const NadirImage *image, int x, int y, 
     size_t count;
     g_autofree float *values = nadir_sample_evenly(
         run, image->signals, image->band_count,
-        (NadirSampling){.area = area, .most = G_MAXINT, .side = 2 * REACH + 1}, &count, error);
+        (NadirSampling){.area = area, .max_pixels = G_MAXINT, .side = 2 * REACH + 1}, &count,
+        error);
     if (values == NULL)
         return NULL;
     const int seed = (y - area.y) * area.width + x - area.x;

@@ -50,8 +50,8 @@ static double sum_of(const float *values, int count)
 static void move_centres(const Clustering *job, const int *clusters, Attempt *attempt)
 {
     for (int band = 0; band < job->bands; band++) {
-        double sums[NADIR_MOST_CLASSES] = {0};
-        int sizes[NADIR_MOST_CLASSES] = {0};
+        double sums[NADIR_MAX_CLASSES] = {0};
+        int sizes[NADIR_MAX_CLASSES] = {0};
         for (int i = 0; i < job->count; i++) {
             sums[clusters[i]] += job->points[(size_t)band * job->count + i];
             sizes[clusters[i]]++;

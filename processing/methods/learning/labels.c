@@ -22,7 +22,7 @@ int nadir_labels_find_field(const NadirFeatures *features, const char *name, GEr
 int nadir_label_code(const char *label)
 {
     double number = nadir_number_parse(label);
-    gboolean is_code = number >= 0 && number <= NADIR_MOST_CLASSES && number == floor(number);
+    gboolean is_code = number >= 0 && number <= NADIR_MAX_CLASSES && number == floor(number);
     return is_code ? (int)number : -1;
 }
 
@@ -66,11 +66,11 @@ NadirLabels *nadir_labels_new(NadirArena *arena, const NadirFeatures *features, 
             continue;
         g_tree_insert(firsts, texts[i], &labels->places[i]);
         are_codes = are_codes && nadir_label_code(texts[i]) > 0;
-        if (g_tree_nnodes(firsts) > NADIR_MOST_CLASSES) {
+        if (g_tree_nnodes(firsts) > NADIR_MAX_CLASSES) {
             g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                         _("The field “%s” has more than %d different labels. Choose one that holds "
                           "classes."),
-                        features->fields[field], NADIR_MOST_CLASSES);
+                        features->fields[field], NADIR_MAX_CLASSES);
             return NULL;
         }
     }
@@ -179,7 +179,7 @@ GArray *nadir_labels_list_runs(const NadirLabels *labels, gint64 *disputed)
     return resolved;
 }
 
-void nadir_note_disputed(GPtrArray *notes, gint64 disputed)
+void nadir_note_label_conflicts(GPtrArray *notes, gint64 disputed)
 {
     if (disputed > 0)
         nadir_notes_add(

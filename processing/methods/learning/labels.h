@@ -36,4 +36,4 @@ typedef struct {
 /* Each labelled pixel once, from the top down. Those that have two different labels are only
  * counted. */
 GArray *nadir_labels_list_runs(const NadirLabels *labels, gint64 *disputed);
-void nadir_note_disputed(GPtrArray *notes, gint64 disputed);
+void nadir_note_label_conflicts(GPtrArray *notes, gint64 disputed);

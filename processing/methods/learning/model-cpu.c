@@ -123,7 +123,7 @@ static void store_block(const NadirTask *task, NadirRect block, const Bits *vali
                         const Bits *digits, int digit_count)
 {
     const NadirClassifier *model = task->analysis;
-    const NadirVerdict *prediction = task->settings;
+    const NadirPredictionSettings *prediction = task->settings;
     for (int row = 0; row < block.height; row++) {
         uint64_t numbers[BLOCK_WIDTH] = {0};
         for (int digit = 0; digit < digit_count; digit++)
@@ -178,7 +178,7 @@ static void forest(const NadirTask *task)
                     add_votes(counts + index * COUNT_DIGITS, count_digits(tree), chosen + index);
         }
         find_majority(counts, model->class_count, winner);
-        if (((const NadirVerdict *)task->settings)->gives_confidence)
+        if (((const NadirPredictionSettings *)task->settings)->gives_confidence)
             store_block(task, block, &valid, counts, count_digits(model->tree_count));
         else
             store_block(task, block, &valid, winner, count_digits(model->class_count - 1));
@@ -188,7 +188,7 @@ static void forest(const NadirTask *task)
 static void nearest(const NadirTask *task)
 {
     const NadirClassifier *model = task->analysis;
-    const NadirVerdict *prediction = task->settings;
+    const NadirPredictionSettings *prediction = task->settings;
     const NadirRect area = task->area;
     const ptrdiff_t stride = nadir_whole_vectors(area.width);
     float *values = task->scratch(task, stride * model->band_count * sizeof(float));

@@ -152,7 +152,7 @@ static gboolean read_trees(NadirClassifier *model, const guint8 *bytes)
         if (depth == 0)
             model->tree_count++;
     }
-    return depth == 0 && model->tree_count >= 1 && model->tree_count <= NADIR_MOST_TREES;
+    return depth == 0 && model->tree_count >= 1 && model->tree_count <= NADIR_MAX_TREES;
 }
 
 static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNode *list)
@@ -185,7 +185,7 @@ static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonN
         JsonNode *terms = list_in(entry, "terms");
         double code = nadir_json_number_in(entry, "code", NAN);
         double rgb = nadir_json_number_in(entry, "rgb", NAN);
-        if (!is_whole(code, i > 0 ? classes[i - 1].code + 1 : 1, NADIR_MOST_CLASSES) ||
+        if (!is_whole(code, i > 0 ? classes[i - 1].code + 1 : 1, NADIR_MAX_CLASSES) ||
             !is_whole(rgb, 0, 0xffffff) || nadir_json_text(entry, "name") == NULL)
             return FALSE;
         classes[i] =
@@ -216,8 +216,8 @@ static gboolean read_model(NadirModelFile *file, JsonNode *root)
            g_strcmp0(nadir_model_choices[header.kind].word, nadir_json_text(root, "method")) != 0)
         header.kind++;
     if (header.kind == NADIR_MODEL_DISTANCE ||
-        !is_whole(header.band_count, 1, NADIR_MOST_MODEL_BANDS) ||
-        !is_whole(header.class_count, 2, NADIR_MOST_CLASSES))
+        !is_whole(header.band_count, 1, NADIR_MAX_MODEL_BANDS) ||
+        !is_whole(header.class_count, 2, NADIR_MAX_CLASSES))
         return FALSE;
     gsize size = 0;
     const char *trees = header.kind == NADIR_MODEL_FOREST ? nadir_json_text(root, "trees") : NULL;

@@ -13,9 +13,9 @@ typedef enum {
 } NadirModelKind;
 
 enum {
-    NADIR_MOST_CLASSES = 254,
-    NADIR_MOST_MODEL_BANDS = 512,
-    NADIR_MOST_TREES = 1000,
+    NADIR_MAX_CLASSES = 254,
+    NADIR_MAX_MODEL_BANDS = 512,
+    NADIR_MAX_TREES = 1000,
     NADIR_MAX_TREE_DEPTH = 62,
     NADIR_LEVELS = 4096,
     NADIR_MAX_CUTS = 254,
@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     int gives_confidence;
     uint8_t codes[256]; /* of each place in the legend */
-} NadirVerdict;
+} NadirPredictionSettings;
 
 NADIR_INLINE const NadirBinning *nadir_model_binnings(const NadirClassifier *model)
 {
@@ -103,7 +103,7 @@ NADIR_INLINE int nadir_forest_vote(const NadirClassifier *model, const uint8_t *
                                    ptrdiff_t stride, float *confidence)
 {
     const NadirTreeNode *nodes = nadir_model_nodes(model);
-    uint16_t votes[NADIR_MOST_CLASSES];
+    uint16_t votes[NADIR_MAX_CLASSES];
     for (int i = 0; i < model->class_count; i++)
         votes[i] = 0;
     for (int root = 0; root < model->node_count; root = nodes[root].end) {

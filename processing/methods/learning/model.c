@@ -129,21 +129,21 @@ NadirClassifier *nadir_model_train(NadirRun *run, const NadirSamples *samples,
 int nadir_model_predict(const NadirClassifier *model, const float *values)
 {
     if (model->kind == NADIR_MODEL_FOREST) {
-        guint8 bins[NADIR_MOST_MODEL_BANDS] = {0};
+        guint8 bins[NADIR_MAX_MODEL_BANDS] = {0};
         for (int band = 0; band < model->band_count; band++)
             bins[band] = nadir_bin_of(nadir_model_binnings(model) + band, values[band]);
         return model->labels[nadir_forest_vote(model, bins, 1, &(float){0})];
     }
     /* Only the first lane counts. */
-    float padded[NADIR_MOST_MODEL_BANDS + NADIR_LANES] = {0};
+    float padded[NADIR_MAX_MODEL_BANDS + NADIR_LANES] = {0};
     memcpy(padded, values, model->band_count * sizeof *values);
     float winner = nadir_rank_classes(model, padded, 1).winner[0];
     return model->labels[isnan(winner) ? 0 : (int)winner];
 }
 
-NadirSignal nadir_build_verdict(const NadirBuild *build, const NadirNode *model,
-                                NadirModelKind kind, const NadirSignal *signals, int count,
-                                NadirVerdict prediction)
+NadirSignal nadir_build_prediction(const NadirBuild *build, const NadirNode *model,
+                                   NadirModelKind kind, const NadirSignal *signals, int count,
+                                   NadirPredictionSettings prediction)
 {
     static const NadirOperation binning = {.name = "model-bins"};
     static const NadirOperation voting = {.name = "model-forest"};

@@ -33,9 +33,9 @@ NadirClassifier *nadir_k_means(NadirRun *run, const NadirSamples *samples, const
 int nadir_model_predict(const NadirClassifier *model, const float *values);
 
 /* `model` is an analysis that yields one of that kind, for these bands. */
-NadirSignal nadir_build_verdict(const NadirBuild *build, const NadirNode *model,
-                                NadirModelKind kind, const NadirSignal *signals, int count,
-                                NadirVerdict prediction);
+NadirSignal nadir_build_prediction(const NadirBuild *build, const NadirNode *model,
+                                   NadirModelKind kind, const NadirSignal *signals, int count,
+                                   NadirPredictionSettings prediction);
 
 /* Sets a binning's table from the levels at which its bins after the first begin, which rise. */
 void nadir_binning_set_cuts(NadirBinning *binning, const int *cuts, int count);

@@ -89,8 +89,8 @@ static GBytes *gather_samples(const NadirNode *node, NadirRun *run, GError **err
             return NULL;
     }
     NadirSamples *samples = nadir_samples_new(node->input_count, pixels->len);
-    samples->offered = offered;
-    samples->disputed = disputed;
+    samples->labelled = offered;
+    samples->conflicting = disputed;
     samples->is_thinned = offered > pixels->len;
     for (guint i = 0; i < pixels->len; i++) {
         int feature = g_array_index(features, int, i);

@@ -11,7 +11,7 @@ enum {
  */
 typedef struct {
     int count, band_count;
-    gint64 offered, disputed; /* labelled pixels before any were left out */
+    gint64 labelled, conflicting; /* labelled pixels before any were left out */
     gboolean is_thinned;
     int of_label[256];
 } NadirSamples;

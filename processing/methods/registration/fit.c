@@ -101,7 +101,7 @@ static NadirAffine find_consensus(const Sample *sample, NadirModel model)
     return best;
 }
 
-double nadir_outlier_limit(const double *distances, int count)
+double nadir_outlier_threshold(const double *distances, int count)
 {
     int bins[DISTANCE_BINS] = {0};
     int near = 0;
@@ -125,7 +125,7 @@ static int measure_distances(Sample *sample, const NadirAffine *map)
 {
     for (int i = 0; i < sample->count; i++)
         sample->distances[i] = sqrt(squared_distance(map, sample->points[i]));
-    sample->outlier_threshold = nadir_outlier_limit(sample->distances, sample->count);
+    sample->outlier_threshold = nadir_outlier_threshold(sample->distances, sample->count);
     int used = 0;
     for (int i = 0; i < sample->count; i++)
         used += sample->distances[i] < sample->outlier_threshold;
@@ -224,7 +224,8 @@ NadirFit nadir_fit_points(const NadirTiePoints *ties, double threshold, NadirMod
             points[sample.count++] = &ties->points[i];
 
     /* Among many false matches a few agree by chance, but not a quarter. */
-    int needed = MAX(CLAMP(ties->laid, 1, MIN_POINTS_FOR_SHIFT), nadir_divide_up(sample.count, 4));
+    int needed =
+        MAX(CLAMP(ties->attempted, 1, MIN_POINTS_FOR_SHIFT), nadir_divide_up(sample.count, 4));
     memset(accepted, 0, ties->count);
     NadirFit fit = {.model = model, .passed = sample.count, .needed = needed};
     gboolean has_fit = try_model(&sample, &fit);
@@ -248,12 +249,12 @@ char *nadir_fit_explain_failure(const NadirFit *fit, const NadirTiePoints *ties)
     if (ties->count == 0)
         return g_strdup_printf(_("0 of %d tie points passed, since the windows are flat or hold "
                                  "too little data."),
-                               ties->laid);
+                               ties->attempted);
     if (fit->passed < fit->needed)
         return g_strdup_printf(_("Too few tie points passed the correlation threshold: %d of %d, "
                                  "and a fit needs %d."),
-                               fit->passed, ties->laid, fit->needed);
+                               fit->passed, ties->attempted, fit->needed);
     return g_strdup_printf(_("%d of %d tie points passed the correlation threshold, but too few of "
                              "them agree."),
-                           fit->passed, ties->laid);
+                           fit->passed, ties->attempted);
 }

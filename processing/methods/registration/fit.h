@@ -28,4 +28,4 @@ NadirFit nadir_fit_points(const NadirTiePoints *ties, double threshold, NadirMod
 char *nadir_fit_explain_failure(const NadirFit *fit, const NadirTiePoints *ties);
 
 /* The distance beyond which a point is an outlier, from the distances of all. */
-double nadir_outlier_limit(const double *distances, int count);
+double nadir_outlier_threshold(const double *distances, int count);

@@ -21,8 +21,9 @@ NADIR_INLINE int nadir_line_offset(int direction, int line, int k, int side, int
 }
 
 /* Puts the lines, minus the mean and scaled to length 1, into the columns of `lines`. */
-NADIR_GROUP_INLINE void nadir_lines_gather(const float *corner, int pitch, NadirMoments moments,
-                                           int direction, NadirSquare lines)
+NADIR_GROUP_INLINE void nadir_lines_gather(const float *corner, int pitch,
+                                           NadirWindowMoments moments, int direction,
+                                           NadirSquare lines)
 {
     const float scale = 1 / moments.deviation;
     for (int k = 0; k < lines.side; k++) {
@@ -85,7 +86,7 @@ NADIR_GROUP_INLINE float nadir_lines_variety(NadirSquare lines, float *sums)
 /* The lowest Φ of the four directions, or some value up to `to_beat`. Missing pixels would make
  * lines look unlike, so they count against the fragment. */
 NADIR_GROUP_INLINE float nadir_fragment_score(const NadirMatchWorkspace *work, const float *corner,
-                                              NadirMoments moments, float to_beat)
+                                              NadirWindowMoments moments, float to_beat)
 {
     const float share = moments.count / (float)(work->fragment.side * work->fragment.side);
     float lowest = INFINITY;
@@ -110,7 +111,7 @@ NADIR_GROUP_INLINE bool nadir_choose_fragment(const NadirTieGrid *grid,
                                               const NadirPlane *reference, int *x, int *y)
 {
     nadir_square_load(work->search, reference, *x - grid->reach, *y - grid->reach);
-    NadirMoments moments[NADIR_CANDIDATES];
+    NadirWindowMoments moments[NADIR_CANDIDATES];
     float floor = grid->floor;
     for (int i = 0; i < NADIR_CANDIDATES; i++) {
         moments[i] =

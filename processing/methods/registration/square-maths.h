@@ -36,7 +36,7 @@ typedef struct {
 /* Of the valid pixels of a square. */
 typedef struct {
     float count, mean, deviation;
-} NadirMoments;
+} NadirWindowMoments;
 
 /* Where the fragment fits best, from the corner of the search window. */
 typedef struct {
@@ -149,11 +149,11 @@ NADIR_GROUP_INLINE void nadir_square_sum(const float *corner, int pitch, int sid
 }
 
 /* The deviation is 0 if the square is flat to within rounding, or has too few pixels. */
-NADIR_GROUP_INLINE NadirMoments nadir_square_moments(const float *corner, int pitch, int side,
-                                                     float min_count, float *sums)
+NADIR_GROUP_INLINE NadirWindowMoments nadir_square_moments(const float *corner, int pitch, int side,
+                                                           float min_count, float *sums)
 {
     nadir_square_sum(corner, pitch, side, false, 0, sums);
-    NadirMoments moments = {sums[1], sums[0] / sums[1], 0};
+    NadirWindowMoments moments = {sums[1], sums[0] / sums[1], 0};
     if (moments.count < min_count)
         return moments;
 
@@ -169,8 +169,8 @@ NADIR_GROUP_INLINE NadirMoments nadir_square_moments(const float *corner, int pi
 /* Gives the square a mean of 0 and a deviation of 1. False if it is flat or has too few pixels. */
 NADIR_GROUP_INLINE bool nadir_square_standardise(NadirSquare square, float min_count, float *sums)
 {
-    NadirMoments moments = nadir_square_moments(nadir_square_at(square, 0, 0), square.pitch,
-                                                square.side, min_count, sums);
+    NadirWindowMoments moments = nadir_square_moments(nadir_square_at(square, 0, 0), square.pitch,
+                                                      square.side, min_count, sums);
     if (moments.deviation == 0)
         return false;
     const int outer = square.side + 2 * square.margin;

@@ -45,7 +45,8 @@ NADIR_INLINE NadirCubic nadir_cubic_at(float offset)
     return cubic;
 }
 
-NADIR_GROUP_INLINE NadirVector nadir_weigh(const float weights[4], const NadirVector samples[4])
+NADIR_GROUP_INLINE NadirVector nadir_subpixel_weights(const float weights[4],
+                                                      const NadirVector samples[4])
 {
     NadirVector sum = weights[0] * samples[0];
     NADIR_UNROLL
@@ -67,8 +68,8 @@ NADIR_GROUP_INLINE void nadir_roll_rows(const NadirCubic *across, const float *r
         values[i] = values[i + 1];
         slopes[i] = slopes[i + 1];
     }
-    values[3] = nadir_weigh(across->value, samples);
-    slopes[3] = nadir_weigh(across->slope, samples);
+    values[3] = nadir_subpixel_weights(across->value, samples);
+    slopes[3] = nadir_subpixel_weights(across->slope, samples);
 }
 
 NADIR_GROUP_INLINE void nadir_add_products(NadirVector *sums, NadirVector value, NadirVector t,
@@ -100,7 +101,7 @@ NADIR_GROUP_INLINE void nadir_subpixel_sum_columns(const NadirMatchWorkspace *wo
                         values, slopes);
         const float *centre = nadir_square_at(fragment, x, y);
         NadirVector t = nadir_vector_load(centre);
-        NadirVector value = nadir_weigh(down->value, values);
+        NadirVector value = nadir_subpixel_weights(down->value, values);
         NadirVector gx = nadir_vector_load(centre + 1) - nadir_vector_load(centre - 1);
         NadirVector gy =
             nadir_vector_load(centre + fragment.pitch) - nadir_vector_load(centre - fragment.pitch);
@@ -120,9 +121,11 @@ NADIR_GROUP_INLINE void nadir_subpixel_sum_columns(const NadirMatchWorkspace *wo
         nadir_add_products(sums + NADIR_SUM_FRAGMENT, t, t, gx, gy);
         nadir_add_products(sums + NADIR_SUM_VALUE, value, t, gx, gy);
         nadir_add_products(sums + NADIR_SUM_SLOPE_X,
-                           nadir_vector_keep(valid, nadir_weigh(down->value, slopes)), t, gx, gy);
+                           nadir_vector_keep(valid, nadir_subpixel_weights(down->value, slopes)), t,
+                           gx, gy);
         nadir_add_products(sums + NADIR_SUM_SLOPE_Y,
-                           nadir_vector_keep(valid, nadir_weigh(down->slope, values)), t, gx, gy);
+                           nadir_vector_keep(valid, nadir_subpixel_weights(down->slope, values)), t,
+                           gx, gy);
     }
     sums[NADIR_SUM_ENERGY_X] = sums[NADIR_SUM_ENERGY] * nadir_vector_columns(x);
 }

@@ -6,7 +6,7 @@
 
 const NadirParameter nadir_target_parameters[] = {
     {"crs", N_("Coordinate system"), N_("A code such as EPSG:32612, a PROJ string or WKT"),
-     NADIR_SYSTEM_VALUE, .unless = "like"},
+     NADIR_CRS_VALUE, .unless = "like"},
     {"resolution", N_("Pixel size"), N_("In the unit of the coordinate system"),
      .type = NADIR_PARAMETER_NUMBER, .range = {1e-9, 1e7}, .digits = 6, .unless = "like"},
     {"like", N_("Grid of"), N_("A raster whose grid is taken whole"),
@@ -81,7 +81,7 @@ gboolean nadir_build_target(const NadirBuild *build, const NadirGrid *ground, Na
     if (!ground->has_transform)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The scene has no position in a coordinate system."));
-    const NadirProjection *crs = nadir_build_system(build, "crs");
+    const NadirProjection *crs = nadir_build_crs(build, "crs");
     const NadirValue *size = nadir_step_get(build->step, "resolution");
     const NadirValue *like = nadir_step_get(build->step, "like");
     if (like == NULL)

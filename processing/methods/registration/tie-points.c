@@ -86,7 +86,7 @@ static GBytes *find_points(const NadirNode *node, NadirRun *run, GError **error)
     size_t size = sizeof(NadirTiePoints) + laid * sizeof(NadirTiePoint);
     g_autofree NadirTiePoints *found = g_malloc0(size);
     found->zone = settings->zone;
-    found->laid = laid;
+    found->attempted = laid;
 
     Collection collection = {.found = found, .per_block = grid->block_side * grid->block_side};
     NadirReduction reduction = {.kernel = "tie-points",

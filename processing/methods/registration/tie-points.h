@@ -7,7 +7,7 @@
 
 typedef struct {
     NadirRect zone; /* where both bands can have data */
-    int laid;       /* grid points, with those that gave nothing */
+    int attempted;  /* grid points, with those that gave nothing */
     int count;
     NadirTiePoint points[];
 } NadirTiePoints;

@@ -67,10 +67,10 @@ static GBytes *refine(const NadirNode *node, NadirRun *run, GError **error)
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const NadirCube *cube = node->source;
     NadirWeights *weights = nadir_weights_of_directions(NADIR_WEIGH_WITHIN, targets);
-    weights->least_cosine = (float)cos(degrees * G_PI / 180);
+    weights->min_cosine = (float)cos(degrees * G_PI / 180);
     const NadirNode *members =
         nadir_weigh_node(arena, cube->signals, cube->band_count,
-                         nadir_known_analysis(arena, nadir_weights_to_bytes(weights)),
+                         nadir_constant_analysis(arena, nadir_weights_to_bytes(weights)),
                          targets->count, NADIR_VALUES, node->step);
 
     int bands = cube->band_count;

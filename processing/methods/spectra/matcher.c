@@ -58,7 +58,7 @@ const NadirMatcher *nadir_matcher_new(const NadirBuild *build, const NadirCube *
 
     matcher.range = drop_unreached_bands(build->arena, &matcher);
     /* An angle over few bands is small by chance. */
-    matcher.fewest_bands = MAX(3 * max_covered / 4, 2);
+    matcher.min_bands = MAX(3 * max_covered / 4, 2);
     return nadir_arena_copy(build->arena, &matcher, sizeof matcher);
 }
 
@@ -124,7 +124,7 @@ static NadirMatch compare(const NadirMatcher *matcher, int index, const float *s
         own_squares += (double)spectrum[band] * spectrum[band];
         other_squares += (double)values[band] * values[band];
     }
-    double cosine = count_covered(matcher, index) >= matcher->fewest_bands
+    double cosine = count_covered(matcher, index) >= matcher->min_bands
                         ? dot / sqrt(own_squares * other_squares)
                         : NAN;
     return (NadirMatch){.name = matcher->fitted.library->spectra[index].name,
@@ -154,7 +154,7 @@ int nadir_matcher_find(const NadirMatcher *matcher, const float *spectrum,
         NadirMatch match = compare(matcher, i, spectrum);
         if (matcher->by_features)
             match.correlation = correlate(matcher, i, features);
-        if (isnan(match.degrees) || match.correlation < NADIR_LEAST_CORRELATION ||
+        if (isnan(match.degrees) || match.correlation < NADIR_MIN_CORRELATION ||
             (count == NADIR_MATCHES && !is_better(&match, &matches[count - 1])))
             continue;
         if (count < NADIR_MATCHES)

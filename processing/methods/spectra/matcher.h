@@ -5,7 +5,7 @@
 #include "methods/spectra/hull.h"
 #include "methods/spectra/references.h"
 
-#define NADIR_LEAST_CORRELATION 0.8
+#define NADIR_MIN_CORRELATION 0.8
 
 enum {
     NADIR_MATCHES = 5
@@ -26,7 +26,7 @@ typedef struct NadirMatcher {
     NadirFittedLibrary fitted;
     const NadirSpectralRange *range;
     gboolean by_features;
-    int fewest_bands; /* of the range, that a spectrum must cover to be a match */
+    int min_bands; /* of the range, that a spectrum must cover to be a match */
 } NadirMatcher;
 
 /* For the step's --library, which has a value. */

@@ -168,7 +168,8 @@ gboolean nadir_explain_materials(const NadirStage *stage, const NadirSpectraSour
     insight->plot = nadir_spectra_plot(&shown, spectra, insight->arena);
     insight->marks = marks;
     insight->mark_count = named->count;
-    nadir_insight_offer(insight, source->named->key, named, nadir_spectra_size(named));
+    nadir_insight_set_analysis_result(insight, source->named->key, named,
+                                      nadir_spectra_size(named));
     nadir_explain_count(source, named, insight);
     return TRUE;
 }

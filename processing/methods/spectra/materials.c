@@ -67,7 +67,7 @@ static const NadirNode *take_from_library(const NadirBuild *build, const NadirMa
         *nadir_spectra_pixels(spectrum) = (NadirPixel){-1, -1};
         for (int band = 0; band < all->count; band++)
             nadir_spectra_at(spectrum, 0)[all->bands[band]] = values[band];
-        return nadir_known_analysis(build->arena, nadir_spectra_to_bytes(spectrum));
+        return nadir_constant_analysis(build->arena, nadir_spectra_to_bytes(spectrum));
     }
     g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, _("The library has no spectrum “%s”."),
                 name);
@@ -222,7 +222,7 @@ gboolean nadir_build_materials(const NadirBuild *build, const NadirImage *input,
     }
     const void *named;
     if (!apply_choices(build, source, error) ||
-        !nadir_build_recall(build, source->spectra, &named, error))
+        !nadir_build_analysis_result(build, source->spectra, &named, error))
         return FALSE;
     source->named = source->spectra;
     if (nadir_build_choice(build, "purify"))

@@ -64,7 +64,7 @@ static gboolean purify_once(const NadirNode *node, NadirRun *run, NadirSpectra *
     const NadirPurifySettings job = {.band_count = cube->band_count, .count = spectra->count};
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const NadirNode *abundances =
-        nadir_unmix_node(arena, cube, nadir_known_analysis(arena, scale_to_unit_length(spectra)),
+        nadir_unmix_node(arena, cube, nadir_constant_analysis(arena, scale_to_unit_length(spectra)),
                          job.count, NADIR_UNMIX_NNLS, node->step);
     /* The energy takes the place of the error. */
     const int input_count = job.band_count + job.count + 1;

@@ -203,8 +203,8 @@ gboolean nadir_build_references(const NadirBuild *build, const NadirImage *input
         return FALSE;
 
     float peak = 0;
-    source->spectra =
-        nadir_known_analysis(build->arena, nadir_spectra_to_bytes(gather(&fitted, is_gap, &peak)));
+    source->spectra = nadir_constant_analysis(
+        build->arena, nadir_spectra_to_bytes(gather(&fitted, is_gap, &peak)));
     gboolean are_counts = peak > highest_reflectance;
     if (are_counts && cube->was_calibrated && !is_scale_free)
         nadir_build_note(build, _("The spectra are too bright for reflectance, so they are taken "

@@ -7,10 +7,10 @@
 #include "methods/spectra/cube-maths.h"
 
 #ifdef __cplusplus
-#define NADIR_GROUP_INLINE static __device__ inline
+#define NADIR_SEARCH_INLINE static __device__ inline
 #define NADIR_GROUP_BARRIER() __syncthreads()
 #else
-#define NADIR_GROUP_INLINE NADIR_INLINE
+#define NADIR_SEARCH_INLINE NADIR_INLINE
 #define NADIR_GROUP_BARRIER() ((void)0)
 #endif
 
@@ -141,8 +141,8 @@ NADIR_INLINE bool nadir_is_independent(const NadirSearch *search, double squares
 
 /* Gram–Schmidt, done twice, which keeps the basis orthogonal to the last digit. Gives the place of
  * the new target, or -1 if it adds no direction. */
-NADIR_GROUP_INLINE int nadir_search_extend(const NadirSearch *search, const float *spectrum,
-                                           NadirThreadGroup group)
+NADIR_SEARCH_INLINE int nadir_search_extend(const NadirSearch *search, const float *spectrum,
+                                            NadirThreadGroup group)
 {
     int found = search->progress->found;
     int size = search->dimension;
@@ -192,8 +192,8 @@ NADIR_GROUP_INLINE int nadir_search_extend(const NadirSearch *search, const floa
 
 /* A row of the inverse gives the factor by which the simplex grows if the pixel takes that vertex's
  * place. Gives the vertex that was replaced, or -1 if the simplex is the largest. */
-NADIR_GROUP_INLINE int nadir_search_swap(const NadirSearch *search, const float *spectrum,
-                                         NadirThreadGroup group)
+NADIR_SEARCH_INLINE int nadir_search_swap(const NadirSearch *search, const float *spectrum,
+                                          NadirThreadGroup group)
 {
     int count = search->capacity;
     for (int vertex = group.thread; vertex < count; vertex += group.size) {
@@ -221,9 +221,9 @@ NADIR_GROUP_INLINE int nadir_search_swap(const NadirSearch *search, const float 
     return best;
 }
 
-NADIR_GROUP_INLINE void nadir_search_advance(const NadirSearch *search,
-                                             const NadirCandidate *candidate,
-                                             NadirThreadGroup group)
+NADIR_SEARCH_INLINE void nadir_search_advance(const NadirSearch *search,
+                                              const NadirCandidate *candidate,
+                                              NadirThreadGroup group)
 {
     const float *spectrum = nadir_candidate_spectrum(candidate);
     int place = -1;

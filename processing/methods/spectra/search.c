@@ -207,8 +207,8 @@ gboolean nadir_enlarge_simplex(NadirRun *run, const NadirCube *cube, NadirSpectr
     const NadirAxes *axes = nadir_run_analyse(run, nadir_axes_node(arena, cube, TRUE, step), error);
     if (axes == NULL)
         return FALSE;
-    const NadirNode *weights =
-        nadir_known_analysis(arena, nadir_weights_to_bytes(nadir_axes_components(axes, count - 1)));
+    const NadirNode *weights = nadir_constant_analysis(
+        arena, nadir_weights_to_bytes(nadir_axes_components(axes, count - 1)));
     const NadirNode *components = nadir_weigh_node(arena, cube->signals, cube->band_count, weights,
                                                    count - 1, NADIR_VALUES, step);
 

@@ -35,7 +35,7 @@ static GBytes *copy_settings(const NadirNode *node, NadirRun *run, GError **erro
     return g_bytes_new(node->settings, node->settings_size);
 }
 
-const NadirNode *nadir_known_analysis(NadirArena *arena, GBytes *result)
+const NadirNode *nadir_constant_analysis(NadirArena *arena, GBytes *result)
 {
     static const NadirOperation operation = {.name = "known", .analyse = copy_settings};
     g_autoptr(GBytes) bytes = result;

@@ -34,7 +34,7 @@ size_t nadir_spectra_size(const NadirSpectra *spectra);
 GBytes *nadir_spectra_to_bytes(NadirSpectra *spectra);
 
 /* An analysis whose result is known already. It takes over `result`. */
-const NadirNode *nadir_known_analysis(NadirArena *arena, GBytes *result);
+const NadirNode *nadir_constant_analysis(NadirArena *arena, GBytes *result);
 
 /* An analysis that gives the spectrum of one pixel. */
 const NadirNode *nadir_spectra_of_pixel(const NadirBuild *build, const NadirCube *cube,

@@ -3,12 +3,12 @@
 
 static void strongest(const NadirTask *task)
 {
-    const NadirRanking ranking = *(const NadirRanking *)task->settings;
+    const NadirScoreRanking ranking = *(const NadirScoreRanking *)task->settings;
     for (int index = 0; index < nadir_count_runs(task->area); index++) {
         const NadirRect run = nadir_run_at(task->area, index);
         _Alignas(64) float buffer[NADIR_PANEL], best[NADIR_PANEL] = {0};
         int winners[NADIR_PANEL] = {0};
-        const float start = nextafterf(ranking.least, -INFINITY);
+        const float start = nextafterf(ranking.min_score, -INFINITY);
         for (int i = 0; i < run.width; i++)
             best[i] = start;
         for (int input = 0; input < task->input_count; input++) {

@@ -5,8 +5,8 @@
 
 /* Scores are multiplied by `sign`. A pixel with none from the minimum on has the class 0. */
 typedef struct {
-    float sign, least;
-} NadirRanking;
+    float sign, min_score;
+} NadirScoreRanking;
 
 /* Takes one more score into the best so far, which starts just under the ranking's minimum. A
  * missing score is final, since nothing is greater than NaN. The selects vectorise. */

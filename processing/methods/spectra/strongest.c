@@ -18,7 +18,7 @@ const NadirLegend *nadir_materials_legend(NadirArena *arena, const char *backgro
 }
 
 const NadirImage *nadir_build_strongest(const NadirBuild *build, const NadirImage *scores,
-                                        int count, NadirRanking ranking, GError **error)
+                                        int count, NadirScoreRanking ranking, GError **error)
 {
     static const NadirOperation operation = {.name = "strongest"};
     if (count >= NADIR_NO_CLASS) {
@@ -30,7 +30,7 @@ const NadirImage *nadir_build_strongest(const NadirBuild *build, const NadirImag
     g_autofree const char **names = g_new(const char *, count);
     for (int i = 0; i < count; i++)
         names[i] = scores->bands[i].name;
-    const char *background = isinf(ranking.least) ? NULL : N_("unclassified");
+    const char *background = isinf(ranking.min_score) ? NULL : N_("unclassified");
     const NadirLegend *legend = nadir_materials_legend(build->arena, background, names, count);
     NadirNode node = {.operation = &operation,
                       .inputs = scores->signals,

@@ -10,4 +10,4 @@ const NadirLegend *nadir_materials_legend(NadirArena *arena, const char *backgro
 
 /* Of the first `count` bands of `scores`, which name the classes. */
 const NadirImage *nadir_build_strongest(const NadirBuild *build, const NadirImage *scores,
-                                        int count, NadirRanking ranking, GError **error);
+                                        int count, NadirScoreRanking ranking, GError **error);

@@ -34,7 +34,7 @@ static void take_row(const NadirTask *task, NadirRect pixels, int row, Run *rest
         float *restrict scores =
             nadir_plane_at(&task->outputs[row - weights.whitening_count], pixels.x, pixels.y);
         for (int i = 0; i < pixels.width; i++)
-            scores[i] = nadir_weigh(weights.kind, dots[i], run->squares[i], weights.least_cosine);
+            scores[i] = nadir_weigh(weights.kind, dots[i], run->squares[i], weights.min_cosine);
     }
 }
 
@@ -64,7 +64,7 @@ static void weigh_run(const NadirTask *task, const NadirPanel *panel)
         memcpy(output, run.squares, sizeof(float) * pixels.width);
     for (int i = 0; weights->kind == NADIR_WEIGH_NEAREST && i < pixels.width; i++) {
         float row = nadir_nearest_row(nadir_weights_numbers(weights)[run.nearest[i]], run.best[i],
-                                      run.squares[i], weights->least_cosine);
+                                      run.squares[i], weights->min_cosine);
         if (task->outputs->encoding.type == NADIR_FLOAT32)
             ((float *)output)[i] = row;
         else

@@ -6,7 +6,7 @@
 typedef enum {
     NADIR_WEIGH_SUMS,      /* each row's dot product */
     NADIR_WEIGH_ANGLES,    /* the angle to each row, in degrees */
-    NADIR_WEIGH_WITHIN,    /* 1 for each row whose cosine is at least `least_cosine`, and else 0 */
+    NADIR_WEIGH_WITHIN,    /* 1 for each row whose cosine is at least `min_cosine`, and else 0 */
     NADIR_WEIGH_NEAREST,   /* the number of the nearest row by angle, or 0 below that cosine */
     NADIR_WEIGH_DISTANCE,  /* the squared length after whitening */
     NADIR_WEIGH_COHERENCE, /* each further row's squared dot product over that */
@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     NadirWeighing kind;
     int band_count, row_count, whitening_count;
-    float least_cosine;
+    float min_cosine;
 } NadirWeights;
 
 NADIR_INLINE float *nadir_weights_origin(const NadirWeights *weights)
@@ -43,13 +43,13 @@ NADIR_INLINE bool nadir_weighs_angles(NadirWeighing kind)
 }
 
 /* `squares` is the pixel's squared length, after whitening if there is any. */
-NADIR_INLINE float nadir_weigh(NadirWeighing kind, float dot, float squares, float least_cosine)
+NADIR_INLINE float nadir_weigh(NadirWeighing kind, float dot, float squares, float min_cosine)
 {
     const float degrees_per_radian = 57.29577951F;
     if (kind == NADIR_WEIGH_ANGLES)
         return acosf(nadir_clamp(dot / sqrtf(squares), -1, 1)) * degrees_per_radian;
     if (kind == NADIR_WEIGH_WITHIN)
-        return dot >= least_cosine * sqrtf(squares) ? 1.0F : 0.0F;
+        return dot >= min_cosine * sqrtf(squares) ? 1.0F : 0.0F;
     if (kind >= NADIR_WEIGH_COHERENCE)
         return squares == 0
                    ? 0
@@ -59,9 +59,9 @@ NADIR_INLINE float nadir_weigh(NadirWeighing kind, float dot, float squares, flo
 }
 
 /* A pixel of zeros has no direction. */
-NADIR_INLINE float nadir_nearest_row(float number, float dot, float squares, float least_cosine)
+NADIR_INLINE float nadir_nearest_row(float number, float dot, float squares, float min_cosine)
 {
-    number = dot >= least_cosine * sqrtf(squares) ? number : 0;
+    number = dot >= min_cosine * sqrtf(squares) ? number : 0;
     return squares > 0 && squares < INFINITY ? number : NAN;
 }
 

@@ -14,7 +14,7 @@ NadirWeights *nadir_weights_new(NadirWeighing kind, int band_count, int row_coun
     *weights = (NadirWeights){.kind = kind,
                               .band_count = band_count,
                               .row_count = row_count,
-                              .least_cosine = below_any_cosine};
+                              .min_cosine = below_any_cosine};
     for (int row = 0; row < row_count; row++)
         nadir_weights_numbers(weights)[row] = (float)(row + 1);
     return weights;
@@ -60,7 +60,7 @@ NadirImage *nadir_outputs_image(const NadirBuild *build, const NadirImage *like,
     NadirImage *image = nadir_image_new(build->arena, like, node->output_count);
     for (int i = 0; i < node->output_count; i++) {
         image->bands[i] = nadir_band_derived(names[i], NADIR_QUANTITY_UNKNOWN);
-        image->bands[i].stands_alone = stand_alone;
+        image->bands[i].is_standalone = stand_alone;
         image->signals[i] = nadir_node_output(node, i);
     }
     return image;

@@ -25,7 +25,7 @@ static const NadirImage *keep_side_band(NadirArena *arena, const NadirImage *sid
     mask = nadir_image_align(arena, mask, &side->grid, NADIR_RESAMPLE_NEAREST, step, &cause);
     NadirImage *output = nadir_image_copy(arena, side);
     if (mask == NULL) {
-        output->refusal = nadir_arena_string(arena, cause->message);
+        output->skip_reason = nadir_arena_string(arena, cause->message);
         return output;
     }
     if (mask->signals->node->encoding.type == NADIR_UINT8)
@@ -61,7 +61,7 @@ NadirImage *nadir_image_keep_where(NadirArena *arena, const NadirImage *image, N
     }
     const NadirImage **sides = nadir_image_edit_side_bands(arena, output);
     for (int i = 0; i < output->side_band_count; i++)
-        if (sides[i]->bands->role != NADIR_ROLE_QUALITY && sides[i]->refusal == NULL)
+        if (sides[i]->bands->role != NADIR_ROLE_QUALITY && sides[i]->skip_reason == NULL)
             sides[i] = keep_side_band(arena, sides[i], &image->grid, kept, step);
     return output;
 }

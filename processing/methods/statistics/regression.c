@@ -10,7 +10,7 @@ float *nadir_sample_evenly(NadirRun *run, const NadirSignal *signals, int count,
     const NadirRect area = sampling.area;
     const int square = sampling.side > 0 ? sampling.side : DEFAULT_SIDE;
     const int side =
-        (int)ceil(square * sqrt(fmax((double)area.width * area.height / sampling.most, 1)));
+        (int)ceil(square * sqrt(fmax((double)area.width * area.height / sampling.max_pixels, 1)));
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(NadirRunOfPixels));
     *length = 0;
     for (int i = 0; i < nadir_rect_count_cells(area, side, side); i++) {

@@ -8,7 +8,7 @@
  * squares that are spread evenly over it. */
 typedef struct {
     NadirRect area;
-    int most;
+    int max_pixels;
     int side; /* of the squares; 0 means 64 */
 } NadirSampling;
 

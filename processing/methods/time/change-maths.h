@@ -5,17 +5,17 @@
 #include "raster/operations/vector.h"
 
 enum {
-    NADIR_MOST_MAD_BANDS = 24,
+    NADIR_MAX_MAD_BANDS = 24,
     NADIR_CHANGE_BINS = 256,
-    NADIR_MOST_CHANGING_CLASSES = 15,
+    NADIR_MAX_TRANSITION_CLASSES = 15,
 };
 
 /* The differences of the canonical variates, each divided by its deviation where nothing changed.
  * Weights and means are for the bands of the first scene, and then for those of the second. */
 typedef struct {
     int band_count, variate_count, rounds;
-    float means[2 * NADIR_MOST_MAD_BANDS], weights[NADIR_MOST_MAD_BANDS][2 * NADIR_MOST_MAD_BANDS];
-    double correlations[NADIR_MOST_MAD_BANDS];
+    float means[2 * NADIR_MAX_MAD_BANDS], weights[NADIR_MAX_MAD_BANDS][2 * NADIR_MAX_MAD_BANDS];
+    double correlations[NADIR_MAX_MAD_BANDS];
 } NadirMad;
 
 /* χ² of pixels whose bands lie `stride` floats apart. */

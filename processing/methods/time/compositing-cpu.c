@@ -26,7 +26,7 @@ static void add_distances(const NadirCompositing *job, const NadirSortedRow *val
             const NadirSortedRow *a = values + date * job->band_count;
             const NadirSortedRow *b = values + other * job->band_count;
             float squares[NADIR_SORTED_PIXELS] = {0};
-            for (int band = 0; band < job->distant_count; band++)
+            for (int band = 0; band < job->distance_band_count; band++)
                 EACH_PIXEL squares[i] +=
                     (a[band].at[i] - b[band].at[i]) * (a[band].at[i] - b[band].at[i]);
             EACH_PIXEL

@@ -22,7 +22,7 @@ typedef enum {
 typedef struct {
     int method, date_count, band_count;
     int red, nir;
-    int distant_count; /* the first bands, in which a medoid is near the others */
+    int distance_band_count; /* the first bands, in which a medoid is near the others */
 } NadirCompositing;
 
 /* Takes one more value into a mean's sum, a minimum or a maximum. */

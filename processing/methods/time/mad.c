@@ -6,7 +6,7 @@
 
 enum {
     MAX_SAMPLES = 160000,
-    SIDE = 2 * NADIR_MOST_MAD_BANDS + 1, /* both dates' bands, and then 1 */
+    SIDE = 2 * NADIR_MAX_MAD_BANDS + 1, /* both dates' bands, and then 1 */
     CHUNK = 512,
     JOBS = 16,
 };
@@ -108,15 +108,15 @@ static float find_damping(const Fitting *fitting)
     return (float)fmin(1, max_excess * expected_median / nadir_quantile_of(squares, count, 0.5));
 }
 
-typedef double Square[NADIR_MOST_MAD_BANDS][NADIR_MOST_MAD_BANDS];
+typedef double Square[NADIR_MAX_MAD_BANDS][NADIR_MAX_MAD_BANDS];
 
 /* Rows that make one date's bands independent and of variance 1. Gives their number, which leaves
  * out what is constant or follows from the rest. */
 static int whiten(double covariance[SIDE][SIDE], int first, int count, Square rows)
 {
     double matrix[sizeof(Square) / sizeof(double)] = {0};
-    double values[NADIR_MOST_MAD_BANDS] = {0};
-    double scales[NADIR_MOST_MAD_BANDS] = {0};
+    double values[NADIR_MAX_MAD_BANDS] = {0};
+    double scales[NADIR_MAX_MAD_BANDS] = {0};
     for (int i = 0; i < count; i++)
         scales[i] =
             covariance[first + i][first + i] > 0 ? 1 / sqrt(covariance[first + i][first + i]) : 0;
@@ -142,7 +142,7 @@ static void correlate(double covariance[SIDE][SIDE], NadirMad *mad)
     const int rows = whiten(covariance, 0, count, before);
     const int columns = whiten(covariance, count, count, after);
     double products[sizeof(Square) / sizeof(double)] = {0};
-    double squares[NADIR_MOST_MAD_BANDS] = {0};
+    double squares[NADIR_MAX_MAD_BANDS] = {0};
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++)
             for (int i = 0; i < count; i++)
@@ -159,7 +159,7 @@ static void correlate(double covariance[SIDE][SIDE], NadirMad *mad)
     for (int variate = 0; variate < mad->variate_count; variate++) {
         const double *axis = products + (ptrdiff_t)variate * rows;
         const double correlation = sqrt(CLAMP(squares[variate], 1e-12, 1 - 1e-6));
-        double weights[2 * NADIR_MOST_MAD_BANDS] = {0};
+        double weights[2 * NADIR_MAX_MAD_BANDS] = {0};
         for (int band = 0; band < count; band++) {
             for (int i = 0; i < rows; i++) {
                 weights[band] += axis[i] * before[i][band];
@@ -229,15 +229,15 @@ static GBytes *fit(const NadirNode *node, NadirRun *run, GError **error)
     size_t length;
     g_autofree float *samples = nadir_sample_evenly(
         run, node->inputs, node->input_count,
-        (NadirSampling){.area = nadir_node_bounds(node), .most = MAX_SAMPLES, .side = 8}, &length,
-        error);
+        (NadirSampling){.area = nadir_node_bounds(node), .max_pixels = MAX_SAMPLES, .side = 8},
+        &length, error);
     if (samples == NULL)
         return NULL;
     g_autofree float *values = g_new0(float, (length + CHUNK) * (node->input_count + 1));
     g_autofree Fitting *fitting = g_new0(Fitting, 1);
     fitting->mad.band_count = node->input_count / 2;
     fitting->values = values;
-    float means[2 * NADIR_MOST_MAD_BANDS] = {0};
+    float means[2 * NADIR_MAX_MAD_BANDS] = {0};
     pack(fitting, samples, length, means);
     const double tolerance = 0.001;
     double moved = 1;
@@ -311,8 +311,8 @@ static GBytes *count_changes(const NadirNode *node, NadirRun *run, GError **erro
     size_t count = 0;
     g_autofree float *sizes = nadir_sample_evenly(
         run, node->inputs, 1,
-        (NadirSampling){.area = nadir_node_bounds(node), .most = MAX_SAMPLES, .side = 8}, &length,
-        error);
+        (NadirSampling){.area = nadir_node_bounds(node), .max_pixels = MAX_SAMPLES, .side = 8},
+        &length, error);
     if (sizes == NULL)
         return NULL;
     for (size_t i = 0; i < length; i++)

@@ -19,5 +19,5 @@ NadirSignal nadir_build_change_codes(const NadirBuild *build, const NadirNode *h
                                      NadirChangeCoding coding);
 
 enum {
-    NADIR_USUAL_MAD_ROUNDS = 30
+    NADIR_DEFAULT_MAD_ROUNDS = 30
 };

@@ -29,7 +29,7 @@ typedef struct {
 /* The rows that a search needs after the values. */
 static inline size_t nadir_medoid_spare_rows(const NadirCompositing *job)
 {
-    return (size_t)3 * job->date_count + (size_t)2 * job->distant_count;
+    return (size_t)3 * job->date_count + (size_t)2 * job->distance_band_count;
 }
 
 static inline const NadirSortedRow *nadir_medoid_date(const NadirMedoidSearch *search, int date)
@@ -41,7 +41,7 @@ NADIR_INLINE NadirSortedRow nadir_medoid_distance(const NadirMedoidSearch *searc
 {
     const NadirSortedRow *bands = nadir_medoid_date(search, date);
     NadirSortedRow squares = search->gaps[date];
-    for (int band = 0; band < search->job->distant_count; band++)
+    for (int band = 0; band < search->job->distance_band_count; band++)
         EACH_PIXEL squares.at[i] += (search->point[band].at[i] - bands[band].at[i]) *
                                     (search->point[band].at[i] - bands[band].at[i]);
     EACH_PIXEL squares.at[i] = sqrtf(squares.at[i]);
@@ -53,7 +53,7 @@ NADIR_INLINE NadirSortedRow nadir_medoid_distance(const NadirMedoidSearch *searc
 static inline NadirSortedRow nadir_medoid_sum(const NadirMedoidSearch *search,
                                               NadirSortedRow *restrict weights)
 {
-    const int band_count = search->job->distant_count;
+    const int band_count = search->job->distance_band_count;
     NadirSortedRow sum = {0};
     NadirSortedRow *restrict gradient = search->gradient;
     memset(gradient, 0, band_count * sizeof *gradient);
@@ -81,11 +81,11 @@ static inline void nadir_medoid_begin(const NadirMedoidSearch *search)
 {
     const int iterations = 4;
     const NadirCompositing *job = search->job;
-    memset(search->point, 0, job->distant_count * sizeof *search->point);
+    memset(search->point, 0, job->distance_band_count * sizeof *search->point);
     for (int iteration = 0; iteration < iterations; iteration++) {
         NadirSortedRow weights;
         nadir_medoid_sum(search, &weights);
-        for (int band = 0; band < job->distant_count; band++)
+        for (int band = 0; band < job->distance_band_count; band++)
             EACH_PIXEL search->point[band].at[i] -=
                 weights.at[i] > 0 ? search->gradient[band].at[i] / weights.at[i] : 0;
     }
@@ -122,7 +122,7 @@ static inline bool nadir_medoid_choose(const NadirMedoidSearch *search, const fl
             continue;
         has_any = true;
         search->bounds[chosen[i]].at[i] = INFINITY;
-        for (int band = 0; band < search->job->distant_count; band++)
+        for (int band = 0; band < search->job->distance_band_count; band++)
             search->point[band].at[i] = nadir_medoid_date(search, chosen[i])[band].at[i];
     }
     return has_any;
@@ -133,7 +133,7 @@ static inline void nadir_medoid_raise_bounds(const NadirMedoidSearch *search, Na
     for (int date = 0; date < search->job->date_count; date++) {
         const NadirSortedRow *bands = nadir_medoid_date(search, date);
         NadirSortedRow tangent = sum;
-        for (int band = 0; band < search->job->distant_count; band++)
+        for (int band = 0; band < search->job->distance_band_count; band++)
             EACH_PIXEL tangent.at[i] +=
                 search->gradient[band].at[i] * (bands[band].at[i] - search->point[band].at[i]);
         float *restrict bounds = search->bounds[date].at;
@@ -152,7 +152,7 @@ static inline void nadir_find_medoids(const NadirCompositing *job, const NadirSo
                                       .bounds = spare + dates,
                                       .distance_from_middle = spare + 2 * dates,
                                       .point = spare + 3 * dates,
-                                      .gradient = spare + 3 * dates + job->distant_count};
+                                      .gradient = spare + 3 * dates + job->distance_band_count};
     nadir_medoid_begin(&search);
     float lowest[NADIR_SORTED_PIXELS];
     int chosen[NADIR_SORTED_PIXELS];

@@ -40,7 +40,8 @@ static gboolean check_units(const NadirImage *const images[2], const char *const
     gboolean is_known = (first->level != NULL || first->sensor != NULL) &&
                         (other->level != NULL || other->sensor != NULL);
     if (is_known && !first->is_dehazed && !other->is_dehazed && a->legend == NULL &&
-        nadir_acquisition_is_of_surface(first) != nadir_acquisition_is_of_surface(other))
+        nadir_acquisition_is_surface_reflectance(first) !=
+            nadir_acquisition_is_surface_reflectance(other))
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Of %s and %s, one is Level 1 and the other Level 2, so their values "
                             "differ by the air. Use scenes of one level."),

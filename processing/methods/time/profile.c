@@ -48,7 +48,7 @@ double *nadir_profile_measure(NadirRun *run, const NadirImage *const *images, in
     return average_shape(run, signals, total, shapes, shape, error);
 }
 
-gboolean nadir_date_measure_loss(NadirRun *run, const NadirDate *date, double *share,
+gboolean nadir_date_masked_share(NadirRun *run, const NadirDate *date, double *share,
                                  GError **error)
 {
     *share = NAN;
@@ -58,7 +58,7 @@ gboolean nadir_date_measure_loss(NadirRun *run, const NadirDate *date, double *s
     g_autofree float *values = nadir_sample_evenly(
         run, (NadirSignal[]){*date->before->signals, *date->after->signals}, 2,
         (NadirSampling){
-            .area = nadir_grid_bounds(&date->after->grid), .most = MAX_SAMPLES, .side = 8},
+            .area = nadir_grid_bounds(&date->after->grid), .max_pixels = MAX_SAMPLES, .side = 8},
         &length, error);
     if (values == NULL)
         return FALSE;

@@ -12,5 +12,5 @@ double *nadir_profile_measure(NadirRun *run, const NadirImage *const *images, in
 
 /* The share of a date's pixels that the steps before the series have masked, from a sample. NaN if
  * that is not known. */
-gboolean nadir_date_measure_loss(NadirRun *run, const NadirDate *date, double *share,
+gboolean nadir_date_masked_share(NadirRun *run, const NadirDate *date, double *share,
                                  GError **error);

@@ -4,7 +4,8 @@
 #include "raster/ground.h"
 #include "raster/operations/pointwise.h"
 
-const NadirImage *nadir_build_metres(const NadirBuild *build, const NadirImage *dem, GError **error)
+const NadirImage *nadir_build_dem_in_metres(const NadirBuild *build, const NadirImage *dem,
+                                            GError **error)
 {
     if (dem->band_count != 1) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
@@ -27,8 +28,7 @@ const NadirImage *nadir_build_metres(const NadirBuild *build, const NadirImage *
     return dem_metres;
 }
 
-const NadirImage *nadir_build_heights(const NadirBuild *build, const NadirGrid *grid,
-                                      GError **error)
+const NadirImage *nadir_build_dem(const NadirBuild *build, const NadirGrid *grid, GError **error)
 {
     const NadirValue *port = nadir_step_get(build->step, "dem");
     if (port == NULL) {
@@ -40,7 +40,7 @@ const NadirImage *nadir_build_heights(const NadirBuild *build, const NadirGrid *
     const NadirImage *dem = nadir_build_raster(build, "dem", error);
     if (dem == NULL)
         return NULL;
-    dem = nadir_build_metres(build, dem, error);
+    dem = nadir_build_dem_in_metres(build, dem, error);
     if (dem == NULL)
         return NULL;
     return nadir_build_align(build, dem, port->raster->name, grid, NADIR_RESAMPLE_BILINEAR, error);
@@ -53,8 +53,9 @@ gboolean nadir_build_incidence(const NadirBuild *build, const NadirImage *dem_me
     static const NadirOperation operation = {.name = "hillshade"};
     const NadirGrid *grid = &dem_metres->grid;
     double top[2], bottom[2];
-    if (!nadir_ground_steps(grid, (NadirPosition){grid->width / 2.0, 0}, top) ||
-        !nadir_ground_steps(grid, (NadirPosition){grid->width / 2.0, grid->height - 1}, bottom))
+    if (!nadir_ground_pixel_sides(grid, (NadirPosition){grid->width / 2.0, 0}, top) ||
+        !nadir_ground_pixel_sides(grid, (NadirPosition){grid->width / 2.0, grid->height - 1},
+                                  bottom))
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Slopes need the size of a pixel on the ground. “describe --crs” gives "
                             "the scene a coordinate system."));

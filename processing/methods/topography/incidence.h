@@ -8,12 +8,11 @@
         .type = NADIR_PARAMETER_RASTER
 
 /* A DEM in metres. One that names no unit is taken to be in metres. */
-const NadirImage *nadir_build_metres(const NadirBuild *build, const NadirImage *dem,
-                                     GError **error);
+const NadirImage *nadir_build_dem_in_metres(const NadirBuild *build, const NadirImage *dem,
+                                            GError **error);
 
 /* The DEM of that port in metres, on `grid`. */
-const NadirImage *nadir_build_heights(const NadirBuild *build, const NadirGrid *grid,
-                                      GError **error);
+const NadirImage *nadir_build_dem(const NadirBuild *build, const NadirGrid *grid, GError **error);
 
 /* In degrees. */
 typedef struct {

@@ -162,7 +162,7 @@ static GArray *list_polygon_pixels(const NadirStage *stage, const NadirLabels *l
 {
     gint64 disputed = 0;
     GArray *runs = nadir_labels_list_runs(labels, &disputed);
-    nadir_note_disputed(stage->notes, disputed);
+    nadir_note_label_conflicts(stage->notes, disputed);
     return runs;
 }
 

@@ -56,7 +56,7 @@ static int list_mad_bands(const NadirImage *const *pair, gboolean only_reflectiv
     for (int side = 0; side < 2; side++) {
         for (int i = 0; i < pair[0]->band_count; i++) {
             const NadirBand *band = &pair[0]->bands[i];
-            if (!only_reflective || (nadir_band_is_sunlit(band) && !band->is_bad))
+            if (!only_reflective || (nadir_band_is_reflective(band) && !band->is_bad))
                 signals[count++] = pair[side]->signals[i];
         }
     }
@@ -71,10 +71,10 @@ static gboolean measure_by_mad(const NadirBuild *build, const NadirImage *const 
     int count = list_mad_bands(pair, TRUE, bands);
     if (count == 0)
         count = list_mad_bands(pair, FALSE, bands);
-    if (count / 2 > NADIR_MOST_MAD_BANDS)
+    if (count / 2 > NADIR_MAX_MAD_BANDS)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("IR-MAD takes at most %d bands. Choose some with “select”."),
-                          NADIR_MOST_MAD_BANDS);
+                          NADIR_MAX_MAD_BANDS);
     *changes = nadir_build_mad(build, bands, count / 2,
                                (int)nadir_build_number(build, "iterations"), build->level > 0);
     return TRUE;

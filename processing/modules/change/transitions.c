@@ -10,7 +10,7 @@
 
 typedef struct {
     NadirTransitions table;
-    NadirClass classes[NADIR_MOST_CHANGING_CLASSES];
+    NadirClass classes[NADIR_MAX_TRANSITION_CLASSES];
 } Pairs;
 
 /* A map that names no classes has those that occur, which only a run can tell. */
@@ -20,7 +20,7 @@ static gboolean add_classes(const NadirBuild *build, const NadirImage *map, int 
     const NadirLegend *legend = nadir_image_legend(map);
     const NadirEncoding encoding = map->signals->node->encoding;
     const NadirTally *tally = NULL;
-    if (legend->count > NADIR_MOST_CHANGING_CLASSES && build->run != NULL) {
+    if (legend->count > NADIR_MAX_TRANSITION_CLASSES && build->run != NULL) {
         tally = nadir_tally(build->run, *map->signals, nadir_grid_bounds(&map->grid), error);
         if (tally == NULL)
             return FALSE;
@@ -37,11 +37,11 @@ static gboolean add_classes(const NadirBuild *build, const NadirImage *map, int 
         int index = 0;
         while (index < pairs->table.count && !g_str_equal(pairs->classes[index].name, name))
             index++;
-        if (index == NADIR_MOST_CHANGING_CLASSES)
+        if (index == NADIR_MAX_TRANSITION_CLASSES)
             return nadir_fail(error, NADIR_ERROR_SCENE,
                               _("The two maps may have at most %d classes between them. “slice” "
                                 "gives a map fewer, with names."),
-                              NADIR_MOST_CHANGING_CLASSES);
+                              NADIR_MAX_TRANSITION_CLASSES);
         pairs->classes[index] = (NadirClass){.code = class->code, .name = name, .rgb = class->rgb};
         pairs->table.count = MAX(pairs->table.count, index + 1);
         pairs->table.places[side][class->code] = (guint8)index;

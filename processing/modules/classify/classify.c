@@ -21,7 +21,7 @@ static const NadirParameter parameters[] = {
      .choices =
          (const NadirChoice[]){{"classes", N_("Classes")}, {"confidence", N_("Confidence")}, {0}}},
     {"trees", N_("Trees"), N_("More are steadier, and slower"), .type = NADIR_PARAMETER_INTEGER,
-     .default_value = "100", .range = {1, NADIR_MOST_TREES}, .slider = {10, 300},
+     .default_value = "100", .range = {1, NADIR_MAX_TREES}, .slider = {10, 300},
      .only_with = "forest", .unless = "model"},
     {NADIR_SEED_PARAMETER, .unless = "model", .section = N_("Model")},
     {"model", N_("Saved model"), N_("A file that takes the place of the training"),
@@ -152,11 +152,11 @@ static const NadirImage *build_classify(NadirBuild *build, const NadirImage *inp
         return NULL;
     }
 
-    NadirVerdict verdict = {.gives_confidence = nadir_build_choice(build, "output")};
+    NadirPredictionSettings verdict = {.gives_confidence = nadir_build_choice(build, "output")};
     for (int i = 0; i < detail->legend->count; i++)
         verdict.codes[i] = (guint8)detail->legend->classes[i].code;
-    NadirSignal signal = nadir_build_verdict(build, detail->model, detail->kind, bands->signals,
-                                             bands->band_count, verdict);
+    NadirSignal signal = nadir_build_prediction(build, detail->model, detail->kind, bands->signals,
+                                                bands->band_count, verdict);
     if (verdict.gives_confidence)
         return nadir_image_new_single(
             build->arena, input, nadir_band_derived("confidence", NADIR_QUANTITY_UNKNOWN), signal);
@@ -175,17 +175,17 @@ static const NadirAssessment *assess(const NadirStage *stage, NadirRun *run, GEr
     if (assessment == NULL)
         return NULL;
     const NadirSamples *samples = nadir_run_result_of(run, detail->samples);
-    nadir_note_disputed(stage->notes, samples->disputed);
+    nadir_note_label_conflicts(stage->notes, samples->conflicting);
     if (samples->is_thinned)
         nadir_stage_note(stage, _("Of %.0f training pixels, a random sample of %d is used."),
-                         (double)samples->offered, samples->count);
+                         (double)samples->labelled, samples->count);
     for (int i = 0; i < detail->legend->count; i++) {
         if (samples->of_label[i] == 0)
             nadir_stage_note(
                 stage,
                 _("“%s” has no pixel with data, as under a masked cloud, so it is not mapped."),
                 detail->legend->classes[i].name);
-        else if (assessment->is_alone[i])
+        else if (assessment->has_one_feature[i])
             nadir_stage_note(stage,
                              _("“%s” has one feature, so its accuracy is not tested. Add another."),
                              detail->legend->classes[i].name);
@@ -309,7 +309,7 @@ const NadirModule nadir_module_classify = {
                                       "--training fields.geojson --method likelihood --bands 1,3,4",
                                       "--training fields.geojson --method angle", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
-    .lies_over_imagery = TRUE,
+    .overlays_imagery = TRUE,
     .build = build_classify,
     .report = report,
     .explain = explain,

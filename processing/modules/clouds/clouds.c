@@ -15,7 +15,7 @@ const NadirModule nadir_module_clouds = {
            "4 snow, 5 shadow."),
     .parameters =
         (const NadirParameter *const[]){nadir_cloud_method_parameter, NADIR_CLOUD_PARAMETERS,
-                                        nadir_shadow_wish_parameter, NULL},
+                                        nadir_shadow_mode_parameter, NULL},
     .examples = (const char *const[]){"--method acca-2000", "--method acca",
                                       "--method fmask --threshold 0.1 --buffer 3",
                                       ("--method threshold --thresholds 80,40,40,40,40,130,20 "

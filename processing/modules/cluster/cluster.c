@@ -11,7 +11,7 @@
 
 static const NadirParameter parameters[] = {
     {"count", N_("Clusters"), N_("How many kinds of pixel are told apart"),
-     .type = NADIR_PARAMETER_INTEGER, .default_value = "8", .range = {2, NADIR_MOST_CLASSES},
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "8", .range = {2, NADIR_MAX_CLASSES},
      .slider = {2, 30}},
     {"names", N_("Names"),
      N_("One for each cluster, from dark to bright. Those of one name become one class"),
@@ -40,7 +40,7 @@ static GBytes *find_clusters(const NadirNode *node, NadirRun *run, GError **erro
     const Settings *settings = node->settings;
     size_t length;
     NadirSampling sampling = {.area = nadir_node_bounds(node),
-                              .most = MAX(MAX_VALUES / node->input_count, MIN_SAMPLES),
+                              .max_pixels = MAX(MAX_VALUES / node->input_count, MIN_SAMPLES),
                               .side = 1};
     g_autofree float *values =
         nadir_sample_evenly(run, node->inputs, node->input_count, sampling, &length, error);
@@ -110,12 +110,12 @@ static const NadirImage *build_cluster(NadirBuild *build, const NadirImage *inpu
         detail->model = nadir_build_node(build, node).node;
     }
     const NadirLegend *legend = name_clusters(build, settings.count, detail);
-    NadirVerdict verdict = {0};
+    NadirPredictionSettings verdict = {0};
     for (int i = 0; i < settings.count; i++)
         verdict.codes[i] = (guint8)detail->clusters.classes[i].code;
     return nadir_class_map_new(build, input, "clusters", legend,
-                               nadir_build_verdict(build, detail->model, NADIR_MODEL_DISTANCE,
-                                                   bands->signals, bands->band_count, verdict));
+                               nadir_build_prediction(build, detail->model, NADIR_MODEL_DISTANCE,
+                                                      bands->signals, bands->band_count, verdict));
 }
 
 /* In a row for each cluster. */
@@ -171,7 +171,7 @@ const NadirModule nadir_module_cluster = {
     .parameters = (const NadirParameter *const[]){parameters, nadir_learning_parameters, NULL},
     .examples = (const char *const[]){"--count 4 --names water,land,land", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
-    .lies_over_imagery = TRUE,
+    .overlays_imagery = TRUE,
     .build = build_cluster,
     .report = report,
     .explain = explain,

@@ -63,7 +63,7 @@ static int list_bands(const NadirImage *image, gboolean sunlit, int *bands)
 {
     int count = 0;
     for (int band = 0; band < image->band_count; band++)
-        if (nadir_band_is_sunlit(&image->bands[band]) == sunlit)
+        if (nadir_band_is_reflective(&image->bands[band]) == sunlit)
             bands[count++] = band;
     return count;
 }
@@ -90,7 +90,7 @@ static gboolean pick_dates(const NadirBuild *build, const NadirSeries *series, i
 
     NadirCompositing job = {.method = method,
                             .band_count = count,
-                            .distant_count = sunlit_count > 0 ? sunlit_count : count};
+                            .distance_band_count = sunlit_count > 0 ? sunlit_count : count};
     g_autofree NadirSignal *inputs = g_new(NadirSignal, (size_t)count * series->used_count);
     for (int i = 0; i < count; i++) {
         if (order[i] == red)

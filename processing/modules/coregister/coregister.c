@@ -192,7 +192,7 @@ static void move_side_bands(const NadirBuild *build, const Detail *detail, const
         NadirImage *side = nadir_image_copy(build->arena, sides[i]);
         sides[i] = side;
         if (!nadir_grid_matches(&side->grid, &moving->grid)) {
-            side->refusal = _("Registration moves only the bands on the scene's own grid.");
+            side->skip_reason = _("Registration moves only the bands on the scene's own grid.");
             continue;
         }
         NadirWarpRequest request = {.area = nadir_grid_bounds(&output->grid),

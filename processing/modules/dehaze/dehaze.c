@@ -37,7 +37,7 @@ static gboolean check_reflectance(const NadirImage *image, int band, GError **er
 static const NadirImage *build_dehaze(NadirBuild *build, const NadirImage *input, GError **error)
 {
     static const NadirOperation operation = {.name = "dehaze"};
-    if (nadir_acquisition_is_of_surface(&input->acquisition)) {
+    if (nadir_acquisition_is_surface_reflectance(&input->acquisition)) {
         nadir_build_note(build,
                          _("The scene is surface reflectance already, so no haze is taken out."));
         return input;

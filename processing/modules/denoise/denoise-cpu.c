@@ -20,10 +20,10 @@ static void smooth(const NadirTask *task)
 
 typedef struct {
     NadirFilterBank bank;
-    float *noise[NADIR_SUBBANDS];            /* of one row of coefficients */
-    const float *across[2][NADIR_MOST_TAPS]; /* those, as rows for the low and the high half */
+    float *noise[NADIR_SUBBANDS];           /* of one row of coefficients */
+    const float *across[2][NADIR_MAX_TAPS]; /* those, as rows for the low and the high half */
     /* The last rows after the pass across: the low and the high half of each, the oldest first. */
-    float *down[NADIR_MOST_TAPS];
+    float *down[NADIR_MAX_TAPS];
     int pairs; /* of samples in a row */
 } Synthesis;
 
@@ -75,7 +75,8 @@ static void add_row(Synthesis *self)
     memmove(self->down, self->down + 2, (taps - 2) * sizeof *oldest);
     memcpy(self->down + taps - 2, oldest, sizeof oldest);
     for (int half = 0; half < 2; half++)
-        NADIR_IN_PARTS(self->pairs, NADIR_BANK_VECTORS, 1, merge_across, self, half, oldest[half]);
+        NADIR_FOR_VECTOR_CHUNKS(self->pairs, NADIR_BANK_VECTORS, 1, merge_across, self, half,
+                                oldest[half]);
 }
 
 /* An even and an odd row of the result. Without samples, the noise itself is the result. */
@@ -145,7 +146,7 @@ static void shrink(const NadirTask *task)
             if (settings->level == 0)
                 rows.samples[i] = analyser.window[i] + taps - 2 + rows.skipped;
         }
-        NADIR_IN_PARTS(area.width, NADIR_BANK_VECTORS, 1, merge_down, &synthesis, rows);
+        NADIR_FOR_VECTOR_CHUNKS(area.width, NADIR_BANK_VECTORS, 1, merge_down, &synthesis, rows);
     }
 }
 

@@ -37,7 +37,7 @@ static void add_row(const NadirAnalyser *analyser, int peak, int count, Rows row
 static void add_to_histogram(const NadirDetailSettings *settings, const float *restrict sizes,
                              const float *restrict peaks, int count, uint64_t *restrict histogram)
 {
-    uint32_t bins[NADIR_DETAIL_BLOCK / 2 + NADIR_MOST_TAPS];
+    uint32_t bins[NADIR_DETAIL_BLOCK / 2 + NADIR_MAX_TAPS];
     const uint32_t first_bits = settings->first_bits;
     const int bin_shift = settings->bin_shift;
     for (int i = 0; i < count; i++)

@@ -47,7 +47,7 @@ static const NadirParameter parameters[] = {
     {"wavelengths", N_("Wavelengths"), N_("One for each band, in nanometres"),
      .type = NADIR_PARAMETER_LIST, .unit = "nm", .range = {0, 1e5}, .section = N_("More")},
     {"crs", N_("Coordinate system"), N_("That of the file's coordinates. No pixel moves"),
-     NADIR_SYSTEM_VALUE, .section = N_("More")},
+     NADIR_CRS_VALUE, .section = N_("More")},
     {0},
 };
 
@@ -282,10 +282,10 @@ static gboolean set_acquisition(const NadirBuild *build, NadirImage *image, GErr
 /* The side bands get the same CRS, and also the image's acquisition. */
 static gboolean set_crs(const NadirBuild *build, NadirImage *image, GError **error)
 {
-    const NadirProjection *projection = nadir_build_system(build, "crs");
+    const NadirProjection *projection = nadir_build_crs(build, "crs");
     if (projection != NULL)
         image->grid.projection = projection;
-    if (projection != NULL && nadir_grid_lies_off_earth(&image->grid))
+    if (projection != NULL && nadir_grid_has_impossible_degrees(&image->grid))
         return nadir_fail(
             error, NADIR_ERROR_SCENE,
             _("%s is in degrees, but the scene's corner at %.0f, %.0f is no longitude "

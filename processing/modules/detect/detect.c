@@ -169,7 +169,8 @@ static const NadirImage *build_detect(NadirBuild *build, const NadirImage *input
     const float sign = nadir_build_choice(build, "method") == SAM ? -1 : 1;
     return nadir_build_strongest(
         build, output, source->count,
-        (NadirRanking){.sign = sign, .least = sign * (float)nadir_build_number(build, "threshold")},
+        (NadirScoreRanking){.sign = sign,
+                            .min_score = sign * (float)nadir_build_number(build, "threshold")},
         error);
 }
 
@@ -212,8 +213,8 @@ const NadirModule nadir_module_detect = {
                               "--method signed-ace --target library.csv",
                               "--method mf --target library.csv --threshold 0.5", NULL},
     .effect = NADIR_EFFECT_DERIVES,
-    .ends_spectra = TRUE,
-    .lies_over_imagery = TRUE,
+    .scores_spectra = TRUE,
+    .overlays_imagery = TRUE,
     .follows_join = TRUE,
     .build = build_detect,
     .explain = explain,

@@ -15,7 +15,7 @@ static const NadirParameter parameters[] = {
 
 static const NadirImage *build_hillshade(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    const NadirImage *dem = nadir_build_metres(build, input, error);
+    const NadirImage *dem = nadir_build_dem_in_metres(build, input, error);
     NadirSun sun = {.elevation = nadir_build_number(build, "elevation"),
                     .azimuth = nadir_build_number(build, "azimuth")};
     NadirSignal shade;

@@ -22,7 +22,7 @@ static const NadirImage *build_illumination(NadirBuild *build, const NadirImage 
     static const NadirOperation operation = {.name = "illumination"};
     NadirSun sun = {.elevation = input->acquisition.sun_elevation,
                     .azimuth = input->acquisition.sun_azimuth};
-    const NadirImage *dem = nadir_build_heights(build, &input->grid, error);
+    const NadirImage *dem = nadir_build_dem(build, &input->grid, error);
     if (dem == NULL)
         return NULL;
     if (!(sun.elevation > 0) || isnan(sun.azimuth)) {
@@ -36,12 +36,12 @@ static const NadirImage *build_illumination(NadirBuild *build, const NadirImage 
         return NULL;
 
     float flat_cosine = (float)sin(sun.elevation * G_PI / 180);
-    NadirSampling sampling = {.area = nadir_grid_bounds(&input->grid), .most = MAX_SAMPLES};
+    NadirSampling sampling = {.area = nadir_grid_bounds(&input->grid), .max_pixels = MAX_SAMPLES};
     NadirImage *output = nadir_image_copy(build->arena, input);
     for (int i = 0; i < input->band_count; i++) {
         if (!nadir_calibrate_if_known(build, output, i, error))
             return NULL;
-        if (!nadir_band_is_sunlit(&input->bands[i]))
+        if (!nadir_band_is_reflective(&input->bands[i]))
             continue;
         NadirSignal inputs[] = {output->signals[i], cosines};
         NadirNode node = {.operation = &operation,
@@ -86,7 +86,7 @@ static gboolean list_bands(const NadirStage *stage, NadirRun *run, JsonArray *ba
 {
     for (int i = 0; i < stage->output->band_count; i++) {
         const NadirBand *band = &stage->input->bands[i];
-        if (!nadir_band_is_sunlit(band))
+        if (!nadir_band_is_reflective(band))
             continue;
         const NadirRegression *regression =
             nadir_run_analyse(run, stage->output->signals[i].node->analysis, error);
@@ -112,17 +112,12 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
     return list_bands(stage, run, nadir_json_add_list(result, "bands"), stage->notes, error);
 }
 
+/* The window shows only the warnings. */
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
     g_autoptr(JsonArray) bands = json_array_new();
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    if (!list_bands(stage, run, bands, lines, error))
-        return FALSE;
-    if (lines->len > 0)
-        insight->summary =
-            nadir_arena_keep(insight->arena, g_strjoinv("\n", (char **)lines->pdata), g_free);
-    return TRUE;
+    return list_bands(stage, run, bands, stage->notes, error);
 }
 
 const NadirModule nadir_module_illumination = {

@@ -4,7 +4,7 @@
 #include "engine/sample.h"
 
 enum {
-    NADIR_MOST_LASSO_CORNERS = 100
+    NADIR_MAX_LASSO_CORNERS = 100
 };
 
 /* An edge from (x, y) that ends at the height `end_y`. */
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     int count;
-    NadirLassoEdge edges[NADIR_MOST_LASSO_CORNERS];
+    NadirLassoEdge edges[NADIR_MAX_LASSO_CORNERS];
 } NadirLasso;
 
 /* Whether a ray from the point to the right crosses the edge. None from NaN does. */

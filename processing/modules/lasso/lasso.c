@@ -17,10 +17,10 @@ static const NadirImage *build_lasso(NadirBuild *build, const NadirImage *input,
     const NadirValue *bands = nadir_step_get(build->step, "bands");
     const NadirValue *outline = nadir_step_get(build->step, "outline");
     if (bands == NULL || bands->count != 2 || outline == NULL || outline->count % 2 != 0 ||
-        outline->count < 6 || outline->count > 2 * NADIR_MOST_LASSO_CORNERS) {
+        outline->count < 6 || outline->count > 2 * NADIR_MAX_LASSO_CORNERS) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                     _("Give two bands, and an outline of 3 to %d pairs of their values."),
-                    NADIR_MOST_LASSO_CORNERS);
+                    NADIR_MAX_LASSO_CORNERS);
         return NULL;
     }
     NadirSignal inputs[2];

@@ -25,7 +25,7 @@ static const NadirImage *build_mask(NadirBuild *build, const NadirImage *input, 
 {
     static const NadirOperation operation = {.name = "mask-kept"};
     NadirCloudMethod method = nadir_build_cloud_method(build, input, "method");
-    NadirShadowWish shadows = nadir_build_choice(build, "shadows");
+    NadirShadowMode shadows = nadir_build_choice(build, "shadows");
     int removed = removals[nadir_build_choice(build, "remove")];
     if (removed == CLOUDS)
         shadows = NADIR_SHADOWS_NONE;
@@ -49,7 +49,7 @@ const NadirModule nadir_module_mask = {
     .help = N_("Turns clouds and their shadows into no data in every band."),
     .parameters =
         (const NadirParameter *const[]){nadir_cloud_method_parameter, parameters,
-                                        NADIR_CLOUD_PARAMETERS, nadir_shadow_wish_parameter, NULL},
+                                        NADIR_CLOUD_PARAMETERS, nadir_shadow_mode_parameter, NULL},
     .examples = (const char *const[]){"--method fmask --remove clouds --buffer 2",
                                       "--method acca-2000 --remove all", "--remove shadows", NULL},
     .family = "clouds",

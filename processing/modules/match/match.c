@@ -66,12 +66,12 @@ static const char **name_classes(NadirArena *arena, const NadirLibrary *library,
 
 static double default_threshold(const NadirMatcher *matcher)
 {
-    return matcher->by_features ? NADIR_LEAST_CORRELATION : 10;
+    return matcher->by_features ? NADIR_MIN_CORRELATION : 10;
 }
 
 /* A spectrum that cannot be compared gets a row of zeros. */
 static const NadirNode *list_directions(const NadirBuild *build, const NadirMatcher *matcher,
-                                        float least_cosine)
+                                        float min_cosine)
 {
     NadirSpectra *spectra =
         nadir_spectra_new(matcher->fitted.library->count, matcher->range->count);
@@ -79,7 +79,7 @@ static const NadirNode *list_directions(const NadirBuild *build, const NadirMatc
     for (int i = 0; i < spectra->count; i++) {
         float *values = nadir_spectra_at(spectra, i);
         const gboolean covers =
-            nadir_matcher_fill(matcher, i, matcher->range, values) >= matcher->fewest_bands;
+            nadir_matcher_fill(matcher, i, matcher->range, values) >= matcher->min_bands;
         if (!covers || (matcher->by_features && !nadir_matcher_find_features(matcher, values)))
             memset(values, 0, spectra->band_count * sizeof *values);
         left_out += !covers;
@@ -88,8 +88,8 @@ static const NadirNode *list_directions(const NadirBuild *build, const NadirMatc
         nadir_build_note(build, _("Spectra that reach too few bands are left out: %d."), left_out);
     NadirWeights *weights = nadir_weights_of_directions(NADIR_WEIGH_NEAREST, spectra);
     g_free(spectra);
-    weights->least_cosine = least_cosine;
-    return nadir_known_analysis(build->arena, nadir_weights_to_bytes(weights));
+    weights->min_cosine = min_cosine;
+    return nadir_constant_analysis(build->arena, nadir_weights_to_bytes(weights));
 }
 
 /* All of a small library, and of a large one those that win most often in an even sample. */
@@ -99,7 +99,8 @@ static GBytes *make_shortlist(const NadirNode *node, NadirRun *run, GError **err
     g_autofree int *wins = g_new0(int, count + 1);
     size_t length = 0;
     if (count > MAX_CLASSES) {
-        NadirSampling sampling = {.area = nadir_node_bounds(node), .most = MAX_SAMPLES, .side = 16};
+        NadirSampling sampling = {
+            .area = nadir_node_bounds(node), .max_pixels = MAX_SAMPLES, .side = 16};
         g_autofree float *winners =
             nadir_sample_evenly(run, node->inputs, 1, sampling, &length, error);
         if (winners == NULL)
@@ -127,7 +128,7 @@ static GBytes *pick_directions(const NadirNode *node, NadirRun *run, GError **er
     if (all == NULL)
         return NULL;
     NadirWeights *weights = nadir_weights_new(all->kind, all->band_count, list->count);
-    weights->least_cosine = all->least_cosine;
+    weights->min_cosine = all->min_cosine;
     g_autoptr(NadirArena) arena = nadir_arena_new();
     name_classes(arena, node->source, list, ((const Naming *)node->settings)->by_word != 0,
                  nadir_weights_numbers(weights));
@@ -211,7 +212,7 @@ static gboolean prepare(const NadirBuild *build, const NadirImage *input, Detail
                                  .source = (void *)library};
     detail->weights = nadir_build_node(build, directions_node).node;
     const void *list;
-    if (!nadir_build_recall(build, detail->shortlist, &list, error))
+    if (!nadir_build_analysis_result(build, detail->shortlist, &list, error))
         return FALSE;
     if (list != NULL && ((const Shortlist *)list)->is_truncated)
         nadir_build_note(build,
@@ -244,7 +245,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     const Shortlist *list = nadir_run_analyse(run, detail->shortlist, error);
     if (list == NULL)
         return FALSE;
-    nadir_insight_offer(insight, detail->shortlist->key, list, sizeof *list);
+    nadir_insight_set_analysis_result(insight, detail->shortlist->key, list, sizeof *list);
     insight->parameter = "threshold";
     insight->slider_maximum = detail->matcher->by_features ? 1 : 20;
     insight->automatic_value = default_threshold(detail->matcher);
@@ -265,8 +266,8 @@ const NadirModule nadir_module_match = {
             "--library library.csv --method features --range 1000,2400 --classes word", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
     .family = "materials",
-    .ends_spectra = TRUE,
-    .lies_over_imagery = TRUE,
+    .scores_spectra = TRUE,
+    .overlays_imagery = TRUE,
     .build = build_match,
     .explain = explain,
 };

@@ -28,7 +28,7 @@ static const NadirImage *take_from_layer(const NadirBuild *build, const NadirIma
     if (name == NULL)
         return NULL;
     const NadirImage *image =
-        g_strcmp0(name, build->names->own) == 0
+        g_strcmp0(name, build->names->layer_name) == 0
             ? input
             : build->names->find_layer(build->names, name, build->level, build->run, error);
     if (image == NULL)

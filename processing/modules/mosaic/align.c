@@ -167,7 +167,7 @@ static void reject_outliers(Problem *problem, int seam_count, double min_thresho
     for (int seam = 0, first = 0, end = 0; seam < seam_count; seam++, first = end) {
         while (end < (int)all->len && g_array_index(all, Observation, end).seam == seam)
             end++;
-        double threshold = nadir_outlier_limit(residuals + first, end - first);
+        double threshold = nadir_outlier_threshold(residuals + first, end - first);
         double squares = 0;
         int used = 0;
         for (int i = first; i < end; i++) {
@@ -234,7 +234,7 @@ static NadirWarp plan_warp(const NadirLayout *layout, int piece)
     const NadirRect extent = layout->pieces[piece].extent;
     gboolean along_x = lengthwise < 0;
     int length = MAX(along_x ? extent.width : extent.height, 1);
-    int max_knots = CLAMP(MAX_UNKNOWNS / layout->piece_count, 2, NADIR_MOST_KNOTS);
+    int max_knots = CLAMP(MAX_UNKNOWNS / layout->piece_count, 2, NADIR_MAX_KNOTS);
     int count = CLAMP(length / LINES_PER_KNOT + 1, 2, max_knots);
     return (NadirWarp){.map = layout->pieces[piece].map,
                        .drift = {.knot_count = count,

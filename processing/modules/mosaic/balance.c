@@ -109,18 +109,18 @@ static NadirSignal find_unchanged(const NadirBuild *build, const NadirLayout *la
                                   const NadirOverlap *overlap, const NadirNode *alignment)
 {
     const NadirImage *first = layout->pieces->image;
-    int bands[NADIR_MOST_MAD_BANDS] = {0};
+    int bands[NADIR_MAX_MAD_BANDS] = {0};
     int count = 0;
-    for (int i = 0; i < first->band_count && count < NADIR_MOST_MAD_BANDS;
-         i += nadir_divide_up(first->band_count, NADIR_MOST_MAD_BANDS))
-        if (nadir_band_is_sunlit(&first->bands[i]) && !first->bands[i].is_bad)
+    for (int i = 0; i < first->band_count && count < NADIR_MAX_MAD_BANDS;
+         i += nadir_divide_up(first->band_count, NADIR_MAX_MAD_BANDS))
+        if (nadir_band_is_reflective(&first->bands[i]) && !first->bands[i].is_bad)
             bands[count++] = i;
     count = MAX(count, 1);
-    NadirSignal signals[2 * NADIR_MOST_MAD_BANDS];
+    NadirSignal signals[2 * NADIR_MAX_MAD_BANDS];
     for (int i = 0; i < 2 * count; i++)
         signals[i] = nadir_build_piece(build, layout, overlap->pieces[i / count], bands[i % count],
                                        overlap->area, alignment);
-    NadirSignal changes = nadir_build_mad(build, signals, count, NADIR_USUAL_MAD_ROUNDS, TRUE);
+    NadirSignal changes = nadir_build_mad(build, signals, count, NADIR_DEFAULT_MAD_ROUNDS, TRUE);
     return nadir_build_change_codes(
         build, nadir_build_change_histogram(build, changes, 0),
         (NadirChangeCoding){.threshold = (float)sqrt(4.0 * count + 5), .same = 1});

@@ -135,18 +135,19 @@ static void map_to_raw_pixels(const void *data, NadirPosition *positions, int co
                                        positions[i].y * geometry->scale - 0.5};
 }
 
-static NadirWay mapping_at_height(NadirArena *arena, ViewGeometry geometry, double height)
+static NadirPixelTransform mapping_at_height(NadirArena *arena, ViewGeometry geometry,
+                                             double height)
 {
     geometry.height = height;
     guint64 key =
         nadir_hash_bytes(nadir_hash(geometry.camera->key, nadir_grid_key(&geometry.target)),
                          (double[]){height, geometry.scale}, 2 * sizeof(double));
     key = nadir_hash_bytes(key, geometry.camera->crs, strlen(geometry.camera->crs));
-    return (NadirWay){.follow = map_to_raw_pixels,
-                      .data = nadir_arena_copy(arena, &geometry, sizeof geometry),
-                      .key = key,
-                      .width = geometry.target.width,
-                      .height = geometry.target.height};
+    return (NadirPixelTransform){.apply = map_to_raw_pixels,
+                                 .data = nadir_arena_copy(arena, &geometry, sizeof geometry),
+                                 .key = key,
+                                 .width = geometry.target.width,
+                                 .height = geometry.target.height};
 }
 
 static void append_range(void *total, const void *partial)
@@ -175,8 +176,8 @@ static NadirOffsets follow_terrain(const NadirBuild *build, ViewGeometry geometr
     const NadirCamera *camera = geometry.camera;
     NadirSignal inputs[2][4] = {{dem}, {dem}};
     for (int i = 1; i <= 3; i++) {
-        NadirWay way = mapping_at_height(build->arena, geometry,
-                                         camera->middle_height + (i - 2) * camera->height_range);
+        NadirPixelTransform way = mapping_at_height(
+            build->arena, geometry, camera->middle_height + (i - 2) * camera->height_range);
         way.map = map;
         NadirOffsets level = nadir_offsets_new(build->arena, &way);
         inputs[0][i] = level.planes[0];
@@ -241,20 +242,20 @@ static gboolean align(NadirBuild *build, ViewGeometry geometry, NadirAlignment *
     double height = geometry.camera->has_rpc && is_flat ? flat->numbers[0] + detail->geoid
                                                         : geometry.camera->middle_height;
     if (geometry.to_camera == NULL ||
-        !nadir_alignment_follow(alignment, build->arena,
-                                mapping_at_height(build->arena, geometry, height)))
+        !nadir_alignment_fit(alignment, build->arena,
+                             mapping_at_height(build->arena, geometry, height)))
         return nadir_fail(error, NADIR_ERROR_SCENE, _("%s cannot show the ground of this scene."),
                           nadir_grid_crs(&geometry.target));
     if (is_flat)
         return TRUE;
-    const NadirImage *dem = nadir_build_heights(build, &geometry.target, error);
+    const NadirImage *dem = nadir_build_dem(build, &geometry.target, error);
     if (dem == NULL)
         return FALSE;
     alignment->offsets =
         follow_terrain(build, geometry, alignment->map, *dem->signals, detail->geoid);
     detail->coverage = nadir_regression_node(
         build->arena, *dem->signals, *dem->signals,
-        (NadirSampling){.area = nadir_grid_bounds(&geometry.target), .most = MAX_SAMPLES},
+        (NadirSampling){.area = nadir_grid_bounds(&geometry.target), .max_pixels = MAX_SAMPLES},
         build->position);
     return TRUE;
 }

@@ -49,10 +49,11 @@ static const NadirImage *sharpen_by_pan(NadirBuild *build, const NadirImage *inp
 {
     NadirGrid grid;
     NadirNesting nesting;
-    if (pan->refusal != NULL || pan->band_count != 1) {
-        g_set_error_literal(
-            error, NADIR_ERROR, NADIR_ERROR_SCENE,
-            pan->refusal != NULL ? pan->refusal : _("The panchromatic raster must have one band."));
+    if (pan->skip_reason != NULL || pan->band_count != 1) {
+        g_set_error_literal(error, NADIR_ERROR, NADIR_ERROR_SCENE,
+                            pan->skip_reason != NULL
+                                ? pan->skip_reason
+                                : _("The panchromatic raster must have one band."));
         return NULL;
     }
     if (!nadir_grids_check_overlap(&input->grid, &pan->grid, pan->bands->name, error) ||
@@ -80,7 +81,7 @@ static const NadirImage *sharpen_by_pan(NadirBuild *build, const NadirImage *inp
     NadirSharpener sharpener =
         nadir_sharpener_new(build, nesting, *pan->signals, input->signals, input->band_count);
     for (int i = 0; i < input->band_count; i++) {
-        if (!nadir_band_is_sunlit(&input->bands[i]))
+        if (!nadir_band_is_reflective(&input->bands[i]))
             continue;
         output->signals[i] = nadir_sharpener_apply(&sharpener, build, input->signals[i]);
         output->bands[i].has_nodata = input->bands[i].has_nodata || pan->bands->has_nodata;
@@ -105,7 +106,7 @@ static int find_guide(const NadirImage *image, const NadirBand *band)
         wanted_nm = MAX(wanted_nm, NIR_NM);
     int best = -1;
     for (int i = 0; i < image->band_count; i++)
-        if (image->bands[i].grid == NULL && nadir_band_is_sunlit(&image->bands[i]) &&
+        if (image->bands[i].grid == NULL && nadir_band_is_reflective(&image->bands[i]) &&
             (best < 0 || fabs(image->bands[i].wavelength_nm - wanted_nm) <
                              fabs(image->bands[best].wavelength_nm - wanted_nm)))
             best = i;
@@ -121,7 +122,8 @@ static const NadirImage *sharpen_by_own_bands(NadirBuild *build, const NadirImag
     for (int i = 0; i < input->band_count; i++) {
         const NadirBand *band = &input->bands[i];
         NadirNesting nesting;
-        int guide = band->grid != NULL && nadir_band_is_sunlit(band) ? find_guide(input, band) : -1;
+        int guide =
+            band->grid != NULL && nadir_band_is_reflective(band) ? find_guide(input, band) : -1;
         if (guide < 0 || !find_nesting(band->grid, &input->grid, &nesting) || nesting.ratio > 3)
             continue;
         NadirImage *alone = nadir_image_new_single(build->arena, input, *band, input->signals[i]);

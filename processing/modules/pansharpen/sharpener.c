@@ -132,7 +132,7 @@ NadirSharpener nadir_sharpener_new(const NadirBuild *build, NadirNesting nesting
     NadirRect shared = nadir_rect_intersect(
         nadir_upsampling_source(&self.upsampling, nadir_node_bounds(fine.node)),
         nadir_node_bounds(bands->node));
-    self.sampling = (NadirSampling){.area = shared, .most = MAX_SAMPLES};
+    self.sampling = (NadirSampling){.area = shared, .max_pixels = MAX_SAMPLES};
 
     const int probe_count = MIN(band_count, MAX_PROBE_BANDS);
     NadirSignal inputs[BLUR_COUNT + MAX_PROBE_BANDS];

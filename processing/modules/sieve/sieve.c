@@ -106,7 +106,7 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
         replacement_codes[i] = (guint8)find_replacement_code(all, i, settings->min_pixels);
         merged += replacement_codes[i] != all[i].code;
     }
-    return nadir_list_repaints(&patches, replacement_codes, merged);
+    return nadir_list_recoded_runs(&patches, replacement_codes, merged);
 }
 
 static const NadirImage *build_sieve(NadirBuild *build, const NadirImage *input, GError **error)
@@ -127,13 +127,13 @@ static const NadirImage *build_sieve(NadirBuild *build, const NadirImage *input,
     const NadirNode *analysis = nadir_build_node(build, node).node;
     build->detail = analysis;
     return nadir_image_new_single(build->arena, map, *map->bands,
-                                  nadir_build_repainting(build, analysis));
+                                  nadir_build_recoding(build, analysis));
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
-    const NadirSieving *sieving =
-        stage->detail != NULL ? nadir_run_analyse(run, stage->detail, error) : &(NadirSieving){0};
+    const NadirRecoding *sieving =
+        stage->detail != NULL ? nadir_run_analyse(run, stage->detail, error) : &(NadirRecoding){0};
     if (sieving == NULL)
         return FALSE;
     json_object_set_int_member(result, "merged_patches", sieving->merged_patches);

@@ -167,7 +167,7 @@ static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GErr
 {
     const NadirSignal *inputs = stage->detail;
     const NadirSampling sampling = {
-        .area = nadir_grid_bounds(&stage->output->grid), .most = 1 << 14, .side = 16};
+        .area = nadir_grid_bounds(&stage->output->grid), .max_pixels = 1 << 14, .side = 16};
     size_t length;
     size_t count = 0;
     g_autofree float *values = nadir_sample_evenly(run, &inputs[NADIR_LST_TRANSMITTANCE + term], 1,

@@ -24,7 +24,7 @@ static GBytes *find_directions(const NadirNode *node, NadirRun *run, GError **er
     NadirWeights *weights =
         nadir_weights_of_directions(NADIR_WEIGH_NEAREST, nadir_run_result_of(run, node->analysis));
     if (isfinite(degrees))
-        weights->least_cosine = (float)cos(degrees * G_PI / 180);
+        weights->min_cosine = (float)cos(degrees * G_PI / 180);
     return nadir_weights_to_bytes(weights);
 }
 

@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct {
-    NadirAccaLimits acca; /* used unless the node has cloud codes as a sixth input */
+    NadirAccaThresholds acca; /* used unless the node has cloud codes as a sixth input */
     float snow_ndsi, snow_nir, snow_green, snow_kelvin;
     float water_nir, water_ndvi, dark_water_nir, dark_water_ndvi;
     float vegetation_ndvi[4]; /* where each class begins; they never fall */

@@ -45,8 +45,8 @@ static GBytes *fit_scale(const NadirNode *node, NadirRun *run, GError **error)
     size_t count = 0;
     g_autofree float *kelvin = nadir_sample_evenly(
         run, node->inputs, 1,
-        (NadirSampling){.area = nadir_node_bounds(node), .most = 1 << 16, .side = 32}, &length,
-        error);
+        (NadirSampling){.area = nadir_node_bounds(node), .max_pixels = 1 << 16, .side = 32},
+        &length, error);
     if (kelvin == NULL)
         return NULL;
     for (size_t i = 0; i < length; i++)
@@ -112,7 +112,7 @@ static const NadirImage *build_thermal(NadirBuild *build, const NadirImage *inpu
         NadirNode fit_node = {
             .operation = &fit, .inputs = &kelvin, .input_count = 1, NADIR_SETTINGS(given)};
         analysis = nadir_build_node(build, fit_node).node;
-        if (!nadir_build_recall(build, analysis, &known, error))
+        if (!nadir_build_analysis_result(build, analysis, &known, error))
             return NULL;
     }
     build->detail = analysis;
@@ -137,7 +137,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     const Fitted *fitted = nadir_run_analyse(run, analysis, error);
     if (fitted == NULL)
         return FALSE;
-    nadir_insight_offer(insight, analysis->key, fitted, sizeof *fitted);
+    nadir_insight_set_analysis_result(insight, analysis->key, fitted, sizeof *fitted);
     insight->parameter = "start";
     insight->automatic_value = fitted->scale.start;
     return TRUE;

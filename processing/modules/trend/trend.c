@@ -79,7 +79,7 @@ static void build_band(const NadirBuild *build, const NadirSeries *series, int b
                 : parts[i],
             NADIR_QUANTITY_UNKNOWN);
     bands[SLOPE].unit = "1/year";
-    bands[SLOPE].stands_alone = TRUE;
+    bands[SLOPE].is_standalone = TRUE;
 }
 
 static const NadirImage *build_trend(NadirBuild *build, const NadirImage *input, GError **error)

@@ -83,7 +83,8 @@ static const NadirImage *build_unmix(NadirBuild *build, const NadirImage *input,
     const NadirImage *abundances = nadir_outputs_image(build, input, node, names, TRUE);
     return nadir_build_choice(build, "output")
                ? nadir_build_strongest(build, abundances, count,
-                                       (NadirRanking){.sign = 1, .least = -INFINITY}, error)
+                                       (NadirScoreRanking){.sign = 1, .min_score = -INFINITY},
+                                       error)
                : abundances;
 }
 
@@ -103,7 +104,7 @@ static gboolean measure_fit(const NadirStage *stage, NadirRun *run, Fit *fit, GE
     g_autofree float *values = nadir_sample_evenly(
         run, (NadirSignal[]){detail->rmse, cube->signals[cube->band_count]}, 2,
         (NadirSampling){
-            .area = nadir_grid_bounds(&stage->output->grid), .most = 1 << 14, .side = 32},
+            .area = nadir_grid_bounds(&stage->output->grid), .max_pixels = 1 << 14, .side = 32},
         &length, error);
     if (values == NULL)
         return FALSE;
@@ -181,8 +182,8 @@ const NadirModule nadir_module_unmix = {
                                       "--method ls --search osp --count 2", NULL},
     .effect = NADIR_EFFECT_DERIVES,
     .family = "materials",
-    .ends_spectra = TRUE,
-    .lies_over_imagery = TRUE,
+    .scores_spectra = TRUE,
+    .overlays_imagery = TRUE,
     .follows_join = TRUE,
     .build = build_unmix,
     .report = report,

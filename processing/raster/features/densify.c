@@ -48,7 +48,7 @@ static gboolean needs_split(const Densifier *self, NadirPosition a, NadirPositio
 static void split_edge(Densifier *self, NadirPosition a, NadirPosition b, int halvings)
 {
     NadirPosition middle = {(a.x + b.x) / 2, (a.y + b.y) / 2};
-    if (halvings == MAX_HALVINGS || self->vertices->len >= NADIR_MOST_VERTICES ||
+    if (halvings == MAX_HALVINGS || self->vertices->len >= NADIR_MAX_VERTICES ||
         !needs_split(self, a, middle, b))
         return;
     split_edge(self, a, middle, halvings + 1);

@@ -75,7 +75,7 @@ gboolean nadir_boxes_overlap(NadirBox a, NadirBox b)
 NadirFeatures *nadir_features_new(const char *crs, const char *const *fields)
 {
     NadirFeatures *features = g_atomic_rc_box_new0(NadirFeatures);
-    features->system = g_strdup(crs);
+    features->crs = g_strdup(crs);
     features->fields = g_strdupv((char **)fields);
     features->items = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_feature_unref);
     g_mutex_init(&features->lock);
@@ -84,8 +84,7 @@ NadirFeatures *nadir_features_new(const char *crs, const char *const *fields)
 
 NadirFeatures *nadir_features_copy(const NadirFeatures *features)
 {
-    NadirFeatures *copy =
-        nadir_features_new(features->system, (const char *const *)features->fields);
+    NadirFeatures *copy = nadir_features_new(features->crs, (const char *const *)features->fields);
     for (guint i = 0; i < features->items->len; i++)
         g_ptr_array_add(copy->items, nadir_feature_ref(nadir_features_at(features, i)));
     return copy;
@@ -99,7 +98,7 @@ NadirFeatures *nadir_features_ref(NadirFeatures *features)
 static void clear_features(gpointer data)
 {
     NadirFeatures *features = data;
-    g_free(features->system);
+    g_free(features->crs);
     g_strfreev(features->fields);
     g_ptr_array_unref(features->items);
     g_free(features->path);
@@ -120,7 +119,7 @@ static void append_text(char ***texts, const char *text)
     (*texts)[count + 1] = NULL;
 }
 
-int nadir_features_need_field(NadirFeatures *features, const char *name)
+int nadir_features_ensure_field(NadirFeatures *features, const char *name)
 {
     int field = nadir_features_find_field(features, name, NULL);
     if (field >= 0)

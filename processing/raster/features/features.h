@@ -5,8 +5,8 @@
 #include "raster/grid.h"
 
 enum {
-    NADIR_MOST_FEATURES = 1000000,
-    NADIR_MOST_VERTICES = 30000000, /* in a set */
+    NADIR_MAX_FEATURES = 1000000,
+    NADIR_MAX_VERTICES = 30000000, /* in a set */
 };
 
 typedef struct {
@@ -41,7 +41,7 @@ NadirBox nadir_box_around(const NadirPosition *positions, int count);
 gboolean nadir_boxes_overlap(NadirBox a, NadirBox b);
 
 typedef struct NadirFeatures {
-    char *system; /* a CRS definition; NULL for the map of a scene that has none */
+    char *crs; /* a CRS definition; NULL for the map of a scene that has none */
     char **fields;
     GPtrArray *items; /* of NadirFeature; fill it before the set is shared */
     char *path;       /* of the file that it equals, or NULL */
@@ -65,7 +65,7 @@ static inline NadirFeature *nadir_features_at(const NadirFeatures *features, gui
 
 /* These change a set that is not shared yet. The first gives the field's index, and adds
  * the field if need be. */
-int nadir_features_need_field(NadirFeatures *features, const char *name);
+int nadir_features_ensure_field(NadirFeatures *features, const char *name);
 void nadir_features_set_value(NadirFeatures *features, guint index, int field, const char *value);
 
 /* An index, or -1 with an error that lists the fields. */

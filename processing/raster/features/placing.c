@@ -128,7 +128,7 @@ static gboolean find_transformer(const char *from, const char *to, gboolean is_f
                                  const NadirTransformer **transformer, GError **error)
 {
     *transformer = NULL;
-    if (nadir_systems_agree(from, to))
+    if (nadir_crs_equal(from, to))
         return TRUE;
     const char *features_crs = is_from_features ? from : to;
     if (features_crs == NULL)
@@ -187,14 +187,14 @@ static gboolean init_placer(Placer *self, const NadirFeatures *features, const N
     *self = (Placer){.grid = grid};
     if (features->items->len == 0)
         return TRUE;
-    if (!find_transformer(features->system, crs_of(grid), TRUE, &self->transformer, error))
+    if (!find_transformer(features->crs, crs_of(grid), TRUE, &self->transformer, error))
         return FALSE;
     if (self->transformer == NULL)
         return TRUE;
     self->tolerance_metres = tolerance_pixels * nadir_ground_pixel_metres(grid, 1);
     if (nadir_transformer_takes_degrees(self->transformer) &&
         !nadir_transformer_gives_degrees(self->transformer))
-        find_surroundings(self, features->system);
+        find_surroundings(self, features->crs);
     return TRUE;
 }
 
@@ -217,7 +217,7 @@ static NadirShapes *place_all(const NadirFeatures *features, const NadirGrid *gr
                             .grid_key = nadir_grid_key(grid),
                             .count = (int)count};
     guint64 crs_key =
-        nadir_hash(shapes->grid_key, features->system != NULL ? g_str_hash(features->system) : 0);
+        nadir_hash(shapes->grid_key, features->crs != NULL ? g_str_hash(features->crs) : 0);
     NadirPosition *corners = nadir_arena_alloc(arena, NadirPosition, corner_count);
     for (guint i = 0; i < count; i++) {
         NadirFeature *feature = nadir_features_at(features, i);
@@ -276,11 +276,12 @@ const NadirShapes *nadir_features_place_within(NadirFeatures *features, NadirAre
     return NULL;
 }
 
-NadirFeature *nadir_features_take_from_pixels(const NadirFeatures *features, const NadirGrid *grid,
-                                              const NadirFeature *in_pixels, GError **error)
+NadirFeature *nadir_features_convert_from_pixels(const NadirFeatures *features,
+                                                 const NadirGrid *grid,
+                                                 const NadirFeature *in_pixels, GError **error)
 {
     const NadirTransformer *transformer;
-    if (!find_transformer(crs_of(grid), features->system, FALSE, &transformer, error))
+    if (!find_transformer(crs_of(grid), features->crs, FALSE, &transformer, error))
         return NULL;
     NadirFeature like = *in_pixels;
     g_autofree NadirPosition *on_map = g_new(NadirPosition, like.vertex_count);

@@ -150,7 +150,7 @@ static GArray *list_crossings(const NadirShape *shape, double y)
     return crossings;
 }
 
-gboolean nadir_shape_holds(const NadirShape *shape, NadirPosition position)
+gboolean nadir_shape_contains(const NadirShape *shape, NadirPosition position)
 {
     g_autoptr(GArray) crossings = list_crossings(shape, position.y);
     gboolean is_inside = FALSE;

@@ -34,8 +34,9 @@ const NadirShapes *nadir_features_place_within(NadirFeatures *features, NadirAre
 void nadir_shapes_unref(NadirShapes *shapes);
 
 /* A new feature in the system of a set, from one in a grid's pixels. */
-NadirFeature *nadir_features_take_from_pixels(const NadirFeatures *features, const NadirGrid *grid,
-                                              const NadirFeature *in_pixels, GError **error);
+NadirFeature *nadir_features_convert_from_pixels(const NadirFeatures *features,
+                                                 const NadirGrid *grid,
+                                                 const NadirFeature *in_pixels, GError **error);
 
 /* The rectangle of its pixels within `area`. */
 NadirRect nadir_shape_find_bounds(const NadirShape *shape, NadirRect area);
@@ -45,7 +46,7 @@ NadirRect nadir_shape_find_bounds(const NadirShape *shape, NadirRect area);
 gint64 nadir_shape_list_runs(const NadirShape *shape, NadirRect area, GArray *runs);
 /* Whether it would have pixels past the edges of its grid. */
 gboolean nadir_shape_is_cut(const NadirShape *shape, const NadirShapes *shapes);
-gboolean nadir_shape_holds(const NadirShape *shape, NadirPosition position);
+gboolean nadir_shape_contains(const NadirShape *shape, NadirPosition position);
 /* A roomy place inside a polygon and within `view`. FALSE if there is none. */
 gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
                                          NadirPosition *position);

@@ -243,7 +243,7 @@ static const NadirPlane *find_blocks(const NadirPlane *plane, NadirRect area)
     return is_whole && nadir_rect_bottom(area) <= nadir_rect_bottom(block->area) ? block : NULL;
 }
 
-void nadir_rows_copy_loosely(const NadirPlane *plane, NadirRect area, float *const *rows)
+void nadir_rows_copy_with_overrun(const NadirPlane *plane, NadirRect area, float *const *rows)
 {
     NadirSampleType type = plane->encoding.type;
     const NadirPlane *block = NULL;

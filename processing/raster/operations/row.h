@@ -5,7 +5,7 @@
 #include "engine/task.h"
 
 #define nadir_row_copy NADIR_TARGETED(nadir_row_copy)
-#define nadir_rows_copy_loosely NADIR_TARGETED(nadir_rows_copy_loosely)
+#define nadir_rows_copy_with_overrun NADIR_TARGETED(nadir_rows_copy_with_overrun)
 #define nadir_row_values NADIR_TARGETED(nadir_row_values)
 #define nadir_row_classes NADIR_TARGETED(nadir_row_classes)
 #define nadir_map_spans NADIR_TARGETED(nadir_map_spans)
@@ -20,7 +20,7 @@ void nadir_row_copy(const NadirPlane *plane, int x, int y, int count, float *val
 
 /* The same for every row of `area`, and quicker on a tiled plane. It may write up to a vector
  * before and after each row. */
-void nadir_rows_copy_loosely(const NadirPlane *plane, NadirRect area, float *const *rows);
+void nadir_rows_copy_with_overrun(const NadirPlane *plane, NadirRect area, float *const *rows);
 
 /* These give the plane's own memory where it already holds the answer, and `buffer` otherwise. */
 const float *nadir_row_values(const NadirPlane *plane, int x, int y, int count, float *buffer);

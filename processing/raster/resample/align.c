@@ -78,14 +78,15 @@ static double snap(double value, double tolerance)
 }
 
 /* The transform's tangent at a pixel, by central differences over `step` pixels to either side. */
-static NadirAffine find_tangent(const NadirWay *transform, NadirPosition at, NadirPosition step)
+static NadirAffine find_tangent(const NadirPixelTransform *transform, NadirPosition at,
+                                NadirPosition step)
 {
     NadirPosition to[5] = {at,
                            {at.x - step.x, at.y},
                            {at.x + step.x, at.y},
                            {at.x, at.y - step.y},
                            {at.x, at.y + step.y}};
-    transform->follow(transform->data, to, 5);
+    transform->apply(transform->data, to, 5);
     NadirAffine local = {
         {to[0].x, (to[2].x - to[1].x) / 2 / step.x, (to[4].x - to[3].x) / 2 / step.y},
         {to[0].y, (to[2].y - to[1].y) / 2 / step.x, (to[4].y - to[3].y) / 2 / step.y}};
@@ -98,7 +99,7 @@ static gboolean is_invertible(const NadirAffine *map)
 }
 
 /* The probes form a lattice over the target. The first is its centre. */
-static NadirPosition probe_position(const NadirWay *transform, int index)
+static NadirPosition probe_position(const NadirPixelTransform *transform, int index)
 {
     int column = (index + PROBES / 2) % PROBES;
     int row = (index / PROBES + PROBES / 2) % PROBES;
@@ -107,7 +108,7 @@ static NadirPosition probe_position(const NadirWay *transform, int index)
 }
 
 /* FALSE unless the map is right to a thousandth of a pixel at every probe. */
-static gboolean fit_affine(const NadirWay *transform, NadirAffine *map)
+static gboolean fit_affine(const NadirPixelTransform *transform, NadirAffine *map)
 {
     *map = find_tangent(transform, probe_position(transform, 0),
                         (NadirPosition){transform->width / 2.0, transform->height / 2.0});
@@ -121,7 +122,7 @@ static gboolean fit_affine(const NadirWay *transform, NadirAffine *map)
     for (int i = 0; i < PROBES * PROBES; i++) {
         NadirPosition at = probe_position(transform, i);
         NadirPosition expected = nadir_affine_apply(map, at.x, at.y);
-        transform->follow(transform->data, &at, 1);
+        transform->apply(transform->data, &at, 1);
         gboolean fits = hypot(at.x - expected.x, at.y - expected.y) < 1e-3;
         if (!fits)
             return FALSE;
@@ -129,7 +130,8 @@ static gboolean fit_affine(const NadirWay *transform, NadirAffine *map)
     return TRUE;
 }
 
-gboolean nadir_alignment_follow(NadirAlignment *alignment, NadirArena *arena, NadirWay transform)
+gboolean nadir_alignment_fit(NadirAlignment *alignment, NadirArena *arena,
+                             NadirPixelTransform transform)
 {
     *alignment = (NadirAlignment){
         .width = transform.width, .height = transform.height, .step = alignment->step};
@@ -163,13 +165,14 @@ static void apply_grid_map(const void *map, NadirPosition *positions, int count)
         positions[i] = (NadirPosition){positions[i].x - 0.5, positions[i].y - 0.5};
 }
 
-static NadirWay transform_between(const NadirGridMap *map)
+static NadirPixelTransform transform_between(const NadirGridMap *map)
 {
-    return (NadirWay){.follow = apply_grid_map,
-                      .data = map,
-                      .key = nadir_hash(nadir_grid_key(&map->from), nadir_grid_key(&map->to)),
-                      .width = map->from.width,
-                      .height = map->from.height};
+    return (NadirPixelTransform){
+        .apply = apply_grid_map,
+        .data = map,
+        .key = nadir_hash(nadir_grid_key(&map->from), nadir_grid_key(&map->to)),
+        .width = map->from.width,
+        .height = map->from.height};
 }
 
 gboolean nadir_grids_find_affine(const NadirGrid *frame, const NadirGrid *other, NadirAffine *map)
@@ -177,7 +180,7 @@ gboolean nadir_grids_find_affine(const NadirGrid *frame, const NadirGrid *other,
     NadirGridMap between;
     if (!nadir_grid_map_init(&between, frame, other, NULL))
         return FALSE;
-    NadirWay transform = transform_between(&between);
+    NadirPixelTransform transform = transform_between(&between);
     return fit_affine(&transform, map);
 }
 
@@ -303,9 +306,9 @@ static void align_side_bands(NadirArena *arena, const NadirImage *image, NadirIm
         g_autoptr(GError) cause = NULL;
         const NadirImage *side = nadir_image_align(arena, sides[i], &grid, method, step, &cause);
         NadirImage *copy = nadir_image_copy(arena, side != NULL ? side : sides[i]);
-        copy->refusal = sides[i]->refusal;
+        copy->skip_reason = sides[i]->skip_reason;
         if (side == NULL)
-            copy->refusal = nadir_arena_string(arena, cause->message);
+            copy->skip_reason = nadir_arena_string(arena, cause->message);
         sides[i] = copy;
     }
 }
@@ -326,7 +329,7 @@ static gboolean align_grids(NadirAlignment *alignment, NadirArena *arena, const 
         return fail_not_georeferenced(source, target, error);
     if (!nadir_grid_map_init(map, target, source, error))
         return FALSE;
-    if (!nadir_alignment_follow(alignment, arena, transform_between(map)))
+    if (!nadir_alignment_fit(alignment, arena, transform_between(map)))
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The rasters do not overlap: %s cannot show the other's ground."),
                           nadir_grid_crs(source));

@@ -15,7 +15,8 @@ typedef struct {
 
 /* Fits the affine map to a transform, and adds offsets if that is curved. FALSE if the transform
  * fails all over the target. */
-gboolean nadir_alignment_follow(NadirAlignment *alignment, NadirArena *arena, NadirWay transform);
+gboolean nadir_alignment_fit(NadirAlignment *alignment, NadirArena *arena,
+                             NadirPixelTransform transform);
 
 /* A node for one band. Class maps and quality bands are never interpolated. Picked pixels keep
  * their stored type if that can mark no data. `band` is changed to describe the result. */

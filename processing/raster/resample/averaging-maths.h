@@ -6,7 +6,7 @@
 
 enum {
     NADIR_MAX_SPAN_PIXELS = 16, /* a source that is finer still is reduced first */
-    NADIR_MAX_WIDE_TAPS = NADIR_MOST_WARP_TAPS * NADIR_MAX_SPAN_PIXELS + 2,
+    NADIR_MAX_WIDE_TAPS = NADIR_MAX_WARP_TAPS * NADIR_MAX_SPAN_PIXELS + 2,
     NADIR_MAX_MODE_CANDIDATES = 48, /* different values of which the mode is sought */
 };
 
@@ -98,8 +98,9 @@ NADIR_INLINE float nadir_wide_mode(const NadirWideSource *source, NadirRect box)
 }
 
 /* The position is pixel (x, y) of the source and `fractions` beyond it. */
-NADIR_INLINE float nadir_resample_widely(const NadirWarping *warping, const NadirWideSource *source,
-                                         int x, int y, const float fractions[2])
+NADIR_INLINE float nadir_resample_averaged(const NadirWarping *warping,
+                                           const NadirWideSource *source, int x, int y,
+                                           const float fractions[2])
 {
     const NadirResampling method = warping->method;
     const bool is_box = method >= NADIR_RESAMPLE_AVERAGE;

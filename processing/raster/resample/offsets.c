@@ -26,7 +26,8 @@ static NadirPosition interpolate_corners(const NadirPosition corners[4], double 
 }
 
 /* At the corners of a cell, the middles of its sides, and its centre. */
-static void sample_offsets(const NadirWay *transform, NadirRect cell, NadirPosition offsets[3][3])
+static void sample_offsets(const NadirPixelTransform *transform, NadirRect cell,
+                           NadirPosition offsets[3][3])
 {
     NadirPosition affine[3][3];
     for (int row = 0; row < 3; row++) {
@@ -37,7 +38,7 @@ static void sample_offsets(const NadirWay *transform, NadirRect cell, NadirPosit
             affine[row][column] = nadir_affine_apply(&transform->map, pixel.x, pixel.y);
         }
     }
-    transform->follow(transform->data, offsets[0], 9);
+    transform->apply(transform->data, offsets[0], 9);
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
             offsets[row][column].x -= affine[row][column].x;
@@ -49,8 +50,8 @@ static void sample_offsets(const NadirWay *transform, NadirRect cell, NadirPosit
 /* Splits a cell as a quadtree until bilinear interpolation is accurate, and visits the leaves that
  * touch `wanted`. Cells are squares of a power of two, anchored to the grid, so a pixel's offset
  * does not depend on who asks for it. */
-static void subdivide(const NadirWay *transform, NadirRect cell, NadirRect wanted, CellFunc visit,
-                      gpointer data)
+static void subdivide(const NadirPixelTransform *transform, NadirRect cell, NadirRect wanted,
+                      CellFunc visit, gpointer data)
 {
     if (nadir_rect_is_empty(nadir_rect_intersect(cell, wanted)))
         return;
@@ -168,7 +169,7 @@ NadirOffsetRange nadir_offsets_range(const NadirNode *planes, int cell_index)
     return range;
 }
 
-NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *transform)
+NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirPixelTransform *transform)
 {
     static const NadirOperation operation = {.name = "offsets", .read = read_offsets};
     NadirNode node = {.operation = &operation,

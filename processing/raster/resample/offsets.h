@@ -11,12 +11,12 @@
 typedef struct {
     /* Transforms positions in place, to NaN where there is no result. Pixel centres are whole
      * numbers. Any thread may call it. */
-    void (*follow)(const void *data, NadirPosition *positions, int count);
+    void (*apply)(const void *data, NadirPosition *positions, int count);
     const void *data;  /* lasts as long as the arena */
     guint64 key;       /* a hash of all that decides the transform */
     int width, height; /* of the raster whose pixels it takes */
     NadirAffine map;   /* from which the offsets count */
-} NadirWay;
+} NadirPixelTransform;
 
 typedef struct {
     NadirSignal planes[2]; /* x and y */
@@ -25,7 +25,7 @@ typedef struct {
     const NadirNode *bounds;
 } NadirOffsets;
 
-NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirWay *transform);
+NadirOffsets nadir_offsets_new(NadirArena *arena, const NadirPixelTransform *transform);
 
 /* The range of the offsets in a cell of NADIR_BOUNDS_CELL pixels, counted along rows. `planes` is
  * the node of nadir_offsets_new. Any thread may call it, and it allocates nothing. */

@@ -13,8 +13,8 @@ typedef struct {
 /* Lanes whose pixels lie side by side in the source are interpolated together. Unless the warp
  * turns or scales much, that is all of them at once. */
 NADIR_INLINE NadirVector resample(NadirResampling method, const Source *source,
-                                  const NadirWarpSquare *square, NadirPlace x, NadirPlace y,
-                                  NadirMask is_wanted)
+                                  const NadirWarpSquare *square, NadirAxisPosition x,
+                                  NadirAxisPosition y, NadirMask is_wanted)
 {
     const NadirTapWeights across = nadir_tap_weights(method, x.fraction);
     const NadirTapWeights down = nadir_tap_weights(method, y.fraction);
@@ -39,17 +39,17 @@ NADIR_INLINE NadirVector resample(NadirResampling method, const Source *source,
 }
 
 static NadirVector average(const NadirWarping *warping, const Source *source,
-                           const NadirWarpSquare *square, NadirPlace x, NadirPlace y,
+                           const NadirWarpSquare *square, NadirAxisPosition x, NadirAxisPosition y,
                            NadirMask is_wanted)
 {
     NadirVector values = nadir_vector_of(NAN);
     is_wanted &= (nadir_vector_abs(x.pixel) < 1e8F) & (nadir_vector_abs(y.pixel) < 1e8F);
     for (int lane = 0; lane < NADIR_LANES; lane++)
         if (is_wanted[lane])
-            values[lane] = nadir_resample_widely(warping, &source->inner,
-                                                 square->origin[0] + (int)x.pixel[lane],
-                                                 square->origin[1] + (int)y.pixel[lane],
-                                                 (float[]){x.fraction[lane], y.fraction[lane]});
+            values[lane] = nadir_resample_averaged(warping, &source->inner,
+                                                   square->origin[0] + (int)x.pixel[lane],
+                                                   square->origin[1] + (int)y.pixel[lane],
+                                                   (float[]){x.fraction[lane], y.fraction[lane]});
     return values;
 }
 
@@ -88,9 +88,9 @@ NADIR_INLINE void warp_square(NadirResampling method, const NadirTask *task, con
             find_drift(task, warp, &square, x, (NadirRect){part.x, y + row, part.width, 1}, drift);
         for (int column = left / NADIR_LANES * NADIR_LANES; column < right; column += NADIR_LANES) {
             NadirVector columns = nadir_vector_columns(column);
-            NadirPlace across = nadir_warp_square_find(
+            NadirAxisPosition across = nadir_warp_square_find(
                 &square, 0, columns, row, nadir_vector_load(&drift[0][column]), source->grid_width);
-            NadirPlace down =
+            NadirAxisPosition down =
                 nadir_warp_square_find(&square, 1, columns, row,
                                        nadir_vector_load(&drift[1][column]), source->grid_height);
             NadirMask is_wanted = (columns >= (float)left) & (columns < (float)right);
@@ -124,7 +124,8 @@ static bool load_source(const NadirTask *task, Source *source)
     *source = (Source){0};
     if (nadir_rect_is_empty(input->area))
         return true;
-    NadirRect area = nadir_warp_unfold(input->area, input->grid_width, input->grid_height);
+    NadirRect area =
+        nadir_warp_add_mirrored_edges(input->area, input->grid_width, input->grid_height);
     ptrdiff_t count = (ptrdiff_t)area.width * area.height;
     float *values = task->scratch(task, sizeof(float) * (NADIR_LANES + count + NADIR_LANES));
     if (values == NULL)

@@ -16,9 +16,9 @@ typedef enum {
 } NadirResampling;
 
 enum {
-    NADIR_MOST_WARP_TAPS = 6,
-    NADIR_WARP_MARGIN = NADIR_MOST_WARP_TAPS / 2 + 1, /* source pixels around a footprint */
-    NADIR_MOST_KNOTS = 64,
+    NADIR_MAX_WARP_TAPS = 6,
+    NADIR_WARP_MARGIN = NADIR_MAX_WARP_TAPS / 2 + 1, /* source pixels around a footprint */
+    NADIR_MAX_KNOTS = 64,
     NADIR_WARP_SQUARE = 32,
 };
 
@@ -27,7 +27,7 @@ typedef struct {
     int knot_count; /* 0 for no offset, or at least 2 */
     int along_x;    /* else along y */
     double first, step;
-    float dx[NADIR_MOST_KNOTS], dy[NADIR_MOST_KNOTS];
+    float dx[NADIR_MAX_KNOTS], dy[NADIR_MAX_KNOTS];
 } NadirDrift;
 
 /* From a pixel of the frame to its place in the source: the drift is added before the map. */
@@ -148,9 +148,9 @@ NADIR_INLINE NadirRect nadir_warp_footprint(const NadirWarp *warp, NadirRect are
 }
 
 /* A footprint with the mirrored pixels that interpolation reads beyond the source's edges. */
-NADIR_INLINE NadirRect nadir_warp_unfold(NadirRect footprint, int width, int height)
+NADIR_INLINE NadirRect nadir_warp_add_mirrored_edges(NadirRect footprint, int width, int height)
 {
-    const int beyond = NADIR_MOST_WARP_TAPS / 2;
+    const int beyond = NADIR_MAX_WARP_TAPS / 2;
     int right = nadir_rect_right(footprint);
     int bottom = nadir_rect_bottom(footprint);
     int left = footprint.x == 0 ? -beyond : footprint.x;
@@ -194,12 +194,12 @@ NADIR_INLINE void nadir_warp_square_drift(NadirWarpSquare *square, const NadirWa
 typedef struct {
     NadirVector pixel, fraction; /* the one at or before it, and the way beyond that */
     NadirMask is_inside;
-} NadirPlace;
+} NadirAxisPosition;
 
 /* For some columns of a row of the square. The source has `size` pixels along the axis. */
-NADIR_INLINE NadirPlace nadir_warp_square_find(const NadirWarpSquare *square, int axis,
-                                               NadirVector columns, int row, NadirVector drift,
-                                               int size)
+NADIR_INLINE NadirAxisPosition nadir_warp_square_find(const NadirWarpSquare *square, int axis,
+                                                      NadirVector columns, int row,
+                                                      NadirVector drift, int size)
 {
     const float nearly_one = 0.99999994F;
     float start = square->corner[axis] + square->down[axis] * (float)row;
@@ -207,7 +207,7 @@ NADIR_INLINE NadirPlace nadir_warp_square_find(const NadirWarpSquare *square, in
     NadirVector pixel = nadir_vector_floor(position);
     NadirVector fraction = position - pixel;
     float first = (float)-square->origin[axis] - 0.5F;
-    NadirPlace place = {
+    NadirAxisPosition place = {
         pixel, nadir_vector_select(fraction < nearly_one, fraction, nadir_vector_of(nearly_one)),
         (NadirMask)((position >= first) & (position < first + (float)size))};
     return place;
@@ -230,7 +230,7 @@ NADIR_INLINE NadirVector nadir_sinc(NadirVector u)
 }
 
 typedef struct {
-    NadirVector fraction, of[NADIR_MOST_WARP_TAPS];
+    NadirVector fraction, of[NADIR_MAX_WARP_TAPS];
 } NadirTapWeights;
 
 NADIR_INLINE NadirTapWeights nadir_tap_weights(NadirResampling method, NadirVector f)

@@ -212,7 +212,7 @@ static void read_acquisition(NadirArena *arena, guint kind, NadirRaster *raster)
     if (time != NULL)
         image->acquisition.date = nadir_arena_keep(arena, g_date_time_format(time, "%F"), g_free);
     if (time != NULL && image->grid.has_transform)
-        nadir_sun_place(&image->acquisition, time, middle[0], middle[1]);
+        nadir_sun_set_angles(&image->acquisition, time, middle[0], middle[1]);
 }
 
 /* A granule's mask is a file of its own, whose first band marks clouds. */

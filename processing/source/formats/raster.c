@@ -74,7 +74,7 @@ NadirRaster *nadir_raster_open(NadirScene *scene, const char *location, GError *
     if (!formats[kind].open(scene, raster, error) ||
         (formats[kind].takes_header && !nadir_envi_describe_other(scene, raster, error)))
         return NULL;
-    if (nadir_grid_lies_off_earth(&raster->image->grid)) {
+    if (nadir_grid_has_impossible_degrees(&raster->image->grid)) {
         raster->image->grid.projection = NULL;
         nadir_scene_note(scene,
                          _("%s claims to be in degrees, but its positions are no longitudes and "

@@ -44,7 +44,7 @@ gboolean nadir_features_paint(NadirFeatures *features, const NadirGrid *grid,
     NadirFeature labelled = *area;
     labelled.values = values;
     g_autoptr(NadirFeature) placed =
-        nadir_features_take_from_pixels(features, grid, &labelled, error);
+        nadir_features_convert_from_pixels(features, grid, &labelled, error);
     if (placed == NULL || !nadir_gdal_load(error))
         return FALSE;
     g_autoptr(NadirGeometry) paint = nadir_feature_to_geometry(placed);

@@ -115,12 +115,12 @@ static gboolean read_feature(Reading *reading, OGRFeatureH row, OGRFeatureDefnH 
     NadirFeature *feature = nadir_feature_from_geometry(gdal.OGR_F_GetGeometryRef(row), values);
     g_ptr_array_add(features->items, feature);
     reading->vertex_count += feature->vertex_count;
-    if (features->items->len > NADIR_MOST_FEATURES || reading->vertex_count > NADIR_MOST_VERTICES)
+    if (features->items->len > NADIR_MAX_FEATURES || reading->vertex_count > NADIR_MAX_VERTICES)
         return nadir_fail_file(error, reading->path,
                                _("It has more than the limit of %d features or %d vertices."),
-                               NADIR_MOST_FEATURES, NADIR_MOST_VERTICES);
+                               NADIR_MAX_FEATURES, NADIR_MAX_VERTICES);
 
-    gboolean is_in_degrees = g_strcmp0(features->system, NADIR_DEGREES) == 0;
+    gboolean is_in_degrees = g_strcmp0(features->crs, NADIR_DEGREES) == 0;
     for (int i = 0; is_in_degrees && i < feature->vertex_count; i++)
         if (fabs(feature->vertices[i].y) > 90.001 || fabs(feature->vertices[i].x) > 360.001)
             return nadir_fail_file(error, reading->path,
