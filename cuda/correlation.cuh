@@ -3,7 +3,7 @@
  * multiply-adds on registers cost less than a transform's trips through memory. */
 #pragma once
 
-#include "team.cuh"
+#include "thread-group.cuh"
 
 #include "methods/registration/square-maths.h"
 

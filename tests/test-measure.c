@@ -1,6 +1,6 @@
 /* Statistics and masked images, against a test of every pixel's centre. */
 #include "engine/sweep.h"
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 #include "methods/statistics/zones.h"
 #include "open.h"
 

@@ -1,8 +1,8 @@
 /* A map's frame, with ticks where round longitudes and latitudes cross it. A scene without them
  * gets its own coordinates, or its pixels. */
 #include "base/error.h"
+#include "figure/labels.h"
 #include "figure/page-private.h"
-#include "figure/wording.h"
 #include "raster/transformer.h"
 
 enum {

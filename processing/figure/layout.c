@@ -1,9 +1,9 @@
 /* Where the parts of a page go: the title, the maps, and under them the keys and the credit. */
 #include "base/error.h"
-#include "figure/keys.h"
+#include "figure/labels.h"
+#include "figure/legend.h"
 #include "figure/page-private.h"
 #include "figure/plot.h"
-#include "figure/wording.h"
 #include "raster/ground.h"
 
 /* In points. */

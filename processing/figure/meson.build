@@ -1,13 +1,13 @@
 processing_sources += files(
+  'attribution.c',
   'compose.c',
   'coordinates.c',
-  'keys.c',
+  'labels.c',
   'layout.c',
+  'legend.c',
   'map-layer.c',
   'map.c',
   'page-file.c',
   'pen.c',
   'plot.c',
-  'sources.c',
-  'wording.c',
 )

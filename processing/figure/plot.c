@@ -1,6 +1,6 @@
 #include "figure/plot.h"
 
-#include "figure/wording.h"
+#include "figure/labels.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "export/polygons.h"
 #include "export/vector-writer.h"
-#include "job/writing.h"
+#include "job/output-writers.h"
 #include "pipeline/report.h"
 #include "project/default-steps.h"
 #include "project/resolver.h"

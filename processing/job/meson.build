@@ -1,5 +1,5 @@
 processing_sources += files(
   'job.c',
+  'output-writers.c',
   'output.c',
-  'writing.c',
 )

@@ -2,6 +2,7 @@ processing_sources += files(
   'band-by-band.c',
   'build.c',
   'class-report.c',
+  'crs-value.c',
   'migration.c',
   'module.c',
   'names.c',
@@ -10,5 +11,4 @@ processing_sources += files(
   'recipe.c',
   'report.c',
   'step.c',
-  'system-value.c',
 )

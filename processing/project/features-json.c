@@ -1,7 +1,7 @@
 /* Feature sets within a project file. */
 #include "base/error.h"
 #include "base/json-rows.h"
-#include "project/project-parts.h"
+#include "project/project-file-private.h"
 #include "source/vector/vector-file.h"
 
 static void add_strings(JsonObject *object, const char *name, char *const *strings)

@@ -1,7 +1,7 @@
 #include "project/frame.h"
 
 #include "base/error.h"
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 #include "project/resolver.h"
 #include "raster/features/shapes.h"
 

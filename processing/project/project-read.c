@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "pipeline/migration.h"
 #include "pipeline/recipe.h"
-#include "project/project-parts.h"
+#include "project/project-file-private.h"
 #include "source/products/scene-open.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Writes a project file. */
 #include "base/json-rows.h"
 #include "pipeline/recipe.h"
-#include "project/project-parts.h"
+#include "project/project-file-private.h"
 
 enum {
     MAX_PRETTY_VERTICES = 10000 /* each number takes an indented line */

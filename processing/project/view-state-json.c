@@ -1,5 +1,5 @@
 /* The looks and the view within a project file. */
-#include "project/project-parts.h"
+#include "project/project-file-private.h"
 
 static const char *const method_words[] = {"automatic", "percentile", "extremes", "deviation",
                                            "equalised", "manual",     NULL};

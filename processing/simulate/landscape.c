@@ -1,7 +1,7 @@
 #include "simulate/landscape.h"
 
 #include "base/hash.h"
-#include "simulate/country.h"
+#include "simulate/geography.h"
 #include "simulate/noise.h"
 #include "source/formats/georeference.h"
 

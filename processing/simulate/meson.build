@@ -1,6 +1,6 @@
 processing_sources += files(
-  'country.c',
   'example-inputs.c',
+  'geography.c',
   'landscape.c',
   'materials.c',
   'noise.c',

@@ -1,7 +1,7 @@
 /* Draws the feature sets, and what the active tool is doing to them. */
 #include "base/hash.h"
 #include "methods/learning/labels.h"
-#include "ui/canvas/sheet.h"
+#include "ui/canvas/overlay.h"
 
 enum {
     MAX_STROKED_VERTICES = 8000, /* on screen; more are drawn thinly, and kept as a picture */

@@ -1,7 +1,7 @@
 /* What is drawn over the scene: tie points, targets, pins, the divider and the scale bar.
  */
 #include "raster/ground.h"
-#include "ui/canvas/sheet.h"
+#include "ui/canvas/overlay.h"
 
 static const guint32 accepted_colour = 0x57e389, rejected_colour = 0xff5a5f;
 

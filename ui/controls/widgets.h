@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "figure/wording.h"
+#include "figure/labels.h"
 #include "ui/model/model.h"
 
 #include <adwaita.h>

@@ -1,7 +1,7 @@
 #include "ui/model/display.h"
 
 #include "ui/model/background-task.h"
-#include "ui/model/sampling.h"
+#include "ui/model/stretch-sampling.h"
 
 enum {
     SETTLING_MILLISECONDS = 200

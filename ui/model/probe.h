@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/model/background-task.h"
-#include "ui/model/survey.h"
+#include "ui/model/selection.h"
 
 /* The job that such a task runs, and hands to its `done`. */
 typedef struct {

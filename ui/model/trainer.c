@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "methods/learning/class-colours.h"
-#include "methods/learning/growing.h"
 #include "methods/learning/labels.h"
+#include "methods/learning/region-growing.h"
 #include "source/vector/painting.h"
 #include "source/vector/vector-file.h"
 #include "ui/model/background-task.h"

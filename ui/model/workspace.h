@@ -3,7 +3,7 @@
 
 #include "ui/model/insights.h"
 #include "ui/model/presenter.h"
-#include "ui/model/survey.h"
+#include "ui/model/selection.h"
 #include "ui/model/trainer.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "ui/panels/legend.h"
 
-#include "figure/keys.h"
+#include "figure/legend.h"
 #include "pipeline/class-report.h"
 #include "raster/areas.h"
 #include "ui/controls/drawing.h"

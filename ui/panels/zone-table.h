@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/controls/widgets.h"
-#include "ui/model/survey.h"
+#include "ui/model/selection.h"
 
 GtkWidget *nadir_zone_table_new(void);
 

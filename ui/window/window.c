@@ -1,6 +1,6 @@
 /* The window's parts, and how it closes. */
 #include "base/path.h"
-#include "ui/controls/presses.h"
+#include "ui/controls/motion-filter.h"
 #include "ui/panels/classes-panel.h"
 #include "ui/panels/display-panel.h"
 #include "ui/panels/layers-panel.h"

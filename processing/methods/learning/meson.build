@@ -4,11 +4,11 @@ processing_sources += files(
   'class-colours.c',
   'confusion.c',
   'forest.c',
-  'growing.c',
   'k-means.c',
   'labels.c',
   'model-file.c',
   'model.c',
+  'region-growing.c',
   'samples.c',
   'strata.c',
 )

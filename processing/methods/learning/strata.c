@@ -2,7 +2,7 @@
 
 #include "engine/gather.h"
 #include "methods/learning/random.h"
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 #include "raster/operations/tally.h"
 
 /* Half of a 95 % interval, in standard errors. */

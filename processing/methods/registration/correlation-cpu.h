@@ -1,7 +1,7 @@
 /* The peak of the normalised cross-correlation on the CPU, through Fourier transforms. */
 #pragma once
 
-#include "methods/registration/team-cpu.h"
+#include "methods/registration/thread-group-cpu.h"
 
 #include "methods/registration/square-maths.h"
 

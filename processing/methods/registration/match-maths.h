@@ -6,7 +6,7 @@
 #pragma once
 
 #include "methods/registration/fragment-maths.h"
-#include "methods/registration/summit-maths.h"
+#include "methods/registration/subpixel-maths.h"
 
 /* A correlation after which no further pass is tried. */
 #define NADIR_GOOD_CORRELATION 0.9F

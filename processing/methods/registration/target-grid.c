@@ -1,7 +1,7 @@
 #include "methods/registration/target-grid.h"
 
 #include "base/number.h"
-#include "pipeline/system-value.h"
+#include "pipeline/crs-value.h"
 #include "raster/transformer.h"
 
 const NadirParameter nadir_target_parameters[] = {

@@ -1,5 +1,5 @@
 processing_sources += files(
-  'limit.c',
+  'keep-where.c',
   'patches.c',
   'quantile.c',
   'regression.c',

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "engine/analysis.h"
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/statistics.h"
 #include "raster/areas.h"

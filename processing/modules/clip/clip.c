@@ -1,5 +1,5 @@
 /* Cuts a scene to a study area. */
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 #include "pipeline/build.h"
 #include "raster/resample/crop.h"
 

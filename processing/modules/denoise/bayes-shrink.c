@@ -2,7 +2,7 @@
 
 #include "engine/analysis.h"
 #include "methods/filters/wavelets.h"
-#include "modules/denoise/survey-maths.h"
+#include "modules/denoise/detail-sums-maths.h"
 
 enum {
     WIDE_BIN_SHIFT = 18, /* the bins hold every float, with 32 to an octave */

@@ -3,5 +3,5 @@ processing_sources += files(
   'levels.c',
 )
 
-cpu_kernel_sources += files('survey-cpu.c')
-kernel_names += 'survey'
+cpu_kernel_sources += files('detail-sums-cpu.c')
+kernel_names += 'detail-sums'

@@ -1,6 +1,6 @@
 /* Says what a file's bands are. It changes no pixel, so it has no kernel. */
 #include "methods/classes/codes.h"
-#include "pipeline/system-value.h"
+#include "pipeline/crs-value.h"
 #include "raster/sun.h"
 #include "source/formats/wavelengths.h"
 #include "source/products/sensors.h"

@@ -1,6 +1,6 @@
 /* Turns cloudy pixels into no data. */
 #include "methods/clouds/clouds.h"
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 
 static const NadirParameter parameters[] = {
     {"remove", N_("Remove"),

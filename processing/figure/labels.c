@@ -1,4 +1,4 @@
-#include "figure/wording.h"
+#include "figure/labels.h"
 
 #include "base/error.h"
 #include "base/number.h"

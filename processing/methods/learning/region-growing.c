@@ -1,4 +1,4 @@
-#include "methods/learning/growing.h"
+#include "methods/learning/region-growing.h"
 
 #include "base/error.h"
 #include "methods/statistics/regression.h"

@@ -1,4 +1,4 @@
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 
 #include "raster/operations/pointwise.h"
 #include "raster/resample/align.h"

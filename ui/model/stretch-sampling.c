@@ -1,4 +1,4 @@
-#include "ui/model/sampling.h"
+#include "ui/model/stretch-sampling.h"
 
 #include "base/hash.h"
 

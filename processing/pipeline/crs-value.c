@@ -1,4 +1,4 @@
-#include "pipeline/system-value.h"
+#include "pipeline/crs-value.h"
 
 #include "source/formats/projection.h"
 

@@ -1,11 +1,11 @@
-#include "job/writing.h"
+#include "job/output-writers.h"
 
 #include "base/error.h"
 #include "export/csv.h"
 #include "export/polygons.h"
 #include "export/vector-writer.h"
 #include "figure/plot.h"
-#include "methods/statistics/limit.h"
+#include "methods/statistics/keep-where.h"
 #include "pipeline/recipe.h"
 #include "pipeline/report.h"
 #include "project/project-file.h"

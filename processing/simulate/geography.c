@@ -1,4 +1,4 @@
-#include "simulate/country.h"
+#include "simulate/geography.h"
 
 #include "base/hash.h"
 #include "simulate/noise.h"

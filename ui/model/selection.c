@@ -1,4 +1,4 @@
-#include "ui/model/survey.h"
+#include "ui/model/selection.h"
 
 #include "base/hash.h"
 #include "ui/model/background-task.h"

@@ -1,4 +1,4 @@
-#include "modules/denoise/survey-maths.h"
+#include "modules/denoise/detail-sums-maths.h"
 #include "wavelet.cuh"
 
 namespace
@@ -104,4 +104,4 @@ void sum_details(const NadirTask *task)
 }
 } // namespace
 
-NADIR_KERNELS(survey, {"wavelet-survey", sum_details});
+NADIR_KERNELS(detail_sums, {"wavelet-survey", sum_details});

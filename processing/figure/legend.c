@@ -1,8 +1,8 @@
-#include "figure/keys.h"
+#include "figure/legend.h"
 
 #include "base/error.h"
+#include "figure/labels.h"
 #include "figure/page-private.h"
-#include "figure/wording.h"
 #include "raster/ground.h"
 #include "raster/transformer.h"
 

@@ -1,6 +1,6 @@
 #include "methods/filters/analyser.h"
 #include "methods/filters/patch.h"
-#include "modules/denoise/survey-maths.h"
+#include "modules/denoise/detail-sums-maths.h"
 
 /* Each is a row. The sums run down the columns. */
 typedef struct {
@@ -86,4 +86,4 @@ static void sum_details(const NadirTask *task)
         sum_level(task, level);
 }
 
-NADIR_KERNELS(survey, {"wavelet-survey", sum_details});
+NADIR_KERNELS(detail_sums, {"wavelet-survey", sum_details});

@@ -1,4 +1,4 @@
-#include "ui/canvas/sheet.h"
+#include "ui/canvas/overlay.h"
 
 cairo_t *nadir_overlay_cairo(NadirOverlay *overlay)
 {

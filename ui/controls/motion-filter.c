@@ -1,4 +1,4 @@
-#include "ui/controls/presses.h"
+#include "ui/controls/motion-filter.h"
 
 static gboolean filter(GtkEventControllerLegacy *controller, GdkEvent *event, gboolean *is_down)
 {
