@@ -88,3 +88,7 @@ def test_a_dropped_folder_becomes_a_composite(start, dates, cli, tmp_path):
         found = [float(row["NDVI"] or "nan") for row in csv.DictReader(file)]
     expected = [cli.run(date, "mask ! index --name ndvi").values[0, y, x] for date in dates]
     np.testing.assert_allclose(found, expected, atol=1e-5)
+
+    window.says("For each date")
+    steps = window.command()
+    assert steps.index("! index") < steps.index("! composite")

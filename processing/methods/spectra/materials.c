@@ -136,7 +136,7 @@ static gboolean apply_choices(const NadirBuild *build, NadirSpectraSource *sourc
                               *omitted);
         omissions->count++;
     }
-    g_autofree NadirSignal *inputs = g_new0(NadirSignal, added_count);
+    g_autofree NadirSignal *inputs = g_new0(NadirSignal, (guint)added_count);
     for (int i = 0; i < added_count; i++) {
         NadirPixel pixel;
         if (parse_pixel(added[i], &pixel)) {
