@@ -27,6 +27,7 @@ foreach name : ['test-difference', 'test-heap', 'test-measure', 'test-placement'
   executable(name, name + '.c', dependencies: [processing, host_cuda])
 endforeach
 
+executable('test-location', 'test-location.c', dependencies: [processing, dependency('libtiff-4')])
 executable('test-search', 'test-search.c', dependencies: [processing, host_cuda],
            link_args: '-Wl,--wrap=nadir_backend_run')
 

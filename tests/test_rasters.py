@@ -66,6 +66,22 @@ def test_users_choose_among_variables(cli):
     cli.fails("run", "a.nc:rain", "-o", "link.tif", "--overwrite", says="inputs")
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("a.nc", []), ("a.hdf", []), ("a.jp2", ["QUALITY=100", "REVERSIBLE=YES"])],
+)
+def test_gdal_reads_the_members_of_an_archive(cli, name, options):
+    source = write_tiff(cli.folder / "source.tif", noise((270, 301)))
+    (cli.folder / "scene").mkdir()
+    driver = {"a.hdf": "HDF4Image"}.get(name)
+    member = cli.folder / "scene" / name
+    gdal.Translate(str(member), str(source), format=driver, creationOptions=options)
+    expected = cli.run(member)
+    output = cli.run(shutil.make_archive(cli.folder / "a", "zip", member.parent))
+    np.testing.assert_array_equal(output.values, expected.values)
+    assert output.transform == expected.transform
+
+
 def test_what_cannot_be_used_is_named_as_what_it_is(cli):
     write_features(cli.folder / "a.gpkg", [polygon(box(0, 0, 1, 1))])
     cli.run_fails("a.gpkg", says="vector file (GPKG)")
@@ -99,7 +115,8 @@ def write_virtual(path, band):
 def test_no_file_reaches_a_server(cli):
     with socket.create_server(("127.0.0.1", 0)) as server:
         url = f"http://127.0.0.1:{server.getsockname()[1]}/a"
-        for name in f"/vsicurl/{url}.tif", f"{url}.tif", f'NETCDF:"{url}.nc":v', f"WMS:{url}":
+        names = [f"/vsicurl/{url}.tif", f"{url}.tif", f"WMS:{url}"]
+        for name in *names, f'NETCDF:"{url}.nc":v', f'FITS:"{url}.fits":1':
             source = f"<SimpleSource><SourceFilename>{name}</SourceFilename></SimpleSource>"
             path = write_virtual(
                 cli.folder / "a.vrt",

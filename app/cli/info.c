@@ -5,9 +5,9 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "source/formats/bundle.h"
 #include "source/formats/library.h"
 #include "source/formats/variables.h"
+#include "source/input-path.h"
 #include "source/products/scene-open.h"
 
 /* NULL for a band whose file is not there. */
@@ -317,7 +317,7 @@ gboolean nadir_command_info(char **arguments, GError **error)
 
     g_autoptr(NadirScene) scene = nadir_scene_describe((const char *const *)paths, error);
     if (paths[1] == NULL && g_error_matches(*error, NADIR_ERROR, NADIR_ERROR_CHOICE) &&
-        g_file_test(paths[0], G_FILE_TEST_IS_REGULAR) && !nadir_bundle_is_named(paths[0])) {
+        g_file_test(paths[0], G_FILE_TEST_IS_REGULAR) && !nadir_is_archive(paths[0])) {
         g_clear_error(error);
         describe_variables(paths[0], as_json);
         return TRUE;

@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "pipeline/step.h"
-#include "source/formats/bundle.h"
+#include "source/input-path.h"
 #include "source/products/scene-open.h"
 
 #include <sys/stat.h>
@@ -54,8 +54,7 @@ static void add_step(Stamp *stamp, const NadirStep *step)
 char *nadir_stamp_new(const char *scene, const GPtrArray *pipeline)
 {
     Stamp stamp = {0};
-    gboolean is_bundle = nadir_bundle_is_named(scene) && !g_file_test(scene, G_FILE_TEST_IS_DIR);
-    if (is_bundle) {
+    if (nadir_is_archive(scene)) {
         add_file(&stamp, scene);
     } else {
         g_autoptr(NadirScene) opened = nadir_scene_open((const char *const[]){scene, NULL}, NULL);

@@ -7,7 +7,6 @@ processing_sources += files(
   'notes.c',
   'number.c',
   'path.c',
-  'relocation.c',
   'staged-file.c',
   'temporary-file.c',
   'text.c',

@@ -82,18 +82,3 @@ char *nadir_path_relative_to(const char *path, const char *folder)
         g_string_append_printf(way, "%s%s", way->len > 0 ? "/" : "", to[i]);
     return g_string_free(g_string_append(way, way->len > 0 ? "" : "."), FALSE);
 }
-
-char *nadir_location_file(const char *location, const char **part)
-{
-    const char *colon = g_file_test(location, G_FILE_TEST_EXISTS) ? NULL : strchr(location, ':');
-    g_autofree char *file = NULL;
-    for (; colon != NULL; colon = strchr(colon + 1, ':')) {
-        g_free(file);
-        file = g_strndup(location, colon - location);
-        if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
-            break;
-    }
-    if (part != NULL)
-        *part = colon != NULL ? colon + 1 : NULL;
-    return g_canonicalize_filename(colon != NULL ? file : location, NULL);
-}

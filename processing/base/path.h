@@ -10,10 +10,6 @@ gboolean nadir_tiff_is_named(const char *path);
 /* The file's name for display, without its folder and its last extension. */
 const char *nadir_path_title(NadirArena *arena, const char *path);
 
-/* A location is a file, or FILE:PART for a layer or a variable in it. Gives the file's absolute
- * path, and in `part`, unless that is NULL, the rest or NULL. */
-char *nadir_location_file(const char *location, const char **part);
-
 /* The way from a folder to a path, with ".." where it needs that. */
 char *nadir_path_relative_to(const char *path, const char *folder);
 

@@ -7,11 +7,10 @@
 
 enum {
     MOST_TEXT_MIB = 4,
-    MOST_TABLE_MIB = 32,
 };
 
 /* Zero bytes may pad the end of a text. Within it they mean UTF-16, or no text at all. */
-static char *to_text(const char *bytes, gsize size, const char *path, GError **error)
+char *nadir_text_decode(const char *bytes, gsize size, const char *path, GError **error)
 {
     for (gsize i = strlen(bytes); i < size; i++) {
         if ((guchar)bytes[i] > ' ') {
@@ -35,18 +34,13 @@ char *nadir_text_load_up_to(const char *path, int most_mib, GError **error)
         nadir_set_file_error(error, path, _("A text file within the limit of %d MiB was expected."),
                              most_mib);
     else if (g_file_get_contents(path, &bytes, &size, error))
-        return to_text(bytes, size, path, error);
+        return nadir_text_decode(bytes, size, path, error);
     return NULL;
 }
 
 char *nadir_text_load(const char *path, GError **error)
 {
     return nadir_text_load_up_to(path, MOST_TEXT_MIB, error);
-}
-
-char *nadir_text_load_table(const char *path, GError **error)
-{
-    return nadir_text_load_up_to(path, MOST_TABLE_MIB, error);
 }
 
 gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char *text,

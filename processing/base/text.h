@@ -5,9 +5,11 @@
 
 /* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above the limit
  * are refused unread. */
-char *nadir_text_load(const char *path, GError **error);       /* up to 4 MiB */
-char *nadir_text_load_table(const char *path, GError **error); /* up to 32 MiB */
+char *nadir_text_load(const char *path, GError **error); /* up to 4 MiB */
 char *nadir_text_load_up_to(const char *path, int most_mib, GError **error);
+
+/* The same for bytes that have been read, and that a NUL follows. `path` is for the message. */
+char *nadir_text_decode(const char *bytes, gsize size, const char *path, GError **error);
 
 gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char *text,
                          GError **error);

@@ -123,6 +123,12 @@ GBytes *nadir_cache_peek(NadirCache *cache, guint64 key)
     return entry != NULL && entry->value != NULL ? use(cache, entry) : NULL;
 }
 
+gboolean nadir_cache_contains(NadirCache *cache, guint64 key)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    return g_hash_table_contains(cache->entries, &key);
+}
+
 gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);

@@ -20,6 +20,9 @@ gboolean nadir_cache_try_claim(NadirCache *cache, guint64 key);
 gboolean nadir_cache_wait(NadirCache *cache, guint64 key, GCancellable *cancellable,
                           GError **error);
 
+/* Whether the entry is there or claimed. That does not count as a use of it. */
+gboolean nadir_cache_contains(NadirCache *cache, guint64 key);
+
 /* A new reference to the entry, or NULL. Never waits. */
 GBytes *nadir_cache_peek(NadirCache *cache, guint64 key);
 

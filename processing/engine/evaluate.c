@@ -136,12 +136,16 @@ static gboolean is_upload(const Walk *walk, const NadirNode *node)
     return on_device(walk) && node->operation->read != NULL;
 }
 
-static gboolean read_source(Walk *walk, const NadirNode *node, int output, const NadirPlane *planes)
+static gboolean read_source(Walk *walk, const NadirSlot *slot, int output, const NadirPlane *planes)
 {
+    const NadirEvaluator *evaluator = walk->evaluator;
     gint64 start = g_get_monotonic_time();
-    gboolean done = on_device(walk) ? nadir_upload(walk->evaluator, nadir_node_output(node, output),
-                                                   planes, walk->error)
-                                    : node->operation->read(node, planes, walk->error);
+    gboolean done;
+    if (on_device(walk))
+        done = nadir_upload(evaluator, nadir_node_output(slot->node, output), planes, walk->error);
+    else
+        done =
+            nadir_read_ahead_read(evaluator->read_ahead, evaluator->run, slot, planes, walk->error);
     walk->nanoseconds += nanoseconds_since(start);
     return done;
 }
@@ -151,9 +155,11 @@ static gboolean make_planes(Walk *walk, NadirSlot *slot, int output, NadirRect a
 {
     const NadirNode *node = slot->node;
     double before = walk->nanoseconds;
-    if (!allocate_planes(walk, node, area, planes, count) ||
-        !(node->operation->read != NULL ? read_source(walk, node, output, planes)
-                                        : compute(walk, slot, planes)))
+    if (!allocate_planes(walk, node, area, planes, count))
+        return FALSE;
+    gboolean done = node->operation->read != NULL ? read_source(walk, slot, output, planes)
+                                                  : compute(walk, slot, planes);
+    if (!done)
         return FALSE;
     slot->pixels += (gint64)area.width * area.height;
     slot->nanoseconds += (gint64)MIN(walk->nanoseconds - before, 1e12);
@@ -170,8 +176,7 @@ static void free_block(gpointer data)
 
 static NadirCache *cache_of(const Walk *walk, const NadirSlot *slot)
 {
-    NadirBackend *backend = walk->evaluator->backend;
-    return slot->store == NADIR_STORE_ON_DISK ? backend->spilled : backend->cache;
+    return nadir_slot_cache(slot, walk->evaluator->backend);
 }
 
 static gboolean move_to_disk(const Walk *walk, Block *block)
@@ -210,26 +215,9 @@ static GBytes *settle_block(const Walk *walk, NadirSlot *slot, int output, Nadir
     return entry;
 }
 
-/* The blocks of a node that an area touches. They are anchored to the node's corner. */
-typedef struct {
-    NadirRect cover;
-    int width, height, count;
-} Blocks;
-
-static Blocks find_blocks(const NadirSlot *slot, NadirRect area)
-{
-    int width = slot->block_width, height = slot->block_height;
-    NadirRect cover = nadir_rect_intersect(
-        nadir_node_bounds(slot->node),
-        nadir_rect_between(area.x / width * width, area.y / height * height,
-                           nadir_divide_up(nadir_rect_right(area), width) * width,
-                           nadir_divide_up(nadir_rect_bottom(area), height) * height));
-    return (Blocks){cover, width, height, nadir_rect_count_cells(cover, width, height)};
-}
-
 static guint64 block_key(const Walk *walk, const NadirSlot *slot, int output, NadirRect block)
 {
-    guint64 key = nadir_hash_bytes(slot->key, &block, sizeof block);
+    guint64 key = nadir_slot_block_key(slot, block);
     return is_upload(walk, slot->node) ? nadir_hash(key, output) : key;
 }
 
@@ -239,9 +227,9 @@ static gboolean prefetch(const Walk *walk, NadirSlot *slot, int output, NadirRec
 {
     if (on_device(walk) || slot->store == NADIR_STORE_NOWHERE)
         return TRUE;
-    Blocks blocks = find_blocks(slot, area);
+    NadirBlocks blocks = nadir_slot_find_blocks(slot, area);
     for (int i = 0; i < blocks.count; i++) {
-        NadirRect block = nadir_rect_cell(blocks.cover, blocks.width, blocks.height, i);
+        NadirRect block = nadir_blocks_at(&blocks, i);
         guint64 key = block_key(walk, slot, output, block);
         if (!nadir_cache_try_claim(cache_of(walk, slot), key))
             continue;
@@ -267,10 +255,27 @@ static gboolean copy_from_disk(const Walk *walk, const NadirNode *node, const Bl
     return done;
 }
 
+/* A new reference to a block, which is computed unless the cache has it or another thread has begun
+ * it. That thread may belong to another run, so the wait for it can be cancelled. */
+static GBytes *obtain_block(const Walk *walk, NadirSlot *slot, int output, NadirRect block)
+{
+    NadirCache *cache = cache_of(walk, slot);
+    guint64 key = block_key(walk, slot, output, block);
+    while (TRUE) {
+        GBytes *entry = nadir_cache_peek(cache, key);
+        if (entry != NULL)
+            return entry;
+        if (nadir_cache_try_claim(cache, key))
+            return settle_block(walk, slot, output, block, key);
+        if (!nadir_cache_wait(cache, key, walk->evaluator->run->cancellable, walk->error))
+            return NULL;
+    }
+}
+
 static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, Delivery delivery,
                        NadirPlane *plane)
 {
-    Blocks blocks = find_blocks(slot, area);
+    NadirBlocks blocks = nadir_slot_find_blocks(slot, area);
     gboolean is_view =
         blocks.count == 1 && slot->store == NADIR_STORE_IN_MEMORY && delivery != AS_COPIES;
     if (!is_view && delivery == AS_TILED_PLANES && slot->store == NADIR_STORE_IN_MEMORY &&
@@ -283,11 +288,8 @@ static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, 
     }
 
     for (int i = 0; i < blocks.count; i++) {
-        NadirRect place = nadir_rect_cell(blocks.cover, blocks.width, blocks.height, i);
-        guint64 key = block_key(walk, slot, output, place);
-        g_autoptr(GBytes) entry = nadir_cache_get_or_claim(cache_of(walk, slot), key);
-        if (entry == NULL)
-            entry = settle_block(walk, slot, output, place, key);
+        NadirRect place = nadir_blocks_at(&blocks, i);
+        g_autoptr(GBytes) entry = obtain_block(walk, slot, output, place);
         if (entry == NULL)
             return FALSE;
 

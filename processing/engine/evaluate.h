@@ -2,13 +2,14 @@
  * and the cache. Private to the engine. Threads may share an evaluator. */
 #pragma once
 
-#include "engine/schedule.h"
+#include "engine/read-ahead.h"
 
 typedef struct {
     NadirRun *run; /* holds the result of every analysis on the way */
     NadirBackend *backend;
     const NadirSchedule *schedule; /* only running a kernel needs none */
     gboolean gives_tiled_planes;   /* of the signals that it is asked for */
+    NadirReadAhead *read_ahead;    /* or NULL */
 } NadirEvaluator;
 
 /* Computes each signal over its own area, unless that is empty. Fills `planes`, which start zeroed,

@@ -26,6 +26,16 @@ static void compute_keys(NadirNode *node)
     node->key = nadir_hash(key, node->analysis != NULL ? node->analysis->key : 0);
 }
 
+static gboolean has_slow_source(const NadirNode *node)
+{
+    if (node->operation->read != NULL)
+        return node->slow_source != NULL && node->operation->list_ranges != NULL;
+    for (int i = 0; i < node->input_count; i++)
+        if (node->inputs[i].node->has_slow_source)
+            return TRUE;
+    return FALSE;
+}
+
 static int or_default(int value, int fallback)
 {
     return value != 0 ? value : fallback;
@@ -44,6 +54,7 @@ const NadirNode *nadir_node_new(NadirArena *arena, const NadirNode *node)
     copy->shrink = or_default(node->shrink, 1);
     copy->block_width = or_default(node->block_width, NADIR_TILE);
     copy->block_height = or_default(node->block_height, NADIR_TILE);
+    copy->has_slow_source = has_slow_source(copy);
     compute_keys(copy);
     return copy;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "engine/io-pool.h"
 #include "engine/plane.h"
 
 enum {
@@ -33,8 +34,13 @@ typedef struct {
      * inside the input. If it is empty, the input is not computed and its plane stays zeroed. */
     NadirRect (*exact_area)(const NadirNode *node, const void *analysis, int input, NadirRect area);
 
-    /* Fills one block of every output, in host memory. */
+    /* Fills one block of every output, in host memory. The run's cancellable is the thread's
+     * g_cancellable_get_current() meanwhile. */
     gboolean (*read)(const NadirNode *node, const NadirPlane *outputs, GError **error);
+
+    /* Optional: appends the NadirByteRanges of the node's `slow_source` that `read` needs for a
+     * block, so that the I/O pool can fetch them first. It reads nothing itself. */
+    void (*list_ranges)(const NadirNode *node, NadirRect block, GArray *ranges);
 
     /* Yields a small result for the whole scene, from as many reductions as it needs. */
     GBytes *(*analyse)(const NadirNode *node, NadirRun *run, GError **error);
@@ -66,7 +72,9 @@ struct NadirNode {
      * GPU does best in one kernel may suit the CPU's tiles in several. */
     const NadirNode *on_cpu;
 
-    void *source;                  /* for `read` */
+    void *source; /* for `read` */
+    const NadirByteSource
+        *slow_source;              /* the file that it reads, if that is worth fetching ahead */
     const NadirNode *overview;     /* a coarser version that the source's file holds, or NULL */
     int block_width, block_height; /* in which it is read or kept; 0 means NADIR_TILE */
     int row_step; /* a source that can be read in lower blocks: their least height */
@@ -77,6 +85,7 @@ struct NadirNode {
     /* Private */
     guint64 own_key;          /* without the inputs and the analysis */
     gboolean awaits_analysis; /* it is one, or one lies behind it */
+    gboolean has_slow_source; /* its own, or one behind its inputs */
 };
 
 #define NADIR_SETTINGS(value) .settings = &(value), .settings_size = sizeof(value)

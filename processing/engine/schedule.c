@@ -1,5 +1,6 @@
 #include "engine/schedule.h"
 
+#include "base/hash.h"
 #include "engine/analysis.h"
 
 enum {
@@ -325,4 +326,29 @@ void nadir_schedule_free(NadirSchedule *schedule)
 NadirSlot *nadir_schedule_find(const NadirSchedule *schedule, const NadirNode *node)
 {
     return g_hash_table_lookup(schedule->by_node, node);
+}
+
+NadirBlocks nadir_slot_find_blocks(const NadirSlot *slot, NadirRect area)
+{
+    int width = slot->block_width;
+    int height = slot->block_height;
+    NadirRect cover = nadir_rect_intersect(
+        nadir_node_bounds(slot->node),
+        nadir_rect_between(area.x / width * width, area.y / height * height,
+                           nadir_divide_up(nadir_rect_right(area), width) * width,
+                           nadir_divide_up(nadir_rect_bottom(area), height) * height));
+    return (NadirBlocks){.cover = cover,
+                         .width = width,
+                         .height = height,
+                         .count = nadir_rect_count_cells(cover, width, height)};
+}
+
+NadirCache *nadir_slot_cache(const NadirSlot *slot, const NadirBackend *backend)
+{
+    return slot->store == NADIR_STORE_ON_DISK ? backend->spilled : backend->cache;
+}
+
+guint64 nadir_slot_block_key(const NadirSlot *slot, NadirRect block)
+{
+    return nadir_hash_bytes(slot->key, &block, sizeof block);
 }

@@ -54,3 +54,20 @@ void nadir_schedule_free(NadirSchedule *schedule);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirSchedule, nadir_schedule_free)
 
 NadirSlot *nadir_schedule_find(const NadirSchedule *schedule, const NadirNode *node);
+
+/* The blocks of a kept node that an area touches. They are anchored to the node's corner. */
+typedef struct {
+    NadirRect cover;
+    int width, height, count;
+} NadirBlocks;
+
+NadirBlocks nadir_slot_find_blocks(const NadirSlot *slot, NadirRect area);
+
+static inline NadirRect nadir_blocks_at(const NadirBlocks *blocks, int index)
+{
+    return nadir_rect_cell(blocks->cover, blocks->width, blocks->height, index);
+}
+
+/* Where a block is kept, and under which key. */
+NadirCache *nadir_slot_cache(const NadirSlot *slot, const NadirBackend *backend);
+guint64 nadir_slot_block_key(const NadirSlot *slot, NadirRect block);

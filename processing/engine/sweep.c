@@ -20,11 +20,16 @@ typedef struct {
     atomic_int finished;
 } Pass;
 
+NadirRect nadir_sweep_area_of(const NadirSweep *sweep, int signal, NadirRect tiles)
+{
+    return sweep->area_of != NULL ? sweep->area_of(signal, tiles, sweep->data) : tiles;
+}
+
 static NadirRect *list_areas(const NadirSweep *sweep, NadirRect tiles, int first, int count)
 {
     NadirRect *areas = g_new(NadirRect, count);
     for (int i = 0; i < count; i++)
-        areas[i] = sweep->area_of != NULL ? sweep->area_of(first + i, tiles, sweep->data) : tiles;
+        areas[i] = nadir_sweep_area_of(sweep, first + i, tiles);
     return areas;
 }
 
@@ -59,8 +64,8 @@ static gboolean deliver_part(int index, gpointer data, GError **error)
     int parts = nadir_sweep_count_parts(sweep), first = index % parts * sweep->part_size;
     gboolean is_last = index % parts == parts - 1;
     int count = is_last ? sweep->signal_count - first : sweep->part_size;
-    NadirRect tile = sweep->tiles[pass->first + index / parts];
-    g_autofree NadirRect *areas = list_areas(sweep, tile, first, count);
+    int tile = pass->first + index / parts;
+    g_autofree NadirRect *areas = list_areas(sweep, sweep->tiles[tile], first, count);
     g_autofree NadirPlane *planes = g_new0(NadirPlane, count);
 
     gboolean done = TRUE;
@@ -68,8 +73,10 @@ static gboolean deliver_part(int index, gpointer data, GError **error)
         for (int i = 0; i < count; i++)
             planes[i] = nadir_plane_view(&pass->downloaded[first + i], areas[i]);
     } else {
+        nadir_read_ahead_begin_part(pass->evaluator.read_ahead, tile);
         done =
             nadir_evaluate(&pass->evaluator, sweep->signals + first, areas, count, planes, error);
+        nadir_read_ahead_end_part(pass->evaluator.read_ahead, tile);
     }
     done = done && sweep->take_tile(pass->first * parts + index, planes, sweep->data, error);
     nadir_planes_clear(planes, count);
@@ -227,7 +234,13 @@ static gboolean sweep_on_cpu(Pass *pass, GError **error)
     NadirBackend *cpu = pass->run->engine->cpu;
     NadirDemand demand = find_demand(pass->sweep);
     g_autoptr(NadirSchedule) schedule = nadir_schedule_new(pass->run, cpu, &demand);
-    pass->evaluator = (NadirEvaluator){pass->run, cpu, schedule, pass->sweep->takes_tiled_planes};
+    g_autoptr(NadirReadAhead) read_ahead =
+        nadir_read_ahead_new(pass->run, schedule, pass->sweep, pass->first);
+    pass->evaluator = (NadirEvaluator){.run = pass->run,
+                                       .backend = cpu,
+                                       .schedule = schedule,
+                                       .gives_tiled_planes = pass->sweep->takes_tiled_planes,
+                                       .read_ahead = read_ahead};
     return deliver_tiles(pass, pass->sweep->tile_count - pass->first, error);
 }
 

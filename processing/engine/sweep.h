@@ -35,7 +35,10 @@ typedef struct {
     gboolean is_analysis;        /* other passes are likely to follow over the same signals */
 } NadirSweep;
 
-/* Of each tile. */
+/* The area of a signal that goes with some tiles. */
+NadirRect nadir_sweep_area_of(const NadirSweep *sweep, int signal, NadirRect tiles);
+
+/* The number of parts in which each tile is handed out. */
 int nadir_sweep_count_parts(const NadirSweep *sweep);
 
 /* Runs the analyses that the signals depend on, and then the pass. In a shared run every rank must

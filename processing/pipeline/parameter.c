@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "source/input-path.h"
 #include "source/products/scene-open.h"
 #include "source/vector/vector-file.h"
 

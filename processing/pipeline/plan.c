@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "pipeline/band-by-band.h"
 #include "raster/sun.h"
+#include "source/input-path.h"
 #include "source/products/scene-open.h"
 
 static GPtrArray *new_scene_list(void)

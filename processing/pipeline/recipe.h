@@ -1,8 +1,8 @@
 /* Pipelines as JSON. docs/files.md describes the format, which every later release must read. */
 #pragma once
 
-#include "base/relocation.h"
 #include "pipeline/step.h"
+#include "source/relocation.h"
 
 /* Appends the steps of a recipe file, or of the recipe in an exported GeoTIFF, to `pipeline`. */
 gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error);

@@ -1,9 +1,9 @@
 /* Projects as JSON. docs/projects.md describes the format, which every later release must read. */
 #pragma once
 
-#include "base/relocation.h"
 #include "project/project.h"
 #include "project/view-state.h"
+#include "source/relocation.h"
 
 enum {
     NADIR_MAX_PROJECT_MIB = 256

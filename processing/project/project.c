@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "pipeline/plan.h"
 #include "project/renaming.h"
+#include "source/input-path.h"
 
 static void free_set(gpointer data)
 {

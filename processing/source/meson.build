@@ -1,4 +1,11 @@
-processing_sources += files('input-file.c')
+processing_sources += files(
+  'archive-unpack.c',
+  'archive.c',
+  'input-path.c',
+  'local-file.c',
+  'location.c',
+  'relocation.c',
+)
 
 subdir('formats')
 subdir('products')

@@ -1,6 +1,6 @@
 #include "source/formats/dataset-pool.h"
 
-#include "source/input-file.h"
+#include "source/location.h"
 
 enum {
     MOST_IDLE = 32,
@@ -8,7 +8,7 @@ enum {
 };
 
 struct NadirDatasetPool {
-    GPtrArray *files; /* of NadirInputFile, the dataset's own first */
+    GPtrArray *files; /* of NadirLocation, the dataset's own first */
     const char *name;
     unsigned flags;
     int next_check;
@@ -50,28 +50,25 @@ static void free_pool(gpointer data)
 NadirDatasetPool *nadir_dataset_pool_new(NadirScene *scene, const char *path, const char *name,
                                          NadirDataset *dataset, unsigned flags, GError **error)
 {
-    const NadirInputFile *file = nadir_input_file_open(scene->arena, path, error);
+    const NadirLocation *file = nadir_location_open(scene->arena, path, error);
     if (file == NULL)
         return NULL;
-    g_autofree char *lasting = nadir_input_file_locate(file);
-    g_autoptr(GString) lasting_name = g_string_new(name);
-    g_string_replace(lasting_name, path, lasting, 1);
     NadirDatasetPool *pool = nadir_arena_keep(scene->arena, g_new(NadirDatasetPool, 1), free_pool);
-    *pool = (NadirDatasetPool){.files = g_ptr_array_new(),
-                               .name = nadir_arena_string(scene->arena, lasting_name->str),
-                               .flags = flags};
+    *pool = (NadirDatasetPool){
+        .files = g_ptr_array_new(), .name = nadir_arena_string(scene->arena, name), .flags = flags};
     g_ptr_array_add(pool->files, (gpointer)file);
     nadir_scene_add_file(scene, path);
 
     char **paths = gdal.GDALGetFileList(dataset);
     for (char **other = paths; other != NULL && *other != NULL; other++) {
+        if (g_str_equal(*other, path) || !nadir_scene_add_if_there(scene, *other))
+            continue;
         /* Viewers rewrite their statistics at any time. */
-        file = !g_str_equal(*other, path) && nadir_scene_add_if_there(scene, *other) &&
-                       !nadir_path_has_extension(*other, "aux.xml")
-                   ? nadir_input_file_open(scene->arena, *other, NULL)
-                   : NULL;
-        if (file != NULL)
-            g_ptr_array_add(pool->files, (gpointer)file);
+        if (nadir_path_has_extension(*other, "aux.xml"))
+            continue;
+        const NadirLocation *sidecar = nadir_location_open(scene->arena, *other, NULL);
+        if (sidecar != NULL)
+            g_ptr_array_add(pool->files, (gpointer)sidecar);
     }
     gdal.CSLDestroy(paths);
     return pool;
@@ -82,7 +79,7 @@ static gboolean check_files(NadirDatasetPool *pool, GError **error)
     guint count = MIN(pool->files->len, MOST_CHECKS);
     guint first = g_atomic_int_add(&pool->next_check, count);
     for (guint i = first; i != first + count; i++)
-        if (!nadir_input_file_check_unchanged(pool->files->pdata[i % pool->files->len], error))
+        if (!nadir_location_check_unchanged(pool->files->pdata[i % pool->files->len], error))
             return FALSE;
     return TRUE;
 }
@@ -90,7 +87,7 @@ static gboolean check_files(NadirDatasetPool *pool, GError **error)
 static gboolean fail(NadirDatasetPool *pool, GError **error)
 {
     return check_files(pool, error) &&
-           nadir_gdal_fail(((const NadirInputFile *)pool->files->pdata[0])->path,
+           nadir_gdal_fail(((const NadirLocation *)pool->files->pdata[0])->address,
                            _("Its pixels cannot be read"), error);
 }
 
@@ -109,8 +106,9 @@ NadirDataset *nadir_dataset_pool_take(NadirDatasetPool *pool, GError **error)
 gboolean nadir_dataset_pool_give_back(NadirDatasetPool *pool, NadirDataset *dataset,
                                       gboolean is_read, GError **error)
 {
-    /* A second read of a dataset that has failed may give zeros, and no complaint. */
-    if (!is_read || nadir_gdal_has_failed()) {
+    /* A second read of a dataset that has failed may give zeros, and no complaint. One that was
+     * opened while cancelling may lack its sidecars. */
+    if (!is_read || nadir_gdal_has_failed() || !nadir_check_not_cancelled(NULL)) {
         fail(pool, error);
         nadir_dataset_close(dataset);
         return FALSE;

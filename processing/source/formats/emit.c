@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "raster/sun.h"
 #include "source/formats/dataset-pool.h"
+#include "source/formats/gdal-files.h"
 #include "source/formats/projection.h"
 #include "source/formats/variables.h"
 
@@ -136,7 +137,8 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
     for (guint first = 0, end = 0; is_read && first < links->len; first = end) {
         while (end < links->len && all[end].line == all[first].line)
             end++;
-        is_read = read_line(array, all + first, end - first, outputs, node->output_count);
+        is_read = nadir_check_not_cancelled(NULL) &&
+                  read_line(array, all + first, end - first, outputs, node->output_count);
     }
     g_clear_pointer(&array, free_array);
     return nadir_dataset_pool_give_back(swath->pool, dataset, is_read, error);
@@ -222,10 +224,9 @@ static void add_clouds(NadirScene *scene, NadirRaster *raster)
         g_regex_new("EMIT_(L2A_RFL|L1B_RAD)_(?=[^/]*$)", G_REGEX_RAW, 0, NULL);
     g_autofree char *path =
         g_regex_replace_literal(pattern, raster->path, -1, 0, "EMIT_L2A_MASK_", 0, NULL);
-    const NadirRaster *mask =
-        !g_str_equal(path, raster->path) && g_file_test(path, G_FILE_TEST_EXISTS)
-            ? nadir_raster_open(scene, path, NULL)
-            : NULL;
+    const NadirRaster *mask = !g_str_equal(path, raster->path) && nadir_location_exists(path)
+                                  ? nadir_raster_open(scene, path, NULL)
+                                  : NULL;
     if (mask == NULL || !nadir_band_is_called(mask->image->bands, "CLOUD"))
         return;
     NadirBand band = nadir_band_derived("CLOUD", NADIR_QUANTITY_UNKNOWN);
@@ -240,9 +241,10 @@ static void add_clouds(NadirScene *scene, NadirRaster *raster)
 static int find_kind(const NadirRaster *raster, NadirGdalMetadata *metadata)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
+    const char *gdal_path = nadir_gdal_path(arena, raster->path);
     g_autoptr(NadirDataset) dataset =
-        gdal.GDALOpenEx(raster->path, GDAL_OF_RASTER, (const char *[]){"netCDF", NULL}, NULL, NULL);
-    const NadirVariable *variables = nadir_variables_of(arena, dataset, raster->path);
+        gdal.GDALOpenEx(gdal_path, GDAL_OF_RASTER, (const char *[]){"netCDF", NULL}, NULL, NULL);
+    const NadirVariable *variables = nadir_variables_of(arena, dataset, gdal_path);
     if (dataset == NULL ||
         nadir_variables_find(variables, raster->path, "location/glt_x", NULL) == NULL)
         return -1;
@@ -258,7 +260,7 @@ static int find_kind(const NadirRaster *raster, NadirGdalMetadata *metadata)
 gboolean nadir_emit_probe(const NadirRaster *raster)
 {
     return nadir_path_has_extension(raster->path, "nc|nc4") &&
-           g_file_test(raster->path, G_FILE_TEST_IS_REGULAR) && nadir_gdal_load(NULL) &&
+           nadir_location_is_file(raster->path) && nadir_gdal_load(NULL) &&
            find_kind(raster, NULL) >= 0;
 }
 
@@ -267,7 +269,8 @@ gboolean nadir_emit_open(NadirScene *scene, NadirRaster *raster, GError **error)
     static const NadirOperation operation = {.name = "emit", .read = read_block};
     NadirArena *arena = scene->arena;
     int kind = find_kind(raster, raster->metadata);
-    const char *name = nadir_arena_printf(arena, "NETCDF:\"%s\"", raster->path);
+    const char *name =
+        nadir_arena_printf(arena, "NETCDF:\"%s\"", nadir_gdal_path(arena, raster->path));
     g_autoptr(NadirDataset) dataset =
         kind >= 0 ? gdal.GDALOpenEx(name, GDAL_OF_MULTIDIM_RASTER, NULL, NULL, NULL) : NULL;
     if (dataset == NULL)

@@ -2,8 +2,7 @@
 
 #include "base/error.h"
 #include "raster/grid.h"
-
-#include <glib/gstdio.h>
+#include "source/location.h"
 
 /* Files that lie beside a cube under its name, and are never its pixels. */
 static const char companions[] =
@@ -27,7 +26,7 @@ char *nadir_envi_find_header(const char *path)
             g_strdup_printf("%.*s.%s", replaces ? measure_stem(path) : (int)strlen(path), path,
                             extensions[i % G_N_ELEMENTS(extensions)]);
         if (!(replaces && nadir_path_has_extension(path, companions)) &&
-            g_file_test(header, G_FILE_TEST_IS_REGULAR))
+            nadir_location_is_file(header))
             return g_steal_pointer(&header);
     }
     return NULL;
@@ -42,19 +41,18 @@ static int score_candidate(const char *header_name, const char *path, guint64 ne
         return 0;
     g_autofree char *own_header = nadir_envi_find_header(path);
     g_autofree char *own_name = own_header != NULL ? g_path_get_basename(own_header) : NULL;
-    GStatBuf status;
-    if (g_strcmp0(own_name, header_name) != 0 || g_stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode))
+    NadirLocationInfo info = nadir_location_query(path);
+    if (g_strcmp0(own_name, header_name) != 0 || info.type != NADIR_LOCATION_FILE)
         return 0;
     gboolean is_usual =
         name[stem] == '\0' || nadir_path_has_extension(name, "img|dat|bsq|bil|bip|raw|bin|sli");
-    return 1 + is_usual + 2 * ((guint64)status.st_size == needed);
+    return 1 + is_usual + 2 * ((guint64)info.size == needed);
 }
 
 static char *find_data(const char *header, guint64 needed, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(header), *name = g_path_get_basename(header);
-    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    g_autoptr(GPtrArray) paths = nadir_location_list(folder);
     const char *best = NULL, *rival = NULL;
     int best_score = 1;
     for (guint i = 0; i < paths->len; i++) {
@@ -163,6 +161,6 @@ gboolean nadir_envi_open_data(const NadirEnviHeader *header, const char *path,
         layout->offset + width * height * bands * nadir_sample_size(layout->encoding.type);
     g_autofree char *data =
         g_str_equal(path, header->path) ? find_data(path, needed, error) : g_strdup(path);
-    layout->file = data != NULL ? nadir_input_file_open(header->arena, data, error) : NULL;
-    return layout->file != NULL && nadir_input_file_check_size(layout->file, needed, error);
+    layout->file = data != NULL ? nadir_location_open(header->arena, data, error) : NULL;
+    return layout->file != NULL && nadir_location_check_size(layout->file, needed, error);
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "base/text.h"
+#include "source/location.h"
 
 #include <math.h>
 
@@ -60,7 +60,7 @@ static gboolean parse(NadirEnviHeader *header, const char *at, GError **error)
 
 const NadirEnviHeader *nadir_envi_header_load(NadirArena *arena, const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load(path, error);
+    g_autofree char *text = nadir_location_load_text(path, error);
     if (text == NULL)
         return NULL;
     blank_comments(text);

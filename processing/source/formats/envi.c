@@ -2,11 +2,11 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "source/formats/envi-data.h"
 #include "source/formats/envi-map.h"
 #include "source/formats/validity.h"
 #include "source/formats/wavelengths.h"
+#include "source/location.h"
 
 static void read_spectral_axis(const NadirEnviHeader *header, NadirImage *image, GPtrArray *notes)
 {
@@ -126,7 +126,7 @@ static gboolean is_of_other_format(const NadirEnviHeader *header)
 /* ESRI's rasters have a header of the same name. */
 static gboolean is_of_esri(const char *path)
 {
-    g_autofree char *text = nadir_text_load(path, NULL);
+    g_autofree char *text = nadir_location_load_text(path, NULL);
     return text != NULL &&
            g_regex_match_simple("^\\s*NCOLS\\s+\\d", text, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0);
 }
@@ -163,7 +163,7 @@ gboolean nadir_envi_open(NadirScene *scene, NadirRaster *raster, GError **error)
     if (header == NULL || !nadir_envi_open_data(header, raster->path, &layout, error))
         return FALSE;
     nadir_scene_add_file(scene, header->path);
-    nadir_scene_add_file(scene, layout.file->path);
+    nadir_scene_add_file(scene, layout.file->address);
 
     NadirGrid grid = {.width = layout.width, .height = layout.height};
     if (!nadir_envi_read_map(header, &grid, scene->notes, error))
@@ -181,7 +181,7 @@ const char *nadir_envi_follow_header(NadirArena *arena, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GPtrArray) beside =
-        serves_other_format(arena, path) ? nadir_folder_list(folder) : NULL;
+        serves_other_format(arena, path) ? nadir_location_list(folder) : NULL;
     for (guint i = 0; beside != NULL && i < beside->len; i++) {
         g_autofree char *header =
             nadir_raster_is_named(beside->pdata[i]) ? find_header_of_other(beside->pdata[i]) : NULL;

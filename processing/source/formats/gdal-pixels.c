@@ -1,6 +1,7 @@
 #include "source/formats/gdal-pixels.h"
 
 #include "source/formats/nodata.h"
+#include "source/location.h"
 
 enum {
     FULL = -1, /* in place of an overview */
@@ -23,6 +24,30 @@ static GDALRasterBandH find_band(NadirDataset *dataset, const Source *source, in
     return band != NULL && source->is_mask ? gdal.GDALGetMaskBand(band) : band;
 }
 
+/* A read of a location notices cancelling too, but some drivers read by themselves. */
+static int continue_unless_cancelled(double fraction, const char *message, void *data)
+{
+    return nadir_check_not_cancelled(NULL);
+}
+
+static gboolean read_rows(const NadirNode *node, GDALRasterBandH band, NadirRect rows,
+                          const NadirPlane *output)
+{
+    const Source *source = node->source;
+    GDALRasterIOExtraArg options;
+    INIT_RASTERIO_EXTRA_ARG(options);
+    options.pfnProgress = continue_unless_cancelled;
+    if (band == NULL ||
+        gdal.GDALRasterIOEx(band, GF_Read, rows.x, rows.y, rows.width, rows.height,
+                            nadir_plane_at(output, rows.x, rows.y), rows.width, rows.height,
+                            source->type, 0, output->pitch, &options) != CE_None)
+        return FALSE;
+    for (int y = rows.y; y < nadir_rect_bottom(rows); y++)
+        nadir_nodata_unify(source->nodata, node->encoding, nadir_plane_at(output, rows.x, y),
+                           rows.width);
+    return TRUE;
+}
+
 /* Bands that are stored together take turns, so that GDAL's cache need hold only one row of blocks.
  */
 static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GError **error)
@@ -35,17 +60,9 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
     int step = node->output_count > 1 ? node->row_step : area.height;
     gboolean is_read = TRUE;
     for (int y = area.y; y < nadir_rect_bottom(area); y += step) {
-        int rows = MIN(step, nadir_rect_bottom(area) - y);
-        for (int i = 0; is_read && i < node->output_count; i++) {
-            GDALRasterBandH band = find_band(dataset, source, i);
-            is_read = band != NULL &&
-                      gdal.GDALRasterIO(band, GF_Read, area.x, y, area.width, rows,
-                                        nadir_plane_at(&outputs[i], area.x, y), area.width, rows,
-                                        source->type, 0, (int)outputs[i].pitch) == CE_None;
-            for (int row = y; is_read && row < y + rows; row++)
-                nadir_nodata_unify(source->nodata, node->encoding,
-                                   nadir_plane_at(&outputs[i], area.x, row), area.width);
-        }
+        NadirRect rows = {area.x, y, area.width, MIN(step, nadir_rect_bottom(area) - y)};
+        for (int i = 0; is_read && i < node->output_count; i++)
+            is_read = read_rows(node, find_band(dataset, source, i), rows, &outputs[i]);
     }
     return nadir_dataset_pool_give_back(source->pool, dataset, is_read, error);
 }

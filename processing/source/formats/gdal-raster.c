@@ -1,11 +1,11 @@
 #include "source/formats/gdal-raster.h"
 
 #include "base/number.h"
+#include "source/formats/gdal-files.h"
 #include "source/formats/gdal-pixels.h"
 #include "source/formats/georeference.h"
 #include "source/formats/validity.h"
 #include "source/formats/variables.h"
-#include "source/input-file.h"
 
 /* Some vector drivers write an index beside a file when they open it, so theirs are not opened. */
 static gboolean holds_features(const char *path, GDALDriverH driver)
@@ -15,6 +15,19 @@ static gboolean holds_features(const char *path, GDALDriverH driver)
     const char *const only[] = {gdal.GDALGetDescription(driver), NULL};
     g_autoptr(NadirDataset) features = gdal.GDALOpenEx(path, GDAL_OF_VECTOR, only, NULL, NULL);
     return features != NULL;
+}
+
+/* In words, from its name and its first bytes. */
+static char *describe_content(const char *path)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirLocation *file = nadir_location_open(arena, path, NULL);
+    guchar start[4096];
+    size_t size = file != NULL ? MIN((size_t)file->size, sizeof start) : 0;
+    if (file != NULL && !nadir_location_read(file, 0, start, size, NULL))
+        size = 0;
+    g_autofree char *type = g_content_type_guess(path, start, size, NULL);
+    return g_content_type_get_description(type);
 }
 
 /* Says what the file is instead. */
@@ -31,13 +44,8 @@ static gboolean fail_unreadable(const char *path, GError **error)
     if (driver != NULL)
         return nadir_fail_file(error, path, _("It seems to be %s, but cannot be read (%s)."),
                                gdal.GDALGetDescription(driver), complaint);
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_autoptr(GFileInfo) info =
-        g_file_query_info(file, G_FILE_ATTRIBUTE_STANDARD_CONTENT_TYPE, 0, NULL, error);
-    g_autofree char *kind =
-        info != NULL ? g_content_type_get_description(g_file_info_get_content_type(info)) : NULL;
-    return info != NULL &&
-           nadir_fail_file(error, path,
+    g_autofree char *kind = describe_content(path);
+    return nadir_fail_file(error, path,
                            _("This is not a TIFF or any other raster that GDAL reads. Its kind is "
                              "“%s”. An ENVI cube needs its .hdr file."),
                            kind);
@@ -52,22 +60,35 @@ static NadirDataset *open_named(const char *name, const char *path, GError **err
     return dataset;
 }
 
-/* Sets GDAL's name for what it gives. A netCDF file of one variable lists none. */
+/* A netCDF file of one variable lists none. */
+static gboolean is_wanted_itself(NadirDataset *dataset, const char *variable)
+{
+    if (gdal.GDALGetRasterCount(dataset) == 0)
+        return FALSE;
+    if (variable == NULL)
+        return TRUE;
+    GDALRasterBandH first = gdal.GDALGetRasterBand(dataset, 1);
+    return g_strcmp0(gdal.GDALGetMetadataItem(first, "NETCDF_VARNAME", NULL), variable) == 0;
+}
+
+/* Sets `name` to GDAL's name for the dataset that it returns. */
 static NadirDataset *open_variable(NadirArena *arena, const NadirRaster *raster, const char **name,
                                    GError **error)
 {
-    g_autoptr(NadirDataset) whole = open_named(*name = raster->path, raster->path, error);
+    const char *gdal_path = nadir_gdal_path(arena, raster->path);
+    g_autoptr(NadirDataset) whole = open_named(gdal_path, raster->path, error);
     if (whole == NULL)
         return NULL;
-    if (gdal.GDALGetRasterCount(whole) > 0 &&
-        (raster->variable == NULL ||
-         g_strcmp0(
-             gdal.GDALGetMetadataItem(gdal.GDALGetRasterBand(whole, 1), "NETCDF_VARNAME", NULL),
-             raster->variable) == 0))
+    if (is_wanted_itself(whole, raster->variable)) {
+        *name = gdal_path;
         return g_steal_pointer(&whole);
+    }
     const NadirVariable *variable = nadir_variables_find(
-        nadir_variables_of(arena, whole, raster->path), raster->path, raster->variable, error);
-    return variable != NULL ? open_named(*name = variable->dataset, raster->path, error) : NULL;
+        nadir_variables_of(arena, whole, gdal_path), raster->path, raster->variable, error);
+    if (variable == NULL)
+        return NULL;
+    *name = variable->dataset;
+    return open_named(*name, raster->path, error);
 }
 
 static gboolean check_size(NadirDataset *dataset, const char *path, GError **error)
@@ -190,7 +211,7 @@ gboolean nadir_gdal_raster_open(NadirScene *scene, NadirRaster *raster, GError *
 {
     NadirArena *arena = scene->arena;
     const char *name;
-    if (nadir_input_file_open(arena, raster->path, error) == NULL || !nadir_gdal_load(error))
+    if (nadir_location_open(arena, raster->path, error) == NULL || !nadir_gdal_load(error))
         return FALSE;
     g_autoptr(NadirDataset) dataset = open_variable(arena, raster, &name, error);
     NadirDatasetPool *pool =

@@ -1,13 +1,10 @@
 #include "source/formats/gdal.h"
 
+#include "source/formats/gdal-files.h"
+
 #include <dlfcn.h>
-#include <errno.h>
 
 NadirGdal gdal;
-
-/* Only programs with LeakSanitizer have these. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-__attribute__((weak)) void __lsan_disable(void), __lsan_enable(void);
 
 static _Thread_local struct {
     CPLErr gravity;
@@ -32,9 +29,11 @@ static CPLHTTPResult *refuse_to_fetch(const char *url, CSLConstList options,
     return result;
 }
 
-/* A file can name a URL to libraries under GDAL, such as netCDF, that fetch it themselves. The
- * programs export these in place of libcurl's, so nothing in the process can start a transfer. */
-int curl_easy_perform(void *transfer), curl_multi_perform(void *transfers, int *running);
+/* The netCDF library has an HTTP client of its own, to which GDAL passes a URL that a VRT names
+ * without asking any file system. So the programs export these in place of libcurl's. Code that
+ * does want libcurl must look its functions up in that library, as `load` does with GDAL's. */
+int curl_easy_perform(void *transfer);
+int curl_multi_perform(void *transfers, int *running);
 
 int curl_easy_perform(void *transfer)
 {
@@ -47,40 +46,7 @@ int curl_multi_perform(void *transfers, int *running)
     return 1;
 }
 
-static void *refuse_to_open(void *data, const char *name, const char *access)
-{
-    errno = EACCES;
-    return NULL;
-}
-
-static int refuse_to_stat(void *data, const char *name, VSIStatBufL *status, int flags)
-{
-    errno = EACCES;
-    return -1;
-}
-
-/* GDAL drops the handlers that these replace, and has no way to free them. */
-static void close_remote_file_systems(void)
-{
-    static const char *const local[] = {"/vsimem/", "/vsizip/",     "/vsigzip/",
-                                        "/vsitar/", "/vsisubfile/", NULL};
-    static VSIFilesystemPluginCallbacksStruct *refusal;
-    static char **prefixes; /* GDAL goes on using both */
-    refusal = gdal.VSIAllocFilesystemPluginCallbacksStruct();
-    refusal->open = refuse_to_open;
-    refusal->stat = refuse_to_stat;
-    if (__lsan_disable != NULL)
-        __lsan_disable();
-    prefixes = gdal.VSIGetFileSystemsPrefixes(); /* which makes them */
-    if (__lsan_enable != NULL)
-        __lsan_enable();
-    for (char **prefix = prefixes; *prefix != NULL; prefix++)
-        if (!g_strv_contains(local, *prefix))
-            gdal.VSIInstallPluginHandler(*prefix, refusal);
-    gdal.VSIInstallPluginHandler("/vsicurl?", refusal);
-}
-
-/* Those that talk to servers, or start programs. */
+/* Those that talk to servers, or start programs. FITS's library opens sockets for a URL. */
 static void remove_remote_drivers(void)
 {
     static const char *const remote[] = {"WMS",       "WMTS",    "WCS",      "HTTP",
@@ -88,7 +54,7 @@ static void remove_remote_drivers(void)
                                          "STACTA",    "NGW",     "DODS",     "PostGISRaster",
                                          "GeoRaster", "JPIPKAK", "TileDB",   "KMLSUPEROVERLAY",
                                          "GPSBabel",  "OGR_VRT", "OGR_OGDI", "PGeo",
-                                         "GTI",       "GDALG",   NULL};
+                                         "GTI",       "GDALG",   "FITS",     NULL};
     for (int i = gdal.GDALGetDriverCount(); i-- > 0;) {
         GDALDriverH driver = gdal.GDALGetDriver(i);
         if (!g_strv_contains(remote, gdal.GDALGetDescription(driver)) &&
@@ -117,7 +83,7 @@ static void set_up(void)
     gdal.CPLHTTPSetFetchCallback(refuse_to_fetch, NULL);
     gdal.OSRSetPROJEnableNetwork(FALSE);
     gdal.GDALSetCacheMax64(32 << 20);
-    close_remote_file_systems();
+    nadir_gdal_install_file_systems();
     gdal.GDALAllRegister();
     remove_remote_drivers();
 }
@@ -145,6 +111,11 @@ gboolean nadir_gdal_load(GError **error)
                       failure);
 }
 
+void nadir_gdal_record_failure(const char *message)
+{
+    keep_complaint(CE_Failure, CPLE_FileIO, message);
+}
+
 gboolean nadir_gdal_has_failed(void)
 {
     return complaint.gravity >= CE_Failure;
@@ -160,6 +131,8 @@ const char *nadir_gdal_take_complaint(void)
 gboolean nadir_gdal_fail(const char *path, const char *what, GError **error)
 {
     g_autofree char *cause = g_utf8_make_valid(nadir_gdal_take_complaint(), -1);
+    if (!nadir_check_not_cancelled(error))
+        return FALSE;
     if (*g_strstrip(cause) == '\0')
         return nadir_fail_file(error, path, "%s.", what);
     return nadir_fail_file(error, path, "%s (%s).", what, cause);

@@ -32,7 +32,7 @@
     X(GDALGetRasterUnitType) X(GDALGetRasterXSize) X(GDALGetRasterYSize) X(GDALGetSpatialRef) \
     X(GDALGroupOpenMDArrayFromFullname) X(GDALGroupRelease) X(GDALIdentifyDriverEx) \
     X(GDALMDArrayGetDimensions) X(GDALMDArrayRead) X(GDALMDArrayRelease) X(GDALOpenEx) \
-    X(GDALRasterIO) X(GDALReleaseDimensions) X(GDALRPCTransform) X(GDALSetCacheMax64) \
+    X(GDALRasterIOEx) X(GDALReleaseDimensions) X(GDALRPCTransform) X(GDALSetCacheMax64) \
     X(GDALSetGeoTransform) X(GDALSetSpatialRef) X(OGR_F_Create) X(OGR_F_Destroy) \
     X(OGR_F_GetFieldAsString) X(OGR_F_GetGeometryRef) X(OGR_F_IsFieldSetAndNotNull) \
     X(OGR_F_SetFieldDouble) X(OGR_F_SetFieldNull) X(OGR_F_SetFieldString) \
@@ -70,7 +70,10 @@ gboolean nadir_gdal_load(GError **error);
  * nothing. It lasts until GDAL is called again. */
 const char *nadir_gdal_take_complaint(void);
 gboolean nadir_gdal_has_failed(void);
-/* Sets an error of the form "FILE: WHAT (GDAL's complaint)." and gives FALSE. */
+/* Counts as an error of GDAL's own in this thread. */
+void nadir_gdal_record_failure(const char *message);
+/* Sets an error of the form "FILE: WHAT (GDAL's complaint).", or that of a cancelled thread, and
+ * gives FALSE. */
 gboolean nadir_gdal_fail(const char *path, const char *what, GError **error);
 
 typedef void NadirDataset;

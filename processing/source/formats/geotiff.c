@@ -1,11 +1,11 @@
 #include "source/formats/geotiff.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "source/formats/gdal.h"
 #include "source/formats/georeference.h"
 #include "source/formats/tiff-pages.h"
 #include "source/formats/validity.h"
+#include "source/location.h"
 
 static const NadirLegend *read_palette(NadirArena *arena, TIFF *tiff, int bits)
 {
@@ -79,7 +79,7 @@ static gboolean read_auxiliary(NadirScene *scene, const char *path, gboolean *ha
 {
     g_autofree char *name = g_strconcat(path, ".aux.xml", NULL);
     g_autofree char *xml =
-        nadir_scene_add_if_there(scene, name) ? nadir_text_load_table(name, NULL) : NULL;
+        nadir_scene_add_if_there(scene, name) ? nadir_location_load_table(name, NULL) : NULL;
     *has_system = xml != NULL && g_regex_match_simple("<(SRS|GCPList|WKT)\\b", xml, 0, 0);
     return xml != NULL &&
            g_regex_match_simple(
@@ -114,11 +114,11 @@ static gboolean read_description(NadirScene *scene, const NadirTiff *handle,
 gboolean nadir_geotiff_probe(const NadirRaster *raster)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirInputFile *file = nadir_input_file_open(arena, raster->path, NULL);
+    const NadirLocation *file = nadir_location_open(arena, raster->path, NULL);
     char start[5] = "";
     if (raster->variable != NULL)
         return FALSE;
-    if (file != NULL && nadir_input_file_read(file, 0, start, 4, NULL) &&
+    if (file != NULL && nadir_location_read(file, 0, start, 4, NULL) &&
         (g_str_equal(start, "II*") || g_str_equal(start, "II+") ||
          (g_str_equal(start, "MM") && (start[3] == '*' || start[3] == '+'))))
         return TRUE;

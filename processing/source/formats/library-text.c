@@ -1,12 +1,11 @@
 /* Spectra in text files: those of USGS, of ASTER and ECOSTRESS, and plain tables. */
 #include "base/error.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "source/formats/library-private.h"
 #include "source/formats/table-cells.h"
 #include "source/formats/table.h"
 #include "source/formats/wavelengths.h"
-#include "source/input-file.h"
+#include "source/location.h"
 
 #include <math.h>
 
@@ -68,11 +67,11 @@ static const GArray *list_channels(NadirLibraryReader *reader, const char *folde
     records = g_array_new(FALSE, FALSE, sizeof(NadirSpectrum));
     g_hash_table_insert(reader->channels, g_strdup(folder), records);
 
-    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    g_autoptr(GPtrArray) paths = nadir_location_list(folder);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         g_autofree char *text = strcasestr(strrchr(path, '/'), "wavelength") != NULL
-                                    ? nadir_text_load(path, NULL)
+                                    ? nadir_location_load_text(path, NULL)
                                     : NULL;
         const char *title = text != NULL ? find_usgs_title(reader->arena, text) : NULL;
         const NadirTable *table = title != NULL && matches("^wavelength", title)
@@ -234,7 +233,7 @@ static gboolean read_table(NadirLibraryReader *reader, NadirArena *scratch, char
 
 gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load_table(path, error);
+    g_autofree char *text = nadir_location_load_table(path, error);
     if (text == NULL)
         return FALSE;
     g_ptr_array_add(reader->files, g_strdup(path));

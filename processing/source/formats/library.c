@@ -1,11 +1,11 @@
 #include "base/error.h"
-#include "base/text.h"
 #include "source/formats/envi-data.h"
 #include "source/formats/library-private.h"
 #include "source/formats/mtl.h"
 #include "source/formats/raster.h"
 #include "source/formats/table-cells.h"
 #include "source/formats/wavelengths.h"
+#include "source/location.h"
 
 enum {
     MOST_VALUES = 32000000, /* of one ENVI library */
@@ -61,7 +61,7 @@ static gboolean read_envi(NadirLibraryReader *reader, const NadirEnviHeader *hea
         return nadir_fail_file(error, path, _("The library has more than the limit of %d values."),
                                MOST_VALUES);
     g_ptr_array_add(reader->files, g_strdup(header->path));
-    g_ptr_array_add(reader->files, g_strdup(layout.file->path));
+    g_ptr_array_add(reader->files, g_strdup(layout.file->address));
 
     double *wavelengths = nadir_envi_numbers(header, "wavelength", layout.width, reader->notes);
     if (wavelengths != NULL &&
@@ -104,7 +104,7 @@ static gboolean read_file(NadirLibraryReader *reader, const char *path, GError *
 /* Gives FALSE once it has seen `*allowance` entries. */
 static gboolean list_candidates(const char *folder, int depth, int *allowance, GPtrArray *found)
 {
-    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    g_autoptr(GPtrArray) paths = nadir_location_list(folder);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         if (--*allowance < 0)
@@ -114,7 +114,7 @@ static gboolean list_candidates(const char *folder, int depth, int *allowance, G
             if (!g_str_has_suffix(path, ".ancillary.txt"))
                 g_ptr_array_add(found, g_strdup(path));
         } else if (depth < MOST_DEPTH && !g_str_has_suffix(path, "/errorbars") &&
-                   g_file_test(path, G_FILE_TEST_IS_DIR) &&
+                   nadir_location_is_folder(path) &&
                    !list_candidates(path, depth + 1, allowance, found)) {
             return FALSE;
         }
@@ -152,7 +152,7 @@ const NadirLibrary *nadir_library_load(NadirArena *arena, const char *path, GErr
         nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSpectrum)),
                          (GDestroyNotify)g_array_unref),
         nadir_arena_string_list(arena), nadir_arena_string_list(arena), channels};
-    gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    gboolean is_folder = nadir_location_is_folder(path);
     if (is_folder ? !read_folder(&reader, path, error) : !read_file(&reader, path, error))
         return NULL;
     if (reader.spectra->len == 0) {
@@ -184,8 +184,9 @@ static Verdict judge_file(const char *path)
     }
     if (nadir_path_has_extension(path, "csv|tsv"))
         return LIBRARY;
-    g_autofree char *text =
-        nadir_path_has_extension(path, text_extensions) ? nadir_text_load(path, NULL) : NULL;
+    g_autofree char *text = nadir_path_has_extension(path, text_extensions)
+                                ? nadir_location_load_text(path, NULL)
+                                : NULL;
     if (text == NULL || strstr(text, "END_GROUP") != NULL ||
         g_ascii_strncasecmp(text, "ncols", 5) == 0)
         return UNRELATED;
@@ -197,11 +198,11 @@ static Verdict judge_file(const char *path)
 
 gboolean nadir_library_is_at(const char *path)
 {
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+    if (!nadir_location_is_folder(path))
         return judge_file(path) == LIBRARY;
 
     /* A scene's folder may hold tables too. */
-    g_autoptr(GPtrArray) entries = nadir_folder_list(path);
+    g_autoptr(GPtrArray) entries = nadir_location_list(path);
     for (guint i = 0; i < entries->len; i++)
         if (g_str_has_suffix(entries->pdata[i], "/GRANULE") ||
             ((nadir_raster_is_named(entries->pdata[i]) ||

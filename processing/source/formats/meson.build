@@ -1,5 +1,4 @@
 processing_sources += files(
-  'bundle.c',
   'dataset-pool.c',
   'emit.c',
   'envi-data.c',
@@ -7,6 +6,7 @@ processing_sources += files(
   'envi-map.c',
   'envi.c',
   'espa.c',
+  'gdal-files.c',
   'gdal-metadata.c',
   'gdal-pixels.c',
   'gdal-raster.c',

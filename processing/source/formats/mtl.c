@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "source/formats/espa.h"
+#include "source/location.h"
 
 #include <math.h>
 
@@ -153,7 +154,7 @@ static gboolean parse_xml(NadirMtl *mtl, const char *text, const char *path, GEr
 
 gboolean nadir_mtl_add_xml(NadirMtl *mtl, const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load_table(path, error);
+    g_autofree char *text = nadir_location_load_table(path, error);
     return text != NULL && parse_xml(mtl, text, path, error);
 }
 
@@ -184,7 +185,7 @@ static gboolean parse_json(NadirMtl *mtl, const char *text, const char *path, GE
 
 NadirMtl *nadir_mtl_load(const char *path, GError **error)
 {
-    g_autofree char *text = nadir_text_load(path, error);
+    g_autofree char *text = nadir_location_load_text(path, error);
     if (text == NULL)
         return NULL;
     g_autoptr(NadirMtl) mtl = nadir_mtl_new();

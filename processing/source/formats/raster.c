@@ -5,6 +5,7 @@
 #include "source/formats/gdal-raster.h"
 #include "source/formats/geotiff.h"
 #include "source/formats/library.h"
+#include "source/input-path.h"
 
 static gboolean is_library(const NadirRaster *raster)
 {

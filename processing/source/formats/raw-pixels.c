@@ -58,7 +58,7 @@ static gboolean read_rows(const NadirNode *node, const NadirPlane *outputs, GErr
         }
         const NadirFileRows from = {
             .offset = start, .row_bytes = area.width * size, .pitch = pitch, .count = count};
-        if (!nadir_input_file_read_rows(layout->file, from, rows, error))
+        if (!nadir_location_read_rows(layout->file, from, rows, error))
             return FALSE;
         for (int i = 0; i < count; i++)
             finish_row(layout, rows[i], area.width);
@@ -75,8 +75,7 @@ static gboolean read_pixels(const NadirNode *node, const NadirPlane *outputs, GE
     g_autofree char *row = g_malloc(row_bytes);
 
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
-        if (!nadir_input_file_read(layout->file, locate(layout, area.x, y, 0), row, row_bytes,
-                                   error))
+        if (!nadir_location_read(layout->file, locate(layout, area.x, y, 0), row, row_bytes, error))
             return FALSE;
         finish_row(layout, row, bands * area.width);
         for (int x = 0; x < area.width; x += PIXELS_TOGETHER)
@@ -87,6 +86,31 @@ static gboolean read_pixels(const NadirNode *node, const NadirPlane *outputs, GE
                                    MIN(PIXELS_TOGETHER, area.width - x), bands);
     }
     return TRUE;
+}
+
+static void list_row_ranges(const NadirNode *node, NadirRect block, GArray *ranges)
+{
+    const Source *source = node->source;
+    const NadirRawLayout *layout = source->layout;
+    size_t size = (size_t)block.width * nadir_sample_size(layout->encoding.type);
+    for (int y = block.y; y < nadir_rect_bottom(block); y++) {
+        for (int band = 0; band < node->output_count; band++) {
+            NadirByteRange row = {locate(layout, block.x, y, source->first_band + band), size};
+            g_array_append_val(ranges, row);
+        }
+    }
+}
+
+static void list_pixel_ranges(const NadirNode *node, NadirRect block, GArray *ranges)
+{
+    const Source *source = node->source;
+    const NadirRawLayout *layout = source->layout;
+    size_t size =
+        (size_t)block.width * layout->band_count * nadir_sample_size(layout->encoding.type);
+    for (int y = block.y; y < nadir_rect_bottom(block); y++) {
+        NadirByteRange row = {locate(layout, block.x, y, 0), size};
+        g_array_append_val(ranges, row);
+    }
 }
 
 /* Whole rows read fastest, but a tile needs a block of every band at once. */
@@ -102,8 +126,10 @@ static void choose_block(const NadirRawLayout *layout, gboolean is_by_pixel, Nad
 
 const NadirSignal *nadir_raw_signals(NadirArena *arena, const NadirRawLayout *layout)
 {
-    static const NadirOperation by_rows = {.name = "raw", .read = read_rows};
-    static const NadirOperation by_pixels = {.name = "raw", .read = read_pixels};
+    static const NadirOperation by_rows = {
+        .name = "raw", .read = read_rows, .list_ranges = list_row_ranges};
+    static const NadirOperation by_pixels = {
+        .name = "raw", .read = read_pixels, .list_ranges = list_pixel_ranges};
     layout = nadir_arena_copy(arena, layout, sizeof *layout);
     gboolean is_by_pixel = layout->interleave == NADIR_BY_PIXEL && layout->band_count > 1;
     int together = is_by_pixel                           ? layout->band_count
@@ -112,7 +138,8 @@ const NadirSignal *nadir_raw_signals(NadirArena *arena, const NadirRawLayout *la
     NadirNode node = {.operation = is_by_pixel ? &by_pixels : &by_rows,
                       .encoding = layout->encoding,
                       .width = layout->width,
-                      .height = layout->height};
+                      .height = layout->height,
+                      .slow_source = nadir_location_slow_source(layout->file)};
     choose_block(layout, is_by_pixel, &node);
 
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, layout->band_count);
@@ -131,7 +158,7 @@ gboolean nadir_raw_read_row(const NadirRawLayout *layout, int y, double *values,
 {
     size_t row_bytes = (size_t)layout->width * nadir_sample_size(layout->encoding.type);
     g_autofree char *row = g_malloc(row_bytes);
-    if (!nadir_input_file_read(layout->file, locate(layout, 0, y, 0), row, row_bytes, error))
+    if (!nadir_location_read(layout->file, locate(layout, 0, y, 0), row, row_bytes, error))
         return FALSE;
     finish_row(layout, row, layout->width);
     nadir_samples_to_doubles(layout->encoding, row, layout->width, values);

@@ -3,7 +3,7 @@
 
 #include "engine/node.h"
 #include "source/formats/nodata.h"
-#include "source/input-file.h"
+#include "source/location.h"
 
 typedef enum {
     NADIR_BY_BAND,  /* BSQ */
@@ -12,8 +12,8 @@ typedef enum {
 } NadirInterleave;
 
 typedef struct {
-    const NadirInputFile *file; /* long enough for all the pixels */
-    gint64 offset;              /* of the first sample */
+    const NadirLocation *file; /* long enough for all the pixels */
+    gint64 offset;             /* of the first sample */
     int width, height, band_count;
     NadirInterleave interleave;
     gboolean is_swapped; /* its byte order is not this machine's */

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "raster/operations/pyramid.h"
 #include "source/formats/nodata.h"
+#include "source/location.h"
 
 NadirScene *nadir_scene_new(const char *format)
 {
@@ -14,11 +15,6 @@ NadirScene *nadir_scene_new(const char *format)
                         .notes = nadir_arena_string_list(arena),
                         .oddities = nadir_arena_alloc(arena, unsigned, 1)};
     return nadir_arena_copy(arena, &scene, sizeof scene);
-}
-
-gboolean nadir_is_reference(const char *word)
-{
-    return word[0] == '@' && !g_file_test(word, G_FILE_TEST_EXISTS);
 }
 
 NadirScene *nadir_scene_new_reference(const char *name)
@@ -53,7 +49,7 @@ void nadir_scene_add_late_notes(const NadirScene *scene, GPtrArray *notes)
 
 gboolean nadir_scene_add_if_there(NadirScene *scene, const char *path)
 {
-    gboolean is_there = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    gboolean is_there = nadir_location_is_file(path);
     if (is_there)
         nadir_scene_add_file(scene, path);
     return is_there;

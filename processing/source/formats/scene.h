@@ -21,8 +21,7 @@ typedef struct {
     unsigned *oddities;         /* that reading has met so far: see source/formats/nodata.h */
 } NadirScene;
 
-/* Whether a word is @ and a name, and not a file. Every way of opening takes that for a layer. */
-gboolean nadir_is_reference(const char *word);
+/* A scene that only stands for the layer of that name. */
 NadirScene *nadir_scene_new_reference(const char *name);
 
 NadirScene *nadir_scene_ref(NadirScene *scene);

@@ -1,8 +1,8 @@
 #include "source/formats/table.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "source/formats/table-cells.h"
+#include "source/location.h"
 
 #include <math.h>
 
@@ -354,6 +354,6 @@ const NadirTable *nadir_table_parse(NadirArena *arena, const char *text, const c
 const NadirTable *nadir_table_load(NadirArena *arena, const char *path, NadirTableKind kind,
                                    GError **error)
 {
-    g_autofree char *text = nadir_text_load_table(path, error);
+    g_autofree char *text = nadir_location_load_table(path, error);
     return text != NULL ? nadir_table_parse(arena, text, path, kind, error) : NULL;
 }

@@ -51,7 +51,7 @@ static tmsize_t read_bytes(thandle_t data, void *bytes, tmsize_t size)
         return transfer_bytes(handle, bytes, size, FALSE);
     size = handle->position >= 0 ? CLAMP(handle->file->size - handle->position, 0, size) : 0;
     if (size == 0 || handle->failure != NULL ||
-        !nadir_input_file_read(handle->file, handle->position, bytes, size, &handle->failure))
+        !nadir_location_read(handle->file, handle->position, bytes, size, &handle->failure))
         return 0;
     handle->position += size;
     return size;
@@ -154,9 +154,9 @@ NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, G
     return open_handle((NadirTiff){.path = path, .descriptor = descriptor}, mode, error);
 }
 
-NadirTiff *nadir_tiff_open_file(const NadirInputFile *file, GError **error)
+NadirTiff *nadir_tiff_open_file(const NadirLocation *file, GError **error)
 {
-    return open_handle((NadirTiff){.path = file->path, .file = file}, "rm", error);
+    return open_handle((NadirTiff){.path = file->address, .file = file}, "rm", error);
 }
 
 void nadir_tiff_close(NadirTiff *handle)

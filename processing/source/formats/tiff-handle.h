@@ -2,16 +2,16 @@
  * needs one descriptor however many threads read it. A handle serves one thread at a time. */
 #pragma once
 
-#include "source/input-file.h"
+#include "source/location.h"
 
 #include <tiffio.h>
 
 typedef struct {
     TIFF *tiff;
-    const char *path;           /* borrowed, for messages */
-    const NadirInputFile *file; /* borrowed; NULL for one of Nadir's own making */
-    int descriptor;             /* of that; borrowed */
-    GError *failure;            /* of reading the file */
+    const char *path;          /* borrowed, for messages */
+    const NadirLocation *file; /* borrowed; NULL for one of Nadir's own making */
+    int descriptor;            /* of that; borrowed */
+    GError *failure;           /* of reading the file */
     gint64 position;
     char complaint[200]; /* the first since the handle last failed */
     gboolean saw_damage; /* in pixels that libtiff gave all the same */
@@ -20,7 +20,7 @@ typedef struct {
 } NadirTiff;
 
 NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error);
-NadirTiff *nadir_tiff_open_file(const NadirInputFile *file, GError **error);
+NadirTiff *nadir_tiff_open_file(const NadirLocation *file, GError **error);
 void nadir_tiff_close(NadirTiff *handle);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirTiff, nadir_tiff_close)
 

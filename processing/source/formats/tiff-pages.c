@@ -19,7 +19,7 @@ typedef struct {
 
 NadirTiff *nadir_tiff_open_input(NadirScene *scene, const char *path, GError **error)
 {
-    const NadirInputFile *file = nadir_input_file_open(scene->arena, path, error);
+    const NadirLocation *file = nadir_location_open(scene->arena, path, error);
     if (file == NULL)
         return NULL;
     nadir_scene_add_file(scene, path);
@@ -129,7 +129,7 @@ static NadirTiff *open_beside(NadirScene *scene, const char *path, const char *e
                               GError **error)
 {
     g_autofree char *name = g_strconcat(path, extension, NULL);
-    return g_file_test(name, G_FILE_TEST_EXISTS) ? nadir_tiff_open_input(scene, name, error) : NULL;
+    return nadir_location_exists(name) ? nadir_tiff_open_input(scene, name, error) : NULL;
 }
 
 gboolean nadir_tiff_read_pages(NadirScene *scene, NadirTiff *handle, NadirNodata nodata,

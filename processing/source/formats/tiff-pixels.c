@@ -17,10 +17,12 @@ enum {
 /* A chunk is a tile or a strip. */
 typedef struct {
     const char *path;
-    const NadirInputFile *file;
+    const NadirLocation *file;
     guint64 offset;
     GAsyncQueue *idle_handles;
     NadirTiffSpill *spill; /* if there is one, a chunk is just one of its rows */
+    guint32 chunk_count;
+    const NadirByteRange *chunk_ranges; /* in libtiff's order; NULL unless they are fetched ahead */
 
     int width, height, chunk_width, chunk_height;
     int bits, format;
@@ -86,8 +88,9 @@ static NadirTiff *take_handle(const Directory *directory, GError **error)
     handle = nadir_tiff_open_file(directory->file, error);
     if (handle == NULL)
         return NULL;
-    if (TIFFCurrentDirOffset(handle->tiff) != directory->offset &&
-        !TIFFSetSubDirectory(handle->tiff, directory->offset)) {
+    gboolean is_at_directory = TIFFCurrentDirOffset(handle->tiff) == directory->offset ||
+                               TIFFSetSubDirectory(handle->tiff, directory->offset);
+    if (!is_at_directory || handle->failure != NULL) {
         nadir_tiff_fail(handle, _("The file has changed since it was opened"), error);
         return NULL;
     }
@@ -233,7 +236,8 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
     NadirRect block = outputs->area;
     int width = directory->chunk_width, height = directory->chunk_height;
     for (int i = 0; i < nadir_rect_count_cells(block, width, height); i++)
-        if (!read_chunk(source, handle, nadir_rect_cell(block, width, height, i), decoded, outputs,
+        if (!nadir_check_not_cancelled(error) ||
+            !read_chunk(source, handle, nadir_rect_cell(block, width, height, i), decoded, outputs,
                         error))
             return FALSE;
     if (g_atomic_int_get(&idle_handle_count) < MOST_IDLE_HANDLES) {
@@ -241,6 +245,22 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
         g_async_queue_push(directory->idle_handles, g_steal_pointer(&handle));
     }
     return TRUE;
+}
+
+static void list_ranges(const NadirNode *node, NadirRect block, GArray *ranges)
+{
+    const Source *source = node->source;
+    const Directory *directory = source->directory;
+    int width = directory->chunk_width;
+    int height = directory->chunk_height;
+    size_t columns = nadir_divide_up(directory->width, width);
+    size_t rows = nadir_divide_up(directory->height, height);
+    for (int i = 0; i < nadir_rect_count_cells(block, width, height); i++) {
+        NadirRect chunk = nadir_rect_cell(block, width, height, i);
+        size_t index = (source->plane * rows + chunk.y / height) * columns + chunk.x / width;
+        if (index < directory->chunk_count)
+            g_array_append_val(ranges, directory->chunk_ranges[index]);
+    }
 }
 
 static gboolean read_encoding(Directory *directory, GError **error)
@@ -326,7 +346,7 @@ static gboolean check_completeness(const Directory *directory, NadirTiff *handle
         largest = MAX(largest, size);
         is_sparse |= size == 0;
     }
-    if (!nadir_input_file_check_size(handle->file, end, error))
+    if (!nadir_location_check_size(handle->file, end, error))
         return FALSE;
     if (is_stream_codec(compression) && compression != COMPRESSION_ZSTD &&
         compression != COMPRESSION_LZMA && !is_sparse &&
@@ -352,10 +372,30 @@ static void spill_large_chunks(NadirArena *arena, Directory *directory, TIFF *ti
     directory->chunk_height = 1;
 }
 
+/* The ranges are copied, since planning must not wait for a handle to read the directory. A spill
+ * reads its chunks by itself. */
+static const NadirByteSource *prepare_read_ahead(NadirArena *arena, Directory *directory,
+                                                 TIFF *tiff)
+{
+    const NadirByteSource *slow_source = nadir_location_slow_source(directory->file);
+    if (slow_source == NULL || directory->spill != NULL)
+        return NULL;
+    directory->chunk_count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    NadirByteRange *ranges = g_try_new(NadirByteRange, directory->chunk_count);
+    if (ranges == NULL)
+        return NULL;
+    for (guint32 i = 0; i < directory->chunk_count; i++)
+        ranges[i] =
+            (NadirByteRange){(gint64)TIFFGetStrileOffset(tiff, i), TIFFGetStrileByteCount(tiff, i)};
+    directory->chunk_ranges = nadir_arena_keep(arena, ranges, g_free);
+    return slow_source;
+}
+
 const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, NadirNodata nodata,
                                       const NadirSignal *overviews, GError **error)
 {
-    static const NadirOperation operation = {.name = "tiff", .read = read_block};
+    static const NadirOperation operation = {
+        .name = "tiff", .read = read_block, .list_ranges = list_ranges};
     TIFF *tiff = handle->tiff;
     ask_for_rgb(tiff);
     int samples = nadir_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
@@ -391,6 +431,7 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
         .block_height =
             nadir_divide_up(TIFFIsTiled(tiff) ? NADIR_TILE : LEAST_BLOCK_ROWS, height) * height,
         .row_step = height,
+        .slow_source = prepare_read_ahead(arena, directory, tiff),
     };
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, samples);
     for (int i = 0; i < samples; i++) {

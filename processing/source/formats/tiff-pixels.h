@@ -4,7 +4,7 @@
 #include "engine/node.h"
 #include "source/formats/nodata.h"
 #include "source/formats/tiff-handle.h"
-#include "source/input-file.h"
+#include "source/location.h"
 
 /* One signal for each sample of the handle's present directory. `overviews`, which may be NULL,
  * are the signals of the next coarser directory. The handle's path and descriptor must last as long

@@ -2,13 +2,14 @@
 
 #include "base/error.h"
 #include "base/temporary-file.h"
-#include "source/input-file.h"
+#include "source/location.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    PIECE_BYTES = 4 << 20
+    PIECE_BYTES = 4 << 20,
+    CANCEL_POLL_MICROSECONDS = 10000,
 };
 
 typedef enum {
@@ -109,7 +110,7 @@ static gboolean copy_chunk(const NadirTiffSpill *spill, NadirTiff *handle, guint
     g_autofree char *piece = g_malloc(PIECE_BYTES);
     for (gint64 done = 0; done < size; done += PIECE_BYTES) {
         tmsize_t more = MIN(size - done, PIECE_BYTES);
-        if (!nadir_input_file_read(handle->file, start + done, piece, more, error))
+        if (!nadir_location_read(handle->file, start + done, piece, more, error))
             return FALSE;
         if (TIFFWriteRawStrip(copy->tiff, 0, piece, more) != more)
             return nadir_temporary_fail(error);
@@ -126,6 +127,8 @@ static gboolean decode_copy(const NadirTiffSpill *spill, NadirTiff *handle, guin
     int rows = count_rows(spill, handle->tiff, index);
     int rows_at_once = (int)MAX(PIECE_BYTES / spill->row_bytes, 1);
     for (int y = 0; y < rows; y++) {
+        if (!nadir_check_not_cancelled(error))
+            return FALSE;
         if (TIFFReadScanline(copy->tiff, row, y, 0) < 0)
             return nadir_tiff_fail(copy, _("Some of its pixels are damaged"), error);
         if (!nadir_temporary_write(spill->rows.descriptor,
@@ -166,8 +169,13 @@ static gboolean await_chunk(NadirTiffSpill *spill, NadirTiff *handle, guint32 in
     if (spill->states[index] == IN_HAND && index + 1 < spill->chunk_count &&
         spill->states[index + 1] == UNTOUCHED)
         decode_chunk(spill, handle, index + 1, row, NULL);
-    while (spill->states[index] == IN_HAND)
-        g_cond_wait(&spill->changed, &spill->lock);
+    while (spill->states[index] == IN_HAND) {
+        /* The thread that decodes it may belong to a run that goes on. */
+        if (!nadir_check_not_cancelled(error))
+            return FALSE;
+        g_cond_wait_until(&spill->changed, &spill->lock,
+                          g_get_monotonic_time() + CANCEL_POLL_MICROSECONDS);
+    }
     return spill->states[index] == DECODED || decode_chunk(spill, handle, index, row, error);
 }
 
@@ -183,5 +191,5 @@ gboolean nadir_tiff_spill_read(NadirTiffSpill *spill, NadirTiff *handle, guint32
     if ((number + 1) * spill->row_bytes > TIFFGetStrileByteCount(handle->tiff, index))
         return nadir_tiff_fail_at(handle, x, y, error);
     gint64 offset = (gint64)TIFFGetStrileOffset(handle->tiff, index) + locate(spill, 0, number);
-    return nadir_input_file_read(handle->file, offset, row, spill->row_bytes, error);
+    return nadir_location_read(handle->file, offset, row, spill->row_bytes, error);
 }

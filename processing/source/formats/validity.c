@@ -48,10 +48,18 @@ static gboolean read_with_gaps(const NadirNode *node, const NadirPlane *outputs,
     return TRUE;
 }
 
+static void list_stored_ranges(const NadirNode *node, NadirRect block, GArray *ranges)
+{
+    const Gaps *gaps = node->source;
+    if (gaps->stored->operation->list_ranges != NULL)
+        gaps->stored->operation->list_ranges(gaps->stored, block, ranges);
+}
+
 /* `node` reads, or masks one that does. */
 static const NadirNode *add_gaps(NadirArena *arena, const NadirNode *node, Gaps gaps)
 {
-    static const NadirOperation operation = {.name = "gaps", .read = read_with_gaps};
+    static const NadirOperation operation = {
+        .name = "gaps", .read = read_with_gaps, .list_ranges = list_stored_ranges};
     NadirNode copy = *node;
     copy.overview = node->overview != NULL ? add_gaps(arena, node->overview, gaps) : NULL;
     NadirSignal inputs[2];

@@ -1,6 +1,6 @@
 #include "source/formats/variables.h"
 
-#include "source/formats/gdal.h"
+#include "source/formats/gdal-files.h"
 
 enum {
     MOST_VARIABLES = 4096,
@@ -50,12 +50,12 @@ const NadirVariable *nadir_variables_of(NadirArena *arena, void *dataset, const 
 
 const NadirVariable *nadir_variables_list(NadirArena *arena, const char *path)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autoptr(NadirDataset) dataset =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) && nadir_gdal_load(NULL)
-            ? gdal.GDALOpenEx(absolute, GDAL_OF_RASTER, NULL, NULL, NULL)
-            : NULL;
-    return nadir_variables_of(arena, dataset, absolute);
+    g_autofree char *address = g_canonicalize_filename(path, NULL);
+    if (!nadir_location_is_file(address) || !nadir_gdal_load(NULL))
+        return nadir_variables_of(arena, NULL, address);
+    const char *gdal_path = nadir_gdal_path(arena, address);
+    g_autoptr(NadirDataset) dataset = gdal.GDALOpenEx(gdal_path, GDAL_OF_RASTER, NULL, NULL, NULL);
+    return nadir_variables_of(arena, dataset, gdal_path);
 }
 
 const NadirVariable *nadir_variables_find(const NadirVariable *variables, const char *path,

@@ -11,7 +11,7 @@ typedef struct {
 
 /* Up to one without a name. There are none unless GDAL opens the file. */
 const NadirVariable *nadir_variables_list(NadirArena *arena, const char *path);
-/* The same of a GDALDatasetH. */
+/* The same of a GDALDatasetH, which may be NULL. `path` is as nadir_gdal_path gives it. */
 const NadirVariable *nadir_variables_of(NadirArena *arena, void *dataset, const char *path);
 
 /* `name` may be NULL if there is only one. The error lists them. */

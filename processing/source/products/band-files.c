@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "source/input-path.h"
 #include "source/products/families.h"
 
 /* A file whose name has a band's token. Files of one product share the rest, their stem. */

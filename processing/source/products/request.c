@@ -3,8 +3,7 @@
 #include "base/error.h"
 #include "source/formats/envi-data.h"
 #include "source/formats/envi.h"
-
-#include <errno.h>
+#include "source/input-path.h"
 
 enum {
     SAFE_DEPTH = 4 /* GRANULE/NAME/IMG_DATA/R10m */
@@ -25,7 +24,7 @@ static char *find_top(const char *folder)
 
 static void add_granule(GPtrArray *rasters, const char *folder, int depth)
 {
-    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    g_autoptr(GPtrArray) paths = nadir_location_list(folder);
     for (guint i = 0; i < paths->len; i++) {
         if (nadir_raster_is_named(paths->pdata[i]))
             g_ptr_array_add(rasters, g_strdup(paths->pdata[i]));
@@ -36,7 +35,7 @@ static void add_granule(GPtrArray *rasters, const char *folder, int depth)
 
 static void add_metadata(GPtrArray *metadata, const char *folder)
 {
-    g_autoptr(GPtrArray) paths = nadir_folder_list(folder);
+    g_autoptr(GPtrArray) paths = nadir_location_list(folder);
     for (guint i = 0; i < paths->len; i++)
         if (nadir_product_is_named(paths->pdata[i]))
             g_ptr_array_add(metadata, g_strdup(paths->pdata[i]));
@@ -47,7 +46,7 @@ static char *list_folder(NadirRequest *request)
 {
     g_autofree char *top = find_top(request->folder);
     add_metadata(request->metadata, top);
-    g_autoptr(GPtrArray) paths = nadir_folder_list(request->folder);
+    g_autoptr(GPtrArray) paths = nadir_location_list(request->folder);
     const char *subfolder = NULL;
     int subfolder_count = 0;
     for (guint i = 0; i < paths->len; i++) {
@@ -59,7 +58,7 @@ static char *list_folder(NadirRequest *request)
         else if (g_str_has_suffix(path, "/GRANULE") || g_str_has_suffix(path, "/IMG_DATA") ||
                  g_regex_match_simple("/R[126]0m$", path, G_REGEX_RAW, 0))
             add_granule(request->rasters, path, SAFE_DEPTH);
-        else if (g_file_test(path, G_FILE_TEST_IS_DIR) && !g_str_has_suffix(path, "/__MACOSX") &&
+        else if (nadir_location_is_folder(path) && !g_str_has_suffix(path, "/__MACOSX") &&
                  ++subfolder_count == 1)
             subfolder = path;
     }
@@ -117,44 +116,57 @@ NadirRequest *nadir_request_new_empty(NadirArena *arena)
     return nadir_arena_copy(arena, &request, sizeof request);
 }
 
-static gboolean add_path(NadirRequest *request, const char *location, gboolean is_alone,
-                         GError **error)
+static gboolean check_readable(const char *address, GError **error)
 {
-    const char *variables;
-    const char *path =
-        nadir_arena_keep(request->arena, nadir_location_file(location, &variables), g_free);
-    if (access(path, R_OK) != 0)
-        return nadir_fail_file(error, path, "%s.", g_strerror(errno));
-    gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    if (is_folder && !is_alone)
-        return nadir_fail_file(error, path, _("Open one folder at a time."));
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GDir) listing = is_folder ? g_dir_open(path, 0, &cause) : NULL;
-    if (cause != NULL)
-        return nadir_fail(error, NADIR_ERROR_FILE, "%s.", cause->message);
-    if (!is_folder)
-        add_named(request, path, variables, is_alone);
-    if (request->folder == NULL || nadir_product_is_named(path))
-        request->folder =
-            is_folder ? path : nadir_arena_keep(request->arena, g_path_get_dirname(path), g_free);
+    NadirLocationInfo info = nadir_location_query(address);
+    if (info.error_number != 0)
+        return nadir_fail_file(error, address, "%s.", g_strerror(info.error_number));
     return TRUE;
 }
 
-NadirRequest *nadir_request_new(NadirArena *arena, const char *const *paths, GError **error)
+static gboolean add_folder(NadirRequest *request, const char *address, gboolean is_alone,
+                           GError **error)
+{
+    if (!is_alone)
+        return nadir_fail_file(error, address, _("Open one folder at a time."));
+    g_autoptr(GPtrArray) names = nadir_location_list_names(address, 0, error);
+    request->folder = address;
+    return names != NULL;
+}
+
+static gboolean add_input(NadirRequest *request, const NadirInputPath *input, gboolean is_alone,
+                          GError **error)
+{
+    if (!check_readable(input->address, error))
+        return FALSE;
+    if (input->type == NADIR_INPUT_FOLDER)
+        return add_folder(request, input->address, is_alone, error);
+    add_named(request, input->address, input->part, is_alone);
+    if (request->folder == NULL || nadir_product_is_named(input->address))
+        request->folder =
+            nadir_arena_keep(request->arena, g_path_get_dirname(input->address), g_free);
+    return TRUE;
+}
+
+static gboolean is_empty(const NadirRequest *request)
+{
+    return request->named->len == 0 && request->named_metadata->len == 0 &&
+           request->metadata->len == 0 && request->rasters->len == 0 && request->headers->len == 0;
+}
+
+NadirRequest *nadir_request_new(NadirArena *arena, const NadirInputPath *inputs, int count,
+                                GError **error)
 {
     NadirRequest *request = nadir_request_new_empty(arena);
-    for (int i = 0; paths[i] != NULL; i++)
-        if (!add_path(request, paths[i], paths[1] == NULL, error))
+    for (int i = 0; i < count; i++)
+        if (!add_input(request, &inputs[i], count == 1, error))
             return NULL;
     drop_companions(request->named);
 
     /* Unpacking a download often leaves the scene one folder down. */
-    const char *inner = nadir_arena_keep(arena, list_folder(request), g_free);
-    if (inner != NULL && request->named->len + request->named_metadata->len +
-                                 request->metadata->len + request->rasters->len +
-                                 request->headers->len ==
-                             0) {
-        request->folder = inner;
+    const char *only_subfolder = nadir_arena_keep(arena, list_folder(request), g_free);
+    if (only_subfolder != NULL && is_empty(request)) {
+        request->folder = only_subfolder;
         g_free(list_folder(request));
     }
     return request;

@@ -1,6 +1,8 @@
-/* What users have pointed at, and what lies beside that. All paths are absolute. */
+/* The second stage of opening a scene: the files that users have named, and those that lie beside
+ * them. No file is read. All paths are absolute. */
 #pragma once
 
+#include "source/input-path.h"
 #include "source/products/product.h"
 
 typedef struct {
@@ -11,8 +13,10 @@ typedef struct {
     GHashTable *products;                    /* Private */
 } NadirRequest;
 
-/* Takes paths up to a NULL. FILE:A,B names two variables. It lives in the arena. */
-NadirRequest *nadir_request_new(NadirArena *arena, const char *const *paths, GError **error);
+/* Takes files, or one folder. FILE:A,B names two variables. The request lives in the arena, and so
+ * must the inputs' strings. */
+NadirRequest *nadir_request_new(NadirArena *arena, const NadirInputPath *inputs, int count,
+                                GError **error);
 /* One that names nothing. */
 NadirRequest *nadir_request_new_empty(NadirArena *arena);
 

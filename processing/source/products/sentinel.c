@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "raster/sun.h"
 #include "source/formats/projection.h"
+#include "source/location.h"
 #include "source/products/makers.h"
 
 #include <math.h>
@@ -84,7 +85,7 @@ static char *find_tile_metadata(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path),
                     *above = g_build_filename(folder, "GRANULE", NULL);
-    g_autoptr(GPtrArray) granules = nadir_folder_list(above);
+    g_autoptr(GPtrArray) granules = nadir_location_list(above);
     return g_build_filename(granules->len > 0 ? granules->pdata[0] : folder, "MTD_TL.xml", NULL);
 }
 
@@ -92,7 +93,7 @@ NadirProduct *nadir_sentinel_load(NadirArena *arena, const char *path, GError **
 {
     g_autoptr(NadirMtl) keys = nadir_mtl_new();
     g_autofree char *tile = find_tile_metadata(path);
-    gboolean has_tile = g_file_test(tile, G_FILE_TEST_IS_REGULAR);
+    gboolean has_tile = nadir_location_is_file(tile);
     if (!nadir_mtl_add_xml(keys, path, error) ||
         (has_tile && !nadir_mtl_add_xml(keys, tile, error)))
         return NULL;

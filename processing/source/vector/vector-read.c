@@ -2,7 +2,8 @@
 
 #include "base/number.h"
 #include "raster/transformer.h"
-#include "source/input-file.h"
+#include "source/input-path.h"
+#include "source/location.h"
 #include "source/vector/geometry.h"
 
 static const char *const drivers[] = {"GeoJSON",  "GeoJSONSeq", "ESRI Shapefile", "GPKG",
@@ -12,10 +13,10 @@ static const char *const drivers[] = {"GeoJSON",  "GeoJSONSeq", "ESRI Shapefile"
 static gboolean begins_like_geojson(const char *path)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirInputFile *file = nadir_input_file_open(arena, path, NULL);
+    const NadirLocation *file = nadir_location_open(arena, path, NULL);
     char start[4096] = "";
     return file != NULL &&
-           nadir_input_file_read(file, 0, start, MIN((size_t)file->size, sizeof start - 1), NULL) &&
+           nadir_location_read(file, 0, start, MIN((size_t)file->size, sizeof start - 1), NULL) &&
            g_regex_match_simple(
                "\"type\"\\s*:\\s*\"(Feature(Collection)?|(Multi)?(Polygon|Point))\"", start,
                G_REGEX_RAW, 0);
@@ -37,11 +38,11 @@ static GPtrArray *list_zipped(const char *path)
 static gboolean zip_holds_shapefile(const char *path)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    const NadirInputFile *file = nadir_input_file_open(arena, path, NULL);
+    const NadirLocation *file = nadir_location_open(arena, path, NULL);
     size_t size = file != NULL ? MIN(file->size, 1 << 16) : 0;
     char *directory = nadir_arena_alloc(arena, char, size + 1);
     return file != NULL &&
-           nadir_input_file_read(file, file->size - (gint64)size, directory, size, NULL) &&
+           nadir_location_read(file, file->size - (gint64)size, directory, size, NULL) &&
            (memmem(directory, size, ".shx", 4) != NULL ||
             memmem(directory, size, ".SHX", 4) != NULL);
 }
@@ -200,7 +201,7 @@ NadirFeatures *nadir_features_load(const char *location, GError **error)
     const char *layer;
     g_autofree char *path = nadir_location_file(location, &layer);
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    if (nadir_input_file_open(arena, path, error) == NULL || !nadir_gdal_load(error))
+    if (nadir_location_open(arena, path, error) == NULL || !nadir_gdal_load(error))
         return NULL;
     g_autoptr(GPtrArray) names = nadir_path_has_extension(path, "zip")
                                      ? list_zipped(path)

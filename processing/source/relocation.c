@@ -1,4 +1,5 @@
-#include "base/relocation.h"
+#include "source/relocation.h"
+#include "source/input-path.h"
 
 /* JSON holds only UTF-8, so any other name is stored with its bytes escaped, after this. */
 static const char escaped_prefix[] = "bytes:";
@@ -19,7 +20,7 @@ void nadir_relocation_clear(NadirRelocation *relocation)
 static gboolean location_exists(const char *location)
 {
     g_autofree char *file = nadir_location_file(location, NULL);
-    return g_file_test(file, G_FILE_TEST_EXISTS);
+    return nadir_location_exists(file);
 }
 
 /* Where `path` is now, if it has moved along with a file that went from `from` to `to`. */
@@ -60,7 +61,7 @@ char *nadir_relocation_find(NadirRelocation *relocation, const char *stored)
 
 char *nadir_location_to_text(const char *location, const char *folder)
 {
-    if (location[0] == '@' && !g_file_test(location, G_FILE_TEST_EXISTS))
+    if (nadir_is_reference(location))
         return g_strdup(location);
     g_autofree char *path = folder != NULL ? nadir_path_relative_to(location, folder)
                                            : g_canonicalize_filename(location, NULL);
