@@ -93,7 +93,7 @@ def test_illumination_gives_back_the_flat_ground(backend, cli, tmp_path):
     output = backend.run(scene, f"{SUN} ! illumination --dem dem.tif")
     assert output.result("illumination")["bands"][0]["c"] == pytest.approx(0.3, abs=0.01)
     np.testing.assert_allclose(output.values, [ground, lit[1]], atol=1e-3)
-    assert "stays as it is" in output.stderr
+    assert "stay as they are" in output.stderr
 
     cli.run_fails(scene, "illumination --dem dem.tif", says="--sun-azimuth")
     cli.run_fails(scene, f"{SUN} ! illumination", says="--dem", status=2)

@@ -54,7 +54,7 @@ static gboolean open_scene(const char *path, GError **error)
     if (image->band_count == 0)
         return TRUE;
     const NadirNode *last = image->signals[image->band_count - 1].node;
-    if (last->operation->read != NULL)
+    if (last != NULL && last->operation->read != NULL)
         read_first_block(last);
     return TRUE;
 }

@@ -29,7 +29,7 @@ def test_one_cloud_setting_serves_the_mask_and_heights_correct_the_light(
     window.back()
     window.card("Even out slopes")
     corrected = window.settled(unlike=masked)
-    window.says("no brighter on sunny slopes", window.find("widget", "NadirWarningsBar"))
+    window.find("button", ".*no brighter on sunny slopes.*")
     expected = cli.run(scene, f"calibrate ! mask --shadow 1.1 ! illumination --dem {dem}")
     np.testing.assert_array_equal(window.export("ready.tif").values, expected.values)
 

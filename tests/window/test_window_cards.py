@@ -9,6 +9,15 @@ from dbus import DBusException
 from accessible import PRESSED, SENSITIVE
 
 CARDS_AT_ONCE = 7
+LAND_COVER = ("classify", "cluster", "accuracy")
+
+
+def find_card(window, module):
+    if module["name"] not in LAND_COVER:
+        window.find("tab", "Steps").activate()
+        return window.card(module["title"])
+    window.find("tab", "Classes").activate()
+    return window.find("button", module["title"], window.find("tab panel", "Classes")).parent.parent
 
 
 def expand(window, card):
@@ -35,7 +44,7 @@ def test_every_card_opens_with_its_parameters_unset(start, scene, cli, tmp_path)
         recipe.write_text(json.dumps({"version": 3, "steps": steps}))
         window.drop(recipe)
         for module in group:
-            card = expand(window, window.card(module["title"]))
+            card = expand(window, find_card(window, module))
             names = " ".join(widget.name for widget in card.walk())
             opened |= {module["name"] for one in module["parameters"] if one["title"] in names}
 

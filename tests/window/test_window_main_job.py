@@ -6,12 +6,25 @@ import shlex
 import numpy as np
 import pytest
 
+from support import Raster
+
 
 @pytest.fixture(params=["simulated", "real"])
 def cloudy(request):
     if request.param == "simulated":
         return request.getfixturevalue("scene")
     return request.getfixturevalue("test_data") / "landsat/oli-montana-2015"
+
+
+def export_despite_warnings(window, name):
+    """Thermal bands of a real scene have too few tie points, which a dialog says."""
+    window.keys("ctrl+e")
+    window.name_file("Export as GeoTIFF", window.folder / name)
+    window.says(f"Saved {name}", window.main)
+    if window.application.children[1:]:
+        assert "tie points" in window.answer("Saved with Warnings", "Close")
+    window.back()
+    return Raster(window.folder / name)
 
 
 def test_a_dropped_scene_exports_what_the_command_line_gives(start, cloudy, cli):
@@ -26,9 +39,9 @@ def test_a_dropped_scene_exports_what_the_command_line_gives(start, cloudy, cli)
 
     window.drag(window.find("slider", "Gain"), 0.5, 0.55)
     picture = window.settled(unlike=picture)
-    for title in ("Wavelet denoising", "Registration"):
+    for title, slider in ("Wavelet denoising", "Threshold"), ("Registration", "Correlation"):
         window.click(window.find("switch", title))
-        window.drag(window.find("slider", ".*[Tt]hreshold", window.card(title)), 0.5, 0.7)
+        window.drag(window.find("slider", slider, window.card(title)), 0.5, 0.7)
         picture = window.settled()
     window.keys("6")
     picture = window.settled(unlike=picture)
@@ -38,7 +51,7 @@ def test_a_dropped_scene_exports_what_the_command_line_gives(start, cloudy, cli)
     for key, band_count in ("6", 1), ("3", 1), ("1", None):
         window.keys(key)
         window.settled()
-        exported = window.export(f"view-{key}.tif")
+        exported = export_despite_warnings(window, f"view-{key}.tif")
         steps = shlex.join(shlex.split(window.command().split(" ! ", 1)[1]))
         expected = cli.run(cloudy, steps)
         assert all(name in steps for name in ("gain --gain", "coregister", "denoise"))
@@ -66,6 +79,7 @@ def test_a_new_project_or_scene_never_overwrites_the_last(start, scene, cli, tmp
     window.answer("Save the Project", "Discard")
     window.back()
     window.find("button", "Land Cover")
+    del window.canvas, window.state  # they come back as new accessible objects
     window.drop(project)
     window.settled(like=natural)
 

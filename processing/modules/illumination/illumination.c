@@ -84,6 +84,7 @@ static gboolean check_dem_coverage(const NadirStage *stage, NadirRun *run,
 static gboolean list_bands(const NadirStage *stage, NadirRun *run, JsonArray *bands,
                            GPtrArray *notes, GError **error)
 {
+    g_autoptr(GString) unchanged = g_string_new(NULL);
     for (int i = 0; i < stage->output->band_count; i++) {
         const NadirBand *band = &stage->input->bands[i];
         if (!nadir_band_is_reflective(band))
@@ -94,16 +95,18 @@ static gboolean list_bands(const NadirStage *stage, NadirRun *run, JsonArray *ba
                                    !check_dem_coverage(stage, run, regression, notes, error)))
             return FALSE;
         if (isnan(nadir_illumination_c(regression)))
-            nadir_notes_add(notes,
-                            _("Band %s is no brighter on sunny slopes, so it stays as it is. Mask "
-                              "the clouds first."),
-                            band->name);
+            g_string_append_printf(unchanged, "%s%s", unchanged->len > 0 ? ", " : "", band->name);
         JsonObject *entry = nadir_rows_add(bands);
         nadir_json_set_string(entry, "name", band->name);
         nadir_json_set_number(entry, "c", nadir_illumination_c(regression));
         nadir_json_set_number(entry, "correlation",
                               regression->xy / sqrt(regression->xx * regression->yy));
     }
+    if (unchanged->len > 0)
+        nadir_notes_add(notes,
+                        _("These bands are no brighter on sunny slopes, so they stay as they are: "
+                          "%s. Check that the DEM fits the scene, and that clouds are masked."),
+                        unchanged->str);
     return TRUE;
 }
 
