@@ -1,4 +1,4 @@
-#include "modules/index/index-maths.h"
+#include "methods/radiometry/index-maths.h"
 #include "pixels.cuh"
 
 namespace

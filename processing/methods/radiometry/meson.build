@@ -1,1 +1,4 @@
 processing_sources += files('calibration.c')
+
+cpu_kernel_sources += files('index-cpu.c')
+kernel_names += 'index'

@@ -1,6 +1,6 @@
 /* Spectral indices of reflectance. */
 #include "methods/radiometry/calibration.h"
-#include "modules/index/index-maths.h"
+#include "methods/radiometry/index-maths.h"
 
 #define NORMALISED_DIFFERENCE                                                                      \
     {                                                                                              \

@@ -1,4 +1,4 @@
-#include "modules/index/index-maths.h"
+#include "methods/radiometry/index-maths.h"
 #include "raster/operations/row.h"
 
 static void index_span(const NadirTask *task, const NadirSpan *span)
