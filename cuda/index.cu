@@ -3,22 +3,29 @@
 
 namespace
 {
-template <int input_count> struct Index {
+/* The last band stands in for those that an index does not have. There it weighs nothing. */
+template <NadirIndexKind kind, int input_count> struct Index {
     NadirIndexFormula formula;
 
     __device__ float operator()(const float *values) const
     {
-        return nadir_index(formula, values[0], values[1], values[input_count - 1]);
+        constexpr int last = input_count - 1;
+        return nadir_index(kind, formula, values[0], values[1], values[nadir_min(2, last)],
+                           values[last]);
     }
 };
 
 void compute_index(const NadirTask *task)
 {
     const auto &formula = nadir_settings<NadirIndexFormula>(task);
-    if (task->input_count == 2)
-        nadir_map<2>(task, Index<2>{formula});
+    if (formula.kind == NADIR_INDEX_SUMS)
+        nadir_map<4>(task, Index<NADIR_INDEX_SUMS, 4>{formula});
+    else if (formula.kind == NADIR_INDEX_MSAVI)
+        nadir_map<2>(task, Index<NADIR_INDEX_MSAVI, 2>{formula});
+    else if (task->input_count == 2)
+        nadir_map<2>(task, Index<NADIR_INDEX_RATIO, 2>{formula});
     else
-        nadir_map<3>(task, Index<3>{formula});
+        nadir_map<3>(task, Index<NADIR_INDEX_RATIO, 3>{formula});
 }
 } // namespace
 

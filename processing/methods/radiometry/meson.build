@@ -1,4 +1,7 @@
-processing_sources += files('calibration.c')
+processing_sources += files(
+  'calibration.c',
+  'indices.c',
+)
 
 cpu_kernel_sources += files('index-cpu.c')
 kernel_names += 'index'
