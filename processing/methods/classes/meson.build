@@ -1,4 +1,5 @@
 processing_sources += files(
+  'class-list.c',
   'codes.c',
   'recode.c',
 )

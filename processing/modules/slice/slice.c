@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "display/colour-map.h"
 #include "display/distribution.h"
+#include "methods/classes/class-list.h"
 #include "modules/slice/slice-maths.h"
 #include "pipeline/class-report.h"
 #include "raster/operations/pyramid.h"
@@ -61,12 +62,6 @@ static gboolean check_count(const char *name, char **words, int count, GError **
                       (int)g_strv_length(words), count);
 }
 
-static gboolean parse_colour(const char *text, guint64 *rgb)
-{
-    const char *digits = *text == '#' ? text + 1 : text;
-    return strlen(digits) == 6 && g_ascii_string_to_unsigned(digits, 16, 0, 0xffffff, rgb, NULL);
-}
-
 static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *thresholds,
                                      const NadirBand *band, GError **error)
 {
@@ -79,17 +74,14 @@ static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *
     NadirColourMap map = nadir_band_is_thermal(band) ? NADIR_MAP_HEAT : NADIR_MAP_VEGETATION;
     NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count);
     for (int i = 0; i < count; i++) {
-        guint64 rgb = nadir_colour_map_rgb(map, 0.1 + 0.8 * i / (count - 1));
-        if (colours != NULL && !parse_colour(colours[i], &rgb)) {
-            g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
-                        _("“%s” is no colour of the form #d9503f."), colours[i]);
+        guint32 rgb = nadir_colour_map_rgb(map, 0.1 + 0.8 * i / (count - 1));
+        if (colours != NULL && !nadir_colour_parse(colours[i], &rgb, error))
             return NULL;
-        }
         classes[i] = (NadirClass){.code = i + 1,
                                   .name = names != NULL && *names[i] != '\0'
                                               ? names[i]
                                               : name_range(build->arena, thresholds, i),
-                                  .rgb = (guint32)rgb};
+                                  .rgb = rgb};
     }
     return nadir_legend_keep(build->arena, classes, count);
 }
