@@ -33,6 +33,7 @@ modules = [
   'lasso',
   'slice',
   'sieve',
+  'reclassify',
   'targets',
   'unmix',
   'match',

@@ -1,0 +1,4 @@
+processing_sources += files(
+  'legend-edits.c',
+  'reclassification.c',
+)

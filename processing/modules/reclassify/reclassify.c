@@ -1,0 +1,136 @@
+/* Merges, renames and recolours classes. Only a change of codes needs a kernel. */
+#include "methods/classes/class-list.h"
+#include "methods/classes/codes.h"
+#include "modules/reclassify/reclassification.h"
+#include "modules/reclassify/reclassify-maths.h"
+#include "pipeline/class-report.h"
+
+#define PAIRS                                                                                      \
+    .type = NADIR_PARAMETER_TEXT, .load = nadir_class_list_load_pairs,                             \
+    .unload = nadir_class_list_free
+
+static const NadirParameter parameters[] = {
+    {"codes", N_("New classes"),
+     N_("What classes become, by code or by name, such as 1=2,pine=forest,5=nodata. Others stay"),
+     PAIRS},
+    {"names", N_("Names"), N_("For classes of the result, such as 2=Forest,water=Lake"), PAIRS},
+    {"colours", N_("Colours"), N_("For classes of the result, such as 2=#3f9b4f"), PAIRS},
+    {0},
+};
+
+static gboolean has_pixels_without_data(NadirEncoding encoding, const NadirLegend *input,
+                                        const int *new_codes)
+{
+    for (int i = 0; i < input->count; i++)
+        if (new_codes[i] == NADIR_CODE_NODATA)
+            return TRUE;
+    return encoding.has_fill;
+}
+
+/* The value for no data stays unless a class takes it. It is then the highest code that is free. */
+static NadirEncoding choose_encoding(NadirEncoding encoding, const NadirLegend *input,
+                                     const NadirReclassification *reclassification)
+{
+    const NadirLegend *output = &reclassification->legend;
+    if (!has_pixels_without_data(encoding, input, reclassification->new_codes))
+        return encoding;
+    if (encoding.has_fill && nadir_legend_find(output, (int)encoding.fill) == NULL)
+        return encoding;
+    NadirEncoding chosen = NADIR_CLASSES;
+    while (chosen.fill > 0 && nadir_legend_find(output, (int)chosen.fill) != NULL)
+        chosen.fill--;
+    return chosen;
+}
+
+static gboolean fill_table(NadirCodeTable *table, const NadirLegend *input, const int *new_codes,
+                           NadirEncoding from, NadirEncoding to, GError **error)
+{
+    for (int code = 0; code < NADIR_BYTE_CODES; code++)
+        table->codes[code] = (uint8_t)code;
+    for (int i = 0; i < input->count; i++) {
+        const int code = input->classes[i].code;
+        const int new_code = new_codes[i];
+        if (new_code == NADIR_CODE_NODATA)
+            table->codes[code] = (uint8_t)to.fill;
+        else if (new_code == code || (new_code >= 0 && new_code < NADIR_NO_CLASS))
+            table->codes[code] = (uint8_t)new_code;
+        else
+            return nadir_fail(error, NADIR_ERROR_USAGE,
+                              _("A new code must be from 0 to 254, not %d."), new_code);
+    }
+    if (from.has_fill)
+        table->codes[from.fill] = (uint8_t)to.fill;
+    return TRUE;
+}
+
+static gboolean changes_nothing(const NadirCodeTable *table, NadirEncoding from, NadirEncoding to)
+{
+    for (int code = 0; code < NADIR_BYTE_CODES; code++)
+        if (table->codes[code] != code)
+            return FALSE;
+    return from.has_fill == to.has_fill;
+}
+
+/* A file's palette may have an entry for its value for no data, which is no class. */
+static const NadirLegend *legend_without_fill(NadirArena *arena, const NadirImage *map)
+{
+    const NadirLegend *legend = nadir_image_legend(map);
+    const NadirEncoding encoding = map->signals->node->encoding;
+    NadirClass *classes = nadir_arena_alloc(arena, NadirClass, legend->count);
+    int count = 0;
+    for (int i = 0; i < legend->count; i++)
+        if (!encoding.has_fill || legend->classes[i].code != encoding.fill)
+            classes[count++] = legend->classes[i];
+    return nadir_legend_keep(arena, classes, count);
+}
+
+static const NadirImage *build_reclassify(NadirBuild *build, const NadirImage *input,
+                                          GError **error)
+{
+    static const NadirOperation operation = {.name = "reclassify"};
+    const NadirImage *map = nadir_build_codes(build, input, error);
+    if (map == NULL)
+        return NULL;
+    const NadirLegend *legend = legend_without_fill(build->arena, map);
+    const NadirReclassification *reclassification =
+        nadir_reclassification_new(build->arena, build->step, legend, build->notes, error);
+    if (reclassification == NULL)
+        return NULL;
+    if (reclassification->legend.count == 0) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE, _("No class would be left."));
+        return NULL;
+    }
+    const NadirEncoding from = map->signals->node->encoding;
+    const NadirEncoding to = choose_encoding(from, legend, reclassification);
+    NadirCodeTable table;
+    if (!fill_table(&table, legend, reclassification->new_codes, from, to, error))
+        return NULL;
+
+    NadirImage *output = nadir_image_copy(build->arena, map);
+    output->bands->legend = &reclassification->legend;
+    if (changes_nothing(&table, from, to))
+        return output;
+    output->bands->grid = NULL;
+    output->bands->has_nodata = to.has_fill;
+    output->bands->nodata = to.has_fill ? (double)to.fill : NAN;
+    *output->signals = nadir_build_node(build, (NadirNode){.operation = &operation,
+                                                           .inputs = map->signals,
+                                                           .input_count = 1,
+                                                           NADIR_SETTINGS(table),
+                                                           .encoding = to});
+    return output;
+}
+
+const NadirModule nadir_module_reclassify = {
+    .name = "reclassify",
+    .title = N_("Reclassify"),
+    .help = N_("Merges, renames and recolours the classes of a class map."),
+    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .examples =
+        (const char *const[]){"--codes 1=2,4=nodata --names 2=low --colours low=#3f9b4f", NULL},
+    .example_input = "slice --band nir --limits 40,55,70",
+    .effect = NADIR_EFFECT_CLASSIFIES,
+    .takes_classes = TRUE,
+    .build = build_reclassify,
+    .report = nadir_report_classes,
+};
