@@ -17,7 +17,7 @@ def find_card(window, module):
         window.find("tab", "Steps").activate()
         return window.card(module["title"])
     window.find("tab", "Classes").activate()
-    return window.find("button", module["title"], window.find("tab panel", "Classes")).parent.parent
+    return window.find("button", module["title"]).parent.parent
 
 
 def expand(window, card):

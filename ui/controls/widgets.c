@@ -175,6 +175,11 @@ void nadir_set_css_class(GtkWidget *widget, const char *class, gboolean has_it)
         gtk_widget_remove_css_class(widget, class);
 }
 
+static void forget_toast(GObject *overlay)
+{
+    g_object_set_data(overlay, "toast", NULL);
+}
+
 void nadir_show_toast(gpointer widget, const char *format, ...)
 {
     va_list arguments;
@@ -187,7 +192,15 @@ void nadir_show_toast(gpointer widget, const char *format, ...)
     while (!ADW_IS_APPLICATION_WINDOW(window))
         window = gtk_window_get_transient_for(window);
     GtkWidget *overlay = adw_application_window_get_content(ADW_APPLICATION_WINDOW(window));
-    adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), adw_toast_new(markup));
+    /* In a queue, the answer to an action would wait for the earlier toast to end. */
+    AdwToast *earlier = g_object_get_data(G_OBJECT(overlay), "toast");
+    if (earlier != NULL)
+        adw_toast_dismiss(earlier);
+    AdwToast *toast = adw_toast_new(markup);
+    g_object_set_data_full(G_OBJECT(overlay), "toast", g_object_ref(toast), g_object_unref);
+    g_signal_connect_object(toast, "dismissed", G_CALLBACK(forget_toast), overlay,
+                            G_CONNECT_SWAPPED);
+    adw_toast_overlay_add_toast(ADW_TOAST_OVERLAY(overlay), toast);
 }
 
 /* libadwaita cannot size a dialog until its parent has been laid out. */
