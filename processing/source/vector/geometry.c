@@ -8,76 +8,142 @@ void nadir_geometry_free(NadirGeometry *geometry)
 static NadirGeometry *new_path(OGRwkbGeometryType type, const NadirPosition *vertices, int count)
 {
     NadirGeometry *path = gdal.OGR_G_CreateGeometry(type);
-    for (int i = 0; i < count + (type == wkbLinearRing); i++)
-        gdal.OGR_G_AddPoint_2D(path, vertices[i < count ? i : 0].x, vertices[i < count ? i : 0].y);
+    for (int i = 0; i < count; i++)
+        gdal.OGR_G_AddPoint_2D(path, vertices[i].x, vertices[i].y);
+    if (type == wkbLinearRing)
+        gdal.OGR_G_AddPoint_2D(path, vertices[0].x, vertices[0].y);
     return path;
+}
+
+static void add_points(GPtrArray *parts, const NadirFeature *feature)
+{
+    for (int i = 0; i < feature->vertex_count; i++)
+        g_ptr_array_add(parts, new_path(wkbPoint, &feature->vertices[i], 1));
+}
+
+static void add_polygons(GPtrArray *parts, const NadirFeature *feature)
+{
+    NadirGeometry *polygon = NULL;
+    int first = 0;
+    for (int i = 0; i < feature->ring_count; i++) {
+        const NadirRing *ring = &feature->rings[i];
+        if (!ring->is_hole || polygon == NULL) {
+            polygon = gdal.OGR_G_CreateGeometry(wkbPolygon);
+            g_ptr_array_add(parts, polygon);
+        }
+        gdal.OGR_G_AddGeometryDirectly(
+            polygon, new_path(wkbLinearRing, feature->vertices + first, ring->end - first));
+        first = ring->end;
+    }
 }
 
 NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    for (int i = 0; feature->ring_count == 0 && i < feature->vertex_count; i++)
-        g_ptr_array_add(parts, new_path(wkbPoint, &feature->vertices[i], 1));
-    for (int ring = 0, first = 0; ring < feature->ring_count; first = feature->rings[ring++].end) {
-        if (!feature->rings[ring].is_hole || parts->len == 0)
-            g_ptr_array_add(parts, gdal.OGR_G_CreateGeometry(wkbPolygon));
-        gdal.OGR_G_AddGeometryDirectly(
-            parts->pdata[parts->len - 1],
-            new_path(wkbLinearRing, feature->vertices + first, feature->rings[ring].end - first));
+    OGRwkbGeometryType collection_type = wkbMultiPolygon;
+    if (feature->ring_count > 0) {
+        add_polygons(parts, feature);
+    } else if (feature->vertex_count > 0) {
+        add_points(parts, feature);
+        collection_type = wkbMultiPoint;
     }
     if (parts->len == 1)
         return parts->pdata[0];
-    NadirGeometry *all = gdal.OGR_G_CreateGeometry(
-        feature->ring_count == 0 && parts->len > 0 ? wkbMultiPoint : wkbMultiPolygon);
+    NadirGeometry *collection = gdal.OGR_G_CreateGeometry(collection_type);
     for (guint i = 0; i < parts->len; i++)
-        gdal.OGR_G_AddGeometryDirectly(all, parts->pdata[i]);
-    return all;
+        gdal.OGR_G_AddGeometryDirectly(collection, parts->pdata[i]);
+    return collection;
 }
 
+/* Collects the parts of a geometry that have the highest dimension. */
 typedef struct {
-    GArray *corners, *rings, *points;
-} Parts;
+    GArray *vertices, *rings;
+    int dimension;
+} Collector;
 
-static int append_vertices(GArray *vertices, NadirGeometry *path)
+/* Returns whether a part of this dimension is wanted, and drops those of a lower one. */
+static gboolean accept_dimension(Collector *self, int dimension)
 {
-    guint first = vertices->len;
-    int count = gdal.OGR_G_GetPointCount(path);
-    if (count == 0)
-        return 0;
-    g_array_set_size(vertices, first + count);
-    NadirPosition *added = &g_array_index(vertices, NadirPosition, first);
-    gdal.OGR_G_GetPoints(path, &added->x, sizeof *added, &added->y, sizeof *added, NULL, 0);
-    if (count > 1 && added->x == added[count - 1].x && added->y == added[count - 1].y)
-        g_array_set_size(vertices, first + --count);
-    return count;
+    if (dimension > self->dimension) {
+        g_array_set_size(self->vertices, 0);
+        g_array_set_size(self->rings, 0);
+        self->dimension = dimension;
+    }
+    return dimension == self->dimension;
 }
 
-static void collect(NadirGeometry *geometry, Parts *parts)
+static void append_vertices(Collector *self, NadirGeometry *path)
 {
-    OGRwkbGeometryType type = gdal.OGR_GT_Flatten(gdal.OGR_G_GetGeometryType(geometry));
-    if (type == wkbPoint)
-        append_vertices(parts->points, geometry);
-    for (int i = 0; i < gdal.OGR_G_GetGeometryCount(geometry); i++) {
-        NadirGeometry *part = gdal.OGR_G_GetGeometryRef(geometry, i);
-        if (type != wkbPolygon)
-            collect(part, parts);
-        else if (append_vertices(parts->corners, part) > 0)
-            g_array_append_val(parts->rings, ((NadirRing){(int)parts->corners->len, i > 0}));
+    guint first = self->vertices->len;
+    g_array_set_size(self->vertices, first + gdal.OGR_G_GetPointCount(path));
+    NadirPosition *added = &g_array_index(self->vertices, NadirPosition, first);
+    gdal.OGR_G_GetPoints(path, &added->x, sizeof *added, &added->y, sizeof *added, NULL, 0);
+}
+
+static void end_ring(Collector *self, gboolean is_hole)
+{
+    NadirRing ring = {.end = (int)self->vertices->len, .is_hole = is_hole};
+    g_array_append_val(self->rings, ring);
+}
+
+/* Returns FALSE for a ring that has too few vertices to enclose anything. */
+static gboolean collect_ring(Collector *self, NadirGeometry *ring, gboolean is_hole)
+{
+    if (gdal.OGR_G_GetPointCount(ring) < 3)
+        return FALSE;
+    guint first = self->vertices->len;
+    append_vertices(self, ring);
+    NadirPosition start = g_array_index(self->vertices, NadirPosition, first);
+    NadirPosition end = g_array_index(self->vertices, NadirPosition, self->vertices->len - 1);
+    if (start.x == end.x && start.y == end.y)
+        g_array_set_size(self->vertices, self->vertices->len - 1);
+    if (self->vertices->len - first < 3) {
+        g_array_set_size(self->vertices, first);
+        return FALSE;
+    }
+    end_ring(self, is_hole);
+    return TRUE;
+}
+
+static void collect_polygon(Collector *self, NadirGeometry *polygon)
+{
+    int ring_count = gdal.OGR_G_GetGeometryCount(polygon);
+    if (ring_count == 0 || !accept_dimension(self, 2))
+        return;
+    if (!collect_ring(self, gdal.OGR_G_GetGeometryRef(polygon, 0), FALSE))
+        return;
+    for (int i = 1; i < ring_count; i++)
+        collect_ring(self, gdal.OGR_G_GetGeometryRef(polygon, i), TRUE);
+}
+
+static void collect(Collector *self, NadirGeometry *geometry)
+{
+    switch (gdal.OGR_GT_Flatten(gdal.OGR_G_GetGeometryType(geometry))) {
+    case wkbPoint:
+        if (gdal.OGR_G_GetPointCount(geometry) == 1 && accept_dimension(self, 0))
+            append_vertices(self, geometry);
+        break;
+    case wkbPolygon:
+        collect_polygon(self, geometry);
+        break;
+    default:
+        for (int i = 0; i < gdal.OGR_G_GetGeometryCount(geometry); i++)
+            collect(self, gdal.OGR_G_GetGeometryRef(geometry, i));
     }
 }
 
 NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values)
 {
-    g_autoptr(GArray) corners = g_array_new(FALSE, FALSE, sizeof(NadirPosition));
-    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(NadirPosition));
+    g_autoptr(GArray) vertices = g_array_new(FALSE, FALSE, sizeof(NadirPosition));
     g_autoptr(GArray) rings = g_array_new(FALSE, FALSE, sizeof(NadirRing));
-    g_autoptr(NadirGeometry) straight =
-        geometry != NULL && gdal.OGR_G_HasCurveGeometry(geometry, FALSE)
-            ? gdal.OGR_G_GetLinearGeometry(geometry, 0, NULL)
-            : NULL;
+    Collector collector = {.vertices = vertices, .rings = rings};
+    g_autoptr(NadirGeometry) linearised = NULL;
+    if (geometry != NULL && gdal.OGR_G_HasCurveGeometry(geometry, FALSE)) {
+        linearised = gdal.OGR_G_GetLinearGeometry(geometry, 0, NULL);
+        geometry = linearised;
+    }
     if (geometry != NULL)
-        collect(straight != NULL ? straight : geometry, &(Parts){corners, rings, points});
-    const GArray *vertices = rings->len > 0 ? corners : points;
+        collect(&collector, geometry);
     return nadir_feature_new(&(NadirFeature){.vertices = (NadirPosition *)vertices->data,
                                              .vertex_count = (int)vertices->len,
                                              .rings = (NadirRing *)rings->data,

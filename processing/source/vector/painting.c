@@ -3,12 +3,12 @@
 #include "source/vector/geometry.h"
 
 enum {
-    QUARTER_CIRCLE = 3 /* edges */
+    EDGES_PER_QUADRANT = 3
 };
 
-static NadirFeature *buffer(NadirGeometry *geometry, double distance, int quarter_circle)
+static NadirFeature *buffer(NadirGeometry *geometry, double distance, int edges_per_quadrant)
 {
-    g_autoptr(NadirGeometry) area = gdal.OGR_G_Buffer(geometry, distance, quarter_circle);
+    g_autoptr(NadirGeometry) area = gdal.OGR_G_Buffer(geometry, distance, edges_per_quadrant);
     return nadir_feature_from_geometry(area, NULL);
 }
 
@@ -20,22 +20,46 @@ NadirFeature *nadir_area_of_stroke(const NadirPosition *path, int count, double 
     g_autoptr(NadirGeometry) line = gdal.OGR_G_CreateGeometry(count > 1 ? wkbLineString : wkbPoint);
     for (int i = 0; i < count; i++)
         gdal.OGR_G_AddPoint_2D(line, path[i].x, path[i].y);
-    return buffer(line, radius, QUARTER_CIRCLE);
+    return buffer(line, radius, EDGES_PER_QUADRANT);
 }
 
-/* A hair's breadth joins the runs, and takes in no other pixel's centre. */
+static NadirGeometry *outline_run(NadirRunOfPixels run)
+{
+    const double left = run.x;
+    const double right = left + run.length;
+    const double top = run.y;
+    NadirPosition corners[] = {{left, top}, {right, top}, {right, top + 1}, {left, top + 1}};
+    NadirRing ring = {.end = G_N_ELEMENTS(corners)};
+    return nadir_feature_to_geometry(&(NadirFeature){
+        .vertices = corners, .vertex_count = ring.end, .rings = &ring, .ring_count = 1});
+}
+
 NadirFeature *nadir_area_of_runs(const NadirRunOfPixels *runs, int count, GError **error)
 {
+    /* A buffer this narrow dissolves the runs, and takes in no other pixel's centre. */
+    const double buffer_pixels = 0.01;
     if (!nadir_gdal_load(error))
         return NULL;
-    g_autoptr(NadirGeometry) all = gdal.OGR_G_CreateGeometry(wkbMultiPolygon);
-    for (const NadirRunOfPixels *run = runs; run < runs + count; run++) {
-        const double left = run->x, right = left + run->length, top = run->y;
-        NadirPosition corners[] = {{left, top}, {right, top}, {right, top + 1}, {left, top + 1}};
-        gdal.OGR_G_AddGeometryDirectly(
-            all, nadir_feature_to_geometry(&(NadirFeature){corners, 4, &(NadirRing){4}, 1}));
-    }
-    return buffer(all, 0.01, 1);
+    g_autoptr(NadirGeometry) outlines = gdal.OGR_G_CreateGeometry(wkbMultiPolygon);
+    for (int i = 0; i < count; i++)
+        gdal.OGR_G_AddGeometryDirectly(outlines, outline_run(runs[i]));
+    return buffer(outlines, buffer_pixels, 1);
+}
+
+/* Subtracts an area from one feature, and removes the feature if nothing is left. */
+static void erase(NadirFeatures *features, guint index, NadirGeometry *area)
+{
+    NadirFeature *old = nadir_features_at(features, index);
+    g_autoptr(NadirGeometry) whole = nadir_feature_to_geometry(old);
+    if (!gdal.OGR_G_Intersects(whole, area))
+        return;
+    g_autoptr(NadirGeometry) rest = gdal.OGR_G_Difference(whole, area);
+    if (rest == NULL)
+        return;
+    features->items->pdata[index] = nadir_feature_from_geometry(rest, old->values);
+    nadir_feature_unref(old);
+    if (nadir_features_at(features, index)->vertex_count == 0)
+        g_ptr_array_remove_index(features->items, index);
 }
 
 gboolean nadir_features_paint(NadirFeatures *features, const NadirGrid *grid,
@@ -50,18 +74,9 @@ gboolean nadir_features_paint(NadirFeatures *features, const NadirGrid *grid,
     g_autoptr(NadirGeometry) paint = nadir_feature_to_geometry(placed);
     const NadirBox box = nadir_box_around(placed->vertices, placed->vertex_count);
     for (guint i = features->items->len; i-- > 0;) {
-        NadirFeature *old = nadir_features_at(features, i);
-        if (!nadir_boxes_overlap(box, nadir_box_around(old->vertices, old->vertex_count)))
-            continue;
-        g_autoptr(NadirGeometry) whole = nadir_feature_to_geometry(old);
-        g_autoptr(NadirGeometry) rest =
-            gdal.OGR_G_Intersects(whole, paint) ? gdal.OGR_G_Difference(whole, paint) : NULL;
-        if (rest == NULL)
-            continue;
-        features->items->pdata[i] = nadir_feature_from_geometry(rest, old->values);
-        nadir_feature_unref(old);
-        if (nadir_features_at(features, i)->vertex_count == 0)
-            g_ptr_array_remove_index(features->items, i);
+        const NadirFeature *old = nadir_features_at(features, i);
+        if (nadir_boxes_overlap(box, nadir_box_around(old->vertices, old->vertex_count)))
+            erase(features, i, paint);
     }
     if (values != NULL)
         g_ptr_array_add(features->items, g_steal_pointer(&placed));
