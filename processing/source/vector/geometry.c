@@ -5,6 +5,11 @@ void nadir_geometry_free(NadirGeometry *geometry)
     gdal.OGR_G_DestroyGeometry(geometry);
 }
 
+void nadir_ogr_feature_free(NadirOgrFeature *row)
+{
+    gdal.OGR_F_Destroy(row);
+}
+
 static NadirGeometry *new_path(OGRwkbGeometryType type, const NadirPosition *vertices, int count)
 {
     NadirGeometry *path = gdal.OGR_G_CreateGeometry(type);

@@ -8,6 +8,11 @@ typedef void NadirGeometry;
 void nadir_geometry_free(NadirGeometry *geometry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirGeometry, nadir_geometry_free)
 
+/* A row of one of GDAL's vector layers. */
+typedef void NadirOgrFeature;
+void nadir_ogr_feature_free(NadirOgrFeature *row);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirOgrFeature, nadir_ogr_feature_free)
+
 NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature);
 /* Its polygons, or if it has none its points. Lines are left out. `geometry` may be NULL. */
 NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values);
