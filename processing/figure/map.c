@@ -75,7 +75,8 @@ static void trace_rings(cairo_t *cairo, const NadirPage *page, const NadirShape 
         const NadirPosition at = pixel_to_paper(page, shape->vertices[i]);
         cairo_line_to(cairo, at.x, at.y);
         if (i + 1 == shape->rings[ring].end) {
-            cairo_close_path(cairo);
+            if (!shape->is_line)
+                cairo_close_path(cairo);
             cairo_new_sub_path(cairo);
             ring++;
         }

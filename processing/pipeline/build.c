@@ -107,9 +107,37 @@ static NadirFeatures *resolve_features(const NadirBuild *build, const NadirValue
     return NULL;
 }
 
-NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
-                                    const NadirGrid *grid, const NadirShapes **shapes,
-                                    GError **error)
+/* Fails unless some features of the wanted kind lie on the grid. */
+static gboolean check_shapes(const NadirFeatures *features, const NadirShapes *shapes,
+                             gboolean wants_lines, GError **error)
+{
+    gboolean has_wanted_kind = FALSE;
+    for (int i = 0; i < shapes->count; i++) {
+        const NadirFeature *feature = nadir_features_at(features, i);
+        if (feature->vertex_count == 0 || feature->is_line != wants_lines)
+            continue;
+        if (!nadir_rect_is_empty(shapes->at[i].bounds))
+            return TRUE;
+        has_wanted_kind = TRUE;
+    }
+    if (shapes->count == 0)
+        return nadir_fail(error, NADIR_ERROR_SCENE, _("There are no features yet."));
+    if (has_wanted_kind && wants_lines)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The lines lie outside the scene. Check their coordinate system."));
+    if (has_wanted_kind)
+        return nadir_shapes_fail_outside(error);
+    if (wants_lines)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("This step needs lines, but here are only polygons or points."));
+    return nadir_fail(error, NADIR_ERROR_SCENE,
+                      _("Lines cover no pixels, so this step cannot use them. “profile” gives the "
+                        "values along them."));
+}
+
+static NadirFeatures *place_features(const NadirBuild *build, const char *name,
+                                     const NadirGrid *grid, gboolean wants_lines,
+                                     const NadirShapes **shapes, GError **error)
 {
     const NadirValue *value = nadir_build_require(build, name, error);
     if (value == NULL)
@@ -117,13 +145,28 @@ NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
     NadirFeatures *features = resolve_features(build, value, error);
     if (features == NULL)
         return NULL;
-    *shapes = build->level == 0 ? nadir_features_place_within(features, build->arena, grid, error)
-                                : nadir_features_place(features, build->arena, grid, error);
-    if (*shapes != NULL)
-        return features;
     g_autofree char *title = g_filename_display_basename(value->text);
-    g_prefix_error(error, "%s: ", title);
-    return NULL;
+    *shapes = nadir_features_place(features, build->arena, grid, error);
+    /* Small polygons may hold no pixel of a preview. */
+    if (*shapes == NULL ||
+        (build->level == 0 && !check_shapes(features, *shapes, wants_lines, error))) {
+        g_prefix_error(error, "%s: ", title);
+        return NULL;
+    }
+    return features;
+}
+
+NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
+                                    const NadirGrid *grid, const NadirShapes **shapes,
+                                    GError **error)
+{
+    return place_features(build, name, grid, FALSE, shapes, error);
+}
+
+NadirFeatures *nadir_build_lines(const NadirBuild *build, const char *name, const NadirGrid *grid,
+                                 const NadirShapes **shapes, GError **error)
+{
+    return place_features(build, name, grid, TRUE, shapes, error);
 }
 
 gboolean nadir_build_field(const NadirBuild *build, const char *name, const NadirFeatures *features,

@@ -62,10 +62,15 @@ const NadirImage *nadir_build_align(const NadirBuild *build, const NadirImage *i
                                     const char *what, const NadirGrid *grid, NadirResampling method,
                                     GError **error);
 
-/* The features in a port, and in `shapes` their places on a grid, which some must lie on. */
+/* The features in a port, and in `shapes` their places on a grid, which some of their polygons or
+ * points must lie on. */
 NadirFeatures *nadir_build_features(const NadirBuild *build, const char *name,
                                     const NadirGrid *grid, const NadirShapes **shapes,
                                     GError **error);
+
+/* The same for a step that works on their lines. */
+NadirFeatures *nadir_build_lines(const NadirBuild *build, const char *name, const NadirGrid *grid,
+                                 const NadirShapes **shapes, GError **error);
 
 /* The field of the features that a TEXT names. Without one it is the field that is called like a
  * name, or -1. */

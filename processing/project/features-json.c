@@ -26,12 +26,16 @@ static void write_feature(const NadirFeature *feature, JsonObject *object)
         add_vertices(object, "points", feature, 0, feature->vertex_count);
         return;
     }
-    JsonArray *rings = nadir_json_add_list(object, "rings");
+    JsonArray *rings = nadir_json_add_list(object, feature->is_line ? "lines" : "rings");
     int first = 0;
     for (int i = 0; i < feature->ring_count; i++) {
         const NadirRing *ring = &feature->rings[i];
-        add_vertices(nadir_rows_add(rings), ring->is_hole ? "hole" : "outline", feature, first,
-                     ring->end);
+        const char *name = "outline";
+        if (feature->is_line)
+            name = "path";
+        else if (ring->is_hole)
+            name = "hole";
+        add_vertices(nadir_rows_add(rings), name, feature, first, ring->end);
         first = ring->end;
     }
 }
@@ -94,6 +98,19 @@ static gboolean read_rings(JsonNode *list, GArray *vertices, GArray *rings)
     return TRUE;
 }
 
+static gboolean read_lines(JsonNode *list, GArray *vertices, GArray *parts)
+{
+    const guint min_vertices = 2;
+    for (guint i = 0; i < nadir_json_length(list); i++) {
+        JsonNode *path = nadir_json_member(nadir_json_item(list, i), "path", JSON_TYPE_ARRAY);
+        if (!read_vertices(path, min_vertices, vertices))
+            return FALSE;
+        NadirRing part = {.end = (int)vertices->len};
+        g_array_append_val(parts, part);
+    }
+    return parts->len > 0;
+}
+
 static NadirFeature *read_feature(JsonNode *object, guint field_count)
 {
     guint value_count;
@@ -104,7 +121,11 @@ static NadirFeature *read_feature(JsonNode *object, guint field_count)
         return NULL;
 
     JsonNode *ring_list = nadir_json_member(object, "rings", JSON_TYPE_ARRAY);
-    if (ring_list != NULL) {
+    JsonNode *line_list = nadir_json_member(object, "lines", JSON_TYPE_ARRAY);
+    if (line_list != NULL) {
+        if (!read_lines(line_list, vertices, rings))
+            return NULL;
+    } else if (ring_list != NULL) {
         if (!read_rings(ring_list, vertices, rings))
             return NULL;
     } else if (!read_vertices(nadir_json_member(object, "points", JSON_TYPE_ARRAY), 0, vertices)) {
@@ -114,6 +135,7 @@ static NadirFeature *read_feature(JsonNode *object, guint field_count)
                                              .vertex_count = (int)vertices->len,
                                              .rings = (NadirRing *)rings->data,
                                              .ring_count = (int)rings->len,
+                                             .is_line = line_list != NULL,
                                              .values = (char **)values});
 }
 

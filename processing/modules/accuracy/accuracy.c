@@ -38,7 +38,7 @@ typedef struct {
 static gboolean are_all_points(const NadirShapes *shapes)
 {
     for (int i = 0; i < shapes->count; i++)
-        if (shapes->at[i].ring_count != 0)
+        if (shapes->at[i].ring_count != 0 && !shapes->at[i].is_line)
             return FALSE;
     return TRUE;
 }

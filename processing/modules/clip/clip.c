@@ -23,9 +23,14 @@ static NadirRect reduce_area(const NadirBuild *build, const NadirGrid *grid)
 static NadirRect find_bounding_box(const NadirShapes *shapes)
 {
     const double tolerance_px = 1e-3;
-    NadirRect area = shapes->bounds;
+    NadirRect area = {0};
     for (const NadirShape *shape = shapes->at; shape < shapes->at + shapes->count; shape++) {
-        for (int i = 0; !nadir_rect_is_empty(shape->bounds) && i < shape->vertex_count; i++) {
+        if (shape->is_line || nadir_rect_is_empty(shape->bounds))
+            continue;
+        if (nadir_rect_is_empty(area))
+            area = shape->bounds;
+        area = nadir_rect_union(area, shape->bounds);
+        for (int i = 0; i < shape->vertex_count; i++) {
             NadirPosition at = shape->vertices[i];
             area = nadir_rect_between(
                 MIN(area.x, nadir_whole_pixel(floor(at.x + tolerance_px))),
@@ -44,7 +49,7 @@ static const NadirImage *build_clip(NadirBuild *build, const NadirImage *input, 
         return NULL;
     gboolean has_polygons = FALSE;
     for (int i = 0; i < shapes->count; i++)
-        has_polygons |= shapes->at[i].ring_count > 0;
+        has_polygons |= shapes->at[i].ring_count > 0 && !shapes->at[i].is_line;
     if (!has_polygons) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("An area needs polygons, but here are only points."));

@@ -56,9 +56,11 @@ static void split_edge(Densifier *self, NadirPosition a, NadirPosition b, int ha
     split_edge(self, middle, b, halvings + 1);
 }
 
-static void densify_ring(Densifier *self, const NadirPosition *vertices, int count)
+static void densify_ring(Densifier *self, const NadirPosition *vertices, int count,
+                         gboolean is_open)
 {
-    for (int i = 0; i < count; i++) {
+    const int edge_count = is_open ? count - 1 : count;
+    for (int i = 0; i < edge_count; i++) {
         NadirPosition from = vertices[i];
         NadirPosition to = vertices[(i + 1) % count];
         if (nadir_transformer_takes_degrees(self->transformer))
@@ -66,6 +68,8 @@ static void densify_ring(Densifier *self, const NadirPosition *vertices, int cou
         g_array_append_val(self->vertices, from);
         split_edge(self, from, to, 0);
     }
+    if (is_open)
+        g_array_append_val(self->vertices, vertices[count - 1]);
 }
 
 NadirFeature *nadir_feature_densify(NadirFeature *feature, const NadirTransformer *transformer,
@@ -87,7 +91,8 @@ NadirFeature *nadir_feature_densify(NadirFeature *feature, const NadirTransforme
     g_autofree NadirRing *rings = g_memdup2(feature->rings, feature->ring_count * sizeof *rings);
     int first = 0;
     for (int i = 0; i < feature->ring_count; i++) {
-        densify_ring(&self, feature->vertices + first, feature->rings[i].end - first);
+        densify_ring(&self, feature->vertices + first, feature->rings[i].end - first,
+                     feature->is_line);
         first = feature->rings[i].end;
         rings[i].end = (int)vertices->len;
     }
@@ -97,5 +102,6 @@ NadirFeature *nadir_feature_densify(NadirFeature *feature, const NadirTransforme
                                              .vertex_count = (int)vertices->len,
                                              .rings = rings,
                                              .ring_count = feature->ring_count,
+                                             .is_line = feature->is_line,
                                              .values = feature->values});
 }

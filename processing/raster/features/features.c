@@ -14,6 +14,8 @@ NadirFeature *nadir_feature_new(const NadirFeature *like)
     feature->values = g_strdupv(like->values);
     feature->key = nadir_hash_bytes(nadir_hash_bytes(1, like->vertices, vertex_bytes), like->rings,
                                     ring_bytes);
+    if (like->is_line)
+        feature->key = nadir_hash(feature->key, 1);
     return feature;
 }
 
@@ -48,8 +50,10 @@ int nadir_feature_next_vertex(const NadirFeature *feature, int vertex)
     int first = 0;
     for (int ring = 0; ring < feature->ring_count; ring++) {
         int end = feature->rings[ring].end;
+        if (vertex + 1 < end)
+            return vertex + 1;
         if (vertex < end)
-            return vertex + 1 < end ? vertex + 1 : first;
+            return feature->is_line ? vertex : first;
         first = end;
     }
     return vertex;

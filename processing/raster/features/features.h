@@ -1,4 +1,4 @@
-/* Polygons and points with attributes. Features and sets of them are immutable and
+/* Polygons, lines and points with attributes. Features and sets of them are immutable and
  * reference-counted: an edit makes a new set that shares the features that it leaves alone. */
 #pragma once
 
@@ -9,8 +9,9 @@ enum {
     NADIR_MAX_VERTICES = 30000000, /* in a set */
 };
 
+/* A ring of a polygon, or a part of a line. */
 typedef struct {
-    int end;          /* one past its last vertex; the first vertex is not repeated */
+    int end;          /* one past its last vertex; a ring does not repeat its first vertex */
     gboolean is_hole; /* it lies in the last outer ring before it */
 } NadirRing;
 
@@ -19,7 +20,8 @@ typedef struct {
     int vertex_count;
     NadirRing *rings; /* none for points */
     int ring_count;
-    char **values; /* one for each field of its set; empty where there is none */
+    gboolean is_line; /* its `rings` are open paths of at least two vertices */
+    char **values;    /* one for each field of its set; empty where there is none */
     guint64 key;
 } NadirFeature;
 
@@ -29,7 +31,12 @@ NadirFeature *nadir_feature_ref(NadirFeature *feature);
 void nadir_feature_unref(NadirFeature *feature);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirFeature, nadir_feature_unref)
 
-/* The vertex that follows one in its ring. A point follows itself. */
+static inline gboolean nadir_feature_is_polygon(const NadirFeature *feature)
+{
+    return feature->ring_count > 0 && !feature->is_line;
+}
+
+/* The vertex that follows one in its ring. A point follows itself, and so does a line's end. */
 int nadir_feature_next_vertex(const NadirFeature *feature, int vertex);
 
 typedef struct {

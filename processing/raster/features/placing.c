@@ -79,7 +79,7 @@ static gboolean place_vertices(const Placer *self, const NadirFeature *feature,
     const NadirGrid *grid = self->grid;
     for (int i = 0; i < feature->vertex_count; i++)
         vertices[i] = feature->vertices[i];
-    if (self->has_surroundings && feature->ring_count > 0)
+    if (self->has_surroundings && nadir_feature_is_polygon(feature))
         clamp_to_box(feature, vertices, self->surroundings);
     if (self->transformer != NULL)
         nadir_transformer_apply(self->transformer, vertices, feature->vertex_count);
@@ -105,6 +105,7 @@ static NadirShape place_feature(const Placer *self, NadirFeature *feature, Nadir
                         .vertex_count = feature->vertex_count,
                         .rings = feature->rings,
                         .ring_count = feature->ring_count,
+                        .is_line = feature->is_line,
                         .corners = corners};
     if (!place_vertices(self, feature, corners))
         return (NadirShape){0};
@@ -262,17 +263,20 @@ const NadirShapes *nadir_features_place(NadirFeatures *features, NadirArena *are
     return shapes;
 }
 
+gboolean nadir_shapes_fail_outside(GError **error)
+{
+    return nadir_fail(error, NADIR_ERROR_SCENE,
+                      _("The features lie outside the scene, or hold no pixel's centre: they do "
+                        "not overlap it. Check their coordinate system."));
+}
+
 const NadirShapes *nadir_features_place_within(NadirFeatures *features, NadirArena *arena,
                                                const NadirGrid *grid, GError **error)
 {
     const NadirShapes *shapes = nadir_features_place(features, arena, grid, error);
     if (shapes == NULL || !nadir_rect_is_empty(shapes->bounds))
         return shapes;
-    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, "%s",
-                shapes->count == 0
-                    ? _("There are no features yet.")
-                    : _("The features lie outside the scene, or hold no pixel's centre: they do "
-                        "not overlap it. Check their coordinate system."));
+    nadir_shapes_fail_outside(error);
     return NULL;
 }
 

@@ -21,7 +21,7 @@ static int row_from(double y, int first, int end)
 NadirRect nadir_shape_find_bounds(const NadirShape *shape, NadirRect area)
 {
     NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
-    if (shape->ring_count == 0) {
+    if (shape->ring_count == 0 || shape->is_line) {
         box.low = (NadirPosition){floor(box.low.x), floor(box.low.y)};
         box.high = (NadirPosition){floor(box.high.x) + 1, floor(box.high.y) + 1};
     }
@@ -109,6 +109,8 @@ static gint64 list_point_runs(const NadirShape *shape, NadirRect area, GArray *r
 
 gint64 nadir_shape_list_runs(const NadirShape *shape, NadirRect area, GArray *runs)
 {
+    if (shape->is_line)
+        return 0;
     if (shape->ring_count == 0)
         return list_point_runs(shape, area, runs);
     return list_polygon_runs(shape, area, runs);
@@ -133,6 +135,8 @@ static int compare_doubles(gconstpointer a, gconstpointer b)
 static GArray *list_crossings(const NadirShape *shape, double y)
 {
     GArray *crossings = g_array_new(FALSE, FALSE, sizeof(double));
+    if (shape->is_line)
+        return crossings;
     int first = 0;
     for (int ring = 0; ring < shape->ring_count; ring++) {
         int end = shape->rings[ring].end;
@@ -159,9 +163,33 @@ gboolean nadir_shape_contains(const NadirShape *shape, NadirPosition position)
     return is_inside;
 }
 
+/* The middle of the longest segment that has its middle in view. */
+static gboolean find_line_label_position(const NadirShape *shape, NadirBox view,
+                                         NadirPosition *position)
+{
+    double longest = 0;
+    int first = 0;
+    for (int part = 0; part < shape->ring_count; part++) {
+        for (int i = first + 1; i < shape->rings[part].end; i++) {
+            NadirPosition a = shape->vertices[i - 1];
+            NadirPosition b = shape->vertices[i];
+            NadirPosition middle = {(a.x + b.x) / 2, (a.y + b.y) / 2};
+            double length = hypot(b.x - a.x, b.y - a.y);
+            if (length > longest && nadir_boxes_overlap(view, nadir_box_around(&middle, 1))) {
+                longest = length;
+                *position = middle;
+            }
+        }
+        first = shape->rings[part].end;
+    }
+    return longest > 0;
+}
+
 gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
                                          NadirPosition *position)
 {
+    if (shape->is_line)
+        return find_line_label_position(shape, view, position);
     NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
     double top = fmax(box.low.y, view.low.y);
     double bottom = fmin(box.high.y, view.high.y);

@@ -1,5 +1,5 @@
 /* Features on a grid, and their pixels. As in GDAL, a pixel belongs to a polygon if its centre
- * does, and to a point that falls in it. */
+ * does, and to a point that falls in it. A line has bounds, but no pixels. */
 #pragma once
 
 #include "engine/gather.h"
@@ -10,6 +10,7 @@ typedef struct {
     int vertex_count;              /* 0 if the grid's system cannot show it */
     const NadirRing *rings;
     int ring_count;
+    gboolean is_line;
     const NadirPosition *corners; /* the feature's own vertices, without those of densified edges */
     NadirRect bounds;             /* of its pixels, within the grid; it may be empty */
     guint64 key;
@@ -31,6 +32,9 @@ const NadirShapes *nadir_features_place(NadirFeatures *features, NadirArena *are
 const NadirShapes *nadir_features_place_within(NadirFeatures *features, NadirArena *arena,
                                                const NadirGrid *grid, GError **error);
 
+/* Sets the error for features that miss the grid, and returns FALSE. */
+gboolean nadir_shapes_fail_outside(GError **error);
+
 void nadir_shapes_unref(NadirShapes *shapes);
 
 /* A new feature in the system of a set, from one in a grid's pixels. */
@@ -47,7 +51,7 @@ gint64 nadir_shape_list_runs(const NadirShape *shape, NadirRect area, GArray *ru
 /* Whether it would have pixels past the edges of its grid. */
 gboolean nadir_shape_is_cut(const NadirShape *shape, const NadirShapes *shapes);
 gboolean nadir_shape_contains(const NadirShape *shape, NadirPosition position);
-/* A roomy place inside a polygon and within `view`. FALSE if there is none. */
+/* A roomy place inside a polygon, or on a line, and within `view`. FALSE if there is none. */
 gboolean nadir_shape_find_label_position(const NadirShape *shape, NadirBox view,
                                          NadirPosition *position);
 

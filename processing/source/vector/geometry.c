@@ -26,6 +26,16 @@ static void add_points(GPtrArray *parts, const NadirFeature *feature)
         g_ptr_array_add(parts, new_path(wkbPoint, &feature->vertices[i], 1));
 }
 
+static void add_lines(GPtrArray *parts, const NadirFeature *feature)
+{
+    int first = 0;
+    for (int i = 0; i < feature->ring_count; i++) {
+        int end = feature->rings[i].end;
+        g_ptr_array_add(parts, new_path(wkbLineString, feature->vertices + first, end - first));
+        first = end;
+    }
+}
+
 static void add_polygons(GPtrArray *parts, const NadirFeature *feature)
 {
     NadirGeometry *polygon = NULL;
@@ -46,7 +56,10 @@ NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new();
     OGRwkbGeometryType collection_type = wkbMultiPolygon;
-    if (feature->ring_count > 0) {
+    if (feature->is_line) {
+        add_lines(parts, feature);
+        collection_type = wkbMultiLineString;
+    } else if (feature->ring_count > 0) {
         add_polygons(parts, feature);
     } else if (feature->vertex_count > 0) {
         add_points(parts, feature);
@@ -128,6 +141,12 @@ static void collect(Collector *self, NadirGeometry *geometry)
         if (gdal.OGR_G_GetPointCount(geometry) == 1 && accept_dimension(self, 0))
             append_vertices(self, geometry);
         break;
+    case wkbLineString:
+        if (gdal.OGR_G_GetPointCount(geometry) >= 2 && accept_dimension(self, 1)) {
+            append_vertices(self, geometry);
+            end_ring(self, FALSE);
+        }
+        break;
     case wkbPolygon:
         collect_polygon(self, geometry);
         break;
@@ -153,5 +172,6 @@ NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values
                                              .vertex_count = (int)vertices->len,
                                              .rings = (NadirRing *)rings->data,
                                              .ring_count = (int)rings->len,
+                                             .is_line = collector.dimension == 1,
                                              .values = values});
 }

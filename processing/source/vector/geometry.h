@@ -14,5 +14,5 @@ void nadir_ogr_feature_free(NadirOgrFeature *row);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirOgrFeature, nadir_ogr_feature_free)
 
 NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature);
-/* Its polygons, or if it has none its points. Lines are left out. `geometry` may be NULL. */
+/* Its polygons, or else its lines, or else its points. `geometry` may be NULL. */
 NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values);

@@ -75,7 +75,8 @@ gboolean nadir_features_paint(NadirFeatures *features, const NadirGrid *grid,
     const NadirBox box = nadir_box_around(placed->vertices, placed->vertex_count);
     for (guint i = features->items->len; i-- > 0;) {
         const NadirFeature *old = nadir_features_at(features, i);
-        if (nadir_boxes_overlap(box, nadir_box_around(old->vertices, old->vertex_count)))
+        if (!old->is_line &&
+            nadir_boxes_overlap(box, nadir_box_around(old->vertices, old->vertex_count)))
             erase(features, i, paint);
     }
     if (values != NULL)

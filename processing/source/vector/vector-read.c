@@ -23,8 +23,8 @@ static gboolean begins_like_geojson(const char *path)
         !nadir_location_read(file, 0, start, MIN((size_t)file->size, sizeof start - 1), NULL))
         return FALSE;
     return g_regex_match_simple(
-        "\"type\"\\s*:\\s*\"(Feature(Collection)?|(Multi)?(Polygon|Point))\"", start, G_REGEX_RAW,
-        0);
+        "\"type\"\\s*:\\s*\"(Feature(Collection)?|(Multi)?(Polygon|LineString|Point))\"", start,
+        G_REGEX_RAW, 0);
 }
 
 /* A zip file ends with the list of its members. */
@@ -73,7 +73,7 @@ gboolean nadir_feature_check(const NadirFeature *feature, GError **error)
 {
     if (!check_finite(feature, error))
         return FALSE;
-    if (feature->ring_count == 0)
+    if (!nadir_feature_is_polygon(feature))
         return TRUE;
     if (!nadir_gdal_load(error))
         return FALSE;
@@ -261,8 +261,7 @@ static gboolean read_file(Reader *reader, const char *layer_name, GError **error
         if (!read_layer(reader, layers->pdata[i], error))
             return FALSE;
     if (reader->vertex_count == 0)
-        return nadir_fail_file(error, reader->path,
-                               _("It holds no polygons and no points. Lines cannot be used."));
+        return nadir_fail_file(error, reader->path, _("It holds no polygons, lines or points."));
     return TRUE;
 }
 
