@@ -65,25 +65,49 @@ static int add_run(GArray *runs, gint64 crossing, int length)
     return length;
 }
 
-/* A scanline fill by the even-odd rule. */
-static gint64 list_polygon_runs(const NadirShape *shape, NadirRect area, GArray *runs)
+/* A scanline fill of one outer ring and its holes, by the even-odd rule. Appends a pair of
+ * crossings for each span of pixels, and returns the index of the next outer ring. */
+static int add_polygon_spans(const NadirShape *shape, int outer_ring, NadirRect area,
+                             GArray *crossings)
 {
-    g_autoptr(GArray) crossings = g_array_new(FALSE, FALSE, sizeof(gint64));
-    int first = 0;
-    for (int ring = 0; ring < shape->ring_count; ring++) {
+    const guint earlier_count = crossings->len;
+    int first = outer_ring > 0 ? shape->rings[outer_ring - 1].end : 0;
+    int ring = outer_ring;
+    do {
         int end = shape->rings[ring].end;
         for (int i = first; i < end; i++) {
             int previous = i > first ? i - 1 : end - 1;
             cross_edge(shape->vertices[previous], shape->vertices[i], area, crossings);
         }
         first = end;
-    }
-    g_array_sort(crossings, compare_crossings);
+        ring++;
+    } while (ring < shape->ring_count && shape->rings[ring].is_hole);
+    if (crossings->len > earlier_count)
+        qsort(&g_array_index(crossings, gint64, earlier_count), crossings->len - earlier_count,
+              sizeof(gint64), compare_crossings);
+    return ring;
+}
+
+/* The union of the parts, as GDAL burns them: those of an invalid multipolygon may overlap. */
+static gint64 list_polygon_runs(const NadirShape *shape, NadirRect area, GArray *runs)
+{
+    g_autoptr(GArray) crossings = g_array_new(FALSE, FALSE, sizeof(gint64));
+    int part_count = 0;
+    for (int ring = 0; ring < shape->ring_count; part_count++)
+        ring = add_polygon_spans(shape, ring, area, crossings);
+    if (crossings->len == 0)
+        return 0;
+    gint64 *spans = (gint64 *)crossings->data;
+    if (part_count > 1)
+        qsort(spans, crossings->len / 2, 2 * sizeof(gint64), compare_crossings);
 
     gint64 pixels = 0;
-    const gint64 *sorted = (const gint64 *)crossings->data;
-    for (guint i = 0; i < crossings->len; i += 2)
-        pixels += add_run(runs, sorted[i], (int)(sorted[i + 1] - sorted[i]));
+    gint64 covered_end = 0;
+    for (guint i = 0; i < crossings->len; i += 2) {
+        gint64 start = MAX(spans[i], covered_end);
+        covered_end = MAX(spans[i + 1], covered_end);
+        pixels += add_run(runs, start, (int)(covered_end - start));
+    }
     return pixels;
 }
 

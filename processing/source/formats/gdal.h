@@ -42,6 +42,8 @@
     X(OGR_G_Buffer) X(OGR_G_CreateGeometry) X(OGR_G_DestroyGeometry) X(OGR_G_Difference) \
     X(OGR_G_GetGeometryCount) X(OGR_G_GetGeometryRef) X(OGR_G_GetGeometryType) \
     X(OGR_G_GetLinearGeometry) X(OGR_G_GetPointCount) X(OGR_G_GetPoints) X(OGR_G_HasCurveGeometry) \
+    X(OGR_F_GetFieldAsDouble) X(OGR_Fld_GetSubType) X(OGR_Fld_SetPrecision) X(OGR_Fld_SetWidth) \
+    X(OGR_G_CreateFromWkt) X(OGR_G_ForceTo) X(OGR_G_MakeValid) X(OGR_G_Union) \
     X(OGR_G_Intersects) X(OGR_G_IsValid) X(OGR_GT_Flatten) X(OGR_L_CreateFeature) \
     X(OGR_L_CreateField) X(OGR_L_GetGeomType) X(OGR_L_GetLayerDefn) X(OGR_L_GetName) \
     X(OGR_L_GetNextFeature) X(OGR_L_GetSpatialRef) X(OSRClone) X(OSRDestroySpatialReference) \

@@ -46,12 +46,35 @@ NadirFeature *nadir_area_of_runs(const NadirRunOfPixels *runs, int count, GError
     return buffer(outlines, buffer_pixels, 1);
 }
 
+/* GEOS subtracts only from valid polygons. The result covers the same pixels as the feature, or is
+ * NULL. */
+static NadirGeometry *to_valid_geometry(const NadirFeature *feature)
+{
+    g_autoptr(NadirGeometry) geometry = nadir_feature_to_geometry(feature);
+    if (gdal.OGR_G_IsValid(geometry))
+        return g_steal_pointer(&geometry);
+    geometry = gdal.OGR_G_ForceTo(geometry, wkbMultiPolygon, NULL);
+    NadirGeometry *merged = gdal.OGR_G_CreateGeometry(wkbMultiPolygon);
+    for (int i = 0; merged != NULL && i < gdal.OGR_G_GetGeometryCount(geometry); i++) {
+        g_autoptr(NadirGeometry) repaired =
+            gdal.OGR_G_MakeValid(gdal.OGR_G_GetGeometryRef(geometry, i));
+        /* A repair leaves spikes as lines, which this drops. */
+        g_autoptr(NadirFeature) polygons = nadir_feature_from_geometry(repaired, NULL);
+        if (!nadir_feature_is_polygon(polygons))
+            continue;
+        g_autoptr(NadirGeometry) part = nadir_feature_to_geometry(polygons);
+        g_autoptr(NadirGeometry) earlier = merged;
+        merged = gdal.OGR_G_Union(earlier, part);
+    }
+    return merged;
+}
+
 /* Subtracts an area from one feature, and removes the feature if nothing is left. */
 static void erase(NadirFeatures *features, guint index, NadirGeometry *area)
 {
     NadirFeature *old = nadir_features_at(features, index);
-    g_autoptr(NadirGeometry) whole = nadir_feature_to_geometry(old);
-    if (!gdal.OGR_G_Intersects(whole, area))
+    g_autoptr(NadirGeometry) whole = to_valid_geometry(old);
+    if (whole == NULL || !gdal.OGR_G_Intersects(whole, area))
         return;
     g_autoptr(NadirGeometry) rest = gdal.OGR_G_Difference(whole, area);
     if (rest == NULL)

@@ -7,7 +7,7 @@
 /* Whether a file is for nadir_features_load, by its name and if need be by a look inside. */
 gboolean nadir_vector_is_at(const char *path);
 
-/* FILE:LAYER takes one of several layers. Refuses invalid polygons. */
+/* FILE:LAYER takes one of several layers. Invalid polygons are kept as they are. */
 NadirFeatures *nadir_features_load(const char *location, GError **error);
 /* Fails with the place at which a polygon crosses itself or the like. */
 gboolean nadir_feature_check(const NadirFeature *feature, GError **error);

@@ -139,7 +139,7 @@ static gboolean read_feature(Reader *reader, OGRFeatureH row, OGRFeatureDefnH sc
     if (!check_degrees(reader, feature, error))
         return FALSE;
     g_autoptr(GError) cause = NULL;
-    if (nadir_feature_check(feature, &cause))
+    if (check_finite(feature, &cause))
         return TRUE;
     return nadir_fail_file(error, reader->path, _("Feature %u: %s"), features->items->len,
                            cause->message);
