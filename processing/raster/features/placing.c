@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "raster/features/densify.h"
+#include "raster/features/longitudes.h"
 #include "raster/ground.h"
 
 enum {
@@ -24,104 +25,87 @@ typedef struct {
     /* If features in degrees go onto a projected grid: the surroundings of that, in degrees. */
     gboolean has_surroundings;
     NadirBox surroundings;
+
+    NadirLongitudeRange longitudes; /* of the grid; the turn is 0 unless its x follows longitude */
+    NadirPaths paths;               /* of the feature that is being placed */
 } Placer;
-
-/* A ring is kept whole across the antimeridian, and then moved by whole turns of the earth to
- * where the grid is. */
-static void unwrap_longitudes(NadirPosition *vertices, int count, double turn, double middle)
-{
-    double given = vertices[0].x;
-    for (int i = 1; i < count; i++) {
-        double unwrapped = vertices[i - 1].x + nadir_longitude_step(given, vertices[i].x, turn);
-        given = vertices[i].x;
-        vertices[i].x += turn * round((unwrapped - given) / turn);
-    }
-    NadirBox box = nadir_box_around(vertices, count);
-    if (box.high.x - box.low.x >= 0.99 * turn)
-        return;
-    double turns = round(((box.low.x + box.high.x) / 2 - middle) / turn);
-    for (int i = 0; i < count; i++)
-        vertices[i].x -= turns * turn;
-}
-
-static void unwrap_feature(const NadirFeature *feature, NadirPosition *vertices, double turn,
-                           double middle)
-{
-    if (feature->ring_count == 0) {
-        for (int i = 0; i < feature->vertex_count; i++)
-            unwrap_longitudes(&vertices[i], 1, turn, middle);
-        return;
-    }
-    int first = 0;
-    for (int i = 0; i < feature->ring_count; i++) {
-        unwrap_longitudes(vertices + first, feature->rings[i].end - first, turn, middle);
-        first = feature->rings[i].end;
-    }
-}
 
 /* A projection cannot show the far side of a continent. Pressing the far vertices of a polygon onto
  * a box around the grid leaves the part within the box as it was. */
-static void clamp_to_box(const NadirFeature *feature, NadirPosition *vertices, NadirBox box)
+static void clamp_to_box(NadirPaths paths, NadirBox box, gboolean repeats)
 {
-    unwrap_feature(feature, vertices, 360, (box.low.x + box.high.x) / 2);
-    if (!nadir_boxes_overlap(box, nadir_box_around(vertices, feature->vertex_count)))
+    const NadirLongitudeRange range = {.west = box.low.x, .east = box.high.x, .turn = 360};
+    nadir_paths_unwrap(paths, range);
+    if (repeats)
+        nadir_paths_repeat_polygons(paths, range);
+    NadirPosition *vertices = (NadirPosition *)paths.vertices->data;
+    if (!nadir_boxes_overlap(box, nadir_box_around(vertices, (int)paths.vertices->len)))
         return;
-    for (int i = 0; i < feature->vertex_count; i++) {
+    for (guint i = 0; i < paths.vertices->len; i++) {
         vertices[i].x = CLAMP(vertices[i].x, box.low.x, box.high.x);
         vertices[i].y = CLAMP(vertices[i].y, box.low.y, box.high.y);
     }
 }
 
-/* Fills `vertices` with the feature's, in pixels. FALSE if the grid's system cannot show one. */
-static gboolean place_vertices(const Placer *self, const NadirFeature *feature,
-                               NadirPosition *vertices)
+/* Leaves the feature in the placer's paths, in pixels. If it `repeats`, a polygon over the seam of
+ * the longitudes gains a copy. Returns FALSE if the grid's system cannot show a vertex. */
+static gboolean project(const Placer *self, const NadirFeature *feature, gboolean repeats)
 {
-    const NadirGrid *grid = self->grid;
-    for (int i = 0; i < feature->vertex_count; i++)
-        vertices[i] = feature->vertices[i];
+    const NadirPaths paths = self->paths;
+    g_array_set_size(paths.vertices, 0);
+    g_array_set_size(paths.rings, 0);
+    g_array_append_vals(paths.vertices, feature->vertices, feature->vertex_count);
+    g_array_append_vals(paths.rings, feature->rings, feature->ring_count);
     if (self->has_surroundings && nadir_feature_is_polygon(feature))
-        clamp_to_box(feature, vertices, self->surroundings);
+        clamp_to_box(paths, self->surroundings, repeats);
     if (self->transformer != NULL)
-        nadir_transformer_apply(self->transformer, vertices, feature->vertex_count);
-    if (grid->projection != NULL && grid->projection->full_turn > 0) {
-        double middle[2];
-        nadir_grid_to_map(grid, grid->width / 2.0, grid->height / 2.0, middle);
-        unwrap_feature(feature, vertices, grid->projection->full_turn, middle[0]);
+        nadir_transformer_apply(self->transformer, (NadirPosition *)paths.vertices->data,
+                                paths.vertices->len);
+    if (self->longitudes.turn > 0) {
+        nadir_paths_unwrap(paths, self->longitudes);
+        if (repeats && nadir_feature_is_polygon(feature))
+            nadir_paths_repeat_polygons(paths, self->longitudes);
     }
-    for (int i = 0; i < feature->vertex_count; i++) {
+    for (guint i = 0; i < paths.vertices->len; i++) {
+        NadirPosition *vertex = &g_array_index(paths.vertices, NadirPosition, i);
         double pixel[2];
-        if (!nadir_grid_from_map(grid, (double[]){vertices[i].x, vertices[i].y}, pixel) ||
+        if (!nadir_grid_from_map(self->grid, (double[]){vertex->x, vertex->y}, pixel) ||
             !(fabs(pixel[0]) <= 1e15 && fabs(pixel[1]) <= 1e15))
             return FALSE;
-        vertices[i] = (NadirPosition){pixel[0], pixel[1]};
+        *vertex = (NadirPosition){pixel[0], pixel[1]};
     }
     return TRUE;
 }
 
+static void *copy_items(NadirArena *arena, GArray *array)
+{
+    return nadir_arena_copy(arena, array->data,
+                            (size_t)array->len * g_array_get_element_size(array));
+}
+
+/* `corners` has room for the feature's vertices. Most shapes need no more memory than that. */
 static NadirShape place_feature(const Placer *self, NadirFeature *feature, NadirArena *arena,
                                 NadirPosition *corners)
 {
+    g_autoptr(NadirFeature) dense = NULL;
+    if (self->transformer != NULL)
+        dense = nadir_feature_densify(feature, self->transformer, self->tolerance_metres);
+    if (feature->vertex_count == 0 || !project(self, dense != NULL ? dense : feature, TRUE))
+        return (NadirShape){0};
+
     NadirShape shape = {.vertices = corners,
-                        .vertex_count = feature->vertex_count,
+                        .vertex_count = (int)self->paths.vertices->len,
                         .rings = feature->rings,
-                        .ring_count = feature->ring_count,
+                        .ring_count = (int)self->paths.rings->len,
                         .is_line = feature->is_line,
                         .corners = corners};
-    if (!place_vertices(self, feature, corners))
-        return (NadirShape){0};
-    if (self->transformer == NULL)
-        return shape;
-
-    g_autoptr(NadirFeature) dense =
-        nadir_feature_densify(feature, self->transformer, self->tolerance_metres);
-    if (dense == feature)
-        return shape;
-    NadirPosition *vertices = nadir_arena_alloc(arena, NadirPosition, dense->vertex_count);
-    if (!place_vertices(self, dense, vertices))
-        return (NadirShape){0};
-    shape.vertices = vertices;
-    shape.vertex_count = dense->vertex_count;
-    shape.rings = nadir_arena_copy(arena, dense->rings, dense->ring_count * sizeof(NadirRing));
+    if (shape.vertex_count != feature->vertex_count) {
+        shape.vertices = copy_items(arena, self->paths.vertices);
+        shape.rings = copy_items(arena, self->paths.rings);
+        if (!project(self, feature, FALSE))
+            return (NadirShape){0};
+    }
+    memcpy(corners, self->paths.vertices->data, feature->vertex_count * sizeof *corners);
     return shape;
 }
 
@@ -182,10 +166,35 @@ static void find_surroundings(Placer *self, const char *degrees)
                                              fmin(box.high.y + trusted_margin_degrees, 89.99)}};
 }
 
+static NadirLongitudeRange find_longitudes(const NadirGrid *grid)
+{
+    NadirLongitudeRange range = {.west = INFINITY, .east = -INFINITY};
+    if (grid->projection != NULL)
+        range.turn = grid->projection->full_turn;
+    for (int row = 0; row <= 1; row++) {
+        for (int column = 0; column <= 1; column++) {
+            double map[2];
+            nadir_grid_to_map(grid, column * grid->width, row * grid->height, map);
+            range.west = fmin(range.west, map[0]);
+            range.east = fmax(range.east, map[0]);
+        }
+    }
+    return range;
+}
+
+/* The width in pixels of a turn of the earth, if the grid's rows go all the way round. Else 0. */
+static double find_wrap_width(const NadirGrid *grid, double turn)
+{
+    if (turn == 0 || grid->transform[2] != 0 || grid->transform[4] != 0)
+        return 0;
+    double width = turn / fabs(grid->transform[1]);
+    return grid->width > width - 0.5 ? width : 0;
+}
+
 static gboolean init_placer(Placer *self, const NadirFeatures *features, const NadirGrid *grid,
                             GError **error)
 {
-    *self = (Placer){.grid = grid};
+    *self = (Placer){.grid = grid, .longitudes = find_longitudes(grid)};
     if (features->items->len == 0)
         return TRUE;
     if (!find_transformer(features->crs, crs_of(grid), TRUE, &self->transformer, error))
@@ -204,6 +213,9 @@ static NadirShapes *place_all(const NadirFeatures *features, const NadirGrid *gr
     Placer placer;
     if (!init_placer(&placer, features, grid, error))
         return NULL;
+    g_autoptr(GArray) vertices = g_array_new(FALSE, FALSE, sizeof(NadirPosition));
+    g_autoptr(GArray) rings = g_array_new(FALSE, FALSE, sizeof(NadirRing));
+    placer.paths = (NadirPaths){.vertices = vertices, .rings = rings};
     size_t count = features->items->len;
     size_t corner_count = 0;
     for (guint i = 0; i < count; i++)
@@ -215,6 +227,7 @@ static NadirShapes *place_all(const NadirFeatures *features, const NadirGrid *gr
     *shapes = (NadirShapes){.arena = arena,
                             .width = grid->width,
                             .height = grid->height,
+                            .wrap_width = find_wrap_width(grid, placer.longitudes.turn),
                             .grid_key = nadir_grid_key(grid),
                             .count = (int)count};
     guint64 crs_key =

@@ -144,7 +144,9 @@ gboolean nadir_shape_is_cut(const NadirShape *shape, const NadirShapes *shapes)
 {
     for (int i = 0; i < shape->vertex_count; i++) {
         NadirPosition at = shape->vertices[i];
-        if (at.x < -0.5 || at.y < -0.5 || at.x > shapes->width + 0.5 || at.y > shapes->height + 0.5)
+        if (at.y < -0.5 || at.y > shapes->height + 0.5)
+            return TRUE;
+        if (shapes->wrap_width == 0 && (at.x < -0.5 || at.x > shapes->width + 0.5))
             return TRUE;
     }
     return FALSE;

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     NadirArena *arena; /* that holds them */
     int width, height;
+    double wrap_width; /* on a grid that goes round the earth, the pixels in one turn; else 0 */
     guint64 grid_key, key;
     NadirRect bounds; /* of them all */
     int count;
