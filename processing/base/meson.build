@@ -1,5 +1,6 @@
 processing_sources += files(
   'arena.c',
+  'code-page.c',
   'error.c',
   'json-rows.c',
   'json.c',

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include "base/code-page.h"
 #include <errno.h>
 #include <glib/gstdio.h>
 
@@ -20,7 +21,12 @@ char *nadir_text_decode(const char *bytes, gsize size, const char *path, GError 
             return NULL;
         }
     }
-    return g_utf8_make_valid(bytes + (g_str_has_prefix(bytes, "\uFEFF") ? 3 : 0), -1);
+    const char *const byte_order_mark = "\uFEFF";
+    if (g_str_has_prefix(bytes, byte_order_mark))
+        return g_utf8_make_valid(bytes + strlen(byte_order_mark), -1);
+    NadirCodePageCounts counts = {0};
+    nadir_code_page_count(&counts, bytes);
+    return nadir_code_page_decode(bytes, nadir_code_page_guess(&counts));
 }
 
 char *nadir_text_load_up_to(const char *path, int most_mib, GError **error)

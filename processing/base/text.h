@@ -3,8 +3,8 @@
 
 #include <glib.h>
 
-/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Files above the limit
- * are refused unread. */
+/* A file as valid UTF-8, without a byte-order mark and up to any NUL padding. Other bytes are
+ * decoded as a Windows code page. Files above the limit are refused unread. */
 char *nadir_text_load(const char *path, GError **error); /* up to 4 MiB */
 char *nadir_text_load_up_to(const char *path, int most_mib, GError **error);
 

@@ -153,6 +153,8 @@ static NadirFeatures *place_features(const NadirBuild *build, const char *name,
         g_prefix_error(error, "%s: ", title);
         return NULL;
     }
+    for (guint i = 0; i < features->notes->len; i++)
+        nadir_build_note(build, "%s: %s", title, (const char *)features->notes->pdata[i]);
     return features;
 }
 

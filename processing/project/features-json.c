@@ -4,6 +4,14 @@
 #include "project/project-file-private.h"
 #include "source/vector/vector-file.h"
 
+static const char *const type_names[NADIR_FIELD_TYPE_COUNT] = {
+    [NADIR_FIELD_UNTYPED] = "any",         [NADIR_FIELD_TEXT] = "text",
+    [NADIR_FIELD_BOOLEAN] = "boolean",     [NADIR_FIELD_INTEGER] = "integer",
+    [NADIR_FIELD_INTEGER64] = "integer64", [NADIR_FIELD_REAL] = "real",
+    [NADIR_FIELD_DATE] = "date",           [NADIR_FIELD_TIME] = "time",
+    [NADIR_FIELD_DATE_TIME] = "date-time",
+};
+
 static void add_strings(JsonObject *object, const char *name, char *const *strings)
 {
     JsonArray *list = nadir_json_add_list(object, name);
@@ -40,6 +48,18 @@ static void write_feature(const NadirFeature *feature, JsonObject *object)
     }
 }
 
+static void write_field_types(const NadirFeatures *features, JsonObject *object)
+{
+    gboolean has_types = FALSE;
+    for (int i = 0; features->fields[i] != NULL; i++)
+        has_types |= features->field_types[i] != NADIR_FIELD_UNTYPED;
+    if (!has_types)
+        return;
+    JsonArray *list = nadir_json_add_list(object, "types");
+    for (int i = 0; features->fields[i] != NULL; i++)
+        json_array_add_string_element(list, type_names[features->field_types[i]]);
+}
+
 void nadir_features_to_json(const NadirFeatures *features, const char *folder, JsonObject *object)
 {
     if (features->path != NULL) {
@@ -48,7 +68,10 @@ void nadir_features_to_json(const NadirFeatures *features, const char *folder, J
         return;
     }
     nadir_json_set_string(object, "system", features->crs);
+    if (features->takes_scene_crs)
+        json_object_set_boolean_member(object, "takes_scene_system", TRUE);
     add_strings(object, "fields", features->fields);
+    write_field_types(features, object);
     JsonArray *list = nadir_json_add_list(object, "features");
     for (guint i = 0; i < features->items->len; i++)
         write_feature(nadir_features_at(features, i), nadir_rows_add(list));
@@ -139,6 +162,18 @@ static NadirFeature *read_feature(JsonNode *object, guint field_count)
                                              .values = (char **)values});
 }
 
+static void read_field_types(JsonNode *object, NadirFeatures *features)
+{
+    guint count;
+    g_autofree const char **names = read_strings(object, "types", &count);
+    if (names == NULL || count != g_strv_length(features->fields))
+        return;
+    for (guint i = 0; i < count; i++)
+        for (NadirFieldType type = 0; type < NADIR_FIELD_TYPE_COUNT; type++)
+            if (g_str_equal(names[i], type_names[type]))
+                features->field_types[i] = type;
+}
+
 NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *relocation,
                                         GError **error)
 {
@@ -158,6 +193,9 @@ NadirFeatures *nadir_features_from_json(JsonNode *object, NadirRelocation *reloc
     }
     g_autoptr(NadirFeatures) features =
         nadir_features_new(nadir_json_text(object, "system"), fields);
+    JsonNode *takes_scene_crs = nadir_json_member(object, "takes_scene_system", G_TYPE_BOOLEAN);
+    features->takes_scene_crs = takes_scene_crs != NULL && json_node_get_boolean(takes_scene_crs);
+    read_field_types(object, features);
     for (guint i = 0; i < nadir_json_length(list); i++) {
         NadirFeature *feature = read_feature(nadir_json_item(list, i), field_count);
         if (feature == NULL) {

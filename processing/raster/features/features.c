@@ -82,6 +82,8 @@ NadirFeatures *nadir_features_new(const char *crs, const char *const *fields)
     features->crs = g_strdup(crs);
     features->fields = g_strdupv((char **)fields);
     features->items = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_feature_unref);
+    features->field_types = g_new0(NadirFieldType, g_strv_length(features->fields) + 1);
+    features->notes = g_ptr_array_new_with_free_func(g_free);
     g_mutex_init(&features->lock);
     return features;
 }
@@ -89,6 +91,9 @@ NadirFeatures *nadir_features_new(const char *crs, const char *const *fields)
 NadirFeatures *nadir_features_copy(const NadirFeatures *features)
 {
     NadirFeatures *copy = nadir_features_new(features->crs, (const char *const *)features->fields);
+    copy->takes_scene_crs = features->takes_scene_crs;
+    memcpy(copy->field_types, features->field_types,
+           g_strv_length(features->fields) * sizeof(NadirFieldType));
     for (guint i = 0; i < features->items->len; i++)
         g_ptr_array_add(copy->items, nadir_feature_ref(nadir_features_at(features, i)));
     return copy;
@@ -105,7 +110,9 @@ static void clear_features(gpointer data)
     g_free(features->crs);
     g_strfreev(features->fields);
     g_ptr_array_unref(features->items);
+    g_free(features->field_types);
     g_free(features->path);
+    g_ptr_array_unref(features->notes);
     g_queue_clear_full(&features->placements, (GDestroyNotify)nadir_shapes_unref);
     g_mutex_clear(&features->lock);
 }
@@ -128,13 +135,16 @@ int nadir_features_ensure_field(NadirFeatures *features, const char *name)
     int field = nadir_features_find_field(features, name, NULL);
     if (field >= 0)
         return field;
+    field = (int)g_strv_length(features->fields);
     append_text(&features->fields, name);
+    features->field_types = g_renew(NadirFieldType, features->field_types, field + 1);
+    features->field_types[field] = NADIR_FIELD_UNTYPED;
     for (guint i = 0; i < features->items->len; i++) {
         g_autoptr(NadirFeature) old = nadir_features_at(features, i);
         features->items->pdata[i] = nadir_feature_new(old);
         append_text(&nadir_features_at(features, i)->values, "");
     }
-    return (int)g_strv_length(features->fields) - 1;
+    return field;
 }
 
 void nadir_features_set_value(NadirFeatures *features, guint index, int field, const char *value)

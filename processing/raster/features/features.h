@@ -47,11 +47,29 @@ typedef struct {
 NadirBox nadir_box_around(const NadirPosition *positions, int count);
 gboolean nadir_boxes_overlap(NadirBox a, NadirBox b);
 
+/* What a file declares a field to be. Its values are kept as text all the same. */
+typedef enum {
+    NADIR_FIELD_UNTYPED, /* its values decide */
+    NADIR_FIELD_TEXT,
+    NADIR_FIELD_BOOLEAN, /* 0 or 1 */
+    NADIR_FIELD_INTEGER,
+    NADIR_FIELD_INTEGER64,
+    NADIR_FIELD_REAL,
+    NADIR_FIELD_DATE,
+    NADIR_FIELD_TIME,
+    NADIR_FIELD_DATE_TIME,
+    NADIR_FIELD_TYPE_COUNT
+} NadirFieldType;
+
 typedef struct NadirFeatures {
-    char *crs; /* a CRS definition; NULL for the map of a scene that has none */
+    char *crs;                /* a CRS definition; NULL for the map of a scene that has none */
+    gboolean takes_scene_crs; /* without a `crs`: it is in that of whichever grid it is put on */
     char **fields;
+    NadirFieldType *field_types;
     GPtrArray *items; /* of NadirFeature; fill it before the set is shared */
     char *path;       /* of the file that it equals, or NULL */
+
+    GPtrArray *notes; /* warnings about what had to be assumed in reading that file */
 
     /* Private */
     GMutex lock;
@@ -59,7 +77,7 @@ typedef struct NadirFeatures {
 } NadirFeatures;
 
 NadirFeatures *nadir_features_new(const char *crs, const char *const *fields);
-/* To be changed, so it has no path. */
+/* To be changed, so it has no path and no notes. */
 NadirFeatures *nadir_features_copy(const NadirFeatures *features);
 NadirFeatures *nadir_features_ref(NadirFeatures *features);
 void nadir_features_unref(NadirFeatures *features);

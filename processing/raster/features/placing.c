@@ -137,6 +137,11 @@ static const char *crs_of(const NadirGrid *grid)
     return grid->has_transform ? nadir_grid_definition(grid) : NULL;
 }
 
+const char *nadir_features_crs_on(const NadirFeatures *features, const NadirGrid *grid)
+{
+    return features->takes_scene_crs ? crs_of(grid) : features->crs;
+}
+
 /* A grid that is too large, or that holds a pole, has none. */
 static void find_surroundings(Placer *self, const char *degrees)
 {
@@ -197,7 +202,8 @@ static gboolean init_placer(Placer *self, const NadirFeatures *features, const N
     *self = (Placer){.grid = grid, .longitudes = find_longitudes(grid)};
     if (features->items->len == 0)
         return TRUE;
-    if (!find_transformer(features->crs, crs_of(grid), TRUE, &self->transformer, error))
+    if (!find_transformer(nadir_features_crs_on(features, grid), crs_of(grid), TRUE,
+                          &self->transformer, error))
         return FALSE;
     if (self->transformer == NULL)
         return TRUE;
@@ -298,7 +304,8 @@ NadirFeature *nadir_features_convert_from_pixels(const NadirFeatures *features,
                                                  const NadirFeature *in_pixels, GError **error)
 {
     const NadirTransformer *transformer;
-    if (!find_transformer(crs_of(grid), features->crs, FALSE, &transformer, error))
+    if (!find_transformer(crs_of(grid), nadir_features_crs_on(features, grid), FALSE, &transformer,
+                          error))
         return NULL;
     NadirFeature like = *in_pixels;
     g_autofree NadirPosition *on_map = g_new(NadirPosition, like.vertex_count);

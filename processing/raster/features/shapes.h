@@ -26,6 +26,9 @@ typedef struct {
     NadirShape at[];
 } NadirShapes;
 
+/* The definition of the system that features are in when they are put on a grid, or NULL. */
+const char *nadir_features_crs_on(const NadirFeatures *features, const NadirGrid *grid);
+
 /* One for each feature. They last as long as the arena. The set remembers its last few grids. */
 const NadirShapes *nadir_features_place(NadirFeatures *features, NadirArena *arena,
                                         const NadirGrid *grid, GError **error);

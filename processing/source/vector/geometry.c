@@ -175,3 +175,30 @@ NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values
                                              .is_line = collector.dimension == 1,
                                              .values = values});
 }
+
+static const OGRFieldType ogr_field_types[NADIR_FIELD_TYPE_COUNT] = {
+    [NADIR_FIELD_UNTYPED] = OFTString,      [NADIR_FIELD_TEXT] = OFTString,
+    [NADIR_FIELD_BOOLEAN] = OFTInteger,     [NADIR_FIELD_INTEGER] = OFTInteger,
+    [NADIR_FIELD_INTEGER64] = OFTInteger64, [NADIR_FIELD_REAL] = OFTReal,
+    [NADIR_FIELD_DATE] = OFTDate,           [NADIR_FIELD_TIME] = OFTTime,
+    [NADIR_FIELD_DATE_TIME] = OFTDateTime,
+};
+
+NadirFieldType nadir_field_type_from_ogr(OGRFieldDefnH field)
+{
+    OGRFieldType ogr_type = gdal.OGR_Fld_GetType(field);
+    if (ogr_type == OFTInteger && gdal.OGR_Fld_GetSubType(field) == OFSTBoolean)
+        return NADIR_FIELD_BOOLEAN;
+    for (NadirFieldType type = NADIR_FIELD_INTEGER; type < NADIR_FIELD_TYPE_COUNT; type++)
+        if (ogr_field_types[type] == ogr_type)
+            return type;
+    return NADIR_FIELD_TEXT;
+}
+
+OGRFieldDefnH nadir_ogr_field_new(const char *name, NadirFieldType type)
+{
+    OGRFieldDefnH field = gdal.OGR_Fld_Create(name, ogr_field_types[type]);
+    if (type == NADIR_FIELD_BOOLEAN)
+        gdal.OGR_Fld_SetSubType(field, OFSTBoolean);
+    return field;
+}

@@ -1,4 +1,4 @@
-/* Features as GDAL's geometries, and what GDAL can do with those. GDAL must be loaded. */
+/* Converts between features and GDAL's geometries and fields. GDAL must be loaded. */
 #pragma once
 
 #include "raster/features/features.h"
@@ -16,3 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirOgrFeature, nadir_ogr_feature_free)
 NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature);
 /* Its polygons, or else its lines, or else its points. `geometry` may be NULL. */
 NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values);
+
+/* Lists and other types that Nadir lacks are text. */
+NadirFieldType nadir_field_type_from_ogr(OGRFieldDefnH field);
+/* The caller destroys the field. */
+OGRFieldDefnH nadir_ogr_field_new(const char *name, NadirFieldType type);

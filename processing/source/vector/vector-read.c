@@ -1,5 +1,7 @@
 #include "source/vector/vector-file.h"
 
+#include "base/code-page.h"
+#include "base/notes.h"
 #include "base/number.h"
 #include "raster/transformer.h"
 #include "source/input-path.h"
@@ -107,42 +109,50 @@ static gboolean check_degrees(const Reader *reader, const NadirFeature *feature,
     return TRUE;
 }
 
-static char *read_value(OGRFeatureH row, OGRFeatureDefnH schema, const char *field_name)
+/* Text is still in the file's encoding. */
+static char *read_value(OGRFeatureH row, OGRFeatureDefnH schema, int index)
 {
-    for (int i = 0; i < gdal.OGR_FD_GetFieldCount(schema); i++) {
-        OGRFieldDefnH field = gdal.OGR_FD_GetFieldDefn(schema, i);
-        g_autofree char *name = g_utf8_make_valid(gdal.OGR_Fld_GetNameRef(field), -1);
-        if (!g_str_equal(name, field_name) || !gdal.OGR_F_IsFieldSetAndNotNull(row, i))
-            continue;
-        const char *text = gdal.OGR_F_GetFieldAsString(row, i);
-        if (gdal.OGR_Fld_GetType(field) == OFTReal)
-            return g_strdup(nadir_number_text(nadir_number_parse(text)).text);
-        return g_strstrip(g_utf8_make_valid(text, -1));
-    }
-    return g_strdup("");
+    if (index < 0 || !gdal.OGR_F_IsFieldSetAndNotNull(row, index))
+        return g_strdup("");
+    const char *text = gdal.OGR_F_GetFieldAsString(row, index);
+    OGRFieldDefnH field = gdal.OGR_FD_GetFieldDefn(schema, index);
+    if (gdal.OGR_Fld_GetType(field) != OFTReal)
+        return g_strstrip(g_strdup(text));
+    /* As a double, a float such as 0.1 would gain digits. */
+    if (gdal.OGR_Fld_GetSubType(field) == OFSTFloat32)
+        return g_strdup(nadir_number_text(nadir_number_parse(text)).text);
+    return g_strdup(nadir_number_text(gdal.OGR_F_GetFieldAsDouble(row, index)).text);
 }
 
-static gboolean read_feature(Reader *reader, OGRFeatureH row, OGRFeatureDefnH schema,
-                             GError **error)
+static gboolean check_limits(const Reader *reader, GError **error)
 {
-    NadirFeatures *features = reader->features;
-    g_auto(GStrv) values = g_new0(char *, g_strv_length(features->fields) + 1);
-    for (int i = 0; features->fields[i] != NULL; i++)
-        values[i] = read_value(row, schema, features->fields[i]);
-    NadirFeature *feature = nadir_feature_from_geometry(gdal.OGR_F_GetGeometryRef(row), values);
-    g_ptr_array_add(features->items, feature);
+    if (reader->features->items->len <= NADIR_MAX_FEATURES &&
+        reader->vertex_count <= NADIR_MAX_VERTICES)
+        return TRUE;
+    return nadir_fail_file(error, reader->path,
+                           _("It has more than the limit of %d features or %d vertices."),
+                           NADIR_MAX_FEATURES, NADIR_MAX_VERTICES);
+}
+
+static gboolean check_feature(Reader *reader, guint index, GError **error)
+{
+    const NadirFeature *feature = nadir_features_at(reader->features, index);
     reader->vertex_count += feature->vertex_count;
-    if (features->items->len > NADIR_MAX_FEATURES || reader->vertex_count > NADIR_MAX_VERTICES)
-        return nadir_fail_file(error, reader->path,
-                               _("It has more than the limit of %d features or %d vertices."),
-                               NADIR_MAX_FEATURES, NADIR_MAX_VERTICES);
-    if (!check_degrees(reader, feature, error))
+    if (!check_limits(reader, error) || !check_degrees(reader, feature, error))
         return FALSE;
     g_autoptr(GError) cause = NULL;
     if (check_finite(feature, &cause))
         return TRUE;
-    return nadir_fail_file(error, reader->path, _("Feature %u: %s"), features->items->len,
-                           cause->message);
+    return nadir_fail_file(error, reader->path, _("Feature %u: %s"), index + 1, cause->message);
+}
+
+/* `indices` says where each field of the set is in the layer's schema. */
+static NadirFeature *read_feature(OGRFeatureH row, OGRFeatureDefnH schema, const GArray *indices)
+{
+    g_auto(GStrv) values = g_new0(char *, indices->len + 1);
+    for (guint i = 0; i < indices->len; i++)
+        values[i] = read_value(row, schema, g_array_index(indices, int, i));
+    return nadir_feature_from_geometry(gdal.OGR_F_GetGeometryRef(row), values);
 }
 
 /* Returns a definition, or NULL. A GeoPackage has placeholders for no system. */
@@ -157,16 +167,36 @@ static char *read_crs(OGRLayerH layer)
     return g_steal_pointer(&definition);
 }
 
+static const char *field_name(OGRFeatureDefnH schema, int index)
+{
+    return gdal.OGR_Fld_GetNameRef(gdal.OGR_FD_GetFieldDefn(schema, index));
+}
+
 static NadirFeatures *new_empty_set(OGRLayerH layer)
 {
     OGRFeatureDefnH schema = gdal.OGR_L_GetLayerDefn(layer);
     const int count = gdal.OGR_FD_GetFieldCount(schema);
-    g_auto(GStrv) names = g_new0(char *, count + 1);
+    g_autofree const char **names = g_new0(const char *, count + 1);
     for (int i = 0; i < count; i++)
-        names[i] =
-            g_utf8_make_valid(gdal.OGR_Fld_GetNameRef(gdal.OGR_FD_GetFieldDefn(schema, i)), -1);
+        names[i] = field_name(schema, i);
     g_autofree char *crs = read_crs(layer);
-    return nadir_features_new(crs, (const char *const *)names);
+    NadirFeatures *features = nadir_features_new(crs, names);
+    for (int i = 0; i < count; i++)
+        features->field_types[i] = nadir_field_type_from_ogr(gdal.OGR_FD_GetFieldDefn(schema, i));
+    return features;
+}
+
+/* The folders of a KML file may differ in their fields. One that the schema lacks gets -1. */
+static GArray *find_fields(char *const *names, OGRFeatureDefnH schema)
+{
+    GArray *indices = g_array_new(FALSE, FALSE, sizeof(int));
+    for (char *const *name = names; *name != NULL; name++) {
+        int index = gdal.OGR_FD_GetFieldCount(schema) - 1;
+        while (index >= 0 && !g_str_equal(field_name(schema, index), *name))
+            index--;
+        g_array_append_val(indices, index);
+    }
+    return indices;
 }
 
 static gboolean read_layer(Reader *reader, OGRLayerH layer, GError **error)
@@ -174,6 +204,8 @@ static gboolean read_layer(Reader *reader, OGRLayerH layer, GError **error)
     if (reader->features == NULL)
         reader->features = new_empty_set(layer);
     OGRFeatureDefnH schema = gdal.OGR_L_GetLayerDefn(layer);
+    GPtrArray *items = reader->features->items;
+    g_autoptr(GArray) indices = find_fields(reader->features->fields, schema);
     nadir_gdal_take_complaint();
     for (;;) {
         g_autoptr(NadirOgrFeature) row = gdal.OGR_L_GetNextFeature(layer);
@@ -181,7 +213,8 @@ static gboolean read_layer(Reader *reader, OGRLayerH layer, GError **error)
             return nadir_gdal_fail(reader->path, _("It is damaged"), error);
         if (row == NULL)
             return TRUE;
-        if (!read_feature(reader, row, schema, error))
+        g_ptr_array_add(items, read_feature(row, schema, indices));
+        if (!check_feature(reader, items->len - 1, error))
             return FALSE;
     }
 }
@@ -249,7 +282,42 @@ static GPtrArray *open_datasets(const char *path, GError **error)
     return g_steal_pointer(&datasets);
 }
 
-static gboolean read_file(Reader *reader, const char *layer_name, GError **error)
+static void count_code_page_bytes(NadirCodePageCounts *counts, char *const *texts)
+{
+    for (char *const *text = texts; *text != NULL; text++)
+        nadir_code_page_count(counts, *text);
+}
+
+static void decode_texts(char **texts, const char *code_page)
+{
+    for (char **text = texts; *text != NULL; text++) {
+        if (g_utf8_validate(*text, -1, NULL))
+            continue;
+        g_autofree char *bytes = *text;
+        *text = nadir_code_page_decode(bytes, code_page);
+    }
+}
+
+/* GDAL leaves text as it is if the file does not name its encoding. */
+static void decode_attributes(NadirFeatures *features)
+{
+    NadirCodePageCounts counts = {0};
+    count_code_page_bytes(&counts, features->fields);
+    for (guint i = 0; i < features->items->len; i++)
+        count_code_page_bytes(&counts, nadir_features_at(features, i)->values);
+    const char *code_page = nadir_code_page_guess(&counts);
+    decode_texts(features->fields, code_page);
+    for (guint i = 0; i < features->items->len; i++)
+        decode_texts(nadir_features_at(features, i)->values, code_page);
+    if (code_page != NULL)
+        nadir_notes_add(
+            features->notes,
+            _("Its text is not UTF-8, and is read as code page %s. If names look wrong, save it as "
+              "UTF-8, or name a shapefile's encoding in its .cpg file."),
+            code_page);
+}
+
+static gboolean read_with_gdal(Reader *reader, const char *layer_name, GError **error)
 {
     g_autoptr(GPtrArray) datasets = open_datasets(reader->path, error);
     if (datasets == NULL)
@@ -260,6 +328,15 @@ static gboolean read_file(Reader *reader, const char *layer_name, GError **error
     for (guint i = 0; i < layers->len; i++)
         if (!read_layer(reader, layers->pdata[i], error))
             return FALSE;
+    if (reader->features != NULL)
+        decode_attributes(reader->features);
+    return TRUE;
+}
+
+static gboolean read_file(Reader *reader, const char *part, GError **error)
+{
+    if (!read_with_gdal(reader, part, error))
+        return FALSE;
     if (reader->vertex_count == 0)
         return nadir_fail_file(error, reader->path, _("It holds no polygons, lines or points."));
     return TRUE;
