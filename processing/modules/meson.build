@@ -42,6 +42,7 @@ modules = [
   'pca',
   'mnf',
   'zonal',
+  'profile',
   'sample',
   'accuracy',
 ]

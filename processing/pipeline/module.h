@@ -72,7 +72,8 @@ typedef struct {
     /* Optional: the step's table. It lasts as long as the arena and the run. */
     const NadirResultTable *(*tabulate)(const NadirStage *stage, NadirRun *run, NadirArena *arena,
                                         GError **error);
-    gboolean has_points; /* instead of that: the `points` of its insight are its table */
+    gboolean table_has_geometry; /* so that it can go to a vector file */
+    gboolean has_points;         /* instead of both: the `points` of its insight are its table */
 
     /* Optional: what the step has learnt, for the file of its parameter that `is_output`. */
     char *(*store)(const NadirStage *stage, NadirRun *run, GError **error);
@@ -102,6 +103,9 @@ typedef struct {
      * after the steps before it. */
     gboolean takes_scenes;
     gboolean takes_series; /* it also has the parameters and detail of methods/time/series.h */
+
+    /* It gets all the scenes as dates if there are several, and no step takes them. */
+    gboolean measures_each_date;
 } NadirModule;
 
 /* Up to a NULL. The list is in processing/modules/meson.build. */

@@ -130,7 +130,7 @@ gboolean nadir_plan_check_table(const NadirPlan *plan, int step, gboolean *may_h
     for (int position = (int)plan->stages->len; position > 0; position--) {
         const NadirModule *module = nadir_plan_stage(plan, position - 1)->step->module;
         if ((step == 0 || position == step) && (module->tabulate != NULL || module->has_points)) {
-            *may_have_geometry = module->has_points;
+            *may_have_geometry = module->has_points || module->table_has_geometry;
             return TRUE;
         }
     }

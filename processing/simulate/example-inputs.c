@@ -323,6 +323,20 @@ static gboolean write_fields(Writer *writer, GError **error)
     return write_file(writer, "fields.geojson", text->str, -1, error);
 }
 
+static gboolean write_transect(Writer *writer, GError **error)
+{
+    const NadirGrid *grid = &writer->landsat->image->grid;
+    double start[2], end[2];
+    nadir_grid_to_map(grid, 0.5, 0.5, start);
+    nadir_grid_to_map(grid, 110.2, 270.4, end);
+    g_autofree char *text =
+        g_strdup_printf("{\"type\": \"LineString\", \"crs\": {\"type\": \"name\", \"properties\": "
+                        "{\"name\": \"%s\"}}, "
+                        "\"coordinates\": [[%.0f, %.0f], [%.0f, %.0f]]}\n",
+                        nadir_grid_crs(grid), start[0], start[1], end[0], end[1]);
+    return write_file(writer, "transect.geojson", text, -1, error);
+}
+
 /* It has no symmetry, so that a kernel which is turned or mirrored shows. */
 static gboolean write_kernel(Writer *writer, GError **error)
 {
@@ -401,12 +415,9 @@ static gboolean write_libraries(Writer *writer, GError **error)
 
 gboolean nadir_write_example_inputs(NadirRun *run, const char *folder, GError **error)
 {
-    static gboolean (*const stages[])(Writer *,
-                                      GError **) = {write_landsat,     write_overlapping_parts,
-                                                    write_cloud_masks, write_formulas,
-                                                    write_rpc,         write_fields,
-                                                    write_kernel,      write_cubes,
-                                                    write_libraries};
+    static gboolean (*const stages[])(Writer *, GError **) = {
+        write_landsat, write_overlapping_parts, write_cloud_masks, write_formulas, write_rpc,
+        write_fields,  write_transect,          write_kernel,      write_cubes,    write_libraries};
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Writer writer = {.run = run, .arena = arena, .folder = folder};
     for (guint i = 0; i < G_N_ELEMENTS(stages); i++)

@@ -9,6 +9,7 @@
  *   old-mask.tif, new-mask.tif     cloud masks by two methods
  *   mask.tif, quality.tif          random zeros and ones, and a random QA_PIXEL band
  *   fields.geojson                 two polygons with a `name`
+ *   transect.geojson               a line
  *   kernel.csv                     a point spread function
  *   cube.img, speck.img            224 bands: one spans two tiles across, and one is tiny
  *   library.csv, spectrum.csv      the cubes' materials, and the first of them */

@@ -1,5 +1,6 @@
 processing_sources += files(
   'keep-where.c',
+  'line-profile.c',
   'patches.c',
   'quantile.c',
   'regression.c',

@@ -166,3 +166,19 @@ NadirCellType *nadir_result_table_list_types(const NadirResultTable *table)
     }
     return types;
 }
+
+static gboolean equal_in_any_case(gconstpointer a, gconstpointer b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
+const char *nadir_columns_add_unique(GPtrArray *columns, const char *name)
+{
+    GString *unique = g_string_new(name);
+    for (int number = 2;
+         g_ptr_array_find_with_equal_func(columns, unique->str, equal_in_any_case, NULL); number++)
+        g_string_printf(unique, "%s_%d", name, number);
+    char *added = g_string_free(unique, FALSE);
+    g_ptr_array_add(columns, added);
+    return added;
+}

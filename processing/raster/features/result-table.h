@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     NadirCellType type;
     double number;
-    const char *text; /* it lasts as long as the table */
+    const char *text; /* it lasts as long as the table; a number may have its exact text here */
 } NadirCell;
 
 /* These give an empty cell for NULL, and for a number that is not finite. */
@@ -42,6 +42,12 @@ struct NadirResultTable {
 
     /* The geometry of each row, or NULL if the table has none. */
     const NadirFeatures *features;
+    const char *crs;                   /* of that, if the features do not say; or NULL */
+    const NadirFieldType *field_types; /* of each column, or NULL if the cells decide */
+
+    /* Optional: the same results with one row for each feature, for a vector file. */
+    const NadirResultTable *(*join_to_features)(const NadirResultTable *table, NadirArena *arena,
+                                                GPtrArray *notes, GError **error);
 };
 
 /* From JSON objects of plain values, with a column for each name in any. It takes the rows. */
@@ -50,8 +56,13 @@ NadirResultTable *nadir_result_table_from_rows(NadirArena *arena, JsonArray *row
  * position, latitude and longitude where the grid has them. */
 NadirResultTable *nadir_result_table_from_points(NadirArena *arena, JsonArray *rows,
                                                  const NadirGrid *grid);
-/* The attributes of features. A field is numeric only if no value would read back as other text. */
+/* The attributes of features. A field keeps its type if all its values fit that. Otherwise it is
+ * numeric only if no value would read back as other text. */
 NadirResultTable *nadir_result_table_from_features(NadirArena *arena, NadirFeatures *features);
+
+/* Appends a column's name to a list of strings. If the list has it already, in any letter case, it
+ * gains a number. Returns the name that was added. */
+const char *nadir_columns_add_unique(GPtrArray *columns, const char *name);
 
 /* One for each column. */
 NadirCellType *nadir_result_table_list_types(const NadirResultTable *table);
