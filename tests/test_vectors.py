@@ -6,10 +6,11 @@ import zipfile
 
 import numpy as np
 import pytest
+from osgeo import ogr
 
 from jobs import noise
-from support import write_tiff
-from vectors import box, on_map, polygon, read_table, write_features
+from support import Raster, write_tiff
+from vectors import box, burn, on_map, polygon, read_table, write_features
 
 SQUARE = polygon(on_map(box(5, 4, 25, 14)))
 
@@ -47,11 +48,9 @@ def test_a_zipped_shapefile_and_a_package_of_several_layers(cli, source):
 
 
 def test_what_cannot_be_used_names_the_cause(cli, source):
-    bow = polygon(on_map([(1, 1), (9, 9), (9, 1), (1, 9)]))
     for name, shapes, options, says in [
         ("plain.shp", [SQUARE], {"epsg": None}, "no coordinate system"),
         ("far.gpkg", [SQUARE], {"epsg": 32620}, "scene"),
-        ("bow.geojson", [SQUARE, bow], {}, ["Feature 2", "ntersect"]),
         ("line.gpkg", ["LINESTRING (0 0, 1 1)"], {}, "Lines"),
     ]:
         write_features(cli.folder / name, shapes, **options)
@@ -63,6 +62,88 @@ def test_what_cannot_be_used_names_the_cause(cli, source):
     cli.run_fails(source, "clip --area cut.geojson", says="cut.geojson")
     cli.run_fails(source, "clip --area absent.shp", says="absent.shp")
     cli.run_fails(source, "clip", says="--area", status=2)
+
+
+def multipolygon(*polygons):
+    return f"MULTIPOLYGON ({', '.join(text.removeprefix('POLYGON ') for text in polygons)})"
+
+
+def test_invalid_polygons_have_the_pixels_that_gdal_burns(cli, source):
+    def ring(*pixels):
+        return on_map([(x + 0.2, y + 0.1) for x, y in pixels])
+
+    shapes = [
+        polygon(ring((0, 0), (4, 0), (4, 4), (8, 4), (8, 8), (4, 8), (4, 4), (0, 4))),
+        polygon(ring((1, 1), (9, 9), (9, 1), (1, 9))),
+        polygon(ring((1, 1), (9, 1), (20, 1), (9, 1), (9, 9), (9, 9), (1, 9))),
+        polygon(ring(*box(1, 1, 9, 9)), ring(*box(5, 5, 14, 12))),
+        multipolygon(*(polygon(ring(*box(x, 2, x + 8, 9))) for x in (9, 1, 4))),
+        multipolygon(polygon(ring(*box(1, 1, 5, 5))), polygon(ring((7, 7), (9, 9)))),
+    ]
+    path = write_features(cli.folder / "bad.gpkg", shapes, id=list(range(len(shapes))))
+    zones = cli.run(source, "zonal --zones bad.gpkg").result("zonal")["zones"]
+    scene = Raster(source)
+    for index, zone in enumerate(zones):
+        burnt = burn(path, scene, f"id = {index}")
+        assert zone["pixels"] == burnt.sum() > 0
+        assert zone["bands"][0]["mean"] == pytest.approx(scene.values[0][burnt].mean())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "field", "labels"),
+    [("CP1251", "тип", ["вода", "поле", "лес"]), ("CP1252", "año", ["café", "cafè", "ação"])],
+)
+def test_labels_in_a_code_page(cli, source, encoding, field, labels):
+    dataset = ogr.GetDriverByName("ESRI Shapefile").CreateDataSource(str(cli.folder / "f.shp"))
+    layer = dataset.CreateLayer("f", Raster(source).dataset.GetSpatialRef(), options=[f"ENCODING={encoding}"])
+    layer.CreateField(ogr.FieldDefn(field))
+    for label in labels:
+        feature = ogr.Feature(layer.GetLayerDefn())
+        feature.SetField(0, label)
+        feature.SetGeometry(ogr.CreateGeometryFromWkt(SQUARE))
+        layer.CreateFeature(feature)
+    del layer, dataset
+    (cli.folder / "f.cpg").unlink()
+    output = cli.run(source, f"zonal --zones f.shp --label {field}")
+    assert [zone["name"] for zone in output.result("zonal")["zones"]] == labels
+    assert encoding in output.stderr
+
+
+@pytest.mark.parametrize("west", [0, -180, 100])
+def test_features_on_a_global_grid_wherever_its_seam_is(cli, west):
+    longitudes = (np.indices((180, 360), np.int16)[1] + west) % 360
+    transform = (west, 1, 0, 90, 0, -1)
+    source = write_tiff(cli.folder / "w.tif", longitudes, transform=transform, epsg=4326)
+    cases = {
+        polygon(box(-5, 40, 5, 50), box(1, 41, 3, 43)): (96, 0, 359),
+        polygon(box(355, 40, 365, 50)): (100, 0, 359),
+        polygon(box(175, 0, -175, 10)): (100, 175, 184),
+        multipolygon(polygon(box(175, 0, 180, 1)), polygon(box(-180, 0, -178, 1))): (7, 175, 181),
+        polygon(box(-180, 0, 180, 2), box(-100, 0, -90, 1)): (710, 0, 359),
+        polygon(box(-120, 0, 120, 1)): (240, 0, 359),
+        "POINT (-0.5 10)": (1, 359, 359),
+        "POINT (0 10)": (1, 0, 0),
+        "POINT (180 10)": (1, 180, 180),
+    }
+    write_features(cli.folder / "z.gpkg", cases, epsg=4326)
+    output = cli.run(source, "zonal --zones z.gpkg")
+    zones = output.result("zonal")["zones"]
+    found = [(z["pixels"], z["bands"][0]["minimum"], z["bands"][0]["maximum"]) for z in zones]
+    assert found == list(cases.values())
+    assert "past the scene" not in output.stderr
+
+    write_features(cli.folder / "a.geojson", [polygon(box(-5, 40, 5, 50))], epsg=4326)
+    clipped = cli.run(source, "clip --area a.geojson").values
+    assert sorted(set(clipped[np.isfinite(clipped)])) == [*range(5), *range(355, 360)]
+
+
+@pytest.mark.parametrize(
+    ("transform", "epsg"), [((170, 1, 0, 10, 0, -1), 4326), ((7e5, 1e4, 0, 2e5, 0, -1e4), 32660)]
+)
+def test_a_belt_round_the_earth_covers_a_scene_on_the_antimeridian(cli, transform, epsg):
+    source = write_tiff(cli.folder / "a.tif", np.ones((9, 30), "u1"), transform=transform, epsg=epsg)
+    write_features(cli.folder / "z.gpkg", [polygon(box(-180, -20, 180, 20))], epsg=4326)
+    assert measure(cli, source, "z.gpkg")[1] == 9 * 30
 
 
 def few_files():
