@@ -58,7 +58,7 @@ def test_parts_a_step_and_points_in_a_vector_file(cli, source):
 
 def test_a_class_map_gives_names(cli, source):
     write_features(cli.folder / "l.gpkg", [line((3.5, 0.5), (6.5, 0.5))])
-    before = "! select --bands across ! slice --limits 5 --names water,land".split()
+    before = ["!", "select", "--bands", "across", "!", "slice", "--limits", "5", "--names", "water,land"]
     rows, _ = profile(cli, source, "l.gpkg", before=before)
     assert [row["class"] for row in rows] == ["water", "water", "land", "land"]
 

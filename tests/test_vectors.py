@@ -95,7 +95,9 @@ def test_invalid_polygons_have_the_pixels_that_gdal_burns(cli, source):
 )
 def test_labels_in_a_code_page(cli, source, encoding, field, labels):
     dataset = ogr.GetDriverByName("ESRI Shapefile").CreateDataSource(str(cli.folder / "f.shp"))
-    layer = dataset.CreateLayer("f", Raster(source).dataset.GetSpatialRef(), options=[f"ENCODING={encoding}"])
+    layer = dataset.CreateLayer(
+        "f", Raster(source).dataset.GetSpatialRef(), options=[f"ENCODING={encoding}"]
+    )
     layer.CreateField(ogr.FieldDefn(field))
     for label in labels:
         feature = ogr.Feature(layer.GetLayerDefn())
@@ -141,9 +143,24 @@ def test_features_on_a_global_grid_wherever_its_seam_is(cli, west):
     ("transform", "epsg"), [((170, 1, 0, 10, 0, -1), 4326), ((7e5, 1e4, 0, 2e5, 0, -1e4), 32660)]
 )
 def test_a_belt_round_the_earth_covers_a_scene_on_the_antimeridian(cli, transform, epsg):
-    source = write_tiff(cli.folder / "a.tif", np.ones((9, 30), "u1"), transform=transform, epsg=epsg)
+    source = write_tiff(
+        cli.folder / "a.tif", np.ones((9, 30), "u1"), transform=transform, epsg=epsg
+    )
     write_features(cli.folder / "z.gpkg", [polygon(box(-180, -20, 180, 20))], epsg=4326)
     assert measure(cli, source, "z.gpkg")[1] == 9 * 30
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:6933"])
+def test_a_global_grid_is_reprojected_whole_wherever_its_seam_is(cli, crs):
+    outputs = []
+    for west in 0, -180:
+        longitudes = (np.indices((30, 90), np.int16)[1] * 4 + west) % 360
+        transform = (west, 4, 0, 60, 0, -4)
+        source = write_tiff(cli.folder / "w.tif", longitudes, transform=transform, epsg=4326)
+        outputs.append(cli.run(source, f"reproject --crs {crs} --resample nearest"))
+    assert outputs[0].transform == outputs[1].transform
+    assert np.array_equal(outputs[0].values, outputs[1].values)
+    assert len(np.unique(outputs[0].values)) > 70
 
 
 def few_files():

@@ -24,6 +24,18 @@ const NadirParameter nadir_target_parameters[] = {
     {0},
 };
 
+/* A grid that goes round the earth covers the same ground wherever it starts. This one is centred
+ * on Greenwich, as world maps are. */
+static NadirGrid centre_global_grid(const NadirGrid *ground)
+{
+    NadirGrid centred = *ground;
+    const double turn = ground->projection != NULL ? ground->projection->full_turn : 0;
+    const double *t = ground->transform;
+    if (turn > 0 && t[2] == 0 && t[4] == 0 && (ground->width + 0.5) * fabs(t[1]) > turn)
+        centred.transform[0] = -t[1] * ground->width / 2;
+    return centred;
+}
+
 /* As gdalwarp has it: the diagonal keeps its number of pixels. */
 static double suggest_pixel_size(const NadirGrid *ground, const NadirGrid *unit, NadirPosition span)
 {
@@ -47,13 +59,16 @@ static gboolean cover_ground(const NadirGrid *ground, const NadirProjection *crs
                       .transform = {0, 1, 0, 0, 0, -1},
                       .projection = crs};
     NadirPosition low, high;
-    if (!nadir_grid_enclose(&unit, ground, &low, &high, error))
+    const NadirGrid centred = centre_global_grid(ground);
+    gboolean keeps_crs =
+        nadir_crs_equal(nadir_grid_definition(ground), nadir_grid_definition(&unit));
+    if (!nadir_grid_enclose(&unit, keeps_crs ? ground : &centred, &low, &high, error))
         return FALSE;
     NadirPosition span = {high.x - low.x, high.y - low.y};
     if (!(span.x > 0 && span.y > 0 && isfinite(span.x + span.y)))
         return nadir_fail(error, NADIR_ERROR_SCENE, _("%s cannot show the ground of this scene."),
                           nadir_grid_crs(&unit));
-    double suggested = suggest_pixel_size(ground, &unit, span);
+    double suggested = suggest_pixel_size(&centred, &unit, span);
     if (isnan(size))
         size = suggested;
     double width = floor(span.x / size + 0.5);

@@ -99,7 +99,7 @@ static gboolean check_degrees(const Reader *reader, const NadirFeature *feature,
         return TRUE;
     for (int i = 0; i < feature->vertex_count; i++) {
         NadirPosition vertex = feature->vertices[i];
-        if (fabs(vertex.y) > 90.001 || fabs(vertex.x) > 360.001)
+        if (fabs(vertex.y) > 90.001 || fabs(vertex.x) > 540)
             return nadir_fail_file(error, reader->path,
                                    _("It names no other coordinate system than degrees, but %s, %s "
                                      "is no longitude and latitude."),
