@@ -4,7 +4,7 @@
 
 #include "engine/cache.h"
 #include "engine/device.h"
-#include "engine/ledger.h"
+#include "engine/cost-table.h"
 #include "engine/pool.h"
 #include "engine/spill.h"
 

@@ -1,4 +1,4 @@
-#include "engine/ledger.h"
+#include "engine/cost-table.h"
 
 enum {
     MOST_ACCOUNTS = 1 << 16
