@@ -3,10 +3,10 @@
 
 static const char visible_gpus[] = "CUDA_VISIBLE_DEVICES";
 
-static NadirAllowance allow(const char *gpus, int first_core, int core_count)
+static NadirRankResources allow(const char *gpus, int first_core, int core_count)
 {
     g_setenv(visible_gpus, gpus, TRUE);
-    NadirAllowance allowance = nadir_allowance_get();
+    NadirRankResources allowance = nadir_rank_resources_get();
     CPU_ZERO(&allowance.cores);
     for (int core = first_core; core < first_core + core_count; core++)
         CPU_SET(core, &allowance.cores);
@@ -15,10 +15,10 @@ static NadirAllowance allow(const char *gpus, int first_core, int core_count)
 
 static void test_cores(void)
 {
-    NadirAllowance shared = allow("", 0, 8);
-    NadirAllowance own = allow("", 8, 3);
-    NadirAllowance single = allow("", 11, 1);
-    const NadirAllowance all[] = {shared, own, shared, single, single};
+    NadirRankResources shared = allow("", 0, 8);
+    NadirRankResources own = allow("", 8, 3);
+    NadirRankResources single = allow("", 11, 1);
+    const NadirRankResources all[] = {shared, own, shared, single, single};
     const int threads[] = {4, 3, 4, 1, 1};
     for (int rank = 0; rank < 5; rank++)
         g_assert_cmpint(nadir_placement_count_threads(all, 5, rank), ==, threads[rank]);
@@ -29,7 +29,7 @@ static void test_gpus(void)
     const char *const given[] = {"2,5", "7", "2,5", "2,5", ""};
     const int indices[] = {0, 0, 1, 0, 0};
     const int sharers[] = {2, 1, 1, 2, 1};
-    NadirAllowance all[5];
+    NadirRankResources all[5];
     for (int rank = 0; rank < 5; rank++)
         all[rank] = allow(given[rank], 0, 1);
     for (int rank = 0; rank < 5; rank++) {

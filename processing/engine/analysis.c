@@ -44,7 +44,8 @@ static guint64 compute_key(const NadirRun *run, const NadirNode *node)
     guint64 key = node->own_key;
     for (int i = 0; i < node->input_count; i++) {
         const NadirSignal *input = &node->inputs[i];
-        key = nadir_hash(nadir_hash(key, nadir_run_key(run, input->node)), input->output);
+        key = nadir_hash(key, nadir_run_key(run, input->node));
+        key = nadir_hash(key, input->output);
         key = nadir_hash_bytes(key, &input->transfer, sizeof input->transfer);
     }
     if (node->analysis == NULL)
@@ -70,15 +71,15 @@ static GBytes *analyse_once(NadirRun *run, const NadirNode *analysis, guint64 ke
             return result;
     }
     result = analysis->operation->analyse(analysis, run, error);
-    nadir_cache_settle(cache, key, result,
-                       (NadirCacheTerms){result != NULL ? g_bytes_get_size(result) : 0});
+    size_t size = result != NULL ? g_bytes_get_size(result) : 0;
+    nadir_cache_complete(cache, key, result, (NadirCacheEntryInfo){.bytes = size});
     return result;
 }
 
 static gboolean analyse(NadirRun *run, const NadirNode *analysis, Keys *keys, GError **error)
 {
     if (nadir_run_result_of(run, analysis) == NULL) {
-        /* A rank that found the result in its own cache would miss the others' meetings. */
+        /* A rank that found the result in its own cache would miss the others' collective calls. */
         g_autoptr(GBytes) result = run->ranks != NULL
                                        ? analysis->operation->analyse(analysis, run, error)
                                        : analyse_once(run, analysis, keys->key, error);
@@ -101,7 +102,7 @@ static gboolean prepare(NadirRun *run, const NadirNode *node, GError **error)
         !prepare(run, node->analysis, error) || !prepare(run, node->on_cpu, error))
         return FALSE;
 
-    Keys keys = {node->key, compute_key(run, node)};
+    Keys keys = {.of_node = node->key, .key = compute_key(run, node)};
     if (node->operation->analyse != NULL && !analyse(run, node, &keys, error))
         return FALSE;
     if (run->keys == NULL)

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-static const size_t idle_pinned_bytes = (size_t)128 << 20, least_slab = (size_t)64 << 20;
+static const size_t idle_pinned_bytes = (size_t)128 << 20, min_slab = (size_t)64 << 20;
 
 typedef struct {
     NadirTask task; /* first, so that a kernel's task leads back here */
@@ -14,10 +14,10 @@ typedef struct {
 enum {
     CACHE_LINE = 64,
     BYTES_AHEAD = 4096,
-    MOST_ROWS_AHEAD = 16,
+    MAX_ROWS_AHEAD = 16,
 };
 
-static const size_t most_idle_bytes = (size_t)48 << 20;
+static const size_t max_idle_bytes = (size_t)48 << 20;
 
 /* The cache gets the budget, less what is reserved. */
 static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget, size_t reserved)
@@ -25,7 +25,7 @@ static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget
     NadirBackend *backend = g_new0(NadirBackend, 1);
     backend->budget = budget;
     backend->cache = nadir_cache_new(budget - reserved);
-    backend->ledger = nadir_ledger_new();
+    backend->costs = nadir_cost_table_new();
     backend->spill = nadir_spill_new();
     backend->spilled = nadir_cache_new(0);
     backend->kernels = g_hash_table_new(g_str_hash, g_str_equal);
@@ -38,7 +38,7 @@ static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget
 NadirBackend *nadir_backend_new_cpu(const NadirKernel *const *kernels, size_t budget)
 {
     /* Of a large budget, the heap loses more to fragments than idle buffers take. */
-    size_t idle = MIN(budget / 8, most_idle_bytes);
+    size_t idle = MIN(budget / 8, max_idle_bytes);
     NadirBackend *backend = new_backend(kernels, budget, MAX(idle, budget / 20));
     backend->pool = nadir_pool_new_host(idle);
     return backend;
@@ -47,14 +47,15 @@ NadirBackend *nadir_backend_new_cpu(const NadirKernel *const *kernels, size_t bu
 NadirBackend *nadir_backend_new_device(const NadirDevice *device, size_t memory,
                                        gboolean uses_slabs)
 {
-    NadirAllocator on_device = {device->allocate, device->release};
-    NadirAllocator pinned = {device->allocate_pinned, device->release_pinned};
+    NadirAllocator on_device = {.allocate = device->allocate, .release = device->release};
+    NadirAllocator pinned = {.allocate = device->allocate_pinned,
+                             .release = device->release_pinned};
     NadirBackend *backend = new_backend(device->kernels, memory / 5 * 3, 0);
     backend->device = device;
     backend->strip_bytes = memory / 10 * 3;
     if (uses_slabs) {
-        backend->pool = nadir_pool_new_on_heap(nadir_heap_new(on_device, least_slab, memory), 0);
-        backend->pinned = nadir_pool_new_on_heap(nadir_heap_new(pinned, least_slab, SIZE_MAX), 0);
+        backend->pool = nadir_pool_new_on_heap(nadir_heap_new(on_device, min_slab, memory), 0);
+        backend->pinned = nadir_pool_new_on_heap(nadir_heap_new(pinned, min_slab, SIZE_MAX), 0);
     } else {
         backend->pool = nadir_pool_new(on_device, backend->strip_bytes);
         backend->pinned = nadir_pool_new(pinned, idle_pinned_bytes);
@@ -67,7 +68,7 @@ void nadir_backend_free(NadirBackend *backend)
     nadir_cache_free(backend->cache);
     nadir_cache_free(backend->spilled);
     nadir_spill_free(backend->spill);
-    nadir_ledger_free(backend->ledger);
+    nadir_cost_table_free(backend->costs);
     nadir_pool_unref(backend->pool);
     g_clear_pointer(&backend->pinned, nadir_pool_unref);
     g_hash_table_unref(backend->kernels);
@@ -78,16 +79,15 @@ void nadir_backend_empty(NadirBackend *backend)
 {
     nadir_cache_empty(backend->cache);
     nadir_cache_empty(backend->spilled);
-    nadir_ledger_forget(backend->ledger);
+    nadir_cost_table_clear(backend->costs);
 }
 
 NadirBuffer *nadir_backend_allocate(NadirBackend *backend, NadirPool *pool, size_t size,
                                     GError **error)
 {
-    NadirBuffer *buffer;
-    while ((buffer = nadir_pool_take(pool, size)) == NULL &&
-           nadir_cache_make_room(backend->cache, MAX(size, backend->budget / 16)))
-        continue;
+    NadirBuffer *buffer = nadir_pool_take(pool, size);
+    while (buffer == NULL && nadir_cache_make_room(backend->cache, MAX(size, backend->budget / 16)))
+        buffer = nadir_pool_take(pool, size);
     if (buffer == NULL) {
         g_autofree char *amount = g_format_size(size);
         g_set_error(error, NADIR_ERROR,
@@ -127,7 +127,7 @@ void nadir_backend_copy(NadirBackend *backend, const NadirPlane *to, const Nadir
         return;
     }
     /* Cached blocks are cold, and the hardware does not foresee the short rows of a halo. */
-    int ahead = (int)CLAMP(BYTES_AHEAD / (row_bytes + CACHE_LINE), 1, MOST_ROWS_AHEAD);
+    int ahead = (int)CLAMP(BYTES_AHEAD / (row_bytes + CACHE_LINE), 1, MAX_ROWS_AHEAD);
     for (int row = -ahead; row < common.height; row++) {
         if (row + ahead < common.height)
             prefetch_row(source + (row + ahead) * from->pitch, MIN(row_bytes, BYTES_AHEAD));
@@ -139,7 +139,9 @@ void nadir_backend_copy(NadirBackend *backend, const NadirPlane *to, const Nadir
 gboolean nadir_backend_finish(NadirBackend *backend, GError **error)
 {
     const char *failure = backend->device != NULL ? backend->device->finish() : NULL;
-    return failure == NULL || nadir_fail(error, NADIR_ERROR_DEVICE, "%s.", failure);
+    if (failure != NULL)
+        return nadir_fail(error, NADIR_ERROR_DEVICE, "%s.", failure);
+    return TRUE;
 }
 
 NadirBuffer *nadir_backend_download(NadirBackend *backend, const void *bytes, size_t size,

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/cache.h"
-#include "engine/device.h"
 #include "engine/cost-table.h"
+#include "engine/device.h"
 #include "engine/pool.h"
 #include "engine/spill.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     NadirPool *pool;
     NadirPool *pinned; /* host memory for transfers to and from a device */
     NadirCache *cache;
-    NadirLedger *ledger;
+    NadirCostTable *costs;
 
     /* On the CPU: the blocks that are kept on disk. */
     NadirSpill *spill;

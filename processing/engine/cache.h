@@ -10,7 +10,7 @@ NadirCache *nadir_cache_new(size_t budget);
 void nadir_cache_free(NadirCache *cache);
 
 /* A new reference to the entry, after waiting for a thread that has claimed it. NULL means that the
- * caller now holds the claim, and must settle it. */
+ * caller now holds the claim, and must complete it. */
 GBytes *nadir_cache_get_or_claim(NadirCache *cache, guint64 key);
 
 /* Claims the entry if it is neither there nor claimed. Never waits. */
@@ -28,13 +28,13 @@ GBytes *nadir_cache_peek(NadirCache *cache, guint64 key);
 
 typedef struct {
     size_t bytes;
-    double worth;        /* the cost of a byte, in nanoseconds */
-    guint64 owner;       /* for nadir_cache_retire, which leaves entries without one alone */
-    gboolean is_passing; /* of no use without its owner, so that retiring never spares it */
-} NadirCacheTerms;
+    double cost_per_byte;  /* in nanoseconds */
+    guint64 owner;         /* for nadir_cache_retire, which leaves entries without one alone */
+    gboolean is_transient; /* of no use without its owner, so that retiring never spares it */
+} NadirCacheEntryInfo;
 
 /* Stores a reference to `value`, or gives the claim up if it is NULL. */
-void nadir_cache_settle(NadirCache *cache, guint64 key, GBytes *value, NadirCacheTerms terms);
+void nadir_cache_complete(NadirCache *cache, guint64 key, GBytes *value, NadirCacheEntryInfo info);
 
 /* Of the entries whose owner is not in the set `owners`, keeps only the best `spare_bytes`. */
 void nadir_cache_retire(NadirCache *cache, GHashTable *owners, size_t spare_bytes);

@@ -1,59 +1,59 @@
 #include "engine/cost-table.h"
 
 enum {
-    MOST_ACCOUNTS = 1 << 16
+    MAX_ROWS = 1 << 16
 };
 
 typedef struct {
     guint64 key;
-    NadirAccount account;
-} Line;
+    NadirNodeCost cost;
+} Row;
 
-struct NadirLedger {
+struct NadirCostTable {
     GMutex lock;
-    GHashTable *lines;
+    GHashTable *rows;
 };
 
-NadirLedger *nadir_ledger_new(void)
+NadirCostTable *nadir_cost_table_new(void)
 {
-    NadirLedger *ledger = g_new(NadirLedger, 1);
-    g_mutex_init(&ledger->lock);
-    ledger->lines = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    return ledger;
+    NadirCostTable *table = g_new(NadirCostTable, 1);
+    g_mutex_init(&table->lock);
+    table->rows = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    return table;
 }
 
-void nadir_ledger_free(NadirLedger *ledger)
+void nadir_cost_table_free(NadirCostTable *table)
 {
-    g_hash_table_unref(ledger->lines);
-    g_mutex_clear(&ledger->lock);
-    g_free(ledger);
+    g_hash_table_unref(table->rows);
+    g_mutex_clear(&table->lock);
+    g_free(table);
 }
 
-void nadir_ledger_forget(NadirLedger *ledger)
+void nadir_cost_table_clear(NadirCostTable *table)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ledger->lock);
-    g_hash_table_remove_all(ledger->lines);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&table->lock);
+    g_hash_table_remove_all(table->rows);
 }
 
-NadirAccount nadir_ledger_look_up(NadirLedger *ledger, guint64 key)
+NadirNodeCost nadir_cost_table_look_up(NadirCostTable *table, guint64 key)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ledger->lock);
-    const Line *line = g_hash_table_lookup(ledger->lines, &key);
-    return line != NULL ? line->account : (NadirAccount){0};
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&table->lock);
+    const Row *row = g_hash_table_lookup(table->rows, &key);
+    return row != NULL ? row->cost : (NadirNodeCost){0};
 }
 
-void nadir_ledger_add(NadirLedger *ledger, guint64 key, NadirAccount more)
+void nadir_cost_table_add(NadirCostTable *table, guint64 key, NadirNodeCost more)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ledger->lock);
-    Line *line = g_hash_table_lookup(ledger->lines, &key);
-    if (line == NULL) {
-        if (g_hash_table_size(ledger->lines) == MOST_ACCOUNTS)
-            g_hash_table_remove_all(ledger->lines);
-        line = g_new0(Line, 1);
-        line->key = key;
-        g_hash_table_add(ledger->lines, line);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&table->lock);
+    Row *row = g_hash_table_lookup(table->rows, &key);
+    if (row == NULL) {
+        if (g_hash_table_size(table->rows) == MAX_ROWS)
+            g_hash_table_remove_all(table->rows);
+        row = g_new0(Row, 1);
+        row->key = key;
+        g_hash_table_add(table->rows, row);
     }
-    line->account.pixels += more.pixels;
-    line->account.nanoseconds += more.nanoseconds;
-    line->account.store = more.store;
+    row->cost.pixels += more.pixels;
+    row->cost.nanoseconds += more.nanoseconds;
+    row->cost.store = more.store;
 }

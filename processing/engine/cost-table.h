@@ -4,17 +4,17 @@
 
 #include <glib.h>
 
-typedef struct NadirLedger NadirLedger;
+typedef struct NadirCostTable NadirCostTable;
 
 typedef struct {
     double pixels, nanoseconds;
     int store; /* the NadirStore that it last had */
-} NadirAccount;
+} NadirNodeCost;
 
-NadirLedger *nadir_ledger_new(void);
-void nadir_ledger_free(NadirLedger *ledger);
-void nadir_ledger_forget(NadirLedger *ledger);
+NadirCostTable *nadir_cost_table_new(void);
+void nadir_cost_table_free(NadirCostTable *table);
+void nadir_cost_table_clear(NadirCostTable *table);
 
 /* All zero for a node that is not known. */
-NadirAccount nadir_ledger_look_up(NadirLedger *ledger, guint64 key);
-void nadir_ledger_add(NadirLedger *ledger, guint64 key, NadirAccount more);
+NadirNodeCost nadir_cost_table_look_up(NadirCostTable *table, guint64 key);
+void nadir_cost_table_add(NadirCostTable *table, guint64 key, NadirNodeCost more);

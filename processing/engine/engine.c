@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-static const size_t analysis_budget = (size_t)64 << 20, most_spare_bytes = (size_t)256 << 20;
+static const size_t analysis_budget = (size_t)64 << 20, max_spare_bytes = (size_t)256 << 20;
 
 /* NULL unless LAPACK is OpenBLAS. */
 extern void openblas_set_num_threads(int count) __attribute__((weak));
@@ -125,10 +125,12 @@ static gpointer join_opener(gpointer opener)
 
 gboolean nadir_engine_wait_for_device(NadirEngine *engine, GError **error)
 {
-    const char *reason =
-        engine->opener != NULL ? g_once(&engine->opened, join_opener, engine->opener) : NULL;
-    return reason == NULL || !engine->device_source.is_required ||
-           nadir_fail(error, NADIR_ERROR_DEVICE, _("CUDA is not available: %s."), reason);
+    if (engine->opener == NULL)
+        return TRUE;
+    const char *reason = g_once(&engine->opened, join_opener, engine->opener);
+    if (reason != NULL && engine->device_source.is_required)
+        return nadir_fail(error, NADIR_ERROR_DEVICE, _("CUDA is not available: %s."), reason);
+    return TRUE;
 }
 
 NadirBackend *nadir_engine_gpu(NadirEngine *engine)
@@ -192,7 +194,7 @@ char *nadir_engine_describe(NadirEngine *engine)
 
 size_t nadir_spare_bytes(const NadirBackend *backend)
 {
-    return MIN(backend->budget / 8, most_spare_bytes);
+    return MIN(backend->budget / 8, max_spare_bytes);
 }
 
 static void add_owners(GHashTable *owners, const NadirNode *node)

@@ -5,19 +5,19 @@
 #include "engine/upload.h"
 
 /* On a GPU no kernel costs as much as an upload, so there that alone ranks the blocks. */
-static const double upload_worth = 16;
+static const double upload_cost_per_byte = 16;
 
 /* One thread's way through the graph. */
 typedef struct {
     const NadirEvaluator *evaluator;
     double nanoseconds; /* what the planes so far would cost without the cache */
     GError **error;
-} Walk;
+} Traversal;
 
 /* The planes of one cache entry. */
 typedef struct {
-    double worth;    /* nanoseconds a byte */
-    GBytes *spilled; /* instead of the planes, if they are on disk */
+    double cost_per_byte; /* nanoseconds a byte */
+    GBytes *spilled;      /* instead of the planes, if they are on disk */
     int count;
     NadirPlane planes[];
 } Block;
@@ -29,17 +29,19 @@ typedef enum {
     AS_COPIES,
 } Delivery;
 
-static gboolean evaluate_signals(Walk *walk, const NadirSignal *signals, const NadirRect *areas,
-                                 int count, Delivery delivery, NadirPlane *planes);
+static gboolean evaluate_signals(Traversal *traversal, const NadirSignal *signals,
+                                 const NadirRect *areas, int count, Delivery delivery,
+                                 NadirPlane *planes);
 
-static gboolean on_device(const Walk *walk)
+static gboolean on_device(const Traversal *traversal)
 {
-    return walk->evaluator->backend->device != NULL;
+    return traversal->evaluator->backend->device != NULL;
 }
 
-static gboolean is_cancelled(const Walk *walk)
+static gboolean is_cancelled(const Traversal *traversal)
 {
-    return g_cancellable_set_error_if_cancelled(walk->evaluator->run->cancellable, walk->error);
+    return g_cancellable_set_error_if_cancelled(traversal->evaluator->run->cancellable,
+                                                traversal->error);
 }
 
 static double nanoseconds_since(gint64 microseconds)
@@ -60,13 +62,13 @@ static NadirPlane describe_plane(const NadirNode *node, NadirRect area)
                         .encoding = node->encoding};
 }
 
-static gboolean allocate_planes(const Walk *walk, const NadirNode *node, NadirRect area,
+static gboolean allocate_planes(const Traversal *traversal, const NadirNode *node, NadirRect area,
                                 NadirPlane *planes, int count)
 {
-    NadirBackend *backend = walk->evaluator->backend;
+    NadirBackend *backend = traversal->evaluator->backend;
     for (int i = 0; i < count; i++) {
         planes[i] = describe_plane(node, area);
-        if (!nadir_backend_allocate_plane(backend, backend->pool, &planes[i], walk->error))
+        if (!nadir_backend_allocate_plane(backend, backend->pool, &planes[i], traversal->error))
             return FALSE;
     }
     return TRUE;
@@ -83,16 +85,16 @@ gboolean nadir_evaluator_run_kernel(const NadirEvaluator *evaluator, const char 
     return done;
 }
 
-static gboolean compute_piece(Walk *walk, const NadirNode *node, NadirRect piece, Delivery delivery,
-                              const NadirPlane *outputs)
+static gboolean compute_piece(Traversal *traversal, const NadirNode *node, NadirRect piece,
+                              Delivery delivery, const NadirPlane *outputs)
 {
-    const void *analysis = nadir_run_result_of(walk->evaluator->run, node->analysis);
+    const void *analysis = nadir_run_result_of(traversal->evaluator->run, node->analysis);
     g_autofree NadirPlane *inputs = g_new0(NadirPlane, node->input_count);
     g_autofree NadirRect *areas = g_new(NadirRect, node->input_count);
     for (int i = 0; i < node->input_count; i++)
         areas[i] = nadir_node_input_area(node, analysis, i, piece);
     gboolean done =
-        evaluate_signals(walk, node->inputs, areas, node->input_count, delivery, inputs);
+        evaluate_signals(traversal, node->inputs, areas, node->input_count, delivery, inputs);
     if (done) {
         NadirTask task = {.area = piece,
                           .settings = node->settings,
@@ -102,9 +104,9 @@ static gboolean compute_piece(Walk *walk, const NadirNode *node, NadirRect piece
                           .outputs = outputs,
                           .output_count = node->output_count};
         gint64 start = g_get_monotonic_time();
-        done = nadir_evaluator_run_kernel(walk->evaluator, node->operation->name, node->step, &task,
-                                          walk->error);
-        walk->nanoseconds += nanoseconds_since(start);
+        done = nadir_evaluator_run_kernel(traversal->evaluator, node->operation->name, node->step,
+                                          &task, traversal->error);
+        traversal->nanoseconds += nanoseconds_since(start);
     }
     nadir_planes_clear(inputs, node->input_count);
     return done;
@@ -112,57 +114,62 @@ static gboolean compute_piece(Walk *walk, const NadirNode *node, NadirRect piece
 
 /* A node that shrinks its inputs works in pieces, so that they stay the size of a tile. So does one
  * that has very many. */
-static gboolean compute(Walk *walk, const NadirSlot *slot, const NadirPlane *outputs)
+static gboolean compute(Traversal *traversal, const NadirSlot *slot, const NadirPlane *outputs)
 {
     const NadirNode *node = slot->node;
     NadirRect area = outputs[0].area;
     Delivery delivery = node->operation->takes_tiled_planes ? AS_TILED_PLANES : AS_VIEWS;
-    int width = area.width, height = area.height;
+    int width = area.width;
+    int height = area.height;
     if (slot->piece_rows > 0) {
         height = slot->piece_rows;
         delivery = AS_COPIES;
-    } else if (node->shrink > 1 && !on_device(walk)) {
-        width = height = nadir_divide_up(NADIR_TILE, node->shrink);
+    } else if (node->shrink > 1 && !on_device(traversal)) {
+        width = nadir_divide_up(NADIR_TILE, node->shrink);
+        height = width;
     }
     for (int i = 0; i < nadir_rect_count_cells(area, width, height); i++)
-        if (!compute_piece(walk, node, nadir_rect_cell(area, width, height, i), delivery, outputs))
+        if (!compute_piece(traversal, node, nadir_rect_cell(area, width, height, i), delivery,
+                           outputs))
             return FALSE;
     return TRUE;
 }
 
 /* A source decodes its bands together, but uploads them one by one. */
-static gboolean is_upload(const Walk *walk, const NadirNode *node)
+static gboolean is_upload(const Traversal *traversal, const NadirNode *node)
 {
-    return on_device(walk) && node->operation->read != NULL;
+    return on_device(traversal) && node->operation->read != NULL;
 }
 
-static gboolean read_source(Walk *walk, const NadirSlot *slot, int output, const NadirPlane *planes)
+static gboolean read_source(Traversal *traversal, const NadirSlot *slot, int output,
+                            const NadirPlane *planes)
 {
-    const NadirEvaluator *evaluator = walk->evaluator;
+    const NadirEvaluator *evaluator = traversal->evaluator;
     gint64 start = g_get_monotonic_time();
     gboolean done;
-    if (on_device(walk))
-        done = nadir_upload(evaluator, nadir_node_output(slot->node, output), planes, walk->error);
+    if (on_device(traversal))
+        done = nadir_upload(evaluator, nadir_node_output(slot->node, output), planes,
+                            traversal->error);
     else
-        done =
-            nadir_read_ahead_read(evaluator->read_ahead, evaluator->run, slot, planes, walk->error);
-    walk->nanoseconds += nanoseconds_since(start);
+        done = nadir_read_ahead_read(evaluator->read_ahead, evaluator->run, slot, planes,
+                                     traversal->error);
+    traversal->nanoseconds += nanoseconds_since(start);
     return done;
 }
 
-static gboolean make_planes(Walk *walk, NadirSlot *slot, int output, NadirRect area,
+static gboolean make_planes(Traversal *traversal, NadirSlot *slot, int output, NadirRect area,
                             NadirPlane *planes, int count)
 {
     const NadirNode *node = slot->node;
-    double before = walk->nanoseconds;
-    if (!allocate_planes(walk, node, area, planes, count))
+    double before = traversal->nanoseconds;
+    if (!allocate_planes(traversal, node, area, planes, count))
         return FALSE;
-    gboolean done = node->operation->read != NULL ? read_source(walk, slot, output, planes)
-                                                  : compute(walk, slot, planes);
+    gboolean done = node->operation->read != NULL ? read_source(traversal, slot, output, planes)
+                                                  : compute(traversal, slot, planes);
     if (!done)
         return FALSE;
     slot->pixels += (gint64)area.width * area.height;
-    slot->nanoseconds += (gint64)MIN(walk->nanoseconds - before, 1e12);
+    slot->nanoseconds += (gint64)MIN(traversal->nanoseconds - before, 1e12);
     return TRUE;
 }
 
@@ -174,165 +181,182 @@ static void free_block(gpointer data)
     g_free(block);
 }
 
-static NadirCache *cache_of(const Walk *walk, const NadirSlot *slot)
+static NadirCache *cache_of(const Traversal *traversal, const NadirSlot *slot)
 {
-    return nadir_slot_cache(slot, walk->evaluator->backend);
+    return nadir_slot_cache(slot, traversal->evaluator->backend);
 }
 
-static gboolean move_to_disk(const Walk *walk, Block *block)
+static gboolean move_to_disk(const Traversal *traversal, Block *block)
 {
-    block->spilled = nadir_spill_write(walk->evaluator->backend->spill, block->planes, block->count,
-                                       walk->error);
+    block->spilled = nadir_spill_write(traversal->evaluator->backend->spill, block->planes,
+                                       block->count, traversal->error);
     nadir_planes_clear(block->planes, block->count);
     return block->spilled != NULL;
 }
 
-/* Computes a block that the caller has claimed, and settles the claim either way. */
-static GBytes *settle_block(const Walk *walk, NadirSlot *slot, int output, NadirRect area,
-                            guint64 key)
+/* Computes a block that the caller has claimed, and completes the claim either way. */
+static GBytes *compute_claimed_block(const Traversal *traversal, NadirSlot *slot, int output,
+                                     NadirRect area, guint64 key)
 {
     const NadirNode *node = slot->node;
-    int count = is_upload(walk, node) ? 1 : node->output_count;
+    int count = is_upload(traversal, node) ? 1 : node->output_count;
     Block *block = g_malloc0(sizeof(Block) + count * sizeof(NadirPlane));
     block->count = count;
     GBytes *entry = g_bytes_new_with_free_func(block, sizeof *block, free_block, block);
 
-    Walk own = {walk->evaluator, 0, walk->error};
-    NadirCacheTerms terms = {.owner = node->operation->read == NULL ? node->key : 0,
-                             .is_passing = slot->is_passing};
+    Traversal own = {.evaluator = traversal->evaluator, .error = traversal->error};
+    NadirCacheEntryInfo info = {.owner = node->operation->read == NULL ? node->key : 0,
+                                .is_transient = slot->is_transient};
     gboolean done =
-        !is_cancelled(walk) && make_planes(&own, slot, output, area, block->planes, count);
+        !is_cancelled(traversal) && make_planes(&own, slot, output, area, block->planes, count);
     if (done) {
-        terms.bytes = count * nadir_buffer_size(block->planes[0].buffer);
-        block->worth = own.nanoseconds / count / count_bytes(node, area);
-        terms.worth = is_upload(walk, node) ? upload_worth : 0;
-        if (!on_device(walk) && slot->store == NADIR_STORE_IN_MEMORY)
-            terms.worth = block->worth;
+        info.bytes = count * nadir_buffer_size(block->planes[0].buffer);
+        block->cost_per_byte = own.nanoseconds / count / count_bytes(node, area);
+        if (is_upload(traversal, node))
+            info.cost_per_byte = upload_cost_per_byte;
+        else if (!on_device(traversal) && slot->store == NADIR_STORE_IN_MEMORY)
+            info.cost_per_byte = block->cost_per_byte;
     }
-    if (!done || (slot->store == NADIR_STORE_ON_DISK && !move_to_disk(walk, block)))
+    if (!done || (slot->store == NADIR_STORE_ON_DISK && !move_to_disk(traversal, block)))
         g_clear_pointer(&entry, g_bytes_unref);
-    nadir_cache_settle(cache_of(walk, slot), key, entry, terms);
+    nadir_cache_complete(cache_of(traversal, slot), key, entry, info);
     return entry;
 }
 
-static guint64 block_key(const Walk *walk, const NadirSlot *slot, int output, NadirRect block)
+static guint64 block_key(const Traversal *traversal, const NadirSlot *slot, int output,
+                         NadirRect block)
 {
     guint64 key = nadir_slot_block_key(slot, block);
-    return is_upload(walk, slot->node) ? nadir_hash(key, output) : key;
+    return is_upload(traversal, slot->node) ? nadir_hash(key, output) : key;
 }
 
 /* Computes the blocks that no other thread has begun. Neighbouring tiles share blocks, and without
  * this their threads would queue behind each other at every one. */
-static gboolean prefetch(const Walk *walk, NadirSlot *slot, int output, NadirRect area)
+static gboolean prefetch(const Traversal *traversal, NadirSlot *slot, int output, NadirRect area)
 {
-    if (on_device(walk) || slot->store == NADIR_STORE_NOWHERE)
+    if (on_device(traversal) || slot->store == NADIR_STORE_NOWHERE)
         return TRUE;
     NadirBlocks blocks = nadir_slot_find_blocks(slot, area);
     for (int i = 0; i < blocks.count; i++) {
         NadirRect block = nadir_blocks_at(&blocks, i);
-        guint64 key = block_key(walk, slot, output, block);
-        if (!nadir_cache_try_claim(cache_of(walk, slot), key))
+        guint64 key = block_key(traversal, slot, output, block);
+        if (!nadir_cache_try_claim(cache_of(traversal, slot), key))
             continue;
-        g_autoptr(GBytes) entry = settle_block(walk, slot, output, block, key);
+        g_autoptr(GBytes) entry = compute_claimed_block(traversal, slot, output, block, key);
         if (entry == NULL)
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean copy_from_disk(const Walk *walk, const NadirNode *node, const Block *block,
-                               int output, const NadirPlane *to)
+static gboolean copy_from_disk(const Traversal *traversal, const NadirNode *node,
+                               const Block *block, int output, const NadirPlane *to)
 {
-    NadirRect place = block->planes->area, common = nadir_rect_intersect(place, to->area);
+    NadirRect place = block->planes->area;
+    NadirRect common = nadir_rect_intersect(place, to->area);
     NadirPlane rows = {0};
     gboolean done =
-        allocate_planes(walk, node, (NadirRect){place.x, common.y, place.width, common.height},
+        allocate_planes(traversal, node, (NadirRect){place.x, common.y, place.width, common.height},
                         &rows, 1) &&
-        nadir_spill_read(block->spilled, output, &rows, walk->error);
+        nadir_spill_read(block->spilled, output, &rows, traversal->error);
     if (done)
-        nadir_backend_copy(walk->evaluator->backend, to, &rows);
+        nadir_backend_copy(traversal->evaluator->backend, to, &rows);
     nadir_planes_clear(&rows, 1);
     return done;
 }
 
 /* A new reference to a block, which is computed unless the cache has it or another thread has begun
  * it. That thread may belong to another run, so the wait for it can be cancelled. */
-static GBytes *obtain_block(const Walk *walk, NadirSlot *slot, int output, NadirRect block)
+static GBytes *obtain_block(const Traversal *traversal, NadirSlot *slot, int output,
+                            NadirRect block)
 {
-    NadirCache *cache = cache_of(walk, slot);
-    guint64 key = block_key(walk, slot, output, block);
+    NadirCache *cache = cache_of(traversal, slot);
+    guint64 key = block_key(traversal, slot, output, block);
     while (TRUE) {
         GBytes *entry = nadir_cache_peek(cache, key);
         if (entry != NULL)
             return entry;
         if (nadir_cache_try_claim(cache, key))
-            return settle_block(walk, slot, output, block, key);
-        if (!nadir_cache_wait(cache, key, walk->evaluator->run->cancellable, walk->error))
+            return compute_claimed_block(traversal, slot, output, block, key);
+        if (!nadir_cache_wait(cache, key, traversal->evaluator->run->cancellable, traversal->error))
             return NULL;
     }
 }
 
-static gboolean gather(Walk *walk, NadirSlot *slot, int output, NadirRect area, Delivery delivery,
-                       NadirPlane *plane)
+static gboolean gather(Traversal *traversal, NadirSlot *slot, int output, NadirRect area,
+                       Delivery delivery, NadirPlane *plane)
 {
     NadirBlocks blocks = nadir_slot_find_blocks(slot, area);
     gboolean is_view =
         blocks.count == 1 && slot->store == NADIR_STORE_IN_MEMORY && delivery != AS_COPIES;
     if (!is_view && delivery == AS_TILED_PLANES && slot->store == NADIR_STORE_IN_MEMORY &&
-        !on_device(walk)) {
+        !on_device(traversal)) {
         *plane = describe_plane(slot->node, area);
         plane->tiled =
             nadir_tiled_plane_new(nadir_divide_up(blocks.cover.width, blocks.width), blocks.count);
-    } else if (!is_view && !allocate_planes(walk, slot->node, area, plane, 1)) {
+    } else if (!is_view && !allocate_planes(traversal, slot->node, area, plane, 1)) {
         return FALSE;
     }
 
     for (int i = 0; i < blocks.count; i++) {
         NadirRect place = nadir_blocks_at(&blocks, i);
-        g_autoptr(GBytes) entry = obtain_block(walk, slot, output, place);
+        g_autoptr(GBytes) entry = obtain_block(traversal, slot, output, place);
         if (entry == NULL)
             return FALSE;
 
         const Block *block = g_bytes_get_data(entry, NULL);
         const NadirPlane *stored = &block->planes[block->count > 1 ? output : 0];
-        walk->nanoseconds +=
-            block->worth * count_bytes(slot->node, nadir_rect_intersect(place, area));
+        traversal->nanoseconds +=
+            block->cost_per_byte * count_bytes(slot->node, nadir_rect_intersect(place, area));
         if (is_view)
             *plane = nadir_plane_view(stored, area);
         else if (plane->tiled != NULL)
             plane->tiled->blocks[i] = nadir_plane_view(stored, place);
         else if (block->spilled == NULL)
-            nadir_backend_copy(walk->evaluator->backend, plane, stored);
-        else if (!copy_from_disk(walk, slot->node, block, output, plane))
+            nadir_backend_copy(traversal->evaluator->backend, plane, stored);
+        else if (!copy_from_disk(traversal, slot->node, block, output, plane))
             return FALSE;
     }
     return TRUE;
 }
 
-static gboolean evaluate_signals(Walk *walk, const NadirSignal *signals, const NadirRect *areas,
-                                 int count, Delivery delivery, NadirPlane *planes)
+static gboolean evaluate_signal(Traversal *traversal, NadirSignal signal, NadirRect area,
+                                Delivery delivery, NadirPlane *plane)
 {
-    const NadirSchedule *schedule = walk->evaluator->schedule;
-    gboolean done = !is_cancelled(walk);
-    for (int i = 0; done && i < count; i++)
-        done = nadir_rect_is_empty(areas[i]) ||
-               prefetch(walk, nadir_schedule_find(schedule, signals[i].node), signals[i].output,
-                        areas[i]);
-    for (int i = 0; done && i < count; i++) {
+    NadirSlot *slot = nadir_schedule_find(traversal->evaluator->schedule, signal.node);
+    gboolean done = slot->store == NADIR_STORE_NOWHERE
+                        ? make_planes(traversal, slot, 0, area, plane, 1)
+                        : gather(traversal, slot, signal.output, area, delivery, plane);
+    plane->transfer = signal.transfer;
+    return done;
+}
+
+static gboolean evaluate_signals(Traversal *traversal, const NadirSignal *signals,
+                                 const NadirRect *areas, int count, Delivery delivery,
+                                 NadirPlane *planes)
+{
+    if (is_cancelled(traversal))
+        return FALSE;
+    for (int i = 0; i < count; i++) {
         if (nadir_rect_is_empty(areas[i]))
             continue;
-        NadirSlot *slot = nadir_schedule_find(schedule, signals[i].node);
-        done = slot->store == NADIR_STORE_NOWHERE
-                   ? make_planes(walk, slot, 0, areas[i], &planes[i], 1)
-                   : gather(walk, slot, signals[i].output, areas[i], delivery, &planes[i]);
-        planes[i].transfer = signals[i].transfer;
+        NadirSlot *slot = nadir_schedule_find(traversal->evaluator->schedule, signals[i].node);
+        if (!prefetch(traversal, slot, signals[i].output, areas[i]))
+            return FALSE;
     }
-    return done;
+    for (int i = 0; i < count; i++) {
+        if (nadir_rect_is_empty(areas[i]))
+            continue;
+        if (!evaluate_signal(traversal, signals[i], areas[i], delivery, &planes[i]))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean nadir_evaluate(const NadirEvaluator *evaluator, const NadirSignal *signals,
                         const NadirRect *areas, int count, NadirPlane *planes, GError **error)
 {
-    return evaluate_signals(&(Walk){evaluator, 0, error}, signals, areas, count,
-                            evaluator->gives_tiled_planes ? AS_TILED_PLANES : AS_VIEWS, planes);
+    Traversal traversal = {.evaluator = evaluator, .error = error};
+    Delivery delivery = evaluator->gives_tiled_planes ? AS_TILED_PLANES : AS_VIEWS;
+    return evaluate_signals(&traversal, signals, areas, count, delivery, planes);
 }

@@ -62,8 +62,8 @@ static void cut_into_pieces(Gathering *self, int width, const NadirRunOfPixels *
 static gboolean take_pieces(int index, const NadirPlane *planes, gpointer data, GError **error)
 {
     const Gathering *self = data;
-    int parts = nadir_divide_up(self->signal_count, SIGNALS_AT_ONCE),
-        first = index % parts * SIGNALS_AT_ONCE;
+    int parts = nadir_divide_up(self->signal_count, SIGNALS_AT_ONCE);
+    int first = index % parts * SIGNALS_AT_ONCE;
     const guint *range = &g_array_index(self->firsts, guint, self->first_tile + index / parts);
     NadirRect area = planes->area;
     g_autofree float *tile = g_new(float, (size_t)area.width *area.height);
@@ -83,10 +83,13 @@ static void unpack(const void *part, size_t size, gpointer data)
 {
     Gathering *self = data;
     for (const float *from = part; from < (const float *)part + size / sizeof(float);) {
-        const Piece *piece = &g_array_index(self->pieces, Piece, self->next_piece++);
-        for (int signal = 0; signal < self->signal_count; signal++, from += piece->length)
+        const Piece *piece = &g_array_index(self->pieces, Piece, self->next_piece);
+        self->next_piece++;
+        for (int signal = 0; signal < self->signal_count; signal++) {
             memcpy(self->values + signal * self->total + piece->place, from,
                    piece->length * sizeof *from);
+            from += piece->length;
+        }
     }
 }
 
@@ -100,7 +103,10 @@ static gboolean share(Gathering *self, NadirRanks *ranks, guint tile_count, GErr
             g_array_append_vals(mine, self->values + signal * self->total + piece->place,
                                 piece->length);
     }
-    NadirSharing sharing = {self->total, mine->data, mine->len * sizeof(float), .take = unpack,
+    NadirSharing sharing = {.topic = self->total,
+                            .data = mine->data,
+                            .size = mine->len * sizeof(float),
+                            .take = unpack,
                             .taker = self};
     return nadir_ranks_share(ranks, &sharing, error);
 }
@@ -117,7 +123,9 @@ float *nadir_gather(NadirRun *run, const NadirSignal *signals, int count,
                       .tiles = tiles,
                       .firsts = firsts};
     cut_into_pieces(&self, signals->node->width, runs, run_count);
-    g_autofree float *values = self.values = g_new(float, self.total *count + 1);
+    size_t value_count = self.total * count;
+    g_autofree float *values = g_new(float, value_count + 1);
+    self.values = values;
     if (self.total == 0)
         return g_steal_pointer(&values);
 
@@ -163,7 +171,7 @@ static gboolean read_codes(NadirRun *run, NadirSignal signal, Codes *whole, GErr
     NadirRect area = nadir_ranks_strip(run->ranks, whole->area, NADIR_TILE);
     size_t size = (size_t)area.width * area.height;
     g_autofree guint8 *own = run->ranks != NULL ? g_malloc(size + 1) : NULL;
-    Codes mine = {area, own != NULL ? own : whole->codes};
+    Codes mine = {.area = area, .codes = own != NULL ? own : whole->codes};
     NadirSweep sweep = {.signals = &signal,
                         .signal_count = 1,
                         .take_tile = store_codes,
@@ -171,7 +179,10 @@ static gboolean read_codes(NadirRun *run, NadirSignal signal, Codes *whole, GErr
                         .is_analysis = TRUE};
     g_autofree NadirRect *tiles = nadir_tiles_new(area, NADIR_TILE, &sweep.tile_count);
     sweep.tiles = tiles;
-    NadirSharing sharing = {(guint64)whole->area.y, own, size, .take = append_codes,
+    NadirSharing sharing = {.topic = (guint64)whole->area.y,
+                            .data = own,
+                            .size = size,
+                            .take = append_codes,
                             .taker = whole};
     return nadir_sweep(run, &sweep, error) &&
            (own == NULL || nadir_ranks_share(run->ranks, &sharing, error));
@@ -184,7 +195,7 @@ gboolean nadir_scan_codes(NadirRun *run, NadirSignal codes, NadirCodesFunc take,
     int rows = MIN(MAX(STRIP_BYTES / all.width / NADIR_TILE, 1) * NADIR_TILE, all.height);
     g_autofree guint8 *buffer = g_malloc((size_t)rows * all.width);
     for (int i = 0; i < nadir_divide_up(all.height, rows); i++) {
-        Codes strip = {nadir_rect_cell(all, all.width, rows, i), buffer};
+        Codes strip = {.area = nadir_rect_cell(all, all.width, rows, i), .codes = buffer};
         if (!read_codes(run, codes, &strip, error))
             return FALSE;
         take(strip.area, buffer, data);
@@ -210,5 +221,6 @@ static gboolean do_job(int index, gpointer data, GError **error)
 gboolean nadir_run_each(NadirRun *run, int count, void (*job)(int index, gpointer data),
                         gpointer data, GError **error)
 {
-    return nadir_workers_run(run->engine->workers, count, do_job, &(Loop){run, job, data}, error);
+    Loop loop = {.run = run, .job = job, .data = data};
+    return nadir_workers_run(run->engine->workers, count, do_job, &loop, error);
 }

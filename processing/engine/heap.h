@@ -11,9 +11,9 @@ typedef struct {
     void (*release)(void *memory);
 } NadirAllocator;
 
-/* Each slab is as large as all before it, and at least `least_slab`. Together they stay within
+/* Each slab is as large as all before it, and at least `min_slab`. Together they stay within
  * `limit`. */
-NadirHeap *nadir_heap_new(NadirAllocator allocator, size_t least_slab, size_t limit);
+NadirHeap *nadir_heap_new(NadirAllocator allocator, size_t min_slab, size_t limit);
 void nadir_heap_free(NadirHeap *heap);
 
 /* Parts are aligned as the greatest common divisor of all sizes is. NULL when memory is short. */

@@ -17,7 +17,8 @@ static void compute_keys(NadirNode *node)
                             node->encoding.type, node->encoding.fill, node->halo};
     guint64 key = nadir_hash_bytes(node->key, name, strlen(name));
     key = nadir_hash_bytes(key, shape, sizeof shape);
-    node->own_key = key = nadir_hash_bytes(key, node->settings, node->settings_size);
+    key = nadir_hash_bytes(key, node->settings, node->settings_size);
+    node->own_key = key;
     node->awaits_analysis = node->analysis != NULL || node->operation->analyse != NULL;
     for (int i = 0; i < node->input_count; i++) {
         key = nadir_hash(key, nadir_signal_key(node->inputs[i]));
@@ -88,7 +89,8 @@ NadirRect nadir_node_input_area(const NadirNode *node, const void *analysis, int
                            ? node->operation->input_area(node, input, area)
                            : nadir_rect_grow(area, node->halo);
     const NadirNode *source = node->inputs[input].node;
-    int right = nadir_rect_right(wanted), bottom = nadir_rect_bottom(wanted);
+    int right = nadir_rect_right(wanted);
+    int bottom = nadir_rect_bottom(wanted);
     fold(&wanted.x, &right, source->width);
     fold(&wanted.y, &bottom, source->height);
     return nadir_rect_between(wanted.x, wanted.y, right, bottom);

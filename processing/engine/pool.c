@@ -6,7 +6,7 @@
 enum {
     ALIGNMENT = 64,
     HUGE_PAGE = 2 << 20,
-    LEAST_HOST_SLAB = 32 << 20,
+    MIN_HOST_SLAB = 32 << 20,
 };
 
 struct NadirBuffer {
@@ -24,8 +24,8 @@ struct NadirPool {
 
     GMutex lock;
     size_t idle_bytes;
-    GQueue idle;         /* newest first */
-    GHashTable *shelves; /* size → GQueue, newest first: those are still in the CPU's caches */
+    GQueue idle;            /* newest first */
+    GHashTable *free_lists; /* size → GQueue, newest first: those are still in the CPU's caches */
 };
 
 NadirPool *nadir_pool_new(NadirAllocator allocator, size_t idle_limit)
@@ -34,7 +34,7 @@ NadirPool *nadir_pool_new(NadirAllocator allocator, size_t idle_limit)
     pool->allocator = allocator;
     pool->idle_limit = idle_limit;
     g_mutex_init(&pool->lock);
-    pool->shelves = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    pool->free_lists = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return pool;
 }
 
@@ -54,7 +54,7 @@ static void *allocate_host(size_t size)
 
 NadirPool *nadir_pool_new_host(size_t idle_limit)
 {
-    return nadir_pool_new((NadirAllocator){allocate_host, free}, idle_limit);
+    return nadir_pool_new((NadirAllocator){.allocate = allocate_host, .release = free}, idle_limit);
 }
 
 #else
@@ -70,8 +70,8 @@ static void *allocate_host(size_t size)
 
 NadirPool *nadir_pool_new_host(size_t idle_limit)
 {
-    NadirAllocator allocator = {allocate_host, free};
-    return nadir_pool_new_on_heap(nadir_heap_new(allocator, LEAST_HOST_SLAB, SIZE_MAX), idle_limit);
+    NadirAllocator allocator = {.allocate = allocate_host, .release = free};
+    return nadir_pool_new_on_heap(nadir_heap_new(allocator, MIN_HOST_SLAB, SIZE_MAX), idle_limit);
 }
 
 #endif
@@ -82,21 +82,21 @@ void nadir_pool_reserve(NadirPool *pool, size_t size)
         nadir_heap_reserve(pool->heap, size);
 }
 
-static GQueue *find_shelf(NadirPool *pool, size_t size)
+static GQueue *find_free_list(NadirPool *pool, size_t size)
 {
-    GQueue *shelf = g_hash_table_lookup(pool->shelves, GSIZE_TO_POINTER(size));
-    if (shelf == NULL) {
-        shelf = g_new0(GQueue, 1);
-        g_hash_table_insert(pool->shelves, GSIZE_TO_POINTER(size), shelf);
+    GQueue *free_list = g_hash_table_lookup(pool->free_lists, GSIZE_TO_POINTER(size));
+    if (free_list == NULL) {
+        free_list = g_new0(GQueue, 1);
+        g_hash_table_insert(pool->free_lists, GSIZE_TO_POINTER(size), free_list);
     }
-    return shelf;
+    return free_list;
 }
 
 static NadirBuffer *take_idle(NadirPool *pool, NadirBuffer *buffer)
 {
     if (buffer != NULL) {
         g_queue_unlink(&pool->idle, &buffer->by_age);
-        g_queue_unlink(find_shelf(pool, buffer->size), &buffer->by_size);
+        g_queue_unlink(find_free_list(pool, buffer->size), &buffer->by_size);
         pool->idle_bytes -= buffer->size;
     }
     return buffer;
@@ -110,11 +110,14 @@ static NadirBuffer *take_excess(NadirPool *pool, size_t limit)
 
 static void trim(NadirPool *pool, size_t limit)
 {
-    for (NadirBuffer *oldest; (oldest = take_excess(pool, limit)) != NULL; g_free(oldest)) {
+    NadirBuffer *oldest = take_excess(pool, limit);
+    while (oldest != NULL) {
         if (pool->heap != NULL)
             nadir_heap_give_back(pool->heap, oldest->data, oldest->size);
         else
             pool->allocator.release(oldest->data);
+        g_free(oldest);
+        oldest = take_excess(pool, limit);
     }
 }
 
@@ -123,7 +126,7 @@ static void clear_pool(gpointer data)
     NadirPool *pool = data;
     trim(pool, 0);
     g_clear_pointer(&pool->heap, nadir_heap_free);
-    g_hash_table_unref(pool->shelves);
+    g_hash_table_unref(pool->free_lists);
     g_mutex_clear(&pool->lock);
 }
 
@@ -163,7 +166,7 @@ NadirBuffer *nadir_pool_take(NadirPool *pool, size_t size)
 {
     size = round_size(size);
     g_mutex_lock(&pool->lock);
-    NadirBuffer *buffer = take_idle(pool, g_queue_peek_head(find_shelf(pool, size)));
+    NadirBuffer *buffer = take_idle(pool, g_queue_peek_head(find_free_list(pool, size)));
     g_mutex_unlock(&pool->lock);
 
     if (buffer == NULL)
@@ -192,7 +195,7 @@ void nadir_buffer_unref(NadirBuffer *buffer)
     NadirPool *pool = buffer->pool;
     g_mutex_lock(&pool->lock);
     g_queue_push_head_link(&pool->idle, &buffer->by_age);
-    g_queue_push_head_link(find_shelf(pool, buffer->size), &buffer->by_size);
+    g_queue_push_head_link(find_free_list(pool, buffer->size), &buffer->by_size);
     pool->idle_bytes += buffer->size;
     g_mutex_unlock(&pool->lock);
 
@@ -217,17 +220,23 @@ NadirPlane nadir_plane_view(const NadirPlane *plane, NadirRect area)
 
 NadirTiledPlane *nadir_tiled_plane_new(int columns, int count)
 {
-    NadirTiledPlane *tiled = g_malloc0(sizeof *tiled + count * sizeof(NadirPlane));
-    *tiled = (NadirTiledPlane){columns, count, (NadirPlane *)(tiled + 1)};
+    NadirTiledPlane *tiled = g_new(NadirTiledPlane, 1);
+    *tiled =
+        (NadirTiledPlane){.columns = columns, .count = count, .blocks = g_new0(NadirPlane, count)};
     return tiled;
+}
+
+static void free_tiled_plane(NadirTiledPlane *tiled)
+{
+    nadir_planes_clear(tiled->blocks, tiled->count);
+    g_free(tiled->blocks);
+    g_free(tiled);
 }
 
 void nadir_planes_clear(NadirPlane *planes, int count)
 {
     for (int i = 0; i < count; i++) {
         g_clear_pointer(&planes[i].buffer, nadir_buffer_unref);
-        if (planes[i].tiled != NULL)
-            nadir_planes_clear(planes[i].tiled->blocks, planes[i].tiled->count);
-        g_clear_pointer(&planes[i].tiled, g_free);
+        g_clear_pointer(&planes[i].tiled, free_tiled_plane);
     }
 }

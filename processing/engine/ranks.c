@@ -4,17 +4,17 @@
 
 /* A cause outranks the cancellations that follow from it. */
 typedef enum {
-    SOUND,
+    RUNNING,
     CANCELLED,
     FAILED,
 } State;
 
-/* What each rank brings to a meeting. After a failure, `size` is that of its message. */
+/* What each rank sends at a synchronisation. After a failure, `size` is that of its message. */
 typedef struct {
     guint64 topic, size;
     guint32 state;
     gint32 code;
-} Greeting;
+} RankStatus;
 
 gboolean nadir_ranks_is_first(const NadirRanks *ranks)
 {
@@ -37,30 +37,38 @@ NadirRect nadir_ranks_strip(const NadirRanks *ranks, NadirRect area, int rows)
         area, (NadirRect){area.x, area.y + first * rows, area.width, (end - first) * rows});
 }
 
-static Greeting describe_failure(const GError *failure)
+static int error_code_of(const GError *failure)
 {
-    gboolean cancelled = g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-    return (Greeting){.size = strlen(failure->message) + 1,
-                      .state = cancelled ? CANCELLED : FAILED,
-                      .code = failure->domain == NADIR_ERROR      ? failure->code
-                              : failure->domain == G_OPTION_ERROR ? NADIR_ERROR_USAGE
-                                                                  : NADIR_ERROR_FILE};
+    if (failure->domain == NADIR_ERROR)
+        return failure->code;
+    return failure->domain == G_OPTION_ERROR ? NADIR_ERROR_USAGE : NADIR_ERROR_FILE;
 }
 
-/* The gravest failure that any rank has brought, or NULL. `mine` is this rank's. */
-static GError *learn_failure(const NadirRanks *ranks, const Greeting *all, const GError *mine)
+static RankStatus describe_failure(const GError *failure)
+{
+    gboolean cancelled = g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    return (RankStatus){.size = strlen(failure->message) + 1,
+                        .state = cancelled ? CANCELLED : FAILED,
+                        .code = error_code_of(failure)};
+}
+
+/* The worst failure of any rank, or NULL. `mine` is this rank's. */
+static GError *learn_failure(const NadirRanks *ranks, const RankStatus *all, const GError *mine)
 {
     int worst = 0;
     gboolean same_topic = TRUE;
     for (int i = 1; i < ranks->count; i++) {
-        worst = all[i].state > all[worst].state ? i : worst;
-        same_topic = same_topic && all[i].topic == all[0].topic;
+        if (all[i].state > all[worst].state)
+            worst = i;
+        if (all[i].topic != all[0].topic)
+            same_topic = FALSE;
     }
-    if (all[worst].state == SOUND)
-        return same_topic ? NULL
-                          : g_error_new(NADIR_ERROR, NADIR_ERROR_SCENE,
-                                        _("The ranks are not doing the same work. Give all of them "
-                                          "the same program, arguments and files."));
+    if (all[worst].state == RUNNING && same_topic)
+        return NULL;
+    if (all[worst].state == RUNNING)
+        return g_error_new(NADIR_ERROR, NADIR_ERROR_SCENE,
+                           _("The ranks are not doing the same work. Give all of them "
+                             "the same program, arguments and files."));
 
     g_autofree char *message =
         worst == ranks->rank && mine != NULL ? g_strdup(mine->message) : g_malloc(all[worst].size);
@@ -72,17 +80,17 @@ static GError *learn_failure(const NadirRanks *ranks, const Greeting *all, const
     return g_error_new(NADIR_ERROR, all[worst].code, _("On rank %d: %s"), worst, message);
 }
 
-/* Gives every rank's greeting, or NULL once the ranks have failed. */
-static Greeting *meet(NadirRanks *ranks, Greeting greeting, const GError *failure)
+/* Gives every rank's status, or NULL once the ranks have failed. */
+static RankStatus *synchronise(NadirRanks *ranks, RankStatus status, const GError *failure)
 {
     if (ranks->failure != NULL)
         return NULL;
     if (failure != NULL) {
-        greeting = describe_failure(failure);
+        status = describe_failure(failure);
         ranks->transport->raise_alarm();
     }
-    g_autofree Greeting *all = g_new(Greeting, ranks->count);
-    ranks->transport->gather(&greeting, all, sizeof greeting);
+    g_autofree RankStatus *all = g_new(RankStatus, ranks->count);
+    ranks->transport->gather(&status, all, sizeof status);
     ranks->failure = learn_failure(ranks, all, failure);
     return ranks->failure == NULL ? g_steal_pointer(&all) : NULL;
 }
@@ -111,7 +119,8 @@ gboolean nadir_ranks_share(NadirRanks *ranks, const NadirSharing *sharing, GErro
             sharing->take(sharing->data, sharing->size, sharing->taker);
         return TRUE;
     }
-    g_autofree Greeting *all = meet(ranks, (Greeting){sharing->topic, sharing->size}, NULL);
+    g_autofree RankStatus *all =
+        synchronise(ranks, (RankStatus){.topic = sharing->topic, .size = sharing->size}, NULL);
     if (all == NULL) {
         g_propagate_error(error, g_error_copy(ranks->failure));
         return FALSE;
@@ -126,7 +135,7 @@ gboolean nadir_ranks_agree(NadirRanks *ranks, GError **failure)
 {
     if (ranks == NULL)
         return *failure == NULL;
-    g_free(meet(ranks, (Greeting){0}, *failure));
+    g_free(synchronise(ranks, (RankStatus){0}, *failure));
     if (ranks->failure == NULL)
         return TRUE;
     g_clear_error(failure);

@@ -119,8 +119,9 @@ static gboolean accumulate_strip(const NadirStrip *strip, gpointer data, GError 
 static void merge_partials(const void *partials, size_t size, gpointer data)
 {
     const Batch *batch = data;
-    for (size_t at = 0; batch->reduction->merge != NULL && at < size;
-         at += batch->reduction->partial_size)
+    if (batch->reduction->merge == NULL)
+        return;
+    for (size_t at = 0; at < size; at += batch->reduction->partial_size)
         batch->reduction->merge(batch->total, (const char *)partials + at);
 }
 
@@ -155,8 +156,12 @@ static gboolean reduce_batch(Batch batch, NadirRect area, GError **error)
     g_mutex_clear(&batch.lock);
 
     guint64 topic = nadir_hash_bytes(batch.reduction->partial_size, &area, sizeof area);
-    NadirSharing of_partials = {topic, partials, size, .take = merge_partials, .taker = &batch};
-    NadirSharing of_counters = {~topic, counters, counter_bytes(&batch), .take = add_counters,
+    NadirSharing of_partials = {
+        .topic = topic, .data = partials, .size = size, .take = merge_partials, .taker = &batch};
+    NadirSharing of_counters = {.topic = ~topic,
+                                .data = counters,
+                                .size = counter_bytes(&batch),
+                                .take = add_counters,
                                 .taker = batch.reduction->counters};
     return done && nadir_ranks_share(batch.run->ranks, &of_partials, error) &&
            (counter_bytes(&batch) == 0 || nadir_ranks_share(batch.run->ranks, &of_counters, error));
@@ -172,7 +177,8 @@ gboolean nadir_reduce(NadirRun *run, const NadirNode *node, const NadirReduction
     size_t block_rows = MAX(batch_bytes / row_bytes, 1) * nadir_ranks_count(run->ranks);
     int rows = (int)MIN(block_rows * side, (size_t)area.height);
 
-    Batch batch = {run, node, reduction, side, total};
+    Batch batch = {
+        .run = run, .node = node, .reduction = reduction, .block_size = side, .total = total};
     for (int i = 0; i < nadir_divide_up(area.height, rows); i++)
         if (!reduce_batch(batch, nadir_rect_cell(area, area.width, rows, i), error))
             return FALSE;

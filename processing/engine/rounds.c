@@ -56,7 +56,7 @@ gboolean nadir_run_resident(NadirRun *run, const NadirNode *node, const NadirRed
     if (run->cpu_only || nadir_ranks_count(run->ranks) > 1 || nadir_engine_gpu(run->engine) == NULL)
         return TRUE;
 
-    Attempt attempt = {run, node, reduction, .result = result};
+    Attempt attempt = {.run = run, .node = node, .reduction = reduction, .result = result};
     g_autofree NadirRect *tiles =
         nadir_tiles_new(nadir_node_bounds(node), NADIR_TILE, &attempt.tile_count);
     NadirSweep sweep = {.signals = node->inputs,
@@ -84,7 +84,8 @@ void nadir_run_keep(NadirRun *run, guint64 key, const void *data, size_t size)
 {
     if (may_keep(run) && nadir_cache_try_claim(run->engine->analyses, key)) {
         g_autoptr(GBytes) bytes = g_bytes_new(data, size);
-        nadir_cache_settle(run->engine->analyses, key, bytes, (NadirCacheTerms){size});
+        nadir_cache_complete(run->engine->analyses, key, bytes,
+                             (NadirCacheEntryInfo){.bytes = size});
     }
 }
 

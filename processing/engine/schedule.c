@@ -4,9 +4,9 @@
 #include "engine/analysis.h"
 
 enum {
-    LEAST_SIDE = NADIR_TILE / 2, /* of the pieces that kernels are quick on */
-    CONDENSING = 3,              /* bytes of input for each of output */
-    MOST_SPILLED_BLOCK_BYTES = 8 << 20,
+    MIN_SIDE = NADIR_TILE / 2, /* of the pieces that kernels are quick on */
+    MIN_REDUCTION = 3,         /* bytes of input for each of output */
+    MAX_SPILLED_BLOCK_BYTES = 8 << 20,
     MANY_INPUTS = 16,
     UNKNOWN_MARGIN = 8, /* of an input whose area an analysis decides */
 };
@@ -14,10 +14,10 @@ enum {
 /* How many times over a node may be computed before it is kept: in memory, and on disk. */
 static const double tolerance_in_memory = 1.5, tolerance_on_disk = 4;
 /* Nanoseconds a byte. Anything cheaper is computed as quickly as it is fetched. */
-static const double least_worth = 0.25;
+static const double min_cost_per_byte = 0.25;
 
 /* What the inputs of all threads' kernels may take, beside the cache. */
-static const double most_input_bytes = 64 << 20;
+static const double max_input_bytes = 64 << 20;
 
 /* How the pass asks for a node. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     NadirSlot slot; /* first, for nadir_schedule_find */
-    NadirAccount account;
+    NadirNodeCost cost;
     Use use;
 } Entry;
 
@@ -43,25 +43,25 @@ typedef struct {
     NadirSchedule *schedule;
     const NadirRun *run;
     const NadirDemand *demand;
-    gboolean is_cramped; /* what lies under halos does not fit in memory */
-    double allowance;    /* bytes left for the inputs of changing steps */
+    gboolean is_over_budget;  /* what lies under halos does not fit in memory */
+    double bytes_for_changes; /* bytes left for the inputs of changing steps */
     double memory_bytes, disk_bytes;
 } Planner;
 
-static Entry *enter(NadirSchedule *schedule, NadirRun *run, const NadirNode *node)
+static Entry *add_node(NadirSchedule *schedule, NadirRun *run, const NadirNode *node)
 {
     Entry *entry = g_hash_table_lookup(schedule->by_node, node);
     if (entry != NULL)
         return entry;
     if (node->on_cpu != NULL && schedule->backend->device == NULL) {
-        entry = enter(schedule, run, node->on_cpu);
+        entry = add_node(schedule, run, node->on_cpu);
     } else {
         for (int i = 0; i < node->input_count; i++)
-            enter(schedule, run, node->inputs[i].node);
+            add_node(schedule, run, node->inputs[i].node);
         entry = g_new0(Entry, 1);
         entry->slot.node = node;
         entry->slot.key = nadir_run_key(run, node);
-        entry->account = nadir_ledger_look_up(schedule->backend->ledger, entry->slot.key);
+        entry->cost = nadir_cost_table_look_up(schedule->backend->costs, entry->slot.key);
         g_ptr_array_add(schedule->entries, entry);
     }
     g_hash_table_insert(schedule->by_node, (gpointer)node, entry);
@@ -78,38 +78,40 @@ static double pixel_bytes(const NadirNode *node)
     return (double)node->output_count * nadir_sample_size(node->encoding.type);
 }
 
-static gboolean condenses(const NadirNode *node)
+static gboolean reduces_data(const NadirNode *node)
 {
     double read = 0;
     for (int i = 0; i < node->input_count; i++)
         read += count_pixels(node->inputs[i].node) *
                 nadir_sample_size(node->inputs[i].node->encoding.type);
-    return node->shrink > 1 || read >= CONDENSING * count_pixels(node) * pixel_bytes(node);
+    return node->shrink > 1 || read >= MIN_REDUCTION * count_pixels(node) * pixel_bytes(node);
 }
 
 /* A run to a file often needs a node twice, for an analysis and the export, but seldom thrice. */
-static gboolean is_worn(const Planner *planner, const Entry *entry)
+static gboolean is_computed_repeatedly(const Planner *planner, const Entry *entry)
 {
     double passes = planner->run->is_live ? planner->demand->share / 2 : 1.9;
-    return entry->account.pixels >= passes * count_pixels(entry->slot.node);
+    return entry->cost.pixels >= passes * count_pixels(entry->slot.node);
 }
 
-static gboolean awaits_changes(Planner *planner, const Entry *entry)
+/* Whether to keep the input of a step that is being changed. If so, its bytes are reserved. */
+static gboolean keep_for_changes(Planner *planner, const Entry *entry)
 {
     const NadirNode *node = entry->slot.node;
-    const NadirAccount *account = &entry->account;
+    const NadirNodeCost *cost = &entry->cost;
     gboolean is_on_device = planner->schedule->backend->device != NULL;
-    gboolean is_dear =
-        is_on_device || account->nanoseconds >= least_worth * account->pixels * pixel_bytes(node);
-    gboolean is_frontier = entry->use.has_new_reader && is_worn(planner, entry) && is_dear;
+    gboolean is_expensive =
+        is_on_device || cost->nanoseconds >= min_cost_per_byte * cost->pixels * pixel_bytes(node);
+    gboolean feeds_changing_step =
+        entry->use.has_new_reader && is_computed_repeatedly(planner, entry) && is_expensive;
     /* A GPU writes every plane to memory anyway. */
     gboolean is_free = is_on_device && planner->demand->strip_rows == planner->demand->scene_rows;
-    gboolean stays = planner->run->is_live && (is_free || account->store == NADIR_STORE_IN_MEMORY);
+    gboolean stays = planner->run->is_live && (is_free || cost->store == NADIR_STORE_IN_MEMORY);
     double bytes =
         (is_on_device ? 1 : planner->demand->share) * count_pixels(node) * pixel_bytes(node);
-    if (bytes > planner->allowance || !(is_frontier || stays))
+    if (bytes > planner->bytes_for_changes || !(feeds_changing_step || stays))
         return FALSE;
-    planner->allowance -= bytes;
+    planner->bytes_for_changes -= bytes;
     return TRUE;
 }
 
@@ -131,11 +133,11 @@ static NadirStore store_together(Planner *planner, const Entry *entry)
     double room = (double)planner->schedule->backend->budget / 2;
     double bytes = count_pixels(node) * pixel_bytes(node);
     gboolean is_taken_apart =
-        4 * entry->use.times <= node->output_count && entry->account.pixels >= count_pixels(node);
-    gboolean is_wide = pixel_bytes(node) * NADIR_TILE * NADIR_TILE > MOST_SPILLED_BLOCK_BYTES / 4.0;
-    gboolean is_crowded = is_wide && count_working_bytes(planner, entry) > room;
+        4 * entry->use.times <= node->output_count && entry->cost.pixels >= count_pixels(node);
+    gboolean is_wide = pixel_bytes(node) * NADIR_TILE * NADIR_TILE > MAX_SPILLED_BLOCK_BYTES / 4.0;
+    gboolean overflows_cache = is_wide && count_working_bytes(planner, entry) > room;
     if (planner->schedule->backend->device != NULL || bytes <= room ||
-        !(is_taken_apart || is_crowded || entry->account.store == NADIR_STORE_ON_DISK))
+        !(is_taken_apart || overflows_cache || entry->cost.store == NADIR_STORE_ON_DISK))
         return NADIR_STORE_IN_MEMORY;
     planner->disk_bytes += bytes;
     return NADIR_STORE_ON_DISK;
@@ -146,7 +148,7 @@ static NadirStore choose_store(Planner *planner, Entry *entry)
     const NadirNode *node = entry->slot.node;
     const Use *use = &entry->use;
     gboolean is_source = node->operation->read != NULL;
-    if (planner->is_cramped && use->is_piecewise && is_source) {
+    if (planner->is_over_budget && use->is_piecewise && is_source) {
         planner->disk_bytes += 2 * count_working_bytes(planner, entry);
         return NADIR_STORE_ON_DISK;
     }
@@ -154,14 +156,14 @@ static NadirStore choose_store(Planner *planner, Entry *entry)
         return store_together(planner, entry);
     gboolean may_recur =
         planner->run->is_live || planner->demand->is_analysis || use->times > 1 || use->margin > 0;
-    if (is_source || (condenses(node) && may_recur) || awaits_changes(planner, entry))
+    if (is_source || (reduces_data(node) && may_recur) || keep_for_changes(planner, entry))
         return NADIR_STORE_IN_MEMORY;
 
-    entry->slot.is_passing = TRUE;
-    if (planner->schedule->backend->device == NULL && use->side < LEAST_SIDE)
+    entry->slot.is_transient = TRUE;
+    if (planner->schedule->backend->device == NULL && use->side < MIN_SIDE)
         return NADIR_STORE_IN_MEMORY;
     double repeats = use->times * pow(1 + use->margin / use->side, 2);
-    if (!planner->is_cramped || use->margin == 0)
+    if (!planner->is_over_budget || use->margin == 0)
         return repeats > tolerance_in_memory ? NADIR_STORE_IN_MEMORY : NADIR_STORE_NOWHERE;
     if (repeats <= tolerance_on_disk)
         return NADIR_STORE_NOWHERE;
@@ -186,7 +188,7 @@ static void choose_blocks(const Planner *planner, NadirSlot *slot)
         slot->block_height = is_whole ? node->height : count_strip_rows(planner->demand, node);
     } else if (slot->store == NADIR_STORE_ON_DISK && node->row_step > 0) {
         double row_bytes = MIN(node->block_width, node->width) * pixel_bytes(node);
-        int steps = (int)(MOST_SPILLED_BLOCK_BYTES / row_bytes / node->row_step);
+        int steps = (int)(MAX_SPILLED_BLOCK_BYTES / row_bytes / node->row_step);
         slot->block_height = MIN(node->row_step << ilogb(MAX(steps, 1)), node->block_height);
     }
 }
@@ -200,40 +202,45 @@ static double natural_side(const Planner *planner, const NadirSlot *slot)
     return rows < slot->node->height ? rows : NADIR_MAX_SIDE;
 }
 
-static void ask(Entry *entry, Use use)
+static void add_use(Entry *entry, Use use)
 {
     Use *all = &entry->use;
-    all->side = all->times > 0 ? MIN(all->side, use.side) : use.side;
+    if (all->times == 0 || use.side < all->side)
+        all->side = use.side;
     all->margin = MAX(all->margin, use.margin);
     all->times += use.times;
     all->has_new_reader = all->has_new_reader || use.has_new_reader;
     all->is_piecewise = all->is_piecewise || use.is_piecewise;
 }
 
-static void ask_inputs(const Planner *planner, const Entry *entry)
+static void add_input_uses(const Planner *planner, const Entry *entry)
 {
     const NadirNode *node = entry->slot.node;
-    Use own = entry->slot.store == NADIR_STORE_NOWHERE
-                  ? entry->use
-                  : (Use){natural_side(planner, &entry->slot), 0, 1};
+    Use own = entry->use;
+    if (entry->slot.store != NADIR_STORE_NOWHERE)
+        own = (Use){.side = natural_side(planner, &entry->slot), .times = 1};
     if (node->shrink > 1 && planner->schedule->backend->device == NULL)
         own.side = MIN(own.side, (double)NADIR_TILE / node->shrink);
 
     for (int i = 0; i < node->input_count; i++) {
         const NadirNode *input = node->inputs[i].node;
-        double scale = node->shrink, margin = 2.0 * node->halo;
+        double scale = node->shrink;
+        double margin = 2.0 * node->halo;
         if (node->operation->exact_area != NULL) {
             margin = UNKNOWN_MARGIN;
         } else if (node->operation->input_area != NULL) {
             /* The ratio of the sizes is only nearly a power of two. */
-            scale =
-                node->shrink > 1 ? scale : exp2(round(log2((double)input->width / node->width)));
+            if (node->shrink == 1)
+                scale = exp2(round(log2((double)input->width / node->width)));
             NadirRect pixel = node->operation->input_area(node, i, (NadirRect){0, 0, 2, 2});
             margin = MAX(pixel.width - ceil(2 * scale), 0);
         }
-        ask((Entry *)nadir_schedule_find(planner->schedule, input),
-            (Use){own.side * scale, own.margin * scale + margin, own.times,
-                  !is_worn(planner, entry), own.is_piecewise || entry->slot.piece_rows > 0});
+        Use use = {.side = own.side * scale,
+                   .margin = own.margin * scale + margin,
+                   .times = own.times,
+                   .has_new_reader = !is_computed_repeatedly(planner, entry),
+                   .is_piecewise = own.is_piecewise || entry->slot.piece_rows > 0};
+        add_use((Entry *)nadir_schedule_find(planner->schedule, input), use);
     }
 }
 
@@ -259,22 +266,22 @@ static int count_piece_rows(const Planner *planner, const NadirNode *node)
             computed += tile_bytes;
     }
     double budget = (double)planner->schedule->backend->budget;
-    if (computed + MAX(held_in_cache - budget, 0) <= most_input_bytes)
+    if (computed + MAX(held_in_cache - budget, 0) <= max_input_bytes)
         return 0;
-    return 1 << ilogb(CLAMP(NADIR_TILE * most_input_bytes / as_copies, 1, NADIR_TILE));
+    return 1 << ilogb(CLAMP(NADIR_TILE * max_input_bytes / as_copies, 1, NADIR_TILE));
 }
 
 static void plan(Planner *planner)
 {
     GPtrArray *entries = planner->schedule->entries;
-    planner->allowance = (double)planner->schedule->backend->budget / 2;
+    planner->bytes_for_changes = (double)planner->schedule->backend->budget / 2;
     for (guint i = 0; i < entries->len; i++)
         ((Entry *)entries->pdata[i])->use = (Use){0};
     for (int i = 0; i < planner->demand->signal_count; i++) {
         NadirSlot *root = nadir_schedule_find(planner->schedule, planner->demand->signals[i].node);
         double side =
             planner->schedule->backend->device == NULL ? NADIR_TILE : natural_side(planner, root);
-        ask((Entry *)root, (Use){side, 0, 1, TRUE});
+        add_use((Entry *)root, (Use){.side = side, .times = 1, .has_new_reader = TRUE});
     }
     for (guint i = entries->len; i-- > 0;) {
         Entry *entry = entries->pdata[i];
@@ -282,7 +289,7 @@ static void plan(Planner *planner)
         choose_blocks(planner, &entry->slot);
         if (entry->slot.store == NADIR_STORE_IN_MEMORY)
             planner->memory_bytes += count_working_bytes(planner, entry);
-        ask_inputs(planner, entry);
+        add_input_uses(planner, entry);
     }
     for (guint i = 0; i < entries->len; i++) {
         NadirSlot *slot = entries->pdata[i];
@@ -293,15 +300,17 @@ static void plan(Planner *planner)
 NadirSchedule *nadir_schedule_new(NadirRun *run, NadirBackend *backend, const NadirDemand *demand)
 {
     NadirSchedule *schedule = g_new(NadirSchedule, 1);
-    *schedule = (NadirSchedule){backend, g_ptr_array_new_with_free_func(g_free),
-                                g_hash_table_new(NULL, NULL)};
+    *schedule = (NadirSchedule){.backend = backend,
+                                .entries = g_ptr_array_new_with_free_func(g_free),
+                                .by_node = g_hash_table_new(NULL, NULL)};
     for (int i = 0; i < demand->signal_count; i++)
-        enter(schedule, run, demand->signals[i].node);
+        add_node(schedule, run, demand->signals[i].node);
 
-    Planner planner = {schedule, run, demand};
+    Planner planner = {.schedule = schedule, .run = run, .demand = demand};
     plan(&planner);
     if (backend->device == NULL && planner.memory_bytes > (double)backend->budget) {
-        planner = (Planner){schedule, run, demand, .is_cramped = TRUE};
+        planner =
+            (Planner){.schedule = schedule, .run = run, .demand = demand, .is_over_budget = TRUE};
         plan(&planner);
     }
     if (planner.disk_bytes > 0)
@@ -314,9 +323,10 @@ void nadir_schedule_free(NadirSchedule *schedule)
     for (guint i = 0; i < schedule->entries->len; i++) {
         const NadirSlot *slot = schedule->entries->pdata[i];
         if (slot->pixels > 0)
-            nadir_ledger_add(
-                schedule->backend->ledger, slot->key,
-                (NadirAccount){(double)slot->pixels, (double)slot->nanoseconds, slot->store});
+            nadir_cost_table_add(schedule->backend->costs, slot->key,
+                                 (NadirNodeCost){.pixels = (double)slot->pixels,
+                                                 .nanoseconds = (double)slot->nanoseconds,
+                                                 .store = slot->store});
     }
     g_ptr_array_unref(schedule->entries);
     g_hash_table_unref(schedule->by_node);

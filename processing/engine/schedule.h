@@ -3,8 +3,8 @@
  * - it is a source, or has several outputs;
  * - it would else be computed several times over, for several readers or under their halos;
  * - it is much smaller than what it is made from, and may be read again; or
- * - earlier passes have computed it, it is dear for its size, and what reads it is new. That is
- *   the input of the step whose slider moves.
+ * - earlier passes have computed it, it is expensive for its size, and what reads it is new. That
+ * is the input of the step whose slider moves.
  *
  * All else streams through the CPU's caches. Private to the engine. Threads may share a schedule.
  */
@@ -22,7 +22,7 @@ typedef struct {
     const NadirNode *node; /* or its variant for this back end */
     guint64 key;           /* as nadir_run_key gives it */
     NadirStore store;
-    gboolean is_passing; /* kept only to spare this pass some work */
+    gboolean is_transient; /* kept only to spare this pass some work */
     int block_width, block_height;
 
     /* If its inputs would take too much memory: the rows that it computes at a time, from copies of
@@ -49,7 +49,7 @@ typedef struct NadirSchedule NadirSchedule;
 
 /* The run has done every analysis behind the signals. */
 NadirSchedule *nadir_schedule_new(NadirRun *run, NadirBackend *backend, const NadirDemand *demand);
-/* Enters the pass's work in the back end's ledger. */
+/* Enters the pass's work in the back end's cost table. */
 void nadir_schedule_free(NadirSchedule *schedule);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NadirSchedule, nadir_schedule_free)
 

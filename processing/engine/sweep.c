@@ -8,7 +8,7 @@
 static const size_t download_bytes = (size_t)64 << 20;
 
 enum {
-    LEAST_STRIP_ROWS = 16 /* below which a shortage of memory leaves the work to the CPU */
+    MIN_STRIP_ROWS = 16 /* below which a shortage of memory leaves the work to the CPU */
 };
 
 typedef struct {
@@ -39,8 +39,10 @@ static NadirDemand find_demand(const NadirSweep *sweep)
     double pixels = 0;
     for (int i = 0; i < sweep->tile_count; i++)
         pixels += (double)sweep->tiles[i].width * sweep->tiles[i].height;
-    return (NadirDemand){sweep->signals, sweep->signal_count, pixels / node->width / node->height,
-                         sweep->is_analysis};
+    return (NadirDemand){.signals = sweep->signals,
+                         .signal_count = sweep->signal_count,
+                         .share = pixels / node->width / node->height,
+                         .is_analysis = sweep->is_analysis};
 }
 
 static void report_progress(Pass *pass, int more_tiles)
@@ -61,7 +63,8 @@ static gboolean deliver_part(int index, gpointer data, GError **error)
     const NadirSweep *sweep = pass->sweep;
     if (!nadir_ranks_check(pass->run->ranks, error))
         return FALSE;
-    int parts = nadir_sweep_count_parts(sweep), first = index % parts * sweep->part_size;
+    int parts = nadir_sweep_count_parts(sweep);
+    int first = index % parts * sweep->part_size;
     gboolean is_last = index % parts == parts - 1;
     int count = is_last ? sweep->signal_count - first : sweep->part_size;
     int tile = pass->first + index / parts;
@@ -105,9 +108,12 @@ static NadirDemand plan_strips(const Pass *pass, NadirBackend *gpu)
         const NadirNode *node = nodes->pdata[i];
         if (node->operation->analyse != NULL)
             continue;
-        *(node->operation->read != NULL ? &source_bytes : &computed_bytes) +=
-            (double)node->width * node->height * node->output_count *
-            nadir_sample_size(node->encoding.type);
+        double bytes = (double)node->width * node->height * node->output_count *
+                       nadir_sample_size(node->encoding.type);
+        if (node->operation->read != NULL)
+            source_bytes += bytes;
+        else
+            computed_bytes += bytes;
         demand.scene_rows = MAX(demand.scene_rows, node->height);
     }
     double room = (double)gpu->strip_bytes;
@@ -139,9 +145,12 @@ static int group_tiles(const Pass *pass, int rows, NadirRect *area)
     const NadirSweep *sweep = pass->sweep;
     *area = sweep->tiles[pass->first];
     int end = pass->first + 1;
-    while (end < sweep->tile_count &&
-           nadir_rect_union(*area, sweep->tiles[end]).height <= MAX(rows, area->height))
-        *area = nadir_rect_union(*area, sweep->tiles[end++]);
+    for (; end < sweep->tile_count; end++) {
+        NadirRect grown = nadir_rect_union(*area, sweep->tiles[end]);
+        if (grown.height > MAX(rows, area->height))
+            break;
+        *area = grown;
+    }
     return end - pass->first;
 }
 
@@ -172,7 +181,9 @@ static gboolean deliver_strip(Pass *pass, int rows, GError **error)
     NadirBackend *gpu = pass->evaluator.backend;
     g_autofree NadirPlane *planes = g_new0(NadirPlane, sweep->signal_count);
     NadirRect area;
-    NadirStrip strip = {pass->first, group_tiles(pass, rows, &area), gpu->device, planes};
+    int tile_count = group_tiles(pass, rows, &area);
+    NadirStrip strip = {
+        .first = pass->first, .count = tile_count, .device = gpu->device, .planes = planes};
     g_autofree NadirRect *areas = list_areas(sweep, area, 0, sweep->signal_count);
 
     g_mutex_lock(&pass->run->engine->gpu_turn);
@@ -197,7 +208,7 @@ static gboolean deliver_strips(Pass *pass, NadirBackend *gpu, const NadirDemand 
                                GError **error)
 {
     g_autoptr(NadirSchedule) schedule = nadir_schedule_new(pass->run, gpu, demand);
-    pass->evaluator = (NadirEvaluator){pass->run, gpu, schedule};
+    pass->evaluator = (NadirEvaluator){.run = pass->run, .backend = gpu, .schedule = schedule};
     while (pass->first < pass->sweep->tile_count)
         if (!nadir_ranks_check(pass->run->ranks, error) ||
             !deliver_strip(pass, rows_at_once(pass->sweep, demand), error))
@@ -209,17 +220,18 @@ static gboolean deliver_strips(Pass *pass, NadirBackend *gpu, const NadirDemand 
 static gboolean sweep_on_gpu(Pass *pass, NadirBackend *gpu, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    for (NadirDemand demand;; gpu->strip_bytes = gpu->strip_bytes / 2) {
-        demand = plan_strips(pass, gpu);
+    while (TRUE) {
+        NadirDemand demand = plan_strips(pass, gpu);
         g_clear_error(&failure);
         if (deliver_strips(pass, gpu, &demand, &failure))
             return TRUE;
         if (!g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE_MEMORY))
             break;
-        if (demand.strip_rows <= LEAST_STRIP_ROWS && !demand.has_whole_sources) {
+        if (demand.strip_rows <= MIN_STRIP_ROWS && !demand.has_whole_sources) {
             failure->code = NADIR_ERROR_DEVICE;
             break;
         }
+        gpu->strip_bytes = gpu->strip_bytes / 2;
     }
     if (!g_error_matches(failure, NADIR_ERROR, NADIR_ERROR_DEVICE)) {
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -313,8 +325,11 @@ static void store_strip(const void *strip, size_t size, gpointer data)
 float *nadir_read_values(NadirRun *run, const NadirSignal *signals, int count, NadirRect area,
                          GError **error)
 {
-    Reading mine = {run->engine, nadir_ranks_strip(run->ranks, area, NADIR_TILE), count};
-    g_autofree float *strip = mine.values = g_malloc(reading_size(&mine));
+    Reading mine = {.engine = run->engine,
+                    .area = nadir_ranks_strip(run->ranks, area, NADIR_TILE),
+                    .count = count};
+    g_autofree float *strip = g_malloc(reading_size(&mine));
+    mine.values = strip;
     NadirSweep sweep = {
         .signals = signals, .signal_count = count, .take_tile = store_values, .data = &mine};
     g_autofree NadirRect *tiles = nadir_tiles_new(mine.area, NADIR_TILE, &sweep.tile_count);
@@ -324,9 +339,13 @@ float *nadir_read_values(NadirRun *run, const NadirSignal *signals, int count, N
     if (run->ranks == NULL)
         return g_steal_pointer(&strip);
 
-    Reading whole = {run->engine, area, count};
-    g_autofree float *values = whole.values = g_malloc(reading_size(&whole));
-    NadirSharing sharing = {nadir_hash_bytes(count, &area, sizeof area), strip, reading_size(&mine),
-                            .take = store_strip, .taker = &whole};
+    Reading whole = {.engine = run->engine, .area = area, .count = count};
+    g_autofree float *values = g_malloc(reading_size(&whole));
+    whole.values = values;
+    NadirSharing sharing = {.topic = nadir_hash_bytes(count, &area, sizeof area),
+                            .data = strip,
+                            .size = reading_size(&mine),
+                            .take = store_strip,
+                            .taker = &whole};
     return nadir_ranks_share(run->ranks, &sharing, error) ? g_steal_pointer(&values) : NULL;
 }

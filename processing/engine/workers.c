@@ -1,8 +1,8 @@
 #include "engine/workers.h"
 
 enum {
-    MOST_JOBS_CLAIMED = 32, /* by all threads together: an export holds what is ahead of its turn */
-    RUNS_LEFT = 4,          /* for each thread */
+    MAX_JOBS_CLAIMED = 32, /* by all threads together: an export holds what is ahead of its turn */
+    CHUNKS_LEFT = 4,       /* for each thread */
 };
 
 typedef struct Loop Loop;
@@ -12,13 +12,13 @@ struct NadirWorkers {
     int helper_count;
 
     GMutex lock;
-    Loop *first; /* that all threads help with, or NULL */
+    Loop *urgent; /* that all threads help with, or NULL */
 };
 
 /* Reference-counted, because a busy helper may only get to it after the loop has ended. */
 struct Loop {
     NadirWorkers *workers;
-    gboolean is_first;
+    gboolean is_urgent;
     NadirJobFunc job;
     gpointer data;
     int count, thread_count;
@@ -38,24 +38,24 @@ static void clear_loop(gpointer data)
 }
 
 /* Neighbouring tiles share blocks, for which their threads would wait on each other. So a thread
- * takes a run of jobs. Runs shrink towards the end, so that all threads finish together. */
-static int claim_run(Loop *loop)
+ * takes a chunk of jobs. Chunks shrink towards the end, so that all threads finish together. */
+static int claim_chunk(Loop *loop)
 {
     int length =
-        MIN((loop->count - loop->next) / RUNS_LEFT, MOST_JOBS_CLAIMED) / loop->thread_count;
+        MIN((loop->count - loop->next) / CHUNKS_LEFT, MAX_JOBS_CLAIMED) / loop->thread_count;
     loop->next += MAX(length, 1);
     return loop->next;
 }
 
 static void help(gpointer loop, gpointer unused);
 
-static void help_the_first(NadirWorkers *workers)
+static void help_urgent_loop(NadirWorkers *workers)
 {
     g_mutex_lock(&workers->lock);
-    Loop *first = workers->first != NULL ? g_atomic_rc_box_acquire(workers->first) : NULL;
+    Loop *urgent = workers->urgent != NULL ? g_atomic_rc_box_acquire(workers->urgent) : NULL;
     g_mutex_unlock(&workers->lock);
-    if (first != NULL)
-        help(first, NULL);
+    if (urgent != NULL)
+        help(urgent, NULL);
 }
 
 static void run_jobs(Loop *loop)
@@ -66,13 +66,13 @@ static void run_jobs(Loop *loop)
             if (loop->next == loop->count)
                 break;
             index = loop->next;
-            end = claim_run(loop);
+            end = claim_chunk(loop);
         }
         loop->running++;
         g_mutex_unlock(&loop->lock);
 
-        if (!loop->is_first)
-            help_the_first(loop->workers);
+        if (!loop->is_urgent)
+            help_urgent_loop(loop->workers);
         g_autoptr(GError) error = NULL;
         gboolean done = loop->job(index, loop->data, &error);
 
@@ -108,11 +108,11 @@ void nadir_workers_free(NadirWorkers *workers)
     g_free(workers);
 }
 
-static void replace_first(NadirWorkers *workers, const Loop *old, Loop *new)
+static void replace_urgent_loop(NadirWorkers *workers, const Loop *old, Loop *new)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&workers->lock);
-    if (workers->first == old)
-        workers->first = new;
+    if (workers->urgent == old)
+        workers->urgent = new;
 }
 
 static gboolean run_loop(Loop wanted, GError **error)
@@ -123,12 +123,12 @@ static gboolean run_loop(Loop wanted, GError **error)
     g_mutex_init(&loop->lock);
     g_cond_init(&loop->idle);
 
-    if (loop->is_first)
-        replace_first(workers, NULL, loop);
+    if (loop->is_urgent)
+        replace_urgent_loop(workers, NULL, loop);
     for (int i = 0; i < MIN(workers->helper_count, loop->count - 1); i++)
         g_thread_pool_push(workers->helpers, g_atomic_rc_box_acquire(loop), NULL);
     run_jobs(loop);
-    replace_first(workers, loop, NULL);
+    replace_urgent_loop(workers, loop, NULL);
 
     g_mutex_lock(&loop->lock);
     while (loop->running > 0)
@@ -145,12 +145,13 @@ static gboolean run_loop(Loop wanted, GError **error)
 gboolean nadir_workers_run(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
                            GError **error)
 {
-    return run_loop((Loop){workers, .job = job, .data = data, .count = count}, error);
+    return run_loop((Loop){.workers = workers, .job = job, .data = data, .count = count}, error);
 }
 
 gboolean nadir_workers_run_first(NadirWorkers *workers, int count, NadirJobFunc job, gpointer data,
                                  GError **error)
 {
-    return run_loop((Loop){workers, .is_first = TRUE, .job = job, .data = data, .count = count},
-                    error);
+    return run_loop(
+        (Loop){.workers = workers, .is_urgent = TRUE, .job = job, .data = data, .count = count},
+        error);
 }

@@ -1,7 +1,7 @@
 #include "engine/mpi/dispatch.h"
 
 enum {
-    NAP_MICROSECONDS = 2000
+    POLL_MICROSECONDS = 2000
 };
 
 /* The first rank, whose main thread serves the others while a second one does its share. */
@@ -31,7 +31,10 @@ static char *receive_text(const NadirRanks *ranks, int sender)
 
 static void work_for_first_rank(const NadirRanks *ranks, const NadirDispatch *dispatch)
 {
-    for (char *task; (task = receive_text(ranks, 0)) != NULL; g_free(task)) {
+    while (TRUE) {
+        g_autofree char *task = receive_text(ranks, 0);
+        if (task == NULL)
+            return;
         g_autofree char *outcome = dispatch->work(task, dispatch->data);
         send_text(ranks, outcome, 0);
     }
@@ -66,9 +69,11 @@ static char *wait_for_outcome(const Dispatcher *dispatcher, int *rank)
         if (own != NULL)
             return own;
         int sender = dispatcher->ranks->transport->find_sender();
-        if (sender >= 0)
-            return receive_text(dispatcher->ranks, *rank = sender);
-        g_usleep(NAP_MICROSECONDS);
+        if (sender >= 0) {
+            *rank = sender;
+            return receive_text(dispatcher->ranks, sender);
+        }
+        g_usleep(POLL_MICROSECONDS);
     }
 }
 
@@ -79,17 +84,19 @@ void nadir_dispatch(const NadirRanks *ranks, const NadirDispatch *dispatch)
         return;
     }
     g_autoptr(GAsyncQueue) outcomes = g_async_queue_new();
-    Dispatcher dispatcher = {ranks, dispatch, .outcomes = outcomes};
+    Dispatcher dispatcher = {.ranks = ranks, .dispatch = dispatch, .outcomes = outcomes};
     dispatcher.worker = g_thread_pool_new(work_in_thread, &dispatcher, 1, TRUE, NULL);
 
     int busy = 0;
     for (int rank = 0; rank < nadir_ranks_count(ranks); rank++)
-        busy += hand_out(&dispatcher, rank);
+        if (hand_out(&dispatcher, rank))
+            busy++;
     while (busy > 0) {
         int rank;
         g_autofree char *outcome = wait_for_outcome(&dispatcher, &rank);
         dispatch->conclude(outcome, dispatch->data);
-        busy -= !hand_out(&dispatcher, rank);
+        if (!hand_out(&dispatcher, rank))
+            busy--;
     }
     g_thread_pool_free(dispatcher.worker, FALSE, TRUE);
 }

@@ -8,7 +8,7 @@
 
 /* Asking CUDA would start it, which a light job never does. It numbers the cards that can be
  * opened, which under a scheduler are not all that the node has. */
-static void find_gpus(NadirAllowance *allowance)
+static void find_gpus(NadirRankResources *resources)
 {
     glob_t cards = {0};
     glob("/dev/nvidia[0-9]*", 0, NULL, &cards);
@@ -17,39 +17,40 @@ static void find_gpus(NadirAllowance *allowance)
         if (descriptor < 0)
             continue;
         g_close(descriptor, NULL);
-        allowance->gpus = nadir_hash(allowance->gpus, i);
-        allowance->gpu_count++;
+        resources->gpus = nadir_hash(resources->gpus, i);
+        resources->gpu_count++;
     }
     globfree(&cards);
 
     const char *visible = g_getenv("CUDA_VISIBLE_DEVICES");
     if (visible != NULL) {
         g_auto(GStrv) names = g_strsplit(visible, ",", -1);
-        allowance->gpus = nadir_hash(allowance->gpus, g_str_hash(visible));
-        allowance->gpu_count = (int)g_strv_length(names);
+        resources->gpus = nadir_hash(resources->gpus, g_str_hash(visible));
+        resources->gpu_count = (int)g_strv_length(names);
     }
 }
 
-NadirAllowance nadir_allowance_get(void)
+NadirRankResources nadir_rank_resources_get(void)
 {
-    NadirAllowance allowance = {0};
-    sched_getaffinity(0, sizeof allowance.cores, &allowance.cores);
-    find_gpus(&allowance);
-    return allowance;
+    NadirRankResources resources = {0};
+    sched_getaffinity(0, sizeof resources.cores, &resources.cores);
+    find_gpus(&resources);
+    return resources;
 }
 
-int nadir_placement_count_threads(const NadirAllowance *all, int count, int mine)
+int nadir_placement_count_threads(const NadirRankResources *all, int count, int mine)
 {
     int sharers = 1;
     for (int i = 0; i < count; i++) {
         cpu_set_t common;
         CPU_AND(&common, &all[i].cores, &all[mine].cores);
-        sharers += i != mine && CPU_COUNT(&common) > 0;
+        if (i != mine && CPU_COUNT(&common) > 0)
+            sharers++;
     }
     return MAX(CPU_COUNT(&all[mine].cores) / sharers, 1);
 }
 
-NadirGpuShare nadir_placement_share_gpu(const NadirAllowance *all, int count, int mine)
+NadirGpuShare nadir_placement_share_gpu(const NadirRankResources *all, int count, int mine)
 {
     int gpu_count = all[mine].gpu_count;
     if (gpu_count == 0)
@@ -57,8 +58,11 @@ NadirGpuShare nadir_placement_share_gpu(const NadirAllowance *all, int count, in
 
     int before = 0, alike = 0;
     for (int i = 0; i < count; i++) {
-        before += all[i].gpus == all[mine].gpus && i < mine;
-        alike += all[i].gpus == all[mine].gpus;
+        if (all[i].gpus != all[mine].gpus)
+            continue;
+        alike++;
+        if (i < mine)
+            before++;
     }
     int index = before % gpu_count;
     return (NadirGpuShare){.index = index, .sharers = nadir_divide_up(alike - index, gpu_count)};

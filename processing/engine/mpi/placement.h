@@ -9,15 +9,15 @@ typedef struct {
     cpu_set_t cores;
     guint64 gpus; /* a hash of their list */
     int gpu_count;
-} NadirAllowance;
+} NadirRankResources;
 
 typedef struct {
     int index;   /* among the GPUs that CUDA shows the rank */
     int sharers; /* how many ranks use that GPU, this one included */
 } NadirGpuShare;
 
-NadirAllowance nadir_allowance_get(void);
+NadirRankResources nadir_rank_resources_get(void);
 
-/* These take the allowances of the node's ranks, of which this one is number `mine`. */
-int nadir_placement_count_threads(const NadirAllowance *all, int count, int mine);
-NadirGpuShare nadir_placement_share_gpu(const NadirAllowance *all, int count, int mine);
+/* These take the resources of the node's ranks, of which this one is number `mine`. */
+int nadir_placement_count_threads(const NadirRankResources *all, int count, int mine);
+NadirGpuShare nadir_placement_share_gpu(const NadirRankResources *all, int count, int mine);

@@ -10,8 +10,8 @@ enum {
 };
 
 enum {
-    MOST_BYTES = 1 << 30, /* MPI counts in int */
-    LONGEST_NAP_MICROSECONDS = 2000,
+    MAX_BYTES = 1 << 30, /* MPI counts in int */
+    MAX_POLL_MICROSECONDS = 2000,
 };
 
 static NadirWorld world;
@@ -23,8 +23,13 @@ static atomic_bool is_stopping;
 static void wait_for(MPI_Request *request)
 {
     gint64 start = g_get_monotonic_time();
-    for (int done = 0; MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE), !done;)
-        g_usleep(MIN((g_get_monotonic_time() - start) / 8, LONGEST_NAP_MICROSECONDS));
+    while (TRUE) {
+        int done = 0;
+        MPI_Request_get_status(*request, &done, MPI_STATUS_IGNORE);
+        if (done)
+            return;
+        g_usleep(MIN((g_get_monotonic_time() - start) / 8, MAX_POLL_MICROSECONDS));
+    }
 }
 
 static void gather(const void *mine, void *all, size_t size)
@@ -37,8 +42,8 @@ static void gather(const void *mine, void *all, size_t size)
 
 static void broadcast(void *data, size_t size, int sender)
 {
-    for (size_t at = 0; at < size; at += MOST_BYTES)
-        MPI_Bcast((char *)data + at, (int)MIN(size - at, MOST_BYTES), MPI_BYTE, sender,
+    for (size_t at = 0; at < size; at += MAX_BYTES)
+        MPI_Bcast((char *)data + at, (int)MIN(size - at, MAX_BYTES), MPI_BYTE, sender,
                   MPI_COMM_WORLD);
 }
 
@@ -87,9 +92,9 @@ static void divide_node(void)
     MPI_Comm_rank(node, &mine);
     MPI_Comm_size(node, &count);
 
-    NadirAllowance allowance = nadir_allowance_get();
-    g_autofree NadirAllowance *all = g_new(NadirAllowance, count);
-    MPI_Allgather(&allowance, sizeof allowance, MPI_BYTE, all, sizeof allowance, MPI_BYTE, node);
+    NadirRankResources resources = nadir_rank_resources_get();
+    g_autofree NadirRankResources *all = g_new(NadirRankResources, count);
+    MPI_Allgather(&resources, sizeof resources, MPI_BYTE, all, sizeof resources, MPI_BYTE, node);
     MPI_Comm_free(&node);
     world.thread_count = nadir_placement_count_threads(all, count, mine);
     world.gpu = nadir_placement_share_gpu(all, count, mine);
@@ -97,8 +102,13 @@ static void divide_node(void)
 
 NadirWorld *nadir_world_start(GError **error)
 {
-    static const NadirTransport transport = {gather,      broadcast,   send_bytes, receive_bytes,
-                                             find_sender, raise_alarm, is_alarmed};
+    static const NadirTransport transport = {.gather = gather,
+                                             .broadcast = broadcast,
+                                             .send = send_bytes,
+                                             .receive = receive_bytes,
+                                             .find_sender = find_sender,
+                                             .raise_alarm = raise_alarm,
+                                             .is_alarmed = is_alarmed};
     int support;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &support);
     main_thread = g_thread_self();
