@@ -24,6 +24,7 @@ cli_library = static_library(
   'cli/run.c',
   'cli/simulate.c',
   'cli/stamp.c',
+  c_pch: '../tools/pch/glib-headers.h',
   dependencies: [processing, mpi_ranks, cuda_headers],
 )
 nadir_cli = executable('nadir-cli', link_whole: cli_library, dependencies: [processing, cuda], install: true)

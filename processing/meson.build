@@ -85,6 +85,7 @@ endforeach
 processing_library = static_library(
   'processing', processing_sources,
   c_args: maths_arguments + ['-DNADIR_GDAL_LIBRARY="@0@"'.format(gdal_name)],
+  c_pch: '../tools/pch/glib-headers.h',
   link_whole: cpu_kernels,
   dependencies: public_dependencies + private_dependencies,
 )

@@ -2,11 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+PRELUDE = Path(__file__).with_name("tidy-prelude.h").resolve()
+
+
+def for_clang(command: str) -> str:
+    """Without gcc's precompiled header, a file that lacks an include fails here."""
+    command = re.sub(r" -fpch-preprocess| -include \S+-headers\.h", "", command)
+    return f"{command} -include {PRELUDE}" if "/glib-2.0" in command else command
 
 
 def commands_by_source(build: Path) -> dict[Path, dict[str, str]]:
@@ -15,7 +24,7 @@ def commands_by_source(build: Path) -> dict[Path, dict[str, str]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = (build / entry["file"]).resolve()
         if source.suffix == ".c" and not source.is_relative_to(build):
-            commands.setdefault(source, entry)
+            commands.setdefault(source, {**entry, "command": for_clang(entry["command"])})
     return commands
 
 

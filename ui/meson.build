@@ -80,6 +80,7 @@ ui = declare_dependency(
     'window/welcome.c',
     'window/window.c',
     'window/writing.c',
+    c_pch: '../tools/pch/gtk-headers.h',
     c_args: [
       '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
       '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
