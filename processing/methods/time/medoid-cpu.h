@@ -128,11 +128,12 @@ static inline bool nadir_medoid_choose(const NadirMedoidSearch *search, const fl
     return has_any;
 }
 
-static inline void nadir_medoid_raise_bounds(const NadirMedoidSearch *search, NadirSortedRow sum)
+static inline void nadir_medoid_raise_bounds(const NadirMedoidSearch *search,
+                                             const NadirSortedRow *sum)
 {
     for (int date = 0; date < search->job->date_count; date++) {
         const NadirSortedRow *bands = nadir_medoid_date(search, date);
-        NadirSortedRow tangent = sum;
+        NadirSortedRow tangent = *sum;
         for (int band = 0; band < search->job->distance_band_count; band++)
             EACH_PIXEL tangent.at[i] +=
                 search->gradient[band].at[i] * (bands[band].at[i] - search->point[band].at[i]);
@@ -170,6 +171,6 @@ static inline void nadir_find_medoids(const NadirCompositing *job, const NadirSo
                 output[i] = (float)chosen[i];
             }
         }
-        nadir_medoid_raise_bounds(&search, sum);
+        nadir_medoid_raise_bounds(&search, &sum);
     }
 }
