@@ -1,6 +1,7 @@
 processing_sources += files(
   'areas.c',
   'band.c',
+  'geodesic.c',
   'grid.c',
   'ground.c',
   'image.c',
