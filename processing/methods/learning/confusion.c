@@ -58,20 +58,50 @@ JsonArray *nadir_confusion_report(NadirConfusion confusion, JsonObject *result)
     return classes;
 }
 
+static const char *format_percent(NadirArena *arena, double share)
+{
+    return isnan(share) ? "–" : nadir_arena_printf(arena, _("%.1f %%"), 100 * share);
+}
+
+static void set_cell(NadirCells *table, int row, int column, const char *text)
+{
+    table->cells[row * table->columns + column] = text;
+}
+
 NadirCells nadir_confusion_table(NadirConfusion confusion, NadirArena *arena)
 {
-    const int side = confusion.legend->count + 1;
-    NadirCells table = {.title = _("Mapped (rows) against true (columns)"),
-                        .rows = side,
-                        .columns = side,
-                        .cells = nadir_arena_alloc(arena, const char *, (size_t)side *side)};
-    for (ptrdiff_t row = 1; row < side; row++) {
-        const char *name = confusion.legend->classes[row - 1].name;
-        table.cells[row] = name;
-        table.cells[row * side] = name;
-        for (int column = 1; column < side; column++)
-            table.cells[row * side + column] = nadir_arena_printf(
-                arena, "%.0f", nadir_confusion_at(confusion, (int)row - 1, column - 1));
+    const int count = confusion.legend->count;
+    const int totals = count + 1;
+    const int accuracies = count + 2;
+    const int side = count + 3;
+    const double kappa = kappa_of(confusion);
+    NadirCells table = {
+        .title = nadir_arena_printf(arena, _("Overall accuracy: %s. Kappa: %s."),
+                                    format_percent(arena, nadir_confusion_overall(confusion)),
+                                    isnan(kappa) ? "–" : nadir_arena_printf(arena, "%.3f", kappa)),
+        .rows = side,
+        .columns = side,
+        .cells = nadir_arena_alloc(arena, const char *, (size_t)side *side)};
+    set_cell(&table, 0, 0, _("Map ↓  Reference →"));
+    set_cell(&table, 0, totals, _("Total"));
+    set_cell(&table, totals, 0, _("Total"));
+    set_cell(&table, 0, accuracies, _("User’s accuracy"));
+    set_cell(&table, accuracies, 0, _("Producer’s accuracy"));
+    for (int i = 0; i < count; i++) {
+        const double correct = nadir_confusion_at(confusion, i, i);
+        set_cell(&table, 0, i + 1, confusion.legend->classes[i].name);
+        set_cell(&table, i + 1, 0, confusion.legend->classes[i].name);
+        set_cell(&table, i + 1, accuracies,
+                 format_percent(arena, correct / nadir_confusion_sum(confusion, i, -1)));
+        set_cell(&table, accuracies, i + 1,
+                 format_percent(arena, correct / nadir_confusion_sum(confusion, -1, i)));
+    }
+    for (int row = 0; row <= count; row++) {
+        for (int column = 0; column <= count; column++) {
+            double sum = nadir_confusion_sum(confusion, row < count ? row : -1,
+                                             column < count ? column : -1);
+            set_cell(&table, row + 1, column + 1, nadir_arena_printf(arena, "%.0f", sum));
+        }
     }
     return table;
 }
