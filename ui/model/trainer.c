@@ -9,6 +9,12 @@
 #include "ui/model/background-task.h"
 #include "ui/presets/presets.h"
 
+typedef struct {
+    char *name;
+    guint32 rgb;
+    gboolean is_painted;
+} ListedClass;
+
 struct _NadirTrainer {
     GObject parent;
     NadirDocument *document;
@@ -17,6 +23,9 @@ struct _NadirTrainer {
     char *name; /* of the chosen class; NULL until there is one */
     guint32 rgb;
     gboolean has_default_name; /* then the colour follows the first name that the user gives */
+
+    GArray *listed; /* of ListedClass */
+    guint layer;
 
     NadirArena *arena; /* of the following */
     NadirFeatures *features;
@@ -31,6 +40,7 @@ static void finalize(GObject *object)
 {
     g_clear_pointer(&NADIR_TRAINER(object)->arena, nadir_arena_unref);
     g_free(NADIR_TRAINER(object)->name);
+    g_array_unref(NADIR_TRAINER(object)->listed);
     G_OBJECT_CLASS(nadir_trainer_parent_class)->finalize(object);
 }
 
@@ -41,9 +51,16 @@ static void nadir_trainer_class_init(NadirTrainerClass *class)
                  G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
+static void clear_listed_class(gpointer class)
+{
+    g_free(((ListedClass *)class)->name);
+}
+
 static void nadir_trainer_init(NadirTrainer *self)
 {
     self->brush = (NadirBrush){.width = 12, .tolerance = 0.4};
+    self->listed = g_array_new(FALSE, FALSE, sizeof(ListedClass));
+    g_array_set_clear_func(self->listed, clear_listed_class);
 }
 
 static const NadirStep *step_of(const NadirLayer *layer)
@@ -99,22 +116,66 @@ static void choose_new_class(NadirTrainer *self, const NadirLegend *legend)
     self->has_default_name = TRUE;
 }
 
+static ListedClass *listed_at(NadirTrainer *self, guint index)
+{
+    return &g_array_index(self->listed, ListedClass, index);
+}
+
+static int find_listed(NadirTrainer *self, const char *name)
+{
+    for (guint i = 0; i < self->listed->len; i++)
+        if (g_str_equal(listed_at(self, i)->name, name))
+            return (int)i;
+    return -1;
+}
+
+/* Brings the list up to date with the features' classes. One that replaces another, as when a
+ * renaming is undone, takes its place. */
+static void list_painted(NadirTrainer *self, const NadirLegend *painted)
+{
+    guint vacancy = G_MAXUINT;
+    for (guint i = self->listed->len; i-- > 0;) {
+        if (listed_at(self, i)->is_painted && find_class(painted, listed_at(self, i)->name) < 0) {
+            g_array_remove_index(self->listed, i);
+            vacancy = i;
+        }
+    }
+    for (int i = 0; i < painted->count; i++) {
+        const NadirClass *class = &painted->classes[i];
+        if (find_listed(self, class->name) < 0) {
+            ListedClass added = {.name = g_strdup(class->name)};
+            g_array_insert_val(self->listed, MIN(vacancy, self->listed->len), added);
+        }
+        ListedClass *listed = listed_at(self, find_listed(self, class->name));
+        listed->rgb = class->rgb;
+        listed->is_painted = TRUE;
+    }
+}
+
+static void copy_list_to_legend(NadirTrainer *self)
+{
+    NadirClass *classes = nadir_arena_alloc(self->arena, NadirClass, self->listed->len + 1);
+    for (guint i = 0; i < self->listed->len; i++)
+        classes[i] = (NadirClass){.code = (int)i + 1,
+                                  .name = nadir_arena_string(self->arena, listed_at(self, i)->name),
+                                  .rgb = listed_at(self, i)->rgb};
+    self->classes = (NadirLegend){.classes = classes, .count = (int)self->listed->len};
+}
+
 static void list_classes(NadirTrainer *self)
 {
-    const NadirLegend *known = self->labels != NULL ? &self->labels->legend : &(NadirLegend){0};
-    if (self->name == NULL && known->count > 0)
-        set_chosen(self, g_strdup(known->classes->name), 0);
+    list_painted(self, self->labels != NULL ? &self->labels->legend : &(NadirLegend){0});
+    if (self->name == NULL && self->listed->len > 0)
+        set_chosen(self, g_strdup(listed_at(self, 0)->name), 0);
     else if (self->name == NULL)
-        choose_new_class(self, known);
-    NadirClass *classes = nadir_arena_alloc(self->arena, NadirClass, known->count + 1);
-    for (int i = 0; i < known->count; i++)
-        classes[i] = known->classes[i];
-    classes[known->count] = (NadirClass){
-        .code = 0, .name = nadir_arena_string(self->arena, self->name), .rgb = self->rgb};
-    self->classes = (NadirLegend){.classes = classes,
-                                  .count = known->count + (find_class(known, self->name) < 0)};
-    self->chosen = find_class(&self->classes, self->name);
-    self->rgb = classes[self->chosen].rgb;
+        choose_new_class(self, &(NadirLegend){0});
+    if (find_listed(self, self->name) < 0) {
+        ListedClass added = {.name = g_strdup(self->name), .rgb = self->rgb};
+        g_array_append_val(self->listed, added);
+    }
+    copy_list_to_legend(self);
+    self->chosen = find_listed(self, self->name);
+    self->rgb = listed_at(self, self->chosen)->rgb;
     nadir_model_changed(self);
 }
 
@@ -155,13 +216,20 @@ static void follow_document(NadirTrainer *self)
         const NadirValue *label = nadir_step_get(step, "label");
         field = nadir_labels_find_field(features, label != NULL ? label->text : NULL, NULL);
     }
+    const guint layer = nadir_document_project(self->document)->selected;
+    gboolean is_same_layer = layer == self->layer;
+    self->layer = layer;
     if (self->arena != NULL && features == self->features && field == self->field)
         return;
 
-    /* The chosen class outlasts the first stroke, which makes the features. */
+    /* The classes outlast the first stroke, which makes the features. */
     gboolean is_first_stroke = self->features == NULL && features != NULL && features->path == NULL;
-    if (self->features == NULL || (features != NULL && field != self->field))
-        set_chosen(self, is_first_stroke ? g_strdup(self->name) : NULL, self->rgb);
+    gboolean has_other_classes =
+        self->features == NULL || (features != NULL && field != self->field);
+    if (!is_same_layer || (has_other_classes && !is_first_stroke)) {
+        set_chosen(self, NULL, 0);
+        g_array_set_size(self->listed, 0);
+    }
     g_clear_pointer(&self->arena, nadir_arena_unref);
     self->arena = nadir_arena_new();
     self->features = features;
@@ -299,9 +367,20 @@ void nadir_trainer_grow(NadirTrainer *trainer, int x, int y)
 /* Without a `name` the features of the chosen class are removed. */
 static void relabel(NadirTrainer *self, const char *name, guint32 rgb)
 {
-    const int old = self->chosen;
+    const int old = self->labels != NULL ? find_class(&self->labels->legend, self->name) : -1;
+    gboolean merges =
+        name != NULL && find_listed(self, name) >= 0 && find_listed(self, name) != self->chosen;
+    if (merges)
+        rgb = listed_at(self, find_listed(self, name))->rgb;
+    if (name == NULL || merges) {
+        g_array_remove_index(self->listed, self->chosen);
+    } else {
+        ListedClass *listed = listed_at(self, self->chosen);
+        g_free(listed->name);
+        *listed = (ListedClass){.name = g_strdup(name), .rgb = rgb};
+    }
     set_chosen(self, g_strdup(name), rgb);
-    if (self->labels == NULL || old >= self->labels->legend.count) {
+    if (old < 0) {
         list_classes(self);
         return;
     }
@@ -347,8 +426,7 @@ void nadir_trainer_choose(NadirTrainer *trainer, int index)
 
 void nadir_trainer_begin_class(NadirTrainer *trainer)
 {
-    choose_new_class(trainer,
-                     trainer->labels != NULL ? &trainer->labels->legend : &(NadirLegend){0});
+    choose_new_class(trainer, &trainer->classes);
     list_classes(trainer);
 }
 
@@ -362,6 +440,19 @@ NadirTrainer *nadir_trainer_new(NadirDocument *document)
                                               report_preload_error);
     nadir_connect(document, "changed", follow_document, self);
     return self;
+}
+
+int nadir_trainer_waiting_step(NadirTrainer *trainer)
+{
+    const NadirLayer *layer = nadir_document_frame(trainer->document)->layer;
+    const NadirStep *step = step_of(layer);
+    if (step == NULL || nadir_step_get(step, "model") != NULL)
+        return -1;
+    gboolean has_one_class_at_most = trainer->labels != NULL && trainer->labels->legend.count < 2 &&
+                                     trainer->features->path == NULL;
+    if (nadir_preset_features_of(step) != NULL && !has_one_class_at_most)
+        return -1;
+    return nadir_preset_find_land_cover(layer, NADIR_LAND_COVER_TRAINING);
 }
 
 const NadirLegend *nadir_trainer_classes(NadirTrainer *trainer)

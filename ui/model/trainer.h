@@ -11,8 +11,12 @@ G_DECLARE_FINAL_TYPE(NadirTrainer, nadir_trainer, NADIR, TRAINER, GObject)
 
 NadirTrainer *nadir_trainer_new(NadirDocument *document);
 
-/* Returns the classes of the features, and last the chosen one if it has none yet. It lasts until a
- * change. */
+/* The position of the layer's training step while that only lacks samples of two classes, which is
+ * no fault; or else -1. */
+int nadir_trainer_waiting_step(NadirTrainer *trainer);
+
+/* Returns the classes of the features and those that have none yet, in the order in which they
+ * came. It lasts until a change. */
 const NadirLegend *nadir_trainer_classes(NadirTrainer *trainer);
 int nadir_trainer_chosen(NadirTrainer *trainer);
 void nadir_trainer_choose(NadirTrainer *trainer, int index);
