@@ -10,26 +10,19 @@ enum {
     VERTICES_PER_STROKE = 200,
 };
 
-/* These are in the widget's pixels. Cairo's fixed-point numbers overflow not far beyond the first.
- */
-static const double max_coordinate = 1e6, point_radius = 4, min_named_side = 24;
+/* These are in the widget's pixels. */
+static const double point_radius = 4, min_named_side = 24;
 
 typedef struct {
     guint64 key;
     cairo_surface_t *picture;
 } CachedPicture;
 
-static NadirPosition to_overlay(const NadirOverlay *overlay, NadirPosition vertex)
-{
-    NadirPosition at = nadir_canvas_from_scene(overlay->canvas, vertex.x, vertex.y);
-    return (NadirPosition){CLAMP(at.x, -max_coordinate, max_coordinate),
-                           CLAMP(at.y, -max_coordinate, max_coordinate)};
-}
-
 static NadirBox bounds_on_overlay(const NadirOverlay *overlay, const NadirShape *shape)
 {
     NadirBox box = nadir_box_around(shape->vertices, shape->vertex_count);
-    return (NadirBox){to_overlay(overlay, box.low), to_overlay(overlay, box.high)};
+    return (NadirBox){nadir_overlay_from_scene(overlay, box.low),
+                      nadir_overlay_from_scene(overlay, box.high)};
 }
 
 static gboolean is_on_screen(const NadirOverlay *overlay, NadirBox box)
@@ -42,7 +35,7 @@ static void trace_points(const NadirOverlay *overlay, cairo_t *cairo, const Nadi
                          double radius)
 {
     for (int i = 0; i < shape->vertex_count; i++) {
-        NadirPosition at = to_overlay(overlay, shape->vertices[i]);
+        NadirPosition at = nadir_overlay_from_scene(overlay, shape->vertices[i]);
         cairo_new_sub_path(cairo);
         cairo_arc(cairo, at.x, at.y, radius, 0, 2 * G_PI);
     }
@@ -54,7 +47,7 @@ static void trace_rings(const NadirOverlay *overlay, cairo_t *cairo, const Nadir
     for (int ring = 0; ring < shape->ring_count; ring++) {
         cairo_new_sub_path(cairo);
         for (; vertex < shape->rings[ring].end; vertex++) {
-            NadirPosition at = to_overlay(overlay, shape->vertices[vertex]);
+            NadirPosition at = nadir_overlay_from_scene(overlay, shape->vertices[vertex]);
             cairo_line_to(cairo, at.x, at.y);
         }
         cairo_close_path(cairo);
@@ -167,7 +160,7 @@ static void draw_name(NadirOverlay *overlay, const NadirFeatureSet *set, const N
     NadirPosition inside;
     if (!nadir_shape_find_label_position(&shapes->at[index], view, &inside))
         return;
-    NadirPosition at = to_overlay(overlay, inside);
+    NadirPosition at = nadir_overlay_from_scene(overlay, inside);
     nadir_overlay_caption(overlay, name, at.x, at.y, 0.5, 0.5);
 }
 
@@ -262,8 +255,8 @@ static void draw_handles(NadirOverlay *overlay, const NadirFeature *feature,
         overlay->canvas->drag == DRAG_CORNER ? &overlay->canvas->dragged_handle : NULL;
     for (int i = 0, drawn = 0; i < feature->vertex_count && drawn < MAX_HANDLES; i++) {
         int next = nadir_feature_next_vertex(feature, i);
-        NadirPosition at = to_overlay(overlay, corners[i]);
-        NadirPosition after = to_overlay(overlay, corners[next]);
+        NadirPosition at = nadir_overlay_from_scene(overlay, corners[i]);
+        NadirPosition after = nadir_overlay_from_scene(overlay, corners[next]);
         NadirPosition middle = {(at.x + after.x) / 2, (at.y + after.y) / 2};
         if (dragged_handle != NULL &&
             (dragged_handle->kind == NADIR_RESHAPE_INSERT ? dragged_handle->vertex == i
@@ -296,27 +289,20 @@ static void stroke_with_brush(NadirOverlay *overlay)
 
 static void draw_tool(NadirOverlay *overlay)
 {
-    static const char *const hints[NADIR_TOOL_COUNT] = {
-        [NADIR_TOOL_RECTANGLE] = N_("Drag a rectangle. Esc cancels."),
-        [NADIR_TOOL_POLYGON] = N_("Click each corner, and the last one twice. Esc cancels."),
-        [NADIR_TOOL_POINT] = N_("Click each point. Esc ends."),
-        [NADIR_TOOL_EDIT] =
-            N_("Click a region, and drag its corners. Delete removes one. Esc ends."),
-        [NADIR_TOOL_BRUSH] =
-            N_("Paint over ground of the chosen class. The right button pans. Esc ends."),
-        [NADIR_TOOL_ERASER] = N_("Paint over what is to be forgotten. Esc ends."),
-        [NADIR_TOOL_FIELD] = N_("Click each corner, and the last one twice. Esc cancels."),
-        [NADIR_TOOL_GROW] = N_("Click in a field of the chosen class. Esc ends."),
-    };
     NadirCanvas *canvas = overlay->canvas;
-    nadir_overlay_caption(overlay, _(hints[canvas->tool]), overlay->width / 2.0,
-                          overlay->height - 14, 0.5, 1);
+    const double scale_bar_room = 180;
+    nadir_overlay_caption(overlay, _(nadir_tools[canvas->tool].hint),
+                          overlay->width - scale_bar_room, overlay->height - 10, 1, 1);
     if (canvas->outline->len == 0)
         return;
+    if (canvas->tool == NADIR_TOOL_MEASURE) {
+        nadir_overlay_draw_ruler(overlay);
+        return;
+    }
     NadirPosition cursor = nadir_canvas_cursor(canvas);
     NadirPosition at = {0};
     for (guint i = 0; i < canvas->outline->len; i++) {
-        at = to_overlay(overlay, g_array_index(canvas->outline, NadirPosition, i));
+        at = nadir_overlay_from_scene(overlay, g_array_index(canvas->outline, NadirPosition, i));
         cairo_line_to(overlay->cairo, at.x, at.y);
     }
     if (nadir_canvas_has_brush(canvas)) {

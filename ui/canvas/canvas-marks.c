@@ -177,15 +177,6 @@ static void draw_divider(NadirOverlay *overlay, double x)
     nadir_overlay_caption(overlay, names[1], x + 20, overlay->height / 2.0, 0, 0.5);
 }
 
-static char *format_length(double length, gboolean is_in_pixels)
-{
-    if (is_in_pixels)
-        return g_strdup_printf(_("%s px"), nadir_readable(length).text);
-    if (length >= 1000)
-        return g_strdup_printf(_("%s km"), nadir_readable(length / 1000).text);
-    return g_strdup_printf(_("%s m"), nadir_readable(length).text);
-}
-
 static void draw_scale_bar(NadirOverlay overlay, const NadirGrid *grid)
 {
     const double max_width = 140;
@@ -200,7 +191,7 @@ static void draw_scale_bar(NadirOverlay overlay, const NadirGrid *grid)
                              overlay.canvas->viewport.zoom;
     double length = nadir_round_step(max_width * units_per_pixel);
     double left = right - length / units_per_pixel;
-    g_autofree char *text = format_length(length, isnan(metres));
+    g_autofree char *text = nadir_format_length(length, isnan(metres));
     cairo_t *cairo = gtk_snapshot_append_cairo(
         overlay.snapshot,
         &GRAPHENE_RECT_INIT(right - max_width - 4, bottom - 24, max_width + 8, 28));

@@ -11,9 +11,12 @@ struct _NadirCanvas {
     NadirRenderer *renderer;
 
     NadirViewport viewport;
-    const NadirFrame *frame; /* in whose pixels the viewport is; its arena is referenced */
-    gboolean is_fitted;      /* the scene fills the view, and is fitted again at each resize */
-    gboolean is_held;        /* the scene stays in place at the next resize */
+    const NadirFrame *frame;     /* in whose pixels the viewport is; its arena is referenced */
+    gboolean is_fitted;          /* the scene fills the view, and is fitted again at each resize */
+    gboolean is_held;            /* the scene stays in place at the next resize */
+    GskRenderNode *last_picture; /* the last complete one, or NULL */
+    NadirViewport last_viewport; /* of that picture */
+    gboolean keeps_last_picture; /* under the tiles of the next, until they have all come */
     AdwAnimation *zooming;
     NadirPosition zoom_anchor;
 
@@ -22,7 +25,8 @@ struct _NadirCanvas {
 
     gboolean has_marks; /* of the steps */
     NadirTool tool;
-    GArray *outline; /* the NadirPosition of a region that is being drawn */
+    GArray *outline; /* the NadirPosition of a region that is being drawn, or of the ruler */
+    gboolean is_ruler_finished;
     enum {
         DRAG_UNDECIDED,
         DRAG_VIEW,

@@ -1,5 +1,55 @@
-/* The tools that draw and reshape regions, and paint classes. */
+/* The tools that measure, draw and reshape regions, and paint classes. */
 #include "ui/canvas/canvas-private.h"
+
+const NadirToolKind nadir_tools[NADIR_TOOL_COUNT] = {
+    [NADIR_TOOL_PAN] = {.name = "pan",
+                        .icon = "nadir-identify-symbolic",
+                        .title = N_("Pan and Identify")},
+    [NADIR_TOOL_MEASURE] = {.name = "measure",
+                            .icon = "nadir-ruler-symbolic",
+                            .key = "d",
+                            .title = N_("Measure"),
+                            .hint = N_("Click each vertex, and the last one twice. Esc ends.")},
+    [NADIR_TOOL_POINT] = {.name = "point",
+                          .icon = "nadir-point-symbolic",
+                          .key = "t",
+                          .title = N_("Point"),
+                          .hint = N_("Click each point. Esc ends.")},
+    [NADIR_TOOL_RECTANGLE] = {.name = "rectangle",
+                              .icon = "nadir-rectangle-symbolic",
+                              .key = "r",
+                              .title = N_("Rectangle"),
+                              .hint = N_("Drag a rectangle. Esc cancels.")},
+    [NADIR_TOOL_POLYGON] = {.name = "polygon",
+                            .icon = "nadir-polygon-symbolic",
+                            .key = "p",
+                            .title = N_("Polygon"),
+                            .hint = N_("Click each vertex, and the last one twice. Esc cancels.")},
+    [NADIR_TOOL_EDIT] =
+        {.name = "edit",
+         .icon = "nadir-vertices-symbolic",
+         .key = "e",
+         .title = N_("Edit Vertices"),
+         .hint = N_("Click a feature, and drag its vertices. Delete removes one. Esc ends.")},
+    [NADIR_TOOL_BRUSH] =
+        {.name = "brush",
+         .icon = "nadir-brush-symbolic",
+         .key = "b",
+         .title = N_("Training Brush"),
+         .hint = N_("Paint samples of the selected class. The right button pans. Esc ends.")},
+    [NADIR_TOOL_ERASER] = {.name = "eraser",
+                           .icon = "nadir-eraser-symbolic",
+                           .title = N_("Eraser"),
+                           .hint = N_("Paint over training samples to remove them. Esc ends.")},
+    [NADIR_TOOL_FIELD] = {.name = "field",
+                          .icon = "nadir-training-polygon-symbolic",
+                          .title = N_("Training Polygon"),
+                          .hint = N_("Click each vertex, and the last one twice. Esc cancels.")},
+    [NADIR_TOOL_GROW] = {.name = "grow",
+                         .icon = "nadir-grow-symbolic",
+                         .title = N_("Region Growing"),
+                         .hint = N_("Click in a field of the selected class. Esc ends.")},
+};
 
 static double distance_to(NadirCanvas *self, NadirPosition point, NadirPosition vertex)
 {
@@ -31,14 +81,15 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
                             ? nadir_trainer_fill(self->workspace->trainer, vertices, count, &error)
                             : nadir_regions_add(document, vertices, count, &error);
     if (!is_added) {
-        nadir_show_toast(self, _("%s Backspace takes back the last corner."), error->message);
+        nadir_show_toast(self, _("%s Backspace takes back the last vertex."), error->message);
         return FALSE;
     }
-    if (!trains)
-        nadir_selection_set_focus(
-            self->workspace->selection,
-            (NadirFocus){.kind = NADIR_FOCUS_REGION,
-                         .index = (int)nadir_regions_set(document)->features->items->len - 1});
+    if (trains)
+        return TRUE;
+    int index = (int)nadir_regions_set(document)->features->items->len - 1;
+    nadir_selection_set_focus(self->workspace->selection,
+                              (NadirFocus){.kind = NADIR_FOCUS_REGION, .index = index});
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.show-result", "s", "regions");
     return TRUE;
 }
 
@@ -69,6 +120,29 @@ static void add_corner(NadirCanvas *self, NadirPosition point)
         nadir_canvas_set_tool(self,
                               self->tool == NADIR_TOOL_FIELD ? NADIR_TOOL_FIELD : NADIR_TOOL_PAN);
     }
+}
+
+/* Whether a click repeats the last vertex, as the second of a double click does. */
+static gboolean repeats_last_vertex(NadirCanvas *self, NadirPosition point)
+{
+    const double max_slip = 4;
+    guint count = self->outline->len;
+    return count > 0 &&
+           distance_to(self, point, g_array_index(self->outline, NadirPosition, count - 1)) <=
+               max_slip;
+}
+
+/* A finished measurement stays until the next one begins. */
+static void extend_ruler(NadirCanvas *self, NadirPosition point)
+{
+    if (self->is_ruler_finished)
+        g_array_set_size(self->outline, 0);
+    gboolean repeats = repeats_last_vertex(self, point);
+    self->is_ruler_finished = repeats && self->outline->len > 1;
+    NadirPosition in_scene = nadir_canvas_to_scene(self, point);
+    if (!repeats)
+        g_array_append_val(self->outline, in_scene);
+    nadir_model_changed(self);
 }
 
 void nadir_canvas_extend_stroke(NadirCanvas *self, NadirPosition point)
@@ -103,6 +177,8 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
     } else if (self->tool == NADIR_TOOL_GROW) {
         if (nadir_canvas_pointed_pixel(self, &pixel))
             nadir_trainer_grow(self->workspace->trainer, pixel.x, pixel.y);
+    } else if (self->tool == NADIR_TOOL_MEASURE) {
+        extend_ruler(self, point);
     } else if (self->tool == NADIR_TOOL_POINT) {
         add_region(self, &in_scene, 1);
     } else if (self->tool == NADIR_TOOL_EDIT) {
@@ -180,6 +256,8 @@ gboolean nadir_canvas_erase(NadirCanvas *self)
     int region = nadir_selection_region(self->workspace->selection);
     if (self->outline->len > 0) {
         g_array_set_size(self->outline, self->outline->len - 1);
+        self->is_ruler_finished = FALSE;
+        nadir_model_changed(self);
         gtk_widget_queue_draw(GTK_WIDGET(self));
     } else if (self->tool != NADIR_TOOL_EDIT || region < 0) {
         return FALSE;

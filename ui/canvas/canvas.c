@@ -144,6 +144,7 @@ static void realize(GtkWidget *widget)
 static void unrealize(GtkWidget *widget)
 {
     NadirCanvas *self = NADIR_CANVAS(widget);
+    g_clear_pointer(&self->last_picture, gsk_render_node_unref);
     if (self->renderer != NULL) {
         gtk_gl_area_make_current(GTK_GL_AREA(self));
         nadir_presenter_drop_tiles(self->workspace->presenter);
@@ -172,12 +173,36 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
     gtk_gl_area_queue_render(GTK_GL_AREA(self));
 }
 
+/* Draws the last complete picture where its ground now lies. */
+static void append_last_picture(NadirCanvas *self, GtkSnapshot *snapshot)
+{
+    const NadirPosition corner = nadir_viewport_to_scene(&self->last_viewport, (NadirPosition){0});
+    const NadirPosition at = nadir_canvas_from_scene(self, corner.x, corner.y);
+    const float scale = (float)(self->viewport.zoom / self->last_viewport.zoom);
+    gtk_snapshot_save(snapshot);
+    gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(at.x, at.y));
+    gtk_snapshot_scale(snapshot, scale, scale);
+    gtk_snapshot_append_node(snapshot, self->last_picture);
+    gtk_snapshot_restore(snapshot);
+}
+
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     NadirCanvas *self = NADIR_CANVAS(widget);
     if (self->renderer == NULL)
         return;
-    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->snapshot(widget, snapshot);
+    if (self->keeps_last_picture && self->last_picture != NULL)
+        append_last_picture(self, snapshot);
+    GtkSnapshot *tiles = gtk_snapshot_new();
+    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->snapshot(widget, tiles);
+    g_autoptr(GskRenderNode) picture = gtk_snapshot_free_to_node(tiles);
+    if (picture != NULL)
+        gtk_snapshot_append_node(snapshot, picture);
+    if (nadir_presenter_status(self->workspace->presenter)->is_complete) {
+        g_clear_pointer(&self->last_picture, gsk_render_node_unref);
+        self->last_picture = g_steal_pointer(&picture);
+        self->last_viewport = self->viewport;
+    }
     if (nadir_workspace_frame(self->workspace) != NULL)
         nadir_canvas_draw_marks(self, snapshot);
 }
@@ -252,6 +277,14 @@ static gboolean reproject_viewport(NadirViewport *viewport, const NadirGrid *fro
     return !nadir_rect_is_empty(nadir_viewport_visible(viewport, 0));
 }
 
+static void reproject_last_picture(NadirCanvas *self, const NadirGrid *from, const NadirGrid *to)
+{
+    self->last_viewport.scene_width = to->width;
+    self->last_viewport.scene_height = to->height;
+    if (self->last_picture != NULL && !reproject_viewport(&self->last_viewport, from, to))
+        g_clear_pointer(&self->last_picture, gsk_render_node_unref);
+}
+
 /* The view stays where it is when another layer is selected, or a step changes the grid under a
  * close view. It fits a new scene. */
 static void follow_document(NadirCanvas *self, NadirChange change)
@@ -263,9 +296,14 @@ static void follow_document(NadirCanvas *self, NadirChange change)
     nadir_arena_ref(frame->arena);
     if (self->drag == DRAG_CORNER)
         self->drag = DRAG_VIEW;
+    /* Old tiles serve a drag, but an edit may change their grid, their kind or their layer. */
+    if (change != NADIR_CHANGE_DRAG)
+        self->keeps_last_picture = TRUE;
     if (change != NADIR_CHANGE_SCENE)
         return;
     const NadirGrid *grid = &frame->result->output->grid;
+    if (old != NULL)
+        reproject_last_picture(self, &old->result->output->grid, grid);
     self->viewport.scene_width = grid->width;
     self->viewport.scene_height = grid->height;
     self->viewport.extent = (NadirRect){0};
@@ -287,7 +325,12 @@ static void follow_presenter(NadirCanvas *self)
 {
     self->viewport.extent = nadir_presenter_extent(self->workspace->presenter);
     ask_for_tiles(self);
-    if (nadir_presenter_status(self->workspace->presenter)->needs_redraw)
+    const NadirPresenterStatus *status = nadir_presenter_status(self->workspace->presenter);
+    gboolean drops_last_picture =
+        self->keeps_last_picture && (status->is_complete || status->error != NULL);
+    if (drops_last_picture)
+        self->keeps_last_picture = FALSE;
+    if (status->needs_redraw || drops_last_picture)
         gtk_gl_area_queue_render(GTK_GL_AREA(self));
 }
 
@@ -320,8 +363,9 @@ void nadir_canvas_prepare_display(GdkDisplay *display)
 NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
 {
     /* GtkGLArea takes a recycled texture for each redraw, so every one must render. */
-    NadirCanvas *self = g_object_new(nadir_canvas_get_type(), "auto-render", TRUE, "focusable",
-                                     TRUE, "hexpand", TRUE, "vexpand", TRUE, NULL);
+    NadirCanvas *self =
+        g_object_new(nadir_canvas_get_type(), "auto-render", TRUE, "focusable", TRUE, "hexpand",
+                     TRUE, "vexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
     self->workspace = workspace;
     gtk_widget_add_css_class(GTK_WIDGET(self), "canvas");
     nadir_connect(workspace->document, "changed", follow_document, self);
@@ -452,6 +496,7 @@ NadirTool nadir_canvas_tool(NadirCanvas *canvas)
 void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool)
 {
     canvas->tool = tool;
+    canvas->is_ruler_finished = FALSE;
     g_array_set_size(canvas->outline, 0);
     gtk_widget_set_cursor_from_name(GTK_WIDGET(canvas),
                                     tool == NADIR_TOOL_PAN ? NULL : "crosshair");
@@ -461,7 +506,7 @@ void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool)
 
 void nadir_canvas_hold(NadirCanvas *canvas)
 {
-    canvas->is_held = canvas->viewport.height > 0;
+    canvas->is_held = canvas->has_pointer && !canvas->uses_keys;
 }
 
 void nadir_canvas_scroll_to(NadirCanvas *canvas, NadirPixel pixel)

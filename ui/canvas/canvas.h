@@ -8,9 +8,10 @@
 
 typedef enum {
     NADIR_TOOL_PAN,
+    NADIR_TOOL_MEASURE,
+    NADIR_TOOL_POINT,
     NADIR_TOOL_RECTANGLE,
     NADIR_TOOL_POLYGON,
-    NADIR_TOOL_POINT,
     NADIR_TOOL_EDIT,
     NADIR_TOOL_BRUSH, /* this and those after it train classes */
     NADIR_TOOL_ERASER,
@@ -18,6 +19,15 @@ typedef enum {
     NADIR_TOOL_GROW,
     NADIR_TOOL_COUNT
 } NadirTool;
+
+typedef struct {
+    const char *name; /* the target of the action win.tool */
+    const char *icon;
+    const char *key;          /* or NULL */
+    const char *title, *hint; /* marked with N_() */
+} NadirToolKind;
+
+extern const NadirToolKind nadir_tools[NADIR_TOOL_COUNT];
 
 G_DECLARE_FINAL_TYPE(NadirCanvas, nadir_canvas, NADIR, CANVAS, GtkGLArea)
 
@@ -50,7 +60,10 @@ void nadir_canvas_go_to(NadirCanvas *canvas, NadirPixel pixel);
 NadirTool nadir_canvas_tool(NadirCanvas *canvas);
 void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool);
 
-/* At the next change of its height, the scene stays where it is on the screen. */
+/* The length of the ruler and the area within it, or NULL if nothing is being measured. */
+char *nadir_canvas_describe_measurement(NadirCanvas *canvas);
+
+/* At the next change of its height, a scene under the pointer stays where it is on the screen. */
 void nadir_canvas_hold(NadirCanvas *canvas);
 /* Moves only if the pixel is out of sight. A fitted scene stays fitted. */
 void nadir_canvas_scroll_to(NadirCanvas *canvas, NadirPixel pixel);

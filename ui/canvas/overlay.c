@@ -8,6 +8,14 @@ cairo_t *nadir_overlay_cairo(NadirOverlay *overlay)
     return overlay->cairo;
 }
 
+NadirPosition nadir_overlay_from_scene(const NadirOverlay *overlay, NadirPosition vertex)
+{
+    const double max_coordinate = 1e6; /* cairo's fixed-point numbers overflow not far beyond */
+    NadirPosition at = nadir_canvas_from_scene(overlay->canvas, vertex.x, vertex.y);
+    return (NadirPosition){CLAMP(at.x, -max_coordinate, max_coordinate),
+                           CLAMP(at.y, -max_coordinate, max_coordinate)};
+}
+
 void nadir_stroke_with_halo(cairo_t *cairo, guint32 rgb, double width)
 {
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);

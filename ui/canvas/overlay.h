@@ -19,6 +19,7 @@ typedef struct {
 
 /* A cairo node costs an upload of its whole area, so it is made only once something is drawn. */
 cairo_t *nadir_overlay_cairo(NadirOverlay *overlay);
+NadirPosition nadir_overlay_from_scene(const NadirOverlay *overlay, NadirPosition vertex);
 /* Strokes the path with a dark halo. */
 void nadir_stroke_with_halo(cairo_t *cairo, guint32 rgb, double width);
 /* Draws text on a dark plate. (x, y) is the point at the given fractions of its width and height.
@@ -28,3 +29,7 @@ void nadir_overlay_caption(NadirOverlay *overlay, const char *text, double x, do
 
 /* Draws the feature sets, and what the active tool is doing to them. */
 void nadir_overlay_draw_features(NadirOverlay *overlay);
+
+void nadir_overlay_draw_ruler(NadirOverlay *overlay);
+/* A length in the unit that suits it. */
+char *nadir_format_length(double length, gboolean is_in_pixels);

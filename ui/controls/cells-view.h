@@ -6,5 +6,6 @@
 
 GtkWidget *nadir_cells_view_new(void);
 
-/* A table that is too wide to read in a card hides the view. */
-void nadir_cells_view_show(GtkWidget *view, const NadirCells *table);
+/* `source` is a heading that says where the table comes from. Of a table that has too many columns
+ * to read, only the title is shown. */
+void nadir_cells_view_show(GtkWidget *view, const char *source, const NadirCells *table);

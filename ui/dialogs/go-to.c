@@ -90,7 +90,7 @@ void nadir_show_go_to(GtkWindow *parent, const NadirWorkspace *workspace)
 {
     GoTo *self = g_new0(GoTo, 1);
     self->workspace = workspace;
-    self->dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(parent, _("Go to a Place"), NULL));
+    self->dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(parent, _("Go to Coordinates"), NULL));
     g_object_set_data_full(G_OBJECT(self->dialog), "go-to", self, g_free);
     adw_message_dialog_add_responses(self->dialog, "cancel", _("_Cancel"), "go", _("_Go"), NULL);
     adw_message_dialog_set_response_appearance(self->dialog, "go", ADW_RESPONSE_SUGGESTED);

@@ -65,10 +65,10 @@ static void add_scene(GtkWidget *column, const NadirScene *scene)
                                              hypot(transform[2], transform[5]));
     g_autofree char *corner = g_strdup_printf(_("E %.10g  N %.10g"), transform[0], transform[3]);
     add_fact(grid, &row, _("Size"), size);
-    add_fact(grid, &row, _("Projection"),
+    add_fact(grid, &row, _("Coordinate system"),
              nadir_grid_crs(&image->grid) != NULL ? nadir_grid_crs(&image->grid) : _("not known"));
     add_fact(grid, &row, _("Pixel size"), image->grid.has_transform ? pixel : NULL);
-    add_fact(grid, &row, _("First corner"), image->grid.has_transform ? corner : NULL);
+    add_fact(grid, &row, _("Origin"), image->grid.has_transform ? corner : NULL);
     add_fact(grid, &row, _("Opened from"), scene->paths[0]);
 
     g_autoptr(GString) bands = g_string_new(NULL);
@@ -78,7 +78,7 @@ static void add_scene(GtkWidget *column, const NadirScene *scene)
     for (int i = 0; i < image->side_band_count; i++)
         append_band(side_bands, image->side_bands[i], 0);
     add_fact(grid, &row, _("Bands"), bands->str);
-    add_fact(grid, &row, _("Side bands"), side_bands->str);
+    add_fact(grid, &row, _("Auxiliary bands"), side_bands->str);
 }
 
 void nadir_show_information(GtkWindow *parent, const GPtrArray *scenes)

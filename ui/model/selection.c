@@ -36,6 +36,8 @@ static void finalize(GObject *object)
 static void nadir_selection_class_init(NadirSelectionClass *class)
 {
     nadir_model_class_init(class, finalize);
+    g_signal_new("focused", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
 }
 
 static void nadir_selection_init(NadirSelection *self)
@@ -212,6 +214,7 @@ void nadir_selection_set_focus(NadirSelection *survey, NadirFocus focus)
         update_measurements(survey);
     }
     nadir_model_changed(survey);
+    g_signal_emit_by_name(survey, "focused");
 }
 
 const GArray *nadir_selection_pins(NadirSelection *survey)

@@ -1,5 +1,7 @@
 /* The pixel, region or mark that the user has selected on the scene, the pins, and the statistics
- * of the regions, which are kept up to date on a worker. */
+ * of the regions, which are kept up to date on a worker.
+ *
+ * Signals: "changed" (), and "focused" () after the user has set the focus. */
 #pragma once
 
 #include "methods/statistics/zones.h"

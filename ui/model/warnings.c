@@ -1,4 +1,5 @@
 #include "ui/model/warnings.h"
+#include "base/error.h"
 
 gboolean nadir_warnings_contain(const GArray *warnings, const char *text)
 {
@@ -21,13 +22,22 @@ static void add(GArray *warnings, const char *text, int position)
     g_array_append_val(warnings, warning);
 }
 
+/* The step's card gives the cause. */
+static void add_failure(GArray *warnings, int position)
+{
+    NadirWarning warning = {.text = g_strdup(_("This step cannot run.")), .position = position};
+    g_array_append_val(warnings, warning);
+}
+
 static void add_steps(GArray *warnings, const NadirWorkspace *workspace, const NadirFrame *frame)
 {
     guint note = 0;
     for (int position = 0; position < frame->outcome_count; position++) {
         const NadirStage *stage = nadir_frame_stage(frame, position);
         const NadirExplanation *explanation = nadir_insights_get(workspace->insights, position);
-        add(warnings, frame->outcomes[position].error, position);
+        if (frame->outcomes[position].error != NULL &&
+            position != nadir_trainer_waiting_step(workspace->trainer))
+            add_failure(warnings, position);
         for (; stage != NULL && note < stage->note_count; note++)
             add(warnings, frame->result->notes->pdata[note], position);
         for (guint i = 0; explanation != NULL && i < explanation->stage.notes->len; i++)

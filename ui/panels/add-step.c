@@ -39,7 +39,8 @@ static void add_step(GtkMenuButton *button, int index)
 static void offer_module(GtkWidget *finder, GArray *offers, const NadirModule *module)
 {
     static const char *const groups[NADIR_EFFECT_COUNT] = {
-        N_("Correct"), N_("Compute Bands"), N_("Classify"), N_("Join"), N_("Measure")};
+        N_("Preprocessing"), N_("Indices and Transforms"), N_("Classification"),
+        N_("Several Scenes"), N_("Statistics")};
     g_autofree char *help = g_strdup_printf("%s (%s)", _(module->help), module->name);
     nadir_finder_add(finder, _(module->title), _(groups[module->effect]), help);
     g_array_append_val(offers, (Offer){.module = module});

@@ -96,8 +96,8 @@ static void list_modes(NadirBandsCard *self, const NadirImage *image, NadirBandC
         self->modes[count] = i;
         count++;
     }
-    titles[count] = _("Any three bands");
-    titles[count + 1] = _("One band");
+    titles[count] = _("Custom RGB");
+    titles[count + 1] = _("Single band");
     self->modes[count] = THREE_BANDS;
     self->modes[count + 1] = ONE_BAND;
     nadir_drop_down_set_items(self->mode, titles);

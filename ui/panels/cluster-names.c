@@ -91,5 +91,6 @@ GtkWidget *nadir_cluster_names_new(const NadirWorkspace *workspace)
     nadir_pack_paragraph(self, _("Clusters of one name become one class."), "caption dim-label");
     self->rows = nadir_pack_column(self, 2, NULL);
     nadir_connect(self->document, "changed", refresh, self);
-    return nadir_pack(NULL, GTK_WIDGET(self), "card padded");
+    refresh(self);
+    return GTK_WIDGET(self);
 }

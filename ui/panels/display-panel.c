@@ -1,5 +1,6 @@
 #include "ui/panels/display-panel.h"
 
+#include "ui/controls/action-button.h"
 #include "ui/controls/slider.h"
 #include "ui/panels/histogram.h"
 
@@ -11,7 +12,7 @@ struct _NadirDisplayPanel {
     NadirDocument *document;
     NadirDisplay *display;
     GtkWidget *controls, *charts, *no_imagery_note;
-    GtkWidget *method, *area, *sharing, *map, *gamma;
+    GtkWidget *method, *area, *sharing, *map, *gamma, *opacity;
     gboolean is_refreshing;
 };
 
@@ -49,6 +50,23 @@ static void follow_gamma(NadirDisplayPanel *self, double gamma)
     NadirLook look = *nadir_display_look(self->display);
     look.gamma = isnan(gamma) ? 1 : gamma;
     nadir_display_set_look(self->display, &look);
+}
+
+static void follow_opacity(NadirDisplayPanel *self, double percent, guint drag)
+{
+    if (percent < 0 || percent > 100) {
+        nadir_slider_mark_invalid(self->opacity);
+        return;
+    }
+    NadirLayer *layer = nadir_document_edit(self->document);
+    layer->opacity = isnan(percent) ? 1 : percent / 100;
+    nadir_document_commit(self->document, layer, drag);
+}
+
+static void show_opacity(NadirDisplayPanel *self)
+{
+    nadir_slider_show(self->opacity, 100 * nadir_document_frame(self->document)->layer->opacity,
+                      NULL, NAN);
 }
 
 static void refresh(NadirDisplayPanel *self)
@@ -89,6 +107,11 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
     self->display = workspace->display;
     GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
     adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));
+    self->opacity = nadir_pack(nadir_pack_column(column, 0, "card padded"),
+                               nadir_slider_new(_("Layer opacity"), "%"), NULL);
+    nadir_slider_set_range(self->opacity, 0, 100, FALSE, 0);
+    nadir_connect(self->opacity, "edited", follow_opacity, self);
+    nadir_connect(self->document, "changed", show_opacity, self);
     self->no_imagery_note =
         nadir_pack_paragraph(column,
                              _("Only classes are on screen. Lower their opacity, or "
@@ -100,16 +123,17 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
         maps[map] = nadir_colour_map_title(map);
     self->controls = nadir_pack_column(column, 4, "card padded");
     /* xgettext:no-c-format */
-    self->method = add_list(
-        self, _("Stretch"),
-        (const char *const[]){_("Automatic"), _("2 to 98 %"), _("Minimum to maximum"),
-                              _("2 standard deviations"), _("Equalised"), _("By hand"), NULL});
+    self->method =
+        add_list(self, _("Stretch"),
+                 (const char *const[]){_("Automatic"), _("2 to 98 %"), _("Minimum to maximum"),
+                                       _("2 standard deviations"), _("Histogram equalisation"),
+                                       _("Manual"), NULL});
     self->area = add_list(self, _("Extent"),
                           (const char *const[]){_("Whole scene"), _("Current view"), NULL});
     self->sharing =
         add_list(self, _("Layers"),
-                 (const char *const[]){_("Each its own stretch"), _("One for like bands"), NULL});
-    self->map = add_list(self, _("Colours"), maps);
+                 (const char *const[]){_("Separate stretches"), _("Shared stretch"), NULL});
+    self->map = add_list(self, _("Colour ramp"), maps);
     self->gamma = nadir_pack(self->controls, nadir_slider_new(_("Gamma"), NULL), NULL);
     nadir_slider_set_range(self->gamma, 0.25, 4, TRUE, 2);
     nadir_connect(self->gamma, "edited", follow_gamma, self);
@@ -117,14 +141,12 @@ GtkWidget *nadir_display_panel_new(const NadirWorkspace *workspace)
     self->charts = nadir_pack_column(column, 8, "card padded");
     for (int channel = 0; channel < 3; channel++)
         nadir_pack(self->charts, nadir_histogram_new(workspace, channel), NULL);
-    nadir_pack(
-        self->charts,
-        g_object_new(
-            GTK_TYPE_BUTTON, "label", _("Stretch Again"), "action-name", "win.stretch",
-            "tooltip-text",
-            _("The stretch stays as it is while steps change. This fits it to the present values."),
-            NULL),
-        NULL);
+    GtkWidget *button =
+        nadir_pack_action(self->charts, "view-refresh-symbolic", _("Recompute Stretch"));
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.stretch");
+    nadir_set_tooltip(
+        button,
+        _("The stretch stays as it is while steps change. This fits it to the present values."));
     nadir_connect(self->display, "changed", refresh, self);
     return GTK_WIDGET(self);
 }

@@ -1,14 +1,15 @@
 #include "ui/panels/insight-view.h"
 
-#include "ui/controls/cells-view.h"
+#include "ui/controls/action-button.h"
 #include "ui/controls/plot-view.h"
 #include "ui/panels/material-list.h"
+#include "ui/panels/step-tables.h"
 
 struct _NadirInsightView {
     GtkBox parent;
     const NadirWorkspace *workspace;
     int position;
-    GtkWidget *summary, *notes, *plot, *tables, *save_button, *figure_button;
+    GtkWidget *summary, *plot, *tables_button, *save_button, *figure_button;
 };
 
 G_DEFINE_FINAL_TYPE(NadirInsightView, nadir_insight_view, GTK_TYPE_BOX)
@@ -28,9 +29,8 @@ static void nadir_insight_view_init(NadirInsightView *self)
                  GTK_ALIGN_START, NULL);
     g_object_bind_property(self->plot, "visible", self->figure_button, "visible",
                            G_BINDING_DEFAULT);
-    self->notes = nadir_pack_paragraph(self, NULL, "caption warning");
-    self->tables = nadir_pack_column(self, 4, NULL);
-    self->save_button = nadir_pack(self, gtk_button_new_with_label(_("Export Points…")), NULL);
+    self->tables_button = nadir_pack_action(self, "nadir-bottom-pane-symbolic", _("Show Tables"));
+    self->save_button = nadir_pack_action(self, "document-save-symbolic", _("Export Points…"));
 }
 
 static void refresh(NadirInsightView *self)
@@ -42,22 +42,17 @@ static void refresh(NadirInsightView *self)
         return;
     const NadirInsight *insight = &explanation->insight;
     nadir_show_text(self->summary, insight->summary);
-    nadir_show_lines(self->notes, explanation->stage.notes);
     gtk_widget_set_visible(self->plot, insight->plot.curve_count > 0);
     nadir_plot_view_show(self->plot, &insight->plot);
-    GtkWidget *view = gtk_widget_get_first_child(self->tables);
-    for (guint i = 0; i < G_N_ELEMENTS(insight->tables); i++) {
-        if (insight->tables[i].rows == 0)
-            continue;
-        if (view == NULL)
-            view = nadir_pack(self->tables, nadir_cells_view_new(), NULL);
-        nadir_cells_view_show(view, &insight->tables[i]);
-        view = gtk_widget_get_next_sibling(view);
-    }
-    for (; view != NULL; view = gtk_widget_get_next_sibling(view))
-        gtk_widget_set_visible(view, FALSE);
-    gtk_widget_set_visible(self->tables, insight->tables->rows > 0);
+    gtk_widget_set_visible(self->tables_button, insight->tables->rows > 0);
     gtk_widget_set_visible(self->save_button, insight->mark_count > 0);
+}
+
+static void show_tables(NadirInsightView *self)
+{
+    gtk_widget_activate_action(
+        GTK_WIDGET(self), "win.show-result", "s",
+        nadir_step_tables_page(nadir_workspace_frame(self->workspace), self->position));
 }
 
 GtkWidget *nadir_insight_view_new(const NadirWorkspace *workspace, int position)
@@ -67,7 +62,8 @@ GtkWidget *nadir_insight_view_new(const NadirWorkspace *workspace, int position)
     self->workspace = workspace;
     self->position = position;
     gtk_box_insert_child_after(GTK_BOX(self), nadir_material_list_new(workspace, position),
-                               self->tables);
+                               self->tables_button);
+    nadir_connect(self->tables_button, "clicked", show_tables, self);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(self->save_button), "i", position);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(self->save_button), "win.export-points");
     nadir_connect(workspace->insights, "changed", refresh, self);

@@ -2,29 +2,29 @@
 
 #include "ui/controls/drawing.h"
 #include "ui/controls/field.h"
-#include "ui/controls/slider.h"
+#include "ui/panels/legend.h"
 #include "ui/panels/swipe-chooser.h"
 
 enum {
-    WIDTH = 220
+    WIDTH = 290
 };
 
 typedef struct {
     guint id;
     GtkWidget *row, *check, *name, *details;
+    GtkWidget *legend_bin; /* which holds a legend while the layer is drawn */
 } Row;
 
 struct _NadirLayersPanel {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    GtkWidget *list, *name, *opacity;
+    GtkWidget *list, *name;
     GtkWidget *up_button, *down_button, *remove_button;
     GMenu *others; /* the layers that the selected one can be compared with */
     GArray *rows;
     guint chosen;   /* the layer or the set that the controls are for */
     guint selected; /* the project's, when it was last seen */
-    guint drag;
-    gboolean is_refreshing;
+    gboolean is_refreshing, is_needed;
 };
 
 G_DEFINE_FINAL_TYPE(NadirLayersPanel, nadir_layers_panel, GTK_TYPE_BOX)
@@ -52,9 +52,9 @@ static NadirProject *edit(NadirLayersPanel *self)
     return nadir_document_edit_project(self->workspace->document);
 }
 
-static void commit(NadirLayersPanel *self, NadirProject *project, guint drag)
+static void commit(NadirLayersPanel *self, NadirProject *project)
 {
-    nadir_document_commit_project(self->workspace->document, project, drag);
+    nadir_document_commit_project(self->workspace->document, project, 0);
 }
 
 static void follow_check(NadirLayersPanel *self, GtkCheckButton *check)
@@ -69,15 +69,17 @@ static void follow_check(NadirLayersPanel *self, GtkCheckButton *check)
         set->is_visible = is_visible;
     else
         nadir_project_edit_layer(project, id)->is_visible = is_visible;
-    commit(self, project, 0);
+    commit(self, project);
 }
 
 static Row new_row(NadirLayersPanel *self, guint id, GtkWidget *icon)
 {
-    GtkWidget *box = nadir_pack_row(NULL, 4, NULL);
+    GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
+    GtkWidget *box = nadir_pack_row(content, 4, NULL);
     Row row = {.id = id,
-               .row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL),
-               .check = nadir_pack(box, gtk_check_button_new(), NULL)};
+               .row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", content, NULL),
+               .check = nadir_pack(box, gtk_check_button_new(), NULL),
+               .legend_bin = nadir_pack(content, adw_bin_new(), NULL)};
     g_object_set_data(G_OBJECT(row.check), "id", GUINT_TO_POINTER(id));
     nadir_connect(row.check, "toggled", follow_check, self);
     GtkWidget *column = nadir_pack_column(box, 0, NULL);
@@ -130,10 +132,13 @@ static char *describe_layer(NadirLayersPanel *self, const NadirLayer *layer, gbo
         if (tiling->layer != layer->id)
             continue;
         *has_error = TRUE;
-        if (!nadir_frame_check(nadir_document_frame_of(self->workspace->document, layer->id), NULL))
+        if (!nadir_frame_check(nadir_document_frame_of(self->workspace->document, layer->id),
+                               NULL) &&
+            !(layer == nadir_workspace_frame(self->workspace)->layer &&
+              nadir_trainer_waiting_step(self->workspace->trainer) >= 0))
             return g_strdup(_("A step has failed"));
         if (tiling->placement.width == 0)
-            return g_strdup(_("No place on the selected layer"));
+            return g_strdup(_("Outside the selected layer"));
         *has_error = FALSE;
     }
     const NadirScene *scene = nadir_layer_scene(layer);
@@ -170,6 +175,11 @@ static void show_row(NadirLayersPanel *self, const NadirProject *project, const 
     nadir_set_css_class(row->name, "heading", row->id == project->selected);
     gtk_check_button_set_active(GTK_CHECK_BUTTON(row->check),
                                 layer != NULL ? layer->is_visible : set->is_visible);
+    if (nadir_display_colouring(self->workspace->display, row->id) == NULL)
+        adw_bin_set_child(ADW_BIN(row->legend_bin), NULL);
+    else if (adw_bin_get_child(ADW_BIN(row->legend_bin)) == NULL)
+        adw_bin_set_child(ADW_BIN(row->legend_bin),
+                          nadir_legend_view_new(self->workspace, row->id));
     if (row->id == self->chosen)
         gtk_list_box_select_row(GTK_LIST_BOX(self->list), GTK_LIST_BOX_ROW(row->row));
 }
@@ -182,31 +192,25 @@ static void show_controls(NadirLayersPanel *self, const NadirProject *project)
     guint index = 0;
     g_ptr_array_find(list, layer != NULL ? (gconstpointer)layer : set, &index);
     nadir_field_show(self->name, layer != NULL ? layer->name : set->name);
-    gtk_widget_set_sensitive(self->opacity, layer != NULL);
-    gtk_range_set_value(GTK_RANGE(self->opacity), layer != NULL ? layer->opacity : 1);
     gtk_widget_set_sensitive(self->up_button, index + 1 < list->len);
     gtk_widget_set_sensitive(self->down_button, index > 0);
     gtk_widget_set_sensitive(self->remove_button, layer == NULL || list->len > 1);
 }
 
-/* One opaque layer, with at most the regions that were drawn on it, needs no panel. */
+/* One layer and what was drawn on it need no panel, so drawing never opens it and moves the map. */
 static gboolean needs_panel(const NadirProject *project)
 {
-    if (project->layers->len > 1 || project->sets->len > 1)
-        return TRUE;
-    if (project->sets->len == 1) {
-        const NadirFeatureSet *set = nadir_project_set_at(project, 0);
-        if (!set->is_sketch || !set->is_visible)
+    for (guint i = 0; i < project->sets->len; i++) {
+        const NadirFeatureSet *set = nadir_project_set_at(project, i);
+        if (set->features->path != NULL || !set->is_visible)
             return TRUE;
     }
-    const NadirLayer *layer = nadir_project_layer(project, project->selected);
-    return !layer->is_visible || layer->opacity < 1;
+    return project->layers->len > 1 || !nadir_project_layer(project, project->selected)->is_visible;
 }
 
 static void refresh(NadirLayersPanel *self)
 {
     const NadirProject *project = nadir_document_project(self->workspace->document);
-    gtk_widget_set_visible(GTK_WIDGET(self), needs_panel(project));
     if (!gtk_widget_get_visible(GTK_WIDGET(self)))
         return;
     if (project->selected != self->selected || nadir_project_set(project, self->chosen) == NULL)
@@ -222,10 +226,16 @@ static void refresh(NadirLayersPanel *self)
     self->is_refreshing = FALSE;
 }
 
+/* It opens when it is first needed. Only the user closes it. */
 static void follow_document(NadirLayersPanel *self, NadirChange change)
 {
-    if (change != NADIR_CHANGE_DRAG)
-        refresh(self);
+    if (change == NADIR_CHANGE_DRAG)
+        return;
+    gboolean was_needed = self->is_needed;
+    self->is_needed = needs_panel(nadir_document_project(self->workspace->document));
+    if (self->is_needed && !was_needed)
+        gtk_widget_show(GTK_WIDGET(self));
+    refresh(self);
 }
 
 /* Only the presenter knows which layers cannot be placed. */
@@ -250,19 +260,9 @@ static void rename_chosen(NadirLayersPanel *self)
     if (*nadir_field_text(self->name) != '\0') {
         NadirProject *project = edit(self);
         nadir_project_rename(project, self->chosen, nadir_field_text(self->name));
-        commit(self, project, 0);
+        commit(self, project);
     }
     refresh(self);
-}
-
-static void follow_opacity(NadirLayersPanel *self)
-{
-    if (self->is_refreshing)
-        return;
-    NadirProject *project = edit(self);
-    nadir_project_edit_layer(project, self->chosen)->opacity =
-        gtk_range_get_value(GTK_RANGE(self->opacity));
-    commit(self, project, self->drag);
 }
 
 static void press_button(NadirLayersPanel *self, GtkWidget *button)
@@ -272,7 +272,7 @@ static void press_button(NadirLayersPanel *self, GtkWidget *button)
         nadir_project_remove(project, self->chosen);
     else
         nadir_project_move(project, self->chosen, button == self->up_button ? 1 : -1);
-    commit(self, project, 0);
+    commit(self, project);
 }
 
 static void list_others(GtkMenuButton *button, gpointer data)
@@ -300,14 +300,14 @@ static void add_buttons(NadirLayersPanel *self, GtkWidget *box)
     nadir_connect(self->remove_button, "clicked", press_button, self);
 
     g_autoptr(GMenu) menu = g_menu_new();
-    g_menu_append(menu, _("_Add Scenes or Features…"), "win.add-scene");
+    g_menu_append(menu, _("_Add Raster or Vector Layers…"), "win.add-scene");
     g_menu_append(menu, _("_Duplicate the Layer"), "win.duplicate-layer");
     g_menu_append(menu, _("_New Layer from Its Result"), "win.derive-layer");
     g_menu_append_submenu(menu, _("_Subtract Another Layer"), G_MENU_MODEL(self->others));
-    g_menu_append(menu, _("_Give Its Steps to All Scenes"), "win.share-steps");
-    g_menu_append(menu, _("New _Feature Set"), "win.new-set");
+    g_menu_append(menu, _("_Copy Its Steps to All Scenes"), "win.share-steps");
+    g_menu_append(menu, _("New _Vector Layer"), "win.new-set");
     GtkWidget *button = nadir_pack(
-        row, nadir_menu_button_new("list-add-symbolic", _("Make a layer"), G_MENU_MODEL(menu)),
+        row, nadir_menu_button_new("list-add-symbolic", _("Add a layer"), G_MENU_MODEL(menu)),
         "flat");
     g_object_set(button, "hexpand", TRUE, "halign", GTK_ALIGN_END, NULL);
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(button), list_others, self, NULL);
@@ -319,7 +319,6 @@ GtkWidget *nadir_layers_panel_new(const NadirWorkspace *workspace)
         g_object_new(nadir_layers_panel_get_type(), "orientation", GTK_ORIENTATION_VERTICAL,
                      "visible", FALSE, "width-request", WIDTH, "hexpand", FALSE, NULL);
     self->workspace = workspace;
-    self->drag = nadir_new_drag();
     self->list = nadir_pack(NULL, gtk_list_box_new(), "navigation-sidebar");
     nadir_set_accessible_name(self->list, _("Layers"));
     nadir_connect(self->list, "row-selected", choose_row, self);
@@ -329,13 +328,9 @@ GtkWidget *nadir_layers_panel_new(const NadirWorkspace *workspace)
     add_buttons(self, controls);
     self->name = nadir_pack(controls, nadir_field_new(_("Layer name"), 0), NULL);
     nadir_connect(self->name, "entered", rename_chosen, self);
-    self->opacity = nadir_pack_titled(
-        controls, _("Opacity"), gtk_scale_new_with_range(GTK_ORIENTATION_HORIZONTAL, 0, 1, 0.05));
-    gtk_widget_set_size_request(self->opacity, 110, -1);
-    nadir_set_accessible_name(self->opacity, _("Layer opacity"));
-    nadir_connect(self->opacity, "value-changed", follow_opacity, self);
     nadir_pack(controls, nadir_swipe_chooser_new(workspace), NULL);
 
+    g_signal_connect(self, "notify::visible", G_CALLBACK(refresh), NULL);
     nadir_connect(workspace->document, "changed", follow_document, self);
     nadir_connect(workspace->presenter, "changed", follow_presenter, self);
     return nadir_pack(NULL, GTK_WIDGET(self), "layers");

@@ -8,6 +8,7 @@
 
 enum {
     BAR_HEIGHT = 36,
+    MAX_LIST_HEIGHT = 170,
     MAX_EMPTY_ROWS = 15, /* a longer legend lists only the classes that occur */
 };
 
@@ -25,7 +26,8 @@ typedef struct {
 struct _NadirLegendView {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    GtkWidget *expander, *classes, *list, *error, *opacity, *bar;
+    guint layer; /* or 0 */
+    GtkWidget *title, *classes, *list, *error, *opacity, *bar;
     GArray *rows;
     NadirBackgroundTask *counting;
     guint64 counted_key; /* the key of the class map that the background task was last given */
@@ -49,9 +51,27 @@ static void nadir_legend_view_init(NadirLegendView *self)
     self->rows = g_array_new(FALSE, FALSE, sizeof(Row));
 }
 
+static guint id_of(NadirLegendView *self)
+{
+    if (self->layer != 0)
+        return self->layer;
+    return nadir_document_project(self->workspace->document)->selected;
+}
+
+/* Returns NULL once the layer is gone. */
+static NadirFrame *frame_of(NadirLegendView *self)
+{
+    return nadir_document_frame_of(self->workspace->document, id_of(self));
+}
+
+static gboolean is_selected(NadirLegendView *self)
+{
+    return id_of(self) == nadir_document_project(self->workspace->document)->selected;
+}
+
 static const NadirImage *render_pass_of(NadirLegendView *self, NadirRenderPass render_pass)
 {
-    return nadir_frame_render_pass(nadir_workspace_frame(self->workspace), render_pass);
+    return frame_of(self) != NULL ? nadir_frame_render_pass(frame_of(self), render_pass) : NULL;
 }
 
 static gboolean count_classes(gpointer job, NadirRun *run, GError **error)
@@ -128,10 +148,10 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
 /* It takes a pass over the whole scene, so it waits until the picture is done. */
 static void count_when_idle(NadirLegendView *self)
 {
-    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    const NadirImage *classes =
-        frame != NULL ? render_pass_of(self, NADIR_RENDER_PASS_CLASSES) : NULL;
-    if (classes == NULL || !nadir_presenter_status(self->workspace->presenter)->is_exact ||
+    const NadirFrame *frame = frame_of(self);
+    const NadirImage *classes = render_pass_of(self, NADIR_RENDER_PASS_CLASSES);
+    if (classes == NULL || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
+        !nadir_presenter_status(self->workspace->presenter)->is_exact ||
         self->counted_key == nadir_image_key(classes))
         return;
     self->counted_key = nadir_image_key(classes);
@@ -143,14 +163,17 @@ static void count_when_idle(NadirLegendView *self)
     nadir_background_task_start(self->counting, arena, counting);
 }
 
+static int code_of(GtkWidget *button)
+{
+    return GPOINTER_TO_INT(g_object_get_data(G_OBJECT(button), "code"));
+}
+
 static void isolate(NadirLegendView *self, GtkWidget *button)
 {
+    const int code = code_of(button);
+    nadir_document_select(self->workspace->document, id_of(self));
     NadirDisplayOptions options = nadir_display_options(self->workspace->display);
-    for (guint i = 0; i < self->rows->len; i++) {
-        const Row *row = &g_array_index(self->rows, Row, i);
-        if (row->button == button)
-            options.isolated_class = options.isolated_class == row->code ? -1 : row->code;
-    }
+    options.isolated_class = options.isolated_class == code ? -1 : code;
     nadir_display_set_options(self->workspace->display, options);
 }
 
@@ -160,12 +183,13 @@ static void add_row(NadirLegendView *self, const NadirClass *class)
     GtkWidget *box = nadir_pack_row(NULL, 6, NULL);
     nadir_pack(box, nadir_swatch_new(class->rgb), NULL);
     row.name = nadir_pack_label(box, NULL, NULL);
-    g_object_set(row.name, "hexpand", TRUE, "max-width-chars", 24, NULL);
+    g_object_set(row.name, "hexpand", TRUE, "max-width-chars", 1, NULL);
     row.share = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 6, NULL),
                            "numeric figure");
     row.area = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 10, NULL),
                           "numeric figure dim-label");
     row.button = g_object_new(GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, NULL);
+    g_object_set_data(G_OBJECT(row.button), "code", GINT_TO_POINTER(class->code));
     nadir_set_tooltip(row.button, _("Show only this class"));
     nadir_connect(nadir_pack(self->list, row.button, "flat"), "clicked", isolate, self);
     g_array_append_val(self->rows, row);
@@ -184,7 +208,8 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
     for (int i = (int)kept; i < legend->count; i++)
         add_row(self, &legend->classes[i]);
 
-    int isolated = nadir_display_options(self->workspace->display).isolated_class;
+    int isolated =
+        is_selected(self) ? nadir_display_options(self->workspace->display).isolated_class : -1;
     for (int i = 0; i < legend->count; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
         g_autofree char *title = nadir_class_title(&legend->classes[i]);
@@ -200,11 +225,10 @@ static void refresh(NadirLegendView *self)
     const NadirImage *classes = render_pass_of(self, NADIR_RENDER_PASS_CLASSES);
     const NadirImage *imagery = render_pass_of(self, NADIR_RENDER_PASS_IMAGERY);
     gboolean has_bar = classes == NULL && imagery != NULL && imagery->band_count == 1;
-    const NadirColouring *colouring =
-        nadir_display_colouring(display, nadir_workspace_frame(self->workspace)->layer->id);
-    gtk_widget_set_visible(GTK_WIDGET(self),
-                           (classes != NULL || has_bar) && colouring->is_drawn &&
-                               nadir_workspace_frame(self->workspace)->error == NULL);
+    const NadirColouring *colouring = nadir_display_colouring(display, id_of(self));
+    gtk_widget_set_visible(GTK_WIDGET(self), (classes != NULL || has_bar) && colouring != NULL &&
+                                                 colouring->is_drawn &&
+                                                 frame_of(self)->error == NULL);
     gtk_widget_set_visible(self->classes, classes != NULL);
     gtk_widget_set_visible(self->bar, has_bar);
     if (classes == NULL || self->counted_key != nadir_image_key(classes)) {
@@ -214,12 +238,13 @@ static void refresh(NadirLegendView *self)
     }
     if (has_bar) {
         g_autofree char *title = nadir_band_heading(imagery->bands);
-        gtk_expander_set_label(GTK_EXPANDER(self->expander), title);
+        nadir_show_text(self->title, title);
         gtk_widget_queue_draw(self->bar);
     } else if (classes != NULL) {
-        gtk_expander_set_label(GTK_EXPANDER(self->expander), _("Legend"));
+        nadir_show_text(self->title, _("Legend"));
         list_classes(self, nadir_image_legend(classes));
-        gtk_widget_set_visible(gtk_widget_get_parent(self->opacity), imagery != NULL);
+        gtk_widget_set_visible(gtk_widget_get_parent(self->opacity),
+                               imagery != NULL && is_selected(self));
         gtk_range_set_value(GTK_RANGE(self->opacity), nadir_display_opacity(display));
     }
 }
@@ -233,26 +258,30 @@ static void follow_opacity(NadirLegendView *self)
         nadir_display_set_options(self->workspace->display, options);
 }
 
-static void draw_bar(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer self)
+static void draw_bar(GtkDrawingArea *area, cairo_t *cairo, int width, int height, gpointer data)
 {
-    const NadirPaint *paint = nadir_display_paint(((NadirLegendView *)self)->workspace->display,
-                                                  NADIR_RENDER_PASS_IMAGERY);
+    NadirLegendView *self = data;
+    const NadirColouring *colouring =
+        nadir_display_colouring(self->workspace->display, id_of(self));
     g_auto(NadirPen) pen = nadir_pen_for_widget(cairo, GTK_WIDGET(area));
-    if (paint != NULL)
-        nadir_draw_colour_bar(&pen, paint, width);
+    if (colouring != NULL && colouring->paints[NADIR_RENDER_PASS_IMAGERY] != NULL)
+        nadir_draw_colour_bar(&pen, colouring->paints[NADIR_RENDER_PASS_IMAGERY], width);
 }
 
-GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
+GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace, guint layer)
 {
     NadirLegendView *self = g_object_new(nadir_legend_view_get_type(), "visible", FALSE,
                                          "orientation", GTK_ORIENTATION_VERTICAL, NULL);
     self->workspace = workspace;
+    self->layer = layer;
     self->counting = nadir_background_task_new(self, nadir_document_engine(workspace->document),
                                                count_classes, show_counts);
     GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
-    self->expander = nadir_pack(
-        self, g_object_new(GTK_TYPE_EXPANDER, "expanded", TRUE, "child", content, NULL), NULL);
-    nadir_set_accessible_name(self->expander, _("Legend"));
+    self->title = nadir_pack_label(NULL, NULL, NULL);
+    gtk_label_set_max_width_chars(GTK_LABEL(self->title), 32);
+    GtkWidget *expander = g_object_new(GTK_TYPE_EXPANDER, "expanded", TRUE, "label-widget",
+                                       self->title, "child", content, NULL);
+    nadir_set_accessible_name(nadir_pack(self, expander, NULL), _("Legend"));
 
     self->bar =
         nadir_pack(content,
@@ -265,7 +294,7 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
     self->classes = nadir_pack_column(content, 0, NULL);
     self->list = nadir_pack_column(NULL, 0, "classes");
     g_object_set(nadir_pack(self->classes, nadir_scroller_new(self->list), NULL),
-                 "propagate-natural-height", TRUE, "max-content-height", 150, NULL);
+                 "propagate-natural-height", TRUE, "max-content-height", MAX_LIST_HEIGHT, NULL);
     self->error = nadir_pack_paragraph(self->classes, NULL, "error");
     self->opacity =
         nadir_pack_titled(self->classes, _("Opacity"),
@@ -276,5 +305,7 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace)
     nadir_connect(workspace->document, "changed", refresh, self);
     nadir_connect(workspace->display, "changed", refresh, self);
     nadir_connect(workspace->presenter, "changed", count_when_idle, self);
+    g_signal_connect_after(self, "map", G_CALLBACK(count_when_idle), NULL);
+    refresh(self);
     return nadir_pack(NULL, GTK_WIDGET(self), "legend");
 }

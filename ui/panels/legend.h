@@ -6,5 +6,6 @@
 
 G_DECLARE_FINAL_TYPE(NadirLegendView, nadir_legend_view, NADIR, LEGEND_VIEW, GtkBox)
 
-/* It shows itself only when there is something to explain. */
-GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace);
+/* Makes the legend of the layer with that id, or for 0 of whichever is selected. It shows itself
+ * only when there is something to explain. */
+GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace, guint layer);

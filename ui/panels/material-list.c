@@ -1,5 +1,6 @@
 #include "ui/panels/material-list.h"
 
+#include "ui/controls/action-button.h"
 #include "ui/controls/drawing.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/presets/spectral-presets.h"
@@ -104,7 +105,7 @@ static void fill_menu(GtkMenuButton *button, gpointer data)
          name != NULL && *name != NULL; name++)
         nadir_connect(pack_item(box, *name), "clicked", take_match, self);
     nadir_pack(box, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), NULL);
-    nadir_connect(pack_item(box, _("Leave Out")), "clicked", leave_out, self);
+    nadir_connect(pack_item(box, _("Exclude")), "clicked", leave_out, self);
     gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child", box, NULL));
 }
 
@@ -203,16 +204,16 @@ static void unmix(NadirMaterialList *self)
 GtkWidget *nadir_material_list_new(const NadirWorkspace *workspace, int position)
 {
     NadirMaterialList *self = g_object_new(nadir_material_list_get_type(), "orientation",
-                                           GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
+                                           GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
     self->workspace = workspace;
     self->position = position;
-    GtkWidget *row = nadir_pack_row(self, 6, NULL);
-    self->pins = nadir_pack_button(row, GTK_TYPE_BUTTON, _("Add the Pins"), NULL);
+    self->pins = nadir_pack_action(self, "view-pin-symbolic", _("Add Pinned Spectra"));
     nadir_set_tooltip(self->pins,
                       _("Click a pixel and pin its spectrum, and it can be added here"));
-    self->library = nadir_pack_button(row, GTK_TYPE_BUTTON, _("Search the Library…"), NULL);
-    self->unmix = nadir_pack(NULL, nadir_pack_button(self, GTK_TYPE_BUTTON, _("Unmix These"), NULL),
-                             "suggested-action");
+    self->library = nadir_pack_action(self, "edit-find-symbolic", _("Search the Library…"));
+    self->unmix =
+        nadir_pack(NULL, nadir_pack_button(self, GTK_TYPE_BUTTON, _("Unmix These Targets"), NULL),
+                   "suggested-action");
     self->list = nadir_pack(self, gtk_list_box_new(), "marks");
     nadir_set_accessible_name(self->list, _("Targets"));
     nadir_connect(self->list, "row-activated", choose_mark, self);

@@ -6,7 +6,7 @@
 struct _NadirPaletteView {
     GtkBox parent;
     NadirTrainer *trainer;
-    GtkWidget *list, *name, *colour, *width, *tolerance;
+    GtkWidget *hint, *list, *name, *colour, *width, *tolerance;
 };
 
 G_DEFINE_FINAL_TYPE(NadirPaletteView, nadir_palette_view, GTK_TYPE_BOX)
@@ -45,6 +45,7 @@ static void refresh(NadirPaletteView *self)
         list, gtk_list_box_get_row_at_index(list, nadir_trainer_chosen(self->trainer)));
     const NadirClass *class = chosen_class(self);
     nadir_field_show(self->name, class->name);
+    gtk_widget_set_visible(self->hint, nadir_trainer_waiting_step(self->trainer) >= 0);
     gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(self->colour),
                                &(GdkRGBA){(float)(class->rgb >> 16) / 255,
                                           (float)(class->rgb >> 8 & 255) / 255,
@@ -118,16 +119,16 @@ GtkWidget *nadir_palette_view_new(const NadirWorkspace *workspace)
     nadir_connect(nadir_pack_icon_button(row, "user-trash-symbolic", _("Remove the class")),
                   "clicked", remove_class, self);
 
-    GtkWidget *tools = nadir_pack_row(self, 0, "linked snug");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Paint"), "win.tool::brush");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Erase"), "win.tool::eraser");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Polygon"), "win.tool::field");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Grow"), "win.tool::grow");
     self->width =
         add_scale(self, _("Brush width"), 2, 62, nadir_trainer_brush(self->trainer)->width);
-    self->tolerance = add_scale(self, _("Reach of Grow"), 0.05, 1.25,
+    self->tolerance = add_scale(self, _("Growing tolerance"), 0.05, 1.25,
                                 nadir_trainer_brush(self->trainer)->tolerance);
+    self->hint = nadir_pack_paragraph(
+        self, _("Paint samples of at least two classes with the brush, or drop a vector file."),
+        "caption dim-label");
     nadir_connect(self->trainer, "changed", refresh, self);
     nadir_connect(self->trainer, "refused", show_refusal, self);
-    return nadir_pack(NULL, GTK_WIDGET(self), "card padded");
+    nadir_pack(self, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), NULL);
+    refresh(self);
+    return GTK_WIDGET(self);
 }

@@ -1,4 +1,4 @@
-/* The classes that are painted, and the tools that paint them. */
+/* The classes that are painted, and the settings of the tools that paint them. */
 #pragma once
 
 #include "ui/controls/widgets.h"

@@ -18,7 +18,7 @@ struct _NadirParameterRow {
 
     GtkWidget *sliders[MAX_SLIDERS];
     int slider_count;
-    GtkWidget *drop_down; /* of choices, or of the band that a slider is for */
+    GtkWidget *drop_down; /* of choices, of fields, or of the band that a slider is for */
     GtkWidget *field;
     guint typing_drag;
     GtkWidget *port;
@@ -156,6 +156,17 @@ static void add_drop_down(NadirParameterRow *self)
     nadir_slider_add_control(self->sliders[0], nadir_pack(NULL, self->drop_down, "quiet"));
 }
 
+/* The first item leaves the choice to the step. */
+static void follow_field_list(NadirParameterRow *self)
+{
+    if (self->is_refreshing)
+        return;
+    GtkDropDown *list = GTK_DROP_DOWN(self->drop_down);
+    g_autofree char *name =
+        g_strdup(gtk_string_object_get_string(gtk_drop_down_get_selected_item(list)));
+    commit_text(self, gtk_drop_down_get_selected(list) > 0 ? name : "", 0, NULL);
+}
+
 static void follow_field(NadirParameterRow *self)
 {
     g_autoptr(GError) error = NULL;
@@ -240,6 +251,9 @@ GtkWidget *nadir_parameter_row_new(const NadirWorkspace *workspace, int position
         add_slider(self, _(parameter->title));
     } else if (nadir_parameter_names_file(parameter)) {
         add_port(self);
+    } else if (parameter->field_of != NULL) {
+        self->drop_down = nadir_pack_titled(self, _(parameter->title), nadir_drop_down_new(NULL));
+        nadir_connect(self->drop_down, "notify::selected", follow_field_list, self);
     } else if (parameter->choices == NULL) {
         add_field(self);
     }
@@ -328,11 +342,19 @@ static const NadirFeatures *find_features(NadirParameterRow *self)
     return set != NULL ? set->features : port->features;
 }
 
-static void suggest_fields(NadirParameterRow *self)
+/* A name that the features lack is listed too, since it is the step's value. */
+static void list_fields(NadirParameterRow *self, const NadirValue *value)
 {
     const NadirFeatures *features = find_features(self);
-    g_autofree char *hint = features != NULL ? g_strjoinv(", ", features->fields) : NULL;
-    nadir_field_hint(self->field, hint);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (int i = 0; features != NULL && features->fields[i] != NULL; i++)
+        g_ptr_array_add(names, features->fields[i]);
+    guint index = names->len;
+    if (value != NULL && !g_ptr_array_find_with_equal_func(names, value->text, g_str_equal, &index))
+        g_ptr_array_add(names, value->text);
+    g_ptr_array_insert(names, 0, (gpointer)_("Automatic"));
+    nadir_drop_down_set_items(self->drop_down, (const char *const *)names->pdata);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->drop_down), value != NULL ? index + 1 : 0);
 }
 
 void nadir_parameter_row_refresh(GtkWidget *row)
@@ -355,7 +377,7 @@ void nadir_parameter_row_refresh(GtkWidget *row)
     if (self->parameter->type == NADIR_PARAMETER_BANDS)
         suggest_band(self);
     if (self->parameter->field_of != NULL)
-        suggest_fields(self);
+        list_fields(self, value);
     if (self->port != NULL)
         nadir_port_button_show(self->port, value);
     self->is_refreshing = FALSE;

@@ -1,5 +1,6 @@
 #include "ui/panels/pipeline-panel.h"
 
+#include "ui/controls/action-button.h"
 #include "ui/panels/add-step.h"
 #include "ui/panels/bands-card.h"
 #include "ui/panels/step-card.h"
@@ -163,10 +164,8 @@ GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
     self->bands = nadir_pack(self->column, nadir_bands_card_new(workspace), NULL);
     self->view = nadir_pack_column(self->column, 0, NULL);
     self->describe =
-        nadir_pack(self->column,
-                   g_object_new(GTK_TYPE_BUTTON, "label", _("Describe the Bands…"), "action-name",
-                                "win.describe", "halign", GTK_ALIGN_CENTER, NULL),
-                   NULL);
+        nadir_pack_action(self->column, "document-edit-symbolic", _("Describe the Bands…"));
+    g_object_set(self->describe, "action-name", "win.describe", "halign", GTK_ALIGN_CENTER, NULL);
     nadir_connect(workspace->document, "changed", follow_document, self);
     nadir_connect(workspace->insights, "changed", refresh_cards, self);
     nadir_connect(workspace->presenter, "changed", show_times, self);

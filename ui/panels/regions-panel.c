@@ -1,15 +1,20 @@
 #include "ui/panels/regions-panel.h"
 
 #include "raster/areas.h"
+#include "ui/controls/action-button.h"
 #include "ui/controls/field.h"
 #include "ui/panels/zone-table.h"
+
+enum {
+    CONTROLS_WIDTH = 250
+};
 
 struct _NadirRegionsPanel {
     AdwBin parent;
     const NadirWorkspace *workspace;
     NadirSelection *survey;
     GtkWidget *hint, *sets, *label, *card, *chooser, *name, *size, *table, *overview, *error,
-        *plot_button, *exports;
+        *plot_button, *buttons;
     NadirFeatures *listed; /* in the chooser, by this field */
     int listed_field;
     gboolean is_refreshing;
@@ -78,7 +83,7 @@ static void list_sets(NadirRegionsPanel *self, const NadirProject *project,
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)set->features->fields);
     if (field < 0)
-        g_strv_builder_add(builder, _("Their numbers"));
+        g_strv_builder_add(builder, _("Feature number"));
     g_auto(GStrv) fields = g_strv_builder_end(builder);
     nadir_drop_down_set_items(self->label, (const char *const *)fields);
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->label),
@@ -127,16 +132,18 @@ static void refresh(NadirRegionsPanel *self)
     int region = nadir_selection_region(self->survey);
     gtk_widget_set_visible(self->hint, region < 0);
     gtk_widget_set_visible(self->card, region >= 0);
-    gtk_widget_set_visible(self->exports, region >= 0);
+    gtk_widget_set_visible(self->buttons, region >= 0);
     self->is_refreshing = TRUE;
     list_sets(self, nadir_document_project(self->workspace->document), set);
     if (region >= 0)
         list_regions(self, set, region);
     self->is_refreshing = FALSE;
-    if (region >= 0)
+    if (region >= 0) {
         show_measurements(self, set);
-    else
+    } else {
+        gtk_widget_hide(self->table);
         gtk_widget_hide(self->overview);
+    }
 }
 
 static guint selected(GtkWidget *drop_down)
@@ -196,20 +203,37 @@ static GtkWidget *add_list(NadirRegionsPanel *self, GtkWidget *box, const char *
 
 static void add_card(NadirRegionsPanel *self, GtkWidget *column)
 {
-    self->card = nadir_pack_column(column, 6, "card padded");
-    self->label = add_list(self, self->card, _("Named by"), choose_label);
+    self->card = nadir_pack_column(column, 4, NULL);
     self->chooser = add_list(self, self->card, _("Region"), choose_region);
-    GtkWidget *row = gtk_widget_get_parent(self->chooser);
-    self->plot_button =
-        nadir_pack_icon_button(row, "nadir-spectrum-symbolic", _("Plot the mean spectrum"));
-    nadir_connect(self->plot_button, "clicked", choose_region, self);
-    nadir_connect(nadir_pack_icon_button(row, "user-trash-symbolic", _("Remove the region")),
-                  "clicked", remove_region, self);
     self->name = nadir_pack_titled(self->card, _("Name"), nadir_field_new(_("Name"), 0));
     nadir_connect(self->name, "entered", rename_region, self);
+    self->label = add_list(self, self->card, _("Label field"), choose_label);
     self->size = nadir_pack_paragraph(self->card, NULL, "numeric figure");
     self->error = nadir_pack_paragraph(self->card, NULL, "caption error");
-    self->table = nadir_pack(self->card, nadir_zone_table_new(), "figure");
+}
+
+static void plot_spectrum(NadirRegionsPanel *self)
+{
+    choose_region(self);
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.show-result", "s", "spectrum");
+}
+
+static void add_buttons(NadirRegionsPanel *self, GtkWidget *column)
+{
+    self->buttons = nadir_pack_row(column, 2, NULL);
+    GtkWidget *statistics =
+        nadir_pack_action(self->buttons, "document-save-symbolic", _("Export Statistics…"));
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(statistics), "win.export-statistics");
+    GtkWidget *shapes =
+        nadir_pack_action(self->buttons, "nadir-polygon-symbolic", _("Export Regions…"));
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(shapes), "win.export-regions");
+    gtk_widget_set_hexpand(shapes, TRUE);
+    self->plot_button = nadir_pack_icon_button(self->buttons, "nadir-spectrum-symbolic",
+                                               _("Plot the mean spectrum"));
+    nadir_connect(self->plot_button, "clicked", plot_spectrum, self);
+    nadir_connect(
+        nadir_pack_icon_button(self->buttons, "user-trash-symbolic", _("Remove the region")),
+        "clicked", remove_region, self);
 }
 
 GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
@@ -217,24 +241,25 @@ GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
     NadirRegionsPanel *self = g_object_new(nadir_regions_panel_get_type(), NULL);
     self->workspace = workspace;
     self->survey = workspace->selection;
-    GtkWidget *column = nadir_pack_column(NULL, 8, "panel");
-    adw_bin_set_child(ADW_BIN(self), nadir_scroller_new(column));
-    GtkWidget *tools = nadir_pack_row(column, 0, "linked snug");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Rectangle"), "win.tool::rectangle");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Polygon"), "win.tool::polygon");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Point"), "win.tool::point");
-    nadir_pack_button(tools, GTK_TYPE_TOGGLE_BUTTON, _("Reshape"), "win.tool::edit");
-    self->sets = add_list(self, column, _("Feature set"), choose_set);
-    self->hint = nadir_pack_paragraph(column,
+    GtkWidget *page = nadir_pack_row(NULL, 18, NULL);
+    adw_bin_set_child(ADW_BIN(self), page);
+    GtkWidget *controls = nadir_pack_column(NULL, 4, NULL);
+    g_object_set(nadir_pack(page, nadir_scroller_new(controls), NULL), "width-request",
+                 CONTROLS_WIDTH, "hexpand", FALSE, NULL);
+    self->sets = add_list(self, controls, _("Vector layer"), choose_set);
+    self->hint = nadir_pack_paragraph(controls,
                                       _("Draw a region on the scene, or drop a vector file, to "
                                         "measure every band in it or to export only that part."),
-                                      "dim-label padded");
-    self->exports = nadir_pack_row(column, 6, "snug");
-    nadir_pack_button(self->exports, GTK_TYPE_BUTTON, _("Export Statistics…"),
-                      "win.export-statistics");
-    nadir_pack_button(self->exports, GTK_TYPE_BUTTON, _("Export Regions…"), "win.export-regions");
-    add_card(self, column);
-    self->overview = nadir_pack(column, nadir_zone_table_new(), "card padded figure");
+                                      "dim-label");
+    add_card(self, controls);
+
+    GtkWidget *results = nadir_pack_column(page, 4, NULL);
+    add_buttons(self, results);
+    GtkWidget *tables = nadir_pack_column(NULL, 12, NULL);
+    g_object_set(nadir_pack(results, nadir_scroller_new(tables), NULL), "hexpand", TRUE, "vexpand",
+                 TRUE, NULL);
+    self->table = nadir_pack(tables, nadir_zone_table_new(), "figure");
+    self->overview = nadir_pack(tables, nadir_zone_table_new(), "figure");
     nadir_connect(self->survey, "changed", refresh, self);
     refresh(self);
     return GTK_WIDGET(self);

@@ -1,4 +1,4 @@
-/* The tools that draw regions, and what was measured in those of one feature set. */
+/* The page of results that shows what was measured in the regions of one feature set. */
 #pragma once
 
 #include "ui/controls/widgets.h"

@@ -2,6 +2,8 @@
 
 #include "methods/learning/labels.h"
 #include "methods/learning/strata.h"
+#include "ui/controls/action-button.h"
+#include "ui/controls/drawing.h"
 #include "ui/controls/field.h"
 #include "ui/model/background-task.h"
 #include "ui/presets/presets.h"
@@ -17,7 +19,7 @@ struct _NadirSampleStepper {
     NadirBackgroundTask *drawing;
     GtkWidget *count, *stepping, *place, *answers;
     guint index;
-    guint64 listed; /* a hash of the answers' names */
+    guint64 listed; /* a hash of the answers' names and colours */
 };
 
 G_DEFINE_FINAL_TYPE(NadirSampleStepper, nadir_sample_stepper, GTK_TYPE_BOX)
@@ -28,7 +30,7 @@ static void nadir_sample_stepper_class_init(NadirSampleStepperClass *class)
 
 static void nadir_sample_stepper_init(NadirSampleStepper *self)
 {
-    g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
+    g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
 }
 
 static const NadirImage *map_of(NadirSampleStepper *self)
@@ -63,8 +65,8 @@ static void list_answers(NadirSampleStepper *self, const NadirLegend *legend)
 {
     guint64 key = 1;
     for (int i = 0; i < legend->count; i++)
-        key =
-            key * 31 + (legend->classes[i].name != NULL ? g_str_hash(legend->classes[i].name) : 0);
+        key = key * 31 + legend->classes[i].rgb +
+              (legend->classes[i].name != NULL ? g_str_hash(legend->classes[i].name) : 0);
     if (key == self->listed)
         return;
     nadir_empty_box(self->answers);
@@ -72,7 +74,12 @@ static void list_answers(NadirSampleStepper *self, const NadirLegend *legend)
         const char *name = legend->classes[i].name;
         if (name == NULL || legend->classes[i].is_untested)
             continue;
-        GtkWidget *button = nadir_pack_button(self->answers, GTK_TYPE_BUTTON, _(name), NULL);
+        GtkWidget *content = nadir_pack_row(NULL, 6, NULL);
+        nadir_pack(content, nadir_swatch_new(legend->classes[i].rgb), NULL);
+        nadir_pack(content, gtk_label_new(_(name)), NULL);
+        GtkWidget *button = nadir_pack(
+            self->answers, g_object_new(GTK_TYPE_BUTTON, "child", content, NULL), "flat");
+        nadir_set_accessible_name(button, _(name));
         g_object_set_data_full(G_OBJECT(button), "label", g_strdup(name), g_free);
         nadir_connect(button, "clicked", answer, self);
     }
@@ -91,7 +98,7 @@ static void refresh(NadirSampleStepper *self)
     const char *label = nadir_features_at(set->features, self->index)->values[field];
     g_autofree char *text =
         g_strdup_printf(_("Point %u of %u: %s"), self->index + 1, set->features->items->len,
-                        *label != '\0' ? _(label) : _("what is there?"));
+                        *label != '\0' ? _(label) : _("which class?"));
     nadir_show_text(self->place, text);
     list_answers(self, nadir_image_legend(map_of(self)));
 }
@@ -208,6 +215,7 @@ static void start_drawing(NadirSampleStepper *self)
     double count = nadir_readable_parse(nadir_field_text(self->count));
     if (!(count >= MIN_POINTS && count <= MAX_POINTS)) {
         nadir_field_mark_invalid(self->count);
+        nadir_show_toast(self, _("Give a number from %d to %d."), MIN_POINTS, MAX_POINTS);
         return;
     }
     NadirArena *arena = nadir_arena_new_child(frame->arena);
@@ -225,22 +233,26 @@ GtkWidget *nadir_sample_stepper_new(const NadirWorkspace *workspace)
     self->workspace = workspace;
     self->drawing = nadir_background_task_new(self, nadir_document_engine(workspace->document),
                                               draw_sample, take_sample);
-    nadir_pack_label(self, _("Accuracy for a report"), "heading");
     GtkWidget *row = nadir_pack_row(self, 6, NULL);
-    self->count = nadir_pack(row, nadir_field_new(_("Points"), 5), NULL);
+    nadir_pack_label(row, _("Validation points"), NULL);
+    self->count = nadir_pack(row, nadir_field_new(_("Validation points"), 5), NULL);
     nadir_field_show(self->count, "200");
-    nadir_connect(nadir_pack_button(row, GTK_TYPE_BUTTON, _("Draw a Sample"), NULL), "clicked",
-                  start_drawing, self);
+    GtkWidget *draw = nadir_pack_action(row, "nadir-point-symbolic", _("Draw a Sample"));
+    nadir_set_tooltip(draw, _("A stratified random sample, for you to label"));
+    nadir_connect(draw, "clicked", start_drawing, self);
 
-    self->stepping = nadir_pack_column(self, 4, NULL);
+    self->stepping = nadir_pack_column(self, 0, NULL);
     row = nadir_pack_row(self->stepping, 2, NULL);
-    self->place = nadir_pack_paragraph(row, NULL, "numeric");
-    gtk_widget_set_hexpand(self->place, TRUE);
     nadir_connect(nadir_pack_icon_button(row, "go-previous-symbolic", _("Previous point")),
                   "clicked", go_back, self);
     nadir_connect(nadir_pack_icon_button(row, "go-next-symbolic", _("Next point")), "clicked",
                   go_forward, self);
-    self->answers = nadir_pack_column(self->stepping, 0, "linked");
+    self->place = nadir_pack_label(row, NULL, "numeric");
+    self->answers = nadir_pack_row(NULL, 2, NULL);
+    nadir_pack(self->stepping,
+               g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->answers, "vscrollbar-policy",
+                            GTK_POLICY_NEVER, NULL),
+               NULL);
     nadir_connect(workspace->document, "changed", refresh, self);
-    return nadir_pack(NULL, GTK_WIDGET(self), "card padded");
+    return GTK_WIDGET(self);
 }

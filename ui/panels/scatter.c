@@ -10,6 +10,7 @@
 #include "ui/presets/presets.h"
 
 enum {
+    CONTROLS_WIDTH = 250,
     CELLS = 128, /* along a side */
     MAX_SAMPLES = 1 << 18,
     MARGIN = 16, /* for the numbers under the plot and above it */
@@ -41,7 +42,7 @@ static void nadir_scatter_view_class_init(NadirScatterViewClass *class)
 
 static void nadir_scatter_view_init(NadirScatterView *self)
 {
-    g_object_set(self, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6, NULL);
+    gtk_box_set_spacing(GTK_BOX(self), 18);
 }
 
 static void find_range(const float *values, size_t length, double *low, double *high)
@@ -186,6 +187,12 @@ static void refresh(NadirScatterView *self)
     nadir_background_task_start(self->counting, arena, density);
 }
 
+static void follow_document(NadirScatterView *self)
+{
+    const NadirImage *image = nadir_trainer_bands(nadir_workspace_frame(self->workspace));
+    gtk_widget_set_visible(GTK_WIDGET(self), image->band_count > 1);
+}
+
 static void choose_axis(NadirScatterView *self)
 {
     if (!self->is_listing)
@@ -300,16 +307,18 @@ GtkWidget *nadir_scatter_view_new(const NadirWorkspace *workspace)
     self->workspace = workspace;
     self->counting = nadir_background_task_new(self, nadir_document_engine(workspace->document),
                                                count_cells, show_cells);
-    self->axes[1] = nadir_pack_titled(self, _("Up"), nadir_drop_down_new(NULL));
-    self->axes[0] = nadir_pack_titled(self, _("Across"), nadir_drop_down_new(NULL));
+    GtkWidget *controls = nadir_pack_column(self, 6, NULL);
+    g_object_set(controls, "width-request", CONTROLS_WIDTH, "hexpand", FALSE, NULL);
+    self->axes[0] = nadir_pack_titled(controls, _("X axis"), nadir_drop_down_new(NULL));
+    self->axes[1] = nadir_pack_titled(controls, _("Y axis"), nadir_drop_down_new(NULL));
     self->plot = nadir_pack(self,
-                            g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", 240,
-                                         "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, NULL),
+                            g_object_new(GTK_TYPE_DRAWING_AREA, "content-height", 160, "hexpand",
+                                         TRUE, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, NULL),
                             NULL);
     nadir_set_accessible_name(self->plot, _("Density of the pixels"));
     gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->plot), draw, self, NULL);
-    nadir_pack_paragraph(self,
-                         _("Draw a loop to light its pixels on the map. A click puts them out."),
+    nadir_pack_paragraph(controls,
+                         _("Draw a lasso to highlight its pixels on the map. A click clears it."),
                          "caption dim-label");
 
     GtkGesture *drag = gtk_gesture_drag_new();
@@ -321,5 +330,6 @@ GtkWidget *nadir_scatter_view_new(const NadirWorkspace *workspace)
         nadir_connect(self->axes[axis], "notify::selected", choose_axis, self);
     g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
     nadir_connect(workspace->presenter, "changed", refresh, self);
+    nadir_connect(workspace->document, "changed", follow_document, self);
     return GTK_WIDGET(self);
 }

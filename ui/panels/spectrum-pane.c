@@ -204,7 +204,7 @@ static void toggle_pin(NadirSpectrumPane *self)
     nadir_pins_toggle(self->workspace->document, pixel.x, pixel.y);
 }
 
-static void close_pane(NadirSpectrumPane *self)
+static void clear_plot(NadirSpectrumPane *self)
 {
     nadir_pins_clear(self->workspace->document);
     nadir_selection_set_focus(self->workspace->selection, (NadirFocus){0});
@@ -255,26 +255,26 @@ static gboolean take_drag(NadirSpectrumPane *self, double from, double to)
 
 static void add_controls(NadirSpectrumPane *self, GtkWidget *row)
 {
-    self->pin_button = nadir_pack(row, gtk_button_new(), NULL);
+    self->pin_button = nadir_pack(row, gtk_button_new(), "flat");
     nadir_set_tooltip(self->pin_button, _("Keep this spectrum on the plot"));
-    self->detect_button = nadir_pack(row, gtk_button_new_with_label(_("Detect")), NULL);
+    self->detect_button = nadir_pack(row, gtk_button_new_with_label(_("Detect")), "flat");
     nadir_set_tooltip(self->detect_button, _("Map the pixels that are like this one"));
-    self->continuum = nadir_pack(row, gtk_toggle_button_new_with_label(_("Continuum")), NULL);
+    self->continuum = nadir_pack(row, gtk_toggle_button_new_with_label(_("Continuum")), "flat");
     nadir_set_tooltip(self->continuum, _("Remove the continuum"));
-    self->drag =
-        nadir_pack(row,
-                   nadir_drop_down_new((const char *const[]){
-                       _("Drag to zoom"), _("Drag to compare"), _("Drag to leave out"), NULL}),
-                   NULL);
+    self->drag = nadir_pack(
+        row,
+        nadir_drop_down_new((const char *const[]){_("Drag to zoom"), _("Drag to set the range"),
+                                                  _("Drag to exclude bands"), NULL}),
+        NULL);
     nadir_set_accessible_name(self->drag, _("Dragging"));
     gtk_widget_set_hexpand(nadir_pack_label(row, NULL, NULL), TRUE);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(nadir_pack_icon_button(
                                        row, "document-save-symbolic", _("Save the values as CSV"))),
                                    "win.export-spectra");
     nadir_plot_view_pack_button(self->plot, row);
-    nadir_connect(nadir_pack_icon_button(row, "window-close-symbolic",
-                                         _("Close the plot and forget its spectra")),
-                  "clicked", close_pane, self);
+    nadir_connect(
+        nadir_pack_icon_button(row, "edit-clear-all-symbolic", _("Clear the plot and its pins")),
+        "clicked", clear_plot, self);
     nadir_connect(self->pin_button, "clicked", toggle_pin, self);
     nadir_connect(self->detect_button, "clicked", detect, self);
     nadir_connect(self->continuum, "toggled", refresh, self);
@@ -288,7 +288,7 @@ GtkWidget *nadir_spectrum_pane_new(const NadirWorkspace *workspace)
     self->workspace = workspace;
     self->probing = nadir_probe_task_new(self, workspace->document, draw);
     GtkWidget *row = nadir_pack_row(self, 4, NULL);
-    self->plot = nadir_pack(self, nadir_plot_view_new(190), NULL);
+    self->plot = nadir_pack(self, nadir_plot_view_new(140), NULL);
     nadir_plot_view_allow_exploring(self->plot);
     add_controls(self, row);
     nadir_connect(self->plot, "dragged", take_drag, self);

@@ -1,6 +1,9 @@
 #include "ui/panels/step-card.h"
 
+#include "ui/controls/action-button.h"
+#include "ui/panels/cluster-names.h"
 #include "ui/panels/insight-view.h"
+#include "ui/panels/palette.h"
 #include "ui/panels/parameter-row.h"
 #include "ui/presets/presets.h"
 
@@ -204,7 +207,7 @@ static GtkWidget *find_section(NadirStepCard *self, const char *title)
 
 static void add_save_button(NadirStepCard *self, const char *title, const char *action)
 {
-    GtkWidget *button = nadir_pack(self->body, gtk_button_new_with_label(title), NULL);
+    GtkWidget *button = nadir_pack_action(self->body, "document-save-symbolic", title);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", self->position);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(button), action);
 }
@@ -212,7 +215,12 @@ static void add_save_button(NadirStepCard *self, const char *title, const char *
 static void add_body(NadirStepCard *self)
 {
     self->body = nadir_pack_column(self, 6, "body");
+    const NadirLayer *layer = nadir_workspace_frame(self->workspace)->layer;
+    if (self->position == nadir_preset_find_land_cover(layer, NADIR_LAND_COVER_TRAINING))
+        nadir_pack(self->body, nadir_palette_view_new(self->workspace), NULL);
     self->main_rows = nadir_pack_column(self->body, 4, NULL);
+    if (self->position == nadir_preset_find_land_cover(layer, NADIR_LAND_COVER_CLUSTERS))
+        nadir_pack(self->body, nadir_cluster_names_new(self->workspace), NULL);
     if (self->module->explain != NULL || self->module->check != NULL)
         nadir_pack(self->body, nadir_insight_view_new(self->workspace, self->position), NULL);
     if (self->module->tabulate != NULL)
@@ -289,8 +297,9 @@ void nadir_step_card_refresh(GtkWidget *card)
     self->was_enabled = outcome->step->enabled;
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
     g_ptr_array_add(steps, (gpointer)outcome->step);
+    gboolean is_waiting = self->position == nadir_trainer_waiting_step(self->workspace->trainer);
     g_autofree char *error =
-        outcome->error != NULL ? nadir_reword_flags(outcome->error, steps) : NULL;
+        outcome->error != NULL && !is_waiting ? nadir_reword_flags(outcome->error, steps) : NULL;
     nadir_show_text(self->error, error);
     gtk_widget_set_visible(self->unused_note,
                            outcome->step->enabled && outcome->stage < 0 && outcome->error == NULL);

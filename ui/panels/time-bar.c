@@ -323,7 +323,7 @@ static void add_controls(NadirTimeBar *self)
     gtk_widget_set_hexpand(self->label, TRUE);
     self->use_check = nadir_pack(row, gtk_check_button_new_with_label(_("Use this date")), NULL);
     nadir_connect(self->use_check, "toggled", toggle_date, self);
-    self->together = nadir_pack(row, gtk_button_new_with_label(_("All Together")), NULL);
+    self->together = nadir_pack(row, gtk_button_new_with_label(_("All Dates")), NULL);
     nadir_connect(self->together, "clicked", show_together, self);
     const char *titles[G_N_ELEMENTS(seasons) + 1] = {0};
     for (guint i = 0; i < G_N_ELEMENTS(seasons); i++)

@@ -82,11 +82,14 @@ static void show(gpointer owner, gpointer job, const GError *error)
     NadirCurve curves[3];
     for (int channel = 0; channel < profile->bands.count; channel++)
         curves[channel] = make_curve(profile, channel, has_dates);
-    nadir_plot_view_show(self->plot, &(NadirPlot){.x_title = has_dates ? _("Date") : _("Scene"),
-                                                  .y_title = _("Through time"),
-                                                  .curves = curves,
-                                                  .curve_count = profile->bands.count,
-                                                  .is_by_date = has_dates});
+    const NadirBand *first = &profile->images[0]->bands[profile->bands.bands[0]];
+    nadir_plot_view_show(
+        self->plot,
+        &(NadirPlot){.x_title = has_dates ? _("Date") : _("Scene"),
+                     .y_title = *first->unit != '\0' ? nadir_band_unit(first) : _("Value"),
+                     .curves = curves,
+                     .curve_count = profile->bands.count,
+                     .is_by_date = has_dates});
 }
 
 static gboolean prepare_profile(NadirTimePlot *self, const NadirFrame *frame, Profile *profile)
@@ -161,7 +164,7 @@ const NadirResultTable *nadir_time_plot_tabulate(GtkWidget *plot, NadirArena *ar
     return nadir_result_table_from_rows(arena, rows);
 }
 
-static void close_plot(NadirTimePlot *self)
+static void clear_plot(NadirTimePlot *self)
 {
     nadir_selection_set_focus(self->workspace->selection, (NadirFocus){0});
 }
@@ -175,8 +178,8 @@ GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
     self->plot = nadir_pack(self, nadir_plot_view_new(140), NULL);
     nadir_plot_view_allow_exploring(self->plot);
     GtkWidget *buttons = nadir_pack_column(self, 2, NULL);
-    nadir_connect(nadir_pack_icon_button(buttons, "window-close-symbolic", _("Close the plot")),
-                  "clicked", close_plot, self);
+    nadir_connect(nadir_pack_icon_button(buttons, "edit-clear-all-symbolic", _("Clear the plot")),
+                  "clicked", clear_plot, self);
     gtk_actionable_set_action_name(
         GTK_ACTIONABLE(
             nadir_pack_icon_button(buttons, "document-save-symbolic", _("Save the values as CSV"))),

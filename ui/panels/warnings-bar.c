@@ -5,13 +5,14 @@
 
 enum {
     WIDTH_IN_CHARACTERS = 64,
-    MAX_HEIGHT = 150,
+    HEADLINE_CHARACTERS = 44,
+    MAX_HEIGHT = 300,
 };
 
 struct _NadirWarningsBar {
     GtkBox parent;
     const NadirWorkspace *workspace;
-    GtkWidget *toggle, *count, *list;
+    GtkWidget *button, *count, *headline, *list;
     GArray *shown; /* of NadirWarning */
 };
 
@@ -31,23 +32,24 @@ static void nadir_warnings_bar_class_init(NadirWarningsBarClass *class)
 
 static void nadir_warnings_bar_init(NadirWarningsBar *self)
 {
-    GtkWidget *content = nadir_pack_row(NULL, 4, NULL);
+    GtkWidget *content = nadir_pack_row(NULL, 6, NULL);
     nadir_pack(content, gtk_image_new_from_icon_name("dialog-warning-symbolic"), "warning");
-    self->count = nadir_pack(content, gtk_label_new(NULL), "numeric");
-    self->toggle = nadir_pack(self,
-                              g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", content, "valign",
-                                           GTK_ALIGN_START, "focus-on-click", FALSE, NULL),
-                              "flat");
-    nadir_set_name_and_tooltip(self->toggle, _("Warnings"));
+    self->count = nadir_pack(content, gtk_label_new(NULL), "caption-heading numeric");
+    self->headline = nadir_pack_label(content, NULL, "caption");
+    gtk_label_set_max_width_chars(GTK_LABEL(self->headline), HEADLINE_CHARACTERS);
 
     self->list = nadir_pack_column(NULL, 0, NULL);
-    GtkWidget *scroller = nadir_pack(self, nadir_scroller_new(self->list), NULL);
+    GtkWidget *scroller = nadir_scroller_new(self->list);
     g_object_set(scroller, "propagate-natural-width", TRUE, "propagate-natural-height", TRUE,
-                 "max-content-height", MAX_HEIGHT, "vexpand", FALSE, NULL);
-    g_object_bind_property(self->toggle, "active", scroller, "visible", G_BINDING_SYNC_CREATE);
+                 "max-content-height", MAX_HEIGHT, NULL);
+    self->button =
+        g_object_new(GTK_TYPE_MENU_BUTTON, "child", content, "always-show-arrow", TRUE, "popover",
+                     g_object_new(GTK_TYPE_POPOVER, "child", scroller, NULL), NULL);
+    nadir_set_name_and_tooltip(nadir_pack(self, self->button, "flat"), _("Warnings"));
 }
 
-static void add_row(NadirWarningsBar *self, const NadirWarning *warning)
+/* Returns the row's text. */
+static const char *add_row(NadirWarningsBar *self, const NadirWarning *warning)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     g_autofree char *reworded = nadir_reword_flags(warning->text, frame->recipe);
@@ -63,7 +65,9 @@ static void add_row(NadirWarningsBar *self, const NadirWarning *warning)
     nadir_set_accessible_name(button, gtk_label_get_text(GTK_LABEL(label)));
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", warning->position);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.reveal-step");
-    nadir_pack(self->list, button, "flat");
+    nadir_connect(nadir_pack(self->list, button, "flat"), "clicked", gtk_menu_button_popdown,
+                  self->button);
+    return gtk_label_get_text(GTK_LABEL(label));
 }
 
 static gboolean are_equal(const GArray *first, const GArray *second)
@@ -87,9 +91,11 @@ static void refresh(NadirWarningsBar *self)
     nadir_empty_box(self->list);
     for (guint i = 0; i < warnings->len; i++) {
         const NadirWarning *warning = &g_array_index(warnings, NadirWarning, i);
-        add_row(self, warning);
-        if (!nadir_warnings_contain(self->shown, warning->text))
-            gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(self->toggle), TRUE);
+        const char *text = add_row(self, warning);
+        if (i == 0 || !nadir_warnings_contain(self->shown, warning->text)) {
+            g_autofree char *line = g_strdelimit(g_strdup(text), "\n", ' ');
+            nadir_show_text(self->headline, line);
+        }
     }
     gtk_label_set_text(GTK_LABEL(self->count), nadir_readable(warnings->len).text);
     gtk_widget_set_visible(GTK_WIDGET(self), warnings->len > 0);

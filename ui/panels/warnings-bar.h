@@ -1,5 +1,5 @@
-/* The warnings, over a corner of the canvas. Each leads to its step. They can be folded to their
- * count, and unfold when there is a new one. */
+/* One line over the canvas, with the newest warning and their count. It opens a list of them all,
+ * in which each leads to its step. */
 #pragma once
 
 #include "ui/controls/widgets.h"

@@ -101,10 +101,15 @@ int nadir_preset_find_land_cover(const NadirLayer *layer, NadirLandCoverStep kin
     return find_step(layer, land_cover_modules[kind]);
 }
 
+NadirStep *nadir_preset_switch_on_land_cover(NadirLayer *layer, NadirLandCoverStep kind)
+{
+    return nadir_layer_switch_on(layer, land_cover_modules[kind]);
+}
+
 NadirStep *nadir_preset_use_set(NadirLayer *layer, NadirLandCoverStep kind, const char *set)
 {
     g_autofree char *reference = g_strconcat("@", set, NULL);
-    NadirStep *step = nadir_layer_switch_on(layer, land_cover_modules[kind]);
+    NadirStep *step = nadir_preset_switch_on_land_cover(layer, kind);
     nadir_step_set(step, nadir_module_parameter(step->module, 0)->name, reference, NULL);
     nadir_step_set(step, "label", NULL, NULL);
     return step;

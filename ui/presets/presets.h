@@ -41,8 +41,9 @@ typedef enum {
 
 /* The position of a layer's first step of that kind, or -1. */
 int nadir_preset_find_land_cover(const NadirLayer *layer, NadirLandCoverStep kind);
-/* Returns that step, which is added if need be, with a set in its port for features and the usual
- * field. */
+/* Returns that step, which is added if need be. */
+NadirStep *nadir_preset_switch_on_land_cover(NadirLayer *layer, NadirLandCoverStep kind);
+/* The same, with a set in its port for features and the usual field. */
 NadirStep *nadir_preset_use_set(NadirLayer *layer, NadirLandCoverStep kind, const char *set);
 /* The value in that port, or NULL. */
 const NadirValue *nadir_preset_features_of(const NadirStep *step);

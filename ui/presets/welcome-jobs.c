@@ -20,13 +20,13 @@ enum {
 
 const NadirJobText nadir_job_texts[NADIR_JOB_COUNT] = {
     {N_("Vegetation in an Area"), N_("NDVI without clouds, measured in polygons"),
-     N_("Press P to draw an area, or drop a file of polygons.")},
+     N_("Press P to draw an area, or drop a file of polygons."), "vegetation.jpg"},
     {N_("Land Cover"), N_("Paint a few fields, and map the rest"),
-     N_("Name a class, and paint ground that has it.")},
+     N_("Name a class, and paint ground that has it."), "land-cover.jpg"},
     {N_("Change"), N_("What differs between two dates, in hectares"),
-     N_("Drop a second date, and choose Compare.")},
+     N_("Drop a second date, and choose Compare."), "change.jpg"},
     {N_("Minerals"), N_("Find, name and unmix the materials of a cube"),
-     N_("Drop a spectral library to name the targets.")},
+     N_("Drop a spectral library to name the targets."), "minerals.jpg"},
 };
 
 NadirProject *nadir_job_project_new(NadirJobKind kind, const GPtrArray *scenes,

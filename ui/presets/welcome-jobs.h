@@ -15,6 +15,7 @@ typedef enum {
 /* The texts are marked with N_(). The advice says what to do next. */
 typedef struct {
     const char *title, *help, *advice;
+    const char *picture; /* in resources/images */
 } NadirJobText;
 
 extern const NadirJobText nadir_job_texts[NADIR_JOB_COUNT];

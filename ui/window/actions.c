@@ -1,11 +1,8 @@
 /* The window's actions that touch no file, and the keys of them all. */
 #include "ui/controls/plot-view.h"
 #include "ui/dialogs/dialogs.h"
-#include "ui/panels/pipeline-panel.h"
+#include "ui/presets/presets.h"
 #include "ui/window/window-private.h"
-
-static const char *const tools[NADIR_TOOL_COUNT] = {
-    "pan", "rectangle", "polygon", "point", "edit", "brush", "eraser", "field", "grow"};
 
 /* They act only on keys that the widget in focus has no use for, so digits can still be typed. */
 static const struct {
@@ -30,10 +27,8 @@ static const struct {
     {"s|<Shift>s", "win.swipe"},
     {"m", "win.marks"},
     {"a", "win.stretch"},
-    {"r", "win.tool::rectangle"},
-    {"p", "win.tool::polygon"},
-    {"t", "win.tool::point"},
-    {"e", "win.tool::edit"},
+    {"F9", "win.layers-pane"},
+    {"<Control>F9", "win.results-pane"},
     {"<Control>g", "win.go-to"},
     {"<Control>i", "win.information"},
     {"<Control>comma", "win.preferences"},
@@ -137,15 +132,12 @@ static void reveal_region(GSimpleAction *action, GVariant *unused, gpointer data
 }
 
 /* A warning without a step is about the scene. */
-static void reveal_step(GSimpleAction *action, GVariant *position, gpointer data)
+static void reveal_step(GSimpleAction *action, GVariant *position, gpointer self)
 {
-    NadirWindow *self = data;
-    if (g_variant_get_int32(position) < 0) {
-        g_action_group_activate_action(G_ACTION_GROUP(self), "information", NULL);
-        return;
-    }
-    gtk_stack_set_visible_child(GTK_STACK(self->panels), self->pipeline_panel);
-    nadir_pipeline_panel_reveal(self->pipeline_panel, g_variant_get_int32(position));
+    if (g_variant_get_int32(position) < 0)
+        g_action_group_activate_action(self, "information", NULL);
+    else
+        nadir_window_reveal_step(self, g_variant_get_int32(position));
 }
 
 static void switch_option(GSimpleAction *action, GVariant *state, gpointer data)
@@ -171,17 +163,36 @@ static void stretch(GSimpleAction *action, GVariant *unused, gpointer data)
     nadir_display_stretch_again(display);
 }
 
+static int find_training(NadirWindow *self)
+{
+    return nadir_preset_find_land_cover(nadir_workspace_frame(&self->workspace)->layer,
+                                        NADIR_LAND_COVER_TRAINING);
+}
+
+/* Opens the card of the step that is trained by painting, which is added if need be. */
+static void prepare_training(NadirWindow *self)
+{
+    if (find_training(self) < 0) {
+        NadirLayer *layer = nadir_document_edit(self->workspace.document);
+        nadir_preset_switch_on_land_cover(layer, NADIR_LAND_COVER_TRAINING);
+        nadir_document_commit(self->workspace.document, layer, 0);
+    }
+    nadir_window_reveal_step(self, find_training(self));
+}
+
+/* Choosing the present tool puts it away. */
 static void choose_tool(GSimpleAction *action, GVariant *name, gpointer data)
 {
     NadirWindow *self = data;
     NadirTool tool = NADIR_TOOL_COUNT - 1;
-    while (tool > NADIR_TOOL_PAN && !g_str_equal(tools[tool], g_variant_get_string(name, NULL)))
+    while (tool > NADIR_TOOL_PAN &&
+           !g_str_equal(nadir_tools[tool].name, g_variant_get_string(name, NULL)))
         tool--;
-    nadir_canvas_set_tool(self->canvas,
-                          tool == nadir_canvas_tool(self->canvas) ? NADIR_TOOL_PAN : tool);
-    if (tool != NADIR_TOOL_PAN)
-        gtk_stack_set_visible_child_name(GTK_STACK(self->panels),
-                                         tool >= NADIR_TOOL_BRUSH ? "classes" : "regions");
+    if (tool == nadir_canvas_tool(self->canvas))
+        tool = NADIR_TOOL_PAN;
+    if (tool >= NADIR_TOOL_BRUSH)
+        prepare_training(self);
+    nadir_canvas_set_tool(self->canvas, tool);
     gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
 }
 
@@ -215,6 +226,8 @@ static void follow_document(NadirWindow *self, NadirChange change)
     NadirDocument *document = self->workspace.document;
     if (change == NADIR_CHANGE_SCENE)
         enable_scene_actions(self, TRUE);
+    if (nadir_canvas_tool(self->canvas) >= NADIR_TOOL_BRUSH && find_training(self) < 0)
+        nadir_canvas_set_tool(self->canvas, NADIR_TOOL_PAN);
     g_simple_action_set_enabled(nadir_window_action(self, "undo"),
                                 nadir_document_can_move_in_history(document, -1));
     g_simple_action_set_enabled(nadir_window_action(self, "redo"),
@@ -235,8 +248,9 @@ static void follow_display(NadirWindow *self)
 
 static void follow_canvas(NadirWindow *self)
 {
-    g_simple_action_set_state(nadir_window_action(self, "tool"),
-                              g_variant_new_string(tools[nadir_canvas_tool(self->canvas)]));
+    g_simple_action_set_state(
+        nadir_window_action(self, "tool"),
+        g_variant_new_string(nadir_tools[nadir_canvas_tool(self->canvas)].name));
 }
 
 static void show_original(NadirWindow *self, gboolean shows)
@@ -289,6 +303,11 @@ static void add_keys(NadirWindow *self)
         g_autofree char *keys = g_strdup_printf("%d|KP_%d", view + 1, view + 1);
         g_autofree char *action = g_strconcat("win.view::", nadir_views[view].name, NULL);
         add_shortcut(controller, keys, action);
+    }
+    for (NadirTool tool = 0; tool < NADIR_TOOL_COUNT; tool++) {
+        g_autofree char *action = g_strconcat("win.tool::", nadir_tools[tool].name, NULL);
+        if (nadir_tools[tool].key != NULL)
+            add_shortcut(controller, nadir_tools[tool].key, action);
     }
     gtk_widget_add_controller(GTK_WIDGET(self), controller);
 

@@ -1,5 +1,6 @@
 /* The ways in which a project gets more layers and feature sets. */
 #include "base/path.h"
+#include "ui/panels/results-pane.h"
 #include "ui/presets/presets.h"
 #include "ui/window/window-private.h"
 
@@ -191,6 +192,75 @@ void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes)
     make_series(self, scenes);
 }
 
+static void respond(AdwMessageDialog *dialog, GObject *button)
+{
+    adw_message_dialog_response(dialog, g_object_get_data(button, "response"));
+    gtk_window_destroy(GTK_WINDOW(dialog));
+}
+
+/* Adds a row to the dialog's list of the ways to combine the scenes. */
+static void offer(AdwMessageDialog *dialog, const char *response, const char *title,
+                  const char *help)
+{
+    GtkWidget *row = nadir_pack_row(NULL, 12, NULL);
+    GtkWidget *lines = nadir_pack_column(row, 0, NULL);
+    gtk_widget_set_hexpand(lines, TRUE);
+    nadir_pack_label(lines, title, NULL);
+    gtk_label_set_max_width_chars(GTK_LABEL(nadir_pack_paragraph(lines, help, "caption dim-label")),
+                                  50);
+    nadir_pack(row, gtk_image_new_from_icon_name("go-next-symbolic"), NULL);
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", row, NULL);
+    nadir_set_accessible_name(button, title);
+    g_object_set_data(G_OBJECT(button), "response", (gpointer)response);
+    nadir_connect(button, "clicked", respond, dialog);
+    nadir_pack(adw_message_dialog_get_extra_child(dialog), button, "flat");
+}
+
+/* Only what suits the scenes is offered. */
+static void offer_combinations(AdwMessageDialog *dialog, const NadirLayer *layer,
+                               const GPtrArray *scenes)
+{
+    const NadirScene *first = scenes->pdata[0];
+    const NadirImage *open = nadir_layer_scene(layer)->image;
+    gboolean is_single = scenes->len == 1;
+    if (is_single && nadir_preset_may_be_dem(first, layer)) {
+        offer(dialog, "heights", _("Use as DEM"),
+              _("For topographic correction or orthorectification"));
+        offer(dialog, "hillshade", _("Show as Hillshade"), _("A new layer of shaded relief"));
+        return;
+    }
+    if (is_single)
+        offer(dialog, "compare", _("Compare"), _("Swipe between the two, and detect change"));
+    if (open != NULL && first->image->acquisition.date != NULL)
+        offer(dialog, "series", _("Time Series"), _("A cloud-free composite, and plots by date"));
+    if (!is_single || open == NULL || !nadir_grid_matches(&open->grid, &first->image->grid))
+        offer(dialog, "join", _("Mosaic"), _("Join the scenes into one image"));
+    if (is_single)
+        offer(dialog, "register", _("Co-register"),
+              _("Align it with the open scene by tie points"));
+}
+
+static AdwMessageDialog *new_question(NadirWindow *self, const GPtrArray *scenes,
+                                      gboolean had_scene)
+{
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
+        GTK_WINDOW(self), had_scene ? _("A Scene Is Already Open") : _("There Are Several Scenes"),
+        NULL));
+    const char *name = nadir_workspace_frame(&self->workspace)->layer->name;
+    g_autofree char *scene = g_utf8_make_valid(((const NadirScene *)scenes->pdata[0])->name, -1);
+    if (scenes->len == 1)
+        adw_message_dialog_format_body(dialog, _("Add %s as a layer, or combine it with “%s”."),
+                                       scene, name);
+    else
+        adw_message_dialog_format_body(
+            dialog,
+            g_dngettext(GETTEXT_PACKAGE, "Add %u more scene as a layer, or combine it with “%s”.",
+                        "Add %u more scenes as layers, or combine them with “%s”.", scenes->len),
+            scenes->len, name);
+    adw_message_dialog_set_extra_child(dialog, nadir_pack_column(NULL, 0, "card choices"));
+    return dialog;
+}
+
 void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *scenes,
                                GPtrArray *recipe)
 {
@@ -198,54 +268,26 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
     g_ptr_array_sort(scenes, earlier_first);
     if (!had_scene)
         open_first(self, scenes);
-    gboolean is_single = scenes->len == 1;
-    gboolean may_replace = had_scene && is_single;
-    GtkWidget *widget = adw_message_dialog_new(
-        GTK_WINDOW(self), had_scene ? _("A Scene Is Already Open") : _("There Are Several Scenes"),
-        NULL);
-    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(widget);
-    const char *name = nadir_workspace_frame(&self->workspace)->layer->name;
-    g_autofree char *scene = g_utf8_make_valid(((const NadirScene *)scenes->pdata[0])->name, -1);
-    if (is_single)
-        adw_message_dialog_format_body(dialog, _("How is %s to go with “%s”?"), scene, name);
-    else
-        adw_message_dialog_format_body(
-            dialog,
-            g_dngettext(GETTEXT_PACKAGE, "How is %u more scene to go with “%s”?",
-                        "How are %u more scenes to go with “%s”?", scenes->len),
-            scenes->len, name);
+    gboolean may_replace = had_scene && scenes->len == 1;
+    AdwMessageDialog *dialog = new_question(self, scenes, had_scene);
+    offer_combinations(dialog, nadir_workspace_frame(&self->workspace)->layer, scenes);
+    if (may_replace && recipe != NULL)
+        offer(dialog, "recipe", _("Apply Its Recipe"),
+              _("Give the open scene the steps that made this file"));
 
     adw_message_dialog_add_response(dialog, "cancel", _("_Cancel"));
-    if (is_single &&
-        nadir_preset_may_be_dem(scenes->pdata[0], nadir_workspace_frame(&self->workspace)->layer))
-        adw_message_dialog_add_responses(dialog, "heights", _("Correct by These _Heights"),
-                                         "hillshade", _("_Show as Hillshade"), NULL);
-    else
-        adw_message_dialog_add_response(dialog, "join", _("_Mosaic"));
-    if (nadir_layer_scene(nadir_workspace_frame(&self->workspace)->layer)->image != NULL &&
-        ((const NadirScene *)scenes->pdata[0])->image->acquisition.date != NULL)
-        adw_message_dialog_add_response(dialog, "series", _("Make a _Series"));
-    if (is_single)
-        adw_message_dialog_add_responses(dialog, "register", _("Re_gister"), "compare",
-                                         _("C_ompare"), NULL);
-    if (may_replace && recipe != NULL)
-        adw_message_dialog_add_response(dialog, "recipe", _("_Apply Its Recipe"));
-    adw_message_dialog_add_response(dialog, "add",
-                                    is_single ? _("Add as a _Layer") : _("Add as _Layers"));
     if (may_replace)
         adw_message_dialog_add_response(dialog, "replace", _("_Replace"));
-    const char *default_response =
-        may_replace && nadir_document_project(self->workspace.document)->layers->len == 1
-            ? "replace"
-            : "add";
-    adw_message_dialog_set_response_appearance(dialog, default_response, ADW_RESPONSE_SUGGESTED);
-    adw_message_dialog_set_default_response(dialog, default_response);
+    adw_message_dialog_add_response(dialog, "add",
+                                    scenes->len == 1 ? _("Add _Layer") : _("Add _Layers"));
+    adw_message_dialog_set_response_appearance(dialog, "add", ADW_RESPONSE_SUGGESTED);
+    adw_message_dialog_set_default_response(dialog, "add");
     g_object_set_data(G_OBJECT(dialog), "scenes", scenes);
     g_object_set_data(G_OBJECT(dialog), "recipe", recipe);
     g_object_set_data_full(G_OBJECT(dialog), "arena", nadir_arena_ref(arena),
                            (GDestroyNotify)nadir_arena_unref);
     nadir_connect(dialog, "response", take_answer, self);
-    nadir_present_dialog(widget);
+    nadir_present_dialog(GTK_WIDGET(dialog));
 }
 
 /* Features must lie on some layer. The error is that of the selected one. */
@@ -297,8 +339,10 @@ void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
     nadir_document_commit_project(document, g_steal_pointer(&project), 0);
     if (nadir_document_frame(document) == NULL)
         nadir_show_toast(self, _("The features will be shown on the scene that you open."));
+    else if (trains)
+        nadir_window_reveal_step(self, position);
     else
-        gtk_stack_set_visible_child_name(GTK_STACK(self->panels), trains ? "classes" : "regions");
+        nadir_results_pane_show(self->results_pane, "regions");
 }
 
 static void duplicate(GSimpleAction *action, GVariant *unused, gpointer data)
@@ -368,7 +412,7 @@ static void begin_set(GSimpleAction *action, GVariant *unused, gpointer data)
     NadirWindow *self = data;
     if (has_room(self, nadir_document_project(self->workspace.document)->sets, 1))
         nadir_regions_begin_set(self->workspace.document);
-    gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+    nadir_results_pane_show(self->results_pane, "regions");
 }
 
 void nadir_window_set_up_layers(NadirWindow *self)

@@ -335,7 +335,9 @@ gboolean nadir_window_is_opening(NadirWindow *window)
            nadir_background_task_is_running(window->project_io);
 }
 
-static gboolean take_drop(NadirWindow *self, const GValue *value)
+/* A drag that only offers to move is reported as refused, or its source might delete the files. */
+static gboolean take_drop(NadirWindow *self, const GValue *value, double x, double y,
+                          GtkDropTarget *target)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     for (const GSList *file = g_value_get_boxed(value); file != NULL; file = file->next)
@@ -345,7 +347,8 @@ static gboolean take_drop(NadirWindow *self, const GValue *value)
         start_opening(self, (Opening){.paths = (const char *const *)paths->pdata, .asks = TRUE});
     else
         nadir_show_toast(self, _("Only local files can be used."));
-    return paths->len > 0;
+    return paths->len > 0 &&
+           (gdk_drop_get_actions(gtk_drop_target_get_current_drop(target)) & GDK_ACTION_COPY) != 0;
 }
 
 static void open_chosen(gpointer self, const char *const *paths, GtkFileChooser *chooser)
@@ -439,7 +442,8 @@ void nadir_window_set_up_opening(NadirWindow *self)
                                               open_on_worker, take_opened);
     self->opening_bar = nadir_pack(self->activities, nadir_activity_new(self->opening), NULL);
 
-    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    GtkDropTarget *target =
+        gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY | GDK_ACTION_MOVE);
     gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(target), GTK_PHASE_CAPTURE);
     nadir_connect(target, "drop", take_drop, self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));

@@ -1,5 +1,7 @@
 /* The jobs of the welcome page. Scenes that are dropped on an untouched example take its place. */
 #include "ui/controls/activity.h"
+#include "ui/panels/results-pane.h"
+#include "ui/presets/presets.h"
 #include "ui/window/window-private.h"
 
 typedef struct {
@@ -18,7 +20,11 @@ static void show_job(NadirWindow *self, NadirJobKind kind, NadirProject *project
     nadir_document_open(self->workspace.document, project, NULL, is_saved);
     nadir_canvas_fit(self->canvas);
     if (kind == NADIR_JOB_VEGETATION)
-        gtk_stack_set_visible_child_name(GTK_STACK(self->panels), "regions");
+        nadir_results_pane_show(self->results_pane, "regions");
+    if (kind == NADIR_JOB_LAND_COVER)
+        nadir_window_reveal_step(
+            self, nadir_preset_find_land_cover(nadir_workspace_frame(&self->workspace)->layer,
+                                               NADIR_LAND_COVER_TRAINING));
 }
 
 static gboolean make_example(gpointer job, NadirRun *run, GError **error)
@@ -70,6 +76,26 @@ static void start_job(GSimpleAction *action, GVariant *kind, gpointer data)
     nadir_activity_begin(self->simulating_bar, _("Simulating a scene…"));
 }
 
+static GtkWidget *new_card(NadirJobKind kind)
+{
+    const NadirJobText *text = &nadir_job_texts[kind];
+    GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
+    g_autofree char *path = g_strconcat("/org/nadir/Nadir/images/", text->picture, NULL);
+    g_object_set(nadir_pack(content, gtk_picture_new_for_resource(path), NULL), "content-fit",
+                 GTK_CONTENT_FIT_COVER, "height-request", 110, NULL);
+    GtkWidget *lines = nadir_pack_column(content, 2, "padded");
+    nadir_pack_label(lines, _(text->title), "heading");
+    nadir_pack_paragraph(lines, _(text->help), "caption dim-label");
+    GtkWidget *clamp = g_object_new(ADW_TYPE_CLAMP, "child", content, "maximum-size", 220,
+                                    "tightening-threshold", 220, NULL);
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_BUTTON, "child", clamp, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+    nadir_set_accessible_name(button, _(text->title));
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", kind);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.start-job");
+    return button;
+}
+
 void nadir_window_set_up_welcome(NadirWindow *self)
 {
     g_action_map_add_action_entries(
@@ -79,19 +105,6 @@ void nadir_window_set_up_welcome(NadirWindow *self)
     self->simulating = nadir_background_task_new(
         self, nadir_document_engine(self->workspace.document), make_example, take_example);
     self->simulating_bar = nadir_pack(self->activities, nadir_activity_new(self->simulating), NULL);
-    for (NadirJobKind kind = 0; kind < NADIR_JOB_COUNT; kind++) {
-        const NadirJobText *text = &nadir_job_texts[kind];
-        GtkWidget *lines = nadir_pack_column(NULL, 2, "padded");
-        nadir_pack(lines,
-                   g_object_new(GTK_TYPE_LABEL, "label", _(text->title), "xalign", 0.0, NULL),
-                   "heading");
-        nadir_pack(lines, g_object_new(GTK_TYPE_LABEL, "label", _(text->help), "xalign", 0.0, NULL),
-                   "caption dim-label");
-        GtkWidget *button =
-            nadir_pack(NULL, g_object_new(GTK_TYPE_BUTTON, "child", lines, NULL), "card");
-        nadir_set_accessible_name(button, _(text->title));
-        gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", kind);
-        gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.start-job");
-        gtk_grid_attach(GTK_GRID(self->jobs), button, (int)kind % 2, (int)kind / 2, 1, 1);
-    }
+    for (NadirJobKind kind = 0; kind < NADIR_JOB_COUNT; kind++)
+        nadir_pack(self->jobs, new_card(kind), "card");
 }

@@ -23,7 +23,7 @@ struct _NadirWindow {
 
     /* From the template */
     GtkWidget *open_button, *views, *pages, *stage, *overlay, *activities, *problem, *content,
-        *columns, *project_name, *scene_name, *panels, *recent_list, *jobs, *sidebar, *plots;
+        *columns, *project_name, *scene_name, *panels, *recent_list, *jobs, *rows;
     GMenu *recent_menu;
 
     GtkWidget *view_buttons[NADIR_VIEW_COUNT];
@@ -32,7 +32,7 @@ struct _NadirWindow {
     /* These belong to the workspace, and are made again with it. */
     GPtrArray *parts;
     NadirCanvas *canvas;
-    GtkWidget *pipeline_panel, *spectra, *time_bar, *time_plot;
+    GtkWidget *layers_panel, *results_pane, *pipeline_panel, *spectra, *time_plot;
 
     NadirBackgroundTask *opening, *exporting, *saving, *project_io, *simulating;
     NadirContinuation continuation; /* of the project's saving */
@@ -48,7 +48,14 @@ void nadir_window_clear(NadirWindow *self);
 /* Makes the states of the actions follow a new workspace. */
 void nadir_window_connect_actions(NadirWindow *self);
 
+/* These make and remove the canvas, the panes and all else that belongs to the workspace. */
+void nadir_window_add_parts(NadirWindow *self);
+void nadir_window_remove_parts(NadirWindow *self);
+/* Opens the card of the step at a position of the frame. */
+void nadir_window_reveal_step(NadirWindow *self, int position);
+
 /* Each of these adds its background tasks and actions to a new window. */
+void nadir_window_set_up_layout(NadirWindow *self);
 void nadir_window_set_up_actions(NadirWindow *self);
 void nadir_window_set_up_opening(NadirWindow *self);
 void nadir_window_set_up_exporting(NadirWindow *self);

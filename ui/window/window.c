@@ -1,17 +1,6 @@
-/* The window's parts, and how it closes. */
+/* The window, its title and views, and how it closes. */
 #include "base/path.h"
 #include "ui/controls/motion-filter.h"
-#include "ui/panels/classes-panel.h"
-#include "ui/panels/display-panel.h"
-#include "ui/panels/layers-panel.h"
-#include "ui/panels/legend.h"
-#include "ui/panels/pipeline-panel.h"
-#include "ui/panels/regions-panel.h"
-#include "ui/panels/spectrum-pane.h"
-#include "ui/panels/status-bar.h"
-#include "ui/panels/time-bar.h"
-#include "ui/panels/time-plot.h"
-#include "ui/panels/warnings-bar.h"
 #include "ui/window/window-private.h"
 
 G_DEFINE_FINAL_TYPE(NadirWindow, nadir_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -104,8 +93,7 @@ static void nadir_window_class_init(NadirWindowClass *window_class)
     gtk_widget_class_bind_template_child(class, NadirWindow, panels);
     gtk_widget_class_bind_template_child(class, NadirWindow, recent_list);
     gtk_widget_class_bind_template_child(class, NadirWindow, jobs);
-    gtk_widget_class_bind_template_child(class, NadirWindow, sidebar);
-    gtk_widget_class_bind_template_child(class, NadirWindow, plots);
+    gtk_widget_class_bind_template_child(class, NadirWindow, rows);
     gtk_widget_class_bind_template_child(class, NadirWindow, recent_menu);
 }
 
@@ -133,7 +121,8 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
     else if (image->bands->is_standalone)
         title = _("Result");
     else if (image->band_count == 1)
-        title = image->bands->quantity == NADIR_QUANTITY_INDEX ? image->bands->name : _("One band");
+        title =
+            image->bands->quantity == NADIR_QUANTITY_INDEX ? image->bands->name : _("Single band");
     gtk_button_set_label(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]), title);
     gtk_label_set_ellipsize(
         GTK_LABEL(gtk_button_get_child(GTK_BUTTON(self->view_buttons[NADIR_VIEW_BANDS]))),
@@ -213,84 +202,6 @@ static void add_view_buttons(NadirWindow *self)
     }
 }
 
-/* The classes panel comes to the front with its first step, and takes its tools away with the last.
- */
-static void follow_classes(NadirWindow *self, GParamSpec *unused, GtkWidget *panel)
-{
-    if (gtk_widget_get_visible(panel))
-        gtk_stack_set_visible_child(GTK_STACK(self->panels), panel);
-    else if (nadir_canvas_tool(self->canvas) >= NADIR_TOOL_BRUSH)
-        nadir_canvas_set_tool(self->canvas, NADIR_TOOL_PAN);
-}
-
-/* In a series the plot is through time, and not through the bands. The map keeps still as it opens.
- */
-static void follow_plots(NadirWindow *self)
-{
-    const gboolean is_series = gtk_widget_get_visible(self->time_bar);
-    const gboolean has_plot = gtk_widget_get_visible(is_series ? self->time_plot : self->spectra);
-    gtk_widget_set_visible(gtk_widget_get_parent(self->spectra), !is_series);
-    if (has_plot != gtk_widget_get_visible(self->plots))
-        nadir_canvas_hold(self->canvas);
-    gtk_widget_set_visible(self->plots, has_plot);
-}
-
-static GtkWidget *keep_part(NadirWindow *self, GtkWidget *part)
-{
-    g_ptr_array_add(self->parts, part);
-    return part;
-}
-
-static void add_panel(NadirWindow *self, GtkWidget *panel, const char *name, const char *title)
-{
-    gtk_stack_add_titled(GTK_STACK(self->panels), keep_part(self, panel), name, title);
-}
-
-static void add_parts(NadirWindow *self)
-{
-    const NadirWorkspace *workspace = &self->workspace;
-    self->canvas = nadir_canvas_new(workspace);
-    gtk_overlay_set_child(GTK_OVERLAY(self->overlay), GTK_WIDGET(self->canvas));
-    gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay),
-                            keep_part(self, nadir_warnings_bar_new(workspace)));
-    gtk_box_prepend(GTK_BOX(self->columns), keep_part(self, nadir_layers_panel_new(workspace)));
-    nadir_pack(self->sidebar, keep_part(self, nadir_legend_view_new(workspace)), NULL);
-    self->time_bar = nadir_pack(self->stage, keep_part(self, nadir_time_bar_new(workspace)), NULL);
-    self->time_plot =
-        nadir_pack(self->plots, keep_part(self, nadir_time_plot_new(workspace)), NULL);
-    self->spectra = nadir_pack(keep_part(self, nadir_pack_column(self->plots, 0, NULL)),
-                               nadir_spectrum_pane_new(workspace), NULL);
-    nadir_connect(self->time_bar, "notify::visible", follow_plots, self);
-    nadir_connect(self->time_plot, "notify::visible", follow_plots, self);
-    nadir_connect(self->spectra, "notify::visible", follow_plots, self);
-    nadir_pack(self->content, keep_part(self, nadir_status_bar_new(workspace, self->canvas)), NULL);
-
-    self->pipeline_panel = nadir_pipeline_panel_new(workspace);
-    add_panel(self, self->pipeline_panel, "steps", _("Steps"));
-    add_panel(self, nadir_display_panel_new(workspace), "display", _("Display"));
-    add_panel(self, nadir_regions_panel_new(workspace), "regions", _("Regions"));
-    GtkWidget *classes = nadir_classes_panel_new(workspace);
-    add_panel(self, classes, "classes", _("Classes"));
-    g_signal_connect_object(classes, "notify::visible", G_CALLBACK(follow_classes), self,
-                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-}
-
-static void remove_parts(NadirWindow *self)
-{
-    gtk_window_set_focus(GTK_WINDOW(self), NULL);
-    while (self->parts->len > 0) {
-        GtkWidget *part = g_ptr_array_steal_index(self->parts, self->parts->len - 1);
-        GtkWidget *parent = gtk_widget_get_parent(part);
-        if (GTK_IS_STACK(parent))
-            gtk_stack_remove(GTK_STACK(parent), part);
-        else if (GTK_IS_OVERLAY(parent))
-            gtk_overlay_remove_overlay(GTK_OVERLAY(parent), part);
-        else
-            gtk_box_remove(GTK_BOX(parent), part);
-    }
-    gtk_overlay_set_child(GTK_OVERLAY(self->overlay), NULL);
-}
-
 static void report_threshold_reset(NadirWindow *self, const char *title)
 {
     nadir_show_toast(
@@ -306,7 +217,7 @@ static void begin_workspace(NadirWindow *self, NadirEngine *engine)
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     nadir_connect(self->workspace.document, "threshold-reset", report_threshold_reset, self);
     nadir_connect(self->workspace.presenter, "changed", follow_presenter, self);
-    add_parts(self);
+    nadir_window_add_parts(self);
 }
 
 void nadir_window_clear(NadirWindow *self)
@@ -317,8 +228,7 @@ void nadir_window_clear(NadirWindow *self)
     nadir_background_task_cancel(self->simulating);
     gtk_stack_set_visible_child_name(GTK_STACK(self->pages), "empty");
     gtk_widget_hide(self->views);
-    gtk_widget_hide(self->plots);
-    remove_parts(self);
+    nadir_window_remove_parts(self);
     nadir_workspace_clear(&self->workspace);
     begin_workspace(self, engine);
     nadir_window_connect_actions(self);
@@ -333,6 +243,7 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
                                      "default-width", settings->width, "default-height",
                                      settings->height, "maximized", settings->is_maximized, NULL);
     self->settings = settings;
+    nadir_window_set_up_layout(self);
     begin_workspace(self, engine);
     add_view_buttons(self);
     nadir_filter_synthetic_motion(GTK_WINDOW(self));
