@@ -117,9 +117,10 @@ class Desktop:
             self.glide(start, end)
         self.xdotool("mouseup", 1)
 
-    def drop(self, paths, place):
-        """Drags files from another program's window, as from a file manager."""
-        self.start(sys.executable, Path(__file__).with_name("drag_source.py"), *paths)
+    def drop(self, paths, place, action):
+        """Drags files from another program's window, as from a file manager that offers only
+        the action COPY or MOVE. That program must never be told to delete them."""
+        self.start(sys.executable, Path(__file__).with_name("drag_source.py"), action, *paths)
         said = self.processes[-1].stdout
         source = self.xdotool("search", "--sync", "--onlyvisible", "--name", "^drag source$")
         self.xdotool("windowmove", source, 0, SCREEN[1] - 50, "sleep", 0.1)

@@ -1,4 +1,4 @@
-"""A small window from which the files in its arguments can be dragged. It prints how that goes."""
+"""drag_source.py ACTION FILE...: a small window to drag files from. It prints how that goes."""
 
 import os
 import sys
@@ -24,11 +24,11 @@ def begin(source, drag):
     drag.connect("notify::selected-action", lambda *_: say("accepted"))
 
 
-uris = "".join(f"{Gio.File.new_for_path(path).get_uri()}\r\n" for path in sys.argv[1:])
+uris = "".join(f"{Gio.File.new_for_path(path).get_uri()}\r\n" for path in sys.argv[2:])
 content = Gdk.ContentProvider.new_for_bytes("text/uri-list", GLib.Bytes.new(uris.encode()))
-source = Gtk.DragSource(content=content)
+source = Gtk.DragSource(content=content, actions=getattr(Gdk.DragAction, sys.argv[1]))
 source.connect("drag-begin", begin)
-source.connect("drag-end", lambda *_: say("ended"))
+source.connect("drag-end", lambda source, drag, deletes: say("deleted" if deletes else "ended"))
 window = Gtk.Window(title="drag source", decorated=False, default_width=120, default_height=40)
 window.add_controller(source)
 window.present()

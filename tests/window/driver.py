@@ -12,7 +12,7 @@ import numpy as np
 from dbus import DBusException
 from gi.repository import GLib
 
-from accessible import FOCUSED, SENSITIVE, applications
+from accessible import FOCUSED, PRESSED, SENSITIVE, applications
 from desktop import wait_for
 from support import BUILD, Raster
 
@@ -113,11 +113,9 @@ class Window:
         return round(x + across * width), round(y + down * height)
 
     def reach(self, widget):
-        """Scrolls the side panel until the widget can be clicked."""
+        """Scrolls the list of steps until the widget can be clicked."""
         pages = [one for one in widget.lineage() if one.role == "tab panel"]
-        panel = next(
-            (page.children[0] for page in pages if page.name in ("Steps", "Classes")), None
-        )
+        panel = next((page.children[0] for page in pages if page.name == "Steps"), None)
 
         def is_in_sight():
             middle, (_, top, _, height) = widget.box[1] + widget.box[3] // 2, panel.box
@@ -181,18 +179,25 @@ class Window:
         self.wait(lambda: len(chooser.children) == 1, "the list to close")
         assert item in [widget.name for widget in chooser.walk()]
 
-    def menu(self, button, item, within=None):
+    def menu(self, button, item, within=None, role="menu item"):
         opener = self.find("button", button, within)
         self.reach(opener).children[0].activate()
-        self.find("menu item", item, opener).activate()
+        self.find(role, item, opener).activate()
 
         def is_closed():
-            return self.look_for("menu item", ".*", self.main) is None
+            return self.look_for(role, item, self.main) is None
 
         self.wait(is_closed, "the menu to close")
 
-    def drop(self, *paths):
-        self.desktop.drop(paths, self.place(self.main, 0.3, 0.6))
+    def show_result(self, title):
+        """Opens the bottom pane on a page."""
+        toggle = self.find("button", "Results Pane")
+        if not toggle.has(PRESSED):
+            self.click(toggle)
+        self.click(self.find("tab", title))
+
+    def drop(self, *paths, action="COPY"):
+        self.desktop.drop(paths, self.place(self.main, 0.3, 0.6), action)
 
     def dialog(self, title):
         """Waits until a dialog has the focus."""

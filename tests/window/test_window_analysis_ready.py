@@ -25,11 +25,11 @@ def test_one_cloud_setting_serves_the_mask_and_heights_correct_the_light(
     window.menu("Add Step", "Mask clouds")
     masked = window.settled(unlike=natural)
     window.drop(dem)
-    window.answer("Already Open", "Correct by These Heights")
+    window.answer("Already Open", "Use as DEM")
     window.back()
     window.card("Even out slopes")
     corrected = window.settled(unlike=masked)
-    window.find("button", ".*no brighter on sunny slopes.*")
+    window.menu("Warnings", ".*no brighter on sunny slopes.*", role="button")
     expected = cli.run(scene, f"calibrate ! mask --shadow 1.1 ! illumination --dem {dem}")
     np.testing.assert_array_equal(window.export("ready.tif").values, expected.values)
 

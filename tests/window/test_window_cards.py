@@ -9,15 +9,6 @@ from dbus import DBusException
 from accessible import PRESSED, SENSITIVE
 
 CARDS_AT_ONCE = 7
-LAND_COVER = ("classify", "cluster", "accuracy")
-
-
-def find_card(window, module):
-    if module["name"] not in LAND_COVER:
-        window.find("tab", "Steps").activate()
-        return window.card(module["title"])
-    window.find("tab", "Classes").activate()
-    return window.find("button", module["title"]).parent.parent
 
 
 def expand(window, card):
@@ -44,7 +35,7 @@ def test_every_card_opens_with_its_parameters_unset(start, scene, cli, tmp_path)
         recipe.write_text(json.dumps({"version": 3, "steps": steps}))
         window.drop(recipe)
         for module in group:
-            card = expand(window, find_card(window, module))
+            card = expand(window, window.card(module["title"]))
             names = " ".join(widget.name for widget in card.walk())
             opened |= {module["name"] for one in module["parameters"] if one["title"] in names}
 
@@ -53,8 +44,8 @@ def test_every_card_opens_with_its_parameters_unset(start, scene, cli, tmp_path)
 
 
 KEYS = [
-    *"123456smarpte",
-    *("plus", "minus", "Escape", "Delete", "ctrl+z", "ctrl+shift+z", "ctrl+0", "ctrl+1"),
+    *"123456smarptedbl",
+    *("plus", "minus", "Escape", "Delete", "ctrl+z", "ctrl+shift+z", "ctrl+0", "ctrl+1", "F9"),
 ]
 DIALOG_KEYS = ["ctrl+e", "ctrl+shift+e", "ctrl+g", "ctrl+i", "ctrl+comma", "ctrl+s", "ctrl+n"]
 CONTROLS = ("button", "switch", "checkbox", "tab")

@@ -31,7 +31,7 @@ def test_three_painted_classes_export_what_the_command_line_gives(start, cloudy,
     window.settled()
     window.menu("Add Step", "Trained classes")
     window.enter("Name of the class", "<water>")
-    window.press("Paint")
+    window.press("Training Brush")
     stroke(window, (0.25, 0.2), (0.33, 0.25))
     window.says("two classes")
     begin_class(window, "forest")
@@ -42,17 +42,17 @@ def test_three_painted_classes_export_what_the_command_line_gives(start, cloudy,
     stroke(window, (0.3, 0.55), (0.35, 0.7))
     window.find("button", "field")
     painted = int(window.says(r"Training pixels: (\d+)")[1])
-    window.press("Grow")
+    window.press("Region Growing")
     window.click(window.canvas, 0.4, 0.8)
     window.wait(lambda: int(window.says(r"Training pixels: (\d+)")[1]) > painted, "a grown region")
-    window.press("Erase")
+    window.press("Eraser")
     stroke(window, (0.45, 0.38), (0.56, 0.38))
     window.settled(unlike=two)
 
     exported = window.export("classes.tif")
     window.press("Save the Model…")
     model = window.save("Save the Model", "model.json")
-    window.click(window.find("tab", "Regions"))
+    window.show_result("Regions")
     window.press("Export Regions…")
     painting = window.save("Export the Regions", "training.geojson")
     features = json.loads(painting.read_text())["features"]
@@ -78,7 +78,7 @@ def test_clusters_are_named_judged_and_lit(start, tmp_path):
     window.says("^66.7 %", window.find("button", "dark"))
     merged = window.settled()
 
-    window.click(window.find("button", "Scatter plot"), 0.1, 0.5)
+    window.show_result("Scatter Plot")
     plot = window.find("image", "Density of the pixels")
     window.reach(plot)
     window.wait(
@@ -91,10 +91,11 @@ def test_clusters_are_named_judged_and_lit(start, tmp_path):
     window.click(plot)
     window.settled(like=merged)
 
-    window.enter("Points", 4)
+    window.show_result("Accuracy")
+    window.enter("Validation points", 4)
     window.press("Draw a Sample")
     for number in range(1, 5):
-        window.says(f"Point {number} of 4: what")
+        window.says(f"Point {number} of 4: which")
         window.press("light", window.find("label", f"Point {number}.*").parent.parent)
     window.says("50.0 % of 4 reference pixels")
     window.reach(window.find("button", "Export Table…"))

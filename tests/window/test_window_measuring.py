@@ -14,7 +14,7 @@ def test_stretches_follow_their_definitions(start, tmp_path):
     values[70:130, 80:160] += 40
     window = start(write_tiff(tmp_path / "normal.tif", values))
     picture = window.settled()
-    window.click(window.find("tab", "Display"))
+    window.click(window.find("tab", "Style"))
 
     def limits():
         ends = (window.find("text box", f"{end} limit of channel 1") for end in ("Low", "High"))
@@ -29,17 +29,17 @@ def test_stretches_follow_their_definitions(start, tmp_path):
         picture = window.settled(unlike=picture)
         assert limits() == pytest.approx(expected, abs=0.1)
 
-    window.choose("Stretch", "Equalised")
+    window.choose("Stretch", "Histogram equalisation")
     picture = window.settled(unlike=picture)
     window.enter("Gamma", "2")
     lighter = window.settled(unlike=picture)
     assert lighter.mean() > picture.mean()
-    window.choose("Colours", "Heat")
+    window.choose("Colour ramp", "Heat")
     assert np.ptp(window.settled(unlike=lighter), axis=2).max() > 50
 
     low, high = limits()
     window.drag(window.find("image", "Histogram"), 0.9, 0.6)
-    window.find("label", "By hand")
+    window.find("label", "Manual")
     assert limits()[0] == low and limits()[1] < high - 10
 
     window.choose("Stretch", "2 to 98 %")
@@ -108,6 +108,7 @@ def test_regions_are_measured_and_limit_an_export(start, scene, cli):
         window.click(window.canvas, *corner)
     window.press("Plot the mean spectrum")
     window.find("image", ".*; Region 2")
+    window.show_result("Regions")
     window.press("Export Statistics…")
     with window.save("Export the Statistics", "regions.csv").open() as file:
         rows = list(csv.DictReader(file))

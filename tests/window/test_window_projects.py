@@ -107,7 +107,7 @@ def test_change_between_two_zones_in_a_polygon(start, dates, cli, tmp_path):
 
     window = start(project)
     window.settled(like=change)
-    window.click(window.find("tab", "Regions"))
+    window.show_result("Regions")
     assert export_table(window, "reopened.csv") == table
     window.close()
 
@@ -161,7 +161,7 @@ def test_regions_are_edited_and_come_back_after_a_kill(start, tmp_path):
     window.keys("r")
     window.drag(window.canvas, (0.4, 0.3), (0.6, 0.5))
     drawn = pixels()
-    window.press("Reshape")
+    window.press("Edit Vertices")
     window.drag(window.canvas, (0.6, 0.5), (0.7, 0.7))
     larger = pixels(drawn)
     assert larger > 1.5 * drawn
@@ -189,7 +189,7 @@ def test_regions_are_edited_and_come_back_after_a_kill(start, tmp_path):
     window.answer("Recover Unsaved Work", "Recover")
     window.back()
     window.settled()
-    window.click(window.find("tab", "Regions"))
+    window.show_result("Regions")
     window.press("Export Regions…")
     exported = window.save("Export the Regions", "regions.gpkg")
     assert [feature["name"] for feature in read_features(exported)] == ["Region 1", "well"]
@@ -207,8 +207,6 @@ def test_class_areas_follow_a_slider(start, cli, tmp_path):
     (tmp_path / "r.json").write_text(json.dumps({"version": 1, "steps": steps}))
     window = start(source, area, "--recipe", tmp_path / "r.json")
     window.says(r"Hectares\s450(\.0*)?\s1350")
-    window.click(window.find("tab", "Steps"))
     window.enter("Limits", "0.5")
-    window.click(window.find("tab", "Regions"))
     window.says(r"Hectares\s900(\.0*)?\s900")
     window.close()

@@ -94,12 +94,12 @@ def test_a_second_scene_is_registered_joined_or_refused(start, tmp_path):
     window.settled()
 
     window.drop(write_tiff(tmp_path / "far.tif", ground, epsg=32613))
-    window.answer("Already Open", "Register")
+    window.answer("Already Open", "Co-register")
     assert "overlap" in window.answer("Cannot Be Joined", "Close")
     window.back()
 
     window.drop(second)
-    window.answer("Already Open", "Register")
+    window.answer("Already Open", "Co-register")
     window.back()
     used = int(window.says(r"(\d+) of \d+ points")[1])
     assert abs(float(window.says(r"x['′] = (\S+)")[1].replace("−", "-")) + 102) < 0.2
@@ -146,7 +146,7 @@ def test_band_maths_is_live_and_points_at_an_error(start, scene, cli, tmp_path):
 
     window.press("Natural")
     window.says("This view does not use this step")
-    window.press("One band")
+    window.press("Single band")
     expected = cli.run(scene, ["math", "--expr", "nir / red"])
     np.testing.assert_array_equal(window.export("ratio.tif").stored, expected.stored)
     window.close()

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 
-
 @pytest.fixture
 def dates(cli, tmp_path):
     """Simulated scenes in the order of their dates, which their seeds are not."""
@@ -64,7 +63,7 @@ def test_a_dropped_folder_becomes_a_composite(start, dates, cli, tmp_path):
     window.says(r"2000-04-04, \d+ % cloud")
     window.settled(unlike=together)
     window.click(window.find("checkbox", "Use this date"))
-    window.press("All Together")
+    window.press("All Dates")
     window.says("2 of 3 dates")
     window.settled(unlike=together)
     steps = "mask ! calibrate ! composite --extent union"
@@ -82,7 +81,7 @@ def test_a_dropped_folder_becomes_a_composite(start, dates, cli, tmp_path):
     window.settled()
     window.click(window.canvas)
     x, y = map(int, window.says(r"x (\d+)\s+y (\d+)").groups())
-    window.find("image", "Through time; NDVI")
+    window.find("image", "Value; NDVI")
     window.press("Save the values as CSV")
     with window.save("Save the Values", "dates.csv").open() as file:
         found = [float(row["NDVI"] or "nan") for row in csv.DictReader(file)]

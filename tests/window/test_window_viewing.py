@@ -15,7 +15,7 @@ from support import Raster, write_tiff
 
 def test_a_dropped_scene_is_tuned_and_exported_as_the_command_line_does_it(start, scene, cli):
     window = start()
-    window.drop(scene)
+    window.drop(scene, action="MOVE")
     pictures = [window.settled()]
     for key in "25431":
         window.keys(key)
