@@ -33,7 +33,7 @@ gboolean nadir_library_is_of_targets(const char *text)
 gboolean nadir_library_read_targets(NadirLibraryReader *reader, const char *text, const char *path,
                                     GError **error)
 {
-    const int most_rows = 1000;
+    const int max_rows = 1000;
     const char separator = *strpbrk(text, ",;\t");
     NadirLine line = {.rest = text};
     nadir_line_next(&line);
@@ -43,7 +43,7 @@ gboolean nadir_library_read_targets(NadirLibraryReader *reader, const char *text
         band_count = MAX(band_count, band_of(headings->pdata[i]));
     while (nadir_line_next(&line)) {
         g_autoptr(GPtrArray) cells = read_cells(&line, separator);
-        if (cells->len != headings->len || line.number > most_rows)
+        if (cells->len != headings->len || line.number > max_rows)
             return nadir_fail_file(error, path, _("Line %d does not fit a table of targets."),
                                    line.number);
         double *values = nadir_arena_alloc(reader->arena, double, band_count);
@@ -54,7 +54,7 @@ gboolean nadir_library_read_targets(NadirLibraryReader *reader, const char *text
         for (guint i = 0; i < cells->len; i++) {
             const char *cell = cells->pdata[i];
             const int band = band_of(headings->pdata[i]);
-            if (band > 0 && nadir_cell_parse(cell, &values[band - 1]) == NADIR_CELL_TEXT)
+            if (band > 0 && nadir_cell_parse(cell, &values[band - 1]) == NADIR_TOKEN_TEXT)
                 return nadir_fail_file(error, path, _("Line %d does not fit a table of targets."),
                                        line.number);
             if (g_str_equal(headings->pdata[i], "name") && *cell != '\0')

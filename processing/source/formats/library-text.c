@@ -139,7 +139,7 @@ static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char
     const char *name = find_field(scratch, text, "Name:");
     const char *x_unit = find_field(scratch, text, "X Units:");
     const char *y_unit = find_field(scratch, text, "Y Units:");
-    double promised = nadir_number_parse(find_field(scratch, text, "Number of X Values:"));
+    double declared_count = nadir_number_parse(find_field(scratch, text, "Number of X Values:"));
     const NadirTable *table =
         parse_below(scratch, text, strcasestr(text, "X Units:"), 2, path, error);
     const double *wavelengths =
@@ -148,10 +148,10 @@ static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char
         return FALSE;
 
     g_autofree char *file_name = g_filename_display_basename(path);
-    if (table->row_count < promised)
+    if (table->row_count < declared_count)
         g_ptr_array_add(reader->notes,
                         g_strdup_printf(_("%s may be truncated: it has %d of its %.0f values."),
-                                        file_name, table->row_count, promised));
+                                        file_name, table->row_count, declared_count));
     nadir_library_add(reader, name, wavelengths, copy_column(reader->arena, table, 1),
                       table->row_count, y_unit != NULL && matches("percent|%", y_unit) ? 100 : 1);
     return TRUE;

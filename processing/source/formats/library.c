@@ -8,9 +8,9 @@
 #include "source/location.h"
 
 enum {
-    MOST_VALUES = 32000000, /* of one ENVI library */
-    MOST_FILES = 50000,     /* in a folder and those below it */
-    MOST_DEPTH = 3,
+    MAX_VALUES = 32000000, /* of one ENVI library */
+    MAX_FILES = 50000,     /* in a folder and those below it */
+    MAX_DEPTH = 3,
     FILES_SAMPLED = 8,
 };
 
@@ -25,15 +25,16 @@ void nadir_library_add(NadirLibraryReader *reader, const char *name, const doubl
         values[i] = fabs(values[i]) < 1e30 ? values[i] / scale : NAN;
         gaps += isnan(values[i]) != 0;
     }
-    GString *tidy = g_string_new(NULL);
+    GString *collapsed = g_string_new(NULL);
     for (const char *at = name; *at != '\0'; at++)
-        if (*at != ' ' || (at[1] != ' ' && at[1] != '\0' && tidy->len > 0))
-            g_string_append_c(tidy, *at);
-    if (tidy->len == 0)
-        g_string_printf(tidy, "%u", reader->spectra->len + 1);
+        if (*at != ' ' || (at[1] != ' ' && at[1] != '\0' && collapsed->len > 0))
+            g_string_append_c(collapsed, *at);
+    if (collapsed->len == 0)
+        g_string_printf(collapsed, "%u", reader->spectra->len + 1);
 
-    NadirSpectrum spectrum = {nadir_arena_keep(reader->arena, g_string_free(tidy, FALSE), g_free),
-                              count, wavelengths_nm, values};
+    NadirSpectrum spectrum = {
+        nadir_arena_keep(reader->arena, g_string_free(collapsed, FALSE), g_free), count,
+        wavelengths_nm, values};
     if (gaps < count)
         g_array_append_val(reader->spectra, spectrum);
 }
@@ -57,9 +58,9 @@ static gboolean read_envi(NadirLibraryReader *reader, const NadirEnviHeader *hea
         return nadir_fail_file(error, path, _("This is a scene, not a spectral library."));
     if (!nadir_envi_open_data(header, path, &layout, error))
         return FALSE;
-    if ((gint64)layout.width * layout.height > MOST_VALUES)
+    if ((gint64)layout.width * layout.height > MAX_VALUES)
         return nadir_fail_file(error, path, _("The library has more than the limit of %d values."),
-                               MOST_VALUES);
+                               MAX_VALUES);
     g_ptr_array_add(reader->files, g_strdup(header->path));
     g_ptr_array_add(reader->files, g_strdup(layout.file->address));
 
@@ -101,21 +102,21 @@ static gboolean read_file(NadirLibraryReader *reader, const char *path, GError *
     return header != NULL && read_envi(reader, header, path, error);
 }
 
-/* Gives FALSE once it has seen `*allowance` entries. */
-static gboolean list_candidates(const char *folder, int depth, int *allowance, GPtrArray *found)
+/* Gives FALSE once it has seen `*remaining` entries. */
+static gboolean list_candidates(const char *folder, int depth, int *remaining, GPtrArray *found)
 {
     g_autoptr(GPtrArray) paths = nadir_location_list(folder);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        if (--*allowance < 0)
+        if (--*remaining < 0)
             return FALSE;
         if (nadir_path_has_extension(path, text_extensions) ||
             nadir_path_has_extension(path, "hdr")) {
             if (!g_str_has_suffix(path, ".ancillary.txt"))
                 g_ptr_array_add(found, g_strdup(path));
-        } else if (depth < MOST_DEPTH && !g_str_has_suffix(path, "/errorbars") &&
+        } else if (depth < MAX_DEPTH && !g_str_has_suffix(path, "/errorbars") &&
                    nadir_location_is_folder(path) &&
-                   !list_candidates(path, depth + 1, allowance, found)) {
+                   !list_candidates(path, depth + 1, remaining, found)) {
             return FALSE;
         }
     }
@@ -126,9 +127,9 @@ static gboolean list_candidates(const char *folder, int depth, int *allowance, G
 static gboolean read_folder(NadirLibraryReader *reader, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (!list_candidates(folder, 0, &(int){MOST_FILES}, paths))
+    if (!list_candidates(folder, 0, &(int){MAX_FILES}, paths))
         return nadir_fail_file(error, folder, _("It holds more than the limit of %d files."),
-                               MOST_FILES);
+                               MAX_FILES);
     g_autoptr(GError) first = NULL;
     int failures = 0;
     for (guint i = 0; i < paths->len; i++)
@@ -168,9 +169,9 @@ typedef enum {
     UNRELATED,
     LIBRARY,
     SCENE
-} Verdict;
+} FileKind;
 
-static Verdict judge_file(const char *path)
+static FileKind identify_file(const char *path)
 {
     g_autofree char *header_path = nadir_envi_find_header(path);
     if (nadir_path_has_extension(path, "sli"))
@@ -199,7 +200,7 @@ static Verdict judge_file(const char *path)
 gboolean nadir_library_is_at(const char *path)
 {
     if (!nadir_location_is_folder(path))
-        return judge_file(path) == LIBRARY;
+        return identify_file(path) == LIBRARY;
 
     /* A scene's folder may hold tables too. */
     g_autoptr(GPtrArray) entries = nadir_location_list(path);
@@ -207,17 +208,17 @@ gboolean nadir_library_is_at(const char *path)
         if (g_str_has_suffix(entries->pdata[i], "/GRANULE") ||
             ((nadir_raster_is_named(entries->pdata[i]) ||
               nadir_path_has_extension(entries->pdata[i], "hdr")) &&
-             judge_file(entries->pdata[i]) == SCENE))
+             identify_file(entries->pdata[i]) == SCENE))
             return FALSE;
 
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    list_candidates(path, 0, &(int){MOST_FILES / 100}, paths);
+    list_candidates(path, 0, &(int){MAX_FILES / 100}, paths);
     gboolean any = FALSE;
     for (guint i = 0; i < MIN(paths->len, FILES_SAMPLED); i++) {
-        Verdict verdict = judge_file(paths->pdata[i]);
-        if (verdict == SCENE)
+        FileKind kind = identify_file(paths->pdata[i]);
+        if (kind == SCENE)
             return FALSE;
-        any |= verdict == LIBRARY;
+        any |= kind == LIBRARY;
     }
     return any;
 }

@@ -26,7 +26,7 @@ static const char *find_line_end(const char *start)
 }
 
 /* The length of a spreadsheet's error at the start of a text, or 0. */
-static size_t measure_error(const char *text)
+static size_t spreadsheet_error_length(const char *text)
 {
     static const char *const errors[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",
                                          "#NUM!", "#NAME?",  "#NULL!"};
@@ -44,7 +44,7 @@ gboolean nadir_line_next(NadirLine *line)
         line->rest = line->end + (g_str_has_prefix(line->end, "\r\n") ? 2 : *line->end != '\0');
         line->number++;
         const char *content = line->start + strspn(line->start, PADDING);
-        if (content < line->end && (*content != '#' || measure_error(content) > 0))
+        if (content < line->end && (*content != '#' || spreadsheet_error_length(content) > 0))
             return TRUE;
     }
     return FALSE;
@@ -60,44 +60,44 @@ gboolean nadir_line_looks_numeric(const NadirLine *line)
 
 typedef struct {
     gboolean semicolon, tab, inner_space;
-    gboolean comma, parting_comma; /* the latter cannot be a decimal one */
-} Evidence;
+    gboolean comma, separating_comma; /* the latter cannot be a decimal one */
+} Separators;
 
-static void weigh_line(const NadirLine *line, Evidence *evidence)
+static void count_separators(const NadirLine *line, Separators *found)
 {
     gboolean quoted = FALSE;
     for (const char *at = line->start + strspn(line->start, " "); at < line->end; at++) {
         quoted ^= *at == '"';
         if (quoted)
             continue;
-        evidence->semicolon |= *at == ';';
-        evidence->tab |= *at == '\t';
-        evidence->inner_space |= *at == ' ' && at + 1 < line->end && at[1] != ' ';
-        evidence->comma |= *at == ',';
-        evidence->parting_comma |=
+        found->semicolon |= *at == ';';
+        found->tab |= *at == '\t';
+        found->inner_space |= *at == ' ' && at + 1 < line->end && at[1] != ' ';
+        found->comma |= *at == ',';
+        found->separating_comma |=
             *at == ',' && !(at > line->start && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[1]));
     }
 }
 
 char nadir_cells_find_separator(const char *text)
 {
-    Evidence numeric = {0}, all = {0};
+    Separators numeric = {0}, all = {0};
     gboolean any_numeric = FALSE;
     for (NadirLine line = {.rest = text}; nadir_line_next(&line);) {
         gboolean is_numeric = nadir_line_looks_numeric(&line);
-        weigh_line(&line, is_numeric ? &numeric : &all);
+        count_separators(&line, is_numeric ? &numeric : &all);
         any_numeric |= is_numeric;
     }
-    const Evidence *evidence = any_numeric ? &numeric : &all;
-    if (evidence->semicolon)
+    const Separators *found = any_numeric ? &numeric : &all;
+    if (found->semicolon)
         return ';';
-    if (evidence->parting_comma)
+    if (found->separating_comma)
         return ',';
-    if (evidence->tab)
+    if (found->tab)
         return '\t';
-    if (evidence->inner_space)
+    if (found->inner_space)
         return ' ';
-    return evidence->comma ? ',' : ';';
+    return found->comma ? ',' : ';';
 }
 
 static const char *read_quoted(const char *at, const char *end, GString *cell)
@@ -130,12 +130,12 @@ gboolean nadir_cell_next(const NadirLine *line, char separator, const char **cur
     return TRUE;
 }
 
-NadirCellKind nadir_cell_parse(const char *cell, double *value)
+NadirToken nadir_cell_parse(const char *cell, double *value)
 {
     static const char *const gaps[] = {"NaN", "-NaN", "NA", "N/A", "#N/A"};
     *value = NAN;
     if (*cell == '\0')
-        return NADIR_CELL_EMPTY;
+        return NADIR_TOKEN_EMPTY;
 
     gboolean negative = g_str_has_prefix(cell, MINUS);
     char text[128];
@@ -143,11 +143,11 @@ NadirCellKind nadir_cell_parse(const char *cell, double *value)
         double number = nadir_number_parse(g_strdelimit(text, ",", '.'));
         if (isfinite(number)) {
             *value = negative ? -number : number;
-            return NADIR_CELL_NUMBER;
+            return NADIR_TOKEN_NUMBER;
         }
     }
     for (guint i = 0; i < G_N_ELEMENTS(gaps); i++)
         if (g_ascii_strcasecmp(cell, gaps[i]) == 0)
-            return NADIR_CELL_GAP;
-    return measure_error(cell) == strlen(cell) ? NADIR_CELL_GAP : NADIR_CELL_TEXT;
+            return NADIR_TOKEN_MISSING;
+    return spreadsheet_error_length(cell) == strlen(cell) ? NADIR_TOKEN_MISSING : NADIR_TOKEN_TEXT;
 }

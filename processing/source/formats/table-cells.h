@@ -11,11 +11,11 @@ typedef struct {
 } NadirLine;
 
 typedef enum {
-    NADIR_CELL_EMPTY,
-    NADIR_CELL_GAP, /* a word for a missing value */
-    NADIR_CELL_NUMBER,
-    NADIR_CELL_TEXT,
-} NadirCellKind;
+    NADIR_TOKEN_EMPTY,
+    NADIR_TOKEN_MISSING, /* a word for a missing value */
+    NADIR_TOKEN_NUMBER,
+    NADIR_TOKEN_TEXT,
+} NadirToken;
 
 /* Moves to the next line that is neither a comment nor just separators. */
 gboolean nadir_line_next(NadirLine *line);
@@ -31,4 +31,4 @@ char nadir_cells_find_separator(const char *text);
 gboolean nadir_cell_next(const NadirLine *line, char separator, const char **cursor, GString *cell);
 
 /* `value` is NaN unless the cell is a number, with a decimal point or comma. */
-NadirCellKind nadir_cell_parse(const char *cell, double *value);
+NadirToken nadir_cell_parse(const char *cell, double *value);

@@ -7,8 +7,8 @@
 #include <math.h>
 
 enum {
-    MOST_COLUMNS = 65536,
-    MOST_CELLS = 4000000,
+    MAX_COLUMNS = 65536,
+    MAX_CELLS = 4000000,
 };
 
 /* What one line holds. */
@@ -33,31 +33,31 @@ typedef struct {
     int row_count;
 
     int point_line, comma_line; /* where each decimal mark is first used, or 0 */
-    gboolean has_sure_comma;    /* one that cannot be a thousands separator */
+    gboolean has_decimal_comma; /* one that cannot be a thousands separator */
 } Reader;
 
-static Row survey_row(const Reader *reader, const NadirLine *line)
+static Row scan_row(const Reader *reader, const NadirLine *line)
 {
     Row row = {.line = *line};
     for (const char *cursor = line->start;
-         row.end <= MOST_COLUMNS && nadir_cell_next(line, reader->separator, &cursor, reader->cell);
+         row.end <= MAX_COLUMNS && nadir_cell_next(line, reader->separator, &cursor, reader->cell);
          row.cells++) {
         double value;
-        NadirCellKind kind = nadir_cell_parse(reader->cell->str, &value);
-        if (kind == NADIR_CELL_EMPTY)
+        NadirToken kind = nadir_cell_parse(reader->cell->str, &value);
+        if (kind == NADIR_TOKEN_EMPTY)
             continue;
         if (row.end == 0) {
             row.first = row.cells;
-            row.begins_with_text = kind == NADIR_CELL_TEXT;
+            row.begins_with_text = kind == NADIR_TOKEN_TEXT;
         }
         row.end = row.cells + 1;
-        row.numbers += kind == NADIR_CELL_NUMBER;
-        row.texts += kind == NADIR_CELL_TEXT;
+        row.numbers += kind == NADIR_TOKEN_NUMBER;
+        row.texts += kind == NADIR_TOKEN_TEXT;
     }
     return row;
 }
 
-/* A row that is mostly numbers is one with a slip in it, which must not pass for a title. */
+/* A row that is mostly numbers is one with a typing error, which must not pass for a title. */
 static gboolean is_heading(const Row *row)
 {
     return row->texts > 0 && !nadir_line_looks_numeric(&row->line) &&
@@ -80,7 +80,7 @@ static gboolean fail_at_text(const Reader *reader, const Row *row, GError **erro
     double value;
     for (const char *cursor = row->line.start;
          nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell);)
-        if (nadir_cell_parse(reader->cell->str, &value) == NADIR_CELL_TEXT)
+        if (nadir_cell_parse(reader->cell->str, &value) == NADIR_TOKEN_TEXT)
             break;
     return nadir_fail_file(error, reader->path, _("In line %d, “%.60s” is not a number."),
                            row->line.number, reader->cell->str);
@@ -98,7 +98,7 @@ static gboolean fail_too_large(const Reader *reader, GError **error)
 {
     return nadir_fail_file(error, reader->path,
                            _("The table is beyond the limit of %d columns or %d cells."),
-                           MOST_COLUMNS, MOST_CELLS);
+                           MAX_COLUMNS, MAX_CELLS);
 }
 
 /* Much quicker than reading the numbers, so a huge table is refused at once. */
@@ -114,15 +114,15 @@ static int count_words(const Reader *reader)
     return count;
 }
 
-static gboolean survey(Reader *reader, GError **error)
+static gboolean scan_rows(Reader *reader, GError **error)
 {
-    if (count_words(reader) > MOST_CELLS)
+    if (count_words(reader) > MAX_CELLS)
         return fail_too_large(reader, error);
     gint64 cells = 0;
     for (NadirLine line = {.rest = reader->text}; nadir_line_next(&line);) {
-        Row row = survey_row(reader, &line);
+        Row row = scan_row(reader, &line);
         cells += row.end;
-        if (row.end > MOST_COLUMNS || cells > MOST_CELLS)
+        if (row.end > MAX_COLUMNS || cells > MAX_CELLS)
             return fail_too_large(reader, error);
         if (reader->row_count == 0 && (is_heading(&row) || row.end == 0)) {
             gboolean has_units = reader->heading.end > 1 && is_units(reader, &row);
@@ -140,7 +140,7 @@ static gboolean survey(Reader *reader, GError **error)
     if (reader->row_count == 0)
         return nadir_fail_file(error, reader->path,
                                _("It holds no row of numbers. A table must be text in UTF-8."));
-    if ((gint64)reader->row_count * reader->widest.end > MOST_CELLS ||
+    if ((gint64)reader->row_count * reader->widest.end > MAX_CELLS ||
         reader->shortest.cells < reader->widest.end)
         return fail_ragged(reader, reader->shortest.line.number,
                            reader->shortest.end - reader->shortest.first, error);
@@ -156,7 +156,7 @@ static void note_decimal_mark(Reader *reader, int line)
     if (comma == NULL)
         return;
     reader->comma_line = reader->comma_line != 0 ? reader->comma_line : line;
-    reader->has_sure_comma |=
+    reader->has_decimal_comma |=
         reader->separator == ';' || *digits == '0' || comma - digits > 3 || strlen(comma) != 4;
 }
 
@@ -168,7 +168,7 @@ static gboolean check_decimal_marks(const Reader *reader, GError **error)
             _("The numbers are ambiguous: line %d has a decimal point and line %d a comma. Use one "
               "decimal mark, and no thousands separator."),
             reader->point_line, reader->comma_line);
-    if (reader->comma_line != 0 && !reader->has_sure_comma)
+    if (reader->comma_line != 0 && !reader->has_decimal_comma)
         return nadir_fail_file(
             error, reader->path,
             _("The numbers are ambiguous: the comma in line %d may be a decimal comma or a "
@@ -184,26 +184,26 @@ typedef struct {
     int *lines;
     gboolean *is_used; /* by column */
     const char **names, **units;
-} Draft;
+} RawTable;
 
-static void read_values(NadirArena *arena, Reader *reader, Draft *draft)
+static void read_values(NadirArena *arena, Reader *reader, RawTable *raw)
 {
-    draft->rows = reader->row_count;
-    draft->columns = reader->widest.end;
-    draft->values = nadir_arena_alloc(arena, double, (size_t)draft->rows * draft->columns);
-    draft->lines = nadir_arena_alloc(arena, int, draft->rows);
-    draft->is_used = nadir_arena_alloc(arena, gboolean, draft->columns);
-    draft->units = nadir_arena_alloc(arena, const char *, draft->columns);
+    raw->rows = reader->row_count;
+    raw->columns = reader->widest.end;
+    raw->values = nadir_arena_alloc(arena, double, (size_t)raw->rows * raw->columns);
+    raw->lines = nadir_arena_alloc(arena, int, raw->rows);
+    raw->is_used = nadir_arena_alloc(arena, gboolean, raw->columns);
+    raw->units = nadir_arena_alloc(arena, const char *, raw->columns);
 
     NadirLine line = reader->top.line;
-    double *value = draft->values;
-    for (int row = 0; row < draft->rows; row++, nadir_line_next(&line)) {
+    double *value = raw->values;
+    for (int row = 0; row < raw->rows; row++, nadir_line_next(&line)) {
         const char *cursor = line.start;
-        draft->lines[row] = line.number;
-        for (int column = 0; column < draft->columns; column++) {
+        raw->lines[row] = line.number;
+        for (int column = 0; column < raw->columns; column++) {
             nadir_cell_next(&line, reader->separator, &cursor, reader->cell);
-            draft->is_used[column] |=
-                nadir_cell_parse(reader->cell->str, value++) != NADIR_CELL_EMPTY;
+            raw->is_used[column] |=
+                nadir_cell_parse(reader->cell->str, value++) != NADIR_TOKEN_EMPTY;
             note_decimal_mark(reader, line.number);
         }
     }
@@ -220,73 +220,71 @@ static gboolean counts_up(const double *values, int count, size_t step)
 
 /* R and pandas number the rows in a first column without a name. R may leave out even the empty
  * cell above it, and pandas numbers the columns too. */
-static void read_names(NadirArena *arena, const Reader *reader, Draft *draft)
+static void read_names(NadirArena *arena, const Reader *reader, RawTable *raw)
 {
-    int columns = draft->columns;
-    if (reader->top.first == 1 && counts_up(draft->values + 1, columns - 1, 1) &&
-        counts_up(draft->values + columns, draft->rows - 1, columns)) {
-        draft->values += columns;
-        draft->lines++;
-        draft->rows--;
-        draft->is_used[0] = FALSE;
+    int columns = raw->columns;
+    if (reader->top.first == 1 && counts_up(raw->values + 1, columns - 1, 1) &&
+        counts_up(raw->values + columns, raw->rows - 1, columns)) {
+        raw->values += columns;
+        raw->lines++;
+        raw->rows--;
+        raw->is_used[0] = FALSE;
         return;
     }
 
     const Row *heading = &reader->heading;
-    gboolean is_numbered = columns > 1 && counts_up(draft->values, draft->rows, columns);
+    gboolean is_numbered = columns > 1 && counts_up(raw->values, raw->rows, columns);
     int skipped = is_numbered && *reader->top.line.start == '"' && heading->cells == columns - 1;
     if (heading->end + skipped < columns || (heading->end > columns && reader->separator == ' '))
         return;
-    draft->names = nadir_arena_alloc(arena, const char *, columns);
-    draft->names[0] = "";
+    raw->names = nadir_arena_alloc(arena, const char *, columns);
+    raw->names[0] = "";
     const char *cursor = heading->line.start;
     for (int column = skipped; column < columns; column++) {
         nadir_cell_next(&heading->line, reader->separator, &cursor, reader->cell);
-        draft->names[column] = nadir_arena_string(arena, reader->cell->str);
+        raw->names[column] = nadir_arena_string(arena, reader->cell->str);
     }
     cursor = reader->units.line.start;
     for (int column = skipped; reader->units.cells > 0 && column < columns; column++) {
         nadir_cell_next(&reader->units.line, reader->separator, &cursor, reader->cell);
-        draft->units[column] = nadir_arena_string(arena, reader->cell->str);
+        raw->units[column] = nadir_arena_string(arena, reader->cell->str);
     }
-    if (is_numbered && *draft->names[0] == '\0')
-        draft->is_used[0] = FALSE;
+    if (is_numbered && *raw->names[0] == '\0')
+        raw->is_used[0] = FALSE;
 }
 
-static gboolean check_gaps(const Reader *reader, const Draft *draft, GError **error)
+static gboolean check_gaps(const Reader *reader, const RawTable *raw, GError **error)
 {
-    for (int row = 0; row < draft->rows; row++)
-        for (int column = 0; column < draft->columns; column++)
-            if (draft->is_used[column] && isnan(draft->values[row * draft->columns + column]))
+    for (int row = 0; row < raw->rows; row++)
+        for (int column = 0; column < raw->columns; column++)
+            if (raw->is_used[column] && isnan(raw->values[row * raw->columns + column]))
                 return nadir_fail_file(
                     error, reader->path,
-                    _("The table is ragged: line %d has no number in column %d."),
-                    draft->lines[row], column + 1);
+                    _("The table is ragged: line %d has no number in column %d."), raw->lines[row],
+                    column + 1);
     return TRUE;
 }
 
-static const NadirTable *keep_used_columns(NadirArena *arena, const Draft *draft)
+static const NadirTable *keep_used_columns(NadirArena *arena, const RawTable *raw)
 {
-    NadirTable table = {.row_count = draft->rows,
-                        .values = draft->values,
-                        .names = draft->names,
-                        .units = draft->units};
+    NadirTable table = {
+        .row_count = raw->rows, .values = raw->values, .names = raw->names, .units = raw->units};
     size_t kept = 0;
-    for (size_t i = 0; i < (size_t)draft->rows * draft->columns; i++)
-        if (draft->is_used[i % draft->columns])
-            draft->values[kept++] = draft->values[i];
-    for (int column = 0; column < draft->columns; column++) {
-        if (draft->names != NULL)
-            draft->names[table.column_count] = draft->names[column];
-        draft->units[table.column_count] = draft->units[column] != NULL ? draft->units[column] : "";
-        table.column_count += draft->is_used[column];
+    for (size_t i = 0; i < (size_t)raw->rows * raw->columns; i++)
+        if (raw->is_used[i % raw->columns])
+            raw->values[kept++] = raw->values[i];
+    for (int column = 0; column < raw->columns; column++) {
+        if (raw->names != NULL)
+            raw->names[table.column_count] = raw->names[column];
+        raw->units[table.column_count] = raw->units[column] != NULL ? raw->units[column] : "";
+        table.column_count += raw->is_used[column];
     }
     return nadir_arena_copy(arena, &table, sizeof table);
 }
 
 /* Lines such as "0,25" are one column or two. Two names settle it, and so does a first column that
  * rises as wavelengths do, or one that is all zeros. */
-static gboolean settle_lone_commas(Reader *reader, GError **error)
+static gboolean resolve_single_commas(Reader *reader, GError **error)
 {
     gboolean rises = TRUE, has_leading_zero = FALSE;
     double last = 0, most = 0;
@@ -312,13 +310,13 @@ static gboolean settle_lone_commas(Reader *reader, GError **error)
     return TRUE;
 }
 
-/* Surveys the text, and again if the separator turns out to be another. */
+/* Scans the text, and again if the separator turns out to be another. */
 static gboolean find_layout(Reader *reader, GError **error)
 {
     char first = reader->separator;
     g_autoptr(GError) failure = NULL;
-    gboolean fits = survey(reader, &failure);
-    if (first == ',' && reader->widest.end == 2 && !settle_lone_commas(reader, error))
+    gboolean fits = scan_rows(reader, &failure);
+    if (first == ',' && reader->widest.end == 2 && !resolve_single_commas(reader, error))
         return FALSE;
 
     /* Typed tables are lined up with any mixture of tabs and spaces. */
@@ -326,7 +324,7 @@ static gboolean find_layout(Reader *reader, GError **error)
         reader->separator = ' ';
     if (reader->separator != first) {
         *reader = (Reader){reader->text, reader->path, reader->separator, reader->cell};
-        fits = survey(reader, fits ? &failure : NULL);
+        fits = scan_rows(reader, fits ? &failure : NULL);
     }
     if (!fits)
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -342,13 +340,13 @@ const NadirTable *nadir_table_parse(NadirArena *arena, const char *text, const c
     if (!find_layout(&reader, error))
         return NULL;
 
-    Draft draft = {0};
-    read_values(arena, &reader, &draft);
-    read_names(arena, &reader, &draft);
+    RawTable raw = {0};
+    read_values(arena, &reader, &raw);
+    read_names(arena, &reader, &raw);
     if (!check_decimal_marks(&reader, error) ||
-        (kind == NADIR_TABLE_COMPLETE && !check_gaps(&reader, &draft, error)))
+        (kind == NADIR_TABLE_COMPLETE && !check_gaps(&reader, &raw, error)))
         return NULL;
-    return keep_used_columns(arena, &draft);
+    return keep_used_columns(arena, &raw);
 }
 
 const NadirTable *nadir_table_load(NadirArena *arena, const char *path, NadirTableKind kind,

@@ -1,6 +1,6 @@
 /* A text table of numbers, as people type it and as spreadsheets, R and pandas save it. Cells are
- * parted by semicolons, tabs, commas or spaces, and may have decimal commas. Titles, empty rows,
- * empty columns, row numbers and lines that begin with # are passed over. */
+ * separated by semicolons, tabs, commas or spaces, and may have decimal commas. Titles, empty rows,
+ * empty columns, row numbers and lines that begin with # are skipped. */
 #pragma once
 
 #include "base/arena.h"
