@@ -19,7 +19,9 @@ static const char *find_line_end(const char *start)
     while (*at == '"') {
         gboolean opens_cell = at == start || strchr(",;\t", at[-1]) != NULL;
         const char *closing = opens_cell ? strchr(at + 1, '"') : NULL;
-        at = (closing != NULL ? closing : at) + 1;
+        if (closing != NULL)
+            at = closing;
+        at++;
         at += strcspn(at, "\r\n\"");
     }
     return at;
@@ -41,7 +43,11 @@ gboolean nadir_line_next(NadirLine *line)
     while (*line->rest != '\0') {
         line->start = line->rest;
         line->end = find_line_end(line->start);
-        line->rest = line->end + (g_str_has_prefix(line->end, "\r\n") ? 2 : *line->end != '\0');
+        line->rest = line->end;
+        if (*line->rest == '\r')
+            line->rest++;
+        if (*line->rest == '\n')
+            line->rest++;
         line->number++;
         const char *content = line->start + strspn(line->start, PADDING);
         if (content < line->end && (*content != '#' || spreadsheet_error_length(content) > 0))
@@ -73,22 +79,26 @@ static void count_separators(const NadirLine *line, Separators *found)
         found->semicolon |= *at == ';';
         found->tab |= *at == '\t';
         found->inner_space |= *at == ' ' && at + 1 < line->end && at[1] != ' ';
-        found->comma |= *at == ',';
-        found->separating_comma |=
-            *at == ',' && !(at > line->start && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[1]));
+        if (*at != ',')
+            continue;
+        gboolean is_between_digits =
+            at > line->start && g_ascii_isdigit(at[-1]) && g_ascii_isdigit(at[1]);
+        found->comma = TRUE;
+        found->separating_comma |= !is_between_digits;
     }
 }
 
 char nadir_cells_find_separator(const char *text)
 {
-    Separators numeric = {0}, all = {0};
+    Separators numeric = {0};
+    Separators others = {0};
     gboolean any_numeric = FALSE;
     for (NadirLine line = {.rest = text}; nadir_line_next(&line);) {
         gboolean is_numeric = nadir_line_looks_numeric(&line);
-        count_separators(&line, is_numeric ? &numeric : &all);
+        count_separators(&line, is_numeric ? &numeric : &others);
         any_numeric |= is_numeric;
     }
-    const Separators *found = any_numeric ? &numeric : &all;
+    const Separators *found = any_numeric ? &numeric : &others;
     if (found->semicolon)
         return ';';
     if (found->separating_comma)
@@ -100,19 +110,29 @@ char nadir_cells_find_separator(const char *text)
     return found->comma ? ',' : ';';
 }
 
+/* Returns the place after the closing quote. Two quotes stand for one. */
 static const char *read_quoted(const char *at, const char *end, GString *cell)
 {
     for (at++; at < end; at++) {
-        if (*at == '"' && (++at == end || *at != '"'))
-            break;
+        if (*at == '"') {
+            at++;
+            if (at == end || *at != '"')
+                break;
+        }
         g_string_append_c(cell, g_ascii_isspace(*at) ? ' ' : *at);
     }
     return at;
 }
 
+static gboolean is_separator(char character, char separator)
+{
+    return separator == ' ' ? is_blank(character) : character == separator;
+}
+
 gboolean nadir_cell_next(const NadirLine *line, char separator, const char **cursor, GString *cell)
 {
-    const char *at = *cursor, *end = line->end;
+    const char *at = *cursor;
+    const char *end = line->end;
     if (at == NULL)
         return FALSE;
     while (at < end && is_blank(*at) && (*at != separator || separator == ' '))
@@ -123,7 +143,7 @@ gboolean nadir_cell_next(const NadirLine *line, char separator, const char **cur
     g_string_truncate(cell, 0);
     if (at < end && *at == '"')
         at = read_quoted(at, end, cell);
-    for (; at < end && !(separator == ' ' ? is_blank(*at) : *at == separator); at++)
+    for (; at < end && !is_separator(*at, separator); at++)
         g_string_append_c(cell, *at);
     g_string_truncate(cell, strlen(g_strstrip(cell->str)));
     *cursor = at < end ? at + 1 : NULL;
@@ -138,8 +158,10 @@ NadirToken nadir_cell_parse(const char *cell, double *value)
         return NADIR_TOKEN_EMPTY;
 
     gboolean negative = g_str_has_prefix(cell, MINUS);
+    const char *digits = negative ? cell + strlen(MINUS) : cell;
     char text[128];
-    if (g_strlcpy(text, cell + (negative ? strlen(MINUS) : 0), sizeof text) < sizeof text) {
+    if (strlen(digits) < sizeof text) {
+        g_strlcpy(text, digits, sizeof text);
         double number = nadir_number_parse(g_strdelimit(text, ",", '.'));
         if (isfinite(number)) {
             *value = negative ? -number : number;

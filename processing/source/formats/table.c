@@ -25,8 +25,8 @@ typedef struct {
     char separator;
     GString *cell;
 
-    Row heading;  /* the last line before the numbers; it has no cells if there is none */
-    Row units;    /* or that, if it only has units; the heading is then the one before */
+    Row heading;  /* the last line before the numbers and the units; without one it has no cells */
+    Row units;    /* a line of nothing but units under the heading, if there is one */
     Row top;      /* the first row of numbers */
     Row widest;   /* the first of those that reach furthest */
     Row shortest; /* the first of those with the fewest cells */
@@ -66,13 +66,15 @@ static gboolean is_heading(const Row *row)
 
 static gboolean is_units(const Reader *reader, const Row *row)
 {
+    static const char unit[] = "^[[(]?(nm|[uµμ]m|nanomet[er]+s?|micro(met[er]+|n)s?|cm\\W?-1|%"
+                               "|percent|-|fraction|unitless|reflectance)?[])]?$";
+    if (reader->heading.end <= 1 || row->texts == 0 || row->cells != reader->heading.cells)
+        return FALSE;
     const char *cursor = row->line.start;
-    gboolean fits = row->texts > 0 && row->cells == reader->heading.cells;
-    while (fits && nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell))
-        fits = g_regex_match_simple("^[[(]?(nm|[uµμ]m|nanomet[er]+s?|micro(met[er]+|n)s?|cm\\W?-1|%"
-                                    "|percent|-|fraction|unitless|reflectance)?[])]?$",
-                                    reader->cell->str, G_REGEX_CASELESS, 0);
-    return fits;
+    while (nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell))
+        if (!g_regex_match_simple(unit, reader->cell->str, G_REGEX_CASELESS, 0))
+            return FALSE;
+    return TRUE;
 }
 
 static gboolean fail_at_text(const Reader *reader, const Row *row, GError **error)
@@ -114,6 +116,28 @@ static int count_words(const Reader *reader)
     return count;
 }
 
+static void add_heading(Reader *reader, const Row *row)
+{
+    if (is_units(reader, row)) {
+        reader->units = *row;
+        return;
+    }
+    reader->heading = *row;
+    reader->units = (Row){0};
+}
+
+static void add_row_of_numbers(Reader *reader, const Row *row)
+{
+    const gboolean is_first = reader->row_count == 0;
+    if (is_first)
+        reader->top = *row;
+    if (is_first || row->end > reader->widest.end)
+        reader->widest = *row;
+    if (is_first || row->cells < reader->shortest.cells)
+        reader->shortest = *row;
+    reader->row_count++;
+}
+
 static gboolean scan_rows(Reader *reader, GError **error)
 {
     if (count_words(reader) > MAX_CELLS)
@@ -125,17 +149,12 @@ static gboolean scan_rows(Reader *reader, GError **error)
         if (row.end > MAX_COLUMNS || cells > MAX_CELLS)
             return fail_too_large(reader, error);
         if (reader->row_count == 0 && (is_heading(&row) || row.end == 0)) {
-            gboolean has_units = reader->heading.end > 1 && is_units(reader, &row);
-            reader->units = has_units ? row : (Row){0};
-            reader->heading = has_units ? reader->heading : row;
+            add_heading(reader, &row);
             continue;
         }
         if (row.texts > 0)
             return fail_at_text(reader, &row, error);
-        if (reader->row_count++ == 0)
-            reader->top = reader->widest = reader->shortest = row;
-        reader->widest = row.end > reader->widest.end ? row : reader->widest;
-        reader->shortest = row.cells < reader->shortest.cells ? row : reader->shortest;
+        add_row_of_numbers(reader, &row);
     }
     if (reader->row_count == 0)
         return nadir_fail_file(error, reader->path,
@@ -155,9 +174,10 @@ static void note_decimal_mark(Reader *reader, int line)
         reader->point_line = line;
     if (comma == NULL)
         return;
-    reader->comma_line = reader->comma_line != 0 ? reader->comma_line : line;
-    reader->has_decimal_comma |=
-        reader->separator == ';' || *digits == '0' || comma - digits > 3 || strlen(comma) != 4;
+    if (reader->comma_line == 0)
+        reader->comma_line = line;
+    gboolean may_group_thousands = *digits != '0' && comma - digits <= 3 && strlen(comma + 1) == 3;
+    reader->has_decimal_comma |= reader->separator == ';' || !may_group_thousands;
 }
 
 static gboolean check_decimal_marks(const Reader *reader, GError **error)
@@ -196,16 +216,18 @@ static void read_values(NadirArena *arena, Reader *reader, RawTable *raw)
     raw->units = nadir_arena_alloc(arena, const char *, raw->columns);
 
     NadirLine line = reader->top.line;
-    double *value = raw->values;
-    for (int row = 0; row < raw->rows; row++, nadir_line_next(&line)) {
+
+    for (int row = 0; row < raw->rows; row++) {
         const char *cursor = line.start;
+        double *values = raw->values + (size_t)row * raw->columns;
         raw->lines[row] = line.number;
         for (int column = 0; column < raw->columns; column++) {
             nadir_cell_next(&line, reader->separator, &cursor, reader->cell);
-            raw->is_used[column] |=
-                nadir_cell_parse(reader->cell->str, value++) != NADIR_TOKEN_EMPTY;
+            if (nadir_cell_parse(reader->cell->str, &values[column]) != NADIR_TOKEN_EMPTY)
+                raw->is_used[column] = TRUE;
             note_decimal_mark(reader, line.number);
         }
+        nadir_line_next(&line);
     }
 }
 
@@ -216,6 +238,17 @@ static gboolean counts_up(const double *values, int count, size_t step)
         if (values[i * step] != values[0] + i)
             return FALSE;
     return count > 1 && (values[0] == 0 || values[0] == 1);
+}
+
+/* Reads the cells of a heading into `texts`, from column `first` on. */
+static void read_texts(NadirArena *arena, const Reader *reader, const Row *row, int first, int end,
+                       const char **texts)
+{
+    const char *cursor = row->line.start;
+    for (int column = first; column < end; column++) {
+        nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell);
+        texts[column] = nadir_arena_string(arena, reader->cell->str);
+    }
 }
 
 /* R and pandas number the rows in a first column without a name. R may leave out even the empty
@@ -234,21 +267,16 @@ static void read_names(NadirArena *arena, const Reader *reader, RawTable *raw)
 
     const Row *heading = &reader->heading;
     gboolean is_numbered = columns > 1 && counts_up(raw->values, raw->rows, columns);
-    int skipped = is_numbered && *reader->top.line.start == '"' && heading->cells == columns - 1;
+    gboolean lacks_corner_cell =
+        is_numbered && *reader->top.line.start == '"' && heading->cells == columns - 1;
+    int skipped = lacks_corner_cell ? 1 : 0;
     if (heading->end + skipped < columns || (heading->end > columns && reader->separator == ' '))
         return;
     raw->names = nadir_arena_alloc(arena, const char *, columns);
     raw->names[0] = "";
-    const char *cursor = heading->line.start;
-    for (int column = skipped; column < columns; column++) {
-        nadir_cell_next(&heading->line, reader->separator, &cursor, reader->cell);
-        raw->names[column] = nadir_arena_string(arena, reader->cell->str);
-    }
-    cursor = reader->units.line.start;
-    for (int column = skipped; reader->units.cells > 0 && column < columns; column++) {
-        nadir_cell_next(&reader->units.line, reader->separator, &cursor, reader->cell);
-        raw->units[column] = nadir_arena_string(arena, reader->cell->str);
-    }
+    read_texts(arena, reader, heading, skipped, columns, raw->names);
+    if (reader->units.cells > 0)
+        read_texts(arena, reader, &reader->units, skipped, columns, raw->units);
     if (is_numbered && *raw->names[0] == '\0')
         raw->is_used[0] = FALSE;
 }
@@ -274,35 +302,47 @@ static const NadirTable *keep_used_columns(NadirArena *arena, const RawTable *ra
         if (raw->is_used[i % raw->columns])
             raw->values[kept++] = raw->values[i];
     for (int column = 0; column < raw->columns; column++) {
+        if (!raw->is_used[column])
+            continue;
         if (raw->names != NULL)
             raw->names[table.column_count] = raw->names[column];
         raw->units[table.column_count] = raw->units[column] != NULL ? raw->units[column] : "";
-        table.column_count += raw->is_used[column];
+        table.column_count++;
     }
     return nadir_arena_copy(arena, &table, sizeof table);
+}
+
+static gboolean is_decimal_fraction(const char *start, const char *end)
+{
+    const char *digits = start + 1;
+    return *start == ',' && g_ascii_isdigit(*digits) &&
+           digits + strspn(digits, "0123456789eE+- ") >= end;
 }
 
 /* Lines such as "0,25" are one column or two. Two names settle it, and so does a first column that
  * rises as wavelengths do, or one that is all zeros. */
 static gboolean resolve_single_commas(Reader *reader, GError **error)
 {
-    gboolean rises = TRUE, has_leading_zero = FALSE;
-    double last = 0, most = 0;
+    gboolean rises = TRUE;
+    gboolean has_leading_zero = FALSE;
+    double previous = 0;
+    double largest = 0;
     NadirLine line = reader->top.line;
-    for (int row = 0; row < reader->row_count; row++, nadir_line_next(&line)) {
-        char *comma;
-        double whole = (double)g_ascii_strtoll(line.start, &comma, 10);
-        if (comma < line.end && (*comma != ',' || !g_ascii_isdigit(comma[1]) ||
-                                 comma + 1 + strspn(comma + 1, "0123456789eE+- ") < line.end))
+    for (int row = 0; row < reader->row_count; row++) {
+        char *rest;
+        double whole = (double)g_ascii_strtoll(line.start, &rest, 10);
+        if (rest < line.end && !is_decimal_fraction(rest, line.end))
             return TRUE;
-        has_leading_zero |= g_str_has_prefix(comma, ",0") && g_ascii_isdigit(comma[2]);
-        rises &= whole > last;
-        last = whole;
-        most = MAX(most, fabs(whole));
+        has_leading_zero |= g_str_has_prefix(rest, ",0") && g_ascii_isdigit(rest[2]);
+        rises &= whole > previous;
+        previous = whole;
+        largest = MAX(largest, fabs(whole));
+        nadir_line_next(&line);
     }
-    if (!has_leading_zero && most > 0 && (rises || reader->heading.end == 2))
+    gboolean may_be_two_columns = !has_leading_zero && largest > 0;
+    if (may_be_two_columns && (rises || reader->heading.end == 2))
         return TRUE;
-    if (!has_leading_zero && most > 0 && reader->shortest.cells == 2 && reader->heading.end != 1)
+    if (may_be_two_columns && reader->shortest.cells == 2 && reader->heading.end != 1)
         return nadir_fail_file(error, reader->path,
                                _("The table is ambiguous: it may be two columns, or one with "
                                  "decimal commas. Name the columns in a first row."));
@@ -323,8 +363,12 @@ static gboolean find_layout(Reader *reader, GError **error)
     if (!fits && first == '\t')
         reader->separator = ' ';
     if (reader->separator != first) {
-        *reader = (Reader){reader->text, reader->path, reader->separator, reader->cell};
-        fits = scan_rows(reader, fits ? &failure : NULL);
+        *reader = (Reader){.text = reader->text,
+                           .path = reader->path,
+                           .separator = reader->separator,
+                           .cell = reader->cell};
+        /* If both fail, the first error is the one to report. */
+        fits = scan_rows(reader, failure == NULL ? &failure : NULL);
     }
     if (!fits)
         g_propagate_error(error, g_steal_pointer(&failure));
