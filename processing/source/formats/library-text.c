@@ -40,8 +40,10 @@ static const char *find_usgs_title(NadirArena *arena, const char *text)
 {
     g_autofree char *line = g_strndup(text, MIN(strcspn(text, "\r\n"), 200));
     const char *record = strstr(line, " Record=");
-    const char *colon = record != NULL ? strchr(record, ':') : NULL;
-    return colon != NULL ? g_strstrip(nadir_arena_keep(arena, g_strdup(colon + 1), g_free)) : NULL;
+    char *colon = record != NULL ? strchr(record, ':') : NULL;
+    if (colon == NULL)
+        return NULL;
+    return nadir_arena_string(arena, g_strstrip(colon + 1));
 }
 
 /* Parses the numbers below the line in which `last` lies, and keeps the lines' numbers. */
@@ -59,6 +61,29 @@ static const NadirTable *parse_below(NadirArena *arena, char *text, const char *
     return NULL;
 }
 
+/* Appends the file to `records` if it is one of USGS's lists of wavelengths. */
+static void add_channels(NadirLibraryReader *reader, const char *path, GArray *records)
+{
+    if (strcasestr(strrchr(path, '/'), "wavelength") == NULL)
+        return;
+    g_autofree char *text = nadir_location_load_text(path, NULL);
+    if (text == NULL)
+        return;
+    const char *title = find_usgs_title(reader->arena, text);
+    if (title == NULL || !matches("^wavelength", title))
+        return;
+    const NadirTable *table = parse_below(reader->arena, text, text, 1, path, NULL);
+    if (table == NULL)
+        return;
+    double *wavelengths = copy_column(reader->arena, table, 0);
+    if (!nadir_wavelengths_convert(wavelengths, NULL, table->row_count, NULL))
+        return;
+    NadirSpectrum record = {
+        .name = title, .count = table->row_count, .wavelengths_nm = wavelengths};
+    g_array_append_val(records, record);
+    g_ptr_array_add(reader->files, g_strdup(path));
+}
+
 static const GArray *list_channels(NadirLibraryReader *reader, const char *folder)
 {
     GArray *records = g_hash_table_lookup(reader->channels, folder);
@@ -68,21 +93,8 @@ static const GArray *list_channels(NadirLibraryReader *reader, const char *folde
     g_hash_table_insert(reader->channels, g_strdup(folder), records);
 
     g_autoptr(GPtrArray) paths = nadir_location_list(folder);
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        g_autofree char *text = strcasestr(strrchr(path, '/'), "wavelength") != NULL
-                                    ? nadir_location_load_text(path, NULL)
-                                    : NULL;
-        const char *title = text != NULL ? find_usgs_title(reader->arena, text) : NULL;
-        const NadirTable *table = title != NULL && matches("^wavelength", title)
-                                      ? parse_below(reader->arena, text, text, 1, path, NULL)
-                                      : NULL;
-        double *wavelengths = table != NULL ? copy_column(reader->arena, table, 0) : NULL;
-        if (table != NULL && nadir_wavelengths_convert(wavelengths, NULL, table->row_count, NULL)) {
-            g_array_append_vals(records, &(NadirSpectrum){title, table->row_count, wavelengths}, 1);
-            g_ptr_array_add(reader->files, g_strdup(path));
-        }
-    }
+    for (guint i = 0; i < paths->len; i++)
+        add_channels(reader, paths->pdata[i], records);
     return records;
 }
 
@@ -142,8 +154,9 @@ static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char
     double declared_count = nadir_number_parse(find_field(scratch, text, "Number of X Values:"));
     const NadirTable *table =
         parse_below(scratch, text, strcasestr(text, "X Units:"), 2, path, error);
-    const double *wavelengths =
-        table != NULL ? read_wavelengths(reader, table, 0, x_unit, path, error) : NULL;
+    if (table == NULL)
+        return FALSE;
+    const double *wavelengths = read_wavelengths(reader, table, 0, x_unit, path, error);
     if (wavelengths == NULL)
         return FALSE;
 
@@ -152,8 +165,9 @@ static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char
         g_ptr_array_add(reader->notes,
                         g_strdup_printf(_("%s may be truncated: it has %d of its %.0f values."),
                                         file_name, table->row_count, declared_count));
+    const gboolean is_in_percent = y_unit != NULL && matches("percent|%", y_unit);
     nadir_library_add(reader, name, wavelengths, copy_column(reader->arena, table, 1),
-                      table->row_count, y_unit != NULL && matches("percent|%", y_unit) ? 100 : 1);
+                      table->row_count, is_in_percent ? 100 : 1);
     return TRUE;
 }
 

@@ -16,27 +16,39 @@ enum {
 
 static const char text_extensions[] = "txt|csv|tsv|asc";
 
+/* Drops the spaces at both ends, and all but one of each run of them. */
+static GString *collapse_spaces(const char *text)
+{
+    GString *collapsed = g_string_new(NULL);
+    for (const char *at = text; *at != '\0'; at++)
+        if (*at != ' ' || (at[1] != ' ' && at[1] != '\0' && collapsed->len > 0))
+            g_string_append_c(collapsed, *at);
+    return collapsed;
+}
+
 void nadir_library_add(NadirLibraryReader *reader, const char *name, const double *wavelengths_nm,
                        double *values, int count, double scale)
 {
-    int gaps = 0;
+    gboolean has_values = FALSE;
     for (int i = 0; i < count; i++) {
         /* USGS marks a gap with −1.23e34, and that survives into other formats. */
-        values[i] = fabs(values[i]) < 1e30 ? values[i] / scale : NAN;
-        gaps += isnan(values[i]) != 0;
+        if (fabs(values[i]) < 1e30) {
+            values[i] /= scale;
+            has_values = TRUE;
+        } else {
+            values[i] = NAN;
+        }
     }
-    GString *collapsed = g_string_new(NULL);
-    for (const char *at = name; *at != '\0'; at++)
-        if (*at != ' ' || (at[1] != ' ' && at[1] != '\0' && collapsed->len > 0))
-            g_string_append_c(collapsed, *at);
-    if (collapsed->len == 0)
-        g_string_printf(collapsed, "%u", reader->spectra->len + 1);
-
-    NadirSpectrum spectrum = {
-        nadir_arena_keep(reader->arena, g_string_free(collapsed, FALSE), g_free), count,
-        wavelengths_nm, values};
-    if (gaps < count)
-        g_array_append_val(reader->spectra, spectrum);
+    if (!has_values)
+        return;
+    g_autoptr(GString) title = collapse_spaces(name);
+    if (title->len == 0)
+        g_string_printf(title, "%u", reader->spectra->len + 1);
+    NadirSpectrum spectrum = {.name = nadir_arena_string(reader->arena, title->str),
+                              .count = count,
+                              .wavelengths_nm = wavelengths_nm,
+                              .values = values};
+    g_array_append_val(reader->spectra, spectrum);
 }
 
 gboolean nadir_library_is_auxiliary(const char *title)
@@ -77,8 +89,10 @@ static gboolean read_envi(NadirLibraryReader *reader, const NadirEnviHeader *hea
                                name_count, layout.height);
 
     double scale = nadir_envi_number(header, "reflectance scale factor", 1);
-    double *values = nadir_arena_alloc(reader->arena, double, (size_t)layout.width *layout.height);
-    for (int y = 0; y < layout.height; y++, values += layout.width) {
+    size_t value_count = (size_t)layout.width * layout.height;
+    double *all_values = nadir_arena_alloc(reader->arena, double, value_count);
+    for (int y = 0; y < layout.height; y++) {
+        double *values = all_values + (size_t)y * layout.width;
         const char *name = name_count > 0 ? names[y] : "";
         if (!nadir_raw_read_row(&layout, y, values, error))
             return FALSE;
@@ -102,14 +116,15 @@ static gboolean read_file(NadirLibraryReader *reader, const char *path, GError *
     return header != NULL && read_envi(reader, header, path, error);
 }
 
-/* Gives FALSE once it has seen `*remaining` entries. */
+/* Counts the entries off `*remaining`, and returns FALSE if there are more than that. */
 static gboolean list_candidates(const char *folder, int depth, int *remaining, GPtrArray *found)
 {
     g_autoptr(GPtrArray) paths = nadir_location_list(folder);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        if (--*remaining < 0)
+        if (*remaining == 0)
             return FALSE;
+        (*remaining)--;
         if (nadir_path_has_extension(path, text_extensions) ||
             nadir_path_has_extension(path, "hdr")) {
             if (!g_str_has_suffix(path, ".ancillary.txt"))
@@ -127,13 +142,15 @@ static gboolean list_candidates(const char *folder, int depth, int *remaining, G
 static gboolean read_folder(NadirLibraryReader *reader, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    if (!list_candidates(folder, 0, &(int){MAX_FILES}, paths))
+    int remaining = MAX_FILES;
+    if (!list_candidates(folder, 0, &remaining, paths))
         return nadir_fail_file(error, folder, _("It holds more than the limit of %d files."),
                                MAX_FILES);
     g_autoptr(GError) first = NULL;
     int failures = 0;
     for (guint i = 0; i < paths->len; i++)
-        failures += !read_file(reader, paths->pdata[i], first == NULL ? &first : NULL);
+        if (!read_file(reader, paths->pdata[i], first == NULL ? &first : NULL))
+            failures++;
     if (first != NULL && reader->spectra->len == 0) {
         g_propagate_error(error, g_steal_pointer(&first));
         return FALSE;
@@ -148,20 +165,25 @@ const NadirLibrary *nadir_library_load(NadirArena *arena, const char *path, GErr
 {
     g_autoptr(GHashTable) channels =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    GArray *spectra = g_array_new(FALSE, FALSE, sizeof(NadirSpectrum));
     NadirLibraryReader reader = {
-        arena,
-        nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirSpectrum)),
-                         (GDestroyNotify)g_array_unref),
-        nadir_arena_string_list(arena), nadir_arena_string_list(arena), channels};
-    gboolean is_folder = nadir_location_is_folder(path);
-    if (is_folder ? !read_folder(&reader, path, error) : !read_file(&reader, path, error))
+        .arena = arena,
+        .spectra = nadir_arena_keep(arena, spectra, (GDestroyNotify)g_array_unref),
+        .files = nadir_arena_string_list(arena),
+        .notes = nadir_arena_string_list(arena),
+        .channels = channels};
+    gboolean is_read = nadir_location_is_folder(path) ? read_folder(&reader, path, error)
+                                                      : read_file(&reader, path, error);
+    if (!is_read)
         return NULL;
     if (reader.spectra->len == 0) {
         nadir_set_file_error(error, path, _("It holds no spectra."));
         return NULL;
     }
-    NadirLibrary library = {&g_array_index(reader.spectra, NadirSpectrum, 0),
-                            (int)reader.spectra->len, reader.files, reader.notes};
+    NadirLibrary library = {.spectra = &g_array_index(spectra, NadirSpectrum, 0),
+                            .count = (int)spectra->len,
+                            .files = reader.files,
+                            .notes = reader.notes};
     return nadir_arena_copy(arena, &library, sizeof library);
 }
 
@@ -185,9 +207,10 @@ static FileKind identify_file(const char *path)
     }
     if (nadir_path_has_extension(path, "csv|tsv"))
         return LIBRARY;
-    g_autofree char *text = nadir_path_has_extension(path, text_extensions)
-                                ? nadir_location_load_text(path, NULL)
-                                : NULL;
+    if (!nadir_path_has_extension(path, text_extensions))
+        return UNRELATED;
+    g_autofree char *text = nadir_location_load_text(path, NULL);
+    /* Landsat's metadata, and ESRI's ASCII grids */
     if (text == NULL || strstr(text, "END_GROUP") != NULL ||
         g_ascii_strncasecmp(text, "ncols", 5) == 0)
         return UNRELATED;
@@ -195,6 +218,14 @@ static FileKind identify_file(const char *path)
         if (nadir_line_looks_numeric(&line))
             return LIBRARY;
     return UNRELATED;
+}
+
+static gboolean is_part_of_scene(const char *path)
+{
+    if (g_str_has_suffix(path, "/GRANULE"))
+        return TRUE;
+    gboolean may_be_raster = nadir_raster_is_named(path) || nadir_path_has_extension(path, "hdr");
+    return may_be_raster && identify_file(path) == SCENE;
 }
 
 gboolean nadir_library_is_at(const char *path)
@@ -205,14 +236,12 @@ gboolean nadir_library_is_at(const char *path)
     /* A scene's folder may hold tables too. */
     g_autoptr(GPtrArray) entries = nadir_location_list(path);
     for (guint i = 0; i < entries->len; i++)
-        if (g_str_has_suffix(entries->pdata[i], "/GRANULE") ||
-            ((nadir_raster_is_named(entries->pdata[i]) ||
-              nadir_path_has_extension(entries->pdata[i], "hdr")) &&
-             identify_file(entries->pdata[i]) == SCENE))
+        if (is_part_of_scene(entries->pdata[i]))
             return FALSE;
 
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    list_candidates(path, 0, &(int){MAX_FILES / 100}, paths);
+    int remaining = MAX_FILES / 100;
+    list_candidates(path, 0, &remaining, paths);
     gboolean any = FALSE;
     for (guint i = 0; i < MIN(paths->len, FILES_SAMPLED); i++) {
         FileKind kind = identify_file(paths->pdata[i]);

@@ -173,3 +173,19 @@ NadirToken nadir_cell_parse(const char *cell, double *value)
             return NADIR_TOKEN_MISSING;
     return spreadsheet_error_length(cell) == strlen(cell) ? NADIR_TOKEN_MISSING : NADIR_TOKEN_TEXT;
 }
+
+GPtrArray *nadir_line_split(const NadirLine *line, char separator)
+{
+    GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) cell = g_string_new(NULL);
+    const char *cursor = line->start;
+    while (cells->len <= NADIR_MAX_COLUMNS && nadir_cell_next(line, separator, &cursor, cell))
+        g_ptr_array_add(cells, g_strdup(cell->str));
+    return cells;
+}
+
+const char *nadir_cell_unescape(const char *cell)
+{
+    gboolean is_escaped = cell[0] == '\'' && cell[1] != '\0' && strchr("=+-@", cell[1]) != NULL;
+    return is_escaped ? cell + 1 : cell;
+}

@@ -3,6 +3,11 @@
 
 #include <glib.h>
 
+enum {
+    NADIR_MAX_COLUMNS = 65536,
+    NADIR_MAX_CELLS = 4000000,
+};
+
 /* A place in the text. Begin with {.rest = text}. */
 typedef struct {
     const char *rest;
@@ -32,3 +37,9 @@ gboolean nadir_cell_next(const NadirLine *line, char separator, const char **cur
 
 /* `value` is NaN unless the cell is a number, with a decimal point or comma. */
 NadirToken nadir_cell_parse(const char *cell, double *value);
+
+/* The cells of a line, as strings. It stops one past the limit of columns. */
+GPtrArray *nadir_line_split(const NadirLine *line, char separator);
+
+/* Skips the apostrophe that keeps a spreadsheet from running a text as a formula. */
+const char *nadir_cell_unescape(const char *cell);

@@ -6,11 +6,6 @@
 
 #include <math.h>
 
-enum {
-    MAX_COLUMNS = 65536,
-    MAX_CELLS = 4000000,
-};
-
 /* What one line holds. */
 typedef struct {
     NadirLine line;
@@ -40,7 +35,8 @@ static Row scan_row(const Reader *reader, const NadirLine *line)
 {
     Row row = {.line = *line};
     for (const char *cursor = line->start;
-         row.end <= MAX_COLUMNS && nadir_cell_next(line, reader->separator, &cursor, reader->cell);
+         row.end <= NADIR_MAX_COLUMNS &&
+         nadir_cell_next(line, reader->separator, &cursor, reader->cell);
          row.cells++) {
         double value;
         NadirToken kind = nadir_cell_parse(reader->cell->str, &value);
@@ -100,7 +96,7 @@ static gboolean fail_too_large(const Reader *reader, GError **error)
 {
     return nadir_fail_file(error, reader->path,
                            _("The table is beyond the limit of %d columns or %d cells."),
-                           MAX_COLUMNS, MAX_CELLS);
+                           NADIR_MAX_COLUMNS, NADIR_MAX_CELLS);
 }
 
 /* Much quicker than reading the numbers, so a huge table is refused at once. */
@@ -140,13 +136,13 @@ static void add_row_of_numbers(Reader *reader, const Row *row)
 
 static gboolean scan_rows(Reader *reader, GError **error)
 {
-    if (count_words(reader) > MAX_CELLS)
+    if (count_words(reader) > NADIR_MAX_CELLS)
         return fail_too_large(reader, error);
     gint64 cells = 0;
     for (NadirLine line = {.rest = reader->text}; nadir_line_next(&line);) {
         Row row = scan_row(reader, &line);
         cells += row.end;
-        if (row.end > MAX_COLUMNS || cells > MAX_CELLS)
+        if (row.end > NADIR_MAX_COLUMNS || cells > NADIR_MAX_CELLS)
             return fail_too_large(reader, error);
         if (reader->row_count == 0 && (is_heading(&row) || row.end == 0)) {
             add_heading(reader, &row);
@@ -159,7 +155,7 @@ static gboolean scan_rows(Reader *reader, GError **error)
     if (reader->row_count == 0)
         return nadir_fail_file(error, reader->path,
                                _("It holds no row of numbers. A table must be text in UTF-8."));
-    if ((gint64)reader->row_count * reader->widest.end > MAX_CELLS ||
+    if ((gint64)reader->row_count * reader->widest.end > NADIR_MAX_CELLS ||
         reader->shortest.cells < reader->widest.end)
         return fail_ragged(reader, reader->shortest.line.number,
                            reader->shortest.end - reader->shortest.first, error);
