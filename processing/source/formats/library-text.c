@@ -9,19 +9,6 @@
 
 #include <math.h>
 
-static gboolean matches(const char *pattern, const char *text)
-{
-    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
-}
-
-static double *copy_column(NadirArena *arena, const NadirTable *table, int column)
-{
-    double *values = nadir_arena_alloc(arena, double, table->row_count);
-    for (int row = 0; row < table->row_count; row++)
-        values[row] = table->values[(size_t)row * table->column_count + column];
-    return values;
-}
-
 /* The rest of the first line that begins with `key`, or NULL. */
 static const char *find_field(NadirArena *arena, const char *text, const char *key)
 {
@@ -70,12 +57,12 @@ static void add_channels(NadirLibraryReader *reader, const char *path, GArray *r
     if (text == NULL)
         return;
     const char *title = find_usgs_title(reader->arena, text);
-    if (title == NULL || !matches("^wavelength", title))
+    if (title == NULL || !nadir_text_matches("^wavelength", title))
         return;
     const NadirTable *table = parse_below(reader->arena, text, text, 1, path, NULL);
     if (table == NULL)
         return;
-    double *wavelengths = copy_column(reader->arena, table, 0);
+    double *wavelengths = nadir_table_copy_column(reader->arena, table, 0);
     if (!nadir_wavelengths_convert(wavelengths, NULL, table->row_count, NULL))
         return;
     NadirSpectrum record = {
@@ -130,19 +117,9 @@ static gboolean read_usgs(NadirLibraryReader *reader, NadirArena *scratch, char 
                                _("Its wavelengths are missing. Put USGS's “Wavelengths” file of %d "
                                  "channels in its folder or in the one above."),
                                table->row_count);
-    nadir_library_add(reader, title, wavelengths, copy_column(reader->arena, table, 0),
+    nadir_library_add(reader, title, wavelengths, nadir_table_copy_column(reader->arena, table, 0),
                       table->row_count, 1);
     return TRUE;
-}
-
-static double *read_wavelengths(NadirLibraryReader *reader, const NadirTable *table, int column,
-                                const char *unit, const char *path, GError **error)
-{
-    double *wavelengths = copy_column(reader->arena, table, column);
-    if (nadir_wavelengths_convert(wavelengths, NULL, table->row_count, unit))
-        return wavelengths;
-    nadir_set_file_error(error, path, _("One of its wavelengths is missing or negative."));
-    return NULL;
 }
 
 static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char *text,
@@ -156,8 +133,8 @@ static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char
         parse_below(scratch, text, strcasestr(text, "X Units:"), 2, path, error);
     if (table == NULL)
         return FALSE;
-    const double *wavelengths = read_wavelengths(reader, table, 0, x_unit, path, error);
-    if (wavelengths == NULL)
+    double *wavelengths = nadir_table_copy_column(reader->arena, table, 0);
+    if (!nadir_library_convert_wavelengths(wavelengths, table->row_count, x_unit, path, error))
         return FALSE;
 
     g_autofree char *file_name = g_filename_display_basename(path);
@@ -165,83 +142,9 @@ static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char
         g_ptr_array_add(reader->notes,
                         g_strdup_printf(_("%s may be truncated: it has %d of its %.0f values."),
                                         file_name, table->row_count, declared_count));
-    const gboolean is_in_percent = y_unit != NULL && matches("percent|%", y_unit);
-    nadir_library_add(reader, name, wavelengths, copy_column(reader->arena, table, 1),
+    const gboolean is_in_percent = y_unit != NULL && nadir_text_matches("percent|%", y_unit);
+    nadir_library_add(reader, name, wavelengths, nadir_table_copy_column(reader->arena, table, 1),
                       table->row_count, is_in_percent ? 100 : 1);
-    return TRUE;
-}
-
-static const char *name_column(const NadirTable *table, int column)
-{
-    return table->names != NULL ? table->names[column] : "";
-}
-
-static gboolean is_band_numbers(const NadirTable *table, int column)
-{
-    const double *values = table->values + column;
-    for (int row = 0; row < table->row_count; row++) {
-        double value = values[(size_t)row * table->column_count];
-        if (value != floor(value))
-            return FALSE;
-        if (value != values[0] + row &&
-            !matches("^(band|channel)s?\\W*(number|no\\.?|index)?$", name_column(table, column)))
-            return FALSE;
-    }
-    return values[0] < 100 && table->row_count > 2;
-}
-
-/* Wavelengths run one way, but for the few places where an instrument's spectrometers overlap. */
-static gboolean runs_like_wavelengths(const NadirTable *table, int column)
-{
-    int rises = 0, falls = 0;
-    const double *values = table->values + column;
-    for (int row = 0; row < table->row_count; row++) {
-        double value = values[(size_t)row * table->column_count];
-        double before = row > 0 ? values[(size_t)(row - 1) * table->column_count] : value;
-        if (!(value >= (values[0] < 100 ? 0.2 : 200)))
-            return FALSE;
-        rises += value > before;
-        falls += value < before;
-    }
-    return MAX(rises, falls) >= 0.9 * (table->row_count - 1);
-}
-
-static gboolean read_table(NadirLibraryReader *reader, NadirArena *scratch, char *text,
-                           const char *path, GError **error)
-{
-    const NadirTable *table = nadir_table_parse(scratch, text, path, NADIR_TABLE_GAPS, error);
-    if (table == NULL)
-        return FALSE;
-    int first = table->column_count > 1 && is_band_numbers(table, 0) &&
-                !matches("wave|lambda", name_column(table, 0));
-    const char *axis = name_column(table, first);
-    gboolean is_named =
-        matches("wave.?(len|num)|lambda|λ|^\\W*(wl|wvl|nm|[uµμ]m|microns?)($|[^a-z])", axis);
-    const double *wavelengths = NULL;
-    if (first + 1 < table->column_count && (is_named || runs_like_wavelengths(table, first))) {
-        const char *unit = *table->units[first] != '\0' ? table->units[first] : axis;
-        wavelengths = read_wavelengths(reader, table, first++, unit, path, error);
-        if (wavelengths == NULL)
-            return FALSE;
-        if (!is_named && *axis != '\0')
-            g_ptr_array_add(reader->notes,
-                            g_strdup_printf(_("The column “%s” is taken as wavelengths."), axis));
-    }
-
-    for (int column = first; column < table->column_count; column++) {
-        const char *name = name_column(table, column);
-        if (*name == '\0')
-            name = table->column_count == first + 1
-                       ? nadir_path_title(scratch, path)
-                       : nadir_arena_printf(scratch, "%s %d", nadir_path_title(scratch, path),
-                                            column - first + 1);
-        if (g_ascii_strncasecmp(name, "fwhm", 4) != 0)
-            nadir_library_add(
-                reader, name, wavelengths, copy_column(reader->arena, table, column),
-                table->row_count,
-                strstr(name, "(%)") != NULL || matches("%|percent", table->units[column]) ? 100
-                                                                                          : 1);
-    }
     return TRUE;
 }
 
@@ -258,5 +161,8 @@ gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, G
         return read_usgs(reader, scratch, text, path, error);
     if (find_field(scratch, text, "Name:") != NULL && find_field(scratch, text, "X Units:") != NULL)
         return read_aster(reader, scratch, text, path, error);
-    return read_table(reader, scratch, text, path, error);
+    if (nadir_library_is_of_rows(text))
+        return nadir_library_read_rows(reader, text, path, error);
+    const NadirTable *table = nadir_table_parse(scratch, text, path, NADIR_TABLE_GAPS, error);
+    return table != NULL && nadir_library_read_columns(reader, table, path, error);
 }

@@ -62,6 +62,20 @@ gboolean nadir_library_is_auxiliary(const char *title)
     return FALSE;
 }
 
+gboolean nadir_library_is_in_percent(const char *heading)
+{
+    return nadir_text_matches(
+        "[([] ?(%|per ?cent)|(?<![\\d ]) *(%|(?<![a-z])(percent|pct))\\W*$|^%", heading);
+}
+
+gboolean nadir_library_convert_wavelengths(double *wavelengths, int count, const char *unit,
+                                           const char *path, GError **error)
+{
+    if (nadir_wavelengths_convert(wavelengths, NULL, count, unit))
+        return TRUE;
+    return nadir_fail_file(error, path, _("One of its wavelengths is missing or negative."));
+}
+
 static gboolean read_envi(NadirLibraryReader *reader, const NadirEnviHeader *header,
                           const char *path, GError **error)
 {

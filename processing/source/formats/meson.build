@@ -13,6 +13,8 @@ processing_sources += files(
   'gdal.c',
   'georeference.c',
   'geotiff.c',
+  'library-columns.c',
+  'library-rows.c',
   'library-targets.c',
   'library-text.c',
   'library.c',

@@ -88,26 +88,60 @@ static void count_separators(const NadirLine *line, Separators *found)
     }
 }
 
+static int count_numbers(const char *text, char separator)
+{
+    const int max_lines = 200;
+    const int max_cells = 100000;
+    g_autoptr(GString) cell = g_string_new(NULL);
+    int cells = 0;
+    int numbers = 0;
+    for (NadirLine line = {.rest = text}; line.number < max_lines && nadir_line_next(&line);) {
+        const char *cursor = line.start;
+        for (; cells < max_cells && nadir_cell_next(&line, separator, &cursor, cell); cells++) {
+            double value;
+            if (nadir_cell_parse(cell->str, &value) == NADIR_TOKEN_NUMBER)
+                numbers++;
+        }
+    }
+    return numbers;
+}
+
+/* Where every row has text, that may hold any punctuation. */
+static char find_separator_of_most_numbers(const char *text)
+{
+    char best = ';';
+    int most_numbers = 0;
+    for (const char *separator = ";\t, "; *separator != '\0'; separator++) {
+        int numbers = count_numbers(text, *separator);
+        if (numbers > most_numbers) {
+            most_numbers = numbers;
+            best = *separator;
+        }
+    }
+    return best;
+}
+
 char nadir_cells_find_separator(const char *text)
 {
-    Separators numeric = {0};
-    Separators others = {0};
-    gboolean any_numeric = FALSE;
+    Separators found = {0};
+    gboolean has_numeric_line = FALSE;
     for (NadirLine line = {.rest = text}; nadir_line_next(&line);) {
-        gboolean is_numeric = nadir_line_looks_numeric(&line);
-        count_separators(&line, is_numeric ? &numeric : &others);
-        any_numeric |= is_numeric;
+        if (nadir_line_looks_numeric(&line)) {
+            count_separators(&line, &found);
+            has_numeric_line = TRUE;
+        }
     }
-    const Separators *found = any_numeric ? &numeric : &others;
-    if (found->semicolon)
+    if (!has_numeric_line)
+        return find_separator_of_most_numbers(text);
+    if (found.semicolon)
         return ';';
-    if (found->separating_comma)
+    if (found.separating_comma)
         return ',';
-    if (found->tab)
+    if (found.tab)
         return '\t';
-    if (found->inner_space)
+    if (found.inner_space)
         return ' ';
-    return found->comma ? ',' : ';';
+    return found.comma ? ',' : ';';
 }
 
 /* Returns the place after the closing quote. Two quotes stand for one. */
@@ -188,4 +222,9 @@ const char *nadir_cell_unescape(const char *cell)
 {
     gboolean is_escaped = cell[0] == '\'' && cell[1] != '\0' && strchr("=+-@", cell[1]) != NULL;
     return is_escaped ? cell + 1 : cell;
+}
+
+gboolean nadir_text_matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
 }

@@ -43,3 +43,6 @@ GPtrArray *nadir_line_split(const NadirLine *line, char separator);
 
 /* Skips the apostrophe that keeps a spreadsheet from running a text as a formula. */
 const char *nadir_cell_unescape(const char *cell);
+
+/* Whether a regular expression occurs in a text, in any letter case. */
+gboolean nadir_text_matches(const char *pattern, const char *text);

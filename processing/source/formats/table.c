@@ -19,6 +19,7 @@ typedef struct {
     const char *text, *path;
     char separator;
     GString *cell;
+    GArray *text_excess; /* for each column, its cells of text less those of numbers; or NULL */
 
     Row heading;  /* the last line before the numbers and the units; without one it has no cells */
     Row units;    /* a line of nothing but units under the heading, if there is one */
@@ -31,6 +32,44 @@ typedef struct {
     gboolean has_decimal_comma; /* one that cannot be a thousands separator */
 } Reader;
 
+static gboolean is_text_column(const Reader *reader, int column)
+{
+    return reader->text_excess != NULL && column < (int)reader->text_excess->len &&
+           g_array_index(reader->text_excess, int, column) > 0;
+}
+
+/* Counts the cells in the last block of rows that hold a number. */
+static void find_text_columns(const Reader *reader)
+{
+    GArray *excess = reader->text_excess;
+    g_autoptr(GArray) tokens = g_array_new(FALSE, FALSE, sizeof(NadirToken));
+    gboolean is_in_block = FALSE;
+    g_array_set_size(excess, 0);
+    for (NadirLine line = {.rest = reader->text}; nadir_line_next(&line);) {
+        gboolean has_number = FALSE;
+        const char *cursor = line.start;
+        g_array_set_size(tokens, 0);
+        while (tokens->len < NADIR_MAX_COLUMNS &&
+               nadir_cell_next(&line, reader->separator, &cursor, reader->cell)) {
+            double value;
+            NadirToken token = nadir_cell_parse(reader->cell->str, &value);
+            has_number |= token == NADIR_TOKEN_NUMBER;
+            g_array_append_val(tokens, token);
+        }
+        if (has_number && !is_in_block)
+            g_array_set_size(excess, 0);
+        is_in_block = has_number;
+        if (!has_number)
+            continue;
+        g_array_set_size(excess, MAX(excess->len, tokens->len));
+        for (guint i = 0; i < tokens->len; i++) {
+            NadirToken token = g_array_index(tokens, NadirToken, i);
+            g_array_index(excess, int, i) +=
+                (token == NADIR_TOKEN_TEXT) - (token == NADIR_TOKEN_NUMBER);
+        }
+    }
+}
+
 static Row scan_row(const Reader *reader, const NadirLine *line)
 {
     Row row = {.line = *line};
@@ -40,7 +79,7 @@ static Row scan_row(const Reader *reader, const NadirLine *line)
          row.cells++) {
         double value;
         NadirToken kind = nadir_cell_parse(reader->cell->str, &value);
-        if (kind == NADIR_TOKEN_EMPTY)
+        if (kind == NADIR_TOKEN_EMPTY || is_text_column(reader, row.cells))
             continue;
         if (row.end == 0) {
             row.first = row.cells;
@@ -68,18 +107,21 @@ static gboolean is_units(const Reader *reader, const Row *row)
         return FALSE;
     const char *cursor = row->line.start;
     while (nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell))
-        if (!g_regex_match_simple(unit, reader->cell->str, G_REGEX_CASELESS, 0))
+        if (!nadir_text_matches(unit, reader->cell->str))
             return FALSE;
     return TRUE;
 }
 
 static gboolean fail_at_text(const Reader *reader, const Row *row, GError **error)
 {
-    double value;
-    for (const char *cursor = row->line.start;
-         nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell);)
-        if (nadir_cell_parse(reader->cell->str, &value) == NADIR_TOKEN_TEXT)
+    const char *cursor = row->line.start;
+    for (int column = 0; nadir_cell_next(&row->line, reader->separator, &cursor, reader->cell);
+         column++) {
+        double value;
+        if (!is_text_column(reader, column) &&
+            nadir_cell_parse(reader->cell->str, &value) == NADIR_TOKEN_TEXT)
             break;
+    }
     return nadir_fail_file(error, reader->path, _("In line %d, “%.60s” is not a number."),
                            row->line.number, reader->cell->str);
 }
@@ -138,6 +180,8 @@ static gboolean scan_rows(Reader *reader, GError **error)
 {
     if (count_words(reader) > NADIR_MAX_CELLS)
         return fail_too_large(reader, error);
+    if (reader->text_excess != NULL)
+        find_text_columns(reader);
     gint64 cells = 0;
     for (NadirLine line = {.rest = reader->text}; nadir_line_next(&line);) {
         Row row = scan_row(reader, &line);
@@ -219,6 +263,8 @@ static void read_values(NadirArena *arena, Reader *reader, RawTable *raw)
         raw->lines[row] = line.number;
         for (int column = 0; column < raw->columns; column++) {
             nadir_cell_next(&line, reader->separator, &cursor, reader->cell);
+            if (is_text_column(reader, column))
+                continue;
             if (nadir_cell_parse(reader->cell->str, &values[column]) != NADIR_TOKEN_EMPTY)
                 raw->is_used[column] = TRUE;
             note_decimal_mark(reader, line.number);
@@ -252,7 +298,8 @@ static void read_texts(NadirArena *arena, const Reader *reader, const Row *row, 
 static void read_names(NadirArena *arena, const Reader *reader, RawTable *raw)
 {
     int columns = raw->columns;
-    if (reader->top.first == 1 && counts_up(raw->values + 1, columns - 1, 1) &&
+    if (reader->top.first == 1 && !is_text_column(reader, 0) &&
+        counts_up(raw->values + 1, columns - 1, 1) &&
         counts_up(raw->values + columns, raw->rows - 1, columns)) {
         raw->values += columns;
         raw->lines++;
@@ -266,6 +313,9 @@ static void read_names(NadirArena *arena, const Reader *reader, RawTable *raw)
     gboolean lacks_corner_cell =
         is_numbered && *reader->top.line.start == '"' && heading->cells == columns - 1;
     int skipped = lacks_corner_cell ? 1 : 0;
+    if (heading->cells > 0 && g_str_has_prefix(heading->line.start, "Column ") &&
+        memchr(heading->line.start, ':', heading->line.end - heading->line.start) != NULL)
+        return; /* ENVI's plot files name each column in a line of its own. */
     if (heading->end + skipped < columns || (heading->end > columns && reader->separator == ' '))
         return;
     raw->names = nadir_arena_alloc(arena, const char *, columns);
@@ -289,7 +339,7 @@ static gboolean check_gaps(const Reader *reader, const RawTable *raw, GError **e
     return TRUE;
 }
 
-static const NadirTable *keep_used_columns(NadirArena *arena, const RawTable *raw)
+static NadirTable *keep_used_columns(NadirArena *arena, const RawTable *raw)
 {
     NadirTable table = {
         .row_count = raw->rows, .values = raw->values, .names = raw->names, .units = raw->units};
@@ -306,6 +356,34 @@ static const NadirTable *keep_used_columns(NadirArena *arena, const RawTable *ra
         table.column_count++;
     }
     return nadir_arena_copy(arena, &table, sizeof table);
+}
+
+static const char *copy_cell(NadirArena *arena, const Reader *reader, const NadirLine *line,
+                             int column)
+{
+    const char *cursor = line->start;
+    for (int i = 0; i <= column; i++)
+        if (!nadir_cell_next(line, reader->separator, &cursor, reader->cell))
+            return "";
+    return nadir_arena_string(arena, reader->cell->str);
+}
+
+static void read_labels(NadirArena *arena, const Reader *reader, NadirTable *table)
+{
+    int column = 0;
+    while (column < reader->top.cells && !is_text_column(reader, column))
+        column++;
+    if (column == reader->top.cells)
+        return;
+    const char **labels = nadir_arena_alloc(arena, const char *, table->row_count);
+    NadirLine line = reader->top.line;
+    for (int row = 0; row < table->row_count; row++) {
+        labels[row] = copy_cell(arena, reader, &line, column);
+        nadir_line_next(&line);
+    }
+    table->labels = labels;
+    table->label_name = copy_cell(arena, reader, &reader->heading.line, column);
+    table->labels_come_first = column < reader->widest.end;
 }
 
 static gboolean is_decimal_fraction(const char *start, const char *end)
@@ -362,7 +440,8 @@ static gboolean find_layout(Reader *reader, GError **error)
         *reader = (Reader){.text = reader->text,
                            .path = reader->path,
                            .separator = reader->separator,
-                           .cell = reader->cell};
+                           .cell = reader->cell,
+                           .text_excess = reader->text_excess};
         /* If both fail, the first error is the one to report. */
         fits = scan_rows(reader, failure == NULL ? &failure : NULL);
     }
@@ -377,6 +456,9 @@ const NadirTable *nadir_table_parse(NadirArena *arena, const char *text, const c
     g_autoptr(GString) cell = g_string_new(NULL);
     Reader reader = {
         .text = text, .path = path, .separator = nadir_cells_find_separator(text), .cell = cell};
+    g_autoptr(GArray) text_excess = g_array_new(FALSE, TRUE, sizeof(int));
+    if (kind == NADIR_TABLE_GAPS)
+        reader.text_excess = text_excess;
     if (!find_layout(&reader, error))
         return NULL;
 
@@ -386,7 +468,11 @@ const NadirTable *nadir_table_parse(NadirArena *arena, const char *text, const c
     if (!check_decimal_marks(&reader, error) ||
         (kind == NADIR_TABLE_COMPLETE && !check_gaps(&reader, &raw, error)))
         return NULL;
-    return keep_used_columns(arena, &raw);
+    NadirTable *table = keep_used_columns(arena, &raw);
+    const Row *first_row = raw.names != NULL ? &reader.heading : &reader.top;
+    table->title = nadir_arena_keep(arena, g_strndup(text, first_row->line.start - text), g_free);
+    read_labels(arena, &reader, table);
+    return table;
 }
 
 const NadirTable *nadir_table_load(NadirArena *arena, const char *path, NadirTableKind kind,
@@ -394,4 +480,12 @@ const NadirTable *nadir_table_load(NadirArena *arena, const char *path, NadirTab
 {
     g_autofree char *text = nadir_location_load_table(path, error);
     return text != NULL ? nadir_table_parse(arena, text, path, kind, error) : NULL;
+}
+
+double *nadir_table_copy_column(NadirArena *arena, const NadirTable *table, int column)
+{
+    double *values = nadir_arena_alloc(arena, double, table->row_count);
+    for (int row = 0; row < table->row_count; row++)
+        values[row] = table->values[(size_t)row * table->column_count + column];
+    return values;
 }
