@@ -20,6 +20,7 @@ void nadir_library_add(NadirLibraryReader *reader, const char *name, const doubl
 gboolean nadir_library_is_auxiliary(const char *title);
 
 gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, GError **error);
+gboolean nadir_library_read_asd(NadirLibraryReader *reader, const char *path, GError **error);
 
 /* What the heading of a column of wavelengths, or of band numbers, says. */
 #define NADIR_WAVELENGTH_HEADING                                                                   \

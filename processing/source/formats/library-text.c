@@ -1,4 +1,5 @@
-/* Spectra in text files: those of USGS, of ASTER and ECOSTRESS, and plain tables. */
+/* Spectra in text files: those of USGS, of ASTER and ECOSTRESS, and of field spectrometers. Plain
+ * tables are passed on. */
 #include "base/error.h"
 #include "base/number.h"
 #include "source/formats/library-private.h"
@@ -7,6 +8,7 @@
 #include "source/formats/wavelengths.h"
 #include "source/location.h"
 
+#include "base/path.h"
 #include <math.h>
 
 /* The rest of the first line that begins with `key`, or NULL. */
@@ -33,13 +35,20 @@ static const char *find_usgs_title(NadirArena *arena, const char *text)
     return nadir_arena_string(arena, g_strstrip(colon + 1));
 }
 
-/* Parses the numbers below the line in which `last` lies, and keeps the lines' numbers. */
+/* Blanks the text up to the end of the line in which `last` lies. Lines keep their numbers. */
+static void blank_header(char *text, const char *last)
+{
+    const char *end = last + strcspn(last, "\r\n");
+    for (char *at = text; at < end; at++)
+        if (*at != '\r' && *at != '\n')
+            *at = ' ';
+}
+
+/* Parses the numbers below the line in which `last` lies. */
 static const NadirTable *parse_below(NadirArena *arena, char *text, const char *last, int columns,
                                      const char *path, GError **error)
 {
-    for (char *at = text; at < last + strcspn(last, "\r\n"); at++)
-        if (*at != '\r' && *at != '\n')
-            *at = ' ';
+    blank_header(text, last);
     const NadirTable *table = nadir_table_parse(arena, text, path, NADIR_TABLE_GAPS, error);
     if (table == NULL || table->column_count == columns)
         return table;
@@ -148,6 +157,68 @@ static gboolean read_aster(NadirLibraryReader *reader, NadirArena *scratch, char
     return TRUE;
 }
 
+/* A field spectrometer's file holds one spectrum, which is named after the file. */
+static gboolean add_measurement(NadirLibraryReader *reader, const NadirTable *table,
+                                int wavelength_column, double *values, double scale,
+                                const char *path, GError **error)
+{
+    double *wavelengths = nadir_table_copy_column(reader->arena, table, wavelength_column);
+    if (!nadir_library_convert_wavelengths(wavelengths, table->row_count, NULL, path, error))
+        return FALSE;
+    nadir_library_add(reader, nadir_path_title(reader->arena, path), wavelengths, values,
+                      table->row_count, scale);
+    return TRUE;
+}
+
+/* The first column whose name matches, or -1. */
+static int find_column(const NadirTable *table, const char *pattern)
+{
+    for (int i = 0; table->names != NULL && i < table->column_count; i++)
+        if (nadir_text_matches(pattern, table->names[i]))
+            return i;
+    return -1;
+}
+
+/* Spectral Evolution's .sed files may have the white reference and the target beside their ratio,
+ * or in its place. */
+static gboolean read_sed(NadirLibraryReader *reader, NadirArena *scratch, char *text,
+                         const char *path, GError **error)
+{
+    blank_header(text, strstr(text, "\nData:") + 1);
+    const NadirTable *table = nadir_table_parse(scratch, text, path, NADIR_TABLE_GAPS, error);
+    if (table == NULL)
+        return FALSE;
+    const int wavelength = find_column(table, "^wvl");
+    const int reflectance = find_column(table, "^reflect|^tgt\\.?/ref");
+    const int reference = find_column(table, "\\(ref\\.?\\)");
+    const int target = find_column(table, "\\(target\\)");
+    if (wavelength >= 0 && reflectance >= 0) {
+        const double scale = nadir_library_is_in_percent(table->names[reflectance]) ? 100 : 1;
+        return add_measurement(reader, table, wavelength,
+                               nadir_table_copy_column(reader->arena, table, reflectance), scale,
+                               path, error);
+    }
+    if (wavelength < 0 || reference < 0 || target < 0)
+        return nadir_library_read_columns(reader, table, path, error);
+    double *values = nadir_table_copy_column(reader->arena, table, target);
+    const double *white = nadir_table_copy_column(scratch, table, reference);
+    for (int i = 0; i < table->row_count; i++)
+        values[i] /= white[i];
+    return add_measurement(reader, table, wavelength, values, 1, path, error);
+}
+
+/* Spectra Vista's .sig files have the wavelength, the white reference, the target, and the
+ * reflectance in percent. */
+static gboolean read_sig(NadirLibraryReader *reader, NadirArena *scratch, char *text,
+                         const char *path, GError **error)
+{
+    const NadirTable *table =
+        parse_below(scratch, text, strstr(text, "\ndata=") + 1, 4, path, error);
+    return table != NULL &&
+           add_measurement(reader, table, 0, nadir_table_copy_column(reader->arena, table, 3), 100,
+                           path, error);
+}
+
 gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, GError **error)
 {
     g_autofree char *text = nadir_location_load_table(path, error);
@@ -161,6 +232,15 @@ gboolean nadir_library_read_text(NadirLibraryReader *reader, const char *path, G
         return read_usgs(reader, scratch, text, path, error);
     if (find_field(scratch, text, "Name:") != NULL && find_field(scratch, text, "X Units:") != NULL)
         return read_aster(reader, scratch, text, path, error);
+    if (strstr(text, "\nData:") != NULL && strstr(text, "Wvl\t") != NULL)
+        return read_sed(reader, scratch, text, path, error);
+    if (strstr(text, "\ndata=") != NULL &&
+        (strstr(text, "SIG Data") != NULL || nadir_path_has_extension(path, "sig")))
+        return read_sig(reader, scratch, text, path, error);
+    /* Ocean Optics closes its table with a line of text. */
+    char *footer = strstr(text, ">>>>>End");
+    if (footer != NULL)
+        *footer = '\0';
     if (nadir_library_is_of_rows(text))
         return nadir_library_read_rows(reader, text, path, error);
     const NadirTable *table = nadir_table_parse(scratch, text, path, NADIR_TABLE_GAPS, error);

@@ -15,6 +15,7 @@ enum {
 };
 
 static const char text_extensions[] = "txt|csv|tsv|asc";
+static const char spectrometer_extensions[] = "sed|sig|asd";
 
 /* Drops the spaces at both ends, and all but one of each run of them. */
 static GString *collapse_spaces(const char *text)
@@ -119,6 +120,8 @@ static gboolean read_envi(NadirLibraryReader *reader, const NadirEnviHeader *hea
 
 static gboolean read_file(NadirLibraryReader *reader, const char *path, GError **error)
 {
+    if (nadir_path_has_extension(path, "asd"))
+        return nadir_library_read_asd(reader, path, error);
     g_autofree char *header_path = nadir_envi_find_header(path);
     if (header_path == NULL && nadir_path_has_extension(path, "sli"))
         return nadir_fail_file(error, path,
@@ -140,6 +143,7 @@ static gboolean list_candidates(const char *folder, int depth, int *remaining, G
             return FALSE;
         (*remaining)--;
         if (nadir_path_has_extension(path, text_extensions) ||
+            nadir_path_has_extension(path, spectrometer_extensions) ||
             nadir_path_has_extension(path, "hdr")) {
             if (!g_str_has_suffix(path, ".ancillary.txt"))
                 g_ptr_array_add(found, g_strdup(path));
@@ -201,6 +205,14 @@ const NadirLibrary *nadir_library_load(NadirArena *arena, const char *path, GErr
     return nadir_arena_copy(arena, &library, sizeof library);
 }
 
+static gboolean has_wavelength_column(const char *path, const char *text)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirTable *table = nadir_table_parse(arena, text, path, NADIR_TABLE_GAPS, NULL);
+    return table != NULL && table->names != NULL &&
+           nadir_text_matches(NADIR_WAVELENGTH_HEADING, table->names[0]);
+}
+
 typedef enum {
     UNRELATED,
     LIBRARY,
@@ -210,7 +222,8 @@ typedef enum {
 static FileKind identify_file(const char *path)
 {
     g_autofree char *header_path = nadir_envi_find_header(path);
-    if (nadir_path_has_extension(path, "sli"))
+    if (nadir_path_has_extension(path, "sli") ||
+        nadir_path_has_extension(path, spectrometer_extensions))
         return LIBRARY;
     if (nadir_mtl_is_named(path) || (nadir_raster_is_named(path) && header_path == NULL))
         return SCENE;
@@ -231,7 +244,8 @@ static FileKind identify_file(const char *path)
     for (NadirLine line = {.rest = text}; nadir_line_next(&line);)
         if (nadir_line_looks_numeric(&line))
             return LIBRARY;
-    return UNRELATED;
+    return nadir_library_is_of_rows(text) || has_wavelength_column(path, text) ? LIBRARY
+                                                                               : UNRELATED;
 }
 
 static gboolean is_part_of_scene(const char *path)

@@ -1,5 +1,5 @@
-/* Spectral libraries: ENVI .sli, USGS splib07 text, ASTER and ECOSTRESS text, tables from a
- * spreadsheet, and folders of any of these. */
+/* Spectral libraries: ENVI .sli, USGS splib07 text, ASTER and ECOSTRESS text, the files of field
+ * spectrometers, tables from a spreadsheet, and folders of any of these. */
 #pragma once
 
 #include "base/arena.h"

@@ -13,6 +13,7 @@ processing_sources += files(
   'gdal.c',
   'georeference.c',
   'geotiff.c',
+  'library-asd.c',
   'library-columns.c',
   'library-rows.c',
   'library-targets.c',
