@@ -45,6 +45,6 @@ gboolean nadir_library_convert_wavelengths(double *wavelengths, int count, const
                                            const char *path, GError **error);
 
 /* The table that `targets` writes. */
-gboolean nadir_library_is_of_targets(const char *text);
+
 gboolean nadir_library_read_targets(NadirLibraryReader *reader, const char *text, const char *path,
                                     GError **error);

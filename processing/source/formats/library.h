@@ -28,3 +28,6 @@ const NadirLibrary *nadir_library_load(NadirArena *arena, const char *path, GErr
 /* Whether a file or folder is meant as a library rather than a scene. It may still fail to load.
  * This reads a few small files at most. */
 gboolean nadir_library_is_at(const char *path);
+
+/* Whether a text is the table that the module `targets` writes. */
+gboolean nadir_library_is_of_targets(const char *text);

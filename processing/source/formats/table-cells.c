@@ -50,7 +50,8 @@ gboolean nadir_line_next(NadirLine *line)
             line->rest++;
         line->number++;
         const char *content = line->start + strspn(line->start, PADDING);
-        if (content < line->end && (*content != '#' || spreadsheet_error_length(content) > 0))
+        gboolean is_comment = *content == '#' && spreadsheet_error_length(content) == 0;
+        if (content < line->end && (!is_comment || line->keeps_comments))
             return TRUE;
     }
     return FALSE;

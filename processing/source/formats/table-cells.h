@@ -13,6 +13,7 @@ typedef struct {
     const char *rest;
     const char *start, *end; /* of the present line */
     int number;              /* of the present line, from 1 */
+    gboolean keeps_comments; /* lines that begin with # are data */
 } NadirLine;
 
 typedef enum {

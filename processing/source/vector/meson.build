@@ -1,4 +1,5 @@
 processing_sources += files(
+  'csv-features.c',
   'geometry.c',
   'painting.c',
   'vector-read.c',

@@ -4,8 +4,10 @@
 #include "base/notes.h"
 #include "base/number.h"
 #include "raster/transformer.h"
+#include "source/formats/library.h"
 #include "source/input-path.h"
 #include "source/location.h"
+#include "source/vector/csv-features.h"
 #include "source/vector/geometry.h"
 
 enum {
@@ -51,9 +53,18 @@ static gboolean geopackage_holds_raster(const char *path)
     return dataset != NULL;
 }
 
+/* The table that `targets` writes has coordinates, but is meant as a library. */
+static gboolean is_table_of_points(const char *path)
+{
+    g_autofree char *text = nadir_location_load_table(path, NULL);
+    return text != NULL && nadir_csv_has_coordinates(text) && !nadir_library_is_of_targets(text);
+}
+
 gboolean nadir_vector_is_at(const char *path)
 {
     g_autofree char *file = nadir_location_file(path, NULL);
+    if (nadir_path_has_extension(file, NADIR_CSV_EXTENSIONS))
+        return is_table_of_points(file);
     if (nadir_path_has_extension(file, "gpkg"))
         return !geopackage_holds_raster(file);
     if (nadir_path_has_extension(file, "json"))
@@ -333,9 +344,23 @@ static gboolean read_with_gdal(Reader *reader, const char *layer_name, GError **
     return TRUE;
 }
 
+static gboolean read_csv(Reader *reader, const char *crs, GError **error)
+{
+    reader->features = nadir_csv_load_features(reader->path, crs, error);
+    if (reader->features == NULL)
+        return FALSE;
+    for (guint i = 0; i < reader->features->items->len; i++)
+        if (!check_feature(reader, i, error))
+            return FALSE;
+    return TRUE;
+}
+
 static gboolean read_file(Reader *reader, const char *part, GError **error)
 {
-    if (!read_with_gdal(reader, part, error))
+    gboolean is_read = nadir_path_has_extension(reader->path, NADIR_CSV_EXTENSIONS)
+                           ? read_csv(reader, part, error)
+                           : read_with_gdal(reader, part, error);
+    if (!is_read)
         return FALSE;
     if (reader->vertex_count == 0)
         return nadir_fail_file(error, reader->path, _("It holds no polygons, lines or points."));
