@@ -1,5 +1,7 @@
 """Spectral libraries, as `info` lists them."""
 
+import struct
+
 import numpy as np
 import pytest
 
@@ -54,6 +56,102 @@ def test_tables_of_one_row_for_each_band(cli, tmp_path, text, expected):
     assert spectra(cli, "a.txt") == {name: (None, values) for name, values in expected.items()}
 
 
+WAVELENGTHS = [400, 500, 600, 700, 800]
+LEAF, SOIL = [0.25, 0.5, 0.125, 0.75, 1], [0.5, 0.25, 0.75, 0.125, 0.375]
+
+
+def columns(head, row):
+    """In `row`, w is the wavelength, a and b are the values, and A and B those in percent."""
+    rows = zip(WAVELENGTHS, LEAF, SOIL, strict=True)
+    return head + "".join(
+        row.format(w=w, a=a, b=b, A=100 * a, B=100 * b) + "\n" for w, a, b in rows
+    )
+
+
+def row(start, values, separator=",", form="{}", scale=1):
+    return separator.join([*start, *(form.format(scale * value) for value in values)]) + "\n"
+
+
+LAYOUTS = {
+    "remarks": columns("nm,leaf,soil,remarks\n", "{w},{a},{b},checked; twice"),
+    "few remarks": columns("nm,leaf,soil,remarks\n", "{w},{a},{b}").replace("0.25\n", "0.25,wet\n"),
+    "text first": columns("sensor\tnm\tleaf\tby\tsoil\n", "ASD, new\t{w}\t{a}\tme\t{b}"),
+    "wavelength last": columns("leaf,soil,wavelength\n", "{a},{b},{w}"),
+    "percent in a title": columns("Reflectance in %\nnm;leaf;soil\n", "{w};{A};{B}"),
+    "long form": "name,wavelength,value\n" + columns("", "leaf,{w},{a}\nsoil,{w},{b}"),
+    "envi plot": columns(
+        "ENVI ASCII Plot File [Mon Jun 15 2020]\r\nColumn 1: Wavelength\r\nColumn 2: leaf~~2\r\n"
+        "Column 3: soil~~3\r\n",
+        "  {w}.000  {a}  {b}\r",
+    ),
+    "rows": row(["name"], WAVELENGTHS) + row(["leaf"], LEAF) + row(["soil"], SOIL),
+    "rows from R": row(['""', "plot", "class"], WAVELENGTHS, form='"X{}"')
+    + row(['"1"', "7", "leaf"], LEAF)
+    + row(['"2"', "9", "soil"], SOIL),
+    "rows with decimal commas": (
+        row(["Reflectance (%)"], [0.4, 0.5, 0.6, 0.7, 0.8], ";", "{} µm")
+        + row(["leaf"], LEAF, ";", scale=100)
+        + row(["soil"], SOIL, ";", scale=100)
+    ).replace(".", ","),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_spectra(cli, tmp_path, layout):
+    (tmp_path / "a.txt").write_bytes(LAYOUTS[layout].encode())
+    assert spectra(cli, "a.txt") == {"leaf": (WAVELENGTHS, LEAF), "soil": (WAVELENGTHS, SOIL)}
+
+
+def test_percent_is_a_unit_and_not_part_of_a_name(cli, tmp_path):
+    names = ["Reflect. %", "a [%]", "año_percent", "50% cover", "wet 10 %"]
+    text = columns(f"nm,{','.join(names)}\n", "{w},{A},{A},{A},{a},{a}")
+    (tmp_path / "a.csv").write_bytes(text.encode("cp1252"))
+    assert spectra(cli, "a.csv") == dict.fromkeys(names, (WAVELENGTHS, LEAF))
+
+
+@pytest.mark.parametrize("head", ["Wavelength,leaf,Wavelength.1,soil\n", "x,leaf,x,soil\n", ""])
+def test_spectra_with_their_own_wavelengths(cli, tmp_path, head):
+    (tmp_path / "a.csv").write_text(columns(head, "{w},{a},{w}.5,{b}") + "900,0.5,,\n")
+    assert list(spectra(cli, "a.csv").values()) == [
+        ([*WAVELENGTHS, 900], [*LEAF, 0.5]),
+        ([w + 0.5 for w in WAVELENGTHS], SOIL),
+    ]
+
+
+def test_numbers_as_names_do_not_turn_a_table(cli, tmp_path):
+    (tmp_path / "a.csv").write_text(columns("x,2019,2020,2021,2022,2023\n", "{w}" + ",{a}" * 5))
+    assert spectra(cli, "a.csv")["2021"] == (WAVELENGTHS, LEAF)
+    (tmp_path / "a.csv").write_text("name,B1,B2,B3\nleaf,0.5,0.25,1\n")
+    assert spectra(cli, "a.csv") == {"leaf": (None, [0.5, 0.25, 1])}
+
+
+def asd(has_reference=True):
+    header = bytearray(b"as7".ljust(484, b"\0"))
+    struct.pack_into("<ffB", header, 191, 400, 100, 2)
+    struct.pack_into("<H", header, 204, 5)
+    reference = struct.pack("<hddH2s5d", -has_reference, 0, 0, 2, b"ok", *[800] * 5)
+    return header + struct.pack("<5d", *(800 * value for value in LEAF)) + reference
+
+
+def test_field_spectrometers(cli, tmp_path):
+    sed = "Version: 2.2\nTemperature (C): 26.1,8.4,-5.7\nChannels: 5\nData:\n"
+    radiances = "Wvl\tRad. (Ref.)\tRad. (Target)"
+    files = {
+        "a.sed": columns(f"{sed}{radiances}\tReflect. %\n", "{w}\t7\t9\t{A}").encode(),
+        "b.sed": columns(f"{sed}{radiances}\n", "{w}\t100\t{A}").encode(),
+        "c.sig": columns(
+            "/*** Spectra Vista SIG Data ***/\nintegration= 1, 2, 3\ndata= \n", "{w}  7  9  {A}"
+        ).encode(),
+        "d.asd": asd(),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    assert spectra(cli, tmp_path) == dict.fromkeys("abcd", (WAVELENGTHS, LEAF))
+    for content, says in (asd(False), "white reference"), (asd()[:500], "last channel"):
+        (tmp_path / "d.asd").write_bytes(content)
+        cli.fails("info", "d.asd", says=says)
+
+
 def test_envi(cli, tmp_path):
     rows = np.array([[[4, 5, 6], [10, 20, -9], [1, 1, 1], [30, 40, 50]]], ">i2")
     header = write_envi(
@@ -100,6 +198,11 @@ def test_a_folder_notes_what_it_leaves_out(cli, tmp_path):
     [
         (b"nm,a,b\n400,1,2\n500,1\n", "ragged"),
         (b"nm,a\n400,1\n,2\n", "wavelengths is missing"),
+        (b"nm,a\n400,1\n500,l\n600,3\n", "“l” is not a number"),
+        (b"name,red,nir\nleaf,0.3,0.5\nsoil,0.4,0.4\n", "spectra or bands"),
+        (b"leaf,0.3,0.4,0.5\nsoil,0.4,0.4,0.2\n", "wavelengths or a spectrum"),
+        (b"name,400,500,600\nleaf,1,2,3\nsoil,1,2\n", "ragged"),
+        (b"nm,a\n400,1\n500,2\n400,3\n500,4\n", "wavelengths repeat"),
         ("nm,a\n400,1\n".encode("utf-16"), "UTF-8"),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from osgeo import gdal
 
-from support import write_tiff
+from support import words, write_tiff
 from vectors import box, on_map, polygon, read_features, read_table, write_features
 
 ROWS, COLUMNS = np.indices((20, 30), np.uint8)
@@ -58,7 +58,7 @@ def test_parts_a_step_and_points_in_a_vector_file(cli, source):
 
 def test_a_class_map_gives_names(cli, source):
     write_features(cli.folder / "l.gpkg", [line((3.5, 0.5), (6.5, 0.5))])
-    before = ["!", "select", "--bands", "across", "!", "slice", "--limits", "5", "--names", "water,land"]
+    before = words("! select --bands across ! slice --limits 5 --names water,land")
     rows, _ = profile(cli, source, "l.gpkg", before=before)
     assert [row["class"] for row in rows] == ["water", "water", "land", "land"]
 

@@ -10,7 +10,7 @@ from osgeo import ogr
 
 from jobs import noise
 from support import Raster, write_tiff
-from vectors import box, burn, on_map, polygon, read_table, write_features
+from vectors import box, burn, on_map, polygon, read_table, system, write_features
 
 SQUARE = polygon(on_map(box(5, 4, 25, 14)))
 
@@ -62,6 +62,53 @@ def test_what_cannot_be_used_names_the_cause(cli, source):
     cli.run_fails(source, "clip --area cut.geojson", says="cut.geojson")
     cli.run_fails(source, "clip --area absent.shp", says="absent.shp")
     cli.run_fails(source, "clip", says="--area", status=2)
+
+
+@pytest.fixture
+def in_degrees(tmp_path):
+    pixels = np.arange(16, dtype="u1").reshape(4, 4)
+    return write_tiff(tmp_path / "a.tif", pixels, transform=(-14, 1, 0, 40, 0, -1), epsg=4326)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"name,latitude,longitude\n#1 Pe\xc3\xb1a,38.5,-11.5\nmill,36.5,-13.5\n",
+        b"Plots;;\r\n;;\r\nLon;Lat;Name\r\n-11,5;38,5;#1 Pe\xf1a\r\n-13,5;36,5;mill\r\n;;\r\n",
+        "\ufeffname\tLat (°)\tlng\tx\ty\n#1 Peña\t38.5\t-11.5\t0\t0\nmill\t36.5\t-13.5\t0\t0".encode(),
+        'X,Y,name\n"-11,5","38,5","#1 Peña"\n"-13,5","36,5",mill\n'.encode(),
+        "name;lat;long\n#1 Peña;38°30'N;11°30'00\" W\nmill;N 36.5°;13.5W\n".encode(),
+        "WKT,name\nPOINT (-11.5 38.5),#1 Peña\nPOINT (-13.5 36.5),mill\n".encode(),
+    ],
+)
+def test_points_in_a_csv(cli, in_degrees, content):
+    (cli.folder / "p.csv").write_bytes(content)
+    zones = cli.run(in_degrees, "zonal --zones p.csv").result("zonal")["zones"]
+    found = [(zone["name"], zone["bands"][0]["mean"]) for zone in zones]
+    assert found == [("#1 Peña", 6), ("mill", 12)]
+
+
+def test_projected_points_in_a_csv(cli, source):
+    x, y = on_map([(7.5, 2.5)])[0]
+    (cli.folder / "p.csv").write_text(f"Easting,Northing\n{x},{y}\n")
+    assert measure(cli, source, "p.csv") == measure(cli, source, "p.csv:EPSG:32612") == ("1", 1, 7)
+    assert "the scene's" in cli.run(source, "zonal --zones @p", "--with p=p.csv").stderr
+    cli.run_fails(source, "zonal --zones p.csv:EPSG:32613", says="outside the scene")
+    (cli.folder / "p.prj").write_text(system(32613).ExportToWkt())
+    cli.run_fails(source, "zonal --zones p.csv", says="outside the scene")
+
+
+def test_a_csv_that_cannot_be_used_names_the_cause(cli, in_degrees):
+    for text, says in [
+        ("name,a,b\nwell,38.5,-11.5\n", "no columns of coordinates"),
+        ("lat,lon,latitude\n38,-11,39\n", "ambiguous"),
+        ("lat,lon\n38,5,-11,5\n", "decimal commas"),
+        ("lat,lon\n-111.5,38.5\n", "swapped"),
+        ("lat,lon\n38.5,-11.5\nnorth,1\n", "line 3, “north”"),
+        ("lat,lon\n", "no polygons, lines or points"),
+    ]:
+        (cli.folder / "p.csv").write_text(text)
+        cli.run_fails(in_degrees, "zonal --zones p.csv", says=["p.csv", says])
 
 
 def multipolygon(*polygons):
