@@ -75,7 +75,7 @@ def in_degrees(tmp_path):
     [
         b"name,latitude,longitude\n#1 Pe\xc3\xb1a,38.5,-11.5\nmill,36.5,-13.5\n",
         b"Plots;;\r\n;;\r\nLon;Lat;Name\r\n-11,5;38,5;#1 Pe\xf1a\r\n-13,5;36,5;mill\r\n;;\r\n",
-        "\ufeffname\tLat (°)\tlng\tx\ty\n#1 Peña\t38.5\t-11.5\t0\t0\nmill\t36.5\t-13.5\t0\t0".encode(),
+        "\ufeffname\tLat (°)\tlng\tx\ty\n#1 Peña\t38.5\t-11.5\t0\t0\nmill\t36.5\t-13.5".encode(),
         'X,Y,name\n"-11,5","38,5","#1 Peña"\n"-13,5","36,5",mill\n'.encode(),
         "name;lat;long\n#1 Peña;38°30'N;11°30'00\" W\nmill;N 36.5°;13.5W\n".encode(),
         "WKT,name\nPOINT (-11.5 38.5),#1 Peña\nPOINT (-13.5 36.5),mill\n".encode(),

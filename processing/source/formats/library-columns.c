@@ -272,7 +272,7 @@ static gboolean add_long_form(const Columns *self, int axis, GError **error)
 gboolean nadir_library_read_columns(NadirLibraryReader *reader, const NadirTable *table,
                                     const char *path, GError **error)
 {
-    g_autofree const char **names = g_new(const char *, table->column_count);
+    g_autofree const char **names = g_new0(const char *, table->column_count);
     g_autofree gboolean *is_wavelength = g_new0(gboolean, table->column_count);
     Columns self = {.reader = reader,
                     .table = table,

@@ -187,7 +187,8 @@ gboolean nadir_library_read_rows(NadirLibraryReader *reader, const char *text, c
                                  GError **error)
 {
     g_auto(Heading) heading = {0};
-    find_heading(text, &heading);
+    if (!find_heading(text, &heading))
+        return nadir_fail_file(error, path, _("It holds no spectra."));
     if (!check_heading(&heading, path, error))
         return FALSE;
     const int count = heading.end - heading.first;
