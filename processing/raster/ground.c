@@ -144,12 +144,18 @@ double nadir_ground_km2_at(const NadirGround *ground, double x, double y)
     return left + (x - column) * (right - left);
 }
 
+/* Whether lengths on the map are taken for those on the ground. */
+static gboolean is_true_to_scale(const NadirGrid *grid)
+{
+    return !isnan(map_pixel_metres(grid)) &&
+           (nadir_grid_definition(grid) == NULL || is_near_its_zone(grid));
+}
+
 gboolean nadir_ground_pixel_sides(const NadirGrid *grid, NadirPosition pixel, double metres[2])
 {
     double vectors[2][3];
     const double *t = grid->transform;
-    if (!isnan(map_pixel_metres(grid)) &&
-        (nadir_grid_definition(grid) == NULL || is_near_its_zone(grid))) {
+    if (is_true_to_scale(grid)) {
         metres[0] = hypot(t[1], t[4]) * grid->projection->metres_per_unit;
         metres[1] = hypot(t[2], t[5]) * grid->projection->metres_per_unit;
         return TRUE;
@@ -159,6 +165,15 @@ gboolean nadir_ground_pixel_sides(const NadirGrid *grid, NadirPosition pixel, do
     for (int side = 0; side < 2; side++)
         metres[side] = sqrt(dot(vectors[side], vectors[side]));
     return metres[0] > 0 && metres[1] > 0;
+}
+
+double nadir_ground_pixel_skew(const NadirGrid *grid, NadirPosition pixel)
+{
+    const double *t = grid->transform;
+    double v[2][3] = {{t[1], t[4], 0}, {t[2], t[5], 0}};
+    if (!is_true_to_scale(grid) && !find_pixel_vectors(grid, pixel, v))
+        return 0;
+    return dot(v[0], v[1]) / sqrt(dot(v[0], v[0]) * dot(v[1], v[1]));
 }
 
 double nadir_ground_pixel_metres(const NadirGrid *grid, double fallback)

@@ -20,6 +20,9 @@ double nadir_ground_km2_at(const NadirGround *ground, double x, double y);
 
 /* The metres from a pixel to the next across and the next down. FALSE without georeferencing. */
 gboolean nadir_ground_pixel_sides(const NadirGrid *grid, NadirPosition pixel, double metres[2]);
+/* The cosine of the angle between those sides on the ground: 0 for a rectangle, or if not known. */
+double nadir_ground_pixel_skew(const NadirGrid *grid, NadirPosition pixel);
+
 /* The side of the middle pixel in metres, or else `fallback`. */
 double nadir_ground_pixel_metres(const NadirGrid *grid, double fallback);
 

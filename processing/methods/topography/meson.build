@@ -1,4 +1,7 @@
-processing_sources += files('incidence.c')
+processing_sources += files(
+  'incidence.c',
+  'pixel-sides.c',
+)
 
 cpu_kernel_sources += files('incidence-cpu.c')
 kernel_names += 'incidence'
