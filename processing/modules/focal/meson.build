@@ -1,0 +1,1 @@
+cpu_kernel_sources += files('median-cpu.c')
