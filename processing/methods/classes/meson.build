@@ -1,8 +1,13 @@
 processing_sources += files(
   'class-list.c',
   'codes.c',
+  'proximity.c',
   'recode.c',
+  'target-bitmap.c',
 )
 
-cpu_kernel_sources += files('recode-cpu.c')
-kernel_names += 'recode'
+cpu_kernel_sources += files(
+  'proximity-cpu.c',
+  'recode-cpu.c',
+)
+kernel_names += ['proximity', 'recode']
