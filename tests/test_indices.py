@@ -39,3 +39,45 @@ def reflectance(tmp_path):
 def test_an_index_follows_its_formula(cli, reflectance, name):
     found = cli.run(reflectance, f"index --name {name}").values[0]
     np.testing.assert_allclose(found, INDICES[name], atol=1e-6)
+
+
+# Of each component, the weights of red and of SWIR 1 as they were published.
+TASSELED_CAP = {
+    "tm": [[0.5524, 0.3124], [-0.4934, -0.0002], [0.3102, -0.6806]],
+    "etm": [[0.3904, 0.2286], [-0.4556, -0.0242], [0.0926, -0.7629]],
+    "oli": [[0.4733, 0.5080], [-0.5424, 0.0713], [0.3283, -0.7117]],
+    "oli-surface": [[0.4689, 0.3824], [-0.4087, 0.0637], [0.3536, -0.6108]],
+    "msi": [[0.3437, 0.2396], [-0.4734, 0.0087], [0.0883, -0.7611]],
+    "modis": [[0.4395, 0.2136], [-0.4064, -0.0036], [0.1147, -0.6416]],
+}
+
+
+@pytest.mark.parametrize("name", TASSELED_CAP)
+def test_the_tasseled_cap_is_the_published_rotation(cli, tmp_path, name):
+    path = write_tiff(tmp_path / "unit.tif", np.eye(7, dtype=np.float32)[:, None, :])
+    found = cli.run(
+        path,
+        "describe --roles blue,green,red,nir,swir1,swir2,- "
+        f"--wavelengths 470,555,645,860,1640,2130,1240 ! tasseled-cap --coefficients {name}",
+    )
+    weights = found.values[:, 0]
+    assert found.names == ["brightness", "greenness", "wetness"]
+    np.testing.assert_allclose(weights[:, [2, 4]], TASSELED_CAP[name], atol=1e-6)
+    # As they are published, the greenness and wetness of MODIS have a product of -0.0137.
+    tolerance = 0.014 if name == "modis" else 1e-3
+    np.testing.assert_allclose(weights @ weights.T, np.eye(3), atol=tolerance)
+
+
+def test_the_tasseled_cap_calibrates_and_follows_the_sensor(backend, scene):
+    bands = backend.run(scene, "calibrate").values[[0, 1, 2, 3, 4, 6]]
+    found = backend.run(scene, "tasseled-cap")
+    brightness = np.tensordot([0.2043, 0.4158, 0.5524, 0.5741, 0.3124, 0.2303], bands, 1)
+    np.testing.assert_allclose(found.band("brightness"), brightness, atol=1e-6)
+    assert found.result("tasseled-cap")["reference"] == "Crist 1985"
+
+
+def test_the_tasseled_cap_refuses_a_sensor_or_level_without_coefficients(cli, reflectance):
+    cli.run_fails(reflectance, "tasseled-cap", says="describe --sensor")
+    cli.run_fails(reflectance, "describe --sensor mss ! tasseled-cap", says="no coefficients")
+    steps = "describe --sensor sentinel2 --quantity reflectance ! dehaze ! tasseled-cap"
+    cli.run_fails(reflectance, steps, says="--coefficients msi")
