@@ -15,24 +15,11 @@ struct Slice {
     }
 };
 
-struct Code {
-    int marks_invalid;
-
-    __device__ uint8_t operator()(const float *values) const
-    {
-        return marks_invalid ? nadir_is_invalid_code(values[0]) : nadir_code_of(values[0]);
-    }
-};
-
 void slice(const NadirTask *task)
 {
     nadir_map<1>(task, Slice{nadir_settings<NadirSliceThresholds>(task)});
 }
 
-void code(const NadirTask *task)
-{
-    nadir_map<1>(task, Code{nadir_settings<int>(task)});
-}
 } // namespace
 
-NADIR_KERNELS(slice, {"slice", slice}, {"codes", code});
+NADIR_KERNELS(slice, {"slice", slice});

@@ -85,13 +85,7 @@ NadirTileStream nadir_overview_new(NadirArena *arena, const NadirTileStream *str
                                    const NadirSpool *tiles)
 {
     const NadirImage *stored = read_back(arena, stream, tiles);
-    NadirImage *half = nadir_image_copy(arena, nadir_image_reduce(arena, stored, 1));
-
-    /* Only bytes have a commonest class; wider codes are picked, which keeps them codes too. */
-    const NadirImage *picked = nadir_image_preview(arena, stored, 1);
-    for (int i = 0; i < half->band_count; i++)
-        if (half->bands[i].legend != NULL && stream->storage.type != NADIR_UINT8)
-            half->signals[i] = picked->signals[i];
+    const NadirImage *half = nadir_image_reduce(arena, stored, 1);
     return (NadirTileStream){.image = half,
                              .area = nadir_grid_bounds(&half->grid),
                              .storage = stream->storage,

@@ -4,6 +4,7 @@
 #include "engine/gather.h"
 #include "export/outlines.h"
 #include "export/vector-writer.h"
+#include "raster/class-map.h"
 
 typedef struct {
     const NadirImage *image;
@@ -21,7 +22,7 @@ static const char *crs_of(const NadirImage *image)
 
 gboolean nadir_export_check_polygons(const NadirImage *image, const char *path, GError **error)
 {
-    if (!nadir_image_is_class_map(image))
+    if (nadir_image_legend(image) == NULL)
         return nadir_fail_file(
             error, path,
             _("Only a class map can be written as polygons. “slice” makes one of any band."));
@@ -40,12 +41,13 @@ static void write_outline(const NadirOutline *outline, gpointer data)
         nadir_grid_to_map(&self->image->grid, polygon->vertices[i].x, polygon->vertices[i].y, map);
         polygon->vertices[i] = (NadirPosition){map[0], map[1]};
     }
-    const NadirClass *class = nadir_legend_find(nadir_image_legend(self->image), outline->code);
+    const NadirLegend *legend = nadir_image_legend(self->image);
+    const NadirClass *class = nadir_legend_find(legend, outline->code);
     /* A square kilometre is 100 hectares, which are rounded to eight decimals. */
     const double hectares = round(1e10 * outline->km2) / 1e8;
-    const NadirCell cells[] = {nadir_integer_cell(outline->code),
-                               nadir_text_cell(class != NULL ? class->name : NULL),
-                               nadir_real_cell(hectares)};
+    const NadirCell cells[] = {
+        nadir_integer_cell(nadir_legend_original_code(legend, outline->code)),
+        nadir_text_cell(class != NULL ? class->name : NULL), nadir_real_cell(hectares)};
     nadir_vector_writer_add(self->writer, polygon, cells, &self->error);
 }
 
@@ -64,7 +66,10 @@ gboolean nadir_export_polygons(NadirRun *run, const NadirExport *export, const c
 {
     static const char *const names[] = {"code", "name", "hectares"};
     static const NadirCellType types[] = {NADIR_CELL_INTEGER, NADIR_CELL_TEXT, NADIR_CELL_REAL};
-    const NadirImage *image = export->image;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirImage *image = nadir_class_map_index(arena, export->image, run, error);
+    if (image == NULL)
+        return FALSE;
     Polygonizer self = {.image = image, .area = export->area, .cancellable = run->cancellable};
     if (!nadir_ranks_is_first(run->ranks))
         return nadir_scan_codes(run, image->signals[0], trace_strip, &self, error);
@@ -74,7 +79,7 @@ gboolean nadir_export_polygons(NadirRun *run, const NadirExport *export, const c
         nadir_vector_writer_new(path, crs_of(image), fields, notes, error);
     if (writer == NULL)
         return FALSE;
-    g_autoptr(NadirArena) arena = nadir_arena_new();
+
     NadirEncoding encoding = image->signals[0].node->encoding;
     g_autoptr(NadirTracer) tracer =
         nadir_tracer_new(self.area, encoding.has_fill ? (int)encoding.fill : -1,

@@ -19,16 +19,21 @@ NadirTiff *nadir_tiff_create(const NadirStagedFile *file, const NadirTileStream 
                            error);
 }
 
-static void write_palette(TIFF *tiff, const NadirLegend *legend)
+static void write_palette(TIFF *tiff, const NadirLegend *legend, NadirSampleType type)
 {
-    /* TIFF's channels have 16 bits, and 257 takes 255 to 65535. */
-    guint16 colours[3][256] = {{0}};
-    for (int i = 0; i < legend->count; i++)
+    const size_t size = (size_t)1 << (8 * nadir_sample_size(type));
+    g_autofree guint16 *colours = g_new0(guint16, 3 * size);
+    for (const NadirClass *class = legend->classes; class < legend->classes + legend->count;
+         class ++) {
+        if (!nadir_sample_holds(type, class->code))
+            continue;
+        /* TIFF's channels have 16 bits, and 257 takes 255 to 65535. */
         for (int channel = 0; channel < 3; channel++)
-            colours[channel][legend->classes[i].code] =
-                ((legend->classes[i].rgb >> (16 - 8 * channel)) & 255) * 257;
+            colours[channel * size + class->code] =
+                ((class->rgb >> (16 - 8 * channel)) & 255) * 257;
+    }
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE);
-    TIFFSetField(tiff, TIFFTAG_COLORMAP, colours[0], colours[1], colours[2]);
+    TIFFSetField(tiff, TIFFTAG_COLORMAP, colours, colours + size, colours + 2 * size);
 }
 
 static int sample_format(NadirSampleType type)
@@ -62,8 +67,8 @@ void nadir_tiff_write_layout(TIFF *tiff, const NadirTileStream *stream)
         TIFFSetField(tiff, TIFFTAG_PREDICTOR, stream->codec.predictor);
 
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, rgb ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-    if (nadir_image_legend(image) != NULL && type == NADIR_UINT8)
-        write_palette(tiff, nadir_image_legend(image));
+    if (nadir_image_legend(image) != NULL && (type == NADIR_UINT8 || type == NADIR_UINT16))
+        write_palette(tiff, nadir_image_legend(image), type);
     int extra_count = image->band_count - (rgb ? 3 : 1);
     if (extra_count > 0) {
         g_autofree guint16 *kinds = g_new0(guint16, extra_count);

@@ -41,9 +41,26 @@ gboolean nadir_tile_stream_is_rgb(const NadirTileStream *stream)
            image->bands[2].role == NADIR_ROLE_BLUE;
 }
 
+/* Wide codes are computed as floats, and stored as integers. NULL for any other image. */
+static const NadirSampleType *choose_type_of_codes(const NadirImage *image)
+{
+    static const NadirSampleType narrow = NADIR_UINT16;
+    static const NadirSampleType wide = NADIR_INT32;
+    const NadirLegend *legend = nadir_image_legend(image);
+    if (legend == NULL || image->signals->node->encoding.type != NADIR_FLOAT32 ||
+        image->signals->node->input_count == 0)
+        return NULL;
+    for (int i = 0; i < legend->count; i++)
+        if (legend->classes[i].code < 0 || legend->classes[i].code >= G_MAXUINT16)
+            return &wide;
+    return &narrow;
+}
+
 NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,
                                          const NadirSampleType *type, NadirCompression compression)
 {
+    if (type == NULL)
+        type = choose_type_of_codes(image);
     NadirTileStream stream = {
         .image = image, .area = area, .storage = nadir_storage_choose(image, type)};
     NadirSampleType stored = stream.storage.type;
@@ -120,7 +137,7 @@ static gboolean take_tile(int index, const NadirPlane *planes, gpointer data, GE
 {
     Encoder *encoder = data;
     Counts counts = {0};
-    if (nadir_image_legend(encoder->stream->image) != NULL)
+    if (nadir_image_is_class_map(encoder->stream->image))
         nadir_tally_add(&counts.tally, planes);
     int bands = encoder->stream->image->band_count;
     int size = encoder->part_size;
@@ -259,7 +276,7 @@ gboolean nadir_tile_stream_run(const NadirTileStream *stream, NadirRun *run, con
         return FALSE;
 
     *clipped_count = total.clipped_count;
-    if (nadir_image_legend(stream->image) != NULL)
+    if (nadir_image_is_class_map(stream->image))
         nadir_tally_remember(run, stream->image->signals[0], stream->area, &total.tally);
     return TRUE;
 }

@@ -153,6 +153,11 @@ const NadirClass *nadir_legend_find(const NadirLegend *legend, int code)
     return NULL;
 }
 
+int nadir_legend_original_code(const NadirLegend *legend, int code)
+{
+    return legend->original_codes != NULL ? legend->original_codes[code] : code;
+}
+
 double nadir_date_to_days(const char *date)
 {
     if (date == NULL || strlen(date) < strlen("YYYY-MM-DD"))

@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     const NadirClass *classes;
     int count;
+    const int *original_codes; /* by code, in the index of a wide map (class-map.h); else NULL */
 } NadirLegend;
 
 /* value × gain + offset. A gain of 0 means that the scale is not known. */
@@ -73,7 +74,9 @@ typedef struct {
 /* When and by what a scene was taken. Unknown strings are NULL, and unknown numbers NaN. */
 typedef struct {
     const char *spacecraft, *sensor, *level;
-    const char *date;                  /* YYYY-MM-DD */
+    const char *date;    /* YYYY-MM-DD */
+    const char *time;    /* the same with the time of day, in UTC and as in ISO 8601 */
+    const char *version; /* of its processing: a later one sorts after an earlier */
     double sun_elevation, sun_azimuth; /* degrees */
     double earth_sun_distance;         /* astronomical units */
     gboolean is_simulated, is_dehazed;
@@ -133,6 +136,8 @@ gboolean nadir_band_is_thermal(const NadirBand *band);
 gboolean nadir_band_is_reflective(const NadirBand *band);
 
 const NadirClass *nadir_legend_find(const NadirLegend *legend, int code);
+/* The code that users know a pixel's class by. Tables and files give this one. */
+int nadir_legend_original_code(const NadirLegend *legend, int code);
 
 /* The day of a date that begins YYYY-MM-DD, counted from 1970, or NaN. `date` may be NULL. */
 double nadir_date_to_days(const char *date);

@@ -2,6 +2,7 @@
 
 #include "display/colour-map.h"
 #include "pipeline/class-report.h"
+#include "raster/class-map.h"
 
 static GBytes *check_codes(const NadirNode *node, NadirRun *run, GError **error)
 {
@@ -16,32 +17,19 @@ static GBytes *check_codes(const NadirNode *node, NadirRun *run, GError **error)
     return NULL;
 }
 
-/* Gives the values as codes or, if it `marks_invalid`, a 1 for each value that is no code. */
-static NadirSignal build_codes_node(const NadirBuild *build, NadirSignal values, int marks_invalid,
-                                    const NadirNode *check)
-{
-    static const NadirOperation operation = {.name = "codes"};
-    NadirNode node = {.operation = &operation,
-                      .inputs = &values,
-                      .input_count = 1,
-                      .analysis = check,
-                      NADIR_SETTINGS(marks_invalid),
-                      .encoding = NADIR_CLASSES};
-    return nadir_build_node(build, node);
-}
-
 /* A preview is not checked, since its values are means. */
 static NadirSignal convert(const NadirBuild *build, NadirSignal values)
 {
     static const NadirOperation checking = {.name = "check-codes", .analyse = check_codes};
-    NadirSignal invalid = build_codes_node(build, values, TRUE, NULL);
-    const NadirNode *check = NULL;
-    if (build->level == 0)
-        check =
-            nadir_build_node(
-                build, (NadirNode){.operation = &checking, .inputs = &invalid, .input_count = 1})
-                .node;
-    return build_codes_node(build, values, FALSE, check);
+    NadirCodeMapping mapping = {.encoding = NADIR_CLASSES, .step = build->position};
+    if (build->level == 0) {
+        NadirCodeMapping marking = mapping;
+        marking.unlisted = NADIR_UNLISTED_MARKED;
+        NadirSignal invalid = nadir_signal_map_codes(build->arena, values, marking);
+        NadirNode check = {.operation = &checking, .inputs = &invalid, .input_count = 1};
+        mapping.check = nadir_build_node(build, check).node;
+    }
+    return nadir_signal_map_codes(build->arena, values, mapping);
 }
 
 const NadirImage *nadir_build_codes(const NadirBuild *build, const NadirImage *image,
@@ -52,8 +40,8 @@ const NadirImage *nadir_build_codes(const NadirBuild *build, const NadirImage *i
                     _("A class map has one band, but here are %d."), image->band_count);
         return NULL;
     }
-    if (nadir_image_is_class_map(image))
-        return image;
+    if (image->bands->legend != NULL)
+        return nadir_class_map_index(build->arena, image, build->run, error);
     NadirSignal codes = *image->signals;
     gboolean is_bytes =
         codes.node->encoding.type == NADIR_UINT8 && codes.transfer.kind == NADIR_TRANSFER_NONE;

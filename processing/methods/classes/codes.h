@@ -3,7 +3,8 @@
 
 #include "pipeline/build.h"
 
-/* A class map stays as it is. Any other single band must hold whole numbers from 0 to 254, which
- * become classes without names; that is checked when the pixels are computed. */
+/* The image as a class map of bytes. A wide one gives its index (raster/class-map.h), and if a step
+ * returns that, the plan restores the codes. Any other single band must hold whole numbers from 0
+ * to 254, which become classes without names; that is checked when the pixels are computed. */
 const NadirImage *nadir_build_codes(const NadirBuild *build, const NadirImage *image,
                                     GError **error);

@@ -27,17 +27,17 @@ NadirSignal nadir_build_warp(const NadirBuild *build, NadirSignal band, NadirWar
                             .x = request.area.x,
                             .y = request.area.y,
                             .method = request.is_classes ? NADIR_RESAMPLE_NEAREST : request.method};
+    const gboolean has_byte_codes = request.is_classes && band.node->encoding.type == NADIR_UINT8;
     double scale = sqrt(fabs(nadir_affine_determinant(&request.map)));
-    return nadir_build_node(build,
-                            (NadirNode){
-                                .operation = &warp,
-                                .inputs = &band,
-                                .input_count = 1,
-                                .analysis = request.analysis,
-                                NADIR_SETTINGS(warping),
-                                .encoding = request.is_classes ? NADIR_CLASSES : NADIR_VALUES,
-                                .width = request.area.width,
-                                .height = request.area.height,
-                                .shrink = (int)CLAMP(round(scale), 1, NADIR_TILE),
-                            });
+    return nadir_build_node(build, (NadirNode){
+                                       .operation = &warp,
+                                       .inputs = &band,
+                                       .input_count = 1,
+                                       .analysis = request.analysis,
+                                       NADIR_SETTINGS(warping),
+                                       .encoding = has_byte_codes ? NADIR_CLASSES : NADIR_VALUES,
+                                       .width = request.area.width,
+                                       .height = request.area.height,
+                                       .shrink = (int)CLAMP(round(scale), 1, NADIR_TILE),
+                                   });
 }

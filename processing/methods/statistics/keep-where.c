@@ -1,20 +1,8 @@
 #include "methods/statistics/keep-where.h"
 
+#include "raster/class-map.h"
 #include "raster/operations/pointwise.h"
 #include "raster/resample/align.h"
-
-/* Whether the encoding can mark no data, once a class map has been given its free code. */
-static gboolean reserve_nodata(NadirEncoding *encoding, NadirBand *band)
-{
-    if (encoding->has_fill || nadir_sample_is_float(encoding->type))
-        return TRUE;
-    if (encoding->type != NADIR_UINT8 || band->legend == NULL ||
-        nadir_legend_find(band->legend, NADIR_NO_CLASS) != NULL)
-        return FALSE;
-    *encoding = NADIR_CLASSES;
-    band->nodata = NADIR_NO_CLASS;
-    return TRUE;
-}
 
 static const NadirImage *keep_side_band(NadirArena *arena, const NadirImage *side,
                                         const NadirGrid *grid, NadirSignal kept, int step)
@@ -50,12 +38,12 @@ NadirImage *nadir_image_keep_where(NadirArena *arena, const NadirImage *image, N
                           .input_count = 2,
                           .encoding = signal.node->encoding,
                           .step = step};
-        if (reserve_nodata(&node.encoding, band)) {
+        if (nadir_band_reserve_nodata(band, &node.encoding)) {
             output->signals[i] = (NadirSignal){
                 .node = nadir_node_new(arena, &node), .output = 0, .transfer = signal.transfer};
         } else {
             output->signals[i] = nadir_signal_mask(arena, signal, kept);
-            band->legend = NULL;
+
             band->nodata = NAN;
         }
     }

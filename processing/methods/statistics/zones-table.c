@@ -47,7 +47,8 @@ static void describe_part(JsonObject *entry, const NadirZones *zones, const Nadi
     }
     const NadirClass *class = &image->bands->legend->classes[part];
     NadirExtent extent = nadir_zone_classes(zone)[part];
-    json_object_set_int_member(entry, "code", class->code);
+    json_object_set_int_member(entry, "code",
+                               nadir_legend_original_code(image->bands->legend, class->code));
     nadir_json_set_string(entry, "name", class->name);
     json_object_set_int_member(entry, "pixels", (gint64)extent.pixels);
     nadir_json_set_number(entry, "km2", extent.km2);
@@ -97,9 +98,10 @@ static void fill_band(NadirCell *cell, const NadirBand *band, const NadirBandSta
     *cell = nadir_real_cell(statistics->maximum);
 }
 
-static void fill_class(NadirCell *cell, const NadirClass *class, NadirExtent extent)
+static void fill_class(NadirCell *cell, const NadirLegend *legend, int part, NadirExtent extent)
 {
-    *cell++ = nadir_integer_cell(class->code);
+    const NadirClass *class = &legend->classes[part];
+    *cell++ = nadir_integer_cell(nadir_legend_original_code(legend, class->code));
     *cell++ = nadir_text_cell(class->name);
     *cell++ = nadir_integer_cell(extent.pixels);
     *cell = nadir_real_cell(nadir_hectares(extent.km2));
@@ -119,7 +121,7 @@ static gboolean read_row(const NadirResultTable *table, gint64 row, NadirCell *c
     *cell++ = nadir_real_cell(nadir_hectares(zone->total.km2));
     *cell++ = nadir_real_cell(nadir_hectares(zone->valid.km2));
     if (zones->has_classes)
-        fill_class(cell, &image->bands->legend->classes[part], nadir_zone_classes(zone)[part]);
+        fill_class(cell, image->bands->legend, part, nadir_zone_classes(zone)[part]);
     else
         fill_band(cell, &image->bands[part], &nadir_zone_bands(zone)[part]);
     return is_listed(zones, zone, image, part);

@@ -21,18 +21,4 @@ static void slice(const NadirTask *task)
     nadir_map_spans(task, slice_span);
 }
 
-static void code_span(const NadirTask *task, const NadirSpan *span)
-{
-    const int marks_invalid = *(const int *)task->settings;
-    const float *values = span->inputs[0];
-    uint8_t *restrict codes = span->output;
-    for (int i = 0, count = span->count; i < count; i++)
-        codes[i] = marks_invalid ? nadir_is_invalid_code(values[i]) : nadir_code_of(values[i]);
-}
-
-static void code(const NadirTask *task)
-{
-    nadir_map_spans(task, code_span);
-}
-
-NADIR_KERNELS(slice, {"slice", slice}, {"codes", code});
+NADIR_KERNELS(slice, {"slice", slice});

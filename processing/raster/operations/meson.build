@@ -6,10 +6,11 @@ processing_sources += files(
 )
 
 cpu_kernel_sources += files(
+  'codes-cpu.c',
   'picture-cpu.c',
   'pointwise-cpu.c',
   'pyramid-cpu.c',
   'row-cpu.c',
   'tally-cpu.c',
 )
-kernel_names += ['picture', 'pointwise', 'pyramid', 'tally']
+kernel_names += ['codes', 'picture', 'pointwise', 'pyramid', 'tally']

@@ -11,6 +11,13 @@ static NadirRect reduction_input(const NadirNode *node, int input, NadirRect are
 static const NadirOperation mean = {.name = "reduce-mean", .input_area = reduction_input};
 static const NadirOperation mode = {.name = "reduce-mode", .input_area = reduction_input};
 
+static NadirSignal pick_onto(NadirArena *arena, NadirSignal signal, const NadirGrid *grid)
+{
+    NadirPicking picking = {.scale_x = (double)signal.node->width / grid->width,
+                            .scale_y = (double)signal.node->height / grid->height};
+    return nadir_signal_pick(arena, signal, picking, grid->width, grid->height);
+}
+
 const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image, int level)
 {
     if (level == 0)
@@ -22,6 +29,11 @@ const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image,
     int factor = 1 << level;
     for (int i = 0; i < image->band_count; i++) {
         gboolean is_classes = image->bands[i].legend != NULL;
+        /* Only bytes have a commonest class; wider codes are picked, which keeps them codes too. */
+        if (is_classes && image->signals[i].node->encoding.type != NADIR_UINT8) {
+            reduced->signals[i] = pick_onto(arena, image->signals[i], &reduced->grid);
+            continue;
+        }
         /* A linear transfer commutes with the mean, so a new gain reduces nothing again. */
         NadirSignal input = image->signals[i];
         NadirTransfer deferred = {0};
@@ -90,9 +102,7 @@ static NadirSignal preview_signal(NadirArena *arena, NadirSignal signal, const N
         signal.node = signal.node->overview;
     if (signal.node->width == grid->width && signal.node->height == grid->height)
         return signal;
-    NadirPicking picking = {.scale_x = (double)signal.node->width / grid->width,
-                            .scale_y = (double)signal.node->height / grid->height};
-    return nadir_signal_pick(arena, signal, picking, grid->width, grid->height);
+    return pick_onto(arena, signal, grid);
 }
 
 const NadirImage *nadir_image_preview(NadirArena *arena, const NadirImage *image, int level)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "raster/class-map.h"
 #include "raster/operations/pointwise.h"
 #include "raster/operations/pyramid.h"
 #include "raster/resample/averaging-maths.h"
@@ -184,17 +185,6 @@ gboolean nadir_grids_find_affine(const NadirGrid *frame, const NadirGrid *other,
     return fit_affine(&transform, map);
 }
 
-/* Whether the encoding can mark no data. A class map that cannot is given its free code. */
-static gboolean reserve_nodata(NadirEncoding *encoding, NadirBand *band)
-{
-    if (!encoding->has_fill && encoding->type == NADIR_UINT8 && band->legend != NULL &&
-        nadir_legend_find(band->legend, NADIR_NO_CLASS) == NULL) {
-        *encoding = NADIR_CLASSES;
-        band->nodata = NADIR_NO_CLASS;
-    }
-    return encoding->has_fill || nadir_sample_is_float(encoding->type);
-}
-
 static gboolean covers_target(const NadirAlignment *alignment, const NadirNode *source)
 {
     NadirPosition low = {0, 0};
@@ -270,10 +260,8 @@ NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *a
     if (deferred.kind != NADIR_TRANSFER_NONE)
         signal.transfer = (NadirTransfer){0};
     if (!picks || nadir_sample_size(encoding.type) > 2 || encoding.type == NADIR_INT8 ||
-        !reserve_nodata(&encoding, band)) {
+        !nadir_band_reserve_nodata(band, &encoding))
         encoding = NADIR_VALUES;
-        band->legend = NULL;
-    }
     /* The averaging kernels read plain floats. */
     if (warping.widths[0] > 0)
         signal = nadir_signal_resolve(arena, signal, alignment->step);
