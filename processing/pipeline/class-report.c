@@ -3,6 +3,7 @@
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "raster/areas.h"
+#include "raster/class-map.h"
 
 const NadirImage *nadir_class_map_new(const NadirBuild *build, const NadirImage *like,
                                       const char *name, const NadirLegend *legend,
@@ -52,7 +53,11 @@ static void set_no_data_error(const NadirStage *stage, NadirRun *run, GError **e
 
 const NadirTally *nadir_stage_tally(const NadirStage *stage, NadirRun *run, GError **error)
 {
-    const NadirTally *tally = nadir_tally(run, stage->output->signals[0], stage->area, error);
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirImage *map = nadir_class_map_index(arena, stage->output, run, error);
+    if (map == NULL)
+        return NULL;
+    const NadirTally *tally = nadir_tally(run, map->signals[0], stage->area, error);
     if (tally == NULL ||
         tally->pixels[NADIR_NO_CLASS] < (guint64)stage->area.width * stage->area.height)
         return tally;
@@ -62,8 +67,10 @@ const NadirTally *nadir_stage_tally(const NadirStage *stage, NadirRun *run, GErr
 
 JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect area, GError **error)
 {
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    map = nadir_class_map_index(arena, map, run, error);
     NadirClassAreas areas;
-    if (!nadir_measure_classes(run, map, area, &areas, error))
+    if (map == NULL || !nadir_measure_classes(run, map, area, &areas, error))
         return NULL;
     const NadirLegend *legend = nadir_image_legend(map);
     gboolean has_untested = FALSE;
@@ -75,7 +82,7 @@ JsonArray *nadir_list_classes(const NadirImage *map, NadirRun *run, NadirRect ar
         if (class->name == NULL && areas.pixels[class->code] == 0)
             continue;
         JsonObject *entry = nadir_rows_add(classes);
-        json_object_set_int_member(entry, "code", class->code);
+        json_object_set_int_member(entry, "code", nadir_legend_original_code(legend, class->code));
         nadir_json_set_string(entry, "name", class->name);
         json_object_set_int_member(entry, "pixels", (gint64)areas.pixels[class->code]);
         nadir_json_set_number(entry, "km2", areas.km2[class->code]);

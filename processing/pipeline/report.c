@@ -39,8 +39,12 @@ static gboolean report_stage(const NadirStage *stage, gboolean is_last, NadirRun
         return FALSE;
     gboolean makes_classes = module->effect == NADIR_EFFECT_CLASSIFIES ||
                              (is_last && module->effect != NADIR_EFFECT_MEASURES);
-    if (!makes_classes || !nadir_image_is_class_map(stage->output) ||
+    if (!makes_classes || nadir_image_legend(stage->output) == NULL ||
         json_object_has_member(result, "classes"))
+        return TRUE;
+    /* A map with too many classes to list can still be reprojected or joined. */
+    if (!nadir_image_is_class_map(stage->output) &&
+        nadir_image_legend(stage->output)->count > NADIR_NO_CLASS)
         return TRUE;
     JsonArray *classes = nadir_list_classes(stage->output, run, stage->area, error);
     if (classes == NULL)
@@ -115,7 +119,7 @@ const NadirResultTable *nadir_plan_tabulate(const NadirPlan *plan, int step, Nad
         if (table != NULL)
             return table;
     }
-    if (step != 0 || !nadir_image_is_class_map(plan->output)) {
+    if (step != 0 || nadir_image_legend(plan->output) == NULL) {
         fail_without_table(error);
         return NULL;
     }
@@ -134,7 +138,7 @@ gboolean nadir_plan_check_table(const NadirPlan *plan, int step, gboolean *may_h
             return TRUE;
         }
     }
-    if ((step == 0 && nadir_image_is_class_map(plan->output)))
+    if (step == 0 && nadir_image_legend(plan->output) != NULL)
         return TRUE;
     return fail_without_table(error);
 }

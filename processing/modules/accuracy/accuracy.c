@@ -1,7 +1,9 @@
 /* Assesses a class map by features whose classes are known. */
 #include "base/json-rows.h"
 #include "base/json.h"
+#include "base/number.h"
 #include "methods/classes/codes.h"
+#include "methods/classes/legends.h"
 #include "methods/learning/labels.h"
 #include "methods/learning/strata.h"
 #include "raster/areas.h"
@@ -67,23 +69,50 @@ static const NadirImage *build_accuracy(NadirBuild *build, const NadirImage *inp
     return input;
 }
 
+static gboolean are_namesakes(const char *a, const char *b)
+{
+    g_autofree char *first = nadir_class_name_key(a);
+    g_autofree char *second = nadir_class_name_key(b);
+    return g_str_equal(first, second);
+}
+
+/* The code in the map's pixels for one that users write, or -1. */
+static int parse_code(const NadirLegend *legend, const char *text)
+{
+    if (legend->original_codes == NULL)
+        return nadir_label_code(text);
+    for (int i = 0; i < legend->count; i++)
+        if (legend->original_codes[legend->classes[i].code] == nadir_number_parse(text))
+            return legend->classes[i].code;
+    return -1;
+}
+
 /* By the class's name, or else as a code. A map without names has the codes that `classify` gives.
  */
 static int find_code(const NadirLegend *legend, const NadirClass *label)
 {
-    g_autofree char *wanted = g_utf8_casefold(label->name, -1);
     gboolean has_names = FALSE;
     for (int i = 0; i < legend->count; i++) {
-        g_autofree char *name =
-            g_utf8_casefold(legend->classes[i].name != NULL ? legend->classes[i].name : "", -1);
-        has_names = has_names || *name != '\0';
-        if (g_str_equal(name, wanted))
+        const char *name = legend->classes[i].name;
+        if (name == NULL || *name == '\0')
+            continue;
+        has_names = TRUE;
+        if (are_namesakes(name, label->name))
             return legend->classes[i].code;
     }
-    int code = nadir_label_code(label->name);
-    if (code >= 0)
+    int code = parse_code(legend, label->name);
+    if (code >= 0 || has_names || legend->original_codes != NULL)
         return code;
-    return has_names ? -1 : label->code;
+    return label->code;
+}
+
+/* Classes of one name share a row. Gives `count` for a new one. */
+static int find_row(const NadirClass *rows, int count, const char *name)
+{
+    int row = 0;
+    while (row < count && !are_namesakes(rows[row].name, name))
+        row++;
+    return row;
 }
 
 /* A row for each class that is on the map or in the reference. */
@@ -112,14 +141,18 @@ static void list_rows(const NadirStage *stage, NadirArena *arena, const NadirCla
         const char *name = names[code];
         if (class != NULL && class->name != NULL && *class->name != '\0')
             name = class->name;
+        const int original_code = nadir_legend_original_code(legend, code);
         if (name == NULL)
-            name = nadir_arena_printf(arena, "%d", code);
-        assessment->shares[count] =
+            name = nadir_arena_printf(arena, "%d", original_code);
+        const int row = find_row(rows, count, name);
+        if (row == count)
+            rows[count++] = (NadirClass){.code = original_code, .name = name};
+        const double area =
             isnan(areas->km2[code]) ? (double)areas->pixels[code] : areas->km2[code];
-        total_area += assessment->shares[count];
+        assessment->shares[row] += area;
+        total_area += area;
         assessment->hectares += 100 * areas->km2[code];
-        rows[count] = (NadirClass){.code = code, .name = name};
-        assessment->row_of_code[code] = count++;
+        assessment->row_of_code[code] = row;
     }
     for (int i = 0; i < count; i++)
         assessment->shares[i] /= total_area;
@@ -189,7 +222,8 @@ static gboolean fill_confusion_matrix(const NadirStage *stage, NadirRun *run,
         const int actual = assessment->row_of_label[detail->labels->places[feature]];
         if (stratum >= 0) {
             const char *drawn_in = nadir_features_at(detail->features, feature)->values[stratum];
-            map_has_changed |= (float)nadir_label_code(drawn_in) != *code;
+            map_has_changed |=
+                (float)parse_code(nadir_image_legend(detail->map), drawn_in) != *code;
         }
         for (const float *end = code + pixels[i].length; code < end; code++) {
             if (isnan(*code))

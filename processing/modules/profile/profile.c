@@ -186,7 +186,7 @@ static gboolean read_row(const NadirResultTable *table, gint64 row, NadirCell *c
     *cell++ = nadir_real_cell(point->y);
     *cell++ = nadir_real_cell(sample->degrees.y);
     *cell++ = nadir_real_cell(sample->degrees.x);
-    if (nadir_image_is_class_map(rows->image)) {
+    if (nadir_image_legend(rows->image) != NULL) {
         const double code = profile->values[sample->index];
         const NadirClass *class =
             isnan(code) ? NULL : nadir_legend_find(nadir_image_legend(rows->image), (int)code);
@@ -208,7 +208,7 @@ static const GPtrArray *list_columns(NadirArena *arena, const NadirImage *image,
     GPtrArray *columns = nadir_arena_string_list(arena);
     for (guint i = 0; i < G_N_ELEMENTS(fixed); i++)
         nadir_columns_add_unique(columns, fixed[i]);
-    if (nadir_image_is_class_map(image)) {
+    if (nadir_image_legend(image) != NULL) {
         nadir_columns_add_unique(columns, "code");
         nadir_columns_add_unique(columns, "class");
         return columns;

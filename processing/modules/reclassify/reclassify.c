@@ -4,6 +4,7 @@
 #include "modules/reclassify/reclassification.h"
 #include "modules/reclassify/reclassify-maths.h"
 #include "pipeline/class-report.h"
+#include "raster/class-map.h"
 
 #define PAIRS                                                                                      \
     .type = NADIR_PARAMETER_TEXT, .load = nadir_class_list_load_pairs,                             \
@@ -84,11 +85,38 @@ static const NadirLegend *legend_without_fill(NadirArena *arena, const NadirImag
     return nadir_legend_keep(arena, classes, count);
 }
 
+/* The result has bytes if all of its codes allow that. */
+static const NadirImage *recode_wide_map(const NadirBuild *build, const NadirImage *map,
+                                         const NadirLegend *input,
+                                         const NadirReclassification *reclassification,
+                                         GError **error)
+{
+    g_autofree NadirCodePair *pairs = g_new(NadirCodePair, input->count);
+    NadirCodeMapping mapping = {
+        .pairs = pairs, .count = input->count, .encoding = NADIR_CLASSES, .step = build->position};
+    for (int i = 0; i < input->count; i++) {
+        const int code = reclassification->new_codes[i];
+        pairs[i] = (NadirCodePair){.from = (float)input->classes[i].code, .to = NAN};
+        if (code == NADIR_CODE_NODATA)
+            continue;
+        if (code > NADIR_MAX_CODE) {
+            g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                        _("A new code must be at most %d, not %d."), NADIR_MAX_CODE, code);
+            return NULL;
+        }
+        pairs[i].to = (float)code;
+        if (nadir_code_of(pairs[i].to) == NADIR_NO_CLASS)
+            mapping.encoding = NADIR_VALUES;
+    }
+    return nadir_class_map_recode(build->arena, map, reclassification->legend, mapping);
+}
+
 static const NadirImage *build_reclassify(NadirBuild *build, const NadirImage *input,
                                           GError **error)
 {
     static const NadirOperation operation = {.name = "reclassify"};
-    const NadirImage *map = nadir_build_codes(build, input, error);
+    const gboolean is_wide = nadir_image_legend(input) != NULL && !nadir_image_is_class_map(input);
+    const NadirImage *map = is_wide ? input : nadir_build_codes(build, input, error);
     if (map == NULL)
         return NULL;
     const NadirLegend *legend = legend_without_fill(build->arena, map);
@@ -100,6 +128,8 @@ static const NadirImage *build_reclassify(NadirBuild *build, const NadirImage *i
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE, _("No class would be left."));
         return NULL;
     }
+    if (is_wide)
+        return recode_wide_map(build, map, legend, reclassification, error);
     const NadirEncoding from = map->signals->node->encoding;
     const NadirEncoding to = choose_encoding(from, legend, reclassification);
     NadirCodeTable table;

@@ -53,7 +53,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
         JsonObject *row = nadir_rows_add(insight->points);
         json_object_set_int_member(row, "x", point->x);
         json_object_set_int_member(row, "y", point->y);
-        json_object_set_int_member(row, "stratum", point->code);
+        json_object_set_int_member(
+            row, "stratum", nadir_legend_original_code(nadir_image_legend(map), point->code));
         nadir_json_set_string(row, "class", "");
     }
     return TRUE;

@@ -1,6 +1,7 @@
 /* Statistics within polygons. */
 #include "methods/statistics/zones.h"
 #include "pipeline/build.h"
+#include "raster/class-map.h"
 
 static const NadirParameter parameters[] = {
     {"zones", N_("Zones"), N_("Polygons or points, each of which is measured by itself"),
@@ -11,6 +12,7 @@ static const NadirParameter parameters[] = {
 };
 
 typedef struct {
+    const NadirImage *image; /* the input, or the index of a wide class map */
     const NadirFeatures *features;
     const NadirShapes *shapes;
     int field;
@@ -22,6 +24,9 @@ static const NadirImage *build_zonal(NadirBuild *build, const NadirImage *input,
         return input;
     Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
     build->detail = detail;
+    detail->image = nadir_class_map_index(build->arena, input, build->run, error);
+    if (detail->image == NULL)
+        return NULL;
     detail->features = nadir_build_features(build, "zones", &input->grid, &detail->shapes, error);
     if (detail->features == NULL ||
         !nadir_build_field(build, "label", detail->features, &detail->field, error))
@@ -32,7 +37,7 @@ static const NadirImage *build_zonal(NadirBuild *build, const NadirImage *input,
 static const NadirZones *measure(const NadirStage *stage, NadirRun *run, GError **error)
 {
     const Detail *detail = stage->detail;
-    const NadirZones *zones = nadir_zones_measure(run, stage->output, detail->shapes, -1, error);
+    const NadirZones *zones = nadir_zones_measure(run, detail->image, detail->shapes, -1, error);
     if (zones == NULL)
         return NULL;
     int empty = 0;
@@ -63,7 +68,7 @@ static gboolean name_zones(const NadirStage *stage, NadirRun *run, NadirNamedZon
 {
     const Detail *detail = stage->detail;
     *named = (NadirNamedZones){.zones = measure(stage, run, error),
-                               .image = stage->output,
+                               .image = detail->image,
                                .features = detail->features,
                                .field = detail->field};
     return named->zones != NULL;
