@@ -65,20 +65,21 @@ static void read_scales(const NadirEnviHeader *header, NadirImage *image, GPtrAr
     }
 }
 
-static const NadirLegend *read_classes(const NadirEnviHeader *header)
+static const NadirLegend *read_classes(const NadirEnviHeader *header, NadirSampleType type)
 {
-    int name_count, level_count;
-    const char *const *names = nadir_envi_list(header, "class names", &name_count);
-    const char *const *levels = nadir_envi_list(header, "class lookup", &level_count);
-    int count = MIN(level_count / 3, 256);
-    NadirClass *classes = nadir_arena_alloc(header->arena, NadirClass, count);
-    for (int i = 0; i < count; i++) {
-        classes[i] = (NadirClass){.code = i, .name = i < name_count ? names[i] : NULL};
+    NadirClassTable *table = nadir_class_table_new(header->arena);
+    int count;
+    const char *const *names = nadir_envi_list(header, "class names", &count);
+    for (int code = 0; code < count; code++)
+        nadir_class_table_set_name(table, code, names[code]);
+    const char *const *levels = nadir_envi_list(header, "class lookup", &count);
+    for (int code = 0; code < count / 3; code++) {
+        guint32 rgb = 0;
         for (int channel = 0; channel < 3; channel++)
-            classes[i].rgb = classes[i].rgb << 8 | (g_ascii_strtoull(*levels++, NULL, 10) & 255);
+            rgb = rgb << 8 | (g_ascii_strtoull(levels[3 * code + channel], NULL, 10) & 255);
+        nadir_class_table_set_colour(table, code, rgb);
     }
-    NadirLegend legend = {classes, count};
-    return count > 0 ? nadir_arena_copy(header->arena, &legend, sizeof legend) : NULL;
+    return nadir_class_table_legend(table, type, NAN);
 }
 
 static void read_acquisition(const NadirEnviHeader *header, NadirAcquisition *acquisition)
@@ -111,9 +112,8 @@ static void describe(const NadirEnviHeader *header, NadirRaster *raster, GPtrArr
     read_acquisition(header, &image->acquisition);
     read_spectral_axis(header, image, notes);
     read_scales(header, image, notes);
-    if (image->band_count == 1 && image->signals->node->encoding.type == NADIR_UINT8 &&
-        image->bands->legend == NULL)
-        image->bands->legend = read_classes(header);
+    if (image->band_count == 1 && image->bands->legend == NULL)
+        image->bands->legend = read_classes(header, image->signals->node->encoding.type);
 }
 
 static gboolean is_of_other_format(const NadirEnviHeader *header)

@@ -37,6 +37,8 @@ static const Field acquisition_texts[] = {
     {"SENSOR_ID", offsetof(NadirAcquisition, sensor)},
     {"PROCESSING_LEVEL", offsetof(NadirAcquisition, level)},
     {"DATE_ACQUIRED", offsetof(NadirAcquisition, date)},
+    {"NADIR_TIME", offsetof(NadirAcquisition, time)},
+    {"NADIR_PROCESSING_VERSION", offsetof(NadirAcquisition, version)},
     {0},
 };
 
@@ -44,7 +46,8 @@ static const Field acquisition_texts[] = {
 
 struct NadirGdalMetadata {
     NadirArena *arena;
-    GHashTable *items; /* "band/name", in lower case → value */
+    GHashTable *items;        /* "band/name", in lower case → value */
+    GHashTable *class_tables; /* by band */
     char *open_item;
 };
 
@@ -116,7 +119,19 @@ NadirGdalMetadata *nadir_gdal_metadata_new(NadirArena *arena)
     metadata->items =
         nadir_arena_keep(arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          (GDestroyNotify)g_hash_table_unref);
+    metadata->class_tables =
+        nadir_arena_keep(arena, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
     return metadata;
+}
+
+NadirClassTable *nadir_gdal_metadata_classes(const NadirGdalMetadata *metadata, int band)
+{
+    NadirClassTable *table = g_hash_table_lookup(metadata->class_tables, GINT_TO_POINTER(band));
+    if (table == NULL) {
+        table = nadir_class_table_new(metadata->arena);
+        g_hash_table_insert(metadata->class_tables, GINT_TO_POINTER(band), table);
+    }
+    return table;
 }
 
 void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml)
@@ -163,10 +178,7 @@ static void take_band(NadirGdalMetadata *metadata, int index, GDALRasterBandH ba
     int has_nodata = FALSE;
     double nodata = gdal.GDALGetRasterNoDataValue(band, &has_nodata);
     set_text(metadata, index, "@nodata", has_nodata ? nadir_number_text(nodata).text : "none");
-    char **names = gdal.GDALGetRasterCategoryNames(band);
-    for (int code = 0; names != NULL && names[code] != NULL; code++)
-        set_text(metadata, index, nadir_arena_printf(metadata->arena, "CLASS_%d", code),
-                 names[code]);
+    nadir_class_table_take(nadir_gdal_metadata_classes(metadata, index), band);
 }
 
 void nadir_gdal_metadata_take(NadirGdalMetadata *metadata, void *dataset)
@@ -217,8 +229,14 @@ static gboolean read_acquisition(const NadirGdalMetadata *metadata, int band,
                                            "MEAN_SOLAR_AZIMUTH_ANGLE", NULL};
     const char *time = find_first(metadata, band, times);
     *acquisition = nadir_acquisition_unknown();
-    if (!isnan(nadir_date_to_days(time)))
+    if (!isnan(nadir_date_to_days(time))) {
         acquisition->date = nadir_arena_printf(metadata->arena, "%.10s", time);
+        acquisition->time = time;
+    }
+    const char *baseline = find_text(metadata, band, "PROCESSING_BASELINE", NULL);
+    if (baseline != NULL)
+        acquisition->version = nadir_arena_printf(metadata->arena, "%s %s", baseline,
+                                                  find_text(metadata, band, "GENERATION_TIME", ""));
     acquisition->sun_elevation = 90 - nadir_number_parse(find_first(metadata, band, zeniths));
     acquisition->sun_azimuth = nadir_number_parse(find_first(metadata, band, azimuths));
 
@@ -274,33 +292,44 @@ static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *b
         band->calibration.product = scale;
 }
 
-/* If any colour of the palette has a name, the named ones are the classes. */
-static const NadirLegend *name_classes(const NadirGdalMetadata *metadata,
-                                       const NadirLegend *palette)
+/* Exports name their classes in items such as CLASS_3. */
+static void name_classes(const NadirGdalMetadata *metadata)
 {
-    NadirClass *classes = nadir_arena_alloc(metadata->arena, NadirClass, palette->count);
-    int count = 0;
-    double background = find_number(metadata, 0, "NADIR_BACKGROUND_CLASS", -1);
-    for (int i = 0; i < palette->count; i++) {
-        g_autofree char *item = g_strdup_printf("CLASS_%d", palette->classes[i].code);
-        NadirClass class = palette->classes[i];
-        class.name = find_text(metadata, 0, item, NULL);
-        class.is_background = class.code == background;
-        if (class.name != NULL)
-            classes[count++] = class;
+    GHashTableIter items;
+    gpointer key;
+    gpointer name;
+    g_hash_table_iter_init(&items, metadata->items);
+    while (g_hash_table_iter_next(&items, &key, &name)) {
+        char *rest;
+        gint64 band = g_ascii_strtoll(key, &rest, 10);
+        gint64 code;
+        if (g_str_has_prefix(rest, "/class_") &&
+            g_ascii_string_to_signed(rest + strlen("/class_"), 10, G_MININT, G_MAXINT, &code, NULL))
+            nadir_class_table_set_name(nadir_gdal_metadata_classes(metadata, (int)band), (int)code,
+                                       name);
     }
-    if (count == 0)
-        return palette;
-    return nadir_arena_copy(metadata->arena, &(NadirLegend){classes, count}, sizeof(NadirLegend));
+}
+
+/* The palette of a scaled band is a colour ramp for its values. */
+static const NadirLegend *read_legend(const NadirGdalMetadata *metadata, int band,
+                                      NadirSampleType type)
+{
+    const NadirClassTable *table =
+        g_hash_table_lookup(metadata->class_tables, GINT_TO_POINTER(band));
+    if (table == NULL || find_number(metadata, band, "@scale", 1) != 1)
+        return NULL;
+    return nadir_class_table_legend(table, type,
+                                    find_number(metadata, band, "NADIR_BACKGROUND_CLASS", NAN));
 }
 
 void nadir_gdal_metadata_apply(const NadirGdalMetadata *metadata, NadirImage *image)
 {
     read_acquisition(metadata, NADIR_WHOLE_FILE, &image->acquisition);
-    for (int i = 0; i < image->band_count; i++)
+    name_classes(metadata);
+    for (int i = 0; i < image->band_count; i++) {
+        image->bands[i].legend = read_legend(metadata, i, image->signals[i].node->encoding.type);
         read_band(metadata, i, &image->bands[i]);
-    if (image->bands[0].legend != NULL)
-        image->bands[0].legend = name_classes(metadata, image->bands[0].legend);
+    }
 }
 
 /* `role` makes GDAL take the item as a property of the band. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "raster/image.h"
+#include "source/formats/class-table.h"
 
 typedef struct NadirGdalMetadata NadirGdalMetadata;
 
@@ -22,8 +23,10 @@ void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml);
  * "@description", "@unittype", "@scale", "@offset", "@colorinterp" and "@nodata". */
 const char *nadir_gdal_metadata_text(const NadirGdalMetadata *metadata, int band, const char *name);
 
-/* Overrides what `image` says of its bands and acquisition. Class names go into the legend that
- * the first band already has. */
+/* What is known so far of a band's classes, to which a format may add. */
+NadirClassTable *nadir_gdal_metadata_classes(const NadirGdalMetadata *metadata, int band);
+
+/* Overrides what `image` says of its bands, their legends and its acquisition. */
 void nadir_gdal_metadata_apply(const NadirGdalMetadata *metadata, NadirImage *image);
 
 /* How an export was made. Either may be NULL. */

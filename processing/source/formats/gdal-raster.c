@@ -1,9 +1,10 @@
 #include "source/formats/gdal-raster.h"
 
-#include "base/number.h"
+#include "raster/transformer.h"
 #include "source/formats/gdal-files.h"
 #include "source/formats/gdal-pixels.h"
 #include "source/formats/georeference.h"
+#include "source/formats/netcdf.h"
 #include "source/formats/validity.h"
 #include "source/formats/variables.h"
 
@@ -115,57 +116,15 @@ static NadirGrid read_position(NadirArena *arena, NadirDataset *dataset)
     if (!g_str_equal(gdal.GDALGetDescription(gdal.GDALGetDatasetDriver(dataset)), "HDF4Image") ||
         (crs != NULL && g_str_has_prefix(crs, "EPSG:")))
         code = NULL;
-    if (crs == NULL && fabs(grid.transform[0]) <= 361 && fabs(grid.transform[3]) <= 91)
+    if (crs == NULL && fabs(grid.transform[0]) <= 361 && fabs(grid.transform[3]) <= 100) {
         code = gdal.GDALGetMetadataItem(dataset, "SRS", "GEOLOCATION");
+        if (code == NULL && nadir_netcdf_is_in_degrees(dataset))
+            code = NADIR_DEGREES;
+    }
     const NadirProjection *named =
         code != NULL && grid.has_transform ? nadir_projection_from_text(arena, code) : NULL;
     grid.projection = named != NULL ? named : grid.projection;
     return grid;
-}
-
-static const NadirLegend *read_palette(NadirArena *arena, GDALRasterBandH band)
-{
-    GDALColorTableH table = gdal.GDALGetRasterColorTable(band);
-    int count = table != NULL ? MIN(gdal.GDALGetColorEntryCount(table), 256) : 0;
-    NadirClass *classes = nadir_arena_alloc(arena, NadirClass, count);
-    for (int i = 0; i < count; i++) {
-        const GDALColorEntry *entry = gdal.GDALGetColorEntry(table, i);
-        classes[i] = (NadirClass){
-            .code = i,
-            .rgb = (guint32)((guint8)entry->c1 << 16 | (guint8)entry->c2 << 8 | (guint8)entry->c3)};
-    }
-    return count > 0 ? nadir_arena_copy(arena, &(NadirLegend){classes, count}, sizeof(NadirLegend))
-                     : NULL;
-}
-
-/* The day of a band along netCDF's time, which is counted in "days since 1950-01-01" or the like.
- * NULL if it has none, or the calendar is a model's. */
-static char *find_day(const NadirGdalMetadata *metadata, int band)
-{
-    const char *units = nadir_gdal_metadata_text(metadata, NADIR_WHOLE_FILE, "time#units");
-    const char *calendar = nadir_gdal_metadata_text(metadata, NADIR_WHOLE_FILE, "time#calendar");
-    double time = nadir_number_parse(nadir_gdal_metadata_text(metadata, band, "NETCDF_DIM_time"));
-    g_auto(GStrv) parts = g_regex_split_simple(
-        "^(d|h|m|s)(?:ay|our|inute|econd)s? since (\\d{4})-(\\d+)-(\\d+)[ T]?(\\d*):?(\\d*)",
-        units != NULL ? units : "", 0, 0);
-    if (g_strv_length(parts) < 8 || !(fabs(time) < 1e11) ||
-        (calendar != NULL &&
-         !g_regex_match_simple("standard|gregorian", calendar, G_REGEX_CASELESS, 0)))
-        return NULL;
-    int numbers[5];
-    for (int i = 0; i < 5; i++)
-        numbers[i] = (int)MIN(g_ascii_strtoull(parts[i + 2], NULL, 10), 9999);
-    double seconds = time * (*parts[1] == 'd'   ? 86400
-                             : *parts[1] == 'h' ? 3600
-                             : *parts[1] == 'm' ? 60
-                                                : 1);
-    /* Before 1583 the standard calendar is the Julian one. */
-    g_autoptr(GDateTime) start =
-        numbers[0] > 1582 && fabs(seconds) < 1e11
-            ? g_date_time_new_utc(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], 0)
-            : NULL;
-    g_autoptr(GDateTime) moment = start != NULL ? g_date_time_add_seconds(start, seconds) : NULL;
-    return moment != NULL ? g_date_time_format(moment, "%F") : NULL;
 }
 
 static void name_by_variable(NadirArena *arena, NadirRaster *raster)
@@ -177,15 +136,13 @@ static void name_by_variable(NadirArena *arena, NadirRaster *raster)
             raster->variable != NULL
                 ? raster->title
                 : nadir_gdal_metadata_text(raster->metadata, i, "NETCDF_VARNAME");
-        NadirAcquisition own = image->acquisition;
-        own.date = nadir_arena_keep(arena, find_day(raster->metadata, i), g_free);
-        if (own.date != NULL)
-            band->acquisition = nadir_arena_copy(arena, &own, sizeof own);
+
         if (variable == NULL)
             continue;
         band->name =
             image->band_count == 1 ? variable : nadir_arena_printf(arena, "%s_%d", variable, i + 1);
-        band->role = band->role != NADIR_ROLE_NONE ? band->role : nadir_role_from_name(band->name);
+        if (band->role == NADIR_ROLE_NONE)
+            band->role = nadir_role_from_name(band->alias != NULL ? band->alias : band->name);
         raster->has_names = TRUE;
     }
 }
@@ -231,10 +188,11 @@ gboolean nadir_gdal_raster_open(NadirScene *scene, NadirRaster *raster, GError *
     NadirImage *image = raster->image;
     for (int i = 0; i < image->band_count; i++)
         image->bands[i].nodata = image->bands[i].has_nodata ? nadir_gdal_nodata(dataset, i) : NAN;
-    if (signals->node->encoding.type == NADIR_UINT8)
-        image->bands->legend = read_palette(arena, gdal.GDALGetRasterBand(dataset, 1));
+
     nadir_gdal_metadata_take(raster->metadata, dataset);
     nadir_gdal_metadata_apply(raster->metadata, image);
+    nadir_netcdf_date_bands(arena, raster);
+    nadir_netcdf_date_file(arena, raster, nadir_gdal_path(arena, raster->path));
     name_by_variable(arena, raster);
     apply_masks(scene, pool, dataset, image);
     return TRUE;

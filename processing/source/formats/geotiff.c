@@ -1,25 +1,42 @@
 #include "source/formats/geotiff.h"
 
 #include "base/number.h"
+#include "source/formats/gdal-files.h"
 #include "source/formats/gdal.h"
 #include "source/formats/georeference.h"
+#include "source/formats/netcdf.h"
 #include "source/formats/tiff-pages.h"
 #include "source/formats/validity.h"
 #include "source/location.h"
 
-static const NadirLegend *read_palette(NadirArena *arena, TIFF *tiff, int bits)
+static void read_palette(TIFF *tiff, NadirClassTable *table)
 {
     const guint16 *red, *green, *blue;
-    if (bits > 8 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue))
-        return NULL;
-    NadirClass *classes = nadir_arena_alloc(arena, NadirClass, 1 << bits);
+    const int bits = nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1);
+    if (nadir_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) !=
+            PHOTOMETRIC_PALETTE ||
+        bits > 16 || !TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue))
+        return;
     for (int i = 0; i < 1 << bits; i++)
-        classes[i] = (NadirClass){
-            .code = i, .rgb = (guint32)(red[i] >> 8 << 16 | green[i] >> 8 << 8 | blue[i] >> 8)};
-    return nadir_arena_copy(arena, &(NadirLegend){classes, 1 << bits}, sizeof(NadirLegend));
+        nadir_class_table_set_palette_entry(
+            table, i, (guint32)(red[i] >> 8 << 16 | green[i] >> 8 << 8 | blue[i] >> 8));
 }
 
-static void describe_bands(NadirArena *arena, TIFF *tiff, NadirNodata nodata, NadirImage *image)
+static gboolean read_classes(NadirScene *scene, const NadirTiff *handle, NadirRaster *raster,
+                             GError **error)
+{
+    NadirClassTable *table = nadir_gdal_metadata_classes(raster->metadata, 0);
+    read_palette(handle->tiff, table);
+    g_autofree char *dbf = g_strconcat(handle->path, ".vat.dbf", NULL);
+    if (!nadir_scene_add_if_there(scene, dbf))
+        return TRUE;
+    if (!nadir_gdal_load(error))
+        return FALSE;
+    nadir_class_table_read_dbf(table, nadir_gdal_path(scene->arena, dbf));
+    return TRUE;
+}
+
+static void describe_bands(TIFF *tiff, NadirNodata nodata, NadirImage *image)
 {
     static const char *const colours[] = {"Red", "Green", "Blue"};
     int photometric = nadir_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -29,9 +46,6 @@ static void describe_bands(NadirArena *arena, TIFF *tiff, NadirNodata nodata, Na
         image->bands[i].nodata = image->bands[i].has_nodata ? nodata.value : NAN;
         image->bands[i].colour = is_rgb && i < 3 ? colours[i] : NULL;
     }
-    if (photometric == PHOTOMETRIC_PALETTE && image->signals->node->encoding.type == NADIR_UINT8)
-        image->bands[0].legend =
-            read_palette(arena, tiff, nadir_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1));
 }
 
 /* As in GDAL, a mask overrides alpha, and alpha counts only as the last of two or four bands of up
@@ -132,7 +146,8 @@ gboolean nadir_geotiff_open(NadirScene *scene, NadirRaster *raster, GError **err
 {
     g_autoptr(NadirTiff) handle = nadir_tiff_open_input(scene, raster->path, error);
     NadirGrid grid = {0};
-    if (handle == NULL || !read_description(scene, handle, raster->metadata, &grid, error))
+    if (handle == NULL || !read_description(scene, handle, raster->metadata, &grid, error) ||
+        !read_classes(scene, handle, raster, error))
         return FALSE;
     const char *declared = nadir_gdal_metadata_text(raster->metadata, 0, "@nodata");
     NadirNodata nodata = {
@@ -145,8 +160,9 @@ gboolean nadir_geotiff_open(NadirScene *scene, NadirRaster *raster, GError **err
 
     nadir_raster_begin(scene->arena, raster, grid, (const NadirSignal *)signals.bands->data,
                        (int)signals.bands->len);
-    describe_bands(scene->arena, handle->tiff, nodata, raster->image);
+    describe_bands(handle->tiff, nodata, raster->image);
     nadir_gdal_metadata_apply(raster->metadata, raster->image);
+    nadir_netcdf_date_bands(scene->arena, raster);
     apply_masks(scene->arena, handle->tiff, &signals, raster->image);
     return TRUE;
 }

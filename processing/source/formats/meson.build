@@ -1,4 +1,6 @@
 processing_sources += files(
+  'cf-time.c',
+  'class-table.c',
   'dataset-pool.c',
   'emit.c',
   'envi-data.c',
@@ -20,6 +22,7 @@ processing_sources += files(
   'library-text.c',
   'library.c',
   'mtl.c',
+  'netcdf.c',
   'nodata.c',
   'peek.c',
   'projection.c',

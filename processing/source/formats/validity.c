@@ -19,7 +19,6 @@ void nadir_image_mask_band(NadirArena *arena, NadirImage *image, int band, Nadir
 {
     image->signals[band] = mask_with_overviews(arena, image->signals[band], mask);
     image->bands[band].has_nodata = TRUE;
-    image->bands[band].legend = NULL;
 }
 
 typedef struct {

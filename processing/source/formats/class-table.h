@@ -1,0 +1,25 @@
+/* Gathers what a file says of a band's classes, from its palette, category names, attribute table
+ * and CF flags, and makes a legend of it. A table and its legend belong to the arena. */
+#pragma once
+
+#include "raster/image.h"
+
+typedef struct NadirClassTable NadirClassTable;
+
+NadirClassTable *nadir_class_table_new(NadirArena *arena);
+
+/* The first name and the first colour that a code is given count. An empty name is none. */
+void nadir_class_table_set_name(NadirClassTable *table, int code, const char *name);
+void nadir_class_table_set_colour(NadirClassTable *table, int code, guint32 rgb);
+/* Passes over the black entries with which palettes of 16 bits are padded. */
+void nadir_class_table_set_palette_entry(NadirClassTable *table, int code, guint32 rgb);
+
+/* Adds all that GDAL knows of a GDALRasterBandH. */
+void nadir_class_table_take(NadirClassTable *table, void *band);
+/* Adds the rows of ArcGIS's FILE.vat.dbf, if they name classes. GDAL must be loaded. */
+void nadir_class_table_read_dbf(NadirClassTable *table, const char *gdal_path);
+
+/* If any code has a name, the named ones are the classes. NULL if there are none that samples of
+ * `type` can hold. `background` is a code, or NaN. */
+const NadirLegend *nadir_class_table_legend(const NadirClassTable *table, NadirSampleType type,
+                                            double background);
