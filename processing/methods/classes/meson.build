@@ -2,6 +2,7 @@ processing_sources += files(
   'class-list.c',
   'codes.c',
   'proximity.c',
+  'legends.c',
   'recode.c',
   'target-bitmap.c',
 )

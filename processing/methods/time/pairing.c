@@ -1,4 +1,5 @@
 #include "methods/time/pairing.h"
+#include "methods/time/harmonise.h"
 
 /* The band of `other` that matches band `index` of `first`, or -1. A role counts for more than a
  * name, and a name for more than a position. */
@@ -55,6 +56,27 @@ static gboolean check_units(const NadirImage *const images[2], const char *const
     return TRUE;
 }
 
+/* `partners` has, for each band that is kept, its index in each image. */
+static NadirImage **take_subsets(const NadirBuild *build, const NadirImage *const *images,
+                                 int count, const int *partners, int band_count)
+{
+    NadirImage **subsets = nadir_arena_alloc(build->arena, NadirImage *, count);
+    g_autofree int *in_order = g_new(int, band_count);
+    g_autofree const int **orders = g_new(const int *, count);
+    for (int i = 0; i < count; i++) {
+        subsets[i] = nadir_image_new(build->arena, images[i], band_count);
+        subsets[i]->side_band_count = 0;
+        orders[i] = in_order;
+        for (int band = 0; band < band_count; band++) {
+            subsets[i]->bands[band] = images[i]->bands[partners[band * count + i]];
+            subsets[i]->signals[band] = images[i]->signals[partners[band * count + i]];
+            in_order[band] = band;
+        }
+    }
+    nadir_harmonise_scenes(build, subsets, orders, count, band_count);
+    return subsets;
+}
+
 const NadirImage **nadir_build_pairing(const NadirBuild *build, const NadirImage *const *images,
                                        const char *const *names, int count, const NadirGrid *grid,
                                        GError **error)
@@ -85,18 +107,14 @@ const NadirImage **nadir_build_pairing(const NadirBuild *build, const NadirImage
     }
     if (dropped->len > 0)
         nadir_build_note(build, _("Not all scenes have %s, so that is left out."), dropped->str);
+    NadirImage **subsets = take_subsets(build, images, count, partners, kept);
     for (int i = 0; i < count; i++) {
-        NadirImage *subset = nadir_image_new(build->arena, images[i], kept);
-        subset->side_band_count = 0;
-        for (int band = 0; band < kept; band++) {
-            subset->bands[band] = images[i]->bands[partners[band * count + i]];
-            subset->signals[band] = images[i]->signals[partners[band * count + i]];
-            if (i > 0 && !check_units((const NadirImage *[]){paired[0], subset},
-                                      (const char *[]){names[0], names[i]}, band, error))
+        for (int band = 0; i > 0 && band < kept; band++)
+            if (!check_units((const NadirImage *[]){subsets[0], subsets[i]},
+                             (const char *[]){names[0], names[i]}, band, error))
                 return NULL;
-        }
         paired[i] =
-            nadir_build_align(build, subset, names[i], grid, NADIR_RESAMPLE_BILINEAR, error);
+            nadir_build_align(build, subsets[i], names[i], grid, NADIR_RESAMPLE_BILINEAR, error);
         if (paired[i] == NULL)
             return NULL;
     }

@@ -121,7 +121,7 @@ static const NadirImage *build_change(NadirBuild *build, const NadirImage *input
                          _("The first scene is the later one, so the change runs back in time."));
     if (method == BY_CLASSES)
         return nadir_build_transitions(build, build->scenes, error);
-    if (nadir_image_is_class_map(input)) {
+    if (nadir_image_legend(input) != NULL || nadir_image_legend(build->scenes[1]) != NULL) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                     _("Class maps are compared with --method classes."));
         return NULL;

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "display/colour-map.h"
 #include "methods/classes/codes.h"
+#include "methods/classes/legends.h"
 #include "methods/time/change-maths.h"
 #include "pipeline/class-report.h"
 #include "raster/areas.h"
@@ -13,9 +14,37 @@ typedef struct {
     NadirClass classes[NADIR_MAX_TRANSITION_CLASSES];
 } Pairs;
 
+static gboolean has_name(const NadirClass *class)
+{
+    return class != NULL && class->name != NULL && *class->name != '\0';
+}
+
+/* A class without a name takes that of its code in the other map, or else the code itself. */
+static const char *name_class(NadirArena *arena, const NadirLegend *legend, const NadirClass *class,
+                              const NadirLegend *other)
+{
+    if (has_name(class))
+        return class->name;
+    const int code = nadir_legend_original_code(legend, class->code);
+    const NadirClass *counterpart = other != NULL ? nadir_legend_find(other, code) : NULL;
+    return has_name(counterpart) ? counterpart->name : nadir_arena_printf(arena, "%d", code);
+}
+
+/* The number of classes so far, if it is new. */
+static int find_class(const Pairs *pairs, const char *name)
+{
+    g_autofree char *wanted = nadir_class_name_key(name);
+    for (int i = 0; i < pairs->table.count; i++) {
+        g_autofree char *key = nadir_class_name_key(pairs->classes[i].name);
+        if (g_str_equal(key, wanted))
+            return i;
+    }
+    return pairs->table.count;
+}
+
 /* A map that names no classes has those that occur, which only a run can tell. */
-static gboolean add_classes(const NadirBuild *build, const NadirImage *map, int side, Pairs *pairs,
-                            GError **error)
+static gboolean add_classes(const NadirBuild *build, const NadirImage *map,
+                            const NadirLegend *other, int side, Pairs *pairs, GError **error)
 {
     const NadirLegend *legend = nadir_image_legend(map);
     const NadirEncoding encoding = map->signals->node->encoding;
@@ -31,19 +60,18 @@ static gboolean add_classes(const NadirBuild *build, const NadirImage *map, int 
         if ((tally != NULL && tally->pixels[class->code] == 0) ||
             (encoding.has_fill && class->code == encoding.fill))
             continue;
-        const char *name = class->name != NULL && *class->name != '\0'
-                               ? class->name
-                               : nadir_arena_printf(build->arena, "%d", class->code);
-        int index = 0;
-        while (index < pairs->table.count && !g_str_equal(pairs->classes[index].name, name))
-            index++;
+        const char *name = name_class(build->arena, legend, class, other);
+        const int index = find_class(pairs, name);
         if (index == NADIR_MAX_TRANSITION_CLASSES)
             return nadir_fail(error, NADIR_ERROR_SCENE,
                               _("The two maps may have at most %d classes between them. “slice” "
                                 "gives a map fewer, with names."),
                               NADIR_MAX_TRANSITION_CLASSES);
-        pairs->classes[index] = (NadirClass){.code = class->code, .name = name, .rgb = class->rgb};
-        pairs->table.count = MAX(pairs->table.count, index + 1);
+        if (index == pairs->table.count) {
+            pairs->classes[index] =
+                (NadirClass){.code = class->code, .name = name, .rgb = class->rgb};
+            pairs->table.count++;
+        }
         pairs->table.places[side][class->code] = (guint8)index;
     }
     return TRUE;
@@ -61,7 +89,8 @@ const NadirImage *nadir_build_transitions(NadirBuild *build, const NadirImage *c
             return NULL;
         map = nadir_build_align(build, map, map->bands->name, &maps[0]->grid,
                                 NADIR_RESAMPLE_NEAREST, error);
-        if (map == NULL || !add_classes(build, map, side, pairs, error))
+        if (map == NULL ||
+            !add_classes(build, map, nadir_image_legend(maps[1 - side]), side, pairs, error))
             return NULL;
         inputs[side] = *map->signals;
     }

@@ -1,6 +1,7 @@
 #include "modules/mosaic/layout.h"
 
 #include "methods/registration/placement.h"
+#include "methods/time/harmonise.h"
 #include "modules/mosaic/mosaic-maths.h"
 
 enum {
@@ -15,23 +16,28 @@ static gboolean pair_bands(const NadirBuild *build, int index, NadirPiece *piece
     const NadirImage *first = build->scenes[0];
     piece->bands = nadir_arena_alloc(build->arena, int, first->band_count);
     for (int i = 0; i < first->band_count; i++) {
-        piece->bands[i] = nadir_find_counterpart(first, i, piece->image);
+        piece->bands[i] = nadir_find_counterpart(first, i, build->scenes[index]);
         if (piece->bands[i] < 0)
             return nadir_fail(error, NADIR_ERROR_SCENE,
                               _("Scene %d has no band like %s of scene 1. Put “select” first, with "
                                 "the bands that all scenes have."),
                               index + 1, first->bands[i].name);
-
-        const NadirBand *own = &piece->image->bands[piece->bands[i]];
-        const NadirBand *model = &first->bands[i];
-        if (own->calibration.radiance.gain != model->calibration.radiance.gain ||
-            own->calibration.product.gain != model->calibration.product.gain ||
-            (own->calibration.radiance.gain != 0 &&
-             fabs(piece->image->acquisition.sun_elevation - first->acquisition.sun_elevation) > 0))
-            nadir_build_note(build, _("The scenes are calibrated differently, and the mosaic keeps "
-                                      "only the first's metadata. Put “calibrate” before it."));
     }
     return TRUE;
+}
+
+/* Sets the pieces' images to the build's scenes, with one legend and one calibration. */
+static void take_scenes(const NadirBuild *build, NadirLayout *layout)
+{
+    g_autofree NadirImage **images = g_new(NadirImage *, layout->piece_count);
+    g_autofree const int **partners = g_new(const int *, layout->piece_count);
+    for (int i = 0; i < layout->piece_count; i++) {
+        images[i] = nadir_image_copy(build->arena, build->scenes[i]);
+        partners[i] = layout->pieces[i].bands;
+        layout->pieces[i].image = images[i];
+    }
+    nadir_harmonise_scenes(build, images, partners, layout->piece_count,
+                           build->scenes[0]->band_count);
 }
 
 static gboolean place_side_by_side(NadirLayout *layout, int overlap, GError **error)
@@ -179,12 +185,11 @@ const NadirLayout *nadir_build_layout(const NadirBuild *build, GError **error)
     layout->piece_count = build->scene_count;
     layout->pieces = nadir_arena_alloc(build->arena, NadirPiece, layout->piece_count);
     for (int i = 0; i < layout->piece_count; i++)
-        layout->pieces[i].image = build->scenes[i];
-    if (!place_pieces(build, layout, error) || !extend_grid(layout, error))
-        return NULL;
-    for (int i = 0; i < layout->piece_count; i++)
         if (!pair_bands(build, i, &layout->pieces[i], error))
             return NULL;
+    take_scenes(build, layout);
+    if (!place_pieces(build, layout, error) || !extend_grid(layout, error))
+        return NULL;
     find_overlaps(build, layout);
     warn_of_isolated_scenes(build, layout);
     return layout;
@@ -196,10 +201,12 @@ const NadirLayout *nadir_build_preview_layout(const NadirBuild *build, const Nad
     NadirLayout *layout = nadir_arena_copy(build->arena, exact, sizeof *exact);
     layout->pieces =
         nadir_arena_copy(build->arena, exact->pieces, exact->piece_count * sizeof(NadirPiece));
+    take_scenes(build, layout);
     for (int i = 0; i < layout->piece_count; i++) {
         NadirGrid grid = nadir_grid_at_level(&exact->pieces[i].image->grid, build->level);
-        layout->pieces[i].image = nadir_image_align(
-            build->arena, build->scenes[i], &grid, NADIR_RESAMPLE_BILINEAR, build->position, error);
+        layout->pieces[i].image =
+            nadir_image_align(build->arena, layout->pieces[i].image, &grid, NADIR_RESAMPLE_BILINEAR,
+                              build->position, error);
         if (layout->pieces[i].image == NULL)
             return NULL;
     }

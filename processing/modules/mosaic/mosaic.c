@@ -1,6 +1,7 @@
 /* Joins scenes on the first one's grid, after Popov, Soifer, Tarakanov and Fursov. */
 #include "base/json.h"
 #include "engine/analysis.h"
+#include "methods/classes/legends.h"
 #include "methods/registration/tie-insight.h"
 #include "modules/mosaic/align.h"
 #include "modules/mosaic/balance.h"
@@ -89,7 +90,7 @@ static NadirSignal build_band(const NadirBuild *build, const Detail *detail,
                             .analysis = detail->balances[band],
                             .settings = blending,
                             .settings_size = size,
-                            .encoding = is_classes ? NADIR_CLASSES : NADIR_VALUES,
+                            .encoding = nadir_codes_encoding(&output->bands[band], inputs, count),
                             .width = output->grid.width,
                             .height = output->grid.height};
     return nadir_build_node(build, blend_node);
@@ -114,7 +115,7 @@ static const Detail *build_detail(const NadirBuild *build, const NadirImage *inp
         nadir_build_note(build, _("The scenes do not overlap, so they cannot be balanced."));
     detail->balances = nadir_arena_alloc(build->arena, const NadirNode *, input->band_count);
     for (int i = 0; balances && layout->overlap_count > 0 && i < input->band_count; i++)
-        if (input->bands[i].legend == NULL)
+        if (layout->pieces[0].image->bands[i].legend == NULL)
             detail->balances[i] = nadir_build_balance(build, layout, i, detail->aligner.node);
     return detail;
 }
@@ -138,7 +139,7 @@ static const NadirImage *build_mosaic(NadirBuild *build, const NadirImage *input
         return NULL;
     build->detail = detail;
 
-    NadirImage *output = nadir_image_copy(build->arena, input);
+    NadirImage *output = nadir_image_copy(build->arena, detail->layout->pieces[0].image);
     output->grid = nadir_grid_at_level(&detail->layout->grid, build->level);
     output->side_band_count = 0;
     for (int i = 0; i < output->band_count; i++) {
