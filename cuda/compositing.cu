@@ -20,6 +20,26 @@ struct Combine {
         return job.method == NADIR_COMPOSITE_MEAN ? result / valid : result;
     }
 
+    /* From the latest date back, until too few are left to win. */
+    __device__ static float find_mode(Dates dates)
+    {
+        float mode = NAN;
+        int most = 0;
+        for (int date = dates.count - 1; date >= most; date--) {
+            const float value = dates[date];
+            if (nadir_is_missing(value) || value == mode)
+                continue;
+            int votes = 0;
+            for (int other = 0; other <= date; other++)
+                votes += dates[other] == value;
+            if (votes > most) {
+                most = votes;
+                mode = value;
+            }
+        }
+        return mode;
+    }
+
     __device__ float pick_date(Dates dates) const
     {
         const ptrdiff_t stride = dates.stride;
@@ -54,6 +74,8 @@ struct Combine {
                 for (int date = 0; date < dates.count; date++)
                     take(dates[date]);
             });
+        if (job.method == NADIR_COMPOSITE_MODE)
+            return find_mode(dates);
         if (job.method == NADIR_COMPOSITE_TAKE)
             return index >= 0 ? dates[(int)index] : NAN;
         if (job.method == NADIR_COMPOSITE_DAY)

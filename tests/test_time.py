@@ -125,7 +125,10 @@ def expect_trend(method, years, values):
     if method == "ols":
         line = stats.linregress(x, y)
         return [line.slope, line.pvalue]
-    return [stats.theilslopes(y, x)[0], stats.kendalltau(x, y, method="asymptotic").pvalue]
+    # SciPy has no correction for continuity, so its deviate is shrunk by one step of the score.
+    score = abs(np.triu(np.sign(y - y[:, None])).sum())
+    deviate = stats.norm.isf(stats.kendalltau(x, y, method="asymptotic").pvalue / 2)
+    return [stats.theilslopes(y, x)[0], 2 * stats.norm.sf(deviate * (1 - 1 / max(score, 1)))]
 
 
 def check_trend(output, method, dates, values, columns):
@@ -151,17 +154,28 @@ def test_trends_are_scipys(backend, series, method):
     check_trend(output, method, dates, values[:, 0], np.arange(0, 5400, 17))
 
 
+def merge_days(dates, scenes):
+    """Each pixel of a day is from the first of its scenes that has data there."""
+    days, firsts = np.unique(dates, return_index=True)
+    values = scenes[firsts]
+    for date, scene in zip(dates, scenes, strict=True):
+        day = values[np.searchsorted(days, date)]
+        np.copyto(day, scene, where=np.isnan(day))
+    return days, values
+
+
 @pytest.mark.parametrize("method", ["ols", "theil-sen"])
 def test_slovenia_is_a_series_in_one_file(cli, test_data, method):
     stack = Raster(test_data / "truth/stack-s2-slovenia/ndvi.tif")
+    dates, values = merge_days([name[:10] for name in stack.names], stack.values)
     np.testing.assert_allclose(
-        cli.run(stack.path, "composite").values[0], np.nanmedian(stack.values, 0), atol=1e-6
+        cli.run(stack.path, "composite").values[0], np.nanmedian(values, 0), atol=1e-6
     )
     check_trend(
         cli.run(stack.path, f"trend --method {method}"),
         method,
-        [name[:10] for name in stack.names],
-        stack.values,
+        dates,
+        values,
         np.arange(0, 10100, 101),
     )
 
@@ -179,6 +193,8 @@ def test_new_york(cli, test_data):
             for f in folders
         ]
     )
+    dates, values = merge_days(dates, values)
+    assert len(dates) == len(folders) - 2
     np.testing.assert_allclose(
         cli.run(folders, f"{steps} ! composite").values[0], np.nanmedian(values, 0), rtol=1e-6
     )

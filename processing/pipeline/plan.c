@@ -2,9 +2,11 @@
 
 #include "base/path.h"
 #include "pipeline/band-by-band.h"
+#include "raster/class-map.h"
 #include "raster/sun.h"
 #include "source/input-path.h"
 #include "source/products/scene-open.h"
+#include "source/products/stack-scenes.h"
 
 static GPtrArray *new_scene_list(void)
 {
@@ -134,9 +136,12 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
         if (several != NULL || cause != NULL)
             return several;
     }
-    if (joining != NULL)
-        return nadir_scenes_open_separately(paths, cancellable, error);
-    return open_together(paths, cancellable, error);
+    if (joining == NULL)
+        return open_together(paths, cancellable, error);
+    GPtrArray *scenes = nadir_scenes_open_separately(paths, cancellable, error);
+    if (scenes != NULL && joining->module->takes_series && joining != pipeline->pdata[0])
+        nadir_scenes_split_stacks(scenes);
+    return scenes;
 }
 
 static NadirPlan *new_plan(NadirPlan prototype)
@@ -277,6 +282,7 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
         g_ptr_array_set_size(plan->notes, (int)note_count);
         return FALSE;
     }
+    stage.output = nadir_class_map_restore(plan->arena, stage.output, build.position);
     stage.area = nadir_grid_bounds(&stage.output->grid);
     stage.note_count = plan->notes->len;
     stage.detail = build.detail;

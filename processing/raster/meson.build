@@ -1,10 +1,12 @@
 processing_sources += files(
   'areas.c',
   'band.c',
+  'class-map.c',
   'geodesic.c',
   'grid.c',
   'ground.c',
   'image.c',
+  'stack.c',
   'sun.c',
   'transformer.c',
 )

@@ -30,13 +30,11 @@ int nadir_timeline_shown(const NadirFrame *frame)
     return (int)(series->used[0] - series->dates);
 }
 
-/* Returns a scene's date, or its name if two scenes have that date. */
+/* Returns an observation's date, or its name if it has none. */
 static const char *identify_date(const NadirSeries *series, int index)
 {
     const NadirDate *date = &series->dates[index];
-    gboolean is_shared = (index > 0 && date[-1].days == date->days) ||
-                         (index + 1 < series->count && date[1].days == date->days);
-    return date->date == NULL || is_shared ? date->name : date->date;
+    return date->date != NULL ? date->date : date->name;
 }
 
 /* `changes` are pairs of a parameter and its text, up to a NULL name. */

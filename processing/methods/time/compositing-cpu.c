@@ -18,6 +18,34 @@ NADIR_INLINE void accumulate(int method, const NadirSortedRow *values, int count
         EACH_PIXEL output[i] /= valid[i];
 }
 
+/* Each round counts and removes the latest value that is left, so a class map takes few rounds. */
+static void find_modes(NadirSortedRow *values, int count, float *restrict output)
+{
+    int most[NADIR_SORTED_PIXELS] = {0};
+    EACH_PIXEL output[i] = NAN;
+    for (int remaining = 1; remaining > 0;) {
+        float latest[NADIR_SORTED_PIXELS];
+        int votes[NADIR_SORTED_PIXELS] = {0};
+        EACH_PIXEL latest[i] = NAN;
+        for (int date = count - 1; date >= 0; date--) {
+            EACH_PIXEL
+            {
+                const float value = values[date].at[i];
+                latest[i] = nadir_composite_add(NADIR_COMPOSITE_FIRST, latest[i], value);
+                votes[i] += value == latest[i];
+                values[date].at[i] = value == latest[i] ? NAN : value;
+            }
+        }
+        remaining = 0;
+        EACH_PIXEL
+        {
+            output[i] = votes[i] > most[i] ? latest[i] : output[i];
+            most[i] = nadir_max(most[i], votes[i]);
+            remaining += votes[i];
+        }
+    }
+}
+
 static void add_distances(const NadirCompositing *job, const NadirSortedRow *values,
                           NadirSortedRow *restrict costs)
 {
@@ -85,6 +113,12 @@ static void combine(const NadirTask *task, NadirSortedRow *values, float *output
         break;
     case NADIR_COMPOSITE_COUNT:
         accumulate(NADIR_COMPOSITE_COUNT, values, job->date_count, output);
+        break;
+    case NADIR_COMPOSITE_MODE:
+        find_modes(values, job->date_count, output);
+        break;
+    case NADIR_COMPOSITE_FIRST:
+        accumulate(NADIR_COMPOSITE_FIRST, values, job->date_count, output);
         break;
     case NADIR_COMPOSITE_TAKE:
         EACH_PIXEL output[i] = indices[i] >= 0 ? values[(int)indices[i]].at[i] : NAN;

@@ -4,7 +4,7 @@
 
 #include "base/portable.h"
 
-/* In the order of the choices of --method, and then a step of those that pick a date. */
+/* In the order of the choices of --method, and then those that only other code uses. */
 typedef enum {
     NADIR_COMPOSITE_MEDIAN,
     NADIR_COMPOSITE_MEAN,
@@ -14,8 +14,10 @@ typedef enum {
     NADIR_COMPOSITE_GREENEST,
     NADIR_COMPOSITE_LATEST,
     NADIR_COMPOSITE_COUNT,
-    NADIR_COMPOSITE_TAKE, /* the value of the date whose index follows the dates' values */
-    NADIR_COMPOSITE_DAY,  /* that date itself, from the floats after the settings */
+    NADIR_COMPOSITE_MODE,  /* the commonest value, and of equally common ones the latest */
+    NADIR_COMPOSITE_FIRST, /* the first valid value */
+    NADIR_COMPOSITE_TAKE,  /* the value of the date whose index follows the dates' values */
+    NADIR_COMPOSITE_DAY,   /* that date itself, from the floats after the settings */
 } NadirCompositeMethod;
 
 /* The methods that pick have `band_count` inputs for each date, and give the index of one. */
@@ -25,13 +27,18 @@ typedef struct {
     int distance_band_count; /* the first bands, in which a medoid is near the others */
 } NadirCompositing;
 
-/* Takes one more value into a mean's sum, a minimum or a maximum. */
+/* Takes one more value into a mean's sum, a minimum, a maximum or the first. */
 NADIR_INLINE float nadir_composite_add(int method, float so_far, float value)
 {
-    float next = method == NADIR_COMPOSITE_MINIMUM   ? (value < so_far ? value : so_far)
-                 : method == NADIR_COMPOSITE_MAXIMUM ? (value > so_far ? value : so_far)
-                                                     : so_far + value;
-    return nadir_is_missing(value) ? so_far : nadir_is_missing(so_far) ? value : next;
+    float next = so_far + value;
+    if (method == NADIR_COMPOSITE_MINIMUM)
+        next = value < so_far ? value : so_far;
+    else if (method == NADIR_COMPOSITE_MAXIMUM)
+        next = value > so_far ? value : so_far;
+    else if (method == NADIR_COMPOSITE_FIRST)
+        next = so_far;
+    const float with_value = nadir_is_missing(so_far) ? value : next;
+    return nadir_is_missing(value) ? so_far : with_value;
 }
 
 /* 0 if a date has every band, and else NaN. */

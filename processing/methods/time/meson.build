@@ -1,7 +1,10 @@
 processing_sources += files(
+  'compositing.c',
+  'harmonise.c',
   'mad.c',
   'pairing.c',
   'profile.c',
+  'series-scenes.c',
   'series.c',
 )
 

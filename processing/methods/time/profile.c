@@ -52,18 +52,23 @@ gboolean nadir_date_masked_share(NadirRun *run, const NadirDate *date, double *s
                                  GError **error)
 {
     *share = NAN;
-    if (date->before == NULL || !nadir_grid_matches(&date->before->grid, &date->after->grid))
-        return TRUE;
-    size_t length;
-    g_autofree float *values = nadir_sample_evenly(
-        run, (NadirSignal[]){*date->before->signals, *date->after->signals}, 2,
-        (NadirSampling){
-            .area = nadir_grid_bounds(&date->after->grid), .max_pixels = MAX_SAMPLES, .side = 8},
-        &length, error);
-    if (values == NULL)
-        return FALSE;
-    double valid_before = nadir_regress(values, values, length).count;
-    double valid_in_both = nadir_regress(values, values + length, length).count;
+    double valid_before = 0;
+    double valid_in_both = 0;
+    for (int i = 0; i < date->scene_count; i++) {
+        const NadirImage *before = date->scenes[i].before;
+        const NadirImage *after = date->scenes[i].after;
+        if (before == NULL || !nadir_grid_matches(&before->grid, &after->grid))
+            return TRUE;
+        size_t length;
+        NadirSampling sampling = {
+            .area = nadir_grid_bounds(&after->grid), .max_pixels = MAX_SAMPLES, .side = 8};
+        g_autofree float *values = nadir_sample_evenly(
+            run, (NadirSignal[]){*before->signals, *after->signals}, 2, sampling, &length, error);
+        if (values == NULL)
+            return FALSE;
+        valid_before += nadir_regress(values, values, length).count;
+        valid_in_both += nadir_regress(values, values + length, length).count;
+    }
     *share = 1 - valid_in_both / valid_before;
     return TRUE;
 }

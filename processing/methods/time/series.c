@@ -1,13 +1,7 @@
 #include "methods/time/series.h"
 
 #include "base/json.h"
-#include "methods/time/pairing.h"
-#include "raster/sun.h"
-
-/* A grid for all scenes may have this many pixels for each that they cover, and some in any case.
- */
-static const double max_pixels_per_covered = 16;
-static const double always_allowed_pixels = 1 << 24;
+#include "methods/time/compositing.h"
 
 static void *check_date(const char *text, GError **error)
 {
@@ -38,263 +32,202 @@ const NadirParameter nadir_series_parameters[] = {
     {0},
 };
 
-static const char *date_of_band(NadirArena *arena, const NadirImage *image, int index)
+/* Scenes in the order of their days, or as they were given. */
+typedef struct {
+    NadirSeriesScene *at;
+    int count;
+} Scenes;
+
+static int compare_scenes(gconstpointer a, gconstpointer b)
 {
-    const NadirBand *band = &image->bands[index];
-    if (band->acquisition != NULL && band->acquisition->date != NULL)
-        return band->acquisition->date;
-    return nadir_date_in_name(arena, band->name);
+    const NadirSeriesScene *first = a;
+    const NadirSeriesScene *second = b;
+    int by_date = strcmp(first->date, second->date);
+    if (by_date != 0)
+        return by_date;
+    return g_strcmp0(second->after->acquisition.version, first->after->acquisition.version);
 }
 
-static NadirDate date_of_scene(const NadirBuild *build, int index)
+/* Without sorting: each scene moves up behind the last earlier one of its day. */
+static void gather_days(GArray *scenes)
 {
-    NadirDate date = {
-        .name = "", .date = build->scenes[index]->acquisition.date, .after = build->scenes[index]};
-    if (build->sources != NULL) {
-        date.name = build->sources[index]->name;
-        date.before = build->sources[index]->image;
+    for (guint i = 1; i < scenes->len; i++) {
+        const NadirSeriesScene scene = g_array_index(scenes, NadirSeriesScene, i);
+        guint place = i;
+        while (place > 0 &&
+               g_strcmp0(g_array_index(scenes, NadirSeriesScene, place - 1).date, scene.date) != 0)
+            place--;
+        if (scene.date != NULL && place > 0)
+            g_array_insert_val(g_array_remove_index(scenes, i), place, scene);
     }
-    if (date.date == NULL)
-        date.date = nadir_date_in_name(build->arena, date.name);
-    return date;
 }
 
-/* Neighbouring bands of one date with different roles are one scene. */
-static gboolean split_stack(const NadirBuild *build, const NadirImage *stack, NadirSeries *series)
+static gboolean order_scenes(const NadirBuild *build, GArray *scenes, gboolean needs_dates,
+                             GError **error)
 {
-    for (int first = 0, end; first < stack->band_count; first = end) {
-        const char *date = date_of_band(build->arena, stack, first);
-        if (date == NULL)
-            return FALSE;
-        end = first + 1;
-        while (end < stack->band_count && stack->bands[end].role != stack->bands[first].role &&
-               g_strcmp0(date_of_band(build->arena, stack, end), date) == 0)
-            end++;
-        NadirImage *own = nadir_image_new(build->arena, stack, end - first);
-        own->acquisition = *nadir_image_acquisition(stack, first);
-        own->acquisition.date = date;
-        for (int i = first; i < end; i++) {
-            NadirBand *band = &own->bands[i - first];
-            *band = stack->bands[i];
-            band->name = band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : "value";
-            band->acquisition = NULL;
-            own->signals[i - first] = stack->signals[i];
-        }
-        series->dates[series->count++] =
-            (NadirDate){.name = stack->bands[first].name, .date = date, .after = own};
-    }
-    return series->count > 1;
-}
-
-static gboolean list_dates(const NadirBuild *build, NadirSeries *series, GError **error)
-{
-    series->dates = nadir_arena_alloc(build->arena, NadirDate,
-                                      MAX(build->scene_count, build->scenes[0]->band_count));
-    if (build->scene_count > 1 || !split_stack(build, build->scenes[0], series)) {
-        series->count = build->scene_count;
-        for (int i = 0; i < series->count; i++)
-            series->dates[i] = date_of_scene(build, i);
-    }
-    if (series->count == 1)
-        nadir_build_note(
-            build,
-            _("There is only one date. Give several scenes, or one with a date for each band."));
-    return series->count <= NADIR_MAX_DATES ||
-           nadir_fail(error, NADIR_ERROR_SCENE, _("A series has at most %d dates."),
-                      NADIR_MAX_DATES);
-}
-
-static double count_pixels(NadirRect area)
-{
-    return (double)area.width * area.height;
-}
-
-static gboolean holds_middle_of(NadirRect area, NadirRect other)
-{
-    NadirRect middle = {other.x + other.width / 2, other.y + other.height / 2, 1, 1};
-    return !nadir_rect_is_empty(nadir_rect_intersect(area, middle));
-}
-
-/* Scenes of the same ground count once. */
-static double count_covered_pixels(const NadirRect *extents, int count)
-{
-    double pixels = 0;
-    for (int i = 0; i < count; i++) {
-        gboolean is_new = TRUE;
-        for (int j = 0; is_new && j < i; j++)
-            is_new = !holds_middle_of(extents[j], extents[i]) ||
-                     count_pixels(extents[i]) > 2 * count_pixels(extents[j]);
-        if (is_new)
-            pixels += count_pixels(extents[i]);
-    }
-    return pixels;
-}
-
-/* The scene that is furthest from all the others. */
-static int find_outlier(const NadirRect *extents, int count)
-{
-    int outlier = 0;
-    double furthest = 0;
-    for (int i = 0; i < count; i++) {
-        double distance = 0;
-        for (int j = 0; j < count; j++)
-            distance +=
-                hypot((double)extents[i].x - extents[j].x, (double)extents[i].y - extents[j].y);
-        if (distance >= furthest) {
-            furthest = distance;
-            outlier = i;
-        }
-    }
-    return outlier;
-}
-
-static gboolean find_union(const NadirBuild *build, NadirRect *all, GError **error)
-{
-    const NadirGrid *first = &build->scenes[0]->grid;
-    g_autofree NadirRect *extents = g_new(NadirRect, build->scene_count);
-    extents[0] = *all;
-    for (int i = 1; i < build->scene_count; i++) {
-        if (!nadir_grid_find_extent(first, &build->scenes[i]->grid, &extents[i], error))
-            return FALSE;
-        if (!nadir_rect_is_empty(extents[i]))
-            *all = nadir_rect_union(*all, extents[i]);
-    }
-    double allowed = MAX(max_pixels_per_covered * count_covered_pixels(extents, build->scene_count),
-                         always_allowed_pixels);
-    if (count_pixels(*all) <= allowed && MAX(all->width, all->height) <= NADIR_MAX_SIDE)
-        return TRUE;
-    return nadir_fail(error, NADIR_ERROR_SCENE,
-                      _("%s lies so far apart from the other scenes that one grid for all, of %d × "
-                        "%d pixels, would be almost empty. Leave it out."),
-                      build->sources[find_outlier(extents, build->scene_count)]->name, all->width,
-                      all->height);
-}
-
-static gboolean choose_grid(const NadirBuild *build, NadirSeries *series, GError **error)
-{
-    if (build->exact != NULL) {
-        series->grid = nadir_grid_at_level(&build->exact->output->grid, build->level);
+    const char *undated = NULL;
+    for (guint i = 0; undated == NULL && i < scenes->len; i++)
+        if (g_array_index(scenes, NadirSeriesScene, i).date == NULL)
+            undated = g_array_index(scenes, NadirSeriesScene, i).name;
+    if (undated == NULL) {
+        g_array_sort(scenes, compare_scenes);
         return TRUE;
     }
-    const NadirGrid *first = &build->scenes[0]->grid;
-    NadirRect all = nadir_grid_bounds(first);
-    gboolean takes_union =
-        nadir_build_choice(build, "extent") && first->has_transform && build->scene_count > 1;
-    if (takes_union && !find_union(build, &all, error))
-        return FALSE;
-    series->grid = nadir_grid_crop(build->arena, first, all);
+    if (needs_dates || nadir_build_text(build, "from") != NULL ||
+        nadir_build_text(build, "to") != NULL || nadir_step_get(build->step, "months") != NULL)
+        return nadir_fail(
+            error, NADIR_ERROR_SCENE,
+            _("%s has no date. Put one in its name, as in 2020-06-30, or give it with "
+              "“describe --date”."),
+            undated);
+    nadir_build_note(build, _("%s has no date, so the scenes stay in the order given."), undated);
+    gather_days(scenes);
     return TRUE;
 }
 
-static gboolean pair_dates(const NadirBuild *build, NadirSeries *series, GError **error)
+static void group_by_day(const NadirBuild *build, Scenes scenes, NadirSeries *series)
 {
-    g_autofree const NadirImage **images = g_new(const NadirImage *, series->count);
-    g_autofree const char **names = g_new(const char *, series->count);
-    for (int i = 0; i < series->count; i++) {
-        images[i] = series->dates[i].after;
-        names[i] = series->dates[i].name;
+    series->dates = nadir_arena_alloc(build->arena, NadirDate, scenes.count);
+    NadirDate *last = NULL;
+    for (const NadirSeriesScene *scene = scenes.at; scene < scenes.at + scenes.count; scene++) {
+        if (last == NULL || scene->date == NULL || g_strcmp0(scene->date, last->date) != 0) {
+            last = &series->dates[series->count++];
+            *last = (NadirDate){.name = scene->name,
+                                .date = scene->date,
+                                .days = nadir_date_to_days(scene->date),
+                                .after = scene->after,
+                                .scenes = scene};
+        } else if (scene->input == scene[-1].input) {
+            nadir_build_note(build,
+                             _("Several bands are of one day. They count as one date, and each "
+                               "pixel is taken from the first of them that has data."));
+        }
+        last->scene_count++;
     }
-    const NadirImage **paired =
-        nadir_build_pairing(build, images, names, series->count, &series->grid, error);
-    if (paired == NULL)
+}
+
+/* By its name or its solar day. Its date in UTC serves too, unless that is another's solar day. */
+static gboolean is_called(Scenes scenes, const NadirSeriesScene *scene, const char *word)
+{
+    if (g_str_equal(word, scene->name) || g_strcmp0(word, scene->date) == 0)
+        return TRUE;
+    if (g_strcmp0(word, scene->after->acquisition.date) != 0)
         return FALSE;
-    for (int i = 0; i < series->count; i++) {
-        const NadirAcquisition *own = &paired[i]->acquisition;
-        const NadirAcquisition *first = &paired[0]->acquisition;
-        series->dates[i].image = paired[i];
-        if (i == 0 || paired[i]->bands->quantity != NADIR_QUANTITY_COUNTS)
-            continue;
-        if (g_strcmp0(own->sensor, first->sensor) != 0)
-            return nadir_fail(
-                error, NADIR_ERROR_SCENE,
-                _("Band %s is in other units in %s than in %s. Put “calibrate” before this step."),
-                paired[0]->bands->name, names[0], names[i]);
-        if (paired[i]->bands->calibration.product.gain == 0 &&
-            !(own->sun_elevation == first->sun_elevation))
-            nadir_build_note(build, _("These are counts, which change with the height of the sun. "
-                                      "Put “calibrate” before this step."));
-    }
+    for (int i = 0; i < scenes.count; i++)
+        if (g_strcmp0(word, scenes.at[i].date) == 0)
+            return FALSE;
     return TRUE;
 }
 
-static gboolean is_called(const NadirDate *date, const char *word)
+/* Marks the scenes that a word names, and gives whether there are any. */
+static gboolean mark_called(Scenes scenes, const char *word, gboolean *marks)
 {
-    return word != NULL && (g_str_equal(word, date->name) || g_strcmp0(word, date->date) == 0);
-}
-
-static void mark_skipped(const NadirBuild *build, NadirSeries *series)
-{
-    for (char **word = nadir_build_words(build, "skip"); word != NULL && *word != NULL; word++) {
-        gboolean is_known = **word == '\0';
-        for (int i = 0; i < series->count; i++) {
-            if (is_called(&series->dates[i], *word)) {
-                series->dates[i].is_skipped = TRUE;
-                is_known = TRUE;
-            }
+    gboolean is_known = FALSE;
+    for (int i = 0; i < scenes.count; i++) {
+        if (is_called(scenes, &scenes.at[i], word)) {
+            marks[i] = TRUE;
+            is_known = TRUE;
         }
-        if (!is_known)
-            nadir_build_note(build, _("There is no date or scene “%s” to leave out."), *word);
     }
+    return is_known;
 }
 
-static gboolean choose_dates(const NadirBuild *build, NadirSeries *series, GError **error)
+static int count_marks(const gboolean *marks, int count)
 {
-    const char *only = nadir_build_text(build, "date");
-    const double from = nadir_date_to_days(nadir_build_text(build, "from"));
-    const double to = nadir_date_to_days(nadir_build_text(build, "to"));
+    int marked = 0;
+    for (int i = 0; i < count; i++)
+        marked += marks[i];
+    return marked;
+}
+
+/* Of those of a date's scenes that are chosen, or of all if none is. */
+static const NadirImage *merge_scenes(const NadirBuild *build, const NadirDate *date,
+                                      const gboolean *is_chosen)
+{
+    const gboolean takes_all = count_marks(is_chosen, date->scene_count) == 0;
+    const NadirImage **images =
+        nadir_arena_alloc(build->arena, const NadirImage *, date->scene_count);
+    int count = 0;
+    for (int i = 0; i < date->scene_count; i++)
+        if (takes_all || is_chosen[i])
+            images[count++] = date->scenes[i].image;
+    if (count <= 1)
+        return images[0];
+    NadirImage *merged = nadir_image_copy(build->arena, images[0]);
+    NadirSignal *parts = nadir_arena_alloc(build->arena, NadirSignal, count);
+    for (int band = 0; band < merged->band_count; band++) {
+        for (int i = 0; i < count; i++)
+            parts[i] = images[i]->signals[band];
+        NadirSignal first = nadir_build_reduction(build, NADIR_COMPOSITE_FIRST, parts, count);
+        merged->signals[band] =
+            nadir_build_picked_band(build, &merged->bands[band], first, parts, count);
+        merged->bands[band].grid = NULL;
+    }
+    return merged;
+}
+
+static gboolean is_within_limits(const NadirBuild *build, const NadirDate *date)
+{
     const NadirValue *months = nadir_step_get(build->step, "months");
-    mark_skipped(build, series);
+    gboolean is_in_season = months == NULL;
+    for (int i = 0; !is_in_season && i < months->count; i++)
+        is_in_season = date->date != NULL &&
+                       g_ascii_strtod(date->date + strlen("YYYY-"), NULL) == months->numbers[i];
+    return is_in_season && !(date->days < nadir_date_to_days(nadir_build_text(build, "from"))) &&
+           !(date->days > nadir_date_to_days(nadir_build_text(build, "to")));
+}
+
+/* --skip and --date may also name single scenes of a day. */
+static gboolean choose_dates(const NadirBuild *build, Scenes scenes, NadirSeries *series,
+                             GError **error)
+{
+    gboolean *is_skipped = nadir_arena_alloc(build->arena, gboolean, scenes.count);
+    for (char **word = nadir_build_words(build, "skip"); word != NULL && *word != NULL; word++)
+        if (**word != '\0' && !mark_called(scenes, *word, is_skipped))
+            nadir_build_note(build, _("There is no date or scene “%s” to leave out."), *word);
+    const char *only = nadir_build_text(build, "date");
+    gboolean *is_chosen = nadir_arena_alloc(build->arena, gboolean, scenes.count);
+    if (only != NULL)
+        mark_called(scenes, only, is_chosen);
+
     series->used = nadir_arena_alloc(build->arena, const NadirDate *, series->count);
     for (NadirDate *date = series->dates; date < series->dates + series->count; date++) {
-        gboolean is_in_season = months == NULL;
-        for (int i = 0; !is_in_season && i < months->count; i++)
-            is_in_season = date->date != NULL &&
-                           g_ascii_strtod(date->date + strlen("YYYY-"), NULL) == months->numbers[i];
-        date->is_used =
-            !date->is_skipped && is_in_season && !(date->days < from) && !(date->days > to);
-        if (only != NULL ? is_called(date, only) : date->is_used)
+        const gboolean *skipped = is_skipped + (date->scenes - scenes.at);
+        gboolean *chosen = is_chosen + (date->scenes - scenes.at);
+        const gboolean is_named = count_marks(chosen, date->scene_count) > 0;
+        date->is_skipped = count_marks(skipped, date->scene_count) == date->scene_count;
+        date->is_used = !date->is_skipped && is_within_limits(build, date);
+        for (int i = 0; !is_named && i < date->scene_count; i++)
+            chosen[i] = !skipped[i];
+        date->image = merge_scenes(build, date, chosen);
+        if (only != NULL ? is_named : date->is_used)
             series->used[series->used_count++] = date;
     }
     return series->used_count > 0 ||
            nadir_fail(error, NADIR_ERROR_SCENE, _("No date is left within these limits."));
 }
 
-static int compare_dates(gconstpointer a, gconstpointer b, gpointer unused)
-{
-    return g_strcmp0(((const NadirDate *)a)->date, ((const NadirDate *)b)->date);
-}
-
 const NadirSeries *nadir_build_series(NadirBuild *build, gboolean needs_dates, GError **error)
 {
     NadirSeries *series = nadir_arena_alloc(build->arena, NadirSeries, 1);
-    if (!list_dates(build, series, error) || !choose_grid(build, series, error) ||
-        !pair_dates(build, series, error))
+    g_autoptr(GArray) list = nadir_series_list_scenes(build, &series->grid, error);
+    if (list == NULL || !order_scenes(build, list, needs_dates, error))
         return NULL;
-    needs_dates = needs_dates || nadir_build_text(build, "from") != NULL ||
-                  nadir_build_text(build, "to") != NULL ||
-                  nadir_step_get(build->step, "months") != NULL;
-    const char *undated = NULL;
-    for (NadirDate *date = series->dates; date < series->dates + series->count; date++) {
-        date->days = nadir_date_to_days(date->date);
-        date->date =
-            isnan(date->days) ? NULL : nadir_arena_printf(build->arena, "%.10s", date->date);
-        if (undated == NULL && date->date == NULL)
-            undated = date->name;
-    }
-    if (undated != NULL && needs_dates) {
-        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
-                    _("%s has no date. Put one in its name, as in 2020-06-30, or give it with "
-                      "“describe --date”."),
-                    undated);
+    Scenes scenes = {.at =
+                         nadir_arena_copy(build->arena, list->data, list->len * sizeof *scenes.at),
+                     .count = (int)list->len};
+    group_by_day(build, scenes, series);
+    if (series->count > NADIR_MAX_DATES) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, _("A series has at most %d dates."),
+                    NADIR_MAX_DATES);
         return NULL;
     }
-    if (undated != NULL)
-        nadir_build_note(build, _("%s has no date, so the scenes stay in the order given."),
-                         undated);
-    else
-        g_qsort_with_data(series->dates, series->count, sizeof(NadirDate), compare_dates, NULL);
+    if (series->count == 1)
+        nadir_build_note(
+            build,
+            _("There is only one date. Give several scenes, or one with a date for each band."));
     build->detail = series;
-    return choose_dates(build, series, error) ? series : NULL;
+    return choose_dates(build, scenes, series, error) ? series : NULL;
 }
 
 NadirSignal *nadir_series_band(const NadirSeries *series, NadirArena *arena, int band)

@@ -1,37 +1,43 @@
-/* Scenes in the order of their dates, on one grid and with the same bands. A series lives in the
- * build's arena. */
+/* A series is a list of observations, each a date and its bands, however they are stored: as
+ * scenes, as bands named by date, or along a CF time axis. All are on one grid, and have the same
+ * bands, legends and calibration. A series lives in the build's arena.
+ *
+ * A module sets `takes_scenes` and `takes_series`, lists nadir_series_parameters, calls
+ * nadir_build_series, and then needs only `used` and nadir_series_band. */
 #pragma once
 
-#include "pipeline/build.h"
+#include "methods/time/series-scenes.h"
 
 enum {
     NADIR_MAX_DATES = 1000
 };
 
+/* An observation: the scenes of one solar day, merged by taking each pixel from the first that has
+ * data there. A scene without a date is one by itself. */
 typedef struct {
-    const char *name; /* of its scene or its band */
-    const char *date; /* or NULL */
+    const char *name; /* of its first scene */
+    const char *date; /* YYYY-MM-DD, or NULL */
     double days;      /* from 1970, or NaN */
     gboolean is_skipped, is_used;
     const NadirImage *image; /* on the series' grid */
+    const NadirImage *after; /* its first scene on its own grid, after the earlier steps */
 
-    /* On its own grid: the scene or NULL, and what the earlier steps made of it. */
-    const NadirImage *before, *after;
+    const NadirSeriesScene *scenes; /* the latest processing first, and else as they were given */
+    int scene_count;
 } NadirDate;
 
 /* The `detail` of a step that takes a series. */
 typedef struct {
     NadirGrid grid;
-    NadirDate *dates;
+    NadirDate *dates; /* all of them: rising, or as they were given if one has no date */
     int count, used_count;
-    const NadirDate **used;
+    const NadirDate **used; /* those that the step's parameters leave; at least one */
 } NadirSeries;
 
 /* --from, --to, --months, --skip, --date and --extent. */
 extern const NadirParameter nadir_series_parameters[];
 
-/* Of the build's scenes, or of the bands of its only one if each has a date. It becomes the build's
- * detail. Scenes without a date stay in their order unless it `needs_dates`. */
+/* It becomes the build's detail. If it `needs_dates`, a scene without a date is refused. */
 const NadirSeries *nadir_build_series(NadirBuild *build, gboolean needs_dates, GError **error);
 
 /* One band of each date that is used, in the arena. */

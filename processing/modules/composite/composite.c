@@ -1,5 +1,5 @@
 /* One picture from many dates, over those in which each pixel has data. */
-#include "methods/time/compositing-maths.h"
+#include "methods/time/compositing.h"
 #include "methods/time/series.h"
 
 enum {
@@ -21,6 +21,7 @@ static const NadirParameter parameters[] = {
                                       {"greenest", N_("Greenest")},
                                       {"latest", N_("Latest")},
                                       {"count", N_("Number of dates")},
+                                      {"mode", N_("Mode")},
                                       {0}}},
     {"output", N_("Show"),
      N_("The values, how many dates have data, or the date that was taken, in days from 1970"),
@@ -76,6 +77,9 @@ static gboolean pick_dates(const NadirBuild *build, const NadirSeries *series, i
     const int count = like->band_count;
     int red = 0;
     int nir = 0;
+    if (method == NADIR_COMPOSITE_MEDOID && nadir_image_legend(like) != NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("Classes have no medoid. “--method mode” gives the commonest."));
     if (method == NADIR_COMPOSITE_GREENEST) {
         red = nadir_image_find_role(like, NADIR_ROLE_RED, error);
         if (red < 0)
@@ -84,7 +88,7 @@ static gboolean pick_dates(const NadirBuild *build, const NadirSeries *series, i
         if (nir < 0)
             return FALSE;
     }
-    g_autofree int *order = g_new(int, count);
+    g_autofree int *order = g_new0(int, count);
     const int sunlit_count = list_bands(like, TRUE, order);
     list_bands(like, FALSE, order + sunlit_count);
 
@@ -104,20 +108,54 @@ static gboolean pick_dates(const NadirBuild *build, const NadirSeries *series, i
     return TRUE;
 }
 
-static NadirSignal build_band(const NadirBuild *build, const NadirSeries *series, int method,
-                              int band, NadirSignal picks)
+static NadirSignal count_dates(const NadirBuild *build, const NadirSeries *series, int band)
+{
+    return nadir_build_reduction(build, NADIR_COMPOSITE_COUNT,
+                                 nadir_series_band(series, build->arena, band), series->used_count);
+}
+
+static NadirSignal take_picked(const NadirBuild *build, const NadirSeries *series,
+                               const NadirSignal *dates, NadirSignal picks)
 {
     g_autofree NadirSignal *inputs = g_new(NadirSignal, series->used_count + 1);
-    memcpy(inputs, nadir_series_band(series, build->arena, band),
-           series->used_count * sizeof *inputs);
+    memcpy(inputs, dates, series->used_count * sizeof *inputs);
     inputs[series->used_count] = picks;
-    if (series->used_count == 1 && method != NADIR_COMPOSITE_COUNT)
-        return inputs[0];
-    if (picks.node == NULL)
-        return combine(build, series, (NadirCompositing){.method = method}, inputs,
-                       series->used_count);
     return combine(build, series, (NadirCompositing){.method = NADIR_COMPOSITE_TAKE}, inputs,
                    series->used_count + 1);
+}
+
+/* Fills in one band of the output. Classes have no order, so their mode stands for their median. */
+static void build_band(const NadirBuild *build, const NadirSeries *series, NadirSignal picks,
+                       NadirImage *output, int index)
+{
+    int method = nadir_build_choice(build, "method");
+    NadirBand *band = &output->bands[index];
+    NadirSignal *signal = &output->signals[index];
+    const NadirSignal *dates = nadir_series_band(series, build->arena, index);
+    *band = series->used[0]->image->bands[index];
+    band->has_nodata = TRUE;
+    band->grid = NULL;
+    if (method == NADIR_COMPOSITE_COUNT) {
+        *band = nadir_band_derived(band->name, NADIR_QUANTITY_UNKNOWN);
+        *signal = count_dates(build, series, index);
+        return;
+    }
+    if (series->used_count == 1) {
+        *signal = dates[0];
+        return;
+    }
+    band->acquisition = NULL;
+    if (band->legend != NULL && method == NADIR_COMPOSITE_MEDIAN)
+        method = NADIR_COMPOSITE_MODE;
+    if (band->legend != NULL && method == NADIR_COMPOSITE_MEAN) {
+        nadir_build_note(build, _("These are codes of classes, whose mean is no class. “--method "
+                                  "mode” gives the commonest."));
+        *band = nadir_band_derived(band->name, NADIR_QUANTITY_UNKNOWN);
+    }
+    NadirSignal result = picks.node != NULL
+                             ? take_picked(build, series, dates, picks)
+                             : nadir_build_reduction(build, method, dates, series->used_count);
+    *signal = nadir_build_picked_band(build, band, result, dates, series->used_count);
 }
 
 /* What is made of several dates has neither one date nor one sun. */
@@ -127,8 +165,11 @@ static NadirImage *new_output(const NadirBuild *build, const NadirSeries *series
     NadirImage *output = nadir_image_new(build->arena, like, band_count);
     for (int i = 1; i < series->used_count; i++) {
         const NadirAcquisition *other = &series->used[i]->image->acquisition;
-        if (g_strcmp0(other->date, output->acquisition.date) != 0)
+        if (g_strcmp0(other->date, output->acquisition.date) != 0) {
             output->acquisition.date = NULL;
+            output->acquisition.time = NULL;
+            output->acquisition.version = NULL;
+        }
         if (other->sun_elevation != output->acquisition.sun_elevation) {
             output->acquisition.sun_elevation = NAN;
             output->acquisition.sun_azimuth = NAN;
@@ -158,25 +199,11 @@ static const NadirImage *build_composite(NadirBuild *build, const NadirImage *in
     const NadirImage *like = series->used[0]->image;
     int count = shown == ONLY_VALUES || shown == EVERYTHING ? like->band_count : 0;
     NadirImage *output = new_output(build, series, count + has_count + has_date);
-    for (int i = 0; i < count; i++) {
-        NadirBand *band = &output->bands[i];
-        *band = method == NADIR_COMPOSITE_COUNT
-                    ? nadir_band_derived(like->bands[i].name, NADIR_QUANTITY_UNKNOWN)
-                    : like->bands[i];
-        if (series->used_count > 1 && band->legend != NULL) {
-            if (method <= NADIR_COMPOSITE_MEAN)
-                nadir_build_note(
-                    build, _("These are codes of classes, whose median or mean is no class."));
-            *band = nadir_band_derived(band->name, NADIR_QUANTITY_UNKNOWN);
-        }
-        band->has_nodata = TRUE;
-        band->grid = NULL;
-        output->signals[i] = build_band(build, series, method, i, picks);
-    }
+    for (int i = 0; i < count; i++)
+        build_band(build, series, picks, output, i);
     if (has_count) {
         output->bands[count] = nadir_band_derived("count", NADIR_QUANTITY_UNKNOWN);
-        output->signals[count] =
-            build_band(build, series, NADIR_COMPOSITE_COUNT, 0, (NadirSignal){0});
+        output->signals[count] = count_dates(build, series, 0);
         count++;
     }
     if (has_date) {

@@ -78,44 +78,37 @@ NADIR_INLINE float nadir_t_test_p_value(NadirLine line)
     return within > 1 ? 0 : 1 - within;
 }
 
-/* NaN for two values of one day. */
 NADIR_INLINE float nadir_pair_slope(float earlier, float later, float years)
 {
-    return years > 0 ? (later - earlier) / years : NAN;
+    return (later - earlier) / years;
 }
 
-/* Both tails of Mann and Kendall's test, as a normal deviate and with the correction for ties. */
-NADIR_INLINE float nadir_mann_kendall_p_value(const float *values, ptrdiff_t stride,
-                                              const float *years, int count)
+/* Both tails of Mann and Kendall's test, as a normal deviate, with the corrections for tied values
+ * and for continuity. The dates rise. */
+NADIR_INLINE float nadir_mann_kendall_p_value(const float *values, ptrdiff_t stride, int count)
 {
     float n = 0;
-    float score = 0;
-    float ties[2][3] = {{0, 0, 0}, {0, 0, 0}};
+    int score = 0;
+    float ties = 0;
     for (int i = 0; i < count; i++) {
         const float own = values[i * stride];
         if (nadir_is_missing(own))
             continue;
-        int order = 0;
-        int equals[2] = {-1, -1};
-        for (int j = 0; j < count; j++) {
+        int later_equals = 0;
+        for (int j = i + 1; j < count; j++) {
             const float other = values[j * stride];
-            order += (years[j] > years[i]) * ((other > own) - (other < own));
-            equals[0] += other == own;
-            equals[1] += (years[j] == years[i]) & !nadir_is_missing(other);
+            score += (other > own) - (other < own);
+            later_equals += other == own;
         }
         n++;
-        score += (float)order;
-        for (int axis = 0; axis < 2; axis++) {
-            ties[axis][0] += (float)equals[axis];
-            ties[axis][1] += (float)(equals[axis] * (equals[axis] - 1));
-            ties[axis][2] += (float)(equals[axis] * (2 * equals[axis] + 7));
-        }
+        /* Over a group of t equal values these add up to t (t - 1) (2 t + 5). */
+        ties += (float)(6 * later_equals * (later_equals + 2));
     }
-    float pairs = n * (n - 1);
-    float variance = (pairs * (2 * n + 5) - ties[0][2] - ties[1][2]) / 18 +
-                     ties[0][0] * ties[1][0] / (2 * pairs) +
-                     ties[0][1] * ties[1][1] / (9 * pairs * (n - 2));
-    return n < 3 ? NAN : score == 0 ? 1 : erfcf(fabsf(score) / sqrtf(2 * variance));
+    if (n < 3)
+        return NAN;
+    const float excess = fabsf((float)score) - 1;
+    const float variance = (n * (n - 1) * (2 * n + 5) - ties) / 18;
+    return excess <= 0 ? 1 : erfcf(excess / sqrtf(2 * variance));
 }
 
 /* All but Theil and Sen's slope, which each back end sorts in its own way. */
@@ -123,7 +116,7 @@ NADIR_INLINE float nadir_trend(NadirTrendSettings job, const float *values, ptrd
                                const float *years, int count)
 {
     if (job.method == NADIR_TREND_THEIL_SEN)
-        return nadir_mann_kendall_p_value(values, stride, years, count);
+        return nadir_mann_kendall_p_value(values, stride, count);
     NadirLine line = nadir_fit_line(values, stride, years, count);
     return job.gives_p_value ? nadir_t_test_p_value(line) : line.slope;
 }

@@ -1,5 +1,5 @@
 /* How fast each pixel changes through a series. */
-#include "methods/time/compositing-maths.h"
+#include "methods/time/compositing.h"
 #include "methods/time/series.h"
 #include "modules/trend/trend-maths.h"
 
@@ -51,18 +51,6 @@ static NadirSignal build_fit(const NadirBuild *build, const NadirSeries *series,
     return nadir_build_node(build, node);
 }
 
-static NadirSignal build_date_count(const NadirBuild *build, const NadirSignal *inputs, int count)
-{
-    static const NadirOperation operation = {.name = "composite"};
-    NadirCompositing job = {.method = NADIR_COMPOSITE_COUNT, .date_count = count};
-    NadirNode node = {.operation = &operation,
-                      .inputs = inputs,
-                      .input_count = count,
-                      NADIR_SETTINGS(job),
-                      .encoding = NADIR_VALUES};
-    return nadir_build_node(build, node);
-}
-
 static void build_band(const NadirBuild *build, const NadirSeries *series, int band,
                        NadirBand *bands, NadirSignal *signals)
 {
@@ -71,7 +59,8 @@ static void build_band(const NadirBuild *build, const NadirSeries *series, int b
     const NadirSignal *inputs = nadir_series_band(series, build->arena, band);
     signals[SLOPE] = build_fit(build, series, inputs, FALSE);
     signals[P_VALUE] = build_fit(build, series, inputs, TRUE);
-    signals[DATE_COUNT] = build_date_count(build, inputs, series->used_count);
+    signals[DATE_COUNT] =
+        nadir_build_reduction(build, NADIR_COMPOSITE_COUNT, inputs, series->used_count);
     for (int i = 0; i < OUTPUTS_PER_BAND; i++)
         bands[i] = nadir_band_derived(
             like->band_count > 1
@@ -95,11 +84,14 @@ static const NadirImage *build_trend(NadirBuild *build, const NadirImage *input,
                     MAX_THEIL_SEN_DATES);
         return NULL;
     }
-    if (series->used[0]->days == series->used[series->used_count - 1]->days) {
+    if (series->used_count < 2) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, _("A trend needs two different dates."));
         return NULL;
     }
     const NadirImage *like = series->used[0]->image;
+    if (nadir_image_legend(like) != NULL)
+        nadir_build_note(
+            build, _("These are codes of classes, whose slope depends on how they are numbered."));
     NadirImage *output = nadir_image_new(build->arena, like, OUTPUTS_PER_BAND * like->band_count);
     output->acquisition = nadir_acquisition_unknown();
     for (ptrdiff_t band = 0; band < like->band_count; band++)

@@ -13,4 +13,5 @@ processing_sources += files(
   'scene-open.c',
   'sensors.c',
   'sentinel.c',
+  'stack-scenes.c',
 )
