@@ -1,8 +1,8 @@
 processing_sources += files(
   'class-list.c',
   'codes.c',
-  'proximity.c',
   'legends.c',
+  'proximity.c',
   'recode.c',
   'target-bitmap.c',
 )
