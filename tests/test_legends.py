@@ -6,6 +6,7 @@ import io
 import numpy as np
 import pytest
 from osgeo import gdal, ogr
+from PIL import Image
 
 from support import TRANSFORM, write_tiff
 
@@ -174,3 +175,11 @@ def test_a_mosaic_keeps_wide_codes(backend):
     assert names_of(output) == ["water", "ice", "urban", "forest", "water"]
     again = backend.run(output.path, "reproject --resolution 15")
     assert legend_of(again) == legend_of(output)
+
+
+def test_a_wide_map_is_drawn_in_its_colours(cli):
+    codes = np.repeat([*CORINE], 8)[None].repeat(24, 0)
+    path = write_map(cli.folder / "map.tif", codes, CORINE, "u2", "palette")
+    cli("figure", path, "-o", "map.png")
+    drawn = {rgb for _, rgb in Image.open(cli.folder / "map.png").convert("RGB").getcolors(1 << 20)}
+    assert drawn >= {(code % 256, 9, 9) for code in CORINE}

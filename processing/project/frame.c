@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "methods/statistics/keep-where.h"
 #include "project/resolver.h"
+#include "raster/class-map.h"
 #include "raster/features/shapes.h"
 
 static NadirPlan *new_plan(const NadirFrame *frame)
@@ -177,11 +178,23 @@ static const NadirPlan *plan_underlay(const NadirFrame *frame)
     return select_bands(frame->underived, bands);
 }
 
+/* The plan with its classes as bytes, which are what is drawn. NULL if it is no class map, or one
+ * with too many classes. */
+static const NadirPlan *plan_classes(const NadirPlan *plan)
+{
+    if (plan == NULL || nadir_image_legend(plan->output) == NULL)
+        return NULL;
+    if (nadir_image_is_class_map(plan->output))
+        return plan;
+    NadirPlan *indexed = nadir_plan_branch(plan);
+    indexed->output = nadir_class_map_index(plan->arena, plan->output, plan->run, NULL);
+    return indexed->output != NULL ? indexed : NULL;
+}
+
 static void choose_render_passes(NadirFrame *frame, const NadirPlan *imagery)
 {
-    if (nadir_image_is_class_map(frame->result->output))
-        frame->render_passes[NADIR_RENDER_PASS_CLASSES] = frame->result;
-    if (imagery != NULL && !nadir_image_is_class_map(imagery->output))
+    frame->render_passes[NADIR_RENDER_PASS_CLASSES] = plan_classes(frame->result);
+    if (imagery != NULL && plan_classes(imagery) == NULL)
         frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = imagery;
     else if (frame->render_passes[NADIR_RENDER_PASS_CLASSES] != NULL)
         frame->render_passes[NADIR_RENDER_PASS_IMAGERY] = plan_underlay(frame);
@@ -368,8 +381,11 @@ const NadirImage *nadir_frame_render_pass(NadirFrame *frame, NadirRenderPass ren
 const NadirImage *nadir_frame_preview(NadirFrame *frame, NadirRenderPass render_pass, int level)
 {
     const NadirPlan **plan = &frame->previews[render_pass][level];
-    if (*plan == NULL && nadir_frame_render_pass(frame, render_pass) != NULL)
+    if (*plan == NULL && nadir_frame_render_pass(frame, render_pass) != NULL) {
         *plan = nadir_plan_new_preview(frame->render_passes[render_pass], level, NULL);
+        if (render_pass == NADIR_RENDER_PASS_CLASSES)
+            *plan = plan_classes(*plan);
+    }
     return *plan != NULL ? (*plan)->output : NULL;
 }
 
