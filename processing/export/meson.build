@@ -6,6 +6,7 @@ processing_sources += files(
   'outlines.c',
   'overview.c',
   'polygons.c',
+  'shapefile-names.c',
   'spool.c',
   'storage.c',
   'tiff-writer.c',

@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct NadirVectorWriter NadirVectorWriter;
 
-/* Names and values that the format forces it to change are reported in `notes`. */
+/* For polygons of one part each. Names that the format forces it to change are reported in `notes`.
+ */
 NadirVectorWriter *nadir_vector_writer_new(const char *path, const char *crs,
                                            NadirVectorFields fields, GPtrArray *notes,
                                            GError **error);
@@ -33,6 +34,6 @@ gboolean nadir_vector_writer_add(NadirVectorWriter *writer, NadirFeature *featur
 /* Appends the complete files, still staged, to `files`. */
 gboolean nadir_vector_writer_finish(NadirVectorWriter *writer, GPtrArray *files, GError **error);
 
-/* All of that for a table that has features. */
+/* All of that for a table that has features, of any kind. */
 gboolean nadir_vector_write_table(const NadirResultTable *table, const char *path, GPtrArray *files,
                                   GPtrArray *notes, GError **error);

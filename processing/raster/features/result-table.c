@@ -122,6 +122,62 @@ static NadirCellType type_of_text(const char *text)
     return number == floor(number) && fabs(number) < 1e15 ? NADIR_CELL_INTEGER : NADIR_CELL_REAL;
 }
 
+static gboolean fits_type(const char *text, NadirFieldType type)
+{
+    switch (type) {
+    case NADIR_FIELD_BOOLEAN:
+        return g_str_equal(text, "0") || g_str_equal(text, "1");
+    case NADIR_FIELD_INTEGER:
+        return g_ascii_string_to_signed(text, 10, G_MININT32, G_MAXINT32, NULL, NULL);
+    case NADIR_FIELD_INTEGER64:
+        return g_ascii_string_to_signed(text, 10, G_MININT64, G_MAXINT64, NULL, NULL);
+    case NADIR_FIELD_REAL:
+        return !isnan(nadir_number_parse(text)) || g_str_equal(text, "nan");
+    case NADIR_FIELD_DATE:
+    case NADIR_FIELD_TIME:
+    case NADIR_FIELD_DATE_TIME:
+        return g_ascii_isdigit(*text) && strpbrk(text, "/-:") != NULL &&
+               text[strspn(text, "0123456789/-:.+TZ ")] == '\0';
+    default:
+        return TRUE;
+    }
+}
+
+/* An edit may have put text into a field of numbers. */
+static NadirFieldType check_field_type(const NadirFeatures *features, int field)
+{
+    for (guint i = 0; i < features->items->len; i++) {
+        const char *value = nadir_features_at(features, i)->values[field];
+        if (*value != '\0' && !fits_type(value, features->field_types[field]))
+            return NADIR_FIELD_UNTYPED;
+    }
+    return features->field_types[field];
+}
+
+static NadirCellType find_cell_type(const NadirFeatures *features, int field,
+                                    NadirFieldType field_type)
+{
+    switch (field_type) {
+    case NADIR_FIELD_UNTYPED:
+        break;
+    case NADIR_FIELD_BOOLEAN:
+        return NADIR_CELL_BOOLEAN;
+    case NADIR_FIELD_INTEGER:
+    case NADIR_FIELD_INTEGER64:
+        return NADIR_CELL_INTEGER;
+    case NADIR_FIELD_REAL:
+        return NADIR_CELL_REAL;
+    default:
+        return NADIR_CELL_TEXT;
+    }
+    NadirCellType widest = NADIR_CELL_EMPTY;
+    for (guint i = 0; i < features->items->len && widest != NADIR_CELL_TEXT; i++) {
+        NadirCellType type = type_of_text(nadir_features_at(features, i)->values[field]);
+        widest = MAX(widest, type);
+    }
+    return widest;
+}
+
 static gboolean read_feature_row(const NadirResultTable *table, gint64 row, NadirCell *cells)
 {
     const NadirCellType *types = table->data;
@@ -138,11 +194,10 @@ NadirResultTable *nadir_result_table_from_features(NadirArena *arena, NadirFeatu
 {
     int field_count = (int)g_strv_length(features->fields);
     NadirCellType *types = nadir_arena_alloc(arena, NadirCellType, field_count);
+    NadirFieldType *field_types = nadir_arena_alloc(arena, NadirFieldType, field_count);
     for (int field = 0; field < field_count; field++) {
-        for (guint i = 0; i < features->items->len && types[field] != NADIR_CELL_TEXT; i++) {
-            NadirCellType type = type_of_text(nadir_features_at(features, i)->values[field]);
-            types[field] = MAX(types[field], type);
-        }
+        field_types[field] = check_field_type(features, field);
+        types[field] = find_cell_type(features, field, field_types[field]);
     }
     nadir_arena_keep(arena, nadir_features_ref(features), (GDestroyNotify)nadir_features_unref);
     NadirResultTable table = {.columns = (const char *const *)features->fields,
@@ -150,7 +205,8 @@ NadirResultTable *nadir_result_table_from_features(NadirArena *arena, NadirFeatu
                               .row_count = features->items->len,
                               .read_row = read_feature_row,
                               .data = types,
-                              .features = features};
+                              .features = features,
+                              .field_types = field_types};
     return nadir_arena_copy(arena, &table, sizeof table);
 }
 

@@ -73,6 +73,45 @@ NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature)
     return collection;
 }
 
+static int dimension_of(const NadirFeature *feature)
+{
+    if (feature->is_line)
+        return 1;
+    return feature->ring_count > 0 ? 2 : 0;
+}
+
+static int count_parts(const NadirFeature *feature)
+{
+    if (feature->ring_count == 0)
+        return feature->vertex_count;
+    int count = 0;
+    for (int i = 0; i < feature->ring_count; i++)
+        if (!feature->rings[i].is_hole)
+            count++;
+    return count;
+}
+
+OGRwkbGeometryType nadir_features_geometry_type(const NadirFeatures *features)
+{
+    static const OGRwkbGeometryType single[] = {wkbPoint, wkbLineString, wkbPolygon};
+    static const OGRwkbGeometryType multiple[] = {wkbMultiPoint, wkbMultiLineString,
+                                                  wkbMultiPolygon};
+    int dimension = -1;
+    gboolean has_multiple_parts = FALSE;
+    for (guint i = 0; i < features->items->len; i++) {
+        const NadirFeature *feature = nadir_features_at(features, i);
+        if (feature->vertex_count == 0)
+            continue;
+        if (dimension >= 0 && dimension != dimension_of(feature))
+            return wkbUnknown;
+        dimension = dimension_of(feature);
+        has_multiple_parts |= count_parts(feature) > 1;
+    }
+    if (dimension < 0)
+        return wkbPoint;
+    return has_multiple_parts ? multiple[dimension] : single[dimension];
+}
+
 /* Collects the parts of a geometry that have the highest dimension. */
 typedef struct {
     GArray *vertices, *rings;

@@ -17,6 +17,9 @@ NadirGeometry *nadir_feature_to_geometry(const NadirFeature *feature);
 /* Its polygons, or else its lines, or else its points. `geometry` may be NULL. */
 NadirFeature *nadir_feature_from_geometry(NadirGeometry *geometry, char **values);
 
+/* The narrowest type of layer that holds them all, or wkbUnknown for a mixture. */
+OGRwkbGeometryType nadir_features_geometry_type(const NadirFeatures *features);
+
 /* Lists and other types that Nadir lacks are text. */
 NadirFieldType nadir_field_type_from_ogr(OGRFieldDefnH field);
 /* The caller destroys the field. */
