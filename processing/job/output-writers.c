@@ -120,7 +120,7 @@ gboolean nadir_job_check_geometry(const NadirOutput *output, gboolean has_geomet
     if (has_geometry || !nadir_output_is_vector(output))
         return TRUE;
     return nadir_fail_file(error, output->path,
-                           _("This table has no points, so it can only be a .csv file."));
+                           _("This table has no geometry, so it can only be a .csv file."));
 }
 
 static gboolean write_table(NadirJob *job, const NadirOutput *output, NadirRun *run, GError **error)
@@ -128,6 +128,8 @@ static gboolean write_table(NadirJob *job, const NadirOutput *output, NadirRun *
     const NadirResultTable *table = output->table;
     if (table == NULL)
         table = nadir_plan_tabulate(job->plan, output->step, run, nadir_job_area(job), error);
+    if (table != NULL && table->join_to_features != NULL && nadir_output_is_vector(output))
+        table = table->join_to_features(table, job->arena, job->warnings, error);
     if (table == NULL || !nadir_job_check_geometry(output, table->features != NULL, error))
         return FALSE;
     job->table = table;

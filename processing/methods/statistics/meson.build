@@ -5,6 +5,7 @@ processing_sources += files(
   'quantile.c',
   'regression.c',
   'statistics.c',
+  'zones-join.c',
   'zones-table.c',
   'zones.c',
 )

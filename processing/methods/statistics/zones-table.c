@@ -1,89 +1,93 @@
-/* Measured zones as JSON and as rows. */
-#include "methods/statistics/zones.h"
+#include "methods/statistics/zones-table.h"
 
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "raster/areas.h"
 
-static JsonObject *describe_zone(const NadirZone *zone, const char *name)
+size_t nadir_zonal_result_size(int date_count)
 {
-    JsonObject *entry = json_object_new();
-    json_object_set_string_member(entry, "name", name);
-    json_object_set_int_member(entry, "pixels", (gint64)zone->total.pixels);
-    json_object_set_int_member(entry, "valid_pixels", (gint64)zone->valid.pixels);
-    nadir_json_set_number(entry, "hectares", nadir_hectares(zone->total.km2));
-    nadir_json_set_number(entry, "valid_hectares", nadir_hectares(zone->valid.km2));
-    return entry;
+    return sizeof(NadirZonalResult) + date_count * sizeof(NadirZonesOfDate);
 }
 
-static void set_statistics(JsonObject *entry, const NadirBandStatistics *band)
+/* A part is a band, or a class of a class map. */
+static gboolean is_listed(const NadirZonesOfDate *date, const NadirZone *zone, int part)
 {
-    nadir_json_set_number(entry, "mean", band->mean);
-    nadir_json_set_number(entry, "deviation", band->deviation);
-    nadir_json_set_number(entry, "minimum", band->minimum);
-    nadir_json_set_number(entry, "median", band->median);
-    nadir_json_set_number(entry, "maximum", band->maximum);
-}
-
-static gboolean is_listed(const NadirZones *zones, const NadirZone *zone, const NadirImage *image,
-                          int part)
-{
-    if (!zones->has_classes)
+    if (!date->zones->has_classes)
         return TRUE;
-    const NadirClass *class = &image->bands->legend->classes[part];
+    const NadirClass *class = &date->image->bands->legend->classes[part];
     return (class->name != NULL && !class->is_untested) ||
            nadir_zone_classes(zone)[part].pixels > 0;
 }
 
-static void describe_part(JsonObject *entry, const NadirZones *zones, const NadirZone *zone,
-                          const NadirImage *image, int part)
+static void describe_band(JsonObject *entry, const NadirBand *band,
+                          const NadirBandStatistics *statistics)
 {
-    if (!zones->has_classes) {
-        json_object_set_string_member(entry, "name", image->bands[part].name);
-        json_object_set_int_member(entry, "valid_pixels",
-                                   (gint64)nadir_zone_bands(zone)[part].count);
-        set_statistics(entry, &nadir_zone_bands(zone)[part]);
-        return;
-    }
-    const NadirClass *class = &image->bands->legend->classes[part];
-    NadirExtent extent = nadir_zone_classes(zone)[part];
-    json_object_set_int_member(entry, "code",
-                               nadir_legend_original_code(image->bands->legend, class->code));
+    json_object_set_string_member(entry, "name", band->name);
+    json_object_set_int_member(entry, "valid_pixels", (gint64)statistics->count);
+    nadir_json_set_number(entry, "mean", statistics->mean);
+    nadir_json_set_number(entry, "deviation", statistics->deviation);
+    nadir_json_set_number(entry, "minimum", statistics->minimum);
+    nadir_json_set_number(entry, "median", statistics->median);
+    nadir_json_set_number(entry, "maximum", statistics->maximum);
+}
+
+static void describe_class(JsonObject *entry, const NadirLegend *legend, int part,
+                           NadirExtent extent)
+{
+    const NadirClass *class = &legend->classes[part];
+    json_object_set_int_member(entry, "code", nadir_legend_original_code(legend, class->code));
     nadir_json_set_string(entry, "name", class->name);
     json_object_set_int_member(entry, "pixels", (gint64)extent.pixels);
     nadir_json_set_number(entry, "km2", extent.km2);
     nadir_json_set_number(entry, "hectares", nadir_hectares(extent.km2));
 }
 
-static char *make_item(const void *data, guint index)
+static char *make_item(const void *data, guint item)
 {
-    const NadirNamedZones *named = data;
-    const NadirZones *zones = named->zones;
-    const NadirZone *zone = nadir_zones_at(zones, index);
-    g_autofree char *name = nadir_features_name(named->features, index, named->field);
-    g_autoptr(JsonObject) entry = describe_zone(zone, name);
-    JsonArray *parts = nadir_json_add_list(entry, zones->has_classes ? "classes" : "bands");
-    for (int part = 0; part < zones->part_count; part++)
-        if (is_listed(zones, zone, named->image, part))
-            describe_part(nadir_rows_add(parts), zones, zone, named->image, part);
+    const NadirZonalResult *result = data;
+    const guint index = item / result->date_count;
+    const NadirZonesOfDate *date = &result->dates[item % result->date_count];
+    const NadirZone *zone = nadir_zones_at(date->zones, index);
+    g_autofree char *name = nadir_features_name(result->features, index, result->name_field);
+    g_autoptr(JsonObject) entry = json_object_new();
+    json_object_set_string_member(entry, "name", name);
+    if (date->date != NULL)
+        json_object_set_string_member(entry, "date", date->date);
+    json_object_set_int_member(entry, "pixels", (gint64)zone->total.pixels);
+    json_object_set_int_member(entry, "valid_pixels", (gint64)zone->valid.pixels);
+    nadir_json_set_number(entry, "hectares", nadir_hectares(zone->total.km2));
+    nadir_json_set_number(entry, "valid_hectares", nadir_hectares(zone->valid.km2));
+
+    const NadirBand *bands = date->image->bands;
+    JsonArray *parts = nadir_json_add_list(entry, date->zones->has_classes ? "classes" : "bands");
+    for (int part = 0; part < date->zones->part_count; part++) {
+        if (!date->zones->has_classes)
+            describe_band(nadir_rows_add(parts), &bands[part], &nadir_zone_bands(zone)[part]);
+        else if (is_listed(date, zone, part))
+            describe_class(nadir_rows_add(parts), bands->legend, part,
+                           nadir_zone_classes(zone)[part]);
+    }
     return nadir_json_object_to_text(entry, FALSE);
 }
 
-NadirLazyList nadir_zones_to_list(const NadirNamedZones *named)
+NadirLazyList nadir_zonal_result_to_list(const NadirZonalResult *result)
 {
-    return (NadirLazyList){
-        .count = (guint)named->zones->count, .make_item = make_item, .data = named};
+    return (NadirLazyList){.count = result->features->items->len * result->date_count,
+                           .make_item = make_item,
+                           .data = result};
 }
 
-#define ZONE_COLUMNS "name", "pixels", "valid_pixels", "hectares", "valid_hectares"
-static const char *const band_columns[] = {ZONE_COLUMNS, "band",    "unit",   "band_pixels", "mean",
-                                           "deviation",  "minimum", "median", "maximum"};
-static const char *const class_columns[] = {ZONE_COLUMNS, "code", "class", "class_pixels",
-                                            "class_hectares"};
+static const char *const zone_columns[] = {"pixels", "valid_pixels", "hectares", "valid_hectares",
+                                           NULL};
+static const char *const band_columns[] = {"band",    "unit",   "band_pixels", "mean", "deviation",
+                                           "minimum", "median", "maximum",     NULL};
+static const char *const class_columns[] = {"code", "class", "class_pixels", "class_hectares",
+                                            NULL};
 
 typedef struct {
-    NadirNamedZones named;
+    const NadirZonalResult *result;
     char **names;
+    int part_count; /* of the date that has most */
 } Rows;
 
 static void fill_band(NadirCell *cell, const NadirBand *band, const NadirBandStatistics *statistics)
@@ -110,35 +114,63 @@ static void fill_class(NadirCell *cell, const NadirLegend *legend, int part, Nad
 static gboolean read_row(const NadirResultTable *table, gint64 row, NadirCell *cell)
 {
     const Rows *rows = table->data;
-    const NadirZones *zones = rows->named.zones;
-    const NadirImage *image = rows->named.image;
-    const gint64 index = row / zones->part_count;
-    const int part = (int)(row % zones->part_count);
-    const NadirZone *zone = nadir_zones_at(zones, index);
+    const int part = (int)(row % rows->part_count);
+    const gint64 item = row / rows->part_count;
+    const gint64 index = item / rows->result->date_count;
+    const NadirZonesOfDate *date = &rows->result->dates[item % rows->result->date_count];
+    if (part >= date->zones->part_count)
+        return FALSE;
+    const NadirZone *zone = nadir_zones_at(date->zones, index);
     *cell++ = nadir_text_cell(rows->names[index]);
+    if (date->date != NULL)
+        *cell++ = nadir_text_cell(date->date);
     *cell++ = nadir_integer_cell(zone->total.pixels);
     *cell++ = nadir_integer_cell(zone->valid.pixels);
     *cell++ = nadir_real_cell(nadir_hectares(zone->total.km2));
     *cell++ = nadir_real_cell(nadir_hectares(zone->valid.km2));
-    if (zones->has_classes)
-        fill_class(cell, image->bands->legend, part, nadir_zone_classes(zone)[part]);
+    if (date->zones->has_classes)
+        fill_class(cell, date->image->bands->legend, part, nadir_zone_classes(zone)[part]);
     else
-        fill_band(cell, &image->bands[part], &nadir_zone_bands(zone)[part]);
-    return is_listed(zones, zone, image, part);
+        fill_band(cell, &date->image->bands[part], &nadir_zone_bands(zone)[part]);
+    return is_listed(date, zone, part);
 }
 
-const NadirResultTable *nadir_zones_to_table(const NadirNamedZones *named, NadirArena *arena)
+static const NadirResultTable *join_to_features(const NadirResultTable *table, NadirArena *arena,
+                                                GPtrArray *notes, GError **error)
 {
-    const NadirZones *zones = named->zones;
-    Rows rows = {.named = *named, .names = g_new0(char *, zones->count + 1)};
+    const Rows *rows = table->data;
+    return nadir_zonal_result_join(rows->result, arena, notes, error);
+}
+
+static void add_columns(GPtrArray *columns, const char *const *names)
+{
+    for (const char *const *name = names; *name != NULL; name++)
+        g_ptr_array_add(columns, g_strdup(*name));
+}
+
+const NadirResultTable *nadir_zonal_result_to_table(const NadirZonalResult *result,
+                                                    NadirArena *arena)
+{
+    const guint zone_count = result->features->items->len;
+    Rows rows = {.result = result, .names = g_new0(char *, zone_count + 1)};
     nadir_arena_keep(arena, rows.names, (GDestroyNotify)g_strfreev);
-    for (guint i = 0; i < zones->count; i++)
-        rows.names[i] = nadir_features_name(named->features, i, named->field);
-    NadirResultTable table = {.columns = zones->has_classes ? class_columns : band_columns,
-                              .column_count = zones->has_classes ? G_N_ELEMENTS(class_columns)
-                                                                 : G_N_ELEMENTS(band_columns),
-                              .row_count = zones->count * zones->part_count,
+    for (guint i = 0; i < zone_count; i++)
+        rows.names[i] = nadir_features_name(result->features, i, result->name_field);
+    for (int i = 0; i < result->date_count; i++)
+        rows.part_count = MAX(rows.part_count, (int)result->dates[i].zones->part_count);
+
+    GPtrArray *columns = nadir_arena_string_list(arena);
+    g_ptr_array_add(columns, g_strdup("name"));
+    if (result->dates->date != NULL)
+        g_ptr_array_add(columns, g_strdup("date"));
+    add_columns(columns, zone_columns);
+    add_columns(columns, result->dates->zones->has_classes ? class_columns : band_columns);
+    NadirResultTable table = {.columns = (const char *const *)columns->pdata,
+                              .column_count = (int)columns->len,
+                              .row_count =
+                                  (gint64)zone_count * result->date_count * rows.part_count,
                               .read_row = read_row,
-                              .data = nadir_arena_copy(arena, &rows, sizeof rows)};
+                              .data = nadir_arena_copy(arena, &rows, sizeof rows),
+                              .join_to_features = join_to_features};
     return nadir_arena_copy(arena, &table, sizeof table);
 }

@@ -1,8 +1,6 @@
 /* Exact statistics of an image within each of any number of shapes, which may overlap. */
 #pragma once
 
-#include "base/lazy-json.h"
-#include "raster/features/result-table.h"
 #include "raster/features/shapes.h"
 #include "raster/image.h"
 
@@ -43,15 +41,3 @@ static inline NadirExtent *nadir_zone_classes(const NadirZone *zone)
 {
     return (NadirExtent *)(zone + 1);
 }
-
-typedef struct {
-    const NadirZones *zones;
-    const NadirImage *image;
-    const NadirFeatures *features;
-    int field; /* that names the zones; with -1 they are numbered */
-} NadirNamedZones;
-
-/* For a step's result: an object for each zone. The list's data is `named`. */
-NadirLazyList nadir_zones_to_list(const NadirNamedZones *named);
-/* A row for each zone and band, or each zone and class. */
-const NadirResultTable *nadir_zones_to_table(const NadirNamedZones *named, NadirArena *arena);
