@@ -1,4 +1,5 @@
 processing_sources += files(
+  'class-sidecar.c',
   'cog.c',
   'csv.c',
   'export.c',

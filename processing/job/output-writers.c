@@ -1,6 +1,7 @@
 #include "job/output-writers.h"
 
 #include "base/error.h"
+#include "export/class-sidecar.h"
 #include "export/csv.h"
 #include "export/polygons.h"
 #include "export/vector-writer.h"
@@ -105,7 +106,9 @@ static gboolean write_map(NadirJob *job, const NadirOutput *output, NadirRun *ru
         return nadir_export_polygons(run, &export, output->path, job->files, job->warnings, error);
     if (!nadir_ranks_is_first(run->ranks))
         return nadir_export_contribute(run, &export, output->path, error);
-    if (!add_file(job, nadir_export_write(run, &export, output->path, error)))
+    NadirStagedFile *tiff = nadir_export_write(run, &export, output->path, error);
+    if (!add_file(job, tiff) || !nadir_class_sidecar_write(tiff, nadir_image_legend(export.image),
+                                                           job->files, job->warnings, error))
         return FALSE;
     if (export.clipped_count > 0 && map->has_type)
         nadir_notes_add(job->warnings,

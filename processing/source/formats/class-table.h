@@ -23,3 +23,8 @@ void nadir_class_table_read_dbf(NadirClassTable *table, const char *gdal_path);
  * `type` can hold. `background` is a code, or NaN. */
 const NadirLegend *nadir_class_table_legend(const NadirClassTable *table, NadirSampleType type,
                                             double background);
+
+/* The comment in a sidecar that Nadir need not load GDAL for. GDAL drops it when it edits the file.
+ */
+#define NADIR_REDUNDANT_SIDECAR                                                                    \
+    "<!-- While this comment is here, Nadir reads the classes from the TIFF itself. -->"

@@ -95,7 +95,7 @@ static gboolean read_auxiliary(NadirScene *scene, const char *path, gboolean *ha
     g_autofree char *xml =
         nadir_scene_add_if_there(scene, name) ? nadir_location_load_table(name, NULL) : NULL;
     *has_system = xml != NULL && g_regex_match_simple("<(SRS|GCPList|WKT)\\b", xml, 0, 0);
-    return xml != NULL &&
+    return xml != NULL && strstr(xml, NADIR_REDUNDANT_SIDECAR) == NULL &&
            g_regex_match_simple(
                "<(?!/|PAM(Dataset|RasterBand)|Metadata>|Hist|Bucket|IncludeOut|Approximate|MDI "
                "key=\"STATISTICS_)",
