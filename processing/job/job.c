@@ -4,6 +4,7 @@
 #include "export/polygons.h"
 #include "export/vector-writer.h"
 #include "job/output-writers.h"
+#include "pipeline/each-date.h"
 #include "pipeline/report.h"
 #include "project/default-steps.h"
 #include "project/resolver.h"
@@ -131,7 +132,11 @@ static gboolean make_plan(NadirJob *job, NadirRun *run, GError **error)
     const NadirLayer *layer = layer_of(job);
     for (guint i = 0; i < layer->scenes->len; i++)
         nadir_notes_add_all(job->warnings, ((const NadirScene *)layer->scenes->pdata[i])->notes);
-    if (layer->scenes->len > 1 && nadir_pipeline_find_joining(job->pipeline) == NULL)
+    const gboolean only_measures = nadir_pipeline_measures_each_date(job->pipeline) &&
+                                   !has_output(job, NADIR_OUTPUT_MAP) &&
+                                   !has_output(job, NADIR_OUTPUT_FIGURE);
+    if (layer->scenes->len > 1 && nadir_pipeline_find_joining(job->pipeline) == NULL &&
+        !only_measures)
         nadir_notes_add(job->warnings, _("No step joins the scenes, so only the first is used."));
     job->names = nadir_resolver_new(job->arena, job->project, layer->name);
     NadirPlan *plan = nadir_plan_begin(job->arena, layer->scenes, job->names, run, error);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "pipeline/band-by-band.h"
+#include "pipeline/each-date.h"
 #include "raster/class-map.h"
 #include "raster/sun.h"
 #include "source/input-path.h"
@@ -119,6 +120,27 @@ GPtrArray *nadir_scenes_open_folder(const char *folder, const NadirScene *whole,
     return g_steal_pointer(&scenes);
 }
 
+/* Several files are the bands of one scene, unless their dates differ. */
+static GPtrArray *open_dates(const char *const *paths, GCancellable *cancellable, GError **error)
+{
+    if (paths[0] != NULL && paths[1] != NULL) {
+        g_autoptr(GPtrArray) scenes = nadir_scenes_open_separately(paths, cancellable, NULL);
+        if (scenes != NULL && has_several_dates(scenes))
+            return g_steal_pointer(&scenes);
+    }
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GPtrArray) together = open_together(paths, cancellable, &cause);
+    if (paths[0] != NULL && paths[1] == NULL && g_file_test(paths[0], G_FILE_TEST_IS_DIR)) {
+        const NadirScene *whole = together != NULL ? together->pdata[0] : NULL;
+        GPtrArray *several = nadir_scenes_open_folder(paths[0], whole, NULL, cancellable, NULL);
+        if (several != NULL)
+            return several;
+    }
+    if (together == NULL)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return g_steal_pointer(&together);
+}
+
 GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,
                                       GCancellable *cancellable, GError **error)
 {
@@ -135,6 +157,13 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
             g_propagate_error(error, g_error_copy(cause));
         if (several != NULL || cause != NULL)
             return several;
+    }
+    if (joining == NULL && nadir_pipeline_measures_each_date(pipeline)) {
+        GPtrArray *dates = open_dates(paths, cancellable, error);
+        const NadirStep *first = pipeline->pdata[0];
+        if (dates != NULL && !first->module->measures_each_date)
+            nadir_scenes_split_stacks(dates);
+        return dates;
     }
     if (joining == NULL)
         return open_together(paths, cancellable, error);
@@ -297,10 +326,15 @@ gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError
 {
     const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
     /* Before the scenes are joined, an error must say which of them it is about. */
-    gboolean is_one_of_many = joining != NULL && plan->scene_count > 1;
+    const gboolean stays_series = plan->scene_count > 1 && joining == NULL &&
+                                  nadir_pipeline_find_joining(plan->steps) == NULL;
+    gboolean is_one_of_many =
+        plan->scene_count > 1 &&
+        (joining != NULL || (stays_series && nadir_pipeline_measures_each_date(pipeline)));
     for (guint i = 0; i < pipeline->len; i++) {
         const NadirStep *step = pipeline->pdata[i];
-        gboolean joins = joining != NULL && step == joining;
+        gboolean joins = (joining != NULL && step == joining) ||
+                         (stays_series && step->module->measures_each_date);
         if (joins)
             is_one_of_many = FALSE;
         GError *cause = NULL;
