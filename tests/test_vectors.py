@@ -210,6 +210,13 @@ def test_a_global_grid_is_reprojected_whole_wherever_its_seam_is(cli, crs):
     assert len(np.unique(outputs[0].values)) > 70
 
 
+def test_a_scene_over_the_edge_of_a_world_map_loses_no_strip(cli):
+    longitudes = np.indices((40, 100), np.uint8)[1] + 131
+    transform = (131, 1, 0, 20, 0, -1)
+    source = write_tiff(cli.folder / "a.tif", longitudes, transform=transform, epsg=4326)
+    values = cli.run(source, "reproject --crs EPSG:6933 --resolution 5e4 --resample nearest").values
+    assert set(values[np.isfinite(values)]) == set(range(131, 231))
+
 def few_files():
     resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
 

@@ -386,6 +386,34 @@ static void enclose_poles(const NadirGrid *frame, const NadirGrid *other, NadirP
     }
 }
 
+static void extend_box(NadirPosition *low, NadirPosition *high, NadirPosition at)
+{
+    *low = (NadirPosition){fmin(low->x, at.x), fmin(low->y, at.y)};
+    *high = (NadirPosition){fmax(high->x, at.x), fmax(high->y, at.y)};
+}
+
+/* Where the edge of a world map runs between two points of a row, their images lie far apart.
+ * Bisection then reaches both sides of that edge. */
+static void enclose_seam(const NadirGridMap *map, NadirPosition left, double right_x,
+                         NadirPosition *low, NadirPosition *high)
+{
+    const int max_halvings = 30;
+    for (int i = 0; i < max_halvings; i++) {
+        const double middle_x = (left.x + right_x) / 2;
+        NadirPosition images[] = {left, {middle_x, left.y}, {right_x, left.y}};
+        nadir_grid_map_apply(map, images, G_N_ELEMENTS(images));
+        double left_jump = fabs(images[1].x - images[0].x);
+        double right_jump = fabs(images[2].x - images[1].x);
+        if (left_jump > 4 * right_jump)
+            right_x = middle_x;
+        else if (right_jump > 4 * left_jump)
+            left.x = middle_x;
+        else
+            return;
+        extend_box(low, high, images[1]);
+    }
+}
+
 gboolean nadir_grid_enclose(const NadirGrid *frame, const NadirGrid *other, NadirPosition *low,
                             NadirPosition *high, GError **error)
 {
@@ -406,6 +434,8 @@ gboolean nadir_grid_enclose(const NadirGrid *frame, const NadirGrid *other, Nadi
     *low = (NadirPosition){INFINITY, INFINITY};
     *high = (NadirPosition){-INFINITY, -INFINITY};
     const int last = map.transformer != NULL ? EDGE_POINTS - 1 : 1;
+    const gboolean may_cross_seam =
+        map.transformer != NULL && nadir_transformer_takes_degrees(map.transformer);
     for (int row = 0; row <= last; row++) {
         for (int column = 0; column <= last; column++) {
             gboolean is_on_edge = row % last == 0 || column % last == 0;
@@ -414,11 +444,15 @@ gboolean nadir_grid_enclose(const NadirGrid *frame, const NadirGrid *other, Nadi
                 continue;
             NadirPosition at = {(double)other->width * column / last,
                                 (double)other->height * row / last};
+            if (may_cross_seam && is_inner_point && column < last)
+                enclose_seam(&map, at, (double)other->width * (column + INNER_POINT_STEP) / last,
+                             low, high);
             nadir_grid_map_apply(&map, &at, 1);
-            *low = (NadirPosition){fmin(low->x, at.x + shift.x), fmin(low->y, at.y + shift.y)};
-            *high = (NadirPosition){fmax(high->x, at.x + shift.x), fmax(high->y, at.y + shift.y)};
+            extend_box(low, high, at);
         }
     }
+    *low = (NadirPosition){low->x + shift.x, low->y + shift.y};
+    *high = (NadirPosition){high->x + shift.x, high->y + shift.y};
     if (map.transformer != NULL)
         enclose_poles(frame, other, low, high);
     return TRUE;
