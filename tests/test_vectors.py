@@ -217,6 +217,7 @@ def test_a_scene_over_the_edge_of_a_world_map_loses_no_strip(cli):
     values = cli.run(source, "reproject --crs EPSG:6933 --resolution 5e4 --resample nearest").values
     assert set(values[np.isfinite(values)]) == set(range(131, 231))
 
+
 def few_files():
     resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
 

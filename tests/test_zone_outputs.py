@@ -8,7 +8,10 @@ from support import EPSG, words, write_tiff
 from vectors import DRIVERS, box, on_map, polygon, read_features, read_table, system, write_features
 
 NIR = np.random.default_rng(1).random((20, 30), "f4")
-SHAPES = [polygon(on_map(box(1, 1, 9, 7)), on_map(box(3, 3, 5, 5))), polygon(on_map(box(9, 9, 20, 12)))]
+SHAPES = [
+    polygon(on_map(box(1, 1, 9, 7)), on_map(box(3, 3, 5, 5))),
+    polygon(on_map(box(9, 9, 20, 12))),
+]
 FIELDS = {
     "plot": (ogr.OFTString, "007"),
     "count": (ogr.OFTInteger, 7),
@@ -140,7 +143,19 @@ def test_band_files_of_one_date_stay_one_scene(cli):
 def test_gdal_reads_the_names_and_colours_of_a_class_map(cli, source):
     names = ["<wet> & cold", "лес"]
     steps = ["!", "select", "--bands", "nir"]
-    cli("run", source, "-o", "map.tif", *steps, "!", "slice", "--limits", 0.5, "--names", ",".join(names))
+    cli(
+        "run",
+        source,
+        "-o",
+        "map.tif",
+        *steps,
+        "!",
+        "slice",
+        "--limits",
+        0.5,
+        "--names",
+        ",".join(names),
+    )
     dataset = gdal.Open(str(cli.folder / "map.tif"))
     band = dataset.GetRasterBand(1)
     table = band.GetDefaultRAT()
@@ -148,7 +163,11 @@ def test_gdal_reads_the_names_and_colours_of_a_class_map(cli, source):
         assert band.GetCategoryNames()[code] == names[row]
         usages = gdal.GFU_MinMax, gdal.GFU_Name, gdal.GFU_Red, gdal.GFU_Green, gdal.GFU_Blue
         found = [table.GetValueAsString(row, table.GetColOfUsage(usage)) for usage in usages]
-        assert found == [str(code), names[row], *map(str, band.GetColorTable().GetColorEntry(code)[:3])]
+        assert found == [
+            str(code),
+            names[row],
+            *map(str, band.GetColorTable().GetColorEntry(code)[:3]),
+        ]
 
     # As in QGIS, GDAL rewrites the sidecar. It must not outlive its map.
     band.ComputeStatistics(False)
