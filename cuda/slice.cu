@@ -1,4 +1,4 @@
-#include "modules/slice/slice-maths.h"
+#include "methods/classes/slice-maths.h"
 #include "pixels.cuh"
 
 namespace

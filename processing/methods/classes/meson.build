@@ -10,5 +10,6 @@ processing_sources += files(
 cpu_kernel_sources += files(
   'proximity-cpu.c',
   'recode-cpu.c',
+  'slice-cpu.c',
 )
-kernel_names += ['proximity', 'recode']
+kernel_names += ['proximity', 'recode', 'slice']

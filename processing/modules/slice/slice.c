@@ -3,7 +3,7 @@
 #include "display/colour-map.h"
 #include "display/distribution.h"
 #include "methods/classes/class-list.h"
-#include "modules/slice/slice-maths.h"
+#include "methods/classes/slice-maths.h"
 #include "pipeline/class-report.h"
 #include "raster/operations/pyramid.h"
 

@@ -1,4 +1,4 @@
-#include "modules/slice/slice-maths.h"
+#include "methods/classes/slice-maths.h"
 #include "raster/operations/row.h"
 
 static void slice_span(const NadirTask *task, const NadirSpan *span)
