@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from osgeo import gdal
 from scipy import ndimage
 
 from support import write_tiff
@@ -95,3 +96,16 @@ def test_a_class_that_is_absent_is_named(cli, tmp_path):
     assert np.isnan(found.values).all()
     assert "No pixel has the chosen classes" in found.stderr
     cli.run_fails(path, "buffer --classes water", says="no class “water”")
+
+
+def test_a_wide_map_is_chosen_from_by_its_own_codes(cli, tmp_path):
+    codes = scatter((20, 20), 6, classes=2)
+    path = write_tiff(tmp_path / "map.tif", np.array([211, 512, 3], np.uint16)[codes])
+    dataset = gdal.Open(str(path), gdal.GA_Update)
+    dataset.GetRasterBand(1).SetCategoryNames(
+        [{3: "a", 211: "b", 512: "c"}.get(i, "") for i in range(513)]
+    )
+    del dataset
+    expected = np.where(ndimage.binary_dilation(codes == 1), 512, np.array([211, 512, 3])[codes])
+    found = cli.run(path, "buffer --classes 512 --distance 30")
+    np.testing.assert_array_equal(found.values[0], expected)

@@ -81,3 +81,24 @@ def test_the_tasseled_cap_refuses_a_sensor_or_level_without_coefficients(cli, re
     cli.run_fails(reflectance, "describe --sensor mss ! tasseled-cap", says="no coefficients")
     steps = "describe --sensor sentinel2 --quantity reflectance ! dehaze ! tasseled-cap"
     cli.run_fails(reflectance, steps, says="--coefficients msi")
+
+
+def test_dnbr_is_the_fall_of_the_burn_ratio_in_usgs_classes(backend, reflectance, tmp_path):
+    earlier = PIXELS[:, :, ::-1]
+    before = write_tiff(tmp_path / "before.tif", earlier, names=ROLES, nodata=np.nan)
+    expected = normalised(earlier[3], earlier[5]) - normalised(NIR, SWIR2)
+    found = backend.run(reflectance, f"dnbr --before {before} --output dnbr").values[0]
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+    ratio = backend.run(before, "index --name nbr").path
+    severity = backend.run(reflectance, f"dnbr --before {ratio}")
+    classes = 1 + np.digitize(expected, [-0.25, -0.1, 0.1, 0.27, 0.44, 0.66]) + 0 * expected
+    np.testing.assert_array_equal(severity.values[0], classes)
+    names = [row["name"] for row in severity.result("dnbr")["classes"]]
+    assert (names[2], names[6]) == ("unburned", "high severity")
+
+
+def test_dnbr_names_the_scene_that_it_lacks_or_cannot_use(cli, reflectance, tmp_path):
+    cli.run_fails(reflectance, "dnbr", says="--before", status=2)
+    visible = write_tiff(tmp_path / "visible.tif", PIXELS[:3], names=ROLES)
+    cli.run_fails(reflectance, f"dnbr --before {visible}", says=["visible", "near infrared"])

@@ -25,6 +25,7 @@ modules = [
   'index',
   'tasseled-cap',
   'math',
+  'dnbr',
   'surface-temperature',
   'hillshade',
   'slope',

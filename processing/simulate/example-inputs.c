@@ -155,6 +155,11 @@ static float random_flag(const Formula *formula, int band, int x, int y)
     return nadir_uniform_at(1, x, y) < 0.1F ? 1 : 0;
 }
 
+static float random_index(const Formula *formula, int band, int x, int y)
+{
+    return 2 * nadir_uniform_at(3, x, y) - 1;
+}
+
 static float random_qa_value(const Formula *formula, int band, int x, int y)
 {
     return floorf(30000 * nadir_uniform_at(2, x, y));
@@ -172,6 +177,7 @@ static const Formula formulas[] = {
     {"mask.tif", random_flag, NADIR_UINT8, .band_count = 1, .band_name = "mask",
      .is_complete = TRUE},
     {"quality.tif", random_qa_value, NADIR_UINT16, .band_count = 1, .band_name = "QA_PIXEL"},
+    {"nbr.tif", random_index, NADIR_FLOAT32, .band_count = 1, .band_name = "NBR"},
     {"pan.tif", pan_dn, NADIR_UINT8, .band_count = 1, .band_name = "pan", .width = 2 * WIDTH - 1,
      .height = 2 * HEIGHT - 1, .pixel_size = 0.5, .inset = 0.25},
     {"heights.tif", hill_elevation, NADIR_FLOAT32, .band_count = 1, .band_name = "height",

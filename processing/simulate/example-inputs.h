@@ -8,6 +8,7 @@
  *   pan.tif, heights.tif           a finer band and a coarser DEM
  *   old-mask.tif, new-mask.tif     cloud masks by two methods
  *   mask.tif, quality.tif          random zeros and ones, and a random QA_PIXEL band
+ *   nbr.tif                        a random burn ratio
  *   fields.geojson                 two polygons with a `name`
  *   transect.geojson               a line
  *   kernel.csv                     a point spread function

@@ -137,7 +137,7 @@ gboolean nadir_class_word_matches(NadirClassWord word, const NadirLegend *legend
     const NadirClass *class = &legend->classes[index];
     int code;
     if (nadir_class_word_is_code(word, &code))
-        return class->code == code;
+        return nadir_legend_original_code(legend, class->code) == code;
     if (class->name == NULL || !differ_only_in_case(class->name, word.text))
         return FALSE;
     if (g_str_equal(class->name, word.text))
@@ -162,7 +162,7 @@ static char *list_named_classes(const NadirLegend *legend)
             g_string_append(list, "…");
             break;
         }
-        g_string_append_printf(list, "%d %s", class->code, class->name);
+        g_string_append_printf(list, "%d %s", nadir_legend_original_code(legend, class->code), class->name);
         count++;
     }
     return g_string_free(list, FALSE);

@@ -42,9 +42,10 @@ static gboolean choose_classes(const NadirBuild *build, const NadirImage *map, g
         if (!choose_listed(items, legend, is_target, error))
             return FALSE;
     } else {
-        for (int i = 0; i < legend->count; i++)
-            is_target[legend->classes[i].code] =
-                legend->classes[i].code != 0 && !legend->classes[i].is_background;
+        for (int i = 0; i < legend->count; i++) {
+const NadirClass *class = &legend->classes[i];
+is_target[class->code] = nadir_legend_original_code(legend, class->code) != 0 && !class->is_background;
+}
     }
     if (encoding.has_fill)
         is_target[encoding.fill] = FALSE;
