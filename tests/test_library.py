@@ -105,7 +105,7 @@ def test_every_layout_gives_the_same_spectra(cli, tmp_path, layout):
 def test_percent_is_a_unit_and_not_part_of_a_name(cli, tmp_path):
     names = ["Reflect. %", "a [%]", "año_percent", "50% cover", "wet 10 %"]
     text = columns(f"nm,{','.join(names)}\n", "{w},{A},{A},{A},{a},{a}")
-    (tmp_path / "a.csv").write_bytes(text.encode("cp1252"))
+    (tmp_path / "a.csv").write_bytes(text.encode())
     assert spectra(cli, "a.csv") == dict.fromkeys(names, (WAVELENGTHS, LEAF))
 
 

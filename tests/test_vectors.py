@@ -74,7 +74,7 @@ def in_degrees(tmp_path):
     "content",
     [
         b"name,latitude,longitude\n#1 Pe\xc3\xb1a,38.5,-11.5\nmill,36.5,-13.5\n",
-        b"Plots;;\r\n;;\r\nLon;Lat;Name\r\n-11,5;38,5;#1 Pe\xf1a\r\n-13,5;36,5;mill\r\n;;\r\n",
+        b"Plots;;\r\n;;\r\nLon;Lat;Name\r\n-11,5;38,5;#1 Pe\xc3\xb1a\r\n-13,5;36,5;mill\r\n;;\r\n",
         "\ufeffname\tLat (°)\tlng\tx\ty\n#1 Peña\t38.5\t-11.5\t0\t0\nmill\t36.5\t-13.5".encode(),
         'X,Y,name\n"-11,5","38,5","#1 Peña"\n"-13,5","36,5",mill\n'.encode(),
         "name;lat;long\n#1 Peña;38°30'N;11°30'00\" W\nmill;N 36.5°;13.5W\n".encode(),
@@ -106,8 +106,9 @@ def test_a_csv_that_cannot_be_used_names_the_cause(cli, in_degrees):
         ("lat,lon\n-111.5,38.5\n", "swapped"),
         ("lat,lon\n38.5,-11.5\nnorth,1\n", "line 3, “north”"),
         ("lat,lon\n", "no polygons, lines or points"),
+        ("name,lat,lon\nвода,38.5,-11.5\n", "not UTF-8"),
     ]:
-        (cli.folder / "p.csv").write_text(text)
+        (cli.folder / "p.csv").write_text(text, "cp1251")
         cli.run_fails(in_degrees, "zonal --zones p.csv", says=["p.csv", says])
 
 
@@ -138,7 +139,7 @@ def test_invalid_polygons_have_the_pixels_that_gdal_burns(cli, source):
 
 @pytest.mark.parametrize(
     ("encoding", "field", "labels"),
-    [("CP1251", "тип", ["вода", "поле", "лес"]), ("CP1252", "año", ["café", "cafè", "ação"])],
+    [("CP1251", "kind", ["вода", "поле", "лес"]), ("CP1252", "año", ["café", "cafè", "ação"])],
 )
 def test_labels_in_a_code_page(cli, source, encoding, field, labels):
     dataset = ogr.GetDriverByName("ESRI Shapefile").CreateDataSource(str(cli.folder / "f.shp"))
@@ -154,8 +155,10 @@ def test_labels_in_a_code_page(cli, source, encoding, field, labels):
     del layer, dataset
     (cli.folder / "f.cpg").unlink()
     output = cli.run(source, f"zonal --zones f.shp --label {field}")
-    assert [zone["name"] for zone in output.result("zonal")["zones"]] == labels
-    assert encoding in output.stderr
+    assert [zone["name"] for zone in output.result("zonal")["zones"]] == [
+        label.encode(encoding).decode("latin-1") for label in labels
+    ]
+    assert ".cpg" in output.stderr
 
 
 @pytest.mark.parametrize("west", [0, -180, 100])

@@ -2,12 +2,11 @@
 
 #include "base/error.h"
 
-#include "base/code-page.h"
 #include <errno.h>
 #include <glib/gstdio.h>
 
 enum {
-    MOST_TEXT_MIB = 4,
+    MAX_TEXT_MIB = 4,
 };
 
 /* Zero bytes may pad the end of a text. Within it they mean UTF-16, or no text at all. */
@@ -23,22 +22,20 @@ char *nadir_text_decode(const char *bytes, gsize size, const char *path, GError 
     }
     const char *const byte_order_mark = "\uFEFF";
     if (g_str_has_prefix(bytes, byte_order_mark))
-        return g_utf8_make_valid(bytes + strlen(byte_order_mark), -1);
-    NadirCodePageCounts counts = {0};
-    nadir_code_page_count(&counts, bytes);
-    return nadir_code_page_decode(bytes, nadir_code_page_guess(&counts));
+        bytes += strlen(byte_order_mark);
+    return g_utf8_make_valid(bytes, -1);
 }
 
-char *nadir_text_load_up_to(const char *path, int most_mib, GError **error)
+char *nadir_text_load_up_to(const char *path, int max_mib, GError **error)
 {
     GStatBuf status;
     g_autofree char *bytes = NULL;
     gsize size;
     if (g_stat(path, &status) != 0)
         nadir_set_file_error(error, path, "%s.", g_strerror(errno));
-    else if (!S_ISREG(status.st_mode) || status.st_size > (gint64)most_mib << 20)
+    else if (!S_ISREG(status.st_mode) || status.st_size > (gint64)max_mib << 20)
         nadir_set_file_error(error, path, _("A text file within the limit of %d MiB was expected."),
-                             most_mib);
+                             max_mib);
     else if (g_file_get_contents(path, &bytes, &size, error))
         return nadir_text_decode(bytes, size, path, error);
     return NULL;
@@ -46,7 +43,7 @@ char *nadir_text_load_up_to(const char *path, int most_mib, GError **error)
 
 char *nadir_text_load(const char *path, GError **error)
 {
-    return nadir_text_load_up_to(path, MOST_TEXT_MIB, error);
+    return nadir_text_load_up_to(path, MAX_TEXT_MIB, error);
 }
 
 gboolean nadir_xml_parse(const GMarkupParser *parser, gpointer data, const char *text,

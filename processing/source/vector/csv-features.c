@@ -286,6 +286,12 @@ NadirFeatures *nadir_csv_load_features(const char *path, const char *crs, GError
     g_autofree char *text = nadir_location_load_table(path, error);
     if (text == NULL)
         return NULL;
+    if (strstr(text, "\uFFFD") != NULL) {
+        nadir_set_file_error(error, path,
+                             _("Its text is not UTF-8, so its names cannot be told apart. Save it "
+                               "again as CSV in UTF-8."));
+        return NULL;
+    }
     g_auto(Heading) heading = {0};
     if (!find_heading(text, &heading)) {
         nadir_set_file_error(error, path,

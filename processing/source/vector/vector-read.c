@@ -1,6 +1,5 @@
 #include "source/vector/vector-file.h"
 
-#include "base/code-page.h"
 #include "base/notes.h"
 #include "base/number.h"
 #include "raster/transformer.h"
@@ -293,39 +292,32 @@ static GPtrArray *open_datasets(const char *path, GError **error)
     return g_steal_pointer(&datasets);
 }
 
-static void count_code_page_bytes(NadirCodePageCounts *counts, char *const *texts)
+/* Latin-1 has a character for each byte, so texts that differ stay different. Gives the number of
+ * texts that were not UTF-8. */
+static int decode_as_latin1(char **texts)
 {
-    for (char *const *text = texts; *text != NULL; text++)
-        nadir_code_page_count(counts, *text);
-}
-
-static void decode_texts(char **texts, const char *code_page)
-{
+    int count = 0;
     for (char **text = texts; *text != NULL; text++) {
         if (g_utf8_validate(*text, -1, NULL))
             continue;
         g_autofree char *bytes = *text;
-        *text = nadir_code_page_decode(bytes, code_page);
+        *text = g_convert(bytes, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
+        count++;
     }
+    return count;
 }
 
 /* GDAL leaves text as it is if the file does not name its encoding. */
 static void decode_attributes(NadirFeatures *features)
 {
-    NadirCodePageCounts counts = {0};
-    count_code_page_bytes(&counts, features->fields);
+    int count = decode_as_latin1(features->fields);
     for (guint i = 0; i < features->items->len; i++)
-        count_code_page_bytes(&counts, nadir_features_at(features, i)->values);
-    const char *code_page = nadir_code_page_guess(&counts);
-    decode_texts(features->fields, code_page);
-    for (guint i = 0; i < features->items->len; i++)
-        decode_texts(nadir_features_at(features, i)->values, code_page);
-    if (code_page != NULL)
+        count += decode_as_latin1(nadir_features_at(features, i)->values);
+    if (count > 0)
         nadir_notes_add(
             features->notes,
-            _("Its text is not UTF-8, and is read as code page %s. If names look wrong, save it as "
-              "UTF-8, or name a shapefile's encoding in its .cpg file."),
-            code_page);
+            _("Its text is not UTF-8, and is read as Latin-1. If names look wrong, save it as "
+              "UTF-8, or name a shapefile's encoding in its .cpg file."));
 }
 
 static gboolean read_with_gdal(Reader *reader, const char *layer_name, GError **error)
