@@ -8,7 +8,8 @@
 /* A file whose name has a band's token. Files of one product share the rest, their stem. */
 typedef struct {
     const char *location, *name, *stem;
-    int band, kin;
+    int band;
+    int stem_count;    /* how many candidates have its stem */
     int metres;        /* as in B04_10m, or 0 */
     gboolean is_exact; /* it has the metadata's name */
     gboolean is_plain; /* nothing follows the token that the producer did not put there */
@@ -19,8 +20,9 @@ static const char *title_of(NadirArena *arena, const char *location)
 {
     const char *variable;
     g_free(nadir_location_file(location, &variable));
-    return variable != NULL ? nadir_arena_keep(arena, g_utf8_make_valid(variable, -1), g_free)
-                            : nadir_path_title(arena, location);
+    if (variable == NULL)
+        return nadir_path_title(arena, location);
+    return nadir_arena_keep(arena, g_utf8_make_valid(variable, -1), g_free);
 }
 
 /* The groups are what comes before the token, a resolution, and what follows, which names no other
@@ -62,28 +64,30 @@ gboolean nadir_product_disowns(const NadirProduct *product, const char *name)
     return id != NULL && !g_str_equal(id, product->id);
 }
 
-static const char *fetch(NadirArena *arena, const GMatchInfo *match, int group)
+static const char *fetch_group(NadirArena *arena, const GMatchInfo *match, int group)
 {
-    const char *text =
-        match != NULL ? nadir_arena_keep(arena, g_match_info_fetch(match, group), g_free) : NULL;
+    if (match == NULL)
+        return "";
+    const char *text = nadir_arena_keep(arena, g_match_info_fetch(match, group), g_free);
     return text != NULL ? text : "";
 }
 
-/* Its `location` is NULL if it is none. */
-static Candidate consider(NadirArena *arena, const NadirProduct *product, int band,
-                          const char *location, const char *title, const char *name)
+/* The result has no `location` if the file cannot be that band. */
+static Candidate make_candidate(NadirArena *arena, const NadirProduct *product, int band,
+                                const char *location, const char *title, const char *name)
 {
     NadirProductBand *entry = &product->bands[band];
     g_autoptr(GMatchInfo) match = match_title(product, entry, title);
     gboolean is_exact = entry->file_name != NULL && g_ascii_strcasecmp(name, entry->file_name) == 0;
     if (!is_exact && (match == NULL || nadir_product_disowns(product, name)))
         return (Candidate){0};
-    const char *after = fetch(arena, match, 3);
+    const char *after = fetch_group(arena, match, 3);
     return (Candidate){.location = location,
                        .name = name,
-                       .stem = nadir_arena_printf(arena, "%s/%s", fetch(arena, match, 1), after),
+                       .stem =
+                           nadir_arena_printf(arena, "%s/%s", fetch_group(arena, match, 1), after),
                        .band = band,
-                       .metres = (int)g_ascii_strtoll(fetch(arena, match, 2), NULL, 10),
+                       .metres = (int)g_ascii_strtoll(fetch_group(arena, match, 2), NULL, 10),
                        .is_exact = is_exact,
                        .is_plain = *after == '\0'};
 }
@@ -97,14 +101,14 @@ gboolean nadir_product_delivers(const NadirProduct *product, const NadirProductB
         return TRUE;
     int band = product->is_cube ? 0 : (int)(entry - product->bands);
     return product->id != NULL && g_str_has_prefix(name, product->id) &&
-           consider(arena, product, band, location, title_of(arena, location), name).is_plain;
+           make_candidate(arena, product, band, location, title_of(arena, location), name).is_plain;
 }
 
 /* Positive if the first is the better. */
-static int compare(const Candidate *a, const Candidate *b)
+static int compare_candidates(const Candidate *a, const Candidate *b)
 {
     const int differences[] = {a->is_exact - b->is_exact, a->is_plain - b->is_plain,
-                               a->kin - b->kin, b->metres - a->metres,
+                               a->stem_count - b->stem_count, b->metres - a->metres,
                                nadir_tiff_is_named(a->location) - nadir_tiff_is_named(b->location)};
     for (guint i = 0; i < G_N_ELEMENTS(differences); i++)
         if (differences[i] != 0)
@@ -112,27 +116,30 @@ static int compare(const Candidate *a, const Candidate *b)
     return 0;
 }
 
-static gboolean choose(NadirProduct *product, int band, const GArray *candidates, GPtrArray *notes,
-                       GError **error)
+static gboolean choose_file(NadirProduct *product, int band, const GArray *candidates,
+                            GPtrArray *notes, GError **error)
 {
-    const Candidate *best = NULL, *rival = NULL;
-    int largest_family = 0;
+    const Candidate *best = NULL, *tied = NULL;
+    int largest_stem_count = 0;
     for (guint i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        largest_family = MAX(largest_family, candidate->kin);
-        int order = candidate->band != band ? -1 : best != NULL ? compare(candidate, best) : 1;
+        largest_stem_count = MAX(largest_stem_count, candidate->stem_count);
+        if (candidate->band != band)
+            continue;
+        int order = best != NULL ? compare_candidates(candidate, best) : 1;
         if (order >= 0) {
-            rival = order == 0 ? best : NULL;
+            tied = order == 0 ? best : NULL;
             best = candidate;
         }
     }
 
     NadirProductBand *entry = &product->bands[band];
-    if (rival != NULL)
+    if (tied != NULL)
         return nadir_fail(error, NADIR_ERROR_FILE,
                           _("Both %s and %s could be band %s. Move one of them to another folder."),
-                          rival->name, best->name, entry->band.name);
-    gboolean is_stray = best != NULL && !best->is_exact && best->kin == 1 && largest_family > 2;
+                          tied->name, best->name, entry->band.name);
+    gboolean is_stray =
+        best != NULL && !best->is_exact && best->stem_count == 1 && largest_stem_count > 2;
     if (is_stray && !best->is_plain)
         best = NULL; /* such as a mask that was made of the band */
     else if (is_stray && entry->band.role != NADIR_ROLE_QUALITY)
@@ -154,16 +161,18 @@ gboolean nadir_product_find_files(NadirProduct *product, const GPtrArray *locati
         const char *name =
             nadir_arena_keep(arena, g_filename_display_basename(locations->pdata[i]), g_free);
         for (int band = 0; band < product->band_count; band++) {
-            Candidate candidate = consider(arena, product, band, locations->pdata[i], title, name);
-            g_array_append_vals(candidates, &candidate, candidate.location != NULL);
+            Candidate candidate =
+                make_candidate(arena, product, band, locations->pdata[i], title, name);
+            if (candidate.location != NULL)
+                g_array_append_val(candidates, candidate);
         }
     }
     Candidate *all = (Candidate *)candidates->data;
     for (guint i = 0; i < candidates->len; i++)
         for (guint j = 0; j < candidates->len; j++)
-            all[i].kin += g_ascii_strcasecmp(all[i].stem, all[j].stem) == 0;
+            all[i].stem_count += g_ascii_strcasecmp(all[i].stem, all[j].stem) == 0;
     for (int band = 0; band < product->band_count; band++)
-        if (!choose(product, band, candidates, notes, error))
+        if (!choose_file(product, band, candidates, notes, error))
             return FALSE;
     return TRUE;
 }

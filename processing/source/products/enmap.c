@@ -8,17 +8,18 @@
 
 static void add_band(NadirProduct *product, const NadirMtl *keys, int number)
 {
-    NadirSensorBand known = {nadir_arena_printf(product->arena, "B%d", number), NADIR_ROLE_NONE,
-                             nadir_mtl_number(keys, "bandID_%d/wavelengthCenterOfBand", number),
-                             fmax(nadir_mtl_number(keys, "bandID_%d/FWHMOfBand", number), 0)};
+    NadirSensorBand known = {
+        .name = nadir_arena_printf(product->arena, "B%d", number),
+        .wavelength_nm = nadir_mtl_number(keys, "bandID_%d/wavelengthCenterOfBand", number),
+        .fwhm_nm = fmax(nadir_mtl_number(keys, "bandID_%d/FWHMOfBand", number), 0)};
     NadirProductBand *entry = nadir_product_add_band(product, &known);
     entry->token = number == 1 ? "SPECTRAL_IMAGE" : NULL;
     entry->is_listed = TRUE;
     entry->gaps[0] = nadir_mtl_number(keys, "backgroundValue");
     entry->gap_count = !isnan(entry->gaps[0]);
 
-    NadirScale scale = {nadir_mtl_number(keys, "bandID_%d/GainOfBand", number),
-                        nadir_mtl_number(keys, "bandID_%d/OffsetOfBand", number)};
+    NadirScale scale = {.gain = nadir_mtl_number(keys, "bandID_%d/GainOfBand", number),
+                        .offset = nadir_mtl_number(keys, "bandID_%d/OffsetOfBand", number)};
     NadirCalibration *calibration = &entry->band.calibration;
     const double nm_in_um = 1000; /* its radiance is by the nanometre */
     if (isnan(scale.gain + scale.offset))
@@ -26,9 +27,9 @@ static void add_band(NadirProduct *product, const NadirMtl *keys, int number)
     if (product->type == NADIR_INT16)
         calibration->product = scale;
     else
-        *calibration =
-            (NadirCalibration){.radiance = {scale.gain * nm_in_um, scale.offset * nm_in_um},
-                               .solar_irradiance = nadir_sun_irradiance(known.wavelength_nm)};
+        *calibration = (NadirCalibration){
+            .radiance = {.gain = scale.gain * nm_in_um, .offset = scale.offset * nm_in_um},
+            .solar_irradiance = nadir_sun_irradiance(known.wavelength_nm)};
 }
 
 static int read_side(const NadirMtl *keys, const char *key)
@@ -45,8 +46,8 @@ NadirProduct *nadir_enmap_load(NadirArena *arena, const char *path, GError **err
     while (count < NADIR_MAX_BANDS &&
            nadir_mtl_number(keys, "bandID_%d/wavelengthCenterOfBand", count + 1) > 0)
         count++;
-    const char *level = nadir_mtl_text(keys, "processingLevel"),
-               *time = nadir_mtl_text(keys, "startTime");
+    const char *level = nadir_mtl_text(keys, "processingLevel");
+    const char *time = nadir_mtl_text(keys, "startTime");
     if (count == 0 || (g_strcmp0(level, "L2A") != 0 && g_strcmp0(level, "L1C") != 0)) {
         nadir_set_file_error(error, path, _("This is not the metadata of EnMAP's Level 1C or 2A."));
         return NULL;

@@ -18,20 +18,27 @@ static const double most_reflectance = 2.5, kelvin_range[] = {200, 400};
 static const double darkest_with_offset[] = {
     [NADIR_OFFSET_LIKELY] = 400, [NADIR_OFFSET_OPEN] = 700};
 
-/* What the pixels of a product's bands say. */
+/* What a sample of a product's pixels shows. */
 typedef struct {
     const char *misfit; /* the name of a band that cannot be the product's counts */
     double misfit_value;
     double darkest; /* of the reflective counts; infinite if none was seen */
-} Verdict;
+} Findings;
 
-static gboolean speaks_for_itself(const NadirBand *band)
+static gboolean has_own_calibration(const NadirBand *band)
 {
-    NadirQuantity end;
-    return band->quantity > NADIR_QUANTITY_COUNTS || nadir_band_scale(band, &end).gain != 0;
+    NadirQuantity scaled_quantity;
+    return band->quantity > NADIR_QUANTITY_COUNTS ||
+           nadir_band_scale(band, &scaled_quantity).gain != 0;
 }
 
-static void note_own_evidence(NadirImage *image)
+static gboolean has_role_by_name(const NadirBand *band)
+{
+    return band->role != NADIR_ROLE_NONE && band->wavelength_nm == 0 &&
+           band->role == nadir_role_from_name(band->name);
+}
+
+static void record_file_evidence(NadirImage *image)
 {
     const NadirAcquisition *acquisition = &image->acquisition;
     if (acquisition->date != NULL || acquisition->sensor != NULL)
@@ -40,13 +47,13 @@ static void note_own_evidence(NadirImage *image)
         acquisition->sensor != NULL && strstr(acquisition->sensor, "TM") != NULL &&
         (acquisition->level == NULL || !g_str_has_prefix(acquisition->level, "L2"));
     for (NadirBand *band = image->bands; band < image->bands + image->band_count; band++) {
-        if (band->role != NADIR_ROLE_NONE || band->wavelength_nm > 0)
-            band->role_evidence = band->role != NADIR_ROLE_NONE && band->wavelength_nm == 0 &&
-                                          band->role == nadir_role_from_name(band->name)
-                                      ? NADIR_EVIDENCE_NAME
-                                      : NADIR_EVIDENCE_FILE;
-        band->value_evidence = speaks_for_itself(band) ? NADIR_EVIDENCE_FILE : NADIR_EVIDENCE_NONE;
-        /* Exports of the first format do not name it. */
+        if (has_role_by_name(band))
+            band->role_evidence = NADIR_EVIDENCE_NAME;
+        else if (band->role != NADIR_ROLE_NONE || band->wavelength_nm > 0)
+            band->role_evidence = NADIR_EVIDENCE_FILE;
+        band->value_evidence =
+            has_own_calibration(band) ? NADIR_EVIDENCE_FILE : NADIR_EVIDENCE_NONE;
+        /* Exports of the first format do not state their saturation. */
         if (band->quantity == NADIR_QUANTITY_COUNTS && band->saturation == 0 &&
             acquisition->sensor != NULL)
             band->saturation = has_bytes ? G_MAXUINT8 : G_MAXUINT16;
@@ -59,18 +66,24 @@ static void complete_acquisition(NadirAcquisition *own, const NadirProduct *prod
     if (own->date == NULL && (known->date != NULL || own->sensor == NULL))
         own->evidence = product->evidence;
     /* HLS has the level of the scenes that it was made from. */
-    own->level = own->sensor == NULL && known->level != NULL ? known->level : own->level;
-    own->spacecraft = own->spacecraft != NULL ? own->spacecraft : known->spacecraft;
-    own->sensor = own->sensor != NULL ? own->sensor : known->sensor;
-    own->date = own->date != NULL ? own->date : known->date;
-    own->sun_elevation = isnan(own->sun_elevation) ? known->sun_elevation : own->sun_elevation;
-    own->sun_azimuth = isnan(own->sun_azimuth) ? known->sun_azimuth : own->sun_azimuth;
-    own->earth_sun_distance =
-        isnan(own->earth_sun_distance) ? known->earth_sun_distance : own->earth_sun_distance;
+    if (own->sensor == NULL && known->level != NULL)
+        own->level = known->level;
+    if (own->spacecraft == NULL)
+        own->spacecraft = known->spacecraft;
+    if (own->sensor == NULL)
+        own->sensor = known->sensor;
+    if (own->date == NULL)
+        own->date = known->date;
+    if (isnan(own->sun_elevation))
+        own->sun_elevation = known->sun_elevation;
+    if (isnan(own->sun_azimuth))
+        own->sun_azimuth = known->sun_azimuth;
+    if (isnan(own->earth_sun_distance))
+        own->earth_sun_distance = known->earth_sun_distance;
     own->is_simulated |= known->is_simulated;
 }
 
-static void identify(NadirScene *scene, const NadirClaim *claim, int index)
+static void take_role(NadirScene *scene, const NadirClaim *claim, int index)
 {
     NadirBand *band = &claim->raster->image->bands[index];
     const NadirBand *known = &claim->entries[index]->band;
@@ -85,14 +98,18 @@ static void identify(NadirScene *scene, const NadirClaim *claim, int index)
                          nadir_role_title(known->role));
         return;
     }
-    if (band->role_evidence < claim->product->evidence && known->role + known->wavelength_nm > 0)
+    gboolean is_known = known->role != NADIR_ROLE_NONE || known->wavelength_nm > 0;
+    if (is_known && band->role_evidence < claim->product->evidence)
         band->role_evidence = claim->product->evidence;
-    band->role = band->role != NADIR_ROLE_NONE ? band->role : known->role;
-    band->fwhm_nm = band->wavelength_nm > 0 ? band->fwhm_nm : known->fwhm_nm;
-    band->wavelength_nm = band->wavelength_nm > 0 ? band->wavelength_nm : known->wavelength_nm;
+    if (band->role == NADIR_ROLE_NONE)
+        band->role = known->role;
+    if (band->wavelength_nm <= 0) {
+        band->wavelength_nm = known->wavelength_nm;
+        band->fwhm_nm = known->fwhm_nm;
+    }
 }
 
-/* The bands of one product that have such codes have the same. */
+/* All bands of a product that have fill values have the same ones. */
 static void add_gaps(NadirArena *arena, const NadirClaim *claim)
 {
     NadirImage *image = claim->raster->image;
@@ -102,56 +119,61 @@ static void add_gaps(NadirArena *arena, const NadirClaim *claim)
         const NadirProductBand *entry = claim->entries[i];
         is_chosen[i] = entry != NULL && entry->gap_count > 0 &&
                        image->bands[i].quantity <= NADIR_QUANTITY_COUNTS;
-        model = is_chosen[i] ? entry : model;
+        if (is_chosen[i])
+            model = entry;
     }
     if (model != NULL)
         nadir_image_add_gaps(arena, image, is_chosen, model->gaps, model->gap_count);
 }
 
-static gboolean is_in_doubt(const NadirClaim *claim, int index)
+/* Whether the pixels must confirm that a band holds its product's counts. */
+static gboolean needs_sample(const NadirClaim *claim, int index)
 {
     const NadirImage *image = claim->raster->image;
     const NadirProductBand *entry = claim->entries[index];
+    if (entry == NULL || entry->band.role == NADIR_ROLE_QUALITY || entry->band.is_bad ||
+        has_own_calibration(&image->bands[index]))
+        return FALSE;
     const NadirProduct *product = claim->product;
-    gboolean is_settled =
+    gboolean is_offset_known =
         product->offset == NADIR_OFFSET_FIXED || product->evidence > NADIR_EVIDENCE_NAME;
-    return entry != NULL && entry->band.role != NADIR_ROLE_QUALITY && !entry->band.is_bad &&
-           !speaks_for_itself(&image->bands[index]) &&
-           !(claim->is_as_delivered && is_settled &&
-             nadir_signal_stored(image->signals[index]).node->encoding.type == product->type);
+    NadirSampleType type = nadir_signal_stored(image->signals[index]).node->encoding.type;
+    return !claim->is_as_delivered || !is_offset_known || type != product->type;
 }
 
-/* One for each band. Those that are not in doubt have no values. */
-static const NadirPeek *look(NadirArena *arena, const NadirClaim *claim)
+/* One for each band. Those that need no sample have no values. */
+static const NadirPeek *sample_bands(NadirArena *arena, const NadirClaim *claim)
 {
     const NadirImage *image = claim->raster->image;
     NadirPeek *peeks = nadir_arena_alloc(arena, NadirPeek, image->band_count);
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, image->band_count);
     int count = 0;
     for (int i = 0; i < image->band_count; i++)
-        if (is_in_doubt(claim, i))
+        if (needs_sample(claim, i))
             signals[count++] = image->signals[i];
     const NadirPeek *seen = nadir_peek(arena, signals, count, ENOUGH_VALUES);
     for (int i = 0; i < image->band_count; i++)
-        if (is_in_doubt(claim, i))
+        if (needs_sample(claim, i))
             peeks[i] = *seen++;
     return peeks;
 }
 
 /* Reflectance or kelvin, if the values are that already. Resampled counts of 8 bits have fractions
  * too, but reach no ground's temperature. */
-static NadirQuantity find_finished(const NadirProductBand *entry, NadirPeek peek)
+static NadirQuantity detect_physical_quantity(const NadirProductBand *entry, NadirPeek peek)
 {
     if (peek.count <= 0)
         return NADIR_QUANTITY_UNKNOWN;
-    if (!nadir_band_is_thermal(&entry->band))
-        return peek.has_fractions && MAX(peek.high, -peek.low) <= most_reflectance
-                   ? NADIR_QUANTITY_REFLECTANCE
-                   : NADIR_QUANTITY_UNKNOWN;
-    double least = entry->band.saturation == G_MAXUINT8 ? G_MAXUINT8 - (peek.has_fractions ? 25 : 0)
-                                                        : kelvin_range[0];
-    return peek.median > least && peek.high < kelvin_range[1] ? NADIR_QUANTITY_KELVIN
-                                                              : NADIR_QUANTITY_UNKNOWN;
+    if (!nadir_band_is_thermal(&entry->band)) {
+        gboolean is_reflectance =
+            peek.has_fractions && MAX(peek.high, -peek.low) <= most_reflectance;
+        return is_reflectance ? NADIR_QUANTITY_REFLECTANCE : NADIR_QUANTITY_UNKNOWN;
+    }
+    double lowest_median = kelvin_range[0];
+    if (entry->band.saturation == G_MAXUINT8)
+        lowest_median = peek.has_fractions ? G_MAXUINT8 - 25 : G_MAXUINT8;
+    gboolean is_kelvin = peek.median > lowest_median && peek.high < kelvin_range[1];
+    return is_kelvin ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_UNKNOWN;
 }
 
 /* Counts do not pass the sensor's highest, nor lie mostly far below that of black. */
@@ -169,17 +191,20 @@ static gboolean can_be_counts(const NadirProductBand *entry, NadirPeek peek,
            peek.median * scale.gain > -scale.offset / 2;
 }
 
-static void weigh(const NadirClaim *claim, const NadirPeek *peeks, Verdict *verdict)
+static void add_findings(const NadirClaim *claim, const NadirPeek *peeks, Findings *findings)
 {
     for (int i = 0; i < claim->raster->image->band_count; i++) {
         const NadirProductBand *entry = claim->entries[i];
-        if (peeks[i].count <= 0 || find_finished(entry, peeks[i]) != NADIR_QUANTITY_UNKNOWN ||
+        if (peeks[i].count <= 0 ||
+            detect_physical_quantity(entry, peeks[i]) != NADIR_QUANTITY_UNKNOWN ||
             nadir_band_is_thermal(&entry->band))
             continue;
-        verdict->darkest = MIN(verdict->darkest, peeks[i].low);
-        if (verdict->misfit == NULL &&
-            !can_be_counts(entry, peeks[i], claim->product->offset == NADIR_OFFSET_FIXED))
-            *verdict = (Verdict){entry->band.name, peeks[i].median, verdict->darkest};
+        findings->darkest = MIN(findings->darkest, peeks[i].low);
+        gboolean offset_is_fixed = claim->product->offset == NADIR_OFFSET_FIXED;
+        if (findings->misfit == NULL && !can_be_counts(entry, peeks[i], offset_is_fixed)) {
+            findings->misfit = entry->band.name;
+            findings->misfit_value = peeks[i].median;
+        }
     }
 }
 
@@ -195,11 +220,13 @@ static void take_own_scale(NadirScene *scene, const NadirClaim *claim, NadirBand
     NadirScale own = band->calibration.product, usual = known->calibration.product;
     if (band->quantity != NADIR_QUANTITY_UNKNOWN || usual.gain == 0)
         return;
-    if (own.offset == 0 && (are_close(1 / own.gain, usual.gain) ||
-                            (nadir_band_is_thermal(known) && are_close(own.gain, usual.gain))))
+    gboolean is_divisor = are_close(1 / own.gain, usual.gain);
+    gboolean is_celsius = nadir_band_is_thermal(known) && are_close(own.gain, usual.gain);
+    if (own.offset == 0 && (is_divisor || is_celsius))
         own = usual;
-    if (!are_close(own.gain, usual.gain) ||
-        (!are_close(own.offset, usual.offset) && claim->product->offset != NADIR_OFFSET_OPEN))
+    gboolean offset_fits =
+        are_close(own.offset, usual.offset) || claim->product->offset == NADIR_OFFSET_OPEN;
+    if (!are_close(own.gain, usual.gain) || !offset_fits)
         nadir_scene_note(scene,
                          _("The file's own scale and offset, %s and %s, are not its product's, %s "
                            "and %s. The file's are taken; “describe” sets others."),
@@ -210,10 +237,10 @@ static void take_own_scale(NadirScene *scene, const NadirClaim *claim, NadirBand
     band->saturation = known->saturation;
 }
 
-static void settle_offset(NadirScene *scene, const NadirProduct *product, Verdict verdict,
-                          NadirBand *band)
+static void resolve_offset(NadirScene *scene, const NadirProduct *product, Findings findings,
+                           NadirBand *band)
 {
-    if (verdict.darkest < darkest_with_offset[product->offset]) {
+    if (findings.darkest < darkest_with_offset[product->offset]) {
         band->calibration.product.offset = 0;
         band->value_evidence = NADIR_EVIDENCE_PIXELS;
         if (product->offset == NADIR_OFFSET_LIKELY)
@@ -235,37 +262,39 @@ static void settle_offset(NadirScene *scene, const NadirProduct *product, Verdic
 }
 
 static void take_values(NadirScene *scene, const NadirClaim *claim, int index, NadirPeek peek,
-                        Verdict verdict)
+                        Findings findings)
 {
     NadirBand *band = &claim->raster->image->bands[index];
     const NadirProductBand *entry = claim->entries[index];
-    NadirQuantity finished = find_finished(entry, peek);
-    if (nadir_band_is_thermal(&entry->band))
-        verdict = peek.count <= 0 || can_be_counts(entry, peek, TRUE)
-                      ? (Verdict){0}
-                      : (Verdict){entry->band.name, peek.median};
+    NadirQuantity physical = detect_physical_quantity(entry, peek);
+    /* A thermal band is judged by itself. */
+    if (nadir_band_is_thermal(&entry->band)) {
+        findings = (Findings){.misfit_value = peek.median};
+        if (peek.count > 0 && !can_be_counts(entry, peek, TRUE))
+            findings.misfit = entry->band.name;
+    }
 
-    if (speaks_for_itself(band)) {
+    if (has_own_calibration(band)) {
         take_own_scale(scene, claim, band, &entry->band);
-    } else if (finished != NADIR_QUANTITY_UNKNOWN) {
-        nadir_band_set_quantity(band, finished);
+    } else if (physical != NADIR_QUANTITY_UNKNOWN) {
+        nadir_band_set_quantity(band, physical);
         band->value_evidence = NADIR_EVIDENCE_PIXELS;
         nadir_scene_note(scene,
                          _("The bands are named like a product's counts, but hold reflectance or "
                            "kelvin already, so they are not calibrated again."));
-    } else if (verdict.misfit != NULL) {
+    } else if (findings.misfit != NULL) {
         nadir_scene_note(
             scene,
             _("Band %s is named like a product's counts, but its values, about %.4g, cannot be "
               "those. So the product's gains are not used. “describe” says what the values are."),
-            verdict.misfit, verdict.misfit_value);
+            findings.misfit, findings.misfit_value);
     } else {
         nadir_band_set_quantity(band, NADIR_QUANTITY_COUNTS);
         band->calibration = entry->band.calibration;
         band->saturation = entry->band.saturation;
         band->value_evidence = claim->product->evidence;
         if (claim->product->offset != NADIR_OFFSET_FIXED)
-            settle_offset(scene, claim->product, verdict, band);
+            resolve_offset(scene, claim->product, findings, band);
         if (claim->product->note != NULL)
             nadir_scene_note(scene, "%s", claim->product->note);
         if (peek.has_fractions && entry->band.saturation == G_MAXUINT8)
@@ -293,6 +322,18 @@ static gboolean are_one_product(const NadirProduct *a, const NadirProduct *b)
                       g_strcmp0(a->id, b->id) == 0);
 }
 
+static void describe_bands(NadirScene *scene, const NadirClaim *claim, const NadirPeek *peeks,
+                           Findings findings)
+{
+    for (int i = 0; i < claim->raster->image->band_count; i++) {
+        if (claim->entries[i] == NULL)
+            continue;
+        take_role(scene, claim, i);
+        if (claim->entries[i]->band.role != NADIR_ROLE_QUALITY)
+            take_values(scene, claim, i, peeks[i], findings);
+    }
+}
+
 void nadir_claims_settle(NadirScene *scene, const NadirClaim *claims, int count)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
@@ -300,27 +341,22 @@ void nadir_claims_settle(NadirScene *scene, const NadirClaim *claims, int count)
     for (int i = 0; i < count; i++) {
         NadirImage *image = claims[i].raster->image;
         nadir_bands_read_names(image->bands, image->band_count);
-        note_own_evidence(image);
+        record_file_evidence(image);
         if (claims[i].product == NULL)
             continue;
         complete_acquisition(&image->acquisition, claims[i].product);
         add_gaps(scene->arena, &claims[i]);
-        peeks[i] = look(arena, &claims[i]);
+        peeks[i] = sample_bands(arena, &claims[i]);
     }
 
     for (const NadirClaim *claim = claims; claim < claims + count; claim++) {
-        Verdict verdict = {.darkest = INFINITY};
+        Findings findings = {.darkest = INFINITY};
         for (int i = 0; claim->product != NULL && i < count; i++)
             if (are_one_product(claims[i].product, claim->product))
-                weigh(&claims[i], peeks[i], &verdict);
+                add_findings(&claims[i], peeks[i], &findings);
         NadirImage *image = claim->raster->image;
-        for (int i = 0; claim->product != NULL && i < image->band_count; i++) {
-            if (claim->entries[i] == NULL)
-                continue;
-            identify(scene, claim, i);
-            if (claim->entries[i]->band.role != NADIR_ROLE_QUALITY)
-                take_values(scene, claim, i, peeks[claim - claims][i], verdict);
-        }
+        if (claim->product != NULL)
+            describe_bands(scene, claim, peeks[claim - claims], findings);
         take_colours(image);
         if (isnan(image->acquisition.earth_sun_distance))
             image->acquisition.earth_sun_distance = nadir_sun_distance_on(image->acquisition.date);
@@ -342,12 +378,15 @@ static int count_empty_bands(const NadirImage *image, const NadirPeek *peeks)
     return count;
 }
 
-/* One band without data would leave no pixel with a whole spectrum. Suspects get a wider look. */
+/* One band without data would leave no pixel with a whole spectrum. A band that is empty in one
+ * block is sampled in all places. */
 static void mark_empty_bands(NadirScene *scene, NadirImage *image)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    if ((!image->bands->has_nodata && image->bands->wavelength_nm == 0) ||
-        count_empty_bands(image, nadir_peek(arena, image->signals, image->band_count, 1)) == 0)
+    if (!image->bands->has_nodata && image->bands->wavelength_nm == 0)
+        return;
+    const NadirPeek *first_blocks = nadir_peek(arena, image->signals, image->band_count, 1);
+    if (count_empty_bands(image, first_blocks) == 0)
         return;
     const NadirPeek *peeks = nadir_peek(arena, image->signals, image->band_count, G_MAXINT);
     if (2 * count_empty_bands(image, peeks) >= image->band_count)

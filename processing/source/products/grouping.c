@@ -27,18 +27,19 @@ static gboolean name_matches(const char *pattern, const char *path)
  * products, users get the bands that they name. */
 static gboolean stands_for_product(const char *path, const NadirProduct *product)
 {
-    return product->is_cube ||
-           (g_str_equal(product->format, "landsat") &&
-            name_matches("(?<![a-z])(B\\d\\d?(_VCID_\\d|_?\\d|[LH])?|BQA|QA_PIXEL)\\.tiff?$",
-                         path)) ||
-           (product->evidence == NADIR_EVIDENCE_PRODUCT &&
-            name_matches("_sr_band\\d\\.tif$", path));
+    static const char landsat_band[] =
+        "(?<![a-z])(B\\d\\d?(_VCID_\\d|_?\\d|[LH])?|BQA|QA_PIXEL)\\.tiff?$";
+    if (product->is_cube)
+        return TRUE;
+    if (g_str_equal(product->format, "landsat") && name_matches(landsat_band, path))
+        return TRUE;
+    return product->evidence == NADIR_EVIDENCE_PRODUCT && name_matches("_sr_band\\d\\.tif$", path);
 }
 
 /* Whether each file that users gave is a band of the product, or another of its files. */
 static gboolean covers_request(const NadirRequest *request, const NadirProduct *product)
 {
-    guint bands = request->named_metadata->len;
+    gboolean names_product = request->named_metadata->len > 0;
     for (guint i = 0; i < request->named->len; i++) {
         const char *path = request->named->pdata[i];
         g_autofree char *name = g_path_get_basename(path);
@@ -47,9 +48,10 @@ static gboolean covers_request(const NadirRequest *request, const NadirProduct *
                                 (product->id != NULL && g_str_has_prefix(name, product->id));
         if (!is_band && !is_companion)
             return FALSE;
-        bands += is_band && stands_for_product(path, product);
+        if (is_band && stands_for_product(path, product))
+            names_product = TRUE;
     }
-    return bands > 0 || request->named->len == 0;
+    return names_product || request->named->len == 0;
 }
 
 static gboolean match_files(NadirProduct *product, const GPtrArray *locations, Match *match,
@@ -57,18 +59,18 @@ static gboolean match_files(NadirProduct *product, const GPtrArray *locations, M
 {
     if (product == NULL)
         return FALSE;
-    *match = (Match){product, nadir_arena_string_list(product->arena)};
+    *match = (Match){.product = product, .notes = nadir_arena_string_list(product->arena)};
     return nadir_product_find_files(product, locations, match->notes, error);
 }
 
-/* Broken metadata in the folder matters unless users gave a raster that is no band. Nor do missing
- * bands if the folder has a stack of them. */
-static gboolean is_at_fault(const NadirRequest *request)
+/* Broken metadata in the folder matters unless users gave a raster that is no band. */
+static gboolean needs_metadata(const NadirRequest *request)
 {
     return request->named->len == 0 || request->named_metadata->len > 0 ||
            name_matches("(?<![a-z])B\\d\\w*\\.tiff?$", request->named->pdata[0]);
 }
 
+/* Whether the bands that the metadata lists may be missing, since they have been stacked. */
 static gboolean holds_stack(const NadirRequest *request)
 {
     return request->named->len > 0 ||
@@ -77,17 +79,17 @@ static gboolean holds_stack(const NadirRequest *request)
 }
 
 /* Leaves `found` without a product if no metadata applies. */
-static gboolean find_described(const NadirRequest *request, gboolean accepts_outline, Match *found,
-                               GError **error)
+static gboolean find_by_metadata(const NadirRequest *request, gboolean accepts_outline,
+                                 Match *found, GError **error)
 {
     const GPtrArray *paths =
         request->named_metadata->len > 0 ? request->named_metadata : request->metadata;
     g_autoptr(GError) failure = NULL;
     for (guint i = 0; i < paths->len; i++) {
         Match match = {0};
-        GError **first = failure == NULL ? &failure : NULL;
-        if (!match_files(nadir_product_load(request->arena, paths->pdata[i], first),
-                         request->rasters, &match, first))
+        GError **first_failure = failure == NULL ? &failure : NULL;
+        NadirProduct *product = nadir_product_load(request->arena, paths->pdata[i], first_failure);
+        if (!match_files(product, request->rasters, &match, first_failure))
             continue;
         gboolean may_outline =
             accepts_outline && request->named->len == 0 &&
@@ -95,7 +97,7 @@ static gboolean find_described(const NadirRequest *request, gboolean accepts_out
         if (nadir_product_count_files(match.product) == 0 &&
             (!may_outline || holds_stack(request))) {
             if (!holds_stack(request))
-                nadir_set_file_error(first, paths->pdata[i],
+                nadir_set_file_error(first_failure, paths->pdata[i],
                                      _("None of its band files is in the folder."));
             continue;
         }
@@ -110,7 +112,7 @@ static gboolean find_described(const NadirRequest *request, gboolean accepts_out
         if (found->product == NULL)
             *found = match;
     }
-    if (found->product != NULL || failure == NULL || !is_at_fault(request))
+    if (found->product != NULL || failure == NULL || !needs_metadata(request))
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
@@ -130,7 +132,7 @@ static const GPtrArray *list_members(const NadirRequest *request, const GPtrArra
 }
 
 /* The first that is named after another scene, or NULL. */
-static const char *find_foreign(const NadirRequest *request, const NadirProduct *product)
+static const char *find_other_scene(const NadirRequest *request, const NadirProduct *product)
 {
     for (guint i = 0; i < request->rasters->len; i++)
         if (nadir_product_disowns(product, name_of(request->arena, request->rasters->pdata[i])))
@@ -139,7 +141,7 @@ static const char *find_foreign(const NadirRequest *request, const NadirProduct 
 }
 
 /* A product without its metadata is known by its files' names alone. */
-static void find_implied(const NadirRequest *request, Match *found)
+static void find_by_names(const NadirRequest *request, Match *found)
 {
     NadirArena *arena = request->arena;
     const GPtrArray *given = request->named->len > 0 ? request->named : request->rasters;
@@ -160,11 +162,14 @@ static void find_implied(const NadirRequest *request, Match *found)
     const GPtrArray *members = list_members(request, given, product);
     gboolean is_one_file = members != request->rasters && members != given;
     Match match = {0};
-    if (match_files(product, members, &match, NULL) &&
-        nadir_product_count_files(product) > (product->id != NULL ? 0 : 1) &&
-        (is_one_file ||
-         (is_landsat ? covers_request(request, product)
-                     : given == request->rasters && find_foreign(request, product) == NULL)))
+    int fewest_files = product->id != NULL ? 1 : 2;
+    if (!match_files(product, members, &match, NULL) ||
+        nadir_product_count_files(product) < fewest_files)
+        return;
+    gboolean is_whole_folder =
+        given == request->rasters && find_other_scene(request, product) == NULL;
+    gboolean is_requested = is_landsat ? covers_request(request, product) : is_whole_folder;
+    if (is_one_file || is_requested)
         *found = match;
 }
 
@@ -182,17 +187,17 @@ static void adopt_product(NadirScene *scene, const NadirRequest *request, const 
 {
     NadirProduct *product = match->product;
     scene->name = product->name;
-    if (scene->name == NULL)
-        scene->name = nadir_product_count_files(product) > 0
-                          ? name_of(scene->arena, request->folder)
-                          : nadir_path_title(scene->arena, product->files->pdata[0]);
+    if (scene->name == NULL && nadir_product_count_files(product) > 0)
+        scene->name = name_of(scene->arena, request->folder);
+    else if (scene->name == NULL)
+        scene->name = nadir_path_title(scene->arena, product->files->pdata[0]);
     g_ptr_array_extend(scene->notes, match->notes, (GCopyFunc)(GCallback)g_strdup, NULL);
     for (guint i = 0; i < product->files->len; i++)
         nadir_scene_add_file(scene, product->files->pdata[i]);
     for (guint i = 0; i < request->metadata->len; i++)
         nadir_scene_add_file(scene, request->metadata->pdata[i]);
     if (request->named->len + request->named_metadata->len == 0)
-        note_passed_over(scene, find_foreign(request, product));
+        note_passed_over(scene, find_other_scene(request, product));
 }
 
 /* Of a folder: its TIFFs, or else its ENVI cube, or else its other rasters. */
@@ -233,10 +238,10 @@ gboolean nadir_group_files(NadirScene *scene, const NadirRequest *request, gbool
                            NadirFileGroup *group, GError **error)
 {
     Match match = {0};
-    if (!find_described(request, accepts_outline, &match, error))
+    if (!find_by_metadata(request, accepts_outline, &match, error))
         return FALSE;
     if (match.product == NULL && request->named_metadata->len == 0)
-        find_implied(request, &match);
+        find_by_names(request, &match);
 
     *group = (NadirFileGroup){.product = match.product};
     if (match.product != NULL) {

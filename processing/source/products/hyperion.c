@@ -11,13 +11,27 @@ static const struct {
     const char *key;
     double divisor;
 } spectrometers[] = {
-    {1, 70, 8, 57, 355.59, 10.1752, "SCALING_FACTOR_VNIR", 40},
-    {71, 242, 77, 224, 851.92, 10.0886, "SCALING_FACTOR_SWIR", 80},
+    {.first = 1,
+     .last = 70,
+     .first_calibrated = 8,
+     .last_calibrated = 57,
+     .first_nm = 355.59,
+     .step_nm = 10.1752,
+     .key = "SCALING_FACTOR_VNIR",
+     .divisor = 40},
+    {.first = 71,
+     .last = 242,
+     .first_calibrated = 77,
+     .last_calibrated = 224,
+     .first_nm = 851.92,
+     .step_nm = 10.0886,
+     .key = "SCALING_FACTOR_SWIR",
+     .divisor = 80},
 };
 
 static const double width_nm = 11;
 
-/* The air lets nothing through there, so many counts are 0, which is also the fill. */
+/* The absorption bands of water vapour, which hold only noise. */
 static gboolean is_absorbed(double nm)
 {
     return (nm > 1350 && nm < 1430) || (nm > 1800 && nm < 1960);
@@ -29,16 +43,18 @@ NadirProduct *nadir_hyperion_new(NadirArena *arena, const NadirMtl *mtl)
     product->type = NADIR_INT16;
     for (guint i = 0; i < G_N_ELEMENTS(spectrometers); i++) {
         double divisor = nadir_mtl_number(mtl, "%s", spectrometers[i].key);
+        if (!(divisor > 0))
+            divisor = spectrometers[i].divisor;
         for (int number = spectrometers[i].first; number <= spectrometers[i].last; number++) {
             double nm = spectrometers[i].first_nm +
                         (number - spectrometers[i].first) * spectrometers[i].step_nm;
-            NadirSensorBand known = {nadir_arena_printf(arena, "B%03d", number), NADIR_ROLE_NONE,
-                                     round(nm * 100) / 100, width_nm};
+            NadirSensorBand known = {.name = nadir_arena_printf(arena, "B%03d", number),
+                                     .wavelength_nm = round(nm * 100) / 100,
+                                     .fwhm_nm = width_nm};
             NadirBand *band = &nadir_product_add_band(product, &known)->band;
             band->is_bad = number < spectrometers[i].first_calibrated ||
                            number > spectrometers[i].last_calibrated || is_absorbed(nm);
-            band->calibration.radiance.gain =
-                1 / (divisor > 0 ? divisor : spectrometers[i].divisor);
+            band->calibration.radiance.gain = 1 / divisor;
             band->calibration.solar_irradiance = nadir_sun_irradiance(nm);
         }
     }

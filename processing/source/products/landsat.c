@@ -15,8 +15,8 @@ static double or_else(double value, double fallback)
 
 static NadirScale read_scale(const NadirMtl *mtl, const char *prefix, const char *key)
 {
-    NadirScale scale = {nadir_mtl_number(mtl, "%s_MULT_BAND_%s", prefix, key),
-                        nadir_mtl_number(mtl, "%s_ADD_BAND_%s", prefix, key)};
+    NadirScale scale = {.gain = nadir_mtl_number(mtl, "%s_MULT_BAND_%s", prefix, key),
+                        .offset = nadir_mtl_number(mtl, "%s_ADD_BAND_%s", prefix, key)};
     return isnan(scale.gain + scale.offset) ? (NadirScale){0} : scale;
 }
 
@@ -28,12 +28,12 @@ static NadirScale read_radiance_scale(const NadirMtl *mtl, const char *key)
     double gain = (nadir_mtl_number(mtl, "RADIANCE_MAXIMUM_BAND_%s", key) - lowest) /
                   (nadir_mtl_number(mtl, "QUANTIZE_CAL_MAX_BAND_%s", key) - first);
     if (isfinite(gain) && gain > 0)
-        return (NadirScale){gain, lowest - gain * first};
+        return (NadirScale){.gain = gain, .offset = lowest - gain * first};
     return read_scale(mtl, "RADIANCE", key);
 }
 
-/* Names such as sr_band4 are of a finished product. Before 2012, band 1 was B10, and the two gains
- * of ETM+ band 6 were B61 and B62. */
+/* Names such as sr_band4 are of a calibrated product. Before 2012, band 1 was B10, and the two
+ * gains of ETM+ band 6 were B61 and B62. */
 NadirProductBand *nadir_landsat_add_level_1(NadirProduct *product, const NadirSensor *sensor,
                                             int index)
 {
@@ -95,9 +95,10 @@ static void add_level_2(NadirProduct *product, const NadirMtl *mtl, const NadirS
     }
     entry->file_name = nadir_arena_string(
         product->arena, nadir_mtl_text(mtl, "PRODUCT_CONTENTS/FILE_NAME_BAND_%s", key));
-    NadirScale scale = entry->band.calibration.product = read_scale(mtl, prefix, key);
+    NadirScale scale = read_scale(mtl, prefix, key);
+    entry->band.calibration.product = scale;
     if (scale.gain == 0) {
-        product->band_count--;
+        product->band_count--; /* the product lacks the band */
     } else if (scale.offset == 0) {
         nadir_product_band_set_signed(entry);
         product->type = NADIR_INT16;
@@ -106,14 +107,16 @@ static void add_level_2(NadirProduct *product, const NadirMtl *mtl, const NadirS
 
 static void add_quality(NadirProduct *product, const NadirMtl *mtl)
 {
-    const char *file_name = nadir_mtl_text(mtl, "FILE_NAME_QUALITY_L1_PIXEL"), *name = "BQA";
+    const char *file_name = nadir_mtl_text(mtl, "FILE_NAME_QUALITY_L1_PIXEL");
+    const char *name = "BQA";
     if (file_name != NULL || g_strcmp0(nadir_mtl_text(mtl, "COLLECTION_NUMBER"), "02") == 0)
         name = "QA_PIXEL";
     else if (g_strcmp0(nadir_mtl_text(mtl, "DATA_SOURCE"), "ESPA") == 0)
         name = "pixel_qa";
-    nadir_product_add_quality(product, name, name)->file_name = nadir_arena_string(
-        product->arena,
-        file_name != NULL ? file_name : nadir_mtl_text(mtl, "FILE_NAME_BAND_QUALITY"));
+    if (file_name == NULL)
+        file_name = nadir_mtl_text(mtl, "FILE_NAME_BAND_QUALITY");
+    NadirProductBand *entry = nadir_product_add_quality(product, name, name);
+    entry->file_name = nadir_arena_string(product->arena, file_name);
 }
 
 static NadirAcquisition read_acquisition(NadirArena *arena, const NadirMtl *mtl,
@@ -139,11 +142,11 @@ static int find_epsg_code(const NadirMtl *mtl)
     const char *projection = nadir_mtl_text(mtl, "MAP_PROJECTION");
     double zone = nadir_mtl_number(mtl, "UTM_ZONE");
     if (g_strcmp0(projection, "PS") == 0 && nadir_mtl_number(mtl, "TRUE_SCALE_LAT") == -71)
-        return 3031;
+        return 3031; /* Antarctic polar stereographic */
     if (g_strcmp0(projection, "UTM") != 0 || !(fabs(zone) >= 1 && fabs(zone) <= 60))
         return 0;
     if (zone <= -48 && zone >= -58 && g_strcmp0(nadir_mtl_text(mtl, "DATUM"), "GDA94") == 0)
-        return 28300 - (int)zone;
+        return 28300 - (int)zone; /* Map Grid of Australia */
     return zone < 0 ? 32700 - (int)zone : 32600 + (int)zone;
 }
 
@@ -190,12 +193,12 @@ NadirProduct *nadir_landsat_load(NadirArena *arena, const char *path, GError **e
     g_autoptr(NadirMtl) mtl = nadir_mtl_load(path, error);
     if (mtl == NULL)
         return NULL;
-    const char *spacecraft = nadir_mtl_text(mtl, "SPACECRAFT_ID"),
-               *instrument = nadir_mtl_text(mtl, "SENSOR_ID");
-    const NadirSensor *sensor = g_ascii_strncasecmp(spacecraft, "LANDSAT", 7) == 0
-                                    ? nadir_sensor_of_landsat(spacecraft[strlen(spacecraft) - 1],
-                                                              g_strcmp0(instrument, "MSS") == 0)
-                                    : NULL;
+    const char *spacecraft = nadir_mtl_text(mtl, "SPACECRAFT_ID");
+    const char *instrument = nadir_mtl_text(mtl, "SENSOR_ID");
+    const NadirSensor *sensor = NULL;
+    if (g_ascii_strncasecmp(spacecraft, "LANDSAT", strlen("LANDSAT")) == 0)
+        sensor = nadir_sensor_of_landsat(spacecraft[strlen(spacecraft) - 1],
+                                         g_strcmp0(instrument, "MSS") == 0);
     if (sensor == NULL && g_strcmp0(instrument, "HYPERION") != 0) {
         nadir_set_file_error(error, path, _("The spacecraft “%s” or its sensor is not known."),
                              spacecraft);
@@ -205,8 +208,9 @@ NadirProduct *nadir_landsat_load(NadirArena *arena, const char *path, GError **e
     NadirProduct *product =
         sensor != NULL ? new_product(arena, mtl, sensor) : nadir_hyperion_new(arena, mtl);
     const char *name = nadir_mtl_text(mtl, "LANDSAT_PRODUCT_ID");
-    product->name =
-        nadir_arena_string(arena, name != NULL ? name : nadir_mtl_text(mtl, "LANDSAT_SCENE_ID"));
+    if (name == NULL)
+        name = nadir_mtl_text(mtl, "LANDSAT_SCENE_ID");
+    product->name = nadir_arena_string(arena, name);
     product->acquisition =
         read_acquisition(arena, mtl, sensor != NULL ? sensor->spacecraft : "EO1");
     product->grid = read_grid(arena, mtl);

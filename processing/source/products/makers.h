@@ -1,4 +1,4 @@
-/* Products from their metadata. */
+/* The loaders that make a product from each producer's metadata, for product.c and families.c. */
 #pragma once
 
 #include "source/products/product.h"

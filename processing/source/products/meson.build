@@ -4,6 +4,7 @@ processing_sources += files(
   'enmap.c',
   'evidence.c',
   'families.c',
+  'family-table.c',
   'grouping.c',
   'hyperion.c',
   'landsat.c',

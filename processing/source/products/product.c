@@ -8,9 +8,9 @@ static const struct {
     const char *pattern; /* of the name; NULL for an MTL file */
     NadirProduct *(*load)(NadirArena *arena, const char *path, GError **error);
 } kinds[] = {
-    {"/MTD_MSIL(1C|2A)\\.xml$", nadir_sentinel_load},
-    {"/[^/.][^/]*-METADATA\\.XML$", nadir_enmap_load},
-    {NULL, nadir_landsat_load},
+    {.pattern = "/MTD_MSIL(1C|2A)\\.xml$", .load = nadir_sentinel_load},
+    {.pattern = "/[^/.][^/]*-METADATA\\.XML$", .load = nadir_enmap_load},
+    {.load = nadir_landsat_load},
 };
 
 static guint find_kind(const char *path)

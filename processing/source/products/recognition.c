@@ -27,16 +27,22 @@ static const NadirProductBand *find_entry(NadirProduct *product, const NadirRast
                                           int band)
 {
     const NadirImage *image = raster->image;
-    const char *name = image->bands[band].name;
-    const NadirProductBand *entry = NULL;
     if (product->is_cube && image->band_count == product->band_count - 1)
         return &product->bands[band];
+
+    const NadirProductBand *entry = NULL;
     if (image->band_count == 1)
         entry = nadir_product_find_band(product, raster->title);
-    if (entry == NULL && has_names(raster) && !(image->band_count == 1 && g_str_equal(name, "B1")))
-        entry =
-            nadir_product_disowns(product, name) ? NULL : nadir_product_find_band(product, name);
-    return product->is_cube && entry == product->bands ? NULL : entry;
+    const char *name = image->bands[band].name;
+    gboolean is_default_name = image->band_count == 1 && g_str_equal(name, "B1");
+    if (entry == NULL && has_names(raster) && !is_default_name &&
+        !nadir_product_disowns(product, name))
+        entry = nadir_product_find_band(product, name);
+
+    /* The token of a cube's first band stands for the whole cube. */
+    if (product->is_cube && entry == product->bands)
+        return NULL;
+    return entry;
 }
 
 /* Gives whether any band is the product's, which may be NULL. */
@@ -46,7 +52,8 @@ static gboolean try_product(NadirArena *arena, NadirProduct *product, NadirClaim
     claim->entries = nadir_arena_alloc(arena, const NadirProductBand *, raster->image->band_count);
     for (int i = 0; product != NULL && i < raster->image->band_count; i++) {
         claim->entries[i] = find_entry(product, raster, i);
-        claim->product = claim->entries[i] != NULL ? product : claim->product;
+        if (claim->entries[i] != NULL)
+            claim->product = product;
     }
     if (claim->product != NULL && claim->entries[0] != NULL)
         claim->is_as_delivered = nadir_product_delivers(product, claim->entries[0], raster->path);
@@ -91,16 +98,15 @@ static NadirProduct *from_band_names(NadirArena *arena, const NadirRaster *raste
     gboolean may_be_fine = item(raster, NADIR_WHOLE_FILE, "NADIR_RECIPE") == NULL &&
                            strstr(names->str, "4") != NULL && *names->str == 'B' &&
                            raster->image->bands->wavelength_nm == 0;
-    return nadir_family_by_bands(arena, names->str,
-                                 may_be_fine ? nadir_ground_pixel_metres(&raster->image->grid, NAN)
-                                             : NAN);
+    double metres = may_be_fine ? nadir_ground_pixel_metres(&raster->image->grid, NAN) : NAN;
+    return nadir_family_by_bands(arena, names->str, metres);
 }
 
 /* Folders are named after a product whose files are only B04.tif and so on. */
 static NadirProduct *from_file_names(NadirArena *arena, const NadirRaster *raster)
 {
-    g_autofree char *file = g_filename_display_basename(raster->path),
-                    *above = g_path_get_dirname(raster->path);
+    g_autofree char *file = g_filename_display_basename(raster->path);
+    g_autofree char *above = g_path_get_dirname(raster->path);
     g_autofree char *folder = g_filename_display_basename(above);
     NadirProduct *product = nadir_family_by_file(arena, (const char *const[]){file, NULL});
     if (product == NULL && has_names(raster))
@@ -112,15 +118,21 @@ static NadirProduct *from_file_names(NadirArena *arena, const NadirRaster *raste
     return product;
 }
 
+static gboolean has_product_scale(const NadirProduct *product)
+{
+    return product->bands->band.calibration.product.gain != 0;
+}
+
+/* `b` may be NULL. */
 static gboolean are_of_one_kind(const NadirProduct *a, const NadirProduct *b)
 {
     return b == NULL || (g_str_equal(a->format, b->format) && a->type == b->type &&
-                         (a->bands->band.calibration.product.gain != 0) ==
-                             (b->bands->band.calibration.product.gain != 0));
+                         has_product_scale(a) == has_product_scale(b));
 }
 
 /* Metadata that merely lies in the same folder must at least be of the same ground. */
-static gboolean may_own(const NadirProduct *product, const NadirRaster *raster, guint rivals)
+static gboolean may_own(const NadirProduct *product, const NadirRaster *raster,
+                        gboolean is_only_scene)
 {
     g_autofree char *file = g_filename_display_basename(raster->path);
     const NadirImage *image = raster->image;
@@ -129,24 +141,35 @@ static gboolean may_own(const NadirProduct *product, const NadirRaster *raster, 
     if (product->id != NULL && (strcasestr(file, product->id) != NULL ||
                                 strcasestr(image->bands->name, product->id) != NULL))
         return TRUE;
-    return rivals == 0 && item(raster, NADIR_WHOLE_FILE, "NADIR_RECIPE") == NULL &&
+    return is_only_scene && item(raster, NADIR_WHOLE_FILE, "NADIR_RECIPE") == NULL &&
            (product->grid.width == 0 || nadir_grid_crs(&product->grid) == NULL ||
             nadir_grids_check_overlap(&product->grid, &image->grid, "", NULL));
 }
 
+static gboolean have_one_id(const GPtrArray *products)
+{
+    for (guint i = 1; i < products->len; i++) {
+        const NadirProduct *first = products->pdata[0];
+        const NadirProduct *other = products->pdata[i];
+        if (g_strcmp0(first->id, other->id) != 0)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* `like` is what the raster's names suggest, or NULL. */
 static gboolean try_metadata(NadirScene *scene, NadirRequest *request, NadirClaim *claim,
                              const NadirProduct *like)
 {
     const GPtrArray *products = nadir_request_products(request, claim->raster->path);
-    guint rivals = 0;
-    for (guint i = 0; i < products->len; i++)
-        rivals += g_strcmp0(((NadirProduct *)products->pdata[i])->id,
-                            ((NadirProduct *)products->pdata[0])->id) != 0;
+    gboolean is_only_scene = have_one_id(products);
     for (guint i = 0; i < products->len; i++) {
         NadirProduct *product = products->pdata[i];
-        if (!are_of_one_kind(product, like) ||
-            (request->named_metadata->len == 0 && !may_own(product, claim->raster, rivals)) ||
-            !try_product(scene->arena, product, claim))
+        if (!are_of_one_kind(product, like))
+            continue;
+        if (request->named_metadata->len == 0 && !may_own(product, claim->raster, is_only_scene))
+            continue;
+        if (!try_product(scene->arena, product, claim))
             continue;
         for (guint j = 0; j < product->files->len; j++)
             nadir_scene_add_file(scene, product->files->pdata[j]);
@@ -160,11 +183,11 @@ gboolean nadir_recognise(NadirScene *scene, NadirRequest *request, NadirRaster *
 {
     NadirArena *arena = scene->arena;
     *claim = (NadirClaim){.raster = raster};
-    NadirProduct *by_file = from_file_names(arena, raster),
-                 *by_bands = from_band_names(arena, raster);
-    gboolean is_finished = by_file != NULL && by_file->bands->band.calibration.product.gain != 0;
+    NadirProduct *by_file = from_file_names(arena, raster);
+    NadirProduct *by_bands = from_band_names(arena, raster);
+    const NadirProduct *like = by_file != NULL && has_product_scale(by_file) ? by_file : by_bands;
     if (try_product(arena, from_items(arena, raster), claim) ||
-        try_metadata(scene, request, claim, is_finished ? by_file : by_bands))
+        try_metadata(scene, request, claim, like))
         return TRUE;
     if (request->named_metadata->len > 0)
         return nadir_fail_file(error, raster->path,

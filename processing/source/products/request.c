@@ -16,7 +16,7 @@ static void add_once(GPtrArray *paths, const char *path)
 }
 
 /* The top of the SAFE folder that a folder is in, or else that folder itself. */
-static char *find_top(const char *folder)
+static char *find_safe_root(const char *folder)
 {
     const char *granule = g_strrstr(folder, "/GRANULE/");
     return granule != NULL ? g_strndup(folder, granule - folder) : g_strdup(folder);
@@ -44,7 +44,7 @@ static void add_metadata(GPtrArray *metadata, const char *folder)
 /* Gives the only subfolder, if there is exactly one. */
 static char *list_folder(NadirRequest *request)
 {
-    g_autofree char *top = find_top(request->folder);
+    g_autofree char *top = find_safe_root(request->folder);
     add_metadata(request->metadata, top);
     g_autoptr(GPtrArray) paths = nadir_location_list(request->folder);
     const char *subfolder = NULL;
@@ -58,9 +58,10 @@ static char *list_folder(NadirRequest *request)
         else if (g_str_has_suffix(path, "/GRANULE") || g_str_has_suffix(path, "/IMG_DATA") ||
                  g_regex_match_simple("/R[126]0m$", path, G_REGEX_RAW, 0))
             add_granule(request->rasters, path, SAFE_DEPTH);
-        else if (nadir_location_is_folder(path) && !g_str_has_suffix(path, "/__MACOSX") &&
-                 ++subfolder_count == 1)
+        else if (nadir_location_is_folder(path) && !g_str_has_suffix(path, "/__MACOSX")) {
             subfolder = path;
+            subfolder_count++;
+        }
     }
     return subfolder_count == 1 ? g_strdup(subfolder) : NULL;
 }
@@ -77,10 +78,10 @@ static void add_named(NadirRequest *request, const char *path, const char *varia
     if (nadir_product_is_named(path) ||
         (is_alone && nadir_path_has_extension(path, "txt|xml|json")))
         add_once(request->named_metadata, path);
+    else if (nadir_path_has_extension(path, "hdr"))
+        add_once(request->named, nadir_envi_follow_header(request->arena, path));
     else
-        add_once(request->named, nadir_path_has_extension(path, "hdr")
-                                     ? nadir_envi_follow_header(request->arena, path)
-                                     : path);
+        add_once(request->named, path);
 }
 
 /* A header or a sidecar that is given along with its file is not a second raster. */
@@ -174,7 +175,7 @@ NadirRequest *nadir_request_new(NadirArena *arena, const NadirInputPath *inputs,
 
 const GPtrArray *nadir_request_products(NadirRequest *request, const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(path), *top = find_top(folder);
+    g_autofree char *folder = g_path_get_dirname(path), *top = find_safe_root(folder);
     GPtrArray *products = g_hash_table_lookup(request->products, top);
     if (products != NULL)
         return products;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+/* Each band is its name, role, centre and width in nanometres, and pixel size in metres. */
 static const NadirSensorBand mss_early[] = {{"B4", NADIR_ROLE_GREEN, 550, 100},
                                             {"B5", NADIR_ROLE_RED, 650, 100},
                                             {"B6", NADIR_ROLE_NONE, 750, 100},
@@ -65,53 +66,86 @@ static const NadirSensorBand modis[] = {
 static const NadirSensorBand numbered[] = {{"B1"}, {"B2"}, {"B3"}, {"B4"}, {"B5"}, {"B7"}, {0}};
 
 /* Those of a spectrometer come with each product. */
-static const NadirSensorBand many[] = {{0}};
+static const NadirSensorBand from_metadata[] = {{0}};
 
 /* The constants are those of Chander, Markham and Helder 2009. Later sensors' files carry their
  * own. */
 const NadirSensor nadir_sensors[] = {
-    {"landsat1|mss1", "LANDSAT_1", "MSS", mss_early, {1823, 1559, 1276, 880.1}},
-    {"landsat2|mss2", "LANDSAT_2", "MSS", mss_early, {1829, 1539, 1268, 886.6}},
-    {"landsat3|mss3", "LANDSAT_3", "MSS", mss_early, {1839, 1555, 1291, 887.9}},
-    {"mss4", "LANDSAT_4", "MSS", mss_late, {1827, 1569, 1260, 866.4}},
-    {"mss5|mss", "LANDSAT_5", "MSS", mss_late, {1824, 1570, 1249, 853.4}},
-    {"landsat4|tm4",
-     "LANDSAT_4",
-     "TM",
-     tm,
-     {1983, 1795, 1539, 1028, 219.8, 0, 83.49},
-     671.62,
-     1284.30},
-    {"landsat5|tm5|tm",
-     "LANDSAT_5",
-     "TM",
-     tm,
-     {1983, 1796, 1536, 1031, 220.0, 0, 83.44},
-     607.76,
-     1260.56},
-    {"landsat7|etm|etm+",
-     "LANDSAT_7",
-     "ETM",
-     etm,
-     {1997, 1812, 1533, 1039, 230.8, 0, 0, 84.90, 1362},
-     666.09,
-     1282.71},
-    {"landsat8|oli|olitirs|l30|hlsl30", "LANDSAT_8", "OLI_TIRS", oli, .k1 = 774.8853,
+    {.words = "landsat1|mss1",
+     .spacecraft = "LANDSAT_1",
+     .name = "MSS",
+     .bands = mss_early,
+     .solar_irradiance = {1823, 1559, 1276, 880.1}},
+    {.words = "landsat2|mss2",
+     .spacecraft = "LANDSAT_2",
+     .name = "MSS",
+     .bands = mss_early,
+     .solar_irradiance = {1829, 1539, 1268, 886.6}},
+    {.words = "landsat3|mss3",
+     .spacecraft = "LANDSAT_3",
+     .name = "MSS",
+     .bands = mss_early,
+     .solar_irradiance = {1839, 1555, 1291, 887.9}},
+    {.words = "mss4",
+     .spacecraft = "LANDSAT_4",
+     .name = "MSS",
+     .bands = mss_late,
+     .solar_irradiance = {1827, 1569, 1260, 866.4}},
+    {.words = "mss5|mss",
+     .spacecraft = "LANDSAT_5",
+     .name = "MSS",
+     .bands = mss_late,
+     .solar_irradiance = {1824, 1570, 1249, 853.4}},
+    {.words = "landsat4|tm4",
+     .spacecraft = "LANDSAT_4",
+     .name = "TM",
+     .bands = tm,
+     .solar_irradiance = {1983, 1795, 1539, 1028, 219.8, 0, 83.49},
+     .k1 = 671.62,
+     .k2 = 1284.30},
+    {.words = "landsat5|tm5|tm",
+     .spacecraft = "LANDSAT_5",
+     .name = "TM",
+     .bands = tm,
+     .solar_irradiance = {1983, 1796, 1536, 1031, 220.0, 0, 83.44},
+     .k1 = 607.76,
+     .k2 = 1260.56},
+    {.words = "landsat7|etm|etm+",
+     .spacecraft = "LANDSAT_7",
+     .name = "ETM",
+     .bands = etm,
+     .solar_irradiance = {1997, 1812, 1533, 1039, 230.8, 0, 0, 84.90, 1362},
+     .k1 = 666.09,
+     .k2 = 1282.71},
+    {.words = "landsat8|oli|olitirs|l30|hlsl30",
+     .spacecraft = "LANDSAT_8",
+     .name = "OLI_TIRS",
+     .bands = oli,
+     .k1 = 774.8853,
      .k2 = 1321.0789},
-    {"landsat9|oli2", "LANDSAT_9", "OLI_TIRS", oli, .k1 = 799.0284, .k2 = 1329.2405},
-    {"sentinel2|sentinel2a|sentinel2b|sentinel2c|s2|msi", "SENTINEL_2", "MSI", msi},
-    {"hlss30|s30", "SENTINEL_2", "MSI", harmonised_msi},
-    {"modis", NULL, "MODIS", modis},
-    {"hyperion", "EO1", "HYPERION", many},
-    {"enmap", "EnMAP", "HSI", many},
-    {"emit", "ISS", "EMIT", many},
-    {"landsat", NULL, NULL, numbered},
+    {.words = "landsat9|oli2",
+     .spacecraft = "LANDSAT_9",
+     .name = "OLI_TIRS",
+     .bands = oli,
+     .k1 = 799.0284,
+     .k2 = 1329.2405},
+    {.words = "sentinel2|sentinel2a|sentinel2b|sentinel2c|s2|msi",
+     .spacecraft = "SENTINEL_2",
+     .name = "MSI",
+     .bands = msi},
+    {.words = "hlss30|s30", .spacecraft = "SENTINEL_2", .name = "MSI", .bands = harmonised_msi},
+    {.words = "modis", .name = "MODIS", .bands = modis},
+    {.words = "hyperion", .spacecraft = "EO1", .name = "HYPERION", .bands = from_metadata},
+    {.words = "enmap", .spacecraft = "EnMAP", .name = "HSI", .bands = from_metadata},
+    {.words = "emit", .spacecraft = "ISS", .name = "EMIT", .bands = from_metadata},
+    {.words = "landsat", .bands = numbered},
     {0},
 };
 
 const NadirSensor *nadir_sensor_find(const char *word, GError **error)
 {
-    g_autoptr(GString) plain = g_string_new(NULL), known = g_string_new(NULL);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    g_autoptr(GString) known = g_string_new(NULL);
     for (const char *letter = word; *letter != '\0'; letter++)
         if (strchr(" -_/", *letter) == NULL)
             g_string_append_c(plain, g_ascii_tolower(*letter));
@@ -142,7 +176,7 @@ gboolean nadir_sensor_lacks_thermal(const char *name)
          sensor++) {
         if (g_strcmp0(sensor->name, name) != 0)
             continue;
-        gboolean has_swir = sensor->bands == many;
+        gboolean has_swir = sensor->bands == from_metadata;
         for (const NadirSensorBand *band = sensor->bands; band->name != NULL; band++) {
             if (band->role == NADIR_ROLE_THERMAL)
                 return FALSE;
@@ -170,7 +204,9 @@ int nadir_sensor_find_band(const NadirSensor *sensor, const char *name)
 {
     g_autofree char *number = find_number(name);
     for (int i = 0; number != NULL && sensor->bands[i].name != NULL; i++) {
-        const char *own = sensor->bands[i].name + 1 + (sensor->bands[i].name[1] == '0');
+        const char *own = sensor->bands[i].name + strlen("B");
+        if (*own == '0')
+            own++;
         /* ETM+ has its thermal band at two gains, of which the low one is the usual. */
         g_autofree char *run_together =
             g_str_has_prefix(own, "6_") ? g_strconcat("6", own + strlen(own) - 1, NULL) : NULL;

@@ -17,9 +17,11 @@ static void add_bands(NadirProduct *product, const NadirMtl *keys, double diviso
         if (is_level_2 && known[i].role == NADIR_ROLE_CIRRUS)
             continue;
         double offset = nadir_mtl_number(keys, "%s_ADD_OFFSET_%d", is_level_2 ? "BOA" : "RADIO", i);
-        offset = isnan(offset) ? usual : offset;
+        if (isnan(offset))
+            offset = usual;
         NadirProductBand *entry = nadir_product_add_band(product, &known[i]);
-        entry->band.calibration.product = (NadirScale){1 / divisor, offset / divisor};
+        entry->band.calibration.product =
+            (NadirScale){.gain = 1 / divisor, .offset = offset / divisor};
         entry->band.saturation = G_MAXUINT16;
         entry->is_listed = TRUE;
         product->offset = offset != 0 ? NADIR_OFFSET_LIKELY : NADIR_OFFSET_FIXED;
@@ -53,6 +55,13 @@ static void read_names(NadirProduct *product, const char *uri)
         product->id = nadir_arena_printf(product->arena, "%s_%s", parts[5], parts[2]);
 }
 
+static const char *read_spacecraft(NadirArena *arena, const char *uri)
+{
+    if (uri == NULL || !g_str_has_prefix(uri, "S2") || !g_ascii_isalpha(uri[2]))
+        return "SENTINEL_2";
+    return nadir_arena_printf(arena, "SENTINEL_2%c", uri[2]);
+}
+
 NadirProduct *nadir_sentinel_new(NadirArena *arena, const NadirMtl *keys)
 {
     gboolean is_level_2 = nadir_mtl_text(keys, "BOA_QUANTIFICATION_VALUE") != NULL;
@@ -60,14 +69,12 @@ NadirProduct *nadir_sentinel_new(NadirArena *arena, const NadirMtl *keys)
     if (!(divisor > 0))
         return NULL;
     NadirProduct *product = nadir_product_new(arena, "sentinel2", NADIR_MOST_SENSOR_BANDS);
-    const char *uri = nadir_mtl_text(keys, "PRODUCT_URI"),
-               *time = nadir_mtl_text(keys, "PRODUCT_START_TIME");
+    const char *uri = nadir_mtl_text(keys, "PRODUCT_URI");
+    const char *time = nadir_mtl_text(keys, "PRODUCT_START_TIME");
     if (uri != NULL)
         read_names(product, uri);
     product->acquisition = (NadirAcquisition){
-        .spacecraft = uri != NULL && g_str_has_prefix(uri, "S2") && g_ascii_isalpha(uri[2])
-                          ? nadir_arena_printf(arena, "SENTINEL_2%c", uri[2])
-                          : "SENTINEL_2",
+        .spacecraft = read_spacecraft(arena, uri),
         .sensor = "MSI",
         .level = is_level_2 ? "L2A" : "L1C",
         .date = isnan(nadir_date_to_days(time)) ? NULL : nadir_arena_printf(arena, "%.10s", time),
@@ -83,9 +90,9 @@ NadirProduct *nadir_sentinel_new(NadirArena *arena, const NadirMtl *keys)
 /* It is in the granule's folder, unless the files have been put together. */
 static char *find_tile_metadata(const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(path),
-                    *above = g_build_filename(folder, "GRANULE", NULL);
-    g_autoptr(GPtrArray) granules = nadir_location_list(above);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *granule_folder = g_build_filename(folder, "GRANULE", NULL);
+    g_autoptr(GPtrArray) granules = nadir_location_list(granule_folder);
     return g_build_filename(granules->len > 0 ? granules->pdata[0] : folder, "MTD_TL.xml", NULL);
 }
 
