@@ -11,7 +11,10 @@ endif
 
 # GDAL is loaded when it is first needed, by the name of the library that these headers belong to.
 gdal = dependency('gdal', version: '>= 3.6', include_type: 'system')
-gdal_library = run_command(cc.cmd_array(), '-print-file-name=libgdal.so', check: true).stdout().strip()
+# As the linker would, look first in pkg-config's folder. Debian's file names one without the library.
+gdal_library = run_command(
+  cc.cmd_array(), '-B' + gdal.get_variable(pkgconfig: 'libdir'), '-print-file-name=libgdal.so', check: true,
+).stdout().strip()
 gdal_headers = run_command('objdump', '-p', gdal_library, check: true).stdout()
 gdal_name = gdal_headers.split('SONAME')[1].split()[0]
 
