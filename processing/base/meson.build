@@ -1,5 +1,7 @@
 processing_sources += files(
   'arena.c',
+  'code-page.c',
+  'date-in-name.c',
   'error.c',
   'json-rows.c',
   'json.c',

@@ -73,14 +73,3 @@ double nadir_sun_irradiance(double wavelength_nm)
     int below = MIN((int)position, last - 1);
     return irradiances[below] + (position - below) * (irradiances[below + 1] - irradiances[below]);
 }
-
-const char *nadir_date_in_name(NadirArena *arena, const char *name)
-{
-    g_autoptr(GRegex) pattern = g_regex_new(
-        "(?<!\\d)((?:19|20)\\d\\d)[-_.]?(\\d\\d)[-_.]?(\\d\\d)(?!\\d)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(pattern, name, 0, &match))
-        return NULL;
-    g_autofree char *date = g_match_info_expand_references(match, "\\1-\\2-\\3", NULL);
-    return isnan(nadir_date_to_days(date)) ? NULL : nadir_arena_string(arena, date);
-}

@@ -1,8 +1,7 @@
 /* Where the sun is, and what light it gives. */
 #pragma once
 
-#include "base/arena.h"
-
+#include "base/date-in-name.h"
 #include "raster/band.h"
 
 /* In astronomical units, or NaN. */
@@ -14,6 +13,3 @@ void nadir_sun_set_angles(NadirAcquisition *acquisition, GDateTime *time, double
 
 /* Above the atmosphere, in W/(m² µm), for a band about 10 nm wide. */
 double nadir_sun_irradiance(double wavelength_nm);
-
-/* The first date in the name of a file or a band, as YYYY-MM-DD, or NULL. */
-const char *nadir_date_in_name(NadirArena *arena, const char *name);
