@@ -93,6 +93,8 @@ static gboolean fail(NadirDatasetPool *pool, GError **error)
 
 NadirDataset *nadir_dataset_pool_take(NadirDatasetPool *pool, GError **error)
 {
+    if (!nadir_gdal_load(error)) /* which prepares this thread */
+        return NULL;
     NadirDataset *dataset = take_idle(pool);
     if (dataset == NULL)
         dataset =

@@ -177,7 +177,7 @@ static void describe_bands(NadirArena *arena, NadirDataset *dataset, guint kind,
             centres[i] > 0 && centres[i] < 1e5 ? round(centres[i] * 1e3) / 1e3 : 0;
         band->fwhm_nm = widths[i] > 0 && widths[i] < 1e5 ? round(widths[i] * 1e3) / 1e3 : 0;
         band->is_bad = has_good && good[i] == 0;
-        band->alias = g_str_equal(band->name, "Cloud flag") ? "CLOUD" : NULL;
+        band->alias = g_ascii_strcasecmp(band->name, "Cloud flag") == 0 ? "CLOUD" : NULL;
         if (band->quantity == NADIR_QUANTITY_COUNTS) {
             band->unit = "uW/(cm2 sr nm)";
             band->calibration.radiance.gain = 10;
@@ -217,16 +217,28 @@ static void read_acquisition(NadirArena *arena, guint kind, NadirRaster *raster)
         nadir_sun_set_angles(&image->acquisition, time, middle[0], middle[1]);
 }
 
+/* The latest version of the mask beside a cube, which need not be the cube's version. Else NULL. */
+static char *find_mask(const char *cube)
+{
+    g_autofree char *name = g_path_get_basename(cube);
+    g_auto(GStrv) around =
+        g_regex_split_simple("EMIT_(?:L2A_RFL|L1B_RAD)_\\d{3}", name, G_REGEX_RAW, 0);
+    if (g_strv_length(around) != 2)
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(cube);
+    g_autofree char *pattern = g_strconcat("*/", around[0], "EMIT_L2A_MASK_???", around[1], NULL);
+    g_autoptr(GPtrArray) paths = nadir_location_list(folder);
+    for (guint i = paths->len; i-- > 0;)
+        if (g_pattern_match_simple(pattern, paths->pdata[i]))
+            return g_strdup(paths->pdata[i]);
+    return NULL;
+}
+
 /* A granule's mask is a file of its own, whose first band marks clouds. */
 static void add_clouds(NadirScene *scene, NadirRaster *raster)
 {
-    g_autoptr(GRegex) pattern =
-        g_regex_new("EMIT_(L2A_RFL|L1B_RAD)_(?=[^/]*$)", G_REGEX_RAW, 0, NULL);
-    g_autofree char *path =
-        g_regex_replace_literal(pattern, raster->path, -1, 0, "EMIT_L2A_MASK_", 0, NULL);
-    const NadirRaster *mask = !g_str_equal(path, raster->path) && nadir_location_exists(path)
-                                  ? nadir_raster_open(scene, path, NULL)
-                                  : NULL;
+    g_autofree char *path = find_mask(raster->path);
+    const NadirRaster *mask = path != NULL ? nadir_raster_open(scene, path, NULL) : NULL;
     if (mask == NULL || !nadir_band_is_called(mask->image->bands, "CLOUD"))
         return;
     NadirBand band = nadir_band_derived("CLOUD", NADIR_QUANTITY_UNKNOWN);

@@ -88,6 +88,27 @@ static void set_up(void)
     remove_remote_drivers();
 }
 
+/* HDF5's H5Eset_auto2, if GDAL uses that library and it keeps its settings for each thread. */
+static int (*set_hdf5_printer)(gint64 stack, void *printer, void *data);
+
+static void find_hdf5(void *library)
+{
+    int (*is_thread_safe)(unsigned *answer) = dlsym(library, "H5is_library_threadsafe");
+    unsigned answer = 0;
+    if (is_thread_safe != NULL && is_thread_safe(&answer) >= 0 && answer != 0)
+        set_hdf5_printer = dlsym(library, "H5Eset_auto2");
+}
+
+/* HDF5 prints even the errors that netCDF expects, which silences it only in one thread. */
+static void silence_hdf5(void)
+{
+    static _Thread_local gboolean is_silent;
+    const gint64 default_stack = 0;
+    if (!is_silent && set_hdf5_printer != NULL)
+        set_hdf5_printer(default_stack, NULL, NULL);
+    is_silent = TRUE;
+}
+
 /* Gives NULL, or why it failed. */
 static gpointer load(gpointer unused)
 {
@@ -98,6 +119,7 @@ static gpointer load(gpointer unused)
     if (!is_whole)
         return g_strdup(dlerror());
     set_up();
+    find_hdf5(library);
     return NULL;
 }
 
@@ -105,6 +127,7 @@ gboolean nadir_gdal_load(GError **error)
 {
     static GOnce once = G_ONCE_INIT;
     const char *failure = g_once(&once, load, NULL);
+    silence_hdf5();
     complaint.gravity = CE_None;
     return failure == NULL ||
            nadir_fail(error, NADIR_ERROR_FILE, _("This needs GDAL, which could not be loaded: %s"),
