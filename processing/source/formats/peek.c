@@ -1,5 +1,6 @@
 #include "source/formats/peek.h"
 
+#include "source/formats/source-area.h"
 #include "source/formats/validity.h"
 
 enum {
@@ -39,21 +40,13 @@ static void keep_values(const NadirPlane *plane, GArray *kept)
 /* `kept` has an array for each output. */
 static gboolean read_block(const NadirNode *node, NadirRect area, GArray **kept)
 {
-    size_t pitch = (size_t)area.width * nadir_sample_size(node->encoding.type);
-    size_t plane_bytes = pitch * area.height;
+    size_t plane_bytes = (size_t)area.width * area.height * nadir_sample_size(node->encoding.type);
     if (plane_bytes * node->output_count > MOST_BYTES)
         return FALSE;
-    g_autofree char *bytes = g_malloc0(plane_bytes * node->output_count);
-    g_autofree NadirPlane *planes = g_new(NadirPlane, node->output_count);
-    for (int i = 0; i < node->output_count; i++)
-        planes[i] = (NadirPlane){.data = bytes + i * plane_bytes,
-                                 .pitch = (ptrdiff_t)pitch,
-                                 .area = area,
-                                 .grid_width = node->width,
-                                 .grid_height = node->height,
-                                 .encoding = node->encoding};
+    g_autoptr(NadirArena) arena = nadir_arena_new();
     g_autoptr(GError) error = NULL; /* a run will meet it again */
-    if (!node->operation->read(node, planes, &error))
+    const NadirPlane *planes = nadir_source_planes_new(arena, node, area, &error);
+    if (planes == NULL || !node->operation->read(node, planes, &error))
         return FALSE;
     for (int i = 0; i < node->output_count; i++)
         keep_values(&planes[i], kept[i]);
@@ -67,13 +60,15 @@ static int compare_values(gconstpointer a, gconstpointer b)
 
 static NadirPeek sum_up(GArray *kept)
 {
-    NadirPeek peek = {.count = (int)kept->len, .low = NAN, .median = NAN, .high = NAN};
+    NadirPeek peek = {
+        .count = (int)kept->len, .low = NAN, .median = NAN, .high = NAN, .maximum = NAN};
     const double *values = (const double *)kept->data;
     if (kept->len == 0)
         return peek;
     g_array_sort(kept, compare_values);
     peek.low = values[kept->len / 100];
     peek.median = values[kept->len / 2];
+    peek.maximum = values[kept->len - 1];
     peek.high = values[kept->len - 1 - kept->len / 100];
     for (guint i = 0; i < kept->len; i++)
         peek.has_fractions |= values[i] != floor(values[i]);

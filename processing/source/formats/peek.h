@@ -7,6 +7,7 @@
 typedef struct {
     int count;                /* -1 if the blocks are too large or cannot be read */
     double low, median, high; /* the first and last percentile, and the middle one */
+    double maximum;
     gboolean has_fractions;
 } NadirPeek;
 

@@ -1,10 +1,13 @@
 #include "source/formats/raster.h"
 
+#include "source/formats/corrections.h"
 #include "source/formats/emit.h"
 #include "source/formats/envi.h"
 #include "source/formats/gdal-raster.h"
 #include "source/formats/geotiff.h"
 #include "source/formats/library.h"
+#include "source/formats/split-export.h"
+#include "source/formats/udm2.h"
 #include "source/input-path.h"
 
 static gboolean is_library(const NadirRaster *raster)
@@ -25,11 +28,16 @@ static const struct {
     gboolean (*open)(NadirScene *scene, NadirRaster *raster, GError **error);
     gboolean takes_header; /* an ENVI header beside it may describe its bands */
 } formats[] = {
-    {"geotiff", nadir_geotiff_probe, nadir_geotiff_open, TRUE},
-    {"library", is_library, refuse_library},
-    {"envi", nadir_envi_probe, nadir_envi_open},
-    {"emit", nadir_emit_probe, nadir_emit_open},
-    {"gdal", NULL, nadir_gdal_raster_open, TRUE},
+    {.name = "geotiff", .probe = nadir_split_export_probe, .open = nadir_split_export_open},
+    {.name = "geotiff", .probe = nadir_udm2_probe, .open = nadir_udm2_open},
+    {.name = "geotiff",
+     .probe = nadir_geotiff_probe,
+     .open = nadir_geotiff_open,
+     .takes_header = TRUE},
+    {.name = "library", .probe = is_library, .open = refuse_library},
+    {.name = "envi", .probe = nadir_envi_probe, .open = nadir_envi_open},
+    {.name = "emit", .probe = nadir_emit_probe, .open = nadir_emit_open},
+    {.name = "gdal", .open = nadir_gdal_raster_open, .takes_header = TRUE},
 };
 
 gboolean nadir_raster_is_named(const char *path)
@@ -75,13 +83,7 @@ NadirRaster *nadir_raster_open(NadirScene *scene, const char *location, GError *
     if (!formats[kind].open(scene, raster, error) ||
         (formats[kind].takes_header && !nadir_envi_describe_other(scene, raster, error)))
         return NULL;
-    if (nadir_grid_has_impossible_degrees(&raster->image->grid)) {
-        raster->image->grid.projection = NULL;
-        nadir_scene_note(scene,
-                         _("%s claims to be in degrees, but its positions are no longitudes and "
-                           "latitudes. “describe --crs” gives its true system."),
-                         raster->title);
-    }
+    nadir_raster_correct(scene, raster);
     raster->has_names |= nadir_gdal_metadata_text(raster->metadata, 0, "@description") != NULL;
     if (scene->recipe == NULL) {
         scene->recipe =
