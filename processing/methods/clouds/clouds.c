@@ -143,9 +143,9 @@ static gboolean has_role(const NadirImage *image, NadirRole role)
 }
 
 /* ACCA does without the blue and SWIR 2 bands that Fmask needs. */
-static NadirCloudMethod choose_method(NadirArena *arena, const NadirImage *image)
+static NadirCloudMethod choose_method(const NadirBuild *build, const NadirImage *image)
 {
-    if (nadir_has_cloud_quality(arena, image))
+    if (nadir_has_cloud_quality(build, image))
         return NADIR_CLOUDS_QUALITY;
     gboolean suits_fmask = has_role(image, NADIR_ROLE_BLUE) && has_role(image, NADIR_ROLE_SWIR2);
     if (suits_fmask || !has_role(image, NADIR_ROLE_THERMAL))
@@ -161,7 +161,7 @@ const NadirImage *nadir_build_clouds(NadirBuild *build, const NadirImage *image,
     clouds->method = method;
     clouds->is_automatic = method == NADIR_CLOUDS_AUTO;
     if (clouds->is_automatic)
-        clouds->method = choose_method(build->arena, image);
+        clouds->method = choose_method(build, image);
     if (!builders[clouds->method](build, image, clouds, error))
         return NULL;
 

@@ -37,4 +37,5 @@ NadirCloudBuilder nadir_build_acca_2000, nadir_build_acca, nadir_build_fmask, na
 /* Adds shadows to the codes, and to those that are tested. */
 NadirCloudBuilder nadir_build_shadows;
 
-gboolean nadir_has_cloud_quality(NadirArena *arena, const NadirImage *image);
+/* Whether there is a quality band to rely on. One that is empty adds a note. */
+gboolean nadir_has_cloud_quality(const NadirBuild *build, const NadirImage *image);

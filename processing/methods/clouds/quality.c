@@ -74,6 +74,13 @@ static const struct {
       BITS(1 << 2),
       BITS(1 << 12),
       {CODE(0xffff), NEVER}}},
+    {"UDM2",
+     2,
+     2,
+     {{BITS(1 << 5), BITS(1 << 4), BITS(1 << 3), NEVER},
+      BITS(1 << 2),
+      BITS(1 << 1),
+      {CODE(0), NEVER}}},
     {"CLOUD", 1, 1, {{CODE(1), NEVER, NEVER, NEVER}, NEVER, NEVER, {CODE(255), NEVER}}},
 };
 
@@ -104,9 +111,15 @@ static const NadirImage *find_quality_band(NadirArena *arena, const NadirImage *
     return NULL;
 }
 
-gboolean nadir_has_cloud_quality(NadirArena *arena, const NadirImage *image)
+gboolean nadir_has_cloud_quality(const NadirBuild *build, const NadirImage *image)
 {
-    return find_quality_band(arena, image, &(guint){0}) != NULL;
+    const NadirImage *quality = find_quality_band(build->arena, image, &(guint){0});
+    if (quality != NULL && quality->bands->is_bad)
+        nadir_build_note(build,
+                         _("Band %s seems to hold no cloud flags, so clouds are found from the "
+                           "other bands. “--method qa” takes it as it is."),
+                         quality->bands->name);
+    return quality != NULL && !quality->bands->is_bad;
 }
 
 gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, NadirClouds *clouds,
@@ -119,6 +132,9 @@ gboolean nadir_build_quality(const NadirBuild *build, const NadirImage *image, N
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("There is no quality band, such as QA_PIXEL, BQA, SCL or Fmask. Put "
                             "its file beside the other bands, or choose another method."));
+    if (quality->bands->is_bad)
+        nadir_build_note(build, _("Band %s seems to hold no cloud flags, so clouds may be missed."),
+                         quality->bands->name);
     quality = nadir_build_align(build, quality, quality->bands->name, &image->grid,
                                 NADIR_RESAMPLE_NEAREST, error);
     if (quality == NULL)
