@@ -11,14 +11,15 @@ gboolean nadir_is_archive(const char *path)
            !nadir_location_is_folder(path);
 }
 
-/* The first colon that follows the name of a file, or NULL. Names may have colons of their own. */
+/* The first colon that follows the name of a file or a folder, or NULL. Names may have colons of
+ * their own. */
 static const char *find_separator(const char *path)
 {
     if (strchr(path, ':') == NULL || nadir_location_exists(path))
         return NULL;
     for (const char *colon = strchr(path, ':'); colon != NULL; colon = strchr(colon + 1, ':')) {
         g_autofree char *file = g_strndup(path, colon - path);
-        if (nadir_location_is_file(file))
+        if (colon > path && colon[-1] != '/' && nadir_location_exists(file))
             return colon;
     }
     return NULL;
@@ -42,7 +43,7 @@ NadirInputPath nadir_input_path_parse(NadirArena *arena, const char *path)
         input.type = NADIR_INPUT_LAYER;
     else if (nadir_location_is_folder(input.address))
         input.type = NADIR_INPUT_FOLDER;
-    else if (input.part == NULL && nadir_is_archive(input.address))
+    else if (nadir_is_archive(input.address))
         input.type = NADIR_INPUT_ARCHIVE;
     return input;
 }

@@ -2,6 +2,7 @@
  *
  *     @NAME        a layer of the project, unless a file is called so
  *     FILE:PART    variables or a vector layer in a file, unless a file is called so
+ *     FOLDER:KEY   one of the scenes whose files lie in a folder or an archive
  *     a.tar.gz     an archive, which stands for the folder of its members
  *     a folder     its files, or the archive that is all it holds
  *

@@ -1,11 +1,13 @@
 #include "source/products/evidence.h"
 
+#include "base/date-in-name.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "raster/sun.h"
 #include "source/formats/peek.h"
 #include "source/formats/validity.h"
 #include "source/formats/wavelengths.h"
+#include "source/products/sentinel-offset.h"
 
 enum {
     ENOUGH_VALUES = 10000,
@@ -14,15 +16,11 @@ enum {
 
 static const double most_reflectance = 2.5, kelvin_range[] = {200, 400};
 
-/* With its offset, Sentinel-2 counts 1000 for black, and a little less where haze was overdone. */
-static const double darkest_with_offset[] = {
-    [NADIR_OFFSET_LIKELY] = 400, [NADIR_OFFSET_OPEN] = 700};
-
 /* What a sample of a product's pixels shows. */
 typedef struct {
     const char *misfit; /* the name of a band that cannot be the product's counts */
     double misfit_value;
-    double darkest; /* of the reflective counts; infinite if none was seen */
+    NadirDarkestCounts darkest;
 } Findings;
 
 static gboolean has_own_calibration(const NadirBand *band)
@@ -199,7 +197,8 @@ static void add_findings(const NadirClaim *claim, const NadirPeek *peeks, Findin
             detect_physical_quantity(entry, peeks[i]) != NADIR_QUANTITY_UNKNOWN ||
             nadir_band_is_thermal(&entry->band))
             continue;
-        findings->darkest = MIN(findings->darkest, peeks[i].low);
+        findings->darkest.first_percentile = MIN(findings->darkest.first_percentile, peeks[i].low);
+        findings->darkest.median = MIN(findings->darkest.median, peeks[i].median);
         gboolean offset_is_fixed = claim->product->offset == NADIR_OFFSET_FIXED;
         if (findings->misfit == NULL && !can_be_counts(entry, peeks[i], offset_is_fixed)) {
             findings->misfit = entry->band.name;
@@ -213,7 +212,7 @@ static gboolean are_close(double a, double b)
     return fabs(a - b) <= 1e-5 * fabs(b);
 }
 
-/* MODIS gives the divisor for its scale, and HLS its temperatures in degrees Celsius. */
+/* A copy of a MODIS band may give the divisor for its scale. HLS has degrees Celsius. */
 static void take_own_scale(NadirScene *scene, const NadirClaim *claim, NadirBand *band,
                            const NadirBand *known)
 {
@@ -237,28 +236,23 @@ static void take_own_scale(NadirScene *scene, const NadirClaim *claim, NadirBand
     band->saturation = known->saturation;
 }
 
-static void resolve_offset(NadirScene *scene, const NadirProduct *product, Findings findings,
-                           NadirBand *band)
+/* Copernicus Browser stretches reflectance over the range of an integer type. Temperatures do not
+ * fit that. */
+static void take_full_range(NadirScene *scene, NadirBand *band, NadirSampleType type)
 {
-    if (findings.darkest < darkest_with_offset[product->offset]) {
-        band->calibration.product.offset = 0;
-        band->value_evidence = NADIR_EVIDENCE_PIXELS;
-        if (product->offset == NADIR_OFFSET_LIKELY)
-            nadir_scene_note(
-                scene, _("These counts of Sentinel-2 go far below 1000, so its offset is taken to "
-                         "have been removed. If it has not, use “describe --offset -0.1”."));
-    } else if (product->offset == NADIR_OFFSET_OPEN) {
-        band->calibration.product = (NadirScale){0};
-        band->value_evidence = NADIR_EVIDENCE_NONE;
+    if (nadir_band_is_thermal(band) || (type != NADIR_UINT8 && type != NADIR_UINT16)) {
         nadir_scene_note(scene,
-                         _("Nothing tells whether these counts of Sentinel-2 have the offset of "
-                           "baseline 04. Keep them with their MTD_MSIL….xml, or use “describe "
-                           "--scale 0.0001” with “--offset -0.1” if they have it, and 0 if not."));
-    } else if (product->evidence == NADIR_EVIDENCE_NAME) {
-        nadir_scene_note(scene,
-                         _("By their date, these counts of Sentinel-2 are taken to have the offset "
-                           "of baseline 04. If it has been removed, use “describe --offset 0”."));
+                         _("%s is named like a raw band from Copernicus Browser, but does not hold "
+                           "reflectance as that stores it. Download it as 32-bit floats, or use "
+                           "“describe --quantity” and “--scale”."),
+                         band->alias);
+        nadir_band_set_quantity(band, NADIR_QUANTITY_COUNTS);
+        return;
     }
+    nadir_band_set_quantity(band, NADIR_QUANTITY_COUNTS);
+    band->saturation = nadir_sample_maximum(type);
+    band->calibration.product.gain = 1 / band->saturation;
+    band->value_evidence = NADIR_EVIDENCE_NAME;
 }
 
 static void take_values(NadirScene *scene, const NadirClaim *claim, int index, NadirPeek peek,
@@ -266,6 +260,8 @@ static void take_values(NadirScene *scene, const NadirClaim *claim, int index, N
 {
     NadirBand *band = &claim->raster->image->bands[index];
     const NadirProductBand *entry = claim->entries[index];
+    NadirSampleType type =
+        nadir_signal_stored(claim->raster->image->signals[index]).node->encoding.type;
     NadirQuantity physical = detect_physical_quantity(entry, peek);
     /* A thermal band is judged by itself. */
     if (nadir_band_is_thermal(&entry->band)) {
@@ -276,6 +272,13 @@ static void take_values(NadirScene *scene, const NadirClaim *claim, int index, N
 
     if (has_own_calibration(band)) {
         take_own_scale(scene, claim, band, &entry->band);
+    } else if (claim->product->is_full_range && nadir_sample_is_float(type) &&
+               (physical != NADIR_QUANTITY_UNKNOWN || peek.count <= 0)) {
+        nadir_band_set_quantity(band, nadir_band_is_thermal(band) ? NADIR_QUANTITY_KELVIN
+                                                                  : NADIR_QUANTITY_REFLECTANCE);
+        band->value_evidence = NADIR_EVIDENCE_NAME;
+    } else if (claim->product->is_full_range) {
+        take_full_range(scene, band, type);
     } else if (physical != NADIR_QUANTITY_UNKNOWN) {
         nadir_band_set_quantity(band, physical);
         band->value_evidence = NADIR_EVIDENCE_PIXELS;
@@ -293,8 +296,7 @@ static void take_values(NadirScene *scene, const NadirClaim *claim, int index, N
         band->calibration = entry->band.calibration;
         band->saturation = entry->band.saturation;
         band->value_evidence = claim->product->evidence;
-        if (claim->product->offset != NADIR_OFFSET_FIXED)
-            resolve_offset(scene, claim->product, findings, band);
+        nadir_sentinel_resolve_offset(scene, claim->product->offset, findings.darkest, band);
         if (claim->product->note != NULL)
             nadir_scene_note(scene, "%s", claim->product->note);
         if (peek.has_fractions && entry->band.saturation == G_MAXUINT8)
@@ -320,6 +322,68 @@ static gboolean are_one_product(const NadirProduct *a, const NadirProduct *b)
 {
     return a == b || (a != NULL && b != NULL && g_str_equal(a->format, b->format) &&
                       g_strcmp0(a->id, b->id) == 0);
+}
+
+/* The good band with the shortest wavelength among a product's rasters, where the atmosphere alone
+ * is too bright for a count of 0. Its node is NULL if there is none. */
+static NadirSignal find_brightest_band(const NadirClaim *claims, int count,
+                                       const NadirProduct *product)
+{
+    NadirSignal found = {0};
+    double shortest_nm = INFINITY;
+    for (const NadirClaim *claim = claims; claim < claims + count; claim++) {
+        const NadirImage *image = claim->raster->image;
+        for (int i = 0; are_one_product(claim->product, product) && i < image->band_count; i++) {
+            const NadirProductBand *entry = claim->entries[i];
+            if (entry == NULL || entry->band.is_bad || entry->band.wavelength_nm >= shortest_nm)
+                continue;
+            shortest_nm = entry->band.wavelength_nm;
+            found = nadir_signal_stored(image->signals[i]);
+        }
+    }
+    return found;
+}
+
+static void mask_common_fill(NadirArena *arena, const NadirClaim *claim, NadirSignal validity)
+{
+    NadirImage *image = claim->raster->image;
+    if (validity.node == NULL || validity.node->width != image->grid.width ||
+        validity.node->height != image->grid.height)
+        return;
+    for (int i = 0; i < image->band_count; i++) {
+        gboolean is_unmasked = image->signals[i].node->operation->read != NULL;
+        if (claim->entries[i] != NULL && claim->entries[i]->gap_count == 0 && is_unmasked)
+            nadir_image_mask_band(arena, image, i, validity);
+    }
+}
+
+/* Earth Engine's QA60 holds nothing between these days. */
+static gboolean may_lack_qa60(NadirArena *arena, const NadirRaster *raster)
+{
+    const char *date = raster->image->acquisition.date;
+    if (date == NULL)
+        date = nadir_date_in_name(arena, raster->title);
+    return date == NULL || (strcmp(date, "2022-01-25") >= 0 && strcmp(date, "2024-02-28") <= 0);
+}
+
+/* A quality band that says nothing is bad, so that no scene passes for clear because of it. */
+static void mark_empty_quality(const NadirClaim *claim)
+{
+    const double highest_scl_class = 11;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirImage *image = claim->raster->image;
+    for (int i = 0; i < image->band_count; i++) {
+        NadirBand *band = &image->bands[i];
+        if (nadir_band_is_called(band, "QA60") && may_lack_qa60(arena, claim->raster)) {
+            NadirPeek peek = *nadir_peek(arena, &image->signals[i], 1, G_MAXINT);
+            band->is_bad = peek.count == 0 || peek.maximum == 0;
+        } else if (nadir_band_is_called(band, "SCL") && claim->product != NULL &&
+                   claim->product->is_full_range) {
+            /* As integers, all its classes are stretched to the highest number. */
+            band->is_bad =
+                nadir_peek(arena, &image->signals[i], 1, G_MAXINT)->maximum > highest_scl_class;
+        }
+    }
 }
 
 static void describe_bands(NadirScene *scene, const NadirClaim *claim, const NadirPeek *peeks,
@@ -350,13 +414,17 @@ void nadir_claims_settle(NadirScene *scene, const NadirClaim *claims, int count)
     }
 
     for (const NadirClaim *claim = claims; claim < claims + count; claim++) {
-        Findings findings = {.darkest = INFINITY};
+        Findings findings = {.darkest = {.first_percentile = INFINITY, .median = INFINITY}};
         for (int i = 0; claim->product != NULL && i < count; i++)
             if (are_one_product(claims[i].product, claim->product))
                 add_findings(&claims[i], peeks[i], &findings);
         NadirImage *image = claim->raster->image;
         if (claim->product != NULL)
             describe_bands(scene, claim, peeks[claim - claims], findings);
+        if (claim->product != NULL && claim->product->has_common_fill)
+            mask_common_fill(scene->arena, claim,
+                             find_brightest_band(claims, count, claim->product));
+        mark_empty_quality(claim);
         take_colours(image);
         if (isnan(image->acquisition.earth_sun_distance))
             image->acquisition.earth_sun_distance = nadir_sun_distance_on(image->acquisition.date);

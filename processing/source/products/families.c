@@ -44,7 +44,10 @@ static const StandardGains standard_gains[] = {
     {.satellite = '9', .calibration = {.reflectance = {.gain = 2e-5, .offset = -0.1}}},
 };
 
-static const char first_day_of_offset[] = "2022-01-25";
+/* Earth Search's names for the bands of Sentinel-2, in their order. */
+static const char *const asset_names[] = {"coastal",  "blue",     "green", "red",   "rededge1",
+                                          "rededge2", "rededge3", "nir",   "nir08", "nir09",
+                                          "cirrus",   "swir16",   "swir22"};
 
 static GRegex *compile(const char *pattern)
 {
@@ -101,7 +104,7 @@ char *nadir_family_find_id(const char *name)
     return fetch_group(match, "id");
 }
 
-/* From YYYYMMDD, or the year and the day of the year. */
+/* From YYYYMMDD with or without dashes, or the year and the day of the year. */
 static const char *read_date(NadirArena *arena, const GMatchInfo *match)
 {
     g_autofree char *digits = fetch_group(match, "date");
@@ -157,6 +160,20 @@ static NadirProductBand *add_scaled_band(NadirProduct *product, const NadirFamil
     return nadir_product_add_band(product, &known);
 }
 
+static const char *make_token(NadirArena *arena, const NadirFamily *family,
+                              const NadirProductBand *entry, int index)
+{
+    if (family->layout == NADIR_LAYOUT_ONE_FILE)
+        return index == 0 ? family->prefix : NULL;
+    if (family->has_asset_names)
+        return nadir_arena_printf(arena, "%s|%s", entry->token, asset_names[index]);
+    const char *prefix =
+        nadir_band_is_thermal(&entry->band) ? family->thermal_prefix : family->prefix;
+    if (prefix == NULL)
+        return entry->token;
+    return nadir_arena_printf(arena, "%s%s", prefix, entry->token);
+}
+
 static void add_band(NadirProduct *product, const NadirFamily *family, const NadirSensor *sensor,
                      int index)
 {
@@ -169,11 +186,9 @@ static void add_band(NadirProduct *product, const NadirFamily *family, const Nad
         return;
     gboolean is_thermal = nadir_band_is_thermal(&entry->band);
     entry->band.calibration.product = is_thermal ? family->kelvin : family->reflectance;
+    entry->band.calibration.radiance = family->radiance;
     entry->band.saturation = G_MAXUINT16;
-
-    const char *prefix = is_thermal ? family->thermal_prefix : family->prefix;
-    if (prefix != NULL)
-        entry->token = nadir_arena_printf(product->arena, "%s%s", prefix, entry->token);
+    entry->token = make_token(product->arena, family, entry, index);
     if (family->layout == NADIR_LAYOUT_SIGNED) {
         product->type = NADIR_INT16;
         nadir_product_band_set_signed(entry);
@@ -201,6 +216,8 @@ static void describe_acquisition(NadirProduct *product, const NadirFamily *famil
     acquisition->date = read_date(product->arena, match);
     acquisition->earth_sun_distance = nadir_sun_distance_on(acquisition->date);
     acquisition->level = family->level;
+    if (acquisition->level == NULL)
+        acquisition->level = nadir_arena_keep(product->arena, fetch_group(match, "level"), g_free);
     acquisition->sensor = sensor->name;
 
     /* Two satellites of Landsat have the same bands, and only a scene's name tells them apart. */
@@ -213,6 +230,8 @@ static void describe_acquisition(NadirProduct *product, const NadirFamily *famil
 /* What users should know of a product without its metadata, or NULL. */
 static const char *choose_note(const NadirFamily *family, const NadirSensor *sensor)
 {
+    if (family->note != NULL)
+        return _(family->note);
     if (sensor->name == NULL)
         return _("The bands are of Landsat's Level 2, but their names do not tell the "
                  "sensor. Describe that, and they get their roles.");
@@ -223,13 +242,6 @@ static const char *choose_note(const NadirFamily *family, const NadirSensor *sen
     if (family->layout == NADIR_LAYOUT_LANDSAT_LEVEL_1)
         return _("No MTL file was found, so the counts cannot be calibrated.");
     return _("No MTL file was found, so the standard gains of Level 2 are used.");
-}
-
-static NadirOffsetRule choose_offset_rule(const NadirFamily *family, const char *date)
-{
-    if (!g_str_equal(family->format, "sentinel2") || family->reflectance.gain == 0)
-        return NADIR_OFFSET_FIXED;
-    return g_strcmp0(date, first_day_of_offset) >= 0 ? NADIR_OFFSET_LIKELY : NADIR_OFFSET_OPEN;
 }
 
 /* One without bands, unless it is a spectrometer's. */
@@ -255,10 +267,13 @@ static NadirProduct *new_product(NadirArena *arena, const NadirFamily *family,
         product->name = nadir_arena_keep(arena, g_match_info_fetch_named(match, "id"), g_free);
     describe_acquisition(product, family, sensor, match);
     product->note = choose_note(family, sensor);
-    product->offset = choose_offset_rule(family, product->acquisition.date);
+    product->is_cube = family->layout == NADIR_LAYOUT_ONE_FILE;
+    product->is_full_range = family->layout == NADIR_LAYOUT_FULL_RANGE;
 
     for (int i = 0; sensor->bands[i].name != NULL; i++)
         add_band(product, family, sensor, i);
+    if (g_str_equal(family->format, "sentinel2") && family->reflectance.gain != 0)
+        nadir_sentinel_set_offset(product, family->offset);
     if (family->quality != NULL)
         nadir_product_add_quality(product, family->quality, family->quality_token);
     return product;

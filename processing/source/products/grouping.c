@@ -2,9 +2,13 @@
 
 #include "base/error.h"
 #include "source/formats/envi.h"
+#include "source/formats/split-export.h"
+#include "source/formats/udm2.h"
 #include "source/formats/variables.h"
 #include "source/products/band-files.h"
+#include "source/products/earth-search.h"
 #include "source/products/families.h"
+#include "source/products/folder-contents.h"
 
 /* A product with its files found, and what was noticed on the way. */
 typedef struct {
@@ -45,7 +49,8 @@ static gboolean covers_request(const NadirRequest *request, const NadirProduct *
         g_autofree char *name = g_path_get_basename(path);
         gboolean is_band = nadir_product_has_file(product, path);
         gboolean is_companion = !nadir_raster_is_named(path) ||
-                                (product->id != NULL && g_str_has_prefix(name, product->id));
+                                (product->id != NULL &&
+                                 g_ascii_strncasecmp(name, product->id, strlen(product->id)) == 0);
         if (!is_band && !is_companion)
             return FALSE;
         if (is_band && stands_for_product(path, product))
@@ -70,12 +75,17 @@ static gboolean needs_metadata(const NadirRequest *request)
            name_matches("(?<![a-z])B\\d\\w*\\.tiff?$", request->named->pdata[0]);
 }
 
-/* Whether the bands that the metadata lists may be missing, since they have been stacked. */
-static gboolean holds_stack(const NadirRequest *request)
+/* Whether the bands that the metadata lists may be missing, since others were made of them. */
+static gboolean holds_derived_bands(const NadirRequest *request)
 {
-    return request->named->len > 0 ||
-           (request->rasters->len == 1 &&
-            name_matches("stack|merge|composite|bands", request->rasters->pdata[0]));
+    if (request->named->len > 0)
+        return TRUE;
+    /* ESPA sends the metadata of Level 1 along with its own bands. */
+    for (guint i = 0; i < request->rasters->len; i++)
+        if (name_matches("_(toa|bt|sr)_band\\d", request->rasters->pdata[i]))
+            return TRUE;
+    return request->rasters->len == 1 &&
+           name_matches("stack|merge|composite|bands", request->rasters->pdata[0]);
 }
 
 /* Leaves `found` without a product if no metadata applies. */
@@ -95,8 +105,8 @@ static gboolean find_by_metadata(const NadirRequest *request, gboolean accepts_o
             accepts_outline && request->named->len == 0 &&
             (paths == request->named_metadata || !g_str_equal(match.product->format, "landsat"));
         if (nadir_product_count_files(match.product) == 0 &&
-            (!may_outline || holds_stack(request))) {
-            if (!holds_stack(request))
+            (!may_outline || holds_derived_bands(request))) {
+            if (!holds_derived_bands(request))
                 nadir_set_file_error(first_failure, paths->pdata[i],
                                      _("None of its band files is in the folder."));
             continue;
@@ -140,6 +150,15 @@ static const char *find_other_scene(const NadirRequest *request, const NadirProd
     return NULL;
 }
 
+/* The file of any band, of a product that has some. */
+static const char *find_band_file(const NadirProduct *product)
+{
+    const NadirProductBand *entry = product->bands;
+    while (entry->path == NULL)
+        entry++;
+    return entry->path;
+}
+
 /* A product without its metadata is known by its files' names alone. */
 static void find_by_names(const NadirRequest *request, Match *found)
 {
@@ -157,8 +176,8 @@ static void find_by_names(const NadirRequest *request, Match *found)
 
     /* Files under other names than USGS's are stacked if users name them, or if they are of several
      * scenes. */
-    gboolean is_landsat =
-        g_str_equal(product->format, "landsat") && g_ascii_toupper(*names[0]) == 'L';
+    gboolean is_landsat = g_str_equal(product->format, "landsat") &&
+                          g_ascii_toupper(*names[0]) == 'L' && !product->is_full_range;
     const GPtrArray *members = list_members(request, given, product);
     gboolean is_one_file = members != request->rasters && members != given;
     Match match = {0};
@@ -168,9 +187,13 @@ static void find_by_names(const NadirRequest *request, Match *found)
         return;
     gboolean is_whole_folder =
         given == request->rasters && find_other_scene(request, product) == NULL;
-    gboolean is_requested = is_landsat ? covers_request(request, product) : is_whole_folder;
-    if (is_one_file || is_requested)
-        *found = match;
+    gboolean is_requested = is_landsat || (product->is_cube && given == request->named)
+                                ? covers_request(request, product)
+                                : is_whole_folder;
+    if (!is_one_file && !is_requested)
+        return;
+    nadir_earth_search_read_item(product, find_band_file(product));
+    *found = match;
 }
 
 static void note_passed_over(NadirScene *scene, const char *path)
@@ -180,6 +203,39 @@ static void note_passed_over(NadirScene *scene, const char *path)
             scene,
             _("The folder holds more than this scene, such as %s. Name a file to open another."),
             name_of(scene->arena, path));
+}
+
+/* Planet's mask has a band for each class, which together make its quality band. */
+static void pack_planet_mask(NadirProduct *product)
+{
+    NadirProductBand *quality = &product->bands[product->band_count - 1];
+    if (g_str_equal(product->format, "planetscope") && quality->path != NULL)
+        quality->path =
+            nadir_arena_printf(product->arena, "%s:%s", quality->path, NADIR_UDM2_VARIABLE);
+}
+
+/* The files of several products make a stack only if each is a single band. */
+static gboolean check_several_products(NadirScene *scene, const NadirRequest *request,
+                                       GError **error)
+{
+    if (request->named->len > 0 || request->key != NULL)
+        return TRUE;
+    g_autoptr(GPtrArray) products = nadir_folder_list_products(request->folder);
+    if (products->len == 0 || products->len == request->rasters->len)
+        return TRUE;
+    const char *first = name_of(scene->arena, products->pdata[0]);
+    for (guint i = 0; i < request->rasters->len; i++)
+        if (name_matches("_AnalyticMS", request->rasters->pdata[i]))
+            return nadir_fail_file(error, request->folder,
+                                   _("It holds %u scenes. Open one, as in “%s”, or join them with "
+                                     "a step such as “composite” or “mosaic”."),
+                                   products->len, first);
+    nadir_scene_note(
+        scene,
+        _("The folder holds %u scenes, whose files are stacked as the bands of one. Open one, as "
+          "in “%s”, or join them with a step such as “composite” or “mosaic”."),
+        products->len, first);
+    return TRUE;
 }
 
 /* Gives the scene the name, the files and the notes of a product. */
@@ -246,9 +302,15 @@ gboolean nadir_group_files(NadirScene *scene, const NadirRequest *request, gbool
     *group = (NadirFileGroup){.product = match.product};
     if (match.product != NULL) {
         adopt_product(scene, request, &match);
+        pack_planet_mask(match.product);
         return TRUE;
     }
-    group->rasters =
+    if (!check_several_products(scene, request, error))
+        return FALSE;
+    const GPtrArray *rasters =
         request->named->len > 0 ? request->named : choose_rasters(scene, request, error);
-    return group->rasters != NULL;
+    if (rasters == NULL)
+        return FALSE;
+    group->rasters = nadir_split_exports_join(request->arena, rasters);
+    return TRUE;
 }

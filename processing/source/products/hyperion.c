@@ -41,6 +41,8 @@ NadirProduct *nadir_hyperion_new(NadirArena *arena, const NadirMtl *mtl)
 {
     NadirProduct *product = nadir_product_new(arena, "hyperion", spectrometers[1].last);
     product->type = NADIR_INT16;
+    /* Counts are signed, so noise over dark water passes through 0. */
+    product->has_common_fill = TRUE;
     for (guint i = 0; i < G_N_ELEMENTS(spectrometers); i++) {
         double divisor = nadir_mtl_number(mtl, "%s", spectrometers[i].key);
         if (!(divisor > 0))
@@ -51,9 +53,13 @@ NadirProduct *nadir_hyperion_new(NadirArena *arena, const NadirMtl *mtl)
             NadirSensorBand known = {.name = nadir_arena_printf(arena, "B%03d", number),
                                      .wavelength_nm = round(nm * 100) / 100,
                                      .fwhm_nm = width_nm};
-            NadirBand *band = &nadir_product_add_band(product, &known)->band;
-            band->is_bad = number < spectrometers[i].first_calibrated ||
-                           number > spectrometers[i].last_calibrated || is_absorbed(nm);
+            NadirProductBand *entry = nadir_product_add_band(product, &known);
+            NadirBand *band = &entry->band;
+            gboolean is_calibrated = number >= spectrometers[i].first_calibrated &&
+                                     number <= spectrometers[i].last_calibrated;
+            if (is_calibrated)
+                entry->gap_count = 0;
+            band->is_bad = !is_calibrated || is_absorbed(nm);
             band->calibration.radiance.gain = 1 / divisor;
             band->calibration.solar_irradiance = nadir_sun_irradiance(nm);
         }

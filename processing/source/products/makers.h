@@ -10,6 +10,14 @@ NadirProduct *nadir_enmap_load(NadirArena *arena, const char *path, GError **err
 /* From the keys of its metadata, as GDAL also copies them into a file. NULL if they give no scale.
  */
 NadirProduct *nadir_sentinel_new(NadirArena *arena, const NadirMtl *keys);
+enum {
+    NADIR_FIRST_BASELINE_WITH_OFFSET = 4
+};
+
+/* Gives the bands of Sentinel-2 the offset that a rule presumes: none if it is FIXED or REMOVED.
+ * One that is OPEN gives way to the date, if that tells. */
+void nadir_sentinel_set_offset(NadirProduct *product, NadirOffsetRule rule);
+
 /* `mtl` may be empty. */
 NadirProduct *nadir_hyperion_new(NadirArena *arena, const NadirMtl *mtl);
 

@@ -20,9 +20,11 @@ typedef struct {
 
 /* Sentinel-2 has added 1000 to its counts since baseline 04, and some archives take that away. */
 typedef enum {
-    NADIR_OFFSET_FIXED, /* it is not such a product */
-    NADIR_OFFSET_LIKELY,
-    NADIR_OFFSET_OPEN,
+    NADIR_OFFSET_FIXED,   /* the product's scale is not in doubt */
+    NADIR_OFFSET_STATED,  /* its metadata or its name says that it has the offset */
+    NADIR_OFFSET_BY_DATE, /* it was taken after the offset came in */
+    NADIR_OFFSET_REMOVED, /* its archive usually takes the offset away */
+    NADIR_OFFSET_OPEN,    /* nothing tells */
 } NadirOffsetRule;
 
 typedef struct {
@@ -36,8 +38,10 @@ typedef struct {
 
     NadirAcquisition acquisition;
     NadirGrid grid; /* of the whole scene as the metadata gives it; the rasters may be clipped */
-    NadirSampleType type; /* of its bands as they are delivered */
-    gboolean is_cube;     /* all but the quality band are in one file, that of the first */
+    NadirSampleType type;     /* of its bands as they are delivered */
+    gboolean is_cube;         /* all but the quality band are in one file, that of the first */
+    gboolean is_full_range;   /* the highest number of an integer type is a reflectance of 1 */
+    gboolean has_common_fill; /* 0 is no data only where a visible band has it too */
     NadirOffsetRule offset;
     NadirProductBand *bands;
     int band_count;

@@ -5,8 +5,10 @@
 #include "raster/ground.h"
 #include "raster/resample/align.h"
 #include "source/products/band-files.h"
+#include "source/products/earth-search.h"
 #include "source/products/families.h"
 #include "source/products/makers.h"
+#include "source/products/scene-key.h"
 
 enum {
     MOST_NAMED_BANDS = 256 /* that a product is sought for */
@@ -87,6 +89,16 @@ static NadirProduct *from_items(NadirArena *arena, const NadirRaster *raster)
     return product;
 }
 
+static NadirProduct *from_name_list(NadirArena *arena, const NadirRaster *raster, const char *names)
+{
+    /* Nadir itself calls nameless bands B1, B2 and so on. */
+    gboolean may_be_fine = item(raster, NADIR_WHOLE_FILE, "NADIR_RECIPE") == NULL &&
+                           strstr(names, "4") != NULL && *names == 'B' &&
+                           raster->image->bands->wavelength_nm == 0;
+    double metres = may_be_fine ? nadir_ground_pixel_metres(&raster->image->grid, NAN) : NAN;
+    return nadir_family_by_bands(arena, names, metres);
+}
+
 static NadirProduct *from_band_names(NadirArena *arena, const NadirRaster *raster)
 {
     if (!has_names(raster))
@@ -94,27 +106,93 @@ static NadirProduct *from_band_names(NadirArena *arena, const NadirRaster *raste
     g_autoptr(GString) names = g_string_new(NULL);
     for (int i = 0; i < raster->image->band_count; i++)
         g_string_append_printf(names, "%s%s", i > 0 ? " " : "", raster->image->bands[i].name);
-    /* Nadir itself calls nameless bands B1, B2 and so on. */
-    gboolean may_be_fine = item(raster, NADIR_WHOLE_FILE, "NADIR_RECIPE") == NULL &&
-                           strstr(names->str, "4") != NULL && *names->str == 'B' &&
-                           raster->image->bands->wavelength_nm == 0;
-    double metres = may_be_fine ? nadir_ground_pixel_metres(&raster->image->grid, NAN) : NAN;
-    return nadir_family_by_bands(arena, names->str, metres);
+    return from_name_list(arena, raster, names->str);
+}
+
+/* B2 comes before B10. */
+static int compare_band_names(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The bands that the names of a one-band file and of the others of its scene tell, with spaces
+ * between them. NULL unless there are several. */
+static const char *list_bands_beside(const NadirRequest *request, const NadirRaster *raster)
+{
+    NadirArena *arena = request->arena;
+    if (raster->image->band_count > 1 || nadir_band_in_name(arena, raster->path) == NULL)
+        return NULL;
+    const char *key = nadir_scene_key(arena, raster->path);
+    g_autoptr(GPtrArray) bands = g_ptr_array_new();
+    for (guint i = 0; key != NULL && i < request->rasters->len; i++) {
+        const char *path = request->rasters->pdata[i];
+        const char *band =
+            nadir_scene_key_matches(key, path) ? nadir_band_in_name(arena, path) : NULL;
+        if (band != NULL && !g_ptr_array_find_with_equal_func(bands, band, g_str_equal, NULL))
+            g_ptr_array_add(bands, (gpointer)band);
+    }
+    if (bands->len < 2)
+        return NULL;
+    g_ptr_array_sort(bands, compare_band_names);
+    g_ptr_array_add(bands, NULL);
+    return nadir_arena_keep(arena, g_strjoinv(" ", (char **)bands->pdata), g_free);
+}
+
+/* Gives the only band of a file such as 2020-06-15_red.tif its role. As one of a folder's scenes it
+ * is also called just that, so that it has the same name on each date. */
+static void name_after_file(const NadirRequest *request, NadirRaster *raster)
+{
+    NadirBand *band = raster->image->bands;
+    const char *name = nadir_band_in_name(request->arena, raster->path);
+    if (raster->has_names)
+        return;
+    band->role = nadir_role_from_name(name);
+
+    if (request->key != NULL)
+        raster->title = name;
+}
+
+/* A band that GDAL has copied out of a MODIS granule keeps the granule's metadata. */
+static gboolean try_modis_items(NadirArena *arena, NadirClaim *claim)
+{
+    const NadirRaster *raster = claim->raster;
+    const char *granule = item(raster, NADIR_WHOLE_FILE, "LOCALGRANULEID");
+    const char *layer = item(raster, NADIR_WHOLE_FILE, "long_name");
+    if (granule == NULL || layer == NULL || raster->image->band_count > 1 ||
+        strcasestr(layer, "reflectance") == NULL || strcasestr(layer, "quality") != NULL)
+        return FALSE;
+    NadirProduct *product = nadir_family_by_file(arena, (const char *const[]){granule, NULL});
+    const NadirProductBand *entry =
+        product != NULL ? nadir_product_find_band(product, layer) : NULL;
+    if (entry == NULL)
+        return FALSE;
+    product->evidence = NADIR_EVIDENCE_FILE;
+    claim->product = product;
+    claim->entries = nadir_arena_copy(arena, &entry, sizeof(const NadirProductBand *));
+    return TRUE;
 }
 
 /* Folders are named after a product whose files are only B04.tif and so on. */
 static NadirProduct *from_file_names(NadirArena *arena, const NadirRaster *raster)
 {
+    static const char band_alone[] = "^(S[RT]_)?B\\d\\d?A?(_\\d\\dm)?$|^SCL|^(coastal|blue|green|"
+                                     "red|rededge\\d|nir(0\\d)?|swir\\d\\d)$";
     g_autofree char *file = g_filename_display_basename(raster->path);
-    g_autofree char *above = g_path_get_dirname(raster->path);
-    g_autofree char *folder = g_filename_display_basename(above);
-    NadirProduct *product = nadir_family_by_file(arena, (const char *const[]){file, NULL});
+    const char *first_band = has_names(raster) ? raster->image->bands->name : "";
+    /* Earth Engine's identifier of a Landsat scene leaves the level to the bands' names. */
+    g_autofree char *file_and_band = g_strconcat(file, ".", first_band, NULL);
+    gboolean is_level_2 =
+        g_str_has_prefix(first_band, "SR_B") || g_str_has_prefix(first_band, "ST_B");
+    NadirProduct *product =
+        nadir_family_by_file(arena, (const char *const[]){is_level_2 ? file_and_band : file, NULL});
     if (product == NULL && has_names(raster))
-        product =
-            nadir_family_by_file(arena, (const char *const[]){raster->image->bands->name, NULL});
-    if (product == NULL && g_regex_match_simple("^(S[RT]_)?B\\d\\d?A?(_\\d\\dm)?$|^SCL",
-                                                raster->title, G_REGEX_CASELESS, 0))
+        product = nadir_family_by_file(arena, (const char *const[]){first_band, NULL});
+    if (product == NULL && g_regex_match_simple(band_alone, raster->title, G_REGEX_CASELESS, 0)) {
+        g_autofree char *above = g_path_get_dirname(raster->path);
+        g_autofree char *folder = g_filename_display_basename(above);
         product = nadir_family_by_file(arena, (const char *const[]){folder, NULL});
+    }
+    nadir_earth_search_read_item(product, raster->path);
     return product;
 }
 
@@ -178,6 +256,28 @@ static gboolean try_metadata(NadirScene *scene, NadirRequest *request, NadirClai
     return FALSE;
 }
 
+/* Either product may be NULL. Where they disagree, the bands' names count. */
+static void try_names(NadirScene *scene, const NadirRequest *request, NadirClaim *claim,
+                      NadirProduct *by_file, NadirProduct *by_bands)
+{
+    NadirArena *arena = scene->arena;
+    const char *bands_beside = list_bands_beside(request, claim->raster);
+    gboolean is_identified = by_file != NULL && by_file->acquisition.date != NULL;
+    if (by_bands == NULL && bands_beside != NULL && !is_identified)
+        by_bands = from_name_list(arena, claim->raster, bands_beside);
+    if (by_file != NULL && !by_file->is_full_range && !are_of_one_kind(by_file, by_bands))
+        by_file = NULL;
+
+    if (try_product(arena, by_file, claim)) {
+        for (guint i = 0; i < by_file->files->len; i++)
+            nadir_scene_add_file(scene, by_file->files->pdata[i]);
+    } else if (!try_product(arena, by_bands, claim)) {
+        try_modis_items(arena, claim);
+    }
+    if (bands_beside != NULL && request->named->len != 1)
+        name_after_file(request, claim->raster);
+}
+
 gboolean nadir_recognise(NadirScene *scene, NadirRequest *request, NadirRaster *raster,
                          NadirClaim *claim, GError **error)
 {
@@ -193,9 +293,6 @@ gboolean nadir_recognise(NadirScene *scene, NadirRequest *request, NadirRaster *
         return nadir_fail_file(error, raster->path,
                                _("Neither its name nor those of its bands say which of the "
                                  "product's bands it holds. Call them B1, B2 and so on."));
-    if (by_file != NULL && by_bands != NULL && !are_of_one_kind(by_file, by_bands))
-        by_file = NULL;
-    if (!try_product(arena, by_file, claim))
-        try_product(arena, by_bands, claim);
+    try_names(scene, request, claim, by_file, by_bands);
     return TRUE;
 }

@@ -4,6 +4,7 @@
 #include "source/formats/envi-data.h"
 #include "source/formats/envi.h"
 #include "source/input-path.h"
+#include "source/products/scene-key.h"
 
 enum {
     SAFE_DEPTH = 4 /* GRANULE/NAME/IMG_DATA/R10m */
@@ -64,6 +65,24 @@ static char *list_folder(NadirRequest *request)
         }
     }
     return subfolder_count == 1 ? g_strdup(subfolder) : NULL;
+}
+
+static gboolean is_of_scene(const NadirRequest *request, const char *path)
+{
+    if (nadir_scene_key_matches(request->key, path))
+        return TRUE;
+    if (!nadir_product_is_named(path) || nadir_scene_key(request->arena, path) != NULL)
+        return FALSE;
+    /* Sentinel-2's metadata names its scene only inside. */
+    const NadirProduct *product = nadir_product_load(request->arena, path, NULL);
+    return product != NULL && g_strcmp0(product->id, request->key) == 0;
+}
+
+static void keep_one_scene(const NadirRequest *request, GPtrArray *paths)
+{
+    for (guint i = paths->len; i-- > 0;)
+        if (!is_of_scene(request, paths->pdata[i]))
+            g_ptr_array_remove_index(paths, i);
 }
 
 static void add_named(NadirRequest *request, const char *path, const char *variables,
@@ -140,8 +159,10 @@ static gboolean add_input(NadirRequest *request, const NadirInputPath *input, gb
 {
     if (!check_readable(input->address, error))
         return FALSE;
-    if (input->type == NADIR_INPUT_FOLDER)
+    if (input->type == NADIR_INPUT_FOLDER) {
+        request->key = input->part;
         return add_folder(request, input->address, is_alone, error);
+    }
     add_named(request, input->address, input->part, is_alone);
     if (request->folder == NULL || nadir_product_is_named(input->address))
         request->folder =
@@ -169,6 +190,16 @@ NadirRequest *nadir_request_new(NadirArena *arena, const NadirInputPath *inputs,
     if (only_subfolder != NULL && is_empty(request)) {
         request->folder = only_subfolder;
         g_free(list_folder(request));
+    }
+    if (request->key == NULL)
+        return request;
+
+    keep_one_scene(request, request->metadata);
+    keep_one_scene(request, request->rasters);
+    keep_one_scene(request, request->headers);
+    if (is_empty(request)) {
+        nadir_set_file_error(error, request->folder, _("It holds no scene “%s”."), request->key);
+        return NULL;
     }
     return request;
 }

@@ -9,12 +9,13 @@ typedef struct {
     NadirArena *arena;
     GPtrArray *named, *named_metadata; /* the rasters and the metadata that users gave */
     const char *folder;
+    const char *key; /* of the one scene in the folder that is meant, or NULL */
     GPtrArray *metadata, *rasters, *headers; /* in the folder, by name */
     GHashTable *products;                    /* Private */
 } NadirRequest;
 
-/* Takes files, or one folder. FILE:A,B names two variables. The request lives in the arena, and so
- * must the inputs' strings. */
+/* Takes files, or one folder. FILE:A,B names two variables, and FOLDER:KEY one of several scenes.
+ * The request lives in the arena, and so must the inputs' strings. */
 NadirRequest *nadir_request_new(NadirArena *arena, const NadirInputPath *inputs, int count,
                                 GError **error);
 /* One that names nothing. */

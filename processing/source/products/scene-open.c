@@ -6,12 +6,27 @@
  * 4. assembly.h has the formats read their headers, describes the bands and joins their nodes. */
 #include "source/products/scene-open.h"
 
+#include "base/date-in-name.h"
 #include "base/error.h"
 #include "source/archive.h"
 #include "source/formats/library.h"
 #include "source/input-path.h"
 #include "source/products/assembly.h"
 #include "source/products/grouping.h"
+
+/* A folder often has the date that files such as red.tif and nir.tif lack. */
+static void name_after_folder(NadirScene *scene, const NadirRequest *request)
+{
+    NadirArena *arena = scene->arena;
+    if (request->named->len > 0 || scene->image->acquisition.date != NULL ||
+        nadir_date_in_name(arena, scene->name) != NULL)
+        return;
+    const char *name =
+        nadir_arena_keep(arena, g_filename_display_basename(request->folder), g_free);
+    if (request->key == NULL &&
+        (nadir_date_in_name(arena, name) != NULL || nadir_period_in_name(arena, name) != NULL))
+        scene->name = name;
+}
 
 static gboolean open_files(NadirScene *scene, const NadirInputPath *inputs, int count,
                            gboolean accepts_outline, GError **error)
@@ -22,23 +37,30 @@ static gboolean open_files(NadirScene *scene, const NadirInputPath *inputs, int 
         return FALSE;
     if (group.product != NULL)
         return nadir_assemble_product(scene, group.product, error);
-    return nadir_assemble_stack(scene, request, group.rasters, error);
+    if (!nadir_assemble_stack(scene, request, group.rasters, error))
+        return FALSE;
+    name_after_folder(scene, request);
+    return TRUE;
 }
 
-static gboolean open_archive(NadirScene *scene, const char *address, gboolean accepts_outline,
-                             GError **error)
+void nadir_scene_set_bundle(NadirScene *scene, const char *address)
+{
+    g_ptr_array_set_size(scene->files, 0);
+    nadir_scene_add_file(scene, address);
+}
+
+static gboolean open_archive(NadirScene *scene, const char *address, const char *key,
+                             gboolean accepts_outline, GError **error)
 {
     NadirArchive *archive = nadir_archive_mount(scene->arena, address, error);
     if (archive == NULL)
         return FALSE;
-    NadirInputPath folder = {.type = NADIR_INPUT_FOLDER, .address = nadir_archive_folder(archive)};
+    NadirInputPath folder = {
+        .type = NADIR_INPUT_FOLDER, .address = nadir_archive_folder(archive), .part = key};
     if (!open_files(scene, &folder, 1, accepts_outline, error))
         return FALSE;
     nadir_archive_drop_unused(archive);
-
-    /* To users, the archive is the scene's one file. */
-    g_ptr_array_set_size(scene->files, 0);
-    nadir_scene_add_file(scene, address);
+    nadir_scene_set_bundle(scene, address);
     return TRUE;
 }
 
@@ -47,7 +69,7 @@ static gboolean open_one(NadirScene *scene, const NadirInputPath *input, gboolea
 {
     const char *archive = nadir_input_path_find_archive(scene->arena, input);
     if (archive != NULL)
-        return open_archive(scene, archive, accepts_outline, error);
+        return open_archive(scene, archive, input->part, accepts_outline, error);
 
     g_autoptr(GError) failure = NULL;
     if (open_files(scene, input, 1, accepts_outline, &failure))

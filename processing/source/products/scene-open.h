@@ -19,3 +19,6 @@ NadirScene *nadir_scene_open_file(const char *path, GError **error);
 
 /* As nadir_scene_open_file, but also takes a whole product by its folder, bundle or metadata. */
 NadirScene *nadir_scene_open_port(const char *path, GError **error);
+
+/* For a scene that was opened in a mounted archive: to users, the archive is its one file. */
+void nadir_scene_set_bundle(NadirScene *scene, const char *address);

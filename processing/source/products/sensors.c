@@ -62,6 +62,22 @@ static const NadirSensorBand modis[] = {
     {"B05", NADIR_ROLE_NONE, 1240, 20},  {"B06", NADIR_ROLE_SWIR1, 1640, 24},
     {"B07", NADIR_ROLE_SWIR2, 2130, 50}, {0}};
 
+/* The four bands of PlanetScope lie at other wavelengths on each generation of its satellites. */
+static const NadirSensorBand dove[] = {{"blue", NADIR_ROLE_BLUE},
+                                       {"green", NADIR_ROLE_GREEN},
+                                       {"red", NADIR_ROLE_RED},
+                                       {"nir", NADIR_ROLE_NIR},
+                                       {0}};
+static const NadirSensorBand superdove[] = {{"coastal_blue", NADIR_ROLE_COASTAL, 443, 20},
+                                            {"blue", NADIR_ROLE_BLUE, 490, 50},
+                                            {"green_i", NADIR_ROLE_NONE, 531, 36},
+                                            {"green", NADIR_ROLE_GREEN, 565, 36},
+                                            {"yellow", NADIR_ROLE_NONE, 610, 20},
+                                            {"red", NADIR_ROLE_RED, 665, 31},
+                                            {"rededge", NADIR_ROLE_RED_EDGE, 705, 15},
+                                            {"nir", NADIR_ROLE_NIR, 865, 40},
+                                            {0}};
+
 /* One of Landsat's that is not known: the numbers mean other colours on each. */
 static const NadirSensorBand numbered[] = {{"B1"}, {"B2"}, {"B3"}, {"B4"}, {"B5"}, {"B7"}, {0}};
 
@@ -135,6 +151,8 @@ const NadirSensor nadir_sensors[] = {
      .bands = msi},
     {.words = "hlss30|s30", .spacecraft = "SENTINEL_2", .name = "MSI", .bands = harmonised_msi},
     {.words = "modis", .name = "MODIS", .bands = modis},
+    {.words = "planetscope|dove", .name = "PlanetScope", .bands = dove},
+    {.words = "superdove", .name = "PlanetScope", .bands = superdove},
     {.words = "hyperion", .spacecraft = "EO1", .name = "HYPERION", .bands = from_metadata},
     {.words = "enmap", .spacecraft = "EnMAP", .name = "HSI", .bands = from_metadata},
     {.words = "emit", .spacecraft = "ISS", .name = "EMIT", .bands = from_metadata},

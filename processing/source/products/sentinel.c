@@ -12,7 +12,9 @@ static void add_bands(NadirProduct *product, const NadirMtl *keys, double diviso
                       gboolean is_level_2)
 {
     const NadirSensorBand *known = nadir_sensor_find("sentinel2", NULL)->bands;
-    double usual = nadir_mtl_number(keys, "PROCESSING_BASELINE") >= 4 ? -1000 : 0;
+    double usual = nadir_mtl_number(keys, "PROCESSING_BASELINE") >= NADIR_FIRST_BASELINE_WITH_OFFSET
+                       ? -1000
+                       : 0;
     for (int i = 0; known[i].name != NULL; i++) {
         if (is_level_2 && known[i].role == NADIR_ROLE_CIRRUS)
             continue;
@@ -24,12 +26,24 @@ static void add_bands(NadirProduct *product, const NadirMtl *keys, double diviso
             (NadirScale){.gain = 1 / divisor, .offset = offset / divisor};
         entry->band.saturation = G_MAXUINT16;
         entry->is_listed = TRUE;
-        product->offset = offset != 0 ? NADIR_OFFSET_LIKELY : NADIR_OFFSET_FIXED;
+        product->offset = offset != 0 ? NADIR_OFFSET_STATED : NADIR_OFFSET_FIXED;
     }
     if (is_level_2)
         nadir_product_add_quality(product, "SCL", "SCL");
     else
         nadir_product_add_quality(product, "CLOUD", "MSK_CLASSI_B00");
+}
+
+void nadir_sentinel_set_offset(NadirProduct *product, NadirOffsetRule rule)
+{
+    static const char first_day_of_offset[] = "2022-01-25";
+    product->offset = rule;
+    if (rule == NADIR_OFFSET_OPEN && g_strcmp0(product->acquisition.date, first_day_of_offset) >= 0)
+        product->offset = NADIR_OFFSET_BY_DATE;
+    gboolean has_offset = rule != NADIR_OFFSET_FIXED && rule != NADIR_OFFSET_REMOVED;
+    for (int i = 0; i < product->band_count; i++)
+        if (product->bands[i].band.role != NADIR_ROLE_QUALITY)
+            product->bands[i].band.calibration.product.offset = has_offset ? -0.1 : 0;
 }
 
 static NadirGrid read_grid(NadirArena *arena, const NadirMtl *keys)
