@@ -41,7 +41,7 @@ static NadirDataset *take_idle(const NadirDatasetPool *pool)
 static void free_pool(gpointer data)
 {
     NadirDatasetPool *pool = data;
-    for (NadirDataset *dataset; (dataset = take_idle(pool)) != NULL;)
+    for (NadirDataset *dataset = take_idle(pool); dataset != NULL; dataset = take_idle(pool))
         nadir_dataset_close(dataset);
     g_ptr_array_unref(pool->files);
     g_free(pool);
@@ -116,7 +116,7 @@ gboolean nadir_dataset_pool_give_back(NadirDatasetPool *pool, NadirDataset *data
         return FALSE;
     }
     g_mutex_lock(&lock);
-    g_queue_push_head(&idle, g_memdup2(&(Idle){pool, dataset}, sizeof(Idle)));
+    g_queue_push_head(&idle, g_memdup2(&(Idle){.pool = pool, .dataset = dataset}, sizeof(Idle)));
     g_autofree Idle *oldest =
         idle.length > nadir_descriptor_allowance(MOST_IDLE) ? g_queue_pop_tail(&idle) : NULL;
     g_mutex_unlock(&lock);

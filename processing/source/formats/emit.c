@@ -13,11 +13,11 @@ static const struct {
     const char *variable, *level, *names;
     NadirQuantity quantity;
 } kinds[] = {
-    {"reflectance", "L2A", NULL, NADIR_QUANTITY_REFLECTANCE},
-    {"radiance", "L1B", NULL, NADIR_QUANTITY_COUNTS},
-    {"mask", "L2A", "/sensor_band_parameters/mask_bands"},
-    {"obs", "L1B", "/sensor_band_parameters/observation_bands"},
-    {"reflectance_uncertainty", "L2A"},
+    {.variable = "reflectance", .level = "L2A", .quantity = NADIR_QUANTITY_REFLECTANCE},
+    {.variable = "radiance", .level = "L1B", .quantity = NADIR_QUANTITY_COUNTS},
+    {.variable = "mask", .level = "L2A", .names = "/sensor_band_parameters/mask_bands"},
+    {.variable = "obs", .level = "L1B", .names = "/sensor_band_parameters/observation_bands"},
+    {.variable = "reflectance_uncertainty", .level = "L2A"},
 };
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
 /* A pixel of a block, and the swath's pixel that it shows, from 0. */
 typedef struct {
     int x, y, line, sample;
-} Link;
+} LookupEntry;
 
 typedef struct GDALMDArrayHS Array;
 
@@ -70,21 +70,24 @@ static gboolean read_array(Array *array, const GUInt64 *start, const size_t *cou
     return is_read;
 }
 
-static int compare_links(gconstpointer a, gconstpointer b)
+static int compare_entries(gconstpointer a, gconstpointer b)
 {
-    const Link *first = a, *second = b;
+    const LookupEntry *first = a;
+    const LookupEntry *second = b;
     return first->line != second->line ? first->line - second->line
                                        : first->sample - second->sample;
 }
 
 /* In the swath's order. The table counts from 1, and has 0 beside the swath. */
-static gboolean list_links(NadirDataset *dataset, const Swath *swath, NadirRect area, GArray *links)
+static gboolean read_lookup_table(NadirDataset *dataset, const Swath *swath, NadirRect area,
+                                  GArray *entries)
 {
-    size_t size[2], count[] = {area.height, area.width};
+    size_t size[2];
+    size_t count[] = {area.height, area.width};
     g_autoptr(Array) across = open_array(dataset, "/location/glt_x", 2, size);
     g_autoptr(Array) down = open_array(dataset, "/location/glt_y", 2, size);
-    g_autofree int *samples = g_new(int, count[0] * count[1]),
-                   *lines = g_new(int, count[0] * count[1]);
+    g_autofree int *samples = g_new(int, count[0] * count[1]);
+    g_autofree int *lines = g_new(int, count[0] * count[1]);
     const GUInt64 start[] = {area.y, area.x};
     if (!read_array(across, start, count, GDT_Int32, samples) ||
         !read_array(down, start, count, GDT_Int32, lines))
@@ -93,26 +96,29 @@ static gboolean list_links(NadirDataset *dataset, const Swath *swath, NadirRect 
         if (lines[i] < 1 || samples[i] < 1 || (size_t)lines[i] > swath->size[0] ||
             (size_t)samples[i] > swath->size[1])
             continue;
-        Link link = {area.x + i % area.width, area.y + i / area.width, lines[i] - 1,
-                     samples[i] - 1};
-        g_array_append_val(links, link);
+        LookupEntry entry = {.x = area.x + i % area.width,
+                             .y = area.y + i / area.width,
+                             .line = lines[i] - 1,
+                             .sample = samples[i] - 1};
+        g_array_append_val(entries, entry);
     }
-    g_array_sort(links, compare_links);
+    g_array_sort(entries, compare_entries);
     return TRUE;
 }
 
-/* The links are all on one line. */
-static gboolean read_line(Array *array, const Link *links, guint count, const NadirPlane *outputs,
-                          size_t bands)
+/* The entries are all on one line. */
+static gboolean read_line(Array *array, const LookupEntry *entries, guint count,
+                          const NadirPlane *outputs, size_t bands)
 {
-    size_t size[] = {1, links[count - 1].sample - links->sample + 1, bands};
+    size_t size[] = {1, entries[count - 1].sample - entries->sample + 1, bands};
     g_autofree float *values = g_new(float, size[1] * bands);
-    if (!read_array(array, (GUInt64[]){links->line, links->sample, 0}, size, GDT_Float32, values))
+    if (!read_array(array, (GUInt64[]){entries->line, entries->sample, 0}, size, GDT_Float32,
+                    values))
         return FALSE;
     for (size_t band = 0; band < bands; band++) {
-        for (const Link *link = links; link < links + count; link++) {
-            float value = values[(link->sample - links->sample) * bands + band];
-            *(float *)nadir_plane_at(&outputs[band], link->x, link->y) =
+        for (const LookupEntry *entry = entries; entry < entries + count; entry++) {
+            float value = values[(entry->sample - entries->sample) * bands + band];
+            *(float *)nadir_plane_at(&outputs[band], entry->x, entry->y) =
                 value == fill ? NAN : value;
         }
     }
@@ -130,12 +136,12 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
             nadir_samples_fill(NADIR_FLOAT32, plane->data + y * plane->pitch, plane->area.width,
                                NAN);
 
-    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
-    gboolean is_read = list_links(dataset, swath, outputs->area, links);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(LookupEntry));
+    gboolean is_read = read_lookup_table(dataset, swath, outputs->area, entries);
     Array *array = open_array(dataset, swath->array, 3, (size_t[3]){0});
-    const Link *all = (const Link *)links->data;
-    for (guint first = 0, end = 0; is_read && first < links->len; first = end) {
-        while (end < links->len && all[end].line == all[first].line)
+    const LookupEntry *all = (const LookupEntry *)entries->data;
+    for (guint first = 0, end = 0; is_read && first < entries->len; first = end) {
+        while (end < entries->len && all[end].line == all[first].line)
             end++;
         is_read = nadir_check_not_cancelled(NULL) &&
                   read_line(array, all + first, end - first, outputs, node->output_count);
@@ -157,9 +163,9 @@ static void describe_bands(NadirArena *arena, NadirDataset *dataset, guint kind,
                            NadirRaster *raster)
 {
     int count = raster->image->band_count;
-    double *centres = nadir_arena_alloc(arena, double, count),
-           *widths = nadir_arena_alloc(arena, double, count),
-           *good = nadir_arena_alloc(arena, double, count);
+    double *centres = nadir_arena_alloc(arena, double, count);
+    double *widths = nadir_arena_alloc(arena, double, count);
+    double *good = nadir_arena_alloc(arena, double, count);
     char **names = nadir_arena_alloc(arena, char *, count);
     read_list(dataset, "/sensor_band_parameters/wavelengths", count, GDT_Float64, centres);
     read_list(dataset, "/sensor_band_parameters/fwhm", count, GDT_Float64, widths);
@@ -169,9 +175,8 @@ static void describe_bands(NadirArena *arena, NadirDataset *dataset, guint kind,
     for (int i = 0; i < count; i++) {
         NadirBand *band = &raster->image->bands[i];
         nadir_band_set_quantity(band, kinds[kind].quantity);
-        band->name = names[i] != NULL
-                         ? nadir_arena_keep(arena, g_utf8_make_valid(names[i], -1), g_free)
-                         : band->name;
+        if (names[i] != NULL)
+            band->name = nadir_arena_keep(arena, g_utf8_make_valid(names[i], -1), g_free);
         gdal.VSIFree(names[i]);
         band->wavelength_nm =
             centres[i] > 0 && centres[i] < 1e5 ? round(centres[i] * 1e3) / 1e3 : 0;

@@ -9,7 +9,7 @@ static const char companions[] =
     "hdr|xml|aux|sta|ovr|enp|prj|roi|txt|csv|json|png|jpg|jpeg|tif|tiff|pdf|zip|gz|tar|tgz";
 
 /* The length of a path without its last extension. */
-static int measure_stem(const char *path)
+static int stem_length(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return (int)(dot != NULL && strchr(dot, '/') == NULL ? (size_t)(dot - path) : strlen(path));
@@ -23,7 +23,7 @@ char *nadir_envi_find_header(const char *path)
     for (guint i = 0; i < 2 * G_N_ELEMENTS(extensions); i++) {
         gboolean replaces = i >= G_N_ELEMENTS(extensions);
         g_autofree char *header =
-            g_strdup_printf("%.*s.%s", replaces ? measure_stem(path) : (int)strlen(path), path,
+            g_strdup_printf("%.*s.%s", replaces ? stem_length(path) : (int)strlen(path), path,
                             extensions[i % G_N_ELEMENTS(extensions)]);
         if (!(replaces && nadir_path_has_extension(path, companions)) &&
             nadir_location_is_file(header))
@@ -36,7 +36,7 @@ char *nadir_envi_find_header(const char *path)
 static int score_candidate(const char *header_name, const char *path, guint64 needed)
 {
     g_autofree char *name = g_path_get_basename(path);
-    int stem = measure_stem(header_name);
+    int stem = stem_length(header_name);
     if (strncmp(name, header_name, stem) != 0 || nadir_path_has_extension(name, "hdr"))
         return 0;
     g_autofree char *own_header = nadir_envi_find_header(path);
@@ -46,20 +46,28 @@ static int score_candidate(const char *header_name, const char *path, guint64 ne
         return 0;
     gboolean is_usual =
         name[stem] == '\0' || nadir_path_has_extension(name, "img|dat|bsq|bil|bip|raw|bin|sli");
-    return 1 + is_usual + 2 * ((guint64)info.size == needed);
+    /* The right size counts for more than a usual extension. */
+    int score = 1;
+    if (is_usual)
+        score += 1;
+    if ((guint64)info.size == needed)
+        score += 2;
+    return score;
 }
 
 static char *find_data(const char *header, guint64 needed, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(header), *name = g_path_get_basename(header);
+    g_autofree char *folder = g_path_get_dirname(header);
+    g_autofree char *name = g_path_get_basename(header);
     g_autoptr(GPtrArray) paths = nadir_location_list(folder);
-    const char *best = NULL, *rival = NULL;
+    const char *best = NULL;
+    const char *tied = NULL;
     int best_score = 1;
     for (guint i = 0; i < paths->len; i++) {
         int score = score_candidate(name, paths->pdata[i], needed);
         if (score < best_score)
             continue;
-        rival = score == best_score ? best : NULL;
+        tied = score == best_score ? best : NULL;
         best = paths->pdata[i];
         best_score = score;
     }
@@ -68,19 +76,19 @@ static char *find_data(const char *header, guint64 needed, GError **error)
             error, header,
             _("Its data file is missing. That has the same name, with an extension "
               "such as .img or with none."));
-    } else if (rival != NULL) {
-        g_autofree char *first = g_filename_display_basename(rival);
+    } else if (tied != NULL) {
+        g_autofree char *first = g_filename_display_basename(tied);
         g_autofree char *second = g_filename_display_basename(best);
         nadir_set_file_error(error, header,
                              _("Both %s and %s could be its data. Open the one that is meant."),
                              first, second);
     }
-    return rival == NULL ? g_strdup(best) : NULL;
+    return tied == NULL ? g_strdup(best) : NULL;
 }
 
 /* `fallback` is NaN for a key that must be there. */
-static gboolean read_whole(const NadirEnviHeader *header, const char *key, double fallback,
-                           gint64 least, gint64 most, gint64 *value, GError **error)
+static gboolean read_integer(const NadirEnviHeader *header, const char *key, double fallback,
+                             gint64 least, gint64 most, gint64 *value, GError **error)
 {
     double number = nadir_envi_number(header, key, fallback);
     if (number >= (double)least && number <= (double)most && number == floor(number)) {
@@ -104,8 +112,8 @@ static gboolean read_type(const NadirEnviHeader *header, NadirRawLayout *layout,
                  {4, NADIR_FLOAT32}, {5, NADIR_FLOAT64}, {12, NADIR_UINT16},
                  {13, NADIR_UINT32}, {14, NADIR_INT64},  {15, NADIR_UINT64}};
     gint64 code, order;
-    if (!read_whole(header, "data type", NAN, 1, 15, &code, error) ||
-        !read_whole(header, "byte order", 0, 0, 1, &order, error))
+    if (!read_integer(header, "data type", NAN, 1, 15, &code, error) ||
+        !read_integer(header, "byte order", 0, 0, 1, &order, error))
         return FALSE;
     layout->is_swapped = (order == 1) != (G_BYTE_ORDER == G_BIG_ENDIAN);
     layout->nodata = (NadirNodata){.value = nadir_envi_number(header, "data ignore value", NAN)};
@@ -121,18 +129,18 @@ static gboolean read_type(const NadirEnviHeader *header, NadirRawLayout *layout,
         (int)code);
 }
 
-static gboolean read_arrangement(const NadirEnviHeader *header, NadirRawLayout *layout,
-                                 GError **error)
+static gboolean read_interleave(const NadirEnviHeader *header, NadirRawLayout *layout,
+                                GError **error)
 {
     static const char *const names[] = {"bsq", "bil", "bip"};
-    static const char *const unread[] = {"file compression", "major frame offsets",
-                                         "minor frame offsets"};
-    for (guint i = 0; i < G_N_ELEMENTS(unread); i++) {
-        const char *value = nadir_envi_text(header, unread[i]);
+    static const char *const unsupported[] = {"file compression", "major frame offsets",
+                                              "minor frame offsets"};
+    for (guint i = 0; i < G_N_ELEMENTS(unsupported); i++) {
+        const char *value = nadir_envi_text(header, unsupported[i]);
         if (value != NULL && strpbrk(value, "123456789") != NULL)
             return nadir_fail_file(error, header->path,
                                    _("Data with “%s” cannot be read. Save it as plain ENVI."),
-                                   unread[i]);
+                                   unsupported[i]);
     }
     const char *name = nadir_envi_text(header, "interleave");
     for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -147,11 +155,11 @@ gboolean nadir_envi_open_data(const NadirEnviHeader *header, const char *path,
                               NadirRawLayout *layout, GError **error)
 {
     gint64 width, height, bands;
-    if (!read_whole(header, "samples", NAN, 1, NADIR_MAX_SIDE, &width, error) ||
-        !read_whole(header, "lines", NAN, 1, NADIR_MAX_SIDE, &height, error) ||
-        !read_whole(header, "bands", NAN, 1, NADIR_MAX_BANDS, &bands, error) ||
-        !read_whole(header, "header offset", 0, 0, (gint64)1 << 48, &layout->offset, error) ||
-        !read_type(header, layout, error) || !read_arrangement(header, layout, error))
+    if (!read_integer(header, "samples", NAN, 1, NADIR_MAX_SIDE, &width, error) ||
+        !read_integer(header, "lines", NAN, 1, NADIR_MAX_SIDE, &height, error) ||
+        !read_integer(header, "bands", NAN, 1, NADIR_MAX_BANDS, &bands, error) ||
+        !read_integer(header, "header offset", 0, 0, (gint64)1 << 48, &layout->offset, error) ||
+        !read_type(header, layout, error) || !read_interleave(header, layout, error))
         return FALSE;
     layout->width = (int)width;
     layout->height = (int)height;

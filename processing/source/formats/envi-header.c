@@ -11,7 +11,7 @@ enum {
     MOST_ITEMS = 1 << 18, /* of one list; the rest counts as one more */
 };
 
-static char *normal_key(const char *start, const char *end)
+static char *normalise_key(const char *start, const char *end)
 {
     GString *key = g_string_new(NULL);
     for (const char *at = start; at < end; at++)
@@ -32,19 +32,26 @@ static void blank_comments(char *text)
     }
 }
 
+static const char *skip_space(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
 static gboolean parse(NadirEnviHeader *header, const char *at, GError **error)
 {
-    while (*(at += strspn(at, " \t\r\n")) != '\0') {
+    for (at = skip_space(at); *at != '\0'; at = skip_space(at)) {
         const char *equals = at + strcspn(at, "=\r\n");
         if (*equals != '=') {
             at = equals;
             continue;
         }
-        g_autofree char *key = normal_key(at, equals);
-        const char *value = equals + 1, *opening = value + strspn(value, " \t\r\n");
-        value = *opening == '{' ? opening + 1 : value;
-        at = value + strcspn(value, *opening == '{' ? "}" : "\r\n");
-        if (*opening == '{' && *at != '}')
+        g_autofree char *key = normalise_key(at, equals);
+        const char *value = equals + 1;
+        gboolean has_braces = *skip_space(value) == '{';
+        if (has_braces)
+            value = skip_space(value) + 1;
+        at = value + strcspn(value, has_braces ? "}" : "\r\n");
+        if (has_braces && *at != '}')
             return nadir_fail_file(error, header->path,
                                    _("The header is truncated: “%.40s” has no closing brace."),
                                    key);
@@ -70,10 +77,12 @@ const NadirEnviHeader *nadir_envi_header_load(NadirArena *arena, const char *pat
         return NULL;
     }
     NadirEnviHeader *header = nadir_arena_alloc(arena, NadirEnviHeader, 1);
-    *header = (NadirEnviHeader){
-        arena, nadir_arena_string(arena, path),
-        nadir_arena_keep(arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                         (GDestroyNotify)g_hash_table_unref)};
+    *header =
+        (NadirEnviHeader){.arena = arena,
+                          .path = nadir_arena_string(arena, path),
+                          .values = nadir_arena_keep(
+                              arena, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                              (GDestroyNotify)g_hash_table_unref)};
     return parse(header, text, error) ? header : NULL;
 }
 
@@ -108,11 +117,15 @@ const char *const *nadir_envi_list(const NadirEnviHeader *header, const char *ke
 double *nadir_envi_numbers(const NadirEnviHeader *header, const char *key, int count,
                            GPtrArray *notes)
 {
-    int length, good = 0;
+    int length;
+    int good = 0;
     const char *const *items = nadir_envi_list(header, key, &length);
     double *numbers = nadir_arena_alloc(header->arena, double, length);
-    for (int i = 0; i < length; i++)
-        good += isfinite(numbers[i] = nadir_number_parse(items[i])) != 0;
+    for (int i = 0; i < length; i++) {
+        numbers[i] = nadir_number_parse(items[i]);
+        if (isfinite(numbers[i]))
+            good++;
+    }
     if (length == count && good == count)
         return numbers;
     g_autofree char *name = g_filename_display_basename(header->path);

@@ -79,5 +79,5 @@ gboolean nadir_espa_parse(NadirMtl *mtl, const char *text, GError **error)
     static const GMarkupParser parser = {.start_element = open_element, .text = keep_text};
     nadir_mtl_add(mtl, "", "PROCESSING_LEVEL", "L2SR");
     nadir_mtl_add(mtl, "", "DATA_SOURCE", "ESPA");
-    return nadir_xml_parse(&parser, &(Reader){mtl}, text, error);
+    return nadir_xml_parse(&parser, &(Reader){.mtl = mtl}, text, error);
 }

@@ -84,7 +84,7 @@ static gboolean read_buffered(Stream *stream, gint64 offset, void *bytes, size_t
         buffered->size = 0;
         if (!nadir_location_read(stream->file, offset, stream->buffer, fill_size, error))
             return FALSE;
-        *buffered = (NadirByteRange){offset, fill_size};
+        *buffered = (NadirByteRange){.offset = offset, .size = fill_size};
     }
     memcpy(bytes, stream->buffer + (offset - buffered->offset), size);
     return TRUE;

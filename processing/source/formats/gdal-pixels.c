@@ -60,7 +60,10 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
     int step = node->output_count > 1 ? node->row_step : area.height;
     gboolean is_read = TRUE;
     for (int y = area.y; y < nadir_rect_bottom(area); y += step) {
-        NadirRect rows = {area.x, y, area.width, MIN(step, nadir_rect_bottom(area) - y)};
+        NadirRect rows = {.x = area.x,
+                          .y = y,
+                          .width = area.width,
+                          .height = MIN(step, nadir_rect_bottom(area) - y)};
         for (int i = 0; is_read && i < node->output_count; i++)
             is_read = read_rows(node, find_band(dataset, source, i), rows, &outputs[i]);
     }
@@ -109,9 +112,12 @@ static gboolean choose_type(GDALRasterBandH band, GDALDataType *asked, NadirSamp
                          "SIGNEDBYTE") == 0
                    ? "int8"
                    : "uint8";
-    for (*type = 0; name != NULL && *type <= NADIR_FLOAT64; ++*type)
-        if (g_ascii_strcasecmp(name, nadir_sample_name(*type)) == 0)
+    for (NadirSampleType own = 0; name != NULL && own <= NADIR_FLOAT64; own++) {
+        if (g_ascii_strcasecmp(name, nadir_sample_name(own)) == 0) {
+            *type = own;
             return TRUE;
+        }
+    }
     *asked = GDT_Float32;
     *type = NADIR_FLOAT32;
     return name != NULL && *name != 'C';
@@ -142,13 +148,14 @@ static gboolean are_stored_together(NadirDataset *dataset)
 const NadirSignal *nadir_gdal_signals(NadirScene *scene, NadirDatasetPool *pool,
                                       NadirDataset *dataset, const char *path, GError **error)
 {
-    int count = gdal.GDALGetRasterCount(dataset),
-        together = are_stored_together(dataset) ? count : 1;
+    int count = gdal.GDALGetRasterCount(dataset);
+    int bands_per_node = are_stored_together(dataset) ? count : 1;
     NadirSignal *signals = nadir_arena_alloc(scene->arena, NadirSignal, count);
-    for (int first = 0; first < count; first += together) {
-        Source source = {.pool = pool,
-                         .first_band = first,
-                         .nodata = {nadir_gdal_nodata(dataset, first), scene->oddities}};
+    for (int first = 0; first < count; first += bands_per_node) {
+        Source source = {
+            .pool = pool,
+            .first_band = first,
+            .nodata = {.value = nadir_gdal_nodata(dataset, first), .oddities = scene->oddities}};
         NadirSampleType type;
         if (!choose_type(gdal.GDALGetRasterBand(dataset, first + 1), &source.type, &type)) {
             nadir_set_file_error(error, path, _("It holds complex numbers, which cannot be used."));
@@ -157,13 +164,13 @@ const NadirSignal *nadir_gdal_signals(NadirScene *scene, NadirDatasetPool *pool,
         NadirEncoding encoding = nadir_nodata_settle(&source.nodata, type);
         const NadirNode *node =
             new_pyramid(scene->arena, dataset, source,
-                        (NadirNode){.encoding = encoding, .output_count = together});
+                        (NadirNode){.encoding = encoding, .output_count = bands_per_node});
         if (node == NULL || node->width != gdal.GDALGetRasterXSize(dataset) ||
             node->height != gdal.GDALGetRasterYSize(dataset)) {
             nadir_gdal_fail(path, _("Its pixels cannot be read"), error);
             return NULL;
         }
-        for (int i = 0; i < together; i++)
+        for (int i = 0; i < bands_per_node; i++)
             signals[first + i] = nadir_node_output(node, i);
     }
     return signals;
@@ -177,7 +184,7 @@ NadirSignal nadir_gdal_mask_signal(NadirScene *scene, NadirDatasetPool *pool, Na
                      .overview = FULL,
                      .is_mask = TRUE,
                      .type = GDT_Byte,
-                     .nodata = {NAN}};
+                     .nodata = {.value = NAN}};
     return nadir_node_output(
-        new_node(scene->arena, dataset, source, (NadirNode){.encoding = {NADIR_UINT8}}), 0);
+        new_node(scene->arena, dataset, source, (NadirNode){.encoding = {.type = NADIR_UINT8}}), 0);
 }

@@ -7,15 +7,15 @@
 NadirGdal gdal;
 
 static _Thread_local struct {
-    CPLErr gravity;
+    CPLErr severity;
     char text[400];
 } complaint;
 
-static void keep_complaint(CPLErr gravity, CPLErrorNum number, const char *text)
+static void keep_complaint(CPLErr severity, CPLErrorNum number, const char *text)
 {
-    if (gravity <= MAX(complaint.gravity, CE_Debug))
+    if (severity <= MAX(complaint.severity, CE_Debug))
         return;
-    complaint.gravity = gravity;
+    complaint.severity = severity;
     g_strlcpy(complaint.text, text, sizeof complaint.text);
 }
 
@@ -113,10 +113,10 @@ static void silence_hdf5(void)
 static gpointer load(gpointer unused)
 {
     void *library = dlopen(NADIR_GDAL_LIBRARY, RTLD_LAZY);
-    gboolean is_whole = library != NULL;
-#define FIND(name) is_whole = is_whole && (gdal.name = dlsym(library, #name)) != NULL;
+    gboolean has_all = library != NULL;
+#define FIND(name) has_all = has_all && (gdal.name = dlsym(library, #name)) != NULL;
     NADIR_GDAL_FUNCTIONS(FIND)
-    if (!is_whole)
+    if (!has_all)
         return g_strdup(dlerror());
     set_up();
     find_hdf5(library);
@@ -128,7 +128,7 @@ gboolean nadir_gdal_load(GError **error)
     static GOnce once = G_ONCE_INIT;
     const char *failure = g_once(&once, load, NULL);
     silence_hdf5();
-    complaint.gravity = CE_None;
+    complaint.severity = CE_None;
     return failure == NULL ||
            nadir_fail(error, NADIR_ERROR_FILE, _("This needs GDAL, which could not be loaded: %s"),
                       failure);
@@ -141,13 +141,13 @@ void nadir_gdal_record_failure(const char *message)
 
 gboolean nadir_gdal_has_failed(void)
 {
-    return complaint.gravity >= CE_Failure;
+    return complaint.severity >= CE_Failure;
 }
 
 const char *nadir_gdal_take_complaint(void)
 {
-    gboolean has_one = complaint.gravity != CE_None;
-    complaint.gravity = CE_None;
+    gboolean has_one = complaint.severity != CE_None;
+    complaint.severity = CE_None;
     return has_one ? complaint.text : "";
 }
 

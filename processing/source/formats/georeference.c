@@ -24,7 +24,9 @@ static gboolean is_point(const NadirGrid *grid)
 
 static void clear_position(NadirGrid *grid)
 {
-    *grid = (NadirGrid){grid->width, grid->height, .transform = {0, 1, 0, 0, 0, 1},
+    *grid = (NadirGrid){.width = grid->width,
+                        .height = grid->height,
+                        .transform = {0, 1, 0, 0, 0, 1},
                         .projection = grid->projection};
 }
 
@@ -42,8 +44,9 @@ gboolean nadir_georeference_read(NadirArena *arena, TIFF *tiff, NadirGrid *grid)
                                                   tie[4] + tie[1] * scale[1], 0, -scale[1]});
     if (grid->has_transform && is_point(grid))
         shift_transform(grid, -0.5);
-    return (grid->projection == NULL || grid->projection->definition != NULL) &&
-           matrix_count + rpc_count == 0 && (grid->has_transform || tie_count == 0);
+    gboolean is_system_known = grid->projection == NULL || grid->projection->definition != NULL;
+    gboolean has_control_points = !grid->has_transform && tie_count > 0;
+    return is_system_known && !has_control_points && matrix_count == 0 && rpc_count == 0;
 }
 
 static const double *take_rpc(NadirArena *arena, NadirDataset *dataset)

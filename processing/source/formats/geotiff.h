@@ -1,4 +1,4 @@
-/* TIFF and GeoTIFF, through libtiff. */
+/* Opens TIFF and GeoTIFF files through libtiff, with what their sidecars add. */
 #pragma once
 
 #include "source/formats/raster.h"

@@ -93,13 +93,18 @@ static gboolean parse_lines(NadirMtl *mtl, const char *text, const char *path, G
     g_autofree char *lines = g_strdup(text);
     const char *group = "";
     int depth = 0;
-    for (char *rest = lines, *line; (line = strsep(&rest, "\r\n")) != NULL;) {
+    for (char *rest = lines; rest != NULL;) {
+        char *line = strsep(&rest, "\r\n");
         char *value = strchr(line, '=');
         if (value == NULL)
             continue;
-        *value++ = '\0';
+        *value = '\0';
+        value++;
         const char *key = g_strstrip(line);
-        depth += g_str_equal(key, "GROUP") - g_str_equal(key, "END_GROUP");
+        if (g_str_equal(key, "GROUP"))
+            depth++;
+        else if (g_str_equal(key, "END_GROUP"))
+            depth--;
         if (g_str_equal(key, "GROUP"))
             group = g_strstrip(value);
         else
@@ -119,8 +124,9 @@ static void open_element(GMarkupParseContext *context, const char *element, cons
 {
     static const char *const numbers[] = {"band_id", "number", "resolution", NULL};
     gboolean is_numbered = names[0] != NULL && g_strv_contains(numbers, names[0]);
-    g_ptr_array_add(((XmlReader *)data)->names,
-                    g_strconcat(element, is_numbered ? "_" : NULL, values[0], NULL));
+    const XmlReader *reader = data;
+    char *name = is_numbered ? g_strconcat(element, "_", values[0], NULL) : g_strdup(element);
+    g_ptr_array_add(reader->names, name);
 }
 
 static void close_element(GMarkupParseContext *context, const char *element, gpointer data,
@@ -143,12 +149,17 @@ static void keep_element_text(GMarkupParseContext *context, const char *text, gs
 
 static gboolean parse_xml(NadirMtl *mtl, const char *text, const char *path, GError **error)
 {
-    static const GMarkupParser parser = {open_element, close_element, keep_element_text};
+    static const GMarkupParser parser = {
+        .start_element = open_element, .end_element = close_element, .text = keep_element_text};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) cause = NULL;
-    return (strstr(text, "<espa_metadata") != NULL
-                ? nadir_espa_parse(mtl, text, &cause)
-                : nadir_xml_parse(&parser, &(XmlReader){mtl, names}, text, &cause)) ||
+    gboolean is_parsed;
+    if (strstr(text, "<espa_metadata") != NULL)
+        is_parsed = nadir_espa_parse(mtl, text, &cause);
+    else
+        is_parsed =
+            nadir_xml_parse(&parser, &(XmlReader){.mtl = mtl, .names = names}, text, &cause);
+    return is_parsed ||
            nadir_fail_file(error, path, _("This is not valid XML: %s"), cause->message);
 }
 
@@ -183,16 +194,22 @@ static gboolean parse_json(NadirMtl *mtl, const char *text, const char *path, GE
     return root != NULL;
 }
 
+static gboolean parse_any(NadirMtl *mtl, const char *text, const char *path, GError **error)
+{
+    if (*text == '<')
+        return parse_xml(mtl, text, path, error);
+    if (*text == '{')
+        return parse_json(mtl, text, path, error);
+    return parse_lines(mtl, text, path, error);
+}
+
 NadirMtl *nadir_mtl_load(const char *path, GError **error)
 {
     g_autofree char *text = nadir_location_load_text(path, error);
     if (text == NULL)
         return NULL;
     g_autoptr(NadirMtl) mtl = nadir_mtl_new();
-    char first = *g_strchug(text);
-    if (!(first == '<'   ? parse_xml(mtl, text, path, error)
-          : first == '{' ? parse_json(mtl, text, path, error)
-                         : parse_lines(mtl, text, path, error)))
+    if (!parse_any(mtl, g_strchug(text), path, error))
         return NULL;
     if (nadir_mtl_text(mtl, "SPACECRAFT_ID") != NULL)
         return g_steal_pointer(&mtl);

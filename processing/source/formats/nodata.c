@@ -23,24 +23,41 @@ NadirEncoding nadir_nodata_settle(NadirNodata *nodata, NadirSampleType type)
     return encoding;
 }
 
-static unsigned find_oddities(NadirEncoding encoding, const void *samples, size_t count)
+static gboolean has_lowest_float(const float *values, size_t count)
 {
-    int is_odd = 0;
-    for (size_t i = 0; encoding.type == NADIR_FLOAT32 && i < count; i++) {
-        float value = ((const float *)samples)[i];
-        is_odd |= (value < -1e38F) & (value >= -FLT_MAX);
-    }
+    /* Without branches, the loop is vectorised. */
+    int is_found = 0;
+    for (size_t i = 0; i < count; i++)
+        is_found |= (values[i] < -1e38F) & (values[i] >= -FLT_MAX);
+    return is_found;
+}
+
+/* For float64, and integers of 32 bits and more. */
+static gboolean has_odd_value(NadirEncoding encoding, const char *samples, size_t count)
+{
     int size = nadir_sample_size(encoding.type);
-    for (size_t done = 0; encoding.type != NADIR_FLOAT32 && size >= 4 && done < count;
-         done += PIECE) {
+    int is_found = 0;
+    for (size_t done = 0; done < count; done += PIECE) {
         double values[PIECE];
         size_t length = MIN(count - done, PIECE);
-        nadir_samples_to_doubles(encoding, (const char *)samples + done * size, length, values);
-        for (size_t i = 0; i < length; i++)
-            is_odd |= encoding.type == NADIR_FLOAT64 ? values[i] < -1e38 && isfinite(values[i])
-                                                     : fabs((float)values[i] - values[i]) > 0;
+        nadir_samples_to_doubles(encoding, samples + done * size, length, values);
+        for (size_t i = 0; i < length; i++) {
+            if (encoding.type == NADIR_FLOAT64)
+                is_found |= values[i] < -1e38 && isfinite(values[i]);
+            else
+                is_found |= fabs((float)values[i] - values[i]) > 0;
+        }
     }
-    return is_odd * (nadir_sample_is_float(encoding.type) ? NADIR_ODD_FILL : NADIR_ODD_INTEGER);
+    return is_found;
+}
+
+static unsigned find_oddities(NadirEncoding encoding, const void *samples, size_t count)
+{
+    if (encoding.type == NADIR_FLOAT32)
+        return has_lowest_float(samples, count) ? NADIR_ODD_FILL : 0;
+    if (nadir_sample_size(encoding.type) < 4 || !has_odd_value(encoding, samples, count))
+        return 0;
+    return encoding.type == NADIR_FLOAT64 ? NADIR_ODD_FILL : NADIR_ODD_INTEGER;
 }
 
 void nadir_nodata_unify(NadirNodata nodata, NadirEncoding encoding, void *samples, size_t count)

@@ -19,21 +19,27 @@ static NadirRect block_at(const NadirNode *node, const int place[2])
         node->row_step > 0
             ? MIN(nadir_divide_up(LEAST_ROWS, node->row_step) * node->row_step, node->block_height)
             : node->block_height;
-    int x = (node->width - 1) * place[0] / 6, y = (node->height - 1) * place[1] / 6;
-    return nadir_rect_intersect(
-        (NadirRect){x - x % node->block_width, y - y % rows, node->block_width, rows},
-        nadir_node_bounds(node));
+    int x = (node->width - 1) * place[0] / 6;
+    int y = (node->height - 1) * place[1] / 6;
+    return nadir_rect_intersect((NadirRect){.x = x - x % node->block_width,
+                                            .y = y - y % rows,
+                                            .width = node->block_width,
+                                            .height = rows},
+                                nadir_node_bounds(node));
 }
 
 static void keep_values(const NadirPlane *plane, GArray *kept)
 {
-    size_t count = (size_t)plane->area.width * plane->area.height, valid = 0;
+    size_t count = (size_t)plane->area.width * plane->area.height;
+    size_t valid = 0;
     g_autofree double *values = g_new(double, count);
     nadir_samples_to_doubles(plane->encoding, plane->data, count, values);
     for (size_t i = 0; i < count; i++)
         if (isfinite(values[i]))
             values[valid++] = values[i];
-    for (size_t i = 0; i < valid; i += (valid / MOST_VALUES) | 1)
+    /* An odd step does not keep to the same columns of a tile. */
+    size_t step = (valid / MOST_VALUES) | 1;
+    for (size_t i = 0; i < valid; i += step)
         g_array_append_val(kept, values[i]);
 }
 
@@ -58,7 +64,7 @@ static int compare_values(gconstpointer a, gconstpointer b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static NadirPeek sum_up(GArray *kept)
+static NadirPeek summarise(GArray *kept)
 {
     NadirPeek peek = {
         .count = (int)kept->len, .low = NAN, .median = NAN, .high = NAN, .maximum = NAN};
@@ -81,7 +87,8 @@ static const NadirPeek *peek_at(NadirArena *arena, const NadirNode *node, guint 
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (int i = 0; i < node->output_count; i++)
         g_ptr_array_add(kept, g_array_new(FALSE, FALSE, sizeof(double)));
-    gboolean is_read = TRUE, wants_more = TRUE;
+    gboolean is_read = TRUE;
+    gboolean wants_more = TRUE;
     for (guint place = 0; is_read && wants_more && place < G_N_ELEMENTS(places); place++) {
         is_read = read_block(node, block_at(node, places[place]), (GArray **)kept->pdata);
         wants_more = FALSE;
@@ -90,8 +97,9 @@ static const NadirPeek *peek_at(NadirArena *arena, const NadirNode *node, guint 
     }
     NadirPeek *peeks = nadir_arena_alloc(arena, NadirPeek, node->output_count);
     for (guint i = 0; i < kept->len; i++) {
-        peeks[i] = sum_up(kept->pdata[i]);
-        peeks[i].count = is_read || peeks[i].count > 0 ? peeks[i].count : -1;
+        peeks[i] = summarise(kept->pdata[i]);
+        if (!is_read && peeks[i].count == 0)
+            peeks[i].count = -1;
     }
     return peeks;
 }

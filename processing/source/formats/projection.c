@@ -23,9 +23,15 @@ static gboolean name_common_code(NadirArena *arena, int code, NadirProjection *p
         (code / 100 == 326 || code / 100 == 327) && code % 100 >= 1 && code % 100 <= 60;
     if (!is_utm && code != DEGREES && code != WEB_MERCATOR && code != ANTARCTIC)
         return FALSE;
-    projection->definition = projection->crs = nadir_arena_printf(arena, "EPSG:%d", code);
-    projection->metres_per_unit = code != DEGREES;
-    projection->full_turn = code == DEGREES ? 360 : code == WEB_MERCATOR ? 2 * G_PI * 6378137 : 0;
+    projection->crs = nadir_arena_printf(arena, "EPSG:%d", code);
+    projection->definition = projection->crs;
+    projection->metres_per_unit = code == DEGREES ? 0 : 1;
+    const double equatorial_radius = 6378137;
+    projection->full_turn = 0;
+    if (code == DEGREES)
+        projection->full_turn = 360;
+    else if (code == WEB_MERCATOR)
+        projection->full_turn = 2 * G_PI * equatorial_radius;
     return TRUE;
 }
 
@@ -48,7 +54,7 @@ const NadirProjection *nadir_projection_from_common_code(NadirArena *arena, int 
 }
 
 /* Whether a key leaves a system of WGS 84 as its code defines it. */
-static gboolean is_harmless(const Key key)
+static gboolean keeps_definition(const Key key)
 {
     switch (key[0]) {
     case GeographicTypeGeoKey:
@@ -83,22 +89,27 @@ static int decode_vertical(int code)
 
 static void name_if_common(NadirArena *arena, NadirProjection *projection)
 {
-    int model = 0, codes[2] = {0};
+    int model = 0;
+    int projected_code = 0;
+    int geographic_code = 0;
     gboolean is_plain = TRUE;
     for (int i = 4; i + 4 <= MIN(projection->key_count, 4 + 4 * projection->keys[3]); i += 4) {
         const guint16 *key = projection->keys + i;
-        is_plain = is_plain && is_harmless(key);
+        is_plain = is_plain && keeps_definition(key);
         if (key[0] == GTRasterTypeGeoKey)
             projection->pixel_is_point = key[3] == RasterPixelIsPoint;
         else if (key[0] == VerticalCSTypeGeoKey)
             projection->vertical_code = decode_vertical(key[3]);
         else if (key[0] == GTModelTypeGeoKey)
             model = key[3];
-        else if (key[0] == ProjectedCSTypeGeoKey || key[0] == GeographicTypeGeoKey)
-            codes[key[0] == GeographicTypeGeoKey] = key[3];
+        else if (key[0] == ProjectedCSTypeGeoKey)
+            projected_code = key[3];
+        else if (key[0] == GeographicTypeGeoKey)
+            geographic_code = key[3];
     }
     if (is_plain && (model == ModelTypeProjected || model == ModelTypeGeographic))
-        name_common_code(arena, codes[model == ModelTypeGeographic], projection);
+        name_common_code(arena, model == ModelTypeGeographic ? geographic_code : projected_code,
+                         projection);
 }
 
 const NadirProjection *nadir_projection_from_keys(NadirArena *arena, TIFF *tiff)
@@ -140,7 +151,7 @@ static const NadirProjection *make_keys(NadirArena *arena, NadirSystem *system)
     return handle != NULL ? nadir_projection_from_keys(arena, handle->tiff) : NULL;
 }
 
-static const char *name_for_people(NadirArena *arena, NadirSystem *system, const char *definition)
+static const char *display_name(NadirArena *arena, NadirSystem *system, const char *definition)
 {
     const char *code = gdal.OSRGetAuthorityCode(system, NULL);
     if (code != NULL && g_strcmp0(gdal.OSRGetAuthorityName(system, NULL), "EPSG") == 0)
@@ -161,11 +172,13 @@ const NadirProjection *nadir_projection_from_system(NadirArena *arena, void *sys
     if (system == NULL)
         return keyed;
     g_autofree char *definition = nadir_system_define(system);
-    const NadirProjection *common = g_str_has_prefix(definition, "EPSG:")
-                                        ? nadir_projection_from_common_code(
-                                              arena, (int)g_ascii_strtoll(definition + 5, NULL, 10))
-                                        : NULL;
-    keyed = keyed != NULL ? keyed : common != NULL ? common : make_keys(arena, system);
+    const NadirProjection *common = NULL;
+    if (g_str_has_prefix(definition, "EPSG:")) {
+        int code = (int)g_ascii_strtoll(definition + strlen("EPSG:"), NULL, 10);
+        common = nadir_projection_from_common_code(arena, code);
+    }
+    if (keyed == NULL)
+        keyed = common != NULL ? common : make_keys(arena, system);
     NadirProjection *projection = nadir_arena_alloc(arena, NadirProjection, 1);
     if (keyed != NULL)
         *projection = *keyed;
@@ -179,11 +192,12 @@ const NadirProjection *nadir_projection_from_system(NadirArena *arena, void *sys
     else if (gdal.OSRGetAxesCount(system) == 3 && !gdal.OSRIsCompound(system))
         projection->vertical_code = NADIR_ELLIPSOIDAL;
     projection->definition = nadir_arena_string(arena, definition);
-    projection->crs = name_for_people(arena, system, projection->definition);
-    projection->full_turn = common != NULL ? common->full_turn
-                            : is_geographic
-                                ? round(2 * G_PI / gdal.OSRGetAngularUnits(system, NULL))
-                                : 0;
+    projection->crs = display_name(arena, system, projection->definition);
+    projection->full_turn = 0;
+    if (common != NULL)
+        projection->full_turn = common->full_turn;
+    else if (is_geographic)
+        projection->full_turn = round(2 * G_PI / gdal.OSRGetAngularUnits(system, NULL));
     return projection;
 }
 

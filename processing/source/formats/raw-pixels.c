@@ -16,12 +16,15 @@ typedef struct {
     int first_band;
 } Source;
 
-static gint64 locate(const NadirRawLayout *layout, gint64 x, gint64 y, gint64 band)
+static gint64 sample_offset(const NadirRawLayout *layout, gint64 x, gint64 y, gint64 band)
 {
-    gint64 index =
-        layout->interleave == NADIR_BY_BAND   ? (band * layout->height + y) * layout->width + x
-        : layout->interleave == NADIR_BY_LINE ? (y * layout->band_count + band) * layout->width + x
-                                              : (y * layout->width + x) * layout->band_count + band;
+    gint64 index;
+    if (layout->interleave == NADIR_BY_BAND)
+        index = (band * layout->height + y) * layout->width + x;
+    else if (layout->interleave == NADIR_BY_LINE)
+        index = (y * layout->band_count + band) * layout->width + x;
+    else
+        index = (y * layout->width + x) * layout->band_count + band;
     return layout->offset + index * nadir_sample_size(layout->encoding.type);
 }
 
@@ -43,16 +46,20 @@ static gboolean read_rows(const NadirNode *node, const NadirPlane *outputs, GErr
     const Source *source = node->source;
     const NadirRawLayout *layout = source->layout;
     NadirRect area = outputs->area;
-    const gint64 size = nadir_sample_size(layout->encoding.type), pitch = layout->width * size;
-    int bands = node->output_count, total = area.height * bands;
+    const gint64 size = nadir_sample_size(layout->encoding.type);
+    const gint64 pitch = layout->width * size;
+    int bands = node->output_count;
+    int total = area.height * bands;
 
     char *rows[NADIR_TILE];
     for (int done = 0, count; done < total; done += count) {
         gint64 start =
-            locate(layout, area.x, area.y + done / bands, source->first_band + done % bands);
+            sample_offset(layout, area.x, area.y + done / bands, source->first_band + done % bands);
         for (count = 0; count < MIN(total - done, NADIR_TILE); count++) {
-            int y = area.y + (done + count) / bands, band = (done + count) % bands;
-            if (locate(layout, area.x, y, source->first_band + band) != start + count * pitch)
+            int y = area.y + (done + count) / bands;
+            int band = (done + count) % bands;
+            if (sample_offset(layout, area.x, y, source->first_band + band) !=
+                start + count * pitch)
                 break;
             rows[count] = nadir_plane_at(&outputs[band], area.x, y);
         }
@@ -71,11 +78,13 @@ static gboolean read_pixels(const NadirNode *node, const NadirPlane *outputs, GE
     const NadirRawLayout *layout = ((const Source *)node->source)->layout;
     NadirRect area = outputs->area;
     int bands = layout->band_count;
-    size_t size = nadir_sample_size(layout->encoding.type), row_bytes = size * bands * area.width;
+    size_t size = nadir_sample_size(layout->encoding.type);
+    size_t row_bytes = size * bands * area.width;
     g_autofree char *row = g_malloc(row_bytes);
 
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
-        if (!nadir_location_read(layout->file, locate(layout, area.x, y, 0), row, row_bytes, error))
+        if (!nadir_location_read(layout->file, sample_offset(layout, area.x, y, 0), row, row_bytes,
+                                 error))
             return FALSE;
         finish_row(layout, row, bands * area.width);
         for (int x = 0; x < area.width; x += PIXELS_TOGETHER)
@@ -95,7 +104,9 @@ static void list_row_ranges(const NadirNode *node, NadirRect block, GArray *rang
     size_t size = (size_t)block.width * nadir_sample_size(layout->encoding.type);
     for (int y = block.y; y < nadir_rect_bottom(block); y++) {
         for (int band = 0; band < node->output_count; band++) {
-            NadirByteRange row = {locate(layout, block.x, y, source->first_band + band), size};
+            NadirByteRange row = {.offset =
+                                      sample_offset(layout, block.x, y, source->first_band + band),
+                                  .size = size};
             g_array_append_val(ranges, row);
         }
     }
@@ -108,7 +119,7 @@ static void list_pixel_ranges(const NadirNode *node, NadirRect block, GArray *ra
     size_t size =
         (size_t)block.width * layout->band_count * nadir_sample_size(layout->encoding.type);
     for (int y = block.y; y < nadir_rect_bottom(block); y++) {
-        NadirByteRange row = {locate(layout, block.x, y, 0), size};
+        NadirByteRange row = {.offset = sample_offset(layout, block.x, y, 0), .size = size};
         g_array_append_val(ranges, row);
     }
 }
@@ -132,9 +143,11 @@ const NadirSignal *nadir_raw_signals(NadirArena *arena, const NadirRawLayout *la
         .name = "raw", .read = read_pixels, .list_ranges = list_pixel_ranges};
     layout = nadir_arena_copy(arena, layout, sizeof *layout);
     gboolean is_by_pixel = layout->interleave == NADIR_BY_PIXEL && layout->band_count > 1;
-    int together = is_by_pixel                           ? layout->band_count
-                   : layout->interleave == NADIR_BY_LINE ? BANDS_TOGETHER
-                                                         : 1;
+    int bands_per_node = 1;
+    if (is_by_pixel)
+        bands_per_node = layout->band_count;
+    else if (layout->interleave == NADIR_BY_LINE)
+        bands_per_node = BANDS_TOGETHER;
     NadirNode node = {.operation = is_by_pixel ? &by_pixels : &by_rows,
                       .encoding = layout->encoding,
                       .width = layout->width,
@@ -143,9 +156,10 @@ const NadirSignal *nadir_raw_signals(NadirArena *arena, const NadirRawLayout *la
     choose_block(layout, is_by_pixel, &node);
 
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, layout->band_count);
-    for (int first = 0; first < layout->band_count; first += together) {
-        node.output_count = MIN(together, layout->band_count - first);
-        node.source = nadir_arena_copy(arena, &(Source){layout, first}, sizeof(Source));
+    for (int first = 0; first < layout->band_count; first += bands_per_node) {
+        node.output_count = MIN(bands_per_node, layout->band_count - first);
+        node.source = nadir_arena_copy(arena, &(Source){.layout = layout, .first_band = first},
+                                       sizeof(Source));
         node.key = nadir_node_new_identity();
         const NadirNode *group = nadir_node_new(arena, &node);
         for (int i = 0; i < node.output_count; i++)
@@ -158,7 +172,7 @@ gboolean nadir_raw_read_row(const NadirRawLayout *layout, int y, double *values,
 {
     size_t row_bytes = (size_t)layout->width * nadir_sample_size(layout->encoding.type);
     g_autofree char *row = g_malloc(row_bytes);
-    if (!nadir_location_read(layout->file, locate(layout, 0, y, 0), row, row_bytes, error))
+    if (!nadir_location_read(layout->file, sample_offset(layout, 0, y, 0), row, row_bytes, error))
         return FALSE;
     finish_row(layout, row, layout->width);
     nadir_samples_to_doubles(layout->encoding, row, layout->width, values);

@@ -62,7 +62,7 @@ static tmsize_t write_bytes(thandle_t handle, void *bytes, tmsize_t size)
     return transfer_bytes(handle, bytes, size, TRUE);
 }
 
-static toff_t measure(thandle_t data)
+static toff_t file_size(thandle_t data)
 {
     const NadirTiff *handle = data;
     struct stat status;
@@ -74,9 +74,11 @@ static toff_t measure(thandle_t data)
 static toff_t seek(thandle_t data, toff_t offset, int whence)
 {
     NadirTiff *handle = data;
-    toff_t base = whence == SEEK_END   ? measure(handle)
-                  : whence == SEEK_CUR ? (toff_t)handle->position
-                                       : 0;
+    toff_t base = 0;
+    if (whence == SEEK_END)
+        base = file_size(handle);
+    else if (whence == SEEK_CUR)
+        base = (toff_t)handle->position;
     handle->position = (gint64)(base + offset);
     return handle->position;
 }
@@ -89,7 +91,8 @@ static int leave_open(thandle_t handle)
 static int map_file(thandle_t data, void **base, toff_t *size)
 {
     NadirTiff *handle = data;
-    *size = handle->map_size = measure(handle);
+    handle->map_size = file_size(handle);
+    *size = handle->map_size;
     *base = mmap(NULL, *size, PROT_READ, MAP_SHARED, handle->descriptor, 0);
     handle->map = *base != MAP_FAILED ? *base : NULL;
     return handle->map != NULL;
@@ -101,8 +104,8 @@ static void unmap_file(thandle_t handle, void *base, toff_t size)
 }
 
 G_GNUC_PRINTF(4, 0)
-static int keep_complaint(TIFF *tiff, void *data, const char *module, const char *format,
-                          va_list arguments)
+static int record_error(TIFF *tiff, void *data, const char *module, const char *format,
+                        va_list arguments)
 {
     NadirTiff *handle = data;
     if (handle->complaint[0] == '\0')
@@ -112,8 +115,8 @@ static int keep_complaint(TIFF *tiff, void *data, const char *module, const char
 
 /* libjpeg only warns of damage, and makes up the rest of the tile. */
 G_GNUC_PRINTF(4, 0)
-static int weigh_warning(TIFF *tiff, void *data, const char *module, const char *format,
-                         va_list arguments)
+static int record_jpeg_damage(TIFF *tiff, void *data, const char *module, const char *format,
+                              va_list arguments)
 {
     char text[200];
     g_vsnprintf(text, sizeof text, format, arguments);
@@ -126,17 +129,17 @@ static int weigh_warning(TIFF *tiff, void *data, const char *module, const char 
     return TRUE;
 }
 
-static NadirTiff *open_handle(NadirTiff like, const char *mode, GError **error)
+static NadirTiff *open_handle(NadirTiff prototype, const char *mode, GError **error)
 {
     static GOnce once = G_ONCE_INIT;
     g_once(&once, register_tags, NULL);
 
-    g_autoptr(NadirTiff) handle = g_memdup2(&like, sizeof like);
+    g_autoptr(NadirTiff) handle = g_memdup2(&prototype, sizeof prototype);
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    TIFFOpenOptionsSetErrorHandlerExtR(options, keep_complaint, handle);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, weigh_warning, handle);
+    TIFFOpenOptionsSetErrorHandlerExtR(options, record_error, handle);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, record_jpeg_damage, handle);
     handle->tiff =
-        TIFFClientOpenExt("", mode, handle, read_bytes, write_bytes, seek, leave_open, measure,
+        TIFFClientOpenExt("", mode, handle, read_bytes, write_bytes, seek, leave_open, file_size,
                           strchr(mode, 'M') != NULL ? map_file : NULL, unmap_file, options);
     TIFFOpenOptionsFree(options);
 

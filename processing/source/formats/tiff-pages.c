@@ -38,8 +38,11 @@ static gboolean list_pages(NadirTiff *handle, guint32 kind, GArray *pages)
         TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &page.kind);
         TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &page.width);
         TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &page.height);
-        page.kind = (count > 0 ? page.kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK) : 0) | kind;
-        full_images += page.kind == 0;
+        /* The first directory is the image, whatever it claims. */
+        guint32 own_kind = count > 0 ? page.kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK) : 0;
+        page.kind = own_kind | kind;
+        if (page.kind == 0)
+            full_images++;
         page.is_of_first = full_images <= 1;
         g_array_append_val(pages, page);
         if (TIFFLastDirectory(tiff))
@@ -50,7 +53,7 @@ static gboolean list_pages(NadirTiff *handle, guint32 kind, GArray *pages)
     return TRUE;
 }
 
-static gboolean turn_to(const Page *page, GError **error)
+static gboolean select_page(const Page *page, GError **error)
 {
     page->handle->complaint[0] = '\0';
     return TIFFCurrentDirOffset(page->handle->tiff) == page->offset ||
@@ -61,14 +64,15 @@ static gboolean turn_to(const Page *page, GError **error)
 static const NadirSignal *read_page(NadirArena *arena, const Page *page, NadirNodata nodata,
                                     const NadirSignal *overviews, GError **error)
 {
-    if (!turn_to(page, error))
+    if (!select_page(page, error))
         return NULL;
     return nadir_tiff_signals(arena, page->handle, nodata, overviews, error);
 }
 
 static int compare_widths(gconstpointer a, gconstpointer b)
 {
-    guint32 first = ((const Page *)a)->width, second = ((const Page *)b)->width;
+    guint32 first = ((const Page *)a)->width;
+    guint32 second = ((const Page *)b)->width;
     return (first > second) - (first < second);
 }
 
@@ -89,7 +93,8 @@ static const NadirSignal *read_overviews(NadirArena *arena, const GArray *pages,
     for (guint i = 0; i < overviews->len; i++) {
         const NadirSignal *signals =
             read_page(arena, &g_array_index(overviews, Page, i), nodata, coarser, NULL);
-        coarser = signals != NULL ? signals : coarser;
+        if (signals != NULL)
+            coarser = signals;
     }
     return coarser;
 }
@@ -162,5 +167,5 @@ gboolean nadir_tiff_read_pages(NadirScene *scene, NadirTiff *handle, NadirNodata
         .bands = nadir_arena_keep(scene->arena, g_array_new(FALSE, FALSE, sizeof(NadirSignal)),
                                   (GDestroyNotify)g_array_unref)};
     return read_signals(scene->arena, pages, nodata, signals, error) &&
-           turn_to(&g_array_index(pages, Page, 0), error);
+           select_page(&g_array_index(pages, Page, 0), error);
 }

@@ -64,10 +64,10 @@ static int choose_predictor(const Directory *directory, TIFF *tiff)
         return PREDICTOR_NONE;
     gboolean is_plain_float = directory->encoding.type == NADIR_FLOAT32 &&
                               directory->interleaved == 1 && !TIFFIsByteSwapped(tiff);
-    return predictor == PREDICTOR_HORIZONTAL ||
-                   (predictor == PREDICTOR_FLOATINGPOINT && is_plain_float)
-               ? predictor
-               : PREDICTOR_NONE;
+    if (predictor == PREDICTOR_HORIZONTAL ||
+        (predictor == PREDICTOR_FLOATINGPOINT && is_plain_float))
+        return predictor;
+    return PREDICTOR_NONE;
 }
 
 static int idle_handle_count; /* of all files */
@@ -103,42 +103,49 @@ static NadirTiff *take_handle(const Directory *directory, GError **error)
 /* Floats of 16 and 24 bits. */
 static double widen_float(guint64 word, int bits)
 {
-    int fraction_bits = bits == 16 ? 10 : 16, top = (1 << (bits - 1 - fraction_bits)) - 1;
-    int exponent = (int)(word >> fraction_bits) & top,
-        fraction = (int)word & ((1 << fraction_bits) - 1);
-    double size = exponent == top ? (fraction == 0 ? INFINITY : NAN)
-                                  : ldexp(fraction + ((exponent > 0) << fraction_bits),
-                                          MAX(exponent, 1) - top / 2 - fraction_bits);
-    return word >> (bits - 1) ? -size : size;
+    int fraction_bits = bits == 16 ? 10 : 16;
+    int highest_exponent = (1 << (bits - 1 - fraction_bits)) - 1;
+    int bias = highest_exponent / 2;
+    int exponent = (int)(word >> fraction_bits) & highest_exponent;
+    int fraction = (int)word & ((1 << fraction_bits) - 1);
+
+    double magnitude;
+    if (exponent == highest_exponent)
+        magnitude = fraction == 0 ? INFINITY : NAN;
+    else if (exponent == 0) /* subnormal */
+        magnitude = ldexp(fraction, 1 - bias - fraction_bits);
+    else
+        magnitude = ldexp(fraction + (1 << fraction_bits), exponent - bias - fraction_bits);
+    gboolean is_negative = word >> (bits - 1) != 0;
+    return is_negative ? -magnitude : magnitude;
 }
 
 /* Sample `index` of a row whose samples are no type of C: short floats, or odd numbers of bits. */
-static double read_unusual(const Directory *directory, const guint8 *row, size_t index)
+static double read_packed_sample(const Directory *directory, const guint8 *row, size_t index)
 {
     int bits = directory->bits;
     guint64 word = 0;
     /* libtiff has made floats little-endian. GDAL takes even 24-bit integers as a run of bits. */
     if (directory->format == SAMPLEFORMAT_IEEEFP) {
         memcpy(&word, row + index * bits / 8, bits / 8);
-    } else {
-        for (size_t bit = index * bits; bit < (index + 1) * bits; bit++)
-            word = word << 1 | ((row[bit / 8] >> (7 - bit % 8)) & 1);
-    }
-    if (directory->format == SAMPLEFORMAT_IEEEFP)
         return widen_float(word, bits);
+    }
+    for (size_t bit = index * bits; bit < (index + 1) * bits; bit++)
+        word = word << 1 | ((row[bit / 8] >> (7 - bit % 8)) & 1);
     gboolean negative = directory->format == SAMPLEFORMAT_INT && word >> (bits - 1);
     return (double)word - (negative ? ldexp(1, bits) : 0);
 }
 
-/* May spoil `row`. */
+/* May overwrite `row`. */
 static void unpack_row(const Directory *directory, guint8 *row, int sample, int count, char *to)
 {
     NadirSampleType type = directory->encoding.type;
-    size_t size = nadir_sample_size(type), step = directory->interleaved;
+    size_t size = nadir_sample_size(type);
+    size_t step = directory->interleaved;
     if ((size_t)directory->bits != 8 * size) {
         for (int i = 0; i < count; i++)
             nadir_samples_fill(type, to + i * size, 1,
-                               read_unusual(directory, row, i * step + sample));
+                               read_packed_sample(directory, row, i * step + sample));
     } else if (directory->predictor == PREDICTOR_FLOATINGPOINT) {
         nadir_predictor_undo_floating(type, to, row, directory->chunk_width, count);
     } else if (directory->predictor == PREDICTOR_HORIZONTAL && step == 1) {
@@ -160,15 +167,21 @@ static gboolean convert_chunk(const Directory *directory, TIFF *tiff, NadirRect 
                               guint8 *decoded)
 {
     gboolean tiled = TIFFIsTiled(tiff);
-    size_t width = directory->chunk_width, height = tiled ? directory->chunk_height : chunk.height;
+    size_t width = directory->chunk_width;
+    size_t height = tiled ? directory->chunk_height : chunk.height;
     g_autofree guint32 *pixels = g_try_new(guint32, width * directory->chunk_height);
-    if (pixels == NULL || !(tiled ? TIFFReadRGBATileExt(tiff, chunk.x, chunk.y, pixels, TRUE)
-                                  : TIFFReadRGBAStripExt(tiff, chunk.y, pixels, TRUE)))
+    if (pixels == NULL)
         return FALSE;
-    for (size_t i = 0; i < width * height; i++)
+    gboolean is_read = tiled ? TIFFReadRGBATileExt(tiff, chunk.x, chunk.y, pixels, TRUE)
+                             : TIFFReadRGBAStripExt(tiff, chunk.y, pixels, TRUE);
+    if (!is_read)
+        return FALSE;
+    for (size_t i = 0; i < width * height; i++) {
+        size_t row = height - 1 - i / width;
+        guint32 rgba = pixels[row * width + i % width];
         for (int sample = 0; sample < directory->interleaved; sample++)
-            *decoded++ =
-                (guint8)(pixels[(height - 1 - i / width) * width + i % width] >> 8 * sample);
+            decoded[i * directory->interleaved + sample] = (guint8)(rgba >> 8 * sample);
+    }
     return TRUE;
 }
 
@@ -234,7 +247,8 @@ static gboolean read_block(const NadirNode *node, const NadirPlane *outputs, GEr
         return FALSE;
 
     NadirRect block = outputs->area;
-    int width = directory->chunk_width, height = directory->chunk_height;
+    int width = directory->chunk_width;
+    int height = directory->chunk_height;
     for (int i = 0; i < nadir_rect_count_cells(block, width, height); i++)
         if (!nadir_check_not_cancelled(error) ||
             !read_chunk(source, handle, nadir_rect_cell(block, width, height, i), decoded, outputs,
@@ -265,7 +279,8 @@ static void list_ranges(const NadirNode *node, NadirRect block, GArray *ranges)
 
 static gboolean read_encoding(Directory *directory, GError **error)
 {
-    int bits = directory->bits, format = directory->format;
+    int bits = directory->bits;
+    int format = directory->format;
     NadirSampleType type = NADIR_UINT8;
     if (format == SAMPLEFORMAT_IEEEFP && (bits == 16 || bits == 24 || bits == 32 || bits == 64))
         type = bits == 64 ? NADIR_FLOAT64 : NADIR_FLOAT32;
@@ -337,11 +352,13 @@ static gboolean check_completeness(const Directory *directory, NadirTiff *handle
         return nadir_fail_file(error, handle->path,
                                _("Its compression (TIFF code %d) is not supported."), compression);
 
-    guint64 end = 0, largest = 0;
+    guint64 end = 0;
+    guint64 largest = 0;
     gboolean is_sparse = FALSE;
     guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     for (guint32 i = 0; i < count; i++) {
-        guint64 offset = TIFFGetStrileOffset(tiff, i), size = TIFFGetStrileByteCount(tiff, i);
+        guint64 offset = TIFFGetStrileOffset(tiff, i);
+        guint64 size = TIFFGetStrileByteCount(tiff, i);
         end = MAX(end, MIN(offset, G_MAXINT64) + MIN(size, G_MAXINT64));
         largest = MAX(largest, size);
         is_sparse |= size == 0;
@@ -367,7 +384,7 @@ static void spill_large_chunks(NadirArena *arena, Directory *directory, TIFF *ti
         !is_stream_codec(nadir_tiff_short(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)) ||
         row_bytes * directory->chunk_height <= limit)
         return;
-    NadirRect chunk = {0, 0, directory->chunk_width, directory->chunk_height};
+    NadirRect chunk = {.width = directory->chunk_width, .height = directory->chunk_height};
     directory->spill = nadir_tiff_spill_new(arena, tiff, chunk, row_bytes);
     directory->chunk_height = 1;
 }
@@ -385,8 +402,8 @@ static const NadirByteSource *prepare_read_ahead(NadirArena *arena, Directory *d
     if (ranges == NULL)
         return NULL;
     for (guint32 i = 0; i < directory->chunk_count; i++)
-        ranges[i] =
-            (NadirByteRange){(gint64)TIFFGetStrileOffset(tiff, i), TIFFGetStrileByteCount(tiff, i)};
+        ranges[i] = (NadirByteRange){.offset = (gint64)TIFFGetStrileOffset(tiff, i),
+                                     .size = TIFFGetStrileByteCount(tiff, i)};
     directory->chunk_ranges = nadir_arena_keep(arena, ranges, g_free);
     return slow_source;
 }
@@ -420,7 +437,8 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
     directory->idle_handles = nadir_arena_keep(arena, g_async_queue_new_full(close_idle_handle),
                                                (GDestroyNotify)g_async_queue_unref);
 
-    int width = directory->chunk_width, height = directory->chunk_height;
+    int width = directory->chunk_width;
+    int height = directory->chunk_height;
     NadirNode node = {
         .operation = &operation,
         .encoding = directory->encoding,
@@ -435,14 +453,17 @@ const NadirSignal *nadir_tiff_signals(NadirArena *arena, NadirTiff *handle, Nadi
     };
     NadirSignal *signals = nadir_arena_alloc(arena, NadirSignal, samples);
     for (int i = 0; i < samples; i++) {
-        node.source = nadir_arena_copy(arena, &(Source){directory, i}, sizeof(Source));
+        node.source =
+            nadir_arena_copy(arena, &(Source){.directory = directory, .plane = i}, sizeof(Source));
         node.key = nadir_node_new_identity();
-        node.overview = overviews != NULL && overviews[i].node->output_count == node.output_count &&
-                                overviews[i].node->encoding.type == node.encoding.type
-                            ? overviews[i].node
-                            : NULL;
-        signals[i] = planar || i == 0 ? nadir_node_output(nadir_node_new(arena, &node), 0)
-                                      : nadir_node_output(signals[0].node, i);
+        gboolean has_overview = overviews != NULL &&
+                                overviews[i].node->output_count == node.output_count &&
+                                overviews[i].node->encoding.type == node.encoding.type;
+        node.overview = has_overview ? overviews[i].node : NULL;
+        if (planar || i == 0)
+            signals[i] = nadir_node_output(nadir_node_new(arena, &node), 0);
+        else
+            signals[i] = nadir_node_output(signals[0].node, i);
     }
     return signals;
 }

@@ -13,8 +13,8 @@ enum {
 };
 
 typedef enum {
-    UNTOUCHED,
-    IN_HAND,
+    PENDING,
+    DECODING,
     DECODED,
 } State;
 
@@ -43,8 +43,8 @@ static void free_spill(gpointer data)
 NadirTiffSpill *nadir_tiff_spill_new(NadirArena *arena, TIFF *tiff, NadirRect chunk,
                                      size_t row_bytes)
 {
-    guint32 height = 0,
-            count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    guint32 height = 0;
+    guint32 count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
     NadirTiffSpill *spill = g_new(NadirTiffSpill, 1);
     *spill = (NadirTiffSpill){
@@ -70,7 +70,7 @@ static int count_rows(const NadirTiffSpill *spill, TIFF *tiff, guint32 index)
     return TIFFIsTiled(tiff) ? spill->chunk_height : MIN(spill->chunk_height, spill->height - top);
 }
 
-static gint64 locate(const NadirTiffSpill *spill, guint32 index, int row)
+static gint64 row_offset(const NadirTiffSpill *spill, guint32 index, int row)
 {
     return ((gint64)index * spill->chunk_height + row) * (gint64)spill->row_bytes;
 }
@@ -132,7 +132,7 @@ static gboolean decode_copy(const NadirTiffSpill *spill, NadirTiff *handle, guin
         if (TIFFReadScanline(copy->tiff, row, y, 0) < 0)
             return nadir_tiff_fail(copy, _("Some of its pixels are damaged"), error);
         if (!nadir_temporary_write(spill->rows.descriptor,
-                                   spill->rows.start + locate(spill, index, y), row,
+                                   spill->rows.start + row_offset(spill, index, y), row,
                                    spill->row_bytes, error))
             return FALSE;
         if (y % rows_at_once == 0 && copy->map != NULL)
@@ -145,7 +145,7 @@ static gboolean decode_copy(const NadirTiffSpill *spill, NadirTiff *handle, guin
 static gboolean decode_chunk(NadirTiffSpill *spill, NadirTiff *handle, guint32 index, void *row,
                              GError **error)
 {
-    spill->states[index] = IN_HAND;
+    spill->states[index] = DECODING;
     g_mutex_unlock(&spill->lock);
     int descriptor = nadir_temporary_open(error);
     gboolean done = descriptor >= 0 && copy_chunk(spill, handle, index, descriptor, error) &&
@@ -153,7 +153,7 @@ static gboolean decode_chunk(NadirTiffSpill *spill, NadirTiff *handle, guint32 i
     if (descriptor >= 0)
         close(descriptor);
     g_mutex_lock(&spill->lock);
-    spill->states[index] = done ? DECODED : UNTOUCHED;
+    spill->states[index] = done ? DECODED : PENDING;
     g_cond_broadcast(&spill->changed);
     return done;
 }
@@ -164,12 +164,12 @@ static gboolean await_chunk(NadirTiffSpill *spill, NadirTiff *handle, guint32 in
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&spill->lock);
     if (spill->rows.size == 0 &&
-        !nadir_temporary_reserve(&spill->rows, locate(spill, spill->chunk_count, 0), error))
+        !nadir_temporary_reserve(&spill->rows, row_offset(spill, spill->chunk_count, 0), error))
         return FALSE;
-    if (spill->states[index] == IN_HAND && index + 1 < spill->chunk_count &&
-        spill->states[index + 1] == UNTOUCHED)
+    if (spill->states[index] == DECODING && index + 1 < spill->chunk_count &&
+        spill->states[index + 1] == PENDING)
         decode_chunk(spill, handle, index + 1, row, NULL);
-    while (spill->states[index] == IN_HAND) {
+    while (spill->states[index] == DECODING) {
         /* The thread that decodes it may belong to a run that goes on. */
         if (!nadir_check_not_cancelled(error))
             return FALSE;
@@ -186,10 +186,10 @@ gboolean nadir_tiff_spill_read(NadirTiffSpill *spill, NadirTiff *handle, guint32
     if (!spill->is_plain)
         return await_chunk(spill, handle, index, row, error) &&
                nadir_temporary_read(spill->rows.descriptor,
-                                    spill->rows.start + locate(spill, index, number), row,
+                                    spill->rows.start + row_offset(spill, index, number), row,
                                     spill->row_bytes, error);
     if ((number + 1) * spill->row_bytes > TIFFGetStrileByteCount(handle->tiff, index))
         return nadir_tiff_fail_at(handle, x, y, error);
-    gint64 offset = (gint64)TIFFGetStrileOffset(handle->tiff, index) + locate(spill, 0, number);
+    gint64 offset = (gint64)TIFFGetStrileOffset(handle->tiff, index) + row_offset(spill, 0, number);
     return nadir_location_read(handle->file, offset, row, spill->row_bytes, error);
 }

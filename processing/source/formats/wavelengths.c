@@ -14,13 +14,27 @@ static const struct {
     [NADIR_ROLE_THERMAL] = {10000, 11000, 12600},
 };
 
-static gboolean names(const char *unit, const char *pattern)
+static gboolean unit_matches(const char *unit, const char *pattern)
 {
     return unit != NULL && g_regex_match_simple(pattern, unit, G_REGEX_CASELESS, 0);
 }
 
+/* `least` is the shortest wavelength, in that unit. */
+static double nanometres_per_unit(const char *unit, double least)
+{
+    if (unit_matches(unit, "^(mm|millimet)"))
+        return 1e6;
+    if (unit_matches(unit, "^(cm|centimet)"))
+        return 1e7;
+    if (unit_matches(unit, "^(m$|met)"))
+        return 1e9;
+    if (unit_matches(unit, "angstrom"))
+        return 0.1;
+    return least < 100 ? 1000 : 1;
+}
+
 /* Makes 0.48 µm exactly 480 nm. */
-static double tidy(double nanometres)
+static double round_off(double nanometres)
 {
     return round(nanometres * 1e9) / 1e9;
 }
@@ -31,23 +45,20 @@ gboolean nadir_wavelengths_convert(double *values, double *widths, int count, co
     for (int i = 0; i < count; i++) {
         if (!(values[i] >= 0 && values[i] < 1e12))
             return FALSE;
-        least = values[i] > 0 ? MIN(least, values[i]) : least;
+        if (values[i] > 0)
+            least = MIN(least, values[i]);
     }
-    if (isinf(least) || names(unit, "^index$|hz$"))
+    if (isinf(least) || unit_matches(unit, "^index$|hz$"))
         return FALSE;
 
-    gboolean is_wavenumber = names(unit, "wave.?number|cm\\W?-1|1/cm");
-    double factor = names(unit, "^(mm|millimet)")   ? 1e6
-                    : names(unit, "^(cm|centimet)") ? 1e7
-                    : names(unit, "^(m$|met)")      ? 1e9
-                    : names(unit, "angstrom")       ? 0.1
-                    : least < 100                   ? 1000
-                                                    : 1;
+    gboolean is_wavenumber = unit_matches(unit, "wave.?number|cm\\W?-1|1/cm");
+    double factor = nanometres_per_unit(unit, least);
     for (int i = 0; i < count; i++) {
         double scale = is_wavenumber && values[i] > 0 ? 1e7 / values[i] / values[i] : factor;
-        values[i] = scale == 1 ? values[i] : tidy(values[i] * scale);
+        if (scale != 1)
+            values[i] = round_off(values[i] * scale);
         if (widths != NULL)
-            widths[i] = widths[i] > 0 && widths[i] < 1e12 ? tidy(widths[i] * scale) : 0;
+            widths[i] = widths[i] > 0 && widths[i] < 1e12 ? round_off(widths[i] * scale) : 0;
     }
     return TRUE;
 }
