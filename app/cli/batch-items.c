@@ -1,6 +1,8 @@
 #include "cli/batch-items.h"
 
 #include "base/staged-file.h"
+#include "source/input-path.h"
+#include "source/products/folder-contents.h"
 
 #include <gio/gio.h>
 
@@ -31,8 +33,10 @@ static int compare_paths(gconstpointer a, gconstpointer b)
 }
 
 /* The scenes in a folder of scenes, and otherwise the path itself. */
-static GPtrArray *expand_folder(const char *path, const char *output_folder)
+static GPtrArray *expand_folder(const char *path, const char *output_folder, gboolean joins)
 {
+    if (!joins && nadir_folder_holds_products(path))
+        return nadir_folder_list_products(path);
     GPtrArray *scenes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     gboolean is_scene = folder == NULL;
@@ -55,6 +59,10 @@ static GPtrArray *expand_folder(const char *path, const char *output_folder)
 
 static char *find_stem(const char *path)
 {
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    NadirInputPath input = nadir_input_path_parse(arena, path);
+    if (input.type != NADIR_INPUT_FILE && input.part != NULL)
+        return g_strdup(input.part);
     char *stem = g_path_get_basename(path);
     g_autoptr(GRegex) suffix = g_regex_new("(?<=.)(_MTL\\.\\w+|\\.tar\\.gz|\\.[a-z]\\w{0,3})$",
                                            G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
@@ -146,13 +154,13 @@ static void clear_item(gpointer data)
     g_free(item->output);
 }
 
-GArray *nadir_batch_items_new(char **paths, const char *folder)
+GArray *nadir_batch_items_new(char **paths, const char *folder, gboolean joins)
 {
     GArray *items = g_array_new(FALSE, FALSE, sizeof(NadirBatchItem));
     g_array_set_clear_func(items, clear_item);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (; *paths != NULL; paths++) {
-        g_autoptr(GPtrArray) scenes = expand_folder(*paths, folder);
+        g_autoptr(GPtrArray) scenes = expand_folder(*paths, folder, joins);
         for (guint i = 0; i < scenes->len; i++) {
             g_autofree char *source = realpath(scenes->pdata[i], NULL);
             if (source == NULL)

@@ -10,8 +10,9 @@ typedef struct {
 } NadirBatchItem;
 
 /* The scenes that `paths`, up to a NULL, mean, each once. A folder that holds only folders and
- * bundles stands for those. Names do not depend on the order of the paths. */
-GArray *nadir_batch_items_new(char **paths, const char *folder);
+ * bundles stands for those. So does one with the loose files of several products, unless a step
+ * `joins` them. Names do not depend on the order of the paths. */
+GArray *nadir_batch_items_new(char **paths, const char *folder, gboolean joins);
 
 /* Marks a finished output as its scene's, so that no later batch takes it for another's. */
 void nadir_batch_item_claim(const NadirBatchItem *item);

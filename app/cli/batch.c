@@ -142,7 +142,8 @@ static gboolean prepare(Batch *batch, GError **error)
     const NadirJobOptions *options = batch->options;
     if (folder != NULL && (g_mkdir_with_parents(folder, 0777) != 0 || g_access(folder, W_OK) != 0))
         return nadir_fail_file(error, folder, _("It cannot be written: %s."), g_strerror(errno));
-    batch->items = nadir_batch_items_new(options->scenes, folder != NULL ? folder : "");
+    gboolean joins = nadir_pipeline_find_joining(options->pipeline) != NULL;
+    batch->items = nadir_batch_items_new(options->scenes, folder != NULL ? folder : "", joins);
     batch->has_failed = g_new0(gboolean, batch->items->len);
     batch->summary = nadir_batch_summary_new(options, batch->items, error);
     return batch->summary != NULL;
