@@ -93,10 +93,18 @@ static void apply_data_mask(NadirArena *arena, NadirRaster *raster)
     image->band_count = 1;
 }
 
+static void apply_alpha(NadirArena *arena, NadirRaster *raster)
+{
+    int last = raster->image->band_count - 1;
+    if (g_strcmp0(nadir_gdal_metadata_text(raster->metadata, last, "@colorinterp"), "Alpha") == 0)
+        nadir_image_apply_alpha(arena, raster->image);
+}
+
 void nadir_raster_correct(NadirScene *scene, NadirRaster *raster)
 {
     drop_impossible_degrees(scene, raster);
     correct_hemisphere(scene, raster);
     invert_modis_divisors(raster);
     apply_data_mask(scene->arena, raster);
+    apply_alpha(scene->arena, raster);
 }

@@ -21,6 +21,24 @@ void nadir_image_mask_band(NadirArena *arena, NadirImage *image, int band, Nadir
     image->bands[band].has_nodata = TRUE;
 }
 
+/* GDAL follows alpha only as the last of two or four bands of up to 16 bits. */
+static gboolean has_usual_alpha_layout(const NadirImage *image)
+{
+    int count = image->band_count;
+    NadirSampleType type = image->signals[count - 1].node->encoding.type;
+    return (count == 2 || count == 4) && (type == NADIR_UINT8 || type == NADIR_UINT16);
+}
+
+void nadir_image_apply_alpha(NadirArena *arena, NadirImage *image)
+{
+    gboolean has_mask = image->signals->node->operation->read == NULL;
+    if (has_mask || (has_usual_alpha_layout(image) && !isnan(image->bands->nodata)))
+        return;
+    int last = image->band_count - 1;
+    for (int i = 0; i < last; i++)
+        nadir_image_mask_band(arena, image, i, image->signals[last]);
+}
+
 typedef struct {
     const NadirNode *stored;
     const double *values;
@@ -120,7 +138,7 @@ NadirUnmasked nadir_image_unmask(NadirArena *arena, const NadirImage *image)
         return (NadirUnmasked){image};
     NadirSignal mask = image->signals[0].node->inputs[1];
     int count = image->band_count;
-    gboolean has_alpha = (count == 2 || count == 4) &&
+    gboolean has_alpha = has_usual_alpha_layout(image) &&
                          nadir_signal_key(image->signals[count - 1]) == nadir_signal_key(mask);
 
     NadirImage *stored = nadir_image_copy(arena, image);

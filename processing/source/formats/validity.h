@@ -6,6 +6,10 @@
 /* Masks a band of an image that is still being made, and its overviews where the mask has them. */
 void nadir_image_mask_band(NadirArena *arena, NadirImage *image, int band, NadirSignal mask);
 
+/* Masks the other bands by the last, unless they have a mask already. GDAL marks any fourth band of
+ * bytes as alpha, so in such a file a nodata value comes first. */
+void nadir_image_apply_alpha(NadirArena *arena, NadirImage *image);
+
 /* Makes more stored values no data, in some bands of an image that is still being made. Integers
  * then mark no data with the first of them. `is_chosen` has an item for each band, or is NULL. */
 void nadir_image_add_gaps(NadirArena *arena, NadirImage *image, const gboolean *is_chosen,
