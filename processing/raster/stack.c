@@ -1,6 +1,6 @@
 #include "raster/stack.h"
 
-#include "raster/sun.h"
+#include "base/date-in-name.h"
 
 /* What tells a band of a stack from the others. */
 typedef struct {

@@ -1,8 +1,8 @@
 #include "methods/time/series-scenes.h"
 
+#include "base/date-in-name.h"
 #include "methods/time/pairing.h"
 #include "raster/stack.h"
-#include "raster/sun.h"
 #include "raster/transformer.h"
 
 /* A grid for all scenes may have this many pixels for each that they cover, and some in any case.
@@ -47,6 +47,20 @@ static void add_scenes(const NadirBuild *build, int input, GArray *scenes)
     if (scene.date == NULL)
         scene.date = nadir_band_date(build->arena, image->bands);
     g_array_append_val(scenes, scene);
+}
+
+/* Names such as ndvi_2019 or ndvi_2019-06 date a series, if each has a period of its own. */
+static void date_by_periods(NadirArena *arena, GArray *scenes)
+{
+    g_autoptr(GHashTable) periods = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < scenes->len; i++) {
+        const NadirSeriesScene *scene = scene_at(scenes, i);
+        const char *period = nadir_period_in_name(arena, scene->name);
+        if (scene->date != NULL || period == NULL || !g_hash_table_add(periods, (gpointer)period))
+            return;
+    }
+    for (guint i = 0; i < scenes->len; i++)
+        scene_at(scenes, i)->date = nadir_period_in_name(arena, scene_at(scenes, i)->name);
 }
 
 /* NULL unless it is known, and is on the scene's date, which a user may have changed. Midnight
@@ -242,6 +256,7 @@ GArray *nadir_series_list_scenes(const NadirBuild *build, NadirGrid *grid, GErro
     g_autoptr(GArray) scenes = g_array_new(FALSE, FALSE, sizeof(NadirSeriesScene));
     for (int i = 0; i < build->scene_count; i++)
         add_scenes(build, i, scenes);
+    date_by_periods(build->arena, scenes);
     set_solar_days(build, scenes);
     if (!choose_grid(build, scenes, grid, error))
         return NULL;

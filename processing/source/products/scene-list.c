@@ -2,6 +2,7 @@
 
 #include "base/date-in-name.h"
 #include "base/error.h"
+#include "raster/stack.h"
 #include "source/archive.h"
 #include "source/input-path.h"
 #include "source/products/folder-contents.h"
@@ -91,6 +92,8 @@ static GPtrArray *open_all(const GPtrArray *locations, GPtrArray *failures,
 
 static const char *find_date(NadirArena *arena, const NadirScene *scene)
 {
+    if (scene->image == NULL)
+        return NULL;
     const NadirAcquisition *acquisition = nadir_image_acquisition(scene->image, 0);
     if (acquisition->date != NULL)
         return acquisition->date;
@@ -98,11 +101,18 @@ static const char *find_date(NadirArena *arena, const NadirScene *scene)
     return date != NULL ? date : nadir_period_in_name(arena, scene->name);
 }
 
-static gboolean is_dated(const NadirScene *scene)
+static gboolean has_day(const NadirScene *scene)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    return find_date(arena, scene) != NULL ||
-           nadir_date_in_name(arena, scene->image->bands->name) != NULL;
+    return scene->image->acquisition.date != NULL ||
+           nadir_date_in_name(arena, scene->name) != NULL ||
+           nadir_band_date(arena, scene->image->bands) != NULL;
+}
+
+static gboolean has_day_or_period(const NadirScene *scene)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    return has_day(scene) || nadir_period_in_name(arena, scene->name) != NULL;
 }
 
 /* Whether it has a sensor's bands, unlike a mask, an index or a DEM. */
@@ -127,7 +137,9 @@ static gboolean has_role(const NadirScene *scene)
     return FALSE;
 }
 
-static guint count_scenes(const GPtrArray *scenes, gboolean (*test)(const NadirScene *scene))
+typedef gboolean SceneTest(const NadirScene *scene);
+
+static guint count_scenes(const GPtrArray *scenes, SceneTest *test)
 {
     guint count = 0;
     for (guint i = 0; i < scenes->len; i++)
@@ -140,6 +152,7 @@ static guint count_scenes(const GPtrArray *scenes, gboolean (*test)(const NadirS
 static void drop_strays(GPtrArray *scenes, gboolean is_series)
 {
     gboolean needs_bands = count_scenes(scenes, is_imagery) >= 2;
+    SceneTest *is_dated = count_scenes(scenes, has_day) >= 2 ? has_day : has_day_or_period;
     guint dated_count = count_scenes(scenes, is_dated);
     gboolean needs_date = is_series && dated_count >= 2 && 2 * dated_count >= scenes->len;
     g_autoptr(GPtrArray) strays = new_scene_list();
@@ -164,7 +177,7 @@ static void drop_strays(GPtrArray *scenes, gboolean is_series)
         names->str);
 }
 
-static gboolean have_several_dates(const GPtrArray *scenes)
+gboolean nadir_scenes_have_several_dates(const GPtrArray *scenes)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     const char *first = NULL;
@@ -207,7 +220,8 @@ static GPtrArray *open_several(const char *folder, const NadirScene *whole, gboo
     g_autoptr(GPtrArray) scenes = open_contents(folder, is_series, failures, cancellable, error);
     if (scenes == NULL || scenes->len <= 1)
         return NULL;
-    if (whole != NULL && !have_several_dates(scenes) && !nadir_folder_holds_products(folder))
+    if (whole != NULL && !nadir_scenes_have_several_dates(scenes) &&
+        !nadir_folder_holds_products(folder))
         return NULL;
     return g_steal_pointer(&scenes);
 }

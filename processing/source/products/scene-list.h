@@ -18,3 +18,5 @@ GPtrArray *nadir_scenes_open_folder(const char *folder, const NadirScene *whole,
 /* The scenes that `paths` mean to a step that joins several, which may take them as a series. */
 GPtrArray *nadir_scenes_open_for_join(const char *const *paths, gboolean is_series,
                                       GCancellable *cancellable, GError **error);
+
+gboolean nadir_scenes_have_several_dates(const GPtrArray *scenes);
