@@ -18,50 +18,58 @@ static void read_spectral_axis(const NadirEnviHeader *header, NadirImage *image,
                      nadir_wavelengths_convert(wavelengths, widths, count,
                                                nadir_envi_text(header, "wavelength units"));
     for (int i = 0; i < count; i++) {
-        image->bands[i].wavelength_nm = known ? wavelengths[i] : image->bands[i].wavelength_nm;
-        image->bands[i].fwhm_nm = known && widths != NULL ? widths[i] : image->bands[i].fwhm_nm;
+        if (known)
+            image->bands[i].wavelength_nm = wavelengths[i];
+        if (known && widths != NULL)
+            image->bands[i].fwhm_nm = widths[i];
         image->bands[i].is_bad |= good != NULL && good[i] == 0;
     }
 }
 
 static NadirScale scale_at(const double *gains, const double *offsets, int band, double divisor)
 {
-    return (NadirScale){(gains != NULL ? gains[band] : 1) / divisor,
-                        (offsets != NULL ? offsets[band] : 0) / divisor};
+    return (NadirScale){.gain = (gains != NULL ? gains[band] : 1) / divisor,
+                        .offset = (offsets != NULL ? offsets[band] : 0) / divisor};
 }
 
 /* The plain gains lead to radiance if the header also has a way to reflectance. Those to
  * reflectance are, as in an MTL file, before the correction for the sun if that is given. */
 static void read_scales(const NadirEnviHeader *header, NadirImage *image, GPtrArray *notes)
 {
-    const char *keys[] = {"data gain values", "data offset values", "data reflectance gain values",
-                          "data reflectance offset values", "solar irradiance"};
-    const double *lists[G_N_ELEMENTS(keys)];
-    for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
-        lists[i] = nadir_envi_numbers(header, keys[i], image->band_count, notes);
-    const double *gains = lists[0], *offsets = lists[1], *reflectances = lists[2], *suns = lists[4];
+    const double *gains = nadir_envi_numbers(header, "data gain values", image->band_count, notes);
+    const double *offsets =
+        nadir_envi_numbers(header, "data offset values", image->band_count, notes);
+    const double *reflectance_gains =
+        nadir_envi_numbers(header, "data reflectance gain values", image->band_count, notes);
+    const double *reflectance_offsets =
+        nadir_envi_numbers(header, "data reflectance offset values", image->band_count, notes);
+    const double *irradiances =
+        nadir_envi_numbers(header, "solar irradiance", image->band_count, notes);
     double divisor = nadir_envi_number(header, "reflectance scale factor", 1);
-    divisor = isnormal(divisor) && divisor > 0 ? divisor : 1;
+    if (!isnormal(divisor) || divisor < 0)
+        divisor = 1;
 
     for (int i = 0; i < image->band_count; i++) {
         NadirBand *band = &image->bands[i];
         NadirScale plain = scale_at(gains, offsets, i, divisor);
         gboolean has_radiance =
-            gains != NULL && divisor == 1 && (reflectances != NULL || suns != NULL);
+            gains != NULL && divisor == 1 && (reflectance_gains != NULL || irradiances != NULL);
         if (band->calibration.product.gain != 0 || band->quantity != NADIR_QUANTITY_UNKNOWN)
             continue;
-        if (divisor != 1 || has_radiance || reflectances != NULL)
+        if (divisor != 1 || has_radiance || reflectance_gains != NULL)
             nadir_band_set_quantity(band, NADIR_QUANTITY_COUNTS);
         if (has_radiance) {
             band->calibration.radiance = plain;
-            band->calibration.solar_irradiance = suns != NULL ? suns[i] : 0;
-        } else if (reflectances == NULL && (plain.gain != 1 || plain.offset != 0)) {
+            band->calibration.solar_irradiance = irradiances != NULL ? irradiances[i] : 0;
+        } else if (reflectance_gains == NULL && (plain.gain != 1 || plain.offset != 0)) {
             band->calibration.product = plain;
         }
-        if (reflectances != NULL && isnan(image->acquisition.sun_elevation))
-            band->calibration.product = scale_at(reflectances, lists[3], i, divisor);
-        else if (reflectances != NULL)
-            band->calibration.reflectance = scale_at(reflectances, lists[3], i, divisor);
+        if (reflectance_gains != NULL && isnan(image->acquisition.sun_elevation))
+            band->calibration.product =
+                scale_at(reflectance_gains, reflectance_offsets, i, divisor);
+        else if (reflectance_gains != NULL)
+            band->calibration.reflectance =
+                scale_at(reflectance_gains, reflectance_offsets, i, divisor);
     }
 }
 
@@ -105,7 +113,8 @@ static void describe(const NadirEnviHeader *header, NadirRaster *raster, GPtrArr
     const char *const *names = nadir_envi_list(header, "band names", &name_count);
     raster->has_names = name_count == image->band_count;
     for (int i = 0; raster->has_names && i < image->band_count; i++) {
-        image->bands[i].name = *names[i] != '\0' ? names[i] : image->bands[i].name;
+        if (*names[i] != '\0')
+            image->bands[i].name = names[i];
         if (image->bands[i].role == NADIR_ROLE_NONE)
             image->bands[i].role = nadir_role_from_name(names[i]);
     }

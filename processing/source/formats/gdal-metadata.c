@@ -136,7 +136,8 @@ NadirClassTable *nadir_gdal_metadata_classes(const NadirGdalMetadata *metadata, 
 
 void nadir_gdal_metadata_parse(NadirGdalMetadata *metadata, const char *xml)
 {
-    static const GMarkupParser parser = {open_element, close_element, keep_text};
+    static const GMarkupParser parser = {
+        .start_element = open_element, .end_element = close_element, .text = keep_text};
     if (xml == NULL)
         return;
     g_autofree char *text = g_utf8_make_valid(xml, -1);
@@ -258,7 +259,8 @@ static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *b
     band->name = find_text(metadata, index, "@description", band->name);
     band->unit = find_text(metadata, index, "@unittype", band->unit);
     NadirRole role = nadir_role_from_name(find_text(metadata, index, "NADIR_ROLE", band->name));
-    band->role = role != NADIR_ROLE_NONE ? role : band->role;
+    if (role != NADIR_ROLE_NONE)
+        band->role = role;
 
     gboolean is_envi = find_text(metadata, index, "wavelength", NULL) != NULL;
     double wavelength =
@@ -274,20 +276,17 @@ static void read_band(const NadirGdalMetadata *metadata, int index, NadirBand *b
     band->is_bad = find_number(metadata, index, "bbl", 1) == 0;
     band->saturation = find_number(metadata, index, "NADIR_SATURATION", 0);
     const char *colour = find_text(metadata, index, "@colorinterp", band->colour);
-    band->colour =
-        colour != NULL &&
-                !g_strv_contains(
-                    (const char *const[]){"Gray", "Undefined", "Palette", "Alpha", NULL}, colour)
-            ? colour
-            : NULL;
+    static const char *const colourless[] = {"Gray", "Undefined", "Palette", "Alpha", NULL};
+    gboolean has_colour = colour != NULL && !g_strv_contains(colourless, colour);
+    band->colour = has_colour ? colour : NULL;
     NadirAcquisition own;
     if (read_acquisition(metadata, index, &own))
         band->acquisition = nadir_arena_copy(metadata->arena, &own, sizeof own);
 
     for (const Field *field = calibration_numbers; field->name != NULL; field++)
         FIELD(double, &band->calibration, field) = find_number(metadata, index, field->name, 0);
-    NadirScale scale = {find_number(metadata, index, "@scale", 1),
-                        find_number(metadata, index, "@offset", 0)};
+    NadirScale scale = {.gain = find_number(metadata, index, "@scale", 1),
+                        .offset = find_number(metadata, index, "@offset", 0)};
     if (scale.gain != 1 || scale.offset != 0)
         band->calibration.product = scale;
 }

@@ -123,7 +123,8 @@ static NadirGrid read_position(NadirArena *arena, NadirDataset *dataset)
     }
     const NadirProjection *named =
         code != NULL && grid.has_transform ? nadir_projection_from_text(arena, code) : NULL;
-    grid.projection = named != NULL ? named : grid.projection;
+    if (named != NULL)
+        grid.projection = named;
     return grid;
 }
 
@@ -171,12 +172,13 @@ gboolean nadir_gdal_raster_open(NadirScene *scene, NadirRaster *raster, GError *
     if (nadir_location_open(arena, raster->path, error) == NULL || !nadir_gdal_load(error))
         return FALSE;
     g_autoptr(NadirDataset) dataset = open_variable(arena, raster, &name, error);
+    if (dataset == NULL || !check_size(dataset, raster->path, error))
+        return FALSE;
     NadirDatasetPool *pool =
-        dataset != NULL && check_size(dataset, raster->path, error)
-            ? nadir_dataset_pool_new(scene, raster->path, name, dataset, GDAL_OF_RASTER, error)
-            : NULL;
-    const NadirSignal *signals =
-        pool != NULL ? nadir_gdal_signals(scene, pool, dataset, raster->path, error) : NULL;
+        nadir_dataset_pool_new(scene, raster->path, name, dataset, GDAL_OF_RASTER, error);
+    if (pool == NULL)
+        return FALSE;
+    const NadirSignal *signals = nadir_gdal_signals(scene, pool, dataset, raster->path, error);
     if (signals == NULL)
         return FALSE;
 

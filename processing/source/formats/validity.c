@@ -45,23 +45,29 @@ typedef struct {
     int count;
 } Gaps;
 
+static void replace_with_nodata(const NadirNode *node, const NadirPlane *outputs, double value)
+{
+    NadirSampleType type = node->encoding.type;
+    double nodata = nadir_sample_is_float(type) ? NAN : (double)node->encoding.fill;
+    if (value == nodata || !nadir_sample_holds(type, value))
+        return;
+    for (const NadirPlane *plane = outputs; plane < outputs + node->output_count; plane++)
+        for (int y = 0; y < plane->area.height; y++)
+            nadir_samples_replace(type, plane->data + y * plane->pitch, plane->area.width, value,
+                                  nodata);
+}
+
 static gboolean read_with_gaps(const NadirNode *node, const NadirPlane *outputs, GError **error)
 {
     const Gaps *gaps = node->source;
     if (!gaps->stored->operation->read(gaps->stored, outputs, error))
         return FALSE;
-    NadirSampleType type = node->encoding.type;
-    double missing = nadir_sample_is_float(type) ? NAN : (double)node->encoding.fill;
+
     NadirEncoding before = gaps->stored->encoding;
-    for (int i = before.has_fill ? -1 : 0; i < gaps->count; i++) {
-        double value = i < 0 ? (double)before.fill : gaps->values[i];
-        if (value == missing || !nadir_sample_holds(type, value))
-            continue;
-        for (const NadirPlane *plane = outputs; plane < outputs + node->output_count; plane++)
-            for (int y = 0; y < plane->area.height; y++)
-                nadir_samples_replace(type, plane->data + y * plane->pitch, plane->area.width,
-                                      value, missing);
-    }
+    if (before.has_fill)
+        replace_with_nodata(node, outputs, (double)before.fill);
+    for (int i = 0; i < gaps->count; i++)
+        replace_with_nodata(node, outputs, gaps->values[i]);
     return TRUE;
 }
 
@@ -90,7 +96,8 @@ static const NadirNode *add_gaps(NadirArena *arena, const NadirNode *node, Gaps 
         copy.source = nadir_arena_copy(arena, &gaps, sizeof gaps);
         copy.key = nadir_node_new_identity();
         if (!nadir_sample_is_float(node->encoding.type))
-            copy.encoding = (NadirEncoding){node->encoding.type, TRUE, (int64_t)*gaps.values};
+            copy.encoding = (NadirEncoding){
+                .type = node->encoding.type, .has_fill = TRUE, .fill = (int64_t)*gaps.values};
     }
     return nadir_node_new(arena, &copy);
 }
@@ -99,14 +106,16 @@ void nadir_image_add_gaps(NadirArena *arena, NadirImage *image, const gboolean *
                           const double *values, int count)
 {
     Gaps gaps = {.values = nadir_arena_copy(arena, values, count * sizeof *values), .count = count};
-    const NadirNode *before = NULL, *after = NULL;
+    const NadirNode *before = NULL;
+    const NadirNode *after = NULL;
     for (int i = 0; count > 0 && i < image->band_count; i++) {
         const NadirNode *node = image->signals[i].node;
         if ((is_chosen != NULL && !is_chosen[i]) ||
             !nadir_sample_holds(nadir_signal_stored(image->signals[i]).node->encoding.type,
                                 *values))
             continue;
-        after = node == before ? after : add_gaps(arena, node, gaps);
+        if (node != before)
+            after = add_gaps(arena, node, gaps);
         before = node;
         image->signals[i].node = after;
         image->bands[i].has_nodata = TRUE;
@@ -135,7 +144,7 @@ static gboolean is_masked(NadirSignal signal)
 NadirUnmasked nadir_image_unmask(NadirArena *arena, const NadirImage *image)
 {
     if (!is_masked(image->signals[0]))
-        return (NadirUnmasked){image};
+        return (NadirUnmasked){.image = image};
     NadirSignal mask = image->signals[0].node->inputs[1];
     int count = image->band_count;
     gboolean has_alpha = has_usual_alpha_layout(image) &&
@@ -145,10 +154,12 @@ NadirUnmasked nadir_image_unmask(NadirArena *arena, const NadirImage *image)
     for (int i = 0; i < count - has_alpha; i++) {
         const NadirSignal *inputs = image->signals[i].node->inputs;
         if (!is_masked(image->signals[i]) || nadir_signal_key(inputs[1]) != nadir_signal_key(mask))
-            return (NadirUnmasked){image};
+            return (NadirUnmasked){.image = image};
         stored->signals[i] = inputs[0];
         NadirEncoding encoding = inputs[0].node->encoding;
         stored->bands[i].has_nodata = encoding.has_fill || nadir_sample_is_float(encoding.type);
     }
-    return has_alpha ? (NadirUnmasked){stored, TRUE} : (NadirUnmasked){stored, FALSE, mask};
+    if (has_alpha)
+        return (NadirUnmasked){.image = stored, .has_alpha = TRUE};
+    return (NadirUnmasked){.image = stored, .mask = mask};
 }

@@ -27,11 +27,13 @@ static const char *find_name(NadirArena *arena, const NadirVariable *variable, c
 const NadirVariable *nadir_variables_of(NadirArena *arena, void *dataset, const char *path)
 {
     char **items = dataset != NULL ? gdal.GDALGetMetadata(dataset, "SUBDATASETS") : NULL;
-    size_t most = items != NULL ? MIN(g_strv_length(items) / 2, MOST_VARIABLES) : 0, count = 0;
+    size_t most = items != NULL ? MIN(g_strv_length(items) / 2, MOST_VARIABLES) : 0;
+    size_t count = 0;
     NadirVariable *variables = nadir_arena_alloc(arena, NadirVariable, most + 1);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < most; i++) {
-        const char *name = strchr(items[2 * i], '='), *description = strchr(items[2 * i + 1], '=');
+        const char *name = strchr(items[2 * i], '=');
+        const char *description = strchr(items[2 * i + 1], '=');
         if (name == NULL || description == NULL || strstr(name, path) == NULL)
             continue;
         NadirVariable variable = {
@@ -58,13 +60,20 @@ const NadirVariable *nadir_variables_list(NadirArena *arena, const char *path)
     return nadir_variables_of(arena, dataset, gdal_path);
 }
 
+static gboolean is_meant(const NadirVariable *variables, int index, const char *name)
+{
+    if (name == NULL)
+        return variables[1].name == NULL;
+    const char *relative = *name == '/' ? name + 1 : name;
+    return g_str_equal(variables[index].name, relative);
+}
+
 const NadirVariable *nadir_variables_find(const NadirVariable *variables, const char *path,
                                           const char *name, GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (int i = 0; variables[i].name != NULL; i++) {
-        if (name != NULL ? g_str_equal(variables[i].name, name + (*name == '/'))
-                         : variables[1].name == NULL)
+        if (is_meant(variables, i, name))
             return &variables[i];
         if (i <= MOST_LISTED)
             g_string_append_printf(list, "%s%s", i > 0 ? ", " : "",
