@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "source/formats/gdal-files.h"
+#include "source/formats/gdal-raster.h"
 #include "source/formats/gdal.h"
 #include "source/formats/georeference.h"
 #include "source/formats/netcdf.h"
@@ -48,8 +49,7 @@ static void describe_bands(TIFF *tiff, NadirNodata nodata, NadirImage *image)
     }
 }
 
-/* As in GDAL, a mask overrides alpha, and alpha counts only as the last of two or four bands of up
- * to 16 bits, in a file without a nodata value. */
+/* As in GDAL, a mask overrides alpha. */
 static void apply_masks(NadirArena *arena, TIFF *tiff, const NadirTiffSignals *signals,
                         NadirImage *image)
 {
@@ -61,13 +61,27 @@ static void apply_masks(NadirArena *arena, TIFF *tiff, const NadirTiffSignals *s
     guint16 extra_count = 0;
     const guint16 *extras = NULL;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
-    NadirSampleType type = image->signals[count - 1].node->encoding.type;
-    gboolean has_alpha = signals->masks == NULL && (count == 2 || count == 4) &&
-                         isnan(image->bands[0].nodata) && extra_count > 0 &&
-                         extras[extra_count - 1] != EXTRASAMPLE_UNSPECIFIED &&
-                         (type == NADIR_UINT8 || type == NADIR_UINT16);
-    for (int i = 0; has_alpha && i < count - 1; i++)
-        nadir_image_mask_band(arena, image, i, image->signals[count - 1]);
+    if (extra_count > 0 && extras[extra_count - 1] != EXTRASAMPLE_UNSPECIFIED)
+        nadir_image_apply_alpha(arena, image);
+}
+
+/* A TIFF has one nodata value, but its .aux.xml can give each band another. */
+static gboolean has_several_nodata_values(const NadirGdalMetadata *metadata, TIFF *tiff)
+{
+    const char *first = nadir_gdal_metadata_text(metadata, 0, "@nodata");
+    for (int i = 1; i < nadir_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL, 1); i++)
+        if (g_strcmp0(nadir_gdal_metadata_text(metadata, i, "@nodata"), first) != 0)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean open_with_gdal(NadirScene *scene, NadirRaster *raster, GError **error)
+{
+    const char *format = raster->format;
+    if (!nadir_gdal_raster_open(scene, raster, error))
+        return FALSE;
+    raster->format = format;
+    return TRUE;
 }
 
 /* The files beside a TIFF from which GDAL takes its position or its description. */
@@ -149,6 +163,8 @@ gboolean nadir_geotiff_open(NadirScene *scene, NadirRaster *raster, GError **err
     if (handle == NULL || !read_description(scene, handle, raster->metadata, &grid, error) ||
         !read_classes(scene, handle, raster, error))
         return FALSE;
+    if (has_several_nodata_values(raster->metadata, handle->tiff))
+        return open_with_gdal(scene, raster, error);
     const char *declared = nadir_gdal_metadata_text(raster->metadata, 0, "@nodata");
     NadirNodata nodata = {
         .value = nadir_number_parse(
