@@ -4,7 +4,6 @@
 #include "pipeline/band-by-band.h"
 #include "pipeline/each-date.h"
 #include "raster/class-map.h"
-#include "raster/sun.h"
 #include "source/input-path.h"
 #include "source/products/scene-open.h"
 #include "source/products/stack-scenes.h"
@@ -27,105 +26,12 @@ static GPtrArray *open_together(const char *const *paths, GCancellable *cancella
     return g_steal_pointer(&scenes);
 }
 
-GPtrArray *nadir_scenes_open_separately(const char *const *paths, GCancellable *cancellable,
-                                        GError **error)
-{
-    g_autoptr(GPtrArray) scenes = new_scene_list();
-    const NadirScene *last = NULL;
-    for (const char *const *path = paths; *path != NULL; path++) {
-        if (last != NULL && last->files->len > 1 && nadir_scene_reads_file(last, *path))
-            continue;
-        NadirScene *scene =
-            nadir_scene_open_cancellable((const char *const[]){*path, NULL}, cancellable, error);
-        if (scene == NULL)
-            return NULL;
-        g_ptr_array_add(scenes, scene);
-        last = scene;
-    }
-    return g_steal_pointer(&scenes);
-}
-
-static int compare_paths(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* The entries of a folder that may be scenes, sorted by name. */
-static GPtrArray *list_entries(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (*name != '.' &&
-            (g_file_test(path, G_FILE_TEST_IS_DIR) ||
-             nadir_path_has_extension(path, "tif|tiff|jp2|img|vrt|hdr|hdf|nc|tar|gz|tgz|zip")))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-    }
-    g_ptr_array_sort(paths, compare_paths);
-    return g_steal_pointer(&paths);
-}
-
-static GPtrArray *open_entries(const char *folder, GPtrArray *failures, GCancellable *cancellable,
-                               GError **error)
-{
-    g_autoptr(GPtrArray) paths = list_entries(folder);
-    g_autoptr(GPtrArray) scenes = new_scene_list();
-    for (guint i = 0; i < paths->len; i++) {
-        if (scenes->len > 0 &&
-            nadir_scene_reads_file(scenes->pdata[scenes->len - 1], paths->pdata[i]))
-            continue;
-        g_autoptr(GError) cause = NULL;
-        NadirScene *scene = nadir_scene_open_cancellable(
-            (const char *const[]){paths->pdata[i], NULL}, cancellable, &cause);
-        if (scene != NULL) {
-            g_ptr_array_add(scenes, scene);
-        } else if (failures != NULL && !g_cancellable_is_cancelled(cancellable)) {
-            nadir_notes_add(failures, "%s", cause->message);
-        } else {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&scenes);
-}
-
-static gboolean has_several_dates(const GPtrArray *scenes)
-{
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    const char *first = NULL;
-    for (guint i = 0; i < scenes->len; i++) {
-        const NadirScene *scene = scenes->pdata[i];
-        const char *date = scene->image->acquisition.date;
-        if (date == NULL)
-            date = nadir_date_in_name(arena, scene->name);
-        if (first != NULL && date != NULL && !g_str_equal(first, date))
-            return TRUE;
-        if (first == NULL)
-            first = date;
-    }
-    return FALSE;
-}
-
-GPtrArray *nadir_scenes_open_folder(const char *folder, const NadirScene *whole,
-                                    GPtrArray *failures, GCancellable *cancellable, GError **error)
-{
-    if (whole != NULL && !g_str_equal(whole->format, "geotiff") && whole->notes->len == 0)
-        return NULL;
-    g_autoptr(GPtrArray) scenes = open_entries(folder, failures, cancellable, error);
-    if (scenes == NULL || scenes->len <= 1)
-        return NULL;
-    if (whole != NULL && !has_several_dates(scenes))
-        return NULL;
-    return g_steal_pointer(&scenes);
-}
-
 /* Several files are the bands of one scene, unless their dates differ. */
 static GPtrArray *open_dates(const char *const *paths, GCancellable *cancellable, GError **error)
 {
     if (paths[0] != NULL && paths[1] != NULL) {
         g_autoptr(GPtrArray) scenes = nadir_scenes_open_separately(paths, cancellable, NULL);
-        if (scenes != NULL && has_several_dates(scenes))
+        if (scenes != NULL && nadir_scenes_have_several_dates(scenes))
             return g_steal_pointer(&scenes);
     }
     g_autoptr(GError) cause = NULL;
@@ -145,19 +51,6 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
                                       GCancellable *cancellable, GError **error)
 {
     const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
-    if (joining != NULL && joining->module->takes_series && paths[0] != NULL && paths[1] == NULL &&
-        g_file_test(paths[0], G_FILE_TEST_IS_DIR)) {
-        /* Plain rasters that would make one stack are dates here, even if they do not say which. */
-        g_autoptr(NadirScene) whole = nadir_scene_open_cancellable(paths, cancellable, NULL);
-        g_autoptr(GError) cause = NULL;
-        gboolean is_stack = whole != NULL && g_str_equal(whole->format, "geotiff");
-        GPtrArray *several =
-            nadir_scenes_open_folder(paths[0], is_stack ? NULL : whole, NULL, cancellable, &cause);
-        if (cause != NULL)
-            g_propagate_error(error, g_error_copy(cause));
-        if (several != NULL || cause != NULL)
-            return several;
-    }
     if (joining == NULL && nadir_pipeline_measures_each_date(pipeline)) {
         GPtrArray *dates = open_dates(paths, cancellable, error);
         const NadirStep *first = pipeline->pdata[0];
@@ -167,7 +60,8 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
     }
     if (joining == NULL)
         return open_together(paths, cancellable, error);
-    GPtrArray *scenes = nadir_scenes_open_separately(paths, cancellable, error);
+    GPtrArray *scenes =
+        nadir_scenes_open_for_join(paths, joining->module->takes_series, cancellable, error);
     if (scenes != NULL && joining->module->takes_series && joining != pipeline->pdata[0])
         nadir_scenes_split_stacks(scenes);
     return scenes;

@@ -5,6 +5,7 @@
 
 #include "pipeline/names.h"
 #include "pipeline/step.h"
+#include "source/products/scene-list.h"
 
 typedef struct NadirPlan NadirPlan;
 
@@ -31,15 +32,6 @@ struct NadirPlan {
     const char *failure;      /* why a step could not be added, without its module's name */
 };
 
-/* Opens a scene for each of the `paths`, up to a NULL, except that bands of one product name it
- * only once. */
-GPtrArray *nadir_scenes_open_separately(const char *const *paths, GCancellable *cancellable,
-                                        GError **error);
-/* The scenes in a folder of several, or NULL. If the folder also opens as one scene, `whole`, they
- * must be of different dates. What cannot be opened is an error, unless there is a list for the
- * `failures`. */
-GPtrArray *nadir_scenes_open_folder(const char *folder, const NadirScene *whole,
-                                    GPtrArray *failures, GCancellable *cancellable, GError **error);
 /* The scenes that `paths`, up to a NULL, mean to a pipeline: one for each path if a step takes
  * several, and otherwise one for them all. */
 GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *const *paths,

@@ -1,7 +1,6 @@
 /* Where the sun is, and what light it gives. */
 #pragma once
 
-#include "base/date-in-name.h"
 #include "raster/band.h"
 
 /* In astronomical units, or NaN. */

@@ -229,8 +229,10 @@ static GPtrArray *open_several(const char *folder, const NadirScene *whole, gboo
 GPtrArray *nadir_scenes_open_folder(const char *folder, const NadirScene *whole,
                                     GPtrArray *failures, GCancellable *cancellable, GError **error)
 {
-    /* A bundle that has opened is not unpacked again, unless it has said that it holds more. */
-    if (nadir_is_archive(folder) && whole != NULL && whole->notes->len == 0)
+    /* Unpacking again takes long, so a bundle that has opened as a product stays that. */
+    gboolean is_doubtful =
+        whole == NULL || (g_str_equal(whole->format, "geotiff") && whole->notes->len > 0);
+    if (nadir_is_archive(folder) && !is_doubtful)
         return NULL;
     return open_several(folder, whole, TRUE, failures, cancellable, error);
 }
