@@ -58,7 +58,8 @@ static const char planet_radiance_note[] =
        "reflectanceCoefficient from the scene's XML file to “describe --quantity reflectance "
        "--scale”.");
 
-/* Surface reflectance comes before the rest of an order. */
+/* Surface reflectance comes before the rest of an order. The level L2SP says that a thermal band
+ * holds the temperature of the surface. */
 const NadirFamily nadir_families_by_file[NADIR_MAX_FAMILIES] = {
     {.pattern = HLS_GRANULE("L30"), HLS, .sensor = "hlsl30", .level = "L30"},
     {.pattern = HLS_GRANULE("S30"), HLS, .sensor = "hlss30", .level = "S30"},
@@ -71,18 +72,35 @@ const NadirFamily nadir_families_by_file[NADIR_MAX_FAMILIES] = {
      .sensor = "sentinel2",
      .layout = NADIR_LAYOUT_FULL_RANGE,
      QUALITY("SCL")},
-    {.pattern = BROWSER_LANDSAT("8(?:-9)?", "(?<level>L[12])"),
+    {.pattern = BROWSER_LANDSAT("8(?:-9)?", "L1"),
      LANDSAT_IN_BROWSER,
-     .sensor = "oli"},
-    {.pattern = BROWSER_LANDSAT("7.?ETM\\+?", "(?<level>L[12])"),
+     .sensor = "oli",
+     .level = "TOA"},
+    {.pattern = BROWSER_LANDSAT("8(?:-9)?", "L2"),
      LANDSAT_IN_BROWSER,
-     .sensor = "etm"},
-    {.pattern = BROWSER_LANDSAT("4-5.?TM", "(?<level>L[12])"), LANDSAT_IN_BROWSER, .sensor = "tm"},
+     .sensor = "oli",
+     .level = "L2SP"},
+    {.pattern = BROWSER_LANDSAT("7.?ETM\\+?", "L1"),
+     LANDSAT_IN_BROWSER,
+     .sensor = "etm",
+     .level = "TOA"},
+    {.pattern = BROWSER_LANDSAT("7.?ETM\\+?", "L2"),
+     LANDSAT_IN_BROWSER,
+     .sensor = "etm",
+     .level = "L2SP"},
+    {.pattern = BROWSER_LANDSAT("4-5.?TM", "L1"),
+     LANDSAT_IN_BROWSER,
+     .sensor = "tm",
+     .level = "TOA"},
+    {.pattern = BROWSER_LANDSAT("4-5.?TM", "L2"),
+     LANDSAT_IN_BROWSER,
+     .sensor = "tm",
+     .level = "L2SP"},
 
     /* Landsat's analysis-ready tiles */
     {.pattern = ARD_TILE "_02_S[RT]_",
      COLLECTION_2,
-     .level = "L2",
+     .level = "L2SP",
      .prefix = "SR_",
      .thermal_prefix = "ST_"},
     {.pattern = ARD_TILE "_02_(?:TOA|BT)_",
@@ -124,10 +142,10 @@ const NadirFamily nadir_families_by_file[NADIR_MAX_FAMILIES] = {
      .thermal_prefix = "(?:bt|toa)_"},
 
     /* Landsat's scenes */
-    {.pattern = SCENE("L2S[PR]"), COLLECTION_2, .level = "L2"},
+    {.pattern = SCENE("(?<level>L2S[PR])"), COLLECTION_2},
     {.pattern = SCENE("L1\\w\\w") "_\\d{8}_02_", LEVEL_1, QUALITY("QA_PIXEL")},
     {.pattern = ANY_SCENE, LEVEL_1, QUALITY("BQA")},
-    {.pattern = EARTH_ENGINE_SCENE ".*[._]S[RT]_B\\d", COLLECTION_2, .level = "L2"},
+    {.pattern = EARTH_ENGINE_SCENE ".*[._]S[RT]_B\\d", COLLECTION_2, .level = "L2SP"},
     {.pattern = EARTH_ENGINE_SCENE, LEVEL_1, QUALITY("QA_PIXEL")},
     {.pattern = "^L(?:(?<instrument>[COTEM])0?(?<satellite>[1-9])|(?<satellite>[457])\\d{6}_)",
      LEVEL_1,
@@ -183,11 +201,11 @@ const NadirFamily nadir_families_by_bands[] = {
     {.pattern = "\\b(?:ST_B10|SR_B6|SR_QA_AEROSOL)\\b",
      COLLECTION_2,
      .sensor = "oli",
-     .level = "L2"},
+     .level = "L2SP"},
     {.pattern = "\\b(?:ST_B6|SR_CLOUD_QA|SR_ATMOS_OPACITY|SR_B1 SR_B2 SR_B3 SR_B4 SR_B5 SR_B7)\\b",
      COLLECTION_2,
      .sensor = "tm",
-     .level = "L2"},
+     .level = "L2SP"},
     {.pattern = "\\bSR_B\\d\\b", COLLECTION_2, .sensor = "landsat", .level = "L2"},
     {.pattern = "\\bB6_VCID_[12]\\b", LEVEL_1, .sensor = "etm", QUALITY("QA_PIXEL")},
     {.pattern = "\\bB1[01] QA_PIXEL\\b", LEVEL_1, .sensor = "oli", QUALITY("QA_PIXEL")},

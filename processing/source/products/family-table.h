@@ -33,7 +33,7 @@ typedef struct {
 } NadirFamily;
 
 enum {
-    NADIR_MAX_FAMILIES = 48
+    NADIR_MAX_FAMILIES = 64
 };
 
 /* Each ends with a row without a pattern, and the first row that matches counts. */
