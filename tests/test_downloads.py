@@ -330,9 +330,13 @@ def test_the_spellings_of_dates(cli):
         unclear = write_tiff(cli.folder / f"{name}.tif", np.float32([[1]]))
         cli.run_fails([*paths[:3], unclear], "trend", says=[name, "describe --date"])
 
+
 def test_years_and_months_date_a_series_only_if_they_differ(cli):
     def write(*names):
-        return [write_tiff(cli.folder / f"{name}.tif", np.float32([[i]])) for i, name in enumerate(names)]
+        return [
+            write_tiff(cli.folder / f"{name}.tif", np.float32([[i]]))
+            for i, name in enumerate(names)
+        ]
 
     slope = cli.run(write("a_2018", "a_2019", "a_2020"), "trend --method ols").values[0]
     assert slope == pytest.approx(1, abs=0.01)

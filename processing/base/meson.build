@@ -1,6 +1,5 @@
 processing_sources += files(
   'arena.c',
-  'code-page.c',
   'date-in-name.c',
   'error.c',
   'json-rows.c',
