@@ -14,6 +14,7 @@ cli_library = static_library(
   'cli/check-gpu.c',
   'cli/console.c',
   'cli/engine-options.c',
+  'cli/figure-flags.c',
   'cli/figure.c',
   'cli/info.c',
   'cli/job-options.c',

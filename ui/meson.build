@@ -21,6 +21,8 @@ ui = declare_dependency(
     'controls/slider.c',
     'controls/widgets.c',
     'dialogs/band-table.c',
+    'dialogs/figure-form-maps.c',
+    'dialogs/figure-form.c',
     'dialogs/file-dialog.c',
     'dialogs/go-to.c',
     'dialogs/information.c',

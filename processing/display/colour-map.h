@@ -14,6 +14,9 @@ typedef enum {
     NADIR_MAP_COUNT
 } NadirColourMap;
 
+/* Their names in files and flags, up to a NULL. */
+extern const char *const nadir_colour_map_words[NADIR_MAP_COUNT + 1];
+
 /* Translated. */
 const char *nadir_colour_map_title(NadirColourMap map);
 NadirColourMap nadir_colour_map_for_band(const NadirBand *band);

@@ -124,8 +124,8 @@ static void add_credit(GPtrArray *parts, const NadirAcquisition *acquisition)
 
 const char *nadir_describe_credit(const NadirPage *page)
 {
-    if (page->request->credit != NULL)
-        return page->request->credit;
+    if (page->options->credit != NULL)
+        return page->options->credit;
     GPtrArray *parts = nadir_arena_string_list(page->arena);
     for (guint i = 0; i < page->layers->len; i++) {
         g_autoptr(GPtrArray) acquisitions =

@@ -7,25 +7,34 @@ enum {
     MAX_LAYERS_PER_MAP = 32,
 };
 
-void nadir_page_follow_swipe(NadirPageRequest *request)
+static int follow_swipe(const NadirProject *project, const NadirDisplayOptions *options, guint layers[NADIR_MAX_MAPS])
 {
-    const NadirProject *project = request->project;
-    if (request->view_state == NULL)
-        return;
-    const NadirDisplayOptions *options = &request->view_state->options;
     const guint left = options->swipe_layers[0];
     const guint right = options->swipe_layers[1];
     if (!options->swipes || left == right || nadir_project_layer(project, left) == NULL ||
         nadir_project_layer(project, right) == NULL)
-        return;
+        return 0;
+    layers[0] = left;
+    layers[1] = right;
+    if (project->selected == left || project->selected == right)
+        return 2;
+    layers[2] = project->selected;
+    return 3;
+}
 
-    request->layers[0] = left;
-    request->layers[1] = right;
-    request->layer_count = 2;
-    if (project->selected != left && project->selected != right) {
-        request->layers[2] = project->selected;
-        request->layer_count = 3;
+int nadir_page_list_panels(const NadirProject *project, const NadirViewState *view_state, guint layers[NADIR_MAX_MAPS])
+{
+    const NadirFigureOptions *options = &project->figures[NADIR_FIGURE_MAP];
+    if (!options->has_panels && view_state != NULL)
+        return follow_swipe(project, &view_state->options, layers);
+    int count = 0;
+    for (int i = 0; i < options->panel_count; i++) {
+        if (nadir_project_layer(project, options->panels[i]) != NULL) {
+            layers[count] = options->panels[i];
+            count++;
+        }
     }
+    return count;
 }
 
 static NadirMapLayer *find_or_add_layer(NadirPage *page, guint id, NadirRun *run, GError **error)
@@ -133,11 +142,11 @@ static void share_scales(NadirPage *page)
 }
 
 /* Classes with a background, such as change, lie over the colour picture before them. */
-static gboolean place_side_by_side(NadirPage *page, NadirRun *run, GError **error)
+static gboolean place_side_by_side(NadirPage *page, const guint *panels, int count, NadirRun *run, GError **error)
 {
     NadirMapLayer *picture = NULL;
-    for (int i = 0; i < page->request->layer_count; i++) {
-        NadirMapLayer *layer = find_or_add_layer(page, page->request->layers[i], run, error);
+    for (int i = 0; i < count; i++) {
+        NadirMapLayer *layer = find_or_add_layer(page, panels[i], run, error);
         if (layer == NULL)
             return FALSE;
         NadirMap *map = add_map(page, layer);
@@ -159,7 +168,7 @@ static void add_outlines(NadirPage *page, const char *name, NadirFeatures *featu
         if (g_array_index(page->outlines, NadirOutlines, i).features == features)
             return;
     const NadirShapes *shapes = nadir_features_place(features, page->arena, page->grid, NULL);
-    if (shapes == NULL || nadir_rect_is_empty(nadir_rect_intersect(shapes->bounds, page->area)))
+    if (shapes == NULL)
         return;
     const NadirOutlines outlines = {.name = name,
                                     .features = features,
@@ -190,6 +199,15 @@ static void list_outlines(NadirPage *page, const NadirFrame *selected)
     }
 }
 
+static void drop_unseen_outlines(NadirPage *page)
+{
+    for (guint i = page->outlines->len; i-- > 0;) {
+        const NadirRect bounds = g_array_index(page->outlines, NadirOutlines, i).shapes->bounds;
+        if (page->options->hides_features || nadir_rect_is_empty(nadir_rect_intersect(bounds, page->area)))
+            g_array_remove_index(page->outlines, i);
+    }
+}
+
 static gboolean compose_maps(NadirPage *page, NadirRun *run, GError **error)
 {
     const NadirPageRequest *request = page->request;
@@ -197,18 +215,19 @@ static gboolean compose_maps(NadirPage *page, NadirRun *run, GError **error)
     if (selected == NULL)
         return FALSE;
     page->grid = &selected->frame->result->output->grid;
-    page->area = nadir_rect_is_empty(request->area) ? nadir_grid_bounds(page->grid) : request->area;
-    if (nadir_rect_is_empty(nadir_rect_intersect(page->area, nadir_grid_bounds(page->grid))))
-        return nadir_fail(error, NADIR_ERROR_SCENE, _("None of the selected layer is in view."));
-    if (request->layer_count > 0) {
+    list_outlines(page, selected->frame);
+    if (!nadir_page_find_area(page, error))
+        return FALSE;
+    drop_unseen_outlines(page);
+    guint panels[NADIR_MAX_MAPS];
+    const int panel_count = nadir_page_list_panels(request->project, request->view_state, panels);
+    if (panel_count > 0) {
         g_ptr_array_set_size(page->layers, 0);
-        if (!place_side_by_side(page, run, error))
+        if (!place_side_by_side(page, panels, panel_count, run, error))
             return FALSE;
     } else if (!stack_layers(page, selected, run, error)) {
         return FALSE;
     }
-    if (!request->hides_features)
-        list_outlines(page, selected->frame);
     nadir_page_lay_out(page);
     for (guint i = 0; i < page->layers->len; i++)
         if (!nadir_map_layer_paint(page->layers->pdata[i], page, run, error))
@@ -220,18 +239,32 @@ static gboolean compose_maps(NadirPage *page, NadirRun *run, GError **error)
     return TRUE;
 }
 
-const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *request,
-                                    NadirRun *run, GError **error)
+static GArray *new_array(NadirArena *arena, guint element_size)
 {
+    return nadir_arena_keep(arena, g_array_new(FALSE, FALSE, element_size), (GDestroyNotify)g_array_unref);
+}
+
+const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *request, NadirRun *run, GError **error)
+{
+    const NadirFigureKind kind = request->plot != NULL ? NADIR_FIGURE_PLOT : NADIR_FIGURE_MAP;
+    const NadirFigureOptions *options = &request->project->figures[kind];
+    NadirPageRequest *own_request = nadir_arena_copy(arena, request, sizeof *request);
+    if (own_request->dpi == 0)
+        own_request->dpi = options->dpi;
     NadirPage *page = nadir_arena_alloc(arena, NadirPage, 1);
     *page = (NadirPage){
         .arena = arena,
-        .request = request,
+        .request = own_request,
+        .options = options,
         .notes = nadir_arena_string_list(arena),
+        .width = options->width_mm * NADIR_POINTS_PER_MM,
         .layers = nadir_arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
-        .outlines = nadir_arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(NadirOutlines)),
-                                     (GDestroyNotify)g_array_unref)};
-    if (request->plot == NULL && !compose_maps(page, run, error))
+        .outlines = new_array(arena, sizeof(NadirOutlines)),
+        .keys = new_array(arena, sizeof(NadirKey)),
+        .entries = new_array(arena, sizeof(NadirLegendEntry))};
+    if (kind == NADIR_FIGURE_MAP && !compose_maps(page, run, error))
+        return NULL;
+    if (!nadir_page_list_keys(page, error) || !nadir_page_fit(page, error))
         return NULL;
     return page;
 }
@@ -239,4 +272,19 @@ const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *r
 const GPtrArray *nadir_page_notes(const NadirPage *page)
 {
     return page->notes;
+}
+
+const GArray *nadir_page_legend_entries(const NadirPage *page)
+{
+    return page->entries;
+}
+
+NadirBox nadir_page_extent(const NadirPage *page)
+{
+    return nadir_extent_of_area(page->grid, page->area);
+}
+
+double nadir_page_height_mm(const NadirPage *page)
+{
+return page->height / NADIR_POINTS_PER_MM;
 }

@@ -1,5 +1,4 @@
-/* A map's frame, with ticks where round longitudes and latitudes cross it. A scene without them
- * gets its own coordinates, or its pixels. */
+/* A map's frame, with ticks where round longitudes and latitudes cross it, and their lines. A scene without them gets its own coordinates, or its pixels. */
 #include "base/error.h"
 #include "figure/labels.h"
 #include "figure/page-private.h"
@@ -9,6 +8,7 @@ enum {
     ARCSECONDS_PER_DEGREE = 3600,
     SAMPLES = 65, /* along an edge */
     MAX_TICKS = 60,
+ LATTICE = 33, /* positions along each side, between which lines are straight */
 };
 
 typedef struct {
@@ -16,29 +16,40 @@ typedef struct {
     gboolean is_vertical, is_in_degrees;
 } Edge;
 
+/* From pixels, in place. Gives whether they have become degrees. */
+static gboolean convert_to_coordinates(const NadirPage *page, NadirPosition *positions, int count)
+{
+    g_autofree NadirPosition *degrees = g_memdup2(positions, count * sizeof *positions);
+    if (page->options->coordinates == NADIR_COORDINATES_DEGREES && nadir_grid_to_degrees(page->grid, degrees, count)) {
+        memcpy(positions, degrees, count * sizeof *positions);
+        return TRUE;
+    }
+    for (int i = 0; page->grid->has_transform && i < count; i++) {
+        double map[2];
+        nadir_grid_to_map(page->grid, positions[i].x, positions[i].y, map);
+        positions[i] = (NadirPosition){map[0], map[1]};
+    }
+    return FALSE;
+}
+
 /* Samples the bottom or the left edge, or with `is_far` the top or the right one. */
 static Edge sample_edge(const NadirPage *page, gboolean is_vertical, gboolean is_far)
 {
     const NadirRect area = page->area;
-    NadirPosition pixels[SAMPLES], degrees[SAMPLES];
+    NadirPosition positions[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
         const double fraction = i / (SAMPLES - 1.0);
         if (is_vertical)
-            pixels[i] = (NadirPosition){is_far ? nadir_rect_right(area) : area.x,
+            positions[i] = (NadirPosition){is_far ? nadir_rect_right(area) : area.x,
                                         area.y + fraction * area.height};
         else
-            pixels[i] = (NadirPosition){area.x + fraction * area.width,
+            positions[i] = (NadirPosition){area.x + fraction * area.width,
                                         is_far ? area.y : nadir_rect_bottom(area)};
-        degrees[i] = pixels[i];
     }
     Edge edge = {.is_vertical = is_vertical,
-                 .is_in_degrees = nadir_grid_to_degrees(page->grid, degrees, SAMPLES)};
+                 .is_in_degrees = convert_to_coordinates(page, positions, SAMPLES)};
     for (int i = 0; i < SAMPLES; i++) {
-        const NadirPosition at = edge.is_in_degrees ? degrees[i] : pixels[i];
-        double map[2] = {at.x, at.y};
-        if (!edge.is_in_degrees && page->grid->has_transform)
-            nadir_grid_to_map(page->grid, at.x, at.y, map);
-        edge.values[i] = is_vertical ? map[1] : map[0];
+edge.values[i] = is_vertical ? positions[i].y : positions[i].x;
         /* Longitudes are unwrapped, so that they do not jump at the antimeridian. */
         if (i > 0 && edge.is_in_degrees && !is_vertical && isfinite(edge.values[i - 1]))
             edge.values[i] =
@@ -111,6 +122,72 @@ static void draw_ticks(const NadirPen *pen, const Edge *edge, double step, doubl
     }
 }
 
+/* Adds to the path the line on which a cell has a value, by marching squares. */
+static void trace_contour(cairo_t *cairo, const NadirPosition corners[4], const double values[4], double level)
+{
+    gboolean has_start = FALSE;
+    for (int i = 0; i < 4; i++) {
+        const int next = (i + 1) % 4;
+        if ((values[i] <= level) == (values[next] <= level))
+            continue;
+        const double fraction = (level - values[i]) / (values[next] - values[i]);
+        const double x = corners[i].x + fraction * (corners[next].x - corners[i].x);
+        const double y = corners[i].y + fraction * (corners[next].y - corners[i].y);
+        if (has_start)
+            cairo_line_to(cairo, x, y);
+        else
+            cairo_move_to(cairo, x, y);
+        has_start = !has_start;
+    }
+}
+
+/* `first` is the index in the lattice of the cell's upper left corner. */
+static void trace_cell(cairo_t *cairo, const NadirPage *page, const NadirPosition *lattice, int first, const Edge *edge, double step)
+{
+    const int indices[4] = {first, first + 1, first + LATTICE + 1, first + LATTICE};
+    NadirPosition corners[4];
+    double values[4];
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (int i = 0; i < 4; i++) {
+        const int column = indices[i] % LATTICE;
+        const int row = indices[i] / LATTICE;
+        corners[i] = (NadirPosition){page->map_width * column / (LATTICE - 1), page->map_height * row / (LATTICE - 1)};
+        values[i] = edge->is_vertical ? lattice[indices[i]].y : lattice[indices[i]].x;
+        if (!isfinite(values[i]))
+            return;
+        if (edge->is_in_degrees && !edge->is_vertical)
+            values[i] = values[0] + remainder(values[i] - values[0], 360);
+        low = fmin(low, values[i]);
+        high = fmax(high, values[i]);
+    }
+    const double first_line = ceil(low / step);
+    for (int i = 0; i < MAX_TICKS && (first_line + i) * step < high; i++)
+        trace_contour(cairo, corners, values, (first_line + i) * step);
+}
+
+/* Draws the lines that belong to the ticks of an edge: light on dark, so that they show on any ground. */
+static void draw_lines(cairo_t *cairo, const NadirPage *page, const Edge *edge, double step)
+{
+    const NadirRect area = page->area;
+    NadirPosition lattice[LATTICE * LATTICE];
+    for (int row = 0; row < LATTICE; row++)
+        for (int column = 0; column < LATTICE; column++)
+            lattice[row * LATTICE + column] = (NadirPosition){area.x + column / (LATTICE - 1.0) * area.width, area.y + row / (LATTICE - 1.0) * area.height};
+    convert_to_coordinates(page, lattice, LATTICE * LATTICE);
+    for (int row = 0; row < LATTICE - 1; row++)
+        for (int column = 0; column < LATTICE - 1; column++)
+            trace_cell(cairo, page, lattice, row * LATTICE + column, edge, step);
+    cairo_save(cairo);
+    nadir_set_rgb(cairo, 0, 0.45);
+    cairo_set_line_width(cairo, 0.7);
+    cairo_stroke_preserve(cairo);
+    nadir_set_rgb(cairo, 0xffffff, 0.8);
+    cairo_set_line_width(cairo, 0.3);
+    cairo_stroke(cairo);
+    cairo_restore(cairo);
+}
+
 /* Only the bottom or the left edge can have labels. */
 static void draw_opposite_edges(const NadirPen *pen, const NadirPage *page, gboolean is_vertical,
                                 gboolean has_labels)
@@ -121,6 +198,8 @@ static void draw_opposite_edges(const NadirPen *pen, const NadirPage *page, gboo
     const Edge far = sample_edge(page, is_vertical, TRUE);
     const double step = choose_step(&near, fmin(length / (5.5 * pen->line_height), 6));
     const int outwards = is_vertical ? -1 : 1;
+    if (page->options->graticule == NADIR_GRATICULE_LINES)
+        draw_lines(cairo, page, &near, step);
 
     cairo_save(cairo);
     cairo_translate(cairo, 0, page->map_height);
@@ -139,6 +218,8 @@ void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean
     cairo_set_line_width(cairo, 0.5);
     cairo_rectangle(cairo, 0, 0, page->map_width, page->map_height);
     cairo_stroke(cairo);
-    draw_opposite_edges(pen, page, FALSE, labels_below);
+ if (page->options->graticule == NADIR_GRATICULE_NONE)
+ return;
+ draw_opposite_edges(pen, page, FALSE, labels_below);
     draw_opposite_edges(pen, page, TRUE, labels_left);
 }

@@ -1,14 +1,11 @@
 /* Where the parts of a page go: the title, the maps, and under them the keys and the credit. */
 #include "base/error.h"
-#include "figure/labels.h"
 #include "figure/legend.h"
 #include "figure/page-private.h"
 #include "figure/plot.h"
 #include "raster/ground.h"
 
 /* In points. */
-static const double margin = 5;
-static const double label_room = 13; /* for the coordinates beside a map */
 static const double gap = 9;         /* between maps */
 static const double text_size = 8;
 static const double bar_width = 200; /* of a colour bar */
@@ -21,15 +18,42 @@ typedef struct {
     double width, height;
 } Sheet;
 
+/* A sheet of paper has a margin that printers leave blank. */
+static double margin_of(const NadirPage *page)
+{
+    return nadir_figure_find_paper(page->options) != NULL ? 12 * NADIR_POINTS_PER_MM : 5;
+}
+
+/* For the coordinates beside a map and under it. */
+static double label_room_of(const NadirPage *page)
+{
+    const gboolean has_labels = page->request->plot == NULL && page->options->graticule != NADIR_GRATICULE_NONE;
+    return has_labels ? 13 : 0;
+}
+
 static double inner_width(const NadirPage *page)
 {
-    return page->request->width_mm * NADIR_POINTS_PER_MM - 2 * margin;
+    return page->width - 2 * margin_of(page) - label_room_of(page);
+}
+
+static double width_of_maps(const NadirPage *page)
+{
+    return page->columns * (page->map_width + gap) - gap;
+}
+
+static int choose_columns(const NadirPage *page, double room)
+{
+    const double min_map_width = 110;
+    if (page->options->columns > 0)
+        return MIN(page->options->columns, page->map_count);
+    const int wanted = page->map_count == 4 ? 2 : MIN(page->map_count, 3);
+    const int most = MAX((int)(room / min_map_width), 1);
+    return CLAMP(wanted, 1, most);
 }
 
 /* Pixels are as wide and as high as on the ground. A tall map is narrower than its column. */
 void nadir_page_lay_out(NadirPage *page)
 {
-    const double min_map_width = 110;
     const double max_aspect = 1.5;
     const NadirRect area = page->area;
     double pixel_metres[2];
@@ -38,12 +62,10 @@ void nadir_page_lay_out(NadirPage *page)
         pixel_metres);
     const double aspect =
         (is_georeferenced ? pixel_metres[1] / pixel_metres[0] : 1) * area.height / area.width;
-    const double room = inner_width(page) - label_room - 3;
+    const double room = inner_width(page) - 3;
     page->metres_across = is_georeferenced ? pixel_metres[0] * area.width : NAN;
-    const int wanted_columns = page->map_count == 4 ? 2 : MIN(page->map_count, 3);
-    const int max_columns = MAX((int)(room / min_map_width), 1);
-    page->columns = CLAMP(wanted_columns, 1, max_columns);
-    page->map_width = (room - gap * (page->columns - 1)) / page->columns;
+    page->columns = choose_columns(page, room);
+    page->map_width = fmax((room - gap * (page->columns - 1)) / page->columns, 1);
     page->map_width = fmin(page->map_width, max_aspect * room / aspect);
     page->map_height = page->map_width * aspect;
 }
@@ -92,81 +114,36 @@ static void add_row_of_maps(Sheet *sheet, int first)
         nadir_draw_map(&sheet->small, page, &page->maps[first + i], i == 0, TRUE);
         cairo_restore(cairo);
     }
-    advance(sheet, page->map_height + label_room + 3);
+    advance(sheet, page->map_height + label_room_of(page) + 3);
 }
 
-static const char *describe_colours(const NadirPage *page, const NadirImage *image)
-{
-    g_autofree char *red = nadir_band_title(&image->bands[0]);
-    g_autofree char *green = nadir_band_title(&image->bands[1]);
-    g_autofree char *blue = nadir_band_title(&image->bands[2]);
-    if (image->bands[0].role == NADIR_ROLE_RED && image->bands[1].role == NADIR_ROLE_GREEN &&
-        image->bands[2].role == NADIR_ROLE_BLUE)
-        return _("Natural colour");
-    return nadir_arena_printf(page->arena, _("Red: %s. Green: %s. Blue: %s."), red, green, blue);
-}
-
-/* With the letters of the maps that it is for. */
-static const char *key_heading(const NadirPage *page, const NadirMapLayer *layer, const char *title)
-{
-    g_autoptr(GString) letters = g_string_new(NULL);
-    for (int i = 0; page->map_count > 1 && i < page->map_count; i++)
-        if (page->maps[i].subject == layer ||
-            nadir_map_layers_are_alike(page->maps[i].subject, layer))
-            g_string_append_printf(letters, "%s%c", letters->len > 0 ? ", " : "", 'a' + i);
-    return letters->len > 0 ? nadir_arena_printf(page->arena, "(%s) %s", letters->str, title)
-                            : title;
-}
-
-static void add_key(Sheet *sheet, const NadirMapLayer *layer, double width)
-{
-    const NadirPage *page = sheet->page;
-    if (layer->legend != NULL) {
-        if (page->layers->len > 1)
-            add_text(sheet, &sheet->bold, key_heading(page, layer, layer->frame->layer->name),
-                     width);
-        advance(sheet, nadir_draw_classes(&sheet->plain, layer->legend, width));
-    } else if (layer->imagery->band_count == 1) {
-        g_autofree char *heading = nadir_band_heading(layer->imagery->bands);
-        add_text(sheet, &sheet->bold, key_heading(page, layer, heading), width);
-        advance(sheet, nadir_draw_colour_bar(&sheet->plain, &layer->paint, fmin(width, bar_width)));
-    } else {
-        add_text(sheet, &sheet->plain,
-                 key_heading(page, layer, describe_colours(page, layer->imagery)), width);
-    }
-    advance(sheet, 3);
-}
-
-static void add_outline_keys(Sheet *sheet, double width)
+static void add_outline_key(Sheet *sheet, const NadirKey *key, double width)
 {
     const NadirPen *pen = &sheet->plain;
-    for (guint i = 0; i < sheet->page->outlines->len; i++) {
-        cairo_rectangle(pen->cairo, 0, 0.1 * pen->line_height, 1.1 * pen->line_height,
-                        0.8 * pen->line_height);
-        nadir_stroke_outline(pen->cairo, i);
-        nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
-        const char *name = g_array_index(sheet->page->outlines, NadirOutlines, i).name;
-        const double indent = 1.5 * pen->line_height;
-        const double height = nadir_pen_write_wrapped(pen, name, indent, 0, width - indent);
-        advance(sheet, 1.5 + height);
-    }
+    cairo_rectangle(pen->cairo, 0, 0.1 * pen->line_height, 1.1 * pen->line_height, 0.8 * pen->line_height);
+    nadir_stroke_outline(pen->cairo, key->outline_index);
+    nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
+    const double indent = 1.5 * pen->line_height;
+    advance(sheet, 1.5 + nadir_pen_write_wrapped(pen, key->heading, indent, 0, width - indent));
 }
 
-static gboolean shows_no_data(const NadirPage *page)
+static void add_key(Sheet *sheet, const NadirKey *key, double width)
 {
-    for (int i = 0; i < page->map_count; i++) {
-        const NadirMap *map = &page->maps[i];
-        if (map->layers[0]->has_gaps || (map->subject->covers_gaps && map->subject->has_gaps))
-            return TRUE;
+    if (key->is_outline) {
+        add_outline_key(sheet, key, width);
+        return;
     }
-    return FALSE;
+    add_text(sheet, key->is_note ? &sheet->plain : &sheet->bold, key->heading, width);
+    if (key->paint != NULL)
+        advance(sheet, nadir_draw_colour_bar(&sheet->plain, key->paint, fmin(width, bar_width)));
+    advance(sheet, nadir_draw_swatches(&sheet->plain, key->swatches, key->swatch_count, width) + 2);
 }
 
 /* The scale bar and the arrow stand beside the keys if there is room, and else over them. */
 static void add_keys(Sheet *sheet)
 {
     const NadirPage *page = sheet->page;
-    const double maps_width = fmax(page->columns * (page->map_width + gap) - gap,
+    const double maps_width = fmax(width_of_maps(page),
                                    fmin(sheet->width, NADIR_LONGEST_SCALE_BAR));
     const double scale_bar_height = nadir_draw_scale_and_north(&sheet->plain, page, maps_width);
     const double top = sheet->height;
@@ -177,17 +154,8 @@ static void add_keys(Sheet *sheet)
     const double width = width_beside >= bar_width ? width_beside : sheet->width;
     advance(sheet, width_beside >= bar_width ? 0 : scale_bar_height);
 
-    for (guint i = 0; i < page->layers->len; i++) {
-        const NadirMapLayer *layer = page->layers->pdata[i];
-        if (layer->has_key && layer->pixels != NULL)
-            add_key(sheet, layer, width);
-    }
-    if (shows_no_data(page)) {
-        const NadirClass no_data = {.code = 0, .name = N_("no data"), .rgb = NADIR_NO_DATA_RGB};
-        const NadirLegend legend = {.classes = &no_data, .count = 1};
-        advance(sheet, nadir_draw_classes(&sheet->plain, &legend, width));
-    }
-    add_outline_keys(sheet, width);
+    for (guint i = 0; i < page->keys->len; i++)
+ add_key(sheet, &g_array_index(page->keys, NadirKey, i), width);
     advance(sheet, fmax(top + scale_bar_height - sheet->height, 0) + 2);
 }
 
@@ -217,16 +185,27 @@ static void add_maps(Sheet *sheet)
 
 static void add_plot(Sheet *sheet)
 {
-    const NadirPlotFrame frame = {
-        .width = sheet->width, .height = fmax(0.56 * sheet->width, 130), .pointer_x = NAN};
-    nadir_plot_draw(&sheet->plain, sheet->page->request->plot, frame);
+    const NadirPage *page = sheet->page;
+    const NadirPlotFrame frame = {.width = sheet->width, .height = page->map_height, .pointer_x = NAN};
+    if (!page->options->hides_legend)
+        add_text(sheet, &sheet->bold, page->options->legend_title, sheet->width);
+    nadir_plot_draw(&sheet->plain, &page->plot, frame);
     advance(sheet, frame.height + 2);
-    add_text(sheet, &sheet->small, sheet->page->request->credit, sheet->width);
+    add_text(sheet, &sheet->small, page->options->credit, sheet->width);
+}
+
+/* On a page of a given height the maps may be narrow. All then stands in the middle. */
+static double width_of_contents(const NadirPage *page)
+{
+    const double min_text_width = 280;
+    if (page->request->plot != NULL || page->options->height_mm == 0)
+        return inner_width(page);
+    return fmin(fmax(width_of_maps(page), min_text_width), inner_width(page));
 }
 
 double nadir_page_draw(const NadirPage *page, cairo_t *cairo, GString *svg)
 {
-    const double indent = page->request->plot != NULL ? 0 : label_room;
+    const double margin = margin_of(page);
     g_auto(NadirPen) plain = nadir_pen_for_paper(cairo, text_size, FALSE, svg);
     g_auto(NadirPen) bold = nadir_pen_for_paper(cairo, text_size, TRUE, svg);
     g_auto(NadirPen) large = nadir_pen_for_paper(cairo, text_size + 3, TRUE, svg);
@@ -235,12 +214,51 @@ double nadir_page_draw(const NadirPage *page, cairo_t *cairo, GString *svg)
                    .plain = plain,
                    .bold = bold,
                    .small = small,
-                   .width = inner_width(page) - indent};
-    cairo_translate(cairo, margin + indent, margin);
-    add_text(&sheet, &large, page->request->title, sheet.width);
+                   .width = width_of_contents(page)};
+ cairo_translate(cairo, (page->width + label_room_of(page) - sheet.width) / 2, margin);
+    add_text(&sheet, &large, page->options->title, sheet.width);
     if (page->request->plot != NULL)
         add_plot(&sheet);
     else
         add_maps(&sheet);
     return sheet.height + 2 * margin;
+}
+
+static double measure_height(const NadirPage *page)
+{
+    cairo_surface_t *empty = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 0, 0);
+    cairo_t *cairo = cairo_create(empty);
+    const double height = nadir_page_draw(page, cairo, NULL);
+    cairo_destroy(cairo);
+    cairo_surface_destroy(empty);
+    return height;
+}
+
+/* Texts wrap anew beside smaller maps, so it may take several rounds. */
+static gboolean shrink_to_height(NadirPage *page, GError **error)
+{
+    const double min_height = 30;
+    const double min_step = 0.5;
+    const int rows = page->request->plot != NULL ? 1 : nadir_divide_up(page->map_count, page->columns);
+    double excess = measure_height(page) - page->height;
+    while (excess > 0) {
+        const double height = page->map_height - fmax(excess / rows, min_step);
+        if (height < min_height)
+            return nadir_fail(error, NADIR_ERROR_USAGE, _("The figure does not fit a page of that height. Choose a higher page, or a shorter legend."));
+        page->map_width *= height / page->map_height;
+        page->map_height = height;
+        excess = measure_height(page) - page->height;
+    }
+    return TRUE;
+}
+
+gboolean nadir_page_fit(NadirPage *page, GError **error)
+{
+    page->height = page->options->height_mm * NADIR_POINTS_PER_MM;
+    if (page->request->plot != NULL)
+        page->map_height = page->height > 0 ? fmin(page->height, inner_width(page)) : fmax(0.56 * inner_width(page), 130);
+    if (page->height > 0)
+        return shrink_to_height(page, error);
+    page->height = ceil(measure_height(page));
+    return TRUE;
 }

@@ -44,31 +44,28 @@ double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, doubl
     return height + tick + pen->line_height;
 }
 
-double nadir_draw_classes(const NadirPen *pen, const NadirLegend *legend, double width)
+double nadir_draw_swatches(const NadirPen *pen, const NadirSwatch *swatches, int count, double width)
 {
     const double line = pen->line_height;
     const double indent = 1.5 * line;
     double widest = 0;
-    for (int i = 0; i < legend->count; i++) {
-        g_autofree char *title = nadir_class_title(&legend->classes[i]);
-        widest = fmax(widest, nadir_pen_measure(pen, title));
-    }
+    for (int i = 0; i < count; i++)
+ widest = fmax(widest, nadir_pen_measure(pen, swatches[i].text));
     const double column_width = fmin(indent + widest + line, width);
-    const int rows = nadir_divide_up(legend->count, MAX((int)(width / column_width), 1));
+    const int rows = nadir_divide_up(count, MAX((int)(width / column_width), 1));
     double y = 0;
     double height = 0;
-    for (int i = 0; i < legend->count; i++) {
+    for (int i = 0; i < count; i++) {
         const int column = i / rows;
         if (i % rows == 0)
             y = 0;
         cairo_rectangle(pen->cairo, column * column_width, y + 0.1 * line, 1.1 * line, 0.8 * line);
-        nadir_set_rgb(pen->cairo, legend->classes[i].rgb, 1);
+        nadir_set_rgb(pen->cairo, swatches[i].rgb, 1);
         cairo_fill_preserve(pen->cairo);
         nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
         cairo_set_line_width(pen->cairo, 0.3);
         cairo_stroke(pen->cairo);
-        g_autofree char *title = nadir_class_title(&legend->classes[i]);
-        y += nadir_pen_write_wrapped(pen, title, column * column_width + indent, y,
+        y += nadir_pen_write_wrapped(pen, swatches[i].text, column * column_width + indent, y,
                                      column_width - indent) +
              0.15 * line;
         height = fmax(height, y);

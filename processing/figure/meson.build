@@ -2,6 +2,8 @@ processing_sources += files(
   'attribution.c',
   'compose.c',
   'coordinates.c',
+  'extent.c',
+  'keys.c',
   'labels.c',
   'layout.c',
   'legend.c',

@@ -11,19 +11,14 @@ enum {
     MAX_SIDE = 32767, /* cairo's limit */
 };
 
-static double width_in_points(const NadirPage *page)
-{
-    return page->request->width_mm * NADIR_POINTS_PER_MM;
-}
 
-static gboolean draw_on(const NadirPage *page, cairo_surface_t *surface, double scale, GString *svg,
-                        double *height, GError **error)
+static gboolean draw_on(const NadirPage *page, cairo_surface_t *surface, double scale, GString *svg, GError **error)
 {
     cairo_t *cairo = cairo_create(surface);
     nadir_set_rgb(cairo, 0xffffff, 1);
     cairo_paint(cairo);
     cairo_scale(cairo, scale, scale);
-    *height = nadir_page_draw(page, cairo, svg);
+    nadir_page_draw(page, cairo, svg);
     const cairo_status_t status = cairo_status(cairo);
     cairo_destroy(cairo);
     if (status == CAIRO_STATUS_SUCCESS)
@@ -32,20 +27,12 @@ static gboolean draw_on(const NadirPage *page, cairo_surface_t *surface, double 
                       cairo_status_to_string(status));
 }
 
-static double measure_height(const NadirPage *page)
-{
-    double height;
-    cairo_surface_t *empty = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 0, 0);
-    draw_on(page, empty, 1, NULL, &height, NULL);
-    cairo_surface_destroy(empty);
-    return height;
-}
 
 cairo_surface_t *nadir_page_render(const NadirPage *page, GError **error)
 {
     const double scale = page->request->dpi / NADIR_POINTS_PER_INCH;
-    const double width = round(width_in_points(page) * scale);
-    double height = ceil(measure_height(page) * scale);
+    const double width = round(page->width * scale);
+    const double height = round(page->height * scale);
     if (fmax(width, height) > MAX_SIDE || width * height > MAX_PIXELS) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
                     _("The figure has too many pixels. Lower its width or its resolution."));
@@ -53,7 +40,7 @@ cairo_surface_t *nadir_page_render(const NadirPage *page, GError **error)
     }
     cairo_surface_t *surface =
         cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)width, (int)height);
-    if (!draw_on(page, surface, scale, NULL, &height, error))
+    if (!draw_on(page, surface, scale, NULL, error))
         g_clear_pointer(&surface, cairo_surface_destroy);
     return surface;
 }
@@ -103,8 +90,7 @@ static gboolean write_png(const NadirPage *page, GString *bytes, GError **error)
 static gboolean draw_and_finish(const NadirPage *page, cairo_surface_t *surface, GString *svg_text,
                                 GError **error)
 {
-    double height;
-    const gboolean is_drawn = draw_on(page, surface, 1, svg_text, &height, error);
+    const gboolean is_drawn = draw_on(page, surface, 1, svg_text, error);
     cairo_surface_finish(surface);
     cairo_surface_destroy(surface);
     return is_drawn;
@@ -113,14 +99,14 @@ static gboolean draw_and_finish(const NadirPage *page, cairo_surface_t *surface,
 static gboolean write_pdf(const NadirPage *page, GString *bytes, GError **error)
 {
     cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(
-        append_bytes, bytes, width_in_points(page), measure_height(page));
+        append_bytes, bytes, page->width, page->height);
     return draw_and_finish(page, surface, NULL, error);
 }
 
 static gboolean write_svg(const NadirPage *page, GString *bytes, GError **error)
 {
     cairo_surface_t *surface = cairo_svg_surface_create_for_stream(
-        append_bytes, bytes, width_in_points(page), measure_height(page));
+        append_bytes, bytes, page->width, page->height);
     cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PT);
     g_autoptr(GString) text = g_string_new(NULL);
     if (!draw_and_finish(page, surface, text, error))

@@ -36,21 +36,43 @@ typedef struct {
     int label; /* the field that is written on the map, or -1 */
 } NadirOutlines;
 
+typedef struct {
+    const char *text;
+    guint32 rgb;
+} NadirSwatch;
+
+/* One part of the legend. */
+typedef struct {
+    const char *heading; /* or NULL */
+    gboolean is_note;    /* the heading is all of it, and is not bold */
+    gboolean is_outline; /* the heading stands beside the line of those outlines */
+    guint outline_index;
+    const NadirPaint *paint; /* of a colour bar, or NULL */
+    NadirSwatch *swatches;
+    int swatch_count;
+} NadirKey;
+
 struct NadirPage {
     NadirArena *arena;
-    const NadirPageRequest *request;
+    const NadirPageRequest *request; /* with its resolution filled in */
+    const NadirFigureOptions *options;
     GPtrArray *notes;
+    double width, height;
+    NadirPlot plot; /* the request's, with the user's names */
 
     const NadirGrid *grid;
     NadirRect area;
     int columns;
-    double map_width, map_height;
+    double map_width, map_height; /* the latter is also that of a plot */
     double metres_across; /* of a map; NaN without georeferencing */
 
     NadirMap maps[NADIR_MAX_MAPS];
     int map_count;
     GPtrArray *layers; /* each once */
     GArray *outlines;
+
+    GArray *keys, *entries; /* of NadirKey and NadirLegendEntry */
+    const char *own_legend_title; /* the heading that the options' title replaces, or NULL */
 };
 
 #define NADIR_POINTS_PER_INCH 72.0
@@ -58,9 +80,16 @@ struct NadirPage {
 #define NADIR_LONGEST_SCALE_BAR 130.0
 #define NADIR_NO_DATA_RGB 0xd0d0d0
 
-/* Chooses the columns and the size of the maps. */
+/* The stages of composing a page, in their order. The first needs its grid and all its outlines. */
+gboolean nadir_page_find_area(NadirPage *page, GError **error);
+/* Chooses the columns and the largest size of the maps. */
 void nadir_page_lay_out(NadirPage *page);
-/* Gives the height. `svg` is as in NadirPen. */
+/* The layers must have been painted. */
+gboolean nadir_page_list_keys(NadirPage *page, GError **error);
+/* Sets the page's size, and shrinks the maps or sizes the plot to fit it. */
+gboolean nadir_page_fit(NadirPage *page, GError **error);
+
+/* Gives the height of the contents, with the margins. `svg` is as in NadirPen. */
 double nadir_page_draw(const NadirPage *page, cairo_t *cairo, GString *svg);
 
 /* Plans a layer and finds its colours. */
@@ -80,7 +109,7 @@ void nadir_stroke_outline(cairo_t *cairo, guint index);
 
 /* These draw from (0, 0) within a width, and give their height. */
 double nadir_draw_scale_and_north(const NadirPen *pen, const NadirPage *page, double width);
-double nadir_draw_classes(const NadirPen *pen, const NadirLegend *legend, double width);
+double nadir_draw_swatches(const NadirPen *pen, const NadirSwatch *swatches, int count, double width);
 
 /* In the page's arena, and empty if nothing is known. */
 const char *nadir_describe_source(const NadirPage *page, const NadirFrame *frame);

@@ -1,6 +1,8 @@
 processing_sources += files(
   'default-steps.c',
   'features-json.c',
+  'figure-json.c',
+  'figure-options.c',
   'frame.c',
   'layer-placement.c',
   'layer.c',

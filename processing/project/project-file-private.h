@@ -1,6 +1,7 @@
 /* The parts of a project file that stand by themselves, for the files of this folder. */
 #pragma once
 
+#include "base/json-rows.h"
 #include "base/json.h"
 #include "project/project-file.h"
 
@@ -18,3 +19,12 @@ void nadir_view_state_to_json(const NadirViewState *view_state, const NadirProje
                               JsonObject *object);
 void nadir_view_state_from_json(NadirViewState *view_state, const NadirProject *project,
                                 JsonNode *object);
+
+/* The same holds for these, which take the file's root. */
+void nadir_figures_to_json(const NadirProject *project, JsonObject *root);
+void nadir_figures_from_json(NadirProject *project, JsonNode *root);
+
+/* The index of a member's text among `words`, which end with NULL, or else 0. */
+int nadir_read_word(JsonNode *object, const char *name, const char *const *words);
+/* `object` may be NULL. */
+double nadir_read_in_range(JsonNode *object, const char *name, double low, double high, double fallback);

@@ -94,7 +94,8 @@ char *nadir_project_to_text(const NadirProject *project, const NadirViewState *v
     json_object_set_string_member(root, "selected",
                                   nadir_project_layer(project, project->selected)->name);
     nadir_json_set_string(root, "measured", measured != NULL ? measured->name : NULL);
-    if (view_state != NULL)
+    nadir_figures_to_json(project, root);
+ if (view_state != NULL)
         nadir_view_state_to_json(view_state, project, nadir_json_add_object(root, "display"));
     g_autofree char *text = nadir_json_object_to_text(root, vertices <= MAX_PRETTY_VERTICES);
     return g_strconcat(text, "\n", NULL);

@@ -22,7 +22,9 @@ NadirProject *nadir_project_new(void)
     project->sets = g_ptr_array_new_with_free_func(free_set);
     project->analysis_results =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    return project;
+for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+project->figures[kind] = nadir_figure_options_new();
+return project;
 }
 
 static gpointer ref_layer(gconstpointer layer, gpointer unused)
@@ -47,6 +49,8 @@ NadirProject *nadir_project_copy(const NadirProject *project)
     g_hash_table_ref(copy->analysis_results);
     if (copy->pins != NULL)
         nadir_features_ref(copy->pins);
+for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+copy->figures[kind] = nadir_figure_options_copy(&project->figures[kind]);
     return copy;
 }
 
@@ -62,6 +66,8 @@ static void clear_project(gpointer data)
     g_ptr_array_unref(project->sets);
     g_hash_table_unref(project->analysis_results);
     g_clear_pointer(&project->pins, nadir_features_unref);
+for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+nadir_figure_options_clear(&project->figures[kind]);
 }
 
 void nadir_project_unref(NadirProject *project)
@@ -251,7 +257,10 @@ gboolean nadir_project_is_plain(const NadirProject *project)
     for (guint i = 0; i < project->sets->len; i++)
         if (nadir_project_set_at(project, i)->features->items->len > 0)
             return FALSE;
-    return project->layers->len <= 1 && project->pins == NULL;
+    for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+if (!nadir_figure_options_are_default(&project->figures[kind]))
+return FALSE;
+return project->layers->len <= 1 && project->pins == NULL;
 }
 
 static gboolean layers_are_equal(const NadirLayer *a, const NadirLayer *b)
@@ -272,7 +281,10 @@ gboolean nadir_project_equal(const NadirProject *a, const NadirProject *b)
 {
     if (a->layers->len != b->layers->len || a->sets->len != b->sets->len || a->pins != b->pins)
         return FALSE;
-    for (guint i = 0; i < a->sets->len; i++)
+    for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+if (!nadir_figure_options_equal(&a->figures[kind], &b->figures[kind]))
+return FALSE;
+for (guint i = 0; i < a->sets->len; i++)
         if (!sets_are_equal(nadir_project_set_at(a, i), nadir_project_set_at(b, i)))
             return FALSE;
     for (guint i = 0; i < a->layers->len; i++)

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "project/figure-options.h"
 #include "project/layer.h"
 
 enum {
@@ -25,6 +26,7 @@ typedef struct {
     guint selected;      /* the layer that is worked on; 0 while there is none */
     guint measured;      /* the set that is drawn in and measured, or 0 */
     guint last_id;
+ NadirFigureOptions figures[NADIR_FIGURE_KIND_COUNT];
 
     /* An analysis's key → the GBytes that it gave. All copies share it, and it is not saved. Only
      * the window's main thread uses it. */
@@ -77,7 +79,7 @@ void nadir_project_remove(NadirProject *project, guint id);
 /* The field that names a set's features, or -1. */
 int nadir_feature_set_name_field(const NadirFeatureSet *set);
 
-/* Whether a recipe can hold all of it: one layer, and nothing drawn. */
+/* Whether a recipe can hold all of it: one layer, nothing drawn, and no figure. */
 gboolean nadir_project_is_plain(const NadirProject *project);
 /* Whether nothing would be lost if one took the other's place. */
 gboolean nadir_project_equal(const NadirProject *a, const NadirProject *b);

@@ -3,8 +3,6 @@
 
 static const char *const method_words[] = {"automatic", "percentile", "extremes", "deviation",
                                            "equalised", "manual",     NULL};
-static const char *const map_words[NADIR_MAP_COUNT + 1] = {"grey",       "sea",    "heat",
-                                                           "vegetation", "change", "nearness"};
 static const char *const half_words[] = {"left", "right"};
 
 static void write_look(const NadirLook *look, JsonObject *object)
@@ -19,7 +17,7 @@ static void write_look(const NadirLook *look, JsonObject *object)
     nadir_json_add_numbers(object, "high", high, look->band_count);
     nadir_json_set_number(object, "lift", look->manual.lift);
     nadir_json_set_number(object, "gamma", look->gamma);
-    json_object_set_string_member(object, "colours", map_words[look->map]);
+    json_object_set_string_member(object, "colours", nadir_colour_map_words[look->map]);
 }
 
 void nadir_view_state_to_json(const NadirViewState *view_state, const NadirProject *project,
@@ -51,7 +49,7 @@ void nadir_view_state_to_json(const NadirViewState *view_state, const NadirProje
     }
 }
 
-static int read_word(JsonNode *object, const char *name, const char *const *words)
+int nadir_read_word(JsonNode *object, const char *name, const char *const *words)
 {
     for (int i = 0; words[i] != NULL; i++)
         if (g_strcmp0(words[i], nadir_json_text(object, name)) == 0)
@@ -59,7 +57,7 @@ static int read_word(JsonNode *object, const char *name, const char *const *word
     return 0;
 }
 
-static double read_in_range(JsonNode *object, const char *name, double low, double high,
+double nadir_read_in_range(JsonNode *object, const char *name, double low, double high,
                             double fallback)
 {
     double number = object != NULL ? nadir_json_number_in(object, name, fallback) : fallback;
@@ -74,10 +72,10 @@ static NadirLook *read_look(JsonNode *object)
     if ((count != 1 && count != 3) || nadir_json_length(high) != count)
         return NULL;
     NadirLook look = {.band_count = (int)count,
-                      .method = read_word(object, "stretch", method_words),
-                      .gamma = read_in_range(object, "gamma", 0.01, 100, 1),
-                      .map = read_word(object, "colours", map_words),
-                      .manual.lift = read_in_range(object, "lift", 0, 1e6, 0),
+                      .method = nadir_read_word(object, "stretch", method_words),
+                      .gamma = nadir_read_in_range(object, "gamma", 0.01, 100, 1),
+                      .map = nadir_read_word(object, "colours", nadir_colour_map_words),
+                      .manual.lift = nadir_read_in_range(object, "lift", 0, 1e6, 0),
                       .has_saved_limits = TRUE};
     /* The range of a single band is repeated for all three channels. */
     for (guint i = 0; i < 3; i++) {
@@ -95,15 +93,15 @@ void nadir_view_state_from_json(NadirViewState *view_state, const NadirProject *
                                 JsonNode *object)
 {
     NadirDisplayOptions *options = &view_state->options;
-    view_state->centre = (NadirPosition){read_in_range(object, "x", -1e9, 1e9, 0),
-                                         read_in_range(object, "y", -1e9, 1e9, 0)};
-    view_state->zoom = read_in_range(object, "zoom", 1e-9, 1e9, 0);
+    view_state->centre = (NadirPosition){nadir_read_in_range(object, "x", -1e9, 1e9, 0),
+                                         nadir_read_in_range(object, "y", -1e9, 1e9, 0)};
+    view_state->zoom = nadir_read_in_range(object, "zoom", 1e-9, 1e9, 0);
     options->stretches_view = nadir_json_flag(object, "stretches_view", FALSE);
     options->shares_stretch = nadir_json_flag(object, "shares_stretch", FALSE);
     options->hides_marks = nadir_json_flag(object, "hides_marks", FALSE);
-    options->isolated_class = (int)read_in_range(object, "isolated_class", 0, G_MAXUINT8, -1);
+    options->isolated_class = (int)nadir_read_in_range(object, "isolated_class", 0, G_MAXUINT8, -1);
     options->swipes = nadir_json_flag(object, "swipes", FALSE);
-    options->divider = read_in_range(object, "divider", 0, 1, options->divider);
+    options->divider = nadir_read_in_range(object, "divider", 0, 1, options->divider);
     for (int i = 0; i < 2; i++) {
         const char *name = nadir_json_text(object, half_words[i]);
         const NadirLayer *layer =
@@ -114,7 +112,7 @@ void nadir_view_state_from_json(NadirViewState *view_state, const NadirProject *
     JsonNode *looks = nadir_json_member(object, "looks", JSON_TYPE_OBJECT);
     for (NadirView view = 0; view < NADIR_VIEW_COUNT; view++)
         options->opacities[view] =
-            read_in_range(opacities, nadir_views[view].name, 0, 1, options->opacities[view]);
+            nadir_read_in_range(opacities, nadir_views[view].name, 0, 1, options->opacities[view]);
     for (guint i = 0; looks != NULL && i < project->layers->len; i++) {
         const NadirLayer *layer = nadir_project_layer_at(project, i);
         JsonNode *stored = nadir_json_member(looks, layer->name, JSON_TYPE_OBJECT);
