@@ -30,6 +30,7 @@ static void write_maps(const NadirFigureOptions *options, const NadirProject *pr
     json_object_set_string_member(object, "coordinates",
                                   nadir_coordinates_words[options->coordinates]);
     json_object_set_boolean_member(object, "polygons", !options->hides_features);
+    json_object_set_boolean_member(object, "keeps_colours", options->keeps_colours);
     json_object_set_int_member(object, "columns", options->columns);
     if (!options->has_panels)
         return;
@@ -124,6 +125,7 @@ static void read_figure(NadirFigureOptions *options, const NadirProject *project
     options->graticule = nadir_read_word(object, "graticule", nadir_graticule_words);
     options->coordinates = nadir_read_word(object, "coordinates", nadir_coordinates_words);
     options->hides_features = !nadir_json_flag(object, "polygons", TRUE);
+    options->keeps_colours = nadir_json_flag(object, "keeps_colours", FALSE);
     JsonNode *legend = nadir_json_member(object, "legend", JSON_TYPE_OBJECT);
     if (legend != NULL)
         read_legend(options, legend);

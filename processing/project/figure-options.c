@@ -88,8 +88,8 @@ gboolean nadir_figure_options_equal(const NadirFigureOptions *a, const NadirFigu
     return a->width_mm == b->width_mm && a->height_mm == b->height_mm && a->dpi == b->dpi &&
            g_strcmp0(a->title, b->title) == 0 && g_strcmp0(a->credit, b->credit) == 0 &&
            a->graticule == b->graticule && a->coordinates == b->coordinates &&
-           a->hides_features == b->hides_features && have_same_legend(a, b) &&
-           have_same_extent(a, b) && have_same_panels(a, b);
+           a->hides_features == b->hides_features && a->keeps_colours == b->keeps_colours &&
+           have_same_legend(a, b) && have_same_extent(a, b) && have_same_panels(a, b);
 }
 
 gboolean nadir_figure_options_are_default(const NadirFigureOptions *options)

@@ -61,6 +61,7 @@ typedef struct {
     NadirGraticule graticule;
     NadirCoordinates coordinates;
     gboolean hides_features;
+    gboolean keeps_colours; /* otherwise a single band under a choropleth is grey */
 
     gboolean has_panels;          /* otherwise they follow the swipe */
     guint panels[NADIR_MAX_MAPS]; /* layers side by side; without any, all are on one map */

@@ -1,4 +1,8 @@
 processing_sources += files(
+  'attributes-measure.c',
+  'attributes.c',
+  'choropleth-json.c',
+  'choropleth-style.c',
   'default-steps.c',
   'features-json.c',
   'figure-json.c',

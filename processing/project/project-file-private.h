@@ -24,7 +24,14 @@ void nadir_view_state_from_json(NadirViewState *view_state, const NadirProject *
 void nadir_figures_to_json(const NadirProject *project, JsonObject *root);
 void nadir_figures_from_json(NadirProject *project, JsonNode *root);
 
+/* These take the object of a feature set. A layer that the project lacks is an error. */
+void nadir_choropleth_to_json(const NadirChoroplethStyle *style, const NadirProject *project,
+                              JsonObject *set);
+gboolean nadir_choropleth_from_json(NadirChoroplethStyle *style, const NadirProject *project,
+                                    JsonNode *set, GError **error);
+
 /* The index of a member's text among `words`, which end with NULL, or else 0. */
 int nadir_read_word(JsonNode *object, const char *name, const char *const *words);
 /* `object` may be NULL. */
-double nadir_read_in_range(JsonNode *object, const char *name, double low, double high, double fallback);
+double nadir_read_in_range(JsonNode *object, const char *name, double low, double high,
+                           double fallback);

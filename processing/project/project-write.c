@@ -49,12 +49,14 @@ static void write_layer(const NadirLayer *layer, const char *folder, JsonObject 
 }
 
 /* Gives the number of vertices that it has written. */
-static gint64 write_set(const NadirFeatureSet *set, const char *folder, JsonObject *object)
+static gint64 write_set(const NadirProject *project, const NadirFeatureSet *set, const char *folder,
+                        JsonObject *object)
 {
     json_object_set_string_member(object, "name", set->name);
     json_object_set_boolean_member(object, "visible", set->is_visible);
     json_object_set_boolean_member(object, "sketch", set->is_sketch);
     nadir_json_set_string(object, "label", set->label);
+    nadir_choropleth_to_json(&set->choropleth, project, object);
     nadir_features_to_json(set->features, folder, object);
     gint64 count = 0;
     for (guint i = 0; set->features->path == NULL && i < set->features->items->len; i++)
@@ -69,14 +71,14 @@ static void set_location(JsonObject *object, const char *name, const char *path)
 }
 
 char *nadir_project_to_text(const NadirProject *project, const NadirViewState *view_state,
-                            const char *path, const char *home)
+                            const char *path, const char *original_path)
 {
     g_auto(NadirRelocation) relocation = nadir_relocation_of(path);
     g_autoptr(JsonObject) root = json_object_new();
     json_object_set_int_member(root, "version", NADIR_PROJECT_VERSION);
     set_location(root, "saved_in", relocation.folder);
-    if (home != NULL)
-        set_location(root, "home", home);
+    if (original_path != NULL)
+        set_location(root, "home", original_path);
 
     JsonArray *layers = nadir_json_add_list(root, "layers");
     JsonArray *sets = nadir_json_add_list(root, "feature_sets");
@@ -84,8 +86,8 @@ char *nadir_project_to_text(const NadirProject *project, const NadirViewState *v
     for (guint i = 0; i < project->layers->len; i++)
         write_layer(nadir_project_layer_at(project, i), relocation.folder, nadir_rows_add(layers));
     for (guint i = 0; i < project->sets->len; i++)
-        vertices +=
-            write_set(nadir_project_set_at(project, i), relocation.folder, nadir_rows_add(sets));
+        vertices += write_set(project, nadir_project_set_at(project, i), relocation.folder,
+                              nadir_rows_add(sets));
     if (project->pins != NULL)
         nadir_features_to_json(project->pins, relocation.folder,
                                nadir_json_add_object(root, "pins"));
@@ -95,7 +97,7 @@ char *nadir_project_to_text(const NadirProject *project, const NadirViewState *v
                                   nadir_project_layer(project, project->selected)->name);
     nadir_json_set_string(root, "measured", measured != NULL ? measured->name : NULL);
     nadir_figures_to_json(project, root);
- if (view_state != NULL)
+    if (view_state != NULL)
         nadir_view_state_to_json(view_state, project, nadir_json_add_object(root, "display"));
     g_autofree char *text = nadir_json_object_to_text(root, vertices <= MAX_PRETTY_VERTICES);
     return g_strconcat(text, "\n", NULL);

@@ -11,6 +11,7 @@ static void free_set(gpointer data)
     NadirFeatureSet *set = data;
     g_free(set->name);
     g_free(set->label);
+    nadir_choropleth_style_set_column(&set->choropleth, NULL, NULL);
     nadir_features_unref(set->features);
     g_free(set);
 }
@@ -22,9 +23,9 @@ NadirProject *nadir_project_new(void)
     project->sets = g_ptr_array_new_with_free_func(free_set);
     project->analysis_results =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)g_bytes_unref);
-for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
-project->figures[kind] = nadir_figure_options_new();
-return project;
+    for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+        project->figures[kind] = nadir_figure_options_new();
+    return project;
 }
 
 static gpointer ref_layer(gconstpointer layer, gpointer unused)
@@ -37,6 +38,7 @@ static gpointer copy_set(gconstpointer original, gpointer unused)
     NadirFeatureSet *set = g_memdup2(original, sizeof *set);
     set->name = g_strdup(set->name);
     set->label = g_strdup(set->label);
+    set->choropleth = nadir_choropleth_style_copy(&set->choropleth);
     nadir_features_ref(set->features);
     return set;
 }
@@ -49,8 +51,8 @@ NadirProject *nadir_project_copy(const NadirProject *project)
     g_hash_table_ref(copy->analysis_results);
     if (copy->pins != NULL)
         nadir_features_ref(copy->pins);
-for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
-copy->figures[kind] = nadir_figure_options_copy(&project->figures[kind]);
+    for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+        copy->figures[kind] = nadir_figure_options_copy(&project->figures[kind]);
     return copy;
 }
 
@@ -66,8 +68,8 @@ static void clear_project(gpointer data)
     g_ptr_array_unref(project->sets);
     g_hash_table_unref(project->analysis_results);
     g_clear_pointer(&project->pins, nadir_features_unref);
-for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
-nadir_figure_options_clear(&project->figures[kind]);
+    for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
+        nadir_figure_options_clear(&project->figures[kind]);
 }
 
 void nadir_project_unref(NadirProject *project)
@@ -175,7 +177,8 @@ NadirFeatureSet *nadir_project_add_set(NadirProject *project, const char *name,
     *set = (NadirFeatureSet){.id = allocate_id(project),
                              .name = make_unique_name(project, name, 0),
                              .is_visible = TRUE,
-                             .features = nadir_features_ref(features)};
+                             .features = nadir_features_ref(features),
+                             .choropleth = nadir_choropleth_style_new()};
     project->measured = set->id;
     g_ptr_array_add(project->sets, set);
     return set;
@@ -237,6 +240,11 @@ void nadir_project_remove(NadirProject *project, guint id)
     if (list == NULL)
         return;
     g_ptr_array_remove_index(list, index);
+    for (guint i = 0; i < project->sets->len; i++) {
+        NadirChoroplethStyle *style = &nadir_project_set_at(project, i)->choropleth;
+        if (style->query.layer == id)
+            nadir_choropleth_style_set_column(style, NULL, NULL);
+    }
     if (index > 0)
         index--;
     if (project->selected == id)
@@ -258,9 +266,9 @@ gboolean nadir_project_is_plain(const NadirProject *project)
         if (nadir_project_set_at(project, i)->features->items->len > 0)
             return FALSE;
     for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
-if (!nadir_figure_options_are_default(&project->figures[kind]))
-return FALSE;
-return project->layers->len <= 1 && project->pins == NULL;
+        if (!nadir_figure_options_are_default(&project->figures[kind]))
+            return FALSE;
+    return project->layers->len <= 1 && project->pins == NULL;
 }
 
 static gboolean layers_are_equal(const NadirLayer *a, const NadirLayer *b)
@@ -274,7 +282,8 @@ static gboolean layers_are_equal(const NadirLayer *a, const NadirLayer *b)
 static gboolean sets_are_equal(const NadirFeatureSet *a, const NadirFeatureSet *b)
 {
     return g_str_equal(a->name, b->name) && a->is_visible == b->is_visible &&
-           g_strcmp0(a->label, b->label) == 0 && a->features == b->features;
+           g_strcmp0(a->label, b->label) == 0 && a->features == b->features &&
+           nadir_choropleth_style_equal(&a->choropleth, &b->choropleth);
 }
 
 gboolean nadir_project_equal(const NadirProject *a, const NadirProject *b)
@@ -282,9 +291,9 @@ gboolean nadir_project_equal(const NadirProject *a, const NadirProject *b)
     if (a->layers->len != b->layers->len || a->sets->len != b->sets->len || a->pins != b->pins)
         return FALSE;
     for (NadirFigureKind kind = 0; kind < NADIR_FIGURE_KIND_COUNT; kind++)
-if (!nadir_figure_options_equal(&a->figures[kind], &b->figures[kind]))
-return FALSE;
-for (guint i = 0; i < a->sets->len; i++)
+        if (!nadir_figure_options_equal(&a->figures[kind], &b->figures[kind]))
+            return FALSE;
+    for (guint i = 0; i < a->sets->len; i++)
         if (!sets_are_equal(nadir_project_set_at(a, i), nadir_project_set_at(b, i)))
             return FALSE;
     for (guint i = 0; i < a->layers->len; i++)

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "project/choropleth-style.h"
 #include "project/figure-options.h"
 #include "project/layer.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     gboolean is_sketch; /* it began with the first region that was drawn */
     char *label;        /* the field that names its features, or NULL for the usual one */
     NadirFeatures *features;
+    NadirChoroplethStyle choropleth;
 } NadirFeatureSet;
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
     guint selected;      /* the layer that is worked on; 0 while there is none */
     guint measured;      /* the set that is drawn in and measured, or 0 */
     guint last_id;
- NadirFigureOptions figures[NADIR_FIGURE_KIND_COUNT];
+    NadirFigureOptions figures[NADIR_FIGURE_KIND_COUNT];
 
     /* An analysis's key → the GBytes that it gave. All copies share it, and it is not saved. Only
      * the window's main thread uses it. */

@@ -58,7 +58,7 @@ int nadir_read_word(JsonNode *object, const char *name, const char *const *words
 }
 
 double nadir_read_in_range(JsonNode *object, const char *name, double low, double high,
-                            double fallback)
+                           double fallback)
 {
     double number = object != NULL ? nadir_json_number_in(object, name, fallback) : fallback;
     return number >= low && number <= high ? number : fallback;
