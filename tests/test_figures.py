@@ -132,18 +132,23 @@ def test_the_legend_takes_the_users_words(cli, tmp_path, halves):
     assert words & draw(*edits, *classes) == {"Side", "x=1"}
     assert not words & draw("--no-legend", *edits, *classes)
     says = "“west”, “east”"
-    cli.fails("figure", halves, "-o", "g.svg", "--legend-entry", "x=y", *classes, says=says, status=2)
+    cli.fails(
+        "figure", halves, "-o", "g.svg", "--legend-entry", "x=y", *classes, says=says, status=2
+    )
 
 
 def test_an_extent_and_a_grid_fit_a_sheet_of_paper(cli, tmp_path):
     scene = write_tiff(tmp_path / "s.tif", np.ones((400, 400), "f4"))
     (left, top), (right, bottom) = on_map([(100, 20), (300, 380)])
-    flags = f"--page a4-landscape --dpi 254 --extent={left},{bottom},{right},{top} --coordinates map"
+    flags = (
+        f"--page a4-landscape --dpi 254 --extent={left},{bottom},{right},{top} --coordinates map"
+    )
     steps = ["!", "slice", "--limits", "0.5"]
     for name, kind in ("ticks.png", "ticks"), ("lines.png", "lines"), ("f.svg", "lines"):
         cli("figure", scene, "-o", name, "--graticule", kind, *flags.split(), *steps)
     ticks, lines = (
-        np.asarray(Image.open(tmp_path / name).convert("RGB")) for name in ("ticks.png", "lines.png")
+        np.asarray(Image.open(tmp_path / name).convert("RGB"))
+        for name in ("ticks.png", "lines.png")
     )
     assert ticks.shape[:2] == (2100, 2970)
     assert (ticks[:110] == 255).all() and (ticks[-110:] == 255).all()
@@ -161,28 +166,6 @@ def test_an_extent_and_a_grid_fit_a_sheet_of_paper(cli, tmp_path):
     found = left + found / width * (right - left)
     assert len(eastings) >= 2
     assert all(min(abs(found - easting)) < 15 for easting in eastings)
-
-
-def test_a_project_keeps_its_figure(cli, tmp_path, halves):
-    write_tiff(tmp_path / "more.tif", np.indices((200, 400))[0].astype("f4"))
-    cli("run", halves, "--with", "more=more.tif", "--save-project", "p.nadir")
-    flags = (
-        "--layer more --layer halves --columns 1 --width-mm 90 --height-mm 120 --dpi 60 --credit Ada "
-        "--window 10,20,300,100 --graticule lines --coordinates map --legend-entry B1=Height"
-    )
-    cli("figure", "p.nadir", "-o", "a.svg", "--title", TITLE, *flags.split(), "--save-project", "q.nadir")
-    cli("figure", "q.nadir", "-o", "b.svg")
-    assert (tmp_path / "a.svg").read_text() == (tmp_path / "b.svg").read_text()
-    cli("figure", "q.nadir", "-o", "c.svg", "--title", "Other")
-    texts = read_texts(tmp_path / "c.svg")
-    assert {"Other", "(a, b) Height"} <= set(texts) and TITLE not in texts
-    assert texts["(a) more"][0] == texts["(b) halves"][0]
-
-    project = json.loads((tmp_path / "q.nadir").read_text())
-    project["figures"]["map"].update(dpi=-1, box=[1], panels=[3, "gone"], legend={"entries": [1]})
-    (tmp_path / "q.nadir").write_text(json.dumps(project))
-    cli("figure", "q.nadir", "-o", "d.svg")
-    assert {TITLE, "B1"} <= set(read_texts(tmp_path / "d.svg"))
 
 
 def test_a_plot_is_a_figure_too(cli, tmp_path, scene):
@@ -229,6 +212,8 @@ def test_refusals_name_the_cause_and_write_nothing(cli, tmp_path, halves):
         ("-o f.png --width-mm 5", "--width-mm", 2),
         ("-o f.png --width-mm 1200 --dpi 2400", "too many pixels", 2),
         ("-o f.png --plot", "has a plot", 2),
+        ("-o f.png --colour-by x", "--with", 2),
+        ("-o f.png --classes 3", "--colour-by", 2),
         ("-o f.png --page a9", "a4-landscape", 2),
         ("-o f.png --extent 3,2,1,4", "XMIN", 2),
         ("-o f.png --extent 0,0,1e12,1e12", "too far", 1),

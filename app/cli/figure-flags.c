@@ -16,6 +16,11 @@ void nadir_figure_flags_clear(NadirFigureFlags *flags)
     g_free(flags->graticule);
     g_free(flags->coordinates);
     g_free(flags->columns);
+    g_free(flags->colour_by);
+    g_free(flags->band);
+    g_free(flags->breaks);
+    g_free(flags->classes);
+    g_free(flags->colours);
 }
 
 static gboolean parse_choice(const char *option, const char *text, const char *const *words,
@@ -154,6 +159,7 @@ gboolean nadir_figure_flags_apply(const NadirFigureFlags *flags, NadirFigureOpti
     options->coordinates = coordinates;
     options->hides_legend |= flags->hides_legend;
     options->hides_features |= flags->hides_features;
+    options->keeps_colours |= flags->keeps_colours;
     return apply_page(flags, options, error) && apply_texts(flags, options, error) &&
            apply_extent(flags, options, error) &&
            nadir_parse_integer("columns", flags->columns, 1, NADIR_MAX_MAPS, &options->columns,
@@ -177,6 +183,46 @@ gboolean nadir_figure_flags_choose_panels(const NadirFigureFlags *flags, NadirPr
             return FALSE;
         options->panels[i] = layer->id;
     }
+    return TRUE;
+}
+
+static gboolean apply_classes(const NadirFigureFlags *flags, NadirChoroplethStyle *style,
+                              GError **error)
+{
+    int breaks = (int)style->breaks;
+    int map = (int)style->map;
+    if (!parse_choice("breaks", flags->breaks, nadir_breaks_words, &breaks, error) ||
+        !parse_choice("colours", flags->colours, nadir_colour_map_words, &map, error))
+        return FALSE;
+    style->breaks = breaks;
+    style->map = map;
+    return nadir_parse_integer("classes", flags->classes, NADIR_MIN_CHOROPLETH_CLASSES,
+                               NADIR_MAX_CHOROPLETH_CLASSES, &style->class_count, error);
+}
+
+gboolean nadir_figure_flags_colour(const NadirFigureFlags *flags, NadirProject *project,
+                                   GError **error)
+{
+    NadirFeatureSet *set = nadir_project_set(project, project->measured);
+    if (flags->colour_by != NULL && set == NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("--colour-by needs features. Give them as --with NAME=FILE."));
+    if (flags->colour_by == NULL && (flags->band != NULL || flags->is_by_date))
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("--band and --by-date need --colour-by."));
+    if (flags->colour_by != NULL) {
+        const gboolean is_field =
+            nadir_features_find_field(set->features, flags->colour_by, NULL) >= 0;
+        const NadirAttributeQuery query = {.layer = is_field ? 0 : project->selected,
+                                           .band = flags->band,
+                                           .is_by_date = flags->is_by_date};
+        nadir_choropleth_style_set_column(&set->choropleth, flags->colour_by, &query);
+        set->is_visible = TRUE;
+    }
+    if (set != NULL && set->choropleth.column != NULL)
+        return apply_classes(flags, &set->choropleth, error);
+    if (flags->breaks != NULL || flags->classes != NULL || flags->colours != NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("--breaks, --classes and --colours need --colour-by."));
     return TRUE;
 }
 

@@ -48,10 +48,23 @@ static gboolean parse(Flags *flags, NadirJobOptions *options, char **arguments, 
          N_("Latitudes and longitudes, or the layer's own coordinates [degrees]"), "degrees|map"},
         {"layer", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->layer_names,
          N_("A layer of a project; several stand side by side"), "NAME"},
-        {"columns", 0, 0, G_OPTION_ARG_STRING, &figure->columns,
-         N_("How many maps stand in a row"), "N"},
+        {"columns", 0, 0, G_OPTION_ARG_STRING, &figure->columns, N_("How many maps stand in a row"),
+         "N"},
         {"no-polygons", 0, 0, G_OPTION_ARG_NONE, &figure->hides_features,
          N_("Leave out polygons and points"), NULL},
+        {"colour-by", 0, 0, G_OPTION_ARG_FILENAME, &figure->colour_by,
+         N_("Colour the features by a field, or by a statistic such as NDVI_mean"), "COLUMN"},
+        {"band", 0, 0, G_OPTION_ARG_FILENAME, &figure->band,
+         N_("The band of that statistic [the first that is shown]"), "BAND"},
+        {"by-date", 0, 0, G_OPTION_ARG_NONE, &figure->is_by_date,
+         N_("The statistic is of the dates of a series, such as NDVI_peak"), NULL},
+        {"breaks", 0, 0, G_OPTION_ARG_STRING, &figure->breaks,
+         N_("How the values are divided into classes [quantile]"), "quantile|equal"},
+        {"classes", 0, 0, G_OPTION_ARG_STRING, &figure->classes, N_("Their number [5]"), "N"},
+        {"colours", 0, 0, G_OPTION_ARG_STRING, &figure->colours, N_("Their colour map [sea]"),
+         "NAME"},
+        {"keep-colours", 0, 0, G_OPTION_ARG_NONE, &figure->keeps_colours,
+         N_("Do not turn a single band grey under coloured features"), NULL},
         {"plot", 0, 0, G_OPTION_ARG_NONE, &flags->plots,
          N_("Draw the plot of the last step that has one"), NULL},
         {"save-project", 0, 0, G_OPTION_ARG_FILENAME, &options->saved_project,
@@ -89,7 +102,7 @@ static gboolean draw(const Flags *flags, const NadirJobOptions *options, NadirEn
     g_auto(NadirRun) run = nadir_console_run(engine, options->quiet);
     NadirJob *job =
         nadir_job_from_options(arena, options, (const char *const *)options->scenes, &run, error);
-    if (job == NULL)
+    if (job == NULL || !nadir_figure_flags_colour(&flags->figure, job->project, error))
         return FALSE;
     job->figure.required_entries = nadir_figure_flags_list_entries(&flags->figure, arena);
     job->draws_step_plot = flags->plots;

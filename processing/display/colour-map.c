@@ -46,7 +46,8 @@ static const struct {
                                   {0.27, 0.12, 300}}},
 };
 
-const char *const nadir_colour_map_words[NADIR_MAP_COUNT + 1] = {"grey", "sea", "heat", "vegetation", "change", "nearness"};
+const char *const nadir_colour_map_words[NADIR_MAP_COUNT + 1] = {
+    "grey", "sea", "heat", "vegetation", "change", "nearness"};
 
 const char *nadir_colour_map_title(NadirColourMap map)
 {

@@ -7,7 +7,8 @@ enum {
     MAX_LAYERS_PER_MAP = 32,
 };
 
-static int follow_swipe(const NadirProject *project, const NadirDisplayOptions *options, guint layers[NADIR_MAX_MAPS])
+static int follow_swipe(const NadirProject *project, const NadirDisplayOptions *options,
+                        guint layers[NADIR_MAX_MAPS])
 {
     const guint left = options->swipe_layers[0];
     const guint right = options->swipe_layers[1];
@@ -22,7 +23,8 @@ static int follow_swipe(const NadirProject *project, const NadirDisplayOptions *
     return 3;
 }
 
-int nadir_page_list_panels(const NadirProject *project, const NadirViewState *view_state, guint layers[NADIR_MAX_MAPS])
+int nadir_page_list_panels(const NadirProject *project, const NadirViewState *view_state,
+                           guint layers[NADIR_MAX_MAPS])
 {
     const NadirFigureOptions *options = &project->figures[NADIR_FIGURE_MAP];
     if (!options->has_panels && view_state != NULL)
@@ -142,7 +144,8 @@ static void share_scales(NadirPage *page)
 }
 
 /* Classes with a background, such as change, lie over the colour picture before them. */
-static gboolean place_side_by_side(NadirPage *page, const guint *panels, int count, NadirRun *run, GError **error)
+static gboolean place_side_by_side(NadirPage *page, const guint *panels, int count, NadirRun *run,
+                                   GError **error)
 {
     NadirMapLayer *picture = NULL;
     for (int i = 0; i < count; i++) {
@@ -162,7 +165,9 @@ static gboolean place_side_by_side(NadirPage *page, const guint *panels, int cou
     return TRUE;
 }
 
-static void add_outlines(NadirPage *page, const char *name, NadirFeatures *features, int label)
+/* `set` is NULL for the features of a file. */
+static void add_outlines(NadirPage *page, const char *name, NadirFeatures *features,
+                         const NadirFeatureSet *set)
 {
     for (guint i = 0; i < page->outlines->len; i++)
         if (g_array_index(page->outlines, NadirOutlines, i).features == features)
@@ -170,10 +175,14 @@ static void add_outlines(NadirPage *page, const char *name, NadirFeatures *featu
     const NadirShapes *shapes = nadir_features_place(features, page->arena, page->grid, NULL);
     if (shapes == NULL)
         return;
+    const int label =
+        set != NULL ? nadir_feature_set_name_field(set) : nadir_features_name_field(features);
+    const gboolean is_coloured = set != NULL && set->choropleth.column != NULL;
     const NadirOutlines outlines = {.name = name,
                                     .features = features,
                                     .shapes = shapes,
-                                    .label = shapes->count <= MAX_LABELS ? label : -1};
+                                    .label = shapes->count <= MAX_LABELS ? label : -1,
+                                    .coloured_set = is_coloured ? set : NULL};
     g_array_append_val(page->outlines, outlines);
 }
 
@@ -184,7 +193,7 @@ static void list_outlines(NadirPage *page, const NadirFrame *selected)
     for (guint i = 0; i < project->sets->len; i++) {
         const NadirFeatureSet *set = nadir_project_set_at(project, i);
         if (set->is_visible)
-            add_outlines(page, set->name, set->features, nadir_feature_set_name_field(set));
+            add_outlines(page, set->name, set->features, set);
     }
     for (guint i = 0; i < selected->result->steps->len; i++) {
         const NadirStep *step = selected->result->steps->pdata[i];
@@ -194,7 +203,7 @@ static void list_outlines(NadirPage *page, const NadirFrame *selected)
             const NadirValue *value = step->values[j];
             if (value != NULL && value->features != NULL)
                 add_outlines(page, nadir_path_title(page->arena, value->text), value->features,
-                             nadir_features_name_field(value->features));
+                             NULL);
         }
     }
 }
@@ -203,8 +212,47 @@ static void drop_unseen_outlines(NadirPage *page)
 {
     for (guint i = page->outlines->len; i-- > 0;) {
         const NadirRect bounds = g_array_index(page->outlines, NadirOutlines, i).shapes->bounds;
-        if (page->options->hides_features || nadir_rect_is_empty(nadir_rect_intersect(bounds, page->area)))
+        if (page->options->hides_features ||
+            nadir_rect_is_empty(nadir_rect_intersect(bounds, page->area)))
             g_array_remove_index(page->outlines, i);
+    }
+}
+
+static gboolean colour_outlines(NadirPage *page, NadirRun *run, GError **error)
+{
+    for (guint i = 0; i < page->outlines->len; i++) {
+        NadirOutlines *outlines = &g_array_index(page->outlines, NadirOutlines, i);
+        if (outlines->coloured_set == NULL)
+            continue;
+        outlines->choropleth = nadir_choropleth_new(page->arena, page->request->project,
+                                                    outlines->coloured_set, run, error);
+        if (outlines->choropleth == NULL) {
+            g_prefix_error(error, _("Layer “%s”: "), outlines->name);
+            return FALSE;
+        }
+        nadir_notes_add_all(page->notes, outlines->choropleth->notes);
+    }
+    return TRUE;
+}
+
+/* A second colour map would compete with a choropleth's. No data is then white. */
+static void fade_under_choropleths(NadirPage *page)
+{
+    const int darkest = 120;
+    const int lightest = 232;
+    gboolean has_choropleth = FALSE;
+    for (guint i = 0; i < page->outlines->len; i++)
+        has_choropleth |= g_array_index(page->outlines, NadirOutlines, i).choropleth != NULL;
+    if (!has_choropleth || page->options->keeps_colours)
+        return;
+    for (guint i = 0; i < page->layers->len; i++) {
+        NadirMapLayer *layer = page->layers->pdata[i];
+        if (layer->imagery == NULL || layer->imagery->band_count != 1)
+            continue;
+        page->no_data_rgb = 0xffffff;
+        for (int entry = 0; entry < NADIR_PALETTE_SIZE; entry++)
+            memset(layer->paint.palette.rgba[entry],
+                   darkest + (lightest - darkest) * entry / (NADIR_PALETTE_SIZE - 1), 3);
     }
 }
 
@@ -219,6 +267,8 @@ static gboolean compose_maps(NadirPage *page, NadirRun *run, GError **error)
     if (!nadir_page_find_area(page, error))
         return FALSE;
     drop_unseen_outlines(page);
+    if (!colour_outlines(page, run, error))
+        return FALSE;
     guint panels[NADIR_MAX_MAPS];
     const int panel_count = nadir_page_list_panels(request->project, request->view_state, panels);
     if (panel_count > 0) {
@@ -228,6 +278,7 @@ static gboolean compose_maps(NadirPage *page, NadirRun *run, GError **error)
     } else if (!stack_layers(page, selected, run, error)) {
         return FALSE;
     }
+    fade_under_choropleths(page);
     nadir_page_lay_out(page);
     for (guint i = 0; i < page->layers->len; i++)
         if (!nadir_map_layer_paint(page->layers->pdata[i], page, run, error))
@@ -241,10 +292,12 @@ static gboolean compose_maps(NadirPage *page, NadirRun *run, GError **error)
 
 static GArray *new_array(NadirArena *arena, guint element_size)
 {
-    return nadir_arena_keep(arena, g_array_new(FALSE, FALSE, element_size), (GDestroyNotify)g_array_unref);
+    return nadir_arena_keep(arena, g_array_new(FALSE, FALSE, element_size),
+                            (GDestroyNotify)g_array_unref);
 }
 
-const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *request, NadirRun *run, GError **error)
+const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *request,
+                                    NadirRun *run, GError **error)
 {
     const NadirFigureKind kind = request->plot != NULL ? NADIR_FIGURE_PLOT : NADIR_FIGURE_MAP;
     const NadirFigureOptions *options = &request->project->figures[kind];
@@ -257,6 +310,7 @@ const NadirPage *nadir_page_compose(NadirArena *arena, const NadirPageRequest *r
         .request = own_request,
         .options = options,
         .notes = nadir_arena_string_list(arena),
+        .no_data_rgb = NADIR_NO_DATA_RGB,
         .width = options->width_mm * NADIR_POINTS_PER_MM,
         .layers = nadir_arena_keep(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
         .outlines = new_array(arena, sizeof(NadirOutlines)),
@@ -286,5 +340,5 @@ NadirBox nadir_page_extent(const NadirPage *page)
 
 double nadir_page_height_mm(const NadirPage *page)
 {
-return page->height / NADIR_POINTS_PER_MM;
+    return page->height / NADIR_POINTS_PER_MM;
 }

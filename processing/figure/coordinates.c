@@ -1,4 +1,5 @@
-/* A map's frame, with ticks where round longitudes and latitudes cross it, and their lines. A scene without them gets its own coordinates, or its pixels. */
+/* A map's frame, with ticks where round longitudes and latitudes cross it, and their lines. A scene
+ * without them gets its own coordinates, or its pixels. */
 #include "base/error.h"
 #include "figure/labels.h"
 #include "figure/page-private.h"
@@ -8,7 +9,7 @@ enum {
     ARCSECONDS_PER_DEGREE = 3600,
     SAMPLES = 65, /* along an edge */
     MAX_TICKS = 60,
- LATTICE = 33, /* positions along each side, between which lines are straight */
+    LATTICE = 33, /* positions along each side, between which lines are straight */
 };
 
 typedef struct {
@@ -20,7 +21,8 @@ typedef struct {
 static gboolean convert_to_coordinates(const NadirPage *page, NadirPosition *positions, int count)
 {
     g_autofree NadirPosition *degrees = g_memdup2(positions, count * sizeof *positions);
-    if (page->options->coordinates == NADIR_COORDINATES_DEGREES && nadir_grid_to_degrees(page->grid, degrees, count)) {
+    if (page->options->coordinates == NADIR_COORDINATES_DEGREES &&
+        nadir_grid_to_degrees(page->grid, degrees, count)) {
         memcpy(positions, degrees, count * sizeof *positions);
         return TRUE;
     }
@@ -41,15 +43,15 @@ static Edge sample_edge(const NadirPage *page, gboolean is_vertical, gboolean is
         const double fraction = i / (SAMPLES - 1.0);
         if (is_vertical)
             positions[i] = (NadirPosition){is_far ? nadir_rect_right(area) : area.x,
-                                        area.y + fraction * area.height};
+                                           area.y + fraction * area.height};
         else
             positions[i] = (NadirPosition){area.x + fraction * area.width,
-                                        is_far ? area.y : nadir_rect_bottom(area)};
+                                           is_far ? area.y : nadir_rect_bottom(area)};
     }
     Edge edge = {.is_vertical = is_vertical,
                  .is_in_degrees = convert_to_coordinates(page, positions, SAMPLES)};
     for (int i = 0; i < SAMPLES; i++) {
-edge.values[i] = is_vertical ? positions[i].y : positions[i].x;
+        edge.values[i] = is_vertical ? positions[i].y : positions[i].x;
         /* Longitudes are unwrapped, so that they do not jump at the antimeridian. */
         if (i > 0 && edge.is_in_degrees && !is_vertical && isfinite(edge.values[i - 1]))
             edge.values[i] =
@@ -123,7 +125,8 @@ static void draw_ticks(const NadirPen *pen, const Edge *edge, double step, doubl
 }
 
 /* Adds to the path the line on which a cell has a value, by marching squares. */
-static void trace_contour(cairo_t *cairo, const NadirPosition corners[4], const double values[4], double level)
+static void trace_contour(cairo_t *cairo, const NadirPosition corners[4], const double values[4],
+                          double level)
 {
     gboolean has_start = FALSE;
     for (int i = 0; i < 4; i++) {
@@ -142,7 +145,8 @@ static void trace_contour(cairo_t *cairo, const NadirPosition corners[4], const 
 }
 
 /* `first` is the index in the lattice of the cell's upper left corner. */
-static void trace_cell(cairo_t *cairo, const NadirPage *page, const NadirPosition *lattice, int first, const Edge *edge, double step)
+static void trace_cell(cairo_t *cairo, const NadirPage *page, const NadirPosition *lattice,
+                       int first, const Edge *edge, double step)
 {
     const int indices[4] = {first, first + 1, first + LATTICE + 1, first + LATTICE};
     NadirPosition corners[4];
@@ -152,7 +156,8 @@ static void trace_cell(cairo_t *cairo, const NadirPage *page, const NadirPositio
     for (int i = 0; i < 4; i++) {
         const int column = indices[i] % LATTICE;
         const int row = indices[i] / LATTICE;
-        corners[i] = (NadirPosition){page->map_width * column / (LATTICE - 1), page->map_height * row / (LATTICE - 1)};
+        corners[i] = (NadirPosition){page->map_width * column / (LATTICE - 1),
+                                     page->map_height * row / (LATTICE - 1)};
         values[i] = edge->is_vertical ? lattice[indices[i]].y : lattice[indices[i]].x;
         if (!isfinite(values[i]))
             return;
@@ -166,14 +171,17 @@ static void trace_cell(cairo_t *cairo, const NadirPage *page, const NadirPositio
         trace_contour(cairo, corners, values, (first_line + i) * step);
 }
 
-/* Draws the lines that belong to the ticks of an edge: light on dark, so that they show on any ground. */
+/* Draws the lines that belong to the ticks of an edge: light on dark, so that they show on any
+ * ground. */
 static void draw_lines(cairo_t *cairo, const NadirPage *page, const Edge *edge, double step)
 {
     const NadirRect area = page->area;
     NadirPosition lattice[LATTICE * LATTICE];
     for (int row = 0; row < LATTICE; row++)
         for (int column = 0; column < LATTICE; column++)
-            lattice[row * LATTICE + column] = (NadirPosition){area.x + column / (LATTICE - 1.0) * area.width, area.y + row / (LATTICE - 1.0) * area.height};
+            lattice[row * LATTICE + column] =
+                (NadirPosition){area.x + column / (LATTICE - 1.0) * area.width,
+                                area.y + row / (LATTICE - 1.0) * area.height};
     convert_to_coordinates(page, lattice, LATTICE * LATTICE);
     for (int row = 0; row < LATTICE - 1; row++)
         for (int column = 0; column < LATTICE - 1; column++)
@@ -188,6 +196,21 @@ static void draw_lines(cairo_t *cairo, const NadirPage *page, const Edge *edge, 
     cairo_restore(cairo);
 }
 
+static double count_ticks(const NadirPen *pen, double length)
+{
+    return fmin(length / (5.5 * pen->line_height), 6);
+}
+
+void nadir_draw_graticule(const NadirPen *pen, const NadirPage *page)
+{
+    if (page->options->graticule != NADIR_GRATICULE_LINES)
+        return;
+    const Edge bottom = sample_edge(page, FALSE, FALSE);
+    const Edge left = sample_edge(page, TRUE, FALSE);
+    draw_lines(pen->cairo, page, &bottom, choose_step(&bottom, count_ticks(pen, page->map_width)));
+    draw_lines(pen->cairo, page, &left, choose_step(&left, count_ticks(pen, page->map_height)));
+}
+
 /* Only the bottom or the left edge can have labels. */
 static void draw_opposite_edges(const NadirPen *pen, const NadirPage *page, gboolean is_vertical,
                                 gboolean has_labels)
@@ -196,11 +219,8 @@ static void draw_opposite_edges(const NadirPen *pen, const NadirPage *page, gboo
     const double length = is_vertical ? page->map_height : page->map_width;
     const Edge near = sample_edge(page, is_vertical, FALSE);
     const Edge far = sample_edge(page, is_vertical, TRUE);
-    const double step = choose_step(&near, fmin(length / (5.5 * pen->line_height), 6));
+    const double step = choose_step(&near, count_ticks(pen, length));
     const int outwards = is_vertical ? -1 : 1;
-    if (page->options->graticule == NADIR_GRATICULE_LINES)
-        draw_lines(cairo, page, &near, step);
-
     cairo_save(cairo);
     cairo_translate(cairo, 0, page->map_height);
     cairo_rotate(cairo, is_vertical ? -G_PI_2 : 0);
@@ -218,8 +238,8 @@ void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean
     cairo_set_line_width(cairo, 0.5);
     cairo_rectangle(cairo, 0, 0, page->map_width, page->map_height);
     cairo_stroke(cairo);
- if (page->options->graticule == NADIR_GRATICULE_NONE)
- return;
- draw_opposite_edges(pen, page, FALSE, labels_below);
+    if (page->options->graticule == NADIR_GRATICULE_NONE)
+        return;
+    draw_opposite_edges(pen, page, FALSE, labels_below);
     draw_opposite_edges(pen, page, TRUE, labels_left);
 }

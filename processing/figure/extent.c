@@ -75,16 +75,19 @@ static gboolean place_box(NadirPage *page, GError **error)
 }
 
 /* With a margin, so that the outlines are clear of the frame. */
-static NadirRect surround_outlines(const NadirPage *page)
+static NadirRect surround_outlines(const NadirPage *page, gboolean only_coloured)
 {
     NadirRect bounds = {0};
     for (guint i = 0; i < page->outlines->len; i++) {
-const NadirRect own = g_array_index(page->outlines, NadirOutlines, i).shapes->bounds;
-if (nadir_rect_is_empty(bounds))
-bounds = own;
-else if (!nadir_rect_is_empty(own))
-bounds = nadir_rect_union(bounds, own);
-}
+        const NadirOutlines *outlines = &g_array_index(page->outlines, NadirOutlines, i);
+        const NadirRect own = outlines->shapes->bounds;
+        if (only_coloured && outlines->coloured_set == NULL)
+            continue;
+        if (nadir_rect_is_empty(bounds))
+            bounds = own;
+        else if (!nadir_rect_is_empty(own))
+            bounds = nadir_rect_union(bounds, own);
+    }
     if (nadir_rect_is_empty(bounds))
         return bounds;
     return nadir_rect_intersect(nadir_rect_grow(bounds, MAX(bounds.width, bounds.height) / 10 + 1),
@@ -94,9 +97,13 @@ bounds = nadir_rect_union(bounds, own);
 gboolean nadir_page_find_area(NadirPage *page, GError **error)
 {
     const NadirRect scene = nadir_grid_bounds(page->grid);
+    const NadirRect choropleths = surround_outlines(page, TRUE);
     page->area = scene;
+    if (page->options->extent == NADIR_EXTENT_AUTOMATIC && !page->options->hides_features &&
+        !nadir_rect_is_empty(choropleths))
+        page->area = choropleths;
     if (page->options->extent == NADIR_EXTENT_FEATURES) {
-        page->area = surround_outlines(page);
+        page->area = surround_outlines(page, FALSE);
         if (nadir_rect_is_empty(page->area))
             return nadir_fail(error, NADIR_ERROR_SCENE,
                               _("No polygons or points are shown on the selected layer, so they "

@@ -74,19 +74,28 @@ static const char *describe_colours(const NadirPage *page, const NadirImage *ima
     return nadir_arena_printf(page->arena, _("Red: %s. Green: %s. Blue: %s."), red, green, blue);
 }
 
-/* The result of `math` is known by its expression, unless the user has named it. */
+/* The result of `math` is known by its expression, unless the user has named it. A composite says
+ * which it is. */
 static char *describe_band(const NadirMapLayer *layer)
 {
     const GPtrArray *steps = layer->frame->result->steps;
     NadirBand band = layer->imagery->bands[0];
     const gboolean is_unnamed = g_str_equal(band.name, "math");
-    for (guint i = 0; is_unnamed && i < steps->len; i++) {
+    const char *composite = NULL;
+    for (guint i = 0; i < steps->len; i++) {
         const NadirStep *step = steps->pdata[i];
-        if (step->enabled && g_str_equal(step->module->name, "math") &&
-            nadir_step_get(step, "expr") != NULL)
+        if (is_unnamed && g_str_equal(step->module->name, "math"))
             band.name = nadir_step_get(step, "expr")->text;
+        if (g_str_equal(step->module->name, "composite") && nadir_step_get(step, "date") == NULL) {
+            const int method = nadir_module_find_parameter(step->module, "method", NULL);
+            const NadirChoice *choices = nadir_module_parameter(step->module, method)->choices;
+            composite = _(choices[step->values[method]->choice].title);
+        }
     }
-    return nadir_band_heading(&band);
+    g_autofree char *heading = nadir_band_heading(&band);
+    if (composite == NULL)
+        return g_steal_pointer(&heading);
+    return g_strdup_printf(_("%s, composite: %s"), heading, composite);
 }
 
 /* Puts the letters of the maps that a key is for before its heading. */
@@ -128,6 +137,28 @@ static void add_layer_key(NadirPage *page, const NadirMapLayer *layer)
     g_array_append_val(page->keys, key);
 }
 
+static const NadirOutlines *outlines_at(const NadirPage *page, guint index)
+{
+    return &g_array_index(page->outlines, NadirOutlines, index);
+}
+
+static void add_choropleth_key(NadirPage *page, const NadirOutlines *outlines)
+{
+    const NadirChoropleth *choropleth = outlines->choropleth;
+    NadirKey key = {
+        .heading = add_heading(page, outlines->coloured_set->choropleth.column, choropleth->title),
+        .swatches = nadir_arena_alloc(page->arena, NadirSwatch, choropleth->class_count + 1)};
+    if (key.heading == NULL)
+        return;
+    for (int i = 0; i < choropleth->class_count; i++) {
+        const NadirSwatch *class = &choropleth->classes[i];
+        add_swatch(page, &key, class->text, class->text, class->rgb);
+    }
+    if (choropleth->has_gaps)
+        add_swatch(page, &key, "no value", _("no value"), NADIR_NO_DATA_RGB);
+    g_array_append_val(page->keys, key);
+}
+
 static gboolean shows_no_data(const NadirPage *page)
 {
     for (int i = 0; i < page->map_count; i++) {
@@ -141,14 +172,14 @@ static gboolean shows_no_data(const NadirPage *page)
 static void add_no_data_key(NadirPage *page)
 {
     NadirKey key = {.swatches = nadir_arena_alloc(page->arena, NadirSwatch, 1)};
-    add_swatch(page, &key, "no data", _("no data"), NADIR_NO_DATA_RGB);
+    add_swatch(page, &key, "no data", _("no data"), page->no_data_rgb);
     if (key.swatch_count > 0)
         g_array_append_val(page->keys, key);
 }
 
 static void add_outline_key(NadirPage *page, guint index)
 {
-    const char *name = g_array_index(page->outlines, NadirOutlines, index).name;
+    const char *name = outlines_at(page, index)->name;
     const NadirKey key = {
         .heading = add_entry(page, name, name), .is_outline = TRUE, .outline_index = index};
     if (key.heading != NULL)
@@ -157,6 +188,9 @@ static void add_outline_key(NadirPage *page, guint index)
 
 static void list_map_keys(NadirPage *page)
 {
+    for (guint i = 0; i < page->outlines->len; i++)
+        if (outlines_at(page, i)->choropleth != NULL)
+            add_choropleth_key(page, outlines_at(page, i));
     for (guint i = 0; i < page->layers->len; i++) {
         const NadirMapLayer *layer = page->layers->pdata[i];
         if (layer->has_key && layer->pixels != NULL)
@@ -165,7 +199,8 @@ static void list_map_keys(NadirPage *page)
     if (shows_no_data(page))
         add_no_data_key(page);
     for (guint i = 0; i < page->outlines->len; i++)
-        add_outline_key(page, i);
+        if (outlines_at(page, i)->choropleth == NULL)
+            add_outline_key(page, i);
     if (page->own_legend_title == NULL && page->options->legend_title != NULL) {
         const NadirKey title = {.heading = page->options->legend_title};
         g_array_prepend_val(page->keys, title);

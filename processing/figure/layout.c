@@ -6,7 +6,7 @@
 #include "raster/ground.h"
 
 /* In points. */
-static const double gap = 9;         /* between maps */
+static const double gap = 9; /* between maps */
 static const double text_size = 8;
 static const double bar_width = 200; /* of a colour bar */
 
@@ -27,7 +27,8 @@ static double margin_of(const NadirPage *page)
 /* For the coordinates beside a map and under it. */
 static double label_room_of(const NadirPage *page)
 {
-    const gboolean has_labels = page->request->plot == NULL && page->options->graticule != NADIR_GRATICULE_NONE;
+    const gboolean has_labels =
+        page->request->plot == NULL && page->options->graticule != NADIR_GRATICULE_NONE;
     return has_labels ? 13 : 0;
 }
 
@@ -120,7 +121,8 @@ static void add_row_of_maps(Sheet *sheet, int first)
 static void add_outline_key(Sheet *sheet, const NadirKey *key, double width)
 {
     const NadirPen *pen = &sheet->plain;
-    cairo_rectangle(pen->cairo, 0, 0.1 * pen->line_height, 1.1 * pen->line_height, 0.8 * pen->line_height);
+    cairo_rectangle(pen->cairo, 0, 0.1 * pen->line_height, 1.1 * pen->line_height,
+                    0.8 * pen->line_height);
     nadir_stroke_outline(pen->cairo, key->outline_index);
     nadir_set_rgb(pen->cairo, pen->text_rgb, 1);
     const double indent = 1.5 * pen->line_height;
@@ -143,8 +145,8 @@ static void add_key(Sheet *sheet, const NadirKey *key, double width)
 static void add_keys(Sheet *sheet)
 {
     const NadirPage *page = sheet->page;
-    const double maps_width = fmax(width_of_maps(page),
-                                   fmin(sheet->width, NADIR_LONGEST_SCALE_BAR));
+    const double maps_width =
+        fmax(width_of_maps(page), fmin(sheet->width, NADIR_LONGEST_SCALE_BAR));
     const double scale_bar_height = nadir_draw_scale_and_north(&sheet->plain, page, maps_width);
     const double top = sheet->height;
     const double width_beside =
@@ -155,7 +157,7 @@ static void add_keys(Sheet *sheet)
     advance(sheet, width_beside >= bar_width ? 0 : scale_bar_height);
 
     for (guint i = 0; i < page->keys->len; i++)
- add_key(sheet, &g_array_index(page->keys, NadirKey, i), width);
+        add_key(sheet, &g_array_index(page->keys, NadirKey, i), width);
     advance(sheet, fmax(top + scale_bar_height - sheet->height, 0) + 2);
 }
 
@@ -186,7 +188,8 @@ static void add_maps(Sheet *sheet)
 static void add_plot(Sheet *sheet)
 {
     const NadirPage *page = sheet->page;
-    const NadirPlotFrame frame = {.width = sheet->width, .height = page->map_height, .pointer_x = NAN};
+    const NadirPlotFrame frame = {
+        .width = sheet->width, .height = page->map_height, .pointer_x = NAN};
     if (!page->options->hides_legend)
         add_text(sheet, &sheet->bold, page->options->legend_title, sheet->width);
     nadir_plot_draw(&sheet->plain, &page->plot, frame);
@@ -215,7 +218,7 @@ double nadir_page_draw(const NadirPage *page, cairo_t *cairo, GString *svg)
                    .bold = bold,
                    .small = small,
                    .width = width_of_contents(page)};
- cairo_translate(cairo, (page->width + label_room_of(page) - sheet.width) / 2, margin);
+    cairo_translate(cairo, (page->width + label_room_of(page) - sheet.width) / 2, margin);
     add_text(&sheet, &large, page->options->title, sheet.width);
     if (page->request->plot != NULL)
         add_plot(&sheet);
@@ -239,12 +242,15 @@ static gboolean shrink_to_height(NadirPage *page, GError **error)
 {
     const double min_height = 30;
     const double min_step = 0.5;
-    const int rows = page->request->plot != NULL ? 1 : nadir_divide_up(page->map_count, page->columns);
+    const int rows =
+        page->request->plot != NULL ? 1 : nadir_divide_up(page->map_count, page->columns);
     double excess = measure_height(page) - page->height;
     while (excess > 0) {
         const double height = page->map_height - fmax(excess / rows, min_step);
         if (height < min_height)
-            return nadir_fail(error, NADIR_ERROR_USAGE, _("The figure does not fit a page of that height. Choose a higher page, or a shorter legend."));
+            return nadir_fail(error, NADIR_ERROR_USAGE,
+                              _("The figure does not fit a page of that height. Choose a higher "
+                                "page, or a shorter legend."));
         page->map_width *= height / page->map_height;
         page->map_height = height;
         excess = measure_height(page) - page->height;
@@ -256,7 +262,8 @@ gboolean nadir_page_fit(NadirPage *page, GError **error)
 {
     page->height = page->options->height_mm * NADIR_POINTS_PER_MM;
     if (page->request->plot != NULL)
-        page->map_height = page->height > 0 ? fmin(page->height, inner_width(page)) : fmax(0.56 * inner_width(page), 130);
+        page->map_height = page->height > 0 ? fmin(page->height, inner_width(page))
+                                            : fmax(0.56 * inner_width(page), 130);
     if (page->height > 0)
         return shrink_to_height(page, error);
     page->height = ceil(measure_height(page));

@@ -44,13 +44,14 @@ double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, doubl
     return height + tick + pen->line_height;
 }
 
-double nadir_draw_swatches(const NadirPen *pen, const NadirSwatch *swatches, int count, double width)
+double nadir_draw_swatches(const NadirPen *pen, const NadirSwatch *swatches, int count,
+                           double width)
 {
     const double line = pen->line_height;
     const double indent = 1.5 * line;
     double widest = 0;
     for (int i = 0; i < count; i++)
- widest = fmax(widest, nadir_pen_measure(pen, swatches[i].text));
+        widest = fmax(widest, nadir_pen_measure(pen, swatches[i].text));
     const double column_width = fmin(indent + widest + line, width);
     const int rows = nadir_divide_up(count, MAX((int)(width / column_width), 1));
     double y = 0;

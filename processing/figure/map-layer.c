@@ -121,7 +121,7 @@ static void store_row(NadirMapLayer *layer, int y, int width, const float *level
     const guint32 masked_rgb =
         layer->legend != NULL && layer->legend->count == 1 && layer->imagery == NULL
             ? layer->legend->classes->rgb
-            : NADIR_NO_DATA_RGB;
+            : layer->no_data_rgb;
     const float *red = levels;
     const float *green = levels + plane_size;
     const float *blue = levels + 2 * plane_size;
@@ -130,7 +130,7 @@ static void store_row(NadirMapLayer *layer, int y, int width, const float *level
         /* A layer that covers gaps has its classes as a fourth plane. */
         const gboolean is_gap = layer->covers_gaps ? isnan(levels[3 * plane_size + x]) : !is_seen;
         if (is_gap)
-            pixels[x] = NADIR_NO_DATA_RGB;
+            pixels[x] = layer->no_data_rgb;
         else if (is_seen)
             pixels[x] = (guint32)red[x] << 16 | (guint32)green[x] << 8 | (guint32)blue[x];
         else
@@ -224,6 +224,7 @@ gboolean nadir_map_layer_paint(NadirMapLayer *layer, const NadirPage *page, Nadi
 
     const double side = ldexp(placement.scale, level);
     layer->pixel_side = side;
+    layer->no_data_rgb = page->no_data_rgb;
     const NadirRect area = find_area_at_level(&placement, seen, level);
     if (nadir_rect_is_empty(area))
         return TRUE;

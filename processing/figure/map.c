@@ -57,9 +57,9 @@ void nadir_stroke_outline(cairo_t *cairo, guint index)
     cairo_restore(cairo);
 }
 
-static void trace_points(cairo_t *cairo, const NadirPage *page, const NadirShape *shape)
+static void trace_points(cairo_t *cairo, const NadirPage *page, const NadirShape *shape,
+                         double radius)
 {
-    const double radius = 1.5;
     for (int i = 0; i < shape->vertex_count; i++) {
         const NadirPosition at = pixel_to_paper(page, shape->vertices[i]);
         cairo_arc(cairo, at.x, at.y, radius, 0, 2 * G_PI);
@@ -81,6 +81,41 @@ static void trace_rings(cairo_t *cairo, const NadirPage *page, const NadirShape 
             ring++;
         }
     }
+}
+
+static void trace_shape(cairo_t *cairo, const NadirPage *page, const NadirShape *shape,
+                        double point_radius)
+{
+    if (shape->ring_count == 0)
+        trace_points(cairo, page, shape, point_radius);
+    else
+        trace_rings(cairo, page, shape);
+}
+
+/* The borders of small features are thinner, so that they do not hide the colours. */
+static void fill_shapes(cairo_t *cairo, const NadirPage *page, const NadirOutlines *outlines)
+{
+    const double point_radius = 2.5;
+    cairo_save(cairo);
+    cairo_set_fill_rule(cairo, CAIRO_FILL_RULE_EVEN_ODD);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    for (int i = 0; i < outlines->shapes->count; i++) {
+        const NadirShape *shape = &outlines->shapes->at[i];
+        trace_shape(cairo, page, shape, point_radius);
+        nadir_set_rgb(cairo, outlines->choropleth->colours[i], 1);
+        if (shape->is_line) {
+            cairo_set_line_width(cairo, 1.8);
+            cairo_stroke(cairo);
+            continue;
+        }
+        NadirBox box;
+        cairo_path_extents(cairo, &box.low.x, &box.low.y, &box.high.x, &box.high.y);
+        cairo_fill_preserve(cairo);
+        nadir_set_rgb(cairo, 0, 1);
+        cairo_set_line_width(cairo, fmin((box.high.x - box.low.x) / 20, 0.6));
+        cairo_stroke(cairo);
+    }
+    cairo_restore(cairo);
 }
 
 /* Inside a polygon, or above a point. */
@@ -109,14 +144,14 @@ static void draw_label(const NadirPen *pen, const NadirPage *page, const NadirSh
 static void draw_outlines(const NadirPen *pen, const NadirPage *page, guint index)
 {
     const NadirOutlines *outlines = &g_array_index(page->outlines, NadirOutlines, index);
-    for (int i = 0; i < outlines->shapes->count; i++) {
-        const NadirShape *shape = &outlines->shapes->at[i];
-        if (shape->ring_count == 0)
-            trace_points(pen->cairo, page, shape);
-        else
-            trace_rings(pen->cairo, page, shape);
+    const double point_radius = 1.5;
+    if (outlines->choropleth != NULL) {
+        fill_shapes(pen->cairo, page, outlines);
+    } else {
+        for (int i = 0; i < outlines->shapes->count; i++)
+            trace_shape(pen->cairo, page, &outlines->shapes->at[i], point_radius);
+        nadir_stroke_outline(pen->cairo, index);
     }
-    nadir_stroke_outline(pen->cairo, index);
     for (int i = 0; outlines->label >= 0 && i < outlines->shapes->count; i++) {
         const NadirRect bounds = nadir_rect_intersect(outlines->shapes->at[i].bounds, page->area);
         const char *name = nadir_features_at(outlines->features, i)->values[outlines->label];
@@ -132,13 +167,14 @@ void nadir_draw_map(const NadirPen *pen, const NadirPage *page, const NadirMap *
     cairo_save(cairo);
     cairo_rectangle(cairo, 0, 0, page->map_width, page->map_height);
     cairo_clip(cairo);
-    nadir_set_rgb(cairo, NADIR_NO_DATA_RGB, 1);
+    nadir_set_rgb(cairo, page->no_data_rgb, 1);
     cairo_paint(cairo);
     for (int i = 0; i < map->layer_count; i++) {
         const NadirMapLayer *layer = map->layers[i];
         if (layer->pixels != NULL)
             draw_pixels(cairo, page, layer, i == 0);
     }
+    nadir_draw_graticule(pen, page);
     for (guint i = 0; i < page->outlines->len; i++)
         draw_outlines(pen, page, i);
     cairo_restore(cairo);

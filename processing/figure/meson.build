@@ -1,5 +1,6 @@
 processing_sources += files(
   'attribution.c',
+  'choropleth.c',
   'compose.c',
   'coordinates.c',
   'extent.c',

@@ -11,8 +11,8 @@ enum {
     MAX_SIDE = 32767, /* cairo's limit */
 };
 
-
-static gboolean draw_on(const NadirPage *page, cairo_surface_t *surface, double scale, GString *svg, GError **error)
+static gboolean draw_on(const NadirPage *page, cairo_surface_t *surface, double scale, GString *svg,
+                        GError **error)
 {
     cairo_t *cairo = cairo_create(surface);
     nadir_set_rgb(cairo, 0xffffff, 1);
@@ -26,7 +26,6 @@ static gboolean draw_on(const NadirPage *page, cairo_surface_t *surface, double 
     return nadir_fail(error, NADIR_ERROR_SCENE, _("The figure cannot be drawn: %s."),
                       cairo_status_to_string(status));
 }
-
 
 cairo_surface_t *nadir_page_render(const NadirPage *page, GError **error)
 {
@@ -98,15 +97,15 @@ static gboolean draw_and_finish(const NadirPage *page, cairo_surface_t *surface,
 
 static gboolean write_pdf(const NadirPage *page, GString *bytes, GError **error)
 {
-    cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(
-        append_bytes, bytes, page->width, page->height);
+    cairo_surface_t *surface =
+        cairo_pdf_surface_create_for_stream(append_bytes, bytes, page->width, page->height);
     return draw_and_finish(page, surface, NULL, error);
 }
 
 static gboolean write_svg(const NadirPage *page, GString *bytes, GError **error)
 {
-    cairo_surface_t *surface = cairo_svg_surface_create_for_stream(
-        append_bytes, bytes, page->width, page->height);
+    cairo_surface_t *surface =
+        cairo_svg_surface_create_for_stream(append_bytes, bytes, page->width, page->height);
     cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PT);
     g_autoptr(GString) text = g_string_new(NULL);
     if (!draw_and_finish(page, surface, text, error))

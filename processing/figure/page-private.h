@@ -1,8 +1,8 @@
 /* What the files of a page share. Lengths are in points. */
 #pragma once
 
+#include "figure/choropleth.h"
 #include "figure/page.h"
-#include "figure/pen.h"
 #include "project/layer-placement.h"
 #include "raster/features/shapes.h"
 
@@ -17,6 +17,7 @@ typedef struct {
     /* Its no-data pixels are drawn opaque, or the imagery under them would pass for the background
      * class. */
     gboolean covers_gaps;
+    guint32 no_data_rgb; /* the page's */
 
     cairo_surface_t *pixels, *mask; /* or NULL if it lies elsewhere */
     NadirPosition corner;           /* of those, in the page's grid */
@@ -33,13 +34,10 @@ typedef struct {
     const char *name;
     const NadirFeatures *features;
     const NadirShapes *shapes;
-    int label; /* the field that is written on the map, or -1 */
+    int label;                           /* the field that is written on the map, or -1 */
+    const NadirFeatureSet *coloured_set; /* the set that they are, if it has a column; or NULL */
+    const NadirChoropleth *choropleth;   /* of that */
 } NadirOutlines;
-
-typedef struct {
-    const char *text;
-    guint32 rgb;
-} NadirSwatch;
 
 /* One part of the legend. */
 typedef struct {
@@ -64,6 +62,7 @@ struct NadirPage {
     NadirRect area;
     int columns;
     double map_width, map_height; /* the latter is also that of a plot */
+    guint32 no_data_rgb;
     double metres_across; /* of a map; NaN without georeferencing */
 
     NadirMap maps[NADIR_MAX_MAPS];
@@ -71,14 +70,13 @@ struct NadirPage {
     GPtrArray *layers; /* each once */
     GArray *outlines;
 
-    GArray *keys, *entries; /* of NadirKey and NadirLegendEntry */
+    GArray *keys, *entries;       /* of NadirKey and NadirLegendEntry */
     const char *own_legend_title; /* the heading that the options' title replaces, or NULL */
 };
 
 #define NADIR_POINTS_PER_INCH 72.0
 #define NADIR_POINTS_PER_MM (NADIR_POINTS_PER_INCH / 25.4)
 #define NADIR_LONGEST_SCALE_BAR 130.0
-#define NADIR_NO_DATA_RGB 0xd0d0d0
 
 /* The stages of composing a page, in their order. The first needs its grid and all its outlines. */
 gboolean nadir_page_find_area(NadirPage *page, GError **error);
@@ -104,12 +102,15 @@ void nadir_draw_map(const NadirPen *pen, const NadirPage *page, const NadirMap *
                     gboolean labels_left, gboolean labels_below);
 void nadir_draw_coordinates(const NadirPen *pen, const NadirPage *page, gboolean labels_left,
                             gboolean labels_below);
+/* The lines across a map, if the options ask for them. */
+void nadir_draw_graticule(const NadirPen *pen, const NadirPage *page);
 /* The line of the outlines with that index, along the present path. */
 void nadir_stroke_outline(cairo_t *cairo, guint index);
 
 /* These draw from (0, 0) within a width, and give their height. */
 double nadir_draw_scale_and_north(const NadirPen *pen, const NadirPage *page, double width);
-double nadir_draw_swatches(const NadirPen *pen, const NadirSwatch *swatches, int count, double width);
+double nadir_draw_swatches(const NadirPen *pen, const NadirSwatch *swatches, int count,
+                           double width);
 
 /* In the page's arena, and empty if nothing is known. */
 const char *nadir_describe_source(const NadirPage *page, const NadirFrame *frame);

@@ -87,6 +87,7 @@ def test_change_between_two_zones_in_a_polygon(start, dates, cli, tmp_path):
     compared = window.settled()
     window.act("subtract", 1)
     change = window.settled(unlike=compared)
+    window.show_result("Regions")
     window.says(r"\d+ px, .* ha")
     (row,) = table = export_table(window, "change.csv")
 
