@@ -78,6 +78,52 @@ static void set_pixel(cairo_surface_t *picture, int x, int y, guint32 rgb)
     pixels[y * row_length + x] = opaque | rgb;
 }
 
+/* The path stays for its outline. A line has no inside, so it is drawn wide. */
+static void fill_shape(cairo_t *cairo, const NadirShape *shape, guint32 rgb)
+{
+    nadir_set_rgb(cairo, rgb, 1);
+    cairo_set_fill_rule(cairo, CAIRO_FILL_RULE_EVEN_ODD);
+    cairo_set_line_width(cairo, 5);
+    if (shape->is_line)
+        cairo_stroke_preserve(cairo);
+    else
+        cairo_fill_preserve(cairo);
+}
+
+static void fill_box(cairo_surface_t *picture, NadirBox box, guint32 rgb)
+{
+    const int right = MIN((int)box.high.x, cairo_image_surface_get_width(picture) - 1);
+    const int bottom = MIN((int)box.high.y, cairo_image_surface_get_height(picture) - 1);
+    for (int y = MAX((int)box.low.y, 0); y <= bottom; y++)
+        for (int x = MAX((int)box.low.x, 0); x <= right; x++)
+            set_pixel(picture, x, y, rgb);
+}
+
+/* Without outlines. A shape of a few pixels is only its box. */
+static cairo_surface_t *rasterise_choropleth(const NadirOverlay *overlay, const NadirShapes *shapes,
+                                             const guint32 *colours)
+{
+    cairo_surface_t *picture =
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, overlay->width, overlay->height);
+    cairo_t *cairo = cairo_create(picture);
+    cairo_set_antialias(cairo, CAIRO_ANTIALIAS_NONE);
+    for (int i = 0; i < shapes->count; i++) {
+        NadirBox box = bounds_on_overlay(overlay, &shapes->at[i]);
+        if (!is_on_screen(overlay, box))
+            continue;
+        if (MAX(box.high.x - box.low.x, box.high.y - box.low.y) < point_radius) {
+            fill_box(picture, box, colours[i]);
+            continue;
+        }
+        trace(overlay, cairo, &shapes->at[i], 1);
+        fill_shape(cairo, &shapes->at[i], colours[i]);
+        cairo_new_path(cairo);
+    }
+    cairo_destroy(cairo);
+    cairo_surface_mark_dirty(picture);
+    return picture;
+}
+
 /* A shape of a few pixels is only a dot. */
 static cairo_surface_t *rasterise_shapes(const NadirOverlay *overlay, const NadirShapes *shapes,
                                          guint32 rgb)
@@ -193,22 +239,43 @@ static void stroke_shapes(NadirOverlay *overlay, const NadirFeatureSet *set,
     }
 }
 
+static void fill_shapes(NadirOverlay *overlay, const NadirShapes *shapes, const GArray *visible,
+                        const guint32 *colours)
+{
+    for (guint i = 0; i < visible->len; i++) {
+        int index = g_array_index(visible, int, i);
+        trace(overlay, nadir_overlay_cairo(overlay), &shapes->at[index], point_radius);
+        fill_shape(overlay->cairo, &shapes->at[index], colours[index]);
+        nadir_set_rgb(overlay->cairo, NADIR_BLACK, 0.8);
+        cairo_set_line_width(overlay->cairo, 1);
+        cairo_stroke(overlay->cairo);
+    }
+}
+
 /* `chosen` is the region that stands out, or -1. */
 static void draw_set(NadirOverlay *overlay, const NadirFeatureSet *set, const NadirShapes *shapes,
                      guint32 rgb, int chosen, GPtrArray *old_pictures)
 {
-    guint64 key = key_of(overlay, shapes, rgb);
+    const NadirChoropleth *choropleth =
+        nadir_choropleths_get(overlay->canvas->workspace->choropleths, set);
+    guint64 key =
+        nadir_hash(key_of(overlay, shapes, rgb), choropleth != NULL ? choropleth->key : 0);
     CachedPicture *cached = steal_cached_picture(old_pictures, key);
     g_autoptr(GArray) visible = cached == NULL ? list_visible(overlay, shapes) : NULL;
     if (cached == NULL && visible == NULL) {
         cached = g_new(CachedPicture, 1);
-        *cached = (CachedPicture){.key = key, .picture = rasterise_shapes(overlay, shapes, rgb)};
+        cached->key = key;
+        cached->picture = choropleth != NULL
+                              ? rasterise_choropleth(overlay, shapes, choropleth->colours)
+                              : rasterise_shapes(overlay, shapes, rgb);
     }
     const int colour_field = nadir_features_find_field(set->features, NADIR_COLOUR_FIELD, NULL);
     if (cached != NULL) {
         g_ptr_array_add(overlay->canvas->cached_pictures, cached);
         cairo_set_source_surface(nadir_overlay_cairo(overlay), cached->picture, 0, 0);
         cairo_paint(overlay->cairo);
+    } else if (choropleth != NULL) {
+        fill_shapes(overlay, shapes, visible, choropleth->colours);
     } else {
         stroke_shapes(overlay, set, shapes, visible, rgb, colour_field);
     }
@@ -218,7 +285,7 @@ static void draw_set(NadirOverlay *overlay, const NadirFeatureSet *set, const Na
         return;
     if (chosen >= 0 && shapes->at[chosen].vertex_count <= MAX_STROKED_VERTICES) {
         trace(overlay, nadir_overlay_cairo(overlay), &shapes->at[chosen], point_radius);
-        nadir_stroke_with_halo(overlay->cairo, rgb, 2.5);
+        nadir_stroke_with_halo(overlay->cairo, choropleth != NULL ? NADIR_WHITE : rgb, 2.5);
     }
     if (visible != NULL && visible->len <= MAX_NAMED_SHAPES) {
         for (guint i = 0; i < visible->len; i++) {

@@ -372,6 +372,7 @@ NadirCanvas *nadir_canvas_new(const NadirWorkspace *workspace)
     nadir_connect(workspace->presenter, "changed", follow_presenter, self);
     nadir_connect(workspace->insights, "changed", follow_insights, self);
     nadir_connect(workspace->selection, "changed", gtk_widget_queue_draw, self);
+    nadir_connect(workspace->choropleths, "changed", gtk_widget_queue_draw, self);
     return self;
 }
 

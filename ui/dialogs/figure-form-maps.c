@@ -62,6 +62,21 @@ static void toggle_polygons(NadirFigureForm *self, GtkWidget *check)
     nadir_figure_form_commit(self, options, NULL);
 }
 
+static void toggle_backdrop(NadirFigureForm *self, GtkWidget *check)
+{
+    NadirFigureOptions options = nadir_figure_form_edit(self);
+    options.keeps_colours = !gtk_check_button_get_active(GTK_CHECK_BUTTON(check));
+    nadir_figure_form_commit(self, options, NULL);
+}
+
+static gboolean has_choropleth(const NadirProject *project)
+{
+    for (guint i = 0; i < project->sets->len; i++)
+        if (nadir_project_set_at(project, i)->choropleth.column != NULL)
+            return TRUE;
+    return FALSE;
+}
+
 static void choose_columns(NadirFigureForm *self)
 {
     NadirFigureOptions options = nadir_figure_form_edit(self);
@@ -147,8 +162,8 @@ static void add_panels(NadirFigureForm *self)
         g_object_set_data(G_OBJECT(check), "layer", GUINT_TO_POINTER(layer->id));
     }
     self->panel_error = nadir_pack_paragraph(box, NULL, "caption error");
-    const char *const counts[NADIR_MAX_MAPS + 2] = {_("Automatic"), "1", "2", "3", "4",
-                                                    "5",            "6", "7", "8", "9"};
+    const char *const counts[NADIR_MAX_MAPS + 2] = {
+        _("Automatic"), "1", "2", "3", "4", "5", "6", "7", "8", "9"};
     self->columns = nadir_figure_form_add_list(self, box, _("Columns"), counts, choose_columns);
 }
 
@@ -171,6 +186,8 @@ void nadir_figure_form_add_maps(NadirFigureForm *self)
         nadir_figure_form_add_list(self, box, _("Coordinates"), coordinates, edit_marks);
     self->polygons =
         nadir_figure_form_add_check(self, box, _("Show polygons and points"), toggle_polygons);
+    self->backdrop = nadir_figure_form_add_check(self, box, _("Grey background"), toggle_backdrop);
+    gtk_widget_set_visible(self->backdrop, has_choropleth(nadir_document_project(self->document)));
     add_panels(self);
 }
 
@@ -192,8 +209,11 @@ void nadir_figure_form_refresh_maps(NadirFigureForm *self)
     const NadirFigureOptions *options = nadir_figure_form_options(self);
     const NadirBox box = self->shown_extent;
     const double edges[NADIR_BOX_EDGES] = {box.low.x, box.low.y, box.high.x, box.high.y};
+    /* Enough decimals for a tenth of a pixel. */
+    const NadirGrid *grid = grid_of(self);
+    const double decimals = grid->has_transform ? ceil(1 - log10(nadir_grid_pixel_size(grid))) : 0;
     for (int i = 0; i < NADIR_BOX_EDGES; i++) {
-        g_autofree char *text = g_strdup_printf("%.9g", edges[i]);
+        g_autofree char *text = g_strdup_printf("%.*f", (int)fmax(decimals, 0), edges[i]);
         nadir_field_show(self->edges[i], text);
     }
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->extent), MIN(options->extent, NADIR_EXTENT_BOX));
@@ -201,6 +221,7 @@ void nadir_figure_form_refresh_maps(NadirFigureForm *self)
     gtk_drop_down_set_selected(GTK_DROP_DOWN(self->coordinates), options->coordinates);
     gtk_widget_set_sensitive(self->coordinates, options->graticule != NADIR_GRATICULE_NONE);
     gtk_check_button_set_active(GTK_CHECK_BUTTON(self->polygons), !options->hides_features);
+    gtk_check_button_set_active(GTK_CHECK_BUTTON(self->backdrop), !options->keeps_colours);
     if (self->panels != NULL)
         refresh_panels(self);
 }

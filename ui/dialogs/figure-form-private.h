@@ -22,7 +22,8 @@ struct _NadirFigureForm {
 
     GtkWidget *title, *credit, *paper, *width, *height, *dpi, *page_error;
     GtkWidget *legend, *legend_title, *entries;
-    GtkWidget *extent, *edges[NADIR_BOX_EDGES], *graticule, *coordinates, *polygons, *map_error;
+    GtkWidget *extent, *edges[NADIR_BOX_EDGES], *graticule, *coordinates, *polygons, *backdrop,
+        *map_error;
     GtkWidget *panels, *columns, *panel_error;
     NadirBox shown_extent;
 };

@@ -3,10 +3,6 @@
 #include "base/hash.h"
 #include "ui/model/background-task.h"
 
-enum {
-    MAX_LIVE_REGIONS = 200 /* that all follow the sliders */
-};
-
 typedef struct {
     NadirMeasurements measurements;
     NadirArena *arena;
@@ -63,11 +59,10 @@ static gboolean measure(gpointer job, NadirRun *run, GError **error)
     NadirMeasurements *found = job;
     if (found->error != NULL)
         return TRUE;
-    gboolean takes_all = found->shapes->count <= MAX_LIVE_REGIONS;
-    found->zones = measure_zones(job, run, found->image, takes_all ? -1 : found->region, error);
+    found->zones = measure_zones(job, run, found->image, found->region, error);
     if (found->zones == NULL)
         return FALSE;
-    found->zone = nadir_zones_at(found->zones, takes_all ? found->region : 0);
+    found->zone = nadir_zones_at(found->zones, 0);
     found->zone_of_bands = found->zone;
     if (found->bands == found->image)
         return TRUE;

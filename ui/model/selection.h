@@ -1,5 +1,5 @@
 /* The pixel, region or mark that the user has selected on the scene, the pins, and the statistics
- * of the regions, which are kept up to date on a worker.
+ * of that region, which are kept up to date on a worker.
  *
  * Signals: "changed" (), and "focused" () after the user has set the focus. */
 #pragma once
@@ -27,9 +27,9 @@ typedef struct {
     const NadirShapes *shapes;
     int region; /* the chosen one */
 
-    const NadirImage *image; /* the layer's values */
-    const NadirZones *zones; /* of all the regions, or of the chosen one if there are many */
-    const NadirImage *bands; /* before a class view, and else the same */
+    const NadirImage *image;               /* the layer's values */
+    const NadirZones *zones;               /* of the chosen region alone */
+    const NadirImage *bands;               /* before a class view, and else the same */
     const NadirZone *zone, *zone_of_bands; /* of the chosen region in both */
     const char *error;                     /* if it is set, the zones are not */
 } NadirMeasurements;

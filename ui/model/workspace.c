@@ -8,10 +8,12 @@ void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
     workspace->selection = nadir_selection_new(workspace->document);
     workspace->trainer = nadir_trainer_new(workspace->document);
     workspace->insights = nadir_insights_new(workspace->document);
+    workspace->choropleths = nadir_choropleths_new(workspace->document);
 }
 
 void nadir_workspace_clear(NadirWorkspace *workspace)
 {
+    g_clear_object(&workspace->choropleths);
     g_clear_object(&workspace->trainer);
     g_clear_object(&workspace->selection);
     g_clear_object(&workspace->insights);

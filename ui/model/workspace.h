@@ -1,6 +1,7 @@
 /* The models of one window, which its widgets share. They outlive the widgets. */
 #pragma once
 
+#include "ui/model/choropleths.h"
 #include "ui/model/insights.h"
 #include "ui/model/presenter.h"
 #include "ui/model/selection.h"
@@ -13,6 +14,7 @@ typedef struct {
     NadirInsights *insights;
     NadirSelection *selection;
     NadirTrainer *trainer;
+    NadirChoropleths *choropleths;
 } NadirWorkspace;
 
 void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine);

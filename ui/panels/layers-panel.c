@@ -2,6 +2,7 @@
 
 #include "ui/controls/drawing.h"
 #include "ui/controls/field.h"
+#include "ui/panels/choropleth-legend.h"
 #include "ui/panels/legend.h"
 #include "ui/panels/swipe-chooser.h"
 
@@ -152,6 +153,20 @@ static char *describe_layer(NadirLayersPanel *self, const NadirLayer *layer, gbo
                                                           : scene->name);
 }
 
+/* `set` is NULL in the row of a layer. */
+static void show_legend(NadirLayersPanel *self, const Row *row, const NadirFeatureSet *set)
+{
+    AdwBin *bin = ADW_BIN(row->legend_bin);
+    const gboolean has_legend =
+        set != NULL ? set->choropleth.column != NULL
+                    : nadir_display_colouring(self->workspace->display, row->id) != NULL;
+    if (!has_legend)
+        adw_bin_set_child(bin, NULL);
+    else if (adw_bin_get_child(bin) == NULL)
+        adw_bin_set_child(bin, set != NULL ? nadir_choropleth_legend_new(self->workspace, row->id)
+                                           : nadir_legend_view_new(self->workspace, row->id));
+}
+
 static void show_row(NadirLayersPanel *self, const NadirProject *project, const Row *row)
 {
     const NadirLayer *layer = nadir_project_layer(project, row->id);
@@ -175,11 +190,7 @@ static void show_row(NadirLayersPanel *self, const NadirProject *project, const 
     nadir_set_css_class(row->name, "heading", row->id == project->selected);
     gtk_check_button_set_active(GTK_CHECK_BUTTON(row->check),
                                 layer != NULL ? layer->is_visible : set->is_visible);
-    if (nadir_display_colouring(self->workspace->display, row->id) == NULL)
-        adw_bin_set_child(ADW_BIN(row->legend_bin), NULL);
-    else if (adw_bin_get_child(ADW_BIN(row->legend_bin)) == NULL)
-        adw_bin_set_child(ADW_BIN(row->legend_bin),
-                          nadir_legend_view_new(self->workspace, row->id));
+    show_legend(self, row, set);
     if (row->id == self->chosen)
         gtk_list_box_select_row(GTK_LIST_BOX(self->list), GTK_LIST_BOX_ROW(row->row));
 }

@@ -13,8 +13,8 @@ struct _NadirRegionsPanel {
     AdwBin parent;
     const NadirWorkspace *workspace;
     NadirSelection *survey;
-    GtkWidget *hint, *sets, *label, *card, *chooser, *name, *size, *table, *overview, *error,
-        *plot_button, *buttons;
+    GtkWidget *hint, *sets, *label, *card, *chooser, *name, *size, *table, *error, *plot_button,
+        *buttons;
     NadirFeatures *listed; /* in the chooser, by this field */
     int listed_field;
     gboolean is_refreshing;
@@ -107,7 +107,7 @@ static void list_regions(NadirRegionsPanel *self, const NadirFeatureSet *set, in
     nadir_field_show(self->name, name);
 }
 
-static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *set)
+static void show_measurements(NadirRegionsPanel *self)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
     const NadirMeasurements *last = nadir_selection_measurements(self->survey);
@@ -120,7 +120,6 @@ static void show_measurements(NadirRegionsPanel *self, const NadirFeatureSet *se
     nadir_show_text(self->size, size);
     nadir_show_text(self->error, last != NULL ? last->error : NULL);
     nadir_zone_table_show_chosen(self->table, statistics);
-    nadir_zone_table_show_all(self->overview, statistics, set, frame->shown.bands[0]);
     nadir_set_css_class(GTK_WIDGET(self), "stale", !nadir_selection_is_current(self->survey));
     gtk_widget_set_visible(self->plot_button,
                            !nadir_frame_is_derived(frame) && frame->bands->output->band_count > 1);
@@ -138,12 +137,10 @@ static void refresh(NadirRegionsPanel *self)
     if (region >= 0)
         list_regions(self, set, region);
     self->is_refreshing = FALSE;
-    if (region >= 0) {
-        show_measurements(self, set);
-    } else {
+    if (region >= 0)
+        show_measurements(self);
+    else
         gtk_widget_hide(self->table);
-        gtk_widget_hide(self->overview);
-    }
 }
 
 static guint selected(GtkWidget *drop_down)
@@ -259,7 +256,6 @@ GtkWidget *nadir_regions_panel_new(const NadirWorkspace *workspace)
     g_object_set(nadir_pack(results, nadir_scroller_new(tables), NULL), "hexpand", TRUE, "vexpand",
                  TRUE, NULL);
     self->table = nadir_pack(tables, nadir_zone_table_new(), "figure");
-    self->overview = nadir_pack(tables, nadir_zone_table_new(), "figure");
     nadir_connect(self->survey, "changed", refresh, self);
     refresh(self);
     return GTK_WIDGET(self);

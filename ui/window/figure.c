@@ -41,7 +41,7 @@ static gboolean draw(gpointer job, NadirRun *run, GError **error)
 {
     Preview *result = job;
     result->page = nadir_page_compose(result->arena, &result->request, run, error);
- if (result->page == NULL)
+    if (result->page == NULL)
         return FALSE;
     cairo_surface_t *surface = nadir_page_render(result->page, error);
     if (surface == NULL)
@@ -70,7 +70,8 @@ static void take_preview(gpointer dialog, gpointer job, const GError *error)
     FigureDialog *self = state_of(dialog);
     const Preview *result = job;
     gtk_picture_set_paintable(GTK_PICTURE(self->picture), GDK_PAINTABLE(result->texture));
-    gtk_widget_set_sensitive(self->button, error == NULL && !nadir_background_task_is_running(self->saving));
+    gtk_widget_set_sensitive(self->button,
+                             error == NULL && !nadir_background_task_is_running(self->saving));
     if (error != NULL) {
         g_autofree char *message = g_utf8_make_valid(error->message, -1);
         show_status(self, message, TRUE);
@@ -79,7 +80,9 @@ static void take_preview(gpointer dialog, gpointer job, const GError *error)
     if (nadir_background_task_is_running(self->previewing))
         return;
     nadir_figure_form_show_page(self->form, result->page);
-    g_autofree char *size = g_strdup_printf(_("%.0f × %.0f mm"), options_of(&result->request)->width_mm, nadir_page_height_mm(result->page));
+    g_autofree char *size =
+        g_strdup_printf(_("%.0f × %.0f mm"), options_of(&result->request)->width_mm,
+                        nadir_page_height_mm(result->page));
     show_status(self, size, FALSE);
 }
 
@@ -99,9 +102,12 @@ static void take_saved(gpointer dialog, gpointer job, const GError *error)
 static void preview(FigureDialog *self)
 {
     NadirArena *arena = nadir_arena_new_child(self->arena);
-    Preview *result = nadir_arena_copy(arena, &(Preview){.arena = arena, .request = self->start}, sizeof *result);
+    Preview *result =
+        nadir_arena_copy(arena, &(Preview){.arena = arena, .request = self->start}, sizeof *result);
     NadirPageRequest *request = &result->request;
-    request->project = nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(self->document)), (GDestroyNotify)nadir_project_unref);
+    request->project =
+        nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(self->document)),
+                         (GDestroyNotify)nadir_project_unref);
     const NadirFigureOptions *options = options_of(request);
     request->dpi = (int)fmin(options->dpi, PREVIEW_WIDTH * mm_per_inch / options->width_mm);
     nadir_background_task_start(self->previewing, arena, result);
@@ -115,7 +121,8 @@ static void follow_document(GtkWidget *dialog)
     const gboolean is_edited = nadir_document_project(self->document) != self->start.project;
     self->has_edits |= is_edited;
     gtk_widget_set_sensitive(self->undo, is_edited);
-    gtk_widget_set_sensitive(self->redo, self->has_edits && nadir_document_can_move_in_history(self->document, 1));
+    gtk_widget_set_sensitive(self->redo, self->has_edits &&
+                                             nadir_document_can_move_in_history(self->document, 1));
     preview(self);
 }
 
@@ -132,7 +139,8 @@ static void save(gpointer dialog, const char *const *paths, GtkFileChooser *choo
     NadirJob *job = nadir_job_new(arena, nadir_document_project(self->document));
     job->view_state = self->start.view_state;
     job->figure.plot = self->start.plot;
-    nadir_job_add_output(job, nadir_output_from_dialog(arena, NADIR_OUTPUT_FIGURE, paths[0], chooser));
+    nadir_job_add_output(job,
+                         nadir_output_from_dialog(arena, NADIR_OUTPUT_FIGURE, paths[0], chooser));
     nadir_background_task_start(self->saving, arena, job);
     gtk_widget_set_sensitive(self->button, FALSE);
     show_status(self, _("Working…"), FALSE);
@@ -157,14 +165,17 @@ static void stop(GtkWidget *dialog)
     nadir_background_task_cancel(self->previewing);
 }
 
-static GtkWidget *add_history_button(FigureDialog *self, GtkWidget *row, const char *icon, const char *name, const char *keys)
+static GtkWidget *add_history_button(FigureDialog *self, GtkWidget *row, const char *icon,
+                                     const char *name, const char *keys)
 {
     GtkWidget *button = nadir_pack_icon_button(row, icon, name);
     nadir_connect(button, "clicked", move_in_history, self->dialog);
     GtkEventController *shortcuts = gtk_shortcut_controller_new();
-    gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(shortcuts), GTK_SHORTCUT_SCOPE_GLOBAL);
+    gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(shortcuts),
+                                      GTK_SHORTCUT_SCOPE_GLOBAL);
     gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(shortcuts),
-        gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys), g_object_ref(gtk_activate_action_get())));
+                                         gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys),
+                                                          g_object_ref(gtk_activate_action_get())));
     gtk_widget_add_controller(button, shortcuts);
     return button;
 }
@@ -172,15 +183,18 @@ static GtkWidget *add_history_button(FigureDialog *self, GtkWidget *row, const c
 static void add_preview(FigureDialog *self, GtkWidget *page)
 {
     GtkWidget *column = nadir_pack_column(page, 6, "padded");
-    /* The picture lies over an empty box, so that the page fits the dialog and not the other way round. */
-    GtkWidget *frame = g_object_new(GTK_TYPE_OVERLAY, "child", nadir_pack_row(NULL, 0, NULL), "hexpand", TRUE, "vexpand", TRUE, NULL);
+    /* The picture lies over an empty box, so that the page fits the dialog and not the other way
+     * round. */
+    GtkWidget *frame = g_object_new(GTK_TYPE_OVERLAY, "child", nadir_pack_row(NULL, 0, NULL),
+                                    "hexpand", TRUE, "vexpand", TRUE, NULL);
     self->picture = g_object_new(GTK_TYPE_PICTURE, "alternative-text", _("Preview"), NULL);
     gtk_overlay_add_overlay(GTK_OVERLAY(nadir_pack(column, frame, "canvas")), self->picture);
     GtkWidget *row = nadir_pack_row(column, 2, NULL);
     self->status = nadir_pack_paragraph(row, _("Working…"), "caption");
     gtk_widget_set_hexpand(self->status, TRUE);
     self->undo = add_history_button(self, row, "edit-undo-symbolic", _("Undo"), "<Control>z");
-    self->redo = add_history_button(self, row, "edit-redo-symbolic", _("Redo"), "<Control><Shift>z");
+    self->redo =
+        add_history_button(self, row, "edit-redo-symbolic", _("Redo"), "<Control><Shift>z");
 }
 
 static void add_form(FigureDialog *self, GtkWidget *page)
@@ -188,8 +202,10 @@ static void add_form(FigureDialog *self, GtkWidget *page)
     const NadirFigureKind kind = self->start.plot != NULL ? NADIR_FIGURE_PLOT : NADIR_FIGURE_MAP;
     const NadirRect view = nadir_viewport_visible(nadir_canvas_viewport(self->window->canvas), 0);
     self->form = nadir_figure_form_new(self->document, kind, self->start.view_state, view);
-    GtkWidget *scroller = nadir_pack(page, nadir_scroller_new(nadir_pack(NULL, self->form, "padded")), NULL);
-    g_object_set(scroller, "width-request", 330, "hexpand", FALSE, "overlay-scrolling", FALSE, NULL);
+    GtkWidget *scroller =
+        nadir_pack(page, nadir_scroller_new(nadir_pack(NULL, self->form, "padded")), NULL);
+    g_object_set(scroller, "width-request", 330, "hexpand", FALSE, "overlay-scrolling", FALSE,
+                 NULL);
 }
 
 static FigureDialog *new_state(NadirWindow *window, const NadirPlot *plot)
@@ -197,8 +213,11 @@ static FigureDialog *new_state(NadirWindow *window, const NadirPlot *plot)
     NadirArena *arena = nadir_arena_new();
     NadirDocument *document = window->workspace.document;
     FigureDialog self = {.arena = arena, .window = window, .document = document};
-    self.start.project = nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(document)), (GDestroyNotify)nadir_project_unref);
-    self.start.view_state = nadir_arena_keep(arena, nadir_window_view_state(window), (GDestroyNotify)nadir_view_state_free);
+    self.start.project =
+        nadir_arena_keep(arena, nadir_project_ref(nadir_document_project(document)),
+                         (GDestroyNotify)nadir_project_unref);
+    self.start.view_state = nadir_arena_keep(arena, nadir_window_view_state(window),
+                                             (GDestroyNotify)nadir_view_state_free);
     if (plot != NULL) {
         const NadirPlot copy = nadir_plot_copy(arena, plot);
         self.start.plot = nadir_arena_copy(arena, &copy, sizeof copy);
@@ -215,10 +234,13 @@ void nadir_window_show_figure(NadirWindow *window, const NadirPlot *plot)
     self->dialog = nadir_page_dialog_new(GTK_WINDOW(window), _("Figure"), page, self->button, 1080);
     g_object_set(self->dialog, "default-height", 660, NULL);
     g_object_set_data(G_OBJECT(self->dialog), "designer", self);
-    g_object_set_data_full(G_OBJECT(self->dialog), "arena", self->arena, (GDestroyNotify)nadir_arena_unref);
-    g_object_set_data_full(G_OBJECT(self->dialog), "document", g_object_ref(self->document), g_object_unref);
+    g_object_set_data_full(G_OBJECT(self->dialog), "arena", self->arena,
+                           (GDestroyNotify)nadir_arena_unref);
+    g_object_set_data_full(G_OBJECT(self->dialog), "document", g_object_ref(self->document),
+                           g_object_unref);
     self->previewing = nadir_background_task_new(self->dialog, engine, draw, take_preview);
-    self->saving = nadir_background_task_new(self->dialog, engine, nadir_run_job_on_worker, take_saved);
+    self->saving =
+        nadir_background_task_new(self->dialog, engine, nadir_run_job_on_worker, take_saved);
     add_preview(self, page);
     add_form(self, page);
     nadir_connect(self->button, "clicked", choose_file, self->dialog);

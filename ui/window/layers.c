@@ -342,7 +342,7 @@ void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
     else if (trains)
         nadir_window_reveal_step(self, position);
     else
-        nadir_results_pane_show(self->results_pane, "regions");
+        nadir_results_pane_show(self->results_pane, "attributes");
 }
 
 static void duplicate(GSimpleAction *action, GVariant *unused, gpointer data)

@@ -3,6 +3,8 @@
 #include "ui/canvas/tool-palette.h"
 #include "ui/model/timeline.h"
 #include "ui/panels/accuracy-page.h"
+#include "ui/panels/attributes-page.h"
+#include "ui/panels/choropleth-legend.h"
 #include "ui/panels/display-panel.h"
 #include "ui/panels/layers-panel.h"
 #include "ui/panels/legend.h"
@@ -33,6 +35,8 @@ static void add_result_pages(NadirWindow *self)
     const NadirWorkspace *workspace = &self->workspace;
     GtkWidget *pane = self->results_pane;
     nadir_results_pane_add(pane, nadir_regions_panel_new(workspace), "regions", _("Regions"));
+    self->attributes = nadir_results_pane_add(pane, nadir_attributes_page_new(workspace),
+                                              "attributes", _("Attributes"));
     self->spectra =
         nadir_results_pane_add(pane, nadir_spectrum_pane_new(workspace), "spectrum", _("Spectrum"));
     self->time_plot = nadir_results_pane_add(pane, nadir_time_plot_new(workspace), "time-series",
@@ -72,8 +76,10 @@ static GtkWidget *new_floating_legend(NadirWindow *self)
 {
     GtkWidget *legend = nadir_pack(NULL, nadir_legend_view_new(&self->workspace, 0), "floating");
     gtk_widget_set_size_request(legend, FLOATING_LEGEND_WIDTH, -1);
-    GtkWidget *corner = g_object_new(ADW_TYPE_BIN, "child", legend, "halign", GTK_ALIGN_START,
-                                     "valign", GTK_ALIGN_END, NULL);
+    GtkWidget *corner = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
+                                     "halign", GTK_ALIGN_START, "valign", GTK_ALIGN_END, NULL);
+    nadir_pack(corner, nadir_choropleth_legend_new(&self->workspace, 0), "floating");
+    nadir_pack(corner, legend, NULL);
     g_object_bind_property(self->layers_panel, "visible", corner, "visible",
                            G_BINDING_INVERT_BOOLEAN);
     return corner;

@@ -1,6 +1,7 @@
 /* The small files that the window writes: recipes, models, tables and regions. */
 #include "pipeline/recipe.h"
 #include "ui/dialogs/file-dialog.h"
+#include "ui/panels/attributes-page.h"
 #include "ui/panels/spectrum-pane.h"
 #include "ui/panels/time-plot.h"
 #include "ui/window/window-private.h"
@@ -57,6 +58,16 @@ static gboolean describe_regions(NadirWindow *self, NadirArena *arena, int posit
     return TRUE;
 }
 
+static gboolean describe_attributes(NadirWindow *self, NadirArena *arena, int position,
+                                    NadirOutput *output)
+{
+    g_autoptr(GError) error = NULL;
+    output->table = nadir_attributes_page_tabulate(self->attributes, arena, &error);
+    if (output->table == NULL)
+        nadir_show_error(self, _("The File Was Not Saved"), error->message);
+    return output->table != NULL;
+}
+
 static gboolean describe_step(NadirWindow *self, NadirArena *arena, int position,
                               NadirOutput *output)
 {
@@ -82,6 +93,14 @@ static const Command commands[] = {
      NADIR_OUTPUT_TABLE, describe_statistics},
     {"export-regions", N_("Export the Regions"), "-regions.geojson", "geojson|gpkg|shp|kml",
      NADIR_OUTPUT_FEATURES, describe_regions},
+    {"export-attributes-csv", N_("Export the Attribute Table"), "-attributes.csv", "csv",
+     NADIR_OUTPUT_TABLE, describe_attributes},
+    {"export-attributes-gpkg", N_("Export the Attribute Table"), "-attributes.gpkg", "gpkg",
+     NADIR_OUTPUT_TABLE, describe_attributes},
+    {"export-attributes-geojson", N_("Export the Attribute Table"), "-attributes.geojson",
+     "geojson", NADIR_OUTPUT_TABLE, describe_attributes},
+    {"export-attributes-shp", N_("Export the Attribute Table"), "-attributes.shp", "shp",
+     NADIR_OUTPUT_TABLE, describe_attributes},
     {"export-table", N_("Export the Table as CSV"), "-table.csv", "csv", NADIR_OUTPUT_TABLE,
      describe_step},
     {"export-points", N_("Export the Points"), "-points.csv", "csv|geojson|gpkg|shp|kml",
