@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from osgeo import gdal
 
+from imitations import write_oli
 from support import TRANSFORM, write_tiff
 
 pytestmark = pytest.mark.numerical
@@ -152,6 +153,16 @@ def test_an_overpass_across_midnight_in_utc_is_one_solar_day(cli):
     ]
     assert cli.run(files, "composite").result("composite")["dates"] == ["2020-06-16", "2020-06-18"]
     assert cli.run(files, "composite --date 2020-06-17").values.item() == 2
+
+
+def test_a_product_is_dated_by_its_solar_day(cli):
+    """At 111° west, 02:00 UTC is the evening before."""
+    scenes = [write_oli(cli.folder / name) for name in ("evening", "morning")]
+    for scene, time in zip(scenes, ["02:00:00.1Z", "18:00:00.1Z"], strict=True):
+        [mtl] = scene.glob("*_MTL.txt")
+        mtl.write_text(mtl.read_text().replace("SUN_AZ", f'SCENE_CENTER_TIME = "{time}"\nSUN_AZ'))
+    first, second = np.array(cli.run(scenes, "composite").result("composite")["dates"], "M8[D]")
+    assert (str(second), second - first) == (cli.json("info", scenes[0])["date"], 1)
 
 
 @pytest.mark.parametrize(

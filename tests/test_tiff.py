@@ -199,8 +199,9 @@ def test_files_on_one_grid_are_stacked(cli, tmp_path):
 
 
 def gdalinfo(path):
-    assert [file.name for file in path.parent.glob("*.tif*")] == [path.name]
-    return json.loads(subprocess.check_output(["gdalinfo", "-json", path]))
+    """What the TIFF itself holds, without any sidecar."""
+    alone = ["--config", "GDAL_DISABLE_READDIR_ON_OPEN", "EMPTY_DIR"]
+    return json.loads(subprocess.check_output(["gdalinfo", "-json", *alone, path]))
 
 
 def test_gdalinfo_shows_names_wavelengths_units_and_nodata(cli, scene):

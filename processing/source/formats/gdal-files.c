@@ -153,17 +153,15 @@ static void close_remote_file_systems(void)
 {
     static const char *const harmless[] = {"/vsimem/", "/vsizip/",     "/vsigzip/",
                                            "/vsitar/", "/vsisubfile/", NULL};
-    /* GDAL goes on using both. */
-    static VSIFilesystemPluginCallbacksStruct *refusal;
-    static char **prefixes;
-    refusal = gdal.VSIAllocFilesystemPluginCallbacksStruct();
+    VSIFilesystemPluginCallbacksStruct *refusal = gdal.VSIAllocFilesystemPluginCallbacksStruct();
     refusal->open = refuse_to_open;
     refusal->stat = refuse_to_stat;
 
-    /* This call makes GDAL's own handlers. It has no way to free those that are replaced. */
+    /* This call makes GDAL's own handlers. It has no way to free those that are replaced, and it
+     * goes on using the prefixes. */
     if (__lsan_disable != NULL)
         __lsan_disable();
-    prefixes = gdal.VSIGetFileSystemsPrefixes();
+    char **prefixes = gdal.VSIGetFileSystemsPrefixes();
     if (__lsan_enable != NULL)
         __lsan_enable();
 
@@ -171,14 +169,14 @@ static void close_remote_file_systems(void)
         if (!g_strv_contains(harmless, *prefix))
             gdal.VSIInstallPluginHandler(*prefix, refusal);
     gdal.VSIInstallPluginHandler("/vsicurl?", refusal);
+    gdal.VSIFree(refusal);
 }
 
 void nadir_gdal_install_file_systems(void)
 {
     close_remote_file_systems();
 
-    static VSIFilesystemPluginCallbacksStruct *locations; /* GDAL goes on using it */
-    locations = gdal.VSIAllocFilesystemPluginCallbacksStruct();
+    VSIFilesystemPluginCallbacksStruct *locations = gdal.VSIAllocFilesystemPluginCallbacksStruct();
     locations->stat = stat_file;
     locations->read_dir = list_folder;
     locations->open = open_stream;
@@ -189,6 +187,7 @@ void nadir_gdal_install_file_systems(void)
     locations->eof = tell_end;
     /* The empty prefix stands for every name that has no other handler. */
     gdal.VSIInstallPluginHandler("", locations);
+    gdal.VSIFree(locations);
 }
 
 /* The netCDF driver claims virtual files, but reads them only where userfaultfd is allowed. */

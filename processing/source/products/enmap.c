@@ -66,6 +66,7 @@ NadirProduct *nadir_enmap_load(NadirArena *arena, const char *path, GError **err
         .sensor = "HSI",
         .level = nadir_arena_string(arena, level),
         .date = isnan(nadir_date_to_days(time)) ? NULL : nadir_arena_printf(arena, "%.10s", time),
+        .time = nadir_arena_string(product->arena, time),
         .sun_elevation = nadir_mtl_number(keys, "sunElevationAngle/center"),
         .sun_azimuth = nadir_mtl_number(keys, "sunAzimuthAngle/center"),
         .earth_sun_distance = nadir_sun_distance_on(time)};

@@ -72,6 +72,10 @@ static void complete_acquisition(NadirAcquisition *own, const NadirProduct *prod
         own->sensor = known->sensor;
     if (own->date == NULL)
         own->date = known->date;
+    if (own->time == NULL)
+        own->time = known->time;
+    if (own->version == NULL)
+        own->version = known->version;
     if (isnan(own->sun_elevation))
         own->sun_elevation = known->sun_elevation;
     if (isnan(own->sun_azimuth))

@@ -119,6 +119,14 @@ static void add_quality(NadirProduct *product, const NadirMtl *mtl)
     entry->file_name = nadir_arena_string(product->arena, file_name);
 }
 
+static const char *read_time(NadirArena *arena, const NadirMtl *mtl, const char *date)
+{
+    const char *time_of_day = nadir_mtl_text(mtl, "SCENE_CENTER_TIME");
+    if (date == NULL || time_of_day == NULL)
+        return NULL;
+    return nadir_arena_printf(arena, "%sT%s", date, time_of_day);
+}
+
 static NadirAcquisition read_acquisition(NadirArena *arena, const NadirMtl *mtl,
                                          const char *spacecraft)
 {
@@ -128,6 +136,7 @@ static NadirAcquisition read_acquisition(NadirArena *arena, const NadirMtl *mtl,
         .sensor = nadir_arena_string(arena, nadir_mtl_text(mtl, "SENSOR_ID")),
         .level = nadir_arena_string(arena, nadir_mtl_text(mtl, "PROCESSING_LEVEL")),
         .date = nadir_arena_string(arena, date),
+        .time = read_time(arena, mtl, date),
         .sun_elevation = nadir_mtl_number(mtl, "SUN_ELEVATION"),
         .sun_azimuth = nadir_mtl_number(mtl, "SUN_AZIMUTH"),
         .earth_sun_distance =

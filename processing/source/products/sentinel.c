@@ -76,6 +76,15 @@ static const char *read_spacecraft(NadirArena *arena, const char *uri)
     return nadir_arena_printf(arena, "SENTINEL_2%c", uri[2]);
 }
 
+static const char *read_version(NadirArena *arena, const NadirMtl *keys)
+{
+    const char *baseline = nadir_mtl_text(keys, "PROCESSING_BASELINE");
+    const char *generated = nadir_mtl_text(keys, "GENERATION_TIME");
+    if (baseline == NULL)
+        return NULL;
+    return nadir_arena_printf(arena, "%s %s", baseline, generated != NULL ? generated : "");
+}
+
 NadirProduct *nadir_sentinel_new(NadirArena *arena, const NadirMtl *keys)
 {
     gboolean is_level_2 = nadir_mtl_text(keys, "BOA_QUANTIFICATION_VALUE") != NULL;
@@ -92,6 +101,8 @@ NadirProduct *nadir_sentinel_new(NadirArena *arena, const NadirMtl *keys)
         .sensor = "MSI",
         .level = is_level_2 ? "L2A" : "L1C",
         .date = isnan(nadir_date_to_days(time)) ? NULL : nadir_arena_printf(arena, "%.10s", time),
+        .time = nadir_arena_string(arena, time),
+        .version = read_version(arena, keys),
         .sun_elevation =
             round((90 - nadir_mtl_number(keys, "Mean_Sun_Angle/ZENITH_ANGLE")) * 1e8) / 1e8,
         .sun_azimuth = nadir_mtl_number(keys, "Mean_Sun_Angle/AZIMUTH_ANGLE"),
