@@ -44,10 +44,16 @@ static const struct {
                                   {0.60, 0.10, 195},
                                   {0.435, 0.11, 255},
                                   {0.27, 0.12, 300}}},
+    [NADIR_MAP_CYCLIC] = {N_("Cyclic"),
+                          {{0.30, 0.07, 310},
+                           {0.60, 0.12, 250},
+                           {0.92, 0.04, 130},
+                           {0.60, 0.14, 35},
+                           {0.30, 0.07, -50}}},
 };
 
 const char *const nadir_colour_map_words[NADIR_MAP_COUNT + 1] = {
-    "grey", "sea", "heat", "vegetation", "change", "nearness"};
+    "grey", "sea", "heat", "vegetation", "change", "nearness", "cyclic"};
 
 const char *nadir_colour_map_title(NadirColourMap map)
 {
@@ -56,11 +62,13 @@ const char *nadir_colour_map_title(NadirColourMap map)
 
 NadirColourMap nadir_colour_map_for_band(const NadirBand *band)
 {
+    if (g_str_equal(band->name, "aspect"))
+        return NADIR_MAP_CYCLIC;
+    if (g_str_equal(band->unit, "degree") || g_str_equal(band->name, "distance"))
+        return NADIR_MAP_YELLOW_INDIGO;
     if (g_str_has_prefix(band->name, "Δ") || g_str_has_suffix(band->name, "slope"))
         return NADIR_MAP_CHANGE;
-    if (g_str_equal(band->unit, "degree"))
-        return NADIR_MAP_YELLOW_INDIGO;
-    if (band->quantity == NADIR_QUANTITY_KELVIN)
+    if (band->quantity == NADIR_QUANTITY_KELVIN || g_str_equal(band->name, "dNBR"))
         return NADIR_MAP_HEAT;
     if (band->quantity != NADIR_QUANTITY_INDEX)
         return NADIR_MAP_GREY;

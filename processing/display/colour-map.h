@@ -11,6 +11,7 @@ typedef enum {
     NADIR_MAP_VEGETATION,    /* light in the middle */
     NADIR_MAP_CHANGE,        /* likewise, and its automatic stretch puts zero there */
     NADIR_MAP_YELLOW_INDIGO, /* bright where it is low */
+    NADIR_MAP_CYCLIC,        /* for directions: its ends meet */
     NADIR_MAP_COUNT
 } NadirColourMap;
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from contextlib import suppress
 
 from dbus import DBusException
@@ -35,7 +36,7 @@ def test_every_card_opens_with_its_parameters_unset(start, scene, cli, tmp_path)
         recipe.write_text(json.dumps({"version": 3, "steps": steps}))
         window.drop(recipe)
         for module in group:
-            card = expand(window, window.card(module["title"]))
+            card = expand(window, window.card(re.escape(module["title"])))
             names = " ".join(widget.name for widget in card.walk())
             opened |= {module["name"] for one in module["parameters"] if one["title"] in names}
 
