@@ -46,7 +46,7 @@ def test_one_switch_sharpens(start, cli, tmp_path):
     write_oli(tmp_path / "oli")
     window = start(tmp_path / "oli")
     window.settled()
-    window.click(window.find("switch", "Pan-sharpen"))
+    window.click(window.find("switch", "Pansharpening"))
     window.settled()
     exported = window.export("sharp.tif", Content="Bands on screen")
     expected = cli.run(tmp_path / "oli", "pansharpen ! calibrate ! select --bands red,green,blue")

@@ -86,7 +86,7 @@ def test_spectra_are_pinned_saved_detected_and_unmixed(start, cube, cli):
     window.drag(window.find("slider", "Step through the bands"), 0.33, 0.9)
     window.settled(unlike=single)
 
-    window.menu("Add Step", "Unmix")
+    window.menu("Add Step", "Spectral unmixing")
     window.settled(unlike=single)
     window.find("image", "Colour bar")
     abundances = window.export("abundances.tif")

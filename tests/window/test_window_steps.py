@@ -111,7 +111,7 @@ def test_a_second_scene_is_registered_joined_or_refused(start, tmp_path):
     green, red = (0x57, 0xE3, 0x89), (0xFF, 0x5A, 0x5F)
     window.settled()
     accepted, rejected = count(green), count(red)
-    window.enter("Correlation", "0.95")
+    window.enter("Correlation threshold", "0.95")
     fewer = int(window.says(rf"\b(?!{used} )(\d+) of \d+ points")[1])
     window.wait(lambda: count(green) < accepted and count(red) > rejected, "the arrows to change")
     window.find("image", "Tie points.*")

@@ -4,7 +4,7 @@
 #include "methods/clouds/keys.h"
 #include "methods/clouds/methods.h"
 
-#define ACCA_2000 NADIR_CLOUD_THRESHOLD("acca-2000", N_("Cloud limits"))
+#define ACCA_2000 NADIR_CLOUD_THRESHOLD("acca-2000", N_("Cloud thresholds"))
 #define PASS_ONE NADIR_CLOUD_THRESHOLD("acca", N_("First pass"))
 #define PASS_TWO NADIR_CLOUD_THRESHOLD("acca", N_("Second pass"))
 #define PERCENT                                                                                    \
@@ -61,7 +61,7 @@ const NadirParameter nadir_acca_parameters[] = {
     {"acca-cold-composite", N_("Cold cloud below"), N_("Clouds with a higher composite are warm"),
      PASS_ONE, .default_value = "210", .unit = "K", .slider = {150, 300}, .digits = 1},
 
-    {"acca-desert", N_("Desert up to"),
+    {"acca-desert", N_("Desert index up to"),
      N_("The scene is desert if at most this share passes the NIR / SWIR test"), PERCENT,
      .default_value = "50", .slider = {0, 100}},
     {"acca-snow", N_("Snowy above"), N_("With more snow in the scene, warm clouds are ambiguous"),
@@ -75,14 +75,14 @@ const NadirParameter nadir_acca_parameters[] = {
      PERCENT, .default_value = "83.5", .slider = {50, 100}},
     {"acca-upper", N_("Upper percentile"), N_("Of the clouds' temperature, for new cloud"), PERCENT,
      .default_value = "97.5", .slider = {50, 100}},
-    {"acca-cap", N_("Highest percentile"), N_("Skewness raises the upper limit no further"),
+    {"acca-cap", N_("Highest percentile"), N_("Skewness raises the upper threshold no further"),
      PERCENT, .default_value = "98.75", .slider = {50, 100}},
     {"acca-most-new", N_("New cloud up to"), N_("If the pass finds more, only cold cloud is kept"),
      PERCENT, .default_value = "35", .slider = {0, 100}},
     {"acca-most-new-cold", N_("New cold cloud up to"), N_("If the pass finds more, it is rejected"),
      PERCENT, .default_value = "25", .slider = {0, 100}},
     {"acca-margin", N_("Margin"),
-     N_("If the upper limit is this near the warmest cloud, only cold cloud is kept"), PASS_TWO,
+     N_("If the upper threshold is this near the warmest cloud, only cold cloud is kept"), PASS_TWO,
      .default_value = "2", .unit = "K", .slider = {0, 10}, .digits = 1},
     {"acca-neighbours", N_("Fill from neighbours"),
      N_("A pixel with this many cloudy neighbours becomes cloud; 9 fills nothing"),

@@ -13,7 +13,7 @@ static const NadirClass classes[] = {
 };
 
 const NadirParameter nadir_cloud_method_parameter[] = {
-    {"method", N_("Method"), N_("The cloud test"), .type = NADIR_PARAMETER_CHOICE,
+    {"method", N_("Method"), N_("The cloud detection algorithm"), .type = NADIR_PARAMETER_CHOICE,
      .default_value = "auto", .choices = nadir_cloud_choices},
     {0},
 };
@@ -45,12 +45,12 @@ static NadirCloudBuilder *const builders[] = {nadir_build_acca_2000, nadir_build
 
 const NadirParameter nadir_cloud_parameters[] = {
     {"shadow", N_("Shadow darkness"),
-     N_("A shadow has less than this share of the light of usual ground; higher finds more"),
+     N_("A shadow is darker than this fraction of typical clear ground; higher finds more"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0.7", .range = {0, 1.25},
      .slider = {0.3, 1.25}, .digits = 2, .only_with = "auto|search|shadows|class|fmask"},
-    {"buffer", N_("Buffer"), N_("Widens clouds by this much on every side"),
-     .type = NADIR_PARAMETER_INTEGER, .default_value = "0", .unit = "px", .range = {0, 200},
-     .slider = {0, 20}, .section = N_("Cloud margins")},
+    {"buffer", N_("Buffer"), N_("Dilates clouds by this distance"), .type = NADIR_PARAMETER_INTEGER,
+     .default_value = "0", .unit = "px", .range = {0, 200}, .slider = {0, 20},
+     .section = N_("Cloud margins")},
     {"mask", N_("Add to mask"), N_("An existing mask, to which clouds are added"),
      .type = NADIR_PARAMETER_RASTER, .section = N_("Cloud margins")},
     {0},

@@ -16,8 +16,8 @@ static const double cirrus_tolerance_nm = 15;
 #define POTENTIAL NADIR_CLOUD_THRESHOLD("fmask|auto", N_("Potential cloud"))
 #define SURFACE NADIR_CLOUD_THRESHOLD("fmask|auto", N_("Snow and water for Fmask"))
 #define CLEAR_SKY                                                                                  \
-    .type = NADIR_PARAMETER_NUMBER, .only_with = "fmask|auto", .section = N_("Clear ground"),      \
-    .digits = 1
+    .type = NADIR_PARAMETER_NUMBER, .only_with = "fmask|auto",                                     \
+    .section = N_("Clear-sky statistics"), .digits = 1
 
 const NadirParameter nadir_fmask_parameters[] = {
     {"threshold", N_("Threshold"),
@@ -25,7 +25,7 @@ const NadirParameter nadir_fmask_parameters[] = {
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0.225", .range = {-5, 5}, .slider = {0, 1},
      .digits = 3, .only_with = "fmask|auto"},
 
-    {"least-cloud", N_("Smallest cloud"), N_("Clouds that cover less ground are dropped"),
+    {"least-cloud", N_("Minimum cloud size"), N_("Clouds that cover less ground are dropped"),
      POTENTIAL, .default_value = "2700", .unit = "m²", .slider = {0, 100000}, .stride = 900},
     {"fmask-swir2", N_("SWIR 2 above"), N_("Darker pixels are clear"), POTENTIAL,
      .default_value = "0.03", .slider = {0, 0.2}, .digits = 3},
@@ -37,8 +37,8 @@ const NadirParameter nadir_fmask_parameters[] = {
      POTENTIAL, .default_value = "0.8", .slider = {0, 1}, .digits = 2},
     {"fmask-whiteness", N_("Whiteness below"), N_("Pixels with more colour are clear"), POTENTIAL,
      .default_value = "0.7", .slider = {0, 2}, .digits = 2},
-    {"fmask-haze", N_("Haze above"), N_("Pixels with a lower blue − red / 2 are clear"), POTENTIAL,
-     .default_value = "0.08", .slider = {0, 0.2}, .digits = 3},
+    {"fmask-haze", N_("Haze (HOT) above"), N_("Pixels with a lower blue − red / 2 are clear"),
+     POTENTIAL, .default_value = "0.08", .slider = {0, 0.2}, .digits = 3},
     {"fmask-nir-swir", N_("NIR / SWIR above"), N_("Pixels with a lower ratio are clear"), POTENTIAL,
      .default_value = "0.75", .slider = {0.5, 2}, .digits = 2},
     {"fmask-cirrus", N_("Or cirrus above"),
@@ -67,8 +67,9 @@ const NadirParameter nadir_fmask_parameters[] = {
     {"fmask-percentile", N_("Percentile"),
      N_("The high end of clear ground's temperature and probability; the low end mirrors it"),
      CLEAR_SKY, .default_value = "82.5", .unit = "%", .range = {50, 100}, .slider = {50, 100}},
-    {"fmask-least-clear", N_("Least share"), N_("Less clear ground gives no statistics"), CLEAR_SKY,
-     .default_value = "0.1", .unit = "%", .range = {0, 100}, .slider = {0, 10}},
+    {"fmask-least-clear", N_("Minimum clear fraction"),
+     N_("With fewer clear pixels, no statistics are computed"), CLEAR_SKY, .default_value = "0.1",
+     .unit = "%", .range = {0, 100}, .slider = {0, 10}},
     {"fmask-cold", N_("Always cloud from"),
      N_("A pixel that is this much colder than clear land is cloud"), CLEAR_SKY,
      .default_value = "35", .unit = "K", .range = {0, 1000}, .slider = {10, 60}},

@@ -30,5 +30,5 @@ static inline guint64 nadir_random_stream(guint64 seed, guint64 stream)
 }
 
 #define NADIR_SEED_PARAMETER                                                                       \
-    "seed", N_("Seed"), N_("The same number gives the same result"),                               \
+    "seed", N_("Random seed"), N_("The same number gives the same result"),                        \
         .type = NADIR_PARAMETER_INTEGER, .default_value = "1", .range = {0, 1e9}

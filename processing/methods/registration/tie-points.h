@@ -25,10 +25,10 @@ extern const NadirParameter nadir_matching_parameters[];
 /* --window and --search, with a module's own defaults. */
 /* clang-format off */
 #define NADIR_WINDOW_PARAMETERS(window, search)                                                    \
-    {"window", N_("Window"), N_("The side of the fragment that is matched"),                       \
+    {"window", N_("Template size"), N_("The side of the template that is matched"),                       \
      .type = NADIR_PARAMETER_INTEGER, .default_value = (window), .unit = "px", .range = {8, 256},       \
      .slider = {12, 48}, .section = N_("Matching")},                                                \
-    {"search", N_("Search"), N_("The side of the window in which a fragment is sought"),           \
+    {"search", N_("Search window"), N_("The side of the window in which a template is searched for"),           \
      .type = NADIR_PARAMETER_INTEGER, .default_value = (search), .unit = "px", .range = {10, 1024},     \
      .slider = {36, 128}, .section = N_("Matching")}
 /* clang-format on */

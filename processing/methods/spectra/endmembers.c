@@ -27,7 +27,7 @@ const NadirParameter nadir_search_parameters[] = {
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "°", .range = {0, 90},
      .slider = {0, 15}, .digits = 1, .section = N_("Fine tuning")},
     {"false-alarm", N_("False-alarm rate"),
-     N_("The chance that the automatic count takes noise for a material"),
+     N_("The probability that the automatic count takes noise for a material"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0.0001", .range = {1e-12, 0.4},
      .slider = {1e-6, 0.1}, .logarithmic = TRUE, .digits = 6, .section = N_("Fine tuning")},
     {0},

@@ -1,7 +1,8 @@
 #include "methods/spectra/hull.h"
 
 const NadirParameter nadir_range_parameters[] = {
-    {"range", N_("Wavelengths"), N_("Only these count, such as 2000,2400 for clays and carbonates"),
+    {"range", N_("Wavelength range"),
+     N_("Only bands in this range are used, such as 2000,2400 for clays and carbonates"),
      .type = NADIR_PARAMETER_NUMBERS, .unit = "nm", .range = {0, 1e6}, .slider = {350, 2500},
      .items = (const char *const[]){N_("From"), N_("To"), NULL}},
     {0},

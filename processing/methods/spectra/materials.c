@@ -6,9 +6,10 @@
 const NadirChoice nadir_purify_choices[] = {{"no", N_("No")}, {"yes", N_("Yes")}, {0}};
 
 const NadirParameter nadir_material_parameters[] = {
-    {"library", N_("Library"), N_("Spectra by which to name the targets"), NADIR_LIBRARY_PARAMETER},
+    {"library", N_("Spectral library"), N_("Spectra by which to name the targets"),
+     NADIR_LIBRARY_PARAMETER},
     {"match", N_("Name by"),
-     N_("The whole shape of a spectrum, or its absorptions, which tell minerals apart"),
+     N_("The whole shape of a spectrum, or its absorption features, which tell minerals apart"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "angle", .choices = nadir_matching_choices},
     {"names", N_("Names"),
      N_("Your own, for the targets at some pixels, such as 2,5=alunite|7,34=clay"),

@@ -44,8 +44,8 @@ static gboolean check_units(const NadirImage *const images[2], const char *const
         nadir_acquisition_is_surface_reflectance(first) !=
             nadir_acquisition_is_surface_reflectance(other))
         return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("Of %s and %s, one is Level 1 and the other Level 2, so their values "
-                            "differ by the air. Use scenes of one level."),
+                          _("Of %s and %s, one is Level 1 and the other Level 2, so only one is "
+                            "corrected for the atmosphere. Use scenes of one level."),
                           names[0], names[1]);
     if (a->quantity != b->quantity && a->quantity != NADIR_QUANTITY_UNKNOWN &&
         b->quantity != NADIR_QUANTITY_UNKNOWN)

@@ -16,18 +16,18 @@ static void *check_date(const char *text, GError **error)
     .type = NADIR_PARAMETER_TEXT, .load = check_date, .unload = g_free, .section = N_("Dates")
 
 const NadirParameter nadir_series_parameters[] = {
-    {"extent", N_("Extent"), N_("The ground that is covered, in the first scene's pixels"),
+    {"extent", N_("Extent"), N_("The extent of the output, on the first scene's grid"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "first",
      .choices =
          (const NadirChoice[]){{"first", N_("First scene")}, {"union", N_("All scenes")}, {0}}},
-    {"from", N_("From"), N_("The first day that counts, as YYYY-MM-DD"), DATE},
-    {"to", N_("Until"), N_("The last day that counts"), DATE},
-    {"months", N_("Months"), N_("Those of each year that count, such as 6,7,8"),
+    {"from", N_("Start date"), N_("The first day to include, as YYYY-MM-DD"), DATE},
+    {"to", N_("End date"), N_("The last day to include"), DATE},
+    {"months", N_("Months"), N_("The months of each year to include, such as 6,7,8"),
      .type = NADIR_PARAMETER_LIST, .range = {1, 12}, .section = N_("Dates")},
-    {"skip", N_("Without"), N_("Dates, or names of scenes, that do not count"),
+    {"skip", N_("Exclude"), N_("Dates, or names of scenes, to leave out"),
      .type = NADIR_PARAMETER_TEXT, .section = N_("Dates")},
-    {"date", N_("Only"),
-     N_("One date, or the name of one scene, that is taken whatever the other limits"),
+    {"date", N_("Single date"),
+     N_("One date, or the name of one scene, to use regardless of the other filters"),
      .type = NADIR_PARAMETER_TEXT, .section = N_("Dates")},
     {0},
 };

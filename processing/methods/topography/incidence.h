@@ -4,7 +4,7 @@
 #include "pipeline/build.h"
 
 #define NADIR_DEM_PARAMETER                                                                        \
-    "dem", N_("Heights"), N_("A digital elevation model, in any projection and resolution"),       \
+    "dem", N_("DEM"), N_("A digital elevation model, in any projection and resolution"),           \
         .type = NADIR_PARAMETER_RASTER
 
 /* A DEM in metres. One that names no unit is taken to be in metres. */

@@ -20,11 +20,12 @@ enum {
 
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
-     N_("All bands at once, the later value less the earlier, or from one class to another"),
+     N_("Multivariate alteration detection, the later value minus the earlier, or a comparison of "
+        "class maps"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "irmad",
      .choices = (const NadirChoice[]){{"irmad", N_("IR-MAD")},
                                       {"difference", N_("Difference")},
-                                      {"classes", N_("From class to class")},
+                                      {"classes", N_("Post-classification comparison")},
                                       {0}}},
     {"threshold", N_("Threshold"), N_("A larger difference is change"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
@@ -32,12 +33,12 @@ static const NadirParameter parameters[] = {
      .is_threshold = TRUE},
     {"band", N_("Band"), N_("The one that is compared, if there are several"),
      .type = NADIR_PARAMETER_TEXT, .only_with = "difference"},
-    {"output", N_("Show"), N_("Where there is change, or how large it is"),
+    {"output", N_("Output"), N_("Where there is change, or how large it is"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "map",
      .choices = (const NadirChoice[]){{"map", N_("Map")}, {"magnitude", N_("Magnitude")}, {0}},
      .only_with = "irmad|difference"},
     {"iterations", N_("Iterations"),
-     N_("The most rounds of reweighting; they end sooner once nothing moves"),
+     N_("The maximum number of reweighting iterations; they stop sooner on convergence"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "30", .range = {1, 1000},
      .only_with = "irmad", .section = N_("Model")},
     {0},
@@ -235,7 +236,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_change = {
     .name = "change",
-    .title = N_("Change"),
+    .title = N_("Change detection"),
     .help = N_("Maps what has changed from the first scene given to the second."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--method difference --band 4 --threshold 5.5",

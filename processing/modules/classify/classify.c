@@ -10,21 +10,23 @@
 #include "pipeline/class-report.h"
 
 static const NadirParameter parameters[] = {
-    {"training", N_("Training"), N_("Polygons or points whose classes are known"),
+    {"training", N_("Training data"), N_("Polygons or points whose classes are known"),
      .type = NADIR_PARAMETER_FEATURES, .unless = "model"},
-    {"label", N_("Classes in"), N_("The field that holds each feature's class"),
+    {"label", N_("Class field"), N_("The field that holds each feature's class"),
      .type = NADIR_PARAMETER_TEXT, .field_of = "training", .unless = "model"},
-    {"method", N_("Method"), N_("What is learnt of the classes"), .type = NADIR_PARAMETER_CHOICE,
+    {"method", N_("Method"), N_("The classifier"), .type = NADIR_PARAMETER_CHOICE,
      .default_value = "forest", .choices = nadir_model_choices, .unless = "model"},
-    {"output", N_("Show"), N_("The classes, or how sure the model is of each pixel, up to 1"),
+    {"output", N_("Output"),
+     N_("The classes, or the classifier's confidence in each pixel, from 0 to 1"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "classes",
      .choices =
          (const NadirChoice[]){{"classes", N_("Classes")}, {"confidence", N_("Confidence")}, {0}}},
-    {"trees", N_("Trees"), N_("More are steadier, and slower"), .type = NADIR_PARAMETER_INTEGER,
-     .default_value = "100", .range = {1, NADIR_MAX_TREES}, .slider = {10, 300},
-     .only_with = "forest", .unless = "model"},
+    {"trees", N_("Trees"),
+     N_("The size of the random forest: more trees are more stable, and slower"),
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "100", .range = {1, NADIR_MAX_TREES},
+     .slider = {10, 300}, .only_with = "forest", .unless = "model"},
     {NADIR_SEED_PARAMETER, .unless = "model", .section = N_("Model")},
-    {"model", N_("Saved model"), N_("A file that takes the place of the training"),
+    {"model", N_("Saved model"), N_("A trained model to apply instead of training data"),
      .type = NADIR_PARAMETER_FILE, .load = nadir_model_file_load, .unload = nadir_model_file_unload,
      .section = N_("Model")},
     {"save-model", N_("Save the model"), N_("A file to write it to"), .type = NADIR_PARAMETER_TEXT,
@@ -300,8 +302,9 @@ static char *store(const NadirStage *stage, NadirRun *run, GError **error)
 
 const NadirModule nadir_module_classify = {
     .name = "classify",
-    .title = N_("Trained classes"),
-    .help = N_("Learns classes from polygons or points, and maps them over the whole scene."),
+    .title = N_("Supervised classification"),
+    .help =
+        N_("Trains a classifier on labelled polygons or points, and classifies the whole scene."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_learning_parameters, NULL},
     .examples = (const char *const[]){"--training fields.geojson --label name --trees 7",
                                       ("--training fields.geojson --trees 3 --output confidence "

@@ -10,9 +10,8 @@
 #include "pipeline/class-report.h"
 
 static const NadirParameter parameters[] = {
-    {"count", N_("Clusters"), N_("How many kinds of pixel are told apart"),
-     .type = NADIR_PARAMETER_INTEGER, .default_value = "8", .range = {2, NADIR_MAX_CLASSES},
-     .slider = {2, 30}},
+    {"count", N_("Clusters"), N_("The number of clusters, k"), .type = NADIR_PARAMETER_INTEGER,
+     .default_value = "8", .range = {2, NADIR_MAX_CLASSES}, .slider = {2, 30}},
     {"names", N_("Names"),
      N_("One for each cluster, from dark to bright. Those of one name become one class"),
      .type = NADIR_PARAMETER_TEXT},
@@ -166,8 +165,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_cluster = {
     .name = "cluster",
-    .title = N_("Clusters"),
-    .help = N_("Sorts the pixels into groups that are alike, without any training."),
+    .title = N_("Unsupervised classification"),
+    .help = N_("Groups the pixels into clusters by k-means, without training data."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_learning_parameters, NULL},
     .examples = (const char *const[]){"--count 4 --names water,land,land", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,

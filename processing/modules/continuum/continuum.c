@@ -26,8 +26,8 @@ static const NadirImage *build_continuum(NadirBuild *build, const NadirImage *in
 
 const NadirModule nadir_module_continuum = {
     .name = "continuum",
-    .title = N_("Remove the continuum"),
-    .help = N_("Divides each spectrum by its convex hull, which leaves its absorptions."),
+    .title = N_("Continuum removal"),
+    .help = N_("Divides each spectrum by its convex hull, which leaves its absorption features."),
     .parameters =
         (const NadirParameter *const[]){nadir_range_parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--exclude 1", "--range 2000,2400", NULL},

@@ -12,7 +12,7 @@ static const NadirParameter parameters[] = {
      .choices = (const NadirChoice[]){{"shift", N_("Shift")}, {"affine", N_("Affine")}, {0}},
      .section = N_("Fit")},
     NADIR_RESAMPLE_PARAMETER("cubic", N_("Fit")),
-    {"points", N_("Points"), N_("Match at each grid point, or at the best fragment near it"),
+    {"points", N_("Tie points"), N_("Match at each grid point, or at the best template near it"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "grid",
      .choices =
          (const NadirChoice[]){{"grid", N_("Grid")}, {"informative", N_("Informative")}, {0}},
@@ -21,7 +21,7 @@ static const NadirParameter parameters[] = {
     {"spacing", N_("Spacing"), N_("The distance between tie points; less in a small scene"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "64", .unit = "px", .range = {4, 2048},
      .slider = {16, 256}, .section = N_("Matching")},
-    {"prior", N_("Prior"),
+    {"prior", N_("Initial transform"),
      N_("Where the reference's pixel (x, y) is expected: at X0 + XX·x + XY·y, Y0 + YX·x + YY·y"),
      .type = NADIR_PARAMETER_NUMBERS,
      .items = (const char *const[]){"X0", "XX", "XY", "Y0", "YX", "YY", NULL},
@@ -358,7 +358,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_coregister = {
     .name = "coregister",
-    .title = N_("Registration"),
+    .title = N_("Co-registration"),
     .help = N_("Aligns the bands to one of them, or a second scene to the first, to a fraction of "
                "a pixel."),
     .parameters = (const NadirParameter *const[]){nadir_matching_parameters, parameters, NULL},

@@ -15,11 +15,11 @@ enum {
 static const NadirParameter parameters[] = {
     {"wavelet", N_("Wavelet"), N_("The family and order of the wavelet"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "db4", .choices = nadir_wavelet_choices},
-    {"levels", N_("Levels"), N_("How many times the band is halved"),
+    {"levels", N_("Levels"), N_("The number of decomposition levels"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "4", .range = {1, 100}, .slider = {1, 10}},
     {"threshold", N_("Threshold"),
-     N_("Smaller details are taken for noise. It is in the band's units; auto chooses one for each "
-        "level and direction by BayesShrink"),
+     N_("Smaller detail coefficients are taken for noise. It is in the band's units; auto chooses "
+        "one for each level and direction by BayesShrink"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
      .is_threshold = TRUE, .range = {0, 1e30}, .slider = {0, 20}, .digits = 4},
     {"mode", N_("Mode"),

@@ -14,7 +14,7 @@ static const NadirParameter parameters[] = {
      N_("After how many lines the stripes repeat: 16 on TM and ETM+, 6 on MSS, or 0 if every line "
         "has its own detector"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "16", .range = {0, 4096}, .slider = {0, 32}},
-    {"direction", N_("Stripes along"), N_("The way in which the stripes run"),
+    {"direction", N_("Stripe direction"), N_("Whether the stripes run along rows or along columns"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "rows",
      .choices = (const NadirChoice[]){{"rows", N_("Rows")}, {"columns", N_("Columns")}, {0}}},
     {0},

@@ -202,7 +202,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_detect = {
     .name = "detect",
-    .title = N_("Detect"),
+    .title = N_("Target detection"),
     .help =
         N_("Scores each pixel by its likeness to target spectra, or by how much it stands out."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_only_parameters,

@@ -2,14 +2,14 @@
 #include "methods/topography/incidence.h"
 
 static const NadirParameter parameters[] = {
-    {"azimuth", N_("Light from"), N_("Clockwise from north"), .type = NADIR_PARAMETER_NUMBER,
+    {"azimuth", N_("Sun azimuth"), N_("Clockwise from north"), .type = NADIR_PARAMETER_NUMBER,
      .default_value = "315", .unit = "°", .range = {-360, 360}, .slider = {0, 360}},
-    {"elevation", N_("Height of the light"), N_("Above the horizon"),
-     .type = NADIR_PARAMETER_NUMBER, .default_value = "45", .unit = "°", .range = {0, 90},
-     .slider = {0, 90}},
-    {"exaggeration", N_("Exaggeration"), N_("Multiplies the heights"),
-     .type = NADIR_PARAMETER_NUMBER, .default_value = "1", .range = {0, 1e6}, .slider = {0.5, 20},
-     .logarithmic = TRUE, .digits = 1},
+    {"elevation", N_("Sun elevation"), N_("Above the horizon"), .type = NADIR_PARAMETER_NUMBER,
+     .default_value = "45", .unit = "°", .range = {0, 90}, .slider = {0, 90}},
+    {"exaggeration", N_("Vertical exaggeration"),
+     N_("The z-factor, which multiplies the elevations"), .type = NADIR_PARAMETER_NUMBER,
+     .default_value = "1", .range = {0, 1e6}, .slider = {0.5, 20}, .logarithmic = TRUE,
+     .digits = 1},
     {0},
 };
 
@@ -30,7 +30,7 @@ static const NadirImage *build_hillshade(NadirBuild *build, const NadirImage *in
 const NadirModule nadir_module_hillshade = {
     .name = "hillshade",
     .title = N_("Hillshade"),
-    .help = N_("Shows a model of heights as lit from one side, from 0 to 1."),
+    .help = N_("Computes the shaded relief of a DEM, from 0 to 1."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--azimuth 120 --exaggeration 3", NULL},
     .example_input = "select --bands 4",

@@ -30,12 +30,12 @@ typedef struct {
 } Detail;
 
 static const NadirParameter parameters[] = {
-    {"library", N_("Library"), N_("The spectra to look for"), NADIR_LIBRARY_PARAMETER},
+    {"library", N_("Spectral library"), N_("The spectra to look for"), NADIR_LIBRARY_PARAMETER},
     {"method", N_("Method"),
-     N_("The whole shape of a spectrum, or its absorptions, which tell minerals apart"),
+     N_("The whole shape of a spectrum, or its absorption features, which tell minerals apart"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "angle", .choices = nadir_matching_choices},
     {"threshold", N_("Threshold"),
-     N_("The largest angle in degrees, or the least correlation; auto is 10 or 0.8"),
+     N_("The maximum angle in degrees, or the minimum correlation; auto is 10 or 0.8"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
      .range = {0, 180}, .slider = {0, 20}, .digits = 2, .is_threshold = TRUE},
     {"classes", N_("A class for each"),
@@ -254,7 +254,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_match = {
     .name = "match",
-    .title = N_("Match a library"),
+    .title = N_("Spectral library matching"),
     .help = N_("Gives each pixel the spectrum of a library that it is most like, or 0 if it is "
                "like none."),
     .parameters =

@@ -6,7 +6,8 @@
 #include "raster/operations/pyramid.h"
 
 static const NadirParameter parameters[] = {
-    {"components", N_("Components"), N_("How many to keep, from that with the least noise on"),
+    {"components", N_("Components"),
+     N_("How many to keep, in order of falling signal-to-noise ratio"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "3", .range = {1, NADIR_MAX_BANDS},
      .slider = {1, 30}},
     {0},
@@ -159,8 +160,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 const NadirModule nadir_module_mnf = {
     .name = "mnf",
     .title = N_("Minimum noise fraction"),
-    .help =
-        N_("Replaces the bands by the uncorrelated mixtures of them that have the least noise."),
+    .help = N_("Transforms the bands into uncorrelated components, ordered by signal-to-noise "
+               "ratio (MNF)."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--components 3", NULL},
     .effect = NADIR_EFFECT_DERIVES,

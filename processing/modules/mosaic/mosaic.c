@@ -17,7 +17,7 @@ static const NadirParameter parameters[] = {
      .choices =
          (const NadirChoice[]){
              {"feather", N_("Feather")}, {"mean", N_("Mean")}, {"first", N_("First scene")}, {0}}},
-    {"balance", N_("Balance"), N_("Match the scenes' brightness in their overlaps"),
+    {"balance", N_("Colour balancing"), N_("Match the scenes' brightness in their overlaps"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "no", .choices = no_or_yes,
      .section = N_("Seams")},
     {"feather", N_("Feather"), N_("The distance over which a scene fades in"),

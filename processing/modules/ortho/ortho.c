@@ -14,10 +14,9 @@
 
 static const NadirParameter parameters[] = {
     {NADIR_DEM_PARAMETER},
-    {"height", N_("Height of flat ground"), N_("In place of a model of heights"),
-     .type = NADIR_PARAMETER_NUMBER, .unit = "m", .range = {-1000, 10000}, .digits = 1,
-     .unless = "dem"},
-    {"geoid", N_("Geoid"),
+    {"height", N_("Constant elevation"), N_("In place of a DEM"), .type = NADIR_PARAMETER_NUMBER,
+     .unit = "m", .range = {-1000, 10000}, .digits = 1, .unless = "dem"},
+    {"geoid", N_("Geoid height"),
      N_("Is added to the heights: how far sea level lies above the ellipsoid there. auto takes it "
         "from "
         "the DEM's vertical datum, or else from EGM96"),
@@ -325,9 +324,9 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
 
 const NadirModule nadir_module_ortho = {
     .name = "ortho",
-    .title = N_("Orthorectify"),
-    .help = N_(
-        "Puts a raw scene on a map, by its RPCs and a model of heights, or by its control points."),
+    .title = N_("Orthorectification"),
+    .help = N_("Orthorectifies a raw scene by its RPCs and a DEM, or rectifies it by its ground "
+               "control points."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_target_parameters, NULL},
     .examples =
         (const char *const[]){"--dem heights.tif --geoid 20", "--height 300 --crs EPSG:4326", NULL},

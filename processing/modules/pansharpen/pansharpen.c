@@ -180,7 +180,7 @@ static gboolean check_pan(const NadirStage *stage, NadirRun *run, GError **error
 
 const NadirModule nadir_module_pansharpen = {
     .name = "pansharpen",
-    .title = N_("Pan-sharpen"),
+    .title = N_("Pansharpening"),
     .help = N_("Gives the bands the detail of the panchromatic one, or those of 20 m the detail of "
                "those of 10 m."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},

@@ -4,7 +4,7 @@
 #include "methods/spectra/components.h"
 
 static const NadirParameter parameters[] = {
-    {"components", N_("Components"), N_("How many to keep, from that of the largest variance on"),
+    {"components", N_("Components"), N_("How many to keep, in order of falling variance"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "3", .range = {1, NADIR_MAX_BANDS},
      .slider = {1, 30}},
     {0},
@@ -81,7 +81,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 const NadirModule nadir_module_pca = {
     .name = "pca",
     .title = N_("Principal components"),
-    .help = N_("Replaces the bands by the uncorrelated mixtures of them that vary most."),
+    .help = N_("Transforms the bands into uncorrelated components, ordered by variance (PCA)."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_cube_parameters, NULL},
     .examples = (const char *const[]){"--components 3", "--components 5 --exclude 1-2", NULL},
     .effect = NADIR_EFFECT_DERIVES,

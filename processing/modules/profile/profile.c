@@ -12,7 +12,7 @@ enum {
 static const NadirParameter parameters[] = {
     {"line", N_("Lines"), N_("Lines, each of which is sampled from its start to its end"),
      .type = NADIR_PARAMETER_FEATURES},
-    {"label", N_("Named by"), N_("The field that names the lines"), .type = NADIR_PARAMETER_TEXT,
+    {"label", N_("Label field"), N_("The field that names the lines"), .type = NADIR_PARAMETER_TEXT,
      .field_of = "line"},
     {"step", N_("Spacing"), N_("The metres from one sample to the next. Without it, one pixel"),
      .type = NADIR_PARAMETER_NUMBER, .range = {1e-3, 1e7}, .digits = 1},

@@ -6,9 +6,10 @@
 #include "methods/learning/strata.h"
 
 static const NadirParameter parameters[] = {
-    {"count", N_("Points"), N_("About how many are drawn"), .type = NADIR_PARAMETER_INTEGER,
-     .default_value = "200", .range = {2, 20000}, .slider = {20, 1000}},
-    {"exclude", N_("Outside of"),
+    {"count", N_("Sample size"), N_("The approximate number of points"),
+     .type = NADIR_PARAMETER_INTEGER, .default_value = "200", .range = {2, 20000},
+     .slider = {20, 1000}},
+    {"exclude", N_("Exclusion areas"),
      N_("Features in which no point falls, such as the training areas. Those of an earlier "
         "“classify” step are always avoided"),
      .type = NADIR_PARAMETER_FEATURES},

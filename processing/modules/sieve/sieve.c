@@ -6,14 +6,16 @@
 #include "pipeline/class-report.h"
 
 static const NadirParameter parameters[] = {
-    {"pixels", N_("Smallest patch"),
+    {"pixels", N_("Minimum patch size"),
      N_("Patches of fewer pixels are merged into their largest neighbour"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "9", .unit = "px", .range = {1, 1e9},
      .slider = {1, 1000}, .logarithmic = TRUE},
-    {"touching", N_("Pixels touch by"), N_("What joins two pixels into one patch"),
+    {"touching", N_("Connectivity"),
+     N_("Whether pixels join by their sides only, or by their corners too"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "sides",
-     .choices =
-         (const NadirChoice[]){{"sides", N_("Sides")}, {"corners", N_("Sides or corners")}, {0}}},
+     .choices = (const NadirChoice[]){{"sides", N_("4 neighbours")},
+                                      {"corners", N_("8 neighbours")},
+                                      {0}}},
     {0},
 };
 

@@ -12,11 +12,11 @@ enum {
 };
 
 static const NadirParameter parameters[] = {
-    {"limits", N_("Limits"),
-     N_("Between the classes, rising. A value equal to a limit goes to the upper class"),
+    {"limits", N_("Thresholds"),
+     N_("Between the classes, rising. A value equal to a threshold goes to the upper class"),
      .type = NADIR_PARAMETER_LIST, .default_value = "0", .range = NADIR_ANY_NUMBER,
      .slider = {-1, 1}, .digits = 3},
-    {"names", N_("Names"), N_("One for each class, so one more than there are limits"),
+    {"names", N_("Names"), N_("One for each class, so one more than there are thresholds"),
      .type = NADIR_PARAMETER_TEXT},
     {"colours", N_("Colours"), N_("One for each class, such as #d9503f"),
      .type = NADIR_PARAMETER_TEXT, .section = N_("More")},
@@ -29,16 +29,16 @@ static gboolean read_thresholds(const NadirValue *value, NadirSliceThresholds *t
                                 GError **error)
 {
     if (value->count > NADIR_MAX_SLICE_THRESHOLDS)
-        return nadir_fail(error, NADIR_ERROR_USAGE, _("There can be at most %d limits."),
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("There can be at most %d thresholds."),
                           NADIR_MAX_SLICE_THRESHOLDS);
     for (int i = 0; i < value->count; i++) {
         thresholds->at[i] = (float)value->numbers[i];
         thresholds->count++;
         if (i > 0 && thresholds->at[i] <= thresholds->at[i - 1])
-            return nadir_fail(
-                error, NADIR_ERROR_USAGE,
-                _("The limits must rise, but %s follows %s. Write numbers with a decimal point."),
-                value->words[i], value->words[i - 1]);
+            return nadir_fail(error, NADIR_ERROR_USAGE,
+                              _("The thresholds must rise, but %s follows %s. Write numbers with a "
+                                "decimal point."),
+                              value->words[i], value->words[i - 1]);
     }
     return TRUE;
 }
@@ -58,7 +58,7 @@ static gboolean check_count(const char *name, char **words, int count, GError **
 {
     return words == NULL || (int)g_strv_length(words) == count ||
            nadir_fail(error, NADIR_ERROR_USAGE,
-                      _("--%s has %d items, but the limits make %d classes."), name,
+                      _("--%s has %d items, but the thresholds make %d classes."), name,
                       (int)g_strv_length(words), count);
 }
 
@@ -148,8 +148,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_slice = {
     .name = "slice",
-    .title = N_("Slice into classes"),
-    .help = N_("Sorts the values of one band into classes 1, 2 and so on, by limits."),
+    .title = N_("Density slicing"),
+    .help = N_("Classifies one band into classes 1, 2 and so on, by thresholds."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--band nir --limits 40,70 --names low,middle,high", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,

@@ -11,7 +11,7 @@ static const NadirParameter parameters[] = {
      N_("gs is the quickest, osp takes the largest residual, and nfindr also finds dark materials"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "gs", .choices = nadir_search_choices},
     {NADIR_PURIFY_PARAMETER, .default_value = "no"},
-    {"threshold", N_("Largest angle"),
+    {"threshold", N_("Maximum angle"),
      N_("A pixel that is further from every target stays unclassified"),
      .type = NADIR_PARAMETER_NUMBER, .unit = "°", .range = {0, 180}, .slider = {1, 45},
      .digits = 1},
@@ -68,8 +68,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 const NadirModule nadir_module_targets = {
     .name = "targets",
     .title = N_("Targets"),
-    .help = N_("Finds the purest pixels, names them from a spectral library, and gives each pixel "
-               "the number of the target at the smallest angle."),
+    .help = N_("Extracts endmembers, names them from a spectral library, and gives each pixel the "
+               "number of the one at the smallest spectral angle."),
     .parameters =
         (const NadirParameter *const[]){parameters, nadir_search_parameters,
                                         nadir_material_parameters, nadir_range_parameters,

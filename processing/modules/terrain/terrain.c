@@ -33,8 +33,8 @@ static const NadirParameter parameters[] = {
      .choices =
          (const NadirChoice[]){
              {"none", N_("None")}, {"median", N_("Median")}, {"majority", N_("Majority")}, {0}}},
-    {"clouds", N_("Cloud test"), N_("The method that finds clouds"), .type = NADIR_PARAMETER_CHOICE,
-     .default_value = "auto", .choices = nadir_cloud_choices},
+    {"clouds", N_("Cloud detection"), N_("The method that finds clouds"),
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "auto", .choices = nadir_cloud_choices},
     {"shadows", N_("Cloud shadows"),
      N_("Shadows look like water, unless they are a class of their own"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "class",

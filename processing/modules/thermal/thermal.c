@@ -10,7 +10,7 @@
 static const double zero_celsius = 273.15;
 
 static const NadirParameter parameters[] = {
-    {"start", N_("Coldest class below"), N_("The limit between classes 1 and 2"),
+    {"start", N_("Coldest class below"), N_("The threshold between classes 1 and 2"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "-5", .may_be_automatic = TRUE, .unit = "°C",
      .range = {-273, 1000}, .slider = {-50, 40}, .digits = 1},
     {"step", N_("Class width"), N_("The width of classes 2 to 8"), .type = NADIR_PARAMETER_NUMBER,

@@ -16,8 +16,8 @@ enum {
 
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
-     N_("Least squares, or the median of the slopes between all dates, which a missed cloud does "
-        "not sway"),
+     N_("Least squares, or the median of the slopes between all dates, which is robust to outliers "
+        "such as missed clouds"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "ols",
      .choices =
          (const NadirChoice[]){{"ols", N_("Least squares")}, {"theil-sen", N_("Theil–Sen")}, {0}}},
@@ -103,8 +103,8 @@ static const NadirImage *build_trend(NadirBuild *build, const NadirImage *input,
 const NadirModule nadir_module_trend = {
     .name = "trend",
     .title = N_("Trend"),
-    .help = N_("Gives each band's slope per year through all the scenes given, the chance of such "
-               "a slope without a trend, and the number of dates."),
+    .help = N_("Gives each band's slope per year through all the scenes given, its p-value, and "
+               "the number of dates."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_series_parameters, NULL},
     .examples = (const char *const[]){"--method ols", "--method theil-sen", NULL},
     .effect = NADIR_EFFECT_JOINS,

@@ -14,23 +14,24 @@ typedef struct {
 
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
-     N_("ls is free, nnls is never negative, fcls also sums to 1, and scaled ignores shading"),
+     N_("ls is unconstrained, nnls is non-negative, fcls also sums to 1, and scaled ignores "
+        "shading"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "scaled",
      .choices = (const NadirChoice[]){{"ls", N_("Least squares")},
                                       {"nnls", N_("Non-negative")},
                                       {"fcls", N_("Fully constrained")},
                                       {"scaled", N_("Scaled")},
                                       {0}}},
-    {"output", N_("Show"), N_("Every abundance, or a map of the largest"),
+    {"output", N_("Output"), N_("Every abundance, or a map of the largest"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "abundances",
      .choices = (const NadirChoice[]){{"abundances", N_("Abundances")},
-                                      {"largest", N_("Largest share")},
+                                      {"largest", N_("Dominant endmember")},
                                       {0}}},
     {"endmembers", N_("Endmembers"),
      N_("The spectra to mix, from a library or a table of targets; without them, targets are "
         "searched for"),
      NADIR_LIBRARY_PARAMETER},
-    {"search", N_("Search"), N_("The method of the search for targets"),
+    {"search", N_("Endmember extraction"), N_("The algorithm that finds the endmembers"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "nfindr", .choices = nadir_search_choices,
      .unless = "endmembers"},
     {NADIR_PURIFY_PARAMETER, .default_value = "yes", .unless = "endmembers"},
@@ -170,9 +171,9 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_unmix = {
     .name = "unmix",
-    .title = N_("Unmix"),
+    .title = N_("Spectral unmixing"),
     .help =
-        N_("Gives the abundance of each material in every pixel, and then the error of the fit."),
+        N_("Gives the abundance of each endmember in every pixel, and then the error of the fit."),
     .parameters =
         (const NadirParameter *const[]){parameters, nadir_search_parameters,
                                         nadir_material_parameters, nadir_range_parameters,

@@ -8,7 +8,7 @@
 static const NadirParameter parameters[] = {
     {"zones", N_("Zones"), N_("Polygons or points, each of which is measured by itself"),
      .type = NADIR_PARAMETER_FEATURES},
-    {"label", N_("Named by"), N_("The field that names the zones"), .type = NADIR_PARAMETER_TEXT,
+    {"label", N_("Label field"), N_("The field that names the zones"), .type = NADIR_PARAMETER_TEXT,
      .field_of = "zones"},
     {0},
 };
