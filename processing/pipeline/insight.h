@@ -68,6 +68,7 @@ typedef struct {
     /* A slider whose useful range depends on the scene, and what "auto" comes to. */
     const char *parameter;
     double slider_minimum, slider_maximum, automatic_value;
+    const char *slider_unit; /* a band's, in the arena, if the parameter is in that; else NULL */
 
     const NadirMark *marks;
     int mark_count;

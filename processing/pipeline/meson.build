@@ -11,4 +11,5 @@ processing_sources += files(
   'recipe.c',
   'report.c',
   'step.c',
+  'stored-values.c',
 )

@@ -130,6 +130,7 @@ void nadir_band_set_quantity(NadirBand *band, NadirQuantity quantity)
     band->quantity = quantity;
     band->unit = quantities[quantity].unit;
     band->calibration = (NadirCalibration){0};
+    band->packing = (NadirPacking){0};
 }
 
 NadirBand nadir_band_derived(const char *name, NadirQuantity quantity)

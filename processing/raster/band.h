@@ -2,6 +2,7 @@
  * borrowed from the scene or graph that made them. */
 #pragma once
 
+#include "engine/transfer.h"
 #include "raster/grid.h"
 
 typedef enum {
@@ -66,10 +67,22 @@ typedef struct {
 typedef struct {
     NadirScale radiance;
     NadirScale reflectance;  /* before the sun correction */
-    NadirScale product;      /* Level-2 reflectance or kelvin, or a file's own scale and offset */
+    NadirScale product;      /* a scale that is only storage, until raster/packing.h applies it */
     double solar_irradiance; /* ESUN, W/(m² µm) */
     double k1, k2;
 } NadirCalibration;
+
+/* How an unpacked band was stored; zero for any other. See raster/packing.h. */
+typedef struct {
+    /* The band's own fields before it was unpacked. The scale is `calibration.product`. */
+    NadirCalibration calibration;
+    NadirQuantity quantity;
+    const char *unit;
+    double saturation;
+
+    NadirTransfer stored_transfer, unpacked_transfer; /* of its signal, before and after */
+    gboolean stores_floats;
+} NadirPacking;
 
 /* When and by what a scene was taken. Unknown strings are NULL, and unknown numbers NaN. */
 typedef struct {
@@ -93,6 +106,7 @@ typedef struct {
     gboolean is_bad;        /* marked as unusable by the producer, as in ENVI's `bbl` */
     gboolean is_standalone; /* it makes no colour picture with its neighbours */
     NadirCalibration calibration;
+    NadirPacking packing;
     const NadirLegend *legend; /* of a class map */
     gboolean has_nodata;       /* whether any pixel can be missing */
     double nodata;             /* the value that the source stores for it, or NaN */
@@ -128,7 +142,8 @@ NadirScale nadir_band_scale(const NadirBand *band, NadirQuantity *quantity);
 /* Moves the level of saturation along with the values. */
 void nadir_band_rescale_saturation(NadirBand *band, NadirScale scale);
 
-/* Sets the quantity with its unit, and forgets how the earlier values were calibrated. */
+/* Sets the quantity with its unit, and forgets how the earlier values were calibrated and packed.
+ */
 void nadir_band_set_quantity(NadirBand *band, NadirQuantity quantity);
 NadirBand nadir_band_derived(const char *name, NadirQuantity quantity);
 gboolean nadir_band_is_thermal(const NadirBand *band);

@@ -6,6 +6,7 @@ processing_sources += files(
   'grid.c',
   'ground.c',
   'image.c',
+  'packing.c',
   'stack.c',
   'sun.c',
   'transformer.c',
