@@ -5,6 +5,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "raster/packing.h"
 #include "source/formats/library.h"
 #include "source/formats/variables.h"
 #include "source/input-path.h"
@@ -31,14 +32,15 @@ static JsonObject *band_to_json(const NadirImage *image, int index)
     nadir_json_set_string(json, "type", type_name(image->signals[index]));
     nadir_json_set_number(json, "nodata", band->nodata);
 
+    const NadirBand stored = nadir_band_as_stored(band);
     NadirQuantity scaled_quantity;
-    NadirScale scale = nadir_band_scale(band, &scaled_quantity);
-    json_object_set_string_member(json, "quantity", nadir_quantity_name(band->quantity));
+    NadirScale scale = nadir_band_scale(&stored, &scaled_quantity);
+    json_object_set_string_member(json, "quantity", nadir_quantity_name(stored.quantity));
     nadir_json_set_number(json, "scale", scale.gain != 0 ? scale.gain : NAN);
     nadir_json_set_number(json, "offset", scale.gain != 0 ? scale.offset : NAN);
     nadir_json_set_string(json, "scaled_quantity",
                           scale.gain != 0 ? nadir_quantity_name(scaled_quantity) : NULL);
-    nadir_json_set_number(json, "saturation", band->saturation != 0 ? band->saturation : NAN);
+    nadir_json_set_number(json, "saturation", stored.saturation != 0 ? stored.saturation : NAN);
     nadir_json_set_string(json, "date", acquisition->date);
     return json;
 }
@@ -141,21 +143,40 @@ static void print_evidence(const char *label, const NadirImage *image, gboolean 
                    sources->len > 0 ? sources->str : nadir_evidence_title(NADIR_EVIDENCE_NONE));
 }
 
+static void print_scale(NadirScale scale)
+{
+    printf(" × %s %s %s", nadir_number_text(round_to_six_digits(scale.gain)).text,
+           scale.offset < 0 ? "−" : "+",
+           nadir_number_text(round_to_six_digits(fabs(scale.offset))).text);
+}
+
+/* The unit that steps see, after the packing that leads to it or before its calibration. */
+static void print_values(const NadirBand *band)
+{
+    if (nadir_band_is_unpacked(band)) {
+        print_scale(band->packing.calibration.product);
+        if (*band->unit != '\0')
+            printf(" → %s", band->unit);
+        return;
+    }
+    printf(" %s", band->unit);
+    NadirQuantity calibrated;
+    NadirScale scale = nadir_band_scale(band, &calibrated);
+    if (scale.gain == 0)
+        return;
+    print_scale(scale);
+    if (calibrated != NADIR_QUANTITY_UNKNOWN)
+        printf(" → %s", nadir_quantity_name(calibrated));
+}
+
 static void print_band(const NadirBand *band, NadirSignal signal)
 {
     g_autofree char *wavelength =
         band->wavelength_nm > 0 ? g_strdup_printf("%.0f nm", band->wavelength_nm) : g_strdup("");
-    printf("%-12s %-8s %9s  %-8s %s", band->name,
+    printf("%-12s %-8s %9s  %-8s", band->name,
            band->role != NADIR_ROLE_NONE ? nadir_role_name(band->role) : "", wavelength,
-           signal.node != NULL ? type_name(signal) : "", band->unit);
-    NadirQuantity scaled_quantity;
-    NadirScale scale = nadir_band_scale(band, &scaled_quantity);
-    if (scale.gain != 0)
-        printf(" × %s %s %s", nadir_number_text(round_to_six_digits(scale.gain)).text,
-               scale.offset < 0 ? "−" : "+",
-               nadir_number_text(round_to_six_digits(fabs(scale.offset))).text);
-    if (scale.gain != 0 && scaled_quantity != NADIR_QUANTITY_UNKNOWN)
-        printf(" → %s", nadir_quantity_name(scaled_quantity));
+           signal.node != NULL ? type_name(signal) : "");
+    print_values(band);
     if (band->acquisition != NULL && band->acquisition->date != NULL)
         printf("  %s", band->acquisition->date);
     if (band->is_bad)

@@ -2,6 +2,7 @@
 
 #include "export/cog.h"
 #include "export/tiff-writer.h"
+#include "raster/packing.h"
 #include "source/formats/validity.h"
 
 /* The statistics, overviews and mask that GDAL keeps beside a file. */
@@ -23,14 +24,27 @@ static NadirTileStream choose_mask(NadirArena *arena, const NadirExport *export,
     return nadir_tile_stream_choose(image, export->area, &bytes, export->compression);
 }
 
+/* A band is written with its scale and offset if it still holds the stored numbers, or if its
+ * values must become whole numbers again. Any other is written as physical values. */
+static const NadirImage *pack_bands(NadirArena *arena, const NadirExport *export)
+{
+    gboolean rounds = export->type != NULL && !nadir_sample_is_float(*export->type);
+    NadirImage *image = nadir_image_copy(arena, export->image);
+    for (int i = 0; i < image->band_count; i++)
+        if (rounds || nadir_band_holds_stored(&image->bands[i], image->signals[i]))
+            nadir_band_pack(arena, &image->bands[i], &image->signals[i]);
+    return image;
+}
+
 /* Stored values under a mask or alpha band keep their type, by keeping that too. */
 static Directories choose_directories(NadirArena *arena, NadirExport *export)
 {
     if (nadir_rect_is_empty(export->area))
         export->area = nadir_grid_bounds(&export->image->grid);
-    NadirUnmasked unmasked = nadir_image_unmask(arena, export->image);
+    const NadirImage *image = pack_bands(arena, export);
+    NadirUnmasked unmasked = nadir_image_unmask(arena, image);
     if (export->type != NULL || (export->is_cloud_optimized && unmasked.mask.node != NULL))
-        unmasked = (NadirUnmasked){.image = export->image};
+        unmasked = (NadirUnmasked){.image = image};
 
     Directories directories = {.count = 1};
     directories.streams[0] =

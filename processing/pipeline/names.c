@@ -1,6 +1,7 @@
 #include "pipeline/names.h"
 
 #include "base/error.h"
+#include "raster/packing.h"
 
 gboolean nadir_names_fail(const char *name, GError **error)
 {
@@ -16,10 +17,13 @@ const NadirImage *nadir_names_resolve(NadirNames *names, NadirScene *scene, Nadi
     if (scene->reference == NULL)
         return nadir_scene_image(scene, arena, level);
     nadir_arena_depend_on(arena, scene->arena);
-    if (names != NULL)
-        return names->find_layer(names, scene->reference, level, run, error);
-    nadir_names_fail(scene->reference, error);
-    return NULL;
+    if (names == NULL) {
+        nadir_names_fail(scene->reference, error);
+        return NULL;
+    }
+    /* As from a file, even if the layer's own steps work on stored numbers. */
+    const NadirImage *image = names->find_layer(names, scene->reference, level, run, error);
+    return image != NULL ? nadir_image_unpack(arena, image) : NULL;
 }
 
 char *nadir_names_split(NadirNames *names, const char *word, const char **band)

@@ -1,6 +1,7 @@
 /* What each band is taken to be and why, as a table in which users can say otherwise. That becomes
  * the layer's first step. */
 #include "base/number.h"
+#include "raster/packing.h"
 #include "ui/dialogs/dialogs.h"
 #include "ui/presets/presets.h"
 
@@ -102,7 +103,7 @@ static gboolean read_scales(Table *self, GError **error)
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     for (int i = 0; i < self->row_count; i++) {
         GtkWidget *const *entries = self->rows[i].entries;
-        NadirScale product_scale = self->image->bands[i].calibration.product;
+        NadirScale product_scale = nadir_band_as_stored(&self->image->bands[i]).calibration.product;
         g_ptr_array_add(scales,
                         (gpointer)read_number(self, entries[SCALE],
                                               product_scale.gain != 0 ? product_scale.gain : 1));
@@ -170,7 +171,8 @@ static void add_row(Table *self, GtkGrid *grid, const char *const *titles, const
 {
     const NadirBand *band = &self->image->bands[index];
     NadirQuantity scaled_quantity;
-    NadirScale scale = nadir_band_scale(band, &scaled_quantity);
+    const NadirBand stored = nadir_band_as_stored(band);
+    NadirScale scale = nadir_band_scale(&stored, &scaled_quantity);
     gboolean has_scale = band->value_evidence == NADIR_EVIDENCE_USER &&
                          nadir_step_get(self->step, "scale") != NULL && scale.gain != 0;
     const char *hints[] = {band->name,

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "raster/operations/pointwise.h"
+#include "raster/packing.h"
 
 /* A band of an image that is still being made. */
 typedef struct {
@@ -32,6 +33,21 @@ static gboolean convert(BandRef target, NadirScale scale, NadirTransferKind kind
     return TRUE;
 }
 
+/* A calibrated band has no stored numbers to go back to. */
+static void apply_packing(BandRef target)
+{
+    if (!nadir_band_has_packing(target.band))
+        return;
+    nadir_band_unpack(target.build->arena, target.band, target.signal);
+    target.band->packing = (NadirPacking){0};
+    target.band->nodata = NAN;
+}
+
+static gboolean needs_only_its_packing(const NadirBand *band)
+{
+    return nadir_band_has_packing(band) && band->quantity != NADIR_QUANTITY_RADIANCE;
+}
+
 static gboolean fail_uncalibrated(const NadirBand *band, GError **error)
 {
     return nadir_fail(error, NADIR_ERROR_SCENE,
@@ -45,9 +61,13 @@ static gboolean fail_uncalibrated(const NadirBand *band, GError **error)
 static gboolean to_radiance(BandRef target, GError **error)
 {
     NadirBand *band = target.band;
-    NadirCalibration old = band->calibration;
-    if (band->quantity == NADIR_QUANTITY_RADIANCE)
+    if (band->quantity == NADIR_QUANTITY_RADIANCE) {
+        apply_packing(target);
         return TRUE;
+    }
+    /* Radiance is calibrated from counts, which may also have a scale to reflectance. */
+    nadir_band_pack(target.build->arena, band, target.signal);
+    NadirCalibration old = band->calibration;
     if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("Band %s is already reflectance or kelvin. Radiance needs counts."),
@@ -111,20 +131,14 @@ static gboolean to_reflectance(BandRef target, GError **error)
 static gboolean to_physical(BandRef target, GError **error)
 {
     NadirBand *band = target.band;
-    gboolean is_thermal = nadir_band_is_thermal(band);
+    if (needs_only_its_packing(band)) {
+        apply_packing(target);
+        return TRUE;
+    }
     if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
         return TRUE;
-    if (band->calibration.product.gain == 0)
-        return is_thermal ? to_kelvin(target, error) : to_reflectance(target, error);
-    if (band->quantity == NADIR_QUANTITY_COUNTS)
-        return convert(target, band->calibration.product, NADIR_TRANSFER_LINEAR,
-                       is_thermal ? NADIR_QUANTITY_KELVIN : NADIR_QUANTITY_REFLECTANCE);
-
-    /* A file's own scale and offset lead to the unit that it names. */
-    const char *unit = band->unit;
-    convert(target, band->calibration.product, NADIR_TRANSFER_LINEAR, NADIR_QUANTITY_UNKNOWN);
-    band->unit = unit;
-    return TRUE;
+    nadir_band_unpack(target.build->arena, band, target.signal);
+    return nadir_band_is_thermal(band) ? to_kelvin(target, error) : to_reflectance(target, error);
 }
 
 gboolean nadir_calibrate_band(const NadirBuild *build, NadirImage *image, int index, GError **error)
@@ -142,7 +156,7 @@ gboolean nadir_calibrate_if_known(const NadirBuild *build, NadirImage *image, in
     const NadirBand *band = &image->bands[index];
     gboolean is_measured = band->quantity == NADIR_QUANTITY_COUNTS ||
                            band->quantity == NADIR_QUANTITY_RADIANCE ||
-                           band->calibration.product.gain != 0;
+                           nadir_band_has_packing(band);
     return !is_measured || band->role == NADIR_ROLE_QUALITY ||
            nadir_calibrate_band(build, image, index, error);
 }
@@ -158,7 +172,7 @@ gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
         NadirBand band = image->bands[index];
         signals[i] = image->signals[index];
 
-        if (band.quantity != NADIR_QUANTITY_UNKNOWN || band.calibration.product.gain != 0) {
+        if (band.quantity != NADIR_QUANTITY_UNKNOWN || nadir_band_has_packing(&band)) {
             if (!to_physical((BandRef){.build = build,
                                        .acquisition = nadir_image_acquisition(image, index),
                                        .band = &band,
@@ -195,7 +209,7 @@ gboolean nadir_calibrate_roles_for_ratio(const NadirBuild *build, const NadirIma
         if (index < 0)
             return FALSE;
         NadirBand *band = &with_sun->bands[index];
-        if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->calibration.product.gain != 0)
+        if (band->quantity == NADIR_QUANTITY_REFLECTANCE || needs_only_its_packing(band))
             return nadir_calibrate_roles(build, image, roles, count, signals, error);
         NadirAcquisition assumed = assume_sun(*nadir_image_acquisition(image, index));
         band->acquisition = nadir_arena_copy(build->arena, &assumed, sizeof assumed);

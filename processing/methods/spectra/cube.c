@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "methods/radiometry/calibration.h"
 #include "raster/operations/tally.h"
+#include "raster/packing.h"
 
 /* Whether a word is two band numbers with a dash between them. */
 static gboolean parse_range(const char *word, double *first, double *last)
@@ -77,27 +78,44 @@ static void mark_thermal(const NadirImage *image, gboolean *is_excluded)
             is_excluded[i] = TRUE;
 }
 
+static gboolean is_calibrated_by_its_source(const NadirBand *band)
+{
+    return nadir_band_is_unpacked(band) && band->quantity != NADIR_QUANTITY_RADIANCE;
+}
+
 static gboolean needs_calibration(const NadirImage *image, int index)
 {
     return image->bands[index].quantity == NADIR_QUANTITY_COUNTS ||
-           image->bands[index].calibration.product.gain != 0;
+           nadir_band_has_packing(&image->bands[index]);
 }
 
 /* Calibrates all of the good bands, or none. */
 static void calibrate(const NadirBuild *build, NadirCube *cube)
 {
     NadirImage *image = nadir_image_copy(build->arena, cube->image);
-    for (int i = 0; i < cube->band_count; i++)
-        if (!needs_calibration(image, cube->indices[i]) ||
-            !nadir_calibrate_band(build, image, cube->indices[i], NULL))
+    for (int i = 0; i < cube->band_count; i++) {
+        int index = cube->indices[i];
+        if (is_calibrated_by_its_source(&image->bands[index]))
+            continue;
+        if (!needs_calibration(image, index) || !nadir_calibrate_band(build, image, index, NULL))
             return;
+    }
     cube->image = image;
     cube->was_calibrated = TRUE;
 }
 
-static float saturation_level(const NadirBuild *build, NadirSignal signal)
+static void pack(const NadirBuild *build, NadirCube *cube)
+{
+    cube->image = nadir_image_pack(build->arena, cube->image);
+    cube->was_packed = TRUE;
+}
+
+static float saturation_level(const NadirBuild *build, const NadirBand *band, NadirSignal signal)
 {
     const NadirValue *given = nadir_step_get(build->step, "saturation");
+    const NadirScale packing = band->packing.calibration.product;
+    if (given != NULL && packing.gain > 0 && !nadir_band_holds_stored(band, signal))
+        return (float)(given->numbers[0] * packing.gain + packing.offset);
     NadirSampleType type = signal.node->encoding.type;
     double stored = nadir_sample_is_float(type) ? INFINITY : nadir_sample_maximum(type);
     if (given != NULL)
@@ -115,7 +133,7 @@ static const NadirCube *connect_bands(const NadirBuild *build, NadirCube *cube)
     cube->signals = nadir_arena_alloc(build->arena, NadirSignal, cube->band_count + 1);
     for (int i = 0; i < cube->band_count; i++) {
         cube->signals[i] = cube->image->signals[cube->indices[i]];
-        levels[i] = saturation_level(build, cube->signals[i]);
+        levels[i] = saturation_level(build, nadir_cube_band(cube, i), cube->signals[i]);
     }
     cube->signals[cube->band_count] =
         nadir_build_node(build, (NadirNode){.operation = &energy,
@@ -155,6 +173,8 @@ const NadirCube *nadir_cube_new(const NadirBuild *build, const NadirImage *image
     }
     if (kind == NADIR_CUBE_REFLECTANCE)
         calibrate(build, cube);
+    if (kind == NADIR_CUBE_STORED)
+        pack(build, cube);
     return connect_bands(build, cube);
 }
 
@@ -164,10 +184,11 @@ const NadirCube *nadir_cube_for_build(const NadirBuild *build, const NadirImage 
     if (build->exact == NULL)
         return exact;
     NadirCube *cube = nadir_arena_copy(build->arena, exact, sizeof *exact);
-    NadirImage *copy = nadir_image_copy(build->arena, image);
-    for (int i = 0; exact->was_calibrated && i < cube->band_count; i++)
-        nadir_calibrate_band(build, copy, cube->indices[i], NULL);
-    cube->image = copy;
+    cube->image = image;
+    if (exact->was_calibrated)
+        calibrate(build, cube);
+    if (exact->was_packed)
+        pack(build, cube);
     return connect_bands(build, cube);
 }
 

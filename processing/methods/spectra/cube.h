@@ -10,12 +10,14 @@ typedef struct {
     int *indices;         /* of the good bands in the image */
     NadirSignal *signals; /* of the good bands, and then the energy of cube-maths.h */
     gboolean was_calibrated;
+    gboolean was_packed;
 } NadirCube;
 
 typedef enum {
     NADIR_CUBE_AS_IS,
     NADIR_CUBE_REFLECTIVE,  /* without the thermal bands of a multispectral scene */
     NADIR_CUBE_REFLECTANCE, /* the same, and counts are calibrated if they can be */
+    NADIR_CUBE_STORED,      /* reflective too, and as the numbers that the file stores */
 } NadirCubeKind;
 
 /* --exclude and --saturation */

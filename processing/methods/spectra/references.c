@@ -1,6 +1,7 @@
 #include "methods/spectra/references.h"
 
 #include "methods/spectra/resample.h"
+#include "raster/packing.h"
 
 /* No reflectance is higher, so spectra that are must be in counts. */
 static const float highest_reflectance = 2;
@@ -185,6 +186,19 @@ static NadirSpectra *gather(const NadirFittedLibrary *fitted, const gboolean *is
     return spectra;
 }
 
+/* Spectra that are brighter than any reflectance are in the scene's stored numbers, unless its
+ * scale leads to other values that can be as high. */
+static NadirCubeKind choose_kind(const NadirBand *band, float peak)
+{
+    if (peak <= highest_reflectance)
+        return NADIR_CUBE_REFLECTANCE;
+    const NadirScale packing = band->packing.calibration.product;
+    if (nadir_band_is_unpacked(band) && band->quantity != NADIR_QUANTITY_REFLECTANCE &&
+        peak <= G_MAXUINT16 * packing.gain + packing.offset)
+        return NADIR_CUBE_REFLECTIVE;
+    return NADIR_CUBE_STORED;
+}
+
 gboolean nadir_build_references(const NadirBuild *build, const NadirImage *input,
                                 const char *parameter, gboolean is_scale_free,
                                 NadirSpectraSource *source, GError **error)
@@ -205,16 +219,15 @@ gboolean nadir_build_references(const NadirBuild *build, const NadirImage *input
     float peak = 0;
     source->spectra = nadir_constant_analysis(
         build->arena, nadir_spectra_to_bytes(gather(&fitted, is_gap, &peak)));
-    gboolean are_counts = peak > highest_reflectance;
-    if (are_counts && cube->was_calibrated && !is_scale_free)
+    NadirCubeKind kind = choose_kind(&input->bands[cube->indices[0]], peak);
+    if (kind == NADIR_CUBE_STORED && cube->was_calibrated && !is_scale_free)
         nadir_build_note(build, _("The spectra are too bright for reflectance, so they are taken "
                                   "as the scene's counts."));
-    if (!are_counts && !is_scale_free && nadir_cube_count_step(cube) == 1)
+    if (kind == NADIR_CUBE_REFLECTANCE && !is_scale_free && nadir_cube_count_step(cube) == 1)
         nadir_build_note(build, _("The spectra look like reflectance, but the scene holds counts "
                                   "without a calibration. Scale it with a gain step first."));
 
-    source->cube = nadir_cube_new(
-        build, input, are_counts ? NADIR_CUBE_REFLECTIVE : NADIR_CUBE_REFLECTANCE, is_gap, error);
+    source->cube = nadir_cube_new(build, input, kind, is_gap, error);
     source->count = count;
     source->names = nadir_arena_alloc(build->arena, const char *, count);
     for (int i = 0; i < count; i++)

@@ -12,15 +12,10 @@ const NadirImage *nadir_build_dem_in_metres(const NadirBuild *build, const Nadir
                     _("A model of heights has one band, but this raster has %d."), dem->band_count);
         return NULL;
     }
-    NadirScale scale = dem->bands->calibration.product;
-    if (scale.gain == 0)
-        scale = (NadirScale){1, 0};
     const double metres_per_foot = 0.3048;
     gboolean is_in_feet = g_regex_match_simple("f(oo|ee)?t", dem->bands->unit, G_REGEX_CASELESS, 0);
     double metres_per_unit = is_in_feet ? metres_per_foot : 1;
-    NadirTransfer transfer = {.kind = NADIR_TRANSFER_LINEAR,
-                              .gain = (float)(scale.gain * metres_per_unit),
-                              .offset = (float)(scale.offset * metres_per_unit)};
+    NadirTransfer transfer = {.kind = NADIR_TRANSFER_LINEAR, .gain = (float)metres_per_unit};
     NadirImage *dem_metres = nadir_image_new_single(
         build->arena, dem, nadir_band_derived("height", NADIR_QUANTITY_UNKNOWN),
         nadir_signal_transfer(build->arena, *dem->signals, transfer, build->position));

@@ -1,5 +1,6 @@
 /* Counts to radiance, or to reflectance and kelvin. */
 #include "methods/radiometry/calibration.h"
+#include "raster/packing.h"
 
 enum {
     TO_RADIANCE,
@@ -21,7 +22,7 @@ static gboolean is_spectral(const NadirBand *band)
 {
     return band->role != NADIR_ROLE_QUALITY &&
            (band->wavelength_nm > 0 || band->role != NADIR_ROLE_NONE ||
-            band->quantity != NADIR_QUANTITY_UNKNOWN || band->calibration.product.gain != 0);
+            band->quantity != NADIR_QUANTITY_UNKNOWN || nadir_band_has_packing(band));
 }
 
 /* A product's stack may also hold flags, angles and the like, which stay as they are. */

@@ -1,6 +1,7 @@
 /* Says what a file's bands are. It changes no pixel, so it has no kernel. */
 #include "methods/classes/codes.h"
 #include "pipeline/crs-value.h"
+#include "pipeline/stored-values.h"
 #include "raster/sun.h"
 #include "source/formats/wavelengths.h"
 #include "source/products/sensors.h"
@@ -38,6 +39,8 @@ static const NadirParameter parameters[] = {
     {"only", N_("Only for"),
      N_("The bands that get the quantity, the scale and the offset, if not all do"),
      .type = NADIR_PARAMETER_TEXT, .section = N_("More")},
+    {"values", N_("Values"), N_("What later steps see of bands that have a scale and an offset"),
+     NADIR_SCALED_OR_STORED, .section = N_("More")},
     {"sun-elevation", N_("Sun elevation"), N_("Above the horizon"), .type = NADIR_PARAMETER_NUMBER,
      .unit = "°", .range = {-90, 90}, .digits = 2, .section = N_("More")},
     {"sun-azimuth", N_("Sun azimuth"), N_("Clockwise from north"), .type = NADIR_PARAMETER_NUMBER,
@@ -169,15 +172,17 @@ static void set_quantity(NadirBand *band, NadirQuantity quantity, NadirScale sca
     if (quantity == NADIR_QUANTITY_REFLECTANCE && nadir_band_is_thermal(band))
         quantity = NADIR_QUANTITY_KELVIN;
     NadirCalibration calibration = band->calibration;
-    nadir_band_set_quantity(band, is_scaled && (is_physical || quantity == NADIR_QUANTITY_RADIANCE)
-                                      ? NADIR_QUANTITY_COUNTS
-                                      : quantity);
+    calibration.product = (NadirScale){0};
+    /* A band of no known quantity keeps the unit that its file names. */
+    if (quantity != NADIR_QUANTITY_UNKNOWN)
+        nadir_band_set_quantity(band, is_scaled && is_physical ? NADIR_QUANTITY_COUNTS : quantity);
+    band->calibration = (NadirCalibration){0};
     if (quantity == NADIR_QUANTITY_RADIANCE)
-        band->calibration = (NadirCalibration){.radiance = scale,
+        band->calibration = (NadirCalibration){.radiance = {1, 0},
                                                .solar_irradiance = calibration.solar_irradiance,
                                                .k1 = calibration.k1,
                                                .k2 = calibration.k2};
-    else if (is_scaled)
+    if (is_scaled)
         band->calibration.product = scale;
     else if (quantity == NADIR_QUANTITY_COUNTS)
         band->calibration = calibration;
@@ -205,6 +210,13 @@ static const gboolean *choose_bands(const NadirBuild *build, const NadirImage *i
     return is_chosen;
 }
 
+static gboolean describes_values(const NadirBuild *build)
+{
+    return quantities[nadir_build_choice(build, "quantity")] != NADIR_QUANTITY_UNKNOWN ||
+           nadir_step_get(build->step, "scale") != NULL ||
+           nadir_step_get(build->step, "offset") != NULL;
+}
+
 static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **error)
 {
     const NadirValue *scales = nadir_step_get(build->step, "scale");
@@ -216,7 +228,7 @@ static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **
     if (is_chosen == NULL)
         return FALSE;
     NadirQuantity stated = quantities[nadir_build_choice(build, "quantity")];
-    if (stated == NADIR_QUANTITY_UNKNOWN && scales == NULL && offsets == NULL)
+    if (!describes_values(build))
         return TRUE;
     for (int i = 0; i < image->band_count; i++) {
         NadirBand *band = &image->bands[i];
@@ -302,9 +314,19 @@ static gboolean set_crs(const NadirBuild *build, NadirImage *image, GError **err
     return TRUE;
 }
 
+/* Scales are those of the stored numbers, and roles decide what a scale leads to. */
+static NadirImage *copy_as_stored(const NadirBuild *build, const NadirImage *input)
+{
+    NadirImage *copy = nadir_image_copy(build->arena, input);
+    for (int i = 0; i < copy->band_count; i++)
+        if (describes_values(build) || nadir_band_holds_stored(&copy->bands[i], copy->signals[i]))
+            nadir_band_pack(build->arena, &copy->bands[i], &copy->signals[i]);
+    return copy;
+}
+
 static const NadirImage *build_describe(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    NadirImage *output = nadir_image_copy(build->arena, input);
+    NadirImage *output = copy_as_stored(build, input);
     char **roles = nadir_build_words(build, "roles");
     const char *word = nadir_build_text(build, "sensor");
     const NadirSensor *sensor = word != NULL ? nadir_sensor_find(word, error) : NULL;
@@ -318,16 +340,16 @@ static const NadirImage *build_describe(NadirBuild *build, const NadirImage *inp
     if (!set_values(build, output, error) || !set_acquisition(build, output, error) ||
         !set_crs(build, output, error))
         return NULL;
-    return quantities[nadir_build_choice(build, "quantity")] == NADIR_QUANTITY_CLASSES
-               ? nadir_build_codes(build, output, error)
-               : output;
+    if (quantities[nadir_build_choice(build, "quantity")] == NADIR_QUANTITY_CLASSES)
+        return nadir_build_codes(build, output, error);
+    return nadir_build_scaled_or_stored(build, "values", output);
 }
 
 const NadirModule nadir_module_describe = {
     .name = "describe",
     .title = N_("Describe bands"),
-    .help = N_("Says what a file's bands are, where the file does not. The stored values stay as "
-               "they are."),
+    .help = N_("Says what a file's bands are, where the file does not. A scale and an offset "
+               "replace the file's own."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--roles blue,green,red,nir,swir1,-,swir2 --date 2015-07-04 "
                                       "--quantity reflectance --scale 0.004",

@@ -1,6 +1,7 @@
 /* Absolute calibration. It is a transfer, so it runs inside the kernel that reads the band. */
 #include "pipeline/build.h"
 #include "raster/operations/pointwise.h"
+#include "raster/packing.h"
 
 static const NadirParameter parameters[] = {
     {"gain", N_("Gain"), N_("The factor: one number, or one for each band"),
@@ -24,6 +25,18 @@ static void describe_result(NadirBand *band, NadirScale applied)
         *band = nadir_band_derived(band->name, NADIR_QUANTITY_UNKNOWN);
     if (scale > 0 && scale < 0.01 && applied.gain > 0 && applied.gain < sqrt(scale))
         nadir_band_set_quantity(band, NADIR_QUANTITY_UNKNOWN);
+}
+
+/* The band's own scale and offset then apply to the result. */
+static void apply_to_stored(const NadirBuild *build, NadirTransfer transfer, NadirBand *band,
+                            NadirSignal *signal)
+{
+    gboolean was_unpacked = nadir_band_is_unpacked(band);
+    nadir_band_pack(build->arena, band, signal);
+    *signal = nadir_signal_transfer(build->arena, *signal, transfer, build->position);
+    describe_result(band, (NadirScale){transfer.gain, transfer.offset});
+    if (was_unpacked)
+        nadir_band_unpack(build->arena, band, signal);
 }
 
 static void warn_of_thermal(const NadirBuild *build, const NadirImage *image,
@@ -53,9 +66,7 @@ static const NadirImage *build_gain(NadirBuild *build, const NadirImage *input, 
             .offset = (float)nadir_value_for_band(offsets, i),
             .ceiling = ceiling != NULL ? (float)ceiling->numbers[0] : 0,
         };
-        output->signals[i] =
-            nadir_signal_transfer(build->arena, input->signals[i], transfer, build->position);
-        describe_result(&output->bands[i], (NadirScale){transfer.gain, transfer.offset});
+        apply_to_stored(build, transfer, &output->bands[i], &output->signals[i]);
     }
     warn_of_thermal(build, input, gains);
     return output;
@@ -64,7 +75,8 @@ static const NadirImage *build_gain(NadirBuild *build, const NadirImage *input, 
 const NadirModule nadir_module_gain = {
     .name = "gain",
     .title = N_("Gain and offset"),
-    .help = N_("Computes value × gain + offset. Counts stay counts, and can still be calibrated."),
+    .help = N_("Computes value × gain + offset on the stored numbers. Counts can still be "
+               "calibrated, and a file's own scale still applies."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--gain 1.5 --offset -2",
                                       "--gain 1,2,3,4,5,1,2 --offset -20 --clamp 255", NULL},

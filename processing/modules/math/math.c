@@ -1,6 +1,6 @@
 /* Band arithmetic. */
 #include "modules/math/expression.h"
-#include "pipeline/build.h"
+#include "pipeline/stored-values.h"
 
 static void *load_expression(const char *text, GError **error)
 {
@@ -15,6 +15,9 @@ static const NadirParameter parameters[] = {
      .unload = (GDestroyNotify)nadir_expression_free},
     {"name", N_("Band name"), N_("The name of the result"), .type = NADIR_PARAMETER_TEXT,
      .default_value = "math"},
+    {"values", N_("Values"),
+     N_("What the expression sees of bands that have a scale and an offset"),
+     NADIR_SCALED_OR_STORED},
     {0},
 };
 
@@ -66,6 +69,7 @@ static gboolean find_input(const NadirBuild *build, const NadirImage *image, con
         g_propagate_error(error, g_error_copy(cause != NULL ? cause : missing));
         return FALSE;
     }
+    band = nadir_build_scaled_or_stored(build, "values", band);
     band = nadir_build_align(build, band, word, &image->grid, NADIR_RESAMPLE_BILINEAR, error);
     if (band == NULL)
         return FALSE;
@@ -109,8 +113,7 @@ static const NadirImage *build_math(NadirBuild *build, const NadirImage *input, 
 const NadirModule nadir_module_math = {
     .name = "math",
     .title = N_("Band arithmetic"),
-    .help = N_("Computes one band from an expression over the others, with their values as they "
-               "are."),
+    .help = N_("Computes one band from an expression over the others."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--expr '(nir - red) / (nir + red)'",
                                       "--expr 'B5 > 40 ? sqrt(B4^2 + B3^2) : nodata'", NULL},

@@ -109,19 +109,14 @@ static gboolean take_term(const NadirBuild *build, const NadirImage *input, int 
         return FALSE;
     if (map->band_count != 1)
         return nadir_fail(error, NADIR_ERROR_SCENE, _("--%s needs a raster of one band."), port);
-    NadirScale scale = map->bands->calibration.product;
     gboolean is_integer = !nadir_sample_is_float(map->signals->node->encoding.type) &&
                           map->signals->transfer.kind == NADIR_TRANSFER_NONE;
-    if (scale.gain == 0)
-        scale.gain = is_integer ? usgs_scales[term] : 1;
+    NadirTransfer scale = {.kind = NADIR_TRANSFER_LINEAR,
+                           .gain = is_integer ? (float)usgs_scales[term] : 1};
     map = nadir_build_aligned(build, port, &input->grid, NADIR_RESAMPLE_BILINEAR, error);
     if (map == NULL)
         return FALSE;
-    *signal = nadir_signal_transfer(build->arena, *map->signals,
-                                    (NadirTransfer){.kind = NADIR_TRANSFER_LINEAR,
-                                                    .gain = (float)scale.gain,
-                                                    .offset = (float)scale.offset},
-                                    build->position);
+    *signal = nadir_signal_transfer(build->arena, *map->signals, scale, build->position);
     return TRUE;
 }
 

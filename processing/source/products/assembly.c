@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "raster/operations/pyramid.h"
+#include "raster/packing.h"
 #include "source/products/band-files.h"
 #include "source/products/recognition.h"
 
@@ -106,7 +107,6 @@ static NadirImage *join(NadirScene *scene, const NadirClaim *claims, int count, 
         if (!add_bands(scene->arena, whole, claims[i].raster,
                        !g_str_equal(scene->format, "landsat"), error))
             return NULL;
-    scene->image = whole;
     return whole;
 }
 
@@ -157,6 +157,14 @@ static void note_missing(NadirScene *scene, const NadirProduct *product)
         nadir_scene_note(scene, _("No file was found for %s."), names->str);
 }
 
+/* The one place where a scene gets its image, and so where stored numbers become physical values.
+ */
+static void finish(NadirScene *scene, NadirImage *image)
+{
+    nadir_scene_conclude(scene, image);
+    scene->image = nadir_image_unpack(scene->arena, image);
+}
+
 static void outline(NadirScene *scene, const NadirProduct *product)
 {
     NadirImage *image = nadir_image_new(
@@ -173,8 +181,7 @@ static void outline(NadirScene *scene, const NadirProduct *product)
     nadir_scene_note(
         scene,
         _("None of the band files is in the folder, so this is only what the metadata says."));
-    nadir_scene_conclude(scene, image);
-    scene->image = image;
+    finish(scene, image);
 }
 
 /* The ordinary bands come first in `claims`. Without any, a side band takes their place. */
@@ -227,7 +234,7 @@ gboolean nadir_assemble_product(NadirScene *scene, NadirProduct *product, GError
     for (int i = ordinary; i < count; i++)
         sides[whole->side_band_count++] = claims[i].raster->image;
     note_missing(scene, product);
-    nadir_scene_conclude(scene, whole);
+    finish(scene, whole);
     return TRUE;
 }
 
@@ -286,6 +293,6 @@ gboolean nadir_assemble_stack(NadirScene *scene, NadirRequest *request, const GP
         name_lone_band(&claims[i], count > 1);
     NadirImage *whole = join(scene, claims, count, error);
     if (whole != NULL)
-        nadir_scene_conclude(scene, whole);
+        finish(scene, whole);
     return whole != NULL;
 }
