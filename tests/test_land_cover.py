@@ -160,7 +160,7 @@ def test_a_saved_model_finds_its_bands_and_refuses_other_units(cli, job, tmp_pat
     )
     model = json.loads((tmp_path / "m.json").read_text())
     for change, says in [
-        ({"version": 2}, "later version"),
+        ({"version": 3}, "later version"),
         ({"bands": model["bands"][:1]}, "damaged"),
     ]:
         (tmp_path / "bad.json").write_text(json.dumps(model | change))

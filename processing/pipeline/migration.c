@@ -1,5 +1,9 @@
 #include "pipeline/migration.h"
 
+enum {
+    LAST_VERSION_ON_STORED_NUMBERS = 2
+};
+
 typedef struct {
     int last_version; /* the last recipe version in which the value applied */
     const char *module, *parameter;
@@ -20,6 +24,10 @@ static const EarlierValue added_parameters[] = {
     {2, "clouds", "cirrus", "clear"},
     {2, "terrain", "cirrus", "clear"},
     {2, "targets", "threshold", NULL},
+    {2, "describe", "values", "stored"},
+    {2, "math", "values", "stored"},
+    {2, "classify", "with-values", "stored"},
+    {2, "cluster", "with-values", "stored"},
     {0},
 };
 
@@ -41,4 +49,33 @@ NadirStep *nadir_step_new_of_version(const NadirModule *module, int version)
 void nadir_step_set_added_parameters(NadirStep *step, int version)
 {
     apply_earlier_values(step, version, added_parameters);
+}
+
+/* The first step that could tell stored numbers from physical values, or NULL. */
+static const NadirStep *find_first_reader(const GPtrArray *pipeline, guint first)
+{
+    static const char *const indifferent[] = {"gain", "select", NULL};
+    for (guint i = first; i < pipeline->len; i++) {
+        const NadirStep *step = pipeline->pdata[i];
+        if (step->enabled && !g_strv_contains(indifferent, step->module->name))
+            return step;
+    }
+    return NULL;
+}
+
+void nadir_pipeline_keep_stored_numbers(GPtrArray *pipeline, guint first, int version,
+                                        gboolean is_shown)
+{
+    /* These calibrate, or have the parameter `values`. */
+    static const char *const settling[] = {"calibrate", "describe", "index",
+                                           "terrain",   "thermal",  NULL};
+    if (version > LAST_VERSION_ON_STORED_NUMBERS)
+        return;
+    const NadirStep *reader = find_first_reader(pipeline, first);
+    gboolean matters = is_shown;
+    if (reader != NULL)
+        matters = !g_strv_contains(settling, reader->module->name);
+    if (matters)
+        g_ptr_array_insert(pipeline, (int)first,
+                           nadir_step_new_of_version(nadir_module_find("describe", NULL), version));
 }

@@ -13,3 +13,9 @@ NadirStep *nadir_step_new_of_version(const NadirModule *module, int version);
 
 /* Sets the parameters that were added after `version` to the values that match its behaviour. */
 void nadir_step_set_added_parameters(NadirStep *step, int version);
+
+/* Up to version 2, steps saw a scaled file's stored numbers until one of them calibrated. Where
+ * that matters to the steps from `first` on, this puts `describe --values stored` before them. It
+ * also matters if their result `is_shown`, with a saved stretch or view. */
+void nadir_pipeline_keep_stored_numbers(GPtrArray *pipeline, guint first, int version,
+                                        gboolean is_shown);

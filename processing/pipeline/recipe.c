@@ -121,9 +121,12 @@ gboolean nadir_recipe_parse(GPtrArray *pipeline, const char *text, const char *p
 
     g_auto(NadirRelocation) relocation = nadir_relocation_of(path);
     g_autoptr(GError) cause = NULL;
-    if (nadir_steps_from_json(pipeline, list, (int)json_node_get_int(version), &relocation, &cause))
-        return TRUE;
-    return nadir_fail_file(error, path, "%s", cause->message);
+    const int number = (int)json_node_get_int(version);
+    const guint first = pipeline->len;
+    if (!nadir_steps_from_json(pipeline, list, number, &relocation, &cause))
+        return nadir_fail_file(error, path, "%s", cause->message);
+    nadir_pipeline_keep_stored_numbers(pipeline, first, number, FALSE);
+    return TRUE;
 }
 
 gboolean nadir_recipe_load(GPtrArray *pipeline, const char *path, GError **error)

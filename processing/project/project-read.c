@@ -4,6 +4,7 @@
 #include "pipeline/migration.h"
 #include "pipeline/recipe.h"
 #include "project/project-file-private.h"
+#include "raster/packing.h"
 #include "source/products/scene-open.h"
 
 typedef struct {
@@ -178,6 +179,50 @@ static gboolean read_selection(NadirProject *project, JsonNode *root, GError **e
     return TRUE;
 }
 
+static gboolean has_scales(const NadirLayer *layer)
+{
+    for (guint i = 0; i < layer->scenes->len; i++) {
+        const NadirImage *image = ((const NadirScene *)layer->scenes->pdata[i])->image;
+        for (int band = 0; image != NULL && band < image->band_count; band++)
+            if (nadir_band_has_packing(&image->bands[band]))
+                return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean may_hand_on_scales(const NadirLayer *layer)
+{
+    for (guint i = 0; i < layer->steps->len; i++) {
+        const NadirStep *step = layer->steps->pdata[i];
+        if (g_str_equal(step->module->name, "describe") &&
+            (nadir_step_get(step, "scale") != NULL || nadir_step_get(step, "offset") != NULL))
+            return TRUE;
+    }
+    return has_scales(layer);
+}
+
+static gboolean is_made_from_layers(const NadirLayer *layer)
+{
+    for (guint i = 0; i < layer->scenes->len; i++)
+        if (((const NadirScene *)layer->scenes->pdata[i])->reference != NULL)
+            return TRUE;
+    return FALSE;
+}
+
+/* Only layers that can meet a scale are migrated. Their saved stretches then hold too. */
+static void keep_stored_numbers(const Reader *reader)
+{
+    const GPtrArray *layers = reader->project->layers;
+    gboolean has_any_scales = FALSE;
+    for (guint i = 0; i < layers->len; i++)
+        has_any_scales |= may_hand_on_scales(layers->pdata[i]);
+    for (guint i = 0; i < layers->len; i++) {
+        const NadirLayer *layer = layers->pdata[i];
+        if (has_scales(layer) || (has_any_scales && is_made_from_layers(layer)))
+            nadir_pipeline_keep_stored_numbers(layer->steps, 0, reader->recipe_version, TRUE);
+    }
+}
+
 static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
 {
     JsonNode *version = nadir_json_member(root, "version", G_TYPE_INT64);
@@ -194,6 +239,7 @@ static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
         !read_each(reader, nadir_json_member(root, "feature_sets", JSON_TYPE_ARRAY), read_set,
                    error))
         return FALSE;
+    keep_stored_numbers(reader);
     JsonNode *pins = nadir_json_member(root, "pins", JSON_TYPE_OBJECT);
     if (pins != NULL) {
         reader->project->pins = nadir_features_from_json(pins, &reader->relocation, error);

@@ -1,6 +1,7 @@
 #include "methods/learning/bands.h"
 
 #include "methods/learning/model-maths.h"
+#include "pipeline/stored-values.h"
 
 #define SECTION .section = N_("Bands to learn from")
 #define PORT                                                                                       \
@@ -15,6 +16,9 @@ const NadirParameter nadir_learning_parameters[] = {
     {"with", N_("With"), PORT},
     {"with-2", N_("And with"), PORT},
     {"with-3", N_("And also with"), PORT},
+    {"with-values", N_("Their values"),
+     N_("What counts of those rasters, if they have a scale and an offset"), NADIR_SCALED_OR_STORED,
+     SECTION},
     {0},
 };
 
@@ -89,6 +93,7 @@ const NadirImage *nadir_build_learning_bands(const NadirBuild *build, const Nadi
             nadir_build_aligned(build, port->name, &input->grid, NADIR_RESAMPLE_BILINEAR, error);
         if (other == NULL)
             return NULL;
+        other = nadir_build_scaled_or_stored(build, "with-values", other);
         add_usable(&stack, build->arena, other, port->name);
     }
     if (stack.count < 1 || stack.count > NADIR_MAX_MODEL_BANDS) {

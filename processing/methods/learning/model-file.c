@@ -3,9 +3,10 @@
 #include "base/json-rows.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "raster/packing.h"
 
 enum {
-    VERSION = 1,
+    VERSION = 2,
     MAX_MIB = 256,
     NODE_BYTES = 3, /* the band, low byte first, and the bin */
 };
@@ -19,10 +20,12 @@ static const char *units_of(NadirArena *arena, const NadirImage *image, int inde
     const NadirBand *band = &image->bands[index];
     const NadirSignal *signal = &image->signals[index];
     const char *sensor = nadir_image_acquisition(image, index)->sensor;
-    if (band->quantity == NADIR_QUANTITY_COUNTS)
+    const gboolean is_packed = band->calibration.product.gain != 0;
+    const gboolean is_radiance = band->quantity == NADIR_QUANTITY_RADIANCE;
+    if (band->quantity == NADIR_QUANTITY_COUNTS || (is_radiance && is_packed))
         return nadir_arena_printf(arena, "counts of %s%s",
                                   sensor != NULL ? sensor : "no known sensor",
-                                  band->calibration.product.gain != 0 ? ", level 2" : "");
+                                  is_packed && !is_radiance ? ", level 2" : "");
     if (band->quantity != NADIR_QUANTITY_UNKNOWN)
         return nadir_quantity_name(band->quantity);
     if (*band->unit != '\0' || g_str_has_prefix(band->name, "with"))
@@ -69,6 +72,8 @@ char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legen
         nadir_json_set_string(entry, "name", bands->bands[i].name);
         nadir_json_set_string(entry, "role", nadir_role_name(bands->bands[i].role));
         nadir_json_set_string(entry, "units", units_of(arena, bands, i));
+        json_object_set_boolean_member(entry, "stored",
+                                       bands->bands[i].calibration.product.gain != 0);
         if (model->kind == NADIR_MODEL_FOREST)
             write_binning(entry, nadir_model_binnings(model) + i);
     }
@@ -155,7 +160,16 @@ static gboolean read_trees(NadirClassifier *model, const guint8 *bytes)
     return depth == 0 && model->tree_count >= 1 && model->tree_count <= NADIR_MAX_TREES;
 }
 
-static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNode *list)
+/* Models of version 1 saw stored numbers, unless a step had made a quantity of them. */
+static gboolean read_is_stored(JsonNode *entry, const char *units, int version)
+{
+    if (version == 1)
+        return nadir_quantity_from_name(units) == NADIR_QUANTITY_UNKNOWN;
+    return nadir_json_flag(entry, "stored", FALSE);
+}
+
+static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNode *list,
+                           int version)
 {
     NadirModelBand *bands = nadir_arena_alloc(file->arena, NadirModelBand, model->band_count);
     file->bands = bands;
@@ -171,7 +185,8 @@ static gboolean read_bands(NadirModelFile *file, NadirClassifier *model, JsonNod
         bands[i] =
             (NadirModelBand){.name = nadir_arena_string(file->arena, name),
                              .role = role != NULL ? nadir_role_from_name(role) : NADIR_ROLE_NONE,
-                             .units = nadir_arena_string(file->arena, units)};
+                             .units = nadir_arena_string(file->arena, units),
+                             .is_stored = read_is_stored(entry, units, version)};
     }
     return TRUE;
 }
@@ -205,7 +220,7 @@ static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonN
     return TRUE;
 }
 
-static gboolean read_model(NadirModelFile *file, JsonNode *root)
+static gboolean read_model(NadirModelFile *file, JsonNode *root, int version)
 {
     JsonNode *bands = list_in(root, "bands");
     JsonNode *classes = list_in(root, "classes");
@@ -225,7 +240,7 @@ static gboolean read_model(NadirModelFile *file, JsonNode *root)
     header.node_count = (int)(size / NODE_BYTES);
     NadirClassifier *model = nadir_arena_keep(file->arena, nadir_model_new(&header), g_free);
     file->model = model;
-    return read_bands(file, model, bands) && read_classes(file, model, classes) &&
+    return read_bands(file, model, bands, version) && read_classes(file, model, classes) &&
            (model->kind != NADIR_MODEL_FOREST || read_trees(model, bytes));
 }
 
@@ -245,7 +260,7 @@ void *nadir_model_file_load(const char *path, GError **error)
         nadir_set_file_error(error, path, _("It is not a model that Nadir has saved."));
     else if (version > VERSION)
         nadir_set_file_error(error, path, _("The model was saved by a later version of Nadir."));
-    else if (version != VERSION || !read_model(file, root))
+    else if (!is_whole(version, 1, VERSION) || !read_model(file, root, (int)version))
         nadir_set_file_error(error, path, _("The model is damaged."));
     else {
         nadir_arena_ref(arena);
@@ -294,7 +309,13 @@ const NadirImage *nadir_model_file_match(const NadirModelFile *file, NadirArena 
                                                         : wanted->name);
             return NULL;
         }
-        const char *units = units_of(arena, image, index);
+        matched->bands[i] = image->bands[index];
+        matched->signals[i] = image->signals[index];
+        if (wanted->is_stored)
+            nadir_band_pack(arena, &matched->bands[i], &matched->signals[i]);
+        else
+            nadir_band_unpack(arena, &matched->bands[i], &matched->signals[i]);
+        const char *units = units_of(arena, matched, i);
         if (!g_str_equal(units, wanted->units)) {
             g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                         _("Band %s is in other units than in the model's training: “%s”, not “%s”. "
@@ -302,8 +323,6 @@ const NadirImage *nadir_model_file_match(const NadirModelFile *file, NadirArena 
                         image->bands[index].name, units, wanted->units);
             return NULL;
         }
-        matched->bands[i] = image->bands[index];
-        matched->signals[i] = image->signals[index];
     }
     return matched;
 }

@@ -7,7 +7,8 @@
 typedef struct {
     const char *name;
     NadirRole role;
-    const char *units; /* words that are equal for bands whose values mean the same */
+    const char *units;  /* words that are equal for bands whose values mean the same */
+    gboolean is_stored; /* it was trained before any scale and offset of the file's */
 } NadirModelBand;
 
 typedef struct {
