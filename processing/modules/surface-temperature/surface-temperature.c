@@ -17,20 +17,22 @@
 /* Numbers and then rasters, each in the order of the node's inputs. */
 static const NadirParameter parameters[] = {
     {"transmittance", N_("Transmittance"),
-     N_("The share of the ground's radiance that passes the air"), .type = NADIR_PARAMETER_NUMBER,
-     .default_value = "1", .range = {0.01, 1}, .slider = {0.3, 1}, .digits = 3,
-     .unless = "transmittance-map"},
-    {"upwelling", N_("Upwelling"), N_("The radiance that the air sends to the sensor"), RADIANCE,
+     N_("The fraction of the surface's radiance that passes through the atmosphere"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "1", .range = {0.01, 1}, .slider = {0.3, 1},
+     .digits = 3, .unless = "transmittance-map"},
+    {"upwelling", N_("Upwelling radiance"),
+     N_("The radiance that the atmosphere emits towards the sensor"), RADIANCE,
      .unless = "upwelling-map"},
-    {"downwelling", N_("Downwelling"), N_("The radiance that the air sends to the ground"),
-     RADIANCE, .unless = "downwelling-map"},
+    {"downwelling", N_("Downwelling radiance"),
+     N_("The radiance that the atmosphere emits towards the ground"), RADIANCE,
+     .unless = "downwelling-map"},
     {"emissivity", N_("Emissivity"), N_("One for all the ground, or estimated from the NDVI"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "ndvi", .may_be_automatic = TRUE,
      .automatic = "ndvi", .range = {0.1, 1}, .slider = {0.9, 1}, .digits = 3,
      .unless = "emissivity-map"},
     {"transmittance-map", N_("Transmittance"), MAP},
-    {"upwelling-map", N_("Upwelling"), MAP},
-    {"downwelling-map", N_("Downwelling"), MAP},
+    {"upwelling-map", N_("Upwelling radiance"), MAP},
+    {"downwelling-map", N_("Downwelling radiance"), MAP},
     {"emissivity-map", N_("Emissivity"), MAP},
     {NADIR_TEMPERATURE_UNIT_PARAMETER},
     {0},
@@ -146,8 +148,8 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
     }
     if (nadir_build_number(build, "transmittance") == 1 &&
         nadir_step_get(build->step, "transmittance-map") == NULL)
-        nadir_build_note(build, _("The transmittance is 1, so the air is not corrected for, which "
-                                  "can be several kelvin."));
+        nadir_build_note(build, _("The transmittance is 1, so the atmosphere is not corrected for, "
+                                  "which can be several kelvin."));
 
     build->detail = nadir_arena_copy(build->arena, inputs, sizeof inputs);
     NadirBand band = nadir_band_derived("ST", NADIR_QUANTITY_KELVIN);
@@ -197,9 +199,9 @@ static gboolean check_maps(const NadirStage *stage, NadirRun *run, GError **erro
 
 const NadirModule nadir_module_surface_temperature = {
     .name = "surface-temperature",
-    .title = N_("Surface temperature"),
-    .help = N_(
-        "Gives the temperature of the ground in kelvin, corrected for the air and for emissivity."),
+    .title = N_("Land surface temperature"),
+    .help = N_("Computes land surface temperature (LST), corrected for the atmosphere and for "
+               "emissivity."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples =
         (const char *const[]){"--transmittance 0.8 --upwelling 1.5 --downwelling 2.5",
