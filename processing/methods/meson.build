@@ -1,3 +1,4 @@
+subdir('atmosphere')
 subdir('classes')
 subdir('clouds')
 subdir('filters')
