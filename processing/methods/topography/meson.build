@@ -1,4 +1,5 @@
 processing_sources += files(
+  'dem-coverage.c',
   'incidence.c',
   'pixel-sides.c',
 )

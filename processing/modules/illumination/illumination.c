@@ -4,6 +4,7 @@
 #include "engine/analysis.h"
 #include "methods/radiometry/calibration.h"
 #include "methods/statistics/regression.h"
+#include "methods/topography/dem-coverage.h"
 #include "methods/topography/incidence.h"
 #include "modules/illumination/illumination-maths.h"
 
@@ -70,15 +71,8 @@ static gboolean check_dem_coverage(const NadirStage *stage, NadirRun *run,
     const NadirRegression *all = nadir_run_analyse(run, stage->detail, error);
     if (all == NULL)
         return FALSE;
-    if (regression->count == 0 && all->count > 0)
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("The model has no heights under the scene. Give one that covers it."));
-    if (regression->count < 0.995 * all->count)
-        nadir_notes_add(notes,
-                        _("The heights cover only %.0f %% of the scene, and the rest becomes no "
-                          "data. Give a model that covers all of it."),
-                        floor(100 * regression->count / all->count));
-    return TRUE;
+    return all->count == 0 ||
+           nadir_check_dem_coverage(regression->count / all->count, notes, error);
 }
 
 static gboolean list_bands(const NadirStage *stage, NadirRun *run, JsonArray *bands,
