@@ -248,6 +248,7 @@ static gboolean read_acquisition(const NadirGdalMetadata *metadata, int band,
         FIELD(const char *, acquisition, field) =
             find_text(metadata, band, field->name, FIELD(const char *, acquisition, field));
     acquisition->is_simulated = find_text(metadata, band, "NADIR_SIMULATED", NULL) != NULL;
+    acquisition->is_dehazed = find_text(metadata, band, "NADIR_DEHAZED", NULL) != NULL;
     return acquisition->date != NULL || !isnan(acquisition->sun_elevation);
 }
 
@@ -359,6 +360,7 @@ static void write_acquisition(GString *xml, int band, const NadirAcquisition *ac
     for (const Field *field = acquisition_numbers; field->name != NULL; field++)
         write_number(xml, band, field->name, NULL, FIELD(const double, acquisition, field));
     write_text(xml, band, "NADIR_SIMULATED", NULL, acquisition->is_simulated ? "YES" : NULL);
+    write_text(xml, band, "NADIR_DEHAZED", NULL, acquisition->is_dehazed ? "YES" : NULL);
 }
 
 static void write_band(GString *xml, int index, const NadirBand *band)

@@ -83,6 +83,7 @@ static void complete_acquisition(NadirAcquisition *own, const NadirProduct *prod
     if (isnan(own->earth_sun_distance))
         own->earth_sun_distance = known->earth_sun_distance;
     own->is_simulated |= known->is_simulated;
+    own->is_dehazed |= known->is_dehazed;
 }
 
 static void take_role(NadirScene *scene, const NadirClaim *claim, int index)
