@@ -79,7 +79,8 @@ def test_the_tasseled_cap_calibrates_and_follows_the_sensor(backend, scene):
 def test_the_tasseled_cap_refuses_a_sensor_or_level_without_coefficients(cli, reflectance):
     cli.run_fails(reflectance, "tasseled-cap", says="describe --sensor")
     cli.run_fails(reflectance, "describe --sensor mss ! tasseled-cap", says="no coefficients")
-    steps = "describe --sensor sentinel2 --quantity reflectance ! dehaze ! tasseled-cap"
+    steps = "describe --sensor sentinel2 --quantity reflectance ! dehaze --method dark-object"
+    steps += " ! tasseled-cap"
     cli.run_fails(reflectance, steps, says="--coefficients msi")
 
 

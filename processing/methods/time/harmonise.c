@@ -2,7 +2,6 @@
 
 #include "methods/classes/legends.h"
 #include "methods/radiometry/calibration.h"
-#include "methods/radiometry/temperature.h"
 
 /* One band in each of the images. */
 typedef struct {
@@ -33,9 +32,7 @@ static gboolean is_calibrated_like_first(const Partners *partners, int index)
     const NadirBand *own = band_of(partners, index);
     const NadirCalibration *a = &first->calibration;
     const NadirCalibration *b = &own->calibration;
-    if (first->quantity != own->quantity ||
-        nadir_band_is_celsius(first) != nadir_band_is_celsius(own) ||
-        !are_equal_scales(a->radiance, b->radiance) ||
+    if (first->quantity != own->quantity || !are_equal_scales(a->radiance, b->radiance) ||
         !are_equal_scales(a->reflectance, b->reflectance) ||
         !are_equal_scales(a->product, b->product) || a->k1 != b->k1 || a->k2 != b->k2)
         return FALSE;
@@ -46,16 +43,15 @@ static gboolean is_calibrated_like_first(const Partners *partners, int index)
         nadir_image_acquisition(partners->images[index], partners->bands[index])->sun_elevation);
 }
 
-static gboolean needs_calibration(const Partners *partners)
+static gboolean has_differing_counts(const Partners *partners)
 {
-    gboolean is_convertible = FALSE;
+    gboolean has_counts = FALSE;
     gboolean differs = FALSE;
     for (int i = 0; i < partners->count; i++) {
-        const NadirBand *band = band_of(partners, i);
-        is_convertible |= band->quantity == NADIR_QUANTITY_COUNTS || nadir_band_is_celsius(band);
+        has_counts |= band_of(partners, i)->quantity == NADIR_QUANTITY_COUNTS;
         differs |= !is_calibrated_like_first(partners, i);
     }
-    return is_convertible && differs;
+    return has_counts && differs;
 }
 
 /* Changes all of them or none. */
@@ -91,13 +87,13 @@ void nadir_harmonise_scenes(const NadirBuild *build, NadirImage *const *images,
     for (int band = 0; band < band_count; band++) {
         choose_band(&column, partners, band);
         nadir_build_common_legend(build, images, bands, count);
-        must_calibrate |= needs_calibration(&column);
+        must_calibrate |= has_differing_counts(&column);
     }
     /* If one band needs it all are calibrated, so that the result has one kind of values. */
     for (int band = 0; must_calibrate && band < band_count; band++) {
         choose_band(&column, partners, band);
         g_autoptr(GError) cause = NULL;
-        if (!calibrate_all(build, &column, &cause) && needs_calibration(&column))
+        if (!calibrate_all(build, &column, &cause) && has_differing_counts(&column))
             nadir_build_note(build,
                              _("The scenes are calibrated differently, but their counts are joined "
                                "as they are. %s"),

@@ -1,27 +1,48 @@
-/* Dark-object subtraction, after Chavez 1988. */
-#include "base/json-rows.h"
+/* Atmospheric correction: from reflectance at the top of the atmosphere to that of the ground. */
 #include "base/json.h"
-#include "engine/analysis.h"
-#include "methods/radiometry/calibration.h"
-#include "methods/statistics/quantile.h"
+#include "methods/topography/incidence.h"
 #include "modules/dehaze/dehaze-maths.h"
+#include "modules/dehaze/methods.h"
 
-static const NadirParameter parameters[] = {
-    {"percentile", N_("Darkest share"),
-     N_("The percentile of each band that is taken for black ground"),
-     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.1", .unit = "%", .range = {0, 50},
-     .slider = {0.001, 10}, .logarithmic = TRUE, .digits = 3},
+enum {
+    METHOD_MODEL,
+    METHOD_DARK_OBJECT
+};
+
+static const NadirChoice methods[] = {
+    [METHOD_MODEL] = {"model", N_("Radiative transfer")},
+    [METHOD_DARK_OBJECT] = {"dark-object", N_("Dark-object subtraction")},
     {0},
 };
 
-static gboolean is_visible(const NadirBand *band)
-{
-    return (band->role >= NADIR_ROLE_BLUE && band->role <= NADIR_ROLE_RED) ||
-           band->role == NADIR_ROLE_COASTAL ||
-           (band->role == NADIR_ROLE_NONE && band->wavelength_nm > 0 && band->wavelength_nm < 700);
-}
+static const NadirParameter parameters[] = {
+    {"method", N_("Method"), N_("A model of the atmosphere, or the scene's darkest pixels"),
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "model", .choices = methods},
+    {"aerosol", N_("Aerosol"),
+     N_("The optical depth at 550 nm; auto finds it from dark vegetation"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
+     .range = {0, 3}, .slider = {0, 1}, .digits = 3, .only_with = "model"},
+    {"height", N_("Height"), N_("Of the ground above sea level, which sets the pressure"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "m",
+     .range = {NADIR_LOWEST_GROUND_M, NADIR_HIGHEST_GROUND_M}, .slider = {0, 5000},
+     .only_with = "model", .unless = "dem"},
+    {NADIR_DEM_PARAMETER, .only_with = "model"},
+    {"water-vapour", N_("Water vapour"),
+     N_("The column above the ground; auto is 2 at sea level, and less on higher ground"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
+     .unit = "g/cm²", .range = {0, 8}, .slider = {0, 6}, .digits = 2, .only_with = "model",
+     .section = N_("Gases")},
+    {"ozone", N_("Ozone"), N_("The column; 0.3 is 300 Dobson units"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.3", .unit = "cm-atm", .range = {0, 1},
+     .slider = {0.2, 0.5}, .digits = 3, .only_with = "model", .section = N_("Gases")},
+    {"percentile", N_("Darkest share"),
+     N_("The percentile of each band that is taken for black ground"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.1", .unit = "%", .range = {0, 50},
+     .slider = {0.001, 10}, .logarithmic = TRUE, .digits = 3, .only_with = "dark-object"},
+    {0},
+};
 
-static gboolean check_reflectance(const NadirImage *image, int band, GError **error)
+gboolean nadir_dehaze_check_reflectance(const NadirImage *image, int band, GError **error)
 {
     const NadirSignal *signal = &image->signals[band];
     if (image->bands[band].quantity == NADIR_QUANTITY_REFLECTANCE ||
@@ -36,62 +57,49 @@ static gboolean check_reflectance(const NadirImage *image, int band, GError **er
 
 static const NadirImage *build_dehaze(NadirBuild *build, const NadirImage *input, GError **error)
 {
-    static const NadirOperation operation = {.name = "dehaze"};
     if (nadir_acquisition_is_surface_reflectance(&input->acquisition)) {
         nadir_build_note(build,
                          _("The scene is surface reflectance already, so no haze is taken out."));
         return input;
     }
-    NadirImage *output = nadir_image_copy(build->arena, input);
-    for (int i = 0; i < input->band_count; i++) {
-        if (!nadir_calibrate_if_known(build, output, i, error))
-            return NULL;
-        if (!is_visible(&input->bands[i]))
-            continue;
-        if (!check_reflectance(output, i, error))
-            return NULL;
-        const NadirNode *darkest = nadir_quantile_node(
-            build->arena, output->signals[i], (NadirSignal){0}, nadir_grid_bounds(&input->grid),
-            nadir_build_number(build, "percentile") / 100);
-        NadirNode node = {.operation = &operation,
-                          .inputs = &output->signals[i],
-                          .input_count = 1,
-                          .analysis = darkest,
-                          .encoding = NADIR_VALUES};
-        output->signals[i] = nadir_build_node(build, node);
-        output->bands[i].saturation = 0;
-        output->acquisition.is_dehazed = TRUE;
-    }
-    if (output->acquisition.is_dehazed)
-        return output;
-    g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
-                _("No band is known to be of visible light. “describe” gives bands their roles."));
-    return NULL;
+    if (nadir_build_choice(build, "method") == METHOD_DARK_OBJECT)
+        return nadir_dark_object_build(build, input, error);
+    return nadir_dehaze_model_build(build, input, error);
+}
+
+static gboolean uses_model(const NadirStage *stage)
+{
+    return stage->detail != NULL;
+}
+
+static gboolean check(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    return !uses_model(stage) || nadir_dehaze_model_check(stage, run, error);
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
 {
+    if (uses_model(stage))
+        return nadir_dehaze_model_report(stage, run, result, error);
     JsonArray *bands = nadir_json_add_list(result, "bands");
-    for (int i = 0; stage->output != stage->input && i < stage->output->band_count; i++) {
-        if (!is_visible(&stage->input->bands[i]))
-            continue;
-        const NadirQuantile *darkest =
-            nadir_run_analyse(run, stage->output->signals[i].node->analysis, error);
-        if (darkest == NULL)
-            return FALSE;
-        JsonObject *entry = nadir_rows_add(bands);
-        nadir_json_set_string(entry, "name", stage->output->bands[i].name);
-        nadir_json_set_number(entry, "haze", nadir_haze(darkest->value));
-    }
-    return TRUE;
+    return stage->output == stage->input || nadir_dark_object_report(stage, run, bands, error);
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    return !uses_model(stage) || nadir_dehaze_model_explain(stage, run, insight, error);
 }
 
 const NadirModule nadir_module_dehaze = {
     .name = "dehaze",
-    .title = N_("Remove haze"),
-    .help = N_("Gives reflectance, less the light that the air adds to the visible bands."),
+    .title = N_("Atmospheric correction"),
+    .help = N_("Gives surface reflectance, without the haze and the dimming of the atmosphere."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
-    .examples = (const char *const[]){"--percentile 1", NULL},
+    .examples = (const char *const[]){"--height 800", "--aerosol 0.2 --dem heights.tif",
+                                      "--method dark-object --percentile 1", NULL},
     .build = build_dehaze,
+    .check = check,
     .report = report,
+    .explain = explain,
 };

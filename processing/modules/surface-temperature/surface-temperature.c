@@ -1,6 +1,5 @@
 /* The temperature of the ground, by the equation of radiative transfer. */
 #include "methods/radiometry/calibration.h"
-#include "methods/radiometry/temperature.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/regression.h"
 #include "modules/surface-temperature/surface-temperature-maths.h"
@@ -17,24 +16,21 @@
 /* Numbers and then rasters, each in the order of the node's inputs. */
 static const NadirParameter parameters[] = {
     {"transmittance", N_("Transmittance"),
-     N_("The fraction of the surface's radiance that passes through the atmosphere"),
-     .type = NADIR_PARAMETER_NUMBER, .default_value = "1", .range = {0.01, 1}, .slider = {0.3, 1},
-     .digits = 3, .unless = "transmittance-map"},
-    {"upwelling", N_("Upwelling radiance"),
-     N_("The radiance that the atmosphere emits towards the sensor"), RADIANCE,
+     N_("The share of the ground's radiance that passes the air"), .type = NADIR_PARAMETER_NUMBER,
+     .default_value = "1", .range = {0.01, 1}, .slider = {0.3, 1}, .digits = 3,
+     .unless = "transmittance-map"},
+    {"upwelling", N_("Upwelling"), N_("The radiance that the air sends to the sensor"), RADIANCE,
      .unless = "upwelling-map"},
-    {"downwelling", N_("Downwelling radiance"),
-     N_("The radiance that the atmosphere emits towards the ground"), RADIANCE,
-     .unless = "downwelling-map"},
+    {"downwelling", N_("Downwelling"), N_("The radiance that the air sends to the ground"),
+     RADIANCE, .unless = "downwelling-map"},
     {"emissivity", N_("Emissivity"), N_("One for all the ground, or estimated from the NDVI"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "ndvi", .may_be_automatic = TRUE,
      .automatic = "ndvi", .range = {0.1, 1}, .slider = {0.9, 1}, .digits = 3,
      .unless = "emissivity-map"},
     {"transmittance-map", N_("Transmittance"), MAP},
-    {"upwelling-map", N_("Upwelling radiance"), MAP},
-    {"downwelling-map", N_("Downwelling radiance"), MAP},
+    {"upwelling-map", N_("Upwelling"), MAP},
+    {"downwelling-map", N_("Downwelling"), MAP},
     {"emissivity-map", N_("Emissivity"), MAP},
-    {NADIR_TEMPERATURE_UNIT_PARAMETER},
     {0},
 };
 
@@ -148,8 +144,8 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
     }
     if (nadir_build_number(build, "transmittance") == 1 &&
         nadir_step_get(build->step, "transmittance-map") == NULL)
-        nadir_build_note(build, _("The transmittance is 1, so the atmosphere is not corrected for, "
-                                  "which can be several kelvin."));
+        nadir_build_note(build, _("The transmittance is 1, so the air is not corrected for, which "
+                                  "can be several kelvin."));
 
     build->detail = nadir_arena_copy(build->arena, inputs, sizeof inputs);
     NadirBand band = nadir_band_derived("ST", NADIR_QUANTITY_KELVIN);
@@ -159,9 +155,7 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
                       .input_count = NADIR_LST_INPUTS,
                       NADIR_SETTINGS(settings),
                       .encoding = NADIR_VALUES};
-    NadirSignal temperature = nadir_build_node(build, node);
-    nadir_build_temperature_unit(build, &band, &temperature);
-    return nadir_image_new_single(build->arena, input, band, temperature);
+    return nadir_image_new_single(build->arena, input, band, nadir_build_node(build, node));
 }
 
 static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GError **error)
@@ -199,9 +193,9 @@ static gboolean check_maps(const NadirStage *stage, NadirRun *run, GError **erro
 
 const NadirModule nadir_module_surface_temperature = {
     .name = "surface-temperature",
-    .title = N_("Land surface temperature"),
-    .help = N_("Computes land surface temperature (LST), corrected for the atmosphere and for "
-               "emissivity."),
+    .title = N_("Surface temperature"),
+    .help = N_(
+        "Gives the temperature of the ground in kelvin, corrected for the air and for emissivity."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples =
         (const char *const[]){"--transmittance 0.8 --upwelling 1.5 --downwelling 2.5",

@@ -1,0 +1,6 @@
+processing_sources += files(
+  'dark-object.c',
+  'model-report.c',
+  'model.c',
+  'solution.c',
+)
