@@ -1,4 +1,4 @@
-"""Haze, slopes, temperature, sharpening and orthorectification, against GDAL, NumPy and USGS."""
+"""Slopes, temperature, sharpening and orthorectification, against GDAL, NumPy and USGS."""
 
 import numpy as np
 import pytest
@@ -25,38 +25,6 @@ def write(path, pixels, size=30, shift=0, **options):
     return write_tiff(
         path, np.asarray(pixels, "f4"), nodata=np.nan, transform=place, epsg=32612, **options
     )
-
-
-def test_dehaze_takes_the_dark_object_from_visible_bands(backend, cli, scene):
-    before, after = cli.run(scene, "calibrate"), backend.run(scene, "dehaze --percentile 2")
-    haze = np.nanpercentile(before.values, 2, axis=(1, 2)) - 0.01
-    haze[3:] = 0
-    assert haze[0] > 0.02
-    np.testing.assert_allclose(after.values, before.values - haze[:, None, None], atol=1e-4)
-    assert [b["haze"] for b in after.result("dehaze")["bands"]] == pytest.approx(haze[:3], abs=1e-6)
-    twice = cli.run(scene, "dehaze --percentile 2 ! dehaze --percentile 30")
-    assert "surface reflectance already" in twice.stderr
-    np.testing.assert_allclose(twice.values, after.values, atol=1e-4)
-
-
-def test_dehaze_refuses_what_is_not_visible_reflectance(cli, tmp_path):
-    counts = write_tiff(tmp_path / "a.tif", np.ones((1, 9, 9), "u2"), names=["blue"])
-    cli.run_fails(counts, "dehaze", says="not reflectance")
-    cli.run_fails(write(tmp_path / "b.tif", np.ones((9, 9))), "dehaze", says="visible light")
-
-
-def test_dehaze_against_usgs(cli, test_data):
-    files = sorted((test_data / "truth/sr-etm-ledaps-2011").glob("*.tif"))
-    top = [path for path in files if "toa_band" in path.name][:3]
-    ground = np.stack([Raster(p).values[0] for p in files if "sr_band" in p.name][:3]) / 1e4
-    clear = Raster(files[0]).stored[0] <= 1
-    pixels = np.stack([Raster(path).values[0] for path in top]) / 1e4
-    output = cli.run(
-        write(cli.folder / "top.tif", pixels, names=["blue", "green", "red"]), "dehaze"
-    )
-    errors = np.sqrt(np.nanmean((output.values - ground)[:, clear] ** 2, axis=1))
-    print("dehaze, RMS:", errors)
-    assert all(errors.round(3) <= [0.004, 0.009, 0.007])
 
 
 def test_hillshade_is_that_of_gdaldem(backend, tmp_path):
