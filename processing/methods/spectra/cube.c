@@ -78,24 +78,19 @@ static void mark_thermal(const NadirImage *image, gboolean *is_excluded)
             is_excluded[i] = TRUE;
 }
 
-static gboolean is_calibrated_by_its_source(const NadirBand *band)
-{
-    return nadir_band_is_unpacked(band) && band->quantity != NADIR_QUANTITY_RADIANCE;
-}
-
 static gboolean needs_calibration(const NadirImage *image, int index)
 {
     return image->bands[index].quantity == NADIR_QUANTITY_COUNTS ||
            nadir_band_has_packing(&image->bands[index]);
 }
 
-/* Calibrates all of the good bands, or none. */
+/* Calibrates all of the good bands, or none. Those that were unpacked are physical already. */
 static void calibrate(const NadirBuild *build, NadirCube *cube)
 {
     NadirImage *image = nadir_image_copy(build->arena, cube->image);
     for (int i = 0; i < cube->band_count; i++) {
         int index = cube->indices[i];
-        if (is_calibrated_by_its_source(&image->bands[index]))
+        if (nadir_band_is_unpacked(&image->bands[index]))
             continue;
         if (!needs_calibration(image, index) || !nadir_calibrate_band(build, image, index, NULL))
             return;
@@ -272,11 +267,17 @@ NadirCurve nadir_cube_curve(const NadirCube *cube, NadirArena *arena, const char
     return (NadirCurve){.name = name, .x = x, .y = y, .count = count};
 }
 
+static const char *title_of_values(const NadirBand *band)
+{
+    if (band->quantity == NADIR_QUANTITY_REFLECTANCE)
+        return _("Reflectance");
+    return *band->unit != '\0' ? band->unit : _("Value");
+}
+
 NadirPlot nadir_cube_plot(const NadirCube *cube, const NadirCurve *curves, int curve_count)
 {
-    gboolean is_reflectance = nadir_cube_band(cube, 0)->quantity == NADIR_QUANTITY_REFLECTANCE;
     return (NadirPlot){.x_title = has_wavelengths(cube) ? _("Wavelength (nm)") : _("Band"),
-                       .y_title = is_reflectance ? _("Reflectance") : _("Value"),
+                       .y_title = title_of_values(nadir_cube_band(cube, 0)),
                        .curves = curves,
                        .curve_count = curve_count};
 }
