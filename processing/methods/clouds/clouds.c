@@ -1,5 +1,7 @@
+#include "methods/classes/legends.h"
 #include "methods/clouds/methods.h"
 #include "methods/radiometry/calibration.h"
+#include "raster/class-map.h"
 #include "raster/operations/pointwise.h"
 #include "source/products/sensors.h"
 
@@ -87,6 +89,42 @@ NadirCloudMethod nadir_build_cloud_method(const NadirBuild *build, const NadirIm
     return NADIR_CLOUDS_AUTO;
 }
 
+/* The code that one of `classes` has here, or -1. */
+static int find_code(const NadirClass *class)
+{
+    g_autofree char *key = class->name != NULL ? nadir_class_name_key(class->name) : NULL;
+    for (guint i = 0; i < G_N_ELEMENTS(classes); i++)
+        if (g_strcmp0(key, classes[i].name) == 0)
+            return classes[i].code;
+    return -1;
+}
+
+static gboolean is_cloud_legend(const NadirLegend *legend)
+{
+    for (int i = 0; legend != NULL && i < legend->count; i++)
+        if (find_code(&legend->classes[i]) == NADIR_WARM_CLOUD)
+            return TRUE;
+    return FALSE;
+}
+
+/* A class that is none of `classes` counts as cloud. */
+static NadirSignal map_codes_by_name(const NadirBuild *build, const NadirImage *mask)
+{
+    const NadirLegend *legend = nadir_image_legend(mask);
+    NadirCodePair *pairs = nadir_arena_alloc(build->arena, NadirCodePair, legend->count);
+    for (int i = 0; i < legend->count; i++) {
+        int code = find_code(&legend->classes[i]);
+        pairs[i] = (NadirCodePair){.from = (float)legend->classes[i].code,
+                                   .to = (float)(code >= 0 ? code : NADIR_WARM_CLOUD)};
+    }
+    NadirCodeMapping mapping = {.pairs = pairs,
+                                .count = legend->count,
+                                .unlisted = NADIR_UNLISTED_KEPT,
+                                .encoding = NADIR_CLASSES,
+                                .step = build->position};
+    return nadir_signal_map_codes(build->arena, *mask->signals, mapping);
+}
+
 static gboolean add_to_mask(const NadirBuild *build, const NadirImage *image, NadirSignal *codes,
                             GError **error)
 {
@@ -99,12 +137,10 @@ static gboolean add_to_mask(const NadirBuild *build, const NadirImage *image, Na
         return nadir_fail(error, NADIR_ERROR_SCENE, _("A mask has one band, but this one has %d."),
                           mask->band_count);
 
-    const NadirLegend *mask_legend = nadir_image_legend(mask);
-    const NadirClass *class_one = mask_legend != NULL ? nadir_legend_find(mask_legend, 1) : NULL;
-    int uses_codes =
-        class_one != NULL && g_strcmp0(class_one->name, classes[NADIR_AMBIGUOUS].name) == 0;
+    int uses_codes = is_cloud_legend(nadir_image_legend(mask));
+    NadirSignal existing = uses_codes ? map_codes_by_name(build, mask) : *mask->signals;
     *codes = nadir_build_node(build, (NadirNode){.operation = &operation,
-                                                 .inputs = (NadirSignal[]){*codes, *mask->signals},
+                                                 .inputs = (NadirSignal[]){*codes, existing},
                                                  .input_count = 2,
                                                  NADIR_SETTINGS(uses_codes),
                                                  .encoding = NADIR_CLASSES});
