@@ -106,6 +106,19 @@ def test_scenes_of_different_packings_are_joined_by_their_values(cli, tmp_path, 
     assert output.stderr == ""
 
 
+def test_a_trend_and_a_difference_have_the_unit_of_their_values(cli, tmp_path):
+    scenes = [
+        write_packed(tmp_path / "2001-01-01.tif", STORED[0]),
+        write_packed(tmp_path / "2005-01-01.tif", STORED[0] * 2, SCALE / 2, OFFSET + 8),
+    ]
+    trend = cli.run(scenes, "trend")
+    change = cli.run(scenes, "change --method difference --output magnitude")
+
+    assert (trend.bands[0].GetUnitType(), change.bands[0].GetUnitType()) == ("K/year", "K")
+    np.testing.assert_allclose(trend.values[0], 2, rtol=1e-3)
+    np.testing.assert_allclose(change.values[0], 8, rtol=1e-4)
+
+
 def test_baselines_of_sentinel_2_are_joined_as_reflectance(cli, tmp_path):
     for name, offset in (("old", 0), ("new", -1000)):
         (tmp_path / name).mkdir()

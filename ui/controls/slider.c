@@ -6,7 +6,7 @@
 
 struct _NadirSlider {
     GtkBox parent;
-    GtkWidget *title, *field, *scale;
+    GtkWidget *title, *field, *unit, *scale;
     gboolean logarithmic, is_showing;
     int digits, stride;
     double value;
@@ -82,8 +82,8 @@ GtkWidget *nadir_slider_new(const char *title, const char *unit)
     self->title = nadir_pack_paragraph(row, title, NULL);
     gtk_widget_set_hexpand(self->title, TRUE);
     self->field = nadir_pack(row, nadir_field_new(title, 7), NULL);
-    if (unit != NULL)
-        nadir_pack(row, gtk_label_new(g_str_equal(unit, "px") ? _("px") : unit), "dim-label");
+    self->unit = nadir_pack(row, gtk_label_new(NULL), "dim-label");
+    nadir_slider_set_unit(GTK_WIDGET(self), unit);
 
     self->scale = nadir_pack(self, gtk_scale_new(GTK_ORIENTATION_HORIZONTAL, NULL), NULL);
     gtk_widget_set_visible(self->scale, FALSE);
@@ -96,6 +96,11 @@ GtkWidget *nadir_slider_new(const char *title, const char *unit)
     nadir_connect(self->scale, "value-changed", follow_handle, self);
     nadir_connect(self->field, "entered", follow_field, self);
     return GTK_WIDGET(self);
+}
+
+void nadir_slider_set_unit(GtkWidget *slider, const char *unit)
+{
+    nadir_show_text(NADIR_SLIDER(slider)->unit, g_strcmp0(unit, "px") == 0 ? _("px") : unit);
 }
 
 void nadir_slider_set_range(GtkWidget *slider, double minimum, double maximum, gboolean logarithmic,

@@ -10,6 +10,7 @@ G_DECLARE_FINAL_TYPE(NadirSlider, nadir_slider, NADIR, SLIDER, GtkBox)
 
 /* `unit` may be NULL. Until it has a range there is only the field. */
 GtkWidget *nadir_slider_new(const char *title, const char *unit);
+void nadir_slider_set_unit(GtkWidget *slider, const char *unit);
 void nadir_slider_set_range(GtkWidget *slider, double minimum, double maximum, gboolean logarithmic,
                             int digits);
 /* Makes the handle skip to every `stride`th whole number from the minimum. */

@@ -1,5 +1,6 @@
 #include "ui/panels/zone-table.h"
 
+#include "figure/labels.h"
 #include "raster/areas.h"
 
 enum {
@@ -76,6 +77,12 @@ static guint list_classes(GPtrArray *cells, const NadirLegend *legend, const Nad
     return G_N_ELEMENTS(headings);
 }
 
+static void add_band(GPtrArray *cells, const NadirBand *band)
+{
+    g_autofree char *with_unit = g_strdup_printf("%s (%s)", band->name, nadir_band_unit(band));
+    add_text(cells, *band->unit != '\0' ? with_unit : band->name);
+}
+
 static guint list_bands(GPtrArray *cells, const NadirImage *image, const NadirZone *zone)
 {
     const char *headings[COLUMNS] = {_("Band"), _("Mean"),   _("Std. dev."),
@@ -86,7 +93,7 @@ static guint list_bands(GPtrArray *cells, const NadirImage *image, const NadirZo
         const NadirBandStatistics *band = &nadir_zone_bands(zone)[i];
         const double numbers[] = {band->mean, band->deviation, band->minimum, band->median,
                                   band->maximum};
-        add_text(cells, image->bands[i].name);
+        add_band(cells, &image->bands[i]);
         for (guint j = 0; j < G_N_ELEMENTS(numbers); j++)
             add_number(cells, numbers[j]);
     }

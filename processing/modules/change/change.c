@@ -98,6 +98,7 @@ static gboolean subtract(const NadirBuild *build, const NadirImage *const *pair,
                                   "“calibrate” before this step."));
     *band = nadir_band_derived(nadir_arena_printf(build->arena, "Δ%s", pair[0]->bands[index].name),
                                NADIR_QUANTITY_UNKNOWN);
+    band->unit = pair[0]->bands[index].unit;
     NadirNode node = {.operation = &operation,
                       .inputs = (NadirSignal[]){pair[0]->signals[index], pair[1]->signals[index]},
                       .input_count = 2,
@@ -203,6 +204,15 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
            nadir_report_classes(stage, run, result, error);
 }
 
+/* NULL for counts, which the pairing may have calibrated. */
+static const char *unit_of_difference(const NadirStage *stage)
+{
+    const NadirValue *word = nadir_step_get(stage->step, "band");
+    int index = word != NULL ? nadir_image_find_band(stage->input, word->text, NULL) : 0;
+    const NadirBand *band = &stage->input->bands[MAX(index, 0)];
+    return band->quantity != NADIR_QUANTITY_COUNTS ? band->unit : NULL;
+}
+
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
@@ -231,6 +241,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     insight->parameter = "threshold";
     insight->slider_maximum = fmax(histogram->top, 1.5 * histogram->threshold);
     insight->automatic_value = histogram->threshold;
+    if (method_of(stage) == BY_DIFFERENCE)
+        insight->slider_unit = nadir_arena_string(insight->arena, unit_of_difference(stage));
     return TRUE;
 }
 

@@ -116,6 +116,20 @@ static int compare_noise(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* Of the bands on screen, or NULL if they differ. */
+static const char *find_common_unit(const NadirImage *image, const NadirInsight *insight)
+{
+    const char *unit = NULL;
+    for (int i = 0; i < image->band_count; i++) {
+        if (!nadir_insight_wants(insight, i))
+            continue;
+        if (unit != NULL && !g_str_equal(unit, image->bands[i].unit))
+            return NULL;
+        unit = image->bands[i].unit;
+    }
+    return unit;
+}
+
 static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
                         GError **error)
 {
@@ -143,6 +157,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     const float *finest = middle->thresholds[0];
     if (middle->noise > 0) {
         insight->parameter = "threshold";
+        insight->slider_unit =
+            nadir_arena_string(insight->arena, find_common_unit(stage->input, insight));
         insight->slider_maximum = SLIDER_DEVIATIONS * middle->noise;
         insight->automatic_value =
             MIN(MIN(finest[0], finest[1]), MIN(finest[2], insight->slider_maximum));

@@ -141,6 +141,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
                     .marked_x = thresholds->numbers,
                     .marked_count = thresholds->count};
     insight->parameter = "limits";
+    insight->slider_unit = nadir_arena_string(insight->arena, band->bands->unit);
     insight->slider_minimum = distribution.quantiles[1];
     insight->slider_maximum = distribution.quantiles[NADIR_QUANTILES - 1];
     return TRUE;

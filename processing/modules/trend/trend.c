@@ -51,6 +51,13 @@ static NadirSignal build_fit(const NadirBuild *build, const NadirSeries *series,
     return nadir_build_node(build, node);
 }
 
+static const char *unit_per_year(NadirArena *arena, const NadirBand *band)
+{
+    if (*band->unit == '\0' || band->quantity == NADIR_QUANTITY_REFLECTANCE)
+        return "1/year";
+    return nadir_arena_printf(arena, "%s/year", band->unit);
+}
+
 static void build_band(const NadirBuild *build, const NadirSeries *series, int band,
                        NadirBand *bands, NadirSignal *signals)
 {
@@ -67,7 +74,7 @@ static void build_band(const NadirBuild *build, const NadirSeries *series, int b
                 ? nadir_arena_printf(build->arena, "%s_%s", like->bands[band].name, parts[i])
                 : parts[i],
             NADIR_QUANTITY_UNKNOWN);
-    bands[SLOPE].unit = "1/year";
+    bands[SLOPE].unit = unit_per_year(build->arena, &like->bands[band]);
     bands[SLOPE].is_standalone = TRUE;
 }
 
