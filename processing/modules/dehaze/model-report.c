@@ -55,7 +55,9 @@ static const NadirDehazeSolution *get_solution(const NadirStage *stage, const Na
     const NadirDehazeSolution *solution = nadir_run_analyse(run, node, error);
     if (solution == NULL)
         return NULL;
-    if (solution->aerosol_source == NADIR_AEROSOL_ASSUMED ||
+    const gboolean may_lack_height = solution->aerosol_source == NADIR_AEROSOL_LOWER_LIMIT &&
+                                     nadir_dehaze_problem_of(node)->atmosphere.height_m == 0;
+    if (may_lack_height || solution->aerosol_source == NADIR_AEROSOL_ASSUMED ||
         solution->aerosol_source == NADIR_AEROSOL_UPPER_LIMIT) {
         g_autoptr(NadirArena) arena = nadir_arena_new();
         nadir_stage_note(stage, "%s", describe_aerosol(arena, node, solution));
