@@ -105,7 +105,10 @@ def test_surface_temperature_follows_its_equation(backend, cli, scene, first, em
 
 
 def test_surface_temperature_names_what_it_lacks(cli, scene):
-    assert "air is not corrected" in cli.run(scene, "surface-temperature").stderr
+    assert "air is not corrected" in cli.run(scene, "surface-temperature --transmittance 1").stderr
+    partial = cli.run(scene, "surface-temperature --transmittance 0.8 --water-vapour 3").stderr
+    assert "without the upwelling" in partial
+    assert "water vapour has no effect" in partial
     cli.run_fails(scene, "select --bands 6 ! surface-temperature", says="emissivity as a number")
     cli.run_fails(scene, "select --bands 3,4 ! surface-temperature", says="thermal")
     cli.run_fails(scene, "surface-temperature ! surface-temperature", says="surface already")

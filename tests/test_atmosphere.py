@@ -165,6 +165,13 @@ def test_without_dark_vegetation_the_aerosol_is_assumed_and_said_to_be(cli):
         assert says in output.stderr
 
 
+def test_high_ground_without_its_height_gets_a_warning(cli):
+    top = write_hazy(cli, [FOREST], "--aerosol 0.05 --height 3000")
+    output = cli.run(top, f"{OLI} {SUN} ! dehaze")
+    assert output.result("dehaze")["aerosol_source"] == "lower-limit"
+    assert "give the height" in output.stderr
+
+
 def test_a_dem_corrects_each_pixel_as_its_height_would(backend, cli):
     heights = [-400, 1800, 5200]
     top = write_spectra(cli.folder / "top.tif", [DESERT] * 5)
@@ -243,10 +250,46 @@ def test_the_dark_object_is_taken_from_visible_bands(backend, cli, scene):
     assert [b["haze"] for b in after.result("dehaze")["bands"]] == pytest.approx(haze[:3], abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("sensor", "k1", "k2", "functions"),
+    [  # The papers' three atmospheric functions, at 2 g/cm²
+        ("tm", 607.76, 1260.56, (1.26022, -4.23009, 2.45758)),
+        ("etm", 666.09, 1282.71, (1.24673, -4.06963, 2.37335)),
+        ("oli", 774.8853, 1321.0789, (1.23431, -4.33596, 2.48302)),
+    ],
+)
+def test_surface_temperature_follows_the_single_channel_method(cli, sensor, k1, k2, functions):
+    radiances = np.array([7.0, 9, 11])
+    top = write_spectra(cli.folder / "top.tif", radiances[:, None], names=())
+    described = f"describe --sensor {sensor} --roles thermal --quantity radiance"
+    output = cli.run(top, f"{described} ! surface-temperature --emissivity 0.97")
+    emitted = (functions[0] * radiances + functions[1]) / 0.97 + functions[2]
+    np.testing.assert_allclose(output.values.ravel(), k2 / np.log1p(k1 / emitted), atol=2e-3)
+    dry = cli.run(top, f"{described} ! surface-temperature --emissivity 1 --water-vapour 0")
+    assert np.isfinite(dry.values).all(), "the fitted downwelling is negative there"
+
+
+def test_the_single_channel_method_against_usgs(cli, test_data):
+    folder = test_data / "truth/lst-oli-c2l2-colombia"
+    files = {path.stem.rsplit("_", 1)[1]: path for path in folder.glob("*.TIF")}
+    truth = Raster(files["B10"]).values[0] * 0.00341802 + 149
+    clear = (Raster(files["PIXEL"]).stored[0] & 64) != 0
+    steps = "describe --sensor oli --roles thermal --quantity radiance --scale 0.001"
+    steps += f" ! surface-temperature --emissivity-map {files['EMIS']}"
+    found = []
+    for flags in ("--transmittance 1", "", "--water-vapour 6.4"):
+        output = cli.run(files["TRAD"], f"{steps} {flags}")
+        errors = (output.values[0] - truth)[clear]
+        found.append(round(rms(errors[np.isfinite(errors)]), 1))
+    # The manual's figures. The air is far more humid than the method is made for.
+    assert found == [12.4, 11.2, 14.8]
+    assert "can be wrong by 10 K" in output.stderr
+
+
 @pytest.mark.parametrize("kind", ["recipe", "project"])
 @pytest.mark.parametrize(
     ("module", "old_flags"),
-    [("dehaze", "--method dark-object")],
+    [("dehaze", "--method dark-object"), ("surface-temperature", "--transmittance 1")],
 )
 def test_stored_steps_keep_their_results(cli, scene, kind, module, old_flags):
     steps = [{"module": module}]

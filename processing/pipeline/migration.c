@@ -12,11 +12,17 @@ typedef struct {
 
 /* Where a parameter has several rows, the latest comes first. */
 static const EarlierValue changed_defaults[] = {
-    {2, "mask", "method", "acca-2000"},   {2, "mask", "remove", "clouds"},
-    {2, "clouds", "method", "acca-2000"}, {2, "terrain", "clouds", "acca-2000"},
-    {2, "terrain", "shadows", "ignore"},  {2, "unmix", "method", "fcls"},
-    {2, "unmix", "search", "gs"},         {2, "unmix", "purify", "no"},
-    {2, "ortho", "geoid", "0"},           {0},
+    {2, "mask", "method", "acca-2000"},
+    {2, "mask", "remove", "clouds"},
+    {2, "clouds", "method", "acca-2000"},
+    {2, "terrain", "clouds", "acca-2000"},
+    {2, "terrain", "shadows", "ignore"},
+    {2, "unmix", "method", "fcls"},
+    {2, "unmix", "search", "gs"},
+    {2, "unmix", "purify", "no"},
+    {2, "ortho", "geoid", "0"},
+    {2, "surface-temperature", "transmittance", "1"},
+    {0},
 };
 
 static const EarlierValue added_parameters[] = {

@@ -1,4 +1,7 @@
 /* The temperature of the ground, by the equation of radiative transfer. */
+#include "base/json.h"
+#include "methods/atmosphere/atmosphere.h"
+#include "methods/atmosphere/single-channel.h"
 #include "methods/radiometry/calibration.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/regression.h"
@@ -6,19 +9,25 @@
 #include "raster/operations/pointwise.h"
 #include "source/products/sensors.h"
 
-#define RADIANCE                                                                                   \
-    .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "W/(m² sr µm)",                  \
-    .range = {0, 20}, .slider = {0, 8}, .digits = 2
+#define MEASURED .type = NADIR_PARAMETER_NUMBER, .section = N_("In place of the water vapour")
+#define RADIANCE MEASURED, .unit = "W/(m² sr µm)", .range = {0, 20}, .slider = {0, 8}, .digits = 2
 #define MAP                                                                                        \
     N_("A raster in place of the number"), .type = NADIR_PARAMETER_RASTER,                         \
                                            .section = N_("For each pixel")
 
+static const NadirParameter vapour_parameters[] = {
+    {"water-vapour", N_("Water vapour"),
+     N_("The column above the ground, from which the atmosphere's three terms follow"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "2", .unit = "g/cm²", .range = {0, 8},
+     .slider = {0, 6}, .digits = 2},
+    {0},
+};
+
 /* Numbers and then rasters, each in the order of the node's inputs. */
 static const NadirParameter parameters[] = {
     {"transmittance", N_("Transmittance"),
-     N_("The share of the ground's radiance that passes the air"), .type = NADIR_PARAMETER_NUMBER,
-     .default_value = "1", .range = {0.01, 1}, .slider = {0.3, 1}, .digits = 3,
-     .unless = "transmittance-map"},
+     N_("The share of the ground's radiance that passes the air"), MEASURED, .range = {0.01, 1},
+     .slider = {0.3, 1}, .digits = 3, .unless = "transmittance-map"},
     {"upwelling", N_("Upwelling"), N_("The radiance that the air sends to the sensor"), RADIANCE,
      .unless = "upwelling-map"},
     {"downwelling", N_("Downwelling"), N_("The radiance that the air sends to the ground"),
@@ -35,8 +44,18 @@ static const NadirParameter parameters[] = {
 };
 
 enum {
-    TERM_COUNT = 4 /* transmittance, upwelling, downwelling and emissivity */
+    TRANSMITTANCE,
+    UPWELLING,
+    DOWNWELLING,
+    EMISSIVITY,
+    TERM_COUNT
 };
+
+typedef struct {
+    NadirSignal inputs[NADIR_LST_INPUTS];
+    double terms[TERM_COUNT]; /* NaN for those that vary by pixel */
+    double water_vapour;      /* NaN unless the terms come from it */
+} Detail;
 
 /* Of the whole numbers in USGS's ST_ATRAN, ST_URAD, ST_DRAD and ST_EMIS. */
 static const double usgs_scales[] = {1e-4, 1e-3, 1e-3, 1e-4};
@@ -91,19 +110,83 @@ static gboolean take_thermal_band(const NadirBuild *build, const NadirImage *inp
     return TRUE;
 }
 
+static gboolean has_map(const NadirStep *step, int term)
+{
+    return nadir_step_get(step, parameters[term].unless) != NULL;
+}
+
+static gboolean is_given(const NadirStep *step, int term)
+{
+    return has_map(step, term) || nadir_step_get(step, parameters[term].name) != NULL;
+}
+
+static gboolean derive_atmosphere(const NadirBuild *build, float k2, Detail *detail, GError **error)
+{
+    NadirThermalAtmosphere atmosphere;
+    detail->water_vapour = nadir_build_number(build, "water-vapour");
+    if (!nadir_single_channel_atmosphere(k2, detail->water_vapour, &atmosphere))
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("The water vapour gives the atmosphere only for Landsat's bands 6 and "
+                            "10. Give --transmittance, --upwelling and --downwelling."));
+    const double most_reliable_vapour = 3;
+    if (detail->water_vapour > most_reliable_vapour)
+        nadir_build_note(build,
+                         _("Above %.0f g/cm² of water vapour the temperature can be wrong by "
+                           "10 K. Give the day's transmittance, upwelling and downwelling."),
+                         most_reliable_vapour);
+    detail->terms[TRANSMITTANCE] = atmosphere.transmittance;
+    detail->terms[UPWELLING] = atmosphere.upwelling;
+    detail->terms[DOWNWELLING] = atmosphere.downwelling;
+    return TRUE;
+}
+
+/* The three terms belong to one atmosphere, so none is derived beside one that is given. */
+static void take_given_atmosphere(const NadirBuild *build, Detail *detail)
+{
+    static const double of_vacuum[] = {1, 0, 0};
+    for (int term = TRANSMITTANCE; term <= DOWNWELLING; term++) {
+        if (has_map(build->step, term))
+            detail->terms[term] = NAN;
+        else if (is_given(build->step, term))
+            detail->terms[term] = nadir_build_number(build, parameters[term].name);
+        else
+            detail->terms[term] = of_vacuum[term];
+    }
+    if (detail->terms[TRANSMITTANCE] == 1)
+        nadir_build_note(build, _("The transmittance is 1, so the air is not corrected for, which "
+                                  "can be several kelvin."));
+    else if (!is_given(build->step, UPWELLING))
+        nadir_build_note(build, _("The transmittance is given without the upwelling, which is "
+                                  "taken as 0. The ground will come out too warm."));
+    if (nadir_build_number(build, "water-vapour") != NADIR_TYPICAL_WATER_VAPOUR)
+        nadir_build_note(build, _("The water vapour has no effect beside the transmittance, the "
+                                  "upwelling or the downwelling."));
+}
+
+static gboolean find_terms(const NadirBuild *build, float k2, Detail *detail, GError **error)
+{
+    const NadirStep *step = build->step;
+    detail->terms[EMISSIVITY] =
+        has_map(step, EMISSIVITY) ? NAN : nadir_build_number(build, "emissivity");
+    if (!is_given(step, TRANSMITTANCE) && !is_given(step, UPWELLING) &&
+        !is_given(step, DOWNWELLING))
+        return derive_atmosphere(build, k2, detail, error);
+    take_given_atmosphere(build, detail);
+    return TRUE;
+}
+
 /* A number is the thermal band with a gain of zero, so that one kernel serves for both kinds. */
 static gboolean take_term(const NadirBuild *build, const NadirImage *input, int term,
-                          NadirSignal observed, NadirSignal *signal, GError **error)
+                          Detail *detail, GError **error)
 {
-    const char *port = parameters[term].unless;
-    if (nadir_step_get(build->step, port) == NULL) {
-        *signal =
-            (NadirSignal){.node = observed.node,
-                          .output = observed.output,
-                          .transfer = {NADIR_TRANSFER_LINEAR, 0,
-                                       (float)nadir_build_number(build, parameters[term].name)}};
+    NadirSignal *signal = &detail->inputs[NADIR_LST_TRANSMITTANCE + term];
+    if (!has_map(build->step, term)) {
+        *signal = detail->inputs[NADIR_LST_THERMAL];
+        signal->transfer =
+            (NadirTransfer){.kind = NADIR_TRANSFER_LINEAR, .offset = (float)detail->terms[term]};
         return TRUE;
     }
+    const char *port = parameters[term].unless;
     const NadirImage *map = nadir_build_raster(build, port, error);
     if (map == NULL)
         return FALSE;
@@ -125,16 +208,16 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
     static const NadirOperation operation = {.name = "surface-temperature"};
     static const NadirRole roles[] = {NADIR_ROLE_RED, NADIR_ROLE_NIR};
     NadirLstSettings settings;
-    NadirSignal inputs[NADIR_LST_INPUTS];
-    if (!take_thermal_band(build, input, &settings, inputs, error))
+    Detail detail = {.water_vapour = NAN};
+    NadirSignal *inputs = detail.inputs;
+    if (!take_thermal_band(build, input, &settings, inputs, error) ||
+        !find_terms(build, settings.k2, &detail, error))
         return NULL;
-    settings.uses_ndvi = isnan(nadir_build_number(build, "emissivity")) &&
-                         nadir_step_get(build->step, "emissivity-map") == NULL;
+    settings.uses_ndvi = isnan(detail.terms[EMISSIVITY]) && !has_map(build->step, EMISSIVITY);
     /* The emissivity is the last term, and an NDVI takes its place. */
     const int term_count = settings.uses_ndvi ? TERM_COUNT - 1 : TERM_COUNT;
     for (int term = 0; term < term_count; term++)
-        if (!take_term(build, input, term, inputs[NADIR_LST_THERMAL],
-                       &inputs[NADIR_LST_TRANSMITTANCE + term], error))
+        if (!take_term(build, input, term, &detail, error))
             return NULL;
     inputs[NADIR_LST_NIR] = inputs[NADIR_LST_THERMAL];
     if (settings.uses_ndvi &&
@@ -142,12 +225,8 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
         g_prefix_error(error, "%s ", _("Without an NDVI, give the emissivity as a number."));
         return NULL;
     }
-    if (nadir_build_number(build, "transmittance") == 1 &&
-        nadir_step_get(build->step, "transmittance-map") == NULL)
-        nadir_build_note(build, _("The transmittance is 1, so the air is not corrected for, which "
-                                  "can be several kelvin."));
 
-    build->detail = nadir_arena_copy(build->arena, inputs, sizeof inputs);
+    build->detail = nadir_arena_copy(build->arena, &detail, sizeof detail);
     NadirBand band = nadir_band_derived("ST", NADIR_QUANTITY_KELVIN);
     band.role = NADIR_ROLE_THERMAL;
     NadirNode node = {.operation = &operation,
@@ -160,7 +239,7 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
 
 static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GError **error)
 {
-    const NadirSignal *inputs = stage->detail;
+    const NadirSignal *inputs = ((const Detail *)stage->detail)->inputs;
     const NadirSampling sampling = {
         .area = nadir_grid_bounds(&stage->output->grid), .max_pixels = 1 << 14, .side = 16};
     size_t length;
@@ -185,9 +264,29 @@ static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GErr
 static gboolean check_maps(const NadirStage *stage, NadirRun *run, GError **error)
 {
     for (int term = 0; term < TERM_COUNT; term++)
-        if (nadir_step_get(stage->step, parameters[term].unless) != NULL &&
-            !check_map(stage, term, run, error))
+        if (has_map(stage->step, term) && !check_map(stage, term, run, error))
             return FALSE;
+    return TRUE;
+}
+
+static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
+{
+    const Detail *detail = stage->detail;
+    nadir_json_set_number(result, "water_vapour", detail->water_vapour);
+    for (int term = TRANSMITTANCE; term <= DOWNWELLING; term++)
+        nadir_json_set_number(result, parameters[term].name, detail->terms[term]);
+    return TRUE;
+}
+
+static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *insight,
+                        GError **error)
+{
+    const Detail *detail = stage->detail;
+    if (!isnan(detail->water_vapour))
+        insight->summary = nadir_arena_printf(
+            insight->arena,
+            _("From the water vapour: transmittance %.2f, upwelling %.2f, downwelling %.2f."),
+            detail->terms[TRANSMITTANCE], detail->terms[UPWELLING], detail->terms[DOWNWELLING]);
     return TRUE;
 }
 
@@ -196,11 +295,14 @@ const NadirModule nadir_module_surface_temperature = {
     .title = N_("Surface temperature"),
     .help = N_(
         "Gives the temperature of the ground in kelvin, corrected for the air and for emissivity."),
-    .parameters = (const NadirParameter *const[]){parameters, NULL},
+    .parameters = (const NadirParameter *const[]){vapour_parameters, parameters, NULL},
     .examples =
-        (const char *const[]){"--transmittance 0.8 --upwelling 1.5 --downwelling 2.5",
-                              "--transmittance 0.9 --upwelling 0.7 --emissivity 0.98", NULL},
+        (const char *const[]){
+            "--water-vapour 1.5",
+            "--transmittance 0.8 --upwelling 1.5 --downwelling 2.5 --emissivity 0.98", NULL},
     .effect = NADIR_EFFECT_DERIVES,
     .build = build_surface,
     .check = check_maps,
+    .report = report,
+    .explain = explain,
 };
