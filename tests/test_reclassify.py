@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support import write_tiff
+from vectors import on_map, write_features
 
 VALUES = np.random.default_rng(1).integers(0, 5, (40, 300)).astype(np.uint8)
 NAMED = "slice --limits 1,2,3,4 --names pine,oak,water,sand,cloud ! "
@@ -60,3 +61,14 @@ def test_a_class_keeps_its_name_under_a_new_code(cli, plain):
 )
 def test_a_mistake_is_named(cli, plain, flags, says, status):
     cli.run_fails(plain, NAMED + "reclassify " + flags, says=says, status=status)
+
+
+@pytest.mark.parametrize("labels", [["pine", "oak", "water", "sand", "cloud"], list("12345")])
+def test_reference_data_follows_merged_and_renamed_classes(cli, plain, tmp_path, labels):
+    points = [f"POINT ({x} {y})" for x, y in on_map([(x + 0.5, 0.5) for x in range(60)])]
+    truth = [labels[value] for value in VALUES[0, :60]]
+    reference = write_features(tmp_path / "truth.gpkg", points, name=truth)
+    edits = "reclassify --codes oak=pine --names pine=forest ! reclassify --codes forest=sand"
+    result = cli.run(plain, f"{NAMED}{edits} ! accuracy --reference {reference}").result("accuracy")
+    counts = np.bincount(np.array([1, 1, 0, 1, 2])[VALUES[0, :60]])
+    assert result["matrix"] == np.diag(counts).tolist()

@@ -20,7 +20,10 @@ struct NadirImage {
     const NadirImage *const *side_bands;
     int side_band_count;
     struct NadirFeatures *training; /* from which its classes were learnt, or NULL */
-    const char *skip_reason;        /* of a side band that a step could not take along: why */
+    /* Pairs, up to a NULL, of what a class was called before it was merged or renamed and what it
+     * is called since. Each is a name or a code. It is NULL if there are none. */
+    const char *const *class_aliases;
+    const char *skip_reason; /* of a side band that a step could not take along: why */
 };
 
 /* An image with the grid, acquisition and side bands of `like`, and bands still to be filled in. */

@@ -12,7 +12,7 @@ static const NadirParameter parameters[] = {
     {"reference", N_("Reference"),
      N_("Polygons, or a sample of points, that the map was not trained on"),
      .type = NADIR_PARAMETER_FEATURES},
-    {"label", N_("Classes in"), N_("The field that holds each feature's class"),
+    {"label", N_("Class field"), N_("The field that holds each feature's class"),
      .type = NADIR_PARAMETER_TEXT, .field_of = "reference"},
     {0},
 };
@@ -106,6 +106,21 @@ static int find_code(const NadirLegend *legend, const NadirClass *label)
     return label->code;
 }
 
+/* A label that is none of the map's classes may be one that was merged or renamed. */
+static int find_code_or_alias(const NadirImage *map, const NadirClass *label)
+{
+    const NadirLegend *legend = nadir_image_legend(map);
+    NadirClass renamed = *label;
+    int code = find_code(legend, label);
+    for (const char *const *pair = map->class_aliases; pair != NULL && *pair != NULL; pair += 2) {
+        if (nadir_legend_find(legend, code) == NULL && are_namesakes(pair[0], renamed.name)) {
+            renamed.name = pair[1];
+            code = find_code(legend, &renamed);
+        }
+    }
+    return code;
+}
+
 /* Classes of one name share a row. Gives `count` for a new one. */
 static int find_row(const NadirClass *rows, int count, const char *name)
 {
@@ -127,7 +142,7 @@ static void list_rows(const NadirStage *stage, NadirArena *arena, const NadirCla
     int codes[256] = {0};
     int count = 0;
     for (int i = 0; i < labels->count; i++) {
-        codes[i] = find_code(legend, &labels->classes[i]);
+        codes[i] = find_code_or_alias(detail->map, &labels->classes[i]);
         if (codes[i] >= 0)
             names[codes[i]] = labels->classes[i].name;
     }

@@ -111,25 +111,11 @@ static const NadirImage *recode_wide_map(const NadirBuild *build, const NadirIma
     return nadir_class_map_recode(build->arena, map, reclassification->legend, mapping);
 }
 
-static const NadirImage *build_reclassify(NadirBuild *build, const NadirImage *input,
-                                          GError **error)
+static const NadirImage *recode_bytes(const NadirBuild *build, const NadirImage *map,
+                                      const NadirLegend *legend,
+                                      const NadirReclassification *reclassification, GError **error)
 {
     static const NadirOperation operation = {.name = "reclassify"};
-    const gboolean is_wide = nadir_image_legend(input) != NULL && !nadir_image_is_class_map(input);
-    const NadirImage *map = is_wide ? input : nadir_build_codes(build, input, error);
-    if (map == NULL)
-        return NULL;
-    const NadirLegend *legend = legend_without_fill(build->arena, map);
-    const NadirReclassification *reclassification =
-        nadir_reclassification_new(build->arena, build->step, legend, build->notes, error);
-    if (reclassification == NULL)
-        return NULL;
-    if (reclassification->legend.count == 0) {
-        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE, _("No class would be left."));
-        return NULL;
-    }
-    if (is_wide)
-        return recode_wide_map(build, map, legend, reclassification, error);
     const NadirEncoding from = map->signals->node->encoding;
     const NadirEncoding to = choose_encoding(from, legend, reclassification);
     NadirCodeTable table;
@@ -148,6 +134,64 @@ static const NadirImage *build_reclassify(NadirBuild *build, const NadirImage *i
                                                            .input_count = 1,
                                                            NADIR_SETTINGS(table),
                                                            .encoding = to});
+    return output;
+}
+
+static const char *name_or_code(NadirArena *arena, const NadirClass *class)
+{
+    if (class->name != NULL && *class->name != '\0')
+        return class->name;
+    return nadir_arena_printf(arena, "%d", class->code);
+}
+
+/* They let reference data with the earlier classes assess the new map. */
+static const char *const *list_aliases(NadirArena *arena, const NadirImage *map,
+                                       const NadirLegend *input,
+                                       const NadirReclassification *reclassification)
+{
+    GPtrArray *aliases = nadir_arena_keep(arena, g_ptr_array_new_null_terminated(1, NULL, TRUE),
+                                          (GDestroyNotify)g_ptr_array_unref);
+    for (const char *const *item = map->class_aliases; item != NULL && *item != NULL; item++)
+        g_ptr_array_add(aliases, (gpointer)*item);
+    for (int i = 0; i < input->count; i++) {
+        const NadirClass *before = &input->classes[i];
+        const NadirClass *after =
+            nadir_legend_find(&reclassification->legend, reclassification->new_codes[i]);
+        if (after == NULL)
+            continue;
+        const char *earlier[] = {name_or_code(arena, before),
+                                 nadir_arena_printf(arena, "%d", before->code)};
+        for (guint j = 0; j < G_N_ELEMENTS(earlier); j++) {
+            g_ptr_array_add(aliases, (gpointer)earlier[j]);
+            g_ptr_array_add(aliases, (gpointer)name_or_code(arena, after));
+        }
+    }
+    return (const char *const *)aliases->pdata;
+}
+
+static const NadirImage *build_reclassify(NadirBuild *build, const NadirImage *input,
+                                          GError **error)
+{
+    const gboolean is_wide = nadir_image_legend(input) != NULL && !nadir_image_is_class_map(input);
+    const NadirImage *map = is_wide ? input : nadir_build_codes(build, input, error);
+    if (map == NULL)
+        return NULL;
+    const NadirLegend *legend = legend_without_fill(build->arena, map);
+    const NadirReclassification *reclassification =
+        nadir_reclassification_new(build->arena, build->step, legend, build->notes, error);
+    if (reclassification == NULL)
+        return NULL;
+    if (reclassification->legend.count == 0) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE, _("No class would be left."));
+        return NULL;
+    }
+    const NadirImage *recoded = is_wide
+                                    ? recode_wide_map(build, map, legend, reclassification, error)
+                                    : recode_bytes(build, map, legend, reclassification, error);
+    if (recoded == NULL)
+        return NULL;
+    NadirImage *output = nadir_image_copy(build->arena, recoded);
+    output->class_aliases = list_aliases(build->arena, input, legend, reclassification);
     return output;
 }
 
