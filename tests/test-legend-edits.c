@@ -60,10 +60,37 @@ static void test_merges_add_up(void)
     g_assert_cmphex(result->legend.classes->rgb, ==, 0x00abcd);
 }
 
+static void test_edits_by_name_outlast_new_codes(void)
+{
+    static const NadirClass shifted[] = {{.code = 1, .name = "ash"},
+                                         {.code = 2, .name = "pine"},
+                                         {.code = 3, .name = "oak"},
+                                         {.code = 4, .name = "water"},
+                                         {.code = 5, .name = "sand"}};
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(NadirStep) step = new_step();
+    g_assert_true(nadir_reclassify_merge(step, &input, 1, 2, NULL));
+    g_assert_true(nadir_reclassify_rename(step, 3, "sand", NULL));
+    g_assert_true(nadir_reclassify_rename(step, 4, "water", NULL));
+    g_assert_true(nadir_reclassify_recolour(step, 3, 0xabcdef, NULL));
+    g_assert_true(nadir_reclassify_use_names(step, &input, NULL));
+
+    const NadirLegend retrained = {.classes = shifted, .count = G_N_ELEMENTS(shifted)};
+    const NadirReclassification *result =
+        nadir_reclassification_new(arena, step, &retrained, nadir_arena_string_list(arena), NULL);
+    const int expected[] = {1, 3, 3, 4, 5};
+    g_assert_cmpmem(result->new_codes, sizeof expected, expected, sizeof expected);
+    g_assert_cmpstr(nadir_legend_find(&result->legend, 4)->name, ==, "sand");
+    g_assert_cmphex(nadir_legend_find(&result->legend, 4)->rgb, ==, 0xabcdef);
+    g_assert_cmpstr(nadir_legend_find(&result->legend, 5)->name, ==, "water");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/legend-edits/any-name-reads-back", test_any_name_reads_back);
     g_test_add_func("/legend-edits/merges-add-up", test_merges_add_up);
+    g_test_add_func("/legend-edits/edits-by-name-outlast-new-codes",
+                    test_edits_by_name_outlast_new_codes);
     return g_test_run();
 }

@@ -43,62 +43,114 @@ gboolean nadir_reclassify_recolour(NadirStep *step, int code, guint32 rgb, GErro
     return nadir_step_set(step, "colours", list->str, error);
 }
 
-static char *write_codes(const NadirLegend *input, const int *new_codes, int code, int into)
+/* Appends a class by its name if no other in `naming` has that, and else by its code. */
+static void append_class(GString *list, const NadirLegend *naming, int code)
 {
-    GString *list = g_string_new(NULL);
+    const NadirClass *class = nadir_legend_find(naming, code);
+    const char *name = class != NULL ? class->name : NULL;
+    int namesakes = 0;
+    for (int i = 0; i < naming->count; i++)
+        namesakes += g_strcmp0(naming->classes[i].name, name) == 0;
+    if (name != NULL && *name != '\0' && namesakes == 1)
+        nadir_class_list_append_name(list, name);
+    else
+        g_string_append_printf(list, "%d", code);
+}
+
+static void begin_pair_of(GString *list, const NadirLegend *naming, int code)
+{
+    if (list->len > 0)
+        g_string_append_c(list, ',');
+    append_class(list, naming, code);
+    g_string_append_c(list, '=');
+}
+
+static const NadirLegend *naming_of(const NadirLegend *legend, gboolean uses_names)
+{
+    static const NadirLegend no_names = {0};
+    return uses_names ? legend : &no_names;
+}
+
+static gboolean set_list(NadirStep *step, const char *parameter, const GString *list,
+                         GError **error)
+{
+    return nadir_step_set(step, parameter, list->len > 0 ? list->str : NULL, error);
+}
+
+static gboolean write_codes(NadirStep *step, const NadirLegend *input, const int *new_codes,
+                            gboolean uses_names, GError **error)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
     for (int i = 0; i < input->count; i++) {
-        const int target = new_codes[i] == code ? into : new_codes[i];
-        if (target == input->classes[i].code)
+        if (new_codes[i] == input->classes[i].code)
             continue;
-        begin_pair(list, input->classes[i].code);
-        if (target == NADIR_CODE_NODATA)
+        begin_pair_of(list, naming_of(input, uses_names), input->classes[i].code);
+        if (new_codes[i] == NADIR_CODE_NODATA)
             g_string_append(list, "nodata");
         else
-            g_string_append_printf(list, "%d", target);
+            append_class(list, naming_of(input, uses_names), new_codes[i]);
     }
-    return g_string_free(list, FALSE);
+    return set_list(step, "codes", list, error);
 }
 
 /* Gives the step, whose output is `plain`, the names and colours of `wanted`. */
 static gboolean restore_legend(NadirStep *step, const NadirLegend *plain, const NadirLegend *wanted,
-                               GError **error)
+                               gboolean uses_names, GError **error)
 {
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) colours = g_string_new(NULL);
     for (int i = 0; i < plain->count; i++) {
         const NadirClass *class = &plain->classes[i];
         const NadirClass *model = nadir_legend_find(wanted, class->code);
         if (model == NULL)
             continue;
-        const char *name = model->name != NULL ? model->name : "";
-        if (g_strcmp0(class->name, model->name) != 0 &&
-            !nadir_reclassify_rename(step, class->code, name, error))
-            return FALSE;
-        if (class->rgb != model->rgb &&
-            !nadir_reclassify_recolour(step, class->code, model->rgb, error))
-            return FALSE;
+        if (g_strcmp0(class->name, model->name) != 0) {
+            begin_pair_of(names, naming_of(plain, uses_names), class->code);
+            nadir_class_list_append_name(names, model->name != NULL ? model->name : "");
+        }
+        if (class->rgb != model->rgb || class->is_background != model->is_background) {
+            begin_pair_of(colours, naming_of(wanted, uses_names), class->code);
+            g_string_append_printf(colours, "#%06x", model->rgb);
+        }
     }
-    return TRUE;
+    return set_list(step, "names", names, error) && set_list(step, "colours", colours, error);
 }
 
-/* All three parameters are written anew by code, since the merge can undo what a name stood for. */
-gboolean nadir_reclassify_merge(NadirStep *step, const NadirLegend *input, int code, int into,
-                                GError **error)
+/* Writes all three parameters anew, with the pixels of `code` given to `into`. */
+static gboolean rewrite(NadirStep *step, const NadirLegend *input, int code, int into,
+                        gboolean uses_names, GError **error)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     GPtrArray *notes = nadir_arena_string_list(arena);
-    const NadirReclassification *before =
+    const NadirReclassification *wanted =
         nadir_reclassification_new(arena, step, input, notes, error);
-    if (before == NULL)
+    if (wanted == NULL)
         return FALSE;
+    for (int i = 0; i < input->count; i++)
+        if (wanted->new_codes[i] == code)
+            wanted->new_codes[i] = into;
 
-    g_autoptr(NadirStep) merged = nadir_step_new(step->module);
-    g_autofree char *codes = write_codes(input, before->new_codes, code, into);
-    if (!nadir_step_set(merged, "codes", codes, error))
+    g_autoptr(NadirStep) rewritten = nadir_step_new(step->module);
+    if (!write_codes(rewritten, input, wanted->new_codes, uses_names, error))
         return FALSE;
     const NadirReclassification *plain =
-        nadir_reclassification_new(arena, merged, input, notes, error);
-    if (plain == NULL || !restore_legend(merged, &plain->legend, &before->legend, error))
+        nadir_reclassification_new(arena, rewritten, input, notes, error);
+    if (plain == NULL ||
+        !restore_legend(rewritten, &plain->legend, &wanted->legend, uses_names, error))
         return FALSE;
-    for (int i = 0; i < merged->value_count; i++)
-        nadir_step_set_value(step, i, merged->values[i]);
+    for (int i = 0; i < rewritten->value_count; i++)
+        nadir_step_set_value(step, i, rewritten->values[i]);
     return TRUE;
+}
+
+/* It writes codes, since the merge can undo what a name stood for. */
+gboolean nadir_reclassify_merge(NadirStep *step, const NadirLegend *input, int code, int into,
+                                GError **error)
+{
+    return rewrite(step, input, code, into, FALSE, error);
+}
+
+gboolean nadir_reclassify_use_names(NadirStep *step, const NadirLegend *input, GError **error)
+{
+    return rewrite(step, input, NADIR_CODE_NODATA, NADIR_CODE_NODATA, TRUE, error);
 }

@@ -12,3 +12,7 @@ gboolean nadir_reclassify_recolour(NadirStep *step, int code, guint32 rgb, GErro
  * NADIR_CODE_NODATA to none. `input` is the legend of the map that the step gets. */
 gboolean nadir_reclassify_merge(NadirStep *step, const NadirLegend *input, int code, int into,
                                 GError **error);
+
+/* Writes the step anew with each class by its name, where that is unique. It then stays right for a
+ * map whose codes can shift, as those of trained classes do when one is added. */
+gboolean nadir_reclassify_use_names(NadirStep *step, const NadirLegend *input, GError **error);
