@@ -51,7 +51,7 @@ static NadirAxis find_x_axis(const NadirPlot *plot)
     NadirAxis axis = {.low = INFINITY, .high = -INFINITY};
     for (const NadirCurve *curve = plot->curves; curve < plot->curves + plot->curve_count; curve++)
         for (int i = 0; i < curve->count; i++)
-            if (isfinite(curve->y[i]))
+            if (isfinite(curve->x[i]))
                 include_value(&axis, curve->x[i]);
     if (axis.low > axis.high)
         axis = (NadirAxis){.low = 0, .high = 1};
@@ -212,11 +212,18 @@ static void draw_line(const NadirPen *pen, const NadirPlot *plot, const NadirCur
     cairo_stroke(pen->cairo);
 }
 
-static void draw_dots(const NadirPen *pen, const NadirCurve *curve, const NadirAxis *x_axis,
-                      const NadirAxis *y_axis)
+static gboolean is_between_gaps(const NadirCurve *curve, int index)
+{
+    return (index == 0 || !isfinite(curve->y[index - 1])) &&
+           (index + 1 == curve->count || !isfinite(curve->y[index + 1]));
+}
+
+/* A point that no line reaches always gets a dot. */
+static void draw_dots(const NadirPen *pen, const NadirCurve *curve, gboolean dots_all,
+                      const NadirAxis *x_axis, const NadirAxis *y_axis)
 {
     for (int i = 0; i < curve->count; i++) {
-        if (isfinite(curve->y[i]))
+        if (isfinite(curve->y[i]) && (dots_all || is_between_gaps(curve, i)))
             cairo_arc(pen->cairo, axis_position(x_axis, curve->x[i]),
                       axis_position(y_axis, curve->y[i]), pen->line_height / 6, 0, 2 * G_PI);
         cairo_fill(pen->cairo);
@@ -232,8 +239,7 @@ static void draw_curve(const NadirPen *pen, const NadirPlot *plot, const NadirCu
         return;
     }
     draw_line(pen, plot, curve, x_axis, y_axis);
-    if (plot->is_by_date || curve->count <= MAX_DOTTED_POINTS)
-        draw_dots(pen, curve, x_axis, y_axis);
+    draw_dots(pen, curve, plot->is_by_date || curve->count <= MAX_DOTTED_POINTS, x_axis, y_axis);
 }
 
 /* The title of the vertical axis, and then each curve's name by its colour, on up to a third of the
