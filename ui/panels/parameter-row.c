@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "ui/controls/field.h"
+#include "ui/controls/finder.h"
 #include "ui/controls/slider.h"
 #include "ui/panels/port-button.h"
 
@@ -184,10 +185,56 @@ static void follow_typing(NadirParameterRow *self)
         commit_text(self, nadir_field_text(self->field), self->typing_drag, NULL);
 }
 
+static gboolean names_one_band(const NadirParameter *parameter)
+{
+    return parameter->type == NADIR_PARAMETER_TEXT && g_str_equal(parameter->name, "band");
+}
+
+static gboolean names_bands(const NadirParameter *parameter)
+{
+    return parameter->type == NADIR_PARAMETER_BANDS || names_one_band(parameter);
+}
+
+/* A band is added to a list, and otherwise replaces the one that is there. */
+static void take_band(NadirParameterRow *self, int band, GtkWidget *finder)
+{
+    gtk_popover_popdown(GTK_POPOVER(gtk_widget_get_ancestor(finder, GTK_TYPE_POPOVER)));
+    const NadirValue *value = step_of(self)->values[self->index];
+    g_autofree char *word =
+        nadir_bands_to_text(input_of(self), (NadirBandChoice){.count = 1, .bands = {band}});
+    g_autofree char *text = value != NULL && !names_one_band(self->parameter)
+                                ? g_strconcat(value->text, ",", word, NULL)
+                                : g_strdup(word);
+    commit_text(self, text, 0, NULL);
+}
+
+static void fill_band_menu(GtkMenuButton *button, gpointer self)
+{
+    const NadirImage *input = input_of(self);
+    GtkWidget *finder = nadir_finder_new(_("Search the bands"), 200);
+    for (int i = 0; i < input->band_count; i++) {
+        g_autofree char *title = nadir_band_title(&input->bands[i]);
+        nadir_finder_add(finder, title, NULL, NULL);
+    }
+    nadir_connect(finder, "chosen", take_band, self);
+    gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child", finder, NULL));
+}
+
+static void add_band_menu(NadirParameterRow *self, GtkWidget *row)
+{
+    g_autofree char *name = g_strdup_printf(_("Choose a band for: %s"), _(self->parameter->title));
+    GtkWidget *button =
+        nadir_pack(row, nadir_menu_button_new("pan-down-symbolic", name, NULL), "flat snug");
+    gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(button), fill_band_menu, self, NULL);
+}
+
 static void add_field(NadirParameterRow *self)
 {
     nadir_pack_paragraph(self, _(self->parameter->title), NULL);
-    self->field = nadir_pack(self, nadir_field_new(_(self->parameter->title), 0), NULL);
+    GtkWidget *row = nadir_pack_row(self, 2, NULL);
+    self->field = nadir_pack(row, nadir_field_new(_(self->parameter->title), 0), NULL);
+    if (names_bands(self->parameter))
+        add_band_menu(self, row);
     g_autoptr(GString) items = g_string_new(NULL);
     for (const char *const *item = self->parameter->items; item != NULL && *item != NULL; item++)
         g_string_append_printf(items, "%s%s", items->len > 0 ? ", " : "", _(*item));
