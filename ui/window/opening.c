@@ -347,8 +347,11 @@ static gboolean take_drop(NadirWindow *self, const GValue *value, double x, doub
         start_opening(self, (Opening){.paths = (const char *const *)paths->pdata, .asks = TRUE});
     else
         nadir_show_toast(self, _("Only local files can be used."));
-    return paths->len > 0 &&
-           (gdk_drop_get_actions(gtk_drop_target_get_current_drop(target)) & GDK_ACTION_COPY) != 0;
+    GdkDrop *drop = gtk_drop_target_get_current_drop(target);
+    if (gdk_drop_get_actions(drop) & GDK_ACTION_COPY)
+        return paths->len > 0;
+    gdk_drop_status(drop, 0, 0);
+    return FALSE;
 }
 
 static void open_chosen(gpointer self, const char *const *paths, GtkFileChooser *chooser)
