@@ -225,6 +225,38 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
     return TRUE;
 }
 
+static double day_of(const NadirScene *scene)
+{
+    return nadir_date_to_days(scene->image->acquisition.date);
+}
+
+gboolean nadir_preset_can_map_burns(NadirScene *first, NadirScene *second)
+{
+    const char *ratio = "index --name nbr";
+    return nadir_scene_can_take(first, ratio) && nadir_scene_can_take(second, ratio) &&
+           fabs(day_of(first) - day_of(second)) > 0;
+}
+
+gboolean nadir_preset_map_burns(NadirProject *project, guint first, guint second, GError **error)
+{
+    NadirLayer *dates[] = {nadir_project_edit_layer(project, first),
+                           nadir_project_edit_layer(project, second)};
+    const int earlier =
+        day_of(nadir_layer_scene(dates[0])) < day_of(nadir_layer_scene(dates[1])) ? 0 : 1;
+    for (int i = 0; i < 2; i++)
+        nadir_preset_mask_clouds(dates[i]);
+    g_autoptr(NadirScene) after = nadir_scene_new_reference(dates[1 - earlier]->name);
+    g_autofree char *before = g_strconcat("@", dates[earlier]->name, NULL);
+    NadirLayer *severity = nadir_layer_new(&after, 1);
+    g_free(severity->name);
+    severity->name = g_strdup(_("Burn severity"));
+    nadir_step_set(nadir_layer_switch_on(severity, "dnbr"), "before", before, NULL);
+    nadir_project_add_layer(project, severity);
+    const NadirFrame *trial = nadir_frame_new(project, severity->id);
+    g_autoptr(NadirArena) arena = trial->arena;
+    return nadir_frame_check(trial, error);
+}
+
 static gboolean takes_labels_from(const NadirStep *step, const NadirFeatureSet *set)
 {
     const char *module = step->module->name;

@@ -64,3 +64,8 @@ NadirLayer *nadir_preset_series(const GPtrArray *scenes);
  * scenes whose bands are known. */
 gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
                               NadirDisplayOptions *options, GError **error);
+
+/* Whether two scenes are of different dates, and both give the burn ratio. */
+gboolean nadir_preset_can_map_burns(NadirScene *first, NadirScene *second);
+/* Masks the clouds of two such layers, and adds the layer of the burn severity between them. */
+gboolean nadir_preset_map_burns(NadirProject *project, guint first, guint second, GError **error);

@@ -90,6 +90,20 @@ static void add_scenes(NadirWindow *self, const GPtrArray *scenes, gboolean comp
         commit_layers(self, g_steal_pointer(&project), FALSE);
 }
 
+static void map_burns(NadirWindow *self, NadirScene *scene)
+{
+    g_autoptr(NadirProject) project = edit(self);
+    if (!has_room(self, project->layers, 2))
+        return;
+    const guint first = project->selected;
+    nadir_project_add_layer(project, nadir_preset_layer(scene));
+    g_autoptr(GError) error = NULL;
+    if (nadir_preset_map_burns(project, first, project->selected, &error))
+        commit_layers(self, g_steal_pointer(&project), FALSE);
+    else
+        nadir_show_error(self, _("Burn Severity Cannot Be Mapped"), error->message);
+}
+
 /* It takes the place of the selected layer, and has its scenes too. */
 static void make_series(NadirWindow *self, const GPtrArray *scenes)
 {
@@ -163,6 +177,8 @@ static void take_answer(NadirWindow *self, const char *response, GObject *dialog
         nadir_window_apply_recipe(self, g_object_get_data(dialog, "recipe"));
     else if (g_str_equal(response, "add") || g_str_equal(response, "compare"))
         add_scenes(self, scenes, g_str_equal(response, "compare"));
+    else if (g_str_equal(response, "burns"))
+        map_burns(self, scenes->pdata[0]);
     else if (g_str_equal(response, "series"))
         make_series(self, scenes);
     else if (g_str_equal(response, "heights") || g_str_equal(response, "hillshade"))
@@ -231,6 +247,10 @@ static void offer_combinations(AdwMessageDialog *dialog, const NadirLayer *layer
     }
     if (is_single)
         offer(dialog, "compare", _("Compare"), _("Swipe between the two, and detect change"));
+    if (is_single && layer->scenes->len == 1 &&
+        nadir_preset_can_map_burns(nadir_layer_scene(layer), scenes->pdata[0]))
+        offer(dialog, "burns", _("Burn Severity"),
+              _("dNBR between the dates, in the classes of the USGS"));
     if (open != NULL && first->image->acquisition.date != NULL)
         offer(dialog, "series", _("Time Series"), _("A cloud-free composite, and plots by date"));
     if (!is_single || open == NULL || !nadir_grid_matches(&open->grid, &first->image->grid))
