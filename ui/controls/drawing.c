@@ -6,6 +6,14 @@ guint32 nadir_rgb_from_rgba(GdkRGBA colour)
                      lroundf(255 * colour.blue));
 }
 
+GdkRGBA nadir_rgba_from_rgb(guint32 rgb)
+{
+    return (GdkRGBA){.red = (float)(rgb >> 16) / 255,
+                     .green = (float)(rgb >> 8 & 255) / 255,
+                     .blue = (float)(rgb & 255) / 255,
+                     .alpha = 1};
+}
+
 guint32 nadir_channel_colour(int channel)
 {
     static const guint32 colours[] = {0xe5484d, 0x2fb872, 0x3d8ef0};

@@ -22,5 +22,6 @@ guint32 nadir_outline_colour(guint index);
 guint32 nadir_channel_colour(int channel);
 /* Packs a colour as 0xRRGGBB. */
 guint32 nadir_rgb_from_rgba(GdkRGBA colour);
+GdkRGBA nadir_rgba_from_rgb(guint32 rgb);
 
 GtkWidget *nadir_swatch_new(guint32 rgb);

@@ -208,8 +208,8 @@ static void add_row(Table *self, GtkGrid *grid, const char *const *titles, const
 
 static GtkWidget *new_grid(Table *self)
 {
-    const char *titles[] = {_("Name"),   _("Role"),  _("Wavelength"), _("Scale"),
-                            _("Offset"), _("Gives"), _("Role from"),  _("Values from")};
+    const char *titles[] = {_("Name"),   _("Role"),     _("Wavelength"), _("Scale"),
+                            _("Offset"), _("Quantity"), _("Role from"),  _("Values from")};
     const char *roles[NADIR_ROLE_COUNT + 1] = {"–"};
     for (NadirRole role = NADIR_ROLE_NONE + 1; role < NADIR_ROLE_COUNT; role++)
         roles[role] = nadir_role_title(role);

@@ -16,5 +16,7 @@ void nadir_show_variables(GtkWindow *parent, const char *path, const NadirVariab
 /* Searches and plots the library of the step at a position, which must have one, and adds from it.
  */
 void nadir_show_library(GtkWindow *parent, const NadirWorkspace *workspace, int position);
+/* Renames, recolours or merges a class of the selected layer's map. */
+void nadir_show_class_editor(GtkWindow *parent, NadirDocument *document, int code);
 void nadir_show_preferences(GtkWindow *parent, NadirSettings *settings);
 void nadir_show_about(GtkWindow *parent);

@@ -4,11 +4,13 @@
 #include "pipeline/class-report.h"
 #include "raster/areas.h"
 #include "ui/controls/drawing.h"
+#include "ui/dialogs/dialogs.h"
 #include "ui/model/background-task.h"
 
 enum {
     BAR_HEIGHT = 36,
     MAX_LIST_HEIGHT = 170,
+    MAX_UNSCROLLED_ROWS = 9,
     MAX_EMPTY_ROWS = 15, /* a longer legend lists only the classes that occur */
 };
 
@@ -18,7 +20,7 @@ typedef struct {
 } Counting;
 
 typedef struct {
-    GtkWidget *button, *name, *share, *area;
+    GtkWidget *box, *button, *edit_button, *name, *share, *area;
     int code;
     guint32 rgb;
 } Row;
@@ -27,7 +29,7 @@ struct _NadirLegendView {
     GtkBox parent;
     const NadirWorkspace *workspace;
     guint layer; /* or 0 */
-    GtkWidget *title, *classes, *list, *error, *opacity, *bar;
+    GtkWidget *title, *classes, *scroller, *list, *coverage, *error, *opacity, *bar;
     GArray *rows;
     NadirBackgroundTask *counting;
     guint64 counted_key; /* the key of the class map that the background task was last given */
@@ -122,6 +124,14 @@ static void show_area(const Row *row, const NadirImage *classes, NadirExtent ext
     nadir_show_text(row->area, area);
 }
 
+/* Under clouds an area is only that of the clear ground, which the legend must not hide. */
+static void show_coverage(NadirLegendView *self, const NadirGrid *grid, NadirExtent valid)
+{
+    const double percent = 100 * valid.pixels / ((double)grid->width * grid->height);
+    g_autofree char *text = g_strdup_printf(_("Shares are of the %.0f %% that has data."), percent);
+    nadir_show_text(self->coverage, percent > 0 && percent < 99 ? text : NULL);
+}
+
 static void show_counts(gpointer owner, gpointer job, const GError *error)
 {
     NadirLegendView *self = owner;
@@ -129,11 +139,12 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
     const NadirImage *classes = counting->stage.output;
     nadir_show_text(self->error, error != NULL ? error->message : NULL);
     NadirExtent valid = sum_valid_classes(counting);
+    show_coverage(self, &classes->grid, valid);
     for (guint i = 0; i < self->rows->len; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
         NadirExtent extent = {.pixels = (double)counting->areas.pixels[row->code],
                               .km2 = counting->areas.km2[row->code]};
-        gtk_widget_set_visible(row->button, extent.pixels > 0 || self->rows->len <= MAX_EMPTY_ROWS);
+        gtk_widget_set_visible(row->box, extent.pixels > 0 || self->rows->len <= MAX_EMPTY_ROWS);
         if (error == NULL) {
             show_area(row, classes, extent, valid);
         } else {
@@ -163,9 +174,10 @@ static void count_when_idle(NadirLegendView *self)
     nadir_background_task_start(self->counting, arena, counting);
 }
 
+/* Of the class in whose row the button is. */
 static int code_of(GtkWidget *button)
 {
-    return GPOINTER_TO_INT(g_object_get_data(G_OBJECT(button), "code"));
+    return GPOINTER_TO_INT(g_object_get_data(G_OBJECT(gtk_widget_get_parent(button)), "code"));
 }
 
 static void isolate(NadirLegendView *self, GtkWidget *button)
@@ -177,9 +189,17 @@ static void isolate(NadirLegendView *self, GtkWidget *button)
     nadir_display_set_options(self->workspace->display, options);
 }
 
+static void edit_class(NadirLegendView *self, GtkWidget *button)
+{
+    const int code = code_of(button);
+    nadir_document_select(self->workspace->document, id_of(self));
+    nadir_show_class_editor(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
+                            self->workspace->document, code);
+}
+
 static void add_row(NadirLegendView *self, const NadirClass *class)
 {
-    Row row = {.code = class->code, .rgb = class->rgb};
+    Row row = {.box = nadir_pack_row(self->list, 0, NULL), .code = class->code, .rgb = class->rgb};
     GtkWidget *box = nadir_pack_row(NULL, 6, NULL);
     nadir_pack(box, nadir_swatch_new(class->rgb), NULL);
     row.name = nadir_pack_label(box, NULL, NULL);
@@ -189,9 +209,12 @@ static void add_row(NadirLegendView *self, const NadirClass *class)
     row.area = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 10, NULL),
                           "numeric figure dim-label");
     row.button = g_object_new(GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, NULL);
-    g_object_set_data(G_OBJECT(row.button), "code", GINT_TO_POINTER(class->code));
+    g_object_set_data(G_OBJECT(row.box), "code", GINT_TO_POINTER(class->code));
     nadir_set_tooltip(row.button, _("Show only this class"));
-    nadir_connect(nadir_pack(self->list, row.button, "flat"), "clicked", isolate, self);
+    nadir_connect(nadir_pack(row.box, row.button, "flat"), "clicked", isolate, self);
+    row.edit_button =
+        nadir_pack_icon_button(row.box, "document-edit-symbolic", _("Rename, recolour or merge"));
+    nadir_connect(row.edit_button, "clicked", edit_class, self);
     g_array_append_val(self->rows, row);
 }
 
@@ -203,10 +226,14 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
            g_array_index(self->rows, Row, kept).rgb == legend->classes[kept].rgb)
         kept++;
     for (guint i = kept; i < self->rows->len; i++)
-        gtk_box_remove(GTK_BOX(self->list), g_array_index(self->rows, Row, i).button);
+        gtk_box_remove(GTK_BOX(self->list), g_array_index(self->rows, Row, i).box);
     g_array_set_size(self->rows, kept);
     for (int i = (int)kept; i < legend->count; i++)
         add_row(self, &legend->classes[i]);
+    /* A scroll bar has a least height, which would leave a gap under a short list. */
+    gtk_scrolled_window_set_policy(GTK_SCROLLED_WINDOW(self->scroller), GTK_POLICY_NEVER,
+                                   legend->count > MAX_UNSCROLLED_ROWS ? GTK_POLICY_AUTOMATIC
+                                                                       : GTK_POLICY_NEVER);
 
     int isolated =
         is_selected(self) ? nadir_display_options(self->workspace->display).isolated_class : -1;
@@ -214,7 +241,9 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
         const Row *row = &g_array_index(self->rows, Row, i);
         g_autofree char *title = nadir_class_title(&legend->classes[i]);
         nadir_show_text(row->name, title);
+        g_autofree char *editing = g_strdup_printf(_("Edit class %s"), title);
         nadir_set_accessible_name(row->button, title);
+        nadir_set_accessible_name(row->edit_button, editing);
         nadir_set_css_class(row->button, "dim-label", isolated >= 0 && isolated != row->code);
     }
 }
@@ -293,8 +322,10 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace, guint layer)
 
     self->classes = nadir_pack_column(content, 0, NULL);
     self->list = nadir_pack_column(NULL, 0, "classes");
-    g_object_set(nadir_pack(self->classes, nadir_scroller_new(self->list), NULL),
-                 "propagate-natural-height", TRUE, "max-content-height", MAX_LIST_HEIGHT, NULL);
+    self->scroller = nadir_pack(self->classes, nadir_scroller_new(self->list), NULL);
+    g_object_set(self->scroller, "propagate-natural-height", TRUE, "max-content-height",
+                 MAX_LIST_HEIGHT, NULL);
+    self->coverage = nadir_pack_paragraph(self->classes, NULL, "dim-label");
     self->error = nadir_pack_paragraph(self->classes, NULL, "error");
     self->opacity =
         nadir_pack_titled(self->classes, _("Opacity"),

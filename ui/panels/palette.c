@@ -46,10 +46,8 @@ static void refresh(NadirPaletteView *self)
     const NadirClass *class = chosen_class(self);
     nadir_field_show(self->name, class->name);
     gtk_widget_set_visible(self->hint, nadir_trainer_waiting_step(self->trainer) >= 0);
-    gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(self->colour),
-                               &(GdkRGBA){(float)(class->rgb >> 16) / 255,
-                                          (float)(class->rgb >> 8 & 255) / 255,
-                                          (float)(class->rgb & 255) / 255, 1});
+    const GdkRGBA colour = nadir_rgba_from_rgb(class->rgb);
+    gtk_color_chooser_set_rgba(GTK_COLOR_CHOOSER(self->colour), &colour);
 }
 
 static void choose(NadirPaletteView *self, GtkListBoxRow *row)

@@ -1,0 +1,16 @@
+/* Edits to a legend. They are values of a `reclassify` step, so exports carry them. */
+#pragma once
+
+#include "modules/reclassify/reclassification.h"
+#include "project/frame.h"
+
+typedef struct {
+    int code;
+    const char *name; /* NULL keeps it */
+    guint32 rgb;
+    int into; /* the class that it is merged into, NADIR_CODE_NODATA, or its own code */
+} NadirClassEdit;
+
+/* Returns a copy of the frame's project, with a class of its map edited. It fails if the layer's
+ * steps could then not run. */
+NadirProject *nadir_preset_edit_class(const NadirFrame *frame, NadirClassEdit edit, GError **error);
