@@ -50,7 +50,8 @@ static void trace_rings(const NadirOverlay *overlay, cairo_t *cairo, const Nadir
             NadirPosition at = nadir_overlay_from_scene(overlay, shape->vertices[vertex]);
             cairo_line_to(cairo, at.x, at.y);
         }
-        cairo_close_path(cairo);
+        if (!shape->is_line)
+            cairo_close_path(cairo);
     }
 }
 
@@ -225,7 +226,7 @@ static void stroke_shapes(NadirOverlay *overlay, const NadirFeatureSet *set,
     for (guint i = 0; i < visible->len; i++) {
         int index = g_array_index(visible, int, i);
         trace(overlay, nadir_overlay_cairo(overlay), &shapes->at[index], point_radius);
-        if (colour_field < 0) {
+        if (colour_field < 0 || shapes->at[index].is_line) {
             nadir_stroke_with_halo(overlay->cairo, rgb, 1.25);
             continue;
         }
@@ -380,7 +381,8 @@ static void draw_tool(NadirOverlay *overlay)
         cairo_rectangle(overlay->cairo, at.x, at.y, cursor.x - at.x, cursor.y - at.y);
     else
         cairo_line_to(overlay->cairo, cursor.x, cursor.y);
-    cairo_close_path(overlay->cairo);
+    if (canvas->tool != NADIR_TOOL_LINE)
+        cairo_close_path(overlay->cairo);
     nadir_stroke_with_halo(overlay->cairo, NADIR_WHITE, 1.25);
 }
 

@@ -228,6 +228,8 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
     }
     nadir_overlay_draw_features(&overlay);
     draw_pins(&overlay, focus);
+    if (self->has_highlight)
+        draw_cross(&overlay, nadir_overlay_from_scene(&overlay, self->highlight), NADIR_WHITE);
     if (self->uses_keys && nadir_workspace_focused_mark(self->workspace) == NULL)
         draw_cross(&overlay, nadir_canvas_cursor(self), NADIR_WHITE);
     if (options.shows_original)
@@ -235,4 +237,11 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
     else if (options.swipes)
         draw_divider(&overlay, floor(options.divider * overlay.width));
     g_clear_pointer(&overlay.cairo, cairo_destroy);
+}
+
+void nadir_canvas_highlight(NadirCanvas *canvas, NadirPosition position)
+{
+    canvas->highlight = position;
+    canvas->has_highlight = !isnan(position.x);
+    gtk_widget_queue_draw(GTK_WIDGET(canvas));
 }

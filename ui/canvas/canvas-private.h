@@ -23,6 +23,8 @@ struct _NadirCanvas {
     NadirPosition pointer;
     gboolean has_pointer, uses_keys;
 
+    NadirPosition highlight;
+    gboolean has_highlight;
     gboolean has_marks; /* of the steps */
     NadirTool tool;
     GArray *outline; /* the NadirPosition of a region that is being drawn, or of the ruler */

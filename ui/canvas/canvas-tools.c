@@ -15,6 +15,11 @@ const NadirToolKind nadir_tools[NADIR_TOOL_COUNT] = {
                           .key = "t",
                           .title = N_("Point"),
                           .hint = N_("Click each point. Esc ends.")},
+    [NADIR_TOOL_LINE] = {.name = "line",
+                         .icon = "nadir-line-symbolic",
+                         .key = "l",
+                         .title = N_("Line Profile"),
+                         .hint = N_("Click each vertex, and the last one twice. Esc cancels.")},
     [NADIR_TOOL_RECTANGLE] = {.name = "rectangle",
                               .icon = "nadir-rectangle-symbolic",
                               .key = "r",
@@ -71,15 +76,18 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
 {
     NadirDocument *document = self->workspace->document;
     g_autoptr(GError) error = NULL;
+    gboolean is_line = self->tool == NADIR_TOOL_LINE;
     if (!touches_scene(self, vertices, count)) {
-        nadir_show_toast(self, _("The region holds no pixel of the scene."));
+        nadir_show_toast(self, "%s",
+                         is_line ? _("The line lies outside the scene.")
+                                 : _("The region holds no pixel of the scene."));
         g_array_set_size(self->outline, 0);
         return FALSE;
     }
     gboolean trains = self->tool == NADIR_TOOL_FIELD;
     gboolean is_added = trains
                             ? nadir_trainer_fill(self->workspace->trainer, vertices, count, &error)
-                            : nadir_regions_add(document, vertices, count, &error);
+                            : nadir_regions_add(document, vertices, count, is_line, &error);
     if (!is_added) {
         nadir_show_toast(self, _("%s Backspace takes back the last vertex."), error->message);
         return FALSE;
@@ -89,7 +97,8 @@ static gboolean add_region(NadirCanvas *self, const NadirPosition *vertices, int
     int index = (int)nadir_regions_set(document)->features->items->len - 1;
     nadir_selection_set_focus(self->workspace->selection,
                               (NadirFocus){.kind = NADIR_FOCUS_REGION, .index = index});
-    gtk_widget_activate_action(GTK_WIDGET(self), "win.show-result", "s", "regions");
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.show-result", "s",
+                               is_line ? "profile" : "regions");
     return TRUE;
 }
 
@@ -130,6 +139,16 @@ static gboolean repeats_last_vertex(NadirCanvas *self, NadirPosition point)
     return count > 0 &&
            distance_to(self, point, g_array_index(self->outline, NadirPosition, count - 1)) <=
                max_slip;
+}
+
+static void extend_line(NadirCanvas *self, NadirPosition point)
+{
+    NadirPosition in_scene = nadir_canvas_to_scene(self, point);
+    int count = (int)self->outline->len;
+    if (!repeats_last_vertex(self, point))
+        g_array_append_val(self->outline, in_scene);
+    else if (count > 1 && add_region(self, (const NadirPosition *)self->outline->data, count))
+        nadir_canvas_set_tool(self, NADIR_TOOL_PAN);
 }
 
 /* A finished measurement stays until the next one begins. */
@@ -179,6 +198,8 @@ void nadir_canvas_use_tool(NadirCanvas *self, NadirPosition point)
             nadir_trainer_grow(self->workspace->trainer, pixel.x, pixel.y);
     } else if (self->tool == NADIR_TOOL_MEASURE) {
         extend_ruler(self, point);
+    } else if (self->tool == NADIR_TOOL_LINE) {
+        extend_line(self, point);
     } else if (self->tool == NADIR_TOOL_POINT) {
         add_region(self, &in_scene, 1);
     } else if (self->tool == NADIR_TOOL_EDIT) {

@@ -10,6 +10,7 @@ typedef enum {
     NADIR_TOOL_PAN,
     NADIR_TOOL_MEASURE,
     NADIR_TOOL_POINT,
+    NADIR_TOOL_LINE,
     NADIR_TOOL_RECTANGLE,
     NADIR_TOOL_POLYGON,
     NADIR_TOOL_EDIT,
@@ -60,6 +61,11 @@ void nadir_canvas_go_to(NadirCanvas *canvas, NadirPixel pixel);
 NadirTool nadir_canvas_tool(NadirCanvas *canvas);
 void nadir_canvas_set_tool(NadirCanvas *canvas, NadirTool tool);
 
+/* Marks a position of the scene, such as the one that a plot is being read at. NaN clears it. */
+void nadir_canvas_highlight(NadirCanvas *canvas, NadirPosition position);
+
+/* A length in the unit that suits it. */
+char *nadir_format_length(double length, gboolean is_in_pixels);
 /* The length of the ruler and the area within it, or NULL if nothing is being measured. */
 char *nadir_canvas_describe_measurement(NadirCanvas *canvas);
 

@@ -31,5 +31,3 @@ void nadir_overlay_caption(NadirOverlay *overlay, const char *text, double x, do
 void nadir_overlay_draw_features(NadirOverlay *overlay);
 
 void nadir_overlay_draw_ruler(NadirOverlay *overlay);
-/* A length in the unit that suits it. */
-char *nadir_format_length(double length, gboolean is_in_pixels);

@@ -48,6 +48,8 @@ static void nadir_plot_view_class_init(NadirPlotViewClass *class)
     G_OBJECT_CLASS(class)->finalize = finalize;
     GTK_WIDGET_CLASS(class)->snapshot = snapshot;
     gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
+    g_signal_new("pointed", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 1, G_TYPE_DOUBLE);
     g_signal_new("dragged", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_BOOLEAN, 2, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
 }
@@ -60,6 +62,7 @@ static void point_at(NadirPlotView *self, double value)
                                    : g_strdup("");
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                    reading, -1);
+    g_signal_emit_by_name(self, "pointed", value);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 

@@ -1,6 +1,7 @@
 /* A plot that can be read under the pointer.
  *
- * Signal: "dragged" (double from, double to), over one that can be explored. A handler that gives
+ * Signals: "pointed" (double x), with NaN once the pointer has left; and
+ * "dragged" (double from, double to), over one that can be explored. A handler that gives
  * TRUE keeps the drag from zooming. */
 #pragma once
 

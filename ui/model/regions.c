@@ -29,8 +29,31 @@ const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *f
     return nadir_features_place(features, arena, grid_of(document), error);
 }
 
+static double distance_to_segment(NadirPosition at, NadirPosition from, NadirPosition to)
+{
+    const double dx = to.x - from.x;
+    const double dy = to.y - from.y;
+    const double projection = ((at.x - from.x) * dx + (at.y - from.y) * dy) / (dx * dx + dy * dy);
+    const double share = fmin(fmax(projection, 0), 1);
+    return hypot(from.x + share * dx - at.x, from.y + share * dy - at.y);
+}
+
+static gboolean is_near_line(const NadirShape *shape, NadirPosition at, double tolerance)
+{
+    int start = 0;
+    for (int part = 0; part < shape->ring_count && shape->vertex_count > 0; part++) {
+        for (int i = start + 1; i < shape->rings[part].end; i++)
+            if (distance_to_segment(at, shape->vertices[i - 1], shape->vertices[i]) <= tolerance)
+                return TRUE;
+        start = shape->rings[part].end;
+    }
+    return FALSE;
+}
+
 static gboolean is_hit(const NadirShape *shape, NadirPosition at, double tolerance)
 {
+    if (shape->is_line)
+        return is_near_line(shape, at, tolerance);
     if (nadir_shape_contains(shape, at))
         return TRUE;
     if (shape->ring_count > 0)
@@ -56,16 +79,16 @@ int nadir_regions_find(NadirDocument *document, NadirPosition at, double toleran
     return -1;
 }
 
-static void add_set(NadirDocument *document, NadirProject *project)
+static void add_set(NadirDocument *document, NadirProject *project, const char *name)
 {
     g_autoptr(NadirFeatures) features = nadir_regions_new_features(document, default_fields);
-    nadir_project_add_set(project, _("Regions"), features)->is_sketch = TRUE;
+    nadir_project_add_set(project, name, features)->is_sketch = TRUE;
 }
 
 void nadir_regions_begin_set(NadirDocument *document)
 {
     NadirProject *project = nadir_document_edit_project(document);
-    add_set(document, project);
+    add_set(document, project, _("Regions"));
     nadir_document_commit_project(document, project, 0);
 }
 
@@ -89,12 +112,20 @@ static void give_name(NadirFeatureSet *set, guint index, const char *name)
     nadir_features_set_value(set->features, index, nadir_feature_set_name_field(set), name);
 }
 
-static char *find_free_name(const NadirFeatureSet *set, gboolean is_point)
+static char *number_feature(const NadirFeature *feature, guint number)
+{
+    if (feature->is_line)
+        return g_strdup_printf(_("Line %u"), number);
+    if (feature->ring_count == 0)
+        return g_strdup_printf(_("Point %u"), number);
+    return g_strdup_printf(_("Region %u"), number);
+}
+
+static char *find_free_name(const NadirFeatureSet *set, const NadirFeature *feature)
 {
     int field = nadir_feature_set_name_field(set);
     for (guint number = set->features->items->len;; number++) {
-        g_autofree char *name = is_point ? g_strdup_printf(_("Point %u"), number)
-                                         : g_strdup_printf(_("Region %u"), number);
+        g_autofree char *name = number_feature(feature, number);
         gboolean is_free = TRUE;
         for (guint i = 0; is_free && field >= 0 && i < set->features->items->len; i++)
             is_free = !g_str_equal(nadir_features_at(set->features, i)->values[field], name);
@@ -103,9 +134,10 @@ static char *find_free_name(const NadirFeatureSet *set, gboolean is_point)
     }
 }
 
-/* The feature's values are empty. Fewer than three vertices are points. */
+/* The feature's values are empty. Fewer than three vertices are points, unless they are a line. */
 static NadirFeature *make_feature(NadirDocument *document, const NadirFeatures *features,
-                                  const NadirPosition *vertices, int count, GError **error)
+                                  const NadirPosition *vertices, int count, gboolean is_line,
+                                  GError **error)
 {
     guint field_count = g_strv_length(features->fields);
     g_autofree char **values = g_new0(char *, field_count + 1);
@@ -114,50 +146,56 @@ static NadirFeature *make_feature(NadirDocument *document, const NadirFeatures *
     NadirFeature drawn = {.vertices = (NadirPosition *)vertices,
                           .vertex_count = count,
                           .rings = &(NadirRing){.end = count},
-                          .ring_count = count >= 3,
+                          .ring_count = is_line || count >= 3,
+                          .is_line = is_line,
                           .values = values};
     return nadir_features_convert_from_pixels(features, grid_of(document), &drawn, error);
 }
 
-static gboolean can_take_regions(NadirDocument *document, const NadirFeatureSet *set)
+static gboolean can_take_regions(NadirDocument *document, const NadirFeatureSet *set,
+                                 gboolean is_line)
 {
+    if (set == NULL)
+        return FALSE;
+    if (set->features->items->len > 0 && nadir_features_at(set->features, 0)->is_line != is_line)
+        return FALSE;
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    return set != NULL && !nadir_preset_is_reference_data(nadir_document_project(document), set) &&
+    return !nadir_preset_is_reference_data(nadir_document_project(document), set) &&
            nadir_regions_place(document, set->features, arena, NULL) != NULL;
 }
 
 /* Selects, in a copied project, the set that a new region belongs in. */
-static void choose_set(NadirDocument *document, NadirProject *project)
+static void choose_set(NadirDocument *document, NadirProject *project, gboolean is_line)
 {
-    if (can_take_regions(document, nadir_regions_set(document)))
+    if (can_take_regions(document, nadir_regions_set(document), is_line))
         return;
     for (guint i = project->sets->len; i-- > 0;) {
         const NadirFeatureSet *set = nadir_project_set_at(project, i);
-        if (set->is_sketch && can_take_regions(document, set)) {
+        if (set->is_sketch && can_take_regions(document, set, is_line)) {
             project->measured = set->id;
             return;
         }
     }
-    add_set(document, project);
+    add_set(document, project, is_line ? _("Lines") : _("Regions"));
 }
 
 gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertices, int count,
-                           GError **error)
+                           gboolean is_line, GError **error)
 {
     g_autoptr(NadirProject) project = nadir_document_edit_project(document);
-    choose_set(document, project);
+    choose_set(document, project, is_line);
     NadirFeatureSet *set = edit_set(project);
     if (set->features->items->len == 0 && set->is_sketch) {
         nadir_features_unref(set->features);
         set->features = nadir_regions_new_features(document, default_fields);
     }
-    NadirFeature *feature = make_feature(document, set->features, vertices, count, error);
+    NadirFeature *feature = make_feature(document, set->features, vertices, count, is_line, error);
     if (feature == NULL)
         return FALSE;
     g_ptr_array_add(set->features->items, feature);
-    if (count > 3 && !nadir_feature_check(feature, error))
+    if (!is_line && count > 3 && !nadir_feature_check(feature, error))
         return FALSE;
-    g_autofree char *name = find_free_name(set, count < 3);
+    g_autofree char *name = find_free_name(set, feature);
     give_name(set, set->features->items->len - 1, name);
     nadir_document_commit_project(document, g_steal_pointer(&project), 0);
     return TRUE;
@@ -196,7 +234,7 @@ static NadirFeature *reshape(const NadirFeature *old, NadirReshaping change)
     for (int i = 0; i < old->ring_count; i++) {
         if (rings[i].end > change.vertex)
             rings[i].end += added;
-        if (rings[i].end - ring_start < 3)
+        if (rings[i].end - ring_start < (old->is_line ? 2 : 3))
             return NULL;
         ring_start = rings[i].end;
     }
@@ -204,6 +242,7 @@ static NadirFeature *reshape(const NadirFeature *old, NadirReshaping change)
                              .vertex_count = (int)vertices->len,
                              .rings = rings,
                              .ring_count = old->ring_count,
+                             .is_line = old->is_line,
                              .values = old->values};
     return nadir_feature_new(&reshaped);
 }
@@ -212,14 +251,15 @@ gboolean nadir_regions_reshape(NadirDocument *document, guint index, NadirReshap
                                GError **error)
 {
     const NadirFeatures *features = nadir_regions_set(document)->features;
-    g_autoptr(NadirFeature) point = make_feature(document, features, &change.to, 1, error);
+    g_autoptr(NadirFeature) point = make_feature(document, features, &change.to, 1, FALSE, error);
     if (point == NULL)
         return FALSE;
     change.to = point->vertices[0];
     g_autoptr(NadirFeature) feature = reshape(nadir_features_at(features, index), change);
     if (feature == NULL)
-        return nadir_fail(error, NADIR_ERROR_USAGE, _("A polygon needs three corners."));
-    if (!nadir_feature_check(feature, error))
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("A line needs two vertices, and a polygon three."));
+    if (!feature->is_line && !nadir_feature_check(feature, error))
         return FALSE;
     NadirProject *project = nadir_document_edit_project(document);
     replace(edit_set(project)->features, index, g_steal_pointer(&feature));
@@ -254,7 +294,7 @@ void nadir_pins_toggle(NadirDocument *document, int x, int y)
     gboolean was_pinned = pins->items->len < count;
     if (!was_pinned) {
         NadirFeature *pin =
-            make_feature(document, pins, &(NadirPosition){x + 0.5, y + 0.5}, 1, NULL);
+            make_feature(document, pins, &(NadirPosition){x + 0.5, y + 0.5}, 1, FALSE, NULL);
         if (pin != NULL)
             g_ptr_array_add(pins->items, pin);
     }

@@ -13,15 +13,17 @@ NadirFeatures *nadir_regions_new_features(NadirDocument *document, const char *c
 const NadirShapes *nadir_regions_place(NadirDocument *document, NadirFeatures *features,
                                        NadirArena *arena, GError **error);
 
-/* The last region that holds a position, or has a point within `tolerance` of it, or -1. */
+/* The last region that holds a position, or has a point or a line within `tolerance` of it, or -1.
+ */
 int nadir_regions_find(NadirDocument *document, NadirPosition at, double tolerance);
 
 /* Adds an empty set, and selects it. */
 void nadir_regions_begin_set(NadirDocument *document);
-/* A point or a polygon, which becomes the last feature. It never joins training or validation data:
- * a set is begun if there is no other. */
+/* A point, a line or a polygon, which becomes the last feature. It never joins training or
+ * validation data, and lines stay apart from the others: a set is begun if there is none that
+ * suits. */
 gboolean nadir_regions_add(NadirDocument *document, const NadirPosition *vertices, int count,
-                           GError **error);
+                           gboolean is_line, GError **error);
 void nadir_regions_remove(NadirDocument *document, guint index);
 void nadir_regions_rename(NadirDocument *document, guint index, const char *name);
 

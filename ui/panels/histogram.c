@@ -105,7 +105,7 @@ static void refresh(NadirHistogram *self)
         return;
     const NadirImage *imagery =
         nadir_frame_render_pass(nadir_workspace_frame(self->workspace), NADIR_RENDER_PASS_IMAGERY);
-    g_autofree char *title = nadir_band_title(&imagery->bands[self->channel]);
+    g_autofree char *title = nadir_band_heading(&imagery->bands[self->channel]);
     nadir_show_text(self->title, title);
     for (int end = 0; end < 2; end++)
         nadir_field_show(self->fields[end], nadir_readable(stretch_limit(self, end)).text);

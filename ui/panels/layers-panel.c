@@ -5,6 +5,7 @@
 #include "ui/panels/choropleth-legend.h"
 #include "ui/panels/legend.h"
 #include "ui/panels/swipe-chooser.h"
+#include "ui/presets/presets.h"
 
 enum {
     WIDTH = 290
@@ -216,7 +217,11 @@ static gboolean needs_panel(const NadirProject *project)
         if (set->features->path != NULL || !set->is_visible)
             return TRUE;
     }
-    return project->layers->len > 1 || !nadir_project_layer(project, project->selected)->is_visible;
+    guint lassos = 0;
+    for (guint i = 0; i < project->layers->len; i++)
+        lassos += nadir_preset_is_lasso(nadir_project_layer_at(project, i));
+    return project->layers->len - lassos > 1 ||
+           !nadir_project_layer(project, project->selected)->is_visible;
 }
 
 static void refresh(NadirLayersPanel *self)

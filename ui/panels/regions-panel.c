@@ -39,6 +39,8 @@ static void nadir_regions_panel_init(NadirRegionsPanel *self)
 
 static char *describe_size(const NadirMeasurements *measurements)
 {
+    if (measurements->shapes->at[measurements->region].is_line)
+        return g_strdup(_("A line has no area. The Profile page plots its values."));
     const NadirZone *zone = measurements->zone;
     GString *text = g_string_new(NULL);
     g_string_printf(text, _("%s px"), nadir_readable(zone->total.pixels).text);

@@ -9,6 +9,7 @@
 #include "ui/panels/layers-panel.h"
 #include "ui/panels/legend.h"
 #include "ui/panels/pipeline-panel.h"
+#include "ui/panels/profile-page.h"
 #include "ui/panels/regions-panel.h"
 #include "ui/panels/results-pane.h"
 #include "ui/panels/scatter.h"
@@ -41,6 +42,8 @@ static void add_result_pages(NadirWindow *self)
         nadir_results_pane_add(pane, nadir_spectrum_pane_new(workspace), "spectrum", _("Spectrum"));
     self->time_plot = nadir_results_pane_add(pane, nadir_time_plot_new(workspace), "time-series",
                                              _("Time Series"));
+    self->profile = nadir_results_pane_add(pane, nadir_profile_page_new(workspace, self->canvas),
+                                           "profile", _("Profile"));
     nadir_results_pane_add(pane, nadir_scatter_view_new(workspace), "scatter", _("Scatter Plot"));
     nadir_results_pane_add(pane, nadir_accuracy_page_new(workspace), "accuracy", _("Accuracy"));
     nadir_results_pane_add(pane, nadir_step_tables_new(workspace, FALSE), "tables", _("Tables"));

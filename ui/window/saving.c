@@ -2,8 +2,10 @@
 #include "pipeline/recipe.h"
 #include "ui/dialogs/file-dialog.h"
 #include "ui/panels/attributes-page.h"
+#include "ui/panels/profile-page.h"
 #include "ui/panels/spectrum-pane.h"
 #include "ui/panels/time-plot.h"
+#include "ui/presets/profiles.h"
 #include "ui/window/window-private.h"
 
 /* Says what the output is to hold, or shows an error and returns FALSE. `position` is that of the
@@ -14,7 +16,8 @@ typedef gboolean (*Describe)(NadirWindow *self, NadirArena *arena, int position,
 typedef struct {
     const char *action, *title, *ending, *extensions;
     NadirOutputKind kind;
-    Describe describe; /* or NULL */
+    Describe describe;                                          /* or NULL */
+    NadirJob *(*new_job)(NadirWindow *self, NadirArena *arena); /* NULL for the project as it is */
 } Command;
 
 static gboolean check_found(NadirWindow *self, gconstpointer content)
@@ -83,12 +86,28 @@ static gboolean describe_step(NadirWindow *self, NadirArena *arena, int position
     return TRUE;
 }
 
+static gboolean describe_profile(NadirWindow *self, NadirArena *arena, int position,
+                                 NadirOutput *output)
+{
+    return check_found(self, nadir_profile_page_set(self->profile)) &&
+           nadir_window_check_steps(self);
+}
+
+static NadirJob *new_profile_job(NadirWindow *self, NadirArena *arena)
+{
+    g_autoptr(NadirProject) project = nadir_preset_profile_project(
+        nadir_workspace_frame(&self->workspace), nadir_profile_page_set(self->profile));
+    return nadir_job_new(arena, project);
+}
+
 static const Command commands[] = {
     {"save-recipe", N_("Save the Recipe"), "-recipe.json", "json", NADIR_OUTPUT_RECIPE},
     {"export-spectra", N_("Save the Spectra as CSV"), "-spectra.csv", "csv", NADIR_OUTPUT_TABLE,
      describe_spectra},
     {"export-series", N_("Save the Values as CSV"), "-dates.csv", "csv", NADIR_OUTPUT_TABLE,
      describe_series},
+    {"export-profile", N_("Export the Profile"), "-profile.csv", "csv|geojson|gpkg|shp",
+     NADIR_OUTPUT_TABLE, describe_profile, new_profile_job},
     {"export-statistics", N_("Export the Statistics as CSV"), "-regions.csv", "csv",
      NADIR_OUTPUT_TABLE, describe_statistics},
     {"export-regions", N_("Export the Regions"), "-regions.geojson", "geojson|gpkg|shp|kml",
@@ -130,7 +149,8 @@ static void start_saving(gpointer owner, const char *const *paths, GtkFileChoose
     NadirOutput output = nadir_output_from_dialog(arena, command->kind, paths[0], chooser);
     if (command->describe != NULL && !command->describe(self, arena, position, &output))
         return;
-    NadirJob *job = nadir_window_new_job(self, arena);
+    NadirJob *job = command->new_job != NULL ? command->new_job(self, arena)
+                                             : nadir_window_new_job(self, arena);
     nadir_job_add_output(job, output);
     nadir_background_task_start(self->saving, g_steal_pointer(&arena), job);
 }

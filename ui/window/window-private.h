@@ -32,7 +32,8 @@ struct _NadirWindow {
     /* These belong to the workspace, and are made again with it. */
     GPtrArray *parts;
     NadirCanvas *canvas;
-    GtkWidget *layers_panel, *results_pane, *pipeline_panel, *spectra, *time_plot, *attributes;
+    GtkWidget *layers_panel, *results_pane, *pipeline_panel, *spectra, *time_plot, *profile,
+        *attributes;
 
     NadirBackgroundTask *opening, *exporting, *saving, *project_io, *simulating;
     NadirContinuation continuation; /* of the project's saving */
