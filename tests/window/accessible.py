@@ -71,9 +71,18 @@ class Accessible:
         for child in self.children:
             yield from child.walk()
 
-    def _search_known(self, role, pattern):
+    def _list_known(self):
         """One call lists the widgets that have been asked about before, hidden ones too."""
-        items = self.call("Cache", "GetItems", path="/org/a11y/atspi/cache")
+        return self.call("Cache", "GetItems", path="/org/a11y/atspi/cache")
+
+    def _discover(self, leaves):
+        """Asks about the widgets in this one. Gives the paths of them all."""
+        paths = {self.path}
+        for child in [] if self.path in leaves else self.children:
+            paths |= child._discover(leaves)
+        return paths
+
+    def _search_known(self, items, role, pattern):
         parents = {item[0][1]: item[2][1] for item in items}
 
         def shows(widget):
@@ -90,7 +99,11 @@ class Accessible:
 
     def search(self, role, pattern):
         """The topmost widget in this one whose whole name matches, or None."""
-        found = self._search_known(role, pattern)
-        if found is None:
-            list(self.walk())
-        return found or self._search_known(role, pattern)
+        items = self._list_known()
+        found = self._search_known(items, role, pattern)
+        if found is not None:
+            return found
+        leaves = {item[0][1] for item in items if item[4] == 0}
+        if self._discover(leaves) <= {item[0][1] for item in items}:
+            return None
+        return self._search_known(self._list_known(), role, pattern)

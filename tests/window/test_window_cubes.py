@@ -79,7 +79,7 @@ def test_spectra_are_pinned_saved_detected_and_unmixed(start, cube, cli):
     angles = window.export("angles.tif").values[0]
     assert np.unravel_index(np.nanargmin(angles), angles.shape) == (y, x)
 
-    window.menu("Options for: Detect", "Remove")
+    window.menu("Options for: Target detection", "Remove")
     window.enter("Step through the bands", "20")
     single = window.settled()
     assert np.median(np.ptp(single, axis=2)) == 0

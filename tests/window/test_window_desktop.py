@@ -18,6 +18,8 @@ def test_every_control_has_a_name_and_is_reached_by_keyboard(start, scene):
     window.keys("r", "Return", "Right", "Down", "Return")
     window.says(r"\d+ px, .* ha")
     window.keys("Return", "3")
+    window.tab_to(window.find("tab", "Spectrum"))
+    window.keys("space")
     window.find("button", "Pin")
     window.find("button", "water")
     unnamed = [

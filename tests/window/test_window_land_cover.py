@@ -29,11 +29,13 @@ def cloudy(request):
 def test_three_painted_classes_export_what_the_command_line_gives(start, cloudy, cli, tmp_path):
     window = start(cloudy)
     window.settled()
-    window.menu("Add Step", "Trained classes")
+    window.menu("Add Step", "Supervised classification")
     window.enter("Name of the class", "<water>")
     window.press("Training Brush")
+    canvas = window.canvas.box
     stroke(window, (0.25, 0.2), (0.33, 0.25))
     window.says("two classes")
+    assert window.canvas.box == canvas and not window.look_for("button", "Warnings")
     begin_class(window, "forest")
     stroke(window, (0.5, 0.3), (0.52, 0.45))
     window.says("Training pixels")
@@ -41,6 +43,8 @@ def test_three_painted_classes_export_what_the_command_line_gives(start, cloudy,
     begin_class(window, "field")
     stroke(window, (0.3, 0.55), (0.35, 0.7))
     window.find("button", "field")
+    listed = [row.name for row in window.find("list", "Classes").children]
+    assert listed == ["<water>", "forest", "field"]
     painted = int(window.says(r"Training pixels: (\d+)")[1])
     window.press("Region Growing")
     window.click(window.canvas, 0.4, 0.8)
@@ -71,20 +75,20 @@ def test_clusters_are_named_judged_and_lit(start, tmp_path):
     pixels = (0.1 + 0.2 * stripes + noise).astype("f4")
     window = start(write_tiff(tmp_path / "a.tif", pixels, names=["red", "green", "blue"]))
     window.settled()
-    window.menu("Add Step", "Clusters")
+    window.menu("Add Step", "Unsupervised classification")
     window.enter("Clusters", 3)
     for number, name in enumerate(["dark", "dark", "light"], 1):
         window.enter(f"Name of cluster {number}", name)
     window.says("^66.7 %", window.find("button", "dark"))
-    merged = window.settled()
-
+    window.keys("F9")
     window.show_result("Scatter Plot")
+    merged = window.settled()
     plot = window.find("image", "Density of the pixels")
     window.reach(plot)
     window.wait(
         lambda: np.ptp(window.desktop.photograph(window.box(plot))[20:-20, 5:-5]) > 50, "the plot"
     )
-    loop = [(0.02, 0.6), (0.35, 0.6), (0.35, 0.95), (0.02, 0.95)]
+    loop = [(0.35, 0.3), (0.65, 0.3), (0.65, 0.7), (0.35, 0.7)]
     window.desktop.drag(*[window.place(plot, *corner) for corner in loop])
     window.find("checkbox", "Show Lasso")
     window.settled(unlike=merged)

@@ -86,7 +86,7 @@ def test_change_between_two_zones_in_a_polygon(start, dates, cli, tmp_path):
     window.back()
     compared = window.settled()
     window.act("subtract", 1)
-    change = window.settled(unlike=compared)
+    window.settled(unlike=compared)
     window.show_result("Regions")
     window.says(r"\d+ px, .* ha")
     (row,) = table = export_table(window, "change.csv")
@@ -99,6 +99,8 @@ def test_change_between_two_zones_in_a_polygon(start, dates, cli, tmp_path):
     assert float(row["valid_hectares"]) == pytest.approx(0.09 * clear, rel=2e-3)
     assert float(row["mean"]) == pytest.approx(np.nanmean(expected), abs=1e-3)
 
+    window.press("Close the pane")
+    change = window.settled()
     window.keys("ctrl+s")
     window.save("Save the Project", "job/change.nadir")
     window.close()
@@ -159,11 +161,12 @@ def test_regions_are_edited_and_come_back_after_a_kill(start, tmp_path):
     def pixels(unlike=0):
         return int(window.says(rf"\b(?!{unlike} )(\d+) px, ")[1])
 
+    corner, further = (window.place(window.canvas, *at) for at in [(0.6, 0.4), (0.7, 0.6)])
     window.keys("r")
-    window.drag(window.canvas, (0.4, 0.3), (0.6, 0.5))
+    window.desktop.drag(window.place(window.canvas, 0.4, 0.2), corner)
     drawn = pixels()
     window.press("Edit Vertices")
-    window.drag(window.canvas, (0.6, 0.5), (0.7, 0.7))
+    window.desktop.drag(corner, further)
     larger = pixels(drawn)
     assert larger > 1.5 * drawn
     window.keys("ctrl+z")
@@ -208,6 +211,6 @@ def test_class_areas_follow_a_slider(start, cli, tmp_path):
     (tmp_path / "r.json").write_text(json.dumps({"version": 1, "steps": steps}))
     window = start(source, area, "--recipe", tmp_path / "r.json")
     window.says(r"Hectares\s450(\.0*)?\s1350")
-    window.enter("Limits", "0.5")
+    window.enter("Thresholds", "0.5")
     window.says(r"Hectares\s900(\.0*)?\s900")
     window.close()

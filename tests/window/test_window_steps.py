@@ -55,6 +55,11 @@ def test_steps_are_switched_added_moved_removed_and_undone(start, scene):
     assert steps_of(window) == ["deconvolve", "destripe", "calibrate"]
     window.menu("Options for: Deconvolution", "Remove")
     assert steps_of(window) == ["destripe", "calibrate"]
+
+    window.press("Radiometric calibration")
+    window.choose("Temperature unit", "Celsius")
+    window.point(window.canvas)
+    assert -60 < float(window.says(r"B6: (\S+) °C")[1]) < 60
     window.close()
 
 

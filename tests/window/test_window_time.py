@@ -49,6 +49,14 @@ def test_compare_shows_the_change_and_its_threshold_is_live(start, dates, cli):
     )
     np.testing.assert_array_equal(window.export("change.tif").stored, expected.stored)
 
+    window.keys("ctrl+z", "ctrl+z")
+    window.drop(dates[0])
+    window.answer("Already Open", "Burn Severity")
+    window.back()
+    before, after = (cli.run(date, "mask ! index --name nbr").values for date in dates[:2])
+    dnbr = (before - after)[np.isfinite(before - after)]
+    window.says(f"^{100 * (dnbr >= 0.66).mean():.1f} %", window.find("button", "high severity"))
+
 
 def test_a_dropped_folder_becomes_a_composite(start, dates, cli, tmp_path):
     (tmp_path / "dates/broken.tif").write_bytes(b"II*\0 broken")

@@ -204,3 +204,18 @@ def test_the_cpu_takes_over_from_a_failing_gpu(start, scene):
     window.says("^CPU, ")
     assert window.settled().std() > 10
     window.close()
+
+
+def test_the_last_picture_stays_until_the_next_is_ready(start, tmp_path):
+    ramp = write_tiff(tmp_path / "ramp.tif", np.indices((90, 120), np.float32)[1] - 60)
+    window = start(ramp, "--backend", "cuda", program=HOST_PROGRAM, env={"NADIR_HOST_DELAY": "700"})
+    window.says("[Hh]ost executor")
+    values = window.settled()
+    window.reach(window.find("button", "Add Step")).children[0].activate()
+    window.find("menu item", "Density slicing").activate()
+    window.wait(lambda: window.state.name == "Working…", "the work to begin")
+    time.sleep(0.2)
+    meanwhile = window.picture()
+    assert window.state.name == "Working…"
+    np.testing.assert_array_equal(meanwhile, values)
+    assert len(np.unique(window.settled(unlike=values).reshape(-1, 3), axis=0)) == 2
