@@ -1,5 +1,6 @@
 """`nadir-cli figure`, read back by Pillow, poppler and an XML parser, and held against GDAL."""
 
+import json
 import re
 import subprocess
 from xml.etree import ElementTree
@@ -165,6 +166,97 @@ def test_an_extent_and_a_grid_fit_a_sheet_of_paper(cli, tmp_path):
     found = left + found / width * (right - left)
     assert len(eastings) >= 2
     assert all(min(abs(found - easting)) < 15 for easting in eastings)
+
+
+def test_a_project_keeps_its_figure(cli, tmp_path, halves):
+    write_tiff(tmp_path / "more.tif", np.indices((200, 400))[0].astype("f4"))
+    cli("run", halves, "--with", "more=more.tif", "--save-project", "p.nadir")
+    flags = (
+        "--layer more --layer halves --columns 1 --width-mm 90 --height-mm 120 --dpi 60 "
+        "--window 10,20,300,100 --graticule lines --coordinates map --legend-entry B1=Height "
+        "--credit Ada"
+    )
+    cli(
+        "figure",
+        "p.nadir",
+        "-o",
+        "a.svg",
+        "--title",
+        TITLE,
+        *flags.split(),
+        "--save-project",
+        "q.nadir",
+    )
+    cli("figure", "q.nadir", "-o", "b.svg")
+    assert (tmp_path / "a.svg").read_text() == (tmp_path / "b.svg").read_text()
+    cli("figure", "q.nadir", "-o", "c.svg", "--title", "Other")
+    texts = read_texts(tmp_path / "c.svg")
+    assert {"Other", "(a, b) Height"} <= set(texts) and TITLE not in texts
+    assert texts["(a) more"][0] == texts["(b) halves"][0]
+
+    project = json.loads((tmp_path / "q.nadir").read_text())
+    project["figures"]["map"].update(dpi=-1, box=[1], panels=[3, "gone"], legend={"entries": [1]})
+    (tmp_path / "q.nadir").write_text(json.dumps(project))
+    cli("figure", "q.nadir", "-o", "d.svg")
+    assert {TITLE, "B1"} <= set(read_texts(tmp_path / "d.svg"))
+
+
+@pytest.mark.numerical
+@pytest.mark.parametrize(
+    ("flags", "title", "values"),
+    [
+        ("--colour-by B1_mean", "Mean B1", [0.7, 0.1, 0.25, np.nan, 0.9, 0.3]),
+        (
+            "--colour-by B1_mean --breaks equal --classes 3",
+            "Mean B1",
+            [0.7, 0.1, 0.25, np.nan, 0.9, 0.3],
+        ),
+        ("--colour-by crop --colours heat", "crop", [0, 0, 0, 0, 1, 40]),
+    ],
+)
+def test_each_polygon_has_the_colour_of_its_class_in_the_legend(
+    cli, tmp_path, flags, title, values
+):
+    means = np.array([0.7, 0.1, 0.25, np.nan, 0.9, 0.3])
+    pixels = np.repeat(means, 20) + np.tile([[-0.05], [0.05]], (10, 120))
+    scene = write_tiff(tmp_path / "s.tif", pixels.astype("f4"))
+    shapes = [polygon(on_map(box(20 * i, 0, 20 * i + 20, 20))) for i in range(6)]
+    write_features(tmp_path / "f.gpkg", shapes, crop=[0, 0, 0, 0, 1, 40])
+    options = [*flags.split(), "--with", "f=f.gpkg", "--dpi", 144, "--graticule", "none"]
+    cli("figure", scene, "-o", "f.png", *options, "--save-project", "p.nadir")
+    cli("figure", "p.nadir", "-o", "f.svg")
+    picture = np.asarray(Image.open(tmp_path / "f.png").convert("RGB"))
+    texts = read_texts(tmp_path / "f.svg")
+    assert title in texts
+
+    def swatch(text):
+        x, y = texts[text]
+        return tuple(picture[round(2 * y) - 5, round(2 * x) - 16])
+
+    below_title = texts[title][1], texts["B1"][1]
+    classes = [
+        text
+        for text, (x, y) in texts.items()
+        if below_title[0] < y < below_title[1] and x < 300 and text[0].isdigit()
+    ]
+    assert len({swatch(text) for text in classes}) == len(classes) >= 3
+    for index, value in enumerate(values):
+        ranges = {text: [float(limit) for limit in text.split("–")] for text in classes}
+        holders = [
+            text for text, ends in ranges.items() if ends[0] - 1e-6 <= value <= ends[-1] + 1e-6
+        ]
+        colour = tuple(picture[60, round((index + 0.5) / 6 * picture.shape[1])])
+        assert colour in [swatch(text) for text in holders or ["no value"]]
+
+
+def test_polygons_are_coloured_by_the_area_of_a_class(cli, tmp_path, halves):
+    shapes = [polygon(on_map(box(left, 0, left + 100, 100))) for left in (0, 150)]
+    write_features(tmp_path / "f.gpkg", shapes)
+    steps = ["!", "slice", "--limits", "0.5", "--names", "west,far east"]
+    flags = ["figure", halves, "-o", "f.svg", "--with", "f=f.gpkg", "--colour-by"]
+    cli.fails(*flags, "majority", *steps, says="“west_hectares”, “far_east_hectares”")
+    cli(*flags, "west_hectares", *steps)
+    assert {"west (ha)", "450 – 900", "900"} <= set(read_texts(tmp_path / "f.svg"))
 
 
 def test_a_plot_is_a_figure_too(cli, tmp_path, scene):

@@ -1,10 +1,11 @@
 /* Makes the columns of an attribute table. */
 #include "base/error.h"
 #include "base/hash.h"
-#include "methods/statistics/zones.h"
+#include "methods/statistics/zones-table.h"
 #include "methods/time/series.h"
 #include "project/attributes.h"
 #include "raster/areas.h"
+#include "raster/class-map.h"
 
 typedef struct {
     NadirArena *arena;
@@ -13,7 +14,8 @@ typedef struct {
     GArray *columns;
     GPtrArray *names, *notes;
     const NadirShapes *shapes;
-    const char *crs; /* that the features were taken to be in */
+    const char *crs;     /* that the features were taken to be in */
+    const char *subject; /* what the columns of the band begin with */
     const char *period;
     gboolean has_dates;
 } Builder;
@@ -21,7 +23,8 @@ typedef struct {
 /* Its cells are still to be filled. It gains a number if a field has its name. */
 static NadirAttributeColumn add_column(Builder *self, NadirAttributeColumn column)
 {
-    column.name = nadir_columns_add_unique(self->names, column.name);
+    g_autofree char *name = g_strdelimit(g_strdup(column.name), " ", '_');
+    column.name = nadir_columns_add_unique(self->names, name);
     if (column.type == NADIR_CELL_TEXT)
         column.texts = nadir_arena_alloc(self->arena, const char *, self->row_count);
     else
@@ -41,7 +44,7 @@ static double *add_statistic(Builder *self, const NadirBand *band, const char *s
                              const char *title)
 {
     const NadirAttributeColumn column = {
-        .name = nadir_arena_printf(self->arena, "%s_%s", band->name, suffix),
+        .name = nadir_arena_printf(self->arena, "%s_%s", self->subject, suffix),
         .title = title,
         .type = NADIR_CELL_REAL,
         .band = band,
@@ -103,13 +106,13 @@ static void add_band_statistics(Builder *self, const NadirZones *zones, const Na
     const char *name = band->name;
     double *mean = add_statistic(self, band, "mean", nadir_arena_printf(arena, _("Mean %s"), name));
     double *median =
-        add_statistic(self, band, "med", nadir_arena_printf(arena, _("Median %s"), name));
+        add_statistic(self, band, "median", nadir_arena_printf(arena, _("Median %s"), name));
     double *minimum =
-        add_statistic(self, band, "min", nadir_arena_printf(arena, _("Min. %s"), name));
+        add_statistic(self, band, "minimum", nadir_arena_printf(arena, _("Min. %s"), name));
     double *maximum =
-        add_statistic(self, band, "max", nadir_arena_printf(arena, _("Max. %s"), name));
-    double *deviation =
-        add_statistic(self, band, "std", nadir_arena_printf(arena, _("Std. dev. of %s"), name));
+        add_statistic(self, band, "maximum", nadir_arena_printf(arena, _("Max. %s"), name));
+    double *deviation = add_statistic(self, band, "deviation",
+                                      nadir_arena_printf(arena, _("Std. dev. of %s"), name));
     for (guint i = 0; i < self->row_count; i++) {
         const NadirBandStatistics *statistics = nadir_zone_bands(nadir_zones_at(zones, i));
         mean[i] = statistics->mean;
@@ -120,11 +123,13 @@ static void add_band_statistics(Builder *self, const NadirZones *zones, const Na
     }
 }
 
-static const char *name_class(const Builder *self, const NadirClass *class)
+static const char *name_class(const Builder *self, const NadirLegend *legend, int index)
 {
+    const NadirClass *class = &legend->classes[index];
     if (class->name != NULL && *class->name != '\0')
         return class->name;
-    return nadir_arena_printf(self->arena, "%d", class->code);
+    return nadir_arena_printf(self->arena, "class%d",
+                              nadir_legend_original_code(legend, class->code));
 }
 
 static gboolean class_occurs(const NadirZones *zones, int index)
@@ -143,12 +148,12 @@ static void add_classes(Builder *self, const NadirZones *zones, const NadirLegen
     for (int index = 0; index < legend->count; index++) {
         if (!class_occurs(zones, index))
             continue;
-        const char *name = name_class(self, &legend->classes[index]);
+        const char *name = name_class(self, legend, index);
         const gboolean has_scale = !isnan(nadir_zones_at(zones, 0)->total.km2);
         const char *title =
             nadir_arena_printf(self->arena, has_scale ? _("%s (ha)") : _("%s (px)"), _(name));
         const char *column =
-            nadir_arena_printf(self->arena, "%s_%s", name, has_scale ? "ha" : "px");
+            nadir_arena_printf(self->arena, "%s_%s", name, has_scale ? "hectares" : "pixels");
         double *areas = add_plain(self, column, title, NADIR_CELL_REAL).numbers;
         for (guint i = 0; i < self->row_count; i++) {
             const NadirZone *zone = nadir_zones_at(zones, i);
@@ -402,10 +407,12 @@ static gboolean add_layer(Builder *self, NadirProject *project, NadirFeatures *f
     self->shapes = nadir_features_place(features, self->arena, &source->grid, error);
     if (self->shapes == NULL)
         return FALSE;
+    self->subject = nadir_zonal_name_band(source, band);
     self->crs = nadir_features_crs_on(features, &source->grid);
     if (query->is_by_date)
         return add_dates(self, frame, band, error);
-    return add_statistics(self, source, band, error);
+    const NadirImage *indexed = nadir_class_map_index(self->arena, source, self->run, error);
+    return indexed != NULL && add_statistics(self, indexed, band, error);
 }
 
 static gboolean read_row(const NadirResultTable *table, gint64 row, NadirCell *cells)

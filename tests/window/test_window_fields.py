@@ -6,7 +6,7 @@ from osgeo import gdal
 from PIL import Image
 
 from support import Raster
-from vectors import box, burn, polygon, read_features, write_features
+from vectors import box, burn, polygon, read_features, read_table, write_features
 
 SUMMER = ["20180615", "20180710", "20180827"]
 NAMES = [f"Field {number}" for number in range(1, 13)]
@@ -43,29 +43,35 @@ def interpolate(values, like, grid):
     return known + missing * warp(values, like, grid, "near")
 
 
-def measure_means(cli, scenes, fields):
-    """Dates by fields. NumPy makes NDVI from the counts, and GDAL puts it on the series' grid. Only
-    that grid and the clouds are Nadir's."""
+def read_pixels(cli, scenes, fields):
+    """Each field's NDVI, as dates by pixels. NumPy makes it from the counts, and GDAL puts it on
+    the series' grid. Only that grid and the clouds are Nadir's."""
     grid = cli.run(scenes, "select --bands red ! composite --extent union --months 6,7,8")
-    masks = [burn(fields, grid, f"name = '{name}'") for name in NAMES]
-    sums, counts = [], []
+    dates = []
     for day in SUMMER:
         (scene,) = (scene for scene in scenes if day_of(scene) == day)
         red, nir = (Raster(next(scene.glob(f"*_{band}.TIF"))) for band in ("B4", "B5"))
         r, n = (2e-5 * band.stored[0] - 0.1 for band in (red, nir))
         is_clear = np.isfinite(cli.run(scene, "mask ! select --bands red").values[0])
-        ndvi = interpolate(np.where(is_clear, (n - r) / (n + r), np.nan), red, grid)
-        sums.append([np.nansum(ndvi[mask]) for mask in masks])
-        counts.append([np.isfinite(ndvi[mask]).sum() for mask in masks])
-    counts = np.array(counts)
-    is_counted = (counts > 0) & (counts >= counts.max(0) / 2)
-    return np.where(is_counted, sums / np.maximum(counts, 1), np.nan)
+        dates.append(interpolate(np.where(is_clear, (n - r) / (n + r), np.nan), red, grid))
+    return [np.array(dates)[:, burn(fields, grid, f"name = '{name}'")] for name in NAMES]
+
+
+def average_dates(pixels):
+    counts = np.isfinite(pixels).sum(1)
+    return np.where(counts >= counts.max() / 2, np.nansum(pixels, 1) / counts.clip(1), np.nan)
+
+
+def describe_composite(pixels):
+    median = np.ma.median(np.ma.masked_invalid(pixels), axis=0).compressed()
+    return [measure(median) for measure in (np.mean, np.median, np.min, np.max, np.std)]
 
 
 def test_the_peak_ndvi_of_fields_as_a_figure_and_a_shapefile(start, test_data, cli, tmp_path):
     folder = test_data / "products/stack-oli-newyork-2018"
     fields = write_fields(tmp_path / "fields.gpkg")
-    means = measure_means(cli, sorted(folder.iterdir(), key=day_of), fields)
+    pixels = read_pixels(cli, sorted(folder.iterdir(), key=day_of), fields)
+    means = np.transpose([average_dates(field) for field in pixels])
     peaks = np.nanmax(means, axis=0)
 
     window = start()
@@ -78,6 +84,12 @@ def test_the_peak_ndvi_of_fields_as_a_figure_and_a_shapefile(start, test_data, c
     table = window.find("widget", "NadirAttributeView")
     window.find("label", "Mean NDVI", table)
     outlined = window.settled()
+    window.menu("Export Table", ".*CSV…")
+    statistics = ["mean", "median", "minimum", "maximum", "deviation"]
+    rows = read_table(window.save("Export the Attribute Table", "composite.csv"))
+    found = [[float(row[f"NDVI_{name}"]) for name in statistics] for row in rows]
+    np.testing.assert_allclose(found, [describe_composite(field) for field in pixels], atol=1e-4)
+
     window.press("By Date")
     window.find("label", "Peak NDVI", table)
     window.choose("Colour by", "Peak NDVI")

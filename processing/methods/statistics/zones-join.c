@@ -89,9 +89,7 @@ static void add_column(Join *self, GString *renamed, const char *subject, const 
         g_string_append_printf(renamed, "%s%s → %s", renamed->len > 0 ? ", " : "", wanted, name);
 }
 
-/* A band that is only numbered, such as B5, goes by its role, which means the same on any sensor.
- */
-static const char *name_band(const NadirImage *image, int index)
+const char *nadir_zonal_name_band(const NadirImage *image, int index)
 {
     const NadirBand *band = &image->bands[index];
     if (band->role == NADIR_ROLE_NONE || image->band_count > MAX_BANDS_NAMED_BY_ROLE ||
@@ -108,7 +106,7 @@ static void add_band_columns(Join *self, GString *renamed)
     static const char *const statistics[] = {"mean", "deviation", "minimum", "median", "maximum"};
     const NadirImage *image = self->result->dates->image;
     for (int band = 0; band < image->band_count; band++) {
-        const char *name = name_band(image, band);
+        const char *name = nadir_zonal_name_band(image, band);
         add_column(self, renamed, name, "pixels", NADIR_FIELD_INTEGER64);
         for (guint i = 0; i < G_N_ELEMENTS(statistics); i++)
             add_column(self, renamed, name, statistics[i], NADIR_FIELD_REAL);

@@ -32,3 +32,7 @@ const NadirResultTable *nadir_zonal_result_to_table(const NadirZonalResult *resu
  * statistic. Columns that have to give way to a field's name are reported in `notes`. */
 const NadirResultTable *nadir_zonal_result_join(const NadirZonalResult *result, NadirArena *arena,
                                                 GPtrArray *notes, GError **error);
+
+/* What a band's columns begin with. One that is only numbered, such as B5, goes by its role, which
+ * means the same on any sensor. */
+const char *nadir_zonal_name_band(const NadirImage *image, int index);
