@@ -138,7 +138,8 @@ static gboolean read_set(Reader *reader, JsonNode *object, const char *name, GEr
     set->is_visible = nadir_json_flag(object, "visible", TRUE);
     set->is_sketch = nadir_json_flag(object, "sketch", FALSE);
     set->label = g_strdup(nadir_json_text(object, "label"));
-    return check_name(name, set->name, error);
+    return check_name(name, set->name, error) &&
+           nadir_choropleth_from_json(&set->choropleth, reader->project, object, error);
 }
 
 static gboolean read_each(Reader *reader, JsonNode *list,
@@ -246,6 +247,7 @@ static gboolean read_project(Reader *reader, JsonNode *root, GError **error)
         if (reader->project->pins == NULL)
             return FALSE;
     }
+    nadir_figures_from_json(reader->project, root);
     return read_selection(reader->project, root, error);
 }
 
