@@ -216,7 +216,6 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
                             .snapshot = snapshot,
                             .width = gtk_widget_get_width(widget),
                             .height = gtk_widget_get_height(widget)};
-    draw_scale_bar(overlay, &frame->result->output->grid);
 
     for (int i = 0; !options.hides_marks && i < frame->outcome_count; i++) {
         const NadirExplanation *explanation = nadir_insights_get(self->workspace->insights, i);
@@ -237,6 +236,7 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
     else if (options.swipes)
         draw_divider(&overlay, floor(options.divider * overlay.width));
     g_clear_pointer(&overlay.cairo, cairo_destroy);
+    draw_scale_bar(overlay, &frame->result->output->grid);
 }
 
 void nadir_canvas_highlight(NadirCanvas *canvas, NadirPosition position)
