@@ -3,6 +3,7 @@
 #include "methods/radiometry/calibration.h"
 
 #include "base/number.h"
+#include "methods/radiometry/temperature.h"
 #include "raster/operations/pointwise.h"
 #include "raster/packing.h"
 
@@ -131,12 +132,12 @@ static gboolean to_reflectance(BandRef target, GError **error)
 static gboolean to_physical(BandRef target, GError **error)
 {
     NadirBand *band = target.band;
-    if (needs_only_its_packing(band)) {
+    if (needs_only_its_packing(band) || band->quantity == NADIR_QUANTITY_REFLECTANCE ||
+        band->quantity == NADIR_QUANTITY_KELVIN) {
         apply_packing(target);
+        nadir_build_kelvin(target.build, band, target.signal);
         return TRUE;
     }
-    if (band->quantity == NADIR_QUANTITY_REFLECTANCE || band->quantity == NADIR_QUANTITY_KELVIN)
-        return TRUE;
     nadir_band_unpack(target.build->arena, band, target.signal);
     return nadir_band_is_thermal(band) ? to_kelvin(target, error) : to_reflectance(target, error);
 }
@@ -156,7 +157,7 @@ gboolean nadir_calibrate_if_known(const NadirBuild *build, NadirImage *image, in
     const NadirBand *band = &image->bands[index];
     gboolean is_measured = band->quantity == NADIR_QUANTITY_COUNTS ||
                            band->quantity == NADIR_QUANTITY_RADIANCE ||
-                           nadir_band_has_packing(band);
+                           nadir_band_has_packing(band) || nadir_band_is_celsius(band);
     return !is_measured || band->role == NADIR_ROLE_QUALITY ||
            nadir_calibrate_band(build, image, index, error);
 }

@@ -2,6 +2,7 @@
 
 #include "methods/classes/legends.h"
 #include "methods/radiometry/calibration.h"
+#include "methods/radiometry/temperature.h"
 
 /* One band in each of the images. */
 typedef struct {
@@ -32,7 +33,9 @@ static gboolean is_calibrated_like_first(const Partners *partners, int index)
     const NadirBand *own = band_of(partners, index);
     const NadirCalibration *a = &first->calibration;
     const NadirCalibration *b = &own->calibration;
-    if (first->quantity != own->quantity || !are_equal_scales(a->radiance, b->radiance) ||
+    if (first->quantity != own->quantity ||
+        nadir_band_is_celsius(first) != nadir_band_is_celsius(own) ||
+        !are_equal_scales(a->radiance, b->radiance) ||
         !are_equal_scales(a->reflectance, b->reflectance) ||
         !are_equal_scales(a->product, b->product) || a->k1 != b->k1 || a->k2 != b->k2)
         return FALSE;
@@ -43,15 +46,16 @@ static gboolean is_calibrated_like_first(const Partners *partners, int index)
         nadir_image_acquisition(partners->images[index], partners->bands[index])->sun_elevation);
 }
 
-static gboolean has_differing_counts(const Partners *partners)
+static gboolean needs_calibration(const Partners *partners)
 {
-    gboolean has_counts = FALSE;
+    gboolean is_convertible = FALSE;
     gboolean differs = FALSE;
     for (int i = 0; i < partners->count; i++) {
-        has_counts |= band_of(partners, i)->quantity == NADIR_QUANTITY_COUNTS;
+        const NadirBand *band = band_of(partners, i);
+        is_convertible |= band->quantity == NADIR_QUANTITY_COUNTS || nadir_band_is_celsius(band);
         differs |= !is_calibrated_like_first(partners, i);
     }
-    return has_counts && differs;
+    return is_convertible && differs;
 }
 
 /* Changes all of them or none. */
@@ -87,13 +91,13 @@ void nadir_harmonise_scenes(const NadirBuild *build, NadirImage *const *images,
     for (int band = 0; band < band_count; band++) {
         choose_band(&column, partners, band);
         nadir_build_common_legend(build, images, bands, count);
-        must_calibrate |= has_differing_counts(&column);
+        must_calibrate |= needs_calibration(&column);
     }
     /* If one band needs it all are calibrated, so that the result has one kind of values. */
     for (int band = 0; must_calibrate && band < band_count; band++) {
         choose_band(&column, partners, band);
         g_autoptr(GError) cause = NULL;
-        if (!calibrate_all(build, &column, &cause) && has_differing_counts(&column))
+        if (!calibrate_all(build, &column, &cause) && needs_calibration(&column))
             nadir_build_note(build,
                              _("The scenes are calibrated differently, but their counts are joined "
                                "as they are. %s"),

@@ -1,5 +1,6 @@
 /* Counts to radiance, or to reflectance and kelvin. */
 #include "methods/radiometry/calibration.h"
+#include "methods/radiometry/temperature.h"
 #include "raster/packing.h"
 
 enum {
@@ -13,6 +14,7 @@ static const NadirParameter parameters[] = {
      .choices = (const NadirChoice[]){{"radiance", N_("Radiance")},
                                       {"reflectance", N_("Reflectance")},
                                       {0}}},
+    {NADIR_TEMPERATURE_UNIT_PARAMETER, .only_with = "reflectance"},
     {"sun-elevation", N_("Sun elevation"), N_("Replaces the one in the scene's metadata"),
      .type = NADIR_PARAMETER_NUMBER, .unit = "°", .range = {0.01, 90}, .digits = 2},
     {0},
@@ -59,7 +61,10 @@ static gboolean calibrate(const NadirBuild *build, NadirImage *image, int band, 
         override_sun_elevation(build, image, band);
     if (nadir_build_choice(build, "to") == TO_RADIANCE)
         return nadir_calibrate_to_radiance(build, image, band, error);
-    return nadir_calibrate_band(build, image, band, error);
+    if (!nadir_calibrate_band(build, image, band, error))
+        return FALSE;
+    nadir_build_temperature_unit(build, &image->bands[band], &image->signals[band]);
+    return TRUE;
 }
 
 static const NadirImage *build_calibrate(NadirBuild *build, const NadirImage *input, GError **error)
@@ -77,7 +82,7 @@ const NadirModule nadir_module_calibrate = {
     .help = N_("Turns counts into radiance, or into reflectance and kelvin, from the scene's "
                "metadata."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
-    .examples = (const char *const[]){"--to reflectance", "--to radiance", NULL},
+    .examples = (const char *const[]){"--to reflectance", "--to radiance", "--unit celsius", NULL},
     .is_per_band = TRUE,
     .build = build_calibrate,
 };

@@ -3,6 +3,7 @@
 #include "methods/atmosphere/atmosphere.h"
 #include "methods/atmosphere/single-channel.h"
 #include "methods/radiometry/calibration.h"
+#include "methods/radiometry/temperature.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/regression.h"
 #include "modules/surface-temperature/surface-temperature-maths.h"
@@ -40,6 +41,7 @@ static const NadirParameter parameters[] = {
     {"upwelling-map", N_("Upwelling"), MAP},
     {"downwelling-map", N_("Downwelling"), MAP},
     {"emissivity-map", N_("Emissivity"), MAP},
+    {NADIR_TEMPERATURE_UNIT_PARAMETER},
     {0},
 };
 
@@ -234,7 +236,9 @@ static const NadirImage *build_surface(NadirBuild *build, const NadirImage *inpu
                       .input_count = NADIR_LST_INPUTS,
                       NADIR_SETTINGS(settings),
                       .encoding = NADIR_VALUES};
-    return nadir_image_new_single(build->arena, input, band, nadir_build_node(build, node));
+    NadirSignal temperature = nadir_build_node(build, node);
+    nadir_build_temperature_unit(build, &band, &temperature);
+    return nadir_image_new_single(build->arena, input, band, temperature);
 }
 
 static gboolean check_map(const NadirStage *stage, int term, NadirRun *run, GError **error)

@@ -2,12 +2,11 @@
 #include "base/number.h"
 #include "engine/analysis.h"
 #include "methods/radiometry/calibration.h"
+#include "methods/radiometry/temperature.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/regression.h"
 #include "modules/thermal/thermal-maths.h"
 #include "pipeline/class-report.h"
-
-static const double zero_celsius = 273.15;
 
 static const NadirParameter parameters[] = {
     {"start", N_("Coldest class below"), N_("The threshold between classes 1 and 2"),
@@ -33,7 +32,7 @@ static Fitted place_thresholds(Scale scale)
 {
     Fitted fitted = {.scale = scale};
     for (int i = 0; i < NADIR_THERMAL_CLASSES - 1; i++)
-        fitted.thresholds.kelvin[i] = (float)(zero_celsius + scale.start + i * scale.step);
+        fitted.thresholds.kelvin[i] = (float)(NADIR_ZERO_CELSIUS + scale.start + i * scale.step);
     return fitted;
 }
 
@@ -52,8 +51,8 @@ static GBytes *fit_scale(const NadirNode *node, NadirRun *run, GError **error)
     for (size_t i = 0; i < length; i++)
         if (isfinite(kelvin[i]))
             kelvin[count++] = kelvin[i];
-    const double low = count > 0 ? nadir_quantile_of(kelvin, count, 0.05) - zero_celsius : 0;
-    const double high = count > 0 ? nadir_quantile_of(kelvin, count, 0.95) - zero_celsius : 0;
+    const double low = count > 0 ? nadir_quantile_of(kelvin, count, 0.05) - NADIR_ZERO_CELSIUS : 0;
+    const double high = count > 0 ? nadir_quantile_of(kelvin, count, 0.95) - NADIR_ZERO_CELSIUS : 0;
     const double inner_classes = NADIR_THERMAL_CLASSES - 2;
     guint size = 0;
     while (size + 1 < G_N_ELEMENTS(steps) && steps[size] * (inner_classes + 1) < high - low)
