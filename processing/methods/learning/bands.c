@@ -3,19 +3,20 @@
 #include "methods/learning/model-maths.h"
 #include "pipeline/stored-values.h"
 
-#define SECTION .section = N_("Bands to learn from")
+#define SECTION .section = N_("Predictors")
 #define PORT                                                                                       \
-    N_("A raster or layer whose bands count too, such as another date or heights"),                \
+    N_("A raster or layer with further predictors, such as another date or a DEM"),                \
         .type = NADIR_PARAMETER_RASTER, SECTION
 
 const NadirParameter nadir_learning_parameters[] = {
-    {"bands", N_("Bands"), N_("Those of the scene that count; all if there is no list"),
+    {"bands", N_("Bands"),
+     N_("The scene's bands that are used as predictors; all if there is no list"),
      .type = NADIR_PARAMETER_BANDS, SECTION},
-    {"indices", N_("Indices"), N_("Spectral indices that count too, such as ndvi,mndwi"),
+    {"indices", N_("Indices"), N_("Spectral indices to add as predictors, such as ndvi,mndwi"),
      .type = NADIR_PARAMETER_TEXT, SECTION},
-    {"with", N_("With"), PORT},
-    {"with-2", N_("And with"), PORT},
-    {"with-3", N_("And also with"), PORT},
+    {"with", N_("Extra raster"), PORT},
+    {"with-2", N_("Second extra raster"), PORT},
+    {"with-3", N_("Third extra raster"), PORT},
     {"with-values", N_("Their values"),
      N_("What counts of those rasters, if they have a scale and an offset"), NADIR_SCALED_OR_STORED,
      SECTION},

@@ -9,7 +9,7 @@ const NadirImage *nadir_build_dem_in_metres(const NadirBuild *build, const Nadir
 {
     if (dem->band_count != 1) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
-                    _("A model of heights has one band, but this raster has %d."), dem->band_count);
+                    _("A DEM has one band, but this raster has %d."), dem->band_count);
         return NULL;
     }
     const double metres_per_foot = 0.3048;

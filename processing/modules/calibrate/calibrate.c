@@ -9,7 +9,7 @@ enum {
 };
 
 static const NadirParameter parameters[] = {
-    {"to", N_("Convert to"), N_("With reflectance, thermal bands become kelvin"),
+    {"to", N_("Convert to"), N_("With reflectance, thermal bands become brightness temperature"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "reflectance",
      .choices = (const NadirChoice[]){{"radiance", N_("Radiance")},
                                       {"reflectance", N_("Reflectance")},
@@ -78,9 +78,9 @@ static const NadirImage *build_calibrate(NadirBuild *build, const NadirImage *in
 
 const NadirModule nadir_module_calibrate = {
     .name = "calibrate",
-    .title = N_("Calibrate"),
-    .help = N_("Turns counts into radiance, or into reflectance and kelvin, from the scene's "
-               "metadata."),
+    .title = N_("Radiometric calibration"),
+    .help = N_("Converts digital numbers (DN) to radiance, or to reflectance and temperature, from "
+               "the scene's metadata."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--to reflectance", "--to radiance", "--unit celsius", NULL},
     .is_per_band = TRUE,

@@ -24,7 +24,7 @@ static const NadirParameter parameters[] = {
     {"quantity", N_("Quantity"), N_("What the values are, after the scale and the offset"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "same",
      .choices = (const NadirChoice[]){{"same", N_("As the file says")},
-                                      {"counts", N_("Counts")},
+                                      {"counts", N_("Digital numbers (DN)")},
                                       {"radiance", N_("Radiance")},
                                       {"reflectance", N_("Reflectance")},
                                       {"kelvin", N_("Kelvin")},

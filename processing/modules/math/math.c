@@ -112,7 +112,7 @@ static const NadirImage *build_math(NadirBuild *build, const NadirImage *input, 
 
 const NadirModule nadir_module_math = {
     .name = "math",
-    .title = N_("Band arithmetic"),
+    .title = N_("Band math"),
     .help = N_("Computes one band from an expression over the others."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--expr '(nir - red) / (nir + red)'",
