@@ -27,7 +27,7 @@ def test_one_cloud_setting_serves_the_mask_and_heights_correct_the_light(
     window.drop(dem)
     window.answer("Already Open", "Use as DEM")
     window.back()
-    window.card("Even out slopes")
+    window.card("Topographic correction")
     corrected = window.settled(unlike=masked)
     window.menu("Warnings", ".*no brighter on sunny slopes.*", role="button")
     expected = cli.run(scene, f"calibrate ! mask --shadow 1.1 ! illumination --dem {dem}")

@@ -36,7 +36,7 @@ const NadirParameter nadir_cube_parameters[] = {
      N_("Bands to leave out besides those that the file marks as bad, such as 1-3,105-115"),
      .type = NADIR_PARAMETER_TEXT, .load = load_exclusions, .unload = (GDestroyNotify)g_strfreev,
      .section = N_("Bands and pixels")},
-    {"saturation", N_("Saturated from"),
+    {"saturation", N_("Saturation level"),
      N_("Pixels with a stored value this high are left out of searches and statistics, as are "
         "those at their type's maximum"),
      .type = NADIR_PARAMETER_NUMBER, .range = NADIR_ANY_NUMBER, .section = N_("Bands and pixels")},

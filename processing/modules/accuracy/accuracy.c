@@ -9,7 +9,7 @@
 #include "raster/areas.h"
 
 static const NadirParameter parameters[] = {
-    {"reference", N_("Reference"),
+    {"reference", N_("Reference data"),
      N_("Polygons, or a sample of points, that the map was not trained on"),
      .type = NADIR_PARAMETER_FEATURES},
     {"label", N_("Class field"), N_("The field that holds each feature's class"),
@@ -387,8 +387,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_accuracy = {
     .name = "accuracy",
-    .title = N_("Accuracy"),
-    .help = N_("Compares a class map with features whose classes are known, and estimates true "
+    .title = N_("Accuracy assessment"),
+    .help = N_("Compares a class map with reference data in a confusion matrix, and estimates true "
                "areas from points. The map passes on unchanged."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--reference fields.geojson --label name", NULL},

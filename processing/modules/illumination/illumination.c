@@ -119,8 +119,8 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_illumination = {
     .name = "illumination",
-    .title = N_("Even out slopes"),
-    .help = N_("Corrects reflectance for how the sun falls on the terrain."),
+    .title = N_("Topographic correction"),
+    .help = N_("Corrects reflectance for the illumination of slopes, from a DEM."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--dem heights.tif", NULL},
     .build = build_illumination,

@@ -27,9 +27,10 @@ static const NadirParameter vapour_parameters[] = {
 /* Numbers and then rasters, each in the order of the node's inputs. */
 static const NadirParameter parameters[] = {
     {"transmittance", N_("Transmittance"),
-     N_("The share of the ground's radiance that passes the air"), MEASURED, .range = {0.01, 1},
-     .slider = {0.3, 1}, .digits = 3, .unless = "transmittance-map"},
-    {"upwelling", N_("Upwelling"), N_("The radiance that the air sends to the sensor"), RADIANCE,
+     N_("The fraction of the surface's radiance that passes through the atmosphere"), MEASURED,
+     .range = {0.01, 1}, .slider = {0.3, 1}, .digits = 3, .unless = "transmittance-map"},
+    {"upwelling", N_("Upwelling radiance"),
+     N_("The radiance that the atmosphere emits towards the sensor"), RADIANCE,
      .unless = "upwelling-map"},
     {"downwelling", N_("Downwelling radiance"),
      N_("The radiance that the atmosphere emits towards the ground"), RADIANCE,
@@ -156,8 +157,8 @@ static void take_given_atmosphere(const NadirBuild *build, Detail *detail)
             detail->terms[term] = of_vacuum[term];
     }
     if (detail->terms[TRANSMITTANCE] == 1)
-        nadir_build_note(build, _("The transmittance is 1, so the air is not corrected for, which "
-                                  "can be several kelvin."));
+        nadir_build_note(build, _("The transmittance is 1, so the atmosphere is not corrected for, "
+                                  "which can be several kelvin."));
     else if (!is_given(build->step, UPWELLING))
         nadir_build_note(build, _("The transmittance is given without the upwelling, which is "
                                   "taken as 0. The ground will come out too warm."));
@@ -297,9 +298,9 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
 
 const NadirModule nadir_module_surface_temperature = {
     .name = "surface-temperature",
-    .title = N_("Surface temperature"),
-    .help = N_(
-        "Gives the temperature of the ground in kelvin, corrected for the air and for emissivity."),
+    .title = N_("Land surface temperature"),
+    .help = N_("Computes land surface temperature (LST), corrected for the atmosphere and for "
+               "emissivity."),
     .parameters = (const NadirParameter *const[]){vapour_parameters, parameters, NULL},
     .examples =
         (const char *const[]){
