@@ -15,6 +15,13 @@ struct Dates {
     {
         return first[index * stride];
     }
+
+    /* Hands out each value. */
+    template <typename Take> __device__ void operator()(Take take) const
+    {
+        for (int index = 0; index < count; index++)
+            take(first[index * stride]);
+    }
 };
 
 /* The value that has `rank` smaller ones among those that `each` hands out. It needs no memory:
@@ -32,52 +39,104 @@ template <typename Each> __device__ inline float nadir_find_rank(Each each, int 
     return nadir_float_from_order(order);
 }
 
+/* The same in one pass, if `low` has that rank or the one before. */
+template <typename Each> __device__ inline float nadir_find_next_rank(Each each, float low, int rank)
+{
+    int reached = 0;
+    float next = INFINITY;
+    each([&](float value) {
+        reached += value <= low;
+        if (value > low)
+            next = fminf(next, value);
+    });
+    return reached > rank ? low : next;
+}
+
 template <typename Each> __device__ inline float nadir_find_median(Each each)
 {
     int valid = 0;
-    int reached = 0;
     each([&](float value) { valid += !nadir_is_missing(value); });
     if (valid == 0)
         return NAN;
     float low = nadir_find_rank(each, (valid - 1) / 2);
-    float high = INFINITY;
-    each([&](float value) {
-        reached += value <= low;
-        high = value > low && value < high ? value : high;
-    });
-    return 0.5F * (low + (reached > valid / 2 ? low : high));
+    return 0.5F * (low + nadir_find_next_rank(each, low, valid / 2));
 }
 
+/* A thread's scratch memory. The floats of each part lie `stride` apart. */
+struct Column {
+    float *values, *spare, *outputs;
+    ptrdiff_t stride;
+    int value_count;
+};
+
+struct ColumnPlanes {
+    const NadirPlane *inputs, *outputs;
+    int input_count, spare_count, output_count;
+};
+
 template <typename Function>
-__global__ void nadir_dates_kernel(const NadirPlane *inputs, int count, float *values,
-                                   NadirRect area, NadirPlane output, Function function)
+__global__ void nadir_dates_kernel(ColumnPlanes planes, float *memory, NadirRect area,
+                                   Function function)
 {
     int x, y;
     if (!nadir_thread_pixel(area, 1, x, y))
         return;
     const ptrdiff_t stride = (ptrdiff_t)area.width * area.height;
-    float *own = values + (ptrdiff_t)(y - area.y) * area.width + x - area.x;
-    for (int input = 0; input < count; input++)
-        own[input * stride] = nadir_load_value(inputs[input], x, y);
-    *static_cast<float *>(nadir_plane_at(&output, x, y)) = function(Dates{own, stride, count});
+    float *values = memory + (ptrdiff_t)(y - area.y) * area.width + x - area.x;
+    float *spare = values + planes.input_count * stride;
+    float *outputs = spare + planes.spare_count * stride;
+    for (int i = 0; i < planes.input_count; i++)
+        values[i * stride] = nadir_load_value(planes.inputs[i], x, y);
+    function(Column{values, spare, outputs, stride, planes.input_count});
+    for (int i = 0; i < planes.output_count; i++)
+        *static_cast<float *>(nadir_plane_at(&planes.outputs[i], x, y)) = outputs[i * stride];
 }
 
-/* `steps` is about the work for a pixel, which bounds each launch. */
+/* `function` fills the outputs of a Column. `steps` is about the work for a pixel, which bounds
+ * each launch. */
 template <typename Function>
-void nadir_map_dates(const NadirTask *task, double steps, Function function)
+void nadir_map_columns(const NadirTask *task, double steps, int spare_count, Function function)
 {
     const NadirRect area = task->area;
-    const int count = task->input_count;
+    const int count = task->input_count + spare_count + task->output_count;
     constexpr double max_steps = 4e9;
     constexpr double max_values = 8e6;
-    const int pixels = (int)fmax(fmin(max_steps / steps, max_values / count), 256);
+    constexpr double pixels_to_fill_a_card = 8192;
+    const double fitting_pixels = fmax(max_values / count, pixels_to_fill_a_card);
+    const int pixels = (int)fmax(fmin(max_steps / steps, fitting_pixels), 256);
     const int width = nadir_min(area.width, nadir_max(pixels / threads_down, 1));
     const int height = nadir_min(pixels / width, area.height);
-    const NadirPlane *inputs = nadir_to_device(task, task->inputs, count);
-    float *values = nadir_scratch<float>(task, (size_t)width * height * count);
+    const ColumnPlanes planes = {nadir_to_device(task, task->inputs, task->input_count),
+                                 nadir_to_device(task, task->outputs, task->output_count),
+                                 task->input_count, spare_count, task->output_count};
+    float *memory = nadir_scratch<float>(task, (size_t)width * height * count);
     for (int i = 0; i < nadir_rect_count_cells(area, width, height); i++) {
         NadirRect part = nadir_rect_cell(area, width, height, i);
         nadir_launch(nadir_dates_kernel<Function>, nadir_blocks_for(part, 1), nadir_block_threads(),
-                     inputs, count, values, part, task->outputs[0], function);
+                     planes, memory, part, function);
     }
+}
+
+template <typename Function> struct SingleOutput {
+    Function function;
+
+    __device__ void operator()(Column column) const
+    {
+        *column.outputs = function(Dates{column.values, column.stride, column.value_count});
+    }
+};
+
+/* The same for a `function` that makes the only output of a pixel's Dates. */
+template <typename Function>
+void nadir_map_dates(const NadirTask *task, double steps, Function function)
+{
+    nadir_map_columns(task, steps, 0, SingleOutput<Function>{function});
+}
+
+/* Settings that end in an array of `count` dates. */
+template <typename Job> const Job *nadir_job_to_device(const NadirTask *task, int count)
+{
+    const size_t size = sizeof(Job) + count * sizeof *nadir_settings<Job>(task).dates;
+    return reinterpret_cast<const Job *>(
+        nadir_to_device(task, static_cast<const char *>(task->settings), size));
 }
