@@ -40,7 +40,18 @@ struct Combine {
         return mode;
     }
 
-    __device__ float pick_date(Dates dates) const
+    __device__ float find_percentile(Dates dates) const
+    {
+        int valid = 0;
+        dates([&](float value) { valid += !nadir_is_missing(value); });
+        if (valid == 0)
+            return NAN;
+        const NadirPercentilePlace place = nadir_percentile_place(job.percentile, valid);
+        const float low = nadir_find_rank(dates, place.low);
+        return nadir_percentile_value(place, low, nadir_find_next_rank(dates, low, place.high));
+    }
+
+__device__ float pick_date(Dates dates) const
     {
         const ptrdiff_t stride = dates.stride;
         const ptrdiff_t span = job.band_count * stride;
@@ -70,10 +81,9 @@ struct Combine {
     {
         const float index = dates[dates.count - 1];
         if (job.method == NADIR_COMPOSITE_MEDIAN)
-            return nadir_find_median([&](auto take) {
-                for (int date = 0; date < dates.count; date++)
-                    take(dates[date]);
-            });
+            return nadir_find_median(dates);
+if (job.method == NADIR_COMPOSITE_PERCENTILE)
+return find_percentile(dates);
         if (job.method == NADIR_COMPOSITE_MODE)
             return find_mode(dates);
         if (job.method == NADIR_COMPOSITE_TAKE)

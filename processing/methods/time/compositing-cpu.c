@@ -46,6 +46,20 @@ static void find_modes(NadirSortedRow *values, int count, float *restrict output
     }
 }
 
+static void find_percentiles(const NadirCompositing *job, NadirSortedRow *values, float *output)
+{
+    int valid[NADIR_SORTED_PIXELS];
+    nadir_sort_rows(values, job->date_count, valid);
+    EACH_PIXEL
+    {
+        output[i] = NAN;
+        if (valid[i] == 0)
+            continue;
+        const NadirPercentilePlace place = nadir_percentile_place(job->percentile, valid[i]);
+        output[i] = nadir_percentile_value(place, values[place.low].at[i], values[place.high].at[i]);
+    }
+}
+
 static void add_distances(const NadirCompositing *job, const NadirSortedRow *values,
                           NadirSortedRow *restrict costs)
 {
@@ -117,7 +131,10 @@ static void combine(const NadirTask *task, NadirSortedRow *values, float *output
     case NADIR_COMPOSITE_MODE:
         find_modes(values, job->date_count, output);
         break;
-    case NADIR_COMPOSITE_FIRST:
+    case NADIR_COMPOSITE_PERCENTILE:
+find_percentiles(job, values, output);
+break;
+case NADIR_COMPOSITE_FIRST:
         accumulate(NADIR_COMPOSITE_FIRST, values, job->date_count, output);
         break;
     case NADIR_COMPOSITE_TAKE:

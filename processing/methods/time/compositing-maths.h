@@ -15,6 +15,7 @@ typedef enum {
     NADIR_COMPOSITE_LATEST,
     NADIR_COMPOSITE_COUNT,
     NADIR_COMPOSITE_MODE,  /* the commonest value, and of equally common ones the latest */
+    NADIR_COMPOSITE_PERCENTILE,
     NADIR_COMPOSITE_FIRST, /* the first valid value */
     NADIR_COMPOSITE_TAKE,  /* the value of the date whose index follows the dates' values */
     NADIR_COMPOSITE_DAY,   /* that date itself, from the floats after the settings */
@@ -25,7 +26,26 @@ typedef struct {
     int method, date_count, band_count;
     int red, nir;
     int distance_band_count; /* the first bands, in which a medoid is near the others */
+float percentile;
 } NadirCompositing;
+
+/* Where a percentile lies among sorted values: between two ranks, as in NumPy. */
+typedef struct {
+    int low, high;
+    float weight; /* of the higher */
+} NadirPercentilePlace;
+
+NADIR_INLINE NadirPercentilePlace nadir_percentile_place(float percentile, int count)
+{
+    const float place = percentile * (float)(count - 1) / 100;
+    const NadirPercentilePlace between = {(int)place, (int)ceilf(place), place - floorf(place)};
+    return between;
+}
+
+NADIR_INLINE float nadir_percentile_value(NadirPercentilePlace place, float low, float high)
+{
+    return low == high ? low : low + place.weight * (high - low);
+}
 
 /* Takes one more value into a mean's sum, a minimum, a maximum or the first. */
 NADIR_INLINE float nadir_composite_add(int method, float so_far, float value)

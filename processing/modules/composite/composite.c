@@ -22,7 +22,11 @@ static const NadirParameter parameters[] = {
                                       {"latest", N_("Latest")},
                                       {"count", N_("Number of dates")},
                                       {"mode", N_("Mode")},
+                                      {"percentile", N_("Percentile")},
                                       {0}}},
+    {"percentile", N_("Percentile"), N_("The share of a pixel's dates that are lower"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "50", .unit = "%", .range = {0, 100},
+     .slider = {0, 100}, .only_with = "percentile"},
     {"output", N_("Show"),
      N_("The values, how many dates have data, or the date that was taken, in days from 1970"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "values",
@@ -124,6 +128,15 @@ static NadirSignal take_picked(const NadirBuild *build, const NadirSeries *serie
                    series->used_count + 1);
 }
 
+static NadirSignal reduce_dates(const NadirBuild *build, const NadirSeries *series, int method,
+                                const NadirSignal *dates)
+{
+    NadirCompositing job = {.method = method};
+    if (method == NADIR_COMPOSITE_PERCENTILE)
+        job.percentile = (float)nadir_build_number(build, "percentile");
+    return combine(build, series, job, dates, series->used_count);
+}
+
 /* Fills in one band of the output. Classes have no order, so their mode stands for their median. */
 static void build_band(const NadirBuild *build, const NadirSeries *series, NadirSignal picks,
                        NadirImage *output, int index)
@@ -152,9 +165,8 @@ static void build_band(const NadirBuild *build, const NadirSeries *series, Nadir
                                   "mode” gives the commonest."));
         *band = nadir_band_derived(band->name, NADIR_QUANTITY_UNKNOWN);
     }
-    NadirSignal result = picks.node != NULL
-                             ? take_picked(build, series, dates, picks)
-                             : nadir_build_reduction(build, method, dates, series->used_count);
+    NadirSignal result = picks.node != NULL ? take_picked(build, series, dates, picks)
+                                            : reduce_dates(build, series, method, dates);
     *signal = nadir_build_picked_band(build, band, result, dates, series->used_count);
 }
 
@@ -197,6 +209,11 @@ static const NadirImage *build_composite(NadirBuild *build, const NadirImage *in
     if (series == NULL || (picks_dates && !pick_dates(build, series, method, &picks, error)))
         return NULL;
     const NadirImage *like = series->used[0]->image;
+    if (method == NADIR_COMPOSITE_PERCENTILE && nadir_image_legend(like) != NULL) {
+        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
+                    _("Classes have no percentile. “--method mode” gives the commonest."));
+        return NULL;
+    }
     int count = shown == ONLY_VALUES || shown == EVERYTHING ? like->band_count : 0;
     NadirImage *output = new_output(build, series, count + has_count + has_date);
     for (int i = 0; i < count; i++)
@@ -221,8 +238,9 @@ const NadirModule nadir_module_composite = {
     .help = N_(
         "Makes one picture of all the scenes given, from the dates in which each pixel has data."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_series_parameters, NULL},
-    .examples = (const char *const[]){"--method median --extent union",
-                                      "--method medoid --output all", "--method mean", NULL},
+    .examples =
+        (const char *const[]){"--method median --extent union", "--method medoid --output all",
+                              "--method mean", "--method percentile --percentile 80", NULL},
     .effect = NADIR_EFFECT_JOINS,
     .family = "series",
     .build = build_composite,
