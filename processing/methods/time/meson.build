@@ -1,5 +1,6 @@
 processing_sources += files(
   'compositing.c',
+  'harmonics.c',
   'harmonise.c',
   'mad.c',
   'pairing.c',

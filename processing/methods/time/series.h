@@ -26,12 +26,35 @@ typedef struct {
     int scene_count;
 } NadirDate;
 
+/* What a step has fitted to the values of one place. */
+typedef struct {
+    const NadirCurve *curves; /* one for each band of the model; x is in days from 1970 */
+    const double *breaks;     /* rising, in days from 1970 */
+    int break_count;
+} NadirSeriesFit;
+
+typedef struct NadirSeriesModel NadirSeriesModel;
+
+/* How a step fits a model through time, for a plot. Any thread may call `fit`. */
+struct NadirSeriesModel {
+    const NadirDate *const *dates; /* that count, even while --date shows one alone */
+    int date_count;
+    const int *bands;
+    int band_count;
+    guint64 key; /* equal for models that fit alike */
+
+    /* `values` has a row of those dates for each of those bands, with NaN for no data. */
+    NadirSeriesFit (*fit)(const NadirSeriesModel *model, const double *values, NadirArena *arena);
+    const void *data;
+};
+
 /* The `detail` of a step that takes a series. */
 typedef struct {
     NadirGrid grid;
     NadirDate *dates; /* all of them: rising, or as they were given if one has no date */
     int count, used_count;
     const NadirDate **used; /* those that the step's parameters leave; at least one */
+const NadirSeriesModel *model; /* or NULL */
 } NadirSeries;
 
 /* --from, --to, --months, --skip, --date and --extent. */
