@@ -1,4 +1,4 @@
-/* `nadir-cli simulate`: writes a simulated Landsat product or hyperspectral cube. */
+/* `nadir-cli simulate`: writes a simulated Landsat product, hyperspectral cube or time series. */
 #include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -34,16 +34,28 @@ static gboolean parse_scene(const Flags *flags, NadirSimulation *scene, GError *
     return done;
 }
 
-static gboolean simulate_landsat(NadirRun *run, const Flags *flags, GError **error)
+static gboolean refuse_cube_flags(const Flags *flags, GError **error)
 {
     if (flags->bands != NULL || flags->materials != NULL || flags->noise != NULL ||
         flags->type != NULL || flags->library != NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE,
                           _("--bands, --materials, --noise, --type and --library are for a cube."));
+    return TRUE;
+}
+
+static gboolean simulate_landsat(NadirRun *run, const Flags *flags, GError **error)
+{
     NadirSimulation simulation = NADIR_DEFAULT_SIMULATION;
     simulation.is_later = flags->is_later;
-    return parse_scene(flags, &simulation, error) &&
+    return refuse_cube_flags(flags, error) && parse_scene(flags, &simulation, error) &&
            nadir_simulate_landsat(run, simulation, flags->output, error);
+}
+
+static gboolean simulate_series(NadirRun *run, const Flags *flags, GError **error)
+{
+    NadirSeriesSimulation series = NADIR_DEFAULT_SERIES;
+    return refuse_cube_flags(flags, error) && parse_scene(flags, &series.scene, error) &&
+           nadir_simulate_series(run, &series, flags->output, error);
 }
 
 static gboolean simulate_cube(NadirRun *run, const Flags *flags, GError **error)
@@ -71,15 +83,28 @@ static gboolean simulate_cube(NadirRun *run, const Flags *flags, GError **error)
            nadir_simulate_cube(run, &cube, flags->output, error);
 }
 
+typedef gboolean (*Simulator)(NadirRun *run, const Flags *flags, GError **error);
+
+static Simulator find_simulator(const char *kind)
+{
+    if (g_strcmp0(kind, "landsat") == 0)
+        return simulate_landsat;
+    if (g_strcmp0(kind, "cube") == 0)
+        return simulate_cube;
+    if (g_strcmp0(kind, "series") == 0)
+        return simulate_series;
+    return NULL;
+}
+
 gboolean nadir_command_simulate(char **arguments, GError **error)
 {
     g_auto(Flags) flags = {0};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
-         N_("The product's folder, or the cube's file: GeoTIFF for .tif, and else ENVI"), "PATH"},
-        {"width", 0, 0, G_OPTION_ARG_STRING, &flags.width, N_("Columns [2400; for a cube 750]"),
+         N_("The folder of a product or series, or the cube's file: GeoTIFF for .tif, and else ENVI"), "PATH"},
+        {"width", 0, 0, G_OPTION_ARG_STRING, &flags.width, N_("Columns [2400; for a cube 750, for a series 320]"),
          "N"},
-        {"height", 0, 0, G_OPTION_ARG_STRING, &flags.height, N_("Rows [2000; for a cube 650]"),
+        {"height", 0, 0, G_OPTION_ARG_STRING, &flags.height, N_("Rows [2000; for a cube 650, for a series 240]"),
          "N"},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &flags.seed, N_("Chooses the landscape [1]"), "N"},
         {"later", 0, 0, G_OPTION_ARG_NONE, &flags.is_later,
@@ -98,24 +123,24 @@ gboolean nadir_command_simulate(char **arguments, GError **error)
          NULL},
         {0},
     };
-    NadirUsage usage = {.operands = "landsat|cube -o PATH",
+    NadirUsage usage = {.operands = "landsat|cube|series -o PATH",
                         .summary =
-                            _("Writes a simulated Landsat 5 product with its true classes, or a "
-                              "hyperspectral cube with its true spectra and abundances."),
+                            _("Writes a simulated Landsat 5 product with its true classes, a "
+                              "hyperspectral cube with its true spectra and abundances, or a time series with its true clearings."),
                         .entries = entries};
     g_auto(GStrv) kinds = nadir_parse_arguments(arguments, &usage, error);
     if (kinds == NULL)
         return FALSE;
-    gboolean is_cube = g_strcmp0(kinds[0], "cube") == 0;
-    if ((!is_cube && g_strcmp0(kinds[0], "landsat") != 0) || kinds[1] != NULL)
-        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the kind of scene: landsat or cube."));
+    Simulator simulate = find_simulator(kinds[0]);
+if (simulate == NULL || kinds[1] != NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the kind of scene: landsat, cube or series."));
     if (flags.output == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the output with -o."));
 
     g_autoptr(NadirEngine) engine = nadir_engine_new(&(NadirEngineOptions){.memory = memory});
     g_auto(NadirRun) run = nadir_console_run(engine, flags.quiet);
     gboolean done =
-        is_cube ? simulate_cube(&run, &flags, error) : simulate_landsat(&run, &flags, error);
+        simulate(&run, &flags, error);
     nadir_console_clear_progress();
     return done;
 }

@@ -4,7 +4,7 @@ static const char *const *choose_scenes(const NadirModule *module)
 {
     static const char *const single[] = {"landsat", "cube.img", "raw.tif", "quality.tif", NULL};
     static const char *const series[] = {
-        "2001-06-30.tif 2004-06-30.tif 2002-06-30.tif 2009-06-30.tif", NULL};
+        "2001-06-30.tif 2004-06-30.tif 2002-06-30.tif 2009-06-30.tif", "forest", NULL};
     static const char *const neighbours[] = {"west.tif east.tif", NULL};
     static const char *const two_dates[] = {"2001-06-30.tif 2004-06-30.tif",
                                             "old-mask.tif new-mask.tif", NULL};

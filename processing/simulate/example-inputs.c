@@ -419,11 +419,18 @@ static gboolean write_libraries(Writer *writer, GError **error)
            rename_file(writer, "single_endmembers.csv", "spectrum.csv", error);
 }
 
+static gboolean write_series(Writer *writer, GError **error)
+{
+    NadirSeriesSimulation simulation = {
+        .scene = {.width = 45, .height = 22, .seed = 1}, .date_count = 44, .days_apart = 34};
+    return nadir_simulate_series(writer->run, &simulation, path_of(writer, "forest"), error);
+}
+
 gboolean nadir_write_example_inputs(NadirRun *run, const char *folder, GError **error)
 {
     static gboolean (*const stages[])(Writer *, GError **) = {
         write_landsat, write_overlapping_parts, write_cloud_masks, write_formulas, write_rpc,
-        write_fields,  write_transect,          write_kernel,      write_cubes,    write_libraries};
+        write_fields,  write_transect,          write_kernel,      write_cubes,    write_libraries, write_series};
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Writer writer = {.run = run, .arena = arena, .folder = folder};
     for (guint i = 0; i < G_N_ELEMENTS(stages); i++)

@@ -4,6 +4,7 @@
  *   west.tif, east.tif             overlapping parts of it
  *   reference.tif                  its bands, shifted and in 16 bits
  *   YYYY-06-30.tif                 four noisy dates with gaps: 2001, 2002, 2004 and 2009
+ *   forest/                        44 dates over four years, with seasons and clearings
  *   raw.tif                        two of its bands, with RPCs instead of a position
  *   pan.tif, heights.tif           a finer band and a coarser DEM
  *   old-mask.tif, new-mask.tif     cloud masks by two methods

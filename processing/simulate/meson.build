@@ -5,5 +5,6 @@ processing_sources += files(
   'materials.c',
   'noise.c',
   'simulate-cube.c',
+  'simulate-series.c',
   'simulate.c',
 )

@@ -5,8 +5,6 @@
 #include "export/csv.h"
 #include "export/export.h"
 #include "simulate/materials.h"
-#include "source/formats/scene.h"
-#include "source/products/scene-open.h"
 
 enum {
     NUMBERS_PER_LINE = 10,
@@ -144,13 +142,7 @@ static gboolean write_spectra(const NadirMaterials *materials, const char *stem,
 static gboolean check_replaceable(const char *stem, const char *extension, GError **error)
 {
     g_autofree char *path = g_strconcat(stem, extension, NULL);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return TRUE;
-    g_autoptr(NadirScene) scene = nadir_scene_open_file(path, NULL);
-    if ((scene != NULL && scene->image->acquisition.is_simulated))
-        return TRUE;
-    return nadir_fail_file(error, path,
-                           _("It exists and is no simulation, so it is not replaced."));
+    return nadir_simulation_check_replaceable(path, error);
 }
 
 gboolean nadir_simulate_cube(NadirRun *run, const NadirCubeSimulation *simulation, const char *path,

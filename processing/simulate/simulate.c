@@ -5,6 +5,7 @@
 #include "export/export.h"
 #include "simulate/landscape.h"
 
+#include "source/products/scene-open.h"
 #include <errno.h>
 
 #define PRODUCT "SIMULATED_TM"
@@ -64,6 +65,17 @@ static char *make_mtl(NadirSimulation simulation)
     }
     g_string_append(mtl, "  END_GROUP = SIMULATION\nEND_GROUP = L1_METADATA_FILE\nEND\n");
     return g_string_free(mtl, FALSE);
+}
+
+gboolean nadir_simulation_check_replaceable(const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    g_autoptr(NadirScene) scene = nadir_scene_open_file(path, NULL);
+    if (scene != NULL && scene->image->acquisition.is_simulated)
+        return TRUE;
+    return nadir_fail_file(error, path,
+                           _("It exists and is no simulation, so it is not replaced."));
 }
 
 gboolean nadir_simulate_landsat(NadirRun *run, NadirSimulation simulation, const char *folder,
