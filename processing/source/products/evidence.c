@@ -3,6 +3,7 @@
 #include "base/date-in-name.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "raster/stack.h"
 #include "raster/sun.h"
 #include "source/formats/peek.h"
 #include "source/formats/validity.h"
@@ -457,6 +458,10 @@ static void mark_empty_bands(NadirScene *scene, NadirImage *image)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new();
     if (!image->bands->has_nodata && image->bands->wavelength_nm == 0)
+        return;
+    /* In a stack of dates an empty band is a cloudy day. */
+    int date_count;
+    if (nadir_stack_split(arena, image, &date_count) != NULL)
         return;
     const NadirPeek *first_blocks = nadir_peek(arena, image->signals, image->band_count, 1);
     if (count_empty_bands(image, first_blocks) == 0)
