@@ -13,6 +13,8 @@ modules = [
   'mosaic',
   'composite',
   'trend',
+  'season',
+  'breaks',
   'change',
   'reproject',
   'ortho',

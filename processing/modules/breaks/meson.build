@@ -1,0 +1,4 @@
+processing_sources += files(
+  'fit.c',
+  'plot.c',
+)
