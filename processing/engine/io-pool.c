@@ -22,12 +22,13 @@ static GMutex lock;
 static GCond request_ended;
 static GQueue queue;
 static GThreadPool *threads;
+static gint64 pending_bytes;
 
 static _Thread_local const GPtrArray *prefetched;
 
 static char *fetch(const NadirIoRequest *request)
 {
-    g_autofree char *bytes = g_try_malloc(request->range.size);
+    g_autofree char *bytes = g_try_malloc(MAX(request->range.size, 1));
     if (bytes == NULL)
         return NULL;
     g_cancellable_push_current(request->cancellable);
@@ -50,6 +51,7 @@ static void serve_next_request(gpointer token, gpointer unused)
     g_mutex_lock(&lock);
 
     request->bytes = bytes;
+    pending_bytes -= (gint64)request->range.size;
     request->state = ENDED;
     g_cond_broadcast(&request_ended);
 }
@@ -67,6 +69,7 @@ NadirIoRequest *nadir_io_request_start(const NadirByteSource *source, NadirByteR
     if (threads == NULL)
         threads = g_thread_pool_new(serve_next_request, NULL, NADIR_MAX_IO_REQUESTS, FALSE, NULL);
     g_queue_push_tail_link(&queue, &request->link);
+    pending_bytes += (gint64)range.size;
     g_thread_pool_push(threads, &queue, NULL);
     return request;
 }
@@ -96,11 +99,17 @@ gboolean nadir_io_request_wait(NadirIoRequest *request, GCancellable *cancellabl
     return !g_cancellable_set_error_if_cancelled(cancellable, error);
 }
 
+gboolean nadir_io_request_has_succeeded(const NadirIoRequest *request)
+{
+    return request->bytes != NULL;
+}
+
 void nadir_io_request_cancel(NadirIoRequest *request)
 {
     g_mutex_lock(&lock);
     if (request->state == QUEUED) {
         g_queue_unlink(&queue, &request->link);
+        pending_bytes -= (gint64)request->range.size;
         request->state = ENDED;
     }
     g_mutex_unlock(&lock);
@@ -131,4 +140,16 @@ const void *nadir_io_find_prefetched(const NadirByteSource *source, NadirByteRan
             return request->bytes + start;
     }
     return NULL;
+}
+
+gint64 nadir_io_count_pending_bytes(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    return pending_bytes;
+}
+
+void nadir_io_add_pending_bytes(gint64 bytes)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    pending_bytes += bytes;
 }

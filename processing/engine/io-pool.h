@@ -19,6 +19,13 @@ typedef struct NadirByteSource NadirByteSource;
 struct NadirByteSource {
     gboolean (*read)(const NadirByteSource *source, NadirByteRange range, void *bytes,
                      GError **error);
+
+    /* Optional: whether a range can be read without a request to a server. */
+    gboolean (*is_cached)(const NadirByteSource *source, NadirByteRange range);
+
+    /* Only for a source that stands for a file whose header is read on first use. Reading no bytes
+     * from it does that. This gives the file's own source afterwards, and NULL before. */
+    const NadirByteSource *(*find_opened)(const NadirByteSource *source);
 };
 
 typedef struct NadirIoRequest NadirIoRequest;
@@ -29,6 +36,9 @@ NadirIoRequest *nadir_io_request_start(const NadirByteSource *source, NadirByteR
 /* Moves the request to the front of the queue, and waits until it has ended, well or badly. This
  * fails only by being cancelled. */
 gboolean nadir_io_request_wait(NadirIoRequest *request, GCancellable *cancellable, GError **error);
+
+/* Of one that has ended. */
+gboolean nadir_io_request_has_succeeded(const NadirIoRequest *request);
 
 void nadir_io_request_cancel(NadirIoRequest *request);
 /* Cancels the request, and waits until it no longer uses its source. */
@@ -41,3 +51,9 @@ void nadir_io_set_prefetched(const GPtrArray *requests);
 /* The bytes of a range if the calling thread has been offered them, and otherwise NULL. A request
  * that failed offers nothing, so the reader tries for itself and reports what it meets. */
 const void *nadir_io_find_prefetched(const NadirByteSource *source, NadirByteRange range);
+
+/* For a display of progress: about how many bytes the running passes have yet to fetch from slow
+ * files. Requests count by themselves; read-ahead adds and takes back what it has yet to request.
+ */
+gint64 nadir_io_count_pending_bytes(void);
+void nadir_io_add_pending_bytes(gint64 bytes);

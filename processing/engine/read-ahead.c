@@ -53,6 +53,9 @@ struct NadirReadAhead {
     GQueue waiting, started;
     size_t planned_bytes; /* of both queues */
     size_t started_bytes;
+    int first_tile;
+    double traced_bytes;    /* that the tiles so far have needed */
+    gint64 announced_bytes; /* its share of nadir_io_count_pending_bytes */
 };
 
 /* The tracing of several tiles, whose ranges are then merged. */
@@ -77,17 +80,47 @@ static gboolean has_slow_source(const NadirSweep *sweep)
     return FALSE;
 }
 
+/* The source to fetch from, or NULL while its file has not been opened. */
+static const NadirByteSource *find_source(const NadirNode *node)
+{
+    const NadirByteSource *source = node->slow_source;
+    return source->find_opened != NULL ? source->find_opened(source) : source;
+}
+
+/* Planning needs the headers, so all that are missing are fetched at once. After a failure the rest
+ * are left, since the pass will meet it too. */
+static void open_deferred_sources(const NadirRun *run, const NadirSweep *sweep)
+{
+    g_autoptr(GPtrArray) nodes = nadir_signals_list_nodes(sweep->signals, sweep->signal_count);
+    g_autoptr(GPtrArray) requests =
+        g_ptr_array_new_with_free_func((GDestroyNotify)nadir_io_request_free);
+    for (guint i = 0; i < nodes->len; i++) {
+        const NadirNode *node = nodes->pdata[i];
+        if (node->operation->read != NULL && node->has_slow_source && find_source(node) == NULL)
+            g_ptr_array_add(requests,
+                            nadir_io_request_start(node->slow_source, (NadirByteRange){0}));
+    }
+    for (guint i = 0; i < requests->len; i++)
+        if (!nadir_io_request_wait(requests->pdata[i], run->cancellable, NULL) ||
+            !nadir_io_request_has_succeeded(requests->pdata[i]))
+            break;
+    for (guint i = requests->len; i-- > 0;)
+        nadir_io_request_cancel(requests->pdata[i]);
+}
+
 NadirReadAhead *nadir_read_ahead_new(NadirRun *run, const NadirSchedule *schedule,
                                      const NadirSweep *sweep, int first_tile)
 {
     if (!has_slow_source(sweep))
         return NULL;
+    open_deferred_sources(run, sweep);
     NadirReadAhead *ahead = g_new(NadirReadAhead, 1);
     *ahead = (NadirReadAhead){
         .run = run,
         .schedule = schedule,
         .sweep = sweep,
         .tiles = g_new0(Tile, sweep->tile_count),
+        .first_tile = first_tile,
         .next_tile = first_tile,
         .traced = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_block),
@@ -104,6 +137,16 @@ static void start_fetch(NadirReadAhead *ahead, Fetch *fetch)
     fetch->request = nadir_io_request_start(fetch->source, fetch->range);
 }
 
+/* The tiles that are not planned yet are taken to need as much as the others. */
+static void announce_pending_bytes(NadirReadAhead *ahead)
+{
+    double per_tile = ahead->traced_bytes / MAX(ahead->next_tile - ahead->first_tile, 1);
+    gint64 bytes = (gint64)(ahead->planned_bytes - ahead->started_bytes) +
+                   (gint64)(per_tile * (ahead->sweep->tile_count - ahead->next_tile));
+    nadir_io_add_pending_bytes(bytes - ahead->announced_bytes);
+    ahead->announced_bytes = bytes;
+}
+
 static void start_fetches_that_fit(NadirReadAhead *ahead)
 {
     while (!g_queue_is_empty(&ahead->waiting)) {
@@ -112,6 +155,7 @@ static void start_fetches_that_fit(NadirReadAhead *ahead)
             break;
         start_fetch(ahead, next);
     }
+    announce_pending_bytes(ahead);
 }
 
 static void drop_fetch(NadirReadAhead *ahead, Fetch *fetch)
@@ -140,6 +184,7 @@ void nadir_read_ahead_free(NadirReadAhead *ahead)
     for (int i = 0; i < ahead->next_tile; i++)
         g_clear_pointer(&ahead->tiles[i].block_keys, g_array_unref);
     g_free(ahead->tiles);
+    nadir_io_add_pending_bytes(-ahead->announced_bytes);
     g_hash_table_unref(ahead->blocks);
     g_hash_table_unref(ahead->traced);
     g_mutex_clear(&ahead->lock);
@@ -159,9 +204,11 @@ static void add_block(Batch *batch, const NadirNode *node, NadirRect area, guint
     g_array_append_val(tile->block_keys, key);
 
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(NadirByteRange));
-    node->operation->list_ranges(node, area, ranges);
+    const NadirByteSource *source = find_source(node);
+    if (source != NULL)
+        node->operation->list_ranges(node, area, ranges);
     for (guint i = 0; i < ranges->len; i++) {
-        Need need = {.source = node->slow_source,
+        Need need = {.source = source,
                      .range = g_array_index(ranges, NadirByteRange, i),
                      .order = batch->needs->len,
                      .block = block};
@@ -237,6 +284,17 @@ static int compare_orders(gconstpointer a, gconstpointer b)
     return first->order < second->order ? -1 : first->order > second->order;
 }
 
+/* Ranges merge differently from run to run, and one that is run again must make no request. */
+static gboolean would_fetch_only_gap(const Fetch *fetch, const Need *need)
+{
+    const NadirByteSource *source = need->source;
+    gint64 end = fetch->range.offset + (gint64)fetch->range.size;
+    if (source->is_cached == NULL || need->range.offset <= end)
+        return FALSE;
+    NadirByteRange gap = {.offset = end, .size = need->range.offset - end};
+    return source->is_cached(source, need->range) && !source->is_cached(source, gap);
+}
+
 /* Grows the fetch to hold a range that does not begin before it, if that is worth it. */
 static gboolean try_to_merge(Fetch *fetch, const Need *need)
 {
@@ -244,7 +302,7 @@ static gboolean try_to_merge(Fetch *fetch, const Need *need)
     if (need->source != fetch->source || start > (gint64)fetch->range.size + MAX_GAP_BYTES)
         return FALSE;
     size_t merged_size = MAX(fetch->range.size, start + need->range.size);
-    if (merged_size > MAX(MAX_MERGED_BYTES, fetch->range.size))
+    if (merged_size > MAX(MAX_MERGED_BYTES, fetch->range.size) || would_fetch_only_gap(fetch, need))
         return FALSE;
     fetch->range.size = merged_size;
     fetch->order = MIN(fetch->order, need->order);
@@ -299,6 +357,7 @@ void nadir_read_ahead_begin_part(NadirReadAhead *ahead, int tile)
     int end = MIN(tile + MAX_PLANNED_TILES, ahead->sweep->tile_count);
     while (ahead->next_tile < end && ahead->planned_bytes + batch.bytes < MAX_PLANNED_BYTES)
         trace_next_tile(&batch);
+    ahead->traced_bytes += (double)batch.bytes;
     queue_fetches(ahead, needs);
     start_fetches_that_fit(ahead);
 }

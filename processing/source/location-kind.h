@@ -28,6 +28,8 @@ typedef struct {
     char *(*local_path)(void *volume, const char *name);
     /* Whether a file that is not remote would keep its readers waiting. */
     gboolean (*is_slow)(void *handle);
+    /* Whether a range of a remote file can be read without a request. */
+    gboolean (*is_cached)(void *handle, NadirByteRange range);
 
     gboolean is_remote; /* every read costs a round trip */
 } NadirLocationKind;

@@ -14,6 +14,7 @@ enum {
 
 /* Reference-counted. */
 typedef struct {
+    guint number;
     char *root;
     const NadirLocationKind *kind;
     void *volume;
@@ -51,7 +52,7 @@ typedef struct {
 static const char mount_prefix[] = "/vsinadir/";
 
 static GMutex mount_lock;
-static GList *mounts;
+static GHashTable *mounts; /* by the number that follows the prefix */
 
 static void clear_mount(gpointer data)
 {
@@ -69,7 +70,7 @@ static void unref_mount(Mount *mount)
 static void unmount(gpointer mount)
 {
     g_mutex_lock(&mount_lock);
-    mounts = g_list_remove(mounts, mount);
+    g_hash_table_remove(mounts, GUINT_TO_POINTER(((Mount *)mount)->number));
     g_mutex_unlock(&mount_lock);
     unref_mount(mount);
 }
@@ -81,11 +82,14 @@ const char *nadir_location_mount(NadirArena *arena, const char *name, const Nadi
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mount_lock);
     count++;
     Mount *mount = g_atomic_rc_box_new(Mount);
-    *mount = (Mount){.root = g_strdup_printf("%s%u/%s", mount_prefix, count, name),
+    *mount = (Mount){.number = count,
+                     .root = g_strdup_printf("%s%u/%s", mount_prefix, count, name),
                      .kind = kind,
                      .volume = volume,
                      .free_volume = free_volume};
-    mounts = g_list_prepend(mounts, mount);
+    if (mounts == NULL)
+        mounts = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(mounts, GUINT_TO_POINTER(count), mount);
     nadir_arena_keep(arena, mount, unmount);
     return mount->root;
 }
@@ -102,19 +106,18 @@ static Target resolve(const char *address)
     if (!g_str_has_prefix(address, mount_prefix))
         return local;
 
+    guint number = (guint)g_ascii_strtoull(address + strlen(mount_prefix), NULL, 10);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mount_lock);
-    for (GList *link = mounts; link != NULL; link = link->next) {
-        Mount *mount = link->data;
-        if (!g_str_has_prefix(address, mount->root))
-            continue;
-        const char *rest = address + strlen(mount->root);
-        if (*rest == '\0' || *rest == '/')
-            return (Target){.mount = g_atomic_rc_box_acquire(mount),
-                            .kind = mount->kind,
-                            .volume = mount->volume,
-                            .name = rest + strspn(rest, "/")};
-    }
-    return local;
+    Mount *mount = mounts != NULL ? g_hash_table_lookup(mounts, GUINT_TO_POINTER(number)) : NULL;
+    if (mount == NULL || !g_str_has_prefix(address, mount->root))
+        return local;
+    const char *rest = address + strlen(mount->root);
+    if (*rest != '\0' && *rest != '/')
+        return local;
+    return (Target){.mount = g_atomic_rc_box_acquire(mount),
+                    .kind = mount->kind,
+                    .volume = mount->volume,
+                    .name = rest + strspn(rest, "/")};
 }
 
 NadirLocationInfo nadir_location_query(const char *address)
@@ -191,10 +194,21 @@ static gboolean read_directly(const OpenFile *file, NadirByteRange range, char *
     return TRUE;
 }
 
+static const OpenFile *file_of(const NadirByteSource *source)
+{
+    return (const void *)((const char *)source - offsetof(OpenFile, byte_source));
+}
+
+static gboolean is_cached(const NadirByteSource *source, NadirByteRange range)
+{
+    const OpenFile *file = file_of(source);
+    return file->kind->is_cached != NULL && file->kind->is_cached(file->handle, range);
+}
+
 static gboolean read_for_io_pool(const NadirByteSource *source, NadirByteRange range, void *bytes,
                                  GError **error)
 {
-    const OpenFile *file = (const void *)((const char *)source - offsetof(OpenFile, byte_source));
+    const OpenFile *file = file_of(source);
     return nadir_location_check_size(&file->public, (guint64)range.offset + range.size, error) &&
            read_directly(file, range, bytes, error);
 }
@@ -216,7 +230,7 @@ const NadirLocation *nadir_location_open(NadirArena *arena, const char *address,
     Target target = resolve(address);
     OpenFile *file = g_new(OpenFile, 1);
     *file = (OpenFile){.public.address = nadir_arena_string(arena, address),
-                       .byte_source.read = read_for_io_pool,
+                       .byte_source = {.read = read_for_io_pool, .is_cached = is_cached},
                        .mount = target.mount,
                        .kind = target.kind};
     g_mutex_init(&file->page_lock);
@@ -294,6 +308,13 @@ static gboolean read_through_pages(OpenFile *file, NadirByteRange range, char *b
            (tail.size == 0 || read_within_page(file, tail, bytes + head.size, error));
 }
 
+/* A page around bytes that are at hand might take a request, which a job that is run again must not
+ * make. */
+static gboolean is_worth_a_page(const OpenFile *file, NadirByteRange range)
+{
+    return file->kind->is_remote && range.size <= PAGE_BYTES && !is_cached(&file->byte_source, range);
+}
+
 gboolean nadir_location_read(const NadirLocation *file, gint64 offset, void *bytes, size_t size,
                              GError **error)
 {
@@ -310,7 +331,7 @@ gboolean nadir_location_read(const NadirLocation *file, gint64 offset, void *byt
         memcpy(bytes, prefetched, size);
         return TRUE;
     }
-    if (self->kind->is_remote && size <= PAGE_BYTES)
+    if (is_worth_a_page(self, range))
         return read_through_pages(self, range, bytes, error);
     return read_directly(self, range, bytes, error);
 }
