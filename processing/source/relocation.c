@@ -1,5 +1,6 @@
 #include "source/relocation.h"
 #include "source/input-path.h"
+#include "source/remote/url.h"
 
 /* JSON holds only UTF-8, so any other name is stored with its bytes escaped, after this. */
 static const char escaped_prefix[] = "bytes:";
@@ -36,7 +37,7 @@ static char *follow_move(const char *path, const char *from, const char *to)
 
 char *nadir_relocation_find(NadirRelocation *relocation, const char *stored)
 {
-    if (stored[0] == '@')
+    if (stored[0] == '@' || nadir_is_url(stored))
         return g_strdup(stored);
     g_autofree char *bytes = g_str_has_prefix(stored, escaped_prefix)
                                  ? g_strcompress(stored + strlen(escaped_prefix))
@@ -63,6 +64,10 @@ char *nadir_location_to_text(const char *location, const char *folder)
 {
     if (nadir_is_reference(location))
         return g_strdup(location);
+    if (nadir_is_url(location)) {
+        g_autofree char *url = nadir_url_without_secrets(location);
+        return g_utf8_make_valid(url, -1);
+    }
     g_autofree char *path = folder != NULL ? nadir_path_relative_to(location, folder)
                                            : g_canonicalize_filename(location, NULL);
     if (!g_utf8_validate(path, -1, NULL)) {
