@@ -9,14 +9,24 @@ if not geotiff.found()
   )
 endif
 
-# GDAL is loaded when it is first needed, by the name of the library that these headers belong to.
-gdal = dependency('gdal', version: '>= 3.6', include_type: 'system')
-# As the linker would, look first in pkg-config's folder. Debian's file names one without the library.
-gdal_library = run_command(
-  cc.cmd_array(), '-B' + gdal.get_variable(pkgconfig: 'libdir'), '-print-file-name=libgdal.so', check: true,
-).stdout().strip()
-gdal_headers = run_command('objdump', '-p', gdal_library, check: true).stdout()
-gdal_name = gdal_headers.split('SONAME')[1].split()[0]
+# These are loaded when first needed, by the names of the libraries that their headers belong to.
+loaded_libraries = {
+  'gdal': dependency('gdal', version: '>= 3.6', include_type: 'system'),
+  'curl': dependency('libcurl', version: '>= 7.85', include_type: 'system'),
+}
+loaded_headers = []
+foreach name, library : loaded_libraries
+  # As the linker would, look first in pkg-config's folder. Debian's file names one without GDAL.
+  path = run_command(
+    cc.cmd_array(), '-B' + library.get_variable(pkgconfig: 'libdir'), '-print-file-name=lib@0@.so'.format(name),
+    check: true,
+  ).stdout().strip()
+  soname = run_command('objdump', '-p', path, check: true).stdout().split('SONAME')[1].split()[0]
+  loaded_headers += declare_dependency(
+    dependencies: library.partial_dependency(compile_args: true),
+    compile_args: '-DNADIR_@0@_LIBRARY="@1@"'.format(name.to_upper(), soname),
+  )
+endforeach
 
 public_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
@@ -28,7 +38,7 @@ public_dependencies = [
 private_dependencies = [
   dependency('libtiff-4', version: '>= 4.5'),
   geotiff,
-  gdal.partial_dependency(compile_args: true),
+  loaded_headers,
   cc.find_library('dl'),
   dependency('proj'),
   dependency('libdeflate'),
@@ -87,7 +97,7 @@ endforeach
 
 processing_library = static_library(
   'processing', processing_sources,
-  c_args: maths_arguments + ['-DNADIR_GDAL_LIBRARY="@0@"'.format(gdal_name)],
+  c_args: maths_arguments,
   c_pch: '../tools/pch/glib-headers.h',
   link_whole: cpu_kernels,
   dependencies: public_dependencies + private_dependencies,

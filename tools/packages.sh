@@ -2,12 +2,14 @@
 # The Debian and Ubuntu packages that ./run and ./check need, and how they get them.
 
 build_packages=(
-    build-essential meson ninja-build pkg-config gettext python3
+    build-essential meson ninja-build pkg-config gettext python3 ca-certificates
     libglib2.0-dev libjson-glib-dev libtiff-dev libgeotiff-dev libproj-dev libdeflate-dev
     libgdal-dev libzstd-dev libarchive-dev liblapacke-dev libopenblas-dev libopenmpi-dev openmpi-bin
     libpango1.0-dev fonts-liberation libgtk-4-dev libadwaita-1-dev libepoxy-dev libxml2-utils
     libgl1 libgl1-mesa-dri libglx-mesa0 libegl1 libgles2 adwaita-icon-theme librsvg2-common
 )
+# Debian's variants of libcurl's headers exclude each other, and any of them will do.
+pkg-config --exists libcurl 2>/dev/null || build_packages+=(libcurl4-gnutls-dev)
 
 test_packages=(
     git time clang-format clang-tidy shellcheck appstream desktop-file-utils man-db locales
