@@ -1,0 +1,12 @@
+/* Loops whose bodies wait for the network, so that their round trips overlap. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef gboolean (*NadirConcurrentBody)(guint index, gpointer data, GError **error);
+
+/* Runs the body for each index below `count`, on as many threads as requests may be in flight. Each
+ * has the caller's g_cancellable_get_current(). After a failure no further body is begun, and the
+ * error is that of the lowest index. */
+gboolean nadir_run_concurrently(guint count, NadirConcurrentBody body, gpointer data,
+                                GError **error);
