@@ -7,6 +7,8 @@ processing_sources += files(
   'relocation.c',
 )
 
+subdir('catalogue')
 subdir('formats')
 subdir('products')
+subdir('remote')
 subdir('vector')

@@ -1,0 +1,16 @@
+processing_sources += files(
+  'area.c',
+  'asset-file.c',
+  'hosts.c',
+  'item-assets.c',
+  'item-list.c',
+  'item-path.c',
+  'item-product.c',
+  'item-scene.c',
+  'item.c',
+  'json-spans.c',
+  'picked-source.c',
+  'search-pages.c',
+  'search.c',
+  'tile-mosaic.c',
+)
