@@ -4,6 +4,7 @@
 #include "pipeline/band-by-band.h"
 #include "pipeline/each-date.h"
 #include "raster/class-map.h"
+#include "source/catalogue/item-path.h"
 #include "source/input-path.h"
 #include "source/products/scene-open.h"
 #include "source/products/stack-scenes.h"
@@ -42,6 +43,8 @@ static GPtrArray *open_dates(const char *const *paths, GCancellable *cancellable
         if (several != NULL)
             return several;
     }
+    if (g_error_matches(cause, NADIR_ERROR, NADIR_ERROR_SCENE) && nadir_is_item_path(paths[0]))
+        return nadir_scenes_open_separately(paths, cancellable, error);
     if (together == NULL)
         g_propagate_error(error, g_steal_pointer(&cause));
     return g_steal_pointer(&together);

@@ -5,6 +5,7 @@
 #include "pipeline/recipe.h"
 #include "project/project-file-private.h"
 #include "raster/packing.h"
+#include "source/catalogue/item-path.h"
 #include "source/products/scene-open.h"
 
 typedef struct {
@@ -101,6 +102,30 @@ static gboolean check_name(const char *given, const char *taken, GError **error)
                       _("Its name is empty, has square brackets, or is used twice."));
 }
 
+/* The STAC items among a layer's scenes are opened first and together, so that their requests
+ * overlap. */
+static gboolean open_items(Reader *reader, JsonNode *scenes, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (guint i = 0; i < nadir_json_length(scenes); i++) {
+        JsonNode *list = nadir_json_item(scenes, i);
+        if (nadir_json_length(list) != 1 ||
+            json_node_get_value_type(nadir_json_item(list, 0)) != G_TYPE_STRING)
+            continue;
+        g_autofree char *path = nadir_relocation_find(
+            &reader->relocation, json_node_get_string(nadir_json_item(list, 0)));
+        if (!g_hash_table_contains(reader->scenes, path) && nadir_item_path_id(path) != NULL &&
+            nadir_is_item_path(path))
+            g_strv_builder_add(builder, path);
+    }
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    g_autoptr(GPtrArray) items =
+        nadir_item_scenes_open((const char *const *)paths, reader->cancellable, error);
+    for (guint i = 0; items != NULL && i < items->len; i++)
+        g_hash_table_insert(reader->scenes, g_strdup(paths[i]), nadir_scene_ref(items->pdata[i]));
+    return items != NULL;
+}
+
 static gboolean read_layer(Reader *reader, JsonNode *object, const char *name, GError **error)
 {
     JsonNode *list = nadir_json_member(object, "scenes", JSON_TYPE_ARRAY);
@@ -108,6 +133,8 @@ static gboolean read_layer(Reader *reader, JsonNode *object, const char *name, G
     guint count = nadir_json_length(list);
     if (count == 0 || steps == NULL)
         return nadir_fail(error, NADIR_ERROR_FILE, _("It needs lists of “scenes” and of “steps”."));
+    if (!open_items(reader, list, error))
+        return FALSE;
     g_autofree NadirScene **scenes = g_new(NadirScene *, count);
     for (guint i = 0; i < count; i++) {
         scenes[i] = read_scene(reader, nadir_json_item(list, i), error);

@@ -6,6 +6,7 @@
  *     a.tar.gz     an archive, which stands for the folder of its members
  *     a folder     its files, or the archive that is all it holds
  *
+ * URLs and files of STAC items are told apart before this, by catalogue/item-path.h.
  * Which of a folder's files make a scene is a later question, for products/. */
 #pragma once
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "raster/stack.h"
 #include "source/archive.h"
+#include "source/catalogue/item-path.h"
 #include "source/input-path.h"
 #include "source/products/folder-contents.h"
 #include "source/products/scene-open.h"
@@ -267,10 +268,22 @@ static gboolean has_repeats(const GPtrArray *paths)
     return FALSE;
 }
 
+static gboolean add_items(GPtrArray *scenes, const char *path, GCancellable *cancellable,
+                          GError **error)
+{
+    GPtrArray *items =
+        nadir_item_scenes_open((const char *const[]){path, NULL}, cancellable, error);
+    if (items != NULL)
+        g_ptr_array_extend_and_steal(scenes, items);
+    return items != NULL;
+}
+
 /* With `expands`, a folder of several products stands for them all. */
 static gboolean add_named(GPtrArray *scenes, const char *path, gboolean expands,
                           GCancellable *cancellable, GError **error)
 {
+    if (nadir_is_item_path(path))
+        return add_items(scenes, path, cancellable, error);
     if (!expands || !nadir_location_is_folder(path) || !nadir_folder_holds_products(path))
         return add_scene(scenes, path, cancellable, error);
     GPtrArray *contents = open_contents(path, TRUE, NULL, cancellable, error);

@@ -1,6 +1,7 @@
 /* Opening is one pass. Each stage uses only what those before it have found:
  *
- * 1. input-path.h says what each path means, and an archive is mounted as a folder.
+ * 1. input-path.h says what each path means, and an archive is mounted as a folder. A URL is
+ *    mounted as a file, and STAC items go their own way, through catalogue/item-path.h.
  * 2. request.h lists the files that are named, and those beside them.
  * 3. grouping.h chooses the product or the rasters that make the scene.
  * 4. assembly.h has the formats read their headers, describes the bands and joins their nodes. */
@@ -9,10 +10,13 @@
 #include "base/date-in-name.h"
 #include "base/error.h"
 #include "source/archive.h"
+#include "source/catalogue/item-path.h"
 #include "source/formats/library.h"
 #include "source/input-path.h"
 #include "source/products/assembly.h"
 #include "source/products/grouping.h"
+#include "source/remote/remote-inputs.h"
+#include "source/remote/url.h"
 
 /* A folder often has the date that files such as red.tif and nir.tif lack. */
 static void name_after_folder(NadirScene *scene, const NadirRequest *request)
@@ -95,26 +99,52 @@ static void remember_paths(NadirScene *scene, const char *const *paths)
 {
     GPtrArray *absolute = nadir_arena_string_list(scene->arena);
     for (int i = 0; paths[i] != NULL; i++)
-        g_ptr_array_add(absolute, g_canonicalize_filename(paths[i], NULL));
+        g_ptr_array_add(absolute, nadir_is_url(paths[i]) ? g_strdup(paths[i])
+                                                         : g_canonicalize_filename(paths[i], NULL));
     g_ptr_array_add(absolute, NULL);
     scene->paths = (const char *const *)absolute->pdata;
+}
+
+static gboolean check_no_items(const char *const *paths, GError **error)
+{
+    for (const char *const *path = paths; *path != NULL; path++)
+        if (nadir_is_item_path(*path))
+            return nadir_fail(error, NADIR_ERROR_SCENE,
+                              _("STAC items are whole scenes, so they cannot be stacked with other "
+                                "files. Join them with a step such as “composite” or “mosaic”."));
+    return TRUE;
 }
 
 static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline, GError **error)
 {
     g_assert(paths[0] != NULL);
-    g_autoptr(NadirScene) scene = nadir_scene_new("geotiff");
     int count = (int)g_strv_length((char **)paths);
+    if (count == 1 && nadir_is_item_path(paths[0]))
+        return nadir_item_scene_open(paths[0], TRUE, error);
+    if (!check_no_items(paths, error))
+        return NULL;
+    g_autoptr(NadirScene) scene = nadir_scene_new("geotiff");
+    const NadirRemoteInputs *remote = nadir_remote_inputs_open(scene->arena, paths, error);
+    if (remote == NULL)
+        return NULL;
     NadirInputPath *inputs = nadir_arena_alloc(scene->arena, NadirInputPath, count);
     for (int i = 0; i < count; i++)
-        inputs[i] = nadir_input_path_parse(scene->arena, paths[i]);
+        inputs[i] = nadir_input_path_parse(scene->arena, remote->addresses[i]);
     if (count == 1 && inputs->type == NADIR_INPUT_LAYER)
         return nadir_scene_new_reference(paths[0] + 1);
 
-    gboolean is_open = count == 1 ? open_one(scene, inputs, accepts_outline, error)
-                                  : open_several(scene, inputs, count, accepts_outline, error);
-    if (!is_open)
+    g_autoptr(GError) failure = NULL;
+    gboolean is_open = count == 1 ? open_one(scene, inputs, accepts_outline, &failure)
+                                  : open_several(scene, inputs, count, accepts_outline, &failure);
+    if (!nadir_remote_inputs_check(remote, scene->files, error))
         return NULL;
+    if (!is_open) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    /* The recipe of an export on a server could name local files. */
+    if (remote->files->len > 0)
+        scene->recipe = NULL;
     remember_paths(scene, paths);
     return g_steal_pointer(&scene);
 }
@@ -171,7 +201,9 @@ static gboolean names_whole_product(const char *path)
 
 NadirScene *nadir_scene_open_port(const char *path, GError **error)
 {
-    if (names_whole_product(path))
+    if (nadir_is_item_path(path))
+        return nadir_item_scene_open(path, FALSE, error);
+    if (nadir_is_url(path) || names_whole_product(path))
         return nadir_scene_open((const char *const[]){path, NULL}, error);
     return nadir_scene_open_file(path, error);
 }

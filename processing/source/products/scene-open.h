@@ -3,9 +3,9 @@
 
 #include "source/formats/scene.h"
 
-/* Takes paths up to a NULL: a folder, a bundle, a product's metadata or some of its bands, or any
- * rasters on one grid, which are stacked. Reads headers and at most a few blocks, but unpacks a
- * bundle, which takes seconds. */
+/* Takes paths up to a NULL: a folder, a bundle, a product's metadata or some of its bands, a STAC
+ * item, or any rasters on one grid, which are stacked and may be URLs. Reads headers and at most a
+ * few blocks, but unpacks a bundle, which takes seconds. */
 NadirScene *nadir_scene_open(const char *const *paths, GError **error);
 NadirScene *nadir_scene_open_cancellable(const char *const *paths, GCancellable *cancellable,
                                          GError **error);
