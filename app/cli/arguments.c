@@ -1,4 +1,25 @@
 #include "cli/arguments.h"
+#include "source/remote/snapshot.h"
+
+static gboolean go_online(const char *option, const char *value, gpointer data, GError **error)
+{
+    nadir_network_allow_all();
+    return TRUE;
+}
+
+static gboolean refresh(const char *option, const char *value, gpointer data, GError **error)
+{
+    nadir_snapshots_expire_all();
+    return go_online(option, value, data, error);
+}
+
+static const GOptionEntry network_entries[] = {
+    {"online", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, go_online,
+     N_("Allow the network, for remote scenes that are not in the cache"), NULL},
+    {"refresh", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, refresh,
+     N_("As --online, and ask whether cached files have changed"), NULL},
+    {0},
+};
 
 char **nadir_parse_arguments(char **arguments, const NadirUsage *usage, GError **error)
 {
@@ -11,7 +32,9 @@ char **nadir_parse_arguments(char **arguments, const NadirUsage *usage, GError *
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, usage->details);
-    const GOptionEntry *lists[] = {usage->entries, usage->job_entries, usage->more_entries, rest};
+    const GOptionEntry *lists[] = {usage->entries, usage->job_entries,
+                                   usage->reads_scenes ? network_entries : NULL,
+                                   usage->more_entries, rest};
     for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
         if (lists[i] != NULL)
             g_option_context_add_main_entries(context, lists[i], GETTEXT_PACKAGE);

@@ -6,6 +6,7 @@
 typedef struct {
     const char *operands, *summary, *details; /* for --help; `details` may be NULL */
     const GOptionEntry *entries, *more_entries, *job_entries; /* the last two may be NULL */
+    gboolean reads_scenes; /* so it has the options of the network too */
 } NadirUsage;
 
 /* Parses the options, and gives the operands. On --help it prints the help and exits. */

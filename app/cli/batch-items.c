@@ -4,6 +4,8 @@
 #include "source/input-path.h"
 #include "source/products/folder-contents.h"
 
+#include "source/catalogue/item-path.h"
+#include "source/remote/url.h"
 #include <gio/gio.h>
 
 /* An extended attribute leaves the file equal to what `run` writes, and the folder without a list
@@ -32,9 +34,18 @@ static int compare_paths(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* NULL unless it is a list of items that can be read. If it cannot, its job will say why. */
+static GPtrArray *expand_items(const char *path)
+{
+    return nadir_is_item_path(path) ? nadir_item_path_expand(path, NULL) : NULL;
+}
+
 /* The scenes in a folder of scenes, and otherwise the path itself. */
 static GPtrArray *expand_folder(const char *path, const char *output_folder, gboolean joins)
 {
+    GPtrArray *items = joins ? NULL : expand_items(path);
+    if (items != NULL)
+        return items;
     if (!joins && nadir_folder_holds_products(path))
         return nadir_folder_list_products(path);
     GPtrArray *scenes = g_ptr_array_new_with_free_func(g_free);
@@ -81,8 +92,10 @@ static char *source_checksum(const NadirBatchItem *item)
 
 static char *propose_name(const NadirBatchItem *item, Naming naming)
 {
-    g_autofree char *path = g_canonicalize_filename(item->scene, NULL);
-    g_autofree char *stem = find_stem(path);
+    g_autofree char *tail = nadir_is_url(item->scene) ? nadir_url_tail(item->scene, 2) : NULL;
+    g_autofree char *path = g_canonicalize_filename(tail != NULL ? tail : item->scene, NULL);
+    const char *id = item->is_stac_item ? nadir_item_path_id(item->scene) : NULL;
+    g_autofree char *stem = id != NULL ? g_strdup(id) : find_stem(path);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *parent = g_path_get_basename(folder);
     g_autofree char *checksum = source_checksum(item);
@@ -150,8 +163,17 @@ static void clear_item(gpointer data)
 {
     NadirBatchItem *item = data;
     g_free(item->scene);
+    g_free(item->label);
     g_free(item->source);
     g_free(item->output);
+}
+
+static char *identify(const char *scene)
+{
+    if (nadir_is_url(scene))
+        return nadir_url_without_signature(scene);
+    char *source = realpath(scene, NULL);
+    return source != NULL ? source : g_canonicalize_filename(scene, NULL);
 }
 
 GArray *nadir_batch_items_new(char **paths, const char *folder, gboolean joins)
@@ -160,15 +182,16 @@ GArray *nadir_batch_items_new(char **paths, const char *folder, gboolean joins)
     g_array_set_clear_func(items, clear_item);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (; *paths != NULL; paths++) {
+        gboolean is_stac = nadir_is_item_path(*paths);
         g_autoptr(GPtrArray) scenes = expand_folder(*paths, folder, joins);
         for (guint i = 0; i < scenes->len; i++) {
-            g_autofree char *source = realpath(scenes->pdata[i], NULL);
-            if (source == NULL)
-                source = g_canonicalize_filename(scenes->pdata[i], NULL);
+            g_autofree char *source = identify(scenes->pdata[i]);
             if (g_hash_table_contains(seen, source))
                 continue;
             NadirBatchItem item = {.scene = g_strdup(scenes->pdata[i]),
-                                   .source = g_steal_pointer(&source)};
+                                   .label = nadir_url_without_secrets(scenes->pdata[i]),
+                                   .source = g_steal_pointer(&source),
+                                   .is_stac_item = is_stac};
             g_hash_table_add(seen, item.source);
             g_array_append_val(items, item);
         }

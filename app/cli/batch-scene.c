@@ -7,6 +7,7 @@
 #include "export/csv.h"
 #include "pipeline/recipe.h"
 #include "source/products/scene-open.h"
+#include "source/remote/url.h"
 
 typedef struct {
     const NadirJobOptions *options;
@@ -116,7 +117,8 @@ static void set_text(JsonObject *object, const char *name, const char *bytes)
 static JsonObject *describe_outcome(const Task *task, const GError *error)
 {
     JsonObject *outcome = json_object_new();
-    set_text(outcome, "scene", task->scene);
+    g_autofree char *label = nadir_url_without_secrets(task->scene);
+    set_text(outcome, "scene", label);
     if (task->output != NULL)
         set_text(outcome, "output", task->output);
     const char *success = task->is_finished ? "skipped" : "written";
@@ -137,7 +139,7 @@ static void append_head(GString *text, const Task *task, int index, const GError
 {
     g_autoptr(JsonObject) head = describe_outcome(task, error);
     json_object_set_int_member(head, "index", index);
-    if (error == NULL && task->options->table != NULL) {
+    if (error == NULL && task->job != NULL && task->options->table != NULL) {
         const NadirResultTable *table = task->job->table;
         JsonArray *columns = nadir_json_add_list(head, "columns");
         json_array_add_string_element(columns, "scene");
@@ -192,7 +194,7 @@ char *nadir_batch_process_scene(const NadirJobOptions *options, int index, const
     if (options->report != NULL)
         append_entry(text, &task, error);
     g_string_append_c(text, NADIR_OUTCOME_SEPARATOR);
-    if (error == NULL && options->table != NULL)
+    if (error == NULL && task.job != NULL && options->table != NULL)
         append_rows(text, task.job);
     nadir_run_clear(&task.run);
     return g_string_free(text, FALSE);

@@ -62,7 +62,7 @@ static const char *count_outcome(Batch *batch, guint index, JsonNode *outcome)
 {
     const NadirBatchItem *item = &g_array_index(batch->items, NadirBatchItem, index);
     if (nadir_json_text(outcome, "error") != NULL) {
-        print_scene_message(_("error"), item->scene, nadir_json_text(outcome, "error"));
+        print_scene_message(_("error"), item->label, nadir_json_text(outcome, "error"));
         batch->has_failed[index] = TRUE;
         batch->failed++;
         return _("failed");
@@ -92,7 +92,7 @@ static void take_outcome(const char *text, gpointer data)
     nadir_batch_summary_add(batch->summary, index, g_strchomp(entry),
                             columns != NULL ? json_node_get_array(columns) : NULL, rows);
 
-    const char *scene = g_array_index(batch->items, NadirBatchItem, index).scene;
+    const char *scene = g_array_index(batch->items, NadirBatchItem, index).label;
     JsonNode *warnings = nadir_json_member(outcome, "warnings", JSON_TYPE_ARRAY);
     for (guint i = 0; i < nadir_json_length(warnings); i++)
         print_scene_message(_("warning"), scene,
@@ -111,7 +111,7 @@ static gboolean fail_with_scenes(const Batch *batch, GError **error)
     for (guint i = 0; i < batch->started; i++)
         if (batch->has_failed[i])
             g_string_append_printf(names, "\n  %s",
-                                   g_array_index(batch->items, NadirBatchItem, i).scene);
+                                   g_array_index(batch->items, NadirBatchItem, i).label);
     return nadir_fail(error, NADIR_ERROR_SCENE, _("These scenes failed:%s"), names->str);
 }
 

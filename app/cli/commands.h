@@ -6,6 +6,7 @@
 
 gboolean nadir_command_info(char **arguments, GError **error);
 gboolean nadir_command_modules(char **arguments, GError **error);
+gboolean nadir_command_search(char **arguments, GError **error);
 gboolean nadir_command_run(char **arguments, GError **error);
 gboolean nadir_command_batch(char **arguments, GError **error);
 gboolean nadir_command_figure(char **arguments, GError **error);

@@ -63,6 +63,11 @@ NadirRanks *nadir_console_ranks(void)
     return mpi_world != NULL ? &mpi_world->ranks : NULL;
 }
 
+GCancellable *nadir_console_cancellable(void)
+{
+    return interruption;
+}
+
 gboolean nadir_console_check(GError **error)
 {
     return !g_cancellable_set_error_if_cancelled(interruption, error);

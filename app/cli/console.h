@@ -13,6 +13,8 @@ void nadir_console_start(NadirWorld *world);
 const NadirWorld *nadir_console_world(void);
 NadirRanks *nadir_console_ranks(void);
 
+/* Ctrl+C cancels it. */
+GCancellable *nadir_console_cancellable(void);
 /* Fails once the user has interrupted. */
 gboolean nadir_console_check(GError **error);
 /* The error's message, or for an interruption a plainer one. */

@@ -5,7 +5,9 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/item-table.h"
 #include "raster/packing.h"
+#include "source/catalogue/item-path.h"
 #include "source/formats/library.h"
 #include "source/formats/variables.h"
 #include "source/input-path.h"
@@ -317,22 +319,42 @@ static void describe_variables(const char *path, gboolean as_json)
         nadir_console_print_json(nadir_json_wrap(g_steal_pointer(&json)));
 }
 
+/* It makes no request for their rasters. */
+static void describe_items(const NadirItemList *list, gboolean as_json)
+{
+    if (as_json)
+        nadir_console_print_json(nadir_json_wrap(nadir_items_to_json(list)));
+    else
+        nadir_print_items(list);
+}
+
 gboolean nadir_command_info(char **arguments, GError **error)
 {
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, N_("Print JSON"), NULL}, {0}};
-    NadirUsage usage = {.operands = "SCENE",
-                        .summary =
-                            _("Describes a scene: a folder, a bundle, a product's metadata or any "
-                              "raster. It also lists a spectral library, or a file's variables."),
-                        .entries = entries};
+    NadirUsage usage = {
+        .operands = "SCENE",
+        .summary =
+            _("Describes a scene: a folder, a bundle, a product's metadata or any "
+              "raster. It also lists a spectral library, a file's variables, or STAC items."),
+        .entries = entries,
+        .reads_scenes = TRUE};
     g_auto(GStrv) paths = nadir_parse_arguments(arguments, &usage, error);
     if (paths == NULL)
         return FALSE;
     if (paths[0] == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name a scene."));
 
+    if (paths[1] == NULL && nadir_is_item_path(paths[0]) && nadir_item_path_id(paths[0]) == NULL) {
+        g_autoptr(NadirItemList) list = nadir_item_path_load(paths[0], error);
+        if (list == NULL)
+            return FALSE;
+        if (list->items->len != 1) {
+            describe_items(list, as_json);
+            return TRUE;
+        }
+    }
     if (paths[1] == NULL && nadir_library_is_at(paths[0]))
         return describe_library(paths[0], as_json, error);
 

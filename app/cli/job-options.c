@@ -143,6 +143,7 @@ static gboolean parse_flags(NadirJobOptions *options, char **arguments, NadirUsa
         g_strdup_printf("%s\n%s\n%s", _("Modules:"), modules,
                         _("“nadir-cli modules NAME” gives a module's parameters."));
     usage.details = details;
+    usage.reads_scenes = TRUE;
     usage.job_entries = entries;
     usage.more_entries = options->engine.entries;
     options->scenes = nadir_parse_arguments(arguments, &usage, error);

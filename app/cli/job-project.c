@@ -3,7 +3,9 @@
 #include "cli/console.h"
 #include "project/default-steps.h"
 #include "project/frame.h"
+#include "source/catalogue/item-path.h"
 #include "source/products/scene-open.h"
+#include "source/remote/url.h"
 #include "source/vector/vector-file.h"
 
 /* Below this, starting CUDA takes about as long as the CPU needs for the whole job. */
@@ -49,8 +51,9 @@ static gboolean add_input(NadirProject *project, const char *pair, GError **erro
     g_auto(GStrv) parts = g_strsplit(*pair == '@' ? pair + 1 : pair, "=", 2);
     if (g_strv_length(parts) != 2 || *parts[0] == '\0' || !g_utf8_validate(parts[0], -1, NULL))
         return nadir_fail(error, NADIR_ERROR_USAGE, _("--with must be NAME=FILE, not “%s”."), pair);
-    return nadir_vector_is_at(parts[1]) ? add_features(project, parts[0], parts[1], error)
-                                        : add_scene(project, parts[0], parts[1], error);
+    if (nadir_is_url(parts[1]) || nadir_is_item_path(parts[1]) || !nadir_vector_is_at(parts[1]))
+        return add_scene(project, parts[0], parts[1], error);
+    return add_features(project, parts[0], parts[1], error);
 }
 
 static gboolean select_layer(NadirJobOptions *options, GError **error)

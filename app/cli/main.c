@@ -12,6 +12,7 @@ static const struct {
 } commands[] = {
     {"info", N_("Describe a scene"), nadir_command_info},
     {"modules", N_("List the modules, or the parameters of one"), nadir_command_modules},
+    {"search", N_("Find scenes in a STAC catalogue"), nadir_command_search},
     {"run", N_("Apply a pipeline to a scene and write a GeoTIFF"), nadir_command_run},
     {"batch", N_("Apply a recipe to many scenes"), nadir_command_batch},
     {"figure", N_("Draw a map or a plot as PDF, SVG or PNG"), nadir_command_figure},
