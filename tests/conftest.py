@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("support")
+os.environ["NADIR_MIRROR"] = "none"  # also for a program that is started without environment()
 
 from support import HOST_CLI, Cli, is_sanitized  # noqa: E402
+from web import Web, WebCli, variables_for  # noqa: E402
 
 
 def pytest_runtest_setup(item):
@@ -19,6 +21,19 @@ def pytest_runtest_setup(item):
 def cli(tmp_path):
     """nadir-cli on the CPU, working in the test's temporary folder."""
     return Cli(tmp_path)
+
+
+@pytest.fixture
+def web():
+    """A web server on loopback."""
+    with Web() as server:
+        yield server
+
+
+@pytest.fixture
+def net(web, tmp_path):
+    """As `cli`, with every remote address led to `web`."""
+    return WebCli(tmp_path, variables=variables_for(web, tmp_path))
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,7 @@ foreach name : ['test-difference', 'test-heap', 'test-legend-edits', 'test-measu
 endforeach
 
 executable('test-location', 'test-location.c', dependencies: [processing, dependency('libtiff-4')])
+executable('test-remote', 'test-remote.c', dependencies: [processing, dependency('libtiff-4')])
 executable('test-search', 'test-search.c', dependencies: [processing, host_cuda],
            link_args: '-Wl,--wrap=nadir_backend_run')
 

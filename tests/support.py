@@ -26,6 +26,7 @@ ENVIRONMENT = {
     "LANGUAGE": "",
     "G_DEBUG": "fatal-criticals",
     "G_SLICE": "always-malloc",
+    "NADIR_MIRROR": "none",  # no request leaves this machine; web.py points it at its own server
     "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin for longer than a small run takes
     "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1:protect_shadow_gap=0",
     "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0",
