@@ -7,6 +7,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from jobs import (
@@ -20,8 +21,9 @@ from jobs import (
     write_recipe,
     write_vast,
 )
-from support import CLI, HOST_CLI, ROOT, WITHOUT_LEAK_CHECK, Cli, words, write_tiff
+from support import CLI, HOST_CLI, ROOT, WITHOUT_LEAK_CHECK, Cli, Raster, words, write_tiff
 from test_examples import FIRST_EXAMPLES, SEVERAL, folder  # noqa: F401
+from web import masked_ndvi, publish_landsat
 
 MPIRUN = shutil.which("mpirun")
 VARIABLES = {
@@ -191,3 +193,21 @@ def test_a_free_rank_takes_the_next_scene_while_the_first_is_busy(tmp_path, out)
     with running([MPIRUN, "-n", "2", *job], **VARIABLES):
         wait_for(lambda: len(list(out.iterdir())) == len(small))
     assert sorted(contents(out)) == [path.name for path in small]
+
+
+def test_ranks_share_a_remote_series_and_its_cache(net, web):
+    dates = ["2023-06-01", "2023-06-17"]
+    expected = [
+        masked_ndvi(publish_landsat(web, d, i, shape=(530, 60))) for i, d in enumerate(dates)
+    ]
+    (net.folder / "items.json").write_text(json.dumps(web.items))
+    steps = "--mpi ! mask ! index --name ndvi"
+    for line in (
+        f"run items.json -o max.tif --online {steps} ! composite --method max",
+        f"batch items.json -o each {steps}",
+    ):
+        done = launch(net.folder, words(line), words(line), env=net.variables)
+        assert done.returncode == 0, done.stderr
+    paths = [net.folder / "max.tif", *sorted(net.folder.glob("each/*.tif"))]
+    found = [Raster(path).values[0] for path in paths]
+    np.testing.assert_allclose(found, [np.fmax(*expected), *expected], atol=1e-5)

@@ -9,6 +9,9 @@
 #include "source/formats/scene.h"
 #include "source/products/scene-open.h"
 
+#include "source/catalogue/item-list.h"
+#include "source/catalogue/item-product.h"
+#include "source/remote/url.h"
 #include <glib/gstdio.h>
 
 enum {
@@ -178,8 +181,37 @@ static gboolean open_model(const char *path, GError **error)
     return TRUE;
 }
 
-const char *const nadir_fuzz_targets[] = {"mtl",        "envi",    "spectra", "tiff", "recipe",
-                                          "expression", "project", "model",   NULL};
+static void check_item(const NadirItem *item)
+{
+    g_assert_true(g_utf8_validate(item->id, -1, NULL));
+    g_assert_true(item->date == NULL || isfinite(nadir_date_to_days(item->date)));
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirItemProduct *product = nadir_item_describe(arena, item, NULL);
+    for (int i = 0; product != NULL && i < product->part_count; i++) {
+        const NadirItemPart *part = &product->parts[i];
+        g_assert_true(nadir_is_url(part->asset->href));
+        const NadirScale scale = part->bands->calibration.product;
+        g_assert_true(isfinite(scale.gain + scale.offset + part->bands->wavelength_nm));
+    }
+}
+
+/* Items that come from a server must name no local file. No asset is opened. */
+static gboolean open_items(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_autoptr(NadirItemList) list = nadir_item_list_parse(text, "https://a.invalid/items", error);
+    if (list == NULL)
+        return FALSE;
+    for (guint i = 0; i < list->items->len; i++)
+        check_item(list->items->pdata[i]);
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
+    nadir_item_list_add_hosts(list, hosts);
+    return TRUE;
+}
+
+const char *const nadir_fuzz_targets[] = {"mtl",        "envi",    "spectra", "tiff",  "recipe",
+                                          "expression", "project", "model",   "items", NULL};
 
 /* In the order of the names. */
 static const struct {
@@ -187,7 +219,7 @@ static const struct {
     gboolean (*open)(const char *path, GError **error);
 } readers[] = {{"a_MTL.txt", open_scene}, {"a.hdr", open_envi},    {"a.txt", open_library},
                {"a.tif", open_scene},     {"a.json", open_recipe}, {"a.math", open_expression},
-               {"a.nadir", open_project}, {"a.model", open_model}};
+               {"a.nadir", open_project}, {"a.model", open_model}, {"a.json", open_items}};
 
 gboolean nadir_fuzz(const char *target, const char *folder, const guint8 *bytes, size_t size)
 {
