@@ -10,13 +10,14 @@ enum {
 
 /* The part of a run that lies in one tile. */
 typedef struct {
-    int tile, x, y, length;
+    gint64 tile;
+    int x, y, length;
     size_t place; /* among the values of a signal */
 } Piece;
 
 typedef struct {
     NadirEngine *engine;
-    int signal_count;
+    int signal_count, tile_side;
     GArray *pieces, *tiles, *firsts; /* each tile's first piece, and last their number */
     size_t total;
     float *values;
@@ -26,19 +27,21 @@ typedef struct {
 
 static int compare_pieces(gconstpointer a, gconstpointer b)
 {
-    return ((const Piece *)a)->tile - ((const Piece *)b)->tile;
+    const gint64 first = ((const Piece *)a)->tile;
+    const gint64 second = ((const Piece *)b)->tile;
+    return (first > second) - (first < second);
 }
 
 static void cut_into_pieces(Gathering *self, int width, const NadirRunOfPixels *runs,
                             size_t run_count)
 {
+    const int side = self->tile_side;
     for (const NadirRunOfPixels *run = runs; run < runs + run_count; run++) {
         for (int x = run->x, end = run->x + run->length; x < end;) {
-            Piece piece = {.tile = run->y / NADIR_TILE * nadir_divide_up(width, NADIR_TILE) +
-                                   x / NADIR_TILE,
+            Piece piece = {.tile = (gint64)run->y / side * nadir_divide_up(width, side) + x / side,
                            .x = x,
                            .y = run->y,
-                           .length = MIN(end - x, NADIR_TILE - x % NADIR_TILE),
+                           .length = MIN(end - x, side - x % side),
                            .place = self->total};
             g_array_append_val(self->pieces, piece);
             self->total += piece.length;
@@ -111,14 +114,16 @@ static gboolean share(Gathering *self, NadirRanks *ranks, guint tile_count, GErr
     return nadir_ranks_share(ranks, &sharing, error);
 }
 
-float *nadir_gather(NadirRun *run, const NadirSignal *signals, int count,
-                    const NadirRunOfPixels *runs, size_t run_count, GError **error)
+float *nadir_gather_in_tiles(NadirRun *run, const NadirSignal *signals, int count,
+                             const NadirRunOfPixels *runs, size_t run_count, int tile_side,
+                             GError **error)
 {
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     g_autoptr(GArray) tiles = g_array_new(FALSE, FALSE, sizeof(NadirRect));
     g_autoptr(GArray) firsts = g_array_new(FALSE, FALSE, sizeof(guint));
     Gathering self = {.engine = run->engine,
                       .signal_count = count,
+                      .tile_side = tile_side,
                       .pieces = pieces,
                       .tiles = tiles,
                       .firsts = firsts};
@@ -142,6 +147,12 @@ float *nadir_gather(NadirRun *run, const NadirSignal *signals, int count,
         (run->ranks != NULL && !share(&self, run->ranks, mine.height, error)))
         return NULL;
     return g_steal_pointer(&values);
+}
+
+float *nadir_gather(NadirRun *run, const NadirSignal *signals, int count,
+                    const NadirRunOfPixels *runs, size_t run_count, GError **error)
+{
+    return nadir_gather_in_tiles(run, signals, count, runs, run_count, NADIR_TILE, error);
 }
 
 typedef struct {

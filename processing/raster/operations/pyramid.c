@@ -11,7 +11,7 @@ static NadirRect reduction_input(const NadirNode *node, int input, NadirRect are
 static const NadirOperation mean = {.name = "reduce-mean", .input_area = reduction_input};
 static const NadirOperation mode = {.name = "reduce-mode", .input_area = reduction_input};
 
-static NadirSignal pick_onto(NadirArena *arena, NadirSignal signal, const NadirGrid *grid)
+NadirSignal nadir_signal_pick_onto(NadirArena *arena, NadirSignal signal, const NadirGrid *grid)
 {
     NadirPicking picking = {.scale_x = (double)signal.node->width / grid->width,
                             .scale_y = (double)signal.node->height / grid->height};
@@ -31,7 +31,7 @@ const NadirImage *nadir_image_reduce(NadirArena *arena, const NadirImage *image,
         gboolean is_classes = image->bands[i].legend != NULL;
         /* Only bytes have a commonest class; wider codes are picked, which keeps them codes too. */
         if (is_classes && image->signals[i].node->encoding.type != NADIR_UINT8) {
-            reduced->signals[i] = pick_onto(arena, image->signals[i], &reduced->grid);
+            reduced->signals[i] = nadir_signal_pick_onto(arena, image->signals[i], &reduced->grid);
             continue;
         }
         /* A linear transfer commutes with the mean, so a new gain reduces nothing again. */
@@ -102,7 +102,7 @@ static NadirSignal preview_signal(NadirArena *arena, NadirSignal signal, const N
         signal.node = signal.node->overview;
     if (signal.node->width == grid->width && signal.node->height == grid->height)
         return signal;
-    return pick_onto(arena, signal, grid);
+    return nadir_signal_pick_onto(arena, signal, grid);
 }
 
 const NadirImage *nadir_image_preview(NadirArena *arena, const NadirImage *image, int level)

@@ -20,3 +20,6 @@ NadirSignal nadir_signal_unpick(NadirSignal signal, const NadirGrid *grid);
  * fall outside it are no data, or 0 if the type has no way to say so. */
 NadirSignal nadir_signal_pick(NadirArena *arena, NadirSignal signal, NadirPicking picking,
                               int width, int height);
+
+/* The same, for a grid that covers what the signal does. */
+NadirSignal nadir_signal_pick_onto(NadirArena *arena, NadirSignal signal, const NadirGrid *grid);
