@@ -1,108 +1,40 @@
-#include "methods/learning/model-maths.h"
-#include "pixels.cuh"
+#include "model.cuh"
 
 namespace
 {
-/* A level of a tree, or a term of a distance, waits for memory. */
-constexpr double steps_per_term = 25;
-
-struct Bin {
-    const NadirBinning *binning;
-
-    __device__ uint8_t operator()(const float *values) const
-    {
-        return nadir_bin_of(binning, values[0]);
-    }
-};
-
-struct Job {
-    const NadirPlane *bands;
-    const NadirClassifier *model;
-    const NadirPredictionSettings *prediction;
-    NadirPlane output;
-    NadirRect area;
-
-    /* A negative class is no data. */
-    __device__ void store(int x, int y, int winner, float confidence) const
-    {
-        void *at = nadir_plane_at(&output, x, y);
-        if (prediction->gives_confidence)
-            *static_cast<float *>(at) = winner < 0 ? NAN : confidence;
-        else
-            *static_cast<uint8_t *>(at) =
-                winner < 0 ? (uint8_t)NADIR_NO_CLASS : prediction->codes[model->labels[winner]];
-    }
-};
-
-__global__ void forest_kernel(Job job)
+__global__ void nearest_kernel(ModelJob job)
 {
     int x, y;
     if (!nadir_thread_pixel(job.area, 1, x, y))
         return;
-    uint8_t bins[NADIR_MAX_MODEL_BANDS];
-    bool has_data = true;
-    for (int band = 0; band < job.model->band_count; band++) {
-        bins[band] = *static_cast<const uint8_t *>(nadir_plane_at(&job.bands[band], x, y));
-        has_data = has_data && bins[band] != NADIR_NO_CLASS;
-    }
-    float confidence = 0;
-    int winner = has_data ? nadir_forest_vote(job.model, bins, 1, &confidence) : -1;
-    job.store(x, y, winner, confidence);
-}
-
-__global__ void nearest_kernel(Job job)
-{
-    int x, y;
-    if (!nadir_thread_pixel(job.area, 1, x, y))
-        return;
+    const NadirClassifier *model = job.model;
     float values[NADIR_MAX_MODEL_BANDS];
-    for (int band = 0; band < job.model->band_count; band++)
+    for (int band = 0; band < model->band_count; band++)
         values[band] = nadir_load_value(job.bands[band], x, y);
-    NadirClassRanking ranking = nadir_rank_classes(job.model, values, 1);
-    const int winner = nadir_is_missing(ranking.winner) ? -1 : (int)ranking.winner;
-    float confidence = 0;
-    if (job.prediction->gives_confidence)
-        confidence =
-            nadir_ranking_confidence(job.model, values, 1, ranking.best_cost, ranking.second_cost);
-    job.store(x, y, winner, confidence);
-}
-
-void apply(const NadirTask *task, void (*kernel)(Job), double terms)
-{
-    const auto *model = static_cast<const NadirClassifier *>(task->analysis);
-    const char *bytes =
-        nadir_to_device(task, reinterpret_cast<const char *>(model), nadir_model_size(model));
-    Job job = {nadir_to_device(task, task->inputs, task->input_count),
-               reinterpret_cast<const NadirClassifier *>(bytes),
-               nadir_to_device(task, &nadir_settings<NadirPredictionSettings>(task), 1),
-               task->outputs[0], task->area};
-    nadir_launch_in_parts(task->area, steps_per_term * terms, [&](NadirRect part) {
-        job.area = part;
-        nadir_launch(kernel, nadir_blocks_for(part, 1), nadir_block_threads(), job);
-    });
-}
-
-void bins(const NadirTask *task)
-{
-    const NadirBinning *binning =
-        nadir_to_device(task,
-                        nadir_model_binnings(static_cast<const NadirClassifier *>(task->analysis)) +
-                            nadir_settings<int>(task),
-                        1);
-    nadir_map<1>(task, Bin{binning});
-}
-
-void forest(const NadirTask *task)
-{
-    apply(task, forest_kernel,
-          16.0 * static_cast<const NadirClassifier *>(task->analysis)->tree_count);
+    float costs[NADIR_MAX_CLASSES];
+    nadir_class_costs(model, values, 1, costs);
+    const NadirClassRanking ranking = nadir_rank_classes(costs, model->class_count);
+    if (nadir_is_missing(ranking.winner)) {
+        job.store_no_data(x, y);
+    } else if (job.settings->output == NADIR_PREDICT_CLASSES) {
+        job.store_class(x, y, (int)ranking.winner);
+    } else if (job.settings->output == NADIR_PREDICT_CONFIDENCE) {
+        job.store(
+            0, x, y,
+            nadir_ranking_confidence(model, values, 1, ranking.best_cost, ranking.second_cost));
+    } else {
+        nadir_costs_to_levels(model, ranking.best_cost,
+                              nadir_spectrum_length(values, 1, model->band_count), costs);
+        job.store_levels(x, y, [&](int i) { return costs[i]; });
+    }
 }
 
 void nearest(const NadirTask *task)
 {
     const auto *model = static_cast<const NadirClassifier *>(task->analysis);
-    apply(task, nearest_kernel, (double)model->class_count * (double)nadir_model_term_count(model));
+    const size_t terms = (nadir_model_size(model) - sizeof *model) / sizeof(float);
+    nadir_apply_model(task, nearest_kernel, (double)terms);
 }
 } // namespace
 
-NADIR_KERNELS(model, {"model-bins", bins}, {"model-forest", forest}, {"model-nearest", nearest});
+NADIR_KERNELS(model, {"model-nearest", nearest});

@@ -13,6 +13,7 @@ typedef struct {
     gint64 counts[];                           /* of the chosen method, for a NadirConfusion */
 } NadirAssessment;
 
-/* An analysis that yields a NadirAssessment, from the result of nadir_samples_node. */
+/* An analysis that yields a NadirAssessment, from the result of nadir_samples_node. The classes are
+ * judged after that smoothing, a change of which trains nothing again. */
 const NadirNode *nadir_assessment_node(NadirArena *arena, const NadirNode *samples,
-                                       NadirTraining training, int step);
+                                       NadirTraining training, double smoothing);

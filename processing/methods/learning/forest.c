@@ -1,5 +1,5 @@
 /* Breiman's random forest: each tree grows to pure leaves on a bootstrap, and splits by Gini's
- * impurity on the best of √bands bands. Each has its in_bin stream of random numbers. */
+ * impurity on the best of √bands bands. Each has its own stream of random numbers. */
 #include "methods/learning/model.h"
 #include "methods/learning/random.h"
 #include "methods/statistics/quantile.h"
@@ -9,9 +9,10 @@ typedef struct {
     NadirClassifier header;
     int seed;
     NadirBinning *binnings;
-    guint8 *bins;    /* of each sample, band by band */
-    guint8 *classes; /* of each sample */
-    GArray **trees;
+    guint8 *bins;        /* of each sample, band by band */
+    guint8 *classes;     /* of each sample */
+    GArray **trees;      /* the splits of each */
+    int32_t *roots;      /* among those */
     double *importances; /* for each tree */
 } Forest;
 
@@ -93,7 +94,7 @@ typedef struct {
 typedef struct {
     const Forest *forest;
     guint64 state;
-    GArray *nodes;
+    GArray *splits;
     double *importances;
     int *bands;     /* in the order in which they are tried */
     int *histogram; /* bins × classes; all 0 between splits */
@@ -189,35 +190,36 @@ static void find_split(Tree *tree, const Subset *subset, Split *best)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): its depth is bounded
-static void grow_branch(Tree *tree, Draw *draws, int count, int depth)
+static int32_t grow_branch(Tree *tree, Draw *draws, int count, int depth)
 {
     /* An initialiser would clear the totals of all possible classes at every node. */
     Subset subset;
     subset.draws = draws;
     subset.count = count;
     int commonest = count_classes(&subset, tree->forest->header.class_count);
-    Split split = {.band = NADIR_LEAF, .bin = commonest, .purity = 0};
+    Split split = {.band = -1};
     if (subset.totals[commonest] < subset.weight && depth < NADIR_MAX_TREE_DEPTH)
         find_split(tree, &subset, &split);
+    if (split.band < 0)
+        return ~commonest;
 
-    const guint index = tree->nodes->len;
-    g_array_append_val(tree->nodes,
-                       ((NadirTreeNode){.band = (guint16)split.band, .bin = (guint16)split.bin}));
-    if (split.band != NADIR_LEAF) {
-        tree->importances[split.band] += split.purity - (double)subset.squares / subset.weight;
-        const guint8 *bins = tree->forest->bins + (size_t)split.band * tree->forest->samples->count;
-        /* Lomuto's partition, without a branch. */
-        int middle = 0;
-        for (int i = 0; i < count; i++) {
-            Draw draw = draws[i];
-            draws[i] = draws[middle];
-            draws[middle] = draw;
-            middle += bins[draw.sample] <= split.bin;
-        }
-        grow_branch(tree, draws, middle, depth + 1);
-        grow_branch(tree, draws + middle, count - middle, depth + 1);
+    const guint index = tree->splits->len;
+    g_array_set_size(tree->splits, index + 1);
+    tree->importances[split.band] += split.purity - (double)subset.squares / subset.weight;
+    const guint8 *bins = tree->forest->bins + (size_t)split.band * tree->forest->samples->count;
+    /* Lomuto's partition, without a branch. */
+    int middle = 0;
+    for (int i = 0; i < count; i++) {
+        Draw draw = draws[i];
+        draws[i] = draws[middle];
+        draws[middle] = draw;
+        middle += bins[draw.sample] <= split.bin;
     }
-    g_array_index(tree->nodes, NadirTreeNode, index).end = (int)tree->nodes->len;
+    const int32_t left = grow_branch(tree, draws, middle, depth + 1);
+    const int32_t right = grow_branch(tree, draws + middle, count - middle, depth + 1);
+    g_array_index(tree->splits, NadirSplit, index) = (NadirSplit){
+        .band = (guint16)split.band, .bin = (guint16)split.bin, .children = {left, right}};
+    return (int32_t)index;
 }
 
 static void grow_tree(int index, gpointer data)
@@ -230,7 +232,7 @@ static void grow_tree(int index, gpointer data)
     g_autofree Draw *draws = g_new0(Draw, count);
     Tree tree = {.forest = forest,
                  .state = nadir_random_stream(forest->seed, index + 1),
-                 .nodes = g_array_new(FALSE, FALSE, sizeof(NadirTreeNode)),
+                 .splits = g_array_new(FALSE, FALSE, sizeof(NadirSplit)),
                  .importances = forest->importances + (size_t)index * band_count,
                  .bands = bands,
                  .histogram = histogram};
@@ -243,24 +245,34 @@ static void grow_tree(int index, gpointer data)
         if (draws[i].weight > 0)
             draws[drawn++] =
                 (Draw){.sample = i, .weight = draws[i].weight, .class = forest->classes[i]};
-    grow_branch(&tree, draws, drawn, 0);
-    forest->trees[index] = tree.nodes;
+    forest->roots[index] = grow_branch(&tree, draws, drawn, 0);
+    forest->trees[index] = tree.splits;
+}
+
+/* A node of a tree whose splits begin at `first` in the forest. */
+static int32_t renumber(int32_t node, int first)
+{
+    return node < 0 ? node : node + first;
 }
 
 static NadirClassifier *join_trees(const Forest *forest, double *importances)
 {
     NadirClassifier header = forest->header;
     for (int i = 0; i < header.tree_count; i++)
-        header.node_count += (int)forest->trees[i]->len;
+        header.split_count += (int)forest->trees[i]->len;
     NadirClassifier *model = nadir_model_new(&header);
     memcpy((NadirBinning *)nadir_model_binnings(model), forest->binnings,
            header.band_count * sizeof(NadirBinning));
-    NadirTreeNode *nodes = (NadirTreeNode *)nadir_model_nodes(model);
+    int32_t *roots = (int32_t *)nadir_model_roots(model);
+    NadirSplit *splits = (NadirSplit *)nadir_model_splits(model);
     int first = 0;
     for (int i = 0; i < header.tree_count; i++) {
+        roots[i] = renumber(forest->roots[i], first);
         for (guint j = 0; j < forest->trees[i]->len; j++) {
-            nodes[first + j] = g_array_index(forest->trees[i], NadirTreeNode, j);
-            nodes[first + j].end += first;
+            NadirSplit *split = &splits[first + j];
+            *split = g_array_index(forest->trees[i], NadirSplit, j);
+            split->children[0] = renumber(split->children[0], first);
+            split->children[1] = renumber(split->children[1], first);
         }
         first += (int)forest->trees[i]->len;
         for (int band = 0; importances != NULL && band < header.band_count; band++)
@@ -282,6 +294,7 @@ NadirClassifier *nadir_forest_grow(NadirRun *run, const NadirSamples *samples,
         .bins = nadir_arena_alloc(arena, guint8, (size_t)header.band_count * samples->count),
         .classes = nadir_arena_alloc(arena, guint8, samples->count),
         .trees = nadir_arena_alloc(arena, GArray *, header.tree_count),
+        .roots = nadir_arena_alloc(arena, int32_t, header.tree_count),
         .importances =
             nadir_arena_alloc(arena, double, (size_t)header.tree_count *header.band_count)};
     guint8 class_of[256] = {0};

@@ -8,10 +8,16 @@ processing_sources += files(
   'labels.c',
   'model-file.c',
   'model.c',
+  'network.c',
+  'prediction.c',
   'region-growing.c',
   'samples.c',
   'strata.c',
 )
 
-cpu_kernel_sources += files('model-cpu.c')
-kernel_names += 'model'
+cpu_kernel_sources += files(
+  'forest-cpu.c',
+  'model-cpu.c',
+  'smoothing-cpu.c',
+)
+kernel_names += ['forest', 'model', 'smoothing']

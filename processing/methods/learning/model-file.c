@@ -9,6 +9,7 @@ enum {
     VERSION = 2,
     MAX_MIB = 256,
     NODE_BYTES = 3, /* the band, low byte first, and the bin */
+    LEAF = 0xffff,  /* in place of the band, and then the bin is the class */
 };
 
 static const char format[] = "nadir-model";
@@ -46,13 +47,44 @@ static void write_binning(JsonObject *entry, const NadirBinning *binning)
             json_array_add_int_element(cuts, level);
 }
 
+static void write_terms(JsonObject *entry, const float *values, ptrdiff_t count)
+{
+    JsonArray *list = nadir_json_add_list(entry, "terms");
+    for (int i = 0; i < count; i++)
+        json_array_add_double_element(list, values[i]);
+}
+
+static void write_hidden_layer(JsonObject *root, const NadirClassifier *model)
+{
+    JsonArray *units = nadir_json_add_list(root, "hidden");
+    for (int unit = 0; unit < NADIR_HIDDEN_UNITS; unit++) {
+        float terms[NADIR_MAX_MODEL_BANDS + 1];
+        for (int band = 0; band < model->band_count; band++)
+            terms[band] = nadir_network_inputs(model)[band].weights[unit];
+        terms[model->band_count] = nadir_network_biases(model)[unit];
+        write_terms(nadir_rows_add(units), terms, model->band_count + 1);
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth of trees is bounded
+static void write_node(GByteArray *bytes, const NadirSplit *splits, int32_t node)
+{
+    if (node < 0) {
+        g_byte_array_append(bytes, (guint8[]){LEAF & 255, LEAF >> 8, (guint8)~node}, NODE_BYTES);
+        return;
+    }
+    const NadirSplit *split = &splits[node];
+    g_byte_array_append(bytes, (guint8[]){split->band & 255, split->band >> 8, (guint8)split->bin},
+                        NODE_BYTES);
+    write_node(bytes, splits, split->children[0]);
+    write_node(bytes, splits, split->children[1]);
+}
+
 static void write_trees(JsonObject *root, const NadirClassifier *model)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    for (const NadirTreeNode *node = nadir_model_nodes(model);
-         node < nadir_model_nodes(model) + model->node_count; node++)
-        g_byte_array_append(bytes, (guint8[]){node->band & 255, node->band >> 8, (guint8)node->bin},
-                            NODE_BYTES);
+    for (int i = 0; i < model->tree_count; i++)
+        write_node(bytes, nadir_model_splits(model), nadir_model_roots(model)[i]);
     g_autofree char *text = g_base64_encode(bytes->data, bytes->len);
     json_object_set_string_member(root, "trees", text);
 }
@@ -76,6 +108,10 @@ char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legen
                                        bands->bands[i].calibration.product.gain != 0);
         if (model->kind == NADIR_MODEL_FOREST)
             write_binning(entry, nadir_model_binnings(model) + i);
+        if (model->kind == NADIR_MODEL_NETWORK) {
+            json_object_set_double_member(entry, "scale", nadir_network_inputs(model)[i].scale);
+            json_object_set_double_member(entry, "offset", nadir_network_inputs(model)[i].offset);
+        }
     }
     for (int i = 0; i < model->class_count; i++) {
         const NadirClass *class = &legend->classes[model->labels[i]];
@@ -83,14 +119,13 @@ char *nadir_model_to_text(const NadirClassifier *model, const NadirLegend *legen
         json_object_set_int_member(entry, "code", class->code);
         nadir_json_set_string(entry, "name", class->name);
         json_object_set_int_member(entry, "rgb", class->rgb);
-        if (model->kind == NADIR_MODEL_FOREST)
-            continue;
-        JsonArray *terms = nadir_json_add_list(entry, "terms");
-        for (int j = 0; j < nadir_model_term_count(model); j++)
-            json_array_add_double_element(terms, nadir_model_terms(model, i)[j]);
+        if (model->kind != NADIR_MODEL_FOREST)
+            write_terms(entry, nadir_model_terms(model, i), nadir_model_term_count(model));
     }
     if (model->kind == NADIR_MODEL_FOREST)
         write_trees(root, model);
+    if (model->kind == NADIR_MODEL_NETWORK)
+        write_hidden_layer(root, model);
     return nadir_json_object_to_text(root, FALSE);
 }
 
@@ -108,6 +143,40 @@ static gboolean read_float(double number, float *value)
 {
     *value = fabs(number) <= G_MAXFLOAT ? (float)number : NAN;
     return !isnan(*value);
+}
+
+static gboolean read_terms(JsonNode *entry, float *values, ptrdiff_t count)
+{
+    JsonNode *list = list_in(entry, "terms");
+    if (nadir_json_length(list) != count)
+        return FALSE;
+    for (int i = 0; i < count; i++)
+        if (!read_float(nadir_json_number(nadir_json_item(list, i)), &values[i]))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean read_hidden_layer(NadirClassifier *model, JsonNode *root)
+{
+    NadirNetworkInput *inputs = (NadirNetworkInput *)nadir_network_inputs(model);
+    for (int band = 0; band < model->band_count; band++) {
+        JsonNode *entry = nadir_json_item(list_in(root, "bands"), band);
+        if (!read_float(nadir_json_number_in(entry, "scale", NAN), &inputs[band].scale) ||
+            !read_float(nadir_json_number_in(entry, "offset", NAN), &inputs[band].offset))
+            return FALSE;
+    }
+    JsonNode *units = list_in(root, "hidden");
+    if (nadir_json_length(units) != NADIR_HIDDEN_UNITS)
+        return FALSE;
+    for (int unit = 0; unit < NADIR_HIDDEN_UNITS; unit++) {
+        float terms[NADIR_MAX_MODEL_BANDS + 1] = {0};
+        if (!read_terms(nadir_json_item(units, unit), terms, model->band_count + 1))
+            return FALSE;
+        for (int band = 0; band < model->band_count; band++)
+            inputs[band].weights[unit] = terms[band];
+        ((float *)nadir_network_biases(model))[unit] = terms[model->band_count];
+    }
+    return TRUE;
 }
 
 static gboolean read_binning(JsonNode *entry, NadirBinning *binning)
@@ -128,36 +197,57 @@ static gboolean read_binning(JsonNode *entry, NadirBinning *binning)
            read_float(nadir_json_number_in(entry, "scale", NAN), &binning->scale);
 }
 
+static int band_of_node(const guint8 *bytes)
+{
+    return bytes[0] | bytes[1] << 8;
+}
+
+/* Each tree has one leaf more than it has splits. */
+static gboolean count_trees(NadirClassifier *header, const guint8 *bytes, gsize size)
+{
+    const int node_count = (int)(size / NODE_BYTES);
+    for (ptrdiff_t i = 0; i < node_count; i++)
+        header->split_count += band_of_node(bytes + i * NODE_BYTES) != LEAF;
+    header->tree_count = node_count - 2 * header->split_count;
+    return header->tree_count >= 1 && header->tree_count <= NADIR_MAX_TREES;
+}
+
+typedef struct {
+    NadirClassifier *model;
+    const guint8 *bytes; /* of the next node */
+    int split_count;     /* so far */
+} TreeReader;
+
+/* Since the nodes were counted, they cannot run out before the last tree is whole. */
+// NOLINTNEXTLINE(misc-no-recursion): its depth is bounded
+static gboolean read_node(TreeReader *reader, int depth, int32_t *node)
+{
+    const NadirClassifier *model = reader->model;
+    const int band = band_of_node(reader->bytes);
+    const int bin = reader->bytes[2];
+    reader->bytes += NODE_BYTES;
+    if (band == LEAF) {
+        *node = ~bin;
+        return bin < model->class_count;
+    }
+    if (band >= model->band_count || bin >= nadir_model_binnings(model)[band].cut_count ||
+        depth == NADIR_MAX_TREE_DEPTH)
+        return FALSE;
+    *node = reader->split_count;
+    reader->split_count++;
+    NadirSplit *split = (NadirSplit *)nadir_model_splits(model) + *node;
+    *split = (NadirSplit){.band = (guint16)band, .bin = (guint16)bin};
+    return read_node(reader, depth + 1, &split->children[0]) &&
+           read_node(reader, depth + 1, &split->children[1]);
+}
+
 static gboolean read_trees(NadirClassifier *model, const guint8 *bytes)
 {
-    NadirTreeNode *nodes = (NadirTreeNode *)nadir_model_nodes(model);
-    /* The nodes above the present one. While a node is open, its `end` counts finished children. */
-    int open[NADIR_MAX_TREE_DEPTH];
-    int depth = 0;
-    for (int i = 0; i < model->node_count; i++, bytes += NODE_BYTES) {
-        nodes[i] = (NadirTreeNode){.band = bytes[0] | bytes[1] << 8, .bin = bytes[2]};
-        if (nodes[i].band != NADIR_LEAF) {
-            if (nodes[i].band >= model->band_count ||
-                nodes[i].bin >= nadir_model_binnings(model)[nodes[i].band].cut_count ||
-                depth == NADIR_MAX_TREE_DEPTH)
-                return FALSE;
-            open[depth++] = i;
-            continue;
-        }
-        if (nodes[i].bin >= model->class_count)
+    TreeReader reader = {.model = model, .bytes = bytes};
+    for (int i = 0; i < model->tree_count; i++)
+        if (!read_node(&reader, 0, (int32_t *)nadir_model_roots(model) + i))
             return FALSE;
-        nodes[i].end = i + 1;
-        for (; depth > 0; depth--) {
-            NadirTreeNode *parent = &nodes[open[depth - 1]];
-            parent->end++;
-            if (parent->end != 2)
-                break;
-            parent->end = i + 1;
-        }
-        if (depth == 0)
-            model->tree_count++;
-    }
-    return depth == 0 && model->tree_count >= 1 && model->tree_count <= NADIR_MAX_TREES;
+    return reader.split_count == model->split_count;
 }
 
 /* Models of version 1 saw stored numbers, unless a step had made a quantity of them. */
@@ -197,7 +287,6 @@ static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonN
     file->legend = (NadirLegend){.classes = classes, .count = model->class_count};
     for (int i = 0; i < model->class_count; i++) {
         JsonNode *entry = nadir_json_item(list, i);
-        JsonNode *terms = list_in(entry, "terms");
         double code = nadir_json_number_in(entry, "code", NAN);
         double rgb = nadir_json_number_in(entry, "rgb", NAN);
         if (!is_whole(code, i > 0 ? classes[i - 1].code + 1 : 1, NADIR_MAX_CLASSES) ||
@@ -208,14 +297,9 @@ static gboolean read_classes(NadirModelFile *file, NadirClassifier *model, JsonN
                          .name = nadir_arena_string(file->arena, nadir_json_text(entry, "name")),
                          .rgb = (guint32)rgb};
         model->labels[i] = (guint8)i;
-        if (model->kind == NADIR_MODEL_FOREST)
-            continue;
-        if (nadir_json_length(terms) != nadir_model_term_count(model))
+        if (model->kind != NADIR_MODEL_FOREST &&
+            !read_terms(entry, (float *)nadir_model_terms(model, i), nadir_model_term_count(model)))
             return FALSE;
-        for (int j = 0; j < nadir_model_term_count(model); j++)
-            if (!read_float(nadir_json_number(nadir_json_item(terms, j)),
-                            (float *)nadir_model_terms(model, i) + j))
-                return FALSE;
     }
     return TRUE;
 }
@@ -237,11 +321,13 @@ static gboolean read_model(NadirModelFile *file, JsonNode *root, int version)
     gsize size = 0;
     const char *trees = header.kind == NADIR_MODEL_FOREST ? nadir_json_text(root, "trees") : NULL;
     g_autofree guint8 *bytes = g_base64_decode(trees != NULL ? trees : "", &size);
-    header.node_count = (int)(size / NODE_BYTES);
+    if (header.kind == NADIR_MODEL_FOREST && !count_trees(&header, bytes, size))
+        return FALSE;
     NadirClassifier *model = nadir_arena_keep(file->arena, nadir_model_new(&header), g_free);
     file->model = model;
     return read_bands(file, model, bands, version) && read_classes(file, model, classes) &&
-           (model->kind != NADIR_MODEL_FOREST || read_trees(model, bytes));
+           (model->kind != NADIR_MODEL_FOREST || read_trees(model, bytes)) &&
+           (model->kind != NADIR_MODEL_NETWORK || read_hidden_layer(model, root));
 }
 
 void *nadir_model_file_load(const char *path, GError **error)

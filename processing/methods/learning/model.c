@@ -3,6 +3,7 @@
 const NadirChoice nadir_model_choices[] = {{"forest", N_("Random forest")},
                                            {"likelihood", N_("Maximum likelihood")},
                                            {"angle", N_("Spectral angle")},
+                                           {"network", N_("Neural network")},
                                            {0}};
 
 NadirClassifier *nadir_model_new(const NadirClassifier *header)
@@ -119,6 +120,8 @@ NadirClassifier *nadir_model_train(NadirRun *run, const NadirSamples *samples,
         header.tree_count = training.trees;
         return nadir_forest_grow(run, samples, header, training.seed, importances, error);
     }
+    if (training.kind == NADIR_MODEL_NETWORK)
+        return nadir_network_train(run, samples, header, training.seed, error);
     g_autofree NadirClassifier *model = nadir_model_new(&header);
     for (int i = 0; i < model->class_count; i++)
         if (!fit_class(model, i, samples, legend->classes[model->labels[i]].name, error))
@@ -132,37 +135,17 @@ int nadir_model_predict(const NadirClassifier *model, const float *values)
         guint8 bins[NADIR_MAX_MODEL_BANDS] = {0};
         for (int band = 0; band < model->band_count; band++)
             bins[band] = nadir_bin_of(nadir_model_binnings(model) + band, values[band]);
-        return model->labels[nadir_forest_vote(model, bins, 1, &(float){0})];
+        guint16 votes[NADIR_MAX_CLASSES] = {0};
+        nadir_forest_vote(model, bins, true, votes);
+        return model->labels[nadir_most_voted(votes, model->class_count)];
     }
     /* Only the first lane counts. */
     float padded[NADIR_MAX_MODEL_BANDS + NADIR_LANES] = {0};
     memcpy(padded, values, model->band_count * sizeof *values);
-    float winner = nadir_rank_classes(model, padded, 1).winner[0];
+    NadirVector costs[NADIR_MAX_CLASSES];
+    nadir_class_costs(model, padded, 1, costs);
+    float winner = nadir_rank_classes(costs, model->class_count).winner[0];
     return model->labels[isnan(winner) ? 0 : (int)winner];
-}
-
-NadirSignal nadir_build_prediction(const NadirBuild *build, const NadirNode *model,
-                                   NadirModelKind kind, const NadirSignal *signals, int count,
-                                   NadirPredictionSettings prediction)
-{
-    static const NadirOperation binning = {.name = "model-bins"};
-    static const NadirOperation voting = {.name = "model-forest"};
-    static const NadirOperation ranking = {.name = "model-nearest"};
-    NadirSignal *inputs = nadir_arena_copy(build->arena, signals, count * sizeof *signals);
-    for (int band = 0; kind == NADIR_MODEL_FOREST && band < count; band++)
-        inputs[band] = nadir_build_node(build, (NadirNode){.operation = &binning,
-                                                           .inputs = &signals[band],
-                                                           .input_count = 1,
-                                                           .analysis = model,
-                                                           NADIR_SETTINGS(band),
-                                                           .encoding = NADIR_CLASSES});
-    return nadir_build_node(
-        build, (NadirNode){.operation = kind == NADIR_MODEL_FOREST ? &voting : &ranking,
-                           .inputs = inputs,
-                           .input_count = count,
-                           .analysis = model,
-                           NADIR_SETTINGS(prediction),
-                           .encoding = prediction.gives_confidence ? NADIR_VALUES : NADIR_CLASSES});
 }
 
 void nadir_binning_set_cuts(NadirBinning *binning, const int *cuts, int count)

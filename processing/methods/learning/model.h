@@ -1,4 +1,4 @@
-/* Trains models, and applies them. Models are freed with g_free. */
+/* Trains models. Models are freed with g_free. */
 #pragma once
 
 #include "methods/learning/model-maths.h"
@@ -24,6 +24,9 @@ NadirClassifier *nadir_forest_grow(NadirRun *run, const NadirSamples *samples,
                                    NadirClassifier header, int seed, double *importances,
                                    GError **error);
 
+NadirClassifier *nadir_network_train(NadirRun *run, const NadirSamples *samples,
+                                     NadirClassifier header, int seed, GError **error);
+
 /* Lloyd's k-means from the best of several k-means++ starts, with each band multiplied by its
  * weight. The clusters go from dark to bright. There are fewer if fewer samples differ. */
 NadirClassifier *nadir_k_means(NadirRun *run, const NadirSamples *samples, const float *weights,
@@ -31,11 +34,6 @@ NadirClassifier *nadir_k_means(NadirRun *run, const NadirSamples *samples, const
 
 /* The label of one pixel. */
 int nadir_model_predict(const NadirClassifier *model, const float *values);
-
-/* `model` is an analysis that yields one of that kind, for these bands. */
-NadirSignal nadir_build_prediction(const NadirBuild *build, const NadirNode *model,
-                                   NadirModelKind kind, const NadirSignal *signals, int count,
-                                   NadirPredictionSettings prediction);
 
 /* Sets a binning's table from the levels at which its bins after the first begin, which rise. */
 void nadir_binning_set_cuts(NadirBinning *binning, const int *cuts, int count);

@@ -15,18 +15,17 @@ NadirSamples *nadir_samples_new(int band_count, size_t capacity)
     return samples;
 }
 
-void nadir_samples_add(NadirSamples *samples, int label, int feature, const float *values,
+void nadir_samples_add(NadirSamples *samples, const NadirSample *header, const float *values,
                        size_t stride)
 {
     for (int band = 0; band < samples->band_count; band++)
         if (!isfinite(values[band * stride]))
             return;
     NadirSample *sample = nadir_samples_at(samples, samples->count++);
-    sample->label = label;
-    sample->feature = feature;
+    *sample = *header;
     for (int band = 0; band < samples->band_count; band++)
         sample->values[band] = values[band * stride];
-    samples->of_label[label]++;
+    samples->of_label[header->label]++;
 }
 
 /* The most pixels of one class with which all fit. */
@@ -94,7 +93,10 @@ static GBytes *gather_samples(const NadirNode *node, NadirRun *run, GError **err
     samples->is_thinned = offered > pixels->len;
     for (guint i = 0; i < pixels->len; i++) {
         int feature = g_array_index(features, int, i);
-        nadir_samples_add(samples, labels->places[feature], feature, values + i, pixels->len);
+        const NadirRunOfPixels *pixel = &g_array_index(pixels, NadirRunOfPixels, i);
+        const NadirSample header = {
+            .label = labels->places[feature], .feature = feature, .position = {pixel->x, pixel->y}};
+        nadir_samples_add(samples, &header, values + i, pixels->len);
     }
     return g_bytes_new_take(samples, size_of(samples->band_count, samples->count));
 }

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     int label, feature; /* the place in the legend, and which feature gave it */
+    NadirPixel position;
     float values[];
 } NadirSample;
 
@@ -30,7 +31,7 @@ static inline NadirSample *nadir_samples_at(const NadirSamples *samples, ptrdiff
 /* Without rows, but with room for `capacity` of them. Free it with g_free. */
 NadirSamples *nadir_samples_new(int band_count, size_t capacity);
 /* Adds a pixel whose bands lie `stride` floats apart, unless one of them has no data. */
-void nadir_samples_add(NadirSamples *samples, int label, int feature, const float *values,
+void nadir_samples_add(NadirSamples *samples, const NadirSample *header, const float *values,
                        size_t stride);
 
 /* An analysis that yields NadirSamples. Beyond NADIR_MAX_TRAINING_SAMPLES, the largest classes are

@@ -6,8 +6,17 @@
 #include "methods/learning/assessment.h"
 #include "methods/learning/bands.h"
 #include "methods/learning/model-file.h"
+#include "methods/learning/prediction.h"
 #include "methods/learning/random.h"
 #include "pipeline/class-report.h"
+#include "raster/operations/pyramid.h"
+
+/* In the order of NadirClassOutput. */
+static const NadirChoice output_choices[] = {{"classes", N_("Classes")},
+                                             {"confidence", N_("Confidence")},
+                                             {"uncertainty", N_("Uncertainty")},
+                                             {"flagged", N_("Classes, with uncertain pixels")},
+                                             {0}};
 
 static const NadirParameter parameters[] = {
     {"training", N_("Training data"), N_("Polygons or points whose classes are known"),
@@ -16,11 +25,17 @@ static const NadirParameter parameters[] = {
      .type = NADIR_PARAMETER_TEXT, .field_of = "training", .unless = "model"},
     {"method", N_("Method"), N_("The classifier"), .type = NADIR_PARAMETER_CHOICE,
      .default_value = "forest", .choices = nadir_model_choices, .unless = "model"},
+    {"smooth", N_("Smoothing"),
+     N_("The standard deviation of a Gaussian that blurs the probabilities of the classes"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "px",
+     .range = {0, NADIR_MAX_SMOOTHING}, .slider = {0, 5}, .digits = 1},
     {"output", N_("Output"),
-     N_("The classes, or the classifier's confidence in each pixel, from 0 to 1"),
-     .type = NADIR_PARAMETER_CHOICE, .default_value = "classes",
-     .choices =
-         (const NadirChoice[]){{"classes", N_("Classes")}, {"confidence", N_("Confidence")}, {0}}},
+     N_("The classes, or how sure the classifier is of each pixel, from 0 to 1"),
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "classes", .choices = output_choices},
+    {"margin", N_("Margin"),
+     N_("A pixel is uncertain if its best class leads the second by less probability than this"),
+     .type = NADIR_PARAMETER_NUMBER, .default_value = "0.2", .range = {0.01, 1},
+     .slider = {0.01, 1}, .digits = 2, .only_with = "flagged"},
     {"trees", N_("Trees"),
      N_("The size of the random forest: more trees are more stable, and slower"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "100", .range = {1, NADIR_MAX_TREES},
@@ -95,7 +110,8 @@ static gboolean plan_training(const NadirBuild *build, Detail *detail, GError **
                       .analysis = detail->samples,
                       NADIR_SETTINGS(training)};
     detail->model = nadir_build_node(build, node).node;
-    detail->assessment = nadir_assessment_node(build->arena, detail->samples, training, 0);
+    detail->assessment = nadir_assessment_node(build->arena, detail->samples, training,
+                                               nadir_build_number(build, "smooth"));
     return TRUE;
 }
 
@@ -117,7 +133,7 @@ static void plan_saved_model(const NadirBuild *build, const NadirModelFile *file
     detail->model = nadir_build_node(build, node).node;
 }
 
-/* A forest's first few trees. */
+/* A forest's first few trees, which stand in for it at full resolution until it is trained. */
 static const NadirNode *plan_preview_forest(const NadirBuild *build, const NadirNode *model)
 {
     static const NadirOperation operation = {
@@ -132,6 +148,55 @@ static const NadirNode *plan_preview_forest(const NadirBuild *build, const Nadir
     return nadir_build_node(build, node).node;
 }
 
+/* The overviews of a file may be means, which are not classified as its pixels are. So a preview
+ * picks pixels at full resolution, of each band that no earlier step has to compute. */
+static const NadirSignal *plan_preview_bands(const NadirBuild *build, const NadirImage *reduced,
+                                             const NadirImage *exact)
+{
+    NadirImage *bands = nadir_image_copy(build->arena, reduced);
+    for (int i = 0; build->level > 0 && i < bands->band_count; i++)
+        if (exact->signals[i].node->operation->read != NULL)
+            bands->signals[i] =
+                nadir_signal_pick_onto(build->arena, exact->signals[i], &bands->grid);
+    return bands->signals;
+}
+
+static const NadirLegend *add_uncertain_class(NadirArena *arena, const NadirLegend *legend)
+{
+    NadirClass *classes = nadir_arena_alloc(arena, NadirClass, legend->count + 1);
+    classes[0] =
+        (NadirClass){.code = NADIR_UNCERTAIN_CODE, .name = N_("uncertain"), .rgb = 0xff00ff};
+    memcpy(classes + 1, legend->classes, legend->count * sizeof *classes);
+    return nadir_legend_keep(arena, classes, legend->count + 1);
+}
+
+static const NadirImage *plan_output(const NadirBuild *build, const NadirImage *input,
+                                     const Detail *detail, const NadirSignal *bands)
+{
+    const NadirClassOutput output = nadir_build_choice(build, "output");
+    const NadirPrediction prediction = {
+        .model = detail->model,
+        .kind = detail->kind,
+        .bands = bands,
+        .band_count = detail->bands->band_count,
+        .legend = detail->legend,
+        .output = output,
+        .smoothing = ldexp(nadir_build_number(build, "smooth"), -build->level),
+        .margin = nadir_build_number(build, "margin"),
+        .step = build->position};
+    const NadirSignal signal = nadir_prediction_signal(build->arena, &prediction);
+    if (!nadir_output_has_classes(output))
+        return nadir_image_new_single(
+            build->arena, input,
+            nadir_band_derived(output_choices[output].word, NADIR_QUANTITY_UNKNOWN), signal);
+    const NadirLegend *legend = detail->legend;
+    if (output == NADIR_SHOW_FLAGGED)
+        legend = add_uncertain_class(build->arena, legend);
+    NadirImage like = *input;
+    like.training = detail->training;
+    return nadir_class_map_new(build, &like, "classes", legend, signal);
+}
+
 /* A preview takes the samples of the exact picture, since it lacks the pixels to train on. */
 static const NadirImage *build_classify(NadirBuild *build, const NadirImage *input, GError **error)
 {
@@ -144,27 +209,18 @@ static const NadirImage *build_classify(NadirBuild *build, const NadirImage *inp
     Detail *detail = nadir_arena_alloc(build->arena, Detail, 1);
     build->detail = detail;
     detail->bands = bands;
+    const NadirSignal *signals = bands->signals;
     if (build->exact != NULL) {
         *detail = *(const Detail *)build->exact->detail;
-        if (saved == NULL && detail->kind == NADIR_MODEL_FOREST)
+        signals = plan_preview_bands(build, bands, detail->bands);
+        if (build->level == 0 && saved == NULL && detail->kind == NADIR_MODEL_FOREST)
             detail->model = plan_preview_forest(build, detail->model);
     } else if (saved != NULL) {
         plan_saved_model(build, saved->contents, detail);
     } else if (!plan_training(build, detail, error)) {
         return NULL;
     }
-
-    NadirPredictionSettings verdict = {.gives_confidence = nadir_build_choice(build, "output")};
-    for (int i = 0; i < detail->legend->count; i++)
-        verdict.codes[i] = (guint8)detail->legend->classes[i].code;
-    NadirSignal signal = nadir_build_prediction(build, detail->model, detail->kind, bands->signals,
-                                                bands->band_count, verdict);
-    if (verdict.gives_confidence)
-        return nadir_image_new_single(
-            build->arena, input, nadir_band_derived("confidence", NADIR_QUANTITY_UNKNOWN), signal);
-    NadirImage like = *input;
-    like.training = detail->training;
-    return nadir_class_map_new(build, &like, "classes", detail->legend, signal);
+    return plan_output(build, input, detail, signals);
 }
 
 /* Adds what the user should know of the samples to the stage's notes. */
@@ -306,11 +362,14 @@ const NadirModule nadir_module_classify = {
     .help =
         N_("Trains a classifier on labelled polygons or points, and classifies the whole scene."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_learning_parameters, NULL},
-    .examples = (const char *const[]){"--training fields.geojson --label name --trees 7",
-                                      ("--training fields.geojson --trees 3 --output confidence "
-                                       "--indices ndvi --with heights.tif"),
-                                      "--training fields.geojson --method likelihood --bands 1,3,4",
-                                      "--training fields.geojson --method angle", NULL},
+    .examples =
+        (const char *const[]){"--training fields.geojson --label name --trees 7",
+                              ("--training fields.geojson --trees 3 --output confidence "
+                               "--indices ndvi --with heights.tif"),
+                              "--training fields.geojson --method likelihood --bands 1,3,4",
+                              "--training fields.geojson --method angle",
+                              "--training fields.geojson --method network --smooth 1.5",
+                              "--training fields.geojson --trees 20 --output flagged", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
     .overlays_imagery = TRUE,
     .build = build_classify,

@@ -5,6 +5,7 @@
 #include "methods/learning/bands.h"
 #include "methods/learning/class-colours.h"
 #include "methods/learning/model.h"
+#include "methods/learning/prediction.h"
 #include "methods/learning/random.h"
 #include "methods/statistics/regression.h"
 #include "pipeline/class-report.h"
@@ -47,7 +48,7 @@ static GBytes *find_clusters(const NadirNode *node, NadirRun *run, GError **erro
         return NULL;
     g_autofree NadirSamples *samples = nadir_samples_new(node->input_count, length);
     for (size_t i = 0; i < length; i++)
-        nadir_samples_add(samples, 0, 0, values + i, length);
+        nadir_samples_add(samples, &(NadirSample){0}, values + i, length);
     if (samples->count == 0) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE, _("There are no valid pixels."));
         return NULL;
@@ -109,12 +110,14 @@ static const NadirImage *build_cluster(NadirBuild *build, const NadirImage *inpu
         detail->model = nadir_build_node(build, node).node;
     }
     const NadirLegend *legend = name_clusters(build, settings.count, detail);
-    NadirPredictionSettings verdict = {0};
-    for (int i = 0; i < settings.count; i++)
-        verdict.codes[i] = (guint8)detail->clusters.classes[i].code;
+    NadirPrediction prediction = {.model = detail->model,
+                                  .kind = NADIR_MODEL_DISTANCE,
+                                  .bands = bands->signals,
+                                  .band_count = bands->band_count,
+                                  .legend = &detail->clusters,
+                                  .step = build->position};
     return nadir_class_map_new(build, input, "clusters", legend,
-                               nadir_build_prediction(build, detail->model, NADIR_MODEL_DISTANCE,
-                                                      bands->signals, bands->band_count, verdict));
+                               nadir_prediction_signal(build->arena, &prediction));
 }
 
 /* In a row for each cluster. */
