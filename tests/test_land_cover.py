@@ -6,7 +6,7 @@ import json
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import ndimage, special, stats
 from scipy.cluster.vq import kmeans
 from skimage.measure import points_in_poly
 
@@ -127,6 +127,138 @@ def test_a_forest_maps_its_votes_and_is_nearly_as_good_as_the_true_model(backend
     assert not np.array_equal(backend.run(scene, f"{steps} --seed 2").stored, output.stored)
 
 
+@pytest.mark.parametrize("trees", [1, 18, 41, 260])
+def test_stopping_at_a_settled_vote_changes_no_class(backend, tmp_path, trees):
+    """Labels are noisy, so that some votes are settled early, and others tie at the last tree."""
+    random = np.random.default_rng(trees)
+    pixels = random.normal(size=(3, 45, 70)).astype("f4")
+    places = np.column_stack(np.divmod(random.choice(70 * 45, 60, replace=False), 45))
+    values = pixels[0, places[:, 1], places[:, 0]] + random.normal(0, 0.5, 60)
+    write_points(tmp_path / "p.geojson", places, 1 + np.digitize(values, [-0.7, -0.3, 0, 0.3]))
+    scene = write_scene(tmp_path / "scene.tif", pixels)
+    steps = f"classify --training p.geojson --trees {trees} --save-model m.json"
+    classes = backend.run(scene, steps).stored[0]
+    votes = count_votes(json.loads((tmp_path / "m.json").read_text()), pixels)
+    assert np.array_equal(classes, votes.argmax(0) + 1)
+    *_, second, best = np.sort(votes, axis=0)
+    assert trees == 1 or (np.any(best == second) and np.any(best - second > trees / 2))
+    uncertainty = backend.run(scene, "classify --model m.json --output uncertainty").values[0]
+    np.testing.assert_allclose(uncertainty, 1 - (best - second) / trees, atol=0.01)
+
+
+def apply_network(model, pixels):
+    """Reads a saved network as the manual describes it, and gives the probabilities."""
+
+    def apply_layer(name, inputs):
+        terms = np.array([entry["terms"] for entry in model[name]])
+        return np.tensordot(terms[:, :-1], inputs, 1) + terms[:, -1, None, None]
+
+    bands = zip(model["bands"], pixels, strict=True)
+    units = apply_layer(
+        "hidden", [values * band["scale"] + band["offset"] for band, values in bands]
+    )
+    return special.softmax(apply_layer("classes", np.maximum(units, 0)), axis=0)
+
+
+def test_a_network_is_nearly_as_good_as_the_true_model(backend, job):
+    scene, pixels, truth, _ = job
+    steps = "classify --training training.geojson --trees 1 --method network"
+    output = backend.run(scene, f"{steps} --save-model m.json")
+    model = json.loads((backend.folder / "m.json").read_text())
+    valid = np.isfinite(pixels).all(axis=0)
+    expected = np.where(valid, apply_network(model, pixels).argmax(0) + 1, 255)
+    assert np.mean(output.stored[0] != expected) < 1e-4
+    methods = output.result("classify")["held_out"]["methods"]
+    assert np.mean(output.stored[0][valid] == truth[valid] + 1) > methods["likelihood"] - 0.02
+    assert methods["network"] == pytest.approx(methods["likelihood"], abs=0.02)
+    (backend.folder / "bad.json").write_text(json.dumps(model | {"hidden": model["hidden"][1:]}))
+    backend.run_fails(scene, "classify --model bad.json", says="damaged")
+
+
+@pytest.mark.parametrize("method", ["forest", "network", "angle"])
+def test_smoothing_is_scipys_gaussian_filter_of_the_probabilities(backend, job, method):
+    scene, pixels, _, _ = job
+    steps = f"classify --training training.geojson --method {method} --trees 5 --save-model m.json"
+    backend.run(scene, steps)
+    model = json.loads((backend.folder / "m.json").read_text())
+    if method == "angle":
+        directions = np.array([entry["terms"] for entry in model["classes"]])
+        angles = np.arccos(
+            np.tensordot(directions, pixels / np.linalg.norm(pixels.astype(float), axis=0), 1).clip(
+                max=1
+            )
+        )
+        scores = 1 / (angles**2 + 1e-12)
+    else:
+        scores = (count_votes if method == "forest" else apply_network)(model, pixels)
+    valid = np.isfinite(pixels).all(axis=0)
+    shares = np.where(valid, scores / scores.sum(0), 0)
+    blurred = ndimage.gaussian_filter(shares, (0, 0.9, 0.9), truncate=3)
+    blurred /= np.where(valid, blurred.sum(0), np.nan)
+    _, second, best = np.sort(blurred, axis=0)
+
+    def run(output):
+        return backend.run(scene, f"classify --model m.json --smooth 0.9 --output {output}")
+
+    np.testing.assert_allclose(run("confidence").values[0], best, atol=0.01)
+    classes = np.where(valid, blurred.argmax(0) + 1, 255)
+    is_clear = ~(best - second < 0.01)
+    assert np.array_equal(run("classes").stored[0][is_clear], classes[is_clear])
+    is_clear = ~(abs(best - second - 0.5) < 0.01)
+    flagged = np.where(best - second < 0.5, 0, classes)
+    assert np.any(flagged == 0)
+    assert np.array_equal(run("flagged --margin 0.5").stored[0][is_clear], flagged[is_clear])
+
+
+def test_held_out_pixels_are_judged_after_smoothing(backend, tmp_path):
+    """Noise hides the wide classes until it is smoothed, which erases the lines of a third."""
+    truth = 1 + np.indices((60, 60))[1] // 30
+    truth[:, 10] = 3
+    noise = np.random.default_rng(1).normal(0, 0.5, (2, 60, 60))
+    scene = write_scene(
+        tmp_path / "a.tif", np.float32([truth + 2, 1 + 9 * (truth == 3)] + noise), ["a", "b"]
+    )
+    boxes = [
+        (code, left, top, right, top + 15)
+        for code, left, right in [(1, 16, 25), (2, 40, 50), (3, 10, 11)]
+        for top in (0, 20, 40)
+    ]
+    steps = f"classify --training {write_boxes(tmp_path / 't.geojson', *boxes)} --trees 20"
+    plain, smooth = (
+        backend.run(scene, f"{steps} --smooth {sigma}").result("classify")["held_out"]
+        for sigma in (0, 2)
+    )
+    assert np.diag(plain["matrix"])[2] == 45
+    assert np.diag(smooth["matrix"]).tolist() == [405, 450, 0]
+    for method in "forest", "likelihood", "network":
+        assert plain["methods"][method] < 0.88
+        assert smooth["methods"][method] == pytest.approx(0.95, abs=0.005)
+
+
+def test_smoothing_brings_north_carolina_closer_to_its_map(cli, test_data, tmp_path):
+    """Outside the training polygons, scikit-learn's forest goes from 54 % to 66 %."""
+    folder = test_data / "truth/class-nc-2000"
+    bands = [Raster(path) for path in sorted(folder.glob("lsat7_*.tif"))]
+    truth = Raster(folder / "strata.tif").values[0]
+    is_labelled = np.isfinite(Raster(folder / "landsat96_labelled_pixels.tif").values[0])
+    pixels = np.float32([band.values[0] for band in bands])
+    scene = write_scene(tmp_path / "scene.tif", pixels, [f"x{i}" for i in range(6)])
+    labels = Raster(folder / "landsat96_labelled_pixels.tif").values[0][is_labelled]
+    write_points(tmp_path / "p.geojson", np.argwhere(is_labelled)[:, ::-1], labels.astype(int))
+    for method in "forest", "network":
+        agreement = []
+        steps = f"classify --training p.geojson --method {method} --save-model {method}.json"
+        for output in (
+            cli.run(scene, steps),
+            cli.run(scene, f"classify --model {method}.json --smooth 2"),
+        ):
+            counts = np.isfinite(output.values[0] + truth) & ~is_labelled
+            agreement.append(np.mean(output.values[0][counts] == truth[counts]))
+        print(f"north carolina, {method}: {agreement[0]:.1%}, smoothed {agreement[1]:.1%}")
+        assert agreement[0] > 0.5
+        assert agreement[1] > (0.65 if method == "forest" else 0.61)
+
+
 def test_whole_polygons_are_held_out_and_other_rasters_count(cli, tmp_path):
     """Each polygon has a value of its own, which says nothing of its class."""
     rows = np.indices((120, 40))[0] // 10
@@ -143,7 +275,7 @@ def test_whole_polygons_are_held_out_and_other_rasters_count(cli, tmp_path):
     assert max(result["bands"], key=lambda band: band["importance"])["name"] == "with.b"
 
 
-@pytest.mark.parametrize("method", ["forest", "likelihood", "angle"])
+@pytest.mark.parametrize("method", ["forest", "likelihood", "angle", "network"])
 def test_a_saved_model_finds_its_bands_and_refuses_other_units(cli, job, tmp_path, method):
     scene, pixels, _, _ = job
     steps = f"classify --training training.geojson --method {method} --save-model m.json"
@@ -199,7 +331,7 @@ def test_a_million_training_pixels_are_sampled_down(cli, tmp_path):
 
 
 def test_statlog(cli, test_data, tmp_path):
-    """scikit-learn has 91.2 % and 85.7 %."""
+    """scikit-learn has 91.2 % and 85.7 %. A network must be within 4 points of its forest."""
     with (test_data / "truth/class-statlog/satellite.csv").open() as file:
         _, *rows = csv.reader(file)
     pixels = np.float32([row[:-1] for row in rows]).T.reshape(36, 65, 99)
@@ -207,7 +339,7 @@ def test_statlog(cli, test_data, tmp_path):
     places, labels = [(i % 99, i // 99) for i in range(len(rows))], [row[-1] for row in rows]
     write_points(tmp_path / "first.geojson", places[:4435], labels[:4435])
     write_points(tmp_path / "last.geojson", places[4435:], labels[4435:])
-    for method, theirs in ("forest", 0.912), ("likelihood", 0.857):
+    for method, theirs in ("forest", 0.912), ("likelihood", 0.857), ("network", 0.882):
         steps = f"classify --training first.geojson --method {method}"
         steps += " ! accuracy --reference last.geojson"
         overall = cli.run(scene, steps).result("accuracy")["overall"]
@@ -216,7 +348,7 @@ def test_statlog(cli, test_data, tmp_path):
 
 
 def test_amazon(cli, test_data, tmp_path):
-    """scikit-learn has 97 to 99 % and 88 %."""
+    """scikit-learn has 97 to 99 % and 88 %. A network must be within 4 points of the first."""
     folder = test_data / "truth/class-s2-amazon"
     every = json.loads((folder / "polygons.geojson").read_text())
     names = {feature["properties"]["class"] for feature in every["features"]}
@@ -226,7 +358,7 @@ def test_amazon(cli, test_data, tmp_path):
     for half in 0, 1:
         features = [feature for group in groups for feature in group[half::2]]
         (tmp_path / f"{half}.geojson").write_text(json.dumps(every | {"features": features}))
-    for method, theirs in ("forest", 0.97), ("likelihood", 0.88):
+    for method, theirs in ("forest", 0.97), ("likelihood", 0.88), ("network", 0.94):
         steps = f"classify --training 0.geojson --method {method} ! accuracy --reference 1.geojson"
         overall = cli.run(folder / "sen2.tif", steps).result("accuracy")["overall"]
         print(f"amazon, {method}: {overall:.1%}")
