@@ -9,6 +9,8 @@ enum {
     MAX_FETCHED_BYTES = 32 << 20,
     MAX_PLANNED_BYTES = 2 * MAX_FETCHED_BYTES,
     MAX_PLANNED_TILES = 1024,
+    MAX_WIDENED_BYTES = 160 << 20, /* fetched from servers, where a tile reads many files */
+    WIDENING = 16,                 /* times the bytes of one tile */
 };
 
 /* Merged ranges, which one request fetches. */
@@ -53,6 +55,7 @@ struct NadirReadAhead {
     GQueue waiting, started;
     size_t planned_bytes; /* of both queues */
     size_t started_bytes;
+    size_t max_fetched_bytes, max_planned_bytes;
     int first_tile;
     double traced_bytes;    /* that the tiles so far have needed */
     gint64 announced_bytes; /* its share of nadir_io_count_pending_bytes */
@@ -63,6 +66,7 @@ typedef struct {
     NadirReadAhead *ahead;
     GArray *needs;
     size_t bytes;
+    size_t remote_tile_bytes; /* of the tile that is being traced */
 } Batch;
 
 static void free_block(gpointer data)
@@ -120,6 +124,8 @@ NadirReadAhead *nadir_read_ahead_new(NadirRun *run, const NadirSchedule *schedul
         .schedule = schedule,
         .sweep = sweep,
         .tiles = g_new0(Tile, sweep->tile_count),
+        .max_fetched_bytes = MAX_FETCHED_BYTES,
+        .max_planned_bytes = MAX_PLANNED_BYTES,
         .first_tile = first_tile,
         .next_tile = first_tile,
         .traced = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
@@ -151,7 +157,7 @@ static void start_fetches_that_fit(NadirReadAhead *ahead)
 {
     while (!g_queue_is_empty(&ahead->waiting)) {
         Fetch *next = g_queue_peek_head(&ahead->waiting);
-        if (ahead->started_bytes + next->range.size > MAX_FETCHED_BYTES)
+        if (ahead->started_bytes + next->range.size > ahead->max_fetched_bytes)
             break;
         start_fetch(ahead, next);
     }
@@ -203,10 +209,11 @@ static void add_block(Batch *batch, const NadirNode *node, NadirRect area, guint
         tile->block_keys = g_array_new(FALSE, FALSE, sizeof key);
     g_array_append_val(tile->block_keys, key);
 
-    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(NadirByteRange));
     const NadirByteSource *source = find_source(node);
-    if (source != NULL)
-        node->operation->list_ranges(node, area, ranges);
+    if (source == NULL)
+        return;
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(NadirByteRange));
+    node->operation->list_ranges(node, area, ranges);
     for (guint i = 0; i < ranges->len; i++) {
         Need need = {.source = source,
                      .range = g_array_index(ranges, NadirByteRange, i),
@@ -216,6 +223,8 @@ static void add_block(Batch *batch, const NadirNode *node, NadirRect area, guint
             continue;
         g_array_append_val(batch->needs, need);
         batch->bytes += need.range.size;
+        if (source->is_cached != NULL)
+            batch->remote_tile_bytes += need.range.size;
     }
 }
 
@@ -256,13 +265,24 @@ static void trace(Batch *batch, const NadirNode *node, NadirRect area)
     }
 }
 
+/* A fetch holds the neighbours of a tile too, and is kept until they have been read. If the fetches
+ * of one tile do not fit the bound, threads start the rest one by one, each for a round trip. */
+static void widen_bounds(NadirReadAhead *ahead, size_t tile_bytes)
+{
+    size_t wanted = MIN(WIDENING * tile_bytes, MAX_WIDENED_BYTES);
+    ahead->max_fetched_bytes = MAX(ahead->max_fetched_bytes, wanted);
+    ahead->max_planned_bytes = MAX(ahead->max_planned_bytes, wanted / 5 * 4);
+}
+
 static void trace_next_tile(Batch *batch)
 {
     NadirReadAhead *ahead = batch->ahead;
     const NadirSweep *sweep = ahead->sweep;
+    batch->remote_tile_bytes = 0;
     for (int i = 0; i < sweep->signal_count; i++)
         trace(batch, sweep->signals[i].node,
               nadir_sweep_area_of(sweep, i, sweep->tiles[ahead->next_tile]));
+    widen_bounds(ahead, batch->remote_tile_bytes);
     ahead->next_tile++;
 }
 
@@ -345,7 +365,7 @@ void nadir_read_ahead_begin_part(NadirReadAhead *ahead, int tile)
     if (ahead == NULL)
         return;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&ahead->lock);
-    gboolean has_enough = ahead->planned_bytes > MAX_PLANNED_BYTES / 2 ||
+    gboolean has_enough = ahead->planned_bytes > ahead->max_planned_bytes / 2 ||
                           ahead->next_tile > tile + MAX_PLANNED_TILES / 2;
     if (ahead->next_tile > tile && has_enough)
         return;
@@ -355,7 +375,7 @@ void nadir_read_ahead_begin_part(NadirReadAhead *ahead, int tile)
     while (ahead->next_tile <= tile)
         trace_next_tile(&batch);
     int end = MIN(tile + MAX_PLANNED_TILES, ahead->sweep->tile_count);
-    while (ahead->next_tile < end && ahead->planned_bytes + batch.bytes < MAX_PLANNED_BYTES)
+    while (ahead->next_tile < end && ahead->planned_bytes + batch.bytes < ahead->max_planned_bytes)
         trace_next_tile(&batch);
     ahead->traced_bytes += (double)batch.bytes;
     queue_fetches(ahead, needs);

@@ -230,9 +230,11 @@ const NadirLocation *nadir_location_open(NadirArena *arena, const char *address,
     Target target = resolve(address);
     OpenFile *file = g_new(OpenFile, 1);
     *file = (OpenFile){.public.address = nadir_arena_string(arena, address),
-                       .byte_source = {.read = read_for_io_pool, .is_cached = is_cached},
+                       .byte_source.read = read_for_io_pool,
                        .mount = target.mount,
                        .kind = target.kind};
+    if (target.kind->is_cached != NULL)
+        file->byte_source.is_cached = is_cached;
     g_mutex_init(&file->page_lock);
     nadir_arena_keep(arena, file, close_file);
     file->handle = target.kind->open(target.volume, target.name, &file->public, error);
@@ -312,7 +314,8 @@ static gboolean read_through_pages(OpenFile *file, NadirByteRange range, char *b
  * make. */
 static gboolean is_worth_a_page(const OpenFile *file, NadirByteRange range)
 {
-    return file->kind->is_remote && range.size <= PAGE_BYTES && !is_cached(&file->byte_source, range);
+    return file->kind->is_remote && range.size <= PAGE_BYTES &&
+           !is_cached(&file->byte_source, range);
 }
 
 gboolean nadir_location_read(const NadirLocation *file, gint64 offset, void *bytes, size_t size,
