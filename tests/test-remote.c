@@ -7,6 +7,7 @@
 #include "source/remote/snapshot.h"
 #include "source/remote/url.h"
 
+#include "source/catalogue/picked-source.h"
 #include <tiffio.h>
 
 enum {
@@ -210,6 +211,17 @@ static float read_stored(const NadirImage *image, int band)
     return values[0];
 }
 
+static void check_cropped(NadirArena *arena, const NadirImage *image)
+{
+    NadirImage *placed = nadir_image_copy(arena, image);
+    placed->grid.projection = nadir_area_to_grid(arena, (NadirArea){0}).projection;
+    nadir_grid_set_transform(&placed->grid, (double[]){10, 0.001, 0, 50, 0, -0.001});
+    NadirGrid part = nadir_grid_crop(arena, &placed->grid, (NadirRect){101, 203, 600, 700});
+    const NadirImage *cropped = nadir_image_place(arena, placed, &part, NULL);
+    g_assert_cmpfloat(read_stored(nadir_image_preview(arena, cropped, 1), 0), ==, FULL_VALUE);
+    g_assert_cmpfloat(read_stored(nadir_image_preview(arena, cropped, 2), 0), ==, OVERVIEW_VALUE);
+}
+
 /* Blue's header is read only on first use. */
 static void test_previews_come_from_overviews(void)
 {
@@ -235,6 +247,7 @@ static void test_previews_come_from_overviews(void)
         g_assert_cmpint(g_atomic_int_get(&server.sent_bytes) - sent_bytes, <, size / 4);
         g_assert_cmpfloat(read_stored(scene->image, band), ==, FULL_VALUE);
     }
+    check_cropped(arena, scene->image);
     g_assert_cmpint(nadir_io_count_pending_bytes(), ==, 0);
     g_assert_cmpint(nadir_transfer_count_received(), >=, 2L * SIDE * SIDE);
 }

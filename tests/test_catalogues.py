@@ -14,6 +14,7 @@ from urllib.parse import parse_qs
 
 import numpy as np
 import pytest
+from osgeo import osr
 
 from support import CLI, ROOT, TRANSFORM, Raster, environment, write_tiff
 from vectors import box, on_map, polygon, read_table, write_features
@@ -103,6 +104,20 @@ def test_the_area_is_the_extent_even_beyond_the_first_scene(net, web):
         np.testing.assert_allclose(output.values[0], under(output, expected), atol=1e-5)
 
 
+def test_a_scene_of_the_next_zone_covers_the_area(net, web):
+    west, _, _, north = box_in_degrees(-60, -60, 0, 0)
+    other = osr.SpatialReference()
+    other.ImportFromEPSG(32613)
+    to_other = osr.CoordinateTransformation(other.CloneGeogCS(), other)
+    x, y, _ = to_other.TransformPoint(north, west)
+    publish_landsat(web, DATES[0], 1, clouds=0)
+    place = {"epsg": 32613, "transform": (x, 30, 0, y, 0, -30), "shape": (400, 500)}
+    publish_landsat(web, DATES[1], 2, clouds=0, **place)
+    search(net, web.url)
+    count = net.run("scenes.json", f"{NDVI} ! composite --method count", ONLINE)
+    assert count.epsg == 32612 and (count.values[0, 1:-1, 1:-1] == 2).all()
+
+
 def test_one_item_batch_and_zones(net, web, scenes):
     items = search(net, web.url)
     net.run_fails("scenes.json", NDVI, ONLINE, says=["3 scenes", "batch", items[0]["id"]])
@@ -131,6 +146,7 @@ def test_one_item_batch_and_zones(net, web, scenes):
     assert found == pytest.approx(means, abs=1e-5)
 
 
+@pytest.mark.numerical
 def test_the_tutorial(net, web):
     root = "https://landsat.blob.core.windows.net/c2"
     stored = [publish_landsat(web, date, i, root=root) for i, date in enumerate(DATES)]
@@ -415,6 +431,7 @@ def tool(name):
     return TOOLS / name
 
 
+@pytest.mark.numerical
 def test_a_real_stac_server_and_pystac(net, web, scenes):
     for item in web.items:
         item["links"] = []
@@ -462,6 +479,7 @@ def serve_pixels(web, item, pixels):
     web.fault = lambda visit: visit.range and visit.send_file(content)
 
 
+@pytest.mark.numerical
 @pytest.mark.parametrize(
     ("name", "changes", "counts", "red", "bands"),
     [

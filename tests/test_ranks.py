@@ -203,7 +203,7 @@ def test_ranks_share_a_remote_series_and_its_cache(net, web):
     (net.folder / "items.json").write_text(json.dumps(web.items))
     steps = "--mpi ! mask ! index --name ndvi"
     for line in (
-        f"run items.json -o max.tif --online {steps} ! composite --method max",
+        f"run items.json -o max.tif --online {steps} ! composite --method maximum",
         f"batch items.json -o each {steps}",
     ):
         done = launch(net.folder, words(line), words(line), env=net.variables)

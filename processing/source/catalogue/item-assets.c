@@ -224,7 +224,9 @@ gboolean nadir_item_read_assets(NadirArena *arena, JsonNode *object, const char 
         g_array_append_val(rasters, asset);
     }
     item->asset_count = (int)rasters->len;
-    item->assets = nadir_arena_copy(arena, rasters->data, rasters->len * sizeof(NadirAsset));
+    item->assets = nadir_arena_alloc(arena, NadirAsset, rasters->len);
+    for (guint i = 0; i < rasters->len; i++)
+        item->assets[i] = g_array_index(rasters, NadirAsset, i);
     return TRUE;
 }
 

@@ -1,6 +1,5 @@
-/* libcurl's functions, looked up in the library on first use. Linking it would slow every start,
- * and would bind two of them to the stubs with which formats/gdal.c keeps netCDF off the network.
- */
+/* libcurl's functions, looked up in the library on first use. Linking would bind one of them to a
+ * stub with which formats/gdal.c keeps netCDF off the network. */
 #pragma once
 
 #define CURL_DISABLE_TYPECHECK
