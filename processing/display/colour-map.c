@@ -70,6 +70,8 @@ NadirColourMap nadir_colour_map_for_band(const NadirBand *band)
         return NADIR_MAP_CHANGE;
     if (band->quantity == NADIR_QUANTITY_KELVIN || g_str_equal(band->name, "dNBR"))
         return NADIR_MAP_HEAT;
+    if (g_str_equal(band->unit, "year") || g_str_equal(band->unit, "day of year"))
+        return NADIR_MAP_INDIGO_YELLOW;
     if (band->quantity != NADIR_QUANTITY_INDEX)
         return NADIR_MAP_GREY;
     /* NDVI, EVI, SAVI and their like. */

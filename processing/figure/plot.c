@@ -143,7 +143,10 @@ static Ticks tick_months(const NadirAxis *axis, double min_step_days)
 
 static Ticks tick_dates(const NadirAxis *axis, double max_count)
 {
-    const double min_step_days = (axis->high - axis->low) / fmax(max_count, 2);
+    double min_step_days = (axis->high - axis->low) / fmax(max_count, 2);
+    /* The label of a year needs half the room. */
+    if (min_step_days > 365)
+        min_step_days = fmax(min_step_days / 2, 365);
     return min_step_days >= 15 ? tick_months(axis, min_step_days) : tick_days(axis, max_count);
 }
 
@@ -238,8 +241,15 @@ static void draw_curve(const NadirPen *pen, const NadirPlot *plot, const NadirCu
         draw_bars(pen, plot, curve, x_axis, y_axis);
         return;
     }
+    if (curve->style == NADIR_CURVE_SCATTERED) {
+        nadir_set_rgb(pen->cairo, curve->rgb, 0.55);
+        draw_dots(pen, curve, TRUE, x_axis, y_axis);
+        return;
+    }
     draw_line(pen, plot, curve, x_axis, y_axis);
-    draw_dots(pen, curve, plot->is_by_date || curve->count <= MAX_DOTTED_POINTS, x_axis, y_axis);
+    if (curve->style != NADIR_CURVE_FITTED)
+        draw_dots(pen, curve, plot->is_by_date || curve->count <= MAX_DOTTED_POINTS, x_axis,
+                  y_axis);
 }
 
 /* The title of the vertical axis, and then each curve's name by its colour, on up to a third of the
@@ -297,6 +307,8 @@ char *nadir_plot_readout(const NadirPlot *plot, double x)
     GString *text = g_string_new(x_label.text);
     for (int i = 0; i < plot->curve_count; i++) {
         const NadirCurve *curve = &plot->curves[i];
+        if (curve->style == NADIR_CURVE_FITTED)
+            continue;
         const int index = find_nearest(curve, x);
         const double y = curve->count > 0 && curve->x[index] == x ? curve->y[index] : NAN;
         g_string_append_printf(text, "%s%s", i == 0 ? ":  " : ";  ", nadir_readable(y).text);
@@ -362,6 +374,7 @@ NadirPlot nadir_plot_copy(NadirArena *arena, const NadirPlot *plot)
                                  .x = nadir_arena_copy(arena, curve->x, size),
                                  .y = nadir_arena_copy(arena, curve->y, size),
                                  .count = curve->count,
+                                 .style = curve->style,
                                  .rgb = curve->rgb != 0 ? curve->rgb : nadir_series_colour(i)};
     }
     NadirPlot copy = *plot;

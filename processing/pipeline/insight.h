@@ -6,11 +6,18 @@
 
 #include <json-glib/json-glib.h>
 
+typedef enum {
+    NADIR_CURVE_JOINED,
+    NADIR_CURVE_SCATTERED, /* only dots */
+    NADIR_CURVE_FITTED,    /* only a line, whose values are not read out */
+} NadirCurveStyle;
+
 typedef struct {
     const char *name;
     const double *x, *y; /* a NaN in y is a gap */
     int count;
     guint32 rgb; /* 0 for the usual colour of its place */
+    NadirCurveStyle style;
 } NadirCurve;
 
 typedef struct {

@@ -71,7 +71,7 @@ NadirCurve *nadir_series_model_new_curves(const NadirSeriesModel *model, NadirAr
         double *y = nadir_arena_alloc(arena, double, count);
         for (int i = 0; i < count; i++)
             y[i] = NAN;
-        curves[band] = (NadirCurve){.x = x, .y = y, .count = count};
+        curves[band] = (NadirCurve){.x = x, .y = y, .count = count, .style = NADIR_CURVE_FITTED};
     }
     return curves;
 }
