@@ -52,6 +52,7 @@ ui = declare_dependency(
     'panels/add-step.c',
     'panels/attributes-page.c',
     'panels/bands-card.c',
+    'panels/break-pictures.c',
     'panels/choropleth-controls.c',
     'panels/choropleth-legend.c',
     'panels/cluster-names.c',

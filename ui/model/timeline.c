@@ -104,8 +104,9 @@ const NadirImage **nadir_timeline_images(const NadirFrame *frame)
     const NadirSeries *series = nadir_timeline_series(frame);
     const NadirImage **images = nadir_arena_alloc(frame->arena, const NadirImage *, series->count);
     g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    /* What follows a model works on its results, and does not apply to a date. */
     for (guint i = nadir_timeline_position(frame) + 1; i < frame->layer->steps->len; i++)
-        if (frame->outcomes[i].stage >= 0 &&
+        if (series->model == NULL && frame->outcomes[i].stage >= 0 &&
             frame->outcomes[i].step->module->effect == NADIR_EFFECT_DERIVES)
             g_ptr_array_add(steps, (gpointer)frame->outcomes[i].step);
     for (int i = 0; i < series->count; i++) {

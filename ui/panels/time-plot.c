@@ -8,6 +8,7 @@
 #include "ui/controls/plot-view.h"
 #include "ui/model/background-task.h"
 #include "ui/model/timeline.h"
+#include "ui/panels/break-pictures.h"
 
 typedef struct {
     NadirArena *arena;
@@ -17,13 +18,17 @@ typedef struct {
     const NadirShapes *shapes;
     NadirFocus focus;
     double *means;
+
+    /* If the series has a model: the means of its bands on its dates, and its fit to them. */
+    const double *modelled_means;
+    NadirSeriesFit fit;
 } Profile;
 
 struct _NadirTimePlot {
     GtkBox parent;
     const NadirWorkspace *workspace;
     NadirBackgroundTask *measuring;
-    GtkWidget *plot;
+    GtkWidget *plot, *pictures;
     guint64 key;
 };
 
@@ -37,14 +42,43 @@ static void nadir_time_plot_init(NadirTimePlot *self)
 {
 }
 
+static NadirRect place_of(const Profile *profile)
+{
+    if (profile->shapes != NULL)
+        return profile->shapes->at[profile->focus.index].bounds;
+    return (NadirRect){profile->focus.pixel.x, profile->focus.pixel.y, 1, 1};
+}
+
+static double *measure_bands(const Profile *profile, NadirRun *run, const NadirImage *const *images,
+                             int count, const int *bands, int band_count, GError **error)
+{
+    double *means = nadir_profile_measure(run, images, count, bands, band_count, profile->shapes,
+                                          profile->focus.index, place_of(profile), error);
+    return nadir_arena_keep(profile->arena, means, g_free);
+}
+
+static gboolean fit_model(Profile *profile, NadirRun *run, GError **error)
+{
+    const NadirSeriesModel *model = profile->series->model;
+    g_autofree const NadirImage **images = g_new(const NadirImage *, model->date_count);
+    for (int i = 0; i < model->date_count; i++)
+        images[i] = model->dates[i]->image;
+    profile->modelled_means = measure_bands(profile, run, images, model->date_count, model->bands,
+                                            model->band_count, error);
+    if (profile->modelled_means == NULL)
+        return FALSE;
+    profile->fit = model->fit(model, profile->modelled_means, profile->arena);
+    return TRUE;
+}
+
 static gboolean measure(gpointer job, NadirRun *run, GError **error)
 {
     Profile *profile = job;
-    profile->means = nadir_profile_measure(
-        run, profile->images, profile->series->count, profile->bands.bands, profile->bands.count,
-        profile->shapes, profile->focus.index,
-        (NadirRect){profile->focus.pixel.x, profile->focus.pixel.y, 1, 1}, error);
-    return nadir_arena_keep(profile->arena, profile->means, g_free) != NULL;
+    profile->means = measure_bands(profile, run, profile->images, profile->series->count,
+                                   profile->bands.bands, profile->bands.count, error);
+    if (profile->means == NULL)
+        return FALSE;
+    return profile->series->model == NULL || fit_model(profile, run, error);
 }
 
 /* The curve joins the dates that have data and are not switched off. */
@@ -69,6 +103,25 @@ static NadirCurve make_curve(const Profile *profile, int channel, gboolean has_d
                         .rgb = profile->bands.count == 3 ? nadir_channel_colour(channel) : 0};
 }
 
+/* Turns the observations into dots, and appends their fitted curves. Returns the number of all. */
+static int add_fitted_curves(const Profile *profile, NadirCurve *curves)
+{
+    const NadirSeriesModel *model = profile->series->model;
+    int count = profile->bands.count;
+    for (int channel = 0; model != NULL && channel < profile->bands.count; channel++) {
+        int band = 0;
+        while (model->bands[band] != profile->bands.bands[channel])
+            band++;
+        curves[channel].style = NADIR_CURVE_SCATTERED;
+        if (curves[channel].rgb == 0)
+            curves[channel].rgb = nadir_series_colour(channel);
+        curves[count] = profile->fit.curves[band];
+        curves[count].rgb = curves[channel].rgb;
+        count++;
+    }
+    return count;
+}
+
 static void show(gpointer owner, gpointer job, const GError *error)
 {
     NadirTimePlot *self = owner;
@@ -79,17 +132,42 @@ static void show(gpointer owner, gpointer job, const GError *error)
         return;
     }
     const gboolean has_dates = !isnan(profile->series->dates->days);
-    NadirCurve curves[3];
+    NadirCurve curves[2 * 3];
     for (int channel = 0; channel < profile->bands.count; channel++)
         curves[channel] = make_curve(profile, channel, has_dates);
+    const int curve_count = add_fitted_curves(profile, curves);
     const NadirBand *first = &profile->images[0]->bands[profile->bands.bands[0]];
     nadir_plot_view_show(
         self->plot,
         &(NadirPlot){.x_title = has_dates ? _("Date") : _("Scene"),
                      .y_title = *first->unit != '\0' ? nadir_band_unit(first) : _("Value"),
                      .curves = curves,
-                     .curve_count = profile->bands.count,
+                     .curve_count = curve_count,
+                     .marked_x = profile->fit.break_count > 0 ? profile->fit.breaks : NULL,
+                     .marked_count = profile->fit.break_count,
                      .is_by_date = has_dates});
+    nadir_break_pictures_show(self->pictures, (NadirPlaceBreaks){.arena = profile->arena,
+                                                                 .series = profile->series,
+                                                                 .fit = profile->fit,
+                                                                 .values = profile->modelled_means,
+                                                                 .place = place_of(profile)});
+}
+
+/* The bands that show a loss of vegetation best if the model has them, and else its first. */
+static NadirBandChoice choose_modelled_bands(const NadirSeriesModel *model)
+{
+    static const NadirRole roles[] = {NADIR_ROLE_SWIR1, NADIR_ROLE_NIR, NADIR_ROLE_RED};
+    const NadirBand *bands = model->dates[0]->image->bands;
+    NadirBandChoice choice = {0};
+    for (guint role = 0; role < G_N_ELEMENTS(roles); role++)
+        for (int i = 0; i < model->band_count && choice.count == (int)role; i++)
+            if (bands[model->bands[i]].role == roles[role])
+                choice.bands[choice.count++] = model->bands[i];
+    if (choice.count == 3)
+        return choice;
+    choice.count = MIN(model->band_count, 3);
+    memcpy(choice.bands, model->bands, choice.count * sizeof *choice.bands);
+    return choice;
 }
 
 static gboolean prepare_profile(NadirTimePlot *self, const NadirFrame *frame, Profile *profile)
@@ -108,6 +186,10 @@ static gboolean prepare_profile(NadirTimePlot *self, const NadirFrame *frame, Pr
     profile->images = nadir_timeline_images(frame);
     if (profile->images == NULL)
         return FALSE;
+    if (profile->series->model != NULL) {
+        profile->bands = choose_modelled_bands(profile->series->model);
+        return TRUE;
+    }
     profile->bands = profile->images[0]->band_count == frame->bands->output->band_count
                          ? frame->shown
                          : nadir_bands_by_default(profile->images[0], nadir_composites);
@@ -138,6 +220,8 @@ static void refresh(NadirTimePlot *self)
     for (int i = 0; i < profile->series->count; i++)
         key = nadir_hash(nadir_hash(key, nadir_image_key(profile->images[i])),
                          profile->series->dates[i].is_skipped);
+    if (profile->series->model != NULL)
+        key = nadir_hash(key, profile->series->model->key);
     if (key != self->key)
         nadir_background_task_start(self->measuring, g_steal_pointer(&arena), profile);
     self->key = key;
@@ -177,6 +261,7 @@ GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
         nadir_background_task_new(self, nadir_document_engine(workspace->document), measure, show);
     self->plot = nadir_pack(self, nadir_plot_view_new(140), NULL);
     nadir_plot_view_allow_exploring(self->plot);
+    self->pictures = nadir_pack(self, nadir_break_pictures_new(workspace), NULL);
     GtkWidget *buttons = nadir_pack_column(self, 2, NULL);
     nadir_connect(nadir_pack_icon_button(buttons, "edit-clear-all-symbolic", _("Clear the plot")),
                   "clicked", clear_plot, self);
