@@ -24,6 +24,7 @@
     <file>images/vegetation.jpg</file>
     <file>images/land-cover.jpg</file>
     <file>images/change.jpg</file>
+    <file>images/forest-loss.jpg</file>
     <file>images/minerals.jpg</file>
   </gresource>
 </gresources>

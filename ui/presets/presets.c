@@ -179,6 +179,20 @@ NadirLayer *nadir_preset_series(const GPtrArray *scenes)
     return layer;
 }
 
+void nadir_preset_map_forest_loss(NadirProject *project, const GPtrArray *scenes)
+{
+    NadirLayer *composite = nadir_preset_series(scenes);
+    NadirLayer *loss = nadir_layer_copy(composite);
+    g_free(loss->name);
+    loss->name = g_strdup(_("Forest loss"));
+    g_ptr_array_remove_index(loss->steps, nadir_layer_find_joining(loss));
+    NadirStep *breaks = nadir_layer_append_step(loss, "breaks", TRUE);
+    nadir_step_set(breaks, "extent", "union", NULL);
+    nadir_step_set(breaks, "direction", "loss", NULL);
+    nadir_project_add_layer(project, composite);
+    nadir_project_add_layer(project, loss);
+}
+
 gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
                               NadirDisplayOptions *options, GError **error)
 {

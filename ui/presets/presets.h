@@ -59,6 +59,8 @@ NadirStep *nadir_preset_mask_clouds(NadirLayer *layer);
 
 /* The cloud-free composite of some scenes, as far as they can be masked and calibrated. */
 NadirLayer *nadir_preset_series(const GPtrArray *scenes);
+/* Adds that composite, and over it a layer of the dates on which vegetation was lost. */
+void nadir_preset_map_forest_loss(NadirProject *project, const GPtrArray *scenes);
 /* Adds the layer of the change between two, the earlier first, masks the clouds and snow of both,
  * and sets a swipe between them. It returns FALSE without an error unless they are class maps, or
  * scenes whose bands are known. */

@@ -8,6 +8,7 @@
 #include "ui/presets/presets.h"
 #include "ui/presets/spectral-presets.h"
 
+#include "source/products/scene-list.h"
 #include <errno.h>
 
 enum {
@@ -25,6 +26,8 @@ const NadirJobText nadir_job_texts[NADIR_JOB_COUNT] = {
      N_("Name a class, and paint ground that has it."), "land-cover.jpg"},
     {N_("Change"), N_("What differs between two dates, in hectares"),
      N_("Drop a second date, and choose Compare."), "change.jpg"},
+    {N_("Forest Loss"), N_("When each plot was cleared, from years of scenes"),
+     N_("Click a clearing to see its dates."), "forest-loss.jpg"},
     {N_("Minerals"), N_("Find, name and unmix the materials of a cube"),
      N_("Drop a spectral library to name the targets."), "minerals.jpg"},
 };
@@ -34,6 +37,10 @@ NadirProject *nadir_job_project_new(NadirJobKind kind, const GPtrArray *scenes,
 {
     NadirProject *project = nadir_project_new();
     *options = nadir_display_options_new();
+    if (kind == NADIR_JOB_FOREST_LOSS) {
+        nadir_preset_map_forest_loss(project, scenes);
+        return project;
+    }
     for (guint i = 0; i < scenes->len; i++) {
         NadirLayer *layer = nadir_preset_layer(scenes->pdata[i]);
         if (kind == NADIR_JOB_VEGETATION || kind == NADIR_JOB_LAND_COVER) {
@@ -165,9 +172,31 @@ static gboolean add_simulated(GPtrArray *scenes, NadirJobKind kind, const char *
     return TRUE;
 }
 
+static NadirProject *new_forest_example(const char *folder, NadirRun *run,
+                                        NadirDisplayOptions *options, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "forest", NULL);
+    if (!nadir_simulate_series(run, &NADIR_DEFAULT_SERIES, path, error))
+        return NULL;
+    g_autoptr(GPtrArray) scenes = nadir_scenes_open_for_join((const char *const[]){path, NULL},
+                                                             TRUE, run->cancellable, error);
+    if (scenes == NULL)
+        return NULL;
+    NadirProject *project = nadir_job_project_new(NADIR_JOB_FOREST_LOSS, scenes, options);
+    /* Its clouds are masked already, so only the last step of each layer stays. */
+    for (guint i = 0; i < project->layers->len; i++) {
+        GPtrArray *steps =
+            nadir_project_edit_layer(project, nadir_project_layer_at(project, i)->id)->steps;
+        g_ptr_array_remove_range(steps, 0, steps->len - 1);
+    }
+    return project;
+}
+
 NadirProject *nadir_job_example_new(NadirJobKind kind, const char *folder, NadirRun *run,
                                     NadirDisplayOptions *options, GError **error)
 {
+    if (kind == NADIR_JOB_FOREST_LOSS)
+        return new_forest_example(folder, run, options, error);
     g_autoptr(GPtrArray) scenes = g_ptr_array_new_with_free_func((GDestroyNotify)nadir_scene_unref);
     while (scenes->len < (kind == NADIR_JOB_CHANGE ? 2 : 1))
         if (!add_simulated(scenes, kind, folder, run, error))

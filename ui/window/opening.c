@@ -260,8 +260,8 @@ static void take_scenes(NadirWindow *self, Opening *opening)
             g_string_append_printf(causes, "%s\n", (const char *)opening->failures->pdata[i]);
         nadir_show_error(self, _("Some Scenes Were Left Out"), causes->str);
     }
-    if (opening->failures == NULL && opening->recipe == NULL &&
-        nadir_window_continue_job(self, scenes))
+    if (opening->recipe == NULL &&
+        nadir_window_continue_job(self, scenes, opening->failures != NULL))
         return;
     if (opening->failures != NULL && !has_scene)
         nadir_window_open_series(self, scenes);

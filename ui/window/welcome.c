@@ -21,6 +21,8 @@ static void show_job(NadirWindow *self, NadirJobKind kind, NadirProject *project
     nadir_canvas_fit(self->canvas);
     if (kind == NADIR_JOB_VEGETATION)
         nadir_results_pane_show(self->results_pane, "regions");
+    if (kind == NADIR_JOB_FOREST_LOSS)
+        nadir_results_pane_show(self->results_pane, "tables");
     if (kind == NADIR_JOB_LAND_COVER)
         nadir_window_reveal_step(
             self, nadir_preset_find_land_cover(nadir_workspace_frame(&self->workspace)->layer,
@@ -50,11 +52,13 @@ static void take_example(gpointer owner, gpointer job, const GError *error)
     }
 }
 
-gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes)
+gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes, gboolean is_series)
 {
     const Example *example = nadir_background_task_last(self->simulating);
     if (example == NULL || example->project == NULL ||
         !nadir_project_equal(example->project, nadir_document_project(self->workspace.document)))
+        return FALSE;
+    if (is_series && example->kind != NADIR_JOB_FOREST_LOSS)
         return FALSE;
     NadirDisplayOptions options;
     g_autoptr(NadirProject) project = nadir_job_project_new(example->kind, scenes, &options);

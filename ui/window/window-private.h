@@ -66,7 +66,7 @@ void nadir_window_set_up_project(NadirWindow *self);
 void nadir_window_set_up_welcome(NadirWindow *self);
 
 /* If an untouched example is open, it does that job on the scenes instead and returns TRUE. */
-gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes);
+gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes, gboolean is_series);
 
 /* Asks what to do with scenes beside those that are open. `recipe` is the one that the first
  * carries, or NULL. The arena holds both. */
