@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from cubes import write_spectra
-from support import CLI, ROOT, Cli, Raster, environment
+from support import CLI, EPSG, ROOT, TRANSFORM, Cli, Raster, environment
 from vectors import box, burn, on_map, polygon, read_features, read_table, write_features
+from web import publish_landsat
 
 CLASSES = {1: "water", 2: "vegetation", 3: "soil"}
 
@@ -55,10 +56,10 @@ def folder(tmp_path_factory):
     return folder
 
 
-def follow(tutorial, folder):
+def follow(tutorial, folder, **variables):
     """Runs a block of commands at each turn."""
     text = (ROOT / f"docs/tutorials/{tutorial}.md").read_text(encoding="utf-8")
-    env = environment(PATH=f"{CLI.parent}:{os.environ['PATH']}")
+    env = environment(PATH=f"{CLI.parent}:{os.environ['PATH']}", **variables)
     for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
         subprocess.run(["bash", "-ec", block], cwd=folder, env=env, check=True)
         yield block
@@ -128,3 +129,22 @@ def test_minerals(folder):
         assert name in words_of(folder / "minerals.pdf") and name in words_of(
             folder / "spectra.pdf"
         )
+
+
+def test_forest_loss(net, web):
+    """Each pixel takes another random spectrum in July 2018."""
+    for month in range(0, 48, 2):
+        day = f"{2016 + month // 12}-{month % 12 + 1:02}-15T18:00:00Z"
+        root = "https://landsat.blob.core.windows.net/c2"
+        publish_landsat(web, day, 1 if month < 30 else 2, root=root, shape=(20, 30), clouds=0)
+    district = polygon(on_map(box(0, 0, 30, 20), TRANSFORM))
+    write_features(net.folder / "districts.geojson", [district], epsg=EPSG)
+    list(follow("forest-loss", net.folder, **net.variables))
+    dates = Raster(net.folder / "loss.tif").band("date")
+    assert np.nanmin(dates) == np.nanmax(dates) == pytest.approx(2018.534, abs=1e-3)
+    hectares = pytest.approx(0.09 * np.isfinite(dates).sum(), rel=0.01)
+    years = {row["year"]: float(row["hectares"]) for row in read_table(net.folder / "years.csv")}
+    assert years == {"2016": 0, "2017": 0, "2018": hectares, "2019": 0}
+    zones = {row["class"]: row for row in read_table(net.folder / "districts.csv")}
+    assert float(zones["2018"]["class_hectares"]) == hectares
+    assert "year" in words_of(net.folder / "loss.pdf")
