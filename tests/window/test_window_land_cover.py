@@ -51,7 +51,16 @@ def test_three_painted_classes_export_what_the_command_line_gives(start, cloudy,
     window.wait(lambda: int(window.says(r"Training pixels: (\d+)")[1]) > painted, "a grown region")
     window.press("Eraser")
     stroke(window, (0.45, 0.38), (0.56, 0.38))
-    window.settled(unlike=two)
+    plain = window.settled(unlike=two)
+    window.enter("Smoothing", 1.5)
+    smoothed = window.settled(unlike=plain)
+    uncertain = window.find("switch", "Show uncertain pixels")
+    window.click(uncertain)
+    window.says(r"^\d+\.\d %", window.find("button", "uncertain"))
+    window.enter("Margin", 0.9)
+    window.settled(unlike=smoothed)
+    window.click(uncertain)
+    window.settled(like=smoothed)
 
     exported = window.export("classes.tif")
     window.press("Save the Model…")
@@ -65,7 +74,7 @@ def test_three_painted_classes_export_what_the_command_line_gives(start, cloudy,
     assert set(np.unique(exported.stored)) == {1, 2, 3, 255}
     for flags in f"--training {painting} --label class", f"--model {model}":
         np.testing.assert_array_equal(
-            exported.stored, cli.run(cloudy, f"calibrate ! classify {flags}").stored
+            exported.stored, cli.run(cloudy, f"calibrate ! classify {flags} --smooth 1.5").stored
         )
 
 

@@ -130,11 +130,16 @@ void nadir_background_task_start(NadirBackgroundTask *task, NadirArena *arena, g
         g_cancellable_cancel(task->cancellable);
 }
 
-void nadir_background_task_cancel(NadirBackgroundTask *task)
+void nadir_background_task_stop(NadirBackgroundTask *task)
 {
     clear_job(&task->waiting);
-    clear_job(&task->last);
     g_cancellable_cancel(task->cancellable);
+}
+
+void nadir_background_task_cancel(NadirBackgroundTask *task)
+{
+    clear_job(&task->last);
+    nadir_background_task_stop(task);
 }
 
 gpointer nadir_background_task_last(const NadirBackgroundTask *task)

@@ -21,7 +21,9 @@ NadirBackgroundTask *nadir_background_task_new(gpointer owner, NadirEngine *engi
 /* Takes `arena`, in which the job lives. */
 void nadir_background_task_start(NadirBackgroundTask *task, NadirArena *arena, gpointer job);
 
-/* Stops every job, and forgets the last. */
+/* Stops every job. */
+void nadir_background_task_stop(NadirBackgroundTask *task);
+/* The same, and forgets the last. */
 void nadir_background_task_cancel(NadirBackgroundTask *task);
 
 /* The last job that ended, or NULL. */

@@ -7,21 +7,38 @@ enum {
     POSITIONS = NADIR_MAX_STEPS + 1
 };
 
+typedef struct {
+    NadirBackgroundTask *task;
+    const NadirModule *module;
+    guint64 key;
+    NadirExplanation *deferred; /* until the picture is done; the slot owns its insight's arena */
+} Slot;
+
 struct _NadirInsights {
     GObject parent;
     NadirDocument *document;
-    struct {
-        NadirBackgroundTask *task;
-        const NadirModule *module;
-        guint64 key;
-    } slots[POSITIONS];
+    Slot slots[POSITIONS];
 };
 
 G_DEFINE_FINAL_TYPE(NadirInsights, nadir_insights, G_TYPE_OBJECT)
 
+static void drop_deferred(Slot *slot)
+{
+    if (slot->deferred != NULL)
+        nadir_arena_unref(slot->deferred->insight.arena);
+    slot->deferred = NULL;
+}
+
+static void finalize(GObject *object)
+{
+    for (int i = 0; i < POSITIONS; i++)
+        drop_deferred(&NADIR_INSIGHTS(object)->slots[i]);
+    G_OBJECT_CLASS(nadir_insights_parent_class)->finalize(object);
+}
+
 static void nadir_insights_class_init(NadirInsightsClass *class)
 {
-    nadir_model_class_init(class, NULL);
+    nadir_model_class_init(class, finalize);
 }
 
 static void nadir_insights_init(NadirInsights *self)
@@ -83,6 +100,30 @@ static guint64 key_of(const NadirExplanation *explanation)
     return nadir_hash(key, nadir_image_key(stage->output));
 }
 
+/* Takes the arena of the explanation's insight. */
+static void request(Slot *slot, NadirExplanation *explanation)
+{
+    const gboolean learns_model = slot->module->store != NULL;
+    if (!learns_model) {
+        nadir_background_task_start(slot->task, explanation->insight.arena, explanation);
+        return;
+    }
+    nadir_background_task_stop(slot->task);
+    drop_deferred(slot);
+    slot->deferred = explanation;
+}
+
+static void follow_presenter(NadirInsights *self, NadirPresenter *presenter)
+{
+    if (nadir_presenter_status(presenter)->is_busy)
+        return;
+    for (Slot *slot = self->slots; slot < self->slots + POSITIONS; slot++) {
+        NadirExplanation *explanation = g_steal_pointer(&slot->deferred);
+        if (explanation != NULL)
+            nadir_background_task_start(slot->task, explanation->insight.arena, explanation);
+    }
+}
+
 static void follow_document(NadirInsights *self, NadirChange change)
 {
     const NadirFrame *frame = nadir_document_frame(self->document);
@@ -93,6 +134,7 @@ static void follow_document(NadirInsights *self, NadirChange change)
         const NadirModule *module = has_insight(stage) ? stage->step->module : NULL;
         if (module != self->slots[i].module || change == NADIR_CHANGE_SCENE) {
             nadir_background_task_cancel(self->slots[i].task);
+            drop_deferred(&self->slots[i]);
             self->slots[i].key = 0;
         }
         self->slots[i].module = module;
@@ -102,14 +144,16 @@ static void follow_document(NadirInsights *self, NadirChange change)
         g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
         NadirExplanation *explanation = new_explanation(arena, stage, shown_nodes);
         guint64 key = key_of(explanation);
-        if (key != self->slots[i].key)
-            nadir_background_task_start(self->slots[i].task, g_steal_pointer(&arena), explanation);
+        if (key != self->slots[i].key) {
+            nadir_arena_ref(arena);
+            request(&self->slots[i], explanation);
+        }
         self->slots[i].key = key;
     }
     nadir_model_changed(self);
 }
 
-NadirInsights *nadir_insights_new(NadirDocument *document)
+NadirInsights *nadir_insights_new(NadirDocument *document, NadirPresenter *presenter)
 {
     NadirInsights *self = g_object_new(nadir_insights_get_type(), NULL);
     self->document = document;
@@ -117,6 +161,7 @@ NadirInsights *nadir_insights_new(NadirDocument *document)
         self->slots[i].task = nadir_background_task_new(self, nadir_document_engine(document),
                                                         explain, take_explanation);
     nadir_connect(document, "changed", follow_document, self);
+    nadir_connect(presenter, "changed", follow_presenter, self);
     return self;
 }
 
@@ -128,7 +173,8 @@ const NadirExplanation *nadir_insights_get(NadirInsights *insights, int position
 gboolean nadir_insights_are_pending(NadirInsights *insights)
 {
     for (int i = 0; i < POSITIONS; i++)
-        if (nadir_background_task_is_running(insights->slots[i].task))
+        if (insights->slots[i].deferred != NULL ||
+            nadir_background_task_is_running(insights->slots[i].task))
             return TRUE;
     return FALSE;
 }

@@ -1,9 +1,11 @@
 /* What the steps have to show besides pixels, kept up to date on workers. An insight stays until
- * its successor is ready. */
+ * its successor is ready. That of a step that learns a model waits until the picture is done, since
+ * its cross-validation would take the cores from that. */
 #pragma once
 
 #include "ui/model/document.h"
 #include "ui/model/model.h"
+#include "ui/model/presenter.h"
 
 typedef struct {
     NadirStage stage; /* its notes are this step's alone, and end with the error if there was one */
@@ -12,7 +14,7 @@ typedef struct {
 
 G_DECLARE_FINAL_TYPE(NadirInsights, nadir_insights, NADIR, INSIGHTS, GObject)
 
-NadirInsights *nadir_insights_new(NadirDocument *document);
+NadirInsights *nadir_insights_new(NadirDocument *document, NadirPresenter *presenter);
 
 /* Returns the insight of the step at a position of the frame, or NULL. It lasts until the next
  * change. */

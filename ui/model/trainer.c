@@ -4,6 +4,7 @@
 #include "methods/learning/class-colours.h"
 #include "methods/learning/labels.h"
 #include "methods/learning/region-growing.h"
+#include "methods/learning/smoothing-maths.h"
 #include "source/vector/painting.h"
 #include "source/vector/vector-file.h"
 #include "ui/model/background-task.h"
@@ -468,6 +469,24 @@ int nadir_trainer_chosen(NadirTrainer *trainer)
 NadirBrush *nadir_trainer_brush(NadirTrainer *trainer)
 {
     return &trainer->brush;
+}
+
+gboolean nadir_trainer_flags_uncertain(NadirTrainer *trainer)
+{
+    const NadirStep *step = step_of(nadir_document_frame(trainer->document)->layer);
+    return step != NULL && nadir_step_get(step, "output")->choice == NADIR_SHOW_FLAGGED;
+}
+
+void nadir_trainer_set_flags_uncertain(NadirTrainer *trainer, gboolean flags_uncertain)
+{
+    const int position = nadir_preset_find_land_cover(
+        nadir_document_frame(trainer->document)->layer, NADIR_LAND_COVER_TRAINING);
+    if (position < 0 || flags_uncertain == nadir_trainer_flags_uncertain(trainer))
+        return;
+    NadirLayer *layer = nadir_document_edit(trainer->document);
+    nadir_step_set(layer->steps->pdata[position], "output", flags_uncertain ? "flagged" : "classes",
+                   NULL);
+    nadir_document_commit(trainer->document, layer, 0);
 }
 
 const NadirImage *nadir_trainer_bands(const NadirFrame *frame)

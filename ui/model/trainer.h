@@ -38,5 +38,9 @@ gboolean nadir_trainer_fill(NadirTrainer *trainer, const NadirPosition *corners,
                             GError **error);
 void nadir_trainer_grow(NadirTrainer *trainer, int x, int y);
 
+/* Whether the map has a class for the pixels of which the model is least sure. */
+gboolean nadir_trainer_flags_uncertain(NadirTrainer *trainer);
+void nadir_trainer_set_flags_uncertain(NadirTrainer *trainer, gboolean flags_uncertain);
+
 /* The bands that the layer's classes are made from. */
 const NadirImage *nadir_trainer_bands(const NadirFrame *frame);

@@ -7,7 +7,7 @@ void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
     workspace->presenter = nadir_presenter_new(workspace->document, workspace->display);
     workspace->selection = nadir_selection_new(workspace->document);
     workspace->trainer = nadir_trainer_new(workspace->document);
-    workspace->insights = nadir_insights_new(workspace->document);
+    workspace->insights = nadir_insights_new(workspace->document, workspace->presenter);
     workspace->choropleths = nadir_choropleths_new(workspace->document);
 }
 

@@ -6,7 +6,7 @@
 struct _NadirPaletteView {
     GtkBox parent;
     NadirTrainer *trainer;
-    GtkWidget *hint, *list, *name, *colour, *width, *tolerance;
+    GtkWidget *hint, *list, *name, *colour, *width, *tolerance, *uncertain;
 };
 
 G_DEFINE_FINAL_TYPE(NadirPaletteView, nadir_palette_view, GTK_TYPE_BOX)
@@ -80,6 +80,30 @@ static void follow_scales(NadirPaletteView *self)
                      .tolerance = gtk_range_get_value(GTK_RANGE(self->tolerance))};
 }
 
+static void show_uncertain_switch(NadirPaletteView *self)
+{
+    gtk_switch_set_active(GTK_SWITCH(self->uncertain),
+                          nadir_trainer_flags_uncertain(self->trainer));
+}
+
+static void follow_uncertain_switch(NadirPaletteView *self)
+{
+    nadir_trainer_set_flags_uncertain(self->trainer,
+                                      gtk_switch_get_active(GTK_SWITCH(self->uncertain)));
+}
+
+static void add_uncertain_switch(NadirPaletteView *self, NadirDocument *document)
+{
+    self->uncertain =
+        nadir_pack_titled(self, _("Show uncertain pixels"),
+                          g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL));
+    nadir_set_tooltip(self->uncertain, _("Marks where the classifier can hardly decide between two "
+                                         "classes. A stroke there helps most."));
+    show_uncertain_switch(self);
+    nadir_connect(self->uncertain, "notify::active", follow_uncertain_switch, self);
+    nadir_connect(document, "changed", show_uncertain_switch, self);
+}
+
 static void show_refusal(NadirPaletteView *self, const char *why)
 {
     nadir_show_toast(self, "%s", why);
@@ -121,6 +145,7 @@ GtkWidget *nadir_palette_view_new(const NadirWorkspace *workspace)
         add_scale(self, _("Brush width"), 2, 62, nadir_trainer_brush(self->trainer)->width);
     self->tolerance = add_scale(self, _("Growing tolerance"), 0.05, 1.25,
                                 nadir_trainer_brush(self->trainer)->tolerance);
+    add_uncertain_switch(self, workspace->document);
     self->hint = nadir_pack_paragraph(
         self, _("Paint samples of at least two classes with the brush, or drop a vector file."),
         "caption dim-label");
