@@ -342,9 +342,12 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
         methods.cells[2 * kind + 3] = percent(insight->arena, assessment->overall[kind]);
     }
     insight->tables[0] = methods;
-    if (!isnan(assessment->overall[detail->kind]))
-        insight->tables[1] = nadir_confusion_table(
+    if (!isnan(assessment->overall[detail->kind])) {
+        NadirCells matrix = nadir_confusion_table(
             (NadirConfusion){detail->legend, assessment->counts}, insight->arena);
+        matrix.title = nadir_arena_printf(insight->arena, _("Cross-validation. %s"), matrix.title);
+        insight->tables[1] = matrix;
+    }
     insight->tables[2] = list_importances(insight->arena, detail->bands, assessment);
     return TRUE;
 }

@@ -62,6 +62,14 @@ static gboolean check_count(const char *name, char **words, int count, GError **
                       (int)g_strv_length(words), count);
 }
 
+/* The high values of a water index are blue. */
+static NadirColourMap choose_colours(const NadirBand *band)
+{
+    if (nadir_band_is_thermal(band))
+        return NADIR_MAP_HEAT;
+    return strstr(band->name, "NDWI") != NULL ? NADIR_MAP_CHANGE : NADIR_MAP_VEGETATION;
+}
+
 static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *thresholds,
                                      const NadirBand *band, GError **error)
 {
@@ -71,7 +79,7 @@ static const NadirLegend *new_legend(const NadirBuild *build, const NadirValue *
     if (!check_count("names", names, count, error) ||
         !check_count("colours", colours, count, error))
         return NULL;
-    NadirColourMap map = nadir_band_is_thermal(band) ? NADIR_MAP_HEAT : NADIR_MAP_VEGETATION;
+    NadirColourMap map = choose_colours(band);
     NadirClass *classes = nadir_arena_alloc(build->arena, NadirClass, count);
     for (int i = 0; i < count; i++) {
         guint32 rgb = nadir_colour_map_rgb(map, 0.1 + 0.8 * i / (count - 1));
