@@ -191,7 +191,8 @@ static void isolate(NadirLegendView *self, GtkWidget *button)
 
 static void edit_class(NadirLegendView *self, GtkWidget *button)
 {
-    const int code = code_of(button);
+    const NadirLegend *drawn = nadir_image_legend(render_pass_of(self, NADIR_RENDER_PASS_CLASSES));
+    const int code = nadir_legend_original_code(drawn, code_of(button));
     nadir_document_select(self->workspace->document, id_of(self));
     nadir_show_class_editor(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
                             self->workspace->document, code);
@@ -203,14 +204,14 @@ static void add_row(NadirLegendView *self, const NadirClass *class)
     GtkWidget *box = nadir_pack_row(NULL, 6, NULL);
     nadir_pack(box, nadir_swatch_new(class->rgb), NULL);
     row.name = nadir_pack_label(box, NULL, NULL);
-    g_object_set(row.name, "hexpand", TRUE, "max-width-chars", 1, NULL);
+    g_object_set(row.name, "hexpand", TRUE, "max-width-chars", 24, NULL);
     row.share = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 6, NULL),
                            "numeric figure");
     row.area = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 10, NULL),
                           "numeric figure dim-label");
     row.button = g_object_new(GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, NULL);
     g_object_set_data(G_OBJECT(row.box), "code", GINT_TO_POINTER(class->code));
-    nadir_set_tooltip(row.button, _("Show only this class"));
+
     nadir_connect(nadir_pack(row.box, row.button, "flat"), "clicked", isolate, self);
     row.edit_button =
         nadir_pack_icon_button(row.box, "document-edit-symbolic", _("Rename, recolour or merge"));
@@ -242,6 +243,8 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
         g_autofree char *title = nadir_class_title(&legend->classes[i]);
         nadir_show_text(row->name, title);
         g_autofree char *editing = g_strdup_printf(_("Edit class %s"), title);
+        g_autofree char *isolating = g_strdup_printf(_("Show only “%s”"), title);
+        nadir_set_tooltip(row->button, isolating);
         nadir_set_accessible_name(row->button, title);
         nadir_set_accessible_name(row->edit_button, editing);
         nadir_set_css_class(row->button, "dim-label", isolated >= 0 && isolated != row->code);
@@ -323,8 +326,8 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace, guint layer)
     self->classes = nadir_pack_column(content, 0, NULL);
     self->list = nadir_pack_column(NULL, 0, "classes");
     self->scroller = nadir_pack(self->classes, nadir_scroller_new(self->list), NULL);
-    g_object_set(self->scroller, "propagate-natural-height", TRUE, "max-content-height",
-                 MAX_LIST_HEIGHT, NULL);
+    g_object_set(self->scroller, "overlay-scrolling", FALSE, "propagate-natural-width", TRUE,
+                 "propagate-natural-height", TRUE, "max-content-height", MAX_LIST_HEIGHT, NULL);
     self->coverage = nadir_pack_paragraph(self->classes, NULL, "dim-label");
     self->error = nadir_pack_paragraph(self->classes, NULL, "error");
     self->opacity =

@@ -362,10 +362,14 @@ static void refresh_sliders(NadirParameterRow *self, const NadirValue *value)
         placeholder = _("varies");
     else if (parameter->may_be_automatic && placeholder == NULL)
         placeholder = _("auto");
+    const char *unit = parameter->unit;
+    if (insight != NULL && insight->slider_unit != NULL)
+        unit = nadir_band_unit(&(NadirBand){.unit = insight->slider_unit});
     double resting = insight != NULL ? insight->automatic_value : NAN;
     for (int i = 0; i < self->slider_count; i++) {
         double number = varies ? NAN : number_at(value, MAX(i, chosen_band(self)));
         nadir_slider_show(self->sliders[i], number, placeholder, resting);
+        nadir_slider_set_unit(self->sliders[i], unit);
     }
 }
 

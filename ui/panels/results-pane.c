@@ -27,10 +27,12 @@ static void nadir_results_pane_init(NadirResultsPane *self)
 {
     self->pages = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, "hhomogeneous", FALSE, NULL);
     GtkWidget *header = nadir_pack_row(self, 4, "header");
-    nadir_pack(header,
-               g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", self->pages, "hexpand", TRUE,
-                            "halign", GTK_ALIGN_START, NULL),
-               NULL);
+    GtkWidget *tabs = g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", self->pages, "halign",
+                                   GTK_ALIGN_START, NULL);
+    /* Many tabs scroll, and never widen the window. */
+    g_object_set(nadir_pack(header, nadir_scroller_new(tabs), NULL), "hscrollbar-policy",
+                 GTK_POLICY_AUTOMATIC, "vscrollbar-policy", GTK_POLICY_NEVER, "hexpand", TRUE,
+                 NULL);
     nadir_connect(nadir_pack_icon_button(header, "window-close-symbolic", _("Close the pane")),
                   "clicked", gtk_widget_hide, self);
     nadir_pack(self, GTK_WIDGET(self->pages), NULL);
