@@ -19,7 +19,7 @@ def expand(window, card):
         toggle.activate()
     window.wait(lambda: len(card.children) > 1, f"the card “{toggle.name}” to open")
     for section in card.children[1].children:
-        if section.role == "button" and section.children[0].role != "label":
+        if section.role == "button" and not section.name.endswith("…"):
             section.activate()
     return card
 

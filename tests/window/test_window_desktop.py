@@ -17,7 +17,8 @@ def test_every_control_has_a_name_and_is_reached_by_keyboard(start, scene):
     window.settled()
     window.keys("r", "Return", "Right", "Down", "Return")
     window.says(r"\d+ px, .* ha")
-    window.keys("Return", "3")
+    window.keys("Return", "3", "F9")
+    window.desktop.xdotool("windowsize", "--sync", window.id, 1280, 720)
     window.tab_to(window.find("tab", "Spectrum"))
     window.keys("space")
     window.find("button", "Pin")
@@ -30,8 +31,8 @@ def test_every_control_has_a_name_and_is_reached_by_keyboard(start, scene):
         and (not widget.name or widget.name.startswith(("Gtk", "Adw", "Nadir")))
     ]
     assert not unnamed
+    assert "1280x720" in window.desktop.xdotool("getwindowgeometry", window.id)
 
-    window.click(window.find("tab", "Steps"))
     window.keys("1", "Escape")
     window.tab_to(window.find("slider", "Gain"))
     window.keys("Right")

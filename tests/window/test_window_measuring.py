@@ -1,6 +1,7 @@
 """Stretches, legends, cloud cover and regions."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -80,6 +81,12 @@ def test_legends_give_shares_and_areas_and_isolate_a_class(start, scene, cli):
     assert len(np.unique(isolated[np.any(isolated != natural, axis=2)], axis=0)) == 1
     window.drag(window.find("slider", "Opacity"), 0.99, -0.1)
     window.settled(like=natural)
+
+    window.press("Edit class water")
+    window.choose("Merge into", "No data", window.dialog("Edit Class"))
+    window.answer("Edit Class", "Apply")
+    window.back()
+    assert re.search(r"! terrain .*0\.8.*! reclassify --codes '?6=nodata", window.command())
 
     window.keys("ctrl+i")
     facts = [widget.name for widget in window.dialog("Scene Information").walk()]

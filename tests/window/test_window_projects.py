@@ -177,9 +177,10 @@ def test_regions_are_edited_and_come_back_after_a_kill(start, tmp_path):
     window.keys("Escape")
     window.enter("Name", "well")
 
-    bow = polygon(on_map([(1, 1), (9, 9), (9, 1), (1, 9)]))
-    window.drop(write_features(tmp_path / "bow.gpkg", [bow]))
-    assert "ntersect" in window.answer("Cannot Be Opened", "Close")
+    damaged = write_features(tmp_path / "damaged.gpkg", [polygon(on_map(box(1, 1, 9, 9)))])
+    damaged.write_bytes(damaged.read_bytes()[:2000])
+    window.drop(damaged)
+    assert "damaged.gpkg" in window.answer("Cannot Be Opened", "Close")
     window.back()
     window.drop(write_features(tmp_path / "far.gpkg", [polygon(box(0, 0, 9, 9))]))
     assert "scene" in window.answer("Cannot Be Used", "Close")
