@@ -1,3 +1,4 @@
+# mypy: disable-error-code="import-not-found,import-untyped"
 """Times `breaks` beside nrt and pyxccd, in CPU seconds on one thread.
 
     python3 tools/breaks_peers.py NADIR_CLI
@@ -11,7 +12,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyxccd
@@ -25,8 +28,8 @@ COLD_PIXELS = 300
 NRT_ROWS = 40
 
 
-def time_nadir(cli, arguments):
-    def seconds():
+def time_nadir(cli: str, arguments: list[str]) -> float:
+    def seconds() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
@@ -35,21 +38,21 @@ def time_nadir(cli, arguments):
     return seconds() - before
 
 
-def time_second_call(function, warm_up, data):
+def time_second_call(function: Callable[[Any], None], warm_up: Any, data: Any) -> float:
     function(warm_up)
     before = time.process_time()
     function(data)
     return time.process_time() - before
 
 
-def monitor(band):
+def monitor(band: Any) -> None:
     model = MoSum(trend=True, harmonic_order=1)
     model.fit(band[band.time < np.datetime64(START)], method="ROC")
     for scene in band[band.time >= np.datetime64(START)]:
         model.monitor(scene.values, scene.time.values.astype("datetime64[s]").item())
 
 
-def main(cli, folder):
+def main(cli: str, folder: Path) -> None:
     series = folder / "series"
     subprocess.run([cli, "simulate", "series", "-q", "-o", series, *SIZE], check=True)
     files = sorted(series.glob("*.tif"))
@@ -58,7 +61,7 @@ def main(cli, folder):
     _, _, height, width = stored.shape
     ordinals = np.array([day.toordinal() for day in days.tolist()])
 
-    def cold(pixels):
+    def cold(pixels: Any) -> None:
         for pixel in pixels:
             bands = np.ascontiguousarray(pixel, "i8")
             cloud = np.where(bands[0] == 0, 4, 0)
@@ -75,7 +78,7 @@ def main(cli, folder):
         "--method continuous": len(pixels) / time_second_call(cold, pixels[:1], pixels),
     }
     for flags, peer in peers.items():
-        run = ["run", series, "-o", folder / "out.tif", "-q", "--overwrite", "--threads", "1"]
+        run = ["run", str(series), "-o", f"{folder}/out.tif", "-q", "--overwrite", "--threads", "1"]
         steps = ["--backend", "cpu", "!", "breaks", *flags.split()]
         own = height * width / time_nadir(cli, run + steps)
         print(f"{flags}: {own:,.0f} pixels a second, the peer {peer:,.0f}: {own / peer:.0f} times")
