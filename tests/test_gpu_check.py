@@ -73,7 +73,7 @@ def machine(host, tmp_path):
 def test_a_wrong_kernel_leaves_the_work_to_the_cpu_from_then_on(machine):
     reason = machine.run(**WRONG_RESOLVE)
 
-    assert "the kernel “resolve” in “gain " in reason
+    assert "the kernel “resolve” in “describe " in reason
     assert machine.run() == reason
     assert machine.run("--backend", "cuda") is None
 
