@@ -29,8 +29,9 @@ endforeach
 
 executable('test-location', 'test-location.c', dependencies: [processing, dependency('libtiff-4')])
 executable('test-remote', 'test-remote.c', dependencies: [processing, dependency('libtiff-4')])
-executable('test-search', 'test-search.c', dependencies: [processing, host_cuda],
-           link_args: '-Wl,--wrap=nadir_backend_run')
+foreach name : ['test-prediction', 'test-search']
+  executable(name, name + '.c', dependencies: [processing, host_cuda], link_args: '-Wl,--wrap=nadir_backend_run')
+endforeach
 
 # All that the tests marked `unsanitized` or `numerical` run.
 alias_target('optimised', nadir_cli, cli_on_host, checkers['host'], check_wrong_kernels, thread_tests)
