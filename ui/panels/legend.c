@@ -1,6 +1,7 @@
 #include "ui/panels/legend.h"
 
 #include "figure/legend.h"
+#include "methods/learning/prediction.h"
 #include "pipeline/class-report.h"
 #include "raster/areas.h"
 #include "ui/controls/drawing.h"
@@ -11,13 +12,20 @@ enum {
     BAR_HEIGHT = 36,
     MAX_LIST_HEIGHT = 170,
     MAX_UNSCROLLED_ROWS = 9,
-    MAX_EMPTY_ROWS = 15, /* a longer legend lists only the classes that occur */
+    MAX_EMPTY_ROWS = 15,         /* a longer legend lists only the classes that occur */
+    MAX_SAMPLE_PIXELS = 1 << 19, /* from which areas are estimated */
 };
 
 typedef struct {
     NadirStage stage;
     NadirClassAreas areas;
 } Counting;
+
+typedef struct {
+    Counting of_sample;
+    int level;      /* of the sample */
+    NadirGrid grid; /* of the map */
+} Estimate;
 
 typedef struct {
     GtkWidget *box, *button, *edit_button, *name, *share, *area;
@@ -31,7 +39,8 @@ struct _NadirLegendView {
     guint layer; /* or 0 */
     GtkWidget *title, *classes, *scroller, *list, *coverage, *error, *opacity, *bar;
     GArray *rows;
-    NadirBackgroundTask *counting;
+    NadirBackgroundTask *counting, *estimating;
+    guint64 shown_key, bands_key; /* of the class map and of its bands, at the last change */
     guint64 counted_key; /* the key of the class map that the background task was last given */
 };
 
@@ -137,6 +146,7 @@ static void show_counts(gpointer owner, gpointer job, const GError *error)
     NadirLegendView *self = owner;
     const Counting *counting = job;
     const NadirImage *classes = counting->stage.output;
+    nadir_background_task_cancel(self->estimating);
     nadir_show_text(self->error, error != NULL ? error->message : NULL);
     NadirExtent valid = sum_valid_classes(counting);
     show_coverage(self, &classes->grid, valid);
@@ -172,6 +182,82 @@ static void count_when_idle(NadirLegendView *self)
                                    .output = classes,
                                    .area = nadir_grid_bounds(&classes->grid)};
     nadir_background_task_start(self->counting, arena, counting);
+}
+
+static gboolean count_sample(gpointer job, NadirRun *run, GError **error)
+{
+    return count_classes(&((Estimate *)job)->of_sample, run, error);
+}
+
+static double round_to_two_digits(double amount)
+{
+    if (amount <= 0)
+        return 0;
+    const double unit = pow(10, floor(log10(amount)) - 1);
+    return round(amount / unit) * unit;
+}
+
+/* A failure is left to the exact count. */
+static void show_estimate(gpointer owner, gpointer job, const GError *error)
+{
+    NadirLegendView *self = owner;
+    const Estimate *estimate = job;
+    const Counting *sample = &estimate->of_sample;
+    if (error != NULL)
+        return;
+    /* The sample's last row and column reach past the map. */
+    const double pixels_each = (double)estimate->grid.width * estimate->grid.height /
+                               sample->stage.area.width / sample->stage.area.height;
+    const double km2_scale = ldexp(pixels_each, -2 * estimate->level);
+    const NadirExtent valid = sum_valid_classes(sample);
+    for (guint i = 0; i < self->rows->len; i++) {
+        const Row *row = &g_array_index(self->rows, Row, i);
+        const double pixels = (double)sample->areas.pixels[row->code];
+        const double km2 = sample->areas.km2[row->code];
+        g_autofree char *share = g_strdup_printf(
+            _("≈ %.0f %%"), 100 * (isnan(km2) ? pixels / valid.pixels : km2 / valid.km2));
+        const double amount =
+            round_to_two_digits(isnan(km2) ? pixels * pixels_each : km2 * km2_scale);
+        g_autofree char *area =
+            g_strdup_printf(isnan(km2) ? _("≈ %s px") : _("≈ %s km²"), nadir_readable(amount).text);
+        nadir_show_text(row->share, share);
+        nadir_show_text(row->area, area);
+    }
+    gtk_widget_remove_css_class(self->list, "stale");
+}
+
+/* After a change of a model alone, such as a brush stroke, a regular sample of its pixels gives the
+ * areas long before the whole map does. A change of its bands would make the sample as slow. */
+static void estimate_areas(NadirLegendView *self, const NadirImage *classes)
+{
+    const guint64 key = classes != NULL ? nadir_image_key(classes) : 0;
+    if (key == self->shown_key)
+        return;
+    self->shown_key = key;
+    nadir_background_task_cancel(self->estimating);
+    gtk_widget_add_css_class(self->list, "stale");
+    if (classes == NULL)
+        return;
+    const NadirFrame *frame = frame_of(self);
+    const guint64 earlier_bands_key = self->bands_key;
+    self->bands_key = nadir_image_key(nadir_trainer_bands(frame));
+    int level = 0;
+    while (ldexp((double)classes->grid.width * classes->grid.height, -2 * level) >
+           MAX_SAMPLE_PIXELS)
+        level++;
+    if (level == 0 || (earlier_bands_key != 0 && earlier_bands_key != self->bands_key))
+        return;
+    g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
+    const NadirImage *sample = nadir_prediction_sample(arena, classes, level);
+    if (sample == NULL)
+        return;
+    Estimate *estimate = nadir_arena_alloc(arena, Estimate, 1);
+    *estimate = (Estimate){.of_sample.stage = {.input = sample,
+                                               .output = sample,
+                                               .area = nadir_grid_bounds(&sample->grid)},
+                           .level = level,
+                           .grid = classes->grid};
+    nadir_background_task_start(self->estimating, g_steal_pointer(&arena), estimate);
 }
 
 /* Of the class in whose row the button is. */
@@ -266,8 +352,8 @@ static void refresh(NadirLegendView *self)
     if (classes == NULL || self->counted_key != nadir_image_key(classes)) {
         nadir_background_task_cancel(self->counting);
         self->counted_key = 0;
-        gtk_widget_add_css_class(self->list, "stale");
     }
+    estimate_areas(self, classes);
     if (has_bar) {
         g_autofree char *title = nadir_band_heading(imagery->bands);
         nadir_show_text(self->title, title);
@@ -308,6 +394,8 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace, guint layer)
     self->layer = layer;
     self->counting = nadir_background_task_new(self, nadir_document_engine(workspace->document),
                                                count_classes, show_counts);
+    self->estimating = nadir_background_task_new(self, nadir_document_engine(workspace->document),
+                                                 count_sample, show_estimate);
     GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
     self->title = nadir_pack_label(NULL, NULL, NULL);
     gtk_label_set_max_width_chars(GTK_LABEL(self->title), 32);
