@@ -15,7 +15,7 @@
 static const NadirChoice output_choices[] = {{"classes", N_("Classes")},
                                              {"confidence", N_("Confidence")},
                                              {"uncertainty", N_("Uncertainty")},
-                                             {"flagged", N_("Classes, with uncertain pixels")},
+                                             {"flagged", N_("Flagged classes")},
                                              {0}};
 
 static const NadirParameter parameters[] = {
@@ -333,7 +333,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     insight->summary = nadir_arena_printf(insight->arena, _("Training pixels: %d"), samples->count);
 
     NadirCells methods = {
-        .title = _("Right on features that were held out"),
+        .title = _("Cross-validated accuracy of each method"),
         .rows = NADIR_MODEL_DISTANCE + 1,
         .columns = 2,
         .cells = nadir_arena_alloc(insight->arena, const char *, 2 * NADIR_MODEL_DISTANCE + 2)};
