@@ -105,7 +105,8 @@ def test_surface_temperature_follows_its_equation(backend, cli, scene, first, em
 
 
 def test_surface_temperature_names_what_it_lacks(cli, scene):
-    assert "air is not corrected" in cli.run(scene, "surface-temperature --transmittance 1").stderr
+    transparent = cli.run(scene, "surface-temperature --transmittance 1")
+    assert "atmosphere is not corrected" in transparent.stderr
     partial = cli.run(scene, "surface-temperature --transmittance 0.8 --water-vapour 3").stderr
     assert "without the upwelling" in partial
     assert "water vapour has no effect" in partial

@@ -8,6 +8,7 @@ import functools
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ SCENES = {steps: [scenes.split() for scenes in choices] for _, steps, *choices i
 DATES = ["2001-06-30.tif", "2002-06-30.tif", "2004-06-30.tif", "2009-06-30.tif"]
 MEASUREMENTS = ["landsat", "cube.img", "west.tif", "east.tif", "raw.tif", "pan.tif", *DATES]
 MEASUREMENTS += ["heights.tif"]
+FOREST_DATE = "forest/SIMULATED_2016-02-08.tif"
 MAPS = ["old-mask.tif", "new-mask.tif"]
 SERIES = [steps for steps, choices in SCENES.items() if DATES[1] in choices[0]]
 
@@ -59,20 +61,25 @@ def save(source, target, values, scale=1.0, offset=0.0):
 
 def step_of(values):
     """A power of two, so that packing by it rounds nothing."""
-    return 2.0 ** (np.ceil(np.log2(np.nanmax(np.abs(values)))) - 14)
+    return 2.0 ** (np.ceil(np.log2(np.nanmax(np.abs(values), initial=1e-6))) - 14)
+
+
+def forest(folder):
+    """The files of the dense series."""
+    return sorted(str(path.relative_to(folder)) for path in folder.glob("forest/*.tif"))
 
 
 def write_plain(examples, folder):
     shutil.copytree(examples, folder, ignore=shutil.ignore_patterns(*MEASUREMENTS, "cube.hdr"))
-    for name in MEASUREMENTS:
-        exported = Cli(examples).run(name)
+    for name in MEASUREMENTS + forest(examples):
+        exported = Cli(examples).run(name) if name in MEASUREMENTS else Raster(examples / name)
         values = physical(exported)
         save(exported.path, folder / name, np.round(values / step_of(values)) * step_of(values))
 
 
 def write_packed(plain, folder):
     """Each file has a packing of its own."""
-    for index, name in enumerate(MEASUREMENTS):
+    for index, name in enumerate(MEASUREMENTS + forest(plain)):
         values = Raster(plain / name).values
         step = step_of(values)
         save(
@@ -82,7 +89,7 @@ def write_packed(plain, folder):
 
 def write_permuted(plain, folder):
     """The bands are reversed, except in the first scene of a join."""
-    for name in set(MEASUREMENTS) - {"west.tif", DATES[0]}:
+    for name in set(MEASUREMENTS + forest(plain)[1:]) - {"west.tif", DATES[0]}:
         bands = range(len(Raster(plain / name).bands), 0, -1)
         gdal.Translate(str(folder / name), str(plain / name), format="GTiff", bandList=bands)
 
@@ -105,11 +112,13 @@ def write_renumbered(plain, folder):
 
 def write_split(plain, folder):
     """One date also comes as two overlapping parts, and as a copy."""
-    height, width = Raster(plain / DATES[1]).values.shape[1:]
-    windows = {"north": (0, 150), "south": (120, height - 120), "copy": (0, height)}
-    for part, (top, rows) in windows.items():
-        target = folder / f"{part}-{DATES[1]}"
-        gdal.Translate(str(target), str(plain / DATES[1]), srcWin=(0, top, width, rows))
+    for name in (DATES[1], FOREST_DATE):
+        height, width = Raster(plain / name).values.shape[1:]
+        top = height * 2 // 5
+        windows = {"north": (0, height // 2), "south": (top, height - top), "copy": (0, height)}
+        for part, (first, rows) in windows.items():
+            target = folder / f"{part}-{Path(name).name}"
+            gdal.Translate(str(target), str(plain / name), srcWin=(0, first, width, rows))
 
 
 VARIANTS = {
@@ -212,7 +221,11 @@ def test_the_codes_of_classes_change_nothing(folders, example):
 @pytest.mark.parametrize("example", SERIES)
 def test_a_date_counts_once_however_many_files_hold_it(folders, example, parts):
     scenes, expected = run_plain(folders, example)
-    others = [scene for scene in scenes if scene != DATES[1]]
-    found = Cli(folders / "split").run(others + [part + DATES[1] for part in parts], example)
+    date = DATES[1]
+    if scenes == ["forest"]:
+        scenes, date = forest(folders / "plain"), FOREST_DATE
+    others = [scene for scene in scenes if scene != date]
+    files = [part + Path(date).name if part else date for part in parts]
+    found = Cli(folders / "split").run(others + files, example)
 
     assert_same_picture(found, expected)
