@@ -9,6 +9,7 @@ static GMutex lock;
 static gboolean allows_all;
 static GList *allowed_hosts;
 static GList *refused_hosts;
+static const char *_Atomic advice;
 
 gboolean nadir_network_fail(GError **error, NadirNetworkError code, const char *subject,
                             const char *format, ...)
@@ -69,9 +70,13 @@ gboolean nadir_network_check(const char *url, const char *subject, GError **erro
         return TRUE;
     add_host(&refused_hosts, host);
     return nadir_network_fail(error, NADIR_NETWORK_ERROR_NO_CONSENT, subject,
-                              _("It needs data from %s that is not in the cache. Allow the network "
-                                "with --online."),
-                              host);
+                              _("It needs data from %s that is not in the cache. %s"), host,
+                              advice != NULL ? advice : _("Allow the network with --online."));
+}
+
+void nadir_network_set_advice(const char *text)
+{
+    advice = text;
 }
 
 GStrv nadir_network_take_refused_hosts(void)

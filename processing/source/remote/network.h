@@ -35,6 +35,8 @@ gboolean nadir_network_allows(const char *host);
 
 /* Fails unless the URL is well-formed and its host is allowed. */
 gboolean nadir_network_check(const char *url, const char *subject, GError **error);
+/* What its message tells users to do, in place of the command line's flag. Call it at the start. */
+void nadir_network_set_advice(const char *text);
 /* The hosts that failed that check since the last call, sorted: those to ask users about. */
 GStrv nadir_network_take_refused_hosts(void);
 
