@@ -1,5 +1,6 @@
 #include "ui/panels/port-button.h"
 
+#include "ui/archive/dem-search.h"
 #include "ui/dialogs/file-dialog.h"
 #include "ui/model/background-task.h"
 
@@ -8,6 +9,7 @@ struct _NadirPortButton {
     NadirDocument *document;
     const NadirParameter *parameter;
     GtkWidget *label, *names_button, *clear_button;
+    GtkWidget *fetch_button; /* of a DEM, else NULL */
     GMenu *names;
     NadirBackgroundTask *loading;
 };
@@ -16,6 +18,8 @@ typedef struct {
     NadirArena *arena;
     const NadirParameter *parameter;
     const char *text;
+    const char *catalogue; /* instead of a text: the one that has the DEM for the grid */
+    const NadirGrid *grid;
     NadirValue *value;
 } Loading;
 
@@ -24,14 +28,37 @@ G_DEFINE_FINAL_TYPE(NadirPortButton, nadir_port_button, GTK_TYPE_BOX)
 static gboolean load(gpointer job, NadirRun *run, GError **error)
 {
     Loading *loading = job;
+    if (loading->catalogue != NULL)
+        loading->text = nadir_arena_keep(
+            loading->arena,
+            nadir_dem_find(loading->catalogue, loading->grid, run->cancellable, error), g_free);
+    if (loading->text == NULL)
+        return FALSE;
+    g_cancellable_push_current(run->cancellable);
     loading->value = nadir_arena_keep(loading->arena,
                                       nadir_value_parse(loading->parameter, loading->text, error),
                                       (GDestroyNotify)nadir_value_unref);
+    g_cancellable_pop_current(run->cancellable);
     return loading->value != NULL;
+}
+
+/* While a DEM is being fetched, its button cancels that. */
+static void show_fetching(NadirPortButton *self, gboolean is_fetching)
+{
+    if (self->fetch_button == NULL)
+        return;
+    GtkButton *button = GTK_BUTTON(self->fetch_button);
+    if (is_fetching)
+        gtk_button_set_child(button, g_object_new(GTK_TYPE_SPINNER, "spinning", TRUE, NULL));
+    else
+        gtk_button_set_label(button, _("Fetch…"));
+    nadir_set_name_and_tooltip(self->fetch_button,
+                               is_fetching ? _("Cancel") : _("Fetch the Copernicus DEM"));
 }
 
 static void take_value(gpointer self, gpointer job, const GError *error)
 {
+    show_fetching(self, FALSE);
     if (error != NULL)
         g_signal_emit_by_name(self, "failed", error->message);
     else if (gtk_widget_get_root(self) != NULL)
@@ -63,6 +90,32 @@ static void choose_file(NadirPortButton *self)
     nadir_file_dialog_show(
         nadir_file_dialog_new(self, _(self->parameter->title), GTK_FILE_CHOOSER_ACTION_OPEN),
         load_file, self);
+}
+
+static void fetch_dem(NadirPortButton *self, const char *response)
+{
+    const NadirFrame *frame = nadir_document_frame(self->document);
+    if (g_str_equal(response, "cancel"))
+        return;
+    NadirArena *arena = nadir_arena_new_child(frame->arena);
+    Loading loading = {.arena = arena,
+                       .parameter = self->parameter,
+                       .catalogue = nadir_arena_string(arena, response),
+                       .grid = &frame->result->output->grid};
+    nadir_background_task_start(self->loading, arena,
+                                nadir_arena_copy(arena, &loading, sizeof loading));
+    show_fetching(self, TRUE);
+}
+
+static void offer_dem(NadirPortButton *self)
+{
+    if (nadir_background_task_is_running(self->loading)) {
+        nadir_background_task_cancel(self->loading);
+        show_fetching(self, FALSE);
+        return;
+    }
+    GtkWidget *dialog = nadir_show_dem_question(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))));
+    nadir_connect(dialog, "response", fetch_dem, self);
 }
 
 static void clear(NadirPortButton *self)
@@ -143,6 +196,12 @@ GtkWidget *nadir_port_button_new(NadirDocument *document, const NadirParameter *
                    NULL);
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->names_button), fill_menu, self,
                                           NULL);
+    if (g_str_equal(parameter->name, "dem")) {
+        self->fetch_button = nadir_pack(self, gtk_button_new(), NULL);
+        gtk_widget_set_margin_start(self->fetch_button, 4);
+        show_fetching(self, FALSE);
+        nadir_connect(self->fetch_button, "clicked", offer_dem, self);
+    }
     self->clear_button = nadir_pack_icon_button(self, "edit-clear-symbolic", _("Use no file"));
     nadir_connect(self->clear_button, "clicked", clear, self);
     return GTK_WIDGET(self);
@@ -158,4 +217,6 @@ void nadir_port_button_show(GtkWidget *button, const NadirValue *value)
                     value != NULL && value->reference != NULL ? value->reference : file);
     gtk_widget_set_visible(self->names_button, names->len > 0);
     gtk_widget_set_visible(self->clear_button, value != NULL);
+    if (self->fetch_button != NULL)
+        gtk_widget_set_visible(self->fetch_button, value == NULL);
 }
