@@ -235,6 +235,9 @@ void nadir_canvas_draw_marks(NadirCanvas *self, GtkSnapshot *snapshot)
         nadir_overlay_caption(&overlay, _("Original"), overlay.width / 2.0, 14, 0.5, 0);
     else if (options.swipes)
         draw_divider(&overlay, floor(options.divider * overlay.width));
+    if (nadir_basemap_is_on(self->basemap) && *nadir_basemap_caption(self->basemap) != '\0')
+        nadir_overlay_caption(&overlay, nadir_basemap_caption(self->basemap), overlay.width / 2.0,
+                              overlay.height - 4, 0.5, 1);
     g_clear_pointer(&overlay.cairo, cairo_destroy);
     draw_scale_bar(overlay, &frame->result->output->grid);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "render/renderer.h"
+#include "ui/archive/basemap.h"
 #include "ui/canvas/canvas.h"
 
 struct _NadirCanvas {
@@ -17,6 +18,9 @@ struct _NadirCanvas {
     GskRenderNode *last_picture; /* the last complete one, or NULL */
     NadirViewport last_viewport; /* of that picture */
     gboolean keeps_last_picture; /* under the tiles of the next, until they have all come */
+    NadirBasemap *basemap;
+    GdkTexture *basemap_picture; /* or NULL */
+    guint64 basemap_key;         /* of the view that it shows */
     AdwAnimation *zooming;
     NadirPosition zoom_anchor;
 

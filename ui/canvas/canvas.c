@@ -1,4 +1,5 @@
 #include "raster/transformer.h"
+#include "ui/canvas/canvas-basemap.h"
 #include "ui/canvas/canvas-private.h"
 
 enum {
@@ -191,6 +192,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     NadirCanvas *self = NADIR_CANVAS(widget);
     if (self->renderer == NULL)
         return;
+    nadir_canvas_draw_basemap(self, snapshot);
     if (self->keeps_last_picture && self->last_picture != NULL)
         append_last_picture(self, snapshot);
     GtkSnapshot *tiles = gtk_snapshot_new();
@@ -211,6 +213,8 @@ static void dispose(GObject *object)
 {
     NadirCanvas *self = NADIR_CANVAS(object);
     g_clear_object(&self->zooming);
+    g_clear_object(&self->basemap);
+    g_clear_object(&self->basemap_picture);
     g_clear_pointer(&self->outline, g_array_unref);
     g_clear_pointer(&self->cached_pictures, g_ptr_array_unref);
     if (self->frame != NULL)

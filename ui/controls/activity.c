@@ -1,5 +1,7 @@
 #include "ui/controls/activity.h"
 
+#include "source/remote/transfer.h"
+
 enum {
     POLL_MILLISECONDS = 100
 };
@@ -7,7 +9,8 @@ enum {
 struct _NadirActivity {
     GtkBox parent;
     NadirBackgroundTask *task;
-    GtkWidget *label, *bar;
+    GtkWidget *label, *bar, *fetching;
+    gint64 received_before;
     guint poll;
 };
 
@@ -34,6 +37,7 @@ static void nadir_activity_init(NadirActivity *self)
     self->label = nadir_pack_label(column, NULL, NULL);
     g_object_set(self->label, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 40, NULL);
     self->bar = nadir_pack(column, gtk_progress_bar_new(), NULL);
+    self->fetching = nadir_pack_label(column, NULL, "caption numeric");
     GtkWidget *button = nadir_pack(self, gtk_button_new_with_label(_("Cancel")), NULL);
     nadir_connect(button, "clicked", cancel, self);
     g_signal_connect(self, "destroy", G_CALLBACK(stop_polling), NULL);
@@ -47,6 +51,24 @@ GtkWidget *nadir_activity_new(NadirBackgroundTask *task)
     return nadir_pack(NULL, GTK_WIDGET(self), "floating activity");
 }
 
+char *nadir_describe_fetching(gint64 received_before)
+{
+    g_autofree char *received = g_format_size(nadir_transfer_count_received() - received_before);
+    g_autofree char *pending = g_format_size(MAX(nadir_io_count_pending_bytes(), 0));
+    return g_strdup_printf(_("Fetched %s, with %s to go"), received, pending);
+}
+
+/* Slow disks have pending bytes too. */
+static void show_fetching(NadirActivity *self)
+{
+    if (nadir_transfer_count_received() == self->received_before)
+        return;
+    if (nadir_io_count_pending_bytes() == 0 && !gtk_widget_get_visible(self->fetching))
+        return;
+    g_autofree char *text = nadir_describe_fetching(self->received_before);
+    nadir_show_text(self->fetching, text);
+}
+
 static gboolean poll_task(gpointer data)
 {
     NadirActivity *self = data;
@@ -55,6 +77,7 @@ static gboolean poll_task(gpointer data)
         gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar), progress);
     else
         gtk_progress_bar_pulse(GTK_PROGRESS_BAR(self->bar));
+    show_fetching(self);
     gtk_widget_set_visible(GTK_WIDGET(self), nadir_background_task_is_running(self->task));
     if (!nadir_background_task_is_running(self->task))
         stop_polling(self);
@@ -66,6 +89,8 @@ void nadir_activity_begin(GtkWidget *activity, const char *text)
     NadirActivity *self = NADIR_ACTIVITY(activity);
     gtk_label_set_text(GTK_LABEL(self->label), text);
     nadir_set_accessible_name(self->bar, text);
+    nadir_show_text(self->fetching, NULL);
+    self->received_before = nadir_transfer_count_received();
     if (self->poll == 0)
         self->poll = g_timeout_add(POLL_MILLISECONDS, poll_task, self);
 }

@@ -11,3 +11,7 @@ GtkWidget *nadir_activity_new(NadirBackgroundTask *task);
 
 /* Call it after starting a job. The bar hides itself when the task is idle. */
 void nadir_activity_begin(GtkWidget *activity, const char *text);
+
+/* How much has been fetched since nadir_transfer_count_received gave that count, and what is left.
+ */
+char *nadir_describe_fetching(gint64 received_before);

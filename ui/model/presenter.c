@@ -238,6 +238,9 @@ static void follow_document(NadirPresenter *self, NadirChange change)
     self->status.is_exact = FALSE;
     if (change == NADIR_CHANGE_SCENE)
         self->viewport.width = 0;
+    /* What has failed is tried again, since a server may be back. */
+    if (self->error != NULL)
+        self->requested_hash = 0;
     if (change != NADIR_CHANGE_DRAG) {
         self->is_instant = nadir_engine_device(nadir_document_engine(self->document)) != NULL;
         memset(self->status.stage_milliseconds, 0, sizeof self->status.stage_milliseconds);

@@ -208,6 +208,27 @@ void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes)
     make_series(self, scenes);
 }
 
+void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes)
+{
+    g_autoptr(NadirProject) project = edit(self);
+    if (!has_room(self, project->layers, 1))
+        return;
+    NadirLayer *layer =
+        scenes->len > 1 ? nadir_preset_series(scenes) : nadir_preset_layer(scenes->pdata[0]);
+    if (scenes->len == 1)
+        nadir_preset_mask_clouds(layer);
+    nadir_project_add_layer(project, layer);
+    const NadirFrame *trial = nadir_frame_new(project, layer->id);
+    g_autoptr(NadirArena) arena = trial->arena;
+    g_autoptr(GError) error = NULL;
+    if (!nadir_frame_check(trial, &error)) {
+        nadir_show_error(self, _("The Scenes Cannot Be Joined"), error->message);
+        return;
+    }
+    commit_layers(self, g_steal_pointer(&project), FALSE);
+    nadir_canvas_fit(self->canvas);
+}
+
 static void respond(AdwMessageDialog *dialog, GObject *button)
 {
     adw_message_dialog_response(dialog, g_object_get_data(button, "response"));

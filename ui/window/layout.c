@@ -1,5 +1,6 @@
 /* Where each part of the window goes: layers on the left, tools on the canvas, the selected layer's
  * steps and style on the right, and results under the canvas. */
+#include "ui/canvas/canvas-basemap.h"
 #include "ui/canvas/tool-palette.h"
 #include "ui/model/timeline.h"
 #include "ui/panels/accuracy-page.h"
@@ -105,6 +106,7 @@ void nadir_window_add_parts(NadirWindow *self)
     gtk_box_prepend(GTK_BOX(self->columns), self->layers_panel);
 
     self->canvas = nadir_canvas_new(workspace);
+    nadir_canvas_set_basemap(self->canvas, self->basemap);
     gtk_overlay_set_child(GTK_OVERLAY(self->overlay), GTK_WIDGET(self->canvas));
     add_overlay(self, nadir_tool_palette_new(workspace, self->canvas));
     add_overlay(self, new_floating_legend(self));

@@ -5,6 +5,8 @@
 #include "project/project-file.h"
 #include "raster/transformer.h"
 #include "simulate/simulate.h"
+#include "source/catalogue/item-path.h"
+#include "source/catalogue/item-product.h"
 #include "source/formats/library.h"
 #include "source/products/scene-open.h"
 #include "source/vector/vector-file.h"
@@ -31,7 +33,9 @@ typedef struct {
 
     /* The worker fills in those that it finds. */
     GPtrArray *scenes, *sets, *recipe, *carried_recipe;
-    GPtrArray *failures; /* of the scenes in a folder of them; else NULL */
+    GPtrArray *failures;    /* of the scenes in a folder of them; else NULL */
+    GPtrArray *hosts;       /* that the files name */
+    const char *items_path; /* of the STAC items that are the scenes, or NULL */
     NadirValue *library;
     const NadirVariable *variables; /* of which users must choose */
 } Opening;
@@ -118,10 +122,34 @@ static gboolean open_scenes(Opening *opening, const char *const *paths, NadirRun
     return TRUE;
 }
 
+/* The tiles of a DEM are one raster, and open as any other does. */
+static gboolean names_scenes_of_catalogue(const char *path)
+{
+    g_autoptr(NadirItemList) list =
+        nadir_is_item_path(path) ? nadir_item_path_load(path, NULL) : NULL;
+    return list != NULL && list->items->len > 0 &&
+           !nadir_collection_is_dem(((const NadirItem *)list->items->pdata[0])->collection);
+}
+
+/* No pixels are tried, since the picture is to show while they arrive. */
+static gboolean open_items(Opening *opening, const char *const *paths, NadirRun *run,
+                           GError **error)
+{
+    opening->items_path = paths[0];
+    opening->scenes =
+        keep_list(opening->arena, nadir_item_scenes_open(paths, run->cancellable, error));
+    if (opening->scenes == NULL)
+        return FALSE;
+    const NadirScene *scene = opening->scenes->pdata[0];
+    nadir_grid_to_degrees(&scene->image->grid, &(NadirPosition){0}, 1);
+    return TRUE;
+}
+
 static gboolean is_recipe(const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
-    return g_regex_match_simple("(?<!mtl)\\.json$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return g_regex_match_simple("(?<!mtl)\\.json$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+           !nadir_is_item_path(path);
 }
 
 /* Opens the vector files, and returns the other paths. */
@@ -136,7 +164,8 @@ static const char *const *open_features(Opening *opening, GError **error)
         if (opening->paths[1] != NULL &&
             nadir_path_has_extension(*path, "shx|dbf|prj|cpg|qix|qmd|sbn|sbx"))
             continue;
-        if (!nadir_vector_is_at(*path)) {
+        if (nadir_is_item_path(*path) || !nadir_vector_is_at(*path)) {
+            nadir_add_hosts_of(opening->hosts, *path);
             *next = *path;
             next++;
             continue;
@@ -149,9 +178,8 @@ static const char *const *open_features(Opening *opening, GError **error)
     return others;
 }
 
-static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
+static gboolean open_paths(Opening *opening, NadirRun *run, GError **error)
 {
-    Opening *opening = job;
     if (opening->simulates &&
         !nadir_simulate_landsat(run, NADIR_DEFAULT_SIMULATION, opening->paths[0], error))
         return FALSE;
@@ -165,12 +193,15 @@ static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
         paths++;
     }
     if (opening->recipe_path != NULL) {
+        nadir_add_hosts_of(opening->hosts, opening->recipe_path);
         opening->recipe = keep_list(opening->arena, nadir_pipeline_new());
         if (!nadir_recipe_load(opening->recipe, opening->recipe_path, error))
             return FALSE;
     }
     if (paths[0] == NULL)
         return TRUE;
+    if (is_single && opening->recipe == NULL && names_scenes_of_catalogue(paths[0]))
+        return open_items(opening, paths, run, error);
     if (!is_single || !nadir_library_is_at(paths[0])) {
         gboolean is_open = open_scenes(opening, paths, run, error);
         if (opening->paths[1] == NULL && g_error_matches(*error, NADIR_ERROR, NADIR_ERROR_CHOICE))
@@ -180,6 +211,14 @@ static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
     opening->library = nadir_arena_keep(opening->arena, nadir_preset_load_library(paths[0], error),
                                         (GDestroyNotify)nadir_value_unref);
     return opening->library != NULL;
+}
+
+static gboolean open_on_worker(gpointer job, NadirRun *run, GError **error)
+{
+    g_cancellable_push_current(run->cancellable);
+    gboolean is_open = open_paths(job, run, error);
+    g_cancellable_pop_current(run->cancellable);
+    return is_open;
 }
 
 static void list_recent(NadirWindow *self)
@@ -272,6 +311,24 @@ static void take_scenes(NadirWindow *self, Opening *opening)
         nadir_window_replace_scenes(self, scenes, opening->recipe);
 }
 
+static void take_items(NadirWindow *self, const Opening *opening)
+{
+    nadir_window_add_recent(self, (const char *const[]){opening->items_path, NULL});
+    if (!nadir_window_continue_job(self, opening->scenes, opening->scenes->len > 1))
+        nadir_window_add_items(self, opening->scenes);
+}
+
+static void start_opening(NadirWindow *self, Opening opening);
+
+static void open_again(NadirWindow *self, gpointer job)
+{
+    const Opening *failed = job;
+    gboolean is_only_recipe = failed->paths != NULL && failed->recipe_path == failed->paths[0];
+    start_opening(self, (Opening){.paths = failed->paths,
+                                  .recipe_path = is_only_recipe ? NULL : failed->recipe_path,
+                                  .asks = failed->asks});
+}
+
 static void take_opened(gpointer owner, gpointer job, const GError *error)
 {
     NadirWindow *self = owner;
@@ -280,12 +337,19 @@ static void take_opened(gpointer owner, gpointer job, const GError *error)
         nadir_show_variables(GTK_WINDOW(self), opening->paths[0], opening->variables);
         return;
     }
+    if (nadir_window_ask_consent(
+            self, error, opening->hosts,
+            (NadirContinuation){.call = open_again, .data = job, .arena = opening->arena}))
+        return;
     if (error != NULL) {
         nadir_show_error(self, _("The File Cannot Be Opened"), error->message);
         return;
     }
+    nadir_window_note_hosts(self, opening->hosts);
     if (opening->library != NULL)
         apply_library(self, opening->library);
+    else if (opening->items_path != NULL)
+        take_items(self, opening);
     else if (opening->scenes != NULL)
         take_scenes(self, opening);
     else if (opening->recipe != NULL)
@@ -306,6 +370,7 @@ static void start_opening(NadirWindow *self, Opening opening)
                                               : g_strdup_printf(_("Opening %s…"), name);
     NadirArena *arena = nadir_arena_new();
     opening.arena = arena;
+    opening.hosts = nadir_arena_string_list(arena);
     opening.paths =
         nadir_arena_keep(arena, g_strdupv((char **)opening.paths), (GDestroyNotify)g_strfreev);
     opening.recipe_path = nadir_arena_string(arena, opening.recipe_path);
@@ -319,6 +384,11 @@ void nadir_window_open(NadirWindow *window, const char *const *paths, const char
 {
     if (paths != NULL || recipe != NULL)
         start_opening(window, (Opening){.paths = paths, .recipe_path = recipe});
+}
+
+void nadir_window_add_files(NadirWindow *self, const char *const *paths)
+{
+    start_opening(self, (Opening){.paths = paths, .asks = TRUE});
 }
 
 void nadir_window_open_simulated(NadirWindow *window, const char *recipe)
@@ -344,7 +414,7 @@ static gboolean take_drop(NadirWindow *self, const GValue *value, double x, doub
         if (g_file_peek_path(file->data) != NULL)
             g_ptr_array_add(paths, (gpointer)g_file_peek_path(file->data));
     if (paths->len > 0)
-        start_opening(self, (Opening){.paths = (const char *const *)paths->pdata, .asks = TRUE});
+        nadir_window_add_files(self, (const char *const *)paths->pdata);
     else
         nadir_show_toast(self, _("Only local files can be used."));
     GdkDrop *drop = gtk_drop_target_get_current_drop(target);
@@ -361,7 +431,7 @@ static void open_chosen(gpointer self, const char *const *paths, GtkFileChooser 
 
 static void add_chosen(gpointer self, const char *const *paths, GtkFileChooser *chooser)
 {
-    start_opening(self, (Opening){.paths = paths, .asks = TRUE});
+    nadir_window_add_files(self, paths);
 }
 
 static void open_chosen_recipe(gpointer self, const char *const *paths, GtkFileChooser *chooser)
@@ -371,9 +441,7 @@ static void open_chosen_recipe(gpointer self, const char *const *paths, GtkFileC
 
 static void open_location(GSimpleAction *action, GVariant *location, gpointer self)
 {
-    start_opening(
-        self, (Opening){.paths = (const char *const[]){g_variant_get_bytestring(location), NULL},
-                        .asks = TRUE});
+    nadir_window_add_files(self, (const char *const[]){g_variant_get_bytestring(location), NULL});
 }
 
 static void choose_files(GSimpleAction *action, GVariant *unused, gpointer self)

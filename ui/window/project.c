@@ -12,6 +12,7 @@ typedef struct {
     NadirJob *saving;
 
     NadirProjectReading *reading;
+    GPtrArray *hosts; /* that the project names */
     gboolean recovers;
 } ProjectIo;
 
@@ -42,6 +43,7 @@ static gboolean save_or_load_on_worker(gpointer job, NadirRun *run, GError **err
     const ProjectIo *project_io = job;
     if (project_io->reading != NULL) {
         project_io->reading->cancellable = run->cancellable;
+        nadir_add_hosts_of(project_io->hosts, project_io->path);
         return nadir_project_load(project_io->reading, project_io->path, error);
     }
     return nadir_run_job_on_worker(project_io->saving, run, error);
@@ -132,6 +134,7 @@ void nadir_window_open_project(NadirWindow *self, const char *path, const char *
         .arena = arena,
         .path = nadir_arena_string(arena, path),
         .reading = nadir_arena_keep(arena, g_new0(NadirProjectReading, 1), free_reading),
+        .hosts = nadir_arena_string_list(arena),
         .recovers = recovers};
     project_io.reading->moves =
         nadir_arena_keep(arena, g_strdupv((char **)moves), (GDestroyNotify)g_strfreev);
@@ -151,6 +154,8 @@ static void show_project(NadirWindow *self, gpointer job)
         nadir_window_adopt_recovery(self);
     else
         nadir_window_add_recent(self, (const char *const[]){project_io->path, NULL});
+    nadir_window_forget_hosts(self);
+    nadir_window_note_hosts(self, project_io->hosts);
     nadir_display_restore(self->workspace.display, reading->view_state);
     nadir_document_open(self->workspace.document, reading->project,
                         project_io->recovers ? reading->original_path : project_io->path,
@@ -225,9 +230,17 @@ static void take_saved(NadirWindow *self, const ProjectIo *project_io, const GEr
     run_continuation(self);
 }
 
+static void open_again(NadirWindow *self, gpointer job)
+{
+    const ProjectIo *project_io = job;
+    nadir_window_open_project(self, project_io->path, project_io->reading->moves,
+                              project_io->recovers);
+}
+
 static void finish_saving_or_loading(gpointer self, gpointer job, const GError *error)
 {
     const ProjectIo *project_io = job;
+    const NadirContinuation retry = {.call = open_again, .data = job, .arena = project_io->arena};
     if (project_io->reading == NULL)
         take_saved(self, project_io, error);
     else if (error == NULL)
@@ -237,7 +250,7 @@ static void finish_saving_or_loading(gpointer self, gpointer job, const GError *
                                       .arena = nadir_arena_ref(project_io->arena)});
     else if (project_io->reading->missing != NULL)
         ask_for_missing(self, project_io);
-    else
+    else if (!nadir_window_ask_consent(self, error, project_io->hosts, retry))
         nadir_show_error(self, _("The File Cannot Be Opened"), error->message);
 }
 

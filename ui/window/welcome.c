@@ -80,21 +80,38 @@ static void start_job(GSimpleAction *action, GVariant *kind, gpointer data)
     nadir_activity_begin(self->simulating_bar, _("Simulating a scene…"));
 }
 
-static GtkWidget *new_card(NadirJobKind kind)
+static GtkWidget *new_card(GtkWidget *picture, const char *title, const char *help)
 {
-    const NadirJobText *text = &nadir_job_texts[kind];
     GtkWidget *content = nadir_pack_column(NULL, 0, NULL);
-    g_autofree char *path = g_strconcat("/org/nadir/Nadir/images/", text->picture, NULL);
-    g_object_set(nadir_pack(content, gtk_picture_new_for_resource(path), NULL), "content-fit",
-                 GTK_CONTENT_FIT_COVER, "height-request", 110, NULL);
+    gtk_widget_set_size_request(nadir_pack(content, picture, NULL), -1, 110);
     GtkWidget *lines = nadir_pack_column(content, 2, "padded");
-    nadir_pack_label(lines, _(text->title), "heading");
-    nadir_pack_paragraph(lines, _(text->help), "caption dim-label");
+    nadir_pack_label(lines, title, "heading");
+    nadir_pack_paragraph(lines, help, "caption dim-label");
     GtkWidget *clamp = g_object_new(ADW_TYPE_CLAMP, "child", content, "maximum-size", 220,
                                     "tightening-threshold", 220, NULL);
     GtkWidget *button =
         g_object_new(GTK_TYPE_BUTTON, "child", clamp, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
-    nadir_set_accessible_name(button, _(text->title));
+    nadir_set_accessible_name(button, title);
+    return button;
+}
+
+static GtkWidget *new_search_card(void)
+{
+    GtkWidget *icon =
+        g_object_new(GTK_TYPE_IMAGE, "icon-name", "system-search-symbolic", "pixel-size", 48, NULL);
+    GtkWidget *button = new_card(nadir_pack(NULL, icon, "emblem"), _("Find Scenes"),
+                                 _("Landsat and Sentinel-2 of your area, without a download"));
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.find-scenes");
+    return button;
+}
+
+static GtkWidget *new_example_card(NadirJobKind kind)
+{
+    const NadirJobText *text = &nadir_job_texts[kind];
+    g_autofree char *path = g_strconcat("/org/nadir/Nadir/images/", text->picture, NULL);
+    GtkWidget *picture = gtk_picture_new_for_resource(path);
+    gtk_picture_set_content_fit(GTK_PICTURE(picture), GTK_CONTENT_FIT_COVER);
+    GtkWidget *button = new_card(picture, _(text->title), _(text->help));
     gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "i", kind);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "win.start-job");
     return button;
@@ -109,6 +126,7 @@ void nadir_window_set_up_welcome(NadirWindow *self)
     self->simulating = nadir_background_task_new(
         self, nadir_document_engine(self->workspace.document), make_example, take_example);
     self->simulating_bar = nadir_pack(self->activities, nadir_activity_new(self->simulating), NULL);
+    nadir_pack(self->jobs, new_search_card(), "card");
     for (NadirJobKind kind = 0; kind < NADIR_JOB_COUNT; kind++)
-        nadir_pack(self->jobs, new_card(kind), "card");
+        nadir_pack(self->jobs, new_example_card(kind), "card");
 }

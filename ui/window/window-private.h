@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "ui/archive/basemap.h"
 #include "ui/model/background-task.h"
 #include "ui/model/warnings.h"
 #include "ui/presets/welcome-jobs.h"
@@ -15,6 +16,7 @@ typedef struct {
 } NadirContinuation;
 
 typedef struct NadirRecovery NadirRecovery;
+typedef struct NadirNetworkState NadirNetworkState;
 
 struct _NadirWindow {
     AdwApplicationWindow parent;
@@ -38,6 +40,8 @@ struct _NadirWindow {
     NadirBackgroundTask *opening, *exporting, *saving, *project_io, *simulating;
     NadirContinuation continuation; /* of the project's saving */
     NadirRecovery *recovery;
+    NadirNetworkState *network;
+    NadirBasemap *basemap;
     GtkWidget *opening_bar, *exporting_bar, *project_io_bar, *simulating_bar;
     GPtrArray *waiting_recipe; /* for the first scene, or NULL */
     char *folder;              /* last saved to, or NULL */
@@ -64,6 +68,20 @@ void nadir_window_set_up_saving(NadirWindow *self);
 void nadir_window_set_up_layers(NadirWindow *self);
 void nadir_window_set_up_project(NadirWindow *self);
 void nadir_window_set_up_welcome(NadirWindow *self);
+void nadir_window_set_up_network(NadirWindow *self);
+
+/* Adds the hosts that a file would reach to a list of strings. It reads the file. */
+void nadir_add_hosts_of(GPtrArray *hosts, const char *path);
+/* The window keeps the hosts of what it has open, so that one question can name them all. */
+void nadir_window_note_hosts(NadirWindow *self, const GPtrArray *hosts);
+void nadir_window_forget_hosts(NadirWindow *self);
+/* If the error is a lack of consent, it asks and returns TRUE. It asks for the `hosts`, to which it
+ * adds the one that was refused, or with NULL for those of the window. The continuation runs if the
+ * user agrees, and its arena is kept until then. */
+gboolean nadir_window_ask_consent(NadirWindow *self, const GError *error, GPtrArray *hosts,
+                                  NadirContinuation continuation);
+/* Shows what the picture is fetching, or why it is incomplete. */
+void nadir_window_follow_network(NadirWindow *self);
 
 /* If an untouched example is open, it does that job on the scenes instead and returns TRUE. */
 gboolean nadir_window_continue_job(NadirWindow *self, const GPtrArray *scenes, gboolean is_series);
@@ -74,6 +92,10 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
                                GPtrArray *recipe);
 /* The window must have no scene yet. */
 void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes);
+/* The scenes of a catalogue become one new layer, with their clouds masked. */
+void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes);
+/* Opens them as if they had been dropped. */
+void nadir_window_add_files(NadirWindow *self, const char *const *paths);
 void nadir_window_replace_scenes(NadirWindow *self, const GPtrArray *scenes,
                                  const GPtrArray *recipe);
 void nadir_window_apply_recipe(NadirWindow *self, GPtrArray *recipe);

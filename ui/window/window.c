@@ -46,6 +46,7 @@ static gboolean close_request(GtkWindow *window)
         return TRUE;
     }
     nadir_window_end_recovery(self);
+    g_object_set(self->basemap, "is-on", FALSE, NULL); /* which ends its downloads */
     gtk_window_get_default_size(window, &self->settings->width, &self->settings->height);
     self->settings->is_maximized = gtk_window_is_maximized(window);
     nadir_background_task_cancel(self->opening);
@@ -68,6 +69,7 @@ static void finalize(GObject *object)
 
 static void dispose(GObject *object)
 {
+    g_clear_object(&NADIR_WINDOW(object)->basemap);
     gtk_widget_dispose_template(GTK_WIDGET(object), nadir_window_get_type());
     G_OBJECT_CLASS(nadir_window_parent_class)->dispose(object);
 }
@@ -181,7 +183,7 @@ static void follow_document(NadirWindow *self, NadirChange change)
 
 static void follow_presenter(NadirWindow *self)
 {
-    nadir_show_text(self->problem, nadir_canvas_problem(self->canvas));
+    nadir_window_follow_network(self);
     const char *failure =
         nadir_engine_device_failure(nadir_document_engine(self->workspace.document));
     if (failure != NULL && !self->has_reported_device_failure)
@@ -228,6 +230,7 @@ void nadir_window_clear(NadirWindow *self)
     nadir_background_task_cancel(self->simulating);
     gtk_stack_set_visible_child_name(GTK_STACK(self->pages), "empty");
     gtk_widget_hide(self->views);
+    nadir_window_forget_hosts(self);
     nadir_window_remove_parts(self);
     nadir_workspace_clear(&self->workspace);
     begin_workspace(self, engine);
@@ -244,6 +247,7 @@ NadirWindow *nadir_window_new(GtkApplication *application, NadirEngine *engine,
                                      settings->height, "maximized", settings->is_maximized, NULL);
     self->settings = settings;
     nadir_window_set_up_layout(self);
+    nadir_window_set_up_network(self);
     begin_workspace(self, engine);
     add_view_buttons(self);
     nadir_filter_synthetic_motion(GTK_WINDOW(self));

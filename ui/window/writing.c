@@ -86,8 +86,16 @@ static char *list_new_warnings(NadirWindow *self, const NadirJob *job)
     return g_string_free(text, FALSE);
 }
 
+static void suggest_repeating(NadirWindow *self, gpointer unused)
+{
+    nadir_show_toast(self,
+                     _("The file was not saved. Save it again, and its data will be fetched."));
+}
+
 void nadir_window_show_job_result(NadirWindow *self, const NadirJob *job, const GError *error)
 {
+    if (nadir_window_ask_consent(self, error, NULL, (NadirContinuation){.call = suggest_repeating}))
+        return;
     if (error != NULL) {
         g_autofree char *cause = nadir_explain_job_failure(job, error);
         nadir_show_error(self, _("The File Was Not Saved"), cause);
