@@ -135,14 +135,14 @@ static gboolean make_plan(NadirJob *job, NadirRun *run, GError **error)
     const gboolean only_measures = nadir_pipeline_measures_each_date(job->pipeline) &&
                                    !has_output(job, NADIR_OUTPUT_MAP) &&
                                    !has_output(job, NADIR_OUTPUT_FIGURE);
-    if (layer->scenes->len > 1 && nadir_pipeline_find_joining(job->pipeline) == NULL &&
-        !only_measures)
-        nadir_notes_add(job->warnings, _("No step joins the scenes, so only the first is used."));
     job->names = nadir_resolver_new(job->arena, job->project, layer->name);
     NadirPlan *plan = nadir_plan_begin(job->arena, layer->scenes, job->names, run, error);
     if (plan == NULL || !nadir_plan_add_steps(plan, job->pipeline, error) ||
         !add_measuring_steps(job, plan, error))
         return FALSE;
+    if (plan->scene_count > 1 && nadir_pipeline_find_joining(job->pipeline) == NULL &&
+        !only_measures)
+        nadir_notes_add(job->warnings, _("No step joins the scenes, so only the first is used."));
     job->plan = plan;
     nadir_notes_add_all(job->warnings, plan->notes);
     nadir_resolver_add_notes(job->names, job->warnings);

@@ -54,20 +54,11 @@ GPtrArray *nadir_pipeline_open_scenes(const GPtrArray *pipeline, const char *con
                                       GCancellable *cancellable, GError **error)
 {
     const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
-    if (joining == NULL && nadir_pipeline_measures_each_date(pipeline)) {
-        GPtrArray *dates = open_dates(paths, cancellable, error);
-        const NadirStep *first = pipeline->pdata[0];
-        if (dates != NULL && !first->module->measures_each_date)
-            nadir_scenes_split_stacks(dates);
-        return dates;
-    }
+    if (joining == NULL && nadir_pipeline_measures_each_date(pipeline))
+        return open_dates(paths, cancellable, error);
     if (joining == NULL)
         return open_together(paths, cancellable, error);
-    GPtrArray *scenes =
-        nadir_scenes_open_for_join(paths, joining->module->takes_series, cancellable, error);
-    if (scenes != NULL && joining->module->takes_series && joining != pipeline->pdata[0])
-        nadir_scenes_split_stacks(scenes);
-    return scenes;
+    return nadir_scenes_open_for_join(paths, joining->module->takes_series, cancellable, error);
 }
 
 static NadirPlan *new_plan(NadirPlan prototype)
@@ -219,8 +210,45 @@ static gboolean add_step(NadirPlan *plan, const NadirStep *step, gboolean joins,
     return TRUE;
 }
 
+/* Whether steps come before the one that takes the dates of a series together. */
+static gboolean has_steps_for_each_date(const GPtrArray *pipeline)
+{
+    const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
+    if (joining != NULL && !joining->module->takes_series)
+        return FALSE;
+    gboolean has_earlier_step = FALSE;
+    for (guint i = 0; i < pipeline->len; i++) {
+        const NadirStep *step = pipeline->pdata[i];
+        if (!step->enabled)
+            continue;
+        if (step == joining || (joining == NULL && step->module->measures_each_date))
+            return has_earlier_step;
+        has_earlier_step = TRUE;
+    }
+    return FALSE;
+}
+
+/* Makes a scene of each date of a stack, in a plan that has no steps yet. */
+static void split_stacks(NadirPlan *plan)
+{
+    GPtrArray *scenes =
+        nadir_arena_keep(plan->arena, new_scene_list(), (GDestroyNotify)g_ptr_array_unref);
+    for (int i = 0; i < plan->scene_count; i++)
+        g_ptr_array_add(scenes, nadir_scene_ref(plan->scenes[i]));
+    nadir_scenes_split_stacks(scenes);
+    if (scenes->pdata[0] != plan->scenes[0]) {
+        plan->source = nadir_scene_image(scenes->pdata[0], plan->arena, plan->level);
+        plan->output = plan->source;
+    }
+    plan->scenes = (NadirScene *const *)scenes->pdata;
+    plan->scene_count = (int)scenes->len;
+}
+
 gboolean nadir_plan_add_steps(NadirPlan *plan, const GPtrArray *pipeline, GError **error)
 {
+    /* A preview has the scenes of its exact plan. */
+    if (plan->steps->len == 0 && plan->exact == NULL && has_steps_for_each_date(pipeline))
+        split_stacks(plan);
     const NadirStep *joining = nadir_pipeline_find_joining(pipeline);
     /* Before the scenes are joined, an error must say which of them it is about. */
     const gboolean stays_series = plan->scene_count > 1 && joining == NULL &&

@@ -1,6 +1,7 @@
 #include "project/default-steps.h"
 
 #include "pipeline/plan.h"
+#include "source/products/stack-scenes.h"
 
 NadirStep *nadir_layer_append_step(NadirLayer *layer, const char *module, gboolean enabled)
 {
@@ -41,6 +42,8 @@ NadirLayer *nadir_preset_layer(NadirScene *scene)
         nadir_layer_append_step(layer, "pansharpen", FALSE);
     if (nadir_scene_needs_calibration(scene))
         nadir_layer_append_step(layer, "calibrate", TRUE);
+    if (nadir_scene_is_multiband_series(scene) && nadir_scene_can_take(scene, "composite"))
+        nadir_layer_append_step(layer, "composite", TRUE);
     return layer;
 }
 

@@ -1,6 +1,7 @@
 #include "project/layer.h"
 
 #include "pipeline/recipe.h"
+#include "source/products/stack-scenes.h"
 
 static char *default_name(const NadirScene *scene)
 {
@@ -127,11 +128,17 @@ int nadir_layer_find_spectral_scoring(const NadirLayer *layer)
     return -1;
 }
 
+/* The dates of a stack count as scenes, if they have several bands. */
+static gboolean has_several_scenes(const NadirLayer *layer)
+{
+    return layer->scenes->len > 1 || nadir_scene_is_multiband_series(layer->scenes->pdata[0]);
+}
+
 int nadir_layer_find_joining(const NadirLayer *layer)
 {
     guint position;
-    if (layer->scenes->len > 1 &&
-        g_ptr_array_find(layer->steps, nadir_pipeline_find_joining(layer->steps), &position))
+    if (g_ptr_array_find(layer->steps, nadir_pipeline_find_joining(layer->steps), &position) &&
+        has_several_scenes(layer))
         return (int)position;
     return -1;
 }
@@ -164,7 +171,7 @@ void nadir_layer_set_steps(NadirLayer *layer, const GPtrArray *pipeline)
 void nadir_layer_take_steps(NadirLayer *layer, const NadirLayer *source)
 {
     nadir_layer_set_steps(layer, source->steps);
-    if (layer->scenes->len == 1 && nadir_layer_find_joining(source) >= 0) {
+    if (nadir_layer_find_joining(source) >= 0 && !has_several_scenes(layer)) {
         g_ptr_array_remove_index(layer->steps, nadir_layer_find_joining(source));
         for (guint i = layer->steps->len; i-- > 0;)
             if (step_at(layer, i)->module->takes_series)
@@ -246,7 +253,9 @@ static NadirStep *find_series_step(const NadirLayer *layer)
 /* The position of the first step that joins the scenes, on or off, or else the end. */
 static guint find_end_of_dates(const NadirLayer *layer)
 {
-    for (guint i = 0; layer->scenes->len > 1 && i < layer->steps->len; i++)
+    if (!has_several_scenes(layer))
+        return layer->steps->len;
+    for (guint i = 0; i < layer->steps->len; i++)
         if (step_at(layer, i)->module->effect == NADIR_EFFECT_JOINS)
             return i;
     return layer->steps->len;
@@ -337,7 +346,7 @@ void nadir_layer_remove_step(NadirLayer *layer, int position)
 
 void nadir_layer_keep_first_scene(NadirLayer *layer)
 {
-    while (nadir_layer_find_joining(layer) >= 0)
+    while (layer->scenes->len > 1 && nadir_layer_find_joining(layer) >= 0)
         nadir_layer_remove_step(layer, nadir_layer_find_joining(layer));
     g_ptr_array_set_size(layer->scenes, 1);
 }

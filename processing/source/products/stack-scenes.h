@@ -3,6 +3,8 @@
 
 #include "source/formats/scene.h"
 
-/* Replaces each scene of the list that has several dates, with several bands each, by those dates.
- */
+/* Whether it has several dates, with several bands each. */
+gboolean nadir_scene_is_multiband_series(const NadirScene *scene);
+
+/* Replaces each such scene of the list by its dates. */
 void nadir_scenes_split_stacks(GPtrArray *scenes);
