@@ -85,6 +85,34 @@ static void test_edits_by_name_outlast_new_codes(void)
     g_assert_cmpstr(nadir_legend_find(&result->legend, 5)->name, ==, "water");
 }
 
+static void test_edits_follow_the_input_classes(void)
+{
+    static const NadirClass later[] = {
+        {.code = 1, .name = "a,b"}, {.code = 2, .name = "lake"}, {.code = 3, .name = "pine"}};
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autoptr(NadirStep) step = new_step();
+    g_assert_true(nadir_reclassify_merge(step, &input, 1, 2, NULL));
+    g_assert_true(nadir_reclassify_rename(step, 2, "wood", NULL));
+    g_assert_true(nadir_reclassify_rename(step, 4, "beach", NULL));
+    for (int code = 2; code <= 4; code++)
+        g_assert_true(nadir_reclassify_recolour(step, code, code, NULL));
+    g_assert_true(nadir_reclassify_use_names(step, &input, NULL));
+    nadir_reclassify_follow_input_class(step, "oak", "a,b");
+    nadir_reclassify_follow_input_class(step, "water", "lake");
+    nadir_reclassify_follow_input_class(step, "sand", NULL);
+
+    const NadirLegend retrained = {.classes = later, .count = G_N_ELEMENTS(later)};
+    g_autoptr(GError) error = NULL;
+    const NadirReclassification *result =
+        nadir_reclassification_new(arena, step, &retrained, nadir_arena_string_list(arena), &error);
+    g_assert_no_error(error);
+    const int expected[] = {1, 2, 1};
+    g_assert_cmpmem(result->new_codes, sizeof expected, expected, sizeof expected);
+    g_assert_cmpstr(nadir_legend_find(&result->legend, 1)->name, ==, "wood");
+    g_assert_cmphex(nadir_legend_find(&result->legend, 1)->rgb, ==, 2);
+    g_assert_cmphex(nadir_legend_find(&result->legend, 2)->rgb, ==, 3);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -92,5 +120,7 @@ int main(int argc, char **argv)
     g_test_add_func("/legend-edits/merges-add-up", test_merges_add_up);
     g_test_add_func("/legend-edits/edits-by-name-outlast-new-codes",
                     test_edits_by_name_outlast_new_codes);
+    g_test_add_func("/legend-edits/edits-follow-the-input-classes",
+                    test_edits_follow_the_input_classes);
     return g_test_run();
 }

@@ -8,6 +8,7 @@
 #include "source/vector/painting.h"
 #include "source/vector/vector-file.h"
 #include "ui/model/background-task.h"
+#include "ui/presets/class-edits.h"
 #include "ui/presets/presets.h"
 
 typedef struct {
@@ -388,6 +389,8 @@ static void relabel(NadirTrainer *self, const char *name, guint32 rgb)
     NadirProject *project = nadir_document_edit_project(self->document);
     FieldIndices fields;
     NadirFeatures *features = edit_features(self, project, &fields);
+    nadir_preset_follow_trained_class(nadir_project_edit_layer(project, project->selected),
+                                      self->labels->legend.classes[old].name, merges ? NULL : name);
     g_autofree char *colour = g_strdup_printf("#%06x", rgb);
     for (guint i = features->items->len; i-- > 0;) {
         if (self->labels->places[i] != old)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "modules/reclassify/legend-edits.h"
+#include "ui/presets/presets.h"
 
 /* The position of the last step that is on and changes the image, or -1. */
 static int find_last_change(const NadirLayer *layer)
@@ -72,4 +73,15 @@ NadirProject *nadir_preset_edit_class(const NadirFrame *frame, NadirClassEdit ed
     const NadirFrame *trial = nadir_frame_new(project, layer->id);
     g_autoptr(NadirArena) arena = trial->arena;
     return nadir_frame_check(trial, error) ? g_steal_pointer(&project) : NULL;
+}
+
+void nadir_preset_follow_trained_class(NadirLayer *layer, const char *name, const char *new_name)
+{
+    const NadirModule *module = nadir_module_find("reclassify", NULL);
+    const int training = nadir_preset_find_land_cover(layer, NADIR_LAND_COVER_TRAINING);
+    for (guint i = training + 1; i < layer->steps->len; i++) {
+        NadirStep *step = layer->steps->pdata[i];
+        if (step->module == module)
+            nadir_reclassify_follow_input_class(step, name, new_name);
+    }
 }

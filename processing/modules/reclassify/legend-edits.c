@@ -154,3 +154,68 @@ gboolean nadir_reclassify_use_names(NadirStep *step, const NadirLegend *input, G
 {
     return rewrite(step, input, NADIR_CODE_NODATA, NADIR_CODE_NODATA, TRUE, error);
 }
+
+static gboolean is_name(NadirClassWord word, const char *name)
+{
+    int code;
+    return !nadir_class_word_is_code(word, &code) && !nadir_class_word_is_nodata(word) &&
+           g_str_equal(word.text, name);
+}
+
+static void append_renamed(GString *list, NadirClassWord word, const char *name,
+                           const char *new_name)
+{
+    if (is_name(word, name))
+        nadir_class_list_append_name(list, new_name);
+    else
+        nadir_class_list_append_word(list, word);
+}
+
+static const GArray *pairs_of(const NadirStep *step, const char *parameter)
+{
+    static const GArray none = {0};
+    const NadirValue *value = nadir_step_get(step, parameter);
+    return value != NULL ? value->contents : &none;
+}
+
+/* Without a `new_name`, the pairs with that class are dropped. */
+static void rename_in_pairs(NadirStep *step, const char *parameter, const char *name,
+                            const char *new_name)
+{
+    const gboolean values_are_classes = g_str_equal(parameter, "codes");
+    const GArray *items = pairs_of(step, parameter);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < items->len; i++) {
+        const NadirClassItem *item = &g_array_index(items, NadirClassItem, i);
+        const gboolean is_target = values_are_classes && is_name(item->value, name);
+        if (new_name == NULL && (is_target || is_name(item->key, name)))
+            continue;
+        if (list->len > 0)
+            g_string_append_c(list, ',');
+        append_renamed(list, item->key, name, new_name);
+        g_string_append_c(list, '=');
+        if (is_target)
+            nadir_class_list_append_name(list, new_name);
+        else
+            nadir_class_list_append_word(list, item->value);
+    }
+    set_list(step, parameter, list, NULL);
+}
+
+void nadir_reclassify_follow_input_class(NadirStep *step, const char *name, const char *new_name)
+{
+    /* Colours go by the names of the output. */
+    const char *output_name = NULL;
+    const GArray *names = pairs_of(step, "names");
+    for (guint i = 0; i < names->len; i++) {
+        const NadirClassItem *item = &g_array_index(names, NadirClassItem, i);
+        if (is_name(item->key, name))
+            output_name = item->value.text;
+    }
+    if (output_name == NULL)
+        rename_in_pairs(step, "colours", name, new_name);
+    else if (new_name == NULL)
+        rename_in_pairs(step, "colours", output_name, NULL);
+    rename_in_pairs(step, "names", name, new_name);
+    rename_in_pairs(step, "codes", name, new_name);
+}

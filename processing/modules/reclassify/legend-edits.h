@@ -16,3 +16,7 @@ gboolean nadir_reclassify_merge(NadirStep *step, const NadirLegend *input, int c
 /* Writes the step anew with each class by its name, where that is unique. It then stays right for a
  * map whose codes can shift, as those of trained classes do when one is added. */
 gboolean nadir_reclassify_use_names(NadirStep *step, const NadirLegend *input, GError **error);
+
+/* Keeps such a step valid when a class of its input gets another name. If `new_name` is NULL the
+ * class is gone, and its edits are dropped. */
+void nadir_reclassify_follow_input_class(NadirStep *step, const char *name, const char *new_name);
