@@ -45,6 +45,18 @@ static void add_steps(GArray *warnings, const NadirWorkspace *workspace, const N
     }
 }
 
+static void add_feature_sets(GArray *warnings, const NadirProject *project)
+{
+    for (guint i = 0; i < project->sets->len; i++) {
+        const NadirFeatureSet *set = project->sets->pdata[i];
+        const GPtrArray *notes = set->features->notes;
+        for (guint j = 0; set->is_visible && j < notes->len; j++) {
+            g_autofree char *text = g_strconcat(set->name, ": ", notes->pdata[j], NULL);
+            add(warnings, text, -1);
+        }
+    }
+}
+
 GArray *nadir_warnings_list(const NadirWorkspace *workspace)
 {
     GArray *warnings = g_array_new(FALSE, FALSE, sizeof(NadirWarning));
@@ -56,5 +68,6 @@ GArray *nadir_warnings_list(const NadirWorkspace *workspace)
     g_autoptr(GPtrArray) notes = nadir_frame_list_notes(frame);
     for (guint i = 0; i < notes->len; i++)
         add(warnings, notes->pdata[i], -1);
+    add_feature_sets(warnings, frame->project);
     return warnings;
 }

@@ -1,4 +1,5 @@
-/* The warnings of the selected layer: of its scenes, of its steps, and of steps that failed. */
+/* The warnings of the selected layer: of its scenes, of its steps, and of steps that failed.
+ * Those of the visible feature sets follow. */
 #pragma once
 
 #include "ui/model/workspace.h"

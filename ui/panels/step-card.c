@@ -1,5 +1,7 @@
 #include "ui/panels/step-card.h"
 
+#include "methods/time/series.h"
+#include "raster/stack.h"
 #include "ui/controls/action-button.h"
 #include "ui/panels/cluster-names.h"
 #include "ui/panels/insight-view.h"
@@ -102,6 +104,35 @@ static void add_row(NadirStepCard *self, guint index)
         self->rows->pdata[index], before);
 }
 
+static gboolean has_several_dates(const NadirFrame *frame)
+{
+    if (frame->all_steps->scene_count > 1)
+        return nadir_layer_find_joining(frame->layer) < 0;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    int count = 0;
+    return nadir_stack_split(arena, frame->all_steps->output, &count) != NULL;
+}
+
+static gboolean is_series_parameter(const NadirParameter *parameter)
+{
+    for (const NadirParameter *shared = nadir_series_parameters; shared->name != NULL; shared++)
+        if (shared == parameter)
+            return TRUE;
+    return FALSE;
+}
+
+/* A step that measures a single date has no dates to choose from. */
+static gboolean shows_parameter(NadirStepCard *self, int index)
+{
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    const NadirStep *step = outcome_of(self)->step;
+    const NadirParameter *parameter = nadir_module_parameter(self->module, index);
+    if (self->module->measures_each_date && is_series_parameter(parameter) &&
+        nadir_step_is_default(step, index) && !has_several_dates(frame))
+        return FALSE;
+    return nadir_stage_uses(nadir_frame_stage(frame, self->position), step, parameter);
+}
+
 static void refresh_rows(NadirStepCard *self);
 
 static gboolean resume_rows(gpointer card)
@@ -119,9 +150,7 @@ static void refresh_rows(NadirStepCard *self)
     g_autoptr(GHashTable) used_sections = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < self->rows->len; i++) {
         GtkExpander *section = self->sections->pdata[i];
-        gboolean is_used = nadir_stage_uses(
-            nadir_frame_stage(nadir_workspace_frame(self->workspace), self->position),
-            outcome_of(self)->step, nadir_module_parameter(self->module, (int)i));
+        gboolean is_used = shows_parameter(self, (int)i);
         if (is_used)
             g_hash_table_add(used_sections, section);
         if (self->rows->pdata[i] == NULL && is_used && self->row_idle == 0 &&
