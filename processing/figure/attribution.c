@@ -15,6 +15,7 @@ static const struct {
     {"^EnMAP", N_("Contains modified EnMAP data © DLR"), TRUE},
     {"HYPERION$", N_("EO-1 data courtesy of the U.S. Geological Survey")},
     {"(MODIS|EMIT)$", N_("Data courtesy of NASA")},
+    {"PlanetScope$", N_("Imagery © Planet Labs PBC"), TRUE},
 };
 
 static void add_sources(const NadirLayer *layer, GPtrArray *acquisitions)

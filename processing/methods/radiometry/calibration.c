@@ -55,7 +55,7 @@ static gboolean fail_uncalibrated(const NadirBand *band, GError **error)
                       nadir_band_is_thermal(band)
                           ? _("The thermal data is missing: band %s has no calibration.")
                           : _("Band %s has no calibration. A Landsat scene needs its MTL file, and "
-                              "“describe” gives any scene a scale."),
+                              "“describe --scale” and “--offset” give any scene one."),
                       band->name);
 }
 
