@@ -72,3 +72,10 @@ def test_reference_data_follows_merged_and_renamed_classes(cli, plain, tmp_path,
     result = cli.run(plain, f"{NAMED}{edits} ! accuracy --reference {reference}").result("accuracy")
     counts = np.bincount(np.array([1, 1, 0, 1, 2])[VALUES[0, :60]])
     assert result["matrix"] == np.diag(counts).tolist()
+
+
+def test_bytes_may_get_wide_codes(backend, tmp_path):
+    path = write_tiff(tmp_path / "map.tif", VALUES, nodata=0)
+    output = backend.run(path, "reclassify --codes 1=255,2=5120,4=nodata")
+    expected = np.array([np.nan, 255, 5120, 3, np.nan])[VALUES]
+    np.testing.assert_array_equal(output.values[0], expected)

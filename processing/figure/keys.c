@@ -57,7 +57,7 @@ static void add_classes(NadirPage *page, NadirKey *key, const NadirLegend *legen
     key->swatches = nadir_arena_alloc(page->arena, NadirSwatch, legend->count);
     for (int i = 0; i < legend->count; i++) {
         const NadirClass *class = &legend->classes[i];
-        g_autofree char *title = nadir_class_title(class);
+        g_autofree char *title = nadir_class_title(legend, class);
         const gboolean has_name = class->name != NULL && *class->name != '\0';
         add_swatch(page, key, has_name ? class->name : title, title, class->rgb);
     }

@@ -46,8 +46,9 @@ char *nadir_band_heading(const NadirBand *band)
                                : g_steal_pointer(&title);
 }
 
-char *nadir_class_title(const NadirClass *class)
+char *nadir_class_title(const NadirLegend *legend, const NadirClass *class)
 {
-    return class->name != NULL && *class->name != '\0' ? g_strdup(_(class->name))
-                                                       : g_strdup_printf("%d", class->code);
+    if (class->name != NULL && *class->name != '\0')
+        return g_strdup(_(class->name));
+    return g_strdup_printf("%d", nadir_legend_original_code(legend, class->code));
 }

@@ -8,7 +8,7 @@ char *nadir_band_title(const NadirBand *band);
 const char *nadir_band_unit(const NadirBand *band);
 /* Both together. */
 char *nadir_band_heading(const NadirBand *band);
-char *nadir_class_title(const NadirClass *class);
+char *nadir_class_title(const NadirLegend *legend, const NadirClass *class);
 
 typedef struct {
     char text[48];

@@ -99,7 +99,7 @@ static gboolean list_classes(NadirMapLayer *layer, const NadirPage *page, const 
     if (!nadir_measure_classes(run, classes, area, &areas, error))
         return FALSE;
     NadirClass *seen = nadir_arena_alloc(page->arena, NadirClass, all->count);
-    NadirLegend legend = {.classes = seen};
+    NadirLegend legend = {.classes = seen, .original_codes = all->original_codes};
     for (int i = 0; i < all->count; i++) {
         const NadirClass *class = &all->classes[i];
         if (areas.pixels[class->code] > 0 && layer->palette.rgba[class->code][3] > 0) {

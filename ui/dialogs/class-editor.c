@@ -84,7 +84,7 @@ static GtkWidget *new_target_list(Editor *editor)
         if (&legend->classes[i] == editor->class)
             continue;
         titles[count] =
-            nadir_arena_keep(editor->arena, nadir_class_title(&legend->classes[i]), g_free);
+            nadir_arena_keep(editor->arena, nadir_class_title(legend, &legend->classes[i]), g_free);
         editor->targets[count] = legend->classes[i].code;
         count++;
     }

@@ -1,6 +1,7 @@
 #include "ui/model/selection.h"
 
 #include "base/hash.h"
+#include "raster/class-map.h"
 #include "ui/model/background-task.h"
 
 typedef struct {
@@ -43,32 +44,43 @@ static void nadir_selection_init(NadirSelection *self)
 }
 
 static const NadirZones *measure_zones(Measuring *measuring, NadirRun *run, const NadirImage *image,
-                                       int only, GError **error)
+                                       GError **error)
 {
+    const NadirMeasurements *wanted = &measuring->measurements;
     const NadirZones *zones =
-        nadir_zones_measure(run, image, measuring->measurements.shapes, only, error);
-    if (zones == NULL) {
-        measuring->measurements.error = nadir_arena_string(measuring->arena, (*error)->message);
+        nadir_zones_measure(run, image, wanted->shapes, wanted->region, error);
+    if (zones == NULL)
         return NULL;
-    }
     return nadir_arena_copy(measuring->arena, zones, nadir_zones_size(zones));
 }
 
-static gboolean measure(gpointer job, NadirRun *run, GError **error)
+static gboolean measure_region(Measuring *measuring, NadirRun *run, GError **error)
 {
-    NadirMeasurements *found = job;
-    if (found->error != NULL)
-        return TRUE;
-    found->zones = measure_zones(job, run, found->image, found->region, error);
+    NadirMeasurements *found = &measuring->measurements;
+    const gboolean has_other_bands = found->bands != found->image;
+    const NadirImage *indexed = nadir_class_map_index(measuring->arena, found->image, run, error);
+    if (indexed == NULL)
+        return FALSE;
+    found->image = indexed;
+    found->zones = measure_zones(measuring, run, found->image, error);
     if (found->zones == NULL)
         return FALSE;
     found->zone = nadir_zones_at(found->zones, 0);
     found->zone_of_bands = found->zone;
-    if (found->bands == found->image)
+    if (!has_other_bands)
         return TRUE;
-    const NadirZones *of_bands = measure_zones(job, run, found->bands, found->region, error);
+    const NadirZones *of_bands = measure_zones(measuring, run, found->bands, error);
     found->zone_of_bands = of_bands != NULL ? nadir_zones_at(of_bands, 0) : NULL;
     return of_bands != NULL;
+}
+
+static gboolean measure(gpointer job, NadirRun *run, GError **error)
+{
+    Measuring *measuring = job;
+    if (measuring->measurements.error != NULL || measure_region(measuring, run, error))
+        return TRUE;
+    measuring->measurements.error = nadir_arena_string(measuring->arena, (*error)->message);
+    return FALSE;
 }
 
 static void emit_changed(gpointer self, gpointer job, const GError *error)

@@ -30,7 +30,7 @@ static void refresh(NadirAccuracyPage *self)
     const int position = nadir_preset_find_land_cover(frame->layer, NADIR_LAND_COVER_ACCURACY);
     gboolean is_trained =
         nadir_preset_find_land_cover(frame->layer, NADIR_LAND_COVER_TRAINING) >= 0;
-    gtk_widget_set_visible(GTK_WIDGET(self), nadir_image_is_class_map(frame->all_steps->output) ||
+    gtk_widget_set_visible(GTK_WIDGET(self), nadir_image_legend(frame->all_steps->output) != NULL ||
                                                  is_trained || position >= 0);
 
     const NadirExplanation *explanation =

@@ -326,7 +326,7 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
         is_selected(self) ? nadir_display_options(self->workspace->display).isolated_class : -1;
     for (int i = 0; i < legend->count; i++) {
         const Row *row = &g_array_index(self->rows, Row, i);
-        g_autofree char *title = nadir_class_title(&legend->classes[i]);
+        g_autofree char *title = nadir_class_title(legend, &legend->classes[i]);
         nadir_show_text(row->name, title);
         g_autofree char *editing = g_strdup_printf(_("Edit class %s"), title);
         g_autofree char *isolating = g_strdup_printf(_("Show only “%s”"), title);

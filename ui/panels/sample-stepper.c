@@ -2,6 +2,7 @@
 
 #include "methods/learning/labels.h"
 #include "methods/learning/strata.h"
+#include "raster/class-map.h"
 #include "ui/controls/action-button.h"
 #include "ui/controls/drawing.h"
 #include "ui/controls/field.h"
@@ -36,7 +37,7 @@ static void nadir_sample_stepper_init(NadirSampleStepper *self)
 static const NadirImage *map_of(NadirSampleStepper *self)
 {
     const NadirImage *image = nadir_workspace_frame(self->workspace)->all_steps->output;
-    return nadir_image_is_class_map(image) ? image : NULL;
+    return nadir_image_legend(image) != NULL ? image : NULL;
 }
 
 /* Returns the layer's validation points, or NULL. */
@@ -161,6 +162,7 @@ static void answer(NadirSampleStepper *self, GtkButton *button)
 typedef struct {
     NadirArena *arena;
     const NadirImage *map;
+    const NadirLegend *strata; /* which has the points' codes */
     int count, seed;
     GArray *points;
 } SampleJob;
@@ -168,7 +170,11 @@ typedef struct {
 static gboolean draw_sample(gpointer job, NadirRun *run, GError **error)
 {
     SampleJob *drawing = job;
-    const NadirImage *eligible = nadir_map_without_training(drawing->arena, drawing->map);
+    const NadirImage *indexed = nadir_class_map_index(drawing->arena, drawing->map, run, error);
+    if (indexed == NULL)
+        return FALSE;
+    drawing->strata = nadir_image_legend(indexed);
+    const NadirImage *eligible = nadir_map_without_training(drawing->arena, indexed);
     drawing->points =
         nadir_draw_stratified(run, *eligible->signals, drawing->count, drawing->seed, error);
     nadir_arena_keep(drawing->arena, drawing->points, (GDestroyNotify)g_array_unref);
@@ -192,7 +198,8 @@ static void take_sample(gpointer owner, gpointer job, const GError *error)
         const NadirStratifiedPoint *point =
             &g_array_index(drawing->points, NadirStratifiedPoint, i);
         NadirPosition at = {point->x + 0.5, point->y + 0.5};
-        g_autofree char *stratum = g_strdup_printf("%d", point->code);
+        g_autofree char *stratum =
+            g_strdup_printf("%d", nadir_legend_original_code(drawing->strata, point->code));
         NadirFeature drawn = {
             .vertices = &at, .vertex_count = 1, .values = (char *[]){"", stratum, NULL}};
         g_ptr_array_add(features->items, nadir_features_convert_from_pixels(

@@ -168,7 +168,7 @@ static void refresh(NadirScatterView *self)
     const NadirImage *image = nadir_trainer_bands(frame);
     const NadirImage *map = frame->all_steps->output;
     gboolean has_classes =
-        nadir_image_is_class_map(map) && nadir_grid_matches(&map->grid, &image->grid);
+        nadir_image_legend(map) != NULL && nadir_grid_matches(&map->grid, &image->grid);
     list_bands(self, image);
     NadirSignal y_signal = image->signals[band_of(self, 1)];
     NadirSignal signals[3] = {image->signals[band_of(self, 0)], y_signal,

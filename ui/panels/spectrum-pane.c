@@ -77,7 +77,7 @@ static GArray *gather_spectra(NadirSpectrumPane *self, NadirArena *arena, const 
     const NadirMeasurements *measurements = nadir_selection_measurements(survey);
     if (focus.kind == NADIR_FOCUS_REGION && measurements != NULL && measurements->error == NULL &&
         measurements->bands->band_count == count &&
-        !nadir_image_is_class_map(measurements->bands) &&
+        nadir_image_legend(measurements->bands) == NULL &&
         !nadir_frame_is_derived(nadir_workspace_frame(self->workspace))) {
         const NadirFeatureSet *set = nadir_regions_set(self->workspace->document);
         Spectrum mean = {

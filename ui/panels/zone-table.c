@@ -54,10 +54,10 @@ static double area_of(NadirExtent extent)
     return isnan(extent.km2) ? extent.pixels : nadir_hectares(extent.km2);
 }
 
-static void add_class(GPtrArray *cells, const NadirClass *class)
+static void add_class(GPtrArray *cells, const NadirLegend *legend, const NadirClass *class)
 {
-    add_text(cells, class->name != NULL && *class->name != '\0' ? _(class->name)
-                                                                : nadir_readable(class->code).text);
+    g_autofree char *title = nadir_class_title(legend, class);
+    add_text(cells, title);
 }
 
 static guint list_classes(GPtrArray *cells, const NadirLegend *legend, const NadirZone *zone)
@@ -69,7 +69,7 @@ static guint list_classes(GPtrArray *cells, const NadirLegend *legend, const Nad
         NadirExtent extent = nadir_zone_classes(zone)[i];
         if (extent.pixels == 0)
             continue;
-        add_class(cells, &legend->classes[i]);
+        add_class(cells, legend, &legend->classes[i]);
         add_number(cells, area_of(extent));
         g_ptr_array_add(
             cells, g_strdup_printf(_("%.1f %%"), 100 * area_of(extent) / area_of(zone->valid)));

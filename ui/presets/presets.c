@@ -206,7 +206,7 @@ gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
         const NadirFrame *frame = nadir_frame_new(project, ids[i]);
         g_autoptr(NadirArena) arena = frame->arena;
         const NadirImage *image = frame->all_steps->output;
-        are_maps = are_maps && nadir_image_is_class_map(image);
+        are_maps = are_maps && nadir_image_legend(image) != NULL;
         are_scenes = are_scenes && image->band_count > 1 && image->bands->role != NADIR_ROLE_NONE;
         days[i] = nadir_date_to_days(frame->source->output->acquisition.date);
         gboolean is_earlier = i > 0 && days[1] < days[0];

@@ -11,14 +11,14 @@ static const NadirImage *image_after(const NadirPlan *plan, guint step_count)
 static guint count_steps(const NadirPlan *plan)
 {
     const guint all = plan->stages->len;
-    for (guint count = all; count > 0 && nadir_image_is_class_map(image_after(plan, count));
+    for (guint count = all; count > 0 && nadir_image_legend(image_after(plan, count)) != NULL;
          count--) {
         const NadirStage *stage = nadir_plan_stage(plan, count - 1);
         const NadirImage *input = image_after(plan, count - 1);
         if (stage->step->module->effect == NADIR_EFFECT_JOINS ||
             !nadir_grid_matches(&input->grid, &stage->output->grid))
             break;
-        if (!nadir_image_is_class_map(input))
+        if (nadir_image_legend(input) == NULL)
             return count - 1;
     }
     return all;

@@ -82,7 +82,7 @@ static void add_content_choice(const NadirFrame *frame, GtkFileChooser *chooser)
 {
     const NadirImage *values = nadir_frame_values(frame)->output;
     const char *ids[] = {"values", "picture", NULL, NULL};
-    const char *titles[] = {nadir_image_is_class_map(values) ? _("Classes") : _("All bands"),
+    const char *titles[] = {nadir_image_legend(values) != NULL ? _("Classes") : _("All bands"),
                             _("Picture as shown"), NULL, NULL};
     if (values->band_count > frame->result->output->band_count) {
         ids[2] = "shown";
@@ -136,7 +136,7 @@ static void choose_export(GSimpleAction *action, GVariant *unused, gpointer data
     else if (steps->len > 0)
         content = ((const NadirStep *)steps->pdata[steps->len - 1])->module->name;
     g_autofree char *ending = g_strdup_printf("-%s.tif", content);
-    const char *extensions = nadir_image_is_class_map(values)
+    const char *extensions = nadir_image_legend(values) != NULL
                                  ? nadir_output_types[NADIR_OUTPUT_MAP].extensions
                                  : "tif|tiff";
     GtkFileChooser *chooser =

@@ -43,25 +43,31 @@ static NadirEncoding choose_encoding(NadirEncoding encoding, const NadirLegend *
     return chosen;
 }
 
-static gboolean fill_table(NadirCodeTable *table, const NadirLegend *input, const int *new_codes,
-                           NadirEncoding from, NadirEncoding to, GError **error)
+static gboolean fits_bytes(const NadirLegend *input, const int *new_codes)
+{
+    for (int i = 0; i < input->count; i++) {
+        const int code = new_codes[i];
+        const gboolean is_byte = code >= 0 && code < NADIR_NO_CLASS;
+        if (!is_byte && code != NADIR_CODE_NODATA && code != input->classes[i].code)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void fill_table(NadirCodeTable *table, const NadirLegend *input, const int *new_codes,
+                       NadirEncoding from, NadirEncoding to)
 {
     for (int code = 0; code < NADIR_BYTE_CODES; code++)
         table->codes[code] = (uint8_t)code;
     for (int i = 0; i < input->count; i++) {
         const int code = input->classes[i].code;
-        const int new_code = new_codes[i];
-        if (new_code == NADIR_CODE_NODATA)
+        if (new_codes[i] == NADIR_CODE_NODATA)
             table->codes[code] = (uint8_t)to.fill;
-        else if (new_code == code || (new_code >= 0 && new_code < NADIR_NO_CLASS))
-            table->codes[code] = (uint8_t)new_code;
         else
-            return nadir_fail(error, NADIR_ERROR_USAGE,
-                              _("A new code must be from 0 to 254, not %d."), new_code);
+            table->codes[code] = (uint8_t)new_codes[i];
     }
     if (from.has_fill)
         table->codes[from.fill] = (uint8_t)to.fill;
-    return TRUE;
 }
 
 static gboolean changes_nothing(const NadirCodeTable *table, NadirEncoding from, NadirEncoding to)
@@ -99,9 +105,10 @@ static const NadirImage *recode_wide_map(const NadirBuild *build, const NadirIma
         pairs[i] = (NadirCodePair){.from = (float)input->classes[i].code, .to = NAN};
         if (code == NADIR_CODE_NODATA)
             continue;
-        if (code > NADIR_MAX_CODE) {
+        if (abs(code) > NADIR_MAX_CODE) {
             g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
-                        _("A new code must be at most %d, not %d."), NADIR_MAX_CODE, code);
+                        _("A new code must be from %d to %d, not %d."), -NADIR_MAX_CODE,
+                        NADIR_MAX_CODE, code);
             return NULL;
         }
         pairs[i].to = (float)code;
@@ -113,14 +120,13 @@ static const NadirImage *recode_wide_map(const NadirBuild *build, const NadirIma
 
 static const NadirImage *recode_bytes(const NadirBuild *build, const NadirImage *map,
                                       const NadirLegend *legend,
-                                      const NadirReclassification *reclassification, GError **error)
+                                      const NadirReclassification *reclassification)
 {
     static const NadirOperation operation = {.name = "reclassify"};
     const NadirEncoding from = map->signals->node->encoding;
     const NadirEncoding to = choose_encoding(from, legend, reclassification);
     NadirCodeTable table;
-    if (!fill_table(&table, legend, reclassification->new_codes, from, to, error))
-        return NULL;
+    fill_table(&table, legend, reclassification->new_codes, from, to);
 
     NadirImage *output = nadir_image_copy(build->arena, map);
     output->bands->legend = &reclassification->legend;
@@ -185,9 +191,9 @@ static const NadirImage *build_reclassify(NadirBuild *build, const NadirImage *i
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE, _("No class would be left."));
         return NULL;
     }
-    const NadirImage *recoded = is_wide
+    const NadirImage *recoded = is_wide || !fits_bytes(legend, reclassification->new_codes)
                                     ? recode_wide_map(build, map, legend, reclassification, error)
-                                    : recode_bytes(build, map, legend, reclassification, error);
+                                    : recode_bytes(build, map, legend, reclassification);
     if (recoded == NULL)
         return NULL;
     NadirImage *output = nadir_image_copy(build->arena, recoded);
