@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 
 import numpy as np
 import pytest
@@ -183,3 +184,25 @@ def test_a_wide_map_is_drawn_in_its_colours(cli):
     cli("figure", path, "-o", "map.png")
     drawn = {rgb for _, rgb in Image.open(cli.folder / "map.png").convert("RGB").getcolors(1 << 20)}
     assert drawn >= {(code % 256, 9, 9) for code in CORINE}
+
+
+def test_composites_take_codes_for_numbers_only_if_told(cli, tmp_path):
+    maps = [write_map(tmp_path / f"{2000 + c}-06-01.tif", [c], {1: "a", 2: "b"}) for c in (1, 2)]
+    for method, expected in ("mean", 1.5), ("minimum", 1), ("maximum", 2):
+        cli.run_fails(maps, f"composite --method {method}", says="--method mode", status=2)
+        output = cli.run(maps, f"composite --method {method} --codes numbers")
+        assert output.values[0, 0, 0] == expected
+    recipe = tmp_path / "earlier.json"
+    step = {"module": "composite", "parameters": {"method": "maximum"}}
+    recipe.write_text(json.dumps({"version": 2, "steps": [step]}))
+    assert cli.run(maps, flags=f"--recipe {recipe}").values[0, 0, 0] == 2
+
+
+@pytest.mark.parametrize(("highest", "legend"), [(220, {10: "crop", 200: "ice"}), (9, {})])
+def test_a_tiff_s_flags_are_classes_within_its_valid_range(cli, highest, legend):
+    path = write_tiff(cli.folder / "copy.tif", np.uint8([[10, 200]]))
+    items = {"flag_values": "{10,200}", "flag_meanings": "crop ice"}
+    file = gdal.Open(str(path), gdal.GA_Update)
+    file.GetRasterBand(1).SetMetadata({**items, "valid_range": f"{{0,{highest}}}"})
+    del file
+    assert legend_of(cli.run(path)) == legend

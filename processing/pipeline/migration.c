@@ -26,11 +26,17 @@ static const EarlierValue changed_defaults[] = {
 };
 
 static const EarlierValue added_parameters[] = {
-    {2, "mask", "cirrus", "clear"},          {2, "clouds", "cirrus", "clear"},
-    {2, "terrain", "cirrus", "clear"},       {2, "targets", "threshold", NULL},
-    {2, "dehaze", "method", "dark-object"},  {2, "describe", "values", "stored"},
-    {2, "math", "values", "stored"},         {2, "classify", "with-values", "stored"},
-    {2, "cluster", "with-values", "stored"}, {0},
+    {2, "mask", "cirrus", "clear"},
+    {2, "clouds", "cirrus", "clear"},
+    {2, "terrain", "cirrus", "clear"},
+    {2, "targets", "threshold", NULL},
+    {2, "dehaze", "method", "dark-object"},
+    {2, "describe", "values", "stored"},
+    {2, "math", "values", "stored"},
+    {2, "classify", "with-values", "stored"},
+    {2, "cluster", "with-values", "stored"},
+    {2, "composite", "codes", "numbers"},
+    {0},
 };
 
 static void apply_earlier_values(NadirStep *step, int version, const EarlierValue *rows)

@@ -9,6 +9,11 @@ enum {
     EVERYTHING
 };
 
+enum {
+    CODES_ARE_CLASSES,
+    CODES_ARE_NUMBERS
+};
+
 static const NadirParameter parameters[] = {
     {"method", N_("Method"),
      N_("The medoid, the greenest and the latest take all bands of a pixel from one date"),
@@ -35,6 +40,10 @@ static const NadirParameter parameters[] = {
                                       {"date", N_("Date")},
                                       {"all", N_("All of these")},
                                       {0}}},
+    {"codes", N_("Class codes"), N_("Whether the codes of class maps may be taken for numbers"),
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "classes",
+     .choices = (const NadirChoice[]){{"classes", N_("Classes")}, {"numbers", N_("Numbers")}, {0}},
+     .only_with = "mean|minimum|maximum", .section = N_("More")},
     {0},
 };
 
@@ -160,11 +169,8 @@ static void build_band(const NadirBuild *build, const NadirSeries *series, Nadir
     band->acquisition = NULL;
     if (band->legend != NULL && method == NADIR_COMPOSITE_MEDIAN)
         method = NADIR_COMPOSITE_MODE;
-    if (band->legend != NULL && method == NADIR_COMPOSITE_MEAN) {
-        nadir_build_note(build, _("These are codes of classes, whose mean is no class. “--method "
-                                  "mode” gives the commonest."));
+    if (band->legend != NULL && method == NADIR_COMPOSITE_MEAN)
         *band = nadir_band_derived(band->name, NADIR_QUANTITY_UNKNOWN);
-    }
     NadirSignal result = picks.node != NULL ? take_picked(build, series, dates, picks)
                                             : reduce_dates(build, series, method, dates);
     *signal = nadir_build_picked_band(build, band, result, dates, series->used_count);
@@ -190,6 +196,21 @@ static NadirImage *new_output(const NadirBuild *build, const NadirSeries *series
     return output;
 }
 
+static gboolean check_method_for_classes(const NadirBuild *build, int method, GError **error)
+{
+    if (method == NADIR_COMPOSITE_PERCENTILE)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("Classes have no percentile. “--method mode” gives the commonest."));
+    const gboolean depends_on_codes = method == NADIR_COMPOSITE_MEAN ||
+                                      method == NADIR_COMPOSITE_MINIMUM ||
+                                      method == NADIR_COMPOSITE_MAXIMUM;
+    if (depends_on_codes && nadir_build_choice(build, "codes") == CODES_ARE_CLASSES)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("Classes have no mean, minimum or maximum. “--method mode” gives the "
+                            "commonest, and “--codes numbers” takes their codes for numbers."));
+    return TRUE;
+}
+
 static const NadirImage *build_composite(NadirBuild *build, const NadirImage *input, GError **error)
 {
     const int method = nadir_build_choice(build, "method");
@@ -209,11 +230,8 @@ static const NadirImage *build_composite(NadirBuild *build, const NadirImage *in
     if (series == NULL || (picks_dates && !pick_dates(build, series, method, &picks, error)))
         return NULL;
     const NadirImage *like = series->used[0]->image;
-    if (method == NADIR_COMPOSITE_PERCENTILE && nadir_image_legend(like) != NULL) {
-        g_set_error(error, NADIR_ERROR, NADIR_ERROR_USAGE,
-                    _("Classes have no percentile. “--method mode” gives the commonest."));
+    if (nadir_image_legend(like) != NULL && !check_method_for_classes(build, method, error))
         return NULL;
-    }
     int count = shown == ONLY_VALUES || shown == EVERYTHING ? like->band_count : 0;
     NadirImage *output = new_output(build, series, count + has_count + has_date);
     for (int i = 0; i < count; i++)

@@ -220,27 +220,21 @@ void nadir_class_table_read_dbf(NadirClassTable *table, const char *gdal_path)
     }
 }
 
-/* Flags with masks are bits, and no classes. */
-static void take_flags(NadirClassTable *table, GDALRasterBandH band)
+static double as_pixel_value(const NadirFlags *flags, double attribute)
 {
-    const char *values = gdal.GDALGetMetadataItem(band, "flag_values", NULL);
-    const char *meanings = gdal.GDALGetMetadataItem(band, "flag_meanings", NULL);
-    if (values == NULL || meanings == NULL ||
-        gdal.GDALGetMetadataItem(band, "flag_masks", NULL) != NULL)
-        return;
-    g_auto(GStrv) codes =
-        g_regex_split_simple("[,\\s}]+", values + strspn(values, "{ "), G_REGEX_RAW, 0);
-    g_auto(GStrv) names =
-        g_regex_split_simple("\\s+", meanings + strspn(meanings, " "), G_REGEX_RAW, 0);
-    /* Classic netCDF has only signed bytes, also in the attributes of a variable that is not. */
-    const gboolean is_unsigned_byte =
-        gdal.GDALGetRasterDataType(band) == GDT_Byte &&
-        g_strcmp0(gdal.GDALGetMetadataItem(band, "_Unsigned", NULL), "true") == 0;
+    return flags->is_unsigned_byte && attribute < 0 ? attribute + 256 : attribute;
+}
+
+void nadir_class_table_add_flags(NadirClassTable *table, const NadirFlags *flags)
+{
+    g_auto(GStrv) codes = g_regex_split_simple(
+        "[,\\s}]+", flags->values + strspn(flags->values, "{ "), G_REGEX_RAW, 0);
+    g_auto(GStrv) names = g_regex_split_simple(
+        "\\s+", flags->meanings + strspn(flags->meanings, " "), G_REGEX_RAW, 0);
+    const double maximum = as_pixel_value(flags, flags->valid_maximum);
     for (int i = 0; codes[i] != NULL && names[i] != NULL; i++) {
-        double code = nadir_number_parse(codes[i]);
-        if (is_unsigned_byte && code < 0)
-            code += 256;
-        if (is_code(code))
+        const double code = as_pixel_value(flags, nadir_number_parse(codes[i]));
+        if (is_code(code) && code <= maximum)
             nadir_class_table_set_name(table, (int)code, g_strdelimit(names[i], "_", ' '));
     }
 }
@@ -266,7 +260,6 @@ void nadir_class_table_take(NadirClassTable *table, void *band)
     GDALRasterAttributeTableH rat = gdal.GDALGetDefaultRAT(band);
     if (rat != NULL)
         take_attribute_table(table, rat);
-    take_flags(table, band);
 }
 
 const NadirLegend *nadir_class_table_legend(const NadirClassTable *table, NadirSampleType type,

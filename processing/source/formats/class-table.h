@@ -14,7 +14,16 @@ void nadir_class_table_set_colour(NadirClassTable *table, int code, guint32 rgb)
 /* Passes over the black entries with which palettes of 16 bits are padded. */
 void nadir_class_table_set_palette_entry(NadirClassTable *table, int code, guint32 rgb);
 
-/* Adds all that GDAL knows of a GDALRasterBandH. */
+/* CF's flag_values and flag_meanings. */
+typedef struct {
+    const char *values, *meanings;
+    double valid_maximum;      /* flags above it mark gaps among measurements, and are no classes */
+    gboolean is_unsigned_byte; /* classic netCDF has only signed bytes, also in attributes */
+} NadirFlags;
+
+void nadir_class_table_add_flags(NadirClassTable *table, const NadirFlags *flags);
+
+/* Adds the category names, the palette and the attribute table of a GDALRasterBandH. */
 void nadir_class_table_take(NadirClassTable *table, void *band);
 /* Adds the rows of ArcGIS's FILE.vat.dbf, if they name classes. GDAL must be loaded. */
 void nadir_class_table_read_dbf(NadirClassTable *table, const char *gdal_path);

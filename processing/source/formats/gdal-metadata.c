@@ -310,6 +310,30 @@ static void name_classes(const NadirGdalMetadata *metadata)
     }
 }
 
+/* GDAL writes a valid_range as {0,100}. */
+static double find_valid_maximum(const NadirGdalMetadata *metadata, int band)
+{
+    const char *range = nadir_gdal_metadata_text(metadata, band, "valid_range");
+    const char *comma = range != NULL ? strchr(range, ',') : NULL;
+    if (comma != NULL)
+        return g_ascii_strtod(comma + 1, NULL);
+    return find_number(metadata, band, "valid_max", INFINITY);
+}
+
+/* Flags with masks are bits, and no classes. */
+static void read_flags(const NadirGdalMetadata *metadata, int band, NadirSampleType type)
+{
+    const char *is_unsigned = nadir_gdal_metadata_text(metadata, band, "_Unsigned");
+    const NadirFlags flags = {.values = nadir_gdal_metadata_text(metadata, band, "flag_values"),
+                              .meanings = nadir_gdal_metadata_text(metadata, band, "flag_meanings"),
+                              .valid_maximum = find_valid_maximum(metadata, band),
+                              .is_unsigned_byte =
+                                  type == NADIR_UINT8 && g_strcmp0(is_unsigned, "true") == 0};
+    if (flags.values != NULL && flags.meanings != NULL &&
+        nadir_gdal_metadata_text(metadata, band, "flag_masks") == NULL)
+        nadir_class_table_add_flags(nadir_gdal_metadata_classes(metadata, band), &flags);
+}
+
 /* The palette of a scaled band is a colour ramp for its values. */
 static const NadirLegend *read_legend(const NadirGdalMetadata *metadata, int band,
                                       NadirSampleType type)
@@ -327,7 +351,9 @@ void nadir_gdal_metadata_apply(const NadirGdalMetadata *metadata, NadirImage *im
     read_acquisition(metadata, NADIR_WHOLE_FILE, &image->acquisition);
     name_classes(metadata);
     for (int i = 0; i < image->band_count; i++) {
-        image->bands[i].legend = read_legend(metadata, i, image->signals[i].node->encoding.type);
+        const NadirSampleType type = image->signals[i].node->encoding.type;
+        read_flags(metadata, i, type);
+        image->bands[i].legend = read_legend(metadata, i, type);
         read_band(metadata, i, &image->bands[i]);
     }
 }
