@@ -1,5 +1,7 @@
 """A series is a list of dates and their bands, however it is stored."""
 
+import json
+
 import numpy as np
 import pytest
 from osgeo import gdal
@@ -189,3 +191,67 @@ def test_counts_of_different_calibrations_are_calibrated_first(cli, step, expect
         )
         del file
     np.testing.assert_allclose(cli.run(files, step).values, expected, atol=1e-5)
+
+
+def write_in_unit(path, value, unit, column=0):
+    write(path, np.full((2, 2), value), column)
+    file = gdal.Open(str(path), gdal.GA_Update)
+    file.GetRasterBand(1).SetUnitType(unit)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [((20, "degC"), (293.15, "K")), ((283.15, "K"), (50, "°F")), ((304.8, "metre"), (1000, "ft"))],
+)
+def test_scenes_take_the_first_one_s_unit(cli, first, second):
+    paths = [
+        write_in_unit(cli.folder / "2001-01-01.tif", *first),
+        write_in_unit(cli.folder / "2002-01-01.tif", *second, column=1),
+    ]
+    for step in "composite --method mean --extent union", "mosaic --align no":
+        assert cli.run(paths, step).values[0, 0] == pytest.approx([first[0]] * 3, abs=1e-3)
+
+
+def test_other_units_and_names_are_reported(cli):
+    paths = [
+        write_in_unit(cli.folder / "2001-01-01.tif", 1, "mm"),
+        write_in_unit(cli.folder / "2002-01-01.tif", 1, "kg m-2 s-1"),
+    ]
+    assert "different units" in cli.run(paths, "composite").stderr
+    for path, names in zip(paths, (["VV", "VH"], ["HH", "HV"]), strict=True):
+        write(path, np.ones((2, 2, 2)), names=names)
+    assert "VV and HH" in cli.run(paths, "composite").stderr
+
+
+def test_variables_in_a_folder_are_not_taken_for_one(cli):
+    for names in ("tmax", "tmin"), ("rain", "wind"):
+        (cli.folder / names[0]).mkdir()
+        for year in 2001, 2002:
+            for value, name in enumerate(names):
+                write(cli.folder / names[0] / f"{name}_{year}-06-01.tif", np.full((2, 2), value))
+    assert cli.run(cli.folder / "tmax", "composite").values[:, 0, 0].tolist() == [0, 1]
+    assert "different variables" in cli.run(cli.folder / "rain", "composite").stderr
+
+
+def test_an_unknown_level_can_be_stated(cli):
+    sensor = {"SENSOR_ID": "MSI"}
+    paths = [
+        write(cli.folder / "2001-01-01.tif", [[1]], items={**sensor, "PROCESSING_LEVEL": "L2A"}),
+        write(cli.folder / "2002-01-01.tif", [[3]], items=sensor),
+    ]
+    cli.run_fails(paths, "composite", says="describe --level surface")
+    assert cli.run(paths, "describe --level surface ! composite").values[0, 0, 0] == 2
+
+
+def test_a_project_runs_its_steps_on_each_date_of_a_stack(cli):
+    variables = {"red": [0.1, 0.1, 0.3], "nir": [0.3, 0.9, 0.7]}
+    path = write_netcdf(cli.folder / "a.nc", [0, 365, 730], variables)
+    steps = [
+        {"module": "index", "parameters": {"name": "ndvi"}},
+        {"module": "composite", "parameters": {"method": "maximum"}},
+    ]
+    layer = {"name": "a", "scenes": [[f"{path}:red,nir"]], "steps": steps}
+    project = cli.folder / "a.nadir"
+    project.write_text(json.dumps({"version": 2, "layers": [layer]}))
+    assert cli.run(project).values[0, 0, 0] == pytest.approx(0.8)

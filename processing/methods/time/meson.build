@@ -7,6 +7,7 @@ processing_sources += files(
   'profile.c',
   'series-scenes.c',
   'series.c',
+  'units.c',
 )
 
 cpu_kernel_sources += files(

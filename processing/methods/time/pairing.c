@@ -31,22 +31,37 @@ static int find_partner(const NadirImage *first, int index, const NadirImage *ot
     return found;
 }
 
+static gboolean check_levels(const NadirImage *const images[2], const char *const names[2],
+                             GError **error)
+{
+    const NadirAcquisition *first = &images[0]->acquisition;
+    const NadirAcquisition *other = &images[1]->acquisition;
+    const gboolean is_known = (first->level != NULL || first->sensor != NULL) &&
+                              (other->level != NULL || other->sensor != NULL);
+    if (!is_known || first->is_dehazed || other->is_dehazed ||
+        nadir_acquisition_is_surface_reflectance(first) ==
+            nadir_acquisition_is_surface_reflectance(other))
+        return TRUE;
+    if (first->level != NULL && other->level != NULL)
+        return nadir_fail(error, NADIR_ERROR_SCENE,
+                          _("Of %s and %s, one is Level 1 and the other Level 2, so only one is "
+                            "corrected for the atmosphere. Use scenes of one level."),
+                          names[0], names[1]);
+    const int unknown = first->level == NULL ? 0 : 1;
+    return nadir_fail(
+        error, NADIR_ERROR_SCENE,
+        _("%s is Level 2, but nothing tells whether %s is corrected for the atmosphere "
+          "too. If it is, put “describe --level surface” before this step."),
+        names[1 - unknown], names[unknown]);
+}
+
 static gboolean check_units(const NadirImage *const images[2], const char *const names[2],
                             int index, GError **error)
 {
     const NadirBand *a = &images[0]->bands[index];
     const NadirBand *b = &images[1]->bands[index];
-    const NadirAcquisition *first = &images[0]->acquisition;
-    const NadirAcquisition *other = &images[1]->acquisition;
-    gboolean is_known = (first->level != NULL || first->sensor != NULL) &&
-                        (other->level != NULL || other->sensor != NULL);
-    if (is_known && !first->is_dehazed && !other->is_dehazed && a->legend == NULL &&
-        nadir_acquisition_is_surface_reflectance(first) !=
-            nadir_acquisition_is_surface_reflectance(other))
-        return nadir_fail(error, NADIR_ERROR_SCENE,
-                          _("Of %s and %s, one is Level 1 and the other Level 2, so only one is "
-                            "corrected for the atmosphere. Use scenes of one level."),
-                          names[0], names[1]);
+    if (a->legend == NULL && !check_levels(images, names, error))
+        return FALSE;
     if (a->quantity != b->quantity && a->quantity != NADIR_QUANTITY_UNKNOWN &&
         b->quantity != NADIR_QUANTITY_UNKNOWN)
         return nadir_fail(

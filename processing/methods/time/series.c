@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "methods/time/compositing.h"
+#include "methods/time/harmonise.h"
 
 static void *check_date(const char *text, GError **error)
 {
@@ -85,10 +86,19 @@ static gboolean order_scenes(const NadirBuild *build, GArray *scenes, gboolean n
     return TRUE;
 }
 
+/* Parts of one overpass cover other ground, or have a sensor that says what they hold. */
+static gboolean may_be_other_variables(const NadirSeriesScene *a, const NadirSeriesScene *b)
+{
+    return a->after->acquisition.sensor == NULL && a->after->bands->role == NADIR_ROLE_NONE &&
+           nadir_names_differ_in_letters(a->name, b->name) &&
+           nadir_grid_matches(&a->after->grid, &b->after->grid);
+}
+
 static void group_by_day(const NadirBuild *build, Scenes scenes, NadirSeries *series)
 {
     series->dates = nadir_arena_alloc(build->arena, NadirDate, scenes.count);
     NadirDate *last = NULL;
+    gboolean has_noted_variables = FALSE;
     for (const NadirSeriesScene *scene = scenes.at; scene < scenes.at + scenes.count; scene++) {
         if (last == NULL || scene->date == NULL || g_strcmp0(scene->date, last->date) != 0) {
             last = &series->dates[series->count++];
@@ -101,6 +111,14 @@ static void group_by_day(const NadirBuild *build, Scenes scenes, NadirSeries *se
             nadir_build_note(build,
                              _("Several bands are of one day. They count as one date, and each "
                                "pixel is taken from the first of them that has data."));
+        } else if (!has_noted_variables && may_be_other_variables(last->scenes, scene)) {
+            nadir_build_note(
+                build,
+                _("%s and %s are of one day and cover the same ground, so the second "
+                  "only fills the gaps of the first. If they hold different variables, "
+                  "give the files of one."),
+                last->name, scene->name);
+            has_noted_variables = TRUE;
         }
         last->scene_count++;
     }

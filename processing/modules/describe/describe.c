@@ -12,6 +12,12 @@ static const NadirQuantity quantities[] = {NADIR_QUANTITY_UNKNOWN,  NADIR_QUANTI
                                            NADIR_QUANTITY_KELVIN,   NADIR_QUANTITY_INDEX,
                                            NADIR_QUANTITY_CLASSES};
 
+enum {
+    LEVEL_SAME,
+    LEVEL_TOP_OF_ATMOSPHERE,
+    LEVEL_SURFACE
+};
+
 static const NadirParameter parameters[] = {
     {"roles", N_("Roles"),
      N_("One for each band, such as blue,green,red,nir. A - is a band without a role"),
@@ -51,6 +57,13 @@ static const NadirParameter parameters[] = {
      .type = NADIR_PARAMETER_LIST, .unit = "nm", .range = {0, 1e5}, .section = N_("More")},
     {"crs", N_("Coordinate system"), N_("That of the file's coordinates. No pixel moves"),
      NADIR_CRS_VALUE, .section = N_("More")},
+    {"level", N_("Processing level"), N_("Whether the bands are corrected for the atmosphere"),
+     .type = NADIR_PARAMETER_CHOICE, .default_value = "same",
+     .choices = (const NadirChoice[]){{"same", N_("As the file says")},
+                                      {"toa", N_("Level 1: top of atmosphere")},
+                                      {"surface", N_("Level 2: surface")},
+                                      {0}},
+     .section = N_("More")},
     {0},
 };
 
@@ -254,6 +267,16 @@ static gboolean set_values(const NadirBuild *build, NadirImage *image, GError **
     return TRUE;
 }
 
+/* A level that agrees with the choice keeps its own name, such as L2A. */
+static void override_level(int choice, NadirAcquisition *acquisition)
+{
+    const gboolean is_surface = choice == LEVEL_SURFACE;
+    const gboolean agrees = acquisition->level != NULL &&
+                            nadir_acquisition_is_surface_reflectance(acquisition) == is_surface;
+    if (choice != LEVEL_SAME && !agrees)
+        acquisition->level = is_surface ? "L2" : "L1";
+}
+
 static void override_acquisition(const NadirBuild *build, NadirAcquisition *acquisition,
                                  const char *date)
 {
@@ -262,6 +285,7 @@ static void override_acquisition(const NadirBuild *build, NadirAcquisition *acqu
         acquisition->evidence = NADIR_EVIDENCE_USER;
         acquisition->earth_sun_distance = nadir_sun_distance_on(date);
     }
+    override_level(nadir_build_choice(build, "level"), acquisition);
     if (nadir_step_get(build->step, "sun-elevation") != NULL)
         acquisition->sun_elevation = nadir_build_number(build, "sun-elevation");
     if (nadir_step_get(build->step, "sun-azimuth") != NULL)

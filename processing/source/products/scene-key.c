@@ -11,6 +11,7 @@
     "(?:S[RT]_|sur_refl_)?B(?:and[ _]?)?\\d{1,3}A?(?:_VCID_\\d)?|"                                 \
     "coastal|blue|green|red|rededge\\d?|nir(?:0[89])?|cirrus|swir(?:1|2|16|22)|thermal|"           \
     "SCL|Fmask|QA60|QA_PIXEL|BQA|ndvi|evi|ndwi|ndmi|nbr|"                                          \
+    "savi|mndwi|ndbi|ndsi|lai|lst|VV|VH|HH|HV|tmin|tmax|tmean|tavg|prec|precip|prcp|ppt|"          \
     "Analytic(?:MS)?(?:_SR)?(?:_8b)?"
 
 typedef struct {
