@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from osgeo import gdal
 
 from imitations import NDVI, counts, write_months
 from support import write_tiff
@@ -43,4 +44,20 @@ def test_variables_are_chosen(start, tmp_path):
     window.back()
     window.settled()
     assert np.array_equal(window.export("heat.tif").values, -pixels)
+    window.close()
+
+
+def test_wide_codes_are_shown_and_measured(start, tmp_path):
+    path = write_tiff(tmp_path / "map.tif", np.full((200, 200), 311, "u2"))
+    palette = gdal.ColorTable()
+    palette.SetColorEntry(311, (20, 120, 40))
+    file = gdal.Open(str(path), gdal.GA_Update)
+    file.GetRasterBand(1).SetColorTable(palette)
+    del file
+    window = start(path)
+    window.settled()
+    window.find("button", "Edit class 311")
+    window.keys("r")
+    window.drag(window.canvas, (0.45, 0.4), (0.55, 0.5))
+    window.says(r"Class\n311")
     window.close()

@@ -5,6 +5,8 @@ import csv
 import numpy as np
 import pytest
 
+from support import write_tiff
+
 
 @pytest.fixture
 def dates(cli, tmp_path):
@@ -99,3 +101,15 @@ def test_a_dropped_folder_becomes_a_composite(start, dates, cli, tmp_path):
     window.says("For each date")
     steps = window.command()
     assert steps.index("! index") < steps.index("! composite")
+
+
+def test_a_stack_of_dates_and_bands_is_a_series(start, tmp_path):
+    bands = {"red": [0.1, 0.1, 0.3], "nir": [0.3, 0.9, 0.7]}
+    names = [f"{year}0601_{band}" for band in bands for year in (2019, 2020, 2021)]
+    pixels = np.multiply.outer([*bands["red"], *bands["nir"]], np.ones((200, 200))).astype("f4")
+    window = start(write_tiff(tmp_path / "stack.tif", pixels, names=names))
+    window.says("3 of 3 dates")
+    window.menu("Add Step", "Spectral index")
+    window.settled()
+    np.testing.assert_allclose(window.export("ndvi.tif").values, 0.5, atol=1e-5)
+    window.close()
