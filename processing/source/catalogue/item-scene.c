@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "raster/resample/align.h"
 #include "source/catalogue/picked-source.h"
-#include "source/formats/peek.h"
+#include "source/formats/pixel-sample.h"
 #include "source/formats/projection.h"
 #include "source/formats/validity.h"
 
@@ -39,7 +39,7 @@ NadirItemOpening *nadir_item_opening_new(NadirScene *scene, const NadirItem *ite
     return nadir_arena_copy(arena, &opening, sizeof opening);
 }
 
-static gboolean are_alike(const NadirAssetFile *a, const NadirAssetFile *b)
+static gboolean are_same_acquisition(const NadirAssetFile *a, const NadirAssetFile *b)
 {
     return a->remote != NULL && b->remote != NULL && a->part->layout != NULL &&
            g_strcmp0(a->part->layout, b->part->layout) == 0;
@@ -53,7 +53,8 @@ static gboolean is_leader(const NadirItemOpening *opening, int index)
         return TRUE;
     for (int i = 0; i < opening->product->part_count; i++) {
         const NadirAssetFile *other = opening->files[i];
-        if (are_alike(file, other) && (i < index || other->part->bands->role == NADIR_ROLE_RED))
+        if (are_same_acquisition(file, other) &&
+            (i < index || other->part->bands->role == NADIR_ROLE_RED))
             return FALSE;
     }
     return TRUE;
@@ -70,7 +71,7 @@ static const NadirImage *find_model(const NadirItemOpening *opening, NadirImage 
                                     int index)
 {
     for (int i = 0; i < opening->product->part_count; i++)
-        if (images[i] != NULL && are_alike(opening->files[i], opening->files[index]) &&
+        if (images[i] != NULL && are_same_acquisition(opening->files[i], opening->files[index]) &&
             nadir_image_can_be_model(images[i]))
             return images[i];
     return NULL;
@@ -120,7 +121,8 @@ static NadirImage *stand_in(const NadirItemOpening *opening, NadirImage *const *
     NadirGrid grid = {.width = asset->width, .height = asset->height};
     take_stated_position(arena, asset, &grid);
     for (int i = 0; i < opening->product->part_count; i++)
-        if (images[i] != NULL && (!grid.has_transform || are_alike(opening->files[i], file)))
+        if (images[i] != NULL &&
+            (!grid.has_transform || are_same_acquisition(opening->files[i], file)))
             grid = images[i]->grid;
     if (grid.width == 0 || grid.height == 0)
         return NULL;
@@ -235,7 +237,7 @@ static gboolean find_darkest(const NadirItemOpening *opening, NadirImage *const 
         while (signal.node->overview != NULL && signal.node->overview->width >= MIN_SAMPLED_SIDE)
             signal.node = signal.node->overview;
         g_autoptr(NadirArena) arena = nadir_arena_new();
-        *darkest = nadir_peek(arena, &signal, 1, ENOUGH_VALUES)->low;
+        *darkest = nadir_sample_pixels(arena, &signal, 1, ENOUGH_VALUES)->low;
         NadirRemoteFile *remote = opening->files[i]->remote;
         return remote == NULL || nadir_remote_file_check_reads(remote, error);
     }

@@ -25,7 +25,7 @@ processing_sources += files(
   'mtl.c',
   'netcdf.c',
   'nodata.c',
-  'peek.c',
+  'pixel-sample.c',
   'projection.c',
   'raster.c',
   'raw-pixels.c',

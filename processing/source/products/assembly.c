@@ -6,7 +6,7 @@
 #include "source/products/band-files.h"
 #include "source/products/recognition.h"
 
-static gboolean is_upright(const NadirGrid *grid)
+static gboolean is_north_up(const NadirGrid *grid)
 {
     return grid->has_transform && grid->transform[2] == 0 && grid->transform[4] == 0;
 }
@@ -15,7 +15,7 @@ static gboolean is_upright(const NadirGrid *grid)
 static gboolean find_picking(const NadirGrid *scene, const NadirImage *band, NadirPicking *picking)
 {
     const NadirGrid *own = &band->grid;
-    if (!is_upright(scene) || !is_upright(own)) {
+    if (!is_north_up(scene) || !is_north_up(own)) {
         *picking = (NadirPicking){.scale_x = (double)own->width / scene->width,
                                   .scale_y = (double)own->height / scene->height};
         return nadir_band_is_thermal(band->bands) && picking->scale_x <= 0.6;
@@ -32,8 +32,8 @@ static gboolean find_picking(const NadirGrid *scene, const NadirImage *band, Nad
 }
 
 /* A band that covers the same ground is its own overview. */
-static NadirSignal pick(NadirArena *arena, NadirSignal signal, NadirPicking picking,
-                        const NadirGrid *grid)
+static NadirSignal resample_nearest(NadirArena *arena, NadirSignal signal, NadirPicking picking,
+                                    const NadirGrid *grid)
 {
     NadirSignal picked = nadir_signal_pick(arena, signal, picking, grid->width, grid->height);
     NadirNode node = *picked.node;
@@ -45,7 +45,7 @@ static NadirSignal pick(NadirArena *arena, NadirSignal signal, NadirPicking pick
     return nadir_node_output(nadir_node_new(arena, &node), 0);
 }
 
-static gboolean are_alike(const NadirAcquisition *a, const NadirAcquisition *b)
+static gboolean are_same_acquisition(const NadirAcquisition *a, const NadirAcquisition *b)
 {
     return g_strcmp0(a->date, b->date) == 0 && g_strcmp0(a->sensor, b->sensor) == 0 &&
            (a->sun_elevation == b->sun_elevation ||
@@ -57,54 +57,58 @@ static gboolean add_bands(NadirArena *arena, NadirImage *whole, const NadirRaste
                           gboolean keeps_grids, GError **error)
 {
     const NadirImage *part = raster->image;
-    gboolean matches = nadir_grid_matches(&whole->grid, &part->grid);
+    gboolean is_on_grid = nadir_grid_matches(&whole->grid, &part->grid);
     NadirPicking picking = {0};
-    if (!matches && !find_picking(&whole->grid, part, &picking))
+    if (!is_on_grid && !find_picking(&whole->grid, part, &picking))
         return nadir_fail_file(error, raster->path,
                                _("It does not cover the same ground as the other bands."));
     for (int i = 0; i < part->band_count; i++) {
         NadirBand *band = &whole->bands[whole->band_count];
         *band = part->bands[i];
-        if (band->acquisition == NULL && !are_alike(&whole->acquisition, &part->acquisition))
+        if (band->acquisition == NULL &&
+            !are_same_acquisition(&whole->acquisition, &part->acquisition))
             band->acquisition = &part->acquisition;
-        band->grid = !matches && keeps_grids && picking.scale_x < 1 ? &part->grid : NULL;
+        band->grid = !is_on_grid && keeps_grids && picking.scale_x < 1 ? &part->grid : NULL;
         whole->signals[whole->band_count++] =
-            matches ? part->signals[i] : pick(arena, part->signals[i], picking, &whole->grid);
+            is_on_grid ? part->signals[i]
+                       : resample_nearest(arena, part->signals[i], picking, &whole->grid);
     }
     return TRUE;
 }
 
 /* The first of the finest, preferring reflective bands to thermal ones. */
-static const NadirImage *choose_grid(const NadirClaim *claims, int count)
+static const NadirImage *choose_grid(const NadirRasterMatch *matches, int count)
 {
-    const NadirImage *best = claims->raster->image;
+    const NadirImage *best = matches->raster->image;
     for (int i = 1; i < count; i++) {
-        const NadirImage *image = claims[i].raster->image;
-        int warmth = nadir_band_is_thermal(image->bands) - nadir_band_is_thermal(best->bands);
+        const NadirImage *image = matches[i].raster->image;
+        int thermal_difference =
+            nadir_band_is_thermal(image->bands) - nadir_band_is_thermal(best->bands);
         if (!nadir_grid_matches(&image->grid, &best->grid) &&
-            (warmth != 0
-                 ? warmth < 0
+            (thermal_difference != 0
+                 ? thermal_difference < 0
                  : nadir_grid_pixel_size(&image->grid) < 0.9 * nadir_grid_pixel_size(&best->grid)))
             best = image;
     }
     return best;
 }
 
-static NadirImage *join(NadirScene *scene, const NadirClaim *claims, int count, GError **error)
+static NadirImage *stack_rasters(NadirScene *scene, const NadirRasterMatch *matches, int count,
+                                 GError **error)
 {
     int band_count = 0;
     for (int i = 0; i < count; i++)
-        band_count += claims[i].raster->image->band_count;
+        band_count += matches[i].raster->image->band_count;
     if (band_count > NADIR_MAX_BANDS) {
-        nadir_set_file_error(error, claims[count - 1].raster->path,
+        nadir_set_file_error(error, matches[count - 1].raster->path,
                              _("It has more than the limit of %d bands."), NADIR_MAX_BANDS);
         return NULL;
     }
-    NadirImage *whole = nadir_image_new(scene->arena, claims->raster->image, band_count);
-    whole->grid = choose_grid(claims, count)->grid;
+    NadirImage *whole = nadir_image_new(scene->arena, matches->raster->image, band_count);
+    whole->grid = choose_grid(matches, count)->grid;
     whole->band_count = 0;
     for (int i = 0; i < count; i++)
-        if (!add_bands(scene->arena, whole, claims[i].raster,
+        if (!add_bands(scene->arena, whole, matches[i].raster,
                        !g_str_equal(scene->format, "landsat"), error))
             return NULL;
     return whole;
@@ -112,7 +116,7 @@ static NadirImage *join(NadirScene *scene, const NadirClaim *claims, int count, 
 
 /* Sentinel-2's mask has more bands, of which the first is that of clouds. */
 static gboolean open_part(NadirScene *scene, const NadirProduct *product,
-                          const NadirProductBand *entry, NadirClaim *claim, GError **error)
+                          const NadirProductBand *entry, NadirRasterMatch *match, GError **error)
 {
     NadirRaster *raster = nadir_raster_open(scene, entry->path, error);
     if (raster == NULL)
@@ -127,21 +131,21 @@ static gboolean open_part(NadirScene *scene, const NadirProduct *product,
                                g_dngettext(GETTEXT_PACKAGE, "It should hold %d band, but holds %d.",
                                            "It should hold %d bands, but holds %d.", count),
                                count, raster->image->band_count);
-    *claim = (NadirClaim){raster, product,
-                          nadir_arena_alloc(scene->arena, const NadirProductBand *, count),
-                          nadir_product_delivers(product, entry, entry->path)};
+    *match = (NadirRasterMatch){raster, product,
+                                nadir_arena_alloc(scene->arena, const NadirProductBand *, count),
+                                nadir_product_delivers(product, entry, entry->path)};
     for (int i = 0; i < count; i++)
-        claim->entries[i] = entry + i;
+        match->entries[i] = entry + i;
     return TRUE;
 }
 
 /* A band still answers to the name that it would have in a stack. */
-static void take_names(const NadirClaim *claim)
+static void apply_product_names(const NadirRasterMatch *match)
 {
-    for (int i = 0; i < claim->raster->image->band_count; i++) {
-        NadirBand *band = &claim->raster->image->bands[i];
-        band->alias = claim->raster->has_names ? band->name : claim->raster->title;
-        band->name = claim->entries[i]->band.name;
+    for (int i = 0; i < match->raster->image->band_count; i++) {
+        NadirBand *band = &match->raster->image->bands[i];
+        band->alias = match->raster->has_names ? band->name : match->raster->title;
+        band->name = match->entries[i]->band.name;
     }
 }
 
@@ -159,13 +163,13 @@ static void note_missing(NadirScene *scene, const NadirProduct *product)
 
 /* The one place where a scene gets its image, and so where stored numbers become physical values.
  */
-static void finish(NadirScene *scene, NadirImage *image)
+static void set_scene_image(NadirScene *scene, NadirImage *image)
 {
-    nadir_scene_conclude(scene, image);
+    nadir_scene_complete_bands(scene, image);
     scene->image = nadir_image_unpack(scene->arena, image);
 }
 
-static void outline(NadirScene *scene, const NadirProduct *product)
+static void describe_from_metadata(NadirScene *scene, const NadirProduct *product)
 {
     NadirImage *image = nadir_image_new(
         scene->arena, &(NadirImage){.grid = product->grid, .acquisition = product->acquisition},
@@ -181,27 +185,27 @@ static void outline(NadirScene *scene, const NadirProduct *product)
     nadir_scene_note(
         scene,
         _("None of the band files is in the folder, so this is only what the metadata says."));
-    finish(scene, image);
+    set_scene_image(scene, image);
 }
 
-/* The ordinary bands come first in `claims`. Without any, a side band takes their place. */
-static int open_parts(NadirScene *scene, const NadirProduct *product, GArray *claims,
+/* The ordinary bands come first in `matches`. Without any, a side band takes their place. */
+static int open_parts(NadirScene *scene, const NadirProduct *product, GArray *matches,
                       GError **error)
 {
     int ordinary = 0;
     for (int is_side = FALSE; is_side <= TRUE; is_side++) {
-        ordinary = (int)claims->len;
+        ordinary = (int)matches->len;
         for (const NadirProductBand *entry = product->bands;
              entry < product->bands + product->band_count; entry++) {
             if (entry->path == NULL || nadir_product_band_is_side(entry) != is_side)
                 continue;
-            NadirClaim claim;
+            NadirRasterMatch match;
             g_autoptr(GError) cause = NULL;
             nadir_scene_add_file(scene, entry->path);
             /* A broken side band does not keep the scene from opening. */
-            if (open_part(scene, product, entry, &claim,
-                          is_side && claims->len > 0 ? &cause : error))
-                g_array_append_val(claims, claim);
+            if (open_part(scene, product, entry, &match,
+                          is_side && matches->len > 0 ? &cause : error))
+                g_array_append_val(matches, match);
             else if (cause != NULL)
                 nadir_scene_note(scene, "%s", cause->message);
             else
@@ -215,37 +219,37 @@ gboolean nadir_assemble_product(NadirScene *scene, NadirProduct *product, GError
 {
     scene->format = product->format;
     if (nadir_product_count_files(product) == 0) {
-        outline(scene, product);
+        describe_from_metadata(scene, product);
         return TRUE;
     }
-    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(NadirClaim));
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(NadirRasterMatch));
     int ordinary = open_parts(scene, product, list, error), count = (int)list->len;
     if (ordinary == 0)
         return FALSE;
-    const NadirClaim *claims = (const NadirClaim *)list->data;
-    nadir_claims_settle(scene, claims, count);
+    const NadirRasterMatch *matches = (const NadirRasterMatch *)list->data;
+    nadir_describe_rasters(scene, matches, count);
     for (int i = 0; i < count; i++)
-        take_names(&claims[i]);
-    NadirImage *whole = join(scene, claims, ordinary, error);
+        apply_product_names(&matches[i]);
+    NadirImage *whole = stack_rasters(scene, matches, ordinary, error);
     if (whole == NULL)
         return FALSE;
     const NadirImage **sides = nadir_arena_alloc(scene->arena, const NadirImage *, count);
     whole->side_bands = sides;
     for (int i = ordinary; i < count; i++)
-        sides[whole->side_band_count++] = claims[i].raster->image;
+        sides[whole->side_band_count++] = matches[i].raster->image;
     note_missing(scene, product);
-    finish(scene, whole);
+    set_scene_image(scene, whole);
     return TRUE;
 }
 
 /* A file's only band is called after the file in a stack, and alone after what it is. */
-static void name_lone_band(const NadirClaim *claim, gboolean is_stacked)
+static void name_single_band(const NadirRasterMatch *match, gboolean is_stacked)
 {
-    NadirBand *band = claim->raster->image->bands;
-    if (claim->raster->image->band_count > 1 || !g_str_equal(band->name, "B1"))
+    NadirBand *band = match->raster->image->bands;
+    if (match->raster->image->band_count > 1 || !g_str_equal(band->name, "B1"))
         return;
     if (is_stacked) {
-        band->name = claim->raster->title;
+        band->name = match->raster->title;
         if (band->role == NADIR_ROLE_NONE &&
             (band->role = nadir_role_from_name(band->name)) != NADIR_ROLE_NONE)
             band->role_evidence = NADIR_EVIDENCE_NAME;
@@ -256,16 +260,16 @@ static void name_lone_band(const NadirClaim *claim, gboolean is_stacked)
 }
 
 /* Only the bands of one product may differ in their pixels. */
-static gboolean check_grid(const NadirScene *scene, const NadirClaim *first,
-                           const NadirClaim *claim, GError **error)
+static gboolean check_grid(const NadirScene *scene, const NadirRasterMatch *first,
+                           const NadirRasterMatch *match, GError **error)
 {
-    const NadirProduct *product = claim->product;
-    return nadir_grid_matches(&first->raster->image->grid, &claim->raster->image->grid) ||
+    const NadirProduct *product = match->product;
+    return nadir_grid_matches(&first->raster->image->grid, &match->raster->image->grid) ||
            (product != NULL && first->product != NULL && product->id != NULL &&
             g_strcmp0(product->id, first->product->id) == 0 &&
             nadir_grid_pixel_size(&first->raster->image->grid) !=
-                nadir_grid_pixel_size(&claim->raster->image->grid)) ||
-           nadir_fail_file(error, claim->raster->path,
+                nadir_grid_pixel_size(&match->raster->image->grid)) ||
+           nadir_fail_file(error, match->raster->path,
                            _("It does not lie on the grid of %s, so the two are not one scene."),
                            scene->name);
 }
@@ -274,10 +278,10 @@ gboolean nadir_assemble_stack(NadirScene *scene, NadirRequest *request, const GP
                               GError **error)
 {
     int count = (int)locations->len;
-    NadirClaim *claims = nadir_arena_alloc(scene->arena, NadirClaim, count);
+    NadirRasterMatch *matches = nadir_arena_alloc(scene->arena, NadirRasterMatch, count);
     for (int i = 0; i < count; i++) {
         NadirRaster *raster = nadir_raster_open(scene, locations->pdata[i], error);
-        if (raster == NULL || !nadir_recognise(scene, request, raster, &claims[i], error))
+        if (raster == NULL || !nadir_recognise(scene, request, raster, &matches[i], error))
             return FALSE;
         if (i == 0) {
             scene->name = nadir_path_title(scene->arena, raster->path);
@@ -285,14 +289,14 @@ gboolean nadir_assemble_stack(NadirScene *scene, NadirRequest *request, const GP
         }
         if (count == 1 && raster->variable != NULL)
             scene->name = nadir_arena_printf(scene->arena, "%s %s", scene->name, raster->title);
-        if (!check_grid(scene, claims, &claims[i], error))
+        if (!check_grid(scene, matches, &matches[i], error))
             return FALSE;
     }
-    nadir_claims_settle(scene, claims, count);
+    nadir_describe_rasters(scene, matches, count);
     for (int i = 0; i < count; i++)
-        name_lone_band(&claims[i], count > 1);
-    NadirImage *whole = join(scene, claims, count, error);
+        name_single_band(&matches[i], count > 1);
+    NadirImage *whole = stack_rasters(scene, matches, count, error);
     if (whole != NULL)
-        finish(scene, whole);
+        set_scene_image(scene, whole);
     return whole != NULL;
 }

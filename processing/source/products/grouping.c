@@ -89,7 +89,7 @@ static gboolean holds_derived_bands(const NadirRequest *request)
 }
 
 /* Leaves `found` without a product if no metadata applies. */
-static gboolean find_by_metadata(const NadirRequest *request, gboolean accepts_outline,
+static gboolean find_by_metadata(const NadirRequest *request, gboolean allows_metadata_only,
                                  Match *found, GError **error)
 {
     const GPtrArray *paths =
@@ -101,11 +101,11 @@ static gboolean find_by_metadata(const NadirRequest *request, gboolean accepts_o
         NadirProduct *product = nadir_product_load(request->arena, paths->pdata[i], first_failure);
         if (!match_files(product, request->rasters, &match, first_failure))
             continue;
-        gboolean may_outline =
-            accepts_outline && request->named->len == 0 &&
+        gboolean may_lack_bands =
+            allows_metadata_only && request->named->len == 0 &&
             (paths == request->named_metadata || !g_str_equal(match.product->format, "landsat"));
         if (nadir_product_count_files(match.product) == 0 &&
-            (!may_outline || holds_derived_bands(request))) {
+            (!may_lack_bands || holds_derived_bands(request))) {
             if (!holds_derived_bands(request))
                 nadir_set_file_error(first_failure, paths->pdata[i],
                                      _("None of its band files is in the folder."));
@@ -290,11 +290,11 @@ static const GPtrArray *choose_rasters(NadirScene *scene, const NadirRequest *re
     return NULL;
 }
 
-gboolean nadir_group_files(NadirScene *scene, const NadirRequest *request, gboolean accepts_outline,
-                           NadirFileGroup *group, GError **error)
+gboolean nadir_group_files(NadirScene *scene, const NadirRequest *request,
+                           gboolean allows_metadata_only, NadirFileGroup *group, GError **error)
 {
     Match match = {0};
-    if (!find_by_metadata(request, accepts_outline, &match, error))
+    if (!find_by_metadata(request, allows_metadata_only, &match, error))
         return FALSE;
     if (match.product == NULL && request->named_metadata->len == 0)
         find_by_names(request, &match);

@@ -11,7 +11,7 @@ typedef struct {
     const GPtrArray *rasters; /* paths of rasters that are to be stacked as they are */
 } NadirFileGroup;
 
-/* With `accepts_outline`, a product's metadata is enough, without any of its bands. The scene gets
- * notes of what was passed over, and a product's name and metadata files. */
-gboolean nadir_group_files(NadirScene *scene, const NadirRequest *request, gboolean accepts_outline,
-                           NadirFileGroup *group, GError **error);
+/* With `allows_metadata_only`, a product's metadata is enough, without any of its bands. The scene
+ * gets notes of what was passed over, and a product's name and metadata files. */
+gboolean nadir_group_files(NadirScene *scene, const NadirRequest *request,
+                           gboolean allows_metadata_only, NadirFileGroup *group, GError **error);

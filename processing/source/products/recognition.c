@@ -48,18 +48,18 @@ static const NadirProductBand *find_entry(NadirProduct *product, const NadirRast
 }
 
 /* Gives whether any band is the product's, which may be NULL. */
-static gboolean try_product(NadirArena *arena, NadirProduct *product, NadirClaim *claim)
+static gboolean try_product(NadirArena *arena, NadirProduct *product, NadirRasterMatch *match)
 {
-    const NadirRaster *raster = claim->raster;
-    claim->entries = nadir_arena_alloc(arena, const NadirProductBand *, raster->image->band_count);
+    const NadirRaster *raster = match->raster;
+    match->entries = nadir_arena_alloc(arena, const NadirProductBand *, raster->image->band_count);
     for (int i = 0; product != NULL && i < raster->image->band_count; i++) {
-        claim->entries[i] = find_entry(product, raster, i);
-        if (claim->entries[i] != NULL)
-            claim->product = product;
+        match->entries[i] = find_entry(product, raster, i);
+        if (match->entries[i] != NULL)
+            match->product = product;
     }
-    if (claim->product != NULL && claim->entries[0] != NULL)
-        claim->is_as_delivered = nadir_product_delivers(product, claim->entries[0], raster->path);
-    return claim->product != NULL;
+    if (match->product != NULL && match->entries[0] != NULL)
+        match->is_as_delivered = nadir_product_delivers(product, match->entries[0], raster->path);
+    return match->product != NULL;
 }
 
 /* GDAL copies Sentinel-2's metadata into a file that it makes of the product. */
@@ -153,9 +153,9 @@ static void name_after_file(const NadirRequest *request, NadirRaster *raster)
 }
 
 /* A band that GDAL has copied out of a MODIS granule keeps the granule's metadata. */
-static gboolean try_modis_items(NadirArena *arena, NadirClaim *claim)
+static gboolean try_modis_items(NadirArena *arena, NadirRasterMatch *match)
 {
-    const NadirRaster *raster = claim->raster;
+    const NadirRaster *raster = match->raster;
     const char *granule = item(raster, NADIR_WHOLE_FILE, "LOCALGRANULEID");
     const char *layer = item(raster, NADIR_WHOLE_FILE, "long_name");
     if (granule == NULL || layer == NULL || raster->image->band_count > 1 ||
@@ -167,8 +167,8 @@ static gboolean try_modis_items(NadirArena *arena, NadirClaim *claim)
     if (entry == NULL)
         return FALSE;
     product->evidence = NADIR_EVIDENCE_FILE;
-    claim->product = product;
-    claim->entries = nadir_arena_copy(arena, &entry, sizeof(const NadirProductBand *));
+    match->product = product;
+    match->entries = nadir_arena_copy(arena, &entry, sizeof(const NadirProductBand *));
     return TRUE;
 }
 
@@ -236,18 +236,18 @@ static gboolean have_one_id(const GPtrArray *products)
 }
 
 /* `like` is what the raster's names suggest, or NULL. */
-static gboolean try_metadata(NadirScene *scene, NadirRequest *request, NadirClaim *claim,
+static gboolean try_metadata(NadirScene *scene, NadirRequest *request, NadirRasterMatch *match,
                              const NadirProduct *like)
 {
-    const GPtrArray *products = nadir_request_products(request, claim->raster->path);
+    const GPtrArray *products = nadir_request_products(request, match->raster->path);
     gboolean is_only_scene = have_one_id(products);
     for (guint i = 0; i < products->len; i++) {
         NadirProduct *product = products->pdata[i];
         if (!are_of_one_kind(product, like))
             continue;
-        if (request->named_metadata->len == 0 && !may_own(product, claim->raster, is_only_scene))
+        if (request->named_metadata->len == 0 && !may_own(product, match->raster, is_only_scene))
             continue;
-        if (!try_product(scene->arena, product, claim))
+        if (!try_product(scene->arena, product, match))
             continue;
         for (guint j = 0; j < product->files->len; j++)
             nadir_scene_add_file(scene, product->files->pdata[j]);
@@ -257,42 +257,42 @@ static gboolean try_metadata(NadirScene *scene, NadirRequest *request, NadirClai
 }
 
 /* Either product may be NULL. Where they disagree, the bands' names count. */
-static void try_names(NadirScene *scene, const NadirRequest *request, NadirClaim *claim,
+static void try_names(NadirScene *scene, const NadirRequest *request, NadirRasterMatch *match,
                       NadirProduct *by_file, NadirProduct *by_bands)
 {
     NadirArena *arena = scene->arena;
-    const char *bands_beside = list_bands_beside(request, claim->raster);
+    const char *bands_beside = list_bands_beside(request, match->raster);
     gboolean is_identified = by_file != NULL && by_file->acquisition.date != NULL;
     if (by_bands == NULL && bands_beside != NULL && !is_identified)
-        by_bands = from_name_list(arena, claim->raster, bands_beside);
+        by_bands = from_name_list(arena, match->raster, bands_beside);
     if (by_file != NULL && !by_file->is_full_range && !are_of_one_kind(by_file, by_bands))
         by_file = NULL;
 
-    if (try_product(arena, by_file, claim)) {
+    if (try_product(arena, by_file, match)) {
         for (guint i = 0; i < by_file->files->len; i++)
             nadir_scene_add_file(scene, by_file->files->pdata[i]);
-    } else if (!try_product(arena, by_bands, claim)) {
-        try_modis_items(arena, claim);
+    } else if (!try_product(arena, by_bands, match)) {
+        try_modis_items(arena, match);
     }
     if (bands_beside != NULL && request->named->len != 1)
-        name_after_file(request, claim->raster);
+        name_after_file(request, match->raster);
 }
 
 gboolean nadir_recognise(NadirScene *scene, NadirRequest *request, NadirRaster *raster,
-                         NadirClaim *claim, GError **error)
+                         NadirRasterMatch *match, GError **error)
 {
     NadirArena *arena = scene->arena;
-    *claim = (NadirClaim){.raster = raster};
+    *match = (NadirRasterMatch){.raster = raster};
     NadirProduct *by_file = from_file_names(arena, raster);
     NadirProduct *by_bands = from_band_names(arena, raster);
     const NadirProduct *like = by_file != NULL && has_product_scale(by_file) ? by_file : by_bands;
-    if (try_product(arena, from_items(arena, raster), claim) ||
-        try_metadata(scene, request, claim, like))
+    if (try_product(arena, from_items(arena, raster), match) ||
+        try_metadata(scene, request, match, like))
         return TRUE;
     if (request->named_metadata->len > 0)
         return nadir_fail_file(error, raster->path,
                                _("Neither its name nor those of its bands say which of the "
                                  "product's bands it holds. Call them B1, B2 and so on."));
-    try_names(scene, request, claim, by_file, by_bands);
+    try_names(scene, request, match, by_file, by_bands);
     return TRUE;
 }

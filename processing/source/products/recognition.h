@@ -6,4 +6,4 @@
 
 /* Fails only if users have named metadata that cannot be the raster's. */
 gboolean nadir_recognise(NadirScene *scene, NadirRequest *request, NadirRaster *raster,
-                         NadirClaim *claim, GError **error);
+                         NadirRasterMatch *match, GError **error);

@@ -33,11 +33,11 @@ static void name_after_folder(NadirScene *scene, const NadirRequest *request)
 }
 
 static gboolean open_files(NadirScene *scene, const NadirInputPath *inputs, int count,
-                           gboolean accepts_outline, GError **error)
+                           gboolean allows_metadata_only, GError **error)
 {
     NadirRequest *request = nadir_request_new(scene->arena, inputs, count, error);
     NadirFileGroup group;
-    if (request == NULL || !nadir_group_files(scene, request, accepts_outline, &group, error))
+    if (request == NULL || !nadir_group_files(scene, request, allows_metadata_only, &group, error))
         return FALSE;
     if (group.product != NULL)
         return nadir_assemble_product(scene, group.product, error);
@@ -54,29 +54,29 @@ void nadir_scene_set_bundle(NadirScene *scene, const char *address)
 }
 
 static gboolean open_archive(NadirScene *scene, const char *address, const char *key,
-                             gboolean accepts_outline, GError **error)
+                             gboolean allows_metadata_only, GError **error)
 {
     NadirArchive *archive = nadir_archive_mount(scene->arena, address, error);
     if (archive == NULL)
         return FALSE;
     NadirInputPath folder = {
         .type = NADIR_INPUT_FOLDER, .address = nadir_archive_folder(archive), .part = key};
-    if (!open_files(scene, &folder, 1, accepts_outline, error))
+    if (!open_files(scene, &folder, 1, allows_metadata_only, error))
         return FALSE;
     nadir_archive_drop_unused(archive);
     nadir_scene_set_bundle(scene, address);
     return TRUE;
 }
 
-static gboolean open_one(NadirScene *scene, const NadirInputPath *input, gboolean accepts_outline,
-                         GError **error)
+static gboolean open_one(NadirScene *scene, const NadirInputPath *input,
+                         gboolean allows_metadata_only, GError **error)
 {
     const char *archive = nadir_input_path_find_archive(scene->arena, input);
     if (archive != NULL)
-        return open_archive(scene, archive, input->part, accepts_outline, error);
+        return open_archive(scene, archive, input->part, allows_metadata_only, error);
 
     g_autoptr(GError) failure = NULL;
-    if (open_files(scene, input, 1, accepts_outline, &failure))
+    if (open_files(scene, input, 1, allows_metadata_only, &failure))
         return TRUE;
     if (input->part == NULL && nadir_location_query(input->address).error_number == 0 &&
         nadir_library_is_at(input->address))
@@ -87,12 +87,12 @@ static gboolean open_one(NadirScene *scene, const NadirInputPath *input, gboolea
 }
 
 static gboolean open_several(NadirScene *scene, const NadirInputPath *inputs, int count,
-                             gboolean accepts_outline, GError **error)
+                             gboolean allows_metadata_only, GError **error)
 {
     for (int i = 0; i < count; i++)
         if (inputs[i].type == NADIR_INPUT_ARCHIVE)
             return nadir_fail_file(error, inputs[i].address, _("Open a bundle by itself."));
-    return open_files(scene, inputs, count, accepts_outline, error);
+    return open_files(scene, inputs, count, allows_metadata_only, error);
 }
 
 static void remember_paths(NadirScene *scene, const char *const *paths)
@@ -115,7 +115,8 @@ static gboolean check_no_items(const char *const *paths, GError **error)
     return TRUE;
 }
 
-static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline, GError **error)
+static NadirScene *open_paths(const char *const *paths, gboolean allows_metadata_only,
+                              GError **error)
 {
     g_assert(paths[0] != NULL);
     int count = (int)g_strv_length((char **)paths);
@@ -134,8 +135,9 @@ static NadirScene *open_paths(const char *const *paths, gboolean accepts_outline
         return nadir_scene_new_reference(paths[0] + 1);
 
     g_autoptr(GError) failure = NULL;
-    gboolean is_open = count == 1 ? open_one(scene, inputs, accepts_outline, &failure)
-                                  : open_several(scene, inputs, count, accepts_outline, &failure);
+    gboolean is_open = count == 1
+                           ? open_one(scene, inputs, allows_metadata_only, &failure)
+                           : open_several(scene, inputs, count, allows_metadata_only, &failure);
     if (!nadir_remote_inputs_check(remote, scene->files, error))
         return NULL;
     if (!is_open) {

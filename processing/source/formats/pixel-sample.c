@@ -1,4 +1,4 @@
-#include "source/formats/peek.h"
+#include "source/formats/pixel-sample.h"
 
 #include "source/formats/source-area.h"
 #include "source/formats/validity.h"
@@ -64,25 +64,25 @@ static int compare_values(gconstpointer a, gconstpointer b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static NadirPeek summarise(GArray *kept)
+static NadirPixelSample summarise(GArray *kept)
 {
-    NadirPeek peek = {
+    NadirPixelSample sample = {
         .count = (int)kept->len, .low = NAN, .median = NAN, .high = NAN, .maximum = NAN};
     const double *values = (const double *)kept->data;
     if (kept->len == 0)
-        return peek;
+        return sample;
     g_array_sort(kept, compare_values);
-    peek.low = values[kept->len / 100];
-    peek.median = values[kept->len / 2];
-    peek.maximum = values[kept->len - 1];
-    peek.high = values[kept->len - 1 - kept->len / 100];
+    sample.low = values[kept->len / 100];
+    sample.median = values[kept->len / 2];
+    sample.maximum = values[kept->len - 1];
+    sample.high = values[kept->len - 1 - kept->len / 100];
     for (guint i = 0; i < kept->len; i++)
-        peek.has_fractions |= values[i] != floor(values[i]);
-    return peek;
+        sample.has_fractions |= values[i] != floor(values[i]);
+    return sample;
 }
 
 /* One for each output. */
-static const NadirPeek *peek_at(NadirArena *arena, const NadirNode *node, guint enough)
+static const NadirPixelSample *sample_node(NadirArena *arena, const NadirNode *node, guint enough)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (int i = 0; i < node->output_count; i++)
@@ -95,25 +95,27 @@ static const NadirPeek *peek_at(NadirArena *arena, const NadirNode *node, guint 
         for (guint i = 0; i < kept->len; i++)
             wants_more |= ((GArray *)kept->pdata[i])->len < enough;
     }
-    NadirPeek *peeks = nadir_arena_alloc(arena, NadirPeek, node->output_count);
+    NadirPixelSample *samples = nadir_arena_alloc(arena, NadirPixelSample, node->output_count);
     for (guint i = 0; i < kept->len; i++) {
-        peeks[i] = summarise(kept->pdata[i]);
-        if (!is_read && peeks[i].count == 0)
-            peeks[i].count = -1;
+        samples[i] = summarise(kept->pdata[i]);
+        if (!is_read && samples[i].count == 0)
+            samples[i].count = -1;
     }
-    return peeks;
+    return samples;
 }
 
-const NadirPeek *nadir_peek(NadirArena *arena, const NadirSignal *signals, int count, int enough)
+const NadirPixelSample *nadir_sample_pixels(NadirArena *arena, const NadirSignal *signals,
+                                            int count, int enough)
 {
-    NadirPeek *peeks = nadir_arena_alloc(arena, NadirPeek, count);
+    NadirPixelSample *samples = nadir_arena_alloc(arena, NadirPixelSample, count);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < count; i++) {
         NadirSignal stored = nadir_signal_stored(signals[i]);
         if (!g_hash_table_contains(seen, stored.node))
             g_hash_table_insert(seen, (gpointer)stored.node,
-                                (gpointer)peek_at(arena, stored.node, enough));
-        peeks[i] = ((const NadirPeek *)g_hash_table_lookup(seen, stored.node))[stored.output];
+                                (gpointer)sample_node(arena, stored.node, enough));
+        samples[i] =
+            ((const NadirPixelSample *)g_hash_table_lookup(seen, stored.node))[stored.output];
     }
-    return peeks;
+    return samples;
 }

@@ -1,4 +1,4 @@
-/* A look at a few blocks of a file's bands while it is opened, without the engine. */
+/* Statistics of a few blocks of a file's bands, read while it is opened, without the engine. */
 #pragma once
 
 #include "engine/node.h"
@@ -9,7 +9,8 @@ typedef struct {
     double low, median, high; /* the first and last percentile, and the middle one */
     double maximum;
     gboolean has_fractions;
-} NadirPeek;
+} NadirPixelSample;
 
 /* One for each signal. It goes on to further places until each has `enough` values. */
-const NadirPeek *nadir_peek(NadirArena *arena, const NadirSignal *signals, int count, int enough);
+const NadirPixelSample *nadir_sample_pixels(NadirArena *arena, const NadirSignal *signals,
+                                            int count, int enough);
