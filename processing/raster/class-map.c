@@ -134,6 +134,17 @@ static gboolean list_occurring_classes(NadirArena *arena, const NadirImage *map,
     return TRUE;
 }
 
+/* Where there is no room for all, the black entries that pad a palette after its first are left out. */
+static void list_legend_classes(const NadirLegend *legend, GArray *classes)
+{
+    for (int i = 0; i < legend->count; i++) {
+        const NadirClass *class = &legend->classes[i];
+        const gboolean is_padding = i > 0 && class->name == NULL && class->rgb == 0;
+        if (legend->count <= MAX_INDEXED || !is_padding)
+            g_array_append_vals(classes, class, 1);
+    }
+}
+
 const NadirImage *nadir_class_map_recode(NadirArena *arena, const NadirImage *map,
                                          NadirLegend legend, NadirCodeMapping mapping)
 {
@@ -153,7 +164,7 @@ const NadirImage *nadir_class_map_index(NadirArena *arena, const NadirImage *ima
         return image;
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(NadirClass));
     if (run == NULL)
-        g_array_append_vals(list, legend->classes, legend->count);
+        list_legend_classes(legend, list);
     else if (!list_occurring_classes(arena, image, run, list, error))
         return NULL;
     if (list->len > MAX_INDEXED) {
