@@ -105,6 +105,8 @@ def test_variables_and_levels_are_bands(cli):
     assert output.values[:, 0, 0] == pytest.approx([8, 0.1, 0.7])
     output = cli.run(f"{path}:red,nir", "index --name ndvi ! composite --method maximum")
     assert output.values[0, 0, 0] == pytest.approx(0.8)
+    assert "several dates" not in output.stderr
+    assert "several dates" in cli.run(f"{path}:red,nir", "index --name ndvi").stderr
     path = write_netcdf(cli.folder / "b.nc", [0, 9], {"t": [[1, 10], [3, 30]]}, levels=[500, 850])
     output = cli.run(path, "composite")
     assert dict(zip(output.names, output.values[:, 0, 0], strict=True)) == {"t_500": 2, "t_850": 20}

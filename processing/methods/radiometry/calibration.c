@@ -6,6 +6,7 @@
 #include "methods/radiometry/temperature.h"
 #include "raster/operations/pointwise.h"
 #include "raster/packing.h"
+#include "raster/stack.h"
 
 /* A band of an image that is still being made. */
 typedef struct {
@@ -162,6 +163,21 @@ gboolean nadir_calibrate_if_known(const NadirBuild *build, NadirImage *image, in
            nadir_calibrate_band(build, image, index, error);
 }
 
+/* A role stands for its first band, so in a stack of dates the others are passed over. */
+static void note_other_dates(const NadirBuild *build, const NadirImage *image, int index)
+{
+    const NadirBand *used = &image->bands[index];
+    for (const NadirBand *other = used + 1; other < image->bands + image->band_count; other++) {
+        if (other->role != used->role || g_strcmp0(nadir_band_date(build->arena, other),
+                                                   nadir_band_date(build->arena, used)) == 0)
+            continue;
+        nadir_build_note(build,
+                         _("The bands are of several dates, and only the first is used. With "
+                           "“composite” or “trend” after it, this step runs for each date."));
+        return;
+    }
+}
+
 gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
                                const NadirRole *roles, int count, NadirSignal *signals,
                                GError **error)
@@ -170,6 +186,7 @@ gboolean nadir_calibrate_roles(const NadirBuild *build, const NadirImage *image,
         int index = nadir_image_find_role(image, roles[i], error);
         if (index < 0)
             return FALSE;
+        note_other_dates(build, image, index);
         NadirBand band = image->bands[index];
         signals[i] = image->signals[index];
 
