@@ -56,7 +56,7 @@ struct NadirReadAhead {
     size_t planned_bytes; /* of both queues */
     size_t started_bytes;
     size_t max_fetched_bytes, max_planned_bytes;
-    int first_tile;
+    double traced_pixels, untraced_pixels;
     double traced_bytes;    /* that the tiles so far have needed */
     gint64 announced_bytes; /* its share of nadir_io_count_pending_bytes */
 };
@@ -112,6 +112,11 @@ static void open_deferred_sources(const NadirRun *run, const NadirSweep *sweep)
         nadir_io_request_cancel(requests->pdata[i]);
 }
 
+static double count_pixels(NadirRect tile)
+{
+    return (double)tile.width * tile.height;
+}
+
 NadirReadAhead *nadir_read_ahead_new(NadirRun *run, const NadirSchedule *schedule,
                                      const NadirSweep *sweep, int first_tile)
 {
@@ -126,11 +131,12 @@ NadirReadAhead *nadir_read_ahead_new(NadirRun *run, const NadirSchedule *schedul
         .tiles = g_new0(Tile, sweep->tile_count),
         .max_fetched_bytes = MAX_FETCHED_BYTES,
         .max_planned_bytes = MAX_PLANNED_BYTES,
-        .first_tile = first_tile,
         .next_tile = first_tile,
         .traced = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_block),
     };
+    for (int i = first_tile; i < sweep->tile_count; i++)
+        ahead->untraced_pixels += count_pixels(sweep->tiles[i]);
     g_mutex_init(&ahead->lock);
     return ahead;
 }
@@ -143,12 +149,12 @@ static void start_fetch(NadirReadAhead *ahead, Fetch *fetch)
     fetch->request = nadir_io_request_start(fetch->source, fetch->range);
 }
 
-/* The tiles that are not planned yet are taken to need as much as the others. */
+/* The pixels that are not planned yet are taken to need as much as the others. */
 static void announce_pending_bytes(NadirReadAhead *ahead)
 {
-    double per_tile = ahead->traced_bytes / MAX(ahead->next_tile - ahead->first_tile, 1);
+    double per_pixel = ahead->traced_bytes / MAX(ahead->traced_pixels, 1);
     gint64 bytes = (gint64)(ahead->planned_bytes - ahead->started_bytes) +
-                   (gint64)(per_tile * (ahead->sweep->tile_count - ahead->next_tile));
+                   (gint64)(per_pixel * ahead->untraced_pixels);
     nadir_io_add_pending_bytes(bytes - ahead->announced_bytes);
     ahead->announced_bytes = bytes;
 }
@@ -283,6 +289,9 @@ static void trace_next_tile(Batch *batch)
         trace(batch, sweep->signals[i].node,
               nadir_sweep_area_of(sweep, i, sweep->tiles[ahead->next_tile]));
     widen_bounds(ahead, batch->remote_tile_bytes);
+    const double pixels = count_pixels(sweep->tiles[ahead->next_tile]);
+    ahead->traced_pixels += pixels;
+    ahead->untraced_pixels -= pixels;
     ahead->next_tile++;
 }
 

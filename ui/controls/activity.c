@@ -55,7 +55,7 @@ char *nadir_describe_fetching(gint64 received_before)
 {
     g_autofree char *received = g_format_size(nadir_transfer_count_received() - received_before);
     g_autofree char *pending = g_format_size(MAX(nadir_io_count_pending_bytes(), 0));
-    return g_strdup_printf(_("Fetched %s, with %s to go"), received, pending);
+    return g_strdup_printf(_("Fetched %s, with about %s to go"), received, pending);
 }
 
 /* Slow disks have pending bytes too. */
