@@ -94,12 +94,18 @@ static void follow_document(NadirChoropleths *self)
     nadir_model_changed(self);
 }
 
+static void forget_work(NadirChoropleths *self)
+{
+    self->key = 0;
+}
+
 NadirChoropleths *nadir_choropleths_new(NadirDocument *document)
 {
     NadirChoropleths *self = g_object_new(nadir_choropleths_get_type(), NULL);
     self->document = document;
     self->colouring =
         nadir_background_task_new(self, nadir_document_engine(document), colour, emit_changed);
+    nadir_connect(document, "retrying", forget_work, self);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }

@@ -42,6 +42,8 @@ static void nadir_document_class_init(NadirDocumentClass *class)
     G_OBJECT_CLASS(class)->finalize = finalize;
     g_signal_new("changed", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 1, G_TYPE_UINT);
+    g_signal_new("retrying", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
     g_signal_new("threshold-reset", G_TYPE_FROM_CLASS(class), G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                  NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
@@ -125,6 +127,12 @@ void nadir_document_keep_finding(NadirDocument *document, guint64 key, const voi
         g_hash_table_remove_all(findings);
     g_hash_table_insert(findings, g_memdup2(&key, sizeof key), g_bytes_new(data, size));
     show_current(document, document->drag);
+}
+
+void nadir_document_retry(NadirDocument *document)
+{
+    g_signal_emit_by_name(document, "retrying");
+    show_current(document, 0);
 }
 
 void nadir_document_open(NadirDocument *document, NadirProject *project, const char *path,

@@ -1,7 +1,7 @@
 /* What a window works on: the present project, the frames of its layers, and the history behind it.
  *
- * Signals: "changed" (NadirChange change), whenever there is a layer; and "threshold-reset" (the
- * step's title), when an edit would have given a threshold another meaning. */
+ * Signals: "changed" (NadirChange change), whenever there is a layer; "threshold-reset" (the
+ * step's title), when an edit would have given a threshold another meaning; and "retrying" (). */
 #pragma once
 
 #include "project/frame.h"
@@ -43,6 +43,10 @@ void nadir_document_commit(NadirDocument *document, NadirLayer *layer, guint dra
 /* Keeps a finding for nadir_build_analysis_result, and plans the layers again if it is new. */
 void nadir_document_keep_finding(NadirDocument *document, guint64 key, const void *data,
                                  size_t size);
+
+/* For when reads that have failed may now succeed. It emits "retrying", at which those who remember
+ * what they have computed forget that, and then "changed". */
+void nadir_document_retry(NadirDocument *document);
 
 /* Selects a layer or a feature set. This adds nothing to the undo history. */
 void nadir_document_select(NadirDocument *document, guint id);

@@ -153,6 +153,12 @@ static void follow_document(NadirInsights *self, NadirChange change)
     nadir_model_changed(self);
 }
 
+static void forget_work(NadirInsights *self)
+{
+    for (int i = 0; i < POSITIONS; i++)
+        self->slots[i].key = 0;
+}
+
 NadirInsights *nadir_insights_new(NadirDocument *document, NadirPresenter *presenter)
 {
     NadirInsights *self = g_object_new(nadir_insights_get_type(), NULL);
@@ -160,6 +166,7 @@ NadirInsights *nadir_insights_new(NadirDocument *document, NadirPresenter *prese
     for (int i = 0; i < POSITIONS; i++)
         self->slots[i].task = nadir_background_task_new(self, nadir_document_engine(document),
                                                         explain, take_explanation);
+    nadir_connect(document, "retrying", forget_work, self);
     nadir_connect(document, "changed", follow_document, self);
     nadir_connect(presenter, "changed", follow_presenter, self);
     return self;

@@ -341,6 +341,11 @@ static void add_table_and_plot(NadirAttributesPage *self)
                NULL);
 }
 
+static void forget_work(NadirAttributesPage *self)
+{
+    self->key = 0;
+}
+
 GtkWidget *nadir_attributes_page_new(const NadirWorkspace *workspace)
 {
     NadirAttributesPage *self =
@@ -352,6 +357,7 @@ GtkWidget *nadir_attributes_page_new(const NadirWorkspace *workspace)
     add_controls(self);
     add_table_and_plot(self);
     self->status = nadir_pack_paragraph(self, NULL, "caption");
+    nadir_connect(workspace->document, "retrying", forget_work, self);
     nadir_connect(workspace->document, "changed", refresh, self);
     nadir_connect(workspace->selection, "changed", follow_selection, self);
     g_signal_connect_after(self, "map", G_CALLBACK(catch_up), NULL);

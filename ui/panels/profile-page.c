@@ -206,6 +206,11 @@ static void mark_place(NadirProfilePage *self, double distance)
     nadir_canvas_highlight(self->canvas, place);
 }
 
+static void forget_work(NadirProfilePage *self)
+{
+    self->key = 0;
+}
+
 GtkWidget *nadir_profile_page_new(const NadirWorkspace *workspace, NadirCanvas *canvas)
 {
     NadirProfilePage *self =
@@ -225,6 +230,7 @@ GtkWidget *nadir_profile_page_new(const NadirWorkspace *workspace, NadirCanvas *
     nadir_plot_view_pack_button(self->plot, row);
     nadir_connect(self->plot, "pointed", mark_place, self);
     nadir_connect(workspace->selection, "changed", refresh, self);
+    nadir_connect(workspace->document, "retrying", forget_work, self);
     nadir_connect(workspace->document, "changed", refresh, self);
     return GTK_WIDGET(self);
 }

@@ -335,6 +335,11 @@ static void add_controls(NadirTimeBar *self)
     nadir_connect(self->season, "notify::selected", choose_season, self);
 }
 
+static void forget_work(NadirTimeBar *self)
+{
+    self->measured_key = 0;
+}
+
 GtkWidget *nadir_time_bar_new(const NadirWorkspace *workspace)
 {
     NadirTimeBar *self =
@@ -358,6 +363,7 @@ GtkWidget *nadir_time_bar_new(const NadirWorkspace *workspace)
     gtk_widget_add_controller(self->dates, GTK_EVENT_CONTROLLER(drag));
     nadir_connect(drag, "drag-begin", begin_drag, self);
     nadir_connect(drag, "drag-update", continue_drag, self);
+    nadir_connect(workspace->document, "retrying", forget_work, self);
     nadir_connect(workspace->document, "changed", refresh, self);
     nadir_connect(workspace->presenter, "changed", measure_when_idle, self);
     return GTK_WIDGET(self);

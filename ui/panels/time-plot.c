@@ -253,6 +253,11 @@ static void clear_plot(NadirTimePlot *self)
     nadir_selection_set_focus(self->workspace->selection, (NadirFocus){0});
 }
 
+static void forget_work(NadirTimePlot *self)
+{
+    self->key = 0;
+}
+
 GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
 {
     NadirTimePlot *self = g_object_new(nadir_time_plot_get_type(), "visible", FALSE, NULL);
@@ -271,6 +276,7 @@ GtkWidget *nadir_time_plot_new(const NadirWorkspace *workspace)
         "win.export-series");
     nadir_plot_view_pack_button(self->plot, buttons);
     nadir_connect(workspace->selection, "changed", refresh, self);
+    nadir_connect(workspace->document, "retrying", forget_work, self);
     nadir_connect(workspace->document, "changed", refresh, self);
     return GTK_WIDGET(self);
 }

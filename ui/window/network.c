@@ -60,11 +60,9 @@ static const char *find_named_host(const GPtrArray *hosts, const char *message, 
     return NULL;
 }
 
-/* The models start their failed work again. */
 static void try_again(NadirWindow *self)
 {
-    if (nadir_workspace_frame(&self->workspace) != NULL)
-        g_signal_emit_by_name(self->workspace.document, "changed", NADIR_CHANGE_EDIT);
+    nadir_document_retry(self->workspace.document);
 }
 
 static void give_consent(NadirWindow *self, const char *response, GObject *dialog)
