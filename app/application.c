@@ -2,6 +2,7 @@
 
 #include "gpu-check/verdict.h"
 #include "open.h"
+#include "source/remote/url.h"
 #include "startup.h"
 #include "ui/model/background-task.h"
 #include "ui/window/benchmark.h"
@@ -165,6 +166,8 @@ static gboolean parse_options(NadirApplication *self, int argc, char **argv, GEr
     if (self->backend == NULL && g_strcmp0(self->settings->backend, "cpu") == 0)
         self->choice = NADIR_BACKEND_CPU;
     for (char **path = self->paths; path != NULL && *path != NULL; path++) {
+        if (nadir_is_url(*path))
+            continue;
         g_autofree char *given = *path;
         *path = g_canonicalize_filename(given, NULL);
     }

@@ -208,7 +208,40 @@ void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes)
     make_series(self, scenes);
 }
 
-void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes)
+/* Features must lie on some layer. The error is that of the selected one. */
+static gboolean check_place(NadirProject *project, NadirFeatures *features, GError **error)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    for (guint i = 0; i < project->layers->len; i++) {
+        const NadirImage *image = nadir_layer_scene(nadir_project_layer_at(project, i))->image;
+        if (image != NULL &&
+            nadir_features_place_within(features, arena, &image->grid, NULL) != NULL)
+            return TRUE;
+    }
+    if (project->layers->len == 0)
+        return TRUE;
+    const NadirFrame *frame = nadir_frame_new(project, project->selected);
+    g_autoptr(NadirArena) frame_arena = frame->arena;
+    return nadir_features_place_within(features, arena, &frame->result->output->grid, error) !=
+           NULL;
+}
+
+static void add_sets(NadirWindow *self, NadirProject *project, const GPtrArray *sets)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    for (guint i = 0; i < sets->len && has_room(self, project->sets, 1); i++) {
+        NadirFeatures *features = sets->pdata[i];
+        const char *name = nadir_path_title(arena, features->path);
+        g_autoptr(GError) error = NULL;
+        if (check_place(project, features, &error))
+            nadir_project_add_set(project, name, features);
+        else
+            nadir_show_error(self, _("The Features Cannot Be Used"),
+                             nadir_arena_printf(arena, "%s: %s", name, error->message));
+    }
+}
+
+void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes, const GPtrArray *sets)
 {
     g_autoptr(NadirProject) project = edit(self);
     if (!has_room(self, project->layers, 1))
@@ -225,6 +258,9 @@ void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes)
         nadir_show_error(self, _("The Scenes Cannot Be Joined"), error->message);
         return;
     }
+    const guint measured = project->measured;
+    add_sets(self, project, sets);
+    project->measured = measured;
     commit_layers(self, g_steal_pointer(&project), FALSE);
     nadir_canvas_fit(self->canvas);
 }
@@ -331,39 +367,12 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
     nadir_present_dialog(GTK_WIDGET(dialog));
 }
 
-/* Features must lie on some layer. The error is that of the selected one. */
-static gboolean check_place(NadirDocument *document, NadirFeatures *features, GError **error)
-{
-    const NadirProject *project = nadir_document_project(document);
-    g_autoptr(NadirArena) arena = nadir_arena_new();
-    for (guint i = 0; i < project->layers->len; i++) {
-        const NadirImage *image = nadir_layer_scene(nadir_project_layer_at(project, i))->image;
-        if (image != NULL &&
-            nadir_features_place_within(features, arena, &image->grid, NULL) != NULL)
-            return TRUE;
-    }
-    return project->layers->len == 0 ||
-           nadir_features_place_within(features, arena,
-                                       &nadir_document_frame(document)->result->output->grid,
-                                       error) != NULL;
-}
-
 void nadir_window_add_features(NadirWindow *self, const GPtrArray *sets)
 {
     NadirDocument *document = self->workspace.document;
     g_autoptr(NadirProject) project = edit(self);
-    g_autoptr(NadirArena) arena = nadir_arena_new();
     guint before = project->sets->len;
-    for (guint i = 0; i < sets->len && has_room(self, project->sets, 1); i++) {
-        NadirFeatures *features = sets->pdata[i];
-        const char *name = nadir_path_title(arena, features->path);
-        g_autoptr(GError) error = NULL;
-        if (check_place(document, features, &error))
-            nadir_project_add_set(project, name, features);
-        else
-            nadir_show_error(self, _("The Features Cannot Be Used"),
-                             nadir_arena_printf(arena, "%s: %s", name, error->message));
-    }
+    add_sets(self, project, sets);
     if (project->sets->len == before)
         return;
     /* A step that waits for its training takes them. */

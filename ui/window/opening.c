@@ -9,6 +9,7 @@
 #include "source/catalogue/item-product.h"
 #include "source/formats/library.h"
 #include "source/products/scene-open.h"
+#include "source/remote/url.h"
 #include "source/vector/vector-file.h"
 #include "ui/controls/activity.h"
 #include "ui/dialogs/dialogs.h"
@@ -244,7 +245,10 @@ static void list_recent(NadirWindow *self)
 
 void nadir_window_add_recent(NadirWindow *self, const char *const *paths)
 {
-    nadir_settings_add_recent(self->settings, paths);
+    g_autoptr(GPtrArray) public = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (const char *const *path = paths; *path != NULL; path++)
+        g_ptr_array_add(public, nadir_url_without_secrets(*path));
+    nadir_settings_add_recent(self->settings, (const char *const *)public->pdata);
     list_recent(self);
 }
 
@@ -311,11 +315,11 @@ static void take_scenes(NadirWindow *self, Opening *opening)
         nadir_window_replace_scenes(self, scenes, opening->recipe);
 }
 
-static void take_items(NadirWindow *self, const Opening *opening)
+static void take_items(NadirWindow *self, Opening *opening)
 {
     nadir_window_add_recent(self, (const char *const[]){opening->items_path, NULL});
     if (!nadir_window_continue_job(self, opening->scenes, opening->scenes->len > 1))
-        nadir_window_add_items(self, opening->scenes);
+        nadir_window_add_items(self, opening->scenes, g_steal_pointer(&opening->sets));
 }
 
 static void start_opening(NadirWindow *self, Opening opening);
@@ -364,8 +368,9 @@ static void start_opening(NadirWindow *self, Opening opening)
         nadir_window_open_project(self, opening.paths[0], NULL, FALSE);
         return;
     }
-    g_autofree char *name =
-        g_filename_display_basename(opening.paths != NULL ? opening.paths[0] : opening.recipe_path);
+    g_autofree char *path =
+        nadir_url_without_secrets(opening.paths != NULL ? opening.paths[0] : opening.recipe_path);
+    g_autofree char *name = g_filename_display_basename(path);
     g_autofree char *text = opening.simulates ? g_strdup(_("Simulating a Landsat scene…"))
                                               : g_strdup_printf(_("Opening %s…"), name);
     NadirArena *arena = nadir_arena_new();
