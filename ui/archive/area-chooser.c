@@ -143,17 +143,20 @@ static void choose_file(NadirAreaChooser *self)
     nadir_file_dialog_show(chooser, load_file, self);
 }
 
-/* Of the selected region, or else of its whole set. */
+/* Of the feature that has the focus, or else of the selected set, or the top one. */
 static void find_polygon(NadirAreaChooser *self, const NadirWorkspace *workspace)
 {
+    const NadirProject *project = nadir_document_project(workspace->document);
+    if (project->sets->len == 0)
+        return;
     const NadirFeatureSet *set = nadir_regions_set(workspace->document);
     if (set == NULL)
-        return;
-    const int region = nadir_selection_region(workspace->selection);
+        set = nadir_project_set_at(project, project->sets->len - 1);
+    const NadirFocus focus = nadir_selection_focus(workspace->selection);
     g_autoptr(NadirFeatures) features = nadir_features_copy(set->features);
-    if (region >= 0 && region < (int)features->items->len) {
-        g_ptr_array_set_size(features->items, region + 1);
-        g_ptr_array_remove_range(features->items, 0, region);
+    if (focus.kind == NADIR_FOCUS_REGION) {
+        g_ptr_array_set_size(features->items, focus.index + 1);
+        g_ptr_array_remove_range(features->items, 0, focus.index);
     }
     if (!nadir_area_of_features(features, &self->polygon, NULL))
         self->polygon.west = NAN;
@@ -187,7 +190,9 @@ static void add_buttons(NadirAreaChooser *self)
     gtk_widget_set_sensitive(view, nadir_area_is_valid(self->view));
     nadir_connect(view, "clicked", take_view, self);
     GtkWidget *polygon = nadir_pack_button(row, GTK_TYPE_BUTTON, _("Polygon"), NULL);
-    nadir_set_tooltip(polygon, _("The selected region, or else its whole vector layer"));
+    nadir_set_tooltip(
+        polygon,
+        _("The polygon that you have just drawn or clicked, or else the whole vector layer"));
     gtk_widget_set_sensitive(polygon, nadir_area_is_valid(self->polygon));
     nadir_connect(polygon, "clicked", take_polygon, self);
     GtkWidget *file = nadir_pack_button(row, GTK_TYPE_BUTTON, _("File…"), NULL);
@@ -230,7 +235,8 @@ NadirAreaChooser *nadir_area_chooser_new(const NadirWorkspace *workspace, NadirR
     nadir_connect(locator, "changed", follow_locator, self);
 
     gboolean prefers_polygon =
-        nadir_selection_region(workspace->selection) >= 0 || !nadir_area_is_valid(self->view);
+        nadir_selection_focus(workspace->selection).kind == NADIR_FOCUS_REGION ||
+        !nadir_area_is_valid(self->view);
     if (prefers_polygon && nadir_area_is_valid(self->polygon))
         take_polygon(self);
     else if (nadir_area_is_valid(self->view))

@@ -14,6 +14,18 @@ static void check_template(AdwMessageDialog *dialog, GtkWidget *entry)
     nadir_set_css_class(entry, "error", !is_valid);
 }
 
+/* One server's attribution is not left on another's map. */
+static void drop_old_attribution(GObject *dialog)
+{
+    NadirBasemap *basemap = g_object_get_data(dialog, "basemap");
+    const char *old = nadir_basemap_template(basemap);
+    g_autofree char *template = read_entry(dialog, "template");
+    g_autofree char *attribution = read_entry(dialog, "attribution");
+    if (strncmp(template, old, strcspn(old, "{")) != 0 &&
+        g_str_equal(attribution, nadir_basemap_attribution(basemap)))
+        gtk_editable_set_text(g_object_get_data(dialog, "attribution"), "");
+}
+
 static void take_source(NadirBasemap *basemap, const char *response, GObject *dialog)
 {
     g_autofree char *template = read_entry(dialog, "template");
@@ -48,7 +60,9 @@ void nadir_show_basemap_source(GtkWindow *parent, NadirBasemap *basemap)
     adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "show", _("_Show"), NULL);
     adw_message_dialog_set_response_appearance(dialog, "show", ADW_RESPONSE_SUGGESTED);
     adw_message_dialog_set_default_response(dialog, "show");
+    g_object_set_data(G_OBJECT(dialog), "basemap", basemap);
     nadir_connect(template, "changed", check_template, dialog);
+    nadir_connect(template, "changed", drop_old_attribution, dialog);
     nadir_connect(dialog, "response::show", take_source, basemap);
     nadir_present_dialog(widget);
 }

@@ -41,7 +41,7 @@ static gboolean to_degrees(GtkWidget *map, NadirPosition *points, size_t count)
 static void set_ink(NadirLocator *self, cairo_t *cairo, double alpha)
 {
     if (nadir_basemap_is_on(self->basemap))
-        nadir_set_rgb(cairo, 0x606060, alpha);
+        nadir_set_rgb(cairo, 0x303030, alpha);
     else
         nadir_set_widget_colour(cairo, self->map, alpha);
 }

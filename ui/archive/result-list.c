@@ -175,6 +175,7 @@ static void bind_row(NadirResultList *self, GtkListItem *list_item)
     nadir_show_text(row->details, details->str);
     nadir_show_text(row->id, item->id);
     nadir_set_accessible_name(row->check, gtk_label_get_text(GTK_LABEL(row->id)));
+    gtk_widget_set_visible(row->thumbnail, item->thumbnail != NULL);
     gtk_widget_queue_draw(row->thumbnail);
     show_checks(self);
 }

@@ -103,7 +103,7 @@ static void add_limits(NadirSearchForm *self)
         add_control(row, _("First day"), new_entry(self, "from", first_day, _("YYYY-MM-DD")));
     self->to = add_control(row, _("Last day"), new_entry(self, "to", "", _("today")));
 
-    self->clouds = add_control(self, _("Most cloud in a scene, in %"),
+    self->clouds = add_control(self, _("Maximum cloud cover in percent"),
                                gtk_spin_button_new_with_range(0, 100, 5));
     GKeyFile *file = self->settings->file;
     gtk_spin_button_set_value(GTK_SPIN_BUTTON(self->clouds),
