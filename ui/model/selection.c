@@ -171,12 +171,18 @@ static void follow_document(NadirSelection *self, NadirChange change)
         nadir_model_changed(self);
 }
 
+static void forget_work(NadirSelection *self)
+{
+    self->key = 0;
+}
+
 NadirSelection *nadir_selection_new(NadirDocument *document)
 {
     NadirSelection *self = g_object_new(nadir_selection_get_type(), NULL);
     self->document = document;
     self->measuring =
         nadir_background_task_new(self, nadir_document_engine(document), measure, emit_changed);
+    nadir_connect(document, "retrying", forget_work, self);
     nadir_connect(document, "changed", follow_document, self);
     return self;
 }

@@ -386,6 +386,11 @@ static void draw_bar(GtkDrawingArea *area, cairo_t *cairo, int width, int height
         nadir_draw_colour_bar(&pen, colouring->paints[NADIR_RENDER_PASS_IMAGERY], width);
 }
 
+static void forget_work(NadirLegendView *self)
+{
+    self->counted_key = 0;
+}
+
 GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace, guint layer)
 {
     NadirLegendView *self = g_object_new(nadir_legend_view_get_type(), "visible", FALSE,
@@ -424,6 +429,7 @@ GtkWidget *nadir_legend_view_new(const NadirWorkspace *workspace, guint layer)
     gtk_widget_set_size_request(self->opacity, 150, -1);
     nadir_connect(self->opacity, "value-changed", follow_opacity, self);
 
+    nadir_connect(workspace->document, "retrying", forget_work, self);
     nadir_connect(workspace->document, "changed", refresh, self);
     nadir_connect(workspace->display, "changed", refresh, self);
     nadir_connect(workspace->presenter, "changed", count_when_idle, self);

@@ -301,6 +301,11 @@ static void end_lasso(NadirScatterView *self)
         nadir_document_commit_project(self->workspace->document, g_steal_pointer(&project), 0);
 }
 
+static void forget_work(NadirScatterView *self)
+{
+    self->key = 0;
+}
+
 GtkWidget *nadir_scatter_view_new(const NadirWorkspace *workspace)
 {
     NadirScatterView *self = g_object_new(nadir_scatter_view_get_type(), NULL);
@@ -330,6 +335,7 @@ GtkWidget *nadir_scatter_view_new(const NadirWorkspace *workspace)
         nadir_connect(self->axes[axis], "notify::selected", choose_axis, self);
     g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
     nadir_connect(workspace->presenter, "changed", refresh, self);
+    nadir_connect(workspace->document, "retrying", forget_work, self);
     nadir_connect(workspace->document, "changed", follow_document, self);
     return GTK_WIDGET(self);
 }
