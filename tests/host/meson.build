@@ -15,6 +15,7 @@ host_cuda = declare_dependency(
     host_kernels, kernel_tables,
     c_args: '-DNADIR_TARGET=cuda',
     cpp_args: host_arguments,
+    cpp_pch: '../../tools/pch/executor-headers.h',
     include_directories: [processing_include, cuda_include],
     dependencies: [dependency('threads'), opengl],
     override_options: ['optimization=1'],

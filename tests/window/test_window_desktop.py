@@ -102,7 +102,7 @@ def test_the_benchmark_reports_every_slider(desktop, cli):
     cli("simulate", "landsat", "-o", "small", "--width", 150, "--height", 140)
     done = subprocess.run(
         [PROGRAM, cli.folder / "small", "--benchmark", "--backend", "cpu"],
-        env=desktop.env,
+        env=desktop.env | {"NADIR_BENCHMARK_MOVES": "2"},
         capture_output=True,
         text=True,
         timeout=300,

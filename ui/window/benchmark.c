@@ -8,7 +8,7 @@
 #include "ui/presets/presets.h"
 
 enum {
-    MOVES = 8,
+    MAX_MOVES = 8,
     TICK_MILLISECONDS = 20,
 };
 
@@ -37,7 +37,7 @@ static const Trial trials[] = {
 
 enum {
     FIRST_STROKES = 20, /* of 250 pixels each */
-    STROKES = FIRST_STROKES + 2 * MOVES,
+    STROKES = FIRST_STROKES + 2 * MAX_MOVES,
     PAINTED_CLASSES = 5,
 };
 
@@ -46,6 +46,7 @@ typedef struct {
     const NadirWorkspace *workspace;
     const NadirBackgroundTask *device_search;
     int *exit_status;
+int moves; /* of each slider, at each zoom */
     gint64 started_at; /* of the program, or of the current move */
 
     /* These time the main loop's iterations, without the drawing. */
@@ -238,7 +239,7 @@ static void move(const Trial *trial, int position, int number)
         nadir_slider_step_up(slider);
     } else {
         nadir_slider_drag_to(slider,
-                             trial->from + (trial->to - trial->from) * number / (2 * MOVES));
+                             trial->from + (trial->to - trial->from) * number / (2 * MAX_MOVES));
     }
 }
 
@@ -265,13 +266,13 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void add_times(JsonObject *parent, const char *name, double milliseconds[MOVES])
+static void add_times(JsonObject *parent, const char *name, double milliseconds[MAX_MOVES])
 {
-    qsort(milliseconds, MOVES, sizeof *milliseconds, compare_times);
+    qsort(milliseconds, benchmark.moves, sizeof *milliseconds, compare_times);
     JsonObject *times = json_object_new();
     json_object_set_double_member(times, "median_ms",
-                                  (milliseconds[(MOVES - 1) / 2] + milliseconds[MOVES / 2]) / 2);
-    json_object_set_double_member(times, "p95_ms", milliseconds[(int)ceil(0.95 * MOVES) - 1]);
+                                  (milliseconds[(benchmark.moves - 1) / 2] + milliseconds[benchmark.moves / 2]) / 2);
+    json_object_set_double_member(times, "p95_ms", milliseconds[(int)ceil(0.95 * benchmark.moves) - 1]);
     json_object_set_object_member(parent, name, times);
 }
 
@@ -287,13 +288,14 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
 
     /* A painter does not wait for the whole scene, so only the last stroke's is timed. */
     const gboolean times_only_last = trial->parameter == NULL && !one_to_one;
-    double preview[MOVES], exact[MOVES];
-    for (int i = 0; i < MOVES; i++) {
-        int number = one_to_one ? MOVES + i : i;
+    double preview[MAX_MOVES] = {0};
+double exact[MAX_MOVES] = {0};
+    for (int i = 0; i < benchmark.moves; i++) {
+        int number = one_to_one ? MAX_MOVES + i : i;
         if (!restart_target_count(trial, position, number, error))
             return FALSE;
         gint64 start = start_timing();
-        benchmark.stops_at_first_picture = times_only_last && i + 1 < MOVES;
+        benchmark.stops_at_first_picture = times_only_last && i + 1 < benchmark.moves;
         if (trial->parameter != NULL)
             move(trial, position, number);
         else
@@ -318,8 +320,8 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
 static gboolean time_scrubbing(JsonObject *sliders, GError **error)
 {
     const int count = nadir_timeline_series(nadir_workspace_frame(benchmark.workspace))->count;
-    double preview[MOVES] = {0};
-    for (int i = -1; i < MOVES; i++) {
+    double preview[MAX_MOVES] = {0};
+    for (int i = -1; i < benchmark.moves; i++) {
         gint64 start = start_timing();
         nadir_timeline_show(benchmark.workspace->document, (i + 1) % count, 1);
         if (!wait_until_done(error))
@@ -411,6 +413,14 @@ static void run(gpointer unused)
     gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static int count_moves(void)
+{
+    const char *wanted = g_getenv("NADIR_BENCHMARK_MOVES");
+    if (wanted == NULL)
+        return MAX_MOVES;
+    return (int)CLAMP(g_ascii_strtoll(wanted, NULL, 10), 1, MAX_MOVES);
+}
+
 void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *device_search,
                            int *status)
 {
@@ -418,6 +428,7 @@ void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *devic
                             .workspace = nadir_window_workspace(window),
                             .device_search = device_search,
                             .exit_status = status,
+.moves = count_moves(),
                             .started_at = g_get_monotonic_time()};
     g_signal_connect(benchmark.workspace->presenter, "changed", note_tiles, NULL);
     g_idle_add_once(run, NULL);
