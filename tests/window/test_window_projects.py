@@ -211,7 +211,10 @@ def test_class_areas_follow_a_slider(start, cli, tmp_path):
     steps = [{"module": "slice", "parameters": {"limits": [0.25], "names": "low,high"}}]
     (tmp_path / "r.json").write_text(json.dumps({"version": 1, "steps": steps}))
     window = start(source, area, "--recipe", tmp_path / "r.json")
-    window.says(r"Hectares\s450(\.0*)?\s1350")
+    low, high = window.find("label", "450"), window.find("label", "1350")
+    assert low.box[1] == high.box[1] and low.box[0] < high.box[0]
     window.enter("Thresholds", "0.5")
-    window.says(r"Hectares\s900(\.0*)?\s900")
+    window.find("label", "900")
+    cells = [widget.name for widget in window.main.walk() if widget.role == "label"]
+    assert cells.count("900") == 2 and "1350" not in cells
     window.close()
