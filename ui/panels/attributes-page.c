@@ -6,6 +6,7 @@
 #include "ui/model/background-task.h"
 #include "ui/panels/choropleth-controls.h"
 #include "ui/panels/dates-plot.h"
+#include "ui/panels/regions-panel.h"
 
 typedef struct {
     NadirArena *arena;
@@ -137,13 +138,7 @@ static void forget_other_features(NadirAttributesPage *self, const NadirFeatureS
 static void list_sets(NadirAttributesPage *self, const NadirProject *project,
                       const NadirFeatureSet *set)
 {
-    g_autofree const char **names = g_new0(const char *, project->sets->len + 1);
-    guint index = 0;
-    for (guint i = 0; i < project->sets->len; i++)
-        names[i] = nadir_project_set_at(project, i)->name;
-    g_ptr_array_find(project->sets, set, &index);
-    nadir_drop_down_set_items(self->sets, names);
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->sets), index);
+    nadir_drop_down_list_sets(self->sets, project, set);
     gtk_widget_set_visible(self->sets, project->sets->len > 1);
 }
 

@@ -64,16 +64,22 @@ static char *describe_size(const NadirMeasurements *measurements)
     return g_string_free(text, FALSE);
 }
 
-static void list_sets(NadirRegionsPanel *self, const NadirProject *project,
-                      const NadirFeatureSet *set)
+void nadir_drop_down_list_sets(GtkWidget *drop_down, const NadirProject *project,
+                               const NadirFeatureSet *selected)
 {
     g_autofree const char **names = g_new0(const char *, project->sets->len + 1);
     guint index = 0;
     for (guint i = 0; i < project->sets->len; i++)
         names[i] = nadir_project_set_at(project, i)->name;
-    g_ptr_array_find(project->sets, set, &index);
-    nadir_drop_down_set_items(self->sets, names);
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(self->sets), index);
+    g_ptr_array_find(project->sets, selected, &index);
+    nadir_drop_down_set_items(drop_down, names);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(drop_down), index);
+}
+
+static void list_sets(NadirRegionsPanel *self, const NadirProject *project,
+                      const NadirFeatureSet *set)
+{
+    nadir_drop_down_list_sets(self->sets, project, set);
     gtk_widget_set_visible(gtk_widget_get_parent(self->sets), project->sets->len > 1);
 
     int field = set != NULL ? nadir_feature_set_name_field(set) : -1;

@@ -118,7 +118,7 @@ static void show_views(NadirWindow *self, const NadirFrame *frame)
     }
     const NadirImage *image = frame->all_steps->output;
     const char *title = _(nadir_views[NADIR_VIEW_BANDS].title);
-    if (nadir_image_is_class_map(image))
+    if (nadir_image_legend(image) != NULL)
         title = _("Map");
     else if (image->bands->is_standalone)
         title = _("Result");

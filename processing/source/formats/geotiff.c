@@ -75,6 +75,17 @@ static gboolean has_several_nodata_values(const NadirGdalMetadata *metadata, TIF
     return FALSE;
 }
 
+/* A TIFF that was made from netCDF may have its nodata value only as CF's attribute. */
+static double find_nodata(const NadirGdalMetadata *metadata, TIFF *tiff)
+{
+    const char *text = nadir_gdal_metadata_text(metadata, 0, "@nodata");
+    if (text == NULL)
+        text = nadir_tiff_text(tiff, TIFFTAG_GDAL_NODATA);
+    if (text == NULL || g_str_equal(text, "none"))
+        text = nadir_gdal_metadata_text(metadata, 0, "_FillValue");
+    return nadir_number_parse(text);
+}
+
 static gboolean open_with_gdal(NadirScene *scene, NadirRaster *raster, GError **error)
 {
     const char *format = raster->format;
@@ -165,11 +176,8 @@ gboolean nadir_geotiff_open(NadirScene *scene, NadirRaster *raster, GError **err
         return FALSE;
     if (has_several_nodata_values(raster->metadata, handle->tiff))
         return open_with_gdal(scene, raster, error);
-    const char *declared = nadir_gdal_metadata_text(raster->metadata, 0, "@nodata");
-    NadirNodata nodata = {
-        .value = nadir_number_parse(
-            declared != NULL ? declared : nadir_tiff_text(handle->tiff, TIFFTAG_GDAL_NODATA)),
-        .oddities = scene->oddities};
+    NadirNodata nodata = {.value = find_nodata(raster->metadata, handle->tiff),
+                          .oddities = scene->oddities};
     NadirTiffSignals signals;
     if (!nadir_tiff_read_pages(scene, handle, nodata, &signals, error))
         return FALSE;
