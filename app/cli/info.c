@@ -197,7 +197,7 @@ static void print_bands(const NadirImage *image)
     for (int i = 0; i < image->side_band_count; i++) {
         const NadirImage *side_band = image->side_bands[i];
         if (i == 0)
-            printf("\n%s\n", _("Side bands, for select --bands NAME"));
+            printf("\n%s\n", _("Auxiliary bands, for select --bands NAME"));
         printf("      ");
         print_band(side_band->bands, *side_band->signals);
         printf("  %d × %d\n", side_band->grid.width, side_band->grid.height);

@@ -85,7 +85,7 @@ static void warn_of_side_bands(NadirJob *job, const NadirImage *image)
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", image->side_bands[i]->bands->name);
     if (names->len > 0)
         nadir_notes_add(job->warnings,
-                        _("The side bands %s are left out. “select --bands NAME” writes one."),
+                        _("The auxiliary bands %s are left out. “select --bands NAME” writes one."),
                         names->str);
 }
 

@@ -87,7 +87,7 @@ def test_a_search_becomes_a_series_and_a_foreign_project_asks(start, web, tmp_pa
     drawn = [float(window.find("text box", side).text) for side in ("West", "South", "East")]
     assert drawn == pytest.approx([-90, 0, 90], abs=2)
     fill(window, "West", *np.round(box_in_degrees(40, 30, 240, 150), 5))
-    fill(window, "First day", "2023-01-01")
+    fill(window, "Start date", "2023-01-01")
     assert web.log == []
     click_in_dialog(window, "button", "Search")
     window.says("3 Scenes Found")

@@ -100,8 +100,8 @@ static void add_limits(NadirSearchForm *self)
     GtkWidget *row = nadir_pack_row(self, 8, NULL);
     gtk_box_set_homogeneous(GTK_BOX(row), TRUE);
     self->from =
-        add_control(row, _("First day"), new_entry(self, "from", first_day, _("YYYY-MM-DD")));
-    self->to = add_control(row, _("Last day"), new_entry(self, "to", "", _("today")));
+        add_control(row, _("Start date"), new_entry(self, "from", first_day, _("YYYY-MM-DD")));
+    self->to = add_control(row, _("End date"), new_entry(self, "to", "", _("today")));
 
     self->clouds = add_control(self, _("Maximum cloud cover in percent"),
                                gtk_spin_button_new_with_range(0, 100, 5));

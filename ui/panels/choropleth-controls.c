@@ -66,7 +66,7 @@ static void list_columns(NadirChoroplethControls *self, const NadirFeatureSet *s
     const NadirChoropleth *choropleth = nadir_choropleths_get(self->workspace->choropleths, set);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_array_set_size(self->offered, 0);
-    offer(self, builder, NO_COLUMN, _("Nothing"));
+    offer(self, builder, NO_COLUMN, _("None"));
     for (int i = 0; self->attributes != NULL && i < self->attributes->column_count; i++)
         if (nadir_attribute_is_numeric(&self->attributes->columns[i]))
             offer(self, builder, i, self->attributes->columns[i].title);
@@ -154,9 +154,9 @@ static GtkWidget *new_options(NadirChoroplethControls *self)
     for (NadirColourMap map = 0; map < NADIR_MAP_COUNT; map++)
         maps[map] = nadir_colour_map_title(map);
     GtkWidget *box = nadir_pack_column(NULL, 6, NULL);
-    self->breaks = add_option(self, box, _("Breaks"), methods);
+    self->breaks = add_option(self, box, _("Class breaks"), methods);
     self->class_count = add_option(self, box, _("Classes"), counts);
-    self->colours = add_option(self, box, _("Colour map"), maps);
+    self->colours = add_option(self, box, _("Colour ramp"), maps);
     GtkWidget *button =
         nadir_menu_button_new("emblem-system-symbolic", _("Classes and colours"), NULL);
     gtk_menu_button_set_popover(GTK_MENU_BUTTON(button),

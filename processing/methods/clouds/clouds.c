@@ -25,7 +25,7 @@ const NadirParameter nadir_shadow_mode_parameter[] = {
      N_("Whether shadows are searched for where no quality band gives them. Usually they are with "
         "Fmask and auto, and for a mask that removes them"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "usual",
-     .choices = (const NadirChoice[]){{"usual", N_("As usual for the method")},
+     .choices = (const NadirChoice[]){{"usual", N_("Method’s default")},
                                       {"search", N_("Search")},
                                       {"skip", N_("Do not search")},
                                       {0}},

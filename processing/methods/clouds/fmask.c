@@ -70,7 +70,7 @@ const NadirParameter nadir_fmask_parameters[] = {
     {"fmask-least-clear", N_("Minimum clear fraction"),
      N_("With fewer clear pixels, no statistics are computed"), CLEAR_SKY, .default_value = "0.1",
      .unit = "%", .range = {0, 100}, .slider = {0, 10}},
-    {"fmask-cold", N_("Always cloud from"),
+    {"fmask-cold", N_("Cold cloud margin"),
      N_("A pixel that is this much colder than clear land is cloud"), CLEAR_SKY,
      .default_value = "35", .unit = "K", .range = {0, 1000}, .slider = {10, 60}},
     {0},

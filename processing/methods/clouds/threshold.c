@@ -8,7 +8,7 @@ const NadirParameter nadir_threshold_parameters[] = {
     {"solar", N_("Solar divisor"), N_("What each band is divided by first"),
      .type = NADIR_PARAMETER_PER_BAND, .default_value = "1", .range = {1e-30, 1e30},
      .slider = {0.1, 2000}, .logarithmic = TRUE, .digits = 2, .only_with = "threshold"},
-    {"below", N_("At most in"), N_("Bands in which cloud is at most the threshold"),
+    {"below", N_("Inverted bands"), N_("Bands in which cloud is at most the threshold"),
      .type = NADIR_PARAMETER_BANDS, .only_with = "threshold"},
     {0},
 };

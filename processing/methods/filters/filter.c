@@ -47,7 +47,7 @@ void nadir_insight_plot_response(NadirInsight *insight, NadirResponseFunc respon
     static const struct {
         const char *name;
         double across, down;
-    } directions[] = {{N_("Across"), 1, 0}, {N_("Down"), 0, 1}, {N_("Diagonal"), 1, 1}};
+    } directions[] = {{N_("Horizontal"), 1, 0}, {N_("Vertical"), 0, 1}, {N_("Diagonal"), 1, 1}};
 
     double *frequencies = nadir_arena_alloc(insight->arena, double, RESPONSE_POINTS);
     for (int i = 0; i < RESPONSE_POINTS; i++)

@@ -17,7 +17,7 @@ const NadirParameter nadir_learning_parameters[] = {
     {"with", N_("Extra raster"), PORT},
     {"with-2", N_("Second extra raster"), PORT},
     {"with-3", N_("Third extra raster"), PORT},
-    {"with-values", N_("Their values"),
+    {"with-values", N_("Extra raster values"),
      N_("What counts of those rasters, if they have a scale and an offset"), NADIR_SCALED_OR_STORED,
      SECTION},
     {0},

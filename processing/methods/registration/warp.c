@@ -1,6 +1,6 @@
 #include "methods/registration/warp.h"
 
-const NadirChoice nadir_resampling_choices[] = {{"nearest", N_("Nearest")},
+const NadirChoice nadir_resampling_choices[] = {{"nearest", N_("Nearest neighbour")},
                                                 {"bilinear", N_("Bilinear")},
                                                 {"cubic", N_("Cubic")},
                                                 {"lanczos", N_("Lanczos")},

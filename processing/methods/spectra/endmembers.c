@@ -25,11 +25,11 @@ const NadirParameter nadir_search_parameters[] = {
     {"refine", N_("Refine"),
      N_("Replaces each spectrum by the mean of the pixels within this angle"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "°", .range = {0, 90},
-     .slider = {0, 15}, .digits = 1, .section = N_("Fine tuning")},
+     .slider = {0, 15}, .digits = 1, .section = N_("Advanced")},
     {"false-alarm", N_("False-alarm rate"),
      N_("The probability that the automatic count takes noise for a material"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0.0001", .range = {1e-12, 0.4},
-     .slider = {1e-6, 0.1}, .logarithmic = TRUE, .digits = 6, .section = N_("Fine tuning")},
+     .slider = {1e-6, 0.1}, .logarithmic = TRUE, .digits = 6, .section = N_("Advanced")},
     {0},
 };
 

@@ -12,9 +12,8 @@ typedef struct {
 } LibraryFile;
 
 const NadirParameter nadir_only_parameters[] = {
-    {"only", N_("Only these spectra"),
-     N_("Those whose names begin so, such as Alunite|Kaolinite CM9"), .type = NADIR_PARAMETER_TEXT,
-     .section = N_("Fine tuning")},
+    {"only", N_("Filter spectra"), N_("Those whose names begin so, such as Alunite|Kaolinite CM9"),
+     .type = NADIR_PARAMETER_TEXT, .section = N_("Advanced")},
     {0},
 };
 

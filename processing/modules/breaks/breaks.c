@@ -38,9 +38,9 @@ static const NadirParameter parameters[] = {
                                       {0}}},
     {"start", N_("Start of monitoring"), N_("The first day after the history, or a decimal year"),
      .type = NADIR_PARAMETER_TEXT, .load = check_start, .unload = g_free, .only_with = "monitor"},
-    {"least-magnitude", N_("Least magnitude"),
-     N_("Smaller breaks are left out. The automatic limit is twice each pixel's noise for BFAST "
-        "Monitor, and else 0"),
+    {"least-magnitude", N_("Minimum magnitude"),
+     N_("Smaller breaks are left out. The automatic threshold is twice each pixel's noise for "
+        "BFAST Monitor, and else 0"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
      .range = {0, 1e30}, .slider = {0, 0.5}, .digits = 3, .is_threshold = TRUE},
     {"direction", N_("Direction"),
@@ -49,7 +49,7 @@ static const NadirParameter parameters[] = {
      .choices =
          (const NadirChoice[]){
              {"any", N_("Any")}, {"loss", N_("Loss")}, {"gain", N_("Gain")}, {0}}},
-    {"output", N_("Show"), N_("Dates and magnitudes, or a class for each year"),
+    {"output", N_("Output"), N_("Dates and magnitudes, or a class for each year"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "dates",
      .choices = (const NadirChoice[]){{"dates", N_("Dates")}, {"years", N_("Years")}, {0}}},
     {"bands", N_("Bands"), N_("Those that are fitted; without any, green to SWIR 2"),

@@ -231,7 +231,7 @@ static gboolean explain(const NadirStage *stage, NadirRun *run, NadirInsight *in
     const NadirCurve curve = {.x = x, .y = y, .count = NADIR_CHANGE_BINS};
     insight->plot =
         (NadirPlot){.x_title = _("Magnitude"),
-                    .y_title = _("Pixels, as a logarithm"),
+                    .y_title = _("Pixel count (log₁₀)"),
                     .curves = nadir_arena_copy(insight->arena, &curve, sizeof curve),
                     .curve_count = 1,
                     .is_histogram = TRUE,

@@ -285,7 +285,7 @@ static const char *percent(NadirArena *arena, double share)
 static NadirCells list_importances(NadirArena *arena, const NadirImage *bands,
                                    const NadirAssessment *assessment)
 {
-    NadirCells table = {.title = _("Bands that matter most"),
+    NadirCells table = {.title = _("Band importance"),
                         .rows = MIN(bands->band_count, MAX_LISTED_BANDS) + 1,
                         .columns = 2,
                         .cells = nadir_arena_alloc(arena, const char *, 2 * MAX_LISTED_BANDS + 2)};

@@ -32,7 +32,7 @@ static const NadirParameter parameters[] = {
     {"percentile", N_("Percentile"), N_("The share of a pixel's dates that are lower"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "50", .unit = "%", .range = {0, 100},
      .slider = {0, 100}, .only_with = "percentile"},
-    {"output", N_("Show"),
+    {"output", N_("Output"),
      N_("The values, how many dates have data, or the date that was taken, in days from 1970"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "values",
      .choices = (const NadirChoice[]){{"values", N_("Values")},
@@ -43,7 +43,7 @@ static const NadirParameter parameters[] = {
     {"codes", N_("Class codes"), N_("Whether the codes of class maps may be taken for numbers"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "classes",
      .choices = (const NadirChoice[]){{"classes", N_("Classes")}, {"numbers", N_("Numbers")}, {0}},
-     .only_with = "mean|minimum|maximum", .section = N_("More")},
+     .only_with = "mean|minimum|maximum", .section = N_("Advanced")},
     {0},
 };
 

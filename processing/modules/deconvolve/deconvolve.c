@@ -76,9 +76,10 @@ static const NadirParameter parameters[] = {
      .slider = {3, 31}, .stride = 2, .unless = "kernel"},
     {"kernel", N_("Custom kernel"),
      N_("A text table with odd sides, to convolve with instead of the Wiener kernel"),
-     .type = NADIR_PARAMETER_FILE, .load = load_kernel, .unload = g_free, .section = N_("More")},
+     .type = NADIR_PARAMETER_FILE, .load = load_kernel, .unload = g_free,
+     .section = N_("Advanced")},
     {"clamp", N_("Saturate at"), N_("Limits the result to the range from 0 to this"),
-     .type = NADIR_PARAMETER_NUMBER, .range = {0, 1e30}, .section = N_("More")},
+     .type = NADIR_PARAMETER_NUMBER, .range = {0, 1e30}, .section = N_("Advanced")},
     {0},
 };
 

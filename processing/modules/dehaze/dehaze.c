@@ -18,11 +18,11 @@ static const NadirChoice methods[] = {
 static const NadirParameter parameters[] = {
     {"method", N_("Method"), N_("A model of the atmosphere, or the scene's darkest pixels"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "model", .choices = methods},
-    {"aerosol", N_("Aerosol"),
+    {"aerosol", N_("Aerosol optical depth"),
      N_("The optical depth at 550 nm; auto finds it from dark vegetation"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
      .range = {0, 3}, .slider = {0, 1}, .digits = 3, .only_with = "model"},
-    {"height", N_("Height"), N_("Of the ground above sea level, which sets the pressure"),
+    {"height", N_("Ground elevation"), N_("Of the ground above sea level, which sets the pressure"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "0", .unit = "m",
      .range = {NADIR_LOWEST_GROUND_M, NADIR_HIGHEST_GROUND_M}, .slider = {0, 5000},
      .only_with = "model", .unless = "dem"},

@@ -38,7 +38,7 @@ static const NadirParameter parameters[] = {
      N_("The maximum angle in degrees, or the minimum correlation; auto is 10 or 0.8"),
      .type = NADIR_PARAMETER_NUMBER, .default_value = "auto", .may_be_automatic = TRUE,
      .range = {0, 180}, .slider = {0, 20}, .digits = 2, .is_threshold = TRUE},
-    {"classes", N_("A class for each"),
+    {"classes", N_("Group classes by"),
      N_("Spectra whose names begin with the same word, such as all alunites, can be one class"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "spectrum",
      .choices =

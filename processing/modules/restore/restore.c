@@ -20,7 +20,7 @@ static const NadirParameter parameters[] = {
      .slider = {0.001, 0.25}, .logarithmic = TRUE, .digits = 4},
     {"iterations", N_("Iterations"), N_("How often the step is repeated"),
      .type = NADIR_PARAMETER_INTEGER, .default_value = "10", .range = {1, 1000}, .slider = {1, 50}},
-    {"normalize", N_("Normalize"),
+    {"normalize", N_("Normalise"),
      N_("Divides by the gain at zero frequency, so that flat areas keep their value"),
      .type = NADIR_PARAMETER_CHOICE, .default_value = "yes",
      .choices = (const NadirChoice[]){{"yes", N_("Yes")}, {"no", N_("No")}, {0}}},

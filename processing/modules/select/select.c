@@ -33,8 +33,8 @@ static const NadirImage *build_select(NadirBuild *build, const NadirImage *input
 const NadirModule nadir_module_select = {
     .name = "select",
     .title = N_("Select bands"),
-    .help = N_("Keeps and orders bands. A side band such as B8 or QA is chosen by its name. All "
-               "get the grid of the first."),
+    .help = N_("Keeps and orders bands. An auxiliary band such as B8 or QA is chosen by its "
+               "name. All get the grid of the first."),
     .parameters = (const NadirParameter *const[]){parameters, NULL},
     .examples = (const char *const[]){"--bands nir,red,green", NULL},
     .build = build_select,

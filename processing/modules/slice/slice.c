@@ -19,9 +19,9 @@ static const NadirParameter parameters[] = {
     {"names", N_("Names"), N_("One for each class, so one more than there are thresholds"),
      .type = NADIR_PARAMETER_TEXT},
     {"colours", N_("Colours"), N_("One for each class, such as #d9503f"),
-     .type = NADIR_PARAMETER_TEXT, .section = N_("More")},
+     .type = NADIR_PARAMETER_TEXT, .section = N_("Advanced")},
     {"band", N_("Band"), N_("The band to take, if there are several"), .type = NADIR_PARAMETER_TEXT,
-     .section = N_("More")},
+     .section = N_("Advanced")},
     {0},
 };
 
