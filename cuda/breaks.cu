@@ -65,7 +65,8 @@ struct Summary {
 
 void summarise(const NadirTask *task)
 {
-    nadir_map_dates(task, 20.0 * task->input_count, Summary{nadir_settings<NadirBreakFilter>(task)});
+    nadir_map_dates(task, 20.0 * task->input_count,
+                    Summary{nadir_settings<NadirBreakFilter>(task)});
 }
 } // namespace
 

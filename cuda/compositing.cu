@@ -51,7 +51,7 @@ struct Combine {
         return nadir_percentile_value(place, low, nadir_find_next_rank(dates, low, place.high));
     }
 
-__device__ float pick_date(Dates dates) const
+    __device__ float pick_date(Dates dates) const
     {
         const ptrdiff_t stride = dates.stride;
         const ptrdiff_t span = job.band_count * stride;
@@ -82,8 +82,8 @@ __device__ float pick_date(Dates dates) const
         const float index = dates[dates.count - 1];
         if (job.method == NADIR_COMPOSITE_MEDIAN)
             return nadir_find_median(dates);
-if (job.method == NADIR_COMPOSITE_PERCENTILE)
-return find_percentile(dates);
+        if (job.method == NADIR_COMPOSITE_PERCENTILE)
+            return find_percentile(dates);
         if (job.method == NADIR_COMPOSITE_MODE)
             return find_mode(dates);
         if (job.method == NADIR_COMPOSITE_TAKE)

@@ -40,7 +40,8 @@ template <typename Each> __device__ inline float nadir_find_rank(Each each, int 
 }
 
 /* The same in one pass, if `low` has that rank or the one before. */
-template <typename Each> __device__ inline float nadir_find_next_rank(Each each, float low, int rank)
+template <typename Each>
+__device__ inline float nadir_find_next_rank(Each each, float low, int rank)
 {
     int reached = 0;
     float next = INFINITY;

@@ -122,6 +122,7 @@ def test_each_band_has_its_own_nodata_value(cli):
     for steps in "", "gain":
         np.testing.assert_array_equal(cli.run(path, steps).values[:, 0], expected)
 
+
 def test_a_fill_value_without_a_nodata_tag(cli):
     path = write_tiff(cli.folder / "a.tif", np.int16([[-9999, 7]]))
     dataset = gdal.Open(str(path), gdal.GA_Update)

@@ -101,11 +101,13 @@ gboolean nadir_command_simulate(char **arguments, GError **error)
     g_auto(Flags) flags = {0};
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
-         N_("The folder of a product or series, or the cube's file: GeoTIFF for .tif, and else ENVI"), "PATH"},
-        {"width", 0, 0, G_OPTION_ARG_STRING, &flags.width, N_("Columns [2400; for a cube 750, for a series 320]"),
-         "N"},
-        {"height", 0, 0, G_OPTION_ARG_STRING, &flags.height, N_("Rows [2000; for a cube 650, for a series 240]"),
-         "N"},
+         N_("The folder of a product or series, or the cube's file: GeoTIFF for .tif, and else "
+            "ENVI"),
+         "PATH"},
+        {"width", 0, 0, G_OPTION_ARG_STRING, &flags.width,
+         N_("Columns [2400; for a cube 750, for a series 320]"), "N"},
+        {"height", 0, 0, G_OPTION_ARG_STRING, &flags.height,
+         N_("Rows [2000; for a cube 650, for a series 240]"), "N"},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &flags.seed, N_("Chooses the landscape [1]"), "N"},
         {"later", 0, 0, G_OPTION_ARG_NONE, &flags.is_later,
          N_("The same landscape ten years on, with more farms"), NULL},
@@ -126,21 +128,22 @@ gboolean nadir_command_simulate(char **arguments, GError **error)
     NadirUsage usage = {.operands = "landsat|cube|series -o PATH",
                         .summary =
                             _("Writes a simulated Landsat 5 product with its true classes, a "
-                              "hyperspectral cube with its true spectra and abundances, or a time series with its true clearings."),
+                              "hyperspectral cube with its true spectra and abundances, or a time "
+                              "series with its true clearings."),
                         .entries = entries};
     g_auto(GStrv) kinds = nadir_parse_arguments(arguments, &usage, error);
     if (kinds == NULL)
         return FALSE;
     Simulator simulate = find_simulator(kinds[0]);
-if (simulate == NULL || kinds[1] != NULL)
-        return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the kind of scene: landsat, cube or series."));
+    if (simulate == NULL || kinds[1] != NULL)
+        return nadir_fail(error, NADIR_ERROR_USAGE,
+                          _("Name the kind of scene: landsat, cube or series."));
     if (flags.output == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the output with -o."));
 
     g_autoptr(NadirEngine) engine = nadir_engine_new(&(NadirEngineOptions){.memory = memory});
     g_auto(NadirRun) run = nadir_console_run(engine, flags.quiet);
-    gboolean done =
-        simulate(&run, &flags, error);
+    gboolean done = simulate(&run, &flags, error);
     nadir_console_clear_progress();
     return done;
 }

@@ -134,7 +134,8 @@ static gboolean list_occurring_classes(NadirArena *arena, const NadirImage *map,
     return TRUE;
 }
 
-/* Where there is no room for all, the black entries that pad a palette after its first are left out. */
+/* Where there is no room for all, the black entries that pad a palette after its first are left
+ * out. */
 static void list_legend_classes(const NadirLegend *legend, GArray *classes)
 {
     for (int i = 0; i < legend->count; i++) {

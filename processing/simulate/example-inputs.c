@@ -430,7 +430,8 @@ gboolean nadir_write_example_inputs(NadirRun *run, const char *folder, GError **
 {
     static gboolean (*const stages[])(Writer *, GError **) = {
         write_landsat, write_overlapping_parts, write_cloud_masks, write_formulas, write_rpc,
-        write_fields,  write_transect,          write_kernel,      write_cubes,    write_libraries, write_series};
+        write_fields,  write_transect,          write_kernel,      write_cubes,    write_libraries,
+        write_series};
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Writer writer = {.run = run, .arena = arena, .folder = folder};
     for (guint i = 0; i < G_N_ELEMENTS(stages); i++)

@@ -120,7 +120,9 @@ def test_haste_neither_crashes_nor_leaks(start, scene, tmp_path):
     window.keys("ctrl+z")
     window.settled(like=natural)
 
-    for switch in [window.find("switch", title) for title in ("Wavelet denoising", "Co-registration")]:
+    for switch in [
+        window.find("switch", title) for title in ("Wavelet denoising", "Co-registration")
+    ]:
         switch.activate()
     for key in "3s6":
         window.act("open-recent", 0)

@@ -39,7 +39,10 @@ def test_a_dropped_scene_exports_what_the_command_line_gives(start, cloudy, cli)
 
     window.drag(window.find("slider", "Gain"), 0.5, 0.55)
     picture = window.settled(unlike=picture)
-    for title, slider in ("Wavelet denoising", "Threshold"), ("Co-registration", "Correlation threshold"):
+    for title, slider in (
+        ("Wavelet denoising", "Threshold"),
+        ("Co-registration", "Correlation threshold"),
+    ):
         window.click(window.find("switch", title))
         window.drag(window.find("slider", slider, window.card(title)), 0.5, 0.7)
         picture = window.settled()

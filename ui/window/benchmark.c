@@ -46,7 +46,7 @@ typedef struct {
     const NadirWorkspace *workspace;
     const NadirBackgroundTask *device_search;
     int *exit_status;
-int moves; /* of each slider, at each zoom */
+    int moves;         /* of each slider, at each zoom */
     gint64 started_at; /* of the program, or of the current move */
 
     /* These time the main loop's iterations, without the drawing. */
@@ -270,9 +270,11 @@ static void add_times(JsonObject *parent, const char *name, double milliseconds[
 {
     qsort(milliseconds, benchmark.moves, sizeof *milliseconds, compare_times);
     JsonObject *times = json_object_new();
-    json_object_set_double_member(times, "median_ms",
-                                  (milliseconds[(benchmark.moves - 1) / 2] + milliseconds[benchmark.moves / 2]) / 2);
-    json_object_set_double_member(times, "p95_ms", milliseconds[(int)ceil(0.95 * benchmark.moves) - 1]);
+    json_object_set_double_member(
+        times, "median_ms",
+        (milliseconds[(benchmark.moves - 1) / 2] + milliseconds[benchmark.moves / 2]) / 2);
+    json_object_set_double_member(times, "p95_ms",
+                                  milliseconds[(int)ceil(0.95 * benchmark.moves) - 1]);
     json_object_set_object_member(parent, name, times);
 }
 
@@ -289,7 +291,7 @@ static gboolean time_moves(const Trial *trial, int position, gboolean one_to_one
     /* A painter does not wait for the whole scene, so only the last stroke's is timed. */
     const gboolean times_only_last = trial->parameter == NULL && !one_to_one;
     double preview[MAX_MOVES] = {0};
-double exact[MAX_MOVES] = {0};
+    double exact[MAX_MOVES] = {0};
     for (int i = 0; i < benchmark.moves; i++) {
         int number = one_to_one ? MAX_MOVES + i : i;
         if (!restart_target_count(trial, position, number, error))
@@ -428,7 +430,7 @@ void nadir_benchmark_start(NadirWindow *window, const NadirBackgroundTask *devic
                             .workspace = nadir_window_workspace(window),
                             .device_search = device_search,
                             .exit_status = status,
-.moves = count_moves(),
+                            .moves = count_moves(),
                             .started_at = g_get_monotonic_time()};
     g_signal_connect(benchmark.workspace->presenter, "changed", note_tiles, NULL);
     g_idle_add_once(run, NULL);

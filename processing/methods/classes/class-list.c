@@ -162,7 +162,8 @@ static char *list_named_classes(const NadirLegend *legend)
             g_string_append(list, "…");
             break;
         }
-        g_string_append_printf(list, "%d %s", nadir_legend_original_code(legend, class->code), class->name);
+        g_string_append_printf(list, "%d %s", nadir_legend_original_code(legend, class->code),
+                               class->name);
         count++;
     }
     return g_string_free(list, FALSE);

@@ -43,9 +43,10 @@ static gboolean choose_classes(const NadirBuild *build, const NadirImage *map, g
             return FALSE;
     } else {
         for (int i = 0; i < legend->count; i++) {
-const NadirClass *class = &legend->classes[i];
-is_target[class->code] = nadir_legend_original_code(legend, class->code) != 0 && !class->is_background;
-}
+            const NadirClass *class = &legend->classes[i];
+            is_target[class->code] =
+                nadir_legend_original_code(legend, class->code) != 0 && !class->is_background;
+        }
     }
     if (encoding.has_fill)
         is_target[encoding.fill] = FALSE;

@@ -56,7 +56,8 @@ static void find_percentiles(const NadirCompositing *job, NadirSortedRow *values
         if (valid[i] == 0)
             continue;
         const NadirPercentilePlace place = nadir_percentile_place(job->percentile, valid[i]);
-        output[i] = nadir_percentile_value(place, values[place.low].at[i], values[place.high].at[i]);
+        output[i] =
+            nadir_percentile_value(place, values[place.low].at[i], values[place.high].at[i]);
     }
 }
 
@@ -132,9 +133,9 @@ static void combine(const NadirTask *task, NadirSortedRow *values, float *output
         find_modes(values, job->date_count, output);
         break;
     case NADIR_COMPOSITE_PERCENTILE:
-find_percentiles(job, values, output);
-break;
-case NADIR_COMPOSITE_FIRST:
+        find_percentiles(job, values, output);
+        break;
+    case NADIR_COMPOSITE_FIRST:
         accumulate(NADIR_COMPOSITE_FIRST, values, job->date_count, output);
         break;
     case NADIR_COMPOSITE_TAKE:

@@ -14,7 +14,7 @@ typedef enum {
     NADIR_COMPOSITE_GREENEST,
     NADIR_COMPOSITE_LATEST,
     NADIR_COMPOSITE_COUNT,
-    NADIR_COMPOSITE_MODE,  /* the commonest value, and of equally common ones the latest */
+    NADIR_COMPOSITE_MODE, /* the commonest value, and of equally common ones the latest */
     NADIR_COMPOSITE_PERCENTILE,
     NADIR_COMPOSITE_FIRST, /* the first valid value */
     NADIR_COMPOSITE_TAKE,  /* the value of the date whose index follows the dates' values */
@@ -26,7 +26,7 @@ typedef struct {
     int method, date_count, band_count;
     int red, nir;
     int distance_band_count; /* the first bands, in which a medoid is near the others */
-float percentile;
+    float percentile;
 } NadirCompositing;
 
 /* Where a percentile lies among sorted values: between two ranks, as in NumPy. */

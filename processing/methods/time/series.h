@@ -53,8 +53,8 @@ typedef struct {
     NadirGrid grid;
     NadirDate *dates; /* all of them: rising, or as they were given if one has no date */
     int count, used_count;
-    const NadirDate **used; /* those that the step's parameters leave; at least one */
-const NadirSeriesModel *model; /* or NULL */
+    const NadirDate **used;        /* those that the step's parameters leave; at least one */
+    const NadirSeriesModel *model; /* or NULL */
 } NadirSeries;
 
 /* --from, --to, --months, --skip, --date and --extent. */

@@ -61,8 +61,8 @@ static inline void nadir_map_rows(const NadirTask *task, size_t spare_count, Nad
     const NadirRect area = task->area;
     const ptrdiff_t parts = nadir_divide_up(area.width, NADIR_SORTED_PIXELS);
     const ptrdiff_t count = task->input_count;
-    NadirSortedRow *lines =
-        task->scratch(task, (parts * count + count + spare_count + task->output_count) * sizeof *lines);
+    NadirSortedRow *lines = task->scratch(
+        task, (parts * count + count + spare_count + task->output_count) * sizeof *lines);
     if (lines == NULL)
         return;
     NadirSortedRow *values = lines + parts * count;
@@ -77,9 +77,9 @@ static inline void nadir_map_rows(const NadirTask *task, size_t spare_count, Nad
             for (int input = 0; input < count; input++)
                 values[input] = lines[input * parts + part];
             compute(task, values, (float *)outputs);
-for (int i = 0; i < task->output_count; i++)
-memcpy(nadir_plane_at(&task->outputs[i], area.x + x, y), &outputs[i],
-                   nadir_min(area.width - x, NADIR_SORTED_PIXELS) * sizeof(float));
+            for (int i = 0; i < task->output_count; i++)
+                memcpy(nadir_plane_at(&task->outputs[i], area.x + x, y), &outputs[i],
+                       nadir_min(area.width - x, NADIR_SORTED_PIXELS) * sizeof(float));
         }
     }
 }

@@ -24,7 +24,8 @@ static void continuous(const NadirTask *task)
 static void summarise_rows(const NadirTask *task, NadirSortedRow *values, float *output)
 {
     for (int i = 0; i < NADIR_SORTED_PIXELS; i++)
-        output[i] = nadir_summarise_breaks(task->settings, (float *)values + i, NADIR_SORTED_PIXELS);
+        output[i] =
+            nadir_summarise_breaks(task->settings, (float *)values + i, NADIR_SORTED_PIXELS);
 }
 
 static void summarise(const NadirTask *task)

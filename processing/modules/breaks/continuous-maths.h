@@ -37,7 +37,8 @@ NADIR_INLINE bool nadir_remove_outlier(const NadirSegment *segment, const NadirP
 }
 
 /* Begins a segment at `date` or soon after, without outliers. False if too few dates are left. */
-NADIR_INLINE bool nadir_start_segment(NadirSegment *segment, const NadirPixelSeries *pixel, int date)
+NADIR_INLINE bool nadir_start_segment(NadirSegment *segment, const NadirPixelSeries *pixel,
+                                      int date)
 {
     while (nadir_segment_begin(segment, pixel, nadir_pixel_next_clear(pixel, date)))
         if (!nadir_remove_outlier(segment, pixel))
@@ -80,8 +81,8 @@ NADIR_INLINE bool nadir_confirm_break(const NadirSegment *segment, const NadirPi
 }
 
 /* The length of the dates' median residual. It is negative for a loss. */
-NADIR_INLINE float nadir_break_magnitude(const NadirSegmentModel *model, const NadirPixelSeries *pixel,
-                                         const int *dates)
+NADIR_INLINE float nadir_break_magnitude(const NadirSegmentModel *model,
+                                         const NadirPixelSeries *pixel, const int *dates)
 {
     NadirEightFloats sorted[NADIR_CONFIRMING_DATES];
     for (int count = 0; count < NADIR_CONFIRMING_DATES; count++) {
@@ -98,7 +99,6 @@ NADIR_INLINE float nadir_break_magnitude(const NadirSegmentModel *model, const N
     return copysignf(0.5F * sqrtf(nadir_eight_dot(twice, twice)),
                      nadir_eight_dot(twice, pixel->job->gain_weights));
 }
-
 
 /* Adds dates to a segment until it breaks. Gives the date that begins the break, or the number of
  * dates. The model is fitted again whenever the dates have grown by 3 %. */

@@ -46,7 +46,8 @@ NADIR_INLINE NadirVector nadir_list_recursive_residuals(const NadirMonitorJob *j
 /* The number of dates at the history's end that pass the reverse-ordered CUSUM test at 5 %. */
 NADIR_INLINE NadirVector nadir_count_stable_dates(const NadirMonitorJob *job,
                                                   const float *residuals, ptrdiff_t stride,
-                                                  NadirVector valid_count, NadirVector min_deviation)
+                                                  NadirVector valid_count,
+                                                  NadirVector min_deviation)
 {
     const NadirVector count = valid_count - (float)NADIR_MONITOR_TERMS;
     NadirVector total = nadir_vector_of(0);

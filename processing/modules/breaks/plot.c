@@ -69,7 +69,8 @@ static void plot_continuous(const NadirSeriesModel *model, const double *values,
         plot_segment(model, &segments[i], curves);
 }
 
-static gboolean has_break(const NadirBreakFilter *filter, const NadirSortedRow *outputs, double days)
+static gboolean has_break(const NadirBreakFilter *filter, const NadirSortedRow *outputs,
+                          double days)
 {
     for (int slot = 0; slot < filter->slot_count; slot++)
         if (outputs[NADIR_FIT_DATE + 2 * slot].at[0] == (float)nadir_decimal_year(days))

@@ -20,7 +20,6 @@ typedef struct {
     NadirHarmonicDate dates[];
 } NadirContinuousJob;
 
-
 /* The states of a date. One that lacks a band has NaN. */
 enum {
     NADIR_DATE_CLEAR,
@@ -73,7 +72,8 @@ NADIR_INLINE void nadir_list_differences(const NadirContinuousJob *job, const fl
 {
     NadirVector previous = nadir_vector_of(NAN);
     for (ptrdiff_t date = 0; date < job->date_count; date++) {
-        const NadirMask is_clear = nadir_lanes_are_finite(nadir_vector_load(states + date * stride));
+        const NadirMask is_clear =
+            nadir_lanes_are_finite(nadir_vector_load(states + date * stride));
         const NadirVector value = nadir_vector_load(band + date * job->band_count * stride);
         nadir_lanes_store(differences + date * stride,
                           nadir_lanes_or_missing(is_clear, nadir_vector_abs(value - previous)));
@@ -111,7 +111,8 @@ NADIR_INLINE NadirEightFloats nadir_pixel_bands(const NadirPixelSeries *pixel, i
 
 /* The median differences are the least scale of a residual. So is the rounding of the values, for a
  * pixel that is mostly constant. */
-NADIR_INLINE void nadir_pixel_set_noise(NadirPixelSeries *pixel, NadirEightFloats median_differences)
+NADIR_INLINE void nadir_pixel_set_noise(NadirPixelSeries *pixel,
+                                        NadirEightFloats median_differences)
 {
     const int first = nadir_pixel_next_clear(pixel, 0);
     if (first == pixel->job->date_count)
@@ -124,7 +125,6 @@ NADIR_INLINE void nadir_pixel_set_noise(NadirPixelSeries *pixel, NadirEightFloat
         pixel->min_variance.at[i] = deviation * deviation;
     }
 }
-
 
 NADIR_INLINE NadirEightFloats nadir_model_terms(const NadirSegmentModel *model,
                                                 const NadirHarmonicDate *date)
@@ -272,9 +272,9 @@ NADIR_INLINE NadirEightFloats nadir_seasonal_variance(const NadirSegment *segmen
     return variance;
 }
 
-
 /* The variance of the model's prediction for a date, as a share of that of an observation. */
-NADIR_INLINE float nadir_segment_leverage(const NadirSegment *segment, const NadirHarmonicDate *date)
+NADIR_INLINE float nadir_segment_leverage(const NadirSegment *segment,
+                                          const NadirHarmonicDate *date)
 {
     NadirEightFloats rest = nadir_model_terms(&segment->model, date);
     float leverage = 0;

@@ -58,7 +58,8 @@ NADIR_INLINE NadirVector nadir_wrap_days(NadirVector days)
     return days - year * nadir_vector_floor(days / year);
 }
 
-/* `curve` has each day's value. Finds where it crosses `level` nearest to the peak, on each side. */
+/* `curve` has each day's value. Finds where it crosses `level` nearest to the peak, on each side.
+ */
 NADIR_INLINE void nadir_find_season_ends(const float *curve, ptrdiff_t stride, NadirVector level,
                                          NadirVector peak, NadirVector *start, NadirVector *end)
 {
@@ -72,7 +73,8 @@ NADIR_INLINE void nadir_find_season_ends(const float *curve, ptrdiff_t stride, N
             const NadirVector crossing = (float)day - today / (today - yesterday);
             const NadirVector before = nadir_wrap_days(peak - crossing);
             const NadirVector after = nadir_wrap_days(crossing - peak);
-            days_before = nadir_vector_select(crosses & (before < days_before), before, days_before);
+            days_before =
+                nadir_vector_select(crosses & (before < days_before), before, days_before);
             days_after = nadir_vector_select(crosses & (after < days_after), after, days_after);
         }
         yesterday = today;

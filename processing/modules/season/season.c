@@ -36,7 +36,8 @@ static const NadirSeasonJob *make_job(const NadirBuild *build, const NadirSeries
     job->term_count = count_terms(build);
     nadir_list_harmonic_dates(model->dates, model->date_count, 0, job->dates);
     for (int day = 0; day < NADIR_DAYS_PER_YEAR; day++)
-        job->dates[job->date_count + day] = nadir_harmonic_date((double)day / NADIR_DAYS_PER_YEAR, 0);
+        job->dates[job->date_count + day] =
+            nadir_harmonic_date((double)day / NADIR_DAYS_PER_YEAR, 0);
     for (int i = 0; i < job->date_count + NADIR_DAYS_PER_YEAR; i++)
         job->dates[i] = nadir_season_date(job->dates[i], job->term_count);
     return job;
@@ -138,7 +139,8 @@ static const NadirImage *build_season(NadirBuild *build, const NadirImage *input
         return like;
     if (series->model == NULL)
         return NULL;
-    NadirImage *output = nadir_image_new(build->arena, like, NADIR_SEASON_OUTPUTS * like->band_count);
+    NadirImage *output =
+        nadir_image_new(build->arena, like, NADIR_SEASON_OUTPUTS * like->band_count);
     output->acquisition = nadir_acquisition_unknown();
     output->side_band_count = 0;
     for (int band = 0; band < like->band_count; band++)
@@ -166,8 +168,9 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
 const NadirModule nadir_module_season = {
     .name = "season",
     .title = N_("Season"),
-    .help = N_("Fits a yearly curve to each band. Gives its mean and amplitude, and the days of the "
-               "year of its peak and of the start and end of the season."),
+    .help =
+        N_("Fits a yearly curve to each band. Gives its mean and amplitude, and the days of the "
+           "year of its peak and of the start and end of the season."),
     .parameters = (const NadirParameter *const[]){parameters, nadir_series_parameters, NULL},
     .examples = (const char *const[]){"--harmonics 2", NULL},
     .effect = NADIR_EFFECT_JOINS,

@@ -1,9 +1,9 @@
 #include "source/catalogue/item-product.h"
 
 #include "raster/sun.h"
+#include "source/location.h"
 #include "source/products/sensors.h"
 #include "source/remote/http.h"
-#include "source/location.h"
 #include "source/remote/url.h"
 
 typedef struct {
@@ -329,13 +329,14 @@ static gboolean is_local(const NadirItemPart *part)
     return part->asset->href != NULL && !nadir_is_url(part->asset->href);
 }
 
-/* Tools that download some assets leave the links of the others. Such a scene is what was downloaded,
- * so that it opens without the network, and is the same with it. */
+/* Tools that download some assets leave the links of the others. Such a scene is what was
+ * downloaded, so that it opens without the network, and is the same with it. */
 static void keep_downloaded_parts(NadirArena *arena, NadirItemProduct *product)
 {
     gboolean is_downloaded = FALSE;
     for (int i = 0; !is_downloaded && i < product->part_count; i++)
-        is_downloaded = is_local(&product->parts[i]) && nadir_location_is_file(product->parts[i].asset->href);
+        is_downloaded =
+            is_local(&product->parts[i]) && nadir_location_is_file(product->parts[i].asset->href);
     if (!is_downloaded)
         return;
     g_autoptr(GString) keys = g_string_new(NULL);
@@ -344,7 +345,8 @@ static void keep_downloaded_parts(NadirArena *arena, NadirItemProduct *product)
         if (is_local(&product->parts[i]))
             product->parts[kept++] = product->parts[i];
         else
-            g_string_append_printf(keys, "%s%s", keys->len > 0 ? ", " : "", product->parts[i].asset->key);
+            g_string_append_printf(keys, "%s%s", keys->len > 0 ? ", " : "",
+                                   product->parts[i].asset->key);
     }
     product->part_count = kept;
     if (keys->len > 0)
