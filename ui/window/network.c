@@ -276,7 +276,7 @@ static void add_bar(NadirWindow *self)
     gtk_actionable_set_action_name(GTK_ACTIONABLE(state->allow), "win.allow-network");
     state->retry = nadir_pack(state->bar, gtk_button_new_with_label(_("Try Again")), NULL);
     nadir_connect(state->retry, "clicked", try_again, self);
-    g_signal_connect_swapped(state->bar, "destroy", G_CALLBACK(stop_polling), state);
+    g_signal_connect_swapped(self, "destroy", G_CALLBACK(stop_polling), state);
 }
 
 void nadir_window_set_up_network(NadirWindow *self)
