@@ -10,6 +10,9 @@ import subprocess
 import sys
 
 import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
 
 ZENITHS = [0, 45, 65]
 WATER_VAPOURS = [0.2, 0.7, 2, 4.5]
@@ -22,7 +25,7 @@ HEAD = """\
 const NadirAbsorption nadir_gas_spectrum[NADIR_GAS_SPECTRUM_ROWS] = {"""
 
 
-def transmittance(program, zenith, water_vapour, ozone):
+def transmittance(program: str, zenith: float, water_vapour: float, ozone: float) -> Floats:
     """Of the gases, from the sun to sea level and straight up, at 350, 355, ... 2550 nm."""
     cards = f"0\n{zenith} 0 0 0 6 21\n8\n{water_vapour} {ozone}\n0\n-1\n0\n-1000\n"
     cards += "-2\n0.3475 2.5525\n0\n0\n0\n0.2\n-1\n"
@@ -31,7 +34,7 @@ def transmittance(program, zenith, water_vapour, ozone):
     return np.convolve(fine, [0.25, 0.5, 0.25], "valid")[::2].clip(1e-6, 1)
 
 
-def fit_power(amounts, transmittances):
+def fit_power(amounts: Floats, transmittances: Floats) -> tuple[float, float]:
     """k and n of exp(-k amount^n), weighted so that errors of the transmittance count alike."""
     depths = -np.log(transmittances)
     if depths.min() <= 0 or depths.max() < 1e-3:
@@ -39,11 +42,11 @@ def fit_power(amounts, transmittances):
     weights = depths * transmittances
     exponent, logarithm = np.polyfit(np.log(amounts), np.log(depths), 1, w=weights)
     if not 0.2 < exponent < 1.1:  # opaque at every amount
-        return np.mean(depths / np.sqrt(amounts)), 0.5
+        return float(np.mean(depths / np.sqrt(amounts))), 0.5
     return np.exp(logarithm), exponent
 
 
-def main(program):
+def main(program: str) -> None:
     masses = 1 / np.cos(np.radians(ZENITHS)) + 1
     dry = np.array([transmittance(program, zenith, 0, 0) for zenith in ZENITHS])
     ozone = np.log(dry[-1] / transmittance(program, ZENITHS[-1], 0, OZONE)) / (masses[-1] * OZONE)

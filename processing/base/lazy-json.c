@@ -73,7 +73,8 @@ gboolean nadir_lazy_json_write(const NadirLazyJson *document, JsonObject *root, 
     const char *rest = tree;
     const char *marker = strstr(rest, document->prefix);
     while (marker != NULL) {
-        g_string_append_len(text, rest, marker - rest - strlen("\""));
+        const char *opening_quote = marker - 1;
+        g_string_append_len(text, rest, opening_quote - rest);
         if (!write_list(list_of_marker(document, marker), text, file, error))
             return FALSE;
         rest = strchr(marker, '"') + 1;

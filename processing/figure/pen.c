@@ -4,14 +4,14 @@
 
 #include <math.h>
 
-NadirPen nadir_pen_new(cairo_t *cairo, PangoLayout *layout, guint32 ink)
+NadirPen nadir_pen_new(cairo_t *cairo, PangoLayout *layout, guint32 text_rgb)
 {
     int height;
     pango_layout_set_text(layout, "0", -1);
     pango_layout_get_size(layout, NULL, &height);
     return (NadirPen){.cairo = cairo,
                       .layout = layout,
-                      .text_rgb = ink,
+                      .text_rgb = text_rgb,
                       .line_height = pango_units_to_double(height)};
 }
 

@@ -123,7 +123,7 @@ static int find_wavelength_columns(Columns *self)
 {
     const NadirTable *table = self->table;
     const int last = table->column_count - 1;
-    if (self->first == last)
+    if (self->first >= last)
         return -1;
     int found = -1;
     for (int column = last; column >= self->first; column--) {
