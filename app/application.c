@@ -4,14 +4,14 @@
 #include "open.h"
 #include "source/remote/url.h"
 #include "startup.h"
+#include "ui/benchmark/benchmark.h"
 #include "ui/model/background-task.h"
-#include "ui/window/benchmark.h"
 #include "ui/window/window.h"
 
 struct _NadirApplication {
     AdwApplication parent;
     char **paths, *recipe, *backend;
-    gboolean opens_simulated, runs_benchmark, shows_version;
+    gboolean opens_simulated, runs_benchmark, times_modules, shows_version;
     NadirBackendChoice choice;
 
     NadirSettings *settings;
@@ -98,7 +98,9 @@ static void activate(GApplication *application)
     g_set_weak_pointer(&self->window,
                        nadir_window_new(GTK_APPLICATION(self), self->engine, self->settings));
     if (self->runs_benchmark)
-        nadir_benchmark_start(self->window, self->device_search, &self->status);
+        nadir_benchmark_start(
+            self->window, self->times_modules ? NADIR_BENCHMARK_MODULES : NADIR_BENCHMARK_TRIALS,
+            self->device_search, &self->status);
     if (self->paths == NULL && (self->opens_simulated || self->runs_benchmark))
         nadir_window_open_simulated(self->window, self->recipe);
     else
@@ -152,6 +154,8 @@ static gboolean parse_options(NadirApplication *self, int argc, char **argv, GEr
          N_("Open a simulated Landsat scene"), NULL},
         {"benchmark", 0, 0, G_OPTION_ARG_NONE, &self->runs_benchmark,
          N_("Move the sliders, print the times as JSON and quit"), NULL},
+        {"benchmark-modules", 0, 0, G_OPTION_ARG_NONE, &self->times_modules,
+         N_("The same with a slider of every module"), NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &self->shows_version, N_("Print the version"), NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->paths, NULL,
          "[SCENE...|PROJECT]"},
@@ -163,6 +167,7 @@ static gboolean parse_options(NadirApplication *self, int argc, char **argv, GEr
     if (!g_option_context_parse(context, &argc, &argv, error) ||
         !nadir_backend_choice_parse(self->backend, &self->choice, error))
         return FALSE;
+    self->runs_benchmark |= self->times_modules;
     if (self->backend == NULL && g_strcmp0(self->settings->backend, "cpu") == 0)
         self->choice = NADIR_BACKEND_CPU;
     for (char **path = self->paths; path != NULL && *path != NULL; path++) {

@@ -98,20 +98,41 @@ def test_the_cpu_draws_while_a_gpu_is_checked_and_after_it_has_failed(start, sce
     assert len(list(tmp_path.glob(".cache/nadir/gpu*"))) == 1
 
 
-def test_the_benchmark_reports_every_slider(desktop, cli):
+def run_benchmark(desktop, cli, flag, **variables):
     cli("simulate", "landsat", "-o", "small", "--width", 150, "--height", 140)
     done = subprocess.run(
-        [PROGRAM, cli.folder / "small", "--benchmark", "--backend", "cpu"],
-        env=desktop.env | {"NADIR_BENCHMARK_MOVES": "2"},
+        [PROGRAM, "small", flag, "--backend", "cpu"],
+        cwd=cli.folder,
+        env=desktop.env | {"NADIR_BENCHMARK_MOVES": "2"} | variables,
         capture_output=True,
         text=True,
         timeout=300,
     )
     assert_clean(done.returncode, done.stderr)
-    report = json.loads(done.stdout)
-    assert report["backend"] == "cpu" and report["interop"] is False
-    assert report["first_picture_ms"] > 0 and len(report["sliders"]) == 10
-    for zooms in report["sliders"].values():
+    return json.loads(done.stdout)
+
+
+def assert_timed(trials):
+    for zooms in trials.values():
         for zoom in ("fit", "one_to_one"):
             preview, exact = zooms[zoom]["preview"], zooms[zoom]["exact"]
             assert 0 < preview["median_ms"] <= exact["median_ms"] <= exact["p95_ms"]
+            assert exact["p95_ms"] <= zooms[zoom]["settled"]["p95_ms"]
+
+
+def test_the_benchmark_reports_every_slider(desktop, cli):
+    report = run_benchmark(desktop, cli, "--benchmark")
+    assert report["backend"] == "cpu" and report["interop"] is False
+    assert report["first_picture_ms"] > 0 and len(report["sliders"]) == 10
+    assert_timed(report["sliders"])
+
+
+def test_the_benchmark_finds_the_sliders_of_modules(desktop, cli):
+    """select has no slider, and the example of match lacks its library."""
+    only = "denoise,select,match"
+    report = run_benchmark(desktop, cli, "--benchmark-modules", NADIR_BENCHMARK_ONLY=only)
+    assert [(name, each["parameter"]) for name, each in report["modules"].items()] == [
+        ("denoise", "levels")
+    ]
+    assert_timed(report["modules"])
+    assert list(report["skipped"]) == ["match"] and "library.csv" in report["skipped"]["match"]

@@ -167,7 +167,19 @@ void nadir_slider_drag_to(GtkWidget *slider, double position)
                              lower + position * (gtk_adjustment_get_upper(adjustment) - lower));
 }
 
-void nadir_slider_step_up(GtkWidget *slider)
+double nadir_slider_position(GtkWidget *slider)
 {
-    g_signal_emit_by_name(NADIR_SLIDER(slider)->scale, "move-slider", GTK_SCROLL_STEP_FORWARD);
+    GtkWidget *scale = NADIR_SLIDER(slider)->scale;
+    if (!gtk_widget_get_visible(scale))
+        return NAN;
+    GtkAdjustment *adjustment = gtk_range_get_adjustment(GTK_RANGE(scale));
+    double lower = gtk_adjustment_get_lower(adjustment);
+    return (gtk_adjustment_get_value(adjustment) - lower) /
+           (gtk_adjustment_get_upper(adjustment) - lower);
+}
+
+void nadir_slider_step(GtkWidget *slider, int direction)
+{
+    g_signal_emit_by_name(NADIR_SLIDER(slider)->scale, "move-slider",
+                          direction > 0 ? GTK_SCROLL_STEP_FORWARD : GTK_SCROLL_STEP_BACKWARD);
 }

@@ -26,8 +26,11 @@ void nadir_slider_add_control(GtkWidget *slider, GtkWidget *control);
 /* Moves the handle as a drag would, to a position from 0 to 1. */
 void nadir_slider_drag_to(GtkWidget *slider, double position);
 
-/* Moves the handle by one step, as an arrow key would. */
-void nadir_slider_step_up(GtkWidget *slider);
+/* Returns that position, or NaN if there is only the field. */
+double nadir_slider_position(GtkWidget *slider);
+
+/* Moves the handle by one step, as an arrow key would: up for 1, and down for -1. */
+void nadir_slider_step(GtkWidget *slider, int direction);
 
 /* Returns a new number for the `drag` of nadir_document_commit. */
 guint nadir_new_drag(void);

@@ -172,14 +172,12 @@ GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
     return GTK_WIDGET(self);
 }
 
-GtkWidget *nadir_pipeline_panel_find_slider(GtkWidget *panel, const char *module,
-                                            const char *parameter)
+GtkWidget *nadir_pipeline_panel_reveal_slider(GtkWidget *panel, int position, int parameter)
 {
     GPtrArray *cards = NADIR_PIPELINE_PANEL(panel)->cards;
-    GtkWidget *slider = NULL;
-    for (guint i = 0; slider == NULL && i < cards->len; i++)
-        slider = nadir_step_card_find_slider(cards->pdata[i], module, parameter);
-    return slider;
+    if ((guint)position >= cards->len)
+        return NULL;
+    return nadir_step_card_reveal_slider(cards->pdata[position], parameter);
 }
 
 void nadir_pipeline_panel_reveal(GtkWidget *panel, int position)

@@ -8,9 +8,9 @@ G_DECLARE_FINAL_TYPE(NadirPipelinePanel, nadir_pipeline_panel, NADIR, PIPELINE_P
 
 GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace);
 
-/* The slider of a parameter on the first card of a module, or NULL. */
-GtkWidget *nadir_pipeline_panel_find_slider(GtkWidget *panel, const char *module,
-                                            const char *parameter);
+/* Unfolds the slider of a parameter of the step at a position, and returns it. NULL if it has none.
+ */
+GtkWidget *nadir_pipeline_panel_reveal_slider(GtkWidget *panel, int position, int parameter);
 
 /* Opens the card of a step, and scrolls to it. */
 void nadir_pipeline_panel_reveal(GtkWidget *panel, int position);

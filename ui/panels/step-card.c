@@ -3,6 +3,7 @@
 #include "methods/time/series.h"
 #include "raster/stack.h"
 #include "ui/controls/action-button.h"
+#include "ui/controls/slider.h"
 #include "ui/panels/cluster-names.h"
 #include "ui/panels/insight-view.h"
 #include "ui/panels/palette.h"
@@ -351,13 +352,14 @@ void nadir_step_card_show_time(GtkWidget *card)
     nadir_show_text(self->time, text);
 }
 
-GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, const char *parameter)
+GtkWidget *nadir_step_card_reveal_slider(GtkWidget *card, int parameter)
 {
     NadirStepCard *self = NADIR_STEP_CARD(card);
-    if (!g_str_equal(self->module->name, module))
-        return NULL;
-    int index = nadir_module_find_parameter(self->module, parameter, NULL);
-    if (index < 0 || self->rows->pdata[index] == NULL)
-        return NULL;
-    return nadir_parameter_row_slider(self->rows->pdata[index]);
+    if (self->rows->pdata[parameter] == NULL)
+        add_row(self, parameter);
+    if (self->sections->pdata[parameter] != NULL)
+        gtk_expander_set_expanded(self->sections->pdata[parameter], TRUE);
+    nadir_step_card_open(card);
+    GtkWidget *slider = nadir_parameter_row_slider(self->rows->pdata[parameter]);
+    return slider != NULL && !isnan(nadir_slider_position(slider)) ? slider : NULL;
 }

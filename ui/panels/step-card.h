@@ -18,6 +18,6 @@ gboolean nadir_step_card_is_switching_on(GtkWidget *card);
 void nadir_step_card_refresh(GtkWidget *card);
 void nadir_step_card_show_time(GtkWidget *card);
 
-/* The slider of a parameter, if this is a card of that module and shows it. */
-GtkWidget *nadir_step_card_find_slider(GtkWidget *card, const char *module, const char *parameter);
+/* Unfolds the slider of a parameter, and returns it. NULL if it has none. */
+GtkWidget *nadir_step_card_reveal_slider(GtkWidget *card, int parameter);
 void nadir_step_card_open(GtkWidget *card);
