@@ -135,8 +135,8 @@ template <NadirResampling method> __global__ void warp_kernel(WarpArguments argu
     const PlacedSquare &placed = arguments.squares[blockIdx.x];
     const NadirRect footprint =
         arguments.drift == Drift::planes ? find_footprint(arguments, places) : placed.footprint;
-    const NadirRect part =
-        nadir_warp_add_mirrored_edges(footprint, arguments.sizes[0], arguments.sizes[1]);
+    const NadirRect part = nadir_warp_add_border(footprint, NADIR_MIRRORED_BORDER,
+                                                 arguments.sizes[0], arguments.sizes[1]);
     const bool fits = (int64_t)part.width * part.height <= tile_floats;
     if (fits && !nadir_rect_is_empty(footprint))
         nadir_load_tile(arguments.input, part, part, tile, part.width,
@@ -166,6 +166,45 @@ template <NadirResampling method> __global__ void warp_kernel(WarpArguments argu
     }
 }
 
+/* The position is pixel (x, y) of the source and `fractions` beyond it. */
+__device__ inline float average_at(NadirResampling method, const NadirWideKernel kernels[2],
+                                   const NadirWideSource *source, int x, int y,
+                                   const float fractions[2])
+{
+    if (method == NADIR_RESAMPLE_MODE)
+        return nadir_resample_mode(kernels, source, x, y, fractions);
+    const NadirRect nearest = {x + (fractions[0] >= 0.5F), y + (fractions[1] >= 0.5F), 1, 1};
+    if (method != NADIR_RESAMPLE_AVERAGE &&
+        (nadir_rect_is_empty(nadir_rect_intersect(nearest, source->area)) ||
+         nadir_is_gap(*nadir_wide_at(source, nearest.x, nearest.y))))
+        return NAN;
+
+    const NadirRect taps = {x + (int)nadir_wide_first_tap(&kernels[0], fractions[0]),
+                            y + (int)nadir_wide_first_tap(&kernels[1], fractions[1]),
+                            kernels[0].tap_count, kernels[1].tap_count};
+    const NadirRect box = nadir_rect_intersect(taps, source->area);
+    float across[NADIR_MAX_WIDE_TAPS];
+    for (int i = 0; i < box.width; i++)
+        across[i] = nadir_wide_weight(method, &kernels[0], (float)(box.x + i - x) - fractions[0]);
+    float sum = 0;
+    float weight_sum = 0;
+    for (int row = box.y; box.width > 0 && row < nadir_rect_bottom(box); row++) {
+        const float *values = nadir_wide_at(source, box.x, row);
+        float row_sum = 0;
+        float row_weight_sum = 0;
+        for (int i = 0; i < box.width; i++) {
+            if (nadir_is_gap(values[i]))
+                continue;
+            row_sum = fmaf(across[i], values[i], row_sum);
+            row_weight_sum += across[i];
+        }
+        float down = nadir_wide_weight(method, &kernels[1], (float)(row - y) - fractions[1]);
+        sum = fmaf(down, row_sum, sum);
+        weight_sum = fmaf(down, row_weight_sum, weight_sum);
+    }
+    return nadir_wide_mean(sum, weight_sum);
+}
+
 /* The input holds plain floats. */
 __global__ void average_kernel(WarpArguments arguments, NadirWarping settings)
 {
@@ -174,6 +213,8 @@ __global__ void average_kernel(WarpArguments arguments, NadirWarping settings)
     const NadirWideSource source = {reinterpret_cast<const float *>(arguments.input.data),
                                     arguments.input.pitch / (ptrdiff_t)sizeof(float),
                                     arguments.input.area};
+    const NadirWideKernel kernels[2] = {nadir_wide_kernel(&settings, 0),
+                                        nadir_wide_kernel(&settings, 1)};
     for (int row = (int)threadIdx.y; row < cell.height; row += threads_down) {
         if (!arguments.wants(cell, row))
             continue;
@@ -182,8 +223,8 @@ __global__ void average_kernel(WarpArguments arguments, NadirWarping settings)
         const float fractions[2] = {x.fraction, y.fraction};
         float value = NAN;
         if (fabsf(x.pixel) < 1e8F && fabsf(y.pixel) < 1e8F)
-            value = nadir_resample_averaged(&settings, &source, origin[0] + (int)x.pixel,
-                                            origin[1] + (int)y.pixel, fractions);
+            value = average_at(settings.method, kernels, &source, origin[0] + (int)x.pixel,
+                               origin[1] + (int)y.pixel, fractions);
         nadir_plane_store(&arguments.output, cell.x + (int)threadIdx.x, cell.y + row, value);
     }
 }

@@ -18,8 +18,8 @@ POLE = {"transform": (-20000.0, 100.0, 0.0, 15000.0, 0.0, -100.0), "epsg": 3031}
 GDAL_NAMES = {"nearest": "near"}
 
 
-def warp_like(source, output, method):
-    """What gdalwarp -et 0 makes of a file, on the grid of a Raster."""
+def warp_like(source, output, method, spans=(1, 1)):
+    """What gdalwarp -et 0 makes of a file, on the grid of a Raster. `spans` widen the kernel."""
     height, width = output.stored.shape[1:]
     west, size, _, north, _, down = output.transform
     path = output.path.with_name(f"gdal-{method}.tif")
@@ -34,7 +34,7 @@ def warp_like(source, output, method):
         errorThreshold=0,
         outputType=gdal.GDT_Float32,
         dstNodata=np.nan,
-        warpOptions=["XSCALE=1", "YSCALE=1"],
+        warpOptions=[f"XSCALE={1 / spans[0]}", f"YSCALE={1 / spans[1]}"],
     )
     return Raster(path).values
 
@@ -72,6 +72,49 @@ def test_values_are_those_of_gdalwarp(backend, method):
     output = backend.run(source, f"reproject --crs EPSG:32611 --resolution 30 --resample {method}")
     error = np.abs(output.values - warp_like(source, output, method))[:, 30:-30, 30:-30]
     assert np.quantile(error, 0.995) < 0.01 * pixels.std()
+
+
+def widened_weights(method, size, span):
+    """From the pixels of an axis to those that span several of them."""
+    distance = np.abs(np.arange(size) + 0.5 - span * (np.arange(size // span)[:, None] + 0.5))
+    u = distance / span
+    cubic = np.where(u < 1, 1.5 * u**3 - 2.5 * u**2 + 1, -0.5 * u**3 + 2.5 * u**2 - 4 * u + 2)
+    return {
+        "bilinear": np.maximum(1 - u, 0),
+        "cubic": cubic * (u < 2),
+        "lanczos": np.sinc(u) * np.sinc(u / 3) * (u < 3),
+        "average": np.clip(span / 2 + 0.5 - distance, 0, 1),
+    }[method]
+
+
+@pytest.mark.parametrize("method", ["bilinear", "cubic", "lanczos", "average"])
+@pytest.mark.parametrize("spans", [(1, 1.3125), (2.0625, 1), (7.3125, 3.0625)])
+def test_a_widened_kernel_leaves_out_gaps_and_edges(backend, method, spans):
+    pixels = texture(90, 300).astype(np.float32)
+    pixels[20:50, 100:190] = pixels[::17, ::23] = np.nan
+    source = write_tiff(backend.folder / "a.tif", pixels)
+    across, down = widened_weights(method, 300, spans[0]), widened_weights(method, 90, spans[1])
+    transform = np.multiply(TRANSFORM, (1, spans[0], 1, 1, 1, spans[1]))
+    like = np.zeros((len(down), len(across)), np.uint8)
+    like = write_tiff(backend.folder / "like.tif", like, transform=tuple(transform))
+    found = backend.run(source, f"reproject --like {like} --resample {method}").values[0]
+
+    weights = down @ np.isfinite(pixels) @ across.T
+    expected = down @ np.nan_to_num(pixels) @ across.T / np.where(weights > 0, weights, np.nan)
+    if method != "average":
+        rows = (spans[1] * (np.arange(len(down)) + 0.5)).astype(int)
+        columns = (spans[0] * (np.arange(len(across)) + 0.5)).astype(int)
+        expected[np.isnan(pixels[np.ix_(rows, columns)])] = np.nan
+    np.testing.assert_allclose(found, expected, atol=2e-5 * np.nanmax(np.abs(pixels)))
+
+
+@pytest.mark.parametrize("method", ["bilinear", "cubic"])
+def test_a_turned_and_widened_kernel_is_that_of_gdalwarp(backend, method):
+    pixels = texture(150, 270, sigma=1).astype(np.float32)
+    source = write_tiff(backend.folder / "a.tif", pixels)
+    output = backend.run(source, f"reproject --crs EPSG:32611 --resolution 42 --resample {method}")
+    error = np.abs(output.values - warp_like(source, output, method, (1.4, 1.4)))
+    assert error[:, 25:-25, 25:-25].max() < 0.01 * pixels.std()
 
 
 def limit_cpu_time():

@@ -262,9 +262,6 @@ NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *a
     if (!picks || nadir_sample_size(encoding.type) > 2 || encoding.type == NADIR_INT8 ||
         !nadir_band_reserve_nodata(band, &encoding))
         encoding = NADIR_VALUES;
-    /* The averaging kernels read plain floats. */
-    if (warping.widths[0] > 0)
-        signal = nadir_signal_resolve(arena, signal, alignment->step);
     NadirSignal inputs[] = {signal, alignment->offsets.planes[0], alignment->offsets.planes[1]};
     NadirNode node = {
         .operation = &operation,
@@ -277,6 +274,11 @@ NadirSignal nadir_alignment_apply(const NadirAlignment *alignment, NadirArena *a
         .height = alignment->height,
         .shrink = (int)CLAMP(round(sqrt(fabs(nadir_affine_determinant(map)))), 1, NADIR_TILE),
         .step = alignment->step};
+    /* The GPU's averaging kernel reads plain floats. The CPU's converts as it loads. */
+    if (warping.widths[0] > 0) {
+        node.on_cpu = nadir_node_new(arena, &node);
+        inputs[0] = nadir_signal_resolve(arena, signal, alignment->step);
+    }
     return (NadirSignal){.node = nadir_node_new(arena, &node), .transfer = deferred};
 }
 

@@ -24,39 +24,72 @@ NADIR_INLINE int nadir_warp_reach(const NadirWarping *warping)
                       fmaxf(warping->widths[0], warping->widths[1]));
 }
 
-/* Keys' cubic convolution with a = −0.5, at a distance of u ≥ 0. */
-NADIR_INLINE float nadir_cubic_weight(float u)
+/* The widened kernel along one axis. All lengths are in source pixels. */
+typedef struct {
+    float width, inverse_width;
+    float reach; /* a tap counts if its centre is nearer than this */
+    int tap_count;
+} NadirWideKernel;
+
+NADIR_INLINE NadirWideKernel nadir_wide_kernel(const NadirWarping *warping, int axis)
 {
-    if (u < 1)
-        return (1.5F * u - 2.5F) * u * u + 1;
-    if (u < 2)
-        return ((-0.5F * u + 2.5F) * u - 4) * u + 2;
-    return 0;
+    const float width = warping->widths[axis];
+    float reach = nadir_wide_radius(warping->method) * width;
+    /* A box takes every pixel that it overlaps by more than a rounding error. */
+    if (warping->method >= NADIR_RESAMPLE_AVERAGE)
+        reach += 0.499F;
+    NadirWideKernel kernel = {width, 1 / width, reach, (int)ceilf(2 * reach)};
+    return kernel;
 }
 
-/* The Lanczos kernel of three lobes, likewise. */
-NADIR_INLINE float nadir_lanczos_weight(float u)
+/* Counted from the pixel beyond which the position lies by `fraction`. */
+NADIR_INLINE NadirVector nadir_wide_first_tap(const NadirWideKernel *kernel, NadirVector fraction)
+{
+    return nadir_vector_floor(fraction - kernel->reach) + 1.0F;
+}
+
+/* Keys' cubic convolution with a = −0.5, at a distance of 0 ≤ u ≤ 2. */
+NADIR_INLINE NadirVector nadir_cubic_weight(NadirVector u)
+{
+    NadirVector inner = (1.5F * u - 2.5F) * u * u + 1.0F;
+    NadirVector outer = ((-0.5F * u + 2.5F) * u - 4.0F) * u + 2.0F;
+    return nadir_vector_select(u < 1.0F, inner, outer);
+}
+
+/* The Lanczos kernel of three lobes, sinc(u) × sinc(u/3), for 0 ≤ u ≤ 3. The first factor follows
+ * from the second, since sin 3a = 3 sin a − 4 sin³ a. */
+NADIR_INLINE NadirVector nadir_lanczos_weight(NadirVector u)
 {
     const float pi = 3.14159265F;
-    if (u < 1e-4F)
-        return 1;
-    if (u < 3)
-        return 3 * sinf(pi * u) * sinf(pi * u / 3) / (pi * pi * u * u);
-    return 0;
+    NadirVector window = nadir_sinc(u * (1.0F / 3));
+    NadirVector sine = u * (pi / 3) * window;
+    return window * window * (1.0F - (4.0F / 3) * sine * sine);
 }
 
-/* Of the source pixel whose centre is `distance` away. */
-NADIR_INLINE float nadir_wide_weight(NadirResampling method, float distance, float width)
+/* Of the source pixel whose centre is `offset` away. */
+NADIR_INLINE NadirVector nadir_wide_weight(NadirResampling method, const NadirWideKernel *kernel,
+                                           NadirVector offset)
 {
-    float d = fabsf(distance);
-    float u = d / width;
-    if (method >= NADIR_RESAMPLE_AVERAGE)
-        return fmaxf(fminf(fminf(width / 2 + 0.5F - d, 1), width), 0);
-    if (method == NADIR_RESAMPLE_BILINEAR)
-        return fmaxf(1 - u, 0);
-    if (method == NADIR_RESAMPLE_CUBIC)
-        return nadir_cubic_weight(u);
-    return nadir_lanczos_weight(u);
+    const NadirVector distance = nadir_vector_abs(offset);
+    NadirVector weight;
+    if (method == NADIR_RESAMPLE_BILINEAR) {
+        weight = 1.0F - distance * kernel->inverse_width;
+    } else if (method == NADIR_RESAMPLE_CUBIC) {
+        weight = nadir_cubic_weight(distance * kernel->inverse_width);
+    } else if (method == NADIR_RESAMPLE_LANCZOS) {
+        weight = nadir_lanczos_weight(distance * kernel->inverse_width);
+    } else {
+        NadirVector whole = nadir_vector_of(kernel->width < 1 ? kernel->width : 1);
+        NadirVector overlap = kernel->width / 2 + 0.5F - distance;
+        weight = nadir_vector_select(overlap < whole, overlap, whole);
+    }
+    return nadir_vector_select(distance < kernel->reach, weight, nadir_vector_of(0));
+}
+
+/* From the weighted sum of the pixels that hold data, and the sum of their weights. */
+NADIR_INLINE NadirVector nadir_wide_mean(NadirVector sum, NadirVector weight)
+{
+    return nadir_vector_select(weight > 1e-6F, sum / weight, nadir_vector_of(NAN));
 }
 
 /* Floats of a rectangle of the source. */
@@ -98,44 +131,15 @@ NADIR_INLINE float nadir_wide_mode(const NadirWideSource *source, NadirRect box)
 }
 
 /* The position is pixel (x, y) of the source and `fractions` beyond it. */
-NADIR_INLINE float nadir_resample_averaged(const NadirWarping *warping,
-                                           const NadirWideSource *source, int x, int y,
-                                           const float fractions[2])
+NADIR_INLINE float nadir_resample_mode(const NadirWideKernel kernels[2],
+                                       const NadirWideSource *source, int x, int y,
+                                       const float fractions[2])
 {
-    const NadirResampling method = warping->method;
-    const bool is_box = method >= NADIR_RESAMPLE_AVERAGE;
     int first[2], end[2];
     for (int axis = 0; axis < 2; axis++) {
-        float reach = nadir_wide_radius(method) * warping->widths[axis] + (is_box ? 0.499F : 0);
-        first[axis] = (int)ceilf(fractions[axis] - reach);
-        end[axis] = (int)floorf(fractions[axis] + reach) + 1;
+        first[axis] = (int)ceilf(fractions[axis] - kernels[axis].reach);
+        end[axis] = (int)floorf(fractions[axis] + kernels[axis].reach) + 1;
     }
-    NadirRect box = nadir_rect_intersect(
-        nadir_rect_between(x + first[0], y + first[1], x + end[0], y + end[1]), source->area);
-    NadirRect middle = {x + (fractions[0] >= 0.5F), y + (fractions[1] >= 0.5F), 1, 1};
-    if (method == NADIR_RESAMPLE_MODE)
-        return nadir_wide_mode(source, box);
-    if (!is_box && (nadir_rect_is_empty(nadir_rect_intersect(middle, source->area)) ||
-                    nadir_is_gap(*nadir_wide_at(source, middle.x, middle.y))))
-        return NAN;
-
-    float across[NADIR_MAX_WIDE_TAPS];
-    float sum = 0;
-    float weight_sum = 0;
-    for (int i = 0; i < box.width; i++)
-        across[i] =
-            nadir_wide_weight(method, (float)(box.x + i - x) - fractions[0], warping->widths[0]);
-    for (int row = box.y; box.width > 0 && row < nadir_rect_bottom(box); row++) {
-        const float *values = nadir_wide_at(source, box.x, row);
-        float row_sum = 0;
-        float row_weight_sum = 0;
-        float down = nadir_wide_weight(method, (float)(row - y) - fractions[1], warping->widths[1]);
-        for (int i = 0; i < box.width; i++) {
-            row_sum += nadir_is_gap(values[i]) ? 0 : across[i] * values[i];
-            row_weight_sum += nadir_is_gap(values[i]) ? 0 : across[i];
-        }
-        sum += down * row_sum;
-        weight_sum += down * row_weight_sum;
-    }
-    return weight_sum > 1e-6F ? sum / weight_sum : NAN;
+    NadirRect box = nadir_rect_between(x + first[0], y + first[1], x + end[0], y + end[1]);
+    return nadir_wide_mode(source, nadir_rect_intersect(box, source->area));
 }

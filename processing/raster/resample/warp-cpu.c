@@ -1,25 +1,17 @@
 /* The warp kernel. It works in squares, within which positions are floats, a vector at a time. */
 #include "raster/operations/row.h"
-#include "raster/resample/averaging-maths.h"
-
-/* The source as floats, with its edges mirrored. A vector may be loaded around any of them. */
-typedef struct {
-    const float *values;
-    NadirRect area;
-    int grid_width, grid_height;
-    NadirWideSource inner; /* without the mirrored edges */
-} Source;
+#include "raster/resample/averaging-cpu.h"
 
 /* Lanes whose pixels lie side by side in the source are interpolated together. Unless the warp
  * turns or scales much, that is all of them at once. */
-NADIR_INLINE NadirVector resample(NadirResampling method, const Source *source,
+NADIR_INLINE NadirVector resample(NadirResampling method, const NadirWarpSource *source,
                                   const NadirWarpSquare *square, NadirAxisPosition x,
                                   NadirAxisPosition y, NadirMask is_wanted)
 {
     const NadirTapWeights across = nadir_tap_weights(method, x.fraction);
     const NadirTapWeights down = nadir_tap_weights(method, y.fraction);
     const NadirVector first_x = x.pixel - nadir_vector_columns(0);
-    const ptrdiff_t pitch = source->area.width;
+    const ptrdiff_t pitch = source->pixels.pitch;
     NadirVector values = nadir_vector_of(NAN);
     is_wanted &= x.is_inside & y.is_inside;
     for (unsigned lanes = nadir_mask_bits(is_wanted); lanes != 0;
@@ -27,29 +19,13 @@ NADIR_INLINE NadirVector resample(NadirResampling method, const Source *source,
         int lane = __builtin_ctz(lanes);
         float left = first_x[lane];
         float top = y.pixel[lane];
-        ptrdiff_t row = square->origin[1] - source->area.y + (int)top;
-        const float *pixels =
-            source->values + row * pitch + (square->origin[0] - source->area.x + (int)left);
+        const float *pixels = nadir_wide_at(&source->pixels, square->origin[0] + (int)left,
+                                            square->origin[1] + (int)top);
         NadirMask is_adjacent = is_wanted & (first_x == left) & (y.pixel == top);
         values = nadir_vector_select(
             is_adjacent, nadir_interpolate(method, pixels, pitch, &across, &down), values);
         is_wanted &= ~is_adjacent;
     }
-    return values;
-}
-
-static NadirVector average(const NadirWarping *warping, const Source *source,
-                           const NadirWarpSquare *square, NadirAxisPosition x, NadirAxisPosition y,
-                           NadirMask is_wanted)
-{
-    NadirVector values = nadir_vector_of(NAN);
-    is_wanted &= (nadir_vector_abs(x.pixel) < 1e8F) & (nadir_vector_abs(y.pixel) < 1e8F);
-    for (int lane = 0; lane < NADIR_LANES; lane++)
-        if (is_wanted[lane])
-            values[lane] = nadir_resample_averaged(warping, &source->inner,
-                                                   square->origin[0] + (int)x.pixel[lane],
-                                                   square->origin[1] + (int)y.pixel[lane],
-                                                   (float[]){x.fraction[lane], y.fraction[lane]});
     return values;
 }
 
@@ -71,8 +47,9 @@ NADIR_INLINE void find_drift(const NadirTask *task, const NadirWarp *warp,
 }
 
 /* `part` is what the task wants of the square whose corner is (x, y). */
-NADIR_INLINE void warp_square(NadirResampling method, const NadirTask *task, const NadirWarp *warp,
-                              const Source *source, int x, int y, NadirRect part)
+NADIR_INLINE void warp_square(NadirResampling method, bool is_widened, const NadirTask *task,
+                              const NadirWarp *warp, const NadirWarpSource *source, int x, int y,
+                              NadirRect part)
 {
     NadirWarpSquare square = {0};
     nadir_warp_square_place(&square, warp, x, y);
@@ -96,9 +73,8 @@ NADIR_INLINE void warp_square(NadirResampling method, const NadirTask *task, con
             NadirMask is_wanted = (columns >= (float)left) & (columns < (float)right);
             nadir_vector_store(
                 values + column,
-                method == NADIR_RESAMPLE_AVERAGE
-                    ? average(task->settings, source, &square, across, down, is_wanted)
-                    : resample(method, source, &square, across, down, is_wanted));
+                is_widened ? nadir_average_lanes(method, source, &square, across, down, is_wanted)
+                           : resample(method, source, &square, across, down, is_wanted));
         }
         if (part.width == NADIR_WARP_SQUARE) /* a constant length makes the copy a few stores */
             nadir_plane_store_row(task->outputs, x, y + row, NADIR_WARP_SQUARE, values);
@@ -107,43 +83,73 @@ NADIR_INLINE void warp_square(NadirResampling method, const NadirTask *task, con
     }
 }
 
-NADIR_INLINE void warp_squares(NadirResampling method, const NadirTask *task, const NadirWarp *warp,
-                               const Source *source)
+NADIR_INLINE void warp_squares(NadirResampling method, bool is_widened, const NadirTask *task,
+                               const NadirWarp *warp, const NadirWarpSource *source)
 {
     const int side = NADIR_WARP_SQUARE;
     for (int y = task->area.y / side * side; y < nadir_rect_bottom(task->area); y += side)
         for (int x = task->area.x / side * side; x < nadir_rect_right(task->area); x += side)
-            warp_square(method, task, warp, source, x, y,
+            warp_square(method, is_widened, task, warp, source, x, y,
                         nadir_rect_intersect((NadirRect){x, y, side, side}, task->area));
 }
 
+static void fill(float *values, ptrdiff_t count, float value)
+{
+    for (ptrdiff_t i = 0; i < count; i++)
+        values[i] = value;
+}
+
 /* A source of no size stands for an input that the area does not touch. */
-static bool load_source(const NadirTask *task, Source *source)
+static bool load_source(const NadirTask *task, NadirWarpSource *source)
 {
     const NadirPlane *input = task->inputs;
-    *source = (Source){0};
+    const NadirWarping *warping = task->settings;
+    *source = (NadirWarpSource){0};
     if (nadir_rect_is_empty(input->area))
         return true;
-    NadirRect area =
-        nadir_warp_add_mirrored_edges(input->area, input->grid_width, input->grid_height);
-    ptrdiff_t count = (ptrdiff_t)area.width * area.height;
-    float *values = task->scratch(task, sizeof(float) * (NADIR_LANES + count + NADIR_LANES));
+    const bool is_widened = warping->widths[0] > 0;
+    int border = NADIR_MIRRORED_BORDER;
+    if (is_widened) {
+        source->kernels[0] = nadir_wide_kernel(warping, 0);
+        source->kernels[1] = nadir_wide_kernel(warping, 1);
+        border = nadir_max(source->kernels[0].tap_count, source->kernels[1].tap_count);
+    }
+    const NadirRect area =
+        nadir_warp_add_border(input->area, border, input->grid_width, input->grid_height);
+    const ptrdiff_t count = (ptrdiff_t)area.width * area.height;
+    float *values = task->scratch(task, sizeof(float) * (NADIR_LANES + count + NADIR_WINDOW));
     if (values == NULL)
         return false;
-    nadir_vector_store(values, nadir_vector_of(0));
+    fill(values, NADIR_LANES, 0);
     values += NADIR_LANES;
-    nadir_vector_store(values + count, nadir_vector_of(0));
-    for (int row = 0; row < area.height; row++)
-        nadir_row_copy(input, area.x, area.y + row, area.width,
-                       values + (ptrdiff_t)row * area.width);
-    const float *inner =
-        values + (ptrdiff_t)(input->area.y - area.y) * area.width + (input->area.x - area.x);
-    *source = (Source){.values = values,
-                       .area = area,
-                       .grid_width = input->grid_width,
-                       .grid_height = input->grid_height,
-                       .inner = {.values = inner, .pitch = area.width, .area = input->area}};
+    fill(values + count, NADIR_WINDOW, 0);
+
+    const NadirRect copied = is_widened ? input->area : area;
+    if (copied.width < area.width || copied.height < area.height)
+        fill(values, count, NAN);
+    for (int y = copied.y; y < nadir_rect_bottom(copied); y++)
+        nadir_row_copy(input, copied.x, y, copied.width,
+                       values + (ptrdiff_t)(y - area.y) * area.width + (copied.x - area.x));
+    source->pixels = (NadirWideSource){.values = values, .pitch = area.width, .area = area};
+    source->grid_width = input->grid_width;
+    source->grid_height = input->grid_height;
     return true;
+}
+
+/* A constant method gives each call a loop of its own, here and in `warp`. */
+static void warp_widened(NadirResampling method, const NadirTask *task, const NadirWarp *warp,
+                         const NadirWarpSource *source)
+{
+    if (method == NADIR_RESAMPLE_BILINEAR)
+        warp_squares(NADIR_RESAMPLE_BILINEAR, true, task, warp, source);
+    else if (method == NADIR_RESAMPLE_CUBIC)
+        warp_squares(NADIR_RESAMPLE_CUBIC, true, task, warp, source);
+    else if (method == NADIR_RESAMPLE_LANCZOS)
+        warp_squares(NADIR_RESAMPLE_LANCZOS, true, task, warp, source);
+    else if (method == NADIR_RESAMPLE_AVERAGE)
+        warp_squares(NADIR_RESAMPLE_AVERAGE, true, task, warp, source);
+    else
+        warp_squares(NADIR_RESAMPLE_MODE, true, task, warp, source);
 }
 
 static void warp(const NadirTask *task)
@@ -151,20 +157,19 @@ static void warp(const NadirTask *task)
     const NadirWarping *warping = task->settings;
     const NadirWarp own = nadir_warp_of(warping, task->analysis);
     NadirResampling method = nadir_warp_method(&own, warping);
-    Source source;
+    NadirWarpSource source;
     if (!load_source(task, &source))
         return;
-    /* A constant method gives each call a loop of its own. */
     if (warping->widths[0] > 0)
-        warp_squares(NADIR_RESAMPLE_AVERAGE, task, &own, &source);
+        warp_widened(warping->method, task, &own, &source);
     else if (method == NADIR_RESAMPLE_NEAREST)
-        warp_squares(NADIR_RESAMPLE_NEAREST, task, &own, &source);
+        warp_squares(NADIR_RESAMPLE_NEAREST, false, task, &own, &source);
     else if (method == NADIR_RESAMPLE_BILINEAR)
-        warp_squares(NADIR_RESAMPLE_BILINEAR, task, &own, &source);
+        warp_squares(NADIR_RESAMPLE_BILINEAR, false, task, &own, &source);
     else if (method == NADIR_RESAMPLE_CUBIC)
-        warp_squares(NADIR_RESAMPLE_CUBIC, task, &own, &source);
+        warp_squares(NADIR_RESAMPLE_CUBIC, false, task, &own, &source);
     else
-        warp_squares(NADIR_RESAMPLE_LANCZOS, task, &own, &source);
+        warp_squares(NADIR_RESAMPLE_LANCZOS, false, task, &own, &source);
 }
 
 NADIR_KERNELS(warp, {"warp", warp});

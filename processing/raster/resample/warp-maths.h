@@ -18,6 +18,7 @@ typedef enum {
 enum {
     NADIR_MAX_WARP_TAPS = 6,
     NADIR_WARP_MARGIN = NADIR_MAX_WARP_TAPS / 2 + 1, /* source pixels around a footprint */
+    NADIR_MIRRORED_BORDER = NADIR_MAX_WARP_TAPS / 2, /* that interpolation reads past an edge */
     NADIR_MAX_KNOTS = 64,
     NADIR_WARP_SQUARE = 32,
 };
@@ -147,10 +148,9 @@ NADIR_INLINE NadirRect nadir_warp_footprint(const NadirWarp *warp, NadirRect are
     return nadir_warp_box_footprint(low, high, reach, width, height);
 }
 
-/* A footprint with the mirrored pixels that interpolation reads beyond the source's edges. */
-NADIR_INLINE NadirRect nadir_warp_add_mirrored_edges(NadirRect footprint, int width, int height)
+/* A footprint with `beyond` more pixels wherever it meets one of the source's edges. */
+NADIR_INLINE NadirRect nadir_warp_add_border(NadirRect footprint, int beyond, int width, int height)
 {
-    const int beyond = NADIR_MAX_WARP_TAPS / 2;
     int right = nadir_rect_right(footprint);
     int bottom = nadir_rect_bottom(footprint);
     int left = footprint.x == 0 ? -beyond : footprint.x;
