@@ -2,6 +2,8 @@
 #include "base/number.h"
 #include "source/formats/table.h"
 
+#include <math.h>
+
 typedef struct {
     const char *text, *expected;
 } Case;
@@ -92,11 +94,40 @@ static void test_refusals(void)
     }
 }
 
+static void check_number_text(double value)
+{
+    char expected[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(expected, sizeof expected, "%.15g", value);
+    if (g_ascii_strtod(expected, NULL) != value)
+        g_ascii_formatd(expected, sizeof expected, "%.17g", value);
+    const NadirNumberText found = nadir_number_text(value);
+    g_assert_cmpstr(found.text, ==, expected);
+}
+
+/* Around each power of ten: its neighbours, short decimals, floats, and any doubles. */
+static void test_numbers_are_written_as_by_printf(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int exponent = -6; exponent <= 17; exponent++) {
+        const double power = pow(10, exponent);
+        check_number_text(power);
+        check_number_text(nextafter(power, 0));
+        check_number_text(nextafter(power, INFINITY));
+        for (int i = 0; i < 1000; i++) {
+            const double value = g_rand_double_range(random, -10, 10) * power;
+            check_number_text(value);
+            check_number_text((float)value);
+            check_number_text(round(value * 1000) / 1000);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/table/dialects", test_dialects);
     g_test_add_func("/table/names-and-gaps", test_names_and_gaps);
     g_test_add_func("/table/refusals", test_refusals);
+    g_test_add_func("/table/numbers", test_numbers_are_written_as_by_printf);
     return g_test_run();
 }
