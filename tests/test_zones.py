@@ -47,6 +47,24 @@ def test_overlapping_zones_are_measured_as_numpy_does(backend):
             assert_statistics(band, values[inside])
 
 
+def test_medians_are_exact_whatever_the_spread(cli):
+    """Ties, an outlier, two far clusters, one value, and ranges that overflow or vanish."""
+    normal = np.random.default_rng(5).normal(0, 1, (20, 31))
+    outlier = normal.copy()
+    outlier[3, 4] = 1e30
+    clusters = normal + 1e3 * (np.indices(normal.shape).sum(0) % 2)
+    spreads = [normal, normal.round(), outlier, clusters, 0 * normal + 7, 8e37 * normal]
+    pixels = np.float32([*spreads, 1e-42 * normal])
+    sizes = [(31, 20), (31, 19), (8, 8), (9, 7), (2, 1)]
+    shapes = [polygon(on_map(box(0, 0, *size))) for size in sizes]
+    zones = write_features(cli.folder / "z.gpkg", shapes)
+    output = cli.run(write_tiff(cli.folder / "a.tif", pixels), f"zonal --zones {zones}")
+    for zone, (width, height) in zip(output.result("zonal")["zones"], sizes, strict=True):
+        expected = np.median(pixels[:, :height, :width].astype("f8"), (1, 2))
+        found = [band["median"] for band in zone["bands"]]
+        np.testing.assert_allclose(found, expected, rtol=1e-14)
+
+
 def test_a_zone_too_large_to_gather(backend):
     pixels = np.random.default_rng(3).normal(-1, 9, (9, 1001, 1003)).astype(np.float32)
     pixels[:, ::7, ::5] = np.nan
@@ -155,6 +173,32 @@ def test_a_class_map_as_polygons(cli, name):
         total = sum(patch["hectares"] for patch in patches if patch["name"] == entry["name"])
         assert total == pytest.approx(entry["hectares"])
     cli.fails("run", source, "-o", "values.gpkg", says="class map")
+
+
+@pytest.mark.parametrize(("seed", "shares"), [(1, [1, 10, 10]), (2, [0, 3, 2]), (3, [1, 2, 2, 2])])
+def test_polygons_are_those_of_gdal(cli, seed, shares):
+    """Random maps have islands within holes, and rings that touch at corners. 0 is no data."""
+    codes = np.random.default_rng(seed).choice(len(shares), (45, 70), p=shares / np.sum(shares))
+    source = write_tiff(cli.folder / "a.tif", np.where(codes > 0, codes, np.nan).astype("f4"))
+    steps = "slice --limits 1.5,2.5"
+    classes = cli.run(source, steps)
+    cli("run", source, "-o", "a.gpkg", "!", *steps.split())
+    memory = ogr.GetDriverByName("Memory").CreateDataSource("")
+    layer = memory.CreateLayer("expected")
+    layer.CreateField(ogr.FieldDefn("code", ogr.OFTInteger))
+    band = classes.dataset.GetRasterBand(1)
+    gdal.Polygonize(band, band.GetMaskBand(), layer, 0)
+
+    def describe(code, shape):
+        rings = sorted((ring.GetEnvelope(), ring.GetArea()) for ring in shape)
+        return code, shape.GetArea(), rings
+
+    patches = read_features(cli.folder / "a.gpkg")
+    assert all(patch["shape"].IsValid() for patch in patches)
+    assert any(patch["shape"].GetGeometryCount() > 2 for patch in patches) or len(shares) > 3
+    assert sorted(describe(patch["code"], patch["shape"]) for patch in patches) == sorted(
+        describe(feature["code"], feature.geometry().MakeValid()) for feature in layer
+    )
 
 
 def test_tables_from_run_and_batch(cli, scene):

@@ -3,6 +3,11 @@
 #include "engine/analysis.h"
 #include "methods/statistics/measure-maths.h"
 
+enum {
+    MEDIAN_BINS = 256,
+    MIN_BINNED_VALUES = 64,
+};
+
 typedef struct {
     NadirRect area;
     double share;
@@ -95,15 +100,68 @@ static void select_rank(float *values, ptrdiff_t count, ptrdiff_t rank)
     }
 }
 
-double nadir_quantile_of(float *values, size_t count, double share)
+/* `place` is a rank, or lies between two. */
+static double find_value_at(float *values, size_t count, double place)
 {
-    if (count == 0)
-        return NAN;
-    double place = share * (double)(count - 1);
     size_t rank = (size_t)place;
     select_rank(values, (ptrdiff_t)count, (ptrdiff_t)rank);
     float next = values[MIN(rank + 1, count - 1)];
     for (size_t i = rank + 2; i < count; i++)
         next = MIN(values[i], next);
     return values[rank] + (place - floor(place)) * ((double)next - values[rank]);
+}
+
+double nadir_quantile_of(float *values, size_t count, double share)
+{
+    if (count == 0)
+        return NAN;
+    return find_value_at(values, count, share * (double)(count - 1));
+}
+
+/* Moves the values of a range of bins to the front, and counts them. */
+static size_t keep_bins(float *restrict values, const guint8 *restrict bins, size_t count,
+                        int first_bin, int last_bin)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        values[kept] = values[i];
+        kept += (unsigned)(bins[i] - first_bin) <= (unsigned)(last_bin - first_bin);
+    }
+    return kept;
+}
+
+/* Selection mispredicts a branch for most values. So a histogram first finds the bins of the middle
+ * ranks, and only their values are selected from. */
+double nadir_median_in_range(float *values, size_t count, float minimum, float maximum)
+{
+    const float scale = (float)(MEDIAN_BINS - 1) / (maximum - minimum);
+    if (minimum == maximum)
+        return minimum + 0.0;
+    if (count < MIN_BINNED_VALUES || !isnormal(scale))
+        return nadir_quantile_of(values, count, 0.5);
+
+    g_autofree guint8 *bins = g_malloc(count);
+    for (size_t i = 0; i < count; i++)
+        bins[i] = (guint8)(int)((values[i] - minimum) * scale);
+    /* Neighbours often share a bin, and would wait for each other's increment. */
+    guint32 counts[2][MEDIAN_BINS] = {{0}};
+    for (size_t i = 0; i + 1 < count; i += 2) {
+        counts[0][bins[i]]++;
+        counts[1][bins[i + 1]]++;
+    }
+    counts[0][bins[count - 1]] += count % 2;
+
+    int first_bin = 0;
+    int last_bin = -1;
+    size_t below = 0;
+    for (size_t seen = 0; seen <= count / 2;) {
+        last_bin++;
+        if (seen <= (count - 1) / 2) {
+            first_bin = last_bin;
+            below = seen;
+        }
+        seen += counts[0][last_bin] + counts[1][last_bin];
+    }
+    size_t kept = keep_bins(values, bins, count, first_bin, last_bin);
+    return find_value_at(values, kept, (double)(count - 1) / 2 - (double)below);
 }

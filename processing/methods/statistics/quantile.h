@@ -15,3 +15,6 @@ const NadirNode *nadir_quantile_node(NadirArena *arena, NadirSignal values, Nadi
 
 /* The same of values at hand, all finite, which it reorders. */
 double nadir_quantile_of(float *values, size_t count, double share);
+
+/* A quicker median of at least one value, if their extremes are known. It overwrites them. */
+double nadir_median_in_range(float *values, size_t count, float minimum, float maximum);

@@ -5,14 +5,18 @@
 #include "base/hash.h"
 #include "engine/analysis.h"
 #include "methods/statistics/keep-where.h"
+#include "methods/statistics/measure-maths.h"
 #include "methods/statistics/quantile.h"
 #include "methods/statistics/statistics.h"
 #include "raster/areas.h"
 #include "raster/operations/pointwise.h"
 
 enum {
-    MAX_GATHERED = 8 << 20, /* values in a batch */
+    MAX_GATHERED = 8 << 20, /* values of a zone */
+    /* From 32 MiB on, malloc would map fresh pages for every batch. */
+    BATCH_VALUES = 7 << 20,
     MAX_RUNS = 1 << 20,
+    COLUMNS = 64,
 };
 
 typedef struct {
@@ -69,30 +73,84 @@ static int find_sparsest(const Measuring *self, const NadirBandStatistics *bands
     return sparsest;
 }
 
-static NadirBandStatistics describe_values(const float *values, size_t count, float *finite)
+/* Moves the finite values to the front, and counts them. */
+static size_t keep_finite(float *values, size_t count)
 {
-
+    int gaps = 0;
+    for (size_t i = 0; i < count; i++)
+        gaps |= !nadir_is_measurable(values[i]);
+    if (gaps == 0)
+        return count;
     size_t kept = 0;
-    double sum = 0;
-    double squares = 0;
     for (size_t i = 0; i < count; i++) {
-        if (isfinite(values[i])) {
-            finite[kept++] = values[i];
-            sum += values[i];
-        }
+        const float value = values[i];
+        values[kept] = value;
+        kept += nadir_is_measurable(value);
     }
-    if (kept == 0)
+    return kept;
+}
+
+/* The values are dealt out to columns, whose sums the compiler turns into vectors. */
+typedef struct {
+    double sum[COLUMNS], squares[COLUMNS];
+    float minimum[COLUMNS], maximum[COLUMNS];
+} Columns;
+
+NADIR_INLINE void add_values(Columns *restrict columns, const float *restrict values, size_t count)
+{
+#pragma GCC unroll 1
+    for (size_t i = 0; i < count; i++) {
+        columns->sum[i] += values[i];
+        columns->minimum[i] = MIN(values[i], columns->minimum[i]);
+        columns->maximum[i] = MAX(values[i], columns->maximum[i]);
+    }
+}
+
+NADIR_INLINE void add_squares(Columns *restrict columns, const float *restrict values, size_t count,
+                              double mean)
+{
+#pragma GCC unroll 1
+    for (size_t i = 0; i < count; i++)
+        columns->squares[i] += (values[i] - mean) * (values[i] - mean);
+}
+
+/* Overwrites the values. */
+static NadirBandStatistics describe_values(float *values, size_t count)
+{
+    count = keep_finite(values, count);
+    if (count == 0)
         return no_statistics;
-    NadirBandStatistics band = {
-        .count = (double)kept, .mean = sum / (double)kept, .minimum = *finite, .maximum = *finite};
-    for (size_t i = 0; i < kept; i++) {
-        squares += (finite[i] - band.mean) * (finite[i] - band.mean);
-        band.minimum = MIN(band.minimum, finite[i]);
-        band.maximum = MAX(band.maximum, finite[i]);
+    const size_t column_count = MIN(count, COLUMNS);
+    Columns columns;
+    for (size_t i = 0; i < column_count; i++) {
+        columns.sum[i] = 0;
+        columns.squares[i] = 0;
+        columns.minimum[i] = values[0];
+        columns.maximum[i] = values[0];
     }
-    band.deviation = sqrt(squares / band.count);
-    band.median = nadir_quantile_of(finite, kept, 0.5);
-    return band;
+    for (size_t i = 0; i < count; i += COLUMNS)
+        add_values(&columns, values + i, MIN(count - i, COLUMNS));
+    double sum = 0;
+    float minimum = values[0];
+    float maximum = values[0];
+    for (size_t i = 0; i < column_count; i++) {
+        sum += columns.sum[i];
+        minimum = MIN(columns.minimum[i], minimum);
+        maximum = MAX(columns.maximum[i], maximum);
+    }
+
+    const double mean = sum / (double)count;
+    for (size_t i = 0; i < count; i += COLUMNS)
+        add_squares(&columns, values + i, MIN(count - i, COLUMNS), mean);
+    double squares = 0;
+    for (size_t i = 0; i < column_count; i++)
+        squares += columns.squares[i];
+    return (NadirBandStatistics){.count = (double)count,
+                                 .mean = mean,
+                                 .deviation = sqrt(squares / (double)count),
+                                 .minimum = minimum,
+                                 .median = nadir_median_in_range(values, count, minimum, maximum),
+                                 .maximum = maximum};
 }
 
 static void add_pixel(NadirExtent *extent, double units)
@@ -101,6 +159,43 @@ static void add_pixel(NadirExtent *extent, double units)
     extent->km2 += units;
 }
 
+static void measure_bands(const Measuring *self, NadirZone *zone, const float *values,
+                          const float *areas, size_t count)
+{
+    NadirBandStatistics *bands = nadir_zone_bands(zone);
+    g_autofree float *copy = g_new(float, count + 1);
+    for (int i = 0; i < self->image->band_count; i++) {
+        memcpy(copy, values + i * self->pixels, count * sizeof *copy);
+        bands[i] = describe_values(copy, count);
+    }
+    const int sparsest = find_sparsest(self, bands);
+    const float *sparsest_values = values + sparsest * self->pixels;
+    zone->valid = (NadirExtent){.pixels = bands[sparsest].count};
+    if (areas == NULL)
+        zone->valid.km2 = zone->valid.pixels;
+    for (size_t i = 0; areas != NULL && i < count; i++)
+        if (isfinite(sparsest_values[i]))
+            zone->valid.km2 += areas[i];
+}
+
+static void measure_classes(const Measuring *self, NadirZone *zone, const float *codes,
+                            const float *areas, size_t count)
+{
+    NadirExtent by_code[256] = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(codes[i]))
+            continue;
+        double units = areas != NULL ? areas[i] : 1;
+        add_pixel(&zone->valid, units);
+        add_pixel(&by_code[(int)codes[i]], units);
+    }
+    for (int i = 0; i < self->zones->part_count; i++) {
+        NadirExtent extent = by_code[self->image->bands->legend->classes[i].code];
+        nadir_zone_classes(zone)[i] = (NadirExtent){extent.pixels, extent.km2 * self->unit_km2};
+    }
+}
+
+/* Areas are summed in the units of the ground's signal, and become km² at the end. */
 static void measure_entry(int index, gpointer data)
 {
     const Measuring *self = data;
@@ -110,29 +205,18 @@ static void measure_entry(int index, gpointer data)
     const int band_count = self->image->band_count;
     const float *areas =
         self->signal_count > band_count ? values + band_count * self->pixels : NULL;
-    if (!self->zones->has_classes) {
-        g_autofree float *finite = g_new(float, entry->count + 1);
-        for (int i = 0; i < band_count; i++)
-            nadir_zone_bands(zone)[i] =
-                describe_values(values + i * self->pixels, entry->count, finite);
-        values += find_sparsest(self, nadir_zone_bands(zone)) * self->pixels;
-    }
+    if (self->zones->has_classes)
+        measure_classes(self, zone, values, areas, entry->count);
+    else
+        measure_bands(self, zone, values, areas, entry->count);
 
-    NadirExtent by_code[256] = {0};
-    for (size_t i = 0; i < entry->count; i++) {
-        double units = areas != NULL ? areas[i] : 1;
-        add_pixel(&zone->total, units);
-        if (isfinite(values[i]))
-            add_pixel(&zone->valid, units);
-        if (self->zones->has_classes && isfinite(values[i]))
-            add_pixel(&by_code[(int)values[i]], units);
-    }
+    zone->total = (NadirExtent){.pixels = (double)entry->count};
+    if (areas == NULL)
+        zone->total.km2 = zone->total.pixels;
+    for (size_t i = 0; areas != NULL && i < entry->count; i++)
+        zone->total.km2 += areas[i];
     zone->total.km2 *= self->unit_km2;
     zone->valid.km2 *= self->unit_km2;
-    for (int i = 0; self->zones->has_classes && i < self->zones->part_count; i++) {
-        NadirExtent extent = by_code[self->image->bands->legend->classes[i].code];
-        nadir_zone_classes(zone)[i] = (NadirExtent){extent.pixels, extent.km2 * self->unit_km2};
-    }
 }
 
 static gboolean measure_batch(Measuring *self, NadirRun *run, GError **error)
@@ -239,7 +323,7 @@ static gboolean add_shape(Measuring *self, NadirRun *run, int index, GError **er
         self->entries,
         ((BatchEntry){.zone = index - self->first_shape, .first = self->pixels, .count = count}));
     self->pixels += count;
-    if (self->pixels * self->signal_count < MAX_GATHERED && self->runs->len < MAX_RUNS)
+    if (self->pixels * self->signal_count < BATCH_VALUES && self->runs->len < MAX_RUNS)
         return TRUE;
     return measure_batch(self, run, error);
 }
