@@ -7,6 +7,7 @@ processing_sources += files(
   'outlines.c',
   'overview.c',
   'polygons.c',
+  'quick-deflate.c',
   'shapefile-names.c',
   'spool.c',
   'storage.c',

@@ -1,6 +1,7 @@
 #include "export/tile-codec.h"
 
 #include "engine/node.h"
+#include "export/quick-deflate.h"
 #include "source/formats/tiff-predictor.h"
 
 #include <libdeflate.h>
@@ -85,8 +86,12 @@ GBytes *nadir_tile_encode(const NadirTileCodec *codec, void *samples)
             apply_predictor(codec, (guint8 *)samples + at);
     if (codec->compression == NADIR_COMPRESS_NONE)
         return g_bytes_new(samples, size);
-    return codec->compression == NADIR_COMPRESS_ZSTD ? compress_zstd(samples, size)
-                                                     : compress_deflate(samples, size);
+    if (codec->compression == NADIR_COMPRESS_ZSTD)
+        return compress_zstd(samples, size);
+    GBytes *encoded = NULL;
+    if (codec->predictor != PREDICTOR_NONE)
+        encoded = nadir_quick_deflate(samples, size, size / NADIR_TILE);
+    return encoded != NULL ? encoded : compress_deflate(samples, size);
 }
 
 static gboolean decompress(NadirCompression compression, GBytes *encoded, void *samples,
