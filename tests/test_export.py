@@ -80,6 +80,51 @@ def test_a_conversion_keeps_values_type_and_position(cli, tmp_path, number, flag
             np.testing.assert_allclose(finer, means, atol=1e-4 if "float" in TYPES[number] else 0.5)
 
 
+def deflate_cases():
+    """Tiles of bytes that reach each part of the quick encoder, side by side."""
+    random = np.random.default_rng(1)
+    tile = (256, 256)
+    # Frequencies that fall as powers of two give the longest codes.
+    skewed = np.cumsum(random.geometric(0.5, tile) * 8 + random.integers(0, 8, tile), axis=1)
+    runs, repeats = noise((2, *tile))
+    for y in range(1, 256):
+        runs[y, 256 - y :] = 7
+        repeats[y, y // 3 : y // 3 + y // 2] = repeats[y - 1, y // 3 : y // 3 + y // 2]
+    runs[100:110] = 0
+    return np.hstack([random.integers(0, 256, tile), skewed, runs, repeats, np.ones(tile)])
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "float32", "float64"])
+def test_deflate_loses_nothing_and_is_about_as_small_as_that_of_gdal(cli, tmp_path, dtype):
+    pixels = (deflate_cases() % 256).astype(dtype)
+    predictor = f"PREDICTOR={3 if 'float' in dtype else 2}"
+    options = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", predictor]
+    scene = write_tiff(tmp_path / "in.tif", pixels, options=options)
+
+    output = cli.run(scene, flags="--compress deflate")
+
+    np.testing.assert_array_equal(output.stored[0], pixels)
+    assert output.path.stat().st_size < 1.1 * scene.stat().st_size
+
+
+@pytest.mark.parametrize(("steps", "predictor"), [("calibrate", None), ("deconvolve", "3")])
+def test_floats_of_few_distinct_values_get_no_predictor(cli, scene, steps, predictor):
+    output = cli.run(scene, steps, "--compress deflate")
+
+    assert output.dataset.GetMetadataItem("PREDICTOR", "IMAGE_STRUCTURE") == predictor
+    np.testing.assert_array_equal(output.stored, cli.run(scene, steps).stored)
+
+
+def test_a_large_export_without_compression_is_the_same_on_any_threads(cli, tmp_path):
+    pixels = noise((19, 300, 600))
+    scene = write_tiff(tmp_path / "in.tif", pixels)
+
+    one, several = (cli.run(scene, flags=f"--threads {count}") for count in (1, 5))
+
+    np.testing.assert_array_equal(several.stored, pixels)
+    assert one.path.read_bytes() == several.path.read_bytes()
+
+
 @pytest.mark.parametrize("flag", ["", "--type uint16"])
 def test_the_overviews_of_classes_hold_only_classes_from_below(cli, scene, flag):
     output = cli.run(scene, "terrain", f"--cog {flag}")
@@ -192,10 +237,10 @@ def test_a_signal_leaves_the_earlier_file_and_nothing_else(tmp_path, earlier, st
 
 
 @pytest.mark.parametrize("missing_bytes", [1, 300, 60_000])
-@pytest.mark.parametrize("flag", ["--quiet", "--cog"])
+@pytest.mark.parametrize("flag", ["--compress=deflate", "--compress=none", "--cog"])
 def test_a_full_disk_leaves_the_earlier_file(cli, tmp_path, earlier, missing_bytes, flag):
     scene = write_tiff(tmp_path / "in.tif", noise((300, 300)))
-    whole = cli.run(scene, flags=f"{flag} --compress deflate").path
+    whole = cli.run(scene, flags=f"--compress deflate {flag}").path
     limit = limit_files_to(whole.stat().st_size - missing_bytes)
 
     says = [earlier.name, "cannot be written", "File too large"]

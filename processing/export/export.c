@@ -57,12 +57,11 @@ static Directories choose_directories(NadirArena *arena, NadirExport *export)
     return directories;
 }
 
-static gboolean write_directory(NadirRun *run, NadirTiff *handle, const NadirTileStream *stream,
-                                gint64 *clipped_count, GError **error)
+static gboolean write_directory(NadirRun *run, NadirTiff *handle, const NadirStagedFile *file,
+                                const NadirTileStream *stream, gint64 *clipped_count,
+                                GError **error)
 {
-    NadirTiffSink tiff = {.handle = handle, .stream = stream};
-    NadirTileSink sink = {.put = nadir_tiff_sink_put, .data = &tiff};
-    return nadir_tile_stream_run(stream, run, handle->path, sink, clipped_count, error) &&
+    return nadir_tiff_write_tiles(run, handle, file, stream, clipped_count, error) &&
            nadir_tiff_check_written(handle, TIFFWriteDirectory(handle->tiff), error);
 }
 
@@ -77,7 +76,7 @@ static gboolean write_plain(NadirRun *run, NadirExport *export, const Directorie
         return FALSE;
     nadir_tiff_write_layout(handle->tiff, image);
     nadir_tiff_write_description(handle->tiff, image, export->provenance);
-    if (!write_directory(run, handle, image, &export->clipped_count, error))
+    if (!write_directory(run, handle, file, image, &export->clipped_count, error))
         return FALSE;
     if (directories->count == 1)
         return TRUE;
@@ -86,7 +85,7 @@ static gboolean write_plain(NadirRun *run, NadirExport *export, const Directorie
     TIFFSetField(handle->tiff, TIFFTAG_SUBFILETYPE, FILETYPE_MASK);
     TIFFSetField(handle->tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MASK);
     gint64 saturated;
-    return write_directory(run, handle, mask, &saturated, error);
+    return write_directory(run, handle, file, mask, &saturated, error);
 }
 
 static gboolean write_cog(NadirRun *run, NadirExport *export, const Directories *directories,

@@ -4,6 +4,12 @@
 #include "base/number.h"
 #include "source/formats/georeference.h"
 
+#include <fcntl.h>
+
+enum {
+    PLANES_RESERVED = 64 /* at a time */
+};
+
 /* Below 4 GiB by enough for tiles that compression makes larger. */
 static const double bigtiff_bytes = 4.0e9;
 
@@ -99,6 +105,65 @@ gboolean nadir_tiff_sink_put(gpointer sink, const void *bytes, size_t size, GErr
     guint32 tile = index % planes * nadir_tile_stream_count_tiles(self->stream) + index / planes;
     tmsize_t written = TIFFWriteRawTile(self->handle->tiff, tile, (void *)bytes, (tmsize_t)size);
     return nadir_tiff_check_written(self->handle, written == (tmsize_t)size, error);
+}
+
+/* Planes without compression have known places. So each thread writes its own while they are in its
+ * cache, and libtiff learns of them afterwards. */
+typedef struct {
+    const NadirStagedFile *file;
+    gint64 start, plane_size;
+    int count, written;
+} Placement;
+
+static gboolean place_plane(gpointer data, int index, const void *bytes, GError **error)
+{
+    const Placement *self = data;
+    gint64 offset = self->start + index * self->plane_size;
+    /* Writing into reserved blocks takes half as long. Where this fails, the write says why. */
+    if (index % PLANES_RESERVED == 0)
+        fallocate(self->file->descriptor, FALLOC_FL_KEEP_SIZE, offset,
+                  MIN(2 * PLANES_RESERVED, self->count - index) * self->plane_size);
+    return nadir_staged_file_write(self->file, offset, bytes, self->plane_size, error);
+}
+
+static gboolean place_next_plane(gpointer data, const void *bytes, size_t size, GError **error)
+{
+    Placement *self = data;
+    self->written++;
+    return place_plane(self, self->written - 1, bytes, error);
+}
+
+static gboolean record_places(NadirTiffSink *sink, const Placement *placement, GError **error)
+{
+    g_autofree void *unread = g_malloc0(placement->plane_size);
+    sink->handle->pretended_end = placement->start;
+    gboolean done = TRUE;
+    while (done && sink->written < placement->count)
+        done = nadir_tiff_sink_put(sink, unread, placement->plane_size, error);
+    sink->handle->pretended_end = 0;
+    return done;
+}
+
+gboolean nadir_tiff_write_tiles(NadirRun *run, NadirTiff *handle, const NadirStagedFile *file,
+                                const NadirTileStream *stream, gint64 *clipped_count,
+                                GError **error)
+{
+    NadirTiffSink tiff = {.handle = handle, .stream = stream};
+    NadirTileSink sink = {.put = nadir_tiff_sink_put, .data = &tiff};
+    if (stream->codec.compression != NADIR_COMPRESS_NONE)
+        return nadir_tile_stream_run(stream, run, handle->path, sink, clipped_count, error);
+
+    Placement placement = {.file = file,
+                           .start = (gint64)TIFFGetSizeProc(handle->tiff)(handle),
+                           .plane_size = (gint64)nadir_tile_size(&stream->codec),
+                           .count = nadir_tile_stream_count_tiles(stream) *
+                                    nadir_tile_stream_count_planes(stream)};
+    /* An aligned plane fills one large folio of the page cache. */
+    if (placement.count > PLANES_RESERVED)
+        placement.start += placement.plane_size - placement.start % placement.plane_size;
+    sink = (NadirTileSink){.put = place_next_plane, .put_at = place_plane, .data = &placement};
+    return nadir_tile_stream_run(stream, run, handle->path, sink, clipped_count, error) &&
+           record_places(&tiff, &placement, error);
 }
 
 gboolean nadir_tiff_check_written(NadirTiff *handle, gboolean success, GError **error)

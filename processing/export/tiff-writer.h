@@ -25,5 +25,10 @@ typedef struct {
 
 gboolean nadir_tiff_sink_put(gpointer sink, const void *bytes, size_t size, GError **error);
 
+/* Computes a stream into the present directory of a handle on `file`. */
+gboolean nadir_tiff_write_tiles(NadirRun *run, NadirTiff *handle, const NadirStagedFile *file,
+                                const NadirTileStream *stream, gint64 *clipped_count,
+                                GError **error);
+
 /* Passes on the success of a libtiff call that writes, with an error if it failed. */
 gboolean nadir_tiff_check_written(NadirTiff *handle, gboolean success, GError **error);

@@ -11,6 +11,7 @@ enum {
     TILE_PIXELS = NADIR_TILE * NADIR_TILE,
     BANDS_AT_ONCE = 8,   /* that a thread computes of a cube */
     PLANES_AT_ONCE = 64, /* that a rank sends to the first */
+    FEW_BITS = 16,
 };
 
 typedef struct {
@@ -56,6 +57,36 @@ static const NadirSampleType *choose_type_of_codes(const NadirImage *image)
     return &narrow;
 }
 
+/* The bits of stored integers that decide a value, or more than FEW_BITS if that is not known. */
+static int count_deciding_bits(const NadirNode *node)
+{
+    const NadirOperation *operation = node->operation;
+    if (!nadir_sample_is_float(node->encoding.type))
+        return 8 * nadir_sample_size(node->encoding.type);
+    gboolean is_pointwise = node->input_count > 0 && node->halo == 0 && node->shrink == 1 &&
+                            operation->input_area == NULL && operation->exact_area == NULL;
+    if (!is_pointwise)
+        return FEW_BITS + 1;
+    int bits = 0;
+    for (int i = 0; i < node->input_count && bits <= FEW_BITS; i++)
+        bits += count_deciding_bits(node->inputs[i].node);
+    return bits;
+}
+
+/* Floats such as calibrated counts take few distinct values, which compress as repeats. The
+ * predictor would scatter their bytes, and can double the file. */
+static int choose_predictor(const NadirImage *image, NadirSampleType type)
+{
+    if (nadir_image_legend(image) != NULL)
+        return PREDICTOR_NONE;
+    if (!nadir_sample_is_float(type))
+        return PREDICTOR_HORIZONTAL;
+    for (int i = 0; i < image->band_count; i++)
+        if (count_deciding_bits(image->signals[i].node) > FEW_BITS)
+            return PREDICTOR_FLOATINGPOINT;
+    return PREDICTOR_NONE;
+}
+
 NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area,
                                          const NadirSampleType *type, NadirCompression compression)
 {
@@ -64,14 +95,12 @@ NadirTileStream nadir_tile_stream_choose(const NadirImage *image, NadirRect area
     NadirTileStream stream = {
         .image = image, .area = area, .storage = nadir_storage_choose(image, type)};
     NadirSampleType stored = stream.storage.type;
-    stream.codec =
-        (NadirTileCodec){.compression = compression,
-                         .type = stored,
-                         .interleaved = nadir_tile_stream_is_rgb(&stream) ? 3 : 1,
-                         .predictor = nadir_sample_is_float(stored) ? PREDICTOR_FLOATINGPOINT
-                                                                    : PREDICTOR_HORIZONTAL};
-    if (compression == NADIR_COMPRESS_NONE || nadir_image_legend(image) != NULL)
-        stream.codec.predictor = PREDICTOR_NONE;
+    stream.codec = (NadirTileCodec){.compression = compression,
+                                    .type = stored,
+                                    .interleaved = nadir_tile_stream_is_rgb(&stream) ? 3 : 1,
+                                    .predictor = PREDICTOR_NONE};
+    if (compression != NADIR_COMPRESS_NONE)
+        stream.codec.predictor = choose_predictor(image, stored);
     return stream;
 }
 
@@ -85,28 +114,26 @@ int nadir_tile_stream_count_planes(const NadirTileStream *stream)
     return stream->image->band_count / stream->codec.interleaved;
 }
 
-static GPtrArray *encode_planes(const Encoder *encoder, const NadirPlane *planes, int count,
-                                gint64 *clipped_count)
+/* Fills `samples` with one plane of the stream, from as many bands as it interleaves. Gives the
+ * number of values that were clipped. */
+static int store_bands(const Encoder *encoder, const NadirPlane *bands, guint8 *samples)
 {
     const NadirTileStream *stream = encoder->stream;
-    int interleaved = stream->codec.interleaved;
-    size_t size = (size_t)TILE_PIXELS * nadir_sample_size(stream->storage.type);
-    g_autofree guint8 *samples = g_malloc(size);
-    g_autofree guint8 *rgb = interleaved > 1 ? g_malloc(interleaved * size) : NULL;
-    GPtrArray *encoded = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    if (bands->area.width < NADIR_TILE || bands->area.height < NADIR_TILE)
+        memset(samples, 0, nadir_tile_size(&stream->codec));
+    const int interleaved = stream->codec.interleaved;
+    if (interleaved == 1)
+        return nadir_storage_convert(&stream->storage, encoder->engine, bands, samples);
 
-    for (int band = 0; band < count; band++) {
-        if (planes->area.width < NADIR_TILE || planes->area.height < NADIR_TILE)
-            memset(samples, 0, size);
-        *clipped_count +=
-            nadir_storage_convert(&stream->storage, encoder->engine, &planes[band], samples);
-        for (int i = 0; rgb != NULL && i < TILE_PIXELS; i++)
-            rgb[i * interleaved + band] = samples[i];
-        if ((band + 1) % interleaved == 0)
-            g_ptr_array_add(encoded,
-                            nadir_tile_encode(&stream->codec, rgb != NULL ? rgb : samples));
+    g_autofree guint8 *bytes = g_malloc0(TILE_PIXELS);
+    int clipped_count = 0;
+    for (int band = 0; band < interleaved; band++) {
+        clipped_count +=
+            nadir_storage_convert(&stream->storage, encoder->engine, &bands[band], bytes);
+        for (int i = 0; i < TILE_PIXELS; i++)
+            samples[i * interleaved + band] = bytes[i];
     }
-    return encoded;
+    return clipped_count;
 }
 
 static gboolean flush_pending_parts(Encoder *encoder, GError **error)
@@ -139,15 +166,27 @@ static gboolean take_tile(int index, const NadirPlane *planes, gpointer data, GE
     Counts counts = {0};
     if (nadir_image_is_class_map(encoder->stream->image))
         nadir_tally_add(&counts.tally, planes);
+    const NadirTileCodec *codec = &encoder->stream->codec;
+    const NadirTileSink *sink = &encoder->sink;
     int bands = encoder->stream->image->band_count;
-    int size = encoder->part_size;
-    int first_band = index % nadir_divide_up(bands, size) * size;
-    int count = MIN(size, bands - first_band);
-    GPtrArray *encoded = encode_planes(encoder, planes, count, &counts.clipped_count);
+    int parts = nadir_divide_up(bands, encoder->part_size);
+    int first_band = index % parts * encoder->part_size;
+    int count = MIN(encoder->part_size, bands - first_band);
+
+    g_autofree guint8 *samples = g_malloc(nadir_tile_size(codec));
+    g_autoptr(GPtrArray) encoded = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (int band = 0; band < count; band += codec->interleaved) {
+        counts.clipped_count += store_bands(encoder, &planes[band], samples);
+        int turn = (index / parts * bands + first_band + band) / codec->interleaved;
+        if (sink->put_at == NULL)
+            g_ptr_array_add(encoded, nadir_tile_encode(codec, samples));
+        else if (!sink->put_at(sink->data, turn, samples, error))
+            return FALSE;
+    }
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&encoder->lock);
     add_counts(&counts, sizeof counts, &encoder->counts);
-    encoder->pending_parts[index] = encoded;
+    encoder->pending_parts[index] = g_steal_pointer(&encoded);
     return flush_pending_parts(encoder, error);
 }
 
@@ -253,6 +292,8 @@ gboolean nadir_tile_stream_run(const NadirTileStream *stream, NadirRun *run, con
                                NadirTileSink sink, gint64 *clipped_count, GError **error)
 {
     Encoder encoder = {.stream = stream, .engine = run->engine, .sink = sink};
+    if (run->ranks != NULL)
+        encoder.sink.put_at = NULL; /* the other ranks' planes follow in turn */
     g_autoptr(NadirSpool) spool = NULL;
     if (!nadir_ranks_is_first(run->ranks)) {
         spool = nadir_spool_new(output, error);

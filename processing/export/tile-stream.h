@@ -17,6 +17,10 @@ typedef struct {
     /* Called for each plane of each tile in turn, on the first rank, by one thread at a time. */
     gboolean (*put)(gpointer data, const void *bytes, size_t size, GError **error);
     gpointer data;
+
+    /* Optional, for a stream without compression. It may be called instead of `put`, in any order
+     * and by several threads at once. `index` is the plane's turn in the stream. */
+    gboolean (*put_at)(gpointer data, int index, const void *bytes, GError **error);
 } NadirTileSink;
 
 /* Whether the bands are red, green and blue: as bytes, or with alpha. */

@@ -57,9 +57,14 @@ static tmsize_t read_bytes(thandle_t data, void *bytes, tmsize_t size)
     return size;
 }
 
-static tmsize_t write_bytes(thandle_t handle, void *bytes, tmsize_t size)
+static tmsize_t write_bytes(thandle_t data, void *bytes, tmsize_t size)
 {
-    return transfer_bytes(handle, bytes, size, TRUE);
+    NadirTiff *handle = data;
+    if (handle->pretended_end == 0)
+        return transfer_bytes(handle, bytes, size, TRUE);
+    handle->position += size;
+    handle->pretended_end = handle->position;
+    return size;
 }
 
 static toff_t file_size(thandle_t data)
@@ -68,6 +73,8 @@ static toff_t file_size(thandle_t data)
     struct stat status;
     if (handle->file != NULL)
         return handle->file->size;
+    if (handle->pretended_end > 0)
+        return handle->pretended_end;
     return fstat(handle->descriptor, &status) == 0 ? status.st_size : 0;
 }
 

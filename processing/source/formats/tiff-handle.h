@@ -17,6 +17,9 @@ typedef struct {
     gboolean saw_damage; /* in pixels that libtiff gave all the same */
     void *map;           /* of the whole file, if the mode has an M */
     size_t map_size;
+
+    /* If not 0, libtiff takes this for the end of the file, and its writes only move it on. */
+    gint64 pretended_end;
 } NadirTiff;
 
 NadirTiff *nadir_tiff_open(const char *path, int descriptor, const char *mode, GError **error);
