@@ -20,6 +20,9 @@ struct Patch {
     int code;
     int last_row;
     int first_corner, last_corner;
+    int corner_count;
+    int top_corner; /* the first of those in its top row, which lies on the outer ring */
+    int top_row;
     double area; /* in pixels, or in km² if pixels differ in size */
 };
 
@@ -93,14 +96,20 @@ static void merge(NadirTracer *self, Patch *kept, Patch *other)
         return;
     other->parent = kept;
     kept->area += other->area;
-    if (other->first_corner != NONE)
-        append_corners(self, kept, other->first_corner, other->last_corner);
+    if (other->first_corner == NONE)
+        return;
+    append_corners(self, kept, other->first_corner, other->last_corner);
+    kept->corner_count += other->corner_count;
+    if (other->top_row < kept->top_row) {
+        kept->top_row = other->top_row;
+        kept->top_corner = other->top_corner;
+    }
 }
 
 static Patch *new_patch(NadirTracer *self, int code)
 {
     Patch *patch = g_new(Patch, 1);
-    *patch = (Patch){.code = code, .first_corner = NONE};
+    *patch = (Patch){.code = code, .first_corner = NONE, .top_row = self->row};
     g_ptr_array_add(self->patches, patch);
     return patch;
 }
@@ -163,7 +172,11 @@ static int new_corner(NadirTracer *self, Patch *patch, int x)
         g_array_set_size(self->corners, index + 1);
     }
     *corner_at(self, index) = (Corner){.x = x, .y = self->row, .next_of_patch = NONE, .twin = NONE};
-    append_corners(self, find_root(patch), index, index);
+    Patch *root = find_root(patch);
+    if (root->corner_count == 0)
+        root->top_corner = index;
+    root->corner_count++;
+    append_corners(self, root, index, index);
     return index;
 }
 
@@ -246,60 +259,55 @@ static void trace_between_rows(NadirTracer *self)
     }
 }
 
-/* A ring must not touch itself. Where two corners of one patch meet, exchanging their successors
- * makes two rings that touch each other. A twin in another patch is only told that this one is
- * gone. Corners are marked as the patch's by a negative row. */
-static void separate_rings(NadirTracer *self, const Patch *patch)
+/* Lists a patch's corners, and marks them as its own by a negative row.
+ *
+ * A ring must not touch itself. Where two corners of one patch meet, exchanging their successors
+ * makes two rings that touch each other. A twin in another patch may have been freed and reused, and
+ * then no longer points back. */
+static void separate_rings(NadirTracer *self, const Patch *patch, int *indices)
 {
-    for (int i = patch->first_corner; i != NONE; i = corner_at(self, i)->next_of_patch)
-        corner_at(self, i)->y = ~corner_at(self, i)->y;
     for (int i = patch->first_corner; i != NONE; i = corner_at(self, i)->next_of_patch) {
+        *indices++ = i;
         Corner *corner = corner_at(self, i);
-        if (corner->twin == NONE)
-            continue;
-        Corner *twin = corner_at(self, corner->twin);
-        twin->twin = NONE;
-        if (twin->y < 0) {
+        Corner *twin = corner->twin != NONE ? corner_at(self, corner->twin) : NULL;
+        if (twin != NULL && twin->y < 0 && twin->twin == i) {
             int next = corner->next;
             corner->next = twin->next;
             twin->next = next;
         }
+        corner->y = ~corner->y;
     }
 }
 
-/* Takes the marks off its corners. */
-static void walk_ring(NadirTracer *self, int start, GArray *vertices, GArray *rings)
+/* Appends a ring, and takes the marks off its corners. */
+static void walk_ring(NadirTracer *self, int start, NadirFeature *polygon, GArray *rings)
 {
     for (Corner *corner = corner_at(self, start); corner->y < 0;
          corner = corner_at(self, corner->next)) {
         corner->y = ~corner->y;
-        NadirPosition vertex = {self->area.x + corner->x, self->area.y + corner->y};
-        g_array_append_val(vertices, vertex);
+        polygon->vertices[polygon->vertex_count] =
+            (NadirPosition){self->area.x + corner->x, self->area.y + corner->y};
+        polygon->vertex_count++;
     }
-    NadirRing ring = {.end = (int)vertices->len, .is_hole = rings->len > 0};
+    NadirRing ring = {.end = polygon->vertex_count, .is_hole = rings->len > 0};
     g_array_append_val(rings, ring);
 }
 
 static NadirFeature *make_polygon(NadirTracer *self, const Patch *patch)
 {
-    int topmost = patch->first_corner;
-    guint count = 0;
-    for (int i = patch->first_corner; i != NONE; i = corner_at(self, i)->next_of_patch) {
-        if (corner_at(self, i)->y < corner_at(self, topmost)->y)
-            topmost = i;
-        count++;
-    }
-    separate_rings(self, patch);
-    g_autoptr(GArray) vertices = g_array_sized_new(FALSE, FALSE, sizeof(NadirPosition), count);
+    /* The list is followed only once, since a large patch's corners lie all over memory. */
+    g_autofree int *indices = g_new(int, patch->corner_count);
+    separate_rings(self, patch, indices);
+    g_autofree NadirPosition *vertices = g_new(NadirPosition, patch->corner_count);
     g_autoptr(GArray) rings = g_array_new(FALSE, FALSE, sizeof(NadirRing));
-    walk_ring(self, topmost, vertices, rings);
-    for (int i = patch->first_corner; i != NONE; i = corner_at(self, i)->next_of_patch)
-        if (corner_at(self, i)->y < 0)
-            walk_ring(self, i, vertices, rings);
-    return nadir_feature_new(&(NadirFeature){.vertices = (NadirPosition *)vertices->data,
-                                             .vertex_count = (int)vertices->len,
-                                             .rings = (NadirRing *)rings->data,
-                                             .ring_count = (int)rings->len});
+    NadirFeature polygon = {.vertices = vertices};
+    walk_ring(self, patch->top_corner, &polygon, rings);
+    for (int i = 0; polygon.vertex_count < patch->corner_count; i++)
+        if (corner_at(self, indices[i])->y < 0)
+            walk_ring(self, indices[i], &polygon, rings);
+    polygon.rings = (NadirRing *)rings->data;
+    polygon.ring_count = (int)rings->len;
+    return nadir_feature_new(&polygon);
 }
 
 static void emit_patch(NadirTracer *self, const Patch *patch)

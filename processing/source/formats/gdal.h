@@ -48,16 +48,16 @@
     X(OGR_G_Difference) X(OGR_G_ForceTo) X(OGR_G_GetGeometryCount) X(OGR_G_GetGeometryRef) \
     X(OGR_G_GetGeometryType) X(OGR_G_GetLinearGeometry) X(OGR_G_GetPointCount) X(OGR_G_GetPoints) \
     X(OGR_G_HasCurveGeometry) X(OGR_G_Intersects) X(OGR_G_IsValid) X(OGR_G_MakeValid) \
-    X(OGR_G_Union) X(OGR_GT_Flatten) X(OGR_L_CreateFeature) X(OGR_L_CreateField) \
-    X(OGR_L_GetGeomType) X(OGR_L_GetLayerDefn) X(OGR_L_GetName) X(OGR_L_GetNextFeature) \
-    X(OGR_L_GetSpatialRef) X(OSRClone) X(OSRDestroySpatialReference) X(OSRExportToProj4) \
-    X(OSRExportToWktEx) X(OSRGetAngularUnits) X(OSRGetAuthorityCode) X(OSRGetAuthorityName) \
-    X(OSRGetAxesCount) X(OSRGetLinearUnits) X(OSRIsCompound) X(OSRIsGeographic) X(OSRIsProjected) \
-    X(OSRNewSpatialReference) X(OSRSetAxisMappingStrategy) X(OSRSetFromUserInput) \
-    X(OSRSetPROJEnableNetwork) X(OSRStripVertical) X(VSIAllocFilesystemPluginCallbacksStruct) \
-    X(VSICalloc) X(VSIFCloseL) X(VSIFileFromMemBuffer) X(VSIFree) X(VSIGetFileSystemsPrefixes) \
-    X(VSIGetMemFileBuffer) X(VSIInstallPluginHandler) X(VSIReadDirRecursive) X(VSIStrdup) \
-    X(VSIUnlink)
+    X(OGR_G_SetPoints) X(OGR_G_Union) X(OGR_GT_Flatten) X(OGR_L_CreateFeature) \
+    X(OGR_L_CreateField) X(OGR_L_GetGeomType) X(OGR_L_GetLayerDefn) X(OGR_L_GetName) \
+    X(OGR_L_GetNextFeature) X(OGR_L_GetSpatialRef) X(OSRClone) X(OSRDestroySpatialReference) \
+    X(OSRExportToProj4) X(OSRExportToWktEx) X(OSRGetAngularUnits) X(OSRGetAuthorityCode) \
+    X(OSRGetAuthorityName) X(OSRGetAxesCount) X(OSRGetLinearUnits) X(OSRIsCompound) \
+    X(OSRIsGeographic) X(OSRIsProjected) X(OSRNewSpatialReference) X(OSRSetAxisMappingStrategy) \
+    X(OSRSetFromUserInput) X(OSRSetPROJEnableNetwork) X(OSRStripVertical) \
+    X(VSIAllocFilesystemPluginCallbacksStruct) X(VSICalloc) X(VSIFCloseL) X(VSIFileFromMemBuffer) \
+    X(VSIFree) X(VSIGetFileSystemsPrefixes) X(VSIGetMemFileBuffer) X(VSIInstallPluginHandler) \
+    X(VSIReadDirRecursive) X(VSIStrdup) X(VSIUnlink)
 // clang-format on
 
 typedef struct {

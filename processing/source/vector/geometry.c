@@ -13,8 +13,8 @@ void nadir_ogr_feature_free(NadirOgrFeature *row)
 static NadirGeometry *new_path(OGRwkbGeometryType type, const NadirPosition *vertices, int count)
 {
     NadirGeometry *path = gdal.OGR_G_CreateGeometry(type);
-    for (int i = 0; i < count; i++)
-        gdal.OGR_G_AddPoint_2D(path, vertices[i].x, vertices[i].y);
+    gdal.OGR_G_SetPoints(path, count, &vertices->x, sizeof *vertices, &vertices->y,
+                         sizeof *vertices, NULL, 0);
     if (type == wkbLinearRing)
         gdal.OGR_G_AddPoint_2D(path, vertices[0].x, vertices[0].y);
     return path;
