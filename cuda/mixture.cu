@@ -2,7 +2,8 @@
  * on the pixel. So the area is done in batches, whose solvers lie interleaved in scratch memory,
  * and a launch takes only so many rounds. */
 #include "bands.cuh"
-#include "methods/spectra/mixture-maths.h"
+#include "methods/spectra/active-set-maths.h"
+#include "methods/spectra/pivoting-maths.h"
 
 #include <algorithm>
 
@@ -63,15 +64,50 @@ template <typename Bands> NADIR_BAND_KERNEL dots_kernel(Bands bands, Batch batch
     }
 }
 
-__device__ inline void finish_pixel(const Batch &batch, int pixel, const NadirSolver &solver,
-                                    float rmse)
+__device__ inline void finish_pixel(const Batch &batch, int pixel, NadirMixedPixels mixed)
 {
     const int x = batch.area.x + pixel % batch.area.width;
     const int y = batch.area.y + pixel / batch.area.width;
-    for (int output = 0; output < batch.output_count; output++)
-        *static_cast<float *>(nadir_plane_at(&batch.outputs[output], x, y)) =
-            nadir_unmix_output(&solver, rmse, output, batch.output_count);
+    const float rmse = (float)nadir_mixture_finish(batch.mixture, mixed, batch.squares[pixel]);
+    for (int output = 0; output < batch.output_count; output++) {
+        float value = rmse;
+        if (output < batch.mixture->count)
+            value = (float)mixed.abundances[output * mixed.stride];
+        else if (output < batch.output_count - 1)
+            value = nadir_absent_abundance(rmse);
+        *static_cast<float *>(nadir_plane_at(&batch.outputs[output], x, y)) = value;
+    }
     batch.active_counts[pixel] = finished;
+}
+
+/* Sets the abundances, unless it takes too many pivots. */
+__device__ inline bool solve_by_pivoting(const NadirMixture *mixture, NadirMixedPixels mixed)
+{
+    double values[NADIR_MAX_TABLEAU_PITCH];
+    unsigned subset = mixture->tableau_count - 1;
+    for (int round = 0; round < NADIR_MAX_PIVOTS; round++) {
+        const unsigned infeasible =
+            nadir_tableau_apply(mixture, subset, mixed.dots, mixed.stride, values);
+        if (infeasible == 0) {
+            for (int j = 0; j < mixture->count; j++)
+                mixed.abundances[j * mixed.stride] = nadir_tableau_abundance(values, subset, j);
+            return true;
+        }
+        subset = nadir_pivot(subset, infeasible, round);
+    }
+    return false;
+}
+
+/* Sets the abundances where no active sets are needed. */
+__device__ inline bool solve_directly(const NadirMixture *mixture, NadirMixedPixels mixed,
+                                      double squares)
+{
+    if (!isfinite(squares))
+        return true;
+    if (mixture->method != NADIR_UNMIX_LS)
+        return mixture->tableau_count > 0 && solve_by_pivoting(mixture, mixed);
+    nadir_mixture_solve_freely(mixture, mixed);
+    return true;
 }
 
 /* A thread takes the rounds of one pixel from `first_round` up to `end_round`. */
@@ -83,24 +119,24 @@ __global__ void solve_kernel(Batch batch, int first_round, int end_round)
     NadirSolver solver = nadir_solver_new(batch.mixture, batch.work + pixel, batch.active + pixel,
                                           batch.pixel_count());
     solver.dots = batch.dots + pixel;
+    const NadirMixedPixels mixed = {solver.dots, solver.abundances, solver.stride};
     const double squares = batch.squares[pixel];
-    if (!isfinite(squares)) {
-        finish_pixel(batch, pixel, solver, NAN);
+    if (first_round == 0 && solve_directly(batch.mixture, mixed, squares)) {
+        finish_pixel(batch, pixel, mixed);
         return;
     }
 
-    if (batch.mixture->method != NADIR_UNMIX_LS) {
-        if (first_round == 0)
-            nadir_solver_start(&solver, squares);
-        else
-            solver.active_count = batch.active_counts[pixel];
-        bool has_converged = nadir_solver_iterate(&solver, squares, end_round - first_round);
-        if (!has_converged && end_round < nadir_solver_max_rounds(batch.mixture)) {
-            batch.active_counts[pixel] = solver.active_count;
-            return;
-        }
+    if (first_round == 0)
+        nadir_solver_start(&solver, squares);
+    else
+        solver.active_count = batch.active_counts[pixel];
+    bool has_converged = nadir_solver_iterate(&solver, squares, end_round - first_round);
+    if (!has_converged && end_round < nadir_solver_max_rounds(batch.mixture)) {
+        batch.active_counts[pixel] = solver.active_count;
+        return;
     }
-    finish_pixel(batch, pixel, solver, nadir_solver_finish(&solver, squares));
+    nadir_solver_finish(&solver);
+    finish_pixel(batch, pixel, mixed);
 }
 
 /* Operations on doubles for one pixel: for `ls` all of them, and otherwise those of a round in

@@ -1,14 +1,11 @@
-/* Inverts the linear mixing model at one pixel, from its dot products with the spectra.
- *
- * The constrained methods are Lawson and Hanson's active-set NNLS on the normal equations, with a
- * Cholesky factor that grows by a row for each spectrum that joins. FCLS needs no penalty weight:
- * the u ≥ 0 that minimises |(E − x·1ᵀ)u|² + ρ(Σu − 1)² is, for any ρ > 0, a multiple of its answer.
+/* The linear mixing model, which is inverted from a pixel's dot products with the spectra. The
+ * constrained methods are solved in pivoting-maths.h if possible, and else in active-set-maths.h.
  *
  * The sums are doubles: the normal equations square the spectra's condition number, and the error
  * is a small difference of large terms. */
 #pragma once
 
-#include "base/portable.h"
+#include "methods/spectra/doubles.h"
 
 /* In the order of the choices. */
 typedef enum {
@@ -18,12 +15,19 @@ typedef enum {
     NADIR_UNMIX_SCALED,
 } NadirUnmixMethod;
 
-/* In memory it is followed by the spectra, whose values all fit in float32, their Gram matrix and
- * its pseudo-inverse. */
+enum {
+    NADIR_MAX_PIVOTED_SPECTRA = 10, /* whose tableaux take 1.4 MB */
+    NADIR_MAX_TABLEAU_PITCH = 16,
+};
+
+/* In memory it is followed by the spectra, whose values all fit in float32, their Gram matrix, its
+ * pseudo-inverse, and perhaps a tableau for each subset of the spectra. */
 typedef struct {
     NadirUnmixMethod method;
     int count, band_count;
-    int max_active; /* spectra in one pixel's answer */
+    int max_active;    /* spectra in one pixel's answer */
+    int tableau_count; /* 0, or 2 to the power of `count` */
+    int tableau_pitch; /* `count`, rounded up to whole vectors of any CPU */
     double mean_squares;
 } NadirMixture;
 
@@ -42,260 +46,81 @@ NADIR_INLINE double *nadir_mixture_inverse(const NadirMixture *mixture, int row)
     return nadir_mixture_gram(mixture, mixture->count + row);
 }
 
+/* `subset` has a bit for each spectrum. A tableau has a row for each dot product, and then one of
+ * constants. */
+NADIR_INLINE double *nadir_mixture_tableau(const NadirMixture *mixture, unsigned subset)
+{
+    const ptrdiff_t size = (ptrdiff_t)(mixture->count + 1) * mixture->tableau_pitch;
+    return nadir_mixture_inverse(mixture, mixture->count) + subset * size;
+}
+
 NADIR_INLINE size_t nadir_mixture_size(const NadirMixture *mixture)
 {
-    return sizeof *mixture +
-           sizeof(double) * mixture->count * (mixture->band_count + 2 * (size_t)mixture->count);
+    const size_t count = mixture->count;
+    const size_t tableaux = (count + 1) * mixture->tableau_pitch * mixture->tableau_count;
+    return sizeof *mixture + sizeof(double) * (count * (mixture->band_count + 2 * count) + tableaux);
 }
 
-/* The items of each array are `stride` apart, so that the threads of a GPU can interleave theirs.
- */
+/* A vector of pixels. The items of one spectrum are `stride` before those of the next. */
 typedef struct {
-    const NadirMixture *mixture;
+    const double *dots;
+    double *abundances;
     ptrdiff_t stride;
+} NadirMixedPixels;
 
-    /* For each spectrum. */
-    double *dots;       /* given */
-    double *abundances; /* the gradient, until the solver finishes */
-    double *shifts; /* the normal matrix is the Gram matrix minus shifts[row] and shifts[column] */
-    double *right_side; /* of the normal equations */
-
-    /* For each of the active spectra. */
-    int active_count;
-    int *active;
-    double *amounts, *trial;
-    double *forward; /* the right side after forward substitution */
-    double *factor;  /* packed by rows, with reciprocals on the diagonal */
-} NadirSolver;
-
-NADIR_INLINE size_t nadir_solver_doubles(const NadirMixture *mixture)
+NADIR_INLINE NadirDoubles nadir_mixture_row_times(const NadirMixture *mixture, const double *row,
+                                                  const double *items, ptrdiff_t stride)
 {
-    size_t active = mixture->max_active;
-    return 3 * (mixture->count + active) + active * (active + 1) / 2;
-}
-
-/* Takes nadir_solver_doubles items of `work`, and `max_active` of `active`. */
-NADIR_INLINE NadirSolver nadir_solver_new(const NadirMixture *mixture, double *work, int *active,
-                                          ptrdiff_t stride)
-{
-    NadirSolver solver = {mixture, stride};
-    solver.abundances = work;
-    solver.shifts = solver.abundances + mixture->count * stride;
-    solver.right_side = solver.shifts + mixture->count * stride;
-    solver.active = active;
-    solver.amounts = solver.right_side + mixture->count * stride;
-    solver.trial = solver.amounts + mixture->max_active * stride;
-    solver.forward = solver.trial + mixture->max_active * stride;
-    solver.factor = solver.forward + mixture->max_active * stride;
-    return solver;
-}
-
-#define NADIR_AT(array, index) solver->array[(index)*solver->stride]
-
-NADIR_INLINE double nadir_solver_entry(const NadirSolver *solver, int row, int column)
-{
-    return nadir_mixture_gram(solver->mixture, row)[column] - NADIR_AT(shifts, row) -
-           NADIR_AT(shifts, column);
-}
-
-/* Makes a spectrum active, unless it depends on those that are. */
-NADIR_INLINE bool nadir_solver_add(NadirSolver *solver, int spectrum, double amount)
-{
-    int place = solver->active_count;
-    int start = place * (place + 1) / 2;
-    double diagonal = nadir_solver_entry(solver, spectrum, spectrum);
-    double pivot = diagonal;
-    double right = NADIR_AT(right_side, spectrum);
-    for (int i = 0, row = 0; i < place; i++, row += i) {
-        double value = nadir_solver_entry(solver, spectrum, NADIR_AT(active, i));
-        for (int j = 0; j < i; j++)
-            value -= NADIR_AT(factor, row + j) * NADIR_AT(factor, start + j);
-        value *= NADIR_AT(factor, row + i);
-        NADIR_AT(factor, start + i) = value;
-        pivot -= value * value;
-        right -= value * NADIR_AT(forward, i);
-    }
-    if (!(pivot > 1e-13 * diagonal))
-        return false;
-    NADIR_AT(factor, start + place) = 1 / sqrt(pivot);
-    NADIR_AT(forward, place) = right * NADIR_AT(factor, start + place);
-    NADIR_AT(active, place) = spectrum;
-    NADIR_AT(amounts, place) = amount;
-    solver->active_count++;
-    return true;
-}
-
-/* Adds the spectrum along which the error falls fastest. False if it falls along none. */
-NADIR_INLINE bool nadir_solver_grow(NadirSolver *solver, double tolerance)
-{
-    int count = solver->mixture->count;
-    double total = 0;
-    double shifted = 0;
-    for (int i = 0; i < solver->active_count; i++) {
-        total += NADIR_AT(amounts, i);
-        shifted += NADIR_AT(amounts, i) * NADIR_AT(shifts, NADIR_AT(active, i));
-    }
-    for (int j = 0; j < count; j++)
-        NADIR_AT(abundances, j) = NADIR_AT(right_side, j) + shifted + total * NADIR_AT(shifts, j);
-    for (int i = 0; i < solver->active_count; i++) {
-        const double *row = nadir_mixture_gram(solver->mixture, NADIR_AT(active, i));
-        double amount = NADIR_AT(amounts, i);
-        for (int j = 0; j < count; j++)
-            NADIR_AT(abundances, j) -= amount * row[j];
-    }
-    for (int i = 0; i < solver->active_count; i++)
-        NADIR_AT(abundances, NADIR_AT(active, i)) = 0;
-
-    while (solver->active_count < solver->mixture->max_active) {
-        int steepest = -1;
-        double slope = tolerance;
-        for (int j = 0; j < count; j++) {
-            steepest = NADIR_AT(abundances, j) > slope ? j : steepest;
-            slope = NADIR_AT(abundances, j) > slope ? NADIR_AT(abundances, j) : slope;
-        }
-        if (steepest < 0 || nadir_solver_add(solver, steepest, 0))
-            return steepest >= 0;
-        NADIR_AT(abundances, steepest) = 0;
-    }
-    return false;
-}
-
-/* Moves towards the free optimum of the active spectra. If one of them reaches zero on the way, it
- * is dropped there, and the answer is false. */
-NADIR_INLINE bool nadir_solver_move(NadirSolver *solver)
-{
-    int count = solver->active_count;
-    int blocking = -1;
-    double step = 1;
-    for (int i = 0; i < count; i++)
-        NADIR_AT(trial, i) = NADIR_AT(forward, i);
-    for (int i = count - 1; i >= 0; i--) {
-        int row = i * (i + 1) / 2;
-        NADIR_AT(trial, i) *= NADIR_AT(factor, row + i);
-        double value = NADIR_AT(trial, i);
-        for (int j = 0; j < i; j++)
-            NADIR_AT(trial, j) -= value * NADIR_AT(factor, row + j);
-        double amount = NADIR_AT(amounts, i);
-        if (value < 0 && amount <= step * (amount - value)) {
-            step = amount / (amount - value);
-            blocking = i;
-        }
-    }
-    for (int i = 0; i < count; i++) {
-        double amount = NADIR_AT(amounts, i) + step * (NADIR_AT(trial, i) - NADIR_AT(amounts, i));
-        NADIR_AT(amounts, i) = amount > 0 ? amount : 0;
-    }
-    if (blocking < 0)
-        return true;
-
-    solver->active_count = blocking;
-    for (int i = blocking + 1; i < count; i++)
-        nadir_solver_add(solver, NADIR_AT(active, i), NADIR_AT(amounts, i));
-    return false;
-}
-
-NADIR_INLINE double nadir_solver_sum(const NadirSolver *solver)
-{
-    double sum = 0;
-    for (int j = 0; j < solver->mixture->count; j++)
-        sum += NADIR_AT(abundances, j);
-    return sum;
-}
-
-NADIR_INLINE void nadir_solver_normalise(NadirSolver *solver)
-{
-    double sum = nadir_solver_sum(solver);
-    for (int j = 0; sum > 0 && j < solver->mixture->count; j++)
-        NADIR_AT(abundances, j) /= sum;
-}
-
-/* In these `squares` is the pixel's x·x, which must be finite. A constrained method starts,
- * iterates and finishes, and `ls` only finishes. Between calls all the state is in the solver, so a
- * GPU can spread the rounds over several launches. */
-NADIR_INLINE void nadir_solver_start(NadirSolver *solver, double squares)
-{
-    const NadirMixture *mixture = solver->mixture;
-    bool sums_to_one = mixture->method == NADIR_UNMIX_FCLS;
-    double rho = mixture->mean_squares + squares;
-    for (int j = 0; j < mixture->count; j++) {
-        NADIR_AT(shifts, j) = sums_to_one ? NADIR_AT(dots, j) - (squares + rho) / 2 : 0;
-        NADIR_AT(right_side, j) = sums_to_one ? rho : NADIR_AT(dots, j);
-    }
-    solver->active_count = 0;
-}
-
-/* Only rounding could make the rounds cycle. */
-NADIR_INLINE int nadir_solver_max_rounds(const NadirMixture *mixture)
-{
-    return 4 * mixture->count;
-}
-
-/* Takes at most `count` rounds, and gives true if the answer needs no more. */
-NADIR_INLINE bool nadir_solver_iterate(NadirSolver *solver, double squares, int count)
-{
-    const NadirMixture *mixture = solver->mixture;
-    double scale = mixture->method == NADIR_UNMIX_FCLS ? mixture->mean_squares + squares
-                                                       : sqrt(mixture->mean_squares * squares);
-    for (int round = 0; round < count; round++) {
-        if (!nadir_solver_grow(solver, 1e-13 * scale))
-            return true;
-        while (!nadir_solver_move(solver))
-            continue;
-    }
-    return false;
-}
-
-NADIR_INLINE void nadir_solver_spread_amounts(NadirSolver *solver)
-{
-    for (int j = 0; j < solver->mixture->count; j++)
-        NADIR_AT(abundances, j) = 0;
-    for (int i = 0; i < solver->active_count; i++)
-        NADIR_AT(abundances, NADIR_AT(active, i)) = NADIR_AT(amounts, i);
-    if (solver->mixture->method == NADIR_UNMIX_FCLS)
-        nadir_solver_normalise(solver);
-}
-
-NADIR_INLINE double nadir_solver_row_times(const NadirSolver *solver, const double *row,
-                                           const double *vector)
-{
-    double sum = 0;
-    for (int j = 0; j < solver->mixture->count; j++)
-        sum += row[j] * vector[j * solver->stride];
-    return sum;
-}
-
-/* Sets the abundances, and gives the RMSE. */
-NADIR_INLINE float nadir_solver_finish(NadirSolver *solver, double squares)
-{
-    const NadirMixture *mixture = solver->mixture;
-    if (mixture->method == NADIR_UNMIX_LS) {
-        for (int j = 0; j < mixture->count; j++)
-            NADIR_AT(abundances, j) =
-                nadir_solver_row_times(solver, nadir_mixture_inverse(mixture, j), solver->dots);
-    } else {
-        nadir_solver_spread_amounts(solver);
-    }
-
-    double error = squares;
+    NadirDoubles sum = nadir_doubles_of(0);
     for (int j = 0; j < mixture->count; j++)
-        if (NADIR_AT(abundances, j) != 0)
-            error += NADIR_AT(abundances, j) *
-                     (nadir_solver_row_times(solver, nadir_mixture_gram(mixture, j),
-                                             solver->abundances) -
-                      2 * NADIR_AT(dots, j));
-    if (mixture->method == NADIR_UNMIX_SCALED)
-        nadir_solver_normalise(solver);
-    return (float)sqrt((error > 0 ? error : 0) / mixture->band_count);
+        sum = nadir_doubles_fma(nadir_doubles_of(row[j]), nadir_doubles_load(items + j * stride),
+                                sum);
+    return sum;
 }
 
-/* Outputs beyond the spectra that were found hold 0, and the last one holds the RMSE. That is NaN
- * for a pixel without data, which has no abundances. */
-NADIR_INLINE float nadir_unmix_output(const NadirSolver *solver, float rmse, int output,
-                                      int output_count)
+/* Sets the abundances of `ls`. */
+NADIR_INLINE void nadir_mixture_solve_freely(const NadirMixture *mixture, NadirMixedPixels pixels)
 {
-    if (output == output_count - 1 || nadir_is_missing(rmse))
-        return rmse;
-    return output < solver->mixture->count ? (float)NADIR_AT(abundances, output) : 0;
+    for (int j = 0; j < mixture->count; j++)
+        nadir_doubles_store(pixels.abundances + j * pixels.stride,
+                            nadir_mixture_row_times(mixture, nadir_mixture_inverse(mixture, j),
+                                                    pixels.dots, pixels.stride));
 }
 
-#undef NADIR_AT
+/* Makes the abundances final, and gives the RMSE. All are NaN where `squares`, the pixel's x·x, is
+ * not finite. */
+NADIR_INLINE NadirDoubles nadir_mixture_finish(const NadirMixture *mixture, NadirMixedPixels pixels,
+                                               NadirDoubles squares)
+{
+    const NadirDoubles zero = nadir_doubles_of(0);
+    const NadirDoubles one = nadir_doubles_of(1);
+    const NadirDoubles missing = nadir_doubles_of(NAN);
+    NadirDoubles error = squares;
+    NadirDoubles sum = zero;
+    for (int j = 0; j < mixture->count; j++) {
+        const NadirDoubles abundance = nadir_doubles_load(pixels.abundances + j * pixels.stride);
+        const NadirDoubles dot = nadir_doubles_load(pixels.dots + j * pixels.stride);
+        const NadirDoubles fitted_dot = nadir_mixture_row_times(
+            mixture, nadir_mixture_gram(mixture, j), pixels.abundances, pixels.stride);
+        error = nadir_doubles_fma(abundance, fitted_dot - 2 * dot, error);
+        sum += abundance;
+    }
+
+    NadirDoubles scale = one;
+    if (mixture->method == NADIR_UNMIX_SCALED)
+        scale = one / nadir_doubles_select(sum > 0, sum, one);
+    for (int j = 0; j < mixture->count; j++) {
+        double *abundance = pixels.abundances + j * pixels.stride;
+        const NadirDoubles scaled = scale * nadir_doubles_load(abundance);
+        nadir_doubles_store(abundance, nadir_doubles_select(squares < INFINITY, scaled, missing));
+    }
+    error = nadir_doubles_select(error > 0, error, zero);
+    const NadirDoubles rmse = nadir_doubles_sqrt(error / (double)mixture->band_count);
+    return nadir_doubles_select(squares < INFINITY, rmse, missing);
+}
+
+/* Of a spectrum that was wanted but not found. */
+NADIR_INLINE float nadir_absent_abundance(float rmse)
+{
+    return nadir_is_missing(rmse) ? rmse : 0;
+}

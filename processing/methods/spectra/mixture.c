@@ -3,6 +3,12 @@
 #include "engine/analysis.h"
 #include "methods/spectra/moments.h"
 
+#include <lapacke.h>
+
+/* Of the normal equations. Beyond it, their explicit inverse loses digits that a float would show.
+ */
+static const double max_condition = 1e8;
+
 static void copy_spectra(NadirMixture *mixture, const NadirSpectra *spectra)
 {
     for (int i = 0; i < mixture->count; i++) {
@@ -35,6 +41,67 @@ static gboolean invert_gram(NadirMixture *mixture, GError **error)
     return TRUE;
 }
 
+/* Fills the columns of the subset's own spectra, from the inverse of its normal equations. For FCLS
+ * those are bordered by the constraint on the sum. FALSE if they are ill-conditioned. */
+static gboolean invert_subset(const NadirMixture *mixture, unsigned subset)
+{
+    enum {
+        MAX_SIDE = NADIR_MAX_PIVOTED_SPECTRA + 1
+    };
+    int members[MAX_SIDE];
+    int size = 0;
+    for (int i = 0; i < mixture->count; i++)
+        if (subset >> i & 1)
+            members[size++] = i;
+    members[size] = mixture->count;
+
+    /* Divided by the mean squares, so that the Gram matrix is on the scale of its border. */
+    double matrix[MAX_SIDE][MAX_SIDE] = {0};
+    double inverse[MAX_SIDE][MAX_SIDE] = {0};
+    for (int row = 0; row < size; row++) {
+        for (int column = 0; column < size; column++)
+            matrix[row][column] =
+                nadir_mixture_gram(mixture, members[row])[members[column]] / mixture->mean_squares;
+        matrix[row][size] = 1;
+        matrix[size][row] = 1;
+        inverse[row][row] = 1 / mixture->mean_squares;
+    }
+    inverse[size][size] = 1;
+    const int side = size + (mixture->method == NADIR_UNMIX_FCLS);
+    lapack_int pivots[MAX_SIDE];
+    if (LAPACKE_dgesv(LAPACK_COL_MAJOR, side, side, *matrix, MAX_SIDE, pivots, *inverse,
+                      MAX_SIDE) != 0)
+        return FALSE;
+
+    double *tableau = nadir_mixture_tableau(mixture, subset);
+    for (int column = 0; column < size; column++) {
+        if (!(fabs(inverse[column][column]) * mixture->mean_squares < max_condition))
+            return FALSE;
+        for (int row = 0; row < side; row++)
+            tableau[members[row] * mixture->tableau_pitch + members[column]] = inverse[row][column];
+    }
+    return TRUE;
+}
+
+/* See pivoting-maths.h. Subsets come in falling order, so each follows all that contain it. */
+static gboolean fill_tableaux(const NadirMixture *mixture)
+{
+    const int size = (mixture->count + 1) * mixture->tableau_pitch;
+    for (int subset = mixture->tableau_count - 1; subset >= 0; subset--) {
+        if (subset != 0 && !invert_subset(mixture, subset))
+            return FALSE;
+        double *tableau = nadir_mixture_tableau(mixture, subset);
+        for (int absent = 0; absent < mixture->count; absent++) {
+            if (subset >> absent & 1)
+                continue;
+            const double *joined = nadir_mixture_tableau(mixture, subset | 1U << absent);
+            for (int i = absent; i < size; i += mixture->tableau_pitch)
+                tableau[i] = -joined[i];
+        }
+    }
+    return TRUE;
+}
+
 static GBytes *make_mixture(const NadirNode *node, NadirRun *run, GError **error)
 {
     const NadirSpectra *spectra = nadir_run_result_of(run, node->analysis);
@@ -44,6 +111,10 @@ static GBytes *make_mixture(const NadirNode *node, NadirRun *run, GError **error
                           .count = count,
                           .band_count = bands,
                           .max_active = MIN(count, bands + 1)};
+    if (shape.method != NADIR_UNMIX_LS && count <= NADIR_MAX_PIVOTED_SPECTRA) {
+        shape.tableau_count = 1 << count;
+        shape.tableau_pitch = nadir_divide_up(count, 8) * 8;
+    }
     g_autofree NadirMixture *mixture = g_malloc0(nadir_mixture_size(&shape));
     *mixture = shape;
     copy_spectra(mixture, spectra);
@@ -56,7 +127,9 @@ static GBytes *make_mixture(const NadirNode *node, NadirRun *run, GError **error
     }
     if (shape.method == NADIR_UNMIX_LS && !invert_gram(mixture, error))
         return NULL;
-    return g_bytes_new_take(g_steal_pointer(&mixture), nadir_mixture_size(&shape));
+    if (!fill_tableaux(mixture))
+        mixture->tableau_count = 0;
+    return g_bytes_new(mixture, nadir_mixture_size(mixture));
 }
 
 const NadirNode *nadir_unmix_node(NadirArena *arena, const NadirCube *cube,
