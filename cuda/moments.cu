@@ -24,6 +24,7 @@ struct Inputs {
     int side; /* the last plane is the energy, and stands for ones */
     NadirRect area;
     int block_size;
+    bool takes_differences;
     unsigned *largest; /* the bits of each plane's largest size, block by block */
     int first_block;   /* of this launch */
 
@@ -37,12 +38,41 @@ struct Inputs {
         return nadir_rect_cell(area, block_size, block_size, block_index());
     }
 
+    /* The neighbours to the lower right, from aligned quads. NaN beyond the band. */
+    __device__ Quad<float> load_neighbours(int plane, int x, int y) const
+    {
+        const NadirPlane &source = planes[plane];
+        const Quad<float> below = nadir_load_quad(source, x, y + 1);
+        const Quad<float> next = nadir_load_quad(source, x + quad_size, y + 1);
+        Quad<float> values = {{below.at[1], below.at[2], below.at[3], next.at[0]}};
+        for (int i = 0; i < quad_size; i++)
+            if (x + i + 1 >= source.grid_width || y + 1 >= source.grid_height)
+                values.at[i] = NAN;
+        return values;
+    }
+
+    __device__ Quad<float> load_energies(int x, int y) const
+    {
+        Quad<float> energies = nadir_load_quad(planes[side - 1], x, y);
+        if (takes_differences) {
+            const Quad<float> neighbours = load_neighbours(side - 1, x, y);
+            for (int i = 0; i < quad_size; i++)
+                energies.at[i] = nadir_pair_energy(energies.at[i], neighbours.at[i]);
+        }
+        return energies;
+    }
+
     /* Zeros for the pixels that do not count. */
     __device__ Quad<float> load(int plane, const Quad<float> &energies, int x, int y) const
     {
         Quad<float> values = {{1, 1, 1, 1}};
         if (plane < side - 1)
             values = nadir_load_quad(planes[plane], x, y);
+        if (plane < side - 1 && takes_differences) {
+            const Quad<float> neighbours = load_neighbours(plane, x, y);
+            for (int i = 0; i < quad_size; i++)
+                values.at[i] -= neighbours.at[i];
+        }
         for (int i = 0; i < quad_size; i++)
             if (!nadir_is_usable(energies.at[i]) || x + i >= nadir_rect_right(area))
                 values.at[i] = 0;
@@ -67,7 +97,7 @@ __global__ void largest_kernel(Inputs inputs)
     for (int y = block.y + (int)threadIdx.y; y < nadir_rect_bottom(block); y += threads_down) {
         for (int x = block.x + (int)threadIdx.x * quad_size; x < nadir_rect_right(block);
              x += threads_across * quad_size) {
-            Quad<float> energies = nadir_load_quad(inputs.planes[inputs.side - 1], x, y);
+            Quad<float> energies = inputs.load_energies(x, y);
             for (float value : inputs.load(plane, energies, x, y).at)
                 largest = fmaxf(largest, fabsf(value));
         }
@@ -85,7 +115,7 @@ __device__ void load_tile(const Inputs &inputs, int first_plane, NadirRect run, 
     int column = (int)threadIdx.x % quads * quad_size;
     if (column >= run.width)
         return;
-    Quad<float> energies = nadir_load_quad(inputs.planes[inputs.side - 1], run.x + column, run.y);
+    Quad<float> energies = inputs.load_energies(run.x + column, run.y);
     for (int row = (int)threadIdx.x / quads; row < tile_side; row += thread_count / quads) {
         Quad<float> values = inputs.load(first_plane + row, energies, run.x + column, run.y);
         float factor = nadir_float_from_bits((127U + inputs.scale(first_plane + row)) << 23);
@@ -113,8 +143,9 @@ struct Total {
     }
 };
 
-__global__ void moments_kernel(Inputs inputs, NadirMomentShape shape, double *partials)
+__global__ void moments_kernel(Inputs inputs, NadirMomentSettings settings, double *partials)
 {
+    const NadirMomentShape shape = settings.shape;
     __shared__ Tile down, across;
     int top = shape.first_row + (int)blockIdx.y * tile_side;
     int left = (int)blockIdx.z * tile_side;
@@ -142,7 +173,9 @@ __global__ void moments_kernel(Inputs inputs, NadirMomentShape shape, double *pa
         __syncthreads();
     }
 
-    partials += inputs.block_index() * nadir_moment_count(shape);
+    partials += inputs.block_index() * nadir_moment_partial_count(settings);
+    if (inputs.takes_differences)
+        partials += nadir_moment_count(shape);
     for (int i = 0; i < 2; i++) {
         for (int j = 0; j < 2; j++) {
             int y = top + row + i * half;
@@ -154,13 +187,14 @@ __global__ void moments_kernel(Inputs inputs, NadirMomentShape shape, double *pa
     }
 }
 
-void moments(const NadirTask *task)
+void sum_matrix(const NadirTask *task, bool takes_differences)
 {
-    NadirMomentShape shape = nadir_settings<NadirMomentShape>(task);
+    const NadirMomentSettings settings = nadir_settings<NadirMomentSettings>(task);
+    const NadirMomentShape shape = settings.shape;
     int block_count = nadir_rect_count_cells(task->area, task->block_size, task->block_size);
     size_t largest_count = (size_t)block_count * shape.side;
     Inputs inputs = {nadir_to_device(task, task->inputs, shape.side), shape.side, task->area,
-                     task->block_size, nadir_scratch<unsigned>(task, largest_count)};
+                     task->block_size, takes_differences, nadir_scratch<unsigned>(task, largest_count)};
     nadir_clear(inputs.largest, largest_count);
     nadir_launch(largest_kernel, dim3(block_count, shape.side), nadir_block_threads(), inputs);
 
@@ -171,9 +205,16 @@ void moments(const NadirTask *task)
     const int at_once = (int)fmax(NADIR_LAUNCH_STEPS / block_steps, 1);
     for (; inputs.first_block < block_count; inputs.first_block += at_once) {
         dim3 blocks(nadir_min(at_once, block_count - inputs.first_block), tile_rows, tile_columns);
-        nadir_launch(moments_kernel, blocks, dim3(thread_count), inputs, shape,
+        nadir_launch(moments_kernel, blocks, dim3(thread_count), inputs, settings,
                      static_cast<double *>(task->partials));
     }
+}
+
+void moments(const NadirTask *task)
+{
+    sum_matrix(task, false);
+    if (nadir_settings<NadirMomentSettings>(task).has_differences)
+        sum_matrix(task, true);
 }
 } // namespace
 

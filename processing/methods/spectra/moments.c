@@ -11,44 +11,51 @@ enum {
 /* Variances below this share of the mean x·x are lost in the rounding of floats. */
 static const double min_variance = 1e-13;
 
-static void merge(void *total, const void *partial)
+typedef struct {
+    double *sums;
+    size_t count;
+} Total;
+
+static void merge(void *data, const void *partial)
 {
-    NadirMomentShape *shape = total;
-    double *sums = (double *)(shape + 1);
+    const Total *total = data;
     const double *more = partial;
-    for (size_t i = 0; i < nadir_moment_count(*shape); i++)
-        sums[i] += more[i];
+    for (size_t i = 0; i < total->count; i++)
+        total->sums[i] += more[i];
 }
 
 static GBytes *sum_moments(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const NadirMomentShape *shape = node->settings;
-    if (shape->first_row == 0 && shape->side - 1 > MAX_BANDS) {
+    const NadirMomentSettings *settings = node->settings;
+    if (settings->shape.first_row == 0 && settings->shape.side - 1 > MAX_BANDS) {
         g_set_error(error, NADIR_ERROR, NADIR_ERROR_SCENE,
                     _("A covariance takes at most %d bands. Leave some out with --exclude."),
                     MAX_BANDS);
         return NULL;
     }
+    const size_t count = nadir_moment_partial_count(*settings);
     NadirReduction reduction = {.kernel = "moments",
-                                .settings = shape,
-                                .partial_size = sizeof(double) * nadir_moment_count(*shape),
+                                .settings = settings,
+                                .partial_size = sizeof(double) * count,
                                 .merge = merge};
-    g_autofree NadirMomentShape *total = g_malloc0(sizeof *shape + reduction.partial_size);
-    *total = *shape;
-    if (!nadir_reduce(run, node, &reduction, nadir_node_bounds(node), total, error))
+    const size_t size = sizeof(NadirMomentShape) + reduction.partial_size;
+    g_autofree NadirMomentShape *result = g_malloc0(size);
+    *result = settings->shape;
+    Total total = {.sums = (double *)(result + 1), .count = count};
+    if (!nadir_reduce(run, node, &reduction, nadir_node_bounds(node), &total, error))
         return NULL;
-    return g_bytes_new_take(g_steal_pointer(&total), sizeof *shape + reduction.partial_size);
+    return g_bytes_new_take(g_steal_pointer(&result), size);
 }
 
 const NadirNode *nadir_moments_node(NadirArena *arena, const NadirSignal *signals, int count,
                                     int first_row, int step)
 {
     static const NadirOperation operation = {.name = "moments", .analyse = sum_moments};
-    NadirMomentShape shape = {.side = count, .first_row = first_row};
+    NadirMomentSettings settings = {.shape = {.side = count, .first_row = first_row}};
     return nadir_node_new(arena, &(NadirNode){.operation = &operation,
                                               .inputs = signals,
                                               .input_count = count,
-                                              NADIR_SETTINGS(shape),
+                                              NADIR_SETTINGS(settings),
                                               .step = step});
 }
 
@@ -72,12 +79,19 @@ gboolean nadir_decompose(double *matrix, int side, double *values, GError **erro
     return TRUE;
 }
 
+typedef struct {
+    gboolean is_centred;
+    gboolean uses_differences;
+} AxesSettings;
+
 static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
 {
     const NadirMomentShape *moments = nadir_run_result_of(run, node->analysis);
-    gboolean is_centred = *(const gboolean *)node->settings;
+    const AxesSettings *settings = node->settings;
+    gboolean is_centred = settings->is_centred;
+    int top = settings->uses_differences ? moments->side : 0;
     int bands = moments->side - 1;
-    double count = nadir_moment(moments, bands, bands);
+    double count = nadir_moment(moments, top + bands, bands);
     double mean_squares = 0;
     if (count == 0) {
         nadir_cube_fail_empty(node->source, run, error);
@@ -90,11 +104,11 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
     double *origin = nadir_axes_origin(axes);
     double *variances = nadir_axes_variances(axes);
     for (int row = 0; row < bands; row++) {
-        origin[row] = is_centred ? nadir_moment(moments, bands, row) / count : 0;
-        mean_squares += nadir_moment(moments, row, row) / count;
+        origin[row] = is_centred ? nadir_moment(moments, top + bands, row) / count : 0;
+        mean_squares += nadir_moment(moments, top + row, row) / count;
         for (int column = 0; column <= row; column++)
             nadir_axes_at(axes, row)[column] =
-                (nadir_moment(moments, row, column) - count * origin[row] * origin[column]) /
+                (nadir_moment(moments, top + row, column) - count * origin[row] * origin[column]) /
                 MAX(count - is_centred, 1);
     }
     if (!nadir_decompose(nadir_axes_at(axes, 0), bands, variances, error))
@@ -108,16 +122,46 @@ static GBytes *find_axes(const NadirNode *node, NadirRun *run, GError **error)
     return g_bytes_new_take(g_steal_pointer(&axes), size);
 }
 
+static const NadirNode *make_axes_node(NadirArena *arena, const NadirCube *cube,
+                                       const NadirNode *moments, AxesSettings settings)
+{
+    static const NadirOperation operation = {.name = "axes", .analyse = find_axes};
+    return nadir_node_new(arena, &(NadirNode){.operation = &operation,
+                                              .analysis = moments,
+                                              NADIR_SETTINGS(settings),
+                                              .source = (void *)cube});
+}
+
 const NadirNode *nadir_axes_node(NadirArena *arena, const NadirCube *cube, gboolean is_centred,
                                  int step)
 {
-    static const NadirOperation operation = {.name = "axes", .analyse = find_axes};
     const NadirNode *moments =
         nadir_moments_node(arena, cube->signals, cube->band_count + 1, 0, step);
-    return nadir_node_new(arena, &(NadirNode){.operation = &operation,
-                                              .analysis = moments,
-                                              NADIR_SETTINGS(is_centred),
-                                              .source = (void *)cube});
+    return make_axes_node(arena, cube, moments, (AxesSettings){.is_centred = is_centred});
+}
+
+static NadirRect add_neighbours(const NadirNode *node, int input, NadirRect area)
+{
+    return (NadirRect){area.x, area.y, area.width + 1, area.height + 1};
+}
+
+NadirShiftAxes nadir_shift_axes_nodes(NadirArena *arena, const NadirCube *cube, int step)
+{
+    static const NadirOperation operation = {.name = "shift-moments",
+                                             .input_area = add_neighbours,
+                                             .analyse = sum_moments,
+                                             .takes_tiled_planes = TRUE};
+    NadirMomentSettings settings = {.shape.side = cube->band_count + 1, .has_differences = TRUE};
+    const NadirNode *moments =
+        nadir_node_new(arena, &(NadirNode){.operation = &operation,
+                                           .inputs = cube->signals,
+                                           .input_count = cube->band_count + 1,
+                                           NADIR_SETTINGS(settings),
+                                           .step = step});
+    const AxesSettings of_pixels = {.is_centred = TRUE};
+    const AxesSettings of_differences = {.is_centred = TRUE, .uses_differences = TRUE};
+    return (NadirShiftAxes){.pixels = make_axes_node(arena, cube, moments, of_pixels),
+                            .differences = make_axes_node(arena, cube, moments, of_differences)};
 }
 
 NadirWeights *nadir_axes_components(const NadirAxes *axes, int count)

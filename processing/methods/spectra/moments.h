@@ -44,6 +44,14 @@ static inline double *nadir_axes_at(const NadirAxes *axes, int index)
 const NadirNode *nadir_axes_node(NadirArena *arena, const NadirCube *cube, gboolean is_centred,
                                  int step);
 
+/* Analyses that give the NadirAxes of two covariances, from one pass over the cube. */
+typedef struct {
+    const NadirNode *pixels;
+    const NadirNode *differences; /* between diagonal neighbours */
+} NadirShiftAxes;
+
+NadirShiftAxes nadir_shift_axes_nodes(NadirArena *arena, const NadirCube *cube, int step);
+
 /* Weights for the first `count` principal components. */
 NadirWeights *nadir_axes_components(const NadirAxes *axes, int count);
 

@@ -17,7 +17,7 @@ void nadir_panel_load(NadirPanel *panel, NadirRect run)
     int padding = nadir_divide_up(run.width, WIDEST_STEP) * WIDEST_STEP - run.width;
     panel->run = run;
     for (int band = 0; band < panel->band_count; band++) {
-        if (band + AHEAD < panel->band_count)
+        if (band + AHEAD < panel->band_count && panel->planes[band + AHEAD].tiled == NULL)
             nadir_prefetch_run(&panel->planes[band + AHEAD], run);
         float *values = nadir_panel_band(panel, band);
         nadir_row_copy(&panel->planes[band], run.x, run.y, run.width, values);

@@ -3,7 +3,6 @@
  */
 #include "engine/analysis.h"
 #include "methods/spectra/components.h"
-#include "raster/operations/pyramid.h"
 
 static const NadirParameter parameters[] = {
     {"components", N_("Components"),
@@ -12,30 +11,6 @@ static const NadirParameter parameters[] = {
      .slider = {1, 30}},
     {0},
 };
-
-static const NadirCube *build_differences(const NadirBuild *build, const NadirCube *cube)
-{
-    static const NadirOperation operation = {.name = "pair-neighbours"};
-    const NadirGrid *grid = &cube->image->grid;
-    NadirCube *differences = nadir_arena_copy(build->arena, cube, sizeof *cube);
-    differences->signals = nadir_arena_alloc(build->arena, NadirSignal, cube->band_count + 1);
-    for (int band = 0; band <= cube->band_count; band++) {
-        NadirSignal pair[2];
-        for (int shift = 0; shift < 2; shift++)
-            pair[shift] = nadir_signal_pick(
-                build->arena, cube->signals[band],
-                (NadirPicking){.scale_x = 1, .offset_x = shift, .scale_y = 1, .offset_y = shift},
-                grid->width - 1, grid->height - 1);
-        const int are_energies = band == cube->band_count;
-        NadirNode node = {.operation = &operation,
-                          .inputs = pair,
-                          .input_count = 2,
-                          NADIR_SETTINGS(are_energies),
-                          .encoding = NADIR_VALUES};
-        differences->signals[band] = nadir_build_node(build, node);
-    }
-    return differences;
-}
 
 /* The scene's covariance along the noise's axes, each of which is scaled to a noise of 1. */
 static double *whiten_covariance(const NadirAxes *scene, const NadirAxes *noise)
@@ -113,11 +88,10 @@ static gboolean prepare(const NadirBuild *build, const NadirImage *input, NadirC
     const NadirCube *cube = nadir_cube_new(build, input, NADIR_CUBE_AS_IS, NULL, error);
     if (cube == NULL)
         return FALSE;
-    const NadirSignal noise = {.node = nadir_axes_node(build->arena, build_differences(build, cube),
-                                                       TRUE, build->position)};
-    const NadirNode *total = nadir_axes_node(build->arena, cube, TRUE, build->position);
+    const NadirShiftAxes axes = nadir_shift_axes_nodes(build->arena, cube, build->position);
+    const NadirSignal noise = {.node = axes.differences};
     NadirNode node = {
-        .operation = &operation, .inputs = &noise, .input_count = 1, .analysis = total};
+        .operation = &operation, .inputs = &noise, .input_count = 1, .analysis = axes.pixels};
     *detail = nadir_build_components(build, cube, nadir_build_node(build, node).node);
     return TRUE;
 }
