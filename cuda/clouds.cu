@@ -75,7 +75,7 @@ struct FmaskKey {
 
     __device__ uint16_t operator()(const float *v) const
     {
-        return nadir_fmask_key(&thresholds, statistics,
+        return (uint16_t)nadir_fmask_key(&thresholds, statistics,
                                {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
     }
 };
@@ -232,10 +232,12 @@ __global__ void shadows_kernel(Planes<2> inputs, const uint64_t *words, int pitc
     Quad<float> levels = nadir_load_quad(inputs.at[1], x, y);
     const uint64_t *row = words + (ptrdiff_t)(y - output.area.y) * pitch;
     Quad<uint8_t> shaded;
-    for (int i = 0; i < quad_size; i++)
+    for (int i = 0; i < quad_size; i++) {
+        const uint64_t word = row[nadir_min((x + i) / 64, pitch - 1)];
         shaded.at[i] = nadir_shade(
             (uint8_t)(nadir_is_missing(codes.at[i]) ? NADIR_NO_CLASS : (int)codes.at[i]),
-            levels.at[i] < (float)dark_threshold, row[nadir_min((x + i) / 64, pitch - 1)], x + i);
+            levels.at[i] < (float)dark_threshold, (word >> (x + i) % 64 & 1) != 0);
+    }
     nadir_store_quad(output, x, y, shaded);
 }
 
@@ -284,14 +286,18 @@ void quality(const NadirTask *task)
     nadir_map<1>(task, Quality{nadir_settings<NadirQualityLayout>(task)});
 }
 
-void count_keys(const NadirTask *task)
+void count_keys_in(const NadirTask *task, const NadirPlane &keys, int key_count)
 {
     int side = 512;
-    int key_count = nadir_settings<int>(task);
     dim3 blocks(nadir_rect_count_cells(task->area, side, side),
                 nadir_divide_up(key_count, NADIR_BINS));
-    nadir_launch(count_kernel, blocks, nadir_block_threads(), task->inputs[0], side, key_count,
+    nadir_launch(count_kernel, blocks, nadir_block_threads(), keys, side, key_count,
                  task->counters);
+}
+
+void count_keys(const NadirTask *task)
+{
+    count_keys_in(task, task->inputs[0], nadir_settings<int>(task));
 }
 
 void acca_keys(const NadirTask *task)
@@ -307,7 +313,13 @@ void acca_codes(const NadirTask *task)
 
 void fmask_pass_one(const NadirTask *task)
 {
-    nadir_map<NADIR_FMASK_BANDS>(task, FmaskPassOneKey{nadir_settings<NadirFmaskThresholds>(task)});
+    NadirPlane keys = nadir_keys_plane(task->area);
+    keys.data = nadir_scratch<char>(task, keys.pitch * keys.area.height);
+    NadirTask keying = *task;
+    keying.outputs = &keys;
+    nadir_map<NADIR_FMASK_BANDS>(&keying,
+                                 FmaskPassOneKey{nadir_settings<NadirFmaskThresholds>(task)});
+    count_keys_in(task, keys, NADIR_PASS_ONE_KEYS);
 }
 
 void fmask_keys(const NadirTask *task)

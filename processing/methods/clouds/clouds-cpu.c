@@ -69,17 +69,21 @@ static void quality(const NadirTask *task)
     nadir_map_spans(task, quality_span);
 }
 
-static void count_keys(const NadirTask *task)
+static void count_keys_in(const NadirTask *task, const NadirPlane *plane, int key_count)
 {
-    const int key_count = *(const int *)task->settings;
     const NadirRect area = task->area;
     uint64_t *counts = task->counters;
     for (int y = area.y; y < nadir_rect_bottom(area); y++) {
-        const uint16_t *keys = nadir_plane_at(task->inputs, area.x, y);
+        const uint16_t *keys = nadir_plane_at(plane, area.x, y);
         for (int i = 0; i < area.width; i++)
             if (keys[i] < key_count)
                 counts[keys[i]]++;
     }
+}
+
+static void count_keys(const NadirTask *task)
+{
+    count_keys_in(task, task->inputs, *(const int *)task->settings);
 }
 
 static void acca_keys_span(const NadirTask *task, const NadirSpan *span)
@@ -137,18 +141,44 @@ static void fmask_pass_one_span(const NadirTask *task, const NadirSpan *span)
 
 static void fmask_pass_one(const NadirTask *task)
 {
-    nadir_map_spans(task, fmask_pass_one_span);
+    NadirPlane keys = nadir_keys_plane(task->area);
+    keys.data = task->scratch(task, keys.pitch * keys.area.height);
+    if (keys.data == NULL)
+        return;
+    NadirTask keying = *task;
+    keying.outputs = &keys;
+    nadir_map_spans(&keying, fmask_pass_one_span);
+    count_keys_in(task, &keys, NADIR_PASS_ONE_KEYS);
 }
 
-static void fmask_keys_span(const NadirTask *task, const NadirSpan *span)
+/* Written straight to 16 bits, the compiler would narrow the result of every comparison. */
+NADIR_INLINE void make_fmask_keys(const NadirTask *task, const NadirSpan *span, bool has_kelvin,
+                                  bool is_overcast)
 {
     const NadirFmaskThresholds thresholds = *(const NadirFmaskThresholds *)task->settings;
-    const NadirFmaskStatistics statistics = *(const NadirFmaskStatistics *)task->analysis;
+    NadirFmaskStatistics statistics = *(const NadirFmaskStatistics *)task->analysis;
+    statistics.has_kelvin = has_kelvin;
+    statistics.is_overcast = is_overcast;
     const NadirSpan in = *span;
-    uint16_t *restrict keys = in.output;
+    _Alignas(64) int wide_keys[NADIR_SPAN];
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        keys[i] = nadir_fmask_key(&thresholds, statistics, fmask_pixel(in.inputs, i));
+        wide_keys[i] = nadir_fmask_key(&thresholds, statistics, fmask_pixel(in.inputs, i));
+    uint16_t *restrict keys = in.output;
+    for (int i = 0; i < in.count; i++)
+        keys[i] = (uint16_t)wide_keys[i];
+}
+
+/* With constant flags the loop's conditions fit in the mask registers. */
+static void fmask_keys_span(const NadirTask *task, const NadirSpan *span)
+{
+    const NadirFmaskStatistics *statistics = task->analysis;
+    if (statistics->is_overcast)
+        make_fmask_keys(task, span, statistics->has_kelvin, true);
+    else if (statistics->has_kelvin)
+        make_fmask_keys(task, span, true, false);
+    else
+        make_fmask_keys(task, span, false, false);
 }
 
 static void fmask_keys(const NadirTask *task)
@@ -274,23 +304,38 @@ static void light(const NadirTask *task)
     nadir_map_spans(task, light_span);
 }
 
+/* A byte for each bit, the lowest first, which is 0 only if that is. */
+NADIR_INLINE void spread_bits(uint64_t word, uint8_t bytes[64])
+{
+    static const uint8_t bits[8] = {1, 2, 4, 8, 16, 32, 64, 128};
+    uint64_t mask;
+    memcpy(&mask, bits, sizeof mask);
+    for (ptrdiff_t i = 0; i < 8; i++) {
+        const uint64_t eight = (word >> 8 * i & 0xff) * 0x0101010101010101 & mask;
+        memcpy(bytes + 8 * i, &eight, sizeof eight);
+    }
+}
+
 static void shadows(const NadirTask *task)
 {
     const NadirFootprints *footprints = task->analysis;
-    const int dark_threshold = *(const int *)task->settings;
+    const uint8_t dark_threshold = (uint8_t) * (const int *)task->settings;
     const int left = task->area.x;
     const int right = nadir_rect_right(task->area);
     for (int y = task->area.y; y < nadir_rect_bottom(task->area); y++) {
         const uint64_t *words = nadir_footprints_row(footprints, y);
         const uint8_t *levels = nadir_plane_at(&task->inputs[1], left, y);
-        uint8_t *codes = nadir_plane_at(task->outputs, left, y);
+        uint8_t *restrict codes = nadir_plane_at(task->outputs, left, y);
         memcpy(codes, nadir_plane_at(task->inputs, left, y), task->area.width);
         for (int x = left / 64 * 64; x < right; x += 64) {
-            const uint64_t word = words[x / 64];
-            for (int i = nadir_max(x, left), end = nadir_min(x + 64, right); word != 0 && i < end;
-                 i++)
-                codes[i - left] =
-                    nadir_shade(codes[i - left], levels[i - left] < dark_threshold, word, i);
+            if (words[x / 64] == 0)
+                continue;
+            uint8_t in_footprint[64];
+            spread_bits(words[x / 64], in_footprint);
+            const int end = nadir_min(x + 64, right);
+            for (int i = nadir_max(x, left); i < end; i++)
+                codes[i - left] = nadir_shade(codes[i - left], levels[i - left] < dark_threshold,
+                                              in_footprint[i - x] != 0);
         }
     }
 }

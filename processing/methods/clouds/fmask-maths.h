@@ -128,7 +128,7 @@ enum {
     NADIR_BINS_PER_PROBABILITY = 1600, /* from −1 on */
 };
 
-NADIR_INLINE uint16_t nadir_fmask_key(const NadirFmaskThresholds *thresholds,
+NADIR_INLINE int nadir_fmask_key(const NadirFmaskThresholds *thresholds,
                                       NadirFmaskStatistics statistics, NadirFmaskPixel pixel)
 {
     bool has_kelvin = statistics.has_kelvin != 0;
@@ -151,7 +151,7 @@ NADIR_INLINE uint16_t nadir_fmask_key(const NadirFmaskThresholds *thresholds,
     surface = is_overcast ? NADIR_FMASK_SHADOW : surface;
     int key = surface + bin + (tests.is_potential ? NADIR_FMASK_POTENTIAL : 0);
     bool is_missing = tests.is_missing | (has_kelvin & nadir_is_missing(tests.kelvin));
-    return (uint16_t)(is_missing ? NADIR_NO_KEY : key);
+    return is_missing ? NADIR_NO_KEY : key;
 }
 
 /* Bins of probability. */

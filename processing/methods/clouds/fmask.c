@@ -86,12 +86,19 @@ static float percentile_kelvin(const guint64 *histogram, double percent)
     return (float)nadir_bin_kelvin(nadir_histogram_percentile(histogram, percent));
 }
 
+static GBytes *survey(const NadirNode *node, NadirRun *run, GError **error)
+{
+    guint64 *counts =
+        nadir_count_keys_with(run, node, "clouds-fmask-survey", NADIR_PASS_ONE_KEYS, error);
+    if (counts == NULL)
+        return NULL;
+    return g_bytes_new_take(counts, NADIR_PASS_ONE_KEYS * sizeof *counts);
+}
+
 static GBytes *measure_clear_ground(const NadirNode *node, NadirRun *run, GError **error)
 {
     const ClearGroundThresholds *thresholds = node->settings;
-    g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_PASS_ONE_KEYS, error);
-    if (counts == NULL)
-        return NULL;
+    g_autofree guint64 *counts = g_memdup2(nadir_run_result_of(run, node->analysis), NADIR_PASS_ONE_KEYS * sizeof *counts);
     double valid = nadir_histogram_count(counts, NADIR_NO_THERMAL_LAND);
     NadirFmaskStatistics statistics = {.has_kelvin = valid > 0};
     guint64 *land = counts + NADIR_PASS_ONE_LAND;
@@ -235,48 +242,57 @@ static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
     return TRUE;
 }
 
-/* A pass has a kernel that makes keys, and an analysis that counts them. */
-typedef struct {
-    NadirOperation keys;
-    NadirOperation analysis;
-    NadirOperation estimate; /* the analysis of a sample, for a build that must not block */
-} Pass;
-
-static const Pass first_pass = {
-    .keys = {.name = "clouds-fmask-survey"},
-    .analysis = {.name = "clouds-fmask-temperatures", .analyse = measure_clear_ground},
-    .estimate = {.name = "clouds-fmask-temperatures-estimate",
-                 .analyse = measure_clear_ground,
-                 .is_estimate = TRUE},
-};
-
-static const Pass second_pass = {
-    .keys = {.name = "clouds-fmask-keys"},
-    .analysis = {.name = "clouds-fmask-levels", .analyse = find_levels},
-    .estimate = {.name = "clouds-fmask-levels-estimate",
-                 .analyse = find_levels,
-                 .is_estimate = TRUE},
-};
-
-/* The keys of a pass, and the analysis of them. `first` is the analysis of the pass before. */
-static const NadirNode *build_pass(const NadirBuild *build, const Pass *pass, gboolean estimates,
-                                   const NadirSignal *inputs,
-                                   const NadirFmaskThresholds *thresholds, const NadirNode *first)
+static ClearGroundThresholds read_clear_ground_thresholds(const NadirBuild *build)
 {
-    NadirSignal keys = nadir_build_node(build, (NadirNode){.operation = &pass->keys,
+    return (ClearGroundThresholds){.percentile = nadir_build_number(build, "fmask-percentile"),
+                                   .min_clear = nadir_build_number(build, "fmask-least-clear")};
+}
+
+/* The first pass, which gives NadirFmaskStatistics. If it `estimates`, it counts only a sample. */
+static const NadirNode *build_statistics(const NadirBuild *build, gboolean estimates,
+                                         const NadirSignal *inputs,
+                                         const NadirFmaskThresholds *thresholds)
+{
+    static const NadirOperation exact = {.name = "clouds-fmask-survey", .analyse = survey};
+    static const NadirOperation estimate = {
+        .name = "clouds-fmask-survey-estimate", .analyse = survey, .is_estimate = TRUE};
+    /* It reads no pixel, so even a build that must not block may wait for it. */
+    static const NadirOperation measuring = {
+        .name = "clouds-fmask-temperatures", .analyse = measure_clear_ground, .is_estimate = TRUE};
+    const NadirNode counting = {.operation = estimates ? &estimate : &exact,
+                                .inputs = inputs,
+                                .input_count = NADIR_FMASK_BANDS,
+                                NADIR_SETTINGS(*thresholds)};
+    const ClearGroundThresholds shares = read_clear_ground_thresholds(build);
+    const NadirNode statistics = {.operation = &measuring,
+                                  .analysis = nadir_build_node(build, counting).node,
+                                  NADIR_SETTINGS(shares)};
+    return nadir_build_node(build, statistics).node;
+}
+
+/* The second pass, which gives NadirFmaskLevels. Its input holds the keys. */
+static const NadirNode *build_levels(const NadirBuild *build, gboolean estimates,
+                                     const NadirSignal *inputs,
+                                     const NadirFmaskThresholds *thresholds,
+                                     const NadirNode *statistics)
+{
+    static const NadirOperation keying = {.name = "clouds-fmask-keys"};
+    static const NadirOperation exact = {.name = "clouds-fmask-levels", .analyse = find_levels};
+    static const NadirOperation estimate = {
+        .name = "clouds-fmask-levels-estimate", .analyse = find_levels, .is_estimate = TRUE};
+    NadirSignal keys = nadir_build_node(build, (NadirNode){.operation = &keying,
                                                            .inputs = inputs,
                                                            .input_count = NADIR_FMASK_BANDS,
-                                                           .analysis = first,
+                                                           .analysis = statistics,
                                                            NADIR_SETTINGS(*thresholds),
                                                            .encoding = NADIR_KEYS});
-    ClearGroundThresholds shares = {.percentile = nadir_build_number(build, "fmask-percentile"),
-                                    .min_clear = nadir_build_number(build, "fmask-least-clear")};
-    NadirNode analysis = {.operation = estimates ? &pass->estimate : &pass->analysis,
-                          .inputs = &keys,
-                          .input_count = 1,
-                          .analysis = first,
-                          NADIR_SETTINGS(shares)};
-    return nadir_build_node(build, analysis).node;
+    const ClearGroundThresholds shares = read_clear_ground_thresholds(build);
+    const NadirNode levels = {.operation = estimates ? &estimate : &exact,
+                              .inputs = &keys,
+                              .input_count = 1,
+                              .analysis = statistics,
+                              NADIR_SETTINGS(shares)};
+    return nadir_build_node(build, levels).node;
 }
 
 static GBytes *find_small_clouds(const NadirNode *node, NadirRun *run, GError **error)
@@ -347,9 +363,9 @@ gboolean nadir_build_fmask(const NadirBuild *build, const NadirImage *image, Nad
     NadirFmaskThresholds thresholds = read_thresholds(build);
     if (!find_inputs(build, image, inputs, &thresholds, error))
         return FALSE;
-    clouds->statistics = build_pass(build, &first_pass, estimates, inputs, &thresholds, NULL);
+    clouds->statistics = build_statistics(build, estimates, inputs, &thresholds);
     const NadirNode *levels =
-        build_pass(build, &second_pass, estimates, inputs, &thresholds, clouds->statistics);
+        build_levels(build, estimates, inputs, &thresholds, clouds->statistics);
 
     clouds->codes = build_codes(build, image, levels);
     clouds->tested = 1 << NADIR_WARM_CLOUD | 1 << NADIR_SNOW;

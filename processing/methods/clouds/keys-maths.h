@@ -3,6 +3,7 @@
  * alone, without the bands. */
 #pragma once
 
+#include "engine/plane.h"
 #include "methods/clouds/clouds-maths.h"
 
 enum {
@@ -11,6 +12,19 @@ enum {
     NADIR_NO_KEY = 65535, /* no data */
     NADIR_BINS_PER_KELVIN = 40,
 };
+
+/* For keys in a kernel's scratch memory. The caller sets its data. */
+NADIR_INLINE NadirPlane nadir_keys_plane(NadirRect area)
+{
+    NadirPlane plane;
+    memset(&plane, 0, sizeof plane);
+    plane.pitch = (ptrdiff_t)nadir_divide_up(area.width, 32) * 32 * (ptrdiff_t)sizeof(uint16_t);
+    plane.area = area;
+    plane.grid_width = nadir_rect_right(area);
+    plane.grid_height = nadir_rect_bottom(area);
+    plane.encoding.type = NADIR_UINT16;
+    return plane;
+}
 
 /* The nearest bin up to `last`. NaN falls in the first. */
 NADIR_INLINE int nadir_nearest_bin(float position, int last)

@@ -14,13 +14,11 @@ static NadirRect sample_square(NadirRect all, int index)
     return nadir_rect_intersect(square, all);
 }
 
-guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, GError **error)
+static guint64 *count(NadirRun *run, const NadirNode *node, NadirReduction reduction,
+                      GError **error)
 {
-    g_autofree guint64 *counts = g_new0(guint64, key_count);
-    NadirReduction reduction = {.kernel = "clouds-count-keys",
-                                .settings = &key_count,
-                                .counters = counts,
-                                .counter_count = key_count};
+    g_autofree guint64 *counts = g_new0(guint64, reduction.counter_count);
+    reduction.counters = counts;
     const NadirRect all = nadir_node_bounds(node);
     if (node->operation->is_estimate) {
         for (int i = 0; i < SAMPLES_ACROSS * SAMPLES_ACROSS; i++)
@@ -30,6 +28,21 @@ guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, G
         return NULL;
     }
     return g_steal_pointer(&counts);
+}
+
+guint64 *nadir_count_keys(NadirRun *run, const NadirNode *node, int key_count, GError **error)
+{
+    NadirReduction reduction = {
+        .kernel = "clouds-count-keys", .settings = &key_count, .counter_count = key_count};
+    return count(run, node, reduction, error);
+}
+
+guint64 *nadir_count_keys_with(NadirRun *run, const NadirNode *node, const char *kernel,
+                               int key_count, GError **error)
+{
+    NadirReduction reduction = {
+        .kernel = kernel, .settings = node->settings, .counter_count = key_count};
+    return count(run, node, reduction, error);
 }
 
 double nadir_histogram_count(const guint64 *histogram, int end)

@@ -59,7 +59,7 @@ NADIR_INLINE const uint64_t *nadir_footprints_row(const NadirFootprints *footpri
     return (const uint64_t *)(footprints + 1) + (ptrdiff_t)y * footprints->pitch;
 }
 
-NADIR_INLINE uint8_t nadir_shade(uint8_t code, bool is_dark, uint64_t footprint, int x)
+NADIR_INLINE uint8_t nadir_shade(uint8_t code, bool is_dark, bool is_in_footprint)
 {
-    return (is_dark & ((footprint >> (x & 63) & 1) != 0)) ? (uint8_t)NADIR_SHADOW : code;
+    return (is_dark & is_in_footprint) ? (uint8_t)NADIR_SHADOW : code;
 }
