@@ -87,10 +87,10 @@ __device__ inline bool solve_by_pivoting(const NadirMixture *mixture, NadirMixed
     unsigned subset = mixture->tableau_count - 1;
     for (int round = 0; round < NADIR_MAX_PIVOTS; round++) {
         const unsigned infeasible =
-            nadir_tableau_apply(mixture, subset, mixed.dots, mixed.stride, values);
+            nadir_tableau_apply(mixture, mixture->count, subset, mixed.dots, mixed.stride, values);
         if (infeasible == 0) {
             for (int j = 0; j < mixture->count; j++)
-                mixed.abundances[j * mixed.stride] = nadir_tableau_abundance(values, subset, j);
+                mixed.abundances[j * mixed.stride] = nadir_tableau_abundance(values[j], subset, j);
             return true;
         }
         subset = nadir_pivot(subset, infeasible, round);

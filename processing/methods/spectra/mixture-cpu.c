@@ -23,36 +23,66 @@ static NadirMixedPixels pixels_at(const Workspace *space, int column)
                               .stride = NADIR_PANEL};
 }
 
+typedef struct {
+    _Alignas(64) double values[NADIR_PANEL][NADIR_MAX_TABLEAU_PITCH];
+    unsigned subsets[NADIR_PANEL];
+    unsigned infeasible[NADIR_PANEL]; /* in the order of the open pixels */
+} Pivoting;
+
+NADIR_INLINE void apply_tableaux_of(int count, const Workspace *space, const PixelList *open,
+                                    Pivoting *restrict state)
+{
+    for (int i = 0; i < open->count; i++) {
+        const int x = open->columns[i];
+        state->infeasible[i] = nadir_tableau_apply(space->mixture, count, state->subsets[x],
+                                                   *space->dots + x, NADIR_PANEL, state->values[x]);
+    }
+}
+
+/* With few spectra, the counting of a loop would take longer than its products. */
+static void apply_tableaux(const Workspace *space, const PixelList *open, Pivoting *state)
+{
+    const int count = space->mixture->count;
+    if (count == 3)
+        apply_tableaux_of(3, space, open, state);
+    else if (count == 4)
+        apply_tableaux_of(4, space, open, state);
+    else if (count == 5)
+        apply_tableaux_of(5, space, open, state);
+    else if (count == 6)
+        apply_tableaux_of(6, space, open, state);
+    else
+        apply_tableaux_of(count, space, open, state);
+}
+
 /* Takes the pixels that it solves off the list. Each round goes over all that are left, so that no
  * branch depends on a pixel, and their products overlap in the CPU. */
 static void solve_by_pivoting(const Workspace *space, PixelList *open)
 {
     const NadirMixture *mixture = space->mixture;
     const int width = open->count;
-    _Alignas(64) double values[NADIR_PANEL][NADIR_MAX_TABLEAU_PITCH];
-    unsigned subsets[NADIR_PANEL], infeasible[NADIR_PANEL];
+    Pivoting state;
     for (int x = 0; x < NADIR_PANEL; x++)
-        subsets[x] = mixture->tableau_count - 1;
+        state.subsets[x] = mixture->tableau_count - 1;
 
     for (int round = 0; round < NADIR_MAX_PIVOTS && open->count > 0; round++) {
-        const int count = open->count;
-        for (int i = 0; i < count; i++) {
-            const int x = open->columns[i];
-            infeasible[i] =
-                nadir_tableau_apply(mixture, subsets[x], *space->dots + x, NADIR_PANEL, values[x]);
-        }
+        apply_tableaux(space, open, &state);
         int kept = 0;
-        for (int i = 0; i < count; i++) {
+        for (int i = 0, count = open->count; i < count; i++) {
             const int x = open->columns[i];
-            subsets[x] = nadir_pivot(subsets[x], infeasible[i], round);
+            state.subsets[x] = nadir_pivot(state.subsets[x], state.infeasible[i], round);
             open->columns[kept] = x;
-            kept += infeasible[i] != 0;
+            kept += state.infeasible[i] != 0;
         }
         open->count = kept;
     }
-    for (int j = 0; j < mixture->count; j++)
+    for (int j = 0; j < mixture->count; j++) {
+        double *restrict abundances = space->abundances[j];
         for (int x = 0; x < width; x++)
-            space->abundances[j][x] = nadir_tableau_abundance(values[x], subsets[x], j);
+            abundances[x] = state.values[x][j];
+        for (int x = 0; x < width; x++)
+            abundances[x] = nadir_tableau_abundance(abundances[x], state.subsets[x], j);
+    }
 }
 
 static void solve_by_active_sets(const Workspace *space, int x, double squares)

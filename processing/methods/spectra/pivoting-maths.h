@@ -14,13 +14,13 @@ enum {
     NADIR_MAX_PIVOTS = 24, /* after which a pixel is left to the active sets */
 };
 
-/* Fills `values`, which has room for the tableau's pitch. Gives a bit for each negative one. */
-NADIR_INLINE unsigned nadir_tableau_apply(const NadirMixture *mixture, unsigned subset,
+/* Fills `values`, which has room for the tableau's pitch. Gives a bit for each negative one.
+ * `count` is apart from the mixture so that a loop can pass a constant. */
+NADIR_INLINE unsigned nadir_tableau_apply(const NadirMixture *mixture, int count, unsigned subset,
                                           const double *dots, ptrdiff_t stride, double *values)
 {
     const double *tableau = nadir_mixture_tableau(mixture, subset);
     const ptrdiff_t pitch = mixture->tableau_pitch;
-    const int count = mixture->count;
     unsigned infeasible = 0;
     for (int first = 0; first < count; first += NADIR_DOUBLE_LANES) {
         NadirDoubles sum = nadir_doubles_load(tableau + count * pitch + first);
@@ -41,9 +41,8 @@ NADIR_INLINE unsigned nadir_pivot(unsigned subset, unsigned infeasible, int roun
     return subset ^ (round < NADIR_BLOCK_PIVOTS ? infeasible : first);
 }
 
-/* From values of which none is negative. */
-NADIR_INLINE double nadir_tableau_abundance(const double *values, unsigned subset, int spectrum)
+/* From a value of a tableau in which none is negative. */
+NADIR_INLINE double nadir_tableau_abundance(double value, unsigned subset, int spectrum)
 {
-    const double value = values[spectrum];
     return (subset >> spectrum & 1) != 0 ? value : 0;
 }
