@@ -163,6 +163,23 @@ def test_mnf_is_spectral_pythons(backend, tmp_path):
     np.testing.assert_allclose(variances, theirs.napc.eigenvalues[:4].real, rtol=1e-4)
 
 
+@pytest.mark.parametrize("bands", [5, 25])
+def test_mnf_takes_its_noise_from_whole_pairs_across_tiles(backend, tmp_path, bands):
+    random = np.random.default_rng(2)
+    shape = (258, 3) if bands > 5 else (257, 257)
+    pixels = random.normal(5, 1, (*shape, bands)).cumsum(1).astype("f4")
+    pixels[random.random(shape) < 0.1, 1] = np.nan
+    output = backend.run(write_cube(tmp_path / "c.img", pixels), "mnf --components 4")
+
+    def covariance(values):
+        return np.cov(values[np.isfinite(values).all(2)].astype(float).T)
+
+    noise = covariance(pixels[:-1, :-1] - pixels[1:, 1:]) / 2
+    expected = np.sort(np.linalg.eigvals(np.linalg.solve(noise, covariance(pixels))).real)[::-1]
+    variances = [component["variance"] for component in output.result("mnf")["components"]]
+    np.testing.assert_allclose(variances, expected[:4], rtol=1e-6)
+
+
 def test_the_matched_filter_signed_ace_and_their_maps(backend, tmp_path):
     pixels, spectra = mixtures((3, 259), 4, 21, noise=0.02)
     cube = write_cube(tmp_path / "c.img", pixels, wavelengths_of(21))

@@ -50,15 +50,19 @@ def by_pixel(output):
     return np.moveaxis(output.values, 0, -1)
 
 
-@pytest.mark.parametrize("method", SOLVERS)
-def test_abundances_match_scipy(backend, tmp_path, method):
-    pixels, spectra = mixtures((3, 23), 11, 17, noise=0.1)
+@pytest.mark.parametrize(
+    ("method", "count"),
+    [*((method, 11) for method in SOLVERS), ("nnls", 10), ("fcls", 9), ("scaled", 4)],
+)
+def test_abundances_match_scipy(backend, tmp_path, method, count):
+    """Up to ten spectra are solved by pivoting, and more by active sets."""
+    pixels, spectra = mixtures((3, 23), count, 17, noise=0.1)
     pixels[1] *= 0.3
     pixels[2, 5, 3] = np.nan
     output = backend.run(
         write_both(tmp_path, pixels, spectra), f"unmix --method {method} --endmembers spectra.csv"
     )
-    assert output.names == [*(f"s{i}" for i in range(11)), "rmse"]
+    assert output.names == [*(f"s{i}" for i in range(count)), "rmse"]
     valid = np.isfinite(pixels).all(2)
     assert np.isnan(by_pixel(output)[~valid]).all()
 
@@ -82,6 +86,17 @@ def test_dependent_spectra_still_give_the_best_fit(backend, tmp_path, method):
     pixels = pixels.reshape(-1, 5).astype(float)
     best = np.array([SOLVERS[method](spectra, pixel) for pixel in pixels]) @ spectra
     np.testing.assert_allclose(by_pixel(output).reshape(-1, 9)[:, :8] @ spectra, best, atol=1e-5)
+
+
+@pytest.mark.parametrize(("method", "bands"), [("nnls", 6), ("fcls", 5)])
+def test_similar_spectra_are_told_apart(backend, tmp_path, method, bands):
+    """As many as the bands allow, with every pixel exactly on a face of their simplex."""
+    random = np.random.default_rng(3)
+    spectra = 4096 + 64.0 * random.integers(-3, 4, (6, bands))
+    shares = random.multinomial(4, np.full(6, 1 / 6), (2, 40)) / 4
+    cube = write_both(tmp_path, (shares @ spectra).astype("f4"), spectra)
+    output = backend.run(cube, f"unmix --method {method} --endmembers spectra.csv")
+    np.testing.assert_allclose(by_pixel(output)[..., :6], shares, atol=1e-6)
 
 
 def test_known_abundance_errors(backend, test_data):
