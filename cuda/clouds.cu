@@ -76,7 +76,7 @@ struct FmaskKey {
     __device__ uint16_t operator()(const float *v) const
     {
         return (uint16_t)nadir_fmask_key(&thresholds, statistics,
-                               {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
+                                         {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
     }
 };
 

@@ -193,8 +193,12 @@ void sum_matrix(const NadirTask *task, bool takes_differences)
     const NadirMomentShape shape = settings.shape;
     int block_count = nadir_rect_count_cells(task->area, task->block_size, task->block_size);
     size_t largest_count = (size_t)block_count * shape.side;
-    Inputs inputs = {nadir_to_device(task, task->inputs, shape.side), shape.side, task->area,
-                     task->block_size, takes_differences, nadir_scratch<unsigned>(task, largest_count)};
+    Inputs inputs = {nadir_to_device(task, task->inputs, shape.side),
+                     shape.side,
+                     task->area,
+                     task->block_size,
+                     takes_differences,
+                     nadir_scratch<unsigned>(task, largest_count)};
     nadir_clear(inputs.largest, largest_count);
     nadir_launch(largest_kernel, dim3(block_count, shape.side), nadir_block_threads(), inputs);
 

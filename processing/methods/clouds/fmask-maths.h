@@ -129,7 +129,7 @@ enum {
 };
 
 NADIR_INLINE int nadir_fmask_key(const NadirFmaskThresholds *thresholds,
-                                      NadirFmaskStatistics statistics, NadirFmaskPixel pixel)
+                                 NadirFmaskStatistics statistics, NadirFmaskPixel pixel)
 {
     bool has_kelvin = statistics.has_kelvin != 0;
     bool is_overcast = statistics.is_overcast != 0;

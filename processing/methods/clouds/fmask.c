@@ -98,7 +98,8 @@ static GBytes *survey(const NadirNode *node, NadirRun *run, GError **error)
 static GBytes *measure_clear_ground(const NadirNode *node, NadirRun *run, GError **error)
 {
     const ClearGroundThresholds *thresholds = node->settings;
-    g_autofree guint64 *counts = g_memdup2(nadir_run_result_of(run, node->analysis), NADIR_PASS_ONE_KEYS * sizeof *counts);
+    g_autofree guint64 *counts =
+        g_memdup2(nadir_run_result_of(run, node->analysis), NADIR_PASS_ONE_KEYS * sizeof *counts);
     double valid = nadir_histogram_count(counts, NADIR_NO_THERMAL_LAND);
     NadirFmaskStatistics statistics = {.has_kelvin = valid > 0};
     guint64 *land = counts + NADIR_PASS_ONE_LAND;

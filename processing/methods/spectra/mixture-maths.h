@@ -58,7 +58,8 @@ NADIR_INLINE size_t nadir_mixture_size(const NadirMixture *mixture)
 {
     const size_t count = mixture->count;
     const size_t tableaux = (count + 1) * mixture->tableau_pitch * mixture->tableau_count;
-    return sizeof *mixture + sizeof(double) * (count * (mixture->band_count + 2 * count) + tableaux);
+    return sizeof *mixture +
+           sizeof(double) * (count * (mixture->band_count + 2 * count) + tableaux);
 }
 
 /* A vector of pixels. The items of one spectrum are `stride` before those of the next. */

@@ -48,7 +48,7 @@ static gboolean invert_subset(const NadirMixture *mixture, unsigned subset)
     enum {
         MAX_SIDE = NADIR_MAX_PIVOTED_SPECTRA + 1
     };
-    int members[MAX_SIDE];
+    int members[MAX_SIDE] = {0};
     int size = 0;
     for (int i = 0; i < mixture->count; i++)
         if (subset >> i & 1)

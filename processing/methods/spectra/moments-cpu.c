@@ -158,7 +158,7 @@ static void sum_many_planes(const NadirTask *task, NadirMomentShape shape, Reade
 {
     /* An odd number of cache lines, so that the pixels of a batch fall in different sets. */
     PixelSums work = {.shape = shape,
-                 .pitch = (ptrdiff_t)(nadir_divide_up(shape.side + COLUMNS, 8) | 1) * 8};
+                      .pitch = (ptrdiff_t)(nadir_divide_up(shape.side + COLUMNS, 8) | 1) * 8};
     size_t size = sizeof(double) * work.pitch * (BATCH + shape.side - shape.first_row + ROWS);
     work.pixels = task->scratch(task, size);
     if (work.pixels == NULL)
