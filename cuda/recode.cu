@@ -14,29 +14,30 @@ struct Copy {
     }
 };
 
-__global__ void recode_kernel(NadirPlane output, const NadirRecodedRun *runs, int count)
+/* A block for each row of the area. `rows` and `runs` begin with its first. */
+__global__ void recode_kernel(NadirPlane output, NadirRect area, const int64_t *rows,
+                              const NadirRecodedRun *runs)
 {
-    int index = (int)(blockIdx.x * recode_threads + threadIdx.x);
-    if (index >= count)
-        return;
-    NadirRecodedRun run = runs[index];
-    int end = nadir_min(run.x + run.length, nadir_rect_right(output.area));
-    for (int x = nadir_max(run.x, output.area.x); x < end; x++)
-        *static_cast<uint8_t *>(nadir_plane_at(&output, x, run.y)) = (uint8_t)run.code;
+    auto *row = static_cast<uint8_t *>(nadir_plane_at(&output, area.x, area.y + (int)blockIdx.x));
+    for (int64_t i = rows[blockIdx.x] + threadIdx.x; i < rows[blockIdx.x + 1]; i += recode_threads)
+        nadir_paint_recoded_run(runs[i - rows[0]], area.x, nadir_rect_right(area), row);
 }
 
 void recode(const NadirTask *task)
 {
-    const auto *sieving = static_cast<const NadirRecoding *>(task->analysis);
+    const auto *recoding = static_cast<const NadirRecoding *>(task->analysis);
+    const NadirRect area = task->area;
     nadir_map<1>(task, Copy{(int)task->inputs->encoding.fill});
-    int64_t first = nadir_find_recoded_run(sieving, 0, task->area.y);
-    int count = (int)(nadir_find_recoded_run(sieving, 0, nadir_rect_bottom(task->area)) - first);
-    if (count <= 0)
+    const int64_t *own_rows = nadir_recoded_rows(recoding) + area.y;
+    const int count = (int)(own_rows[area.height] - own_rows[0]);
+    if (count == 0)
         return;
-    const NadirRecodedRun *runs = nadir_to_device(task, nadir_recoded_runs(sieving) + first, count);
-    if (runs != nullptr)
-        nadir_launch(recode_kernel, dim3(nadir_divide_up(count, recode_threads)),
-                     dim3(recode_threads), *task->outputs, runs, count);
+    const int64_t *rows = nadir_to_device(task, own_rows, area.height + 1);
+    const NadirRecodedRun *runs =
+        nadir_to_device(task, nadir_recoded_runs(recoding) + own_rows[0], count);
+    if (rows != nullptr && runs != nullptr)
+        nadir_launch(recode_kernel, dim3(area.height), dim3(recode_threads), *task->outputs, area,
+                     rows, runs);
 }
 } // namespace
 

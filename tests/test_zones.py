@@ -130,6 +130,23 @@ def test_sieve_agrees_with_gdal(backend, touching, neighbours):
     assert np.sum(after.stored[0] != copy.ReadAsArray()) < 0.01 * changed
 
 
+@pytest.mark.parametrize("flags", ["--pixels 6", "--pixels 40 --touching corners"])
+def test_sieve_does_not_depend_on_the_seams_between_strips(backend, flags):
+    """Noise is full of ties and of chains of small patches. The first copy fits in one strip of 64
+    rows, and seams cross the others."""
+    values = np.random.default_rng(6).random((63, 600), "f4")
+    values[-1] = np.nan
+    steps = f"slice --limits 0.3,0.6 ! sieve {flags}"
+    one = backend.run(write_tiff(backend.folder / "a.tif", values), steps)
+    gap = np.full((20, 600), np.nan, "f4")
+    stacked = write_tiff(backend.folder / "b.tif", np.vstack([values, gap] * 4))
+    four = backend.run(stacked, steps)
+    for copy in four.stored[0].reshape(4, 83, 600):
+        np.testing.assert_array_equal(copy[:63], one.stored[0])
+    for count in "merged_patches", "changed_pixels":
+        assert four.result("sieve")[count] == 4 * one.result("sieve")[count] > 0
+
+
 def band_area(south, north, degrees):
     """Hectares between two parallels of WGS 84, in closed form."""
     a, e = 6378137.0, np.sqrt(0.00669437999014)

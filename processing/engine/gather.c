@@ -5,7 +5,8 @@
 
 enum {
     SIGNALS_AT_ONCE = 16,
-    STRIP_BYTES = 64 << 20,
+    STRIP_BYTES = 16 << 20,
+    SHARED_STRIP_BYTES = 64 << 20, /* which ranks divide by rows of tiles */
 };
 
 /* The part of a run that lies in one tile. */
@@ -203,7 +204,8 @@ gboolean nadir_scan_codes(NadirRun *run, NadirSignal codes, NadirCodesFunc take,
                           GError **error)
 {
     NadirRect all = nadir_node_bounds(codes.node);
-    int rows = MIN(MAX(STRIP_BYTES / all.width / NADIR_TILE, 1) * NADIR_TILE, all.height);
+    const int bytes = run->ranks != NULL ? SHARED_STRIP_BYTES : STRIP_BYTES;
+    int rows = MIN(MAX(bytes / all.width / NADIR_TILE, 1) * NADIR_TILE, all.height);
     g_autofree guint8 *buffer = g_malloc((size_t)rows * all.width);
     for (int i = 0; i < nadir_divide_up(all.height, rows); i++) {
         Codes strip = {.area = nadir_rect_cell(all, all.width, rows, i), .codes = buffer};

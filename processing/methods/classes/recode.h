@@ -4,9 +4,12 @@
 #include "methods/statistics/patches.h"
 #include "pipeline/build.h"
 
-/* The result of an analysis, in which each patch takes its code in `new_codes`. */
-GBytes *nadir_list_recoded_runs(const NadirPatches *patches, const guint8 *new_codes,
-                                gint64 merged_patches);
+/* Gives each of the strip's patches its new code. Called from several threads at once. */
+typedef void (*NadirRecodeFunc)(const NadirPatchStrip *strip, guint8 *new_codes, gpointer data);
+
+/* The result of an analysis, in which each patch takes the code that is chosen for it. */
+GBytes *nadir_recode_patches(const NadirPatches *patches, NadirRun *run, NadirRecodeFunc choose,
+                             gpointer data, GError **error);
 
 /* The input of such an analysis, with its result applied. */
 NadirSignal nadir_build_recoding(const NadirBuild *build, const NadirNode *analysis);

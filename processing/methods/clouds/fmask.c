@@ -296,25 +296,22 @@ static const NadirNode *build_levels(const NadirBuild *build, gboolean estimates
     return nadir_build_node(build, levels).node;
 }
 
+static void clear_small_clouds(const NadirPatchStrip *strip, guint8 *new_codes, gpointer data)
+{
+    const double min_pixels = *(const double *)data;
+    for (guint32 i = 0; i < strip->count; i++) {
+        const NadirPatch *patch = &strip->patches[i];
+        gboolean is_small = (double)patch->size < min_pixels;
+        new_codes[i] = nadir_is_cloud_code(patch->code) && is_small ? NADIR_CLEAR : patch->code;
+    }
+}
+
 static GBytes *find_small_clouds(const NadirNode *node, NadirRun *run, GError **error)
 {
-    const double min_pixels = *(const double *)node->settings;
     g_auto(NadirPatches) patches = {.joins_corners = TRUE};
     if (!nadir_patches_find(&patches, run, *node->inputs, error))
         return NULL;
-    g_autofree guint64 *sizes = g_new0(guint64, patches.count);
-    g_autofree guint8 *new_codes = g_malloc(patches.count);
-    for (int y = 0; y < patches.height; y++) {
-        for (guint32 i = patches.rows[y]; i < patches.rows[y + 1]; i++) {
-            const NadirPatchRun *span = nadir_patches_run(&patches, i);
-            guint8 code = patches.codes->data[i];
-            sizes[span->patch] += nadir_patches_end(&patches, i, y) - span->x;
-            /* A patch's last run sees its whole size, and so has the last word. */
-            gboolean is_small = (double)sizes[span->patch] < min_pixels;
-            new_codes[span->patch] = nadir_is_cloud_code(code) && is_small ? NADIR_CLEAR : code;
-        }
-    }
-    return nadir_list_recoded_runs(&patches, new_codes, 0);
+    return nadir_recode_patches(&patches, run, clear_small_clouds, (gpointer)node->settings, error);
 }
 
 /* Windows drop the clouds of under three pixels. Any other size takes a search for patches. */

@@ -23,75 +23,144 @@ typedef struct {
     int min_pixels, joins_corners;
 } Settings;
 
+enum {
+    STAYS = -1 /* in place of a code: the patch keeps its own */
+};
+
+/* A patch's largest neighbour in a strip. Of equal ones, the first that a scan meets wins. */
 typedef struct {
-    guint32 size;      /* 0 for no data */
-    guint32 neighbour; /* the largest; itself if there is none */
-    guint8 code;
-} Patch;
+    gint64 size;    /* 0 if there is none */
+    guint32 patch;  /* itself if there is none */
+    guint32 met_at; /* the run */
+} Neighbour;
 
-static void record_adjacency(Patch *all, guint32 a, guint32 b)
+/* Where the largest neighbours lead, as far as one strip can tell. */
+typedef struct {
+    guint32 shared; /* a small patch on a seam, or else NADIR_NOT_SHARED */
+    int code;       /* that of a large patch, or else STAYS */
+} Destination;
+
+/* The largest neighbour of a shared patch, among all strips. */
+typedef struct {
+    gint64 size;
+    gint64 met_at; /* the strip, and the run in the low 32 bits */
+    Destination destination;
+} SharedNeighbour;
+
+typedef struct {
+    gint64 min_pixels;
+    int fill; /* the code without data, or −1 */
+    GMutex lock;
+    SharedNeighbour *shared;
+} Sieve;
+
+static const Destination nowhere = {.shared = NADIR_NOT_SHARED, .code = STAYS};
+
+static void record_adjacency(const Sieve *self, const NadirPatchStrip *strip, Neighbour *neighbours,
+                             guint32 run, guint32 other_run)
 {
-    if (a == b || all[a].size == 0 || all[b].size == 0)
+    const guint32 a = strip->runs[run].patch;
+    const guint32 b = strip->runs[other_run].patch;
+    const NadirPatch *patches = strip->patches;
+    if (a == b || patches[a].code == self->fill || patches[b].code == self->fill)
         return;
-    if (all[a].neighbour == a || all[all[a].neighbour].size < all[b].size)
-        all[a].neighbour = b;
-    if (all[b].neighbour == b || all[all[b].neighbour].size < all[a].size)
-        all[b].neighbour = a;
+    if (neighbours[a].size < patches[b].size)
+        neighbours[a] = (Neighbour){.size = patches[b].size, .patch = b, .met_at = run};
+    if (neighbours[b].size < patches[a].size)
+        neighbours[b] = (Neighbour){.size = patches[a].size, .patch = a, .met_at = run};
 }
 
-static Patch *measure_patches(const NadirPatches *patches, NadirEncoding encoding)
+static Neighbour *find_largest_neighbours(const Sieve *self, const NadirPatchStrip *strip)
 {
-    Patch *all = g_new0(Patch, patches->count + 1);
-    const NadirPatchRun *runs = nadir_patches_run(patches, 0);
-    for (int y = 0; y < patches->height; y++) {
-        for (guint32 i = patches->rows[y]; i < patches->rows[y + 1]; i++) {
-            Patch *patch = &all[runs[i].patch];
-            guint8 code = patches->codes->data[i];
-            guint64 size = (guint64)patch->size + nadir_patches_end(patches, i, y) - runs[i].x;
-            if (encoding.has_fill && code == encoding.fill)
-                size = 0;
-            *patch = (Patch){
-                .size = (guint32)MIN(size, G_MAXUINT32), .neighbour = runs[i].patch, .code = code};
+    Neighbour *neighbours = g_new(Neighbour, strip->count);
+    for (guint32 i = 0; i < strip->count; i++)
+        neighbours[i] = (Neighbour){.patch = i};
+    for (int y = strip->first_own_row; y < strip->height; y++) {
+        guint32 above = strip->rows[MAX(y - 1, 0)];
+        for (guint32 i = strip->rows[y]; i < strip->rows[y + 1]; i++) {
+            const guint32 end = nadir_patch_runs_above(strip, i, y, &above);
+            if (above < end)
+                record_adjacency(self, strip, neighbours, i, above);
+            if (strip->runs[i].x > 0)
+                record_adjacency(self, strip, neighbours, i, i - 1);
+            for (guint32 other = above + 1; other < end; other++)
+                record_adjacency(self, strip, neighbours, i, other);
         }
     }
-    return all;
+    return neighbours;
 }
 
-static void find_largest_neighbours(const NadirPatches *patches, Patch *all)
+/* Brent's cycle detection: the mark moves up to the walker after 1, 2, 4, … steps. */
+typedef struct {
+    guint32 mark, steps;
+} Walk;
+
+static gboolean closes_circle(Walk *walk, guint32 next)
 {
-    const NadirPatchRun *runs = nadir_patches_run(patches, 0);
-    /* Of equal neighbours the first that a scan of the pixels meets wins. */
-    for (int y = 0; y < patches->height; y++) {
-        for (guint32 i = patches->rows[y], above = patches->rows[MAX(y - 1, 0)];
-             i < patches->rows[y + 1]; i++) {
-            guint32 end = nadir_patches_above(patches, i, y, &above);
-            guint32 other = above;
-            if (other < end) {
-                record_adjacency(all, runs[i].patch, runs[other].patch);
-                other++;
-            }
-            if (runs[i].x > 0)
-                record_adjacency(all, runs[i].patch, runs[i - 1].patch);
-            for (; other < end; other++)
-                record_adjacency(all, runs[i].patch, runs[other].patch);
-        }
-    }
+    if (next == walk->mark)
+        return TRUE;
+    if ((walk->steps & (walk->steps + 1)) == 0)
+        walk->mark = next;
+    walk->steps++;
+    return FALSE;
 }
 
 /* A small patch follows the largest neighbours up to a large patch, and stays if they lead in a
- * circle. Brent's cycle detection finds that: the mark moves up after 1, 2, 4, … steps. */
-static int find_replacement_code(const Patch *all, guint32 index, guint32 min_pixels)
+ * circle. This follows them within a strip. */
+static Destination follow_in_strip(const Sieve *self, const NadirPatchStrip *strip,
+                                   const Neighbour *neighbours, guint32 index)
 {
-    const Patch *patch = &all[index];
-    for (guint32 steps = 0, mark = index; patch->size < min_pixels; steps++) {
-        guint32 next = patch->neighbour;
-        if (next == mark)
-            return all[index].code;
-        if ((steps & (steps + 1)) == 0)
-            mark = next;
-        patch = &all[next];
+    Walk walk = {.mark = index};
+    while (strip->patches[index].size < self->min_pixels) {
+        if (strip->patches[index].shared != NADIR_NOT_SHARED)
+            return (Destination){.shared = strip->patches[index].shared, .code = STAYS};
+        index = neighbours[index].patch;
+        if (closes_circle(&walk, index))
+            return nowhere;
     }
-    return patch->code;
+    return (Destination){.shared = NADIR_NOT_SHARED, .code = strip->patches[index].code};
+}
+
+/* This follows them on from seam to seam, and gives a code or STAYS. */
+static int follow_across_seams(const Sieve *self, Destination at)
+{
+    Walk walk = {.mark = at.shared};
+    while (at.shared != NADIR_NOT_SHARED) {
+        at = self->shared[at.shared].destination;
+        if (closes_circle(&walk, at.shared))
+            return STAYS;
+    }
+    return at.code;
+}
+
+static void link_shared_patches(const NadirPatchStrip *strip, gpointer data)
+{
+    Sieve *self = data;
+    g_autofree Neighbour *neighbours = find_largest_neighbours(self, strip);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    for (guint32 i = 0; i < strip->count; i++) {
+        const NadirPatch *patch = &strip->patches[i];
+        const Neighbour *found = &neighbours[i];
+        if (patch->shared == NADIR_NOT_SHARED || found->size == 0)
+            continue;
+        SharedNeighbour *best = &self->shared[patch->shared];
+        const gint64 met_at = (gint64)strip->index << 32 | found->met_at;
+        if (found->size > best->size || (found->size == best->size && met_at < best->met_at))
+            *best = (SharedNeighbour){.size = found->size,
+                                      .met_at = met_at,
+                                      .destination =
+                                          follow_in_strip(self, strip, neighbours, found->patch)};
+    }
+}
+
+static void choose_codes(const NadirPatchStrip *strip, guint8 *new_codes, gpointer data)
+{
+    const Sieve *self = data;
+    g_autofree Neighbour *neighbours = find_largest_neighbours(self, strip);
+    for (guint32 i = 0; i < strip->count; i++) {
+        const int code = follow_across_seams(self, follow_in_strip(self, strip, neighbours, i));
+        new_codes[i] = code != STAYS ? (guint8)code : strip->patches[i].code;
+    }
 }
 
 static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
@@ -100,15 +169,17 @@ static GBytes *analyse(const NadirNode *node, NadirRun *run, GError **error)
     g_auto(NadirPatches) patches = {.joins_corners = settings->joins_corners};
     if (!nadir_patches_find(&patches, run, *node->inputs, error))
         return NULL;
-    g_autofree Patch *all = measure_patches(&patches, node->inputs->node->encoding);
-    find_largest_neighbours(&patches, all);
-    g_autofree guint8 *replacement_codes = g_malloc(patches.count + 1);
-    gint64 merged = 0;
-    for (guint32 i = 0; i < patches.count; i++) {
-        replacement_codes[i] = (guint8)find_replacement_code(all, i, settings->min_pixels);
-        merged += replacement_codes[i] != all[i].code;
-    }
-    return nadir_list_recoded_runs(&patches, replacement_codes, merged);
+    g_autofree SharedNeighbour *shared = g_new(SharedNeighbour, patches.shared_count + 1);
+    for (guint32 i = 0; i < patches.shared_count; i++)
+        shared[i] = (SharedNeighbour){.destination = nowhere};
+    const NadirEncoding encoding = node->inputs->node->encoding;
+    Sieve self = {.min_pixels = settings->min_pixels,
+                  .fill = encoding.has_fill ? (int)encoding.fill : -1,
+                  .shared = shared};
+    g_mutex_init(&self.lock);
+    gboolean is_linked = nadir_patches_visit(&patches, run, link_shared_patches, &self, error);
+    g_mutex_clear(&self.lock);
+    return is_linked ? nadir_recode_patches(&patches, run, choose_codes, &self, error) : NULL;
 }
 
 static const NadirImage *build_sieve(NadirBuild *build, const NadirImage *input, GError **error)
