@@ -9,9 +9,8 @@ enum {
 
 typedef struct {
     int x, y;
-    int next;          /* along the outline */
-    int next_of_patch; /* in any order; also links the free corners */
-    int twin;          /* the corner of the same code that touches it diagonally, or NONE */
+    int next; /* along the outline; also links the free corners */
+    int twin; /* the corner of the same code that touches it diagonally, or NONE */
 } Corner;
 
 typedef struct Patch Patch;
@@ -19,11 +18,10 @@ struct Patch {
     Patch *parent; /* NULL unless it has been merged into that */
     int code;
     int last_row;
-    int first_corner, last_corner;
-    int corner_count;
-    int top_corner; /* the first of those in its top row, which lies on the outer ring */
+    GArray *corners; /* their indices, in any order */
     int top_row;
-    double area; /* in pixels, or in km² if pixels differ in size */
+    int top_corner; /* one in that row, which lies on the outer ring */
+    double area;    /* in pixels, or in km² if pixels differ in size */
 };
 
 typedef struct {
@@ -81,37 +79,40 @@ static Patch *find_root(Patch *patch)
     return root;
 }
 
-static void append_corners(NadirTracer *self, Patch *patch, int first, int last)
-{
-    if (patch->first_corner == NONE)
-        patch->first_corner = first;
-    else
-        corner_at(self, patch->last_corner)->next_of_patch = first;
-    patch->last_corner = last;
-}
-
-static void merge(NadirTracer *self, Patch *kept, Patch *other)
+static void merge(Patch *kept, Patch *other)
 {
     if (kept == other)
         return;
     other->parent = kept;
     kept->area += other->area;
-    if (other->first_corner == NONE)
-        return;
-    append_corners(self, kept, other->first_corner, other->last_corner);
-    kept->corner_count += other->corner_count;
     if (other->top_row < kept->top_row) {
         kept->top_row = other->top_row;
         kept->top_corner = other->top_corner;
     }
+    /* The shorter list is the one to copy, or a large patch would be copied in every row. */
+    if (other->corners->len > kept->corners->len) {
+        GArray *longer = other->corners;
+        other->corners = kept->corners;
+        kept->corners = longer;
+    }
+    g_array_append_vals(kept->corners, other->corners->data, other->corners->len);
 }
 
 static Patch *new_patch(NadirTracer *self, int code)
 {
     Patch *patch = g_new(Patch, 1);
-    *patch = (Patch){.code = code, .first_corner = NONE, .top_row = self->row};
+    *patch = (Patch){.code = code,
+                     .corners = g_array_sized_new(FALSE, FALSE, sizeof(int), 16),
+                     .top_row = self->row};
     g_ptr_array_add(self->patches, patch);
     return patch;
+}
+
+static void free_patch(gpointer data)
+{
+    Patch *patch = data;
+    g_array_unref(patch->corners);
+    g_free(patch);
 }
 
 static double measure_run(const NadirTracer *self, int x, int end)
@@ -133,7 +134,7 @@ static void join_run(NadirTracer *self, Run *run, int x, const Run *above)
             if (run->patch == NULL)
                 run->patch = root;
             else
-                merge(self, run->patch, root);
+                merge(run->patch, root);
         }
         if (above->end >= run->end)
             break;
@@ -166,17 +167,16 @@ static int new_corner(NadirTracer *self, Patch *patch, int x)
 {
     int index = self->free_corner;
     if (index != NONE) {
-        self->free_corner = corner_at(self, index)->next_of_patch;
+        self->free_corner = corner_at(self, index)->next;
     } else {
         index = (int)self->corners->len;
         g_array_set_size(self->corners, index + 1);
     }
-    *corner_at(self, index) = (Corner){.x = x, .y = self->row, .next_of_patch = NONE, .twin = NONE};
+    *corner_at(self, index) = (Corner){.x = x, .y = self->row, .twin = NONE};
     Patch *root = find_root(patch);
-    if (root->corner_count == 0)
+    if (root->corners->len == 0)
         root->top_corner = index;
-    root->corner_count++;
-    append_corners(self, root, index, index);
+    g_array_append_val(root->corners, index);
     return index;
 }
 
@@ -259,18 +259,17 @@ static void trace_between_rows(NadirTracer *self)
     }
 }
 
-/* Lists a patch's corners, and marks them as its own by a negative row.
+/* Marks a patch's corners as its own by a negative row.
  *
  * A ring must not touch itself. Where two corners of one patch meet, exchanging their successors
- * makes two rings that touch each other. A twin in another patch may have been freed and reused, and
- * then no longer points back. */
-static void separate_rings(NadirTracer *self, const Patch *patch, int *indices)
+ * makes two rings that touch each other. A twin in another patch may have been freed and reused,
+ * and then no longer points back. */
+static void separate_rings(NadirTracer *self, const int *indices, int count)
 {
-    for (int i = patch->first_corner; i != NONE; i = corner_at(self, i)->next_of_patch) {
-        *indices++ = i;
-        Corner *corner = corner_at(self, i);
+    for (int i = 0; i < count; i++) {
+        Corner *corner = corner_at(self, indices[i]);
         Corner *twin = corner->twin != NONE ? corner_at(self, corner->twin) : NULL;
-        if (twin != NULL && twin->y < 0 && twin->twin == i) {
+        if (twin != NULL && twin->y < 0 && twin->twin == indices[i]) {
             int next = corner->next;
             corner->next = twin->next;
             twin->next = next;
@@ -279,15 +278,19 @@ static void separate_rings(NadirTracer *self, const Patch *patch, int *indices)
     }
 }
 
-/* Appends a ring, and takes the marks off its corners. */
+/* Appends a ring, and frees its corners, without their marks. */
 static void walk_ring(NadirTracer *self, int start, NadirFeature *polygon, GArray *rings)
 {
-    for (Corner *corner = corner_at(self, start); corner->y < 0;
-         corner = corner_at(self, corner->next)) {
+    for (int index = start; corner_at(self, index)->y < 0;) {
+        Corner *corner = corner_at(self, index);
         corner->y = ~corner->y;
         polygon->vertices[polygon->vertex_count] =
             (NadirPosition){self->area.x + corner->x, self->area.y + corner->y};
         polygon->vertex_count++;
+        const int next = corner->next;
+        corner->next = self->free_corner;
+        self->free_corner = index;
+        index = next;
     }
     NadirRing ring = {.end = polygon->vertex_count, .is_hole = rings->len > 0};
     g_array_append_val(rings, ring);
@@ -295,14 +298,14 @@ static void walk_ring(NadirTracer *self, int start, NadirFeature *polygon, GArra
 
 static NadirFeature *make_polygon(NadirTracer *self, const Patch *patch)
 {
-    /* The list is followed only once, since a large patch's corners lie all over memory. */
-    g_autofree int *indices = g_new(int, patch->corner_count);
-    separate_rings(self, patch, indices);
-    g_autofree NadirPosition *vertices = g_new(NadirPosition, patch->corner_count);
+    const int *indices = (const int *)patch->corners->data;
+    const int count = (int)patch->corners->len;
+    separate_rings(self, indices, count);
+    g_autofree NadirPosition *vertices = g_new(NadirPosition, count);
     g_autoptr(GArray) rings = g_array_new(FALSE, FALSE, sizeof(NadirRing));
     NadirFeature polygon = {.vertices = vertices};
     walk_ring(self, patch->top_corner, &polygon, rings);
-    for (int i = 0; polygon.vertex_count < patch->corner_count; i++)
+    for (int i = 0; polygon.vertex_count < count; i++)
         if (corner_at(self, indices[i])->y < 0)
             walk_ring(self, indices[i], &polygon, rings);
     polygon.rings = (NadirRing *)rings->data;
@@ -313,8 +316,6 @@ static NadirFeature *make_polygon(NadirTracer *self, const Patch *patch)
 static void emit_patch(NadirTracer *self, const Patch *patch)
 {
     g_autoptr(NadirFeature) polygon = make_polygon(self, patch);
-    corner_at(self, patch->last_corner)->next_of_patch = self->free_corner;
-    self->free_corner = patch->first_corner;
     double km2 = self->ground->lattice != NULL ? patch->area : patch->area * self->ground->km2;
     self->take(&(NadirOutline){.code = patch->code, .km2 = km2, .polygon = polygon}, self->data);
 }
@@ -336,7 +337,7 @@ static void finish_row(NadirTracer *self)
         }
         if (patch->parent == NULL)
             emit_patch(self, patch);
-        g_free(patch);
+        free_patch(patch);
     }
     g_ptr_array_set_size(self->patches, (int)kept);
 
@@ -378,7 +379,7 @@ NadirTracer *nadir_tracer_new(NadirRect area, int fill, const NadirGround *groun
 
 void nadir_tracer_free(NadirTracer *tracer)
 {
-    g_ptr_array_set_free_func(tracer->patches, g_free);
+    g_ptr_array_set_free_func(tracer->patches, free_patch);
     g_ptr_array_unref(tracer->patches);
     g_array_unref(tracer->corners);
     g_free(tracer->above);
