@@ -1,7 +1,6 @@
 #include "base/number.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Each is exact as a double. */
 static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
@@ -13,19 +12,18 @@ static NadirNumberText format_decimal(gboolean is_negative, guint64 digits, int 
 {
     for (; decimals > 0 && digits % 10 == 0; decimals--)
         digits /= 10;
-    char buffer[sizeof(NadirNumberText)];
-    char *start = buffer + sizeof buffer;
-    *--start = '\0';
+    /* The text is made backwards. */
+    NadirNumberText number = {""};
+    int length = 0;
     for (int place = 0; digits > 0 || place <= decimals; place++) {
         if (place == decimals && decimals > 0)
-            *--start = '.';
-        *--start = (char)('0' + digits % 10);
+            number.text[length++] = '.';
+        number.text[length++] = (char)('0' + digits % 10);
         digits /= 10;
     }
     if (is_negative)
-        *--start = '-';
-    NadirNumberText number;
-    memcpy(number.text, start, buffer + sizeof buffer - start);
+        number.text[length] = '-';
+    g_strreverse(number.text);
     return number;
 }
 
