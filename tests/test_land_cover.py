@@ -320,6 +320,17 @@ def test_poor_training_gets_a_message(cli, job, tmp_path):
     assert output.result("classify")["training_pixels"] == 63 + 81 + 27
 
 
+def test_a_quiet_run_keeps_its_warnings_and_its_report(cli, job, tmp_path):
+    boxes = [("a", 0, 0, 9, 9), ("a", 20, 0, 29, 9), ("b", 150, 0, 159, 9)]
+    step = ["!", "classify", "--training", write_boxes(tmp_path / "t.geojson", *boxes)]
+    for flags in (["-o", "a.tif"], ["-o", "b.tif", "--report", "r.json"]):
+        warnings = cli("run", job[0], "-q", *flags, *step).stderr
+        assert "“b” has one feature" in warnings
+        assert "“a”" not in warnings
+    result = json.loads((tmp_path / "r.json").read_text())["steps"][0]["result"]
+    assert result["held_out"]["methods"]["forest"] > 0.5
+
+
 def test_a_million_training_pixels_are_sampled_down(cli, tmp_path):
     columns = np.indices((1000, 1001), "f4")[1:]
     write_boxes(tmp_path / "t.geojson", ("a", 0, 0, 1000, 1000), ("b", 1000, 0, 1001, 1000))

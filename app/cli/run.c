@@ -31,6 +31,7 @@ static gboolean run_job(const NadirJobOptions *options, NadirOutput *outputs, gu
     if (job == NULL)
         return FALSE;
     job->wants_results = TRUE;
+    job->ignores_steps = options->quiet;
     for (guint i = 0; i < count; i++) {
         if (outputs[i].kind == NADIR_OUTPUT_TABLE)
             outputs[i].set = find_measured_set(options, job->project);

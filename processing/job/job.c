@@ -226,11 +226,21 @@ static gboolean write_outputs(NadirJob *job, NadirRun *run, gboolean after_resul
     return TRUE;
 }
 
+static gboolean needs_report(const NadirJob *job)
+{
+    for (guint i = 0; i < job->outputs->len; i++)
+        if (nadir_job_output(job, i)->kind == NADIR_OUTPUT_REPORT)
+            return TRUE;
+    return !job->ignores_steps;
+}
+
 /* Steps find some of their warnings only while they report. */
 static gboolean gather_results(NadirJob *job, NadirRun *run, GError **error)
 {
     if (job->plan == NULL)
         return TRUE;
+    if (!needs_report(job))
+        return nadir_plan_gather_notes(job->plan, run, nadir_job_area(job), job->report, error);
     job->steps = nadir_arena_keep(
         job->arena,
         nadir_plan_report_lazily(job->plan, run, nadir_job_area(job), job->report, error),

@@ -34,6 +34,7 @@ typedef struct {
     NadirPageRequest figure;  /* without its project and view state */
     gboolean draws_step_plot; /* the figure is the plot of the last step that has one */
     gboolean wants_results;   /* the steps are run even if no output needs that */
+    gboolean ignores_steps;   /* the caller does not read `steps`, which may then stay NULL */
     gboolean may_replace;     /* any existing file that is no input */
 
     /* The files that the job was read from, or NULL. Only an output of the same kind may replace

@@ -18,10 +18,11 @@ typedef struct {
     const NadirImage *input, *output;
     NadirRect area; /* the part of the output that its result describes */
     const NadirStep *step;
-    const void *detail;    /* what the build left in its own `detail` */
-    GPtrArray *notes;      /* the plan's warnings */
-    guint note_count;      /* how many of those there were once it was built */
-    NadirLazyJson *report; /* for the long lists of its result, or NULL */
+    const void *detail;        /* what the build left in its own `detail` */
+    GPtrArray *notes;          /* the plan's warnings */
+    guint note_count;          /* how many of those there were once it was built */
+    NadirLazyJson *report;     /* for the long lists of its result, or NULL */
+    gboolean wants_only_notes; /* nobody reads its result, so a slow one may be left out */
 
     /* If the scene has settled what the choices mean, the words that count for `only_with`,
      * separated by "|". Otherwise NULL. */

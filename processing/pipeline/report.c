@@ -53,18 +53,14 @@ static gboolean report_stage(const NadirStage *stage, gboolean is_last, NadirRun
     return TRUE;
 }
 
-JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error)
-{
-    return nadir_plan_report_lazily(plan, run, area, NULL, error);
-}
-
-JsonArray *nadir_plan_report_lazily(const NadirPlan *plan, NadirRun *run, NadirRect area,
-                                    NadirLazyJson *document, GError **error)
+static JsonArray *report_stages(const NadirPlan *plan, NadirRun *run, NadirRect area,
+                                NadirLazyJson *document, gboolean wants_only_notes, GError **error)
 {
     g_autoptr(JsonArray) report = json_array_new();
     for (guint i = 0; i < plan->stages->len; i++) {
         NadirStage stage = stage_within(plan, i, area);
         stage.report = document;
+        stage.wants_only_notes = wants_only_notes;
         JsonObject *entry = nadir_rows_add(report);
         JsonObject *result = json_object_new();
         json_object_set_string_member(entry, "module", stage.step->module->name);
@@ -77,6 +73,24 @@ JsonArray *nadir_plan_report_lazily(const NadirPlan *plan, NadirRun *run, NadirR
         }
     }
     return g_steal_pointer(&report);
+}
+
+JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect area, GError **error)
+{
+    return report_stages(plan, run, area, NULL, FALSE, error);
+}
+
+JsonArray *nadir_plan_report_lazily(const NadirPlan *plan, NadirRun *run, NadirRect area,
+                                    NadirLazyJson *document, GError **error)
+{
+    return report_stages(plan, run, area, document, FALSE, error);
+}
+
+gboolean nadir_plan_gather_notes(const NadirPlan *plan, NadirRun *run, NadirRect area,
+                                 NadirLazyJson *document, GError **error)
+{
+    g_autoptr(JsonArray) report = report_stages(plan, run, area, document, TRUE, error);
+    return report != NULL;
 }
 
 /* Leaves `table` alone if the step has none. */

@@ -14,6 +14,10 @@ JsonArray *nadir_plan_report(const NadirPlan *plan, NadirRun *run, NadirRect are
 JsonArray *nadir_plan_report_lazily(const NadirPlan *plan, NadirRun *run, NadirRect area,
                                     NadirLazyJson *document, GError **error);
 
+/* For when nobody reads the report: only adds the warnings that steps find as they report. */
+gboolean nadir_plan_gather_notes(const NadirPlan *plan, NadirRun *run, NadirRect area,
+                                 NadirLazyJson *document, GError **error);
+
 /* The table of a step, counted from 1. With 0, it is that of the last step that has one, or else
  * the output's classes. It lasts as long as the plan and the run. */
 const NadirResultTable *nadir_plan_tabulate(const NadirPlan *plan, int step, NadirRun *run,

@@ -53,6 +53,12 @@ static int *assign_folds(const NadirSamples *samples, const NadirLabels *labels,
     return folds;
 }
 
+void nadir_find_untested_labels(const NadirSamples *samples, const NadirLabels *labels,
+                                gboolean has_one_feature[256])
+{
+    g_free(assign_folds(samples, labels, has_one_feature));
+}
+
 typedef struct {
     NadirRun *run;
     const NadirLegend *legend;
@@ -187,8 +193,8 @@ static void count_prediction(const Validation *validation, int kind, int predict
 }
 
 /* Reads the held-out pixels from the smoothed map of each model. */
-static gboolean test_smoothed(const Validation *validation, int fold,
-                              const GPtrArray *held_out, GError **error)
+static gboolean test_smoothed(const Validation *validation, int fold, const GPtrArray *held_out,
+                              GError **error)
 {
     /* The maps' codes are the places in the legend. */
     NadirClass places[NADIR_MAX_CLASSES];
@@ -292,13 +298,14 @@ static GBytes *assess(const NadirNode *node, NadirRun *run, GError **error)
     const size_t cells = (size_t)legend->count * legend->count;
     const size_t size = sizeof(NadirAssessment) + cells * sizeof(gint64);
     g_autofree NadirAssessment *assessment = g_malloc0(size);
-    g_autofree int *folds = assign_folds(samples, labels, assessment->has_one_feature);
+    g_autofree int *folds = assign_folds(samples, labels, (gboolean[256]){0});
     g_autoptr(NadirArena) arena = nadir_arena_new();
     Validation validation = {.run = run,
                              .arena = arena,
                              .settings = settings,
                              .samples = node->analysis,
-                             .fold_models = plan_fold_models(arena, node->analysis, settings->training),
+                             .fold_models =
+                                 plan_fold_models(arena, node->analysis, settings->training),
                              .legend = legend};
     const FoldModels *all = nadir_run_analyse(run, validation.fold_models, error);
     if (all == NULL)

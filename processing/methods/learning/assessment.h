@@ -9,9 +9,12 @@ typedef struct {
     /* The overall accuracy of each method, or NaN if it cannot be trained or tested. */
     double overall[NADIR_MODEL_DISTANCE];
     double importances[NADIR_MAX_MODEL_BANDS]; /* to the forest; their sum is 1 */
-    gboolean has_one_feature[256];             /* the label has one feature, which always trains */
     gint64 counts[];                           /* of the chosen method, for a NadirConfusion */
 } NadirAssessment;
+
+/* Marks the labels whose samples all lie in one feature, which is never held out. */
+void nadir_find_untested_labels(const NadirSamples *samples, const NadirLabels *labels,
+                                gboolean has_one_feature[256]);
 
 /* An analysis that yields a NadirAssessment, from the result of nadir_samples_node. The classes are
  * judged after that smoothing, a change of which trains nothing again. */

@@ -224,15 +224,14 @@ static const NadirImage *build_classify(NadirBuild *build, const NadirImage *inp
 }
 
 /* Adds what the user should know of the samples to the stage's notes. */
-static const NadirAssessment *assess(const NadirStage *stage, NadirRun *run, GError **error)
+static gboolean note_samples(const NadirStage *stage, NadirRun *run, GError **error)
 {
     const Detail *detail = stage->detail;
     if (nadir_run_analyse(run, detail->model, error) == NULL)
-        return NULL;
-    const NadirAssessment *assessment = nadir_run_analyse(run, detail->assessment, error);
-    if (assessment == NULL)
-        return NULL;
+        return FALSE;
     const NadirSamples *samples = nadir_run_result_of(run, detail->samples);
+    gboolean has_one_feature[256] = {0};
+    nadir_find_untested_labels(samples, detail->samples->source, has_one_feature);
     nadir_note_label_conflicts(stage->notes, samples->conflicting);
     if (samples->is_thinned)
         nadir_stage_note(stage, _("Of %.0f training pixels, a random sample of %d is used."),
@@ -243,12 +242,20 @@ static const NadirAssessment *assess(const NadirStage *stage, NadirRun *run, GEr
                 stage,
                 _("“%s” has no pixel with data, as under a masked cloud, so it is not mapped."),
                 detail->legend->classes[i].name);
-        else if (assessment->has_one_feature[i])
+        else if (has_one_feature[i])
             nadir_stage_note(stage,
                              _("“%s” has one feature, so its accuracy is not tested. Add another."),
                              detail->legend->classes[i].name);
     }
-    return assessment;
+    return TRUE;
+}
+
+static const NadirAssessment *assess(const NadirStage *stage, NadirRun *run, GError **error)
+{
+    const Detail *detail = stage->detail;
+    if (!note_samples(stage, run, error))
+        return NULL;
+    return nadir_run_analyse(run, detail->assessment, error);
 }
 
 static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *result, GError **error)
@@ -257,6 +264,8 @@ static gboolean report(const NadirStage *stage, NadirRun *run, JsonObject *resul
     json_object_set_string_member(result, "method", nadir_model_choices[detail->kind].word);
     if (detail->samples == NULL)
         return TRUE;
+    if (stage->wants_only_notes)
+        return note_samples(stage, run, error);
     const NadirAssessment *assessment = assess(stage, run, error);
     if (assessment == NULL)
         return FALSE;
