@@ -5,6 +5,8 @@ import datetime
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from support import Raster
+
 
 def test_a_click_on_a_clearing_shows_its_break(start):
     window = start()
@@ -33,4 +35,20 @@ def test_a_click_on_a_clearing_shows_its_break(start):
     window.settled(unlike=everything)
     window.press("All Dates")
     window.says("122 of 122 dates")
+    window.close()
+
+
+def test_breaks_are_drawn_over_the_composite(start, cli, tmp_path):
+    cli("simulate", "series", "-o", "dates", "--width", 64, "--height", 48)
+    window = start(tmp_path / "dates")
+    window.settled()
+    window.menu("Add Step", "Breaks")
+    window.find("checkbox", "Show Composite")
+    window.says("Pixels with too few dates")
+    window.keys("ctrl+e")
+    window.name_file("Export as GeoTIFF", tmp_path / "breaks.tif")
+    window.answer("Saved with Warnings", "Close")
+    window.back()
+    expected = cli.run("dates", "mask ! breaks")
+    np.testing.assert_array_equal(Raster(tmp_path / "breaks.tif").values, expected.values)
     window.close()

@@ -77,6 +77,8 @@ guint64 nadir_imagery_look_key(NadirFrame *frame, gboolean is_shared)
     const NadirImage *source = nadir_layer_scene(frame->layer)->image;
     guint64 look_key = nadir_hash(frame->layer->id, source != NULL ? nadir_image_key(source) : 0);
     look_key = hash_bands(look_key, imagery, FALSE);
+    /* A stretch that takes the haze away would turn surface reflectance dark and yellow. */
+    look_key = nadir_hash(look_key, imagery->acquisition.is_dehazed);
     for (guint i = 0; i < frame->bands->stages->len; i++) {
         const NadirStage *stage = nadir_plan_stage(frame->bands, i);
         if (!nadir_stage_keeps_bands(stage))

@@ -1,6 +1,7 @@
 #include "ui/panels/add-step.h"
 
 #include "ui/controls/finder.h"
+#include "ui/presets/presets.h"
 
 typedef struct {
     const NadirModule *module;
@@ -28,12 +29,14 @@ static void add_step(GtkMenuButton *button, int index)
         &g_array_index((GArray *)g_object_get_data(G_OBJECT(button), "offers"), Offer, index);
     gtk_menu_button_popdown(button);
     gtk_widget_grab_focus(GTK_WIDGET(button));
-    NadirLayer *layer = nadir_document_edit(document);
+    NadirProject *project = nadir_document_edit_project(document);
+    nadir_preset_add_backdrop(project, offer->module);
+    NadirLayer *layer = nadir_project_edit_layer(project, project->selected);
     NadirStep *step = nadir_layer_add_step(layer, offer->module);
     if (offer->parameter != NULL)
         nadir_step_set(step, offer->parameter->name, offer->choice->word, NULL);
     suggest_features(document, step);
-    nadir_document_commit(document, layer, 0);
+    nadir_document_commit_project(document, project, 0);
 }
 
 static void offer_module(GtkWidget *finder, GArray *offers, const NadirModule *module)

@@ -193,6 +193,20 @@ void nadir_preset_map_forest_loss(NadirProject *project, const GPtrArray *scenes
     nadir_project_add_layer(project, loss);
 }
 
+void nadir_preset_add_backdrop(NadirProject *project, const NadirModule *module)
+{
+    if (!g_str_equal(module->name, "breaks") || project->layers->len != 1)
+        return;
+    const guint selected = project->selected;
+    NadirLayer *composite = nadir_layer_copy(nadir_project_layer(project, selected));
+    g_free(composite->name);
+    composite->name = g_strdup(_("Composite"));
+    nadir_layer_switch_on(composite, "composite");
+    nadir_project_add_layer(project, composite);
+    nadir_project_move(project, composite->id, -1);
+    project->selected = selected;
+}
+
 gboolean nadir_preset_compare(NadirProject *project, guint first, guint second,
                               NadirDisplayOptions *options, GError **error)
 {

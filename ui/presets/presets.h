@@ -61,6 +61,9 @@ NadirStep *nadir_preset_mask_clouds(NadirLayer *layer);
 NadirLayer *nadir_preset_series(const GPtrArray *scenes);
 /* Adds that composite, and over it a layer of the dates on which vegetation was lost. */
 void nadir_preset_map_forest_loss(NadirProject *project, const GPtrArray *scenes);
+/* A map of breaks is empty where nothing has changed. So before that step is added to a project's
+ * only layer, this puts the layer's composite under it. It ignores other steps. */
+void nadir_preset_add_backdrop(NadirProject *project, const NadirModule *module);
 /* Adds the layer of the change between two, the earlier first, masks the clouds and snow of both,
  * and sets a swipe between them. It returns FALSE without an error unless they are class maps, or
  * scenes whose bands are known. */
