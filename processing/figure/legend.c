@@ -32,6 +32,8 @@ double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, doubl
     const double step =
         nadir_round_step(fabs(high - low) / CLAMP(width / (6.5 * pen->line_height), 2.2, 4));
     const double first = ceil(fmin(low, high) / step);
+    double last_centre = INFINITY;
+    double last_half = 0;
     for (int i = 0; i < max_ticks && (first + i) * step <= fmax(low, high); i++) {
         const NadirReadable value = nadir_readable((first + i) * step);
         const double x = ((first + i) * step - low) / (high - low) * width;
@@ -39,7 +41,12 @@ double nadir_draw_colour_bar(const NadirPen *pen, const NadirPaint *paint, doubl
         cairo_move_to(cairo, x, height);
         cairo_rel_line_to(cairo, 0, tick);
         cairo_stroke(cairo);
-        nadir_pen_write(pen, value.text, CLAMP(x, half, width - half), height + tick, 0.5, 0);
+        const double centre = CLAMP(x, half, width - half);
+        if (fabs(centre - last_centre) < half + last_half + pen->line_height / 2)
+            continue; /* the label would touch the one before */
+        nadir_pen_write(pen, value.text, centre, height + tick, 0.5, 0);
+        last_centre = centre;
+        last_half = half;
     }
     return height + tick + pen->line_height;
 }
