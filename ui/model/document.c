@@ -100,6 +100,15 @@ static gboolean is_same_place(const NadirFrame *a, const NadirFrame *b)
            nadir_grid_matches(&a->result->output->grid, &b->result->output->grid);
 }
 
+static int count_failed_steps(const NadirFrame *frame)
+{
+    int count = 0;
+    for (int i = 0; i < frame->outcome_count; i++)
+        if (frame->outcomes[i].error != NULL)
+            count++;
+    return count;
+}
+
 /* The old frames last until every handler of the signal has run. */
 static void show_current(NadirDocument *self, guint drag)
 {
@@ -113,6 +122,8 @@ static void show_current(NadirDocument *self, guint drag)
         return;
     if (old == NULL || !is_same_place(old, self->frame))
         change = NADIR_CHANGE_SCENE;
+    else if (count_failed_steps(old) != count_failed_steps(self->frame))
+        change = NADIR_CHANGE_EDIT; /* a typed value can make a step run, and give other bands */
     g_signal_emit_by_name(self, "changed", change);
 }
 

@@ -13,7 +13,7 @@ struct _NadirPipelinePanel {
     GPtrArray *cards;                   /* by position; the colour views have none */
     NadirView shown_view;
     GtkWidget *scroll_target; /* weak; to scroll to once it has its place */
-    int revealing_ticks;
+    int target_height;        /* at the last tick, or -1 */
 };
 
 G_DEFINE_FINAL_TYPE(NadirPipelinePanel, nadir_pipeline_panel, ADW_TYPE_BIN)
@@ -24,9 +24,10 @@ static gboolean reveal_scroll_target(GtkWidget *panel, GdkFrameClock *clock, gpo
     graphene_rect_t bounds;
     if (self->scroll_target == NULL || !gtk_widget_get_visible(self->scroll_target))
         return G_SOURCE_REMOVE;
-    /* Ticks come before a frame's layout, so the first one still sees the old sizes. */
-    self->revealing_ticks++;
-    if (self->revealing_ticks == 1 || gtk_widget_get_height(self->scroll_target) == 0 ||
+    /* Ticks come before a frame's layout, and a card gets its rows one by one. */
+    const int last_height = self->target_height;
+    self->target_height = gtk_widget_get_height(self->scroll_target);
+    if (self->target_height != last_height || self->target_height == 0 ||
         !gtk_widget_compute_bounds(self->scroll_target, self->column, &bounds))
         return G_SOURCE_CONTINUE;
     gtk_adjustment_clamp_page(
@@ -40,7 +41,7 @@ static void scroll_to(NadirPipelinePanel *self, GtkWidget *card)
 {
     if (card != NULL && g_set_weak_pointer(&self->scroll_target, card))
         gtk_widget_add_tick_callback(GTK_WIDGET(self), reveal_scroll_target, NULL, NULL);
-    self->revealing_ticks = 0;
+    self->target_height = -1;
 }
 
 static void finalize(GObject *object)
