@@ -153,7 +153,7 @@ GtkWidget *nadir_bands_card_new(const NadirWorkspace *workspace)
         g_object_new(nadir_bands_card_get_type(), "orientation", GTK_ORIENTATION_VERTICAL,
                      "spacing", 4, "visible", FALSE, NULL);
     self->workspace = workspace;
-    self->mode = nadir_pack_titled(self, _("Band combination"), nadir_drop_down_new(NULL));
+    self->mode = nadir_pack_titled(self, _("Rendering"), nadir_drop_down_new(NULL));
     gtk_widget_set_size_request(self->mode, 190, -1);
     nadir_connect(self->mode, "notify::selected", follow_mode, self);
     const char *titles[] = {_("Red"), _("Green"), _("Blue")};
