@@ -69,6 +69,16 @@ def words_of(figure):
     return subprocess.check_output(["pdftotext", figure, "-"], text=True)
 
 
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/tutorials/*.md")), ids=lambda p: p.stem)
+def test_the_labels_in_bold_are_strings_of_the_window(page):
+    """test_translations.py keeps the catalogue in step with the source."""
+    catalogue = subprocess.check_output(["msgcat", "--no-wrap", ROOT / "po/es.po"], text=True)
+    strings = re.findall(r'^msgid "(.*)"', catalogue.replace("_", ""), re.MULTILINE)
+    text = " ".join(page.read_text(encoding="utf-8").split())
+    labels = {label for bold in re.findall(r"\*\*(.+?)\*\*", text) for label in bold.split(" ▸ ")}
+    assert labels and labels - {"+", *strings} == set()
+
+
 def test_vegetation(folder):
     (_,) = follow("vegetation", folder)
     ndvi, table = Raster(folder / "ndvi.tif"), read_table(folder / "ndvi.csv")
