@@ -4,6 +4,7 @@ processing_sources += files(
   'choropleth-json.c',
   'choropleth-style.c',
   'default-steps.c',
+  'draft.c',
   'features-json.c',
   'figure-json.c',
   'figure-options.c',

@@ -1,6 +1,7 @@
 """From a search in a catalogue to an export, against a server on loopback."""
 
 import io
+import json
 import shutil
 import threading
 import warnings
@@ -148,4 +149,43 @@ def test_a_search_becomes_a_series_and_a_foreign_project_asks(start, web, tmp_pa
     window.back()
     window.says("cop-dem-glo-30")
     window.settled(unlike=composite)
+    window.close()
+
+
+def test_the_first_picture_needs_only_the_overviews_of_a_few_dates(start, web, tmp_path):
+    for month in range(1, 7):
+        date = f"2023-{month:02}-01T18:00:00Z"
+        publish_landsat(web, date, month, root="https://data.invalid", shape=(400, 400))
+    items, area = tmp_path / "items.json", tmp_path / "area.geojson"
+    items.write_text(json.dumps({"type": "FeatureCollection", "features": web.items}))
+    west, south, east, north = box_in_degrees(40, 30, 240, 150)
+    ring = [[west, south], [east, south], [east, north], [west, south]]
+    area.write_text(json.dumps({"type": "Polygon", "coordinates": [ring]}))
+    first_flow, all_flow, first_asked = threading.Event(), threading.Event(), set()
+
+    def hold_pixels(visit):
+        if visit.wants_pixels and not first_flow.is_set():
+            first_asked.add((visit.name, visit.range))
+            first_flow.wait(60)
+        elif visit.wants_pixels:
+            all_flow.wait(60)
+
+    web.fault = hold_pixels
+    env = {name: str(value) for name, value in variables_for(web, tmp_path).items()}
+    window = start(items, area, env=env)
+    window.answer("Allow the Network", "Allow")
+    window.back()
+    window.says("Measuring…")
+    window.wait(lambda: len(first_asked) >= 4 * 3, "three colours of four dates")
+    assert len({name.split("/")[2] for name, _ in first_asked}) == 4
+    assert all(end < len(web.files[name]) / 3 for name, (_, end) in first_asked if "qa" not in name)
+    assert not any("nir08" in request.name for request in web.log), "the region did not wait"
+
+    first_flow.set()
+    window.wait(lambda: window.state.name == "Preview", "the draft")
+    window.wait(lambda: (np.ptp(window.picture(), axis=2) > 40).mean() > 0.1, "its colours")
+    draft = window.picture()
+    all_flow.set()
+    window.settled(unlike=draft)
+    window.wait(lambda: any("nir08" in request.name for request in web.log), "the region")
     window.close()

@@ -1,5 +1,6 @@
 #include "ui/model/display.h"
 
+#include "project/draft.h"
 #include "ui/model/background-task.h"
 #include "ui/model/stretch-sampling.h"
 
@@ -19,6 +20,10 @@ struct _NadirDisplay {
     GHashTable *restored_looks; /* a layer's id → the look that it gets when it is next measured */
     GArray *colourings;
 
+    /* The look of a draft only makes a paint, until the imagery has its own. */
+    guint64 draft_key;     /* the look key whose draft was last sampled */
+    NadirLook *draft_look; /* NULL if that failed */
+
     NadirBackgroundTask *task;
     guint settling_timeout;
     gboolean must_restretch;
@@ -33,6 +38,7 @@ static void finalize(GObject *object)
     g_hash_table_unref(self->looks);
     g_hash_table_unref(self->restored_looks);
     g_array_unref(self->colourings);
+    g_free(self->draft_look);
     G_OBJECT_CLASS(nadir_display_parent_class)->finalize(object);
 }
 
@@ -142,9 +148,12 @@ static void paint_imagery(NadirDisplay *self, NadirColouring *colouring, NadirCo
         if (!looks_changed)
             *paint = g_steal_pointer(&old->paints[NADIR_RENDER_PASS_IMAGERY]);
     }
-    if (*paint == NULL && look_of(self, colouring) != NULL) {
+    const NadirLook *look = look_of(self, colouring);
+    if (look == NULL && colouring->look_key != 0 && colouring->look_key == self->draft_key)
+        look = self->draft_look;
+    if (*paint == NULL && look != NULL) {
         *paint = g_atomic_rc_box_new(NadirPaint);
-        nadir_look_to_paint(look_of(self, colouring), *paint);
+        nadir_look_to_paint(look, *paint);
     }
     if (*paint != NULL && shows_original_of(self, colouring->layer))
         colouring->paints[NADIR_RENDER_PASS_ORIGINAL] = g_atomic_rc_box_acquire(*paint);
@@ -218,13 +227,50 @@ static void take_sample(NadirDisplay *self, const NadirStretchSample *sample)
     keep_look(self, sample->look_key, &look);
 }
 
+/* An error is left for the full sample to meet. */
+static void take_draft_sample(NadirDisplay *self, const NadirStretchSample *sample)
+{
+    self->draft_key = sample->look_key;
+    g_clear_pointer(&self->draft_look, g_free);
+    if (sample->error != NULL)
+        return;
+    NadirLook look = nadir_look_new(sample->image, sample->is_derived, sample->distributions);
+    nadir_look_restore(&look,
+                       g_hash_table_lookup(self->restored_looks, GUINT_TO_POINTER(sample->layer)));
+    self->draft_look = g_memdup2(&look, sizeof look);
+}
+
+static gboolean start_measuring(gpointer data);
+
 static void take_samples(gpointer self, gpointer job, const GError *error)
 {
-    const GArray *samples = ((const NadirStretchSampling *)job)->samples;
-    for (guint i = 0; i < samples->len; i++)
-        take_sample(self, &g_array_index(samples, NadirStretchSample, i));
+    const NadirStretchSampling *sampling = job;
+    if (sampling->is_draft) {
+        take_draft_sample(self, &g_array_index(sampling->samples, NadirStretchSample, 0));
+        start_measuring(self);
+    } else {
+        for (guint i = 0; i < sampling->samples->len; i++)
+            take_sample(self, &g_array_index(sampling->samples, NadirStretchSample, i));
+    }
     update_colourings(self, TRUE);
     nadir_model_changed(self);
+}
+
+/* Returns FALSE unless the selected layer has no paint yet, and has a draft to make one from. */
+static gboolean start_measuring_draft(NadirDisplay *self)
+{
+    const NadirColouring *selected = selected_colouring(self);
+    if (selected->look_key == 0 || selected->look_key == self->draft_key ||
+        look_of(self, selected) != NULL)
+        return FALSE;
+    NadirDraft draft = nadir_draft_new(nadir_document_frame(self->document));
+    if (draft.frame == NULL)
+        return FALSE;
+    NadirStretchSampling *sampling = nadir_sampling_new();
+    sampling->is_draft = TRUE;
+    nadir_sampling_add(sampling, draft.frame, (NadirRect){0})->look_key = selected->look_key;
+    nadir_background_task_start(self->task, sampling->arena, sampling);
+    return TRUE;
 }
 
 /* The selected layer comes first, so that a shared stretch is made from it. Its histograms follow
@@ -233,6 +279,8 @@ static gboolean start_measuring(gpointer data)
 {
     NadirDisplay *self = data;
     g_clear_handle_id(&self->settling_timeout, g_source_remove);
+    if (start_measuring_draft(self))
+        return G_SOURCE_REMOVE;
     NadirStretchSampling *sampling = nadir_sampling_new();
     const NadirColouring *selected = selected_colouring(self);
     if (selected->look_key != 0) {
@@ -357,6 +405,7 @@ void nadir_display_restore(NadirDisplay *display, const NadirViewState *view_sta
 {
     display->options = view_state->options;
     display->is_restored = TRUE;
+    display->draft_key = 0;
     g_array_set_size(display->colourings, 0);
     g_hash_table_remove_all(display->looks);
     g_hash_table_remove_all(display->restored_looks);
@@ -394,7 +443,7 @@ const NadirDistribution *nadir_display_current_distributions(NadirDisplay *displ
     if (look == NULL)
         return NULL;
     const NadirStretchSampling *last = nadir_background_task_last(display->task);
-    if (last != NULL && last->samples->len > 0) {
+    if (last != NULL && !last->is_draft && last->samples->len > 0) {
         const NadirStretchSample *sample = &g_array_index(last->samples, NadirStretchSample, 0);
         if (sample->look_key == selected_colouring(display)->look_key)
             return sample->distributions;
@@ -404,7 +453,10 @@ const NadirDistribution *nadir_display_current_distributions(NadirDisplay *displ
 
 NadirPaint *nadir_display_paint(NadirDisplay *display, NadirRenderPass render_pass)
 {
-    return selected_colouring(display)->paints[render_pass];
+    const NadirColouring *selected = selected_colouring(display);
+    if (render_pass != NADIR_RENDER_PASS_CLASSES && look_of(display, selected) == NULL)
+        return NULL;
+    return selected->paints[render_pass];
 }
 
 void nadir_display_stretch_again(NadirDisplay *display)
@@ -432,7 +484,7 @@ double nadir_display_progress(NadirDisplay *display)
 {
     for (guint i = 0; i < display->colourings->len; i++) {
         const NadirColouring *colouring = &g_array_index(display->colourings, NadirColouring, i);
-        if (colouring->look_key != 0 && colouring->paints[NADIR_RENDER_PASS_IMAGERY] == NULL &&
+        if (colouring->look_key != 0 && look_of(display, colouring) == NULL &&
             colouring->error == NULL)
             return nadir_background_task_progress(display->task);
     }

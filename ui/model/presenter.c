@@ -1,6 +1,7 @@
 #include "ui/model/presenter.h"
 
 #include "base/hash.h"
+#include "project/draft.h"
 
 /* An exact picture that comes as fast as this needs no preview. */
 static const double instant_milliseconds = 33;
@@ -17,6 +18,8 @@ struct _NadirPresenter {
 
     NadirViewport viewport;
     guint64 requested_hash;
+    guint draft_epoch; /* of the tiling that has a draft, until the picture is exact; else 0 */
+    int draft_level;
 
     gboolean is_dragging, is_timing, is_instant;
     guint64 colours_hash; /* a hash of how the tiles were last to be drawn */
@@ -114,7 +117,46 @@ static void add_passes(NadirPresenter *self, NadirPass template_pass, NadirArena
     }
 }
 
-/* All previews come before the exact pictures. */
+/* Whether the selected layer's imagery has the paint of its draft, and no look yet. */
+static gboolean is_drafting(NadirPresenter *self)
+{
+    guint selected = nadir_document_frame(self->document)->layer->id;
+    const NadirColouring *colouring = nadir_display_colouring(self->display, selected);
+    return colouring != NULL && colouring->paints[NADIR_RENDER_PASS_IMAGERY] != NULL &&
+           nadir_display_look(self->display) == NULL;
+}
+
+/* A copy that shares the tiling's store, and wants imagery no finer than the draft. */
+static NadirTiling at_draft_level(NadirPresenter *self, const NadirTiling *tiling)
+{
+    NadirTiling coarse = *tiling;
+    NadirTileLabel *label = &coarse.labels[NADIR_RENDER_PASS_IMAGERY];
+    label->level = MAX(label->level, self->draft_level);
+    return coarse;
+}
+
+/* A failure is left for the other passes to meet. */
+static void add_draft_pass(NadirPresenter *self, NadirFrame *frame, NadirArena *arena,
+                           GArray *passes)
+{
+    guint index;
+    if (!g_ptr_array_find_with_equal_func(self->tilings, GUINT_TO_POINTER(frame->layer->id),
+                                          is_of_layer, &index))
+        return;
+    NadirDraft draft = nadir_draft_new(frame);
+    if (draft.frame == NULL)
+        return;
+    const NadirTiling *tiling = self->tilings->pdata[index];
+    self->draft_epoch = tiling->epoch;
+    self->draft_level = draft.level;
+    NadirTiling coarse = at_draft_level(self, tiling);
+    coarse.is_wanted[NADIR_RENDER_PASS_ORIGINAL] = FALSE;
+    coarse.is_wanted[NADIR_RENDER_PASS_CLASSES] = FALSE;
+    nadir_tiling_add_passes(&coarse, draft.frame, selected_grid(self),
+                            (NadirPass){.is_preview = TRUE}, arena, passes, NULL);
+}
+
+/* A draft comes first, and all previews come before the exact pictures. */
 static void request(NadirPresenter *self, NadirFrame *frame)
 {
     g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
@@ -123,6 +165,8 @@ static void request(NadirPresenter *self, NadirFrame *frame)
     gboolean has_device = nadir_engine_device(nadir_document_engine(self->document)) != NULL;
     gboolean is_reduced = nadir_level_for_zoom(self->viewport.zoom) > 0;
     gboolean previews = is_reduced ? !(self->is_dragging && self->is_instant) : !has_device;
+    if (is_drafting(self))
+        add_draft_pass(self, frame, arena, passes);
     if (previews)
         add_passes(self, (NadirPass){.is_preview = TRUE}, arena, passes, &error);
     NadirPass exact = {.follows_preview = passes->len > 0 || (previews && is_reduced)};
@@ -156,13 +200,25 @@ static void take_news(NadirPresenter *self)
     self->status.progress = news.progress;
 }
 
+static gboolean has_draft(NadirPresenter *self, const NadirTiling *tiling)
+{
+    if (self->draft_epoch == 0 || tiling->epoch != self->draft_epoch)
+        return FALSE;
+    NadirTiling coarse = at_draft_level(self, tiling);
+    return nadir_tiling_has_all(&coarse, TRUE);
+}
+
 static gboolean has_all(NadirPresenter *self, gboolean previews_count)
 {
-    if (nadir_display_progress(self->display) >= 0)
+    gboolean lacks_paint = nadir_display_progress(self->display) >= 0;
+    if (is_drafting(self) ? !previews_count : lacks_paint)
         return FALSE;
-    for (guint i = 0; i < self->tilings->len; i++)
-        if (!nadir_tiling_has_all(self->tilings->pdata[i], previews_count))
+    for (guint i = 0; i < self->tilings->len; i++) {
+        NadirTiling *tiling = self->tilings->pdata[i];
+        if (!nadir_tiling_has_all(tiling, previews_count) &&
+            !(previews_count && has_draft(self, tiling)))
             return FALSE;
+    }
     return TRUE;
 }
 
@@ -213,6 +269,8 @@ static gboolean update(GSource *wake_source, GSourceFunc unused, gpointer data)
         }
         self->status.is_complete = has_all(self, TRUE);
         self->status.is_exact = has_all(self, FALSE);
+        if (self->status.is_exact)
+            self->draft_epoch = 0;
         guint64 colours_hash = hash_colours(self);
         /* Tiles of this picture may be in the store already, under others that were drawn. */
         self->status.needs_redraw |=
@@ -316,4 +374,11 @@ void nadir_presenter_drop_tiles(NadirPresenter *presenter)
 const NadirPresenterStatus *nadir_presenter_status(NadirPresenter *presenter)
 {
     return &presenter->status;
+}
+
+gboolean nadir_presenter_is_streaming(NadirPresenter *presenter)
+{
+    const NadirFrame *frame = nadir_document_frame(presenter->document);
+    return frame != NULL && !presenter->status.is_exact && presenter->status.error == NULL &&
+           nadir_image_is_remote(frame->result->output);
 }

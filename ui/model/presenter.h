@@ -1,6 +1,6 @@
 /* Keeps the tiles of the layers in step with the document and the viewport: it asks the engine for
- * what is missing, a preview first and the exact picture after. It changes whenever tiles arrive.
- */
+ * what is missing: a draft of imagery from servers, a preview, and then the exact picture. It
+ * changes whenever tiles arrive. */
 #pragma once
 
 #include "ui/model/tiling.h"
@@ -39,3 +39,7 @@ GArray *nadir_presenter_spare_textures(NadirPresenter *presenter);
 void nadir_presenter_drop_tiles(NadirPresenter *presenter);
 
 const NadirPresenterStatus *nadir_presenter_status(NadirPresenter *presenter);
+
+/* Whether the selected layer comes from servers, and its exact picture is still on its way. Other
+ * work on that layer would share the link, and fetch the same bytes a second time. */
+gboolean nadir_presenter_is_streaming(NadirPresenter *presenter);

@@ -12,12 +12,14 @@ typedef struct {
 struct _NadirSelection {
     GObject parent;
     NadirDocument *document;
+    NadirPresenter *presenter;
     GArray *pins;
     NadirFocus focus;
     guint set;
     int region;
 
     NadirBackgroundTask *measuring;
+    gboolean awaits_picture;
     guint64 regions_key,
         key; /* of the regions, and of those with the values, that it was last given */
 };
@@ -101,9 +103,10 @@ static guint64 hash_names(guint64 key, const NadirImage *image)
 }
 
 /* Statistics of earlier values may stay on screen meanwhile, but not those of other regions. */
-static void update_measurements(NadirSelection *self)
+static void update_measurements(NadirSelection *self, gboolean may_wait)
 {
     const NadirFrame *frame = nadir_document_frame(self->document);
+    self->awaits_picture = FALSE;
     if (self->region < 0) {
         nadir_background_task_cancel(self->measuring);
         self->key = 0;
@@ -128,7 +131,11 @@ static void update_measurements(NadirSelection *self)
 
     if (regions_key != self->regions_key)
         nadir_background_task_cancel(self->measuring);
-    if (wanted.key != self->key) {
+    self->awaits_picture = may_wait && wanted.key != self->key && nadir_presenter_is_streaming(self->presenter);
+    if (self->awaits_picture) {
+        nadir_background_task_stop(self->measuring);
+        wanted.key = 0;
+    } else if (wanted.key != self->key) {
         Measuring *measuring = nadir_arena_copy(
             arena, &(Measuring){.measurements = wanted, .arena = arena}, sizeof *measuring);
         nadir_background_task_start(self->measuring, g_steal_pointer(&arena), measuring);
@@ -166,7 +173,7 @@ static void follow_document(NadirSelection *self, NadirChange change)
     self->set = id;
     place_pins(self);
     guint64 key = self->key;
-    update_measurements(self);
+    update_measurements(self, TRUE);
     if (change != NADIR_CHANGE_DRAG || key != self->key)
         nadir_model_changed(self);
 }
@@ -176,14 +183,22 @@ static void forget_work(NadirSelection *self)
     self->key = 0;
 }
 
-NadirSelection *nadir_selection_new(NadirDocument *document)
+static void follow_presenter(NadirSelection *self)
+{
+    if (self->awaits_picture && !nadir_presenter_is_streaming(self->presenter))
+        update_measurements(self, FALSE);
+}
+
+NadirSelection *nadir_selection_new(NadirDocument *document, NadirPresenter *presenter)
 {
     NadirSelection *self = g_object_new(nadir_selection_get_type(), NULL);
     self->document = document;
+    self->presenter = presenter;
     self->measuring =
         nadir_background_task_new(self, nadir_document_engine(document), measure, emit_changed);
     nadir_connect(document, "retrying", forget_work, self);
     nadir_connect(document, "changed", follow_document, self);
+    nadir_connect(presenter, "changed", follow_presenter, self);
     return self;
 }
 
@@ -211,7 +226,7 @@ NadirFocus nadir_selection_focus(NadirSelection *survey)
 void nadir_selection_set_region(NadirSelection *survey, int region)
 {
     survey->region = region;
-    update_measurements(survey);
+    update_measurements(survey, FALSE);
     nadir_model_changed(survey);
 }
 
@@ -224,7 +239,7 @@ void nadir_selection_set_focus(NadirSelection *survey, NadirFocus focus)
                                     (NadirPosition){focus.pixel.x + 0.5, focus.pixel.y + 0.5}, 1);
     if (region >= 0) {
         survey->region = region;
-        update_measurements(survey);
+        update_measurements(survey, FALSE);
     }
     nadir_model_changed(survey);
     g_signal_emit_by_name(survey, "focused");

@@ -6,6 +6,7 @@
 
 #include "methods/statistics/zones.h"
 #include "ui/model/model.h"
+#include "ui/model/presenter.h"
 #include "ui/model/regions.h"
 
 /* The one thing whose spectrum is plotted beside the pinned ones. */
@@ -36,7 +37,8 @@ typedef struct {
 
 G_DECLARE_FINAL_TYPE(NadirSelection, nadir_selection, NADIR, SELECTION, GObject)
 
-NadirSelection *nadir_selection_new(NadirDocument *document);
+/* While the presenter is streaming, a region is measured only when the user chooses it. */
+NadirSelection *nadir_selection_new(NadirDocument *document, NadirPresenter *presenter);
 
 /* The region of the measured set that last had the focus or was clicked, or -1 if there is none. */
 int nadir_selection_region(NadirSelection *survey);

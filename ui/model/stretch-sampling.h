@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     NadirArena *arena;
     GArray *samples;
+    gboolean is_draft; /* its only sample is of the selected layer's draft */
 } NadirStretchSampling;
 
 NadirStretchSampling *nadir_sampling_new(void);

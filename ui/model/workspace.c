@@ -5,7 +5,7 @@ void nadir_workspace_init(NadirWorkspace *workspace, NadirEngine *engine)
     workspace->document = nadir_document_new(engine);
     workspace->display = nadir_display_new(workspace->document);
     workspace->presenter = nadir_presenter_new(workspace->document, workspace->display);
-    workspace->selection = nadir_selection_new(workspace->document);
+    workspace->selection = nadir_selection_new(workspace->document, workspace->presenter);
     workspace->trainer = nadir_trainer_new(workspace->document);
     workspace->insights = nadir_insights_new(workspace->document, workspace->presenter);
     workspace->choropleths = nadir_choropleths_new(workspace->document);

@@ -17,6 +17,7 @@ struct _NadirStatusBar {
     NadirBackgroundTask *probing;
     GtkWidget *position, *values, *state, *progress, *zoom, *device;
     guint poll;
+    gboolean awaits_picture; /* before it reads the pointed pixel */
 };
 
 G_DEFINE_FINAL_TYPE(NadirStatusBar, nadir_status_bar, GTK_TYPE_BOX)
@@ -65,10 +66,19 @@ static void append_coordinates(GString *text, const NadirGrid *grid, NadirPixel 
                                at.x < 0 ? C_("compass", "W") : C_("compass", "E"));
 }
 
+/* One pixel of a series takes a tile of each band and date, which is more than a draft does. */
+static gboolean lacks_first_picture(NadirStatusBar *self)
+{
+    NadirPresenter *presenter = self->workspace->presenter;
+    return !nadir_presenter_status(presenter)->is_complete &&
+           nadir_presenter_is_streaming(presenter);
+}
+
 static void show_pointed_pixel(NadirStatusBar *self)
 {
     NadirFrame *frame = nadir_workspace_frame(self->workspace);
     NadirPixel pixel;
+    self->awaits_picture = FALSE;
     if (frame == NULL || !nadir_canvas_pointed_pixel(self->canvas, &pixel)) {
         nadir_background_task_cancel(self->probing);
         gtk_label_set_text(GTK_LABEL(self->position), "");
@@ -82,6 +92,12 @@ static void show_pointed_pixel(NadirStatusBar *self)
     if (image->grid.has_transform)
         append_coordinates(text, &image->grid, pixel);
     nadir_show_text(self->position, text->str);
+    self->awaits_picture = lacks_first_picture(self);
+    if (self->awaits_picture) {
+        nadir_background_task_cancel(self->probing);
+        gtk_label_set_text(GTK_LABEL(self->values), "");
+        return;
+    }
     nadir_probe_start(self->probing, frame,
                       image->band_count > MAX_LISTED_BANDS && shown != NULL ? shown : image,
                       nadir_frame_render_pass(frame, NADIR_RENDER_PASS_CLASSES), &pixel, 1);
@@ -129,6 +145,13 @@ static void show_state(NadirStatusBar *self)
         nadir_set_tooltip(self->device, cpu_reason);
 }
 
+static void follow_presenter(NadirStatusBar *self)
+{
+    show_state(self);
+    if (self->awaits_picture && !lacks_first_picture(self))
+        show_pointed_pixel(self);
+}
+
 static void stop_polling(NadirStatusBar *self)
 {
     g_clear_handle_id(&self->poll, g_source_remove);
@@ -158,7 +181,7 @@ GtkWidget *nadir_status_bar_new(const NadirWorkspace *workspace, NadirCanvas *ca
 
     nadir_connect(canvas, "changed", show_pointed_pixel, self);
     nadir_connect(workspace->document, "changed", show_pointed_pixel, self);
-    nadir_connect(workspace->presenter, "changed", show_state, self);
+    nadir_connect(workspace->presenter, "changed", follow_presenter, self);
     g_signal_connect(self, "destroy", G_CALLBACK(stop_polling), NULL);
     return nadir_pack(NULL, GTK_WIDGET(self), "status numeric");
 }

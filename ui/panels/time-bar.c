@@ -132,7 +132,8 @@ static void measure_when_idle(NadirTimeBar *self)
     for (int i = 0; series != NULL && i < series->count; i++)
         key = nadir_hash(key, nadir_signal_key(*series->dates[i].after->signals));
     if (series == NULL || key == self->measured_key ||
-        !nadir_presenter_status(self->workspace->presenter)->is_complete)
+        !nadir_presenter_status(self->workspace->presenter)->is_complete ||
+        nadir_presenter_is_streaming(self->workspace->presenter))
         return;
     self->measured_key = key;
     NadirArena *arena = nadir_arena_new_child(frame->arena);
