@@ -4,6 +4,7 @@
 #include "source/catalogue/hosts.h"
 #include "source/catalogue/item-path.h"
 #include "source/catalogue/search.h"
+#include "source/remote/remote-file.h"
 #include "source/remote/snapshot.h"
 #include "source/remote/url.h"
 
@@ -66,7 +67,7 @@ static void serve_connection(GIOStream *connection)
     g_auto(GStrv) words = g_strsplit(request, " ", -1);
     if (server.to_cancel != NULL)
         g_cancellable_cancel(server.to_cancel);
-    else
+    else if (!g_str_equal(words[1], "/stalled.tif"))
         answer(g_io_stream_get_output_stream(connection), words[1], first, last);
     /* Until the client hangs up. */
     g_input_stream_skip(G_INPUT_STREAM(input), 1 << 20, NULL, NULL);
@@ -184,6 +185,38 @@ static void test_cancelled_search(void)
     server.to_cancel = NULL;
 }
 
+static gpointer fail_to_open(gpointer file)
+{
+    GError *error = NULL;
+    g_assert_false(nadir_remote_file_open(file, &error));
+    return error;
+}
+
+/* The stall would last an hour. */
+static void test_stalled_read_can_be_ended(void)
+{
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    g_autofree char *url = g_strconcat("http://", server.host, "/stalled.tif", NULL);
+    NadirRemoteFile *file = nadir_remote_file_mount(arena, url, "stalled.tif");
+    nadir_network_allow_host(server.host);
+    int requests = g_atomic_int_get(&server.requests);
+    GThread *first_reader = g_thread_new("reader", fail_to_open, file);
+    while (g_atomic_int_get(&server.requests) == requests)
+        g_usleep(1000);
+
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_cancellable_cancel(cancellable);
+    g_cancellable_push_current(cancellable);
+    g_autoptr(GError) second_error = fail_to_open(file);
+    g_cancellable_pop_current(cancellable);
+    g_assert_error(second_error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+
+    nadir_network_withdraw_consent();
+    nadir_transfer_abandon_all();
+    g_autoptr(GError) first_error = g_thread_join(first_reader);
+    g_assert_error(first_error, NADIR_NETWORK_ERROR, NADIR_NETWORK_ERROR_NO_CONSENT);
+}
+
 static void write_level(TIFF *tiff, int side, guint8 value)
 {
     TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, side < SIDE ? FILETYPE_REDUCEDIMAGE : 0);
@@ -257,12 +290,14 @@ int main(int argc, char **argv)
     g_autofree char *cache = g_canonicalize_filename("cache", NULL);
     g_setenv("XDG_CACHE_HOME", cache, TRUE);
     g_setenv("NADIR_MIRROR", "none", TRUE);
+    g_setenv("NADIR_NETWORK_TIMEOUT", "3600", TRUE);
     g_test_init(&argc, &argv, NULL);
     start_server();
     g_test_add_func("/remote/secrets", test_secrets);
     g_test_add_func("/remote/downloads", test_downloads_need_consent_and_are_cached);
     g_test_add_func("/remote/search-and-hosts", test_search_and_hosts);
     g_test_add_func("/remote/cancelled-search", test_cancelled_search);
+    g_test_add_func("/remote/stalled-read", test_stalled_read_can_be_ended);
     g_test_add_func("/remote/previews", test_previews_come_from_overviews);
     return g_test_run();
 }

@@ -140,6 +140,7 @@ static void allow_network(GSimpleAction *action, GVariant *unused, gpointer data
 static void stop_fetching(NadirWindow *self)
 {
     nadir_network_withdraw_consent();
+    nadir_transfer_abandon_all();
     self->network->is_stopped = TRUE;
     nadir_window_follow_network(self);
 }

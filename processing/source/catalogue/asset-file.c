@@ -3,6 +3,7 @@
 #include "source/catalogue/picked-source.h"
 #include "source/formats/raster.h"
 #include "source/formats/validity.h"
+#include "source/remote/concurrent.h"
 #include "source/remote/url.h"
 
 typedef struct {
@@ -77,9 +78,8 @@ static gboolean is_as_expected(const Deferred *deferred, const NadirImage *image
            encoding.fill == deferred->encoding.fill;
 }
 
-static const NadirNode *open_deferred(Deferred *deferred, GError **error)
+static const NadirNode *open_locked(Deferred *deferred, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&deferred->lock);
     if (deferred->node != NULL)
         return deferred->node;
     g_autoptr(NadirScene) scene = nadir_scene_new("stac");
@@ -96,6 +96,18 @@ static const NadirNode *open_deferred(Deferred *deferred, GError **error)
     deferred->scene = g_steal_pointer(&scene);
     g_atomic_pointer_set(&deferred->node, image->signals->node);
     return deferred->node;
+}
+
+static const NadirNode *open_deferred(Deferred *deferred, GError **error)
+{
+    const NadirNode *node = g_atomic_pointer_get(&deferred->node);
+    if (node != NULL)
+        return node;
+    if (!nadir_lock_unless_cancelled(&deferred->lock, error))
+        return NULL;
+    node = open_locked(deferred, error);
+    g_mutex_unlock(&deferred->lock);
+    return node;
 }
 
 static gboolean open_for_io_pool(const NadirByteSource *source, NadirByteRange range, void *bytes,

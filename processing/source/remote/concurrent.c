@@ -65,3 +65,14 @@ gboolean nadir_run_concurrently(guint count, NadirConcurrentBody body, gpointer 
     g_propagate_error(error, loop.error);
     return FALSE;
 }
+
+gboolean nadir_lock_unless_cancelled(GMutex *lock, GError **error)
+{
+    const gulong poll_us = 2000;
+    while (!g_mutex_trylock(lock)) {
+        if (g_cancellable_set_error_if_cancelled(g_cancellable_get_current(), error))
+            return FALSE;
+        g_usleep(poll_us);
+    }
+    return TRUE;
+}

@@ -1,4 +1,4 @@
-/* Loops whose bodies wait for the network, so that their round trips overlap. */
+/* Threads that wait for the network: loops whose round trips overlap, and locks held meanwhile. */
 #pragma once
 
 #include <gio/gio.h>
@@ -10,3 +10,7 @@ typedef gboolean (*NadirConcurrentBody)(guint index, gpointer data, GError **err
  * error is that of the lowest index. */
 gboolean nadir_run_concurrently(guint count, NadirConcurrentBody body, gpointer data,
                                 GError **error);
+
+/* Locks a mutex whose holder may be waiting for a server. Fails, without the lock, once the thread's
+ * g_cancellable_get_current() is cancelled. */
+gboolean nadir_lock_unless_cancelled(GMutex *lock, GError **error);

@@ -131,7 +131,7 @@ static int count_allowed_retries(const NadirHttpRequest *request, const NadirHtt
 }
 
 /* Exponential backoff, with jitter so that requests which failed together do not return so. */
-static gboolean wait_before_retry(const NadirHttpResponse *response, int retry, GError **error)
+static gboolean wait_before_retry(const NadirHttpRequest *request, const NadirHttpResponse *response, int retry, GError **error)
 {
     const double first_wait = nadir_network_retry_wait();
     double seconds = first_wait * (1 << retry) * g_random_double_range(0.75, 1.25);
@@ -142,7 +142,7 @@ static gboolean wait_before_retry(const NadirHttpResponse *response, int retry, 
     const gint64 slice_us = 20000;
     gint64 end_us = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     while (g_get_monotonic_time() < end_us) {
-        if (!nadir_check_not_cancelled(error))
+        if (!nadir_check_not_cancelled(error) || !nadir_network_check(response->url, request->subject, error))
             return FALSE;
         g_usleep(CLAMP(end_us - g_get_monotonic_time(), 0, slice_us));
     }
@@ -235,9 +235,13 @@ NadirHttpResponse *nadir_http_fetch(const NadirHttpRequest *request, GError **er
         g_autoptr(NadirHttpResponse) response = send_with_redirects(request, error);
         if (response == NULL)
             return NULL;
+        /* It may have been abandoned because consent was withdrawn. */
+        if (response->outcome == NADIR_TRANSFER_STALLED &&
+            !nadir_network_check(response->url, request->subject, error))
+            return NULL;
         if (retry >= count_allowed_retries(request, response))
             return check_response(request, response, error) ? g_steal_pointer(&response) : NULL;
-        if (!wait_before_retry(response, retry, error))
+        if (!wait_before_retry(request, response, retry, error))
             return NULL;
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/temporary-file.h"
 #include "source/location-kind.h"
+#include "source/remote/concurrent.h"
 #include "source/remote/range-cache.h"
 #include "source/remote/snapshot.h"
 #include "source/remote/tokens.h"
@@ -164,9 +165,8 @@ static NadirSnapshot *fetch_head(const NadirHttpRequest *request, gpointer data,
     return head;
 }
 
-gboolean nadir_remote_file_open(NadirRemoteFile *file, GError **error)
+static gboolean open_locked(NadirRemoteFile *file, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file->opening_lock);
     if (file->head != NULL)
         return TRUE;
     if (!check_recent_failure(file, error))
@@ -179,6 +179,15 @@ gboolean nadir_remote_file_open(NadirRemoteFile *file, GError **error)
     keep_failure(file, failure);
     g_propagate_error(error, g_steal_pointer(&failure));
     return FALSE;
+}
+
+gboolean nadir_remote_file_open(NadirRemoteFile *file, GError **error)
+{
+    if (!nadir_lock_unless_cancelled(&file->opening_lock, error))
+        return FALSE;
+    gboolean is_open = open_locked(file, error);
+    g_mutex_unlock(&file->opening_lock);
+    return is_open;
 }
 
 /* Its neighbours have probably changed too, so all of them will be asked for again. */

@@ -1,6 +1,7 @@
 #include "source/remote/tokens.h"
 
 #include "base/json.h"
+#include "source/remote/concurrent.h"
 #include "source/remote/url.h"
 
 #define TOKEN_HOST "planetarycomputer.microsoft.com"
@@ -86,11 +87,9 @@ static gboolean renew(Token *token, const char *container, const char *subject, 
     return FALSE;
 }
 
-/* `refused` is a token that must not be given again without asking, or NULL. */
-static char *get_token(const char *container, const char *refused, const char *subject,
+static char *get_token_locked(const char *container, const char *refused, const char *subject,
                        GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (tokens == NULL)
         tokens = g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(tokens, container))
@@ -102,6 +101,17 @@ static char *get_token(const char *container, const char *refused, const char *s
                       renew(token, container, subject, error)))
         return NULL;
     return g_strdup(token->query);
+}
+
+/* `refused` is a token that must not be given again without asking, or NULL. */
+static char *get_token(const char *container, const char *refused, const char *subject,
+                       GError **error)
+{
+    if (!nadir_lock_unless_cancelled(&lock, error))
+        return NULL;
+    char *token = get_token_locked(container, refused, subject, error);
+    g_mutex_unlock(&lock);
+    return token;
 }
 
 static NadirHttpResponse *fetch_with_token(const NadirHttpRequest *request, const char *token,

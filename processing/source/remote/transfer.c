@@ -36,6 +36,7 @@ typedef struct {
 
 static GMutex lock;
 static GQueue waiting;
+static GQueue unfinished; /* both the waiting and the running */
 static CURLM *multi;
 static atomic_int_fast64_t received_bytes;
 
@@ -234,6 +235,10 @@ static void set_options(Transfer *transfer)
     libcurl.easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     libcurl.easy_setopt(easy, CURLOPT_USERAGENT, "Nadir/" NADIR_VERSION);
     libcurl.easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Otherwise a transfer cannot be ended until its name server has answered. */
+    libcurl.easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
     libcurl.easy_setopt(easy, CURLOPT_BUFFERSIZE, 128L << 10);
     libcurl.easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->header_list);
     libcurl.easy_setopt(easy, CURLOPT_HEADERFUNCTION, take_header);
@@ -254,22 +259,35 @@ static void set_options(Transfer *transfer)
     libcurl.easy_setopt(easy, CURLOPT_RANGE, range);
 }
 
-static void abandon(GCancellable *cancellable, gpointer data)
+static void abandon_locked(Transfer *transfer)
 {
-    Transfer *transfer = data;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     transfer->is_abandoned = TRUE;
     if (g_queue_remove(&waiting, transfer)) {
+        stop(transfer, NADIR_TRANSFER_STALLED, _("It has stopped sending"));
         transfer->has_ended = TRUE;
         g_cond_signal(&transfer->ended);
     }
     libcurl.multi_wakeup(multi);
 }
 
+static void abandon(GCancellable *cancellable, gpointer transfer)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    abandon_locked(transfer);
+}
+
+void nadir_transfer_abandon_all(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    for (GList *link = unfinished.head; link != NULL; link = link->next)
+        abandon_locked(link->data);
+}
+
 static void run_and_wait(Transfer *transfer, GCancellable *cancellable)
 {
     g_mutex_lock(&lock);
     g_queue_push_tail(&waiting, transfer);
+    g_queue_push_tail(&unfinished, transfer);
     g_mutex_unlock(&lock);
     libcurl.multi_wakeup(multi);
 
@@ -279,6 +297,7 @@ static void run_and_wait(Transfer *transfer, GCancellable *cancellable)
     g_mutex_lock(&lock);
     while (!transfer->has_ended)
         g_cond_wait(&transfer->ended, &lock);
+    g_queue_remove(&unfinished, transfer);
     g_mutex_unlock(&lock);
     g_cancellable_disconnect(cancellable, handler);
 }

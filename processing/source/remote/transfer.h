@@ -46,5 +46,8 @@ const char *nadir_http_response_header(const NadirHttpResponse *response, const 
  * is cancelled. */
 NadirHttpResponse *nadir_transfer_run(const NadirHttpRequest *request, GError **error);
 
+/* Ends the exchanges that have been begun or queued, as if they had stalled. */
+void nadir_transfer_abandon_all(void);
+
 /* The bytes of all bodies since the program began. */
 gint64 nadir_transfer_count_received(void);
