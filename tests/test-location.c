@@ -84,8 +84,17 @@ static gboolean read_range(void *handle, NadirByteRange range, void *bytes, GErr
     return TRUE;
 }
 
-static const NadirLocationKind server_kind = {
-    .query = query, .list = list, .open = open_file, .read = read_range, .is_remote = TRUE};
+static gboolean is_cached(void *handle, NadirByteRange range)
+{
+    return FALSE;
+}
+
+static const NadirLocationKind server_kind = {.query = query,
+                                              .list = list,
+                                              .open = open_file,
+                                              .read = read_range,
+                                              .is_cached = is_cached,
+                                              .is_remote = TRUE};
 
 static void set_gate_closed(gboolean is_closed)
 {
@@ -257,11 +266,14 @@ static void test_ranges_are_merged_and_fetched_once(Fixture *fixture, gconstpoin
 }
 
 /* A block of the raw file is 1 MiB, and the pass may be 32 MiB ahead of the one that it has read.
- */
+ * The bytes to come include those that are too far ahead to be planned. */
 static gboolean check_lead(int index, const NadirPlane *plane, gpointer data, GError **error)
 {
     gint64 read_bytes = (gint64)nadir_rect_bottom(plane->area) * RAW_WIDTH;
+    gint64 pending_bytes = nadir_io_count_pending_bytes();
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server.lock);
+    g_assert_cmpint(pending_bytes, >=, (gint64)RAW_WIDTH * RAW_HEIGHT - server.requested_bytes);
+    g_assert_cmpint(pending_bytes, <=, (gint64)RAW_WIDTH * RAW_HEIGHT - read_bytes);
     g_assert_cmpint(server.requested_bytes, <=, read_bytes + (gint64)32 * MIB);
     return TRUE;
 }

@@ -154,6 +154,8 @@ static gboolean begin_pass(Request *request, const NadirPass *pass)
     NadirLive *live = request->live;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     request->pass = pass;
+    live->news.is_previewing = pass->is_preview;
+    notify(live);
     if (!is_behind_preview(request))
         return TRUE;
     request->protected_until = 0;
@@ -330,7 +332,8 @@ NadirLiveUpdate nadir_live_take_update(NadirLive *live)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
     NadirLiveUpdate news = live->news;
     news.is_busy = live->waiting != NULL || live->running != NULL;
-    live->news = (NadirLiveUpdate){.tiles = new_tile_list(), .progress = news.progress};
+    live->news = (NadirLiveUpdate){
+        .tiles = new_tile_list(), .progress = news.progress, .is_previewing = news.is_previewing};
     live->has_woken = FALSE;
     return news;
 }

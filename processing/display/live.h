@@ -42,7 +42,8 @@ typedef struct {
     GPtrArray *tiles; /* of NadirTile, oldest first; steal those to keep */
     GError *error;
     gboolean is_busy;
-    double progress; /* of the running pass */
+    double progress;        /* of the running pass */
+    gboolean is_previewing; /* whether that is a preview */
 
     /* Of the last request that was finished without a newer one: */
     gint64 last_tile_at[2]; /* exact and preview, on the monotonic clock */

@@ -10,6 +10,7 @@ enum {
     MAX_PLANNED_BYTES = 2 * MAX_FETCHED_BYTES,
     MAX_PLANNED_TILES = 1024,
     MAX_WIDENED_BYTES = 160 << 20, /* fetched from servers, where a tile reads many files */
+    MAX_COUNTED_BYTES = 1 << 30,   /* beyond the plan, for the estimate of what is to come */
     WIDENING = 16,                 /* times the bytes of one tile */
 };
 
@@ -56,17 +57,17 @@ struct NadirReadAhead {
     size_t planned_bytes; /* of both queues */
     size_t started_bytes;
     size_t max_fetched_bytes, max_planned_bytes;
-    double traced_pixels, untraced_pixels;
-    double traced_bytes;    /* that the tiles so far have needed */
+    int counted_tiles;      /* the first ones, whose bytes are known and not extrapolated */
+    gint64 unplanned_bytes; /* that the tiles from `next_tile` on will need from servers */
     gint64 announced_bytes; /* its share of nadir_io_count_pending_bytes */
 };
 
 /* The tracing of several tiles, whose ranges are then merged. */
 typedef struct {
     NadirReadAhead *ahead;
-    GArray *needs;
-    size_t bytes;
-    size_t remote_tile_bytes; /* of the tile that is being traced */
+    GArray *needs;      /* NULL if the bytes are only counted */
+    GHashTable *traced; /* takes the keys of the blocks that it meets */
+    size_t bytes, remote_bytes;
 } Batch;
 
 static void free_block(gpointer data)
@@ -112,9 +113,9 @@ static void open_deferred_sources(const NadirRun *run, const NadirSweep *sweep)
         nadir_io_request_cancel(requests->pdata[i]);
 }
 
-static double count_pixels(NadirRect tile)
+static GHashTable *new_key_set(void)
 {
-    return (double)tile.width * tile.height;
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 }
 
 NadirReadAhead *nadir_read_ahead_new(NadirRun *run, const NadirSchedule *schedule,
@@ -132,11 +133,9 @@ NadirReadAhead *nadir_read_ahead_new(NadirRun *run, const NadirSchedule *schedul
         .max_fetched_bytes = MAX_FETCHED_BYTES,
         .max_planned_bytes = MAX_PLANNED_BYTES,
         .next_tile = first_tile,
-        .traced = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .traced = new_key_set(),
         .blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_block),
     };
-    for (int i = first_tile; i < sweep->tile_count; i++)
-        ahead->untraced_pixels += count_pixels(sweep->tiles[i]);
     g_mutex_init(&ahead->lock);
     return ahead;
 }
@@ -149,12 +148,9 @@ static void start_fetch(NadirReadAhead *ahead, Fetch *fetch)
     fetch->request = nadir_io_request_start(fetch->source, fetch->range);
 }
 
-/* The pixels that are not planned yet are taken to need as much as the others. */
 static void announce_pending_bytes(NadirReadAhead *ahead)
 {
-    double per_pixel = ahead->traced_bytes / MAX(ahead->traced_pixels, 1);
-    gint64 bytes = (gint64)(ahead->planned_bytes - ahead->started_bytes) +
-                   (gint64)(per_pixel * ahead->untraced_pixels);
+    gint64 bytes = (gint64)(ahead->planned_bytes - ahead->started_bytes) + ahead->unplanned_bytes;
     nadir_io_add_pending_bytes(bytes - ahead->announced_bytes);
     ahead->announced_bytes = bytes;
 }
@@ -203,9 +199,8 @@ void nadir_read_ahead_free(NadirReadAhead *ahead)
     g_free(ahead);
 }
 
-static void add_block(Batch *batch, const NadirNode *node, NadirRect area, guint64 key)
+static Block *plan_block(NadirReadAhead *ahead, guint64 key)
 {
-    NadirReadAhead *ahead = batch->ahead;
     Block *block = g_new(Block, 1);
     *block = (Block){.key = key, .fetches = g_ptr_array_new()};
     g_hash_table_insert(ahead->blocks, &block->key, block);
@@ -214,23 +209,28 @@ static void add_block(Batch *batch, const NadirNode *node, NadirRect area, guint
     if (tile->block_keys == NULL)
         tile->block_keys = g_array_new(FALSE, FALSE, sizeof key);
     g_array_append_val(tile->block_keys, key);
+    return block;
+}
 
+static void add_block(Batch *batch, const NadirNode *node, NadirRect area, guint64 key)
+{
+    Block *block = batch->needs != NULL ? plan_block(batch->ahead, key) : NULL;
     const NadirByteSource *source = find_source(node);
     if (source == NULL)
         return;
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(NadirByteRange));
     node->operation->list_ranges(node, area, ranges);
     for (guint i = 0; i < ranges->len; i++) {
-        Need need = {.source = source,
-                     .range = g_array_index(ranges, NadirByteRange, i),
-                     .order = batch->needs->len,
-                     .block = block};
-        if (need.range.size == 0 || need.range.size > MAX_FETCHED_BYTES)
+        NadirByteRange range = g_array_index(ranges, NadirByteRange, i);
+        if (range.size == 0 || range.size > MAX_FETCHED_BYTES)
             continue;
-        g_array_append_val(batch->needs, need);
-        batch->bytes += need.range.size;
+        batch->bytes += range.size;
         if (source->is_cached != NULL)
-            batch->remote_tile_bytes += need.range.size;
+            batch->remote_bytes += range.size;
+        if (block == NULL)
+            continue;
+        Need need = {.source = source, .range = range, .order = batch->needs->len, .block = block};
+        g_array_append_val(batch->needs, need);
     }
 }
 
@@ -261,9 +261,10 @@ static void trace(Batch *batch, const NadirNode *node, NadirRect area)
     for (int i = 0; i < blocks.count; i++) {
         NadirRect block = nadir_blocks_at(&blocks, i);
         guint64 key = nadir_slot_block_key(slot, block);
-        if (g_hash_table_contains(ahead->traced, &key) || nadir_cache_contains(cache, key))
+        if (g_hash_table_contains(ahead->traced, &key) ||
+            g_hash_table_contains(batch->traced, &key) || nadir_cache_contains(cache, key))
             continue;
-        g_hash_table_add(ahead->traced, g_memdup2(&key, sizeof key));
+        g_hash_table_add(batch->traced, g_memdup2(&key, sizeof key));
         if (slot->node->operation->read != NULL)
             add_block(batch, slot->node, block, key);
         else
@@ -280,19 +281,42 @@ static void widen_bounds(NadirReadAhead *ahead, size_t tile_bytes)
     ahead->max_planned_bytes = MAX(ahead->max_planned_bytes, wanted / 5 * 4);
 }
 
+static void trace_tile(Batch *batch, int tile)
+{
+    const NadirSweep *sweep = batch->ahead->sweep;
+    for (int i = 0; i < sweep->signal_count; i++)
+        trace(batch, sweep->signals[i].node, nadir_sweep_area_of(sweep, i, sweep->tiles[tile]));
+}
+
 static void trace_next_tile(Batch *batch)
 {
     NadirReadAhead *ahead = batch->ahead;
-    const NadirSweep *sweep = ahead->sweep;
-    batch->remote_tile_bytes = 0;
-    for (int i = 0; i < sweep->signal_count; i++)
-        trace(batch, sweep->signals[i].node,
-              nadir_sweep_area_of(sweep, i, sweep->tiles[ahead->next_tile]));
-    widen_bounds(ahead, batch->remote_tile_bytes);
-    const double pixels = count_pixels(sweep->tiles[ahead->next_tile]);
-    ahead->traced_pixels += pixels;
-    ahead->untraced_pixels -= pixels;
+    const size_t bytes_before = batch->remote_bytes;
+    trace_tile(batch, ahead->next_tile);
+    widen_bounds(ahead, batch->remote_bytes - bytes_before);
     ahead->next_tile++;
+}
+
+/* The first tiles pay for blocks that later ones share, so they are a poor guide to the rest. Many
+ * more are traced without being planned, and only what lies beyond those is extrapolated. */
+static void estimate_unplanned_bytes(NadirReadAhead *ahead, size_t newly_planned)
+{
+    const int first = ahead->next_tile;
+    const int tile_count = ahead->sweep->tile_count;
+    ahead->unplanned_bytes = MAX(ahead->unplanned_bytes - (gint64)newly_planned, 0);
+    if (first == tile_count) {
+        ahead->unplanned_bytes = 0;
+        return;
+    }
+    if (first < ahead->counted_tiles || newly_planned == 0)
+        return;
+    g_autoptr(GHashTable) traced = new_key_set();
+    Batch batch = {.ahead = ahead, .traced = traced};
+    int end = first;
+    while (end < MIN(first + MAX_PLANNED_TILES, tile_count) && batch.bytes < MAX_COUNTED_BYTES)
+        trace_tile(&batch, end++);
+    ahead->counted_tiles = end;
+    ahead->unplanned_bytes = (gint64)batch.remote_bytes * (tile_count - first) / (end - first);
 }
 
 static int compare_positions(gconstpointer a, gconstpointer b)
@@ -380,15 +404,16 @@ void nadir_read_ahead_begin_part(NadirReadAhead *ahead, int tile)
         return;
 
     g_autoptr(GArray) needs = g_array_new(FALSE, FALSE, sizeof(Need));
-    Batch batch = {.ahead = ahead, .needs = needs};
+    Batch batch = {.ahead = ahead, .needs = needs, .traced = ahead->traced};
     while (ahead->next_tile <= tile)
         trace_next_tile(&batch);
     int end = MIN(tile + MAX_PLANNED_TILES, ahead->sweep->tile_count);
     while (ahead->next_tile < end && ahead->planned_bytes + batch.bytes < ahead->max_planned_bytes)
         trace_next_tile(&batch);
-    ahead->traced_bytes += (double)batch.bytes;
     queue_fetches(ahead, needs);
     start_fetches_that_fit(ahead);
+    estimate_unplanned_bytes(ahead, batch.remote_bytes);
+    announce_pending_bytes(ahead);
 }
 
 /* NULL if the block was not planned, or has been taken. */

@@ -19,13 +19,14 @@ gboolean nadir_image_is_remote(const NadirImage *image)
     return FALSE;
 }
 
-/* Those that are kept are the middle ones of equal parts of the series. */
+/* Two dates at a third of the series, and two at two thirds. Where an area lies under two orbits,
+ * they take turns, so a pair covers all of it. */
 static gboolean is_kept(int index, int count)
 {
-    for (int part = 0; part < DRAFT_DATES; part++)
-        if (index == (2 * part + 1) * count / (2 * DRAFT_DATES))
-            return TRUE;
-    return FALSE;
+    const int first = count / 3;
+    const int second = 2 * count / 3;
+    return count <= DRAFT_DATES || index == first - 1 || index == first || index == second ||
+           index == second + 1;
 }
 
 static void skip_most_dates(NadirStep *step, const NadirSeries *series)

@@ -100,8 +100,8 @@ def test_a_search_becomes_a_series_and_a_foreign_project_asks(start, web, tmp_pa
     window.says("Fetched .* to go")
     window.press("Cancel")
     window.says("Fetching has stopped")
-    flowing.set()
     window.says("Incomplete")
+    flowing.set()
     window.press("Fetch It…")
     assert "data.invalid" in window.answer("Allow the Network", "Allow")
     window.back()
@@ -175,16 +175,18 @@ def test_the_first_picture_needs_only_the_overviews_of_a_few_dates(start, web, t
     window = start(items, area, env=env)
     window.answer("Allow the Network", "Allow")
     window.back()
+    window.click(window.find("label", "1 feature"))
+    window.show_result("Regions")
     window.says("Measuring…")
     window.wait(lambda: len(first_asked) >= 4 * 3, "three colours of four dates")
     assert len({name.split("/")[2] for name, _ in first_asked}) == 4
     assert all(end < len(web.files[name]) / 3 for name, (_, end) in first_asked if "qa" not in name)
-    assert not any("nir08" in request.name for request in web.log), "the region did not wait"
 
     first_flow.set()
     window.wait(lambda: window.state.name == "Preview", "the draft")
     window.wait(lambda: (np.ptp(window.picture(), axis=2) > 40).mean() > 0.1, "its colours")
     draft = window.picture()
+    assert not any("nir08" in request.name for request in web.log), "the region did not wait"
     all_flow.set()
     window.settled(unlike=draft)
     window.wait(lambda: any("nir08" in request.name for request in web.log), "the region")

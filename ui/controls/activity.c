@@ -54,7 +54,10 @@ GtkWidget *nadir_activity_new(NadirBackgroundTask *task)
 char *nadir_describe_fetching(gint64 received_before)
 {
     g_autofree char *received = g_format_size(nadir_transfer_count_received() - received_before);
-    g_autofree char *pending = g_format_size(MAX(nadir_io_count_pending_bytes(), 0));
+    const gint64 pending_bytes = nadir_io_count_pending_bytes();
+    if (pending_bytes <= 0)
+        return g_strdup_printf(_("Fetched %s"), received);
+    g_autofree char *pending = g_format_size(pending_bytes);
     return g_strdup_printf(_("Fetched %s, with about %s to go"), received, pending);
 }
 

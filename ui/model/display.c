@@ -1,6 +1,7 @@
 #include "ui/model/display.h"
 
 #include "project/draft.h"
+#include "source/remote/transfer.h"
 #include "ui/model/background-task.h"
 #include "ui/model/stretch-sampling.h"
 
@@ -22,7 +23,8 @@ struct _NadirDisplay {
 
     /* The look of a draft only makes a paint, until the imagery has its own. */
     guint64 draft_key;     /* the look key whose draft was last sampled */
-    NadirLook *draft_look; /* NULL if that failed */
+    NadirLook *draft_look; /* NULL if that failed, or is not worth showing */
+    gint64 received_before_draft;
 
     NadirBackgroundTask *task;
     guint settling_timeout;
@@ -227,12 +229,13 @@ static void take_sample(NadirDisplay *self, const NadirStretchSample *sample)
     keep_look(self, sample->look_key, &look);
 }
 
-/* An error is left for the full sample to meet. */
+/* An error is left for the full sample to meet. A draft that came from the cache would only flash
+ * by, since the rest is probably there too. */
 static void take_draft_sample(NadirDisplay *self, const NadirStretchSample *sample)
 {
     self->draft_key = sample->look_key;
     g_clear_pointer(&self->draft_look, g_free);
-    if (sample->error != NULL)
+    if (sample->error != NULL || nadir_transfer_count_received() == self->received_before_draft)
         return;
     NadirLook look = nadir_look_new(sample->image, sample->is_derived, sample->distributions);
     nadir_look_restore(&look,
@@ -268,6 +271,7 @@ static gboolean start_measuring_draft(NadirDisplay *self)
         return FALSE;
     NadirStretchSampling *sampling = nadir_sampling_new();
     sampling->is_draft = TRUE;
+    self->received_before_draft = nadir_transfer_count_received();
     nadir_sampling_add(sampling, draft.frame, (NadirRect){0})->look_key = selected->look_key;
     nadir_background_task_start(self->task, sampling->arena, sampling);
     return TRUE;

@@ -17,6 +17,7 @@ typedef struct {
 struct _NadirInsights {
     GObject parent;
     NadirDocument *document;
+    NadirPresenter *presenter;
     Slot slots[POSITIONS];
 };
 
@@ -101,10 +102,10 @@ static guint64 key_of(const NadirExplanation *explanation)
 }
 
 /* Takes the arena of the explanation's insight. */
-static void request(Slot *slot, NadirExplanation *explanation)
+static void request(Slot *slot, NadirExplanation *explanation, gboolean is_streaming)
 {
     const gboolean learns_model = slot->module->store != NULL;
-    if (!learns_model) {
+    if (!learns_model && !is_streaming) {
         nadir_background_task_start(slot->task, explanation->insight.arena, explanation);
         return;
     }
@@ -115,7 +116,7 @@ static void request(Slot *slot, NadirExplanation *explanation)
 
 static void follow_presenter(NadirInsights *self, NadirPresenter *presenter)
 {
-    if (nadir_presenter_status(presenter)->is_busy)
+    if (nadir_presenter_status(presenter)->is_busy || nadir_presenter_is_streaming(presenter))
         return;
     for (Slot *slot = self->slots; slot < self->slots + POSITIONS; slot++) {
         NadirExplanation *explanation = g_steal_pointer(&slot->deferred);
@@ -129,6 +130,7 @@ static void follow_document(NadirInsights *self, NadirChange change)
     const NadirFrame *frame = nadir_document_frame(self->document);
     g_autoptr(GPtrArray) shown_nodes =
         nadir_signals_list_nodes(frame->result->output->signals, frame->result->output->band_count);
+    const gboolean is_streaming = nadir_presenter_is_streaming(self->presenter);
     for (int i = 0; i < POSITIONS; i++) {
         const NadirStage *stage = nadir_frame_stage(frame, i);
         const NadirModule *module = has_insight(stage) ? stage->step->module : NULL;
@@ -146,7 +148,7 @@ static void follow_document(NadirInsights *self, NadirChange change)
         guint64 key = key_of(explanation);
         if (key != self->slots[i].key) {
             nadir_arena_ref(arena);
-            request(&self->slots[i], explanation);
+            request(&self->slots[i], explanation, is_streaming);
         }
         self->slots[i].key = key;
     }
@@ -163,6 +165,7 @@ NadirInsights *nadir_insights_new(NadirDocument *document, NadirPresenter *prese
 {
     NadirInsights *self = g_object_new(nadir_insights_get_type(), NULL);
     self->document = document;
+    self->presenter = presenter;
     for (int i = 0; i < POSITIONS; i++)
         self->slots[i].task = nadir_background_task_new(self, nadir_document_engine(document),
                                                         explain, take_explanation);

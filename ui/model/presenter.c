@@ -198,6 +198,7 @@ static void take_news(NadirPresenter *self)
     self->status.needs_redraw = news.tiles->len > 0;
     self->status.is_busy = news.is_busy;
     self->status.progress = news.progress;
+    self->status.is_previewing = news.is_busy && news.is_previewing;
 }
 
 static gboolean has_draft(NadirPresenter *self, const NadirTiling *tiling)

@@ -9,6 +9,7 @@ typedef struct {
     gboolean needs_redraw; /* since the last change, which else was only one of progress */
     gboolean is_busy;
     double progress;
+    gboolean is_previewing; /* it is busy with a draft or a preview */
     gboolean is_complete;   /* every visible tile is of the present frame */
     gboolean is_exact;      /* and none is a preview */
     gint64 last_tile_at[2]; /* as in NadirLiveUpdate */

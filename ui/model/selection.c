@@ -131,7 +131,8 @@ static void update_measurements(NadirSelection *self, gboolean may_wait)
 
     if (regions_key != self->regions_key)
         nadir_background_task_cancel(self->measuring);
-    self->awaits_picture = may_wait && wanted.key != self->key && nadir_presenter_is_streaming(self->presenter);
+    self->awaits_picture =
+        may_wait && wanted.key != self->key && nadir_presenter_is_streaming(self->presenter);
     if (self->awaits_picture) {
         nadir_background_task_stop(self->measuring);
         wanted.key = 0;

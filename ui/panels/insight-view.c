@@ -33,6 +33,17 @@ static void nadir_insight_view_init(NadirInsightView *self)
     self->save_button = nadir_pack_action(self, "document-save-symbolic", _("Export Points…"));
 }
 
+/* A step that comes before the scenes are joined is explained on the first of them. */
+static void show_summary(NadirInsightView *self, const char *summary)
+{
+    const NadirLayer *layer = nadir_workspace_frame(self->workspace)->layer;
+    g_autofree char *of_first = NULL;
+    if (summary != NULL && layer->scenes->len > 1 &&
+        self->position < nadir_layer_find_joining(layer))
+        of_first = g_strdup_printf("%s\n%s", _("In the first scene:"), summary);
+    nadir_show_text(self->summary, of_first != NULL ? of_first : summary);
+}
+
 static void refresh(NadirInsightView *self)
 {
     const NadirExplanation *explanation =
@@ -41,7 +52,7 @@ static void refresh(NadirInsightView *self)
     if (explanation == NULL)
         return;
     const NadirInsight *insight = &explanation->insight;
-    nadir_show_text(self->summary, insight->summary);
+    show_summary(self, insight->summary);
     gtk_widget_set_visible(self->plot, insight->plot.curve_count > 0);
     nadir_plot_view_show(self->plot, &insight->plot);
     gtk_widget_set_visible(self->tables_button, insight->tables->rows > 0);

@@ -241,7 +241,8 @@ static void add_sets(NadirWindow *self, NadirProject *project, const GPtrArray *
     }
 }
 
-void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes, const GPtrArray *sets)
+void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes, const GPtrArray *sets,
+                            gboolean fills_area)
 {
     g_autoptr(NadirProject) project = edit(self);
     if (!has_room(self, project->layers, 1))
@@ -250,6 +251,9 @@ void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes, const GP
         scenes->len > 1 ? nadir_preset_series(scenes) : nadir_preset_layer(scenes->pdata[0]);
     if (scenes->len == 1)
         nadir_preset_mask_clouds(layer);
+    else if (fills_area)
+        nadir_step_set(layer->steps->pdata[nadir_layer_find_joining(layer)], "extent", "first",
+                       NULL);
     nadir_project_add_layer(project, layer);
     const NadirFrame *trial = nadir_frame_new(project, layer->id);
     g_autoptr(NadirArena) arena = trial->arena;

@@ -11,14 +11,16 @@
 enum {
     POLL_MILLISECONDS = 200,
     HOST_LIST_HEIGHT = 160,
+    BAR_MARGIN = 80, /* clears the legend of a colour ramp */
 };
 
 struct NadirNetworkState {
     GPtrArray *hosts;    /* that the project's files name, or that have been refused */
     gboolean is_stopped; /* by the user */
     gboolean is_fetching;
+    gboolean is_previewing; /* the bar runs once for a preview, and again for the exact picture */
     gint64 received_before; /* the present work */
-    GtkWidget *bar, *label, *progress, *cancel, *allow, *retry;
+    GtkWidget *bar, *title, *label, *progress, *cancel, *allow, *retry;
     guint poll;
 };
 
@@ -148,10 +150,15 @@ static void stop_fetching(NadirWindow *self)
 static void show_progress(NadirNetworkState *state)
 {
     const double received = (double)(nadir_transfer_count_received() - state->received_before);
-    const double total = received + (double)nadir_io_count_pending_bytes();
+    const double pending = (double)nadir_io_count_pending_bytes();
     g_autofree char *text = nadir_describe_fetching(state->received_before);
+    nadir_show_text(state->title,
+                    state->is_previewing ? _("Loading a preview") : _("Loading the exact picture"));
     nadir_show_text(state->label, text);
-    gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(state->progress), received / fmax(total, 1));
+    /* Headers do not count, and what follows them is not known yet. */
+    if (pending > 0)
+        gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(state->progress),
+                                      received / (received + pending));
 }
 
 static gboolean is_working(NadirWindow *self)
@@ -160,11 +167,22 @@ static gboolean is_working(NadirWindow *self)
            nadir_display_progress(self->workspace.display) >= 0;
 }
 
+/* The sample for the stretch comes from a preview too. */
+static gboolean is_preparing_preview(NadirWindow *self)
+{
+    return nadir_presenter_status(self->workspace.presenter)->is_previewing ||
+           nadir_display_progress(self->workspace.display) >= 0;
+}
+
 /* Slow disks have pending bytes too. Exports and opening show their own. */
 static void update_fetching(NadirWindow *self)
 {
     NadirNetworkState *state = self->network;
     const gint64 received = nadir_transfer_count_received();
+    const gboolean is_previewing = is_preparing_preview(self);
+    if (state->is_fetching && is_previewing != state->is_previewing)
+        state->received_before = received;
+    state->is_previewing = is_previewing;
     if (!is_working(self) || state->is_stopped || nadir_window_is_opening(self) ||
         nadir_background_task_is_running(self->exporting)) {
         state->is_fetching = FALSE;
@@ -201,6 +219,7 @@ static void show_bar(NadirNetworkState *state, gboolean needs_consent, gboolean 
     gtk_widget_set_visible(state->allow, button == state->allow);
     gtk_widget_set_visible(state->retry, button == state->retry);
     gtk_widget_set_visible(state->cancel, button == state->cancel);
+    gtk_widget_set_visible(state->title, button == state->cancel);
     gtk_widget_set_visible(state->progress, button == state->cancel);
 }
 
@@ -264,14 +283,16 @@ static void add_bar(NadirWindow *self)
     NadirNetworkState *state = self->network;
     state->bar = nadir_pack_row(NULL, 12, "floating activity");
     g_object_set(state->bar, "visible", FALSE, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_END,
-                 "margin-bottom", 40, NULL);
+                 "margin-bottom", BAR_MARGIN, NULL);
     gtk_overlay_add_overlay(GTK_OVERLAY(self->overlay), state->bar);
     GtkWidget *column = nadir_pack_column(state->bar, 6, NULL);
     g_object_set(column, "width-request", 280, "valign", GTK_ALIGN_CENTER, NULL);
+    state->title = nadir_pack_label(column, NULL, "caption-heading");
     state->label = nadir_pack_label(column, NULL, "numeric");
     state->progress = nadir_pack(column, gtk_progress_bar_new(), NULL);
     nadir_set_accessible_name(state->progress, _("Fetching"));
     state->cancel = nadir_pack(state->bar, gtk_button_new_with_label(_("Cancel")), NULL);
+    gtk_widget_set_valign(state->cancel, GTK_ALIGN_CENTER);
     nadir_connect(state->cancel, "clicked", stop_fetching, self);
     state->allow = nadir_pack(state->bar, gtk_button_new_with_label(_("Fetch It…")), NULL);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(state->allow), "win.allow-network");

@@ -3,6 +3,7 @@
 #include "engine/sweep.h"
 #include "pipeline/recipe.h"
 #include "project/project-file.h"
+#include "raster/resample/align.h"
 #include "raster/transformer.h"
 #include "simulate/simulate.h"
 #include "source/catalogue/item-path.h"
@@ -37,6 +38,7 @@ typedef struct {
     GPtrArray *failures;    /* of the scenes in a folder of them; else NULL */
     GPtrArray *hosts;       /* that the files name */
     const char *items_path; /* of the STAC items that are the scenes, or NULL */
+    gboolean fills_area;    /* the first of those covers the area of their search */
     NadirValue *library;
     const NadirVariable *variables; /* of which users must choose */
 } Opening;
@@ -132,6 +134,21 @@ static gboolean names_scenes_of_catalogue(const char *path)
            !nadir_collection_is_dem(((const NadirItem *)list->items->pdata[0])->collection);
 }
 
+/* A scene is padded to the area of its search, unless that is far larger. */
+static gboolean fills_area(const NadirScene *scene, const char *items_path)
+{
+    g_autoptr(NadirItemList) list = nadir_item_path_load(items_path, NULL);
+    if (list == NULL || !nadir_area_is_valid(list->area))
+        return FALSE;
+    g_autoptr(NadirArena) arena = nadir_arena_new();
+    const NadirGrid area = nadir_area_to_grid(arena, list->area);
+    const NadirGrid *grid = &scene->image->grid;
+    NadirRect extent;
+    return nadir_grid_find_extent(grid, &area, &extent, NULL) && !nadir_rect_is_empty(extent) &&
+           extent.x >= 0 && extent.y >= 0 && nadir_rect_right(extent) <= grid->width &&
+           nadir_rect_bottom(extent) <= grid->height;
+}
+
 /* No pixels are tried, since the picture is to show while they arrive. */
 static gboolean open_items(Opening *opening, const char *const *paths, NadirRun *run,
                            GError **error)
@@ -142,6 +159,7 @@ static gboolean open_items(Opening *opening, const char *const *paths, NadirRun 
     if (opening->scenes == NULL)
         return FALSE;
     const NadirScene *scene = opening->scenes->pdata[0];
+    opening->fills_area = fills_area(scene, paths[0]);
     nadir_grid_to_degrees(&scene->image->grid, &(NadirPosition){0}, 1);
     return TRUE;
 }
@@ -319,7 +337,8 @@ static void take_items(NadirWindow *self, Opening *opening)
 {
     nadir_window_add_recent(self, (const char *const[]){opening->items_path, NULL});
     if (!nadir_window_continue_job(self, opening->scenes, opening->scenes->len > 1))
-        nadir_window_add_items(self, opening->scenes, g_steal_pointer(&opening->sets));
+        nadir_window_add_items(self, opening->scenes, g_steal_pointer(&opening->sets),
+                               opening->fills_area);
 }
 
 static void start_opening(NadirWindow *self, Opening opening);

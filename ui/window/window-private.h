@@ -93,8 +93,11 @@ void nadir_window_offer_scenes(NadirWindow *self, NadirArena *arena, GPtrArray *
 /* The window must have no scene yet. */
 void nadir_window_open_series(NadirWindow *self, GPtrArray *scenes);
 /* The scenes of a catalogue become one new layer, with their clouds masked. The `sets` of
- * features are shown but not yet measured, which would fetch every band before the picture. */
-void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes, const GPtrArray *sets);
+ * features are shown but not yet measured, which would fetch every band before the picture. With
+ * `fills_area` the first scene covers all that was searched for, and gives the series its extent.
+ */
+void nadir_window_add_items(NadirWindow *self, const GPtrArray *scenes, const GPtrArray *sets,
+                            gboolean fills_area);
 /* Opens them as if they had been dropped. */
 void nadir_window_add_files(NadirWindow *self, const char *const *paths);
 void nadir_window_replace_scenes(NadirWindow *self, const GPtrArray *scenes,

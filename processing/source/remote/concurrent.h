@@ -11,6 +11,6 @@ typedef gboolean (*NadirConcurrentBody)(guint index, gpointer data, GError **err
 gboolean nadir_run_concurrently(guint count, NadirConcurrentBody body, gpointer data,
                                 GError **error);
 
-/* Locks a mutex whose holder may be waiting for a server. Fails, without the lock, once the thread's
- * g_cancellable_get_current() is cancelled. */
+/* Locks a mutex whose holder may be waiting for a server. Fails, without the lock, once the
+ * thread's g_cancellable_get_current() is cancelled. */
 gboolean nadir_lock_unless_cancelled(GMutex *lock, GError **error);

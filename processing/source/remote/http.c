@@ -131,7 +131,8 @@ static int count_allowed_retries(const NadirHttpRequest *request, const NadirHtt
 }
 
 /* Exponential backoff, with jitter so that requests which failed together do not return so. */
-static gboolean wait_before_retry(const NadirHttpRequest *request, const NadirHttpResponse *response, int retry, GError **error)
+static gboolean wait_before_retry(const NadirHttpRequest *request,
+                                  const NadirHttpResponse *response, int retry, GError **error)
 {
     const double first_wait = nadir_network_retry_wait();
     double seconds = first_wait * (1 << retry) * g_random_double_range(0.75, 1.25);
@@ -142,7 +143,8 @@ static gboolean wait_before_retry(const NadirHttpRequest *request, const NadirHt
     const gint64 slice_us = 20000;
     gint64 end_us = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
     while (g_get_monotonic_time() < end_us) {
-        if (!nadir_check_not_cancelled(error) || !nadir_network_check(response->url, request->subject, error))
+        if (!nadir_check_not_cancelled(error) ||
+            !nadir_network_check(response->url, request->subject, error))
             return FALSE;
         g_usleep(CLAMP(end_us - g_get_monotonic_time(), 0, slice_us));
     }

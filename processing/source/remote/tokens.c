@@ -88,7 +88,7 @@ static gboolean renew(Token *token, const char *container, const char *subject, 
 }
 
 static char *get_token_locked(const char *container, const char *refused, const char *subject,
-                       GError **error)
+                              GError **error)
 {
     if (tokens == NULL)
         tokens = g_hash_table_new(g_str_hash, g_str_equal);
