@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "gpu-check/examples.h"
 
 static const char *const effect_words[NADIR_EFFECT_COUNT] = {"corrects", "derives", "classifies",
                                                              "joins", "measures"};
@@ -106,6 +107,11 @@ static JsonObject *module_to_json(const NadirModule *module)
         json_array_add_string_element(examples, *example);
     json_object_set_array_member(json, "parameters", parameters);
     json_object_set_array_member(json, "examples", examples);
+
+    JsonArray *scenes = json_array_new();
+    for (const char *const *names = nadir_example_scene_choices(module); *names != NULL; names++)
+        json_array_add_string_element(scenes, *names);
+    json_object_set_array_member(json, "example_scenes", scenes);
     return json;
 }
 

@@ -1,9 +1,14 @@
-/* `nadir-cli simulate`: writes a simulated Landsat product, hyperspectral cube or time series. */
+/* `nadir-cli simulate`: writes a simulated Landsat product, hyperspectral cube or time series, or
+ * the inputs of the modules' examples. */
 #include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "simulate/example-inputs.h"
 #include "simulate/materials.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
 
 /* Holds all bands of a full-size Landsat scene, which are made together and written one by one. */
 static const size_t memory = (size_t)640 << 20;
@@ -11,13 +16,14 @@ static const size_t memory = (size_t)640 << 20;
 typedef struct {
     char *output, *width, *height, *seed;
     char *bands, *materials, *noise, *type, *library;
+    char *scale;
     gboolean quiet, is_later;
 } Flags;
 
 static void clear_flags(Flags *flags)
 {
-    char *texts[] = {flags->output,    flags->width, flags->height, flags->seed,   flags->bands,
-                     flags->materials, flags->noise, flags->type,   flags->library};
+    char *texts[] = {flags->output,    flags->width, flags->height, flags->seed,    flags->bands,
+                     flags->materials, flags->noise, flags->type,   flags->library, flags->scale};
     for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -83,6 +89,23 @@ static gboolean simulate_cube(NadirRun *run, const Flags *flags, GError **error)
            nadir_simulate_cube(run, &cube, flags->output, error);
 }
 
+/* The folder must be new, since the files have names that a user's own may have. */
+static gboolean simulate_examples(NadirRun *run, const Flags *flags, GError **error)
+{
+    if (!refuse_cube_flags(flags, error))
+        return FALSE;
+    if (flags->width != NULL || flags->height != NULL || flags->seed != NULL || flags->is_later)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("The examples take only --scale."));
+    double scale = flags->scale != NULL ? nadir_number_parse(flags->scale) : 1;
+    if (!(scale >= 1 && scale <= NADIR_MAX_EXAMPLE_SCALE))
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("--scale must be from 1 to %d, not “%s”."),
+                          NADIR_MAX_EXAMPLE_SCALE, flags->scale);
+    if (g_mkdir(flags->output, 0777) != 0)
+        return nadir_fail_file(error, flags->output, _("It cannot be written: %s."),
+                               g_strerror(errno));
+    return nadir_write_scaled_example_inputs(run, flags->output, scale, error);
+}
+
 typedef gboolean (*Simulator)(NadirRun *run, const Flags *flags, GError **error);
 
 static Simulator find_simulator(const char *kind)
@@ -93,6 +116,8 @@ static Simulator find_simulator(const char *kind)
         return simulate_cube;
     if (g_strcmp0(kind, "series") == 0)
         return simulate_series;
+    if (g_strcmp0(kind, "examples") == 0)
+        return simulate_examples;
     return NULL;
 }
 
@@ -121,23 +146,28 @@ gboolean nadir_command_simulate(char **arguments, GError **error)
          N_("The deviation of a cube's noise, in reflectance [0.002]"), "NUMBER"},
         {"type", 0, 0, G_OPTION_ARG_STRING, &flags.type, N_("How a cube is stored [int16]"),
          "int16|float32"},
+        {"scale", 0, 0, G_OPTION_ARG_STRING, &flags.scale,
+         N_("Multiplies the sides of the examples' files [1]"), "NUMBER"},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &flags.quiet, N_("Print only warnings and errors"),
          NULL},
         {0},
     };
-    NadirUsage usage = {.operands = "landsat|cube|series -o PATH",
-                        .summary =
-                            _("Writes a simulated Landsat 5 product with its true classes, a "
-                              "hyperspectral cube with its true spectra and abundances, or a time "
-                              "series with its true clearings."),
-                        .entries = entries};
+    NadirUsage usage = {
+        .operands = "landsat|cube|series|examples -o PATH",
+        .summary =
+            _("Writes a simulated Landsat 5 product with its true classes, a "
+              "hyperspectral cube with its true spectra and abundances, a time series with its "
+              "true clearings, or a new folder with the files that the modules' examples name."),
+        .entries = entries};
     g_auto(GStrv) kinds = nadir_parse_arguments(arguments, &usage, error);
     if (kinds == NULL)
         return FALSE;
     Simulator simulate = find_simulator(kinds[0]);
     if (simulate == NULL || kinds[1] != NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE,
-                          _("Name the kind of scene: landsat, cube or series."));
+                          _("Name the kind of scene: landsat, cube, series or examples."));
+    if (flags.scale != NULL && simulate != simulate_examples)
+        return nadir_fail(error, NADIR_ERROR_USAGE, _("--scale is for the examples."));
     if (flags.output == NULL)
         return nadir_fail(error, NADIR_ERROR_USAGE, _("Name the output with -o."));
 

@@ -1,6 +1,6 @@
 #include "gpu-check/examples.h"
 
-static const char *const *choose_scenes(const NadirModule *module)
+const char *const *nadir_example_scene_choices(const NadirModule *module)
 {
     static const char *const single[] = {"landsat", "cube.img", "raw.tif", "quality.tif", NULL};
     static const char *const series[] = {
@@ -26,7 +26,7 @@ GArray *nadir_examples_list(NadirArena *arena)
             NadirExample example = {.module = module,
                                     .steps =
                                         nadir_arena_printf(arena, "%s %s", module->name, *flags),
-                                    .scene_choices = choose_scenes(module)};
+                                    .scene_choices = nadir_example_scene_choices(module)};
             if (module->example_input != NULL)
                 example.steps =
                     nadir_arena_printf(arena, "%s ! %s", module->example_input, example.steps);

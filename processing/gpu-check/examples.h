@@ -13,6 +13,9 @@ typedef struct {
     const char *const *scene_choices;
 } NadirExample;
 
+/* The `scene_choices` of the module's examples. */
+const char *const *nadir_example_scene_choices(const NadirModule *module);
+
 /* An array of NadirExample, which belongs to the arena. */
 GArray *nadir_examples_list(NadirArena *arena);
 

@@ -14,7 +14,7 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
-/* Odd, so that rows end inside a vector and inside a block of threads. */
+/* At a scale of 1. Odd, so that rows end inside a vector and inside a block of threads. */
 enum {
     WIDTH = 141,
     HEIGHT = 263,
@@ -27,9 +27,16 @@ typedef struct {
     NadirRun *run;
     NadirArena *arena;
     const char *folder;
+    double scale;
+    int width, height; /* of the Landsat scene */
     NadirScene *landsat;
     const float *dns; /* the digital numbers of its bands, with NaN for no data */
 } Writer;
+
+static int scaled(const Writer *writer, int pixels)
+{
+    return (int)round(pixels * writer->scale);
+}
 
 static const char *path_of(const Writer *writer, const char *name)
 {
@@ -55,7 +62,7 @@ static gboolean write_tiff(const Writer *writer, const char *name, NadirExport e
 static gboolean write_landsat(Writer *writer, GError **error)
 {
     const char *folder = path_of(writer, "landsat");
-    NadirSimulation simulation = {.width = WIDTH, .height = HEIGHT, .seed = 1};
+    NadirSimulation simulation = {.width = writer->width, .height = writer->height, .seed = 1};
     if (!nadir_simulate_landsat(writer->run, simulation, folder, error))
         return FALSE;
     writer->landsat = nadir_scene_open((const char *const[]){folder, NULL}, error);
@@ -86,8 +93,11 @@ static gboolean write_result(const Writer *writer, const char *name, const char 
 static gboolean write_overlapping_parts(Writer *writer, GError **error)
 {
     static const NadirSampleType bytes = NADIR_UINT8;
-    NadirExport west = {.image = writer->landsat->image, .area = {0, 0, 100, HEIGHT}};
-    NadirExport east = {.area = {50, 0, WIDTH - 50, HEIGHT}, .type = &bytes};
+    const NadirImage *image = writer->landsat->image;
+    NadirExport west = {.image = image, .area = {0, 0, scaled(writer, 100), writer->height}};
+    NadirExport east = {
+        .area = nadir_rect_between(scaled(writer, 50), 0, writer->width, writer->height),
+        .type = &bytes};
     return write_tiff(writer, "west.tif", west, error) &&
            write_result(writer, "east.tif", "deconvolve ! gain --gain 1.1", east, error);
 }
@@ -114,20 +124,23 @@ struct Formula {
     gboolean is_complete; /* it has no value for no data */
 
     gboolean lacks_georeferencing;
-    int width, height;        /* 0 means the grid of the Landsat scene */
-    double pixel_size, inset; /* in its pixels; the inset is that of the top left corner */
+    double pixel_size;             /* in the Landsat scene's pixels; 0 means its own grid */
+    double inset;                  /* of the top left corner, in the same */
+    int extra_columns, extra_rows; /* beyond those that would cover the scene */
 
-    const float *dns;
+    const Writer *writer;
 };
 
 static float dn_at(const Formula *formula, int band, int x, int y)
 {
-    return formula->dns[(band * HEIGHT + y) * WIDTH + x];
+    const Writer *writer = formula->writer;
+    return writer->dns[((size_t)band * writer->height + y) * writer->width + x];
 }
 
 static float shifted_dn(const Formula *formula, int band, int x, int y)
 {
-    return dn_at(formula, band, (x + 2) % WIDTH, (y + HEIGHT - 1) % HEIGHT);
+    const Writer *writer = formula->writer;
+    return dn_at(formula, band, (x + 2) % writer->width, (y + writer->height - 1) % writer->height);
 }
 
 static float pan_dn(const Formula *formula, int band, int x, int y)
@@ -178,10 +191,10 @@ static const Formula formulas[] = {
      .is_complete = TRUE},
     {"quality.tif", random_qa_value, NADIR_UINT16, .band_count = 1, .band_name = "QA_PIXEL"},
     {"nbr.tif", random_index, NADIR_FLOAT32, .band_count = 1, .band_name = "NBR"},
-    {"pan.tif", pan_dn, NADIR_UINT8, .band_count = 1, .band_name = "pan", .width = 2 * WIDTH - 1,
-     .height = 2 * HEIGHT - 1, .pixel_size = 0.5, .inset = 0.25},
+    {"pan.tif", pan_dn, NADIR_UINT8, .band_count = 1, .band_name = "pan", .pixel_size = 0.5,
+     .inset = 0.25, .extra_columns = -1, .extra_rows = -1},
     {"heights.tif", hill_elevation, NADIR_FLOAT32, .band_count = 1, .band_name = "height",
-     .width = 90, .height = 150, .pixel_size = 2, .inset = -5},
+     .pixel_size = 2, .inset = -5, .extra_columns = 19, .extra_rows = 18},
     DATE(2001, 0),
     DATE(2004, 1),
     DATE(2002, 2),
@@ -205,8 +218,8 @@ static gboolean read_formula(const NadirNode *node, const NadirPlane *outputs, G
 static NadirGrid grid_of(const Formula *formula, const NadirGrid *landsat)
 {
     if (formula->lacks_georeferencing)
-        return (NadirGrid){.width = WIDTH, .height = HEIGHT};
-    if (formula->width == 0)
+        return (NadirGrid){.width = landsat->width, .height = landsat->height};
+    if (formula->pixel_size == 0)
         return *landsat;
 
     NadirGrid grid = nadir_grid_scale(landsat, formula->pixel_size);
@@ -214,8 +227,8 @@ static NadirGrid grid_of(const Formula *formula, const NadirGrid *landsat)
     nadir_grid_to_map(landsat, formula->inset, formula->inset, corner);
     grid.transform[0] = corner[0];
     grid.transform[3] = corner[1];
-    grid.width = formula->width;
-    grid.height = formula->height;
+    grid.width = (int)ceil(landsat->width / formula->pixel_size) + formula->extra_columns;
+    grid.height = (int)ceil(landsat->height / formula->pixel_size) + formula->extra_rows;
     return grid;
 }
 
@@ -226,7 +239,7 @@ static const NadirImage *make_image(const Writer *writer, Formula formula)
     NadirImage like = {.grid = grid_of(&formula, &landsat->grid),
                        .acquisition = nadir_acquisition_unknown()};
     like.acquisition.date = formula.date;
-    formula.dns = writer->dns;
+    formula.writer = writer;
     NadirNode source = {.operation = &operation,
                         .encoding = NADIR_VALUES,
                         .output_count = formula.band_count,
@@ -276,13 +289,13 @@ static gboolean write_rpc(Writer *writer, GError **error)
         {"SAMP_NUM", {0, 1, 0.05, 0.1}},
         {"SAMP_DEN", {1, 0, 0.02, 0.01}},
     };
-    NadirPosition corners[] = {{0, HEIGHT}, {WIDTH, 0}};
+    NadirPosition corners[] = {{0, writer->height}, {writer->width, 0}};
     if (!nadir_grid_to_degrees(&writer->landsat->image->grid, corners, 2))
         return nadir_fail(error, NADIR_ERROR_SCENE, _("PROJ cannot read its database."));
 
     g_autoptr(GString) text = g_string_new(NULL);
-    append_scaling(text, "LINE", HEIGHT / 2.0, HEIGHT / 2.0);
-    append_scaling(text, "SAMP", WIDTH / 2.0, WIDTH / 2.0);
+    append_scaling(text, "LINE", writer->height / 2.0, writer->height / 2.0);
+    append_scaling(text, "SAMP", writer->width / 2.0, writer->width / 2.0);
     append_scaling(text, "LONG", (corners[0].x + corners[1].x) / 2,
                    0.45 * (corners[1].x - corners[0].x));
     append_scaling(text, "LAT", (corners[0].y + corners[1].y) / 2,
@@ -295,7 +308,14 @@ static gboolean write_rpc(Writer *writer, GError **error)
     return write_file(writer, "raw_rpc.txt", text->str, -1, error);
 }
 
-static void append_field(GString *text, const NadirGrid *grid, const char *name,
+/* The pixel is one of the Landsat scene at a scale of 1. */
+static void place_on_map(const Writer *writer, NadirPosition pixel, double map[2])
+{
+    nadir_grid_to_map(&writer->landsat->image->grid, pixel.x * writer->scale,
+                      pixel.y * writer->scale, map);
+}
+
+static void append_field(GString *text, const Writer *writer, const char *name,
                          const NadirPosition corners[4])
 {
     g_string_append_printf(text,
@@ -304,7 +324,7 @@ static void append_field(GString *text, const NadirGrid *grid, const char *name,
                            name);
     for (int i = 0; i <= 4; i++) {
         double map[2];
-        nadir_grid_to_map(grid, corners[i % 4].x, corners[i % 4].y, map);
+        place_on_map(writer, corners[i % 4], map);
         g_string_append_printf(text, "%s[%s, %s]", i > 0 ? ", " : "",
                                nadir_number_text(map[0]).text, nadir_number_text(map[1]).text);
     }
@@ -322,9 +342,9 @@ static gboolean write_fields(Writer *writer, GError **error)
                     "{\"type\": \"FeatureCollection\", \"crs\": {\"type\": \"name\", "
                     "\"properties\": {\"name\": \"%s\"}}, \"features\": [\n",
                     nadir_grid_crs(grid));
-    append_field(text, grid, "large", large);
+    append_field(text, writer, "large", large);
     g_string_append(text, ",\n");
-    append_field(text, grid, "small", small);
+    append_field(text, writer, "small", small);
     g_string_append(text, "]}\n");
     return write_file(writer, "fields.geojson", text->str, -1, error);
 }
@@ -333,8 +353,8 @@ static gboolean write_transect(Writer *writer, GError **error)
 {
     const NadirGrid *grid = &writer->landsat->image->grid;
     double start[2], end[2];
-    nadir_grid_to_map(grid, 0.5, 0.5, start);
-    nadir_grid_to_map(grid, 110.2, 270.4, end);
+    place_on_map(writer, (NadirPosition){0.5, 0.5}, start);
+    place_on_map(writer, (NadirPosition){110.2, 270.4}, end);
     g_autofree char *text =
         g_strdup_printf("{\"type\": \"LineString\", \"crs\": {\"type\": \"name\", \"properties\": "
                         "{\"name\": \"%s\"}}, "
@@ -357,10 +377,10 @@ static gboolean write_kernel(Writer *writer, GError **error)
 
 /* Cubes */
 
-static gboolean simulate_cube(const Writer *writer, const char *stem, int width, int material_count,
-                              GError **error)
+static gboolean simulate_cube(const Writer *writer, const char *stem, int width, int height,
+                              int material_count, GError **error)
 {
-    NadirCubeSimulation simulation = {.scene = {.width = width, .height = CUBE_ROWS, .seed = 1},
+    NadirCubeSimulation simulation = {.scene = {.width = width, .height = height, .seed = 1},
                                       .band_count = CUBE_BANDS,
                                       .material_count = material_count,
                                       .noise = 0.004};
@@ -369,7 +389,8 @@ static gboolean simulate_cube(const Writer *writer, const char *stem, int width,
 }
 
 /* Takes the data from 3 × 2 pixels. The cube is of int16, band after band. */
-static gboolean cut_hole(const Writer *writer, const char *stem, int width, GError **error)
+static gboolean cut_hole(const Writer *writer, const char *stem, int width, int height,
+                         GError **error)
 {
     const char *name = nadir_arena_printf(writer->arena, "%s.img", stem);
     const char *header_name = nadir_arena_printf(writer->arena, "%s.hdr", stem);
@@ -384,22 +405,25 @@ static gboolean cut_hole(const Writer *writer, const char *stem, int width, GErr
     for (int band = 0; band < CUBE_BANDS; band++)
         for (int y = 1; y < 3; y++)
             for (int x = 4; x < 7; x++)
-                samples[(band * CUBE_ROWS + y) * width + x] = CUBE_NODATA;
+                samples[((size_t)band * height + y) * width + x] = CUBE_NODATA;
     g_autofree char *with_nodata =
         g_strdup_printf("%sdata ignore value = %d\n", header, CUBE_NODATA);
     return write_file(writer, name, bytes, (gssize)size, error) &&
            write_file(writer, header_name, with_nodata, -1, error);
 }
 
-static gboolean write_cube(const Writer *writer, const char *stem, int width, GError **error)
+static gboolean write_cube(const Writer *writer, const char *stem, int width, int height,
+                           GError **error)
 {
-    return simulate_cube(writer, stem, width, 6, error) && cut_hole(writer, stem, width, error);
+    return simulate_cube(writer, stem, width, height, 6, error) &&
+           cut_hole(writer, stem, width, height, error);
 }
 
 static gboolean write_cubes(Writer *writer, GError **error)
 {
-    return write_cube(writer, "cube", NADIR_TILE + 3, error) &&
-           write_cube(writer, "speck", 9, error);
+    return write_cube(writer, "cube", scaled(writer, NADIR_TILE + 3), scaled(writer, CUBE_ROWS),
+                      error) &&
+           write_cube(writer, "speck", 9, CUBE_ROWS, error);
 }
 
 static gboolean rename_file(const Writer *writer, const char *from, const char *to, GError **error)
@@ -413,7 +437,7 @@ static gboolean rename_file(const Writer *writer, const char *from, const char *
 /* A simulation writes its materials beside its cube. */
 static gboolean write_libraries(Writer *writer, GError **error)
 {
-    if (!simulate_cube(writer, "single", 1, 1, error))
+    if (!simulate_cube(writer, "single", 1, CUBE_ROWS, 1, error))
         return FALSE;
     return rename_file(writer, "cube_endmembers.csv", "library.csv", error) &&
            rename_file(writer, "single_endmembers.csv", "spectrum.csv", error);
@@ -422,20 +446,30 @@ static gboolean write_libraries(Writer *writer, GError **error)
 static gboolean write_series(Writer *writer, GError **error)
 {
     NadirSeriesSimulation simulation = {
-        .scene = {.width = 45, .height = 22, .seed = 1}, .date_count = 44, .days_apart = 34};
+        .scene = {.width = scaled(writer, 45), .height = scaled(writer, 22), .seed = 1},
+        .date_count = 44,
+        .days_apart = 34};
     return nadir_simulate_series(writer->run, &simulation, path_of(writer, "forest"), error);
 }
 
-gboolean nadir_write_example_inputs(NadirRun *run, const char *folder, GError **error)
+gboolean nadir_write_scaled_example_inputs(NadirRun *run, const char *folder, double scale,
+                                           GError **error)
 {
     static gboolean (*const stages[])(Writer *, GError **) = {
         write_landsat, write_overlapping_parts, write_cloud_masks, write_formulas, write_rpc,
         write_fields,  write_transect,          write_kernel,      write_cubes,    write_libraries,
         write_series};
     g_autoptr(NadirArena) arena = nadir_arena_new();
-    Writer writer = {.run = run, .arena = arena, .folder = folder};
+    Writer writer = {.run = run, .arena = arena, .folder = folder, .scale = scale};
+    writer.width = scaled(&writer, WIDTH);
+    writer.height = scaled(&writer, HEIGHT);
     for (guint i = 0; i < G_N_ELEMENTS(stages); i++)
         if (!stages[i](&writer, error))
             return FALSE;
     return TRUE;
+}
+
+gboolean nadir_write_example_inputs(NadirRun *run, const char *folder, GError **error)
+{
+    return nadir_write_scaled_example_inputs(run, folder, 1, error);
 }

@@ -21,3 +21,11 @@
 
 /* `folder` must exist. */
 gboolean nadir_write_example_inputs(NadirRun *run, const char *folder, GError **error);
+
+enum {
+    NADIR_MAX_EXAMPLE_SCALE = 40 /* which gives a full Landsat scene, and holds it in memory */
+};
+
+/* The same with every side `scale` times as long, for timings. The scale is at least 1. */
+gboolean nadir_write_scaled_example_inputs(NadirRun *run, const char *folder, double scale,
+                                           GError **error);
