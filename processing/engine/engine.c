@@ -40,7 +40,7 @@ NadirEngine *nadir_engine_new(const NadirEngineOptions *options)
     engine->gpu_observer = options->gpu_observer;
     engine->instruction_set =
         options->instruction_set != NULL ? options->instruction_set : nadir_instruction_set_best();
-    engine->workers = nadir_workers_new(engine->thread_count);
+    engine->workers = nadir_workers_new(engine->thread_count, options->is_interactive);
     engine->cpu = nadir_backend_new_cpu(engine->instruction_set->kernels, options->memory);
     engine->analyses = nadir_cache_new(analysis_budget);
     g_mutex_init(&engine->gpu_turn);

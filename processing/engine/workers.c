@@ -1,6 +1,10 @@
 #include "engine/workers.h"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 enum {
+    NICENESS = 5,          /* which leaves a third of a normal thread's share */
     MAX_JOBS_CLAIMED = 32, /* by all threads together: an export holds what is ahead of its turn */
     CHUNKS_LEFT = 4,       /* for each thread */
 };
@@ -10,6 +14,7 @@ typedef struct Loop Loop;
 struct NadirWorkers {
     GThreadPool *helpers;
     int helper_count;
+    gboolean favours_main_thread;
 
     GMutex lock;
     Loop *urgent; /* that all threads help with, or NULL */
@@ -58,8 +63,19 @@ static void help_urgent_loop(NadirWorkers *workers)
         help(urgent, NULL);
 }
 
+/* On Linux each thread has a priority of its own. */
+static void lower_priority(void)
+{
+    static _Thread_local gboolean is_done;
+    if (!is_done && gettid() != getpid())
+        setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + NICENESS);
+    is_done = TRUE;
+}
+
 static void run_jobs(Loop *loop)
 {
+    if (loop->workers->favours_main_thread)
+        lower_priority();
     g_mutex_lock(&loop->lock);
     for (int index = 0, end = 0; !loop->has_failed; index++) {
         if (index == end) {
@@ -92,9 +108,10 @@ static void help(gpointer loop, gpointer unused)
     g_atomic_rc_box_release_full(loop, clear_loop);
 }
 
-NadirWorkers *nadir_workers_new(int thread_count)
+NadirWorkers *nadir_workers_new(int thread_count, gboolean favours_main_thread)
 {
     NadirWorkers *workers = g_new0(NadirWorkers, 1);
+    workers->favours_main_thread = favours_main_thread;
     workers->helper_count = thread_count - 1;
     g_mutex_init(&workers->lock);
     workers->helpers = g_thread_pool_new(help, NULL, workers->helper_count, TRUE, NULL);

@@ -7,7 +7,9 @@
 typedef struct NadirWorkers NadirWorkers;
 typedef gboolean (*NadirJobFunc)(int index, gpointer data, GError **error);
 
-NadirWorkers *nadir_workers_new(int thread_count);
+/* With `favours_main_thread`, every other thread that takes a job gets a lower priority for good.
+ */
+NadirWorkers *nadir_workers_new(int thread_count, gboolean favours_main_thread);
 void nadir_workers_free(NadirWorkers *workers);
 
 /* Hands out jobs 0..count-1 in that order, in short runs, and starts no more after the first that

@@ -34,7 +34,7 @@ enum {
     FIRST_STROKES = 20, /* of 250 pixels each */
     STROKES = FIRST_STROKES + NADIR_ZOOM_COUNT * NADIR_MAX_MOVES,
     PAINTED_CLASSES = 5,
-    SCRUB_PAUSE_MILLISECONDS = 500,
+    PAUSE_MILLISECONDS = 500,
 };
 
 typedef struct {
@@ -105,6 +105,9 @@ static int prepare(const Runner *self)
         nadir_step_set(layer->view_steps->pdata[trial->view], "shadows", "ignore", NULL);
     }
     nadir_document_commit(document, layer, 0);
+    /* GDAL loads while a hand moves to the canvas. */
+    if (trial->parameter == NULL)
+        nadir_timer_pause(self->timer, PAUSE_MILLISECONDS);
     for (int i = 0; trial->parameter == NULL && i < FIRST_STROKES; i++) {
         nadir_timer_begin_turn(self->timer);
         paint(self, i);
@@ -227,7 +230,7 @@ static gboolean show_date(NadirTimer *timer, int number, NadirMoveTimes *times, 
     if (!nadir_timer_wait(timer, NADIR_WAIT_FOR_PICTURE, error))
         return FALSE;
     *times = (NadirMoveTimes){.preview_ms = nadir_timer_read(timer).preview_ms};
-    nadir_timer_pause(timer, SCRUB_PAUSE_MILLISECONDS);
+    nadir_timer_pause(timer, PAUSE_MILLISECONDS);
     return TRUE;
 }
 
