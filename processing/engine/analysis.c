@@ -1,7 +1,7 @@
 #include "engine/analysis.h"
 
 #include "base/hash.h"
-#include "engine/engine-private.h"
+#include "engine/decoded-copies.h"
 
 const void *nadir_run_result_of(const NadirRun *run, const NadirNode *analysis)
 {
@@ -94,9 +94,14 @@ static gboolean analyse(NadirRun *run, const NadirNode *analysis, Keys *keys, GE
     return TRUE;
 }
 
+static gboolean is_prepared(const NadirRun *run, const NadirNode *node)
+{
+    return node == NULL || !node->awaits_analysis || find_keys(run, node) != NULL;
+}
+
 static gboolean prepare(NadirRun *run, const NadirNode *node, GError **error)
 {
-    if (node == NULL || !node->awaits_analysis || find_keys(run, node) != NULL)
+    if (is_prepared(run, node))
         return TRUE;
     if (!nadir_run_prepare(run, node->inputs, node->input_count, error) ||
         !prepare(run, node->analysis, error) || !prepare(run, node->on_cpu, error))
@@ -113,15 +118,26 @@ static gboolean prepare(NadirRun *run, const NadirNode *node, GError **error)
 
 const void *nadir_run_analyse(NadirRun *run, const NadirNode *analysis, GError **error)
 {
-    if (nadir_run_result_of(run, analysis) == NULL && !prepare(run, analysis, error))
+    const NadirSignal signal = {.node = analysis};
+    if (nadir_run_result_of(run, analysis) == NULL && !nadir_run_prepare(run, &signal, 1, error))
         return NULL;
     return nadir_run_result_of(run, analysis);
 }
 
 gboolean nadir_run_prepare(NadirRun *run, const NadirSignal *signals, int count, GError **error)
 {
-    for (int i = 0; i < count; i++)
-        if (!prepare(run, signals[i].node, error))
-            return FALSE;
-    return TRUE;
+    int first = 0;
+    while (first < count && is_prepared(run, signals[first].node))
+        first++;
+    if (first == count)
+        return TRUE;
+
+    /* The caller's own pass follows those of the analyses. */
+    const gboolean was_copying = run->copies_decoded_blocks;
+    run->copies_decoded_blocks = was_copying || nadir_decoded_copies_reserve(run, signals, count);
+    gboolean done = TRUE;
+    for (int i = first; done && i < count; i++)
+        done = prepare(run, signals[i].node, error);
+    run->copies_decoded_blocks = was_copying;
+    return done;
 }

@@ -28,6 +28,7 @@ static NadirBackend *new_backend(const NadirKernel *const *tables, size_t budget
     backend->costs = nadir_cost_table_new();
     backend->spill = nadir_spill_new();
     backend->spilled = nadir_cache_new(0);
+    backend->decoded = nadir_cache_new(0);
     backend->kernels = g_hash_table_new(g_str_hash, g_str_equal);
     for (; *tables != NULL; tables++)
         for (const NadirKernel *kernel = *tables; kernel->name != NULL; kernel++)
@@ -67,6 +68,7 @@ void nadir_backend_free(NadirBackend *backend)
 {
     nadir_cache_free(backend->cache);
     nadir_cache_free(backend->spilled);
+    nadir_cache_free(backend->decoded);
     nadir_spill_free(backend->spill);
     nadir_cost_table_free(backend->costs);
     nadir_pool_unref(backend->pool);
@@ -79,6 +81,7 @@ void nadir_backend_empty(NadirBackend *backend)
 {
     nadir_cache_empty(backend->cache);
     nadir_cache_empty(backend->spilled);
+    nadir_cache_empty(backend->decoded);
     nadir_cost_table_clear(backend->costs);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     /* On the CPU: the blocks that are kept on disk. */
     NadirSpill *spill;
     NadirCache *spilled;
+    NadirCache *decoded; /* see decoded-copies.h */
 
     /* On a device: what the planes of one strip may take. It shrinks if memory runs out. */
     atomic_size_t strip_bytes;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "engine/analysis.h"
+#include "engine/decoded-copies.h"
 #include "engine/upload.h"
 
 /* On a GPU no kernel costs as much as an upload, so there that alone ranks the blocks. */
@@ -151,8 +152,7 @@ static gboolean read_source(Traversal *traversal, const NadirSlot *slot, int out
         done = nadir_upload(evaluator, nadir_node_output(slot->node, output), planes,
                             traversal->error);
     else
-        done = nadir_read_ahead_read(evaluator->read_ahead, evaluator->run, slot, planes,
-                                     traversal->error);
+        done = nadir_decoded_copies_read(evaluator, slot, planes, traversal->error);
     traversal->nanoseconds += nanoseconds_since(start);
     return done;
 }

@@ -3,6 +3,7 @@ processing_sources += files(
   'backend.c',
   'cache.c',
   'cost-table.c',
+  'decoded-copies.c',
   'engine.c',
   'evaluate.c',
   'gather.c',

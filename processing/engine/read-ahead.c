@@ -256,13 +256,15 @@ static void trace(Batch *batch, const NadirNode *node, NadirRect area)
         return;
     }
 
-    NadirCache *cache = nadir_slot_cache(slot, ahead->run->engine->cpu);
+    const NadirBackend *cpu = ahead->run->engine->cpu;
+    NadirCache *cache = nadir_slot_cache(slot, cpu);
     NadirBlocks blocks = nadir_slot_find_blocks(slot, area);
     for (int i = 0; i < blocks.count; i++) {
         NadirRect block = nadir_blocks_at(&blocks, i);
         guint64 key = nadir_slot_block_key(slot, block);
         if (g_hash_table_contains(ahead->traced, &key) ||
-            g_hash_table_contains(batch->traced, &key) || nadir_cache_contains(cache, key))
+            g_hash_table_contains(batch->traced, &key) || nadir_cache_contains(cache, key) ||
+            nadir_cache_contains(cpu->decoded, key))
             continue;
         g_hash_table_add(batch->traced, g_memdup2(&key, sizeof key));
         if (slot->node->operation->read != NULL)

@@ -9,6 +9,8 @@ enum {
     MAX_SPILLED_BLOCK_BYTES = 8 << 20,
     MANY_INPUTS = 16,
     UNKNOWN_MARGIN = 8, /* of an input whose area an analysis decides */
+    LOW_BLOCK_SCENE_ROWS = 128,
+    MIN_BLOCK_ROWS = 32,
 };
 
 /* How many times over a node may be computed before it is kept: in memory, and on disk. */
@@ -43,6 +45,7 @@ typedef struct {
     NadirSchedule *schedule;
     const NadirRun *run;
     const NadirDemand *demand;
+    gboolean has_low_blocks;  /* what lies under halos crowds the cache */
     gboolean is_over_budget;  /* what lies under halos does not fit in memory */
     double bytes_for_changes; /* bytes left for the inputs of changing steps */
     double memory_bytes, disk_bytes;
@@ -177,8 +180,21 @@ static int count_strip_rows(const NadirDemand *demand, const NadirNode *node)
     return (int)MIN((rows + demand->scene_rows - 1) / demand->scene_rows, node->height);
 }
 
-static void choose_blocks(const Planner *planner, NadirSlot *slot)
+/* Each level of a pyramid reaches a row of blocks further ahead than the one before it, and all
+ * that lies between must stay in the cache. Low blocks are a little slower, but keep that short. */
+static int count_low_block_rows(const Planner *planner, const NadirNode *node)
 {
+    const double scale = (double)node->height / planner->demand->signals->node->height;
+    const gboolean is_reduced = scale < 0.6;
+    if (!is_reduced)
+        return node->block_height;
+    const int rows = 1 << ilogb(MAX(LOW_BLOCK_SCENE_ROWS * scale, MIN_BLOCK_ROWS));
+    return MIN(rows, node->block_height);
+}
+
+static void choose_blocks(const Planner *planner, Entry *entry)
+{
+    NadirSlot *slot = &entry->slot;
     const NadirNode *node = slot->node;
     slot->block_width = node->block_width;
     slot->block_height = node->block_height;
@@ -190,6 +206,9 @@ static void choose_blocks(const Planner *planner, NadirSlot *slot)
         double row_bytes = MIN(node->block_width, node->width) * pixel_bytes(node);
         int steps = (int)(MAX_SPILLED_BLOCK_BYTES / row_bytes / node->row_step);
         slot->block_height = MIN(node->row_step << ilogb(MAX(steps, 1)), node->block_height);
+    } else if (planner->has_low_blocks && node->operation->read == NULL &&
+               (entry->use.margin > 0 || node->shrink > 1)) {
+        slot->block_height = count_low_block_rows(planner, node);
     }
 }
 
@@ -197,7 +216,7 @@ static void choose_blocks(const Planner *planner, NadirSlot *slot)
 static double natural_side(const Planner *planner, const NadirSlot *slot)
 {
     if (planner->schedule->backend->device == NULL)
-        return MIN(slot->node->block_height, NADIR_TILE);
+        return MIN(slot->block_height, NADIR_TILE);
     int rows = count_strip_rows(planner->demand, slot->node);
     return rows < slot->node->height ? rows : NADIR_MAX_SIDE;
 }
@@ -286,7 +305,7 @@ static void plan(Planner *planner)
     for (guint i = entries->len; i-- > 0;) {
         Entry *entry = entries->pdata[i];
         entry->slot.store = choose_store(planner, entry);
-        choose_blocks(planner, &entry->slot);
+        choose_blocks(planner, entry);
         if (entry->slot.store == NADIR_STORE_IN_MEMORY)
             planner->memory_bytes += count_working_bytes(planner, entry);
         add_input_uses(planner, entry);
@@ -308,6 +327,12 @@ NadirSchedule *nadir_schedule_new(NadirRun *run, NadirBackend *backend, const Na
 
     Planner planner = {.schedule = schedule, .run = run, .demand = demand};
     plan(&planner);
+    const gboolean is_crowded = planner.memory_bytes > (double)backend->budget / 2;
+    if (backend->device == NULL && !run->is_live && is_crowded) {
+        planner =
+            (Planner){.schedule = schedule, .run = run, .demand = demand, .has_low_blocks = TRUE};
+        plan(&planner);
+    }
     if (backend->device == NULL && planner.memory_bytes > (double)backend->budget) {
         planner =
             (Planner){.schedule = schedule, .run = run, .demand = demand, .is_over_budget = TRUE};

@@ -241,6 +241,28 @@ static void test_an_unchanged_fit_is_free(void)
     }
 }
 
+static void decode_slowly(const NadirNode *source)
+{
+    g_usleep(5 * G_TIME_SPAN_MILLISECOND);
+}
+
+/* The analysis and the output each read a source that is several times the cache. */
+static void test_a_slow_source_is_decoded_once(void)
+{
+    const size_t bytes = sizeof(float) * WIDTH * HEIGHT;
+    float *values[2];
+    for (int is_low_on_memory = 0; is_low_on_memory < 2; is_low_on_memory++) {
+        g_auto(Rig) rig = rig_start(THREADS, is_low_on_memory ? bytes / 4 : AMPLE_MEMORY, 0);
+        rig_state.on_read = decode_slowly;
+        NadirSignal source = rig_source(&rig, 1, WIDTH, HEIGHT);
+        values[is_low_on_memory] = rig_read(&rig, rig_add_total(&rig, source));
+        g_assert_cmpint(rig_state.reads, ==, BLOCKS);
+    }
+    g_assert_cmpmem(values[0], bytes, values[1], bytes);
+    g_free(values[0]);
+    g_free(values[1]);
+}
+
 /* With so little memory the filters' results go to disk. Recomputed under each halo, they
  * would cost 7 times as much. */
 static void test_a_chain_of_filters_costs_its_length(void)
@@ -317,6 +339,7 @@ int main(int argc, char **argv)
     g_test_add_func("/engine/cache-budget", test_cache_budget);
     g_test_add_func("/engine/later-steps", test_a_change_reruns_only_later_steps);
     g_test_add_func("/engine/unchanged-fit", test_an_unchanged_fit_is_free);
+    g_test_add_func("/engine/decoded-once", test_a_slow_source_is_decoded_once);
     g_test_add_func("/engine/chain-of-filters", test_a_chain_of_filters_costs_its_length);
     g_test_add_func("/engine/smaller-strips", test_a_failed_allocation_retries_in_smaller_strips);
     g_test_add_func("/engine/device-out-of-memory", test_device_out_of_memory);
