@@ -99,11 +99,21 @@ static gboolean is_prepared(const NadirRun *run, const NadirNode *node)
     return node == NULL || !node->awaits_analysis || find_keys(run, node) != NULL;
 }
 
+static gboolean prepare(NadirRun *run, const NadirNode *node, GError **error);
+
+static gboolean prepare_each(NadirRun *run, const NadirSignal *signals, int count, GError **error)
+{
+    for (int i = 0; i < count; i++)
+        if (!prepare(run, signals[i].node, error))
+            return FALSE;
+    return TRUE;
+}
+
 static gboolean prepare(NadirRun *run, const NadirNode *node, GError **error)
 {
     if (is_prepared(run, node))
         return TRUE;
-    if (!nadir_run_prepare(run, node->inputs, node->input_count, error) ||
+    if (!prepare_each(run, node->inputs, node->input_count, error) ||
         !prepare(run, node->analysis, error) || !prepare(run, node->on_cpu, error))
         return FALSE;
 
@@ -129,15 +139,14 @@ gboolean nadir_run_prepare(NadirRun *run, const NadirSignal *signals, int count,
     int first = 0;
     while (first < count && is_prepared(run, signals[first].node))
         first++;
-    if (first == count)
-        return TRUE;
+    if (first == count || run->is_preparing)
+        return prepare_each(run, signals + first, count - first, error);
 
     /* The caller's own pass follows those of the analyses. */
-    const gboolean was_copying = run->copies_decoded_blocks;
-    run->copies_decoded_blocks = was_copying || nadir_decoded_copies_reserve(run, signals, count);
-    gboolean done = TRUE;
-    for (int i = first; done && i < count; i++)
-        done = prepare(run, signals[i].node, error);
-    run->copies_decoded_blocks = was_copying;
+    run->is_preparing = TRUE;
+    run->copies_decoded_blocks = nadir_decoded_copies_reserve(run, signals, count);
+    const gboolean done = prepare_each(run, signals, count, error);
+    run->is_preparing = FALSE;
+    run->copies_decoded_blocks = FALSE;
     return done;
 }
