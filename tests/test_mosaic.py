@@ -74,6 +74,21 @@ def test_a_drift_of_many_pixels_is_followed_past_a_moved_cloud(cli):
     assert rms(errors[INSIDE]) < 0.6
 
 
+def test_a_deep_stack_is_aligned_by_some_of_its_overlaps(cli):
+    """Only the last tile's smallest overlap ties the stack to the first tile."""
+    band = texture(110, 200)
+    shifts = [0.3 + 0.02 * i for i in range(20)]
+    lefts = [80] * 19 + [30]
+    stack = [
+        (cut_strip(band, left, 200, lambda y, dx=dx: (dx, 0)), left, 0)
+        for left, dx in zip(lefts, shifts, strict=True)
+    ]
+    tiles = write_tiles(cli.folder, [(band[:, :70], 0, 0), *stack])
+    result = cli.run(tiles, "mosaic --search 30").result("mosaic")
+    assert len(result["overlaps"]) == 1 + sum(min(earlier, 12) for earlier in range(len(stack)))
+    assert [scene["dx"] for scene in result["scenes"][1:]] == pytest.approx(shifts, abs=0.05)
+
+
 def test_tiles_in_a_square_are_solved_together(cli):
     band = texture(200, 200)
     offsets = {(0, 0): (0, 0), (80, 0): (1.3, 0.4), (0, 80): (-0.7, 2.2), (80, 80): (0.5, -1.5)}

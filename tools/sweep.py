@@ -150,15 +150,17 @@ class Sweep:
         return jobs[-1], time_job(self.small, jobs[-1], self.repeats)
 
     def add_row(self, kind: str, jobs: list[Job]) -> None:
-        """A module may refuse an input of another kind, but not all of its own."""
+        """A module may refuse an input of another kind. An example's pixel may lack data at this
+        scale, so its refusal is shown, but only a failure of another sort is a fault."""
         job, small = jobs[0], None
         try:
             job, small = self.time_accepted(jobs)
             large = time_job(self.large, job, self.repeats)
         except RunFailed as failure:
-            if kind == "examples" or small is not None or not failure.is_refusal:
+            is_fault = small is not None or not failure.is_refusal
+            if is_fault or kind == "examples":
                 print_row(kind, f"`{job.steps}`", *[""] * 5, str(failure))
-                self.fault_count += 1
+            self.fault_count += is_fault
             return
         growth = find_growth(small, large, self.start_up)
         faults = list_faults(growth, large)

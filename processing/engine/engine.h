@@ -86,8 +86,8 @@ struct NadirRun {
 
     /* Private */
     atomic_int_fast64_t step_microseconds[NADIR_MAX_STEPS + 1];
-    GHashTable *analyses;           /* results that the run relies on, safe from eviction */
-    GHashTable *keys;               /* of the nodes whose analyses are done */
+    GHashTable *analyses; /* results that the run relies on, safe from eviction */
+    GHashTable *keys;     /* of the nodes whose analyses are done */
     gboolean is_preparing;
     gboolean copies_decoded_blocks; /* for a pass that follows the present one */
 };

@@ -6,7 +6,8 @@
 
 enum {
     MAX_PIECES = 1024,
-    MAX_SPARSENESS = 100, /* the mosaic's pixels for each of the scenes' */
+    MAX_EARLIER_OVERLAPS = 12, /* of a piece */
+    MAX_SPARSENESS = 100,      /* the mosaic's pixels for each of the scenes' */
 };
 
 static const double always_allowed_pixels = 1e8;
@@ -140,6 +141,67 @@ static gboolean extend_grid(NadirLayout *layout, GError **error)
     return TRUE;
 }
 
+static int compare_pieces(gconstpointer a, gconstpointer b)
+{
+    const int *first = ((const NadirOverlap *)a)->pieces;
+    const int *second = ((const NadirOverlap *)b)->pieces;
+    return first[1] != second[1] ? first[1] - second[1] : first[0] - second[0];
+}
+
+/* The largest comes first, and of equal ones that with the later scenes. */
+static int compare_sizes(gconstpointer a, gconstpointer b)
+{
+    const NadirRect *first = &((const NadirOverlap *)a)->area;
+    const NadirRect *second = &((const NadirOverlap *)b)->area;
+    const gint64 first_pixels = (gint64)first->width * first->height;
+    const gint64 second_pixels = (gint64)second->width * second->height;
+    if (first_pixels == second_pixels)
+        return compare_pieces(b, a);
+    return first_pixels > second_pixels ? -1 : 1;
+}
+
+/* Gives FALSE if the two pieces were in one group already. */
+static gboolean merge_groups(int *groups, int piece_count, const int pieces[2])
+{
+    const int kept = groups[pieces[0]];
+    const int merged = groups[pieces[1]];
+    if (kept == merged)
+        return FALSE;
+    for (int i = 0; i < piece_count; i++)
+        if (groups[i] == merged)
+            groups[i] = kept;
+    return TRUE;
+}
+
+/* In a deep stack, all the overlaps would cost the square of its depth. Each piece keeps its
+ * largest ones, and any that the pieces need to stay connected. */
+static GArray *choose_overlaps(GArray *overlaps, int piece_count)
+{
+    g_autofree int *counts = g_new0(int, piece_count);
+    g_autofree int *groups = g_new(int, piece_count);
+    for (int i = 0; i < piece_count; i++)
+        groups[i] = i;
+    g_array_sort(overlaps, compare_sizes);
+
+    g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(NadirOverlap));
+    for (guint i = 0; i < overlaps->len; i++) {
+        const NadirOverlap *overlap = &g_array_index(overlaps, NadirOverlap, i);
+        const int later = overlap->pieces[1];
+        if (counts[later] == MAX_EARLIER_OVERLAPS)
+            continue;
+        counts[later]++;
+        merge_groups(groups, piece_count, overlap->pieces);
+        g_array_append_vals(kept, overlap, 1);
+    }
+    for (guint i = 0; i < overlaps->len; i++) {
+        const NadirOverlap *overlap = &g_array_index(overlaps, NadirOverlap, i);
+        if (merge_groups(groups, piece_count, overlap->pieces))
+            g_array_append_vals(kept, overlap, 1);
+    }
+    g_array_sort(kept, compare_pieces);
+    return g_steal_pointer(&kept);
+}
+
 static void find_overlaps(const NadirBuild *build, NadirLayout *layout)
 {
     g_autoptr(GArray) overlaps = g_array_new(FALSE, FALSE, sizeof(NadirOverlap));
@@ -152,8 +214,9 @@ static void find_overlaps(const NadirBuild *build, NadirLayout *layout)
                 g_array_append_val(overlaps, overlap);
         }
     }
-    layout->overlap_count = (int)overlaps->len;
-    layout->overlaps = nadir_arena_keep(build->arena, g_array_steal(overlaps, NULL), g_free);
+    g_autoptr(GArray) chosen = choose_overlaps(overlaps, layout->piece_count);
+    layout->overlap_count = (int)chosen->len;
+    layout->overlaps = nadir_arena_keep(build->arena, g_array_steal(chosen, NULL), g_free);
 }
 
 /* Tiles that abut are as they should be, but a scene that touches no other may be a mistake. */
