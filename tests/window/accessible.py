@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import dbus
 
@@ -12,6 +12,12 @@ ROOT = "/org/a11y/atspi/accessible/root"
 
 def applications(bus):
     return Accessible(bus, "org.a11y.atspi.Registry", ROOT).children
+
+
+@cache
+def role_of(widget):
+    """A widget keeps its role, and each search asks for hundreds."""
+    return str(widget.call("Accessible", "GetRoleName"))
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Accessible:
 
     @property
     def role(self):
-        return str(self.call("Accessible", "GetRoleName"))
+        return role_of(self)
 
     @cached_property
     def parent(self):
