@@ -331,10 +331,10 @@ static void append_field(GString *text, const Writer *writer, const char *name,
     g_string_append(text, "]]}}");
 }
 
-static gboolean write_fields(Writer *writer, GError **error)
+/* The given field, and a small one. */
+static gboolean write_two_fields(Writer *writer, const char *name, const NadirPosition large[4],
+                                 GError **error)
 {
-    static const NadirPosition large[] = {
-        {-9.3, 20.1}, {120.2, 3.3}, {135.7, 259.9}, {60.1, 130.2}};
     static const NadirPosition small[] = {{30, 250}, {40, 250}, {40, 260}, {30, 260}};
     const NadirGrid *grid = &writer->landsat->image->grid;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -346,7 +346,17 @@ static gboolean write_fields(Writer *writer, GError **error)
     g_string_append(text, ",\n");
     append_field(text, writer, "small", small);
     g_string_append(text, "]}\n");
-    return write_file(writer, "fields.geojson", text->str, -1, error);
+    return write_file(writer, name, text->str, -1, error);
+}
+
+static gboolean write_fields(Writer *writer, GError **error)
+{
+    static const NadirPosition field[] = {
+        {-9.3, 20.1}, {120.2, 3.3}, {135.7, 259.9}, {60.1, 130.2}};
+    static const NadirPosition strip[] = {
+        {70.2, 30.1}, {76.4, 30.3}, {106.7, 180.9}, {100.1, 180.2}};
+    return write_two_fields(writer, "fields.geojson", field, error) &&
+           write_two_fields(writer, "training.geojson", strip, error);
 }
 
 static gboolean write_transect(Writer *writer, GError **error)

@@ -11,6 +11,7 @@
  *   mask.tif, quality.tif          random zeros and ones, and a random QA_PIXEL band
  *   nbr.tif                        a random burn ratio
  *   fields.geojson                 two polygons with a `name`
+ *   training.geojson               the same, with fewer pixels
  *   transect.geojson               a line
  *   kernel.csv                     a point spread function
  *   cube.img, speck.img            224 bands: one spans two tiles across, and one is tiny

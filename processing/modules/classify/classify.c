@@ -376,12 +376,12 @@ const NadirModule nadir_module_classify = {
     .parameters = (const NadirParameter *const[]){parameters, nadir_learning_parameters, NULL},
     .examples =
         (const char *const[]){"--training fields.geojson --label name --trees 7",
-                              ("--training fields.geojson --trees 3 --output confidence "
+                              ("--training training.geojson --trees 3 --output confidence "
                                "--indices ndvi --with heights.tif"),
-                              "--training fields.geojson --method likelihood --bands 1,3,4",
-                              "--training fields.geojson --method angle",
-                              "--training fields.geojson --method network --smooth 1.5",
-                              "--training fields.geojson --trees 20 --output flagged", NULL},
+                              "--training training.geojson --method likelihood --bands 1,3,4",
+                              "--training training.geojson --method angle",
+                              "--training training.geojson --method network --smooth 1.5",
+                              "--training training.geojson --trees 20 --output flagged", NULL},
     .effect = NADIR_EFFECT_CLASSIFIES,
     .overlays_imagery = TRUE,
     .build = build_classify,
