@@ -296,6 +296,7 @@ static void add_row(NadirLegendView *self, const NadirClass *class)
     row.area = nadir_pack(box, g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 10, NULL),
                           "numeric figure dim-label");
     row.button = g_object_new(GTK_TYPE_BUTTON, "child", box, "focus-on-click", FALSE, NULL);
+    nadir_set_tooltip(row.button, _("Show only this class"));
     g_object_set_data(G_OBJECT(row.box), "code", GINT_TO_POINTER(class->code));
 
     nadir_connect(nadir_pack(row.box, row.button, "flat"), "clicked", isolate, self);
@@ -329,8 +330,6 @@ static void list_classes(NadirLegendView *self, const NadirLegend *legend)
         g_autofree char *title = nadir_class_title(legend, &legend->classes[i]);
         nadir_show_text(row->name, title);
         g_autofree char *editing = g_strdup_printf(_("Edit class %s"), title);
-        g_autofree char *isolating = g_strdup_printf(_("Show only “%s”"), title);
-        nadir_set_tooltip(row->button, isolating);
         nadir_set_accessible_name(row->button, title);
         nadir_set_accessible_name(row->edit_button, editing);
         nadir_set_css_class(row->button, "dim-label", isolated >= 0 && isolated != row->code);
