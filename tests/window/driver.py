@@ -18,6 +18,7 @@ from support import BUILD, Raster
 
 PROGRAM = BUILD / "app" / "nadir"
 HOST_PROGRAM = BUILD / "tests" / "nadir-host"
+DOUBLE_CLICK_S = 0.4
 GTK_SETTINGS = """[Settings]
 gtk-font-name=Cantarell 11
 gtk-enable-animations=false
@@ -42,6 +43,7 @@ class Window:
         settings.parent.mkdir(parents=True, exist_ok=True)
         settings.write_text(GTK_SETTINGS)
         self.log = self.folder / "stderr.txt"
+        self.last_clicked = None
         env = {**desktop.env, "HOME": str(folder), **(env or {})}
         self.earlier = {application.owner for application in applications(desktop.bus)}
         desktop.xdotool("mousemove", 0, 0)  # where no tooltip appears
@@ -151,6 +153,9 @@ class Window:
     def click(self, widget, *place):
         self.wait(lambda: widget.has(SENSITIVE), f"“{widget.name}” to be enabled")
         self.point(self.reach(widget), *place)
+        if widget == self.last_clicked:
+            time.sleep(DOUBLE_CLICK_S)  # or the two would count as a double click
+        self.last_clicked = widget
         self.desktop.xdotool("click", 1)
 
     def press(self, name, within=None):
