@@ -18,8 +18,7 @@ static double count_source_bytes(const NadirSignal *signals, int count)
     for (guint i = 0; i < nodes->len; i++) {
         const NadirNode *node = nodes->pdata[i];
         if (node->operation->read != NULL)
-            bytes += (double)node->width * node->height * node->output_count *
-                     nadir_sample_size(node->encoding.type);
+            bytes += nadir_node_count_bytes(node);
     }
     return bytes;
 }

@@ -71,6 +71,12 @@ NadirRect nadir_node_bounds(const NadirNode *node)
     return (NadirRect){0, 0, node->width, node->height};
 }
 
+double nadir_node_count_bytes(const NadirNode *node)
+{
+    return (double)node->width * node->height * node->output_count *
+           nadir_sample_size(node->encoding.type);
+}
+
 /* Turns the range start..end-1 into one that holds the mirror image of each of its positions. */
 static void fold(int *start, int *end, int size)
 {

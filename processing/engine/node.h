@@ -98,6 +98,9 @@ guint64 nadir_node_new_identity(void);
 
 NadirRect nadir_node_bounds(const NadirNode *node);
 
+/* The size of all its outputs, over the whole grid. */
+double nadir_node_count_bytes(const NadirNode *node);
+
 /* The pixels of an input that `area` reads, once positions past its edges are mirrored. `analysis`
  * is the result of the node's. */
 NadirRect nadir_node_input_area(const NadirNode *node, const void *analysis, int input,

@@ -87,7 +87,7 @@ static gboolean reduces_data(const NadirNode *node)
     for (int i = 0; i < node->input_count; i++)
         read += count_pixels(node->inputs[i].node) *
                 nadir_sample_size(node->inputs[i].node->encoding.type);
-    return node->shrink > 1 || read >= MIN_REDUCTION * count_pixels(node) * pixel_bytes(node);
+    return node->shrink > 1 || read >= MIN_REDUCTION * nadir_node_count_bytes(node);
 }
 
 /* A run to a file often needs a node twice, for an analysis and the export, but seldom thrice. */
@@ -110,8 +110,7 @@ static gboolean keep_for_changes(Planner *planner, const Entry *entry)
     /* A GPU writes every plane to memory anyway. */
     gboolean is_free = is_on_device && planner->demand->strip_rows == planner->demand->scene_rows;
     gboolean stays = planner->run->is_live && (is_free || cost->store == NADIR_STORE_IN_MEMORY);
-    double bytes =
-        (is_on_device ? 1 : planner->demand->share) * count_pixels(node) * pixel_bytes(node);
+    double bytes = (is_on_device ? 1 : planner->demand->share) * nadir_node_count_bytes(node);
     if (bytes > planner->bytes_for_changes || !(feeds_changing_step || stays))
         return FALSE;
     planner->bytes_for_changes -= bytes;
@@ -134,7 +133,7 @@ static NadirStore store_together(Planner *planner, const Entry *entry)
 {
     const NadirNode *node = entry->slot.node;
     double room = (double)planner->schedule->backend->budget / 2;
-    double bytes = count_pixels(node) * pixel_bytes(node);
+    double bytes = nadir_node_count_bytes(node);
     gboolean is_taken_apart =
         4 * entry->use.times <= node->output_count && entry->cost.pixels >= count_pixels(node);
     gboolean is_wide = pixel_bytes(node) * NADIR_TILE * NADIR_TILE > MAX_SPILLED_BLOCK_BYTES / 4.0;

@@ -108,8 +108,7 @@ static NadirDemand plan_strips(const Pass *pass, NadirBackend *gpu)
         const NadirNode *node = nodes->pdata[i];
         if (node->operation->analyse != NULL)
             continue;
-        double bytes = (double)node->width * node->height * node->output_count *
-                       nadir_sample_size(node->encoding.type);
+        const double bytes = nadir_node_count_bytes(node);
         if (node->operation->read != NULL)
             source_bytes += bytes;
         else
