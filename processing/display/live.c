@@ -184,7 +184,9 @@ static gboolean run_pass(Request *request, const NadirPass *pass, NadirLiveUpdat
                             .is_urgent = !is_behind_preview(request),
                             .is_non_blocking = pass->stands_in_for != NULL,
                             .progress = report_progress,
-                            .progress_data = request->live};
+                            .progress_data = request->live,
+                            .shown = pass->image->signals,
+                            .shown_count = pass->image->band_count};
     /* A stand-in only helps if it is ready and the exact image is not. */
     if (pass->stands_in_for != NULL &&
         (is_ready(&run, pass->stands_in_for) || !is_ready(&run, pass->image))) {

@@ -5,7 +5,7 @@ enum {
 };
 
 typedef struct {
-    guint64 key;
+    guint64 key, owner;
     NadirNodeCost cost;
 } Row;
 
@@ -42,7 +42,7 @@ NadirNodeCost nadir_cost_table_look_up(NadirCostTable *table, guint64 key)
     return row != NULL ? row->cost : (NadirNodeCost){0};
 }
 
-void nadir_cost_table_add(NadirCostTable *table, guint64 key, NadirNodeCost more)
+void nadir_cost_table_add(NadirCostTable *table, guint64 key, guint64 owner, NadirNodeCost more)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&table->lock);
     Row *row = g_hash_table_lookup(table->rows, &key);
@@ -54,6 +54,19 @@ void nadir_cost_table_add(NadirCostTable *table, guint64 key, NadirNodeCost more
         g_hash_table_add(table->rows, row);
     }
     row->cost.pixels += more.pixels;
+    row->cost.analysed_pixels += more.analysed_pixels;
     row->cost.nanoseconds += more.nanoseconds;
     row->cost.store = more.store;
+    row->owner = owner;
+}
+
+static gboolean has_other_owner(gpointer key, gpointer row, gpointer owners)
+{
+    return !g_hash_table_contains(owners, &((const Row *)row)->owner);
+}
+
+void nadir_cost_table_retire(NadirCostTable *table, GHashTable *owners)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&table->lock);
+    g_hash_table_foreach_remove(table->rows, has_other_owner, owners);
 }

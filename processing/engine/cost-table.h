@@ -8,7 +8,8 @@ typedef struct NadirCostTable NadirCostTable;
 
 typedef struct {
     double pixels, nanoseconds;
-    int store; /* the NadirStore that it last had */
+    double analysed_pixels; /* those of `pixels` that analyses asked for */
+    int store;              /* the NadirStore that it last had */
 } NadirNodeCost;
 
 NadirCostTable *nadir_cost_table_new(void);
@@ -17,4 +18,6 @@ void nadir_cost_table_clear(NadirCostTable *table);
 
 /* All zero for a node that is not known. */
 NadirNodeCost nadir_cost_table_look_up(NadirCostTable *table, guint64 key);
-void nadir_cost_table_add(NadirCostTable *table, guint64 key, NadirNodeCost more);
+void nadir_cost_table_add(NadirCostTable *table, guint64 key, guint64 owner, NadirNodeCost more);
+/* Forgets the nodes whose owner is not in the set `owners`. */
+void nadir_cost_table_retire(NadirCostTable *table, GHashTable *owners);

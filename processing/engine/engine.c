@@ -227,6 +227,7 @@ void nadir_engine_retire_others(NadirEngine *engine, const NadirSignal *signals,
     if (gpu != NULL)
         nadir_cache_retire(gpu->cache, owners, nadir_spare_bytes(gpu));
     nadir_cache_retire(engine->cpu->cache, owners, nadir_spare_bytes(engine->cpu));
+    nadir_cost_table_retire(engine->cpu->costs, owners);
 }
 
 void nadir_engine_empty_caches(NadirEngine *engine)

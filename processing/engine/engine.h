@@ -60,7 +60,8 @@ const char *nadir_engine_backend_name(NadirEngine *engine);
 /* The GPU's name, or the CPU's threads and instruction set. */
 char *nadir_engine_describe(NadirEngine *engine);
 
-/* Drops most of what was computed for other signals than these, short of their sources. */
+/* Drops most of what was computed for other signals than these, short of their sources, and
+ * forgets how often that was. */
 void nadir_engine_retire_others(NadirEngine *engine, const NadirSignal *signals, int count);
 void nadir_engine_empty_caches(NadirEngine *engine);
 size_t nadir_engine_cached_bytes(NadirEngine *engine);
@@ -83,6 +84,10 @@ struct NadirRun {
         is_non_blocking; /* it fails with G_IO_ERROR_WOULD_BLOCK sooner than wait for an analysis */
     NadirProgressFunc progress;
     gpointer progress_data;
+
+    /* What is being drawn, by this run or another. An analysis keeps what that will read again. */
+    const NadirSignal *shown;
+    int shown_count;
 
     /* Private */
     atomic_int_fast64_t step_microseconds[NADIR_MAX_STEPS + 1];

@@ -12,6 +12,7 @@ static const double upload_cost_per_byte = 16;
 typedef struct {
     const NadirEvaluator *evaluator;
     double nanoseconds; /* what the planes so far would cost without the cache */
+    double cached_nanoseconds, cached_bytes; /* of the cached blocks among them */
     GError **error;
 } Traversal;
 
@@ -194,6 +195,16 @@ static gboolean move_to_disk(const Traversal *traversal, Block *block)
     return block->spilled != NULL;
 }
 
+/* A block that is about as large as its cached inputs counts only its own work. So it goes before
+ * the sources do, which the next edit will need. */
+static double rank_for_eviction(const Traversal *traversal, double bytes)
+{
+    const gboolean is_large = 2 * bytes >= traversal->cached_bytes;
+    if (traversal->evaluator->run->is_live && is_large)
+        return (traversal->nanoseconds - traversal->cached_nanoseconds) / bytes;
+    return traversal->nanoseconds / bytes;
+}
+
 /* Computes a block that the caller has claimed, and completes the claim either way. */
 static GBytes *compute_claimed_block(const Traversal *traversal, NadirSlot *slot, int output,
                                      NadirRect area, guint64 key)
@@ -215,7 +226,7 @@ static GBytes *compute_claimed_block(const Traversal *traversal, NadirSlot *slot
         if (is_upload(traversal, node))
             info.cost_per_byte = upload_cost_per_byte;
         else if (!on_device(traversal) && slot->store == NADIR_STORE_IN_MEMORY)
-            info.cost_per_byte = block->cost_per_byte;
+            info.cost_per_byte = rank_for_eviction(&own, count * count_bytes(node, area));
     }
     if (!done || (slot->store == NADIR_STORE_ON_DISK && !move_to_disk(traversal, block)))
         g_clear_pointer(&entry, g_bytes_unref);
@@ -283,6 +294,17 @@ static GBytes *obtain_block(const Traversal *traversal, NadirSlot *slot, int out
     }
 }
 
+static void count_cached_part(Traversal *traversal, const NadirSlot *slot, const Block *block,
+                              NadirRect part)
+{
+    const double bytes = count_bytes(slot->node, part);
+    traversal->nanoseconds += block->cost_per_byte * bytes;
+    if (slot->is_transient)
+        return;
+    traversal->cached_nanoseconds += block->cost_per_byte * bytes;
+    traversal->cached_bytes += bytes;
+}
+
 static gboolean gather(Traversal *traversal, NadirSlot *slot, int output, NadirRect area,
                        Delivery delivery, NadirPlane *plane)
 {
@@ -306,8 +328,7 @@ static gboolean gather(Traversal *traversal, NadirSlot *slot, int output, NadirR
 
         const Block *block = g_bytes_get_data(entry, NULL);
         const NadirPlane *stored = &block->planes[block->count > 1 ? output : 0];
-        traversal->nanoseconds +=
-            block->cost_per_byte * count_bytes(slot->node, nadir_rect_intersect(place, area));
+        count_cached_part(traversal, slot, block, nadir_rect_intersect(place, area));
         if (is_view)
             *plane = nadir_plane_view(stored, area);
         else if (plane->tiled != NULL)

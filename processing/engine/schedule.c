@@ -11,12 +11,16 @@ enum {
     UNKNOWN_MARGIN = 8, /* of an input whose area an analysis decides */
     LOW_BLOCK_SCENE_ROWS = 128,
     MIN_BLOCK_ROWS = 32,
+    MIN_LATER_READERS = 2, /* one may be the analysis that is under way */
 };
 
 /* How many times over a node may be computed before it is kept: in memory, and on disk. */
 static const double tolerance_in_memory = 1.5, tolerance_on_disk = 4;
 /* Nanoseconds a byte. Anything cheaper is computed as quickly as it is fetched. */
 static const double min_cost_per_byte = 0.25;
+static const double nearly_twice = 1.9;
+/* What is expected to be missing of a node that an earlier pass has kept. */
+static const double evicted_share = 0.25;
 
 /* What the inputs of all threads' kernels may take, beside the cache. */
 static const double max_input_bytes = 64 << 20;
@@ -33,12 +37,15 @@ typedef struct {
     NadirSlot slot; /* first, for nadir_schedule_find */
     NadirNodeCost cost;
     Use use;
+    int later_readers; /* in the other passes that the picture on screen needs */
+    gboolean is_kept_for_later_passes;
 } Entry;
 
 struct NadirSchedule {
     NadirBackend *backend;
     GPtrArray *entries;  /* each after its inputs */
     GHashTable *by_node; /* variants are there under both nodes */
+    gboolean is_analysis;
 };
 
 typedef struct {
@@ -90,11 +97,69 @@ static gboolean reduces_data(const NadirNode *node)
     return node->shrink > 1 || read >= MIN_REDUCTION * nadir_node_count_bytes(node);
 }
 
+static void add_later_reader(NadirSchedule *schedule, const NadirSignal *inputs, int count)
+{
+    for (int i = 0; i < count; i++) {
+        Entry *entry = g_hash_table_lookup(schedule->by_node, inputs[i].node);
+        if (entry != NULL)
+            entry->later_readers++;
+    }
+}
+
+static void count_later_readers(NadirSchedule *schedule, const NadirRun *run)
+{
+    add_later_reader(schedule, run->shown, run->shown_count);
+    g_autoptr(GPtrArray) nodes = nadir_signals_list_nodes(run->shown, run->shown_count);
+    for (guint i = 0; i < nodes->len; i++) {
+        const NadirNode *reader = nodes->pdata[i];
+        const gboolean is_in_pass = g_hash_table_contains(schedule->by_node, reader);
+        const gboolean is_finished_analysis = nadir_run_result_of(run, reader) != NULL;
+        if (!is_in_pass && !is_finished_analysis)
+            add_later_reader(schedule, reader->inputs, reader->input_count);
+    }
+}
+
+static int compare_later_readers(gconstpointer a, gconstpointer b)
+{
+    return (*(Entry *const *)b)->later_readers - (*(Entry *const *)a)->later_readers;
+}
+
+/* For the pass of an analysis: keeps the nodes that later passes read most often. */
+static void keep_for_later_passes(NadirSchedule *schedule, const NadirRun *run)
+{
+    count_later_readers(schedule, run);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    g_ptr_array_extend(entries, schedule->entries, NULL, NULL);
+    g_ptr_array_sort(entries, compare_later_readers);
+    double room = (double)schedule->backend->budget / 2;
+    for (guint i = 0; i < entries->len; i++) {
+        Entry *entry = entries->pdata[i];
+        const NadirNode *node = entry->slot.node;
+        const double bytes = nadir_node_count_bytes(node);
+        const gboolean is_kept_anyway = node->operation->read != NULL || reduces_data(node);
+        if (entry->later_readers < MIN_LATER_READERS || is_kept_anyway || bytes > room)
+            continue;
+        entry->is_kept_for_later_passes = TRUE;
+        room -= bytes;
+    }
+}
+
 /* A run to a file often needs a node twice, for an analysis and the export, but seldom thrice. */
 static gboolean is_computed_repeatedly(const Planner *planner, const Entry *entry)
 {
-    double passes = planner->run->is_live ? planner->demand->share / 2 : 1.9;
+    double passes = planner->run->is_live ? planner->demand->share / 2 : nearly_twice;
     return entry->cost.pixels >= passes * count_pixels(entry->slot.node);
+}
+
+/* One picture may take several passes over a node, which is no sign that a slider moves. */
+static gboolean served_earlier_picture(const Planner *planner, const Entry *entry)
+{
+    const NadirNodeCost *cost = &entry->cost;
+    const double pass_pixels = planner->demand->share * count_pixels(entry->slot.node);
+    const gboolean was_drawn = cost->pixels - cost->analysed_pixels >= pass_pixels / 2;
+    const gboolean is_analysed_often =
+        planner->demand->is_analysis && cost->analysed_pixels >= nearly_twice * pass_pixels;
+    return was_drawn || is_analysed_often;
 }
 
 /* Whether to keep the input of a step that is being changed. If so, its bytes are reserved. */
@@ -105,13 +170,16 @@ static gboolean keep_for_changes(Planner *planner, const Entry *entry)
     gboolean is_on_device = planner->schedule->backend->device != NULL;
     gboolean is_expensive =
         is_on_device || cost->nanoseconds >= min_cost_per_byte * cost->pixels * pixel_bytes(node);
-    gboolean feeds_changing_step =
-        entry->use.has_new_reader && is_computed_repeatedly(planner, entry) && is_expensive;
+    gboolean is_repeated = planner->run->is_live && !is_on_device
+                               ? served_earlier_picture(planner, entry)
+                               : is_computed_repeatedly(planner, entry);
+    gboolean feeds_changing_step = entry->use.has_new_reader && is_repeated && is_expensive;
     /* A GPU writes every plane to memory anyway. */
     gboolean is_free = is_on_device && planner->demand->strip_rows == planner->demand->scene_rows;
     gboolean stays = planner->run->is_live && (is_free || cost->store == NADIR_STORE_IN_MEMORY);
     double bytes = (is_on_device ? 1 : planner->demand->share) * nadir_node_count_bytes(node);
-    if (bytes > planner->bytes_for_changes || !(feeds_changing_step || stays))
+    gboolean is_wanted = feeds_changing_step || stays || entry->is_kept_for_later_passes;
+    if (bytes > planner->bytes_for_changes || !is_wanted)
         return FALSE;
     planner->bytes_for_changes -= bytes;
     return TRUE;
@@ -164,7 +232,7 @@ static NadirStore choose_store(Planner *planner, Entry *entry)
     entry->slot.is_transient = TRUE;
     if (planner->schedule->backend->device == NULL && use->side < MIN_SIDE)
         return NADIR_STORE_IN_MEMORY;
-    double repeats = use->times * pow(1 + use->margin / use->side, 2);
+    double repeats = MAX(use->times, 1) * pow(1 + use->margin / use->side, 2);
     if (!planner->is_over_budget || use->margin == 0)
         return repeats > tolerance_in_memory ? NADIR_STORE_IN_MEMORY : NADIR_STORE_NOWHERE;
     if (repeats <= tolerance_on_disk)
@@ -231,12 +299,21 @@ static void add_use(Entry *entry, Use use)
     all->is_piecewise = all->is_piecewise || use.is_piecewise;
 }
 
+/* An earlier pass has kept the whole node, so it reads its inputs only where it was evicted. */
+static gboolean is_probably_cached(const Planner *planner, const Entry *entry)
+{
+    return planner->run->is_live && planner->schedule->backend->device == NULL &&
+           entry->cost.store == NADIR_STORE_IN_MEMORY &&
+           entry->cost.pixels >= count_pixels(entry->slot.node);
+}
+
 static void add_input_uses(const Planner *planner, const Entry *entry)
 {
     const NadirNode *node = entry->slot.node;
     Use own = entry->use;
     if (entry->slot.store != NADIR_STORE_NOWHERE)
-        own = (Use){.side = natural_side(planner, &entry->slot), .times = 1};
+        own = (Use){.side = natural_side(planner, &entry->slot),
+                    .times = is_probably_cached(planner, entry) ? evicted_share : 1};
     if (node->shrink > 1 && planner->schedule->backend->device == NULL)
         own.side = MIN(own.side, (double)NADIR_TILE / node->shrink);
 
@@ -320,9 +397,13 @@ NadirSchedule *nadir_schedule_new(NadirRun *run, NadirBackend *backend, const Na
     NadirSchedule *schedule = g_new(NadirSchedule, 1);
     *schedule = (NadirSchedule){.backend = backend,
                                 .entries = g_ptr_array_new_with_free_func(g_free),
-                                .by_node = g_hash_table_new(NULL, NULL)};
+                                .by_node = g_hash_table_new(NULL, NULL),
+                                .is_analysis = demand->is_analysis};
     for (int i = 0; i < demand->signal_count; i++)
         add_node(schedule, run, demand->signals[i].node);
+    const gboolean analyses_scene = demand->is_analysis && demand->share > 0.5;
+    if (run->shown != NULL && analyses_scene && backend->device == NULL)
+        keep_for_later_passes(schedule, run);
 
     Planner planner = {.schedule = schedule, .run = run, .demand = demand};
     plan(&planner);
@@ -346,11 +427,13 @@ void nadir_schedule_free(NadirSchedule *schedule)
 {
     for (guint i = 0; i < schedule->entries->len; i++) {
         const NadirSlot *slot = schedule->entries->pdata[i];
-        if (slot->pixels > 0)
-            nadir_cost_table_add(schedule->backend->costs, slot->key,
-                                 (NadirNodeCost){.pixels = (double)slot->pixels,
-                                                 .nanoseconds = (double)slot->nanoseconds,
-                                                 .store = slot->store});
+        const double pixels = (double)slot->pixels;
+        const NadirNodeCost cost = {.pixels = pixels,
+                                    .analysed_pixels = schedule->is_analysis ? pixels : 0,
+                                    .nanoseconds = (double)slot->nanoseconds,
+                                    .store = slot->store};
+        if (pixels > 0)
+            nadir_cost_table_add(schedule->backend->costs, slot->key, slot->node->key, cost);
     }
     g_ptr_array_unref(schedule->entries);
     g_hash_table_unref(schedule->by_node);

@@ -2,9 +2,10 @@
  *
  * - it is a source, or has several outputs;
  * - it would else be computed several times over, for several readers or under their halos;
- * - it is much smaller than what it is made from, and may be read again; or
- * - earlier passes have computed it, it is expensive for its size, and what reads it is new. That
- * is the input of the step whose slider moves.
+ * - it is much smaller than what it is made from, and may be read again;
+ * - an analysis reads it, and the picture on screen will read it again; or
+ * - an earlier picture has computed it, it is expensive for its size, and what reads it is new.
+ * That is the input of the step whose slider moves.
  *
  * All else streams through the CPU's caches. Private to the engine. Threads may share a schedule.
  */

@@ -107,6 +107,9 @@ typedef struct {
 
     /* It gets all the scenes as dates if there are several, and no step takes them. */
     gboolean measures_each_date;
+
+    /* `explain` may take a pass over the scene that the result does not need. */
+    gboolean is_costly_to_explain;
 } NadirModule;
 
 /* Up to a NULL. The list is in processing/modules/meson.build. */

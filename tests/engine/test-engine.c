@@ -241,6 +241,35 @@ static void test_an_unchanged_fit_is_free(void)
     }
 }
 
+static void test_an_analysis_keeps_what_the_picture_reads(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE_MEMORY, 0);
+    NadirSignal cross = rig_cross(&rig, rig_source(&rig, 1, WIDTH, HEIGHT), 2);
+    NadirSignal picture = rig_add_total(&rig, cross);
+    rig.run.is_live = TRUE;
+    rig.run.shown = &picture;
+    rig.run.shown_count = 1;
+    g_free(rig_read(&rig, picture));
+    g_assert_cmpint(rig_state.crossed_pixels, ==, (long)WIDTH * HEIGHT);
+}
+
+static size_t measure_cache_after_reading(Rig *rig, NadirSignal signal)
+{
+    g_free(rig_read(rig, signal));
+    return nadir_engine_cached_bytes(rig->engine);
+}
+
+static void test_a_retired_node_starts_afresh(void)
+{
+    g_auto(Rig) rig = rig_start(THREADS, AMPLE_MEMORY, 0);
+    rig.run.is_live = TRUE;
+    NadirSignal source = rig_source(&rig, 1, WIDTH, HEIGHT);
+    NadirSignal cross = rig_cross(&rig, source, 2);
+    const size_t source_bytes = measure_cache_after_reading(&rig, cross);
+    nadir_engine_retire_others(rig.engine, &source, 1);
+    g_assert_cmpuint(measure_cache_after_reading(&rig, cross), ==, source_bytes);
+}
+
 static void decode_slowly(const NadirNode *source)
 {
     g_usleep(5 * G_TIME_SPAN_MILLISECOND);
@@ -339,6 +368,8 @@ int main(int argc, char **argv)
     g_test_add_func("/engine/cache-budget", test_cache_budget);
     g_test_add_func("/engine/later-steps", test_a_change_reruns_only_later_steps);
     g_test_add_func("/engine/unchanged-fit", test_an_unchanged_fit_is_free);
+    g_test_add_func("/engine/kept-for-picture", test_an_analysis_keeps_what_the_picture_reads);
+    g_test_add_func("/engine/retired-node", test_a_retired_node_starts_afresh);
     g_test_add_func("/engine/decoded-once", test_a_slow_source_is_decoded_once);
     g_test_add_func("/engine/chain-of-filters", test_a_chain_of_filters_costs_its_length);
     g_test_add_func("/engine/smaller-strips", test_a_failed_allocation_retries_in_smaller_strips);

@@ -50,6 +50,8 @@ static gboolean explain(gpointer job, NadirRun *run, GError **error)
 {
     NadirExplanation *explanation = job;
     const NadirModule *module = explanation->stage.step->module;
+    run->shown = explanation->shown->signals;
+    run->shown_count = explanation->shown->band_count;
     if (module->check != NULL && !module->check(&explanation->stage, run, error))
         return FALSE;
     return module->explain == NULL ||
@@ -104,8 +106,8 @@ static guint64 key_of(const NadirExplanation *explanation)
 /* Takes the arena of the explanation's insight. */
 static void request(Slot *slot, NadirExplanation *explanation, gboolean is_streaming)
 {
-    const gboolean learns_model = slot->module->store != NULL;
-    if (!learns_model && !is_streaming) {
+    const gboolean is_costly = slot->module->store != NULL || slot->module->is_costly_to_explain;
+    if (!is_costly && !is_streaming) {
         nadir_background_task_start(slot->task, explanation->insight.arena, explanation);
         return;
     }
@@ -145,6 +147,7 @@ static void follow_document(NadirInsights *self, NadirChange change)
 
         g_autoptr(NadirArena) arena = nadir_arena_new_child(frame->arena);
         NadirExplanation *explanation = new_explanation(arena, stage, shown_nodes);
+        explanation->shown = frame->result->output;
         guint64 key = key_of(explanation);
         if (key != self->slots[i].key) {
             nadir_arena_ref(arena);

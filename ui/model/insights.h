@@ -1,6 +1,6 @@
 /* What the steps have to show besides pixels, kept up to date on workers. An insight stays until
- * its successor is ready. That of a step that learns a model waits until the picture is done, since
- * its cross-validation would take the cores from that. */
+ * its successor is ready. One that is costly, such as a model's cross-validation, waits until the
+ * picture is done, since it would take the cores from that. */
 #pragma once
 
 #include "ui/model/document.h"
@@ -10,6 +10,7 @@
 typedef struct {
     NadirStage stage; /* its notes are this step's alone, and end with the error if there was one */
     NadirInsight insight;
+    const NadirImage *shown; /* the frame's result */
 } NadirExplanation;
 
 G_DECLARE_FINAL_TYPE(NadirInsights, nadir_insights, NADIR, INSIGHTS, GObject)

@@ -220,6 +220,7 @@ static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
     static const NadirRole roles[] = {NADIR_ROLE_BLUE,   NADIR_ROLE_GREEN, NADIR_ROLE_RED,
                                       NADIR_ROLE_NIR,    NADIR_ROLE_SWIR1, NADIR_ROLE_SWIR2,
                                       NADIR_ROLE_THERMAL};
+    const int near_infrared = 3;
     const int thermal = 6;
     const int cirrus = 7;
     if (!nadir_calibrate_roles(build, image, roles, thermal, inputs, error))
@@ -234,10 +235,11 @@ static gboolean find_inputs(const NadirBuild *build, const NadirImage *image,
     gboolean has_thermal =
         nadir_calibrate_roles(build, image, &roles[thermal], 1, &inputs[thermal], NULL);
     gboolean has_cirrus = find_cirrus(build, image, &inputs[cirrus]);
+    /* A band that is read twice stays in memory, as the shadows need the near infrared to. */
     if (!has_thermal)
-        inputs[thermal] = inputs[0];
+        inputs[thermal] = inputs[near_infrared];
     if (!has_cirrus)
-        inputs[cirrus] = inputs[0];
+        inputs[cirrus] = inputs[near_infrared];
     thresholds->kelvin_weight = has_thermal ? 1 : 0;
     thresholds->cirrus_weight = has_cirrus ? 1 : 0;
     return TRUE;

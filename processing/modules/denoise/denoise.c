@@ -174,6 +174,7 @@ const NadirModule nadir_module_denoise = {
     .examples = (const char *const[]){"--wavelet db4 --levels 4",
                                       "--wavelet sym6 --levels 2 --threshold 5", NULL},
     .is_per_band = TRUE,
+    .is_costly_to_explain = TRUE,
     .build = build_denoise,
     .report = report,
     .explain = explain,
