@@ -1,5 +1,6 @@
 #include "engine/workers.h"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -63,12 +64,15 @@ static void help_urgent_loop(NadirWorkers *workers)
         help(urgent, NULL);
 }
 
-/* On Linux each thread has a priority of its own. */
+/* On Linux each thread has a priority of its own. A batch thread that wakes up preempts no other.
+ */
 static void lower_priority(void)
 {
     static _Thread_local gboolean is_done;
-    if (!is_done && gettid() != getpid())
+    if (!is_done && gettid() != getpid()) {
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
         setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + NICENESS);
+    }
     is_done = TRUE;
 }
 

@@ -11,6 +11,8 @@ struct _NadirPipelinePanel {
     GtkWidget *scroller, *column, *describe, *steps, *add, *view, *bands;
     GtkWidget *before_join, *from_join; /* headings */
     GPtrArray *cards;                   /* by position; the colour views have none */
+    guint card_idle;                    /* the source that makes the next card */
+    gboolean scrolls_to_next_card;
     NadirView shown_view;
     GtkWidget *scroll_target; /* weak; to scroll to once it has its place */
     int target_height;        /* at the last tick, or -1 */
@@ -44,6 +46,12 @@ static void scroll_to(NadirPipelinePanel *self, GtkWidget *card)
     self->target_height = -1;
 }
 
+static void dispose(GObject *object)
+{
+    g_clear_handle_id(&NADIR_PIPELINE_PANEL(object)->card_idle, g_source_remove);
+    G_OBJECT_CLASS(nadir_pipeline_panel_parent_class)->dispose(object);
+}
+
 static void finalize(GObject *object)
 {
     g_clear_weak_pointer(&NADIR_PIPELINE_PANEL(object)->scroll_target);
@@ -53,6 +61,7 @@ static void finalize(GObject *object)
 
 static void nadir_pipeline_panel_class_init(NadirPipelinePanelClass *class)
 {
+    G_OBJECT_CLASS(class)->dispose = dispose;
     G_OBJECT_CLASS(class)->finalize = finalize;
 }
 
@@ -66,7 +75,7 @@ static void show_headings(NadirPipelinePanel *self, const NadirFrame *frame)
     const int joining = nadir_layer_find_joining(frame->layer);
     gtk_widget_set_visible(self->before_join, joining > 0);
     gtk_widget_set_visible(self->from_join, joining > 0);
-    if (joining <= 0)
+    if (joining <= 0 || joining > (int)self->cards->len)
         return;
     const gboolean is_series = frame->outcomes[joining].step->module->takes_series;
     gtk_label_set_text(GTK_LABEL(self->before_join),
@@ -101,35 +110,73 @@ static void show_times(NadirPipelinePanel *self)
         nadir_step_card_show_time(self->cards->pdata[i]);
 }
 
-/* Replaces the cards that no longer fit their steps. Returns how many of the first ones stay. */
-static guint update_cards(NadirPipelinePanel *self, const NadirFrame *frame)
+static guint count_cards(NadirPipelinePanel *self)
 {
-    guint count = frame->outcome_count;
-    if (frame->view <= NADIR_VIEW_BANDS)
-        count--; /* the colour views have no card */
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    if (frame == NULL)
+        return 0;
+    const gboolean view_has_card = frame->view > NADIR_VIEW_BANDS;
+    return view_has_card ? frame->outcome_count : frame->outcome_count - 1;
+}
+
+/* From the first that no longer fits its step. Returns whether there was one. */
+static gboolean remove_stale_cards(NadirPipelinePanel *self)
+{
+    const guint old_count = self->cards->len;
     guint kept = 0;
-    while (kept < MIN(self->cards->len, count) && nadir_step_card_fits(self->cards->pdata[kept]))
+    while (kept < MIN(old_count, count_cards(self)) &&
+           nadir_step_card_fits(self->cards->pdata[kept]))
         kept++;
     while (self->cards->len > kept) {
         GtkWidget *card = g_ptr_array_steal_index(self->cards, self->cards->len - 1);
         gtk_box_remove(GTK_BOX(gtk_widget_get_parent(card)), card);
     }
-    for (int i = (int)kept; i < (int)count; i++) {
-        GtkWidget *box = i < frame->outcome_count - 1 ? self->steps : self->view;
-        g_ptr_array_add(self->cards,
-                        nadir_pack(box, nadir_step_card_new(self->workspace, i), NULL));
-    }
-    return kept;
+    return kept < old_count;
 }
 
-/* Returns the card that has just appeared or been switched on, or NULL. */
-static GtkWidget *find_new_card(NadirPipelinePanel *self, const NadirFrame *frame,
-                                NadirChange change, guint kept)
+static void add_card(NadirPipelinePanel *self)
 {
-    if (kept < self->cards->len)
-        return self->cards->pdata[kept];
+    const NadirFrame *frame = nadir_workspace_frame(self->workspace);
+    const int position = (int)self->cards->len;
+    GtkWidget *box = position < frame->outcome_count - 1 ? self->steps : self->view;
+    GtkWidget *card = nadir_pack(box, nadir_step_card_new(self->workspace, position), NULL);
+    g_ptr_array_add(self->cards, card);
+    nadir_step_card_refresh(card);
+    nadir_step_card_show_time(card);
+    show_headings(self, frame);
+    if (self->scrolls_to_next_card)
+        scroll_to(self, card);
+    self->scrolls_to_next_card = FALSE;
+}
+
+/* Each card gets a turn of the main loop. These turns come before the next frame. */
+static gboolean add_missing_card(gpointer panel)
+{
+    NadirPipelinePanel *self = panel;
+    if (self->cards->len < count_cards(self)) {
+        add_card(self);
+        return G_SOURCE_CONTINUE;
+    }
+    self->card_idle = 0;
+    return G_SOURCE_REMOVE;
+}
+
+/* Makes it at once if it is still missing. Returns NULL if the position has no card. */
+static GtkWidget *obtain_card(NadirPipelinePanel *self, guint position)
+{
+    if (position >= count_cards(self))
+        return NULL;
+    while (self->cards->len <= position)
+        add_card(self);
+    return self->cards->pdata[position];
+}
+
+/* Returns the card that has just been switched on or shown, or NULL. */
+static GtkWidget *find_activated_card(NadirPipelinePanel *self, const NadirFrame *frame,
+                                      NadirChange change)
+{
     if (change == NADIR_CHANGE_EDIT) {
-        for (guint i = kept; i-- > 0;)
+        for (guint i = self->cards->len; i-- > 0;)
             if (nadir_step_card_is_switching_on(self->cards->pdata[i]))
                 return self->cards->pdata[i];
     }
@@ -141,8 +188,15 @@ static GtkWidget *find_new_card(NadirPipelinePanel *self, const NadirFrame *fram
 static void follow_document(NadirPipelinePanel *self, NadirChange change)
 {
     const NadirFrame *frame = nadir_workspace_frame(self->workspace);
-    guint kept = update_cards(self, frame);
-    scroll_to(self, find_new_card(self, frame, change, kept));
+    const gboolean has_removed = remove_stale_cards(self);
+    if (self->cards->len == count_cards(self)) {
+        scroll_to(self, find_activated_card(self, frame, change));
+    } else if (self->card_idle == 0) {
+        self->scrolls_to_next_card = TRUE;
+        self->card_idle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, add_missing_card, self, NULL);
+    } else if (has_removed) {
+        self->scrolls_to_next_card = TRUE;
+    }
     self->shown_view = frame->view;
     gtk_widget_set_sensitive(self->add, frame->outcome_count < NADIR_MAX_STEPS - 1);
     refresh_cards(self);
@@ -175,17 +229,17 @@ GtkWidget *nadir_pipeline_panel_new(const NadirWorkspace *workspace)
 
 GtkWidget *nadir_pipeline_panel_reveal_slider(GtkWidget *panel, int position, int parameter)
 {
-    GPtrArray *cards = NADIR_PIPELINE_PANEL(panel)->cards;
-    if ((guint)position >= cards->len)
-        return NULL;
-    return nadir_step_card_reveal_slider(cards->pdata[position], parameter);
+    GtkWidget *card = obtain_card(NADIR_PIPELINE_PANEL(panel), position);
+    return card != NULL ? nadir_step_card_reveal_slider(card, parameter) : NULL;
 }
 
 void nadir_pipeline_panel_reveal(GtkWidget *panel, int position)
 {
     NadirPipelinePanel *self = NADIR_PIPELINE_PANEL(panel);
-    if ((guint)position >= self->cards->len)
+    GtkWidget *card = obtain_card(self, position);
+    if (card == NULL)
         return;
-    nadir_step_card_open(self->cards->pdata[position]);
-    scroll_to(self, self->cards->pdata[position]);
+    nadir_step_card_open(card);
+    self->scrolls_to_next_card = FALSE;
+    scroll_to(self, card);
 }

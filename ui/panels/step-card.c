@@ -136,30 +136,40 @@ static gboolean shows_parameter(NadirStepCard *self, int index)
 
 static void refresh_rows(NadirStepCard *self);
 
-static gboolean resume_rows(gpointer card)
+/* The first row that should be on view and has not been made, or -1. */
+static int find_missing_row(NadirStepCard *self)
 {
-    NADIR_STEP_CARD(card)->row_idle = 0;
-    if (nadir_step_card_fits(card))
-        refresh_rows(card);
+    for (guint i = 0; gtk_widget_get_visible(self->body) && i < self->rows->len; i++) {
+        GtkExpander *section = self->sections->pdata[i];
+        const gboolean is_unfolded = section == NULL || gtk_expander_get_expanded(section);
+        if (self->rows->pdata[i] == NULL && is_unfolded && shows_parameter(self, (int)i))
+            return (int)i;
+    }
+    return -1;
+}
+
+static gboolean add_missing_row(gpointer card)
+{
+    NadirStepCard *self = card;
+    self->row_idle = 0;
+    const int missing = nadir_step_card_fits(card) ? find_missing_row(self) : -1;
+    if (missing >= 0) {
+        add_row(self, missing);
+        refresh_rows(self);
+    }
     return G_SOURCE_REMOVE;
 }
 
-/* A row takes a millisecond or two to make, so each turn of the main loop makes one. These turns
- * come before the next frame. */
+/* A row takes a millisecond or two to make, so each gets a turn of the main loop. These turns come
+ * before the next frame. */
 static void refresh_rows(NadirStepCard *self)
 {
+    if (self->row_idle == 0 && find_missing_row(self) >= 0)
+        self->row_idle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, add_missing_row, self, NULL);
     g_autoptr(GHashTable) used_sections = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < self->rows->len; i++) {
-        GtkExpander *section = self->sections->pdata[i];
-        gboolean is_used = shows_parameter(self, (int)i);
-        if (is_used)
-            g_hash_table_add(used_sections, section);
-        if (self->rows->pdata[i] == NULL && is_used && self->row_idle == 0 &&
-            gtk_widget_get_visible(self->body) &&
-            (section == NULL || gtk_expander_get_expanded(section))) {
-            add_row(self, i);
-            self->row_idle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, resume_rows, self, NULL);
-        }
+        if (shows_parameter(self, (int)i))
+            g_hash_table_add(used_sections, self->sections->pdata[i]);
         if (self->rows->pdata[i] != NULL)
             nadir_parameter_row_refresh(self->rows->pdata[i]);
     }
