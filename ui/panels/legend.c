@@ -12,6 +12,7 @@ enum {
     BAR_HEIGHT = 36,
     MAX_LIST_HEIGHT = 170,
     MAX_UNSCROLLED_ROWS = 9,
+    MAX_ROW_CHANGES = 16,        /* in one turn of the main loop */
     MAX_EMPTY_ROWS = 15,         /* a longer legend lists only the classes that occur */
     MAX_SAMPLE_PIXELS = 1 << 19, /* from which areas are estimated */
 };
@@ -39,12 +40,19 @@ struct _NadirLegendView {
     guint layer; /* or 0 */
     GtkWidget *title, *classes, *scroller, *list, *coverage, *error, *opacity, *bar;
     GArray *rows;
+    guint row_idle; /* the source that goes on with the rows */
     NadirBackgroundTask *counting, *estimating;
     guint64 shown_key, bands_key; /* of the class map and of its bands, at the last change */
     guint64 counted_key; /* the key of the class map that the background task was last given */
 };
 
 G_DEFINE_FINAL_TYPE(NadirLegendView, nadir_legend_view, GTK_TYPE_BOX)
+
+static void dispose(GObject *object)
+{
+    g_clear_handle_id(&NADIR_LEGEND_VIEW(object)->row_idle, g_source_remove);
+    G_OBJECT_CLASS(nadir_legend_view_parent_class)->dispose(object);
+}
 
 static void finalize(GObject *object)
 {
@@ -54,6 +62,7 @@ static void finalize(GObject *object)
 
 static void nadir_legend_view_class_init(NadirLegendViewClass *class)
 {
+    G_OBJECT_CLASS(class)->dispose = dispose;
     G_OBJECT_CLASS(class)->finalize = finalize;
 }
 
@@ -171,7 +180,7 @@ static void count_when_idle(NadirLegendView *self)
 {
     const NadirFrame *frame = frame_of(self);
     const NadirImage *classes = render_pass_of(self, NADIR_RENDER_PASS_CLASSES);
-    if (classes == NULL || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
+    if (classes == NULL || self->row_idle != 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
         !nadir_presenter_status(self->workspace->presenter)->is_exact ||
         self->counted_key == nadir_image_key(classes))
         return;
@@ -306,18 +315,45 @@ static void add_row(NadirLegendView *self, const NadirClass *class)
     g_array_append_val(self->rows, row);
 }
 
+/* Removes and adds a few rows at most. Returns whether they then match the legend. */
+static gboolean update_rows(NadirLegendView *self, const NadirLegend *legend)
+{
+    GArray *rows = self->rows;
+    guint kept = 0;
+    while (kept < MIN(rows->len, (guint)legend->count) &&
+           g_array_index(rows, Row, kept).code == legend->classes[kept].code &&
+           g_array_index(rows, Row, kept).rgb == legend->classes[kept].rgb)
+        kept++;
+    int changes = 0;
+    for (; rows->len > kept && changes < MAX_ROW_CHANGES; changes++) {
+        gtk_box_remove(GTK_BOX(self->list), g_array_index(rows, Row, rows->len - 1).box);
+        g_array_set_size(rows, rows->len - 1);
+    }
+    for (; kept < (guint)legend->count && changes < MAX_ROW_CHANGES; changes++)
+        add_row(self, &legend->classes[kept++]);
+    return rows->len == kept && kept == (guint)legend->count;
+}
+
+static void refresh(NadirLegendView *self);
+
+static gboolean resume_rows(gpointer view)
+{
+    NADIR_LEGEND_VIEW(view)->row_idle = 0;
+    refresh(view);
+    count_when_idle(view);
+    return G_SOURCE_REMOVE;
+}
+
+/* A long legend takes several turns of the main loop, which come before the next frame. */
 static void list_classes(NadirLegendView *self, const NadirLegend *legend)
 {
-    guint kept = 0;
-    while (kept < MIN(self->rows->len, (guint)legend->count) &&
-           g_array_index(self->rows, Row, kept).code == legend->classes[kept].code &&
-           g_array_index(self->rows, Row, kept).rgb == legend->classes[kept].rgb)
-        kept++;
-    for (guint i = kept; i < self->rows->len; i++)
-        gtk_box_remove(GTK_BOX(self->list), g_array_index(self->rows, Row, i).box);
-    g_array_set_size(self->rows, kept);
-    for (int i = (int)kept; i < legend->count; i++)
-        add_row(self, &legend->classes[i]);
+    const gboolean is_complete = update_rows(self, legend);
+    gtk_widget_set_sensitive(self->list, is_complete);
+    if (!is_complete) {
+        if (self->row_idle == 0)
+            self->row_idle = g_idle_add_full(G_PRIORITY_HIGH_IDLE, resume_rows, self, NULL);
+        return;
+    }
     /* A scroll bar has a least height, which would leave a gap under a short list. */
     gtk_scrolled_window_set_policy(GTK_SCROLLED_WINDOW(self->scroller), GTK_POLICY_NEVER,
                                    legend->count > MAX_UNSCROLLED_ROWS ? GTK_POLICY_AUTOMATIC
