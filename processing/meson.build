@@ -13,6 +13,7 @@ endif
 loaded_libraries = {
   'gdal': dependency('gdal', version: '>= 3.6', include_type: 'system'),
   'curl': dependency('libcurl', version: '>= 7.85', include_type: 'system'),
+  'lapacke': dependency('lapacke', include_type: 'system'),
 }
 loaded_headers = []
 foreach name, library : loaded_libraries
@@ -44,7 +45,6 @@ private_dependencies = [
   dependency('libdeflate'),
   dependency('libzstd'),
   dependency('libarchive'),
-  dependency('lapacke'),
 ]
 
 # Each folder adds to these. A kernel name stands for a CPU kernel file and for cuda/NAME.cu.

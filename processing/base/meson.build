@@ -4,6 +4,7 @@ processing_sources += files(
   'error.c',
   'json-rows.c',
   'json.c',
+  'lapack.c',
   'lazy-json.c',
   'notes.c',
   'number.c',

@@ -1,24 +1,9 @@
 #include "base/error.h"
 #include "engine/engine-private.h"
 
-#include <dlfcn.h>
 #include <sched.h>
 
 static const size_t analysis_budget = (size_t)64 << 20, max_spare_bytes = (size_t)256 << 20;
-
-/* OpenBLAS's sums would be rounded differently for each number of cores. The threads that it starts
- * as it loads would also spin for longer than a small run takes. */
-static gpointer stop_blas_threads(gpointer unused)
-{
-    /* These are NULL unless LAPACK is OpenBLAS. */
-    void (*set_thread_count)(int count) = dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
-    int (*end_threads)(void) = dlsym(RTLD_DEFAULT, "blas_thread_shutdown_");
-    if (set_thread_count != NULL)
-        set_thread_count(1);
-    if (end_threads != NULL)
-        end_threads();
-    return NULL;
-}
 
 /* A scheduler or taskset may leave the process only some of the machine's. */
 static int count_cores(void)
@@ -30,9 +15,6 @@ static int count_cores(void)
 
 NadirEngine *nadir_engine_new(const NadirEngineOptions *options)
 {
-    static GOnce once = G_ONCE_INIT;
-    g_once(&once, stop_blas_threads, NULL);
-
     NadirEngine *engine = g_atomic_rc_box_new0(NadirEngine);
     engine->thread_count = options->thread_count > 0 ? options->thread_count : count_cores();
     engine->gpu_sharers = MAX(options->gpu_sharers, 1);

@@ -1,12 +1,13 @@
 #include "methods/registration/least-squares.h"
 
-#include <lapacke.h>
+#include "base/lapack.h"
+
 #include <math.h>
 
 gboolean nadir_least_squares(double *matrix, int rows, int columns, double *right, int sides)
 {
-    return rows >= columns && LAPACKE_dgels(LAPACK_COL_MAJOR, 'N', rows, columns, sides, matrix,
-                                            rows, right, rows) == 0;
+    return rows >= columns && nadir_lapack()->dgels(LAPACK_COL_MAJOR, 'N', rows, columns, sides,
+                                                    matrix, rows, right, rows) == 0;
 }
 
 NadirEquations nadir_equations_new(int count)
@@ -41,8 +42,8 @@ void nadir_equations_add(NadirEquations *equations, const NadirTerm *terms, int 
 void nadir_equations_solve(NadirEquations *equations)
 {
     int count = equations->count;
-    if (count > 0 && LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', count, 2, equations->matrix, count,
-                                   equations->solution, count) != 0)
+    if (count > 0 && nadir_lapack()->dposv(LAPACK_COL_MAJOR, 'L', count, 2, equations->matrix,
+                                           count, equations->solution, count) != 0)
         memset(equations->solution, 0, sizeof(double) * 2 * count);
 }
 

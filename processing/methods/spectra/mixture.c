@@ -1,9 +1,8 @@
 #include "methods/spectra/mixture.h"
 
+#include "base/lapack.h"
 #include "engine/analysis.h"
 #include "methods/spectra/moments.h"
-
-#include <lapacke.h>
 
 /* Of the normal equations. Beyond it, their explicit inverse loses digits that a float would show.
  */
@@ -69,8 +68,8 @@ static gboolean invert_subset(const NadirMixture *mixture, unsigned subset)
     inverse[size][size] = 1;
     const int side = size + (mixture->method == NADIR_UNMIX_FCLS);
     lapack_int pivots[MAX_SIDE];
-    if (LAPACKE_dgesv(LAPACK_COL_MAJOR, side, side, *matrix, MAX_SIDE, pivots, *inverse,
-                      MAX_SIDE) != 0)
+    if (nadir_lapack()->dgesv(LAPACK_COL_MAJOR, side, side, *matrix, MAX_SIDE, pivots, *inverse,
+                              MAX_SIDE) != 0)
         return FALSE;
 
     double *tableau = nadir_mixture_tableau(mixture, subset);

@@ -1,8 +1,7 @@
 #include "methods/spectra/moments.h"
 
+#include "base/lapack.h"
 #include "engine/analysis.h"
-
-#include <lapacke.h>
 
 enum {
     MAX_BANDS = 1024
@@ -64,7 +63,7 @@ gboolean nadir_decompose(double *matrix, int side, double *values, GError **erro
     /* LAPACK gives rising values, and reads our rows as its columns. */
     for (size_t i = 0; i < (size_t)side * side; i++)
         matrix[i] = -matrix[i];
-    if (LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', side, matrix, side, values) != 0)
+    if (nadir_lapack()->dsyevd(LAPACK_COL_MAJOR, 'V', 'U', side, matrix, side, values) != 0)
         return nadir_fail(error, NADIR_ERROR_SCENE,
                           _("The spectra hold numbers too large to work with."));
     for (int row = 0; row < side; row++, matrix += side) {

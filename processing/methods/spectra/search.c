@@ -1,10 +1,9 @@
 #include "methods/spectra/search.h"
 
 #include "base/hash.h"
+#include "base/lapack.h"
 #include "engine/rounds.h"
 #include "methods/spectra/moments.h"
-
-#include <lapacke.h>
 
 enum {
     MAX_SWAPS_PER_TARGET = 20
@@ -192,8 +191,9 @@ static gboolean start_simplex(const NadirSearch *search, const NadirSpectra *tar
     }
     search->progress->found = count;
     g_autofree lapack_int *pivots = g_new(lapack_int, count);
-    return LAPACKE_dgetrf(LAPACK_ROW_MAJOR, count, count, search->rows, count, pivots) == 0 &&
-           LAPACKE_dgetri(LAPACK_ROW_MAJOR, count, search->rows, count, pivots) == 0;
+    const NadirLapack *lapack = nadir_lapack();
+    return lapack->dgetrf(LAPACK_ROW_MAJOR, count, count, search->rows, count, pivots) == 0 &&
+           lapack->dgetri(LAPACK_ROW_MAJOR, count, search->rows, count, pivots) == 0;
 }
 
 gboolean nadir_enlarge_simplex(NadirRun *run, const NadirCube *cube, NadirSpectra *targets,

@@ -1,5 +1,6 @@
 #include "source/formats/gdal.h"
 
+#include "base/lapack.h"
 #include "source/formats/gdal-files.h"
 
 #include <dlfcn.h>
@@ -118,6 +119,7 @@ static gpointer load(gpointer unused)
     NADIR_GDAL_FUNCTIONS(FIND)
     if (!has_all)
         return g_strdup(dlerror());
+    nadir_stop_blas_threads(library);
     set_up();
     find_hdf5(library);
     return NULL;
