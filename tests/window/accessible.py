@@ -1,6 +1,7 @@
 """The program's widgets as a screen reader sees them, through AT-SPI's D-Bus interfaces."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -18,6 +19,16 @@ def applications(bus):
 def role_of(widget):
     """A widget keeps its role, and each search asks for hundreds."""
     return str(widget.call("Accessible", "GetRoleName"))
+
+
+def complete_families(items):
+    """The paths of each listed widget's children, if all of those are listed too."""
+    children = defaultdict(list)
+    for (_, path), _, (_, parent), index, *_ in items:
+        if index >= 0:  # or it is hidden
+            children[parent].append(path)
+    counts = {item[0][1]: item[4] for item in items}
+    return {path: children[path] for path, count in counts.items() if len(children[path]) == count}
 
 
 @dataclass(frozen=True)
@@ -81,12 +92,13 @@ class Accessible:
         """One call lists the widgets that have been asked about before, hidden ones too."""
         return self.call("Cache", "GetItems", path="/org/a11y/atspi/cache")
 
-    def _discover(self, leaves):
-        """Asks about the widgets in this one. Gives the paths of them all."""
-        paths = {self.path}
-        for child in [] if self.path in leaves else self.children:
-            paths |= child._discover(leaves)
-        return paths
+    def _discover(self, families):
+        """Asks about the widgets in this one, where `families` lacks them. Gives all the paths."""
+        if self.path in families:
+            children = [Accessible(self.bus, self.owner, path) for path in families[self.path]]
+        else:
+            children = self.children
+        return {self.path}.union(*(child._discover(families) for child in children))
 
     def _search_known(self, items, role, pattern):
         parents = {item[0][1]: item[2][1] for item in items}
@@ -109,7 +121,6 @@ class Accessible:
         found = self._search_known(items, role, pattern)
         if found is not None:
             return found
-        leaves = {item[0][1] for item in items if item[4] == 0}
-        if self._discover(leaves) <= {item[0][1] for item in items}:
+        if self._discover(complete_families(items)) <= {item[0][1] for item in items}:
             return None
         return self._search_known(self._list_known(), role, pattern)
