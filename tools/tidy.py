@@ -1,48 +1,102 @@
-"""tidy.py BUILD [FILE...]: runs clang-tidy on the C files of a build, on every core."""
+"""tidy.py BUILD [FILE...]: runs clang-tidy on the C files of a build, on every core.
+
+The large system headers are precompiled. A file gets only those that it includes, so a missing
+include fails here, which it does not with the build's precompiled headers.
+"""
 
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-PRELUDE = Path(__file__).with_name("tidy-prelude.h").resolve()
+ROOT = Path(__file__).resolve().parent.parent
+PRELUDE = ROOT / "tools" / "tidy-prelude.h"
+# Each includes those after it in its row.
+LARGE_HEADERS = (
+    ("adwaita.h", "gtk/gtk.h", "pango/pangocairo.h"),
+    ("json-glib/json-glib.h", "gio/gio.h"),
+)
+ONLY_FOR_GCC = r"^(ccache )?\S+| -fpch-preprocess| -include \S+-headers\.h| -MD .*"
 
 
-def for_clang(command: str) -> str:
-    """Without gcc's precompiled header, a file that lacks an include fails here."""
-    command = re.sub(r" -fpch-preprocess| -include \S+-headers\.h", "", command)
-    return f"{command} -include {PRELUDE}" if "/glib-2.0" in command else command
+@dataclass(frozen=True)
+class Prelude:
+    """What is read before a file. Many files share one."""
+
+    flags: tuple[str, ...]
+    headers: tuple[str, ...]
 
 
-def commands_by_source(build: Path) -> dict[Path, dict[str, str]]:
+def flags_by_source(build: Path) -> dict[Path, list[str]]:
     """One command a file: kernels are compiled several times, and generated files are not ours."""
-    commands: dict[Path, dict[str, str]] = {}
+    flags: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = (build / entry["file"]).resolve()
         if source.suffix == ".c" and not source.is_relative_to(build):
-            commands.setdefault(source, {**entry, "command": for_clang(entry["command"])})
-    return commands
+            flags.setdefault(source, shlex.split(re.sub(ONLY_FOR_GCC, "", entry["command"])))
+    return flags
 
 
-def is_clean(source: Path, database: str) -> bool:
-    command = ["clang-tidy", "--quiet", "-p", database, str(source)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+@cache
+def system_headers(source: Path) -> frozenset[str]:
+    """Those that a file includes, directly or through the project's headers."""
+    text = source.read_text()
+    direct = frozenset(re.findall(r"^#include <(.+)>", text, re.MULTILINE))
+    names = re.findall(r'^#include "(.+)"', text, re.MULTILINE)
+    folders = (source.parent, ROOT, ROOT / "processing")
+    own = [folder / name for name in names for folder in folders if (folder / name).exists()]
+    return direct.union(*map(system_headers, own))
+
+
+def find_prelude(source: Path, flags: list[str]) -> Prelude | None:
+    if not any("/glib-2.0" in flag for flag in flags):
+        return None
+    names = system_headers(source)
+    rows = [[header for header in row if header in names] for row in LARGE_HEADERS]
+    system_flags = [flag for flag in flags if not re.match(r"-I[^/]", flag)]
+    return Prelude(tuple(system_flags), tuple(row[0] for row in rows if row))
+
+
+def precompile(prelude: Prelude, output: Path) -> Path:
+    """Only the clang of the same release writes what clang-tidy can read."""
+    clang = Path(shutil.which("clang-tidy") or "clang-tidy").resolve().with_name("clang")
+    header = output.with_suffix(".h")
+    header.write_text("".join(f"#include <{name}>\n" for name in (PRELUDE, *prelude.headers)))
+    subprocess.run([clang, *prelude.flags, "-w", header, "-o", output], check=True)
+    return output
+
+
+def is_clean(source: Path, flags: list[str], build: Path) -> bool:
+    command = ["clang-tidy", "--quiet", str(source), "--", *flags]
+    done = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, end="", flush=True)
     return done.returncode == 0
 
 
 def main() -> int:
-    commands = commands_by_source(Path(sys.argv[1]).resolve())
-    sources = [Path(name).resolve() for name in sys.argv[2:]] or list(commands)
-    with tempfile.TemporaryDirectory() as database:
-        Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))
+    build = Path(sys.argv[1]).resolve()
+    flags = flags_by_source(build)
+    sources = [Path(name).resolve() for name in sys.argv[2:]] or list(flags)
+    with tempfile.TemporaryDirectory() as folder:
+        precompiled: dict[Prelude, Path] = {}
+        for source in sources:
+            prelude = find_prelude(source, flags[source])
+            if prelude is None:
+                continue
+            if prelude not in precompiled:
+                precompiled[prelude] = precompile(prelude, Path(folder, f"{len(precompiled)}.pch"))
+            flags[source] += ["-include-pch", str(precompiled[prelude])]
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            verdicts = list(pool.map(lambda source: is_clean(source, database), sources))
+            verdicts = list(pool.map(lambda one: is_clean(one, flags[one], build), sources))
     return 0 if all(verdicts) else 1
 
 
