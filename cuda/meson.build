@@ -22,6 +22,8 @@ if has_cuda
   # Builds for testing only need to know that the kernels compile, and this is several times quicker.
   if get_option('b_sanitize') != 'none' and '--Ofast-compile' in run_command(nvcc, '--help', check: true).stdout()
     code_arguments += '--Ofast-compile=max'
+  else
+    code_arguments += ['-O3', '-lineinfo']
   endif
 
   # nvcc is run directly: meson's own CUDA support hands it flags that it rejects, and links the shared
@@ -31,7 +33,7 @@ if has_cuda
     output: '@BASENAME@.o',
     depfile: '@BASENAME@.d',
     arguments: code_arguments + [
-      '-std=c++17', '-O3', '-fmad=false', '-lineinfo', '-DNADIR_TARGET=cuda',
+      '-std=c++17', '-fmad=false', '-DNADIR_TARGET=cuda',
       '-Xcompiler=-fPIC,-Wall' + (get_option('werror') ? ',-Werror' : ''),
       '-I' + meson.project_source_root() / 'processing',
       '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
