@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -9,6 +10,7 @@ import dbus
 
 CHECKED, FOCUSABLE, FOCUSED, PRESSED, SENSITIVE = 4, 11, 12, 20, 24
 ROOT = "/org/a11y/atspi/accessible/root"
+LAST_LISTINGS = {}  # by the program's name on the bus
 
 
 def applications(bus):
@@ -21,13 +23,17 @@ def role_of(widget):
     return str(widget.call("Accessible", "GetRoleName"))
 
 
-def complete_families(items):
-    """The paths of each listed widget's children, if all of those are listed too."""
-    children = defaultdict(list)
-    for (_, path), _, (_, parent), index, *_ in items:
-        if index >= 0:  # or it is hidden
-            children[parent].append(path)
+def known_families(items, is_thorough):
+    """The children's paths, for the listed widgets that need not be asked for them.
+
+    A hidden child is listed too, so a family of the right size may still lack a new one.
+    """
     counts = {item[0][1]: item[4] for item in items}
+    if is_thorough:
+        return {path: [] for path, count in counts.items() if count == 0}
+    children = defaultdict(list)
+    for (_, path), _, (_, parent), *_ in items:
+        children[parent].append(path)
     return {path: children[path] for path, count in counts.items() if len(children[path]) == count}
 
 
@@ -90,7 +96,8 @@ class Accessible:
 
     def _list_known(self):
         """One call lists the widgets that have been asked about before, hidden ones too."""
-        return self.call("Cache", "GetItems", path="/org/a11y/atspi/cache")
+        LAST_LISTINGS[self.owner] = self.call("Cache", "GetItems", path="/org/a11y/atspi/cache")
+        return LAST_LISTINGS[self.owner]
 
     def _discover(self, families):
         """Asks about the widgets in this one, where `families` lacks them. Gives all the paths."""
@@ -115,12 +122,23 @@ class Accessible:
         found = [one for one in found if one.role == role and one.box[2] > 0 and shows(one)]
         return min(found, key=lambda widget: widget.box[1::-1], default=None)
 
-    def search(self, role, pattern):
-        """The topmost widget in this one whose whole name matches, or None."""
+    def _search_last_listing(self, role, pattern):
+        with suppress(dbus.DBusException):  # a listed widget has gone
+            found = self._search_known(LAST_LISTINGS.get(self.owner, []), role, pattern)
+            if found is not None and re.fullmatch(pattern, found.name, re.DOTALL):
+                return found
+        return None
+
+    def search(self, role, pattern, is_thorough=True):
+        """The topmost widget in this one whose whole name matches, or None. A search that is not
+        thorough may miss a new widget."""
+        found = None if is_thorough else self._search_last_listing(role, pattern)
+        if found is not None:
+            return found
         items = self._list_known()
         found = self._search_known(items, role, pattern)
         if found is not None:
             return found
-        if self._discover(complete_families(items)) <= {item[0][1] for item in items}:
+        if self._discover(known_families(items, is_thorough)) <= {item[0][1] for item in items}:
             return None
         return self._search_known(self._list_known(), role, pattern)

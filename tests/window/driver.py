@@ -1,6 +1,7 @@
 """Works Nadir's window as a user does: it finds controls by their accessible names, and sends them
 real clicks and keys."""
 
+import itertools
 import re
 import subprocess
 import time
@@ -82,12 +83,16 @@ class Window:
 
     # Finding
 
-    def look_for(self, role, pattern, within=None):
+    def look_for(self, role, pattern, within=None, is_thorough=True):
         """In the newest window, unless `within` is given. None if there is no such widget."""
-        return (within or self.application.children[-1]).search(role, pattern)
+        return (within or self.application.children[-1]).search(role, pattern, is_thorough)
 
     def find(self, role, pattern, within=None):
-        return self.wait(lambda: self.look_for(role, pattern, within), f"a {role} “{pattern}”")
+        """A thorough search costs several quick ones, so only every fourth is."""
+        is_thorough = itertools.cycle([False, False, False, True])
+        return self.wait(
+            lambda: self.look_for(role, pattern, within, next(is_thorough)), f"a {role} “{pattern}”"
+        )
 
     def says(self, pattern, within=None):
         """Waits for a label that holds the pattern, and gives the match."""
