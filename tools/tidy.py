@@ -18,13 +18,14 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PRELUDE = ROOT / "tools" / "tidy-prelude.h"
+GLIB_PRELUDE = ROOT / "tools" / "tidy-prelude.h"
+GOBJECT_PRELUDE = ROOT / "tools" / "tidy-gobject-prelude.h"
 # Each includes those after it in its row.
 LARGE_HEADERS = (
     ("adwaita.h", "gtk/gtk.h", "pango/pangocairo.h"),
     ("json-glib/json-glib.h", "gio/gio.h"),
 )
-ONLY_FOR_GCC = r"^(ccache )?\S+| -fpch-preprocess| -include \S+-headers\.h| -MD .*"
+ONLY_FOR_GCC = r"^(ccache )?\S+| -f\S+| --param=\S+| -include \S+-headers\.h| -MD .*"
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def precompile(prelude: Prelude, output: Path) -> Path:
     """Only the clang of the same release writes what clang-tidy can read."""
     clang = Path(shutil.which("clang-tidy") or "clang-tidy").resolve().with_name("clang")
     header = output.with_suffix(".h")
-    header.write_text("".join(f"#include <{name}>\n" for name in (PRELUDE, *prelude.headers)))
+    large = [GOBJECT_PRELUDE, *prelude.headers] if prelude.headers else []
+    header.write_text("".join(f"#include <{name}>\n" for name in (GLIB_PRELUDE, *large)))
     subprocess.run([clang, *prelude.flags, "-w", header, "-o", output], check=True)
     return output
 

@@ -99,8 +99,9 @@ NadirGrid nadir_grid_crop(NadirArena *arena, const NadirGrid *grid, NadirRect ar
 
 NadirGrid nadir_grid_scale(const NadirGrid *grid, double factor)
 {
-    NadirGrid scaled = {.width = (int)fmin(ceil(grid->width / factor - 1e-6), G_MAXINT / 4),
-                        .height = (int)fmin(ceil(grid->height / factor - 1e-6), G_MAXINT / 4),
+    const int max_side = G_MAXINT / 4;
+    NadirGrid scaled = {.width = (int)fmin(ceil(grid->width / factor - 1e-6), max_side),
+                        .height = (int)fmin(ceil(grid->height / factor - 1e-6), max_side),
                         .has_transform = grid->has_transform,
                         .projection = grid->projection};
     scaled.width = MAX(scaled.width, 1);
