@@ -92,6 +92,7 @@ foreach name, flags : instruction_sets
   cpu_kernels += static_library(
     'kernels-' + name, cpu_kernel_sources, kernel_tables,
     c_args: maths_arguments + flags + ['-DNADIR_TARGET=' + name],
+    c_pch: name == 'baseline' ? [] : '../tools/pch/vector-headers.h',
   )
 endforeach
 

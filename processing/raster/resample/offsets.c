@@ -148,10 +148,16 @@ typedef struct {
 } CachedRange;
 
 static GMutex range_cache_lock;
-static CachedRange range_cache[RANGE_CACHE_SLOTS];
+
+static gpointer allocate_range_cache(gpointer unused)
+{
+    return g_new0(CachedRange, RANGE_CACHE_SLOTS);
+}
 
 NadirOffsetRange nadir_offsets_range(const NadirNode *planes, int cell_index)
 {
+    static GOnce once = G_ONCE_INIT;
+    CachedRange *range_cache = g_once(&once, allocate_range_cache, NULL);
     CachedRange *slot = &range_cache[(planes->key + cell_index) % RANGE_CACHE_SLOTS];
     guint64 key = nadir_hash(planes->key, cell_index);
 
