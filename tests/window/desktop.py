@@ -11,7 +11,6 @@ from pathlib import Path
 import dbus
 import numpy as np
 from dbus.mainloop.glib import DBusGMainLoop
-from PIL import ImageGrab
 
 from support import environment
 
@@ -26,6 +25,13 @@ def wait_for(probe, what, seconds=60):
         assert waited < seconds, f"waited in vain for {what}"
         time.sleep(0.05 + waited / 10)
     return found
+
+
+def map_screen(path):
+    """Row, column, RGB of Xvfb's live frame buffer, which ends the file as BGRX."""
+    width, height = SCREEN
+    dump = np.memmap(path, np.uint8, "r")
+    return dump[-4 * width * height :].reshape(height, width, 4)[..., 2::-1]
 
 
 class Desktop:
@@ -46,7 +52,10 @@ class Desktop:
         # The leak check can crash on its guess at the thread-local storage of loaded libraries.
         self.env["ASAN_OPTIONS"] += ":intercept_tls_get_addr=0"
         screen = f"{SCREEN[0]}x{SCREEN[1]}x24"
-        number = self.start("Xvfb", "-displayfd", 1, "-screen", 0, screen, "-noreset")
+        number = self.start(
+            "Xvfb", "-displayfd", 1, "-screen", 0, screen, "-noreset", "-nocursor", "-fbdir", folder
+        )
+        self.pixels = map_screen(folder / "Xvfb_screen0")
         self.env["DISPLAY"] = f":{number}"
         address = self.start("dbus-daemon", "--session", "--print-address")
         self.env["DBUS_SESSION_BUS_ADDRESS"] = address
@@ -98,8 +107,7 @@ class Desktop:
     def photograph(self, box=None):
         """Row, column, RGB of a box of x, y, width, height."""
         x, y, width, height = box or (0, 0, *SCREEN)
-        area = (x, y, x + width, y + height)
-        return np.asarray(ImageGrab.grab(area, xdisplay=self.env["DISPLAY"]))
+        return np.array(self.pixels[y : y + height, x : x + width])
 
     def glide(self, start, end, steps=6):
         """Moves the pointer in steps, as a hand does."""
