@@ -5,20 +5,15 @@
 
 /* OpenBLAS's sums would be rounded differently for each number of cores. The threads that it starts
  * as it loads would also spin for longer than a small run takes. */
-void nadir_stop_blas_threads(void *library)
+static void stop_blas_threads(void *library)
 {
-    static GMutex lock;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     /* These are NULL unless LAPACK is OpenBLAS. */
     void (*set_thread_count)(int count) = dlsym(library, "openblas_set_num_threads");
     int (*end_threads)(void) = dlsym(library, "blas_thread_shutdown_");
-    static gboolean is_done;
-    if (is_done || set_thread_count == NULL)
-        return;
-    set_thread_count(1);
+    if (set_thread_count != NULL)
+        set_thread_count(1);
     if (end_threads != NULL)
         end_threads();
-    is_done = TRUE;
 }
 
 static gpointer load(gpointer unused)
@@ -30,7 +25,7 @@ static gpointer load(gpointer unused)
     NADIR_LAPACK_FUNCTIONS(FIND)
     if (!has_all)
         g_error("%s", dlerror());
-    nadir_stop_blas_threads(library);
+    stop_blas_threads(library);
     return &lapack;
 }
 

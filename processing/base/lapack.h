@@ -13,6 +13,3 @@ typedef struct {
 
 /* Ends the program if the library is not installed, as the dynamic linker would. */
 const NadirLapack *nadir_lapack(void);
-
-/* For a library from dlopen that may have brought OpenBLAS along. */
-void nadir_stop_blas_threads(void *library);

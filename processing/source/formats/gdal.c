@@ -113,13 +113,13 @@ static void silence_hdf5(void)
 /* Gives NULL, or why it failed. */
 static gpointer load(gpointer unused)
 {
+    nadir_lapack(); /* GDAL may link OpenBLAS too, whose threads this stops */
     void *library = dlopen(NADIR_GDAL_LIBRARY, RTLD_LAZY);
     gboolean has_all = library != NULL;
 #define FIND(name) has_all = has_all && (gdal.name = dlsym(library, #name)) != NULL;
     NADIR_GDAL_FUNCTIONS(FIND)
     if (!has_all)
         return g_strdup(dlerror());
-    nadir_stop_blas_threads(library);
     set_up();
     find_hdf5(library);
     return NULL;
