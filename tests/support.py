@@ -30,6 +30,7 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin for longer than a small run takes
     "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1:protect_shadow_gap=0:handle_sigill=1",
     "LSAN_OPTIONS": f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0",
+    "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
     "TSAN_OPTIONS": "exitcode=99:ignore_noninstrumented_modules=1:atexit_sleep_ms=0",
 }
 WITHOUT_LEAK_CHECK = {"ASAN_OPTIONS": ENVIRONMENT["ASAN_OPTIONS"] + ":detect_leaks=0"}
