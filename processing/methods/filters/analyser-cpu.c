@@ -19,8 +19,9 @@ bool nadir_analyser_start(NadirAnalyser *analyser, const NadirTask *task, const 
 {
     int taps = wavelet->taps;
     NadirRect samples = nadir_wavelet_samples(area, taps);
-    ptrdiff_t pitch = nadir_whole_vectors(samples.width + 3 * NADIR_LANES);
-    ptrdiff_t half = nadir_analyser_pitch(area.width);
+    int lead = samples.x & (NADIR_LANES - 1);
+    ptrdiff_t pitch = nadir_whole_vectors(lead + samples.width + 2 * NADIR_LANES);
+    ptrdiff_t half = nadir_analyser_pitch(lead / 2 + area.width);
     size_t size = sizeof(float) * (taps * pitch + 4 * half);
     float *memory = task->scratch(task, size);
     if (memory == NULL)
@@ -31,12 +32,13 @@ bool nadir_analyser_start(NadirAnalyser *analyser, const NadirTask *task, const 
                                 .bank = nadir_analysis_bank(wavelet),
                                 .input = input,
                                 .samples = samples,
+                                .lead = lead,
                                 .width = area.width,
                                 .next_row = samples.y};
     for (int i = 0; i < taps; i++) {
-        analyser->window[i] = memory + 4 * half + i * pitch + NADIR_LANES;
+        analyser->window[i] = memory + 4 * half + i * pitch + lead;
         /* Even and odd columns lie apart. */
-        analyser->halves[LOW][i] = memory + i % 2 * half + i / 2;
+        analyser->halves[LOW][i] = memory + i % 2 * half + (lead + i) / 2;
         analyser->halves[HIGH][i] = analyser->halves[LOW][i] + 2 * half;
     }
     load_rows(analyser, taps - 2);
@@ -92,8 +94,9 @@ NADIR_INLINE bool filter(const NadirAnalyser *self, float *const *rows, int x, i
     return true;
 }
 
-NADIR_INLINE void pass_down(NadirAnalyser *self, int last, int x, int vectors)
+NADIR_INLINE void pass_down(NadirAnalyser *self, int last, int from_lead, int vectors)
 {
+    const int x = from_lead - self->lead;
     NadirBankSums sums;
     self->has_gaps |= filter(self, self->window, x, LOW, last, vectors, true, &sums);
     NADIR_UNROLL
@@ -127,8 +130,8 @@ NADIR_INLINE void pass_across(const NadirAnalyser *self, int half, int first, in
 void nadir_analyser_smooth(NadirAnalyser *analyser, float *approximation)
 {
     move_down(analyser);
-    NADIR_FOR_VECTOR_CHUNKS(analyser->samples.width, 2 * NADIR_BANK_VECTORS, 2, pass_down, analyser,
-                            LOW);
+    NADIR_FOR_VECTOR_CHUNKS(analyser->lead + analyser->samples.width, 2 * NADIR_BANK_VECTORS, 2,
+                            pass_down, analyser, LOW);
     NADIR_FOR_VECTOR_CHUNKS(analyser->width, 2 * NADIR_BANK_VECTORS, 1, pass_across, analyser, LOW,
                             LOW, LOW, &approximation);
 }
@@ -136,8 +139,8 @@ void nadir_analyser_smooth(NadirAnalyser *analyser, float *approximation)
 void nadir_analyser_detail(NadirAnalyser *analyser, float *const details[3])
 {
     move_down(analyser);
-    NADIR_FOR_VECTOR_CHUNKS(analyser->samples.width, NADIR_BANK_VECTORS, 2, pass_down, analyser,
-                            HIGH);
+    NADIR_FOR_VECTOR_CHUNKS(analyser->lead + analyser->samples.width, NADIR_BANK_VECTORS, 2,
+                            pass_down, analyser, HIGH);
     NADIR_FOR_VECTOR_CHUNKS(analyser->width, 2 * NADIR_BANK_VECTORS, 1, pass_across, analyser, LOW,
                             HIGH, HIGH, details);
     NADIR_FOR_VECTOR_CHUNKS(analyser->width, NADIR_BANK_VECTORS, 1, pass_across, analyser, HIGH,

@@ -83,7 +83,8 @@ static void add_row(Synthesis *self)
 typedef struct {
     float *outputs[2];
     const float *samples[2];
-    int skipped; /* columns before the area */
+    int skipped;         /* columns before the area */
+    ptrdiff_t next_pair; /* bytes from the outputs to the next two */
 } RowPair;
 
 NADIR_INLINE void merge_down(const Synthesis *self, RowPair rows, int x, int vectors)
@@ -97,6 +98,8 @@ NADIR_INLINE void merge_down(const Synthesis *self, RowPair rows, int x, int vec
         for (ptrdiff_t v = 0; v < vectors; v++) {
             ptrdiff_t at = x + v * NADIR_LANES;
             NadirVector noise = sums.of[i][v];
+            /* A plane that is kept goes to memory that no cache holds. */
+            __builtin_prefetch((char *)(rows.outputs[i] + at) + rows.next_pair, 1);
             nadir_vector_store(
                 rows.outputs[i] + at,
                 rows.samples[0] != NULL ? nadir_vector_load(rows.samples[i] + at) - noise : noise);
@@ -139,7 +142,7 @@ static void shrink(const NadirTask *task)
         int y = 2 * k + 2 - taps;
         if (y + 1 < area.y)
             continue;
-        RowPair rows = {.skipped = area.x % 2};
+        RowPair rows = {.skipped = area.x % 2, .next_pair = 2 * task->outputs->pitch};
         for (int i = 0; i < 2; i++) {
             bool is_inside = y + i >= area.y && y + i < nadir_rect_bottom(area);
             rows.outputs[i] = is_inside ? nadir_plane_at(task->outputs, area.x, y + i) : spare;

@@ -187,11 +187,41 @@ static int run_length(const NadirPlane *plane, int x, int count)
 void nadir_row_copy(const NadirPlane *plane, int x, int y, int count, float *values)
 {
     y = nadir_mirror(y, plane->grid_height);
-    for (int done = 0; done < count;) {
-        int run = run_length(plane, x + done, count - done);
-        convert_run(plane, nadir_mirror(x + done, plane->grid_width), y, run, values + done);
-        done += run;
+    const int first = nadir_min(nadir_max(-x, 0), count);
+    const int end = nadir_max(nadir_min(plane->grid_width - x, count), first);
+    if (first < end)
+        convert_run(plane, x + first, y, end - first, values + first);
+
+    /* What lies past an edge mostly mirrors a value that is already there. */
+    for (int outside = 0; outside < count - (end - first); outside++) {
+        const int i = outside < first ? outside : outside + end - first;
+        const int source = nadir_mirror(x + i, plane->grid_width) - x;
+        if (source >= first && source < end)
+            values[i] = values[source];
+        else
+            convert_run(plane, x + source, y, 1, &values[i]);
     }
+}
+
+/* With an overrun of less than a vector. `ahead` is the distance of the samples to prefetch. */
+NADIR_INLINE void convert_vectors(NadirSampleType type, bool is_linear, NadirTransfer transfer,
+                                  float fill, const char *samples, ptrdiff_t ahead, ptrdiff_t count,
+                                  float *values)
+{
+    const ptrdiff_t size = nadir_sample_size(type);
+    const ptrdiff_t line = CACHE_LINE / size;
+    ptrdiff_t at = 0;
+    for (; at + line <= count; at += line) {
+        __builtin_prefetch(samples + ahead + at * size);
+        NADIR_UNROLL
+        for (ptrdiff_t i = 0; i < line; i += NADIR_LANES)
+            convert_vector(type, is_linear, transfer, fill, samples, at + i, values);
+    }
+    if (at < count)
+        __builtin_prefetch(samples + ahead + at * size);
+#pragma GCC unroll 1
+    for (; at < count; at += NADIR_LANES)
+        convert_vector(type, is_linear, transfer, fill, samples, at, values);
 }
 
 /* Whole vectors of a row of blocks, which the area does not leave. */
@@ -207,14 +237,9 @@ NADIR_INLINE void convert_blocks(NadirSampleType type, bool is_linear, const Nad
         const ptrdiff_t pitch = block->pitch;
         const char *samples =
             block->data + (area.y - block->area.y) * pitch + (x - block->area.x) * size;
-        for (int y = 0; y < area.height; y++, samples += pitch) {
-            float *values = rows[y] + (x - area.x);
-#pragma GCC unroll 1
-            for (ptrdiff_t at = 0; at < count; at += NADIR_LANES) {
-                __builtin_prefetch(samples + (ROWS_AHEAD + 1) * pitch + at * size);
-                convert_vector(type, is_linear, transfer, fill, samples, at, values);
-            }
-        }
+        for (int y = 0; y < area.height; y++)
+            convert_vectors(type, is_linear, transfer, fill, samples + y * pitch,
+                            (ROWS_AHEAD + 1) * pitch, count, rows[y] + (x - area.x));
         x = nadir_rect_right(block->area);
     }
 }
