@@ -64,8 +64,8 @@ struct FmaskPassOneKey {
 
     __device__ uint16_t operator()(const float *v) const
     {
-        return nadir_fmask_pass_one_key(&thresholds,
-                                        {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
+        return (uint16_t)nadir_fmask_pass_one_key(&thresholds,
+                                                  {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]});
     }
 };
 
@@ -241,12 +241,6 @@ __global__ void shadows_kernel(Planes<2> inputs, const uint64_t *words, int pitc
     nadir_store_quad(output, x, y, shaded);
 }
 
-void ground_keys(const NadirTask *task)
-{
-    nadir_launch(ground_keys_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
-                 nadir_planes<3>(task->inputs), task->outputs[0]);
-}
-
 void light(const NadirTask *task)
 {
     nadir_map<3>(task, Light{*static_cast<const NadirGroundLight *>(task->analysis)});
@@ -300,6 +294,21 @@ void count_keys(const NadirTask *task)
     count_keys_in(task, task->inputs[0], nadir_settings<int>(task));
 }
 
+NadirPlane scratch_keys(const NadirTask *task)
+{
+    NadirPlane keys = nadir_keys_plane(task->area);
+    keys.data = nadir_scratch<char>(task, keys.pitch * keys.area.height);
+    return keys;
+}
+
+void ground_survey(const NadirTask *task)
+{
+    NadirPlane keys = scratch_keys(task);
+    nadir_launch(ground_keys_kernel, nadir_blocks_for(task->area, quad_size), nadir_block_threads(),
+                 nadir_planes<3>(task->inputs), keys);
+    count_keys_in(task, keys, NADIR_GROUND_KEYS);
+}
+
 void acca_keys(const NadirTask *task)
 {
     nadir_map<NADIR_LAND_BANDS>(task, AccaKey{nadir_settings<NadirAccaPassOneThresholds>(task)});
@@ -313,8 +322,7 @@ void acca_codes(const NadirTask *task)
 
 void fmask_pass_one(const NadirTask *task)
 {
-    NadirPlane keys = nadir_keys_plane(task->area);
-    keys.data = nadir_scratch<char>(task, keys.pitch * keys.area.height);
+    NadirPlane keys = scratch_keys(task);
     NadirTask keying = *task;
     keying.outputs = &keys;
     nadir_map<NADIR_FMASK_BANDS>(&keying,
@@ -361,7 +369,7 @@ void buffer(const NadirTask *task)
 }
 } // namespace
 
-NADIR_KERNELS(clouds, {"clouds-ground-keys", ground_keys}, {"clouds-light", light},
+NADIR_KERNELS(clouds, {"clouds-ground-survey", ground_survey}, {"clouds-light", light},
               {"clouds-shadows", shadows}, {"clouds-acca-2000", acca_2000},
               {"clouds-threshold", threshold}, {"clouds-merge", merge}, {"clouds-quality", quality},
               {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},

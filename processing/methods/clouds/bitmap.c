@@ -56,15 +56,30 @@ typedef struct {
     int dx, dy;
 } Dilation;
 
+/* Sets in `row` the pixels of a bitmap from (x, y) on. */
+static void add_pixels(guint64 *restrict row, const NadirBitmap *bitmap, int x, int y)
+{
+    if (y < 0 || y >= bitmap->height)
+        return;
+    const guint64 *words = nadir_bitmap_row(bitmap, y);
+    const int pitch = bitmap->pitch;
+    const int offset = x >> 6;
+    const int shift = x & 63;
+    for (int i = MAX(-offset, 0); i < MIN(pitch - offset, pitch); i++)
+        row[i] |= words[i + offset] >> shift;
+    for (int i = MAX(-offset - 1, 0); shift > 0 && i < MIN(pitch - offset - 1, pitch); i++)
+        row[i] |= words[i + offset + 1] << (64 - shift);
+}
+
 static void dilate_rows(int index, gpointer data)
 {
     const Dilation job = *(const Dilation *)data;
-    for (int y = index * ROWS_PER_JOB; y < MIN((index + 1) * ROWS_PER_JOB, job.from.height); y++)
-        for (int i = 0; i < job.from.pitch; i++)
-            nadir_bitmap_row(&job.to, y)[i] =
-                nadir_bitmap_row(&job.from, y)[i] |
-                nadir_bitmap_read(&job.from, 64 * i - job.dx, y - job.dy) |
-                nadir_bitmap_read(&job.from, 64 * i + job.dx, y + job.dy);
+    for (int y = index * ROWS_PER_JOB; y < MIN((index + 1) * ROWS_PER_JOB, job.from.height); y++) {
+        guint64 *row = nadir_bitmap_row(&job.to, y);
+        memcpy(row, nadir_bitmap_row(&job.from, y), job.from.pitch * sizeof *row);
+        add_pixels(row, &job.from, -job.dx, y - job.dy);
+        add_pixels(row, &job.from, job.dx, y + job.dy);
+    }
 }
 
 /* Each pass triples the span that is covered. */

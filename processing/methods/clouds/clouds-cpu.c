@@ -69,21 +69,51 @@ static void quality(const NadirTask *task)
     nadir_map_spans(task, quality_span);
 }
 
+/* Counts some rows side by side, each `step` rows below the last. */
+NADIR_INLINE void count_rows(const NadirTask *task, const NadirPlane *plane, int key_count, int y,
+                             int step, int rows)
+{
+    uint64_t *counts = task->counters;
+    const uint16_t *keys = nadir_plane_at(plane, task->area.x, y);
+    const ptrdiff_t distance = step * plane->pitch / (ptrdiff_t)sizeof *keys;
+    for (int i = 0, width = task->area.width; i < width; i++) {
+        NADIR_UNROLL
+        for (int row = 0; row < rows; row++) {
+            const int key = keys[row * distance + i];
+            if (key < key_count)
+                counts[key]++;
+        }
+    }
+}
+
+/* Neighbours often have the same key, and would wait for each other's count. Distant rows do not.
+ */
 static void count_keys_in(const NadirTask *task, const NadirPlane *plane, int key_count)
 {
-    const NadirRect area = task->area;
-    uint64_t *counts = task->counters;
-    for (int y = area.y; y < nadir_rect_bottom(area); y++) {
-        const uint16_t *keys = nadir_plane_at(plane, area.x, y);
-        for (int i = 0; i < area.width; i++)
-            if (keys[i] < key_count)
-                counts[keys[i]]++;
-    }
+    const int together = 4;
+    const int step = task->area.height / together;
+    for (int y = 0; y < step; y++)
+        count_rows(task, plane, key_count, task->area.y + y, step, together);
+    for (int y = together * step; y < task->area.height; y++)
+        count_rows(task, plane, key_count, task->area.y + y, 0, 1);
 }
 
 static void count_keys(const NadirTask *task)
 {
     count_keys_in(task, task->inputs, *(const int *)task->settings);
+}
+
+/* Counts keys that nothing else reads. */
+static void survey(const NadirTask *task, NadirSpanFunc make_keys, int key_count)
+{
+    NadirPlane keys = nadir_keys_plane(task->area);
+    keys.data = task->scratch(task, keys.pitch * keys.area.height);
+    if (keys.data == NULL)
+        return;
+    NadirTask keying = *task;
+    keying.outputs = &keys;
+    nadir_map_spans(&keying, make_keys);
+    count_keys_in(task, &keys, key_count);
 }
 
 static void acca_keys_span(const NadirTask *task, const NadirSpan *span)
@@ -129,29 +159,29 @@ NADIR_INLINE NadirFmaskPixel fmask_pixel(const float *const *rows, int i)
                              .cirrus = rows[7][i]};
 }
 
+/* Written straight to 16 bits, the compiler would narrow the result of every comparison. */
+NADIR_INLINE void store_keys(const int *wide_keys, int count, uint16_t *restrict keys)
+{
+    for (int i = 0; i < count; i++)
+        keys[i] = (uint16_t)wide_keys[i];
+}
+
 static void fmask_pass_one_span(const NadirTask *task, const NadirSpan *span)
 {
     const NadirFmaskThresholds thresholds = *(const NadirFmaskThresholds *)task->settings;
     const NadirSpan in = *span;
-    uint16_t *restrict keys = in.output;
+    _Alignas(64) int wide_keys[NADIR_SPAN];
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        keys[i] = nadir_fmask_pass_one_key(&thresholds, fmask_pixel(in.inputs, i));
+        wide_keys[i] = nadir_fmask_pass_one_key(&thresholds, fmask_pixel(in.inputs, i));
+    store_keys(wide_keys, in.count, in.output);
 }
 
 static void fmask_pass_one(const NadirTask *task)
 {
-    NadirPlane keys = nadir_keys_plane(task->area);
-    keys.data = task->scratch(task, keys.pitch * keys.area.height);
-    if (keys.data == NULL)
-        return;
-    NadirTask keying = *task;
-    keying.outputs = &keys;
-    nadir_map_spans(&keying, fmask_pass_one_span);
-    count_keys_in(task, &keys, NADIR_PASS_ONE_KEYS);
+    survey(task, fmask_pass_one_span, NADIR_PASS_ONE_KEYS);
 }
 
-/* Written straight to 16 bits, the compiler would narrow the result of every comparison. */
 NADIR_INLINE void make_fmask_keys(const NadirTask *task, const NadirSpan *span, bool has_kelvin,
                                   bool is_overcast)
 {
@@ -164,9 +194,7 @@ NADIR_INLINE void make_fmask_keys(const NadirTask *task, const NadirSpan *span, 
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
         wide_keys[i] = nadir_fmask_key(&thresholds, statistics, fmask_pixel(in.inputs, i));
-    uint16_t *restrict keys = in.output;
-    for (int i = 0; i < in.count; i++)
-        keys[i] = (uint16_t)wide_keys[i];
+    store_keys(wide_keys, in.count, in.output);
 }
 
 /* With constant flags the loop's conditions fit in the mask registers. */
@@ -282,9 +310,9 @@ static void ground_keys_span(const NadirTask *task, const NadirSpan *span)
             nadir_ground_key(in.x + i + in.y, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
 }
 
-static void ground_keys(const NadirTask *task)
+static void ground_survey(const NadirTask *task)
 {
-    nadir_map_spans(task, ground_keys_span);
+    survey(task, ground_keys_span, NADIR_GROUND_KEYS);
 }
 
 static void light_span(const NadirTask *task, const NadirSpan *span)
@@ -340,7 +368,7 @@ static void shadows(const NadirTask *task)
     }
 }
 
-NADIR_KERNELS(clouds, {"clouds-ground-keys", ground_keys}, {"clouds-light", light},
+NADIR_KERNELS(clouds, {"clouds-ground-survey", ground_survey}, {"clouds-light", light},
               {"clouds-shadows", shadows}, {"clouds-acca-2000", acca_2000},
               {"clouds-threshold", threshold}, {"clouds-merge", merge}, {"clouds-quality", quality},
               {"clouds-count-keys", count_keys}, {"clouds-acca-keys", acca_keys},

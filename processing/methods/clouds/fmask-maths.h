@@ -97,8 +97,8 @@ enum {
     NADIR_PASS_ONE_KEYS,
 };
 
-NADIR_INLINE uint16_t nadir_fmask_pass_one_key(const NadirFmaskThresholds *thresholds,
-                                               NadirFmaskPixel pixel)
+NADIR_INLINE int nadir_fmask_pass_one_key(const NadirFmaskThresholds *thresholds,
+                                          NadirFmaskPixel pixel)
 {
     NadirFmaskTests tests = nadir_fmask_test(thresholds, pixel, true);
     bool lacks_kelvin = nadir_is_missing(tests.kelvin);
@@ -108,7 +108,7 @@ NADIR_INLINE uint16_t nadir_fmask_pass_one_key(const NadirFmaskThresholds *thres
     thermal_key = tests.is_potential ? NADIR_PASS_ONE_POTENTIAL : thermal_key;
     haze_key = tests.is_potential ? NADIR_NO_THERMAL_POTENTIAL : haze_key;
     int key = lacks_kelvin ? haze_key : thermal_key;
-    return (uint16_t)(tests.is_missing ? NADIR_NO_KEY : key);
+    return tests.is_missing ? NADIR_NO_KEY : key;
 }
 
 /* What the first pass found. */

@@ -14,7 +14,8 @@ static const double usual_light_percentile = 65;
 
 static GBytes *find_usual_light(const NadirNode *node, NadirRun *run, GError **error)
 {
-    g_autofree guint64 *counts = nadir_count_keys(run, node, NADIR_GROUND_KEYS, error);
+    g_autofree guint64 *counts =
+        nadir_count_keys_with(run, node, "clouds-ground-survey", NADIR_GROUND_KEYS, error);
     if (counts == NULL)
         return NULL;
     float levels[2];
@@ -49,7 +50,6 @@ gboolean nadir_build_shadows(const NadirBuild *build, const NadirImage *image, N
                              GError **error)
 {
     static const NadirRole roles[] = {NADIR_ROLE_NIR, NADIR_ROLE_SWIR1};
-    static const NadirOperation keying = {.name = "clouds-ground-keys"};
     static const NadirOperation lighting = {.name = "clouds-light"};
     static const NadirOperation shading = {.name = "clouds-shadows"};
     static const NadirOperation measuring = {.name = "clouds-usual-light",
@@ -63,13 +63,9 @@ gboolean nadir_build_shadows(const NadirBuild *build, const NadirImage *image, N
     }
     if (nadir_build_is_non_blocking(build, image))
         return TRUE;
-    NadirSignal keys = nadir_build_node(build, (NadirNode){.operation = &keying,
-                                                           .inputs = inputs,
-                                                           .input_count = 3,
-                                                           .encoding = NADIR_KEYS});
     const NadirNode *usual =
         nadir_build_node(build,
-                         (NadirNode){.operation = &measuring, .inputs = &keys, .input_count = 1})
+                         (NadirNode){.operation = &measuring, .inputs = inputs, .input_count = 3})
             .node;
     inputs[1] = nadir_build_node(build, (NadirNode){.operation = &lighting,
                                                     .inputs = inputs,
