@@ -10,6 +10,7 @@ processing_sources += files(
   'heap.c',
   'instruction-set.c',
   'io-pool.c',
+  'look-ahead.c',
   'node.c',
   'pool.c',
   'ranks.c',

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "engine/analysis.h"
+#include "engine/look-ahead.h"
 
 enum {
     MIN_SIDE = NADIR_TILE / 2, /* of the pieces that kernels are quick on */
@@ -97,25 +98,13 @@ static gboolean reduces_data(const NadirNode *node)
     return node->shrink > 1 || read >= MIN_REDUCTION * nadir_node_count_bytes(node);
 }
 
-static void add_later_reader(NadirSchedule *schedule, const NadirSignal *inputs, int count)
-{
-    for (int i = 0; i < count; i++) {
-        Entry *entry = g_hash_table_lookup(schedule->by_node, inputs[i].node);
-        if (entry != NULL)
-            entry->later_readers++;
-    }
-}
-
 static void count_later_readers(NadirSchedule *schedule, const NadirRun *run)
 {
-    add_later_reader(schedule, run->shown, run->shown_count);
-    g_autoptr(GPtrArray) nodes = nadir_signals_list_nodes(run->shown, run->shown_count);
-    for (guint i = 0; i < nodes->len; i++) {
-        const NadirNode *reader = nodes->pdata[i];
-        const gboolean is_in_pass = g_hash_table_contains(schedule->by_node, reader);
-        const gboolean is_finished_analysis = nadir_run_result_of(run, reader) != NULL;
-        if (!is_in_pass && !is_finished_analysis)
-            add_later_reader(schedule, reader->inputs, reader->input_count);
+    g_autoptr(GPtrArray) reads = nadir_list_later_reads(run, schedule->by_node);
+    for (guint i = 0; i < reads->len; i++) {
+        Entry *entry = g_hash_table_lookup(schedule->by_node, reads->pdata[i]);
+        if (entry != NULL)
+            entry->later_readers++;
     }
 }
 
