@@ -57,6 +57,7 @@ void nadir_cost_table_add(NadirCostTable *table, guint64 key, guint64 owner, Nad
     row->cost.analysed_pixels += more.analysed_pixels;
     row->cost.nanoseconds += more.nanoseconds;
     row->cost.store = more.store;
+    row->cost.is_kept_for_later_passes |= more.is_kept_for_later_passes;
     row->owner = owner;
 }
 

@@ -8,8 +8,9 @@ typedef struct NadirCostTable NadirCostTable;
 
 typedef struct {
     double pixels, nanoseconds;
-    double analysed_pixels; /* those of `pixels` that analyses asked for */
-    int store;              /* the NadirStore that it last had */
+    double analysed_pixels;            /* those of `pixels` that analyses asked for */
+    int store;                         /* the NadirStore that it last had */
+    gboolean is_kept_for_later_passes; /* since an analysis computed it */
 } NadirNodeCost;
 
 NadirCostTable *nadir_cost_table_new(void);

@@ -22,6 +22,8 @@ static const double min_cost_per_byte = 0.25;
 static const double nearly_twice = 1.9;
 /* What is expected to be missing of a node that an earlier pass has kept. */
 static const double evicted_share = 0.25;
+/* Of the cache, for halos, class maps and the results of earlier edits. */
+static const double reserved_share = 0.2;
 
 /* What the inputs of all threads' kernels may take, beside the cache. */
 static const double max_input_bytes = 64 << 20;
@@ -39,7 +41,6 @@ typedef struct {
     NadirNodeCost cost;
     Use use;
     int later_readers; /* in the other passes that the picture on screen needs */
-    gboolean is_kept_for_later_passes;
 } Entry;
 
 struct NadirSchedule {
@@ -47,6 +48,7 @@ struct NadirSchedule {
     GPtrArray *entries;  /* each after its inputs */
     GHashTable *by_node; /* variants are there under both nodes */
     gboolean is_analysis;
+    gboolean looks_ahead; /* so its entries know their later readers */
 };
 
 typedef struct {
@@ -113,6 +115,21 @@ static int compare_later_readers(gconstpointer a, gconstpointer b)
     return (*(Entry *const *)b)->later_readers - (*(Entry *const *)a)->later_readers;
 }
 
+/* The cache, less the sources, what earlier passes have kept, and a share for all else. */
+static double count_room_for_later_passes(const NadirSchedule *schedule)
+{
+    const double budget = (double)schedule->backend->budget;
+    double source_bytes = 0, kept_bytes = 0;
+    for (guint i = 0; i < schedule->entries->len; i++) {
+        const Entry *entry = schedule->entries->pdata[i];
+        if (entry->slot.node->operation->read != NULL)
+            source_bytes += nadir_node_count_bytes(entry->slot.node);
+        if (entry->cost.is_kept_for_later_passes)
+            kept_bytes += nadir_node_count_bytes(entry->slot.node);
+    }
+    return MAX(budget * (1 - reserved_share) - source_bytes, budget / 2) - kept_bytes;
+}
+
 /* For the pass of an analysis: keeps the nodes that later passes read most often. */
 static void keep_for_later_passes(NadirSchedule *schedule, const NadirRun *run)
 {
@@ -120,15 +137,16 @@ static void keep_for_later_passes(NadirSchedule *schedule, const NadirRun *run)
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     g_ptr_array_extend(entries, schedule->entries, NULL, NULL);
     g_ptr_array_sort(entries, compare_later_readers);
-    double room = (double)schedule->backend->budget / 2;
+    double room = count_room_for_later_passes(schedule);
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = entries->pdata[i];
         const NadirNode *node = entry->slot.node;
         const double bytes = nadir_node_count_bytes(node);
-        const gboolean is_kept_anyway = node->operation->read != NULL || reduces_data(node);
+        const gboolean is_kept_anyway = node->operation->read != NULL || reduces_data(node) ||
+                                        entry->cost.is_kept_for_later_passes;
         if (entry->later_readers < MIN_LATER_READERS || is_kept_anyway || bytes > room)
             continue;
-        entry->is_kept_for_later_passes = TRUE;
+        entry->cost.is_kept_for_later_passes = TRUE;
         room -= bytes;
     }
 }
@@ -167,8 +185,9 @@ static gboolean keep_for_changes(Planner *planner, const Entry *entry)
     gboolean is_free = is_on_device && planner->demand->strip_rows == planner->demand->scene_rows;
     gboolean stays = planner->run->is_live && (is_free || cost->store == NADIR_STORE_IN_MEMORY);
     double bytes = (is_on_device ? 1 : planner->demand->share) * nadir_node_count_bytes(node);
-    gboolean is_wanted = feeds_changing_step || stays || entry->is_kept_for_later_passes;
-    if (bytes > planner->bytes_for_changes || !is_wanted)
+    gboolean fits = bytes <= planner->bytes_for_changes;
+    gboolean is_read_later = planner->run->is_live && cost->is_kept_for_later_passes;
+    if (!is_read_later && !(fits && (feeds_changing_step || stays)))
         return FALSE;
     planner->bytes_for_changes -= bytes;
     return TRUE;
@@ -391,7 +410,8 @@ NadirSchedule *nadir_schedule_new(NadirRun *run, NadirBackend *backend, const Na
     for (int i = 0; i < demand->signal_count; i++)
         add_node(schedule, run, demand->signals[i].node);
     const gboolean analyses_scene = demand->is_analysis && demand->share > 0.5;
-    if (run->shown != NULL && analyses_scene && backend->device == NULL)
+    schedule->looks_ahead = run->shown != NULL && analyses_scene && backend->device == NULL;
+    if (schedule->looks_ahead)
         keep_for_later_passes(schedule, run);
 
     Planner planner = {.schedule = schedule, .run = run, .demand = demand};
@@ -415,12 +435,18 @@ NadirSchedule *nadir_schedule_new(NadirRun *run, NadirBackend *backend, const Na
 void nadir_schedule_free(NadirSchedule *schedule)
 {
     for (guint i = 0; i < schedule->entries->len; i++) {
-        const NadirSlot *slot = schedule->entries->pdata[i];
+        const Entry *entry = schedule->entries->pdata[i];
+        const NadirSlot *slot = &entry->slot;
+        const gboolean is_kept = entry->cost.is_kept_for_later_passes;
+        if (schedule->looks_ahead && is_kept && entry->later_readers == 0)
+            nadir_cache_expire(schedule->backend->cache, slot->node->key);
+
         const double pixels = (double)slot->pixels;
         const NadirNodeCost cost = {.pixels = pixels,
                                     .analysed_pixels = schedule->is_analysis ? pixels : 0,
                                     .nanoseconds = (double)slot->nanoseconds,
-                                    .store = slot->store};
+                                    .store = slot->store,
+                                    .is_kept_for_later_passes = is_kept};
         if (pixels > 0)
             nadir_cost_table_add(schedule->backend->costs, slot->key, slot->node->key, cost);
     }
