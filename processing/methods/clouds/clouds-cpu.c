@@ -112,7 +112,7 @@ static void survey(const NadirTask *task, NadirSpanFunc make_keys, int key_count
         return;
     NadirTask keying = *task;
     keying.outputs = &keys;
-    nadir_map_spans(&keying, make_keys);
+    nadir_map_unscaled_spans(&keying, make_keys);
     count_keys_in(task, &keys, key_count);
 }
 
@@ -147,16 +147,16 @@ static void acca_codes(const NadirTask *task)
                       *(const uint8_t *)task->settings);
 }
 
-NADIR_INLINE NadirFmaskPixel fmask_pixel(const float *const *rows, int i)
+NADIR_INLINE NadirFmaskPixel fmask_pixel(const NadirSpan *span, int i)
 {
-    return (NadirFmaskPixel){.blue = rows[0][i],
-                             .green = rows[1][i],
-                             .red = rows[2][i],
-                             .nir = rows[3][i],
-                             .swir1 = rows[4][i],
-                             .swir2 = rows[5][i],
-                             .kelvin = rows[6][i],
-                             .cirrus = rows[7][i]};
+    return (NadirFmaskPixel){.blue = nadir_span_value(span, 0, i),
+                             .green = nadir_span_value(span, 1, i),
+                             .red = nadir_span_value(span, 2, i),
+                             .nir = nadir_span_value(span, 3, i),
+                             .swir1 = nadir_span_value(span, 4, i),
+                             .swir2 = nadir_span_value(span, 5, i),
+                             .kelvin = nadir_span_value(span, 6, i),
+                             .cirrus = nadir_span_value(span, 7, i)};
 }
 
 /* Written straight to 16 bits, the compiler would narrow the result of every comparison. */
@@ -173,7 +173,7 @@ static void fmask_pass_one_span(const NadirTask *task, const NadirSpan *span)
     _Alignas(64) int wide_keys[NADIR_SPAN];
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        wide_keys[i] = nadir_fmask_pass_one_key(&thresholds, fmask_pixel(in.inputs, i));
+        wide_keys[i] = nadir_fmask_pass_one_key(&thresholds, fmask_pixel(&in, i));
     store_keys(wide_keys, in.count, in.output);
 }
 
@@ -193,7 +193,7 @@ NADIR_INLINE void make_fmask_keys(const NadirTask *task, const NadirSpan *span, 
     _Alignas(64) int wide_keys[NADIR_SPAN];
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        wide_keys[i] = nadir_fmask_key(&thresholds, statistics, fmask_pixel(in.inputs, i));
+        wide_keys[i] = nadir_fmask_key(&thresholds, statistics, fmask_pixel(&in, i));
     store_keys(wide_keys, in.count, in.output);
 }
 
@@ -211,7 +211,7 @@ static void fmask_keys_span(const NadirTask *task, const NadirSpan *span)
 
 static void fmask_keys(const NadirTask *task)
 {
-    nadir_map_spans(task, fmask_keys_span);
+    nadir_map_unscaled_spans(task, fmask_keys_span);
 }
 
 static void fmask_candidates_span(const NadirTask *task, const NadirSpan *span)
@@ -306,8 +306,8 @@ static void ground_keys_span(const NadirTask *task, const NadirSpan *span)
     uint16_t *restrict keys = in.output;
 #pragma GCC ivdep
     for (int i = 0; i < in.count; i++)
-        keys[i] =
-            nadir_ground_key(in.x + i + in.y, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
+        keys[i] = nadir_ground_key(in.x + i + in.y, in.inputs[0][i], nadir_span_value(&in, 1, i),
+                                   nadir_span_value(&in, 2, i));
 }
 
 static void ground_survey(const NadirTask *task)
@@ -321,7 +321,8 @@ static void light_span(const NadirTask *task, const NadirSpan *span)
     const NadirSpan in = *span;
     _Alignas(64) int levels[NADIR_SPAN] = {0};
     for (int i = 0; i < in.count; i++)
-        levels[i] = nadir_light_level(usual, in.inputs[0][i], in.inputs[1][i], in.inputs[2][i]);
+        levels[i] = nadir_light_level(usual, in.inputs[0][i], nadir_span_value(&in, 1, i),
+                                      nadir_span_value(&in, 2, i));
     uint8_t *restrict output = in.output;
     for (int i = 0; i < in.count; i++)
         output[i] = (uint8_t)levels[i];
@@ -329,7 +330,7 @@ static void light_span(const NadirTask *task, const NadirSpan *span)
 
 static void light(const NadirTask *task)
 {
-    nadir_map_spans(task, light_span);
+    nadir_map_unscaled_spans(task, light_span);
 }
 
 /* A byte for each bit, the lowest first, which is 0 only if that is. */

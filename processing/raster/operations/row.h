@@ -9,6 +9,7 @@
 #define nadir_row_values NADIR_TARGETED(nadir_row_values)
 #define nadir_row_classes NADIR_TARGETED(nadir_row_classes)
 #define nadir_map_spans NADIR_TARGETED(nadir_map_spans)
+#define nadir_map_unscaled_spans NADIR_TARGETED(nadir_map_unscaled_spans)
 
 enum {
     NADIR_SPAN = 512, /* samples in a row buffer on the stack */
@@ -30,8 +31,20 @@ typedef struct {
     const float *inputs[NADIR_MAX_SPAN_INPUTS];
     int x, y, count;
     void *output; /* in the task's first output */
+    /* What is left to apply to the inputs; see nadir_map_unscaled_spans. */
+    float gains[NADIR_MAX_SPAN_INPUTS], offsets[NADIR_MAX_SPAN_INPUTS];
 } NadirSpan;
+
+NADIR_INLINE float nadir_span_value(const NadirSpan *span, int input, int i)
+{
+    return span->inputs[input][i] * span->gains[input] + span->offsets[input];
+}
 
 /* The loop of a pointwise kernel: calls `compute` for each run of at most NADIR_SPAN pixels. */
 void nadir_map_spans(const NadirTask *task,
                      void (*compute)(const NadirTask *task, const NadirSpan *span));
+
+/* The same for a kernel that reads with nadir_span_value, which applies the linear transfers.
+ * Planes of floats are then read in place, while it computes. */
+void nadir_map_unscaled_spans(const NadirTask *task,
+                              void (*compute)(const NadirTask *task, const NadirSpan *span));
