@@ -3,6 +3,7 @@
 #include "rig.h"
 
 #include "base/error.h"
+#include "engine/cache.h"
 #include "engine/sweep.h"
 
 enum {
@@ -253,6 +254,44 @@ static void test_an_analysis_keeps_what_the_picture_reads(void)
     g_assert_cmpint(rig_state.crossed_pixels, ==, (long)WIDTH * HEIGHT);
 }
 
+static void add_entry(NadirCache *cache, guint64 key, double cost_per_byte)
+{
+    g_autoptr(GBytes) value = g_bytes_new(&key, sizeof key);
+    g_assert_true(nadir_cache_try_claim(cache, key));
+    nadir_cache_complete(
+        cache, key, value,
+        (NadirCacheEntryInfo){.bytes = 1, .cost_per_byte = cost_per_byte, .owner = key});
+}
+
+static void test_an_expired_entry_goes_first_unless_it_is_used(void)
+{
+    enum {
+        CHEAP = 1,
+        EXPIRED,
+        USED_AGAIN,
+        NEW
+    };
+    NadirCache *cache = nadir_cache_new(3);
+    add_entry(cache, CHEAP, 1);
+    add_entry(cache, EXPIRED, 100);
+    add_entry(cache, USED_AGAIN, 100);
+    nadir_cache_expire(cache, EXPIRED);
+    nadir_cache_expire(cache, USED_AGAIN);
+    g_bytes_unref(nadir_cache_peek(cache, USED_AGAIN));
+
+    add_entry(cache, NEW, 1);
+    g_assert_false(nadir_cache_contains(cache, EXPIRED));
+    add_entry(cache, NEW + 1, 1);
+    g_assert_false(nadir_cache_contains(cache, CHEAP));
+    g_assert_true(nadir_cache_contains(cache, USED_AGAIN));
+    nadir_cache_free(cache);
+}
+
+static void decode_slowly(const NadirNode *source)
+{
+    g_usleep(5 * G_TIME_SPAN_MILLISECOND);
+}
+
 static size_t measure_cache_after_reading(Rig *rig, NadirSignal signal)
 {
     g_free(rig_read(rig, signal));
@@ -268,11 +307,6 @@ static void test_a_retired_node_starts_afresh(void)
     const size_t source_bytes = measure_cache_after_reading(&rig, cross);
     nadir_engine_retire_others(rig.engine, &source, 1);
     g_assert_cmpuint(measure_cache_after_reading(&rig, cross), ==, source_bytes);
-}
-
-static void decode_slowly(const NadirNode *source)
-{
-    g_usleep(5 * G_TIME_SPAN_MILLISECOND);
 }
 
 /* The analysis and the output each read a source that is several times the cache. */
@@ -369,6 +403,7 @@ int main(int argc, char **argv)
     g_test_add_func("/engine/later-steps", test_a_change_reruns_only_later_steps);
     g_test_add_func("/engine/unchanged-fit", test_an_unchanged_fit_is_free);
     g_test_add_func("/engine/kept-for-picture", test_an_analysis_keeps_what_the_picture_reads);
+    g_test_add_func("/engine/expired-entry", test_an_expired_entry_goes_first_unless_it_is_used);
     g_test_add_func("/engine/retired-node", test_a_retired_node_starts_afresh);
     g_test_add_func("/engine/decoded-once", test_a_slow_source_is_decoded_once);
     g_test_add_func("/engine/chain-of-filters", test_a_chain_of_filters_costs_its_length);
