@@ -211,19 +211,15 @@ void nadir_cache_retire(NadirCache *cache, GHashTable *owners, size_t spare_byte
     }
 }
 
-void nadir_cache_expire(NadirCache *cache, guint64 owner)
+void nadir_cache_expire(NadirCache *cache, guint64 key)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
-    GHashTableIter iterator;
-    Entry *entry;
-    g_hash_table_iter_init(&iterator, cache->entries);
-    while (g_hash_table_iter_next(&iterator, NULL, (gpointer *)&entry)) {
-        if (entry->value == NULL || entry->owner != owner)
-            continue;
-        entry->expiry = cache->clock;
-        g_queue_unlink(&cache->by_use[entry->tier], &entry->link);
-        g_queue_push_tail_link(&cache->by_use[entry->tier], &entry->link);
-    }
+    Entry *entry = g_hash_table_lookup(cache->entries, &key);
+    if (entry == NULL || entry->value == NULL)
+        return;
+    entry->expiry = cache->clock;
+    g_queue_unlink(&cache->by_use[entry->tier], &entry->link);
+    g_queue_push_tail_link(&cache->by_use[entry->tier], &entry->link);
 }
 
 gboolean nadir_cache_make_room(NadirCache *cache, size_t bytes)

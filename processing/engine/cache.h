@@ -39,8 +39,8 @@ void nadir_cache_complete(NadirCache *cache, guint64 key, GBytes *value, NadirCa
 /* Of the entries whose owner is not in the set `owners`, keeps only the best `spare_bytes`. */
 void nadir_cache_retire(NadirCache *cache, GHashTable *owners, size_t spare_bytes);
 
-/* Makes the owner's entries the next to be evicted, unless they are used again before. */
-void nadir_cache_expire(NadirCache *cache, guint64 owner);
+/* Makes the entry the next to be evicted, unless it is used again before. */
+void nadir_cache_expire(NadirCache *cache, guint64 key);
 
 /* Drops entries of at least so many bytes. FALSE if it was empty. */
 gboolean nadir_cache_make_room(NadirCache *cache, size_t bytes);

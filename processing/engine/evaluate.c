@@ -326,6 +326,10 @@ static gboolean gather(Traversal *traversal, NadirSlot *slot, int output, NadirR
         if (entry == NULL)
             return FALSE;
 
+        if (slot->is_read_for_last_time)
+            nadir_cache_expire(cache_of(traversal, slot),
+                               block_key(traversal, slot, output, place));
+
         const Block *block = g_bytes_get_data(entry, NULL);
         const NadirPlane *stored = &block->planes[block->count > 1 ? output : 0];
         count_cached_part(traversal, slot, block, nadir_rect_intersect(place, area));

@@ -374,6 +374,13 @@ static int count_piece_rows(const Planner *planner, const NadirNode *node)
     return 1 << ilogb(CLAMP(NADIR_TILE * max_input_bytes / as_copies, 1, NADIR_TILE));
 }
 
+static gboolean is_read_for_last_time(const Planner *planner, const Entry *entry)
+{
+    const gboolean is_read_once = entry->use.times <= 1 && entry->use.margin == 0;
+    return planner->schedule->looks_ahead && entry->cost.is_kept_for_later_passes &&
+           entry->later_readers == 0 && is_read_once;
+}
+
 static void plan(Planner *planner)
 {
     GPtrArray *entries = planner->schedule->entries;
@@ -389,6 +396,7 @@ static void plan(Planner *planner)
     for (guint i = entries->len; i-- > 0;) {
         Entry *entry = entries->pdata[i];
         entry->slot.store = choose_store(planner, entry);
+        entry->slot.is_read_for_last_time = is_read_for_last_time(planner, entry);
         choose_blocks(planner, entry);
         if (entry->slot.store == NADIR_STORE_IN_MEMORY)
             planner->memory_bytes += count_working_bytes(planner, entry);
@@ -437,16 +445,13 @@ void nadir_schedule_free(NadirSchedule *schedule)
     for (guint i = 0; i < schedule->entries->len; i++) {
         const Entry *entry = schedule->entries->pdata[i];
         const NadirSlot *slot = &entry->slot;
-        const gboolean is_kept = entry->cost.is_kept_for_later_passes;
-        if (schedule->looks_ahead && is_kept && entry->later_readers == 0)
-            nadir_cache_expire(schedule->backend->cache, slot->node->key);
-
         const double pixels = (double)slot->pixels;
         const NadirNodeCost cost = {.pixels = pixels,
                                     .analysed_pixels = schedule->is_analysis ? pixels : 0,
                                     .nanoseconds = (double)slot->nanoseconds,
                                     .store = slot->store,
-                                    .is_kept_for_later_passes = is_kept};
+                                    .is_kept_for_later_passes =
+                                        entry->cost.is_kept_for_later_passes};
         if (pixels > 0)
             nadir_cost_table_add(schedule->backend->costs, slot->key, slot->node->key, cost);
     }

@@ -23,7 +23,8 @@ typedef struct {
     const NadirNode *node; /* or its variant for this back end */
     guint64 key;           /* as nadir_run_key gives it */
     NadirStore store;
-    gboolean is_transient; /* kept only to spare this pass some work */
+    gboolean is_transient;          /* kept only to spare this pass some work */
+    gboolean is_read_for_last_time; /* so each block may make room as soon as it has been read */
     int block_width, block_height;
 
     /* If its inputs would take too much memory: the rows that it computes at a time, from copies of

@@ -258,9 +258,8 @@ static void add_entry(NadirCache *cache, guint64 key, double cost_per_byte)
 {
     g_autoptr(GBytes) value = g_bytes_new(&key, sizeof key);
     g_assert_true(nadir_cache_try_claim(cache, key));
-    nadir_cache_complete(
-        cache, key, value,
-        (NadirCacheEntryInfo){.bytes = 1, .cost_per_byte = cost_per_byte, .owner = key});
+    nadir_cache_complete(cache, key, value,
+                         (NadirCacheEntryInfo){.bytes = 1, .cost_per_byte = cost_per_byte});
 }
 
 static void test_an_expired_entry_goes_first_unless_it_is_used(void)
