@@ -10,6 +10,10 @@ if has_window
   executable('nadir-host', link_whole: application_library, dependencies: [ui, host_cuda])
 endif
 
+# The arguments win over those of a build whose programs have a fixed address.
+fork_server = shared_module('fork-server', 'fork-server.c', override_options: ['b_sanitize=none'],
+                            c_args: '-fPIC', link_args: '-shared')
+
 checkers = {}
 foreach name, back_end : {'host': host_cuda, 'card': cuda}
   checkers += {name: executable('check-pipeline-' + name, 'check-pipeline.c',
@@ -34,4 +38,4 @@ foreach name : ['test-prediction', 'test-search']
 endforeach
 
 # All that the tests marked `unsanitized` or `numerical` run.
-alias_target('optimised', nadir_cli, cli_on_host, checkers['host'], check_wrong_kernels, thread_tests)
+alias_target('optimised', nadir_cli, cli_on_host, fork_server, checkers['host'], check_wrong_kernels, thread_tests)

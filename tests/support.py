@@ -11,12 +11,15 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal, gdal_array, osr
 
+import fork_server
+
 gdal.UseExceptions()
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("NADIR_BUILD", ROOT / "build")).resolve()
 CLI = BUILD / "app" / "nadir-cli"
 HOST_CLI = BUILD / "tests" / "nadir-cli-host"
+FORK_SERVER = BUILD / "tests" / "libfork-server.so"
 TRANSFORM = (500000.0, 30.0, 0.0, 5200000.0, 0.0, -30.0)
 EPSG = 32612
 
@@ -128,15 +131,14 @@ class Cli:
 
     def start(self, arguments, env=None, **options):
         """Runs the program and accepts any status. `options` go to subprocess.run."""
+        command = [self.program, *words(arguments)]
+        common = {"env": environment(**(env or {})), "cwd": self.folder, "timeout": 300}
+        is_plain = not options and "LD_PRELOAD" not in os.environ
+        if is_plain and Path(self.program).is_relative_to(BUILD):
+            return fork_server.run(FORK_SERVER, command, **common)
         # A path may hold any bytes, and messages quote it.
-        options = {"cwd": self.folder, "timeout": 300, "errors": "replace", **options}
-        return subprocess.run(
-            [self.program, *words(arguments)],
-            env=environment(**(env or {})),
-            capture_output=True,
-            check=False,
-            **options,
-        )
+        options = {**common, "errors": "replace", **options}
+        return subprocess.run(command, capture_output=True, check=False, **options)
 
     def __call__(self, *arguments, **options):
         """Expects success."""

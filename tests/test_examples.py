@@ -5,12 +5,11 @@ that it may name, come from processing/simulate/example-inputs.h.
 """
 
 import functools
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, Cli, environment
+from support import BUILD, ROOT, Cli
 
 REFUSED = 3
 HOST_CHECKER = BUILD / "tests" / "check-pipeline-host"
@@ -53,15 +52,7 @@ def checker(request):
 
 @functools.cache
 def check(checker: Path, folder: Path, *arguments: str):
-    done = subprocess.run(
-        [checker, *arguments],
-        cwd=folder,
-        env=environment(),
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=False,
-    )
+    done = Cli(folder, checker).start(arguments)
     assert done.returncode in (0, REFUSED), f"status {done.returncode}\n{done.stderr}"
     return done
 
