@@ -1,5 +1,7 @@
 #include "base/lapack.h"
 
+#include "base/shared-library.h"
+
 #include <dlfcn.h>
 #include <glib.h>
 
@@ -19,11 +21,10 @@ static void stop_blas_threads(void *library)
 static gpointer load(gpointer unused)
 {
     static NadirLapack lapack;
-    void *library = dlopen(NADIR_LAPACKE_LIBRARY, RTLD_LAZY);
-    gboolean has_all = library != NULL;
-#define FIND(name) has_all = has_all && (lapack.name = dlsym(library, "LAPACKE_" #name)) != NULL;
-    NADIR_LAPACK_FUNCTIONS(FIND)
-    if (!has_all)
+#define FUNCTION(name) {"LAPACKE_" #name, &lapack.name},
+    static const NadirSharedFunction functions[] = {NADIR_LAPACK_FUNCTIONS(FUNCTION){0}};
+    void *library = nadir_shared_library_load(NADIR_LAPACKE_LIBRARY, functions);
+    if (library == NULL)
         g_error("%s", dlerror());
     stop_blas_threads(library);
     return &lapack;

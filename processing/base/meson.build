@@ -9,6 +9,7 @@ processing_sources += files(
   'notes.c',
   'number.c',
   'path.c',
+  'shared-library.c',
   'staged-file.c',
   'temporary-file.c',
   'text.c',

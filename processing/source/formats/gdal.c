@@ -1,6 +1,7 @@
 #include "source/formats/gdal.h"
 
 #include "base/lapack.h"
+#include "base/shared-library.h"
 #include "source/formats/gdal-files.h"
 
 #include <dlfcn.h>
@@ -114,11 +115,10 @@ static void silence_hdf5(void)
 static gpointer load(gpointer unused)
 {
     nadir_lapack(); /* GDAL may link OpenBLAS too, whose threads this stops */
-    void *library = dlopen(NADIR_GDAL_LIBRARY, RTLD_LAZY);
-    gboolean has_all = library != NULL;
-#define FIND(name) has_all = has_all && (gdal.name = dlsym(library, #name)) != NULL;
-    NADIR_GDAL_FUNCTIONS(FIND)
-    if (!has_all)
+#define FUNCTION(name) {#name, &gdal.name},
+    static const NadirSharedFunction functions[] = {NADIR_GDAL_FUNCTIONS(FUNCTION){0}};
+    void *library = nadir_shared_library_load(NADIR_GDAL_LIBRARY, functions);
+    if (library == NULL)
         return g_strdup(dlerror());
     set_up();
     find_hdf5(library);

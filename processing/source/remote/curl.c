@@ -1,6 +1,7 @@
 #include "source/remote/curl.h"
 
 #include "base/error.h"
+#include "base/shared-library.h"
 
 #include <dlfcn.h>
 
@@ -9,14 +10,10 @@ NadirCurl libcurl;
 /* Gives NULL, or why it failed. */
 static gpointer load(gpointer unused)
 {
-    void *library = dlopen(NADIR_CURL_LIBRARY, RTLD_LAZY);
-    if (library == NULL)
+#define FUNCTION(name) {"curl_" #name, &libcurl.name},
+    static const NadirSharedFunction functions[] = {NADIR_CURL_FUNCTIONS(FUNCTION){0}};
+    if (nadir_shared_library_load(NADIR_CURL_LIBRARY, functions) == NULL)
         return g_strdup(dlerror());
-#define FIND(name)                                                                                 \
-    libcurl.name = dlsym(library, "curl_" #name);                                                  \
-    if (libcurl.name == NULL)                                                                      \
-        return g_strdup(dlerror());
-    NADIR_CURL_FUNCTIONS(FIND)
     CURLcode code = libcurl.global_init(CURL_GLOBAL_DEFAULT);
     return code == CURLE_OK ? NULL : g_strdup(libcurl.easy_strerror(code));
 }
