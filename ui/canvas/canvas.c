@@ -2,6 +2,8 @@
 #include "ui/canvas/canvas-basemap.h"
 #include "ui/canvas/canvas-private.h"
 
+#include <epoxy/gl.h>
+
 enum {
     ZOOM_MILLISECONDS = 160
 };
@@ -187,6 +189,47 @@ static void append_last_picture(NadirCanvas *self, GtkSnapshot *snapshot)
     gtk_snapshot_restore(snapshot);
 }
 
+/* The frame buffer that has just been drawn, as an image for Cairo. */
+static void append_pixels(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    const int width = gtk_widget_get_width(widget);
+    const int height = gtk_widget_get_height(widget);
+    const int scale = gtk_widget_get_scale_factor(widget);
+    cairo_surface_t *image =
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width * scale, height * scale);
+    glReadPixels(0, 0, cairo_image_surface_get_width(image), cairo_image_surface_get_height(image),
+                 GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, cairo_image_surface_get_data(image));
+    cairo_surface_mark_dirty(image);
+    cairo_surface_set_device_scale(image, scale, scale);
+
+    cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width, height));
+    /* OpenGL's rows go upwards. */
+    cairo_translate(cr, 0, height);
+    cairo_scale(cr, 1, -1);
+    cairo_set_source_surface(cr, image, 0, 0);
+    cairo_paint(cr);
+    cairo_destroy(cr);
+    cairo_surface_destroy(image);
+}
+
+/* May give NULL. */
+static GskRenderNode *draw_tiles(GtkWidget *widget)
+{
+    GtkSnapshot *tiles = gtk_snapshot_new();
+    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->snapshot(widget, tiles);
+    g_autoptr(GskRenderNode) picture = gtk_snapshot_free_to_node(tiles);
+    const gboolean is_cairo =
+        GSK_IS_CAIRO_RENDERER(gtk_native_get_renderer(gtk_widget_get_native(widget)));
+    if (picture == NULL || !is_cairo || !epoxy_is_desktop_gl())
+        return g_steal_pointer(&picture);
+
+    /* GTK would convert OpenGL's texture for Cairo through floats, every time that it is painted.
+     */
+    GtkSnapshot *pixels = gtk_snapshot_new();
+    append_pixels(widget, pixels);
+    return gtk_snapshot_free_to_node(pixels);
+}
+
 static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     NadirCanvas *self = NADIR_CANVAS(widget);
@@ -195,9 +238,7 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     nadir_canvas_draw_basemap(self, snapshot);
     if (self->keeps_last_picture && self->last_picture != NULL)
         append_last_picture(self, snapshot);
-    GtkSnapshot *tiles = gtk_snapshot_new();
-    GTK_WIDGET_CLASS(nadir_canvas_parent_class)->snapshot(widget, tiles);
-    g_autoptr(GskRenderNode) picture = gtk_snapshot_free_to_node(tiles);
+    g_autoptr(GskRenderNode) picture = draw_tiles(widget);
     if (picture != NULL)
         gtk_snapshot_append_node(snapshot, picture);
     if (nadir_presenter_status(self->workspace->presenter)->is_complete) {
