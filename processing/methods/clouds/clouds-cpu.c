@@ -170,11 +170,12 @@ static void fmask_pass_one_span(const NadirTask *task, const NadirSpan *span)
 {
     const NadirFmaskThresholds thresholds = *(const NadirFmaskThresholds *)task->settings;
     const NadirSpan in = *span;
+    const int count = in.count;
     _Alignas(64) int wide_keys[NADIR_SPAN];
 #pragma GCC ivdep
-    for (int i = 0; i < in.count; i++)
+    for (int i = 0; i < count; i++)
         wide_keys[i] = nadir_fmask_pass_one_key(&thresholds, fmask_pixel(&in, i));
-    store_keys(wide_keys, in.count, in.output);
+    store_keys(wide_keys, count, in.output);
 }
 
 static void fmask_pass_one(const NadirTask *task)
@@ -190,11 +191,12 @@ NADIR_INLINE void make_fmask_keys(const NadirTask *task, const NadirSpan *span, 
     statistics.has_kelvin = has_kelvin;
     statistics.is_overcast = is_overcast;
     const NadirSpan in = *span;
+    const int count = in.count;
     _Alignas(64) int wide_keys[NADIR_SPAN];
 #pragma GCC ivdep
-    for (int i = 0; i < in.count; i++)
+    for (int i = 0; i < count; i++)
         wide_keys[i] = nadir_fmask_key(&thresholds, statistics, fmask_pixel(&in, i));
-    store_keys(wide_keys, in.count, in.output);
+    store_keys(wide_keys, count, in.output);
 }
 
 /* With constant flags the loop's conditions fit in the mask registers. */

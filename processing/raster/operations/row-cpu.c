@@ -309,17 +309,17 @@ const uint8_t *nadir_row_classes(const NadirPlane *plane, int x, int y, int coun
     return buffer;
 }
 
-static void map_spans(const NadirTask *task, const NadirPlane *inputs, NadirSpan span,
-                      void (*compute)(const NadirTask *task, const NadirSpan *span))
+static void map_spans(const NadirTask *task, const NadirPlane *inputs, int input_count,
+                      NadirSpan span, void (*compute)(const NadirTask *task, const NadirSpan *span))
 {
     _Alignas(64) float buffers[NADIR_MAX_SPAN_INPUTS][NADIR_SPAN];
     for (span.y = task->area.y; span.y < nadir_rect_bottom(task->area); span.y++) {
         for (span.x = task->area.x; span.x < nadir_rect_right(task->area); span.x += NADIR_SPAN) {
             span.count = nadir_min(NADIR_SPAN, nadir_rect_right(task->area) - span.x);
-            for (int i = 0; i < task->input_count; i++)
+            for (int i = 0; i < input_count; i++)
                 span.inputs[i] =
                     nadir_row_values(&inputs[i], span.x, span.y, span.count, buffers[i]);
-            for (int i = 0; i < task->input_count; i++)
+            for (int i = 0; i < input_count; i++)
                 if (span.inputs[i] == buffers[i])
                     prefetch_span(&inputs[i], span.x, span.y, span.count);
             span.output = nadir_plane_at(task->outputs, span.x, span.y);
@@ -331,15 +331,16 @@ static void map_spans(const NadirTask *task, const NadirPlane *inputs, NadirSpan
 void nadir_map_spans(const NadirTask *task,
                      void (*compute)(const NadirTask *task, const NadirSpan *span))
 {
-    map_spans(task, task->inputs, (NadirSpan){0}, compute);
+    map_spans(task, task->inputs, task->input_count, (NadirSpan){0}, compute);
 }
 
 void nadir_map_unscaled_spans(const NadirTask *task,
                               void (*compute)(const NadirTask *task, const NadirSpan *span))
 {
+    const int input_count = task->input_count;
     NadirPlane inputs[NADIR_MAX_SPAN_INPUTS];
     NadirSpan span = {0};
-    for (int i = 0; i < task->input_count; i++) {
+    for (int i = 0; i < input_count; i++) {
         inputs[i] = task->inputs[i];
         span.gains[i] = 1;
         if (inputs[i].transfer.kind != NADIR_TRANSFER_LINEAR)
@@ -348,5 +349,5 @@ void nadir_map_unscaled_spans(const NadirTask *task,
         span.offsets[i] = inputs[i].transfer.offset;
         inputs[i].transfer.kind = NADIR_TRANSFER_NONE;
     }
-    map_spans(task, inputs, span, compute);
+    map_spans(task, inputs, input_count, span, compute);
 }
