@@ -69,6 +69,10 @@ static int run(const Request *request)
 static int serve(int argc, char **argv, char **environment)
 {
     unsetenv("LD_PRELOAD");
+#ifdef LOADS_GDAL
+    dlopen(NADIR_LAPACKE_LIBRARY, RTLD_LAZY);
+    dlopen(NADIR_GDAL_LIBRARY, RTLD_LAZY);
+#endif
     for (Request request = receive(); request.size > 0; request = receive()) {
         const pid_t child = fork();
         if (child == 0)

@@ -10,9 +10,12 @@ if has_window
   executable('nadir-host', link_whole: application_library, dependencies: [ui, host_cuda])
 endif
 
-# The arguments win over those of a build whose programs have a fixed address.
+# Under the sanitizers each run loads GDAL itself, or the leak check would search it after every one.
+fork_server_arguments = get_option('b_sanitize') == 'none' ? ['-DLOADS_GDAL'] : []
+# -fPIC and -shared win over the arguments of a build whose programs have a fixed address.
 fork_server = shared_module('fork-server', 'fork-server.c', override_options: ['b_sanitize=none'],
-                            c_args: '-fPIC', link_args: '-shared')
+                            c_args: fork_server_arguments + '-fPIC', link_args: '-shared',
+                            dependencies: loaded_headers)
 
 checkers = {}
 foreach name, back_end : {'host': host_cuda, 'card': cuda}
