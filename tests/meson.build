@@ -30,7 +30,8 @@ check_wrong_kernels = executable('check-wrong-kernels', 'check-wrong-kernels.c',
 # test_programs.py runs every program named test-*.
 subdir('engine')
 subdir('fuzz')
-foreach name : ['test-difference', 'test-heap', 'test-legend-edits', 'test-measure', 'test-placement', 'test-table']
+foreach name : ['test-difference', 'test-heap', 'test-legend-edits', 'test-measure', 'test-placement', 'test-plot',
+                'test-table']
   executable(name, name + '.c', dependencies: [processing, host_cuda])
 endforeach
 

@@ -55,7 +55,12 @@ static NadirAxis find_x_axis(const NadirPlot *plot)
                 include_value(&axis, curve->x[i]);
     if (axis.low > axis.high)
         axis = (NadirAxis){.low = 0, .high = 1};
-    const double margin = plot->is_histogram ? bar_width(plot) / 2 : axis_margin(&axis);
+    const double days_around_one_date = 15;
+    double margin = axis_margin(&axis);
+    if (plot->is_histogram)
+        margin = bar_width(plot) / 2;
+    else if (plot->is_by_date && axis.low == axis.high)
+        margin = days_around_one_date;
     axis.low -= margin;
     axis.high += margin;
     return axis;
