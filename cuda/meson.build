@@ -1,8 +1,13 @@
 cuda_include = include_directories('.')
-cuda_sources = files('device.cu', 'gaps.cu', 'interop.cu')
+# These define functions that a header names, so unity.sh cannot put them in a namespace.
+separate_sources = files('device.cu', 'gaps.cu', 'interop.cu', 'match.cu')
+kernel_sources = []
 foreach name : kernel_names
-  cuda_sources += files(name + '.cu')
+  if name != 'match'
+    kernel_sources += files(name + '.cu')
+  endif
 endforeach
+cuda_sources = separate_sources + kernel_sources
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 has_cuda = nvcc.found()
@@ -26,6 +31,13 @@ if has_cuda
     code_arguments += ['-O3', '-lineinfo']
   endif
 
+  # They also spare nvcc its own headers, which take it a second for every file.
+  nvcc_sources = cuda_sources
+  if get_option('b_sanitize') != 'none'
+    nvcc_sources = [custom_target(input: kernel_sources, output: 'unity.cu', capture: true,
+                                  command: [find_program('unity.sh'), '@INPUT@'])] + separate_sources
+  endif
+
   # nvcc is run directly: meson's own CUDA support hands it flags that it rejects, and links the shared
   # runtime. The static one lets the same program start on a machine without a driver.
   compile_cuda = generator(
@@ -35,14 +47,14 @@ if has_cuda
     arguments: code_arguments + [
       '-std=c++17', '-fmad=false', '-DNADIR_TARGET=cuda',
       '-Xcompiler=-fPIC,-Wall' + (get_option('werror') ? ',-Werror' : ''),
-      '-I' + meson.project_source_root() / 'processing',
+      '-I' + meson.project_source_root() / 'processing', '-I' + meson.current_source_dir(),
       '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
     ] + (get_option('werror') ? ['-Werror=all-warnings'] : []),
   )
 
   toolkit = fs.parent(fs.parent(nvcc.full_path()))
   cuda_library = static_library(
-    'cuda-back-end', compile_cuda.process(cuda_sources), kernel_tables,
+    'cuda-back-end', compile_cuda.process(nvcc_sources), kernel_tables,
     c_args: '-DNADIR_TARGET=cuda',
     include_directories: processing_include,
   )
