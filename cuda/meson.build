@@ -31,7 +31,7 @@ if has_cuda
     code_arguments += ['-O3', '-lineinfo']
   endif
 
-  # They also spare nvcc its own headers, which take it a second for every file.
+  # A sanitized build has few files, since nvcc takes a second for its own headers in each.
   nvcc_sources = cuda_sources
   if get_option('b_sanitize') != 'none'
     nvcc_sources = [custom_target(input: kernel_sources, output: 'unity.cu', capture: true,

@@ -86,8 +86,7 @@ NADIR_INLINE void count_rows(const NadirTask *task, const NadirPlane *plane, int
     }
 }
 
-/* Neighbours often have the same key, and would wait for each other's count. Distant rows do not.
- */
+/* Neighbours, unlike distant rows, often have the same key and wait for each other's count. */
 static void count_keys_in(const NadirTask *task, const NadirPlane *plane, int key_count)
 {
     const int together = 4;

@@ -18,8 +18,7 @@ typedef struct {
     NadirFilterBank bank;
     const NadirPlane *input;
     NadirRect samples;
-    int lead; /* columns that the pass down takes before the first, so that its vectors are aligned
-               */
+    int lead; /* columns before the first, from which the pass down has aligned vectors */
     int width, next_row;
     /* The low and the high frequencies after the pass down, as rows for the pass across. */
     float *halves[2][NADIR_MAX_TAPS];
