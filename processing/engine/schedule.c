@@ -186,8 +186,9 @@ static gboolean keep_for_changes(Planner *planner, const Entry *entry)
     gboolean stays = planner->run->is_live && (is_free || cost->store == NADIR_STORE_IN_MEMORY);
     double bytes = (is_on_device ? 1 : planner->demand->share) * nadir_node_count_bytes(node);
     gboolean fits = bytes <= planner->bytes_for_changes;
-    gboolean is_read_later = planner->run->is_live && cost->is_kept_for_later_passes;
-    if (!is_read_later && !(fits && (feeds_changing_step || stays)))
+    gboolean has_own_room = planner->run->is_live && cost->is_kept_for_later_passes;
+    gboolean is_kept = has_own_room || (fits && (feeds_changing_step || stays));
+    if (!is_kept)
         return FALSE;
     planner->bytes_for_changes -= bytes;
     return TRUE;

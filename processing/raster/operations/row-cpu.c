@@ -328,10 +328,18 @@ static void map_spans(const NadirTask *task, const NadirPlane *inputs, int input
     }
 }
 
+static NadirSpan span_with_unit_gains(void)
+{
+    NadirSpan span = {0};
+    for (int i = 0; i < NADIR_MAX_SPAN_INPUTS; i++)
+        span.gains[i] = 1;
+    return span;
+}
+
 void nadir_map_spans(const NadirTask *task,
                      void (*compute)(const NadirTask *task, const NadirSpan *span))
 {
-    map_spans(task, task->inputs, task->input_count, (NadirSpan){0}, compute);
+    map_spans(task, task->inputs, task->input_count, span_with_unit_gains(), compute);
 }
 
 void nadir_map_unscaled_spans(const NadirTask *task,
@@ -339,10 +347,9 @@ void nadir_map_unscaled_spans(const NadirTask *task,
 {
     const int input_count = task->input_count;
     NadirPlane inputs[NADIR_MAX_SPAN_INPUTS];
-    NadirSpan span = {0};
+    NadirSpan span = span_with_unit_gains();
     for (int i = 0; i < input_count; i++) {
         inputs[i] = task->inputs[i];
-        span.gains[i] = 1;
         if (inputs[i].transfer.kind != NADIR_TRANSFER_LINEAR)
             continue;
         span.gains[i] = inputs[i].transfer.gain;
