@@ -37,13 +37,17 @@ def test_a_job_is_saved_as_a_recipe_and_repeated_on_a_second_scene(start, scene,
     from_recipe = cli.run(tmp_path / "second", flags=["--recipe", "ndvi.json"])
     np.testing.assert_array_equal(from_recipe.stored, expected)
 
+    window = start(tmp_path / "second")
+    second = window.settled(unlike=natural)
+    window.close()
+
     window = start()
     window.press(scene.name)
     window.settled(like=natural)
     window.drop(tmp_path / "second")
     window.answer("Already Open", "Replace")
     window.back()
-    second = window.settled(unlike=natural)
+    window.settled(like=second)
     window.drop(tmp_path / "ndvi.json")
     ndvi = window.settled(unlike=second)
     np.testing.assert_array_equal(window.export("second.tif").stored, expected)
